@@ -1,0 +1,78 @@
+//! Several prefixes in one cell.
+
+use crate::Lru;
+use crate::domain::has_real_suffix;
+
+const SIGNS: [char; 3] = ['|', ',', ';'];
+const MAX_HOST_BYTES: usize = 253;
+
+/// Splits a cell into the prefixes that it holds.
+///
+/// With no `separator`, white space splits, and so do `|`, `,` and `;`; but inside a path those three
+/// split only before a scheme or a host under a real suffix. LRUs are never split at their own `|`.
+///
+/// ```
+/// let cell = "spiegel.de/0,1518,826540,00.html,lemonde.fr; s:http|h:fr|h:lefigaro|";
+/// assert_eq!(
+///     linkweave_lru::split_prefixes(cell, None),
+///     ["spiegel.de/0,1518,826540,00.html", "lemonde.fr", "s:http|h:fr|h:lefigaro|"],
+/// );
+/// ```
+pub fn split_prefixes<'a>(cell: &'a str, separator: Option<&str>) -> Vec<&'a str> {
+    let mut prefixes = Vec::new();
+    match separator {
+        Some("") => prefixes.push(cell.trim()),
+        Some(separator) if !(separator == "|" && Lru::looks_like(cell.trim())) => {
+            prefixes.extend(cell.split(separator).map(str::trim));
+        }
+        _ => {
+            let mut rest = cell;
+            while !rest.is_empty() {
+                let prefix;
+                rest = rest.trim_start_matches(is_separator);
+                (prefix, rest) = rest.split_at(prefix_length(rest));
+                prefixes.push(prefix);
+            }
+        }
+    }
+    prefixes.retain(|prefix| !prefix.is_empty());
+    prefixes
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || SIGNS.contains(&c)
+}
+
+fn prefix_length(text: &str) -> usize {
+    let is_lru = Lru::looks_like(text);
+    let (mut in_path, mut previous) = (false, ' ');
+    for (at, c) in text.char_indices() {
+        let rest = &text[at..];
+        let ends = match c {
+            _ if c.is_whitespace() => true,
+            _ if is_lru => false,
+            // The first sign of a run has answered for the others.
+            _ if SIGNS.contains(&c) => !in_path || (!SIGNS.contains(&previous) && begins_prefix(rest)),
+            _ => false,
+        };
+        if ends {
+            return at;
+        }
+        let opens_host = c == '/' && (previous == '/' || (matches!(previous, ':' | ' ') && rest.starts_with("//")));
+        in_path |= matches!(c, '/' | '?' | '#') && !opens_host;
+        previous = c;
+    }
+    text.len()
+}
+
+/// Whether a new prefix comes after these separators.
+fn begins_prefix(text: &str) -> bool {
+    let text = text.trim_start_matches(is_separator);
+    let has_start = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
+    if has_start("http://") || has_start("https://") || has_start("s:http") {
+        return true;
+    }
+    let host = text.split(|c| is_separator(c) || matches!(c, '/' | '?' | '#' | ':')).next().unwrap_or_default();
+    let well_formed = host.len() <= MAX_HOST_BYTES && host.chars().all(|c| c.is_alphanumeric() || "-._*".contains(c));
+    well_formed && host.trim_end_matches('.').contains('.') && has_real_suffix(&host.to_lowercase())
+}

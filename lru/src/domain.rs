@@ -1,0 +1,37 @@
+//! Questions to the Public Suffix List.
+
+use crate::Error;
+use crate::parse::{bare_host, is_address, parse};
+
+/// The registered domain of a URL, in ASCII, by the whole Public Suffix List.
+///
+/// An IP address or `localhost` is its own domain. A host that is itself a public suffix has none.
+///
+/// ```
+/// use linkweave_lru::domain;
+///
+/// assert_eq!(domain("https://ada.github.io/cv")?.as_deref(), Some("ada.github.io"));
+/// assert_eq!(domain("https://co.uk")?, None);
+/// # Ok::<(), linkweave_lru::Error>(())
+/// ```
+pub fn domain(url: &str) -> Result<Option<String>, Error> {
+    if let Some(plain) = crate::scan::plain(crate::parse::trim(url)) {
+        return Ok(psl::domain_str(plain.host).map(str::to_owned));
+    }
+    let url = parse(url)?;
+    let host = bare_host(&url);
+    if is_address(&url) || host == "localhost" {
+        return Ok(Some(host.to_owned()));
+    }
+    Ok(psl::domain_str(host).filter(|domain| !domain.starts_with('.')).map(str::to_owned))
+}
+
+#[inline]
+pub(crate) fn is_public_suffix(host: &str) -> bool {
+    psl::suffix(host.as_bytes()).is_none_or(|suffix| suffix.as_bytes().len() == host.len())
+}
+
+/// Whether the list knows the end of this host: true of `lemonde.fr`, not of `index.html`.
+pub(crate) fn has_real_suffix(host: &str) -> bool {
+    psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
+}

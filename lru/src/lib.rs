@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+mod cell;
+mod domain;
+mod error;
+mod key;
+mod lru;
+mod normalize;
+mod parse;
+mod prefix;
+mod query;
+mod scan;
+mod sites;
+mod tail;
+mod wrapper;
+
+pub use cell::split_prefixes;
+pub use domain::domain;
+pub use error::Error;
+pub use key::{Key, Labels, Rules, Scheme};
+pub use lru::{Lru, Stem, StemKind};
+pub use normalize::normalize;
+pub use parse::{MAX_URL_BYTES, parse};
+pub use prefix::Prefix;
+pub use tail::Tail;

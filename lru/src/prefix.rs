@@ -1,0 +1,107 @@
+//! A prefix as the stems that a URL must begin with.
+
+use std::borrow::Cow;
+
+use crate::parse::trim;
+use crate::{Error, Key, Lru, Rules, Scheme};
+
+/// The part of the web that a text such as `lemonde.fr/economie` stands for.
+///
+/// It may be written as a URL, as an LRU, or as `.uk` or `*.uk` for all that lies under a domain.
+/// Two prefixes are equal when they cover the same URLs.
+///
+/// ```
+/// use linkweave_lru::{Prefix, Rules};
+///
+/// let prefix = |text| Prefix::new(text, Rules::default()).unwrap();
+/// assert_eq!(prefix("https://www.lemonde.fr/economie/"), prefix("s:http|h:fr|h:lemonde|p:economie|"));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Prefix {
+    origins: [Option<Origin>; 2],
+    /// The stems end to end, and where each ends.
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+}
+
+type Origin = [u8; 3];
+
+impl Prefix {
+    /// The stem that ends a prefix which covers its host but no subdomain.
+    pub const HOST_ONLY: &'static [u8] = b"/";
+
+    /// Reads a prefix.
+    pub fn new(text: &str, rules: Rules) -> Result<Self, Error> {
+        let (url, any_scheme) = as_url(trim(text))?;
+        let key = Key::new(&url, rules)?;
+        let origin = |scheme| Some(Self::origin_stem(scheme, key.port()));
+        let origins = match key.scheme().filter(|_| !any_scheme) {
+            _ if !rules.strict => [None, None],
+            Some(scheme) => [origin(scheme), None],
+            None => [origin(Scheme::Http), origin(Scheme::Https)],
+        };
+        let mut prefix = Self { origins, bytes: Vec::with_capacity(url.len()), ends: Vec::with_capacity(8) };
+        key.labels().for_each(|label| prefix.push(label));
+        if let Some(port) = key.port().filter(|_| !rules.strict) {
+            prefix.push(&Self::port_stem(port));
+        }
+        let (tail, host_stems) = (key.tail(), prefix.ends.len());
+        tail.segments().for_each(|segment| prefix.push(&segment));
+        tail.parameters().iter().for_each(|parameter| prefix.push(parameter));
+        tail.fragment().iter().for_each(|fragment| prefix.push(fragment));
+        if prefix.ends.len() == host_stems && key.lost_label() && key.is_blog_portal() {
+            prefix.push(Self::HOST_ONLY);
+        }
+        Ok(prefix)
+    }
+
+    /// The stem lists that the prefix claims: one, or under strict rules one for each scheme that it allows.
+    ///
+    /// A list is the [origin stem](Self::origin_stem) if strict, the host's labels, the
+    /// [port stem](Self::port_stem) if not strict, then the stems of the [`Tail`](crate::Tail).
+    pub fn stem_lists(&self) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
+        let lists = if self.origins[1].is_some() { 2 } else { 1 };
+        self.origins[..lists].iter().map(|origin| {
+            let starts = std::iter::once(&0).chain(&self.ends);
+            let stems = starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start as usize..end as usize]);
+            origin.iter().map(|origin| &origin[..]).chain(stems)
+        })
+    }
+
+    /// Under strict rules, the stem that comes before the host.
+    #[inline]
+    pub fn origin_stem(scheme: Scheme, port: Option<u16>) -> [u8; 3] {
+        let [high, low] = port.unwrap_or_default().to_be_bytes();
+        [scheme as u8 * 2 + u8::from(port.is_some()), high, low]
+    }
+
+    /// Under default rules, the stem that follows an IP address or `localhost` with a port.
+    #[inline]
+    pub fn port_stem(port: u16) -> [u8; 3] {
+        let [high, low] = port.to_be_bytes();
+        [b':', high, low]
+    }
+
+    fn push(&mut self, stem: &[u8]) {
+        self.bytes.extend_from_slice(stem);
+        self.ends.push(self.bytes.len() as u32);
+    }
+}
+
+/// The prefix as a URL, and whether that URL's scheme is only there to make it one.
+fn as_url(text: &str) -> Result<(Cow<'_, str>, bool), Error> {
+    if Lru::looks_like(text) {
+        let lru: Lru = text.parse()?;
+        return Ok((lru.to_url()?.into(), !lru.has_scheme()));
+    }
+    let (scheme, address) = match text.split_once("://") {
+        Some((scheme, address)) if scheme.bytes().all(|b| b.is_ascii_alphabetic()) => (Some(scheme), address),
+        _ => (None, text),
+    };
+    Ok(match address.strip_prefix("*.").or_else(|| address.strip_prefix('.')) {
+        Some(domain) if domain.starts_with(char::is_alphabetic) || domain.contains('.') => {
+            (format!("{}://{domain}", scheme.unwrap_or("http")).into(), scheme.is_none())
+        }
+        _ => (text.into(), false),
+    })
+}

@@ -1,0 +1,40 @@
+//! Query strings, parameter by parameter.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode;
+
+/// One `name=value` of a query, as written.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Parameter<'a>(pub &'a str);
+
+pub(crate) fn parameters(query: &str) -> impl Iterator<Item = Parameter<'_>> {
+    query.split('&').filter(|piece| !piece.is_empty()).map(Parameter)
+}
+
+impl<'a> Parameter<'a> {
+    /// Without what is left of `&amp;` in a link that was copied out of HTML.
+    pub fn unescaped(self) -> &'a str {
+        self.0.trim_start_matches("amp;")
+    }
+
+    pub fn name(self) -> Cow<'a, [u8]> {
+        decode(self.unescaped().split('=').next().unwrap_or_default())
+    }
+
+    pub fn value(self) -> Cow<'a, [u8]> {
+        decode(self.raw_value())
+    }
+
+    pub fn raw_value(self) -> &'a str {
+        self.0.split_once('=').map_or("", |(_, value)| value)
+    }
+}
+
+fn decode(text: &str) -> Cow<'_, [u8]> {
+    if text.contains('+') {
+        Cow::Owned(percent_decode(text.replace('+', " ").as_bytes()).collect())
+    } else {
+        percent_decode(text.as_bytes()).into()
+    }
+}

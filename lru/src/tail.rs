@@ -1,0 +1,117 @@
+//! The stems that follow the host: path segments, query parameters, fragment.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode;
+use url::{Position, Url};
+
+use crate::query::parameters;
+use crate::scan::{TailKind, tail_kind};
+use crate::sites::{Site, is_tracking};
+
+/// What follows the host of a [`Key`](crate::Key).
+///
+/// Stems are percent-decoded bytes. Each begins with a sign (`/`, `&` or `#`) that no host label can
+/// begin with, so stems of all kinds can share one tree.
+#[derive(Debug, Clone)]
+pub struct Tail<'a> {
+    text: Cow<'a, str>,
+    escaped: bool,
+    ignore_case: bool,
+    site: Option<&'static Site>,
+}
+
+impl<'a> Tail<'a> {
+    #[inline(always)]
+    pub(crate) fn new(text: &'a str, site: Option<&'static Site>, ignore_case: bool) -> Self {
+        let kind = tail_kind(text);
+        let mut tail = Self { text: Cow::Borrowed(text), escaped: kind != TailKind::Literal, ignore_case, site };
+        if kind == TailKind::NeedsParsing {
+            tail.text = Cow::Owned(reparse(text));
+        }
+        if site.is_some_and(|site| site.hashbang_paths)
+            && let Some(route) = hashbang_route(&tail.text)
+        {
+            (tail.text, tail.escaped) = (Cow::Owned(reparse(route)), true);
+        }
+        tail
+    }
+
+    /// The non-empty path segments, each with the slash before it.
+    #[inline(always)]
+    pub fn segments(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
+        let mut rest = self.text.as_bytes();
+        let mut is_account = self.site.is_some_and(|site| site.has_accounts);
+        std::iter::from_fn(move || {
+            while let [b'/', after @ ..] = rest {
+                let segment;
+                (segment, rest) = rest.split_at(1 + crate::scan::segment_length(after));
+                if segment.len() > 1 {
+                    let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
+                    return Some(if std::mem::take(&mut is_account) | self.ignore_case { lower(stem) } else { stem });
+                }
+            }
+            None
+        })
+    }
+
+    /// The distinct query parameters that do not merely track, sorted by name and then value.
+    pub fn parameters(&self) -> Vec<Vec<u8>> {
+        let Some((_, query)) = self.before_fragment().split_once('?') else { return Vec::new() };
+        let mut stems: Vec<_> = parameters(query)
+            .map(|parameter| (parameter.name(), parameter.value()))
+            .filter(|(name, value)| !(is_tracking(name, self.site) || name.is_empty() && value.is_empty()))
+            .map(|(name, value)| parameter_stem(&self.fold(name), &self.fold(value)))
+            .collect();
+        stems.sort_unstable();
+        stems.dedup();
+        stems
+    }
+
+    /// The fragment with its `#`, unless it is empty.
+    pub fn fragment(&self) -> Option<Cow<'_, [u8]>> {
+        let fragment = &self.text.as_bytes()[self.before_fragment().len()..];
+        (fragment.len() > 1).then(|| self.fold(percent_decode(fragment).into()))
+    }
+
+    fn before_fragment(&self) -> &str {
+        self.text.split_once('#').map_or(&self.text, |(before, _)| before)
+    }
+
+    fn fold<'s>(&self, stem: Cow<'s, [u8]>) -> Cow<'s, [u8]> {
+        if self.ignore_case { lower(stem) } else { stem }
+    }
+}
+
+/// The path in `/#!/path`.
+pub(crate) fn hashbang_route(tail: &str) -> Option<&str> {
+    let (before, fragment) = tail.split_once('#')?;
+    let at_root = before.trim_start_matches('/').chars().next().is_none_or(|c| c == '?');
+    fragment.strip_prefix('!').filter(|route| at_root && route.starts_with('/'))
+}
+
+#[cold]
+fn reparse(tail: &str) -> String {
+    // Only a host can make a URL invalid.
+    Url::parse(&format!("http://host{tail}")).map(|url| url[Position::BeforePath..].to_owned()).unwrap_or_default()
+}
+
+/// Two zeros end the name, and a zero in it is doubled with a one, so stems sort as (name, value) pairs do.
+fn parameter_stem(name: &[u8], value: &[u8]) -> Vec<u8> {
+    let mut stem = Vec::with_capacity(name.len() + value.len() + 3);
+    stem.push(b'&');
+    for &byte in name {
+        stem.push(byte);
+        stem.extend((byte == 0).then_some(1));
+    }
+    stem.extend([0, 0]);
+    stem.extend(value);
+    stem
+}
+
+fn lower(stem: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
+    if stem.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return stem;
+    }
+    Cow::Owned(str::from_utf8(&stem).map_or_else(|_| stem.to_ascii_lowercase(), |text| text.to_lowercase().into()))
+}

@@ -1,0 +1,134 @@
+//! One table of cases for each operation.
+
+use linkweave_lru::{Error, Key, Lru, MAX_URL_BYTES, Rules, domain, normalize, parse, split_prefixes};
+
+#[test]
+fn to_lru() {
+    for (url, lru) in [
+        ("https://www.lemonde.fr/economie", "s:https|h:fr|h:lemonde|h:www|p:economie|"),
+        ("lemonde.fr", "s:http|h:fr|h:lemonde|"),
+        (
+            "https://a:b@bbc.co.uk:8080/a//b/?x=1&y#top",
+            "s:https|t:8080|h:uk|h:co|h:bbc|p:a|p:|p:b|p:|q:x=1&y|f:top|u:a|w:b|",
+        ),
+        ("http://127.0.0.1:80/a|b", "s:http|h:127.0.0.1|p:a%7Cb|"),
+        ("http://[::1]/", "s:http|h:[::1]|"),
+        ("http://Bücher.example./é", "s:http|h:example|h:xn--bcher-kva|p:%C3%A9|"),
+    ] {
+        assert_eq!(Lru::from_url(url).unwrap().as_str(), lru);
+    }
+}
+
+#[test]
+fn from_lru() {
+    let url = |lru: &str| lru.parse::<Lru>()?.to_url();
+    assert_eq!(url("s:https|t:8080|h:co.uk|h:bbc|p:a|p:|q:x=1|f:top|").unwrap(), "https://bbc.co.uk:8080/a/?x=1#top");
+    assert_eq!(url("h:fr|h:lemonde").unwrap(), "http://lemonde.fr");
+    assert_eq!(url("s:http|h:fr|h:a|q:x=1|").unwrap(), "http://a.fr/?x=1");
+    for (lru, position) in [("lemonde.fr", 1), ("s:http|p:a|h:fr|", 3), ("s:http|t:x|", 2), ("s:http|h:fr|h:a@b|", 3)] {
+        assert!(matches!(url(lru), Err(Error::BadStem { position: at, .. }) if at == position), "{lru}");
+    }
+}
+
+#[test]
+fn what_is_a_url() {
+    for url in [
+        "a.fr",
+        "localhost",
+        "localhost:8001/a",
+        "a.fr:81",
+        "//a.fr",
+        "127.0.0.1",
+        "[::1]:8",
+        "http://intranet",
+        "a.fr/@b",
+    ] {
+        assert!(parse(url).is_ok(), "{url}");
+    }
+    for text in [
+        "",
+        "N/A",
+        "42",
+        "3.14",
+        "1.2.3",
+        "desk@a.fr",
+        "mailto:a@b.fr",
+        "ftp://a.fr",
+        "/a.html",
+        "no.",
+        ".uk",
+        "a b.fr",
+    ] {
+        assert!(parse(text).is_err(), "{text}");
+    }
+    let long = format!("http://a.fr/{}", "a".repeat(MAX_URL_BYTES));
+    assert_eq!(Key::new(&long, Rules::default()).unwrap_err(), Error::TooLong);
+}
+
+#[test]
+fn normalizing() {
+    for (url, clean) in [
+        ("Example.org.", "http://example.org/"),
+        ("https://u:p@www.a.fr:443/A/?b=2&utm_Source=x&a=1&fbclid=y#top", "https://www.a.fr/A/?b=2&a=1"),
+        ("http://a.fr/?utm_source=x&amp;id=3&amp;utm_medium=y", "http://a.fr/?id=3"),
+        ("http://a.fr/%7eb%2fc%c3%a9", "http://a.fr/~b%2Fc%C3%A9"),
+        ("http://a.fr/app#!/page", "http://a.fr/app#!/page"),
+        ("http://twitter.com/#!/NASA?s=20", "http://twitter.com/NASA"),
+        ("http://a.fr/?s=search", "http://a.fr/?s=search"),
+        ("https://www.google.co.uk/url?q=&url=https%3A%2F%2Fa.fr%2Fc++%3Fxtor%3D1", "https://a.fr/c++"),
+        ("https://l.facebook.com/l.php?u=https%3A%2F%2Fgoogle.fr%2Furl%3Fq%3Dhttp%3A%2F%2Fa.fr&h=1", "http://a.fr/"),
+        ("https://a-fr.cdn.ampproject.org/v/s/a.fr/b?amp_js_v=0.1&p=2", "https://a.fr/b?p=2"),
+        ("https://www.google.com/amp/a.fr/b", "http://a.fr/b"),
+    ] {
+        assert_eq!(normalize(url).unwrap(), clean);
+    }
+    for url in [
+        "https://www.google.com/search?q=https://a.fr/",
+        "https://www.google.com/url?q=a.fr",
+        "https://www.google.com/url?q=javascript:alert(1)",
+        "https://google.example.com/url?q=https://a.fr/",
+        "https://a.fr/login?next=/x",
+        "https://www.facebook.com/sharer.php?u=https://a.fr/",
+    ] {
+        assert_eq!(normalize(url).unwrap(), url);
+    }
+}
+
+#[test]
+fn domains() {
+    for (url, expected) in
+        [("https://a.b.gov.uk/x", Some("b.gov.uk")), ("127.0.0.1:8", Some("127.0.0.1")), ("github.io", None)]
+    {
+        assert_eq!(domain(url).unwrap().as_deref(), expected);
+    }
+}
+
+#[test]
+fn short_links() {
+    for (url, short) in
+        [("https://t.co/a", true), ("www.bit.ly/a", true), ("bit.ly", false), ("i.redd.it/a.png", false)]
+    {
+        for strict in [false, true] {
+            assert_eq!(Key::new(url, Rules { strict, ..Rules::default() }).unwrap().is_short_link(), short, "{url}");
+        }
+    }
+}
+
+#[test]
+fn cells() {
+    let cases: &[(&str, Option<&str>, &[&str])] = &[
+        (" a.fr\nb.fr\u{a0}c.fr ", None, &["a.fr", "b.fr", "c.fr"]),
+        ("http://a.fr|b.example;//c.fr,localhost,", None, &["http://a.fr", "b.example", "//c.fr", "localhost"]),
+        ("a.fr/x|https://b.fr/y, c.fr/z;;WWW.D.FR", None, &["a.fr/x", "https://b.fr/y", "c.fr/z", "WWW.D.FR"]),
+        ("a.de/0,1518,826540,00.html", None, &["a.de/0,1518,826540,00.html"]),
+        ("a.fr/Foo,_Inc.;x=1?y=a|b", None, &["a.fr/Foo,_Inc.;x=1?y=a|b"]),
+        ("s:http|h:fr|h:a|p:b,c.fr| s:http|h:fr|h:b|", None, &["s:http|h:fr|h:a|p:b,c.fr|", "s:http|h:fr|h:b|"]),
+        ("s:http|h:fr|h:a|", Some("|"), &["s:http|h:fr|h:a|"]),
+        ("a.fr/x y,b.fr + c.fr", Some("+"), &["a.fr/x y,b.fr", "c.fr"]),
+        ("a.fr/x,b.fr", Some(""), &["a.fr/x,b.fr"]),
+        (" | ", None, &[]),
+    ];
+    for &(cell, separator, expected) in cases {
+        assert_eq!(split_prefixes(cell, separator), expected);
+    }
+}

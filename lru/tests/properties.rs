@@ -1,0 +1,90 @@
+//! What must hold of every URL.
+
+mod common;
+
+use linkweave_lru::{Error, Key, Lru, Prefix, Rules, domain, normalize, parse};
+
+fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
+    let key = key?;
+    let tail = key.tail();
+    let labels: Vec<_> = key.labels().map(Vec::from).collect();
+    let segments: Vec<_> = tail.segments().map(Vec::from).collect();
+    Ok((
+        key.scheme(),
+        key.port(),
+        labels,
+        segments,
+        tail.parameters(),
+        tail.fragment().map(Vec::from),
+        key.is_short_link(),
+    ))
+}
+
+#[test]
+fn the_fast_path_equals_the_url_crate() {
+    for url in common::all_urls() {
+        for rules in [Rules::default(), Rules { strict: true, ignore_case: true }] {
+            assert_eq!(stems(Key::new(&url, rules)), stems(Key::parsed(&url, rules)), "{url:?} under {rules:?}");
+        }
+    }
+}
+
+#[test]
+fn strict_stems_are_the_parts_that_the_url_crate_finds() {
+    for text in common::all_urls() {
+        let Ok(url) = parse(&text) else { continue };
+        let key = Key::new(&text, Rules { strict: true, ..Rules::default() }).unwrap();
+        if let Some(name) = url.domain().filter(|name| *name != "." && !name.ends_with("..")) {
+            assert!(key.labels().eq(name.trim_end_matches('.').rsplit('.').map(str::as_bytes)), "{text:?}");
+        }
+        let segments = url.path_segments().unwrap().filter(|segment| !segment.is_empty());
+        let decoded =
+            segments.map(|segment| percent_encoding::percent_decode_str(&format!("/{segment}")).collect::<Vec<_>>());
+        assert!(key.tail().segments().map(Vec::from).eq(decoded), "{text:?}");
+    }
+}
+
+#[test]
+fn lrus_round_trip() {
+    for text in common::all_urls() {
+        let Ok(mut url) = parse(&text) else { continue };
+        let lru = Lru::from_url(&text).unwrap();
+        assert_eq!(lru.as_str().parse().as_ref(), Ok(&lru), "{text:?}");
+        let back = lru.to_url().unwrap();
+        assert_eq!(Lru::from_url(&back).unwrap(), lru, "{text:?}");
+        if url.host_str().unwrap().ends_with('.') {
+            continue;
+        }
+        url = parse(&url.as_str().replace('|', "%7C")).unwrap();
+        assert_eq!(parse(&back).unwrap(), url, "{text:?}");
+    }
+}
+
+#[test]
+fn normalizing_is_stable_and_keeps_the_page() {
+    for url in common::all_urls() {
+        let Ok(clean) = normalize(&url) else {
+            assert!(parse(&url).is_err(), "{url:?}");
+            continue;
+        };
+        assert_eq!(normalize(&clean).as_ref(), Ok(&clean), "{url:?}");
+        // As a prefix, a fragment counts and a leading dot means a whole domain.
+        if !url.contains('#') && !url.contains("%23") && !clean.contains("://.") {
+            let prefix = |text: &str| Prefix::new(text, Rules::default());
+            assert_eq!(prefix(parse(&url).unwrap().as_str()), prefix(&clean), "{url:?}");
+        }
+    }
+}
+
+#[test]
+fn domains_follow_the_public_suffix_list() {
+    let Some(path) = common::shared("urls/psl_tests.txt") else { return };
+    let cases = std::fs::read_to_string(path).unwrap();
+    let cases: Vec<_> =
+        cases.lines().filter(|line| !line.starts_with("//")).filter_map(|line| line.split_once(' ')).collect();
+    assert!(cases.len() > 50);
+    for (host, expected) in cases {
+        let expected = (expected != "null").then(|| parse(expected).unwrap().host_str().unwrap().to_owned());
+        assert_eq!(domain(host).ok().flatten(), expected, "{host}");
+    }
+}

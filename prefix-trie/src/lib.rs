@@ -1,0 +1,14 @@
+#![doc = include_str!("../README.md")]
+
+mod edge;
+#[cfg(feature = "serde")]
+mod serde;
+mod trie;
+#[cfg(feature = "url")]
+mod url;
+
+#[cfg(feature = "url")]
+pub use linkweave_lru::Rules;
+pub use trie::{Cursor, PrefixTrie};
+#[cfg(feature = "url")]
+pub use url::{Claim, Conflict, Error, Outcome, UrlMatcher, UrlMatcherBuilder};

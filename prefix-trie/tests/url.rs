@@ -1,0 +1,153 @@
+//! The matching rules.
+
+use linkweave_prefix_trie::{Outcome, Rules, UrlMatcher};
+
+const DEFAULT: Rules = Rules { strict: false, ignore_case: false };
+const STRICT: Rules = Rules { strict: true, ignore_case: false };
+const ANY_CASE: Rules = Rules { strict: false, ignore_case: true };
+
+fn matcher(prefixes: impl IntoIterator<Item: AsRef<str>>, rules: Rules) -> UrlMatcher {
+    let mut builder = UrlMatcher::builder(rules);
+    for (entity, prefix) in prefixes.into_iter().enumerate() {
+        builder.add(prefix.as_ref(), entity).unwrap();
+    }
+    builder.build()
+}
+
+#[test]
+fn shared_cases() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/matching/cases.jsonl");
+    let Ok(cases) = std::fs::read_to_string(path) else { return eprintln!("skipped: {path} is missing") };
+    for line in cases.lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let rules =
+            Rules { strict: case["options"]["strict"] == true, ignore_case: case["options"]["ignore_case"] == true };
+        let prefixes = case["prefixes"].as_array().unwrap().iter().map(|prefix| prefix.as_str().unwrap());
+        let found = matcher(prefixes, rules).find(case["url"].as_str().unwrap());
+        assert_eq!(found.map(|entity| entity as u64), case["match"].as_u64(), "{line}");
+    }
+}
+
+#[test]
+fn corners_of_the_rules() {
+    let cases: &[(Rules, &str, &str, Option<usize>)] = &[
+        (DEFAULT, ".uk *.gouv.fr", "http://bbc.co.uk/a", Some(0)),
+        (DEFAULT, ".uk *.gouv.fr", "http://a.gouv.fr", Some(1)),
+        (DEFAULT, "s:http|h:uk| s:https|h:co.uk|h:bbc|h:www|", "http://news.bbc.co.uk", Some(1)),
+        (DEFAULT, "a.fr/?p=1 a.fr#f", "http://b.a.fr/?p=1#f", None),
+        (DEFAULT, "a.fr a.fr/b", "http://a.fr/b/../c", Some(0)),
+        (DEFAULT, "a.fr a.fr/b", "http://a.fr\\c\\%2E%2e\\b", Some(1)),
+        (DEFAULT, "a.fr/b%2Fc", "http://a.fr/b%252Fc", None),
+        (DEFAULT, "localhost", "http://localhost:8001/a", Some(0)),
+        (DEFAULT, "localhost/a", "http://localhost:8001/a", None),
+        (DEFAULT, "http://127.0.0.1", "http://2130706433/", Some(0)),
+        (DEFAULT, "gov.uk/a", "https://www.gov.uk/a", None),
+        (DEFAULT, "m.me", "https://about.me", None),
+        (DEFAULT, "www.tumblr.com", "https://tumblr.com/about", Some(0)),
+        (DEFAULT, "tumblr.com www.tumblr.com", "https://m.tumblr.com/about", Some(1)),
+        (DEFAULT, "www.ada.tumblr.com", "https://ada.tumblr.com/", Some(0)),
+        (DEFAULT, "www.free.fr", "http://ada.free.fr", None),
+        (DEFAULT, "x.com/#!/NASA", "https://mobile.twitter.com/nasa", Some(0)),
+        (DEFAULT, "github.com/ada/Repo", "https://github.com/ADA/repo", None),
+        (DEFAULT, "gist.github.com/ada", "https://gist.github.com/ADA", None),
+        (DEFAULT, "google.com a.fr", "https://a-fr.cdn.ampproject.org/c/s/www.a.fr/b", Some(1)),
+        (DEFAULT, "a.fr/s?b=1 a.fr/s?a1=1 a.fr/s?a=1", "a.fr/s?b=1&a1=1&a=1", Some(2)),
+        (DEFAULT, "a.fr/s?a=1 a.fr/s?b=1&c=1", "a.fr/s?c=1&a=1&b=1", Some(1)),
+        (DEFAULT, "a.fr/s?a=1 a.fr/s?a=1#f", "a.fr/s/?z=1&a=1#f", Some(1)),
+        (DEFAULT, "a.fr/s?a=1%26b=2", "a.fr/s?a=1&b=2", None),
+        (DEFAULT, "a.fr/s#f", "a.fr/s/t#f", None),
+        (ANY_CASE, "a.fr/École?q=A", "a.fr/%C3%A9cole?Q=a", Some(0)),
+        (STRICT, "a.fr", "http://a.fr:8080/", None),
+        (STRICT, "a.fr:8080", "https://www.a.fr:8080/", Some(0)),
+        (STRICT, "h:fr|h:a|", "https://a.fr:443/", Some(0)),
+        (STRICT, "https://a.fr a.fr/b", "https://a.fr/b", Some(1)),
+        (STRICT, "twitter.com/nasa", "https://twitter.com/NASA", None),
+        (STRICT, "twitter.com", "https://x.com/", None),
+        (STRICT, "google.com a.fr", "https://google.com/url?q=http://a.fr", Some(0)),
+    ];
+    for &(rules, prefixes, url, expected) in cases {
+        assert_eq!(matcher(prefixes.split(' '), rules).find(url), expected, "{url} against {prefixes}");
+    }
+}
+
+#[test]
+fn tells_why_a_url_has_no_match() {
+    let matcher = matcher(["a.fr", "t.co/known"], DEFAULT);
+    let outcomes = ["b.fr", "https://t.co/x", "N/A", " "].map(|url| matcher.lookup(url));
+    assert_eq!(outcomes, [Outcome::Unmatched, Outcome::ShortLink, Outcome::Unreadable, Outcome::Empty]);
+    assert_eq!(matcher.find("https://t.co/known"), Some(1));
+}
+
+#[test]
+fn a_contested_prefix_names_each_claimant_once() {
+    for rules in [DEFAULT, STRICT] {
+        let mut builder = UrlMatcher::builder(rules);
+        for (prefix, entity) in [("a.fr", 4), ("A.fr/", 4), ("a.fr", 2), ("a.fr", 4), ("a.fr.", 9), ("b.fr", 2)] {
+            builder.add(prefix, entity).unwrap();
+        }
+        let matcher = builder.build();
+        let Outcome::Matched(claim) = matcher.lookup("https://a.fr/x") else { panic!("no match") };
+        assert_eq!(claim.entities().collect::<Vec<_>>(), [4, 2, 9]);
+        assert_eq!(matcher.conflicts().map(|conflict| &*conflict.prefix).collect::<Vec<_>>(), ["a.fr"]);
+    }
+}
+
+/// A URL by its parts, which the rules can be read off with no parser and no tree.
+struct Parts {
+    labels: Vec<&'static str>,
+    path: Vec<&'static str>,
+    parameters: Vec<&'static str>,
+    fragment: Option<&'static str>,
+}
+
+impl Parts {
+    fn random(rng: &mut fastrand::Rng) -> Self {
+        let mut some = |most: usize| (0..rng.usize(..=most)).map(|_| ["a", "ab"][rng.usize(..2)]).collect::<Vec<_>>();
+        let (labels, path, fragment) = ([vec!["org", "site"], some(2)].concat(), some(2), some(1).pop());
+        let parameters = ["a=1", "a=2", "b=1"].into_iter().filter(|_| rng.u8(..3) == 0).collect();
+        Self { labels, path, parameters, fragment: fragment.filter(|_| rng.bool()) }
+    }
+
+    fn spelled(&self, rng: &mut fastrand::Rng) -> String {
+        let (mut labels, mut parameters) = (self.labels.clone(), self.parameters.clone());
+        labels.reverse();
+        rng.shuffle(&mut parameters);
+        let start = ["", "http://", "https://www.", "HTTP://M."][rng.usize(..4)];
+        let path = self.path.join(["/", "//", "/./"][rng.usize(..3)]).replace('b', ["b", "%62"][rng.usize(..2)]);
+        format!("{start}{}/{path}?{}#{}", labels.join("."), parameters.join("&"), self.fragment.unwrap_or(""))
+    }
+
+    fn covers(&self, url: &Self) -> bool {
+        if !self.parameters.is_empty() || self.fragment.is_some() {
+            (&self.labels, &self.path) == (&url.labels, &url.path)
+                && self.parameters.iter().all(|parameter| url.parameters.contains(parameter))
+                && (self.fragment.is_none() || self.fragment == url.fragment)
+        } else if self.path.is_empty() {
+            url.labels.starts_with(&self.labels)
+        } else {
+            self.labels == url.labels && url.path.starts_with(&self.path)
+        }
+    }
+
+    /// Least for the winner: most stems, then the parameters that sort first, with a fragment last.
+    fn precedence(&self) -> impl Ord + use<> {
+        let ending: Vec<_> = self.parameters.iter().copied().chain(self.fragment.map(|_| "~")).collect();
+        (std::cmp::Reverse(self.labels.len() + self.path.len() + ending.len()), ending)
+    }
+}
+
+#[test]
+fn equals_a_naive_scan() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..200 {
+        let prefixes: Vec<_> = (0..rng.usize(1..150)).map(|_| Parts::random(&mut rng)).collect();
+        let matcher = matcher(prefixes.iter().map(|prefix| prefix.spelled(&mut rng)), DEFAULT);
+        for _ in 0..200 {
+            let url = Parts::random(&mut rng);
+            let expected =
+                (0..prefixes.len()).filter(|&i| prefixes[i].covers(&url)).min_by_key(|&i| prefixes[i].precedence());
+            let text = url.spelled(&mut rng);
+            assert_eq!(matcher.find(&text), expected, "{text}");
+        }
+    }
+}
