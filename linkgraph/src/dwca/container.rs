@@ -1,0 +1,203 @@
+//! The files of an archive, however it is packed.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+use zip::ZipArchive;
+
+use crate::Error;
+
+#[derive(Debug)]
+pub(super) struct Container {
+    path: PathBuf,
+    packing: Packing,
+    /// The folder of the archive that locations are relative to, as a list of names.
+    base: Vec<String>,
+    /// The name of the descriptor there, if there is one.
+    pub descriptor: Option<String>,
+    /// With no descriptor, the files that could hold the data.
+    pub data_files: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Packing {
+    Folder,
+    Zip,
+    Tar,
+    TarGz,
+}
+
+impl Container {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let is_descriptor =
+            path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
+        if is_descriptor {
+            let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
+            let descriptor = path.file_name().map(|name| name.to_string_lossy().into_owned());
+            return Ok(Self {
+                path: folder,
+                packing: Packing::Folder,
+                base: Vec::new(),
+                descriptor,
+                data_files: Vec::new(),
+            });
+        }
+        let packing = if path.is_dir() { Packing::Folder } else { packing_of(path)? };
+        let path = if packing == Packing::Folder { path.canonicalize()? } else { path.to_owned() };
+        let mut container = Self { path, packing, base: Vec::new(), descriptor: None, data_files: Vec::new() };
+
+        let mut members: Vec<_> = container.members()?.iter().filter_map(|member| names_in(member)).collect();
+        members
+            .retain(|names| !names.is_empty() && !names.iter().any(|name| name.starts_with('.') || name == "__MACOSX"));
+        let mut descriptors: Vec<_> =
+            members.iter().filter(|names| names[names.len() - 1].eq_ignore_ascii_case("meta.xml")).collect();
+        descriptors.sort_by_key(|names| (names.len(), *names));
+        match descriptors[..] {
+            [first, second, ..] if first.len() == second.len() => {
+                let cause = format!("there is also {}: give one archive at a time", second.join("/"));
+                return Err(Error::malformed(first.join("/"), cause));
+            }
+            [first, ..] => {
+                container.base = first.clone();
+                container.descriptor = container.base.pop();
+            }
+            [] => {
+                container.data_files =
+                    members.iter().map(|names| names.join("/")).filter(|name| may_hold_data(name)).collect()
+            }
+        }
+        Ok(container)
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+    }
+
+    /// Streams the file at a location to `read`.
+    pub fn read<T, E: From<Error>>(
+        &self,
+        location: &str,
+        read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let refuse = |cause: &dyn ToString| Error::malformed(location, cause.to_string());
+        let outside = || refuse(&"this file is outside the archive, and is not opened");
+        let missing = || refuse(&"the archive has no such file");
+        let is_rooted =
+            location.starts_with(['/', '\\']) || location.contains("://") || location.get(1..2) == Some(":");
+        let wanted = [self.base.clone(), names_in(location).filter(|_| !is_rooted).ok_or_else(outside)?].concat();
+        let is_wanted = |member: &str| names_in(member).as_ref() == Some(&wanted);
+        match self.packing {
+            Packing::Folder => {
+                let path = self.path.join(wanted.iter().collect::<PathBuf>()).canonicalize().map_err(|_| missing())?;
+                // A symbolic link may lead anywhere.
+                if !path.starts_with(&self.path) || !path.is_file() {
+                    return Err(outside().into());
+                }
+                read(&mut File::open(path).map_err(|error| refuse(&error))?)
+            }
+            Packing::Zip => {
+                let mut zip = self.zip()?;
+                let index =
+                    zip.file_names().position(|name| name.is_ok_and(|name| is_wanted(&name))).ok_or_else(missing)?;
+                read(&mut zip.by_index(index).map_err(|error| refuse(&error))?)
+            }
+            Packing::Tar | Packing::TarGz => {
+                let mut tar = self.tar()?;
+                for entry in tar.entries().map_err(damaged)? {
+                    let mut entry = entry.map_err(damaged)?;
+                    if entry.header().entry_type().is_file() && is_wanted(&String::from_utf8_lossy(&entry.path_bytes()))
+                    {
+                        return read(&mut entry);
+                    }
+                }
+                Err(missing().into())
+            }
+        }
+    }
+
+    fn members(&self) -> Result<Vec<String>, Error> {
+        match self.packing {
+            Packing::Folder => {
+                let mut members = Vec::new();
+                for entry in fs::read_dir(&self.path)? {
+                    let entry = entry?;
+                    let name = entry.file_name().to_string_lossy().into_owned();
+                    if !entry.file_type()?.is_dir() {
+                        members.push(name);
+                        continue;
+                    }
+                    let inner = fs::read_dir(entry.path())
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .filter(|inner| inner.path().is_file());
+                    members.extend(inner.map(|inner| format!("{name}/{}", inner.file_name().to_string_lossy())));
+                }
+                Ok(members)
+            }
+            Packing::Zip => {
+                Ok(self.zip()?.file_names().flatten().filter(|name| !name.ends_with('/')).map(String::from).collect())
+            }
+            Packing::Tar | Packing::TarGz => {
+                let (mut tar, mut members) = (self.tar()?, Vec::new());
+                for entry in tar.entries().map_err(damaged)? {
+                    let entry = entry.map_err(damaged)?;
+                    if entry.header().entry_type().is_file() {
+                        members.push(String::from_utf8_lossy(&entry.path_bytes()).into_owned());
+                    }
+                }
+                // The checksum comes at the very end.
+                io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(damaged)?;
+                Ok(members)
+            }
+        }
+    }
+
+    fn zip(&self) -> Result<ZipArchive<impl Read + Seek>, Error> {
+        ZipArchive::new(BufReader::new(File::open(&self.path)?)).map_err(damaged)
+    }
+
+    fn tar(&self) -> Result<tar::Archive<Box<dyn Read>>, Error> {
+        let file = File::open(&self.path)?;
+        Ok(tar::Archive::new(match self.packing {
+            Packing::TarGz => Box::new(MultiGzDecoder::new(file)),
+            _ => Box::new(BufReader::new(file)),
+        }))
+    }
+}
+
+fn packing_of(path: &Path) -> Result<Packing, Error> {
+    let mut start = Vec::new();
+    File::open(path)?.take(262).read_to_end(&mut start)?;
+    match start[..] {
+        [b'P', b'K', ..] => Ok(Packing::Zip),
+        [0x1f, 0x8b, ..] => Ok(Packing::TarGz),
+        _ if start.get(257..) == Some(b"ustar") => Ok(Packing::Tar),
+        _ => Err(Error::malformed("not an archive", "expected a zip, a tar.gz, a folder or a meta.xml")),
+    }
+}
+
+fn damaged(error: impl ToString) -> Error {
+    Error::malformed("the archive is damaged or truncated", error)
+}
+
+/// The folder and file names in a path, or `None` if it climbs out of where it starts.
+fn names_in(path: &str) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()?),
+            _ => names.push(name.to_owned()),
+        }
+    }
+    Some(names)
+}
+
+fn may_hold_data(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let is_note = ["readme", "license", "licence", "rights", "citation"].iter().any(|start| name.starts_with(start));
+    !is_note && ![".xml", ".pdf", ".html", ".json"].iter().any(|ending| name.ends_with(ending))
+}

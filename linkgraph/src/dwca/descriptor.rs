@@ -1,0 +1,190 @@
+//! What an archive's tables hold: from `meta.xml`, or else from the header of its one data file.
+
+use std::io::Read;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+
+use super::container::Container;
+use crate::Error;
+use crate::xml::{Element, walk};
+
+const MAX_DESCRIPTOR_BYTES: u64 = 16 << 20;
+const SAMPLE_BYTES: u64 = 1 << 18;
+
+/// The core or an extension.
+#[derive(Debug, Default)]
+pub(super) struct Table {
+    pub locations: Vec<String>,
+    pub dialect: Dialect,
+    /// The column of the core record's identifier.
+    pub id: Option<usize>,
+    pub fields: Vec<Field>,
+    /// Whether `meta.xml` describes it, rather than a header.
+    pub described: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Dialect {
+    pub delimiter: u8,
+    pub terminator: u8,
+    pub quote: Option<u8>,
+    pub header_lines: usize,
+    pub encoding: &'static Encoding,
+}
+
+impl Default for Dialect {
+    /// The text guide's defaults.
+    fn default() -> Self {
+        Self { delimiter: b',', terminator: b'\n', quote: Some(b'"'), header_lines: 0, encoding: UTF_8 }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Field {
+    pub term: String,
+    pub index: Option<usize>,
+    pub default: String,
+    pub delimited_by: Option<String>,
+}
+
+/// The core, then the extensions.
+pub(super) fn tables(container: &Container) -> Result<Vec<Table>, Error> {
+    match (&container.descriptor, &container.data_files[..]) {
+        (Some(name), _) => container.read(name, |file| {
+            described(file).map_err(|error| match error {
+                Error::Malformed { place, cause } => Error::malformed(format!("{name}, {place}"), cause),
+                other => Error::malformed(name, other),
+            })
+        }),
+        (None, [name]) => Ok(vec![container.read(name, |file| from_header(name, file))?]),
+        (None, []) => Err(Error::malformed("no meta.xml", "and no data file either")),
+        (None, several) => {
+            let names = several[..several.len().min(5)].join(", ");
+            Err(Error::malformed("no meta.xml", format!("nothing says which file is the core ({names})")))
+        }
+    }
+}
+
+fn described(file: &mut dyn Read) -> Result<Vec<Table>, Error> {
+    let (mut cores, mut extensions, mut table) = (Vec::new(), Vec::new(), Table::default());
+    let mut file = file.take(MAX_DESCRIPTOR_BYTES);
+    let outcome = walk(&mut file, |element, _| {
+        match element.name.to_ascii_lowercase().as_str() {
+            "location" => table.locations.push(element.text.trim().to_owned()),
+            "id" | "coreid" => table.id = number(element, "index")?,
+            "field" => table.fields.push(Field {
+                term: element.require("term")?.trim().to_owned(),
+                index: number(element, "index")?,
+                default: element.get("default").unwrap_or_default().trim().to_owned(),
+                delimited_by: element.get("delimitedBy").filter(|text| !text.is_empty()).map(unescape),
+            }),
+            kind @ ("core" | "extension") => {
+                if table.locations.is_empty() {
+                    return Err(format!("<{kind}> names no file"));
+                }
+                if kind == "extension" && table.id.is_none() {
+                    return Err("an <extension> has no <coreid> index".to_owned());
+                }
+                let table = Table { dialect: dialect(element)?, described: true, ..std::mem::take(&mut table) };
+                if kind == "core" { &mut cores } else { &mut extensions }.push(table);
+            }
+            _ => {}
+        }
+        Ok(())
+    });
+    if file.limit() == 0 {
+        return Err(Error::malformed("too large", format!("the limit is {} MiB", MAX_DESCRIPTOR_BYTES >> 20)));
+    }
+    outcome?;
+    if cores.len() != 1 {
+        return Err(Error::malformed("<archive>", format!("there must be one <core>, not {}", cores.len())));
+    }
+    cores.append(&mut extensions);
+    Ok(cores)
+}
+
+fn dialect(element: &Element) -> Result<Dialect, String> {
+    let sign = |name: &str, default: Option<u8>| match element.get(name).map(unescape).as_deref().map(str::as_bytes) {
+        None => Ok(default),
+        Some([]) => Ok(None),
+        Some(&[byte]) => Ok(Some(byte)),
+        // Cells are trimmed, which takes the carriage return.
+        Some(b"\r\n") => Ok(Some(b'\n')),
+        Some(_) => Err(format!(
+            "{name}={:?} cannot be read: it must be one ASCII character",
+            element.get(name).unwrap_or_default()
+        )),
+    };
+    let default = Dialect::default();
+    let encoding = match element.get("encoding").map(|label| label.trim().replace('_', "-")) {
+        Some(label) if !label.is_empty() => [&label, &label.replace('-', ""), &label.replace('-', "_")]
+            .into_iter()
+            .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+            .ok_or_else(|| format!("the encoding {label:?} is unknown"))?,
+        _ => default.encoding,
+    };
+    Ok(Dialect {
+        delimiter: sign("fieldsTerminatedBy", None)?.unwrap_or(default.delimiter),
+        terminator: sign("linesTerminatedBy", None)?.unwrap_or(default.terminator),
+        quote: sign("fieldsEnclosedBy", default.quote)?,
+        header_lines: match element.get("ignoreHeaderLines") {
+            Some(flag @ ("true" | "false")) => usize::from(flag == "true"),
+            _ => number(element, "ignoreHeaderLines")?.unwrap_or(0),
+        },
+        encoding,
+    })
+}
+
+fn number(element: &Element, name: &str) -> Result<Option<usize>, String> {
+    let text = element.get(name).map(str::trim).filter(|text| !text.is_empty());
+    let parse = |text: &str| text.parse::<u32>().map_err(|_| format!("{name}={text:?} is not a whole number"));
+    text.map(|text| Ok(parse(text)? as usize)).transpose()
+}
+
+fn unescape(text: &str) -> String {
+    text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r")
+}
+
+/// Simple Darwin Core: one file, whose first row names the terms.
+fn from_header(name: &str, file: &mut dyn Read) -> Result<Table, Error> {
+    let mut sample = Vec::new();
+    file.take(SAMPLE_BYTES).read_to_end(&mut sample).map_err(|error| Error::malformed(name, error))?;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample, false);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&sample);
+
+    let terminator = if text.contains('\n') { '\n' } else { '\r' };
+    // Term names hold none of these signs, so the header is the first line that has one.
+    let is_delimiter = |c| matches!(c, '\t' | ',' | ';' | '|');
+    let names_in = |line: &str| line.split(is_delimiter).filter(|name| !name.trim().is_empty()).count();
+    let mut lines = text.split(terminator).enumerate();
+    let header = lines
+        .clone()
+        .take(20)
+        .find(|(_, line)| names_in(line) > 1)
+        .or_else(|| lines.find(|(_, line)| names_in(line) > 0));
+    let (above, header) = header.ok_or_else(|| Error::malformed(name, "the file is empty"))?;
+    let delimiter = header.chars().find(|&c| is_delimiter(c)).unwrap_or('\t');
+    let field = |(index, term): (usize, &str)| Field {
+        term: term.trim().trim_matches('"').to_owned(),
+        index: Some(index),
+        ..Field::default()
+    };
+    let fields: Vec<_> = header.split(delimiter).enumerate().map(field).collect();
+    // GBIF's tab-separated downloads quote nothing, and their cells do begin with stray quotes.
+    let quote = (delimiter != '\t' || header.starts_with('"')).then_some(b'"');
+    Ok(Table {
+        locations: vec![name.to_owned()],
+        dialect: Dialect {
+            delimiter: delimiter as u8,
+            terminator: terminator as u8,
+            quote,
+            header_lines: above + 1,
+            encoding,
+        },
+        id: fields.iter().position(|field| field.term.eq_ignore_ascii_case("id")),
+        fields,
+        described: false,
+    })
+}

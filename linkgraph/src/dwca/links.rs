@@ -1,0 +1,224 @@
+//! From records to links.
+
+use std::borrow::Cow;
+
+use hashbrown::HashSet;
+
+use super::descriptor::{Field, Table};
+use super::rows::{Row, for_each_row};
+use super::{Archive, DEFAULT_TERMS, terms};
+use crate::{Error, Progress};
+
+/// Which links to draw from an archive, and how to name their ends.
+#[derive(Debug, Clone)]
+pub struct LinkOptions {
+    terms: Vec<String>,
+    term_as_relation: bool,
+    qualify_codes: bool,
+    qualify_ids: bool,
+}
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        let terms = DEFAULT_TERMS.map(String::from).into();
+        Self { terms, term_as_relation: false, qualify_codes: false, qualify_ids: false }
+    }
+}
+
+impl LinkOptions {
+    /// The [`DEFAULT_TERMS`], with nothing qualified.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The terms whose values are linked to, as URIs or short names.
+    pub fn terms(self, terms: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { terms: terms.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Whether a link's relation is its term's short name, rather than `refers`.
+    pub fn term_as_relation(self, term_as_relation: bool) -> Self {
+        Self { term_as_relation, ..self }
+    }
+
+    /// Whether a collection code becomes `institution:collection`, and a catalogue number
+    /// `institution:collection:number`, so that two museums' `Herps` stay apart.
+    pub fn qualify_codes(self, qualify_codes: bool) -> Self {
+        Self { qualify_codes, ..self }
+    }
+
+    /// Whether a record's identifier becomes `archive#id` unless it is a URI or a UUID, and references to
+    /// it likewise. Set it when links of several archives go into one graph.
+    pub fn qualify_ids(self, qualify_ids: bool) -> Self {
+        Self { qualify_ids, ..self }
+    }
+}
+
+/// A record's reference to an identifier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct IdLink<'a> {
+    /// The record's identifier.
+    pub start: &'a str,
+    /// `refers`, or the term.
+    pub relation: &'a str,
+    /// The identifier that it holds.
+    pub end: &'a str,
+}
+
+/// What an archive gave.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Report {
+    /// Rows of the core.
+    pub records: u64,
+    /// Links drawn.
+    pub links: u64,
+    /// Rows of extensions that name no core record, and so gave no link.
+    pub orphans: u64,
+    /// The wanted terms that no table has.
+    pub absent_terms: Vec<String>,
+}
+
+/// A field whose values are linked to.
+struct Wanted<'a> {
+    field: &'a Field,
+    relation: &'a str,
+    separator: Option<&'a str>,
+    may_name_a_record: bool,
+    is_occurrence_id: bool,
+    /// The institution, then any other code that goes before the value.
+    qualifiers: Vec<&'a Field>,
+}
+
+impl Archive {
+    /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.
+    ///
+    /// A record with no identifier takes its `occurrenceID`, or else `archive#row=N`. A link from a
+    /// record to its own identifier is dropped.
+    pub fn links<E: From<Error>>(
+        &self,
+        options: &LinkOptions,
+        progress: &Progress,
+        mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
+    ) -> Result<Report, E> {
+        progress.begin(format!("reading {}", self.name), "B", None)?;
+        let is_absent = |term: &&String| self.tables.iter().all(|table| table.field(term).is_none());
+        let mut report =
+            Report { absent_terms: options.terms.iter().filter(is_absent).cloned().collect(), ..Report::default() };
+        // Costs a second reading and memory, so it waits for a reference that needs it.
+        let mut local_ids = None;
+        for (position, table) in self.tables.iter().enumerate() {
+            let (is_core, wanted) = (position == 0, table.wanted(options));
+            if !is_core && wanted.is_empty() {
+                continue;
+            }
+            let fallback = table.field("occurrenceID").filter(|_| is_core);
+            for_each_row(&self.container, table, progress, |row| -> Result<(), E> {
+                report.records += u64::from(is_core);
+                let id = record_id(row, table, fallback)?;
+                let start = match id {
+                    "" if is_core => format!("{}#row={}", self.name, report.records).into(),
+                    "" => {
+                        report.orphans += 1;
+                        return Ok(());
+                    }
+                    _ if options.qualify_ids && !terms::is_global(id) => self.qualified(id),
+                    _ => id.into(),
+                };
+                for wanted in &wanted {
+                    let cell = row.value(wanted.field)?;
+                    // The cell is trimmed, so a list may begin or end with half of a separator.
+                    let list = wanted
+                        .separator
+                        .map(|separator| cell.trim_start_matches("| ").trim_end_matches(" |").split(separator));
+                    let values = list.into_iter().flatten().chain(wanted.separator.is_none().then_some(cell));
+                    for value in values.map(str::trim).filter(|value| !value.is_empty() && *value != id) {
+                        let mut end = wanted.with_qualifiers(value, row)?;
+                        if options.qualify_ids && wanted.may_name_a_record && !terms::is_global(value) {
+                            if local_ids.is_none() && !wanted.is_occurrence_id {
+                                local_ids = Some(self.local_ids(progress)?);
+                            }
+                            // An occurrence's own identifier is local too, even where the record goes by another.
+                            if wanted.is_occurrence_id || local_ids.iter().any(|ids| ids.contains(value)) {
+                                end = self.qualified(value);
+                            }
+                        }
+                        report.links += 1;
+                        emit(IdLink { start: &start, relation: wanted.relation, end: &end })?;
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(report)
+    }
+
+    fn qualified(&self, id: &str) -> Cow<'static, str> {
+        [&self.name, "#", id].concat().into()
+    }
+
+    /// The identifiers of core records that mean nothing outside this archive.
+    fn local_ids(&self, progress: &Progress) -> Result<HashSet<Box<str>>, Error> {
+        let (core, mut ids) = (&self.tables[0], HashSet::new());
+        let occurrence_id = core.field("occurrenceID");
+        for_each_row(&self.container, core, progress, |row| -> Result<(), Error> {
+            let names = [row.cell(core.id)?, occurrence_id.map_or(Ok(""), |field| row.value(field))?];
+            ids.extend(names.into_iter().filter(|id| !id.is_empty() && !terms::is_global(id)).map(Box::from));
+            Ok(())
+        })?;
+        Ok(ids)
+    }
+}
+
+fn record_id<'a>(row: &'a Row<'_>, table: &Table, fallback: Option<&Field>) -> Result<&'a str, Error> {
+    match row.cell(table.id)? {
+        // Not the field's default, which would give many records one identifier.
+        "" => row.cell(fallback.and_then(|field| field.index)),
+        id => Ok(id),
+    }
+}
+
+impl Table {
+    fn field(&self, term: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| terms::same(&field.term, term))
+    }
+
+    fn wanted<'a>(&'a self, options: &'a LinkOptions) -> Vec<Wanted<'a>> {
+        let institution =
+            self.field("institutionCode").or(self.field("ownerInstitutionCode")).filter(|_| options.qualify_codes);
+        let wanted = |field: &'a Field| {
+            let term = options.terms.iter().find(|term| terms::same(term, &field.term))?;
+            let qualifiers = match institution {
+                Some(institution) if terms::same(term, "collectionCode") => vec![institution],
+                Some(institution) if terms::same(term, "catalogNumber") => {
+                    std::iter::once(institution).chain(self.field("collectionCode")).collect()
+                }
+                _ => Vec::new(),
+            };
+            Some(Wanted {
+                field,
+                relation: if options.term_as_relation {
+                    terms::short_name(if self.described { &field.term } else { term })
+                } else {
+                    "refers"
+                },
+                separator: field.delimited_by.as_deref().or(terms::is_list(term).then_some(" | ")),
+                may_name_a_record: terms::may_name_a_record(term),
+                is_occurrence_id: terms::same(term, "occurrenceID"),
+                qualifiers,
+            })
+        };
+        self.fields.iter().filter_map(wanted).collect()
+    }
+}
+
+impl Wanted<'_> {
+    fn with_qualifiers<'a>(&self, value: &'a str, row: &Row<'_>) -> Result<Cow<'a, str>, Error> {
+        let mut parts = self.qualifiers.iter().map(|field| row.value(field)).collect::<Result<Vec<_>, _>>()?;
+        if parts.first().is_none_or(|institution| institution.is_empty()) || terms::is_global(value) {
+            return Ok(value.into());
+        }
+        parts.retain(|part| !part.is_empty());
+        parts.push(value);
+        Ok(parts.join(":").into())
+    }
+}

@@ -1,0 +1,155 @@
+//! The rows of a table's files.
+
+use std::cell::Cell;
+use std::io::{self, BufRead, BufReader, Read};
+
+use csv::{ByteRecord, ReaderBuilder, Terminator};
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::container::Container;
+use super::descriptor::{Field, Table};
+use crate::{Error, Progress};
+
+const MAX_ROW_BYTES: usize = 64 << 20;
+/// Fed to the parser as one more row. If it does not come out as one, a quote was left open.
+const END_MARK: &[u8] = b"\0end\0";
+
+pub(super) struct Row<'a> {
+    cells: &'a ByteRecord,
+    location: &'a str,
+    line: u64,
+}
+
+impl Row<'_> {
+    /// The trimmed cell, or nothing if there is no such column.
+    pub fn cell(&self, index: Option<usize>) -> Result<&str, Error> {
+        let bytes = index.and_then(|index| self.cells.get(index)).unwrap_or_default();
+        let text =
+            str::from_utf8(bytes).map_err(|_| self.error("the text is not UTF-8: meta.xml must give its encoding"))?;
+        Ok(text.trim())
+    }
+
+    /// A field's cell or, where that is empty, its default.
+    pub fn value<'a>(&'a self, field: &'a Field) -> Result<&'a str, Error> {
+        self.cell(field.index).map(|cell| if cell.is_empty() { &field.default } else { cell })
+    }
+
+    fn error(&self, cause: impl ToString) -> Error {
+        Error::malformed(format!("{}, line {}", self.location, self.line), cause)
+    }
+}
+
+/// Calls `visit` with each row that is not blank.
+pub(super) fn for_each_row<E: From<Error>>(
+    container: &Container,
+    table: &Table,
+    progress: &Progress,
+    mut visit: impl FnMut(&Row<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    table.locations.iter().try_for_each(|location| {
+        container.read(location, |file| read_file(file, location, table, progress, &mut visit))
+    })
+}
+
+fn read_file<E: From<Error>>(
+    file: &mut dyn Read,
+    location: &str,
+    table: &Table,
+    progress: &Progress,
+    visit: &mut impl FnMut(&Row<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    let dialect = &table.dialect;
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder
+        .encoding(Some(dialect.encoding).filter(|&encoding| encoding != UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true);
+    let since_row = Cell::new(0);
+    let mut text =
+        BufReader::with_capacity(1 << 16, Metered { inner: decoder.build(file), since_row: &since_row, progress });
+    let failure = |line: u64, error: &dyn ToString| {
+        progress
+            .check()
+            .err()
+            .unwrap_or_else(|| Error::malformed(format!("{location}, line {line}"), error.to_string()))
+    };
+    for line in 1..=dialect.header_lines as u64 {
+        if text.skip_until(dialect.terminator).map_err(|error| failure(line, &error))? == 0 {
+            break;
+        }
+    }
+    let ending = [&[dialect.terminator], END_MARK].concat();
+    let mut reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(dialect.delimiter)
+        .terminator(Terminator::Any(dialect.terminator))
+        .quoting(dialect.quote.is_some())
+        .quote(dialect.quote.unwrap_or(b'"'))
+        .buffer_capacity(1 << 16)
+        .from_reader(text.chain(&ending[..]));
+
+    let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
+    let (mut cells, mut line) = (ByteRecord::new(), dialect.header_lines as u64);
+    while reader.read_byte_record(&mut cells).map_err(|error| failure(line + 1, &error))? {
+        since_row.set(0);
+        // The parser counts line feeds, and stands just past the row's own.
+        let breaks_inside = || cells.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+        line = if dialect.terminator == b'\n' {
+            dialect.header_lines as u64 + reader.position().line() - 1
+        } else {
+            line + 1
+        };
+        if cells.as_slice().ends_with(END_MARK) {
+            return match cells.as_slice().len() == END_MARK.len() {
+                true => Ok(()),
+                false => Err(failure(line + 1 - breaks_inside(), &"a quote opens here and never closes").into()),
+            };
+        }
+        let row = Row { cells: &cells, location, line };
+        if cells.as_slice().trim_ascii().is_empty() {
+            continue;
+        }
+        match last_index {
+            Some(last) if table.described && last >= cells.len() => {
+                return Err(row
+                    .error(format!(
+                        "meta.xml describes a field at index {last}, but the row has only {} fields",
+                        cells.len()
+                    ))
+                    .into());
+            }
+            Some(last) if !table.described && last + 1 != cells.len() => {
+                return Err(row
+                    .error(format!("the header has {} fields, but the row has {}", last + 1, cells.len()))
+                    .into());
+            }
+            _ => visit(&row)?,
+        }
+    }
+    Ok(())
+}
+
+/// Reports progress, and stops a row that never ends before it fills the memory.
+struct Metered<'a, R> {
+    inner: R,
+    since_row: &'a Cell<usize>,
+    progress: &'a Progress,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(buffer)?;
+        self.since_row.set(self.since_row.get() + length);
+        if self.since_row.get() > MAX_ROW_BYTES {
+            return Err(io::Error::other(format!(
+                "the row is past the limit of {} MiB: is a quote left open?",
+                MAX_ROW_BYTES >> 20
+            )));
+        }
+        self.progress.advance(length as u64).map_err(io::Error::other)?;
+        Ok(length)
+    }
+}

@@ -1,0 +1,72 @@
+//! What the standard says of its terms.
+
+/// The terms whose values are linked to by default: those of the Phoibos2 identifier workshop.
+pub const DEFAULT_TERMS: [&str; 12] = [
+    "http://purl.org/dc/terms/bibliographicCitation",
+    "http://rs.tdwg.org/dwc/terms/associatedMedia",
+    "http://rs.tdwg.org/dwc/terms/associatedOccurrences",
+    "http://rs.tdwg.org/dwc/terms/associatedSequences",
+    "http://rs.tdwg.org/dwc/terms/catalogNumber",
+    "http://rs.tdwg.org/dwc/terms/collectionCode",
+    "http://rs.tdwg.org/dwc/terms/identificationReferences",
+    "http://rs.tdwg.org/dwc/terms/namePublishedIn",
+    "http://rs.tdwg.org/dwc/terms/occurrenceID",
+    "http://rs.tdwg.org/dwc/terms/ownerInstitutionCode",
+    "http://rs.tdwg.org/dwc/terms/relatedResourceID",
+    "http://rs.tdwg.org/dwc/terms/scientificNameID",
+];
+
+/// Terms defined as "a list (concatenated and separated)".
+#[rustfmt::skip]
+const LISTS: [&str; 20] = [
+    "associatedMedia", "associatedOccurrences", "associatedOrganisms", "associatedReferences", "associatedSequences",
+    "associatedTaxa", "georeferencedBy", "georeferenceSources", "higherClassification", "higherGeography",
+    "identificationReferences", "identifiedBy", "identifiedByID", "measurementDeterminedBy", "otherCatalogNumbers",
+    "preparations", "previousIdentifications", "recordedBy", "recordedByID", "typeStatus",
+];
+
+/// Terms whose values may be the identifiers of other records.
+const REFERENCES: [&str; 8] = [
+    "acceptedNameUsageID",
+    "associatedOccurrences",
+    "occurrenceID",
+    "originalNameUsageID",
+    "parentEventID",
+    "parentNameUsageID",
+    "relatedResourceID",
+    "resourceID",
+];
+
+pub(super) fn short_name(term: &str) -> &str {
+    term.rsplit(['/', '#', ':']).next().unwrap_or(term).trim()
+}
+
+/// Two URIs must be the same but for their scheme; otherwise short names are compared. Case never counts.
+pub(super) fn same(a: &str, b: &str) -> bool {
+    match (a.split_once("://"), b.split_once("://")) {
+        (Some((_, a)), Some((_, b))) => a.eq_ignore_ascii_case(b),
+        _ => short_name(a).eq_ignore_ascii_case(short_name(b)),
+    }
+}
+
+pub(super) fn is_list(term: &str) -> bool {
+    LISTS.iter().any(|list| same(list, term))
+}
+
+pub(super) fn may_name_a_record(term: &str) -> bool {
+    REFERENCES.iter().any(|reference| same(reference, term))
+}
+
+/// Whether an identifier means the same in every archive: a URI or a UUID.
+///
+/// Having a colon is not enough: `occ:1` and `Herps:1` are as local as `1`.
+pub(super) fn is_global(id: &str) -> bool {
+    const SCHEMES: [&str; 7] = ["urn", "doi", "ark", "hdl", "info", "tag", "uuid"];
+    let is_uri = id.split_once(':').is_some_and(|(scheme, rest)| {
+        rest.starts_with("//") || SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme))
+    });
+    let uuid = id.trim_start_matches('{').trim_end_matches('}');
+    is_uri
+        || (uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+            && uuid.bytes().all(|b| b == b'-' || b.is_ascii_hexdigit()))
+}

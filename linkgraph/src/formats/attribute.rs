@@ -1,0 +1,69 @@
+/// A column of node attributes.
+///
+/// GEXF shows some names in its own way: `name` as the label, `x` and `y` as the position, `size`, and
+/// `color` (`#rrggbb`).
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attribute {
+    /// Its name.
+    pub name: String,
+    /// A value for each node.
+    pub values: Values,
+}
+
+/// The values of an [`Attribute`].
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Text.
+    Text(Vec<Option<String>>),
+    /// Whole numbers.
+    Integer(Vec<Option<i64>>),
+    /// Other numbers.
+    Float(Vec<Option<f64>>),
+    /// True or false.
+    Boolean(Vec<Option<bool>>),
+}
+
+impl Values {
+    /// The values in their declared type; as text, so that none is lost, if one does not fit it.
+    pub(super) fn parse(declared: &str, texts: Vec<Option<String>>) -> Self {
+        fn all<T>(texts: &[Option<String>], parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
+            let filled = texts.iter().map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));
+            filled.map(|text| text.map_or(Some(None), |text| parse(text).map(Some))).collect()
+        }
+        let boolean = |text: &str| match text {
+            "0" | "1" => Some(text == "1"),
+            _ => text.to_ascii_lowercase().parse().ok(),
+        };
+        let typed = match declared {
+            "byte" | "short" | "int" | "integer" | "long" => all(&texts, |text| text.parse().ok()).map(Self::Integer),
+            "float" | "double" => all(&texts, |text| text.parse().ok()).map(Self::Float),
+            "boolean" => all(&texts, boolean).map(Self::Boolean),
+            _ => None,
+        };
+        typed.unwrap_or(Self::Text(texts))
+    }
+
+    /// The type's name, which both formats spell alike.
+    pub(super) fn type_name(&self) -> &'static str {
+        match self {
+            Self::Text(_) => "string",
+            Self::Integer(_) => "long",
+            Self::Float(_) => "double",
+            Self::Boolean(_) => "boolean",
+        }
+    }
+
+    pub(super) fn text(&self, node: usize) -> Option<String> {
+        match self {
+            Self::Text(values) => values.get(node)?.clone(),
+            Self::Integer(values) => values.get(node)?.map(|value| value.to_string()),
+            // Java, and so Gephi, reads no other spelling of infinity.
+            Self::Float(values) => values.get(node)?.map(|value| format!("{value:?}").replace("inf", "Infinity")),
+            Self::Boolean(values) => values.get(node)?.map(|value| value.to_string()),
+        }
+    }
+
+    pub(super) fn is_numeric(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Float(_))
+    }
+}

@@ -1,0 +1,40 @@
+#![doc = include_str!("../README.md")]
+
+mod adjacency;
+mod builder;
+mod communities;
+mod components;
+#[cfg(feature = "dwca")]
+pub mod dwca;
+mod error;
+#[cfg(feature = "formats")]
+pub mod formats;
+mod graph;
+mod group_stats;
+mod grouping;
+mod ids;
+mod index;
+mod layout;
+mod order;
+mod pagerank;
+mod progress;
+mod select;
+mod summary;
+#[cfg(any(feature = "dwca", feature = "formats"))]
+mod xml;
+
+pub use builder::{GraphBuilder, LinkBatch};
+pub use communities::Leiden;
+pub use error::Error;
+pub use graph::{Graph, Link};
+pub use group_stats::{Group, GroupPair, GroupStats};
+pub use grouping::Grouped;
+pub use ids::Ids;
+pub use layout::ForceAtlas2;
+pub use pagerank::PageRank;
+pub use progress::{Progress, Status};
+pub use select::Direction;
+pub use summary::Summary;
+
+/// A node's number: nodes count from 0 in the order in which they first came.
+pub type Node = u32;

@@ -1,0 +1,170 @@
+//! PageRank: the definition, and the part of it that needs no iteration.
+
+mod solver;
+
+use rayon::prelude::*;
+
+use crate::adjacency::bucket;
+use crate::{Error, Graph, Node, Progress};
+use solver::System;
+
+/// PageRank (Brin and Page, 1998): the solution of
+///
+/// x(v) = (1 − d) + d · Σ x(u) / outdegree(u), over the nodes u that link to v.
+///
+/// By default x is divided by its sum, which gives networkx's and igraph's PageRank; left as it is,
+/// it has the scale of Spark GraphX 1.6.
+///
+/// The L1 error is at most 10⁻⁹ of the sum, or the call fails: iteration stops only when the residual,
+/// divided by 1 − d, proves that. Ranks are rounded to 12 significant digits, so that nodes which the
+/// graph does not tell apart tie whatever the order in which their sums were taken.
+#[derive(Debug, Clone)]
+pub struct PageRank {
+    damping: f64,
+    normalized: bool,
+    weighted: bool,
+    personalization: Option<Vec<(Node, f64)>>,
+}
+
+impl Default for PageRank {
+    fn default() -> Self {
+        Self { damping: 0.85, normalized: true, weighted: false, personalization: None }
+    }
+}
+
+impl PageRank {
+    /// Damping 0.85, normalised, unweighted.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets d, from 0 up to but not including 1.
+    pub fn damping(self, damping: f64) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Whether to divide the ranks by their sum.
+    pub fn normalized(self, normalized: bool) -> Self {
+        Self { normalized, ..self }
+    }
+
+    /// Whether a node shares its rank in proportion to its links' weights.
+    pub fn weighted(self, weighted: bool) -> Self {
+        Self { weighted, ..self }
+    }
+
+    /// Shares the 1 − d of all nodes among these ones, in these proportions.
+    pub fn personalization(self, shares: Vec<(Node, f64)>) -> Self {
+        Self { personalization: Some(shares), ..self }
+    }
+
+    /// Each node's rank.
+    pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<f64>, Error> {
+        if !(0.0..1.0).contains(&self.damping) {
+            return Err(Error::BadOption(format!("the damping must be at least 0 and below 1, not {}", self.damping)));
+        }
+        progress.begin("ranking", "iterations", None)?;
+        let mut ranks = self.base_ranks(graph)?;
+
+        // A node that nobody cites has its base rank, and one that cites nobody changes no other.
+        // Only the others, the core, are iterated on: in identifier graphs there are next to none.
+        let mut cited = vec![false; graph.node_count()];
+        graph.outgoing.all_neighbours().iter().for_each(|&target| cited[target as usize] = true);
+        let mut core = Vec::new();
+        for node in graph.nodes().filter(|&node| !graph.targets(node).is_empty()) {
+            if cited[node as usize] {
+                core.push(node);
+            } else {
+                self.hand_on(graph, node, &mut ranks, |_| true);
+            }
+        }
+        progress.check()?;
+        if !core.is_empty() {
+            self.rank_core(graph, &core, &mut ranks, progress)?;
+        }
+
+        let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
+        ranks.par_chunks_mut(1 << 14).for_each(|ranks| {
+            for tied in ranks.chunk_by_mut(|a, b| a == b) {
+                tied.fill(round(tied[0] / divisor));
+            }
+        });
+        Ok(ranks)
+    }
+
+    fn base_ranks(&self, graph: &Graph) -> Result<Vec<f64>, Error> {
+        let Some(shares) = &self.personalization else { return Ok(vec![1.0 - self.damping; graph.node_count()]) };
+        let total: f64 = shares.iter().map(|(_, share)| share).sum();
+        if !(total > 0.0 && total.is_finite()) || shares.iter().any(|&(_, share)| share < 0.0) {
+            return Err(Error::BadOption("the personalization's shares must be zero or more, and not all zero".into()));
+        }
+        let mut ranks = vec![0.0; graph.node_count()];
+        for &(node, share) in shares {
+            ranks[node as usize] += share / total * (1.0 - self.damping) * graph.node_count() as f64;
+        }
+        Ok(ranks)
+    }
+
+    /// The sum of the weights of a node's links, or 1 where that is 0 and nothing flows anyway.
+    #[inline]
+    fn outflow(&self, graph: &Graph, node: Node) -> f64 {
+        let total = match self.weighted {
+            true => graph.outgoing.entries(node, true).map(|(_, weight)| weight).sum(),
+            false => graph.targets(node).len() as f64,
+        };
+        if total > 0.0 { total } else { 1.0 }
+    }
+
+    /// Adds a finished node's contribution to those of its targets that `wants`.
+    #[inline]
+    fn hand_on(&self, graph: &Graph, node: Node, ranks: &mut [f64], wants: impl Fn(Node) -> bool) {
+        let (share, outflow) = (self.damping * ranks[node as usize], self.outflow(graph, node));
+        for (target, weight) in graph.outgoing.entries(node, self.weighted).filter(|&(target, _)| wants(target)) {
+            ranks[target as usize] += share * (weight / outflow);
+        }
+    }
+
+    fn rank_core(&self, graph: &Graph, core: &[Node], ranks: &mut [f64], progress: &Progress) -> Result<(), Error> {
+        const OUTSIDE: Node = Node::MAX;
+        let mut place = vec![OUTSIDE; graph.node_count()];
+        core.iter().zip(0..).for_each(|(&node, at)| place[node as usize] = at);
+        let place = &place;
+        let links = core.iter().zip(0..).flat_map(|(&node, source): (_, Node)| {
+            let outflow = self.outflow(graph, node);
+            let entries = graph.outgoing.entries(node, self.weighted);
+            let placed = entries.map(move |(target, weight)| (place[target as usize], source, weight / outflow));
+            placed.filter(|&(target, ..)| target != OUTSIDE)
+        });
+        let (starts, sources) = bucket(core.len(), links.clone().map(|(target, source, _)| (target, source)));
+        let (fractions, scales) = match self.weighted {
+            true => (
+                bucket(core.len(), links.map(|(target, _, fraction)| (target, fraction))).1,
+                vec![self.damping; core.len()],
+            ),
+            false => (Vec::new(), core.iter().map(|&node| self.damping / self.outflow(graph, node)).collect()),
+        };
+        let base: Vec<_> = core.iter().map(|&node| ranks[node as usize]).collect();
+        let rank_outside = (sum(ranks) - sum(&base)).max(0.0);
+        let solution = System { starts, sources, fractions, scales, damping: self.damping }.solve(
+            &base,
+            rank_outside,
+            progress,
+        )?;
+        for (&node, rank) in core.iter().zip(solution) {
+            // Extrapolation may leave a rank whose true value is 0 a hair below it.
+            ranks[node as usize] = rank.max(0.0);
+            self.hand_on(graph, node, ranks, |target| place[target as usize] == OUTSIDE);
+        }
+        Ok(())
+    }
+}
+
+/// In fixed pieces, so that the result does not depend on the threads.
+fn sum(values: &[f64]) -> f64 {
+    values.par_chunks(1 << 12).map(|piece| piece.iter().sum()).collect::<Vec<f64>>().iter().sum()
+}
+
+fn round(rank: f64) -> f64 {
+    let scale = 10f64.powi(11 - rank.max(f64::MIN_POSITIVE).log10().floor() as i32);
+    if scale.is_finite() { (rank * scale).round() / scale } else { rank }
+}

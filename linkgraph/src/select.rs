@@ -1,0 +1,78 @@
+//! Parts of a graph.
+
+use hashbrown::HashSet;
+
+use crate::adjacency::Adjacency;
+use crate::{Graph, Ids, Node};
+
+/// Which links of a node to follow.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// Back to the nodes that cite it.
+    In,
+    /// On to the nodes that it cites.
+    Out,
+    /// Both.
+    Both,
+}
+
+impl Graph {
+    /// These nodes, in this order, and the links among them. A node that is repeated counts once.
+    pub fn subgraph(&self, nodes: &[Node]) -> Graph {
+        let (mut ids, mut place, mut kept) = (Ids::default(), vec![None; self.node_count()], Vec::new());
+        ids.set_integers(self.ids().are_integers());
+        for &node in nodes {
+            place[node as usize].get_or_insert_with(|| {
+                ids.push(self.ids().get(node));
+                kept.push(node);
+                (kept.len() - 1) as Node
+            });
+        }
+        let place = &place;
+        let links = kept.iter().zip(0..).flat_map(|(&node, source)| {
+            let entries = self.outgoing.entries(node, true);
+            entries.filter_map(move |(target, weight)| Some((source, place[target as usize]?, weight)))
+        });
+        Graph::new(ids, Adjacency::from_weighted(kept.len(), links))
+    }
+
+    /// A node, then those one link away, then two, up to `hops`.
+    ///
+    /// With a cap of `(limit, scores)`, the first ring that does not fit gives its best-scoring nodes and
+    /// ends the search, so that every node kept is still joined to the centre.
+    pub fn neighbourhood(
+        &self,
+        centre: Node,
+        hops: usize,
+        direction: Direction,
+        cap: Option<(usize, &[f64])>,
+    ) -> Vec<Node> {
+        let (mut found, mut seen, mut ring_start) = (vec![centre], HashSet::<_>::from([centre]), 0);
+        for _ in 0..hops {
+            let mut ring = Vec::new();
+            for &node in &found[ring_start..] {
+                let sources = if direction == Direction::Out { &[] } else { self.sources(node) };
+                let targets = if direction == Direction::In { &[] } else { self.targets(node) };
+                ring.extend(targets.iter().chain(sources).filter(|&&next| seen.insert(next)));
+            }
+            if let Some((limit, scores)) = cap.filter(|(limit, _)| found.len() + ring.len() > *limit) {
+                let ring_scores: Vec<_> = ring.iter().map(|&node| scores[node as usize]).collect();
+                let best = self.subgraph(&ring).best_first(&ring_scores, Some(limit.saturating_sub(found.len())));
+                found.extend(best.iter().map(|&at| ring[at as usize]));
+                break;
+            }
+            if ring.is_empty() {
+                break;
+            }
+            ring_start = found.len();
+            found.append(&mut ring);
+        }
+        found
+    }
+
+    /// Every node but the `count` with the highest scores, in order.
+    pub fn without_best(&self, scores: &[f64], count: usize) -> Vec<Node> {
+        let best: HashSet<_> = self.best_first(scores, Some(count)).into_iter().collect();
+        self.nodes().filter(|node| !best.contains(node)).collect()
+    }
+}

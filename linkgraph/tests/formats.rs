@@ -1,0 +1,79 @@
+//! GEXF and GraphML.
+#![cfg(feature = "formats")]
+
+use linkweave_linkgraph::formats::{Attribute, Values, read, write_gexf, write_graphml};
+use linkweave_linkgraph::{Graph, GraphBuilder};
+
+fn links(graph: &Graph) -> Vec<(&str, &str, f64)> {
+    graph.links().map(|link| (graph.ids().get(link.source), graph.ids().get(link.target), link.weight)).collect()
+}
+
+fn text(name: &str, values: [Option<&str>; 3]) -> Attribute {
+    Attribute { name: name.into(), values: Values::Text(values.map(|value| value.map(String::from)).into()) }
+}
+
+#[test]
+fn both_formats_round_trip() {
+    let mut builder = GraphBuilder::new();
+    builder.add_link("a&b", "<\"é\">", 2.5).unwrap();
+    builder.add_node("alone").unwrap();
+    let graph = builder.build();
+    let attribute = |name: &str, values| Attribute { name: name.into(), values };
+    let attributes = [
+        text("name", [Some("two\r\nlines\t"), None, Some("]]>")]),
+        attribute("big", Values::Integer(vec![Some(i64::MAX), None, Some(-1)])),
+        attribute("flag", Values::Boolean(vec![Some(true), Some(false), None])),
+        text("color", [Some("#0072b2"), None, Some("#ffffff")]),
+        attribute("x", Values::Float(vec![Some(0.1), Some(1e-20), Some(3.0)])),
+        attribute("y", Values::Float(vec![Some(0.0), Some(-2.0), Some(3.0)])),
+    ];
+    let (mut gexf, mut graphml) = (Vec::new(), Vec::new());
+    write_gexf(&graph, &attributes, &mut gexf).unwrap();
+    write_graphml(&graph, &attributes, &mut graphml).unwrap();
+    for file in [gexf, graphml] {
+        let (back, back_attributes) = read(&file[..]).unwrap();
+        assert_eq!(links(&back), links(&graph));
+        assert_eq!(back_attributes, attributes);
+    }
+}
+
+#[test]
+fn reads_hyphes_gexf() {
+    let file = br#"<?xml version="1.0" encoding="UTF-8"?>
+        <gexf xmlns:viz="http:///www.gexf.net/1.1draft/viz"><graph defaultedgetype="directed">
+        <attributes class="node"><attribute id="year" title="year" type="integer"><default>2000</default></attribute></attributes>
+        <attributes class="edge"><attribute id="count" title="count" type="integer"/></attributes>
+        <nodes><node id="1" label="One"><attvalues><attvalue for="year" value="unknown"/></attvalues></node><node id="2"/></nodes>
+        <edges><edge source="1" target="2"><attvalues><attvalue for="count" value="7"/></attvalues></edge>
+        <edge source="2" target="3" type="undirected"/></edges></graph></gexf>"#;
+    let (graph, attributes) = read(&file[..]).unwrap();
+    assert_eq!(links(&graph), [("1", "2", 7.0), ("2", "3", 1.0), ("3", "2", 1.0)]);
+    assert_eq!(
+        attributes,
+        [text("year", [Some("unknown"), Some("2000"), Some("2000")]), text("name", [Some("One"), None, None])]
+    );
+}
+
+#[test]
+fn reads_the_declared_encoding() {
+    let (graph, _) =
+        read(&b"<?xml version='1.0' encoding='ISO-8859-1'?><graphml><graph><node id='\xe9'/></graph></graphml>"[..])
+            .unwrap();
+    assert_eq!(graph.ids().get(0), "é");
+}
+
+#[test]
+fn errors_name_the_line_and_the_cause() {
+    for (file, message) in [
+        ("", "line 1: there is no XML element"),
+        ("<html></html>", "neither GEXF nor GraphML"),
+        ("<gexf>\n<graph>\n<edge source='a'/>", "line 3: <edge> has no `target`"),
+        ("<gexf>\n<edge source='a' target='b' weight='many'/>", "line 2: the weight \"many\" is not a number"),
+        ("<graphml>\n<graph>", "line 2: the file ends inside <graph>"),
+        ("<!DOCTYPE gexf [<!ENTITY e SYSTEM 'other.txt'>]><gexf>&e;</gexf>", "entity"),
+        (&"<gexf>".repeat(100_000), "past the limit of 256"),
+    ] {
+        let error = read(file.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
