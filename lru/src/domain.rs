@@ -26,12 +26,16 @@ pub fn domain(url: &str) -> Result<Option<String>, Error> {
     Ok(psl::domain_str(host).filter(|domain| !domain.starts_with('.')).map(str::to_owned))
 }
 
+/// Whether a text is a URL whose host ends in a suffix that the list knows: `lemonde.fr`, but not `index.html`.
+pub fn has_known_suffix(url: &str) -> bool {
+    parse(url).is_ok_and(|url| has_real_suffix(bare_host(&url)))
+}
+
 #[inline]
 pub(crate) fn is_public_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_none_or(|suffix| suffix.as_bytes().len() == host.len())
 }
 
-/// Whether the list knows the end of this host: true of `lemonde.fr`, not of `index.html`.
 pub(crate) fn has_real_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
 }

@@ -15,7 +15,7 @@ mod tail;
 mod wrapper;
 
 pub use cell::split_prefixes;
-pub use domain::domain;
+pub use domain::{domain, has_known_suffix};
 pub use error::Error;
 pub use key::{Key, Labels, Rules, Scheme};
 pub use lru::{Lru, Stem, StemKind};

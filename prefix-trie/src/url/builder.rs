@@ -71,6 +71,16 @@ impl UrlMatcherBuilder {
         Ok(())
     }
 
+    /// The finished matcher, for when the numbers given to [`add`](Self::add) are not entities but parts of
+    /// them, such as the rows of a table. Of one entity's parts that claim a prefix, the first speaks for all.
+    pub fn build_with_owners(mut self, owner_of: impl Fn(usize) -> usize) -> UrlMatcher {
+        for conflict in &mut self.conflicts {
+            let mut owners = HashSet::new();
+            conflict.entities.retain(|&part| owners.insert(owner_of(part as usize)));
+        }
+        self.build()
+    }
+
     /// The finished matcher.
     pub fn build(self) -> UrlMatcher {
         UrlMatcher { trie: self.trie, conflicts: self.conflicts, rules: self.rules }

@@ -107,7 +107,9 @@ impl UrlMatcher {
     pub fn conflicts(&self) -> impl Iterator<Item = &Conflict> {
         // Under strict rules a prefix with no scheme is contested once for each scheme.
         let mut seen = HashSet::new();
-        self.conflicts.iter().filter(move |conflict| seen.insert((&conflict.prefix, &conflict.entities)))
+        self.conflicts
+            .iter()
+            .filter(move |conflict| conflict.entities.len() > 1 && seen.insert((&conflict.prefix, &conflict.entities)))
     }
 
     /// The rules that it follows.

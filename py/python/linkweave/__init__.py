@@ -1,0 +1,33 @@
+"""Join tables by longest URL prefix, and rank and analyse the links between entities.
+
+Importing this package loads no dataframe library: each is imported by the first call that needs it.
+"""
+
+from linkweave._native import VERSION
+from linkweave._tables import TextFile
+from linkweave.dwca import dwca_links
+from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
+from linkweave.graph import Graph, GroupStats
+from linkweave.join import url_join
+from linkweave.matcher import Matcher
+from linkweave.urls import domain, from_lru, normalize, stems, to_lru
+
+__version__ = VERSION
+__all__ = [
+    "ColumnError",
+    "ConflictError",
+    "Graph",
+    "GroupStats",
+    "InputError",
+    "LinkweaveError",
+    "LinkweaveWarning",
+    "Matcher",
+    "TextFile",
+    "domain",
+    "dwca_links",
+    "from_lru",
+    "normalize",
+    "stems",
+    "to_lru",
+    "url_join",
+]

@@ -1,0 +1,3 @@
+from linkweave.commands import main
+
+raise SystemExit(main())

@@ -1,0 +1,64 @@
+"""What a call says while it runs: progress, warnings, and a one-line summary."""
+
+import sys
+import warnings
+from typing import Any
+
+from linkweave.errors import LinkweaveWarning
+
+
+def say(summary: str) -> None:
+    print(summary, file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the first line outside this package."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "linkweave":
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, LinkweaveWarning, stacklevel=level)
+
+
+class Feedback:
+    """Follows one native call."""
+
+    enabled = True
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._step = ""
+
+    def show(self, step: str, unit: str, done: int, total: int | None) -> None:
+        if not (self.enabled and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))):
+            return
+        if step != self._step:
+            self._close()
+            self._step, self._bar = step, _new_bar(step, unit, done, total)
+        self._bar.update(done - self._bar.n)
+
+    def finish(self, messages: list[str]) -> None:
+        self._close()
+        for message in messages:
+            warn(message)
+
+    def _close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def _new_bar(step: str, unit: str, done: int, total: int | None) -> Any:
+    with warnings.catch_warnings():
+        # With no ipywidgets, tqdm draws in text and need not say so.
+        warnings.simplefilter("ignore")
+        from tqdm.auto import tqdm
+
+    return tqdm(
+        desc=step,
+        initial=done,
+        total=total,
+        unit=unit if unit == "B" else f" {unit}",
+        unit_scale=unit in ("B", "rows"),
+        bar_format=None if unit else "{desc} [{elapsed}]",
+        miniters=0,
+        leave=False,
+    )

@@ -1,0 +1,112 @@
+"""Table arguments, whatever they are, as something that the native code can open."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from linkweave._columns import from_objects, is_single, library_of, portable, to_polars
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Path: TypeAlias = "str | os.PathLike[str]"
+#: A path, a `TextFile`, a frame of any library that speaks Arrow, a dict of columns or a list of rows.
+TableLike: TypeAlias = Any
+
+
+class TextFile(NamedTuple):
+    """A delimited text file, with what linkweave should be told rather than find out. Goes wherever a table does."""
+
+    path: Path
+    delimiter: str | None = None
+    encoding: str | None = None
+    header: bool = True
+
+
+class Source(NamedTuple):
+    """A table for the native code: a path, a frame, a column of texts, or else standard input."""
+
+    name: str = ""
+    path: Path | None = None
+    frame: object = None
+    texts: list[str] | None = None
+    delimiter: int | None = None
+    encoding: str | None = None
+    header: bool = True
+
+
+def expanded(path: Path) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111 - pathlib is slow to import, and would respell the path
+
+
+def delimiter_byte(delimiter: str | None) -> int | None:
+    if delimiter is None:
+        return None
+    sign = "\t" if delimiter in ("\\t", "tab") else delimiter
+    if len(sign) != 1 or not sign.isascii() or sign in '"\r\n':
+        raise LinkweaveError(f"the delimiter must be one ASCII character other than a quote, not {delimiter!r}")
+    return ord(sign)
+
+
+def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",)) -> Source:
+    """`name` is for messages about a frame; `bare_columns` names the cells of rows that come with no names."""
+    if isinstance(table, str | os.PathLike):
+        table = TextFile(table)
+    if isinstance(table, TextFile):
+        path = expanded(table.path)
+        return Source(path=path, delimiter=delimiter_byte(table.delimiter), encoding=table.encoding, header=table.header)
+    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
+    if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(table, "type"):
+        return Source(name, frame=table)
+    return Source(name, frame=_to_frame(table, name, bare_columns))
+
+
+def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
+    import polars as pl
+
+    if isinstance(table, pl.LazyFrame):
+        table = table.collect()
+    if isinstance(table, pl.DataFrame):
+        return pl.DataFrame([portable(column) for column in table.iter_columns()])
+    if library_of(table) == "pandas" and hasattr(table, "columns"):
+        if any(level is not None and level not in table.columns for level in table.index.names):
+            table = table.reset_index().iloc[:, _index_last(table)]
+        if not table.columns.is_unique:
+            raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
+        return pl.DataFrame({str(label): to_polars(column) for label, column in table.items()})
+    if isinstance(table, Mapping):
+        return pl.DataFrame({str(label): to_polars(column) for label, column in table.items()})
+    if is_single(table):
+        raise TypeError(f"{name} must be a path, a dataframe, a dict of columns or a list of rows, not {type(table).__name__}")
+    if library_of(table) in ("polars", "pandas", "pyarrow"):
+        return to_polars(table).to_frame(bare_columns[0])
+    return _frame_of_rows(table.tolist() if library_of(table) == "numpy" else list(table), name, bare_columns)
+
+
+def _index_last(frame: Any) -> list[int]:
+    """After `reset_index`, the order that leaves a frame's own columns where they were."""
+    levels = frame.index.nlevels
+    return [*range(levels, levels + frame.shape[1]), *range(levels)]
+
+
+def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
+    import polars as pl
+
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        labels = dict.fromkeys(label for row in rows for label in row)
+        return pl.DataFrame([from_objects((row.get(label) for row in rows), str(label)) for label in labels])
+    if len(bare_columns) == 1:
+        return from_objects(rows).to_frame(bare_columns[0])
+    widths = {0 if is_single(row) else len(row) for row in rows} or {2}
+    if len(widths) > 1 or not 2 <= min(widths) <= len(bare_columns):
+        raise LinkweaveError(f"{name}: rows must all be ({', '.join(bare_columns[:2])}) or all ({', '.join(bare_columns)})")
+    return pl.DataFrame([from_objects((row[at] for row in rows), bare_columns[at]) for at in range(min(widths))])
+
+
+def frame(native_table: Any) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.DataFrame(native_table)

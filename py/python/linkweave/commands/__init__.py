@@ -1,0 +1,71 @@
+"""The `linkweave` command. Each module here is one subcommand, with `configure` and `run`."""
+
+import argparse
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from linkweave import _native
+from linkweave._feedback import Feedback, say
+from linkweave.commands import dwca_links, filter, rank, url_join
+from linkweave.errors import LinkweaveError, LinkweaveWarning
+
+SUBCOMMANDS = {"url-join": url_join, "filter": filter, "rank": rank, "dwca-links": dwca_links}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parse(sys.argv[1:] if arguments is None else arguments)
+    _native.set_threads(options.threads)
+    Feedback.enabled = not options.quiet
+    warnings.simplefilter("always", LinkweaveWarning)
+    warnings.showwarning = _show_warning
+    # Leaving by an exception lets a half-written file be removed.
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        summary = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python would complain of the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (LinkweaveError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        say(f"linkweave: {cause}")
+        return 1
+    if not options.quiet:
+        say(summary)
+    return 0
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="linkweave",
+        description="Join tables by longest URL prefix, and rank the links between entities.",
+        epilog="Data goes to standard output or -o; progress and a summary go to standard error.",
+    )
+    parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in SUBCOMMANDS.items():
+        about = module.__doc__ or ""
+        subparser = subparsers.add_parser(
+            name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        module.configure(subparser)
+        subparser.set_defaults(run=module.run)
+    if arguments and arguments[0] in SUBCOMMANDS:
+        # Only a parser with no subcommands lets options come between its files.
+        return subparsers.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    return parser.parse_args(arguments or ["--help"])
+
+
+def _show_warning(message: Warning | str, *_details: Any, **_named: Any) -> None:
+    say(f"linkweave: warning: {message}")
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    raise SystemExit(128 + number)

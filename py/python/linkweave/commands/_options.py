@@ -1,0 +1,64 @@
+"""Options that several subcommands share."""
+
+import argparse
+import os
+from collections.abc import Iterable
+
+from linkweave._tables import Source, delimiter_byte
+from linkweave.errors import LinkweaveError
+
+
+def count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 19):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
+    return int(text)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _output(path: str) -> str | None:
+    # Said now rather than after the work.
+    if not os.path.isdir(os.path.dirname(path) or "."):  # noqa: PTH112, PTH120 - pathlib is slow to import
+        raise argparse.ArgumentTypeError(f"the folder of {path} does not exist")
+    return None if path == "-" else path
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument("-o", "--output", type=_output, metavar="FILE", help="write here: .csv, .tsv, or either with .gz")
+    group.add_argument("-t", "--threads", type=count, default=0, metavar="N", help="default: one for each core")
+    group.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading (all found from the file by default)")
+    group.add_argument("-d", "--delimiter", metavar="CHAR", help=r"the character between cells; \t for a tab")
+    group.add_argument("--encoding", metavar="NAME", help="such as windows-1252")
+    group.add_argument("-n", "--no-headers", action="store_true", help="the first row is data; columns count from 0")
+
+
+def add_matching(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("matching")
+    rules = group.add_mutually_exclusive_group()
+    rules.add_argument("-S", "--simplified", action="store_true", help="ignore scheme, port and www (the default)")
+    rules.add_argument("--strict", action="store_true", help="tell apart schemes, ports, www, aliases and wrappers")
+    group.add_argument("-i", "--ignore-case", action="store_true", help="ignore letter case after the host too")
+    group.add_argument("--sep", metavar="TEXT", help="what splits a cell into prefixes (default: spaces | , ;)")
+
+
+def add_archive_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("Darwin Core archives")
+    group.add_argument("--terms", type=names, action="extend", help="URIs or short names, with commas between")
+    group.add_argument("--term-as-rel", action="store_true", help="make the term the link_rel, in place of 'refers'")
+    group.add_argument("--qualify-codes", action="store_true", help="put the institution before codes and numbers")
+
+
+def sources(paths: Iterable[str], options: argparse.Namespace) -> list[Source]:
+    """Tables by their paths, where `-` is standard input."""
+    paths = list(paths)
+    if paths.count("-") > 1:
+        raise LinkweaveError("only one file can be standard input (-)")
+    told = Source(delimiter=delimiter_byte(options.delimiter), encoding=options.encoding, header=not options.no_headers)
+    return [told._replace(path=None if path == "-" else path) for path in paths]

@@ -1,0 +1,49 @@
+"""Keep the rows whose URL begins with a prefix, or with any of a file's prefixes.
+
+The file streams through, whatever its size. With none, or with -, it is standard input.
+
+  linkweave filter -s url lemonde.fr tweets.csv
+  linkweave filter -s url --patterns medias.csv --pattern-column homepage tweets.csv
+"""
+
+import argparse
+import warnings
+
+from linkweave import _native
+from linkweave._tables import Source
+from linkweave.commands import _options
+from linkweave.errors import LinkweaveError, LinkweaveWarning
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("prefix", nargs="?", metavar="PREFIX", help="one prefix, or several as in a cell")
+    parser.add_argument("file", nargs="?", metavar="FILE")
+    parser.add_argument("-s", "--select", metavar="COLUMN", help="the column of URLs")
+    parser.add_argument("--patterns", metavar="FILE", help="a file of prefixes, in place of PREFIX")
+    parser.add_argument("--pattern-column", metavar="COLUMN", help="its column of prefixes")
+    parser.add_argument("-v", "--invert-match", action="store_true", help="keep the rows that do not match")
+    # What `xan search` needs to match by prefix.
+    parser.add_argument("-u", "--url-prefix", action="store_true", help=argparse.SUPPRESS)
+    _options.add_matching(parser)
+    _options.add_reading(parser)
+    _options.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> str:
+    if options.patterns is None and (options.prefix is None or options.pattern_column):
+        raise LinkweaveError("give a prefix, or a file of them with --patterns")
+    if options.patterns is not None and options.file is not None:
+        raise LinkweaveError("give either a prefix or --patterns, not both")
+    rules = {"sep": options.sep, "strict": options.strict, "ignore_case": options.ignore_case}
+    if options.patterns is None:
+        (urls,) = _options.sources([options.file or "-"], options)
+        try:
+            with warnings.catch_warnings(action="error", category=LinkweaveWarning):
+                entities = _native.Entities(Source("the prefix", texts=[options.prefix]), **rules)
+        except LinkweaveWarning:
+            raise LinkweaveError(f"{options.prefix!r} is not a prefix such as example.org/news") from None
+    else:
+        urls, patterns = _options.sources([options.prefix or "-", options.patterns], options)
+        entities = _native.Entities(patterns, prefix=options.pattern_column, **rules)
+    how = "anti" if options.invert_match else "semi"
+    return _native.Join(entities, url=options.select, how=how).write(urls, options.output)

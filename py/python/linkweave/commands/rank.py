@@ -1,0 +1,53 @@
+"""Rank the identifiers of link tables or Darwin Core archives by PageRank.
+
+Writes id,rank: best first, ties by id. Several inputs make one graph; - is standard input.
+
+  linkweave rank links.csv --top 1000
+  linkweave rank museum.zip herbarium.tar.gz more_links.csv
+"""
+
+import argparse
+
+from linkweave import _native
+from linkweave.commands import _options, dwca_links
+
+
+def _damping(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 0 and below 1")
+    return float(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a table of links, or an archive")
+    parser.add_argument("--top", type=_options.count, metavar="N", help="write only the first N")
+    parser.add_argument("--unnormalized", action="store_true", help="Spark GraphX 1.6's scale, not ranks that sum to 1")
+    parser.add_argument("--damping", type=_damping, default=0.85, metavar="D", help="default: 0.85")
+    parser.add_argument("--weighted", action="store_true", help="count repeated links, and a weight or count column")
+    parser.add_argument("--source", metavar="COLUMN", help="if not source, start_id or from")
+    parser.add_argument("--target", metavar="COLUMN", help="if not target, end_id or to")
+    parser.add_argument("--weight", metavar="COLUMN", help="if not weight or count; implies --weighted")
+    parser.add_argument("--link-rel", type=_options.names, action="extend", metavar="RELS", help="keep only these")
+    _options.add_archive_reading(parser)
+    _options.add_reading(parser)
+    _options.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> str:
+    weighted = options.weighted or options.weight is not None
+    archives = [path for path in options.inputs if _native.is_archive(path)]
+    builder = _native.NetworkBuilder()
+    builder.add_archives(dwca_links.open_archives(archives, options), options.link_rel)
+    for table in _options.sources((path for path in options.inputs if path not in archives), options):
+        builder.add_links(
+            table,
+            source=options.source,
+            target=options.target,
+            weight=options.weight,
+            ignore_weights=not weighted,
+            relations=options.link_rel,
+        )
+    network = builder.build()
+    network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, options.output)
+    nodes, links = network.size()
+    return f"{nodes:,} identifiers ranked by {links:,} distinct links"

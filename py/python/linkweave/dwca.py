@@ -1,0 +1,37 @@
+"""Links between identifiers, from Darwin Core archives."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from linkweave import _native
+from linkweave._tables import Path, expanded, frame
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def dwca_links(
+    archive: Path | Iterable[Path],
+    terms: str | Iterable[str] | None = None,
+    *,
+    term_as_rel: bool = False,
+    qualify_codes: bool = False,
+) -> pl.DataFrame:
+    """A link from each record to each identifier that it holds: `start_id`, `link_rel`, `end_id`.
+
+    A record with no id takes its occurrenceID, or else `archive#row=N`. With several archives, an id that is no
+    URI or UUID becomes `archive#id`.
+
+    Args:
+        archive: A zip, a tar.gz, a folder or a `meta.xml`; or several.
+        terms: The terms whose values are linked to, as URIs or short names, in place of the usual twelve.
+        term_as_rel: Put the term in `link_rel`, in place of "refers".
+        qualify_codes: Write collection codes as `institution:collection`, and catalogue numbers as
+            `institution:collection:number`, so that two museums' codes stay apart.
+    """
+    paths = [expanded(path) for path in ([archive] if isinstance(archive, str | os.PathLike) else archive)]
+    wanted = None if terms is None else [terms] if isinstance(terms, str) else list(terms)
+    return frame(_native.Archives(paths, terms=wanted, term_as_rel=term_as_rel, qualify_codes=qualify_codes).table())

@@ -1,0 +1,270 @@
+"""A network of links, to rank, group and analyse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from linkweave import _interop, _native
+from linkweave._columns import as_text, is_single, to_polars
+from linkweave._feedback import say
+from linkweave._tables import Path, TableLike, expanded, frame, source_of
+from linkweave.errors import LinkweaveError
+from linkweave.matcher import Matcher
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class GroupStats(NamedTuple):
+    """How the groups that an attribute makes link to one another."""
+
+    #: `group`, `size`, `share`, then links `inside`, `inbound` and `outbound`; largest first.
+    groups: pl.DataFrame
+    #: `source`, `target`, `observed`, `expected`, `density`; beyond 300 groups, only pairs with a link.
+    links: pl.DataFrame
+    #: Standard directed modularity, as networkx computes it.
+    modularity: float
+
+
+class Graph:
+    """A directed graph with weighted links and node attributes. No method changes it, and it can be pickled.
+
+    Weights count only where `weighted=True` is given. Result tables are polars, and end with the nodes' `name` if
+    they have one. Wherever an attribute is named, `indegree`, `outdegree`, `degree`, `rank`, `community` and
+    `component` work too.
+
+    >>> graph = Graph.from_links([("a", "b"), ("c", "b")])
+    >>> graph.pagerank(normalized=False).rows()
+    [('b', 0.405), ('a', 0.15), ('c', 0.15)]
+    """
+
+    def __init__(self, network: _native.Network, dropped_links: float = 0) -> None:
+        if not isinstance(network, _native.Network):
+            raise TypeError("make a Graph with Graph.from_links, Graph.read, Graph.from_networkx or Graph.from_scipy")
+        self._network = network
+        #: For the result of `group_by`, the links that had an end in no entity.
+        self.dropped_links = dropped_links
+
+    @classmethod
+    def from_links(
+        cls,
+        links: TableLike,
+        source: str | None = None,
+        target: str | None = None,
+        weight: str | Literal[False] | None = None,
+        nodes: TableLike | None = None,
+        *,
+        id: str | None = None,
+        link_rel: str | Iterable[str] | None = None,
+    ) -> Graph:
+        """The graph of a table of links, or of a list of `(source, target)` or `(source, target, weight)`.
+
+        Identifiers are trimmed, then compared whole. Repeated links add up to one link's weight, and self-links
+        stay. A row that lacks an end is skipped, with a warning.
+
+        Args:
+            links: The table of links.
+            source: The column of starts, if not `source`, `start_id` or `from`.
+            target: The column of ends, if not `target`, `end_id` or `to`.
+            weight: The column of weights, if not `weight` or `count`; False to read none.
+            nodes: A table of attributes, whose nodes are in the graph even if they have no link.
+            id: Its column of identifiers, if not `id`.
+            link_rel: Keep only the rows with this `link_rel`, or one of these.
+        """
+        builder = _native.NetworkBuilder(None if nodes is None else source_of(nodes, "the nodes", ["id"]), id)
+        builder.add_links(
+            source_of(links, "the links", ["source", "target", "weight"]),
+            source=source,
+            target=target,
+            weight=weight or None,
+            ignore_weights=weight is False,
+            relations=None if link_rel is None else [link_rel] if isinstance(link_rel, str) else list(link_rel),
+        )
+        return cls(builder.build())
+
+    @classmethod
+    def read(cls, path: Path) -> Graph:
+        """Read GEXF or GraphML (Hyphe's too), or a table of links with the `.nodes` table beside it, if any."""
+        return cls(_native.Network.read(expanded(path)))
+
+    @classmethod
+    def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Graph:
+        """The graph of a networkx graph, with its nodes' attributes. An undirected edge becomes a link each way."""
+        links, nodes = _interop.tables_of_networkx(graph, weight)
+        return cls.from_links(links, nodes=nodes)
+
+    @classmethod
+    def from_scipy(cls, matrix: Any, ids: Any = None) -> Graph:
+        """The graph of a square sparse matrix, rows linking to columns. Nodes are `ids`, or else 0, 1, 2…"""
+        links, nodes = _interop.tables_of_scipy(matrix, ids)
+        return cls.from_links(links, nodes=nodes)
+
+    def write(self, path: Path, *, color: str | None = None, size: str | None = None, layout: bool | None = None) -> None:
+        """Write `.gexf`, `.graphml`, `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
+
+        `net.csv` gets the links, and `net.nodes.csv` the nodes. The options are for GEXF, which Gephi draws as it
+        is. Attributes called `color`, `size`, `x` and `y` come before their defaults.
+
+        Args:
+            path: The file, which is written whole or not at all.
+            color: The attribute whose values get a colour each; by default `community`.
+            size: The numeric attribute that sizes follow; by default `indegree`.
+            layout: Whether to work out positions; by default yes, up to 20,000 nodes.
+        """
+        self._network.write(expanded(path), color, size, layout)
+
+    def to_networkx(self) -> Any:
+        """A `networkx.DiGraph`, with the nodes' attributes and the links' `weight`."""
+        return _interop.to_networkx(self.nodes().drop("indegree", "outdegree"), self.links())
+
+    def to_scipy(self) -> Any:
+        """A `scipy.sparse.csr_array` of weights, rows linking to columns, in the order of `nodes()`."""
+        return _interop.to_scipy(frame(self._network.links(True)), len(self))
+
+    def nodes(self) -> pl.DataFrame:
+        """`id`, `indegree`, `outdegree`, then the attributes. Degrees count distinct nodes."""
+        return frame(self._network.nodes())
+
+    def links(self) -> pl.DataFrame:
+        """`source`, `target`, `weight`."""
+        return frame(self._network.links(False))
+
+    def summary(self) -> pl.DataFrame:
+        """One row: `nodes`, `links`, `density`, weak `components`, `isolated` nodes and `reciprocity`."""
+        return frame(self._network.summary())
+
+    def pagerank(
+        self,
+        damping: float = 0.85,
+        normalized: bool = True,
+        weighted: bool = False,
+        top: int | None = None,
+        *,
+        personalization: Any = None,
+    ) -> pl.DataFrame:
+        """`id`, `rank`: best first, ties by id. The L1 error is at most 1e-9 of the sum, or the call fails.
+
+        Args:
+            damping: The chance of following a link, from 0 up to but not including 1.
+            normalized: Ranks that sum to 1, as networkx's and igraph's do; if False, the scale of Spark GraphX 1.6.
+            weighted: Share a node's rank in proportion to its links' weights.
+            top: Give only this many rows.
+            personalization: Rank as seen from some nodes: an id, several, or a dict of ids to shares.
+        """
+        if personalization is not None and not isinstance(personalization, Mapping):
+            personalization = dict.fromkeys(_id_column(personalization), 1.0)
+        shares = None if personalization is None else [(as_text(id) or "", share) for id, share in personalization.items()]
+        return frame(self._network.pagerank(damping, normalized, weighted, _count("top", top), shares))
+
+    def components(self, strong: bool = False) -> pl.DataFrame:
+        """`id`, `component`, numbered from 0 by falling size. In a `strong` one, each node can reach all others."""
+        return frame(self._network.components(strong))
+
+    def communities(self, seed: int = 0, *, resolution: float = 1.0, weighted: bool = False) -> pl.DataFrame:
+        """`id`, `community`, by the Leiden algorithm, numbered from 0 by falling size.
+
+        Links count whichever way they go. A higher `resolution` gives more and smaller communities.
+        """
+        return frame(self._network.communities(seed % 2**64, resolution, weighted))
+
+    def layout(
+        self,
+        seed: int = 0,
+        *,
+        iterations: int = 500,
+        weighted: bool = False,
+        linlog: bool = False,
+        gravity: float = 0.05,
+        scaling: float = 10.0,
+    ) -> pl.DataFrame:
+        """`id`, `x`, `y`, by ForceAtlas2.
+
+        Args:
+            seed: The same seed gives the same positions.
+            iterations: How many times the nodes move.
+            weighted: Links pull in proportion to their weights.
+            linlog: Links pull by the logarithm of their length, which draws clusters tighter.
+            gravity: The pull to the centre, which keeps isolated nodes near.
+            scaling: The strength of repulsion.
+        """
+        _count("iterations", iterations)
+        return frame(self._network.layout(seed % 2**64, iterations, weighted, linlog, gravity, scaling))
+
+    def group_stats(self, attribute: str, *, weighted: bool = False) -> GroupStats:
+        """Compare the groups that an attribute's values make. Nodes with no value form the null group."""
+        groups, links, modularity = self._network.group_stats(attribute, weighted)
+        return GroupStats(frame(groups), frame(links), modularity)
+
+    def group_by(self, matcher: Matcher, *, quiet: bool = False) -> Graph:
+        """The graph between the entities that this graph's nodes, taken as URLs, belong to.
+
+        Every entity is a node, whose id is what `matcher.match` gives and whose attributes are its columns. Links
+        inside an entity become its `internal_links`. Links with an end in no entity are dropped, counted in
+        `dropped_links`, and unless `quiet` reported on standard error.
+        """
+        if not isinstance(matcher, Matcher):
+            raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
+        network, dropped = self._network.group_by(matcher._entities)
+        graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
+        if dropped and not quiet:
+            say(f"{graph.dropped_links:,} links dropped: one of their ends belongs to no entity")
+        return graph
+
+    def with_nodes(self, table: TableLike, id: str | None = None) -> Graph:
+        """The same graph, with a table's columns as attributes, matched by `id`.
+
+        Rows for other nodes are ignored. A node that the table lacks gets nulls, or keeps the value that it had.
+        """
+        return Graph(self._network.with_nodes(source_of(table, "the nodes", ["id"]), id), self.dropped_links)
+
+    def subgraph(self, ids: Any) -> Graph:
+        """These nodes and the links among them. `ids` is one id, several, or a table with an `id` column."""
+        return Graph(self._network.subgraph(_id_column(ids)))
+
+    def neighbourhood(
+        self,
+        id: Any,
+        hops: int = 1,
+        *,
+        direction: Literal["in", "out", "both"] = "both",
+        limit: int | None = None,
+    ) -> Graph:
+        """A node, those within `hops` links of it, and the links among them.
+
+        Past `limit` nodes, the nearest are kept, and among equally near ones those with the highest PageRank.
+        """
+        _count("hops", hops)
+        return Graph(self._network.neighbourhood(as_text(id) or "", hops, direction, _count("limit", limit)))
+
+    def without_hubs(self, n: int, *, by: str = "degree") -> Graph:
+        """The graph less the `n` nodes that have the most links, or are highest `by` another numeric attribute."""
+        _count("n", n)
+        return Graph(self._network.without_hubs(n, by))
+
+    def __len__(self) -> int:
+        """The number of nodes."""
+        return self._network.size()[0]
+
+    def __repr__(self) -> str:
+        (nodes, links), attributes = self._network.size(), self._network.attribute_names()
+        listed = ", ".join(attributes[:8]) + (", …" if len(attributes) > 8 else "")
+        return f"<Graph: {nodes:,} nodes, {links:,} links" + (f"; attributes: {listed}>" if attributes else ">")
+
+    def __getstate__(self) -> dict[str, Any]:
+        nodes = self.nodes().drop("indegree", "outdegree")
+        return {"nodes": nodes, "links": self.links(), "dropped_links": self.dropped_links}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._network = Graph.from_links(state["links"], nodes=state["nodes"], id="id")._network
+        self.dropped_links = state["dropped_links"]
+
+
+def _id_column(ids: Any) -> pl.Series:
+    return to_polars([ids] if is_single(ids) else ids["id"] if hasattr(type(ids), "columns") else ids)
+
+
+def _count(name: str, value: int | None) -> int | None:
+    if value is not None and value < 0:
+        raise LinkweaveError(f"{name} must be 0 or more, not {value}")
+    return value

@@ -1,0 +1,142 @@
+"""Which entity a URL belongs to."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from linkweave import _native
+from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, to_polars
+from linkweave._tables import TableLike, TextFile, frame, source_of
+from linkweave.errors import LinkweaveWarning
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Matcher:
+    """Finds the longest prefix that a URL begins with. It can be pickled.
+
+    Args:
+        entities: A list of prefixes, a dict of prefixes to values, or a table of entities. An entry or a cell
+            may hold several prefixes, as URLs or as LRUs.
+        prefix: The table's column of prefixes, if it is not to be found by itself.
+        id: The table's column by which rows are one entity, and which `match` gives.
+        sep: What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
+        strict: Tell apart `http` and `https`, ports, `www.`, sites' aliases and wrapped links.
+        ignore_case: Ignore letter case after the host too.
+
+    >>> matcher = Matcher({"lemonde.fr": "news", "lemonde.fr/economie": "business"})
+    >>> matcher.match(["https://www.lemonde.fr/economie/a.html", "https://lemonde.fr/eco", "N/A"])
+    ['business', 'news', None]
+    """
+
+    def __init__(
+        self,
+        entities: TableLike,
+        *,
+        prefix: str | None = None,
+        id: str | None = None,
+        sep: str | None = None,
+        strict: bool = False,
+        ignore_case: bool = False,
+    ) -> None:
+        self._values: list[Any] | None = None
+        name = "the entities"
+        if prefix is None and id is None and not _is_table(entities):
+            self._values = list(entities.values()) if isinstance(entities, Mapping) else None
+            entities, name, prefix, id = _table_of_entries(entities), "the prefixes", "prefix", "id"
+        self._options: dict[str, Any] = {"sep": sep, "strict": strict, "ignore_case": ignore_case}
+        self._entities = _native.Entities(source_of(entities, name), prefix=prefix, id=id, **self._options)
+
+    def match(self, url: Any) -> Any:
+        """The winning entry's position, value or id, or None. A column gives a column of the same kind.
+
+        For a table with no `id`, the position is that of the entity's first row. Of several entries that claim
+        the winning prefix, the first is given.
+        """
+        if is_single(url):
+            row = self._entities.find(as_text(url) or "")
+            return None if row is None else self._label_list[row]
+
+        import polars as pl
+
+        def rows_of(urls: pl.Series) -> pl.Series:
+            return pl.Series(self._entities.match_column(urls))
+
+        if not library_of(url):
+            return [None if row is None else self._label_list[row] for row in rows_of(to_polars(url))]
+        return map_column(url, lambda urls: self._labels.gather(rows_of(urls)))
+
+    @property
+    def conflicts(self) -> dict[str, list[Any]]:
+        """The prefixes that more than one entry claims, each with what `match` would give for its claimants."""
+        return {prefix: [self._label_list[row] for row in rows] for prefix, rows in self._entities.conflicts()}
+
+    @cached_property
+    def _labels(self) -> pl.Series:
+        """What `match` gives for each row."""
+        import polars as pl
+
+        _, id_column = self._entities.key_columns()
+        if self._values is not None:
+            kinds = {type(value) for value in self._values} - {type(None)}
+            is_plain = len(kinds) == 1 and kinds <= {str, int, float, bool}
+            return pl.Series(self._values) if is_plain else pl.Series(self._values, dtype=pl.Object)
+        if id_column is not None:
+            return frame(self._entities.rows()).to_series(id_column)
+        return pl.Series(self._entities.first_rows(), dtype=pl.Int64).gather(self._entities.entity_of_rows())
+
+    @cached_property
+    def _label_list(self) -> list[Any]:
+        return self._labels.to_list() if self._values is None else self._values
+
+    def __len__(self) -> int:
+        """The number of entities."""
+        return len(self._entities)
+
+    def __repr__(self) -> str:
+        contested = len(self._entities.conflicts())
+        return f"<Matcher: {len(self):,} entities" + (f", {contested:,} contested prefixes>" if contested else ">")
+
+    def __getstate__(self) -> dict[str, Any]:
+        rows = frame(self._entities.rows())
+        prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
+        return {"rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with warnings.catch_warnings():
+            # Unreadable prefixes were reported when the matcher was made.
+            warnings.simplefilter("ignore", LinkweaveWarning)
+            Matcher.__init__(self, state["rows"], prefix=state["prefix"], id=state["id"], **state["options"])
+        self._values = state["values"]
+
+
+def _is_table(entities: Any) -> bool:
+    if isinstance(entities, list | tuple) and entities and isinstance(entities[0], Mapping):
+        return True
+    is_stream = hasattr(entities, "__arrow_c_stream__") and not hasattr(entities, "__len__")
+    is_frame = hasattr(type(entities), "columns")
+    return is_single(entities) or isinstance(entities, TextFile) or is_stream or is_frame
+
+
+def _table_of_entries(entries: Any) -> dict[str, Any]:
+    if not isinstance(entries, Mapping):
+        prefixes = to_polars(entries)
+        return {"id": range(len(prefixes)), "prefix": prefixes}
+    values = list(entries.values())
+    are_names = all(isinstance(value, str) and value and value == value.strip() for value in values)
+    if not (are_names or all(type(value) is int for value in values)):
+        # Entries with equal values are one entity, known by the position of the first.
+        first: dict[object, int] = {}
+        values = [first.setdefault(_identity(value), position) for position, value in enumerate(values)]
+    return {"id": values, "prefix": from_objects(entries)}
+
+
+def _identity(value: object) -> object:
+    try:
+        return hash(value), value
+    except TypeError:
+        return id(value)

@@ -1,0 +1,82 @@
+"""Functions of one URL, or of a column of them.
+
+A column is a list, a polars, pandas or pyarrow series, or a polars expression, and the result is of the same
+kind. In a column, values that cannot be read become nulls, with one warning that names their rows.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from linkweave import _native
+from linkweave._columns import as_text, is_single, map_column
+from linkweave.errors import InputError
+
+
+def _apply(value: Any, of_value: Callable[[str], Any], of_column: Callable[[Any], Any]) -> Any:
+    if is_single(value):
+        text = as_text(value)
+        return None if text is None else of_value(text)
+
+    import polars as pl
+
+    return map_column(value, lambda series: pl.Series(of_column(series)))
+
+
+def _apply_named(name: str, value: Any) -> Any:
+    return _apply(value, partial(_native.map_value, name), partial(_native.map_column, name))
+
+
+def _or_none(name: str, value: Any) -> Any:
+    try:
+        return _apply_named(name, value)
+    except InputError:
+        return None
+
+
+def to_lru(url: Any) -> Any:
+    """The URL reordered from general to specific. One value that is not a URL raises `InputError`.
+
+    >>> to_lru("https://www.lemonde.fr/economie")
+    's:https|h:fr|h:lemonde|h:www|p:economie|'
+    """
+    return _apply_named("to_lru", url)
+
+
+def from_lru(lru: Any) -> Any:
+    """The URL that an LRU spells, in ural's, xan's or Hyphe's form. One malformed value raises `InputError`.
+
+    >>> from_lru("s:https|h:co.uk|h:bbc|p:news|")
+    'https://bbc.co.uk/news'
+    """
+    return _apply_named("from_lru", lru)
+
+
+def stems(url: Any) -> Any:
+    """The stems of the URL's LRU, as a list. One value that is not a URL raises `InputError`.
+
+    >>> stems("https://lemonde.fr/economie")
+    ['s:https', 'h:fr', 'h:lemonde', 'p:economie']
+    """
+    return _apply(url, _native.stems_of_value, _native.stems_of_column)
+
+
+def normalize(url: Any) -> Any:
+    """A working URL for the same page, in one spelling; None if the value is not a web URL.
+
+    Known wrappers are opened, with no request. Tracking parameters, user and password go, and so does the
+    fragment unless it is a route (`#!…`, `#/…`). The scheme, `www.` and the path's case stay.
+
+    >>> normalize("https://www.google.com/url?q=https://Example.org/a%3Futm_source%3Dfeed")
+    'https://example.org/a'
+    """
+    return _or_none("normalize", url)
+
+
+def domain(url: Any) -> Any:
+    """The registered domain, by the Public Suffix List; None if there is none, or the value is not a web URL.
+
+    >>> domain("https://news.bbc.co.uk/sport")
+    'bbc.co.uk'
+    """
+    return _or_none("domain", url)

@@ -1,0 +1,63 @@
+//! Tables, columns and choices, between Python's forms and Rust's.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, LargeStringArray};
+use linkweave::table::{Input, Output, Table, TextOptions};
+use pyo3::prelude::*;
+use pyo3_arrow::input::AnyRecordBatch;
+use pyo3_arrow::{PyChunkedArray, PyTable};
+
+use crate::error::{LinkweaveError, exception};
+
+/// `linkweave._tables.Source`. With no path, frame or texts, it is standard input.
+#[derive(FromPyObject)]
+pub struct Source {
+    name: String,
+    path: Option<PathBuf>,
+    frame: Option<AnyRecordBatch>,
+    texts: Option<Vec<String>>,
+    delimiter: Option<u8>,
+    encoding: Option<String>,
+    header: bool,
+}
+
+impl Source {
+    pub fn into_input(self) -> PyResult<Input> {
+        let input = match (self.path, self.frame, self.texts) {
+            (Some(path), ..) => Input::path(path),
+            (_, Some(frame), _) => Input::batches(self.name, frame.into_reader()?),
+            (.., Some(texts)) => {
+                let column: ArrayRef = Arc::new(LargeStringArray::from(texts));
+                Input::table(self.name, Table::from_columns([("url", column)]).map_err(exception)?)
+            }
+            _ => Input::stdin(),
+        };
+        Ok(input.with_options(TextOptions {
+            delimiter: self.delimiter,
+            encoding: self.encoding,
+            no_header: !self.header,
+        }))
+    }
+}
+
+pub fn output(path: Option<PathBuf>) -> linkweave::Result<Output> {
+    path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))
+}
+
+pub fn table(table: Table) -> PyResult<PyTable> {
+    PyTable::try_new(table.batches, table.schema)
+}
+
+pub fn column(chunks: Vec<ArrayRef>) -> PyResult<PyChunkedArray> {
+    Ok(PyChunkedArray::from_array_refs(chunks)?)
+}
+
+/// The value that a keyword argument names.
+pub fn choice<T: Copy>(argument: &str, given: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
+        LinkweaveError::new_err(format!("{argument} must be one of {}, not {given:?}", names.join(", ")))
+    })
+}

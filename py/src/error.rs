@@ -1,0 +1,31 @@
+//! Errors become exceptions here.
+
+use std::io::ErrorKind;
+
+use linkweave::Error;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
+use pyo3::{PyErr, import_exception};
+
+import_exception!(linkweave.errors, LinkweaveError);
+import_exception!(linkweave.errors, InputError);
+import_exception!(linkweave.errors, ColumnError);
+import_exception!(linkweave.errors, ConflictError);
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error {
+        // Given the system's number, Python picks the subclass, such as FileNotFoundError.
+        Error::Io { name, source } => match source.raw_os_error().filter(|_| cfg!(unix)) {
+            Some(number) => {
+                PyOSError::new_err((number, source.to_string().replace(&format!(" (os error {number})"), ""), name))
+            }
+            None if source.kind() == ErrorKind::Other => PyOSError::new_err(message),
+            None => std::io::Error::new(source.kind(), message).into(),
+        },
+        Error::Input { .. } => InputError::new_err(message),
+        Error::Column(_) => ColumnError::new_err(message),
+        Error::Conflict(_) => ConflictError::new_err(message),
+        Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        _ => LinkweaveError::new_err(message),
+    }
+}

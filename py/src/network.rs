@@ -1,0 +1,196 @@
+use std::path::PathBuf;
+
+use linkweave::linkgraph::{Direction, ForceAtlas2, Leiden, PageRank};
+use linkweave::network::{self, LinkOptions, Look};
+use pyo3::prelude::*;
+use pyo3_arrow::PyTable;
+
+use crate::archives::Archives;
+use crate::convert::{Source, choice, output, table};
+use crate::join::Entities;
+use crate::run::run;
+
+#[pyclass(module = "linkweave._native")]
+pub struct NetworkBuilder(network::NetworkBuilder);
+
+#[pymethods]
+impl NetworkBuilder {
+    #[new]
+    #[pyo3(signature = (nodes=None, id=None))]
+    fn new(py: Python<'_>, nodes: Option<Source>, id: Option<&str>) -> PyResult<Self> {
+        match nodes.map(Source::into_input).transpose()? {
+            Some(input) => run(py, |job| network::NetworkBuilder::with_nodes(input, id, job)).map(Self),
+            None => Ok(Self(network::NetworkBuilder::new())),
+        }
+    }
+
+    #[pyo3(signature = (links, *, source=None, target=None, weight=None, ignore_weights=false, relations=None))]
+    fn add_links(
+        &mut self,
+        links: &Bound<'_, PyAny>,
+        source: Option<String>,
+        target: Option<String>,
+        weight: Option<String>,
+        ignore_weights: bool,
+        relations: Option<Vec<String>>,
+    ) -> PyResult<()> {
+        let (input, options) = (
+            links.extract::<Source>()?.into_input()?,
+            LinkOptions { source, target, weight, ignore_weights, relations },
+        );
+        run(links.py(), |job| self.0.add_links(input, &options, job))
+    }
+
+    fn add_archives(&mut self, py: Python<'_>, archives: &Archives, relations: Option<Vec<String>>) -> PyResult<()> {
+        run(py, |job| self.0.add_archives(&archives.0, relations.as_deref(), job).map(drop))
+    }
+
+    fn build(&mut self, py: Python<'_>) -> PyResult<Network> {
+        run(py, |job| std::mem::take(&mut self.0).build(job)).map(Network)
+    }
+}
+
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Network(network::Network);
+
+#[pymethods]
+impl Network {
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        run(py, |job| network::Network::read(&path, job)).map(Self)
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        color: Option<String>,
+        size: Option<String>,
+        layout: Option<bool>,
+    ) -> PyResult<()> {
+        run(py, |job| self.0.write(&path, &Look { color, size, layout }, job))
+    }
+
+    /// The numbers of nodes and of links.
+    fn size(&self) -> (usize, usize) {
+        (self.0.graph().node_count(), self.0.graph().link_count())
+    }
+
+    fn attribute_names(&self) -> Vec<String> {
+        self.0.attribute_names()
+    }
+
+    fn nodes(&self, py: Python<'_>) -> PyResult<PyTable> {
+        table(run(py, |_| self.0.nodes())?)
+    }
+
+    fn links(&self, py: Python<'_>, numbered: bool) -> PyResult<PyTable> {
+        table(run(py, |_| if numbered { self.0.numbered_links() } else { self.0.links() })?)
+    }
+
+    fn summary(&self, py: Python<'_>) -> PyResult<PyTable> {
+        table(run(py, |_| self.0.summary())?)
+    }
+
+    fn pagerank(
+        &self,
+        py: Python<'_>,
+        damping: f64,
+        normalized: bool,
+        weighted: bool,
+        top: Option<usize>,
+        shares: Option<Vec<(String, f64)>>,
+    ) -> PyResult<PyTable> {
+        table(run(py, |job| {
+            let shares = shares.map(|shares| {
+                shares.iter().map(|(id, share)| Ok((self.0.node(id)?, *share))).collect::<linkweave::Result<_>>()
+            });
+            let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+            self.0.pagerank(&shares.transpose()?.into_iter().fold(pagerank, PageRank::personalization), top, job)
+        })?)
+    }
+
+    fn write_pagerank(
+        &self,
+        py: Python<'_>,
+        damping: f64,
+        normalized: bool,
+        weighted: bool,
+        top: Option<usize>,
+        path: Option<PathBuf>,
+    ) -> PyResult<()> {
+        let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+        run(py, |job| output(path)?.fill(|out, delimiter| self.0.write_pagerank(&pagerank, top, out, delimiter, job)))
+    }
+
+    fn components(&self, py: Python<'_>, strong: bool) -> PyResult<PyTable> {
+        table(run(py, |_| self.0.components(strong))?)
+    }
+
+    fn communities(&self, py: Python<'_>, seed: u64, resolution: f64, weighted: bool) -> PyResult<PyTable> {
+        table(run(py, |job| {
+            self.0.communities(&Leiden::new().seed(seed).resolution(resolution).weighted(weighted), job)
+        })?)
+    }
+
+    #[expect(clippy::too_many_arguments)]
+    fn layout(
+        &self,
+        py: Python<'_>,
+        seed: u64,
+        iterations: usize,
+        weighted: bool,
+        linlog: bool,
+        gravity: f64,
+        scaling: f64,
+    ) -> PyResult<PyTable> {
+        let layout = ForceAtlas2::new()
+            .seed(seed)
+            .iterations(iterations)
+            .weighted(weighted)
+            .linlog(linlog)
+            .gravity(gravity)
+            .scaling(scaling);
+        table(run(py, |job| self.0.layout(&layout, job))?)
+    }
+
+    /// The groups, the links between them, and the modularity.
+    fn group_stats(&self, py: Python<'_>, attribute: &str, weighted: bool) -> PyResult<(PyTable, PyTable, f64)> {
+        let stats = run(py, |job| self.0.group_stats(attribute, weighted, job))?;
+        Ok((table(stats.groups)?, table(stats.links)?, stats.modularity))
+    }
+
+    /// The entity graph, and the weight of the links dropped.
+    fn group_by(&self, py: Python<'_>, entities: &Entities) -> PyResult<(Self, f64)> {
+        run(py, |job| self.0.group_by(&entities.0, job)).map(|(network, dropped)| (Self(network), dropped))
+    }
+
+    fn with_nodes(&self, py: Python<'_>, nodes: Source, id: Option<&str>) -> PyResult<Self> {
+        let input = nodes.into_input()?;
+        run(py, |job| self.0.with_nodes(input, id, job)).map(Self)
+    }
+
+    fn subgraph(&self, py: Python<'_>, ids: pyo3_arrow::PyChunkedArray) -> PyResult<Self> {
+        run(py, |_| self.0.subgraph(&self.0.nodes_named(ids.chunks())?)).map(Self)
+    }
+
+    fn neighbourhood(
+        &self,
+        py: Python<'_>,
+        id: &str,
+        hops: usize,
+        direction: &str,
+        limit: Option<usize>,
+    ) -> PyResult<Self> {
+        let direction = choice(
+            "direction",
+            direction,
+            &[("in", Direction::In), ("out", Direction::Out), ("both", Direction::Both)],
+        )?;
+        run(py, |job| self.0.neighbourhood(id, hops, direction, limit, job)).map(Self)
+    }
+
+    fn without_hubs(&self, py: Python<'_>, count: usize, by: &str) -> PyResult<Self> {
+        run(py, |job| self.0.without_hubs(count, by, job)).map(Self)
+    }
+}

@@ -1,0 +1,96 @@
+//! What a running job has to tell its caller.
+
+use std::fmt::Write;
+use std::sync::{Mutex, PoisonError};
+
+use linkweave_linkgraph::Progress;
+
+/// The progress of a job, the way to cancel it, and its warnings. Nothing in this crate prints.
+#[derive(Debug, Default)]
+pub struct Job {
+    progress: Progress,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl Job {
+    /// A job that has not begun.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How far it has come; also cancels it.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// The warnings since the last call.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn warn(&self, warning: String) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
+    }
+}
+
+/// Cases of one fault: their count, and the first few.
+#[derive(Debug, Default)]
+pub(crate) struct Cases {
+    pub count: u64,
+    first: Vec<String>,
+}
+
+impl Cases {
+    const SHOWN: usize = 10;
+
+    pub fn add(&mut self, describe: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.first.len() < Self::SHOWN {
+            self.first.push(describe());
+        }
+    }
+
+    /// Takes over cases that came later.
+    pub fn absorb(&mut self, later: &mut Self) {
+        let later = std::mem::take(later);
+        self.count += later.count;
+        self.first.extend(later.first.into_iter().take(Self::SHOWN - self.first.len()));
+    }
+
+    /// One warning for them all, if there is any: `name: 2 things fault: first; second`.
+    pub fn report(&self, job: &Job, name: &str, thing: &str, fault: &str) {
+        if self.count > 0 {
+            job.warn(self.describe(name, thing, fault));
+        }
+    }
+
+    pub fn describe(&self, name: &str, thing: &str, fault: &str) -> String {
+        let mut text = format!("{name}: {} {fault}: {}", counted(self.count, thing), self.first.join("; "));
+        if self.count > self.first.len() as u64 {
+            let _ = write!(text, "; and {} more", grouped(self.count - self.first.len() as u64));
+        }
+        text
+    }
+}
+
+/// `1 row`, `1,200 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    let ending = if count == 1 {
+        ""
+    } else if noun.ends_with('x') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+pub(crate) fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// Someone's text, made short and safe to show in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(80).collect();
+    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
+}

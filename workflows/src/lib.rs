@@ -1,0 +1,13 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod job;
+pub mod join;
+pub mod network;
+mod pipeline;
+pub mod table;
+pub mod urls;
+
+pub use error::{Error, Result};
+pub use job::Job;
+pub use {linkweave_linkgraph as linkgraph, linkweave_lru as lru, linkweave_prefix_trie as prefix_trie};

@@ -1,0 +1,119 @@
+//! The graph algorithms, with tables for results.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int64Array};
+use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank};
+
+use super::{Network, integers};
+use crate::table::{Output, Table, push_cell};
+use crate::{Job, Result, pipeline};
+
+pub(super) fn floats(values: impl IntoIterator<Item = f64>) -> ArrayRef {
+    Arc::new(Float64Array::from_iter_values(values))
+}
+
+impl Network {
+    /// `id`, `rank`: best first, ties by id; only the first `top` if given.
+    pub fn pagerank(&self, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
+        let (nodes, ranks) = self.ranking(pagerank, top, job)?;
+        let ranks = floats(nodes.iter().map(|&node| ranks[node as usize]));
+        self.result(nodes, [("rank", ranks)])
+    }
+
+    /// Writes `id,rank` as delimited text, without making the table first.
+    pub fn write_pagerank(
+        &self,
+        pagerank: &PageRank,
+        top: Option<usize>,
+        writer: &mut (impl Write + Send),
+        delimiter: u8,
+        job: &Job,
+    ) -> Result<()> {
+        let (nodes, ranks) = self.ranking(pagerank, top, job)?;
+        job.progress().begin("writing ranks", "rows", Some(nodes.len() as u64))?;
+        Output::send(writer, &mut [&b"id"[..], &[delimiter], b"rank\n"].concat())?;
+        let (ids, mut pieces) = (self.graph.ids(), nodes.chunks(1 << 14));
+        pipeline::in_order(
+            |(piece, _): &mut (&[Node], Vec<u8>)| Ok(pieces.next().map(|next| *piece = next).is_some()),
+            |(piece, out)| {
+                let (mut ending, mut ending_rank) = (Vec::new(), f64::NAN);
+                for run in piece.chunks(128) {
+                    let run_ranks: Vec<_> = run.iter().map(|&node| ranks[node as usize]).collect();
+                    ids.prefetch(run.iter().copied());
+                    for (&node, rank) in run.iter().zip(run_ranks) {
+                        if rank != ending_rank {
+                            (ending, ending_rank) =
+                                ([&[delimiter], zmij::Buffer::new().format(rank).as_bytes(), b"\n"].concat(), rank);
+                        }
+                        push_cell(out, ids.get(node), delimiter);
+                        out.extend_from_slice(&ending);
+                    }
+                }
+                Ok(job.progress().advance(piece.len() as u64)?)
+            },
+            |(_, out)| Output::send(writer, out),
+        )
+    }
+
+    fn ranking(&self, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<(Vec<Node>, Vec<f64>)> {
+        let ranks = pagerank.run(&self.graph, job.progress())?;
+        job.progress().begin("sorting ranks", "", None)?;
+        Ok((self.graph.best_first(&ranks, top), ranks))
+    }
+
+    /// `id`, `component`: weak or strong, numbered from 0 by falling size.
+    pub fn components(&self, strong: bool) -> Result<Table> {
+        let components = if strong { self.graph.strong_components() } else { self.graph.weak_components() };
+        self.result(self.graph.nodes().collect(), [("component", integers(components))])
+    }
+
+    /// `id`, `community`: numbered from 0 by falling size.
+    pub fn communities(&self, leiden: &Leiden, job: &Job) -> Result<Table> {
+        self.result(self.graph.nodes().collect(), [("community", integers(leiden.run(&self.graph, job.progress())?))])
+    }
+
+    /// `id`, `x`, `y`.
+    pub fn layout(&self, layout: &ForceAtlas2, job: &Job) -> Result<Table> {
+        let positions = layout.run(&self.graph, job.progress())?;
+        let [x, y] = [0, 1].map(|axis| floats(positions.iter().map(|position| position[axis])));
+        self.result(self.graph.nodes().collect(), [("x", x), ("y", y)])
+    }
+
+    /// One row: `nodes`, `links`, `density`, `components`, `isolated`, `reciprocity`.
+    pub fn summary(&self) -> Result<Table> {
+        let summary = self.graph.summary();
+        let count = |count: usize| Arc::new(Int64Array::from(vec![count as i64])) as ArrayRef;
+        Table::from_columns([
+            ("nodes", count(summary.nodes)),
+            ("links", count(summary.links)),
+            ("density", floats([summary.density])),
+            ("components", count(summary.components)),
+            ("isolated", count(summary.isolated)),
+            ("reciprocity", floats([summary.reciprocity])),
+        ])
+    }
+
+    /// A node and those within `hops` links. Past `limit` nodes, the nearest and then the best ranked are kept.
+    pub fn neighbourhood(
+        &self,
+        id: &str,
+        hops: usize,
+        direction: Direction,
+        limit: Option<usize>,
+        job: &Job,
+    ) -> Result<Self> {
+        let centre = self.node(id)?;
+        let mut nodes = self.graph.neighbourhood(centre, hops, direction, None);
+        if let Some(limit) = limit.filter(|&limit| nodes.len() > limit) {
+            nodes = self.graph.neighbourhood(centre, hops, direction, Some((limit, self.default_ranks(job)?)));
+        }
+        self.subgraph(&nodes)
+    }
+
+    /// The graph less the `count` nodes that are highest by a numeric attribute, ties by id.
+    pub fn without_hubs(&self, count: usize, by: &str, job: &Job) -> Result<Self> {
+        self.subgraph(&self.graph.without_best(&self.scores(by, job)?, count))
+    }
+}

@@ -1,0 +1,174 @@
+//! Nodes' attributes: attached from tables, or worked out on demand.
+
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
+use arrow_schema::{DataType, Field};
+use arrow_select::take::take;
+use hashbrown::HashMap;
+use linkweave_linkgraph::{Leiden, PageRank};
+
+use super::{Column, Network, integers};
+use crate::job::{counted, quoted};
+use crate::table::{Input, Role, Table, Texts, as_text, find_column, free_name, is_text, parse_number};
+use crate::{Error, Job, Result};
+
+/// Attributes that every graph has, unless a column of that name is attached.
+const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
+
+/// A table with a row for each of some nodes.
+pub(super) struct NodeTable {
+    name: String,
+    pub ids: Texts,
+    pub id_type: DataType,
+    columns: Vec<Column>,
+}
+
+impl NodeTable {
+    pub fn read(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
+        let role = Role::new(
+            "the nodes' ids",
+            id_column,
+            &[&["id"], &["node", "nodeid", "identifier", "key"], &["url"], &["name"]],
+        );
+        let reader = input.open(&[role], job)?;
+        let id = if reader.layout.columns.len() == 1 && id_column.is_none() { 0 } else { reader.layout.find(role)? };
+        let loaded = reader.load(job)?;
+        let rows = loaded.table.to_batch()?;
+        let ids = as_text(rows.column(id))?;
+        let mut first_rows = HashMap::with_capacity(rows.num_rows());
+        for (row, id) in ids.iter().map(str::trim).enumerate() {
+            let cause = match first_rows.insert(id, row) {
+                _ if id.is_empty() => "the node has no id".to_owned(),
+                Some(first) => format!(
+                    "the id {} is also that of {}",
+                    quoted(id),
+                    loaded.layout.row_name(loaded.row_number(first))
+                ),
+                None => continue,
+            };
+            return Err(loaded.layout.fault(loaded.row_number(row), cause));
+        }
+        drop(first_rows);
+        let mut columns: Vec<_> = rows.schema().fields().iter().cloned().zip(rows.columns().iter().cloned()).collect();
+        let id_type = columns.remove(id).0.data_type().clone();
+        Ok(Self { name: loaded.layout.name, ids, id_type, columns })
+    }
+}
+
+impl Network {
+    /// The same graph, with a table's columns as attributes. Nodes that the table lacks keep the values that they had.
+    pub fn with_nodes(&self, input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
+        self.attach(&NodeTable::read(input, id_column, job)?, job)
+    }
+
+    pub(super) fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
+        let mut rows = vec![None; self.graph.node_count()];
+        for (id, row) in table.ids.iter().zip(0..) {
+            self.graph.ids().find(id).into_iter().for_each(|node| rows[node as usize] = Some(row));
+        }
+        let (rows, mut network) = (UInt32Array::from(rows), self.clone());
+        if rows.null_count() == rows.len() && !rows.is_empty() {
+            let ids = counted(table.ids.iter().len() as u64, "id");
+            job.warn(format!(
+                "{}: none of its {ids} is in the graph, whose ids are like {}",
+                table.name,
+                quoted(self.graph.ids().get(0))
+            ));
+        }
+        for (field, array) in &table.columns {
+            let mut values = take(array, &rows, None)?;
+            if let Some((_, old)) = self.attached(field.name()).filter(|_| rows.null_count() > 0) {
+                values = keep_where_absent(old, values, &rows)?;
+            }
+            network.set_attribute(field.as_ref().clone(), values)?;
+        }
+        Ok(network)
+    }
+
+    /// Adds or replaces an attribute. One that bears the name of a column of [`nodes`](Self::nodes) is
+    /// dropped if it only repeats that column, and otherwise gets the suffix `_given`.
+    pub(super) fn set_attribute(&mut self, field: Field, values: ArrayRef) -> Result<()> {
+        let mut name = field.name().clone();
+        let built_in = match name.as_str() {
+            "id" => Some(self.ids(self.graph.nodes())?),
+            _ if name.ends_with("degree") => {
+                self.degrees().into_iter().find(|(degree, _)| *degree.name() == name).map(|(_, array)| array)
+            }
+            _ => None,
+        };
+        if let Some(built_in) = built_in {
+            if as_text(&built_in)?.iter().eq(as_text(&values)?.iter()) {
+                return Ok(());
+            }
+            name = free_name(&name, "_given", |taken| taken == name || self.attached(taken).is_some());
+        }
+        let column =
+            (Arc::new(field.with_name(&name).with_data_type(values.data_type().clone()).with_nullable(true)), values);
+        match self.attributes.iter_mut().find(|(field, _)| *field.name() == name) {
+            Some(old) => *old = column,
+            None => self.attributes.push(column),
+        }
+        Ok(())
+    }
+
+    pub(super) fn attached(&self, name: &str) -> Option<&Column> {
+        self.attributes.iter().find(|(field, _)| field.name() == name)
+    }
+
+    /// An attached attribute, or `indegree`, `outdegree`, `degree`, `rank`, `community` or `component`,
+    /// worked out with default options.
+    pub fn attribute(&self, name: &str, job: &Job) -> Result<Column> {
+        let mut names = self.attribute_names();
+        names.extend(COMPUTED.into_iter().filter(|name| self.attached(name).is_none()).map(String::from));
+        let position = find_column("the graph's nodes", &names, name)?;
+        if let Some(attached) = self.attributes.get(position) {
+            return Ok(attached.clone());
+        }
+        let graph = &self.graph;
+        let values = match names[position].as_str() {
+            "indegree" => integers(graph.indegrees()),
+            "outdegree" => integers(graph.outdegrees()),
+            "degree" => {
+                integers(graph.indegrees().into_iter().zip(graph.outdegrees()).map(|(a, b)| a.saturating_add(b)))
+            }
+            "rank" => Arc::new(Float64Array::from(self.default_ranks(job)?.to_vec())),
+            "community" => integers(Leiden::new().run(graph, job.progress())?),
+            _ => integers(graph.weak_components()),
+        };
+        Ok(Table::field(&names[position], values))
+    }
+
+    /// An attribute as numbers, with minus infinity where a node has none.
+    pub(super) fn scores(&self, name: &str, job: &Job) -> Result<Vec<f64>> {
+        let texts = as_text(&self.attribute(name, job)?.1)?;
+        let score = |text: &str| if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, false) };
+        texts
+            .iter()
+            .map(score)
+            .collect::<Result<_, _>>()
+            .map_err(|cause| Error::input(format!("the attribute {}", quoted(name)), cause))
+    }
+
+    pub(super) fn default_ranks(&self, job: &Job) -> Result<&[f64]> {
+        match self.default_ranks.get() {
+            Some(ranks) => Ok(ranks),
+            None => {
+                let ranks = PageRank::new().run(&self.graph, job.progress())?;
+                Ok(self.default_ranks.get_or_init(|| ranks))
+            }
+        }
+    }
+}
+
+/// The new values, with the old ones for nodes that have no row, in a type that holds both.
+fn keep_where_absent(old: &ArrayRef, new: ArrayRef, rows: &UInt32Array) -> Result<ArrayRef> {
+    let common = match (old.data_type(), new.data_type()) {
+        (old, new) if old == new && !is_text(old) => old.clone(),
+        (old, new) if old.is_integer() && new.is_integer() => DataType::Int64,
+        (old, new) if old.is_numeric() && new.is_numeric() => DataType::Float64,
+        _ => DataType::LargeUtf8,
+    };
+    let has_row = (0..rows.len()).map(|node| Some(rows.is_valid(node))).collect();
+    Ok(arrow_select::zip::zip(&has_row, &arrow_cast::cast(&new, &common)?, &arrow_cast::cast(old, &common)?)?)
+}

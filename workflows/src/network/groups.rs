@@ -1,0 +1,100 @@
+//! Nodes in groups: pages into entities, and statistics by attribute.
+
+use arrow_array::{Array, ArrayRef, UInt32Array};
+use arrow_schema::DataType;
+use arrow_select::take::take;
+use hashbrown::HashMap;
+use linkweave_linkgraph::{GraphBuilder, Node};
+use rayon::prelude::*;
+
+use super::analysis::floats;
+use super::{Network, integers};
+use crate::join::Entities;
+use crate::table::{Table, amounts, as_text};
+use crate::{Job, Result};
+
+/// The links within and between the groups that an attribute makes.
+#[derive(Debug, Clone)]
+pub struct GroupTables {
+    /// `group`, `size`, `share`, `inside`, `inbound`, `outbound`: largest first.
+    pub groups: Table,
+    /// `source`, `target`, `observed`, `expected`, `density`.
+    pub links: Table,
+    /// Standard directed modularity.
+    pub modularity: f64,
+}
+
+impl Network {
+    /// The graph between the entities that this graph's nodes, taken as URLs, belong to; and the weight of
+    /// the links that were dropped because an end belongs to none.
+    ///
+    /// A node's identifier is its entity's id, or else the position of the entity's first row. Its
+    /// attributes are that row's cells, and `internal_links`.
+    pub fn group_by(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
+        if let Some(conflicts) = entities.describe_conflicts() {
+            job.warn(format!("{conflicts}. Their pages go to the first"));
+        }
+        job.progress().begin("matching pages", "", None)?;
+        let entity = |node| Some(entities.entity_of_rows()[entities.matcher().find(self.graph.ids().get(node))?]);
+        let entity_of: Vec<Option<Node>> = self.graph.nodes().into_par_iter().map(entity).collect();
+        job.progress().check()?;
+
+        let rows =
+            arrow_select::take::take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
+        let ids = entities
+            .id_column()
+            .map_or_else(|| integers(entities.first_rows().iter().copied()), |column| rows.column(column).clone());
+        let id_type = Some(ids.data_type().clone()).filter(DataType::is_integer).unwrap_or(DataType::LargeUtf8);
+        let mut groups = GraphBuilder::new();
+        groups.integer_ids(id_type.is_integer());
+        as_text(&ids)?.iter().try_for_each(|id| groups.add_node(id).map(drop))?;
+
+        let grouped = self.graph.group_by(groups, &entity_of)?;
+        let mut network = Self::new(grouped.graph, id_type, Vec::new());
+        let (internal_field, internal) = Table::field("internal_links", amounts(grouped.internal));
+        for (field, values) in rows.schema().fields().iter().zip(rows.columns()).chain([(&internal_field, &internal)]) {
+            network.set_attribute(field.as_ref().clone(), values.clone())?;
+        }
+        Ok((network, grouped.dropped))
+    }
+
+    /// Compares the groups that an attribute's values make. Nodes with no value form a group too.
+    pub fn group_stats(&self, attribute: &str, weighted: bool, job: &Job) -> Result<GroupTables> {
+        let (_, values) = self.attribute(attribute, job)?;
+        let (group_of, labels) = number_by_size(&values)?;
+        let stats = self.graph.group_stats(&group_of, weighted);
+        let (groups, pairs) = (stats.groups.iter(), stats.pairs.iter());
+        let label = |numbers: Vec<u32>| take(&labels, &UInt32Array::from(numbers), None);
+        Ok(GroupTables {
+            groups: Table::from_columns([
+                ("group", labels.clone()),
+                ("size", integers(groups.clone().map(|group| group.size as u32))),
+                ("share", floats(groups.clone().map(|group| group.share))),
+                ("inside", amounts(groups.clone().map(|group| group.inside))),
+                ("inbound", amounts(groups.clone().map(|group| group.inbound))),
+                ("outbound", amounts(groups.map(|group| group.outbound))),
+            ])?,
+            links: Table::from_columns([
+                ("source", label(pairs.clone().map(|pair| pair.source).collect())?),
+                ("target", label(pairs.clone().map(|pair| pair.target).collect())?),
+                ("observed", amounts(pairs.clone().map(|pair| pair.observed))),
+                ("expected", floats(pairs.clone().map(|pair| pair.expected))),
+                ("density", floats(pairs.map(|pair| pair.density))),
+            ])?,
+            modularity: stats.modularity,
+        })
+    }
+}
+
+/// Numbers a column's distinct values, most frequent first. Gives each row's number, and each number's
+/// value, which is null for blank cells.
+pub(super) fn number_by_size(values: &ArrayRef) -> Result<(Vec<u32>, ArrayRef)> {
+    let texts = as_text(values)?;
+    let mut found = HashMap::<&str, (u32, u32)>::new();
+    texts.iter().zip(0..).for_each(|(text, row)| found.entry(text.trim()).or_insert((0, row)).0 += 1);
+    let mut found: Vec<_> = found.into_iter().collect();
+    found.sort_unstable_by_key(|&(text, (size, _))| (std::cmp::Reverse(size), text.is_empty(), text));
+    let numbers: HashMap<_, _> = found.iter().map(|&(text, _)| text).zip(0..).collect();
+    let first_rows: UInt32Array = found.iter().map(|&(text, (_, row))| (!text.is_empty()).then_some(row)).collect();
+    Ok((texts.iter().map(|text| numbers[text.trim()]).collect(), take(values, &first_rows, None)?))
+}

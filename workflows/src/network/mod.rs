@@ -1,0 +1,141 @@
+//! A graph with typed node attributes, read from tables and giving tables.
+
+mod analysis;
+#[cfg(feature = "dwca")]
+mod archives;
+mod attributes;
+#[cfg(feature = "formats")]
+mod files;
+mod groups;
+mod links;
+#[cfg(feature = "formats")]
+mod xml;
+
+use std::sync::{Arc, OnceLock};
+
+use arrow_array::{ArrayRef, Int64Array, UInt32Array};
+use arrow_schema::{DataType, FieldRef};
+use arrow_select::take::take;
+use linkweave_linkgraph::{Graph, Node};
+
+use crate::job::quoted;
+use crate::table::{Table, Texts, amounts, as_text, text_array};
+use crate::{Error, Result};
+#[cfg(feature = "dwca")]
+pub use archives::{ArchiveCounts, Archives};
+#[cfg(feature = "formats")]
+pub use files::Look;
+pub use groups::GroupTables;
+pub use links::{LinkOptions, NetworkBuilder};
+
+/// A named, typed column with a value for each node.
+type Column = (FieldRef, ArrayRef);
+
+/// A [`Graph`] and its nodes' attributes. Cloning one is cheap, and no method changes it.
+#[derive(Debug, Clone)]
+pub struct Network {
+    graph: Arc<Graph>,
+    /// Identifiers are kept as text, and given back as the integers that they came as.
+    id_type: DataType,
+    attributes: Vec<Column>,
+    default_ranks: Arc<OnceLock<Vec<f64>>>,
+}
+
+impl From<Graph> for Network {
+    fn from(graph: Graph) -> Self {
+        Self::new(graph, DataType::LargeUtf8, Vec::new())
+    }
+}
+
+impl Network {
+    fn new(graph: Graph, id_type: DataType, attributes: Vec<Column>) -> Self {
+        Self { graph: Arc::new(graph), id_type, attributes, default_ranks: Arc::default() }
+    }
+
+    /// The graph itself.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The names of the nodes' attributes.
+    pub fn attribute_names(&self) -> Vec<String> {
+        self.attributes.iter().map(|(field, _)| field.name().clone()).collect()
+    }
+
+    /// The node with this identifier.
+    pub fn node(&self, id: &str) -> Result<Node> {
+        self.graph.ids().find(id).ok_or_else(|| Error::Argument(format!("the graph has no node {}", quoted(id))))
+    }
+
+    /// The nodes with the identifiers in a column.
+    pub fn nodes_named(&self, chunks: &[ArrayRef]) -> Result<Vec<Node>> {
+        let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
+        texts.iter().flat_map(Texts::iter).map(|id| self.node(id)).collect()
+    }
+
+    /// `id`, `indegree`, `outdegree`, then the attributes.
+    pub fn nodes(&self) -> Result<Table> {
+        let id = Table::field("id", self.ids(self.graph.nodes())?);
+        Table::from_fields([id].into_iter().chain(self.degrees()).chain(self.attributes.iter().cloned()))
+    }
+
+    /// `source`, `target`, `weight`.
+    pub fn links(&self) -> Result<Table> {
+        let links = self.graph.links();
+        Table::from_columns([
+            ("source", self.ids(links.clone().map(|link| link.source))?),
+            ("target", self.ids(links.clone().map(|link| link.target))?),
+            ("weight", amounts(links.map(|link| link.weight))),
+        ])
+    }
+
+    /// As [`links`](Self::links), with the nodes' positions in [`nodes`](Self::nodes) in place of their identifiers.
+    pub fn numbered_links(&self) -> Result<Table> {
+        let links = self.graph.links();
+        Table::from_columns([
+            ("source", integers(links.clone().map(|link| link.source))),
+            ("target", integers(links.clone().map(|link| link.target))),
+            ("weight", amounts(links.map(|link| link.weight))),
+        ])
+    }
+
+    /// These nodes, in this order, with their attributes and the links among them.
+    pub fn subgraph(&self, nodes: &[Node]) -> Result<Self> {
+        let mut seen = hashbrown::HashSet::new();
+        let nodes = UInt32Array::from_iter_values(nodes.iter().copied().filter(|&node| seen.insert(node)));
+        let attributes = self.attributes.iter().map(|(field, array)| Ok((field.clone(), take(array, &nodes, None)?)));
+        Ok(Self::new(self.graph.subgraph(nodes.values()), self.id_type.clone(), attributes.collect::<Result<_>>()?))
+    }
+
+    fn degrees(&self) -> [Column; 2] {
+        [
+            Table::field("indegree", integers(self.graph.indegrees())),
+            Table::field("outdegree", integers(self.graph.outdegrees())),
+        ]
+    }
+
+    fn ids(&self, nodes: impl Iterator<Item = Node>) -> Result<ArrayRef> {
+        let ids: Vec<_> = nodes.map(|node| self.graph.ids().get(node)).collect();
+        Ok(arrow_cast::cast(&text_array(ids), &self.id_type)?)
+    }
+
+    /// `id`, then these columns, which follow the order of `nodes`, then `name` if the nodes have one.
+    fn result<const N: usize>(&self, nodes: Vec<Node>, columns: [(&str, ArrayRef); N]) -> Result<Table> {
+        let id = Table::field("id", self.ids(nodes.iter().copied())?);
+        let nodes = UInt32Array::from(nodes);
+        let name = self
+            .names()
+            .map(|(field, names)| take(names, &nodes, None).map(|names| (field.clone(), names)))
+            .transpose()?;
+        Table::from_fields([id].into_iter().chain(columns.map(|(name, array)| Table::field(name, array))).chain(name))
+    }
+
+    fn names(&self) -> Option<&Column> {
+        let called = |fits: fn(&str) -> bool| self.attributes.iter().find(|(field, _)| fits(field.name()));
+        called(|name| name == "name").or_else(|| called(|name| name.eq_ignore_ascii_case("name")))
+    }
+}
+
+fn integers(values: impl IntoIterator<Item = u32>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(values.into_iter().map(i64::from)))
+}

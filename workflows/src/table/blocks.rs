@@ -1,0 +1,139 @@
+//! Cuts a stream of delimited text into blocks of whole rows, for threads to parse.
+
+use std::io::Read;
+
+use memchr::{memchr, memrchr2};
+
+use super::input::{Bytes, read_error};
+use super::rows::{self, Dialect, QuotedRows, Row};
+use crate::{Error, Job, Result};
+
+const BLOCK_BYTES: usize = 1 << 19;
+const MAX_ROW_BYTES: usize = 32 << 20;
+
+pub(super) struct Blocks {
+    pub name: String,
+    /// What a row's number counts.
+    pub unit: &'static str,
+    pub dialect: Dialect,
+    text: Bytes,
+    /// Read, but not yet handed out.
+    pending: Vec<u8>,
+    line: u64,
+    ended: bool,
+    lacks_last_line_end: bool,
+}
+
+/// Whole rows, the last with a line end.
+#[derive(Default)]
+pub(super) struct Block {
+    /// Only the first `length` bytes count: the buffer never shrinks, so it is zeroed once.
+    buffer: Vec<u8>,
+    length: usize,
+    first_line: u64,
+    /// The file's last line, if the file stops in it with no line end.
+    pub unended_line: Option<u64>,
+}
+
+impl Blocks {
+    pub fn new(name: String, text: Bytes, dialect: Dialect) -> Self {
+        Self {
+            name,
+            unit: "line",
+            dialect,
+            text,
+            pending: Vec::new(),
+            line: 1,
+            ended: false,
+            lacks_last_line_end: false,
+        }
+    }
+
+    /// Fills the next block, unless the text is over.
+    pub fn next(&mut self, block: &mut Block, job: &Job) -> Result<bool> {
+        let mut filled = self.pending.len();
+        block.buffer.resize(block.buffer.len().max(filled + 1), 0);
+        block.buffer[..filled].copy_from_slice(&self.pending);
+        let length = loop {
+            let wanted = BLOCK_BYTES.max(2 * filled).min(MAX_ROW_BYTES.max(filled + 1));
+            block.buffer.resize(block.buffer.len().max(wanted + 1), 0);
+            while filled < wanted && !self.ended {
+                let read = self
+                    .text
+                    .read(&mut block.buffer[filled..wanted])
+                    .map_err(|error| read_error(&self.name, error, job))?;
+                (filled, self.ended) = (filled + read, read == 0);
+            }
+            if self.ended {
+                break filled;
+            }
+            match whole_rows(&block.buffer[..filled], self.dialect) {
+                0 if filled < MAX_ROW_BYTES => {}
+                0 => {
+                    let cause =
+                        format!("the row is past the limit of {} MiB: is a quote left open?", MAX_ROW_BYTES >> 20);
+                    return Err(Error::input(format!("{}, {} {}", self.name, self.unit, self.line), cause));
+                }
+                length => break length,
+            }
+        };
+        self.pending.clear();
+        self.pending.extend_from_slice(&block.buffer[length..filled]);
+        (block.length, block.first_line) = (length, self.line);
+        self.line += self.dialect.count_lines(&block.buffer[..length]);
+        if !matches!(block.buffer[..length], [] | [.., b'\n' | b'\r']) {
+            block.buffer[length] = self.dialect.newline;
+            (block.length, self.line, self.lacks_last_line_end) = (length + 1, self.line + 1, true);
+        }
+        block.unended_line = self.lacks_last_line_end.then(|| self.line - 1);
+        Ok(length > 0)
+    }
+
+    /// Takes back a block from `offset` on, to be handed out again.
+    pub fn put_back(&mut self, block: &Block, offset: usize) {
+        self.pending.splice(..0, block.buffer[offset..block.length].iter().copied());
+        self.line = block.first_line + self.dialect.count_lines(&block.buffer[..offset]);
+    }
+}
+
+impl Block {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// Calls `visit` with each row that is not blank, and its offset. `fault` makes the error for a line.
+    #[inline(always)]
+    pub fn for_each_row(
+        &self,
+        dialect: Dialect,
+        fault: impl Fn(u64, &str) -> Error,
+        visit: impl FnMut(&Row<'_>, usize) -> Result<()>,
+    ) -> Result<()> {
+        let bytes = &self.buffer[..self.length];
+        let text = str::from_utf8(bytes).map_err(|error| {
+            let line = self.first_line + dialect.count_lines(&bytes[..error.valid_up_to()]);
+            fault(
+                line,
+                "the text is not UTF-8, though the file began as if it were: name its encoding, or save it as UTF-8",
+            )
+        })?;
+        let bad_quote = |line| {
+            fault(line, "a quote opens here and is not closed: the file is truncated, or the quote is a stray one")
+        };
+        rows::for_each(text, self.first_line, dialect, bad_quote, visit)
+    }
+}
+
+/// The length of the whole rows that a text begins with. Only rows with a quote need to be parsed to know it.
+fn whole_rows(text: &[u8], dialect: Dialect) -> usize {
+    let line_start = |from: usize, to: usize| memrchr2(b'\n', b'\r', &text[from..to]).map_or(from, |at| from + at + 1);
+    let (mut known, mut quoted) = (0, None);
+    while let Some(quote) = memchr(b'"', &text[known..]) {
+        let start = line_start(known, known + quote);
+        match quoted.get_or_insert_with(|| QuotedRows::new(dialect)).read(&text[start..]) {
+            Some(length) => known = start + length,
+            None => return start,
+        }
+    }
+    line_start(known, text.len())
+}

@@ -1,0 +1,96 @@
+//! Arrow columns seen as text.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
+use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, StringArray, StringViewArray};
+use arrow_cast::cast;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_schema::DataType;
+
+use crate::Result;
+
+/// Rows to a piece of parallel work.
+pub(crate) const SLICE_ROWS: usize = 1 << 15;
+
+/// A column of text in any of Arrow's three layouts.
+#[derive(Debug, Clone)]
+pub(crate) enum Texts {
+    Small(StringArray),
+    Large(LargeStringArray),
+    View(StringViewArray),
+}
+
+impl Texts {
+    /// A null is empty.
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> &str {
+        match self {
+            Self::Small(array) if array.is_valid(row) => array.value(row),
+            Self::Large(array) if array.is_valid(row) => array.value(row),
+            Self::View(array) if array.is_valid(row) => array.value(row),
+            _ => "",
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        let rows = match self {
+            Self::Small(array) => array.len(),
+            Self::Large(array) => array.len(),
+            Self::View(array) => array.len(),
+        };
+        (0..rows).map(|row| self.get(row))
+    }
+}
+
+pub(crate) fn is_text(data_type: &DataType) -> bool {
+    match data_type {
+        DataType::Dictionary(_, values) => is_text(values),
+        other => matches!(other, DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View),
+    }
+}
+
+/// Any column as text; text is not copied.
+pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
+    Ok(match array.data_type() {
+        DataType::Utf8 => Texts::Small(array.as_string().clone()),
+        DataType::LargeUtf8 => Texts::Large(array.as_string().clone()),
+        DataType::Utf8View => Texts::View(array.as_string_view().clone()),
+        // Whole numbers lose their `.0`: pandas makes floats of integers as soon as one is missing.
+        float if float.is_floating() => {
+            let numbers = cast(array, &DataType::Float64)?;
+            let numbers = numbers.as_primitive::<Float64Type>().iter();
+            Texts::Large(numbers.map(|number| number.filter(|n| !n.is_nan()).map(|n| n.to_string())).collect())
+        }
+        nested if nested.is_nested() => {
+            let formatter = ArrayFormatter::try_new(array, &FormatOptions::default())?;
+            let cells = (0..array.len()).map(|row| formatter.value(row).try_to_string().map(Some));
+            Texts::Large(cells.collect::<Result<_, _>>()?)
+        }
+        _ => Texts::Large(cast(array, &DataType::LargeUtf8)?.as_string().clone()),
+    })
+}
+
+pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> ArrayRef {
+    Arc::new(LargeStringArray::from_iter_values(texts))
+}
+
+/// Sums of weights: integers when they all are, as counts of links.
+pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
+    let values = Float64Array::from_iter_values(values);
+    if values.values().iter().all(|value| value.fract() == 0.0 && value.abs() < 9e15) {
+        Arc::new(Int64Array::from_iter_values(values.values().iter().map(|&value| value as i64)))
+    } else {
+        Arc::new(values)
+    }
+}
+
+/// A column's chunks, cut small enough to share among threads.
+pub(crate) fn slices(chunks: &[ArrayRef]) -> Vec<ArrayRef> {
+    let cut = |chunk: &ArrayRef| {
+        let chunk = chunk.clone();
+        (0..chunk.len()).step_by(SLICE_ROWS).map(move |start| chunk.slice(start, SLICE_ROWS.min(chunk.len() - start)))
+    };
+    chunks.iter().flat_map(cut).collect()
+}

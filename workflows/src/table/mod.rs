@@ -1,0 +1,30 @@
+//! The one place that opens users' tables and writes files whole.
+//!
+//! A table is delimited text (gzipped or not, in any common encoding and dialect), Parquet, xlsx, or
+//! Arrow batches. Cells of text and xlsx files stay text.
+
+mod blocks;
+mod column;
+mod frame;
+mod header;
+mod input;
+mod number;
+mod output;
+mod pipe;
+mod reader;
+mod rows;
+mod text;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+pub use frame::Table;
+pub(crate) use header::{Role, find_column, free_name};
+#[cfg(feature = "formats")]
+pub(crate) use input::open_file;
+pub use input::{Input, TextOptions};
+pub(crate) use number::parse_number;
+pub use output::Output;
+pub(crate) use output::{push_cell, push_row};
+pub(crate) use reader::{Layout, Loaded, Reader};
+pub(crate) use rows::Row;

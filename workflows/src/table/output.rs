@@ -1,0 +1,170 @@
+//! Files that appear whole or not at all, and the CSV that goes in them.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tempfile::TempPath;
+
+use crate::{Error, Result};
+
+/// Where a job's result goes.
+///
+/// A file is written under a temporary name beside its own, which it takes only in [`Output::finish`].
+/// Dropped before that, it leaves nothing, and an older file of that name is untouched.
+pub struct Output {
+    name: String,
+    sink: Sink,
+    rename: Option<(TempPath, PathBuf)>,
+    delimiter: u8,
+}
+
+enum Sink {
+    Plain(Box<dyn Write + Send>),
+    Gzip(GzEncoder<File>),
+}
+
+impl Output {
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self {
+            name: "standard output".into(),
+            sink: Sink::Plain(Box::new(io::stdout())),
+            rename: None,
+            delimiter: b',',
+        }
+    }
+
+    /// A file, gzipped if its name ends in `.gz`.
+    pub fn file(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let lower = name.to_lowercase();
+        let (format, gzip) = lower.strip_suffix(".gz").map_or((&*lower, false), |format| (format, true));
+        if [".parquet", ".xlsx", ".xls", ".zip"].iter().any(|ending| format.ends_with(ending)) {
+            return Err(Error::Argument(format!("{name}: this format cannot be written; use .csv, .tsv or .csv.gz")));
+        }
+        let (file, rename) = create(path).map_err(|error| Error::io(&name, error))?;
+        let sink =
+            if gzip { Sink::Gzip(GzEncoder::new(file, Compression::new(3))) } else { Sink::Plain(Box::new(file)) };
+        Ok(Self {
+            name,
+            sink,
+            rename,
+            delimiter: if format.ends_with(".tsv") || format.ends_with(".tab") { b'\t' } else { b',' },
+        })
+    }
+
+    /// The delimiter that the file's name calls for.
+    pub fn delimiter(&self) -> u8 {
+        self.delimiter
+    }
+
+    /// Runs `write` on this output and its delimiter, and finishes the file if that succeeds.
+    pub fn fill<T>(mut self, write: impl FnOnce(&mut Self, u8) -> Result<T>) -> Result<T> {
+        let delimiter = self.delimiter;
+        match write(&mut self, delimiter) {
+            Ok(outcome) => self.finish().map(|()| outcome),
+            Err(Error::Io { name, source }) if name == Self::ANY => Err(Error::io(self.name, source)),
+            Err(other) => Err(other),
+        }
+    }
+
+    /// Gives the file its name.
+    pub fn finish(self) -> Result<()> {
+        let flushed = match self.sink {
+            Sink::Plain(mut sink) => sink.flush(),
+            Sink::Gzip(sink) => sink.finish().map(drop),
+        };
+        let renamed =
+            || self.rename.map_or(Ok(()), |(temporary, path)| temporary.persist(path).map_err(|failed| failed.error));
+        flushed.and_then(|()| renamed()).map_err(|error| Error::io(self.name, error))
+    }
+
+    /// What jobs call the writer that they are given, until [`Self::fill`] names it.
+    const ANY: &str = "the output";
+
+    pub(crate) fn send(writer: &mut (impl Write + ?Sized), bytes: &mut Vec<u8>) -> Result<()> {
+        writer.write_all(bytes).map_err(|error| Error::io(Self::ANY, error))?;
+        bytes.clear();
+        Ok(())
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Plain(sink) => sink,
+            Sink::Gzip(sink) => sink,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+    let existing = fs::metadata(path).ok();
+    // A device or a pipe cannot be replaced.
+    if existing.as_ref().is_some_and(|about| !about.is_file()) {
+        return Ok((File::create(path)?, None));
+    }
+    // Through a symbolic link, it is the file linked to that is replaced.
+    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let mut builder = tempfile::Builder::new();
+    let temporary = builder
+        .prefix(".linkweave-")
+        .suffix(".part")
+        .make_in(path.with_file_name(""), |path| File::create_new(path))?;
+    existing.map_or(Ok(()), |about| temporary.as_file().set_permissions(about.permissions()))?;
+    let (file, temporary) = temporary.into_parts();
+    Ok((file, Some((temporary, path))))
+}
+
+/// Appends a cell, in quotes if it needs them.
+#[inline]
+pub(crate) fn push_cell(out: &mut Vec<u8>, cell: &str, delimiter: u8) {
+    // No early exit, so that the compiler tests many bytes at once.
+    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+    if cell.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        out.push(b'"');
+        out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
+        out.push(b'"');
+    } else {
+        out.extend_from_slice(cell.as_bytes());
+    }
+}
+
+/// Appends cells, with no line end.
+pub(crate) fn push_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item: AsRef<str>>, delimiter: u8) {
+    for (index, cell) in cells.into_iter().enumerate() {
+        out.extend((index > 0).then_some(delimiter));
+        push_cell(out, cell.as_ref(), delimiter);
+    }
+}
+
+impl super::Table {
+    /// Writes the table as delimited text.
+    pub fn write(&self, writer: &mut impl Write, delimiter: u8) -> Result<()> {
+        let mut out = Vec::new();
+        push_row(&mut out, self.schema.fields().iter().map(|field| field.name()), delimiter);
+        out.push(b'\n');
+        for batch in &self.batches {
+            let columns = batch.columns().iter().map(|array| super::as_text(array)).collect::<Result<Vec<_>>>()?;
+            for row in 0..batch.num_rows() {
+                push_row(&mut out, columns.iter().map(|column| column.get(row)), delimiter);
+                out.push(b'\n');
+                if out.len() > 1 << 16 {
+                    Output::send(writer, &mut out)?;
+                }
+            }
+        }
+        Output::send(writer, &mut out)
+    }
+}

@@ -1,0 +1,226 @@
+//! The rows in a block of delimited text.
+//!
+//! `csv-core` reads every row that has a quote. The others, which are nearly all, are split where they
+//! lie; a property test holds the two equal.
+
+use csv_core::ReadRecordResult;
+use wide::u8x32;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dialect {
+    /// None for a list with one value to a line.
+    pub delimiter: Option<u8>,
+    /// The byte by which lines are counted. Either of CR and LF ends a row.
+    pub newline: u8,
+}
+
+impl Dialect {
+    pub fn count_lines(&self, text: &[u8]) -> u64 {
+        memchr::memchr_iter(self.newline, text).count() as u64
+    }
+
+    fn delimiter_byte(&self) -> u8 {
+        // No UTF-8 text has this byte.
+        self.delimiter.unwrap_or(0xff)
+    }
+}
+
+/// One row's cells.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub(super) text: &'a str,
+    /// Where each cell ends in `text`.
+    pub(super) ends: &'a [usize],
+    /// The delimiter between the cells, if `text` is the row as written and has no quote.
+    pub(super) written_with: Option<u8>,
+    /// Its line in the file, or its row in a frame.
+    pub number: u64,
+}
+
+impl<'a> Row<'a> {
+    /// The cell, or nothing if the row is too short to have it.
+    #[inline(always)]
+    pub fn cell(&self, index: usize) -> &'a str {
+        let Some(&end) = self.ends.get(index) else { return "" };
+        let start =
+            index.checked_sub(1).map_or(0, |before| self.ends[before] + usize::from(self.written_with.is_some()));
+        self.text.get(start..end).unwrap_or_default()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> {
+        (0..self.ends.len()).map(|index| self.cell(index))
+    }
+
+    /// Appends `width` cells with no line end, by a plain copy where the row is already written that way.
+    #[inline(always)]
+    pub fn write(&self, out: &mut Vec<u8>, width: usize, delimiter: u8) {
+        if self.written_with == Some(delimiter) && self.ends.len() == width {
+            out.extend_from_slice(self.text.as_bytes());
+        } else {
+            super::push_row(out, (0..width).map(|index| self.cell(index)), delimiter);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.bytes().all(|byte| byte.is_ascii_whitespace() || Some(byte) == self.written_with)
+    }
+}
+
+/// `csv-core`, with buffers that grow.
+pub(super) struct QuotedRows {
+    parser: csv_core::Reader,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    length: usize,
+    cells: usize,
+}
+
+impl QuotedRows {
+    pub fn new(dialect: Dialect) -> Self {
+        let parser = csv_core::ReaderBuilder::new().delimiter(dialect.delimiter_byte()).build();
+        Self { parser, bytes: vec![0; 256], ends: vec![0; 16], length: 0, cells: 0 }
+    }
+
+    /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
+    pub fn read(&mut self, text: &[u8]) -> Option<usize> {
+        self.parser.reset();
+        (self.length, self.cells) = (0, 0);
+        // A blank line first: on its first input, the parser would drop a byte order mark.
+        self.parser.read_record(b"\n", &mut self.bytes, &mut self.ends);
+        let mut taken = 0;
+        while taken < text.len() {
+            let (outcome, read, written, ended) =
+                self.parser.read_record(&text[taken..], &mut self.bytes[self.length..], &mut self.ends[self.cells..]);
+            (taken, self.length, self.cells) = (taken + read, self.length + written, self.cells + ended);
+            match outcome {
+                ReadRecordResult::OutputFull => self.bytes.resize(self.bytes.len() * 2, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
+                ReadRecordResult::Record => return Some(taken),
+                ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
+            }
+        }
+        None
+    }
+
+    fn row(&self, number: u64) -> Row<'_> {
+        let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
+        Row { text, ends: &self.ends[..self.cells], written_with: None, number }
+    }
+}
+
+/// Calls `visit` with each row of a text that ends with a line end, and with the offset at which the row starts.
+/// `bad_quote` makes the error for a quote that runs on from some line.
+#[inline(always)]
+pub(super) fn for_each<E>(
+    text: &str,
+    first_line: u64,
+    dialect: Dialect,
+    bad_quote: impl Fn(u64) -> E,
+    mut visit: impl FnMut(&Row<'_>, usize) -> Result<(), E>,
+) -> Result<(), E> {
+    let (bytes, delimiter) = (text.as_bytes(), dialect.delimiter_byte());
+    let (mut ends, mut quoted) = (Vec::new(), None);
+    let (mut line, mut start, mut window) = (first_line, 0, 0);
+    let mut signs = signs_in(bytes, delimiter);
+    loop {
+        while signs == 0 {
+            window += 64;
+            if window >= bytes.len() {
+                return Ok(());
+            }
+            signs = signs_in(&bytes[window..], delimiter);
+        }
+        let at = window + signs.trailing_zeros() as usize;
+        signs &= signs - 1;
+        ends.push(at - start);
+        if bytes[at] == delimiter {
+            continue;
+        }
+        let (row, next, lines) = if bytes[at] == b'"' {
+            let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
+            let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line))?;
+            let (row, written) = (quoted.row(line), &text[start..next]);
+            if !breaks_are_quoted(&row, written) {
+                return Err(bad_quote(line));
+            }
+            (window, signs) = (next, signs_in(&bytes[next..], delimiter));
+            (row, next, dialect.count_lines(written.as_bytes()))
+        } else {
+            let row = Row { text: &text[start..at], ends: &ends, written_with: Some(delimiter), number: line };
+            (row, at + 1, u64::from(bytes[at] == dialect.newline))
+        };
+        if !row.is_blank() {
+            visit(&row, start)?;
+        }
+        (start, line) = (next, line + lines);
+        ends.clear();
+    }
+}
+
+/// Whether each cell that spans lines is quoted as the standard says. If not, a stray quote has swallowed rows.
+fn breaks_are_quoted(row: &Row<'_>, mut written: &str) -> bool {
+    let has_break = |text: &str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some();
+    !has_break(row.text)
+        || row.cells().filter(|cell| has_break(cell)).all(|cell| {
+            written.split_once(&format!("\"{}\"", cell.replace('"', "\"\""))).map(|(_, rest)| written = rest).is_some()
+        })
+}
+
+/// A bit for each of the first 64 bytes that is the delimiter, a quote or a line end.
+#[inline(always)]
+fn signs_in(bytes: &[u8], delimiter: u8) -> u64 {
+    let window: [u8; 64] =
+        bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0x80)));
+    window.as_chunks().0.iter().rev().fold(0, |signs, &half| {
+        let is = |sign| u8x32::new(half).simd_eq(u8x32::splat(sign));
+        signs << 32 | u64::from((is(delimiter) | is(b'"') | is(b'\n') | is(b'\r')).to_bitmask())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equals_the_csv_crate() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let pieces = [
+            "a",
+            "é",
+            "a cell long enough to cross a window",
+            ",",
+            ",",
+            "\n",
+            "\r\n",
+            "\r",
+            "\"",
+            "\"x\"",
+            "\"\"",
+            " ",
+            ";",
+        ];
+        let mut compared = 0;
+        for _ in 0..5000 {
+            let text = (0..rng.usize(..30)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>() + "\n";
+            let mut ours = Vec::new();
+            let outcome = for_each(
+                &text,
+                1,
+                Dialect { delimiter: Some(b','), newline: b'\n' },
+                |_| (),
+                |row, start| {
+                    assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);
+                    ours.push(row.cells().map(String::from).collect::<Vec<_>>());
+                    Ok(())
+                },
+            );
+            let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+            let theirs = reader.into_records().map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
+            let theirs: Vec<_> = theirs.filter(|row| !row.concat().trim().is_empty()).collect();
+            assert!(if outcome.is_ok() { ours == theirs } else { theirs.starts_with(&ours) }, "{text:?}");
+            compared += usize::from(outcome.is_ok());
+        }
+        assert!(compared > 3000);
+    }
+}

@@ -1,0 +1,83 @@
+//! Opening delimited text: its encoding and dialect, each asked of a library on the first block.
+
+use std::io::{Cursor, Read};
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv_nose::{Quote, SampleSize, Sniffer};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::blocks::Blocks;
+use super::input::{Bytes, read_error};
+use super::rows::Dialect;
+use super::{Reader, Role, TextOptions};
+use crate::{Error, Job, Result};
+
+const FIRST_BLOCK_BYTES: u64 = 1 << 20;
+const DIALECT_SAMPLE_BYTES: usize = 1 << 16;
+
+pub(super) fn open(
+    name: String,
+    mut bytes: Bytes,
+    options: &TextOptions,
+    roles: &[Role<'_>],
+    job: &Job,
+) -> Result<Reader> {
+    let mut first = Vec::new();
+    bytes.by_ref().take(FIRST_BLOCK_BYTES).read_to_end(&mut first).map_err(|error| read_error(&name, error, job))?;
+    let (encoding, mark_length) = match (Encoding::for_bom(&first), &options.encoding) {
+        (Some(marked), _) => marked,
+        (None, Some(label)) => (named_encoding(label)?, 0),
+        (None, None) => (guess_encoding(&first), 0),
+    };
+    first.drain(..mark_length);
+    let (sample, _) = encoding.decode_without_bom_handling(&first[..first.len().min(DIALECT_SAMPLE_BYTES)]);
+    if sample.bytes().take(200).filter(|&byte| byte == 0).count() > 1 {
+        return Err(Error::input(name, "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8"));
+    }
+    let dialect = Dialect {
+        delimiter: Some(
+            options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample)),
+        ),
+        newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
+    };
+    let bytes = Cursor::new(first).chain(bytes);
+    let text: Bytes = match encoding == UTF_8 {
+        true => Box::new(bytes),
+        false => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes)),
+    };
+    Reader::of_text(Blocks::new(name, text, dialect), options, roles, job)
+}
+
+fn named_encoding(label: &str) -> Result<&'static Encoding> {
+    let find = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
+    find(label)
+        .or_else(|| find(&label.replace(['-', '_'], "")))
+        .ok_or_else(|| Error::Argument(format!("unknown encoding {label:?}")))
+}
+
+fn guess_encoding(block: &[u8]) -> &'static Encoding {
+    // Text that begins as UTF-8 is UTF-8: a bad byte further on is damage to report, not another encoding.
+    let valid = Encoding::utf8_valid_up_to(block);
+    if valid == block.len() || !block[..valid].is_ascii() {
+        return UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(block, block.len() < FIRST_BLOCK_BYTES as usize);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// Excel's `sep=;` first line.
+fn declared_delimiter(sample: &str) -> Option<u8> {
+    match sample.trim_start_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'"' | b'\r' | b'\n', ..] => Some(*delimiter),
+        _ => None,
+    }
+}
+
+fn guess_delimiter(sample: &str) -> u8 {
+    // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has: it sees only the table's shape.
+    let shape: Vec<_> = sample.bytes().map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' }).collect();
+    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sample_size(SampleSize::Records(60)).sniff_bytes(&shape);
+    sniffed.map_or(b',', |found| found.dialect.delimiter)
+}
