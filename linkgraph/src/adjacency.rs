@@ -16,18 +16,23 @@ impl Adjacency {
     /// Sorts links by source, and adds up repeated ones. `weights` may be empty.
     pub fn from_links(nodes: usize, links: Vec<(Node, Node)>, weights: Vec<f64>) -> Self {
         if weights.is_empty() {
-            let (starts, mut entries) = bucket(nodes, links.iter().copied());
-            drop(links);
-            sort_rows(&starts, &mut entries, &|row| row.sort_unstable());
-            Self::merge_repeats(starts, entries, Vec::new())
+            Self::unweighted(nodes, links, true)
         } else {
             let weighted = links.iter().zip(&weights).map(|(&(source, target), &weight)| (source, (target, weight)));
             let (starts, mut entries) = bucket(nodes, weighted);
             drop((links, weights));
             sort_rows(&starts, &mut entries, &|row| row.sort_by_key(|entry| entry.0));
             let (neighbours, weights) = entries.into_iter().unzip();
-            Self::merge_repeats(starts, neighbours, weights)
+            Self::merge_repeats(starts, neighbours, weights, true)
         }
+    }
+
+    /// Links of weight 1, whose repeats either add up or count for nothing.
+    pub fn unweighted(nodes: usize, links: Vec<(Node, Node)>, add_up: bool) -> Self {
+        let (starts, mut entries) = bucket(nodes, links.iter().copied());
+        drop(links);
+        sort_rows(&starts, &mut entries, &|row| row.sort_unstable());
+        Self::merge_repeats(starts, entries, Vec::new(), add_up)
     }
 
     /// As [`Self::from_links`], from `(source, target, weight)`.
@@ -40,17 +45,16 @@ impl Adjacency {
         Self::from_links(nodes, links, weights)
     }
 
-    fn merge_repeats(mut starts: Vec<u32>, mut neighbours: Vec<Node>, mut weights: Vec<f64>) -> Self {
+    fn merge_repeats(mut starts: Vec<u32>, mut neighbours: Vec<Node>, mut weights: Vec<f64>, add_up: bool) -> Self {
         let (counting, mut kept, mut read) = (weights.is_empty(), 0, 0);
         for end in &mut starts[1..] {
             let row_start = kept;
             for at in read..*end as usize {
-                let repeated = kept > row_start && neighbours[kept - 1] == neighbours[at];
-                if repeated && weights.is_empty() {
-                    weights = vec![1.0; neighbours.len()];
-                }
-                if repeated {
-                    weights[kept - 1] += if counting { 1.0 } else { weights[at] };
+                if kept > row_start && neighbours[kept - 1] == neighbours[at] {
+                    if add_up {
+                        weights.resize(neighbours.len(), 1.0);
+                        weights[kept - 1] += if counting { 1.0 } else { weights[at] };
+                    }
                     continue;
                 }
                 neighbours[kept] = neighbours[at];

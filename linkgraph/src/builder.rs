@@ -2,7 +2,7 @@
 
 use crate::adjacency::Adjacency;
 use crate::index::{Index, hash};
-use crate::{Error, Graph, Ids, Node};
+use crate::{Error, Graph, Ids, Node, trim_id};
 
 /// The most nodes, and the most links, that a graph may have.
 pub(crate) const LIMIT: usize = u32::MAX as usize - 1;
@@ -108,6 +108,14 @@ impl GraphBuilder {
         Graph::new(ids, outgoing)
     }
 
+    /// The finished graph, with a weight of 1 on every link, which takes a third of the memory for links.
+    pub fn build_unweighted(self) -> Graph {
+        let Self { ids, index, links } = self;
+        drop((index, links.weights));
+        let outgoing = Adjacency::unweighted(ids.len(), links.ends, false);
+        Graph::new(ids, outgoing)
+    }
+
     pub(crate) fn into_ids(self) -> Ids {
         self.ids
     }
@@ -162,13 +170,13 @@ impl LinkBatch {
     #[inline]
     pub fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), Error> {
         check(weight)?;
-        let source = source.trim();
+        let source = trim_id(source);
         let source = match self.links.ends.last() {
             // Tables usually list a source's links together.
             Some(&(previous, _)) if self.ids.bytes(previous) == source.as_bytes() => previous,
             _ => self.add(source),
         };
-        let target = self.add(target.trim());
+        let target = self.add(trim_id(target));
         self.links.push(source, target, weight);
         Ok(())
     }

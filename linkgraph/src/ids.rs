@@ -14,6 +14,15 @@ pub struct Ids {
     index: OnceLock<Index>,
 }
 
+/// [`str::trim`], at next to no cost for the usual identifier that needs none.
+#[inline(always)]
+pub fn trim_id(id: &str) -> &str {
+    match id.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => id,
+        _ => id.trim(),
+    }
+}
+
 impl Default for Ids {
     fn default() -> Self {
         Self { text: String::new(), bounds: vec![0], integers: false, index: OnceLock::new() }

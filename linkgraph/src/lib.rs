@@ -29,7 +29,7 @@ pub use error::Error;
 pub use graph::{Graph, Link};
 pub use group_stats::{Group, GroupPair, GroupStats};
 pub use grouping::Grouped;
-pub use ids::Ids;
+pub use ids::{Ids, trim_id};
 pub use layout::ForceAtlas2;
 pub use pagerank::PageRank;
 pub use progress::{Progress, Status};

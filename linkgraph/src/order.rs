@@ -75,14 +75,7 @@ fn sort_by_id(nodes: &mut [Keyed], ids: &Ids, skip: usize, round: usize) {
         ids.prefetch(nodes.iter().map(|keyed| keyed.node));
         return nodes.sort_unstable_by(|a, b| ids.bytes(a.node).cmp(ids.bytes(b.node)));
     }
-    let rest = |keyed: &Keyed| ids.bytes(keyed.node).get(skip..).unwrap_or_default();
-    let first = rest(&nodes[0]);
-    let shared_with_first = |keyed| first.iter().zip(rest(keyed)).take_while(|(a, b)| a == b).count();
-    let shared = match nodes.len() {
-        ..WORTH_THREADS => nodes.iter().map(shared_with_first).min(),
-        _ => nodes.par_iter().map(shared_with_first).min(),
-    };
-    let skip = skip + shared.unwrap_or(0);
+    let skip = if round == 0 { shared_length(nodes, ids) } else { skip };
     let load = |run: &mut [Keyed]| {
         ids.prefetch(run.iter().map(|keyed| keyed.node));
         for keyed in run {
@@ -96,6 +89,24 @@ fn sort_by_id(nodes: &mut [Keyed], ids: &Ids, skip: usize, round: usize) {
         _ => nodes.par_chunks_mut(128).for_each(load),
     }
     sort_by_key_then(nodes, |tied| sort_by_id(tied, ids, skip + 8, round + 1));
+}
+
+/// How many first bytes all these identifiers have in common.
+fn shared_length(nodes: &[Keyed], ids: &Ids) -> usize {
+    let first = ids.bytes(nodes[0].node);
+    let shared_in = |run: &[Keyed]| {
+        run.iter().map(|keyed| ids.bytes(keyed.node)).fold(first.len(), |shared, id| {
+            match id.starts_with(&first[..shared]) {
+                true => shared,
+                false => first.iter().zip(id).take_while(|(a, b)| a == b).count(),
+            }
+        })
+    };
+    if nodes.len() < WORTH_THREADS {
+        shared_in(nodes)
+    } else {
+        nodes.par_chunks(4096).map(shared_in).min().unwrap_or(0)
+    }
 }
 
 fn compare_integers(a: &str, b: &str) -> Ordering {

@@ -123,7 +123,11 @@ pub(crate) fn tail_kind(tail: &str) -> TailKind {
 /// How many bytes come before the next `/`, `?` or `#`.
 #[inline(always)]
 pub(crate) fn segment_length(bytes: &[u8]) -> usize {
-    memchr::memchr3(b'/', b'?', b'#', bytes).unwrap_or(bytes.len())
+    let window = window(bytes, b'/');
+    match bits(equal(window, b'/') | equal(window, b'?') | equal(window, b'#')) {
+        0 => memchr::memchr3(b'/', b'?', b'#', bytes).unwrap_or(bytes.len()),
+        ends => ends.trailing_zeros() as usize,
+    }
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 
-mod edge;
+mod edges;
 #[cfg(feature = "serde")]
 mod serde;
 mod trie;

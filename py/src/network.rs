@@ -45,8 +45,10 @@ impl NetworkBuilder {
         run(py, |job| self.0.add_archives(&archives.0, relations.as_deref(), job).map(drop))
     }
 
-    fn build(&mut self, py: Python<'_>) -> PyResult<Network> {
-        run(py, |job| std::mem::take(&mut self.0).build(job)).map(Network)
+    #[pyo3(signature = (weighted=true))]
+    fn build(&mut self, py: Python<'_>, weighted: bool) -> PyResult<Network> {
+        let builder = std::mem::take(&mut self.0);
+        run(py, |job| if weighted { builder.build(job) } else { builder.build_unweighted(job) }).map(Network)
     }
 }
 

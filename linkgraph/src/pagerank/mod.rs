@@ -1,12 +1,12 @@
 //! PageRank: the definition, and the part of it that needs no iteration.
 
 mod solver;
+mod system;
 
 use rayon::prelude::*;
 
-use crate::adjacency::bucket;
 use crate::{Error, Graph, Node, Progress};
-use solver::System;
+use system::System;
 
 /// PageRank (Brin and Page, 1998): the solution of
 ///
@@ -85,9 +85,8 @@ impl PageRank {
 
         let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
         ranks.par_chunks_mut(1 << 14).for_each(|ranks| {
-            for tied in ranks.chunk_by_mut(|a, b| a == b) {
-                tied.fill(round(tied[0] / divisor));
-            }
+            let mut rounder = Rounder::default();
+            ranks.iter_mut().for_each(|rank| *rank = rounder.round(*rank / divisor));
         });
         Ok(ranks)
     }
@@ -125,35 +124,17 @@ impl PageRank {
     }
 
     fn rank_core(&self, graph: &Graph, core: &[Node], ranks: &mut [f64], progress: &Progress) -> Result<(), Error> {
-        const OUTSIDE: Node = Node::MAX;
-        let mut place = vec![OUTSIDE; graph.node_count()];
-        core.iter().zip(0..).for_each(|(&node, at)| place[node as usize] = at);
-        let place = &place;
-        let links = core.iter().zip(0..).flat_map(|(&node, source): (_, Node)| {
-            let outflow = self.outflow(graph, node);
-            let entries = graph.outgoing.entries(node, self.weighted);
-            let placed = entries.map(move |(target, weight)| (place[target as usize], source, weight / outflow));
-            placed.filter(|&(target, ..)| target != OUTSIDE)
-        });
-        let (starts, sources) = bucket(core.len(), links.clone().map(|(target, source, _)| (target, source)));
-        let (fractions, scales) = match self.weighted {
-            true => (
-                bucket(core.len(), links.map(|(target, _, fraction)| (target, fraction))).1,
-                vec![self.damping; core.len()],
-            ),
-            false => (Vec::new(), core.iter().map(|&node| self.damping / self.outflow(graph, node)).collect()),
-        };
+        let mut in_core = vec![false; graph.node_count()];
+        core.iter().for_each(|&node| in_core[node as usize] = true);
+        let outflows: Vec<_> = core.iter().map(|&node| self.outflow(graph, node)).collect();
+        let system = System::of_core(graph, core, &outflows, self.damping, self.weighted);
         let base: Vec<_> = core.iter().map(|&node| ranks[node as usize]).collect();
         let rank_outside = (sum(ranks) - sum(&base)).max(0.0);
-        let solution = System { starts, sources, fractions, scales, damping: self.damping }.solve(
-            &base,
-            rank_outside,
-            progress,
-        )?;
+        let solution = system.solve(&base, rank_outside, progress)?;
         for (&node, rank) in core.iter().zip(solution) {
             // Extrapolation may leave a rank whose true value is 0 a hair below it.
             ranks[node as usize] = rank.max(0.0);
-            self.hand_on(graph, node, ranks, |target| place[target as usize] == OUTSIDE);
+            self.hand_on(graph, node, ranks, |target| !in_core[target as usize]);
         }
         Ok(())
     }
@@ -164,7 +145,18 @@ fn sum(values: &[f64]) -> f64 {
     values.par_chunks(1 << 12).map(|piece| piece.iter().sum()).collect::<Vec<f64>>().iter().sum()
 }
 
-fn round(rank: f64) -> f64 {
-    let scale = 10f64.powi(11 - rank.max(f64::MIN_POSITIVE).log10().floor() as i32);
-    if scale.is_finite() { (rank * scale).round() / scale } else { rank }
+/// Rounds to 12 significant digits. Most ranks are of one magnitude, whose scale it remembers.
+#[derive(Default)]
+struct Rounder {
+    scale: f64,
+}
+
+impl Rounder {
+    #[inline]
+    fn round(&mut self, rank: f64) -> f64 {
+        if !(1e11..1e12).contains(&(rank * self.scale)) {
+            self.scale = 10f64.powi(11 - rank.max(f64::MIN_POSITIVE).log10().floor() as i32);
+        }
+        if self.scale.is_finite() { (rank * self.scale + 0.5) as i64 as f64 / self.scale } else { rank }
+    }
 }

@@ -7,25 +7,14 @@
 use rayon::prelude::*;
 
 use super::sum;
-use crate::{Error, Node, Progress};
+use super::system::{PIECE, System};
+use crate::{Error, Progress};
 
 /// Power steps between two extrapolations.
 const STEPS: usize = 7;
 /// Under half of the promised 1e-9, since dividing by the sum can double an error.
 const TOLERANCE: f64 = 4e-10;
 const MAX_ITERATIONS: usize = 100_000;
-/// Nodes to a task. Sums are taken piece by piece, in order.
-const PIECE: usize = 2048;
-
-/// M, by rows: `M[v][u] = scales[u] × fraction of the link u → v`.
-pub(super) struct System {
-    pub starts: Vec<u32>,
-    pub sources: Vec<Node>,
-    /// Empty when all are 1.
-    pub fractions: Vec<f64>,
-    pub scales: Vec<f64>,
-    pub damping: f64,
-}
 
 impl System {
     /// `rank_outside` is what the rest of the graph is known to add to the sum of all ranks.
@@ -56,25 +45,6 @@ impl System {
             advance(&mut x, &residuals);
         }
         Err(Error::NotConverged(MAX_ITERATIONS))
-    }
-
-    fn multiply(&self, vector: &[f64], scaled: &mut [f64], product: &mut [f64]) {
-        scaled.par_chunks_mut(PIECE).zip(vector.par_chunks(PIECE)).zip(self.scales.par_chunks(PIECE)).for_each(
-            |((scaled, vector), scales)| {
-                scaled.iter_mut().zip(vector).zip(scales).for_each(|((scaled, value), scale)| *scaled = value * scale);
-            },
-        );
-        let scaled = &*scaled;
-        product.par_chunks_mut(PIECE).enumerate().for_each(|(piece, product)| {
-            for (total, row) in product.iter_mut().zip(self.starts[piece * PIECE..].windows(2)) {
-                let row = row[0] as usize..row[1] as usize;
-                let inflows = self.sources[row.clone()].iter().map(|&source| scaled[source as usize]);
-                *total = match self.fractions.is_empty() {
-                    true => inflows.sum(),
-                    false => inflows.zip(&self.fractions[row]).map(|(inflow, fraction)| inflow * fraction).sum(),
-                };
-            }
-        });
     }
 }
 

@@ -1,7 +1,7 @@
 //! From tables of links to a network.
 
 use arrow_schema::DataType;
-use linkweave_linkgraph::{GraphBuilder, LinkBatch};
+use linkweave_linkgraph::{Graph, GraphBuilder, LinkBatch, trim_id};
 
 use super::Network;
 use super::attributes::NodeTable;
@@ -84,7 +84,7 @@ impl NetworkBuilder {
             .for_each(|&column| self.meet_ids(layout.schema.field(column).data_type()));
 
         let visit = |piece: &mut Piece, row: &Row<'_>| {
-            let (source, target) = (row.cell(columns.source).trim(), row.cell(columns.target).trim());
+            let (source, target) = (trim_id(row.cell(columns.source)), trim_id(row.cell(columns.target)));
             if source.is_empty() || target.is_empty() {
                 piece.incomplete.add(|| layout.row_name(row.number));
                 return Ok(());
@@ -117,11 +117,20 @@ impl NetworkBuilder {
     }
 
     /// The finished network.
-    pub fn build(mut self, job: &Job) -> Result<Network> {
+    pub fn build(self, job: &Job) -> Result<Network> {
+        self.finish(GraphBuilder::build, job)
+    }
+
+    /// The finished network, in less memory, with a weight of 1 on every link.
+    pub fn build_unweighted(self, job: &Job) -> Result<Network> {
+        self.finish(GraphBuilder::build_unweighted, job)
+    }
+
+    fn finish(mut self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());
-        let network = Network::new(self.graph.build(), id_type, Vec::new());
+        let network = Network::new(build(self.graph), id_type, Vec::new());
         self.nodes.map_or(Ok(network.clone()), |nodes| network.attach(&nodes, job))
     }
 

@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> str:
             ignore_weights=not weighted,
             relations=options.link_rel,
         )
-    network = builder.build()
+    network = builder.build(weighted)
     network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, options.output)
     nodes, links = network.size()
     return f"{nodes:,} identifiers ranked by {links:,} distinct links"
