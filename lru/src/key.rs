@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use url::Position;
 
+use crate::domain::is_public_suffix;
 use crate::parse::{Written, bare_host, is_address, parse_written, trim};
 use crate::scan::{self, Dots};
 use crate::sites::Known;
@@ -54,18 +55,22 @@ pub struct Key<'a> {
 
 impl<'a> Key<'a> {
     /// Reads a URL.
-    #[inline(always)]
     pub fn new(text: &'a str, rules: Rules) -> Result<Self, Error> {
-        let Some(plain) = scan::plain(trim(text)) else { return Self::parsed(text, rules) };
+        Self::plain(text, rules, is_public_suffix).map_or_else(|| Self::parsed(text, rules), Ok)
+    }
+
+    #[inline(always)]
+    pub(crate) fn plain(text: &'a str, rules: Rules, is_suffix: impl Fn(&str) -> bool) -> Option<Self> {
+        let plain = scan::plain(trim(text))?;
         let (mut host, mut known) = (plain.host, None);
         if !rules.strict {
             known = Known::find(host, Labels { rest: Some(host.as_bytes()), dots: plain.dots });
             if known.is_some_and(|known| known.site.alias_of.is_some() || wrapper::may_wrap(known, host, plain.tail)) {
-                return Self::parsed(text, rules);
+                return None;
             }
-            host = main_host(host, known);
+            host = without_locale(strip_mirror_labels(host, is_suffix), known);
         }
-        Ok(Self {
+        Some(Self {
             host: Cow::Borrowed(host),
             tail: Cow::Borrowed(plain.tail),
             dots: plain.dots,
@@ -161,9 +166,12 @@ impl<'a> Key<'a> {
     }
 }
 
-#[inline(always)]
 pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
-    let host = without_mirror_labels(host);
+    without_locale(without_mirror_labels(host), known)
+}
+
+#[inline(always)]
+fn without_locale(host: &str, known: Option<Known>) -> &str {
     match known {
         Some(known) if known.site.locale_subdomains => match known.subdomain(host).as_bytes() {
             [_, _, b'-', _, _] => &host[6..],
@@ -174,8 +182,12 @@ pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
 }
 
 /// Drops leading `www`, `www2`…, `m` and `mobile` labels, short of the registered name.
+pub(crate) fn without_mirror_labels(host: &str) -> &str {
+    strip_mirror_labels(host, is_public_suffix)
+}
+
 #[inline(always)]
-pub(crate) fn without_mirror_labels(mut host: &str) -> &str {
+fn strip_mirror_labels(mut host: &str, is_suffix: impl Fn(&str) -> bool) -> &str {
     loop {
         let length = match host.as_bytes() {
             [b'w', b'w', b'w', b'.', ..] => 3,
@@ -185,7 +197,7 @@ pub(crate) fn without_mirror_labels(mut host: &str) -> &str {
             _ => return host,
         };
         match host[length..].strip_prefix('.') {
-            Some(rest) if !crate::domain::is_public_suffix(rest) => host = rest,
+            Some(rest) if !is_suffix(rest) => host = rest,
             _ => return host,
         }
     }

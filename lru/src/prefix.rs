@@ -32,8 +32,13 @@ impl Prefix {
 
     /// Reads a prefix.
     pub fn new(text: &str, rules: Rules) -> Result<Self, Error> {
+        Self::read(text, rules, |_| {})
+    }
+
+    pub(crate) fn read(text: &str, rules: Rules, note_host: impl FnOnce(&str)) -> Result<Self, Error> {
         let (url, any_scheme) = as_url(trim(text))?;
         let key = Key::new(&url, rules)?;
+        note_host(key.host());
         let origin = |scheme| Some(Self::origin_stem(scheme, key.port()));
         let origins = match key.scheme().filter(|_| !any_scheme) {
             _ if !rules.strict => [None, None],

@@ -179,10 +179,12 @@ impl Known {
     }
 }
 
+pub(crate) const SLOT_COUNT: usize = 1 << 12;
+
 /// An open-addressed index of `SITES` by name, nearly all empty.
-static SLOTS: [u8; 4096] = {
+static SLOTS: [u8; SLOT_COUNT] = {
     assert!(SITES.len() < u8::MAX as usize);
-    let (mut slots, mut index) = ([u8::MAX; 4096], 0);
+    let (mut slots, mut index) = ([u8::MAX; SLOT_COUNT], 0);
     while index < SITES.len() {
         let mut slot = slot_of(SITES[index].name.as_bytes());
         while slots[slot] != u8::MAX {
@@ -194,9 +196,10 @@ static SLOTS: [u8; 4096] = {
     slots
 };
 
+/// A hash below `SLOT_COUNT`, from a name's length and three of its bytes.
 #[inline(always)]
-const fn slot_of(name: &[u8]) -> usize {
+pub(crate) const fn slot_of(name: &[u8]) -> usize {
     let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return 0 };
     let sample = u32::from_le_bytes([first, name[name.len() / 2], last, name.len() as u8]);
-    (sample.wrapping_mul(0x9e37_79b1) >> 20) as usize
+    (sample.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_COUNT.ilog2())) as usize
 }

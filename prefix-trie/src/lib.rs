@@ -1,6 +1,6 @@
 #![doc = include_str!("../README.md")]
 
-mod edges;
+mod edge;
 #[cfg(feature = "serde")]
 mod serde;
 mod trie;

@@ -1,6 +1,12 @@
 use std::fmt;
 
-use crate::edges::{Edge, Edges, NONE, NodeId, ROOT};
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::edge::{EdgeKey, NodeId, is_inline, short_length};
+
+const ROOT: NodeId = 0;
+/// The root is nobody's child or sibling, so its number can mean "none".
+const NONE: NodeId = ROOT;
 
 /// A map from lists of stems to values, made for finding the longest key that begins a list.
 ///
@@ -8,12 +14,24 @@ use crate::edges::{Edge, Edges, NONE, NodeId, ROOT};
 #[derive(Clone)]
 pub struct PrefixTrie<V> {
     root: Edge<V>,
-    /// All that a lookup reads.
-    pub(crate) edges: Edges<V>,
+    /// All that a lookup reads: 32 bytes an edge when `Option<V>` takes four.
+    edges: HashTable<Edge<V>>,
     /// What only iteration, removal and long stems need.
     nodes: Vec<Node>,
     free: Vec<NodeId>,
+    hasher: DefaultHashBuilder,
     len: usize,
+}
+
+/// Aligned so as never to lie across two cache lines.
+#[derive(Clone)]
+#[repr(align(32))]
+struct Edge<V> {
+    key: EdgeKey,
+    node: NodeId,
+    length: u8,
+    has_children: bool,
+    value: Option<V>,
 }
 
 #[derive(Clone, Default)]
@@ -26,14 +44,21 @@ struct Node {
     next: NodeId,
 }
 
+impl<V> Edge<V> {
+    fn new(parent: NodeId, stem: &[u8], node: NodeId) -> Self {
+        Self { key: EdgeKey::new(parent, stem), node, length: short_length(stem), has_children: false, value: None }
+    }
+}
+
 impl<V> PrefixTrie<V> {
     /// An empty trie.
     pub fn new() -> Self {
         Self {
             root: Edge::new(NONE, b"", ROOT),
-            edges: Edges::new(),
+            edges: HashTable::new(),
             nodes: vec![Node::default()],
             free: Vec::new(),
+            hasher: DefaultHashBuilder::default(),
             len: 0,
         }
     }
@@ -139,12 +164,20 @@ impl<V> PrefixTrie<V> {
 
     #[inline(always)]
     fn find(&self, parent: NodeId, parent_hash: u64, stem: &[u8]) -> Option<Cursor<'_, V>> {
-        let hash = self.edges.hash(parent_hash, stem);
-        self.edges.find(hash, parent, stem, |node| &self.node(node).stem).map(|edge| Cursor { trie: self, edge, hash })
+        let (key, length) = (EdgeKey::new(parent, stem), short_length(stem));
+        let hash = key.hash(parent_hash, stem, &self.hasher);
+        // Unlike `HashTable::find`, this loop is inlined.
+        for edge in self.edges.iter_hash(hash) {
+            if edge.key == key && edge.length == length && (is_inline(stem) || *self.node(edge.node).stem == *stem) {
+                return Some(Cursor { trie: self, edge, hash });
+            }
+        }
+        None
     }
 
     fn edge_mut(&mut self, id: NodeId) -> &mut Edge<V> {
-        if id == ROOT { &mut self.root } else { self.edges.get_mut(self.nodes[id as usize].hash, id) }
+        let hash = self.node(id).hash;
+        self.edges.find_mut(hash, |edge| edge.node == id).unwrap_or(&mut self.root)
     }
 
     fn make_path(&mut self, key: impl IntoIterator<Item: AsRef<[u8]>>) -> NodeId {
@@ -164,16 +197,19 @@ impl<V> PrefixTrie<V> {
             NONE => self.edge_mut(parent).has_children = true,
             next => self.nodes[next as usize].previous = id,
         }
-        let hash = self.edges.hash(self.node(parent).hash, stem);
+        let edge = Edge::new(parent, stem, id);
+        let hash = edge.key.hash(self.node(parent).hash, stem, &self.hasher);
         self.nodes[id as usize] = Node { stem: stem.into(), hash, parent, first_child: NONE, previous: NONE, next };
-        self.edges.insert(Edge::new(parent, stem, id), |node| self.nodes[node as usize].hash);
+        self.edges.insert_unique(hash, edge, |edge| self.nodes[edge.node as usize].hash);
         id
     }
 
     /// Removes a leaf, and returns its parent.
     fn unlink(&mut self, id: NodeId) -> NodeId {
-        self.edges.remove(id, |node| self.nodes[node as usize].hash);
         let node = std::mem::take(&mut self.nodes[id as usize]);
+        if let Ok(entry) = self.edges.find_entry(node.hash, |edge| edge.node == id) {
+            entry.remove();
+        }
         match node.previous {
             NONE => self.nodes[node.parent as usize].first_child = node.next,
             previous => self.nodes[previous as usize].next = node.next,
@@ -213,7 +249,7 @@ impl<V> fmt::Debug for PrefixTrie<V> {
 pub struct Cursor<'t, V> {
     trie: &'t PrefixTrie<V>,
     edge: &'t Edge<V>,
-    pub(crate) hash: u64,
+    hash: u64,
 }
 
 impl<'t, V> Cursor<'t, V> {

@@ -42,6 +42,7 @@ fn corners_of_the_rules() {
         (DEFAULT, "localhost/a", "http://localhost:8001/a", None),
         (DEFAULT, "http://127.0.0.1", "http://2130706433/", Some(0)),
         (DEFAULT, "gov.uk/a", "https://www.gov.uk/a", None),
+        (DEFAULT, "a.www.ada.github.io www.github.io", "https://m.www.github.io", Some(1)),
         (DEFAULT, "m.me", "https://about.me", None),
         (DEFAULT, "www.tumblr.com", "https://tumblr.com/about", Some(0)),
         (DEFAULT, "tumblr.com www.tumblr.com", "https://m.tumblr.com/about", Some(1)),
@@ -142,17 +143,12 @@ fn equals_a_naive_scan() {
     for _ in 0..200 {
         let prefixes: Vec<_> = (0..rng.usize(1..150)).map(|_| Parts::random(&mut rng)).collect();
         let matcher = matcher(prefixes.iter().map(|prefix| prefix.spelled(&mut rng)), DEFAULT);
-        let mut texts = vec![String::new(), "N/A".to_owned()];
         for _ in 0..200 {
             let url = Parts::random(&mut rng);
             let expected =
                 (0..prefixes.len()).filter(|&i| prefixes[i].covers(&url)).min_by_key(|&i| prefixes[i].precedence());
             let text = url.spelled(&mut rng);
             assert_eq!(matcher.find(&text), expected, "{text}");
-            texts.push(text);
         }
-        let mut outcomes = Vec::new();
-        matcher.lookup_many(texts.iter().map(String::as_str), &mut outcomes);
-        assert!(outcomes.into_iter().eq(texts.iter().map(|text| matcher.lookup(text))));
     }
 }

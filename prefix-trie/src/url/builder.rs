@@ -1,5 +1,5 @@
 use hashbrown::HashSet;
-use linkweave_lru::{Prefix, Rules};
+use linkweave_lru::{KeyReader, Rules};
 
 use super::{Owner, UrlMatcher};
 use crate::PrefixTrie;
@@ -36,20 +36,22 @@ pub struct UrlMatcherBuilder {
     trie: PrefixTrie<Owner>,
     conflicts: Vec<Conflict>,
     claims_in_conflict: HashSet<(usize, u32)>,
-    rules: Rules,
+    reader: KeyReader,
 }
 
 impl UrlMatcherBuilder {
     /// Starts a matcher that will follow these rules.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, ..Self::default() }
+        Self { reader: KeyReader::new(rules), ..Self::default() }
     }
 
     /// Gives a prefix to an entity. An entity may have many prefixes, and repeat them in any spelling.
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
         let entity =
             u32::try_from(entity).ok().filter(|&e| e <= Owner::MAX_ENTITY).ok_or(Error::TooManyEntities(entity))?;
-        let parsed = Prefix::new(prefix, self.rules)
+        let parsed = self
+            .reader
+            .prefix(prefix)
             .map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
         for stems in parsed.stem_lists() {
             let owner = self.trie.get_or_insert_with(stems, || Owner::entity(entity));
@@ -83,6 +85,6 @@ impl UrlMatcherBuilder {
 
     /// The finished matcher.
     pub fn build(self) -> UrlMatcher {
-        UrlMatcher { trie: self.trie, conflicts: self.conflicts, rules: self.rules }
+        UrlMatcher { trie: self.trie, conflicts: self.conflicts, reader: self.reader }
     }
 }

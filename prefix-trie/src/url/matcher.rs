@@ -1,5 +1,5 @@
 use hashbrown::HashSet;
-use linkweave_lru::{Key, Prefix, Rules, Scheme, Tail};
+use linkweave_lru::{Key, KeyReader, Prefix, Rules, Scheme, Tail};
 
 use super::{Conflict, Error, Owner, UrlMatcherBuilder};
 use crate::{Cursor, PrefixTrie};
@@ -22,7 +22,7 @@ use crate::{Cursor, PrefixTrie};
 pub struct UrlMatcher {
     pub(super) trie: PrefixTrie<Owner>,
     pub(super) conflicts: Vec<Conflict>,
-    pub(super) rules: Rules,
+    pub(super) reader: KeyReader,
 }
 
 /// What became of a URL.
@@ -38,17 +38,6 @@ pub enum Outcome<'m> {
     Unreadable,
     /// There is no text.
     Empty,
-}
-
-impl Outcome<'_> {
-    /// The entity matched; of several, the first.
-    #[inline]
-    pub fn entity(self) -> Option<usize> {
-        match self {
-            Self::Matched(claim) => Some(claim.first()),
-            _ => None,
-        }
-    }
 }
 
 /// The entities that claim the winning prefix: nearly always one.
@@ -88,66 +77,42 @@ impl UrlMatcher {
     /// The entity that a URL belongs to; of several that claim the winning prefix, the first.
     #[inline]
     pub fn find(&self, url: &str) -> Option<usize> {
-        self.lookup(url).entity()
+        match self.lookup(url) {
+            Outcome::Matched(claim) => Some(claim.first()),
+            _ => None,
+        }
     }
 
     /// Every entity that claims a URL's winning prefix, or why there is none.
     pub fn lookup(&self, url: &str) -> Outcome<'_> {
-        let key = match Key::new(url, self.rules) {
-            Ok(key) => key,
-            Err(error) => return failure(&error),
-        };
-        let mut best = None;
-        if let Some(at) = self.walk_host(&key, &mut best) {
-            walk_tail(at, &key.tail(), &mut best);
+        match self.reader.plain_key(url) {
+            Some(key) => self.lookup_key(&key),
+            None => self.parse_and_lookup(url),
         }
-        self.outcome(&key, best)
     }
 
-    /// Appends what [`lookup`](Self::lookup) gives for each URL. With more prefixes than the processor's cache
-    /// holds this is faster, since the URLs of a run wait for memory together.
-    pub fn lookup_many<'m, 'u>(&'m self, urls: impl IntoIterator<Item = &'u str>, outcomes: &mut Vec<Outcome<'m>>) {
-        const RUN: usize = 64;
-        let (mut urls, edges) = (urls.into_iter(), &self.trie.edges);
-        let (mut keys, mut hashes) = (Vec::with_capacity(RUN), Vec::with_capacity(4 * RUN));
-        loop {
-            keys.clear();
-            hashes.clear();
-            for url in urls.by_ref().take(RUN) {
-                keys.push(Key::new(url, self.rules));
-                if let Some(Ok(key)) = keys.last() {
-                    let mut hash = self.origin(key).map_or(0, |origin| edges.hash(0, &origin));
-                    for label in key.labels().take(3) {
-                        hash = edges.hash(hash, label);
-                        hashes.push(hash);
-                    }
-                }
-            }
-            if keys.is_empty() {
-                return;
-            }
-            edges.prefetch(&hashes);
+    /// Apart from the fast path, whose key can then stay in registers.
+    #[cold]
+    fn parse_and_lookup(&self, url: &str) -> Outcome<'_> {
+        match Key::parsed(url, self.rules()) {
+            Ok(key) => self.lookup_key(&key),
+            Err(linkweave_lru::Error::Empty) => Outcome::Empty,
+            Err(_) => Outcome::Unreadable,
+        }
+    }
 
-            hashes.clear();
-            let (mut bests, mut tails) = ([None; RUN], Vec::with_capacity(RUN));
-            for (key, best) in keys.iter().zip(&mut bests) {
-                let Ok(key) = key else { continue };
-                let Some(at) = self.walk_host(key, best) else { continue };
-                let (tail, mut hash) = (key.tail(), at.hash);
-                for segment in tail.segments().take(2) {
-                    hash = edges.hash(hash, &segment);
-                    hashes.push(hash);
-                }
-                tails.push((at, tail, best));
+    #[inline(always)]
+    fn lookup_key(&self, key: &Key<'_>) -> Outcome<'_> {
+        let mut best = None;
+        self.walk(key, &mut best);
+        match best.map(Owner::get) {
+            Some(Ok(first)) => Outcome::Matched(Claim { first, others: &[] }),
+            Some(Err(conflict)) => {
+                let entities = &self.conflicts[conflict].entities;
+                Outcome::Matched(Claim { first: entities[0], others: &entities[1..] })
             }
-            edges.prefetch(&hashes);
-
-            for (at, tail, best) in tails {
-                walk_tail(at, &tail, best);
-            }
-            let outcome =
-                |(key, best): (&Result<_, _>, _)| key.as_ref().map_or_else(failure, |key| self.outcome(key, best));
-            outcomes.extend(keys.iter().zip(bests).map(outcome));
+            None if key.is_short_link() => Outcome::ShortLink,
+            None => Outcome::Unmatched,
         }
     }
 
@@ -162,58 +127,32 @@ impl UrlMatcher {
 
     /// The rules that it follows.
     pub fn rules(&self) -> Rules {
-        self.rules
+        self.reader.rules()
     }
 
+    /// Follows the URL's stems as far as any prefix goes, leaving the last owner met in `best`.
     #[inline(always)]
-    fn origin(&self, key: &Key<'_>) -> Option<[u8; 3]> {
-        self.rules.strict.then(|| Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))
-    }
-
-    /// Follows the host, leaving the last owner met in `best`. Gives the position after it if prefixes go on from there.
-    #[inline(always)]
-    fn walk_host(&self, key: &Key<'_>, best: &mut Option<Owner>) -> Option<Cursor<'_, Owner>> {
+    fn walk(&self, key: &Key<'_>, best: &mut Option<Owner>) -> Option<()> {
         let mut at = self.trie.root();
-        if let Some(origin) = self.origin(key) {
-            at = at.child(origin)?;
+        if self.rules().strict {
+            at = at.child(Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))?;
         }
         for label in key.labels() {
             at = step(at, label, best)?;
         }
-        if let Some(port) = key.port().filter(|_| !self.rules.strict) {
+        if let Some(port) = key.port().filter(|_| !self.rules().strict) {
             at = step(at, &Prefix::port_stem(port), best)?;
         }
         if key.is_blog_portal() {
             step(at, Prefix::HOST_ONLY, best);
         }
-        Some(at)
-    }
-
-    #[inline(always)]
-    fn outcome(&self, key: &Key<'_>, best: Option<Owner>) -> Outcome<'_> {
-        match best.map(Owner::get) {
-            Some(Ok(first)) => Outcome::Matched(Claim { first, others: &[] }),
-            Some(Err(conflict)) => {
-                let entities = &self.conflicts[conflict].entities;
-                Outcome::Matched(Claim { first: entities[0], others: &entities[1..] })
-            }
-            None if key.is_short_link() => Outcome::ShortLink,
-            None => Outcome::Unmatched,
+        let tail = key.tail();
+        for segment in tail.segments() {
+            at = step(at, &segment, best)?;
         }
+        *best = best_after_path(at, &tail).or(*best);
+        None
     }
-}
-
-fn failure<'m>(error: &linkweave_lru::Error) -> Outcome<'m> {
-    if matches!(error, linkweave_lru::Error::Empty) { Outcome::Empty } else { Outcome::Unreadable }
-}
-
-#[inline(always)]
-fn walk_tail(mut at: Cursor<'_, Owner>, tail: &Tail<'_>, best: &mut Option<Owner>) {
-    for segment in tail.segments() {
-        let Some(next) = step(at, &segment, best) else { return };
-        at = next;
-    }
-    *best = best_after_path(at, tail).or(*best);
 }
 
 /// Takes one stem. Gives `None` where no longer prefix can match.

@@ -25,7 +25,7 @@ impl Entities {
         let match_slice = |slice: &ArrayRef| {
             refuse_nested("the column", slice.data_type())?;
             let mut rows = UInt32Builder::with_capacity(slice.len());
-            rows.extend(self.lookup_many(as_text(slice)?.iter()).into_iter().map(|found| Some(found.entity()? as u32)));
+            as_text(slice)?.iter().for_each(|url| rows.append_option(self.matcher().find(url).map(|row| row as u32)));
             job.progress().advance(slice.len() as u64)?;
             Ok(Arc::new(rows.finish()) as ArrayRef)
         };
@@ -92,10 +92,8 @@ impl Join {
         job.progress().begin("matching", "rows", Some(loaded.table.len() as u64))?;
         let pair_batch = |batch: &RecordBatch| {
             let (mut left, mut right, mut counts) = (Vec::new(), UInt32Builder::new(), Counts::default());
-            for (outcome, row) in
-                self.entities.lookup_many(as_text(batch.column(column))?.iter()).into_iter().zip(0u32..)
-            {
-                self.rows_for(outcome, &mut counts, |entity| {
+            for (url, row) in as_text(batch.column(column))?.iter().zip(0u32..) {
+                self.rows_for(url, &mut counts, |entity| {
                     left.push(row);
                     right.append_option(entity.map(|row| row as u32));
                 });

@@ -5,7 +5,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field};
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::{Prefix, Rules, split_prefixes};
-use linkweave_prefix_trie::{Error as PrefixError, Outcome, UrlMatcher};
+use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher};
 
 use crate::job::{Cases, quoted};
 use crate::table::{Input, Layout, Loaded, Role, Table, Texts, as_text, find_column, text_array};
@@ -101,12 +101,6 @@ impl Entities {
     /// The matcher, whose entities are this table's rows.
     pub fn matcher(&self) -> &UrlMatcher {
         &self.matcher
-    }
-
-    pub(crate) fn lookup_many<'u>(&self, urls: impl ExactSizeIterator<Item = &'u str>) -> Vec<Outcome<'_>> {
-        let mut outcomes = Vec::with_capacity(urls.len());
-        self.matcher.lookup_many(urls, &mut outcomes);
-        outcomes
     }
 
     /// The table. If it had only prefixes, it now has one distinct prefix to a row.

@@ -123,9 +123,10 @@ impl Join {
         Role::new("the URLs", self.options.url_column.as_deref(), USUAL).of_urls()
     }
 
-    /// Counts a URL's outcome, and calls `emit` for each row that it gives, with the entity's row if there is one.
+    /// Counts a URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
     #[inline(always)]
-    fn rows_for(&self, outcome: Outcome<'_>, counts: &mut Counts, mut emit: impl FnMut(Option<usize>)) {
+    fn rows_for(&self, url: &str, counts: &mut Counts, mut emit: impl FnMut(Option<usize>)) {
+        let outcome = self.entities.matcher().lookup(url);
         counts.add(&outcome);
         match (outcome, self.options.how) {
             (Outcome::Matched(_), How::Anti) => {}

@@ -1,7 +1,6 @@
 //! Joins that pass through a table of any size in constant memory.
 
 use std::io::Write;
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::Int64Array;
@@ -10,34 +9,6 @@ use hashbrown::HashMap;
 use super::{Counts, Join};
 use crate::table::{Input, Output, Row, Table, Texts, as_text, find_column, push_cell, push_row, text_array};
 use crate::{Job, Result};
-
-/// Rows are matched in runs, which wait for memory together.
-const RUN_ROWS: usize = 64;
-
-/// One thread's output, and the run of rows that it has yet to match.
-#[derive(Default)]
-struct Piece {
-    out: Vec<u8>,
-    counts: Counts,
-    urls: String,
-    url_ends: Vec<usize>,
-    rows: Vec<u8>,
-    row_ends: Vec<usize>,
-}
-
-impl Piece {
-    fn clear_run(&mut self) {
-        self.urls.clear();
-        self.url_ends.clear();
-        self.rows.clear();
-        self.row_ends.clear();
-    }
-}
-
-fn spans(ends: &[usize]) -> impl ExactSizeIterator<Item = Range<usize>> {
-    let mut start = 0;
-    ends.iter().map(move |&end| std::mem::replace(&mut start, end)..end)
-}
 
 impl Join {
     /// Writes the joined table as delimited text.
@@ -50,30 +21,19 @@ impl Join {
         header.push(b'\n');
         Output::send(writer, &mut header)?;
 
-        let write_run = |piece: &mut Piece| {
-            let outcomes = self.entities.lookup_many(spans(&piece.url_ends).map(|span| &piece.urls[span]));
-            endings.prefetch(outcomes.iter().map(|outcome| outcome.entity()));
-            for (outcome, span) in outcomes.into_iter().zip(spans(&piece.row_ends)) {
-                self.rows_for(outcome, &mut piece.counts, |entity| {
-                    piece.out.extend_from_slice(&piece.rows[span.clone()]);
-                    piece.out.extend_from_slice(endings.get(entity));
-                });
-            }
-            piece.clear_run();
-        };
         let visit = |piece: &mut Piece, row: &Row<'_>| {
-            piece.urls.push_str(row.cell(column));
-            piece.url_ends.push(piece.urls.len());
-            row.write(&mut piece.rows, width, delimiter);
-            piece.row_ends.push(piece.rows.len());
-            if piece.row_ends.len() == RUN_ROWS {
-                write_run(piece);
+            self.rows_for(row.cell(column), &mut piece.counts, |entity| {
+                row.write(&mut piece.rows, width, delimiter);
+                piece.waiting.push((piece.rows.len(), entity));
+            });
+            if piece.waiting.len() >= RUN_ROWS {
+                piece.add_endings(&endings);
             }
             Ok(())
         };
         let mut total = Counts::default();
         reader.for_each_row(None, job, visit, |piece| {
-            write_run(piece);
+            piece.add_endings(&endings);
             total.absorb(&mut piece.counts);
             Output::send(writer, &mut piece.out)
         })?;
@@ -91,7 +51,7 @@ impl Join {
 
         let (mut total, mut frequencies) = (Counts::default(), HashMap::<String, i64>::new());
         let visit = |(seen, counts): &mut (HashMap<String, i64>, Counts), row: &Row<'_>| {
-            self.rows_for(self.entities.matcher().lookup(row.cell(column)), counts, |entity| {
+            self.rows_for(row.cell(column), counts, |entity| {
                 let value = right.map_or(row.cell(counted), |texts| entity.map_or("", |row| texts.get(row)));
                 *seen.entry_ref(value).or_default() += 1;
             });
@@ -120,6 +80,32 @@ impl Join {
     }
 }
 
+const RUN_ROWS: usize = 64;
+
+/// One thread's output. Rows get their endings in runs, which then wait for memory together.
+#[derive(Default)]
+struct Piece {
+    out: Vec<u8>,
+    counts: Counts,
+    rows: Vec<u8>,
+    /// Where each of `rows` ends, and its entity's row.
+    waiting: Vec<(usize, Option<usize>)>,
+}
+
+impl Piece {
+    fn add_endings(&mut self, endings: &Endings) {
+        let touched =
+            self.waiting.iter().map(|&(_, entity)| endings.get(entity)).map(|text| text[0] ^ text[text.len() - 1]);
+        std::hint::black_box(touched.fold(0, |seen, byte| seen ^ byte));
+        let mut start = 0;
+        for (end, entity) in self.waiting.drain(..) {
+            self.out.extend_from_slice(&self.rows[std::mem::replace(&mut start, end)..end]);
+            self.out.extend_from_slice(endings.get(entity));
+        }
+        self.rows.clear();
+    }
+}
+
 /// What follows a URL's row for each row of the entities, and last for none: written once, copied many times.
 struct Endings {
     bytes: Vec<u8>,
@@ -138,11 +124,6 @@ impl Endings {
             endings.bounds.push(endings.bytes.len());
         }
         endings
-    }
-
-    fn prefetch(&self, rows: impl Iterator<Item = Option<usize>>) {
-        let ends = rows.map(|row| self.get(row)).map(|ending| ending[0] ^ ending[ending.len() - 1]);
-        std::hint::black_box(ends.fold(0, |seen, byte| seen ^ byte));
     }
 
     #[inline(always)]

@@ -17,6 +17,7 @@ pub(super) struct Blocks {
     pub unit: &'static str,
     pub dialect: Dialect,
     text: Bytes,
+    quoted: Option<(Dialect, QuotedRows)>,
     /// Read, but not yet handed out.
     pending: Vec<u8>,
     line: u64,
@@ -42,6 +43,7 @@ impl Blocks {
             unit: "line",
             dialect,
             text,
+            quoted: None,
             pending: Vec::new(),
             line: 1,
             ended: false,
@@ -67,7 +69,7 @@ impl Blocks {
             if self.ended {
                 break filled;
             }
-            match whole_rows(&block.buffer[..filled], self.dialect) {
+            match whole_rows(&block.buffer[..filled], self.quoted_rows()) {
                 0 if filled < MAX_ROW_BYTES => {}
                 0 => {
                     let cause =
@@ -87,6 +89,12 @@ impl Blocks {
         }
         block.unended_line = self.lacks_last_line_end.then(|| self.line - 1);
         Ok(length > 0)
+    }
+
+    /// The parser for the current dialect: making one costs as much as reading a thousand rows.
+    fn quoted_rows(&mut self) -> &mut QuotedRows {
+        self.quoted.take_if(|(dialect, _)| dialect.delimiter != self.dialect.delimiter);
+        &mut self.quoted.get_or_insert_with(|| (self.dialect, QuotedRows::new(self.dialect))).1
     }
 
     /// Takes back a block from `offset` on, to be handed out again.
@@ -125,12 +133,12 @@ impl Block {
 }
 
 /// The length of the whole rows that a text begins with. Only rows with a quote need to be parsed to know it.
-fn whole_rows(text: &[u8], dialect: Dialect) -> usize {
+fn whole_rows(text: &[u8], quoted: &mut QuotedRows) -> usize {
     let line_start = |from: usize, to: usize| memrchr2(b'\n', b'\r', &text[from..to]).map_or(from, |at| from + at + 1);
-    let (mut known, mut quoted) = (0, None);
+    let mut known = 0;
     while let Some(quote) = memchr(b'"', &text[known..]) {
         let start = line_start(known, known + quote);
-        match quoted.get_or_insert_with(|| QuotedRows::new(dialect)).read(&text[start..]) {
+        match quoted.read(&text[start..]) {
             Some(length) => known = start + length,
             None => return start,
         }
