@@ -16,7 +16,9 @@ def library_of(value: object) -> str:
 
 
 def is_missing(value: object) -> bool:
-    return value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
+    )
 
 
 def is_single(value: object) -> bool:
@@ -87,7 +89,9 @@ def to_pandas(series: pl.Series) -> Any:
     import polars as pl
 
     if series.dtype.is_integer() and series.has_nulls():
-        values = pandas.arrays.IntegerArray(series.fill_null(0).to_numpy(writable=True), series.is_null().to_numpy(writable=True))
+        values = pandas.arrays.IntegerArray(
+            series.fill_null(0).to_numpy(writable=True), series.is_null().to_numpy(writable=True)
+        )
         return pandas.Series(values)
     if series.dtype == pl.Boolean and series.has_nulls():
         return pandas.Series(series.to_list(), dtype="boolean")

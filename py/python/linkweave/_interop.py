@@ -65,7 +65,9 @@ def tables_of_scipy(matrix: Any, ids: Any) -> tuple[pl.DataFrame, pl.DataFrame]:
     entries = _require("scipy.sparse").coo_array(matrix)
     labels = pl.int_range(entries.shape[0], eager=True) if ids is None else to_polars(ids)
     if entries.shape != (len(labels), len(labels)):
-        raise LinkweaveError(f"the matrix must be square, with a row for each of {len(labels)} ids, not {entries.shape}")
+        raise LinkweaveError(
+            f"the matrix must be square, with a row for each of {len(labels)} ids, not {entries.shape}"
+        )
     ends = {"source": labels.gather(entries.row), "target": labels.gather(entries.col)}
     links = pl.DataFrame({**ends, "weight": entries.data.astype(float)})
     return links.filter(pl.col("weight") != 0), labels.to_frame("id")

@@ -57,9 +57,12 @@ def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",
         table = TextFile(table)
     if isinstance(table, TextFile):
         path = expanded(table.path)
-        return Source(path=path, delimiter=delimiter_byte(table.delimiter), encoding=table.encoding, header=table.header)
+        return Source(
+            path=path, delimiter=delimiter_byte(table.delimiter), encoding=table.encoding, header=table.header
+        )
     is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
-    if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(table, "type"):
+    # pyarrow's columns speak the same protocol as its tables.
+    if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid"):
         return Source(name, frame=table)
     return Source(name, frame=_to_frame(table, name, bare_columns))
 
@@ -80,7 +83,9 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
     if isinstance(table, Mapping):
         return pl.DataFrame({str(label): to_polars(column) for label, column in table.items()})
     if is_single(table):
-        raise TypeError(f"{name} must be a path, a dataframe, a dict of columns or a list of rows, not {type(table).__name__}")
+        raise TypeError(
+            f"{name} must be a path, a dataframe, a dict of columns or a list of rows, not {type(table).__name__}"
+        )
     if library_of(table) in ("polars", "pandas", "pyarrow"):
         return to_polars(table).to_frame(bare_columns[0])
     return _frame_of_rows(table.tolist() if library_of(table) == "numpy" else list(table), name, bare_columns)
@@ -102,7 +107,9 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
         return from_objects(rows).to_frame(bare_columns[0])
     widths = {0 if is_single(row) else len(row) for row in rows} or {2}
     if len(widths) > 1 or not 2 <= min(widths) <= len(bare_columns):
-        raise LinkweaveError(f"{name}: rows must all be ({', '.join(bare_columns[:2])}) or all ({', '.join(bare_columns)})")
+        raise LinkweaveError(
+            f"{name}: rows must all be ({', '.join(bare_columns[:2])}) or all ({', '.join(bare_columns)})"
+        )
     return pl.DataFrame([from_objects((row[at] for row in rows), bare_columns[at]) for at in range(min(widths))])
 
 

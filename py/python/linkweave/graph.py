@@ -100,7 +100,9 @@ class Graph:
         links, nodes = _interop.tables_of_scipy(matrix, ids)
         return cls.from_links(links, nodes=nodes)
 
-    def write(self, path: Path, *, color: str | None = None, size: str | None = None, layout: bool | None = None) -> None:
+    def write(
+        self, path: Path, *, color: str | None = None, size: str | None = None, layout: bool | None = None
+    ) -> None:
         """Write `.gexf`, `.graphml`, `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
 
         `net.csv` gets the links, and `net.nodes.csv` the nodes. The options are for GEXF, which Gephi draws as it
@@ -154,7 +156,9 @@ class Graph:
         """
         if personalization is not None and not isinstance(personalization, Mapping):
             personalization = dict.fromkeys(_id_column(personalization), 1.0)
-        shares = None if personalization is None else [(as_text(id) or "", share) for id, share in personalization.items()]
+        shares = (
+            None if personalization is None else [(as_text(id) or "", share) for id, share in personalization.items()]
+        )
         return frame(self._network.pagerank(damping, normalized, weighted, _count("top", top), shares))
 
     def components(self, strong: bool = False) -> pl.DataFrame:

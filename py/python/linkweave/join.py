@@ -104,7 +104,9 @@ def _join_polars(left: pl.DataFrame, right: Any, entities: _native.Entities, joi
     # A table of nothing but prefixes is rewritten with one to a row.
     rows = right if isinstance(right, pl.DataFrame) and right.width > 1 else frame(entities.rows())
     names = join.column_names(left.columns)[left.width :]
-    added = [rows.to_series(at).gather(right_rows).alias(name) for at, name in zip(join.right_columns(), names, strict=True)]
+    added = [
+        rows.to_series(at).gather(right_rows).alias(name) for at, name in zip(join.right_columns(), names, strict=True)
+    ]
     return left[left_rows].hstack(added), counts
 
 
@@ -112,7 +114,11 @@ def _join_pandas(left: Any, right: Any, entities: _native.Entities, join: _nativ
     import pandas
 
     def column_at(position: int) -> Any:
-        return left.iloc[:, position] if position < left.shape[1] else left.index.get_level_values(position - left.shape[1])
+        return (
+            left.iloc[:, position]
+            if position < left.shape[1]
+            else left.index.get_level_values(position - left.shape[1])
+        )
 
     left_rows, right_rows, counts = _positions(join, left.head(40), column_at)
     own_columns = right.shape[1] if _is_pandas_frame(right) and right.shape[1] > 1 else 0
@@ -140,7 +146,9 @@ def _of_same_kind(left: Any, table: Any) -> Any:
 
             joined = pyarrow.table(table)
             if isinstance(left, pyarrow.RecordBatch):
-                return pyarrow.record_batch([column.combine_chunks() for column in joined.columns], schema=joined.schema)
+                return pyarrow.record_batch(
+                    [column.combine_chunks() for column in joined.columns], schema=joined.schema
+                )
             return joined.to_reader() if isinstance(left, pyarrow.RecordBatchReader) else joined
         case "duckdb":
             import duckdb

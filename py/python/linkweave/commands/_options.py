@@ -27,7 +27,9 @@ def _output(path: str) -> str | None:
 
 def add_common(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
-    group.add_argument("-o", "--output", type=_output, metavar="FILE", help="write here: .csv, .tsv, or either with .gz")
+    group.add_argument(
+        "-o", "--output", type=_output, metavar="FILE", help="write here: .csv, .tsv, or either with .gz"
+    )
     group.add_argument("-t", "--threads", type=count, default=0, metavar="N", help="default: one for each core")
     group.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
 

@@ -18,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def open_archives(paths: list[str], options: argparse.Namespace) -> _native.Archives:
-    return _native.Archives(paths, terms=options.terms, term_as_rel=options.term_as_rel, qualify_codes=options.qualify_codes)
+    return _native.Archives(
+        paths, terms=options.terms, term_as_rel=options.term_as_rel, qualify_codes=options.qualify_codes
+    )
 
 
 def run(options: argparse.Namespace) -> str:

@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("prefix_column", metavar="PREFIX_COLUMN")
     parser.add_argument("entities", metavar="ENTITY_FILE")
     parser.add_argument("--left", action="store_true", help="keep the rows that match nothing too")
-    parser.add_argument("-L", "--prefix-left", default="", metavar="TEXT", help="put before the URL file's column names")
+    parser.add_argument(
+        "-L", "--prefix-left", default="", metavar="TEXT", help="put before the URL file's column names"
+    )
     parser.add_argument("-R", "--prefix-right", default="", metavar="TEXT", help="likewise for the entity file's")
     parser.add_argument("--id", metavar="COLUMN", help="the column by which rows of the entity file are one entity")
     parser.add_argument("--keep", type=_options.names, metavar="COLUMNS", help="the entity file's columns to add")
@@ -71,7 +73,10 @@ def bars(frequencies: list[tuple[str, int]]) -> str:
 
     total, rest = sum(count for _, count in frequencies), frequencies[MOST_BARS:]
     # Control characters in a cell must not reach the terminal.
-    rows = [("".join(c if c.isprintable() else " " for c in value)[:40] or "(empty)", count) for value, count in frequencies[:MOST_BARS]]
+    rows = [
+        ("".join(c if c.isprintable() else " " for c in value)[:40] or "(empty)", count)
+        for value, count in frequencies[:MOST_BARS]
+    ]
     if rest:
         rows.append((f"({len(rest):,} others)", sum(count for _, count in rest)))
     most, label_width = max((count for _, count in rows), default=1), max((len(label) for label, _ in rows), default=0)

@@ -1,0 +1,51 @@
+import shutil
+
+import linkweave as lw
+import pytest
+from dwca.read import DwCAReader
+
+ARCHIVES = [
+    "dwca-noheaders-1.zip",
+    "dwca-partial-default.zip",
+    "dwca-simple-csv.zip",
+    "dwca-simple-dir",
+    "dwca-simple-subdir.zip",
+    "dwca-simple-test-archive-enclosed.zip",
+    "dwca-simple-test-archive.zip",
+    "dwca-star-test-archive.zip",
+    "gbif-results.zip",
+]
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_every_cell_reads_as_python_dwca_reader_reads_it(shared, name):
+    expected, terms = [], set()
+    with DwCAReader(str(shared / "dwca" / name)) as archive:
+        for number, record in enumerate(archive, 1):
+            fallback = next((value for term, value in record.data.items() if term.lower().endswith("occurrenceid")), "")
+            start = (record.id or "").strip() or fallback.strip() or f"{name}#row={number}"
+            for row in [record, *record.extensions]:
+                terms |= set(row.data)
+                cells = ((term.rpartition("/")[2], value.strip()) for term, value in row.data.items())
+                expected += [(start, term, value) for term, value in cells if value and value != start]
+    assert expected
+    assert sorted(lw.dwca_links(shared / "dwca" / name, terms, term_as_rel=True).rows()) == sorted(expected)
+
+
+def test_the_malformed_archive_is_explained(shared):
+    with pytest.raises(lw.InputError, match=r"occurrence\.txt, line 2: .* index 234, but the row has only 234"):
+        lw.dwca_links(shared / "dwca/dwca-malformed-descriptor")
+
+
+def test_archives_of_one_name_stay_apart(command, folder):
+    for museum in ("north", "south"):
+        (folder / "data").mkdir(exist_ok=True)
+        (folder / "data/occurrence.csv").write_text("id,collectionCode\n1,Birds\n")
+        shutil.make_archive(f"{museum}/dwca", "zip", "data")
+    paths = ["north/dwca.zip", "south/dwca.zip"]
+    assert lw.dwca_links(paths[0]).rows() == [("1", "refers", "Birds")]
+    assert command("dwca-links", *paths).stdout.splitlines()[1:] == [f"{path}#1,refers,Birds" for path in paths]
+    ranked = command("rank", *paths, "more.csv", "--unnormalized", "--top", 1, files={"more.csv": "from,to\nx,Birds\n"})
+    assert ranked.stdout == "id,rank\nBirds,0.5325\n"
+    with pytest.warns(lw.LinkweaveWarning, match="no archive has the term colectionCode"):
+        assert lw.dwca_links(paths, "colectionCode").is_empty()

@@ -1,0 +1,58 @@
+import linkweave as lw
+import networkx as nx
+import pytest
+
+NODES = {"id": ["a&b", "<c>", "alone"], "name": ["=1+1", 'é"\n', None], "year": [1999, None, 2026]}
+
+
+@pytest.fixture
+def graph():
+    return lw.Graph.from_links([("a&b", "<c>", 2.5), ("<c>", "<c>", 1)], nodes=NODES)
+
+
+@pytest.mark.parametrize("name", ["net.gexf", "net.graphml", "net.gexf.gz", "net.csv", "net.tsv.gz"])
+def test_round_trip(folder, graph, name):
+    graph.write(name)
+    back = lw.Graph.read(name)
+    assert back.links().equals(graph.links())
+    assert back.nodes().select(graph.nodes().columns).cast({"year": int}).equals(graph.nodes())
+
+
+def test_networkx_reads_what_gephi_will_draw(folder, graph):
+    graph.write("net.gexf", color="year")
+    graph.write("net.graphml")
+    for read in (nx.read_gexf("net.gexf"), nx.read_graphml("net.graphml")):
+        assert (read.edges["a&b", "<c>"]["weight"], read.nodes["alone"]["year"]) == (2.5, 2026)
+    looks = [look for _, look in nx.read_gexf("net.gexf").nodes(data="viz")]
+    assert [look["position"]["x"] for look in looks] == graph.layout()["x"].to_list()
+    assert len({str(look["color"]) for look in looks}) == 3
+    assert looks[1]["size"] > looks[0]["size"]
+
+
+def test_a_name_stays_text_in_a_spreadsheet(folder, graph):
+    graph.write("net.csv")
+    assert "'=1+1" in (folder / "net.nodes.csv").read_text(encoding="utf-8")
+
+
+def test_errors_name_the_file(folder, graph):
+    (folder / "cut.gexf").write_text("<gexf>\n<graph>")
+    with pytest.raises(lw.InputError, match=r"cut\.gexf: line 2: .* truncated"):
+        lw.Graph.read("cut.gexf")
+    with pytest.raises(lw.LinkweaveError, match=r"\.gexf, \.graphml"):
+        graph.write("net.png")
+    with pytest.raises(FileNotFoundError):
+        graph.write("absent/net.gexf")
+
+
+def test_hyphes_network(shared):
+    path = shared / "media/hyphe_network.graphml"
+    graph, oracle = lw.Graph.read(path), nx.read_graphml(path)
+    assert set(graph.links().rows()) == set(oracle.edges(data="count"))
+    assert graph.summary().select("nodes", "links").row(0) == (421, 20_992)
+    assert graph.pagerank(top=1).columns == ["id", "rank", "name"]
+
+    undirected = nx.MultiGraph(list(oracle.edges()))
+    undirected.add_nodes_from(oracle)
+    found = graph.communities().group_by("community").agg("id")["id"].to_list()
+    louvain = nx.community.louvain_communities(undirected, seed=0)
+    assert nx.community.modularity(undirected, found) > 0.98 * nx.community.modularity(undirected, louvain)

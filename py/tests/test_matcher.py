@@ -1,0 +1,68 @@
+import json
+import multiprocessing
+import pickle
+
+import linkweave as lw
+import pandas as pd
+import polars as pl
+import pytest
+
+URLS = ["a.fr/x/1", "https://www.b.fr", "c.fr", None]
+TABLE = {"site": ["a.fr", "a.fr/x", "b.fr"], "media": ["A", "AX", "A"]}
+
+
+@pytest.mark.parametrize(
+    ("matcher", "expected"),
+    [
+        (lambda: lw.Matcher(TABLE["site"]), [1, 2, None, None]),
+        (lambda: lw.Matcher(pl.Series(TABLE["site"])), [1, 2, None, None]),
+        (lambda: lw.Matcher([["a.fr", "b.fr"], "c.fr|d.fr"]), [0, 0, 1, None]),
+        (lambda: lw.Matcher({"a.fr": "A", "b.fr": "B"}), ["A", "B", None, None]),
+        (lambda: lw.Matcher({"a.fr": {"n": 1}, "b.fr": 2.5}), [{"n": 1}, 2.5, None, None]),
+        (lambda: lw.Matcher(pl.DataFrame(TABLE), id="media"), ["AX", "A", None, None]),
+        (lambda: lw.Matcher(pd.DataFrame(TABLE)), [1, 0, None, None]),
+        (lambda: lw.Matcher(TABLE, prefix="SITE", id="media", strict=True), ["AX", "A", None, None]),
+        (lambda: lw.Matcher([]), [None] * 4),
+    ],
+)
+def test_match_gives_position_value_or_id(matcher, expected):
+    for each in (matcher(), pickle.loads(pickle.dumps(matcher()))):
+        assert (
+            [each.match(url) for url in URLS] == each.match(URLS) == each.match(pl.Series(URLS)).to_list() == expected
+        )
+
+
+def test_large_ids_keep_their_digits_in_pandas():
+    assert lw.Matcher({"a.fr": 2**62 + 1}).match(pd.Series(["a.fr", "b.fr"])).tolist() == [2**62 + 1, pd.NA]
+
+
+def test_conflicts():
+    matcher = lw.Matcher({"a.fr": "A", "https://www.a.fr/": "B", "b.fr": "A", "www.b.fr": "A"})
+    assert matcher.conflicts == {"https://www.a.fr/": ["A", "B"]}
+    assert matcher.match("a.fr") == "A"
+
+
+def test_an_unreadable_prefix_warns_once_with_its_row():
+    with pytest.warns(lw.LinkweaveWarning, match='row 1, "N/A"') as caught:
+        matcher = lw.Matcher(["a.fr", "N/A", None])
+    assert [warning.filename for warning in caught] == [__file__]
+    assert pickle.loads(pickle.dumps(matcher)).match("a.fr") == 0
+
+
+def test_works_in_other_processes():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(lw.Matcher(["a.fr"]).match, [URLS]) == [[0, None, None, None]]
+
+
+def test_shared_cases(shared):
+    for line in (shared / "matching/cases.jsonl").read_text(encoding="utf-8").splitlines():
+        case = json.loads(line)
+        assert lw.Matcher(case["prefixes"], **case["options"]).match(case["url"]) == case["match"], line
+
+
+def test_hyphes_urls_and_lrus_mean_the_same(shared):
+    path = shared / "media/hyphe_webentities.csv"
+    urls = pl.read_csv(path, infer_schema=False)["PREFIXES AS URL"].str.split(" ").explode()
+    as_urls, as_lrus = (lw.Matcher(path, prefix=f"PREFIXES AS {form}", id="ID").match(urls) for form in ("URL", "LRU"))
+    assert as_urls.null_count() == 0
+    assert as_urls.equals(as_lrus)

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import linkweave as lw
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+URLS = ["https://news.bbc.co.uk/a", None, "lemonde.fr"]
+DOMAINS = ["bbc.co.uk", None, "lemonde.fr"]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        URLS,
+        np.array(URLS, dtype=object),
+        pl.Series("u", URLS),
+        pl.Series("u", URLS, dtype=pl.Categorical),
+        pd.Series(URLS, index=[7, 8, 9]),
+        pd.Series(URLS, dtype="category"),
+        pd.Series([URLS[0], float("nan"), URLS[2]], dtype=object),
+        pa.array(URLS),
+        pa.array(URLS).dictionary_encode(),
+        pa.chunked_array([URLS[:1], URLS[1:]]),
+    ],
+)
+def test_a_column_gives_a_column_of_its_kind(column):
+    domains = lw.domain(column)
+    assert isinstance(domains, pa.Array if isinstance(column, pa.Array) else type(column))
+    values = domains.to_pylist() if hasattr(domains, "to_pylist") else list(domains)
+    assert [None if pd.isna(value) else value for value in values] == DOMAINS
+    if isinstance(column, pd.Series):
+        assert domains.index.equals(column.index)
+
+
+def test_expressions_and_empty_columns():
+    frame = pl.DataFrame({"url": URLS}).select(domain=lw.domain(pl.col("url")), stems=lw.stems(pl.col("url")))
+    assert frame.row(2) == ("lemonde.fr", ["s:http", "h:fr", "h:lemonde"])
+    assert lw.to_lru([]) == lw.stems([]) == []
+    assert lw.normalize(pl.Series([None])).to_list() == [None]
+
+
+def test_unreadable_values():
+    assert lw.domain("N/A") is lw.normalize("") is lw.to_lru(None) is None
+    with pytest.raises(lw.InputError, match="mailto"):
+        lw.to_lru("mailto:a@b.fr")
+    with pytest.warns(lw.LinkweaveWarning, match='1 value .* row 40000, "N/A"'):
+        assert lw.to_lru(["a.fr"] * 40_000 + ["N/A", ""])[-3:] == ["s:http|h:fr|h:a|", None, None]
+
+
+def test_import_loads_no_heavy_library():
+    code = "import sys, linkweave.commands; print({'polars', 'numpy', 'pandas', 'pyarrow', 'tqdm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
