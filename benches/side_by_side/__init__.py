@@ -1,0 +1,1 @@
+"""linkweave and its peers, measured in one run, with their answers checked."""

@@ -1,0 +1,22 @@
+import argparse
+from pathlib import Path
+
+from side_by_side import graphs, joins
+from side_by_side.measure import machine, print_table
+
+ROOT = Path(__file__).resolve().parents[2]
+SUITES = {**joins.SUITES, **graphs.SUITES}
+
+parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; all by default")
+parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of outside data")
+parser.add_argument("--urls", type=Path, help="your own CSV with a url column, used as it is")
+parser.add_argument("--entities", type=Path, help="your own CSV with a prefix column, one prefix to a row")
+parser.add_argument("--work", type=Path, default=ROOT / "benches/work", help="where workloads go: some 8 GB")
+options = parser.parse_args()
+if unknown := set(options.suites) - set(SUITES):
+    parser.error(f"no such suite: {', '.join(unknown)}")
+options.work.mkdir(parents=True, exist_ok=True)
+
+print(machine(), end="\n\n")
+print_table(row for name in options.suites or SUITES for row in SUITES[name](options))

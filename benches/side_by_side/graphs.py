@@ -1,0 +1,119 @@
+"""Ranking, communities and layout, beside polars with SciPy, igraph, NetworKit and networkx."""
+
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import linkweave as lw
+import numpy as np
+import polars as pl
+
+from side_by_side.measure import Cost, Row, call, in_turns
+
+
+def workload(options: Namespace, shape: str, links: int) -> Path:
+    path = options.work / f"{shape}_{links}.csv"
+    if not path.exists():
+        part = path.with_suffix(".part")
+        subprocess.run(
+            [sys.executable, options.shared / "workloads/make_links.py", shape, str(links), part], check=True
+        )
+        part.rename(path)
+    return path
+
+
+def rank(options: Namespace) -> Iterator[Row]:
+    ours, theirs = options.work / "ranks.csv", options.work / "ranks_by_scipy.csv"
+    peer = [sys.executable, Path(__file__).with_name("scipy_rank.py")]
+    for links, top in [(5_000_000, None), (50_000_000, None), (50_000_000, 1000)]:
+        path = workload(options, "specimens", links)
+        our_command = ["linkweave", "rank", path, "-o", ours, *(["--top", top] if top else [])]
+        costs = in_turns((our_command, ours), ([*peer, path, theirs, *([top] if top else [])], theirs), times=2)
+        our_ranks, their_ranks = (
+            pl.read_csv(file, schema={"id": pl.String, "rank": pl.Float64}) for file in (ours, theirs)
+        )
+        both = our_ranks.join(their_ranks, on="id")
+        error = (both["rank"] - both["rank_right"]).abs().sum()
+        assert both.height == our_ranks.height == their_ranks.height and error < 2e-9, (both.height, error)
+        measure = f"`linkweave rank{f' --top {top}' if top else ''}`, specimens {links:,}"
+        answer = f"{both.height:,} ranks, L1 gap {error:.0e}"
+        del our_ranks, their_ranks, both
+        yield Row(measure, costs[0], f"polars {version('polars')} and SciPy {version('scipy')}", costs[1], answer)
+
+
+def pagerank(options: Namespace) -> Iterator[Row]:
+    import igraph
+    import networkit
+
+    graph = lw.Graph.from_links(workload(options, "web", 16_000_000))
+    links = graph.to_scipy().tocoo()
+    cost, ranks = call(graph.pagerank)
+    ours = graph.nodes().join(ranks, on="id", maintain_order="left")["rank"].to_numpy()
+
+    by_igraph = igraph.Graph(n=len(graph), edges=np.column_stack([links.row, links.col]), directed=True)
+    by_networkit = networkit.Graph(len(graph), directed=True)
+    by_networkit.addEdges((links.row.astype(np.uint64), links.col.astype(np.uint64)))
+
+    def networkit_ranks() -> list[float]:
+        # A step of this size in the L1 norm is what proves an error of 1e-9.
+        sinks = networkit.centrality.SinkHandling.DistributeSinks
+        ranking = networkit.centrality.PageRank(by_networkit, tol=1e-9 * 0.15 / 0.85, distributeSinks=sinks)
+        ranking.norm = networkit.centrality.Norm.L1_NORM
+        return ranking.run().scores()
+
+    for name, function in [("igraph", by_igraph.pagerank), ("networkit", networkit_ranks)]:
+        theirs, their_ranks = call(function)
+        error = np.abs(ours - their_ranks).sum()
+        assert error < 2e-9, (name, error)
+        answer = f"{len(ours):,} ranks, L1 gap {error:.0e}"
+        yield Row("`pagerank()`, web 16,000,000", cost, f"{name} {version(name)}", theirs, answer)
+
+
+def communities(options: Namespace) -> Iterator[Row]:
+    import igraph
+
+    graph = lw.Graph.from_links(workload(options, "web", 1_600_000))
+    links = graph.to_scipy().tocoo()
+    undirected = igraph.Graph(n=len(graph), edges=np.column_stack([links.row, links.col]))
+    # A fresh graph each time, so that every run pays for indexing the links by target.
+    copies = [graph.without_hubs(0) for _ in range(3)]
+    cost, found = call(lambda: copies.pop().communities())
+    theirs, clustering = call(lambda: undirected.community_leiden("modularity"))
+    ours = undirected.modularity(found["community"].to_list())
+    assert ours > 0.99 * clustering.modularity
+    answer = f"modularity {ours:.4f} against {clustering.modularity:.4f}"
+    yield Row("`communities()`, web 1,600,000", cost, f"igraph {version('igraph')}, Leiden", theirs, answer)
+
+
+def layout(options: Namespace) -> Iterator[Row]:
+    import networkx
+
+    pages = lw.Graph.from_links(workload(options, "web", 160_000))
+    graph = pages.subgraph(pages.nodes().filter(pl.col("outdegree") > 0).head(10_000))
+    cost, positions = call(graph.layout)
+    by_networkx = graph.to_networkx()
+    theirs, _ = call(lambda: networkx.forceatlas2_layout(by_networkx, max_iter=3, seed=0), times=1)
+
+    points, links = positions.select("x", "y").to_numpy(), graph.to_scipy().tocoo()
+    anywhere = np.random.default_rng(0).permutation(links.col)
+    linked, unlinked = (
+        np.median(np.linalg.norm(points[links.row] - points[ends], axis=1)) for ends in (links.col, anywhere)
+    )
+    assert linked < unlinked / 3
+    measure, answer = (
+        f"`layout()`, {len(graph):,} nodes, an iteration",
+        f"linked nodes end {unlinked / linked:.0f} times nearer",
+    )
+    yield Row(
+        measure,
+        Cost(cost.seconds / 500),
+        f"networkx {version('networkx')}, ForceAtlas2",
+        Cost(theirs.seconds / 3),
+        answer,
+    )
+
+
+SUITES = {"rank": rank, "pagerank": pagerank, "communities": communities, "layout": layout}
