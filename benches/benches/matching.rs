@@ -2,7 +2,6 @@
 //!
 //! Set `LINKWEAVE_URLS` and `LINKWEAVE_PREFIXES` to your own files: CSV with a `url` or `prefix` column, or one
 //! value to a line.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use std::hint::black_box;
 

@@ -58,7 +58,19 @@ def join(options: Namespace) -> Iterator[Row]:
 
 def matcher(options: Namespace) -> Iterator[Row]:
     urls, entities = workload(options)
-    command = ["cargo", "run", "--quiet", "--release", "-p", "linkweave-benches", "--", urls, entities]
+    command = [
+        "cargo",
+        "run",
+        "--quiet",
+        "--release",
+        "-p",
+        "linkweave-benches",
+        "--bin",
+        "match_against_parse",
+        "--",
+        urls,
+        entities,
+    ]
     matched, _, ours, theirs = map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split())
     column = read(urls, "url")["url"]
     assert matched == lw.Matcher(read(entities, "prefix")["prefix"]).match(column).count()

@@ -54,6 +54,13 @@ impl Progress {
         self.check()
     }
 
+    /// For the worker: sets the counts of a step whose total changes, and fails if the call was cancelled.
+    pub fn set(&self, done: u64, total: u64) -> Result<(), Error> {
+        let mut status = self.lock();
+        (status.done, status.total) = (done, Some(total));
+        self.check()
+    }
+
     /// For the worker: fails if the call was cancelled.
     pub fn check(&self) -> Result<(), Error> {
         if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }

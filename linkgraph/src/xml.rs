@@ -50,13 +50,16 @@ pub(crate) fn walk(
     loop {
         buffer.clear();
         let event = xml.read_event_into(&mut buffer);
-        let mut add_text = |text: &str| open.last_mut().into_iter().for_each(|element| element.text.push_str(text));
+        let mut add_text = |text: &str| {
+            open.last_mut().into_iter().for_each(|element| element.text.push_str(text));
+            Ok(())
+        };
         let outcome = match event {
-            Ok(Event::Text(text)) => Ok(add_text(&text.xml10_content())),
-            Ok(Event::CData(text)) => Ok(add_text(&text.xml10_content())),
+            Ok(Event::Text(text)) => add_text(&text.xml10_content()),
+            Ok(Event::CData(text)) => add_text(&text.xml10_content()),
             Ok(Event::GeneralRef(name)) => unescape(&format!("&{};", name.xml10_content()))
-                .map(|text| add_text(&text))
-                .map_err(|error| error.to_string()),
+                .map_err(|error| error.to_string())
+                .and_then(|text| add_text(&text)),
             Ok(Event::Decl(declaration)) => {
                 // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
                 let decoder = &mut xml.get_mut().inner;

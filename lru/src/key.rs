@@ -150,8 +150,7 @@ impl<'a> Key<'a> {
     #[inline]
     pub fn is_short_link(&self) -> bool {
         let known = if self.rules.strict { Known::find(&self.host, self.labels()) } else { self.known };
-        known.is_some_and(|known| known.site.shortens && known.subdomain(without_mirror_labels(&self.host)).is_empty())
-            && self.tail().segments().next().is_some()
+        known.is_some_and(|known| known.is_shortener(&self.host)) && self.tail().segments().next().is_some()
     }
 
     /// Whether the host is a blog host's own (`tumblr.com`), which a prefix may cover without the blogs.

@@ -52,7 +52,7 @@ pub fn normalize(text: &str) -> Result<String, Error> {
 }
 
 /// The site whose main host this URL is on.
-fn site_of(url: &Url) -> Option<&'static Site> {
+pub(crate) fn site_of(url: &Url) -> Option<&'static Site> {
     let host = bare_host(url);
     let known = Known::find(host, Labels::of(host))?;
     known.subdomain(main_host(host, Some(known))).is_empty().then_some(known.site)

@@ -1,6 +1,7 @@
 //! All that linkweave knows of particular sites.
 
 use crate::Labels;
+use crate::key::without_mirror_labels;
 
 /// What is special about one domain and its subdomains.
 #[derive(Debug)]
@@ -170,6 +171,12 @@ impl Known {
             slot = (slot + 1) % SLOTS.len();
         }
         None
+    }
+
+    /// Whether `host` is a shortener's own, and not a subdomain such as `i.redd.it`.
+    #[inline]
+    pub fn is_shortener(&self, host: &str) -> bool {
+        self.site.shortens && self.subdomain(without_mirror_labels(host)).is_empty()
     }
 
     /// What comes before the site's domain in `host`, less the dot.

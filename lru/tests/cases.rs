@@ -132,3 +132,16 @@ fn cells() {
         assert_eq!(split_prefixes(cell, separator), expected);
     }
 }
+
+#[test]
+fn pages_and_sites() {
+    for (url, page, site) in [
+        ("http://www.a.co.uk/News/page:1?b=%7e&&a#top", "http://www.a.co.uk/News/page:1?b=%7e&&a", "a.co.uk"),
+        ("https://m.ada.tumblr.com/?utm_source=x&p=2", "https://m.ada.tumblr.com/?p=2", "ada.tumblr.com"),
+        ("https://twitter.com/#!/nasa?s=1", "https://twitter.com/nasa", "twitter.com"),
+        ("http://127.0.0.1:81/?fbclid=1", "http://127.0.0.1:81/", "127.0.0.1:81"),
+    ] {
+        let url = parse(url).unwrap();
+        assert_eq!((linkweave_lru::site(&url).as_str(), linkweave_lru::page_url(url).as_str()), (site, page));
+    }
+}

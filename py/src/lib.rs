@@ -2,6 +2,7 @@
 
 mod archives;
 mod convert;
+mod crawl;
 mod error;
 mod join;
 mod network;
@@ -13,6 +14,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         archives::{Archives, is_archive},
+        crawl::{Crawl, resolve},
         join::{Entities, Join},
         network::{Network, NetworkBuilder},
         run::set_threads,

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use linkweave::Job;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use crate::error::{LinkweaveError, exception};
@@ -22,7 +23,24 @@ pub fn set_threads(threads: usize) {
     THREADS.store(threads, Relaxed);
 }
 
+/// Ctrl-C cancels the job, and is raised.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
+    supervise(py, false, work)
+}
+
+/// Ctrl-C cancels the job, and is raised only if the job then has nothing to give.
+pub fn run_until_interrupted<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
+) -> PyResult<T> {
+    supervise(py, true, work)
+}
+
+fn supervise<T: Send>(
+    py: Python<'_>,
+    keep_partial: bool,
+    work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
+) -> PyResult<T> {
     let feedback = py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.unbind();
     // A pool for each call, since a shared one would have no threads in a forked child process.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS.load(Relaxed)).build();
@@ -46,6 +64,9 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result
     });
     feedback.call_method1(py, "finish", (job.take_warnings(),))?;
     match (interruption, outcome) {
+        (Some(cause), Some(Ok(partial))) if keep_partial && cause.is_instance_of::<PyKeyboardInterrupt>(py) => {
+            Ok(partial)
+        }
         (Some(interruption), _) => Err(interruption),
         (None, Some(outcome)) => outcome.map_err(exception),
         (None, None) => {

@@ -1,8 +1,11 @@
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import trustme
+from web import Web
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -41,3 +44,16 @@ def command(folder):
         return result
 
     return run
+
+
+@pytest.fixture
+def web(monkeypatch, tmp_path):
+    """Invented hosts, behind a proxy to which every request goes but those to loopback."""
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("a.example", "www.a.example").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+    with Web(tls) as server:
+        for name, value in {"HTTP_PROXY": server.url, "HTTPS_PROXY": server.url, "NO_PROXY": "127.0.0.1"}.items():
+            monkeypatch.setenv(name, value)
+        yield server

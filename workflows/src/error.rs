@@ -35,6 +35,10 @@ pub enum Error {
     /// A graph algorithm failed.
     #[error(transparent)]
     Graph(linkweave_linkgraph::Error),
+    /// A crawl could not start or go on.
+    #[cfg(feature = "crawl")]
+    #[error(transparent)]
+    Crawl(#[from] linkweave_crawl_core::Error),
     /// An operation on Arrow columns failed.
     #[error(transparent)]
     Arrow(#[from] arrow_schema::ArrowError),

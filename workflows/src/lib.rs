@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "crawl")]
+pub mod crawl;
 mod error;
 mod job;
 pub mod join;
@@ -10,4 +12,6 @@ pub mod urls;
 
 pub use error::{Error, Result};
 pub use job::Job;
+#[cfg(feature = "crawl")]
+pub use linkweave_crawl_core as crawl_core;
 pub use {linkweave_linkgraph as linkgraph, linkweave_lru as lru, linkweave_prefix_trie as prefix_trie};

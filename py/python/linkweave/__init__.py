@@ -1,10 +1,11 @@
-"""Join tables by longest URL prefix, and rank and analyse the links between entities.
+"""Join tables by longest URL prefix, crawl sites, and rank and analyse the links between entities.
 
 Importing this package loads no dataframe library: each is imported by the first call that needs it.
 """
 
 from linkweave._native import VERSION
 from linkweave._tables import TextFile
+from linkweave.crawling import Crawl, crawl, resolve
 from linkweave.dwca import dwca_links
 from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
 from linkweave.graph import Graph, GroupStats
@@ -16,6 +17,7 @@ __version__ = VERSION
 __all__ = [
     "ColumnError",
     "ConflictError",
+    "Crawl",
     "Graph",
     "GroupStats",
     "InputError",
@@ -23,10 +25,12 @@ __all__ = [
     "LinkweaveWarning",
     "Matcher",
     "TextFile",
+    "crawl",
     "domain",
     "dwca_links",
     "from_lru",
     "normalize",
+    "resolve",
     "stems",
     "to_lru",
     "url_join",

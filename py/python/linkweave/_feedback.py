@@ -34,6 +34,7 @@ class Feedback:
         if step != self._step:
             self._close()
             self._step, self._bar = step, _new_bar(step, unit, done, total)
+        self._bar.total = total
         self._bar.update(done - self._bar.n)
 
     def finish(self, messages: list[str]) -> None:

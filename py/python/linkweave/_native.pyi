@@ -1,10 +1,12 @@
 from typing import Any, Protocol, Self, final, type_check_only
 
 from linkweave._tables import Path, Source
+from linkweave.crawling import Settings
 
 __all__ = [
     "VERSION",
     "Archives",
+    "Crawl",
     "Entities",
     "Join",
     "Network",
@@ -12,6 +14,7 @@ __all__ = [
     "is_archive",
     "map_column",
     "map_value",
+    "resolve",
     "set_threads",
     "stems_of_column",
     "stems_of_value",
@@ -31,6 +34,23 @@ def map_column(name: str, values: Arrow) -> Arrow: ...
 def stems_of_value(text: str) -> list[str]: ...
 def stems_of_column(values: Arrow) -> Arrow: ...
 def is_archive(path: Path) -> bool: ...
+def resolve(urls: Arrow, shorteners: list[str], cache: Path | None, settings: Settings) -> tuple[Arrow, str]: ...
+
+@final
+class Crawl:
+    def __new__(
+        cls,
+        urls: Source,
+        url_column: str | None,
+        settings: Settings,
+        scope: Entities | None,
+        cookies: Path | list[tuple[str, str]] | None,
+        warc: Path | None,
+    ) -> Self: ...
+    def pages(self) -> Arrow: ...
+    def links(self) -> Arrow: ...
+    def report(self) -> tuple[str, list[tuple[str, int]], bool]: ...
+    def write(self, links: bool, path: Path | None) -> None: ...
 
 @final
 class Entities:

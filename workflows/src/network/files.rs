@@ -1,16 +1,15 @@
 //! Networks in files: GEXF, GraphML, or two CSV tables.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use arrow_array::{Array, LargeStringArray};
+use arrow_array::Array;
 use linkweave_linkgraph::ForceAtlas2;
 use linkweave_linkgraph::formats::{write_gexf, write_graphml};
 
 use super::analysis::floats;
 use super::groups::number_by_size;
-use super::{LinkOptions, Network, NetworkBuilder, xml};
-use crate::table::{Input, Output, Table, as_text, is_text, text_array};
+use super::{Column, LinkOptions, Network, NetworkBuilder, xml};
+use crate::table::{Input, Output, Table, guard_formulas, text_array};
 use crate::{Error, Job, Result};
 
 /// Paul Tol's "muted" scheme, which colour-blind readers can tell apart. Further groups are grey.
@@ -62,9 +61,7 @@ impl Network {
             _ => NetworkBuilder::new(),
         };
         builder.add_links(Input::path(path), &LinkOptions::default(), job)?;
-        builder
-            .build(job)?
-            .map_texts(|text| text.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(text).to_owned())
+        builder.build(job)?.with_formulas_guarded(false)
     }
 
     /// Writes `.gexf`, `.graphml`, or `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
@@ -84,8 +81,7 @@ impl Network {
             }
             Some(Format::Table) => Output::file(path)?.fill(|links, delimiter| {
                 self.links()?.write(links, delimiter)?;
-                let guarded =
-                    self.map_texts(|text| if is_formula(text) { format!("'{text}") } else { text.to_owned() })?;
+                let guarded = self.with_formulas_guarded(true)?;
                 Output::file(&nodes_path(path))?.fill(|nodes, delimiter| guarded.nodes()?.write(nodes, delimiter))
             }),
             None => {
@@ -94,14 +90,9 @@ impl Network {
         }
     }
 
-    fn map_texts(&self, change: impl Fn(&str) -> String) -> Result<Self> {
-        let mut network = self.clone();
-        for (field, values) in network.attributes.iter_mut().filter(|(_, values)| is_text(values.data_type())) {
-            let changed: LargeStringArray =
-                as_text(values)?.iter().map(|text| (!text.is_empty()).then(|| change(text))).collect();
-            (*field, *values) = Table::field(field.name(), Arc::new(changed));
-        }
-        Ok(network)
+    fn with_formulas_guarded(&self, guarded: bool) -> Result<Self> {
+        let guard = |(field, values): &Column| Ok(Table::field(field.name(), guard_formulas(values, guarded)?));
+        Ok(Self { attributes: self.attributes.iter().map(guard).collect::<Result<_>>()?, ..self.clone() })
     }
 
     /// The network with `x`, `y`, `color` and `size` attributes.
@@ -140,11 +131,6 @@ impl Network {
         added.into_iter().try_for_each(|(field, values)| network.set_attribute(field.as_ref().clone(), values))?;
         Ok(network)
     }
-}
-
-/// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
-fn is_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()
 }
 
 /// `net.nodes.csv.gz` for `net.csv.gz`.

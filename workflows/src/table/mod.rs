@@ -5,6 +5,7 @@
 
 mod blocks;
 mod column;
+mod formula;
 mod frame;
 mod header;
 mod input;
@@ -18,6 +19,8 @@ mod text;
 mod xlsx;
 
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+#[cfg(feature = "formats")]
+pub(crate) use formula::guard_formulas;
 pub use frame::Table;
 pub(crate) use header::{Role, find_column, free_name};
 #[cfg(feature = "formats")]

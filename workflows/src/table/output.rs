@@ -23,7 +23,7 @@ pub struct Output {
 
 enum Sink {
     Plain(Box<dyn Write + Send>),
-    Gzip(GzEncoder<File>),
+    Gzip(Box<GzEncoder<File>>),
 }
 
 impl Output {
@@ -46,14 +46,23 @@ impl Output {
             return Err(Error::Argument(format!("{name}: this format cannot be written; use .csv, .tsv or .csv.gz")));
         }
         let (file, rename) = create(path).map_err(|error| Error::io(&name, error))?;
-        let sink =
-            if gzip { Sink::Gzip(GzEncoder::new(file, Compression::new(3))) } else { Sink::Plain(Box::new(file)) };
+        let sink = if gzip {
+            Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3))))
+        } else {
+            Sink::Plain(Box::new(file))
+        };
         Ok(Self {
             name,
             sink,
             rename,
             delimiter: if format.ends_with(".tsv") || format.ends_with(".tab") { b'\t' } else { b',' },
         })
+    }
+
+    /// A file that takes its bytes as they come, whatever its name.
+    pub fn plain_file(path: &Path) -> Result<Self> {
+        let (file, rename) = create(path).map_err(|error| Error::io(path.display(), error))?;
+        Ok(Self { name: path.display().to_string(), sink: Sink::Plain(Box::new(file)), rename, delimiter: b',' })
     }
 
     /// The delimiter that the file's name calls for.

@@ -39,7 +39,7 @@ pub(crate) struct Layout {
 }
 
 enum Source {
-    Text(Blocks),
+    Text(Box<Blocks>),
     Batches { first: Option<RecordBatch>, rest: Batches },
 }
 
@@ -139,7 +139,7 @@ impl Reader {
             name,
             unit,
         };
-        Ok(Self { layout, source: Source::Text(blocks) })
+        Ok(Self { layout, source: Source::Text(Box::new(blocks)) })
     }
 
     /// Runs `visit` on every row, on several threads, each with a state of its own. After each block of rows

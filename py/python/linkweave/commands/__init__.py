@@ -10,10 +10,10 @@ from typing import Any, NoReturn
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
-from linkweave.commands import dwca_links, filter, rank, url_join
+from linkweave.commands import crawl, dwca_links, filter, rank, url_join
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
-SUBCOMMANDS = {"url-join": url_join, "filter": filter, "rank": rank, "dwca-links": dwca_links}
+SUBCOMMANDS = {"url-join": url_join, "filter": filter, "rank": rank, "dwca-links": dwca_links, "crawl": crawl}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="linkweave",
-        description="Join tables by longest URL prefix, and rank the links between entities.",
+        description="Join tables by longest URL prefix, crawl sites, and rank the links between entities.",
         epilog="Data goes to standard output or -o; progress and a summary go to standard error.",
     )
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")

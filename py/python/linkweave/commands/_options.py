@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import warnings
 from collections.abc import Iterable
+from typing import Any
 
+from linkweave import _native
 from linkweave._tables import Source, delimiter_byte
-from linkweave.errors import LinkweaveError
+from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 
 def count(text: str) -> int:
@@ -18,11 +21,17 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _output(path: str) -> str | None:
+def writable(path: str) -> str:
     # Said now rather than after the work.
     if not os.path.isdir(os.path.dirname(path) or "."):  # noqa: PTH112, PTH120 - pathlib is slow to import
         raise argparse.ArgumentTypeError(f"the folder of {path} does not exist")
-    return None if path == "-" else path
+    if path.lower().endswith((".parquet", ".xlsx")):
+        raise argparse.ArgumentTypeError("this format cannot be written; use .csv, .tsv or .csv.gz")
+    return path
+
+
+def _output(path: str) -> str | None:
+    return None if path == "-" else writable(path)
 
 
 def add_common(parser: argparse.ArgumentParser) -> None:
@@ -64,3 +73,12 @@ def sources(paths: Iterable[str], options: argparse.Namespace) -> list[Source]:
         raise LinkweaveError("only one file can be standard input (-)")
     told = Source(delimiter=delimiter_byte(options.delimiter), encoding=options.encoding, header=not options.no_headers)
     return [told._replace(path=None if path == "-" else path) for path in paths]
+
+
+def prefixes(texts: list[str], **rules: Any) -> _native.Entities:
+    """Prefixes typed as arguments, of which one that cannot be read is an error."""
+    try:
+        with warnings.catch_warnings(action="error", category=LinkweaveWarning):
+            return _native.Entities(Source("the prefixes", texts=texts), **rules)
+    except LinkweaveWarning:
+        raise LinkweaveError(f"{' or '.join(map(repr, texts))} is not a prefix such as example.org/news") from None

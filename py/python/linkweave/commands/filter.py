@@ -7,12 +7,10 @@ The file streams through, whatever its size. With none, or with -, it is standar
 """
 
 import argparse
-import warnings
 
 from linkweave import _native
-from linkweave._tables import Source
 from linkweave.commands import _options
-from linkweave.errors import LinkweaveError, LinkweaveWarning
+from linkweave.errors import LinkweaveError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +35,7 @@ def run(options: argparse.Namespace) -> str:
     rules = {"sep": options.sep, "strict": options.strict, "ignore_case": options.ignore_case}
     if options.patterns is None:
         (urls,) = _options.sources([options.file or "-"], options)
-        try:
-            with warnings.catch_warnings(action="error", category=LinkweaveWarning):
-                entities = _native.Entities(Source("the prefix", texts=[options.prefix]), **rules)
-        except LinkweaveWarning:
-            raise LinkweaveError(f"{options.prefix!r} is not a prefix such as example.org/news") from None
+        entities = _options.prefixes([options.prefix], **rules)
     else:
         urls, patterns = _options.sources([options.prefix or "-", options.patterns], options)
         entities = _native.Entities(patterns, prefix=options.pattern_column, **rules)

@@ -1,0 +1,48 @@
+"""The peer of `lw.crawl`: scrapy_crawl.py URL DEPTH CONCURRENCY. Prints the crawl's seconds, then its pages."""
+
+import sys
+import time
+from urllib.parse import urlsplit
+
+import scrapy
+from scrapy.crawler import CrawlerProcess
+from scrapy.linkextractors import LinkExtractor
+
+start, depth, concurrency = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+pages, links, extractor = [], [], LinkExtractor()
+
+
+class Site(scrapy.Spider):
+    name = "site"
+    allowed_domains = (urlsplit(start).hostname,)
+
+    async def start(self):
+        self.started = time.perf_counter()
+        yield scrapy.Request(start)
+
+    def parse(self, response):
+        if isinstance(response, scrapy.http.HtmlResponse):
+            pages.append(response.url)
+            for url in {link.url.partition("#")[0] for link in extractor.extract_links(response)}:
+                links.append((response.url, url))
+                yield scrapy.Request(url)
+
+    def closed(self, reason):
+        print(time.perf_counter() - self.started, *pages, sep="\n")
+
+
+process = CrawlerProcess(
+    {
+        "DEPTH_LIMIT": depth,
+        "DEPTH_PRIORITY": 1,
+        "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
+        "CONCURRENT_REQUESTS": concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": concurrency,
+        "DOWNLOAD_DELAY": 0,
+        "ROBOTSTXT_OBEY": True,
+        "TELNETCONSOLE_ENABLED": False,
+        "LOG_ENABLED": False,
+    }
+)
+process.crawl(Site)
+process.start()

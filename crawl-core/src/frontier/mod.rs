@@ -1,0 +1,450 @@
+//! What to fetch next: events in, work out, with no I/O and no clock.
+
+mod hosts;
+mod names;
+mod saved;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::Error;
+use hosts::{Hosts, Item};
+use names::Names;
+pub use saved::Saved;
+
+/// A page's number. Pages count from 0 in the order in which they were added.
+pub type PageId = u32;
+/// A host's number.
+pub type HostId = u32;
+
+/// How far and how fast to crawl.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Limits {
+    /// The most clicks from a start page; 0 for the start pages only.
+    pub depth: u32,
+    /// The pause between two requests to a host.
+    pub delay: Duration,
+    /// The most requests to one host at a time.
+    pub per_host: usize,
+    /// The most requests at a time.
+    pub concurrency: usize,
+    /// The most pages to request on one site.
+    pub pages_per_site: u64,
+    /// The most pages to request in all.
+    pub pages: u64,
+    /// How many more times a failed request may be made.
+    pub retries: u8,
+    /// The wait before the first retry, which then doubles.
+    pub backoff: Duration,
+    /// The most redirects in a row.
+    pub redirects: u8,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let second = Duration::from_secs(1);
+        Self {
+            depth: 1,
+            delay: second,
+            per_host: 1,
+            concurrency: 64,
+            pages_per_site: 10_000,
+            pages: u64::MAX,
+            retries: 2,
+            backoff: second,
+            redirects: 20,
+        }
+    }
+}
+
+impl Limits {
+    /// The wait after a request has failed this many times, or `None` if it has had its retries.
+    pub fn wait_after(&self, failures: u8) -> Option<Duration> {
+        (failures <= self.retries).then(|| self.backoff.saturating_mul(1 << failures.saturating_sub(1).min(6)))
+    }
+}
+
+/// Whether a link to a page is a reason to fetch it. A start page is fetched whatever its reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Reach {
+    /// No.
+    Outside,
+    /// Yes, within the depth.
+    InScope,
+    /// Yes, even from the last level: it only says where a link leads, as a short link does.
+    Pointer,
+}
+
+/// Where a page stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum State {
+    /// Out of scope, or too far.
+    Known,
+    /// Waiting for its turn.
+    Queued,
+    /// Handed out, or waiting to be tried again.
+    Active,
+    /// Answered or skipped.
+    Done,
+    /// Answered with a redirect.
+    Redirected,
+    /// Its turn came when a budget was spent.
+    OverBudget,
+    /// Reached only by more redirects in a row than the limit.
+    TooManyRedirects,
+}
+
+/// A request to make.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Work {
+    /// Fetch this page, then call [`Frontier::finish`] or [`Frontier::retry`]; or at once [`Frontier::skip`] or [`Frontier::hold`].
+    Page(PageId),
+    /// Run the errand of this number, then call [`Frontier::finish_errand`].
+    Errand(HostId, u32),
+}
+
+/// What the caller should do now.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    /// This, and then ask again.
+    Work(Work),
+    /// Ask again at this time, or when a request ends.
+    WakeAt(Duration),
+    /// Ask again when a request ends.
+    Wait,
+    /// Nothing: the crawl is over.
+    Done,
+}
+
+/// What a page said.
+#[derive(Debug, Clone, Copy)]
+pub enum Answer<'a> {
+    /// These are its links to follow: none, if it failed.
+    Links(&'a [PageId]),
+    /// It is at this other page, which is then no deeper.
+    Redirect(PageId),
+}
+
+/// Clicks, then redirects since the last click.
+type Distance = (u32, u8);
+const UNREACHED: Distance = (u32::MAX, 0);
+
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Page {
+    first_link: usize,
+    link_count: u32,
+    host: HostId,
+    site: u32,
+    depth: u32,
+    hops: u8,
+    failures: u8,
+    reach: Reach,
+    state: State,
+    /// Whether the budgets have paid for it.
+    counted: bool,
+}
+
+/// The pages of a crawl, and the order and pace in which to fetch them. Times count from any fixed moment.
+///
+/// Each host is crawled breadth first, at its own pace. A page's depth is the fewest clicks from a start page:
+/// when a shorter path turns up, it is carried on through the stored links, and no page is fetched again. So
+/// unless a budget is spent, the result does not depend on the order of the answers.
+///
+/// Methods panic on a number that this frontier did not give.
+#[derive(Debug, Clone)]
+pub struct Frontier {
+    limits: Limits,
+    urls: Names,
+    pages: Vec<Page>,
+    links: Vec<PageId>,
+    host_names: Names,
+    hosts: Hosts,
+    sites: Names,
+    spent_by_site: Vec<u64>,
+    spent: u64,
+    unfinished: usize,
+}
+
+impl Frontier {
+    /// A frontier with no page.
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            hosts: Hosts::new(&limits),
+            limits,
+            urls: Names::default(),
+            pages: Vec::new(),
+            links: Vec::new(),
+            host_names: Names::default(),
+            sites: Names::default(),
+            spent_by_site: Vec::new(),
+            spent: 0,
+            unfinished: 0,
+        }
+    }
+
+    /// The number of a page, which is added if it is new. Pages are paced by `host`, and budgeted by `site`.
+    pub fn add(&mut self, url: &str, host: &str, site: &str, reach: Reach) -> Result<PageId, Error> {
+        let (host, site) = (self.host(host)?, self.sites.add(site)?);
+        self.spent_by_site.resize(self.sites.len(), 0);
+        let id = self.urls.add(url)?;
+        if id as usize == self.pages.len() {
+            let (depth, hops) = UNREACHED;
+            let state = State::Known;
+            self.pages.push(Page {
+                first_link: 0,
+                link_count: 0,
+                host,
+                site,
+                depth,
+                hops,
+                failures: 0,
+                reach,
+                state,
+                counted: false,
+            });
+        }
+        Ok(id)
+    }
+
+    /// The number of a host, which is added if it is new.
+    pub fn host(&mut self, name: &str) -> Result<HostId, Error> {
+        let id = self.host_names.add(name)?;
+        self.hosts.grow_to(self.host_names.len());
+        Ok(id)
+    }
+
+    /// Makes a page a start page.
+    pub fn start(&mut self, page: PageId) {
+        if self.pages[page as usize].reach == Reach::Outside {
+            self.pages[page as usize].reach = Reach::InScope;
+        }
+        self.spread(VecDeque::from([(page, (0, 0))]));
+    }
+
+    /// What to do at this time.
+    pub fn next(&mut self, now: Duration) -> Next {
+        loop {
+            let (host, item) = match self.hosts.next(now) {
+                Ok(ready) => ready,
+                Err(later) => return later,
+            };
+            let id = match item {
+                Item::Errand(errand) => {
+                    self.hosts.begin(host, now);
+                    return Next::Work(Work::Errand(host, errand));
+                }
+                Item::Retry(id) => id,
+                // A page that was found again at a lower depth is in its queue twice.
+                Item::Page(id) if self.pages[id as usize].state != State::Queued => continue,
+                Item::Page(id) => id,
+            };
+            let page = &mut self.pages[id as usize];
+            let spent_on_site = &mut self.spent_by_site[page.site as usize];
+            if !page.counted {
+                if *spent_on_site >= self.limits.pages_per_site || self.spent >= self.limits.pages {
+                    (page.state, self.unfinished) = (State::OverBudget, self.unfinished - 1);
+                    continue;
+                }
+                (*spent_on_site, self.spent) = (*spent_on_site + 1, self.spent + 1);
+            }
+            (page.state, page.counted) = (State::Active, true);
+            self.hosts.begin(host, now);
+            return Next::Work(Work::Page(id));
+        }
+    }
+
+    /// Records a page's answer.
+    pub fn finish(&mut self, id: PageId, answer: Answer<'_>, now: Duration) {
+        let (state, targets) = match &answer {
+            Answer::Links(targets) => (State::Done, *targets),
+            Answer::Redirect(target) => (State::Redirected, std::slice::from_ref(target)),
+        };
+        let page = &mut self.pages[id as usize];
+        (page.state, page.first_link, page.link_count) = (state, self.links.len(), targets.len() as u32);
+        self.links.extend_from_slice(targets);
+        self.unfinished -= 1;
+        self.hosts.end(page.host, now);
+        self.spread(self.onward(id).collect());
+    }
+
+    /// Records a failure, and has the page handed out again after a back-off. Returns `false`, and leaves the page
+    /// to be finished, if it has had its retries.
+    pub fn retry(&mut self, id: PageId, now: Duration) -> bool {
+        let page = &mut self.pages[id as usize];
+        let Some(wait) = page.failures.checked_add(1).and_then(|failures| self.limits.wait_after(failures)) else {
+            return false;
+        };
+        page.failures += 1;
+        self.hosts.end(page.host, now);
+        self.hosts.push_later(page.host, Item::Retry(id), now.saturating_add(wait));
+        true
+    }
+
+    /// Ends the page just handed out, with no request. It costs its host no delay, and no budget.
+    pub fn skip(&mut self, id: PageId) {
+        self.give_back(id, State::Done);
+        self.unfinished -= 1;
+    }
+
+    /// Takes back the page just handed out, and hands out only errands of its host until [`release`](Self::release).
+    pub fn hold(&mut self, id: PageId) {
+        self.give_back(id, State::Queued);
+        let page = &self.pages[id as usize];
+        self.hosts.hold(page.host, id, page.depth);
+    }
+
+    /// Lets a held host's pages be handed out again.
+    pub fn release(&mut self, host: HostId) {
+        self.hosts.release(host);
+    }
+
+    /// Queues a request that is not a page, such as for robots.txt. From `not_before` on, it goes ahead of its
+    /// host's pages, at the host's pace.
+    pub fn add_errand(&mut self, host: HostId, errand: u32, not_before: Duration) {
+        self.hosts.push_later(host, Item::Errand(errand), not_before);
+    }
+
+    /// Records that an errand's request has ended.
+    pub fn finish_errand(&mut self, host: HostId, now: Duration) {
+        self.hosts.end(host, now);
+    }
+
+    /// Queues a page that has answered, to be asked again, as after a redirect that set a cookie.
+    pub fn fetch_again(&mut self, id: PageId) {
+        if matches!(self.state(id), State::Done | State::Redirected) {
+            self.pages[id as usize].link_count = 0;
+            self.unfinished += 1;
+            self.enqueue(id);
+        }
+    }
+
+    /// Gives a host at least this delay, and one request at a time.
+    pub fn slow_down(&mut self, host: HostId, delay: Duration) {
+        self.hosts.slow_down(host, delay);
+    }
+
+    /// Makes no request to a host before this time.
+    pub fn pause_until(&mut self, host: HostId, time: Duration) {
+        self.hosts.pause_until(host, time);
+    }
+
+    /// The number of the page with this URL.
+    pub fn find(&self, url: &str) -> Option<PageId> {
+        self.urls.find(url)
+    }
+
+    /// Every page.
+    pub fn pages(&self) -> std::ops::Range<PageId> {
+        0..self.pages.len() as PageId
+    }
+
+    /// How many pages are queued or active.
+    pub fn unfinished(&self) -> usize {
+        self.unfinished
+    }
+
+    /// A page's URL.
+    pub fn url(&self, id: PageId) -> &str {
+        self.urls.get(id)
+    }
+
+    /// A page's host.
+    pub fn host_of(&self, id: PageId) -> HostId {
+        self.pages[id as usize].host
+    }
+
+    /// A page's site.
+    pub fn site_of(&self, id: PageId) -> &str {
+        self.sites.get(self.pages[id as usize].site)
+    }
+
+    /// A page's reach.
+    pub fn reach(&self, id: PageId) -> Reach {
+        self.pages[id as usize].reach
+    }
+
+    /// Where a page stands.
+    pub fn state(&self, id: PageId) -> State {
+        self.pages[id as usize].state
+    }
+
+    /// The fewest clicks known so far from a start page to this one.
+    pub fn depth(&self, id: PageId) -> Option<u32> {
+        Some(self.pages[id as usize].depth).filter(|&depth| depth != UNREACHED.0)
+    }
+
+    /// A page, then those that it redirects to in turn. In a loop, it stops at the limit on redirects.
+    pub fn redirect_chain(&self, id: PageId) -> impl Iterator<Item = PageId> {
+        let next =
+            |&id: &PageId| (self.state(id) == State::Redirected).then(|| self.targets(id).first().copied()).flatten();
+        std::iter::successors(Some(id), next).take(usize::from(self.limits.redirects) + 2)
+    }
+
+    fn targets(&self, id: PageId) -> &[PageId] {
+        let page = &self.pages[id as usize];
+        &self.links[page.first_link..][..page.link_count as usize]
+    }
+
+    /// A page's targets, each with its distance by way of that page.
+    fn onward(&self, id: PageId) -> impl Iterator<Item = (PageId, Distance)> {
+        let page = &self.pages[id as usize];
+        let distance = match page.state {
+            State::Redirected => (page.depth, page.hops.saturating_add(1)),
+            _ => (page.depth.saturating_add(1), 0),
+        };
+        self.targets(id).iter().map(move |&target| (target, distance))
+    }
+
+    /// Lowers pages' distances, and carries that on through the links already known.
+    fn spread(&mut self, mut offers: VecDeque<(PageId, Distance)>) {
+        while let Some((id, distance)) = offers.pop_front() {
+            let page = &mut self.pages[id as usize];
+            if distance >= (page.depth, page.hops) {
+                continue;
+            }
+            (page.depth, page.hops) = distance;
+            match page.state {
+                State::Done | State::Redirected => offers.extend(self.onward(id)),
+                State::Queued => self.enqueue(id),
+                State::Known | State::TooManyRedirects => self.admit(id),
+                State::Active | State::OverBudget => {}
+            }
+        }
+    }
+
+    /// Queues a page that is not queued, if the limits let it be fetched.
+    fn admit(&mut self, id: PageId) {
+        let page = &mut self.pages[id as usize];
+        let is_near = match page.reach {
+            Reach::Outside => false,
+            Reach::InScope => page.depth <= self.limits.depth,
+            Reach::Pointer => page.depth <= self.limits.depth.saturating_add(1),
+        };
+        if !is_near || page.depth == UNREACHED.0 {
+            page.state = State::Known;
+        } else if page.hops > self.limits.redirects {
+            page.state = State::TooManyRedirects;
+        } else {
+            self.unfinished += 1;
+            self.enqueue(id);
+        }
+    }
+
+    fn enqueue(&mut self, id: PageId) {
+        let page = &mut self.pages[id as usize];
+        page.state = State::Queued;
+        self.hosts.push(page.host, id, page.depth);
+    }
+
+    fn give_back(&mut self, id: PageId, state: State) {
+        let page = &mut self.pages[id as usize];
+        (page.state, page.counted) = (state, false);
+        self.spent_by_site[page.site as usize] -= 1;
+        self.spent -= 1;
+        self.hosts.cancel(page.host);
+    }
+}

@@ -1,0 +1,289 @@
+//! The loop that takes work from the frontier to the web, and answers back.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use hashbrown::{HashMap, HashSet};
+use tokio::task::{self, JoinSet};
+use url::Url;
+
+use super::client::host_key;
+use super::document::without_credentials;
+use super::fetch::{Content, Fetched, Fetcher};
+use super::result::Failure;
+use super::robots::{self, MAX_RETRY_AFTER, Reply, Robots};
+use super::{Crawled, Document, Options, Outcome, Policy, Tally, Visit};
+use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, Work};
+
+const TICK: Duration = Duration::from_millis(50);
+/// How often a page may be asked again because its redirects came back to it.
+const MAX_RETURNS: u8 = 2;
+
+/// Crawls the web, politely.
+///
+/// ```no_run
+/// use linkweave_crawl_core::{Crawler, Options, Url};
+///
+/// let start = Url::parse("https://example.org/")?;
+/// let mut scope = |url: &Url| url.host() == start.host();
+/// let crawled = Crawler::new(Options::default()).run(std::slice::from_ref(&start), &mut scope)?;
+/// for (source, target, _text) in crawled.links() {
+///     println!("{} -> {}", crawled.frontier.url(source), crawled.frontier.url(target));
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Crawler {
+    options: Options,
+}
+
+impl Crawler {
+    /// A crawler with these options.
+    pub fn new(options: Options) -> Self {
+        Self { options }
+    }
+
+    /// Crawls from these pages until there is no more to do, or the policy says stop. It blocks, on a runtime of
+    /// its own: from asynchronous code, call it on a thread that may block.
+    ///
+    /// A user and password in a start page's URL go to that host alone, and into no result.
+    pub fn run(&self, start_pages: &[Url], policy: &mut impl Policy) -> Result<Crawled, Error> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let crawled = runtime.block_on(async {
+            let fetcher = Arc::new(Fetcher::new(&self.options, start_pages)?);
+            let mut run = Run::new(&self.options, fetcher.clone(), policy);
+            let stopped = run.crawl(start_pages).await;
+            run.tasks.shutdown().await;
+            #[cfg(feature = "browser")]
+            fetcher.browser.close().await;
+            Ok(Crawled::new(run.frontier, run.visits, run.links, stopped?))
+        });
+        // A name lookup cannot be cancelled, and is not waited for.
+        runtime.shutdown_background();
+        crawled
+    }
+}
+
+enum Done {
+    Page(PageId, Url, Box<Fetched>),
+    Errand(HostId, u32, Reply),
+}
+
+struct Run<'p, P> {
+    policy: &'p mut P,
+    fetcher: Arc<Fetcher>,
+    frontier: Frontier,
+    robots: Robots,
+    started: Instant,
+    tasks: JoinSet<Done>,
+    running: HashMap<task::Id, Work>,
+    visits: HashMap<PageId, Visit>,
+    links: HashMap<PageId, Vec<(PageId, String)>>,
+    /// Hosts that asked to be left alone for too long.
+    abandoned: HashMap<HostId, Failure>,
+    set_cookie: HashSet<PageId>,
+    returns: HashMap<PageId, u8>,
+    /// For pages that insist on another spelling than their identity, that spelling.
+    spellings: HashMap<PageId, Url>,
+}
+
+impl<'p, P: Policy> Run<'p, P> {
+    fn new(options: &Options, fetcher: Arc<Fetcher>, policy: &'p mut P) -> Self {
+        Self {
+            policy,
+            fetcher,
+            frontier: Frontier::new(options.limits.clone()),
+            robots: Robots::new(options),
+            started: Instant::now(),
+            tasks: JoinSet::new(),
+            running: HashMap::new(),
+            visits: HashMap::new(),
+            links: HashMap::new(),
+            abandoned: HashMap::new(),
+            set_cookie: HashSet::new(),
+            returns: HashMap::new(),
+            spellings: HashMap::new(),
+        }
+    }
+
+    /// Returns whether the policy stopped it.
+    async fn crawl(&mut self, start_pages: &[Url]) -> Result<bool, Error> {
+        for url in start_pages {
+            let page = self.add(without_credentials(url.clone()))?;
+            self.frontier.start(page);
+        }
+        while self.policy.tick(Tally { done: self.visits.len(), waiting: self.frontier.unfinished() }).is_continue() {
+            let now = self.started.elapsed();
+            let wait = match self.frontier.next(now) {
+                Next::Done => return Ok(false),
+                Next::Work(work) => {
+                    self.launch(work);
+                    continue;
+                }
+                Next::WakeAt(time) => TICK.min(time - now),
+                Next::Wait => TICK,
+            };
+            if self.tasks.is_empty() {
+                tokio::time::sleep(wait).await;
+            } else if let Ok(Some(joined)) = tokio::time::timeout(wait, self.tasks.join_next_with_id()).await {
+                let work = self.running.remove(&joined.as_ref().map_or_else(task::JoinError::id, |(id, _)| *id));
+                self.take(joined.map(|(_, done)| done).ok(), work)?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn add(&mut self, url: Url) -> Result<PageId, Error> {
+        let url = self.policy.identify(url);
+        match self.frontier.find(url.as_str()) {
+            Some(page) => Ok(page),
+            None => self.frontier.add(url.as_str(), host_key(&url), &self.policy.site(&url), self.policy.reach(&url)),
+        }
+    }
+
+    fn launch(&mut self, work: Work) {
+        let fetcher = self.fetcher.clone();
+        let task = match work {
+            Work::Errand(host, errand) => {
+                let (url, agent) = (self.robots.url(errand).clone(), self.robots.agent.clone().unwrap_or_default());
+                self.tasks.spawn(async move {
+                    Done::Errand(host, errand, robots::request(&fetcher.client, &url, &agent).await)
+                })
+            }
+            Work::Page(page) => {
+                let Some(url) = self.clear(page) else { return };
+                let is_pointer = self.frontier.reach(page) == Reach::Pointer;
+                self.tasks.spawn(async move {
+                    let fetched = fetcher.fetch(&url, is_pointer).await;
+                    Done::Page(page, url, Box::new(fetched))
+                })
+            }
+        };
+        self.running.insert(task.id(), work);
+    }
+
+    /// The URL to request for a page, unless the page is refused or must wait for robots.txt.
+    fn clear(&mut self, page: PageId) -> Option<Url> {
+        let host = self.frontier.host_of(page);
+        let url = self.spellings.get(&page).cloned().map_or_else(|| Url::parse(self.frontier.url(page)), Ok);
+        let url = url.map_err(|cause| Failure::new(Outcome::HttpError, format!("not requested: {cause}")));
+        let url = url.and_then(|url| self.fetcher.client.check_address(&url).map(|()| url));
+        let url = self.abandoned.get(&host).map_or(url, |failure| Err(failure.clone()));
+        let failure = match url.map(|url| (self.robots.permit(&url), url)) {
+            Ok((Some(Ok(())), url)) => return Some(url),
+            Ok((None, url)) => {
+                self.frontier.hold(page);
+                self.robots.seek(&url, host, &mut self.frontier);
+                return None;
+            }
+            Ok((Some(Err(failure)), _)) | Err(failure) => failure,
+        };
+        self.frontier.skip(page);
+        self.visits.insert(page, Visit::failed(page, failure));
+        None
+    }
+
+    /// With nothing `done`, the task panicked: one page's fault must not end the crawl.
+    fn take(&mut self, done: Option<Done>, work: Option<Work>) -> Result<(), Error> {
+        let now = self.started.elapsed();
+        let fault = || Failure::new(Outcome::HttpError, "linkweave failed on this response; please report it");
+        match (done, work) {
+            (Some(Done::Page(page, url, fetched)), _) => self.take_page(page, &url, *fetched, now),
+            (Some(Done::Errand(host, errand, reply)), _) => {
+                self.robots.hear(errand, host, reply, &mut self.frontier, now)
+            }
+            (None, Some(Work::Errand(host, errand))) => {
+                self.robots.hear(errand, host, Reply::Failed(fault()), &mut self.frontier, now)
+            }
+            (None, Some(Work::Page(page))) => {
+                self.fail(page, fault(), now);
+                Ok(())
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn take_page(
+        &mut self,
+        page: PageId,
+        url: &Url,
+        Fetched { response, content }: Fetched,
+        now: Duration,
+    ) -> Result<(), Error> {
+        let mut visit = Visit::new(page, Outcome::File);
+        if let Some(response) = &response {
+            self.policy.received(url, response);
+            (visit.status, visit.media_type) = (Some(response.status), response.media_type());
+        }
+        match content {
+            Err(failure) => {
+                self.fail(page, failure, now);
+                return Ok(());
+            }
+            Ok(Content::File) => self.frontier.finish(page, Answer::Links(&[]), now),
+            Ok(Content::Page(document)) => self.take_document(url, document, &mut visit, now)?,
+            Ok(Content::Redirect(target)) => {
+                self.policy.redirected(&self.policy.identify(url.clone()), &self.policy.identify(target.clone()));
+                self.set_cookie.extend(response.filter(|response| response.set_cookie).map(|_| page));
+                (visit.outcome, visit.redirect) = (Outcome::Redirect, Some(self.take_redirect(page, target, now)?));
+            }
+        }
+        self.visits.insert(page, visit);
+        Ok(())
+    }
+
+    fn take_document(&mut self, url: &Url, document: Document, visit: &mut Visit, now: Duration) -> Result<(), Error> {
+        // A shortener's own page, such as "no such link", is no part of the crawl.
+        let is_content = self.frontier.reach(visit.page) != Reach::Pointer || self.policy.in_scope(url);
+        let verdict = is_content.then(|| self.policy.judge(url, &document));
+        let (keep, follow) = verdict.map_or((false, false), |verdict| (verdict.keep, verdict.follow));
+        let wanted = document.links.into_iter().filter(|_| keep || follow);
+        let links = wanted.map(|link| Ok((self.add(link.url)?, link.text))).collect::<Result<Vec<_>, Error>>()?;
+        let targets: Vec<_> = links.iter().filter(|_| follow).map(|&(target, _)| target).collect();
+        self.frontier.finish(visit.page, Answer::Links(&targets), now);
+        self.links.extend(keep.then_some((visit.page, links)));
+        (visit.outcome, visit.title) = (if keep { Outcome::Page } else { Outcome::Discarded }, document.title);
+        visit.rendered = document.rendered;
+        Ok(())
+    }
+
+    fn take_redirect(&mut self, page: PageId, mut written: Url, now: Duration) -> Result<PageId, Error> {
+        let target = self.add(written.clone())?;
+        self.frontier.finish(page, Answer::Redirect(target), now);
+        if !self.frontier.redirect_chain(target).any(|hop| hop == page) {
+            return Ok(target);
+        }
+        // Coming back is no loop if the next request will differ: by a cookie, or by what the identity leaves out.
+        written.set_fragment(None);
+        let asked_as = self.spellings.get(&target).map_or(self.frontier.url(target), Url::as_str);
+        let differs = written.as_str() != asked_as
+            || self.frontier.redirect_chain(target).any(|hop| self.set_cookie.contains(&hop));
+        let returns = self.returns.entry(target).or_default();
+        if differs && *returns < MAX_RETURNS {
+            *returns += 1;
+            self.spellings.insert(target, written);
+            self.frontier.fetch_again(target);
+        }
+        Ok(target)
+    }
+
+    fn fail(&mut self, page: PageId, failure: Failure, now: Duration) {
+        let host = self.frontier.host_of(page);
+        match failure.retry_after {
+            Some(wait) if wait > MAX_RETRY_AFTER => {
+                let message = format!(
+                    "not requested: the host asked to be left alone for {} s (Retry-After); try later",
+                    wait.as_secs()
+                );
+                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message));
+            }
+            Some(wait) => self.frontier.pause_until(host, now + wait),
+            None => {}
+        }
+        if !(failure.passing && !self.abandoned.contains_key(&host) && self.frontier.retry(page, now)) {
+            self.frontier.finish(page, Answer::Links(&[]), now);
+        }
+        // It stands if the crawl is stopped before the retry.
+        self.visits.insert(page, Visit::failed(page, failure));
+    }
+}

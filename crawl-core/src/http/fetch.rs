@@ -1,0 +1,199 @@
+//! Fetching one page, and saying what its response means.
+
+use std::time::{Duration, SystemTime};
+
+use url::Url;
+
+use super::client::{Client, Request};
+use super::decode::decode;
+use super::document::{refresh_target, web_url};
+use super::result::Failure;
+use super::{Document, Options, Outcome, Rendering, Response};
+#[cfg(feature = "browser")]
+use crate::browser::{Browser, Rendered};
+
+/// Enough of an error page to tell a challenge from a plain error.
+const ERROR_PAGE_BYTES: usize = 1 << 16;
+
+/// How the titles of challenge pages begin. They are sometimes served with status 200.
+const CHALLENGE_TITLES: &[&str] = &[
+    "access denied",
+    "are you a robot",
+    "attention required",
+    "checking your browser",
+    "just a moment",
+    "pardon our interruption",
+    "verify you are human",
+];
+
+pub(super) enum Content {
+    Page(Document),
+    Redirect(Url),
+    File,
+}
+
+pub(super) struct Fetched {
+    pub response: Option<Response>,
+    pub content: Result<Content, Failure>,
+}
+
+pub(super) struct Fetcher {
+    pub client: std::sync::Arc<Client>,
+    rendering: Rendering,
+    #[cfg(feature = "browser")]
+    pub browser: Browser,
+}
+
+impl Fetcher {
+    pub fn new(options: &Options, start_pages: &[Url]) -> Result<Self, crate::Error> {
+        #[cfg(not(feature = "browser"))]
+        if options.rendering != Rendering::Never {
+            return Err(crate::Error::Browser("rendering needs the feature `browser`".into()));
+        }
+        let client = std::sync::Arc::new(Client::new(options, start_pages)?);
+        Ok(Self {
+            #[cfg(feature = "browser")]
+            browser: Browser::new(options, client.clone())?,
+            client,
+            rendering: options.rendering,
+        })
+    }
+
+    /// A page that only points somewhere is never rendered.
+    pub async fn fetch(&self, url: &Url, is_pointer: bool) -> Fetched {
+        let wanted = |head: &Response| match head.status {
+            200..300 if may_be_html(head) => self.client.max_bytes,
+            200..300 => 0,
+            _ => ERROR_PAGE_BYTES,
+        };
+        let response = match self.client.send(Request::get(url.clone()), wanted).await {
+            Ok(response) => response,
+            Err(failure) => return Fetched { response: None, content: Err(failure) },
+        };
+        let content = match self.content(url, &response) {
+            Ok(Content::Page(document)) if !is_pointer && self.needs_rendering(&document) => {
+                self.render(url, &document).await
+            }
+            other => other,
+        };
+        let content = content.map_err(|failure| Failure { status: Some(response.status), ..failure });
+        Fetched { response: Some(response), content }
+    }
+
+    fn content(&self, url: &Url, response: &Response) -> Result<Content, Failure> {
+        let refresh = response.header("refresh");
+        let refresh = refresh
+            .as_deref()
+            .and_then(refresh_target)
+            .and_then(|(seconds, target)| web_url(url.join(target).ok()?).filter(|to| seconds == 0.0 && to != url));
+        match (response.status, refresh) {
+            (300..400, _) => redirect_target(url, response).map(Content::Redirect),
+            (200..300, Some(target)) => Ok(Content::Redirect(target)),
+            (200..300, _)
+                if !may_be_html(response) || (response.media_type().is_none() && !begins_like_html(&response.body)) =>
+            {
+                Ok(Content::File)
+            }
+            (200..300, _) if !response.complete => Err(Failure::new(
+                Outcome::TooLarge,
+                format!("the page is over {} bytes; raise the size limit to read it", self.client.max_bytes),
+            )),
+            (200..300, _) => {
+                let (html, encoding) = decode(&response.body, response.header("content-type").as_deref());
+                page(Document::read(html, url, encoding))
+            }
+            _ => Err(http_failure(response)),
+        }
+    }
+
+    fn needs_rendering(&self, document: &Document) -> bool {
+        self.rendering == Rendering::Always || (self.rendering == Rendering::Auto && document.is_nearly_empty())
+    }
+
+    #[cfg(feature = "browser")]
+    async fn render(&self, url: &Url, document: &Document) -> Result<Content, Failure> {
+        match self.browser.render(url, &document.html).await? {
+            Rendered::Markup(html) => {
+                page(Document { rendered: true, ..Document::read(html, url, encoding_rs::UTF_8) })
+            }
+            Rendered::Left(target) => web_url(target).map(Content::Redirect).ok_or_else(not_on_the_web),
+        }
+    }
+
+    #[cfg(not(feature = "browser"))]
+    async fn render(&self, _: &Url, _: &Document) -> Result<Content, Failure> {
+        Err(Failure::new(Outcome::NotRendered, "rendering needs the feature `browser`"))
+    }
+}
+
+fn page(mut document: Document) -> Result<Content, Failure> {
+    let title = document.title.as_deref().unwrap_or_default().to_lowercase();
+    // An article may have such a title too, but not so few links.
+    if document.links.len() < 5 && CHALLENGE_TITLES.iter().any(|start| title.starts_with(start)) {
+        return Err(challenged());
+    }
+    Ok(document.refresh.take().map_or_else(|| Content::Page(document), Content::Redirect))
+}
+
+pub(super) fn redirect_target(url: &Url, response: &Response) -> Result<Url, Failure> {
+    let location = response.header("location");
+    let target = location.and_then(|location| url.join(&location).ok());
+    web_url(target.ok_or_else(|| {
+        Failure::new(Outcome::HttpError, "it redirects, but does not say where in a way that can be read")
+    })?)
+    .ok_or_else(not_on_the_web)
+}
+
+fn not_on_the_web() -> Failure {
+    Failure::new(Outcome::HttpError, "it redirects to something that is not a web address")
+}
+
+fn challenged() -> Failure {
+    Failure::new(
+        Outcome::Blocked,
+        "blocked by a CAPTCHA or a bot check; open it in your own browser, or pass that browser's cookies",
+    )
+}
+
+pub(super) fn http_failure(response: &Response) -> Failure {
+    let status = response.status;
+    let reason =
+        reqwest::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
+    let said = |outcome, meaning: &str| {
+        Failure::new(outcome, format!("{}: {meaning}", format!("{status} {reason}").trim_end()))
+    };
+    let mentions_captcha = || String::from_utf8_lossy(&response.body).to_lowercase().contains("captcha");
+    let failure = match status {
+        _ if response.header("cf-mitigated").is_some() => challenged(),
+        403 if mentions_captcha() => challenged(),
+        401 => said(Outcome::Blocked, "it needs a login; pass your cookies"),
+        403 | 451 | 999 => said(Outcome::Blocked, "the site blocks this crawler, or this page"),
+        404 | 410 => said(Outcome::HttpError, "the page does not exist"),
+        407 => said(Outcome::HttpError, "the proxy needs a user and a password"),
+        429 => said(Outcome::Blocked, "the site finds the crawl too fast; try later, with a longer delay").passing(),
+        408 | 500..600 => said(Outcome::HttpError, "the server failed; try later").passing(),
+        _ => said(Outcome::HttpError, "the server refused the request"),
+    };
+    Failure { status: Some(status), retry_after: retry_after(response).filter(|_| failure.passing), ..failure }
+}
+
+fn retry_after(response: &Response) -> Option<Duration> {
+    let value = response.header("retry-after")?;
+    let until = || {
+        // By the server's own clock, which may not be ours.
+        let now = response
+            .header("date")
+            .and_then(|date| httpdate::parse_http_date(&date).ok())
+            .unwrap_or_else(SystemTime::now);
+        httpdate::parse_http_date(&value).ok()?.duration_since(now).ok()
+    };
+    value.trim().parse().ok().map(Duration::from_secs).or_else(until)
+}
+
+fn may_be_html(head: &Response) -> bool {
+    head.media_type().is_none_or(|kind| matches!(kind.as_str(), "text/html" | "application/xhtml+xml"))
+}
+
+fn begins_like_html(body: &[u8]) -> bool {
+    body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii_start().starts_with(b"<")
+}

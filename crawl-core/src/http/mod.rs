@@ -1,0 +1,30 @@
+//! The frontier joined to the web.
+
+mod address;
+mod client;
+mod cookies;
+mod crawler;
+mod decode;
+mod document;
+mod fetch;
+mod options;
+mod policy;
+mod result;
+mod robots;
+mod warc;
+
+pub use address::Lookup;
+pub use client::Response;
+#[cfg(feature = "browser")]
+pub(crate) use client::{Client, Request};
+pub use cookies::Cookies;
+pub use crawler::Crawler;
+#[cfg(feature = "browser")]
+pub(crate) use document::web_url;
+pub use document::{Document, Link, without_credentials};
+pub use options::{Options, Rendering};
+pub use policy::{Policy, Tally, Verdict};
+#[cfg(feature = "browser")]
+pub(crate) use result::Failure;
+pub use result::{Crawled, Outcome, Visit};
+pub use warc::Warc;

@@ -1,0 +1,73 @@
+use std::ops::ControlFlow;
+
+use url::Url;
+
+use super::{Document, Response};
+use crate::Reach;
+
+/// The caller's decisions in a crawl. All are asked on the thread that runs it.
+pub trait Policy {
+    /// Whether a page may be fetched. It is asked once for each page, redirects' targets included.
+    fn in_scope(&self, url: &Url) -> bool;
+
+    /// What to do with links to a page: by default, short links are resolved, files are only recorded, and other
+    /// pages are fetched if they are in scope.
+    fn reach(&self, url: &Url) -> Reach {
+        match () {
+            () if linkweave_lru::is_short_link(url) => Reach::Pointer,
+            () if !super::document::names_a_file(url) && self.in_scope(url) => Reach::InScope,
+            () => Reach::Outside,
+        }
+    }
+
+    /// The one URL by which a page is known and requested: by default, less fragment and tracking parameters.
+    fn identify(&self, url: Url) -> Url {
+        linkweave_lru::page_url(url)
+    }
+
+    /// The site whose budget a page counts against: by default its registered domain, or its blog.
+    fn site(&self, url: &Url) -> String {
+        linkweave_lru::site(url)
+    }
+
+    /// Sees each response to a page's request, redirects and errors too, as for a [`Warc`](super::Warc).
+    fn received(&mut self, _url: &Url, _response: &Response) {}
+
+    /// Sees each redirect, between two pages' identities.
+    fn redirected(&mut self, _from: &Url, _to: &Url) {}
+
+    /// Sees each HTML page that was fetched.
+    fn judge(&mut self, _url: &Url, _document: &Document) -> Verdict {
+        Verdict { keep: true, follow: true }
+    }
+
+    /// Is called many times a second. A break ends the crawl, which gives what it has.
+    fn tick(&mut self, _tally: Tally) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// A function of a URL is a policy that only has a scope.
+impl<F: Fn(&Url) -> bool> Policy for F {
+    fn in_scope(&self, url: &Url) -> bool {
+        self(url)
+    }
+}
+
+/// What to do with a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Verdict {
+    /// Whether its links are in the result.
+    pub keep: bool,
+    /// Whether its links are followed.
+    pub follow: bool,
+}
+
+/// How far a crawl has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tally {
+    /// URLs tried.
+    pub done: usize,
+    /// URLs known to be still to try.
+    pub waiting: usize,
+}

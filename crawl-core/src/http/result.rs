@@ -1,0 +1,196 @@
+//! What a crawl found.
+
+use std::time::{Duration, SystemTime};
+
+use hashbrown::HashMap;
+
+use crate::{Frontier, PageId, State};
+
+/// What became of a URL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// An HTML page, read.
+    Page,
+    /// An HTML page that the policy did not keep.
+    Discarded,
+    /// Something other than HTML, not downloaded.
+    File,
+    /// It leads to another URL.
+    Redirect,
+    /// Its redirects go round in a circle, or on and on.
+    Loop,
+    /// The server answered with an error.
+    HttpError,
+    /// The site refuses crawlers, or asks for a login or a CAPTCHA.
+    Blocked,
+    /// robots.txt forbids it or could not be had, so it was not requested.
+    Robots,
+    /// The host asks for longer waits than a crawl can afford, so it was not requested.
+    TooSlow,
+    /// It is at a loopback, private or link-local address, so it was not requested.
+    PrivateAddress,
+    /// The host could not be found or reached, or broke off.
+    Unreachable,
+    /// The secure connection failed.
+    Tls,
+    /// The response did not end in time.
+    Timeout,
+    /// The response is past the size limit.
+    TooLarge,
+    /// It came back nearly empty, or had to be rendered, and could not be.
+    NotRendered,
+}
+
+impl Outcome {
+    /// A short name for tables, such as `too-large`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Page => "page",
+            Self::Discarded => "discarded",
+            Self::File => "file",
+            Self::Redirect => "redirect",
+            Self::Loop => "loop",
+            Self::HttpError => "http-error",
+            Self::Blocked => "blocked",
+            Self::Robots => "robots",
+            Self::TooSlow => "too-slow",
+            Self::PrivateAddress => "private-address",
+            Self::Unreachable => "unreachable",
+            Self::Tls => "tls",
+            Self::Timeout => "timeout",
+            Self::TooLarge => "too-large",
+            Self::NotRendered => "not-rendered",
+        }
+    }
+}
+
+/// Why a URL gave no page.
+#[derive(Debug, Clone)]
+pub(crate) struct Failure {
+    pub outcome: Outcome,
+    pub message: String,
+    pub status: Option<u16>,
+    /// Whether asking again might go better.
+    pub passing: bool,
+    pub retry_after: Option<Duration>,
+}
+
+impl Failure {
+    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
+        Self { outcome, message: message.into(), status: None, passing: false, retry_after: None }
+    }
+
+    pub fn passing(self) -> Self {
+        Self { passing: true, ..self }
+    }
+}
+
+/// One URL that was tried.
+#[derive(Debug, Clone)]
+pub struct Visit {
+    /// The page. The frontier has its URL and depth.
+    pub page: PageId,
+    /// What became of it.
+    pub outcome: Outcome,
+    /// The HTTP status, if there was a response.
+    pub status: Option<u16>,
+    /// What went wrong, in words that a user can act on.
+    pub error: Option<String>,
+    /// The page that it redirects to.
+    pub redirect: Option<PageId>,
+    /// The media type, such as `text/html`.
+    pub media_type: Option<String>,
+    /// The page's title.
+    pub title: Option<String>,
+    /// Whether it was rendered in the browser.
+    pub rendered: bool,
+    /// When it was tried.
+    pub time: SystemTime,
+}
+
+impl Visit {
+    pub(super) fn new(page: PageId, outcome: Outcome) -> Self {
+        let time = SystemTime::now();
+        Self {
+            page,
+            outcome,
+            status: None,
+            error: None,
+            redirect: None,
+            media_type: None,
+            title: None,
+            rendered: false,
+            time,
+        }
+    }
+
+    pub(super) fn failed(page: PageId, failure: Failure) -> Self {
+        Self { status: failure.status, error: Some(failure.message), ..Self::new(page, failure.outcome) }
+    }
+}
+
+/// The pages and links of a crawl. Their order does not depend on that of the answers.
+#[derive(Debug)]
+pub struct Crawled {
+    /// Every page met, with its URL, depth and state.
+    pub frontier: Frontier,
+    /// The URLs tried, by depth and then URL.
+    pub visits: Vec<Visit>,
+    /// Whether the policy ended the crawl before it was done.
+    pub stopped: bool,
+    links: HashMap<PageId, Vec<(PageId, String)>>,
+}
+
+impl Crawled {
+    pub(super) fn new(
+        frontier: Frontier,
+        visits: HashMap<PageId, Visit>,
+        links: HashMap<PageId, Vec<(PageId, String)>>,
+        stopped: bool,
+    ) -> Self {
+        let mut visits: Vec<_> = visits.into_values().collect();
+        let endless = frontier.pages().filter(|&page| frontier.state(page) == State::TooManyRedirects);
+        visits.extend(endless.map(|page| {
+            Visit::failed(page, Failure::new(Outcome::Loop, "not requested: too many redirects in a row led here"))
+        }));
+        visits.sort_by_key(|visit| (frontier.depth(visit.page), frontier.url(visit.page)));
+        for visit in visits.iter_mut().filter(|visit| visit.redirect.is_some()) {
+            if frontier.redirect_chain(visit.page).skip(1).any(|page| page == visit.page) {
+                (visit.outcome, visit.error) =
+                    (Outcome::Loop, Some("its redirects lead back to it, in a loop".to_owned()));
+            }
+        }
+        Self { frontier, visits, stopped, links }
+    }
+
+    /// Where a page's recorded redirects end: the page itself if it has none, or if they loop.
+    pub fn destination(&self, page: PageId) -> PageId {
+        self.frontier
+            .redirect_chain(page)
+            .last()
+            .filter(|&last| self.frontier.state(last) != State::Redirected)
+            .unwrap_or(page)
+    }
+
+    /// The links of the pages kept, as source, [destination](Self::destination) and anchor text. A page links to
+    /// another once, and never to itself.
+    pub fn links(&self) -> impl Iterator<Item = (PageId, PageId, &str)> {
+        self.visits.iter().flat_map(move |visit| {
+            let mut seen = hashbrown::HashSet::<_>::from([visit.page]);
+            let targets = self.links.get(&visit.page).into_iter().flatten();
+            let links = targets.map(move |(target, text)| (visit.page, self.destination(*target), text.as_str()));
+            links.filter(move |&(_, target, _)| seen.insert(target))
+        })
+    }
+
+    /// The sites that a budget cut short, each with how many known pages were left, most first.
+    pub fn over_budget(&self) -> Vec<(&str, usize)> {
+        let mut counts = HashMap::<&str, usize>::new();
+        let left = self.frontier.pages().filter(|&page| self.frontier.state(page) == State::OverBudget);
+        left.for_each(|page| *counts.entry(self.frontier.site_of(page)).or_default() += 1);
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|&(site, count)| (std::cmp::Reverse(count), site));
+        counts
+    }
+}

@@ -1,0 +1,223 @@
+//! robots.txt, by RFC 9309: what each origin allows, and the errands that find out.
+
+use std::time::Duration;
+
+use hashbrown::HashMap;
+use texting_robots::Robot;
+use url::{Position, Url};
+
+use super::client::{Client, Request, host_key};
+use super::fetch::{http_failure, redirect_target};
+use super::result::Failure;
+use super::{Options, Outcome};
+use crate::{Error, Frontier, HostId, Limits};
+
+/// What the RFC says must be read, at least.
+const MAX_BYTES: usize = 500 << 10;
+const MAX_REDIRECTS: usize = 5;
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
+/// A longer `Retry-After` ends the crawl of a host.
+pub(super) const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+
+pub(super) enum Rules {
+    AllowAll,
+    Listed(Box<Robot>),
+    Refuse(Failure),
+}
+
+pub(super) enum Reply {
+    Rules(Rules),
+    Redirect(Url),
+    Failed(Failure),
+}
+
+/// The search for one origin's robots.txt.
+struct Errand {
+    origin: String,
+    host: HostId,
+    url: Url,
+    redirects: usize,
+    failures: u8,
+}
+
+pub(super) struct Robots {
+    /// The name looked for in robots.txt, if that is to be obeyed.
+    pub agent: Option<String>,
+    limits: Limits,
+    rules: HashMap<String, Rules>,
+    errands: Vec<Errand>,
+}
+
+impl Robots {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            agent: options.robots.then(|| product_token(&options.user_agent)),
+            limits: options.limits.clone(),
+            rules: HashMap::new(),
+            errands: Vec::new(),
+        }
+    }
+
+    /// Whether a page may be requested, or `None` if its origin's rules are not known yet.
+    pub fn permit(&self, url: &Url) -> Option<Result<(), Failure>> {
+        let rules = if self.agent.is_some() { self.rules.get(&url[..Position::BeforePath])? } else { &Rules::AllowAll };
+        Some(match rules {
+            Rules::Listed(robot) if !robot.allowed(url.as_str()) => {
+                Err(Failure::new(Outcome::Robots, "not requested: robots.txt forbids it"))
+            }
+            Rules::Refuse(failure) => Err(failure.clone()),
+            _ => Ok(()),
+        })
+    }
+
+    /// Queues the errand for the origin of a page, whose host is held until it is done.
+    pub fn seek(&mut self, page: &Url, host: HostId, frontier: &mut Frontier) {
+        let mut url = page.clone();
+        url.set_path("/robots.txt");
+        url.set_query(None);
+        frontier.add_errand(host, self.errands.len() as u32, Duration::ZERO);
+        self.errands.push(Errand {
+            origin: page[..Position::BeforePath].to_owned(),
+            host,
+            url,
+            redirects: 0,
+            failures: 0,
+        });
+    }
+
+    pub fn url(&self, errand: u32) -> &Url {
+        &self.errands[errand as usize].url
+    }
+
+    /// Takes an errand's reply, from the host `asked`: settles its origin's rules, or queues its next request.
+    pub fn hear(
+        &mut self,
+        number: u32,
+        asked: HostId,
+        reply: Reply,
+        frontier: &mut Frontier,
+        now: Duration,
+    ) -> Result<(), Error> {
+        frontier.finish_errand(asked, now);
+        let errand = &mut self.errands[number as usize];
+        let rules = match reply {
+            Reply::Rules(rules) => rules,
+            Reply::Redirect(_) if errand.redirects == MAX_REDIRECTS => Rules::AllowAll,
+            Reply::Redirect(url) => {
+                let host = frontier.host(host_key(&url))?;
+                frontier.add_errand(host, number, now);
+                (errand.url, errand.redirects) = (url, errand.redirects + 1);
+                return Ok(());
+            }
+            Reply::Failed(failure) => {
+                errand.failures = errand.failures.saturating_add(1);
+                let is_worth_waiting =
+                    failure.passing && failure.retry_after.is_none_or(|wait| wait <= MAX_RETRY_AFTER);
+                if let Some(wait) =
+                    self.limits.wait_after(errand.failures).filter(|_| is_worth_waiting && errand.failures < u8::MAX)
+                {
+                    frontier.pause_until(asked, now + failure.retry_after.unwrap_or_default());
+                    frontier.add_errand(asked, number, now.saturating_add(wait));
+                    return Ok(());
+                }
+                Rules::Refuse(refusal(failure, errand.redirects > 0))
+            }
+        };
+        let asked_delay = match &rules {
+            Rules::Listed(robot) => robot.delay.filter(|seconds| *seconds > 0.0),
+            _ => None,
+        };
+        let rules = match asked_delay {
+            Some(seconds) if seconds > MAX_CRAWL_DELAY.as_secs_f32() => Rules::Refuse(Failure::new(
+                Outcome::TooSlow,
+                format!(
+                    "not requested: robots.txt asks for a Crawl-delay of {seconds} s, and hosts over {} s are skipped",
+                    MAX_CRAWL_DELAY.as_secs()
+                ),
+            )),
+            Some(seconds) => {
+                frontier.slow_down(errand.host, Duration::from_secs_f32(seconds));
+                rules
+            }
+            None => rules,
+        };
+        frontier.release(errand.host);
+        self.rules.insert(std::mem::take(&mut errand.origin), rules);
+        Ok(())
+    }
+}
+
+/// What pages are told when their robots.txt could not be had. A host that does not answer is dead, not refusing.
+fn refusal(failure: Failure, was_redirected: bool) -> Failure {
+    match failure.status {
+        None if !was_redirected && failure.outcome == Outcome::Timeout => {
+            Failure::new(failure.outcome, format!("{} (the request was for robots.txt)", failure.message))
+        }
+        None if !was_redirected => Failure::new(failure.outcome, failure.message),
+        _ => Failure::new(
+            Outcome::Robots,
+            format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message),
+        ),
+    }
+}
+
+/// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
+fn product_token(user_agent: &str) -> String {
+    let name = user_agent.split_once("compatible;").map_or(user_agent, |(_, name)| name).trim_start();
+    name.chars().take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')).collect()
+}
+
+pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
+    let wanted = |head: &super::Response| if (200..300).contains(&head.status) { MAX_BYTES } else { 1 << 16 };
+    match client.send(Request::get(url.clone()), wanted).await {
+        Err(failure) => Reply::Failed(failure),
+        Ok(response) => match response.status {
+            200..300 => {
+                // Half a line could say the opposite of the whole.
+                let whole_lines = || response.body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
+                Reply::Rules(parse(
+                    &response.body[..if response.complete { response.body.len() } else { whole_lines() }],
+                    agent,
+                ))
+            }
+            300..400 => redirect_target(url, &response).map_or(Reply::Rules(Rules::AllowAll), Reply::Redirect),
+            407 | 429 | 500.. => Reply::Failed(http_failure(&response)),
+            _ => Reply::Rules(Rules::AllowAll),
+        },
+    }
+}
+
+fn parse(body: &[u8], agent: &str) -> Rules {
+    // In a file with no group the library applies stray rules to all, where the RFC ignores them.
+    match Robot::new(agent, &[body, b"\nUser-agent: -\n"].concat()) {
+        Ok(robot) => Rules::Listed(Box::new(robot)),
+        Err(_) => {
+            Rules::Refuse(Failure::new(Outcome::Robots, "not requested: robots.txt has a rule too complex to apply"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::Engine;
+
+    use super::*;
+
+    #[test]
+    fn follows_rfc_9309() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/robots/cases.jsonl");
+        let Ok(cases) = std::fs::read_to_string(path) else { return eprintln!("skipped: {path} is missing") };
+        let fails = |line: &&str| {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let exact =
+                case["robots_base64"].as_str().map(|text| base64::prelude::BASE64_STANDARD.decode(text).unwrap());
+            let body = exact.unwrap_or_else(|| case["robots"].as_str().unwrap().into());
+            let (url, agent) = (Url::parse(case["url"].as_str().unwrap()).unwrap(), case["agent"].as_str().unwrap());
+            let mut robots = Robots::new(&Options::default());
+            robots.rules.insert(url[..Position::BeforePath].to_owned(), parse(&body, &product_token(agent)));
+            robots.permit(&url).unwrap().is_ok() != case["allowed"]
+        };
+        let failed: Vec<_> = cases.lines().filter(fails).collect();
+        assert!(failed.is_empty(), "{}", failed.join("\n"));
+    }
+}

@@ -1,0 +1,60 @@
+use std::io::{self, Write};
+use std::time::SystemTime;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use url::Url;
+
+use super::Response;
+
+/// Writes responses as WARC 1.1.
+///
+/// Bodies are stored decompressed, with headers to match. No request is stored and no `Set-Cookie`, so the
+/// file holds nobody's cookies or credentials. A body that was not read to its end is marked as truncated.
+#[derive(Debug)]
+pub struct Warc<W> {
+    writer: W,
+    gzip: bool,
+}
+
+impl<W: Write> Warc<W> {
+    /// Begins a file with its `warcinfo` record. With `gzip`, each record is a gzip member, as readers expect.
+    pub fn new(writer: W, gzip: bool) -> io::Result<Self> {
+        let mut warc = Self { writer, gzip };
+        let about = concat!("software: linkweave/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
+        warc.record("WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n", about.as_bytes(), &[])?;
+        Ok(warc)
+    }
+
+    /// Adds a response.
+    pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
+        let reason = reqwest::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
+        let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
+        for (name, value) in
+            response.headers.iter().filter(|(name, _)| !matches!(name.as_str(), "content-length" | "transfer-encoding"))
+        {
+            head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
+        }
+        write!(head, "content-length: {}\r\n\r\n", response.body.len())?;
+        let truncated = if response.complete { "" } else { "WARC-Truncated: length\r\n" };
+        let fields = format!(
+            "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}Content-Type: application/http; msgtype=response\r\n"
+        );
+        self.record(&fields, &head, &response.body)
+    }
+
+    fn record(&mut self, fields: &str, head: &[u8], body: &[u8]) -> io::Result<()> {
+        let id = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes()).into_uuid().urn();
+        let (date, length) = (humantime::format_rfc3339_seconds(SystemTime::now()), head.len() + body.len());
+        let header = format!(
+            "WARC/1.1\r\n{fields}WARC-Record-ID: <{id}>\r\nWARC-Date: {date}\r\nContent-Length: {length}\r\n\r\n"
+        );
+        let record = [header.as_bytes(), head, body, b"\r\n\r\n"].concat();
+        if !self.gzip {
+            return self.writer.write_all(&record);
+        }
+        let mut member = GzEncoder::new(&mut self.writer, Compression::fast());
+        member.write_all(&record)?;
+        member.finish().map(drop)
+    }
+}

@@ -1,0 +1,55 @@
+//! What a crawler asks of a URL that is already parsed.
+
+use url::{Position, Url};
+
+use crate::key::without_mirror_labels;
+use crate::normalize::site_of;
+use crate::parse::{bare_host, is_address};
+use crate::query::{Parameter, parameters};
+use crate::sites::{Known, is_tracking};
+use crate::tail::hashbang_route;
+use crate::{Labels, wrapper};
+
+/// A page's identity: its URL less fragment and tracking parameters. All else stays as it was written.
+pub fn page_url(mut url: Url) -> Url {
+    if url.query().is_none() && url.fragment().is_none() {
+        return url;
+    }
+    let site = site_of(&url);
+    let route = hashbang_route(&url[Position::BeforePath..]).filter(|_| site.is_some_and(|site| site.hashbang_paths));
+    if let Some(routed) = route.and_then(|route| Url::parse(&[&url[..Position::BeforePath], route].concat()).ok()) {
+        url = routed;
+    }
+    url.set_fragment(None);
+    let (query, tracks) =
+        (url.query().unwrap_or_default(), |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site));
+    if parameters(query).any(|parameter| tracks(&parameter)) {
+        let kept: Vec<_> =
+            parameters(query).filter(|parameter| !tracks(parameter)).map(|parameter| parameter.0).collect();
+        let kept = kept.join("&");
+        url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+    }
+    url
+}
+
+/// The target of a known wrapper, or else the URL itself.
+pub fn unwrapped(url: Url) -> Url {
+    wrapper::unwrap(&url).unwrap_or(url)
+}
+
+/// Whether this is a link on a known shortener.
+pub fn is_short_link(url: &Url) -> bool {
+    let host = bare_host(url);
+    url.path().len() > 1 && Known::find(host, Labels::of(host)).is_some_and(|known| known.is_shortener(host))
+}
+
+/// The site that a page is on: its registered domain, its blog on a blog host, or an address with its port.
+pub fn site(url: &Url) -> String {
+    let host = without_mirror_labels(bare_host(url));
+    match Known::find(host, Labels::of(host)) {
+        _ if is_address(url) || host == "localhost" => &url[Position::BeforeHost..Position::AfterPort],
+        Some(known) if known.site.hosts_blogs => &host[known.subdomain(host).rfind('.').map_or(0, |dot| dot + 1)..],
+        _ => psl::domain_str(host).unwrap_or(host),
+    }
+    .to_owned()
+}

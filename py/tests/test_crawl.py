@@ -1,0 +1,358 @@
+import _thread
+import asyncio
+import csv
+import gzip
+import io
+import itertools
+import socket
+import threading
+import time
+
+import brotli
+import linkweave as lw
+import polars as pl
+import pytest
+from warcio import ArchiveIterator
+from web import Reply, Web, in_turn, links, redirect
+
+A, B = "http://a.example", "http://b.test"
+pytestmark = pytest.mark.filterwarnings("ignore:the crawl.*start page")
+
+
+def crawl(urls=A, **options):
+    return lw.crawl(urls, **{"delay": 0, "retries": 0, **options})
+
+
+def column(result, name="outcome"):
+    return {url.removeprefix(A): value for url, value in result.pages.select("url", name).rows()}
+
+
+def gaps(requests):
+    return [later.time - earlier.time for earlier, later in itertools.pairwise(requests)]
+
+
+def test_depth_scope_and_identity(web):
+    web.pages = {
+        f"{A}/": links("/1#top", "/1?utm_source=x", "#self", "/news/page:1", "/paper.PDF", B, "//sub.a.example/"),
+        f"{A}/1": "<title> One &amp;\n only </title>" + links("/2", "/"),
+        f"{A}/news/page:1": Reply(b"%PDF", headers={"Content-Type": "application/pdf"}),
+        "http://sub.a.example/": "",
+    }
+    result = crawl()
+    assert result.pages.select("url", "status", "depth", "error", "outcome", "title").rows() == [
+        (f"{A}/", 200, 0, None, "page", None),
+        (f"{A}/1", 200, 1, None, "page", "One & only"),
+        (f"{A}/news/page:1", 200, 1, None, "file", None),
+        ("http://sub.a.example/", 200, 1, None, "page", None),
+    ]
+    assert sorted(web.urls()) == sorted([*web.pages, f"{A}/robots.txt", "http://sub.a.example/robots.txt"])
+    assert lw.Graph.from_links(result.links).summary().select("nodes", "links").row(0) == (7, 7)
+    assert list(column(crawl(depth=0))) == ["/"]
+    assert list(column(crawl(depth=5, scope=["a.example/1", "b.test"]))) == ["/", "/1", f"{B}/"]
+    assert web.requests[0].headers["User-Agent"].startswith("linkweave/")
+
+
+def test_links_come_from_a_tokenizer(web):
+    web.pages[
+        f"{A}/"
+    ] = """<!-- <a href=/comment> --><script>"<a href=/script>"</script><textarea><a href=/area></textarea>
+        <A HREF = ' one?x=1&amp;y=&#50;&copy=3 '>Caf&eacute; <b>cr</b>ème</A> outside
+        <base href="/dir/"><base href=/no/>
+        <a href="http://[broken">x</a><a href="javascript:go()">x</a><a href="mailto:a@a.example">x</a><a name=n>x</a>
+        <a href=two><img alt="Logo"></a><map><area href=three alt=Map></map><iframe src=four></iframe><frame src=five>
+        <a href="https://www.google.com/url?q=http://user:pw@b.test/target">wrapped"""
+    assert crawl(depth=0).links.select("target", "text").rows() == [
+        (f"{A}/dir/one?x=1&y=2&copy=3", "Café crème"),
+        (f"{A}/dir/two", "Logo"),
+        (f"{A}/dir/three", "Map"),
+        (f"{A}/dir/four", ""),
+        (f"{A}/dir/five", ""),
+        (f"{B}/target", "wrapped"),
+    ]
+
+
+TITLE = "Été à la forêt, déjà très célèbre"
+PAGE = f"<title>{TITLE}</title>"
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (PAGE.encode(), {}),
+        (PAGE.encode("cp1252"), {}),
+        (f"<meta charset=utf-8>{PAGE}".encode("latin-1"), {"Content-Type": 'text/html; charset="ISO-8859-1"'}),
+        (f'<meta http-equiv=content-type content="text/html;charset=macintosh">{PAGE}'.encode("mac-roman"), {}),
+        (PAGE.encode("utf-16"), {"Content-Type": "text/html; charset=koi8-r"}),
+        (gzip.compress(PAGE.encode()), {"Content-Encoding": "gzip"}),
+        (brotli.compress(PAGE.encode()), {"Content-Encoding": "br"}),
+    ],
+)
+def test_pages_are_decoded_as_a_browser_would(web, body, headers):
+    web.pages[f"{A}/"] = Reply(body, headers=headers)
+    assert column(crawl(), "title") == {"/": TITLE}
+
+
+def test_redirects_cost_no_depth_and_meet_robots_and_scope(web):
+    web.pages = {
+        f"{A}/robots.txt": "User-agent: *\nDisallow: /private",
+        f"{A}/": redirect("https://a.example/", 301),
+        "https://a.example/": redirect("https://www.a.example/"),
+        "https://www.a.example/": links(*(f"{A}/{path}" for path in ["meta", "sneak", "leave", "reload"])),
+        f"{A}/meta": '<meta http-equiv="Refresh" content="0; URL=\'/end\'">',
+        f"{A}/reload": '<meta http-equiv="refresh" content="5; url=/reload">',
+        f"{A}/sneak": redirect("/private"),
+        f"{A}/leave": redirect(B),
+        f"{A}/end": "",
+    }
+    result = crawl()
+    assert column(result, "depth")["https://www.a.example/"] == 0
+    assert [column(result)[path] for path in ["/meta", "/end", "/reload", "/private"]] == [
+        "redirect",
+        "page",
+        "page",
+        "robots",
+    ]
+    assert column(result, "redirect")["/leave"] == f"{B}/"
+    assert result.links["target"].to_list() == [f"{A}/end", f"{A}/private", f"{B}/", f"{A}/reload"]
+    assert not web.asked("private") + web.asked(B)
+
+
+def test_loops_and_what_only_looks_like_one(web):
+    def gate(otherwise):
+        return lambda request: (
+            "in" if otherwise.headers.get("Set-Cookie", "via=1") in request.headers.get("Cookie", "") else otherwise
+        )
+
+    web.pages = {
+        f"{A}/": links("/x", "/self", "/door", "/track", "/n0", "/ever"),
+        f"{A}/x": redirect("/y"),
+        f"{A}/y": redirect("/x"),
+        f"{A}/self": gate(redirect("/self", Set_Cookie="seen=1")),
+        f"{A}/door": gate(redirect("/login")),
+        f"{A}/login": redirect("/door", Set_Cookie="via=1"),
+        f"{A}/track": redirect("/track?utm_source=x"),
+        f"{A}/track?utm_source=x": "in",
+        f"{A}/ever": redirect("/ever", Set_Cookie="again=1"),
+        **{f"{A}/n{number}": redirect(f"/n{number + 1}") for number in range(50)},
+    }
+    outcomes = column(crawl())
+    assert [outcomes[path] for path in ["/x", "/y", "/ever", "/n21"]] == ["loop"] * 4
+    assert [outcomes[path] for path in ["/self", "/door", "/track", "/login"]] == ["page", "page", "page", "redirect"]
+    assert (len(web.asked("/x")), len(web.asked("/n"))) == (1, 21)
+
+
+@pytest.mark.parametrize(
+    ("robots", "outcome", "words"),
+    [
+        ("User-agent: *\nDisallow: /\n\nUser-agent: LinkWeave\nAllow: /", "page", None),
+        ("User-agent: linkweave\nDisallow: /$", "robots", "forbids"),
+        (Reply("User-agent: *\nDisallow: /", 403), "page", None),
+        (Reply("", 429), "robots", "429"),
+        (Reply("", 503), "robots", "503"),
+        (redirect(f"{B}/rules"), "robots", "forbids"),
+        (redirect("/robots.txt"), "page", None),
+        ("User-agent: *\nDisallow: /\n" + "# padding\n" * 100_000, "robots", "forbids"),
+        ("User-agent: *\nCrawl-delay: 61", "too-slow", "Crawl-delay of 61"),
+        (None, "unreachable", "broke off"),
+    ],
+    ids=range(10),
+)
+def test_robots(web, robots, outcome, words):
+    web.pages = {f"{A}/robots.txt": robots, f"{B}/rules": "User-agent: *\nDisallow: /", f"{A}/": ""}
+    (row,) = crawl().pages.rows(named=True)
+    assert row["outcome"] == outcome
+    assert words in row["error"] if words else row["error"] is None
+    assert (f"{A}/" in web.urls()) == (outcome == "page")
+    assert column(crawl(robots=False)) == {"/": "page"}
+
+
+def test_each_host_gets_its_delay_and_holds_up_no_other(web):
+    others_done = threading.Event()
+    web.pages = {
+        f"{A}/": links("/1", "/2"),
+        f"{B}/robots.txt": "User-agent: *\nCrawl-delay: 0.3",
+        f"{B}/": links("/1"),
+        f"{B}/1": lambda _: others_done.set() or "",
+        "http://slow.test/": lambda _: Reply(status=200 if others_done.wait(20) else 500),
+    }
+    result = crawl(["http://slow.test", A, B], delay=0.1, per_host=1)
+    assert column(result)["http://slow.test/"] == "page"
+    assert min(gaps(web.asked(A))) >= 0.1
+    assert min(gaps(web.asked(B))) >= 0.3
+
+
+def test_retries_and_retry_after(web):
+    web.pages = {
+        f"{A}/": in_turn(Reply("", 429, {"Retry-After": "2"}), links("/1")),
+        f"{B}/": Reply("", 500),
+        "http://c.test/": links("/1", "/2"),
+        "http://c.test/1": Reply("", 503, {"Retry-After": "86400"}),
+    }
+    outcomes = column(crawl([A, B, "c.test"], retries=1, robots=False))
+    assert [outcomes[url] for url in ["/", "/1", f"{B}/", "http://c.test/2"]] == [
+        "page",
+        "http-error",
+        "http-error",
+        "too-slow",
+    ]
+    assert gaps(web.asked(A))[0] >= 2
+    assert (len(web.asked(f"{A}/1")), len(web.asked(B)), len(web.asked("c.test"))) == (1, 2, 2)
+
+
+def drip(_):
+    return Reply(time.sleep(0.05) or b" " for _ in range(400))
+
+
+@pytest.mark.parametrize(
+    ("path", "reply", "outcome", "words"),
+    [
+        ("/", drip, "timeout", "raise the timeout"),
+        ("/robots.txt", drip, "timeout", "robots.txt"),
+        ("/", Reply(gzip.compress(b" " * 10**7), headers={"Content-Encoding": "gzip"}), "too-large", "100000 bytes"),
+        ("/", Reply("<p>half", headers={"Content-Length": 99, "Connection": "close"}), "unreachable", "broke off"),
+        ("/", Reply("Solve this CAPTCHA", 403), "blocked", "CAPTCHA"),
+        ("/", "<title>Just a moment...</title>", "blocked", "CAPTCHA"),
+        ("/", Reply("", 404), "http-error", "404 Not Found"),
+        ("/", redirect("mailto:a@a.example"), "http-error", "not a web address"),
+    ],
+    ids=range(8),
+)
+def test_a_fault_gets_a_row_in_words(web, path, reply, outcome, words):
+    web.pages[A + path] = reply
+    with pytest.warns(lw.LinkweaveWarning, match=f"1 start page gave no page.*{words}"):
+        assert column(crawl(timeout=1, max_bytes=100_000)) == {"/": outcome}
+
+
+def test_tls_is_verified_and_a_dead_host_is_dead(web):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        result = crawl(["https://not-in-the-certificate.test", f"http://127.0.0.1:{closed.getsockname()[1]}"])
+    assert result.pages["outcome"].to_list() == ["unreachable", "tls"]
+    assert not web.requests
+
+
+def test_a_budget_is_reported(web):
+    web.pages = {f"{A}/": links(*(f"/{number}" for number in range(9))), f"{B}/": links("/1")}
+    with pytest.warns(lw.LinkweaveWarning, match=r"a\.example, with 7 known pages left"):
+        result = crawl([A, B], max_pages=3)
+    assert (result.pages.height, result.over_budget) == (5, {"a.example": 7})
+
+
+def test_private_addresses_behind_a_proxy(web):
+    with Web() as inner:
+        by_name = f"http://localhost:{inner.server_port}/"
+        web.pages = {f"{A}/": links(inner.url, by_name, "/away"), f"{A}/away": redirect(f"{inner.url}/x")}
+        scope = ["a.example", "127.0.0.1", "localhost"]
+        assert list(column(crawl(scope=scope)).values()).count("private-address") == 3
+        assert not inner.requests
+        assert not web.asked(str(inner.server_port))
+        crawl(scope=scope, allow_hosts="127.0.0.1")
+        assert f"{inner.url}/x" in inner.urls()
+
+
+@pytest.mark.parametrize("from_file", [False, True])
+def test_secrets_stay_on_their_site_and_out_of_results(web, folder, capsys, from_file):
+    (folder / "cookies.txt").write_text("# Netscape\n#HttpOnly_a.example\tFALSE\t/\tFALSE\t0\tsession\tSECRET\n")
+    web.pages = {
+        f"{A}/": Reply(links("/away", "/fail"), headers={"Set-Cookie": "wide=SECRET; Domain=example"}),
+        f"{A}/away": redirect("http://other.example/"),
+        f"{A}/fail": None,
+        "http://other.example/": "<p>Élan</p>",
+    }
+    cookies = "cookies.txt" if from_file else {"session": "SECRET"}
+    result = crawl("http://ada:SECRET@a.example/", scope=".example", cookies=cookies, warc="crawl.warc.gz")
+    assert all("session=SECRET" in r.headers["Cookie"] and r.headers["Authorization"] for r in web.asked(A))
+    assert {(r.headers["Cookie"], r.headers["Authorization"]) for r in web.asked("other.example")} == {(None, None)}
+    warc = (folder / "crawl.warc.gz").read_bytes()
+    assert (
+        "SECRET"
+        not in result.pages.write_csv()
+        + result.links.write_csv()
+        + capsys.readouterr().err
+        + gzip.decompress(warc).decode()
+    )
+
+    records = ArchiveIterator(io.BytesIO(warc))
+    bodies = {r.rec_headers["WARC-Target-URI"]: r.content_stream().read() for r in records if r.rec_type == "response"}
+    assert list(bodies) == [f"{A}/", f"{A}/away", "http://other.example/"]
+    assert bodies["http://other.example/"].decode() == "<p>Élan</p>"
+
+
+def test_inside_an_event_loop_an_interrupt_returns_what_there_is(web):
+    release = threading.Event()
+    web.pages = {f"{A}/": links("/1", "/2"), f"{A}/1": lambda _: _thread.interrupt_main() or (release.wait(20) and "")}
+
+    async def cell():
+        return crawl()
+
+    loop = asyncio.new_event_loop()
+    result = loop.run_until_complete(cell())
+    loop.close()
+    release.set()
+    assert (result.interrupted, column(result), result.links.height) == (True, {"/": "page"}, 2)
+
+
+def test_short_links_in_a_crawl_are_resolved_once(web):
+    """The test proxy plays the shortener, as it does every host."""
+    web.pages = {
+        f"{A}/": links("http://bit.ly/x", "/1"),
+        f"{A}/1": links("http://bit.ly/x"),
+        "http://bit.ly/x": redirect(B),
+    }
+    assert crawl().links["target"].to_list() == [f"{B}/", f"{A}/1", f"{B}/"]
+    assert (len(web.asked("bit.ly/x")), web.asked(B)) == (1, [])
+
+
+def test_resolve_goes_on_from_its_cache(web, folder):
+    short = "http://short.test"
+    web.pages = {
+        f"{short}/1": redirect("/2"),
+        f"{short}/2": redirect(f"{A}/end"),
+        f"{short}/3": in_turn(Reply("", 500), redirect(B)),
+    }
+    options = {"shorteners": "short.test", "cache": "cache.tsv", "delay": 0, "retries": 0, "robots": False}
+    urls = pl.Series("url", ["short.test/1", None, "N/A", f"{short}/3", f"{short}/1?utm_source=x", A])
+    with pytest.warns(lw.LinkweaveWarning, match=r"1 short link not resolved: .*/3 \(500"):
+        assert lw.resolve(urls, **options).to_list() == [f"{A}/end", None, "N/A", f"{short}/3", f"{A}/end", A]
+    with (folder / "cache.tsv").open("a") as cache:
+        cache.write(f"{short}/3\thttp://half")
+    assert lw.resolve(urls, **options)[3] == lw.resolve(f"{short}/3", **options) == f"{B}/"
+    assert sorted(web.urls()) == [f"{short}/{number}" for number in (1, 2, 3, 3)]
+
+    (folder / "mine.csv").write_text("url\n")
+    with pytest.raises(lw.InputError, match="not a cache"):
+        lw.resolve(urls, cache="mine.csv")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"urls": [A, "N/A"]}, "row 1: cannot read the start page"),
+        ({"depth": -1}, "depth must be from 0"),
+        ({"user_agent": "a\r\nX: y"}, "one line"),
+        ({"cookies": {"a": "b\r\nX: y"}}, "cookie"),
+        ({"urls": [A, B], "cookies": {"a": "b"}}, "several sites"),
+        ({"browser": "always", "chromium": "no-such-chromium"}, "apt install chromium"),
+    ],
+)
+def test_bad_arguments_request_nothing(web, options, message):
+    with pytest.raises(lw.LinkweaveError, match=message):
+        crawl(**options)
+    assert not web.requests
+
+
+def test_the_command(web, command):
+    web.pages = {f"{A}/": "<title>=1+1</title>" + links("/1"), f"{A}/1": ""}
+    result = command(
+        "crawl", "seeds.csv", "--delay", 0, "--links", "links.csv", files={"seeds.csv": f"name;URL\nA;{A}\n"}
+    )
+    assert [(row["url"], row["title"]) for row in csv.DictReader(io.StringIO(result.stdout))] == [
+        (f"{A}/", "'=1+1"),
+        (f"{A}/1", ""),
+    ]
+    assert result.stderr == "2 pages and 1 link\n"
+    assert command("rank", "links.csv", "--top", 1).stdout.splitlines()[1].startswith(f"{A}/1,")
+    assert (
+        command("crawl", A, "--depth", 0, "--no-robots", "--links", "-").stdout
+        == f"source,target,text\n{A}/,{A}/1,link\n"
+    )

@@ -1,0 +1,216 @@
+//! Crawling from start pages into tables, and resolving a column of short links.
+
+mod resolve;
+mod tables;
+
+use std::io;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use linkweave_crawl_core::{self as core, Cookies, Crawled, Crawler, Options, Policy, Response, Tally, Url, Warc};
+use linkweave_linkgraph::Progress;
+use linkweave_prefix_trie::UrlMatcher;
+
+use crate::job::{Cases, counted, grouped};
+use crate::join::Entities;
+use crate::table::{Input, Output, Role, Table, as_text};
+use crate::{Error, Job, Result};
+pub use resolve::{Resolved, resolve};
+
+/// Cookies that the user brings.
+#[derive(Clone, Default)]
+pub enum UserCookies {
+    /// None.
+    #[default]
+    None,
+    /// A cookies.txt.
+    File(PathBuf),
+    /// Names and values, for the start pages' hosts.
+    Pairs(Vec<(String, String)>),
+}
+
+/// How to crawl.
+#[derive(Clone, Default)]
+pub struct CrawlOptions {
+    /// Depth, pace, limits and rendering.
+    pub crawler: Options,
+    /// What may be fetched; else the start pages' hosts, with their subdomains.
+    pub scope: Option<Arc<Entities>>,
+    /// Replaces the crawler's own.
+    pub cookies: UserCookies,
+    /// A file for every response, as WARC, gzipped if its name ends in `.gz`.
+    pub warc: Option<PathBuf>,
+}
+
+/// What a crawl found.
+#[derive(Debug, Clone)]
+pub struct Crawl {
+    /// A row for each URL tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`, `title`,
+    /// `rendered`, `fetched_at`.
+    pub pages: Table,
+    /// `source`, `target`, `text`. A target is where the link's recorded redirects end.
+    pub links: Table,
+    /// The sites that a budget cut short, each with how many known pages were left.
+    pub over_budget: Vec<(String, usize)>,
+    /// Whether the job was cancelled before the crawl was done.
+    pub interrupted: bool,
+    /// The counts, in one line.
+    pub summary: String,
+}
+
+/// The start pages in a table's column of URLs.
+pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<Url>> {
+    let role = Role::new(
+        "the start pages",
+        column,
+        &[&["url", "urls", "link", "startpage", "seed"], &["homepage", "website", "site"]],
+    )
+    .of_urls();
+    let reader = input.open(&[role], job)?;
+    let column = reader.layout.find(role)?;
+    let loaded = reader.load(job)?;
+    let cells = as_text(loaded.table.to_batch()?.column(column))?;
+    let filled = cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty());
+    // The cell is not shown, since it may hold a password.
+    let unreadable =
+        |row, cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
+    filled
+        .map(|(row, cell)| {
+            linkweave_lru::parse(cell).map(linkweave_lru::unwrapped).map_err(|cause| unreadable(row, cause))
+        })
+        .collect()
+}
+
+/// Crawls from these pages. If the job is cancelled, it gives what it has.
+pub fn crawl(start_pages: &[Url], options: CrawlOptions, job: &Job) -> Result<Crawl> {
+    let CrawlOptions { mut crawler, scope, cookies, warc } = options;
+    crawler.cookies = cookies.read(start_pages)?;
+    let own_sites = UrlMatcher::new(start_pages.iter().map(|url| url.origin().ascii_serialization()));
+    let own_sites = own_sites.map_err(|error| Error::Argument(error.to_string()))?;
+    let scope = scope.as_deref().map_or(&own_sites, Entities::matcher);
+
+    let mut file = warc.as_deref().map(Output::plain_file).transpose()?;
+    let gzip = warc
+        .as_ref()
+        .is_some_and(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")));
+    let warc_error = |error| Error::io(warc.clone().unwrap_or_default().display(), error);
+    let writer = file.as_mut().map(|file| Warc::new(file, gzip)).transpose().map_err(warc_error)?;
+
+    let mut policy = InScope { scope, warc: writer, warc_fault: None, pace: Pace::new("crawling", job) };
+    let crawled = Crawler::new(crawler).run(start_pages, &mut policy)?;
+    policy.warc_fault.map_or(Ok(()), |error| Err(warc_error(error)))?;
+    file.map(Output::finish).transpose()?;
+
+    let over_budget: Vec<_> = crawled.over_budget().into_iter().map(|(site, count)| (site.to_owned(), count)).collect();
+    warn_of_gaps(&crawled, start_pages, &over_budget, job);
+    let (pages, links) = (tables::pages(&crawled)?, tables::links(&crawled)?);
+    Ok(Crawl { summary: summary(&crawled, links.len()), pages, links, over_budget, interrupted: crawled.stopped })
+}
+
+impl UserCookies {
+    fn read(&self, start_pages: &[Url]) -> Result<Cookies> {
+        let mut cookies = Cookies::default();
+        match self {
+            Self::None => {}
+            Self::File(path) => {
+                let bytes = std::fs::read(path).map_err(|error| Error::io(path.display(), error))?;
+                cookies = Cookies::from_netscape(&encoding_rs::UTF_8.decode(&bytes).0)
+                    .map_err(|error| Error::input(path.display(), error))?;
+            }
+            Self::Pairs(pairs) => {
+                let mut sites = start_pages.iter().map(linkweave_lru::site);
+                if sites.next().is_some_and(|first| sites.any(|site| site != first)) {
+                    let message =
+                        "with start pages on several sites, give cookies as a cookies.txt, which says whose each is";
+                    return Err(Error::Argument(message.into()));
+                }
+                start_pages
+                    .iter()
+                    .try_for_each(|url| pairs.iter().try_for_each(|(name, value)| cookies.add(url, name, value)))?;
+            }
+        }
+        Ok(cookies)
+    }
+}
+
+/// Shows a crawl's progress on a job, and stops it when that is cancelled.
+struct Pace<'a> {
+    progress: &'a Progress,
+}
+
+impl<'a> Pace<'a> {
+    fn new(step: &str, job: &'a Job) -> Self {
+        // If it is cancelled already, the first tick will tell.
+        let _ = job.progress().begin(step, "URLs", None);
+        Self { progress: job.progress() }
+    }
+
+    fn tick(&self, tally: Tally) -> ControlFlow<()> {
+        let going = self.progress.set(tally.done as u64, (tally.done + tally.waiting) as u64);
+        going.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+    }
+}
+
+struct InScope<'a> {
+    scope: &'a UrlMatcher,
+    warc: Option<Warc<&'a mut Output>>,
+    warc_fault: Option<io::Error>,
+    pace: Pace<'a>,
+}
+
+impl Policy for InScope<'_> {
+    fn in_scope(&self, url: &Url) -> bool {
+        self.scope.find(url.as_str()).is_some()
+    }
+
+    fn received(&mut self, url: &Url, response: &Response) {
+        self.warc_fault = self.warc_fault.take().or_else(|| self.warc.as_mut()?.add(url, response).err());
+    }
+
+    fn tick(&mut self, tally: Tally) -> ControlFlow<()> {
+        if self.warc_fault.is_some() { ControlFlow::Break(()) } else { self.pace.tick(tally) }
+    }
+}
+
+/// Says what would make a crawl look smaller than its sites are.
+fn warn_of_gaps(crawled: &Crawled, start_pages: &[Url], over_budget: &[(String, usize)], job: &Job) {
+    let mut cut = Cases::default();
+    over_budget
+        .iter()
+        .for_each(|(site, count)| cut.add(|| format!("{site}, with {} left", counted(*count as u64, "known page"))));
+    cut.report(job, "the crawl", "site", "cut short by the page budget");
+
+    let (frontier, mut fruitless) = (&crawled.frontier, Cases::default());
+    let visits: hashbrown::HashMap<_, _> = crawled.visits.iter().map(|visit| (visit.page, visit)).collect();
+    for page in start_pages
+        .iter()
+        .filter_map(|url| frontier.find(linkweave_lru::page_url(core::without_credentials(url.clone())).as_str()))
+    {
+        let (url, end) = (frontier.url(page), crawled.destination(page));
+        match visits.get(&end).map(|visit| &visit.error) {
+            Some(Some(error)) => fruitless.add(|| format!("{url} ({error})")),
+            None if frontier.reach(end) == core::Reach::Outside => {
+                fruitless
+                    .add(|| format!("{url} (it redirects to {}, which is out of scope or a file)", frontier.url(end)));
+            }
+            _ => {}
+        }
+    }
+    fruitless.report(job, "the crawl", "start page", "gave no page");
+}
+
+fn summary(crawled: &Crawled, links: usize) -> String {
+    let mut outcomes = std::collections::BTreeMap::<_, u64>::new();
+    crawled.visits.iter().for_each(|visit| *outcomes.entry(visit.outcome.name()).or_default() += 1);
+    let pages = outcomes.remove("page").unwrap_or(0);
+    let others: Vec<_> = outcomes.into_iter().map(|(outcome, count)| format!("{} {outcome}", grouped(count))).collect();
+    let mut summary = format!("{} and {}", counted(pages, "page"), counted(links as u64, "link"));
+    summary.extend((!others.is_empty()).then(|| format!("; other URLs tried: {}", others.join(", "))));
+    summary.extend(
+        crawled
+            .stopped
+            .then(|| format!("; interrupted with {} to go", counted(crawled.frontier.unfinished() as u64, "URL"))),
+    );
+    summary
+}

@@ -1,0 +1,41 @@
+//! Keeping text from the web from running as a formula in a spreadsheet.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, LargeStringArray};
+
+use super::{Table, as_text, is_text};
+use crate::Result;
+
+/// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
+fn is_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()
+}
+
+/// The column with an apostrophe before each formula; or, to undo that, without.
+pub(crate) fn guard_formulas(column: &ArrayRef, guarded: bool) -> Result<ArrayRef> {
+    if !is_text(column.data_type()) {
+        return Ok(column.clone());
+    }
+    let change = |text: &str| match (is_formula(text), guarded) {
+        (true, true) => format!("'{text}"),
+        (true, false) => text.strip_prefix('\'').unwrap_or(text).to_owned(),
+        (false, _) => text.to_owned(),
+    };
+    Ok(Arc::new(
+        as_text(column)?.iter().map(|text| (!text.is_empty()).then(|| change(text))).collect::<LargeStringArray>(),
+    ))
+}
+
+impl Table {
+    /// The table with an apostrophe before each text that a spreadsheet would run as a formula.
+    pub fn with_formulas_as_text(&self) -> Result<Self> {
+        let batch = self.to_batch()?;
+        let columns = self.schema.fields().iter().zip(batch.columns());
+        Self::from_columns(
+            columns
+                .map(|(field, column)| Ok((field.name().as_str(), guard_formulas(column, true)?)))
+                .collect::<Result<Vec<_>>>()?,
+        )
+    }
+}
