@@ -30,7 +30,8 @@ impl Links {
 
 #[inline]
 fn check(weight: f64) -> Result<(), Error> {
-    if weight.is_finite() && weight >= 0.0 { Ok(()) } else { Err(Error::BadWeight(weight)) }
+    // Far enough below the largest float that no sum of weights overflows.
+    if (0.0..=1e100).contains(&weight) { Ok(()) } else { Err(Error::BadWeight(weight)) }
 }
 
 /// Collects the nodes and links of a [`Graph`].

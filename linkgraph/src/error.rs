@@ -2,8 +2,8 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A weight is negative, infinite or not a number.
-    #[error("a weight must be a finite number, zero or more, not {0}")]
+    /// A weight is negative, huge or not a number.
+    #[error("a weight must be a number from 0 to 1e100, not {0:?}")]
     BadWeight(f64),
     /// An option is out of range.
     #[error("{0}")]

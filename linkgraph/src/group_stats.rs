@@ -48,7 +48,7 @@ pub struct GroupPair {
     pub observed: f64,
     /// The links that there would be if each node kept its degrees and linked at random.
     pub expected: f64,
-    /// Observed links over the number of pairs of distinct nodes that could have one.
+    /// Links between distinct nodes, over the number of pairs that could have one.
     pub density: f64,
 }
 
@@ -64,9 +64,12 @@ impl Graph {
         if groups.len() <= MAX_GROUPS_FOR_ALL_PAIRS {
             observed.extend((0..count).flat_map(|source| (0..count).map(move |target| ((source, target), 0.0))));
         }
+        let mut self_links = vec![0.0; groups.len()];
         for link in self.links() {
             let pair = (group_of[link.source as usize], group_of[link.target as usize]);
-            *observed.entry(pair).or_default() += if weighted { link.weight } else { 1.0 };
+            let amount = if weighted { link.weight } else { 1.0 };
+            *observed.entry(pair).or_default() += amount;
+            self_links[pair.0 as usize] += if link.source == link.target { amount } else { 0.0 };
         }
         let mut observed: Vec<_> = observed.into_iter().collect();
         observed.sort_unstable_by_key(|&(pair, _)| pair);
@@ -85,7 +88,14 @@ impl Graph {
         let pairs = observed.into_iter().map(|((source, target), observed)| {
             let (from, to) = (&groups[source as usize], &groups[target as usize]);
             let possible = from.size as f64 * (to.size as f64 - f64::from(source == target));
-            GroupPair { source, target, observed, expected: expected(from, to), density: ratio(observed, possible) }
+            let between_nodes = observed - if source == target { self_links[source as usize] } else { 0.0 };
+            GroupPair {
+                source,
+                target,
+                observed,
+                expected: expected(from, to),
+                density: ratio(between_nodes, possible),
+            }
         });
         let modularity = ratio(groups.iter().map(|group| group.inside - expected(group, group)).sum(), total);
         GroupStats { pairs: pairs.collect(), groups, modularity }

@@ -73,6 +73,19 @@ fn records_never_merge_by_accident() {
 }
 
 #[test]
+fn records_that_share_a_local_occurrence_id_stay_apart() {
+    let links = links_of("", &["occurrenceID", "catalogNumber"], b",7,x\n,7,y", &LinkOptions::new());
+    assert_eq!(links.unwrap(), ["7 refers x", "A#row=2 refers y"]);
+}
+
+#[test]
+fn a_stray_quote_swallows_no_record() {
+    let links =
+        links_of("", &["catalogNumber", "locality"], b"0,W,a\n1,X,\"abc\n2,Y,d\n3,Z,\"e\"\n", &LinkOptions::new());
+    assert!(links.unwrap_err().to_string().starts_with("./o.txt, line 2: a stray quote"));
+}
+
+#[test]
 fn options_name_the_term_and_qualify_codes() {
     let options = LinkOptions::new().term_as_relation(true).qualify_codes(true);
     let links =
@@ -126,7 +139,7 @@ fn every_packing_reads_alike() {
 fn with_no_descriptor_the_header_names_the_terms() {
     for data in [
         &b"OCCURRENCEID\tdwc:catalognumber\no1\t\"7\n"[..],
-        b"Specimens;\r\noccurrenceID;catalogNumber\r\no1;\"\"\"7\"\r\n",
+        b"Specimens, 2026\r\nOccurrence ID;\"a;b\";catalog_number\r\no1;;\"\"\"7\"\r\n",
     ] {
         let archive = folder(&[("eml.xml", b""), ("data.csv", data)]);
         assert_eq!(links_at(archive.path(), &LinkOptions::new()).unwrap(), ["o1 refers \"7"]);

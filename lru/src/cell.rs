@@ -9,7 +9,7 @@ const MAX_HOST_BYTES: usize = 253;
 /// Splits a cell into the prefixes that it holds.
 ///
 /// With no `separator`, white space splits, and so do `|`, `,` and `;`; but inside a path those three
-/// split only before a scheme or a host under a real suffix. LRUs are never split at their own `|`.
+/// split only before a scheme, a host under a real suffix, an address or the end. LRUs are never split at their own `|`.
 ///
 /// ```
 /// let cell = "spiegel.de/0,1518,826540,00.html,lemonde.fr; s:http|h:fr|h:lefigaro|";
@@ -65,14 +65,15 @@ fn prefix_length(text: &str) -> usize {
     text.len()
 }
 
-/// Whether a new prefix comes after these separators.
+/// Whether a new prefix, or the end of the cell, comes after these separators.
 fn begins_prefix(text: &str) -> bool {
     let text = text.trim_start_matches(is_separator);
     let has_start = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
-    if has_start("http://") || has_start("https://") || has_start("s:http") {
+    if text.is_empty() || has_start("http://") || has_start("https://") || has_start("s:http") {
         return true;
     }
     let host = text.split(|c| is_separator(c) || matches!(c, '/' | '?' | '#' | ':')).next().unwrap_or_default();
     let well_formed = host.len() <= MAX_HOST_BYTES && host.chars().all(|c| c.is_alphanumeric() || "-._*".contains(c));
-    well_formed && host.trim_end_matches('.').contains('.') && has_real_suffix(&host.to_lowercase())
+    host.parse::<std::net::Ipv4Addr>().is_ok()
+        || well_formed && host.trim_end_matches('.').contains('.') && has_real_suffix(&host.to_lowercase())
 }

@@ -173,7 +173,9 @@ pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
 fn without_locale(host: &str, known: Option<Known>) -> &str {
     match known {
         Some(known) if known.site.locale_subdomains => match known.subdomain(host).as_bytes() {
-            [_, _, b'-', _, _] => &host[6..],
+            label @ ([_, _] | [_, _, b'-', _, _] | b"web" | b"touch" | b"mbasic") if label != b"lm" => {
+                &host[label.len() + 1..]
+            }
             _ => host,
         },
         _ => host,

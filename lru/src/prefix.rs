@@ -99,6 +99,7 @@ fn as_url(text: &str) -> Result<(Cow<'_, str>, bool), Error> {
         let lru: Lru = text.parse()?;
         return Ok((lru.to_url()?.into(), !lru.has_scheme()));
     }
+    let text = text.strip_suffix("/*").unwrap_or(text);
     let (scheme, address) = match text.split_once("://") {
         Some((scheme, address)) if scheme.bytes().all(|b| b.is_ascii_alphabetic()) => (Some(scheme), address),
         _ => (None, text),

@@ -17,7 +17,7 @@ pub(crate) struct Site {
     pub has_accounts: bool,
     /// `/#!/` starts a path.
     pub hashbang_paths: bool,
-    /// Subdomains such as `fr-fr` only choose a language.
+    /// Subdomains such as `fr-fr` and `touch` only choose a language or a device.
     pub locale_subdomains: bool,
     /// Its paths redirect to addresses that only a request can tell.
     pub shortens: bool,

@@ -127,6 +127,7 @@ fn cells() {
         ("a.fr/x y,b.fr + c.fr", Some("+"), &["a.fr/x y,b.fr", "c.fr"]),
         ("a.fr/x,b.fr", Some(""), &["a.fr/x,b.fr"]),
         (" | ", None, &[]),
+        ("a.fr/x;192.0.2.1/y| ", None, &["a.fr/x", "192.0.2.1/y"]),
     ];
     for &(cell, separator, expected) in cases {
         assert_eq!(split_prefixes(cell, separator), expected);

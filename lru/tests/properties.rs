@@ -69,7 +69,7 @@ fn normalizing_is_stable_and_keeps_the_page() {
         };
         assert_eq!(normalize(&clean).as_ref(), Ok(&clean), "{url:?}");
         // As a prefix, a fragment counts and a leading dot means a whole domain.
-        if !url.contains('#') && !url.contains("%23") && !clean.contains("://.") {
+        if !url.contains('#') && !url.contains("%23") && !clean.contains("://.") && !clean.ends_with("/*") {
             let prefix = |text: &str| Prefix::new(text, Rules::default());
             assert_eq!(prefix(parse(&url).unwrap().as_str()), prefix(&clean), "{url:?}");
         }

@@ -43,6 +43,7 @@ fn corners_of_the_rules() {
         (DEFAULT, "http://127.0.0.1", "http://2130706433/", Some(0)),
         (DEFAULT, "gov.uk/a", "https://www.gov.uk/a", None),
         (DEFAULT, "a.www.ada.github.io www.github.io", "https://m.www.github.io", Some(1)),
+        (DEFAULT, "facebook.com/ada/*", "https://web.facebook.com/Ada/1", Some(0)),
         (DEFAULT, "m.me", "https://about.me", None),
         (DEFAULT, "www.tumblr.com", "https://tumblr.com/about", Some(0)),
         (DEFAULT, "tumblr.com www.tumblr.com", "https://m.tumblr.com/about", Some(1)),

@@ -98,6 +98,7 @@ def test_from_links():
     with pytest.warns(lw.LinkweaveWarning, match="1 row skipped .* row 4"):
         assert lw.Graph.from_links(pd.DataFrame(links), link_rel="x").links().rows() == [("a", "b", 2), ("b", "b", 1)]
     assert lw.Graph.from_links([(1, 2, 0.5), (1, 2, 1)]).links().rows() == [(1, 2, 1.5)]
+    assert len(lw.Graph.from_links([(2**60, 1), (2**60 + 1, 1), (1.5, 1)])) == 4
     assert lw.Graph.from_links([(1, 2, 5)], weight=False).links().rows() == [(1, 2, 1)]
     assert lw.Graph.from_links(pd.DataFrame({"from": [1.0], "to": [1]})).nodes().height == 1
 
@@ -146,6 +147,7 @@ def test_group_by(capsys):
     [
         (lambda graph: graph.pagerank(damping=1), "below 1"),
         (lambda graph: graph.pagerank(top=-1), "top must be 0 or more"),
+        (lambda _: lw.Graph.from_links({"from": [2.0**60], "to": [1]}), "lost digits"),
         (lambda graph: graph.subgraph([1, 999]), 'no node "999"'),
         (lambda graph: graph.group_stats("colour"), '"side", "indegree"'),
         (lambda graph: graph.without_hubs(1, by="side"), "not a number"),

@@ -62,6 +62,15 @@ def test_pandas_index_and_types_stay():
     assert joined["mixed"].tolist() == [2.5, 1]
 
 
+def test_results_are_at_home_in_their_library():
+    media = pl.DataFrame({"url": ["a.fr"], "tags": [["x"]], "side": pl.Series(["l"], dtype=pl.Categorical)})
+    assert lw.url_join(pa.table({"url": ["a.fr"]}), media).take([0, 0]).num_rows == 2
+    posts = duckdb.sql("""select 'a.fr' as url, uuid() as "the ""id", 'x'::enum('x', 'y') as kind, 1::hugeint as n""")
+    assert lw.url_join(posts, media).types[:4] == posts.types
+    odd = pd.DataFrame({"url": ["a.fr/\ud800"], "other": [{1: 2}]}, dtype=object)
+    assert lw.url_join(odd, {"a.fr": "A"})["value"].tolist() == ["A"]
+
+
 def test_order_holds_across_threads():
     left = pl.select(n=pl.int_range(200_000)).with_columns(url=pl.format("{}.fr", pl.col("n") % 3))
     for table in (left, left.to_arrow()):

@@ -22,6 +22,7 @@ TABLE = {"site": ["a.fr", "a.fr/x", "b.fr"], "media": ["A", "AX", "A"]}
         (lambda: lw.Matcher(pl.DataFrame(TABLE), id="media"), ["AX", "A", None, None]),
         (lambda: lw.Matcher(pd.DataFrame(TABLE)), [1, 0, None, None]),
         (lambda: lw.Matcher(TABLE, prefix="SITE", id="media", strict=True), ["AX", "A", None, None]),
+        (lambda: lw.Matcher(TABLE), [1, 0, None, None]),
         (lambda: lw.Matcher([]), [None] * 4),
     ],
 )

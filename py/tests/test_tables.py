@@ -45,6 +45,27 @@ def test_a_list_keeps_its_commas(folder, header):
     assert read(folder, header + "\n".join(urls)).to_series().to_list() == urls
 
 
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("kompas.id\ndetik.com\n", ("kompas.id",)),
+        ("a.example\nb.example\n", ("a.example",)),
+        ("tweet.link\nhttp://b.fr\n", ("http://b.fr",)),
+        ("expanded,place.city\nhttp://b.fr,Paris\n", ("http://b.fr", "Paris")),
+        ("id,tweet\n1,hello\n2,link\n3,b.fr\n4,b.fr\n5,b.fr\n", ("1", "hello")),
+        ('url\ttext\nb.fr\t"Hi" she said\n', ("b.fr", '"Hi" she said')),
+    ],
+)
+def test_the_first_row_of_data_is_kept_whole(folder, content, first):
+    (folder / "posts.csv").write_text(content)
+    assert lw.url_join("posts.csv", ["a.fr"], how="anti").row(0) == first
+
+
+def test_weights_as_saved_in_europe(folder):
+    (folder / "links.csv").write_text("source;target;weight\na;b;1.200\na;c;2,5\n")
+    assert lw.Graph.from_links("links.csv").links()["weight"].to_list() == [1200, 2.5]
+
+
 def test_parquet_keeps_types_and_xlsx_gives_hyperlinks(folder):
     pl.DataFrame({"n": [7], "url": ["a.fr"]}).write_parquet("posts.parquet")
     assert lw.url_join("posts.parquet", ["a.fr"], how="semi").rows() == [(7, "a.fr")]
@@ -52,7 +73,7 @@ def test_parquet_keeps_types_and_xlsx_gives_hyperlinks(folder):
     book = openpyxl.Workbook()
     for row in [["Our media"], [], ["n", "site", "note"], [7, "The A"], ["008", "N/A", "two\nlines"], [9, "none"]]:
         book.active.append(row)
-    book.active["B4"].hyperlink = "https://a.fr/"
+    book.active["A4"].hyperlink = book.active["B4"].hyperlink = "https://a.fr/"
     book.save("media.xlsx")
     with pytest.warns(lw.LinkweaveWarning, match='row 5, "N/A".* row 6, "none"'):
         assert lw.url_join(["a.fr"], "media.xlsx").rows() == [("a.fr", "7", "https://a.fr/", None)]
@@ -79,6 +100,7 @@ MANY = "id,url\n" + "1,http://a.fr/a-long-enough-path\n" * 50_000
         ('id,url\n1,"a.fr\n2,b.fr\n3,"c.fr"\n', "line 2: a quote opens here"),
         (MANY.encode() + b"2,a.fr/\xe9\n", "line 50002: the text is not UTF-8"),
         (gzip.compress(MANY.encode())[:-20], "posts.csv: the file is truncated"),
+        ('id\ttext\turl\n2\t"open\ta.fr\n4\tclose"\ta.fr\n', "line 2: a quote opens here"),
         (CLEAN.encode("utf-16-le"), "UTF-16"),
         (b"PAR1 and no more", "truncated or damaged"),
         (b"PK\x03\x04 and no more", "not a whole xlsx"),

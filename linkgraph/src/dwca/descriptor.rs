@@ -6,6 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::container::Container;
+use super::terms;
 use crate::Error;
 use crate::xml::{Element, walk};
 
@@ -155,23 +156,24 @@ fn from_header(name: &str, file: &mut dyn Read) -> Result<Table, Error> {
     let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&sample);
 
     let terminator = if text.contains('\n') { '\n' } else { '\r' };
-    // Term names hold none of these signs, so the header is the first line that has one.
+    // Term names hold none of these signs, which tells the header from a title, and gives the delimiter.
     let is_delimiter = |c| matches!(c, '\t' | ',' | ';' | '|');
-    let names_in = |line: &str| line.split(is_delimiter).filter(|name| !name.trim().is_empty()).count();
-    let mut lines = text.split(terminator).enumerate();
+    let mut lines = text.split(terminator).enumerate().filter(|(_, line)| !line.trim().is_empty()).take(20);
     let header = lines
         .clone()
-        .take(20)
-        .find(|(_, line)| names_in(line) > 1)
-        .or_else(|| lines.find(|(_, line)| names_in(line) > 0));
-    let (above, header) = header.ok_or_else(|| Error::malformed(name, "the file is empty"))?;
+        .find(|(_, line)| line.split(is_delimiter).any(|name| terms::is_telling(name.trim().trim_matches('"'))));
+    let (above, header) = header.ok_or_else(|| {
+        let first: String = lines.next().map_or("nothing", |(_, line)| line.trim()).chars().take(200).collect();
+        Error::malformed(
+            name,
+            format!("there is no meta.xml, and no header names a Darwin Core term; the file begins with {first:?}"),
+        )
+    })?;
     let delimiter = header.chars().find(|&c| is_delimiter(c)).unwrap_or('\t');
-    let field = |(index, term): (usize, &str)| Field {
-        term: term.trim().trim_matches('"').to_owned(),
-        index: Some(index),
-        ..Field::default()
-    };
-    let fields: Vec<_> = header.split(delimiter).enumerate().map(field).collect();
+    let names = csv::ReaderBuilder::new().delimiter(delimiter as u8).from_reader(header.as_bytes()).headers().cloned();
+    let field =
+        |(index, term): (usize, &str)| Field { term: term.trim().to_owned(), index: Some(index), ..Field::default() };
+    let fields: Vec<_> = names.map_err(|error| Error::malformed(name, error))?.iter().enumerate().map(field).collect();
     // GBIF's tab-separated downloads quote nothing, and their cells do begin with stray quotes.
     let quote = (delimiter != '\t' || header.starts_with('"')).then_some(b'"');
     Ok(Table {

@@ -1,8 +1,9 @@
 //! From records to links.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use hashbrown::HashSet;
+use hashbrown::{DefaultHashBuilder, HashSet};
 
 use super::descriptor::{Field, Table};
 use super::rows::{Row, for_each_row};
@@ -34,6 +35,11 @@ impl LinkOptions {
     /// The terms whose values are linked to, as URIs or short names.
     pub fn terms(self, terms: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { terms: terms.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Whether the terms are the [`DEFAULT_TERMS`].
+    pub fn has_default_terms(&self) -> bool {
+        self.terms == DEFAULT_TERMS
     }
 
     /// Whether a link's relation is its term's short name, rather than `refers`.
@@ -92,7 +98,7 @@ struct Wanted<'a> {
 impl Archive {
     /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.
     ///
-    /// A record with no identifier takes its `occurrenceID`, or else `archive#row=N`. A link from a
+    /// A record with no identifier takes its `occurrenceID`, unless that is local and taken, or else `archive#row=N`. A link from a
     /// record to its own identifier is dropped.
     pub fn links<E: From<Error>>(
         &self,
@@ -106,6 +112,7 @@ impl Archive {
             Report { absent_terms: options.terms.iter().filter(is_absent).cloned().collect(), ..Report::default() };
         // Costs a second reading and memory, so it waits for a reference that needs it.
         let mut local_ids = None;
+        let (mut borrowed, hasher) = (HashSet::new(), DefaultHashBuilder::default());
         for (position, table) in self.tables.iter().enumerate() {
             let (is_core, wanted) = (position == 0, table.wanted(options));
             if !is_core && wanted.is_empty() {
@@ -114,8 +121,10 @@ impl Archive {
             let fallback = table.field("occurrenceID").filter(|_| is_core);
             for_each_row(&self.container, table, progress, |row| -> Result<(), E> {
                 report.records += u64::from(is_core);
-                let id = record_id(row, table, fallback)?;
-                let start = match id {
+                let (id, is_borrowed) = record_id(row, table, fallback)?;
+                // A download that gathers many datasets has the same local occurrenceID for different records.
+                let is_taken = is_borrowed && !terms::is_global(id) && !borrowed.insert(hasher.hash_one(id));
+                let start = match if is_taken { "" } else { id } {
                     "" if is_core => format!("{}#row={}", self.name, report.records).into(),
                     "" => {
                         report.orphans += 1;
@@ -169,11 +178,12 @@ impl Archive {
     }
 }
 
-fn record_id<'a>(row: &'a Row<'_>, table: &Table, fallback: Option<&Field>) -> Result<&'a str, Error> {
+/// The record's identifier, and whether that is borrowed from the fallback.
+fn record_id<'a>(row: &'a Row<'_>, table: &Table, fallback: Option<&Field>) -> Result<(&'a str, bool), Error> {
     match row.cell(table.id)? {
         // Not the field's default, which would give many records one identifier.
-        "" => row.cell(fallback.and_then(|field| field.index)),
-        id => Ok(id),
+        "" => Ok((row.cell(fallback.and_then(|field| field.index))?, true)),
+        id => Ok((id, false)),
     }
 }
 

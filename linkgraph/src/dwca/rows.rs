@@ -108,6 +108,13 @@ fn read_file<E: From<Error>>(
                 false => Err(failure(line + 1 - breaks_inside(), &"a quote opens here and never closes").into()),
             };
         }
+        if dialect.quote.is_some() && is_several_rows(&cells, dialect.delimiter) {
+            return Err(failure(
+                line - breaks_inside(),
+                &"a stray quote here runs on over the next rows: remove it, or set fieldsEnclosedBy=\"\"",
+            )
+            .into());
+        }
         let row = Row { cells: &cells, location, line };
         if cells.as_slice().trim_ascii().is_empty() {
             continue;
@@ -130,6 +137,15 @@ fn read_file<E: From<Error>>(
         }
     }
     Ok(())
+}
+
+/// Whether a row spans lines that each have a whole row's delimiters.
+fn is_several_rows(cells: &ByteRecord, delimiter: u8) -> bool {
+    if !cells.as_slice().contains(&b'\n') || cells.len() < 3 {
+        return false;
+    }
+    let written = cells.iter().collect::<Vec<_>>().join(&delimiter);
+    written.split(|&byte| byte == b'\n').all(|line| line.split(|&byte| byte == delimiter).count() == cells.len())
 }
 
 /// Reports progress, and stops a row that never ends before it fills the memory.

@@ -41,12 +41,22 @@ pub(super) fn short_name(term: &str) -> &str {
     term.rsplit(['/', '#', ':']).next().unwrap_or(term).trim()
 }
 
-/// Two URIs must be the same but for their scheme; otherwise short names are compared. Case never counts.
+/// Two URIs must be the same but for their scheme; otherwise short names are compared. Case and spaces never count.
 pub(super) fn same(a: &str, b: &str) -> bool {
     match (a.split_once("://"), b.split_once("://")) {
         (Some((_, a)), Some((_, b))) => a.eq_ignore_ascii_case(b),
-        _ => short_name(a).eq_ignore_ascii_case(short_name(b)),
+        _ => letters(a).eq(letters(b)),
     }
+}
+
+fn letters(term: &str) -> impl Iterator<Item = u8> {
+    short_name(term).bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Whether a header with this name in it is one of Darwin Core.
+pub(super) fn is_telling(name: &str) -> bool {
+    let common = ["scientificName", "basisOfRecord", "institutionCode", "taxonID", "eventID", "eventDate", "gbifID"];
+    DEFAULT_TERMS.iter().chain(&LISTS).chain(&common).any(|term| same(term, name))
 }
 
 pub(super) fn is_list(term: &str) -> bool {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,8 @@ def is_single(value: object) -> bool:
 def as_text(value: object) -> str | None:
     """One value as the native code would read it in a column."""
     if isinstance(value, str):
-        return value
+        # Half an emoji, as in a tweet cut short, is not UTF-8.
+        return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, float) and value.is_integer():
@@ -44,12 +46,14 @@ def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
     cells = [None if is_missing(value) else value for value in values]
     kinds = {type(cell) for cell in cells} - {type(None)}
     if kinds & {list, tuple, set}:
-        lists = [cell if isinstance(cell, list | tuple | set) else [cell] for cell in cells]
-        return pl.Series(name, [[as_text(item) for item in items] for items in lists], dtype=pl.List(pl.String))
-    if kinds == {int, float}:
+        lists = [cell if isinstance(cell, list | tuple | set | None) else [cell] for cell in cells]
+        texts = [None if items is None else [as_text(item) for item in items] for items in lists]
+        return pl.Series(name, texts, dtype=pl.List(pl.String))
+    if kinds == {int, float} and all(abs(cell) < 2**53 for cell in cells if type(cell) is int):
         return pl.Series(name, cells, dtype=pl.Float64)
     if len(kinds) == 1:
-        return portable(pl.Series(name, cells))
+        with contextlib.suppress(TypeError, ValueError, OverflowError):
+            return portable(pl.Series(name, cells))
     return pl.Series(name, [as_text(cell) for cell in cells], dtype=pl.String)
 
 

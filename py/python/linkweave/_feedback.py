@@ -7,6 +7,10 @@ from typing import Any
 from linkweave.errors import LinkweaveWarning
 
 
+def counted(count: float, one: str, several: str = "") -> str:
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
 def say(summary: str) -> None:
     print(summary, file=sys.stderr)
 

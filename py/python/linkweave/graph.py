@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
 from linkweave._columns import as_text, is_single, to_polars
-from linkweave._feedback import say
+from linkweave._feedback import counted, say
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
@@ -154,6 +154,8 @@ class Graph:
             top: Give only this many rows.
             personalization: Rank as seen from some nodes: an id, several, or a dict of ids to shares.
         """
+        if hasattr(type(personalization), "columns"):
+            raise TypeError("personalization must be an id, a column of ids or a dict of ids to shares, not a table")
         if personalization is not None and not isinstance(personalization, Mapping):
             personalization = dict.fromkeys(_id_column(personalization), 1.0)
         shares = (
@@ -212,7 +214,7 @@ class Graph:
         network, dropped = self._network.group_by(matcher._entities)
         graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
         if dropped and not quiet:
-            say(f"{graph.dropped_links:,} links dropped: one of their ends belongs to no entity")
+            say(f"{counted(graph.dropped_links, 'link')} dropped, with an end in no entity")
         return graph
 
     def with_nodes(self, table: TableLike, id: str | None = None) -> Graph:
@@ -253,7 +255,9 @@ class Graph:
     def __repr__(self) -> str:
         (nodes, links), attributes = self._network.size(), self._network.attribute_names()
         listed = ", ".join(attributes[:8]) + (", …" if len(attributes) > 8 else "")
-        return f"<Graph: {nodes:,} nodes, {links:,} links" + (f"; attributes: {listed}>" if attributes else ">")
+        return f"<Graph: {counted(nodes, 'node')}, {counted(links, 'link')}" + (
+            f"; attributes: {listed}>" if attributes else ">"
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         nodes = self.nodes().drop("indegree", "outdegree")
@@ -265,7 +269,7 @@ class Graph:
 
 
 def _id_column(ids: Any) -> pl.Series:
-    return to_polars([ids] if is_single(ids) else ids["id"] if hasattr(type(ids), "columns") else ids)
+    return to_polars(ids["id"] if hasattr(type(ids), "columns") else [ids] if is_single(ids) else ids)
 
 
 def _count(name: str, value: int | None) -> int | None:

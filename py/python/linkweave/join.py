@@ -10,7 +10,7 @@ from linkweave._columns import library_of, to_pandas
 from linkweave._feedback import say
 from linkweave._tables import TableLike, frame, source_of
 from linkweave.errors import LinkweaveError
-from linkweave.matcher import Matcher
+from linkweave.matcher import Matcher, is_dict_of_prefixes
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,6 +59,8 @@ def url_join(
 
     if isinstance(right, pl.LazyFrame):
         right = right.collect()
+    elif is_dict_of_prefixes(right):
+        right = {"prefix": list(right), "value": list(right.values())}
     if not isinstance(right, Matcher):
         source = source_of(right, "the entities", ["prefix"])
         entities = _native.Entities(source, prefix=right_on, id=id, sep=sep, strict=strict, ignore_case=ignore_case)
@@ -67,7 +69,14 @@ def url_join(
     else:
         entities = right._entities
     kept = None if keep is None else [keep] if isinstance(keep, str) else list(keep)
-    join = _native.Join(entities, url=left_on, how=how, on_conflict=on_conflict, keep=kept, suffix=suffix)
+    join = _native.Join(
+        entities,
+        url=None if left_on is None else str(left_on),
+        how=how,
+        on_conflict=on_conflict,
+        keep=kept,
+        suffix=suffix,
+    )
 
     # polars and pandas gather their own cells, since some of their types do not survive a trip through Arrow.
     if isinstance(left, pl.LazyFrame | pl.DataFrame):
@@ -145,6 +154,12 @@ def _of_same_kind(left: Any, table: Any) -> Any:
             import pyarrow
 
             joined = pyarrow.table(table)
+            own = len(left.schema)
+            fields = [
+                field if at < own else field.with_type(_without_views(field.type))
+                for at, field in enumerate(joined.schema)
+            ]
+            joined = joined.cast(pyarrow.schema(fields))
             if isinstance(left, pyarrow.RecordBatch):
                 return pyarrow.record_batch(
                     [column.combine_chunks() for column in joined.columns], schema=joined.schema
@@ -153,6 +168,23 @@ def _of_same_kind(left: Any, table: Any) -> Any:
         case "duckdb":
             import duckdb
 
-            return duckdb.from_arrow(table)
+            # Arrow has no type for some of DuckDB's, such as ENUM.
+            joined = duckdb.from_arrow(table)
+            types = [*left.types, *joined.types[len(left.types) :]]
+            quoted = ['"' + name.replace('"', '""') + '"' for name in joined.columns]
+            return joined.select(
+                ", ".join(f"CAST({name} AS {kind}) AS {name}" for name, kind in zip(quoted, types, strict=True))
+            )
         case _:
             return frame(table)
+
+
+def _without_views(kind: Any) -> Any:
+    """polars' text is of a type that pyarrow can neither filter nor sort."""
+    import pyarrow
+
+    if pyarrow.types.is_dictionary(kind):
+        return pyarrow.dictionary(kind.index_type, _without_views(kind.value_type))
+    if pyarrow.types.is_large_list(kind):
+        return pyarrow.large_list(_without_views(kind.value_type))
+    return pyarrow.large_string() if pyarrow.types.is_string_view(kind) else kind

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
 from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, to_polars
+from linkweave._feedback import counted
 from linkweave._tables import TableLike, TextFile, frame, source_of
 from linkweave.errors import LinkweaveWarning
 
@@ -99,7 +100,10 @@ class Matcher:
 
     def __repr__(self) -> str:
         contested = len(self._entities.conflicts())
-        return f"<Matcher: {len(self):,} entities" + (f", {contested:,} contested prefixes>" if contested else ">")
+        entities = counted(len(self), "entity", "entities")
+        return f"<Matcher: {entities}" + (
+            f", {counted(contested, 'contested prefix', 'contested prefixes')}>" if contested else ">"
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
@@ -117,9 +121,18 @@ class Matcher:
 def _is_table(entities: Any) -> bool:
     if isinstance(entities, list | tuple) and entities and isinstance(entities[0], Mapping):
         return True
+    if isinstance(entities, Mapping):
+        return bool(entities) and not is_dict_of_prefixes(entities)
     is_stream = hasattr(entities, "__arrow_c_stream__") and not hasattr(entities, "__len__")
     is_frame = hasattr(type(entities), "columns")
     return is_single(entities) or isinstance(entities, TextFile) or is_stream or is_frame
+
+
+def is_dict_of_prefixes(entities: object) -> bool:
+    """As opposed to a dict of columns, whose values are all lists and whose keys are names."""
+    return isinstance(entities, Mapping) and (
+        any(is_single(value) for value in entities.values()) or all("." in str(key) for key in entities)
+    )
 
 
 def _table_of_entries(entries: Any) -> dict[str, Any]:

@@ -11,6 +11,7 @@ use linkweave_linkgraph::LinkBatch;
 use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions};
 
 use super::NetworkBuilder;
+use super::links::warn_if_none_kept;
 use crate::job::counted;
 use crate::table::{Output, Table, push_row};
 use crate::{Error, Job, Result};
@@ -88,6 +89,9 @@ impl Archives {
             let report =
                 archive.links(&self.options, job.progress(), &mut emit).map_err(|error| error.in_file(path))?;
             (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
+            if report.links == 0 && self.options.has_default_terms() {
+                job.warn(format!("{}: no record has a value for any of the usual terms; name others", path.display()));
+            }
             if report.orphans > 0 {
                 job.warn(format!(
                     "{}: {} of extensions skipped for lack of a core id",
@@ -115,13 +119,15 @@ impl NetworkBuilder {
         relations: Option<&[String]>,
         job: &Job,
     ) -> Result<ArchiveCounts> {
-        if !archives.archives.is_empty() {
-            self.meet_ids(&DataType::LargeUtf8);
+        if archives.archives.is_empty() {
+            return Ok(ArchiveCounts::default());
         }
-        let mut batch = LinkBatch::new();
+        self.meet_ids(&DataType::LargeUtf8);
+        let (mut batch, mut kept) = (LinkBatch::new(), 0);
         let counts = archives.for_each_link(job, |link| {
             if relations.is_none_or(|kept| kept.iter().any(|relation| relation == link.relation)) {
                 batch.push(link.start, link.end, 1.0)?;
+                kept += 1;
             }
             if batch.len() >= 1 << 13 {
                 self.graph.append(&mut batch)?;
@@ -129,6 +135,7 @@ impl NetworkBuilder {
             Ok(())
         })?;
         self.graph.append(&mut batch)?;
+        warn_if_none_kept("the archives, whose links are all `refers` unless named by term", kept, relations, job);
         Ok(counts)
     }
 }

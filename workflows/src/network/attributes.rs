@@ -10,7 +10,7 @@ use linkweave_linkgraph::{Leiden, PageRank};
 
 use super::{Column, Network, integers};
 use crate::job::{counted, quoted};
-use crate::table::{Input, Role, Table, Texts, as_text, find_column, free_name, is_text, parse_number};
+use crate::table::{Decimals, Input, Role, Table, Texts, as_text, find_column, free_name, is_text, parse_number};
 use crate::{Error, Job, Result};
 
 /// Attributes that every graph has, unless a column of that name is attached.
@@ -142,7 +142,9 @@ impl Network {
     /// An attribute as numbers, with minus infinity where a node has none.
     pub(super) fn scores(&self, name: &str, job: &Job) -> Result<Vec<f64>> {
         let texts = as_text(&self.attribute(name, job)?.1)?;
-        let score = |text: &str| if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, false) };
+        let score = |text: &str| {
+            if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) }
+        };
         texts
             .iter()
             .map(score)

@@ -6,8 +6,8 @@ use linkweave_linkgraph::{Graph, GraphBuilder, LinkBatch, trim_id};
 use super::Network;
 use super::attributes::NodeTable;
 use crate::job::{Cases, quoted};
-use crate::table::{Input, Layout, Role, Row, parse_number};
-use crate::{Job, Result};
+use crate::table::{Decimals, Input, Layout, Role, Row, parse_number};
+use crate::{Error, Job, Result};
 
 /// How to read a table of links. A column that is not named is found by its usual names.
 #[derive(Debug, Clone, Default)]
@@ -83,20 +83,37 @@ impl NetworkBuilder {
             .iter()
             .for_each(|&column| self.meet_ids(layout.schema.field(column).data_type()));
 
+        let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));
+        let end_types = [columns.source, columns.target].map(|column| layout.schema.field(column).data_type());
+        if end_types.iter().any(|data_type| data_type.is_nested()) {
+            return Err(Error::input(
+                &layout.name,
+                "each cell must hold one identifier, not a list or a record: explode the column first",
+            ));
+        }
+        let float_ends = end_types.map(DataType::is_floating);
+
         let visit = |piece: &mut Piece, row: &Row<'_>| {
             let (source, target) = (trim_id(row.cell(columns.source)), trim_id(row.cell(columns.target)));
             if source.is_empty() || target.is_empty() {
                 piece.incomplete.add(|| layout.row_name(row.number));
                 return Ok(());
             }
+            if (float_ends[0] && has_lost_digits(source)) || (float_ends[1] && has_lost_digits(target)) {
+                return Err(layout.fault(
+                    row.number,
+                    "an identifier this large has lost digits as a float: read the column as text or integers",
+                ));
+            }
             if let (Some(column), Some(kept)) = (columns.relation, &options.relations)
                 && !kept.iter().any(|relation| relation == row.cell(column).trim())
             {
                 return Ok(());
             }
-            let weight = columns.weight.map_or(Ok(1.0), |column| parse_number(row.cell(column), layout.decimal_comma));
-            let weight =
-                weight.map_err(|cause| layout.fault(row.number, format!("cannot read the weight: {cause}")))?;
+            let weight = columns.weight.map_or(Ok(1.0), |column| parse_number(row.cell(column), decimals));
+            let weight = weight.map_err(|cause| {
+                layout.fault(row.number, format!("cannot read the weight: {cause}; mend it, or ask for no weights"))
+            })?;
             piece.batch.push(source, target, weight).map_err(|error| layout.fault(row.number, error))
         };
         let only: Vec<_> = [Some(columns.source), Some(columns.target), columns.weight, columns.relation]
@@ -110,9 +127,7 @@ impl NetworkBuilder {
             Ok(self.graph.append(&mut piece.batch)?)
         })?;
         incomplete.report(job, &layout.name, "row", "skipped for lack of a source or a target");
-        if let Some(relations) = options.relations.as_ref().filter(|_| kept == 0) {
-            job.warn(format!("{}: no link has the relation {}", layout.name, quoted(&relations.join(" or "))));
-        }
+        warn_if_none_kept(&layout.name, kept, options.relations.as_deref(), job);
         Ok(())
     }
 
@@ -143,6 +158,16 @@ impl NetworkBuilder {
             known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
             _ => DataType::Int64,
         });
+    }
+}
+
+fn has_lost_digits(float: &str) -> bool {
+    float.parse().is_ok_and(|number: f64| number.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64)
+}
+
+pub(super) fn warn_if_none_kept(name: &str, kept: usize, relations: Option<&[String]>, job: &Job) {
+    if let Some(relations) = relations.filter(|_| kept == 0) {
+        job.warn(format!("{name}: no link has the relation {}", quoted(&relations.join(" or "))));
     }
 }
 

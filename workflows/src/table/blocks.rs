@@ -126,7 +126,10 @@ impl Block {
             )
         })?;
         let bad_quote = |line| {
-            fault(line, "a quote opens here and is not closed: the file is truncated, or the quote is a stray one")
+            fault(
+                line,
+                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one",
+            )
         };
         rows::for_each(text, self.first_line, dialect, bad_quote, visit)
     }

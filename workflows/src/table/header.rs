@@ -1,5 +1,7 @@
 //! Finding a table's header and its columns.
 
+use linkweave_lru::{Prefix, Rules};
+
 use crate::job::quoted;
 use crate::{Error, Result};
 
@@ -110,14 +112,36 @@ fn listed(columns: &[String]) -> String {
     names.join(", ") + if columns.len() > names.len() { ", …" } else { "" }
 }
 
-/// Stricter than matching, to which `user.name` and `tweet.id` are URLs: they make good column names.
+/// Stricter than matching, to which `file.txt` is a URL.
 pub(super) fn looks_like_url(cell: &str) -> bool {
-    let cell = cell.trim().to_lowercase();
-    let first = linkweave_lru::split_prefixes(&cell, None).first().copied().unwrap_or_default();
-    let ends_like_a_name =
-        [".id", ".name", ".link", ".date", ".group", ".media", ".url"].iter().any(|end| first.ends_with(end));
-    ["http://", "https://", "s:http"].iter().any(|start| cell.starts_with(start))
-        || (!ends_like_a_name && linkweave_lru::has_known_suffix(first))
+    is_plainly_url(cell) || linkweave_lru::has_known_suffix(first_prefix(cell))
+}
+
+/// Whether a cell cannot be a column's name, as `user.name` or `lemonde.fr` could.
+fn is_plainly_url(cell: &str) -> bool {
+    let first = first_prefix(cell).to_lowercase();
+    is_prefix(cell) && (first.contains(['/', '|']) || ["www.", ".", "*."].iter().any(|start| first.starts_with(start)))
+}
+
+fn is_prefix(cell: &str) -> bool {
+    Prefix::new(first_prefix(cell), Rules::default()).is_ok()
+}
+
+fn first_prefix(cell: &str) -> &str {
+    linkweave_lru::split_prefixes(cell, None).first().copied().unwrap_or_default()
+}
+
+/// Whether the first of these rows is data. A dotted name is, if it stands above others like it.
+fn begins_with_data(rows: &[Vec<String>]) -> bool {
+    let is_data = |(column, cell): (usize, &String)| {
+        let below = rows[1..].iter().filter_map(|row| row.get(column)).filter(|cell| !cell.trim().is_empty());
+        let names_urls = [".url", ".link"].iter().any(|ending| cell.trim().to_lowercase().ends_with(ending));
+        is_plainly_url(cell)
+            || (is_prefix(cell)
+                && !names_urls
+                && 2 * below.clone().filter(|cell| is_prefix(cell)).count() >= below.count())
+    };
+    rows.first().is_some_and(|row| row.iter().enumerate().any(is_data))
 }
 
 /// The names of a table's columns, and how many of its first rows come before the data.
@@ -137,13 +161,20 @@ pub(super) fn find_header(rows: &[Vec<String>], roles: &[Role<'_>], no_header: b
         |row: &[String]| filled(row) == 1 && row[0].len() <= 5 && row[0].to_lowercase().starts_with("sep=");
     let start = usize::from(rows.first().is_some_and(|row| is_sep_line(row)));
 
-    // The row that names the wanted columns, unless what lies above it looks like data.
+    // The row that names the wanted columns, unless what lies above it looks like data. One usual name, such as
+    // `link`, could be a value: it counts only under rows that are too narrow to be the header themselves.
+    let is_telling = roles.len() > 1 || roles.iter().any(|role| role.named.is_some());
     let by_names = (start..rows.len()).find(|&at| {
         let row = &rows[at];
+        let is_title = |above: &Vec<String>| {
+            filled(above) < filled(row) || (!has_url(above) && (is_telling || filled(above) == 1))
+        };
         !roles.is_empty()
-            && roles.iter().all(|role| row.iter().any(|cell| role.could_be(cell)))
+            && roles.iter().all(|role| {
+                row.iter().any(|cell| role.could_be(cell) && (at == start || cell.parse::<usize>().is_err()))
+            })
             && (at == start || !has_url(row))
-            && rows[start..at].iter().all(|above| filled(above) < filled(row) || !has_url(above))
+            && rows[start..at].iter().all(is_title)
     });
     // Otherwise the first that is not a title: one cell above rows that have more.
     let is_wide = 2 * rows.iter().filter(|row| filled(row) > 1).count() > rows.len();
@@ -152,7 +183,7 @@ pub(super) fn find_header(rows: &[Vec<String>], roles: &[Role<'_>], no_header: b
     let (at, is_written) = match by_names {
         _ if no_header => (start, false),
         Some(at) => (at, true),
-        None => (first, rows.get(first).is_some_and(|row| !has_url(row))),
+        None => (first, first < rows.len() && !begins_with_data(&rows[first..])),
     };
 
     let used = |row: &Vec<String>| row.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);

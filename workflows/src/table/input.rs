@@ -122,6 +122,12 @@ impl Input {
             [b'P', b'K', 3, 4] => {
                 super::xlsx::open(name.clone(), read_all(bytes).map_err(failed)?, &options, roles, job)
             }
+            [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] => {
+                Err(Error::input(name, "of compressed files, only gzipped ones can be read"))
+            }
+            [b'<', b'?', b'x', b'm'] => {
+                Err(Error::input(name, "this is XML, not a table; GEXF and GraphML are for Graph.read"))
+            }
             [0xd0, 0xcf, 0x11, 0xe0] => {
                 Err(Error::input(name, "this is an old or encrypted Excel file: save it as xlsx or CSV"))
             }

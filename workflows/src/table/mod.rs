@@ -26,7 +26,7 @@ pub(crate) use header::{Role, find_column, free_name};
 #[cfg(feature = "formats")]
 pub(crate) use input::open_file;
 pub use input::{Input, TextOptions};
-pub(crate) use number::parse_number;
+pub(crate) use number::{Decimals, parse_number};
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Layout, Loaded, Reader};

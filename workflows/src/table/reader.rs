@@ -11,7 +11,7 @@ use super::column::SLICE_ROWS;
 use super::header::find_header;
 use super::input::Batches;
 use super::rows::Dialect;
-use super::{Role, Row, Table, TextOptions, as_text, free_name, is_text};
+use super::{Decimals, Role, Row, Table, TextOptions, as_text, free_name, is_text};
 use crate::job::Cases;
 use crate::{Error, Job, Result, pipeline};
 
@@ -33,7 +33,7 @@ pub(crate) struct Layout {
     /// Whether the names come from the table.
     pub has_header: bool,
     /// Whether it is of the kind that spreadsheets save where the comma marks decimals.
-    pub decimal_comma: bool,
+    has_semicolons: bool,
     sample: Vec<Vec<String>>,
     unit: &'static str,
 }
@@ -54,6 +54,15 @@ pub(crate) struct Loaded {
 impl Layout {
     pub fn find(&self, role: Role<'_>) -> Result<usize> {
         role.find(&self.name, &self.columns, &self.sample)
+    }
+
+    /// What marks decimals in a column, as far as its first rows tell.
+    pub fn decimals(&self, column: usize) -> Decimals {
+        match self.sample.iter().filter_map(|row| row.get(column)).any(|cell| cell.contains(',')) {
+            _ if !self.has_semicolons => Decimals::Unknown,
+            true => Decimals::Comma,
+            false => Decimals::EitherSign,
+        }
     }
 
     /// `line 3` of a file, or `row 2` of a frame.
@@ -87,7 +96,7 @@ impl Reader {
             sample.iter_mut().zip(cells.iter()).for_each(|(row, cell)| row[column] = cell.to_owned());
         }
         let columns = schema.fields().iter().map(|field| field.name().clone()).collect();
-        let layout = Layout { name, columns, schema, has_header: true, decimal_comma: false, sample, unit: "row" };
+        let layout = Layout { name, columns, schema, has_header: true, has_semicolons: false, sample, unit: "row" };
         Ok(Self { layout, source: Source::Batches { first, rest } })
     }
 
@@ -134,7 +143,7 @@ impl Reader {
             schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())),
             columns: header.columns,
             has_header: header.is_written,
-            decimal_comma: blocks.dialect.delimiter == Some(b';'),
+            has_semicolons: blocks.dialect.delimiter == Some(b';'),
             sample: rows.split_off(header.rows_before_data),
             name,
             unit,
@@ -246,7 +255,7 @@ fn check_ragged(row: &Row<'_>, layout: &Layout, unended_line: Option<u64>, short
     if row.cells().skip(width).any(|cell| !cell.trim().is_empty()) {
         return Err(layout.fault(
             row.number,
-            format!("the row has {cells} cells and the header {width}: a cell that holds the separator needs quotes"),
+            format!("the row has {cells} cells and the header {width} names: a cell that holds the separator needs quotes, and a column needs a name"),
         ));
     }
     if cells < width && unended_line == Some(row.number) {

@@ -4,6 +4,7 @@
 //! lie; a property test holds the two equal.
 
 use csv_core::ReadRecordResult;
+use memchr::{memchr, memchr2};
 use wide::u8x32;
 
 #[derive(Debug, Clone, Copy)]
@@ -70,6 +71,7 @@ impl<'a> Row<'a> {
 /// `csv-core`, with buffers that grow.
 pub(super) struct QuotedRows {
     parser: csv_core::Reader,
+    delimiter: u8,
     bytes: Vec<u8>,
     ends: Vec<usize>,
     length: usize,
@@ -79,7 +81,14 @@ pub(super) struct QuotedRows {
 impl QuotedRows {
     pub fn new(dialect: Dialect) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(dialect.delimiter_byte()).build();
-        Self { parser, bytes: vec![0; 256], ends: vec![0; 16], length: 0, cells: 0 }
+        Self {
+            parser,
+            delimiter: dialect.delimiter_byte(),
+            bytes: vec![0; 256],
+            ends: vec![0; 16],
+            length: 0,
+            cells: 0,
+        }
     }
 
     /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
@@ -103,10 +112,47 @@ impl QuotedRows {
         None
     }
 
-    fn row(&self, number: u64) -> Row<'_> {
+    /// The row just read from `written`, or `None` if a stray quote seems to have swallowed the rows after it.
+    ///
+    /// The parser forgives any use of quotes. Here, a cell such as `"Hi" she said` gets its own back.
+    fn checked_row(&mut self, written: &str, number: u64) -> Option<Row<'_>> {
+        let (mut rest, delimiter) = (&written.as_bytes()[..written.len() - 1], self.delimiter);
+        // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
+        let tabs_by_line = || written.trim_end_matches(['\r', '\n']).split('\n').map(|line| line.matches('\t').count());
+        if delimiter == b'\t'
+            && self.cells > 1
+            && tabs_by_line().count() > 1
+            && tabs_by_line().all(|tabs| tabs + 1 == self.cells)
+        {
+            return None;
+        }
+        for cell in 0..self.cells {
+            let quoted = quoted_length(rest);
+            let length = quoted + memchr(delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
+            if quoted > 0 && !rest[quoted..length].trim_ascii().is_empty() {
+                if memchr2(b'\n', b'\r', &rest[..length]).is_some() {
+                    return None;
+                }
+                let parsed = cell.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[cell];
+                let added = length - parsed.len();
+                self.bytes.splice(parsed, rest[..length].iter().copied());
+                self.ends[cell..self.cells].iter_mut().for_each(|end| *end += added);
+                self.length += added;
+            }
+            rest = rest.get(length + 1..).unwrap_or_default();
+        }
         let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Row { text, ends: &self.ends[..self.cells], written_with: None, number }
+        Some(Row { text, ends: &self.ends[..self.cells], written_with: None, number })
     }
+}
+
+/// How much of a cell as written is in its opening quotes: nothing, if it has none.
+fn quoted_length(cell: &[u8]) -> usize {
+    let mut length = 0;
+    while cell.get(length) == Some(&b'"') {
+        length += memchr(b'"', &cell[length + 1..]).map_or(cell.len() - length, |close| close + 2);
+    }
+    length
 }
 
 /// Calls `visit` with each row of a text that ends with a line end, and with the offset at which the row starts.
@@ -140,10 +186,8 @@ pub(super) fn for_each<E>(
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
             let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line))?;
-            let (row, written) = (quoted.row(line), &text[start..next]);
-            if !breaks_are_quoted(&row, written) {
-                return Err(bad_quote(line));
-            }
+            let written = &text[start..next];
+            let row = quoted.checked_row(written, line).ok_or_else(|| bad_quote(line))?;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));
             (row, next, dialect.count_lines(written.as_bytes()))
         } else {
@@ -156,15 +200,6 @@ pub(super) fn for_each<E>(
         (start, line) = (next, line + lines);
         ends.clear();
     }
-}
-
-/// Whether each cell that spans lines is quoted as the standard says. If not, a stray quote has swallowed rows.
-fn breaks_are_quoted(row: &Row<'_>, mut written: &str) -> bool {
-    let has_break = |text: &str| memchr::memchr2(b'\n', b'\r', text.as_bytes()).is_some();
-    !has_break(row.text)
-        || row.cells().filter(|cell| has_break(cell)).all(|cell| {
-            written.split_once(&format!("\"{}\"", cell.replace('"', "\"\""))).map(|(_, rest)| written = rest).is_some()
-        })
 }
 
 /// A bit for each of the first 64 bytes that is the delimiter, a quote or a line end.
@@ -218,7 +253,15 @@ mod tests {
             let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
             let theirs = reader.into_records().map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
             let theirs: Vec<_> = theirs.filter(|row| !row.concat().trim().is_empty()).collect();
-            assert!(if outcome.is_ok() { ours == theirs } else { theirs.starts_with(&ours) }, "{text:?}");
+            // We differ only in keeping stray quotes, and in refusing those that span lines.
+            let is_alike = |(ours, theirs): (&String, &String)| {
+                ours == theirs || (ours.starts_with('"') && ours.replace('"', "") == theirs.replace('"', ""))
+            };
+            assert!(outcome.is_err() || ours.len() == theirs.len(), "{text:?}");
+            assert!(
+                ours.iter().zip(&theirs).all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_alike)),
+                "{text:?}"
+            );
             compared += usize::from(outcome.is_ok());
         }
         assert!(compared > 3000);

@@ -18,19 +18,33 @@ pub(super) fn open(
     roles: &[Role<'_>],
     job: &Job,
 ) -> Result<Reader> {
-    let text = first_sheet(file, job);
-    job.progress().check()?;
-    let text = text.map_err(|error| Error::input(&name, format!("this zip is not a whole xlsx workbook ({error})")))?;
-    let mut blocks = Blocks::new(name, Box::new(Cursor::new(text)), Dialect { delimiter: Some(b','), newline: b'\r' });
-    blocks.unit = "row";
-    Reader::of_text(blocks, options, roles, job)
+    let open_with = |takes_targets: &dyn Fn(usize) -> bool| {
+        let sheet = first_sheet(&file, takes_targets, job);
+        job.progress().check()?;
+        let cause = |error| {
+            format!(
+                "this zip is not a whole xlsx workbook ({error}); if it is a Darwin Core archive, give its path to rank or dwca_links"
+            )
+        };
+        let (text, took_targets) = sheet.map_err(|error| Error::input(&name, cause(error)))?;
+        let mut blocks =
+            Blocks::new(name.clone(), Box::new(Cursor::new(text)), Dialect { delimiter: Some(b','), newline: b'\r' });
+        blocks.unit = "row";
+        Ok::<_, Error>((Reader::of_text(blocks, options, roles, job)?, took_targets))
+    };
+    // "Le Monde", linked to its site, stands for the site, but only in a column that is wanted for its URLs.
+    let (reader, took_targets) = open_with(&|_| true)?;
+    let of_urls: Vec<_> =
+        roles.iter().filter(|role| role.holds_urls).filter_map(|&role| reader.layout.find(role).ok()).collect();
+    Ok(if took_targets { open_with(&|column| of_urls.contains(&column))?.0 } else { reader })
 }
 
 /// Rows end in a carriage return and cells hold none, so that counting those gives the sheet's row numbers.
-fn first_sheet(file: Vec<u8>, job: &Job) -> Result<Vec<u8>, XlsxError> {
+/// Also says whether any hyperlink's target took the place of a cell's text.
+fn first_sheet(file: &[u8], takes_targets: &dyn Fn(usize) -> bool, job: &Job) -> Result<(Vec<u8>, bool), XlsxError> {
     let mut workbook = Xlsx::new(Cursor::new(file))?;
     let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-    let mut text = Vec::new();
+    let (mut text, mut took_targets) = (Vec::new(), false);
     for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
         let hyperlinks = workbook.hyperlinks_by_sheet_name(&sheet).unwrap_or_default().into_iter();
         let targets: HashMap<_, _> = hyperlinks.filter_map(|link| Some((link.range.start, link.target?))).collect();
@@ -53,8 +67,10 @@ fn first_sheet(file: Vec<u8>, job: &Job) -> Result<Vec<u8>, XlsxError> {
             }
             text.resize(text.len() + position.1.saturating_sub(column) as usize, b',');
             column = position.1;
-            // "Le Monde", linked to its site, stands for the site.
-            let target = targets.get(&position).filter(|target| looks_like_url(target) && !looks_like_url(&shown));
+            let target = targets
+                .get(&position)
+                .filter(|target| takes_targets(column as usize) && looks_like_url(target) && !looks_like_url(&shown));
+            took_targets |= target.is_some();
             push_cell(&mut text, &target.unwrap_or(&shown).replace("\r\n", "\n").replace('\r', "\n"), b',');
         }
         if !text.is_empty() {
@@ -62,14 +78,14 @@ fn first_sheet(file: Vec<u8>, job: &Job) -> Result<Vec<u8>, XlsxError> {
             break;
         }
     }
-    Ok(text)
+    Ok((text, took_targets))
 }
 
 fn shown(value: Data) -> String {
-    match value {
-        Data::DateTime(moment) if moment.is_datetime() => moment
-            .as_datetime()
-            .map_or_else(|| moment.to_string(), |moment| moment.to_string().replace(" 00:00:00", "")),
-        other => other.to_string(),
+    let Data::DateTime(serial) = &value else { return value.to_string() };
+    match serial.as_datetime().filter(|_| serial.is_datetime()) {
+        Some(moment) if serial.as_f64() < 1.0 => moment.time().to_string(),
+        Some(moment) => moment.to_string().replace(" 00:00:00", ""),
+        None => value.to_string(),
     }
 }

@@ -7,6 +7,7 @@ The file streams through, whatever its size. With none, or with -, it is standar
 """
 
 import argparse
+import os
 
 from linkweave import _native
 from linkweave.commands import _options
@@ -32,6 +33,8 @@ def run(options: argparse.Namespace) -> str:
         raise LinkweaveError("give a prefix, or a file of them with --patterns")
     if options.patterns is not None and options.file is not None:
         raise LinkweaveError("give either a prefix or --patterns, not both")
+    if options.patterns is None and options.file is None and os.path.isfile(options.prefix):  # noqa: PTH113
+        raise LinkweaveError(f"{options.prefix} is a file: give a prefix before it, or --patterns")
     rules = {"sep": options.sep, "strict": options.strict, "ignore_case": options.ignore_case}
     if options.patterns is None:
         (urls,) = _options.sources([options.file or "-"], options)

@@ -9,6 +9,7 @@ Writes id,rank: best first, ties by id. Several inputs make one graph; - is stan
 import argparse
 
 from linkweave import _native
+from linkweave._feedback import counted
 from linkweave.commands import _options, dwca_links
 
 
@@ -50,4 +51,4 @@ def run(options: argparse.Namespace) -> str:
     network = builder.build(weighted)
     network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, options.output)
     nodes, links = network.size()
-    return f"{nodes:,} identifiers ranked by {links:,} distinct links"
+    return f"{counted(nodes, 'identifier')} ranked by {counted(links, 'distinct link')}"

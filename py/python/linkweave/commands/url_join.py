@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> str:
         url=options.url_column,
         how="left" if options.left else "inner",
         on_conflict=options.on_conflict,
-        keep=options.keep,
+        keep=None if options.count_by else options.keep,
         left_prefix=options.prefix_left,
         right_prefix=options.prefix_right,
     )
