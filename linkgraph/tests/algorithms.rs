@@ -216,14 +216,14 @@ fn leiden_finds_planted_cliques() {
 
 #[test]
 fn the_layout_keeps_cliques_together() {
-    let positions = ForceAtlas2::new().run(&ring_of_cliques(12), &Progress::new()).unwrap();
-    let mean_distance = |same_clique: bool| {
+    let mean_distance = |linlog: bool, same_clique: bool| {
+    let positions = ForceAtlas2::new().linlog(linlog).run(&ring_of_cliques(12), &Progress::new()).unwrap();
         let pairs = (0..72).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| (a / 6 == b / 6) == same_clique);
         let distance =
             |(a, b): (usize, usize)| (positions[a][0] - positions[b][0]).hypot(positions[a][1] - positions[b][1]);
         pairs.clone().map(distance).sum::<f64>() / pairs.count() as f64
     };
-    assert!(mean_distance(true) * 3.0 < mean_distance(false));
+    assert!([false, true].iter().all(|&linlog| mean_distance(linlog, true) * 3.0 < mean_distance(linlog, false)));
     for links in ["", "a", "a>a", "a b"] {
         assert!(
             ForceAtlas2::new()

@@ -11,8 +11,8 @@ use quadtree::{Body, QuadTree};
 /// The ForceAtlas2 layout (Jacomy, Venturini, Heymann and Bastian, 2014), with Barnes-Hut repulsion.
 ///
 /// A node's mass is its degree plus one. Two nodes at distance r repel with `scaling` × m₁m₂ / r; a link
-/// pulls with r, or with ln(1 + r) in LinLog mode; and the centre pulls with `gravity` × m × r, which
-/// keeps isolated nodes near. Each node slows down as much as it swings.
+/// pulls with r; and the centre pulls with `gravity` × m × r, which keeps isolated nodes near. In LinLog
+/// mode both pulls grow as ln(1 + r). Each node slows down as much as it swings.
 #[derive(Debug, Clone)]
 pub struct ForceAtlas2 {
     seed: u64,
@@ -74,6 +74,8 @@ impl ForceAtlas2 {
         }
         progress.begin("laying out", "iterations", Some(self.iterations as u64))?;
         let mut rng = fastrand::Rng::with_seed(self.seed);
+        // Links pull far less in LinLog mode, and the picture would take too long to spread out.
+        let scaling = if self.linlog { self.scaling / 100.0 } else { self.scaling };
         let spread = (self.scaling * graph.node_count() as f64).sqrt() * 4.0;
         let mut positions: Vec<_> = graph.nodes().map(|_| [0; 2].map(|_| (rng.f64() - 0.5) * spread)).collect();
         let mass = |node| (graph.sources(node).len() + graph.targets(node).len() + 1) as f64;
@@ -92,9 +94,8 @@ impl ForceAtlas2 {
             // In the tree's order, neighbours in the loop open the same cells.
             let force = |body: &Body| {
                 let (push, pulled) = (tree.repulsion(body.position), self.attraction(graph, body.node, &positions));
-                [0, 1].map(|axis| {
-                    body.mass * (self.scaling * push[axis] - self.gravity * body.position[axis]) + pull * pulled[axis]
-                })
+                let gravity = self.gravity_at(length(body.position));
+                [0, 1].map(|axis| body.mass * (scaling * push[axis] - gravity * body.position[axis]) + pull * pulled[axis])
             };
             let found: Vec<_> = bodies.par_iter().with_min_len(64).map(force).collect();
             bodies.iter().zip(found).for_each(|(body, force)| forces[body.node as usize] = force);
@@ -102,6 +103,12 @@ impl ForceAtlas2 {
             progress.advance(1)?;
         }
         Ok(positions)
+    }
+
+    /// The pull of the centre, for each unit of mass and of distance. It grows as a link's does, or it would
+    /// outweigh them all.
+    fn gravity_at(&self, distance: f64) -> f64 {
+        if self.linlog { self.gravity.sqrt() * ratio(distance.ln_1p(), distance) } else { self.gravity }
     }
 
     fn attraction(&self, graph: &Graph, node: Node, positions: &[[f64; 2]]) -> [f64; 2] {
