@@ -47,7 +47,7 @@ def crawl(options: Namespace) -> Iterator[Row]:
 def frontier(options: Namespace) -> Iterator[Row]:
     subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "linkweave-benches"], check=True)
     program, nothing = HERE.parents[1] / "target/release/fill_frontier", options.work / "no output"
-    small, large = in_turns(([program, 10**6, 10**5], nothing), ([program, 10**7, 10**5], nothing), times=3)
+    small, large = in_turns(([program, 10**6, 10**5], nothing), ([program, 10**7, 10**5], nothing), times=1)
     answer = f"{large.seconds / 10:.2f} µs a URL, against {small.seconds:.2f}"
     yield Row(
         "`Frontier`, 10,000,000 URLs on 100,000 hosts", large, "ten runs of 1,000,000", Cost(small.seconds * 10), answer

@@ -19,6 +19,7 @@ http {{
     types {{ text/html html; }}
     default_type application/octet-stream;
     access_log off;
+    log_not_found off;
     sendfile on;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     server {{ listen 127.0.0.1:{port}; root {root}; }}

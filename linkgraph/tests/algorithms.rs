@@ -217,7 +217,7 @@ fn leiden_finds_planted_cliques() {
 #[test]
 fn the_layout_keeps_cliques_together() {
     let mean_distance = |linlog: bool, same_clique: bool| {
-    let positions = ForceAtlas2::new().linlog(linlog).run(&ring_of_cliques(12), &Progress::new()).unwrap();
+        let positions = ForceAtlas2::new().linlog(linlog).run(&ring_of_cliques(12), &Progress::new()).unwrap();
         let pairs = (0..72).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| (a / 6 == b / 6) == same_clique);
         let distance =
             |(a, b): (usize, usize)| (positions[a][0] - positions[b][0]).hypot(positions[a][1] - positions[b][1]);

@@ -154,8 +154,13 @@ def test_loops_and_what_only_looks_like_one(web):
         ("User-agent: *\nDisallow: /\n" + "# padding\n" * 100_000, "robots", "forbids"),
         ("User-agent: *\nCrawl-delay: 61", "too-slow", "Crawl-delay of 61"),
         (None, "unreachable", "broke off"),
+        (
+            Reply(gzip.compress(b"User-agent: linkweave/1.0\nDisallow: /"), headers={"Content-Encoding": "x-gzip"}),
+            "robots",
+            "forbids",
+        ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_robots(web, robots, outcome, words):
     web.pages = {f"{A}/robots.txt": robots, f"{B}/rules": "User-agent: *\nDisallow: /", f"{A}/": ""}
@@ -164,6 +169,45 @@ def test_robots(web, robots, outcome, words):
     assert words in row["error"] if words else row["error"] is None
     assert (f"{A}/" in web.urls()) == (outcome == "page")
     assert column(crawl(robots=False)) == {"/": "page"}
+
+
+def test_pages_behind_one_cookie_gate_are_all_read(web):
+    def gated(request):
+        return "in" if request.headers["Cookie"] else redirect("/gate")
+
+    web.pages = {
+        f"{A}/": links("/a", "/b"),
+        f"{A}/a": gated,
+        f"{A}/b": gated,
+        f"{A}/gate": redirect("/a", Set_Cookie="ok=1"),
+    }
+    assert column(crawl()) == {"/": "page", "/a": "page", "/b": "page", "/gate": "redirect"}
+
+
+def test_status_and_headers_count_whatever_the_body(web):
+    web.pages = {
+        f"{A}/robots.txt": Reply("not gzip", 404, {"Content-Encoding": "gzip"}),
+        f"{A}/": Reply("not gzip", 302, {"Content-Encoding": "gzip", "Location": "/caf\xe9"}),
+        f"{A}/caf%E9": links("/1", "/2"),
+        f"{A}/1": Reply("", 403, {"cf-mitigated": "challenge", "Retry-After": "1.0"}),
+    }
+    assert list(column(crawl()).values()) == ["redirect", "page", "blocked", "http-error"]
+    assert gaps(web.requests)[-1] >= 1
+
+
+def test_a_budget_bounds_requests_for_robots_txt(web):
+    web.pages[f"{A}/"] = links(*(f"//sub{number}.a.example/" for number in range(50)))
+    with pytest.warns(lw.LinkweaveWarning, match="budget"):
+        crawl(max_pages=3)
+    assert len(web.requests) == 6
+
+
+def test_anchor_text_and_links_for_readers_without_scripts(web):
+    web.pages[f"{A}/"] = f"""<svg><title>icon</title></svg><a href=/1>one<br>two</a><a href=/2><img></a>
+        <a href="{A}/2">again</a><a href=/3>open<a href=/4>shut</a> after<noscript><a href=/5>plain</a></noscript>"""
+    result = crawl(depth=0)
+    assert result.links["text"].to_list() == ["one two", "again", "open", "shut", "plain"]
+    assert column(result, "title") == {"/": None}
 
 
 def test_each_host_gets_its_delay_and_holds_up_no_other(web):
@@ -255,7 +299,7 @@ def test_secrets_stay_on_their_site_and_out_of_results(web, folder, capsys, from
     (folder / "cookies.txt").write_text("# Netscape\n#HttpOnly_a.example\tFALSE\t/\tFALSE\t0\tsession\tSECRET\n")
     web.pages = {
         f"{A}/": Reply(links("/away", "/fail"), headers={"Set-Cookie": "wide=SECRET; Domain=example"}),
-        f"{A}/away": redirect("http://other.example/"),
+        f"{A}/away": redirect("http://ada:SECRET@other.example/"),
         f"{A}/fail": None,
         "http://other.example/": "<p>Élan</p>",
     }
@@ -328,7 +372,7 @@ def test_resolve_goes_on_from_its_cache(web, folder):
     ("options", "message"),
     [
         ({"urls": [A, "N/A"]}, "row 1: cannot read the start page"),
-        ({"depth": -1}, "depth must be from 0"),
+        ({"depth": -1}, "depth must be a whole number from 0"),
         ({"user_agent": "a\r\nX: y"}, "one line"),
         ({"cookies": {"a": "b\r\nX: y"}}, "cookie"),
         ({"urls": [A, B], "cookies": {"a": "b"}}, "several sites"),

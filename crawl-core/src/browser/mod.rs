@@ -23,7 +23,8 @@ const MAX_TABS: usize = 4;
 const MAX_LAUNCHES: usize = 3;
 
 pub(crate) enum Rendered {
-    Markup(String),
+    /// The page, and the address that its scripts have left it with.
+    Markup(String, Url),
     /// A script went on to another page.
     Left(Url),
 }

@@ -110,21 +110,26 @@ impl Tab {
                     probes.spawn(async move { tab.markup_if_settled(is_idle, Instant::now() >= deadline).await });
                 }
                 Some(probe) = probes.join_next() => match probe {
-                    Ok(Some(markup)) if markup.len() > self.client.max_bytes => return Err("once rendered it is past the size limit".to_owned()),
-                    Ok(Some(markup)) => return Ok(Rendered::Markup(markup)),
+                    Ok(Some((markup, _))) if markup.len() > self.client.max_bytes => return Err("once rendered it is past the size limit".to_owned()),
+                    Ok(Some((markup, url))) => return Ok(Rendered::Markup(markup, url)),
                     _ => {}
                 },
             }
         }
     }
 
-    async fn markup_if_settled(&self, is_idle: bool, is_late: bool) -> Option<String> {
+    async fn markup_if_settled(&self, is_idle: bool, is_late: bool) -> Option<(String, Url)> {
         let (quiet, most) = (QUIET.as_millis(), self.client.max_bytes.saturating_add(1));
         let markup = format!("document.documentElement.outerHTML.slice(0, {most}).toWellFormed()");
-        let expression = format!("{is_late} || ({is_idle} && __linkweaveQuietFor() >= {quiet}) ? {markup} : null");
+        let expression =
+            format!("{is_late} || ({is_idle} && __linkweaveQuietFor() >= {quiet}) ? [{markup}, location.href] : null");
         let evaluated =
             self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true})).await.ok()?;
-        evaluated["result"]["value"].as_str().map(str::to_owned)
+        let pair = &evaluated["result"]["value"];
+        Some((
+            pair[0].as_str()?.to_owned(),
+            pair[1].as_str().and_then(|url| Url::parse(url).ok()).unwrap_or_else(|| self.url.clone()),
+        ))
     }
 
     /// Makes a page's request for it. A redirect goes back as it is, and so each hop comes here.

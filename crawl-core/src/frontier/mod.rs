@@ -188,25 +188,24 @@ impl Frontier {
 
     /// The number of a page, which is added if it is new. Pages are paced by `host`, and budgeted by `site`.
     pub fn add(&mut self, url: &str, host: &str, site: &str, reach: Reach) -> Result<PageId, Error> {
+        if let Some(known) = self.find(url) {
+            return Ok(known);
+        }
         let (host, site) = (self.host(host)?, self.sites.add(site)?);
         self.spent_by_site.resize(self.sites.len(), 0);
-        let id = self.urls.add(url)?;
-        if id as usize == self.pages.len() {
-            let (depth, hops) = UNREACHED;
-            let state = State::Known;
-            self.pages.push(Page {
-                first_link: 0,
-                link_count: 0,
-                host,
-                site,
-                depth,
-                hops,
-                failures: 0,
-                reach,
-                state,
-                counted: false,
-            });
-        }
+        let (id, (depth, hops), state) = (self.urls.add(url)?, UNREACHED, State::Known);
+        self.pages.push(Page {
+            first_link: 0,
+            link_count: 0,
+            host,
+            site,
+            depth,
+            hops,
+            failures: 0,
+            reach,
+            state,
+            counted: false,
+        });
         Ok(id)
     }
 
@@ -286,14 +285,19 @@ impl Frontier {
 
     /// Ends the page just handed out, with no request. It costs its host no delay, and no budget.
     pub fn skip(&mut self, id: PageId) {
-        self.give_back(id, State::Done);
-        self.unfinished -= 1;
+        let page = &mut self.pages[id as usize];
+        (page.state, page.counted) = (State::Done, false);
+        self.spent_by_site[page.site as usize] -= 1;
+        (self.spent, self.unfinished) = (self.spent - 1, self.unfinished - 1);
+        self.hosts.cancel(page.host);
     }
 
     /// Takes back the page just handed out, and hands out only errands of its host until [`release`](Self::release).
+    /// The page keeps its place in the budgets, which therefore bound the errands too.
     pub fn hold(&mut self, id: PageId) {
-        self.give_back(id, State::Queued);
-        let page = &self.pages[id as usize];
+        let page = &mut self.pages[id as usize];
+        page.state = State::Queued;
+        self.hosts.cancel(page.host);
         self.hosts.hold(page.host, id, page.depth);
     }
 
@@ -438,13 +442,5 @@ impl Frontier {
         let page = &mut self.pages[id as usize];
         page.state = State::Queued;
         self.hosts.push(page.host, id, page.depth);
-    }
-
-    fn give_back(&mut self, id: PageId, state: State) {
-        let page = &mut self.pages[id as usize];
-        (page.state, page.counted) = (state, false);
-        self.spent_by_site[page.site as usize] -= 1;
-        self.spent -= 1;
-        self.hosts.cancel(page.host);
     }
 }

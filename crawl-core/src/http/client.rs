@@ -1,59 +1,26 @@
 //! One HTTP request, under the address rule, a deadline and a size limit. No redirect is followed here.
 
 use std::error::Error as _;
+use std::io;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
-use std::{fmt, io};
 
 use hashbrown::HashSet;
 use hyper_util::client::proxy::matcher::Matcher;
 use percent_encoding::percent_decode_str;
 use reqwest::Method;
 use reqwest::header::{self, HeaderMap, HeaderValue};
+use tokio::time::{Instant, timeout_at};
 use url::{Host, Position, Url};
 
 use super::address::{Guard, Unresolved};
 use super::result::Failure;
-use super::{Cookies, Options, Outcome};
+use super::{Cookies, Options, Outcome, Response};
 use crate::Error;
 
 /// Connections stay open to this many hosts; more would run the process out of file descriptors.
 const MAX_KEPT_HOSTS: usize = 128;
-
-/// A response, with its body decompressed and its cookies taken out.
-#[derive(Clone)]
-pub struct Response {
-    /// The HTTP status.
-    pub status: u16,
-    pub(crate) headers: HeaderMap,
-    /// The body, or as much of it as was wanted.
-    pub body: Vec<u8>,
-    /// Whether the body is whole.
-    pub complete: bool,
-    pub(super) set_cookie: bool,
-}
-
-impl fmt::Debug for Response {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Response")
-            .field("status", &self.status)
-            .field("bytes", &self.body.len())
-            .finish_non_exhaustive()
-    }
-}
-
-impl Response {
-    /// A header's value.
-    pub fn header(&self, name: &str) -> Option<std::borrow::Cow<'_, str>> {
-        self.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
-    }
-
-    /// The media type in lower case, such as `text/html`.
-    pub fn media_type(&self) -> Option<String> {
-        Some(self.header("content-type")?.split([';', ',']).next()?.trim().to_ascii_lowercase())
-            .filter(|kind| !kind.is_empty())
-    }
-}
+const ERROR_BODY_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct Request {
     pub url: Url,
@@ -137,31 +104,35 @@ impl Client {
             }
             false => &self.direct,
         };
-        let exchange = async {
-            let mut incoming = self.prepare(client, request).send().await?;
-            let mut headers = std::mem::take(incoming.headers_mut());
-            lock(&self.cookies).take_from(&url, &headers);
-            let set_cookie = headers.remove(header::SET_COOKIE).is_some();
-            let mut response =
-                Response { status: incoming.status().as_u16(), headers, body: Vec::new(), complete: false, set_cookie };
-            let limit = wanted(&response);
-            while limit > 0 && !response.complete && response.body.len() <= limit {
-                match incoming.chunk().await? {
-                    Some(chunk) => response.body.extend_from_slice(&chunk),
-                    None => response.complete = true,
-                }
-            }
-            response.body.truncate(limit);
-            Ok(response)
+        let deadline = Instant::now() + self.timeout;
+        let late = |_| {
+            let message =
+                format!("no whole answer in {} s; try later, or raise the timeout", self.timeout.as_secs_f64());
+            Failure::new(Outcome::Timeout, message).passing()
         };
-        match tokio::time::timeout(self.timeout, exchange).await {
-            Ok(outcome) => outcome.map_err(|error| explain(&error, &url, is_proxied)),
-            Err(_) => {
-                let message =
-                    format!("no whole answer in {} s; try later, or raise the timeout", self.timeout.as_secs_f64());
-                Err(Failure::new(Outcome::Timeout, message).passing())
-            }
+        let failed = |error| explain(&error, &url, is_proxied);
+        let mut incoming =
+            timeout_at(deadline, self.prepare(client, request).send()).await.map_err(late)?.map_err(failed)?;
+        let headers = std::mem::take(incoming.headers_mut());
+        lock(&self.cookies).take_from(&url, &headers);
+        let mut response = Response::from_head(incoming.status().as_u16(), headers);
+
+        let limit = wanted(&response);
+        if incoming.status().is_success() {
+            timeout_at(deadline, read_body(&mut incoming, &mut response, limit))
+                .await
+                .map_err(late)?
+                .map_err(failed)?;
+            response.finish_decoding(limit)?;
+        } else {
+            // The status and the headers are the answer, and stand whatever becomes of the body.
+            let _ = timeout_at(
+                deadline.min(Instant::now() + ERROR_BODY_TIME),
+                read_body(&mut incoming, &mut response, limit),
+            )
+            .await;
         }
+        Ok(response)
     }
 
     fn prepare(&self, client: &reqwest::Client, request: Request) -> reqwest::RequestBuilder {
@@ -182,6 +153,17 @@ impl Client {
             .into_iter()
             .fold(outgoing, |outgoing, (_, user, password)| outgoing.basic_auth(user, password.as_ref()))
     }
+}
+
+async fn read_body(incoming: &mut reqwest::Response, response: &mut Response, limit: usize) -> reqwest::Result<()> {
+    while limit > 0 && !response.complete && response.body.len() <= limit {
+        match incoming.chunk().await? {
+            Some(chunk) => response.body.extend_from_slice(&chunk),
+            None => response.complete = true,
+        }
+    }
+    response.body.truncate(limit);
+    Ok(())
 }
 
 fn builder() -> reqwest::ClientBuilder {

@@ -11,8 +11,8 @@ use super::client::host_key;
 use super::document::without_credentials;
 use super::fetch::{Content, Fetched, Fetcher};
 use super::result::Failure;
-use super::robots::{self, MAX_RETRY_AFTER, Reply, Robots};
-use super::{Crawled, Document, Options, Outcome, Policy, Tally, Visit};
+use super::robots::{self, Reply, Robots};
+use super::{Crawled, Document, Options, Outcome, Policy, Response, Tally, Visit};
 use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, Work};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -79,9 +79,9 @@ struct Run<'p, P> {
     running: HashMap<task::Id, Work>,
     visits: HashMap<PageId, Visit>,
     links: HashMap<PageId, Vec<(PageId, String)>>,
-    /// Hosts that asked to be left alone for too long.
-    abandoned: HashMap<HostId, Failure>,
     set_cookie: HashSet<PageId>,
+    /// Pages that set a cookie and send the visitor back.
+    gates: HashSet<PageId>,
     returns: HashMap<PageId, u8>,
     /// For pages that insist on another spelling than their identity, that spelling.
     spellings: HashMap<PageId, Url>,
@@ -99,7 +99,7 @@ impl<'p, P: Policy> Run<'p, P> {
             running: HashMap::new(),
             visits: HashMap::new(),
             links: HashMap::new(),
-            abandoned: HashMap::new(),
+            gates: HashSet::new(),
             set_cookie: HashSet::new(),
             returns: HashMap::new(),
             spellings: HashMap::new(),
@@ -168,8 +168,7 @@ impl<'p, P: Policy> Run<'p, P> {
         let url = self.spellings.get(&page).cloned().map_or_else(|| Url::parse(self.frontier.url(page)), Ok);
         let url = url.map_err(|cause| Failure::new(Outcome::HttpError, format!("not requested: {cause}")));
         let url = url.and_then(|url| self.fetcher.client.check_address(&url).map(|()| url));
-        let url = self.abandoned.get(&host).map_or(url, |failure| Err(failure.clone()));
-        let failure = match url.map(|url| (self.robots.permit(&url), url)) {
+        let failure = match url.map(|url| (self.robots.permit(&url, host), url)) {
             Ok((Some(Ok(())), url)) => return Some(url),
             Ok((None, url)) => {
                 self.frontier.hold(page);
@@ -193,7 +192,7 @@ impl<'p, P: Policy> Run<'p, P> {
                 self.robots.hear(errand, host, reply, &mut self.frontier, now)
             }
             (None, Some(Work::Errand(host, errand))) => {
-                self.robots.hear(errand, host, Reply::Failed(fault()), &mut self.frontier, now)
+                self.robots.hear(errand, host, Reply::Failed(fault(), None), &mut self.frontier, now)
             }
             (None, Some(Work::Page(page))) => {
                 self.fail(page, fault(), now);
@@ -215,9 +214,11 @@ impl<'p, P: Policy> Run<'p, P> {
             self.policy.received(url, response);
             (visit.status, visit.media_type) = (Some(response.status), response.media_type());
         }
+        let wait = response.as_ref().and_then(Response::retry_after);
+        let may_ask_again = self.robots.rest(self.frontier.host_of(page), wait, &mut self.frontier, now);
         match content {
             Err(failure) => {
-                self.fail(page, failure, now);
+                self.fail(page, Failure { passing: failure.passing && may_ask_again, ..failure }, now);
                 return Ok(());
             }
             Ok(Content::File) => self.frontier.finish(page, Answer::Links(&[]), now),
@@ -244,43 +245,51 @@ impl<'p, P: Policy> Run<'p, P> {
         self.links.extend(keep.then_some((visit.page, links)));
         (visit.outcome, visit.title) = (if keep { Outcome::Page } else { Outcome::Discarded }, document.title);
         visit.rendered = document.rendered;
+        if document.render_fault.is_some() {
+            (visit.outcome, visit.error) = (Outcome::NotRendered, document.render_fault);
+        }
         Ok(())
     }
 
     fn take_redirect(&mut self, page: PageId, mut written: Url, now: Duration) -> Result<PageId, Error> {
         let target = self.add(written.clone())?;
         self.frontier.finish(page, Answer::Redirect(target), now);
-        if !self.frontier.redirect_chain(target).any(|hop| hop == page) {
-            return Ok(target);
-        }
-        // Coming back is no loop if the next request will differ: by a cookie, or by what the identity leaves out.
         written.set_fragment(None);
-        let asked_as = self.spellings.get(&target).map_or(self.frontier.url(target), Url::as_str);
-        let differs = written.as_str() != asked_as
-            || self.frontier.redirect_chain(target).any(|hop| self.set_cookie.contains(&hop));
-        let returns = self.returns.entry(target).or_default();
-        if differs && *returns < MAX_RETURNS {
-            *returns += 1;
-            self.spellings.insert(target, written);
-            self.frontier.fetch_again(target);
+        if self.gates.contains(&target) {
+            self.ask_again(page, 1);
+        } else if self.frontier.redirect_chain(target).any(|hop| hop == page) {
+            // Coming back is no loop if the next request will differ: by a cookie, or by what the identity leaves out.
+            let asked_as = self.spellings.get(&target).map_or(self.frontier.url(target), Url::as_str);
+            let setters: Vec<_> =
+                self.frontier.redirect_chain(target).filter(|hop| self.set_cookie.contains(hop)).collect();
+            if written.as_str() != asked_as || !setters.is_empty() {
+                self.spellings.insert(target, written);
+                self.ask_again(target, MAX_RETURNS);
+            }
+            setters.into_iter().filter(|&setter| setter != target).for_each(|gate| self.open_gate(gate));
         }
         Ok(target)
     }
 
-    fn fail(&mut self, page: PageId, failure: Failure, now: Duration) {
-        let host = self.frontier.host_of(page);
-        match failure.retry_after {
-            Some(wait) if wait > MAX_RETRY_AFTER => {
-                let message = format!(
-                    "not requested: the host asked to be left alone for {} s (Retry-After); try later",
-                    wait.as_secs()
-                );
-                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message));
-            }
-            Some(wait) => self.frontier.pause_until(host, now + wait),
-            None => {}
+    /// A page has turned out to hand out a cookie: all that were sent to it may answer otherwise now.
+    fn open_gate(&mut self, gate: PageId) {
+        if self.gates.insert(gate) {
+            let sent: Vec<_> =
+                self.visits.values().filter(|visit| visit.redirect == Some(gate)).map(|visit| visit.page).collect();
+            sent.into_iter().for_each(|page| self.ask_again(page, 1));
         }
-        if !(failure.passing && !self.abandoned.contains_key(&host) && self.frontier.retry(page, now)) {
+    }
+
+    fn ask_again(&mut self, page: PageId, most: u8) {
+        let returns = self.returns.entry(page).or_default();
+        if *returns < most {
+            *returns += 1;
+            self.frontier.fetch_again(page);
+        }
+    }
+
+    fn fail(&mut self, page: PageId, failure: Failure, now: Duration) {
+        if !(failure.passing && self.frontier.retry(page, now)) {
             self.frontier.finish(page, Answer::Links(&[]), now);
         }
         // It stands if the crawl is stopped before the retry.

@@ -1,12 +1,10 @@
 //! Fetching one page, and saying what its response means.
 
-use std::time::{Duration, SystemTime};
-
 use url::Url;
 
 use super::client::{Client, Request};
 use super::decode::decode;
-use super::document::{refresh_target, web_url};
+use super::document::web_url;
 use super::result::Failure;
 use super::{Document, Options, Outcome, Rendering, Response};
 #[cfg(feature = "browser")]
@@ -14,6 +12,10 @@ use crate::browser::{Browser, Rendered};
 
 /// Enough of an error page to tell a challenge from a plain error.
 const ERROR_PAGE_BYTES: usize = 1 << 16;
+
+/// A page with scripts and fewer letters than this is probably waiting for them.
+const NEARLY_EMPTY_LETTERS: usize = 200;
+const CHALLENGE_LETTERS: usize = 1000;
 
 /// How the titles of challenge pages begin. They are sometimes served with status 200.
 const CHALLENGE_TITLES: &[&str] = &[
@@ -72,7 +74,12 @@ impl Fetcher {
         };
         let content = match self.content(url, &response) {
             Ok(Content::Page(document)) if !is_pointer && self.needs_rendering(&document) => {
-                self.render(url, &document).await
+                self.render(url, &document).await.or_else(|failure| match failure.outcome {
+                    Outcome::NotRendered => {
+                        Ok(Content::Page(Document { render_fault: Some(failure.message), ..document }))
+                    }
+                    _ => Err(failure),
+                })
             }
             other => other,
         };
@@ -81,40 +88,38 @@ impl Fetcher {
     }
 
     fn content(&self, url: &Url, response: &Response) -> Result<Content, Failure> {
-        let refresh = response.header("refresh");
-        let refresh = refresh
-            .as_deref()
-            .and_then(refresh_target)
-            .and_then(|(seconds, target)| web_url(url.join(target).ok()?).filter(|to| seconds == 0.0 && to != url));
-        match (response.status, refresh) {
-            (300..400, _) => redirect_target(url, response).map(Content::Redirect),
-            (200..300, Some(target)) => Ok(Content::Redirect(target)),
-            (200..300, _)
+        match response.status {
+            _ if is_challenge(response) => Err(challenged()),
+            300..400 => redirect_target(url, response).map(Content::Redirect),
+            200..300
                 if !may_be_html(response) || (response.media_type().is_none() && !begins_like_html(&response.body)) =>
             {
                 Ok(Content::File)
             }
-            (200..300, _) if !response.complete => Err(Failure::new(
+            200..300 if !response.complete => Err(Failure::new(
                 Outcome::TooLarge,
                 format!("the page is over {} bytes; raise the size limit to read it", self.client.max_bytes),
             )),
-            (200..300, _) => {
+            200..300 => {
                 let (html, encoding) = decode(&response.body, response.header("content-type").as_deref());
-                page(Document::read(html, url, encoding))
+                page(Document::read(html, url, encoding, response.header("refresh").as_deref()))
             }
             _ => Err(http_failure(response)),
         }
     }
 
     fn needs_rendering(&self, document: &Document) -> bool {
-        self.rendering == Rendering::Always || (self.rendering == Rendering::Auto && document.is_nearly_empty())
+        self.rendering == Rendering::Always
+            || (self.rendering == Rendering::Auto
+                && document.has_script
+                && document.is_shorter_than(NEARLY_EMPTY_LETTERS))
     }
 
     #[cfg(feature = "browser")]
     async fn render(&self, url: &Url, document: &Document) -> Result<Content, Failure> {
         match self.browser.render(url, &document.html).await? {
-            Rendered::Markup(html) => {
-                page(Document { rendered: true, ..Document::read(html, url, encoding_rs::UTF_8) })
+            Rendered::Markup(html, now_at) => {
+                page(Document { rendered: true, ..Document::read(html, &now_at, encoding_rs::UTF_8, None) })
             }
             Rendered::Left(target) => web_url(target).map(Content::Redirect).ok_or_else(not_on_the_web),
         }
@@ -128,8 +133,11 @@ impl Fetcher {
 
 fn page(mut document: Document) -> Result<Content, Failure> {
     let title = document.title.as_deref().unwrap_or_default().to_lowercase();
-    // An article may have such a title too, but not so few links.
-    if document.links.len() < 5 && CHALLENGE_TITLES.iter().any(|start| title.starts_with(start)) {
+    // An article may have such a title too, but it has more to say.
+    if CHALLENGE_TITLES.iter().any(|start| title.starts_with(start))
+        && document.links.len() < 5
+        && document.is_shorter_than(CHALLENGE_LETTERS)
+    {
         return Err(challenged());
     }
     Ok(document.refresh.take().map_or_else(|| Content::Page(document), Content::Redirect))
@@ -148,6 +156,10 @@ fn not_on_the_web() -> Failure {
     Failure::new(Outcome::HttpError, "it redirects to something that is not a web address")
 }
 
+fn is_challenge(response: &Response) -> bool {
+    ["cf-mitigated", "x-amzn-waf-action"].iter().any(|name| response.header(name).is_some())
+}
+
 fn challenged() -> Failure {
     Failure::new(
         Outcome::Blocked,
@@ -164,7 +176,6 @@ pub(super) fn http_failure(response: &Response) -> Failure {
     };
     let mentions_captcha = || String::from_utf8_lossy(&response.body).to_lowercase().contains("captcha");
     let failure = match status {
-        _ if response.header("cf-mitigated").is_some() => challenged(),
         403 if mentions_captcha() => challenged(),
         401 => said(Outcome::Blocked, "it needs a login; pass your cookies"),
         403 | 451 | 999 => said(Outcome::Blocked, "the site blocks this crawler, or this page"),
@@ -174,20 +185,7 @@ pub(super) fn http_failure(response: &Response) -> Failure {
         408 | 500..600 => said(Outcome::HttpError, "the server failed; try later").passing(),
         _ => said(Outcome::HttpError, "the server refused the request"),
     };
-    Failure { status: Some(status), retry_after: retry_after(response).filter(|_| failure.passing), ..failure }
-}
-
-fn retry_after(response: &Response) -> Option<Duration> {
-    let value = response.header("retry-after")?;
-    let until = || {
-        // By the server's own clock, which may not be ours.
-        let now = response
-            .header("date")
-            .and_then(|date| httpdate::parse_http_date(&date).ok())
-            .unwrap_or_else(SystemTime::now);
-        httpdate::parse_http_date(&value).ok()?.duration_since(now).ok()
-    };
-    value.trim().parse().ok().map(Duration::from_secs).or_else(until)
+    Failure { status: Some(status), ..failure }
 }
 
 fn may_be_html(head: &Response) -> bool {

@@ -7,14 +7,15 @@ mod crawler;
 mod decode;
 mod document;
 mod fetch;
+mod markup;
 mod options;
 mod policy;
+mod response;
 mod result;
 mod robots;
 mod warc;
 
 pub use address::Lookup;
-pub use client::Response;
 #[cfg(feature = "browser")]
 pub(crate) use client::{Client, Request};
 pub use cookies::Cookies;
@@ -24,6 +25,7 @@ pub(crate) use document::web_url;
 pub use document::{Document, Link, without_credentials};
 pub use options::{Options, Rendering};
 pub use policy::{Policy, Tally, Verdict};
+pub use response::Response;
 #[cfg(feature = "browser")]
 pub(crate) use result::Failure;
 pub use result::{Crawled, Outcome, Visit};

@@ -1,6 +1,6 @@
 //! What a crawl found.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use hashbrown::HashMap;
 
@@ -38,7 +38,7 @@ pub enum Outcome {
     Timeout,
     /// The response is past the size limit.
     TooLarge,
-    /// It came back nearly empty, or had to be rendered, and could not be.
+    /// It needed the browser, which is missing or failed. Its links are those that it came with.
     NotRendered,
 }
 
@@ -73,12 +73,11 @@ pub(crate) struct Failure {
     pub status: Option<u16>,
     /// Whether asking again might go better.
     pub passing: bool,
-    pub retry_after: Option<Duration>,
 }
 
 impl Failure {
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), status: None, passing: false, retry_after: None }
+        Self { outcome, message: message.into(), status: None, passing: false }
     }
 
     pub fn passing(self) -> Self {
@@ -177,10 +176,17 @@ impl Crawled {
     /// another once, and never to itself.
     pub fn links(&self) -> impl Iterator<Item = (PageId, PageId, &str)> {
         self.visits.iter().flat_map(move |visit| {
-            let mut seen = hashbrown::HashSet::<_>::from([visit.page]);
-            let targets = self.links.get(&visit.page).into_iter().flatten();
-            let links = targets.map(move |(target, text)| (visit.page, self.destination(*target), text.as_str()));
-            links.filter(move |&(_, target, _)| seen.insert(target))
+            let (mut links, mut positions) = (Vec::<(_, _, &str)>::new(), HashMap::new());
+            for (written, text) in self.links.get(&visit.page).into_iter().flatten() {
+                let target = self.destination(*written);
+                let position = *positions.entry(target).or_insert(links.len());
+                match links.get_mut(position) {
+                    None => links.push((visit.page, target, text.as_str())),
+                    Some((.., known)) if known.is_empty() => *known = text,
+                    Some(_) => {}
+                }
+            }
+            links.into_iter().filter(|(source, target, _)| source != target)
         })
     }
 

@@ -17,7 +17,7 @@ const MAX_BYTES: usize = 500 << 10;
 const MAX_REDIRECTS: usize = 5;
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the crawl of a host.
-pub(super) const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
 pub(super) enum Rules {
     AllowAll,
@@ -28,7 +28,8 @@ pub(super) enum Rules {
 pub(super) enum Reply {
     Rules(Rules),
     Redirect(Url),
-    Failed(Failure),
+    /// With any `Retry-After`.
+    Failed(Failure, Option<Duration>),
 }
 
 /// The search for one origin's robots.txt.
@@ -46,6 +47,8 @@ pub(super) struct Robots {
     limits: Limits,
     rules: HashMap<String, Rules>,
     errands: Vec<Errand>,
+    /// Hosts that asked to be left alone for too long.
+    abandoned: HashMap<HostId, Failure>,
 }
 
 impl Robots {
@@ -55,11 +58,15 @@ impl Robots {
             limits: options.limits.clone(),
             rules: HashMap::new(),
             errands: Vec::new(),
+            abandoned: HashMap::new(),
         }
     }
 
     /// Whether a page may be requested, or `None` if its origin's rules are not known yet.
-    pub fn permit(&self, url: &Url) -> Option<Result<(), Failure>> {
+    pub fn permit(&self, url: &Url, host: HostId) -> Option<Result<(), Failure>> {
+        if let Some(failure) = self.abandoned.get(&host) {
+            return Some(Err(failure.clone()));
+        }
         let rules = if self.agent.is_some() { self.rules.get(&url[..Position::BeforePath])? } else { &Rules::AllowAll };
         Some(match rules {
             Rules::Listed(robot) if !robot.allowed(url.as_str()) => {
@@ -68,6 +75,22 @@ impl Robots {
             Rules::Refuse(failure) => Err(failure.clone()),
             _ => Ok(()),
         })
+    }
+
+    /// Honours a `Retry-After`. Returns whether the host is still to be crawled.
+    pub fn rest(&mut self, host: HostId, wait: Option<Duration>, frontier: &mut Frontier, now: Duration) -> bool {
+        match wait {
+            Some(wait) if wait > MAX_RETRY_AFTER => {
+                let message = format!(
+                    "not requested: the host asked to be left alone for {} s (Retry-After); try later",
+                    wait.as_secs()
+                );
+                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message));
+            }
+            Some(wait) => frontier.pause_until(host, now + wait),
+            None => {}
+        }
+        !self.abandoned.contains_key(&host)
     }
 
     /// Queues the errand for the origin of a page, whose host is held until it is done.
@@ -99,6 +122,8 @@ impl Robots {
         now: Duration,
     ) -> Result<(), Error> {
         frontier.finish_errand(asked, now);
+        let wait = if let Reply::Failed(_, wait) = reply { wait } else { None };
+        let may_ask_again = self.rest(asked, wait, frontier, now);
         let errand = &mut self.errands[number as usize];
         let rules = match reply {
             Reply::Rules(rules) => rules,
@@ -109,14 +134,12 @@ impl Robots {
                 (errand.url, errand.redirects) = (url, errand.redirects + 1);
                 return Ok(());
             }
-            Reply::Failed(failure) => {
+            Reply::Failed(failure, _) => {
                 errand.failures = errand.failures.saturating_add(1);
-                let is_worth_waiting =
-                    failure.passing && failure.retry_after.is_none_or(|wait| wait <= MAX_RETRY_AFTER);
+                let is_worth_waiting = failure.passing && may_ask_again;
                 if let Some(wait) =
                     self.limits.wait_after(errand.failures).filter(|_| is_worth_waiting && errand.failures < u8::MAX)
                 {
-                    frontier.pause_until(asked, now + failure.retry_after.unwrap_or_default());
                     frontier.add_errand(asked, number, now.saturating_add(wait));
                     return Ok(());
                 }
@@ -164,13 +187,13 @@ fn refusal(failure: Failure, was_redirected: bool) -> Failure {
 /// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
 fn product_token(user_agent: &str) -> String {
     let name = user_agent.split_once("compatible;").map_or(user_agent, |(_, name)| name).trim_start();
-    name.chars().take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')).collect()
+    name.chars().take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')).collect()
 }
 
 pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
     let wanted = |head: &super::Response| if (200..300).contains(&head.status) { MAX_BYTES } else { 1 << 16 };
     match client.send(Request::get(url.clone()), wanted).await {
-        Err(failure) => Reply::Failed(failure),
+        Err(failure) => Reply::Failed(failure, None),
         Ok(response) => match response.status {
             200..300 => {
                 // Half a line could say the opposite of the whole.
@@ -181,7 +204,7 @@ pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
                 ))
             }
             300..400 => redirect_target(url, &response).map_or(Reply::Rules(Rules::AllowAll), Reply::Redirect),
-            407 | 429 | 500.. => Reply::Failed(http_failure(&response)),
+            407 | 429 | 500.. => Reply::Failed(http_failure(&response), response.retry_after()),
             _ => Reply::Rules(Rules::AllowAll),
         },
     }
@@ -189,12 +212,28 @@ pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
 
 fn parse(body: &[u8], agent: &str) -> Rules {
     // In a file with no group the library applies stray rules to all, where the RFC ignores them.
-    match Robot::new(agent, &[body, b"\nUser-agent: -\n"].concat()) {
+    let lines: Vec<_> =
+        body.split(|byte| b"\r\n".contains(byte)).map(without_suffix).chain([&b"User-agent: -\n"[..]]).collect();
+    match Robot::new(agent, &lines.join(&b'\n')) {
         Ok(robot) => Rules::Listed(Box::new(robot)),
         Err(_) => {
             Rules::Refuse(Failure::new(Outcome::Robots, "not requested: robots.txt has a rule too complex to apply"))
         }
     }
+}
+
+/// Webmasters write `User-agent: name/1.0`, as in their logs, and `Crawl-delay: 10s`; the library takes neither.
+fn without_suffix(line: &[u8]) -> &[u8] {
+    let begins =
+        |key: &[u8]| line.trim_ascii_start().get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key));
+    let sign = if begins(b"user-agent") {
+        b'/'
+    } else if begins(b"crawl-delay") {
+        b's'
+    } else {
+        return line;
+    };
+    line.split(|&byte| byte == sign).next().unwrap_or(line)
 }
 
 #[cfg(test)]
@@ -215,7 +254,7 @@ mod tests {
             let (url, agent) = (Url::parse(case["url"].as_str().unwrap()).unwrap(), case["agent"].as_str().unwrap());
             let mut robots = Robots::new(&Options::default());
             robots.rules.insert(url[..Position::BeforePath].to_owned(), parse(&body, &product_token(agent)));
-            robots.permit(&url).unwrap().is_ok() != case["allowed"]
+            robots.permit(&url, 0).unwrap().is_ok() != case["allowed"]
         };
         let failed: Vec<_> = cases.lines().filter(fails).collect();
         assert!(failed.is_empty(), "{}", failed.join("\n"));

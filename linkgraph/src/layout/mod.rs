@@ -95,7 +95,9 @@ impl ForceAtlas2 {
             let force = |body: &Body| {
                 let (push, pulled) = (tree.repulsion(body.position), self.attraction(graph, body.node, &positions));
                 let gravity = self.gravity_at(length(body.position));
-                [0, 1].map(|axis| body.mass * (scaling * push[axis] - gravity * body.position[axis]) + pull * pulled[axis])
+                [0, 1].map(|axis| {
+                    body.mass * (scaling * push[axis] - gravity * body.position[axis]) + pull * pulled[axis]
+                })
             };
             let found: Vec<_> = bodies.par_iter().with_min_len(64).map(force).collect();
             bodies.iter().zip(found).for_each(|(body, force)| forces[body.node as usize] = force);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _native
@@ -51,8 +52,12 @@ class Settings(NamedTuple):
         }
         for name, (least, most) in ranges.items():
             value = getattr(self, name)
-            if value is not None and not least <= value <= most:
-                raise LinkweaveError(f"{name} must be from {least:,} to {most:,}, not {value}")
+            kind, word = (Real, "") if name in ("delay", "timeout") else (Integral, "whole ")
+            is_unlimited = value is None and name in ("max_pages", "max_total")
+            if not (is_unlimited or (isinstance(value, kind) and least <= float(value) <= most)):
+                raise LinkweaveError(f"{name} must be a {word}number from {least:,} to {most:,}, not {value!r}")
+        if not isinstance(self.browser, str):
+            raise LinkweaveError(f'browser must be "never", "auto" or "always", not {self.browser!r}')
         return self
 
 
@@ -77,7 +82,8 @@ class Crawl:
 
 def names_a_table(text: str) -> bool:
     """Whether a text is a file of start pages rather than one of them, as `seeds.csv` could be either."""
-    return "://" not in text and (text.lower().endswith(TABLE_ENDINGS) or os.path.isfile(text))  # noqa: PTH113
+    is_url = "://" in text or "@" in text
+    return os.path.isfile(text) or (not is_url and text.lower().endswith(TABLE_ENDINGS))  # noqa: PTH113
 
 
 def _texts(values: str | Iterable[str]) -> tuple[str, ...]:
@@ -151,13 +157,19 @@ def crawl(
         chromium=chromium,
     ).checked()
     is_one_url = isinstance(urls, str) and not names_a_table(urls)
-    source = Source("the start pages", texts=urls.split()) if is_one_url else source_of(urls, "the start pages")
+    source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
     if scope is not None and not isinstance(scope, Matcher):
         scope = Matcher([scope] if isinstance(scope, str) and not names_a_table(scope) else scope)
     if isinstance(cookies, str) and "=" in cookies and not os.path.exists(expanded(cookies)):  # noqa: PTH110
         # The error for a missing file would show them.
         raise LinkweaveError("cookies must be the path of a cookies.txt, or a dict of names and values")
-    jar = list(cookies.items()) if isinstance(cookies, Mapping) else None if cookies is None else expanded(cookies)
+    jar = (
+        [(str(name), str(value)) for name, value in cookies.items()]
+        if isinstance(cookies, Mapping)
+        else None
+        if cookies is None
+        else expanded(cookies)
+    )
     entities = None if scope is None else scope._entities
     result = Crawl(_native.Crawl(source, column, settings, entities, jar, None if warc is None else expanded(warc)))
     if not quiet:

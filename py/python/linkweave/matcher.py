@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
 from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, to_polars
@@ -128,7 +128,7 @@ def _is_table(entities: Any) -> bool:
     return is_single(entities) or isinstance(entities, TextFile) or is_stream or is_frame
 
 
-def is_dict_of_prefixes(entities: object) -> bool:
+def is_dict_of_prefixes(entities: object) -> TypeGuard[Mapping[Any, Any]]:
     """As opposed to a dict of columns, whose values are all lists and whose keys are names."""
     return isinstance(entities, Mapping) and (
         any(is_single(value) for value in entities.values()) or all("." in str(key) for key in entities)

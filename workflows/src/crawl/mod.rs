@@ -188,8 +188,8 @@ fn warn_of_gaps(crawled: &Crawled, start_pages: &[Url], over_budget: &[(String, 
         .filter_map(|url| frontier.find(linkweave_lru::page_url(core::without_credentials(url.clone())).as_str()))
     {
         let (url, end) = (frontier.url(page), crawled.destination(page));
-        match visits.get(&end).map(|visit| &visit.error) {
-            Some(Some(error)) => fruitless.add(|| format!("{url} ({error})")),
+        match frontier.redirect_chain(page).find_map(|hop| visits.get(&hop)?.error.as_ref()) {
+            Some(error) => fruitless.add(|| format!("{url} ({error})")),
             None if frontier.reach(end) == core::Reach::Outside => {
                 fruitless
                     .add(|| format!("{url} (it redirects to {}, which is out of scope or a file)", frontier.url(end)));

@@ -53,7 +53,7 @@ pub fn resolve(
         short_links.extend(url.map(|url| (text, page_url(without_credentials(url)))));
     }
     let mut open: Vec<_> =
-        short_links.values().map(|url| resolver.follow(url)).filter(|end| resolver.is_short(end)).cloned().collect();
+        short_links.values().filter(|url| resolver.is_short(resolver.follow(url))).cloned().collect();
     open.sort_unstable();
     (options.limits.depth, options.limits.pages_per_site) = (0, u64::MAX);
     let crawled = Crawler::new(options).run(&open, &mut resolver)?;

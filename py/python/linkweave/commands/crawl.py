@@ -7,6 +7,7 @@ Writes a row for each URL tried, and with --links the links between pages. On Ct
 """
 
 import argparse
+import os
 
 from linkweave import _native
 from linkweave._feedback import say
@@ -56,6 +57,9 @@ def run(options: argparse.Namespace) -> str:
         (source,) = _options.sources(options.urls, options)
     else:
         raise LinkweaveError("give either start pages or one file of them")
+    files = [os.path.realpath(path) for path in (options.output, options.links, options.warc) if path]
+    if len(set(files)) < len(files):
+        raise LinkweaveError("-o, --links and --warc must name different files")
     settings = Settings(*(getattr(options, name) for name in Settings._fields)).checked()
     scope = _options.prefixes(options.scope) if options.scope else None
     crawl = _native.Crawl(source, options.select, settings, scope, options.cookies, options.warc)

@@ -1,0 +1,109 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::io::Read;
+use std::time::{Duration, SystemTime};
+
+use flate2::read::MultiGzDecoder;
+use percent_encoding::{CONTROLS, percent_encode};
+use reqwest::header::{self, HeaderMap, HeaderValue};
+
+use super::Outcome;
+use super::result::Failure;
+
+/// A response, with its body decompressed, and with no cookie or password in its headers.
+#[derive(Clone)]
+pub struct Response {
+    /// The HTTP status.
+    pub status: u16,
+    pub(crate) headers: HeaderMap,
+    /// The body, or as much of it as was wanted.
+    pub body: Vec<u8>,
+    /// Whether the body is whole.
+    pub complete: bool,
+    pub(super) set_cookie: bool,
+}
+
+impl fmt::Debug for Response {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Response")
+            .field("status", &self.status)
+            .field("bytes", &self.body.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Response {
+    pub(super) fn from_head(status: u16, mut headers: HeaderMap) -> Self {
+        let set_cookie = headers.remove(header::SET_COOKIE).is_some();
+        headers.values_mut().for_each(drop_credentials);
+        Self { status, headers, body: Vec::new(), complete: false, set_cookie }
+    }
+
+    /// A header's value. Bytes that are not UTF-8 are percent-encoded, as a browser does in a `Location`.
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        let bytes = self.headers.get(name)?.as_bytes();
+        Some(str::from_utf8(bytes).map_or_else(|_| percent_encode(bytes, CONTROLS).into(), Cow::Borrowed))
+    }
+
+    /// The media type in lower case, such as `text/html`.
+    pub fn media_type(&self) -> Option<String> {
+        Some(self.header("content-type")?.split([';', ',']).next()?.trim().to_ascii_lowercase())
+            .filter(|kind| !kind.is_empty())
+    }
+
+    /// How long the server asks to be left alone.
+    pub(super) fn retry_after(&self) -> Option<Duration> {
+        let value = self.header("retry-after").filter(|_| self.status >= 300)?;
+        let until = || {
+            // By the server's own clock, which may not be ours.
+            let now = self
+                .header("date")
+                .and_then(|date| httpdate::parse_http_date(&date).ok())
+                .unwrap_or_else(SystemTime::now);
+            httpdate::parse_http_date(&value).ok()?.duration_since(now).ok()
+        };
+        value
+            .trim()
+            .parse()
+            .ok()
+            .and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.min(1e9)).ok())
+            .or_else(until)
+    }
+
+    /// The HTTP library knows each coding by one spelling, and leaves others as they came.
+    pub(super) fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
+        let Some(coding) = self.header("content-encoding").map(|coding| coding.trim().to_ascii_lowercase()) else {
+            return Ok(());
+        };
+        let undecodable = || Failure::new(Outcome::HttpError, format!("its compression ({coding}) cannot be read"));
+        match coding.as_str() {
+            _ if self.body.is_empty() => {}
+            "gzip" | "x-gzip" => {
+                let mut body = Vec::new();
+                MultiGzDecoder::new(&self.body[..])
+                    .take(limit as u64 + 1)
+                    .read_to_end(&mut body)
+                    .map_err(|_| undecodable())?;
+                self.complete &= body.len() <= limit;
+                self.body = body;
+                self.headers.remove(header::CONTENT_ENCODING);
+            }
+            "br" | "deflate" | "zstd" | "compress" | "x-compress" => return Err(undecodable()),
+            _ if coding.contains("gzip") => return Err(undecodable()),
+            // Servers put all sorts here, such as a charset, which browsers ignore.
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Takes `user:password@` out of a URL in a header, where a server may have echoed the user's own.
+fn drop_credentials(value: &mut HeaderValue) {
+    let Some((before, address)) = value.to_str().ok().and_then(|text| text.split_once("//")) else { return };
+    let authority = address.split(['/', '?', '#', ' ']).next().unwrap_or_default();
+    if let Some(Ok(bare)) =
+        authority.rfind('@').map(|at| HeaderValue::try_from([before, "//", &address[at + 1..]].concat()))
+    {
+        *value = bare;
+    }
+}
