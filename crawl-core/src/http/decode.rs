@@ -1,10 +1,9 @@
 //! From a page's bytes to its text, in the order of the HTML standard's encoding sniffing.
 
-use std::cell::Cell;
-
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
-use lol_html::{HtmlRewriter, Settings, element};
+
+use super::markup::Found;
 
 /// The standard looks at 1,024 bytes first, but browsers heed a later declaration too.
 const DECLARATION_BYTES: usize = 1 << 13;
@@ -24,17 +23,9 @@ fn charset_in(content_type: &str) -> Option<&'static Encoding> {
 }
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
-    let found = Cell::new(None);
-    let settings = Settings::new().with_strict(false).append_element_content_handler(element!("meta", |meta| {
-        let in_content = || meta.get_attribute("http-equiv").and_then(|_| charset_in(&meta.get_attribute("content")?));
-        found.set(
-            found.get().or_else(|| Encoding::for_label(meta.get_attribute("charset")?.as_bytes())).or_else(in_content),
-        );
-        Ok(())
-    }));
-    HtmlRewriter::new(settings, |_: &[u8]| {}).write(&bytes[..bytes.len().min(DECLARATION_BYTES)]).ok()?;
+    let found = Found::in_markup(&bytes[..bytes.len().min(DECLARATION_BYTES)]);
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    found.get().map(Encoding::output_encoding)
+    found.content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
 }
 
 fn guessed(bytes: &[u8]) -> &'static Encoding {

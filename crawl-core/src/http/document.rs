@@ -1,11 +1,8 @@
 //! What a crawl reads in a page: its links and its title.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use encoding_rs::Encoding;
-use lol_html::html_content::TextType;
-use lol_html::{HtmlRewriter, Settings, doc_text};
 use url::Url;
 
 use super::markup::Found;
@@ -35,6 +32,7 @@ pub struct Document {
     pub rendered: bool,
     pub(super) refresh: Option<Url>,
     pub(super) has_script: bool,
+    pub(super) letters: usize,
     pub(super) render_fault: Option<String>,
 }
 
@@ -50,23 +48,14 @@ pub struct Link {
 impl Document {
     /// Reads a page that was served at `url`. Its `encoding` is that of the queries in its links.
     pub(super) fn read(html: String, url: &Url, encoding: &'static Encoding, refresh_header: Option<&str>) -> Self {
-        let found = Found::in_markup(&html);
-        let base = found
-            .base
-            .and_then(|base| url.join(&htmlize::unescape_attribute(base)).ok())
-            .unwrap_or_else(|| url.clone());
+        let found = Found::in_markup(html.as_bytes());
+        let base = found.base.and_then(|base| url.join(&base).ok()).unwrap_or_else(|| url.clone());
         let resolve = |written: &str| {
             let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|text| encoding.encode(text).0;
             let legacy = (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encode);
-            web_url(
-                Url::options()
-                    .base_url(Some(&base))
-                    .encoding_override(legacy)
-                    .parse(&htmlize::unescape_attribute(written))
-                    .ok()?,
-            )
+            web_url(Url::options().base_url(Some(&base)).encoding_override(legacy).parse(written).ok()?)
         };
-        let link = |(written, text): (String, String)| Some(Link { url: resolve(&written)?, text: tidy(&text) });
+        let link = |(written, text): (String, Vec<u8>)| Some(Link { url: resolve(&written)?, text: tidy(&text) });
         let mut links: Vec<_> = found.links.into_iter().filter_map(link).collect();
         let refresh = refresh_header
             .or(found.refresh.as_deref())
@@ -83,26 +72,15 @@ impl Document {
                 .filter(|target| target[..url::Position::AfterQuery] != url[..url::Position::AfterQuery]),
         };
         Self {
-            title: Some(tidy(&found.title)).filter(|title| !title.is_empty()),
+            title: found.title.as_deref().map(tidy).filter(|title| !title.is_empty()),
             html,
             links,
             rendered: false,
             has_script: found.has_script,
+            letters: found.letters,
             render_fault: None,
             refresh,
         }
-    }
-
-    /// Whether its text has fewer letters and digits than this.
-    pub(super) fn is_shorter_than(&self, limit: usize) -> bool {
-        let (letters, settings) = (Cell::new(0), Settings::new().with_strict(false));
-        let settings = settings.append_document_content_handler(doc_text!(|chunk| {
-            if chunk.text_type() == TextType::Data {
-                letters.set(letters.get() + chunk.as_str().chars().filter(|c| c.is_alphanumeric()).count());
-            }
-            if letters.get() < limit { Ok(()) } else { Err("enough text".into()) }
-        }));
-        HtmlRewriter::new(settings, |_: &[u8]| {}).write(self.html.as_bytes()).is_ok()
     }
 }
 
@@ -138,6 +116,8 @@ fn refresh_target(content: &str) -> Option<(f64, &str)> {
     Some((seconds.parse().ok()?, named.unwrap_or(rest).trim().trim_matches(['\'', '"'])))
 }
 
-fn tidy(text: &str) -> String {
-    htmlize::unescape(text).split_whitespace().collect::<Vec<_>>().join(" ")
+fn tidy(text: &[u8]) -> String {
+    // A long text may have been cut inside a character.
+    let whole = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    whole.split_whitespace().collect::<Vec<_>>().join(" ")
 }

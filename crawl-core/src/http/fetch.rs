@@ -110,9 +110,7 @@ impl Fetcher {
 
     fn needs_rendering(&self, document: &Document) -> bool {
         self.rendering == Rendering::Always
-            || (self.rendering == Rendering::Auto
-                && document.has_script
-                && document.is_shorter_than(NEARLY_EMPTY_LETTERS))
+            || (self.rendering == Rendering::Auto && document.has_script && document.letters < NEARLY_EMPTY_LETTERS)
     }
 
     #[cfg(feature = "browser")]
@@ -136,7 +134,7 @@ fn page(mut document: Document) -> Result<Content, Failure> {
     // An article may have such a title too, but it has more to say.
     if CHALLENGE_TITLES.iter().any(|start| title.starts_with(start))
         && document.links.len() < 5
-        && document.is_shorter_than(CHALLENGE_LETTERS)
+        && document.letters < CHALLENGE_LETTERS
     {
         return Err(challenged());
     }
