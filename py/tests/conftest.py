@@ -1,3 +1,4 @@
+import signal
 import ssl
 import subprocess
 import sys
@@ -8,6 +9,12 @@ import trustme
 from web import Web
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and some tests interrupt themselves."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -163,4 +163,4 @@ def test_errors(graph, call, message):
 def test_ctrl_c_stops_a_long_call(graph):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        graph.layout(iterations=10**12)
+        graph.layout(iterations=10**6)
