@@ -25,13 +25,18 @@ const REQUESTS_AT_ONCE: usize = 4;
 
 /// Runs before the page's own scripts: notes changes to the document, and timers that are about to fire.
 const WATCHER: &str = "(() => {
-  let changed = performance.now();
+  let changed = performance.now(), loaded = Infinity;
+  addEventListener('load', () => { changed = loaded = performance.now(); });
   const pending = new Set(), set = window.setTimeout, clear = window.clearTimeout;
   new MutationObserver(() => { changed = performance.now(); })
     .observe(document, {subtree: true, childList: true, characterData: true});
   window.setTimeout = (action, delay, ...rest) => {
     const id = set(action, delay, ...rest);
-    if (delay > 100 && delay <= 3000 && performance.now() < 3000) { pending.add(id); set(() => pending.delete(id), delay); }
+    if (delay <= 3000 && performance.now() < loaded + 2000) {
+      pending.add(id);
+      // What the timer starts, such as a request, needs a moment to show.
+      set(() => { if (pending.delete(id)) changed = performance.now(); }, delay);
+    }
     return id;
   };
   window.clearTimeout = id => { pending.delete(id); clear(id); };
@@ -110,6 +115,8 @@ impl Tab {
                     probes.spawn(async move { tab.markup_if_settled(is_idle, Instant::now() >= deadline).await });
                 }
                 Some(probe) = probes.join_next() => match probe {
+                    // A request began while the probe was on its way.
+                    _ if Instant::now() < deadline && (!requests.is_empty() || last_request.elapsed() < QUIET) => {}
                     Ok(Some((markup, _))) if markup.len() > self.client.max_bytes => return Err("once rendered it is past the size limit".to_owned()),
                     Ok(Some((markup, url))) => return Ok(Rendered::Markup(markup, url)),
                     _ => {}
