@@ -27,6 +27,10 @@ def is_single(value: object) -> bool:
     return isinstance(value, str | bytes) or not (isinstance(value, Iterable) or library_of(value) == "polars")
 
 
+def one_or_several(texts: str | Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
 def as_text(value: object) -> str | None:
     """One value as the native code would read it in a column."""
     if isinstance(value, str):

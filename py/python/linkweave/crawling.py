@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _native
-from linkweave._columns import is_single, map_column
+from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
 from linkweave.errors import LinkweaveError
@@ -86,10 +86,6 @@ def names_a_table(text: str) -> bool:
     return os.path.isfile(text) or (not is_url and text.lower().endswith(TABLE_ENDINGS))  # noqa: PTH113
 
 
-def _texts(values: str | Iterable[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)
-
-
 def crawl(
     urls: TableLike,
     depth: int = 1,
@@ -152,7 +148,7 @@ def crawl(
         max_bytes=max_bytes,
         robots=robots,
         user_agent=user_agent,
-        allow_hosts=_texts(allow_hosts),
+        allow_hosts=tuple(one_or_several(allow_hosts)),
         browser=browser,
         chromium=chromium,
     ).checked()
@@ -209,7 +205,7 @@ def resolve(
 
     def resolve_series(series: pl.Series) -> pl.Series:
         path = None if cache is None else expanded(cache)
-        resolved, summary = _native.resolve(series, list(_texts(shorteners)), path, settings)
+        resolved, summary = _native.resolve(series, one_or_several(shorteners), path, settings)
         if len(series) and not quiet:
             say(summary)
         return pl.Series(resolved)

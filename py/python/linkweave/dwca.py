@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from linkweave import _native
+from linkweave._columns import one_or_several
 from linkweave._tables import Path, expanded, frame
 
 if TYPE_CHECKING:
@@ -33,5 +34,5 @@ def dwca_links(
             `institution:collection:number`, so that two museums' codes stay apart.
     """
     paths = [expanded(path) for path in ([archive] if isinstance(archive, str | os.PathLike) else archive)]
-    wanted = None if terms is None else [terms] if isinstance(terms, str) else list(terms)
+    wanted = None if terms is None else one_or_several(terms)
     return frame(_native.Archives(paths, terms=wanted, term_as_rel=term_as_rel, qualify_codes=qualify_codes).table())

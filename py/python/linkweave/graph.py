@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
-from linkweave._columns import as_text, is_single, to_polars
+from linkweave._columns import as_text, is_single, one_or_several, to_polars
 from linkweave._feedback import counted, say
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.errors import LinkweaveError
@@ -79,7 +79,7 @@ class Graph:
             target=target,
             weight=weight or None,
             ignore_weights=weight is False,
-            relations=None if link_rel is None else [link_rel] if isinstance(link_rel, str) else list(link_rel),
+            relations=None if link_rel is None else one_or_several(link_rel),
         )
         return cls(builder.build())
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from linkweave import _native
-from linkweave._columns import library_of, to_pandas
+from linkweave._columns import library_of, one_or_several, to_pandas
 from linkweave._feedback import say
 from linkweave._tables import TableLike, frame, source_of
 from linkweave.errors import LinkweaveError
@@ -68,7 +68,7 @@ def url_join(
         raise LinkweaveError("a Matcher already has its prefix, id, sep, strict and ignore_case: give them to it")
     else:
         entities = right._entities
-    kept = None if keep is None else [keep] if isinstance(keep, str) else list(keep)
+    kept = None if keep is None else one_or_several(keep)
     join = _native.Join(
         entities,
         url=None if left_on is None else str(left_on),
@@ -133,7 +133,7 @@ def _join_pandas(left: Any, right: Any, entities: _native.Entities, join: _nativ
     own_columns = right.shape[1] if _is_pandas_frame(right) and right.shape[1] > 1 else 0
     names = join.column_names([str(label) for label in left.columns])[left.shape[1] :]
     joined = left.take(left_rows.to_numpy())
-    added = {}
+    rows, added = frame(entities.rows()), {}
     for at, name in zip(join.right_columns(), names, strict=True):
         if at < own_columns:
             values = right.iloc[:, at]
@@ -143,7 +143,7 @@ def _join_pandas(left: Any, right: Any, entities: _native.Entities, join: _nativ
             taken = values.array.take(right_rows.cast(int).fill_null(-1).to_numpy(), allow_fill=True)
             added[name] = pandas.Series(taken, dtype=values.dtype)
         else:
-            added[name] = to_pandas(frame(entities.rows()).to_series(at).gather(right_rows))
+            added[name] = to_pandas(rows.to_series(at).gather(right_rows))
     joined = pandas.concat([joined.reset_index(drop=True), pandas.DataFrame(added)], axis=1).set_axis(joined.index)
     return joined, counts
 
