@@ -6,13 +6,17 @@ mod error;
 mod frontier;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "text")]
+mod text;
 
 pub use error::Error;
 pub use frontier::{Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
 #[cfg(feature = "http")]
 pub use http::{
-    Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Rendering, Response, Tally, Verdict,
-    Visit, Warc, without_credentials,
+    Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Recalled, Rendering, Response, Tally,
+    Verdict, Visit, Warc, names_a_file, without_credentials,
 };
+#[cfg(feature = "text")]
+pub use text::{Language, Passage, Terms, main_text, sentences, visible_text};
 #[cfg(feature = "http")]
 pub use url::Url;

@@ -45,6 +45,23 @@ impl Adjacency {
         Self::from_links(nodes, links, weights)
     }
 
+    /// From each node's targets and counts.
+    pub fn from_rows<Row: Iterator<Item = (Node, u32)>>(nodes: usize, links_of: impl Fn(Node) -> Row) -> Self {
+        let mut rows = Self { starts: vec![0], neighbours: Vec::new(), weights: Vec::new() };
+        let mut is_in_order = true;
+        for node in 0..nodes as Node {
+            let start = rows.neighbours.len();
+            for (target, count) in links_of(node) {
+                assert!((target as usize) < nodes, "a link leads to no node");
+                rows.neighbours.push(target);
+                rows.weights.push(count.into());
+            }
+            is_in_order &= rows.neighbours[start..].is_sorted_by(|a, b| a < b);
+            rows.starts.push(rows.neighbours.len() as u32);
+        }
+        if is_in_order { rows } else { Self::from_weighted(nodes, rows.links()) }
+    }
+
     fn merge_repeats(mut starts: Vec<u32>, mut neighbours: Vec<Node>, mut weights: Vec<f64>, add_up: bool) -> Self {
         let (counting, mut kept, mut read) = (weights.is_empty(), 0, 0);
         for end in &mut starts[1..] {

@@ -117,6 +117,13 @@ impl GraphBuilder {
         Graph::new(ids, outgoing)
     }
 
+    /// The finished graph, with the links that `links_of` gives each node in place of any that were added.
+    /// That is quickest when they come by rising target. Panics on a target that is no node.
+    pub fn build_from_rows<Row: Iterator<Item = (Node, u32)>>(self, links_of: impl Fn(Node) -> Row) -> Graph {
+        let outgoing = Adjacency::from_rows(self.ids.len(), links_of);
+        Graph::new(self.ids, outgoing)
+    }
+
     pub(crate) fn into_ids(self) -> Ids {
         self.ids
     }

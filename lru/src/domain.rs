@@ -31,6 +31,20 @@ pub fn has_known_suffix(url: &str) -> bool {
     parse(url).is_ok_and(|url| has_real_suffix(bare_host(&url)))
 }
 
+/// The suffix under which a host's name was registered, such as `gov.au`. Those that a company runs for its
+/// customers, such as `github.io`, do not count.
+pub fn public_suffix(host: &str) -> &str {
+    let mut host = host;
+    while let Some(suffix) = psl::suffix(host.as_bytes()) {
+        host = &host[host.len() - suffix.as_bytes().len()..];
+        match host.split_once('.') {
+            Some((_, parent)) if suffix.typ() == Some(psl::Type::Private) => host = parent,
+            _ => break,
+        }
+    }
+    host
+}
+
 #[inline]
 pub(crate) fn is_public_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_none_or(|suffix| suffix.as_bytes().len() == host.len())

@@ -22,6 +22,9 @@ pub enum Error {
     /// The `url` crate refuses it.
     #[error("it is not a valid URL ({0})")]
     Invalid(#[from] url::ParseError),
+    /// The text names no [`Boundary`](crate::Boundary).
+    #[error("it is none of auto, domain, subdomain, path-N and page")]
+    NoBoundary,
     /// A stem of an LRU has no known `x:` tag, is out of order, or holds what its kind cannot.
     #[error("stem {position} of the LRU, `{stem}`, is malformed or out of place")]
     BadStem {

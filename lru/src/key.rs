@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use url::Position;
 
 use crate::domain::is_public_suffix;
-use crate::parse::{Written, bare_host, is_address, parse_written, trim};
+use crate::parse::{Written, bare_host, is_address, is_address_text, parse_written, trim};
 use crate::scan::{self, Dots};
 use crate::sites::Known;
 use crate::{Error, Tail, wrapper};
@@ -157,6 +157,15 @@ impl<'a> Key<'a> {
     #[inline]
     pub fn is_blog_portal(&self) -> bool {
         self.known.is_some_and(|known| known.site.hosts_blogs && known.subdomain(&self.host).is_empty())
+    }
+
+    /// Whether the host is an IP address or `localhost`.
+    pub fn is_address(&self) -> bool {
+        is_address_text(&self.host)
+    }
+
+    pub(crate) fn known(&self) -> Option<Known> {
+        self.known
     }
 
     /// Whether a label such as `www` was dropped from the host.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod boundary;
 mod cell;
 mod domain;
 mod error;
@@ -13,11 +14,13 @@ mod query;
 mod reader;
 mod scan;
 mod sites;
+mod spelling;
 mod tail;
 mod wrapper;
 
+pub use boundary::Boundary;
 pub use cell::split_prefixes;
-pub use domain::{domain, has_known_suffix};
+pub use domain::{domain, has_known_suffix, public_suffix};
 pub use error::Error;
 pub use key::{Key, Labels, Rules, Scheme};
 pub use lru::{Lru, Stem, StemKind};

@@ -48,6 +48,10 @@ pub(crate) fn is_address(url: &Url) -> bool {
     !matches!(url.host(), Some(Host::Domain(_)))
 }
 
+pub(crate) fn is_address_text(host: &str) -> bool {
+    host.starts_with('[') || host == "localhost" || host.parse::<std::net::Ipv4Addr>().is_ok()
+}
+
 /// Drops white space, control characters and the invisible marks that copying leaves around a URL.
 #[inline]
 pub(crate) fn trim(text: &str) -> &str {

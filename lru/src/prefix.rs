@@ -7,7 +7,8 @@ use crate::{Error, Key, Lru, Rules, Scheme};
 
 /// The part of the web that a text such as `lemonde.fr/economie` stands for.
 ///
-/// It may be written as a URL, as an LRU, or as `.uk` or `*.uk` for all that lies under a domain.
+/// It may be written as a URL, as an LRU, as `.uk` or `*.uk` for all that lies under a domain, or as
+/// `only:github.io` for a host without its subdomains.
 /// Two prefixes are equal when they cover the same URLs.
 ///
 /// ```
@@ -26,6 +27,8 @@ pub struct Prefix {
 
 type Origin = [u8; 3];
 
+pub(crate) const ONLY: &str = "only:";
+
 impl Prefix {
     /// The stem that ends a prefix which covers its host but no subdomain.
     pub const HOST_ONLY: &'static [u8] = b"/";
@@ -36,7 +39,11 @@ impl Prefix {
     }
 
     pub(crate) fn read(text: &str, rules: Rules, note_host: impl FnOnce(&str)) -> Result<Self, Error> {
-        let (url, any_scheme) = as_url(trim(text))?;
+        let only = trim(text).strip_prefix(ONLY);
+        let (url, any_scheme) = match only {
+            Some(host) if !host.contains("://") => (format!("http://{host}").into(), true),
+            _ => as_url(only.unwrap_or(trim(text)))?,
+        };
         let key = Key::new(&url, rules)?;
         note_host(key.host());
         let origin = |scheme| Some(Self::origin_stem(scheme, key.port()));
@@ -54,7 +61,7 @@ impl Prefix {
         tail.segments().for_each(|segment| prefix.push(&segment));
         tail.parameters().iter().for_each(|parameter| prefix.push(parameter));
         tail.fragment().iter().for_each(|fragment| prefix.push(fragment));
-        if prefix.ends.len() == host_stems && key.lost_label() && key.is_blog_portal() {
+        if prefix.ends.len() == host_stems && (only.is_some() || key.lost_label() && key.is_blog_portal()) {
             prefix.push(Self::HOST_ONLY);
         }
         Ok(prefix)
@@ -66,11 +73,28 @@ impl Prefix {
     /// [port stem](Self::port_stem) if not strict, then the stems of the [`Tail`](crate::Tail).
     pub fn stem_lists(&self) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
         let lists = if self.origins[1].is_some() { 2 } else { 1 };
-        self.origins[..lists].iter().map(|origin| {
-            let starts = std::iter::once(&0).chain(&self.ends);
-            let stems = starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start as usize..end as usize]);
-            origin.iter().map(|origin| &origin[..]).chain(stems)
-        })
+        self.origins[..lists].iter().map(|origin| origin.iter().map(|origin| &origin[..]).chain(self.stems()))
+    }
+
+    /// The stems from the host on: under the default rules, all of them.
+    pub fn stems(&self) -> impl Iterator<Item = &[u8]> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start as usize..end as usize])
+    }
+
+    /// Of two prefixes that a URL begins with, the more specific wins it.
+    pub fn specificity(&self) -> usize {
+        2 * self.ends.len() - usize::from(self.is_host_only())
+    }
+
+    /// Whether it is a host, with its subdomains.
+    pub fn is_host(&self) -> bool {
+        self.stems().last().is_none_or(|last| !matches!(last, [b'/' | b'&' | b'#', ..]))
+    }
+
+    /// Whether it is a host, without its subdomains.
+    pub fn is_host_only(&self) -> bool {
+        self.stems().last() == Some(Self::HOST_ONLY)
     }
 
     /// Under strict rules, the stem that comes before the host.
@@ -87,7 +111,13 @@ impl Prefix {
         [b':', high, low]
     }
 
-    fn push(&mut self, stem: &[u8]) {
+    pub(crate) fn of_stems<'a>(stems: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut prefix = Self { origins: [None, None], bytes: Vec::with_capacity(32), ends: Vec::with_capacity(4) };
+        stems.for_each(|stem| prefix.push(stem));
+        prefix
+    }
+
+    pub(crate) fn push(&mut self, stem: &[u8]) {
         self.bytes.extend_from_slice(stem);
         self.ends.push(self.bytes.len() as u32);
     }

@@ -13,8 +13,9 @@ pub(crate) struct Site {
     pub alias_of: Option<&'static str>,
     /// Subdomains belong to different people.
     pub hosts_blogs: bool,
-    /// The first path segment is an account name, in any case.
-    pub has_accounts: bool,
+    /// The first path segment, an account's name, is the same in any case.
+    pub folds_account: bool,
+    pub accounts: Accounts,
     /// `/#!/` starts a path.
     pub hashbang_paths: bool,
     /// Subdomains such as `fr-fr` and `touch` only choose a language or a device.
@@ -25,6 +26,31 @@ pub(crate) struct Site {
     /// Parameters that only track here, though they mean something elsewhere.
     pub tracking: &'static [&'static str],
 }
+
+/// Where a platform keeps its users' accounts.
+#[derive(Debug)]
+pub(crate) struct Accounts {
+    /// What a first path segment begins with if it names an account; `None` if none does.
+    pub mark: Option<&'static str>,
+    /// First segments that are the platform's own, such as its share button's.
+    pub own_pages: &'static [&'static str],
+    /// First segments that lead to accounts, each with the number of segments in all.
+    pub sections: &'static [(&'static str, usize)],
+    /// The page that shows the account whose `id` it is given.
+    pub numbered_page: Option<&'static str>,
+}
+
+const NO_ACCOUNTS: Accounts = under(&[]);
+
+const fn under(sections: &'static [(&'static str, usize)]) -> Accounts {
+    Accounts { mark: None, own_pages: &[], sections, numbered_page: None }
+}
+
+const fn at_root(own_pages: &'static [&'static str]) -> Accounts {
+    Accounts { mark: Some(""), own_pages, ..NO_ACCOUNTS }
+}
+
+const AT_SIGN: Accounts = Accounts { mark: Some("@"), ..NO_ACCOUNTS };
 
 /// A way in which a site's URL holds the URL that it leads to.
 #[derive(Debug)]
@@ -44,7 +70,8 @@ const fn site(name: &'static str, suffix: &'static str) -> Site {
         suffix,
         alias_of: None,
         hosts_blogs: false,
-        has_accounts: false,
+        folds_account: false,
+        accounts: NO_ACCOUNTS,
         hashbang_paths: false,
         locale_subdomains: false,
         shortens: false,
@@ -65,8 +92,13 @@ const fn parameter(subdomains: &'static [&'static str], path: &'static str, name
     Wrapper::Parameter { subdomains, path, names }
 }
 
+#[rustfmt::skip]
 const TWITTER: Site = Site {
-    has_accounts: true,
+    folds_account: true,
+    accounts: at_root(&[
+        "about", "compose", "en", "explore", "hashtag", "home", "i", "intent", "login", "messages", "notifications",
+        "privacy", "search", "settings", "share", "signup", "tos", "widgets.js",
+    ]),
     hashbang_paths: true,
     tracking: &["s", "t", "ref_src", "ref_url"],
     ..site("twitter", "com")
@@ -77,16 +109,47 @@ static SITES: &[Site] = &[
     TWITTER,
     Site { name: "x", alias_of: Some("twitter.com"), ..TWITTER },
     Site {
-        has_accounts: true,
+        folds_account: true,
+        accounts: Accounts {
+            sections: &[("groups", 2), ("p", 2), ("pg", 2), ("pages", 3), ("people", 3)],
+            numbered_page: Some("profile.php"),
+            ..at_root(&[
+                "about", "ads", "business", "dialog", "events", "hashtag", "help", "legal", "login", "marketplace",
+                "media", "notes", "photo", "plugins", "policies", "policy", "privacy", "reel", "search", "settings",
+                "share", "sharer", "stories", "terms", "tr", "watch",
+            ])
+        },
         hashbang_paths: true,
         locale_subdomains: true,
         wrappers: &[parameter(&[MAIN, "l", "lm"], "/l.php", &["u"])],
         tracking: &["fref", "mibextid", "__tn__", "_rdr", "_rdc"],
         ..site("facebook", "com")
     },
-    Site { has_accounts: true, wrappers: &[parameter(&["l"], "/", &["u"])], ..site("instagram", "com") },
-    Site { has_accounts: true, tracking: &["is_from_webapp", "sender_device", "_r", "_t"], ..site("tiktok", "com") },
-    Site { has_accounts: true, ..site("github", "com") },
+    Site {
+        folds_account: true,
+        accounts: at_root(&["about", "accounts", "direct", "explore", "legal", "p", "reel", "reels", "share", "stories", "tv"]),
+        wrappers: &[parameter(&["l"], "/", &["u"])],
+        ..site("instagram", "com")
+    },
+    Site { folds_account: true, accounts: AT_SIGN, tracking: &["is_from_webapp", "sender_device", "_r", "_t"], ..site("tiktok", "com") },
+    Site {
+        folds_account: true,
+        accounts: at_root(&[
+            "about", "apps", "collections", "contact", "enterprise", "explore", "features", "join", "login", "marketplace",
+            "notifications", "orgs", "pricing", "search", "security", "settings", "signup", "site", "sponsors", "topics",
+            "trending",
+        ]),
+        ..site("github", "com")
+    },
+    Site { accounts: under(&[("profile", 2)]), ..site("bsky", "app") },
+    Site { accounts: under(&[("photos", 2), ("people", 2)]), ..site("flickr", "com") },
+    Site { accounts: under(&[("r", 2), ("u", 2), ("user", 2)]), ..site("reddit", "com") },
+    Site { accounts: at_root(&["business", "ideas", "login", "pin", "search", "today"]), ..site("pinterest", "*") },
+    Site { accounts: at_root(&["discover", "pages", "search", "tags"]), ..site("soundcloud", "com") },
+    Site { accounts: Accounts { sections: &[("s", 2)], ..at_root(&["joinchat", "share"]) }, ..site("t", "me") },
+    Site { accounts: AT_SIGN, ..site("mastodon", "social") },
+    Site { accounts: AT_SIGN, ..site("threads", "net") },
+    Site { accounts: AT_SIGN, ..site("threads", "com") },
     Site {
         wrappers: &[
             parameter(&[MAIN, "images", "maps"], "/url", &["q", "url"]),
@@ -97,11 +160,21 @@ static SITES: &[Site] = &[
     },
     Site { wrappers: &[Wrapper::Amp { subdomains: &["cdn", "*.cdn"], starts: &["/c/", "/v/", "/i/"] }], ..site("ampproject", "org") },
     Site { wrappers: &[Wrapper::Amp { subdomains: &["*"], starts: &["/c/", "/v/", "/i/"] }], ..site("bing-amp", "com") },
-    Site { wrappers: &[parameter(&[MAIN], "/redirect", &["q"])], tracking: &["feature", "si"], ..site("youtube", "com") },
+    Site {
+        accounts: Accounts { sections: &[("c", 2), ("channel", 2), ("user", 2)], ..AT_SIGN },
+        wrappers: &[parameter(&[MAIN], "/redirect", &["q"])],
+        tracking: &["feature", "si"],
+        ..site("youtube", "com")
+    },
     Site { wrappers: &[parameter(&["l"], "/l.php", &["u"])], ..site("messenger", "com") },
     Site { wrappers: &[parameter(&[MAIN], "/l", &["uddg"])], ..site("duckduckgo", "com") },
     Site { wrappers: &[parameter(&["*.safelinks.protection"], "/", &["url"])], ..site("outlook", "com") },
-    Site { wrappers: &[parameter(&[MAIN], "/redir/redirect", &["url"])], tracking: &["trk"], ..site("linkedin", "com") },
+    Site {
+        accounts: under(&[("company", 2), ("groups", 2), ("in", 2), ("school", 2), ("showcase", 2)]),
+        wrappers: &[parameter(&[MAIN], "/redir/redirect", &["url"])],
+        tracking: &["trk"],
+        ..site("linkedin", "com")
+    },
     Site { wrappers: &[parameter(&[MAIN], "/away.php", &["to"])], ..site("vk", "com") },
     Site { wrappers: &[parameter(&["t"], "/redirect", &["z"])], ..site("umblr", "com") },
     Site { wrappers: &[parameter(&[MAIN], "/linkfilter", &["url", "u"])], ..site("steamcommunity", "com") },
@@ -110,7 +183,7 @@ static SITES: &[Site] = &[
     blogs("bandcamp", "com"), blogs("blogspirit", "com"), blogs("blogspot", "*"), blogs("canalblog", "com"),
     blogs("deviantart", "com"), blogs("dreamwidth", "org"), blogs("eklablog", "com"), blogs("free", "fr"),
     blogs("ghost", "io"), blogs("hautetfort", "com"), blogs("hypotheses", "org"), blogs("jimdo", "com"),
-    blogs("livejournal", "com"), blogs("medium", "com"), blogs("neocities", "org"), blogs("over-blog", "*"),
+    blogs("livejournal", "com"), Site { accounts: AT_SIGN, ..blogs("medium", "com") }, blogs("neocities", "org"), blogs("over-blog", "*"),
     blogs("overblog", "com"), blogs("skyrock", "com"), blogs("squarespace", "com"), blogs("substack", "com"),
     blogs("tumblr", "com"), blogs("typepad", "com"), blogs("unblog", "fr"), blogs("weebly", "com"),
     blogs("wordpress", "com"),

@@ -41,7 +41,7 @@ impl<'a> Tail<'a> {
     #[inline(always)]
     pub fn segments(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
         let mut rest = self.text.as_bytes();
-        let mut is_account = self.site.is_some_and(|site| site.has_accounts);
+        let mut is_account = self.site.is_some_and(|site| site.folds_account);
         std::iter::from_fn(move || {
             while let [b'/', after @ ..] = rest {
                 let segment;

@@ -11,4 +11,4 @@ mod url;
 pub use linkweave_lru::Rules;
 pub use trie::{Cursor, PrefixTrie};
 #[cfg(feature = "url")]
-pub use url::{Claim, Conflict, Error, Outcome, UrlMatcher, UrlMatcherBuilder};
+pub use url::{Claim, Conflict, Error, Outcome, PrefixMap, UrlMatcher, UrlMatcherBuilder};

@@ -10,6 +10,7 @@ use pyo3_arrow::input::AnyRecordBatch;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::error::{LinkweaveError, exception};
+use crate::run::run;
 
 /// `linkweave._tables.Source`. With no path, frame or texts, it is standard input.
 #[derive(FromPyObject)]
@@ -44,6 +45,13 @@ impl Source {
 
 pub fn output(path: Option<PathBuf>) -> linkweave::Result<Output> {
     path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))
+}
+
+/// Writes a result for a command, with no cell that a spreadsheet would run.
+#[pyfunction]
+pub fn write_table(py: Python<'_>, source: Source, path: Option<PathBuf>) -> PyResult<()> {
+    let input = source.into_input()?;
+    run(py, |job| output(path)?.fill(|out, delimiter| input.load(job)?.with_formulas_as_text()?.write(out, delimiter)))
 }
 
 pub fn table(table: Table) -> PyResult<PyTable> {

@@ -1,73 +1,52 @@
 use std::path::PathBuf;
-use std::time::Duration;
 
-use linkweave::crawl::{self, CrawlOptions, UserCookies};
-use linkweave::crawl_core::{Limits, Options, Rendering};
+use linkweave::crawl::{self, CrawlOptions, Overrides, UserCookies};
+use linkweave::crawl_core::Options;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
-use crate::convert::{Source, choice, column, output, table};
-use crate::error::LinkweaveError;
+use crate::convert::{Source, column, output, table};
+use crate::error::exception;
 use crate::join::Entities;
 use crate::run::{run, run_until_interrupted};
 
-/// `linkweave.crawling.Settings`.
+/// `linkweave._settings.Settings`.
 #[derive(FromPyObject)]
 pub struct Settings {
-    depth: u32,
-    delay: f64,
-    per_host: usize,
-    concurrency: usize,
-    max_pages: Option<u64>,
-    max_total: Option<u64>,
-    retries: u8,
-    timeout: f64,
-    max_bytes: usize,
-    robots: bool,
-    user_agent: Option<String>,
-    allow_hosts: Vec<String>,
-    browser: String,
+    values: String,
     chromium: Option<PathBuf>,
 }
 
 impl Settings {
+    pub fn convert(self) -> PyResult<Overrides> {
+        Overrides::from_json(&self.values, self.chromium).map_err(exception)
+    }
+
     fn into_options(self) -> PyResult<Options> {
-        let seconds =
-            |value| Duration::try_from_secs_f64(value).map_err(|error| LinkweaveError::new_err(error.to_string()));
-        let Self { depth, per_host, concurrency, retries, robots, max_bytes, chromium, .. } = self;
-        let (pages_per_site, pages) = (self.max_pages.unwrap_or(u64::MAX), self.max_total.unwrap_or(u64::MAX));
-        let default = Options::default();
-        Ok(Options {
-            limits: Limits {
-                depth,
-                delay: seconds(self.delay)?,
-                per_host,
-                concurrency,
-                pages_per_site,
-                pages,
-                retries,
-                ..default.limits
-            },
-            user_agent: self.user_agent.unwrap_or(default.user_agent),
-            timeout: seconds(self.timeout)?,
-            allowed_hosts: self.allow_hosts,
-            rendering: choice(
-                "browser",
-                &self.browser,
-                &[("never", Rendering::Never), ("auto", Rendering::Auto), ("always", Rendering::Always)],
-            )?,
-            robots,
-            max_bytes,
-            chromium,
-            ..default
-        })
+        self.convert()?.over(&crawl::Settings::default()).and_then(|settings| settings.options()).map_err(exception)
     }
 }
 
+/// As JSON.
+#[pyfunction]
+pub fn default_settings() -> String {
+    crawl::Settings::default().to_json()
+}
+
 #[derive(FromPyObject)]
-enum Cookies {
+pub enum Cookies {
     File(PathBuf),
     Pairs(Vec<(String, String)>),
+}
+
+impl Cookies {
+    pub fn convert(cookies: Option<Self>) -> UserCookies {
+        match cookies {
+            None => UserCookies::None,
+            Some(Self::File(path)) => UserCookies::File(path),
+            Some(Self::Pairs(pairs)) => UserCookies::Pairs(pairs),
+        }
+    }
 }
 
 #[pyclass(frozen, module = "linkweave._native")]
@@ -84,15 +63,10 @@ impl Crawl {
         cookies: Option<Cookies>,
         warc: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let cookies = match cookies {
-            None => UserCookies::None,
-            Some(Cookies::File(path)) => UserCookies::File(path),
-            Some(Cookies::Pairs(pairs)) => UserCookies::Pairs(pairs),
-        };
         let options = CrawlOptions {
             crawler: settings.into_options()?,
             scope: scope.map(|scope| scope.0.clone()),
-            cookies,
+            cookies: Cookies::convert(cookies),
             warc,
         };
         let input = urls.extract::<Source>()?.into_input()?;

@@ -2,6 +2,7 @@
 
 mod archives;
 mod convert;
+mod corpus;
 mod crawl;
 mod error;
 mod join;
@@ -14,7 +15,9 @@ mod _native {
     #[pymodule_export]
     use crate::{
         archives::{Archives, is_archive},
-        crawl::{Crawl, resolve},
+        convert::write_table,
+        corpus::{Corpus, Runs},
+        crawl::{Crawl, default_settings, resolve},
         join::{Entities, Join},
         network::{Network, NetworkBuilder},
         run::set_threads,

@@ -53,7 +53,7 @@ impl NetworkBuilder {
 }
 
 #[pyclass(frozen, module = "linkweave._native")]
-pub struct Network(network::Network);
+pub struct Network(pub network::Network);
 
 #[pymethods]
 impl Network {

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import linkweave as lw
 import pytest
 import trustme
 from web import Web
@@ -31,6 +32,12 @@ def folder(tmp_path, monkeypatch):
     """An empty working folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def corpus(folder):
+    with lw.Corpus("test.linkweave", quiet=True) as opened:
+        yield opened
 
 
 @pytest.fixture

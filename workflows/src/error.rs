@@ -39,6 +39,14 @@ pub enum Error {
     #[cfg(feature = "crawl")]
     #[error(transparent)]
     Crawl(#[from] linkweave_crawl_core::Error),
+    /// Another program is writing to the corpus.
+    #[error("{0}")]
+    Busy(String),
+    /// SQLite failed. A corpus puts this into words, as one of the other kinds.
+    #[cfg(feature = "corpus")]
+    #[doc(hidden)]
+    #[error(transparent)]
+    Database(#[from] rusqlite::Error),
     /// An operation on Arrow columns failed.
     #[error(transparent)]
     Arrow(#[from] arrow_schema::ArrowError),

@@ -75,14 +75,12 @@ impl Cases {
 
 /// `1 row`, `1,200 rows`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
-    let ending = if count == 1 {
-        ""
-    } else if noun.ends_with('x') {
-        "es"
-    } else {
-        "s"
+    let (stem, ending) = match noun.strip_suffix("ty") {
+        _ if count == 1 => (noun, ""),
+        Some(stem) => (stem, "ties"),
+        None => (noun, if noun.ends_with('x') { "es" } else { "s" }),
     };
-    format!("{} {noun}{ending}", grouped(count))
+    format!("{} {stem}{ending}", grouped(count))
 }
 
 pub(crate) fn grouped(number: u64) -> String {

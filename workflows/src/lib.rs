@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "corpus")]
+pub mod corpus;
 #[cfg(feature = "crawl")]
 pub mod crawl;
 mod error;

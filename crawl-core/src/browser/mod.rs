@@ -46,15 +46,18 @@ struct State {
 }
 
 impl Browser {
-    /// Fails at once if every page is to be rendered and there is no Chromium.
-    pub fn new(options: &Options, client: Arc<Client>) -> Result<Self, Error> {
-        let program = match options.rendering {
+    /// The program, or why there is none. That fails at once if every page is to be rendered.
+    pub fn check(options: &Options) -> Result<Result<PathBuf, String>, Error> {
+        Ok(match options.rendering {
             Rendering::Never => Err("rendering is off".to_owned()),
             Rendering::Auto => process::find(options.chromium.as_deref()),
             Rendering::Always => Ok(process::find(options.chromium.as_deref()).map_err(Error::Browser)?),
-        };
+        })
+    }
+
+    pub fn new(options: &Options, client: Arc<Client>) -> Result<Self, Error> {
         Ok(Self {
-            program,
+            program: Self::check(options)?,
             user_agent: options.user_agent.clone(),
             client,
             state: Mutex::default(),

@@ -144,6 +144,17 @@ impl Frontier {
 
     /// Records a page's answer.
     pub fn finish(&mut self, id: PageId, answer: Answer<'_>, now: Duration) {
+        self.hosts.end(self.host_of(id), now);
+        self.take_answer(id, answer);
+    }
+
+    /// Ends the page just handed out with an answer known from before. It costs its host no delay.
+    pub fn recall(&mut self, id: PageId, answer: Answer<'_>) {
+        self.hosts.cancel(self.host_of(id));
+        self.take_answer(id, answer);
+    }
+
+    fn take_answer(&mut self, id: PageId, answer: Answer<'_>) {
         let (state, targets) = match &answer {
             Answer::Links(targets) => (State::Done, *targets),
             Answer::Redirect(target) => (State::Redirected, std::slice::from_ref(target)),
@@ -152,7 +163,6 @@ impl Frontier {
         (page.state, page.first_link, page.link_count) = (state, self.links.len(), targets.len() as u32);
         self.links.extend_from_slice(targets);
         self.unfinished -= 1;
-        self.hosts.end(page.host, now);
         self.spread(self.onward(id).collect());
     }
 
@@ -235,6 +245,13 @@ impl Frontier {
     /// How many pages are queued or active.
     pub fn unfinished(&self) -> usize {
         self.unfinished
+    }
+
+    /// For each site, how many of its pages are in a state. It reads every page.
+    pub fn count_by_site(&self, counts: impl Fn(State) -> bool) -> impl Iterator<Item = (&str, usize)> {
+        let mut totals = vec![0; self.sites.len()];
+        self.pages.iter().filter(|page| counts(page.state)).for_each(|page| totals[page.site as usize] += 1);
+        (0..).zip(totals).filter(|&(_, total)| total > 0).map(|(site, total)| (self.sites.get(site), total))
     }
 
     /// A page's URL.

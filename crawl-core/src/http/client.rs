@@ -58,16 +58,7 @@ impl Client {
         // Fails only if the program has chosen a provider already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let user_agent = HeaderValue::try_from(&options.user_agent).ok().filter(|agent| !agent.is_empty());
-        let user_agent =
-            user_agent.ok_or_else(|| Error::BadOption("the user agent must be one line of text".into()))?;
-        let allowed_host = |host: &String| {
-            let address =
-                host.parse::<std::net::Ipv6Addr>().map_or_else(|_| host.clone(), |address| format!("[{address}]"));
-            linkweave_lru::parse(&if host.contains("://") { address } else { format!("http://{address}") })
-                .map_err(|cause| Error::BadOption(format!("cannot read the allowed host {host:?}: {cause}")))
-        };
-        let allowed = options.allowed_hosts.iter().map(allowed_host).collect::<Result<Vec<_>, _>>()?;
+        let (user_agent, allowed) = Self::check(options)?;
         let guard = Guard::new(start_pages.iter().chain(&allowed).filter_map(Url::host_str), options.lookup.clone());
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let with_user = start_pages.iter().filter(|url| !url.username().is_empty() || url.password().is_some());
@@ -85,6 +76,20 @@ impl Client {
                 .collect(),
             kept_hosts: Mutex::default(),
         })
+    }
+
+    /// The user agent and the allowed hosts, if they can be read.
+    pub fn check(options: &Options) -> Result<(HeaderValue, Vec<Url>), Error> {
+        let user_agent = HeaderValue::try_from(&options.user_agent).ok().filter(|agent| !agent.is_empty());
+        let user_agent =
+            user_agent.ok_or_else(|| Error::BadOption("the user agent must be one line of text".into()))?;
+        let allowed_host = |host: &String| {
+            let address =
+                host.parse::<std::net::Ipv6Addr>().map_or_else(|_| host.clone(), |address| format!("[{address}]"));
+            linkweave_lru::parse(&if host.contains("://") { address } else { format!("http://{address}") })
+                .map_err(|cause| Error::BadOption(format!("cannot read the allowed host {host:?}: {cause}")))
+        };
+        Ok((user_agent, options.allowed_hosts.iter().map(allowed_host).collect::<Result<_, _>>()?))
     }
 
     /// Fails for an address that is plainly private. One behind a name is refused when it is looked up.

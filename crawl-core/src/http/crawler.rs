@@ -12,7 +12,7 @@ use super::document::without_credentials;
 use super::fetch::{Content, Fetched, Fetcher};
 use super::result::Failure;
 use super::robots::{self, Reply, Robots};
-use super::{Crawled, Document, Options, Outcome, Policy, Response, Tally, Visit};
+use super::{Crawled, Document, Options, Outcome, Policy, Recalled, Response, Tally, Visit};
 use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, Work};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -43,6 +43,14 @@ impl Crawler {
         Self { options }
     }
 
+    /// Fails as [`run`](Self::run) would for an option that cannot be used, but requests nothing.
+    pub fn check(&self) -> Result<(), Error> {
+        super::client::Client::check(&self.options)?;
+        #[cfg(feature = "browser")]
+        crate::browser::Browser::check(&self.options).map(drop)?;
+        Ok(())
+    }
+
     /// Crawls from these pages until there is no more to do, or the policy says stop. It blocks, on a runtime of
     /// its own: from asynchronous code, call it on a thread that may block.
     ///
@@ -50,7 +58,8 @@ impl Crawler {
     pub fn run(&self, start_pages: &[Url], policy: &mut impl Policy) -> Result<Crawled, Error> {
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let crawled = runtime.block_on(async {
-            let fetcher = Arc::new(Fetcher::new(&self.options, start_pages)?);
+            let given: Vec<_> = start_pages.iter().filter(|url| policy.vouches_for(url)).cloned().collect();
+            let fetcher = Arc::new(Fetcher::new(&self.options, &given)?);
             let mut run = Run::new(&self.options, fetcher.clone(), policy);
             let stopped = run.crawl(start_pages).await;
             run.tasks.shutdown().await;
@@ -112,12 +121,12 @@ impl<'p, P: Policy> Run<'p, P> {
             let page = self.add(without_credentials(url.clone()))?;
             self.frontier.start(page);
         }
-        while self.policy.tick(Tally { done: self.visits.len(), waiting: self.frontier.unfinished() }).is_continue() {
+        while self.goes_on() {
             let now = self.started.elapsed();
             let wait = match self.frontier.next(now) {
                 Next::Done => return Ok(false),
                 Next::Work(work) => {
-                    self.launch(work);
+                    self.launch(work)?;
                     continue;
                 }
                 Next::WakeAt(time) => TICK.min(time - now),
@@ -133,6 +142,11 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(true)
     }
 
+    fn goes_on(&mut self) -> bool {
+        self.policy.survey(&self.frontier);
+        self.policy.tick(Tally { done: self.visits.len(), waiting: self.frontier.unfinished() }).is_continue()
+    }
+
     fn add(&mut self, url: Url) -> Result<PageId, Error> {
         let url = self.policy.identify(url);
         match self.frontier.find(url.as_str()) {
@@ -141,7 +155,7 @@ impl<'p, P: Policy> Run<'p, P> {
         }
     }
 
-    fn launch(&mut self, work: Work) {
+    fn launch(&mut self, work: Work) -> Result<(), Error> {
         let fetcher = self.fetcher.clone();
         let task = match work {
             Work::Errand(host, errand) => {
@@ -151,7 +165,7 @@ impl<'p, P: Policy> Run<'p, P> {
                 })
             }
             Work::Page(page) => {
-                let Some(url) = self.clear(page) else { return };
+                let Some(url) = (!self.recall(page)?).then(|| self.clear(page)).flatten() else { return Ok(()) };
                 let is_pointer = self.frontier.reach(page) == Reach::Pointer;
                 self.tasks.spawn(async move {
                     let fetched = fetcher.fetch(&url, is_pointer).await;
@@ -160,6 +174,29 @@ impl<'p, P: Policy> Run<'p, P> {
             }
         };
         self.running.insert(task.id(), work);
+        Ok(())
+    }
+
+    /// Answers for a page from the policy's memory, if it can.
+    fn recall(&mut self, page: PageId) -> Result<bool, Error> {
+        let url = Url::parse(self.frontier.url(page)).ok().filter(|_| !self.returns.contains_key(&page));
+        let Some(url) = url else { return Ok(false) };
+        let (targets, is_redirect) = match self.policy.recall(&url, self.frontier.depth(page).unwrap_or_default()) {
+            None => return Ok(false),
+            Some(Recalled::Links(targets)) => (targets, false),
+            Some(Recalled::Redirect(target)) => (vec![target], true),
+        };
+        let followed: Vec<_> = targets.into_iter().filter(|target| self.policy.follows(&url, target)).collect();
+        let followed = followed.into_iter().map(|target| self.add(target)).collect::<Result<Vec<_>, _>>()?;
+        let answer =
+            followed.first().filter(|_| is_redirect).map_or(Answer::Links(&followed), |&to| Answer::Redirect(to));
+        self.frontier.recall(page, answer);
+        Ok(true)
+    }
+
+    fn record(&mut self, visit: Visit) {
+        self.policy.visited(&visit, &self.frontier);
+        self.visits.insert(visit.page, visit);
     }
 
     /// The URL to request for a page, unless the page is refused or must wait for robots.txt.
@@ -178,7 +215,7 @@ impl<'p, P: Policy> Run<'p, P> {
             Ok((Some(Err(failure)), _)) | Err(failure) => failure,
         };
         self.frontier.skip(page);
-        self.visits.insert(page, Visit::failed(page, failure));
+        self.record(Visit::failed(page, failure));
         None
     }
 
@@ -226,10 +263,11 @@ impl<'p, P: Policy> Run<'p, P> {
             Ok(Content::Redirect(target)) => {
                 self.policy.redirected(&self.policy.identify(url.clone()), &self.policy.identify(target.clone()));
                 self.set_cookie.extend(response.filter(|response| response.set_cookie).map(|_| page));
-                (visit.outcome, visit.redirect) = (Outcome::Redirect, Some(self.take_redirect(page, target, now)?));
+                (visit.outcome, visit.redirect) =
+                    (Outcome::Redirect, Some(self.take_redirect(page, url, target, now)?));
             }
         }
-        self.visits.insert(page, visit);
+        self.record(visit);
         Ok(())
     }
 
@@ -238,9 +276,15 @@ impl<'p, P: Policy> Run<'p, P> {
         let is_content = self.frontier.reach(visit.page) != Reach::Pointer || self.policy.in_scope(url);
         let verdict = is_content.then(|| self.policy.judge(url, &document));
         let (keep, follow) = verdict.map_or((false, false), |verdict| (verdict.keep, verdict.follow));
-        let wanted = document.links.into_iter().filter(|_| keep || follow);
-        let links = wanted.map(|link| Ok((self.add(link.url)?, link.text))).collect::<Result<Vec<_>, Error>>()?;
-        let targets: Vec<_> = links.iter().filter(|_| follow).map(|&(target, _)| target).collect();
+        let (mut links, mut targets) = (Vec::new(), Vec::new());
+        for link in document.links {
+            let is_followed = follow && self.policy.follows(url, &link.url);
+            if keep || is_followed {
+                let target = self.add(link.url)?;
+                targets.extend(is_followed.then_some(target));
+                links.push((target, link.text));
+            }
+        }
         self.frontier.finish(visit.page, Answer::Links(&targets), now);
         self.links.extend(keep.then_some((visit.page, links)));
         (visit.outcome, visit.title) = (if keep { Outcome::Page } else { Outcome::Discarded }, document.title);
@@ -251,8 +295,12 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(())
     }
 
-    fn take_redirect(&mut self, page: PageId, mut written: Url, now: Duration) -> Result<PageId, Error> {
+    fn take_redirect(&mut self, page: PageId, url: &Url, mut written: Url, now: Duration) -> Result<PageId, Error> {
         let target = self.add(written.clone())?;
+        if !self.policy.follows(url, &written) {
+            self.frontier.finish(page, Answer::Links(&[]), now);
+            return Ok(target);
+        }
         self.frontier.finish(page, Answer::Redirect(target), now);
         written.set_fragment(None);
         if self.gates.contains(&target) {
@@ -289,10 +337,12 @@ impl<'p, P: Policy> Run<'p, P> {
     }
 
     fn fail(&mut self, page: PageId, failure: Failure, now: Duration) {
-        if !(failure.passing && self.frontier.retry(page, now)) {
+        if failure.passing && self.frontier.retry(page, now) {
+            // It stands if the crawl is stopped before the retry.
+            self.visits.insert(page, Visit::failed(page, failure));
+        } else {
             self.frontier.finish(page, Answer::Links(&[]), now);
+            self.record(Visit::failed(page, failure));
         }
-        // It stands if the crawl is stopped before the retry.
-        self.visits.insert(page, Visit::failed(page, failure));
     }
 }

@@ -46,6 +46,17 @@ pub struct Link {
 }
 
 impl Document {
+    /// Reads a page that was saved from `url`, in whatever encoding a browser would find.
+    pub fn from_bytes(bytes: &[u8], url: &Url) -> Self {
+        let (html, encoding) = super::decode::decode(bytes, None);
+        Self::read(html, url, encoding, None)
+    }
+
+    /// Reads the markup of the page at `url`.
+    pub fn from_html(html: String, url: &Url) -> Self {
+        Self::read(html, url, encoding_rs::UTF_8, None)
+    }
+
     /// Reads a page that was served at `url`. Its `encoding` is that of the queries in its links.
     pub(super) fn read(html: String, url: &Url, encoding: &'static Encoding, refresh_header: Option<&str>) -> Self {
         let found = Found::in_markup(html.as_bytes());
@@ -99,7 +110,8 @@ pub fn without_credentials(mut url: Url) -> Url {
     url
 }
 
-pub(super) fn names_a_file(url: &Url) -> bool {
+/// Whether a URL ends like the name of a file that is no page, such as `.pdf`.
+pub fn names_a_file(url: &Url) -> bool {
     url.path()
         .rsplit_once('.')
         .is_some_and(|(_, extension)| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)))

@@ -22,9 +22,9 @@ pub use cookies::Cookies;
 pub use crawler::Crawler;
 #[cfg(feature = "browser")]
 pub(crate) use document::web_url;
-pub use document::{Document, Link, without_credentials};
+pub use document::{Document, Link, names_a_file, without_credentials};
 pub use options::{Options, Rendering};
-pub use policy::{Policy, Tally, Verdict};
+pub use policy::{Policy, Recalled, Tally, Verdict};
 pub use response::Response;
 #[cfg(feature = "browser")]
 pub(crate) use result::Failure;

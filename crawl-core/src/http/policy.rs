@@ -2,8 +2,8 @@ use std::ops::ControlFlow;
 
 use url::Url;
 
-use super::{Document, Response};
-use crate::Reach;
+use super::{Document, Response, Visit};
+use crate::{Frontier, Reach};
 
 /// The caller's decisions in a crawl. All are asked on the thread that runs it.
 pub trait Policy {
@@ -18,6 +18,22 @@ pub trait Policy {
             () if !super::document::names_a_file(url) && self.in_scope(url) => Reach::InScope,
             () => Reach::Outside,
         }
+    }
+
+    /// Whether a link or a redirect from one page is a reason to fetch another, if its reach allows.
+    fn follows(&self, _from: &Url, _to: &Url) -> bool {
+        true
+    }
+
+    /// Whether the user gave a start page, whose host may then be at a private address.
+    fn vouches_for(&self, _start_page: &Url) -> bool {
+        true
+    }
+
+    /// What a page said in an earlier crawl, if that will do. It is then not requested and has no [`Visit`], but it
+    /// counts against the budgets.
+    fn recall(&mut self, _url: &Url, _depth: u32) -> Option<Recalled> {
+        None
     }
 
     /// The one URL by which a page is known and requested: by default, less fragment and tracking parameters.
@@ -41,6 +57,12 @@ pub trait Policy {
         Verdict { keep: true, follow: true }
     }
 
+    /// Sees what became of each URL, after any retries, and after [`judge`](Self::judge) if it is a page.
+    fn visited(&mut self, _visit: &Visit, _frontier: &Frontier) {}
+
+    /// Sees where the crawl stands, before each [`tick`](Self::tick).
+    fn survey(&mut self, _frontier: &Frontier) {}
+
     /// Is called many times a second. A break ends the crawl, which gives what it has.
     fn tick(&mut self, _tally: Tally) -> ControlFlow<()> {
         ControlFlow::Continue(())
@@ -52,6 +74,15 @@ impl<F: Fn(&Url) -> bool> Policy for F {
     fn in_scope(&self, url: &Url) -> bool {
         self(url)
     }
+}
+
+/// A page's answer, known from before.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Recalled {
+    /// The links to follow.
+    Links(Vec<Url>),
+    /// Where it redirects.
+    Redirect(Url),
 }
 
 /// What to do with a page.

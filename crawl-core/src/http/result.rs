@@ -192,10 +192,7 @@ impl Crawled {
 
     /// The sites that a budget cut short, each with how many known pages were left, most first.
     pub fn over_budget(&self) -> Vec<(&str, usize)> {
-        let mut counts = HashMap::<&str, usize>::new();
-        let left = self.frontier.pages().filter(|&page| self.frontier.state(page) == State::OverBudget);
-        left.for_each(|page| *counts.entry(self.frontier.site_of(page)).or_default() += 1);
-        let mut counts: Vec<_> = counts.into_iter().collect();
+        let mut counts: Vec<_> = self.frontier.count_by_site(|state| state == State::OverBudget).collect();
         counts.sort_by_key(|&(site, count)| (std::cmp::Reverse(count), site));
         counts
     }

@@ -26,6 +26,11 @@ impl<W: Write> Warc<W> {
         Ok(warc)
     }
 
+    /// Gives the writer back.
+    pub fn into_inner(self) -> W {
+        self.writer
+    }
+
     /// Adds a response.
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
         let reason = reqwest::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());

@@ -37,6 +37,7 @@ pub struct UrlMatcherBuilder {
     conflicts: Vec<Conflict>,
     claims_in_conflict: HashSet<(usize, u32)>,
     reader: KeyReader,
+    has_exact_hosts: bool,
 }
 
 impl UrlMatcherBuilder {
@@ -53,6 +54,7 @@ impl UrlMatcherBuilder {
             .reader
             .prefix(prefix)
             .map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
+        self.has_exact_hosts |= parsed.is_host_only();
         for stems in parsed.stem_lists() {
             let owner = self.trie.get_or_insert_with(stems, || Owner::entity(entity));
             let index = match owner.get() {
@@ -85,6 +87,11 @@ impl UrlMatcherBuilder {
 
     /// The finished matcher.
     pub fn build(self) -> UrlMatcher {
-        UrlMatcher { trie: self.trie, conflicts: self.conflicts, reader: self.reader }
+        UrlMatcher {
+            trie: self.trie,
+            conflicts: self.conflicts,
+            reader: self.reader,
+            has_exact_hosts: self.has_exact_hosts,
+        }
     }
 }

@@ -1,8 +1,8 @@
 use hashbrown::HashSet;
-use linkweave_lru::{Key, KeyReader, Prefix, Rules, Scheme, Tail};
+use linkweave_lru::{Key, KeyReader, Rules};
 
-use super::{Conflict, Error, Owner, UrlMatcherBuilder};
-use crate::{Cursor, PrefixTrie};
+use super::{Conflict, Error, Owner, UrlMatcherBuilder, walk};
+use crate::PrefixTrie;
 
 /// Finds the entity whose prefix is the longest that a URL begins with.
 ///
@@ -23,6 +23,7 @@ pub struct UrlMatcher {
     pub(super) trie: PrefixTrie<Owner>,
     pub(super) conflicts: Vec<Conflict>,
     pub(super) reader: KeyReader,
+    pub(super) has_exact_hosts: bool,
 }
 
 /// What became of a URL.
@@ -103,9 +104,8 @@ impl UrlMatcher {
 
     #[inline(always)]
     fn lookup_key(&self, key: &Key<'_>) -> Outcome<'_> {
-        let mut best = None;
-        self.walk(key, &mut best);
-        match best.map(Owner::get) {
+        let best = walk::longest(&self.trie, key, self.rules(), self.has_exact_hosts, |_| true);
+        match best.copied().map(Owner::get) {
             Some(Ok(first)) => Outcome::Matched(Claim { first, others: &[] }),
             Some(Err(conflict)) => {
                 let entities = &self.conflicts[conflict].entities;
@@ -129,60 +129,4 @@ impl UrlMatcher {
     pub fn rules(&self) -> Rules {
         self.reader.rules()
     }
-
-    /// Follows the URL's stems as far as any prefix goes, leaving the last owner met in `best`.
-    #[inline(always)]
-    fn walk(&self, key: &Key<'_>, best: &mut Option<Owner>) -> Option<()> {
-        let mut at = self.trie.root();
-        if self.rules().strict {
-            at = at.child(Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))?;
-        }
-        for label in key.labels() {
-            at = step(at, label, best)?;
-        }
-        if let Some(port) = key.port().filter(|_| !self.rules().strict) {
-            at = step(at, &Prefix::port_stem(port), best)?;
-        }
-        if key.is_blog_portal() {
-            step(at, Prefix::HOST_ONLY, best);
-        }
-        let tail = key.tail();
-        for segment in tail.segments() {
-            at = step(at, &segment, best)?;
-        }
-        *best = best_after_path(at, &tail).or(*best);
-        None
-    }
-}
-
-/// Takes one stem. Gives `None` where no longer prefix can match.
-#[inline(always)]
-fn step<'t>(at: Cursor<'t, Owner>, stem: &[u8], best: &mut Option<Owner>) -> Option<Cursor<'t, Owner>> {
-    let next = at.child(stem)?;
-    *best = next.value().copied().or(*best);
-    (!next.is_leaf()).then_some(next)
-}
-
-/// Among prefixes with the URL's whole path, the one with the most parameters and fragment that the URL has.
-///
-/// Prefixes list their parameters sorted, so each is a subsequence of the URL's. Going depth first in
-/// that order, and keeping only a strictly longer match, gives ties to the parameters that sort first.
-fn best_after_path(path_end: Cursor<'_, Owner>, tail: &Tail<'_>) -> Option<Owner> {
-    let mut stems = tail.parameters();
-    stems.extend(tail.fragment().map(Vec::from));
-    if stems.is_empty() {
-        return None;
-    }
-    let (mut best, mut best_depth) = (None, 0);
-    let mut pending = vec![(path_end, 0, 0)];
-    while let Some((at, depth, next_stem)) = pending.pop() {
-        if depth > best_depth && at.value().is_some() {
-            (best, best_depth) = (at.value().copied(), depth);
-        }
-        if !at.is_leaf() {
-            let further = (next_stem..stems.len()).rev();
-            pending.extend(further.filter_map(|index| Some((at.child(&stems[index])?, depth + 1, index + 1))));
-        }
-    }
-    best
 }

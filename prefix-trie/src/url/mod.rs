@@ -1,11 +1,14 @@
 //! Matching URLs to entities by their longest prefix.
 
 mod builder;
+mod map;
 mod matcher;
+mod walk;
 
 use std::num::NonZeroU32;
 
 pub use builder::{Conflict, Error, UrlMatcherBuilder};
+pub use map::PrefixMap;
 pub use matcher::{Claim, Outcome, UrlMatcher};
 
 /// The owner of a prefix in four bytes: an entity, or with the top bit set the index of a conflict.

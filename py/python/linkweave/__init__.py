@@ -5,6 +5,7 @@ Importing this package loads no dataframe library: each is imported by the first
 
 from linkweave._native import VERSION
 from linkweave._tables import TextFile
+from linkweave.corpus import Corpus
 from linkweave.crawling import Crawl, crawl, resolve
 from linkweave.dwca import dwca_links
 from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
@@ -17,6 +18,7 @@ __version__ = VERSION
 __all__ = [
     "ColumnError",
     "ConflictError",
+    "Corpus",
     "Crawl",
     "Graph",
     "GroupStats",

@@ -53,6 +53,8 @@ def delimiter_byte(delimiter: str | None) -> int | None:
 
 def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",)) -> Source:
     """`name` is for messages about a frame; `bare_columns` names the cells of rows that come with no names."""
+    if isinstance(table, Source):
+        return table
     if isinstance(table, str | os.PathLike):
         table = TextFile(table)
     if isinstance(table, TextFile):

@@ -4,61 +4,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
+from linkweave._settings import jar_of, settings_of
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
-from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 
 if TYPE_CHECKING:
     import polars as pl
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".xlsx")
-
-
-class Settings(NamedTuple):
-    """What the native code needs of `crawl`'s options."""
-
-    depth: int = 1
-    delay: float = 1.0
-    per_host: int = 1
-    concurrency: int = 64
-    max_pages: int | None = 10_000
-    max_total: int | None = None
-    retries: int = 2
-    timeout: float = 30.0
-    max_bytes: int = 10 * 2**20
-    robots: bool = True
-    user_agent: str | None = None
-    allow_hosts: tuple[str, ...] = ()
-    browser: str = "never"
-    chromium: Path | None = None
-
-    def checked(self) -> Settings:
-        ranges = {
-            "depth": (0, 2**31),
-            "delay": (0, 86_400),
-            "per_host": (1, 1000),
-            "concurrency": (1, 10_000),
-            "max_pages": (1, 2**63),
-            "max_total": (1, 2**63),
-            "retries": (0, 100),
-            "timeout": (0.001, 86_400),
-            "max_bytes": (1, 2**31),
-        }
-        for name, (least, most) in ranges.items():
-            value = getattr(self, name)
-            kind, word = (Real, "") if name in ("delay", "timeout") else (Integral, "whole ")
-            is_unlimited = value is None and name in ("max_pages", "max_total")
-            if not (is_unlimited or (isinstance(value, kind) and least <= float(value) <= most)):
-                raise LinkweaveError(f"{name} must be a {word}number from {least:,} to {most:,}, not {value!r}")
-        if not isinstance(self.browser, str):
-            raise LinkweaveError(f'browser must be "never", "auto" or "always", not {self.browser!r}')
-        return self
 
 
 class Crawl:
@@ -84,6 +42,12 @@ def names_a_table(text: str) -> bool:
     """Whether a text is a file of start pages rather than one of them, as `seeds.csv` could be either."""
     is_url = "://" in text or "@" in text
     return os.path.isfile(text) or (not is_url and text.lower().endswith(TABLE_ENDINGS))  # noqa: PTH113
+
+
+def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:
+    if scope is None or isinstance(scope, Matcher):
+        return scope
+    return Matcher([scope] if isinstance(scope, str) and not names_a_table(scope) else scope)
 
 
 def crawl(
@@ -136,38 +100,29 @@ def crawl(
         warc: A file in which to keep every response, gzipped if its name ends in `.gz`.
         quiet: Do not print the counts.
     """
-    settings = Settings(
-        depth=depth,
-        delay=delay,
-        per_host=per_host,
-        concurrency=concurrency,
-        max_pages=max_pages,
-        max_total=max_total,
-        retries=retries,
-        timeout=timeout,
-        max_bytes=max_bytes,
-        robots=robots,
-        user_agent=user_agent,
-        allow_hosts=tuple(one_or_several(allow_hosts)),
-        browser=browser,
-        chromium=chromium,
-    ).checked()
+    settings = settings_of(
+        {
+            "depth": depth,
+            "delay": delay,
+            "per_host": per_host,
+            "concurrency": concurrency,
+            "max_pages": max_pages,
+            "max_total": max_total,
+            "retries": retries,
+            "timeout": timeout,
+            "max_bytes": max_bytes,
+            "robots": robots,
+            "user_agent": user_agent,
+            "allow_hosts": allow_hosts,
+            "browser": browser,
+            "chromium": chromium,
+        }
+    )
     is_one_url = isinstance(urls, str) and not names_a_table(urls)
     source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
-    if scope is not None and not isinstance(scope, Matcher):
-        scope = Matcher([scope] if isinstance(scope, str) and not names_a_table(scope) else scope)
-    if isinstance(cookies, str) and "=" in cookies and not os.path.exists(expanded(cookies)):  # noqa: PTH110
-        # The error for a missing file would show them.
-        raise LinkweaveError("cookies must be the path of a cookies.txt, or a dict of names and values")
-    jar = (
-        [(str(name), str(value)) for name, value in cookies.items()]
-        if isinstance(cookies, Mapping)
-        else None
-        if cookies is None
-        else expanded(cookies)
-    )
-    entities = None if scope is None else scope._entities
-    result = Crawl(_native.Crawl(source, column, settings, entities, jar, None if warc is None else expanded(warc)))
+    matcher, path = scope_of(scope), None if warc is None else expanded(warc)
+    entities = None if matcher is None else matcher._entities
+    result = Crawl(_native.Crawl(source, column, settings, entities, jar_of(cookies), path))
     if not quiet:
         say(result._summary)
     return result
@@ -199,9 +154,8 @@ def resolve(
     """
     import polars as pl
 
-    settings = Settings(
-        delay=delay, per_host=per_host, retries=retries, timeout=timeout, robots=robots, user_agent=user_agent
-    ).checked()
+    pace = {"delay": delay, "per_host": per_host, "retries": retries, "timeout": timeout}
+    settings = settings_of({**pace, "robots": robots, "user_agent": user_agent})
 
     def resolve_series(series: pl.Series) -> pl.Series:
         path = None if cache is None else expanded(cache)

@@ -1,22 +1,25 @@
 //! Crawling from start pages into tables, and resolving a column of short links.
 
 mod resolve;
+mod settings;
 mod tables;
+mod warc;
 
-use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use linkweave_crawl_core::{self as core, Cookies, Crawled, Crawler, Options, Policy, Response, Tally, Url, Warc};
+use linkweave_crawl_core::{self as core, Cookies, Crawled, Crawler, Options, Policy, Response, Tally, Url};
 use linkweave_linkgraph::Progress;
 use linkweave_prefix_trie::UrlMatcher;
 
 use crate::job::{Cases, counted, grouped};
 use crate::join::Entities;
-use crate::table::{Input, Output, Role, Table, as_text};
+use crate::table::{Input, Role, Table, as_text};
 use crate::{Error, Job, Result};
 pub use resolve::{Resolved, resolve};
+pub use settings::{Overrides, Settings};
+pub(crate) use warc::WarcFile;
 
 /// Cookies that the user brings.
 #[derive(Clone, Default)]
@@ -90,17 +93,9 @@ pub fn crawl(start_pages: &[Url], options: CrawlOptions, job: &Job) -> Result<Cr
     let own_sites = own_sites.map_err(|error| Error::Argument(error.to_string()))?;
     let scope = scope.as_deref().map_or(&own_sites, Entities::matcher);
 
-    let mut file = warc.as_deref().map(Output::plain_file).transpose()?;
-    let gzip = warc
-        .as_ref()
-        .is_some_and(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")));
-    let warc_error = |error| Error::io(warc.clone().unwrap_or_default().display(), error);
-    let writer = file.as_mut().map(|file| Warc::new(file, gzip)).transpose().map_err(warc_error)?;
-
-    let mut policy = InScope { scope, warc: writer, warc_fault: None, pace: Pace::new("crawling", job) };
+    let mut policy = InScope { scope, warc: WarcFile::create(warc.as_deref())?, pace: Pace::new("crawling", job) };
     let crawled = Crawler::new(crawler).run(start_pages, &mut policy)?;
-    policy.warc_fault.map_or(Ok(()), |error| Err(warc_error(error)))?;
-    file.map(Output::finish).transpose()?;
+    policy.warc.finish()?;
 
     let over_budget: Vec<_> = crawled.over_budget().into_iter().map(|(site, count)| (site.to_owned(), count)).collect();
     warn_of_gaps(&crawled, start_pages, &over_budget, job);
@@ -109,7 +104,7 @@ pub fn crawl(start_pages: &[Url], options: CrawlOptions, job: &Job) -> Result<Cr
 }
 
 impl UserCookies {
-    fn read(&self, start_pages: &[Url]) -> Result<Cookies> {
+    pub(crate) fn read(&self, start_pages: &[Url]) -> Result<Cookies> {
         let mut cookies = Cookies::default();
         match self {
             Self::None => {}
@@ -134,19 +129,36 @@ impl UserCookies {
     }
 }
 
+/// Reads a page that the user saved from a browser.
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+pub(crate) fn read_saved_page(path: &std::path::Path, url: &Url) -> Result<core::Document> {
+    /// Browsers write pictures into the file, so this is far more than a crawl takes.
+    const MAX_BYTES: u64 = 200 << 20;
+    let failed = |error| Error::io(path.display(), error);
+    if std::fs::metadata(path).map_err(failed)?.len() > MAX_BYTES {
+        return Err(Error::input(path.display(), "the page is past the limit of 200 MB"));
+    }
+    let bytes = std::fs::read(path).map_err(failed)?;
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);
+    if ["%PDF", "bplist", "From:", "MIME-Version:", "PK\x03\x04"].iter().any(|mark| start.starts_with(mark)) {
+        return Err(Error::input(path.display(), "this is not HTML: in the browser, save the page as \"HTML only\""));
+    }
+    Ok(core::Document::from_bytes(&bytes, url))
+}
+
 /// Shows a crawl's progress on a job, and stops it when that is cancelled.
-struct Pace<'a> {
+pub(crate) struct Pace<'a> {
     progress: &'a Progress,
 }
 
 impl<'a> Pace<'a> {
-    fn new(step: &str, job: &'a Job) -> Self {
+    pub fn new(step: &str, job: &'a Job) -> Self {
         // If it is cancelled already, the first tick will tell.
         let _ = job.progress().begin(step, "URLs", None);
         Self { progress: job.progress() }
     }
 
-    fn tick(&self, tally: Tally) -> ControlFlow<()> {
+    pub fn tick(&self, tally: Tally) -> ControlFlow<()> {
         let going = self.progress.set(tally.done as u64, (tally.done + tally.waiting) as u64);
         going.map_or(ControlFlow::Break(()), ControlFlow::Continue)
     }
@@ -154,8 +166,7 @@ impl<'a> Pace<'a> {
 
 struct InScope<'a> {
     scope: &'a UrlMatcher,
-    warc: Option<Warc<&'a mut Output>>,
-    warc_fault: Option<io::Error>,
+    warc: WarcFile,
     pace: Pace<'a>,
 }
 
@@ -165,11 +176,11 @@ impl Policy for InScope<'_> {
     }
 
     fn received(&mut self, url: &Url, response: &Response) {
-        self.warc_fault = self.warc_fault.take().or_else(|| self.warc.as_mut()?.add(url, response).err());
+        self.warc.add(url, response);
     }
 
     fn tick(&mut self, tally: Tally) -> ControlFlow<()> {
-        if self.warc_fault.is_some() { ControlFlow::Break(()) } else { self.pace.tick(tally) }
+        if self.warc.has_failed() { ControlFlow::Break(()) } else { self.pace.tick(tally) }
     }
 }
 

@@ -1,35 +1,27 @@
 //! A crawl as tables.
 
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 use arrow_array::builder::LargeStringBuilder;
-use arrow_array::{ArrayRef, BooleanArray, Int64Array, LargeStringArray, TimestampMillisecondArray};
-use linkweave_crawl_core::{Crawled, Visit};
+use linkweave_crawl_core::Crawled;
 
 use crate::Result;
 use crate::table::Table;
+use crate::table::build::{flags, milliseconds, numbers, texts, times};
 
-pub(super) fn pages<'a>(crawled: &'a Crawled) -> Result<Table> {
-    let (frontier, visits) = (&crawled.frontier, crawled.visits.iter());
-    let texts = |cell: &dyn Fn(&'a Visit) -> Option<&'a str>| {
-        Arc::new(visits.clone().map(cell).collect::<LargeStringArray>()) as ArrayRef
-    };
-    let numbers =
-        |cell: &dyn Fn(&Visit) -> Option<i64>| Arc::new(visits.clone().map(cell).collect::<Int64Array>()) as ArrayRef;
-    let times =
-        visits.clone().map(|visit| visit.time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64);
+pub(super) fn pages(crawled: &Crawled) -> Result<Table> {
+    let (frontier, visits) = (&crawled.frontier, || crawled.visits.iter());
     Table::from_columns([
-        ("url", texts(&|visit| Some(frontier.url(visit.page)))),
-        ("status", numbers(&|visit| visit.status.map(i64::from))),
-        ("depth", numbers(&|visit| frontier.depth(visit.page).map(i64::from))),
-        ("error", texts(&|visit| visit.error.as_deref())),
-        ("outcome", texts(&|visit| Some(visit.outcome.name()))),
-        ("redirect", texts(&|visit| visit.redirect.map(|target| frontier.url(target)))),
-        ("content_type", texts(&|visit| visit.media_type.as_deref())),
-        ("title", texts(&|visit| visit.title.as_deref())),
-        ("rendered", Arc::new(visits.clone().map(|visit| Some(visit.rendered)).collect::<BooleanArray>())),
-        ("fetched_at", Arc::new(TimestampMillisecondArray::from_iter_values(times).with_timezone("UTC"))),
+        ("url", texts(visits().map(|visit| Some(frontier.url(visit.page))))),
+        ("status", numbers(visits().map(|visit| visit.status))),
+        ("depth", numbers(visits().map(|visit| frontier.depth(visit.page)))),
+        ("error", texts(visits().map(|visit| visit.error.as_deref()))),
+        ("outcome", texts(visits().map(|visit| Some(visit.outcome.name())))),
+        ("redirect", texts(visits().map(|visit| visit.redirect.map(|target| frontier.url(target))))),
+        ("content_type", texts(visits().map(|visit| visit.media_type.as_deref()))),
+        ("title", texts(visits().map(|visit| visit.title.as_deref()))),
+        ("rendered", flags(visits().map(|visit| visit.rendered))),
+        ("fetched_at", times(visits().map(|visit| Some(milliseconds(visit.time))))),
     ])
 }
 

@@ -48,7 +48,7 @@ impl From<Graph> for Network {
 }
 
 impl Network {
-    fn new(graph: Graph, id_type: DataType, attributes: Vec<Column>) -> Self {
+    pub(crate) fn new(graph: Graph, id_type: DataType, attributes: Vec<Column>) -> Self {
         Self { graph: Arc::new(graph), id_type, attributes, default_ranks: Arc::default() }
     }
 

@@ -80,6 +80,11 @@ impl Input {
         }
     }
 
+    /// Reads the whole table.
+    pub fn load(self, job: &Job) -> Result<Table> {
+        Ok(self.open(&[], job)?.load(job)?.table)
+    }
+
     fn new(name: impl Into<String>, origin: Origin) -> Self {
         Self { name: name.into(), origin, options: TextOptions::default() }
     }

@@ -4,11 +4,15 @@
 //! Arrow batches. Cells of text and xlsx files stay text.
 
 mod blocks;
+#[cfg(feature = "crawl")]
+pub(crate) mod build;
 mod column;
 mod formula;
 mod frame;
 mod header;
 mod input;
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+mod json;
 mod number;
 mod output;
 mod pipe;
@@ -26,6 +30,8 @@ pub(crate) use header::{Role, find_column, free_name};
 #[cfg(feature = "formats")]
 pub(crate) use input::open_file;
 pub use input::{Input, TextOptions};
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+pub(crate) use json::read_json;
 pub(crate) use number::{Decimals, parse_number};
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};

@@ -10,14 +10,21 @@ from typing import Any, NoReturn
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
-from linkweave.commands import crawl, dwca_links, filter, rank, url_join
+from linkweave.commands import corpus, crawl, dwca_links, filter, rank, url_join
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
-SUBCOMMANDS = {"url-join": url_join, "filter": filter, "rank": rank, "dwca-links": dwca_links, "crawl": crawl}
+SUBCOMMANDS = {
+    "url-join": url_join,
+    "filter": filter,
+    "rank": rank,
+    "dwca-links": dwca_links,
+    "crawl": crawl,
+    "corpus": corpus,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parse(sys.argv[1:] if arguments is None else arguments)
+    options = _parse(sys.argv[1:] if arguments is None else list(arguments))
     _native.set_threads(options.threads)
     Feedback.enabled = not options.quiet
     warnings.simplefilter("always", LinkweaveWarning)
@@ -37,12 +44,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         say(f"linkweave: {cause}")
         return 1
-    if not options.quiet:
+    if summary and not options.quiet:
         say(summary)
     return 0
 
 
-def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="linkweave",
         description="Join tables by longest URL prefix, crawl sites, and rank the links between entities.",
@@ -50,16 +57,21 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    leaves: dict[tuple[str, ...], argparse.ArgumentParser] = {}
     for name, module in SUBCOMMANDS.items():
         about = module.__doc__ or ""
         subparser = subparsers.add_parser(
             name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        module.configure(subparser)
+        if arguments[:1] != [name]:
+            continue
+        actions = module.configure(subparser)
+        leaves = {(name, action): leaf for action, leaf in actions.items()} if actions else {(name,): subparser}
         subparser.set_defaults(run=module.run)
-    if arguments and arguments[0] in SUBCOMMANDS:
-        # Only a parser with no subcommands lets options come between its files.
-        return subparsers.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    for words, leaf in leaves.items():
+        if tuple(arguments[: len(words)]) == words:
+            # Only a parser with no subcommands lets options come between its files.
+            return leaf.parse_intermixed_args(arguments[len(words) :])
     return parser.parse_args(arguments or ["--help"])
 
 

@@ -7,8 +7,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from linkweave import _native
+from linkweave._settings import DEFAULTS
 from linkweave._tables import Source, delimiter_byte
 from linkweave.errors import LinkweaveError, LinkweaveWarning
+
+STANDARD_INPUT = Source()
 
 
 def count(text: str) -> int:
@@ -57,6 +60,35 @@ def add_matching(parser: argparse.ArgumentParser) -> None:
     rules.add_argument("--strict", action="store_true", help="tell apart schemes, ports, www, aliases and wrappers")
     group.add_argument("-i", "--ignore-case", action="store_true", help="ignore letter case after the host too")
     group.add_argument("--sep", metavar="TEXT", help="what splits a cell into prefixes (default: spaces | , ;)")
+
+
+def add_crawling(parser: argparse.ArgumentParser, leave_out: Iterable[str] = (), browser: str = "never") -> None:
+    """Only the options that are given appear in the result."""
+    group = parser.add_argument_group("crawling", argument_default=argparse.SUPPRESS)
+    for name, about in {
+        "depth": "the most clicks from a start page",
+        "delay": "seconds between two requests to a host",
+        "per_host": "the most requests to one host at a time",
+        "concurrency": "the most requests at a time",
+        "max_pages": "the most pages to request on one site",
+        "max_total": "the most pages to request in all",
+        "retries": "how many more times to ask after a failure",
+        "timeout": "seconds for a whole response",
+        "max_bytes": "the largest page, after decompression",
+    }.items():
+        if name not in leave_out:
+            kind, about = float if name in ("delay", "timeout") else int, f"{about} (default: {DEFAULTS[name]})"
+            group.add_argument("--" + name.replace("_", "-"), type=kind, metavar="N", help=about)
+    group.add_argument("--no-robots", dest="robots", action="store_false", help="do not obey robots.txt")
+    group.add_argument("--user-agent", metavar="TEXT", help="who is asking; do add a way to reach you")
+    group.add_argument("--cookies", metavar="FILE", help="a cookies.txt")
+    group.add_argument("--allow-host", dest="allow_hosts", action="append", metavar="HOST", help="though it is private")
+    group.add_argument("--browser", choices=["never", "auto", "always"], help=f"use Chromium (default: {browser})")
+    group.add_argument("--chromium", metavar="PROGRAM", help="default: LINKWEAVE_CHROMIUM, or one on PATH")
+
+
+def crawling(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name in DEFAULTS or name == "cookies"}
 
 
 def add_archive_reading(parser: argparse.ArgumentParser) -> None:

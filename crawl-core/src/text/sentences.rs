@@ -1,0 +1,74 @@
+//! Languages, and sentences in them.
+
+use std::str::FromStr;
+
+use whatlang::Lang;
+
+use crate::Error;
+
+/// Enough to tell a language, and quick.
+const SAMPLE_BYTES: usize = 2000;
+
+/// The two-letter codes of the languages that can be told, each before its three-letter one.
+const CODES: &str = "af afr ak aka am amh ar ara az aze be bel bg bul bn ben ca cat cs ces cy cym da dan de deu el ell \
+    en eng eo epo es spa et est fa pes fi fin fr fra gu guj he heb hi hin hr hrv hu hun hy hye id ind it ita ja jpn \
+    jv jav ka kat km khm kn kan ko kor la lat lt lit lv lav mk mkd ml mal mr mar my mya nb nob ne nep nl nld no nob \
+    or ori pa pan pl pol pt por ro ron ru rus si sin sk slk sl slv sn sna sr srp sv swe ta tam te tel th tha tk tuk \
+    tl tgl tr tur uk ukr ur urd uz uzb vi vie yi yid zh cmn zu zul";
+
+/// A language. It is read from a code of two or three letters, or from its English name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Language(Lang);
+
+impl Language {
+    /// English.
+    pub const ENGLISH: Self = Self(Lang::Eng);
+
+    /// The language of a page's blocks of text, if it can be told. The longest blocks decide, as menus mislead.
+    pub fn of(blocks: &[impl AsRef<str>]) -> Option<Self> {
+        let mut longest: Vec<_> = blocks.iter().map(AsRef::as_ref).collect();
+        longest.sort_by_key(|block| std::cmp::Reverse(block.len()));
+        let mut sample = String::new();
+        for block in longest {
+            sample += &block[..block.floor_char_boundary(SAMPLE_BYTES.saturating_sub(sample.len()))];
+            sample.extend((sample.len() < SAMPLE_BYTES).then_some(' '));
+        }
+        whatlang::detect(&sample).filter(|found| found.confidence() > 0.5).map(|found| Self(found.lang()))
+    }
+
+    /// Its two-letter code.
+    pub fn code(self) -> &'static str {
+        codes().find(|&(_, long)| long == self.0.code()).map_or(self.0.code(), |(short, _)| short)
+    }
+}
+
+fn codes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    CODES.split(' ').step_by(2).zip(CODES.split(' ').skip(1).step_by(2))
+}
+
+impl FromStr for Language {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let name = text.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
+        let code = codes().find(|&(short, _)| short == name).map_or(name.as_str(), |(_, long)| long);
+        let by_name = || Lang::all().iter().copied().find(|lang| lang.eng_name().eq_ignore_ascii_case(&name));
+        let unknown =
+            || Error::BadOption(format!("{text:?} is not a language that can be told; try a code such as en"));
+        Lang::from_code(code).or_else(by_name).map(Self).ok_or_else(unknown)
+    }
+}
+
+/// The sentences of one block of text, trimmed.
+///
+/// ```
+/// use linkweave_crawl_core::{Language, sentences};
+///
+/// assert_eq!(sentences("Ask Dr. Lee. She knows.", Language::ENGLISH), ["Ask Dr. Lee.", "She knows."]);
+/// ```
+pub fn sentences(block: &str, language: Language) -> Vec<&str> {
+    let mut sentences = sentencex::segment(language.code(), block);
+    sentences.iter_mut().for_each(|sentence| *sentence = sentence.trim());
+    sentences.retain(|sentence| !sentence.is_empty());
+    sentences
+}

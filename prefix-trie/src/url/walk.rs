@@ -1,0 +1,83 @@
+//! Following a URL's stems down a trie of prefixes.
+
+use linkweave_lru::{Key, Prefix, Rules, Scheme, Tail};
+
+use crate::{Cursor, PrefixTrie};
+
+/// The value of the longest prefix that the URL begins with, among the values that `accept` takes.
+///
+/// `has_exact_hosts` says whether prefixes of one host alone may be found on other hosts than blog portals.
+#[inline(always)]
+pub(super) fn longest<'t, V>(
+    trie: &'t PrefixTrie<V>,
+    key: &Key<'_>,
+    rules: Rules,
+    has_exact_hosts: bool,
+    accept: impl Fn(&V) -> bool,
+) -> Option<&'t V> {
+    let mut walk = Walk { best: None, accept };
+    walk.follow(trie.root(), key, rules, has_exact_hosts);
+    walk.best
+}
+
+struct Walk<'t, V, F> {
+    best: Option<&'t V>,
+    accept: F,
+}
+
+impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
+    /// Goes as far as any prefix does.
+    #[inline(always)]
+    fn follow(&mut self, mut at: Cursor<'t, V>, key: &Key<'_>, rules: Rules, has_exact_hosts: bool) -> Option<()> {
+        if rules.strict {
+            at = at.child(Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))?;
+        }
+        for label in key.labels() {
+            at = self.step(at, label)?;
+        }
+        if let Some(port) = key.port().filter(|_| !rules.strict) {
+            at = self.step(at, &Prefix::port_stem(port))?;
+        }
+        if has_exact_hosts || key.is_blog_portal() {
+            self.step(at, Prefix::HOST_ONLY);
+        }
+        let tail = key.tail();
+        for segment in tail.segments() {
+            at = self.step(at, &segment)?;
+        }
+        self.best = best_after_path(at, &tail, &self.accept).or(self.best);
+        None
+    }
+
+    /// Takes one stem. Gives `None` where no longer prefix can match.
+    #[inline(always)]
+    fn step(&mut self, at: Cursor<'t, V>, stem: &[u8]) -> Option<Cursor<'t, V>> {
+        let next = at.child(stem)?;
+        self.best = next.value().filter(|value| (self.accept)(value)).or(self.best);
+        (!next.is_leaf()).then_some(next)
+    }
+}
+
+/// Among prefixes with the URL's whole path, the one with the most parameters and fragment that the URL has.
+///
+/// Prefixes list their parameters sorted, so each is a subsequence of the URL's. Going depth first in
+/// that order, and keeping only a strictly longer match, gives ties to the parameters that sort first.
+fn best_after_path<'t, V>(path_end: Cursor<'t, V>, tail: &Tail<'_>, accept: impl Fn(&V) -> bool) -> Option<&'t V> {
+    let mut stems = tail.parameters();
+    stems.extend(tail.fragment().map(Vec::from));
+    if stems.is_empty() {
+        return None;
+    }
+    let (mut best, mut best_depth) = (None, 0);
+    let mut pending = vec![(path_end, 0, 0)];
+    while let Some((at, depth, next_stem)) = pending.pop() {
+        if depth > best_depth && at.value().is_some_and(&accept) {
+            (best, best_depth) = (at.value(), depth);
+        }
+        if !at.is_leaf() {
+            let further = (next_stem..stems.len()).rev();
+            pending.extend(further.filter_map(|index| Some((at.child(&stems[index])?, depth + 1, index + 1))));
+        }
+    }
+    best
+}

@@ -1,0 +1,164 @@
+"""Build, curate and read a web corpus, in one file.
+
+An ENTITY is an id, or a URL in it. Tables go to standard output or -o.
+
+  linkweave corpus add ipcc.linkweave institutions.csv --tags Country
+  linkweave corpus crawl ipcc.linkweave --depth 1
+  linkweave corpus entities ipcc.linkweave --status discovered
+  linkweave corpus export ipcc.linkweave network.gexf
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from linkweave import _native
+from linkweave._feedback import counted
+from linkweave._tables import source_of
+from linkweave.commands import _options
+from linkweave.corpus import Corpus
+from linkweave.crawling import names_a_table
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Argument = Callable[[argparse.ArgumentParser], object]
+
+
+def _argument(*names: str, **details: Any) -> Argument:
+    return lambda parser: parser.add_argument(*names, **details)
+
+
+def _entities(count: str) -> Argument:
+    return _argument("ids", nargs=count, metavar="ENTITY")
+
+
+ENTITY, PREFIX, URL = _argument("id", metavar="ENTITY"), _argument("prefix"), _argument("url")
+URLS = _argument("urls", nargs="+", metavar="URL", help="URLs; or one file of them, - for standard input")
+BOUNDARY = _argument("--boundary", help="auto (the default), domain, subdomain, path-N or page")
+COLUMN = _argument("-s", "--select", dest="column", metavar="COLUMN", help="the file's column of URLs")
+STATUS = _argument("--status", type=_options.names, help="IN (the default), UNDECIDED, OUT, DISCOVERED or all")
+CATEGORY = _argument("-c", "--category")
+JOB = _argument("--job", type=_options.count, action="append", metavar="N")
+CRAWLER = _options.add_crawling
+
+#: Each action is the method of that name. Its arguments are named as the method's.
+ACTIONS: dict[str, list[Argument]] = {
+    "propose": [URLS, BOUNDARY, COLUMN],
+    "add": [URLS, BOUNDARY, COLUMN, _argument("--tags", type=_options.names, metavar="COLUMNS")],
+    "check": [_entities("*"), CRAWLER],
+    "crawl": [
+        _entities("*"),
+        _argument("--refresh", action="store_true", help="fetch stored pages again"),
+        _argument("--text", action="store_true", help="keep each page's text"),
+        _argument("--warc", type=_options.writable, metavar="FILE", help="keep every response in this WARC file"),
+        CRAWLER,
+    ],
+    "jobs": [],
+    "retry": [_entities("*"), JOB, CRAWLER],
+    "cancel": [_entities("*"), JOB],
+    "add-page": [URL, _argument("html", metavar="FILE")],
+    "overview": [],
+    "entities": [
+        STATUS,
+        _argument("--search", metavar="TEXT"),
+        _argument("--tag", dest="tags", action="append", metavar="[CATEGORY=]VALUE"),
+        _argument("--untagged", action="append", metavar="CATEGORY"),
+        _argument("--crawled", action=argparse.BooleanOptionalAction),
+    ],
+    "pages": [_argument("id", nargs="*", metavar="ENTITY")],
+    "links": [_argument("--source", metavar="ENTITY"), _argument("--target", metavar="ENTITY")],
+    "set-status": [_argument("status"), _entities("+")],
+    "rename": [ENTITY, _argument("name")],
+    "merge": [_entities("+"), _argument("--into", metavar="ENTITY")],
+    "add-prefix": [ENTITY, PREFIX],
+    "remove-prefix": [PREFIX],
+    "move-prefix": [_argument("old"), _argument("new")],
+    "add-start-page": [ENTITY, URL],
+    "remove-start-page": [ENTITY, URL],
+    "add-rule": [PREFIX, _argument("boundary")],
+    "remove-rule": [PREFIX],
+    "rules": [],
+    "tag": [_argument("value"), _entities("+"), CATEGORY],
+    "untag": [_entities("+"), _argument("--value"), CATEGORY],
+    "tag-by-tld": [_entities("*"), CATEGORY],
+    "recode": [
+        _argument("category"),
+        _argument("into"),
+        _argument("mapping", nargs="+", metavar="OLD=NEW"),
+        _argument("--default", metavar="NEW"),
+    ],
+    "set-tags": [_argument("table"), _argument("--id", metavar="COLUMN"), _argument("--columns", type=_options.names)],
+    "import-hyphe": [_argument("entities"), _argument("network", nargs="?")],
+    "export": [_argument("path", metavar="FILE"), STATUS],
+    "history": [],
+    "undo": [JOB],
+}
+CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
+
+
+def configure(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for name, arguments in ACTIONS.items():
+        about = (getattr(Corpus, name.replace("-", "_")).__doc__ or "").partition("\n")[0].replace("`", "")
+        action = actions.add_parser(name, help=about, description=about, argument_default=argparse.SUPPRESS)
+        action.add_argument("corpus", metavar="CORPUS", help="its file")
+        for add in arguments:
+            add(action)
+        _options.add_common(action)
+        action.set_defaults(run=run, action=name, output=None, quiet=False)
+    return actions.choices
+
+
+def run(options: argparse.Namespace) -> str:
+    if options.action not in CREATING:
+        os.stat(options.corpus)  # noqa: PTH116 - a mistyped name must not make an empty corpus
+    own = ("run", "action", "corpus", "output", "quiet", "threads")
+    given = {name: value for name, value in vars(options).items() if name not in own and value != []}
+    with Corpus(options.corpus, quiet=options.quiet) as corpus:
+        result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options.action))
+        if options.action == "add":
+            result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
+    if result is None or isinstance(result, int):
+        return ""
+    _native.write_table(source_of(_flat(result), "the result"), options.output)
+    if options.action in ("crawl", "retry") and (result["status"] == "interrupted").any():
+        raise KeyboardInterrupt
+    return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")
+
+
+def _converted(given: dict[str, Any], action: str) -> dict[str, Any]:
+    if len(urls := given.get("urls", ())) == 1 and names_a_table(urls[0]):
+        given["urls"] = urls[0]
+    given |= {
+        name: _options.STANDARD_INPUT for name in ("urls", "table", "entities") if given.get(name) in ("-", ["-"])
+    }
+    if "mapping" in given:
+        given["mapping"] = _pairs(given["mapping"])
+    if action == "entities" and any("=" in tag for tag in given.get("tags", ())):
+        given["tags"] = _pairs(given["tags"])
+    return given
+
+
+def _pairs(texts: list[str]) -> dict[str, str]:
+    if odd := [text for text in texts if "=" not in text]:
+        raise LinkweaveError(f"{odd[0]!r} has no = sign, as the others do")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def _flat(table: pl.DataFrame) -> pl.DataFrame:
+    """With lists as text, and times as spreadsheets read them."""
+    import polars as pl
+
+    return pl.DataFrame(
+        column.list.join("|" if column.name == "tags" else " ")
+        if column.dtype == pl.List(pl.String)
+        else column.dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+        if column.dtype == pl.Datetime
+        else column
+        for column in table
+    )

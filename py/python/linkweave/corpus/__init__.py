@@ -1,0 +1,42 @@
+"""A web corpus in one file. Each module here holds one side of the class."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from linkweave.corpus._crawling import Crawling
+from linkweave.corpus._editing import Editing
+from linkweave.corpus._reading import Reading
+from linkweave.corpus._tagging import Tagging
+
+if TYPE_CHECKING:
+    from types import TracebackType
+
+__all__ = ["Corpus"]
+
+
+class Corpus(Editing, Tagging, Crawling, Reading):
+    """A corpus of web entities: opens the file at `path`, or creates it.
+
+    Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
+    that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,
+    returns how many entities it changed, and can be taken back with `undo`.
+    """
+
+    def close(self) -> None:
+        """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
+        self._native.close()
+        self._is_closed = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        if self._is_closed:
+            return f"<Corpus {self.path!r}: closed>"
+        figures = self.overview().row(0, named=True)
+        statuses = ", ".join(f"{figures[status]:,} {status}" for status in ("IN", "UNDECIDED", "OUT", "DISCOVERED"))
+        return f"<Corpus {self.path!r}: {statuses}; {figures['crawled_pages']:,} of {figures['pages']:,} pages crawled>"

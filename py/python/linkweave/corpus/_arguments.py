@@ -1,0 +1,113 @@
+"""What all sides of a corpus share: the file, and the reading of arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any, NamedTuple, TypeAlias
+
+from linkweave import _native
+from linkweave._columns import as_text, is_missing, is_single, one_or_several
+from linkweave._feedback import say
+from linkweave._settings import Jar, Settings
+from linkweave._tables import Path, Source, expanded, frame, source_of
+from linkweave.errors import ColumnError, LinkweaveError
+
+#: One id, several, or a table of entities. A URL stands for its entity.
+Ids: TypeAlias = Any
+#: One status, several, or "all".
+Statuses: TypeAlias = "str | Iterable[str] | None"
+
+STATUSES = ["IN", "UNDECIDED", "OUT", "DISCOVERED"]
+
+
+class Additions(NamedTuple):
+    urls: str | Source
+    boundary: str
+    column: str | None
+    tags: bool | list[str]
+
+
+class Selection(NamedTuple):
+    statuses: list[str]
+    ids: list[int] | None
+    search: str | None
+    tags: list[tuple[str | None, list[str]]]
+    untagged: list[str | None]
+    crawled: bool | None
+
+
+class Request(NamedTuple):
+    settings: Settings
+    cookies: Jar
+    warc: str | None
+
+
+class Base:
+    def __init__(self, path: Path, *, quiet: bool = False) -> None:
+        #: The file.
+        self.path = expanded(path)
+        #: Whether to keep from saying what each call did.
+        self.quiet = quiet
+        self._native = _native.Corpus(self.path)
+        self._is_closed = False
+
+    def _say(self, summary: str) -> None:
+        if not self.quiet:
+            say(summary)
+
+    def _report(self, change: tuple[str, int]) -> int:
+        self._say(change[0])
+        return change[1]
+
+    def _ids(self, ids: Ids) -> list[int]:
+        if ids is None:
+            raise LinkweaveError("None is no entity, as entity_of gives for a URL that is in none")
+        cells = [cell for cell in cells_of(ids, "id", "entity") if not is_missing(cell)]
+        numbers = [_number(cell) for cell in cells]
+        urls = [str(cell) for cell, number in zip(cells, numbers, strict=True) if number is None]
+        owners = dict(zip(urls, self._native.entity_of(urls), strict=True)) if urls else {}
+        if strangers := [url for url, owner in owners.items() if owner is None]:
+            raise LinkweaveError(f"{strangers[0]!r} is neither an id nor a URL in an entity of the corpus")
+        found = [owners[str(cell)] if number is None else number for cell, number in zip(cells, numbers, strict=True)]
+        return [id for id in found if id is not None]
+
+    def _ids_or_all(self, ids: Ids) -> list[int] | None:
+        return None if ids is None else self._ids(ids)
+
+    def _id(self, id: Ids) -> int:
+        ids = self._ids(id)
+        if len(ids) != 1:
+            raise LinkweaveError(f"one entity is needed here, not {len(ids):,}")
+        return ids[0]
+
+
+def cells_of(values: Any, *columns: str) -> list[Any]:
+    """One value, several, or the first of these columns that a table has."""
+    if isinstance(values, Mapping) or hasattr(type(values), "columns"):
+        if isinstance(values, Mapping) and any(is_single(cell) for cell in values.values()):
+            values = [values]
+        table = frame(source_of(values, "the table").frame)
+        named = [name for wanted in columns for name in table.columns if name.strip().lower() == wanted]
+        if not named:
+            raise ColumnError(f"the table has no column {columns[0]!r}; its columns are: {', '.join(table.columns)}")
+        return table[named[0]].to_list()
+    return [values] if is_single(values) else values.to_pylist() if hasattr(values, "to_pylist") else list(values)
+
+
+def job_numbers(jobs: Any) -> list[int] | None:
+    return None if jobs is None else [int(job) for job in cells_of(jobs, "job")]
+
+
+def _number(cell: Any) -> int | None:
+    text = "" if isinstance(cell, bool) else str(cell) if isinstance(cell, Integral) else (as_text(cell) or "").strip()
+    return int(text) if text.isascii() and text.removeprefix("-").isdigit() and len(text) < 19 else None
+
+
+def statuses_of(status: Statuses) -> list[str]:
+    names = ["all"] if status is None else one_or_several(status)
+    return STATUSES if any(name.lower() == "all" for name in names) else names
+
+
+def texts_of(values: Any) -> list[str]:
+    return [as_text(value) or "" for value in ([values] if is_single(values) else values)]

@@ -1,0 +1,120 @@
+"""Crawling entities, and following the jobs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from linkweave import _native
+from linkweave._columns import as_text
+from linkweave._feedback import counted
+from linkweave._settings import jar_of, settings_of
+from linkweave._tables import Path, expanded, frame
+from linkweave.corpus._arguments import Base, Ids, Request, job_numbers
+from linkweave.crawling import scope_of
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Crawling(Base):
+    def check(self, ids: Ids = None, **options: Any) -> pl.DataFrame:
+        """Request the start pages of some entities, by default the IN ones, with the options of `linkweave.crawl`.
+
+        Each gets a row, whose `result` is "fine", "redirects inside", "redirects to another entity", "gone" or
+        "refused". `other` is that other entity, and `advice` says what to do.
+        """
+        options.pop("quiet", None)
+        return frame(self._native.check(self._ids_or_all(ids), _request(options)))
+
+    def crawl(
+        self,
+        ids: Ids = None,
+        depth: int = 1,
+        refresh: bool = False,
+        *,
+        text: bool = False,
+        wait: bool = True,
+        quiet: bool = False,
+        **options: Any,
+    ) -> pl.DataFrame:
+        """Crawl entities, by default the IN ones, with a job for each, and return those jobs.
+
+        A job stays in its entity and out of those nested in it. DISCOVERED entities are set IN, and OUT ones are
+        skipped with a warning. Ctrl-C interrupts the jobs, which keep what they have.
+
+        Args:
+            ids: The entities.
+            depth: The most clicks from a start page; 0 for the start pages only.
+            refresh: Fetch pages again that are already stored. Only a successful fetch replaces one.
+            text: Keep each page's text, for `pages`.
+            wait: If False, return at once. The corpus can be read and edited meanwhile.
+            quiet: Do not print the counts.
+            options: Those of `linkweave.crawl`. `max_pages` counts for each entity, and `scope` narrows the crawl.
+        """
+        request = _request({"depth": depth, "refresh": refresh, "text": text, **options})
+        return self._follow(self._native.crawl(self._ids_or_all(ids), request), wait, quiet)
+
+    def retry(
+        self, ids: Ids = None, *, job: Any = None, wait: bool = True, quiet: bool = False, **options: Any
+    ) -> pl.DataFrame:
+        """Run jobs again, with their own settings but for the `options` given, and keep what they had fetched.
+
+        By default these are the jobs that failed, or were cancelled or interrupted; else the last of some entities,
+        or those numbered `job`.
+        """
+        return self._follow(self._native.retry(self._ids_or_all(ids), job_numbers(job), _request(options)), wait, quiet)
+
+    def cancel(self, ids: Ids = None, *, job: Any = None) -> int:
+        """Stop all jobs, or those of some entities, or those numbered `job`. Returns how many were running."""
+        count = self._native.cancel(self._ids_or_all(ids), job_numbers(job))
+        self._say(f"cancelled {counted(count, 'job')}")
+        return count
+
+    def wait(self) -> None:
+        """Wait for the crawls started with `wait=False`. Ctrl-C ends the waiting, and not them."""
+        self._say(self._native.wait(None))
+
+    def jobs(self) -> pl.DataFrame:
+        """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
+
+        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page.
+        """
+        return frame(self._native.jobs(None))
+
+    def add_page(self, url: str, html: Path | bytes) -> int:
+        """Take a page saved by hand as if it had been crawled at `url`. `html` is its file, or the markup itself."""
+        return self.add_pages({url: html})
+
+    def add_pages(self, pages: Mapping[str, Path | bytes]) -> int:
+        """As `add_page`, for a dict of URLs to pages, in one edit."""
+        return self._report(self._native.add_pages([(url, *_file_or_markup(html)) for url, html in pages.items()]))
+
+    def _follow(self, runs: _native.Runs, wait: bool, quiet: bool) -> pl.DataFrame:
+        summary = self._native.wait(runs) if wait else f"started {counted(len(runs.jobs()), 'job')}; see jobs()"
+        if not quiet:
+            self._say(summary)
+        return frame(self._native.jobs(runs.jobs()))
+
+
+def _request(options: dict[str, Any]) -> Request:
+    own: dict[str, Any] = {name: bool(options.pop(name)) for name in ("refresh", "text") if name in options}
+    if (scope := scope_of(options.pop("scope", None))) is not None:
+        rows, (column, _) = frame(scope._entities.rows()), scope._entities.key_columns()
+        cells = rows.to_series(column).drop_nulls().to_list()
+        own["scope"] = [" ".join(cell) if isinstance(cell, list) else cell for cell in cells]
+    cookies, warc = jar_of(options.pop("cookies", None)), options.pop("warc", None)
+    return Request(settings_of(options, **own), cookies, None if warc is None else expanded(warc))
+
+
+def _file_or_markup(html: Path | bytes) -> tuple[str | None, str]:
+    if isinstance(html, bytes):
+        try:
+            return None, html.decode()
+        except UnicodeDecodeError:
+            raise LinkweaveError("the page is not UTF-8: give the path of its file, or decode it") from None
+    if isinstance(html, str) and (not html or "<" in html) and not os.path.isfile(html[:4096]):  # noqa: PTH113
+        return None, as_text(html) or ""
+    return expanded(html), ""

@@ -1,0 +1,105 @@
+"""A corpus as tables, as a network, and as files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from linkweave._columns import as_text, is_single, map_column, one_or_several
+from linkweave._tables import Path, expanded, frame
+from linkweave.corpus._arguments import Base, Ids, Selection, Statuses, statuses_of, texts_of
+from linkweave.graph import Graph
+from linkweave.matcher import Matcher
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Reading(Base):
+    def overview(self) -> pl.DataFrame:
+        """One row: the entities of each status, the IN ones `not_crawled`, pages, links, and jobs."""
+        return frame(self._native.overview())
+
+    def entities(
+        self,
+        status: Statuses = "IN",
+        search: str | None = None,
+        tags: str | Iterable[str] | Mapping[str, Any] | None = None,
+        untagged: bool | str | Iterable[str] | None = None,
+        crawled: bool | None = None,
+        *,
+        ids: Ids = None,
+        quiet: bool = False,
+    ) -> pl.DataFrame:
+        """The entities that pass all the filters given, with a column for each category of tags.
+
+        `indegree` counts the IN and UNDECIDED entities that cite one, and `outdegree` the entities of any status that
+        it cites. DISCOVERED entities come last, the most cited first.
+
+        Args:
+            status: One, several, or "all".
+            search: A text in the name, a prefix or a start page, in any case.
+            tags: Values that they must all have, free or in any category; or a dict of categories to a value, or to a
+                list of which one will do.
+            untagged: A category in which they have no value; True for those with no tag at all.
+            crawled: Whether any of their pages was read.
+            ids: Only these.
+            quiet: Do not say how many the choice of statuses hid.
+        """
+        wanted: list[tuple[str | None, list[str]]]
+        if isinstance(tags, Mapping):
+            wanted = [(category, texts_of(values)) for category, values in tags.items()]
+        else:
+            wanted = [(None, [value]) for value in texts_of(() if tags is None else tags)]
+        lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
+        selection = Selection(statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled)
+        table, hidden = self._native.entities(selection)
+        if hidden and not quiet:
+            self._say(f'{hidden} hidden; status="all" shows them')
+        return frame(table)
+
+    def entity_of(self, url: Any) -> Any:
+        """The id of the entity that a URL is in, or None. A column gives a column of the same kind."""
+        import polars as pl
+
+        if is_single(url):
+            return self._native.entity_of([as_text(url) or ""])[0]
+        return map_column(url, lambda urls: pl.Series(self._native.entity_of(texts_of(urls)), dtype=pl.Int64))
+
+    def matcher(self, status: Statuses = "all") -> Matcher:
+        """A `Matcher` that gives entities' ids, for `url_join` and `group_by`, with their names, statuses and tags.
+
+        With fewer statuses, the pages of a nested entity that is left out fall to the one around it.
+        """
+        table = self.entities(status, quiet=True)
+        categories = table.columns[table.columns.index("tags") + 1 :]
+        return Matcher(table.select("id", "name", "status", "prefixes", *categories), prefix="prefixes", id="id")
+
+    def pages(self, id: Ids = None) -> pl.DataFrame:
+        """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`."""
+        return frame(self._native.pages(self._ids_or_all(id)))
+
+    def links(self, source: Ids = None, target: Ids = None) -> pl.DataFrame:
+        """The page links from one entity to another, with their text. Either may be several, or None for any."""
+        return frame(self._native.links(self._ids_or_all(source), self._ids_or_all(target)))
+
+    def graph(self, status: Statuses = "IN", *, entity: Ids = None) -> Graph:
+        """The network of the entities of some statuses, known by their ids; or that of one `entity`'s pages.
+
+        A link's weight is the number of page links behind it. Degrees count the nodes of this graph alone.
+        """
+        if entity is not None:
+            return Graph(self._native.page_graph(self._ids(entity)))
+        return Graph(self._native.graph(statuses_of(status)))
+
+    def rules(self) -> pl.DataFrame:
+        """The default rule, under the prefix `*`, and those that you added."""
+        return frame(self._native.rules())
+
+    def history(self) -> pl.DataFrame:
+        """Every decision and crawl, oldest first, with the crawls' `settings` as JSON."""
+        return frame(self._native.history())
+
+    def export(self, path: Path, status: Statuses = "IN") -> None:
+        """Write the entities as Hyphe's `.csv`, `.tsv` or `.json`, or the network as `.gexf` or `.graphml`."""
+        self._say(self._native.export(expanded(path), statuses_of(status)))

@@ -1,0 +1,236 @@
+"""Crawling into a corpus, on a web of invented hosts."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import linkweave as lw
+import polars as pl
+import pytest
+from web import Reply, in_turn, links, redirect
+
+A, B, C = "http://a.example", "http://b.example", "http://c.example"
+
+
+def asked(web):
+    return sorted(url for url in web.urls() if not url.endswith("robots.txt"))
+
+
+def page_links(corpus):
+    return sorted(corpus.links().select("source", "target").rows())
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_each_job_stays_in_its_entity(corpus, web):
+    web.pages |= {
+        f"{A}/": links("/1", "/blog/x", f"{B}/deep", f"{C}/", "/report.pdf"),
+        f"{A}/1": "<title>One</title><p>Some <b>te</b>xt</p>" + links("/2", f"{C}/"),
+        f"{B}/": links(f"{A}/other"),
+    }
+    a, b, blog = corpus.add([A, B, f"{A}/blog"])
+    jobs = corpus.crawl([a, b], delay=0, text=True)
+    assert asked(web) == [f"{A}/", f"{A}/1", f"{B}/"]
+    assert jobs.select("id", "status", "pages", "links", "suspicious").rows() == [
+        (a, "finished", 2, 7, True),
+        (b, "finished", 1, 1, True),
+    ]
+    c = corpus.entity_of(C)
+    assert corpus.links(a, c).select("source", "text").rows() == [(f"{A}/", "link"), (f"{A}/1", "link")]
+    assert corpus.pages(a).filter(url=f"{A}/1").select("title", "text", "depth").row(0) == (
+        "One",
+        "Some text\nlink link",
+        1,
+    )
+    assert corpus.graph(entity=a).links().rows() == [
+        (f"{A}/", f"{A}/1", 1),
+        (f"{A}/", f"{A}/report.pdf", 1),
+        (f"{A}/1", f"{A}/2", 1),
+    ]
+    with pytest.warns(lw.LinkweaveWarning, match="not crawled"):
+        assert corpus.graph().links().rows() == [(a, b, 1), (a, blog, 1), (b, a, 1)]
+    assert json.loads(corpus.history()["settings"][-1])["depth"] == 1
+
+
+def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
+    web.pages |= {
+        f"{A}/": in_turn(links("/1", "/old", "/none", B), links("/1", "/old", "/none", C)),
+        f"{A}/1": in_turn(links("/2", B), Reply("", 500)),
+        f"{A}/old": redirect("/1", 301),
+        f"{A}/2": links(B),
+    }
+    corpus.add(A)
+    corpus.crawl(delay=0)
+    assert corpus.crawl(depth=2, delay=0)["pages"].item() == 3
+    assert asked(web) == [f"{A}/", f"{A}/1", f"{A}/2", f"{A}/none", f"{A}/old"]
+    before = page_links(corpus)
+    job = corpus.crawl(refresh=True, delay=0, retries=0)["job"].item()
+    assert dict(corpus.graph("all").links().select("target", "weight").rows()) == {
+        corpus.entity_of(B): 2,
+        corpus.entity_of(C): 1,
+    }
+    assert "a later try failed" in corpus.pages().filter(url=f"{A}/1")["error"].item()
+    corpus.undo(job=job)
+    assert page_links(corpus) == before and corpus.entity_of(C) is None
+
+
+def test_links_count_for_where_they_lead(corpus, web):
+    web.pages |= {
+        f"{A}/": links("/out", "http://bit.ly/x", f"{B}/"),
+        f"{A}/out": redirect(f"{B}/"),
+        "http://bit.ly/x": redirect(f"{C}/", 301),
+    }
+    corpus.crawl(corpus.add(A), delay=0)
+    assert page_links(corpus) == [(f"{A}/", f"{B}/"), (f"{A}/", f"{C}/")]
+    assert corpus.graph("all").links()["weight"].to_list() == [1, 1]
+    assert not web.asked(B)
+
+
+def test_check_and_the_reasons_of_failures(corpus, web):
+    web.pages |= {
+        f"{A}/": "fine",
+        f"{B}/": redirect("http://www.b.example/home"),
+        "http://www.b.example/home": "fine",
+        f"{C}/": redirect("http://new.example/"),
+        "http://new.example/": links(A),
+        "http://closed.example/robots.txt": Reply("User-agent: *\nDisallow: /", headers={"Content-Type": "text/plain"}),
+    }
+    ids = corpus.add([A, B, C, "http://gone.example", "http://closed.example"])
+    checked = corpus.check(delay=0)
+    assert checked["result"].to_list() == ["fine", "redirects inside", "redirects to another entity", "gone", "refused"]
+    other = checked["other"][2]
+    assert f"merge({other}, into={ids[2]})" in checked["advice"][2] and "add_page" in checked["advice"][4]
+    with pytest.warns(lw.LinkweaveWarning, match="3 jobs failed"):
+        jobs = corpus.crawl(delay=0)
+    assert jobs["status"].to_list() == ["finished", "finished", "failed", "failed", "failed"]
+    assert all(
+        word in reason for word, reason in zip(["redirects out", "404", "add_page"], jobs["reason"][2:], strict=True)
+    )
+    corpus.merge(other, into=ids[2])
+    assert corpus.retry(ids[2]).select("job", "status", "pages").row(0) == (3, "finished", 1)
+
+
+def test_discovered_entities_start_from_prefixes_and_cited_pages(corpus, web):
+    corpus.add_pages(
+        {f"http://s{n}.example/": links(*(f"http://www.b.example/{k}" for k in range(n + 1)), C) for n in range(7)}
+    )
+    web.pages["http://www.b.example/0"] = links(A)
+    corpus.set_status(C, "OUT")
+    with pytest.warns(lw.LinkweaveWarning, match="skipped for being OUT"):
+        job = corpus.crawl([B, C], depth=0, delay=0)["job"].item()
+    assert asked(web) == [f"http://www.b.example/{page}" for page in ["", 0, 1, 2, 3, 4]]
+    assert corpus.entities("all", ids=B)["status"].item() == "IN"
+    corpus.undo(job=job)
+    assert corpus.entities("all", ids=B)["status"].item() == "DISCOVERED" and corpus.entity_of(A) is None
+
+
+def test_a_discovered_private_address_is_not_a_start_page_of_the_users(corpus, web):
+    web.pages[f"{web.url}/"] = "inside"
+    corpus.add_page(A, links(f"{web.url}/"))
+    with pytest.warns(lw.LinkweaveWarning, match="private"):
+        corpus.crawl(web.url, delay=0)
+    assert not web.requests
+    assert corpus.retry(allow_hosts="127.0.0.1")["status"].item() == "finished"
+
+
+def test_secrets_are_not_kept(corpus, web, folder):
+    web.pages[f"{A}/"] = "home"
+    corpus.crawl(corpus.add("http://ada:hunter2@a.example/"), delay=0, cookies={"session": "hunter2"})
+    assert web.asked(f"{A}/")[-1].headers["Cookie"] == "session=hunter2"
+    assert b"hunter2" not in (folder / corpus.path).read_bytes()
+
+
+def test_in_the_background_with_reads_edits_cancel_and_retry(corpus, web):
+    gate = threading.Event()
+    web.pages |= {f"{A}/": links("/slow"), f"{A}/slow": lambda _: gate.wait(30) and links(C), f"{B}/": links(A)}
+    a, b = corpus.add([A, B])
+    corpus.crawl(delay=0, wait=False)
+    until(lambda: corpus.jobs()["status"].to_list() == ["running", "finished"])
+    corpus.tag(b, "seen")
+    with pytest.warns(lw.LinkweaveWarning, match="crawled already"):
+        assert corpus.crawl(a).is_empty()
+    with lw.Corpus(corpus.path, quiet=True) as second:
+        assert second.jobs()["status"][0] == "running"
+        with pytest.raises(lw.LinkweaveError, match="is crawling into it"):
+            second.crawl(b)
+        second.rename(b, "Bee")
+    assert corpus.cancel() == 1
+    assert corpus.jobs().select("name", "status", "pages").rows() == [
+        ("A.example", "cancelled", 1),
+        ("Bee", "finished", 1),
+    ]
+    gate.set()
+    assert corpus.retry().select("status", "pages").rows() == [("finished", 2)]
+    assert asked(web).count(f"{A}/") == 1
+
+
+def test_ctrl_c_keeps_what_was_fetched(corpus, web):
+    web.pages |= {f"{A}/": links("/1"), f"{A}/1": lambda _: os.kill(os.getpid(), signal.SIGINT) or time.sleep(2)}
+    assert corpus.crawl(corpus.add(A), delay=0).select("status", "pages").row(0) == ("interrupted", 1)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_killed_crawl_is_retried_to_the_same_end(corpus, web, seed):
+    rng, sites = random.Random(seed), [A, B, C]
+    for site in sites:
+        for n in range(40):
+            own = [f"/{2 * n + 1}", f"/{2 * n + 2}", f"/moved{rng.randrange(40)}"]
+            body = links(*own, f"{rng.choice(sites)}/{n}", f"http://d{rng.randrange(20)}.example/")
+            web.pages |= {f"{site}/{n or ''}": body, f"{site}/moved{n}": redirect(f"/{n or ''}")}
+    corpus.crawl(corpus.add(sites), depth=4, delay=0)
+    with lw.Corpus("killed.linkweave", quiet=True) as killed:
+        killed.add(sites)
+    for call in ["crawl(depth=4, delay=0.03)", "retry()", "retry()"]:
+        web.requests.clear()
+        process = subprocess.Popen(
+            [sys.executable, "-c", f"import linkweave; linkweave.Corpus('killed.linkweave').{call}"]
+        )
+        until(lambda: web.requests)
+        time.sleep(rng.uniform(0.1, 0.8))
+        process.kill()
+        process.wait()
+        with lw.Corpus("killed.linkweave") as killed:
+            assert set(killed.jobs()["status"]) == {"interrupted"}
+    with lw.Corpus("killed.linkweave", quiet=True) as killed:
+        assert set(killed.retry(delay=0)["status"]) == {"finished"}
+        assert page_links(killed) == page_links(corpus)
+        for view in (
+            lambda c: c.pages().select("url", "outcome"),
+            lambda c: c.jobs().select("pages", "links", "errors"),
+        ):
+            assert view(killed).equals(view(corpus))
+        assert sorted(killed.entities("all")["name"]) == sorted(corpus.entities("all")["name"])
+
+
+def test_the_commands(command, web):
+    web.pages |= {f"{A}/": links(B), f"{B}/": links(A)}
+
+    def run(action, *arguments, **details):
+        return command("corpus", action, "my.linkweave", *arguments, **details).stdout
+
+    assert "No such file" in command("corpus", "entities", "my.linkweave", status=1).stderr
+    assert (
+        run("add", "-", "--tags", "kind", stdin="url,kind\na.example,=lab\n")
+        == "id,name,status,prefixes\n1,A.example,IN,a.example\n"
+    )
+    assert "finished" in run("crawl", "--delay", "0")
+    run("set-status", "undecided", "b.example")
+    run("tag", "ngo", "2", "-c", "kind")
+    listed = pl.read_csv(run("entities", "--status", "all").encode())
+    assert listed.select("name", "status", "kind").rows() == [
+        ("A.example", "IN", "'=lab"),
+        ("B.example", "UNDECIDED", "ngo"),
+    ]
+    assert "B.example" in run("entities", "--status", "all", "--tag", "kind=ngo")
+    run("undo")
+    assert run("history").count("\n") == 6

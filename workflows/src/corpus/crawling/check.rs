@@ -1,0 +1,207 @@
+//! What becomes of start pages, before a crawl or in one.
+
+use std::ops::ControlFlow;
+
+use hashbrown::HashMap;
+use linkweave_crawl_core::{Crawler, Document, Frontier, Outcome, Policy, Reach, Tally, Url, Verdict, Visit};
+use linkweave_lru::is_short_link;
+
+use super::{CrawlRequest, Plan};
+use crate::corpus::boundaries::{Boundaries, key};
+use crate::corpus::state::{Slot, State};
+use crate::corpus::{Corpus, Id};
+use crate::crawl::Pace;
+use crate::table::Table;
+use crate::table::build::{numbers, texts};
+use crate::{Error, Job, Result};
+
+const MAX_HOPS: usize = 25;
+const WAY_OUT: &str = "save the page from your own browser and give it to add_page";
+
+/// What one URL answered.
+#[derive(Debug, Clone)]
+pub(super) enum Ending {
+    Page,
+    File,
+    Redirect(String),
+    Refused(String),
+    Gone(String),
+}
+
+impl Ending {
+    pub fn of(visit: &Visit, frontier: &Frontier) -> Self {
+        match (visit.outcome, visit.redirect, visit.error.clone()) {
+            (_, Some(target), _) => Self::Redirect(frontier.url(target).to_owned()),
+            (Outcome::File, ..) => Self::File,
+            (Outcome::NotRendered, ..) | (.., None) => Self::Page,
+            (Outcome::Robots | Outcome::Blocked | Outcome::TooSlow, _, Some(error)) => {
+                Self::Refused(format!("{error}; {WAY_OUT}"))
+            }
+            (Outcome::PrivateAddress | Outcome::TooLarge, _, Some(error)) => Self::Refused(error),
+            (.., Some(error)) => Self::Gone(error),
+        }
+    }
+}
+
+/// The answers of start pages, and of those that they redirect to.
+#[derive(Default)]
+pub(super) struct Endings(HashMap<String, (Option<u16>, Ending)>);
+
+/// Where a start page ends. If that is a redirect, it leads out of the entity.
+pub(super) struct Fate {
+    status: Option<u16>,
+    url: String,
+    is_redirected: bool,
+    ending: Ending,
+}
+
+impl Endings {
+    pub fn add(&mut self, url: &str, status: Option<u16>, ending: Ending) {
+        self.0.insert(url.to_owned(), (status, ending));
+    }
+
+    pub fn follow(&self, start: &str, is_own: impl Fn(&str) -> bool) -> Fate {
+        let mut url = start;
+        let fate =
+            |url: &str, status, ending| Fate { status, url: url.to_owned(), is_redirected: url != start, ending };
+        for _ in 0..MAX_HOPS {
+            match self.0.get(url) {
+                Some((_, Ending::Redirect(target)))
+                    if is_own(target) || Url::parse(target).is_ok_and(|url| is_short_link(&url)) =>
+                {
+                    url = target
+                }
+                Some((status, ending @ Ending::Redirect(target))) => return fate(target, *status, ending.clone()),
+                Some((status, ending)) => return fate(url, *status, ending.clone()),
+                None if url != start => return fate(url, None, Ending::File),
+                None => return fate(url, None, Ending::Gone("it was not requested".into())),
+            }
+        }
+        fate(start, None, Ending::Gone("its redirects go round in a loop".into()))
+    }
+}
+
+impl Fate {
+    fn result(&self) -> &'static str {
+        match self.ending {
+            Ending::Page | Ending::File if self.is_redirected => "redirects inside",
+            Ending::Page | Ending::File => "fine",
+            Ending::Redirect(_) => "redirects to another entity",
+            Ending::Refused(_) => "refused",
+            Ending::Gone(_) => "gone",
+        }
+    }
+
+    fn other<'s>(&self, state: &'s State) -> Option<&'s crate::corpus::entity::Entity> {
+        let Ending::Redirect(target) = &self.ending else { return None };
+        Some(state.entity(state.boundaries.owner(&key(target)?)?))
+    }
+
+    /// What is wrong and what to do, if anything is.
+    pub fn fault(&self, entity: Id, state: &State) -> Option<String> {
+        match &self.ending {
+            Ending::Page => None,
+            Ending::File => Some("gives a file, or a page out of scope, and so no links".into()),
+            Ending::Refused(cause) => Some(format!("is refused: {cause}")),
+            Ending::Gone(cause) => Some(format!("is gone: {cause}")),
+            Ending::Redirect(target) => Some(match self.other(state) {
+                Some(other) => format!(
+                    "redirects out of the entity, to {target} in {other}: if they are one, merge({}, into={entity})",
+                    other.id
+                ),
+                None => format!("redirects out of the entity, to {target}"),
+            }),
+        }
+    }
+}
+
+impl Corpus {
+    /// Requests the start pages of these entities, or of the IN ones: `id`, `name`, `url`, `result` (fine, redirects
+    /// inside, redirects to another entity, gone or refused), the HTTP `status`, the `target` of redirects, the
+    /// `other` entity, and `advice`. It keeps no page, but that other entity is discovered if it is new.
+    pub fn check(&self, ids: Option<&[Id]>, request: &CrawlRequest, job: &Job) -> Result<Table> {
+        let mut options = request.overrides.over(&Plan::default())?.settings.options()?;
+        let (boundaries, starts) = self.read(|state, _| {
+            let slots = state.slots_of(&state.ids_or_in(ids))?;
+            state.vouch(&mut options);
+            let starts = slots.iter().zip(state.start_pages(&slots));
+            let starts = starts.flat_map(|(&slot, starts)| starts.urls.into_iter().map(move |url| (slot, url)));
+            Ok((
+                state.boundaries.clone(),
+                starts.map(|(slot, url)| (state.entity(slot).id, slot, url)).collect::<Vec<_>>(),
+            ))
+        })?;
+        let urls: Vec<_> = starts.iter().map(|(.., url)| url.clone()).collect();
+        (options.limits.depth, options.cookies) = (0, request.cookies.read(&urls)?);
+        let mut checker = Checker { boundaries, endings: Endings::default(), pace: Pace::new("checking", job) };
+        if Crawler::new(options).run(&urls, &mut checker)?.stopped {
+            return Err(Error::Interrupted);
+        }
+        let fate = |(_, slot, url): &(Id, Slot, Url)| {
+            checker.endings.follow(url.as_str(), |url| checker.owner(url) == Some(*slot))
+        };
+        let fates: Vec<_> = starts.iter().map(fate).collect();
+        let mut outside = fates.iter().filter(|fate| matches!(fate.ending, Ending::Redirect(_))).peekable();
+        if outside.peek().is_some() {
+            self.write(|edit| outside.try_for_each(|fate| edit.see(&fate.url).map(drop)))?;
+        }
+        self.read(|state, _| {
+            let rows = || starts.iter().map(|(id, ..)| *id).zip(&fates);
+            Table::from_columns([
+                ("id", numbers(rows().map(|(id, _)| Some(id)))),
+                ("name", texts(rows().map(|(id, _)| Some(&state.entity(state.heir(id)?).name)))),
+                ("url", texts(urls.iter().map(Some))),
+                ("result", texts(fates.iter().map(|fate| Some(fate.result())))),
+                ("status", numbers(fates.iter().map(|fate| fate.status))),
+                ("target", texts(fates.iter().map(|fate| fate.is_redirected.then_some(&fate.url)))),
+                ("other", numbers(fates.iter().map(|fate| Some(fate.other(state)?.id)))),
+                ("advice", texts(rows().map(|(id, fate)| Some(format!("it {}", fate.fault(id, state)?))))),
+            ])
+        })
+    }
+}
+
+struct Checker<'a> {
+    boundaries: Boundaries,
+    endings: Endings,
+    pace: Pace<'a>,
+}
+
+impl Checker<'_> {
+    fn owner(&self, url: &str) -> Option<Slot> {
+        let key = key(url)?;
+        self.boundaries
+            .wanted(&key)
+            .map_or_else(|| self.boundaries.decided_owner(url), |prefix| self.boundaries.holder(&prefix))
+    }
+}
+
+impl Policy for Checker<'_> {
+    fn in_scope(&self, _: &Url) -> bool {
+        true
+    }
+
+    fn reach(&self, _: &Url) -> Reach {
+        Reach::InScope
+    }
+
+    fn follows(&self, from: &Url, to: &Url) -> bool {
+        is_short_link(to) || self.owner(to.as_str()).is_some_and(|owner| Some(owner) == self.owner(from.as_str()))
+    }
+
+    fn vouches_for(&self, _: &Url) -> bool {
+        false
+    }
+
+    fn judge(&mut self, _: &Url, _: &Document) -> Verdict {
+        Verdict { keep: false, follow: false }
+    }
+
+    fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
+        self.endings.add(frontier.url(visit.page), visit.status, Ending::of(visit, frontier));
+    }
+
+    fn tick(&mut self, tally: Tally) -> ControlFlow<()> {
+        self.pace.tick(tally)
+    }
+}

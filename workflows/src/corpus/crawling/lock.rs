@@ -1,0 +1,48 @@
+//! The sign that a program is crawling into a corpus: a lock on a file beside it, which ends with the process.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::{Error, Result};
+
+/// A program that only looks holds the lock for an instant.
+const TRIES: u32 = 20;
+
+pub(super) struct CrawlLock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl CrawlLock {
+    pub fn take(corpus: &Path) -> Result<Self> {
+        let path = beside(corpus);
+        let failed = |error| Error::io(path.display(), error);
+        for _ in 0..TRIES {
+            let file = File::options().create(true).append(true).read(true).open(&path).map_err(failed)?;
+            match file.try_lock() {
+                // The last holder may have removed the file since it was opened.
+                Ok(()) if path.exists() => return Ok(Self { path, _file: file }),
+                Ok(()) | Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                Err(TryLockError::Error(error)) => return Err(failed(error)),
+            }
+        }
+        let cause = "another program, or another open copy of this corpus, is crawling into it; wait for its jobs, or cancel them";
+        Err(Error::Busy(format!("{}: {cause}", corpus.display())))
+    }
+
+    pub fn is_held(corpus: &Path) -> bool {
+        File::open(beside(corpus)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}
+
+impl Drop for CrawlLock {
+    fn drop(&mut self) {
+        // One that is left behind is unlocked, and does no harm.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+fn beside(corpus: &Path) -> PathBuf {
+    corpus.with_added_extension("crawling")
+}

@@ -1,0 +1,258 @@
+//! Crawling into a corpus: one job for each entity, on a thread of their own.
+
+mod check;
+mod jobs;
+mod lock;
+mod policy;
+mod run;
+mod saved;
+mod start_pages;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::edit::Edit;
+use super::entity::{Entity, Id, Status};
+use super::file::damaged;
+use super::state::Slot;
+use super::{Corpus, lock};
+use crate::crawl::{Overrides, Settings, UserCookies};
+use crate::job::{Cases, counted};
+use crate::{Error, Job, Result};
+pub(super) use jobs::JobRow;
+use lock::CrawlLock;
+use run::{Handle, Run};
+pub use saved::Markup;
+
+const POLL: Duration = Duration::from_millis(5);
+
+/// What a job does, as the file keeps it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Plan {
+    #[serde(flatten)]
+    settings: Settings,
+    refresh: bool,
+    text: bool,
+    scope: Option<Vec<String>>,
+    /// The cookies themselves are never kept.
+    with_cookies: bool,
+}
+
+impl AsMut<Settings> for Plan {
+    fn as_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+}
+
+/// How to crawl, or what to do otherwise in a retry.
+#[derive(Clone, Default)]
+pub struct CrawlRequest {
+    /// [`Settings`], where `max_pages` counts for each entity; and `refresh` to fetch stored pages again, `text` to
+    /// keep each page's text, and `scope`, prefixes that narrow the crawl further.
+    pub overrides: Overrides,
+    /// The user's cookies.
+    pub cookies: UserCookies,
+    /// A file for every response.
+    pub warc: Option<PathBuf>,
+}
+
+/// Jobs that were started together.
+#[derive(Clone, Default)]
+pub struct Runs(Vec<Arc<Handle>>);
+
+impl Runs {
+    /// The jobs' numbers.
+    pub fn jobs(&self) -> Vec<i64> {
+        self.0.iter().flat_map(|run| run.jobs.iter().copied()).collect()
+    }
+}
+
+/// The crawls that this handle of a corpus has started.
+#[derive(Default)]
+pub(super) struct Crawls {
+    runs: Mutex<Vec<Arc<Handle>>>,
+    file_lock: Mutex<std::sync::Weak<CrawlLock>>,
+}
+
+impl Corpus {
+    /// Starts a job for each of these entities, or each IN one, and returns at once. DISCOVERED ones are set IN;
+    /// OUT ones, and those being crawled, are skipped with a warning.
+    pub fn crawl(&self, ids: Option<&[Id]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
+        let plan = request.overrides.over(&Plan::default())?;
+        self.launch(request, |edit| {
+            let slots = self.crawlable(edit, edit.state.slots_of(&edit.state.ids_or_in(ids))?, job)?;
+            let mut jobs = Vec::new();
+            for slot in slots {
+                let entity = edit.state.entity(slot).clone();
+                let promoted = entity.status == Status::Discovered;
+                let query =
+                    "INSERT INTO jobs (entity, status, promoted, settings, created) VALUES (?, 'pending', ?, '', ?)";
+                jobs.push((edit.db.prepare_cached(query)?.insert((entity.id, promoted, edit.time))?, slot));
+                if promoted {
+                    edit.replace(slot, Entity { status: Status::In, modified: edit.time, ..entity });
+                }
+            }
+            Ok(vec![("crawl", plan, jobs)])
+        })
+    }
+
+    /// Starts jobs again with their own settings, keeping what they fetched: these jobs, or the last of these
+    /// entities, or else every entity's last that failed or was cancelled or interrupted.
+    pub fn retry(&self, ids: Option<&[Id]>, jobs: Option<&[i64]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
+        self.launch(request, |edit| {
+            let chosen = match (ids, jobs) {
+                (None, None) => {
+                    self.last_jobs(edit.state, edit.db)?.into_values().filter(JobRow::is_unfinished).collect()
+                }
+                _ => self.choose_jobs(ids, jobs, edit.state, edit.db)?,
+            };
+            let mut by_slot: BTreeMap<_, _> =
+                chosen.into_iter().filter_map(|row| Some((edit.state.heir(row.entity)?, row))).collect();
+            let mut groups = BTreeMap::<String, Vec<_>>::new();
+            for slot in self.crawlable(edit, by_slot.keys().copied().collect(), job)? {
+                by_slot
+                    .remove(&slot)
+                    .into_iter()
+                    .for_each(|row| groups.entry(row.settings).or_default().push((row.id, slot)));
+            }
+            if groups.len() > 1 && request.warc.is_some() {
+                return Err(Error::Argument(
+                    "jobs with different settings cannot share a WARC file: retry them apart".into(),
+                ));
+            }
+            let group = |(settings, jobs): (String, _)| {
+                let stored: Plan =
+                    serde_json::from_str(&settings).map_err(|_| damaged("a job's settings cannot be read"))?;
+                if stored.with_cookies && matches!(request.cookies, UserCookies::None) {
+                    job.warn(
+                        "the crawl had cookies, which a corpus never keeps: give them again if the sites need them"
+                            .into(),
+                    );
+                }
+                Ok(("retry", request.overrides.over(&stored)?, jobs))
+            };
+            groups.into_iter().map(group).collect()
+        })
+    }
+
+    /// Waits for these runs, or all those started here, and says how their jobs went. If `job` is cancelled, runs
+    /// that were named are interrupted, and keep what they have.
+    pub fn wait(&self, runs: Option<&Runs>, job: &Job) -> Result<String> {
+        let waited = runs.cloned().unwrap_or_else(|| Runs(lock(&self.0.crawls.runs).clone()));
+        let _ = job.progress().begin("crawling", "URLs", None);
+        while !waited.0.iter().all(|run| run.is_over()) {
+            let statuses = || waited.0.iter().map(|run| run.progress.status());
+            let total = statuses().filter_map(|status| status.total).sum();
+            if job.progress().set(statuses().map(|status| status.done).sum(), total).is_err() {
+                runs.ok_or(Error::Interrupted)?.0.iter().for_each(|run| run.progress.cancel());
+            }
+            std::thread::sleep(POLL);
+        }
+        lock(&self.0.crawls.runs).retain(|run| !waited.0.iter().any(|done| Arc::ptr_eq(run, done)));
+        waited.0.iter().try_for_each(|run| lock(&run.fault).take().map_or(Ok(()), Err))?;
+        self.report(&waited.jobs(), job)
+    }
+
+    /// Stops these jobs, or those of these entities, or all. What they fetched stays.
+    pub fn cancel(&self, ids: Option<&[Id]>, jobs: Option<&[i64]>) -> Result<usize> {
+        let cancelled = self.write(|edit| {
+            let rows = match (ids, jobs) {
+                (None, None) => self.job_rows(edit.db)?,
+                _ => self.choose_jobs(ids, jobs, edit.state, edit.db)?,
+            };
+            let active: Vec<_> = rows.into_iter().filter(JobRow::is_active).map(|row| row.id).collect();
+            let mut update =
+                edit.db.prepare("UPDATE jobs SET status = 'cancelled', ended = ?, waiting = 0 WHERE id = ?")?;
+            active.iter().try_for_each(|id| update.execute((edit.time, id)).map(drop))?;
+            if !active.is_empty() {
+                edit.log("cancel", &format!("cancelled {}", counted(active.len() as u64, "job")), None, None)?;
+            }
+            Ok(active)
+        })?;
+        let runs = lock(&self.0.crawls.runs).clone();
+        runs.iter().for_each(|run| run.cancel(&cancelled));
+        while runs.iter().any(|run| run.has_cancellations() && !run.is_over()) {
+            std::thread::sleep(POLL);
+        }
+        Ok(cancelled.len())
+    }
+
+    pub(super) fn interrupt_all(&self) {
+        let runs = lock(&self.0.crawls.runs).clone();
+        runs.iter().for_each(|run| run.progress.cancel());
+        while !runs.iter().all(|run| run.is_over()) {
+            std::thread::sleep(POLL);
+        }
+    }
+
+    /// Whether any program is crawling into the file. If none is, a job that it calls running was interrupted.
+    pub(super) fn is_being_crawled(&self) -> bool {
+        lock(&self.0.crawls.file_lock).strong_count() > 0 || CrawlLock::is_held(self.path())
+    }
+
+    fn crawlable(&self, edit: &Edit<'_>, mut slots: Vec<Slot>, job: &Job) -> Result<Vec<Slot>> {
+        let rows = self.job_rows(edit.db)?;
+        let busy: hashbrown::HashSet<_> =
+            rows.iter().filter(|row| row.is_active()).filter_map(|row| edit.state.heir(row.entity)).collect();
+        let (mut out, mut running) = (Cases::default(), Cases::default());
+        slots.retain(|slot| {
+            let entity = edit.state.entity(*slot);
+            let skipped =
+                if entity.status == Status::Out { Some(&mut out) } else { busy.contains(slot).then_some(&mut running) };
+            skipped.map(|cases| cases.add(|| entity.to_string())).is_none()
+        });
+        out.report(job, "the crawl", "entity", "skipped for being OUT");
+        running.report(job, "the crawl", "entity", "skipped for being crawled already");
+        Ok(slots)
+    }
+
+    /// Records the jobs that `choose` gives as pending, and starts a thread for each group of them.
+    fn launch(
+        &self,
+        request: &CrawlRequest,
+        choose: impl FnOnce(&mut Edit<'_>) -> Result<Vec<(&'static str, Plan, Vec<(i64, Slot)>)>>,
+    ) -> Result<Runs> {
+        let runs = self.write(|edit| {
+            let file_lock = self.take_file_lock(edit)?;
+            let mut runs = Vec::new();
+            for (action, mut plan, jobs) in choose(edit)?.into_iter().filter(|(.., jobs)| !jobs.is_empty()) {
+                plan.with_cookies = !matches!(request.cookies, UserCookies::None);
+                plan.settings.user_agent = Some(plan.settings.options()?.user_agent);
+                let settings = serde_json::to_string(&plan).map_err(|cause| Error::Argument(cause.to_string()))?;
+                let mut reset = edit.db.prepare_cached(
+                    "UPDATE jobs SET status = 'pending', settings = ?, ended = NULL, reason = NULL WHERE id = ?",
+                )?;
+                jobs.iter().try_for_each(|(id, _)| reset.execute((&settings, id)).map(drop))?;
+                let slots: Vec<_> = jobs.iter().map(|&(_, slot)| slot).collect();
+                let summary = format!("crawled {} to depth {}", edit.state.named(&slots), plan.settings.depth);
+                edit.log(action, &summary, Some(&settings), None)?;
+                runs.push(Run::prepare(self.clone(), edit, &jobs, plan, request, file_lock.clone())?);
+            }
+            Ok(runs)
+        })?;
+        let mut known = lock(&self.0.crawls.runs);
+        let mut started = Runs::default();
+        for run in runs {
+            let handle = run.start(known.iter().filter(|earlier| !earlier.is_over()).cloned().collect())?;
+            known.push(handle.clone());
+            started.0.push(handle);
+        }
+        Ok(started)
+    }
+
+    fn take_file_lock(&self, edit: &Edit<'_>) -> Result<Arc<CrawlLock>> {
+        let mut held = lock(&self.0.crawls.file_lock);
+        if let Some(file_lock) = held.upgrade() {
+            return Ok(file_lock);
+        }
+        let file_lock = Arc::new(CrawlLock::take(self.path())?);
+        edit.db.execute("UPDATE jobs SET status = 'interrupted' WHERE status IN ('pending', 'running')", [])?;
+        *held = Arc::downgrade(&file_lock);
+        Ok(file_lock)
+    }
+}

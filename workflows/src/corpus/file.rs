@@ -1,0 +1,105 @@
+//! Opening a corpus's file, and saying what SQLite's errors mean for it.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, TransactionBehavior};
+
+use crate::{Error, Result};
+
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LkWv");
+const FORMAT: i32 = 1;
+/// How long a writer waits for another.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The rollback journal is kept, since with a write-ahead log a copy of the file alone would lack the last edits.
+pub(super) fn open(path: &Path) -> Result<Connection> {
+    let failed = |error| Error::io(path.display(), error);
+    // An absolute path is never taken for one of SQLite's special names, such as `:memory:`.
+    let absolute = std::path::absolute(path).map_err(failed)?;
+    fs::metadata(absolute.parent().unwrap_or(&absolute)).map_err(failed)?;
+    if absolute.exists() && !absolute.is_file() {
+        return Err(not_a_corpus(path));
+    }
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let mut db = Connection::open_with_flags(&absolute, flags)?;
+    db.busy_timeout(PATIENCE)?;
+    db.set_prepared_statement_cache_capacity(64);
+    db.pragma_update(None, "trusted_schema", false)?;
+
+    let is_new = |db: &Connection| {
+        let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        match (number("application_id")?, number("user_version")?) {
+            (APPLICATION_ID, FORMAT) => Ok(false),
+            (APPLICATION_ID, format) if format > FORMAT => Err(Error::input(
+                path.display(),
+                format!(
+                    "this corpus is of format {format}, from a newer linkweave, and this one reads format {FORMAT}: upgrade linkweave to open it"
+                ),
+            )),
+            _ if fs::metadata(&absolute).map_err(failed)?.len() == 0 => Ok(true),
+            _ => Err(not_a_corpus(path)),
+        }
+    };
+    if is_new(&*db.transaction()?)? {
+        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if is_new(&transaction)? {
+            transaction.execute_batch(include_str!("schema.sql"))?;
+            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+            transaction.commit()?;
+        }
+    }
+    db.prepare("SELECT id FROM pages")?;
+    Ok(db)
+}
+
+fn not_a_corpus(path: &Path) -> Error {
+    Error::input(path.display(), "this is not a linkweave corpus, and is left as it is")
+}
+
+/// For what the file holds but no release writes.
+pub(super) fn damaged(what: &str) -> Error {
+    rusqlite::Error::InvalidParameterName(what.to_owned()).into()
+}
+
+pub(super) fn explain(error: Error, path: &Path) -> Error {
+    let Error::Database(cause) = error else { return error };
+    let io = |kind, text: &str| Error::io(path.display(), io::Error::new(kind, text));
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => not_a_corpus(path),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::Busy(format!(
+            "{}: another program is using this corpus and keeps it locked; nothing was changed, so try again when it is done",
+            path.display()
+        )),
+        Some(ErrorCode::DiskFull) => io(io::ErrorKind::StorageFull, "the disk is full; nothing was changed"),
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            io(io::ErrorKind::PermissionDenied, "the file or its folder cannot be opened for writing")
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            io(io::ErrorKind::Other, "the file cannot be read or written, or the disk is full; nothing was changed")
+        }
+        _ => match cause {
+            rusqlite::Error::InvalidParameterName(what) => {
+                Error::input(path.display(), format!("the corpus is damaged ({what})"))
+            }
+            _ => Error::input(path.display(), format!("the corpus is damaged ({cause})")),
+        },
+    }
+}
+
+/// Runs `visit` on each row of a query that takes no parameter.
+pub(super) fn each_row(db: &Connection, query: &str, mut visit: impl FnMut(&Row<'_>) -> Result<()>) -> Result<()> {
+    let mut statement = db.prepare_cached(query)?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()? {
+        visit(row)?;
+    }
+    Ok(())
+}
+
+/// A cell's text, with no copy.
+pub(super) fn text<'r>(row: &'r Row<'_>, column: usize) -> Result<&'r str> {
+    row.get_ref(column)?.as_str().map_err(|_| damaged("a text is missing"))
+}

@@ -1,0 +1,186 @@
+//! The log of decisions and crawls, and taking them back.
+
+use std::collections::BTreeMap;
+
+use rusqlite::OptionalExtension;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Corpus;
+use super::edit::{Change, Edit, Unsettled};
+use super::entity::{Entity, Id, Status};
+use super::file::{damaged, each_row};
+use super::pages::{Page, Pages};
+use super::state::State;
+use crate::job::counted;
+use crate::table::Table;
+use crate::table::build::{flags, numbers, texts, times};
+use crate::{Error, Job, Result};
+
+/// The former values of what an edit changed. Only the fields that changed are kept, so that taking it back
+/// leaves what a crawl has done since.
+#[derive(Serialize, Deserialize)]
+struct WayBack {
+    entities: Vec<(Id, Map<String, Value>)>,
+    rules: BTreeMap<String, Option<String>>,
+}
+
+impl Corpus {
+    /// `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was `undone`; oldest first.
+    pub fn history(&self) -> Result<Table> {
+        let mut rows = Vec::<(i64, i64, String, String, Option<String>, bool)>::new();
+        let query = "SELECT id, time, action, summary, settings, undone FROM history ORDER BY id";
+        self.read(|_, db| each_row(db, query, |row| Ok(row.try_into().map(|row| rows.push(row))?)))?;
+        Table::from_columns([
+            ("step", numbers(rows.iter().map(|row| Some(row.0)))),
+            ("time", times(rows.iter().map(|row| Some(row.1)))),
+            ("action", texts(rows.iter().map(|row| Some(&row.2)))),
+            ("summary", texts(rows.iter().map(|row| Some(&row.3)))),
+            ("settings", texts(rows.iter().map(|row| row.4.as_ref()))),
+            ("undone", flags(rows.iter().map(|row| row.5))),
+        ])
+    }
+
+    /// Takes back the last edit that still stands. What was crawled since stays.
+    pub fn undo(&self, job: &Job) -> Result<Change> {
+        self.write(|edit| {
+            let query =
+                "SELECT id, summary, undo FROM history WHERE undo NOTNULL AND NOT undone ORDER BY id DESC LIMIT 1";
+            let last = edit.db.query_row(query, [], |row| <(i64, String, String)>::try_from(row)).optional()?;
+            let (entry, summary, way_back) =
+                last.ok_or_else(|| Error::Argument("there is no edit left to undo".into()))?;
+            edit.db.execute("UPDATE history SET undone = 1, undo = NULL WHERE id = ?", [entry])?;
+            edit.db.execute("DELETE FROM imported_links WHERE entry = ?", [entry])?;
+            edit.state.ties = None;
+            edit.forget_visits("entry", &[entry])?;
+            edit.go_back(&serde_json::from_str(&way_back).map_err(unreadable)?)?;
+            let change = edit.conclude(String::new())?;
+            let summary = format!("undid step {entry}: {summary}");
+            edit.log("undo", &summary, None, None)?;
+            job.progress().check()?;
+            Ok(Change { summary, ..change })
+        })
+    }
+
+    /// Takes back crawl jobs: their pages and links, and the entities that only they discovered. Where a job
+    /// refreshed a page, the earlier copy counts again.
+    pub fn undo_jobs(&self, jobs: &[i64], job: &Job) -> Result<Change> {
+        self.write(|edit| {
+            let mut promoted = Vec::new();
+            for &id in jobs {
+                let query = "SELECT status, entity, promoted, created FROM jobs WHERE id = ?";
+                let found =
+                    edit.db.query_row(query, [id], |row| <(String, Id, bool, i64)>::try_from(row)).optional()?;
+                let (status, entity, has_promoted, created) =
+                    found.ok_or_else(|| Error::Argument(format!("the corpus has no job {id}")))?;
+                match status.as_str() {
+                    "undone" => return Err(Error::Argument(format!("job {id} is undone already"))),
+                    "pending" | "running" if self.is_being_crawled() => {
+                        return Err(Error::Argument(format!("job {id} is still running: cancel it first")));
+                    }
+                    _ => edit.db.execute("UPDATE jobs SET status = 'undone' WHERE id = ?", [id])?,
+                };
+                promoted.extend(has_promoted.then_some((entity, created)));
+            }
+            edit.state.ties = None;
+            let visits = edit.forget_visits("job", jobs)?;
+            promoted.into_iter().try_for_each(|(entity, created)| edit.demote(entity, created))?;
+            let numbers = jobs.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
+            let change = edit.conclude(String::new())?;
+            let summary = format!("undid job {numbers}: {} forgotten", counted(visits as u64, "fetched page"));
+            edit.log("undo", &summary, None, None)?;
+            job.progress().check()?;
+            Ok(Change { summary, ..change })
+        })
+    }
+}
+
+impl Edit<'_> {
+    pub fn log(&self, action: &str, summary: &str, settings: Option<&str>, way_back: Option<String>) -> Result<()> {
+        let mut insert = self.db.prepare_cached("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, 0, ?)")?;
+        Ok(insert.execute((self.time, action, summary, settings, way_back)).map(drop)?)
+    }
+
+    pub fn way_back(&self) -> Result<String> {
+        let mut entities = Vec::new();
+        // The rules take back what they made, unless the user has taken it up since.
+        for (&slot, before) in
+            self.before.iter().filter(|&(&slot, before)| !(before.gone && self.state.entity(slot).is_automatic()))
+        {
+            let (mut former, present) = (fields(before)?, fields(self.state.entity(slot))?);
+            former.retain(|name, value| present.get(name) != Some(value));
+            entities.push((before.id, former));
+        }
+        let rules =
+            self.rules_before.iter().map(|(trigger, rule)| (trigger.clone(), rule.map(|rule| rule.to_string())));
+        serde_json::to_string(&WayBack { entities, rules: rules.collect() }).map_err(unreadable)
+    }
+
+    fn go_back(&mut self, way_back: &WayBack) -> Result<()> {
+        let mut restored = Vec::new();
+        for (id, former) in &way_back.entities {
+            let slot = *self.state.slots.get(id).ok_or_else(|| damaged("an entity is missing"))?;
+            let mut present = fields(self.state.entity(slot))?;
+            present.extend(former.clone());
+            restored.push((slot, serde_json::from_value::<Entity>(present.into()).map_err(unreadable)?));
+        }
+        // All let go of their prefixes first, so that none takes one from another that is about to be restored.
+        for (slot, _) in restored
+            .iter()
+            .filter(|(slot, entity)| self.state.entity(*slot).prefixes != entity.prefixes)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            self.replace(slot, Entity { prefixes: Vec::new(), ..self.state.entity(slot).clone() });
+        }
+        restored.into_iter().for_each(|(slot, entity)| self.replace(slot, entity));
+        for (trigger, rule) in &way_back.rules {
+            self.set_rule(
+                trigger,
+                rule.as_deref().map(str::parse).transpose().map_err(|_| damaged("a rule is unknown"))?,
+            );
+        }
+        Ok(())
+    }
+
+    /// Deletes the visits that have one of these values in a column, and the pages that only they knew of.
+    /// It must come before any other change to memory.
+    fn forget_visits(&mut self, column: &str, values: &[i64]) -> Result<usize> {
+        let chosen = format!(
+            "FROM visits WHERE {column} IN ({})",
+            values.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
+        );
+        self.db.execute(&format!("DELETE FROM contents WHERE visit IN (SELECT id {chosen})"), [])?;
+        let count = self.db.execute(&format!("DELETE {chosen}"), [])?;
+        if count > 0 {
+            let mut delete = self.db.prepare("DELETE FROM pages WHERE id = ?")?;
+            Pages::unseen(self.db)?.into_iter().try_for_each(|page: Page| delete.execute([page]).map(drop))?;
+            (self.must_reload, self.unsettled) = (true, Unsettled::All);
+            *self.state = State::load(self.db)?;
+        }
+        Ok(count)
+    }
+
+    /// Makes an entity that a job set IN a DISCOVERED one again, unless it has been edited or crawled otherwise.
+    fn demote(&mut self, id: Id, crawled_at: i64) -> Result<()> {
+        let is_crawled = self.db.prepare("SELECT 1 FROM jobs WHERE entity = ? AND status != 'undone'")?.exists([id])?;
+        let Some(slot) = self.state.heir(id).filter(|_| !is_crawled) else { return Ok(()) };
+        let entity = self.state.entity(slot);
+        if entity.id == id && entity.status == Status::In && entity.modified <= crawled_at {
+            self.replace(slot, Entity { status: Status::Discovered, ..entity.clone() });
+            self.unsettled = Unsettled::All;
+        }
+        Ok(())
+    }
+}
+
+fn fields(entity: &Entity) -> Result<Map<String, Value>> {
+    match serde_json::to_value(entity).map_err(unreadable)? {
+        Value::Object(fields) => Ok(fields),
+        _ => Ok(Map::new()),
+    }
+}
+
+fn unreadable(_: serde_json::Error) -> Error {
+    damaged("an entry of the history cannot be read")
+}

@@ -1,0 +1,283 @@
+//! Every page seen, and what the visit that counts found there.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use rusqlite::{Connection, params};
+
+use super::file::{damaged, each_row, text};
+use crate::Result;
+
+pub(super) type Page = u32;
+
+const MAX_REDIRECTS: usize = 25;
+/// The most ids that undoing crawls may have left unused in a row.
+const MAX_GAP: usize = 1 << 27;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    #[default]
+    NotTried,
+    Failed,
+    /// The server says that there is no such page.
+    Missing,
+    /// It needed the browser, which failed.
+    Unrendered,
+    Page,
+    File,
+    Redirect,
+}
+
+impl Kind {
+    fn of(outcome: &str, status: Option<u16>) -> Self {
+        match (outcome, status) {
+            ("page", _) => Self::Page,
+            ("not-rendered", _) => Self::Unrendered,
+            ("file", _) => Self::File,
+            ("redirect", _) => Self::Redirect,
+            (_, Some(404 | 410)) => Self::Missing,
+            _ => Self::Failed,
+        }
+    }
+
+    /// A visit never takes the place of one that went better.
+    fn rank(self) -> u8 {
+        match self {
+            Self::NotTried | Self::Failed | Self::Missing => 0,
+            Self::Unrendered => 1,
+            Self::Page | Self::File | Self::Redirect => 2,
+        }
+    }
+
+    pub fn is_read(self) -> bool {
+        matches!(self, Self::Page | Self::Unrendered)
+    }
+}
+
+/// The visit that counts for a page.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Seen {
+    pub visit: i64,
+    first_target: usize,
+    target_count: u32,
+    /// 0 for a page saved by hand.
+    pub job: u32,
+    pub kind: Kind,
+    pub rendered: bool,
+    pub has_text: bool,
+}
+
+/// One try at a page, on its way into the file.
+#[derive(Debug, Default)]
+pub(super) struct Sighting {
+    pub url: String,
+    pub job: Option<i64>,
+    pub time: i64,
+    pub depth: Option<u32>,
+    pub outcome: &'static str,
+    pub status: Option<u16>,
+    pub error: Option<String>,
+    pub title: Option<String>,
+    pub rendered: bool,
+    /// Links with their texts, or the one page that it redirects to.
+    pub targets: Vec<(String, String)>,
+    pub text: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Pages {
+    /// End to end. An id that is not in use has an empty one.
+    urls: String,
+    ends: Vec<usize>,
+    seen: Vec<Seen>,
+    targets: Vec<Page>,
+    /// For pages whose last visit failed after a better one, that visit.
+    later_failures: HashMap<Page, i64>,
+    /// Holds the first so many pages. Reading the network needs none.
+    index: (HashTable<Page>, usize),
+    hasher: DefaultHashBuilder,
+}
+
+impl Pages {
+    pub fn load(db: &Connection) -> Result<Self> {
+        let mut pages = Self::default();
+        each_row(db, "SELECT id, url FROM pages ORDER BY id", |row| {
+            let id = usize::try_from(row.get::<_, i64>(0)?).ok().filter(|id| *id < pages.ends.len() + MAX_GAP);
+            pages.ends.resize(id.ok_or_else(|| damaged("a page's id is out of range"))?, pages.urls.len());
+            pages.urls.push_str(text(row, 1)?);
+            pages.ends.push(pages.urls.len());
+            Ok(())
+        })?;
+        pages.seen.resize(pages.ends.len(), Seen::default());
+        let query = "SELECT id, page, job, outcome, status, rendered, has_text, targets FROM visits ORDER BY id";
+        each_row(db, query, |row| {
+            let (page, first_target) = (row.get::<_, Page>(1)?, pages.targets.len());
+            let targets = row.get_ref(7)?.as_blob().map_err(|_| damaged("a page's links are missing"))?;
+            pages.targets.extend(targets.as_chunks().0.iter().map(|&bytes| Page::from_le_bytes(bytes)));
+            if page as usize >= pages.len() {
+                return Err(damaged("a visited page is missing"));
+            }
+            let (job, kind) = (row.get::<_, Option<u32>>(2)?.unwrap_or(0), Kind::of(text(row, 3)?, row.get(4)?));
+            let seen = Seen {
+                visit: row.get(0)?,
+                job,
+                kind,
+                rendered: row.get(5)?,
+                has_text: row.get(6)?,
+                first_target,
+                target_count: 0,
+            };
+            pages.take(page, seen);
+            Ok(())
+        })?;
+        if pages.targets.iter().max().is_some_and(|&last| last as usize >= pages.len()) {
+            return Err(damaged("a link leads to no page"));
+        }
+        Ok(pages)
+    }
+
+    /// One more than the highest id.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = Page> {
+        (0..self.len() as Page).filter(|&page| !self.url(page).is_empty())
+    }
+
+    #[inline]
+    pub fn url(&self, page: Page) -> &str {
+        url_at(&self.urls, &self.ends, page)
+    }
+
+    #[inline]
+    pub fn seen(&self, page: Page) -> &Seen {
+        &self.seen[page as usize]
+    }
+
+    pub fn later_failure(&self, page: Page) -> Option<i64> {
+        self.later_failures.get(&page).copied()
+    }
+
+    /// As they were written, each once.
+    #[inline]
+    pub fn links(&self, page: Page) -> &[Page] {
+        if self.seen(page).kind.is_read() { self.targets_of(page) } else { &[] }
+    }
+
+    #[inline]
+    pub fn redirect(&self, page: Page) -> Option<Page> {
+        (self.seen(page).kind == Kind::Redirect).then(|| self.targets_of(page).first().copied()).flatten()
+    }
+
+    /// Where a page's redirects end: the page itself if it has none, or if they loop.
+    #[inline]
+    pub fn destination(&self, page: Page) -> Page {
+        let mut end = page;
+        for _ in 0..MAX_REDIRECTS {
+            match self.redirect(end) {
+                Some(next) => end = next,
+                None => return end,
+            }
+        }
+        page
+    }
+
+    /// The distinct other pages that a page's links lead to, each with the position of its first link.
+    pub fn destinations(&self, page: Page) -> Vec<(Page, usize)> {
+        let mut ends: Vec<_> = self.links(page).iter().map(|&target| self.destination(target)).zip(0..).collect();
+        ends.sort_unstable();
+        ends.dedup_by_key(|(end, _)| *end);
+        ends.retain(|&(end, _)| end != page);
+        ends
+    }
+
+    pub fn find(&mut self, url: &str) -> Option<Page> {
+        let Self { urls, ends, index: (index, indexed), hasher, .. } = self;
+        let hash = |page: &Page| hasher.hash_one(url_at(urls, ends, *page));
+        index.reserve(ends.len() - *indexed, hash);
+        for page in (std::mem::replace(indexed, ends.len()) as Page..ends.len() as Page)
+            .filter(|&page| !url_at(urls, ends, page).is_empty())
+        {
+            index.insert_unique(hash(&page), page, hash);
+        }
+        index.find(hasher.hash_one(url), |&page| url_at(urls, ends, page) == url).copied()
+    }
+
+    pub fn add(&mut self, url: &str, db: &Connection) -> Result<Page> {
+        let page = self.len() as Page;
+        db.prepare_cached("INSERT INTO pages VALUES (?, ?)")?.execute((page, url))?;
+        self.urls.push_str(url);
+        self.ends.push(self.urls.len());
+        self.seen.push(Seen::default());
+        Ok(page)
+    }
+
+    /// `targets` are the sighting's, numbered, each once.
+    pub fn record(
+        &mut self,
+        page: Page,
+        targets: &[(Page, &str)],
+        sighting: &Sighting,
+        entry: Option<i64>,
+        db: &Connection,
+    ) -> Result<()> {
+        let Sighting { job, time, depth, outcome, status, error, title, rendered, text, .. } = sighting;
+        let bytes: Vec<_> = targets.iter().flat_map(|(target, _)| target.to_le_bytes()).collect();
+        let visit = db
+            .prepare_cached("INSERT INTO visits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+            .insert(params![page, job, outcome, status, rendered, text.is_some(), bytes, entry, time, depth, error])?;
+        let kind = Kind::of(outcome, *status);
+        if kind.is_read() {
+            let anchors = targets.iter().map(|&(_, anchor)| anchor).collect::<Vec<_>>().join("\n");
+            db.prepare_cached("INSERT INTO contents VALUES (?, ?, ?, ?)")?.execute((visit, title, anchors, text))?;
+        }
+        let (job, first_target) = (job.unwrap_or(0) as u32, self.targets.len());
+        self.targets.extend(targets.iter().map(|&(target, _)| target));
+        self.take(
+            page,
+            Seen { visit, job, kind, rendered: *rendered, has_text: text.is_some(), first_target, target_count: 0 },
+        );
+        Ok(())
+    }
+
+    /// The pages that no visit, past or present, is of or leads to.
+    pub fn unseen(db: &Connection) -> Result<Vec<Page>> {
+        let mut seen = hashbrown::HashSet::<Page>::new();
+        each_row(db, "SELECT page, targets FROM visits", |row| {
+            seen.insert(row.get(0)?);
+            seen.extend(row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().map(|&bytes| Page::from_le_bytes(bytes)));
+            Ok(())
+        })?;
+        let mut unseen = Vec::new();
+        each_row(db, "SELECT id FROM pages", |row| {
+            unseen.extend(Some(row.get::<_, Page>(0)?).filter(|page| !seen.contains(page)));
+            Ok(())
+        })?;
+        Ok(unseen)
+    }
+
+    #[inline]
+    fn targets_of(&self, page: Page) -> &[Page] {
+        let seen = self.seen(page);
+        &self.targets[seen.first_target..][..seen.target_count as usize]
+    }
+
+    /// Takes a visit whose targets are the last ones.
+    fn take(&mut self, page: Page, seen: Seen) {
+        if seen.kind.rank() < self.seen(page).kind.rank() {
+            self.later_failures.insert(page, seen.visit);
+            return;
+        }
+        self.seen[page as usize] = Seen { target_count: (self.targets.len() - seen.first_target) as u32, ..seen };
+        if !self.later_failures.is_empty() {
+            self.later_failures.remove(&page);
+        }
+    }
+}
+
+#[inline]
+fn url_at<'a>(urls: &'a str, ends: &[usize], page: Page) -> &'a str {
+    let start = page.checked_sub(1).map_or(0, |before| ends[before as usize]);
+    &urls[start..ends[page as usize]]
+}

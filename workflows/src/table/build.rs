@@ -1,0 +1,34 @@
+//! Columns of results, from iterators.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, LargeStringArray, TimestampMillisecondArray};
+
+pub(crate) fn texts<T: AsRef<str>>(cells: impl IntoIterator<Item = Option<T>>) -> ArrayRef {
+    Arc::new(cells.into_iter().collect::<LargeStringArray>())
+}
+
+pub(crate) fn numbers<T: TryInto<i64>>(cells: impl IntoIterator<Item = Option<T>>) -> ArrayRef {
+    Arc::new(cells.into_iter().map(|cell| cell?.try_into().ok()).collect::<Int64Array>())
+}
+
+pub(crate) fn flags(cells: impl IntoIterator<Item = bool>) -> ArrayRef {
+    Arc::new(cells.into_iter().map(Some).collect::<BooleanArray>())
+}
+
+/// From milliseconds since 1970.
+pub(crate) fn times(cells: impl IntoIterator<Item = Option<i64>>) -> ArrayRef {
+    Arc::new(cells.into_iter().collect::<TimestampMillisecondArray>().with_timezone("UTC"))
+}
+
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+pub(crate) fn lists(cells: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> ArrayRef {
+    use arrow_array::builder::{LargeListBuilder, LargeStringBuilder};
+    let mut lists = LargeListBuilder::new(LargeStringBuilder::new());
+    cells.into_iter().for_each(|cell| lists.append_value(cell.into_iter().map(Some)));
+    Arc::new(lists.finish())
+}
+
+pub(crate) fn milliseconds(time: std::time::SystemTime) -> i64 {
+    time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_millis() as i64
+}
