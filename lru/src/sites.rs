@@ -156,6 +156,7 @@ static SITES: &[Site] = &[
             parameter(&["news"], "/news/url", &["url"]),
             Wrapper::Amp { subdomains: &[MAIN], starts: &["/amp/"] },
         ],
+        accounts: under(&[("site", 2), ("view", 2)]),
         ..site("google", "*")
     },
     Site { wrappers: &[Wrapper::Amp { subdomains: &["cdn", "*.cdn"], starts: &["/c/", "/v/", "/i/"] }], ..site("ampproject", "org") },

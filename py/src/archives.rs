@@ -1,16 +1,46 @@
 use std::path::PathBuf;
 
-use linkweave::linkgraph::dwca::{Archive, LinkOptions};
-use linkweave::network;
+use linkweave::linkgraph::dwca::{Archive, LinkOptions, Part};
+use linkweave::network::{self, ArchiveShare};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
 use crate::convert::{output, table};
 use crate::run::run;
+use crate::stream::Stream;
 
 #[pyfunction]
 pub fn is_archive(path: PathBuf) -> bool {
     Archive::is_archive(&path)
+}
+
+/// `linkweave.dwca.Terms`.
+#[derive(FromPyObject)]
+pub struct Terms {
+    terms: Option<Vec<String>>,
+    term_as_rel: bool,
+    qualify_codes: bool,
+}
+
+impl From<Terms> for LinkOptions {
+    fn from(Terms { terms, term_as_rel, qualify_codes }: Terms) -> Self {
+        terms.into_iter().fold(Self::new(), Self::terms).term_as_relation(term_as_rel).qualify_codes(qualify_codes)
+    }
+}
+
+/// An `ArchiveShare`, as something that can be pickled.
+type Share = (PathBuf, String, bool, Option<(usize, usize, u64, u64)>);
+
+#[pyfunction]
+pub fn archive_batches(share: Share, terms: Terms) -> PyResult<Stream> {
+    let (path, name, has_others, part) = share;
+    let share = ArchiveShare {
+        path,
+        name,
+        has_others,
+        part: part.map(|(table, file, start, end)| Part { table, file, start, end }),
+    };
+    Stream::of(move |job, emit| network::Archives::of_share(share, terms.into())?.batches(job, emit).map(drop))
 }
 
 #[pyclass(frozen, module = "linkweave._native")]
@@ -19,17 +49,15 @@ pub struct Archives(pub network::Archives);
 #[pymethods]
 impl Archives {
     #[new]
-    #[pyo3(signature = (paths, *, terms=None, term_as_rel=false, qualify_codes=false))]
-    fn new(
-        py: Python<'_>,
-        paths: Vec<PathBuf>,
-        terms: Option<Vec<String>>,
-        term_as_rel: bool,
-        qualify_codes: bool,
-    ) -> PyResult<Self> {
-        let options = terms.into_iter().fold(LinkOptions::new(), LinkOptions::terms);
-        let options = options.term_as_relation(term_as_rel).qualify_codes(qualify_codes);
-        run(py, |job| network::Archives::open(&paths, options, job)).map(Self)
+    fn new(py: Python<'_>, paths: Vec<PathBuf>, terms: Terms) -> PyResult<Self> {
+        run(py, |job| network::Archives::open(&paths, terms.into(), job)).map(Self)
+    }
+
+    fn shares(&self, py: Python<'_>, bytes: u64) -> PyResult<Vec<Share>> {
+        let plain = |ArchiveShare { path, name, has_others, part }| {
+            (path, name, has_others, part.map(|Part { table, file, start, end }| (table, file, start, end)))
+        };
+        Ok(run(py, |_| self.0.shares(bytes))?.into_iter().map(plain).collect())
     }
 
     fn table(&self, py: Python<'_>) -> PyResult<PyTable> {

@@ -54,6 +54,22 @@ pub fn write_table(py: Python<'_>, source: Source, path: Option<PathBuf>) -> PyR
     run(py, |job| output(path)?.fill(|out, delimiter| input.load(job)?.with_formulas_as_text()?.write(out, delimiter)))
 }
 
+/// Writes a stream of batches as it is, in constant memory.
+#[pyfunction]
+pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, path: Option<PathBuf>) -> PyResult<()> {
+    let batches = batches.into_reader()?;
+    run(py, |job| {
+        let (schema, checked) = (batches.schema(), batches.map(|batch| Ok(job.progress().check().map(|()| batch)??)));
+        output(path)?.fill(|out, delimiter| Table::write_batches(&schema, checked, out, delimiter))
+    })
+}
+
+/// Writes a file whole or not at all.
+#[pyfunction]
+pub fn write_text(py: Python<'_>, text: &str, path: PathBuf) -> PyResult<()> {
+    run(py, |_| Output::plain_file(&path)?.write_whole(text.as_bytes()))
+}
+
 pub fn table(table: Table) -> PyResult<PyTable> {
     PyTable::try_new(table.batches, table.schema)
 }

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use linkweave::Job;
-use linkweave::corpus::{self, AddOptions, Change, CrawlRequest, Filter, Id, Markup, Status, TagColumns, Urls};
+use linkweave::corpus::{self, AddOptions, Change, Filter, Id, Markup, Status, TagColumns, Urls};
 use linkweave::lru::Boundary;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
 use crate::convert::{Source, table};
-use crate::crawl::{Cookies, Settings};
+use crate::crawl::Request;
 use crate::error::{LinkweaveError, exception};
 use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
@@ -47,14 +47,6 @@ struct Selection {
     crawled: Option<bool>,
 }
 
-/// `linkweave.corpus._arguments.Request`.
-#[derive(FromPyObject)]
-struct Request {
-    settings: Settings,
-    cookies: Option<Cookies>,
-    warc: Option<PathBuf>,
-}
-
 impl Additions {
     fn convert(self) -> PyResult<(Urls, AddOptions)> {
         let urls = match self.urls {
@@ -67,16 +59,6 @@ impl Additions {
             GivenTags::Named(names) => TagColumns::Named(names),
         };
         Ok((urls, AddOptions { boundary: boundary(&self.boundary)?, column: self.column, tags }))
-    }
-}
-
-impl Request {
-    fn convert(self) -> PyResult<CrawlRequest> {
-        Ok(CrawlRequest {
-            overrides: self.settings.convert()?,
-            cookies: Cookies::convert(self.cookies),
-            warc: self.warc,
-        })
     }
 }
 

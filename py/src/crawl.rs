@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use linkweave::crawl::{self, CrawlOptions, Overrides, UserCookies};
+use linkweave::crawl::{self, CrawlOptions, CrawlRequest, Overrides, UserCookies};
 use linkweave::crawl_core::Options;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
@@ -46,6 +46,24 @@ impl Cookies {
             Some(Self::File(path)) => UserCookies::File(path),
             Some(Self::Pairs(pairs)) => UserCookies::Pairs(pairs),
         }
+    }
+}
+
+/// `linkweave._settings.Request`.
+#[derive(FromPyObject)]
+pub struct Request {
+    settings: Settings,
+    cookies: Option<Cookies>,
+    warc: Option<PathBuf>,
+}
+
+impl Request {
+    pub fn convert(self) -> PyResult<CrawlRequest> {
+        Ok(CrawlRequest {
+            overrides: self.settings.convert()?,
+            cookies: Cookies::convert(self.cookies),
+            warc: self.warc,
+        })
     }
 }
 

@@ -11,6 +11,11 @@ import_exception!(linkweave.errors, InputError);
 import_exception!(linkweave.errors, ColumnError);
 import_exception!(linkweave.errors, ConflictError);
 
+/// For a panic, whose message is already on standard error.
+pub fn own_fault() -> PyErr {
+    LinkweaveError::new_err("linkweave met a fault of its own, described above; please report it")
+}
+
 pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {

@@ -8,21 +8,28 @@ mod error;
 mod join;
 mod network;
 mod run;
+mod scraper;
+mod stream;
 mod urls;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
-        archives::{Archives, is_archive},
-        convert::write_table,
+        archives::{Archives, archive_batches, is_archive},
+        convert::{write_batches, write_table, write_text},
         corpus::{Corpus, Runs},
         crawl::{Crawl, default_settings, resolve},
         join::{Entities, Join},
-        network::{Network, NetworkBuilder},
+        network::{Network, NetworkBuilder, link_batches, link_columns},
         run::set_threads,
+        scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
+        stream::Stream,
         urls::{map_column, map_value, stems_of_column, stems_of_value},
     };
+
+    #[pymodule_export]
+    const PALETTE: [&str; 9] = linkweave::network::PALETTE;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

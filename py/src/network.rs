@@ -9,6 +9,39 @@ use crate::archives::Archives;
 use crate::convert::{Source, choice, output, table};
 use crate::join::Entities;
 use crate::run::run;
+use crate::stream::Stream;
+
+/// `linkweave.graph.LinkColumns`.
+#[derive(FromPyObject)]
+pub struct LinkColumns {
+    source: Option<String>,
+    target: Option<String>,
+    weight: Option<String>,
+    ignore_weights: bool,
+    relations: Option<Vec<String>>,
+}
+
+impl From<LinkColumns> for LinkOptions {
+    fn from(LinkColumns { source, target, weight, ignore_weights, relations }: LinkColumns) -> Self {
+        Self { source, target, weight, ignore_weights, relations }
+    }
+}
+
+#[pyfunction]
+pub fn link_batches(links: Source, columns: LinkColumns) -> PyResult<Stream> {
+    let input = links.into_input()?;
+    Stream::of(move |job, emit| network::link_batches(input, &columns.into(), job, emit))
+}
+
+#[pyfunction]
+pub fn link_columns(
+    py: Python<'_>,
+    links: Source,
+    columns: LinkColumns,
+) -> PyResult<(usize, usize, Option<usize>, Option<usize>)> {
+    let input = links.into_input()?;
+    run(py, |job| network::link_columns(input, &columns.into(), job))
+}
 
 #[pyclass(module = "linkweave._native")]
 pub struct NetworkBuilder(network::NetworkBuilder);
@@ -24,21 +57,9 @@ impl NetworkBuilder {
         }
     }
 
-    #[pyo3(signature = (links, *, source=None, target=None, weight=None, ignore_weights=false, relations=None))]
-    fn add_links(
-        &mut self,
-        links: &Bound<'_, PyAny>,
-        source: Option<String>,
-        target: Option<String>,
-        weight: Option<String>,
-        ignore_weights: bool,
-        relations: Option<Vec<String>>,
-    ) -> PyResult<()> {
-        let (input, options) = (
-            links.extract::<Source>()?.into_input()?,
-            LinkOptions { source, target, weight, ignore_weights, relations },
-        );
-        run(links.py(), |job| self.0.add_links(input, &options, job))
+    fn add_links(&mut self, py: Python<'_>, links: Source, columns: LinkColumns) -> PyResult<()> {
+        let input = links.into_input()?;
+        run(py, |job| self.0.add_links(input, &columns.into(), job))
     }
 
     fn add_archives(&mut self, py: Python<'_>, archives: &Archives, relations: Option<Vec<String>>) -> PyResult<()> {
@@ -170,6 +191,17 @@ impl Network {
     fn with_nodes(&self, py: Python<'_>, nodes: Source, id: Option<&str>) -> PyResult<Self> {
         let input = nodes.into_input()?;
         run(py, |job| self.0.with_nodes(input, id, job)).map(Self)
+    }
+
+    fn attribute(&self, py: Python<'_>, name: &str, ids: Option<pyo3_arrow::PyChunkedArray>) -> PyResult<PyTable> {
+        table(run(py, |job| {
+            let nodes = ids.map(|ids| self.0.nodes_named(ids.chunks())).transpose()?;
+            self.0.attribute_table(name, nodes.as_deref(), job)
+        })?)
+    }
+
+    fn top(&self, py: Python<'_>, count: usize, by: &str) -> PyResult<Self> {
+        run(py, |job| self.0.top(count, by, job)).map(Self)
     }
 
     fn subgraph(&self, py: Python<'_>, ids: pyo3_arrow::PyChunkedArray) -> PyResult<Self> {

@@ -9,7 +9,7 @@ use linkweave::Job;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use crate::error::{LinkweaveError, exception};
+use crate::error::{LinkweaveError, exception, own_fault};
 
 const POLL: Duration = Duration::from_millis(50);
 /// A job that ends sooner shows no progress bar.
@@ -36,16 +36,19 @@ pub fn run_until_interrupted<T: Send>(
     supervise(py, true, work)
 }
 
+/// One for each call, since a shared one would have no threads in a forked child process.
+pub fn pool() -> PyResult<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS.load(Relaxed)).build();
+    pool.map_err(|error| LinkweaveError::new_err(format!("cannot start threads: {error}")))
+}
+
 fn supervise<T: Send>(
     py: Python<'_>,
     keep_partial: bool,
     work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
 ) -> PyResult<T> {
     let feedback = py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.unbind();
-    // A pool for each call, since a shared one would have no threads in a forked child process.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS.load(Relaxed)).build();
-    let pool = pool.map_err(|error| LinkweaveError::new_err(format!("cannot start threads: {error}")))?;
-    let (job, started) = (Job::new(), Instant::now());
+    let (pool, job, started) = (pool()?, Job::new(), Instant::now());
     let (mut outcome, mut interruption) = (None, None);
     py.detach(|| {
         pool.in_place_scope(|scope| {
@@ -69,9 +72,7 @@ fn supervise<T: Send>(
         }
         (Some(interruption), _) => Err(interruption),
         (None, Some(outcome)) => outcome.map_err(exception),
-        (None, None) => {
-            Err(LinkweaveError::new_err("linkweave met a fault of its own, described above; please report it"))
-        }
+        (None, None) => Err(own_fault()),
     }
 }
 

@@ -1,3 +1,5 @@
+import os
+import shutil
 import signal
 import ssl
 import subprocess
@@ -25,6 +27,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"{folder} is missing")
     return folder
+
+
+def require(present, what):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    return present
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return require(os.environ.get("LINKWEAVE_CHROMIUM") or shutil.which("chromium"), "Chromium")
 
 
 @pytest.fixture

@@ -74,7 +74,8 @@ def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
     assert corpus.crawl(depth=2, delay=0)["pages"].item() == 3
     assert asked(web) == [f"{A}/", f"{A}/1", f"{A}/2", f"{A}/none", f"{A}/old"]
     before = page_links(corpus)
-    job = corpus.crawl(refresh=True, delay=0, retries=0)["job"].item()
+    with pytest.warns(lw.LinkweaveWarning, match="2 pages failed"):
+        job = corpus.crawl(refresh=True, delay=0, retries=0)["job"].item()
     assert dict(corpus.graph("all").links().select("target", "weight").rows()) == {
         corpus.entity_of(B): 2,
         corpus.entity_of(C): 1,
@@ -82,6 +83,38 @@ def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
     assert "a later try failed" in corpus.pages().filter(url=f"{A}/1")["error"].item()
     corpus.undo(job=job)
     assert page_links(corpus) == before and corpus.entity_of(C) is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "cited"),
+    [(redirect("/down"), B), (redirect("/"), B), (redirect("http://consent.example/"), B), (redirect("/new"), C)],
+)
+@pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
+def test_a_refresh_that_fails_by_way_of_a_redirect_erases_nothing(corpus, web, answer, cited):
+    web.pages |= {f"{A}/": in_turn(links(B), answer), f"{A}/down": Reply("", 503), f"{A}/new": links(C)}
+    corpus.crawl(corpus.add(A), delay=0)
+    corpus.crawl(refresh=True, delay=0, retries=0)
+    with lw.Corpus(corpus.path) as again:
+        assert corpus.links()["target"].to_list() == again.links()["target"].to_list() == [f"{cited}/"]
+
+
+def test_undoing_around_crawls(corpus, web):
+    web.pages |= {f"{A}/": links("/1", B), f"{A}/1": ""}
+    corpus.crawl(corpus.add(A), depth=0, delay=0)
+    corpus.crawl(delay=0)
+    with pytest.warns(lw.LinkweaveWarning, match="left IN for having been crawled"):
+        corpus.undo()
+    with pytest.warns(lw.LinkweaveWarning, match="1 later job"):
+        corpus.undo(job=1)
+    assert corpus.history().filter(action="crawl")["undone"].to_list() == [True, False]
+    assert corpus.retry().select("job", "id", "pages").rows() == [(2, 1, 2)]
+
+
+def test_a_domain_that_answers_only_with_www(corpus, web):
+    web.pages |= {f"{A}/robots.txt": None, f"{A}/": None, "http://www.a.example/": links(B)}
+    corpus.add("a.example")
+    assert corpus.check(delay=0, retries=0)["result"].item() == "redirects inside"
+    assert corpus.crawl(delay=0, retries=0).select("status", "pages").row(0) == ("finished", 1)
 
 
 def test_links_count_for_where_they_lead(corpus, web):
@@ -224,13 +257,14 @@ def test_the_commands(command, web):
         == "id,name,status,prefixes\n1,A.example,IN,a.example\n"
     )
     assert "finished" in run("crawl", "--delay", "0")
-    run("set-status", "undecided", "b.example")
-    run("tag", "ngo", "2", "-c", "kind")
+    run("set-status", "b.example", "undecided")
+    run("tag", "2", "ngo", "-c", "kind")
     listed = pl.read_csv(run("entities", "--status", "all").encode())
     assert listed.select("name", "status", "kind").rows() == [
         ("A.example", "IN", "'=lab"),
         ("B.example", "UNDECIDED", "ngo"),
     ]
     assert "B.example" in run("entities", "--status", "all", "--tag", "kind=ngo")
+    assert "corpus itself" in command("corpus", "jobs", "my.linkweave", "-o", "my.linkweave", status=1).stderr
     run("undo")
     assert run("history").count("\n") == 6

@@ -31,9 +31,10 @@ def test_a_corpus_of_format_1_opens_whole(folder):
         )
         assert corpus.jobs().select("status", "pages").rows() == [("finished", 2), ("failed", 0)]
         assert corpus.rules().rows() == [("*", "domain"), ("hub.example", "path-1")]
-        for _ in range(corpus.history().filter(pl.col("settings").is_null()).height):
+        for _ in range(corpus.history().filter(pl.col("step") > 2).height):
             corpus.undo()
-        assert corpus.entities().is_empty() and len(corpus.links()) == 4
+        assert corpus.entities()["name"].to_list() == ["A.example", "B.example", "Old.example"]
+        assert len(corpus.links()) == 5
 
 
 def test_other_files_are_refused_untouched(folder):

@@ -1,6 +1,5 @@
 """The crawler against nginx, and with Chromium."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import linkweave as lw
 import pytest
-from conftest import ROOT
+from conftest import ROOT, require
 from web import Reply, Web, links, redirect
 
 sys.path.append(str(ROOT / "benches"))
@@ -20,15 +19,9 @@ A = "http://a.example"
 SCRIPT = {"Content-Type": "text/javascript"}
 
 
-def require(present, what):
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
-
-
 @pytest.fixture
-def scratch(tmp_path, monkeypatch):
+def scratch(tmp_path, monkeypatch, chromium):
     """Where Chromium's profiles go, by which its processes can be known."""
-    require(os.environ.get("LINKWEAVE_CHROMIUM") or shutil.which("chromium"), "Chromium")
     monkeypatch.setenv("TMPDIR", str(tmp_path.parent))
     return tmp_path.parent
 

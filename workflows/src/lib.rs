@@ -9,6 +9,8 @@ mod job;
 pub mod join;
 pub mod network;
 mod pipeline;
+#[cfg(feature = "scraper")]
+pub mod scraper;
 pub mod table;
 pub mod urls;
 

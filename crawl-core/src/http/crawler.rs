@@ -117,13 +117,11 @@ impl<'p, P: Policy> Run<'p, P> {
 
     /// Returns whether the policy stopped it.
     async fn crawl(&mut self, start_pages: &[Url]) -> Result<bool, Error> {
-        for url in start_pages {
-            let page = self.add(without_credentials(url.clone()))?;
-            self.frontier.start(page);
-        }
-        while self.goes_on() {
+        self.start(start_pages.to_vec())?;
+        while self.goes_on()? {
             let now = self.started.elapsed();
             let wait = match self.frontier.next(now) {
+                Next::Done if self.policy.has_more() => continue,
                 Next::Done => return Ok(false),
                 Next::Work(work) => {
                     self.launch(work)?;
@@ -142,9 +140,19 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(true)
     }
 
-    fn goes_on(&mut self) -> bool {
+    fn start(&mut self, pages: Vec<Url>) -> Result<(), Error> {
+        for url in pages {
+            let page = self.add(without_credentials(url))?;
+            self.frontier.start(page);
+        }
+        Ok(())
+    }
+
+    fn goes_on(&mut self) -> Result<bool, Error> {
         self.policy.survey(&self.frontier);
-        self.policy.tick(Tally { done: self.visits.len(), waiting: self.frontier.unfinished() }).is_continue()
+        let more = self.policy.more_start_pages();
+        self.start(more)?;
+        Ok(self.policy.tick(Tally { done: self.visits.len(), waiting: self.frontier.unfinished() }).is_continue())
     }
 
     fn add(&mut self, url: Url) -> Result<PageId, Error> {

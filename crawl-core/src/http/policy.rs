@@ -63,6 +63,16 @@ pub trait Policy {
     /// Sees where the crawl stands, before each [`tick`](Self::tick).
     fn survey(&mut self, _frontier: &Frontier) {}
 
+    /// Pages to start from besides, asked for after each [`survey`](Self::survey).
+    fn more_start_pages(&mut self) -> Vec<Url> {
+        Vec::new()
+    }
+
+    /// Whether there may be more start pages later, so that the crawl must go on though it has nothing to do.
+    fn has_more(&self) -> bool {
+        false
+    }
+
     /// Is called many times a second. A break ends the crawl, which gives what it has.
     fn tick(&mut self, _tally: Tally) -> ControlFlow<()> {
         ControlFlow::Continue(())

@@ -1,6 +1,7 @@
 //! From markup to blocks of text, sentences, and the terms in them.
 
 mod blocks;
+mod lists;
 mod main_text;
 mod sentences;
 mod terms;

@@ -59,7 +59,7 @@ impl FromStr for Language {
     }
 }
 
-/// The sentences of one block of text, trimmed.
+/// The sentences of one block of text, trimmed. In a list written in line, each item begins one, with its marker.
 ///
 /// ```
 /// use linkweave_crawl_core::{Language, sentences};
@@ -67,7 +67,15 @@ impl FromStr for Language {
 /// assert_eq!(sentences("Ask Dr. Lee. She knows.", Language::ENGLISH), ["Ask Dr. Lee.", "She knows."]);
 /// ```
 pub fn sentences(block: &str, language: Language) -> Vec<&str> {
-    let mut sentences = sentencex::segment(language.code(), block);
+    let (markers, split) = (super::lists::markers(block), |text| sentencex::segment(language.code(), text));
+    let mut sentences = if markers.is_empty() { split(block) } else { Vec::new() };
+    for (at, marker) in markers.iter().enumerate() {
+        let item = &block[marker.end..markers.get(at + 1).map_or(block.len(), |next| next.start)];
+        let own = split(item.trim_start());
+        let first_end = own.first().and_then(|first| Some(item.find(first)? + first.len())).unwrap_or_default();
+        sentences.push(&block[marker.start..marker.end + first_end]);
+        sentences.extend(own.iter().skip(1));
+    }
     sentences.iter_mut().for_each(|sentence| *sentence = sentence.trim());
     sentences.retain(|sentence| !sentence.is_empty());
     sentences

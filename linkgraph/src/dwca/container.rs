@@ -9,6 +9,12 @@ use zip::ZipArchive;
 
 use crate::Error;
 
+/// Real archives expand some ten or twenty times.
+const MAX_EXPANSION: u64 = 250;
+const EXPANSION_ALWAYS_ALLOWED: u64 = 256 << 20;
+const TOO_EXPANDED: &str =
+    "it expands past the limit of 250 times the archive's size; if you trust it, unpack it and give the folder";
+
 #[derive(Debug)]
 pub(super) struct Container {
     path: PathBuf,
@@ -81,27 +87,20 @@ impl Container {
         location: &str,
         read: impl FnOnce(&mut dyn Read) -> Result<T, E>,
     ) -> Result<T, E> {
-        let refuse = |cause: &dyn ToString| Error::malformed(location, cause.to_string());
-        let outside = || refuse(&"this file is outside the archive, and is not opened");
-        let missing = || refuse(&"the archive has no such file");
-        let is_rooted =
-            location.starts_with(['/', '\\']) || location.contains("://") || location.get(1..2) == Some(":");
-        let wanted = [self.base.clone(), names_in(location).filter(|_| !is_rooted).ok_or_else(outside)?].concat();
+        let (wanted, missing) = (self.names_of(location)?, || missing(location));
         let is_wanted = |member: &str| names_in(member).as_ref() == Some(&wanted);
         match self.packing {
-            Packing::Folder => {
-                let path = self.path.join(wanted.iter().collect::<PathBuf>()).canonicalize().map_err(|_| missing())?;
-                // A symbolic link may lead anywhere.
-                if !path.starts_with(&self.path) || !path.is_file() {
-                    return Err(outside().into());
-                }
-                read(&mut File::open(path).map_err(|error| refuse(&error))?)
-            }
+            Packing::Folder => read(&mut self.unpacked(location)?.ok_or_else(missing)?),
             Packing::Zip => {
                 let mut zip = self.zip()?;
                 let index =
                     zip.file_names().position(|name| name.is_ok_and(|name| is_wanted(&name))).ok_or_else(missing)?;
-                read(&mut zip.by_index(index).map_err(|error| refuse(&error))?)
+                let member = zip.by_index(index).map_err(|error| Error::malformed(location, error))?;
+                let left = self.expansion_limit().map_err(Error::from)?;
+                if member.size() > left {
+                    return Err(Error::malformed(location, TOO_EXPANDED).into());
+                }
+                read(&mut Capped { inner: member, left })
             }
             Packing::Tar | Packing::TarGz => {
                 let mut tar = self.tar()?;
@@ -115,6 +114,30 @@ impl Container {
                 Err(missing().into())
             }
         }
+    }
+
+    /// The file at a location, if the archive is a folder.
+    pub fn unpacked(&self, location: &str) -> Result<Option<File>, Error> {
+        if self.packing != Packing::Folder {
+            return Ok(None);
+        }
+        let path = self.path.join(self.names_of(location)?.iter().collect::<PathBuf>());
+        let path = path.canonicalize().map_err(|_| missing(location))?;
+        // A symbolic link may lead anywhere.
+        if !path.starts_with(&self.path) || !path.is_file() {
+            return Err(outside(location));
+        }
+        File::open(path).map(Some).map_err(|error| Error::malformed(location, error))
+    }
+
+    fn names_of(&self, location: &str) -> Result<Vec<String>, Error> {
+        let is_rooted =
+            location.starts_with(['/', '\\']) || location.contains("://") || location.get(1..2) == Some(":");
+        Ok([self.base.clone(), names_in(location).filter(|_| !is_rooted).ok_or_else(|| outside(location))?].concat())
+    }
+
+    fn expansion_limit(&self) -> io::Result<u64> {
+        Ok(fs::metadata(&self.path)?.len().saturating_mul(MAX_EXPANSION).max(EXPANSION_ALWAYS_ALLOWED))
     }
 
     fn members(&self) -> Result<Vec<String>, Error> {
@@ -162,10 +185,31 @@ impl Container {
     fn tar(&self) -> Result<tar::Archive<Box<dyn Read>>, Error> {
         let file = File::open(&self.path)?;
         Ok(tar::Archive::new(match self.packing {
-            Packing::TarGz => Box::new(MultiGzDecoder::new(file)),
+            Packing::TarGz => Box::new(Capped { inner: MultiGzDecoder::new(file), left: self.expansion_limit()? }),
             _ => Box::new(BufReader::new(file)),
         }))
     }
+}
+
+struct Capped<R> {
+    inner: R,
+    left: u64,
+}
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(buffer)?;
+        self.left = self.left.checked_sub(length as u64).ok_or_else(|| io::Error::other(TOO_EXPANDED))?;
+        Ok(length)
+    }
+}
+
+fn outside(location: &str) -> Error {
+    Error::malformed(location, "this file is outside the archive, and is not opened")
+}
+
+fn missing(location: &str) -> Error {
+    Error::malformed(location, "the archive has no such file")
 }
 
 fn packing_of(path: &Path) -> Result<Packing, Error> {

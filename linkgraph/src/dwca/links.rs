@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashSet};
 
 use super::descriptor::{Field, Table};
-use super::rows::{Row, for_each_row};
-use super::{Archive, DEFAULT_TERMS, terms};
+use super::rows::{Row, for_each_row, for_each_row_of};
+use super::{Archive, DEFAULT_TERMS, Part, terms};
 use crate::{Error, Progress};
 
 /// Which links to draw from an archive, and how to name their ends.
@@ -95,6 +95,23 @@ struct Wanted<'a> {
     qualifiers: Vec<&'a Field>,
 }
 
+/// What the naming of a record with no identifier needs to know of those before it.
+#[derive(Default)]
+struct Earlier {
+    /// Those before the part being read.
+    records: u64,
+    borrowed: HashSet<u64>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Earlier {
+    /// Whether an occurrenceID is free to name a record. A download that gathers many datasets has the same local
+    /// one for different records.
+    fn lend(&mut self, id: &str) -> bool {
+        terms::is_global(id) || self.borrowed.insert(self.hasher.hash_one(id))
+    }
+}
+
 impl Archive {
     /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.
     ///
@@ -102,6 +119,17 @@ impl Archive {
     /// record to its own identifier is dropped.
     pub fn links<E: From<Error>>(
         &self,
+        options: &LinkOptions,
+        progress: &Progress,
+        emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
+    ) -> Result<Report, E> {
+        self.links_of(None, options, progress, emit)
+    }
+
+    /// As [`links`](Self::links), for one of the archive's [`parts`](Self::parts), or with none for all of it.
+    pub fn links_of<E: From<Error>>(
+        &self,
+        part: Option<Part>,
         options: &LinkOptions,
         progress: &Progress,
         mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
@@ -112,20 +140,25 @@ impl Archive {
             Report { absent_terms: options.terms.iter().filter(is_absent).cloned().collect(), ..Report::default() };
         // Costs a second reading and memory, so it waits for a reference that needs it.
         let mut local_ids = None;
-        let (mut borrowed, hasher) = (HashSet::new(), DefaultHashBuilder::default());
-        for (position, table) in self.tables.iter().enumerate() {
+        let (mut earlier, mut unread) = (Earlier::default(), part);
+        for (position, table) in
+            self.tables.iter().enumerate().filter(|&(at, _)| part.is_none_or(|part| part.table == at))
+        {
             let (is_core, wanted) = (position == 0, table.wanted(options));
             if !is_core && wanted.is_empty() {
                 continue;
             }
             let fallback = table.field("occurrenceID").filter(|_| is_core);
-            for_each_row(&self.container, table, progress, |row| -> Result<(), E> {
+            let visit = |row: &Row<'_>| -> Result<(), E> {
                 report.records += u64::from(is_core);
                 let (id, is_borrowed) = record_id(row, table, fallback)?;
-                // A download that gathers many datasets has the same local occurrenceID for different records.
-                let is_taken = is_borrowed && !terms::is_global(id) && !borrowed.insert(hasher.hash_one(id));
+                // Only such a record's name depends on those before its part, which most archives thus never read.
+                if let Some(part) = unread.take_if(|_| is_core && is_borrowed && !terms::is_global(id)) {
+                    earlier = self.records_before(part, progress)?;
+                }
+                let is_taken = is_borrowed && !earlier.lend(id);
                 let start = match if is_taken { "" } else { id } {
-                    "" if is_core => format!("{}#row={}", self.name, report.records).into(),
+                    "" if is_core => format!("{}#row={}", self.name, earlier.records + report.records).into(),
                     "" => {
                         report.orphans += 1;
                         return Ok(());
@@ -156,9 +189,29 @@ impl Archive {
                     }
                 }
                 Ok(())
-            })?;
+            };
+            match part {
+                Some(part) => for_each_row_of(part, &self.container, table, progress, visit)?,
+                None => for_each_row(&self.container, table, progress, visit)?,
+            }
         }
         Ok(report)
+    }
+
+    fn records_before(&self, part: Part, progress: &Progress) -> Result<Earlier, Error> {
+        let (core, mut earlier) = (&self.tables[0], Earlier::default());
+        let fallback = core.field("occurrenceID");
+        for file in 0..=part.file {
+            let before = Part { file, start: 0, end: if file == part.file { part.start } else { u64::MAX }, ..part };
+            for_each_row_of(before, &self.container, core, progress, |row| -> Result<(), Error> {
+                earlier.records += 1;
+                if let (id, true) = record_id(row, core, fallback)? {
+                    earlier.lend(id);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(earlier)
     }
 
     fn qualified(&self, id: &str) -> Cow<'static, str> {

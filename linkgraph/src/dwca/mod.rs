@@ -17,6 +17,7 @@
 mod container;
 mod descriptor;
 mod links;
+mod parts;
 mod rows;
 mod terms;
 
@@ -26,6 +27,7 @@ use crate::Error;
 use container::Container;
 use descriptor::Table;
 pub use links::{IdLink, LinkOptions, Report};
+pub use parts::Part;
 pub use terms::DEFAULT_TERMS;
 
 /// A Darwin Core archive whose description has been read.

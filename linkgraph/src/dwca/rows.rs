@@ -1,12 +1,13 @@
 //! The rows of a table's files.
 
 use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::Part;
 use super::container::Container;
 use super::descriptor::{Field, Table};
 use crate::{Error, Progress};
@@ -48,14 +49,35 @@ pub(super) fn for_each_row<E: From<Error>>(
     mut visit: impl FnMut(&Row<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
     table.locations.iter().try_for_each(|location| {
-        container.read(location, |file| read_file(file, location, table, progress, &mut visit))
+        container
+            .read(location, |file| read_file(file, location, table, table.dialect.header_lines, progress, &mut visit))
     })
+}
+
+/// As [`for_each_row`], for one part.
+pub(super) fn for_each_row_of<E: From<Error>>(
+    part: Part,
+    container: &Container,
+    table: &Table,
+    progress: &Progress,
+    mut visit: impl FnMut(&Row<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    let not_its_own = || Error::BadOption("the part is not one of this archive's".into());
+    let location = table.locations.get(part.file).ok_or_else(not_its_own)?;
+    let mut file = container.unpacked(location)?.ok_or_else(not_its_own)?;
+    file.seek(SeekFrom::Start(part.start)).map_err(Error::from)?;
+    let (place, header_lines) = match part.start {
+        0 => (location.clone(), table.dialect.header_lines),
+        start => (format!("{location} from byte {start}"), 0),
+    };
+    read_file(&mut file.take(part.end.saturating_sub(part.start)), &place, table, header_lines, progress, &mut visit)
 }
 
 fn read_file<E: From<Error>>(
     file: &mut dyn Read,
     location: &str,
     table: &Table,
+    header_lines: usize,
     progress: &Progress,
     visit: &mut impl FnMut(&Row<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -75,7 +97,7 @@ fn read_file<E: From<Error>>(
             .err()
             .unwrap_or_else(|| Error::malformed(format!("{location}, line {line}"), error.to_string()))
     };
-    for line in 1..=dialect.header_lines as u64 {
+    for line in 1..=header_lines as u64 {
         if text.skip_until(dialect.terminator).map_err(|error| failure(line, &error))? == 0 {
             break;
         }
@@ -92,16 +114,12 @@ fn read_file<E: From<Error>>(
         .from_reader(text.chain(&ending[..]));
 
     let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
-    let (mut cells, mut line) = (ByteRecord::new(), dialect.header_lines as u64);
+    let (mut cells, mut line) = (ByteRecord::new(), header_lines as u64);
     while reader.read_byte_record(&mut cells).map_err(|error| failure(line + 1, &error))? {
         since_row.set(0);
         // The parser counts line feeds, and stands just past the row's own.
         let breaks_inside = || cells.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-        line = if dialect.terminator == b'\n' {
-            dialect.header_lines as u64 + reader.position().line() - 1
-        } else {
-            line + 1
-        };
+        line = if dialect.terminator == b'\n' { header_lines as u64 + reader.position().line() - 1 } else { line + 1 };
         if cells.as_slice().ends_with(END_MARK) {
             return match cells.as_slice().len() == END_MARK.len() {
                 true => Ok(()),

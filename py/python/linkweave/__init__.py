@@ -3,8 +3,12 @@
 Importing this package loads no dataframe library: each is imported by the first call that needs it.
 """
 
+from typing import Any
+
+from linkweave import scraper
+from linkweave._drawing import plot_summaries
 from linkweave._native import VERSION
-from linkweave._tables import TextFile
+from linkweave._tables import TextFile, write_table
 from linkweave.corpus import Corpus
 from linkweave.crawling import Crawl, crawl, resolve
 from linkweave.dwca import dwca_links
@@ -32,8 +36,20 @@ __all__ = [
     "dwca_links",
     "from_lru",
     "normalize",
+    "plot_summaries",
     "resolve",
+    "scraper",
     "stems",
     "to_lru",
     "url_join",
+    "write_table",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`demo` and `spark` are imported when they are first used."""
+    if name in ("demo", "spark"):
+        import importlib
+
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -36,6 +36,25 @@ class Settings(NamedTuple):
     chromium: Path | None
 
 
+class Request(NamedTuple):
+    settings: Settings
+    cookies: Jar
+    warc: str | None
+
+
+def request_of(options: Mapping[str, Any], **own: Any) -> Request:
+    """As `settings_of`, where `options` may also have `cookies` and `warc`."""
+    rest = dict(options)
+    cookies, warc = jar_of(rest.pop("cookies", None)), rest.pop("warc", None)
+    return Request(settings_of(rest, **own), cookies, None if warc is None else expanded(warc))
+
+
+def whole_number(name: str, value: Any) -> int:
+    if not (isinstance(value, Integral) and 0 <= int(value) < 2**31):
+        raise LinkweaveError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return int(value)
+
+
 def settings_of(options: Mapping[str, Any], **own: Any) -> Settings:
     """`options` are the crawler's; `own` are those of the job that runs it."""
     if unknown := [name for name in options if name not in DEFAULTS]:

@@ -6,7 +6,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from linkweave import _native
 from linkweave._columns import from_objects, is_single, library_of, portable, to_polars
+from linkweave._html import card
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
@@ -24,6 +26,9 @@ class TextFile(NamedTuple):
     delimiter: str | None = None
     encoding: str | None = None
     header: bool = True
+
+    def _repr_html_(self) -> str:
+        return card(self)
 
 
 class Source(NamedTuple):
@@ -119,3 +124,27 @@ def frame(native_table: Any) -> pl.DataFrame:
     import polars as pl
 
     return pl.DataFrame(native_table)
+
+
+def flattened(table: pl.DataFrame) -> pl.DataFrame:
+    """With lists and times as text. Words have a bar between them, and URLs a space."""
+    import polars as pl
+
+    def flat(column: pl.Series) -> pl.Series:
+        if isinstance(column.dtype, pl.List):
+            return column.cast(pl.List(pl.String)).list.join("|" if column.name in ("tags", "terms") else " ")
+        if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
+            return column.dt.convert_time_zone("UTC").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+        return column
+
+    return pl.DataFrame([flat(column) for column in table])
+
+
+def write_table(table: TableLike, path: Path) -> None:
+    """Write a table as `.csv` or `.tsv`, gzipped if the name goes on with `.gz`, whole or not at all.
+
+    Lists become text, and text that a spreadsheet would run as a formula gets an apostrophe before it.
+    """
+    source = source_of(table, "the table")
+    flat = source if source.frame is None else source_of(flattened(frame(source.frame)), source.name)
+    _native.write_table(flat, expanded(path))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
+from linkweave._html import card
 from linkweave._settings import jar_of, settings_of
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
 from linkweave.matcher import Matcher
@@ -36,6 +37,9 @@ class Crawl:
 
     def __repr__(self) -> str:
         return f"<Crawl: {self._summary}>"
+
+    def _repr_html_(self) -> str:
+        return card(self, self.pages.select("url", "depth", "outcome", "title", "error"))
 
 
 def names_a_table(text: str) -> bool:

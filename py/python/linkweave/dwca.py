@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from linkweave import _native
 from linkweave._columns import one_or_several
@@ -12,6 +12,14 @@ from linkweave._tables import Path, expanded, frame
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+class Terms(NamedTuple):
+    """Which links the native code is to draw from archives."""
+
+    terms: list[str] | None
+    term_as_rel: bool
+    qualify_codes: bool
 
 
 def dwca_links(
@@ -33,6 +41,9 @@ def dwca_links(
         qualify_codes: Write collection codes as `institution:collection`, and catalogue numbers as
             `institution:collection:number`, so that two museums' codes stay apart.
     """
-    paths = [expanded(path) for path in ([archive] if isinstance(archive, str | os.PathLike) else archive)]
-    wanted = None if terms is None else one_or_several(terms)
-    return frame(_native.Archives(paths, terms=wanted, term_as_rel=term_as_rel, qualify_codes=qualify_codes).table())
+    wanted = Terms(None if terms is None else one_or_several(terms), term_as_rel, qualify_codes)
+    return frame(_native.Archives(paths_of(archive), wanted).table())
+
+
+def paths_of(archive: Path | Iterable[Path]) -> list[str]:
+    return [expanded(path) for path in ([archive] if isinstance(archive, str | os.PathLike) else archive)]

@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
 from linkweave._columns import as_text, is_single, one_or_several, to_polars
+from linkweave._drawing import Drawing, charts
 from linkweave._feedback import counted, say
+from linkweave._html import card
+from linkweave._settings import whole_number
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 
 class GroupStats(NamedTuple):
@@ -26,8 +30,28 @@ class GroupStats(NamedTuple):
     #: Standard directed modularity, as networkx computes it.
     modularity: float
 
+    def plot(self, top: int = 12) -> Figure:
+        """The `top` largest groups' sizes, the links from each to each, and each one's inbound and outbound links."""
+        return charts().group_stats(self, whole_number("top", top))  # type: ignore[no-any-return]
 
-class Graph:
+    def __repr__(self) -> str:
+        return f"<GroupStats: {counted(len(self.groups), 'group')}, modularity {self.modularity:.3f}>"
+
+    def _repr_html_(self) -> str:
+        return card(self, self.groups, rows=12)
+
+
+class LinkColumns(NamedTuple):
+    """How the native code is to read a table of links."""
+
+    source: str | None
+    target: str | None
+    weight: str | None
+    ignore_weights: bool
+    relations: list[str] | None
+
+
+class Graph(Drawing):
     """A directed graph with weighted links and node attributes. No method changes it, and it can be pickled.
 
     Weights count only where `weighted=True` is given. Result tables are polars, and end with the nodes' `name` if
@@ -73,14 +97,9 @@ class Graph:
             link_rel: Keep only the rows with this `link_rel`, or one of these.
         """
         builder = _native.NetworkBuilder(None if nodes is None else source_of(nodes, "the nodes", ["id"]), id)
-        builder.add_links(
-            source_of(links, "the links", ["source", "target", "weight"]),
-            source=source,
-            target=target,
-            weight=weight or None,
-            ignore_weights=weight is False,
-            relations=None if link_rel is None else one_or_several(link_rel),
-        )
+        relations = None if link_rel is None else one_or_several(link_rel)
+        columns = LinkColumns(source, target, weight or None, weight is False, relations)
+        builder.add_links(source_of(links, "the links", ["source", "target", "weight"]), columns)
         return cls(builder.build())
 
     @classmethod
@@ -248,6 +267,10 @@ class Graph:
         _count("n", n)
         return Graph(self._network.without_hubs(n, by))
 
+    def _top(self, count: int, by: str = "rank") -> Graph:
+        """The subgraph of the nodes that are highest by an attribute, in that order."""
+        return Graph(self._network.top(count, by))
+
     def __len__(self) -> int:
         """The number of nodes."""
         return self._network.size()[0]
@@ -258,6 +281,12 @@ class Graph:
         return f"<Graph: {counted(nodes, 'node')}, {counted(links, 'link')}" + (
             f"; attributes: {listed}>" if attributes else ">"
         )
+
+    def _repr_html_(self) -> str:
+        # Counting every degree of a huge graph is too slow for a glance.
+        if self._network.size()[1] > 2_000_000:
+            return card(self)
+        return card(self, self.nodes().sort("indegree", descending=True, maintain_order=True))
 
     def __getstate__(self) -> dict[str, Any]:
         nodes = self.nodes().drop("indegree", "outdegree")

@@ -59,15 +59,7 @@ def url_join(
 
     if isinstance(right, pl.LazyFrame):
         right = right.collect()
-    elif is_dict_of_prefixes(right):
-        right = {"prefix": list(right), "value": list(right.values())}
-    if not isinstance(right, Matcher):
-        source = source_of(right, "the entities", ["prefix"])
-        entities = _native.Entities(source, prefix=right_on, id=id, sep=sep, strict=strict, ignore_case=ignore_case)
-    elif right_on or id or sep or strict or ignore_case:
-        raise LinkweaveError("a Matcher already has its prefix, id, sep, strict and ignore_case: give them to it")
-    else:
-        entities = right._entities
+    entities = entities_of(right, right_on, id, sep=sep, strict=strict, ignore_case=ignore_case)
     kept = None if keep is None else one_or_several(keep)
     join = _native.Join(
         entities,
@@ -90,6 +82,16 @@ def url_join(
     if not quiet:
         say(counts)
     return joined
+
+
+def entities_of(right: TableLike | Matcher, prefix: str | None, id: str | None, **rules: Any) -> _native.Entities:
+    if isinstance(right, Matcher):
+        if prefix or id or any(rules.values()):
+            raise LinkweaveError("a Matcher already has its prefix, id, sep, strict and ignore_case: give them to it")
+        return right._entities
+    if is_dict_of_prefixes(right):
+        right = {"prefix": list(right), "value": list(right.values())}
+    return _native.Entities(source_of(right, "the entities", ["prefix"]), prefix=prefix, id=id, **rules)
 
 
 def _is_pandas_frame(table: object) -> bool:
@@ -156,7 +158,7 @@ def _of_same_kind(left: Any, table: Any) -> Any:
             joined = pyarrow.table(table)
             own = len(left.schema)
             fields = [
-                field if at < own else field.with_type(_without_views(field.type))
+                field if at < own else field.with_type(without_views(field.type))
                 for at, field in enumerate(joined.schema)
             ]
             joined = joined.cast(pyarrow.schema(fields))
@@ -179,12 +181,12 @@ def _of_same_kind(left: Any, table: Any) -> Any:
             return frame(table)
 
 
-def _without_views(kind: Any) -> Any:
+def without_views(kind: Any) -> Any:
     """polars' text is of a type that pyarrow can neither filter nor sort."""
     import pyarrow
 
     if pyarrow.types.is_dictionary(kind):
-        return pyarrow.dictionary(kind.index_type, _without_views(kind.value_type))
+        return pyarrow.dictionary(kind.index_type, without_views(kind.value_type))
     if pyarrow.types.is_large_list(kind):
-        return pyarrow.large_list(_without_views(kind.value_type))
+        return pyarrow.large_list(without_views(kind.value_type))
     return pyarrow.large_string() if pyarrow.types.is_string_view(kind) else kind

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 from linkweave import _native
 from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, to_polars
 from linkweave._feedback import counted
+from linkweave._html import card
 from linkweave._tables import TableLike, TextFile, frame, source_of
 from linkweave.errors import LinkweaveWarning
 
@@ -104,6 +105,9 @@ class Matcher:
         return f"<Matcher: {entities}" + (
             f", {counted(contested, 'contested prefix', 'contested prefixes')}>" if contested else ">"
         )
+
+    def _repr_html_(self) -> str:
+        return card(self, frame(self._entities.rows()))
 
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())

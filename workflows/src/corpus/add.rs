@@ -3,12 +3,12 @@
 use linkweave_lru::{Boundary, Key, Prefix, has_known_suffix, split_prefixes};
 
 use super::boundaries::{covers, key, written};
-use super::decisions::page_address;
 use super::edit::{Change, Edit};
 use super::entity::{Id, Status};
 use super::state::Slot;
 use super::tags::{Codes, code_columns};
 use super::{Corpus, proposal};
+use crate::crawl::page_address;
 use crate::job::{Cases, counted, quoted};
 use crate::table::{Input, Role, as_text, find_column, text_array};
 use crate::table::{Layout, Loaded, Table};
@@ -119,7 +119,9 @@ impl Candidate {
             prefixes.push(match boundary.parse::<Boundary>() {
                 Ok(rule) => rule.cut(&key),
                 Err(_) if boundary.is_empty() => default.cut(&key),
-                Err(_) => chosen(boundary, &key, is_list)?.unwrap_or_else(|| default.cut(&key)),
+                // A boundary that was proposed and left as it was gives way to a rule that is named now.
+                Err(_) => (chosen(boundary, &key, is_list)?.filter(|prefix| *prefix != Boundary::Auto.cut(&key)))
+                    .unwrap_or_else(|| default.cut(&key)),
             });
             start_pages.push(url.to_owned());
         }
@@ -208,11 +210,18 @@ impl Corpus {
         let codes = Codes::new(tag_columns.iter().map(|&at| (layout.columns[at].as_str(), batch.column(at))))?;
         let mut ids = Vec::new();
         let change = self.edit("add", job, |edit| {
-            let mut report = Report::default();
+            let (mut report, mut start_pages) = (Report::default(), hashbrown::HashMap::<_, Vec<_>>::new());
             for (at, row) in rows.iter().enumerate() {
                 let slot = row.as_ref().map(|row| edit.admit(row, &codes.of_row(at), &mut report));
                 ids.push(slot.map(|slot| edit.state.entity(slot).id));
+                slot.zip(row.as_ref())
+                    .into_iter()
+                    .for_each(|(slot, row)| start_pages.entry(slot).or_default().extend(&row.start_pages));
             }
+            // Once for each entity, which may have thousands.
+            start_pages
+                .into_iter()
+                .for_each(|(slot, urls)| _ = edit.decide(slot, |entity| entity.add_start_pages(urls)));
             report.out.report(job, &layout.name, "entity", "left OUT, as decided before");
             report.taken.report(job, &layout.name, "prefix", "left to the entity that has it");
             report.clashes.report(job, &layout.name, "tag", "in a clash");
@@ -263,7 +272,6 @@ impl Edit<'_> {
                 Status::In | Status::Undecided => {}
             }
             entity.hold(prefixes);
-            row.start_pages.iter().for_each(|url| entity.add_start_page(url));
             tags.iter().for_each(|(category, value)| entity.tag_unless_coded(category, value, &mut report.clashes));
         });
         slot

@@ -1,13 +1,13 @@
 //! Edits of statuses, names, prefixes, start pages and rules, and merges.
 
-use linkweave_crawl_core::without_credentials;
-use linkweave_lru::{Boundary, Prefix, page_url, parse, unwrapped};
+use linkweave_lru::{Boundary, Prefix};
 
 use super::Corpus;
 use super::boundaries::{ANYWHERE, as_url, key, stored, written};
 use super::edit::{Change, Edit};
 use super::entity::{Entity, Held, Id, Status};
 use super::state::Slot;
+use crate::crawl::page_address;
 use crate::job::{Cases, counted, quoted};
 use crate::table::Table;
 use crate::table::build::texts;
@@ -85,7 +85,7 @@ impl Corpus {
         let url = page_address(url).map_err(|cause| Error::Argument(format!("cannot read the start page: {cause}")))?;
         self.edit("add_start_page", job, |edit| {
             let slot = edit.state.slot(id)?;
-            edit.decide(slot, |entity| entity.add_start_page(&url));
+            edit.decide(slot, |entity| entity.add_start_pages([&url]));
             let (state, entity) = (&*edit.state, edit.state.entity(slot));
             if state.boundaries.decided_owner(&url) == Some(slot) {
                 return Ok(format!("added the start page {url} to {entity}"));
@@ -227,9 +227,4 @@ impl Entity {
             }
         }
     }
-}
-
-/// A URL as the corpus knows its page. A user and a password are never kept.
-pub(super) fn page_address(text: &str) -> Result<String, linkweave_lru::Error> {
-    Ok(page_url(without_credentials(unwrapped(parse(text)?))).into())
 }

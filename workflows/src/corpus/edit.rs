@@ -212,7 +212,10 @@ impl<'a> Edit<'a> {
         Ok(Change { summary, entities: changed().count(), pages })
     }
 
-    pub fn save(&self) -> Result<()> {
+    pub fn save(&mut self) -> Result<()> {
+        if self.has_seen_pages {
+            self.state.pages.judge_moves();
+        }
         self.before.iter().try_for_each(|(&slot, before)| self.state.entity(slot).save(before, self.db))?;
         for trigger in self.rules_before.keys() {
             match self.state.boundaries.rules().get(trigger) {

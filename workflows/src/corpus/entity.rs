@@ -106,10 +106,9 @@ impl Entity {
         }
     }
 
-    pub fn add_start_page(&mut self, url: &str) {
-        if !self.start_pages.iter().any(|known| known == url) {
-            self.start_pages.push(url.to_owned());
-        }
+    pub fn add_start_pages<'u>(&mut self, urls: impl IntoIterator<Item = &'u String>) {
+        let mut known: hashbrown::HashSet<_> = self.start_pages.iter().cloned().collect();
+        self.start_pages.extend(urls.into_iter().filter(|&url| known.insert(url.clone())).cloned());
     }
 
     pub fn home(&self) -> Option<String> {

@@ -8,7 +8,6 @@ use linkweave_linkgraph::GraphBuilder;
 
 use super::Corpus;
 use super::boundaries::key;
-use super::crawling::JobRow;
 use super::entity::{Entity, FREE, Id, Status};
 use super::state::{NOBODY, Slot, State};
 use super::tags::join_free;
@@ -126,7 +125,7 @@ impl Corpus {
                 ),
                 ("entity_links", sum(|row| row.targets.len())),
                 ("running", jobs.values().filter(|job| job.is_active()).count()),
-                ("to_retry", jobs.values().filter(|job| JobRow::is_unfinished(job)).count()),
+                ("to_retry", self.unfinished_jobs(state, db)?.len()),
             ]);
             Table::from_columns(figures.map(|(name, figure)| (name, numbers([Some(figure)]))))
         })

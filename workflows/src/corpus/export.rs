@@ -43,8 +43,7 @@ impl Corpus {
         match format {
             "gexf" | "graphml" => self.graph(statuses, job)?.write(path, &Look::default(), job)?,
             "csv" | "tsv" => Output::file(path)?.fill(|out, delimiter| table(&entities)?.write(out, delimiter))?,
-            "json" => Output::file(path)?
-                .fill(|out, _| Output::send(out, &mut document(&entities).to_string().into_bytes()))?,
+            "json" => Output::file(path)?.write_whole(document(&entities).to_string().as_bytes())?,
             _ => {
                 return Err(Error::Argument(format!(
                     "{}: the name must end in .csv, .tsv, .json, .gexf or .graphml",

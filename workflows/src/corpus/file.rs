@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LkWv");
 const FORMAT: i32 = 1;
 /// How long a writer waits for another.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The rollback journal is kept, since with a write-ahead log a copy of the file alone would lack the last edits.
 pub(super) fn open(path: &Path) -> Result<Connection> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,12 +11,20 @@ use super::Corpus;
 use super::edit::{Change, Edit, Unsettled};
 use super::entity::{Entity, Id, Status};
 use super::file::{damaged, each_row};
-use super::pages::{Page, Pages};
+use super::pages::Pages;
 use super::state::State;
-use crate::job::counted;
+use crate::job::{Cases, counted};
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
 use crate::{Error, Job, Result};
+
+const MARK_CRAWLS_UNDONE: &str = "UPDATE history SET undone = 1 WHERE action = 'crawl'
+    AND time IN (SELECT created FROM jobs GROUP BY created HAVING min(status = 'undone'))";
+/// Jobs that count more pages than they fetched themselves.
+const REOPEN_LATER_JOBS: &str =
+    "UPDATE jobs SET status = 'interrupted', reason = 'it used pages of job ' || ?1 || ', which was undone'
+    WHERE id > ?1 AND status = 'finished' AND entity = (SELECT entity FROM jobs WHERE id = ?1)
+    AND pages > (SELECT count(*) FROM visits WHERE job = jobs.id AND outcome IN ('page', 'not-rendered'))";
 
 /// The former values of what an edit changed. Only the fields that changed are kept, so that taking it back
 /// leaves what a crawl has done since.
@@ -53,7 +62,7 @@ impl Corpus {
             edit.db.execute("DELETE FROM imported_links WHERE entry = ?", [entry])?;
             edit.state.ties = None;
             edit.forget_visits("entry", &[entry])?;
-            edit.go_back(&serde_json::from_str(&way_back).map_err(unreadable)?)?;
+            edit.go_back(&serde_json::from_str(&way_back).map_err(unreadable)?, job)?;
             let change = edit.conclude(String::new())?;
             let summary = format!("undid step {entry}: {summary}");
             edit.log("undo", &summary, None, None)?;
@@ -65,6 +74,9 @@ impl Corpus {
     /// Takes back crawl jobs: their pages and links, and the entities that only they discovered. Where a job
     /// refreshed a page, the earlier copy counts again.
     pub fn undo_jobs(&self, jobs: &[i64], job: &Job) -> Result<Change> {
+        if jobs.is_empty() {
+            return Err(Error::Argument("no job was given to undo".into()));
+        }
         self.write(|edit| {
             let mut promoted = Vec::new();
             for &id in jobs {
@@ -84,6 +96,14 @@ impl Corpus {
             }
             edit.state.ties = None;
             let visits = edit.forget_visits("job", jobs)?;
+            edit.db.execute(MARK_CRAWLS_UNDONE, [])?;
+            let reopened = jobs.iter().map(|id| edit.db.execute(REOPEN_LATER_JOBS, [id])).sum::<Result<usize, _>>()?;
+            if reopened > 0 {
+                job.warn(format!(
+                    "{} went through pages now forgotten: retry() fetches them again",
+                    counted(reopened as u64, "later job")
+                ));
+            }
             promoted.into_iter().try_for_each(|(entity, created)| edit.demote(entity, created))?;
             let numbers = jobs.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
             let change = edit.conclude(String::new())?;
@@ -116,14 +136,28 @@ impl Edit<'_> {
         serde_json::to_string(&WayBack { entities, rules: rules.collect() }).map_err(unreadable)
     }
 
-    fn go_back(&mut self, way_back: &WayBack) -> Result<()> {
-        let mut restored = Vec::new();
+    fn go_back(&mut self, way_back: &WayBack, job: &Job) -> Result<()> {
+        let (mut restored, mut crawled) = (Vec::new(), Cases::default());
+        let mut with_jobs = self.db.prepare("SELECT DISTINCT entity FROM jobs WHERE status != 'undone'")?;
+        let with_jobs = with_jobs.query_map([], |row| row.get(0))?.collect::<Result<HashSet<Id>, _>>()?;
         for (id, former) in &way_back.entities {
             let slot = *self.state.slots.get(id).ok_or_else(|| damaged("an entity is missing"))?;
             let mut present = fields(self.state.entity(slot))?;
             present.extend(former.clone());
-            restored.push((slot, serde_json::from_value::<Entity>(present.into()).map_err(unreadable)?));
+            let mut entity = serde_json::from_value::<Entity>(present.into()).map_err(unreadable)?;
+            if with_jobs.contains(id)
+                && entity.merged_into.is_none()
+                && (entity.gone || entity.status == Status::Discovered)
+            {
+                crawled.add(|| entity.to_string());
+                self.db.execute("UPDATE jobs SET promoted = 1 WHERE entity = ?", [id])?;
+                let Entity { prefixes, start_pages, .. } =
+                    if entity.gone { self.state.entity(slot) } else { &entity }.clone();
+                entity = Entity { gone: false, status: Status::In, prefixes, start_pages, ..entity };
+            }
+            restored.push((slot, entity));
         }
+        crawled.report(job, "the undo", "entity", "left IN for having been crawled, until undo(job=…) takes that back");
         // All let go of their prefixes first, so that none takes one from another that is about to be restored.
         for (slot, _) in restored
             .iter()
@@ -150,14 +184,17 @@ impl Edit<'_> {
             "FROM visits WHERE {column} IN ({})",
             values.iter().map(i64::to_string).collect::<Vec<_>>().join(",")
         );
+        if !self.db.prepare(&format!("SELECT 1 {chosen}"))?.exists([])? {
+            return Ok(0);
+        }
+        // Such as where a check was redirected.
+        let known_otherwise = Pages::unseen(self.db)?;
         self.db.execute(&format!("DELETE FROM contents WHERE visit IN (SELECT id {chosen})"), [])?;
         let count = self.db.execute(&format!("DELETE {chosen}"), [])?;
-        if count > 0 {
-            let mut delete = self.db.prepare("DELETE FROM pages WHERE id = ?")?;
-            Pages::unseen(self.db)?.into_iter().try_for_each(|page: Page| delete.execute([page]).map(drop))?;
-            (self.must_reload, self.unsettled) = (true, Unsettled::All);
-            *self.state = State::load(self.db)?;
-        }
+        let mut delete = self.db.prepare("DELETE FROM pages WHERE id = ?")?;
+        Pages::unseen(self.db)?.difference(&known_otherwise).try_for_each(|page| delete.execute([page]).map(drop))?;
+        (self.must_reload, self.unsettled) = (true, Unsettled::All);
+        *self.state = State::load(self.db)?;
         Ok(count)
     }
 

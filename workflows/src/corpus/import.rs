@@ -9,12 +9,12 @@ use linkweave_lru::{Prefix, split_prefixes};
 use serde_json::Value;
 
 use super::boundaries::written;
-use super::decisions::page_address;
 use super::edit::{Change, Edit};
 use super::entity::{Entity, Id, Status};
 use super::state::Slot;
 use super::tags::{Codes, HYPHE_ENDING, lists_in};
 use super::{Corpus, export};
+use crate::crawl::page_address;
 use crate::job::{Cases, counted, quoted};
 use crate::network::Network;
 use crate::table::build::{lists, numbers, texts};
@@ -119,7 +119,7 @@ impl Edit<'_> {
                 entity.home_page = entity.home_page.take().or_else(|| given.home_page.clone());
                 entity.crawled_elsewhere |= given.crawled_elsewhere;
                 entity.hold(prefixes);
-                given.start_pages.iter().for_each(|url| entity.add_start_page(url));
+                entity.add_start_pages(&given.start_pages);
                 given.tags.iter().for_each(|(category, value)| entity.tag_unless_coded(category, value, &mut clashes));
             });
         }

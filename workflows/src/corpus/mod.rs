@@ -36,12 +36,13 @@ mod ties;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::{Error, Result};
 pub use add::{AddOptions, TagColumns, Urls};
-pub use crawling::{CrawlRequest, Markup, Runs};
+pub use crawling::{Markup, Runs};
 pub use edit::Change;
 use edit::Edit;
 pub use entity::{Id, Status};
@@ -95,6 +96,7 @@ impl Corpus {
     /// Runs `work` on the corpus as the file now has it.
     fn read<T>(&self, work: impl FnOnce(&mut State, &Connection) -> Result<T>) -> Result<T> {
         self.with_store(|Store { db, state }| {
+            db.busy_timeout(file::PATIENCE)?;
             let transaction = db.transaction()?;
             let current = up_to_date(state.take(), &transaction)?;
             work(&mut state.insert(current).0, &transaction)
@@ -103,7 +105,13 @@ impl Corpus {
 
     /// Runs `work` in one transaction. If it fails, the file and the memory are as before.
     fn write<T>(&self, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
+        self.write_within(file::PATIENCE, work)
+    }
+
+    /// As [`write`](Self::write), waiting no longer than this for another program.
+    fn write_within<T>(&self, patience: Duration, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
         self.with_store(|Store { db, state }| {
+            db.busy_timeout(patience)?;
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let (mut current, version) = up_to_date(state.take(), &transaction)?;
             let mut edit = Edit::new(&mut current, &transaction)?;

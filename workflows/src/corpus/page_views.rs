@@ -42,7 +42,8 @@ impl Details {
     fn of_page(page: Page, state: &State, db: &Connection) -> Result<Self> {
         let mut details = Self::of(state.pages.seen(page).visit, db)?;
         if let Some(failure) = state.pages.later_failure(page) {
-            details.error = Self::of(failure, db)?.error.map(|error| format!("a later try failed: {error}"));
+            let error = Self::of(failure, db)?.error.unwrap_or_else(|| "it redirected to no page that was read".into());
+            details.error = Some(format!("a later try failed: {error}"));
         } else if state.pages.seen(page).kind == Kind::Redirect && state.pages.destination(page) == page {
             (details.outcome, details.error) = (Some("loop".into()), Some("its redirects go round in a loop".into()));
         }

@@ -84,6 +84,13 @@ pub(super) struct Sighting {
     pub text: Option<String>,
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Move {
+    read: Seen,
+    redirect: Seen,
+    is_permanent: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Pages {
     /// End to end. An id that is not in use has an empty one.
@@ -93,6 +100,8 @@ pub(super) struct Pages {
     targets: Vec<Page>,
     /// For pages whose last visit failed after a better one, that visit.
     later_failures: HashMap<Page, i64>,
+    /// Pages that were read, and then redirected.
+    moved: HashMap<Page, Move>,
     /// Holds the first so many pages. Reading the network needs none.
     index: (HashTable<Page>, usize),
     hasher: DefaultHashBuilder,
@@ -117,7 +126,8 @@ impl Pages {
             if page as usize >= pages.len() {
                 return Err(damaged("a visited page is missing"));
             }
-            let (job, kind) = (row.get::<_, Option<u32>>(2)?.unwrap_or(0), Kind::of(text(row, 3)?, row.get(4)?));
+            let (job, status) = (row.get::<_, Option<u32>>(2)?.unwrap_or(0), row.get(4)?);
+            let kind = Kind::of(text(row, 3)?, status);
             let seen = Seen {
                 visit: row.get(0)?,
                 job,
@@ -127,12 +137,13 @@ impl Pages {
                 first_target,
                 target_count: 0,
             };
-            pages.take(page, seen);
+            pages.take(page, seen, status);
             Ok(())
         })?;
         if pages.targets.iter().max().is_some_and(|&last| last as usize >= pages.len()) {
             return Err(damaged("a link leads to no page"));
         }
+        pages.judge_moves();
         Ok(pages)
     }
 
@@ -156,7 +167,8 @@ impl Pages {
     }
 
     pub fn later_failure(&self, page: Page) -> Option<i64> {
-        self.later_failures.get(&page).copied()
+        let redirect = || Some(self.moved.get(&page)?.redirect.visit).filter(|&visit| visit != self.seen(page).visit);
+        self.later_failures.get(&page).copied().or_else(redirect)
     }
 
     /// As they were written, each once.
@@ -237,19 +249,20 @@ impl Pages {
         self.take(
             page,
             Seen { visit, job, kind, rendered: *rendered, has_text: text.is_some(), first_target, target_count: 0 },
+            *status,
         );
         Ok(())
     }
 
     /// The pages that no visit, past or present, is of or leads to.
-    pub fn unseen(db: &Connection) -> Result<Vec<Page>> {
+    pub fn unseen(db: &Connection) -> Result<hashbrown::HashSet<Page>> {
         let mut seen = hashbrown::HashSet::<Page>::new();
         each_row(db, "SELECT page, targets FROM visits", |row| {
             seen.insert(row.get(0)?);
             seen.extend(row.get::<_, Vec<u8>>(1)?.as_chunks().0.iter().map(|&bytes| Page::from_le_bytes(bytes)));
             Ok(())
         })?;
-        let mut unseen = Vec::new();
+        let mut unseen = hashbrown::HashSet::new();
         each_row(db, "SELECT id FROM pages", |row| {
             unseen.extend(Some(row.get::<_, Page>(0)?).filter(|page| !seen.contains(page)));
             Ok(())
@@ -263,15 +276,34 @@ impl Pages {
         &self.targets[seen.first_target..][..seen.target_count as usize]
     }
 
+    /// A redirect takes the place of a page that was read only if it leads to one that was read too, or is permanent
+    /// and leads to none that failed. One to an error page or a consent form is a failed fetch.
+    pub fn judge_moves(&mut self) {
+        self.moved.iter().for_each(|(&page, moved)| self.seen[page as usize] = moved.redirect);
+        let is_failure = |&(&page, moved): &(&Page, &Move)| match self.seen(self.destination(page)).kind {
+            Kind::Page | Kind::File | Kind::Unrendered => false,
+            Kind::NotTried => !moved.is_permanent || moved.read.job == 0,
+            Kind::Failed | Kind::Missing | Kind::Redirect => true,
+        };
+        let failures: Vec<_> = self.moved.iter().filter(is_failure).map(|(&page, moved)| (page, moved.read)).collect();
+        failures.into_iter().for_each(|(page, read)| self.seen[page as usize] = read);
+    }
+
     /// Takes a visit whose targets are the last ones.
-    fn take(&mut self, page: Page, seen: Seen) {
-        if seen.kind.rank() < self.seen(page).kind.rank() {
+    fn take(&mut self, page: Page, seen: Seen, status: Option<u16>) {
+        let (seen, former) =
+            (Seen { target_count: (self.targets.len() - seen.first_target) as u32, ..seen }, *self.seen(page));
+        if seen.kind.rank() < former.kind.rank() {
             self.later_failures.insert(page, seen.visit);
             return;
         }
-        self.seen[page as usize] = Seen { target_count: (self.targets.len() - seen.first_target) as u32, ..seen };
-        if !self.later_failures.is_empty() {
+        self.seen[page as usize] = seen;
+        if former.kind != Kind::NotTried {
             self.later_failures.remove(&page);
+            let read = self.moved.remove(&page).map_or(former, |moved| moved.read);
+            if seen.kind == Kind::Redirect && read.kind.is_read() {
+                self.moved.insert(page, Move { read, redirect: seen, is_permanent: matches!(status, Some(301 | 308)) });
+            }
         }
     }
 }

@@ -62,10 +62,19 @@ impl Corpus {
     ) -> Result<Change> {
         let (category, into) = (category_name(category)?, category_name(into)?);
         let codes: HashMap<_, _> = mapping.iter().map(|(old, new)| (old.trim(), new.trim())).collect();
+        let loose = |value: &str| value.trim().trim_start_matches('.').to_lowercase();
+        let loose_codes: HashMap<_, _> = mapping.iter().map(|(old, new)| (loose(old), new.trim())).collect();
+        let code_of = |value: &str| codes.get(value).or_else(|| loose_codes.get(&loose(value))).copied();
         self.edit("recode", job, |edit| {
             edit.state.check_category(category)?;
+            let values: std::collections::BTreeSet<_> =
+                edit.state.living().filter_map(|(_, entity)| entity.value(category)).collect();
+            if !mapping.is_empty() && values.iter().all(|value| code_of(value).is_none()) {
+                let values = values.into_iter().take(20).map(quoted).collect::<Vec<_>>().join(", ");
+                job.warn(format!("the mapping has none of the values of {category}, which are {values}"));
+            }
             let code = |entity: &Entity| match entity.value(category) {
-                Some(value) => codes.get(value).copied().or(default),
+                Some(value) => code_of(value).or(default),
                 None => default.filter(|_| entity.status == Status::In),
             };
             let coded: Vec<_> =
@@ -87,13 +96,14 @@ impl Corpus {
     }
 
     /// Tags entities, by default the IN ones, with the suffix of their home page's host: `edu`, `gov`, `gov.au`.
+    /// A value already in the category stays.
     pub fn tag_by_tld(&self, ids: Option<&[Id]>, category: &str, job: &Job) -> Result<Change> {
         let category = category_name(category)?;
         self.edit("tag_by_tld", job, |edit| {
             let changed = edit.decide_each(&edit.state.ids_or_in(ids), |entity| {
                 let home = entity.home().unwrap_or_default();
                 key(&home)
-                    .filter(|key| !key.is_address())
+                    .filter(|key| !key.is_address() && entity.value(category).is_none())
                     .iter()
                     .for_each(|key| entity.tag(category, public_suffix(key.host())));
             })?;
@@ -197,11 +207,17 @@ impl State {
     }
 }
 
-/// The columns that are neither `used` nor among those that the corpus writes of its own.
+/// The columns that are not `used`, nor for the entity's id and name, nor in one of the corpus's own tables its own.
 pub(super) fn code_columns(columns: &[String], used: &[usize]) -> Vec<usize> {
-    let is_own = |name: &str| {
-        let own = entity_views::COLUMNS.iter().chain(&export::COLUMNS).filter(|&&own| own != "tags");
-        own.chain(&[""]).any(|own| own.eq_ignore_ascii_case(name.trim())) || name.ends_with("(TECHNICAL INFO)")
+    let is_among = |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()));
+    let is_ours = columns.iter().any(|name| is_among(&["prefixes", "PREFIXES AS URL", "indegree"], name));
+    let is_own = |name: &String| {
+        let is_written = || {
+            is_among(&entity_views::COLUMNS, name)
+                || is_among(&export::COLUMNS, name)
+                || name.ends_with("(TECHNICAL INFO)")
+        };
+        is_among(&["", "id", "name"], name) || (is_ours && name != "tags" && is_written())
     };
     (0..columns.len()).filter(|at| !used.contains(at) && !is_own(&columns[*at])).collect()
 }
@@ -223,7 +239,12 @@ impl Codes {
             let category = match if has_ending { &name[..end] } else { name } {
                 FREE_IN_HYPHE => FREE,
                 _ if name.eq_ignore_ascii_case("tags") => FREE,
-                category => category_name(category)?,
+                category => category_name(
+                    category
+                        .strip_suffix("_tag")
+                        .filter(|name| entity_views::COLUMNS.contains(name))
+                        .unwrap_or(category),
+                )?,
             };
             Ok((category.to_owned(), values_in(column, category == FREE)?))
         };

@@ -18,7 +18,7 @@ use crate::join::Entities;
 use crate::table::{Input, Role, Table, as_text};
 use crate::{Error, Job, Result};
 pub use resolve::{Resolved, resolve};
-pub use settings::{Overrides, Settings};
+pub use settings::{CrawlRequest, Overrides, Settings};
 pub(crate) use warc::WarcFile;
 
 /// Cookies that the user brings.
@@ -127,6 +127,13 @@ impl UserCookies {
         }
         Ok(cookies)
     }
+}
+
+/// A URL as a crawl knows its page, with no user or password.
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+pub(crate) fn page_address(text: &str) -> Result<String, linkweave_lru::Error> {
+    let url = linkweave_lru::unwrapped(linkweave_lru::parse(text)?);
+    Ok(linkweave_lru::page_url(core::without_credentials(url)).into())
 }
 
 /// Reads a page that the user saved from a browser.

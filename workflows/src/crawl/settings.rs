@@ -6,6 +6,7 @@ use std::time::Duration;
 use linkweave_crawl_core::{Limits, Options, Rendering};
 use serde::{Deserialize, Serialize};
 
+use super::UserCookies;
 use crate::{Error, Result};
 
 /// The crawler's [`Options`], in plain values that can be written down.
@@ -72,6 +73,17 @@ pub struct Overrides {
     pub values: serde_json::Map<String, serde_json::Value>,
     /// Chromium's program.
     pub chromium: Option<PathBuf>,
+}
+
+/// How a job that runs the crawler is to do so.
+#[derive(Clone, Default)]
+pub struct CrawlRequest {
+    /// The settings that are not to be the job's own.
+    pub overrides: Overrides,
+    /// The user's cookies.
+    pub cookies: UserCookies,
+    /// A file for every response.
+    pub warc: Option<PathBuf>,
 }
 
 impl Overrides {

@@ -112,6 +112,11 @@ impl Network {
         self.subgraph(&nodes)
     }
 
+    /// The `count` nodes that are highest by a numeric attribute, in that order, and the links among them.
+    pub fn top(&self, count: usize, by: &str, job: &Job) -> Result<Self> {
+        self.subgraph(&self.graph.best_first(&self.scores(by, job)?, Some(count)))
+    }
+
     /// The graph less the `count` nodes that are highest by a numeric attribute, ties by id.
     pub fn without_hubs(&self, count: usize, by: &str, job: &Job) -> Result<Self> {
         self.subgraph(&self.graph.without_best(&self.scores(by, job)?, count))

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
+use arrow_array::builder::{LargeStringBuilder, StringBuilder};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::DataType;
 use linkweave_linkgraph::LinkBatch;
-use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions};
+use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Part};
 
 use super::NetworkBuilder;
 use super::links::warn_if_none_kept;
@@ -22,6 +23,21 @@ const COLUMNS: [&str; 3] = ["start_id", "link_rel", "end_id"];
 pub struct Archives {
     archives: Vec<(PathBuf, Archive)>,
     options: LinkOptions,
+    /// Of the one archive, if not all of it is to be read.
+    part: Option<Part>,
+}
+
+/// What one worker reads of some archives.
+#[derive(Debug, Clone)]
+pub struct ArchiveShare {
+    /// An archive.
+    pub path: PathBuf,
+    /// Its name among the others.
+    pub name: String,
+    /// Whether there are others, so that local identifiers are qualified.
+    pub has_others: bool,
+    /// A part of it, or else all.
+    pub part: Option<Part>,
 }
 
 /// What some archives gave.
@@ -54,7 +70,50 @@ impl Archives {
         for (path, archive) in archives.iter_mut().filter(|(_, archive)| uses[archive.name()] > 1) {
             archive.rename(path.display().to_string());
         }
-        Ok(Self { archives, options: if paths.len() > 1 { options.qualify_ids(true) } else { options } })
+        Ok(Self { archives, options: if paths.len() > 1 { options.qualify_ids(true) } else { options }, part: None })
+    }
+
+    /// Shares whose links in turn are those of the archives: of about `bytes` each where an archive can be cut.
+    pub fn shares(&self, bytes: u64) -> Result<Vec<ArchiveShare>> {
+        let mut shares = Vec::new();
+        for (path, archive) in &self.archives {
+            let parts = archive.parts(bytes).map_err(|error| Error::from(error).in_file(path))?;
+            let parts = parts.filter(|parts| parts.iter().any(|part| part.start > 0));
+            let share = |part| ArchiveShare {
+                path: path.clone(),
+                name: archive.name().into(),
+                has_others: self.archives.len() > 1,
+                part,
+            };
+            shares
+                .extend(parts.map_or(vec![None], |parts| parts.into_iter().map(Some).collect()).into_iter().map(share));
+        }
+        Ok(shares)
+    }
+
+    /// Opens one share.
+    pub fn of_share(ArchiveShare { path, name, has_others, part }: ArchiveShare, options: LinkOptions) -> Result<Self> {
+        let mut archive = Archive::open(&path).map_err(|error| Error::from(error).in_file(&path))?;
+        archive.rename(name);
+        Ok(Self { archives: vec![(path, archive)], options: options.qualify_ids(has_others), part })
+    }
+
+    /// Gives `emit` the same rows as [`table`](Self::table), a batch at a time.
+    pub fn batches(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
+        let mut columns = COLUMNS.map(|_| StringBuilder::new());
+        let mut flush = |columns: &mut [StringBuilder; 3]| {
+            let arrays = columns.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef);
+            emit(RecordBatch::try_from_iter(COLUMNS.into_iter().zip(arrays))?)
+        };
+        let counts = self.for_each_link(job, |link| {
+            columns
+                .iter_mut()
+                .zip([link.start, link.relation, link.end])
+                .for_each(|(column, cell)| column.append_value(cell));
+            let bytes: usize = columns.iter().map(|column| column.values_slice().len()).sum();
+            if bytes > 1 << 22 { flush(&mut columns) } else { Ok(()) }
+        })?;
+        flush(&mut columns).map(|()| counts)
     }
 
     /// `start_id`, `link_rel`, `end_id`.
@@ -86,10 +145,11 @@ impl Archives {
     fn for_each_link(&self, job: &Job, mut emit: impl FnMut(IdLink<'_>) -> Result<()>) -> Result<ArchiveCounts> {
         let (mut counts, mut absent) = (ArchiveCounts::default(), None::<Vec<String>>);
         for (path, archive) in &self.archives {
-            let report =
-                archive.links(&self.options, job.progress(), &mut emit).map_err(|error| error.in_file(path))?;
+            let report = archive
+                .links_of(self.part, &self.options, job.progress(), &mut emit)
+                .map_err(|error| error.in_file(path))?;
             (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
-            if report.links == 0 && self.options.has_default_terms() {
+            if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
                 job.warn(format!("{}: no record has a value for any of the usual terms; name others", path.display()));
             }
             if report.orphans > 0 {

@@ -6,7 +6,7 @@ use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
 use arrow_schema::{DataType, Field};
 use arrow_select::take::take;
 use hashbrown::HashMap;
-use linkweave_linkgraph::{Leiden, PageRank};
+use linkweave_linkgraph::{Leiden, Node, PageRank};
 
 use super::{Column, Network, integers};
 use crate::job::{counted, quoted};
@@ -137,6 +137,13 @@ impl Network {
             _ => integers(graph.weak_components()),
         };
         Ok(Table::field(&names[position], values))
+    }
+
+    /// An [`attribute`](Self::attribute) as a table of one column, for these nodes or all.
+    pub fn attribute_table(&self, name: &str, nodes: Option<&[Node]>, job: &Job) -> Result<Table> {
+        let (field, all) = self.attribute(name, job)?;
+        let some = nodes.map(|nodes| take(&all, &UInt32Array::from(nodes.to_vec()), None)).transpose()?;
+        Table::from_fields([(field, some.unwrap_or(all))])
     }
 
     /// An attribute as numbers, with minus infinity where a node has none.

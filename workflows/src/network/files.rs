@@ -13,7 +13,7 @@ use crate::table::{Input, Output, Table, guard_formulas, text_array};
 use crate::{Error, Job, Result};
 
 /// Paul Tol's "muted" scheme, which colour-blind readers can tell apart. Further groups are grey.
-const PALETTE: [&str; 9] =
+pub const PALETTE: [&str; 9] =
     ["#cc6677", "#332288", "#ddcc77", "#117733", "#88ccee", "#882255", "#44aa99", "#999933", "#aa4499"];
 const GREY: &str = "#bbbbbb";
 /// Beyond this, a layout takes minutes and is made only when asked for.

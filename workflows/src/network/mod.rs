@@ -4,6 +4,8 @@ mod analysis;
 #[cfg(feature = "dwca")]
 mod archives;
 mod attributes;
+mod batches;
+mod builder;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;
@@ -22,11 +24,13 @@ use crate::job::quoted;
 use crate::table::{Table, Texts, amounts, as_text, text_array};
 use crate::{Error, Result};
 #[cfg(feature = "dwca")]
-pub use archives::{ArchiveCounts, Archives};
+pub use archives::{ArchiveCounts, ArchiveShare, Archives};
+pub use batches::{link_batches, link_columns};
+pub use builder::NetworkBuilder;
 #[cfg(feature = "formats")]
-pub use files::Look;
+pub use files::{Look, PALETTE};
 pub use groups::GroupTables;
-pub use links::{LinkOptions, NetworkBuilder};
+pub use links::LinkOptions;
 
 /// A named, typed column with a value for each node.
 type Column = (FieldRef, ArrayRef);

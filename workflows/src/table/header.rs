@@ -17,7 +17,7 @@ pub(crate) struct Role<'a> {
 }
 
 impl<'a> Role<'a> {
-    pub fn new(holds: &'static str, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
+    pub const fn new(holds: &'static str, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
         Self { holds, named, usual, holds_urls: false }
     }
 
@@ -100,7 +100,7 @@ fn matching(columns: &[String], fits: impl Fn(&str) -> bool) -> Vec<usize> {
     (0..columns.len()).filter(|&column| fits(&columns[column])).collect()
 }
 
-fn loosely(name: &str) -> String {
+pub(crate) fn loosely(name: &str) -> String {
     name.chars()
         .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '\u{feff}'))
         .flat_map(char::to_lowercase)

@@ -80,6 +80,11 @@ impl Input {
         }
     }
 
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Reads the whole table.
     pub fn load(self, job: &Job) -> Result<Table> {
         Ok(self.open(&[], job)?.load(job)?.table)
@@ -91,11 +96,23 @@ impl Input {
 
     /// Reads as far as the header, which the columns wanted help to find.
     pub(crate) fn open(self, roles: &[Role<'_>], job: &Job) -> Result<Reader> {
+        let empty = Error::input(&self.name, "the file is empty");
+        Ok(self.open_all(roles, false, job)?.pop().ok_or(empty)?.1)
+    }
+
+    /// With `all_sheets`, a workbook gives each of its sheets, under its name.
+    #[cfg_attr(not(feature = "xlsx"), allow(unused_variables))]
+    pub(super) fn open_all(
+        self,
+        roles: &[Role<'_>],
+        all_sheets: bool,
+        job: &Job,
+    ) -> Result<Vec<(Option<String>, Reader)>> {
         let Self { name, origin, options } = self;
         let progress = job.progress().clone();
         let failed = |error| read_error(&name, error, job);
         let (mut bytes, file): (Bytes, _) = match origin {
-            Origin::Batches(batches) => return Reader::of_batches(name, batches, job),
+            Origin::Batches(batches) => return Ok(vec![(None, Reader::of_batches(name, batches, job)?)]),
             Origin::Bytes(bytes) => (bytes, None),
             Origin::Stdin => (Box::new(Interruptible::new(io::stdin(), progress.clone())), None),
             Origin::Path(path) => {
@@ -111,7 +128,7 @@ impl Input {
         let mut magic = Vec::new();
         bytes.by_ref().take(4).read_to_end(&mut magic).map_err(failed)?;
         let bytes = Cursor::new(magic.clone()).chain(Counted { bytes, progress });
-        match magic[..] {
+        let reader = match magic[..] {
             [0x1f, 0x8b, ..] => text::open(name, Box::new(MultiGzDecoder::new(bytes)), &options, roles, job),
             #[cfg(feature = "parquet")]
             [b'P', b'A', b'R', b'1'] => {
@@ -125,7 +142,7 @@ impl Input {
             }
             #[cfg(feature = "xlsx")]
             [b'P', b'K', 3, 4] => {
-                super::xlsx::open(name.clone(), read_all(bytes).map_err(failed)?, &options, roles, job)
+                return super::xlsx::open(&name, &read_all(bytes).map_err(failed)?, &options, roles, all_sheets, job);
             }
             [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] => {
                 Err(Error::input(name, "of compressed files, only gzipped ones can be read"))
@@ -137,7 +154,8 @@ impl Input {
                 Err(Error::input(name, "this is an old or encrypted Excel file: save it as xlsx or CSV"))
             }
             _ => text::open(name, Box::new(bytes), &options, roles, job),
-        }
+        };
+        Ok(vec![(None, reader?)])
     }
 }
 

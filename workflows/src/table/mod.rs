@@ -18,6 +18,8 @@ mod output;
 mod pipe;
 mod reader;
 mod rows;
+#[cfg(feature = "scraper")]
+mod sheet;
 mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
@@ -30,10 +32,14 @@ pub(crate) use header::{Role, find_column, free_name};
 #[cfg(feature = "formats")]
 pub(crate) use input::open_file;
 pub use input::{Input, TextOptions};
-#[cfg(any(feature = "corpus", feature = "scraper"))]
+#[cfg(feature = "scraper")]
+pub(crate) use json::parse_json;
+#[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
 pub(crate) use number::{Decimals, parse_number};
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Layout, Loaded, Reader};
 pub(crate) use rows::Row;
+#[cfg(feature = "scraper")]
+pub(crate) use {header::loosely, sheet::Sheet};

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use arrow_array::RecordBatch;
+use arrow_schema::Schema;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
@@ -80,6 +82,11 @@ impl Output {
         }
     }
 
+    /// Writes these bytes, and finishes the file.
+    pub fn write_whole(self, bytes: &[u8]) -> Result<()> {
+        self.fill(|output, _| Self::send(output, &mut bytes.to_vec()))
+    }
+
     /// Gives the file its name.
     pub fn finish(self) -> Result<()> {
         let flushed = match self.sink {
@@ -120,6 +127,9 @@ impl Write for Output {
 
 fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let existing = fs::metadata(path).ok();
+    if existing.is_some() && path.extension().is_some_and(|extension| extension == "linkweave") {
+        return Err(io::Error::other("this is a corpus, which is not to be written over"));
+    }
     // A device or a pipe cannot be replaced.
     if existing.as_ref().is_some_and(|about| !about.is_file()) {
         return Ok((File::create(path)?, None));
@@ -161,10 +171,21 @@ pub(crate) fn push_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item: AsRef<s
 impl super::Table {
     /// Writes the table as delimited text.
     pub fn write(&self, writer: &mut impl Write, delimiter: u8) -> Result<()> {
+        Self::write_batches(&self.schema, self.batches.iter().cloned().map(Ok), writer, delimiter)
+    }
+
+    /// Writes batches as delimited text, as they come.
+    pub fn write_batches(
+        schema: &Schema,
+        batches: impl Iterator<Item = Result<RecordBatch>>,
+        writer: &mut impl Write,
+        delimiter: u8,
+    ) -> Result<()> {
         let mut out = Vec::new();
-        push_row(&mut out, self.schema.fields().iter().map(|field| field.name()), delimiter);
+        push_row(&mut out, schema.fields().iter().map(|field| field.name()), delimiter);
         out.push(b'\n');
-        for batch in &self.batches {
+        for batch in batches {
+            let batch = batch?;
             let columns = batch.columns().iter().map(|array| super::as_text(array)).collect::<Result<Vec<_>>>()?;
             for row in 0..batch.num_rows() {
                 push_row(&mut out, columns.iter().map(|column| column.get(row)), delimiter);

@@ -32,6 +32,9 @@ pub(crate) struct Layout {
     pub schema: SchemaRef,
     /// Whether the names come from the table.
     pub has_header: bool,
+    /// The rows above the header.
+    #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
+    pub titles: Vec<Vec<String>>,
     /// Whether it is of the kind that spreadsheets save where the comma marks decimals.
     has_semicolons: bool,
     sample: Vec<Vec<String>>,
@@ -96,7 +99,16 @@ impl Reader {
             sample.iter_mut().zip(cells.iter()).for_each(|(row, cell)| row[column] = cell.to_owned());
         }
         let columns = schema.fields().iter().map(|field| field.name().clone()).collect();
-        let layout = Layout { name, columns, schema, has_header: true, has_semicolons: false, sample, unit: "row" };
+        let layout = Layout {
+            name,
+            columns,
+            schema,
+            has_header: true,
+            titles: Vec::new(),
+            has_semicolons: false,
+            sample,
+            unit: "row",
+        };
         Ok(Self { layout, source: Source::Batches { first, rest } })
     }
 
@@ -145,6 +157,7 @@ impl Reader {
             has_header: header.is_written,
             has_semicolons: blocks.dialect.delimiter == Some(b';'),
             sample: rows.split_off(header.rows_before_data),
+            titles: rows[..header.rows_before_data - usize::from(header.is_written)].to_vec(),
             name,
             unit,
         };
@@ -216,6 +229,29 @@ impl Reader {
                 )
             }
         }
+    }
+
+    /// Every row with its number, however many cells it has.
+    #[cfg(feature = "scraper")]
+    pub(super) fn ragged_rows(self, job: &Job) -> Result<Vec<(u64, Vec<String>)>> {
+        let (layout, mut rows) = (&self.layout, Vec::new());
+        let mut take = |row: &Row<'_>| {
+            rows.push((row.number, row.cells().map(String::from).collect()));
+            Ok(())
+        };
+        match self.source {
+            Source::Text(mut blocks) => {
+                let mut block = Block::default();
+                while blocks.next(&mut block, job)? {
+                    block.for_each_row(blocks.dialect, |line, cause| layout.fault(line, cause), |row, _| take(row))?;
+                }
+            }
+            Source::Batches { first, rest } => {
+                let batches = sliced(first, rest, layout).collect::<Result<_>>()?;
+                rows_of(&Table { schema: layout.schema.clone(), batches }.to_batch()?, 0, None, take)?;
+            }
+        }
+        Ok(rows)
     }
 
     /// Reads the whole table, in batches small enough to share among threads. Empty cells of a text table become nulls.

@@ -1,6 +1,7 @@
 """The `linkweave` command. Each module here is one subcommand, with `configure` and `run`."""
 
 import argparse
+import importlib
 import os
 import signal
 import sys
@@ -10,17 +11,12 @@ from typing import Any, NoReturn
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
-from linkweave.commands import corpus, crawl, dwca_links, filter, rank, url_join
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
-SUBCOMMANDS = {
-    "url-join": url_join,
-    "filter": filter,
-    "rank": rank,
-    "dwca-links": dwca_links,
-    "crawl": crawl,
-    "corpus": corpus,
-}
+SUBCOMMANDS = [
+    "url-join", "filter", "rank", "dwca-links", "crawl", "corpus",
+    "scrape", "extract", "refine", "pipeline", "find-empties", "fill", "demo",
+]  # fmt: skip
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -40,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except (LinkweaveError, OSError) as error:
+    except (LinkweaveError, OSError, ImportError) as error:
         cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         say(f"linkweave: {cause}")
         return 1
@@ -52,13 +48,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="linkweave",
-        description="Join tables by longest URL prefix, crawl sites, and rank the links between entities.",
+        description="Join tables by longest URL prefix, crawl sites, collect passages, and rank the links between entities.",
         epilog="Data goes to standard output or -o; progress and a summary go to standard error.",
     )
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     leaves: dict[tuple[str, ...], argparse.ArgumentParser] = {}
-    for name, module in SUBCOMMANDS.items():
+    for name in SUBCOMMANDS:
+        module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
         about = module.__doc__ or ""
         subparser = subparsers.add_parser(
             name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -8,10 +8,8 @@ from typing import Any
 
 from linkweave import _native
 from linkweave._settings import DEFAULTS
-from linkweave._tables import Source, delimiter_byte
+from linkweave._tables import Source, delimiter_byte, flattened, source_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
-
-STANDARD_INPUT = Source()
 
 
 def count(text: str) -> int:
@@ -22,6 +20,14 @@ def count(text: str) -> int:
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def table(path: str) -> Source:
+    return Source(path=None if path == "-" else path)
+
+
+def write(result: Any, path: str | None) -> None:
+    _native.write_table(source_of(flattened(result), "the result"), path)
 
 
 def writable(path: str) -> str:

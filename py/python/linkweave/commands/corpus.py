@@ -13,18 +13,13 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from linkweave import _native
 from linkweave._feedback import counted
-from linkweave._tables import source_of
 from linkweave.commands import _options
 from linkweave.corpus import Corpus
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Argument = Callable[[argparse.ArgumentParser], object]
 
@@ -72,7 +67,7 @@ ACTIONS: dict[str, list[Argument]] = {
     ],
     "pages": [_argument("id", nargs="*", metavar="ENTITY")],
     "links": [_argument("--source", metavar="ENTITY"), _argument("--target", metavar="ENTITY")],
-    "set-status": [_argument("status"), _entities("+")],
+    "set-status": [_entities("+"), _argument("status")],
     "rename": [ENTITY, _argument("name")],
     "merge": [_entities("+"), _argument("--into", metavar="ENTITY")],
     "add-prefix": [ENTITY, PREFIX],
@@ -83,7 +78,7 @@ ACTIONS: dict[str, list[Argument]] = {
     "add-rule": [PREFIX, _argument("boundary")],
     "remove-rule": [PREFIX],
     "rules": [],
-    "tag": [_argument("value"), _entities("+"), CATEGORY],
+    "tag": [_entities("+"), _argument("value"), CATEGORY],
     "untag": [_entities("+"), _argument("--value"), CATEGORY],
     "tag-by-tld": [_entities("*"), CATEGORY],
     "recode": [
@@ -117,15 +112,23 @@ def configure(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentPar
 def run(options: argparse.Namespace) -> str:
     if options.action not in CREATING:
         os.stat(options.corpus)  # noqa: PTH116 - a mistyped name must not make an empty corpus
+    is_new = not os.path.exists(options.corpus)  # noqa: PTH110
+    if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
+        raise LinkweaveError(f"{options.output}: this is the corpus itself")
     own = ("run", "action", "corpus", "output", "quiet", "threads")
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
-        result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options.action))
+        try:
+            result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options.action))
+        finally:
+            if is_new and corpus.history().is_empty():
+                corpus.close()
+                os.remove(options.corpus)  # noqa: PTH107
         if options.action == "add":
             result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
     if result is None or isinstance(result, int):
         return ""
-    _native.write_table(source_of(_flat(result), "the result"), options.output)
+    _options.write(result, options.output)
     if options.action in ("crawl", "retry") and (result["status"] == "interrupted").any():
         raise KeyboardInterrupt
     return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")
@@ -134,9 +137,9 @@ def run(options: argparse.Namespace) -> str:
 def _converted(given: dict[str, Any], action: str) -> dict[str, Any]:
     if len(urls := given.get("urls", ())) == 1 and names_a_table(urls[0]):
         given["urls"] = urls[0]
-    given |= {
-        name: _options.STANDARD_INPUT for name in ("urls", "table", "entities") if given.get(name) in ("-", ["-"])
-    }
+    elif any(names_a_table(url) for url in urls):
+        raise LinkweaveError("give either URLs or one file of them")
+    given |= {name: _options.table("-") for name in ("urls", "table", "entities") if given.get(name) in ("-", ["-"])}
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
     if action == "entities" and any("=" in tag for tag in given.get("tags", ())):
@@ -148,17 +151,3 @@ def _pairs(texts: list[str]) -> dict[str, str]:
     if odd := [text for text in texts if "=" not in text]:
         raise LinkweaveError(f"{odd[0]!r} has no = sign, as the others do")
     return dict(text.split("=", 1) for text in texts)
-
-
-def _flat(table: pl.DataFrame) -> pl.DataFrame:
-    """With lists as text, and times as spreadsheets read them."""
-    import polars as pl
-
-    return pl.DataFrame(
-        column.list.join("|" if column.name == "tags" else " ")
-        if column.dtype == pl.List(pl.String)
-        else column.dt.strftime("%Y-%m-%dT%H:%M:%SZ")
-        if column.dtype == pl.Datetime
-        else column
-        for column in table
-    )

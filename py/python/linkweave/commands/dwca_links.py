@@ -9,6 +9,7 @@ import argparse
 
 from linkweave import _native
 from linkweave.commands import _options
+from linkweave.dwca import Terms
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _options.add_common(parser)
 
 
-def open_archives(paths: list[str], options: argparse.Namespace) -> _native.Archives:
-    return _native.Archives(
-        paths, terms=options.terms, term_as_rel=options.term_as_rel, qualify_codes=options.qualify_codes
-    )
+def terms_of(options: argparse.Namespace) -> Terms:
+    return Terms(options.terms, options.term_as_rel, options.qualify_codes)
 
 
 def run(options: argparse.Namespace) -> str:
-    return open_archives(options.archives, options).write(options.output)
+    return _native.Archives(options.archives, terms_of(options)).write(options.output)

@@ -11,6 +11,7 @@ import argparse
 from linkweave import _native
 from linkweave._feedback import counted
 from linkweave.commands import _options, dwca_links
+from linkweave.graph import LinkColumns
 
 
 def _damping(text: str) -> float:
@@ -29,6 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="COLUMN", help="if not target, end_id or to")
     parser.add_argument("--weight", metavar="COLUMN", help="if not weight or count; implies --weighted")
     parser.add_argument("--link-rel", type=_options.names, action="extend", metavar="RELS", help="keep only these")
+    parser.add_argument("--spark", metavar="MASTER", help="run on Spark, such as local[*] or spark://host:7077")
+    parser.add_argument("--checkpoint-dir", metavar="FOLDER", help="for Spark on several machines: one that all reach")
     _options.add_archive_reading(parser)
     _options.add_reading(parser)
     _options.add_common(parser)
@@ -37,17 +40,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> str:
     weighted = options.weighted or options.weight is not None
     archives = [path for path in options.inputs if _native.is_archive(path)]
+    tables = _options.sources((path for path in options.inputs if path not in archives), options)
+    columns = LinkColumns(options.source, options.target, options.weight, not weighted, options.link_rel)
+    terms = dwca_links.terms_of(options)
+    if options.spark:
+        from linkweave.spark.command import rank
+
+        return rank(archives, terms, tables, columns, options)
     builder = _native.NetworkBuilder()
-    builder.add_archives(dwca_links.open_archives(archives, options), options.link_rel)
-    for table in _options.sources((path for path in options.inputs if path not in archives), options):
-        builder.add_links(
-            table,
-            source=options.source,
-            target=options.target,
-            weight=options.weight,
-            ignore_weights=not weighted,
-            relations=options.link_rel,
-        )
+    builder.add_archives(_native.Archives(archives, terms), options.link_rel)
+    for table in tables:
+        builder.add_links(table, columns)
     network = builder.build(weighted)
     network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, options.output)
     nodes, links = network.size()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from linkweave._extras import needing
+from linkweave._html import card
 from linkweave.corpus._crawling import Crawling
 from linkweave.corpus._editing import Editing
 from linkweave.corpus._reading import Reading
@@ -11,6 +13,8 @@ from linkweave.corpus._tagging import Tagging
 
 if TYPE_CHECKING:
     from types import TracebackType
+
+    from linkweave.explorer import Explorer
 
 __all__ = ["Corpus"]
 
@@ -22,6 +26,17 @@ class Corpus(Editing, Tagging, Crawling, Reading):
     that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,
     returns how many entities it changed, and can be taken back with `undo`.
     """
+
+    def explore(self, **crawl_options: Any) -> Explorer:
+        """A screen for Jupyter on which to search, select, tag, merge and crawl entities, beside their network.
+
+        Each action is saved at once. `crawl_options` are those of `crawl`, for its Crawl button. Needs the
+        `notebook` extra.
+        """
+        with needing("notebook"):
+            from linkweave.explorer import Explorer
+
+        return Explorer(self, crawl_options)
 
     def close(self) -> None:
         """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
@@ -40,3 +55,9 @@ class Corpus(Editing, Tagging, Crawling, Reading):
         figures = self.overview().row(0, named=True)
         statuses = ", ".join(f"{figures[status]:,} {status}" for status in ("IN", "UNDECIDED", "OUT", "DISCOVERED"))
         return f"<Corpus {self.path!r}: {statuses}; {figures['crawled_pages']:,} of {figures['pages']:,} pages crawled>"
+
+    def _repr_html_(self) -> str:
+        if self._is_closed:
+            return card(self)
+        entities = self.entities(quiet=True).sort("indegree", descending=True, maintain_order=True)
+        return card(self, entities.select("id", "name", "prefixes", "indegree", "outdegree", "crawled_pages"))

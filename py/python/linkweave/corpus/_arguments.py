@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeAlias
 from linkweave import _native
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say
-from linkweave._settings import Jar, Settings
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
 
@@ -37,12 +36,6 @@ class Selection(NamedTuple):
     crawled: bool | None
 
 
-class Request(NamedTuple):
-    settings: Settings
-    cookies: Jar
-    warc: str | None
-
-
 class Base:
     def __init__(self, path: Path, *, quiet: bool = False) -> None:
         #: The file.
@@ -50,9 +43,10 @@ class Base:
         #: Whether to keep from saying what each call did.
         self.quiet = quiet
         self._native = _native.Corpus(self.path)
-        self._is_closed = False
+        self._is_closed, self._last_summary = False, ""
 
     def _say(self, summary: str) -> None:
+        self._last_summary = summary
         if not self.quiet:
             say(summary)
 

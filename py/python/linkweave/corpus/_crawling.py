@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._feedback import counted
-from linkweave._settings import jar_of, settings_of
+from linkweave._settings import Request, request_of
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, Ids, Request, job_numbers
+from linkweave.corpus._arguments import Base, Ids, job_numbers
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 
@@ -80,7 +80,7 @@ class Crawling(Base):
     def jobs(self) -> pl.DataFrame:
         """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
 
-        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page.
+        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page, or more errors than pages.
         """
         return frame(self._native.jobs(None))
 
@@ -105,8 +105,7 @@ def _request(options: dict[str, Any]) -> Request:
         rows, (column, _) = frame(scope._entities.rows()), scope._entities.key_columns()
         cells = rows.to_series(column).drop_nulls().to_list()
         own["scope"] = [" ".join(cell) if isinstance(cell, list) else cell for cell in cells]
-    cookies, warc = jar_of(options.pop("cookies", None)), options.pop("warc", None)
-    return Request(settings_of(options, **own), cookies, None if warc is None else expanded(warc))
+    return request_of(options, **own)
 
 
 def _file_or_markup(html: Path | bytes) -> tuple[str | None, str]:

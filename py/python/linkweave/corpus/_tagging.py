@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from linkweave._columns import is_single, one_or_several
+from linkweave._columns import as_text, is_single, one_or_several
 from linkweave._tables import TableLike, source_of
 from linkweave.corpus._arguments import Base, Ids, texts_of
 
@@ -20,7 +20,7 @@ class Tagging(Base):
         return self._report(self._native.untag(self._ids(ids), [] if value is None else texts_of(value), category))
 
     def tag_by_tld(self, ids: Ids = None, category: str = "TLD") -> int:
-        """Tag entities, by default the IN ones, with their host's public suffix: `edu`, `gov`, `gov.au`, `ac.uk`."""
+        """Tag entities, by default the IN ones, with their public suffix (`edu`, `gov.au`) unless they have a value."""
         return self._report(self._native.tag_by_tld(self._ids_or_all(ids), category))
 
     def recode(self, category: str, into: str, mapping: Mapping[Any, Any], default: str | None = None) -> int:
@@ -37,7 +37,7 @@ class Tagging(Base):
             for key, value in mapping.items()
             for old in texts_of(key if is_single(value) else value)
         ]
-        return self._report(self._native.recode(category, into, pairs, default))
+        return self._report(self._native.recode(category, into, pairs, as_text(default)))
 
     def set_tags(self, table: TableLike, id: str | None = None, columns: str | Iterable[str] | None = None) -> int:
         """Load a table of codes. An empty cell changes nothing.

@@ -4,13 +4,13 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawler, Document, Frontier, Outcome, Policy, Reach, Tally, Url, Verdict, Visit};
-use linkweave_lru::is_short_link;
+use linkweave_lru::{domain, is_short_link};
 
-use super::{CrawlRequest, Plan};
+use super::Plan;
 use crate::corpus::boundaries::{Boundaries, key};
 use crate::corpus::state::{Slot, State};
 use crate::corpus::{Corpus, Id};
-use crate::crawl::Pace;
+use crate::crawl::{CrawlRequest, Pace};
 use crate::table::Table;
 use crate::table::build::{numbers, texts};
 use crate::{Error, Job, Result};
@@ -29,7 +29,7 @@ pub(super) enum Ending {
 }
 
 impl Ending {
-    pub fn of(visit: &Visit, frontier: &Frontier) -> Self {
+    fn of(visit: &Visit, frontier: &Frontier) -> Self {
         match (visit.outcome, visit.redirect, visit.error.clone()) {
             (_, Some(target), _) => Self::Redirect(frontier.url(target).to_owned()),
             (Outcome::File, ..) => Self::File,
@@ -45,7 +45,11 @@ impl Ending {
 
 /// The answers of start pages, and of those that they redirect to.
 #[derive(Default)]
-pub(super) struct Endings(HashMap<String, (Option<u16>, Ending)>);
+pub(super) struct Endings {
+    answers: HashMap<String, (Option<u16>, Ending)>,
+    /// Start pages to try again with `www.`.
+    more: Vec<Url>,
+}
 
 /// Where a start page ends. If that is a redirect, it leads out of the entity.
 pub(super) struct Fate {
@@ -57,7 +61,21 @@ pub(super) struct Fate {
 
 impl Endings {
     pub fn add(&mut self, url: &str, status: Option<u16>, ending: Ending) {
-        self.0.insert(url.to_owned(), (status, ending));
+        self.answers.insert(url.to_owned(), (status, ending));
+    }
+
+    pub fn add_visit(&mut self, visit: &Visit, frontier: &Frontier) {
+        let url = frontier.url(visit.page);
+        self.more.extend(with_www(url).filter(|_| visit.outcome == Outcome::Unreachable));
+        self.add(url, visit.status, Ending::of(visit, frontier));
+    }
+
+    pub fn has_more(&self) -> bool {
+        !self.more.is_empty()
+    }
+
+    pub fn take_more(&mut self) -> Vec<Url> {
+        std::mem::take(&mut self.more)
     }
 
     pub fn follow(&self, start: &str, is_own: impl Fn(&str) -> bool) -> Fate {
@@ -65,7 +83,11 @@ impl Endings {
         let fate =
             |url: &str, status, ending| Fate { status, url: url.to_owned(), is_redirected: url != start, ending };
         for _ in 0..MAX_HOPS {
-            match self.0.get(url) {
+            let twin = with_www(url).and_then(|twin| self.answers.get_key_value(twin.as_str()));
+            match self.answers.get(url) {
+                Some((None, Ending::Gone(_))) if twin.is_some_and(|(_, (status, _))| status.is_some()) => {
+                    url = twin.map_or(url, |(twin, _)| twin)
+                }
                 Some((_, Ending::Redirect(target)))
                     if is_own(target) || Url::parse(target).is_ok_and(|url| is_short_link(&url)) =>
                 {
@@ -79,6 +101,15 @@ impl Endings {
         }
         fate(start, None, Ending::Gone("its redirects go round in a loop".into()))
     }
+}
+
+/// Some domains answer only with `www.` before them.
+fn with_www(url: &str) -> Option<Url> {
+    let mut twin = Url::parse(url).ok()?;
+    let host = twin
+        .domain()
+        .filter(|&host| host != "localhost" && domain(url).is_ok_and(|domain| domain.as_deref() == Some(host)))?;
+    twin.set_host(Some(&format!("www.{host}"))).ok().map(|()| twin)
 }
 
 impl Fate {
@@ -103,7 +134,7 @@ impl Fate {
             Ending::Page => None,
             Ending::File => Some("gives a file, or a page out of scope, and so no links".into()),
             Ending::Refused(cause) => Some(format!("is refused: {cause}")),
-            Ending::Gone(cause) => Some(format!("is gone: {cause}")),
+            Ending::Gone(cause) => Some(format!("gives no page: {cause}")),
             Ending::Redirect(target) => Some(match self.other(state) {
                 Some(other) => format!(
                     "redirects out of the entity, to {target} in {other}: if they are one, merge({}, into={entity})",
@@ -198,7 +229,11 @@ impl Policy for Checker<'_> {
     }
 
     fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
-        self.endings.add(frontier.url(visit.page), visit.status, Ending::of(visit, frontier));
+        self.endings.add_visit(visit, frontier);
+    }
+
+    fn more_start_pages(&mut self) -> Vec<Url> {
+        self.endings.take_more()
     }
 
     fn tick(&mut self, tally: Tally) -> ControlFlow<()> {

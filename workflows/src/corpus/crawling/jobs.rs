@@ -32,7 +32,7 @@ impl JobRow {
         matches!(self.status.as_str(), "pending" | "running")
     }
 
-    pub fn is_unfinished(&self) -> bool {
+    fn is_unfinished(&self) -> bool {
         matches!(self.status.as_str(), "failed" | "cancelled" | "interrupted")
     }
 
@@ -41,11 +41,10 @@ impl JobRow {
     }
 
     /// Hyphe's test: a few pages with few links, as when a site shows a crawler a shell or a consent form.
+    /// Or more errors than pages.
     fn is_suspicious(&self) -> bool {
-        self.status == "finished"
-            && self.pages <= 10
-            && self.links < 10 * i64::from(self.pages)
-            && self.depth() > Some(0)
+        let is_small = self.pages <= 10 && self.links < 10 * i64::from(self.pages);
+        self.status == "finished" && (is_small || self.errors > self.pages) && self.depth() > Some(0)
     }
 }
 
@@ -95,6 +94,24 @@ impl Corpus {
     pub(in crate::corpus) fn last_jobs(&self, state: &State, db: &Connection) -> Result<HashMap<Slot, JobRow>> {
         let rows = self.job_rows(db)?.into_iter().filter(|row| row.status != "undone");
         Ok(rows.filter_map(|row| Some((state.heir(row.entity)?, row))).collect())
+    }
+
+    /// The jobs that did not finish, unless their entity has been crawled since. That of a merged entity is made
+    /// good only by a crawl that came after the merge.
+    pub(in crate::corpus) fn unfinished_jobs(&self, state: &State, db: &Connection) -> Result<Vec<JobRow>> {
+        let mut last = HashMap::<Id, JobRow>::new();
+        last.extend(self.job_rows(db)?.into_iter().filter(|row| row.status != "undone").map(|row| (row.entity, row)));
+        let is_made_good = |row: &JobRow| {
+            let entities = || state.lineage(row.entity).map(|slot| state.entity(slot));
+            entities()
+                .zip(entities().skip(1))
+                .any(|(part, whole)| last.get(&whole.id).is_some_and(|later| later.created >= part.modified))
+        };
+        Ok(last
+            .values()
+            .filter(|row| row.is_unfinished() && state.heir(row.entity).is_some() && !is_made_good(row))
+            .cloned()
+            .collect())
     }
 
     /// These jobs, and the last of each of these entities.

@@ -9,7 +9,6 @@ mod saved;
 mod start_pages;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,10 +19,10 @@ use super::entity::{Entity, Id, Status};
 use super::file::damaged;
 use super::state::Slot;
 use super::{Corpus, lock};
-use crate::crawl::{Overrides, Settings, UserCookies};
+use crate::crawl::{CrawlRequest, Settings, UserCookies};
 use crate::job::{Cases, counted};
 use crate::{Error, Job, Result};
-pub(super) use jobs::JobRow;
+use jobs::JobRow;
 use lock::CrawlLock;
 use run::{Handle, Run};
 pub use saved::Markup;
@@ -49,18 +48,6 @@ impl AsMut<Settings> for Plan {
     }
 }
 
-/// How to crawl, or what to do otherwise in a retry.
-#[derive(Clone, Default)]
-pub struct CrawlRequest {
-    /// [`Settings`], where `max_pages` counts for each entity; and `refresh` to fetch stored pages again, `text` to
-    /// keep each page's text, and `scope`, prefixes that narrow the crawl further.
-    pub overrides: Overrides,
-    /// The user's cookies.
-    pub cookies: UserCookies,
-    /// A file for every response.
-    pub warc: Option<PathBuf>,
-}
-
 /// Jobs that were started together.
 #[derive(Clone, Default)]
 pub struct Runs(Vec<Arc<Handle>>);
@@ -82,6 +69,9 @@ pub(super) struct Crawls {
 impl Corpus {
     /// Starts a job for each of these entities, or each IN one, and returns at once. DISCOVERED ones are set IN;
     /// OUT ones, and those being crawled, are skipped with a warning.
+    ///
+    /// In the request, `max_pages` counts for each entity. It may also have `refresh` to fetch stored pages again,
+    /// `text` to keep each page's text, and `scope`, prefixes that narrow the crawl further.
     pub fn crawl(&self, ids: Option<&[Id]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
         let plan = request.overrides.over(&Plan::default())?;
         self.launch(request, |edit| {
@@ -106,9 +96,7 @@ impl Corpus {
     pub fn retry(&self, ids: Option<&[Id]>, jobs: Option<&[i64]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
         self.launch(request, |edit| {
             let chosen = match (ids, jobs) {
-                (None, None) => {
-                    self.last_jobs(edit.state, edit.db)?.into_values().filter(JobRow::is_unfinished).collect()
-                }
+                (None, None) => self.unfinished_jobs(edit.state, edit.db)?,
                 _ => self.choose_jobs(ids, jobs, edit.state, edit.db)?,
             };
             let mut by_slot: BTreeMap<_, _> =

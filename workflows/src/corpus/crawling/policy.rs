@@ -28,6 +28,7 @@ use crate::{Error, Result};
 
 /// The most work that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(300);
+const LAST_PATIENCE: Duration = Duration::from_secs(60);
 /// The "site" whose budget short links count against.
 const SHORT_LINKS: &str = "short links";
 
@@ -121,7 +122,7 @@ impl Recorder {
     pub fn goes_on(&mut self) -> bool {
         // Before the crawl there is no survey to save, which is how another program's cancelling is noticed.
         if self.handle.has_cancellations() || (!self.has_begun && self.saved_at.elapsed() > SAVE_EVERY) {
-            self.save(|_| None);
+            self.save(false, |_| None);
             if self.tasks.iter().any(|task| !task.has_ended) {
                 lock(&self.handle.cancellations).clear();
             }
@@ -140,7 +141,7 @@ impl Recorder {
         let is_whole = crawled.is_some_and(|crawled| !crawled.stopped);
         let (cause, has_short_links) = (self.fault.take(), self.short_links_waiting > 0);
         let has_tried = |task: &Task| task.counts.pages + task.counts.errors > 0;
-        self.save(|task| match is_whole || (task.counts.waiting == 0 && !has_short_links && has_tried(task)) {
+        self.save(true, |task| match is_whole || (task.counts.waiting == 0 && !has_short_links && has_tried(task)) {
             true => Some(End::Whole),
             false => Some(End::Interrupted(cause.as_ref().map(Error::to_string))),
         });
@@ -195,8 +196,9 @@ impl Recorder {
     }
 
     /// Writes what was found, with the counts of the jobs and the end of those for which `ends` gives one.
-    fn save(&mut self, ends: impl Fn(&Task) -> Option<End>) {
-        let saved = self.corpus.write(|edit| {
+    /// If another program has the file locked, all but the last save are put off.
+    fn save(&mut self, is_last: bool, ends: impl Fn(&Task) -> Option<End>) {
+        let saved = self.corpus.write_within(if is_last { LAST_PATIENCE } else { SAVE_EVERY }, |edit| {
             let mut still_wanted =
                 edit.db.prepare_cached("SELECT id FROM jobs WHERE status IN ('pending', 'running')")?;
             let mut wanted = still_wanted.query_map([], |row| row.get(0))?.collect::<Result<HashSet<i64>, _>>()?;
@@ -221,6 +223,7 @@ impl Recorder {
                     lock(&self.handle.sites).remove(&self.tasks[at].job);
                 }
             }
+            Err(Error::Busy(_)) if !is_last => {}
             Err(error) => _ = self.fault.get_or_insert(error),
         }
         self.saved_at = Instant::now();
@@ -260,6 +263,11 @@ impl Recorder {
         });
         let mut reasons: Vec<_> = faults.take(3).collect();
         reasons.extend(task.starts.urls.is_empty().then(|| "it has no start page: use add_start_page".to_owned()));
+        let Counts { pages, errors, .. } = task.counts;
+        reasons
+            .extend((errors > pages && pages > 0 && task.starts.are_given).then(|| {
+                format!("{} failed: see pages(), and retry({})", counted(errors.into(), "page"), task.entity)
+            }));
         reasons.extend((task.over_budget > 0).then(|| {
             format!("cut short by the page budget, with {} left", counted(task.over_budget as u64, "known page"))
         }));
@@ -340,7 +348,7 @@ impl Policy for Recorder {
             sighting.targets.push((target.to_owned(), String::new()));
         }
         if depth == Some(0) {
-            self.endings.add(url, visit.status, Ending::of(visit, frontier));
+            self.endings.add_visit(visit, frontier);
         }
         if !self.tasks[at].has_ended || self.task_of(url).is_none() {
             let (job, time, error) = (Some(self.tasks[at].job), milliseconds(visit.time), visit.error.clone());
@@ -358,11 +366,15 @@ impl Policy for Recorder {
     }
 
     fn survey(&mut self, frontier: &Frontier) {
-        if self.saved_at.elapsed() > SAVE_EVERY {
+        if self.saved_at.elapsed() > SAVE_EVERY && !self.endings.has_more() {
             self.count_waiting(frontier);
             let has_short_links = self.short_links_waiting > 0;
-            self.save(|task| (task.counts.waiting == 0 && !has_short_links).then_some(End::Whole));
+            self.save(false, |task| (task.counts.waiting == 0 && !has_short_links).then_some(End::Whole));
         }
+    }
+
+    fn more_start_pages(&mut self) -> Vec<Url> {
+        self.endings.take_more()
     }
 
     fn tick(&mut self, tally: Tally) -> ControlFlow<()> {

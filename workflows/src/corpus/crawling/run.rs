@@ -11,11 +11,11 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::lock::CrawlLock;
 use super::policy::{Recorder, Task};
-use super::{CrawlRequest, POLL, Plan};
+use super::{POLL, Plan};
 use crate::corpus::edit::Edit;
 use crate::corpus::state::Slot;
 use crate::corpus::{Corpus, lock};
-use crate::crawl::WarcFile;
+use crate::crawl::{CrawlRequest, WarcFile};
 use crate::{Error, Result};
 
 /// What other threads see of a run.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use linkweave_crawl_core::{Document, Url};
 
-use crate::corpus::decisions::page_address;
 use crate::corpus::entity::{Entity, Status};
 use crate::corpus::pages::Sighting;
 use crate::corpus::{Change, Corpus};
+use crate::crawl::page_address;
 use crate::crawl::read_saved_page;
 use crate::job::counted;
 use crate::{Error, Job, Result};

@@ -1,0 +1,33 @@
+"""Fetch the empty pages again, and bring text and passages up to date.
+
+A page is never replaced by a worse copy. The passages that changed go to standard output.
+
+  linkweave fill data --delay 10
+  linkweave fill data --no-fetch --page https://example.org/terms terms.html
+"""
+
+import argparse
+
+from linkweave import scraper
+from linkweave.commands import _options, _scraping
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("datadir", metavar="DATADIR")
+    parser.add_argument("-t", "--terms", type=_options.table, help="for a folder that has no record of its terms")
+    by_hand = parser.add_mutually_exclusive_group()
+    by_hand.add_argument(
+        "--page", nargs=2, action="append", metavar=("URL", "FILE"), help="a page saved by hand; repeatable"
+    )
+    by_hand.add_argument("--saved", metavar="FOLDER", help="pages saved by hand, named AREA_SITE_PAGEID.html or .txt")
+    parser.add_argument("--no-fetch", dest="fetch", action="store_false", help="only take the saved pages")
+    _scraping.add_fetching(parser)
+    parser.add_argument("-o", "--output", type=_options.writable, metavar="FILE", help="write the changes here")
+    _scraping.add_output(parser)
+
+
+def run(options: argparse.Namespace) -> str:
+    saved = dict(options.page) if options.page else options.saved
+    given = _options.crawling(options) | {"saved": saved, "fetch": options.fetch, "quiet": options.quiet}
+    _options.write(scraper.fill(options.datadir, options.terms, **given), options.output)
+    return ""

@@ -1,0 +1,26 @@
+"""Run scrape, extract and refine in turn.
+
+linkweave pipeline -l links.xlsx -t terms.csv -o data --table passages.csv
+"""
+
+import argparse
+
+from linkweave import scraper
+from linkweave.commands import _options, _scraping
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-l", "--links", required=True, help="a workbook: a sheet for each area, a row for each site")
+    parser.add_argument(
+        "-t", "--terms", required=True, type=_options.table, help="a column for each area, or one for all"
+    )
+    parser.add_argument("-o", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
+    _scraping.add_main(parser)
+    _scraping.add_context(parser, "-m")
+    _scraping.add_scraping(parser)
+    _scraping.add_output(parser, "a row for each passage")
+
+
+def run(options: argparse.Namespace) -> str:
+    given = _scraping.scraping(options) | {"main": options.main, "context": options.context}
+    return _scraping.finish(scraper.pipeline(options.links, options.terms, options.datadir, **given), options)

@@ -1,0 +1,25 @@
+"""Collect the pages on some topics, from seed links and terms.
+
+Writes DATADIR/all_htmls. After an interruption, the same command goes on where it stopped.
+
+  linkweave scrape links.xlsx terms.csv --dry-run
+  linkweave scrape links.xlsx terms.csv -d data -i 1 --language en
+"""
+
+import argparse
+
+from linkweave import scraper
+from linkweave.commands import _options, _scraping
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("links", metavar="LINKS", help="a workbook: a sheet for each area, a row for each site")
+    parser.add_argument("terms", metavar="TERMS", type=_options.table, help="a column for each area, or one for all")
+    parser.add_argument("-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
+    _scraping.add_scraping(parser)
+    _scraping.add_output(parser, "a row for each page")
+
+
+def run(options: argparse.Namespace) -> str:
+    pages = scraper.scrape(options.links, options.terms, options.datadir, **_scraping.scraping(options))
+    return _scraping.finish(pages, options)

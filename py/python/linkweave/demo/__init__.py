@@ -1,0 +1,114 @@
+"""A small invented web on loopback, for trying the crawler, the corpus and the scraper with no network.
+
+It is a proxy that plays every host itself, and forwards nothing. Its hosts all end in `.example`.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from linkweave._html import card
+from linkweave.demo import platforms, river
+from linkweave.demo.pages import Page
+
+__all__ = ["DemoWeb", "start"]
+
+_running: DemoWeb | None = None
+
+
+class DemoWeb:
+    """The demo web, while it runs. Made by `start`."""
+
+    def __init__(self, port: int = 0) -> None:
+        self._server = _Server(("127.0.0.1", port), _Handler)
+        #: The proxy's address, for `HTTP_PROXY` in another program.
+        self.proxy = f"http://127.0.0.1:{self._server.server_port}"
+        #: The home pages of the actors in a dispute over a dam.
+        self.urls = [actor.home for actor in river.ACTORS]
+        settings = {"HTTP_PROXY": self.proxy, "NO_PROXY": "localhost,127.0.0.1"}
+        settings |= {name.lower(): value for name, value in settings.items()}
+        self._before = {name: os.environ.get(name) for name in settings}
+        os.environ.update(settings)
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+
+    def page(self, url: str) -> str:
+        """A page's HTML, as you would save it from a browser."""
+        return self._server.find(url).body
+
+    def stop(self) -> None:
+        """Stop serving, and let crawls reach the real web again."""
+        global _running
+        if _running is self:
+            _running = None
+            self._server.shutdown()
+            self._server.server_close()
+            for name, value in self._before.items():
+                if value is None:
+                    os.environ.pop(name, None)
+                else:
+                    os.environ[name] = value
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        state = f"at {self.proxy}" if _running is self else "stopped"
+        return f"<DemoWeb: {len({urlsplit(url).hostname for url in self._server.pages})} invented sites, {state}>"
+
+    def _repr_html_(self) -> str:
+        return card(self)
+
+
+def start(port: int = 0) -> DemoWeb:
+    """Start the demo web, unless it is running. Until its `stop`, it answers every `http://` request of this process."""
+    global _running
+    _running = _running or DemoWeb(port)
+    return _running
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.pages = river.pages() | platforms.pages()
+        self.refused_once: set[str] = set()
+
+    def find(self, url: str) -> Page:
+        host, path = (urlsplit(url).hostname or "").removeprefix("www."), urlsplit(url).path or "/"
+        if not host.endswith(".example"):
+            return Page("The demo web has only .example hosts. Stop it to reach the real web.", 502)
+        return self.pages.get(f"http://{host}{path}", Page("<title>Not found</title>", 404))
+
+    def handle_error(self, *_: Any) -> None:
+        """A crawl that is cancelled hangs up."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Server
+
+    def do_GET(self) -> None:
+        page = self.server.find(self.path)
+        if page.is_rate_limited and self.path not in self.server.refused_once:
+            self.server.refused_once.add(self.path)
+            page = Page("Too many requests", 429)
+        body = page.body.encode()
+        self.send_response(page.status)
+        self.send_header("Content-Type", page.media_type)
+        self.send_header("Content-Length", str(len(body)))
+        if page.location:
+            self.send_header("Location", page.location)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: Any) -> None:
+        pass

@@ -1,0 +1,52 @@
+"""The help centres of three invented platforms, with their rules on spam and on abuse."""
+
+import random
+
+from linkweave.demo.pages import Page, article
+
+PLATFORMS = ("Chirp", "Snapshelf", "Tradepost")
+RULES = {
+    "spam": [
+        "We remove spam, such as the same message sent to many people who did not ask for it.",
+        "Accounts that buy fake followers lose them, and are suspended if they do it again.",
+        "Misleading links, e.g. ones that hide where they lead, are blocked.",
+    ],
+    "abuse": [
+        "Hateful conduct towards a person or a group is not allowed.",
+        "You can report abusive messages from any conversation.",
+        "Threats of violence are passed on to the police.",
+    ],
+    "appeals": ["If we took your post for spam or abuse by mistake, you can appeal within 30 days."],
+}
+ROUTINE = [
+    "This page is part of our help centre.",
+    "We review it twice a year, and announce any change a month ahead.",
+    "It applies to every account, wherever its owner lives.",
+    "A team reads each report, usually within two days.",
+    "You will get a message once a decision has been made.",
+    "Settings can be changed at any time from your profile.",
+    "Some features are not offered in every country.",
+    "Our staff will never ask for your password.",
+    "Older versions of this page can be had on request.",
+    "If something is unclear, write to us and we will explain.",
+]
+
+
+def pages() -> dict[str, Page]:
+    chance, web = random.Random(2), {}
+    for name in PLATFORMS:
+        root, menu = f"http://help.{name.lower()}.example", [("/rules", "Rules"), ("/billing", "Billing")]
+
+        def prose(rules: list[str]) -> list[str]:
+            said = chance.sample(rules, min(len(rules), 2))
+            return [" ".join(chance.sample(ROUTINE, 7) + said[at : at + 1]) for at in range(4)]
+
+        chapters = [(f"/rules/{topic}", f"Chapter {at}") for at, topic in enumerate(("spam", "abuse"), 1)]
+        web[f"{root}/rules"] = article(name, "Rules", prose(["Spam and abuse have a chapter each."]), menu, chapters)
+        web[f"{root}/billing"] = article(name, "Billing", prose([]), menu, [])
+        for topic in ("spam", "abuse", "appeals"):
+            web[f"{root}/rules/{topic}"] = article(
+                name, "Our rules", prose(RULES[topic]), menu, [("/rules/appeals", "Appeals")]
+            )
+    limited = "http://help.tradepost.example/rules/appeals"
+    return web | {limited: web[limited]._replace(is_rate_limited=True)}

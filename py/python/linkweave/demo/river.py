@@ -1,0 +1,80 @@
+"""The sites of a dispute over a dam on an invented river. Each camp mostly cites its own."""
+
+import random
+from typing import NamedTuple
+
+from linkweave.demo.pages import Page, article
+
+CAMPS = {
+    "research": "Hydrology Institute, Delta University, Fish Ecology Lab, Sediment Observatory, Climate Centre, "
+    "Water Data Archive, Geology Survey, Wetland Station, River Science Review, Flood Models, Basin Atlas, Limnology Society",
+    "government": "Basin Authority, Energy Ministry, Environment Agency, Valley Council, Public Inquiry, "
+    "Water Regulator, Upstream County, Audit Office",
+    "campaign": "Free River, Salmon Return, Valley Residents, No Dam Coalition, Wetland Trust, Paddlers Union, "
+    "Anglers League, River Lawyers, Birds of the Delta, Village Memory, Youth for Rivers, Heron Blog, Wild Water Films",
+    "industry": "Valley Hydro, Irrigators Union, Grid Operator, Concrete Works, Growers Cooperative, Chamber of Trade, "
+    "Turbine Makers, Jobs for the Valley, Barge Owners, Energy Forum",
+    "media": "Daily Ledger, Morning Signal, Civic Wire, Valley Radio, Farm Weekly",
+}
+#: How much each camp cites each, in the order above.
+LEANINGS = {
+    "research": (30, 3, 0.3, 0.1, 0.5),
+    "government": (3, 22, 0.2, 2, 0.5),
+    "campaign": (3, 1.5, 30, 0.4, 4),
+    "industry": (0.5, 4, 0.1, 26, 3),
+    "media": (3, 4, 3, 3, 4),
+}
+TOPICS = (
+    "The dam",
+    "Fish and sediment",
+    "Floods",
+    "Irrigation",
+    "The inquiry",
+    "Energy",
+    "Jobs",
+    "News",
+    "Events",
+    "Partners",
+)
+RESULTS = "http://search.example/results"
+
+
+class Actor(NamedTuple):
+    name: str
+    camp: str
+    #: Those listed first are cited more.
+    fame: float
+
+    @property
+    def home(self) -> str:
+        return f"http://{self.name.lower().replace(' ', '-')}.example/"
+
+
+ACTORS = [Actor(name, camp, 1 / (at + 1)) for camp, names in CAMPS.items() for at, name in enumerate(names.split(", "))]
+
+
+def pages() -> dict[str, Page]:
+    chance, web = random.Random(1), {}
+    for actor in ACTORS:
+        leaning = dict(zip(CAMPS, LEANINGS[actor.camp], strict=True))
+        others = [other for other in ACTORS if other != actor]
+        weights = [leaning[other.camp] * other.fame**0.7 for other in others]
+        menu = [("/", "Home"), *((_path(topic), topic) for topic in TOPICS)]
+        for path, title in menu:
+            cited = chance.choices(others, weights, k=chance.choice([0, 1, 1, 2]))
+            links = [(other.home + chance.choice(["", "the-dam"]), other.name) for other in cited]
+            links += [("http://encyclopedia.example/wiki/Dam", "Dams")] if chance.random() < 0.03 else []
+            text = [f"{actor.name} on the dam that is planned for the river.", "All of this is invented."]
+            web[actor.home + path[1:]] = article(actor.name, title, text, menu, links)
+
+    found = [(actor.home + "the-dam", actor.name) for actor in ACTORS if actor.fame > 0.4]
+    return web | {
+        "http://encyclopedia.example/wiki/Dam": article("Encyclopedia", "Dam", ["A barrier across a river."], [], []),
+        "http://save-the-river.example/": Page("", 301, "http://free-river.example/"),
+        "http://search.example/robots.txt": Page("User-agent: *\nDisallow: /results\n", media_type="text/plain"),
+        RESULTS: article("Search", "river dam", [], [("/", "Search")], found),
+    }
+
+
+def _path(topic: str) -> str:
+    return "/" + topic.lower().replace(" ", "-")

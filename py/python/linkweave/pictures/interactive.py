@@ -1,0 +1,71 @@
+"""A network as an ipysigma widget."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import networkx
+from ipysigma import Sigma
+
+from linkweave._html import shown
+from linkweave.pictures.scene import Scene
+
+#: The names of attributes that the widget would take for instructions.
+RESERVED = ("x", "y", "label", "size", "color", "viz")
+
+
+def show(scene: Scene, height: int, **options: Any) -> Sigma:
+    nodes, is_grouped = scene.nodes, "group" in scene.nodes.columns
+    details = scene.graph.nodes().drop("id", "indegree", "outdegree")
+    # The widget's legend and its list of attributes write these names and the groups into the page as they are.
+    color_by, size_by = (_name(scene.color_by), _name(scene.size_by))
+    size_by = f"{size_by} (scaled)"
+    graph = networkx.DiGraph()
+    for node, row in zip(
+        nodes.iter_rows(named=True), details.iter_rows(named=True) if details.width else [{}] * len(nodes), strict=True
+    ):
+        attributes = {_name(name): _plain(value) for name, value in row.items() if value is not None}
+        shade = _inert(node["group"]) if is_grouped else _plain(node["amount"])
+        own = {"label": node["label"], "x": node["x"], "y": node["y"], size_by: round(math.sqrt(node["size"]), 3)}
+        graph.add_nodes_from([(node["id"], attributes | own | {color_by: shade})])
+    ids = nodes["id"].to_list()
+    graph.add_edges_from(
+        (ids[source], ids[target], {"weight": weight}) for source, target, weight in scene.links.iter_rows()
+    )
+
+    is_dense = len(scene.links) > 3000
+    colors = {"node_color_palette": {_inert(group): color for group, color in scene.colors.items()}}
+    defaults = {
+        "name": scene.note or None,
+        "height": height,
+        "node_color": color_by,
+        "max_categorical_colors": len(scene.colors) + 1,
+        "node_size": size_by,
+        "node_size_range": (2, 13) if len(nodes) > 200 else (4, 18),
+        "default_edge_type": "line" if is_dense else "curve",
+        "default_edge_color": "#ededed" if is_dense else "#d0d0d0",
+        "edge_size": None,
+        "default_edge_size": 0.5,
+        "hide_edges_on_move": is_dense,
+        "default_node_border_color": "white",
+        "label_grid_cell_size": 110,
+        "label_rendered_size_threshold": 3,
+        "process_gexf_viz": False,
+    }
+    return Sigma(
+        graph, **defaults | (colors if is_grouped and scene.colors else {"node_color_gradient": "Viridis"}) | options
+    )
+
+
+def _inert(text: str) -> str:
+    return text.replace("<", "&lt;")
+
+
+def _name(name: str) -> str:
+    return f"{name} (given)" if name in RESERVED else _inert(name)
+
+
+def _plain(value: Any) -> Any:
+    is_number = isinstance(value, int | float) and math.isfinite(value) and abs(value) < 2**53
+    return value if is_number or value is None else shown(value, 200)

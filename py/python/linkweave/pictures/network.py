@@ -1,0 +1,67 @@
+"""A network as a matplotlib figure."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib import colormaps, colors
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from linkweave._html import shown
+from linkweave.pictures.figures import add_labels, add_legend, axes_or_new, tidy
+from linkweave.pictures.scene import GREY, Scene
+
+
+def plot(scene: Scene, labels: int, ax: Axes | None) -> Figure:
+    figure, ax = axes_or_new(ax, 10, 8)
+    nodes, count = scene.nodes, max(len(scene.nodes), 1)
+    points, sizes = nodes.select("x", "y").to_numpy(), nodes["size"].to_numpy()
+    if "group" in nodes.columns:
+        fills = colors.to_rgba_array([scene.colors[group] for group in nodes["group"]])
+        add_legend(ax, scene.color_by, scene.colors, nodes["group"].to_list())
+    else:
+        scale = ScalarMappable(cmap=colormaps["viridis"].with_extremes(bad=GREY))
+        fills = scale.to_rgba(np.ma.masked_invalid(nodes["amount"].to_numpy()))
+        bar = figure.colorbar(scale, ax=ax, shrink=0.5)
+        bar.set_label(shown(scene.color_by), parse_math=False)
+
+    sources, targets = (scene.links[end].to_numpy() for end in ("source", "target"))
+    # The more links there are, the fainter each, so that their density still shows.
+    opacity = float(np.clip(9 / np.sqrt(len(sources) + 1), 0.035, 0.5))
+    curves = _curves(points[sources], points[targets])
+    ax.add_collection(
+        LineCollection(curves, colors=fills[sources], alpha=opacity, linewidths=0.6, rasterized=len(sources) > 5000)
+    )
+
+    largest = float(np.clip(30_000 / count**0.75, 120, 700))
+    areas = largest * (0.035 + 0.965 * sizes)
+    below_first = np.argsort(sizes, kind="stable")
+    ax.scatter(
+        *points[below_first].T, s=areas[below_first], c=fills[below_first], edgecolors="white", linewidths=0.5, zorder=3
+    )
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.margins(0.05)
+    ax.set_axis_off()
+    key = f"{len(nodes):,} nodes and {len(sources):,} links, which bend clockwise. Size: {shown(scene.size_by)}."
+    ax.text(0, 0, key, transform=ax.transAxes, fontsize=8, color="#666666", verticalalignment="top")
+    tidy(ax, scene.note)
+    add_labels(ax, points, np.sqrt(areas) / 2, nodes["label"].to_list(), _by_prominence(scene), labels)
+    return figure
+
+
+def _curves(starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+    """Arcs that go clockwise from source to target, as in Gephi."""
+    bends = (starts + ends) / 2 + (ends - starts)[:, ::-1] * [-0.15, 0.15]
+    along = np.linspace(0, 1, 9)[None, :, None]
+    return list(
+        (1 - along) ** 2 * starts[:, None] + 2 * along * (1 - along) * bends[:, None] + along**2 * ends[:, None]
+    )
+
+
+def _by_prominence(scene: Scene) -> list[int]:
+    """The largest nodes, but with each group's largest among the first, so that no cluster goes unnamed."""
+    ranked = scene.nodes.with_row_index("at").sort("size", descending=True, maintain_order=True)
+    leaders = ranked.unique("group", keep="first", maintain_order=True) if "group" in ranked.columns else ranked.clear()
+    return list(dict.fromkeys([*ranked["at"][:5], *leaders.filter(leaders["size"] > 0)["at"], *ranked["at"]]))

@@ -1,0 +1,183 @@
+"""What to draw of a graph, and where, how large and in what colour each node is."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from linkweave import _native
+from linkweave._html import shown
+from linkweave._settings import whole_number
+from linkweave._tables import frame
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    from linkweave.graph import Graph
+
+PALETTE, GREY = _native.PALETTE, "#bbbbbb"
+STATUS_COLORS = {"IN": "#332288", "UNDECIDED": "#ddcc77", "OUT": "#cc6677", "DISCOVERED": "#88ccee"}
+OTHERS, NO_VALUE = "(others)", "(none)"
+#: Beyond this, links only darken the page, and a browser slows down.
+MAX_LINKS = 50_000
+
+
+class Scene(NamedTuple):
+    graph: Graph
+    #: `id`, `label`, `x`, `y`, `size` from 0 to 1, and the `group` or else the `amount` that gives the colour.
+    nodes: pl.DataFrame
+    #: `source` and `target`, as positions among the nodes.
+    links: pl.DataFrame
+    color_by: str
+    size_by: str
+    #: Each group's colour, in the legend's order. Empty if colours are a gradient.
+    colors: dict[str, str]
+    #: What was left out, if anything was.
+    note: str
+
+    def key_as_html(self) -> str:
+        dots = (
+            f'<span style="color:{color}">●</span>&nbsp;{escape(shown(name, 30))}'
+            for name, color in self.colors.items()
+        )
+        return f'<div style="line-height:1.5">{escape(self.color_by)}: {" &ensp;".join(dots)}</div>'
+
+
+def compose(
+    whole: Graph, color: str | None, size: str, label: str | None, around: Any, hops: int, max_nodes: int, seed: int
+) -> Scene:
+    graph, note = _part(whole, around, hops, max(whole_number("max_nodes", max_nodes), 1))
+    ids = graph.nodes()["id"]
+    color = color or default_color(graph)
+
+    def column(name: str) -> pl.Series:
+        # Degrees and ranks are those of the whole graph; communities, those that can be seen.
+        is_local = graph is whole or (name == "community" and name not in whole._network.attribute_names())
+        return attribute(graph if is_local else whole, name, None if is_local else ids)
+
+    shades, sizes = column(color), _amounts(column(size)).fill_null(0).clip(0)
+    is_gradient = (
+        shades.dtype.is_numeric()
+        and shades.name not in ("community", "component")
+        and (shades.dtype.is_float() or shades.n_unique() > len(PALETTE))
+    )
+    links = frame(graph._network.links(True))
+    is_linked = np.isin(
+        np.arange(len(graph)), links.filter(pl.col("source") != pl.col("target")).select("source", "target").to_numpy()
+    )
+    groups, colors = (shades, {}) if is_gradient else grouped(shades, is_linked)
+    x, y = _positions(graph, ids, is_linked, seed)
+    nodes = pl.DataFrame(
+        {
+            "id": ids,
+            "label": labels(graph, label),
+            "x": x,
+            "y": y,
+            "size": (sizes.to_numpy() / (sizes.to_numpy().max(initial=0) or 1)),
+            "amount" if is_gradient else "group": groups,
+        }
+    )
+    return Scene(graph, nodes, links, shades.name, sizes.name, colors, note)
+
+
+def attribute(graph: Graph, name: str, ids: pl.Series | None = None) -> pl.Series:
+    return frame(graph._network.attribute(name, ids)).to_series()
+
+
+def default_color(graph: Graph) -> str:
+    has_statuses = "status" in graph._network.attribute_names() and attribute(graph, "status").n_unique() > 1
+    return "status" if has_statuses else "community"
+
+
+def labels(graph: Graph, name: str | None = None) -> pl.Series:
+    """The attribute of that name, or else a name, a label or a title; and for want of one, the id."""
+    nodes, known = graph.nodes(), {name.lower(): name for name in graph._network.attribute_names()}
+    name = name or next((known[usual] for usual in ("name", "label", "title") if usual in known), "id")
+    texts = nodes["id"] if name == "id" else attribute(graph, name)
+    ids = nodes["id"].cast(pl.String).str.replace(r"^https?://(www\.)?", "")
+    return pl.Series(
+        [
+            _short(shown(text, 500) if name != "id" else "") or _short(id)
+            for text, id in zip(texts.to_list(), ids, strict=True)
+        ],
+        dtype=pl.String,
+    )
+
+
+def _short(text: str, limit: int = 36) -> str:
+    """Cut in the middle, since identifiers differ most at their ends."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
+def grouped(values: pl.Series, is_linked: Any = None) -> tuple[pl.Series, dict[str, str]]:
+    """Each value's group, and the groups' colours. The largest get one each, and the rest are grey."""
+    texts = pl.Series([shown(value, 200) or NO_VALUE for value in values.to_list()], dtype=pl.String)
+    if set(texts) <= set(STATUS_COLORS):
+        return texts, {status: color for status, color in STATUS_COLORS.items() if status in texts}
+    if values.name in ("community", "component") and is_linked is not None:
+        # A node by itself is no community.
+        texts = pl.select(
+            pl.when(pl.Series(is_linked, dtype=pl.Boolean)).then(texts).otherwise(pl.lit(NO_VALUE))
+        ).to_series()
+    sizes = texts.alias("value").value_counts().sort("count", "value", descending=[True, False])
+    colors = dict(zip(sizes["value"].filter(sizes["value"] != NO_VALUE), PALETTE, strict=False))
+    texts = pl.Series([text if text in colors or text == NO_VALUE else OTHERS for text in texts], dtype=pl.String)
+    return texts, colors | {name: grey for name, grey in ((OTHERS, "#999999"), (NO_VALUE, GREY)) if name in texts}
+
+
+def _amounts(values: pl.Series) -> pl.Series:
+    numbers = (
+        values.cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
+        if not values.dtype.is_nested()
+        else None
+    )
+    if numbers is None or numbers.null_count() > values.null_count():
+        raise LinkweaveError(f"sizes need numbers, and the attribute {values.name!r} has other values")
+    return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series().alias(values.name)
+
+
+def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, str]:
+    graph = whole if around is None else whole.neighbourhood(around, hops)
+    count, limit = len(graph), max_nodes
+    while True:
+        if around is not None:
+            part = whole.neighbourhood(around, hops, limit=limit)
+        else:
+            part = whole if count <= limit else whole._top(limit)
+        links = part._network.size()[1]
+        if links <= MAX_LINKS * max(1, max_nodes / 1000):
+            break
+        limit = min(limit, len(part)) * 4 // 5
+    notes = [] if around is None else [f"Within {hops} link{'s' * (hops != 1)} of {labels(whole.subgraph(around))[0]}"]
+    if len(part) < count:
+        notes.append(f"{'the' if notes else 'The'} {len(part):,} top-ranked of {count:,} nodes")
+    return part, ": ".join(notes)
+
+
+def _positions(graph: Graph, ids: pl.Series, is_linked: Any, seed: int) -> tuple[Any, Any]:
+    """The nodes' own `x` and `y`; or our layout, with isolated nodes in rings around it."""
+    if {"x", "y"} <= set(graph._network.attribute_names()):
+        x, y = (_amounts(attribute(graph, axis)) for axis in "xy")
+        if not (x.has_nulls() or y.has_nulls()):
+            return x.to_numpy(), y.to_numpy()
+    points = np.zeros((len(graph), 2))
+    if is_linked.any():
+        linked = graph.subgraph(ids.filter(is_linked)).layout(seed).select("x", "y").to_numpy()
+        points[is_linked] = _evened(linked - np.median(linked, axis=0))
+    lonely, radius = np.flatnonzero(~is_linked), 1.12 if is_linked.any() else 0.0
+    while len(lonely):
+        ring, lonely = np.split(lonely, [max(int(radius * 2 * np.pi / 0.05), 1)])
+        angles = np.linspace(0, 2 * np.pi, len(ring), endpoint=False) + radius
+        points[ring], radius = radius * np.column_stack([np.cos(angles), np.sin(angles)]), radius + 0.05
+    return points[:, 0], points[:, 1]
+
+
+def _evened(points: Any) -> Any:
+    """In the unit disc, with the few far nodes drawn in, so that they do not shrink the rest to a dot."""
+    distances = np.maximum(np.hypot(*points.T), 1e-9)
+    near = np.quantile(distances, 0.85)
+    drawn = np.where(distances > near, near * (1 + 0.35 * np.tanh((distances / near - 1) / 0.35)), distances)
+    return points * (drawn / distances / drawn.max())[:, None]

@@ -1,0 +1,206 @@
+"""From a workbook of seed links and a list of terms to the passages that hold those terms.
+
+Each step reads and writes a data folder, and returns a table.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from linkweave import _native
+from linkweave._columns import is_single, one_or_several
+from linkweave._feedback import counted, say
+from linkweave._settings import request_of, whole_number
+from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
+from linkweave.graph import Graph
+
+if TYPE_CHECKING:
+    import polars as pl
+
+__all__ = ["extract", "fill", "find_empties", "graph", "pipeline", "refine", "scrape"]
+
+#: Given a page as `passages/` has it, with `page_id`, `source` and `passages`, says whether it will do.
+Success: TypeAlias = Callable[[dict[str, Any]], object]
+
+
+def scrape(
+    links: TableLike,
+    terms: TableLike,
+    datadir: Path = "data",
+    *,
+    hops: int = 2,
+    size_cutoff: int = 1000,
+    parallel: int | None = None,
+    language: str | None = None,
+    exceptions: str | Iterable[str] = (),
+    dry_run: bool = False,
+    quiet: bool = False,
+    **options: Any,
+) -> pl.DataFrame:
+    """Collect the pages on each area's topic into `datadir/all_htmls`, and return a row for each.
+
+    Seeds are always kept. Another page is kept, and its links followed, only if it is in scope, is long enough and has
+    a term. After an interruption, the same call goes on where it stopped.
+
+    Args:
+        links: A workbook with a sheet for each area and a row for each site, and if need be `allow_list` and
+            `block_list`; or a table, for one area.
+        terms: A table with a column for each area, or one for all; a list; or a dict of areas to lists.
+        datadir: The data folder.
+        hops: The most links to follow from a seed.
+        size_cutoff: The fewest characters of text in a page that is no seed.
+        parallel: The most sites at a time; by default all.
+        language: Keep only pages in this language, such as "en".
+        exceptions: Regular expressions inside which a term is no hit, besides copyright notices.
+        dry_run: Request nothing, and return a row for each seed, with its terms and scope.
+        quiet: Do not print the counts.
+        options: Those of `linkweave.crawl`, but `browser` is "auto" and `max_pages` counts for a site in an area.
+    """
+    own = {"size_cutoff": whole_number("size_cutoff", size_cutoff), "exceptions": one_or_several(exceptions)}
+    request = request_of({"depth": whole_number("hops", hops), **options}, language=language, **own)
+    sites = None if parallel is None else whole_number("parallel", parallel)
+    folder = None if dry_run else expanded(datadir)
+    return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, sites, request), quiet)
+
+
+def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.DataFrame:
+    """Write the pages' visible text, by block, into `datadir/all_text`, and return a row for each page.
+
+    With `main`, menus and footers are dropped. Of several runs, each page's newest successful copy counts.
+    """
+    return _told(_native.extract(expanded(datadir), main), quiet)
+
+
+def refine(
+    datadir: Path,
+    terms: TableLike | None = None,
+    *,
+    context: int = 5,
+    exceptions: str | Iterable[str] | None = None,
+    quiet: bool = False,
+) -> pl.DataFrame:
+    """Write the passages that hold a term into `datadir/passages`, and return a row for each.
+
+    The columns are `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`. An id stays the same
+    for as long as its passage does.
+
+    Args:
+        datadir: The data folder.
+        terms: As for `scrape`; by default those last used in the folder.
+        context: The sentences on each side of a hit. Passages that overlap are one.
+        exceptions: As for `scrape`; by default those of the scrape.
+        quiet: Do not print the counts.
+    """
+    patterns = None if exceptions is None else one_or_several(exceptions)
+    source = None if terms is None else _terms(terms)
+    return _told(_native.refine(expanded(datadir), source, whole_number("context", context), patterns), quiet)
+
+
+def pipeline(
+    links: TableLike,
+    terms: TableLike,
+    datadir: Path = "data",
+    *,
+    main: bool = False,
+    context: int = 5,
+    quiet: bool = False,
+    **options: Any,
+) -> pl.DataFrame:
+    """Run `scrape`, whose `options` these are, then `extract` and `refine`, and return the passages."""
+    whole_number("context", context)
+    pages = scrape(links, terms, datadir, quiet=quiet, **options)
+    if options.get("dry_run"):
+        return pages
+    extract(datadir, main=main, quiet=quiet)
+    # The terms are read once, as they may come from a pipe, and the folder may hold areas of other runs.
+    return _told(_native.refine_as_scraped(expanded(datadir), context), quiet)
+
+
+def find_empties(
+    datadir: Path, outfile: Path | None = None, *, success: Success | None = None, quiet: bool = False
+) -> pl.DataFrame:
+    """List the pages that failed or have no passage: `site`, `area`, `page_id`, `source`, `reason`.
+
+    Args:
+        datadir: The data folder.
+        outfile: A JSON file to write the list to, as `[site, area, page_id, source]`.
+        success: Your own test. It is given each page as a dict of `page_id`, `source` and `passages`.
+        quiet: Do not print the count.
+    """
+    import polars as pl
+
+    pages = frame(_native.survey(expanded(datadir)))
+    if success is None:
+        empties = pages.filter(pl.col("reason").is_not_null())
+    else:
+        views = (row | {"passages": json.loads(row["passages"])} for row in pages.iter_rows(named=True))
+        empties = pages.filter(pl.Series([not success(view) for view in views], dtype=pl.Boolean))
+    empties = empties.drop("passages")
+    if outfile is not None:
+        _native.write_text(as_json(empties), expanded(outfile))
+    if not quiet:
+        say(f"{len(empties):,} of {counted(len(pages), 'page')} empty")
+    return empties
+
+
+def as_json(empties: pl.DataFrame) -> str:
+    rows = [json.dumps([site, area, str(page_id), source]) for site, area, page_id, source, _ in empties.iter_rows()]
+    return "[" + ",\n ".join(rows) + "]\n"
+
+
+def fill(
+    datadir: Path,
+    terms: TableLike | None = None,
+    *,
+    saved: Path | Mapping[str, Path] | None = None,
+    success: Success | None = None,
+    fetch: bool = True,
+    quiet: bool = False,
+    **options: Any,
+) -> pl.DataFrame:
+    """Fetch the empty pages again, in random order, and bring text and passages up to date.
+
+    A new copy is taken only if it has a term where the old one had none, or else more text. Returns the passages that
+    changed, each with its `change`: "added" or "removed".
+
+    Args:
+        datadir: The data folder.
+        terms: For a folder that has no record of its terms.
+        saved: Pages saved by hand, as HTML or `.txt`: a dict of URLs to files, or a folder of files named
+            `AREA_SITE_PAGEID.html`.
+        success: As for `find_empties`.
+        fetch: If False, only take the saved pages.
+        quiet: Do not print the counts.
+        options: Those of `linkweave.crawl`, where they are not to be those of the scrape.
+    """
+    pages: list[tuple[str, str, int]] | None = None if fetch else []
+    if fetch and success is not None:
+        pages = find_empties(datadir, success=success, quiet=True).select("site", "area", "page_id").rows()
+    files: list[tuple[str | None, str]] = []
+    if isinstance(saved, Mapping):
+        files = [(url, expanded(path)) for url, path in saved.items()]
+    elif saved is not None:
+        files = [(None, expanded(saved))]
+    source = None if terms is None else _terms(terms)
+    return _told(_native.fill(expanded(datadir), source, pages, files, request_of(options)), quiet)
+
+
+def graph(datadir: Path, area: str | None = None) -> Graph:
+    """The links between the pages kept, in one area or in all. Nodes are URLs, with `title`, `site` and `area`."""
+    return Graph(_native.scraped_graph(expanded(datadir), area))
+
+
+def _terms(terms: TableLike) -> Source:
+    if isinstance(terms, Mapping):
+        columns = {area: [words] if is_single(words) else list(words) for area, words in terms.items()}
+        length = max(map(len, columns.values()), default=0)
+        terms = {area: words + [None] * (length - len(words)) for area, words in columns.items()}
+    return source_of(terms, "the terms", ["terms"])
+
+
+def _told(step: tuple[Any, str], quiet: bool) -> pl.DataFrame:
+    if not quiet:
+        say(step[1])
+    return frame(step[0])

@@ -1,0 +1,104 @@
+"""`linkweave rank --spark`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+
+import pyarrow
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from linkweave import _native
+from linkweave._feedback import counted, warn
+from linkweave._tables import Source
+from linkweave.dwca import Terms
+from linkweave.errors import LinkweaveError
+from linkweave.graph import LinkColumns
+from linkweave.spark.ranking import rank_links
+from linkweave.spark.reading import PART_BYTES, Messages, archive_links, table_links
+
+
+def rank(
+    archives: list[str], terms: Terms, tables: list[Source], columns: LinkColumns, options: argparse.Namespace
+) -> str:
+    is_local = options.spark.startswith("local")
+    builder = SparkSession.builder.master(options.spark).appName("linkweave rank")
+    builder = builder.config("spark.log.level", "FATAL").config(
+        "spark.ui.showConsoleProgress", sys.stderr.isatty() and not options.quiet
+    )
+    if is_local:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        builder = builder.config("spark.ui.enabled", False)
+    with tempfile.TemporaryDirectory() as scratch:
+        tables = [_as_file(table, columns, scratch if is_local else None) for table in tables]
+        try:
+            with builder.getOrCreate() as spark:
+                return _rank(spark, archives, terms, tables, columns, options)
+        except (PySparkException, Py4JError) as error:
+            raise LinkweaveError(_cause(str(error))) from None
+
+
+def _rank(
+    spark: SparkSession,
+    archives: list[str],
+    terms: Terms,
+    tables: list[Source],
+    columns: LinkColumns,
+    options: argparse.Namespace,
+) -> str:
+    messages = spark.sparkContext.accumulator(set[str](), Messages())
+    of_archives = archive_links(spark, archives, terms, PART_BYTES, messages)
+    if columns.relations is not None:
+        of_archives = of_archives.where(F.col("link_rel").isin(columns.relations))
+    links = table_links(spark, tables, columns, messages).union(of_archives.select("start_id", "end_id", F.lit(1.0)))
+    read = LinkColumns(None, None, None, columns.ignore_weights, None)
+    ranks, nodes, edges = rank_links(
+        links, read, options.damping, not options.unnormalized, options.top, None, options.checkpoint_dir
+    )
+    for message in sorted(messages.value):
+        warn(message)
+    _native.write_batches(_streamed(ranks), options.output)
+    return f"{counted(nodes, 'identifier')} ranked by {counted(edges, 'distinct link')}"
+
+
+def _as_file(table: Source, columns: LinkColumns, scratch: str | None) -> Source:
+    """A table that workers can open, checked here so that a mistake is told before Spark starts."""
+    if table.path is None:
+        if scratch is None:
+            raise LinkweaveError("workers on other machines cannot read standard input: give a file that they reach")
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        table = table._replace(path=copy.name)
+    _native.link_columns(table, columns)
+    return table._replace(path=os.path.abspath(table.path or ""))  # noqa: PTH100
+
+
+def _streamed(ranks: DataFrame) -> pyarrow.RecordBatchReader:
+    """The driver holds one partition at a time."""
+    schema = pyarrow.schema({"id": pyarrow.string(), "rank": pyarrow.float64()})
+
+    def pack(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        for batch in batches:
+            yield pyarrow.record_batch({"packed": [batch.cast(schema).serialize().to_pybytes()]})
+
+    rows = ranks.mapInArrow(pack, "packed binary").toLocalIterator()
+    return pyarrow.RecordBatchReader.from_batches(
+        schema, (pyarrow.ipc.read_record_batch(row.packed, schema) for row in rows)
+    )
+
+
+def _cause(report: str) -> str:
+    """Our own message, if a worker raised one; else the head of Spark's."""
+    if own := re.search(r"^linkweave\.errors\.\w+: (.*)$", report, re.MULTILINE):
+        return own[1]
+    advice = "; Spark needs Java 17 or later" if "JAVA_GATEWAY" in report else ""
+    return "Spark failed: " + " ".join(report.strip().splitlines()[:2]) + advice

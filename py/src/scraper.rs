@@ -1,0 +1,88 @@
+use std::path::PathBuf;
+
+use linkweave::scraper::{self, FillOptions, PageKey, RefineOptions, Saved, ScrapeOptions, Step, TermSource};
+use pyo3::prelude::*;
+use pyo3_arrow::PyTable;
+
+use crate::convert::{Source, table};
+use crate::crawl::Request;
+use crate::network::Network;
+use crate::run::{run, run_until_interrupted};
+
+/// The table, and the counts in words.
+type Done = PyResult<(PyTable, String)>;
+
+fn done(step: Step) -> Done {
+    Ok((table(step.table)?, step.summary))
+}
+
+/// With no `datadir`, it is a dry run.
+#[pyfunction]
+pub fn scrape(
+    py: Python<'_>,
+    links: Source,
+    terms: Source,
+    datadir: Option<PathBuf>,
+    parallel: Option<usize>,
+    request: Request,
+) -> Done {
+    let (links, terms, options) =
+        (links.into_input()?, terms.into_input()?, ScrapeOptions { request: request.convert()?, parallel });
+    done(run(py, |job| match datadir {
+        Some(datadir) => scraper::scrape(links, terms, &datadir, &options, job),
+        None => scraper::dry_run(links, terms, &options, job),
+    })?)
+}
+
+#[pyfunction]
+pub fn extract(py: Python<'_>, datadir: PathBuf, main: bool) -> Done {
+    done(run(py, |job| scraper::extract(&datadir, main, job))?)
+}
+
+#[pyfunction]
+pub fn refine(
+    py: Python<'_>,
+    datadir: PathBuf,
+    terms: Option<Source>,
+    context: usize,
+    exceptions: Option<Vec<String>>,
+) -> Done {
+    let terms = terms.map(Source::into_input).transpose()?.map_or(TermSource::LastUsed, TermSource::Table);
+    done(run(py, |job| scraper::refine(&datadir, terms, &RefineOptions { context, exceptions }, job))?)
+}
+
+#[pyfunction]
+pub fn refine_as_scraped(py: Python<'_>, datadir: PathBuf, context: usize) -> Done {
+    done(run(py, |job| {
+        scraper::refine(&datadir, TermSource::Scraped, &RefineOptions { context, exceptions: None }, job)
+    })?)
+}
+
+#[pyfunction]
+pub fn survey(py: Python<'_>, datadir: PathBuf) -> PyResult<PyTable> {
+    table(run(py, |job| scraper::survey(&datadir, job))?)
+}
+
+/// Each of `saved` is a file with its URL, or a folder.
+#[pyfunction]
+pub fn fill(
+    py: Python<'_>,
+    datadir: PathBuf,
+    terms: Option<Source>,
+    pages: Option<Vec<PageKey>>,
+    saved: Vec<(Option<String>, PathBuf)>,
+    request: Request,
+) -> Done {
+    let (terms, request) = (terms.map(Source::into_input).transpose()?, request.convert()?);
+    let item = |(url, path): (Option<String>, PathBuf)| match url {
+        Some(url) => Saved::Page(url, path),
+        None => Saved::Folder(path),
+    };
+    let options = FillOptions { terms, pages, saved: saved.into_iter().map(item).collect(), request };
+    done(run_until_interrupted(py, |job| scraper::fill(&datadir, options, job))?)
+}
+
+#[pyfunction]
+pub fn scraped_graph(py: Python<'_>, datadir: PathBuf, area: Option<&str>) -> PyResult<Network> {
+    run(py, |job| scraper::graph(&datadir, area, job)).map(Network)
+}

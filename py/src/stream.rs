@@ -1,0 +1,46 @@
+//! Batches that a job makes on a thread of its own, as a Python iterator.
+
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use arrow_array::RecordBatch;
+use linkweave::{Error, Job};
+use pyo3::prelude::*;
+use pyo3_arrow::PyRecordBatch;
+
+use crate::error::{exception, own_fault};
+
+type Emit<'a> = &'a mut (dyn FnMut(RecordBatch) -> linkweave::Result<()> + Send);
+
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Stream {
+    /// `None` is the end, which a thread that panicked never sends.
+    batches: Mutex<Receiver<linkweave::Result<Option<RecordBatch>>>>,
+    job: Arc<Job>,
+}
+
+impl Stream {
+    pub fn of(work: impl FnOnce(&Job, Emit<'_>) -> linkweave::Result<()> + Send + 'static) -> PyResult<Self> {
+        let ((sender, batches), job) = (sync_channel(2), Arc::new(Job::new()));
+        let own = job.clone();
+        crate::run::pool()?.spawn(move || {
+            let mut emit = |batch| sender.send(Ok(Some(batch))).map_err(|_| Error::Interrupted);
+            if let Ok(outcome) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&own, &mut emit))) {
+                let _ = sender.send(outcome.map(|()| None));
+            }
+        });
+        Ok(Self { batches: Mutex::new(batches), job })
+    }
+}
+
+#[pymethods]
+impl Stream {
+    fn next_batch(&self, py: Python<'_>) -> PyResult<Option<PyRecordBatch>> {
+        let next = py.detach(|| self.batches.lock().unwrap_or_else(PoisonError::into_inner).recv());
+        Ok(next.map_err(|_| own_fault())?.map_err(exception)?.map(PyRecordBatch::new))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.job.take_warnings()
+    }
+}

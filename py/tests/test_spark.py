@@ -1,0 +1,158 @@
+"""Spark, with executors in processes of their own, gives what one machine does."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import linkweave as lw
+import polars as pl
+import pytest
+from conftest import ROOT, require
+from polars.testing import assert_frame_equal
+from pyspark.sql import SparkSession
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def spark():
+    require(shutil.which("java"), "Java")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {"spark.ui.enabled": False, "spark.sql.shuffle.partitions": 4, "spark.log.level": "ERROR"}
+        with SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate() as session:
+            yield session
+
+
+def to_spark(spark, table):
+    return spark.createDataFrame(table.to_arrow(compat_level=pl.CompatLevel.oldest()))
+
+
+def to_polars(frame):
+    return pl.from_arrow(frame.toArrow())
+
+
+def assert_same_ranks(ours, local):
+    both = local.join(ours, "id", how="full")
+    assert len(both) == len(local) == len(ours)
+    assert (both["rank"] - both["rank_right"]).abs().sum() <= 1e-8 * local["rank"].sum()
+    assert_frame_equal(ours, ours.sort("rank", "id", descending=[True, False]))
+
+
+def tangle(nodes, links):
+    """Cycles, repeats, self-links, and one node cited by a third of the links and citing many."""
+    rng = random.Random(0)
+    rows = [
+        (rng.randrange(nodes), rng.choice([0, rng.randrange(nodes), rng.randrange(2 * nodes)]), rng.randrange(4))
+        for _ in range(links)
+    ]
+    return pl.DataFrame(
+        rows + [(0, target, 1) for target in range(nodes)], ["source", "target", "weight"], orient="row"
+    )
+
+
+@pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
+@pytest.mark.parametrize("how", ["inner", "left", "semi", "anti"])
+def test_join(spark, how):
+    urls = pl.DataFrame(
+        {"a.b": ["http://www.a.fr/x/1", None, "b.fr", "N/A", "c.fr"], "name": [[1], [], None, [2], [3]]}
+    )
+    entities = pl.DataFrame(
+        {"site": ["a.fr", "a.fr/x b.fr", "b.fr"], "name": ["A", "X", "B"], "size": [1, None, 2**60]}
+    )
+    joined = lw.spark.url_join(to_spark(spark, urls), to_spark(spark, entities), how=how)
+    assert_frame_equal(to_polars(joined), lw.url_join(urls, entities, how=how))
+
+
+def test_join_and_column_functions_on_shared_links(spark, shared):
+    urls = pl.read_csv(shared / "urls/links.csv.gz", infer_schema=False)
+    matcher = lw.Matcher(shared / "urls/entities.csv.gz", ignore_case=True)
+    frame = to_spark(spark, urls)
+    joined = lw.spark.url_join(frame, matcher, on_conflict="first")
+    assert_frame_equal(to_polars(joined), lw.url_join(urls, matcher, on_conflict="first"))
+    computed = to_polars(frame.select(lw.spark.normalize("url").alias("n"), lw.spark.domain(frame.url).alias("d")))
+    assert_frame_equal(computed, pl.DataFrame({"n": lw.normalize(urls["url"]), "d": lw.domain(urls["url"])}))
+
+
+@pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
+def test_many_archives(spark, shared):
+    def is_sound(path):
+        try:
+            return lw.dwca_links(path) is not None
+        except lw.InputError:
+            return False
+
+    paths = [path for path in sorted((shared / "dwca").iterdir()) if lw._native.is_archive(path) and is_sound(path)]
+    assert len(paths) > 5
+    assert_frame_equal(
+        to_polars(lw.spark.dwca_links(spark, paths, term_as_rel=True)), lw.dwca_links(paths, term_as_rel=True)
+    )
+
+
+@pytest.mark.parametrize(("quote", "is_split"), [("", True), ("&quot;", False)])
+def test_one_archive_in_parts(spark, folder, quote, is_split):
+    (
+        folder / "meta.xml"
+    ).write_text(f"""<archive><core fieldsTerminatedBy="\\t" fieldsEnclosedBy="{quote}" ignoreHeaderLines="1">
+        <files><location>core.txt</location></files><id index="0"/>
+        <field index="1" term="occurrenceID"/><field index="2" term="catalogNumber"/></core></archive>""")
+    rows = (f"{n if n % 3 else ''}\t{f'o{n % 40}' if n % 2 else ''}\tn°{n}\r\n" for n in range(300))
+    (folder / "core.txt").write_text("id\toccurrenceID\tcatalogNumber\n" + "".join(rows), encoding="utf-8", newline="")
+    links = lw.spark.dwca_links(spark, folder, part_bytes=700)
+    assert (links.rdd.getNumPartitions() > 3) == is_split
+    assert_frame_equal(to_polars(links), lw.dwca_links(folder))
+
+
+def test_ranks_of_identifiers(spark, shared):
+    path = shared / "identifiers/id_links_small.csv"
+    with pytest.warns(lw.LinkweaveWarning, match="skipped"):
+        local = lw.Graph.from_links(path).pagerank(normalized=False)
+    with pytest.warns(lw.LinkweaveWarning, match="skipped"):
+        ranks = lw.spark.pagerank(spark.read.csv(str(path), header=True), normalized=False)
+    assert_same_ranks(to_polars(ranks), local)
+
+
+def test_options_and_what_is_left_behind(spark, tmp_path):
+    links, options = tangle(3000, 12_000), {"damping": 0.5, "weighted": True, "personalization": {1: 2, 7: 1}}
+    before = set(spark.sparkContext._jsc.getPersistentRDDs().keySet())
+    ranks = lw.spark.pagerank(to_spark(spark, links), checkpoint_dir=tmp_path, **options)
+    assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank(**options))
+    assert not list(tmp_path.iterdir())
+    assert len(set(spark.sparkContext._jsc.getPersistentRDDs().keySet()) - before) == 1
+    with pytest.raises(lw.InputError, match='weight "-1"'):
+        lw.spark.pagerank(to_spark(spark, links.with_columns(weight=-1)), weighted=True, checkpoint_dir=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_executor_is_killed_in_mid_job(spark, tmp_path):
+    links, killed = tangle(300, 2000), []
+
+    def kill_one():
+        while not list(tmp_path.glob("*/6")):
+            time.sleep(0.02)
+        driver = str(spark.sparkContext._gateway.proc.pid)
+        executors = subprocess.check_output(
+            ["pgrep", "-P", driver, "-f", "CoarseGrainedExecutorBackend"], text=True
+        ).split()
+        os.kill(int(executors[0]), signal.SIGKILL)
+        killed.append(executors[0])
+
+    threading.Thread(target=kill_one, daemon=True).start()
+    ranks = lw.spark.pagerank(to_spark(spark, links), checkpoint_dir=tmp_path)
+    assert killed
+    assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank())
+
+
+def test_the_command(command):
+    require(shutil.which("java"), "Java")
+    files = {"links.csv": "My links\n\nFrom;To\né;b\n c ;b\nb;\n".encode("cp1252")}
+    arguments = ["rank", "links.csv", ROOT / "docs/data/herbarium", "--unnormalized"]
+    local, ours = command(*arguments, files=files), command(*arguments, "--spark", "local[2]")
+    assert_frame_equal(pl.read_csv(ours.stdout.encode()), pl.read_csv(local.stdout.encode()))
+    assert all(line.split(":")[-1] in ours.stderr for line in local.stderr.splitlines())

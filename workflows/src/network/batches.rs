@@ -1,0 +1,51 @@
+//! Links as a stream of Arrow batches, for a program that keeps them elsewhere.
+
+use std::sync::Arc;
+
+use arrow_array::builder::{Float64Builder, StringBuilder};
+use arrow_array::{ArrayRef, RecordBatch};
+
+use super::links::{LinkOptions, LinkTable, Sink};
+use crate::table::Input;
+use crate::{Job, Result};
+
+#[derive(Default)]
+struct Columns {
+    sources: StringBuilder,
+    targets: StringBuilder,
+    weights: Float64Builder,
+}
+
+impl Sink for Columns {
+    fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkweave_linkgraph::Error> {
+        self.sources.append_value(source);
+        self.targets.append_value(target);
+        self.weights.append_value(weight);
+        Ok(())
+    }
+}
+
+/// Reads a table of links as a [`NetworkBuilder`](super::NetworkBuilder) does, in constant memory, and gives `emit`
+/// batches of `source`, `target` and `weight`.
+pub fn link_batches(
+    input: Input,
+    options: &LinkOptions,
+    job: &Job,
+    mut emit: impl FnMut(RecordBatch) -> Result<()> + Send,
+) -> Result<()> {
+    LinkTable::open(input, options, job)?.read(job, |Columns { sources, targets, weights }| {
+        let columns: [ArrayRef; 3] =
+            [Arc::new(sources.finish()), Arc::new(targets.finish()), Arc::new(weights.finish())];
+        emit(RecordBatch::try_from_iter(["source", "target", "weight"].into_iter().zip(columns))?)
+    })
+}
+
+/// The positions of a link table's sources, targets, weights and relations. Its first rows are enough to tell.
+pub fn link_columns(
+    input: Input,
+    options: &LinkOptions,
+    job: &Job,
+) -> Result<(usize, usize, Option<usize>, Option<usize>)> {
+    let columns = LinkTable::open(input, options, job)?.columns;
+    Ok((columns.source, columns.target, columns.weight, columns.relation))
+}

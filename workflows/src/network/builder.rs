@@ -1,0 +1,74 @@
+//! From links and nodes to a network.
+
+use arrow_schema::DataType;
+use linkweave_linkgraph::{Graph, GraphBuilder, LinkBatch};
+
+use super::Network;
+use super::attributes::NodeTable;
+use super::links::{LinkOptions, LinkTable};
+use crate::table::Input;
+use crate::{Job, Result};
+
+/// Collects the links of one or more tables, and perhaps a table of nodes.
+#[derive(Default)]
+pub struct NetworkBuilder {
+    pub(super) graph: GraphBuilder,
+    /// The type of every identifier column so far, if all are integers.
+    pub(super) id_type: Option<DataType>,
+    nodes: Option<NodeTable>,
+}
+
+impl NetworkBuilder {
+    /// No node and no link.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts with the nodes of this table, linked or not, and gives them its other columns as attributes.
+    pub fn with_nodes(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
+        let (nodes, mut builder) = (NodeTable::read(input, id_column, job)?, Self::new());
+        nodes.ids.iter().try_for_each(|id| builder.graph.add_node(id).map(drop))?;
+        // A CSV of nodes has only text, and takes the type of the links' ends if it can.
+        let is_integer = |id: &str| id.trim().parse::<i64>().is_ok_and(|number| number.to_string() == id.trim());
+        if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_integer) {
+            builder.meet_ids(&nodes.id_type);
+        }
+        Ok(Self { nodes: Some(nodes), ..builder })
+    }
+
+    /// Adds a table's links. Rows that lack an end are skipped, and reported in one warning.
+    pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
+        let table = LinkTable::open(input, options, job)?;
+        table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
+        table.read(job, |batch: &mut LinkBatch| Ok(self.graph.append(batch)?))
+    }
+
+    /// The finished network.
+    pub fn build(self, job: &Job) -> Result<Network> {
+        self.finish(GraphBuilder::build, job)
+    }
+
+    /// The finished network, in less memory, with a weight of 1 on every link.
+    pub fn build_unweighted(self, job: &Job) -> Result<Network> {
+        self.finish(GraphBuilder::build_unweighted, job)
+    }
+
+    fn finish(mut self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
+        job.progress().begin("sorting links", "", None)?;
+        let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
+        self.graph.integer_ids(id_type.is_integer());
+        let network = Network::new(build(self.graph), id_type, Vec::new());
+        self.nodes.map_or(Ok(network.clone()), |nodes| network.attach(&nodes, job))
+    }
+
+    pub(super) fn meet_ids(&mut self, met: &DataType) {
+        self.id_type = Some(match self.id_type.take().unwrap_or(met.clone()) {
+            known if !known.is_integer() || !met.is_integer() => DataType::LargeUtf8,
+            known if known == *met => known,
+            known if known.is_unsigned_integer() && met.is_unsigned_integer() => DataType::UInt64,
+            // No integer type holds both these and negative numbers.
+            known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
+            _ => DataType::Int64,
+        });
+    }
+}

@@ -1,0 +1,153 @@
+//! The files of `all_htmls/`, and a site's pages over all its runs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use hashbrown::{HashMap, HashSet};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::folder::{self, Folder, HTMLS, RECORDS};
+use super::names::{area_before, identity, split_stamp};
+use super::records::{Note, Record};
+use crate::Result;
+
+/// What the original scraper writes for a page that it could not fetch. Ours is then empty.
+const FAILED: &str = "Failed";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct HtmlFile<P> {
+    #[serde(rename = "site-id", alias = "site_id", default)]
+    pub id: serde_json::Value,
+    #[serde(rename = "site-name", alias = "site_name")]
+    pub name: serde_json::Value,
+    #[serde(rename = "site-url", alias = "site_url", default)]
+    pub url: serde_json::Value,
+    pub pages: P,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct HtmlPage {
+    pub url: String,
+    pub html: Option<String>,
+}
+
+/// One file of `all_htmls/`.
+#[derive(Debug, Clone)]
+pub(super) struct Run {
+    pub path: PathBuf,
+    /// With nothing but the names, for a file that has none.
+    pub record: Record,
+    pub time: Option<i64>,
+}
+
+/// An area's runs on one site, oldest first.
+#[derive(Debug, Clone)]
+pub(super) struct Site {
+    pub area: String,
+    pub name: String,
+    pub runs: Vec<Run>,
+}
+
+/// The copy of a page that counts.
+#[derive(Debug, Clone)]
+pub(super) struct Page {
+    /// That of its first run, unless an earlier page has it.
+    pub id: u64,
+    /// Empty if it could not be fetched.
+    pub html: String,
+    pub note: Note,
+    /// Its run, and its id there.
+    pub place: (usize, u64),
+    /// False for a page that was linked to and could not be fetched, and is only in the record.
+    pub is_kept: bool,
+}
+
+impl Page {
+    fn merit(&self) -> (bool, bool, bool) {
+        (!self.html.is_empty() && self.note.outcome != "not-rendered", !self.html.is_empty(), self.is_kept)
+    }
+}
+
+impl Folder {
+    pub fn sites(&self) -> Result<Vec<Site>> {
+        let mut sites = BTreeMap::<_, Vec<Run>>::new();
+        for path in folder::json_files(&self.0.join(HTMLS))? {
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let (both, time) = split_stamp(&stem);
+            let record = match folder::read_if_there(&self.record_of(&path))? {
+                Some(record) => record,
+                None => {
+                    let name = folder::read::<HtmlFile<IgnoredAny>>(&path)?.name;
+                    let site = name.as_str().map_or_else(|| name.to_string(), String::from);
+                    Record { area: area_before(&site, both), site, ..Record::default() }
+                }
+            };
+            sites.entry((record.area.clone(), record.site.clone())).or_default().push(Run { path, record, time });
+        }
+        sites.values_mut().for_each(|runs| runs.sort_by_key(|run| run.time));
+        Ok(sites.into_iter().map(|((area, name), runs)| Site { area, name, runs }).collect())
+    }
+
+    pub fn record_of(&self, html_file: &Path) -> PathBuf {
+        self.0.join(RECORDS).join(html_file.file_name().unwrap_or_default())
+    }
+}
+
+impl Site {
+    /// The record of the last scrape that left one.
+    pub fn scraped(&self) -> Option<&Record> {
+        self.runs.iter().map(|run| &run.record).rfind(|record| !record.terms.is_empty())
+    }
+
+    /// Each page's newest successful copy, or else its newest, by id.
+    pub fn pages(&self) -> Result<Vec<Page>> {
+        let (mut pages, mut positions, mut ids) = (Vec::<Page>::new(), HashMap::new(), HashSet::new());
+        for (at, run) in self.runs.iter().enumerate() {
+            let copies = run.copies(at)?;
+            let mut next_id = ids.iter().copied().chain(copies.iter().map(|copy| copy.id)).max().unwrap_or(0);
+            // The original scraper lists a page twice if two seeds differ in their fragment, and each keeps its id.
+            let mut repeats = HashMap::<_, usize>::new();
+            for copy in copies {
+                let url = identity(&copy.note.url);
+                let repeat = *repeats.entry(url.clone()).and_modify(|count| *count += 1).or_default();
+                let position = *positions.entry((url, repeat)).or_insert(pages.len());
+                match pages.get_mut(position) {
+                    Some(known) if (copy.merit(), copy.note.fetched_at) >= (known.merit(), known.note.fetched_at) => {
+                        *known = Page { id: known.id, ..copy };
+                    }
+                    Some(_) => {}
+                    None if ids.insert(copy.id) => pages.push(copy),
+                    None => {
+                        next_id = next_id.saturating_add(1);
+                        ids.insert(next_id);
+                        pages.push(Page { id: next_id, ..copy });
+                    }
+                }
+            }
+        }
+        pages.sort_by_key(|page| page.id);
+        Ok(pages)
+    }
+}
+
+impl Run {
+    fn copies(&self, at: usize) -> Result<Vec<Page>> {
+        let file: HtmlFile<BTreeMap<u64, HtmlPage>> = folder::read(&self.path)?;
+        let missed = self.record.pages.iter().filter(|(id, note)| !file.pages.contains_key(id) && note.may_pass());
+        let missed: Vec<_> = missed
+            .map(|(&id, note)| Page { id, html: String::new(), note: note.clone(), place: (at, id), is_kept: false })
+            .collect();
+        let kept = file.pages.into_iter().map(|(id, HtmlPage { url, html })| {
+            let html = html.filter(|html| html != FAILED && !html.trim().is_empty()).unwrap_or_default();
+            let unknown = || Note {
+                fetched_at: self.time,
+                outcome: if html.is_empty() { "failed" } else { "page" }.into(),
+                ..Note::default()
+            };
+            let note = Note { url, ..self.record.pages.get(&id).cloned().unwrap_or_else(unknown) };
+            Page { id, html, note, place: (at, id), is_kept: true }
+        });
+        Ok(kept.chain(missed).collect())
+    }
+}

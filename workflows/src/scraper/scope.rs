@@ -1,0 +1,60 @@
+//! Which pages belong to a site.
+
+use linkweave_crawl_core::Url;
+use linkweave_lru::{Key, Rules, site};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Scope {
+    /// A URL must hold one of these; with none, it must be on the `domain` or on one of the `hosts`.
+    pub allow: Vec<String>,
+    /// It must hold none of these.
+    pub block: Vec<String>,
+    domain: Option<String>,
+    hosts: Vec<String>,
+}
+
+impl Scope {
+    pub fn new(home: Option<&Url>, seeds: &[Url], allow: Vec<String>, block: Vec<String>) -> Self {
+        let mut hosts: Vec<_> = seeds.iter().filter_map(|seed| host(seed.as_str())).collect();
+        hosts.sort_unstable();
+        hosts.dedup();
+        Self { allow, block, domain: home.map(site), hosts }
+    }
+
+    pub fn admits(&self, url: &str) -> bool {
+        let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+        let holds =
+            |entry: &String| url.contains(entry) || decoded.contains(entry) || url.contains(&with_lower_host(entry));
+        let is_own = || {
+            host(url).is_some_and(|host| self.hosts.contains(&host))
+                || Url::parse(url).is_ok_and(|url| Some(site(&url)) == self.domain)
+        };
+        (if self.allow.is_empty() { is_own() } else { self.allow.iter().any(holds) }) && !self.block.iter().any(holds)
+    }
+
+    /// The allow entries, or else the domain and the hosts outside it.
+    pub fn listed(&self) -> Vec<String> {
+        if !self.allow.is_empty() {
+            return self.allow.clone();
+        }
+        let is_outside = |host: &&String| {
+            self.domain.as_ref().is_none_or(|domain| *host != domain && !host.ends_with(&format!(".{domain}")))
+        };
+        self.domain.iter().chain(self.hosts.iter().filter(is_outside)).cloned().collect()
+    }
+}
+
+/// Less its `www`, and with its port if it is an address.
+fn host(url: &str) -> Option<String> {
+    let key = Key::new(url, Rules::default()).ok()?;
+    Some(key.port().map_or_else(|| key.host().to_owned(), |port| format!("{}:{port}", key.host())))
+}
+
+/// Entries keep their case, as paths do. But `Booking.com/help` begins with a host, which no URL spells so.
+fn with_lower_host(entry: &str) -> String {
+    let start = entry.find("://").map_or(0, |scheme| scheme + 3);
+    let (host, rest) = entry.split_at(entry[start..].find('/').map_or(entry.len(), |slash| start + slash));
+    if host.contains('.') { host.to_lowercase() + rest } else { entry.to_owned() }
+}

@@ -1,0 +1,166 @@
+//! The workbook of seed links: a sheet for each area, a row for each site, and the lists that scope them.
+
+use hashbrown::HashMap;
+use linkweave_crawl_core::Url;
+use linkweave_lru::{parse, split_prefixes, unwrapped};
+
+use super::names::of_run;
+use super::scope::Scope;
+use crate::job::{Cases, quoted};
+use crate::table::{Input, Role, Sheet, loosely};
+use crate::{Error, Job, Result};
+
+/// One row of an area's sheet.
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub area: String,
+    pub id: String,
+    pub name: String,
+    /// As it was written. It is not fetched.
+    pub url: String,
+    pub seeds: Vec<Url>,
+    pub scope: Scope,
+}
+
+const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
+const NAME: Role<'_> = Role::new("the sites' names", None, &[&["sitename"], &["name", "site", "platform"]]);
+const HOME: Role<'_> = Role::new("the sites' addresses", None, &[&["siteurl"], &["homepage", "website"]]);
+
+pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
+    let file = input.name().to_owned();
+    let (mut areas, mut allow, mut block) = (Vec::new(), HashMap::new(), HashMap::new());
+    for sheet in input.sheets(&[ID, NAME], job)? {
+        match loosely(&sheet.name).as_str() {
+            "allowlist" => read_list(&sheet, &mut allow)?,
+            "blocklist" => read_list(&sheet, &mut block)?,
+            _ if sheet.rows().any(|(_, cells)| cells.iter().any(|cell| parse(cell).is_ok())) => areas.push(sheet),
+            _ if sheet.rows().next().is_some() => {
+                job.warn(format!("{}: it has no link, and is not taken for an area", sheet.layout.name))
+            }
+            _ => {}
+        }
+    }
+    let (mut entries, mut files) = (Vec::<Entry>::new(), HashMap::<String, usize>::new());
+    for sheet in &areas {
+        for (row, entry) in read_area(sheet, job)? {
+            // Some file systems ignore case.
+            let position = *files.entry(of_run(&entry.area, &entry.name, 0).to_lowercase()).or_insert(entries.len());
+            match entries.get_mut(position) {
+                None => entries.push(entry),
+                Some(first) if (&first.area, &first.id) == (&entry.area, &entry.id) => first.seeds.extend(entry.seeds),
+                Some(first) => {
+                    let other = format!("{} (id {}) in {}", quoted(&first.name), first.id, first.area);
+                    return Err(sheet.layout.fault(
+                        row,
+                        format!("{} would share its files with {other}: rename one", quoted(&entry.name)),
+                    ));
+                }
+            }
+        }
+    }
+    entries.retain(|entry| !entry.seeds.is_empty());
+    for entry in &mut entries {
+        let [allow, block] = [&allow, &block].map(|list| list.get(&entry.id).cloned().unwrap_or_default());
+        entry.scope = Scope::new(parse(&entry.url).ok().as_ref(), &entry.seeds, allow, block);
+    }
+    if entries.is_empty() {
+        return Err(Error::input(
+            file,
+            "there is no seed: a row is a site's id, its name, its address, and then its seed links",
+        ));
+    }
+    Ok(entries)
+}
+
+/// By its name, or else where the original scraper has it.
+fn column(sheet: &Sheet, role: Role<'_>, usual_position: usize) -> Result<usize> {
+    Ok(role.find_optional(&sheet.layout.name, &sheet.layout.columns)?.unwrap_or(usual_position))
+}
+
+fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
+    let is_for_seeds = |at: usize| {
+        sheet
+            .layout
+            .columns
+            .get(at)
+            .is_some_and(|name| ["link", "seed"].iter().any(|word| loosely(name).starts_with(word)))
+    };
+    let (id, name) = (column(sheet, ID, 0)?, column(sheet, NAME, 1)?);
+    let home = Some(column(sheet, HOME, 2)?).filter(|&at| !is_for_seeds(at));
+    if id == name || is_for_seeds(name) || home.is_some_and(|home| home == id || home == name) {
+        return Err(Error::Column(format!(
+            "{}: it needs the columns site_id, site_name and site_url, and then the links",
+            sheet.layout.name
+        )));
+    }
+    let (mut entries, mut skipped) = (Vec::new(), Cases::default());
+    for (row, cells) in sheet.rows() {
+        let cell = |at: usize| cells.get(at).map_or("", |cell| cell.trim());
+        if cell(id).is_empty() {
+            cells
+                .iter()
+                .filter(|cell| parse(cell).is_ok())
+                .take(1)
+                .for_each(|_| skipped.add(|| sheet.layout.row_name(row)));
+            continue;
+        }
+        let mut seeds = Vec::new();
+        for at in (0..cells.len()).filter(|&at| at != id && at != name && Some(at) != home && !cell(at).is_empty()) {
+            let is_for_notes = sheet.layout.has_header
+                && !is_for_seeds(at)
+                && sheet.layout.columns.get(at).is_some_and(|name| !name.is_empty());
+            let pieces = split_prefixes(cell(at), None);
+            let is_several = pieces.len() > 1 && pieces.iter().all(|piece| piece.starts_with("http"));
+            for text in if is_several { pieces } else { vec![cell(at)] } {
+                match parse(text) {
+                    Ok(url) => seeds.push(unwrapped(url)),
+                    Err(_) if is_for_notes => {}
+                    Err(cause) => {
+                        return Err(sheet
+                            .layout
+                            .fault(row, format!("cannot read the seed in column {}: {cause}", at + 1)));
+                    }
+                }
+            }
+        }
+        let site = [cell(name), cell(id)].into_iter().find(|text| !text.is_empty()).unwrap_or_default();
+        let (id, url) = (whole(cell(id)), home.map_or("", cell).to_owned());
+        entries.push((
+            row,
+            Entry {
+                area: sheet.name.trim().to_owned(),
+                id,
+                name: site.to_owned(),
+                url,
+                seeds,
+                scope: Scope::default(),
+            },
+        ));
+    }
+    skipped.report(job, &sheet.layout.name, "row", "skipped, with links but no site_id");
+    Ok(entries)
+}
+
+fn read_list(sheet: &Sheet, lists: &mut HashMap<String, Vec<String>>) -> Result<()> {
+    let (id, name) = (column(sheet, ID, 0)?, column(sheet, NAME, 1)?);
+    let name =
+        Some(name).filter(|&at| sheet.layout.columns.get(at).is_none_or(|name| !loosely(name).starts_with("must")));
+    for (row, cells) in sheet.rows() {
+        let entries =
+            cells.iter().enumerate().filter(|&(at, _)| at != id && Some(at) != name).map(|(_, cell)| cell.trim());
+        let entries: Vec<_> = entries.filter(|entry| !entry.is_empty()).map(String::from).collect();
+        match cells.get(id).map_or("", |cell| cell.trim()) {
+            "" if !entries.is_empty() => {
+                return Err(sheet.layout.fault(row, "these entries have no site_id to tie them to a site"));
+            }
+            id => lists.entry(whole(id)).or_default().extend(entries),
+        }
+    }
+    Ok(())
+}
+
+/// `7` for `7.0` or `07`, which spreadsheets make of one number.
+fn whole(id: &str) -> String {
+    let digits = id.strip_suffix(".0").or_else(|| id.strip_suffix(",0")).unwrap_or(id);
+    digits.parse::<i64>().map_or_else(|_| id.to_owned(), |number| number.to_string())
+}

@@ -1,0 +1,78 @@
+//! The table of terms: a column for each area, or one for all.
+
+use std::collections::BTreeMap;
+
+use crate::job::quoted;
+use crate::table::{Input, Role, find_column, loosely};
+use crate::{Error, Job, Result};
+
+const USUAL_HEADERS: &[&str] =
+    &["searchterms", "searchterm", "terms", "term", "termes", "keywords", "keyword", "stems", "motsclés"];
+
+/// For each of these areas, its terms.
+pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
+    let name = input.name().to_owned();
+    let roles: Vec<_> = areas.iter().take(1).map(|&area| Role::new("an area's terms", Some(area), &[])).collect();
+    let sheet =
+        input.sheets(&roles, job)?.into_iter().next().ok_or_else(|| Error::input(&name, "the file is empty"))?;
+    let (layout, is_filled) = (&sheet.layout, |cell: &&String| !cell.trim().is_empty());
+    let cells_of = |at: usize| sheet.body.iter().filter_map(move |(_, cells)| cells.get(at)).filter(is_filled);
+    let used: Vec<_> = (0..layout.columns.len())
+        .filter(|&at| !layout.columns[at].is_empty() || cells_of(at).next().is_some())
+        .collect();
+
+    let for_all = match used[..] {
+        [only] => {
+            let above = layout
+                .titles
+                .iter()
+                .flatten()
+                .filter(is_filled)
+                .chain(layout.has_header.then(|| &layout.columns[only]));
+            let cells: Vec<_> =
+                above.chain(cells_of(only)).filter(|cell| !cell.to_lowercase().starts_with("sep=")).collect();
+            list(&cells, areas, &name, job)
+        }
+        _ => None,
+    };
+    let own = |area: &str| match &for_all {
+        Some(terms) => Ok::<_, Error>(terms.clone()),
+        None => {
+            let at = find_column(&name, &layout.columns, area)
+                .ok()
+                .filter(|&at| loosely(&layout.columns[at]) == loosely(area));
+            let columns = used.iter().map(|&at| quoted(&layout.columns[at])).collect::<Vec<_>>().join(", ");
+            let missing = format!(
+                "{name}: there is no column for the area {}, only {columns}; one headed search_terms would serve all areas",
+                quoted(area)
+            );
+            Ok(cells_of(at.ok_or(Error::Column(missing))?).map(|term| term.trim().to_owned()).collect::<Vec<_>>())
+        }
+    };
+    let checked = |&area: &&str| match own(area) {
+        Ok(terms) if terms.is_empty() => {
+            Err(Error::input(&name, format!("there is no term for the area {}", quoted(area))))
+        }
+        terms => Ok((area.to_owned(), terms?)),
+    };
+    areas.iter().map(checked).collect()
+}
+
+/// The terms of a single column, unless it is headed by an area and so is for that one alone.
+fn list(cells: &[&String], areas: &[&str], name: &str, job: &Job) -> Option<Vec<String>> {
+    let first = cells.first()?;
+    let start = match cells.iter().take(5).rposition(|cell| USUAL_HEADERS.contains(&loosely(cell).as_str())) {
+        Some(_) if USUAL_HEADERS.contains(&loosely(first).as_str()) => 1,
+        _ if areas.iter().any(|area| loosely(area) == loosely(first)) => return None,
+        // Under a title, which unlike a term is a phrase.
+        Some(header) if cells[..header].iter().all(|cell| cell.trim().contains(' ')) => header + 1,
+        _ => {
+            job.warn(format!(
+                "{name}: {} is neither an area nor a header such as search_terms, so it is taken for a term",
+                quoted(first)
+            ));
+            0
+        }
+    };
+    Some(cells[start..].iter().map(|term| term.trim().to_owned()).collect())
+}
