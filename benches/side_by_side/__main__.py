@@ -1,11 +1,12 @@
 import argparse
 from pathlib import Path
 
-from side_by_side import corpora, crawls, graphs, joins, passages
+from side_by_side import corpora, crawls, graphs, joins, passages, spark
 from side_by_side.measure import machine, print_table
 
 ROOT = Path(__file__).resolve().parents[2]
-SUITES = {**joins.SUITES, **graphs.SUITES, **crawls.SUITES, **corpora.SUITES, **passages.SUITES}
+MODULES = [joins, graphs, crawls, corpora, passages, spark]
+SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
 parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; all by default")

@@ -2,7 +2,7 @@
 
 mod common;
 
-use linkweave_lru::{Error, Key, Lru, Prefix, Rules, domain, normalize, parse};
+use linkweave_lru::{Boundary, Error, Key, Lru, Prefix, Rules, domain, normalize, parse};
 
 fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
     let key = key?;
@@ -86,5 +86,18 @@ fn domains_follow_the_public_suffix_list() {
     for (host, expected) in cases {
         let expected = (expected != "null").then(|| parse(expected).unwrap().host_str().unwrap().to_owned());
         assert_eq!(domain(host).ok().flatten(), expected, "{host}");
+    }
+}
+
+#[test]
+fn a_boundary_reads_back_as_it_was_written() {
+    for url in common::all_urls() {
+        let Ok(key) = Key::new(&url, Rules::default()) else { continue };
+        if key.host().split('.').all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric())) {
+            let cuts = [Boundary::Auto, Boundary::Domain, Boundary::Path(1)].map(|rule| rule.cut(&key));
+            for prefix in cuts.into_iter().chain(Boundary::account(&key)) {
+                assert_eq!(Prefix::new(&prefix.to_string(), Rules::default()).as_ref(), Ok(&prefix), "{url:?} gave {prefix}");
+            }
+        }
     }
 }

@@ -49,7 +49,7 @@ def test_each_job_stays_in_its_entity(corpus, web):
     assert corpus.links(a, c).select("source", "text").rows() == [(f"{A}/", "link"), (f"{A}/1", "link")]
     assert corpus.pages(a).filter(url=f"{A}/1").select("title", "text", "depth").row(0) == (
         "One",
-        "Some text\nlink link",
+        "Some text\nlinklink",
         1,
     )
     assert corpus.graph(entity=a).links().rows() == [

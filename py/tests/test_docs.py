@@ -5,6 +5,8 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 
 import linkweave as lw
 import pytest
@@ -17,13 +19,31 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
-def test_examples_run(page, folder, command):
+# The demo web has a site that has moved and one that is gone. Spark's page runs with its tests.
+@pytest.mark.filterwarnings("ignore:the crawl", "ignore:IN but not crawled")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python") and page.name != "spark.md"], ids=lambda page: page.name
+)
+def test_examples_run(page, folder, command, request):
     shutil.copytree(ROOT / "docs/data", folder / "docs/data")
-    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {})
+    names = {}
+    request.addfinalizer(lambda: "web" in names and names["web"].stop())
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("linkweave "):
             command(*shlex.split(line, comments=True)[1:])
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="argparse words its help otherwise from Python 3.13 on")
+def test_the_reference_is_up_to_date():
+    made = subprocess.check_output([sys.executable, "-X", "utf8", ROOT / "scripts/reference.py"], encoding="utf-8")
+    assert made == (ROOT / "docs/reference.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("module", [lw.urls, lw.matcher, lw.graph])

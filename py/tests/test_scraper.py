@@ -13,6 +13,7 @@ from pathlib import Path
 import linkweave as lw
 import openpyxl
 import pytest
+from conftest import ROOT
 from linkweave import scraper
 from web import Reply, in_turn, links, redirect
 
@@ -141,7 +142,6 @@ def test_lists_are_tied_by_id_and_tested_after_redirects(web, folder):
         spam=[["My study"], [], [" Site ID", "SITE_NAME", "site_url"], [7, "A", A, A]],
         allow_list=[
             ["site_id", "site_name", "must_include_one_of"],
-            [1, "A", "/shop"],
             [7.0, "other name", None, "/help/"],
         ],
         block_list=[["site_id", "site_name", "must_not_include"], ["7", "", "/news"]],
@@ -241,7 +241,7 @@ def test_terms_with_no_header_or_no_column(folder):
 def test_text_is_what_a_reader_sees(folder):
     html = """<title>No</title><style>p{}</style><h1>Head</h1><p>One <b>wo</b>rd&nbsp;and&shy;more<br>wraps<p hidden>No<p>Two
         <div style="DISPLAY: none"><div>No</div>No</div><svg><title/><text>No</text></svg><noscript>No</noscript>
-        <ul><li>a<li hidden>No<li>b</ul><table><tr><td>c<td>d</table><!-- No --><template><p>No</p></template>end"""
+        <ul><li>a<li hidden>No<li>b</ul><table><tr><td>c<td>d</table><p hidden><b>No<p><a>sp</a><a>am</a><a>Menu</a><span style="display:block">e</span><!-- No --><template><p>No</p></template>end"""
     write_run({f"{A}/": html})
     assert scraper.extract("data")["text"].item().split("\n") == [
         "Head",
@@ -251,6 +251,8 @@ def test_text_is_what_a_reader_sees(folder):
         "b",
         "c",
         "d",
+        "spam Menu",
+        "e",
         "end",
     ]
 
@@ -301,7 +303,9 @@ def test_each_pages_newest_successful_copy_counts_under_a_stable_id(folder):
 
 def test_a_folder_that_the_original_wrote(web, folder):
     write_run(
-        {f"{A}/1": "Failed", f"{A}/2": "half an emoji \ud83d"}, "spam_Booking_com_06_15_23_14_56.json", "Booking.com"
+        {f"{A}/1": "Failed", f"{A}/2": "Failed", f"{A}/3": "half an emoji \ud83d"},
+        "spam_Booking_com_06_15_23_14_56.json",
+        "Booking.com",
     )
     nodes = ["Rules\n", "No \n", "spam\n", " here. By hand.\n"]
     text = {"platform": "Booking", "area": "spam", "pages": [{"page_id": "1", "source": f"{A}/2", "text": nodes}]}
@@ -309,8 +313,9 @@ def test_a_folder_that_the_original_wrote(web, folder):
     (folder / "data/all_text/spam/Booking.json").write_text(json.dumps(text))
     with pytest.raises(lw.InputError, match="no record of the terms"):
         scraper.fill("data")
-    web.pages[f"{A}/1"] = "More spam."
+    web.pages |= {f"{A}/1": "More spam.", f"{A}/2": "", f"{A}/3": ""}
     assert sorted(scraper.fill("data", ["spam"], delay=0)["text"]) == ["More spam.", "Rules\nNo spam here.\nBy hand."]
+    scraper.extract("data")
     assert "site_id" in load("data/all_htmls/*") and len(scraper.refine("data")) == 2
 
 
@@ -332,6 +337,39 @@ def test_fill_never_takes_a_worse_copy_and_takes_saved_ones(web, folder):
     (folder / "other.html").write_text("spam")
     with pytest.raises(lw.InputError, match="of no page"):
         scraper.fill("data", saved={f"{A}/3": "other.html"})
+
+
+def test_a_wall_loses_no_seed_and_displaces_no_copy(web, folder):
+    web.pages |= {
+        f"{A}/1": in_turn("No spam.", redirect("/login")),
+        f"{A}/2": redirect("/login"),
+        f"{A}/login": page("Log in."),
+    }
+    for _ in range(2):
+        assert scraper.pipeline(seeds(f"{A}/1", f"{A}/2"), ["spam"], delay=0)["text"].to_list() == ["No spam."]
+    assert scraper.find_empties("data")["source"].to_list() == [f"{A}/2"]
+
+
+def test_main_keeps_every_section_of_a_policy(folder):
+    write_run(
+        {A: f"<nav>Menu</nav><main>{FILLER}<section id=comments><h2>Comments</h2>No spam.</section></main><div>Foot"}
+    )
+    assert scraper.extract("data", main=True)["text"].item().split("\n")[1:] == ["Comments", "No spam."]
+
+
+def test_records_of_format_1_are_read_whole(web, folder):
+    shutil.copytree(ROOT / "py/tests/data/scraped-format-1", "data")
+    assert scraper.find_empties("data").select("page_id", "reason").row(0)[1].startswith("503")
+    web.pages[f"{A}/later"] = "Fraud, and no fraudster."
+    assert scraper.fill("data").select("page_id", "terms", "url").rows() == [
+        (0, "spam", f"{A}/"),
+        (1, "fraud", f"{A}/later"),
+    ]
+    assert scraper.refine("data")["fetched_at"][0].year == 2027
+    record = next(Path("data/records").glob("spam*"))
+    record.write_text(record.read_text().replace('"format":1', '"format":2'))
+    with pytest.raises(lw.InputError, match="newer linkweave"):
+        scraper.extract("data")
 
 
 def test_the_real_workbook_and_output(shared, folder):

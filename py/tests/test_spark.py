@@ -15,6 +15,7 @@ import pytest
 from conftest import ROOT, require
 from polars.testing import assert_frame_equal
 from pyspark.sql import SparkSession
+from test_docs import blocks
 
 pytestmark = pytest.mark.slow
 
@@ -70,6 +71,7 @@ def test_join(spark, how):
     assert_frame_equal(to_polars(joined), lw.url_join(urls, entities, how=how))
 
 
+@pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 def test_join_and_column_functions_on_shared_links(spark, shared):
     urls = pl.read_csv(shared / "urls/links.csv.gz", infer_schema=False)
     matcher = lw.Matcher(shared / "urls/entities.csv.gz", ignore_case=True)
@@ -147,6 +149,12 @@ def test_an_executor_is_killed_in_mid_job(spark, tmp_path):
     ranks = lw.spark.pagerank(to_spark(spark, links), checkpoint_dir=tmp_path)
     assert killed
     assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank())
+
+
+def test_the_manual(spark, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec("\n".join(blocks(ROOT / "docs/spark.md", "python")), {})
+    assert "Ferns" in capsys.readouterr().out
 
 
 def test_the_command(command):

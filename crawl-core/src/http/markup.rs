@@ -18,7 +18,7 @@ pub(super) struct Found {
     pub content_types: Vec<String>,
     pub title: Option<Vec<u8>>,
     pub has_script: bool,
-    /// The letters and digits of the visible text, counted as far as 2,000.
+    /// The letters and digits of the visible text outside links, counted as far as 2,000.
     pub letters: usize,
     /// Each distinct address as written, with its text.
     pub links: Vec<(String, Vec<u8>)>,
@@ -63,6 +63,7 @@ struct Place {
     positions: HashMap<String, usize>,
     /// The open link, unless it has a text already.
     link: Option<usize>,
+    in_link: bool,
     in_title: bool,
     /// In a script, a style or the like, which only its own end tag can close.
     in_raw_text: bool,
@@ -102,7 +103,7 @@ impl Reader<'_> {
         let (tag, found, place) = (&self.tag, &mut *self.found, &mut self.place);
         let mut add_link = |attribute| add_link(found, &mut place.positions, &tag.get(attribute)?);
         match &tag.name[..] {
-            b"a" => place.link = add_link("href"),
+            b"a" => (place.link, place.in_link) = (add_link("href"), tag.get("href").is_some()),
             name @ (b"area" | b"frame" | b"iframe") => {
                 let link = add_link(if name == b"area" { "href" } else { "src" });
                 add_text(found, link, tag.get("alt").or_else(|| tag.get("title")).unwrap_or_default().as_bytes());
@@ -149,7 +150,7 @@ impl Reader<'_> {
     fn close(&mut self) {
         (self.place.in_raw_text, self.place.in_title) = (false, false);
         match &self.tag.name[..] {
-            b"a" => self.place.link = None,
+            b"a" => (self.place.link, self.place.in_link) = (None, false),
             b"noscript" => self.place.in_noscript = false,
             b"svg" => self.place.svg_depth = self.place.svg_depth.saturating_sub(1),
             _ => {}
@@ -187,7 +188,7 @@ impl Emitter for Reader<'_> {
             return;
         }
         add_text(self.found, self.place.link, text);
-        if self.found.letters < MAX_LETTERS && !self.place.in_noscript {
+        if self.found.letters < MAX_LETTERS && !self.place.in_noscript && !self.place.in_link {
             // Of a letter beyond ASCII, the first byte.
             self.found.letters += text.iter().filter(|byte| byte.is_ascii_alphanumeric() || **byte >= 0xc3).count();
         }

@@ -1,5 +1,7 @@
 //! The text that a reader sees, by block, in one pass of the HTML tokenizer.
 
+use std::ops::Range;
+
 use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 
@@ -43,6 +45,9 @@ pub(super) fn read(html: &str, without_furniture: bool) -> Reader {
 pub(super) struct Reader {
     pub blocks: Vec<String>,
     pub deepest: usize,
+    pub has_article: bool,
+    /// The blocks in the `main` element.
+    pub main: Range<usize>,
     without_furniture: bool,
     block: Vec<u8>,
     /// The names of the open elements, end to end, and where each begins.
@@ -53,7 +58,10 @@ pub(super) struct Reader {
     tag: Vec<u8>,
     attribute: Vec<u8>,
     tag_hides: bool,
-    /// Whether the last thing read was a line break, or the end of a link or a button.
+    tag_is_block: bool,
+    /// The depths of the open inline elements that a style makes blocks.
+    styled_blocks: Vec<usize>,
+    /// Whether the last thing read was a line break, or the end of a link.
     after_break: bool,
     after_control: bool,
 }
@@ -63,15 +71,20 @@ impl Reader {
         match event {
             CallbackEvent::OpenStartTag { name } => {
                 name.clone_into(&mut self.tag);
+                self.tag_is_block = is_block(name);
+                self.has_article |= name == b"article";
                 self.tag_hides = is_unseen(name) || (self.without_furniture && is_furniture(name));
             }
             CallbackEvent::AttributeName { name } => {
                 name.clone_into(&mut self.attribute);
-                self.tag_hides |= name == b"hidden";
+                self.tag_hides = (self.tag_hides || name == b"hidden") && name != b"shadowrootmode";
             }
             CallbackEvent::AttributeValue { value } => match &self.attribute[..] {
                 b"hidden" if value == b"until-found" => self.tag_hides = is_unseen(&self.tag),
-                b"style" => self.tag_hides |= hides(value),
+                b"style" => {
+                    self.tag_hides |= has_rule(value, &[b"display:none", b"visibility:hidden"]);
+                    self.tag_is_block |= has_rule(value, &[b"display:block", b"display:flex", b"display:grid"]);
+                }
                 b"role" if self.without_furniture => {
                     self.tag_hides |= matches!(value, b"navigation" | b"banner" | b"contentinfo" | b"complementary");
                 }
@@ -85,7 +98,13 @@ impl Reader {
             CallbackEvent::EndTag { name } => self.end(name),
             CallbackEvent::String { value } if self.hidden_from.is_none() => {
                 self.after_break &= value.trim_ascii().is_empty();
-                self.after_control = false;
+                // Links side by side are a menu, spaced by a style sheet, unless the second goes on with a word.
+                if std::mem::take(&mut self.after_control)
+                    && self.innermost() == Some(b"a")
+                    && value.first().is_some_and(u8::is_ascii_uppercase)
+                {
+                    self.block.push(b' ');
+                }
                 self.block.extend_from_slice(value);
             }
             _ => {}
@@ -93,17 +112,25 @@ impl Reader {
     }
 
     fn start(&mut self, name: &[u8], closes_itself: bool) {
-        while self.innermost().is_some_and(|open| is_ended_by(open, name)) {
-            self.close_from(self.open.len() - 1);
+        let innermost_block = |reader: &Self| {
+            reader
+                .open_elements()
+                .find(|(_, open)| is_block(open) || is_unseen(open))
+                .map(|(depth, open)| (depth, is_ended_by(open, name)))
+        };
+        while let Some((depth, true)) = is_block(name).then(|| innermost_block(self)).flatten() {
+            self.close_from(depth);
+        }
+        if name == b"main" && self.main.is_empty() {
+            self.end_block();
+            self.main.start = self.blocks.len();
         }
         if self.hidden_from.is_none() && !self.tag_hides {
             match name {
                 // One break may wrap a sentence; two make a paragraph.
                 b"br" if !std::mem::replace(&mut self.after_break, true) => self.block.push(b' '),
                 b"br" => self.end_block(),
-                // Links side by side are a menu, spaced by a style sheet.
-                b"a" | b"label" if self.after_control => self.block.push(b' '),
-                _ if is_block(name) => self.end_block(),
+                _ if self.tag_is_block => self.end_block(),
                 _ => {}
             }
         }
@@ -114,6 +141,7 @@ impl Reader {
         }
         if self.open.len() < MAX_DEPTH || (is_unseen(name) && self.hidden_from.is_none()) {
             self.hidden_from = self.hidden_from.or(self.tag_hides.then_some(self.open.len()));
+            self.styled_blocks.extend((self.tag_is_block && !is_block(name)).then_some(self.open.len()));
             self.open.push(self.names.len());
             self.names.extend_from_slice(name);
             self.deepest = self.deepest.max(self.open.len());
@@ -122,15 +150,27 @@ impl Reader {
 
     fn end(&mut self, name: &[u8]) {
         let was_seen = self.hidden_from.is_none();
-        let ends = self.open.iter().skip(1).copied().chain([self.names.len()]).rev();
-        let found = self.open.iter().rev().zip(ends).position(|(&start, end)| self.names[start..end] == *name);
-        let depth = found.map(|from_top| self.open.len() - 1 - from_top);
+        let is_heading = |name: &[u8]| matches!(name, [b'h', b'1'..=b'6']);
+        let depth = self
+            .open_elements()
+            .find(|&(_, open)| open == name || (is_heading(open) && is_heading(name)))
+            .map(|(depth, _)| depth);
         let was_seen = was_seen || depth.is_some_and(|depth| Some(depth) < self.hidden_from);
+        let is_styled = depth.is_some() && self.styled_blocks.last().copied() >= depth;
         depth.into_iter().for_each(|depth| self.close_from(depth));
-        if was_seen && is_block(name) {
+        if was_seen && (is_block(name) || is_styled) {
             self.end_block();
         }
-        self.after_control |= was_seen && matches!(name, b"a" | b"label");
+        if name == b"main" {
+            self.main.end = self.blocks.len();
+        }
+        self.after_control |= was_seen && name == b"a";
+    }
+
+    /// From the innermost outwards, each with its depth.
+    fn open_elements(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let end = |depth: usize| self.open.get(depth + 1).copied().unwrap_or(self.names.len());
+        self.open.iter().enumerate().rev().map(move |(depth, &start)| (depth, &self.names[start..end(depth)]))
     }
 
     fn innermost(&self) -> Option<&[u8]> {
@@ -140,6 +180,7 @@ impl Reader {
     fn close_from(&mut self, depth: usize) {
         self.names.truncate(self.open[depth]);
         self.open.truncate(depth);
+        self.styled_blocks.truncate(self.styled_blocks.partition_point(|&styled| styled < depth));
         self.hidden_from = self.hidden_from.filter(|&from| from < depth);
     }
 
@@ -160,11 +201,9 @@ impl Reader {
     }
 }
 
-fn hides(style: &[u8]) -> bool {
+fn has_rule(style: &[u8], rules: &[&[u8]]) -> bool {
     let style: Vec<_> = style.iter().filter(|byte| !byte.is_ascii_whitespace()).map(u8::to_ascii_lowercase).collect();
-    style
-        .split(|&byte| byte == b';')
-        .any(|rule| rule.starts_with(b"display:none") || rule.starts_with(b"visibility:hidden"))
+    style.split(|&byte| byte == b';').any(|rule| rules.iter().any(|start| rule.starts_with(start)))
 }
 
 /// Whether an element whose end tag may be left out ends where this one starts.
@@ -174,7 +213,6 @@ fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
         b"li" | b"option" | b"tr" => open == next,
         b"dd" | b"dt" => matches!(next, b"dd" | b"dt"),
         b"td" | b"th" => matches!(next, b"td" | b"th" | b"tr"),
-        b"rp" | b"rt" => matches!(next, b"rp" | b"rt"),
         _ => false,
     }
 }

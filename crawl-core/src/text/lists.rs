@@ -10,7 +10,6 @@ const REFERRING_WORDS: &[&str] = &[
     "chapter",
     "clause",
     "in",
-    "item",
     "no.",
     "or",
     "page",

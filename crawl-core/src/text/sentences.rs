@@ -59,6 +59,18 @@ impl FromStr for Language {
     }
 }
 
+/// The library takes time in the square of a text that has no spaces, so a long one is cut between sentences.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let from = text.ceil_char_boundary(SAMPLE_BYTES);
+        let ends = text[from..].match_indices('。').map(|(at, stop)| from + at + stop.len());
+        let end = ends.take(100).find(|&end| text[end..].starts_with(char::is_alphanumeric)).unwrap_or(text.len());
+        let piece;
+        (piece, text) = text.split_at(end);
+        (!piece.is_empty()).then_some(piece)
+    })
+}
+
 /// The sentences of one block of text, trimmed. In a list written in line, each item begins one, with its marker.
 ///
 /// ```
@@ -67,7 +79,9 @@ impl FromStr for Language {
 /// assert_eq!(sentences("Ask Dr. Lee. She knows.", Language::ENGLISH), ["Ask Dr. Lee.", "She knows."]);
 /// ```
 pub fn sentences(block: &str, language: Language) -> Vec<&str> {
-    let (markers, split) = (super::lists::markers(block), |text| sentencex::segment(language.code(), text));
+    let (markers, split) = (super::lists::markers(block), |text| {
+        pieces(text).flat_map(|piece| sentencex::segment(language.code(), piece)).collect::<Vec<_>>()
+    });
     let mut sentences = if markers.is_empty() { split(block) } else { Vec::new() };
     for (at, marker) in markers.iter().enumerate() {
         let item = &block[marker.end..markers.get(at + 1).map_or(block.len(), |next| next.start)];

@@ -10,7 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 use crate::Error;
 
 /// The word before the sign or a year, or just after the sign.
-const COPYRIGHT_NOTICE: &str = r"copyright[\s:,]*(©|\(c\)|(19|20)[0-9]{2}([^0-9]|$))|©[\s0-9,–-]*copyright";
+const COPYRIGHT_NOTICE: &str = r"copyright[^\w.]*(©|\(c\)|(c[^\w.]+)?(19|20)[0-9]{2}([^0-9]|$))|©[\s0-9,–-]*copyright";
 
 /// Stems or phrases, each of which matches at the start of a word, in any case.
 ///
@@ -41,7 +41,7 @@ impl Terms {
     pub fn new(terms: impl IntoIterator<Item: AsRef<str>>, exceptions: &[String]) -> Result<Self, Error> {
         let (mut written, mut folded) = (Vec::new(), Vec::new());
         for term in terms {
-            let term = term.as_ref().trim().trim_end_matches('*').trim_end();
+            let term = term.as_ref().trim_matches(|c: char| c.is_whitespace() || "*\"“”«»".contains(c));
             if !term.is_empty() && !folded.contains(&fold(term)) {
                 folded.push(fold(term));
                 written.push(term.to_owned());
@@ -120,7 +120,12 @@ fn fold_letters(text: &str) -> String {
         'ı' => 'i',
         other => other,
     };
-    text.nfkc().filter(|&c| c != '\u{ad}').map(plain).collect::<String>().replace('ß', "ss").replace("i\u{307}", "i")
+    text.nfkc()
+        .filter(|&c| !matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}'))
+        .map(plain)
+        .collect::<String>()
+        .replace('ß', "ss")
+        .replace("i\u{307}", "i")
 }
 
 fn starts_word(text: &str, at: usize) -> bool {

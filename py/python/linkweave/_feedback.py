@@ -30,10 +30,10 @@ class Feedback:
 
     def __init__(self) -> None:
         self._bar: Any = None
-        self._step = ""
+        self._step: str | None = None
 
     def show(self, step: str, unit: str, done: int, total: int | None) -> None:
-        if not (self.enabled and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))):
+        if not (self.enabled and (_is_in_notebook() or (sys.stderr and sys.stderr.isatty()))):
             return
         if step != self._step:
             self._close()
@@ -49,6 +49,10 @@ class Feedback:
     def _close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+def _is_in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 def _new_bar(step: str, unit: str, done: int, total: int | None) -> Any:

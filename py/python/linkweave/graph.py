@@ -286,7 +286,8 @@ class Graph(Drawing):
         # Counting every degree of a huge graph is too slow for a glance.
         if self._network.size()[1] > 2_000_000:
             return card(self)
-        return card(self, self.nodes().sort("indegree", descending=True, maintain_order=True))
+        nodes = self.nodes().sort("indegree", descending=True, maintain_order=True)
+        return card(self, nodes.select(sorted(nodes.columns, key=lambda name: name not in ("id", "name", "title"))))
 
     def __getstate__(self) -> dict[str, Any]:
         nodes = self.nodes().drop("indegree", "outdegree")

@@ -6,6 +6,7 @@ Each step reads and writes a data folder, and returns a table.
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -162,8 +163,8 @@ def fill(
 ) -> pl.DataFrame:
     """Fetch the empty pages again, in random order, and bring text and passages up to date.
 
-    A new copy is taken only if it has a term where the old one had none, or else more text. Returns the passages that
-    changed, each with its `change`: "added" or "removed".
+    A new copy is taken only if it has a term where the old one had none or was shorter, or text where that had none.
+    On Ctrl-C it uses what it has. Returns the passages that changed, each with its `change`: "added" or "removed".
 
     Args:
         datadir: The data folder.
@@ -181,6 +182,8 @@ def fill(
     files: list[tuple[str | None, str]] = []
     if isinstance(saved, Mapping):
         files = [(url, expanded(path)) for url, path in saved.items()]
+    elif saved is not None and not isinstance(saved, str | os.PathLike):
+        raise TypeError("saved must be a dict of URLs to files, or a folder")
     elif saved is not None:
         files = [(None, expanded(saved))]
     source = None if terms is None else _terms(terms)

@@ -143,7 +143,7 @@ pub(crate) fn read_saved_page(path: &std::path::Path, url: &Url) -> Result<core:
     const MAX_BYTES: u64 = 200 << 20;
     let failed = |error| Error::io(path.display(), error);
     if std::fs::metadata(path).map_err(failed)?.len() > MAX_BYTES {
-        return Err(Error::input(path.display(), "the page is past the limit of 200 MB"));
+        return Err(Error::input(path.display(), "the page is past the limit of 200 MiB"));
     }
     let bytes = std::fs::read(path).map_err(failed)?;
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(1000)]);

@@ -30,13 +30,32 @@ pub(super) struct Criteria {
     pub language: Option<Language>,
 }
 
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub has_text: bool,
+    /// Long enough, and in the language.
+    is_fit: bool,
+    /// For each area.
+    pub has_term: Vec<bool>,
+}
+
 impl Criteria {
-    /// For each area, whether a page is long enough, is in the language, and has a term.
-    pub fn judge(&self, blocks: &[String]) -> Vec<bool> {
-        let is_fit = blocks.iter().map(|block| block.chars().count() + 1).sum::<usize>().saturating_sub(1)
-            >= self.size_cutoff
-            && self.language.is_none_or(|wanted| Language::of(blocks).is_none_or(|found| found == wanted));
-        self.terms.iter().map(|terms| is_fit && blocks.iter().any(|block| !terms.found_in(block).is_empty())).collect()
+    pub fn judge(&self, blocks: &[String]) -> Verdict {
+        let length = blocks.iter().map(|block| block.chars().count() + 1).sum::<usize>().saturating_sub(1);
+        let is_in_language =
+            || self.language.is_none_or(|wanted| Language::of(blocks).is_none_or(|found| found == wanted));
+        let has_term = self.terms.iter().map(|terms| blocks.iter().any(|block| !terms.found_in(block).is_empty()));
+        Verdict {
+            has_text: length > 0,
+            is_fit: length >= self.size_cutoff && is_in_language(),
+            has_term: has_term.collect(),
+        }
+    }
+}
+
+impl Verdict {
+    pub fn keeps(&self, area: usize) -> bool {
+        self.is_fit && self.has_term.get(area) == Some(&true)
     }
 }
 
@@ -45,8 +64,7 @@ pub(super) struct Answer {
     pub redirect: Option<Arc<str>>,
     /// Less those to files.
     pub links: Vec<Arc<str>>,
-    /// For each area; empty unless it is a page.
-    pub is_relevant: Vec<bool>,
+    pub verdict: Verdict,
     line: (u64, usize),
 }
 
@@ -133,9 +151,8 @@ impl Answers {
         let links = document.iter().flat_map(|document| &document.links).filter(|link| !names_a_file(&link.url));
         let links = links.map(|link| shared(page_url(link.url.clone()).as_str())).collect();
         let (url, redirect) = (shared(&note.url), redirect.map(shared));
-        let is_relevant =
-            document.map(|document| self.criteria.judge(&visible_text(&document.html))).unwrap_or_default();
-        self.known.insert(url, Answer { note, redirect, links, is_relevant, line: (self.length, length) });
+        let verdict = document.map(|document| self.criteria.judge(&visible_text(&document.html))).unwrap_or_default();
+        self.known.insert(url, Answer { note, redirect, links, verdict, line: (self.length, length) });
         self.length += length as u64;
     }
 }

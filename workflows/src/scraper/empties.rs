@@ -42,7 +42,14 @@ pub fn survey(datadir: &Path, job: &Job) -> Result<Table> {
         for page in folder::read::<SiteFile<PassagePage>>(&filed.path)?.pages {
             let passages = real(page.passages);
             let reason = passages.is_empty().then(|| NO_PASSAGE.to_owned());
-            rows.push((filed.site.clone(), filed.area.clone(), page.page_id.number(), page.source, reason, passages));
+            rows.push((
+                filed.site.trim_end_matches(".json").to_owned(),
+                filed.area.clone(),
+                page.page_id.number(),
+                page.source,
+                reason,
+                passages,
+            ));
         }
     }
     Table::from_columns([

@@ -14,6 +14,14 @@ pub(super) struct Found<'a> {
     pub answer: Option<&'a Answer>,
 }
 
+impl Found<'_> {
+    fn is_doubtful(&self, area: usize) -> bool {
+        let is_walled =
+            |answer: &Answer| !self.note.also_at.is_empty() && answer.verdict.has_term.get(area) != Some(&true);
+        self.answer.is_some_and(|answer| !answer.verdict.has_text || is_walled(answer))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Explored<'a> {
     /// Seeds first, then by depth and in the order of the links.
@@ -34,12 +42,12 @@ pub(super) fn explore<'a>(entry: &Entry, area: usize, hops: u32, budget: u64, an
         if tried.insert(url.clone()) {
             let (found, unknown) = outcome(answers, &url, 0, |_| true);
             explored.unknown.extend(unknown.map(|url| (url, true)));
-            let is_new = |found: &Found<'a>| {
-                found.answer.is_none_or(|end| end.is_relevant.is_empty() || kept_ends.insert(&end.note.url))
-            };
-            explored
-                .kept
-                .extend(found.filter(is_new).map(|found| Found { note: Note { url: written, ..found.note }, ..found }));
+            let found = found.map(|found| Found {
+                note: Note { url: written, is_doubtful: found.is_doubtful(area), ..found.note },
+                ..found
+            });
+            kept_ends.extend(found.iter().filter_map(|found| Some(&found.answer?.note.url)));
+            explored.kept.extend(found);
         }
     }
     let (mut level, mut spent) = (0..explored.kept.len(), tried.len() as u64);
@@ -61,7 +69,7 @@ pub(super) fn explore<'a>(entry: &Entry, area: usize, hops: u32, budget: u64, an
             let (found, unknown) = outcome(answers, link, depth, |url| entry.scope.admits(url));
             explored.unknown.extend(unknown.map(|url| (url, false)));
             match found {
-                Some(Found { note, answer: Some(end) }) if end.is_relevant.get(area) == Some(&true) => {
+                Some(Found { note, answer: Some(end) }) if end.verdict.keeps(area) => {
                     let note = Note { url: end.note.url.clone(), ..note };
                     explored.kept.extend(kept_ends.insert(&end.note.url).then_some(Found { note, answer: Some(end) }));
                 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use hashbrown::HashMap;
 use linkweave_crawl_core::{main_text, visible_text};
 use rayon::prelude::*;
 
 use super::Step;
 use super::folder::{self, Folder, HTMLS, PageId, SiteFile, TEXTS, TextPage};
 use super::records::Steps;
-use super::runs::Page;
+use super::runs::{Page, Site};
 use crate::job::{counted, grouped};
 use crate::table::Table;
 use crate::table::build::{numbers, texts, times};
@@ -23,7 +24,8 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     let mut rows = Vec::new();
     for site in &sites {
         let pages: Vec<_> = site.pages()?.into_iter().filter(|page| page.is_kept).collect();
-        let read = |page: &Page| Ok(job.progress().advance(1).map(|()| TextPage::of(page, main))?);
+        let filed = FiledText::read(&folder, site, &pages)?;
+        let read = |page: &Page| Ok(job.progress().advance(1).map(|()| filed.or_extracted(page, main))?);
         let file = SiteFile {
             platform: site.name.clone(),
             area: site.area.clone(),
@@ -50,10 +52,31 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     Ok(Step { table, summary })
 }
 
+/// Text that was typed into `all_text/` for pages that have no HTML, as the original scraper's users do.
+pub(super) struct FiledText(HashMap<String, Vec<String>>);
+
+impl FiledText {
+    pub fn read(folder: &Folder, site: &Site, pages: &[Page]) -> Result<Self> {
+        let path = folder.find(TEXTS, &site.area, &site.name).filter(|_| pages.iter().any(|page| page.html.is_empty()));
+        let file = path.map(|path| folder::read::<SiteFile<TextPage>>(&path)).transpose()?;
+        Ok(Self(
+            file.into_iter().flat_map(|file| file.pages).map(|page| (page.source.clone(), page.blocks())).collect(),
+        ))
+    }
+
+    pub fn or_extracted(&self, page: &Page, main: bool) -> TextPage {
+        let typed = self.0.get(&page.note.url).filter(|_| page.html.is_empty());
+        typed.map_or_else(|| TextPage::of(page, main), |blocks| TextPage::new(page, blocks.clone()))
+    }
+}
+
 impl TextPage {
-    /// Each block ends its line, so that joining them runs none into the next.
     pub fn of(page: &Page, main: bool) -> Self {
-        let blocks = if main { main_text(&page.html) } else { visible_text(&page.html) };
+        Self::new(page, if main { main_text(&page.html) } else { visible_text(&page.html) })
+    }
+
+    /// Each block ends its line, so that joining them runs none into the next.
+    fn new(page: &Page, blocks: Vec<String>) -> Self {
         Self {
             page_id: PageId::Number(page.id),
             source: page.note.url.clone(),
@@ -70,13 +93,12 @@ impl TextPage {
             // The original scraper gives each text node, with a line end added, and does not say where blocks end.
             PageId::Text(_) => {
                 for node in self.text.iter().map(|node| node.strip_suffix('\n').unwrap_or(node)) {
+                    let first = node.trim_start_matches('\n').chars().next().unwrap_or(' ');
                     match blocks.last_mut() {
-                        Some(block)
-                            if block.ends_with([' ', '\u{a0}', '(', '“'])
-                                || !node.trim_start_matches('\n').starts_with(char::is_uppercase) =>
-                        {
+                        Some(block) if block.ends_with([' ', '\u{a0}', '(', '“']) || !first.is_alphanumeric() => {
                             block.push_str(node)
                         }
+                        Some(block) if first.is_lowercase() => block.extend([" ", node]),
                         _ => blocks.push(node.to_owned()),
                     }
                 }

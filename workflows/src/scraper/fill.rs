@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use linkweave_crawl_core::{Terms, Url, visible_text};
 use serde_json::{Value, json};
 
 use super::answers::{Answers, Criteria};
 use super::empties::{is_file, passages_of, reason};
 use super::explore::{Found, outcome};
-use super::folder::{self, Folder, HTMLS, PASSAGES, PassagePage, SiteFile, TEXTS, TextPage};
+use super::extract::FiledText;
+use super::folder::{self, Folder, HTMLS, PASSAGES, PassagePage, SiteFile, TEXTS};
 use super::gather::{Tasks, gather};
 use super::names::identity;
 use super::records::{Note, Plan, Steps};
@@ -41,7 +42,7 @@ pub struct FillOptions {
 }
 
 /// Fetches pages again in random order, and keeps each new copy only if it is better: it has a term where the old one
-/// had none, or else more text. Gives the passages that changed, as [`refine`](super::refine) does, each with its
+/// had none or was shorter, or text where that had none. Gives the passages that changed, as [`refine`](super::refine) does, each with its
 /// `change`: `added` or `removed`. If the job is cancelled, what was fetched so far is still used.
 pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[HTMLS], "scrape")?;
@@ -87,12 +88,14 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     files.report(job, "fill", "PDF or other file", "not tried again; their text can be given by hand");
 
     let scraped = sites.iter().filter_map(Site::scraped).next_back().map(|record| record.options.clone());
-    let plan: Plan = options.request.overrides.over(&scraped.unwrap_or_default())?;
+    let mut base: Plan = scraped.unwrap_or_default();
+    base.settings.max_total = None;
+    let plan = options.request.overrides.over(&base)?;
     let mut fetching =
         Fetching { sites: &sites, wanted: wanted.iter().filter(|page| page.by_hand.is_none()).collect() };
     let (answers, is_interrupted) = fetching.run(&plan, &options.request, job)?;
 
-    let (mut changes, mut improved, mut declined) = (Vec::new(), 0, Cases::default());
+    let (mut changes, mut improved, mut declined, mut failed) = (Vec::new(), 0, Cases::default(), Cases::default());
     for group in wanted.chunk_by(|a, b| a.site == b.site) {
         let (site, terms) = (&sites[group[0].site], &finders[group[0].site]);
         let mut mending =
@@ -105,6 +108,9 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
                 }
                 None => fetching.copy(page, &answers)?,
             };
+            copy.iter()
+                .filter_map(|(_, note)| note.error.as_ref())
+                .for_each(|error| failed.add(|| format!("{} ({error})", page.url)));
             let is_better = copy.map(|(html, note)| mending.offer(page.id, html, note)).transpose()?.unwrap_or(false);
             improved += u64::from(is_better);
             page.by_hand
@@ -115,7 +121,13 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
         changes.extend(mending.save()?);
     }
     folder.save_steps(&steps)?;
-    declined.report(job, "fill", "saved page", "not taken, being no better than the copy already there");
+    failed.report(job, "fill", "page", "failed again");
+    declined.report(
+        job,
+        "fill",
+        "saved page",
+        "not taken, for having no text, or no term where the copy there has one",
+    );
 
     let (kinds, rows): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     let count = |kind| kinds.iter().filter(|&&known| known == kind).count() as u64;
@@ -248,11 +260,21 @@ impl Mending<'_> {
         let is_twin = |other: &Page| other.is_kept && note.also_at.contains(&identity(&other.note.url));
         let is_worth_keeping = page.is_kept
             || note.outcome == "saved"
-            || (criteria.judge(&blocks) == [true] && !self.pages.iter().any(is_twin));
-        let is_better = is_worth_keeping && self.merit(&blocks) > self.merit(&visible_text(&page.html));
+            || (criteria.judge(&blocks).keeps(0) && !self.pages.iter().any(is_twin));
+        let ((has_term, length), (had_term, old_length)) = (self.merit(&blocks), self.merit(&visible_text(&page.html)));
+        let is_better = is_worth_keeping
+            && match (has_term, had_term) {
+                _ if note.outcome == "saved" => length > 0 && (has_term || !had_term),
+                (true, true) => length > old_length,
+                // A longer page with no term may well be a login or a consent form.
+                (false, false) => length > 0 && old_length == 0,
+                _ => has_term,
+            };
         if is_better || page.html.is_empty() {
             let page = &mut self.pages[at];
-            page.note = Note { url: page.note.url.clone(), depth: page.note.depth, ..note };
+            // As in a scrape, a page that is no seed goes by where its redirects end.
+            let url = note.also_at.last().filter(|_| is_better && !page.is_kept).unwrap_or(&page.note.url).clone();
+            page.note = Note { url, depth: page.note.depth, ..note };
             if is_better {
                 (page.html, page.is_kept) = (html, true);
             }
@@ -284,19 +306,11 @@ impl Mending<'_> {
         self.refresh()
     }
 
-    /// Text that is better than the HTML's was put there by hand, and stays.
     fn refresh(&self) -> Result<Vec<(&'static str, Row)>> {
         let Self { folder, site: Site { area, name, .. }, .. } = self;
-        let filed = folder.find(TEXTS, area, name).map(|path| folder::read::<SiteFile<TextPage>>(&path)).transpose()?;
-        let filed: HashMap<_, _> = filed.iter().flat_map(|file| &file.pages).map(|page| (&page.source, page)).collect();
-        let text_of = |page: &Page| {
-            let (new, old) = (TextPage::of(page, self.steps.main), filed.get(&page.note.url).map(|old| old.blocks()));
-            match old.filter(|old| self.merit(old) >= self.merit(&new.text)) {
-                Some(old) => TextPage { text: old.into_iter().map(|block| block + "\n").collect(), ..new },
-                None => new,
-            }
-        };
-        let texts: Vec<_> = self.pages.iter().filter(|page| page.is_kept).map(text_of).collect();
+        let (filed, kept) =
+            (FiledText::read(folder, self.site, &self.pages)?, self.pages.iter().filter(|page| page.is_kept));
+        let texts: Vec<_> = kept.map(|page| filed.or_extracted(page, self.steps.main)).collect();
         let cut = texts.iter().map(|page| PassagePage::of(page, self.terms, self.steps.context)).collect();
         let (platform, area) = (name.clone(), area.clone());
         let new = SiteFile { platform: platform.clone(), area: area.clone(), pages: cut };

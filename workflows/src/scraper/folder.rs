@@ -16,6 +16,7 @@ pub(super) const HTMLS: &str = "all_htmls";
 pub(super) const TEXTS: &str = "all_text";
 pub(super) const PASSAGES: &str = "passages";
 pub(super) const RECORDS: &str = "records";
+pub(super) const JOURNAL: &str = "unfinished.jsonl";
 const STEPS: &str = "steps.json";
 
 #[derive(Debug, Clone)]
@@ -81,6 +82,12 @@ impl Folder {
         if needed.iter().any(|name| path.join(name).is_dir()) {
             return Ok(Self(path.to_owned()));
         }
+        if path.join(RECORDS).join(JOURNAL).exists() {
+            return Err(Error::input(
+                path.display(),
+                "its scrape has not ended; if it was interrupted, run it again to go on",
+            ));
+        }
         let run = entries(path)?.into_iter().rfind(|inner| needed.iter().any(|name| inner.join(name).is_dir()));
         let advice =
             run.map_or_else(|| format!("run {made_by} first"), |run| format!("did you mean {}?", run.display()));
@@ -103,11 +110,7 @@ impl Folder {
         let name = |path: &Path| unescaped(&path.file_name().unwrap_or_default().to_string_lossy());
         let mut all = Vec::new();
         for area in entries(&self.0.join(step))?.into_iter().filter(|path| path.is_dir()) {
-            let filed = |path: PathBuf| Filed {
-                area: name(&area),
-                site: name(&path).trim_end_matches(".json").to_owned(),
-                path,
-            };
+            let filed = |path: PathBuf| Filed { area: name(&area), site: name(&path.with_extension("")), path };
             all.extend(json_files(&area)?.into_iter().map(filed));
         }
         Ok(all)

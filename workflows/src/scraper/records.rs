@@ -90,6 +90,8 @@ pub(super) struct Note {
     pub outcome: String,
     pub status: Option<u16>,
     pub error: Option<String>,
+    /// It has no text, or redirected to a page with no term, such as a login: an earlier copy is then the better.
+    pub is_doubtful: bool,
 }
 
 impl Note {

@@ -96,8 +96,10 @@ pub(super) fn with_their_sites<'s>(
                 .iter()
                 .all(|(whole, filed)| whole == filed || super::names::unescaped(&escaped(whole)) == **filed)
         };
-        let is_cut =
-            |site: &&Site| as_the_original_cuts(&site.area, &site.name) == (filed.area.clone(), filed.site.clone());
+        let is_cut = |site: &&Site| {
+            as_the_original_cuts(&site.area, &site.name)
+                == (filed.area.clone(), filed.site.trim_end_matches(".json").to_owned())
+        };
         let Some(site) = sites.iter().find(is_own).or_else(|| sites.iter().find(is_cut)) else {
             return Some((filed, None));
         };

@@ -65,7 +65,11 @@ pub(super) struct Page {
 
 impl Page {
     fn merit(&self) -> (bool, bool, bool) {
-        (!self.html.is_empty() && self.note.outcome != "not-rendered", !self.html.is_empty(), self.is_kept)
+        (
+            !self.html.is_empty() && self.note.outcome != "not-rendered" && !self.note.is_doubtful,
+            !self.html.is_empty(),
+            self.is_kept,
+        )
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::answers::{Answers, Criteria};
 use super::explore::{Explored, Found, explore};
-use super::folder::{self, Folder, HTMLS, RECORDS};
+use super::folder::{self, Folder, HTMLS, JOURNAL, RECORDS};
 use super::gather::{Tasks, gather};
 use super::names::{digest, of_run};
 use super::records::{Plan, Record};
@@ -25,7 +25,6 @@ use crate::table::build::{flags, lists, milliseconds, numbers, texts, times};
 use crate::table::{Input, Table};
 use crate::{Error, Job, Result};
 
-const JOURNAL: &str = "unfinished.jsonl";
 const MINUTE: i64 = 60_000;
 
 /// How to scrape.
@@ -130,6 +129,13 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     let at_once = options.parallel.map_or(usize::MAX, |sites| sites.max(1));
     gather(&mut scraping, (&mut answers, path.display().to_string()), (crawler, warc), &seeds, at_once, job)?;
     drop(answers);
+    // A later step that is given no terms is to use these.
+    let mut steps = scraping.folder.steps()?;
+    if steps.exceptions.take().is_some()
+        | (steps.terms.extract_if(.., |area, _| study.terms.contains_key(area)).count() > 0)
+    {
+        scraping.folder.save_steps(&steps)?;
+    }
     fs::remove_file(&path).map_err(|error| Error::io(path.display(), error))?;
     scraping.report(job)
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::Url;
-use linkweave_lru::{parse, split_prefixes, unwrapped};
+use linkweave_lru::{has_known_suffix, page_url, parse, split_prefixes, unwrapped};
 
 use super::names::of_run;
 use super::scope::Scope;
@@ -25,6 +25,8 @@ pub(super) struct Entry {
 const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
 const NAME: Role<'_> = Role::new("the sites' names", None, &[&["sitename"], &["name", "site", "platform"]]);
 const HOME: Role<'_> = Role::new("the sites' addresses", None, &[&["siteurl"], &["homepage", "website"]]);
+
+const NOT_ENTRIES: &[&str] = &["siteurl", "homepage", "note", "notes", "comment", "comments", "reason", "why"];
 
 pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
     let file = input.name().to_owned();
@@ -58,6 +60,14 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
             }
         }
     }
+    let mut strangers = Cases::default();
+    let listed: std::collections::BTreeSet<_> =
+        allow.iter().chain(&block).filter(|(_, list)| !list.is_empty()).map(|(id, _)| id).collect();
+    listed
+        .into_iter()
+        .filter(|&id| entries.iter().all(|entry| entry.id != *id))
+        .for_each(|id| strangers.add(|| quoted(id)));
+    strangers.report(job, &file, "site_id", "in a list but in no area");
     entries.retain(|entry| !entry.seeds.is_empty());
     for entry in &mut entries {
         let [allow, block] = [&allow, &block].map(|list| list.get(&entry.id).cloned().unwrap_or_default());
@@ -78,12 +88,14 @@ fn column(sheet: &Sheet, role: Role<'_>, usual_position: usize) -> Result<usize>
 }
 
 fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
+    let header = |at: usize| {
+        sheet.layout.columns.get(at).filter(|_| sheet.layout.has_header).map_or_else(String::new, |name| loosely(name))
+    };
     let is_for_seeds = |at: usize| {
-        sheet
-            .layout
-            .columns
-            .get(at)
-            .is_some_and(|name| ["link", "seed"].iter().any(|word| loosely(name).starts_with(word)))
+        let name = header(at);
+        name.starts_with("link")
+            || name.starts_with("seed")
+            || (name.starts_with("url") && name.ends_with(char::is_numeric))
     };
     let (id, name) = (column(sheet, ID, 0)?, column(sheet, NAME, 1)?);
     let home = Some(column(sheet, HOME, 2)?).filter(|&at| !is_for_seeds(at));
@@ -93,7 +105,7 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
             sheet.layout.name
         )));
     }
-    let (mut entries, mut skipped) = (Vec::new(), Cases::default());
+    let (mut entries, mut skipped, mut routes) = (Vec::new(), Cases::default(), Cases::default());
     for (row, cells) in sheet.rows() {
         let cell = |at: usize| cells.get(at).map_or("", |cell| cell.trim());
         if cell(id).is_empty() {
@@ -106,23 +118,26 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
         }
         let mut seeds = Vec::new();
         for at in (0..cells.len()).filter(|&at| at != id && at != name && Some(at) != home && !cell(at).is_empty()) {
-            let is_for_notes = sheet.layout.has_header
-                && !is_for_seeds(at)
-                && sheet.layout.columns.get(at).is_some_and(|name| !name.is_empty());
-            let pieces = split_prefixes(cell(at), None);
-            let is_several = pieces.len() > 1 && pieces.iter().all(|piece| piece.starts_with("http"));
-            for text in if is_several { pieces } else { vec![cell(at)] } {
+            let is_for_notes = !is_for_seeds(at) && !header(at).is_empty();
+            let fault = |cause: &dyn std::fmt::Display| {
+                sheet.layout.fault(row, format!("cannot read the seed in column {}: {cause}", at + 1))
+            };
+            for text in split_prefixes(cell(at), None) {
                 match parse(text) {
-                    Ok(url) => seeds.push(unwrapped(url)),
-                    Err(_) if is_for_notes => {}
-                    Err(cause) => {
-                        return Err(sheet
-                            .layout
-                            .fault(row, format!("cannot read the seed in column {}: {cause}", at + 1)));
+                    Ok(url) if !is_for_notes || text.starts_with("http") || has_known_suffix(text) => {
+                        seeds.push(unwrapped(url))
                     }
+                    _ if is_for_notes => {}
+                    _ if text != cell(at) => return Err(fault(&"it has more than URLs; write a space in one as %20")),
+                    unreadable => _ = unreadable.map_err(|cause| fault(&cause))?,
                 }
             }
         }
+        let is_route = |seed: &&Url| {
+            page_url((*seed).clone()).path() == seed.path()
+                && seed.fragment().is_some_and(|route| route.starts_with(['/', '!']))
+        };
+        seeds.iter().filter(is_route).for_each(|_| routes.add(|| sheet.layout.row_name(row)));
         let site = [cell(name), cell(id)].into_iter().find(|text| !text.is_empty()).unwrap_or_default();
         let (id, url) = (whole(cell(id)), home.map_or("", cell).to_owned());
         entries.push((
@@ -137,6 +152,7 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
             },
         ));
     }
+    routes.report(job, &sheet.layout.name, "seed", "with a route after #, which is dropped: save those pages by hand");
     skipped.report(job, &sheet.layout.name, "row", "skipped, with links but no site_id");
     Ok(entries)
 }
@@ -145,9 +161,14 @@ fn read_list(sheet: &Sheet, lists: &mut HashMap<String, Vec<String>>) -> Result<
     let (id, name) = (column(sheet, ID, 0)?, column(sheet, NAME, 1)?);
     let name =
         Some(name).filter(|&at| sheet.layout.columns.get(at).is_none_or(|name| !loosely(name).starts_with("must")));
+    let is_for_notes =
+        |at: usize| sheet.layout.columns.get(at).is_some_and(|name| NOT_ENTRIES.contains(&loosely(name).as_str()));
     for (row, cells) in sheet.rows() {
-        let entries =
-            cells.iter().enumerate().filter(|&(at, _)| at != id && Some(at) != name).map(|(_, cell)| cell.trim());
+        let entries = cells
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| at != id && Some(at) != name && !is_for_notes(at))
+            .flat_map(|(_, cell)| cell.lines().map(str::trim));
         let entries: Vec<_> = entries.filter(|entry| !entry.is_empty()).map(String::from).collect();
         match cells.get(id).map_or("", |cell| cell.trim()) {
             "" if !entries.is_empty() => {

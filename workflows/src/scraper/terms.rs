@@ -41,6 +41,8 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
             let at = find_column(&name, &layout.columns, area)
                 .ok()
                 .filter(|&at| loosely(&layout.columns[at]) == loosely(area));
+            let at =
+                at.or_else(|| layout.columns.iter().position(|name| USUAL_HEADERS.contains(&loosely(name).as_str())));
             let columns = used.iter().map(|&at| quoted(&layout.columns[at])).collect::<Vec<_>>().join(", ");
             let missing = format!(
                 "{name}: there is no column for the area {}, only {columns}; one headed search_terms would serve all areas",

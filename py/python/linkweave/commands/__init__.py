@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -22,6 +23,8 @@ SUBCOMMANDS = [
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(sys.argv[1:] if arguments is None else list(arguments))
     _native.set_threads(options.threads)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     Feedback.enabled = not options.quiet
     warnings.simplefilter("always", LinkweaveWarning)
     warnings.showwarning = _show_warning

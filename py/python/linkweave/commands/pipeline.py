@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-t", "--terms", required=True, type=_options.table, help="a column for each area, or one for all"
     )
-    parser.add_argument("-o", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
+    parser.add_argument("-o", "-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_main(parser)
     _scraping.add_context(parser, "-m")
     _scraping.add_scraping(parser)

@@ -45,7 +45,8 @@ class Explorer(widgets.VBox):  # type: ignore[misc]
     def refresh(self) -> None:
         """Show the corpus as it now is, as after editing it from a cell."""
         with self._lock:
-            for part in (self.listing, self.actions, self.jobs, self.network):
+            # Jobs first: one that ends meanwhile must be followed by another refresh.
+            for part in (self.jobs, self.listing, self.actions, self.network):
                 part.refresh()
 
     def __repr__(self) -> str:

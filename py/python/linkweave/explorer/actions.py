@@ -24,7 +24,7 @@ MAX_OPTIONS = 200
 class Actions:
     def __init__(self, corpus: Corpus, listing: Listing, act: Runner, crawl_options: dict[str, Any]) -> None:
         self._corpus, self._listing = corpus, listing
-        self.category = widgets.Combobox(placeholder="Category, or none", layout={"width": "150px"})
+        self.category = widgets.Combobox(placeholder="Category, if any", layout={"width": "150px"})
         self.value = widgets.Combobox(placeholder="Tag", layout={"width": "150px"})
         self.into = widgets.Dropdown(layout={"width": "304px"})
         self.depth = widgets.BoundedIntText(crawl_options.get("depth", 1), min=0, max=10, layout={"width": "56px"})

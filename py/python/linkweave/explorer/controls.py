@@ -18,7 +18,7 @@ def button(text: str, run: Callable[[], object], tooltip: str = "") -> Any:
 
 
 def row(title: str, *children: Any) -> Any:
-    heading = [widgets.HTML(f"<b>{title}</b>", layout={"width": "68px"})] if title else []
+    heading = [widgets.HTML(f"<b>{title}</b>", layout={"width": "74px"})] if title else []
     return widgets.Box([*heading, *children], layout={"flex_flow": "row wrap", "align_items": "center"})
 
 

@@ -58,7 +58,8 @@ class Network:
         with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
             graph = self._corpus.graph(self._listing.chosen_statuses)
         scene = compose(graph, self.color.value, "indegree", None, None, 1, MAX_NODES, 0)
-        old, new = self._frame.children, show(scene, 520, hide_info_panel=True, hide_search=True)
+        small = {"node_size_range": (2, 9), "camera_state": {"x": 0.5, "y": 0.55, "ratio": 1.2, "angle": 0}}
+        old, new = self._frame.children, show(scene, 560, hide_info_panel=True, hide_search=True, **small)
         new.observe(self._pick, "selected_node")
         self._frame.children, self._note.value, self._key.value = [new], scene.note, scene.key_as_html()
         for widget in old:

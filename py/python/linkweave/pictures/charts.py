@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from linkweave.graph import Graph, GroupStats
 
 MAIN, SECOND = "#332288", "#88ccee"
+AGAINST_CHANCE = LinearSegmentedColormap.from_list("against chance", ["#a6c4e0", "#ffffff", "#b35806"])
 #: More points than this hide one another.
 MAX_POINTS = 20_000
 
@@ -76,9 +77,9 @@ def _matrix(ax: Axes, links: pl.DataFrame, values: list[object], names: list[str
         return
     # One link is added to each side, or a group of two nodes would have the strongest colours.
     ratios = np.clip((observed + 1) / (expected + 1), 1 / 4, 4)
-    image = ax.imshow(ratios, cmap="PuOr_r", norm=LogNorm(1 / 4, 4), aspect="auto")
+    image = ax.imshow(ratios, cmap=AGAINST_CHANCE, norm=LogNorm(1 / 4, 4), aspect="auto")
     for (row, column), count in np.ndenumerate(observed):
-        color = "white" if abs(np.log2(ratios[row, column])) > 1.25 else INK
+        color = "white" if ratios[row, column] > 2.8 else INK
         ax.text(
             column, row, _number(count), ha="center", va="center", fontsize=8 if len(values) < 9 else 6.5, color=color
         )

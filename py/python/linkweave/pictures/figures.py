@@ -16,6 +16,7 @@ from matplotlib.text import Text
 from linkweave._html import shown
 
 INK = "#222222"
+SIDES = [(0, 1, "center", "bottom"), (0, -1, "center", "top"), (1, 0, "left", "center"), (-1, 0, "right", "center")]
 
 
 class Figure(matplotlib.figure.Figure):
@@ -66,7 +67,8 @@ def add_legend(ax: Axes, title: str, colors: dict[str, str], groups: Sequence[st
 
 
 def add_labels(ax: Axes, points: Any, radii: Any, names: Sequence[str], order: Any, count: int) -> None:
-    """Names the first `count` points in `order` whose label fits beside them without covering another.
+    """Names the first `count` points in `order` whose label fits beside them without covering another, on the
+    side where it hides the least.
 
     `radii` are in typographic points. Call it last: it needs the figure as it will be laid out.
     """
@@ -74,6 +76,7 @@ def add_labels(ax: Axes, points: Any, radii: Any, names: Sequence[str], order: A
     assert figure is not None
     figure.draw_without_rendering()
     frame, taken = ax.get_window_extent().padded(8), []
+    centres, reach = ax.transData.transform(points), 0.7 * radii[:, None] * figure.dpi / 72
     halo = [patheffects.withStroke(linewidth=2.5, foreground="white")]
     for rank, at in enumerate(order[: 4 * count]):
         size, gap = 10 if rank < 5 else 8.5, radii[at] + 1.5
@@ -89,17 +92,18 @@ def add_labels(ax: Axes, points: Any, radii: Any, names: Sequence[str], order: A
             zorder=5,
             in_layout=False,
         )
-        for dx, dy, across, along in [
-            (0, 1, "center", "bottom"),
-            (0, -1, "center", "top"),
-            (1, 0, "left", "center"),
-            (-1, 0, "right", "center"),
-        ]:
+        fits = []
+        for side, (dx, dy, across, along) in enumerate(SIDES):
             text.set(position=(dx * gap, dy * gap), horizontalalignment=across, verticalalignment=along)
-            box = text.get_window_extent().padded(1.5)
+            box = text.get_window_extent().padded(1)
             if np.all(box.min >= frame.min) and np.all(box.max <= frame.max) and not box.count_overlaps(taken):
-                taken.append(box)
-                break
+                is_covered = np.all((centres + reach > box.min) & (centres - reach < box.max), axis=1)
+                fits.append(((radii[is_covered] ** 2).sum(), side, box))
+        if fits:
+            _, side, box = min(fits)
+            dx, dy, across, along = SIDES[side]
+            text.set(position=(dx * gap, dy * gap), horizontalalignment=across, verticalalignment=along)
+            taken.append(box)
         else:
             text.remove()
         if len(taken) == count:

@@ -46,10 +46,12 @@ def show(scene: Scene, height: int, **options: Any) -> Sigma:
         "default_edge_type": "line" if is_dense else "curve",
         "default_edge_color": "#ededed" if is_dense else "#d0d0d0",
         "edge_size": None,
+        "raw_edge_color": None,
+        "raw_edge_label": None,
         "default_edge_size": 0.5,
         "hide_edges_on_move": is_dense,
         "default_node_border_color": "white",
-        "label_grid_cell_size": 110,
+        "label_grid_cell_size": 130,
         "label_rendered_size_threshold": 3,
         "process_gexf_viz": False,
     }

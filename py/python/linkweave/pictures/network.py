@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import polars as pl
 from matplotlib import colormaps, colors
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -29,10 +30,16 @@ def plot(scene: Scene, labels: int, ax: Axes | None) -> Figure:
 
     sources, targets = (scene.links[end].to_numpy() for end in ("source", "target"))
     # The more links there are, the fainter each, so that their density still shows.
-    opacity = float(np.clip(9 / np.sqrt(len(sources) + 1), 0.035, 0.5))
+    opacity = float(np.clip(40 / (len(sources) + 1) ** 0.73, 0.02, 0.55))
     curves = _curves(points[sources], points[targets])
     ax.add_collection(
-        LineCollection(curves, colors=fills[sources], alpha=opacity, linewidths=0.6, rasterized=len(sources) > 5000)
+        LineCollection(
+            curves,
+            colors=fills[sources] * [0.8, 0.8, 0.8, 1],
+            alpha=opacity,
+            linewidths=0.6,
+            rasterized=len(sources) > 5000,
+        )
     )
 
     largest = float(np.clip(30_000 / count**0.75, 120, 700))
@@ -61,7 +68,9 @@ def _curves(starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
 
 
 def _by_prominence(scene: Scene) -> list[int]:
-    """The largest nodes, but with each group's largest among the first, so that no cluster goes unnamed."""
+    """The largest nodes, but with each group's three largest among the first, so that no cluster goes unnamed."""
     ranked = scene.nodes.with_row_index("at").sort("size", descending=True, maintain_order=True)
-    leaders = ranked.unique("group", keep="first", maintain_order=True) if "group" in ranked.columns else ranked.clear()
-    return list(dict.fromkeys([*ranked["at"][:5], *leaders.filter(leaders["size"] > 0)["at"], *ranked["at"]]))
+    group = pl.col("group") if "group" in ranked.columns else pl.col("at") // len(ranked)
+    places = ranked.with_columns(place=pl.int_range(pl.len()).over(group))
+    leaders = places.filter(pl.col("place") < 3, pl.col("size") > 0.1).sort("place", maintain_order=True)
+    return list(dict.fromkeys([*ranked["at"][:5], *leaders["at"], *ranked["at"]]))

@@ -13,6 +13,7 @@ from linkweave._html import shown
 from linkweave._settings import whole_number
 from linkweave._tables import frame
 from linkweave.errors import LinkweaveError
+from linkweave.pictures.arrangement import arranged
 
 if TYPE_CHECKING:
     from linkweave.graph import Graph
@@ -22,6 +23,8 @@ STATUS_COLORS = {"IN": "#332288", "UNDECIDED": "#ddcc77", "OUT": "#cc6677", "DIS
 OTHERS, NO_VALUE = "(others)", "(none)"
 #: Beyond this, links only darken the page, and a browser slows down.
 MAX_LINKS = 50_000
+#: About as many as can be labelled.
+MAX_HEADS = 40
 
 
 class Scene(NamedTuple):
@@ -68,7 +71,7 @@ def compose(
         np.arange(len(graph)), links.filter(pl.col("source") != pl.col("target")).select("source", "target").to_numpy()
     )
     groups, colors = (shades, {}) if is_gradient else grouped(shades, is_linked)
-    x, y = _positions(graph, ids, is_linked, seed)
+    x, y = _positions(graph, seed)
     nodes = pl.DataFrame(
         {
             "id": ids,
@@ -152,32 +155,27 @@ def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, 
             break
         limit = min(limit, len(part)) * 4 // 5
     notes = [] if around is None else [f"Within {hops} link{'s' * (hops != 1)} of {labels(whole.subgraph(around))[0]}"]
+    if len(part) < count and around is None and _is_shredded(part):
+        heads = part.nodes()["id"][: max(min(len(part) // 20, MAX_HEADS), 1)]
+        ties = [whole.neighbourhood(id, limit=len(part) // len(heads)).nodes()["id"] for id in heads]
+        return whole.subgraph(
+            pl.concat(ties)
+        ), f"The {len(heads):,} top-ranked of {count:,} nodes, each with its top-ranked neighbours"
     if len(part) < count:
         notes.append(f"{'the' if notes else 'The'} {len(part):,} top-ranked of {count:,} nodes")
     return part, ": ".join(notes)
 
 
-def _positions(graph: Graph, ids: pl.Series, is_linked: Any, seed: int) -> tuple[Any, Any]:
-    """The nodes' own `x` and `y`; or our layout, with isolated nodes in rings around it."""
+def _is_shredded(part: Graph) -> bool:
+    """Whether a cut has left mostly lone nodes, as among identifiers, which are cited by records that nobody cites."""
+    return bool(part.summary()["isolated"].item() > len(part) / 3 and len(part) >= 20)
+
+
+def _positions(graph: Graph, seed: int) -> tuple[Any, Any]:
+    """The nodes' own `x` and `y`, if they all have them."""
     if {"x", "y"} <= set(graph._network.attribute_names()):
         x, y = (_amounts(attribute(graph, axis)) for axis in "xy")
         if not (x.has_nulls() or y.has_nulls()):
             return x.to_numpy(), y.to_numpy()
-    points = np.zeros((len(graph), 2))
-    if is_linked.any():
-        linked = graph.subgraph(ids.filter(is_linked)).layout(seed).select("x", "y").to_numpy()
-        points[is_linked] = _evened(linked - np.median(linked, axis=0))
-    lonely, radius = np.flatnonzero(~is_linked), 1.12 if is_linked.any() else 0.0
-    while len(lonely):
-        ring, lonely = np.split(lonely, [max(int(radius * 2 * np.pi / 0.05), 1)])
-        angles = np.linspace(0, 2 * np.pi, len(ring), endpoint=False) + radius
-        points[ring], radius = radius * np.column_stack([np.cos(angles), np.sin(angles)]), radius + 0.05
+    points = arranged(graph, seed)
     return points[:, 0], points[:, 1]
-
-
-def _evened(points: Any) -> Any:
-    """In the unit disc, with the few far nodes drawn in, so that they do not shrink the rest to a dot."""
-    distances = np.maximum(np.hypot(*points.T), 1e-9)
-    near = np.quantile(distances, 0.85)
-    drawn = np.where(distances > near, near * (1 + 0.35 * np.tanh((distances / near - 1) / 0.35)), distances)
-    return points * (drawn / distances / drawn.max())[:, None]

@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 
 import pyarrow
@@ -29,6 +30,7 @@ from linkweave.spark.reading import PART_BYTES, Messages, archive_links, table_l
 def rank(
     archives: list[str], terms: Terms, tables: list[Source], columns: LinkColumns, options: argparse.Namespace
 ) -> str:
+    warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
     is_local = options.spark.startswith("local")
     builder = SparkSession.builder.master(options.spark).appName("linkweave rank")
     builder = builder.config("spark.log.level", "FATAL").config(

@@ -143,7 +143,8 @@ def domain(column: Column | str) -> Column:
 def _of_urls(function: str, column: Column | str) -> Column:
     def apply(urls: Any) -> Any:
         become_a_worker()
-        return pyarrow.chunked_array(_native.map_column(function, urls)).cast(pyarrow.string()).combine_chunks()
+        values = _native.map_column(function, pyarrow.chunked_array([urls]))
+        return pyarrow.chunked_array(values).cast(pyarrow.string()).combine_chunks()
 
     # Spark reads the kind of function from its annotations, which it cannot do once they are text.
     apply.__annotations__, apply.__name__ = {"urls": pyarrow.Array, "return": pyarrow.Array}, function

@@ -1,0 +1,115 @@
+"""Spark: the join beside ural in a Python UDF, and PageRank beside one machine's."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import linkweave as lw
+import polars as pl
+
+from side_by_side import graphs, joins
+from side_by_side.measure import Row, call
+
+
+def session(scratch: Path) -> Any:
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_DIRS": str(scratch)}
+    settings = {
+        "spark.executor.memory": "2g",
+        "spark.sql.shuffle.partitions": 8,
+        "spark.ui.showConsoleProgress": False,
+        "spark.log.level": "ERROR",
+    }
+    return SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+
+
+def spark_join(options: Namespace) -> Iterator[Row]:
+    from pyspark.sql import functions as F
+
+    urls_file, entities_file = joins.workload(options)
+    parquet = options.work / "urls.parquet"
+    joins.read(urls_file, "url").write_parquet(parquet, row_group_size=250_000)
+    entities = joins.read(entities_file, "prefix", "group")
+    with session(options.work) as spark:
+        urls, shared = spark.read.parquet(str(parquet)), spark.sparkContext.broadcast(entities.rows())
+
+        def group_of(url: str) -> str | None:
+            # The trie is built once for each worker, as ours is.
+            import ural.lru
+
+            if not hasattr(ural, "benchmark_trie"):
+                ural.benchmark_trie = ural.lru.LRUTrie()
+                for prefix, group in shared.value:
+                    ural.benchmark_trie.set(prefix, group)
+            try:
+                return ural.benchmark_trie.match(url)
+            except ValueError:
+                return None
+
+        def count(joined: Any) -> int:
+            return sum(
+                row["count"] for row in joined.where(F.col("group").isNotNull()).groupBy("group").count().collect()
+            )
+
+        ours, matched = call(
+            lambda: count(lw.spark.url_join(urls, entities, keep="group", on_conflict="first")), times=5
+        )
+        # Not deterministic, or Spark would call it once for the filter and again for the grouping.
+        udfs = [F.udf(group_of, "string", useArrow=arrow).asNondeterministic() for arrow in (True, False)]
+        theirs, _ = min(call(lambda udf=udf: count(urls.withColumn("group", udf("url"))), times=2) for udf in udfs)
+    assert matched == lw.Matcher(entities).match(joins.read(urls_file, "url")["url"]).count()
+    yield Row(
+        "`spark.url_join`, counted by group",
+        ours,
+        f"ural {version('ural')} in a Python UDF",
+        theirs,
+        f"{matched:,} matched",
+    )
+
+
+def spark_rank(options: Namespace) -> Iterator[Row]:
+    checkpoints = options.work / "checkpoints"
+    checkpoints.mkdir(exist_ok=True)
+    with session(checkpoints) as spark:
+        lw.spark.pagerank(spark.createDataFrame([("a", "b"), ("b", "a")], "source string, target string"), 0.1)
+        for shape, links in [("specimens", 500_000), ("specimens", 5_000_000), ("web", 500_000), ("web", 5_000_000)]:
+            path = graphs.workload(options, shape, links)
+            local_cost, local = call(lambda path=path: lw.Graph.from_links(path).pagerank())
+            with watching_size(checkpoints) as gains:
+                frame = spark.read.csv(str(path), header=True)
+                cost, ranks = call(lambda frame=frame: lw.spark.pagerank(frame, checkpoint_dir=checkpoints), times=1)
+            both = local.join(pl.from_arrow(ranks.toArrow()), "id")
+            gap = (both["rank"] - both["rank_right"]).abs().sum()
+            assert len(both) == len(local) and gap < 1e-8, gap
+            answer = f"{len(both):,} ranks, L1 gap {gap:.0e}; {max(gains) / links:.0f} bytes of disk a link"
+            yield Row(f"`spark.pagerank`, {shape} {links:,}", cost, "linkweave on one machine", local_cost, answer)
+
+
+@contextlib.contextmanager
+def watching_size(folder: Path) -> Iterator[list[int]]:
+    """Gives the bytes that the folder has gained, as measured twice a second."""
+
+    def size() -> int:
+        return int(subprocess.run(["du", "-sk", folder], capture_output=True).stdout.split()[0]) * 1024
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            gains.append(size() - before)
+
+    before, gains, done = size(), [0], threading.Event()
+    threading.Thread(target=watch).start()
+    try:
+        yield gains
+    finally:
+        done.set()
+
+
+SUITES = {"spark-join": spark_join, "spark-rank": spark_rank}

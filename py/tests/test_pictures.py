@@ -1,0 +1,136 @@
+"""Figures, widgets and reprs, without a browser."""
+
+import itertools
+import subprocess
+import sys
+import time
+
+import linkweave as lw
+import matplotlib
+import networkx
+import pytest
+from matplotlib import pyplot
+from matplotlib.text import Text
+from web import links
+
+matplotlib.use("agg")
+HOSTILE = r'<img src=x onerror="alert(1)"> $\frac{$'
+
+
+@pytest.fixture(autouse=True)
+def closed_figures():
+    yield
+    pyplot.close("all")
+
+
+@pytest.fixture
+def graph():
+    nodes = {"id": list("abcde"), "name": [HOSTILE, "B", None, "D", "E"], HOSTILE: [HOSTILE, "_x", "_x", None, "_x"]}
+    return lw.Graph.from_links([("a", "b"), ("c", "a"), ("b", "a"), ("d", "a")], nodes=nodes)
+
+
+def texts(figure):
+    figure.draw_without_rendering()
+    return [text.get_text() for text in figure.findobj(Text) if text.get_visible()]
+
+
+def every_figure(graph, color):
+    return [
+        graph.plot(color),
+        graph.plot_degrees(color),
+        graph.plot_ranks(color=color),
+        graph.group_stats(color).plot(),
+        lw.plot_summaries({HOSTILE: graph, "other": graph}),
+    ]
+
+
+def test_names_are_drawn_as_they_are(graph):
+    for figure in every_figure(graph, HOSTILE):
+        assert any(text.startswith("<img") for text in texts(figure))
+    assert {"_x (3)", "(none) (1)", "c"} <= set(texts(graph.plot(HOSTILE)))
+
+
+@pytest.mark.parametrize("pairs", [[], [("a", "a")], [(1, 2)]])
+def test_tiny_graphs_are_drawn(pairs):
+    graph = lw.Graph.from_links(pairs)
+    assert all(texts(figure) for figure in every_figure(graph, "community"))
+    assert len(graph.show().data["nodes"]) == len(graph)
+
+
+def test_labels_do_not_overlap_and_isolated_nodes_stay_near():
+    network = networkx.gnp_random_graph(300, 0.006, seed=1, directed=True)
+    (ax,) = lw.Graph.from_networkx(network).plot(color="rank").axes[:1]
+    boxes = [text.get_window_extent() for text in ax.texts if text.get_text().isdigit()]
+    assert len(boxes) == 30 and not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    distances = sorted(abs(complex(*point)) for point in ax.collections[1].get_offsets())
+    assert distances[-1] < 3 * distances[150]
+
+
+def test_a_large_graph_shows_its_top_and_says_so(capsys):
+    graph = lw.Graph.from_networkx(networkx.barabasi_albert_graph(3000, 3, seed=1))
+    assert "The 200 top-ranked of 3,000 nodes" in texts(graph.plot(max_nodes=200))
+    shown = {node["key"] for node in graph.show(max_nodes=200).data["nodes"]}
+    assert shown == set(graph.pagerank(top=200)["id"]) and "top-ranked" in capsys.readouterr().err
+    assert len(graph.show(around=2999).data["nodes"]) == 4
+    stars = lw.Graph.from_links([(f"record {n}", f"taxon {n % 500}") for n in range(5000)])
+    assert len(stars.show(max_nodes=200).data["edges"]) == 100
+
+
+def test_every_object_has_reprs_in_which_text_stays_text(graph, corpus, web):
+    web.pages["http://a.example/"] = f"<title>{HOSTILE}</title>"
+    corpus.rename(corpus.add("a.example"), HOSTILE)
+    crawl, matcher = lw.crawl("a.example", depth=0), lw.Matcher({"a.example": HOSTILE})
+    for thing in (graph, graph.group_stats(HOSTILE), corpus, crawl, matcher, lw.TextFile(HOSTILE)):
+        assert len(repr(thing)) < 200
+        assert "&lt;img" in thing._repr_html_() and "<img" not in thing._repr_html_()
+
+
+def test_without_the_extra_the_error_says_what_to_install():
+    program = """
+import sys, linkweave as lw
+assert not {"polars", "numpy", "matplotlib", "pyspark", "http.server"} & set(sys.modules)
+sys.modules["matplotlib"] = None
+lw.Graph.from_links([(1, 2)]).plot()"""
+    assert (
+        'pip install "linkweave[notebook]"'
+        in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    )
+
+
+def click(screen, text):
+    pending = [screen]
+    while getattr(widget := pending.pop(), "description", None) != text:
+        pending += getattr(widget, "children", ())
+    widget.click()
+
+
+def test_the_explorer_selects_across_filters_and_saves_each_action(corpus, web):
+    web.pages["http://a.example/blog/1"] = links("http://new.example/")
+    a, b, c = corpus.add(["a.example/blog/1", "b.example", "c.example"])
+    screen = corpus.explore(delay=0)
+    screen.listing.boxes[1].value = True
+    screen.listing.search.value = "c.ex"
+    click(screen, "Select all")
+    assert screen.selected == [b, c] and screen.listing.matching["id"].to_list() == [c]
+    click(screen, "Tag")
+    assert "cannot be empty" in screen.message.value
+    screen.actions.category.value, screen.actions.value.value = "Kind", "ngo"
+    click(screen, "Tag")
+    screen.listing.search.value, screen.listing.tag.label = "", "no Kind"
+    assert screen.listing.matching["id"].to_list() == [a]
+    screen.actions.into.value = c
+    click(screen, "Merge into this one")
+    click(screen, "OUT")
+    assert corpus.entities("OUT").select("id", "Kind").rows() == [(c, "ngo")] and screen.selected == [c]
+
+    click(screen, "Clear")
+    screen.listing.boxes[0].value = True
+    assert screen.actions.boundary.options == ("a.example", "a.example/blog", "a.example/blog/1")
+    screen.actions.boundary.index = 1
+    click(screen, "Move boundary")
+    click(screen, "Crawl")
+    deadline = time.monotonic() + 30
+    while screen.listing.statuses["DISCOVERED"].description != "DISCOVERED (1)":
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert screen.jobs.counts.value == "1 finished" and corpus.entity_of("a.example/blog/2") == a
