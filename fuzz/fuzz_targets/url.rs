@@ -5,7 +5,8 @@ use linkweave_lru::{Boundary, Key, Prefix, Rules, normalize};
 
 fn stems(key: Key<'_>) -> impl PartialEq + std::fmt::Debug + use<> {
     let tail = key.tail();
-    let (labels, segments): (Vec<_>, Vec<_>) = (key.labels().map(Vec::from).collect(), tail.segments().map(Vec::from).collect());
+    let (labels, segments): (Vec<_>, Vec<_>) =
+        (key.labels().map(Vec::from).collect(), tail.segments().map(Vec::from).collect());
     (key.scheme(), key.port(), labels, segments, tail.parameters(), tail.fragment().map(Vec::from), key.is_short_link())
 }
 
@@ -18,7 +19,11 @@ libfuzzer_sys::fuzz_target!(|url: &str| {
     }
     let Ok(key) = Key::new(url, Rules::default()) else { return };
     let is_a_name = key.host().split('.').all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric()));
-    for prefix in [Boundary::Auto, Boundary::Domain, Boundary::Path(1)].map(|rule| rule.cut(&key)).into_iter().chain(Boundary::account(&key)) {
+    for prefix in [Boundary::Auto, Boundary::Domain, Boundary::Path(1)]
+        .map(|rule| rule.cut(&key))
+        .into_iter()
+        .chain(Boundary::account(&key))
+    {
         let (text, _) = (prefix.to_string(), prefix.name());
         if is_a_name && text.len() < 1000 {
             assert_eq!(Prefix::new(&text, Rules::default()), Ok(prefix), "{text}");

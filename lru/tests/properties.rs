@@ -96,7 +96,11 @@ fn a_boundary_reads_back_as_it_was_written() {
         if key.host().split('.').all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric())) {
             let cuts = [Boundary::Auto, Boundary::Domain, Boundary::Path(1)].map(|rule| rule.cut(&key));
             for prefix in cuts.into_iter().chain(Boundary::account(&key)) {
-                assert_eq!(Prefix::new(&prefix.to_string(), Rules::default()).as_ref(), Ok(&prefix), "{url:?} gave {prefix}");
+                assert_eq!(
+                    Prefix::new(&prefix.to_string(), Rules::default()).as_ref(),
+                    Ok(&prefix),
+                    "{url:?} gave {prefix}"
+                );
             }
         }
     }

@@ -79,7 +79,8 @@ def test_show_and_explore(lab, corpus):
     corpus.rename("c.example", HOSTILE)
     corpus.tag("c.example", HOSTILE, HOSTILE)
     page = lab(
-        f"import linkweave as lw\nc = lw.Corpus({corpus.path!r})\ndisplay(c, c.explore(), c.graph().show({json.dumps(HOSTILE)}))"
+        f"import linkweave as lw\nc = lw.Corpus({corpus.path!r})\n"
+        f"display(c, c.explore(), c.graph().show({json.dumps(HOSTILE)}))"
     )
 
     search = page.get_by_placeholder("Search names and prefixes")

@@ -239,9 +239,12 @@ def test_terms_with_no_header_or_no_column(folder):
 
 
 def test_text_is_what_a_reader_sees(folder):
-    html = """<title>No</title><style>p{}</style><h1>Head</h1><p>One <b>wo</b>rd&nbsp;and&shy;more<br>wraps<p hidden>No<p>Two
+    html = """<title>No</title><style>p{}</style><h1>Head</h1><p>One <b>wo</b>rd&nbsp;and&shy;more<br>wraps
+        <p hidden>No<p>Two
         <div style="DISPLAY: none"><div>No</div>No</div><svg><title/><text>No</text></svg><noscript>No</noscript>
-        <ul><li>a<li hidden>No<li>b</ul><table><tr><td>c<td>d</table><p hidden><b>No<p><a>sp</a><a>am</a><a>Menu</a><span style="display:block">e</span><!-- No --><template><p>No</p></template>end"""
+        <ul><li>a<li hidden>No<li>b</ul><table><tr><td>c<td>d</table>
+        <p hidden><b>No<p><a>sp</a><a>am</a><a>Menu</a><span style="display:block">e</span>
+        <!-- No --><template><p>No</p></template>end"""
     write_run({f"{A}/": html})
     assert scraper.extract("data")["text"].item().split("\n") == [
         "Head",

@@ -68,10 +68,10 @@ def _checked(name: str, value: Any) -> Any:
     if name in RANGES and not (value is None and name in ("max_pages", "max_total")):
         least, most = RANGES[name]
         is_whole = name not in ("delay", "timeout")
-        if not (isinstance(value, Integral if is_whole else Real) and least <= float(value) <= most):  # type: ignore[arg-type]
+        if not (isinstance(value, Integral if is_whole else Real) and least <= float(value) <= most):
             word = "whole " if is_whole else ""
             raise LinkweaveError(f"{name} must be a {word}number from {least:,} to {most:,}, not {value!r}")
-        return int(value) if isinstance(value, Integral) else float(value)  # type: ignore[arg-type]
+        return int(value) if isinstance(value, Integral) else float(value)
     if name == "browser" and not isinstance(value, str):
         raise LinkweaveError(f'browser must be "never", "auto" or "always", not {value!r}')
     return one_or_several(value) if name == "allow_hosts" else value

@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="linkweave",
-        description="Join tables by longest URL prefix, crawl sites, collect passages, and rank the links between entities.",
+        description="Join tables by longest URL prefix, crawl sites, collect passages, and rank links.",
         epilog="Data goes to standard output or -o; progress and a summary go to standard error.",
     )
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")

@@ -28,6 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> str:
     saved = dict(options.page) if options.page else options.saved
-    given = _options.crawling(options) | {"saved": saved, "fetch": options.fetch, "quiet": options.quiet}
-    _options.write(scraper.fill(options.datadir, options.terms, **given), options.output)
+    crawling = _options.crawling(options)
+    changes = scraper.fill(
+        options.datadir, options.terms, saved=saved, fetch=options.fetch, quiet=options.quiet, **crawling
+    )
+    _options.write(changes, options.output)
     return ""

@@ -67,7 +67,7 @@ class DemoWeb:
 
 
 def start(port: int = 0) -> DemoWeb:
-    """Start the demo web, unless it is running. Until its `stop`, it answers every `http://` request of this process."""
+    """Start the demo web, unless it is running. Until its `stop`, it answers this process's `http://` requests."""
     global _running
     _running = _running or DemoWeb(port)
     return _running

@@ -23,7 +23,8 @@ def article(
 ) -> Page:
     text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
     return Page(
-        f"<!doctype html><html lang=en><title>{escape(title)} | {escape(site)}</title><nav><ul>{anchors(menu)}</ul></nav>"
+        f"<!doctype html><html lang=en><title>{escape(title)} | {escape(site)}</title>"
+        f"<nav><ul>{anchors(menu)}</ul></nav>"
         f"<main><h1>{escape(title)}</h1>{text}<ul>{anchors(links)}</ul></main>"
         f"<footer>Copyright © 2026 {escape(site)}</footer>"
     )

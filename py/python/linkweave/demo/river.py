@@ -7,7 +7,8 @@ from linkweave.demo.pages import Page, article
 
 CAMPS = {
     "research": "Hydrology Institute, Delta University, Fish Ecology Lab, Sediment Observatory, Climate Centre, "
-    "Water Data Archive, Geology Survey, Wetland Station, River Science Review, Flood Models, Basin Atlas, Limnology Society",
+    "Water Data Archive, Geology Survey, Wetland Station, River Science Review, Flood Models, Basin Atlas, "
+    "Limnology Society",
     "government": "Basin Authority, Energy Ministry, Environment Agency, Valley Council, Public Inquiry, "
     "Water Regulator, Upstream County, Audit Office",
     "campaign": "Free River, Salmon Return, Valley Residents, No Dam Coalition, Wetland Trust, Paddlers Union, "

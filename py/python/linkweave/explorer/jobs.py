@@ -58,5 +58,6 @@ class Jobs:
         first = jobs.sort(status.is_in(ACTIVE), status.is_in(UNFINISHED), "job", descending=True).head(SHOWN)
         note = pl.coalesce("reason", pl.when("suspicious").then(pl.lit("suspiciously small")))
         rows = first.select("name", "status", "pages", "waiting", note).rows()
-        self._table.value = f'<div style="line-height:1.3;font-size:90%">{table(["entity", "status", "pages", "waiting", "note"], rows, 200)}</div>'
+        html = table(["entity", "status", "pages", "waiting", "note"], rows, 200)
+        self._table.value = f'<div style="line-height:1.3;font-size:90%">{html}</div>'
         return is_active

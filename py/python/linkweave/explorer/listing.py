@@ -53,7 +53,7 @@ class Listing:
         ]
         self._cells = [widgets.HTML(layout={"flex": "1", "min_width": "0", "margin": "0"}) for _ in range(PAGE_ROWS)]
         for at, box in enumerate(self.boxes):
-            box.observe(lambda change, at=at: self._is_filling or self._tick(at, change["new"]), "value")
+            box.observe(lambda change, at=at: None if self._is_filling else self._tick(at, change["new"]), "value")
         self._rows = [
             widgets.HBox(pair, layout={"border_top": "1px solid #8883"})
             for pair in zip(self.boxes, self._cells, strict=True)
@@ -97,7 +97,8 @@ class Listing:
             .to_frame("id")
             .join(self.all, "id", how="semi", maintain_order="left")["id"]
         )
-        columns = {None: self.all["tags"].explode(), **{name: self.all[name] for name in self.categories}}
+        columns: dict[str | None, pl.Series] = {None: self.all["tags"].explode()}
+        columns |= {name: self.all[name] for name in self.categories}
         self.values = {
             name: sorted(column.drop_nulls().alias("value").value_counts(sort=True)["value"][:MAX_VALUES])
             for name, column in columns.items()

@@ -106,7 +106,7 @@ def degrees(graph: Graph, color: str | None, count: int, ax: Axes | None) -> Fig
     points = nodes.group_by(pl.exclude("id"), maintain_order=True).agg(pl.col("id").first(), pl.len()).head(MAX_POINTS)
     xy, areas = points.select("outdegree", "indegree").to_numpy(), 28 * (1 + np.log2(points["len"].to_numpy()))
     fills = [colors[group] for group in points["group"]] if color else MAIN
-    ax.scatter(*xy.T, s=areas, c=fills, alpha=0.75, edgecolors="white", linewidths=0.5)
+    ax.scatter(xy[:, 0], xy[:, 1], s=areas, c=fills, alpha=0.75, edgecolors="white", linewidths=0.5)
     limits = np.maximum(xy.max(axis=0, initial=0), 1)
     ax.plot([0, limits.min()], [0, limits.min()], color=GREY, linewidth=0.8, linestyle="--", zorder=0)
     for axis, set_scale, limit in [(ax.xaxis, ax.set_xscale, limits[0]), (ax.yaxis, ax.set_yscale, limits[1])]:

@@ -12,6 +12,7 @@ from matplotlib import patheffects, pyplot
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from linkweave._html import shown
 
@@ -75,7 +76,8 @@ def add_labels(ax: Axes, points: Any, radii: Any, names: Sequence[str], order: A
     figure = ax.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()
-    frame, taken = ax.get_window_extent().padded(8), []
+    frame = ax.get_window_extent().padded(8)
+    taken: list[Bbox] = []
     centres, reach = ax.transData.transform(points), 0.7 * radii[:, None] * figure.dpi / 72
     halo = [patheffects.withStroke(linewidth=2.5, foreground="white")]
     for rank, at in enumerate(order[: 4 * count]):

@@ -45,9 +45,8 @@ def plot(scene: Scene, labels: int, ax: Axes | None) -> Figure:
     largest = float(np.clip(30_000 / count**0.75, 120, 700))
     areas = largest * (0.035 + 0.965 * sizes)
     below_first = np.argsort(sizes, kind="stable")
-    ax.scatter(
-        *points[below_first].T, s=areas[below_first], c=fills[below_first], edgecolors="white", linewidths=0.5, zorder=3
-    )
+    x, y = points[below_first].T
+    ax.scatter(x, y, s=areas[below_first], c=fills[below_first], edgecolors="white", linewidths=0.5, zorder=3)
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.05)
     ax.set_axis_off()

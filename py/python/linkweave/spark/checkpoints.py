@@ -21,7 +21,7 @@ class Checkpoints:
     def __init__(self, spark: SparkSession, parent: str | None) -> None:
         context = spark.sparkContext
         parent = parent or context.getCheckpointDir()
-        if parent is None and not context.master.startswith("local"):
+        if parent is None and not str(context.master).startswith("local"):
             raise LinkweaveError(
                 "on several machines, give checkpoint_dir: a folder that all reach, such as hdfs:///tmp"
             )

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import pyarrow
 from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
@@ -148,4 +148,5 @@ def _of_urls(function: str, column: Column | str) -> Column:
 
     # Spark reads the kind of function from its annotations, which it cannot do once they are text.
     apply.__annotations__, apply.__name__ = {"urls": pyarrow.Array, "return": pyarrow.Array}, function
-    return F.arrow_udf(apply, "string")(column)
+    result: Column = arrow_udf(apply, "string")(column)  # type: ignore[call-overload]
+    return result
