@@ -76,6 +76,15 @@ fn records_never_merge_by_accident() {
 fn records_that_share_a_local_occurrence_id_stay_apart() {
     let links = links_of("", &["occurrenceID", "catalogNumber"], b",7,x\n,7,y", &LinkOptions::new());
     assert_eq!(links.unwrap(), ["7 refers x", "A#row=2 refers y"]);
+    let links = links_of("", &["occurrenceID", "catalogNumber"], b",7,x\n7,,y", &LinkOptions::new());
+    assert_eq!(links.unwrap(), ["A#row=1 refers x", "7 refers y"]);
+}
+
+#[test]
+fn a_file_cannot_be_named_without_end() {
+    let meta = meta("", &["./o.txt"; 21].join("</location><location>"), &["catalogNumber"]);
+    let links = links_at(folder(&[("meta.xml", meta.as_bytes()), ("o.txt", b"1,a")]).path(), &LinkOptions::new());
+    assert!(links.unwrap_err().to_string().contains("too many"));
 }
 
 #[test]

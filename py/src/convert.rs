@@ -47,6 +47,11 @@ pub fn output(path: Option<PathBuf>) -> linkweave::Result<Output> {
     path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))
 }
 
+#[pyfunction]
+pub fn check_output(path: PathBuf) -> PyResult<()> {
+    Output::check(&path).map_err(exception)
+}
+
 /// Writes a result for a command, with no cell that a spreadsheet would run.
 #[pyfunction]
 pub fn write_table(py: Python<'_>, source: Source, path: Option<PathBuf>) -> PyResult<()> {

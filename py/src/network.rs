@@ -193,10 +193,16 @@ impl Network {
         run(py, |job| self.0.with_nodes(input, id, job)).map(Self)
     }
 
-    fn attribute(&self, py: Python<'_>, name: &str, ids: Option<pyo3_arrow::PyChunkedArray>) -> PyResult<PyTable> {
+    fn attribute(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        ids: Option<pyo3_arrow::PyChunkedArray>,
+        as_numbers: bool,
+    ) -> PyResult<PyTable> {
         table(run(py, |job| {
             let nodes = ids.map(|ids| self.0.nodes_named(ids.chunks())).transpose()?;
-            self.0.attribute_table(name, nodes.as_deref(), job)
+            self.0.attribute_table(name, nodes.as_deref(), as_numbers, job)
         })?)
     }
 

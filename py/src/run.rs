@@ -79,7 +79,11 @@ fn supervise<T: Send>(
 fn watch(py: Python<'_>, feedback: &Py<PyAny>, job: &Job, started: Instant) -> PyResult<()> {
     py.check_signals()?;
     if started.elapsed() > PATIENCE {
-        let status = job.progress().status();
+        // A long job's warnings cannot wait for its end.
+        let (status, warnings) = (job.progress().status(), job.take_warnings());
+        if !warnings.is_empty() {
+            feedback.call_method1(py, "finish", (warnings,))?;
+        }
         feedback.call_method1(py, "show", (status.step, status.unit, status.done, status.total))?;
     }
     Ok(())

@@ -153,3 +153,16 @@ def test_bars(monkeypatch):
         == f"left     3,000   75.0%  {'■' * 8}\n(empty)  1,000   25.0%  {'■' * 3}\n"
     )
     assert bars([]) == ""
+
+
+@pytest.mark.parametrize("name", ["pages.xls", "a folder"])
+def test_a_bad_output_is_refused_before_the_work(command, folder, web, name):
+    (folder / "a folder").mkdir()
+    assert name in command("crawl", "a.example", "-o", name, status=2).stderr and not web.requests
+
+
+def test_a_corpus_is_told_how_to_read_and_writes_no_formula(command):
+    files = {"sites.txt": "url^=1+1\na.example^ж\n".encode("koi8-r")}
+    command("corpus", "add", "c.linkweave", "sites.txt", "--tags", "=1+1", "-d^", "--encoding=koi8-r", files=files)
+    header, row = command("corpus", "entities", "c.linkweave").stdout.splitlines()
+    assert header.endswith(",'=1+1") and row.endswith(",ж")

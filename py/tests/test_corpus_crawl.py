@@ -265,6 +265,6 @@ def test_the_commands(command, web):
         ("B.example", "UNDECIDED", "ngo"),
     ]
     assert "B.example" in run("entities", "--status", "all", "--tag", "kind=ngo")
-    assert "corpus itself" in command("corpus", "jobs", "my.linkweave", "-o", "my.linkweave", status=1).stderr
+    assert "is a corpus" in command("corpus", "jobs", "my.linkweave", "-o", "my.linkweave", status=2).stderr
     run("undo")
     assert run("history").count("\n") == 6

@@ -57,6 +57,15 @@ def test_tiny_graphs_are_drawn(pairs):
     assert len(graph.show().data["nodes"]) == len(graph)
 
 
+def test_numbers_in_text_and_long_ids_are_drawn_as_they_are():
+    a, b = 1874000000000000001, 1874000000000000002
+    nodes = {"id": [a, b], "name": [r"$mathdefault\frac{$", "B"], "budget": ["1,5", "1 200"]}
+    graph = lw.Graph.from_links([(a, b)], nodes=nodes)
+    figure = graph.plot_ranks(by="budget")
+    assert [bar.get_width() for bar in figure.axes[0].patches] == [1200, 1.5] and nodes["name"][0] in texts(figure)
+    assert [node["key"] for node in graph.show(size="budget").data["nodes"]] == [str(a), str(b)]
+
+
 def test_labels_do_not_overlap_and_isolated_nodes_stay_near():
     network = networkx.gnp_random_graph(300, 0.006, seed=1, directed=True)
     (ax,) = lw.Graph.from_networkx(network).plot(color="rank").axes[:1]
@@ -134,3 +143,7 @@ def test_the_explorer_selects_across_filters_and_saves_each_action(corpus, web):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     assert screen.jobs.counts.value == "1 finished" and corpus.entity_of("a.example/blog/2") == a
+    click(screen, "Undo")
+    assert corpus.entities("DISCOVERED").is_empty() and corpus.entity_of("a.example/blog/2") == a
+    click(screen, "Undo")
+    assert corpus.entity_of("a.example/blog/2") is None

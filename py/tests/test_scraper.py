@@ -171,7 +171,9 @@ def test_hops_language_and_budget(web, folder):
     assert len(list(Path("data/all_htmls").iterdir())) == 4
 
 
-def test_a_killed_scrape_goes_on_where_it_stopped(web, folder):
+@pytest.mark.filterwarnings("ignore:.*judged again")
+@pytest.mark.parametrize("terms", ["terms.csv", ["spam", "one more"]])
+def test_a_killed_scrape_goes_on_where_it_stopped(web, folder, terms):
     web.pages |= {f"{A}/{n or ''}": page("spam", f"/{2 * n + 1}", f"/{2 * n + 2}") for n in range(15)}
     (folder / "terms.csv").write_text("search_terms\nspam\n")
     process = subprocess.Popen(
@@ -182,9 +184,28 @@ def test_a_killed_scrape_goes_on_where_it_stopped(web, folder):
     process.kill()
     process.wait()
     assert not list(folder.glob("data/all_htmls/*"))
-    assert len(scraper.scrape("links.xlsx", "terms.csv", hops=3, delay=0)) == 15
+    assert len(scraper.scrape("links.xlsx", terms, hops=3, delay=0)) == 15
     assert len([url for url in web.urls() if "robots" not in url]) <= 16
     assert len(list(folder.glob("data/*/*"))) == 2
+
+
+def test_a_later_run_adds_to_the_warc_and_to_the_site_however_it_is_spelt(web, folder):
+    web.pages |= {f"{A}/1": page("spam"), f"{A}/2": page("spam")}
+    scraper.scrape(seeds(f"{A}/1", name="Tiktok"), ["spam"], delay=0, warc="all.warc.gz")
+    scraper.scrape(seeds(f"{A}/2", name="TikTok"), ["spam"], delay=0, warc="all.warc.gz")
+    assert gzip.decompress((folder / "all.warc.gz").read_bytes()).count(b"WARC-Type: response") == 2
+    assert scraper.extract("data")["site"].value_counts()["count"].to_list() == [2]
+
+
+def test_a_saved_page_goes_by_a_letter_only_if_one_area_has_it(folder):
+    (folder / "saved").mkdir()
+    (folder / "saved/s_A_0.txt").write_text("Some spam.")
+    write_run({f"{A}/": "Failed"})
+    write_run({f"{A}/other": "Failed"}, "scams_A_06_15_23_14_56.json")
+    with pytest.raises(lw.InputError, match="area in full"):
+        scraper.fill("data", ["spam"], saved="saved", fetch=False)
+    (folder / "data/all_htmls/scams_A_06_15_23_14_56.json").unlink()
+    assert scraper.fill("data", ["spam"], saved="saved", fetch=False)["text"].to_list() == ["Some spam."]
 
 
 def test_names_stay_whole_and_inside_the_folder(web, folder):
@@ -219,7 +240,6 @@ def test_a_bad_seed_is_named_and_hyperlinks_are_read(folder):
 @pytest.mark.parametrize(
     "text",
     [
-        "spam\nabus\nfake, or not\n",
         "Terms of the study\n\nSearch terms\nabus\n\nfake, or not\n",
         'sep=;\r\nTerms\r\n\r\nother; SPAM \r\nx;abus\r\n;"fake, or not"\r\n',
         "other\tspam\nx\tabus\n\tfake, or not\n",
@@ -234,6 +254,9 @@ def test_terms_with_no_header_or_no_column(folder):
     (folder / "terms.csv").write_text("abus\nspam\nfake\n")
     with pytest.warns(lw.LinkweaveWarning, match="taken for a term"):
         assert scraper.scrape(seeds(A), "terms.csv", dry_run=True)["terms"].to_list() == [["abus", "spam", "fake"]]
+    (folder / "terms.csv").write_text("spam\nabus\nfake, or not\n")
+    with pytest.warns(lw.LinkweaveWarning, match="taken for the area's name"):
+        assert scraper.scrape(seeds(A), "terms.csv", dry_run=True)["terms"].to_list() == [["abus", "fake, or not"]]
     with pytest.raises(lw.ColumnError, match='no column for the area "spam"'):
         scraper.scrape(seeds(A), {"x": ["a"], "y": ["b", "c"]}, dry_run=True)
 

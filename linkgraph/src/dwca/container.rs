@@ -96,11 +96,8 @@ impl Container {
                 let index =
                     zip.file_names().position(|name| name.is_ok_and(|name| is_wanted(&name))).ok_or_else(missing)?;
                 let member = zip.by_index(index).map_err(|error| Error::malformed(location, error))?;
-                let left = self.expansion_limit().map_err(Error::from)?;
-                if member.size() > left {
-                    return Err(Error::malformed(location, TOO_EXPANDED).into());
-                }
-                read(&mut Capped { inner: member, left })
+                // The stated sizes were checked on opening.
+                read(&mut Capped { left: member.size(), inner: member })
             }
             Packing::Tar | Packing::TarGz => {
                 let mut tar = self.tar()?;
@@ -161,7 +158,12 @@ impl Container {
                 Ok(members)
             }
             Packing::Zip => {
-                Ok(self.zip()?.file_names().flatten().filter(|name| !name.ends_with('/')).map(String::from).collect())
+                let (mut zip, mut left) = (self.zip()?, self.expansion_limit()?);
+                for index in 0..zip.len() {
+                    let size = zip.by_index_raw(index).map_err(damaged)?.size();
+                    left = left.checked_sub(size).ok_or_else(|| Error::malformed("too large", TOO_EXPANDED))?;
+                }
+                Ok(zip.file_names().flatten().filter(|name| !name.ends_with('/')).map(String::from).collect())
             }
             Packing::Tar | Packing::TarGz => {
                 let (mut tar, mut members) = (self.tar()?, Vec::new());

@@ -11,6 +11,8 @@ use crate::Error;
 use crate::xml::{Element, walk};
 
 const MAX_DESCRIPTOR_BYTES: u64 = 16 << 20;
+const MAX_LOCATIONS: usize = 1000;
+const MAX_REPEATS: usize = 20;
 const SAMPLE_BYTES: u64 = 1 << 18;
 
 /// The core or an extension.
@@ -102,6 +104,14 @@ fn described(file: &mut dyn Read) -> Result<Vec<Table>, Error> {
         return Err(Error::malformed("<archive>", format!("there must be one <core>, not {}", cores.len())));
     }
     cores.append(&mut extensions);
+    // Each naming is a reading, so without a limit a small archive could take for ever.
+    let mut names: Vec<_> =
+        cores.iter().flat_map(|table| &table.locations).map(|name| name.rsplit(['/', '\\']).next()).collect();
+    names.sort_unstable();
+    if names.len() > MAX_LOCATIONS || names.chunk_by(|a, b| a == b).any(|same| same.len() > MAX_REPEATS) {
+        let limits = format!("the limit is {MAX_LOCATIONS} files, and {MAX_REPEATS} of one name");
+        return Err(Error::malformed("<location>", format!("too many: {limits}")));
+    }
     Ok(cores)
 }
 

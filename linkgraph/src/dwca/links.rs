@@ -1,9 +1,8 @@
 //! From records to links.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashSet};
+use hashbrown::HashSet;
 
 use super::descriptor::{Field, Table};
 use super::rows::{Row, for_each_row, for_each_row_of};
@@ -80,8 +79,6 @@ pub struct Report {
     pub links: u64,
     /// Rows of extensions that name no core record, and so gave no link.
     pub orphans: u64,
-    /// The wanted terms that no table has.
-    pub absent_terms: Vec<String>,
 }
 
 /// A field whose values are linked to.
@@ -95,24 +92,30 @@ struct Wanted<'a> {
     qualifiers: Vec<&'a Field>,
 }
 
-/// What the naming of a record with no identifier needs to know of those before it.
+/// What the naming of a record with no identifier needs to know of the others.
 #[derive(Default)]
-struct Earlier {
+struct Others {
     /// Those before the part being read.
-    records: u64,
-    borrowed: HashSet<u64>,
-    hasher: DefaultHashBuilder,
+    records_before: u64,
+    /// The local identifiers that records have, or that earlier ones have borrowed.
+    taken: HashSet<Box<str>>,
 }
 
-impl Earlier {
+impl Others {
     /// Whether an occurrenceID is free to name a record. A download that gathers many datasets has the same local
     /// one for different records.
     fn lend(&mut self, id: &str) -> bool {
-        terms::is_global(id) || self.borrowed.insert(self.hasher.hash_one(id))
+        terms::is_global(id) || self.taken.insert(id.into())
     }
 }
 
 impl Archive {
+    /// The wanted terms that no table has.
+    pub fn absent_terms<'a>(&self, options: &'a LinkOptions) -> Vec<&'a str> {
+        let is_absent = |term: &&str| self.tables.iter().all(|table| table.field(term).is_none());
+        options.terms.iter().map(String::as_str).filter(is_absent).collect()
+    }
+
     /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.
     ///
     /// A record with no identifier takes its `occurrenceID`, unless that is local and taken, or else `archive#row=N`. A link from a
@@ -135,12 +138,10 @@ impl Archive {
         mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
     ) -> Result<Report, E> {
         progress.begin(format!("reading {}", self.name), "B", None)?;
-        let is_absent = |term: &&String| self.tables.iter().all(|table| table.field(term).is_none());
-        let mut report =
-            Report { absent_terms: options.terms.iter().filter(is_absent).cloned().collect(), ..Report::default() };
+        let mut report = Report::default();
         // Costs a second reading and memory, so it waits for a reference that needs it.
         let mut local_ids = None;
-        let (mut earlier, mut unread) = (Earlier::default(), part);
+        let (mut others, mut knows_others) = (Others::default(), false);
         for (position, table) in
             self.tables.iter().enumerate().filter(|&(at, _)| part.is_none_or(|part| part.table == at))
         {
@@ -152,13 +153,13 @@ impl Archive {
             let visit = |row: &Row<'_>| -> Result<(), E> {
                 report.records += u64::from(is_core);
                 let (id, is_borrowed) = record_id(row, table, fallback)?;
-                // Only such a record's name depends on those before its part, which most archives thus never read.
-                if let Some(part) = unread.take_if(|_| is_core && is_borrowed && !terms::is_global(id)) {
-                    earlier = self.records_before(part, progress)?;
+                // Only such a record's name depends on the others, which most archives thus never read twice.
+                if is_core && is_borrowed && !knows_others && !terms::is_global(id) {
+                    (others, knows_others) = (self.others(part, progress)?, true);
                 }
-                let is_taken = is_borrowed && !earlier.lend(id);
+                let is_taken = is_borrowed && !others.lend(id);
                 let start = match if is_taken { "" } else { id } {
-                    "" if is_core => format!("{}#row={}", self.name, earlier.records + report.records).into(),
+                    "" if is_core => format!("{}#row={}", self.name, others.records_before + report.records).into(),
                     "" => {
                         report.orphans += 1;
                         return Ok(());
@@ -198,20 +199,23 @@ impl Archive {
         Ok(report)
     }
 
-    fn records_before(&self, part: Part, progress: &Progress) -> Result<Earlier, Error> {
-        let (core, mut earlier) = (&self.tables[0], Earlier::default());
-        let fallback = core.field("occurrenceID");
+    fn others(&self, part: Option<Part>, progress: &Progress) -> Result<Others, Error> {
+        let (core, mut others) = (&self.tables[0], Others::default());
+        if core.id.is_some() {
+            for_each_row(&self.container, core, progress, |row| row.cell(core.id).map(|id| _ = others.lend(id)))?;
+        }
+        let (Some(part), fallback) = (part, core.field("occurrenceID")) else { return Ok(others) };
         for file in 0..=part.file {
             let before = Part { file, start: 0, end: if file == part.file { part.start } else { u64::MAX }, ..part };
             for_each_row_of(before, &self.container, core, progress, |row| -> Result<(), Error> {
-                earlier.records += 1;
+                others.records_before += 1;
                 if let (id, true) = record_id(row, core, fallback)? {
-                    earlier.lend(id);
+                    others.lend(id);
                 }
                 Ok(())
             })?;
         }
-        Ok(earlier)
+        Ok(others)
     }
 
     fn qualified(&self, id: &str) -> Cow<'static, str> {

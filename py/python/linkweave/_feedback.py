@@ -49,6 +49,7 @@ class Feedback:
     def _close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+        self._step = self._bar = None
 
 
 def _is_in_notebook() -> bool:

@@ -140,13 +140,7 @@ fn table(entities: &[(Entity, [Value; COLUMNS.len()])]) -> Result<Table> {
             &[FREE_IN_HYPHE, HYPHE_ENDING].concat(),
             texts(entities.iter().map(|row| Some(join_free(&row.0)))),
         ),
-        _ => {
-            let guard = if category.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-            Table::field(
-                &[guard, category, HYPHE_ENDING].concat(),
-                texts(entities.iter().map(|row| row.0.value(category))),
-            )
-        }
+        _ => Table::field(&[category, HYPHE_ENDING].concat(), texts(entities.iter().map(|row| row.0.value(category)))),
     });
     Table::from_fields(own.chain(tags))?.with_formulas_as_text()
 }

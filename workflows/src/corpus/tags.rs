@@ -11,7 +11,7 @@ use super::entity::{Entity, FREE, Id, Status};
 use super::state::{Slot, State};
 use super::{Corpus, entity_views, export};
 use crate::job::{counted, quoted};
-use crate::table::{Input, Role, as_text, find_column, guard_formulas};
+use crate::table::{Input, Role, as_text, find_column, guard_formula, guard_formulas};
 use crate::{Error, Job, Result};
 
 /// Hyphe's name for the category of free tags.
@@ -229,22 +229,13 @@ pub(super) struct Codes(Vec<(String, Vec<Vec<String>>)>);
 impl Codes {
     pub fn new<'a>(columns: impl Iterator<Item = (&'a str, &'a ArrayRef)>) -> Result<Self> {
         let read = |(name, column): (&str, &ArrayRef)| {
-            let name = name
-                .trim()
-                .strip_prefix('\'')
-                .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-                .unwrap_or(name.trim());
+            let name = &*guard_formula(name.trim(), false);
             let end = name.len().saturating_sub(HYPHE_ENDING.len());
             let has_ending = name.get(end..).is_some_and(|ending| ending.eq_ignore_ascii_case(HYPHE_ENDING));
             let category = match if has_ending { &name[..end] } else { name } {
                 FREE_IN_HYPHE => FREE,
                 _ if name.eq_ignore_ascii_case("tags") => FREE,
-                category => category_name(
-                    category
-                        .strip_suffix("_tag")
-                        .filter(|name| entity_views::COLUMNS.contains(name))
-                        .unwrap_or(category),
-                )?,
+                category => category_name(category)?,
             };
             Ok((category.to_owned(), values_in(column, category == FREE)?))
         };
@@ -307,7 +298,8 @@ fn category_name(name: &str) -> Result<&str> {
     match name.trim() {
         "" => Err(Error::Argument("a category needs a name".into())),
         FREE_IN_HYPHE => Ok(FREE),
-        name => Ok(name),
+        // As the table of entities heads it.
+        name => Ok(name.strip_suffix("_tag").filter(|name| entity_views::COLUMNS.contains(name)).unwrap_or(name)),
     }
 }
 

@@ -17,9 +17,22 @@ pub(crate) struct WarcFile {
 impl WarcFile {
     /// Gzipped if the name ends in `.gz`.
     pub fn create(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::default()) };
+        path.map_or_else(|| Ok(Self::default()), |path| Self::after(Output::plain_file(path)?, path))
+    }
+
+    /// Keeps what the file already has, for jobs that do not fetch again what an earlier run did.
+    #[cfg(any(feature = "corpus", feature = "scraper"))]
+    pub fn extend(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|path| path.is_file()) else { return Self::create(path) };
+        let mut output = Output::plain_file(path)?;
+        let copied = std::fs::File::open(path).and_then(|mut earlier| io::copy(&mut earlier, &mut output));
+        copied.map_err(|error| Error::io(path.display(), error))?;
+        Self::after(output, path)
+    }
+
+    fn after(output: Output, path: &Path) -> Result<Self> {
         let gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        let warc = Warc::new(Output::plain_file(path)?, gzip).map_err(|error| Error::io(path.display(), error))?;
+        let warc = Warc::new(output, gzip).map_err(|error| Error::io(path.display(), error))?;
         Ok(Self { open: Some((warc, path.to_owned())), fault: None })
     }
 

@@ -70,6 +70,14 @@ impl Archives {
         for (path, archive) in archives.iter_mut().filter(|(_, archive)| uses[archive.name()] > 1) {
             archive.rename(path.display().to_string());
         }
+        // Few archives have all the default terms, but one that the user asked for may be misspelt.
+        let mut lists = archives.iter().map(|(_, archive)| archive.absent_terms(&options));
+        let mut absent = lists.next().unwrap_or_default();
+        absent.retain(|term| !DEFAULT_TERMS.contains(term));
+        lists.for_each(|list| absent.retain(|term| list.contains(term)));
+        if !absent.is_empty() {
+            job.warn(format!("no archive has the term {}", absent.join(" or ")));
+        }
         Ok(Self { archives, options: if paths.len() > 1 { options.qualify_ids(true) } else { options }, part: None })
     }
 
@@ -143,7 +151,7 @@ impl Archives {
     }
 
     fn for_each_link(&self, job: &Job, mut emit: impl FnMut(IdLink<'_>) -> Result<()>) -> Result<ArchiveCounts> {
-        let (mut counts, mut absent) = (ArchiveCounts::default(), None::<Vec<String>>);
+        let mut counts = ArchiveCounts::default();
         for (path, archive) in &self.archives {
             let report = archive
                 .links_of(self.part, &self.options, job.progress(), &mut emit)
@@ -159,13 +167,6 @@ impl Archives {
                     counted(report.orphans, "row")
                 ));
             }
-            absent.get_or_insert_with(|| report.absent_terms.clone()).retain(|term| report.absent_terms.contains(term));
-        }
-        // Few archives have all the default terms, but one that the user asked for may be misspelt.
-        let absent: Vec<_> =
-            absent.into_iter().flatten().filter(|term| !DEFAULT_TERMS.contains(&term.as_str())).collect();
-        if !absent.is_empty() {
-            job.warn(format!("no archive has the term {}", absent.join(" or ")));
         }
         Ok(counts)
     }

@@ -139,9 +139,14 @@ impl Network {
         Ok(Table::field(&names[position], values))
     }
 
-    /// An [`attribute`](Self::attribute) as a table of one column, for these nodes or all.
-    pub fn attribute_table(&self, name: &str, nodes: Option<&[Node]>, job: &Job) -> Result<Table> {
-        let (field, all) = self.attribute(name, job)?;
+    /// An [`attribute`](Self::attribute) as a table of one column, for these nodes or all. Read `as_numbers`, it is
+    /// null where a node has none.
+    pub fn attribute_table(&self, name: &str, nodes: Option<&[Node]>, as_numbers: bool, job: &Job) -> Result<Table> {
+        let (mut field, mut all) = self.attribute(name, job)?;
+        if as_numbers {
+            let numbers = self.scores(name, job)?.into_iter().map(|score| score.is_finite().then_some(score));
+            (field, all) = Table::field(field.name(), Arc::new(numbers.collect::<Float64Array>()));
+        }
         let some = nodes.map(|nodes| take(&all, &UInt32Array::from(nodes.to_vec()), None)).transpose()?;
         Table::from_fields([(field, some.unwrap_or(all))])
     }

@@ -63,8 +63,8 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
         let pages = site.pages()?;
         for (page, passages) in pages.iter().zip(passages_of(&folder, site, &pages, Some(terms), &steps)?) {
             let is_chosen = |chosen: &HashSet<_>| chosen.contains(&(site.name.clone(), site.area.clone(), page.id));
-            let by_hand = saved.iter().rposition(|saved| saved.is_of(site, page));
-            unplaced.retain(|path| !saved.iter().any(|saved| saved.path == **path && saved.is_of(site, page)));
+            let by_hand = saved.iter().rposition(|saved| saved.is_of(site, page, &sites));
+            unplaced.retain(|path| !saved.iter().any(|saved| saved.path == **path && saved.is_of(site, page, &sites)));
             match chosen.as_ref().map_or_else(|| reason(page, passages.as_deref()).is_some(), is_chosen) {
                 true if by_hand.is_none() && is_file(page) => files.add(|| page.note.url.clone()),
                 false if by_hand.is_none() => {}
@@ -82,7 +82,7 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     if let Some(path) = unplaced.first() {
         return Err(Error::input(
             path.display(),
-            "it is of no page in the folder: give its URL as find-empties lists it, or name it AREA_SITE_PAGEID",
+            "it is of no page in the folder: give its URL as find-empties lists it, or name it AREA_SITE_PAGEID, with the area in full",
         ));
     }
     files.report(job, "fill", "PDF or other file", "not tried again; their text can be given by hand");
@@ -177,7 +177,7 @@ impl Fetching<'_> {
         match gather(
             self,
             (&mut answers, name.into()),
-            (options, WarcFile::create(request.warc.as_deref())?),
+            (options, WarcFile::extend(request.warc.as_deref())?),
             &seeds,
             usize::MAX,
             job,

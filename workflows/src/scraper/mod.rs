@@ -11,6 +11,7 @@ mod fill;
 mod folder;
 mod gather;
 mod graph;
+mod journal;
 mod names;
 mod records;
 mod refine;

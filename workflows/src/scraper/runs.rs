@@ -87,10 +87,13 @@ impl Folder {
                     Record { area: area_before(&site, both), site, ..Record::default() }
                 }
             };
-            sites.entry((record.area.clone(), record.site.clone())).or_default().push(Run { path, record, time });
+            // Some file systems ignore case, and would give two such sites one file.
+            let key = (record.area.to_lowercase(), record.site.to_lowercase());
+            sites.entry(key).or_default().push(Run { path, record, time });
         }
         sites.values_mut().for_each(|runs| runs.sort_by_key(|run| run.time));
-        Ok(sites.into_iter().map(|((area, name), runs)| Site { area, name, runs }).collect())
+        let site = |runs: Vec<Run>| Site { area: runs[0].record.area.clone(), name: runs[0].record.site.clone(), runs };
+        Ok(sites.into_values().map(site).collect())
     }
 
     pub fn record_of(&self, html_file: &Path) -> PathBuf {

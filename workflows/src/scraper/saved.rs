@@ -61,11 +61,14 @@ impl SavedPage {
         Ok(Self { path: path.to_owned(), html, url })
     }
 
-    pub fn is_of(&self, site: &Site, page: &Page) -> bool {
+    pub fn is_of(&self, site: &Site, page: &Page, sites: &[Site]) -> bool {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_under = |area: &str| stem == format!("{area}_{}_{}", escaped(&site.name), page.id);
         // The original scraper's helper names an area by its first letter.
-        let areas = [escaped(&site.area), site.area.chars().take(1).collect()];
-        areas.iter().any(|area| stem == format!("{area}_{}_{}", escaped(&site.name), page.id))
+        let letter = &site.area[..site.area.ceil_char_boundary(1)];
+        let is_its_own = || sites.iter().all(|other| other.area == site.area || !other.area.starts_with(letter));
+        is_under(&escaped(&site.area))
+            || (is_under(letter) && is_its_own())
             || self.url.as_ref().is_some_and(|url| *url == identity(&page.note.url) || page.note.also_at.contains(url))
     }
 }

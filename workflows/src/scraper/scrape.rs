@@ -1,8 +1,7 @@
 //! The first step: from seeds and terms to files of HTML.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use linkweave_crawl_core::{Crawler, Terms, without_credentials};
@@ -14,6 +13,7 @@ use super::answers::{Answers, Criteria};
 use super::explore::{Explored, Found, explore};
 use super::folder::{self, Folder, HTMLS, JOURNAL, RECORDS};
 use super::gather::{Tasks, gather};
+use super::journal::{self, Fingerprint};
 use super::names::{digest, of_run};
 use super::records::{Plan, Record};
 use super::runs::{HtmlFile, HtmlPage};
@@ -21,11 +21,9 @@ use super::seeds::{self, Entry};
 use super::{Step, terms};
 use crate::crawl::{CrawlRequest, WarcFile};
 use crate::job::{Cases, counted, grouped};
-use crate::table::build::{flags, lists, milliseconds, numbers, texts, times};
+use crate::table::build::{flags, lists, numbers, texts, times};
 use crate::table::{Input, Table};
 use crate::{Error, Job, Result};
-
-const MINUTE: i64 = 60_000;
 
 /// How to scrape.
 #[derive(Clone, Default)]
@@ -72,24 +70,17 @@ impl Study {
     }
 
     /// Tells one study from another, whatever the pace.
-    fn fingerprint(&self) -> u64 {
+    fn fingerprint(&self) -> Fingerprint {
         let seeds = |entry: &Entry| {
             entry.seeds.iter().map(|seed| String::from(without_credentials(seed.clone()))).collect::<Vec<_>>()
         };
         let entries: Vec<_> =
             self.entries.iter().map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope])).collect();
         let Plan { settings, size_cutoff, language, exceptions } = &self.plan;
-        let what = json!([
-            entries,
-            self.terms,
-            settings.depth,
-            settings.robots,
-            settings.browser,
-            size_cutoff,
-            language,
-            exceptions
-        ]);
-        digest([what.to_string().as_str()])
+        let keeping = json!([entries, self.terms, settings.depth, size_cutoff, language, exceptions]);
+        let [keeping, fetching] =
+            [keeping, json!([settings.robots, settings.browser])].map(|what| digest([what.to_string().as_str()]));
+        Fingerprint { keeping, fetching }
     }
 }
 
@@ -121,10 +112,15 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     crawler.cookies = options.request.cookies.read(&seeds)?;
     Crawler::new(crawler.clone()).check()?;
 
-    let (folder, warc) = (Folder(datadir.to_owned()), WarcFile::create(options.request.warc.as_deref())?);
+    let (folder, warc) = (Folder(datadir.to_owned()), WarcFile::extend(options.request.warc.as_deref())?);
     let path = datadir.join(RECORDS).join(JOURNAL);
-    let (journal, start, time) = open_journal(&path, &folder, &study, job)?;
-    let mut answers = Answers::open(journal, start, criteria).map_err(|error| Error::io(path.display(), error))?;
+    // An earlier run of the same minute keeps its files.
+    let is_taken = |time| {
+        study.entries.iter().any(|entry| folder.0.join(HTMLS).join(of_run(&entry.area, &entry.name, time)).exists())
+    };
+    let (journal, time) = journal::open(&folder, study.fingerprint(), is_taken, job)?;
+    let mut answers =
+        Answers::open(journal, journal::HEAD_BYTES, criteria).map_err(|error| Error::io(path.display(), error))?;
     let mut scraping = Scraping { sites: study.sites(), study: &study, folder, time, cut: Cases::default() };
     let at_once = options.parallel.map_or(usize::MAX, |sites| sites.max(1));
     gather(&mut scraping, (&mut answers, path.display().to_string()), (crawler, warc), &seeds, at_once, job)?;
@@ -138,39 +134,6 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     }
     fs::remove_file(&path).map_err(|error| Error::io(path.display(), error))?;
     scraping.report(job)
-}
-
-/// The journal of this study, or a new one: the file, where its answers start, and the time in its files' names.
-fn open_journal(path: &Path, folder: &Folder, study: &Study, job: &Job) -> Result<(File, u64, i64)> {
-    let failed = |error| Error::io(path.display(), error);
-    fs::create_dir_all(folder.0.join(RECORDS)).map_err(|error| Error::io(folder.0.display(), error))?;
-    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
-    file.try_lock()
-        .map_err(|_| Error::Busy(format!("{}: another scrape is writing to this folder", folder.0.display())))?;
-    let mut first = Vec::new();
-    BufReader::new(&file).read_until(b'\n', &mut first).map_err(failed)?;
-    match serde_json::from_slice::<(u64, i64)>(&first) {
-        Ok((fingerprint, time)) if fingerprint == study.fingerprint() && first.ends_with(b"\n") => {
-            return Ok((file, first.len() as u64, time));
-        }
-        Ok(_) => job.warn(format!(
-            "{}: an interrupted scrape had other seeds, terms or options, so this one starts afresh",
-            folder.0.display()
-        )),
-        Err(_) => {}
-    }
-    // An earlier run of the same minute keeps its files.
-    let is_taken = |time| {
-        study.entries.iter().any(|entry| folder.0.join(HTMLS).join(of_run(&entry.area, &entry.name, time)).exists())
-    };
-    let now = milliseconds(std::time::SystemTime::now());
-    let time = (0..).map(|minutes| now + minutes * MINUTE).find(|&time| !is_taken(time)).unwrap_or(now);
-    let first = format!("{}\n", json!([study.fingerprint(), time]));
-    file.set_len(0)
-        .and_then(|()| std::io::Seek::rewind(&mut file))
-        .and_then(|()| file.write_all(first.as_bytes()))
-        .map_err(failed)?;
-    Ok((file, first.len() as u64, time))
 }
 
 struct Scraping<'a> {

@@ -65,7 +65,13 @@ fn list(cells: &[&String], areas: &[&str], name: &str, job: &Job) -> Option<Vec<
     let first = cells.first()?;
     let start = match cells.iter().take(5).rposition(|cell| USUAL_HEADERS.contains(&loosely(cell).as_str())) {
         Some(_) if USUAL_HEADERS.contains(&loosely(first).as_str()) => 1,
-        _ if areas.iter().any(|area| loosely(area) == loosely(first)) => return None,
+        _ if areas.iter().any(|area| loosely(area) == loosely(first)) => {
+            if !cells[1..].iter().any(|term| loosely(first).starts_with(&loosely(term))) {
+                let advice = "if it is a term too, write it again below";
+                job.warn(format!("{name}: {} is taken for the area's name; {advice}", quoted(first)));
+            }
+            return None;
+        }
         // Under a title, which unlike a term is a phrase.
         Some(header) if cells[..header].iter().all(|cell| cell.trim().contains(' ')) => header + 1,
         _ => {

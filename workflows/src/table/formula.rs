@@ -1,5 +1,6 @@
 //! Keeping text from the web from running as a formula in a spreadsheet.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, LargeStringArray};
@@ -12,18 +13,25 @@ fn is_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()
 }
 
-/// The column with an apostrophe before each formula; or, to undo that, without.
+/// The text with an apostrophe before it if it is a formula; or, to undo that, without.
+pub(crate) fn guard_formula(text: &str, guarded: bool) -> Cow<'_, str> {
+    match (is_formula(text), guarded) {
+        (true, true) => format!("'{text}").into(),
+        (true, false) => text.strip_prefix('\'').unwrap_or(text).into(),
+        (false, _) => text.into(),
+    }
+}
+
+/// The same, for each text of a column.
 pub(crate) fn guard_formulas(column: &ArrayRef, guarded: bool) -> Result<ArrayRef> {
     if !is_text(column.data_type()) {
         return Ok(column.clone());
     }
-    let change = |text: &str| match (is_formula(text), guarded) {
-        (true, true) => format!("'{text}"),
-        (true, false) => text.strip_prefix('\'').unwrap_or(text).to_owned(),
-        (false, _) => text.to_owned(),
-    };
     Ok(Arc::new(
-        as_text(column)?.iter().map(|text| (!text.is_empty()).then(|| change(text))).collect::<LargeStringArray>(),
+        as_text(column)?
+            .iter()
+            .map(|text| (!text.is_empty()).then(|| guard_formula(text, guarded)))
+            .collect::<LargeStringArray>(),
     ))
 }
 
@@ -32,9 +40,11 @@ impl Table {
     pub fn with_formulas_as_text(&self) -> Result<Self> {
         let batch = self.to_batch()?;
         let columns = self.schema.fields().iter().zip(batch.columns());
-        Self::from_columns(
+        Self::from_fields(
             columns
-                .map(|(field, column)| Ok((field.name().as_str(), guard_formulas(column, true)?)))
+                .map(|(field, column)| {
+                    Ok(Self::field(&guard_formula(field.name(), true), guard_formulas(column, true)?))
+                })
                 .collect::<Result<Vec<_>>>()?,
         )
     }

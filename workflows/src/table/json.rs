@@ -10,7 +10,11 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &std::path::Path, job: &crate
 
     use super::input::{open_file, read_error};
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    open_file(path, job)?.read_to_end(&mut bytes).map_err(|error| read_error(&name, error, job))?;
+    let mut file = open_file(path, job)?.take(1 << 30);
+    file.read_to_end(&mut bytes).map_err(|error| read_error(&name, error, job))?;
+    if file.limit() == 0 {
+        return Err(Error::input(name, "it is past the limit of 1 GiB for JSON: give the CSV export"));
+    }
     parse_json(&bytes, &name)
 }
 

@@ -25,6 +25,8 @@ mod text;
 mod xlsx;
 
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+#[cfg(feature = "corpus")]
+pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;

@@ -24,19 +24,15 @@ pub struct Output {
 }
 
 enum Sink {
-    Plain(Box<dyn Write + Send>),
+    Stdout(io::Stdout),
+    Plain(File),
     Gzip(Box<GzEncoder<File>>),
 }
 
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self {
-            name: "standard output".into(),
-            sink: Sink::Plain(Box::new(io::stdout())),
-            rename: None,
-            delimiter: b',',
-        }
+        Self { name: "standard output".into(), sink: Sink::Stdout(io::stdout()), rename: None, delimiter: b',' }
     }
 
     /// A file, gzipped if its name ends in `.gz`.
@@ -48,11 +44,8 @@ impl Output {
             return Err(Error::Argument(format!("{name}: this format cannot be written; use .csv, .tsv or .csv.gz")));
         }
         let (file, rename) = create(path).map_err(|error| Error::io(&name, error))?;
-        let sink = if gzip {
-            Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3))))
-        } else {
-            Sink::Plain(Box::new(file))
-        };
+        let sink =
+            if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))) } else { Sink::Plain(file) };
         Ok(Self {
             name,
             sink,
@@ -61,10 +54,17 @@ impl Output {
         })
     }
 
+    /// Fails now if [`file`](Self::file) would after the work.
+    pub fn check(path: &Path) -> Result<()> {
+        // Opening a pipe and closing it would end what its reader gets.
+        let is_special = path.exists() && !path.is_file() && !path.is_dir();
+        if is_special { Ok(()) } else { Self::file(path).map(drop) }
+    }
+
     /// A file that takes its bytes as they come, whatever its name.
     pub fn plain_file(path: &Path) -> Result<Self> {
         let (file, rename) = create(path).map_err(|error| Error::io(path.display(), error))?;
-        Ok(Self { name: path.display().to_string(), sink: Sink::Plain(Box::new(file)), rename, delimiter: b',' })
+        Ok(Self { name: path.display().to_string(), sink: Sink::Plain(file), rename, delimiter: b',' })
     }
 
     /// The delimiter that the file's name calls for.
@@ -90,8 +90,9 @@ impl Output {
     /// Gives the file its name.
     pub fn finish(self) -> Result<()> {
         let flushed = match self.sink {
-            Sink::Plain(mut sink) => sink.flush(),
-            Sink::Gzip(sink) => sink.finish().map(drop),
+            Sink::Stdout(mut sink) => sink.flush(),
+            Sink::Plain(file) => close(file),
+            Sink::Gzip(sink) => sink.finish().and_then(close),
         };
         let renamed =
             || self.rename.map_or(Ok(()), |(temporary, path)| temporary.persist(path).map_err(|failed| failed.error));
@@ -109,6 +110,7 @@ impl Output {
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
+            Sink::Stdout(sink) => sink,
             Sink::Plain(sink) => sink,
             Sink::Gzip(sink) => sink,
         }
@@ -123,6 +125,15 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush()
     }
+}
+
+/// A network file system may tell of a full disk only now, which dropping the file would ignore.
+fn close(file: File) -> io::Result<()> {
+    #[cfg(unix)]
+    nix::unistd::close(file)?;
+    #[cfg(not(unix))]
+    drop(file);
+    Ok(())
 }
 
 fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
+from linkweave.commands._options import cause_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 SUBCOMMANDS = [
@@ -40,8 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (LinkweaveError, OSError, ImportError) as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        say(f"linkweave: {cause}")
+        say(f"linkweave: {cause_of(error)}")
         return 1
     if summary and not options.quiet:
         say(summary)

@@ -22,21 +22,24 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def table(path: str) -> Source:
-    return Source(path=None if path == "-" else path)
-
-
 def write(result: Any, path: str | None) -> None:
-    _native.write_table(source_of(flattened(result), "the result"), path)
+    _native.write_table(source_of(flattened(result), "the result"), None if path == "-" else path)
 
 
 def writable(path: str) -> str:
     # Said now rather than after the work.
     if not os.path.isdir(os.path.dirname(path) or "."):  # noqa: PTH112, PTH120 - pathlib is slow to import
         raise argparse.ArgumentTypeError(f"the folder of {path} does not exist")
-    if path.lower().endswith((".parquet", ".xlsx")):
-        raise argparse.ArgumentTypeError("this format cannot be written; use .csv, .tsv or .csv.gz")
+    try:
+        if path != "-":
+            _native.check_output(path)
+    except (LinkweaveError, OSError) as error:
+        raise argparse.ArgumentTypeError(cause_of(error)) from None
     return path
+
+
+def cause_of(error: Exception) -> str:
+    return f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
 
 
 def _output(path: str) -> str | None:
@@ -52,11 +55,16 @@ def add_common(parser: argparse.ArgumentParser) -> None:
     group.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading (all found from the file by default)")
-    group.add_argument("-d", "--delimiter", metavar="CHAR", help=r"the character between cells; \t for a tab")
+def add_reading(parser: argparse.ArgumentParser, long_only: bool = False) -> None:
+    group = parser.add_argument_group("reading (all found from the file by default)", argument_default=None)
+    letters = [] if long_only else ["-d"]
+    group.add_argument(*letters, "--delimiter", metavar="CHAR", help=r"the character between cells; \t for a tab")
     group.add_argument("--encoding", metavar="NAME", help="such as windows-1252")
-    group.add_argument("-n", "--no-headers", action="store_true", help="the first row is data; columns count from 0")
+    if long_only:
+        parser.set_defaults(no_headers=False)
+    else:
+        about = "the first row is data; columns count from 0"
+        group.add_argument("-n", "--no-headers", action="store_true", default=False, help=about)
 
 
 def add_matching(parser: argparse.ArgumentParser) -> None:
@@ -111,6 +119,10 @@ def sources(paths: Iterable[str], options: argparse.Namespace) -> list[Source]:
         raise LinkweaveError("only one file can be standard input (-)")
     told = Source(delimiter=delimiter_byte(options.delimiter), encoding=options.encoding, header=not options.no_headers)
     return [told._replace(path=None if path == "-" else path) for path in paths]
+
+
+def source(path: str | None, options: argparse.Namespace) -> Source | None:
+    return None if path is None else sources([path], options)[0]
 
 
 def prefixes(texts: list[str], **rules: Any) -> _native.Entities:

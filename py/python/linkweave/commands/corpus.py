@@ -39,12 +39,12 @@ COLUMN = _argument("-s", "--select", dest="column", metavar="COLUMN", help="the 
 STATUS = _argument("--status", type=_options.names, help="IN (the default), UNDECIDED, OUT, DISCOVERED or all")
 CATEGORY = _argument("-c", "--category")
 JOB = _argument("--job", type=_options.count, action="append", metavar="N")
-CRAWLER = _options.add_crawling
+CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
 ACTIONS: dict[str, list[Argument]] = {
-    "propose": [URLS, BOUNDARY, COLUMN],
-    "add": [URLS, BOUNDARY, COLUMN, _argument("--tags", type=_options.names, metavar="COLUMNS")],
+    "propose": [URLS, BOUNDARY, COLUMN, READING],
+    "add": [URLS, BOUNDARY, COLUMN, _argument("--tags", type=_options.names, metavar="COLUMNS"), READING],
     "check": [_entities("*"), CRAWLER],
     "crawl": [
         _entities("*"),
@@ -87,8 +87,13 @@ ACTIONS: dict[str, list[Argument]] = {
         _argument("mapping", nargs="+", metavar="OLD=NEW"),
         _argument("--default", metavar="NEW"),
     ],
-    "set-tags": [_argument("table"), _argument("--id", metavar="COLUMN"), _argument("--columns", type=_options.names)],
-    "import-hyphe": [_argument("entities"), _argument("network", nargs="?")],
+    "set-tags": [
+        _argument("table"),
+        _argument("--id", metavar="COLUMN"),
+        _argument("--columns", type=_options.names),
+        READING,
+    ],
+    "import-hyphe": [_argument("entities"), _argument("network", nargs="?"), READING],
     "export": [_argument("path", metavar="FILE"), STATUS],
     "history": [],
     "undo": [JOB],
@@ -115,11 +120,11 @@ def run(options: argparse.Namespace) -> str:
     is_new = not os.path.exists(options.corpus)  # noqa: PTH110
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself")
-    own = ("run", "action", "corpus", "output", "quiet", "threads")
+    own = ("run", "action", "corpus", "output", "quiet", "threads", "delimiter", "encoding", "no_headers")
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
         try:
-            result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options.action))
+            result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options))
         finally:
             if is_new and corpus.history().is_empty():
                 corpus.close()
@@ -134,15 +139,15 @@ def run(options: argparse.Namespace) -> str:
     return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")
 
 
-def _converted(given: dict[str, Any], action: str) -> dict[str, Any]:
-    if len(urls := given.get("urls", ())) == 1 and names_a_table(urls[0]):
-        given["urls"] = urls[0]
+def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:
+    if len(urls := given.get("urls", ())) == 1 and (urls[0] == "-" or names_a_table(urls[0])):
+        given["urls"] = _options.source(urls[0], options)
     elif any(names_a_table(url) for url in urls):
         raise LinkweaveError("give either URLs or one file of them")
-    given |= {name: _options.table("-") for name in ("urls", "table", "entities") if given.get(name) in ("-", ["-"])}
+    given |= {name: _options.source(given[name], options) for name in ("table", "entities") if name in given}
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
-    if action == "entities" and any("=" in tag for tag in given.get("tags", ())):
+    if options.action == "entities" and any("=" in tag for tag in given.get("tags", ())):
         given["tags"] = _pairs(given["tags"])
     return given
 

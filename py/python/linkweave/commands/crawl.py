@@ -46,10 +46,13 @@ def run(options: argparse.Namespace) -> str:
     cookies = jar_of(given.pop("cookies", None))
     scope = _options.prefixes(options.scope) if options.scope else None
     crawl = _native.Crawl(source, options.select, settings_of(given), scope, cookies, options.warc)
+    # Files first, as the reader of standard output may stop early.
+    if options.links and options.links != "-":
+        crawl.write(True, options.links)
     if options.output or options.links != "-":
         crawl.write(False, options.output)
-    if options.links:
-        crawl.write(True, None if options.links == "-" else options.links)
+    if options.links == "-":
+        crawl.write(True, None)
     summary, _, interrupted = crawl.report()
     if interrupted:
         say(summary)

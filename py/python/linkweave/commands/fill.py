@@ -14,7 +14,7 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("datadir", metavar="DATADIR")
-    parser.add_argument("-t", "--terms", type=_options.table, help="for a folder that has no record of its terms")
+    parser.add_argument("-t", "--terms", help="for a folder that has no record of its terms")
     by_hand = parser.add_mutually_exclusive_group()
     by_hand.add_argument(
         "--page", nargs=2, action="append", metavar=("URL", "FILE"), help="a page saved by hand; repeatable"
@@ -23,14 +23,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-fetch", dest="fetch", action="store_false", help="only take the saved pages")
     _scraping.add_fetching(parser)
     parser.add_argument("-o", "--output", type=_options.writable, metavar="FILE", help="write the changes here")
+    _options.add_reading(parser, long_only=True)
     _scraping.add_output(parser)
 
 
 def run(options: argparse.Namespace) -> str:
+    terms = _options.source(options.terms, options)
     saved = dict(options.page) if options.page else options.saved
     crawling = _options.crawling(options)
-    changes = scraper.fill(
-        options.datadir, options.terms, saved=saved, fetch=options.fetch, quiet=options.quiet, **crawling
-    )
+    changes = scraper.fill(options.datadir, terms, saved=saved, fetch=options.fetch, quiet=options.quiet, **crawling)
     _options.write(changes, options.output)
     return ""

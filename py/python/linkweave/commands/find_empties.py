@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> str:
     outfile = None if options.outfile == "-" else options.outfile
     empties = scraper.find_empties(options.datadir, outfile, quiet=options.quiet)
-    if outfile is None:
+    _scraping.finish(empties, options)
+    if outfile is None and options.table != "-":
         print(scraper.as_json(empties), end="")
-    return _scraping.finish(empties, options)
+    return ""

@@ -11,16 +11,16 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-l", "--links", required=True, help="a workbook: a sheet for each area, a row for each site")
-    parser.add_argument(
-        "-t", "--terms", required=True, type=_options.table, help="a column for each area, or one for all"
-    )
+    parser.add_argument("-t", "--terms", required=True, help="a column for each area, or one for all")
     parser.add_argument("-o", "-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_main(parser)
     _scraping.add_context(parser, "-m")
     _scraping.add_scraping(parser)
+    _options.add_reading(parser, long_only=True)
     _scraping.add_output(parser, "a row for each passage")
 
 
 def run(options: argparse.Namespace) -> str:
+    links, terms = _options.sources([options.links, options.terms], options)
     given = _scraping.scraping(options) | {"main": options.main, "context": options.context}
-    return _scraping.finish(scraper.pipeline(options.links, options.terms, options.datadir, **given), options)
+    return _scraping.finish(scraper.pipeline(links, terms, options.datadir, **given), options)

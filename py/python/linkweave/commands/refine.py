@@ -13,14 +13,16 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("datadir", metavar="DATADIR")
-    parser.add_argument("terms", nargs="?", metavar="TERMS", type=_options.table, help="default: those last used")
+    parser.add_argument("terms", nargs="?", metavar="TERMS", help="default: those last used")
     _scraping.add_context(parser, "-s")
     _scraping.add_exceptions(parser)
+    _options.add_reading(parser, long_only=True)
     _scraping.add_output(parser, "a row for each passage", pools=True)
 
 
 def run(options: argparse.Namespace) -> str:
+    terms = _options.source(options.terms, options)
     passages = scraper.refine(
-        options.datadir, options.terms, context=options.context, exceptions=options.exceptions, quiet=options.quiet
+        options.datadir, terms, context=options.context, exceptions=options.exceptions, quiet=options.quiet
     )
     return _scraping.finish(passages, options)

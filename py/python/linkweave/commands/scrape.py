@@ -14,12 +14,14 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("links", metavar="LINKS", help="a workbook: a sheet for each area, a row for each site")
-    parser.add_argument("terms", metavar="TERMS", type=_options.table, help="a column for each area, or one for all")
+    parser.add_argument("terms", metavar="TERMS", help="a column for each area, or one for all")
     parser.add_argument("-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_scraping(parser)
+    _options.add_reading(parser, long_only=True)
     _scraping.add_output(parser, "a row for each page")
 
 
 def run(options: argparse.Namespace) -> str:
-    pages = scraper.scrape(options.links, options.terms, options.datadir, **_scraping.scraping(options))
+    links, terms = _options.sources([options.links, options.terms], options)
+    pages = scraper.scrape(links, terms, options.datadir, **_scraping.scraping(options))
     return _scraping.finish(pages, options)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from linkweave import _native
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 #: One id, several, or a table of entities. A URL stands for its entity.
 Ids: TypeAlias = Any
@@ -105,3 +108,7 @@ def statuses_of(status: Statuses) -> list[str]:
 
 def texts_of(values: Any) -> list[str]:
     return [as_text(value) or "" for value in ([values] if is_single(values) else values)]
+
+
+def categories_of(entities: pl.DataFrame) -> list[str]:
+    return entities.columns[entities.columns.index("tags") + 1 :]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, Ids, Selection, Statuses, statuses_of, texts_of
+from linkweave.corpus._arguments import Base, Ids, Selection, Statuses, categories_of, statuses_of, texts_of
 from linkweave.graph import Graph
 from linkweave.matcher import Matcher
 
@@ -72,8 +72,9 @@ class Reading(Base):
         With fewer statuses, the pages of a nested entity that is left out fall to the one around it.
         """
         table = self.entities(status, quiet=True)
-        categories = table.columns[table.columns.index("tags") + 1 :]
-        return Matcher(table.select("id", "name", "status", "prefixes", *categories), prefix="prefixes", id="id")
+        return Matcher(
+            table.select("id", "name", "status", "prefixes", *categories_of(table)), prefix="prefixes", id="id"
+        )
 
     def pages(self, id: Ids = None) -> pl.DataFrame:
         """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`."""

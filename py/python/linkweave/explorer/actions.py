@@ -57,7 +57,7 @@ class Actions:
         self._moving = widgets.VBox([row("Boundary", self.prefix, self.boundary), row(" ", self._reading, move)])
         self.box = widgets.VBox(
             [
-                row("Status", *statuses, button("Undo", lambda: act(corpus.undo), "Take back the last edit")),
+                row("Status", *statuses, button("Undo", lambda: act(self._undo), "Take back the last edit or crawl")),
                 row("Tags", self.category, self.value, tag, untag),
                 row("Crawl", widgets.HTML("to depth"), self.depth, start),
                 self._merging,
@@ -76,14 +76,22 @@ class Actions:
             self._listing.all, "id", maintain_order="left"
         )
         offer(self.into, [(f"{shown(name)} ({id})", id) for id, name in first.select("id", "name").rows()])
-        offer(self.prefix, first["prefixes"][0].to_list()[:MAX_OPTIONS] if len(ids) == 1 else [])
-        self.category.options = [_inert(name) for name in self._listing.categories]
+        offer(self.prefix, first["prefixes"][0].to_list()[:MAX_OPTIONS] if len(first) == 1 else [])
+        self.category.options = _inert(self._listing.categories)
         self._suggest()
 
     def _suggest(self) -> None:
-        self.value.options = [
-            _inert(value) for value in self._listing.values.get(self.category.value.strip() or None, [])
-        ]
+        self.value.options = _inert(self._listing.values.get(self.category.value.strip() or None, []))
+
+    def _undo(self) -> None:
+        standing = self._corpus.history().filter(
+            ~pl.col("undone"), ~pl.col("action").is_in(["undo", "cancel", "retry"])
+        )
+        if standing.is_empty() or standing["action"][-1] != "crawl":
+            self._corpus.undo()
+        else:
+            jobs = self._corpus.jobs().filter(pl.col("status") != "undone", started_at=standing["time"][-1])
+            self._corpus.undo(job=jobs["job"])
 
     def _lay_out_stems(self) -> None:
         """From the domain down to the entity's start page, or else its deepest well-cited page."""
@@ -97,6 +105,6 @@ class Actions:
         self.boundary.value = prefix
 
 
-def _inert(text: str) -> str:
+def _inert(texts: list[str]) -> list[str]:
     """Older releases of ipywidgets write a combobox's suggestions into the page as they are."""
-    return text.translate({ord(sign): " " for sign in '<>"'})
+    return [text for text in texts if not set(text) & set('<>"')]

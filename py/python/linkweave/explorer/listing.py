@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import polars as pl
 
 from linkweave._html import shown
-from linkweave.corpus._arguments import STATUSES
+from linkweave.corpus._arguments import STATUSES, categories_of
 from linkweave.explorer.controls import Runner, button, offer, row
 from linkweave.pictures.scene import STATUS_COLORS
 
@@ -25,7 +25,7 @@ GRID = "display:grid;grid-template-columns:3fr 3fr 92px 44px 44px 3fr;gap:8px;wh
 
 class Listing:
     def __init__(self, corpus: Corpus, guarded: Runner, on_selection: Callable[[], None]) -> None:
-        self._corpus, self._on_selection = corpus, on_selection
+        self._corpus, self._guarded, self._on_selection = corpus, guarded, on_selection
         #: In the order in which they were picked.
         self.selected: dict[int, None] = {}
         #: Every entity, and those that pass the filters.
@@ -45,7 +45,7 @@ class Listing:
             for status in STATUSES
         }
         for control in (self.search, self.tag, self.order, *self.statuses.values()):
-            control.observe(lambda _: self._is_filling or guarded(lambda: self._filter(0)), "value")
+            control.observe(lambda _: self._from_user(lambda: self._filter(0)), "value")
 
         self.boxes = [
             widgets.Checkbox(indent=False, layout={"width": "22px", "height": "24px", "margin": "0 2px"})
@@ -53,7 +53,7 @@ class Listing:
         ]
         self._cells = [widgets.HTML(layout={"flex": "1", "min_width": "0", "margin": "0"}) for _ in range(PAGE_ROWS)]
         for at, box in enumerate(self.boxes):
-            box.observe(lambda change, at=at: None if self._is_filling else self._tick(at, change["new"]), "value")
+            box.observe(lambda change, at=at: self._from_user(lambda: self._tick(at, change["new"])), "value")
         self._rows = [
             widgets.HBox(pair, layout={"border_top": "1px solid #8883"})
             for pair in zip(self.boxes, self._cells, strict=True)
@@ -62,6 +62,10 @@ class Listing:
             f"<b>{_line(['name', 'prefixes', 'status', 'cited', 'pages', 'tags'])}</b>", layout={"margin": "0 0 0 26px"}
         )
         self._position, self._count = widgets.HTML(), widgets.HTML()
+
+        def command(text: str, run: Callable[[], object], tooltip: str = "") -> Any:
+            return button(text, lambda: guarded(run), tooltip)
+
         self.box = widgets.VBox(
             [
                 row("", self.search, self.tag, self.order),
@@ -70,13 +74,13 @@ class Listing:
                 *self._rows,
                 row(
                     "",
-                    button("Previous", lambda: self._turn(self._start - PAGE_ROWS)),
-                    button("Next", lambda: self._turn(self._start + PAGE_ROWS)),
+                    command("Previous", lambda: self._turn(self._start - PAGE_ROWS)),
+                    command("Next", lambda: self._turn(self._start + PAGE_ROWS)),
                     self._position,
-                    button(
+                    command(
                         "Select all", lambda: self.select(self.matching["id"].to_list()), "All that pass the filters"
                     ),
-                    button("Clear", lambda: self.select(list(self.selected), False), "Empty the selection"),
+                    command("Clear", lambda: self.select(list(self.selected), False), "Empty the selection"),
                     self._count,
                 ),
             ]
@@ -88,7 +92,7 @@ class Listing:
 
     @property
     def categories(self) -> list[str]:
-        return self.all.columns[self.all.columns.index("tags") + 1 :]
+        return categories_of(self.all)
 
     def refresh(self) -> None:
         self.all = self._corpus.entities("all", quiet=True)
@@ -123,6 +127,10 @@ class Listing:
         self.selected |= dict.fromkeys(ids if is_selected else ())
         self._turn(self._start)
         self._on_selection()
+
+    def _from_user(self, work: Callable[[], object]) -> None:
+        """A control also changes as it is filled, which is only ever under the lock that this waits for."""
+        self._guarded(lambda: self._is_filling or work())
 
     def _tick(self, at: int, is_ticked: bool) -> None:
         self.select(self.matching["id"].slice(self._start + at, 1).to_list(), is_ticked)

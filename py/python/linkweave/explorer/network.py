@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 
@@ -24,6 +24,7 @@ MAX_NODES_TO_FOLLOW_EDITS = 5000
 class Network:
     def __init__(self, corpus: Corpus, listing: Listing, guarded: Runner) -> None:
         self._corpus, self._listing, self._is_filling = corpus, listing, False
+        self._guarded = guarded
         self.color = widgets.Dropdown(layout={"width": "170px"})
         self._note, self._key, self._frame = widgets.HTML(), widgets.HTML(), widgets.Box(layout={"display": "block"})
         self.color.observe(lambda _: self._is_filling or guarded(self.draw), "value")
@@ -55,16 +56,21 @@ class Network:
 
     def draw(self) -> None:
         # The table shows which entities are not crawled.
-        with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IN but not crawled", LinkweaveWarning)
             graph = self._corpus.graph(self._listing.chosen_statuses)
         scene = compose(graph, self.color.value, "indegree", None, None, 1, MAX_NODES, 0)
         small = {"node_size_range": (2, 9), "camera_state": {"x": 0.5, "y": 0.55, "ratio": 1.2, "angle": 0}}
         old, new = self._frame.children, show(scene, 560, hide_info_panel=True, hide_search=True, **small)
-        new.observe(self._pick, "selected_node")
+        new.observe(lambda change: self._guarded(lambda: self._pick(change["new"])), "selected_node")
         self._frame.children, self._note.value, self._key.value = [new], scene.note, scene.key_as_html()
         for widget in old:
             widget.close()
 
-    def _pick(self, change: dict[str, Any]) -> None:
-        if change["new"] is not None:
-            self._listing.select([int(change["new"])])
+    def _pick(self, node: str | None) -> None:
+        if node is None:
+            return
+        # A running crawl may have discovered it since the table was filled.
+        if int(node) not in self._listing.all["id"]:
+            self._listing.refresh()
+        self._listing.select([int(node)])

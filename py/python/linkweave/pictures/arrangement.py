@@ -9,6 +9,7 @@ import numpy as np
 if TYPE_CHECKING:
     from linkweave.graph import Graph
 
+ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 #: Between two components, where a node by itself has a radius of 1.
 GAP = 0.7
@@ -23,8 +24,9 @@ def arranged(graph: Graph, seed: int) -> Any:
     sizes = np.bincount(components)
     members = np.split(np.argsort(components, kind="stable"), np.cumsum(sizes)[:-1])
     radii = np.where(sizes > 1, 1.6 * np.sqrt(sizes), 0.5)
-    for own, radius, centre in zip(members, radii, _packed(radii + GAP), strict=True):
-        points[own] = centre + radius * _evened(points[own])
+    for own, radius in zip(members, radii, strict=True):
+        points[own] = radius * _evened(points[own])
+    points += _packed(points[members[0]], radii + GAP)[components]
     return points / np.abs(points).max(initial=1)
 
 
@@ -37,8 +39,8 @@ def _evened(points: Any) -> Any:
     return points * (drawn / distances / drawn.max())[:, None]
 
 
-def _packed(radii: Any) -> Any:
-    """The centres of discs, largest first, each at the first free spot of a spiral."""
+def _packed(largest: Any, radii: Any) -> Any:
+    """The centres of discs, each at the first free spot of a spiral. The `largest` points stand for the first."""
     reach, count = np.sqrt(3 * (radii**2).sum()) + 2 * radii[:2].sum(), 20_000 + 12 * len(radii)
     turns = np.arange(count)
     spots = (
@@ -46,8 +48,9 @@ def _packed(radii: Any) -> Any:
         * np.sqrt(turns / count)[:, None]
         * np.column_stack([np.cos(turns * GOLDEN_ANGLE), np.sin(turns * GOLDEN_ANGLE)])
     )
-    room, centres = np.full(count, np.inf), []
-    for radius in radii:
+    directions = np.array([np.cos(ANGLES), np.sin(ANGLES)])
+    room, centres = (spots @ directions - (largest @ directions).max(axis=0)).max(axis=1) - GAP, [np.zeros(2)]
+    for radius in radii[1:]:
         centres.append(spots[np.argmax(room >= radius)])
         room = np.minimum(room, np.hypot(*(spots - centres[-1]).T) - radius)
         spots, room = spots[room >= radii[-1]], room[room >= radii[-1]]

@@ -133,7 +133,7 @@ def degrees(graph: Graph, color: str | None, count: int, ax: Axes | None) -> Fig
 def ranks(graph: Graph, top: int, by: str, color: str | None, ax: Axes | None) -> Figure:
     best = graph._top(top, by)
     ids = best.nodes()["id"]
-    scores = attribute(graph, by, ids).cast(pl.Float64, strict=False).fill_null(0)
+    scores = attribute(graph, by, ids, as_numbers=True).fill_null(0)
     figure, ax = axes_or_new(ax, 8, 1 + 0.28 * max(len(ids), 3))
     fills: list[str] = [MAIN]
     if color:

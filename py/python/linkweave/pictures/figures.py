@@ -46,9 +46,7 @@ def tidy(ax: Axes, title: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_title(title, loc="left", fontsize=11)
     for text in ax.findobj(Text):
-        # The ticks of a logarithmic axis are mathematics.
-        if "mathdefault" not in text.get_text():
-            text.set_parse_math(False)
+        text.set_parse_math(False)
 
 
 def add_legend(ax: Axes, title: str, colors: dict[str, str], groups: Sequence[str]) -> None:
@@ -76,7 +74,7 @@ def add_labels(ax: Axes, points: Any, radii: Any, names: Sequence[str], order: A
     figure = ax.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()
-    frame = ax.get_window_extent().padded(8)
+    frame = Bbox.intersection(ax.get_window_extent().padded(8), figure.bbox.padded(-3)) or figure.bbox
     taken: list[Bbox] = []
     centres, reach = ax.transData.transform(points), 0.7 * radii[:, None] * figure.dpi / 72
     halo = [patheffects.withStroke(linewidth=2.5, foreground="white")]

@@ -21,6 +21,9 @@ def show(scene: Scene, height: int, **options: Any) -> Sigma:
     # The widget's legend and its list of attributes write these names and the groups into the page as they are.
     color_by, size_by = (_name(scene.color_by), _name(scene.size_by))
     size_by = f"{size_by} (scaled)"
+    # JavaScript would round long numbers.
+    if nodes["id"].dtype.is_integer() and not nodes["id"].cast(float).is_between(-(2**53) + 1, 2**53 - 1).all():
+        nodes = nodes.cast({"id": str})
     graph = networkx.DiGraph()
     for node, row in zip(
         nodes.iter_rows(named=True), details.iter_rows(named=True) if details.width else [{}] * len(nodes), strict=True

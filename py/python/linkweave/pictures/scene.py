@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -55,12 +56,16 @@ def compose(
     ids = graph.nodes()["id"]
     color = color or default_color(graph)
 
-    def column(name: str) -> pl.Series:
+    def column(name: str, as_numbers: bool = False) -> pl.Series:
         # Degrees and ranks are those of the whole graph; communities, those that can be seen.
         is_local = graph is whole or (name == "community" and name not in whole._network.attribute_names())
-        return attribute(graph if is_local else whole, name, None if is_local else ids)
+        return attribute(graph if is_local else whole, name, None if is_local else ids, as_numbers)
 
-    shades, sizes = column(color), _amounts(column(size)).fill_null(0).clip(0)
+    shades, sizes = column(color), column(size, as_numbers=True).fill_null(0).clip(0)
+    if shades.dtype == pl.String and shades.n_unique() > len(PALETTE):
+        # A CSV's numbers are text.
+        with contextlib.suppress(LinkweaveError):
+            shades = column(color, as_numbers=True)
     is_gradient = (
         shades.dtype.is_numeric()
         and shades.name not in ("community", "component")
@@ -85,8 +90,8 @@ def compose(
     return Scene(graph, nodes, links, shades.name, sizes.name, colors, note)
 
 
-def attribute(graph: Graph, name: str, ids: pl.Series | None = None) -> pl.Series:
-    return frame(graph._network.attribute(name, ids)).to_series()
+def attribute(graph: Graph, name: str, ids: pl.Series | None = None, as_numbers: bool = False) -> pl.Series:
+    return frame(graph._network.attribute(name, ids, as_numbers)).to_series()
 
 
 def default_color(graph: Graph) -> str:
@@ -131,17 +136,6 @@ def grouped(values: pl.Series, is_linked: Any = None) -> tuple[pl.Series, dict[s
     return texts, colors | {name: grey for name, grey in ((OTHERS, "#999999"), (NO_VALUE, GREY)) if name in texts}
 
 
-def _amounts(values: pl.Series) -> pl.Series:
-    numbers = (
-        values.cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
-        if not values.dtype.is_nested()
-        else None
-    )
-    if numbers is None or numbers.null_count() > values.null_count():
-        raise LinkweaveError(f"sizes need numbers, and the attribute {values.name!r} has other values")
-    return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series().alias(values.name)
-
-
 def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, str]:
     graph = whole if around is None else whole.neighbourhood(around, hops)
     count, limit = len(graph), max_nodes
@@ -174,7 +168,7 @@ def _is_shredded(part: Graph) -> bool:
 def _positions(graph: Graph, seed: int) -> tuple[Any, Any]:
     """The nodes' own `x` and `y`, if they all have them."""
     if {"x", "y"} <= set(graph._network.attribute_names()):
-        x, y = (_amounts(attribute(graph, axis)) for axis in "xy")
+        x, y = (attribute(graph, axis, as_numbers=True) for axis in "xy")
         if not (x.has_nulls() or y.has_nulls()):
             return x.to_numpy(), y.to_numpy()
     points = arranged(graph, seed)

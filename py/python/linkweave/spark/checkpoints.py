@@ -21,12 +21,15 @@ class Checkpoints:
     def __init__(self, spark: SparkSession, parent: str | None) -> None:
         context = spark.sparkContext
         parent = parent or context.getCheckpointDir()
-        if parent is None and not str(context.master).startswith("local"):
+        self._is_local = str(context.master).startswith("local")
+        if parent is None and not self._is_local:
             raise LinkweaveError(
                 "on several machines, give checkpoint_dir: a folder that all reach, such as hdfs:///tmp"
             )
         self._spark, self._numbers = spark, itertools.count()
-        self._folder = f"{(parent or Path(tempfile.gettempdir()).as_uri()).rstrip('/')}/linkweave-{uuid.uuid4().hex}"
+        # Hadoop does not decode percent signs, as a true URI would need.
+        parent = parent or "file:///" + Path(tempfile.gettempdir()).as_posix().lstrip("/")
+        self._folder = f"{parent.rstrip('/')}/linkweave-{uuid.uuid4().hex}"
         self._paths: dict[int, str] = {}
         # Executors have other working folders than the driver.
         self._folder = self._file_system(self._folder).makeQualified(self._path(self._folder)).toString()
@@ -43,6 +46,14 @@ class Checkpoints:
         self._remove(self._paths.pop(id(saved)))
 
     def __enter__(self) -> Self:
+        # Spark loses without a word what an executor writes to a disk of its own.
+        if self._folder.startswith("file:") and not self._is_local:
+            tasks = 4 * self._spark.sparkContext.defaultParallelism
+            if self.save(self._spark.range(tasks, numPartitions=tasks)).count() != tasks:
+                self._remove(self._folder)
+                raise LinkweaveError(
+                    f"{self._folder}: not every machine has this same folder; give another checkpoint_dir"
+                )
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -6,10 +6,12 @@ import argparse
 import os
 import re
 import shutil
+import stat
 import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import pyarrow
 from py4j.protocol import Py4JError
@@ -74,11 +76,14 @@ def _rank(
 
 def _as_file(table: Source, columns: LinkColumns, scratch: str | None) -> Source:
     """A table that workers can open, checked here so that a mistake is told before Spark starts."""
-    if table.path is None:
+    if table.path is None or not stat.S_ISREG(Path(table.path).stat().st_mode):
         if scratch is None:
-            raise LinkweaveError("workers on other machines cannot read standard input: give a file that they reach")
-        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
+            raise LinkweaveError("workers on other machines cannot read a pipe: give a file that they reach")
+        with (
+            sys.stdin.buffer if table.path is None else Path(table.path).open("rb") as pipe,
+            tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,
+        ):
+            shutil.copyfileobj(pipe, copy)
         table = table._replace(path=copy.name)
     _native.link_columns(table, columns)
     return table._replace(path=os.path.abspath(table.path or ""))  # noqa: PTH100

@@ -14,6 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from linkweave import _native
+from linkweave._columns import one_or_several
 from linkweave._feedback import Feedback
 from linkweave._tables import Source, TableLike
 from linkweave.errors import ColumnError, LinkweaveWarning
@@ -60,7 +61,7 @@ def url_join(
     options = {
         "how": how,
         "on_conflict": on_conflict,
-        "keep": [keep] if isinstance(keep, str) else keep,
+        "keep": None if keep is None else one_or_several(keep),
         "suffix": suffix,
     }
     join = _native.Join(entities, url=left_on, **options)  # type: ignore[arg-type]

@@ -90,7 +90,7 @@ impl Run {
         });
         let finished =
             corpus.job_rows(edit.db)?.into_iter().filter(|row| row.status == "finished").map(|row| row.id).collect();
-        let warc = WarcFile::create(request.warc.as_deref())?;
+        let warc = WarcFile::extend(request.warc.as_deref())?;
         let recorder = Recorder::new(corpus, handle, state.boundaries.clone(), tasks, plan, scope, finished, warc);
         Ok(Self { recorder, options, start_pages, file_lock })
     }
