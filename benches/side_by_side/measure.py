@@ -80,4 +80,5 @@ def print_table(rows: Iterable[Row]) -> None:
     print("| Measure | linkweave | Peer | Peer's cost | Times faster | Answer |\n|---|---|---|---|---|---|")
     for measure, ours, peer, theirs, answer in rows:
         ratio = theirs.seconds / ours.seconds
-        print(f"| {measure} | {ours} | {peer} | {theirs} | **{ratio:,.{int(ratio < 20)}f}** | {answer} |", flush=True)
+        times = f"{ratio:.2g}" if ratio < 1 else f"{ratio:,.{int(ratio < 20)}f}"
+        print(f"| {measure} | {ours} | {peer} | {theirs} | **{times}** | {answer} |", flush=True)

@@ -13,6 +13,7 @@ from typing import Any
 
 import linkweave as lw
 import polars as pl
+import pyarrow
 
 from side_by_side import graphs, joins
 from side_by_side.measure import Row, call
@@ -54,14 +55,20 @@ def spark_join(options: Namespace) -> Iterator[Row]:
             except ValueError:
                 return None
 
+        def with_one_group(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+            for batch in batches:
+                yield batch.append_column("group", pyarrow.repeat("all", len(batch)))
+
         def count(joined: Any) -> int:
             return sum(
                 row["count"] for row in joined.where(F.col("group").isNotNull()).groupBy("group").count().collect()
             )
 
+        # The first runs also wait for the JVM's compiler.
         ours, matched = call(
-            lambda: count(lw.spark.url_join(urls, entities, keep="group", on_conflict="first")), times=5
+            lambda: count(lw.spark.url_join(urls, entities, keep="group", on_conflict="first")), times=10
         )
+        floor, _ = call(lambda: count(urls.mapInArrow(with_one_group, "url string, group string")), times=5)
         # Not deterministic, or Spark would call it once for the filter and again for the grouping.
         udfs = [F.udf(group_of, "string", useArrow=arrow).asNondeterministic() for arrow in (True, False)]
         theirs, _ = min(call(lambda udf=udf: count(urls.withColumn("group", udf("url"))), times=2) for udf in udfs)
@@ -71,7 +78,7 @@ def spark_join(options: Namespace) -> Iterator[Row]:
         ours,
         f"ural {version('ural')} in a Python UDF",
         theirs,
-        f"{matched:,} matched",
+        f"{matched:,} matched; {floor} with no matching",
     )
 
 

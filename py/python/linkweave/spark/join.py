@@ -22,6 +22,7 @@ from linkweave.join import entities_of, without_views
 from linkweave.matcher import Matcher
 from linkweave.spark.frames import SAMPLE_ROWS, by_position, header_of
 
+BATCH_BYTES = 8 * 2**20
 #: A worker keeps the matchers of this many joins.
 MAX_MATCHERS = 4
 _matchers: dict[str, tuple[_native.Join, list[pyarrow.Array]]] = {}
@@ -75,7 +76,7 @@ def url_join(
 
     def join_batches(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
         join, added = _matcher(key, shared)
-        for batch in batches:
+        for batch in _gathered(batches):
             urls = Source("the URL table", frame=pyarrow.table({"url": batch.column(url_column)}))
             for positions in pyarrow.table(join.positions(urls)[0]).to_batches():
                 own, others = batch.take(positions.column(0)), [column.take(positions.column(1)) for column in added]
@@ -84,6 +85,18 @@ def url_join(
     plain = by_position(left, "left")
     schema = StructType([*plain.schema, *from_arrow_schema(_added(join, rows).schema, prefer_timestamp_ntz=True)])
     return plain.mapInArrow(join_batches, schema).toDF(*names)
+
+
+def _gathered(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+    """Spark's batches are so small that a third of the time would go into starting on each."""
+    waiting, size = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        if (size := size + batch.nbytes) >= BATCH_BYTES:
+            yield from pyarrow.Table.from_batches(waiting).combine_chunks().to_batches()
+            waiting, size = [], 0
+    if waiting:
+        yield from pyarrow.Table.from_batches(waiting).combine_chunks().to_batches()
 
 
 def _url_column(join: _native.Join, left: DataFrame) -> int:
