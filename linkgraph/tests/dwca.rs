@@ -88,6 +88,12 @@ fn a_file_cannot_be_named_without_end() {
 }
 
 #[test]
+fn an_open_quote_is_placed_whatever_ends_the_lines() {
+    let links = links_of(r#"linesTerminatedBy="\r""#, &["catalogNumber"], b"1,a\r2,\"b\n\n\n\nc", &LinkOptions::new());
+    assert!(links.unwrap_err().to_string().contains("line 2"));
+}
+
+#[test]
 fn a_stray_quote_swallows_no_record() {
     let links =
         links_of("", &["catalogNumber", "locality"], b"0,W,a\n1,X,\"abc\n2,Y,d\n3,Z,\"e\"\n", &LinkOptions::new());

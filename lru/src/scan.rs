@@ -132,7 +132,7 @@ pub(crate) fn segment_length(bytes: &[u8]) -> usize {
 
 #[inline(always)]
 fn window(bytes: &[u8], padding: u8) -> u8x32 {
-    u8x32::new(bytes.first_chunk().copied().unwrap_or_else(|| {
+    u8x32::from(bytes.first_chunk().copied().unwrap_or_else(|| {
         let mut padded = [padding; WINDOW];
         padded[..bytes.len()].copy_from_slice(bytes);
         padded

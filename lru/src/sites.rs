@@ -57,7 +57,7 @@ const AT_SIGN: Accounts = Accounts { mark: Some("@"), ..NO_ACCOUNTS };
 pub(crate) enum Wrapper {
     /// At this path of these subdomains, in the first of these parameters that holds a URL.
     Parameter { subdomains: &'static [&'static str], path: &'static str, names: &'static [&'static str] },
-    /// After one of these path starts, as `s/host/path` for https and `host/path` for http.
+    /// After one of these first segments, as `s/host/path` for https and `host/path` for http.
     Amp { subdomains: &'static [&'static str], starts: &'static [&'static str] },
 }
 
@@ -154,13 +154,13 @@ static SITES: &[Site] = &[
         wrappers: &[
             parameter(&[MAIN, "images", "maps"], "/url", &["q", "url"]),
             parameter(&["news"], "/news/url", &["url"]),
-            Wrapper::Amp { subdomains: &[MAIN], starts: &["/amp/"] },
+            Wrapper::Amp { subdomains: &[MAIN], starts: &["amp"] },
         ],
         accounts: under(&[("site", 2), ("view", 2)]),
         ..site("google", "*")
     },
-    Site { wrappers: &[Wrapper::Amp { subdomains: &["cdn", "*.cdn"], starts: &["/c/", "/v/", "/i/"] }], ..site("ampproject", "org") },
-    Site { wrappers: &[Wrapper::Amp { subdomains: &["*"], starts: &["/c/", "/v/", "/i/"] }], ..site("bing-amp", "com") },
+    Site { wrappers: &[Wrapper::Amp { subdomains: &["cdn", "*.cdn"], starts: &["c", "v", "i"] }], ..site("ampproject", "org") },
+    Site { wrappers: &[Wrapper::Amp { subdomains: &["*"], starts: &["c", "v", "i"] }], ..site("bing-amp", "com") },
     Site {
         accounts: Accounts { sections: &[("c", 2), ("channel", 2), ("user", 2)], ..AT_SIGN },
         wrappers: &[parameter(&[MAIN], "/redirect", &["q"])],

@@ -52,8 +52,10 @@ impl Prefix {
     pub fn name(&self) -> String {
         let Parts { host, port, path, rest } = self.parts();
         let host = Some(url::quirks::domain_to_unicode(&host)).filter(|name| !name.is_empty()).unwrap_or(host);
-        let own =
-            psl::domain_str(&host).filter(|_| !is_address_text(&host)).map_or(0, |domain| host.len() - domain.len());
+        let own = psl::domain_str(&host)
+            .filter(|_| !is_address_text(&host))
+            .and_then(|domain| host.rfind(domain))
+            .unwrap_or(0);
         let mut name = host[..own].to_owned();
         let (label, suffix) = host[own..].split_at(host[own..].find('.').unwrap_or(host.len() - own));
         for word in label.split_inclusive('-') {

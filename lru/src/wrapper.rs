@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::key::without_mirror_labels;
+use crate::key::{main_host, without_mirror_labels};
 use crate::parse::{bare_host, parse_written};
 use crate::query::parameters;
 use crate::sites::{Known, MAIN, Wrapper};
@@ -47,7 +47,7 @@ impl Wrapper {
         let (Self::Parameter { subdomains, .. } | Self::Amp { subdomains, .. }) = self;
         subdomains.iter().any(|&pattern| match pattern.strip_prefix('*') {
             Some(ending) => known.subdomain(host).ends_with(ending),
-            None if pattern == MAIN => known.subdomain(without_mirror_labels(host)).is_empty(),
+            None if pattern == MAIN => known.subdomain(main_host(host, Some(known))).is_empty(),
             None => known.subdomain(without_mirror_labels(host)) == pattern,
         })
     }
@@ -69,8 +69,8 @@ impl Wrapper {
                     .find_map(|written| written.has_scheme.then_some(written.url))
             }
             Self::Amp { starts, .. } => {
-                let rest = starts.iter().find_map(|start| url.path().strip_prefix(start))?;
-                let (scheme, address) = rest.strip_prefix("s/").map_or(("http", rest), |address| ("https", address));
+                let rest = starts.iter().find_map(|start| after_segment(url.path(), start))?;
+                let (scheme, address) = after_segment(rest, "s").map_or(("http", rest), |address| ("https", address));
                 let mut target = parse(address).ok()?;
                 target.set_scheme(scheme).ok()?;
                 let own = parameters(query).filter(|p| !AMP_VIEWER_PARAMETERS.contains(&&*p.name()));
@@ -80,6 +80,12 @@ impl Wrapper {
             }
         }
     }
+}
+
+/// What follows a path's first segment, if that is `name` however it is spelt.
+fn after_segment<'a>(path: &'a str, name: &str) -> Option<&'a str> {
+    let (first, rest) = path.trim_start_matches('/').split_once('/')?;
+    percent_decode_str(first).eq(name.bytes()).then(|| rest.trim_start_matches('/'))
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {

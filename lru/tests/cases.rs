@@ -1,6 +1,6 @@
 //! One table of cases for each operation.
 
-use linkweave_lru::{Error, Key, Lru, MAX_URL_BYTES, Rules, domain, normalize, parse, split_prefixes};
+use linkweave_lru::{Error, Key, Lru, MAX_URL_BYTES, Prefix, Rules, domain, normalize, parse, split_prefixes};
 
 #[test]
 fn to_lru() {
@@ -77,6 +77,8 @@ fn normalizing() {
         ("http://a.fr/?s=search", "http://a.fr/?s=search"),
         ("https://www.google.co.uk/url?q=&url=https%3A%2F%2Fa.fr%2Fc++%3Fxtor%3D1", "https://a.fr/c++"),
         ("https://l.facebook.com/l.php?u=https%3A%2F%2Fgoogle.fr%2Furl%3Fq%3Dhttp%3A%2F%2Fa.fr&h=1", "http://a.fr/"),
+        ("https://www.google.fr//%61mp//s/a.fr/b", "https://a.fr/b"),
+        ("https://fr-fr.facebook.com/l.php?u=https%3A%2F%2Fa.fr", "https://a.fr/"),
         ("https://a-fr.cdn.ampproject.org/v/s/a.fr/b?amp_js_v=0.1&p=2", "https://a.fr/b?p=2"),
         ("https://www.google.com/amp/a.fr/b", "http://a.fr/b"),
     ] {
@@ -132,6 +134,11 @@ fn cells() {
     for &(cell, separator, expected) in cases {
         assert_eq!(split_prefixes(cell, separator), expected);
     }
+}
+
+#[test]
+fn a_host_that_ends_in_dots_has_a_name() {
+    assert!(Prefix::new("*.é6..", Rules::default()).unwrap().name().starts_with("É6"));
 }
 
 #[test]

@@ -250,6 +250,12 @@ def test_terms_as_people_save_them(folder, text):
     assert scraper.scrape(seeds(A), "terms.csv", dry_run=True)["terms"].to_list() == [["abus", "fake, or not"]]
 
 
+@pytest.mark.parametrize("header", ["search_terms,checked", "Terms,"])
+def test_a_term_that_names_an_area_is_no_header(folder, header):
+    (folder / "terms.csv").write_text(f"{header}\nabus,\nspam,yes\nfake,no\n")
+    assert scraper.scrape(seeds(A), "terms.csv", dry_run=True)["terms"].to_list() == [["abus", "spam", "fake"]]
+
+
 def test_terms_with_no_header_or_no_column(folder):
     (folder / "terms.csv").write_text("abus\nspam\nfake\n")
     with pytest.warns(lw.LinkweaveWarning, match="taken for a term"):

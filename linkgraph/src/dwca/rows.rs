@@ -118,12 +118,16 @@ fn read_file<E: From<Error>>(
     while reader.read_byte_record(&mut cells).map_err(|error| failure(line + 1, &error))? {
         since_row.set(0);
         // The parser counts line feeds, and stands just past the row's own.
-        let breaks_inside = || cells.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-        line = if dialect.terminator == b'\n' { header_lines as u64 + reader.position().line() - 1 } else { line + 1 };
+        let by_feeds = dialect.terminator == b'\n';
+        let breaks_inside = || cells.as_slice().iter().filter(|&&byte| by_feeds && byte == b'\n').count() as u64;
+        line = if by_feeds { header_lines as u64 + reader.position().line() - 1 } else { line + 1 };
         if cells.as_slice().ends_with(END_MARK) {
             return match cells.as_slice().len() == END_MARK.len() {
                 true => Ok(()),
-                false => Err(failure(line + 1 - breaks_inside(), &"a quote opens here and never closes").into()),
+                false => {
+                    Err(failure(line + u64::from(by_feeds) - breaks_inside(), &"a quote opens here and never closes")
+                        .into())
+                }
             };
         }
         if dialect.quote.is_some() && is_several_rows(&cells, dialect.delimiter) {

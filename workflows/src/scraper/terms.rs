@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::job::quoted;
-use crate::table::{Input, Role, find_column, loosely};
+use crate::table::{Input, Role, Sheet, find_column, loosely};
 use crate::{Error, Job, Result};
 
 const USUAL_HEADERS: &[&str] =
@@ -33,7 +33,7 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
                 above.chain(cells_of(only)).filter(|cell| !cell.to_lowercase().starts_with("sep=")).collect();
             list(&cells, areas, &name, job)
         }
-        _ => None,
+        _ => under_an_earlier_header(&sheet),
     };
     let own = |area: &str| match &for_all {
         Some(terms) => Ok::<_, Error>(terms.clone()),
@@ -58,6 +58,18 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
         terms => Ok((area.to_owned(), terms?)),
     };
     areas.iter().map(checked).collect()
+}
+
+/// The terms for all areas, if one of them is an area's name and its row was thus taken for the header.
+fn under_an_earlier_header(sheet: &Sheet) -> Option<Vec<String>> {
+    let (titles, is_usual) = (&sheet.layout.titles, |cell: &String| USUAL_HEADERS.contains(&loosely(cell).as_str()));
+    let (row, column) =
+        titles.iter().enumerate().rev().find_map(|(at, row)| Some((at, row.iter().position(is_usual)?)))?;
+    let is_a_title = row + 1 == titles.len() && titles[row].iter().filter(|cell| !cell.trim().is_empty()).count() == 1;
+    let below =
+        titles[row + 1..].iter().chain([&sheet.layout.columns]).chain(sheet.body.iter().map(|(_, cells)| cells));
+    let terms = below.filter_map(|cells| cells.get(column)).map(|term| term.trim().to_owned());
+    (!is_a_title).then(|| terms.filter(|term| !term.is_empty()).collect())
 }
 
 /// The terms of a single column, unless it is headed by an area and so is for that one alone.
