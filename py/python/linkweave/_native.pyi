@@ -19,6 +19,7 @@ __all__ = [
     "Runs",
     "Stream",
     "archive_batches",
+    "check_output",
     "default_settings",
     "extract",
     "fill",
