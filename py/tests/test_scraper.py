@@ -256,6 +256,12 @@ def test_a_term_that_names_an_area_is_no_header(folder, header):
     assert scraper.scrape(seeds(A), "terms.csv", dry_run=True)["terms"].to_list() == [["abus", "spam", "fake"]]
 
 
+def test_a_header_of_several_areas_holds_under_any_title(folder):
+    (folder / "terms.csv").write_text("Terms\nof the study\nspam,abuse\nfake,hate\nscam,slur\n")
+    links = workbook(spam=[HEADER, [1, "A", A, A]], abuse=[HEADER, [1, "A", A, A]])
+    assert scraper.scrape(links, "terms.csv", dry_run=True)["terms"].to_list() == [["fake", "scam"], ["hate", "slur"]]
+
+
 def test_terms_with_no_header_or_no_column(folder):
     (folder / "terms.csv").write_text("abus\nspam\nfake\n")
     with pytest.warns(lw.LinkweaveWarning, match="taken for a term"):

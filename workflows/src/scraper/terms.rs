@@ -33,6 +33,7 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
                 above.chain(cells_of(only)).filter(|cell| !cell.to_lowercase().starts_with("sep=")).collect();
             list(&cells, areas, &name, job)
         }
+        _ if areas.iter().filter(|area| find_column(&name, &layout.columns, area).is_ok()).count() > 1 => None,
         _ => under_an_earlier_header(&sheet),
     };
     let own = |area: &str| match &for_all {
