@@ -2,25 +2,67 @@
 
 use dom_smoothie::{Config, Readability};
 
-use super::blocks::{read, visible_text};
+use super::page::Page;
+use super::visible::as_seen;
+use super::{blocks, parse, write};
 
 /// Building and scoring a tree takes time in the square of its depth.
 const MAX_DEPTH: usize = 200;
 
-/// As [`visible_text`], for the page's `main` element; or if it has none, or has an `article`, for the text that
-/// Mozilla's Readability method finds. Where that finds none, as on a page of links or one nested over 200 deep, it
-/// is all but what the markup calls a menu, a footer or an aside.
+/// As [`visible_text`](super::visible_text), for the page's `main` element; or if it has none, or has an `article`,
+/// for the text that Mozilla's Readability method finds. Where that finds none, as on a page of links or one nested
+/// over 200 deep, it is all but what the markup calls a menu, a footer or an aside.
 pub fn main_text(html: &str) -> Vec<String> {
-    let plain = read(html, true);
-    let article = || {
-        let config = Config { disable_json_ld: true, ..Config::default() };
-        let article = Readability::new(html, None, Some(config)).ok()?.parse().ok()?;
-        Some(read(&article.content, true).blocks).filter(|blocks| !blocks.is_empty())
-    };
+    let mut page = as_seen(html);
+    let furniture = hide_furniture(&mut page);
+    let first = |name: &[u8]| page.shown(page.all()).find(|&index| page.name(index) == name);
+
     // That method is made for news, and drops a section for being called "comments" or "social-engineering".
-    if let Some(main) = plain.blocks.get(plain.main.clone()).filter(|main| !main.is_empty() && !plain.has_article) {
-        return main.to_vec();
+    if let Some(main) = first(b"main")
+        && first(b"article").is_none()
+    {
+        let last_main = page.shown(page.all()).filter(|&index| page.name(index) == b"main").last().unwrap_or(main);
+        let texts = blocks::texts(&page, main..page.end(main).max(page.end(last_main)));
+        if !texts.is_empty() {
+            return texts;
+        }
     }
-    let blocks = (plain.deepest <= MAX_DEPTH).then(article).flatten().unwrap_or(plain.blocks);
-    if blocks.is_empty() { visible_text(html) } else { blocks }
+
+    let without_furniture = blocks::texts(&page, page.all());
+    for element in furniture {
+        page.tokens[element].is_hidden = false;
+    }
+    match article(&page) {
+        Some(texts) if !texts.is_empty() => texts,
+        _ if !without_furniture.is_empty() => without_furniture,
+        _ => blocks::texts(&page, page.all()),
+    }
+}
+
+/// Hides what the markup calls a menu, a footer or an aside, and gives those elements.
+fn hide_furniture(page: &mut Page) -> Vec<usize> {
+    let is_furniture = |&index: &usize| {
+        matches!(page.name(index), b"aside" | b"footer" | b"nav")
+            || matches!(
+                page.attribute(index, "role"),
+                Some(b"navigation" | b"banner" | b"contentinfo" | b"complementary")
+            )
+    };
+    let furniture: Vec<usize> = page.shown(page.all()).filter(is_furniture).collect();
+    for &element in &furniture {
+        page.tokens[element].is_hidden = true;
+    }
+    furniture
+}
+
+fn article(page: &Page) -> Option<Vec<String>> {
+    let deepest = page.shown(page.all()).map(|index| page.tokens[index].depth).max()?;
+    if deepest as usize > MAX_DEPTH {
+        return None;
+    }
+    let config = Config { disable_json_ld: true, ..Config::default() };
+    let article = Readability::new(write::markup(page), None, Some(config)).ok()?.parse().ok()?;
+    let mut page = parse::parse(&article.content);
+    hide_furniture(&mut page);
+    Some(blocks::texts(&page, page.all()))
 }
