@@ -23,13 +23,36 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_REQUESTS: usize = 300;
 const REQUESTS_AT_ONCE: usize = 4;
 
-/// Runs before the page's own scripts: notes changes to the document, and timers that are about to fire.
+/// Runs before the page's own scripts: notes changes to the document, timers that are about to fire, and shadow roots.
+/// The markup that it gives has each shadow root as a `<template shadowrootmode>`.
 const WATCHER: &str = "(() => {
   let changed = performance.now(), loaded = Infinity;
   addEventListener('load', () => { changed = loaded = performance.now(); });
   const pending = new Set(), set = window.setTimeout, clear = window.clearTimeout;
-  new MutationObserver(() => { changed = performance.now(); })
-    .observe(document, {subtree: true, childList: true, characterData: true});
+  const observer = new MutationObserver(() => { changed = performance.now(); });
+  const watch = root => observer.observe(root, {subtree: true, childList: true, characterData: true});
+  watch(document);
+  // A closed root can be had only as it is made.
+  const roots = new WeakMap(), attach = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (options) {
+    const root = attach.call(this, options);
+    roots.set(this, root);
+    watch(root);
+    return root;
+  };
+  window.__linkweaveMarkup = () => {
+    const page = document.documentElement, trees = [document];
+    for (const tree of trees) {
+      for (const element of tree.querySelectorAll('*')) {
+        const root = roots.get(element) ?? element.shadowRoot;
+        if (root instanceof ShadowRoot) trees.push(root);
+      }
+    }
+    // getHTML came with Chromium 125.
+    if (trees.length == 1 || !page.getHTML) return page.outerHTML;
+    const start = page.cloneNode(false).outerHTML.slice(0, -'</html>'.length);
+    return start + page.getHTML({shadowRoots: trees.slice(1)}) + '</html>';
+  };
   window.setTimeout = (action, delay, ...rest) => {
     const id = set(action, delay, ...rest);
     if (delay <= 3000 && performance.now() < loaded + 2000) {
@@ -127,7 +150,7 @@ impl Tab {
 
     async fn markup_if_settled(&self, is_idle: bool, is_late: bool) -> Option<(String, Url)> {
         let (quiet, most) = (QUIET.as_millis(), self.client.max_bytes.saturating_add(1));
-        let markup = format!("document.documentElement.outerHTML.slice(0, {most}).toWellFormed()");
+        let markup = format!("__linkweaveMarkup().slice(0, {most}).toWellFormed()");
         let expression =
             format!("{is_late} || ({is_idle} && __linkweaveQuietFor() >= {quiet}) ? [{markup}, location.href] : null");
         let evaluated =
