@@ -1,71 +1,46 @@
-//! Calls and events of the Chrome DevTools Protocol, over its WebSocket.
+//! Calls and events of the Chrome DevTools Protocol. Each message is JSON, with a NUL after it.
 
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 
-use futures_util::{SinkExt, StreamExt};
 use hashbrown::HashMap;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
-use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 const GONE: &str = "Chromium has crashed";
 /// A rendered page comes as one message.
-const MAX_MESSAGE_BYTES: usize = 1 << 28;
+const MAX_MESSAGE_BYTES: u64 = 1 << 28;
 
-enum Order {
-    Send { id: u64, message: String, reply: Option<oneshot::Sender<Value>> },
-    Listen { session: String, events: mpsc::UnboundedSender<Value> },
+/// Who waits for what. Dropping a sender tells its receiver that Chromium is gone.
+#[derive(Default)]
+struct Routes {
+    replies: HashMap<u64, oneshot::Sender<Value>>,
+    listeners: HashMap<String, mpsc::UnboundedSender<Value>>,
+    is_closed: bool,
 }
 
+/// Dropping it closes the pipe, on which Chromium quits.
 pub(super) struct Connection {
-    orders: mpsc::UnboundedSender<Order>,
+    outgoing: mpsc::UnboundedSender<String>,
+    routes: Arc<Mutex<Routes>>,
     next_id: AtomicU64,
 }
 
 impl Connection {
-    pub async fn open(endpoint: &str) -> Result<Self, String> {
-        let config = WebSocketConfig::default()
-            .max_message_size(Some(MAX_MESSAGE_BYTES))
-            .max_frame_size(Some(MAX_MESSAGE_BYTES));
-        let (mut socket, _) = tokio_tungstenite::connect_async_with_config(endpoint, Some(config), true)
-            .await
-            .map_err(|e| e.to_string())?;
-        let (orders, mut incoming) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let mut replies = HashMap::<u64, oneshot::Sender<Value>>::new();
-            let mut listeners = HashMap::<String, mpsc::UnboundedSender<Value>>::new();
-            loop {
-                tokio::select! {
-                    order = incoming.recv() => match order {
-                        Some(Order::Send { id, message, reply }) => {
-                            replies.extend(reply.map(|reply| (id, reply)));
-                            let Ok(()) = socket.send(Message::text(message)).await else { return };
-                        }
-                        Some(Order::Listen { session, events }) => {
-                            listeners.retain(|_, listener| !listener.is_closed());
-                            replies.retain(|_, reply| !reply.is_closed());
-                            listeners.insert(session, events);
-                        }
-                        None => return,
-                    },
-                    message = socket.next() => {
-                        let Some(Ok(message)) = message else { return };
-                        let Ok(message) = serde_json::from_slice::<Value>(&message.into_data()) else { continue };
-                        match (message["id"].as_u64(), message["sessionId"].as_str().and_then(|session| listeners.get(session))) {
-                            (Some(id), _) => drop(replies.remove(&id).map(|reply| reply.send(message))),
-                            (None, Some(listener)) => drop(listener.send(message)),
-                            (None, None) => {}
-                        }
-                    }
-                }
-            }
-        });
-        Ok(Self { orders, next_id: AtomicU64::new(1) })
+    /// Each pipe has a thread, since on Windows such pipes can only block.
+    pub fn open(commands: PipeWriter, answers: PipeReader) -> io::Result<Self> {
+        let (outgoing, messages) = mpsc::unbounded_channel();
+        let routes = Arc::new(Mutex::new(Routes::default()));
+        let shared_routes = routes.clone();
+        thread::Builder::new().spawn(move || write_messages(commands, messages))?;
+        thread::Builder::new().spawn(move || read_messages(answers, &shared_routes))?;
+        Ok(Self { outgoing, routes, next_id: AtomicU64::new(1) })
     }
 
     pub fn is_closed(&self) -> bool {
-        self.orders.is_closed()
+        lock(&self.routes).is_closed
     }
 
     /// Calls a method of the browser or of a tab's session, and gives its result.
@@ -87,15 +62,64 @@ impl Connection {
     /// A session's events from now on.
     pub fn listen(&self, session: &str) -> mpsc::UnboundedReceiver<Value> {
         let (events, receiver) = mpsc::unbounded_channel();
-        let _ = self.orders.send(Order::Listen { session: session.to_owned(), events });
+        let mut routes = lock(&self.routes);
+        routes.listeners.retain(|_, listener| !listener.is_closed());
+        routes.replies.retain(|_, reply| !reply.is_closed());
+        if !routes.is_closed {
+            routes.listeners.insert(session.to_owned(), events);
+        }
         receiver
     }
 
     fn send(&self, session: Option<&str>, method: &str, parameters: Value, reply: Option<oneshot::Sender<Value>>) {
         let id = self.next_id.fetch_add(1, Relaxed);
         let mut message = json!({"id": id, "method": method, "params": parameters});
-        session.into_iter().for_each(|session| message["sessionId"] = session.into());
-        // If the connection is gone, so is `reply`, which tells the caller.
-        let _ = self.orders.send(Order::Send { id, message: message.to_string(), reply });
+        if let Some(session) = session {
+            message["sessionId"] = session.into();
+        }
+        let message = format!("{message}\0");
+        let mut routes = lock(&self.routes);
+        if !routes.is_closed
+            && self.outgoing.send(message).is_ok()
+            && let Some(reply) = reply
+        {
+            routes.replies.insert(id, reply);
+        }
     }
+}
+
+fn lock(routes: &Mutex<Routes>) -> MutexGuard<'_, Routes> {
+    routes.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write_messages(mut pipe: PipeWriter, mut messages: mpsc::UnboundedReceiver<String>) {
+    while let Some(message) = messages.blocking_recv() {
+        if pipe.write_all(message.as_bytes()).is_err() {
+            return;
+        }
+    }
+}
+
+fn read_messages(pipe: PipeReader, routes: &Mutex<Routes>) {
+    let mut pipe = BufReader::new(pipe);
+    while let Some(bytes) = next_message(&mut pipe) {
+        let Ok(message) = serde_json::from_slice::<Value>(&bytes) else { continue };
+        let mut routes = lock(routes);
+        // Whoever waited may have given up.
+        if let Some(id) = message["id"].as_u64() {
+            if let Some(reply) = routes.replies.remove(&id) {
+                let _ = reply.send(message);
+            }
+        } else if let Some(listener) = message["sessionId"].as_str().and_then(|session| routes.listeners.get(session)) {
+            let _ = listener.send(message);
+        }
+    }
+    *lock(routes) = Routes { is_closed: true, ..Routes::default() };
+}
+
+/// None once the pipe has closed, or if a message is too long.
+fn next_message(pipe: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.take(MAX_MESSAGE_BYTES).read_until(0, &mut bytes).ok()?;
+    (bytes.pop() == Some(0)).then_some(bytes)
 }

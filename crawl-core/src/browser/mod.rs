@@ -4,7 +4,10 @@
 //! request that the page makes is answered by the crawler's client, under the same address rule.
 
 mod connection;
+mod pipes;
 mod process;
+mod profile;
+mod program;
 mod tab;
 
 use std::path::PathBuf;
@@ -29,6 +32,14 @@ pub(crate) enum Rendered {
     Left(Url),
 }
 
+/// Removes the profiles that this user's killed crawls have left. Those of running crawls stay.
+pub(crate) fn remove_stale_profiles() {
+    profile::remove_stale(&std::env::temp_dir());
+    if let Some(folder) = program::snap_folder() {
+        profile::remove_stale(&folder);
+    }
+}
+
 /// One Chromium for a whole crawl, started when it is first needed.
 pub(crate) struct Browser {
     program: Result<PathBuf, String>,
@@ -50,12 +61,13 @@ impl Browser {
     pub fn check(options: &Options) -> Result<Result<PathBuf, String>, Error> {
         Ok(match options.rendering {
             Rendering::Never => Err("rendering is off".to_owned()),
-            Rendering::Auto => process::find(options.chromium.as_deref()),
-            Rendering::Always => Ok(process::find(options.chromium.as_deref()).map_err(Error::Browser)?),
+            Rendering::Auto => program::find(options.chromium.as_deref()),
+            Rendering::Always => Ok(program::find(options.chromium.as_deref()).map_err(Error::Browser)?),
         })
     }
 
     pub fn new(options: &Options, client: Arc<Client>) -> Result<Self, Error> {
+        remove_stale_profiles();
         Ok(Self {
             program: Self::check(options)?,
             user_agent: options.user_agent.clone(),
@@ -77,6 +89,8 @@ impl Browser {
         if let Some((process, connection)) = self.state.lock().await.running.take() {
             process.end(&connection).await;
         }
+        // A killed crawl's Chromium may have been writing its last files when this crawl began.
+        remove_stale_profiles();
     }
 
     async fn connection(&self) -> Result<Arc<Connection>, String> {

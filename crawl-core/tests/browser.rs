@@ -1,0 +1,204 @@
+//! Rendering in a real Chromium, with pages from this test's own server.
+#![cfg(all(feature = "browser", target_os = "linux"))]
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use linkweave_crawl_core::{Crawled, Crawler, Document, Limits, Options, Outcome, Policy, Rendering, Url, Verdict};
+
+/// Only so that a broken test ends.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+fn has_chromium() -> bool {
+    let Err(error) = Crawler::new(options(Rendering::Always)).check() else { return true };
+    assert!(std::env::var_os("CI").is_none(), "{error}");
+    eprintln!("skipped: {error}");
+    false
+}
+
+fn options(rendering: Rendering) -> Options {
+    let limits = Limits { depth: 0, delay: Duration::ZERO, retries: 0, ..Limits::default() };
+    Options { limits, rendering, robots: false, timeout: PATIENCE, proxy_from_environment: false, ..Options::default() }
+}
+
+/// Serves a page. A request for `/hang` is never answered, and is reported.
+fn serve(html: String) -> (Url, mpsc::Receiver<()>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = Url::parse(&format!("http://{}/", listener.local_addr().unwrap())).unwrap();
+    let (report, reports) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut hanging = Vec::new();
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            if head[0].contains("/hang") {
+                hanging.push(stream);
+                report.send(()).unwrap();
+            } else {
+                write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{html}")
+                    .unwrap();
+            }
+        }
+    });
+    (url, reports)
+}
+
+struct KeepDocument(Document);
+
+impl Policy for KeepDocument {
+    fn in_scope(&self, _: &Url) -> bool {
+        true
+    }
+
+    fn judge(&mut self, _: &Url, document: &Document) -> Verdict {
+        self.0 = document.clone();
+        Verdict { keep: true, follow: false }
+    }
+}
+
+fn crawl(html: &str, options: Options) -> (Crawled, Document) {
+    let mut policy = KeepDocument(Document::default());
+    let crawled = Crawler::new(options).run(&[serve(html.to_owned()).0], &mut policy).unwrap();
+    (crawled, policy.0)
+}
+
+#[test]
+fn a_page_larger_than_a_pipe_is_rendered() {
+    if !has_chromium() {
+        return;
+    }
+    let filler = "é ".repeat(500_000);
+    let html = format!("<meta charset=utf-8><script>document.title = 'ran'</script><p hidden>{filler}");
+    let (_, document) = crawl(&html, options(Rendering::Always));
+    assert_eq!(document.title.as_deref(), Some("ran"));
+    assert!(document.html.contains(&filler));
+}
+
+#[cfg(feature = "text")]
+#[test]
+fn shadow_roots_are_read_in_order() {
+    if !has_chromium() {
+        return;
+    }
+    let html = "<html lang=en><p>First</p>
+        <div id=host><p slot=late>Fourth</p><p>Second</p><p slot=none>Never shown</p></div>
+        <div><template shadowrootmode=open><p>Sixth</p></template></div>
+        <script>
+          const root = host.attachShadow({mode: 'open'});
+          root.innerHTML = '<slot></slot><div></div><slot name=late>Loading</slot><a href=/inner>Fifth</a>';
+          root.querySelector('div').attachShadow({mode: 'closed'}).innerHTML = '<p>Third</p>';
+        </script>";
+    let (_, document) = crawl(html, options(Rendering::Always));
+    let texts = linkweave_crawl_core::visible_text(&document.html);
+    assert_eq!(texts, ["First", "Second", "Third", "Fourth", "Fifth", "Sixth"]);
+    assert_eq!(document.links[0].url.path(), "/inner");
+    assert!(document.html.starts_with("<html lang=\"en\"><head>"));
+}
+
+#[test]
+fn a_browser_that_does_not_start_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("chromium");
+    // Written by another process: a file that this one has had open for writing may be too busy to run.
+    let script = "printf '#!/bin/sh\\necho libnss3.so is missing >&2\\n' > \"$0\"; chmod +x \"$0\"";
+    assert!(Command::new("sh").args(["-c", script]).arg(&program).status().unwrap().success());
+    let (crawled, _) = crawl("<p>Text", Options { chromium: Some(program), ..options(Rendering::Always) });
+    assert_eq!(crawled.visits[0].outcome, Outcome::NotRendered);
+    assert!(format!("{:?}", crawled.visits[0]).contains("Chromium did not start (libnss3.so is missing)"));
+}
+
+/// The next test runs this in processes of their own, which it can kill.
+#[test]
+#[ignore = "another test runs it"]
+fn crawl_in_a_child() {
+    let Ok(url) = std::env::var("CHILD_URL") else { return };
+    let rendering = if std::env::var_os("CHILD_RENDERS").is_some() { Rendering::Always } else { Rendering::Never };
+    let crawled = Crawler::new(options(rendering)).run(&[Url::parse(&url).unwrap()], &mut |_: &Url| true).unwrap();
+    assert_eq!(crawled.visits[0].outcome, Outcome::Page);
+}
+
+struct KillOnDrop(Child);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn chromium_has_no_port_and_a_killed_crawl_leaves_nothing() {
+    if !has_chromium() {
+        return;
+    }
+    // The longer name leaves no room for the path of Chromium's socket.
+    for prefix in ["t".to_owned(), "t".repeat(80)] {
+        let temp = tempfile::Builder::new().prefix(&prefix).tempdir().unwrap();
+        let (url, hanging) = serve("<script src=/hang></script>".to_owned());
+        let child = || {
+            let mut command = Command::new(std::env::current_exe().unwrap());
+            command.args(["--ignored", "--exact", "crawl_in_a_child"]).stdout(Stdio::null());
+            command.env("CHILD_URL", url.as_str()).env("TMPDIR", temp.path());
+            command
+        };
+        let rendering = KillOnDrop(child().env("CHILD_RENDERS", "1").spawn().unwrap());
+        hanging.recv_timeout(PATIENCE).unwrap();
+
+        let processes = processes_using(temp.path());
+        assert!(processes.len() > 1);
+        assert!(processes.iter().all(|process| !listens_on_tcp(process)));
+        assert!(listens_on_tcp(Path::new("/proc/self")), "the check must see this test's own server");
+
+        let profiles = entries(temp.path());
+        assert_eq!(profiles.len(), 1, "{profiles:?}");
+        assert_eq!(profiles[0].metadata().unwrap().permissions().mode() & 0o777, 0o700);
+        assert!(child().status().unwrap().success());
+        assert_eq!(entries(temp.path()), profiles, "a running crawl keeps its profile");
+
+        drop(rendering);
+        for _ in 0..PATIENCE.as_secs() * 10 {
+            if processes_using(temp.path()).is_empty() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        assert!(processes_using(temp.path()).is_empty(), "Chromium outlives the crawl");
+        assert_eq!(entries(temp.path()), profiles);
+        assert!(child().status().unwrap().success());
+        assert!(entries(temp.path()).is_empty());
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+/// Each of Chromium's processes has the profile in its command line.
+fn processes_using(folder: &Path) -> Vec<PathBuf> {
+    let mut processes = entries(Path::new("/proc"));
+    processes.retain(|process| {
+        let command_line = fs::read(process.join("cmdline")).unwrap_or_default();
+        String::from_utf8_lossy(&command_line).contains(folder.to_str().unwrap())
+    });
+    processes
+}
+
+fn listens_on_tcp(process: &Path) -> bool {
+    const LISTEN: &str = "0A";
+    let open_files: Vec<_> = entries(&process.join("fd")).iter().filter_map(|fd| fs::read_link(fd).ok()).collect();
+    for table in ["net/tcp", "net/tcp6"] {
+        for line in fs::read_to_string(process.join(table)).unwrap_or_default().lines() {
+            let fields: Vec<_> = line.split_whitespace().collect();
+            if fields[3] == LISTEN && open_files.contains(&PathBuf::from(format!("socket:[{}]", fields[9]))) {
+                return true;
+            }
+        }
+    }
+    false
+}
