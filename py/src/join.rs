@@ -15,7 +15,8 @@ pub struct Entities(pub Arc<join::Entities>);
 #[pymethods]
 impl Entities {
     #[new]
-    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false))]
+    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false))]
+    #[expect(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
         source: Source,
@@ -24,10 +25,12 @@ impl Entities {
         sep: Option<String>,
         strict: bool,
         ignore_case: bool,
+        merge_equal_rows: bool,
     ) -> PyResult<Self> {
         let options = EntityOptions {
             prefix_column: prefix,
             id_column: id,
+            merge_equal_rows,
             separator: sep,
             rules: Rules { strict, ignore_case },
         };
@@ -49,6 +52,10 @@ impl Entities {
 
     fn conflicts(&self) -> Vec<(String, Vec<u32>)> {
         self.0.matcher().conflicts().map(|conflict| (conflict.prefix.clone(), conflict.entities.clone())).collect()
+    }
+
+    fn describe_rows_merged(&self) -> Option<String> {
+        self.0.describe_rows_merged()
     }
 
     fn entity_of_rows(&self) -> &[u32] {

@@ -6,6 +6,7 @@ import linkweave as lw
 import pandas as pd
 import polars as pl
 import pytest
+from conftest import ROOT
 
 URLS = ["a.fr/x/1", "https://www.b.fr", "c.fr", None]
 TABLE = {"site": ["a.fr", "a.fr/x", "b.fr"], "media": ["A", "AX", "A"]}
@@ -23,6 +24,8 @@ TABLE = {"site": ["a.fr", "a.fr/x", "b.fr"], "media": ["A", "AX", "A"]}
         (lambda: lw.Matcher(pd.DataFrame(TABLE)), [1, 0, None, None]),
         (lambda: lw.Matcher(TABLE, prefix="SITE", id="media", strict=True), ["AX", "A", None, None]),
         (lambda: lw.Matcher(TABLE), [1, 0, None, None]),
+        (lambda: lw.Matcher({"site": TABLE["site"], "score": [1, 2, 1]}), [1, 2, None, None]),
+        (lambda: lw.Matcher({"site": ["a.fr", "www.a.fr", None, "b.fr"]}), [0, 3, None, None]),
         (lambda: lw.Matcher([]), [None] * 4),
     ],
 )
@@ -31,6 +34,35 @@ def test_match_gives_position_value_or_id(matcher, expected):
         assert (
             [each.match(url) for url in URLS] == each.match(URLS) == each.match(pl.Series(URLS)).to_list() == expected
         )
+
+
+def test_matchers_pickled_by_version_0_1_0_give_the_answers_that_they_gave():
+    """The file has matchers of docs/data/medias.csv, and what that version said of each for some URLs."""
+    saved = pickle.loads((ROOT / "py/tests/data/matchers-0.1.0.pickle").read_bytes())
+    assert saved["cases"]["equal rows"]["len"] == 3
+    for name, case in saved["cases"].items():
+        for matcher in (case["matcher"], pickle.loads(pickle.dumps(case["matcher"]))):
+            assert len(matcher) == case["len"], name
+            assert matcher.match(saved["urls"]) == case["match"], name
+            assert lw.url_join(saved["urls"], matcher, how="left", quiet=True).rows() == case["join"], name
+            graph = lw.Graph.from_links(saved["links"]).group_by(matcher, quiet=True)
+            assert graph.links().rows() == case["links"], name
+
+
+def test_group_by_says_when_it_decides_the_nodes(capsys):
+    pages = lw.Graph.from_links([("a.fr/1", "b.fr/1")])
+    with pytest.warns(lw.LinkweaveWarning, match="2 nodes in all.* id="):
+        apart = pages.group_by(lw.Matcher({"site": ["a.fr", "b.fr"], "side": ["left", "left"]}))
+    assert apart.links().rows() == [(0, 1, 1)]
+
+    named = {"site": ["a.fr", "b.fr"], "name": ["A", "A"]}
+    assert len(pages.group_by(lw.Matcher(named))) == 1
+    said = capsys.readouterr().err
+    assert "2 rows make 1 node" in said
+    assert "id=" in said
+    assert len(pages.group_by(lw.Matcher(named, id="name"))) == 1
+    assert len(pages.group_by(lw.Matcher(named, prefix="site", id="site"))) == 2
+    assert capsys.readouterr().err == ""
 
 
 def test_large_ids_keep_their_digits_in_pandas():

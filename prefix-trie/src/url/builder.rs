@@ -75,6 +75,11 @@ impl UrlMatcherBuilder {
         Ok(())
     }
 
+    /// The prefixes that have been given to several entities so far.
+    pub fn conflicts(&self) -> &[Conflict] {
+        &self.conflicts
+    }
+
     /// The finished matcher, for when the numbers given to [`add`](Self::add) are not entities but parts of
     /// them, such as the rows of a table. Of one entity's parts that claim a prefix, the first speaks for all.
     pub fn build_with_owners(mut self, owner_of: impl Fn(usize) -> usize) -> UrlMatcher {

@@ -85,7 +85,8 @@ class Graph(Drawing):
         """The graph of a table of links, or of a list of `(source, target)` or `(source, target, weight)`.
 
         Identifiers are trimmed, then compared whole. Repeated links add up to one link's weight, and self-links
-        stay. A row that lacks an end is skipped, with a warning.
+        stay. A row that lacks an end is skipped, with a warning. A row whose `Type` is `Undirected`, as in Gephi's
+        edge tables, becomes a link each way.
 
         Args:
             links: The table of links.
@@ -227,11 +228,16 @@ class Graph(Drawing):
         Every entity is a node, whose id is what `matcher.match` gives and whose attributes are its columns. Links
         inside an entity become its `internal_links`. Links with an end in no entity are dropped, counted in
         `dropped_links`, and unless `quiet` reported on standard error.
+
+        If the matcher has no `id` and some of its rows differ only in their prefix, the call says what it made of them.
         """
         if not isinstance(matcher, Matcher):
             raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
         network, dropped = self._network.group_by(matcher._entities)
         graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
+        merged = matcher._entities.describe_rows_merged()
+        if merged and not quiet:
+            say(merged)
         if dropped and not quiet:
             say(f"{counted(graph.dropped_links, 'link')} dropped, with an end in no entity")
         return graph

@@ -44,8 +44,8 @@ def url_join(
         right_on: The column of prefixes, likewise.
         how: "inner" keeps the rows that match and "left" all rows, with the entity's columns. "semi" keeps the
             rows that match and "anti" the others, as they are.
-        id: The column by which rows of `right` are one entity. With none, they are if they differ only in
-            their prefixes. A URL never counts twice for one entity.
+        id: The column by which rows of `right` are one entity. With none, the rule is that of `Matcher`.
+            A URL never counts twice for one entity.
         on_conflict: When different entities claim a prefix: "all" gives a row for each, with a warning;
             "first" gives the first; "error" raises `ConflictError`.
         keep: The columns of `right` to add, if not all.
@@ -112,7 +112,7 @@ def _join_polars(left: pl.DataFrame, right: Any, entities: _native.Entities, joi
     import polars as pl
 
     left_rows, right_rows, counts = _positions(join, left.head(40), left.to_series)
-    # A table of nothing but prefixes is rewritten with one to a row.
+    # A table of nothing but prefixes may be rewritten with one to a row.
     rows = right if isinstance(right, pl.DataFrame) and right.width > 1 else frame(entities.rows())
     names = join.column_names(left.columns)[left.width :]
     added = [

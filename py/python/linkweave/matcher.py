@@ -25,7 +25,9 @@ class Matcher:
         entities: A list of prefixes, a dict of prefixes to values, or a table of entities. An entry or a cell
             may hold several prefixes, as URLs or as LRUs.
         prefix: The table's column of prefixes, if it is not to be found by itself.
-        id: The table's column by which rows are one entity, and which `match` gives.
+        id: The table's column by which rows are one entity, and which `match` gives. With none, each row is an
+            entity, unless rows differ only in their prefix and have a value in a column called `id`, `*_id`,
+            `name`, `media`, `outlet`, `label` or `title`.
         sep: What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
         strict: Tell apart `http` and `https`, ports, `www.`, sites' aliases and wrapped links.
         ignore_case: Ignore letter case after the host too.
@@ -112,14 +114,19 @@ class Matcher:
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
         prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
-        return {"rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
+        return {"format": 2, "rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self._values = state["values"]
+        self._options = dict(state["options"])
+        if "format" not in state:
+            # Version 0.1.0 made one entity of all equal rows, and its matchers must go on giving the same answers.
+            self._options["merge_equal_rows"] = True
+        source = source_of(state["rows"], "the entities")
         with warnings.catch_warnings():
             # Unreadable prefixes were reported when the matcher was made.
             warnings.simplefilter("ignore", LinkweaveWarning)
-            Matcher.__init__(self, state["rows"], prefix=state["prefix"], id=state["id"], **state["options"])
-        self._values = state["values"]
+            self._entities = _native.Entities(source, prefix=state["prefix"], id=state["id"], **self._options)
 
 
 def _is_table(entities: Any) -> bool:

@@ -3,12 +3,13 @@
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use linkweave_lru::{Prefix, Rules, split_prefixes};
 use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher};
 
-use crate::job::{Cases, quoted};
-use crate::table::{Input, Layout, Loaded, Role, Table, Texts, as_text, find_column, text_array};
+use super::identity::{RowSets, first_equal_rows, names_entities};
+use crate::job::{Cases, counted, quoted};
+use crate::table::{Input, Layout, Loaded, Role, Table, Texts, as_text, find_column, is_text, text_array};
 use crate::{Error, Job, Result};
 
 const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
@@ -21,8 +22,15 @@ const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
 pub struct EntityOptions {
     /// The column of prefixes, if it is not to be found by itself.
     pub prefix_column: Option<String>,
-    /// The column by which rows are one entity. With none, they are if they differ only in their prefixes.
+    /// The column by which rows are one entity.
+    ///
+    /// With none, each row is an entity, with two exceptions. Rows that differ only in their prefixes are one if they
+    /// have a value in a column called `id`, `*_id`, `name`, `media`, `outlet`, `label` or `title`, in any case.
+    /// Rows that repeat a prefix with equal cells are one too.
     pub id_column: Option<String>,
+    /// With no `id_column`, makes one entity of all rows that differ only in their prefixes, even if no column names
+    /// them. This was the rule of version 0.1.0, and is for tables that were saved under it.
+    pub merge_equal_rows: bool,
     /// What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
     pub separator: Option<String>,
     /// Which differences between URLs count.
@@ -39,6 +47,8 @@ pub struct Entities {
     /// Each row's entity, and each entity's first row.
     entity_of: Vec<u32>,
     first_rows: Vec<u32>,
+    /// How many different rows there are, leaving their prefixes aside.
+    distinct_rows: usize,
     prefix_column: usize,
     id_column: Option<usize>,
 }
@@ -60,7 +70,9 @@ impl Entities {
         let mut prefixes: Vec<_> =
             (0..rows.num_rows()).flat_map(|row| cells.prefixes(row, options).map(move |p| (row, p))).collect();
         let is_bare_list = layout.columns.len() == 1 && id_column.is_none();
-        if is_bare_list {
+        // In a bare list each prefix is an entity, and needs a row. Where it has one already, positions must not move.
+        let has_crowded_cell = prefixes.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        if is_bare_list && (has_crowded_cell || !is_text(rows.column(0).data_type())) {
             let mut seen = HashSet::new();
             prefixes.retain(|(_, text)| Prefix::new(text, options.rules).map_or(true, |prefix| seen.insert(prefix)));
             row_numbers = prefixes.iter().map(|&(row, _)| row_numbers[row]).collect();
@@ -68,15 +80,37 @@ impl Entities {
                 .to_batch()?;
             prefixes.iter_mut().enumerate().for_each(|(position, (row, _))| *row = position);
         }
-        let identity: Vec<_> = match id_column {
-            Some(column) => vec![column],
-            None => (0..layout.columns.len()).filter(|&column| column != prefix_column || is_bare_list).collect(),
-        };
-        let identity = identity.iter().map(|&column| as_text(rows.column(column))).collect::<Result<Vec<_>>>()?;
-        if let Some(row) = id_column.and_then(|_| identity[0].iter().position(|id| id.trim().is_empty())) {
-            return Err(layout.fault(row_numbers[row], "the entity has no id"));
+
+        let mut compared = Vec::new();
+        let mut names = Vec::new();
+        for (column, name) in layout.columns.iter().enumerate() {
+            let is_compared = match id_column {
+                Some(id_column) => column == id_column,
+                None => column != prefix_column || (is_bare_list && options.merge_equal_rows),
+            };
+            if !is_compared {
+                continue;
+            }
+            let texts = as_text(rows.column(column))?;
+            if id_column.is_some() || names_entities(name) {
+                names.push(texts.clone());
+            }
+            compared.push(texts);
         }
-        let (entity_of, first_rows) = number_entities(&identity, rows.num_rows());
+        let first_equal = first_equal_rows(&compared, rows.num_rows());
+        let mut sets = RowSets::new(rows.num_rows());
+        let mut distinct_rows = 0;
+        for (row, &first) in first_equal.iter().enumerate() {
+            let is_named = names.iter().any(|column| !column.get(row).trim().is_empty());
+            if id_column.is_some() && !is_named {
+                return Err(layout.fault(row_numbers[row], "the entity has no id"));
+            }
+            if first as usize == row {
+                distinct_rows += 1;
+            } else if is_named || options.merge_equal_rows {
+                sets.merge(first, row as u32);
+            }
+        }
 
         job.progress().begin("indexing prefixes", "prefixes", Some(prefixes.len() as u64))?;
         let (mut builder, mut unreadable) = (UrlMatcher::builder(options.rules), Cases::default());
@@ -94,8 +128,10 @@ impl Entities {
             job.progress().advance(run.len() as u64)?;
         }
         unreadable.report(job, &layout.name, "unreadable prefix", "ignored");
+        sets.merge_repeats(builder.conflicts(), &first_equal);
+        let (entity_of, first_rows) = sets.into_numbers();
         let matcher = builder.build_with_owners(|row| entity_of[row] as usize);
-        Ok(Self { layout, rows, row_numbers, matcher, entity_of, first_rows, prefix_column, id_column })
+        Ok(Self { layout, rows, row_numbers, matcher, entity_of, first_rows, distinct_rows, prefix_column, id_column })
     }
 
     /// The matcher, whose entities are this table's rows.
@@ -103,7 +139,7 @@ impl Entities {
         &self.matcher
     }
 
-    /// The table. If it had only prefixes, it now has one distinct prefix to a row.
+    /// The table. If it had only prefixes, and several in a cell, it now has one distinct prefix to a row.
     pub fn rows(&self) -> &RecordBatch {
         &self.rows
     }
@@ -128,6 +164,32 @@ impl Entities {
         self.id_column
     }
 
+    /// Says so if rows with equal cells are different entities because nothing names them.
+    pub fn describe_rows_kept_apart(&self) -> Option<String> {
+        if self.layout.columns.len() == 1 || self.first_rows.len() == self.distinct_rows {
+            return None;
+        }
+        Some(format!(
+            "{}: some rows differ only in their prefix, and no column names their entity, so each is a node of its own \
+             ({} in all). To say which rows are one entity, give the Matcher id=",
+            self.layout.name,
+            counted(self.first_rows.len() as u64, "node"),
+        ))
+    }
+
+    /// Says so if several rows are one entity though no column of ids was given.
+    pub fn describe_rows_merged(&self) -> Option<String> {
+        if self.id_column.is_some() || self.layout.columns.len() == 1 || self.first_rows.len() == self.rows.num_rows() {
+            return None;
+        }
+        Some(format!(
+            "{}: {} make {}, as some differ only in their prefix. To say which rows are one entity, give the Matcher id=",
+            self.layout.name,
+            counted(self.rows.num_rows() as u64, "row"),
+            counted(self.first_rows.len() as u64, "node"),
+        ))
+    }
+
     /// The contested prefixes and their claimants in words, if there are any.
     pub fn describe_conflicts(&self) -> Option<String> {
         let named_by =
@@ -149,19 +211,6 @@ impl Entities {
         }
         (cases.count > 0).then(|| cases.describe(&self.layout.name, "prefix", "claimed by several entities"))
     }
-}
-
-/// Numbers rows by their cells in these columns. Gives each row's number, and each number's first row.
-fn number_entities(columns: &[Texts], rows: usize) -> (Vec<u32>, Vec<u32>) {
-    let (mut numbers, mut first_rows) = (HashMap::with_capacity(rows), Vec::new());
-    let number = |row| {
-        let cells: Vec<_> = columns.iter().map(|column| column.get(row).trim()).collect();
-        *numbers.entry(cells).or_insert_with(|| {
-            first_rows.push(row as u32);
-            first_rows.len() as u32 - 1
-        })
-    };
-    ((0..rows).map(number).collect(), first_rows)
 }
 
 /// A column whose cells are texts or lists of texts.

@@ -3,6 +3,7 @@
 mod columns;
 mod counts;
 mod entities;
+mod identity;
 mod stream;
 
 use std::sync::Arc;

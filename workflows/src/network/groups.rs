@@ -34,6 +34,9 @@ impl Network {
         if let Some(conflicts) = entities.describe_conflicts() {
             job.warn(format!("{conflicts}. Their pages go to the first"));
         }
+        if let Some(warning) = entities.describe_rows_kept_apart() {
+            job.warn(warning);
+        }
         job.progress().begin("matching pages", "", None)?;
         let entity = |node| Some(entities.entity_of_rows()[entities.matcher().find(self.graph.ids().get(node))?]);
         let entity_of: Vec<Option<Node>> = self.graph.nodes().into_par_iter().map(entity).collect();
