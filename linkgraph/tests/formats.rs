@@ -55,6 +55,34 @@ fn reads_hyphes_gexf() {
 }
 
 #[test]
+fn an_edge_goes_both_ways_if_it_or_else_its_graph_says_so() {
+    for (format, graph, edge, goes_back) in [
+        ("gexf", "", "", true),
+        ("gexf", "defaultedgetype='mutual'", "", true),
+        ("gexf", "defaultedgetype='Directed'", "", false),
+        ("gexf", "defaultedgetype='directed'", "type='mutual'", true),
+        ("gexf", "defaultedgetype='directed'", "type='Undirected'", true),
+        ("gexf", "defaultedgetype='undirected'", "type='DIRECTED'", false),
+        ("gexf", "defaultedgetype='directed'", "type='retweet'", false),
+        ("gexf", "defaultedgetype='directed'", "type=''", false),
+        ("gexf", "defaultedgetype='undirected'", "type='friend'", true),
+        ("graphml", "edgedefault='undirected'", "", true),
+        ("graphml", "edgedefault='undirected'", "directed='true'", false),
+        ("graphml", "edgedefault='undirected'", "directed='1'", false),
+        ("graphml", "edgedefault='directed'", "directed='false'", true),
+        ("graphml", "edgedefault='directed'", "directed='0'", true),
+    ] {
+        let edges = format!("<edge source='a' target='b' weight='2' {edge}/><edge source='b' target='b' {edge}/>");
+        let file = format!("<{format}><graph {graph}>{edges}</graph></{format}>");
+        let mut expected = vec![("a", "b", 2.0), ("b", "b", 1.0)];
+        if goes_back {
+            expected.insert(1, ("b", "a", 2.0));
+        }
+        assert_eq!(links(&read(file.as_bytes()).unwrap().0), expected, "{file}");
+    }
+}
+
+#[test]
 fn reads_the_declared_encoding() {
     let (graph, _) =
         read(&b"<?xml version='1.0' encoding='ISO-8859-1'?><graphml><graph><node id='\xe9'/></graph></graphml>"[..])

@@ -11,7 +11,7 @@ use crate::{Error, Graph, GraphBuilder, Node};
 /// Reads GEXF or GraphML, whichever it is, into a graph and its nodes' attributes.
 ///
 /// A link's weight is its `weight`, else its `count` (Hyphe's), else 1; other link attributes are not
-/// read. An undirected edge becomes a link each way. Labels become `name`, unless there is one already.
+/// read. An undirected or mutual edge becomes a link each way. Labels become `name`, unless there is one already.
 pub fn read(reader: impl Read) -> Result<(Graph, Vec<Attribute>), Error> {
     let mut document = Document::default();
     walk(reader, |element, ancestors| document.close(element, ancestors))?;
@@ -156,14 +156,11 @@ impl Document {
         let (source, target) = (edge.require("source")?, edge.require("target")?);
         let own = edge.get("weight").map(number).transpose()?;
         let weight = own.or(self.weight.take()).or(self.count.take()).or(self.default_weight).unwrap_or(1.0);
-        let default = graph.and_then(|graph| graph.get("defaultedgetype").or(graph.get("edgedefault")));
-        // With no word on it, GEXF's edges are undirected.
-        let directed = matches!(edge.get("type").or(edge.get("directed")).or(default), Some("directed" | "true"));
-        let back = (!directed && source.trim() != target.trim()).then_some((target, source));
-        let mut links = std::iter::once((source, target)).chain(back);
-        links
-            .try_for_each(|(source, target)| self.builder.add_link(source, target, weight))
-            .map_err(|error| error.to_string())
+        self.builder.add_link(source, target, weight).map_err(|error| error.to_string())?;
+        if !is_directed(edge, graph) && source.trim() != target.trim() {
+            self.builder.add_link(target, source, weight).map_err(|error| error.to_string())?;
+        }
+        Ok(())
     }
 
     fn finish(self) -> (Graph, Vec<Attribute>) {
@@ -181,6 +178,24 @@ impl Document {
         }
         (graph, attributes)
     }
+}
+
+/// The edge's own word on its direction, or else its graph's.
+fn is_directed(edge: &Element, graph: Option<&Element>) -> bool {
+    let default = graph.and_then(|graph| graph.get("defaultedgetype").or(graph.get("edgedefault")));
+    let is_one_of = |word: &str, known: &[&str]| known.iter().any(|known| word.trim().eq_ignore_ascii_case(known));
+    if let Some(flag) = edge.get("directed") {
+        if is_one_of(flag, &["true", "1"]) {
+            return true;
+        }
+        if is_one_of(flag, &["false", "0"]) {
+            return false;
+        }
+    }
+    // Any other `type` says nothing of direction: networkx writes the user's own attribute of that name there.
+    let own = edge.get("type").filter(|word| is_one_of(word, &["directed", "undirected", "mutual"]));
+    // With no word on it, GEXF's edges are undirected.
+    own.or(default).is_some_and(|word| is_one_of(word, &["directed"]))
 }
 
 fn number(text: &str) -> Result<f64, String> {
