@@ -33,14 +33,14 @@ pub fn link_batches(links: Source, columns: LinkColumns) -> PyResult<Stream> {
     Stream::of(move |job, emit| network::link_batches(input, &columns.into(), job, emit))
 }
 
+/// The source, the target, the weight, the relation and the types.
+type Positions = (usize, usize, Option<usize>, Option<usize>, Vec<usize>);
+
 #[pyfunction]
-pub fn link_columns(
-    py: Python<'_>,
-    links: Source,
-    columns: LinkColumns,
-) -> PyResult<(usize, usize, Option<usize>, Option<usize>)> {
+pub fn link_columns(py: Python<'_>, links: Source, columns: LinkColumns) -> PyResult<Positions> {
     let input = links.into_input()?;
-    run(py, |job| network::link_columns(input, &columns.into(), job))
+    let found = run(py, |job| network::link_columns(input, &columns.into(), job))?;
+    Ok((found.source, found.target, found.weight, found.relation, found.types))
 }
 
 #[pyclass(module = "linkweave._native")]

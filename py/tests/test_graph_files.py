@@ -29,6 +29,31 @@ def test_networkx_reads_what_gephi_will_draw(folder, graph):
     assert looks[1]["size"] > looks[0]["size"]
 
 
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph])
+def test_an_undirected_graph_ranks_as_in_networkx_from_every_source(folder, command, kind):
+    oracle = kind()
+    oracle.add_weighted_edges_from([("a", "b", 2), ("a", "c", 1), ("c", "c", 3), ("c", "d", 0.5), ("b", "a", 4)])
+    table = nx.to_pandas_edgelist(oracle).assign(Type="Undirected").astype({"Type": "category"})
+    table.to_csv("edges.tsv", sep="\t", index=False)
+    nx.write_gexf(oracle, "net.gexf")
+    nx.write_graphml(oracle, "net.graphml")
+    expected = pytest.approx(nx.pagerank(oracle, tol=1e-12, max_iter=1000), abs=1e-8)
+
+    graphs = [lw.Graph.read(name) for name in ("edges.tsv", "net.gexf", "net.graphml")]
+    for graph in [*graphs, lw.Graph.from_links(table), lw.Graph.from_networkx(oracle)]:
+        assert dict(graph.pagerank(weighted=True).rows()) == expected
+    rows = [line.split(",") for line in command("rank", "edges.tsv", "--weighted").stdout.splitlines()[1:]]
+    assert {id: float(rank) for id, rank in rows} == expected
+
+
+def test_a_type_that_means_something_else_changes_nothing(folder):
+    for types in (["mutual", None], [1, 2], [["undirected"], []]):
+        links = {"source": ["a", "b"], "target": ["b", "c"], "type": types}
+        assert lw.Graph.from_links(links).links().rows() == [("a", "b", 1), ("b", "c", 1)]
+    nx.write_gexf(nx.DiGraph([("a", "b", {"type": "retweet"})]), "net.gexf")
+    assert lw.Graph.read("net.gexf").links().rows() == [("a", "b", 1)]
+
+
 def test_a_name_stays_text_in_a_spreadsheet(folder, graph):
     graph.write("net.csv")
     assert "'=1+1" in (folder / "net.nodes.csv").read_text(encoding="utf-8")

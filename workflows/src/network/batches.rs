@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::builder::{Float64Builder, StringBuilder};
 use arrow_array::{ArrayRef, RecordBatch};
 
-use super::links::{LinkOptions, LinkTable, Sink};
+use super::links::{LinkColumns, LinkOptions, LinkTable, Sink};
 use crate::table::Input;
 use crate::{Job, Result};
 
@@ -40,12 +40,7 @@ pub fn link_batches(
     })
 }
 
-/// The positions of a link table's sources, targets, weights and relations. Its first rows are enough to tell.
-pub fn link_columns(
-    input: Input,
-    options: &LinkOptions,
-    job: &Job,
-) -> Result<(usize, usize, Option<usize>, Option<usize>)> {
-    let columns = LinkTable::open(input, options, job)?.columns;
-    Ok((columns.source, columns.target, columns.weight, columns.relation))
+/// The positions of a link table's columns. Its first rows are enough to tell.
+pub fn link_columns(input: Input, options: &LinkOptions, job: &Job) -> Result<LinkColumns> {
+    Ok(LinkTable::open(input, options, job)?.columns)
 }

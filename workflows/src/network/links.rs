@@ -4,10 +4,12 @@ use arrow_schema::DataType;
 use linkweave_linkgraph::{self as linkgraph, LinkBatch, trim_id};
 
 use crate::job::{Cases, quoted};
-use crate::table::{Decimals, Input, Layout, Reader, Role, Row, parse_number};
+use crate::table::{Decimals, Doubt, Input, Layout, Reader, Role, Row, Signs, is_text, parse_number};
 use crate::{Error, Job, Result};
 
 /// How to read a table of links. A column that is not named is found by its usual names.
+///
+/// A row whose `Type` is `Undirected` in any letter case, as in Gephi's edge tables, becomes a link each way.
 #[derive(Debug, Clone, Default)]
 pub struct LinkOptions {
     /// The column of the links' starts: usually `source`, `start_id` or `from`.
@@ -22,11 +24,20 @@ pub struct LinkOptions {
     pub relations: Option<Vec<String>>,
 }
 
-pub(super) struct LinkColumns {
+/// The positions of a link table's columns.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkColumns {
+    /// The links' starts.
     pub source: usize,
+    /// Their ends.
     pub target: usize,
+    /// Their weights, if they are read.
     pub weight: Option<usize>,
+    /// Their relations, if only some are kept.
     pub relation: Option<usize>,
+    /// The columns of text called `Type`, in which `Undirected` marks a row that goes both ways.
+    pub types: Vec<usize>,
 }
 
 /// Where one thread puts the links of a block of rows.
@@ -46,6 +57,7 @@ struct Piece<S> {
     sink: S,
     kept: usize,
     incomplete: Cases,
+    signs: Signs,
 }
 
 pub(super) struct LinkTable<'o> {
@@ -104,19 +116,41 @@ impl<'o> LinkTable<'o> {
             let weight = weight.map_err(|cause| {
                 layout.fault(row.number, format!("cannot read the weight: {cause}; mend it, or ask for no weights"))
             })?;
+            if decimals != Decimals::Unknown
+                && let Some(column) = columns.weight
+            {
+                piece.signs.note(row.number, row.cell(column));
+            }
             piece.kept += 1;
-            piece.sink.push(source, target, weight).map_err(|error| layout.fault(row.number, error))
+            piece.sink.push(source, target, weight).map_err(|error| layout.fault(row.number, error))?;
+            if columns.is_undirected(row) && source != target {
+                piece.sink.push(target, source, weight).map_err(|error| layout.fault(row.number, error))?;
+            }
+            Ok(())
         };
-        let only: Vec<_> = [Some(columns.source), Some(columns.target), columns.weight, columns.relation]
-            .into_iter()
-            .flatten()
-            .collect();
-        let (mut incomplete, mut kept) = (Cases::default(), 0);
+        let mut only = vec![columns.source, columns.target];
+        only.extend(columns.weight);
+        only.extend(columns.relation);
+        only.extend(&columns.types);
+        let mut incomplete = Cases::default();
+        let mut signs = Signs::default();
+        let mut kept = 0;
         reader.for_each_row(Some(&only), job, visit, |piece| {
             incomplete.absorb(&mut piece.incomplete);
+            signs.absorb(&mut piece.signs);
             kept += std::mem::take(&mut piece.kept);
             take(&mut piece.sink)
         })?;
+        match signs.doubt(decimals) {
+            Some(Doubt::Contradicted(row, cause)) => {
+                let advice = "write all the weights with one decimal sign, and no sign for thousands";
+                return Err(layout.fault(row, format!("cannot read the weight: {cause}; {advice}")));
+            }
+            Some(Doubt::Unsettled(row, cause)) => {
+                job.warn(format!("{}, {}: {cause}, and was read as decimals", layout.name, layout.row_name(row)));
+            }
+            None => {}
+        }
         incomplete.report(job, &layout.name, "row", "skipped for lack of a source or a target");
         warn_if_none_kept(&layout.name, kept, relations, job);
         Ok(())
@@ -139,11 +173,27 @@ impl LinkColumns {
             !layout.has_header && layout.columns.len() == 2 && source.named.is_none() && target.named.is_none();
         let weight = Role::new("the weights", options.weight.as_deref(), &[&["weight"], &["count"]]);
         let relation = Role::new("the links' relations", None, &[&["linkrel"], &["relation", "rel", "type"]]);
+        let source = if is_bare_pair { 0 } else { layout.find(source)? };
+        let target = if is_bare_pair { 1 } else { layout.find(target)? };
+        let mut types = Vec::new();
+        for (column, name) in layout.columns.iter().enumerate() {
+            let is_an_end = column == source || column == target;
+            let holds_text = is_text(layout.schema.field(column).data_type());
+            if name.trim().eq_ignore_ascii_case("type") && holds_text && !is_an_end {
+                types.push(column);
+            }
+        }
         Ok(Self {
-            source: if is_bare_pair { 0 } else { layout.find(source)? },
-            target: if is_bare_pair { 1 } else { layout.find(target)? },
+            source,
+            target,
             weight: if options.ignore_weights { None } else { weight.find_optional(&layout.name, &layout.columns)? },
             relation: options.relations.as_ref().map(|_| layout.find(relation)).transpose()?,
+            types,
         })
+    }
+
+    /// Gephi's own rule: any other word leaves a row directed, so a `type` that means something else does no harm.
+    fn is_undirected(&self, row: &Row<'_>) -> bool {
+        self.types.iter().any(|&column| row.cell(column).trim().eq_ignore_ascii_case("undirected"))
     }
 }

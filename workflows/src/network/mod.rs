@@ -30,7 +30,7 @@ pub use builder::NetworkBuilder;
 #[cfg(feature = "formats")]
 pub use files::{Look, PALETTE};
 pub use groups::GroupTables;
-pub use links::LinkOptions;
+pub use links::{LinkColumns, LinkOptions};
 
 /// A named, typed column with a value for each node.
 type Column = (FieldRef, ArrayRef);

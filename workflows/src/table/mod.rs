@@ -38,7 +38,7 @@ pub use input::{Input, TextOptions};
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
-pub(crate) use number::{Decimals, parse_number};
+pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Layout, Loaded, Reader};

@@ -16,15 +16,80 @@ pub(crate) enum Decimals {
 /// Reads `1234.5`, `1234,5`, `1 234,5`, `1.234,5` or `1,234.5`.
 #[inline]
 pub(crate) fn parse_number(text: &str, decimals: Decimals) -> Result<f64, String> {
-    let groups = || {
-        text.trim()
-            .split('.')
-            .enumerate()
-            .all(|(at, group)| if at == 0 { group.len() <= 3 && !matches!(group, "" | "0") } else { group.len() == 3 })
-    };
     match decimals {
-        Decimals::Comma if !text.contains(',') && groups() => parse_local(&text.replace('.', ""), true),
+        Decimals::Comma if !text.contains(',') && may_group_thousands(text, '.') => {
+            parse_local(&text.replace('.', ""), true)
+        }
         _ => text.parse().or_else(|_| parse_local(text, decimals != Decimals::Unknown)),
+    }
+}
+
+/// Whether the sign stands only where it could mark thousands, as in `1.234` and not in `1.5` or `0.125`.
+fn may_group_thousands(text: &str, sign: char) -> bool {
+    let mut groups = text.trim().split(sign);
+    let first = groups.next().unwrap_or_default();
+    first.len() <= 3 && !matches!(first, "" | "0") && groups.all(|group| group.len() == 3)
+}
+
+/// The signs in a whole column of a file separated by `;`, to check what its first rows suggested.
+#[derive(Debug, Default)]
+pub(crate) struct Signs {
+    has_comma: bool,
+    has_decimal_dot: bool,
+    /// The first row with a number like `1.234`, and that number.
+    unclear_dot: Option<(u64, String)>,
+    /// Likewise for `1,234`.
+    unclear_comma: Option<(u64, String)>,
+}
+
+/// A number that may have been misread: its row, and the reason.
+pub(crate) enum Doubt {
+    /// Nothing in the column tells what its sign marks.
+    Unsettled(u64, String),
+    /// Other rows speak against the way in which it was read.
+    Contradicted(u64, String),
+}
+
+impl Signs {
+    pub fn note(&mut self, row: u64, text: &str) {
+        match (text.matches('.').count(), text.matches(',').count()) {
+            (1, 0) if may_group_thousands(text, '.') => {
+                self.unclear_dot.get_or_insert_with(|| (row, quoted(text)));
+            }
+            (1, 0) => self.has_decimal_dot = true,
+            (0, 1) if may_group_thousands(text, ',') => {
+                self.has_comma = true;
+                self.unclear_comma.get_or_insert_with(|| (row, quoted(text)));
+            }
+            (_, 0) => {}
+            _ if text.rfind('.') > text.rfind(',') => self.has_decimal_dot = true,
+            _ => self.has_comma = true,
+        }
+    }
+
+    /// Takes over the signs of later rows.
+    pub fn absorb(&mut self, later: &mut Self) {
+        let later = std::mem::take(later);
+        self.has_comma |= later.has_comma;
+        self.has_decimal_dot |= later.has_decimal_dot;
+        self.unclear_dot = self.unclear_dot.take().or(later.unclear_dot);
+        self.unclear_comma = self.unclear_comma.take().or(later.unclear_comma);
+    }
+
+    /// The doubt that is left once the column has been read with these `decimals`.
+    pub fn doubt(self, decimals: Decimals) -> Option<Doubt> {
+        let unclear = |sign: &str, number: &str| format!("the {sign} in {number} may mark decimals or thousands");
+        if let Some((row, number)) = self.unclear_comma.filter(|_| self.has_decimal_dot) {
+            return Some(Doubt::Contradicted(row, unclear("comma", &number)));
+        }
+        let (row, number) = self.unclear_dot?;
+        let cause = unclear("dot", &number);
+        match decimals {
+            Decimals::Comma if self.has_decimal_dot => Some(Doubt::Contradicted(row, cause)),
+            Decimals::EitherSign if self.has_comma => Some(Doubt::Contradicted(row, cause)),
+            Decimals::EitherSign if !self.has_decimal_dot => Some(Doubt::Unsettled(row, cause)),
+            _ => None,
+        }
     }
 }
 

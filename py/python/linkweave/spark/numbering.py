@@ -90,7 +90,7 @@ def join_around_hubs(many: DataFrame, unique: DataFrame, key: str, hubs: list[An
 
 def _pairs(links: DataFrame, columns: LinkColumns) -> DataFrame:
     """Distinct `source`, `target`, each with its `weight`, its number of `rows`, and any `fault` in them."""
-    source, target, weight, relation = _native.link_columns(header_of(links, "the links"), columns)
+    source, target, weight, relation, types = _native.link_columns(header_of(links, "the links"), columns)
     kinds, plain = [links.schema[at].dataType for at in (source, target)], by_position(links, "c")
     if not all(isinstance(kind, AtomicType) for kind in kinds):
         raise InputError(
@@ -123,7 +123,12 @@ def _pairs(links: DataFrame, columns: LinkColumns) -> DataFrame:
             'cannot use the weight "%s": it must be a number, 0 or more', F.col(f"c{weight}").cast("string")
         )
         fault = F.when(amount.between(0, MAX_WEIGHT), fault).otherwise(said)
-    rows = plain.select(ends[0].alias("source"), ends[1].alias("target"), amount.alias("weight"), fault.alias("fault"))
+    cells = [ends[0].alias("source"), ends[1].alias("target"), amount.alias("weight"), fault.alias("fault")]
+    type_columns = [F.col(f"c{at}") for at in types if isinstance(links.schema[at].dataType, StringType)]
+    if type_columns:
+        rows = _each_way(plain.select(*cells, _is_undirected(type_columns).alias("is_undirected")))
+    else:
+        rows = plain.select(*cells)
     total = F.lit(1.0) if columns.ignore_weights else F.sum("weight")
     # The least of texts would make Spark sort where it could hash.
     faults = (
@@ -134,3 +139,20 @@ def _pairs(links: DataFrame, columns: LinkColumns) -> DataFrame:
     return rows.groupBy("source", "target").agg(
         total.alias("weight"), F.count("*").alias("rows"), faults.alias("fault")
     )
+
+
+def _is_undirected(type_columns: list[Column]) -> Column:
+    is_undirected = F.lit(False)
+    for column in type_columns:
+        word = F.lower(F.btrim(column.cast(StringType("UTF8_BINARY")), F.lit(WHITE_SPACE)))
+        is_undirected = is_undirected | word.eqNullSafe("undirected")
+    return is_undirected
+
+
+def _each_way(rows: DataFrame) -> DataFrame:
+    """Adds the way back of undirected rows. A self-link, or a row that lacks an end, stays one row."""
+    forth = F.struct("source", "target")
+    back = F.struct(F.col("target").alias("source"), F.col("source").alias("target"))
+    has_way_back = F.col("is_undirected") & (F.col("source") != F.col("target"))
+    ways = F.when(has_way_back, F.array(forth, back)).otherwise(F.array(forth))
+    return rows.select(F.inline(ways), "weight", "fault")

@@ -1,0 +1,88 @@
+//! Reading tables of links.
+
+use linkweave::network::{LinkOptions, NetworkBuilder, link_batches};
+use linkweave::table::Input;
+use linkweave::{Job, Result};
+
+fn input(text: &str) -> Input {
+    Input::reader("links", std::io::Cursor::new(text.to_owned()))
+}
+
+fn read(table: &str, options: &LinkOptions, job: &Job) -> Result<Vec<String>> {
+    let mut builder = NetworkBuilder::new();
+    builder.add_links(input(table), options, job)?;
+    let network = builder.build(job)?;
+    let ids = network.graph().ids();
+    let mut links = Vec::new();
+    for link in network.graph().links() {
+        links.push(format!("{} {} {}", ids.get(link.source), ids.get(link.target), link.weight));
+    }
+    links.sort();
+    Ok(links)
+}
+
+fn links(table: &str) -> Vec<String> {
+    read(table, &LinkOptions::default(), &Job::new()).unwrap()
+}
+
+#[test]
+fn an_undirected_row_is_a_link_each_way() {
+    let table = "Source,Target,TYPE,Weight\na,b,Undirected,2\nb,c,Directed,3\nc,d, undirected ,4\nd,e,,5\n";
+    assert_eq!(links(table), ["a b 2", "b a 2", "b c 3", "c d 4", "d c 4", "d e 5"]);
+}
+
+#[test]
+fn an_undirected_loop_is_one_link() {
+    assert_eq!(links("Source,Target,Type,Weight\na, a,Undirected,2\n"), ["a a 2"]);
+}
+
+#[test]
+fn an_edge_listed_both_ways_adds_up_as_any_repeat_does() {
+    let table = "Source,Target,Type,Weight\na,b,Undirected,1\nb,a,Undirected,2\na,b,Directed,4\n";
+    assert_eq!(links(table), ["a b 7", "b a 3"]);
+}
+
+#[test]
+fn the_first_undirected_row_may_come_late() {
+    let table = format!("Source,Target,Type\n{}b,c,Undirected\n", "a,b,Directed\n".repeat(1000));
+    assert_eq!(links(&table), ["a b 1000", "b c 1", "c b 1"]);
+}
+
+#[test]
+fn a_type_that_means_something_else_changes_nothing() {
+    assert_eq!(links("source,target,type,Type\na,b,retweet,1\nb,c,mutual,2\n"), ["a b 1", "b c 1"]);
+    let to_types = LinkOptions { target: Some("type".into()), ..LinkOptions::default() };
+    assert_eq!(read("source,type\na,undirected\n", &to_types, &Job::new()).unwrap(), ["a undirected 1"]);
+}
+
+#[test]
+fn batches_have_the_way_back_too() {
+    let mut rows = 0;
+    let table = input("Source,Target,Type\na,b,Undirected\nb,c,Directed\n");
+    link_batches(table, &LinkOptions::default(), &Job::new(), |batch| {
+        rows += batch.num_rows();
+        Ok(())
+    })
+    .unwrap();
+    assert_eq!(rows, 3);
+}
+
+#[test]
+fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
+    let job = Job::new();
+    let weigh = |first: &str, last: &str| {
+        let table = format!("source;target;weight\na;b;{first}\n{}c;d;{last}\n", "b;c;1\n".repeat(100));
+        read(&table, &LinkOptions::default(), &job)
+    };
+    assert_eq!(weigh("0,5", "1.234").unwrap(), ["a b 0.5", "b c 100", "c d 1234"]);
+    assert_eq!(weigh("1.234", "0.5").unwrap(), ["a b 1.234", "b c 100", "c d 0.5"]);
+    assert_eq!(weigh("1,234", "2").unwrap(), ["a b 1.234", "b c 100", "c d 2"]);
+    assert!(job.take_warnings().is_empty());
+
+    for (first, last) in [("1.234", "0,5"), ("1,234", "0.5")] {
+        let error = weigh(first, last).unwrap_err().to_string();
+        assert!(error.contains("line 2") && error.contains("decimals or thousands"), "{error}");
+    }
+    assert_eq!(weigh("1.234", "2").unwrap()[0], "a b 1.234");
+    assert!(job.take_warnings().concat().contains("was read as decimals"));
+}
