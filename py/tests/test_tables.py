@@ -79,6 +79,22 @@ def test_parquet_keeps_types_and_xlsx_gives_hyperlinks(folder):
         assert lw.url_join(["a.fr"], "media.xlsx").rows() == [("a.fr", "7", "https://a.fr/", None)]
 
 
+def test_a_sheet_with_more_of_the_table_is_not_left_out_in_silence(folder):
+    book = openpyxl.Workbook()
+    book.active.append(["site", "name"])
+    book.active.append(["a.fr", "A"])
+    book.create_sheet("Notes").append(["Collected in May"])
+    book.save("media.xlsx")
+    assert len(lw.Matcher("media.xlsx")) == 1
+
+    more = book.create_sheet("Belgium")
+    more.append(["site", "name"])
+    more.append(["b.be", "B"])
+    book.save("media.xlsx")
+    with pytest.warns(lw.LinkweaveWarning, match='1 sheet with the same columns .*: "Belgium"$'):
+        assert len(lw.Matcher("media.xlsx")) == 1
+
+
 def test_quoted_rows_across_blocks(folder):
     frame = pl.select(n=pl.int_range(60_000).cast(pl.String)).with_columns(
         url=pl.lit("a.fr"), text=pl.format('say "{}",\n\nthen a.fr,\r\nmore', "n")

@@ -9,7 +9,7 @@ use super::blocks::Blocks;
 use super::header::looks_like_url;
 use super::rows::Dialect;
 use super::{Reader, Role, TextOptions, push_cell};
-use crate::job::quoted;
+use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 
 const MAX_EXPANSION: u64 = 100;
@@ -35,7 +35,8 @@ pub(super) fn open(
     }
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
     let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-    let mut readers = Vec::new();
+    let mut readers: Vec<(Option<String>, Reader)> = Vec::new();
+    let mut left_out = Cases::default();
     for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
         let place = if all { format!("{name}, sheet {}", quoted(&sheet)) } else { name.to_owned() };
         let mut open_with = |takes_targets: &dyn Fn(usize) -> bool| {
@@ -53,6 +54,16 @@ pub(super) fn open(
             blocks.unit = "row";
             Ok::<_, Error>(Some((Reader::of_text(blocks, options, roles, job)?, took_targets)))
         };
+        if !all && let Some((_, first)) = readers.first() {
+            // Notes, or a sheet that is no table, are no loss. A sheet with the same columns has more of the rows.
+            if let Ok(Some((other, _))) = open_with(&|_| false)
+                && other.layout.columns == first.layout.columns
+            {
+                left_out.add(|| quoted(&sheet));
+            }
+            job.progress().check()?;
+            continue;
+        }
         // "Le Monde", linked to its site, stands for the site, but only in a column that is wanted for its URLs.
         let Some((reader, took_targets)) = open_with(&|_| true)? else { continue };
         let found = |of_urls| {
@@ -66,10 +77,8 @@ pub(super) fn open(
         let is_of_urls = |column| if all { !of_words.contains(&column) } else { of_urls.contains(&column) };
         let again = took_targets.then(|| open_with(&is_of_urls)).transpose()?.flatten();
         readers.push((Some(sheet), again.map_or(reader, |(reader, _)| reader)));
-        if !all {
-            break;
-        }
     }
+    left_out.report(job, name, "sheet", "with the same columns as the first, but not read (put all rows on one sheet)");
     Ok(readers)
 }
 
