@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use linkweave_linkgraph::dwca::{Archive, LinkOptions};
+use linkweave_linkgraph::dwca::{Archive, LinkOptions, Part, Report};
 use linkweave_linkgraph::{Error, Progress};
 
 fn links_at(path: &Path, options: &LinkOptions) -> Result<Vec<String>, Error> {
@@ -166,8 +166,8 @@ fn errors_name_the_file_the_line_and_the_cause() {
     let cases: &[(&str, &[u8], &str)] = &[
         (
             r#"ignoreHeaderLines="1""#,
-            b"id\n1,a\n\n2\n",
-            "./o.txt, line 4: meta.xml describes a field at index 1, but the row has only 1",
+            b"id\n1,a\n\n2",
+            "./o.txt, line 4: the file stops after 1 of the row's 2 fields: it is truncated",
         ),
         ("", b"1,a\n2,\"b\n3,c\n", "./o.txt, line 2: a quote opens here and never closes"),
         ("", b"1,\xe9", "./o.txt, line 1: the text is not UTF-8"),
@@ -203,4 +203,152 @@ fn nothing_outside_the_archive_is_opened() {
             "{location}"
         );
     }
+}
+
+fn read_part(archive: &Archive, part: Option<Part>, options: &LinkOptions) -> Result<(Vec<String>, Report), Error> {
+    let mut links = Vec::new();
+    let report = archive.links_of(part, options, &Progress::new(), |link| -> Result<(), Error> {
+        links.push(format!("{} {}", link.start, link.end));
+        Ok(())
+    })?;
+    Ok((links, report))
+}
+
+/// Tab-separated tables, the core first. Each has the record's id, then these terms, with GBIF's `delimitedBy`.
+fn archive_of(tables: &[(&[&str], &str)]) -> (tempfile::TempDir, Archive) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut meta = String::from("<archive>");
+    for (number, (terms, rows)) in tables.iter().enumerate() {
+        let (kind, key) = if number == 0 { ("core", "id") } else { ("extension", "coreid") };
+        meta += &format!(r#"<{kind} fieldsTerminatedBy="\t" fieldsEnclosedBy=""><{key} index="0"/>"#);
+        meta += &format!("<files><location>{number}.txt</location></files>");
+        for (at, term) in terms.iter().enumerate() {
+            let delimited_by = if *term == "associatedSequences" { ";" } else { "" };
+            meta += &format!(r#"<field index="{}" term="{term}" delimitedBy="{delimited_by}"/>"#, at + 1);
+        }
+        meta += &format!("</{kind}>");
+        std::fs::write(folder.path().join(format!("{number}.txt")), rows).unwrap();
+    }
+    std::fs::write(folder.path().join("meta.xml"), meta + "</archive>").unwrap();
+    let archive = Archive::open(folder.path()).unwrap();
+    (folder, archive)
+}
+
+#[test]
+fn a_verbatim_copy_adds_only_what_the_core_lacks() {
+    let (_folder, archive) = archive_of(&[
+        (&["catalogNumber", "associatedSequences"], "1\tC1\ts1;s2\n2\t\t\n3\tC3\t\n"),
+        (
+            &["catalogNumber", "associatedSequences", "associatedMedia"],
+            "3\tC1\t\t\n2\tC2\t\t\n1\tC1\ts1 | s2\thttp://a.example/1.jpg\n",
+        ),
+    ]);
+    let (links, report) = read_part(&archive, None, &LinkOptions::new()).unwrap();
+    assert_eq!(links, ["1 C1", "1 s1", "1 s2", "3 C3", "3 C1", "2 C2", "1 http://a.example/1.jpg"]);
+    assert_eq!((report.records, report.links), (3, 7));
+}
+
+#[test]
+fn only_the_first_table_to_give_a_link_counts() {
+    let (_folder, archive) = archive_of(&[
+        (&["associatedOccurrences"], "1\to2\n"),
+        (&["relatedResourceID"], "1\to2\n1\to3\n1\to3\n"),
+        (&["relatedResourceID"], "1\to3\n1\to4\n"),
+    ]);
+    let links = |options| read_part(&archive, None, &options).unwrap().0;
+    assert_eq!(links(LinkOptions::new()), ["1 o2", "1 o3", "1 o3", "1 o4"]);
+    assert_eq!(links(LinkOptions::new().term_as_relation(true)), ["1 o2", "1 o2", "1 o3", "1 o3", "1 o4"]);
+    assert_eq!(links(LinkOptions::new().keep_repeats(true)).len(), 6);
+}
+
+#[test]
+fn repeats_are_found_past_what_memory_holds_and_in_parts() {
+    let padding = "x".repeat(200);
+    let mut core = String::new();
+    let mut copy = String::new();
+    let mut expected = Vec::new();
+    for record in 0..40_000 {
+        core += &format!("{record}\t{padding}{record}\n");
+        expected.push(format!("{record} {padding}{record}"));
+    }
+    for record in (0..40_000).rev() {
+        let mark = if record % 7 == 0 { "b" } else { "" };
+        copy += &format!("{record}\t{padding}{record}{mark}\n");
+        if !mark.is_empty() {
+            expected.push(format!("{record} {padding}{record}b"));
+        }
+    }
+    let (_folder, archive) = archive_of(&[(&["catalogNumber"], &core), (&["catalogNumber"], &copy)]);
+    assert!(read_part(&archive, None, &LinkOptions::new()).unwrap().0 == expected);
+
+    let parts = archive.parts(5 << 20).unwrap().unwrap();
+    assert_eq!(parts.len(), 4);
+    let mut in_parts = Vec::new();
+    for part in parts {
+        in_parts.extend(read_part(&archive, Some(part), &LinkOptions::new()).unwrap().0);
+    }
+    assert!(in_parts == expected);
+}
+
+#[test]
+fn a_bare_bar_splits_a_list_only_before_a_uri() {
+    let cases: &[(&str, &[&str])] = &[
+        ("http://a.fr/1|HTTPS://a.fr/2|ftp://a.fr/3", &["http://a.fr/1", "HTTPS://a.fr/2", "ftp://a.fr/3"]),
+        ("AB1|urn:lsid:x:1|doi:10.1/x", &["AB1", "urn:lsid:x:1", "doi:10.1/x"]),
+        ("http://a.fr/1| http://a.fr/2 |http://a.fr/3", &["http://a.fr/1", "http://a.fr/2", "http://a.fr/3"]),
+        ("|http://a.fr/1||http://a.fr/2|", &["http://a.fr/1", "http://a.fr/2"]),
+        ("gi|123|gb|AB1.1|", &["gi|123|gb|AB1.1|"]),
+        ("gi|123|gb|AB1.1| Bufo bufo", &["gi|123|gb|AB1.1| Bufo bufo"]),
+        ("gi|1|gb|A| | gi|2|gb|B|", &["gi|1|gb|A|", "gi|2|gb|B|"]),
+        ("gi|123|http://a.fr/1", &["gi|123", "http://a.fr/1"]),
+        ("http://a.fr/?ids=1|2|occ:3", &["http://a.fr/?ids=1|2|occ:3"]),
+        ("| é | | b |", &["é", "b"]),
+        ("|", &[]),
+    ];
+    for &(cell, values) in cases {
+        let links = links_of("", &["associatedMedia"], format!("1,{cell}").as_bytes(), &LinkOptions::new()).unwrap();
+        let expected: Vec<_> = values.iter().map(|value| format!("1 refers {value}")).collect();
+        assert_eq!(links, expected, "{cell}");
+    }
+    let no_list = links_of("", &["catalogNumber"], b"1,a|http://a.fr", &LinkOptions::new());
+    assert_eq!(no_list.unwrap(), ["1 refers a|http://a.fr"]);
+}
+
+#[test]
+fn rows_may_leave_out_their_last_fields() {
+    let (_folder, archive) = archive_of(&[(&["catalogNumber", "collectionCode"], "1\tC1\tBirds\n2\tC2\r\n3\n")]);
+    let (links, report) = read_part(&archive, None, &LinkOptions::new()).unwrap();
+    assert_eq!(links, ["1 C1", "1 Birds", "2 C2"]);
+    assert_eq!(report.short_rows, 2);
+    assert_eq!(report.first_short_row.unwrap(), "0.txt, line 2, with 2 of 3 fields");
+
+    let headed = |rows: &str| {
+        let data = format!("id,catalogNumber,locality\n{rows}");
+        links_at(folder(&[("data.csv", data.as_bytes())]).path(), &LinkOptions::new())
+    };
+    assert_eq!(headed("1,C1\n").unwrap(), ["1 refers C1"]);
+    assert!(headed("1,C1").unwrap_err().to_string().contains("truncated"));
+    assert!(headed("1,C1,a,b\n").unwrap_err().to_string().contains("the row has 4"));
+}
+
+#[test]
+fn a_short_row_is_a_truncated_file_only_at_its_very_end() {
+    let (_folder, archive) = archive_of(&[(&["catalogNumber", "locality"], "1\tC1\n2\tC2\n3\tC")]);
+    let mut outcomes = Vec::new();
+    for part in archive.parts(1).unwrap().unwrap() {
+        outcomes.push(read_part(&archive, Some(part), &LinkOptions::new()).is_ok());
+    }
+    assert_eq!(outcomes, [true, true, false]);
+
+    let terms = ["catalogNumber", "locality"];
+    let in_utf16 = links_of(r#"encoding="UTF-16""#, &terms, b"\xff\xfe1\0,\0\xe9\0\n\0", &LinkOptions::new());
+    assert_eq!(in_utf16.unwrap(), ["1 refers é"]);
+    assert!(links_of("", &terms, b"\xef\xbb\xbf1,\"a\n\"", &LinkOptions::new()).is_err());
+}
+
+#[test]
+fn a_qualified_code_is_not_the_records_own_id() {
+    let options = LinkOptions::new().qualify_codes(true);
+    let links = links_of("", &["institutionCode", "catalogNumber"], b"7,MCZ,7\n8,,8", &options);
+    assert_eq!(links.unwrap(), ["7 refers MCZ:7"]);
 }

@@ -29,16 +29,17 @@ impl From<Terms> for LinkOptions {
 }
 
 /// An `ArchiveShare`, as something that can be pickled.
-type Share = (PathBuf, String, bool, Option<(usize, usize, u64, u64)>);
+type Share = (PathBuf, String, bool, Option<(usize, usize, u64, u64)>, bool);
 
 #[pyfunction]
 pub fn archive_batches(share: Share, terms: Terms) -> PyResult<Stream> {
-    let (path, name, has_others, part) = share;
+    let (path, name, has_others, part, may_repeat) = share;
     let share = ArchiveShare {
         path,
         name,
         has_others,
         part: part.map(|(table, file, start, end)| Part { table, file, start, end }),
+        may_repeat,
     };
     Stream::of(move |job, emit| network::Archives::of_share(share, terms.into())?.batches(job, emit).map(drop))
 }
@@ -54,8 +55,8 @@ impl Archives {
     }
 
     fn shares(&self, py: Python<'_>, bytes: u64) -> PyResult<Vec<Share>> {
-        let plain = |ArchiveShare { path, name, has_others, part }| {
-            (path, name, has_others, part.map(|Part { table, file, start, end }| (table, file, start, end)))
+        let plain = |ArchiveShare { path, name, has_others, part, may_repeat }| {
+            (path, name, has_others, part.map(|Part { table, file, start, end }| (table, file, start, end)), may_repeat)
         };
         Ok(run(py, |_| self.0.shares(bytes))?.into_iter().map(plain).collect())
     }

@@ -32,9 +32,24 @@ def test_every_cell_reads_as_python_dwca_reader_reads_it(shared, name):
     assert sorted(lw.dwca_links(shared / "dwca" / name, terms, term_as_rel=True).rows()) == sorted(expected)
 
 
-def test_the_malformed_archive_is_explained(shared):
-    with pytest.raises(lw.InputError, match=r"occurrence\.txt, line 2: .* index 234, but the row has only 234"):
-        lw.dwca_links(shared / "dwca/dwca-malformed-descriptor")
+def test_an_archive_that_describes_a_field_too_many_is_read(shared):
+    with pytest.warns(lw.LinkweaveWarning, match=r"4 rows with fewer .* line 2, with 234 of 235 fields"):
+        links = lw.dwca_links(shared / "dwca/dwca-malformed-descriptor")
+    assert links["start_id"].n_unique() == 4
+
+
+def test_the_commands_count_a_verbatim_copy_once(command):
+    table = '<files><location>{}</location></files><{} index="0"/><field index="1" term="catalogNumber"/>'
+    core, copy = table.format("occurrence.txt", "id"), table.format("verbatim.txt", "coreid")
+    files = {
+        "meta.xml": f"<archive><core>{core}</core><extension>{copy}</extension></archive>",
+        "occurrence.txt": "1,C1\n2\n",
+        "verbatim.txt": "2,C2\n1,C1\n",
+    }
+    done = command("dwca-links", "meta.xml", files=files)
+    assert done.stdout == "start_id,link_rel,end_id\n1,refers,C1\n2,refers,C2\n"
+    assert "1 row with fewer fields" in done.stderr
+    assert "2 links from 2 records" in done.stderr
 
 
 def test_archives_of_one_name_stay_apart(command, folder):

@@ -1,6 +1,7 @@
 """Spark, with executors in processes of their own, gives what one machine does."""
 
 import os
+import pickle
 import random
 import shutil
 import signal
@@ -109,6 +110,51 @@ def test_one_archive_in_parts(spark, folder, quote, is_split):
     links = lw.spark.dwca_links(spark, folder, part_bytes=700)
     assert (links.rdd.getNumPartitions() > 3) == is_split
     assert_frame_equal(to_polars(links), lw.dwca_links(folder))
+
+
+def test_a_verbatim_copy_counts_once_across_tasks(spark, folder):
+    def table(kind, file, key):
+        return f"""<{kind} fieldsTerminatedBy="\\t" fieldsEnclosedBy=""><files><location>{file}</location></files>
+            <{key} index="0"/><field index="1" term="catalogNumber"/>
+            <field index="2" term="associatedMedia"/></{kind}>"""
+
+    tables = table("core", "occurrence.txt", "id") + table("extension", "verbatim.txt", "coreid")
+    (folder / "meta.xml").write_text(f"<archive>{tables}</archive>")
+    (folder / "occurrence.txt").write_text("".join(f"{n}\tC{n}\t\n" for n in range(100)) + "100\tC100\n")
+    copies = (f"{n}\tC{n}\thttp://a.example/{n}|http://b.example/{n}\n" for n in reversed(range(100)))
+    (folder / "verbatim.txt").write_text("".join(copies))
+    paths = [folder, ROOT / "docs/data/herbarium"]
+    with pytest.warns(lw.LinkweaveWarning, match="1 row with fewer fields"):
+        local = lw.dwca_links(paths)
+    assert len(local) == 301 + len(lw.dwca_links(paths[1]))
+    for part_bytes in (700, 10**6):
+        with pytest.warns(lw.LinkweaveWarning, match="1 row with fewer fields"):
+            assert_frame_equal(to_polars(lw.spark.dwca_links(spark, paths, part_bytes=part_bytes)), local)
+
+
+def test_undirected_rows_go_both_ways(spark):
+    links = pl.DataFrame(
+        {
+            "Source": ["a", "a", "b", "c", "d", "e", "e"],
+            "Target": ["b", "c", "a", " c", "a", "d", None],
+            "Type": ["Undirected", " UNDIRECTED ", "undirected", "Undirected", "Directed", None, "Undirected"],
+            "Weight": [1, 2, 3, 4, 5, 6, 7],
+        }
+    )
+    with pytest.warns(lw.LinkweaveWarning, match="1 row skipped"):
+        local = lw.Graph.from_links(links).pagerank(damping=0.3, weighted=True)
+    with pytest.warns(lw.LinkweaveWarning, match="1 row skipped"):
+        ranks = lw.spark.pagerank(to_spark(spark, links), damping=0.3, weighted=True)
+    assert_same_ranks(to_polars(ranks), local)
+
+
+def test_workers_make_the_same_entities_as_the_driver(spark):
+    saved = pickle.loads((ROOT / "py/tests/data/matchers-0.1.0.pickle").read_bytes())
+    urls = pl.DataFrame({"url": saved["urls"]})
+    repeated = {"site": ["dailyledger.example", "www.dailyledger.example", "redkite.example"], "score": [1, 1, 1]}
+    for entities in (saved["cases"]["equal rows"]["matcher"], repeated):
+        joined = lw.spark.url_join(to_spark(spark, urls), entities)
+        assert_frame_equal(to_polars(joined), lw.url_join(urls, entities))
 
 
 def test_ranks_of_identifiers(spark, shared):

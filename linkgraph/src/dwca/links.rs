@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use hashbrown::HashSet;
 
 use super::descriptor::{Field, Table};
+use super::lists::Separators;
+use super::repeats::Repeats;
 use super::rows::{Row, for_each_row, for_each_row_of};
 use super::{Archive, DEFAULT_TERMS, Part, terms};
 use crate::{Error, Progress};
@@ -16,12 +18,13 @@ pub struct LinkOptions {
     term_as_relation: bool,
     qualify_codes: bool,
     qualify_ids: bool,
+    keep_repeats: bool,
 }
 
 impl Default for LinkOptions {
     fn default() -> Self {
         let terms = DEFAULT_TERMS.map(String::from).into();
-        Self { terms, term_as_relation: false, qualify_codes: false, qualify_ids: false }
+        Self { terms, term_as_relation: false, qualify_codes: false, qualify_ids: false, keep_repeats: false }
     }
 }
 
@@ -57,6 +60,12 @@ impl LinkOptions {
     pub fn qualify_ids(self, qualify_ids: bool) -> Self {
         Self { qualify_ids, ..self }
     }
+
+    /// Whether an extension also gives the links that an earlier table gave. Set it to read [`Part`]s apart and drop
+    /// those links yourself: otherwise each part of an extension has to read the earlier tables too.
+    pub fn keep_repeats(self, keep_repeats: bool) -> Self {
+        Self { keep_repeats, ..self }
+    }
 }
 
 /// A record's reference to an identifier.
@@ -79,13 +88,17 @@ pub struct Report {
     pub links: u64,
     /// Rows of extensions that name no core record, and so gave no link.
     pub orphans: u64,
+    /// Rows that leave out their last fields, which were read as empty.
+    pub short_rows: u64,
+    /// Where the first of those is, in words.
+    pub first_short_row: Option<String>,
 }
 
 /// A field whose values are linked to.
 struct Wanted<'a> {
     field: &'a Field,
     relation: &'a str,
-    separator: Option<&'a str>,
+    separators: Separators<'a>,
     may_name_a_record: bool,
     is_occurrence_id: bool,
     /// The institution, then any other code that goes before the value.
@@ -116,10 +129,18 @@ impl Archive {
         options.terms.iter().map(String::as_str).filter(is_absent).collect()
     }
 
+    /// Whether several tables have a wanted term, so that one could repeat another's links.
+    pub fn may_repeat_links(&self, options: &LinkOptions) -> bool {
+        self.tables.iter().filter(|table| !table.wanted(options).is_empty()).count() > 1
+    }
+
     /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.
     ///
     /// A record with no identifier takes its `occurrenceID`, unless that is local and taken, or else `archive#row=N`. A link from a
     /// record to its own identifier is dropped.
+    ///
+    /// So is a link that an earlier table gave, as most of those in GBIF's `verbatim.txt` are. To find them in little
+    /// memory, the links of a large archive that [may repeat some](Self::may_repeat_links) go through temporary files.
     pub fn links<E: From<Error>>(
         &self,
         options: &LinkOptions,
@@ -138,65 +159,37 @@ impl Archive {
         mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
     ) -> Result<Report, E> {
         progress.begin(format!("reading {}", self.name), "B", None)?;
+        let drops_repeats = !options.keep_repeats && self.may_repeat_links(options);
+        let mut repeats = drops_repeats.then(Repeats::new);
         let mut report = Report::default();
-        // Costs a second reading and memory, so it waits for a reference that needs it.
-        let mut local_ids = None;
-        let (mut others, mut knows_others) = (Others::default(), false);
-        for (position, table) in
-            self.tables.iter().enumerate().filter(|&(at, _)| part.is_none_or(|part| part.table == at))
-        {
-            let (is_core, wanted) = (position == 0, table.wanted(options));
-            if !is_core && wanted.is_empty() {
+        let mut links = 0;
+        let mut reader = LinkReader { archive: self, options, progress, local_ids: None };
+        for table in 0..self.tables.len() {
+            if let Some(part) = part
+                && part.table != table
+            {
+                if let Some(repeats) = repeats.as_mut().filter(|_| table < part.table) {
+                    reader.read(table, None, &mut Report::default(), |link| repeats.note(table, link))?;
+                }
                 continue;
             }
-            let fallback = table.field("occurrenceID").filter(|_| is_core);
-            let visit = |row: &Row<'_>| -> Result<(), E> {
-                report.records += u64::from(is_core);
-                let (id, is_borrowed) = record_id(row, table, fallback)?;
-                // Only such a record's name depends on the others, which most archives thus never read twice.
-                if is_core && is_borrowed && !knows_others && !terms::is_global(id) {
-                    (others, knows_others) = (self.others(part, progress)?, true);
+            reader.read(table, part, &mut report, |link| -> Result<(), E> {
+                match &mut repeats {
+                    Some(repeats) if table > 0 => return Ok(repeats.hold(table, link)?),
+                    Some(repeats) if part.is_none() => repeats.note(table, link)?,
+                    _ => {}
                 }
-                let is_taken = is_borrowed && !others.lend(id);
-                let start = match if is_taken { "" } else { id } {
-                    "" if is_core => format!("{}#row={}", self.name, others.records_before + report.records).into(),
-                    "" => {
-                        report.orphans += 1;
-                        return Ok(());
-                    }
-                    _ if options.qualify_ids && !terms::is_global(id) => self.qualified(id),
-                    _ => id.into(),
-                };
-                for wanted in &wanted {
-                    let cell = row.value(wanted.field)?;
-                    // The cell is trimmed, so a list may begin or end with half of a separator.
-                    let list = wanted
-                        .separator
-                        .map(|separator| cell.trim_start_matches("| ").trim_end_matches(" |").split(separator));
-                    let values = list.into_iter().flatten().chain(wanted.separator.is_none().then_some(cell));
-                    for value in values.map(str::trim).filter(|value| !value.is_empty() && *value != id) {
-                        let mut end = wanted.with_qualifiers(value, row)?;
-                        if options.qualify_ids && wanted.may_name_a_record && !terms::is_global(value) {
-                            if local_ids.is_none() && !wanted.is_occurrence_id {
-                                local_ids = Some(self.local_ids(progress)?);
-                            }
-                            // An occurrence's own identifier is local too, even where the record goes by another.
-                            if wanted.is_occurrence_id || local_ids.iter().any(|ids| ids.contains(value)) {
-                                end = self.qualified(value);
-                            }
-                        }
-                        report.links += 1;
-                        emit(IdLink { start: &start, relation: wanted.relation, end: &end })?;
-                    }
-                }
-                Ok(())
-            };
-            match part {
-                Some(part) => for_each_row_of(part, &self.container, table, progress, visit)?,
-                None => for_each_row(&self.container, table, progress, visit)?,
-            }
+                links += 1;
+                emit(link)
+            })?;
         }
-        Ok(report)
+        if let Some(repeats) = repeats {
+            repeats.release(progress, |link| {
+                links += 1;
+                emit(link)
+            })?;
+        }
+        Ok(Report { links, ..report })
     }
 
     fn others(&self, part: Option<Part>, progress: &Progress) -> Result<Others, Error> {
@@ -235,6 +228,94 @@ impl Archive {
     }
 }
 
+/// Draws the links of one table after another.
+struct LinkReader<'a> {
+    archive: &'a Archive,
+    options: &'a LinkOptions,
+    progress: &'a Progress,
+    /// Costs a second reading and memory, so it waits for a reference that needs it.
+    local_ids: Option<HashSet<Box<str>>>,
+}
+
+impl LinkReader<'_> {
+    /// Reads the table at a position, or one part of it. Counts rows in `report`, but not links.
+    fn read<E: From<Error>>(
+        &mut self,
+        position: usize,
+        part: Option<Part>,
+        report: &mut Report,
+        mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Self { archive, options, progress, .. } = *self;
+        let table = &archive.tables[position];
+        let is_core = position == 0;
+        let wanted = table.wanted(options);
+        if !is_core && wanted.is_empty() {
+            return Ok(());
+        }
+        let fallback = table.field("occurrenceID").filter(|_| is_core);
+        let mut others = Others::default();
+        let mut knows_others = false;
+        let visit = |row: &Row<'_>| -> Result<(), E> {
+            report.records += u64::from(is_core);
+            if row.is_short() {
+                report.short_rows += 1;
+                report.first_short_row.get_or_insert_with(|| row.describe());
+            }
+            let (id, is_borrowed) = record_id(row, table, fallback)?;
+            // Only such a record's name depends on the others, which most archives thus never read twice.
+            if is_core && is_borrowed && !knows_others && !terms::is_global(id) {
+                others = archive.others(part, progress)?;
+                knows_others = true;
+            }
+            let is_taken = is_borrowed && !others.lend(id);
+            let start = match if is_taken { "" } else { id } {
+                "" if is_core => format!("{}#row={}", archive.name, others.records_before + report.records).into(),
+                "" => {
+                    report.orphans += 1;
+                    return Ok(());
+                }
+                _ if options.qualify_ids && !terms::is_global(id) => archive.qualified(id),
+                _ => id.into(),
+            };
+            let mut values = Vec::new();
+            for wanted in &wanted {
+                wanted.separators.split(row.value(wanted.field)?, &mut values);
+                for &value in &values {
+                    let mut end = wanted.with_qualifiers(value, row)?;
+                    if end == id {
+                        continue;
+                    }
+                    if self.is_local_reference(wanted, value)? {
+                        end = archive.qualified(value);
+                    }
+                    emit(IdLink { start: &start, relation: wanted.relation, end: &end })?;
+                }
+            }
+            Ok(())
+        };
+        match part {
+            Some(part) => for_each_row_of(part, &archive.container, table, progress, visit),
+            None => for_each_row(&archive.container, table, progress, visit),
+        }
+    }
+
+    /// Whether a value names a record of this archive by an identifier that is to be qualified.
+    fn is_local_reference(&mut self, wanted: &Wanted<'_>, value: &str) -> Result<bool, Error> {
+        if !self.options.qualify_ids || !wanted.may_name_a_record || terms::is_global(value) {
+            return Ok(false);
+        }
+        // An occurrence's own identifier is local too, even where the record goes by another.
+        if wanted.is_occurrence_id {
+            return Ok(true);
+        }
+        if self.local_ids.is_none() {
+            self.local_ids = Some(self.archive.local_ids(self.progress)?);
+        }
+        Ok(self.local_ids.as_ref().is_some_and(|ids| ids.contains(value)))
+    }
+}
+
 /// The record's identifier, and whether that is borrowed from the fallback.
 fn record_id<'a>(row: &'a Row<'_>, table: &Table, fallback: Option<&Field>) -> Result<(&'a str, bool), Error> {
     match row.cell(table.id)? {
@@ -268,7 +349,7 @@ impl Table {
                 } else {
                     "refers"
                 },
-                separator: field.delimited_by.as_deref().or(terms::is_list(term).then_some(" | ")),
+                separators: Separators::of(field),
                 may_name_a_record: terms::may_name_a_record(term),
                 is_occurrence_id: terms::same(term, "occurrenceID"),
                 qualifiers,

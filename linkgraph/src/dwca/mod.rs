@@ -17,7 +17,9 @@
 mod container;
 mod descriptor;
 mod links;
+mod lists;
 mod parts;
+mod repeats;
 mod rows;
 mod terms;
 

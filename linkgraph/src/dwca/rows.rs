@@ -20,6 +20,8 @@ pub(super) struct Row<'a> {
     cells: &'a ByteRecord,
     location: &'a str,
     line: u64,
+    /// How many fields the table describes.
+    width: usize,
 }
 
 impl Row<'_> {
@@ -34,6 +36,16 @@ impl Row<'_> {
     /// A field's cell or, where that is empty, its default.
     pub fn value<'a>(&'a self, field: &'a Field) -> Result<&'a str, Error> {
         self.cell(field.index).map(|cell| if cell.is_empty() { &field.default } else { cell })
+    }
+
+    /// Whether the row leaves out its last fields, which then read as empty.
+    pub fn is_short(&self) -> bool {
+        self.cells.len() < self.width
+    }
+
+    /// Where the row is, and how many fields it has.
+    pub fn describe(&self) -> String {
+        format!("{}, line {}, with {} of {} fields", self.location, self.line, self.cells.len(), self.width)
     }
 
     fn error(&self, cause: impl ToString) -> Error {
@@ -89,18 +101,22 @@ fn read_file<E: From<Error>>(
         .strip_bom(true)
         .utf8_passthru(true);
     let since_row = Cell::new(0);
-    let mut text =
-        BufReader::with_capacity(1 << 16, Metered { inner: decoder.build(file), since_row: &since_row, progress });
+    let bytes_read = Cell::new(0);
+    let metered = Metered { inner: decoder.build(file), since_row: &since_row, total: &bytes_read, progress };
+    let mut text = BufReader::with_capacity(1 << 16, metered);
     let failure = |line: u64, error: &dyn ToString| {
         progress
             .check()
             .err()
             .unwrap_or_else(|| Error::malformed(format!("{location}, line {line}"), error.to_string()))
     };
+    let mut header_bytes = 0;
     for line in 1..=header_lines as u64 {
-        if text.skip_until(dialect.terminator).map_err(|error| failure(line, &error))? == 0 {
+        let length = text.skip_until(dialect.terminator).map_err(|error| failure(line, &error))?;
+        if length == 0 {
             break;
         }
+        header_bytes += length as u64;
     }
     let ending = [&[dialect.terminator], END_MARK].concat();
     let mut reader = ReaderBuilder::new()
@@ -114,6 +130,7 @@ fn read_file<E: From<Error>>(
         .from_reader(text.chain(&ending[..]));
 
     let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
+    let width = last_index.map_or(0, |last| last.saturating_add(1));
     let (mut cells, mut line) = (ByteRecord::new(), header_lines as u64);
     while reader.read_byte_record(&mut cells).map_err(|error| failure(line + 1, &error))? {
         since_row.set(0);
@@ -137,26 +154,20 @@ fn read_file<E: From<Error>>(
             )
             .into());
         }
-        let row = Row { cells: &cells, location, line };
+        let row = Row { cells: &cells, location, line, width };
         if cells.as_slice().trim_ascii().is_empty() {
             continue;
         }
-        match last_index {
-            Some(last) if table.described && last >= cells.len() => {
-                return Err(row
-                    .error(format!(
-                        "meta.xml describes a field at index {last}, but the row has only {} fields",
-                        cells.len()
-                    ))
-                    .into());
-            }
-            Some(last) if !table.described && last + 1 != cells.len() => {
-                return Err(row
-                    .error(format!("the header has {} fields, but the row has {}", last + 1, cells.len()))
-                    .into());
-            }
-            _ => visit(&row)?,
+        // The parser is past the file's last byte only if it took the line end of `ending` for this row's.
+        let has_line_end = header_bytes + reader.position().byte() <= bytes_read.get();
+        if row.is_short() && !has_line_end {
+            let cause = format!("the file stops after {} of the row's {width} fields: it is truncated", cells.len());
+            return Err(row.error(cause).into());
         }
+        if !table.described && cells.len() > width {
+            return Err(row.error(format!("the header has {width} fields, but the row has {}", cells.len())).into());
+        }
+        visit(&row)?;
     }
     Ok(())
 }
@@ -174,6 +185,7 @@ fn is_several_rows(cells: &ByteRecord, delimiter: u8) -> bool {
 struct Metered<'a, R> {
     inner: R,
     since_row: &'a Cell<usize>,
+    total: &'a Cell<u64>,
     progress: &'a Progress,
 }
 
@@ -181,6 +193,7 @@ impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
         self.since_row.set(self.since_row.get() + length);
+        self.total.set(self.total.get() + length as u64);
         if self.since_row.get() > MAX_ROW_BYTES {
             return Err(io::Error::other(format!(
                 "the row is past the limit of {} MiB: is a quote left open?",

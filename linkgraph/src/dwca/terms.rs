@@ -71,12 +71,20 @@ pub(super) fn may_name_a_record(term: &str) -> bool {
 ///
 /// Having a colon is not enough: `occ:1` and `Herps:1` are as local as `1`.
 pub(super) fn is_global(id: &str) -> bool {
-    const SCHEMES: [&str; 7] = ["urn", "doi", "ark", "hdl", "info", "tag", "uuid"];
-    let is_uri = id.split_once(':').is_some_and(|(scheme, rest)| {
-        rest.starts_with("//") || SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme))
-    });
     let uuid = id.trim_start_matches('{').trim_end_matches('}');
-    is_uri
-        || (uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-            && uuid.bytes().all(|b| b == b'-' || b.is_ascii_hexdigit()))
+    let is_uuid =
+        uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && uuid.bytes().all(|b| b == b'-' || b.is_ascii_hexdigit());
+    is_uuid || id.split_once(':').is_some_and(|(scheme, rest)| is_uri(scheme, rest))
+}
+
+/// Whether a text begins with a URI, and does not merely have one further on.
+pub(super) fn begins_with_uri(text: &str) -> bool {
+    let after_scheme = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    let scheme = &text[..text.len() - after_scheme.len()];
+    !scheme.is_empty() && after_scheme.strip_prefix(':').is_some_and(|rest| is_uri(scheme, rest))
+}
+
+fn is_uri(scheme: &str, rest: &str) -> bool {
+    const SCHEMES: [&str; 7] = ["urn", "doi", "ark", "hdl", "info", "tag", "uuid"];
+    rest.starts_with("//") || SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme))
 }

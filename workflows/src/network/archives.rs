@@ -38,6 +38,9 @@ pub struct ArchiveShare {
     pub has_others: bool,
     /// A part of it, or else all.
     pub part: Option<Part>,
+    /// Whether the part's links may repeat those of an earlier [table](Part::table) of the archive. One worker cannot
+    /// tell which do, so it is for the caller to drop them.
+    pub may_repeat: bool,
 }
 
 /// What some archives gave.
@@ -82,16 +85,19 @@ impl Archives {
     }
 
     /// Shares whose links in turn are those of the archives: of about `bytes` each where an archive can be cut.
+    /// Those that [may repeat](ArchiveShare::may_repeat) links are the exception.
     pub fn shares(&self, bytes: u64) -> Result<Vec<ArchiveShare>> {
         let mut shares = Vec::new();
         for (path, archive) in &self.archives {
             let parts = archive.parts(bytes).map_err(|error| Error::from(error).in_file(path))?;
             let parts = parts.filter(|parts| parts.iter().any(|part| part.start > 0));
+            let may_repeat = parts.is_some() && archive.may_repeat_links(&self.options);
             let share = |part| ArchiveShare {
                 path: path.clone(),
                 name: archive.name().into(),
                 has_others: self.archives.len() > 1,
                 part,
+                may_repeat,
             };
             shares
                 .extend(parts.map_or(vec![None], |parts| parts.into_iter().map(Some).collect()).into_iter().map(share));
@@ -100,10 +106,12 @@ impl Archives {
     }
 
     /// Opens one share.
-    pub fn of_share(ArchiveShare { path, name, has_others, part }: ArchiveShare, options: LinkOptions) -> Result<Self> {
+    pub fn of_share(share: ArchiveShare, options: LinkOptions) -> Result<Self> {
+        let ArchiveShare { path, name, has_others, part, may_repeat } = share;
+        let options = options.qualify_ids(has_others).keep_repeats(may_repeat);
         let mut archive = Archive::open(&path).map_err(|error| Error::from(error).in_file(&path))?;
         archive.rename(name);
-        Ok(Self { archives: vec![(path, archive)], options: options.qualify_ids(has_others), part })
+        Ok(Self { archives: vec![(path, archive)], options, part })
     }
 
     /// Gives `emit` the same rows as [`table`](Self::table), a batch at a time.
@@ -159,6 +167,13 @@ impl Archives {
             (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
                 job.warn(format!("{}: no record has a value for any of the usual terms; name others", path.display()));
+            }
+            if let Some(first) = &report.first_short_row {
+                job.warn(format!(
+                    "{}: {} with fewer fields than described, read as ending in empty ones; the first is {first}",
+                    path.display(),
+                    counted(report.short_rows, "row")
+                ));
             }
             if report.orphans > 0 {
                 job.warn(format!(

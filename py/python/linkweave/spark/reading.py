@@ -5,17 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow
-from pyspark import Accumulator, AccumulatorParam
-from pyspark.sql import DataFrame, SparkSession
+from pyspark import Accumulator, AccumulatorParam, TaskContext
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
 
 from linkweave import _native
 from linkweave._columns import one_or_several
+from linkweave._feedback import say, warn
 from linkweave._settings import whole_number
 from linkweave._tables import Path, Source
 from linkweave.dwca import Terms, paths_of
+from linkweave.errors import LinkweaveWarning
 from linkweave.graph import LinkColumns
 from linkweave.spark.join import become_a_worker
 
@@ -32,6 +35,32 @@ class Messages(AccumulatorParam[set[str]]):
         return value1 | value2
 
 
+class LateWarnings(Messages):
+    """Gives each warning on the driver as its task ends, since a lazy result is read after our call has returned."""
+
+    def addInPlace(self, value1: set[str], value2: set[str]) -> set[str]:
+        if TaskContext.get() is None:
+            for message in sorted(value2 - value1):
+                try:
+                    warn(message)
+                except LinkweaveWarning:
+                    # Warnings are set to raise, but this is Spark's own thread, which must go on.
+                    say(message)
+        return value1 | value2
+
+
+class Share(NamedTuple):
+    """What one task reads of an archive."""
+
+    path: str
+    name: str
+    has_others: bool
+    #: The table, the file, the first byte and the end; or None for the whole archive.
+    part: tuple[int, int, int, int] | None
+    #: Whether its links may repeat those of an earlier table, which other tasks read.
+    may_repeat: bool
+
+
 def dwca_links(
     spark: SparkSession,
     paths: Path | Iterable[Path],
@@ -44,17 +73,36 @@ def dwca_links(
     """As `linkweave.dwca_links`, with a task for each archive. Every worker must see the files at these paths.
 
     An unpacked archive whose cells are not quoted, as GBIF's are not, gets a task for each `part_bytes` of it.
+    The result is lazy, so warnings about rows come when it is used.
     """
     wanted = Terms(None if terms is None else one_or_several(terms), term_as_rel, qualify_codes)
-    return archive_links(spark, paths_of(paths), wanted, max(whole_number("part_bytes", part_bytes), 1))
+    part_bytes = max(whole_number("part_bytes", part_bytes), 1)
+    messages = spark.sparkContext.accumulator(set[str](), LateWarnings())
+    return archive_links(spark, paths_of(paths), wanted, part_bytes, messages)
 
 
 def archive_links(
-    spark: SparkSession, paths: list[str], terms: Terms, part_bytes: int, messages: Accumulator[set[str]] | None = None
+    spark: SparkSession, paths: list[str], terms: Terms, part_bytes: int, messages: Accumulator[set[str]]
 ) -> DataFrame:
-    shares = [(os.path.abspath(path), *rest) for path, *rest in _native.Archives(paths, terms).shares(part_bytes)]  # noqa: PTH100
+    found = _native.Archives(paths, terms).shares(part_bytes)
+    shares = [Share(os.path.abspath(path), *rest) for path, *rest in found]  # noqa: PTH100
     schema = "start_id string, link_rel string, end_id string"
-    return _of_streams(spark, shares, partial(_archive_stream, terms=terms), schema, messages)
+    links = _of_streams(spark, shares, partial(_archive_stream, terms=terms), schema, messages)
+    if any(share.may_repeat for share in shares):
+        return _without_repeats(links, shares)
+    return links
+
+
+def _without_repeats(links: DataFrame, shares: list[Share]) -> DataFrame:
+    """Keeps a link only from the first table of its archive that gives it, and in the order of one machine."""
+    origins = [(task, share.name, share.part[0] if share.part else 0) for task, share in enumerate(shares)]
+    origin_of_task = links.sparkSession.createDataFrame(origins, "task int, archive string, table int")
+    # Each share is one partition, and these numbers rise from one partition to the next.
+    placed = links.withColumns({"task": F.spark_partition_id(), "position": F.monotonically_increasing_id()})
+    placed = placed.join(F.broadcast(origin_of_task), "task")
+    first_table = F.min("table").over(Window.partitionBy("archive", *links.columns))
+    kept = placed.withColumn("first_table", first_table).where(F.col("table") == F.col("first_table"))
+    return kept.repartitionByRange(len(shares), "position").sortWithinPartitions("position").select(*links.columns)
 
 
 def table_links(
@@ -64,7 +112,7 @@ def table_links(
     return _of_streams(spark, tables, partial(_table_stream, columns=columns), schema, messages)
 
 
-def _archive_stream(share: Any, terms: Terms) -> _native.Stream:
+def _archive_stream(share: Share, terms: Terms) -> _native.Stream:
     return _native.archive_batches(share, terms)
 
 
@@ -77,7 +125,7 @@ def _of_streams(
     inputs: Sequence[Any],
     open_stream: Callable[[Any], _native.Stream],
     schema: str,
-    messages: Accumulator[set[str]] | None,
+    messages: Accumulator[set[str]],
 ) -> DataFrame:
     shared = spark.sparkContext.broadcast(inputs)
 
@@ -87,7 +135,6 @@ def _of_streams(
             stream = open_stream(shared.value[at])
             while (batch := stream.next_batch()) is not None:
                 yield pyarrow.record_batch(batch)
-            if messages is not None:
-                messages.add(set(stream.warnings()))
+            messages.add(set(stream.warnings()))
 
     return spark.range(len(inputs), numPartitions=max(len(inputs), 1)).mapInArrow(read, schema)

@@ -1,0 +1,173 @@
+//! Dropping the links that an earlier table gave, in little memory and whatever the order of rows.
+//!
+//! Links are dealt into buckets by their hash, so that equal ones meet, and are compared whole, one bucket at a time.
+//! Memory holds a block for each bucket, the distinct links of one bucket, and a bit for each link that is held back.
+
+use std::hash::BuildHasher;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+use tempfile::SpooledTempFile;
+
+use super::IdLink;
+use crate::{Error, Progress};
+
+const BUCKETS: usize = 1024;
+const BLOCK_BYTES: usize = 8 << 10;
+/// Up to this size a temporary file stays in memory, so that a small archive needs no disk.
+const SPOOL_BYTES: usize = 1 << 20;
+/// In place of the number of a held link, for one that is only noted.
+const NOT_HELD: u64 = u64::MAX;
+/// Ends each of a link's three texts. UTF-8 never has this byte.
+const TEXT_END: u8 = 0xff;
+
+/// Takes the links of an archive's tables, in the tables' order.
+pub(super) struct Repeats {
+    hasher: DefaultHashBuilder,
+    buckets: Vec<Bucket>,
+    /// The full blocks of all buckets.
+    blocks: SpooledTempFile,
+    blocks_length: u64,
+    /// The links held back, in their order.
+    held: BufWriter<SpooledTempFile>,
+    held_count: u64,
+    /// The link last added, as bytes.
+    encoded: Vec<u8>,
+}
+
+/// Entries of a table's position, a link's number among the held ones, and the link.
+#[derive(Default, Clone)]
+struct Bucket {
+    /// The start and length of each block in the file.
+    blocks: Vec<(u64, usize)>,
+    last_block: Vec<u8>,
+}
+
+impl Repeats {
+    pub fn new() -> Self {
+        Self {
+            hasher: DefaultHashBuilder::default(),
+            buckets: vec![Bucket::default(); BUCKETS],
+            blocks: SpooledTempFile::new(SPOOL_BYTES),
+            blocks_length: 0,
+            held: BufWriter::with_capacity(1 << 16, SpooledTempFile::new(SPOOL_BYTES)),
+            held_count: 0,
+            encoded: Vec::new(),
+        }
+    }
+
+    /// Remembers a link that has been dealt with.
+    pub fn note(&mut self, table: usize, link: IdLink<'_>) -> Result<(), Error> {
+        self.add(table, NOT_HELD, link).map_err(failure)
+    }
+
+    /// Remembers a link, and keeps it for [`release`](Self::release).
+    pub fn hold(&mut self, table: usize, link: IdLink<'_>) -> Result<(), Error> {
+        self.add(table, self.held_count, link).map_err(failure)?;
+        self.held_count += 1;
+        self.held.write_all(&self.encoded).map_err(failure)
+    }
+
+    /// Calls `emit` with each held link that no earlier table gave.
+    pub fn release<E: From<Error>>(
+        mut self,
+        progress: &Progress,
+        mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.held_count == 0 {
+            return Ok(());
+        }
+        let mut repeated = vec![0u8; self.held_count.div_ceil(8) as usize];
+        for bucket in std::mem::take(&mut self.buckets) {
+            progress.check()?;
+            self.mark_repeats(bucket, &mut repeated).map_err(failure)?;
+        }
+
+        let mut held = self.held.into_inner().map_err(|error| failure(error.into_error()))?;
+        held.rewind().map_err(failure)?;
+        let mut held = BufReader::with_capacity(1 << 16, held);
+        let mut encoded = Vec::new();
+        for number in 0..self.held_count {
+            progress.check()?;
+            read_link(&mut held, &mut encoded).map_err(failure)?;
+            if repeated[(number / 8) as usize] & (1 << (number % 8)) == 0 {
+                emit(decode(&encoded).map_err(failure)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, table: usize, number: u64, link: IdLink<'_>) -> io::Result<()> {
+        self.encoded.clear();
+        for text in [link.start, link.relation, link.end] {
+            self.encoded.extend(text.as_bytes());
+            self.encoded.push(TEXT_END);
+        }
+        let bucket = &mut self.buckets[self.hasher.hash_one(&self.encoded) as usize % BUCKETS];
+        let block = &mut bucket.last_block;
+        if !block.is_empty() && block.len() + 2 * size_of::<u64>() + self.encoded.len() > BLOCK_BYTES {
+            self.blocks.write_all(block)?;
+            bucket.blocks.push((self.blocks_length, block.len()));
+            self.blocks_length += block.len() as u64;
+            *block = Vec::with_capacity(BLOCK_BYTES);
+        }
+        block.extend((table as u64).to_le_bytes());
+        block.extend(number.to_le_bytes());
+        block.extend(&self.encoded);
+        Ok(())
+    }
+
+    /// Sets the bit of each held link in a bucket that an earlier table gave.
+    fn mark_repeats(&mut self, bucket: Bucket, repeated: &mut [u8]) -> io::Result<()> {
+        let mut first_tables = HashMap::<Vec<u8>, u64>::new();
+        let mut link = Vec::new();
+        let mut mark_block = |mut entries: &[u8]| -> io::Result<()> {
+            while !entries.is_empty() {
+                let table = read_number(&mut entries)?;
+                let number = read_number(&mut entries)?;
+                read_link(&mut entries, &mut link)?;
+                let first_table = *first_tables.entry_ref(link.as_slice()).or_insert(table);
+                if first_table != table && number != NOT_HELD {
+                    repeated[(number / 8) as usize] |= 1 << (number % 8);
+                }
+            }
+            Ok(())
+        };
+        let mut block = Vec::new();
+        for (start, length) in bucket.blocks {
+            block.resize(length, 0);
+            self.blocks.seek(SeekFrom::Start(start))?;
+            self.blocks.read_exact(&mut block)?;
+            mark_block(&block)?;
+        }
+        mark_block(&bucket.last_block)
+    }
+}
+
+fn read_number(bytes: &mut impl Read) -> io::Result<u64> {
+    let mut number = [0; 8];
+    bytes.read_exact(&mut number)?;
+    Ok(u64::from_le_bytes(number))
+}
+
+fn read_link(bytes: &mut impl BufRead, encoded: &mut Vec<u8>) -> io::Result<()> {
+    encoded.clear();
+    for _ in 0..3 {
+        if bytes.read_until(TEXT_END, encoded)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(())
+}
+
+fn decode(encoded: &[u8]) -> io::Result<IdLink<'_>> {
+    let mut texts = encoded.split(|&byte| byte == TEXT_END);
+    let mut next = || str::from_utf8(texts.next().unwrap_or_default()).map_err(io::Error::other);
+    Ok(IdLink { start: next()?, relation: next()?, end: next()? })
+}
+
+fn failure(error: io::Error) -> Error {
+    let folder = tempfile::env::temp_dir();
+    let cause = format!("cannot keep its links in the temporary folder {}: {error}", folder.display());
+    io::Error::other(cause).into()
+}
