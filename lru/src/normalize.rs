@@ -7,14 +7,15 @@ use url::{Position, Url};
 use crate::key::main_host;
 use crate::parse::{bare_host, parse};
 use crate::query::parameters;
+use crate::session::{is_session_id, without_session_id};
 use crate::sites::{Known, Site, is_tracking};
 use crate::tail::hashbang_route;
 use crate::{Error, Labels, MAX_URL_BYTES, wrapper};
 
 /// A working URL for the same page, in one spelling. Normalising it again changes nothing.
 ///
-/// Known wrappers are opened, with no request. Tracking parameters, user and password go, and so
-/// does the fragment unless it is an application's route (`#!…`, `#/…`). What a server may care about
+/// Known wrappers are opened, with no request. Tracking parameters, session ids, user and password go,
+/// and so does the fragment unless it is an application's route (`#!…`, `#/…`). What a server may care about
 /// stays: the scheme, `www.`, a trailing slash, the path's case, the order of parameters.
 ///
 /// ```
@@ -41,7 +42,9 @@ pub fn normalize(text: &str) -> Result<String, Error> {
     };
 
     let mut clean = [url.scheme(), "://", bare_host(&url), &url[Position::AfterHost..Position::AfterPath]].concat();
-    let kept = parameters(url.query().unwrap_or_default()).filter(|parameter| !is_tracking(&parameter.name(), site));
+    let query = url.query().unwrap_or_default();
+    let kept = parameters(query)
+        .filter(|&parameter| !is_tracking(&parameter.name(), site) && !is_session_id(parameter, query));
     for (index, parameter) in kept.filter(|parameter| !parameter.unescaped().is_empty()).enumerate() {
         clean.extend(if index == 0 { ["?", parameter.unescaped()] } else { ["&", parameter.0] });
     }
@@ -60,6 +63,9 @@ pub(crate) fn site_of(url: &Url) -> Option<&'static Site> {
 
 fn respell(mut url: Url) -> Url {
     if let Cow::Owned(path) = canonical_escapes(url.path()) {
+        url.set_path(&path);
+    }
+    if let Cow::Owned(path) = without_session_id(url.path()) {
         url.set_path(&path);
     }
     url

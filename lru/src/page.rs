@@ -1,18 +1,21 @@
 //! What a crawler asks of a URL that is already parsed.
 
+use std::borrow::Cow;
+
 use url::{Position, Url};
 
 use crate::key::without_mirror_labels;
 use crate::normalize::site_of;
 use crate::parse::{bare_host, is_address};
 use crate::query::{Parameter, parameters};
+use crate::session::{is_session_id, may_hold_session_id, without_session_id};
 use crate::sites::{Known, is_tracking};
 use crate::tail::hashbang_route;
-use crate::{Labels, wrapper};
+use crate::{Labels, public_suffix, wrapper};
 
-/// A page's identity: its URL less fragment and tracking parameters. All else stays as it was written.
+/// A page's identity: its URL less fragment, tracking parameters and session ids. All else stays as it was written.
 pub fn page_url(mut url: Url) -> Url {
-    if url.query().is_none() && url.fragment().is_none() {
+    if url.query().is_none() && url.fragment().is_none() && !may_hold_session_id(url.path()) {
         return url;
     }
     let site = site_of(&url);
@@ -21,11 +24,16 @@ pub fn page_url(mut url: Url) -> Url {
         url = routed;
     }
     url.set_fragment(None);
-    let (query, tracks) =
-        (url.query().unwrap_or_default(), |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site));
-    if parameters(query).any(|parameter| tracks(&parameter)) {
-        let kept: Vec<_> =
-            parameters(query).filter(|parameter| !tracks(parameter)).map(|parameter| parameter.0).collect();
+    if let Cow::Owned(path) = without_session_id(url.path()) {
+        url.set_path(&path);
+    }
+    let query = url.query().unwrap_or_default();
+    let is_noise = |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site) || is_session_id(*parameter, query);
+    if parameters(query).any(|parameter| is_noise(&parameter)) {
+        let mut kept: Vec<_> = parameters(query).filter(|parameter| !is_noise(parameter)).map(|kept| kept.0).collect();
+        if let Some(first) = kept.first_mut() {
+            *first = Parameter(first).unescaped();
+        }
         let kept = kept.join("&");
         url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
     }
@@ -52,4 +60,17 @@ pub fn site(url: &Url) -> String {
         _ => psl::domain_str(host).unwrap_or(host),
     }
     .to_owned()
+}
+
+/// The name that somebody registered, and whose servers therefore answer for this URL. Unlike [`site`], it is
+/// `tumblr.com` for every blog there, and `github.io` for all that is under it.
+pub fn registered_domain(url: &Url) -> &str {
+    let host = bare_host(url);
+    if is_address(url) || host == "localhost" {
+        return &url[Position::BeforeHost..Position::AfterPort];
+    }
+    let Some(before) = host.strip_suffix(public_suffix(host)).and_then(|before| before.strip_suffix('.')) else {
+        return host;
+    };
+    &host[before.rfind('.').map_or(0, |dot| dot + 1)..]
 }

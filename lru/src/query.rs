@@ -31,6 +31,14 @@ impl<'a> Parameter<'a> {
     }
 }
 
+/// Whether a parameter has this name, in any case. A final `*` in the pattern stands for any ending.
+pub(crate) fn fits(name: &[u8], pattern: &str) -> bool {
+    match pattern.strip_suffix('*') {
+        Some(start) => name.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes())),
+        None => name.eq_ignore_ascii_case(pattern.as_bytes()),
+    }
+}
+
 fn decode(text: &str) -> Cow<'_, [u8]> {
     if text.contains('+') {
         Cow::Owned(percent_decode(text.replace('+', " ").as_bytes()).collect())

@@ -90,7 +90,7 @@ impl HostMasks {
 pub(crate) enum TailKind {
     /// Its bytes are its stems.
     Literal,
-    /// It has percent-escapes, but parsing would not move its segments.
+    /// It has percent-escapes or the signs of a session id, but parsing would not move its segments.
     Escaped,
     /// It may have dot segments, backslashes, tabs or line breaks.
     NeedsParsing,
@@ -105,7 +105,7 @@ pub(crate) fn tail_kind(tail: &str) -> TailKind {
         let window = window(&bytes[start..], b'a');
         odd |= bits(between(window, 0, 0x1f) | equal(window, b'\\'));
         odd |= bits(equal(window, b'/')) << 1 & bits(equal(window, b'.'));
-        escapes |= bits(equal(window, b'%'));
+        escapes |= bits(equal(window, b'%') | equal(window, b';') | equal(window, b'('));
         if start == last_start {
             break;
         }

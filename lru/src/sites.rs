@@ -2,6 +2,7 @@
 
 use crate::Labels;
 use crate::key::without_mirror_labels;
+use crate::query::fits;
 
 /// What is special about one domain and its subdomains.
 #[derive(Debug)]
@@ -211,11 +212,8 @@ const TRACKING: &[&str] = &[
 ];
 
 pub(crate) fn is_tracking(name: &[u8], site: Option<&Site>) -> bool {
-    let fits = |pattern: &&str| match pattern.strip_suffix('*') {
-        Some(start) => name.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes())),
-        None => name.eq_ignore_ascii_case(pattern.as_bytes()),
-    };
-    TRACKING.iter().any(fits) || site.is_some_and(|site| site.tracking.iter().any(fits))
+    let is_named = |pattern: &&str| fits(name, pattern);
+    TRACKING.iter().any(is_named) || site.is_some_and(|site| site.tracking.iter().any(is_named))
 }
 
 /// A known site, and how much of a host is its domain.

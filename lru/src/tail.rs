@@ -7,6 +7,7 @@ use url::{Position, Url};
 
 use crate::query::parameters;
 use crate::scan::{TailKind, tail_kind};
+use crate::session::{is_session_id, without_session_id};
 use crate::sites::{Site, is_tracking};
 
 /// What follows the host of a [`Key`](crate::Key).
@@ -34,7 +35,18 @@ impl<'a> Tail<'a> {
         {
             (tail.text, tail.escaped) = (Cow::Owned(reparse(route)), true);
         }
+        if tail.escaped {
+            tail.drop_session_id();
+        }
         tail
+    }
+
+    #[inline(never)]
+    fn drop_session_id(&mut self) {
+        let (path, rest) = self.text.split_at(self.text.find(['?', '#']).unwrap_or(self.text.len()));
+        if let Cow::Owned(path) = without_session_id(path) {
+            self.text = Cow::Owned(reparse(&(path + rest)));
+        }
     }
 
     /// The non-empty path segments, each with the slash before it.
@@ -55,10 +67,11 @@ impl<'a> Tail<'a> {
         })
     }
 
-    /// The distinct query parameters that do not merely track, sorted by name and then value.
+    /// The distinct query parameters that neither track nor hold a session id, sorted by name and then value.
     pub fn parameters(&self) -> Vec<Vec<u8>> {
         let Some((_, query)) = self.before_fragment().split_once('?') else { return Vec::new() };
         let mut stems: Vec<_> = parameters(query)
+            .filter(|&parameter| !is_session_id(parameter, query))
             .map(|parameter| (parameter.name(), parameter.value()))
             .filter(|(name, value)| !(is_tracking(name, self.site) || name.is_empty() && value.is_empty()))
             .map(|(name, value)| parameter_stem(&self.fold(name), &self.fold(value)))

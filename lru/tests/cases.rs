@@ -1,6 +1,9 @@
 //! One table of cases for each operation.
 
-use linkweave_lru::{Error, Key, Lru, MAX_URL_BYTES, Prefix, Rules, domain, normalize, parse, split_prefixes};
+use linkweave_lru::{
+    Error, Key, Lru, MAX_URL_BYTES, Prefix, Rules, domain, normalize, page_url, parse, registered_domain,
+    split_prefixes,
+};
 
 #[test]
 fn to_lru() {
@@ -151,5 +154,58 @@ fn pages_and_sites() {
     ] {
         let url = parse(url).unwrap();
         assert_eq!((linkweave_lru::site(&url).as_str(), linkweave_lru::page_url(url).as_str()), (site, page));
+    }
+}
+
+#[test]
+fn session_ids_are_no_part_of_a_page() {
+    for (written, page) in [
+        ("/news;jsessionid=1A530637289A03B07199A44E8D531427", "/news"),
+        ("/;JSESSIONID=abc.node1?p=2", "/?p=2"),
+        ("/a;lang=fr;jsessionid=abc/b", "/a;lang=fr/b"),
+        ("/(S(lit3py55t21z5v55vlm25s55))/order.aspx", "/order.aspx"),
+        ("/shop/(X(1)S(lit3py55t21z5v55vlm25s55))/", "/shop/"),
+        ("/?PHPSESSID=1", "/"),
+        ("/?PHPSESSID=1&amp;p=2", "/?p=2"),
+        ("/a.cfm?id=3&CFID=123&CFTOKEN=456", "/a.cfm?id=3"),
+        ("/?ASPSESSIONIDQQGGGNCG=LKLDFFKCINFLDMFHCBCBMFLJ", "/"),
+        ("/viewtopic.php?t=9&sid=8f14e45fceea167a5a36dedd4bea2543", "/viewtopic.php?t=9"),
+        ("/showthread.php?s=8f14e45fceea167a5a36dedd4bea2543&t=9", "/showthread.php?t=9"),
+        ("/?sessionid=k3j9x0q7m2v8c1b5n4z6w8e2r7", "/"),
+    ] {
+        let url = format!("http://a.example{written}");
+        assert_eq!(page_url(parse(&url).unwrap()).as_str(), format!("http://a.example{page}"));
+        assert_eq!(normalize(&url).unwrap(), format!("http://a.example{page}"));
+        assert_eq!(
+            Prefix::new(&url, Rules::default()),
+            Prefix::new(&format!("http://a.example{page}"), Rules::default())
+        );
+    }
+    for path in [
+        "/article.php?sid=1234",
+        "/?sid=20240101123456789012",
+        "/?session=2024-budget-session-of-parliament",
+        "/?s=jsessionid",
+        "/?cfid=12",
+        "/a;b=1/wiki/Mercury_(planet)",
+        "/docs;jsessionid",
+    ] {
+        let url = format!("http://a.example{path}");
+        assert_eq!(page_url(parse(&url).unwrap()).as_str(), url);
+        assert_eq!(normalize(&url).unwrap(), url);
+    }
+}
+
+#[test]
+fn registered_domains_take_in_hosted_sites() {
+    for (url, expected) in [
+        ("d1.news.bbc.co.uk", "bbc.co.uk"),
+        ("ada.tumblr.com", "tumblr.com"),
+        ("ada.github.io", "github.io"),
+        ("d7.a.example.", "a.example"),
+        ("http://co.uk", "co.uk"),
+        ("127.0.0.1:8001", "127.0.0.1:8001"),
+    ] {
+        assert_eq!(registered_domain(&parse(url).unwrap()), expected);
     }
 }

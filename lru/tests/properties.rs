@@ -2,7 +2,7 @@
 
 mod common;
 
-use linkweave_lru::{Boundary, Error, Key, Lru, Prefix, Rules, domain, normalize, parse};
+use linkweave_lru::{Boundary, Error, Key, Lru, Prefix, Rules, domain, normalize, page_url, parse};
 
 fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
     let key = key?;
@@ -37,6 +37,8 @@ fn strict_stems_are_the_parts_that_the_url_crate_finds() {
         if let Some(name) = url.domain().filter(|name| *name != "." && !name.ends_with("..")) {
             assert!(key.labels().eq(name.trim_end_matches('.').rsplit('.').map(str::as_bytes)), "{text:?}");
         }
+        // Where there may be a session id, its own cases say what is left.
+        let url = if url.path().contains([';', '(']) { page_url(url) } else { url };
         let segments = url.path_segments().unwrap().filter(|segment| !segment.is_empty());
         let decoded =
             segments.map(|segment| percent_encoding::percent_decode_str(&format!("/{segment}")).collect::<Vec<_>>());

@@ -1,0 +1,96 @@
+//! Session ids, which servers write into URLs for visitors that they do not yet know by a cookie.
+
+use std::borrow::Cow;
+
+use crate::query::{Parameter, fits, parameters};
+
+/// Names that mean nothing else. A final `*` stands for any ending.
+#[rustfmt::skip]
+const SESSION_NAMES: &[&str] = &[
+    "jsessionid*", "phpsessid", "phpsessionid", "aspsessionid*", "asp.net_sessionid", "cftoken", "cgisessid", "oscsid",
+    "zenid", "xtcsid", "modsid", "force_sid", "fe_typo_user", "moodlesession", "cakephp", "ci_session", "bv_sessionid",
+];
+
+/// Names that may as well be a story's id, a search or a session of parliament.
+const DOUBTFUL_NAMES: &[&str] =
+    &["sid", "_sid", "sess", "sessid", "session", "sessionid", "session_id", "session-id", "sessionkey", "sesskey"];
+
+/// Whether a parameter of this query only identifies the visitor.
+pub(crate) fn is_session_id(parameter: Parameter<'_>, query: &str) -> bool {
+    let name = parameter.name();
+    if name.eq_ignore_ascii_case(b"cfid") {
+        // ColdFusion's is a plain number, and always comes with its token.
+        return parameters(query).any(|other| other.name().eq_ignore_ascii_case(b"cftoken"));
+    }
+    if *name == *b"s" {
+        // vBulletin's. Elsewhere this is a search, so only its exact form counts.
+        let value = parameter.value();
+        return value.len() == 32 && is_hexadecimal(&value);
+    }
+    SESSION_NAMES.iter().any(|pattern| fits(&name, pattern))
+        || (DOUBTFUL_NAMES.iter().any(|pattern| fits(&name, pattern)) && is_random_token(&parameter.value()))
+}
+
+/// A path less Java's `;jsessionid=…` and ASP.NET's `/(S(…))`.
+pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
+    if !may_hold_session_id(path) {
+        return Cow::Borrowed(path);
+    }
+    let mut kept = String::new();
+    for segment in path.split('/').skip(1) {
+        if is_cookieless_segment(segment) {
+            continue;
+        }
+        let mut pieces = segment.split(';');
+        kept.extend(["/", pieces.next().unwrap_or_default()]);
+        for piece in pieces {
+            if !(piece.contains('=') && is_session_id(Parameter(piece), "")) {
+                kept.extend([";", piece]);
+            }
+        }
+    }
+    if kept.is_empty() {
+        kept.push('/');
+    }
+    if kept == path { Cow::Borrowed(path) } else { Cow::Owned(kept) }
+}
+
+#[inline]
+pub(crate) fn may_hold_session_id(path: &str) -> bool {
+    memchr::memchr2(b';', b'(', path.as_bytes()).is_some()
+}
+
+/// `(S(lit3py55t21z5v55vlm25s55))`, perhaps with other marks such as `X(1)` beside the session's.
+fn is_cookieless_segment(segment: &str) -> bool {
+    let Some(marks) = segment.strip_prefix('(').and_then(|inner| inner.strip_suffix("))")) else {
+        return false;
+    };
+    marks.split(')').any(|mark| mark.strip_prefix("S(").is_some_and(|id| id.len() == 24))
+}
+
+fn is_hexadecimal(value: &[u8]) -> bool {
+    value.iter().all(u8::is_ascii_hexdigit)
+}
+
+/// Long, and neither a number, a date nor words.
+fn is_random_token(value: &[u8]) -> bool {
+    const SHORTEST: usize = 16;
+    const HASH_LENGTH: usize = 32;
+    if value.len() < SHORTEST {
+        return false;
+    }
+    if is_hexadecimal(value) {
+        return value.len() >= HASH_LENGTH || value.iter().any(u8::is_ascii_alphabetic);
+    }
+    // Words and numbers seldom change between letters and digits, or from lower to upper case, with no sign between.
+    let mut changes = 0;
+    for pair in value.windows(2) {
+        let is_one_word = pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric();
+        let changes_kind = pair[0].is_ascii_digit() != pair[1].is_ascii_digit();
+        let changes_case = pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        if is_one_word && (changes_kind || changes_case) {
+            changes += 1;
+        }
+    }
+    changes >= 4 && value.iter().all(u8::is_ascii_graphic)
+}
