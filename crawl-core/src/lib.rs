@@ -13,8 +13,8 @@ pub use error::Error;
 pub use frontier::{Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
 #[cfg(feature = "http")]
 pub use http::{
-    Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Recalled, Rendering, Response, Tally,
-    Verdict, Visit, Warc, names_a_file, without_credentials,
+    Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Recalled, Redirect, Rendering,
+    Response, Tally, Verdict, Visit, Warc, names_a_file, wall_message, without_credentials,
 };
 #[cfg(feature = "text")]
 pub use text::{Language, Passage, Terms, main_text, sentences, visible_text};

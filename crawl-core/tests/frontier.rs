@@ -180,3 +180,74 @@ fn an_errand_goes_before_held_pages_and_a_skipped_page_costs_no_delay() {
     frontier.skip(0);
     assert_eq!(frontier.next(SECOND * 6), Next::Work(Work::Page(1)));
 }
+
+/// Answers each request at once. Gives the time and the page of each, until the host is given up or all is done.
+fn requests(frontier: &mut Frontier, is_overloaded: impl Fn(PageId) -> bool) -> Vec<(Duration, PageId)> {
+    let mut now = Duration::ZERO;
+    let mut log = Vec::new();
+    loop {
+        match frontier.next(now) {
+            Next::Work(Work::Page(id)) => {
+                log.push((now, id));
+                if !frontier.report_load(frontier.host_of(id), is_overloaded(id)) {
+                    return log;
+                }
+                if !(is_overloaded(id) && frontier.retry(id, now)) {
+                    frontier.finish(id, Answer::Links(&[]), now);
+                }
+            }
+            Next::WakeAt(time) => now = time,
+            _ => return log,
+        }
+    }
+}
+
+/// Start pages, spread over the hosts of one domain.
+fn on_subdomains(delay: Duration, pages: usize, hosts: usize) -> Frontier {
+    let mut frontier = Frontier::new(Limits { delay, ..Limits::default() });
+    for page in 0..pages {
+        let id = frontier.add(&page.to_string(), &format!("d{}", page % hosts), "site", Reach::InScope).unwrap();
+        frontier.set_domain(frontier.host_of(id), "a.example").unwrap();
+        frontier.start(id);
+    }
+    frontier
+}
+
+#[test]
+fn the_hosts_of_a_domain_share_a_pace_that_holds_up_no_other() {
+    let mut frontier = on_subdomains(SECOND, 900, 300);
+    let other = frontier.add("other", "b.example", "b.example", Reach::InScope).unwrap();
+    frontier.set_domain(frontier.host_of(other), "b.example").unwrap();
+    frontier.start(other);
+    let mut frontier = Frontier::restore(frontier.save(Duration::ZERO), Limits::default()).unwrap();
+
+    let mut log = requests(&mut frontier, |_| false);
+    assert!(log.contains(&(Duration::ZERO, other)));
+    log.retain(|&(_, page)| page != other);
+    assert_eq!(log.len(), 900);
+    assert!(log.windows(2).all(|pair| pair[1].0 - pair[0].0 == SECOND / 8));
+
+    let unpaced = requests(&mut on_subdomains(Duration::ZERO, 900, 300), |_| false);
+    assert!(unpaced.iter().all(|(time, _)| time.is_zero()));
+}
+
+#[test]
+fn an_overloaded_host_is_asked_more_and_more_slowly_and_then_left() {
+    let log = requests(&mut on_subdomains(SECOND, 100, 1), |_| true);
+    let seconds: Vec<_> = log.iter().map(|(time, _)| time.as_secs()).collect();
+    assert_eq!(seconds, [0, 2, 6, 14, 30, 62]);
+}
+
+#[test]
+fn a_host_that_recovers_gets_its_pace_back() {
+    let log = requests(&mut on_subdomains(SECOND, 100, 1), |page| page == 0);
+    let last = &log[log.len() - 2..];
+    assert_eq!((log.len(), last[1].0 - last[0].0), (102, SECOND));
+}
+
+#[test]
+fn a_run_of_broken_pages_does_not_cost_a_host_its_other_pages() {
+    let log = requests(&mut on_subdomains(SECOND, 100, 1), |page| page < 8);
+    let answered = log.iter().filter(|(_, page)| *page >= 8).count();
+    assert_eq!(answered, 92);
+}

@@ -1,10 +1,19 @@
-//! Each host's queue and pace.
+//! Each host's queue and pace, and the pace that the hosts of one domain share.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::time::Duration;
 
 use super::{HostId, Limits, Next, PageId};
+
+/// The hosts of one domain together get this many requests in the time of one delay.
+const DOMAIN_SHARE: u32 = 8;
+/// An overloaded host's delay doubles from this, if its own is shorter.
+const LEAST_BACKOFF: Duration = Duration::from_millis(250);
+const MAX_DOUBLINGS: u8 = 5;
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
+/// After this many overloaded answers in a row, a host is not worth asking for now.
+const MAX_OVERLOADS: u8 = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Item {
@@ -27,7 +36,22 @@ struct Host {
     paused_until: Duration,
     active: usize,
     held: bool,
+    /// Whether it is in the schedule, or else waiting in its domain.
     scheduled: bool,
+    domain: Option<u32>,
+    /// How often its delay has been doubled, less once for each good answer since.
+    doublings: u8,
+    /// Its overloaded answers since the last good one.
+    overloads: u8,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Domain {
+    free_at: Duration,
+    /// What `free_at` was before the last request began, in case that one is not made.
+    free_before: Duration,
+    /// Hosts whose own turn has come. They wait here, so that each request wakes one of them and not all.
+    waiting: VecDeque<HostId>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +60,9 @@ pub(super) struct Hosts {
     /// Hosts that may have something to do, by a time no later than that at which they may do it.
     schedule: BinaryHeap<Reverse<(Duration, HostId)>>,
     later: BinaryHeap<Reverse<(Duration, HostId, Item)>>,
+    domains: Vec<Domain>,
+    /// The domains in which hosts wait, by a time no later than that at which each is free.
+    crowded: BinaryHeap<Reverse<(Duration, u32)>>,
     active: usize,
     delay: Duration,
     per_host: usize,
@@ -49,6 +76,8 @@ impl Hosts {
             hosts: Vec::new(),
             schedule: BinaryHeap::new(),
             later: BinaryHeap::new(),
+            domains: Vec::new(),
+            crowded: BinaryHeap::new(),
             active: 0,
             delay,
             per_host,
@@ -58,6 +87,17 @@ impl Hosts {
 
     pub fn grow_to(&mut self, count: usize) {
         self.hosts.resize_with(count, Host::default);
+    }
+
+    pub fn set_domain(&mut self, id: HostId, domain: u32) {
+        if self.domains.len() <= domain as usize {
+            self.domains.resize_with(domain as usize + 1, Domain::default);
+        }
+        self.hosts[id as usize].domain = Some(domain);
+    }
+
+    pub fn domain_of(&self, id: HostId) -> Option<u32> {
+        self.hosts[id as usize].domain
     }
 
     /// Takes the next item of a host whose turn it is, or says when to ask again.
@@ -72,26 +112,73 @@ impl Hosts {
         if self.active >= self.concurrency {
             return Err(Next::Wait);
         }
+        if let Some(ready) = self.next_in_a_crowd(now) {
+            return Ok(ready);
+        }
         while let Some(&Reverse((listed, id))) = self.schedule.peek() {
             // A host stays listed while it is served, and is set right when it is next looked at.
-            let ready = self.ready_at(&self.hosts[id as usize]);
-            if ready != Some(listed) {
+            let host = &self.hosts[id as usize];
+            if self.ready_at(host) != Some(listed) {
                 self.schedule.pop();
-                self.hosts[id as usize].scheduled = false;
-                self.change(id, |_| {});
+                self.reschedule(id);
             } else if listed > now {
                 break;
+            } else if let Some(domain) = host.domain.filter(|&domain| self.domains[domain as usize].free_at > now) {
+                self.schedule.pop();
+                self.wait_in_domain(id, domain);
             } else if let Some(item) = self.hosts[id as usize].pop() {
                 return Ok((id, item));
             }
         }
-        let times =
-            [self.schedule.peek().map(|Reverse((time, _))| *time), self.later.peek().map(|Reverse((time, ..))| *time)];
-        Err(times
-            .into_iter()
-            .flatten()
-            .min()
-            .map_or(if self.active > 0 { Next::Wait } else { Next::Done }, Next::WakeAt))
+        let times = [
+            self.schedule.peek().map(|Reverse((time, _))| *time),
+            self.crowded.peek().map(|Reverse((time, _))| *time),
+            self.later.peek().map(|Reverse((time, ..))| *time),
+        ];
+        Err(match times.into_iter().flatten().min() {
+            Some(time) => Next::WakeAt(time),
+            None if self.active > 0 => Next::Wait,
+            None => Next::Done,
+        })
+    }
+
+    /// Takes an item of the host that has waited longest in a domain which is free again.
+    fn next_in_a_crowd(&mut self, now: Duration) -> Option<(HostId, Item)> {
+        while let Some(&Reverse((listed, number))) = self.crowded.peek() {
+            if listed > now {
+                break;
+            }
+            let domain = &mut self.domains[number as usize];
+            if domain.free_at > now {
+                self.crowded.pop();
+                self.crowded.push(Reverse((domain.free_at, number)));
+                continue;
+            }
+            let waiting = domain.waiting.pop_front();
+            if domain.waiting.is_empty() {
+                self.crowded.pop();
+            }
+            let Some(id) = waiting else { continue };
+            self.reschedule(id);
+            if self.ready_at(&self.hosts[id as usize]).is_some_and(|time| time <= now)
+                && let Some(item) = self.hosts[id as usize].pop()
+            {
+                return Some((id, item));
+            }
+        }
+        None
+    }
+
+    fn wait_in_domain(&mut self, id: HostId, number: u32) {
+        let domain = &mut self.domains[number as usize];
+        if domain.waiting.is_empty() {
+            self.crowded.push(Reverse((domain.free_at, number)));
+        }
+        domain.waiting.push_back(id);
+    }
+
+    fn reschedule(&mut self, id: HostId) {
+        self.change(id, |host| host.scheduled = false);
     }
 
     pub fn push(&mut self, id: HostId, page: PageId, depth: u32) {
@@ -106,6 +193,11 @@ impl Hosts {
         self.active += 1;
         let host = &mut self.hosts[id as usize];
         (host.active, host.used_before) = (host.active + 1, host.last_used.replace(now));
+        if let Some(number) = host.domain {
+            let domain = &mut self.domains[number as usize];
+            domain.free_before = domain.free_at;
+            domain.free_at = now.saturating_add(self.delay / DOMAIN_SHARE);
+        }
     }
 
     /// The delay runs from the end of a request, as well as from its start.
@@ -118,6 +210,26 @@ impl Hosts {
     pub fn cancel(&mut self, id: HostId) {
         self.active -= 1;
         self.change(id, |host| (host.active, host.last_used) = (host.active - 1, host.used_before));
+        if let Some(number) = self.hosts[id as usize].domain {
+            let domain = &mut self.domains[number as usize];
+            domain.free_at = domain.free_before;
+        }
+    }
+
+    /// Takes note of the answer to a request that has not been ended yet. Returns whether the host is still worth asking.
+    pub fn report(&mut self, id: HostId, is_overloaded: bool) -> bool {
+        let host = &mut self.hosts[id as usize];
+        if !is_overloaded {
+            host.overloads = 0;
+            host.doublings = host.doublings.saturating_sub(1);
+        } else if host.active > 1 {
+            // Requests that were made together fail together, and count as one.
+            host.doublings = host.doublings.max(1);
+        } else {
+            host.overloads = host.overloads.saturating_add(1);
+            host.doublings = (host.doublings + 1).min(MAX_DOUBLINGS);
+        }
+        host.overloads < MAX_OVERLOADS
     }
 
     pub fn hold(&mut self, id: HostId, page: PageId, depth: u32) {
@@ -145,14 +257,18 @@ impl Hosts {
     }
 
     fn rested_at(&self, host: &Host) -> Duration {
-        let delay = self.delay.max(host.delay.unwrap_or_default());
+        let mut delay = self.delay.max(host.delay.unwrap_or_default());
+        if host.doublings > 0 {
+            let doubled = delay.max(LEAST_BACKOFF).saturating_mul(1 << host.doublings);
+            delay = delay.max(doubled.min(MAX_BACKOFF));
+        }
         host.last_used.map_or(Duration::ZERO, |used| used.saturating_add(delay)).max(host.paused_until)
     }
 
     /// When a host may be sent its next request, if it has one and room for it.
     fn ready_at(&self, host: &Host) -> Option<Duration> {
         let has_work = !host.errands.is_empty() || !(host.held || (host.retries.is_empty() && host.levels.is_empty()));
-        let room = if host.delay.is_some() { 1 } else { self.per_host };
+        let room = if host.delay.is_some() || host.doublings > 0 { 1 } else { self.per_host };
         (has_work && host.active < room).then(|| self.rested_at(host))
     }
 
@@ -176,12 +292,24 @@ impl Host {
     }
 
     fn pop(&mut self) -> Option<Item> {
-        self.errands.pop_front().map(Item::Errand).or_else(|| self.retries.pop_front().map(Item::Retry)).or_else(|| {
-            let page = self.levels.first_mut()?.1.pop_front();
-            if self.levels[0].1.is_empty() {
-                self.levels.remove(0);
-            }
-            page.map(Item::Page)
-        })
+        if let Some(errand) = self.errands.pop_front() {
+            return Some(Item::Errand(errand));
+        }
+        // A few pages that always fail must not pass for an overloaded host, so others are tried, and far from them.
+        if (self.overloads == 0 || self.levels.is_empty())
+            && let Some(page) = self.retries.pop_front()
+        {
+            return Some(Item::Retry(page));
+        }
+        let (_, queue) = self.levels.first_mut()?;
+        let page = match self.overloads {
+            0 | 1 => queue.pop_front(),
+            2 | 4 => queue.pop_back(),
+            _ => queue.remove(queue.len() / 2),
+        };
+        if queue.is_empty() {
+            self.levels.remove(0);
+        }
+        page.map(Item::Page)
     }
 }

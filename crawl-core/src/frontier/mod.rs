@@ -49,6 +49,7 @@ pub struct Frontier {
     links: Vec<PageId>,
     host_names: Names,
     hosts: Hosts,
+    domains: Names,
     sites: Names,
     spent_by_site: Vec<u64>,
     spent: u64,
@@ -65,6 +66,7 @@ impl Frontier {
             pages: Vec::new(),
             links: Vec::new(),
             host_names: Names::default(),
+            domains: Names::default(),
             sites: Names::default(),
             spent_by_site: Vec::new(),
             spent: 0,
@@ -100,6 +102,16 @@ impl Frontier {
         let id = self.host_names.add(name)?;
         self.hosts.grow_to(self.host_names.len());
         Ok(id)
+    }
+
+    /// Puts a host in a domain. Besides each keeping its own pace, the hosts of a domain together get at most eight
+    /// requests in the time of one delay.
+    pub fn set_domain(&mut self, host: HostId, domain: &str) -> Result<(), Error> {
+        if self.hosts.domain_of(host).is_none() {
+            let domain = self.domains.add(domain)?;
+            self.hosts.set_domain(host, domain);
+        }
+        Ok(())
     }
 
     /// Makes a page a start page.
@@ -225,6 +237,14 @@ impl Frontier {
     /// Gives a host at least this delay, and one request at a time.
     pub fn slow_down(&mut self, host: HostId, delay: Duration) {
         self.hosts.slow_down(host, delay);
+    }
+
+    /// Records whether an answer showed its host to be overloaded. Call it before the request is finished or retried.
+    ///
+    /// Each overloaded answer doubles the host's delay, up to 32 times or a minute, and each good one halves it again.
+    /// Returns `false` after six overloaded answers in a row: the host is then best left for another day.
+    pub fn report_load(&mut self, host: HostId, is_overloaded: bool) -> bool {
+        self.hosts.report(host, is_overloaded)
     }
 
     /// Makes no request to a host before this time.

@@ -16,12 +16,16 @@ pub struct Saved {
     hosts: Vec<String>,
     paces: Vec<(Option<Duration>, Duration)>,
     sites: Vec<String>,
+    /// For each host.
+    #[cfg_attr(feature = "serde", serde(default))]
+    domains: Vec<Option<String>>,
 }
 
 impl Frontier {
     /// The frontier's state at this time. Errands and holds are not part of it.
     pub fn save(&self, now: Duration) -> Saved {
         let list = |names: &Names| names.iter().map(String::from).collect();
+        let domain = |host| self.hosts.domain_of(host).map(|domain| self.domains.get(domain).to_owned());
         Saved {
             urls: list(&self.urls),
             pages: self.pages.clone(),
@@ -29,6 +33,7 @@ impl Frontier {
             hosts: list(&self.host_names),
             paces: self.hosts.paces(now).collect(),
             sites: list(&self.sites),
+            domains: (0..self.host_names.len() as u32).map(domain).collect(),
         }
     }
 
@@ -42,6 +47,12 @@ impl Frontier {
             let host = frontier.host(name)?;
             delay.into_iter().for_each(|delay| frontier.slow_down(host, delay));
             frontier.pause_until(host, rest);
+        }
+        for (name, domain) in saved.hosts.iter().zip(&saved.domains) {
+            if let Some(domain) = domain {
+                let host = frontier.host(name)?;
+                frontier.set_domain(host, domain)?;
+            }
         }
         let is_sound = |page: &Page| {
             (page.host as usize) < frontier.host_names.len()

@@ -12,12 +12,15 @@ use super::document::without_credentials;
 use super::fetch::{Content, Fetched, Fetcher};
 use super::result::Failure;
 use super::robots::{self, Reply, Robots};
-use super::{Crawled, Document, Options, Outcome, Policy, Recalled, Response, Tally, Visit};
-use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, Work};
+use super::{Crawled, Document, Options, Outcome, Policy, Recalled, Redirect, Response, Tally, Visit};
+use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, State, Work};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How often a page may be asked again because its redirects came back to it.
 const MAX_RETURNS: u8 = 2;
+/// How many pages must redirect to one, on their own site or on another, for it to be inspected as a possible wall.
+const SENDERS_ON_SITE: u32 = 2;
+const SENDERS_ELSEWHERE: u32 = 3;
 
 /// Crawls the web, politely.
 ///
@@ -94,6 +97,10 @@ struct Run<'p, P> {
     returns: HashMap<PageId, u8>,
     /// For pages that insist on another spelling than their identity, that spelling.
     spellings: HashMap<PageId, Url>,
+    /// For pages that may be walls and are not to be fetched, how many redirect to each.
+    senders: HashMap<PageId, u32>,
+    /// The requests that only look for a wall, each with the page that it stands for.
+    inspections: HashMap<PageId, PageId>,
 }
 
 impl<'p, P: Policy> Run<'p, P> {
@@ -112,6 +119,8 @@ impl<'p, P: Policy> Run<'p, P> {
             set_cookie: HashSet::new(),
             returns: HashMap::new(),
             spellings: HashMap::new(),
+            senders: HashMap::new(),
+            inspections: HashMap::new(),
         }
     }
 
@@ -159,8 +168,14 @@ impl<'p, P: Policy> Run<'p, P> {
         let url = self.policy.identify(url);
         match self.frontier.find(url.as_str()) {
             Some(page) => Ok(page),
-            None => self.frontier.add(url.as_str(), host_key(&url), &self.policy.site(&url), self.policy.reach(&url)),
+            None => self.add_as(url.as_str(), &url, self.policy.reach(&url)),
         }
+    }
+
+    fn add_as(&mut self, name: &str, url: &Url, reach: Reach) -> Result<PageId, Error> {
+        let page = self.frontier.add(name, host_key(url), &self.policy.site(url), reach)?;
+        self.frontier.set_domain(self.frontier.host_of(page), linkweave_lru::registered_domain(url))?;
+        Ok(page)
     }
 
     fn launch(&mut self, work: Work) -> Result<(), Error> {
@@ -187,8 +202,9 @@ impl<'p, P: Policy> Run<'p, P> {
 
     /// Answers for a page from the policy's memory, if it can.
     fn recall(&mut self, page: PageId) -> Result<bool, Error> {
-        let url = Url::parse(self.frontier.url(page)).ok().filter(|_| !self.returns.contains_key(&page));
-        let Some(url) = url else { return Ok(false) };
+        let url = Url::parse(self.frontier.url(page));
+        let must_ask = self.returns.contains_key(&page) || self.inspections.contains_key(&page);
+        let (Ok(url), false) = (url, must_ask) else { return Ok(false) };
         let (targets, is_redirect) = match self.policy.recall(&url, self.frontier.depth(page).unwrap_or_default()) {
             None => return Ok(false),
             Some(Recalled::Links(targets)) => (targets, false),
@@ -202,7 +218,13 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(true)
     }
 
-    fn record(&mut self, visit: Visit) {
+    fn record(&mut self, mut visit: Visit) {
+        if let Some(&inspected) = self.inspections.get(&visit.page) {
+            if visit.outcome != Outcome::Wall || self.visits.contains_key(&inspected) {
+                return;
+            }
+            visit.page = inspected;
+        }
         self.policy.visited(&visit, &self.frontier);
         self.visits.insert(visit.page, visit);
     }
@@ -223,7 +245,9 @@ impl<'p, P: Policy> Run<'p, P> {
             Ok((Some(Err(failure)), _)) | Err(failure) => failure,
         };
         self.frontier.skip(page);
-        self.record(Visit::failed(page, failure));
+        // A page whose host was given up before its retry keeps what it was really answered.
+        let earlier = self.visits.remove(&page).filter(|visit| visit.is_transient);
+        self.record(earlier.unwrap_or_else(|| Visit::failed(page, failure)));
         None
     }
 
@@ -259,20 +283,31 @@ impl<'p, P: Policy> Run<'p, P> {
             self.policy.received(url, response);
             (visit.status, visit.media_type) = (Some(response.status), response.media_type());
         }
+        let host = self.frontier.host_of(page);
+        if !self.frontier.report_load(host, content.as_ref().is_err_and(Failure::shows_overload)) {
+            self.robots.give_up(host);
+        }
         let wait = response.as_ref().and_then(Response::retry_after);
-        let may_ask_again = self.robots.rest(self.frontier.host_of(page), wait, &mut self.frontier, now);
+        let may_ask_again = self.robots.rest(host, wait, &mut self.frontier, now);
+        let is_inspection = self.inspections.contains_key(&page);
         match content {
-            Err(failure) => {
-                self.fail(page, Failure { passing: failure.passing && may_ask_again, ..failure }, now);
+            Err(mut failure) => {
+                failure.passing &= may_ask_again && !is_inspection;
+                // robots.txt came over a sound connection, so something has since stepped in, as a captive portal does.
+                failure.is_transient |= failure.outcome == Outcome::Tls && self.robots.agent.is_some();
+                self.fail(page, failure, now);
                 return Ok(());
             }
+            Ok(_) if is_inspection => self.frontier.finish(page, Answer::Links(&[]), now),
             Ok(Content::File) => self.frontier.finish(page, Answer::Links(&[]), now),
             Ok(Content::Page(document)) => self.take_document(url, document, &mut visit, now)?,
             Ok(Content::Redirect(target)) => {
                 self.policy.redirected(&self.policy.identify(url.clone()), &self.policy.identify(target.clone()));
                 self.set_cookie.extend(response.filter(|response| response.set_cookie).map(|_| page));
-                (visit.outcome, visit.redirect) =
-                    (Outcome::Redirect, Some(self.take_redirect(page, url, target, now)?));
+                let next = self.take_redirect(page, url, target.clone(), now)?;
+                self.inspect_if_due(Redirect { from: url, to: &target, status: visit.status }, next)?;
+                visit.outcome = Outcome::Redirect;
+                visit.redirect = Some(next);
             }
         }
         self.record(visit);
@@ -299,6 +334,7 @@ impl<'p, P: Policy> Run<'p, P> {
         visit.rendered = document.rendered;
         if document.render_fault.is_some() {
             (visit.outcome, visit.error) = (Outcome::NotRendered, document.render_fault);
+            visit.is_transient = true;
         }
         Ok(())
     }
@@ -325,6 +361,26 @@ impl<'p, P: Policy> Run<'p, P> {
             setters.into_iter().filter(|&setter| setter != target).for_each(|gate| self.open_gate(gate));
         }
         Ok(target)
+    }
+
+    /// Where several pages are sent to one that would not be fetched, only its content can tell a wall from a new home.
+    fn inspect_if_due(&mut self, redirect: Redirect<'_>, target: PageId) -> Result<(), Error> {
+        if self.frontier.state(target) != State::Known || !redirect.is_doubtful() || redirect.names_a_wall() {
+            return Ok(());
+        }
+        let senders = self.senders.entry(target).or_default();
+        *senders += 1;
+        let enough = if redirect.stays_on_its_site() { SENDERS_ON_SITE } else { SENDERS_ELSEWHERE };
+        if *senders < enough || !self.policy.may_inspect(redirect.to) {
+            return Ok(());
+        }
+        // Under a name that no page has, so that the page itself keeps its depth and its place out of the crawl.
+        let name = format!("{}#", self.frontier.url(target));
+        let inspection = self.add_as(&name, redirect.to, Reach::Pointer)?;
+        self.spellings.insert(inspection, self.policy.identify(redirect.to.clone()));
+        self.inspections.insert(inspection, target);
+        self.frontier.start(inspection);
+        Ok(())
     }
 
     /// A page has turned out to hand out a cookie: all that were sent to it may answer otherwise now.

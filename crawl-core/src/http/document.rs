@@ -10,6 +10,13 @@ use super::markup::Found;
 /// A refresh that waits longer, or that waits at all on a page of many links, is a page that moves on, not a redirect.
 const MAX_REFRESH_SECONDS: f64 = 10.0;
 
+/// A long `<base>` is repeated in every relative link. Once resolved, a page's links may take this many bytes, and this
+/// many more for each byte of the page.
+const LINK_BYTES: usize = 1 << 20;
+const LINK_BYTES_PER_BYTE: usize = 8;
+/// A shell that waits for its scripts says "Loading" at most.
+const SHELL_LETTERS: usize = 50;
+
 #[rustfmt::skip]
 const FILE_EXTENSIONS: &[&str] = &[
     "7z", "aac", "apk", "atom", "avi", "avif", "bin", "bmp", "bz2", "css", "csv", "deb", "dmg", "doc", "docx", "eps", "epub", "exe",
@@ -30,7 +37,12 @@ pub struct Document {
     pub links: Vec<Link>,
     /// Whether it was rendered in the browser.
     pub rendered: bool,
+    /// Whether its links, once resolved, took over 1 MiB more than eight times its size. It then has none.
+    pub has_oversized_links: bool,
     pub(super) refresh: Option<Url>,
+    pub(super) has_password_field: bool,
+    /// How its text begins.
+    pub(super) opening: String,
     pub(super) has_script: bool,
     pub(super) letters: usize,
     pub(super) render_fault: Option<String>,
@@ -61,17 +73,29 @@ impl Document {
     pub(super) fn read(html: String, url: &Url, encoding: &'static Encoding, refresh_header: Option<&str>) -> Self {
         let found = Found::in_markup(html.as_bytes());
         let base = found.base.and_then(|base| url.join(&base).ok()).unwrap_or_else(|| url.clone());
-        let resolve = |written: &str| {
+        let join = |written: &str| {
             let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|text| encoding.encode(text).0;
             let legacy = (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encode);
-            web_url(Url::options().base_url(Some(&base)).encoding_override(legacy).parse(written).ok()?)
+            Url::options().base_url(Some(&base)).encoding_override(legacy).parse(written).ok()
         };
-        let link = |(written, text): (String, Vec<u8>)| Some(Link { url: resolve(&written)?, text: tidy(&text) });
-        let mut links: Vec<_> = found.links.into_iter().filter_map(link).collect();
+        let mut links = Vec::with_capacity(found.links.len());
+        let mut link_bytes = 0;
+        let most_link_bytes = LINK_BYTES + LINK_BYTES_PER_BYTE * html.len();
+        for (written, text) in &found.links {
+            let Some(joined) = join(written) else { continue };
+            link_bytes += joined.as_str().len();
+            if link_bytes > most_link_bytes {
+                links = Vec::new();
+                break;
+            }
+            if let Some(url) = web_url(joined) {
+                links.push(Link { url, text: tidy(text) });
+            }
+        }
         let refresh = refresh_header
             .or(found.refresh.as_deref())
             .and_then(refresh_target)
-            .and_then(|(seconds, target)| Some((seconds, resolve(target)?)));
+            .and_then(|(seconds, target)| Some((seconds, web_url(join(target)?)?)));
         let refresh = match refresh {
             Some((seconds, url)) if seconds > MAX_REFRESH_SECONDS || (seconds >= 1.0 && links.len() > 3) => {
                 links.push(Link { url, text: String::new() });
@@ -87,11 +111,19 @@ impl Document {
             html,
             links,
             rendered: false,
+            has_oversized_links: link_bytes > most_link_bytes,
             has_script: found.has_script,
+            has_password_field: found.has_password_field,
+            opening: tidy(&found.opening),
             letters: found.letters,
             render_fault: None,
             refresh,
         }
+    }
+
+    /// Whether it has nothing for a reader: no link, and no text or only a shell's.
+    pub fn is_blank(&self) -> bool {
+        self.links.is_empty() && (self.letters == 0 || (self.has_script && self.letters < SHELL_LETTERS))
     }
 }
 
@@ -131,5 +163,31 @@ fn refresh_target(content: &str) -> Option<(f64, &str)> {
 fn tidy(text: &[u8]) -> String {
     // A long text may have been cut inside a character.
     let whole = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    whole.split_whitespace().collect::<Vec<_>>().join(" ")
+    // Control characters would command a terminal that shows the text.
+    let words = whole.split(|sign: char| sign.is_whitespace() || sign.is_control()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(html: String) -> Document {
+        Document::from_html(html, &Url::parse("http://a.example/").unwrap())
+    }
+
+    #[test]
+    fn a_long_base_cannot_swell_a_page() {
+        let links: String = (0..10_000).map(|number| format!("<a href={number}>x</a>")).collect();
+        let swollen = read(format!("<base href='/{}/'>{links}", "a".repeat(60_000)));
+        assert!(swollen.has_oversized_links && swollen.links.is_empty());
+        let plain = read(format!("<base href='/{}/'>{links}", "a".repeat(150)));
+        assert!(!plain.has_oversized_links && plain.links.len() == 10_000);
+    }
+
+    #[test]
+    fn titles_and_anchors_hold_no_control_character() {
+        let page = read("<title>a\x1b[2Jb\u{9b}c</title><a href=/x>\x07d</a>".to_owned());
+        assert_eq!((page.title.as_deref(), page.links[0].text.as_str()), (Some("a [2Jb c"), "d"));
+    }
 }

@@ -6,6 +6,7 @@ use super::client::{Client, Request};
 use super::decode::decode;
 use super::document::web_url;
 use super::result::Failure;
+use super::wall::{names_a_wall, shows_a_wall};
 use super::{Document, Options, Outcome, Rendering, Response};
 #[cfg(feature = "browser")]
 use crate::browser::{Browser, Rendered};
@@ -83,6 +84,11 @@ impl Fetcher {
             }
             other => other,
         };
+        // Only now, since the page's scripts may take a banner away. A login page under its own URL stands in for none.
+        let content = match content {
+            Ok(Content::Page(document)) if shows_a_wall(&document) && !names_a_wall(url) => Err(Failure::wall(None)),
+            other => other,
+        };
         let content = content.map_err(|failure| Failure { status: Some(response.status), ..failure });
         Fetched { response: Some(response), content }
     }
@@ -91,6 +97,9 @@ impl Fetcher {
         match response.status {
             _ if is_challenge(response) => Err(challenged()),
             300..400 => redirect_target(url, response).map(Content::Redirect),
+            200..300 if is_empty(response) => {
+                Err(Failure::new(Outcome::Empty, "the server sent an empty answer; try later").transient())
+            }
             200..300
                 if !may_be_html(response) || (response.media_type().is_none() && !begins_like_html(&response.body)) =>
             {
@@ -138,6 +147,9 @@ fn page(mut document: Document) -> Result<Content, Failure> {
     {
         return Err(challenged());
     }
+    if document.has_oversized_links {
+        return Err(Failure::new(Outcome::TooLarge, "its links, once resolved, are many times the size of the page"));
+    }
     Ok(document.refresh.take().map_or_else(|| Content::Page(document), Content::Redirect))
 }
 
@@ -163,6 +175,16 @@ fn challenged() -> Failure {
         Outcome::Blocked,
         "blocked by a CAPTCHA or a bot check; open it in your own browser, or pass that browser's cookies",
     )
+    .transient()
+}
+
+fn is_empty(response: &Response) -> bool {
+    let has_no_body = match may_be_html(response) {
+        true => response.complete && response.body.trim_ascii().is_empty(),
+        // The body of a file is not read.
+        false => response.header("content-length").is_some_and(|length| length.trim() == "0"),
+    };
+    has_no_body && response.header("refresh").is_none()
 }
 
 pub(super) fn http_failure(response: &Response) -> Failure {
@@ -178,7 +200,7 @@ pub(super) fn http_failure(response: &Response) -> Failure {
         401 => said(Outcome::Blocked, "it needs a login; pass your cookies"),
         403 | 451 | 999 => said(Outcome::Blocked, "the site blocks this crawler, or this page"),
         404 | 410 => said(Outcome::HttpError, "the page does not exist"),
-        407 => said(Outcome::HttpError, "the proxy needs a user and a password"),
+        407 => said(Outcome::HttpError, "the proxy needs a user and a password").transient(),
         429 => said(Outcome::Blocked, "the site finds the crawl too fast; try later, with a longer delay").passing(),
         408 | 500..600 => said(Outcome::HttpError, "the server failed; try later").passing(),
         _ => said(Outcome::HttpError, "the server refused the request"),

@@ -8,7 +8,7 @@ use html5gum::{Emitter, State, Tokenizer};
 const MAX_TEXT_BYTES: usize = 500;
 /// Enough to tell an article from an empty shell.
 const MAX_LETTERS: usize = 2000;
-const ATTRIBUTES: [&[u8]; 7] = [b"href", b"src", b"alt", b"title", b"http-equiv", b"content", b"charset"];
+const ATTRIBUTES: [&[u8]; 8] = [b"href", b"src", b"alt", b"title", b"http-equiv", b"content", b"charset", b"type"];
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -18,6 +18,9 @@ pub(super) struct Found {
     pub content_types: Vec<String>,
     pub title: Option<Vec<u8>>,
     pub has_script: bool,
+    pub has_password_field: bool,
+    /// How the text outside links begins.
+    pub opening: Vec<u8>,
     /// The letters and digits of the visible text outside links, counted as far as 2,000.
     pub letters: usize,
     /// Each distinct address as written, with its text.
@@ -129,6 +132,9 @@ impl Reader<'_> {
             b"noscript" => place.in_noscript = true,
             b"svg" if !tag.closes_itself => place.svg_depth += 1,
             b"script" => found.has_script = true,
+            b"input" => {
+                found.has_password_field |= tag.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("password"))
+            }
             b"title" if place.svg_depth == 0 && found.title.is_none() => {
                 (found.title, place.in_title) = (Some(Vec::new()), true)
             }
@@ -189,6 +195,11 @@ impl Emitter for Reader<'_> {
         }
         add_text(self.found, self.place.link, text);
         if self.found.letters < MAX_LETTERS && !self.place.in_noscript && !self.place.in_link {
+            if !text.trim_ascii().is_empty() {
+                append(&mut self.found.opening, text);
+            } else if !self.found.opening.ends_with(b" ") {
+                append(&mut self.found.opening, b" ");
+            }
             // Of a letter beyond ASCII, the first byte.
             self.found.letters += text.iter().filter(|byte| byte.is_ascii_alphanumeric() || **byte >= 0xc3).count();
         }

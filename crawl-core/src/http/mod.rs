@@ -13,6 +13,8 @@ mod policy;
 mod response;
 mod result;
 mod robots;
+mod rules;
+mod wall;
 mod warc;
 
 pub use address::Lookup;
@@ -28,5 +30,6 @@ pub use policy::{Policy, Recalled, Tally, Verdict};
 pub use response::Response;
 #[cfg(feature = "browser")]
 pub(crate) use result::Failure;
-pub use result::{Crawled, Outcome, Visit};
+pub use result::{Crawled, Outcome, Visit, wall_message};
+pub use wall::Redirect;
 pub use warc::Warc;

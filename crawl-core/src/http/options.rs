@@ -40,7 +40,7 @@ pub struct Options {
     pub proxy_from_environment: bool,
     /// When to render.
     pub rendering: Rendering,
-    /// Chromium's program, if not `LINKWEAVE_CHROMIUM` or one on `PATH`.
+    /// Chromium's program, if not `LINKWEAVE_CHROMIUM` or one that is installed.
     pub chromium: Option<PathBuf>,
 }
 

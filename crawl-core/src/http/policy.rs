@@ -25,6 +25,12 @@ pub trait Policy {
         true
     }
 
+    /// Whether a page that is not to be fetched may be requested all the same, when several pages redirect to it, to
+    /// see whether it is a wall. If it is, it gets a [`Visit`]; else nothing of it is kept.
+    fn may_inspect(&self, _url: &Url) -> bool {
+        true
+    }
+
     /// Whether the user gave a start page, whose host may then be at a private address.
     fn vouches_for(&self, _start_page: &Url) -> bool {
         true
@@ -36,7 +42,8 @@ pub trait Policy {
         None
     }
 
-    /// The one URL by which a page is known and requested: by default, less fragment and tracking parameters.
+    /// The one URL by which a page is known and requested: by default, less fragment, tracking parameters and
+    /// session ids.
     fn identify(&self, url: Url) -> Url {
         linkweave_lru::page_url(url)
     }

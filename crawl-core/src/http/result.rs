@@ -2,8 +2,10 @@
 
 use std::time::SystemTime;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
+use url::Url;
 
+use super::Redirect;
 use crate::{Frontier, PageId, State};
 
 /// What became of a URL.
@@ -24,9 +26,13 @@ pub enum Outcome {
     HttpError,
     /// The site refuses crawlers, or asks for a login or a CAPTCHA.
     Blocked,
+    /// A login, a consent form, a browser check or a captive portal came in its place.
+    Wall,
+    /// The server answered with no content.
+    Empty,
     /// robots.txt forbids it or could not be had, so it was not requested.
     Robots,
-    /// The host asks for longer waits than a crawl can afford, so it was not requested.
+    /// The host is overloaded, or asks for longer waits than a crawl can afford, so it was not requested.
     TooSlow,
     /// It is at a loopback, private or link-local address, so it was not requested.
     PrivateAddress,
@@ -53,6 +59,8 @@ impl Outcome {
             Self::Loop => "loop",
             Self::HttpError => "http-error",
             Self::Blocked => "blocked",
+            Self::Wall => "wall",
+            Self::Empty => "empty",
             Self::Robots => "robots",
             Self::TooSlow => "too-slow",
             Self::PrivateAddress => "private-address",
@@ -71,18 +79,40 @@ pub(crate) struct Failure {
     pub outcome: Outcome,
     pub message: String,
     pub status: Option<u16>,
-    /// Whether asking again might go better.
+    /// Whether asking again in this crawl might go better.
     pub passing: bool,
+    /// Whether a later crawl might go better.
+    pub is_transient: bool,
 }
 
 impl Failure {
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), status: None, passing: false }
+        Self { outcome, message: message.into(), status: None, passing: false, is_transient: false }
+    }
+
+    /// `at` is the wall's URL, if a redirect led there.
+    pub(super) fn wall(at: Option<&str>) -> Self {
+        Self::new(Outcome::Wall, wall_message(at))
     }
 
     pub fn passing(self) -> Self {
-        Self { passing: true, ..self }
+        Self { passing: true, is_transient: true, ..self }
     }
+
+    pub fn transient(self) -> Self {
+        Self { is_transient: true, ..self }
+    }
+
+    /// Whether it shows that the host has more requests than it can take.
+    pub(super) fn shows_overload(&self) -> bool {
+        self.outcome == Outcome::Timeout || matches!(self.status, Some(429 | 503))
+    }
+}
+
+/// What a page is told when a wall came in its place, or when it was sent to one `at` another URL.
+pub fn wall_message(at: Option<&str>) -> String {
+    let place = at.map(|url| format!(", at {url}")).unwrap_or_default();
+    format!("a login, a consent form or a check came in its place{place}; try later, or pass your browser's cookies")
 }
 
 /// One URL that was tried.
@@ -96,6 +126,8 @@ pub struct Visit {
     pub status: Option<u16>,
     /// What went wrong, in words that a user can act on.
     pub error: Option<String>,
+    /// Whether it failed for a reason that may pass, so that a later crawl might get it.
+    pub is_transient: bool,
     /// The page that it redirects to.
     pub redirect: Option<PageId>,
     /// The media type, such as `text/html`.
@@ -116,6 +148,7 @@ impl Visit {
             outcome,
             status: None,
             error: None,
+            is_transient: false,
             redirect: None,
             media_type: None,
             title: None,
@@ -125,7 +158,8 @@ impl Visit {
     }
 
     pub(super) fn failed(page: PageId, failure: Failure) -> Self {
-        Self { status: failure.status, error: Some(failure.message), ..Self::new(page, failure.outcome) }
+        let Failure { outcome, message, status, is_transient, .. } = failure;
+        Self { status, error: Some(message), is_transient, ..Self::new(page, outcome) }
     }
 }
 
@@ -139,6 +173,8 @@ pub struct Crawled {
     /// Whether the policy ended the crawl before it was done.
     pub stopped: bool,
     links: HashMap<PageId, Vec<(PageId, String)>>,
+    /// The pages that were walls, or redirected to one.
+    walled: HashSet<PageId>,
 }
 
 impl Crawled {
@@ -160,16 +196,16 @@ impl Crawled {
                     (Outcome::Loop, Some("its redirects lead back to it, in a loop".to_owned()));
             }
         }
-        Self { frontier, visits, stopped, links }
+        let walled = mark_walls(&mut visits, &frontier);
+        Self { frontier, visits, stopped, links, walled }
     }
 
-    /// Where a page's recorded redirects end: the page itself if it has none, or if they loop.
+    /// Where a page's recorded redirects end: the page itself if it has none, or if they loop. One that leads to a
+    /// wall does not count.
     pub fn destination(&self, page: PageId) -> PageId {
-        self.frontier
-            .redirect_chain(page)
-            .last()
-            .filter(|&last| self.frontier.state(last) != State::Redirected)
-            .unwrap_or(page)
+        let mut chain = self.frontier.redirect_chain(page);
+        let is_end = |hop: &PageId| self.frontier.state(*hop) != State::Redirected || self.walled.contains(hop);
+        chain.find(is_end).unwrap_or(page)
     }
 
     /// The links of the pages kept, as source, [destination](Self::destination) and anchor text. A page links to
@@ -196,4 +232,23 @@ impl Crawled {
         counts.sort_by_key(|&(site, count)| (std::cmp::Reverse(count), site));
         counts
     }
+}
+
+/// Gives the pages whose redirects end at a wall that outcome, and returns all that have it.
+fn mark_walls(visits: &mut [Visit], frontier: &Frontier) -> HashSet<PageId> {
+    let mut walled: HashSet<_> =
+        visits.iter().filter(|visit| visit.outcome == Outcome::Wall).map(|visit| visit.page).collect();
+    for visit in visits.iter_mut().filter(|visit| visit.outcome == Outcome::Redirect) {
+        let Some(next) = visit.redirect else { continue };
+        let last = frontier.redirect_chain(next).last().unwrap_or(next);
+        let [Ok(from), Ok(to), Ok(end)] = [visit.page, next, last].map(|page| Url::parse(frontier.url(page))) else {
+            continue;
+        };
+        if (Redirect { from: &from, to: &to, status: visit.status }).ends_at_wall(&end, walled.contains(&last)) {
+            visit.outcome = Outcome::Wall;
+            visit.error = Some(wall_message(Some(end.as_str())));
+            walled.insert(visit.page);
+        }
+    }
+    walled
 }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use texting_robots::Robot;
 use url::{Position, Url};
 
 use super::client::{Client, Request, host_key};
 use super::fetch::{http_failure, redirect_target};
 use super::result::Failure;
+use super::rules::Rules;
 use super::{Options, Outcome};
 use crate::{Error, Frontier, HostId, Limits};
 
@@ -19,14 +19,14 @@ const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the crawl of a host.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
-pub(super) enum Rules {
+pub(super) enum Access {
     AllowAll,
-    Listed(Box<Robot>),
+    Listed(Box<Rules>),
     Refuse(Failure),
 }
 
 pub(super) enum Reply {
-    Rules(Rules),
+    Rules(Access),
     Redirect(Url),
     /// With any `Retry-After`.
     Failed(Failure, Option<Duration>),
@@ -45,9 +45,9 @@ pub(super) struct Robots {
     /// The name looked for in robots.txt, if that is to be obeyed.
     pub agent: Option<String>,
     limits: Limits,
-    rules: HashMap<String, Rules>,
+    rules: HashMap<String, Access>,
     errands: Vec<Errand>,
-    /// Hosts that asked to be left alone for too long.
+    /// Hosts that are overloaded, or asked to be left alone for too long.
     abandoned: HashMap<HostId, Failure>,
 }
 
@@ -67,12 +67,13 @@ impl Robots {
         if let Some(failure) = self.abandoned.get(&host) {
             return Some(Err(failure.clone()));
         }
-        let rules = if self.agent.is_some() { self.rules.get(&url[..Position::BeforePath])? } else { &Rules::AllowAll };
+        let rules =
+            if self.agent.is_some() { self.rules.get(&url[..Position::BeforePath])? } else { &Access::AllowAll };
         Some(match rules {
-            Rules::Listed(robot) if !robot.allowed(url.as_str()) => {
+            Access::Listed(rules) if !rules.allows(url) => {
                 Err(Failure::new(Outcome::Robots, "not requested: robots.txt forbids it"))
             }
-            Rules::Refuse(failure) => Err(failure.clone()),
+            Access::Refuse(failure) => Err(failure.clone()),
             _ => Ok(()),
         })
     }
@@ -85,12 +86,19 @@ impl Robots {
                     "not requested: the host asked to be left alone for {} s (Retry-After); try later",
                     wait.as_secs()
                 );
-                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message));
+                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message).transient());
             }
             Some(wait) => frontier.pause_until(host, now + wait),
             None => {}
         }
         !self.abandoned.contains_key(&host)
+    }
+
+    /// Asks an overloaded host for nothing more.
+    pub fn give_up(&mut self, host: HostId) {
+        let message =
+            "not requested: the host kept answering 429 or 503, or timing out; try later, with a longer delay";
+        self.abandoned.entry(host).or_insert_with(|| Failure::new(Outcome::TooSlow, message).transient());
     }
 
     /// Queues the errand for the origin of a page, whose host is held until it is done.
@@ -127,9 +135,10 @@ impl Robots {
         let errand = &mut self.errands[number as usize];
         let rules = match reply {
             Reply::Rules(rules) => rules,
-            Reply::Redirect(_) if errand.redirects == MAX_REDIRECTS => Rules::AllowAll,
+            Reply::Redirect(_) if errand.redirects == MAX_REDIRECTS => Access::AllowAll,
             Reply::Redirect(url) => {
                 let host = frontier.host(host_key(&url))?;
+                frontier.set_domain(host, linkweave_lru::registered_domain(&url))?;
                 frontier.add_errand(host, number, now);
                 (errand.url, errand.redirects) = (url, errand.redirects + 1);
                 return Ok(());
@@ -143,15 +152,15 @@ impl Robots {
                     frontier.add_errand(asked, number, now.saturating_add(wait));
                     return Ok(());
                 }
-                Rules::Refuse(refusal(failure, errand.redirects > 0))
+                Access::Refuse(refusal(failure, errand.redirects > 0))
             }
         };
         let asked_delay = match &rules {
-            Rules::Listed(robot) => robot.delay.filter(|seconds| *seconds > 0.0),
+            Access::Listed(rules) => rules.delay(),
             _ => None,
         };
         let rules = match asked_delay {
-            Some(seconds) if seconds > MAX_CRAWL_DELAY.as_secs_f32() => Rules::Refuse(Failure::new(
+            Some(seconds) if seconds > MAX_CRAWL_DELAY.as_secs_f32() => Access::Refuse(Failure::new(
                 Outcome::TooSlow,
                 format!(
                     "not requested: robots.txt asks for a Crawl-delay of {seconds} s, and hosts over {} s are skipped",
@@ -172,7 +181,8 @@ impl Robots {
 
 /// What pages are told when their robots.txt could not be had. A host that does not answer is dead, not refusing.
 fn refusal(failure: Failure, was_redirected: bool) -> Failure {
-    match failure.status {
+    let is_transient = failure.is_transient;
+    let refusal = match failure.status {
         None if !was_redirected && failure.outcome == Outcome::Timeout => {
             Failure::new(failure.outcome, format!("{} (the request was for robots.txt)", failure.message))
         }
@@ -181,7 +191,8 @@ fn refusal(failure: Failure, was_redirected: bool) -> Failure {
             Outcome::Robots,
             format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message),
         ),
-    }
+    };
+    Failure { is_transient, ..refusal }
 }
 
 /// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
@@ -203,37 +214,18 @@ pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
                     agent,
                 ))
             }
-            300..400 => redirect_target(url, &response).map_or(Reply::Rules(Rules::AllowAll), Reply::Redirect),
+            300..400 => redirect_target(url, &response).map_or(Reply::Rules(Access::AllowAll), Reply::Redirect),
             407 | 429 | 500.. => Reply::Failed(http_failure(&response), response.retry_after()),
-            _ => Reply::Rules(Rules::AllowAll),
+            _ => Reply::Rules(Access::AllowAll),
         },
     }
 }
 
-fn parse(body: &[u8], agent: &str) -> Rules {
-    // In a file with no group the library applies stray rules to all, where the RFC ignores them.
-    let lines: Vec<_> =
-        body.split(|byte| b"\r\n".contains(byte)).map(without_suffix).chain([&b"User-agent: -\n"[..]]).collect();
-    match Robot::new(agent, &lines.join(&b'\n')) {
-        Ok(robot) => Rules::Listed(Box::new(robot)),
-        Err(_) => {
-            Rules::Refuse(Failure::new(Outcome::Robots, "not requested: robots.txt has a rule too complex to apply"))
-        }
+fn parse(body: &[u8], agent: &str) -> Access {
+    match Rules::parse(body, agent) {
+        Some(rules) => Access::Listed(Box::new(rules)),
+        None => Access::Refuse(Failure::new(Outcome::Robots, "not requested: robots.txt cannot be read")),
     }
-}
-
-/// Webmasters write `User-agent: name/1.0`, as in their logs, and `Crawl-delay: 10s`; the library takes neither.
-fn without_suffix(line: &[u8]) -> &[u8] {
-    let begins =
-        |key: &[u8]| line.trim_ascii_start().get(..key.len()).is_some_and(|start| start.eq_ignore_ascii_case(key));
-    let sign = if begins(b"user-agent") {
-        b'/'
-    } else if begins(b"crawl-delay") {
-        b's'
-    } else {
-        return line;
-    };
-    line.split(|&byte| byte == sign).next().unwrap_or(line)
 }
 
 #[cfg(test)]
@@ -245,7 +237,10 @@ mod tests {
     #[test]
     fn follows_rfc_9309() {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/robots/cases.jsonl");
-        let Ok(cases) = std::fs::read_to_string(path) else { return eprintln!("skipped: {path} is missing") };
+        let Ok(cases) = std::fs::read_to_string(path) else {
+            assert!(std::env::var_os("CI").is_none(), "{path} is missing");
+            return eprintln!("skipped: {path} is missing");
+        };
         let fails = |line: &&str| {
             let case: serde_json::Value = serde_json::from_str(line).unwrap();
             let exact =

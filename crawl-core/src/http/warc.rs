@@ -26,6 +26,11 @@ impl<W: Write> Warc<W> {
         Ok(warc)
     }
 
+    /// The writer, which holds whole records between calls.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.writer
+    }
+
     /// Gives the writer back.
     pub fn into_inner(self) -> W {
         self.writer

@@ -88,9 +88,10 @@ fn tidy(bytes: &[u8]) -> String {
         }
         text.push_str(word);
     }
-    if !text.is_ascii() || text.contains('\0') {
-        // A soft hyphen or a joiner would split a word for a search, though not for the eye.
-        text.retain(|c| !matches!(c, '\0' | '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}'));
+    if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        // A soft hyphen or a joiner would split a word for a search, though not for the eye. A control character would
+        // command a terminal.
+        text.retain(|sign| !sign.is_control() && !matches!(sign, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}'));
     }
     text
 }
