@@ -29,7 +29,10 @@ impl Job {
     }
 
     pub(crate) fn warn(&self, warning: String) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(crate::table::printable(&warning).into_owned());
     }
 }
 

@@ -218,6 +218,7 @@ impl Corpus {
                     .into_iter()
                     .for_each(|(slot, row)| start_pages.entry(slot).or_default().extend(&row.start_pages));
             }
+            edit.given_start_pages.extend(rows.iter().flatten().flat_map(|row| row.start_pages.iter().cloned()));
             // Once for each entity, which may have thousands.
             start_pages
                 .into_iter()

@@ -86,6 +86,7 @@ impl Corpus {
         self.edit("add_start_page", job, |edit| {
             let slot = edit.state.slot(id)?;
             edit.decide(slot, |entity| entity.add_start_pages([&url]));
+            edit.given_start_pages.push(url.clone());
             let (state, entity) = (&*edit.state, edit.state.entity(slot));
             if state.boundaries.decided_owner(&url) == Some(slot) {
                 return Ok(format!("added the start page {url} to {entity}"));

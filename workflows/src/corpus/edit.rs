@@ -9,6 +9,7 @@ use rusqlite::Connection;
 
 use super::boundaries::{ANYWHERE, key, stored};
 use super::entity::{Entity, Held, Id};
+use super::leave::sealed_leave;
 use super::pages::{Page, Sighting};
 use super::state::{NOBODY, Slot, State};
 use super::{Corpus, now};
@@ -42,6 +43,8 @@ pub(super) struct Edit<'a> {
     pub rules_before: BTreeMap<String, Option<Boundary>>,
     pub unsettled: Unsettled,
     pub must_reload: bool,
+    /// The start pages that the user gave in this very call, and not by way of an export.
+    pub given_start_pages: Vec<String>,
     has_seen_pages: bool,
 }
 
@@ -53,13 +56,16 @@ impl Corpus {
         job: &Job,
         work: impl FnOnce(&mut Edit<'_>) -> Result<String>,
     ) -> Result<Change> {
-        self.write(|edit| {
+        let change = self.write(|edit| {
             let done = work(edit)?;
             let change = edit.conclude(done)?;
-            edit.log(action, &change.summary, None, Some(edit.way_back()?))?;
+            let leave = sealed_leave(edit.entry, edit.time, &edit.given_start_pages);
+            edit.log(action, &change.summary, leave.as_deref(), Some(edit.way_back()?))?;
             job.progress().check()?;
             Ok(change)
-        })
+        })?;
+        self.warn_if_unsaved(job);
+        Ok(change)
     }
 }
 
@@ -78,6 +84,7 @@ impl<'a> Edit<'a> {
             rules_before,
             unsettled,
             must_reload: false,
+            given_start_pages: Vec::new(),
             has_seen_pages: false,
         })
     }

@@ -140,6 +140,13 @@ impl Corpus {
             warn_of_uncrawled(state, ties, &slots, job);
             let (graph, attributes) = rayon::join(|| graph_of(state, ties, &slots), || attributes(state, ties, &slots));
             let jobs = self.last_jobs(state, db)?;
+            let is_partial = |slot: &Slot| {
+                jobs.get(slot).is_some_and(|last| matches!(last.status.as_str(), "incomplete" | "interrupted"))
+            };
+            let partial: Vec<_> = slots.iter().copied().filter(is_partial).collect();
+            if !partial.is_empty() {
+                job.warn(format!("crawled only in part, until retry() fetches the rest: {}", state.named(&partial)));
+            }
             let crawl_status =
                 Table::field("crawl_status", texts(slots.iter().map(|slot| jobs.get(slot).map(|job| &job.status))));
             let (mut attributes, categories) = attributes;

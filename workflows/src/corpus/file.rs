@@ -13,21 +13,22 @@ const FORMAT: i32 = 1;
 /// How long a writer waits for another.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 
-/// The rollback journal is kept, since with a write-ahead log a copy of the file alone would lack the last edits.
-pub(super) fn open(path: &Path) -> Result<Connection> {
-    let failed = |error| Error::io(path.display(), error);
-    // An absolute path is never taken for one of SQLite's special names, such as `:memory:`.
-    let absolute = std::path::absolute(path).map_err(failed)?;
-    fs::metadata(absolute.parent().unwrap_or(&absolute)).map_err(failed)?;
-    if absolute.exists() && !absolute.is_file() {
-        return Err(not_a_corpus(path));
-    }
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut db = Connection::open_with_flags(&absolute, flags)?;
+/// The file must exist. With `takes_locks` off, the caller holds a lock during each use.
+pub(super) fn connect(path: &Path, takes_locks: bool) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = match takes_locks {
+        true => Connection::open_with_flags(path, flags)?,
+        false => Connection::open_with_flags_and_vfs(path, flags, "unix-none")?,
+    };
     db.busy_timeout(PATIENCE)?;
     db.set_prepared_statement_cache_capacity(64);
     db.pragma_update(None, "trusted_schema", false)?;
+    Ok(db)
+}
 
+/// Gives an empty file its tables. Any other file than a corpus of our format is refused.
+pub(super) fn check_or_create(db: &mut Connection, path: &Path) -> Result<()> {
+    let failed = |error| Error::io(path.display(), error);
     let is_new = |db: &Connection| {
         let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         match (number("application_id")?, number("user_version")?) {
@@ -38,7 +39,7 @@ pub(super) fn open(path: &Path) -> Result<Connection> {
                     "this corpus is of format {format}, from a newer linkweave, and this one reads format {FORMAT}: upgrade linkweave to open it"
                 ),
             )),
-            _ if fs::metadata(&absolute).map_err(failed)?.len() == 0 => Ok(true),
+            _ if fs::metadata(path).map_err(failed)?.len() == 0 => Ok(true),
             _ => Err(not_a_corpus(path)),
         }
     };
@@ -52,10 +53,27 @@ pub(super) fn open(path: &Path) -> Result<Connection> {
         }
     }
     db.prepare("SELECT id FROM pages")?;
-    Ok(db)
+    Ok(())
 }
 
-fn not_a_corpus(path: &Path) -> Error {
+pub(super) fn is_corpus(db: &Connection) -> bool {
+    let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).ok();
+    number("application_id") == Some(APPLICATION_ID) && number("user_version") == Some(FORMAT)
+}
+
+/// A number that changes with each commit by another connection.
+pub(super) fn data_version(db: &Connection) -> Result<i64> {
+    Ok(db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
+}
+
+pub(super) fn busy(path: &Path) -> Error {
+    Error::Busy(format!(
+        "{}: another program is using this corpus and keeps it locked; nothing was changed, so try again when it is done",
+        path.display()
+    ))
+}
+
+pub(super) fn not_a_corpus(path: &Path) -> Error {
     Error::input(path.display(), "this is not a linkweave corpus, and is left as it is")
 }
 
@@ -69,10 +87,7 @@ pub(super) fn explain(error: Error, path: &Path) -> Error {
     let io = |kind, text: &str| Error::io(path.display(), io::Error::new(kind, text));
     match cause.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => not_a_corpus(path),
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::Busy(format!(
-            "{}: another program is using this corpus and keeps it locked; nothing was changed, so try again when it is done",
-            path.display()
-        )),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => busy(path),
         Some(ErrorCode::DiskFull) => io(io::ErrorKind::StorageFull, "the disk is full; nothing was changed"),
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
             io(io::ErrorKind::PermissionDenied, "the file or its folder cannot be opened for writing")

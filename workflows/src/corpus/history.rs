@@ -23,7 +23,7 @@ const MARK_CRAWLS_UNDONE: &str = "UPDATE history SET undone = 1 WHERE action = '
 /// Jobs that count more pages than they fetched themselves.
 const REOPEN_LATER_JOBS: &str =
     "UPDATE jobs SET status = 'interrupted', reason = 'it used pages of job ' || ?1 || ', which was undone'
-    WHERE id > ?1 AND status = 'finished' AND entity = (SELECT entity FROM jobs WHERE id = ?1)
+    WHERE id > ?1 AND status IN ('finished', 'incomplete') AND entity = (SELECT entity FROM jobs WHERE id = ?1)
     AND pages > (SELECT count(*) FROM visits WHERE job = jobs.id AND outcome IN ('page', 'not-rendered'))";
 
 /// The former values of what an edit changed. Only the fields that changed are kept, so that taking it back
@@ -38,7 +38,8 @@ impl Corpus {
     /// `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was `undone`; oldest first.
     pub fn history(&self) -> Result<Table> {
         let mut rows = Vec::<(i64, i64, String, String, Option<String>, bool)>::new();
-        let query = "SELECT id, time, action, summary, settings, undone FROM history ORDER BY id";
+        let query = "SELECT id, time, action, summary, iif(action IN ('crawl', 'retry'), settings, NULL), undone
+            FROM history ORDER BY id";
         self.read(|_, db| each_row(db, query, |row| Ok(row.try_into().map(|row| rows.push(row))?)))?;
         Table::from_columns([
             ("step", numbers(rows.iter().map(|row| Some(row.0)))),

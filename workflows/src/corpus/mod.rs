@@ -18,14 +18,18 @@
 mod add;
 mod boundaries;
 mod crawling;
+mod database;
 mod decisions;
 mod edit;
 mod entity;
 mod entity_views;
 mod export;
 mod file;
+mod file_lock;
 mod history;
 mod import;
+mod leave;
+mod moves;
 mod page_views;
 mod pages;
 mod proposal;
@@ -40,16 +44,18 @@ use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 
-use crate::{Error, Result};
+use crate::{Error, Job, Result};
 pub use add::{AddOptions, TagColumns, Urls};
 pub use crawling::{Markup, Runs};
+use database::Database;
 pub use edit::Change;
 use edit::Edit;
 pub use entity::{Id, Status};
 pub use entity_views::{Filter, Listed};
+use file_lock::Level;
 use state::State;
 
-/// An open corpus. Clones share it, and any thread may use it.
+/// An open corpus. Clones share it, and any thread may use it. A forked process must open its own.
 ///
 /// Each edit is one transaction. Where an entity's id is asked for, that of one merged into it will do.
 #[derive(Clone)]
@@ -57,23 +63,29 @@ pub struct Corpus(Arc<Shared>);
 
 struct Shared {
     path: PathBuf,
+    /// The process that opened it. A forked one has its mutexes and its locks, but not the threads that hold them.
+    process: u32,
     store: Mutex<Option<Store>>,
     crawls: crawling::Crawls,
 }
 
 struct Store {
-    db: Connection,
-    /// What the file held at this `data_version`, which another connection's commit changes.
-    state: Option<(State, i64)>,
+    database: Database,
+    /// What the corpus held at this version.
+    state: Option<(State, Version)>,
 }
+
+/// The database's generation, and SQLite's `data_version`.
+type Version = (u64, i64);
 
 impl Corpus {
     /// Opens a corpus, or creates one. Any other file, and a corpus of a later format, is refused untouched.
     pub fn open(path: &Path) -> Result<Self> {
-        let db = file::open(path).map_err(|error| file::explain(error, path))?;
-        let path = path.canonicalize().map_err(|error| Error::io(path.display(), error))?;
-        let store = Mutex::new(Some(Store { db, state: None }));
-        Ok(Self(Arc::new(Shared { path, store, crawls: crawling::Crawls::default() })))
+        let database = Database::open(path).map_err(|error| file::explain(error, path))?;
+        let path = database.path().to_owned();
+        crawling::remove_abandoned_lock(&path);
+        let store = Mutex::new(Some(Store { database, state: None }));
+        Ok(Self(Arc::new(Shared { path, process: std::process::id(), store, crawls: crawling::Crawls::default() })))
     }
 
     /// Where the file is.
@@ -81,25 +93,36 @@ impl Corpus {
         &self.0.path
     }
 
-    /// Interrupts the crawls started here, and lets go of the file.
+    /// Interrupts the crawls started here, and lets go of the file. In a forked process it does nothing.
     pub fn close(&self) {
+        if self.0.process != std::process::id() {
+            return;
+        }
         self.interrupt_all();
-        *lock(&self.0.store) = None;
+        if let Some(mut store) = lock(&self.0.store).take() {
+            // A last chance to move in what readers kept out. If they are still there, the next program does it.
+            let _ = store.database.with_connection(Level::Read, Duration::ZERO, |_, _| Ok(()));
+        }
     }
 
     fn with_store<T>(&self, work: impl FnOnce(&mut Store) -> Result<T>) -> Result<T> {
+        let unusable = |cause| Error::Argument(format!("{}: {cause}", self.path().display()));
+        if self.0.process != std::process::id() {
+            return Err(unusable("the corpus was opened before this process was forked; open it again"));
+        }
         let mut store = lock(&self.0.store);
-        let closed = || Error::Argument(format!("{}: the corpus is closed", self.path().display()));
-        work(store.as_mut().ok_or_else(closed)?).map_err(|error| file::explain(error, self.path()))
+        let store = store.as_mut().ok_or_else(|| unusable("the corpus is closed"))?;
+        work(store).map_err(|error| file::explain(error, self.path()))
     }
 
     /// Runs `work` on the corpus as the file now has it.
     fn read<T>(&self, work: impl FnOnce(&mut State, &Connection) -> Result<T>) -> Result<T> {
-        self.with_store(|Store { db, state }| {
-            db.busy_timeout(file::PATIENCE)?;
-            let transaction = db.transaction()?;
-            let current = up_to_date(state.take(), &transaction)?;
-            work(&mut state.insert(current).0, &transaction)
+        self.with_store(|Store { database, state }| {
+            database.with_connection(Level::Read, file::PATIENCE, |db, generation| {
+                let transaction = db.transaction()?;
+                let current = up_to_date(state.take(), generation, &transaction)?;
+                work(&mut state.insert(current).0, &transaction)
+            })
         })
     }
 
@@ -110,22 +133,37 @@ impl Corpus {
 
     /// As [`write`](Self::write), waiting no longer than this for another program.
     fn write_within<T>(&self, patience: Duration, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
-        self.with_store(|Store { db, state }| {
-            db.busy_timeout(patience)?;
-            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let (mut current, version) = up_to_date(state.take(), &transaction)?;
-            let mut edit = Edit::new(&mut current, &transaction)?;
-            let outcome = work(&mut edit).and_then(|outcome| edit.save().map(|()| outcome));
-            let (is_touched, must_reload) = (edit.is_touched(), edit.must_reload);
-            let outcome = outcome.and_then(|outcome| Ok(transaction.commit().map(|()| outcome)?));
-            *state = (!must_reload && (outcome.is_ok() || !is_touched)).then_some((current, version));
-            outcome
+        self.with_store(|Store { database, state }| {
+            database.with_connection(Level::Write, patience, |db, generation| {
+                // Exclusive from the start, so that a reader is met before the memory is changed.
+                let transaction = db.transaction_with_behavior(TransactionBehavior::Exclusive)?;
+                let (mut current, version) = up_to_date(state.take(), generation, &transaction)?;
+                let mut edit = Edit::new(&mut current, &transaction)?;
+                let outcome = work(&mut edit).and_then(|outcome| edit.save().map(|()| outcome));
+                let (is_touched, must_reload) = (edit.is_touched(), edit.must_reload);
+                let outcome = outcome.and_then(|outcome| Ok(transaction.commit().map(|()| outcome)?));
+                *state = (!must_reload && (outcome.is_ok() || !is_touched)).then_some((current, version));
+                outcome
+            })
         })
+    }
+
+    /// Says so if the file alone lacks what was just saved.
+    fn warn_if_unsaved(&self, job: &Job) {
+        let copy = database::unsaved_path(self.path());
+        if copy.is_file() {
+            job.warn(format!(
+                "{}: another program is still reading it, so the changes are saved in {}. Keep the two together: \
+                 linkweave moves the changes in at its first use of the corpus after that program is done",
+                self.path().display(),
+                copy.display()
+            ));
+        }
     }
 }
 
-fn up_to_date(state: Option<(State, i64)>, db: &Connection) -> Result<(State, i64)> {
-    let version = db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?;
+fn up_to_date(state: Option<(State, Version)>, generation: u64, db: &Connection) -> Result<(State, Version)> {
+    let version = (generation, file::data_version(db)?);
     state.filter(|(_, known)| *known == version).map_or_else(|| Ok((State::load(db)?, version)), Ok)
 }
 

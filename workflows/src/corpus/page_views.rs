@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use arrow_schema::DataType;
+use linkweave_crawl_core::{Outcome, wall_message};
 use linkweave_linkgraph::GraphBuilder;
 use rusqlite::{Connection, OptionalExtension};
 
@@ -44,6 +45,9 @@ impl Details {
         if let Some(failure) = state.pages.later_failure(page) {
             let error = Self::of(failure, db)?.error.unwrap_or_else(|| "it redirected to no page that was read".into());
             details.error = Some(format!("a later try failed: {error}"));
+        } else if let Some(wall) = state.pages.wall_of(page) {
+            details.outcome = Some(Outcome::Wall.name().into());
+            details.error = Some(wall_message(Some(state.pages.url(wall))));
         } else if state.pages.seen(page).kind == Kind::Redirect && state.pages.destination(page) == page {
             (details.outcome, details.error) = (Some("loop".into()), Some("its redirects go round in a loop".into()));
         }

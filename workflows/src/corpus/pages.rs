@@ -6,6 +6,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use rusqlite::{Connection, params};
 
 use super::file::{damaged, each_row, text};
+use super::moves::{Hop, Move};
 use crate::Result;
 
 pub(super) type Page = u32;
@@ -21,11 +22,15 @@ pub(super) enum Kind {
     Failed,
     /// The server says that there is no such page.
     Missing,
+    /// A login, a consent form or a check came in its place.
+    Wall,
     /// It needed the browser, which failed.
     Unrendered,
     Page,
     File,
     Redirect,
+    /// It has only ever redirected to a wall, which says nothing of where it is.
+    Diverted,
 }
 
 impl Kind {
@@ -35,6 +40,7 @@ impl Kind {
             ("not-rendered", _) => Self::Unrendered,
             ("file", _) => Self::File,
             ("redirect", _) => Self::Redirect,
+            ("wall", _) => Self::Wall,
             (_, Some(404 | 410)) => Self::Missing,
             _ => Self::Failed,
         }
@@ -43,9 +49,9 @@ impl Kind {
     /// A visit never takes the place of one that went better.
     fn rank(self) -> u8 {
         match self {
-            Self::NotTried | Self::Failed | Self::Missing => 0,
+            Self::NotTried | Self::Failed | Self::Missing | Self::Wall => 0,
             Self::Unrendered => 1,
-            Self::Page | Self::File | Self::Redirect => 2,
+            Self::Page | Self::File | Self::Redirect | Self::Diverted => 2,
         }
     }
 
@@ -67,6 +73,16 @@ pub(super) struct Seen {
     pub has_text: bool,
 }
 
+impl Seen {
+    pub fn has_targets(&self) -> bool {
+        self.target_count > 0
+    }
+
+    pub fn as_diverted(&self) -> Self {
+        Self { kind: Kind::Diverted, ..*self }
+    }
+}
+
 /// One try at a page, on its way into the file.
 #[derive(Debug, Default)]
 pub(super) struct Sighting {
@@ -84,13 +100,6 @@ pub(super) struct Sighting {
     pub text: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy)]
-struct Move {
-    read: Seen,
-    redirect: Seen,
-    is_permanent: bool,
-}
-
 #[derive(Default)]
 pub(super) struct Pages {
     /// End to end. An id that is not in use has an empty one.
@@ -100,7 +109,7 @@ pub(super) struct Pages {
     targets: Vec<Page>,
     /// For pages whose last visit failed after a better one, that visit.
     later_failures: HashMap<Page, i64>,
-    /// Pages that were read, and then redirected.
+    /// Pages that redirect and were read before, or that may redirect to a wall.
     moved: HashMap<Page, Move>,
     /// Holds the first so many pages. Reading the network needs none.
     index: (HashTable<Page>, usize),
@@ -126,6 +135,9 @@ impl Pages {
             if page as usize >= pages.len() {
                 return Err(damaged("a visited page is missing"));
             }
+            if pages.targets[first_target..].iter().max().is_some_and(|&last| last as usize >= pages.len()) {
+                return Err(damaged("a link leads to no page"));
+            }
             let (job, status) = (row.get::<_, Option<u32>>(2)?.unwrap_or(0), row.get(4)?);
             let kind = Kind::of(text(row, 3)?, status);
             let seen = Seen {
@@ -140,9 +152,6 @@ impl Pages {
             pages.take(page, seen, status);
             Ok(())
         })?;
-        if pages.targets.iter().max().is_some_and(|&last| last as usize >= pages.len()) {
-            return Err(damaged("a link leads to no page"));
-        }
         pages.judge_moves();
         Ok(pages)
     }
@@ -167,8 +176,19 @@ impl Pages {
     }
 
     pub fn later_failure(&self, page: Page) -> Option<i64> {
-        let redirect = || Some(self.moved.get(&page)?.redirect.visit).filter(|&visit| visit != self.seen(page).visit);
+        let redirect =
+            || Some(self.moved.get(&page)?.hops.last()?.seen.visit).filter(|&visit| visit != self.seen(page).visit);
         self.later_failures.get(&page).copied().or_else(redirect)
+    }
+
+    /// Whether the page's last answer was a redirect that ends at a wall.
+    pub fn is_diverted(&self, page: Page) -> bool {
+        self.moved.get(&page).is_some_and(|moved| moved.is_diverted)
+    }
+
+    /// Where a page that counts as diverted was sent.
+    pub fn wall_of(&self, page: Page) -> Option<Page> {
+        self.targets_of(page).first().copied().filter(|_| self.seen(page).kind == Kind::Diverted)
     }
 
     /// As they were written, each once.
@@ -276,34 +296,45 @@ impl Pages {
         &self.targets[seen.first_target..][..seen.target_count as usize]
     }
 
-    /// A redirect takes the place of a page that was read only if it leads to one that was read too, or is permanent
-    /// and leads to none that failed. One to an error page or a consent form is a failed fetch.
+    /// Decides which visit counts for the pages whose redirects might not, by where those now end.
     pub fn judge_moves(&mut self) {
-        self.moved.iter().for_each(|(&page, moved)| self.seen[page as usize] = moved.redirect);
-        let is_failure = |&(&page, moved): &(&Page, &Move)| match self.seen(self.destination(page)).kind {
-            Kind::Page | Kind::File | Kind::Unrendered => false,
-            Kind::NotTried => !moved.is_permanent || moved.read.job == 0,
-            Kind::Failed | Kind::Missing | Kind::Redirect => true,
-        };
-        let failures: Vec<_> = self.moved.iter().filter(is_failure).map(|(&page, moved)| (page, moved.read)).collect();
-        failures.into_iter().for_each(|(page, read)| self.seen[page as usize] = read);
+        for (&page, moved) in &self.moved {
+            if let Some(last) = moved.hops.last() {
+                self.seen[page as usize] = last.seen;
+            }
+        }
+        let verdicts: Vec<_> = self.moved.iter().map(|(&page, moved)| (page, moved.judge(page, self))).collect();
+        for (page, (seen, is_diverted)) in verdicts {
+            self.seen[page as usize] = seen;
+            self.moved.entry(page).and_modify(|moved| moved.is_diverted = is_diverted);
+        }
     }
 
     /// Takes a visit whose targets are the last ones.
     fn take(&mut self, page: Page, seen: Seen, status: Option<u16>) {
-        let (seen, former) =
-            (Seen { target_count: (self.targets.len() - seen.first_target) as u32, ..seen }, *self.seen(page));
+        let seen = Seen { target_count: (self.targets.len() - seen.first_target) as u32, ..seen };
+        let former = *self.seen(page);
         if seen.kind.rank() < former.kind.rank() {
             self.later_failures.insert(page, seen.visit);
             return;
         }
+        let former_target = self.redirect(page);
         self.seen[page as usize] = seen;
+        let mut moved = None;
         if former.kind != Kind::NotTried {
             self.later_failures.remove(&page);
-            let read = self.moved.remove(&page).map_or(former, |moved| moved.read);
-            if seen.kind == Kind::Redirect && read.kind.is_read() {
-                self.moved.insert(page, Move { read, redirect: seen, is_permanent: matches!(status, Some(301 | 308)) });
-            }
+            moved = self.moved.remove(&page);
+        }
+        let Some(target) = self.redirect(page) else { return };
+        let mut moved = moved.unwrap_or_else(|| {
+            // A redirect with no entry was beyond doubt.
+            let hops = former_target.map(|to| Hop::sound(to, former));
+            Move { read: former.kind.is_read().then_some(former), hops: Vec::from_iter(hops), is_diverted: false }
+        });
+        let hop = Hop::new(page, target, seen, status, self);
+        if hop.may_end_at_wall || moved.read.is_some() {
+            moved.hops.push(hop);
+            self.moved.insert(page, moved);
         }
     }
 }

@@ -48,6 +48,7 @@ CREATE TABLE history (
     time INTEGER NOT NULL,
     action TEXT NOT NULL,
     summary TEXT NOT NULL,
+    -- As JSON: a crawl's options, or the hosts of the start pages that an edit gave, with the user's seal.
     settings TEXT,
     undone INTEGER NOT NULL DEFAULT 0,
     -- For an edit, as JSON, the former values of what it changed.

@@ -41,7 +41,7 @@ impl State {
             Ok(())
         })?;
         let pages = std::thread::scope(|scope| {
-            scope.spawn(|| (0..).zip(&entities).for_each(|(slot, entity)| drop(boundaries.claim(slot, entity))));
+            scope.spawn(|| claim_all(&entities, &mut boundaries));
             Pages::load(db)
         })?;
         let slots = entities.iter().map(|entity| entity.id).zip(0..).collect();
@@ -112,6 +112,21 @@ impl State {
                 names.join(", "),
                 if count > SHOWN { ", …" } else { "" }
             ),
+        }
+    }
+}
+
+/// Two prefixes of an older file may now be one, as when one had a session id. The entity that spelt it plainly keeps it.
+fn claim_all(entities: &[Entity], boundaries: &mut Boundaries) {
+    for (slot, entity) in (0..).zip(entities) {
+        for (former, prefix) in boundaries.claim(slot, entity) {
+            let holder = &entities[former as usize];
+            let plain = prefix.to_string();
+            if (entity.is_automatic() || !holder.is_automatic())
+                && holder.prefixes.iter().any(|held| held.text == plain)
+            {
+                boundaries.claim(former, holder);
+            }
         }
     }
 }

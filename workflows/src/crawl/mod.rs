@@ -1,8 +1,11 @@
 //! Crawling from start pages into tables, and resolving a column of short links.
 
+mod cache;
 mod resolve;
 mod settings;
 mod tables;
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+mod trust;
 mod warc;
 
 use std::ops::ControlFlow;
@@ -19,6 +22,8 @@ use crate::table::{Input, Role, Table, as_text};
 use crate::{Error, Job, Result};
 pub use resolve::{Resolved, resolve};
 pub use settings::{CrawlRequest, Overrides, Settings};
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+pub(crate) use trust::Key;
 pub(crate) use warc::WarcFile;
 
 /// Cookies that the user brings.
@@ -42,7 +47,7 @@ pub struct CrawlOptions {
     pub scope: Option<Arc<Entities>>,
     /// Replaces the crawler's own.
     pub cookies: UserCookies,
-    /// A file for every response, as WARC, gzipped if its name ends in `.gz`.
+    /// A WARC file to add every response to, gzipped if its name ends in `.gz`.
     pub warc: Option<PathBuf>,
 }
 
@@ -91,11 +96,18 @@ pub fn crawl(start_pages: &[Url], options: CrawlOptions, job: &Job) -> Result<Cr
     crawler.cookies = cookies.read(start_pages)?;
     let own_sites = UrlMatcher::new(start_pages.iter().map(|url| url.origin().ascii_serialization()));
     let own_sites = own_sites.map_err(|error| Error::Argument(error.to_string()))?;
+    let is_scope_given = scope.is_some();
     let scope = scope.as_deref().map_or(&own_sites, Entities::matcher);
 
-    let mut policy = InScope { scope, warc: WarcFile::create(warc.as_deref())?, pace: Pace::new("crawling", job) };
-    let crawled = Crawler::new(crawler).run(start_pages, &mut policy)?;
-    policy.warc.finish()?;
+    let crawler = Crawler::new(crawler);
+    crawler.check()?;
+    let warc = WarcFile::open(warc.as_deref(), job)?;
+    let mut policy = InScope { scope, is_scope_given, warc, pace: Pace::new("crawling", job) };
+    let crawled = crawler.run(start_pages, &mut policy)?;
+    if let Err(error) = policy.warc.finish() {
+        // The pages that were fetched are still worth having.
+        job.warn(format!("the crawl stopped, as its WARC file could not be written: {error}"));
+    }
 
     let over_budget: Vec<_> = crawled.over_budget().into_iter().map(|(site, count)| (site.to_owned(), count)).collect();
     warn_of_gaps(&crawled, start_pages, &over_budget, job);
@@ -173,6 +185,7 @@ impl<'a> Pace<'a> {
 
 struct InScope<'a> {
     scope: &'a UrlMatcher,
+    is_scope_given: bool,
     warc: WarcFile,
     pace: Pace<'a>,
 }
@@ -180,6 +193,10 @@ struct InScope<'a> {
 impl Policy for InScope<'_> {
     fn in_scope(&self, url: &Url) -> bool {
         self.scope.find(url.as_str()).is_some()
+    }
+
+    fn may_inspect(&self, url: &Url) -> bool {
+        !self.is_scope_given || self.in_scope(url)
     }
 
     fn received(&mut self, url: &Url, response: &Response) {
@@ -216,6 +233,12 @@ fn warn_of_gaps(crawled: &Crawled, start_pages: &[Url], over_budget: &[(String, 
         }
     }
     fruitless.report(job, "the crawl", "start page", "gave no page");
+
+    let mut missed = Cases::default();
+    for visit in crawled.visits.iter().filter(|visit| visit.is_transient && frontier.depth(visit.page) != Some(0)) {
+        missed.add(|| format!("{} ({})", frontier.url(visit.page), visit.outcome.name()));
+    }
+    missed.report(job, "the crawl is incomplete", "page", "failed for a reason that may pass");
 }
 
 fn summary(crawled: &Crawled, links: usize) -> String {

@@ -1,24 +1,24 @@
 //! Where short links lead.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, LargeStringArray};
-use hashbrown::HashMap;
-use linkweave_crawl_core::{Crawler, Options, Policy, Reach, Tally, Url, without_credentials};
+use hashbrown::{HashMap, HashSet};
+use linkweave_crawl_core::{
+    Crawler, Frontier, Options, Outcome, Policy, Reach, Redirect, Tally, Url, Visit, without_credentials,
+};
 use linkweave_lru::{is_short_link, page_url, parse, unwrapped};
 use linkweave_prefix_trie::UrlMatcher;
 
 use super::Pace;
+use super::cache::Cache;
 use crate::job::{Cases, counted, grouped};
 use crate::table::as_text;
 use crate::{Error, Job, Result};
 
-/// The first line of a cache file, which names its format. Each later line is a URL, a tab, and where it redirects.
-const CACHE_HEADER: &str = "# linkweave short links, format 1\n";
 const MAX_HOPS: usize = 20;
 
 /// A column with its short links resolved.
@@ -30,7 +30,8 @@ pub struct Resolved {
     pub summary: String,
 }
 
-/// Asks shorteners where a column's links lead. The pages that they lead to are not requested.
+/// Asks shorteners where a column's links lead. The pages that they lead to are not requested, unless several
+/// are sent for the time being to one that may be a wall. A link that is sent to a wall is not resolved.
 ///
 /// `shorteners` are prefixes to treat as such, besides the known ones. Each answer is added to `cache` as it
 /// comes, and is not asked for again. If the job is cancelled, it gives what it has.
@@ -42,9 +43,16 @@ pub fn resolve(
     job: &Job,
 ) -> Result<Resolved> {
     let shorteners = UrlMatcher::new(shorteners).map_err(|error| Error::Argument(error.to_string()))?;
-    let (hops, file) = cache.map(open_cache).transpose()?.unzip();
-    let mut resolver =
-        Resolver { shorteners, hops: hops.unwrap_or_default(), file, fault: None, pace: Pace::new("resolving", job) };
+    let (hops, file) = cache.map(Cache::open).transpose()?.unzip();
+    let mut resolver = Resolver {
+        shorteners,
+        hops: hops.unwrap_or_default(),
+        walls: HashSet::new(),
+        doubtful: HashMap::new(),
+        cache: file,
+        fault: None,
+        pace: Pace::new("resolving", job),
+    };
 
     let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
     let mut short_links = HashMap::new();
@@ -61,6 +69,9 @@ pub fn resolve(
 
     let mut failed = Cases::default();
     for visit in crawled.visits.iter().filter(|visit| visit.error.is_some() || visit.redirect.is_none()) {
+        if crawled.frontier.reach(visit.page) != Reach::Pointer {
+            continue;
+        }
         failed.add(|| {
             format!(
                 "{} ({})",
@@ -93,7 +104,11 @@ pub fn resolve(
 struct Resolver<'a> {
     shorteners: UrlMatcher,
     hops: HashMap<Url, Url>,
-    file: Option<File>,
+    /// The pages that were inspected, and are walls.
+    walls: HashSet<Url>,
+    /// For pages that may yet turn out to be walls, the links that were sent to each.
+    doubtful: HashMap<Url, Vec<Url>>,
+    cache: Option<Cache>,
     fault: Option<io::Error>,
     pace: Pace<'a>,
 }
@@ -107,6 +122,30 @@ impl Resolver<'_> {
     fn follow<'a>(&'a self, url: &'a Url) -> &'a Url {
         std::iter::successors(Some(url), |url| self.hops.get(*url)).take(MAX_HOPS).last().unwrap_or(url)
     }
+
+    fn take_redirect(&mut self, redirect: Redirect<'_>) -> io::Result<()> {
+        let Redirect { from, to, .. } = redirect;
+        if redirect.ends_at_wall(to, self.walls.contains(to)) {
+            return Ok(());
+        }
+        if redirect.may_end_at_wall() {
+            self.doubtful.entry(to.clone()).or_default().push(from.clone());
+        }
+        self.hops.insert(from.clone(), to.clone());
+        self.cache.as_mut().map_or(Ok(()), |cache| cache.add(from, to))
+    }
+
+    fn take_wall(&mut self, wall: Url) -> io::Result<()> {
+        let diverted = self.doubtful.remove(&wall).unwrap_or_default();
+        self.walls.insert(wall);
+        for link in &diverted {
+            self.hops.remove(link);
+        }
+        match &mut self.cache {
+            Some(cache) if !diverted.is_empty() => cache.take_back(&diverted),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Policy for Resolver<'_> {
@@ -118,32 +157,17 @@ impl Policy for Resolver<'_> {
         if self.is_short(url) && self.is_short(self.follow(url)) { Reach::Pointer } else { Reach::Outside }
     }
 
-    fn redirected(&mut self, from: &Url, to: &Url) {
-        let line = format!("{from}\t{to}\n");
-        self.fault = self.fault.take().or_else(|| self.file.as_mut()?.write_all(line.as_bytes()).err());
-        self.hops.insert(from.clone(), to.clone());
+    fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
+        let Ok(url) = Url::parse(frontier.url(visit.page)) else { return };
+        let taken = match visit.redirect.map(|target| Url::parse(frontier.url(target))) {
+            Some(Ok(to)) => self.take_redirect(Redirect { from: &url, to: &to, status: visit.status }),
+            _ if visit.outcome == Outcome::Wall => self.take_wall(url),
+            _ => Ok(()),
+        };
+        self.fault = self.fault.take().or(taken.err());
     }
 
     fn tick(&mut self, tally: Tally) -> ControlFlow<()> {
         if self.fault.is_some() { ControlFlow::Break(()) } else { self.pace.tick(tally) }
     }
-}
-
-fn open_cache(path: &Path) -> Result<(HashMap<Url, Url>, File)> {
-    let failed = |error| Error::io(path.display(), error);
-    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
-    file.try_lock().map_err(|_| Error::input(path.display(), "the cache is in use by another call"))?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(failed)?;
-    if !bytes.starts_with(CACHE_HEADER.as_bytes()) && !bytes.is_empty() {
-        return Err(Error::input(path.display(), "this is not a cache of short links, and is left as it is"));
-    }
-    // A process that was killed may have left half a line.
-    bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-    file.set_len(bytes.len() as u64).and_then(|()| file.seek(io::SeekFrom::End(0))).map_err(failed)?;
-    if bytes.is_empty() {
-        file.write_all(CACHE_HEADER.as_bytes()).map_err(failed)?;
-    }
-    let hop = |line: &str| line.split_once('\t').and_then(|(from, to)| Url::parse(from).ok().zip(Url::parse(to).ok()));
-    Ok((String::from_utf8_lossy(&bytes).lines().filter_map(hop).collect(), file))
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Document, Language, Terms, Url, names_a_file, visible_text};
+use linkweave_crawl_core::{Document, Language, Outcome, Redirect, Terms, Url, names_a_file, visible_text};
 use linkweave_lru::page_url;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +72,8 @@ pub(super) struct Answer {
 pub(super) enum End<'a> {
     At(&'a Answer),
     Unknown(&'a str),
+    /// They end at a wall with this URL.
+    Wall(&'a str),
     OutOfScope,
     Loop,
 }
@@ -133,17 +135,32 @@ impl Answers {
 
     /// Also gives the URLs on the way, the first and the last included. `admits` is asked of all but the first.
     pub fn follow<'a>(&'a self, start: &'a str, admits: impl Fn(&str) -> bool) -> (End<'a>, Vec<&'a str>) {
-        let (mut url, mut way) = (start, vec![start]);
+        let mut url = start;
+        let mut way = vec![start];
         while way.len() < MAX_REDIRECTS {
-            match self.known.get(url).map(|answer| (answer, answer.redirect.as_deref())) {
-                None => return (End::Unknown(url), way),
-                Some((answer, None)) => return (End::At(answer), way),
-                Some((_, Some(target))) if !admits(target) => return (End::OutOfScope, way),
-                Some((_, Some(target))) => url = target,
+            let Some(answer) = self.known.get(url) else { return (End::Unknown(url), way) };
+            match answer.redirect.as_deref() {
+                None if self.ends_at_wall(&way, url) => return (End::Wall(url), vec![start]),
+                None => return (End::At(answer), way),
+                Some(target) if !admits(target) => {
+                    let is_wall = self.ends_at_wall(&way, target);
+                    return if is_wall { (End::Wall(target), vec![start]) } else { (End::OutOfScope, way) };
+                }
+                Some(target) => url = target,
             }
             way.push(url);
         }
         (End::Loop, vec![start])
+    }
+
+    /// Whether one of the redirects on this way sent the visitor to a wall at its `end`.
+    fn ends_at_wall(&self, way: &[&str], end: &str) -> bool {
+        let end_is_wall = self.known.get(end).is_some_and(|answer| answer.note.outcome == Outcome::Wall.name());
+        way.iter().filter_map(|url| self.known.get(*url)).any(|answer| {
+            let Some(target) = answer.redirect.as_deref() else { return false };
+            let [Ok(from), Ok(to), Ok(end)] = [&answer.note.url, target, end].map(Url::parse) else { return false };
+            Redirect { from: &from, to: &to, status: answer.note.status }.ends_at_wall(&end, end_is_wall)
+        })
     }
 
     fn remember(&mut self, note: Note, redirect: Option<&str>, document: Option<&Document>, length: usize) {

@@ -2,7 +2,7 @@
 //! answers come, so the result does not depend on their order.
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::without_credentials;
+use linkweave_crawl_core::{Outcome, wall_message, without_credentials};
 
 use super::answers::{Answer, Answers, End};
 use super::names::identity;
@@ -98,6 +98,7 @@ pub(super) fn outcome<'a>(
     let (note, answer, unknown) = match end {
         End::OutOfScope => return (None, None),
         End::At(end) => (end.note.clone(), answers.get(&end.note.url), None),
+        End::Wall(wall) => (failed(Outcome::Wall.name(), &wall_message(Some(wall))), None, None),
         End::Loop => (failed("loop", "its redirects go round in a loop"), None, None),
         End::Unknown(url) => {
             (failed("over-budget", "not requested: the page budget was spent"), None, Some(url.to_owned()))

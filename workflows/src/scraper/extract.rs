@@ -2,40 +2,34 @@
 
 use std::path::Path;
 
-use hashbrown::HashMap;
 use linkweave_crawl_core::{main_text, visible_text};
-use rayon::prelude::*;
 
 use super::Step;
-use super::folder::{self, Folder, HTMLS, PageId, SiteFile, TEXTS, TextPage};
+use super::corrections::{FiledText, report_kept};
+use super::folder::{Folder, HTMLS, PageId, TextPage};
 use super::records::Steps;
-use super::runs::{Page, Site};
-use crate::job::{counted, grouped};
+use super::runs::Page;
+use crate::job::{Cases, counted, grouped};
 use crate::table::Table;
 use crate::table::build::{numbers, texts, times};
 use crate::{Job, Result};
 
 /// Writes each site's visible text, by block; with `main`, less menus and footers. It gives a row for each page:
-/// `area`, `site`, `page_id`, `url`, `fetched_at`, `text`.
+/// `area`, `site`, `page_id`, `url`, `fetched_at`, `text`. Text that was typed or corrected by hand stays.
 pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[HTMLS], "scrape")?;
     let (sites, steps) = (folder.sites()?, folder.steps()?);
     job.progress().begin("extracting", "pages", None)?;
     let mut rows = Vec::new();
+    let mut by_hand = Cases::default();
     for site in &sites {
-        let pages: Vec<_> = site.pages()?.into_iter().filter(|page| page.is_kept).collect();
-        let filed = FiledText::read(&folder, site, &pages)?;
-        let read = |page: &Page| Ok(job.progress().advance(1).map(|()| filed.or_extracted(page, main))?);
-        let file = SiteFile {
-            platform: site.name.clone(),
-            area: site.area.clone(),
-            pages: pages.par_iter().map(read).collect::<Result<Vec<_>>>()?,
-        };
-        folder::write(&folder.path_of(TEXTS, &site.area, &site.name), &file)?;
-        rows.extend(
-            pages.into_iter().zip(file.pages).map(|(page, text)| (site, page.id, page.note, text.text.concat())),
-        );
+        let filed = FiledText::read(&folder, site)?;
+        let mut pages = filed.site_pages()?;
+        pages.retain(|page| page.is_kept);
+        let texts = filed.rewrite(&pages, main, &mut by_hand, job)?;
+        rows.extend(pages.into_iter().zip(texts).map(|(page, text)| (site, page.id, page.note, text.text.concat())));
     }
+    report_kept(&by_hand, "extract", job);
     folder.save_steps(&Steps { main, ..steps })?;
     let table = Table::from_columns([
         ("area", texts(rows.iter().map(|row| Some(&row.0.area)))),
@@ -52,31 +46,13 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     Ok(Step { table, summary })
 }
 
-/// Text that was typed into `all_text/` for pages that have no HTML, as the original scraper's users do.
-pub(super) struct FiledText(HashMap<String, Vec<String>>);
-
-impl FiledText {
-    pub fn read(folder: &Folder, site: &Site, pages: &[Page]) -> Result<Self> {
-        let path = folder.find(TEXTS, &site.area, &site.name).filter(|_| pages.iter().any(|page| page.html.is_empty()));
-        let file = path.map(|path| folder::read::<SiteFile<TextPage>>(&path)).transpose()?;
-        Ok(Self(
-            file.into_iter().flat_map(|file| file.pages).map(|page| (page.source.clone(), page.blocks())).collect(),
-        ))
-    }
-
-    pub fn or_extracted(&self, page: &Page, main: bool) -> TextPage {
-        let typed = self.0.get(&page.note.url).filter(|_| page.html.is_empty());
-        typed.map_or_else(|| TextPage::of(page, main), |blocks| TextPage::new(page, blocks.clone()))
-    }
-}
-
 impl TextPage {
     pub fn of(page: &Page, main: bool) -> Self {
         Self::new(page, if main { main_text(&page.html) } else { visible_text(&page.html) })
     }
 
     /// Each block ends its line, so that joining them runs none into the next.
-    fn new(page: &Page, blocks: Vec<String>) -> Self {
+    pub fn new(page: &Page, blocks: Vec<String>) -> Self {
         Self {
             page_id: PageId::Number(page.id),
             source: page.note.url.clone(),

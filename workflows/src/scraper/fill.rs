@@ -1,25 +1,24 @@
 //! Fetching the empty pages again, and bringing text and passages up to date.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{Terms, Url, visible_text};
-use serde_json::{Value, json};
+use linkweave_crawl_core::Url;
 
 use super::answers::{Answers, Criteria};
+use super::corrections::report_kept;
 use super::empties::{is_file, passages_of, reason};
 use super::explore::{Found, outcome};
-use super::extract::FiledText;
-use super::folder::{self, Folder, HTMLS, PASSAGES, PassagePage, SiteFile, TEXTS};
+use super::folder::{Folder, HTMLS};
 use super::gather::{Tasks, gather};
+use super::mending::Mending;
 use super::names::identity;
-use super::records::{Note, Plan, Steps};
+use super::records::{Note, Plan};
 use super::refine::Row;
 use super::runs::{Page, Site};
 use super::saved::{Saved, SavedPage};
 use super::{Step, terms};
-use crate::crawl::{CrawlRequest, WarcFile};
+use crate::crawl::{CrawlRequest, Key, WarcFile};
 use crate::job::{Cases, counted, grouped};
 use crate::table::build::{milliseconds, texts};
 use crate::table::{Input, Table};
@@ -42,11 +41,13 @@ pub struct FillOptions {
 }
 
 /// Fetches pages again in random order, and keeps each new copy only if it is better: it has a term where the old one
-/// had none or was shorter, or text where that had none. Gives the passages that changed, as [`refine`](super::refine) does, each with its
-/// `change`: `added` or `removed`. If the job is cancelled, what was fetched so far is still used.
+/// had none or was shorter, or text where that had none. Then it follows the new copies' links, as the scrape would have.
+///
+/// Gives the passages that changed, as [`refine`](super::refine) does, each with its `change`: `added` or `removed`. If the
+/// job is cancelled, what was fetched so far is still used.
 pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[HTMLS], "scrape")?;
-    let (sites, mut steps, saved) = (folder.sites()?, folder.steps()?, SavedPage::read_all(&options.saved)?);
+    let (mut sites, mut steps, saved) = (folder.sites()?, folder.steps()?, SavedPage::read_all(&options.saved)?);
     if let Some(input) = options.terms {
         let mut areas: Vec<_> = sites.iter().map(|site| site.area.as_str()).collect();
         areas.dedup();
@@ -68,14 +69,7 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
             match chosen.as_ref().map_or_else(|| reason(page, passages.as_deref()).is_some(), is_chosen) {
                 true if by_hand.is_none() && is_file(page) => files.add(|| page.note.url.clone()),
                 false if by_hand.is_none() => {}
-                _ => wanted.push(Wanted {
-                    site: at,
-                    id: page.id,
-                    run: page.place.0,
-                    url: identity(&page.note.url),
-                    depth: page.note.depth,
-                    by_hand,
-                }),
+                _ => wanted.push(Wanted::new(at, page, by_hand)),
             }
         }
     }
@@ -87,41 +81,43 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     }
     files.report(job, "fill", "PDF or other file", "not tried again; their text can be given by hand");
 
-    let scraped = sites.iter().filter_map(Site::scraped).next_back().map(|record| record.options.clone());
-    let mut base: Plan = scraped.unwrap_or_default();
-    base.settings.max_total = None;
-    let plan = options.request.overrides.over(&base)?;
-    let mut fetching =
-        Fetching { sites: &sites, wanted: wanted.iter().filter(|page| page.by_hand.is_none()).collect() };
-    let (answers, is_interrupted) = fetching.run(&plan, &options.request, job)?;
-
-    let (mut changes, mut improved, mut declined, mut failed) = (Vec::new(), 0, Cases::default(), Cases::default());
-    for group in wanted.chunk_by(|a, b| a.site == b.site) {
-        let (site, terms) = (&sites[group[0].site], &finders[group[0].site]);
-        let mut mending =
-            Mending { folder: &folder, site, terms, steps: &steps, pages: site.pages()?, changed: BTreeMap::new() };
-        for page in group {
-            let copy = match page.by_hand.map(|at| &saved[at]) {
-                Some(saved) => {
-                    let fetched_at = Some(milliseconds(std::time::SystemTime::now()));
-                    Some((saved.html.clone(), Note { fetched_at, outcome: "saved".into(), ..Note::default() }))
-                }
-                None => fetching.copy(page, &answers)?,
-            };
-            copy.iter()
-                .filter_map(|(_, note)| note.error.as_ref())
-                .for_each(|error| failed.add(|| format!("{} ({error})", page.url)));
-            let is_better = copy.map(|(html, note)| mending.offer(page.id, html, note)).transpose()?.unwrap_or(false);
-            improved += u64::from(is_better);
-            page.by_hand
-                .filter(|_| !is_better)
-                .into_iter()
-                .for_each(|at| declined.add(|| saved[at].path.display().to_string()));
+    let access = Access::new(&folder, &sites, &wanted, &options.request, job)?;
+    let mut tally = Tally::default();
+    let is_interrupted = loop {
+        let mut fetching =
+            Fetching { sites: &sites, wanted: wanted.iter().filter(|page| page.by_hand.is_none()).collect() };
+        let (answers, is_interrupted) = fetching.run(&access, &options.request, job)?;
+        let mut linked = Vec::new();
+        for group in wanted.chunk_by(|a, b| a.site == b.site) {
+            let at = group[0].site;
+            let mut mending = Mending::new(&folder, &sites[at], &finders[at], &steps)?;
+            for page in group {
+                let by_hand = page.by_hand.map(|at| &saved[at]);
+                let copy = by_hand.map_or_else(|| fetching.copy(page, &answers), |saved| Ok(Some(copy_of(saved))))?;
+                tally.offer(&mut mending, page, copy, by_hand)?;
+            }
+            let mended = mending.save(&mut tally.by_hand)?;
+            tally.changes.extend(mended.changes);
+            linked.push((at, mended.linked));
         }
-        changes.extend(mending.save()?);
-    }
+        linked.retain(|(_, urls)| !urls.is_empty());
+        if is_interrupted || linked.is_empty() {
+            break is_interrupted;
+        }
+        sites = folder.sites()?;
+        wanted.clear();
+        for (at, urls) in linked {
+            let urls: HashSet<_> = urls.into_iter().collect();
+            let pages = sites.get(at).map(Site::pages).transpose()?.unwrap_or_default();
+            wanted.extend(
+                pages.iter().filter(|page| urls.contains(&page.note.url)).map(|page| Wanted::new(at, page, None)),
+            );
+        }
+    };
     folder.save_steps(&steps)?;
+    let Tally { changes, tried, improved, declined, failed, by_hand } = tally;
     failed.report(job, "fill", "page", "failed again");
+    report_kept(&by_hand, "fill", job);
     declined.report(
         job,
         "fill",
@@ -131,7 +127,7 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
 
     let (kinds, rows): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
     let count = |kind| kinds.iter().filter(|&&known| known == kind).count() as u64;
-    let mut summary = format!("{} of {} improved", grouped(improved), counted(wanted.len() as u64, "page"));
+    let mut summary = format!("{} of {} improved", grouped(improved), counted(tried, "page"));
     summary += &format!("; {} added and {} removed", counted(count("added"), "passage"), grouped(count("removed")));
     summary.extend(is_interrupted.then_some("; interrupted"));
     Ok(Step {
@@ -149,6 +145,82 @@ struct Wanted {
     by_hand: Option<usize>,
 }
 
+impl Wanted {
+    fn new(site: usize, page: &Page, by_hand: Option<usize>) -> Self {
+        Self { site, id: page.id, run: page.place.0, url: identity(&page.note.url), depth: page.note.depth, by_hand }
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    changes: Vec<(&'static str, Row)>,
+    tried: u64,
+    improved: u64,
+    declined: Cases,
+    failed: Cases,
+    by_hand: Cases,
+}
+
+impl Tally {
+    fn offer(
+        &mut self,
+        mending: &mut Mending<'_>,
+        page: &Wanted,
+        copy: Option<(String, Note)>,
+        saved: Option<&SavedPage>,
+    ) -> Result<()> {
+        self.tried += 1;
+        let Some((html, note)) = copy else { return Ok(()) };
+        if let Some(error) = &note.error {
+            self.failed.add(|| format!("{} ({error})", page.url));
+        }
+        if mending.offer(page.id, html, note)? {
+            self.improved += 1;
+        } else if let Some(saved) = saved {
+            self.declined.add(|| saved.path.display().to_string());
+        }
+        Ok(())
+    }
+}
+
+fn copy_of(saved: &SavedPage) -> (String, Note) {
+    let fetched_at = Some(milliseconds(std::time::SystemTime::now()));
+    (saved.html.clone(), Note { fetched_at, outcome: "saved".into(), ..Note::default() })
+}
+
+/// How the pages may be fetched. A folder's records grant nothing unless this user made them, on this machine.
+struct Access {
+    plan: Plan,
+    seeds: Vec<Url>,
+    /// Those of the seeds that may be at private addresses.
+    own_seeds: Vec<Url>,
+}
+
+impl Access {
+    fn new(folder: &Folder, sites: &[Site], wanted: &[Wanted], request: &CrawlRequest, job: &Job) -> Result<Self> {
+        let key = Key::of_user();
+        let last = sites.iter().filter_map(Site::scraped).next_back();
+        let mut base = last.map(|record| record.options.clone()).unwrap_or_default();
+        base.settings.max_total = None;
+        let fetched = || wanted.iter().filter(|page| page.by_hand.is_none());
+        let runs: HashSet<_> = fetched().map(|page| (page.site, page.run)).collect();
+        let mut records = runs.iter().map(|&(site, run)| &sites[site].runs[run].record).chain(last);
+        if !runs.is_empty() && !records.all(|record| record.is_sealed_by(&key)) {
+            base.settings.distrust(&request.overrides, &folder.0.display().to_string(), job);
+        }
+
+        let records = || sites.iter().flat_map(|site| &site.runs).map(|run| &run.record);
+        let notes = records().flat_map(|record| record.pages.values()).filter(|note| note.depth == 0);
+        let urls = notes.map(|note| &note.url).chain(fetched().filter(|page| page.depth == 0).map(|page| &page.url));
+        let seeds: Vec<_> = urls.filter_map(|url| Url::parse(url).ok()).collect();
+        let own_hosts: HashSet<_> =
+            records().filter(|record| record.is_sealed_by(&key)).flat_map(|record| &record.seed_hosts).collect();
+        let is_own = |seed: &&Url| seed.host_str().is_some_and(|host| own_hosts.contains(&host.to_owned()));
+        let own_seeds = seeds.iter().filter(is_own).cloned().collect();
+        Ok(Self { plan: request.overrides.over(&base)?, seeds, own_seeds })
+    }
+}
+
 /// One task, for all the pages.
 struct Fetching<'a> {
     sites: &'a [Site],
@@ -157,7 +229,7 @@ struct Fetching<'a> {
 
 impl Fetching<'_> {
     /// Also says whether it was interrupted.
-    fn run(&mut self, plan: &Plan, request: &CrawlRequest, job: &Job) -> Result<(Answers, bool)> {
+    fn run(&mut self, access: &Access, request: &CrawlRequest, job: &Job) -> Result<(Answers, bool)> {
         fastrand::shuffle(&mut self.wanted);
         let name = "a temporary file";
         let mut answers = tempfile::tempfile()
@@ -166,22 +238,10 @@ impl Fetching<'_> {
         if self.wanted.is_empty() {
             return Ok((answers, false));
         }
-        let known = self.sites.iter().flat_map(|site| &site.runs).flat_map(|run| run.record.pages.values());
-        let seeds = known
-            .filter(|note| note.depth == 0)
-            .map(|note| &note.url)
-            .chain(self.wanted.iter().filter(|page| page.depth == 0).map(|page| &page.url));
-        let seeds: Vec<_> = seeds.filter_map(|url| Url::parse(url).ok()).collect();
-        let mut options = plan.settings.options()?;
-        options.cookies = request.cookies.read(&seeds)?;
-        match gather(
-            self,
-            (&mut answers, name.into()),
-            (options, WarcFile::extend(request.warc.as_deref())?),
-            &seeds,
-            usize::MAX,
-            job,
-        ) {
+        let mut options = access.plan.settings.options()?;
+        options.cookies = request.cookies.read(&access.seeds)?;
+        let warc = WarcFile::open(request.warc.as_deref(), job)?;
+        match gather(self, (&mut answers, name.into()), (options, warc), &access.own_seeds, usize::MAX, job) {
             Err(Error::Interrupted) => Ok((answers, true)),
             outcome => outcome.map(|()| (answers, false)),
         }
@@ -228,107 +288,5 @@ impl Tasks for Fetching<'_> {
 
     fn finish(&mut self, _: usize, _: &Answers) -> Result<()> {
         Ok(())
-    }
-}
-
-/// One site's new copies, on their way into its files.
-struct Mending<'a> {
-    folder: &'a Folder,
-    site: &'a Site,
-    terms: &'a Terms,
-    steps: &'a Steps,
-    pages: Vec<Page>,
-    /// By run, the positions of the pages whose note has changed, and whether their HTML has too.
-    changed: BTreeMap<usize, Vec<(usize, bool)>>,
-}
-
-impl Mending<'_> {
-    fn merit(&self, blocks: &[String]) -> (bool, usize) {
-        (
-            blocks.iter().any(|block| !self.terms.found_in(block).is_empty()),
-            blocks.iter().map(|block| block.trim().len()).sum(),
-        )
-    }
-
-    /// Returns whether the copy was taken.
-    fn offer(&mut self, id: u64, html: String, note: Note) -> Result<bool> {
-        let Ok(at) = self.pages.binary_search_by_key(&id, |page| page.id) else { return Ok(false) };
-        let (page, blocks) = (&self.pages[at], visible_text(&html));
-        let plan = &self.site.runs[page.place.0].record.options;
-        let criteria =
-            Criteria { terms: vec![self.terms.clone()], size_cutoff: plan.size_cutoff, language: plan.language()? };
-        let is_twin = |other: &Page| other.is_kept && note.also_at.contains(&identity(&other.note.url));
-        let is_worth_keeping = page.is_kept
-            || note.outcome == "saved"
-            || (criteria.judge(&blocks).keeps(0) && !self.pages.iter().any(is_twin));
-        let ((has_term, length), (had_term, old_length)) = (self.merit(&blocks), self.merit(&visible_text(&page.html)));
-        let is_better = is_worth_keeping
-            && match (has_term, had_term) {
-                _ if note.outcome == "saved" => length > 0 && (has_term || !had_term),
-                (true, true) => length > old_length,
-                // A longer page with no term may well be a login or a consent form.
-                (false, false) => length > 0 && old_length == 0,
-                _ => has_term,
-            };
-        if is_better || page.html.is_empty() {
-            let page = &mut self.pages[at];
-            // As in a scrape, a page that is no seed goes by where its redirects end.
-            let url = note.also_at.last().filter(|_| is_better && !page.is_kept).unwrap_or(&page.note.url).clone();
-            page.note = Note { url, depth: page.note.depth, ..note };
-            if is_better {
-                (page.html, page.is_kept) = (html, true);
-            }
-            self.changed.entry(page.place.0).or_default().push((at, is_better));
-        }
-        Ok(is_better)
-    }
-
-    /// Gives the passages that changed.
-    fn save(self) -> Result<Vec<(&'static str, Row)>> {
-        for (&run, changed) in &self.changed {
-            let (path, mut record) = (&self.site.runs[run].path, self.site.runs[run].record.clone());
-            let pages = || changed.iter().map(|&(at, has_new_html)| (&self.pages[at], has_new_html));
-            if pages().any(|(_, has_new_html)| has_new_html) {
-                // All else in the file stays as it was written.
-                let mut file: Value = folder::read(path)?;
-                for (page, _) in pages().filter(|&(_, has_new_html)| has_new_html) {
-                    let entry = (page.place.1.to_string(), json!({ "url": page.note.url, "html": page.html }));
-                    file.get_mut("pages")
-                        .and_then(Value::as_object_mut)
-                        .into_iter()
-                        .for_each(|all| all.extend([entry.clone()]));
-                }
-                folder::write(path, &file)?;
-            }
-            record.pages.extend(pages().map(|(page, _)| (page.place.1, page.note.clone())));
-            folder::write(&self.folder.record_of(path), &record)?;
-        }
-        self.refresh()
-    }
-
-    fn refresh(&self) -> Result<Vec<(&'static str, Row)>> {
-        let Self { folder, site: Site { area, name, .. }, .. } = self;
-        let (filed, kept) =
-            (FiledText::read(folder, self.site, &self.pages)?, self.pages.iter().filter(|page| page.is_kept));
-        let texts: Vec<_> = kept.map(|page| filed.or_extracted(page, self.steps.main)).collect();
-        let cut = texts.iter().map(|page| PassagePage::of(page, self.terms, self.steps.context)).collect();
-        let (platform, area) = (name.clone(), area.clone());
-        let new = SiteFile { platform: platform.clone(), area: area.clone(), pages: cut };
-        let old =
-            folder.find(PASSAGES, &area, name).map(|path| folder::read::<SiteFile<PassagePage>>(&path)).transpose()?;
-        let old = SiteFile {
-            platform: platform.clone(),
-            area: area.clone(),
-            pages: old.map(|file| file.pages).unwrap_or_default(),
-        };
-        folder::write(&folder.path_of(TEXTS, &area, name), &SiteFile { platform, area: area.clone(), pages: texts })?;
-        folder::write(&folder.path_of(PASSAGES, &area, name), &new)?;
-
-        let [old, new] = [Row::all_of(&old, &[]), Row::all_of(&new, &self.pages)];
-        let only_in = |kind, rows: &[Row], others: &[Row]| {
-            let others: HashSet<_> = others.iter().map(|row| &row.id).collect();
-            rows.iter().filter(|row| !others.contains(&row.id)).map(|row| (kind, row.clone())).collect::<Vec<_>>()
-        };
-        Ok([only_in("added", &new, &old), only_in("removed", &old, &new)].concat())
     }
 }

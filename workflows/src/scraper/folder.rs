@@ -156,7 +156,7 @@ pub(super) fn read_if_there<T: DeserializeOwned>(path: &Path) -> Result<Option<T
 pub(super) fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let failed = |error| Error::io(path.display(), error);
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-    let mut output = Output::plain_file(path)?;
+    let mut output = Output::data_file(path)?;
     let mut buffer = BufWriter::new(&mut output);
     value
         .serialize(&mut serde_json::Serializer::with_formatter(&mut buffer, Ascii))

@@ -109,6 +109,10 @@ impl<T: Tasks> Policy for Gatherer<'_, T> {
         Reach::InScope
     }
 
+    fn may_inspect(&self, _: &Url) -> bool {
+        false
+    }
+
     fn redirected(&mut self, from: &Url, to: &Url) {
         let followers = self.followers(from, to);
         let askers = self.askers.entry_ref(to.as_str()).or_default();
@@ -144,6 +148,7 @@ impl<T: Tasks> Policy for Gatherer<'_, T> {
             fetched_at: Some(milliseconds(visit.time)),
             outcome: outcome.name().into(),
             status: visit.status,
+            is_transient: visit.is_transient,
             error: visit.error.clone().or_else(|| (outcome == Outcome::File).then(as_file)),
             ..Note::default()
         };

@@ -33,6 +33,9 @@ pub(super) fn open(
     let (name, path) = (folder.0.display(), folder.0.join(RECORDS).join(JOURNAL));
     let failed = |error| Error::io(path.display(), error);
     fs::create_dir_all(folder.0.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
+    if path.is_symlink() {
+        return Err(Error::input(path.display(), "this is a link to another file, which is not to be written over"));
+    }
     let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path).map_err(failed)?;
     file.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => Error::Busy(format!("{name}: another scrape is writing to this folder")),

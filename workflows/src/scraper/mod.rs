@@ -4,6 +4,7 @@
 //! `passages/`. What those files have no place for is in `records/`.
 
 mod answers;
+mod corrections;
 mod empties;
 mod explore;
 mod extract;
@@ -12,6 +13,7 @@ mod folder;
 mod gather;
 mod graph;
 mod journal;
+mod mending;
 mod names;
 mod records;
 mod refine;

@@ -1,13 +1,14 @@
 //! Our own files, in `records/`: what the documented ones have no place for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use linkweave_crawl_core::{Language, Terms};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::scope::Scope;
 use crate::Result;
-use crate::crawl::Settings;
+use crate::crawl::{Key, Settings};
 
 /// The version of these files. Reading one of a later version fails.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -74,6 +75,24 @@ pub(super) struct Record {
     /// How many pages the scrape kept. Those with higher ids could not be fetched, and may be worth keeping once
     /// they can.
     pub kept: u64,
+    /// The hosts of the seeds that the user gave, which may be at private addresses.
+    pub seed_hosts: BTreeSet<String>,
+    pub seal: Option<String>,
+}
+
+impl Record {
+    pub fn seal_with(&mut self, key: &Key) {
+        self.seal = key.seal(&self.to_seal());
+    }
+
+    /// Whether this user scraped it on this machine, so that what was allowed then is allowed again.
+    pub fn is_sealed_by(&self, key: &Key) -> bool {
+        key.has_sealed(&self.to_seal(), self.seal.as_deref())
+    }
+
+    fn to_seal(&self) -> Value {
+        json!(["scrape", self.area, self.site, self.seed_hosts, self.options.settings.to_seal()])
+    }
 }
 
 /// How a page's last fetch went.
@@ -92,14 +111,25 @@ pub(super) struct Note {
     pub error: Option<String>,
     /// It has no text, or redirected to a page with no term, such as a login: an earlier copy is then the better.
     pub is_doubtful: bool,
+    /// The crawler took its failure for one that may pass.
+    pub is_transient: bool,
 }
 
 impl Note {
+    /// For a page that is linked from one which only `fill` could fetch.
+    pub fn not_tried(url: String, depth: u32) -> Self {
+        let error = Some("not requested yet: the page that links to it had failed".into());
+        Self { url, depth, outcome: "not-tried".into(), error, is_transient: true, ..Self::default() }
+    }
+
     /// Whether a later try might give a page.
     pub fn may_pass(&self) -> bool {
         match self.outcome.as_str() {
-            "blocked" | "unreachable" | "timeout" | "too-slow" | "not-rendered" | "over-budget" => true,
-            "http-error" | "robots" => self.status.is_some_and(|status| matches!(status, 408 | 429 | 500..)),
+            _ if self.is_transient => true,
+            "blocked" | "wall" | "unreachable" | "timeout" | "too-slow" | "not-rendered" | "over-budget" => true,
+            // Records of earlier releases lack the flag.
+            "http-error" => self.status.is_some_and(|status| matches!(status, 408 | 429 | 500..)),
+            "robots" => self.error.as_ref().is_some_and(|error| error.contains("could not be had")),
             _ => false,
         }
     }

@@ -56,6 +56,8 @@ pub(super) struct Page {
     pub id: u64,
     /// Empty if it could not be fetched.
     pub html: String,
+    /// That of the copies which it replaced. It is kept only where `Site::pages_and_history` was asked.
+    pub earlier_html: Vec<String>,
     pub note: Note,
     /// Its run, and its id there.
     pub place: (usize, u64),
@@ -109,6 +111,15 @@ impl Site {
 
     /// Each page's newest successful copy, or else its newest, by id.
     pub fn pages(&self) -> Result<Vec<Page>> {
+        self.best_copies(false)
+    }
+
+    /// As [`pages`](Self::pages), with the HTML of the copies that each replaced.
+    pub fn pages_and_history(&self) -> Result<Vec<Page>> {
+        self.best_copies(true)
+    }
+
+    fn best_copies(&self, with_history: bool) -> Result<Vec<Page>> {
         let (mut pages, mut positions, mut ids) = (Vec::<Page>::new(), HashMap::new(), HashSet::new());
         for (at, run) in self.runs.iter().enumerate() {
             let copies = run.copies(at)?;
@@ -121,7 +132,11 @@ impl Site {
                 let position = *positions.entry((url, repeat)).or_insert(pages.len());
                 match pages.get_mut(position) {
                     Some(known) if (copy.merit(), copy.note.fetched_at) >= (known.merit(), known.note.fetched_at) => {
-                        *known = Page { id: known.id, ..copy };
+                        let mut earlier_html = std::mem::take(&mut known.earlier_html);
+                        if with_history {
+                            earlier_html.push(std::mem::take(&mut known.html));
+                        }
+                        *known = Page { id: known.id, earlier_html, ..copy };
                     }
                     Some(_) => {}
                     None if ids.insert(copy.id) => pages.push(copy),
@@ -143,7 +158,14 @@ impl Run {
         let file: HtmlFile<BTreeMap<u64, HtmlPage>> = folder::read(&self.path)?;
         let missed = self.record.pages.iter().filter(|(id, note)| !file.pages.contains_key(id) && note.may_pass());
         let missed: Vec<_> = missed
-            .map(|(&id, note)| Page { id, html: String::new(), note: note.clone(), place: (at, id), is_kept: false })
+            .map(|(&id, note)| Page {
+                id,
+                html: String::new(),
+                earlier_html: Vec::new(),
+                note: note.clone(),
+                place: (at, id),
+                is_kept: false,
+            })
             .collect();
         let kept = file.pages.into_iter().map(|(id, HtmlPage { url, html })| {
             let html = html.filter(|html| html != FAILED && !html.trim().is_empty()).unwrap_or_default();
@@ -153,7 +175,7 @@ impl Run {
                 ..Note::default()
             };
             let note = Note { url, ..self.record.pages.get(&id).cloned().unwrap_or_else(unknown) };
-            Page { id, html, note, place: (at, id), is_kept: true }
+            Page { id, html, earlier_html: Vec::new(), note, place: (at, id), is_kept: true }
         });
         Ok(kept.chain(missed).collect())
     }

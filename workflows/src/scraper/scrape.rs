@@ -19,7 +19,7 @@ use super::records::{Plan, Record};
 use super::runs::{HtmlFile, HtmlPage};
 use super::seeds::{self, Entry};
 use super::{Step, terms};
-use crate::crawl::{CrawlRequest, WarcFile};
+use crate::crawl::{CrawlRequest, Key, WarcFile};
 use crate::job::{Cases, counted, grouped};
 use crate::table::build::{flags, lists, numbers, texts, times};
 use crate::table::{Input, Table};
@@ -112,7 +112,7 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     crawler.cookies = options.request.cookies.read(&seeds)?;
     Crawler::new(crawler.clone()).check()?;
 
-    let (folder, warc) = (Folder(datadir.to_owned()), WarcFile::extend(options.request.warc.as_deref())?);
+    let (folder, warc) = (Folder(datadir.to_owned()), WarcFile::open(options.request.warc.as_deref(), job)?);
     let path = datadir.join(RECORDS).join(JOURNAL);
     // An earlier run of the same minute keeps its files.
     let is_taken = |time| {
@@ -121,7 +121,8 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     let (journal, time) = journal::open(&folder, study.fingerprint(), is_taken, job)?;
     let mut answers =
         Answers::open(journal, journal::HEAD_BYTES, criteria).map_err(|error| Error::io(path.display(), error))?;
-    let mut scraping = Scraping { sites: study.sites(), study: &study, folder, time, cut: Cases::default() };
+    let mut scraping =
+        Scraping { sites: study.sites(), study: &study, folder, time, cut: Cases::default(), key: Key::of_user() };
     let at_once = options.parallel.map_or(usize::MAX, |sites| sites.max(1));
     gather(&mut scraping, (&mut answers, path.display().to_string()), (crawler, warc), &seeds, at_once, job)?;
     drop(answers);
@@ -142,6 +143,7 @@ struct Scraping<'a> {
     folder: Folder,
     time: i64,
     cut: Cases,
+    key: Key,
 }
 
 impl Scraping<'_> {
@@ -165,6 +167,11 @@ impl Scraping<'_> {
             .filter_map(|(.., note)| Some((&note.url, note.error.as_ref()?)))
             .for_each(|(url, error)| failed.add(|| format!("{url} ({error})")));
         failed.report(job, "the scrape", "page", "failed");
+        let mut postponed = Cases::default();
+        for (_, _, note) in all().filter(|(record, id, note)| *id >= record.kept && note.is_transient) {
+            postponed.add(|| format!("{} ({})", note.url, note.outcome));
+        }
+        postponed.report(job, "the scrape is incomplete", "linked page", "left for fill to try again");
         self.cut.report(job, "the scrape", "site", "cut short by the page budget");
         let table = Table::from_columns([
             ("area", texts(rows().map(|(record, ..)| Some(&record.area)))),
@@ -211,7 +218,7 @@ impl Tasks for Scraping<'_> {
             let (path, terms) = (self.path_of(&entry), self.study.terms[&entry.area].clone());
             let pages = (0..).zip(kept.iter().map(|found| found.note.clone()).chain(missed)).collect();
             let (site, options) = (entry.name.clone(), self.study.plan.clone());
-            let record = Record {
+            let mut record = Record {
                 area: entry.area,
                 site,
                 terms,
@@ -219,8 +226,10 @@ impl Tasks for Scraping<'_> {
                 scope: entry.scope,
                 pages,
                 kept: kept.len() as u64,
+                seed_hosts: entry.seeds.iter().filter_map(|seed| seed.host_str().map(String::from)).collect(),
                 ..Record::default()
             };
+            record.seal_with(&self.key);
             // The record first, as the other file says that the site is done.
             folder::write(&self.folder.record_of(&path), &record)?;
             let id = entry.id.parse::<i64>().map_or_else(|_| json!(entry.id), |number| json!(number));

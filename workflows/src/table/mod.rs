@@ -7,6 +7,7 @@ mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
 mod column;
+mod draft;
 mod formula;
 mod frame;
 mod header;
@@ -20,11 +21,15 @@ mod reader;
 mod rows;
 #[cfg(feature = "scraper")]
 mod sheet;
+mod terminal;
 mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+#[cfg(feature = "crawl")]
+pub(crate) use draft::sync;
+pub use draft::unused_name;
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
@@ -43,5 +48,6 @@ pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Layout, Loaded, Reader};
 pub(crate) use rows::Row;
+pub use terminal::printable;
 #[cfg(feature = "scraper")]
 pub(crate) use {header::loosely, sheet::Sheet};

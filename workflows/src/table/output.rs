@@ -1,38 +1,52 @@
 //! Files that appear whole or not at all, and the CSV that goes in them.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::TempPath;
 
+use super::draft::{Draft, Rival, Syncing};
+use super::terminal::Terminal;
 use crate::{Error, Result};
 
 /// Where a job's result goes.
 ///
 /// A file is written under a temporary name beside its own, which it takes only in [`Output::finish`].
-/// Dropped before that, it leaves nothing, and an older file of that name is untouched.
+/// Dropped before that, it leaves nothing, and an older file of that name is untouched. On a terminal, control
+/// characters are spelt out.
 pub struct Output {
     name: String,
     sink: Sink,
-    rename: Option<(TempPath, PathBuf)>,
+    /// None for standard output, a device or a pipe.
+    draft: Option<(Draft, Rival)>,
     delimiter: u8,
 }
 
 enum Sink {
-    Stdout(io::Stdout),
-    Plain(File),
+    Stream(Box<dyn Write + Send>),
+    Plain(Syncing),
     Gzip(Box<GzEncoder<File>>),
+}
+
+impl Sink {
+    fn stream(stream: impl Write + IsTerminal + Send + 'static) -> Self {
+        Self::Stream(if stream.is_terminal() { Box::new(Terminal::new(stream)) } else { Box::new(stream) })
+    }
+
+    fn file(file: File) -> Self {
+        let is_regular = file.metadata().is_ok_and(|about| about.is_file());
+        if is_regular { Self::Plain(Syncing::new(file)) } else { Self::stream(file) }
+    }
 }
 
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { name: "standard output".into(), sink: Sink::Stdout(io::stdout()), rename: None, delimiter: b',' }
+        Self { name: "standard output".into(), sink: Sink::stream(io::stdout()), draft: None, delimiter: b',' }
     }
 
     /// A file, gzipped if its name ends in `.gz`.
@@ -43,13 +57,13 @@ impl Output {
         if [".parquet", ".xlsx", ".xls", ".zip"].iter().any(|ending| format.ends_with(ending)) {
             return Err(Error::Argument(format!("{name}: this format cannot be written; use .csv, .tsv or .csv.gz")));
         }
-        let (file, rename) = create(path).map_err(|error| Error::io(&name, error))?;
+        let (file, draft) = create(path).map_err(|error| Error::io(&name, error))?;
         let sink =
-            if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))) } else { Sink::Plain(file) };
+            if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))) } else { Sink::file(file) };
         Ok(Self {
             name,
             sink,
-            rename,
+            draft,
             delimiter: if format.ends_with(".tsv") || format.ends_with(".tab") { b'\t' } else { b',' },
         })
     }
@@ -63,8 +77,29 @@ impl Output {
 
     /// A file that takes its bytes as they come, whatever its name.
     pub fn plain_file(path: &Path) -> Result<Self> {
-        let (file, rename) = create(path).map_err(|error| Error::io(path.display(), error))?;
-        Ok(Self { name: path.display().to_string(), sink: Sink::Plain(file), rename, delimiter: b',' })
+        let (file, draft) = create(path).map_err(|error| Error::io(path.display(), error))?;
+        Ok(Self { name: path.display().to_string(), sink: Sink::file(file), draft, delimiter: b',' })
+    }
+
+    /// A file of a data folder, where one under another name would be read as data. A symbolic link is replaced and not
+    /// followed, since the folder may be somebody else's.
+    #[cfg(feature = "scraper")]
+    pub(crate) fn data_file(path: &Path) -> Result<Self> {
+        let older = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
+        Self::drafted(path, older.map(|about| about.permissions()), Rival::IsReplacedOrFails)
+    }
+
+    /// A file that replaces none: [`finish`](Self::finish) fails if there is one.
+    #[cfg(feature = "corpus")]
+    pub(crate) fn new_file(path: &Path, permissions: fs::Permissions) -> Result<Self> {
+        Self::drafted(path, Some(permissions), Rival::Stays)
+    }
+
+    #[cfg(any(feature = "corpus", feature = "scraper"))]
+    fn drafted(path: &Path, permissions: Option<fs::Permissions>, rival: Rival) -> Result<Self> {
+        let name = path.display().to_string();
+        let (file, draft) = Draft::create(path, permissions).map_err(|error| Error::io(&name, error))?;
+        Ok(Self { name, sink: Sink::file(file), draft: Some((draft, rival)), delimiter: b',' })
     }
 
     /// The delimiter that the file's name calls for.
@@ -87,16 +122,16 @@ impl Output {
         self.fill(|output, _| Self::send(output, &mut bytes.to_vec()))
     }
 
-    /// Gives the file its name.
+    /// Gives the file its name, once it is on the disk. If that name is locked, as by a spreadsheet that has the older
+    /// file open, the result is kept under another, which the error gives.
     pub fn finish(self) -> Result<()> {
-        let flushed = match self.sink {
-            Sink::Stdout(mut sink) => sink.flush(),
-            Sink::Plain(file) => close(file),
-            Sink::Gzip(sink) => sink.finish().and_then(close),
+        let failed = |error| Error::io(&self.name, error);
+        let file = match self.sink {
+            Sink::Stream(mut stream) => return stream.flush().map_err(failed),
+            Sink::Plain(sink) => sink.into_file().map_err(failed)?,
+            Sink::Gzip(sink) => sink.finish().map_err(failed)?,
         };
-        let renamed =
-            || self.rename.map_or(Ok(()), |(temporary, path)| temporary.persist(path).map_err(|failed| failed.error));
-        flushed.and_then(|()| renamed()).map_err(|error| Error::io(self.name, error))
+        self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)
     }
 
     /// What jobs call the writer that they are given, until [`Self::fill`] names it.
@@ -110,7 +145,7 @@ impl Output {
 
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.sink {
-            Sink::Stdout(sink) => sink,
+            Sink::Stream(sink) => sink,
             Sink::Plain(sink) => sink,
             Sink::Gzip(sink) => sink,
         }
@@ -127,16 +162,7 @@ impl Write for Output {
     }
 }
 
-/// A network file system may tell of a full disk only now, which dropping the file would ignore.
-fn close(file: File) -> io::Result<()> {
-    #[cfg(unix)]
-    nix::unistd::close(file)?;
-    #[cfg(not(unix))]
-    drop(file);
-    Ok(())
-}
-
-fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn create(path: &Path) -> io::Result<(File, Option<(Draft, Rival)>)> {
     let existing = fs::metadata(path).ok();
     if existing.is_some() && path.extension().is_some_and(|extension| extension == "linkweave") {
         return Err(io::Error::other("this is a corpus, which is not to be written over"));
@@ -146,15 +172,9 @@ fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
         return Ok((File::create(path)?, None));
     }
     // Through a symbolic link, it is the file linked to that is replaced.
-    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-    let mut builder = tempfile::Builder::new();
-    let temporary = builder
-        .prefix(".linkweave-")
-        .suffix(".part")
-        .make_in(path.with_file_name(""), |path| File::create_new(path))?;
-    existing.map_or(Ok(()), |about| temporary.as_file().set_permissions(about.permissions()))?;
-    let (file, temporary) = temporary.into_parts();
-    Ok((file, Some((temporary, path))))
+    let path = if existing.is_some() { path.canonicalize()? } else { path.to_owned() };
+    let (file, draft) = Draft::create(&path, existing.map(|about| about.permissions()))?;
+    Ok((file, Some((draft, Rival::IsReplaced))))
 }
 
 /// Appends a cell, in quotes if it needs them.

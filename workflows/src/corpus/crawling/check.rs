@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Crawler, Document, Frontier, Outcome, Policy, Reach, Tally, Url, Verdict, Visit};
+use linkweave_crawl_core::{
+    Crawler, Document, Frontier, Outcome, Policy, Reach, Redirect, Tally, Url, Verdict, Visit, wall_message,
+};
 use linkweave_lru::{domain, is_short_link};
 
 use super::Plan;
@@ -24,6 +26,7 @@ pub(super) enum Ending {
     Page,
     File,
     Redirect(String),
+    Wall,
     Refused(String),
     Gone(String),
 }
@@ -33,6 +36,7 @@ impl Ending {
         match (visit.outcome, visit.redirect, visit.error.clone()) {
             (_, Some(target), _) => Self::Redirect(frontier.url(target).to_owned()),
             (Outcome::File, ..) => Self::File,
+            (Outcome::Wall, ..) => Self::Wall,
             (Outcome::NotRendered, ..) | (.., None) => Self::Page,
             (Outcome::Robots | Outcome::Blocked | Outcome::TooSlow, _, Some(error)) => {
                 Self::Refused(format!("{error}; {WAY_OUT}"))
@@ -78,11 +82,33 @@ impl Endings {
         std::mem::take(&mut self.more)
     }
 
+    /// Whether a start page that could not be reached answered with `www.` before it.
+    pub fn answered_with_www(&self, url: &str) -> bool {
+        let answer = |url: &str| self.answers.get(url).map(|(status, _)| status.is_some());
+        answer(url) == Some(false) && with_www(url).and_then(|twin| answer(twin.as_str())) == Some(true)
+    }
+
+    /// The wall at which a URL's redirect ends, if it does.
+    fn wall_after(&self, url: &str) -> Option<Url> {
+        let (status, Ending::Redirect(target)) = self.answers.get(url)? else { return None };
+        let mut end = target;
+        for _ in 0..MAX_HOPS {
+            let Some((_, Ending::Redirect(next))) = self.answers.get(end) else { break };
+            end = next;
+        }
+        let end_is_wall = matches!(self.answers.get(end), Some((_, Ending::Wall)));
+        let [Ok(from), Ok(to), Ok(end)] = [url, target, end].map(Url::parse) else { return None };
+        Redirect { from: &from, to: &to, status: *status }.ends_at_wall(&end, end_is_wall).then_some(end)
+    }
+
     pub fn follow(&self, start: &str, is_own: impl Fn(&str) -> bool) -> Fate {
         let mut url = start;
         let fate =
             |url: &str, status, ending| Fate { status, url: url.to_owned(), is_redirected: url != start, ending };
         for _ in 0..MAX_HOPS {
+            if let Some(wall) = self.wall_after(url) {
+                return fate(wall.as_str(), self.answers.get(url).and_then(|(status, _)| *status), Ending::Wall);
+            }
             let twin = with_www(url).and_then(|twin| self.answers.get_key_value(twin.as_str()));
             match self.answers.get(url) {
                 Some((None, Ending::Gone(_))) if twin.is_some_and(|(_, (status, _))| status.is_some()) => {
@@ -118,7 +144,7 @@ impl Fate {
             Ending::Page | Ending::File if self.is_redirected => "redirects inside",
             Ending::Page | Ending::File => "fine",
             Ending::Redirect(_) => "redirects to another entity",
-            Ending::Refused(_) => "refused",
+            Ending::Wall | Ending::Refused(_) => "refused",
             Ending::Gone(_) => "gone",
         }
     }
@@ -133,6 +159,10 @@ impl Fate {
         match &self.ending {
             Ending::Page => None,
             Ending::File => Some("gives a file, or a page out of scope, and so no links".into()),
+            Ending::Wall => {
+                let place = self.is_redirected.then_some(self.url.as_str());
+                Some(format!("is refused: {}; or {WAY_OUT}", wall_message(place)))
+            }
             Ending::Refused(cause) => Some(format!("is refused: {cause}")),
             Ending::Gone(cause) => Some(format!("gives no page: {cause}")),
             Ending::Redirect(target) => Some(match self.other(state) {
@@ -152,9 +182,9 @@ impl Corpus {
     /// `other` entity, and `advice`. It keeps no page, but that other entity is discovered if it is new.
     pub fn check(&self, ids: Option<&[Id]>, request: &CrawlRequest, job: &Job) -> Result<Table> {
         let mut options = request.overrides.over(&Plan::default())?.settings.options()?;
-        let (boundaries, starts) = self.read(|state, _| {
+        let (boundaries, starts) = self.read(|state, db| {
             let slots = state.slots_of(&state.ids_or_in(ids))?;
-            state.vouch(&mut options);
+            state.vouch(db, &mut options)?;
             let starts = slots.iter().zip(state.start_pages(&slots));
             let starts = starts.flat_map(|(&slot, starts)| starts.urls.into_iter().map(move |url| (slot, url)));
             Ok((

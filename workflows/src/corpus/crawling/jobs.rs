@@ -18,7 +18,7 @@ pub(in crate::corpus) struct JobRow {
     pub entity: Id,
     pub status: String,
     pub settings: String,
-    created: i64,
+    pub created: i64,
     ended: Option<i64>,
     pages: u32,
     links: i64,
@@ -33,7 +33,7 @@ impl JobRow {
     }
 
     fn is_unfinished(&self) -> bool {
-        matches!(self.status.as_str(), "failed" | "cancelled" | "interrupted")
+        matches!(self.status.as_str(), "incomplete" | "failed" | "cancelled" | "interrupted")
     }
 
     fn depth(&self) -> Option<u32> {
@@ -44,13 +44,15 @@ impl JobRow {
     /// Or more errors than pages.
     fn is_suspicious(&self) -> bool {
         let is_small = self.pages <= 10 && self.links < 10 * i64::from(self.pages);
-        self.status == "finished" && (is_small || self.errors > self.pages) && self.depth() > Some(0)
+        matches!(self.status.as_str(), "finished" | "incomplete")
+            && (is_small || self.errors > self.pages)
+            && self.depth() > Some(0)
     }
 }
 
 impl Corpus {
-    /// These jobs or all: `job`, the entity's `id` and `name`, `status` (pending, running, finished, failed,
-    /// cancelled, interrupted or undone), `pages`, `links`, `errors`, `waiting`, `suspicious`, `reason`, `depth`,
+    /// These jobs or all: `job`, the entity's `id` and `name`, `status` (pending, running, finished, incomplete,
+    /// failed, cancelled, interrupted or undone), `pages`, `links`, `errors`, `waiting`, `suspicious`, `reason`, `depth`,
     /// `started_at`, `ended_at`. The counts take in the stored pages that a job went through.
     pub fn jobs(&self, numbers_wanted: Option<&[i64]>) -> Result<Table> {
         self.read(|state, db| {
@@ -142,7 +144,7 @@ impl Corpus {
             failed.report(job, "the crawl", "job", "failed");
             short.report(job, "the crawl", "job", "fell short");
             let count = |test: &dyn Fn(&JobRow) -> bool| rows.iter().filter(|row| test(row)).count() as u64;
-            let statuses = ["finished", "failed", "cancelled", "interrupted"]
+            let statuses = ["finished", "incomplete", "failed", "cancelled", "interrupted"]
                 .map(|status| (count(&|row| row.status == status), status));
             let kinds = statuses
                 .into_iter()

@@ -46,3 +46,13 @@ impl Drop for CrawlLock {
 fn beside(corpus: &Path) -> PathBuf {
     corpus.with_added_extension("crawling")
 }
+
+/// Removes the lock's file if a killed crawl left it.
+pub(in crate::corpus) fn remove_abandoned_lock(corpus: &Path) {
+    let path = beside(corpus);
+    if let Ok(file) = File::open(&path)
+        && file.try_lock().is_ok()
+    {
+        let _ = fs::remove_file(path);
+    }
+}

@@ -1,51 +1,43 @@
 //! Crawling into a corpus: one job for each entity, on a thread of their own.
 
 mod check;
+mod gaps;
 mod jobs;
 mod lock;
+mod plan;
 mod policy;
 mod run;
 mod saved;
 mod start_pages;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::edit::Edit;
 use super::entity::{Entity, Id, Status};
-use super::file::damaged;
 use super::state::Slot;
 use super::{Corpus, lock};
-use crate::crawl::{CrawlRequest, Settings, UserCookies};
+use crate::crawl::{CrawlRequest, Key, UserCookies, WarcFile};
 use crate::job::{Cases, counted};
 use crate::{Error, Job, Result};
 use jobs::JobRow;
 use lock::CrawlLock;
+pub(super) use lock::remove_abandoned_lock;
+use plan::{JobIdentity, Plan, StoredPlan, to_json};
 use run::{Handle, Run};
 pub use saved::Markup;
 
 const POLL: Duration = Duration::from_millis(5);
 
-/// What a job does, as the file keeps it.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Plan {
-    #[serde(flatten)]
-    settings: Settings,
-    refresh: bool,
-    text: bool,
-    scope: Option<Vec<String>>,
-    /// The cookies themselves are never kept.
-    with_cookies: bool,
-}
-
-impl AsMut<Settings> for Plan {
-    fn as_mut(&mut self) -> &mut Settings {
-        &mut self.settings
-    }
+/// Jobs to be run together.
+struct Group {
+    /// As the history calls it.
+    action: &'static str,
+    plan: Plan,
+    warc: Option<PathBuf>,
+    jobs: Vec<(JobIdentity, Slot)>,
 }
 
 /// Jobs that were started together.
@@ -74,7 +66,7 @@ impl Corpus {
     /// `text` to keep each page's text, and `scope`, prefixes that narrow the crawl further.
     pub fn crawl(&self, ids: Option<&[Id]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
         let plan = request.overrides.over(&Plan::default())?;
-        self.launch(request, |edit| {
+        self.launch(request, job, |edit| {
             let slots = self.crawlable(edit, edit.state.slots_of(&edit.state.ids_or_in(ids))?, job)?;
             let mut jobs = Vec::new();
             for slot in slots {
@@ -82,49 +74,52 @@ impl Corpus {
                 let promoted = entity.status == Status::Discovered;
                 let query =
                     "INSERT INTO jobs (entity, status, promoted, settings, created) VALUES (?, 'pending', ?, '', ?)";
-                jobs.push((edit.db.prepare_cached(query)?.insert((entity.id, promoted, edit.time))?, slot));
+                let id = edit.db.prepare_cached(query)?.insert((entity.id, promoted, edit.time))?;
+                jobs.push(((id, edit.time), slot));
                 if promoted {
                     edit.replace(slot, Entity { status: Status::In, modified: edit.time, ..entity });
                 }
             }
-            Ok(vec![("crawl", plan, jobs)])
+            Ok(vec![Group { action: "crawl", plan, warc: request.warc.clone(), jobs }])
         })
     }
 
     /// Starts jobs again with their own settings, keeping what they fetched: these jobs, or the last of these
-    /// entities, or else every entity's last that failed or was cancelled or interrupted.
+    /// entities, or else every entity's last that failed or was incomplete, cancelled or interrupted.
+    ///
+    /// Settings that this user did not give on this machine are made as careful as the defaults.
     pub fn retry(&self, ids: Option<&[Id]>, jobs: Option<&[i64]>, request: &CrawlRequest, job: &Job) -> Result<Runs> {
-        self.launch(request, |edit| {
+        self.launch(request, job, |edit| {
             let chosen = match (ids, jobs) {
                 (None, None) => self.unfinished_jobs(edit.state, edit.db)?,
                 _ => self.choose_jobs(ids, jobs, edit.state, edit.db)?,
             };
             let mut by_slot: BTreeMap<_, _> =
                 chosen.into_iter().filter_map(|row| Some((edit.state.heir(row.entity)?, row))).collect();
-            let mut groups = BTreeMap::<String, Vec<_>>::new();
+            let key = Key::of_user();
+            let mut groups = BTreeMap::new();
             for slot in self.crawlable(edit, by_slot.keys().copied().collect(), job)? {
-                by_slot
-                    .remove(&slot)
-                    .into_iter()
-                    .for_each(|row| groups.entry(row.settings).or_default().push((row.id, slot)));
+                let Some(row) = by_slot.remove(&slot) else { continue };
+                let stored = StoredPlan::read(&row.settings)?;
+                let is_sealed = stored.is_sealed_for((row.id, row.created), &key);
+                let warc = request.warc.clone().or(stored.warc(self.path()).filter(|_| is_sealed));
+                let group = groups.entry((to_json(&stored.plan)?, is_sealed, warc.clone()));
+                let group = group.or_insert(Group { action: "retry", plan: stored.plan, warc, jobs: Vec::new() });
+                group.jobs.push(((row.id, row.created), slot));
             }
-            if groups.len() > 1 && request.warc.is_some() {
-                return Err(Error::Argument(
-                    "jobs with different settings cannot share a WARC file: retry them apart".into(),
-                ));
-            }
-            let group = |(settings, jobs): (String, _)| {
-                let stored: Plan =
-                    serde_json::from_str(&settings).map_err(|_| damaged("a job's settings cannot be read"))?;
-                if stored.with_cookies && matches!(request.cookies, UserCookies::None) {
+            for ((_, is_sealed, _), Group { plan, .. }) in &mut groups {
+                if !is_sealed {
+                    plan.settings.distrust(&request.overrides, &self.path().display().to_string(), job);
+                }
+                if plan.with_cookies && matches!(request.cookies, UserCookies::None) {
                     job.warn(
                         "the crawl had cookies, which a corpus never keeps: give them again if the sites need them"
                             .into(),
                     );
                 }
-                Ok(("retry", request.overrides.over(&stored)?, jobs))
-            };
-            groups.into_iter().map(group).collect()
+                *plan = request.overrides.over(plan)?;
+            }
+            Ok(groups.into_values().collect())
         })
     }
 
@@ -143,7 +138,9 @@ impl Corpus {
         }
         lock(&self.0.crawls.runs).retain(|run| !waited.0.iter().any(|done| Arc::ptr_eq(run, done)));
         waited.0.iter().try_for_each(|run| lock(&run.fault).take().map_or(Ok(()), Err))?;
-        self.report(&waited.jobs(), job)
+        let summary = self.report(&waited.jobs(), job)?;
+        self.warn_if_unsaved(job);
+        Ok(summary)
     }
 
     /// Stops these jobs, or those of these entities, or all. What they fetched stays.
@@ -203,23 +200,34 @@ impl Corpus {
     fn launch(
         &self,
         request: &CrawlRequest,
-        choose: impl FnOnce(&mut Edit<'_>) -> Result<Vec<(&'static str, Plan, Vec<(i64, Slot)>)>>,
+        job: &Job,
+        choose: impl FnOnce(&mut Edit<'_>) -> Result<Vec<Group>>,
     ) -> Result<Runs> {
+        // Before the corpus is locked, as a long file takes a while to check.
+        let mut opened = request.warc.as_deref().map(|path| WarcFile::open(Some(path), job)).transpose()?;
+        let key = Key::of_user();
         let runs = self.write(|edit| {
             let file_lock = self.take_file_lock(edit)?;
             let mut runs = Vec::new();
-            for (action, mut plan, jobs) in choose(edit)?.into_iter().filter(|(.., jobs)| !jobs.is_empty()) {
+            for Group { action, mut plan, warc, jobs } in choose(edit)? {
+                if jobs.is_empty() {
+                    continue;
+                }
                 plan.with_cookies = !matches!(request.cookies, UserCookies::None);
                 plan.settings.user_agent = Some(plan.settings.options()?.user_agent);
-                let settings = serde_json::to_string(&plan).map_err(|cause| Error::Argument(cause.to_string()))?;
+                let mut stored = StoredPlan::new(plan.clone(), warc.as_deref(), self.path());
                 let mut reset = edit.db.prepare_cached(
                     "UPDATE jobs SET status = 'pending', settings = ?, ended = NULL, reason = NULL WHERE id = ?",
                 )?;
-                jobs.iter().try_for_each(|(id, _)| reset.execute((&settings, id)).map(drop))?;
+                for &(identity, _) in &jobs {
+                    reset.execute((stored.sealed_for(identity, &key)?, identity.0))?;
+                }
                 let slots: Vec<_> = jobs.iter().map(|&(_, slot)| slot).collect();
                 let summary = format!("crawled {} to depth {}", edit.state.named(&slots), plan.settings.depth);
-                edit.log(action, &summary, Some(&settings), None)?;
-                runs.push(Run::prepare(self.clone(), edit, &jobs, plan, request, file_lock.clone())?);
+                edit.log(action, &summary, Some(&to_json(&plan)?), None)?;
+                let jobs: Vec<_> = jobs.iter().map(|&((id, _), slot)| (id, slot)).collect();
+                let warc = opened.take().map_or_else(|| WarcFile::open(warc.as_deref(), job), Ok)?;
+                runs.push(Run::prepare(self.clone(), edit, &jobs, plan, request, warc, file_lock.clone())?);
             }
             Ok(runs)
         })?;

@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{
-    Crawled, Document, Frontier, Outcome, Policy, Recalled, Response, State as Stage, Tally, Url, Verdict, Visit,
-    visible_text,
+    Crawled, Document, Frontier, Outcome, Policy, Recalled, Redirect, Response, State as Stage, Tally, Url, Verdict,
+    Visit, visible_text,
 };
 use linkweave_lru::{is_short_link, page_url};
 use linkweave_prefix_trie::UrlMatcher;
 
 use super::Plan;
 use super::check::{Ending, Endings};
+use super::gaps::Gaps;
 use super::run::Handle;
 use super::start_pages::StartPages;
 use crate::corpus::boundaries::Boundaries;
@@ -28,6 +29,7 @@ use crate::{Error, Result};
 
 /// The most work that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_millis(300);
+/// How long a crawl that was interrupted still waits for another program that is writing.
 const LAST_PATIENCE: Duration = Duration::from_secs(60);
 /// The "site" whose budget short links count against.
 const SHORT_LINKS: &str = "short links";
@@ -39,6 +41,8 @@ pub(super) struct Task {
     /// In the boundaries that the run began with.
     slot: Slot,
     pub starts: StartPages,
+    keeps_text: bool,
+    gaps: Gaps,
     counts: Counts,
     saved: Option<Counts>,
     over_budget: usize,
@@ -54,8 +58,19 @@ struct Counts {
 }
 
 impl Task {
-    pub fn new(job: i64, entity: Id, slot: Slot, starts: StartPages) -> Self {
-        Self { job, entity, slot, starts, counts: Counts::default(), saved: None, over_budget: 0, has_ended: false }
+    pub fn new(job: i64, entity: Id, slot: Slot, starts: StartPages, keeps_text: bool) -> Self {
+        Self {
+            job,
+            entity,
+            slot,
+            starts,
+            keeps_text,
+            gaps: Gaps::default(),
+            counts: Counts::default(),
+            saved: None,
+            over_budget: 0,
+            has_ended: false,
+        }
     }
 }
 
@@ -72,8 +87,10 @@ pub(super) struct Recorder {
     scope: Option<UrlMatcher>,
     finished_jobs: HashSet<i64>,
     warc: WarcFile,
-    /// The page just judged, until its visit comes.
-    judged: Option<Sighting>,
+    /// The page just judged, until its visit comes, and whether it is blank.
+    judged: Option<(Sighting, bool)>,
+    /// The pages being fetched again whose stored copy has links or text.
+    read_before: HashSet<String>,
     unsaved: Vec<Sighting>,
     endings: Endings,
     short_links_waiting: usize,
@@ -98,6 +115,7 @@ impl Recorder {
             task_of_slot: tasks.iter().map(|task| task.slot).zip(0..).collect(),
             citers: HashMap::new(),
             judged: None,
+            read_before: HashSet::new(),
             unsaved: Vec::new(),
             endings: Endings::default(),
             short_links_waiting: 0,
@@ -122,7 +140,7 @@ impl Recorder {
     pub fn goes_on(&mut self) -> bool {
         // Before the crawl there is no survey to save, which is how another program's cancelling is noticed.
         if self.handle.has_cancellations() || (!self.has_begun && self.saved_at.elapsed() > SAVE_EVERY) {
-            self.save(false, |_| None);
+            self.save(|_| None);
             if self.tasks.iter().any(|task| !task.has_ended) {
                 lock(&self.handle.cancellations).clear();
             }
@@ -141,10 +159,21 @@ impl Recorder {
         let is_whole = crawled.is_some_and(|crawled| !crawled.stopped);
         let (cause, has_short_links) = (self.fault.take(), self.short_links_waiting > 0);
         let has_tried = |task: &Task| task.counts.pages + task.counts.errors > 0;
-        self.save(true, |task| match is_whole || (task.counts.waiting == 0 && !has_short_links && has_tried(task)) {
+        let ends = |task: &Task| match is_whole || (task.counts.waiting == 0 && !has_short_links && has_tried(task)) {
             true => Some(End::Whole),
             false => Some(End::Interrupted(cause.as_ref().map(Error::to_string))),
-        });
+        };
+        // What was fetched is not given up while another program keeps the file locked, unless the user says so.
+        let mut wanted_at = Instant::now();
+        while let Some(busy) = self.save(ends) {
+            if self.handle.progress.check().is_ok() {
+                wanted_at = Instant::now();
+            } else if wanted_at.elapsed() > LAST_PATIENCE {
+                self.fault = Some(busy);
+                break;
+            }
+            std::thread::sleep(SAVE_EVERY);
+        }
         cause.or(self.fault).map_or(Ok(()), Err).and(self.warc.finish())
     }
 
@@ -176,11 +205,13 @@ impl Recorder {
     }
 
     /// What a stored page says, if it is as good as asking again.
-    fn stored(&self, state: &mut State, url: &Url, depth: u32, job: i64) -> Option<(Kind, Vec<Url>)> {
+    fn stored(&mut self, state: &mut State, url: &Url, depth: u32, job: i64) -> Option<(Kind, Vec<Url>)> {
         let page = state.pages.find(url.as_str())?;
         let (pages, seen, Plan { refresh, text, settings, .. }) = (&state.pages, state.pages.seen(page), &self.plan);
+        let is_own = i64::from(seen.job) == job;
         let will_do = match seen.kind {
-            _ if *refresh && i64::from(seen.job) != job => false,
+            _ if *refresh && !is_own => false,
+            _ if is_own && self.warc.lacks(url.as_str()) => false,
             Kind::Page => (seen.has_text || !text) && (seen.rendered || seen.job == 0 || settings.browser != "always"),
             Kind::File => true,
             Kind::Missing => depth > 0,
@@ -189,31 +220,43 @@ impl Recorder {
                 (is_short_link(url) || self.finished_jobs.contains(&i64::from(seen.job)))
                     && pages.destination(page) != page
             }
-            Kind::NotTried | Kind::Failed | Kind::Unrendered => false,
+            Kind::NotTried | Kind::Failed | Kind::Wall | Kind::Diverted | Kind::Unrendered => false,
         };
+        if !will_do && seen.kind.is_read() && (seen.has_targets() || seen.has_text) {
+            self.read_before.insert(url.as_str().to_owned());
+        }
         let targets = pages.links(page).iter().copied().chain(pages.redirect(page));
         will_do.then(|| (seen.kind, targets.filter_map(|target| Url::parse(pages.url(target)).ok()).collect()))
     }
 
     /// Writes what was found, with the counts of the jobs and the end of those for which `ends` gives one.
-    /// If another program has the file locked, all but the last save are put off.
-    fn save(&mut self, is_last: bool, ends: impl Fn(&Task) -> Option<End>) {
-        let saved = self.corpus.write_within(if is_last { LAST_PATIENCE } else { SAVE_EVERY }, |edit| {
+    /// If another program has the file locked, it is put off, and that error is returned.
+    fn save(&mut self, ends: impl Fn(&Task) -> Option<End>) -> Option<Error> {
+        if !self.unsaved.is_empty() {
+            self.warc.sync();
+        }
+        let saved = self.corpus.write_within(SAVE_EVERY, |edit| {
             let mut still_wanted =
                 edit.db.prepare_cached("SELECT id FROM jobs WHERE status IN ('pending', 'running')")?;
             let mut wanted = still_wanted.query_map([], |row| row.get(0))?.collect::<Result<HashSet<i64>, _>>()?;
             wanted.retain(|job| lock(&self.handle.sites).contains_key(job));
             self.unsaved.iter().try_for_each(|sighting| edit.record(sighting).map(drop))?;
             let mut ended = Vec::new();
+            let mut has_judged_moves = false;
             for (at, task) in self.tasks.iter().enumerate().filter(|(_, task)| !task.has_ended) {
                 let end = if wanted.contains(&task.job) { ends(task) } else { Some(End::Cancelled) };
                 ended.extend(end.is_some().then_some(at));
+                if matches!(end, Some(End::Whole)) && !has_judged_moves {
+                    edit.state.pages.judge_moves();
+                    has_judged_moves = true;
+                }
                 if end.is_some() || (self.has_begun && task.saved != Some(task.counts)) {
                     self.save_job(edit, task, end)?;
                 }
             }
             Ok(ended)
         });
+        self.saved_at = Instant::now();
         match saved {
             Ok(ended) => {
                 self.unsaved.clear();
@@ -223,22 +266,29 @@ impl Recorder {
                     lock(&self.handle.sites).remove(&self.tasks[at].job);
                 }
             }
-            Err(Error::Busy(_)) if !is_last => {}
+            Err(busy @ Error::Busy(_)) => return Some(busy),
             Err(error) => _ = self.fault.get_or_insert(error),
         }
-        self.saved_at = Instant::now();
+        None
     }
 
     fn save_job(&self, edit: &mut Edit<'_>, task: &Task, end: Option<End>) -> Result<()> {
+        let Counts { pages, links, mut errors, waiting } = task.counts;
         let (status, reason) = match &end {
             None => ("running", None),
             Some(End::Whole) => {
-                (if task.counts.pages > 0 { "finished" } else { "failed" }, self.shortfall(task, edit.state))
+                let gaps = task.gaps.sum_up(&mut edit.state.pages, &self.endings);
+                errors += gaps.diverted;
+                let status = match (pages, gaps.reasons.is_empty()) {
+                    (0, _) => "failed",
+                    (_, true) => "finished",
+                    (_, false) => "incomplete",
+                };
+                (status, self.shortfall(task, &gaps.reasons, edit.state))
             }
             Some(End::Interrupted(cause)) => ("interrupted", cause.clone()),
             Some(End::Cancelled) => ("cancelled", None),
         };
-        let Counts { pages, links, errors, waiting } = task.counts;
         let query = "UPDATE jobs SET status = ?, reason = ?, ended = ?, pages = ?, links = ?, errors = ?, waiting = ? WHERE id = ? AND status != 'undone'";
         edit.db.prepare_cached(query)?.execute((
             status,
@@ -255,7 +305,7 @@ impl Recorder {
     }
 
     /// Why a job gave no page, or fewer than it might.
-    fn shortfall(&self, task: &Task, state: &State) -> Option<String> {
+    fn shortfall(&self, task: &Task, gaps: &[String], state: &State) -> Option<String> {
         let is_own = |url: &str| self.boundaries.decided_owner(url) == Some(task.slot);
         let to_report = task.starts.urls.iter().filter(|_| task.starts.are_given || task.counts.pages == 0);
         let faults = to_report.filter_map(|url| {
@@ -264,10 +314,11 @@ impl Recorder {
         let mut reasons: Vec<_> = faults.take(3).collect();
         reasons.extend(task.starts.urls.is_empty().then(|| "it has no start page: use add_start_page".to_owned()));
         let Counts { pages, errors, .. } = task.counts;
-        reasons
-            .extend((errors > pages && pages > 0 && task.starts.are_given).then(|| {
-                format!("{} failed: see pages(), and retry({})", counted(errors.into(), "page"), task.entity)
-            }));
+        if pages > 0 && !gaps.is_empty() {
+            reasons.push(format!("{}: see pages(), and retry()", gaps.join(", and ")));
+        } else if errors > pages && pages > 0 && task.starts.are_given {
+            reasons.push(format!("{} failed: see pages(), and retry({})", counted(errors.into(), "page"), task.entity));
+        }
         reasons.extend((task.over_budget > 0).then(|| {
             format!("cut short by the page budget, with {} left", counted(task.over_budget as u64, "known page"))
         }));
@@ -291,6 +342,10 @@ impl Policy for Recorder {
         is_short_link(to) || self.task_of(to.as_str()).is_some_and(|task| Some(task) == self.task_of(from.as_str()))
     }
 
+    fn may_inspect(&self, url: &Url) -> bool {
+        self.scope.as_ref().is_none_or(|scope| scope.find(url.as_str()).is_some())
+    }
+
     fn vouches_for(&self, _: &Url) -> bool {
         false
     }
@@ -304,7 +359,8 @@ impl Policy for Recorder {
         if self.tasks[at].has_ended && !is_short_link(url) {
             return Some(Recalled::Links(Vec::new()));
         }
-        let stored = self.corpus.read(|state, _| Ok(self.stored(state, url, depth, self.tasks[at].job)));
+        let job = self.tasks[at].job;
+        let stored = self.corpus.clone().read(|state, _| Ok(self.stored(state, url, depth, job)));
         let (kind, mut targets) = stored.ok()??;
         self.note_short_links(at, targets.iter());
         let counts = &mut self.tasks[at].counts;
@@ -329,28 +385,50 @@ impl Policy for Recorder {
     }
 
     fn judge(&mut self, url: &Url, document: &Document) -> Verdict {
-        self.note_short_links(self.responsible(url.as_str()), document.links.iter().map(|link| &link.url));
-        self.judged = Some(Sighting::of_document(document, self.plan.text));
+        let at = self.responsible(url.as_str());
+        self.note_short_links(at, document.links.iter().map(|link| &link.url));
+        self.judged = Some((Sighting::of_document(document, self.tasks[at].keeps_text), document.is_blank()));
         Verdict { keep: false, follow: true }
     }
 
     fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
-        let (url, depth, judged) = (frontier.url(visit.page), frontier.depth(visit.page), self.judged.take());
+        let url = frontier.url(visit.page);
+        let depth = frontier.depth(visit.page);
         let at = self.responsible(url);
+        let was_read = self.read_before.contains(url);
+        let blank;
+        let (visit, judged) = match self.judged.take() {
+            Some((_, true)) if was_read => {
+                let error = Some("the page came back with no text and no link; try later".to_owned());
+                blank = Visit { outcome: Outcome::Empty, error, is_transient: true, ..visit.clone() };
+                (&blank, None)
+            }
+            judged => (visit, judged.map(|(sighting, _)| sighting)),
+        };
+        // A wall that was only inspected is no page of any job.
+        let is_inspection = visit.outcome == Outcome::Wall && frontier.state(visit.page) == Stage::Known;
+        if !is_inspection {
+            self.tasks[at].gaps.add_failure(url, visit, was_read);
+        }
         let outcome =
             if judged.is_some() && visit.outcome == Outcome::Discarded { Outcome::Page } else { visit.outcome };
         let counts = &mut self.tasks[at].counts;
-        counts.errors += u32::from(visit.error.is_some());
+        counts.errors += u32::from(visit.error.is_some() && !is_inspection);
         let mut sighting = judged.inspect(|_| counts.pages += 1).unwrap_or_default();
         counts.links += sighting.targets.iter().filter(|(target, _)| target != url).count() as i64;
         if let Some(target) = visit.redirect.map(|target| frontier.url(target)) {
-            self.note_short_links(at, Url::parse(target).iter());
+            if let [Ok(from), Ok(to)] = [url, target].map(Url::parse) {
+                self.note_short_links(at, [&to].into_iter());
+                if (Redirect { from: &from, to: &to, status: visit.status }).may_end_at_wall() {
+                    self.tasks[at].gaps.add_doubtful_redirect(url, was_read);
+                }
+            }
             sighting.targets.push((target.to_owned(), String::new()));
         }
-        if depth == Some(0) {
+        if depth == Some(0) || is_inspection {
             self.endings.add_visit(visit, frontier);
         }
-        if !self.tasks[at].has_ended || self.task_of(url).is_none() {
+        if !self.tasks[at].has_ended || is_inspection || self.task_of(url).is_none() {
             let (job, time, error) = (Some(self.tasks[at].job), milliseconds(visit.time), visit.error.clone());
             self.unsaved.push(Sighting {
                 url: url.to_owned(),
@@ -369,7 +447,7 @@ impl Policy for Recorder {
         if self.saved_at.elapsed() > SAVE_EVERY && !self.endings.has_more() {
             self.count_waiting(frontier);
             let has_short_links = self.short_links_waiting > 0;
-            self.save(false, |task| (task.counts.waiting == 0 && !has_short_links).then_some(End::Whole));
+            self.save(|task| (task.counts.waiting == 0 && !has_short_links).then_some(End::Whole));
         }
     }
 

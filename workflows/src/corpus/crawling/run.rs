@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{Crawler, Options, Url};
 use linkweave_linkgraph::Progress;
-use linkweave_lru::{site, split_prefixes};
+use linkweave_lru::{registered_domain, split_prefixes};
 use linkweave_prefix_trie::UrlMatcher;
 
 use super::lock::CrawlLock;
@@ -25,7 +25,7 @@ pub(super) struct Handle {
     /// Cancelling it interrupts the run.
     pub progress: Progress,
     pub fault: Mutex<Option<Error>>,
-    /// The sites of each job that has not ended.
+    /// The registered domains of each job that has not ended.
     pub sites: Mutex<HashMap<i64, HashSet<String>>>,
     /// Jobs that were cancelled, until the run has let go of them.
     pub cancellations: Mutex<Vec<i64>>,
@@ -66,23 +66,30 @@ impl Run {
         jobs: &[(i64, Slot)],
         plan: Plan,
         request: &CrawlRequest,
+        warc: WarcFile,
         file_lock: Arc<CrawlLock>,
     ) -> Result<Self> {
         let (state, slots) = (&*edit.state, jobs.iter().map(|&(_, slot)| slot).collect::<Vec<_>>());
+        let with_text = state.pages.ids().filter(|&page| state.pages.seen(page).has_text);
+        // An entity whose pages have their text goes on keeping it, or fetching them again would erase it.
+        let with_text: HashSet<_> = with_text.map(|page| state.owners[page as usize]).collect();
         let tasks: Vec<_> = jobs
             .iter()
             .zip(state.start_pages(&slots))
-            .map(|(&(id, slot), starts)| Task::new(id, state.entity(slot).id, slot, starts))
+            .map(|(&(id, slot), starts)| {
+                Task::new(id, state.entity(slot).id, slot, starts, plan.text || with_text.contains(&slot))
+            })
             .collect();
         let start_pages: Vec<_> = tasks.iter().flat_map(|task| task.starts.urls.iter().cloned()).collect();
         let mut options = plan.settings.options()?;
         options.cookies = request.cookies.read(&start_pages)?;
-        state.vouch(&mut options);
+        state.vouch(edit.db, &mut options)?;
         Crawler::new(options.clone()).check()?;
         let scope =
             plan.scope.as_ref().map(|cells| UrlMatcher::new(cells.iter().flat_map(|cell| split_prefixes(cell, None))));
         let scope = scope.transpose().map_err(|error| Error::Argument(error.to_string()))?;
-        let sites = tasks.iter().map(|task| (task.job, task.starts.urls.iter().map(site).collect())).collect();
+        let domains = |task: &Task| task.starts.urls.iter().map(|url| registered_domain(url).to_owned()).collect();
+        let sites = tasks.iter().map(|task| (task.job, domains(task))).collect();
         let handle = Arc::new(Handle {
             jobs: jobs.iter().map(|&(id, _)| id).collect(),
             sites: Mutex::new(sites),
@@ -90,7 +97,6 @@ impl Run {
         });
         let finished =
             corpus.job_rows(edit.db)?.into_iter().filter(|row| row.status == "finished").map(|row| row.id).collect();
-        let warc = WarcFile::extend(request.warc.as_deref())?;
         let recorder = Recorder::new(corpus, handle, state.boundaries.clone(), tasks, plan, scope, finished, warc);
         Ok(Self { recorder, options, start_pages, file_lock })
     }

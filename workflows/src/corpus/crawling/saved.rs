@@ -35,6 +35,9 @@ impl Corpus {
                     Markup::File(path) => read_saved_page(&path, &url)?,
                     Markup::Text(html) => Document::from_html(html, &url),
                 };
+                if document.has_oversized_links {
+                    return Err(Error::input(url, "its links, once resolved, are many times the size of the page"));
+                }
                 let sighting = Sighting {
                     url: url.into(),
                     time: edit.time,

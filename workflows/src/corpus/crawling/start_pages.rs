@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Options, Url};
+use linkweave_crawl_core::Url;
 use linkweave_lru::{is_short_link, page_url};
 
 use crate::corpus::boundaries::{as_url, key};
@@ -56,12 +56,6 @@ impl State {
             *starts = StartPages { urls: urls.collect(), are_given: false };
         }
         all
-    }
-
-    /// Lets a crawl reach the hosts of the user's start pages, and no others, at private addresses.
-    pub(super) fn vouch(&self, options: &mut Options) {
-        let urls = self.living().flat_map(|(_, entity)| &entity.start_pages).filter_map(|url| Url::parse(url).ok());
-        options.allowed_hosts.extend(urls.filter_map(|url| url.host_str().map(String::from)).collect::<HashSet<_>>());
     }
 }
 

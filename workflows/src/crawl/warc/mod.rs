@@ -1,0 +1,216 @@
+//! A crawl's responses, added to a file as they come if the user asked for one.
+
+mod scan;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashSet;
+use linkweave_crawl_core::{Response, Url, Warc};
+use linkweave_lru::page_url;
+
+use crate::table::sync;
+use crate::{Error, Job, Result};
+
+/// The default keeps nothing.
+#[derive(Default)]
+pub(crate) struct WarcFile {
+    open: Option<OpenFile>,
+    fault: Option<io::Error>,
+}
+
+/// Several crawls may share a file: each holds its lock only to add one record.
+struct OpenFile {
+    path: PathBuf,
+    file: File,
+    is_gzipped: bool,
+    /// A pipe or a device can only be written to.
+    is_regular: bool,
+    /// Up to here, the file is known to hold whole records.
+    checked: u64,
+    /// The pages that others, or earlier crawls, put in it.
+    pages: HashSet<String>,
+    /// Records on their way to the file.
+    records: Warc<Vec<u8>>,
+}
+
+impl WarcFile {
+    /// Opens a file to add to, or creates it. It is gzipped if its name ends in `.gz`.
+    pub fn open(path: Option<&Path>, job: &Job) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::default()) };
+        let opened = OpenFile::open(path, job);
+        job.progress().check()?;
+        Ok(Self { open: Some(opened.map_err(|error| explain(path, error))?), fault: None })
+    }
+
+    pub fn add(&mut self, url: &Url, response: &Response) {
+        if let Some(open) = &mut self.open
+            && self.fault.is_none()
+        {
+            self.fault = open.records.add(url, response).and_then(|()| open.append(&Job::new())).err();
+        }
+    }
+
+    /// Whether there is a file, and earlier crawls left this page out of it.
+    #[cfg(any(feature = "corpus", test))]
+    pub fn lacks(&self, page: &str) -> bool {
+        self.open.as_ref().is_some_and(|open| open.is_regular && !open.pages.contains(page))
+    }
+
+    /// Puts the records on the disk, so that no page is noted as fetched elsewhere while its record could be lost.
+    pub fn sync(&mut self) {
+        if let Some(open) = &self.open
+            && open.is_regular
+            && self.fault.is_none()
+        {
+            self.fault = sync(&open.file).err();
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.sync();
+        match (self.open, self.fault) {
+            (Some(open), Some(error)) => Err(explain(&open.path, error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl OpenFile {
+    fn open(path: &Path, job: &Job) -> io::Result<Self> {
+        let is_regular = path.is_file() || !path.exists();
+        // Not in append mode, in which Windows would not let the file be cut.
+        let file = File::options().create(true).truncate(false).write(true).read(is_regular).open(path)?;
+        let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let records = Warc::new(Vec::new(), is_gzipped)?;
+        let mut open =
+            Self { path: path.to_owned(), file, is_gzipped, is_regular, checked: 0, pages: HashSet::new(), records };
+        open.append(job)?;
+        Ok(open)
+    }
+
+    fn append(&mut self, job: &Job) -> io::Result<()> {
+        let bytes = std::mem::take(self.records.get_mut());
+        if !self.is_regular {
+            return self.file.write_all(&bytes);
+        }
+        // A file system with no locks still serves one crawl at a time.
+        let _ = self.file.lock();
+        let written = self.check_new_records(job).and_then(|()| self.write_at_end(&bytes));
+        let _ = self.file.unlock();
+        written
+    }
+
+    /// Reads what others have added, and cuts off the half of a record that a killed one left.
+    fn check_new_records(&mut self, job: &Job) -> io::Result<()> {
+        let length = self.file.metadata()?.len();
+        // It may have been emptied meanwhile.
+        self.checked = self.checked.min(length);
+        if length == self.checked {
+            return Ok(());
+        }
+        self.file.seek(SeekFrom::Start(self.checked))?;
+        let unchecked = BufReader::with_capacity(1 << 16, (&self.file).take(length - self.checked));
+        self.checked += scan::whole_length(unchecked, self.is_gzipped, |url| {
+            if let Ok(url) = Url::parse(url) {
+                self.pages.insert(page_url(url).into());
+            }
+            job.progress().check().map_err(io::Error::other)
+        })?;
+        if self.checked < length {
+            self.file.set_len(self.checked)?;
+        }
+        Ok(())
+    }
+
+    fn write_at_end(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.checked))?;
+        if let Err(error) = self.file.write_all(bytes) {
+            // If this fails too, the next crawl cuts the half record off.
+            let _ = self.file.set_len(self.checked);
+            return Err(error);
+        }
+        self.checked += bytes.len() as u64;
+        Ok(())
+    }
+}
+
+fn explain(path: &Path, error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
+            let cause = format!("it is damaged or is no WARC file ({error}), and is left as it is; name another file");
+            Error::input(path.display(), cause)
+        }
+        _ => Error::io(path.display(), error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use flate2::Compression;
+    use flate2::write::GzEncoder;
+
+    use super::*;
+
+    fn record(url: &str) -> Vec<u8> {
+        let body = "WARC/1.1\r\n\r\n a page about the format";
+        let head =
+            format!("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <{url}>\r\ncontent-length: {}", body.len());
+        format!("{head}\r\n\r\n{body}\r\n\r\n").into_bytes()
+    }
+
+    fn gzipped(bytes: Vec<u8>) -> Vec<u8> {
+        let mut member = GzEncoder::new(Vec::new(), Compression::none());
+        member.write_all(&bytes).unwrap();
+        member.finish().unwrap()
+    }
+
+    #[test]
+    fn a_record_cut_anywhere_is_dropped_and_those_before_it_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, pack) in [("a.warc", std::convert::identity as fn(_) -> _), ("a.warc.gz", gzipped)] {
+            let path = folder.path().join(name);
+            let first = pack(record("http://a.example/1"));
+            let second = pack(record("http://a.example/2"));
+            for cut in 0..=second.len() {
+                fs::write(&path, [&first[..], &second[..cut]].concat()).unwrap();
+                let warc = WarcFile::open(Some(&path), &Job::new()).unwrap();
+                assert!(!warc.lacks("http://a.example/1"));
+                assert_eq!(warc.lacks("http://a.example/2"), cut < second.len(), "{name}, cut at {cut}");
+
+                let bytes = fs::read(&path).unwrap();
+                assert!(bytes.starts_with(&first));
+                assert_eq!(
+                    scan::whole_length(&bytes[..], name.ends_with("gz"), |_| Ok(())).unwrap(),
+                    bytes.len() as u64
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn other_files_are_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let one_member = gzipped([record("http://a.example/1"), record("http://a.example/2")].concat());
+        for (name, content) in [
+            ("a.warc", &b"url,title\n"[..]),
+            ("b.warc", b"notes"),
+            ("c.warc.gz", b"notes"),
+            ("d.warc.gz", &gzipped(b"url,title\n".to_vec())),
+            ("e.warc.gz", &one_member[..one_member.len() - 20]),
+        ] {
+            let path = folder.path().join(name);
+            fs::write(&path, content).unwrap();
+            let error = WarcFile::open(Some(&path), &Job::new()).err().unwrap();
+            assert!(error.to_string().contains("left as it is"), "{error}");
+            assert_eq!(fs::read(&path).unwrap(), content);
+        }
+    }
+}

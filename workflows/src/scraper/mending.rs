@@ -1,0 +1,167 @@
+//! Taking new copies of a site's pages into its files, where they are better.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashSet;
+use linkweave_crawl_core::{Document, Terms, Url, names_a_file, visible_text};
+use linkweave_lru::page_url;
+use serde_json::{Value, json};
+
+use super::answers::Criteria;
+use super::corrections::FiledText;
+use super::folder::{self, Folder, PASSAGES, PassagePage, SiteFile};
+use super::names::identity;
+use super::records::{Note, Record, Steps};
+use super::refine::Row;
+use super::runs::{Page, Site};
+use crate::job::Cases;
+use crate::{Job, Result};
+
+/// One site's new copies, on their way into its files.
+pub(super) struct Mending<'a> {
+    folder: &'a Folder,
+    site: &'a Site,
+    terms: &'a Terms,
+    steps: &'a Steps,
+    filed: FiledText<'a>,
+    pages: Vec<Page>,
+    /// By run, the positions of the pages whose note has changed, and whether their HTML has too.
+    changed: BTreeMap<usize, Vec<(usize, bool)>>,
+}
+
+/// What mending a site did.
+pub(super) struct Mended {
+    /// The passages, each `added` or `removed`.
+    pub changes: Vec<(&'static str, Row)>,
+    /// The pages that the new copies link to, and that the scrape never came to ask for.
+    pub linked: Vec<String>,
+}
+
+impl<'a> Mending<'a> {
+    pub fn new(folder: &'a Folder, site: &'a Site, terms: &'a Terms, steps: &'a Steps) -> Result<Self> {
+        let filed = FiledText::read(folder, site)?;
+        Ok(Self { folder, site, terms, steps, pages: filed.site_pages()?, filed, changed: BTreeMap::new() })
+    }
+
+    fn merit(&self, blocks: &[String]) -> (bool, usize) {
+        (
+            blocks.iter().any(|block| !self.terms.found_in(block).is_empty()),
+            blocks.iter().map(|block| block.trim().len()).sum(),
+        )
+    }
+
+    /// Returns whether the copy was taken.
+    pub fn offer(&mut self, id: u64, html: String, note: Note) -> Result<bool> {
+        let Ok(at) = self.pages.binary_search_by_key(&id, |page| page.id) else { return Ok(false) };
+        let (page, blocks) = (&self.pages[at], visible_text(&html));
+        let plan = &self.site.runs[page.place.0].record.options;
+        let criteria =
+            Criteria { terms: vec![self.terms.clone()], size_cutoff: plan.size_cutoff, language: plan.language()? };
+        let is_twin = |other: &Page| other.is_kept && note.also_at.contains(&identity(&other.note.url));
+        let is_worth_keeping = page.is_kept
+            || note.outcome == "saved"
+            || (criteria.judge(&blocks).keeps(0) && !self.pages.iter().any(is_twin));
+        let ((has_term, length), (had_term, old_length)) = (self.merit(&blocks), self.merit(&visible_text(&page.html)));
+        let is_better = is_worth_keeping
+            && match (has_term, had_term) {
+                _ if note.outcome == "saved" => length > 0 && (has_term || !had_term),
+                (true, true) => length > old_length,
+                // A longer page with no term may well be a login or a consent form.
+                (false, false) => length > 0 && old_length == 0,
+                _ => has_term,
+            };
+        if is_better || page.html.is_empty() {
+            let page = &mut self.pages[at];
+            // As in a scrape, a page that is no seed goes by where its redirects end.
+            let url = note.also_at.last().filter(|_| is_better && !page.is_kept).unwrap_or(&page.note.url).clone();
+            page.note = Note { url, depth: page.note.depth, ..note };
+            if is_better {
+                page.earlier_html.push(std::mem::replace(&mut page.html, html));
+                page.is_kept = true;
+            }
+            self.changed.entry(page.place.0).or_default().push((at, is_better));
+        }
+        Ok(is_better)
+    }
+
+    /// Pages whose text was edited by hand keep it, and are noted in `by_hand`.
+    pub fn save(self, by_hand: &mut Cases) -> Result<Mended> {
+        let mut linked = Vec::new();
+        for (&run, changed) in &self.changed {
+            let (path, mut record) = (&self.site.runs[run].path, self.site.runs[run].record.clone());
+            let pages = || changed.iter().map(|&(at, has_new_html)| (&self.pages[at], has_new_html));
+            if pages().any(|(_, has_new_html)| has_new_html) {
+                // All else in the file stays as it was written.
+                let mut file: Value = folder::read(path)?;
+                for (page, _) in pages().filter(|&(_, has_new_html)| has_new_html) {
+                    let entry = (page.place.1.to_string(), json!({ "url": page.note.url, "html": page.html }));
+                    file.get_mut("pages")
+                        .and_then(Value::as_object_mut)
+                        .into_iter()
+                        .for_each(|all| all.extend([entry.clone()]));
+                }
+                folder::write(path, &file)?;
+            }
+            record.pages.extend(pages().map(|(page, _)| (page.place.1, page.note.clone())));
+            let improved: Vec<_> = pages().filter(|&(_, has_new_html)| has_new_html).map(|(page, _)| page).collect();
+            linked.extend(self.note_links(&improved, &mut record));
+            folder::write(&self.folder.record_of(path), &record)?;
+        }
+        Ok(Mended { changes: self.refresh(by_hand)?, linked })
+    }
+
+    /// Adds to a record, as pages still to fetch, the links that its scrape would have followed had it got these copies.
+    fn note_links(&self, improved: &[&Page], record: &mut Record) -> Vec<String> {
+        // A run with no record of its own does not say what its scope was.
+        if record.terms.is_empty() {
+            return Vec::new();
+        }
+        let notes = self.pages.iter().map(|page| &page.note).chain(record.pages.values());
+        let mut known: HashSet<_> =
+            notes.flat_map(|note| note.also_at.iter().chain([&note.url])).map(|url| identity(url)).collect();
+        let mut next_id = self.pages.iter().map(|page| page.id).chain(record.pages.keys().copied()).max().unwrap_or(0);
+        let budget = record.options.settings.max_pages.unwrap_or(u64::MAX);
+        let mut linked = Vec::new();
+        for page in improved {
+            let Ok(base) = Url::parse(page.note.also_at.last().unwrap_or(&page.note.url)) else { continue };
+            if page.note.depth >= record.options.settings.depth || page.note.outcome == "saved" {
+                continue;
+            }
+            for link in Document::from_html(page.html.clone(), &base).links {
+                let url = page_url(link.url);
+                let is_wanted = !names_a_file(&url) && record.scope.admits(url.as_str());
+                if is_wanted && (record.pages.len() as u64) < budget && known.insert(url.to_string()) {
+                    next_id = next_id.saturating_add(1);
+                    record.pages.insert(next_id, Note::not_tried(url.to_string(), page.note.depth + 1));
+                    linked.push(url.into());
+                }
+            }
+        }
+        linked
+    }
+
+    fn refresh(self, by_hand: &mut Cases) -> Result<Vec<(&'static str, Row)>> {
+        let Self { folder, site: Site { area, name, .. }, filed, mut pages, .. } = self;
+        pages.retain(|page| page.is_kept);
+        // An interrupted fill still uses what it has, so this is no part of the job that can be cancelled.
+        let texts = filed.rewrite(&pages, self.steps.main, by_hand, &Job::new())?;
+        let cut = texts.iter().map(|page| PassagePage::of(page, self.terms, self.steps.context)).collect();
+        let (platform, area) = (name.clone(), area.clone());
+        let new = SiteFile { platform: platform.clone(), area: area.clone(), pages: cut };
+        let old =
+            folder.find(PASSAGES, &area, name).map(|path| folder::read::<SiteFile<PassagePage>>(&path)).transpose()?;
+        let old = SiteFile {
+            platform: platform.clone(),
+            area: area.clone(),
+            pages: old.map(|file| file.pages).unwrap_or_default(),
+        };
+        folder::write(&folder.path_of(PASSAGES, &area, name), &new)?;
+
+        let [old, new] = [Row::all_of(&old, &[]), Row::all_of(&new, &pages)];
+        let only_in = |kind, rows: &[Row], others: &[Row]| {
+            let others: HashSet<_> = others.iter().map(|row| &row.id).collect();
+            rows.iter().filter(|row| !others.contains(&row.id)).map(|row| (kind, row.clone())).collect::<Vec<_>>()
+        };
+        Ok([only_in("added", &new, &old), only_in("removed", &old, &new)].concat())
+    }
+}
