@@ -1,11 +1,13 @@
 //! Tables, columns and choices, between Python's forms and Rust's.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, LargeStringArray};
 use linkweave::table::{Input, Output, Table, TextOptions};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use pyo3_arrow::input::AnyRecordBatch;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
@@ -50,6 +52,18 @@ pub fn output(path: Option<PathBuf>) -> linkweave::Result<Output> {
 #[pyfunction]
 pub fn check_output(path: PathBuf) -> PyResult<()> {
     Output::check(&path).map_err(exception)
+}
+
+/// A name beside a file's that no file has, with a label before its ending.
+#[pyfunction]
+pub fn unused_name(path: PathBuf, label: &str) -> OsString {
+    linkweave::table::unused_name(&path, label).into()
+}
+
+/// The text with its control characters spelt out.
+#[pyfunction]
+pub fn printable(text: &Bound<'_, PyString>) -> String {
+    linkweave::table::printable(&text.to_string_lossy()).into_owned()
 }
 
 /// Writes a result for a command, with no cell that a spreadsheet would run.

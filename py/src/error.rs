@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use linkweave::Error;
+use linkweave::table::printable;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::{PyErr, import_exception};
 
@@ -17,7 +18,7 @@ pub fn own_fault() -> PyErr {
 }
 
 pub fn exception(error: Error) -> PyErr {
-    let message = error.to_string();
+    let message = printable(&error.to_string()).into_owned();
     match error {
         // Given the system's number, Python picks the subclass, such as FileNotFoundError.
         Error::Io { name, source } => match source.raw_os_error().filter(|_| cfg!(unix)) {

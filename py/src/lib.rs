@@ -17,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         archives::{Archives, archive_batches, is_archive},
-        convert::{check_output, write_batches, write_table, write_text},
+        convert::{check_output, printable, unused_name, write_batches, write_table, write_text},
         corpus::{Corpus, Runs},
         crawl::{Crawl, default_settings, resolve},
         join::{Entities, Join},

@@ -35,6 +35,12 @@ def require(present, what):
     return present
 
 
+@pytest.fixture(scope="session", autouse=True)
+def settings_folder(tmp_path_factory):
+    """Keeps the key that seals the user's leave out of the real one."""
+    os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("settings"))
+
+
 @pytest.fixture(scope="session")
 def chromium():
     return require(os.environ.get("LINKWEAVE_CHROMIUM") or shutil.which("chromium"), "Chromium")

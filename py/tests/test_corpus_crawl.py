@@ -74,12 +74,11 @@ def test_deeper_reuses_and_refresh_replaces_but_never_erases(corpus, web):
     assert corpus.crawl(depth=2, delay=0)["pages"].item() == 3
     assert asked(web) == [f"{A}/", f"{A}/1", f"{A}/2", f"{A}/none", f"{A}/old"]
     before = page_links(corpus)
-    with pytest.warns(lw.LinkweaveWarning, match="2 pages failed"):
+    with pytest.warns(lw.LinkweaveWarning, match="1 page failed for a reason that may pass"):
         job = corpus.crawl(refresh=True, delay=0, retries=0)["job"].item()
-    assert dict(corpus.graph("all").links().select("target", "weight").rows()) == {
-        corpus.entity_of(B): 2,
-        corpus.entity_of(C): 1,
-    }
+    with pytest.warns(lw.LinkweaveWarning, match="crawled only in part"):
+        weights = dict(corpus.graph("all").links().select("target", "weight").rows())
+    assert weights == {corpus.entity_of(B): 2, corpus.entity_of(C): 1}
     assert "a later try failed" in corpus.pages().filter(url=f"{A}/1")["error"].item()
     corpus.undo(job=job)
     assert page_links(corpus) == before and corpus.entity_of(C) is None
@@ -99,7 +98,7 @@ def test_a_refresh_that_fails_by_way_of_a_redirect_erases_nothing(corpus, web, a
 
 
 def test_undoing_around_crawls(corpus, web):
-    web.pages |= {f"{A}/": links("/1", B), f"{A}/1": ""}
+    web.pages |= {f"{A}/": links("/1", B), f"{A}/1": "leaf"}
     corpus.crawl(corpus.add(A), depth=0, delay=0)
     corpus.crawl(delay=0)
     with pytest.warns(lw.LinkweaveWarning, match="left IN for having been crawled"):

@@ -116,7 +116,7 @@ def test_imported_links_follow_merges_and_give_way_to_a_crawl(corpus, web, folde
     lw.Graph.from_links([("uuid-a", "uuid-b", 2), ("uuid-a", "uuid-c", 3), ("uuid-c", "uuid-a", 1)]).write("hyphe.gexf")
     for _ in range(2):
         a, b, c = corpus.import_hyphe("hyphe.json", "hyphe.gexf")["id"]
-    web.pages |= {"http://a.example/": links("http://b.example/"), "http://b.example/": ""}
+    web.pages |= {"http://a.example/": links("http://b.example/"), "http://b.example/": "leaf"}
     corpus.crawl(b, delay=0)
     corpus.merge(c, into=b)
     assert corpus.graph().links().rows() == [(a, b, 5), (b, a, 1)]

@@ -36,7 +36,7 @@ def test_depth_scope_and_identity(web):
         f"{A}/": links("/1#top", "/1?utm_source=x", "#self", "/news/page:1", "/paper.PDF", B, "//sub.a.example/"),
         f"{A}/1": "<title> One &amp;\n only </title>" + links("/2", "/"),
         f"{A}/news/page:1": Reply(b"%PDF", headers={"Content-Type": "application/pdf"}),
-        "http://sub.a.example/": "",
+        "http://sub.a.example/": "leaf",
     }
     result = crawl()
     assert result.pages.select("url", "status", "depth", "error", "outcome", "title").rows() == [
@@ -102,7 +102,7 @@ def test_redirects_cost_no_depth_and_meet_robots_and_scope(web):
         f"{A}/reload": '<meta http-equiv="refresh" content="5; url=/reload">',
         f"{A}/sneak": redirect("/private"),
         f"{A}/leave": redirect(B),
-        f"{A}/end": "",
+        f"{A}/end": "leaf",
     }
     result = crawl()
     assert column(result, "depth")["https://www.a.example/"] == 0
@@ -163,7 +163,7 @@ def test_loops_and_what_only_looks_like_one(web):
     ids=range(11),
 )
 def test_robots(web, robots, outcome, words):
-    web.pages = {f"{A}/robots.txt": robots, f"{B}/rules": "User-agent: *\nDisallow: /", f"{A}/": ""}
+    web.pages = {f"{A}/robots.txt": robots, f"{B}/rules": "User-agent: *\nDisallow: /", f"{A}/": "leaf"}
     (row,) = crawl().pages.rows(named=True)
     assert row["outcome"] == outcome
     assert words in row["error"] if words else row["error"] is None
@@ -191,7 +191,8 @@ def test_status_and_headers_count_whatever_the_body(web):
         f"{A}/caf%E9": links("/1", "/2"),
         f"{A}/1": Reply("", 403, {"cf-mitigated": "challenge", "Retry-After": "1.0"}),
     }
-    assert list(column(crawl()).values()) == ["redirect", "page", "blocked", "http-error"]
+    with pytest.warns(lw.LinkweaveWarning, match="incomplete: 1 page"):
+        assert list(column(crawl()).values()) == ["redirect", "page", "blocked", "http-error"]
     assert gaps(web.requests)[-1] >= 1
 
 
@@ -216,8 +217,8 @@ def test_each_host_gets_its_delay_and_holds_up_no_other(web):
         f"{A}/": links("/1", "/2"),
         f"{B}/robots.txt": "User-agent: *\nCrawl-delay: 0.3",
         f"{B}/": links("/1"),
-        f"{B}/1": lambda _: others_done.set() or "",
-        "http://slow.test/": lambda _: Reply(status=200 if others_done.wait(20) else 500),
+        f"{B}/1": lambda _: others_done.set() or "leaf",
+        "http://slow.test/": lambda _: Reply("leaf", 200 if others_done.wait(20) else 500),
     }
     result = crawl(["http://slow.test", A, B], delay=0.1, per_host=1)
     assert column(result)["http://slow.test/"] == "page"
@@ -232,7 +233,8 @@ def test_retries_and_retry_after(web):
         "http://c.test/": links("/1", "/2"),
         "http://c.test/1": Reply("", 503, {"Retry-After": "86400"}),
     }
-    outcomes = column(crawl([A, B, "c.test"], retries=1, robots=False))
+    with pytest.warns(lw.LinkweaveWarning, match="incomplete: 2 pages"):
+        outcomes = column(crawl([A, B, "c.test"], retries=1, robots=False))
     assert [outcomes[url] for url in ["/", "/1", f"{B}/", "http://c.test/2"]] == [
         "page",
         "http-error",
@@ -256,15 +258,18 @@ def drip(_):
         ("/", Reply("<p>half", headers={"Content-Length": 99, "Connection": "close"}), "unreachable", "broke off"),
         ("/", Reply("Solve this CAPTCHA", 403), "blocked", "CAPTCHA"),
         ("/", "<title>Just a moment...</title>", "blocked", "CAPTCHA"),
+        ("/", "<form><input type=password></form>", "wall", "a login"),
+        ("/", redirect("/accounts/login?next=/"), "wall", "at http://a.example/accounts/login"),
+        ("/", "\n", "empty", "empty answer"),
         ("/", Reply("", 404), "http-error", "404 Not Found"),
         ("/", redirect("mailto:a@a.example"), "http-error", "not a web address"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_fault_gets_a_row_in_words(web, path, reply, outcome, words):
     web.pages[A + path] = reply
     with pytest.warns(lw.LinkweaveWarning, match=f"1 start page gave no page.*{words}"):
-        assert column(crawl(timeout=1, max_bytes=100_000)) == {"/": outcome}
+        assert column(crawl(timeout=1, max_bytes=100_000))["/"] == outcome
 
 
 def test_tls_is_verified_and_a_dead_host_is_dead(web):
@@ -304,7 +309,9 @@ def test_secrets_stay_on_their_site_and_out_of_results(web, folder, capsys, from
         "http://other.example/": "<p>Élan</p>",
     }
     cookies = "cookies.txt" if from_file else {"session": "SECRET"}
-    result = crawl("http://ada:SECRET@a.example/", scope=".example", cookies=cookies, warc="crawl.warc.gz")
+    with pytest.warns(lw.LinkweaveWarning, match="incomplete") as warned:
+        result = crawl("http://ada:SECRET@a.example/", scope=".example", cookies=cookies, warc="crawl.warc.gz")
+    assert "SECRET" not in str(warned[0].message)
     assert all("session=SECRET" in r.headers["Cookie"] and r.headers["Authorization"] for r in web.asked(A))
     assert {(r.headers["Cookie"], r.headers["Authorization"]) for r in web.asked("other.example")} == {(None, None)}
     warc = (folder / "crawl.warc.gz").read_bytes()
@@ -376,7 +383,7 @@ def test_resolve_goes_on_from_its_cache(web, folder):
         ({"user_agent": "a\r\nX: y"}, "one line"),
         ({"cookies": {"a": "b\r\nX: y"}}, "cookie"),
         ({"urls": [A, B], "cookies": {"a": "b"}}, "several sites"),
-        ({"browser": "always", "chromium": "no-such-chromium"}, "apt install chromium"),
+        ({"browser": "always", "chromium": "no-such-chromium"}, "LINKWEAVE_CHROMIUM"),
     ],
 )
 def test_bad_arguments_request_nothing(web, options, message):
@@ -386,7 +393,7 @@ def test_bad_arguments_request_nothing(web, options, message):
 
 
 def test_the_command(web, command):
-    web.pages = {f"{A}/": "<title>=1+1</title>" + links("/1"), f"{A}/1": ""}
+    web.pages = {f"{A}/": "<title>=1+1</title>" + links("/1"), f"{A}/1": "leaf"}
     result = command(
         "crawl", "seeds.csv", "--delay", 0, "--links", "links.csv", files={"seeds.csv": f"name;URL\nA;{A}\n"}
     )

@@ -121,4 +121,4 @@ def test_with_no_chromium_auto_says_how_to_get_it(web):
     web.pages = {f"{A}/": "Plenty of text. " * 50 + links("/app"), f"{A}/app": "<script></script>"}
     errors = lw.crawl(A, delay=0, browser="auto", chromium=Path("no-such-chromium")).pages["error"]
     assert errors[0] is None
-    assert "apt install chromium" in errors[1]
+    assert "LINKWEAVE_CHROMIUM" in errors[1]

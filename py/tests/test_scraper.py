@@ -351,7 +351,7 @@ def test_a_folder_that_the_original_wrote(web, folder):
     (folder / "data/all_text/spam/Booking.json").write_text(json.dumps(text))
     with pytest.raises(lw.InputError, match="no record of the terms"):
         scraper.fill("data")
-    web.pages |= {f"{A}/1": "More spam.", f"{A}/2": "", f"{A}/3": ""}
+    web.pages |= {f"{A}/1": "More spam.", f"{A}/2": "<p>", f"{A}/3": "<p>"}
     assert sorted(scraper.fill("data", ["spam"], delay=0)["text"]) == ["More spam.", "Rules\nNo spam here.\nBy hand."]
     scraper.extract("data")
     assert "site_id" in load("data/all_htmls/*") and len(scraper.refine("data")) == 2
@@ -384,7 +384,8 @@ def test_a_wall_loses_no_seed_and_displaces_no_copy(web, folder):
         f"{A}/login": page("Log in."),
     }
     for _ in range(2):
-        assert scraper.pipeline(seeds(f"{A}/1", f"{A}/2"), ["spam"], delay=0)["text"].to_list() == ["No spam."]
+        with pytest.warns(lw.LinkweaveWarning, match="a login"):
+            assert scraper.pipeline(seeds(f"{A}/1", f"{A}/2"), ["spam"], delay=0)["text"].to_list() == ["No spam."]
     assert scraper.find_empties("data")["source"].to_list() == [f"{A}/2"]
 
 

@@ -1,9 +1,11 @@
 """What a call says while it runs: progress, warnings, and a one-line summary."""
 
+import contextlib
 import sys
 import warnings
 from typing import Any
 
+from linkweave._native import printable
 from linkweave.errors import LinkweaveWarning
 
 
@@ -12,7 +14,9 @@ def counted(count: float, one: str, several: str = "") -> str:
 
 
 def say(summary: str) -> None:
-    print(summary, file=sys.stderr)
+    # The terminal may have hung up, and the result is still to be written.
+    with contextlib.suppress(OSError):
+        print(printable(summary), file=sys.stderr)
 
 
 def warn(message: str) -> None:
@@ -20,7 +24,7 @@ def warn(message: str) -> None:
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "linkweave":
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, LinkweaveWarning, stacklevel=level)
+    warnings.warn(printable(message), LinkweaveWarning, stacklevel=level)
 
 
 class Feedback:

@@ -84,7 +84,8 @@ def crawl(
     Args:
         urls: One start page, several, or a table of them.
         depth: The most clicks from a start page; 0 for the start pages only. Redirects cost none.
-        delay: Seconds between two requests to a host, unless its robots.txt asks for more.
+        delay: Seconds between two requests to a host, unless its robots.txt asks for more. The hosts of one domain
+            together get at most eight requests in that time.
         per_host: The most requests to one host at a time.
         scope: Prefixes, or a `Matcher`, of what may be fetched; by default the start pages' hosts and their
             subdomains.
@@ -100,8 +101,8 @@ def crawl(
         cookies: A cookies.txt, or a dict of names and values for the start pages' one site.
         allow_hosts: Hosts, besides the start pages', that may be at loopback or private addresses.
         browser: Render pages in Chromium: "always", or with "auto" only those that come back nearly empty.
-        chromium: Its program, if not `LINKWEAVE_CHROMIUM` or one on `PATH`.
-        warc: A file in which to keep every response, gzipped if its name ends in `.gz`.
+        chromium: Its program, if not `LINKWEAVE_CHROMIUM` or a Chromium, Chrome or Edge that is installed.
+        warc: A WARC file to add every response to, gzipped if its name ends in `.gz`.
         quiet: Do not print the counts.
     """
     settings = settings_of(

@@ -70,6 +70,7 @@ def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.Dat
     """Write the pages' visible text, by block, into `datadir/all_text`, and return a row for each page.
 
     With `main`, menus and footers are dropped. Of several runs, each page's newest successful copy counts.
+    Text that you typed or corrected in `all_text` stays.
     """
     return _told(_native.extract(expanded(datadir), main), quiet)
 
@@ -164,7 +165,8 @@ def fill(
     """Fetch the empty pages again, in random order, and bring text and passages up to date.
 
     A new copy is taken only if it has a term where the old one had none or was shorter, or text where that had none.
-    On Ctrl-C it uses what it has. Returns the passages that changed, each with its `change`: "added" or "removed".
+    Its links are then followed, as the scrape would have followed them. On Ctrl-C it uses what it has. Returns the
+    passages that changed, each with its `change`: "added" or "removed".
 
     Args:
         datadir: The data folder.

@@ -8,10 +8,11 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
+from linkweave.commands import _signals
 from linkweave.commands._options import cause_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
@@ -29,8 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     Feedback.enabled = not options.quiet
     warnings.simplefilter("always", LinkweaveWarning)
     warnings.showwarning = _show_warning
-    # Leaving by an exception lets a half-written file be removed.
-    signal.signal(signal.SIGTERM, _terminate)
+    _signals.install()
     try:
         summary = options.run(options)
         sys.stdout.flush()
@@ -39,13 +39,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return 128 + (_signals.received or signal.SIGINT)
     except (LinkweaveError, OSError, ImportError) as error:
         say(f"linkweave: {cause_of(error)}")
         return 1
     if summary and not options.quiet:
         say(summary)
-    return 0
+    return 0 if _signals.received is None else 128 + _signals.received
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -77,7 +77,3 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def _show_warning(message: Warning | str, *_details: Any, **_named: Any) -> None:
     say(f"linkweave: warning: {message}")
-
-
-def _terminate(number: int, _frame: object) -> NoReturn:
-    raise SystemExit(128 + number)

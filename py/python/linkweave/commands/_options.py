@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from linkweave import _native
+from linkweave._feedback import say
 from linkweave._settings import DEFAULTS
 from linkweave._tables import Source, delimiter_byte, flattened, source_of
+from linkweave.commands import _signals
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 
@@ -23,7 +25,24 @@ def names(text: str) -> list[str]:
 
 
 def write(result: Any, path: str | None) -> None:
+    if _signals.received is not None:
+        (path,) = beside_older_files([path])
     _native.write_table(source_of(flattened(result), "the result"), None if path == "-" else path)
+
+
+def beside_older_files(paths: list[str | None]) -> list[str | None]:
+    """Where a partial result goes. If any of its files exists, all get other names, so that no pair is mixed."""
+    if not any(path and os.path.isfile(path) for path in paths):  # noqa: PTH113
+        return paths
+    others: list[str | None] = []
+    for path in paths:
+        is_stream = path is None or path == "-" or (os.path.exists(path) and not os.path.isfile(path))  # noqa: PTH110, PTH113
+        if path is not None and not is_stream:
+            other = _native.unused_name(path, "interrupted")
+            say(f"linkweave: the result is partial, so it goes to {other} and not to {path}")
+            path = other
+        others.append(path)
+    return others
 
 
 def writable(path: str) -> str:
@@ -98,7 +117,7 @@ def add_crawling(parser: argparse.ArgumentParser, leave_out: Iterable[str] = (),
     group.add_argument("--cookies", metavar="FILE", help="a cookies.txt")
     group.add_argument("--allow-host", dest="allow_hosts", action="append", metavar="HOST", help="though it is private")
     group.add_argument("--browser", choices=["never", "auto", "always"], help=f"use Chromium (default: {browser})")
-    group.add_argument("--chromium", metavar="PROGRAM", help="default: LINKWEAVE_CHROMIUM, or one on PATH")
+    group.add_argument("--chromium", metavar="PROGRAM", help="default: LINKWEAVE_CHROMIUM, or one that is installed")
 
 
 def crawling(options: argparse.Namespace) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from linkweave._native import printable
 from linkweave.commands import _options
 
 if TYPE_CHECKING:
@@ -100,9 +101,11 @@ def finish(table: pl.DataFrame, options: argparse.Namespace) -> str:
 
 
 def _describe(seeds: pl.DataFrame) -> None:
+    lines = []
     for (area,), rows in seeds.group_by("area", maintain_order=True):
-        print(f"{area}\n  terms: {', '.join(rows['terms'][0])}")
+        lines.append(f"{area}\n  terms: {', '.join(rows['terms'][0])}")
         for (id, site), own in rows.group_by("site_id", "site", maintain_order=True):
             blocked = f"; but not {', '.join(own['blocked'][0])}" if len(own["blocked"][0]) else ""
-            print(f"  {site} (id {id})\n    scope: {', '.join(own['scope'][0])}{blocked}")
-            print(*(f"    {url}" for url in own["url"]), sep="\n")
+            lines.append(f"  {site} (id {id})\n    scope: {', '.join(own['scope'][0])}{blocked}")
+            lines.extend(f"    {url}" for url in own["url"])
+    print(printable("\n".join(lines)))

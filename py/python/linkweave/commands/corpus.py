@@ -39,6 +39,7 @@ COLUMN = _argument("-s", "--select", dest="column", metavar="COLUMN", help="the 
 STATUS = _argument("--status", type=_options.names, help="IN (the default), UNDECIDED, OUT, DISCOVERED or all")
 CATEGORY = _argument("-c", "--category")
 JOB = _argument("--job", type=_options.count, action="append", metavar="N")
+WARC = _argument("--warc", type=_options.writable, metavar="FILE", help="add every response to this WARC file")
 CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
@@ -50,11 +51,11 @@ ACTIONS: dict[str, list[Argument]] = {
         _entities("*"),
         _argument("--refresh", action="store_true", help="fetch stored pages again"),
         _argument("--text", action="store_true", help="keep each page's text"),
-        _argument("--warc", type=_options.writable, metavar="FILE", help="keep every response in this WARC file"),
+        WARC,
         CRAWLER,
     ],
     "jobs": [],
-    "retry": [_entities("*"), JOB, CRAWLER],
+    "retry": [_entities("*"), JOB, WARC, CRAWLER],
     "cancel": [_entities("*"), JOB],
     "add-page": [URL, _argument("html", metavar="FILE")],
     "overview": [],

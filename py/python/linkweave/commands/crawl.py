@@ -1,6 +1,7 @@
 """Crawl from some start pages, politely.
 
-Writes a row for each URL tried, and with --links the links between pages. On Ctrl-C it writes what it has.
+Writes a row for each URL tried, and with --links the links between pages. When it is interrupted it writes what it
+has, under another name if that would replace an older file.
 
   linkweave crawl https://example.org --depth 2 -o pages.csv --links links.csv
   linkweave crawl seeds.csv --links - | linkweave rank -
@@ -13,7 +14,7 @@ from linkweave import _native
 from linkweave._feedback import say
 from linkweave._settings import jar_of, settings_of
 from linkweave._tables import Source
-from linkweave.commands import _options
+from linkweave.commands import _options, _signals
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--scope", action="append", metavar="PREFIX", help="default: the start pages' hosts; repeatable"
     )
     parser.add_argument("--links", type=_options.writable, metavar="FILE", help="write source,target,text here")
-    parser.add_argument("--warc", type=_options.writable, metavar="FILE", help="keep every response in this WARC file")
+    parser.add_argument("--warc", type=_options.writable, metavar="FILE", help="add every response to this WARC file")
 
     _options.add_crawling(parser)
     _options.add_reading(parser)
@@ -46,15 +47,25 @@ def run(options: argparse.Namespace) -> str:
     cookies = jar_of(given.pop("cookies", None))
     scope = _options.prefixes(options.scope) if options.scope else None
     crawl = _native.Crawl(source, options.select, settings_of(given), scope, cookies, options.warc)
-    # Files first, as the reader of standard output may stop early.
-    if options.links and options.links != "-":
-        crawl.write(True, options.links)
-    if options.output or options.links != "-":
-        crawl.write(False, options.output)
-    if options.links == "-":
-        crawl.write(True, None)
     summary, _, interrupted = crawl.report()
+    with _signals.deferred():
+        paths = [options.output, options.links]
+        _write(crawl, *(_options.beside_older_files(paths) if interrupted else paths))
     if interrupted:
         say(summary)
+        if _signals.received is None:
+            raise LinkweaveError("the crawl stopped before its end")
         raise KeyboardInterrupt
     return summary
+
+
+def _write(crawl: _native.Crawl, pages: str | None, links: str | None) -> None:
+    """Files come first, as the reader of standard output may stop early. One that fails does not cost the other."""
+    try:
+        if links and links != "-":
+            crawl.write(True, links)
+    finally:
+        if pages or links != "-":
+            crawl.write(False, pages)
+        if links == "-":
+            crawl.write(True, None)

@@ -40,7 +40,7 @@ class Corpus(Editing, Tagging, Crawling, Reading):
 
     def close(self) -> None:
         """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
-        self._native.close()
+        self._opened.close()
         self._is_closed = True
 
     def __enter__(self) -> Self:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from linkweave import _native
+from linkweave._native import Corpus as NativeCorpus
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say
 from linkweave._tables import Path, Source, expanded, frame, source_of
@@ -45,8 +46,18 @@ class Base:
         self.path = expanded(path)
         #: Whether to keep from saying what each call did.
         self.quiet = quiet
-        self._native = _native.Corpus(self.path)
+        self._opened = NativeCorpus(self.path)
+        self._real_path = os.path.realpath(self.path)
+        self._process = os.getpid()
         self._is_closed, self._last_summary = False, ""
+
+    @property
+    def _native(self) -> NativeCorpus:
+        """A forked process opens the file for itself, as it must not share its parent's locks and crawls."""
+        if self._process != os.getpid() and not self._is_closed:
+            self._opened = NativeCorpus(self._real_path)
+            self._process = os.getpid()
+        return self._opened
 
     def _say(self, summary: str) -> None:
         self._last_summary = summary

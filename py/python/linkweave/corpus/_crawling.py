@@ -49,7 +49,7 @@ class Crawling(Base):
             ids: The entities.
             depth: The most clicks from a start page; 0 for the start pages only.
             refresh: Fetch pages again that are already stored. Only a successful fetch replaces one.
-            text: Keep each page's text, for `pages`.
+            text: Keep each page's text, for `pages`. An entity that has text goes on keeping it.
             wait: If False, return at once. The corpus can be read and edited meanwhile.
             quiet: Do not print the counts.
             options: Those of `linkweave.crawl`. `max_pages` counts for each entity, and `scope` narrows the crawl.
@@ -62,8 +62,8 @@ class Crawling(Base):
     ) -> pl.DataFrame:
         """Run jobs again, with their own settings but for the `options` given, and keep what they had fetched.
 
-        By default these are the jobs that failed, or were cancelled or interrupted; else the last of some entities,
-        or those numbered `job`.
+        By default these are the jobs that failed, or were incomplete, cancelled or interrupted; else the last of some
+        entities, or those numbered `job`. A job goes on adding to its WARC file.
         """
         return self._follow(self._native.retry(self._ids_or_all(ids), job_numbers(job), _request(options)), wait, quiet)
 
@@ -80,6 +80,7 @@ class Crawling(Base):
     def jobs(self) -> pl.DataFrame:
         """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
 
+        A job is `incomplete` if some of its pages failed for a reason that may pass; `retry` takes those up.
         `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page, or more errors than pages.
         """
         return frame(self._native.jobs(None))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from linkweave.corpus import Corpus
 
 SHOWN, POLL_SECONDS = 6, 0.5
-ACTIVE, UNFINISHED = ("pending", "running"), ("failed", "cancelled", "interrupted")
+ACTIVE, UNFINISHED = ("pending", "running"), ("incomplete", "failed", "cancelled", "interrupted")
 
 
 class Jobs:
