@@ -74,13 +74,16 @@ fn is_hexadecimal(value: &[u8]) -> bool {
 
 /// Long, and neither a number, a date nor words.
 fn is_random_token(value: &[u8]) -> bool {
-    const SHORTEST: usize = 16;
     const HASH_LENGTH: usize = 32;
+    const SHORTEST_HEXADECIMAL: usize = 16;
+    // The shortest that PHP makes. Survey sites have shorter random ids, under the name `sid`, that choose the page.
+    const SHORTEST: usize = 22;
+    if is_hexadecimal(value) {
+        let has_letter = value.iter().any(u8::is_ascii_alphabetic);
+        return value.len() >= HASH_LENGTH || (value.len() >= SHORTEST_HEXADECIMAL && has_letter);
+    }
     if value.len() < SHORTEST {
         return false;
-    }
-    if is_hexadecimal(value) {
-        return value.len() >= HASH_LENGTH || value.iter().any(u8::is_ascii_alphabetic);
     }
     // Words and numbers seldom change between letters and digits, or from lower to upper case, with no sign between.
     let mut changes = 0;
