@@ -42,6 +42,8 @@ def passages(options: Namespace) -> Iterator[Row]:
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "all_htmls").mkdir(parents=True)
     files = sorted((data / "pages").glob("*.html.gz"))
+    if not files:
+        raise FileNotFoundError(f"{data / 'pages'} has no page")
     pages = [
         {"url": f"http://a.example/{at}", "html": gzip.decompress(file.read_bytes()).decode()}
         for at, file in enumerate(files)

@@ -1,5 +1,8 @@
 //! The matching rules.
 
+use std::io::Write;
+use std::path::Path;
+
 use linkweave_prefix_trie::{Outcome, Rules, UrlMatcher};
 
 const DEFAULT: Rules = Rules { strict: false, ignore_case: false };
@@ -17,7 +20,14 @@ fn matcher(prefixes: impl IntoIterator<Item: AsRef<str>>, rules: Rules) -> UrlMa
 #[test]
 fn shared_cases() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/matching/cases.jsonl");
-    let Ok(cases) = std::fs::read_to_string(path) else { return eprintln!("skipped: {path} is missing") };
+    if !Path::new(path).exists() {
+        assert!(std::env::var_os("CI").is_none(), "{path} is missing");
+        // The test harness would hide what `eprintln!` says in a test that passes.
+        writeln!(std::io::stderr(), "skipped: {path} is missing").unwrap();
+        return;
+    }
+    let cases = std::fs::read_to_string(path).unwrap();
+    assert!(!cases.is_empty(), "{path} has no case");
     for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let rules =

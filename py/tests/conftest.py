@@ -20,18 +20,27 @@ def ctrl_c():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+class SharedPath(type(ROOT)):
+    """A path in the outside test data. Whatever `/` names below it is required to exist."""
+
+    def __truediv__(self, name):
+        path = super().__truediv__(name)
+        require(path.exists(), path)
+        return path
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of outside test data."""
-    folder = ROOT.parent / "shared/data"
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is missing")
-    return folder
+    return SharedPath(ROOT.parent) / "shared/data"
 
 
 def require(present, what):
+    """CI is expected to have everything, so there a test fails where it would elsewhere be skipped."""
     if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+        if "CI" in os.environ:
+            pytest.fail(f"{what} is missing")
+        pytest.skip(f"{what} is missing")
     return present
 
 

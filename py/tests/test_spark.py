@@ -16,6 +16,7 @@ from conftest import ROOT, require
 from polars.testing import assert_frame_equal
 from pyspark.sql import SparkSession
 from test_docs import blocks
+from test_dwca import ARCHIVES
 
 pytestmark = pytest.mark.slow
 
@@ -91,7 +92,8 @@ def test_many_archives(spark, shared):
             return False
 
     paths = [path for path in sorted((shared / "dwca").iterdir()) if lw._native.is_archive(path) and is_sound(path)]
-    assert len(paths) > 5
+    for name in ARCHIVES:
+        assert shared / "dwca" / name in paths
     assert_frame_equal(
         to_polars(lw.spark.dwca_links(spark, paths, term_as_rel=True)), lw.dwca_links(paths, term_as_rel=True)
     )

@@ -1,14 +1,18 @@
 //! URLs to test on: generated ones, and outside data where it is present.
 
+use std::io::Write;
 use std::path::PathBuf;
 
-/// A file of the outside test data, or `None` after saying why the test is skipped.
+/// A file of the outside test data. If it is missing, that is a failure in CI, and elsewhere `None`.
 pub fn shared(name: &str) -> Option<PathBuf> {
     let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
-    if !path.exists() {
-        eprintln!("skipped: {} is missing", path.display());
+    if path.exists() {
+        return Some(path);
     }
-    path.exists().then_some(path)
+    assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
+    // The test harness would hide what `eprintln!` says in a test that passes.
+    writeln!(std::io::stderr(), "skipped: {} is missing", path.display()).unwrap();
+    None
 }
 
 #[rustfmt::skip]
