@@ -69,16 +69,44 @@ def portable(series: pl.Series) -> pl.Series:
         return pl.Series(series.name, [as_text(value) for value in series], dtype=pl.String)
     if series.dtype == pl.List(pl.Null):
         return series.cast(pl.List(pl.String))
+    if series.dtype.is_nested():
+        # polars 1.30 aborts the process when it exports categories inside a list.
+        return series.cast(_without_categories(series.dtype))
     return series.cast(pl.String) if str(series.dtype) in ("Null", "Int128", "UInt128") else series
 
 
+def _without_categories(dtype: Any) -> Any:
+    """The polars type, with text in place of categories at any depth."""
+    import polars as pl
+
+    if isinstance(dtype, pl.Categorical | pl.Enum):
+        return pl.String
+    if isinstance(dtype, pl.List):
+        return pl.List(_without_categories(dtype.inner))
+    if isinstance(dtype, pl.Array):
+        return pl.Array(_without_categories(dtype.inner), dtype.size)
+    if isinstance(dtype, pl.Struct):
+        return pl.Struct({field.name: _without_categories(field.dtype) for field in dtype.fields})
+    return dtype
+
+
 def to_polars(column: Any) -> pl.Series:
+    """A column of any kind, as a series that can go to the native code by itself."""
+    series = to_frame_column(column)
+    # Outside a frame, polars 1.30 exports the numbers of the categories and not their texts.
+    return series.cast(_without_categories(series.dtype))
+
+
+def to_frame_column(column: Any) -> pl.Series:
+    """A column of any kind, as a series that can go to the native code in a frame. Categories stay categories."""
     import polars as pl
 
     if isinstance(column, Mapping) or hasattr(column, "columns"):
         raise TypeError("expected one value or one column, not a table: pass one of its columns")
     library = library_of(column)
     if library == "pandas":
+        if _holds_ranges(column):
+            return from_objects(None if is_missing(value) else str(value) for value in column)
         try:
             import pyarrow
 
@@ -89,6 +117,52 @@ def to_polars(column: Any) -> pl.Series:
     if library in ("polars", "pyarrow") or hasattr(column, "__arrow_c_stream__"):
         return portable(pl.Series(column))
     return from_objects(column.tolist() if library == "numpy" else column)
+
+
+def _holds_ranges(column: Any) -> bool:
+    """Whether a pandas column has periods or intervals. Through Arrow, the month 2020-01 would become 600."""
+    import pandas
+
+    dtype = column.dtype
+    if isinstance(dtype, pandas.CategoricalDtype):
+        dtype = dtype.categories.dtype
+    return isinstance(dtype, pandas.PeriodDtype | pandas.IntervalDtype)
+
+
+def to_arrow(native_table: Any, own_columns: int = 0) -> Any:
+    """A pyarrow table with no view types after its first `own_columns`: pyarrow can neither filter nor sort those."""
+    import pyarrow
+
+    fields = list(pyarrow.table(native_table).schema)
+    for at in range(own_columns, len(fields)):
+        fields[at] = _without_views(fields[at])
+    # Asked for a schema, the native code does the cast, which pyarrow 16 cannot.
+    return pyarrow.RecordBatchReader.from_stream(native_table, schema=pyarrow.schema(fields)).read_all()
+
+
+def _without_views(field: Any) -> Any:
+    """The pyarrow field, with plain text and bytes in place of polars' views at any depth."""
+    import pyarrow
+
+    kind = field.type
+    if pyarrow.types.is_string_view(kind):
+        kind = pyarrow.large_string()
+    elif pyarrow.types.is_binary_view(kind):
+        kind = pyarrow.large_binary()
+    elif pyarrow.types.is_dictionary(kind):
+        values = _without_views(field.with_type(kind.value_type))
+        kind = pyarrow.dictionary(kind.index_type, values.type, kind.ordered)
+    elif pyarrow.types.is_list(kind):
+        kind = pyarrow.list_(_without_views(kind.value_field))
+    elif pyarrow.types.is_large_list(kind):
+        kind = pyarrow.large_list(_without_views(kind.value_field))
+    elif pyarrow.types.is_fixed_size_list(kind):
+        kind = pyarrow.list_(_without_views(kind.value_field), kind.list_size)
+    elif pyarrow.types.is_map(kind):
+        kind = pyarrow.map_(_without_views(kind.key_field), _without_views(kind.item_field), kind.keys_sorted)
+    elif pyarrow.types.is_struct(kind):
+        kind = pyarrow.struct([_without_views(child) for child in kind])
+    return field.with_type(kind)
 
 
 def to_pandas(series: pl.Series) -> Any:

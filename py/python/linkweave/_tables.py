@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from linkweave import _native
-from linkweave._columns import from_objects, is_single, library_of, portable, to_polars
+from linkweave._columns import from_objects, is_single, library_of, portable, to_arrow, to_frame_column
 from linkweave._html import card
 from linkweave.errors import LinkweaveError
 
@@ -86,15 +87,15 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
             table = table.reset_index().iloc[:, _index_last(table)]
         if not table.columns.is_unique:
             raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
-        return pl.DataFrame({str(label): to_polars(column) for label, column in table.items()})
+        return pl.DataFrame({str(label): to_frame_column(column) for label, column in table.items()})
     if isinstance(table, Mapping):
-        return pl.DataFrame({str(label): to_polars(column) for label, column in table.items()})
+        return pl.DataFrame({str(label): to_frame_column(column) for label, column in table.items()})
     if is_single(table):
         raise TypeError(
             f"{name} must be a path, a dataframe, a dict of columns or a list of rows, not {type(table).__name__}"
         )
     if library_of(table) in ("polars", "pandas", "pyarrow"):
-        return to_polars(table).to_frame(bare_columns[0])
+        return to_frame_column(table).to_frame(bare_columns[0])
     return _frame_of_rows(table.tolist() if library_of(table) == "numpy" else list(table), name, bare_columns)
 
 
@@ -123,7 +124,24 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
 def frame(native_table: Any) -> pl.DataFrame:
     import polars as pl
 
-    return pl.DataFrame(native_table)
+    table = pl.DataFrame(native_table)
+    # polars 1.30 crashes on a map that it took from a stream, but not on one that it took from pyarrow.
+    # Only a table, which knows its number of rows, can be read a second time.
+    if hasattr(native_table, "num_rows") and any(_may_hold_map(dtype) for dtype in table.dtypes):
+        with contextlib.suppress(ImportError):
+            table = pl.DataFrame(to_arrow(native_table))
+    return table
+
+
+def _may_hold_map(dtype: Any) -> bool:
+    """Where polars has no type for Arrow's maps, it shows them as lists of records."""
+    import polars as pl
+
+    if isinstance(dtype, pl.List | pl.Array):
+        return isinstance(dtype.inner, pl.Struct) or _may_hold_map(dtype.inner)
+    if isinstance(dtype, pl.Struct):
+        return any(_may_hold_map(field.dtype) for field in dtype.fields)
+    return False
 
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from linkweave import _native
-from linkweave._columns import library_of, one_or_several, to_pandas
+from linkweave._columns import library_of, one_or_several, to_arrow, to_pandas
+from linkweave._extras import needing
 from linkweave._feedback import say
 from linkweave._tables import TableLike, frame, source_of
 from linkweave.errors import LinkweaveError
@@ -155,13 +156,8 @@ def _of_same_kind(left: Any, table: Any) -> Any:
         case "pyarrow":
             import pyarrow
 
-            joined = pyarrow.table(table)
-            own = len(left.schema)
-            fields = [
-                field if at < own else field.with_type(without_views(field.type))
-                for at, field in enumerate(joined.schema)
-            ]
-            joined = joined.cast(pyarrow.schema(fields))
+            # A bare column has no schema, and has come by way of polars.
+            joined = to_arrow(table, own_columns=len(left.schema) if hasattr(left, "schema") else 0)
             if isinstance(left, pyarrow.RecordBatch):
                 return pyarrow.record_batch(
                     [column.combine_chunks() for column in joined.columns], schema=joined.schema
@@ -170,6 +166,10 @@ def _of_same_kind(left: Any, table: Any) -> Any:
         case "duckdb":
             import duckdb
 
+            # DuckDB 1 fails on a stream that is not pyarrow's, and before 1.4 on polars' type for bytes.
+            if duckdb.__version__.startswith("1."):
+                with needing("duckdb"):
+                    table = to_arrow(table)
             # Arrow has no type for some of DuckDB's, such as ENUM.
             joined = duckdb.from_arrow(table)
             types = [*left.types, *joined.types[len(left.types) :]]
@@ -179,14 +179,3 @@ def _of_same_kind(left: Any, table: Any) -> Any:
             )
         case _:
             return frame(table)
-
-
-def without_views(kind: Any) -> Any:
-    """polars' text is of a type that pyarrow can neither filter nor sort."""
-    import pyarrow
-
-    if pyarrow.types.is_dictionary(kind):
-        return pyarrow.dictionary(kind.index_type, without_views(kind.value_type))
-    if pyarrow.types.is_large_list(kind):
-        return pyarrow.large_list(without_views(kind.value_type))
-    return pyarrow.large_string() if pyarrow.types.is_string_view(kind) else kind

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,11 +15,11 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
 from linkweave import _native
-from linkweave._columns import one_or_several
+from linkweave._columns import one_or_several, to_arrow
 from linkweave._feedback import Feedback
 from linkweave._tables import Source, TableLike
 from linkweave.errors import ColumnError, LinkweaveWarning
-from linkweave.join import entities_of, without_views
+from linkweave.join import entities_of
 from linkweave.matcher import Matcher
 from linkweave.spark.frames import SAMPLE_ROWS, by_position, header_of
 
@@ -68,7 +69,7 @@ def url_join(
     join = _native.Join(entities, url=left_on, **options)  # type: ignore[arg-type]
     url_column, names = _url_column(join, left), join.column_names(left.columns)
 
-    rows = pyarrow.table(entities.rows())
+    rows = to_arrow(entities.rows())
     prefix_name, id_name = (None if at is None else rows.column_names[at] for at in entities.key_columns())
     rules = right._options if isinstance(right, Matcher) else rules
     recipe = Recipe(rows, {"prefix": prefix_name, "id": id_name, **rules}, options)
@@ -111,16 +112,23 @@ def _added(join: _native.Join, rows: pyarrow.Table) -> pyarrow.RecordBatch:
     """The entities' columns that the join adds, in types that Spark has."""
 
     def fit(column: pyarrow.ChunkedArray) -> pyarrow.Array:
-        kind = without_views(column.type)
+        kind = column.type
         if pyarrow.types.is_dictionary(kind):
-            column, kind = column.cast(kind), kind.value_type
+            kind = kind.value_type
         elif pyarrow.types.is_unsigned_integer(kind):
             kind = pyarrow.int64() if kind.bit_width < 64 else pyarrow.decimal128(20)
         return column.cast(kind).combine_chunks()
 
     columns = {f"right{at}": fit(rows.column(column)) for at, column in enumerate(join.right_columns())}
     added = pyarrow.record_batch(columns)
-    return added.cast(to_arrow_schema(from_arrow_schema(added.schema, prefer_timestamp_ntz=True), timezone="UTC"))
+    return added.cast(_arrow_schema(from_arrow_schema(added.schema, prefer_timestamp_ntz=True)))
+
+
+def _arrow_schema(schema: StructType) -> pyarrow.Schema:
+    """With instants in UTC. PySpark 4.1 takes no zone and chooses that one, but later versions must be told."""
+    if "timezone" in inspect.signature(to_arrow_schema).parameters:
+        return to_arrow_schema(schema, timezone="UTC")
+    return to_arrow_schema(schema)
 
 
 def _matcher(key: str, shared: Any) -> tuple[_native.Join, list[pyarrow.Array]]:
@@ -134,7 +142,7 @@ def _matcher(key: str, shared: Any) -> tuple[_native.Join, list[pyarrow.Array]]:
         with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
             entities = _native.Entities(Source("the entities", frame=recipe.rows), **recipe.entity_options)
             join = _native.Join(entities, url="url", **recipe.join_options)
-        _matchers[key] = join, _added(join, pyarrow.table(entities.rows())).columns
+        _matchers[key] = join, _added(join, to_arrow(entities.rows())).columns
     return _matchers[key]
 
 
