@@ -8,11 +8,12 @@ from functools import partial
 from typing import Any
 
 import pyarrow
-from pyspark import Accumulator, AccumulatorParam
+from pyspark import Accumulator, AccumulatorParam, TaskContext
 from pyspark.sql import DataFrame, SparkSession
 
 from linkweave import _native
 from linkweave._columns import one_or_several
+from linkweave._feedback import say
 from linkweave._settings import whole_number
 from linkweave._tables import Path, Source
 from linkweave.dwca import Terms, paths_of
@@ -32,6 +33,18 @@ class Messages(AccumulatorParam[set[str]]):
         return value1 | value2
 
 
+class PrintedMessages(Messages):
+    """For a lazy result, whose tasks run after our call has returned: each is printed as it reaches the driver."""
+
+    def addInPlace(self, value1: set[str], value2: set[str]) -> set[str]:
+        is_driver = TaskContext.get() is None
+        if is_driver:
+            for message in sorted(value2 - value1):
+                # A Python warning may be set to raise, which would stop the thread that takes Spark's updates.
+                say(f"linkweave: warning: {message}")
+        return value1 | value2
+
+
 def dwca_links(
     spark: SparkSession,
     paths: Path | Iterable[Path],
@@ -46,11 +59,12 @@ def dwca_links(
     An unpacked archive whose cells are not quoted, as GBIF's are not, gets a task for each `part_bytes` of it.
     """
     wanted = Terms(None if terms is None else one_or_several(terms), term_as_rel, qualify_codes)
-    return archive_links(spark, paths_of(paths), wanted, max(whole_number("part_bytes", part_bytes), 1))
+    messages = spark.sparkContext.accumulator(set[str](), PrintedMessages())
+    return archive_links(spark, paths_of(paths), wanted, max(whole_number("part_bytes", part_bytes), 1), messages)
 
 
 def archive_links(
-    spark: SparkSession, paths: list[str], terms: Terms, part_bytes: int, messages: Accumulator[set[str]] | None = None
+    spark: SparkSession, paths: list[str], terms: Terms, part_bytes: int, messages: Accumulator[set[str]]
 ) -> DataFrame:
     shares = [(os.path.abspath(path), *rest) for path, *rest in _native.Archives(paths, terms).shares(part_bytes)]  # noqa: PTH100
     schema = "start_id string, link_rel string, end_id string"
@@ -77,7 +91,7 @@ def _of_streams(
     inputs: Sequence[Any],
     open_stream: Callable[[Any], _native.Stream],
     schema: str,
-    messages: Accumulator[set[str]] | None,
+    messages: Accumulator[set[str]],
 ) -> DataFrame:
     shared = spark.sparkContext.broadcast(inputs)
 
@@ -87,7 +101,6 @@ def _of_streams(
             stream = open_stream(shared.value[at])
             while (batch := stream.next_batch()) is not None:
                 yield pyarrow.record_batch(batch)
-            if messages is not None:
-                messages.add(set(stream.warnings()))
+            messages.add(set(stream.warnings()))
 
     return spark.range(len(inputs), numPartitions=max(len(inputs), 1)).mapInArrow(read, schema)
