@@ -33,7 +33,7 @@ def crates() -> Iterator[tuple[str, str, bool]]:
 
 
 def packages() -> Iterator[tuple[str, str, bool]]:
-    pending, seen = [("linkweave", ["", "notebook", "pandas", "spark"])], set()
+    pending, seen = [("linkweave", ["", "duckdb", "notebook", "pandas", "spark"])], set()
     while pending:
         name, extras = pending.pop()
         about = metadata.metadata(name)

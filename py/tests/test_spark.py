@@ -8,6 +8,8 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import linkweave as lw
 import polars as pl
@@ -72,6 +74,33 @@ def test_join(spark, how):
     assert_frame_equal(to_polars(joined), lw.url_join(urls, entities, how=how))
 
 
+@pytest.mark.smoke
+def test_join_adds_columns_of_every_type(spark):
+    noon = datetime(2026, 1, 1, 12, tzinfo=ZoneInfo("Europe/Paris"))
+    entities = pl.DataFrame(
+        {
+            "prefix": ["a.fr"],
+            "side": pl.Series(["left"], dtype=pl.Categorical),
+            "tags": [["news"]],
+            "owner": [{"name": "Ada"}],
+            "logo": [b"png"],
+            "visits": pl.Series([7], dtype=pl.UInt32),
+            "seen": [noon],
+            "founded": [datetime(1990, 1, 1)],
+        }
+    )
+    urls = spark.createDataFrame([("http://www.a.fr/x",), ("b.fr",)], "url string")
+    joined = lw.spark.url_join(urls, entities).withColumn("url", lw.spark.domain("url"))
+    assert to_polars(joined).rows() == [("a.fr", *entities.row(0))]
+
+
+@pytest.mark.smoke
+def test_ranks_of_a_few_links(spark):
+    # One node both cites and is cited, so there is an iteration, but only one.
+    links = pl.DataFrame({"source": ["a", "b", "a"], "target": ["b", "c", "c"]})
+    assert_same_ranks(to_polars(lw.spark.pagerank(to_spark(spark, links))), lw.Graph.from_links(links).pagerank())
+
+
 @pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 def test_join_and_column_functions_on_shared_links(spark, shared):
     urls = pl.read_csv(shared / "urls/links.csv.gz", infer_schema=False)
@@ -111,6 +140,21 @@ def test_one_archive_in_parts(spark, folder, quote, is_split):
     links = lw.spark.dwca_links(spark, folder, part_bytes=700)
     assert (links.rdd.getNumPartitions() > 3) == is_split
     assert_frame_equal(to_polars(links), lw.dwca_links(folder))
+
+
+def test_the_warnings_of_an_archive_reach_the_driver_once(spark, folder, capsys):
+    (folder / "meta.xml").write_text(
+        """<archive><core><files><location>core.txt</location></files><id index="0"/>
+        <field index="1" term="catalogNumber"/></core>
+        <extension><files><location>more.txt</location></files><coreid index="0"/>
+        <field index="1" term="associatedSequences"/></extension></archive>""",
+        encoding="utf-8",
+    )
+    (folder / "core.txt").write_text("1,a\n", encoding="utf-8")
+    (folder / "more.txt").write_text(",b\n", encoding="utf-8")
+    links = lw.spark.dwca_links(spark, folder)
+    assert links.count() == links.count() == 1
+    assert capsys.readouterr().err.count("1 row of extensions skipped for lack of a core id") == 1
 
 
 def test_ranks_of_identifiers(spark, shared):
