@@ -1,10 +1,16 @@
 """Join shared links to a media list, count them by group, and rank the media by who cites them."""
 
+import io
+import sys
 from pathlib import Path
 
 import linkweave as lw
 
 DATA = Path(__file__).parent / "data"
+
+# polars draws tables with characters that some encodings lack, such as that of a pipe on Windows.
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(encoding="utf-8")
 
 media = lw.Matcher(DATA / "medias.csv", prefix="homepage", id="media")
 

@@ -5,6 +5,7 @@ import inspect
 import io
 import os
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -61,4 +62,4 @@ def reference() -> str:
 
 
 if __name__ == "__main__":
-    print(reference(), end="")
+    sys.stdout.buffer.write(reference().encode())

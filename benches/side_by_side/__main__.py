@@ -1,4 +1,5 @@
 import argparse
+import sys
 from pathlib import Path
 
 from side_by_side import corpora, crawls, graphs, joins, passages, spark
@@ -19,5 +20,6 @@ if unknown := set(options.suites) - set(SUITES):
     parser.error(f"no such suite: {', '.join(unknown)}")
 options.work.mkdir(parents=True, exist_ok=True)
 
+sys.stdout.reconfigure(encoding="utf-8")
 print(machine(), end="\n\n")
 print_table(row for name in options.suites or SUITES for row in SUITES[name](options))

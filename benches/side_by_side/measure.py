@@ -67,7 +67,7 @@ def in_turns(*commands: tuple[list[Any], Path], times: int) -> list[Cost]:
 def machine() -> str:
     info = Path("/proc/cpuinfo")
     models = (
-        [line.partition(": ")[2] for line in info.read_text().splitlines() if "model name" in line]
+        [line.partition(": ")[2] for line in info.read_text(encoding="utf-8").splitlines() if "model name" in line]
         if info.exists()
         else []
     )

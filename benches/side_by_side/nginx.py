@@ -33,7 +33,7 @@ def serving_python_docs() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "nginx.conf").write_text(CONFIGURATION.format(port=port, root=PYTHON_DOCS))
+        Path(folder, "nginx.conf").write_text(CONFIGURATION.format(port=port, root=PYTHON_DOCS), encoding="utf-8")
         with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as server:
             try:
                 while server.poll() is None and not Path(folder, "nginx.pid").exists():

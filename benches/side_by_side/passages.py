@@ -23,7 +23,7 @@ def with_soup_and_pysbd(folder: Path, terms: list[str]) -> set[str]:
     from bs4 import BeautifulSoup
 
     (run,) = (folder / "all_htmls").iterdir()
-    pages = json.loads(run.read_text())["pages"].values()
+    pages = json.loads(run.read_text(encoding="utf-8"))["pages"].values()
     texts = {page["url"]: list(BeautifulSoup(page["html"], "lxml").stripped_strings) for page in pages}
     (folder / "their_text.json").write_text(json.dumps(texts))
     segmenter, passages = pysbd.Segmenter(language="en", clean=False), {}
@@ -50,7 +50,7 @@ def passages(options: Namespace) -> Iterator[Row]:
     ]
     run = {"site-id": 1, "site-name": "A", "site-url": "", "pages": dict(enumerate(pages))}
     (folder / "all_htmls/news_A_01_01_24_00_00.json").write_text(json.dumps(run))
-    with (data / "scraper/search_terms.csv").open() as file:
+    with (data / "scraper/search_terms.csv").open(encoding="utf-8", newline="") as file:
         study = sorted({term for row in list(csv.reader(file))[1:] for term in row if term})
 
     peer = f"BeautifulSoup {version('beautifulsoup4')} with lxml, and pySBD {version('pysbd')}"
