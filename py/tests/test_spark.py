@@ -210,3 +210,9 @@ def test_the_command(command):
     local, ours = command(*arguments, files=files), command(*arguments, "--spark", "local[2]")
     assert_frame_equal(pl.read_csv(ours.stdout.encode()), pl.read_csv(local.stdout.encode()))
     assert all(line.split(":")[-1] in ours.stderr for line in local.stderr.splitlines())
+
+
+def test_the_command_says_which_java_it_needs(command, folder, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(folder))
+    result = command("rank", ROOT / "docs/data/page_links.csv", "--spark", "local[1]", status=1)
+    assert "needs Java 17 or 21, in JAVA_HOME" in result.stderr

@@ -107,5 +107,7 @@ def _cause(report: str) -> str:
     """Our own message, if a worker raised one; else the head of Spark's."""
     if own := re.search(r"^linkweave\.errors\.\w+: (.*)$", report, re.MULTILINE):
         return own[1]
-    advice = "; Spark needs Java 17 or later" if "JAVA_GATEWAY" in report else ""
-    return "Spark failed: " + " ".join(report.strip().splitlines()[:2]) + advice
+    # The first is for a Java that is missing or too old, and the second is what PySpark 4.1 says on Java 25.
+    if "JAVA_GATEWAY" in report or "getSubject is not supported" in report:
+        return "Spark cannot run: it needs Java 17 or 21, in JAVA_HOME if that is set, or else on PATH"
+    return "Spark failed: " + " ".join(report.strip().splitlines()[:2])
