@@ -23,7 +23,7 @@ fn shared_cases() {
     if !Path::new(path).exists() {
         assert!(std::env::var_os("CI").is_none(), "{path} is missing");
         // The test harness would hide what `eprintln!` says in a test that passes.
-        writeln!(std::io::stderr(), "skipped: {path} is missing").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {path} is missing");
         return;
     }
     let cases = std::fs::read_to_string(path).unwrap();

@@ -11,7 +11,7 @@ pub fn shared(name: &str) -> Option<PathBuf> {
     }
     assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
     // The test harness would hide what `eprintln!` says in a test that passes.
-    writeln!(std::io::stderr(), "skipped: {} is missing", path.display()).unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped: {} is missing", path.display());
     None
 }
 
