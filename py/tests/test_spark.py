@@ -9,6 +9,8 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import linkweave as lw
 import polars as pl
@@ -17,6 +19,7 @@ from conftest import ROOT, require
 from polars.testing import assert_frame_equal
 from pyspark.sql import SparkSession
 from test_docs import blocks
+from test_dwca import ARCHIVES
 
 pytestmark = pytest.mark.slow
 
@@ -72,6 +75,33 @@ def test_join(spark, how):
     assert_frame_equal(to_polars(joined), lw.url_join(urls, entities, how=how))
 
 
+@pytest.mark.smoke
+def test_join_adds_columns_of_every_type(spark):
+    noon = datetime(2026, 1, 1, 12, tzinfo=ZoneInfo("Europe/Paris"))
+    entities = pl.DataFrame(
+        {
+            "prefix": ["a.fr"],
+            "side": pl.Series(["left"], dtype=pl.Categorical),
+            "tags": [["news"]],
+            "owner": [{"name": "Ada"}],
+            "logo": [b"png"],
+            "visits": pl.Series([7], dtype=pl.UInt32),
+            "seen": [noon],
+            "founded": [datetime(1990, 1, 1)],
+        }
+    )
+    urls = spark.createDataFrame([("http://www.a.fr/x",), ("b.fr",)], "url string")
+    joined = lw.spark.url_join(urls, entities).withColumn("url", lw.spark.domain("url"))
+    assert to_polars(joined).rows() == [("a.fr", *entities.row(0))]
+
+
+@pytest.mark.smoke
+def test_ranks_of_a_few_links(spark):
+    # One node both cites and is cited, so there is an iteration, but only one.
+    links = pl.DataFrame({"source": ["a", "b", "a"], "target": ["b", "c", "c"]})
+    assert_same_ranks(to_polars(lw.spark.pagerank(to_spark(spark, links))), lw.Graph.from_links(links).pagerank())
+
+
 @pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
 def test_join_and_column_functions_on_shared_links(spark, shared):
     urls = pl.read_csv(shared / "urls/links.csv.gz", infer_schema=False)
@@ -92,7 +122,8 @@ def test_many_archives(spark, shared):
             return False
 
     paths = [path for path in sorted((shared / "dwca").iterdir()) if lw._native.is_archive(path) and is_sound(path)]
-    assert len(paths) > 5
+    for name in ARCHIVES:
+        assert shared / "dwca" / name in paths
     assert_frame_equal(
         to_polars(lw.spark.dwca_links(spark, paths, term_as_rel=True)), lw.dwca_links(paths, term_as_rel=True)
     )
@@ -210,3 +241,9 @@ def test_the_command(command):
     local, ours = command(*arguments, files=files), command(*arguments, "--spark", "local[2]")
     assert_frame_equal(pl.read_csv(ours.stdout.encode()), pl.read_csv(local.stdout.encode()))
     assert all(line.split(":")[-1] in ours.stderr for line in local.stderr.splitlines())
+
+
+def test_the_command_says_which_java_it_needs(command, folder, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(folder))
+    result = command("rank", ROOT / "docs/data/page_links.csv", "--spark", "local[1]", status=1)
+    assert "needs Java 17 or 21, in JAVA_HOME" in result.stderr
