@@ -97,7 +97,8 @@ def test_a_page_reaches_no_private_address_and_no_cookie_of_another_site(web, sc
 
 def test_a_script_that_never_yields_costs_one_page(web, scratch):
     web.pages = {f"{A}/": links("/stuck", "/fine"), f"{A}/stuck": "<script>for (;;);</script>", f"{A}/fine": "<p>Fine"}
-    result = lw.crawl(A, delay=0, browser="always", timeout=8)
+    with pytest.warns(lw.LinkweaveWarning, match="incomplete"):
+        result = lw.crawl(A, delay=0, browser="always", timeout=8)
     assert result.pages["outcome"].to_list() == ["page", "page", "not-rendered"]
     assert not processes_using(scratch)
 
@@ -113,12 +114,14 @@ def test_chromium_ends_even_if_the_crawler_is_killed(web, scratch):
     while processes_using(scratch) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert not processes_using(scratch)
-    for profile in scratch.glob("linkweave-chromium*"):
-        shutil.rmtree(profile)
+    assert list(scratch.glob("linkweave-chromium*"))
+    lw.crawl(A, delay=0)
+    assert not list(scratch.glob("linkweave-chromium*"))
 
 
 def test_with_no_chromium_auto_says_how_to_get_it(web):
     web.pages = {f"{A}/": "Plenty of text. " * 50 + links("/app"), f"{A}/app": "<script></script>"}
-    errors = lw.crawl(A, delay=0, browser="auto", chromium=Path("no-such-chromium")).pages["error"]
+    with pytest.warns(lw.LinkweaveWarning, match="incomplete"):
+        errors = lw.crawl(A, delay=0, browser="auto", chromium=Path("no-such-chromium")).pages["error"]
     assert errors[0] is None
     assert "LINKWEAVE_CHROMIUM" in errors[1]

@@ -230,6 +230,8 @@ fn parse(body: &[u8], agent: &str) -> Access {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
     use base64::Engine;
 
     use super::*;
@@ -239,7 +241,8 @@ mod tests {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/robots/cases.jsonl");
         let Ok(cases) = std::fs::read_to_string(path) else {
             assert!(std::env::var_os("CI").is_none(), "{path} is missing");
-            return eprintln!("skipped: {path} is missing");
+            // The test runner would hide what `eprintln!` says.
+            return writeln!(std::io::stderr(), "skipped: {path} is missing").unwrap();
         };
         let fails = |line: &&str| {
             let case: serde_json::Value = serde_json::from_str(line).unwrap();

@@ -40,6 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return 128 + (_signals.received or signal.SIGINT)
+    except UnicodeEncodeError as error:
+        say(f"linkweave: {error.object!a} cannot be read in this locale; set PYTHONUTF8=1")
+        return 1
     except (LinkweaveError, OSError, ImportError) as error:
         say(f"linkweave: {cause_of(error)}")
         return 1

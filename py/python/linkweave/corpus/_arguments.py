@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from linkweave._native import Corpus as NativeCorpus
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say
+from linkweave._native import Corpus as NativeCorpus
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
 
