@@ -14,9 +14,9 @@ pub use frontier::{Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved,
 #[cfg(feature = "http")]
 pub use http::{
     Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Recalled, Redirect, Rendering,
-    Response, Tally, Verdict, Visit, Warc, names_a_file, wall_message, without_credentials,
+    Response, Tally, Verdict, Visit, Warc, asks_for_a_login, names_a_file, wall_message, without_credentials,
 };
 #[cfg(feature = "text")]
-pub use text::{Language, Passage, Terms, main_text, sentences, visible_text};
+pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked, visible_text};
 #[cfg(feature = "http")]
 pub use url::Url;

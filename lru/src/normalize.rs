@@ -7,7 +7,7 @@ use url::{Position, Url};
 use crate::key::main_host;
 use crate::parse::{bare_host, parse};
 use crate::query::parameters;
-use crate::session::{is_session_id, without_session_id};
+use crate::session::{query_without_session_id, without_session_id};
 use crate::sites::{Known, Site, is_tracking};
 use crate::tail::hashbang_route;
 use crate::{Error, Labels, MAX_URL_BYTES, wrapper};
@@ -42,9 +42,8 @@ pub fn normalize(text: &str) -> Result<String, Error> {
     };
 
     let mut clean = [url.scheme(), "://", bare_host(&url), &url[Position::AfterHost..Position::AfterPath]].concat();
-    let query = url.query().unwrap_or_default();
-    let kept = parameters(query)
-        .filter(|&parameter| !is_tracking(&parameter.name(), site) && !is_session_id(parameter, query));
+    let query = query_without_session_id(url.query().unwrap_or_default());
+    let kept = parameters(&query).filter(|parameter| !is_tracking(&parameter.name(), site));
     for (index, parameter) in kept.filter(|parameter| !parameter.unescaped().is_empty()).enumerate() {
         clean.extend(if index == 0 { ["?", parameter.unescaped()] } else { ["&", parameter.0] });
     }

@@ -8,7 +8,7 @@ use crate::key::without_mirror_labels;
 use crate::normalize::site_of;
 use crate::parse::{bare_host, is_address};
 use crate::query::{Parameter, parameters};
-use crate::session::{is_session_id, may_hold_session_id, without_session_id};
+use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
 use crate::sites::{Known, is_tracking};
 use crate::tail::hashbang_route;
 use crate::{Labels, public_suffix, wrapper};
@@ -27,13 +27,13 @@ pub fn page_url(mut url: Url) -> Url {
     if let Cow::Owned(path) = without_session_id(url.path()) {
         url.set_path(&path);
     }
+    if let Some(Cow::Owned(query)) = url.query().map(query_without_session_id) {
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+    }
     let query = url.query().unwrap_or_default();
-    let is_noise = |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site) || is_session_id(*parameter, query);
-    if parameters(query).any(|parameter| is_noise(&parameter)) {
-        let mut kept: Vec<_> = parameters(query).filter(|parameter| !is_noise(parameter)).map(|kept| kept.0).collect();
-        if let Some(first) = kept.first_mut() {
-            *first = Parameter(first).unescaped();
-        }
+    let tracks = |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site);
+    if parameters(query).any(|parameter| tracks(&parameter)) {
+        let kept: Vec<_> = parameters(query).filter(|parameter| !tracks(parameter)).map(|kept| kept.0).collect();
         let kept = kept.join("&");
         url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
     }

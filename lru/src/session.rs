@@ -15,12 +15,27 @@ const SESSION_NAMES: &[&str] = &[
 const DOUBTFUL_NAMES: &[&str] =
     &["sid", "_sid", "sess", "sessid", "session", "sessionid", "session_id", "session-id", "sessionkey", "sesskey"];
 
-/// Whether a parameter of this query only identifies the visitor.
-pub(crate) fn is_session_id(parameter: Parameter<'_>, query: &str) -> bool {
+/// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
+pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
+    let is_session = |piece: &str| piece.contains('=') && is_session_id(Parameter(piece), query);
+    if !query.split(['&', ';']).any(is_session) {
+        return Cow::Borrowed(query);
+    }
+    let mut kept = Vec::new();
+    for parameter in parameters(query) {
+        let pieces: Vec<_> = parameter.unescaped().split(';').filter(|piece| !is_session(piece)).collect();
+        if pieces.iter().any(|piece| !piece.is_empty()) {
+            kept.push(pieces.join(";"));
+        }
+    }
+    Cow::Owned(kept.join("&"))
+}
+
+fn is_session_id(parameter: Parameter<'_>, query: &str) -> bool {
     let name = parameter.name();
     if name.eq_ignore_ascii_case(b"cfid") {
         // ColdFusion's is a plain number, and always comes with its token.
-        return parameters(query).any(|other| other.name().eq_ignore_ascii_case(b"cftoken"));
+        return query.split(['&', ';']).any(|other| Parameter(other).name().eq_ignore_ascii_case(b"cftoken"));
     }
     if *name == *b"s" {
         // vBulletin's. Elsewhere this is a search, so only its exact form counts.

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::query::parameters;
 use crate::scan::{TailKind, tail_kind};
-use crate::session::{is_session_id, without_session_id};
+use crate::session::{query_without_session_id, without_session_id};
 use crate::sites::{Site, is_tracking};
 
 /// What follows the host of a [`Key`](crate::Key).
@@ -70,8 +70,8 @@ impl<'a> Tail<'a> {
     /// The distinct query parameters that neither track nor hold a session id, sorted by name and then value.
     pub fn parameters(&self) -> Vec<Vec<u8>> {
         let Some((_, query)) = self.before_fragment().split_once('?') else { return Vec::new() };
-        let mut stems: Vec<_> = parameters(query)
-            .filter(|&parameter| !is_session_id(parameter, query))
+        let query = query_without_session_id(query);
+        let mut stems: Vec<_> = parameters(&query)
             .map(|parameter| (parameter.name(), parameter.value()))
             .filter(|(name, value)| !(is_tracking(name, self.site) || name.is_empty() && value.is_empty()))
             .map(|(name, value)| parameter_stem(&self.fold(name), &self.fold(value)))

@@ -166,6 +166,8 @@ fn session_ids_are_no_part_of_a_page() {
         ("/(S(lit3py55t21z5v55vlm25s55))/order.aspx", "/order.aspx"),
         ("/shop/(X(1)S(lit3py55t21z5v55vlm25s55))/", "/shop/"),
         ("/?PHPSESSID=1", "/"),
+        ("/?PHPSESSID=1;topic=7.0", "/?topic=7.0"),
+        ("/?a=1;jsessionid=AB&b=2", "/?a=1&b=2"),
         ("/?PHPSESSID=1&amp;p=2", "/?p=2"),
         ("/a.cfm?id=3&CFID=123&CFTOKEN=456", "/a.cfm?id=3"),
         ("/?ASPSESSIONIDQQGGGNCG=LKLDFFKCINFLDMFHCBCBMFLJ", "/"),

@@ -94,8 +94,12 @@ impl Corpus {
         run(py, |_| corpus::Corpus::open(&path)).map(Self)
     }
 
-    fn close(&self, py: Python<'_>) {
+    /// Gives the warnings.
+    fn close(&self, py: Python<'_>) -> Vec<String> {
+        let job = Job::new();
         py.detach(|| self.0.close());
+        self.0.warn_if_unsaved(&job);
+        job.take_warnings()
     }
 
     #[staticmethod]

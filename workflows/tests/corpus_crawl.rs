@@ -100,9 +100,20 @@ fn lasting_failures_leave_a_job_finished() {
 
 #[test]
 fn a_refresh_keeps_text_and_nothing_uninformative_replaces_links() {
-    let answers: [fn() -> Reply; 6] = [
+    let answers: [fn() -> Reply; 8] = [
         || Reply::Html(String::new()),
         || Reply::Status(204),
+        || {
+            Reply::Html(format!(
+                "{LOGIN}{}",
+                (0..20).map(|n| format!("<a href=//d.example/{n}>Menu</a>")).collect::<String>()
+            ))
+        },
+        || {
+            Reply::Html(
+                "<script src=app.js></script><noscript><a href=//d.example>Turn on scripts</a></noscript>".into(),
+            )
+        },
         || Reply::Html("<div id=app>Loading</div><script src=app.js></script>".into()),
         || Reply::Html(LOGIN.into()),
         || Reply::Redirect(301, "/unsupported-browser".into()),
@@ -204,6 +215,7 @@ fn a_copy_left_by_another_corpus_of_that_name_is_set_aside() {
     study.add("http://more.example/");
     fs::copy(other.corpus.path(), study.folder.path().join("a.linkweave.unsaved")).unwrap();
 
+    assert!(study.corpus.history().unwrap_err().to_string().contains("a.recovered.linkweave"));
     assert_eq!(study.corpus.history().unwrap().len(), 2);
     let recovered = Corpus::open(&study.folder.path().join("a.recovered.linkweave")).unwrap();
     assert_eq!(recovered.history().unwrap().len(), 1);
@@ -248,7 +260,9 @@ fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
     let export = sender.folder.path().join("entities.csv");
     sender.corpus.export(&export, &[Status::In], &sender.job).unwrap();
     let receiver = Study::new();
-    receiver.corpus.import_hyphe(Input::path(export), None, &receiver.job).unwrap();
+    receiver.corpus.import_hyphe(Input::path(&export), None, &receiver.job).unwrap();
+    let options = AddOptions { column: Some("START PAGES".into()), ..AddOptions::default() };
+    receiver.corpus.add(Urls::Table(Input::path(export)), &options, &receiver.job).unwrap();
     assert!(column(&receiver.crawl(&request("")), "reason")[0].contains("private"));
 
     let alteration = "UPDATE jobs SET settings = json_set(settings, '$.allow_hosts', json('[\"127.0.0.1\"]'));
@@ -276,4 +290,56 @@ fn the_users_own_leave_holds_for_a_retry() {
     study.corpus.wait(Some(&runs), &study.job).unwrap();
     assert_eq!(column(&study.retry(Some(&[id]), &request("")), "pages"), ["1"]);
     assert_eq!(site.take_asked(), ["/", "/"]);
+
+    study.sql().execute_batch("INSERT INTO prefixes VALUES (1, 1, 'other.example', 0); DELETE FROM visits").unwrap();
+    assert_eq!(column(&study.retry(Some(&[id]), &request("")), "status"), ["failed"]);
+    assert!(site.take_asked().is_empty());
+}
+
+#[test]
+fn login_links_and_a_frame_that_stays_empty_leave_a_job_finished_in_the_end() {
+    let site = Site::new(|path| match path {
+        "/" => page("A wiki.", ["/blank", "/?title=UserLogin&a", "/?title=UserLogin&b", "/?action=edit"]),
+        "/blank" => Reply::Html(String::new()),
+        _ => Reply::Html(LOGIN.into()),
+    });
+    let study = Study::new();
+    study.add(&site.url);
+    assert_eq!(column(&study.crawl(&request("")), "status"), ["incomplete"]);
+    assert_eq!(column(&study.retry(None, &request("")), "status"), ["finished"]);
+}
+
+#[test]
+fn a_page_that_is_sent_home_for_now_keeps_its_links() {
+    let site =
+        Site::new(|path| if path == "/" { page("Home.", ["/ada"]) } else { page("Ada.", ["http://b.example/"]) });
+    let study = Study::new();
+    study.add(&site.url);
+    study.crawl(&request(""));
+    let before = study.link_targets();
+    site.change(|path| if path == "/" { page("Home.", ["/ada"]) } else { Reply::Redirect(302, "/".into()) });
+    study.crawl(&request(r#""refresh": true"#));
+    assert_eq!(study.link_targets(), before);
+}
+
+#[test]
+fn a_page_stored_with_a_session_id_gives_way_when_it_is_read_again() {
+    let site = Site::new(|_| page("Old.", ["http://b.example/"]));
+    let study = Study::new();
+    study.add(&site.url);
+    study.crawl(&request(""));
+    study.sql().execute_batch("UPDATE pages SET url = url || ';jsessionid=AB' WHERE id = 0").unwrap();
+    assert_eq!(study.link_targets(), ["http://b.example/"]);
+    site.change(|_| page("New.", ["http://c.example/"]));
+    study.crawl(&request(""));
+    assert_eq!(study.link_targets(), ["http://c.example/"]);
+}
+
+#[test]
+fn a_file_that_a_tool_switched_to_a_write_ahead_log_opens() {
+    let study = Study::new();
+    study.add("http://a.example/");
+    study.corpus.close();
+    study.sql().pragma_update(None, "journal_mode", "WAL").unwrap();
+    assert_eq!(Corpus::open(study.corpus.path()).unwrap().history().unwrap().len(), 1);
 }

@@ -24,10 +24,14 @@ fn resolved(shortener: &Site, cache: &Path) -> (Vec<String>, Vec<String>) {
 
 #[test]
 fn a_wall_is_no_destination_and_stays_out_of_the_cache() {
-    let portal = Site::new(|_| Reply::Html("<p>Accept our terms to access the internet.</p>".into()));
-    for path in ["/", "/login"] {
+    let portal =
+        Site::new(|_| Reply::Html("<p>Accept our terms to access the internet.</p><button>OK</button>".into()));
+    for path in ["/", "/login", "/splash?challenge="] {
         let target = format!("{}{path}", portal.url);
-        let shortener = Site::new(move |_| Reply::Redirect(302, target.clone()));
+        let shortener = Site::new(move |link| {
+            let challenge = if target.ends_with('=') { link.replace('/', "n") } else { String::new() };
+            Reply::Redirect(302, format!("{target}{challenge}"))
+        });
         let folder = tempfile::tempdir().unwrap();
         let cache = folder.path().join("cache.tsv");
         let (links, ends) = resolved(&shortener, &cache);

@@ -123,3 +123,15 @@ fn a_folder_whose_seal_does_not_fit_leads_to_no_private_address() {
     assert!(site.take_asked().is_empty());
     assert!(study.job.take_warnings().concat().contains("is not used (robots)"));
 }
+
+#[test]
+fn text_that_an_earlier_release_extracted_is_no_correction() {
+    let html = "<button aria-controls=more>More</button><p id=more hidden>No spam.</p>";
+    let study = Study::scraped(&Site::new(|_| Reply::Html(html.into())), &["/"]);
+    study.extract(false);
+    study.edit(TEXT_FILE, r#","No spam.\n""#, "");
+    fs::remove_dir_all(study.path("data/records/text")).unwrap();
+    fs::write(study.path("data/all_text/spam/.linkweave-killed.part"), "half").unwrap();
+    assert_eq!(study.extract(false), ["More\nNo spam."]);
+    assert_eq!(fs::read_dir(study.path("data/all_text/spam")).unwrap().count(), 1);
+}

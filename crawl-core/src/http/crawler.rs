@@ -10,6 +10,7 @@ use url::Url;
 use super::client::host_key;
 use super::document::without_credentials;
 use super::fetch::{Content, Fetched, Fetcher};
+use super::inspection::{Inspections, Step};
 use super::result::Failure;
 use super::robots::{self, Reply, Robots};
 use super::{Crawled, Document, Options, Outcome, Policy, Recalled, Redirect, Response, Tally, Visit};
@@ -18,9 +19,6 @@ use crate::{Answer, Error, Frontier, HostId, Next, PageId, Reach, State, Work};
 const TICK: Duration = Duration::from_millis(50);
 /// How often a page may be asked again because its redirects came back to it.
 const MAX_RETURNS: u8 = 2;
-/// How many pages must redirect to one, on their own site or on another, for it to be inspected as a possible wall.
-const SENDERS_ON_SITE: u32 = 2;
-const SENDERS_ELSEWHERE: u32 = 3;
 
 /// Crawls the web, politely.
 ///
@@ -97,10 +95,7 @@ struct Run<'p, P> {
     returns: HashMap<PageId, u8>,
     /// For pages that insist on another spelling than their identity, that spelling.
     spellings: HashMap<PageId, Url>,
-    /// For pages that may be walls and are not to be fetched, how many redirect to each.
-    senders: HashMap<PageId, u32>,
-    /// The requests that only look for a wall, each with the page that it stands for.
-    inspections: HashMap<PageId, PageId>,
+    inspections: Inspections,
 }
 
 impl<'p, P: Policy> Run<'p, P> {
@@ -119,8 +114,7 @@ impl<'p, P: Policy> Run<'p, P> {
             set_cookie: HashSet::new(),
             returns: HashMap::new(),
             spellings: HashMap::new(),
-            senders: HashMap::new(),
-            inspections: HashMap::new(),
+            inspections: Inspections::default(),
         }
     }
 
@@ -203,7 +197,7 @@ impl<'p, P: Policy> Run<'p, P> {
     /// Answers for a page from the policy's memory, if it can.
     fn recall(&mut self, page: PageId) -> Result<bool, Error> {
         let url = Url::parse(self.frontier.url(page));
-        let must_ask = self.returns.contains_key(&page) || self.inspections.contains_key(&page);
+        let must_ask = self.returns.contains_key(&page) || self.inspections.contains(page);
         let (Ok(url), false) = (url, must_ask) else { return Ok(false) };
         let (targets, is_redirect) = match self.policy.recall(&url, self.frontier.depth(page).unwrap_or_default()) {
             None => return Ok(false),
@@ -218,15 +212,25 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(true)
     }
 
-    fn record(&mut self, mut visit: Visit) {
-        if let Some(&inspected) = self.inspections.get(&visit.page) {
-            if visit.outcome != Outcome::Wall || self.visits.contains_key(&inspected) {
-                return;
+    fn record(&mut self, visit: Visit) {
+        if self.inspections.contains(visit.page) {
+            // A name that leads into the visitor's own network is a captive portal's.
+            if matches!(visit.outcome, Outcome::Wall | Outcome::PrivateAddress) {
+                let wall = Visit::failed(visit.page, Failure { status: visit.status, ..Failure::wall(None) });
+                for wall in self.inspections.found_wall(wall) {
+                    self.record_once(wall);
+                }
             }
-            visit.page = inspected;
+            return;
         }
         self.policy.visited(&visit, &self.frontier);
         self.visits.insert(visit.page, visit);
+    }
+
+    fn record_once(&mut self, visit: Visit) {
+        if !self.visits.contains_key(&visit.page) {
+            self.record(visit);
+        }
     }
 
     /// The URL to request for a page, unless the page is refused or must wait for robots.txt.
@@ -289,16 +293,22 @@ impl<'p, P: Policy> Run<'p, P> {
         }
         let wait = response.as_ref().and_then(Response::retry_after);
         let may_ask_again = self.robots.rest(host, wait, &mut self.frontier, now);
-        let is_inspection = self.inspections.contains_key(&page);
+        let is_inspection = self.inspections.contains(page);
         match content {
             Err(mut failure) => {
                 failure.passing &= may_ask_again && !is_inspection;
                 // robots.txt came over a sound connection, so something has since stepped in, as a captive portal does.
-                failure.is_transient |= failure.outcome == Outcome::Tls && self.robots.agent.is_some();
+                let is_intercepted = matches!(failure.outcome, Outcome::Tls | Outcome::PrivateAddress);
+                failure.is_transient |= is_intercepted && self.robots.agent.is_some();
                 self.fail(page, failure, now);
                 return Ok(());
             }
-            Ok(_) if is_inspection => self.frontier.finish(page, Answer::Links(&[]), now),
+            Ok(content) if is_inspection => {
+                self.frontier.finish(page, Answer::Links(&[]), now);
+                if matches!(content, Content::Page(document) if document.resembles_a_wall()) {
+                    visit.outcome = Outcome::Wall;
+                }
+            }
             Ok(Content::File) => self.frontier.finish(page, Answer::Links(&[]), now),
             Ok(Content::Page(document)) => self.take_document(url, document, &mut visit, now)?,
             Ok(Content::Redirect(target)) => {
@@ -363,23 +373,21 @@ impl<'p, P: Policy> Run<'p, P> {
         Ok(target)
     }
 
-    /// Where several pages are sent to one that would not be fetched, only its content can tell a wall from a new home.
     fn inspect_if_due(&mut self, redirect: Redirect<'_>, target: PageId) -> Result<(), Error> {
         if self.frontier.state(target) != State::Known || !redirect.is_doubtful() || redirect.names_a_wall() {
             return Ok(());
         }
-        let senders = self.senders.entry(target).or_default();
-        *senders += 1;
-        let enough = if redirect.stays_on_its_site() { SENDERS_ON_SITE } else { SENDERS_ELSEWHERE };
-        if *senders < enough || !self.policy.may_inspect(redirect.to) {
-            return Ok(());
+        match self.inspections.count(redirect, target) {
+            Step::Inspect(name) if self.policy.may_inspect(redirect.to) => {
+                // Under another name, so that the page itself keeps its depth and its place out of the crawl.
+                let request = self.add_as(&name, redirect.to, Reach::Pointer)?;
+                self.spellings.insert(request, self.policy.identify(redirect.to.clone()));
+                self.inspections.begin(request, name);
+                self.frontier.start(request);
+            }
+            Step::Record(wall) => self.record_once(wall),
+            Step::Inspect(_) | Step::Wait => {}
         }
-        // Under a name that no page has, so that the page itself keeps its depth and its place out of the crawl.
-        let name = format!("{}#", self.frontier.url(target));
-        let inspection = self.add_as(&name, redirect.to, Reach::Pointer)?;
-        self.spellings.insert(inspection, self.policy.identify(redirect.to.clone()));
-        self.inspections.insert(inspection, target);
-        self.frontier.start(inspection);
         Ok(())
     }
 

@@ -14,8 +14,9 @@ const MAX_REFRESH_SECONDS: f64 = 10.0;
 /// many more for each byte of the page.
 const LINK_BYTES: usize = 1 << 20;
 const LINK_BYTES_PER_BYTE: usize = 8;
-/// A shell that waits for its scripts says "Loading" at most.
+/// A shell that waits for its scripts says "Loading" at most, and links to help on turning them on.
 const SHELL_LETTERS: usize = 50;
+const SHELL_LINKS: usize = 2;
 
 #[rustfmt::skip]
 const FILE_EXTENSIONS: &[&str] = &[
@@ -41,6 +42,7 @@ pub struct Document {
     pub has_oversized_links: bool,
     pub(super) refresh: Option<Url>,
     pub(super) has_password_field: bool,
+    pub(super) has_control: bool,
     /// How its text begins.
     pub(super) opening: String,
     pub(super) has_script: bool,
@@ -114,6 +116,7 @@ impl Document {
             has_oversized_links: link_bytes > most_link_bytes,
             has_script: found.has_script,
             has_password_field: found.has_password_field,
+            has_control: found.has_control,
             opening: tidy(&found.opening),
             letters: found.letters,
             render_fault: None,
@@ -121,9 +124,10 @@ impl Document {
         }
     }
 
-    /// Whether it has nothing for a reader: no link, and no text or only a shell's.
+    /// Whether it has nothing for a reader, or is a shell that waits for its scripts.
     pub fn is_blank(&self) -> bool {
-        self.links.is_empty() && (self.letters == 0 || (self.has_script && self.letters < SHELL_LETTERS))
+        let is_shell = self.has_script && self.letters < SHELL_LETTERS && self.links.len() <= SHELL_LINKS;
+        is_shell || (self.letters == 0 && self.links.is_empty())
     }
 }
 

@@ -6,7 +6,7 @@ use super::client::{Client, Request};
 use super::decode::decode;
 use super::document::web_url;
 use super::result::Failure;
-use super::wall::{names_a_wall, shows_a_wall};
+use super::wall::names_a_wall;
 use super::{Document, Options, Outcome, Rendering, Response};
 #[cfg(feature = "browser")]
 use crate::browser::{Browser, Rendered};
@@ -86,7 +86,7 @@ impl Fetcher {
         };
         // Only now, since the page's scripts may take a banner away. A login page under its own URL stands in for none.
         let content = match content {
-            Ok(Content::Page(document)) if shows_a_wall(&document) && !names_a_wall(url) => Err(Failure::wall(None)),
+            Ok(Content::Page(document)) if document.shows_a_wall() && !names_a_wall(url) => Err(Failure::wall(None)),
             other => other,
         };
         let content = content.map_err(|failure| Failure { status: Some(response.status), ..failure });

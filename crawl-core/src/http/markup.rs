@@ -19,6 +19,8 @@ pub(super) struct Found {
     pub title: Option<Vec<u8>>,
     pub has_script: bool,
     pub has_password_field: bool,
+    /// A form, a field or a button.
+    pub has_control: bool,
     /// How the text outside links begins.
     pub opening: Vec<u8>,
     /// The letters and digits of the visible text outside links, counted as far as 2,000.
@@ -132,7 +134,9 @@ impl Reader<'_> {
             b"noscript" => place.in_noscript = true,
             b"svg" if !tag.closes_itself => place.svg_depth += 1,
             b"script" => found.has_script = true,
+            b"form" | b"button" => found.has_control = true,
             b"input" => {
+                found.has_control = true;
                 found.has_password_field |= tag.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("password"))
             }
             b"title" if place.svg_depth == 0 && found.title.is_none() => {

@@ -7,6 +7,7 @@ mod crawler;
 mod decode;
 mod document;
 mod fetch;
+mod inspection;
 mod markup;
 mod options;
 mod policy;
@@ -31,5 +32,5 @@ pub use response::Response;
 #[cfg(feature = "browser")]
 pub(crate) use result::Failure;
 pub use result::{Crawled, Outcome, Visit, wall_message};
-pub use wall::Redirect;
+pub use wall::{Redirect, asks_for_a_login};
 pub use warc::Warc;

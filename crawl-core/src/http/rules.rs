@@ -60,7 +60,7 @@ fn write_line(line: &[u8], text: &mut String) {
         let _ = writeln!(text, "{key} {pattern}");
         // What follows a wildcard may be in a query, where an escaped slash is a slash.
         if let Some((path, rest)) = pattern.split_once('*').filter(|(_, rest)| rest.contains("%2F")) {
-            let _ = writeln!(text, "{key} {path}*{}", rest.replace("%2F", "/"));
+            let _ = writeln!(text, "{key} {path}*?*{}", rest.replace("%2F", "/"));
         }
     }
 }
@@ -126,7 +126,9 @@ mod tests {
         }
         assert!(forbids(b"/caf\xe9", "/caf%E9"));
         assert!(forbids(b"\nDisallow: /", "/") && !forbids(b"", "/"));
-        for (rule, path) in [("/a/b", "/a%2Fb"), ("/file-%2A.html", "/file-1.html"), ("/a$", "/a|"), ("/a$", "/a?b")] {
+        for (rule, path) in
+            [("/a/b", "/a%2Fb"), ("/*%2F", "/a/b"), ("/file-%2A.html", "/file-1.html"), ("/a$", "/a|"), ("/a$", "/a?b")]
+        {
             assert!(!forbids(rule.as_bytes(), path), "{rule} {path}");
         }
     }

@@ -3,23 +3,26 @@
 //! Many links that lead to one place prove nothing, as they may lead to one article or to a site's new home. The
 //! place's URL or its content must show what it is.
 
-use url::Url;
+use url::{Host, Url};
 
-use super::Document;
+use super::{Document, names_a_file};
 
 /// Path segments that name a wall, less extension, hyphens and underscores.
 #[rustfmt::skip]
 const WALL_SEGMENTS: &[&str] = &[
-    "anmelden", "authwall", "browsercheck", "browsernotsupported", "browserupdate", "captcha", "captiveportal",
-    "checkpoint", "collectconsent", "connexion", "consent", "cookieconsent", "cookiewall", "hotspotlogin",
-    "iniciarsesion", "login", "logon", "outdatedbrowser", "servicelogin", "showcaptcha", "signin", "signon", "sso",
+    "authwall", "browsercheck", "browsernotsupported", "browserupdate", "captiveportal",
+    "collectconsent", "cookieconsent", "cookiewall", "hotspotlogin",
+    "iniciarsesion", "login", "logon", "outdatedbrowser", "servicelogin", "showcaptcha", "signin", "signon",
     "supportedbrowsers", "unsupportedbrowser", "updatebrowser", "upgradebrowser", "wplogin",
 ];
+
+/// Segments that do so too, unless a permanent redirect from another site chose them: they may also name an account.
+const WEAK_SEGMENTS: &[&str] = &["anmelden", "captcha", "checkpoint", "connexion", "consent", "sso"];
 
 /// Segments that may come before those. After any other, as in `/wiki/Login`, the word is a page's subject.
 #[rustfmt::skip]
 const ACCOUNT_SEGMENTS: &[&str] = &[
-    "account", "accounts", "auth", "cas", "cgibin", "customer", "error", "errors", "flow", "guest", "hotspot", "identity",
+    "account", "accounts", "auth", "cas", "cgibin", "customer", "error", "errors", "flow", "guest", "hotspot", "i", "identity",
     "idp", "index", "member", "members", "myaccount", "oauth", "oauth2", "portal", "privacy", "secure", "session",
     "sessions", "uas", "user", "users", "wifi",
 ];
@@ -43,65 +46,108 @@ const WALL_TITLES: &[&str] = &[
 /// What a wall says, in its title or in the little text that it has.
 #[rustfmt::skip]
 const WALL_PHRASES: &[&str] = &[
-    "log in to ", "log into ", "login to ", "sign in to ", "please log in", "please login", "please sign in",
+    "log in to", "log into", "login to", "sign in to", "please log in", "please login", "please sign in",
     "must be logged in", "must log in", "must sign in", "connectez-vous pour", "veuillez vous connecter",
     "bitte melden sie sich an", "inicia sesión para",
     "before you continue", "avant d'accéder à", "bevor sie zu", "antes de ir a", "accept cookies to continue",
     "browser is not supported", "browser is no longer supported", "browser isn't supported", "unsupported browser",
     "update your browser", "upgrade your browser", "navigateur n'est pas pris en charge",
     "checking your browser", "verify you are human", "verify that you are human", "cookies to continue",
+];
+
+/// What a consent form or a captive portal says, beside its button.
+#[rustfmt::skip]
+const FORM_PHRASES: &[&str] = &[
+    "accept all", "accept cookies", "we value your privacy", "tout accepter", "alle akzeptieren", "aceptar todo",
     "captive portal", "to access the internet", "to connect to the internet", "to use this network",
 ];
 
-/// What a consent form says. So does the banner of an ordinary page, but that page has more besides.
-const CONSENT_PHRASES: &[&str] =
-    &["accept all", "accept cookies", "we value your privacy", "tout accepter", "alle akzeptieren", "aceptar todo"];
+/// A wall has little to say outside its links.
+const FEW_LETTERS: usize = 250;
 
-/// Whether a page is a wall by its content. A page with more to say may have a login box or a banner too.
-pub(super) fn shows_a_wall(document: &Document) -> bool {
-    let links = document.links.len();
-    if document.letters >= 1500 {
-        return false;
+impl Document {
+    /// Whether it is a short page with a wall's words or form. That is too little to go by alone, since a small site may
+    /// have a login box on every page. It is enough where the page stands in for others, or for what was there before.
+    pub fn resembles_a_wall(&self) -> bool {
+        if self.letters >= FEW_LETTERS {
+            return false;
+        }
+        let text = self.opening.to_lowercase().replace('’', "'");
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| position_of(phrase, &text).is_some());
+        // A blog's "Log in to leave a comment" comes with no form.
+        let is_about_comments = text.contains("comment") || text.contains("reply");
+        self.has_password_field
+            || (says(WALL_PHRASES) && !is_about_comments)
+            || (self.has_control && says(FORM_PHRASES))
     }
-    let title = document.title.as_deref().unwrap_or_default().to_lowercase();
-    let is_wall_title = |part: &str| {
-        WALL_TITLES.contains(&part.trim()) || WALL_PHRASES.iter().any(|phrase| part.trim().starts_with(phrase))
-    };
-    let has_wall_title =
-        title.split(" - ").flat_map(|part| part.split(['|', ':', '–', '—', '•', '·'])).any(is_wall_title);
-    if has_wall_title && (document.has_password_field || (document.letters < 1000 && links < 20)) {
-        return true;
+
+    /// Whether it is a wall by its content alone. A page with more to say may have a login box or a banner too.
+    pub(super) fn shows_a_wall(&self) -> bool {
+        let links = self.links.len();
+        let fits_a_wall_title = if self.has_password_field {
+            self.letters < 1500
+        } else {
+            links < 20 && self.letters < if self.has_control { 400 } else { FEW_LETTERS }
+        };
+        // With no form, the words are not those of a login box or a banner on an ordinary page.
+        let most_links = if self.has_control { 5 } else { 10 };
+        (fits_a_wall_title && self.has_wall_title()) || (links <= most_links && self.resembles_a_wall())
     }
-    if document.letters >= 250 || links >= 6 {
-        return false;
+
+    fn has_wall_title(&self) -> bool {
+        let title = self.title.as_deref().unwrap_or_default().to_lowercase();
+        let parts = title.split(" - ").flat_map(|part| part.split(['|', ':', '–', '—', '•', '·']));
+        parts.map(str::trim).any(|part| {
+            WALL_TITLES.contains(&part) || WALL_PHRASES.iter().any(|phrase| position_of(phrase, part) == Some(0))
+        })
     }
-    let text = document.opening.to_lowercase().replace('’', "'");
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-    // A blog's "Log in to leave a comment" comes with no form.
-    let is_about_comments = text.contains("comment") || text.contains("reply");
-    document.has_password_field || (says(WALL_PHRASES) && !is_about_comments) || (links < 3 && says(CONSENT_PHRASES))
+}
+
+/// Where a phrase stands as whole words.
+fn position_of(phrase: &str, text: &str) -> Option<usize> {
+    text.match_indices(phrase).map(|(at, _)| at).find(|&at| {
+        !text[..at].ends_with(char::is_alphabetic) && !text[at + phrase.len()..].starts_with(char::is_alphabetic)
+    })
 }
 
 /// Whether a URL is that of a login, a consent form or a check.
 pub(super) fn names_a_wall(url: &Url) -> bool {
+    has_wall_subdomain(url) || has_segment(url, WALL_SEGMENTS) || has_segment(url, WEAK_SEGMENTS)
+}
+
+fn has_wall_subdomain(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
-    let subdomain = host.strip_suffix(linkweave_lru::registered_domain(url)).unwrap_or_default();
-    let is_wall_host = subdomain.split('.').next().is_some_and(|label| WALL_SUBDOMAINS.contains(&label));
-    if is_wall_host && !names_an_item(url) {
-        return true;
-    }
+    let label = host.split('.').next().unwrap_or_default();
+    // The site of a hosted blog takes in its subdomain.
+    WALL_SUBDOMAINS.contains(&label) && linkweave_lru::site(url) != host && !names_an_item(url)
+}
+
+fn has_segment(url: &Url, words: &[&str]) -> bool {
     for segment in url.path().split('/').filter(|segment| !segment.is_empty()) {
         let word = segment.split('.').next().unwrap_or_default().replace(['-', '_'], "").to_ascii_lowercase();
-        if WALL_SEGMENTS.contains(&word.as_str()) {
-            return true;
+        if words.contains(&word.as_str()) {
+            return !names_a_file(url);
         }
-        // Such as `fr`, `en-GB`, `v3` or `i`.
-        let is_code = segment.len() <= 2 || (segment.len() == 5 && word.len() == 4);
+        // Such as `fr`, `v3` or `en-GB`.
+        let is_code = segment.len() == 2 || (segment.len() == 5 && word.len() == 4);
         if !is_code && !ACCOUNT_SEGMENTS.contains(&word.as_str()) {
             break;
         }
     }
     false
+}
+
+/// Whether a URL says that it is for those who log in, so that a wall there keeps no content from a crawl.
+pub fn asks_for_a_login(url: &str) -> bool {
+    const SIGNS: &[&str] =
+        &["login", "logon", "signin", "sign_in", "sign-in", "register", "createaccount", "=edit", "=reply"];
+    let address = url.splitn(4, '/').nth(3).unwrap_or_default().to_ascii_lowercase();
+    SIGNS.iter().any(|sign| address.contains(sign))
+}
+
+/// An address of the network that the visitor is on, where a captive portal would be.
+fn is_on_the_local_network(url: &Url) -> bool {
+    matches!(url.host(), Some(Host::Ipv4(address)) if address.is_private())
 }
 
 /// Whether a path has a slug or a number, as an article's does.
@@ -137,10 +183,14 @@ impl Redirect<'_> {
 
     /// Whether the URLs alone show a wall.
     pub fn names_a_wall(self) -> bool {
+        if self.is_permanent() && !self.stays_on_its_site() {
+            return has_segment(self.to, WALL_SEGMENTS) && !names_a_wall(self.from);
+        }
         if names_a_wall(self.to) {
             return !names_a_wall(self.from);
         }
-        !self.is_permanent() && !self.keeps_the_path() && self.promises_a_return()
+        let is_intercepted = is_on_the_local_network(self.to) && self.from.domain().is_some();
+        !self.is_permanent() && (is_intercepted || (!self.keeps_the_path() && self.promises_a_return()))
     }
 
     /// Whether the target's content decides. An article behind a paywall is still the article.
@@ -172,7 +222,8 @@ impl Redirect<'_> {
             let is_return = RETURN_PARAMETERS.iter().any(|start| name.starts_with(start))
                 || (name == "url" && !self.stays_on_its_site());
             let value = percent_encoding::percent_decode_str(&value).decode_utf8_lossy();
-            is_return && (value.starts_with(&*path) || value.contains(&address))
+            // `redirected_from` only tells a new address where the visitor came from.
+            is_return && !name.contains("from") && (value.starts_with(&*path) || value.contains(&address))
         })
     }
 }
@@ -198,6 +249,7 @@ mod tests {
             "b.example/authwall?trk=x",
             "b.example/gate?returnTo=%2Fada",
             "consent.b.example/ml?hl=fr",
+            "10.1.0.1/splash",
             "portal.example/welcome?url=http%3A%2F%2Fb.example%2Fada",
         ] {
             assert!(is_diverted("b.example/ada", 302, to, false), "{to}");
@@ -208,11 +260,16 @@ mod tests {
             "b.example/news/login-troubles-at-the-bank",
             "b.example/search?q=/ada",
             "new.example/",
+            "b.example/new/ada?redirected_from=/ada",
+            "b.example/consent.pdf",
+            "ada.substack.com/p/consent",
+            "consent.tumblr.com/",
             "login.example/",
             "wifi.b.example/2024/how-radio-works",
         ] {
             assert!(!is_diverted("b.example/ada", 302, to, false), "{to}");
         }
+        assert!(!is_diverted("short.example/x", 301, "twitter.com/checkpoint", false));
         assert!(!is_diverted("b.example/login", 301, "www.b.example/login/", true));
     }
 
@@ -236,7 +293,7 @@ mod tests {
     #[test]
     fn content_that_shows_a_wall() {
         let url = Url::parse("http://a.example/x").unwrap();
-        let is_wall = |html: &str| shows_a_wall(&Document::from_html(html.to_owned(), &url));
+        let is_wall = |html: &str| Document::from_html(html.to_owned(), &url).shows_a_wall();
         let menu: String = (0..30).map(|number| format!("<a href=/{number}>Section</a>")).collect();
         let story = "<p>The council voted to take down the old dam in the spring.</p>".repeat(40);
         for html in [
@@ -251,6 +308,9 @@ mod tests {
         }
         for html in [
             "<title>Login troubles at the bank</title><p>Customers were locked out.</p>",
+            "<p>We have merged this blog into our new site.</p>",
+            "<p>Everyone has the right to access the internet.</p>",
+            &format!("<title>Consent - Community Rules</title><button>Print</button>{}", &story[..700]),
             "<p>A photo of the dam.</p><p>Log in to leave a comment.</p>",
             &format!("<title>Forum</title><input type=password>{menu}"),
             &format!("<title>Sign in</title><input type=password>{story}"),

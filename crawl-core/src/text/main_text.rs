@@ -13,7 +13,16 @@ const MAX_DEPTH: usize = 200;
 /// for the text that Mozilla's Readability method finds. Where that finds none, as on a page of links or one nested
 /// over 200 deep, it is all but what the markup calls a menu, a footer or an aside.
 pub fn main_text(html: &str) -> Vec<String> {
-    let mut page = as_seen(html);
+    main_of(as_seen(html))
+}
+
+/// A page's whole text and its main text, with nothing that its markup hides. Release 0.1.0 stored text so.
+pub fn texts_as_marked(html: &str) -> [Vec<String>; 2] {
+    let page = parse::parse(html);
+    [blocks::texts(&page, page.all()), main_of(page)]
+}
+
+fn main_of(mut page: Page) -> Vec<String> {
     let furniture = hide_furniture(&mut page);
     let first = |name: &[u8]| page.shown(page.all()).find(|&index| page.name(index) == name);
 

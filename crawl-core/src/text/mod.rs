@@ -19,7 +19,7 @@ mod toggles;
 mod visible;
 mod write;
 
-pub use main_text::main_text;
+pub use main_text::{main_text, texts_as_marked};
 pub use sentences::{Language, sentences};
 pub use terms::{Passage, Terms};
 pub use visible::visible_text;

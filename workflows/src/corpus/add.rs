@@ -218,7 +218,10 @@ impl Corpus {
                     .into_iter()
                     .for_each(|(slot, row)| start_pages.entry(slot).or_default().extend(&row.start_pages));
             }
-            edit.given_start_pages.extend(rows.iter().flatten().flat_map(|row| row.start_pages.iter().cloned()));
+            // An export is somebody's corpus, and gives no leave by whichever call it comes in.
+            if !layout.columns.iter().any(|name| name.trim().to_uppercase().starts_with("PREFIXES AS ")) {
+                edit.given_start_pages.extend(rows.iter().flatten().flat_map(|row| row.start_pages.iter().cloned()));
+            }
             // Once for each entity, which may have thousands.
             start_pages
                 .into_iter()

@@ -43,12 +43,13 @@ impl Database {
         let lock = FileLock::open(path).map_err(failed)?;
         // An absolute path is never taken for one of SQLite's special names, such as `:memory:`.
         let absolute = path.canonicalize().map_err(failed)?;
+        leave_wal_mode(&absolute, lock.file())?;
         let is_empty = || lock.file().metadata().is_ok_and(|about| about.len() == 0);
         let level = if is_empty() || has_hot_journal(&absolute) { Level::Write } else { Level::Read };
         let guard = lock.take(level, PATIENCE).map_err(failed)?.ok_or_else(|| file::busy(path))?;
         if is_empty() {
             // Any copy was left by an earlier corpus of this name.
-            set_aside(&absolute)?;
+            set_aside(&absolute).map_err(failed)?;
         }
         let mut main = file::connect(&absolute, !REPLACES_SQLITES)?;
         file::check_or_create(&mut main, path)?;
@@ -58,6 +59,15 @@ impl Database {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Moves in what readers kept out, if they are gone by now; else the next program does it.
+    pub fn close(mut self) {
+        let _ = self.with_connection(Level::Read, Duration::ZERO, |_, _| Ok(()));
+        // Closing the file would end that reader's lock, and let a later write change what it is reading.
+        if self.lock.is_also_held_in_this_process() {
+            std::mem::forget(self);
+        }
     }
 
     /// Runs `work` on the connection that has the corpus's latest state. It is also given a number that stays the same
@@ -91,8 +101,8 @@ impl Database {
                 if unsaved.take_if(|(_, known)| *known != version).is_some() || unsaved.is_none() {
                     let copy = file::connect(&copy_path, true)?;
                     if !follows(&copy, main)? {
-                        set_aside(path)?;
-                        continue;
+                        drop(copy);
+                        return Err(refuse_copy(path));
                     }
                     *unsaved = Some((copy, version));
                     *generation += 1;
@@ -167,7 +177,7 @@ fn move_in(corpus: &Path, main: &mut Connection, _no_reader: &Guard<'_>) -> Resu
     let copy = file::connect(&path, true)?;
     if !follows(&copy, main)? {
         drop(copy);
-        return set_aside(corpus);
+        return Err(refuse_copy(corpus));
     }
     if Backup::new(&copy, main)?.step(-1)? != StepResult::Done {
         return Err(file::busy(corpus));
@@ -185,11 +195,39 @@ fn follows(copy: &Connection, main: &Connection) -> Result<bool> {
     Ok(is_corpus && last.map_or(Ok(true), |last| copy.prepare(query)?.exists(last))?)
 }
 
-/// Keeps a copy that is not this corpus's as a corpus of its own.
-fn set_aside(corpus: &Path) -> Result<()> {
-    let path = unsaved_path(corpus);
-    match fs::rename(&path, unused_name(corpus, "recovered")) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(path.display(), error)),
-        _ => Ok(()),
+/// Keeps any copy as a corpus of its own, and gives its new name.
+fn set_aside(corpus: &Path) -> io::Result<PathBuf> {
+    let other = unused_name(corpus, "recovered");
+    match fs::rename(unsaved_path(corpus), &other) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(other),
     }
+}
+
+/// Sets aside a copy that is not this corpus's. The error comes once, so that the user knows of it.
+fn refuse_copy(corpus: &Path) -> Error {
+    match set_aside(corpus) {
+        Ok(other) => Error::input(
+            corpus.display(),
+            format!(
+                "it was replaced or edited apart from changes that were waiting to go into it. Those are now a corpus \
+                 of their own, {}. Run this again to go on without them",
+                other.display()
+            ),
+        ),
+        Err(error) => Error::io(unsaved_path(corpus).display(), error),
+    }
+}
+
+/// A SQLite tool may have switched the file to a write-ahead log, which cannot be used without SQLite's own locks.
+fn leave_wal_mode(corpus: &Path, mut file: &File) -> Result<()> {
+    const WRITE_VERSION: usize = 18;
+    let mut header = [0; 100];
+    let is_in_wal_mode = file.read_exact(&mut header).is_ok() && header[WRITE_VERSION] == 2;
+    if is_in_wal_mode && header[68..72] == file::APPLICATION_ID.to_be_bytes() {
+        file::connect(corpus, true)?.pragma_update(None, "journal_mode", "DELETE")?;
+    } else if is_in_wal_mode {
+        return Err(file::not_a_corpus(corpus));
+    }
+    Ok(())
 }

@@ -141,7 +141,8 @@ impl Corpus {
             let (graph, attributes) = rayon::join(|| graph_of(state, ties, &slots), || attributes(state, ties, &slots));
             let jobs = self.last_jobs(state, db)?;
             let is_partial = |slot: &Slot| {
-                jobs.get(slot).is_some_and(|last| matches!(last.status.as_str(), "incomplete" | "interrupted"))
+                jobs.get(slot)
+                    .is_some_and(|last| matches!(last.status.as_str(), "incomplete" | "interrupted" | "cancelled"))
             };
             let partial: Vec<_> = slots.iter().copied().filter(is_partial).collect();
             if !partial.is_empty() {

@@ -8,7 +8,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Row, TransactionBehavior};
 
 use crate::{Error, Result};
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LkWv");
+pub(super) const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LkWv");
 const FORMAT: i32 = 1;
 /// How long a writer waits for another.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);

@@ -44,6 +44,11 @@ impl FileLock {
         &self.file
     }
 
+    /// Whether another copy of SQLite in this process has a lock on the file, where the system can tell.
+    pub fn is_also_held_in_this_process(&self) -> bool {
+        system::holder(&self.file) == Some(std::process::id())
+    }
+
     /// `None` if others keep the file locked for longer than `patience`.
     pub fn take(&self, level: Level, patience: Duration) -> io::Result<Option<Guard<'_>>> {
         let guard = Guard(&self.file);
@@ -96,15 +101,24 @@ mod system {
         let _ = set(file, F_UNLCK, ALL);
     }
 
-    fn set(file: &File, kind: i32, bytes: Range<i32>) -> io::Result<bool> {
-        let range = flock {
+    pub fn holder(file: &File) -> Option<u32> {
+        let mut range = range(F_WRLCK, ALL);
+        fcntl(file, FcntlArg::F_OFD_GETLK(&mut range)).ok()?;
+        u32::try_from(range.l_pid).ok()
+    }
+
+    fn range(kind: i32, bytes: Range<i32>) -> flock {
+        flock {
             l_type: kind as _,
             l_whence: SEEK_SET as _,
             l_start: (FIRST_BYTE + bytes.start).into(),
             l_len: (bytes.end - bytes.start).into(),
             l_pid: 0,
-        };
-        match fcntl(file, FcntlArg::F_OFD_SETLK(&range)) {
+        }
+    }
+
+    fn set(file: &File, kind: i32, bytes: Range<i32>) -> io::Result<bool> {
+        match fcntl(file, FcntlArg::F_OFD_SETLK(&range(kind, bytes))) {
             Ok(_) => Ok(true),
             Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) => Ok(false),
             Err(Errno::EBADF) => Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file cannot be written")),
@@ -132,6 +146,10 @@ mod system {
     pub fn unlock(file: &File) {
         let _ = file.unlock();
     }
+
+    pub fn holder(_: &File) -> Option<u32> {
+        None
+    }
 }
 
 #[cfg(not(unix))]
@@ -141,4 +159,8 @@ mod system {
     }
 
     pub fn unlock(_: &std::fs::File) {}
+
+    pub fn holder(_: &std::fs::File) -> Option<u32> {
+        None
+    }
 }

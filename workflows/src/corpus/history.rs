@@ -70,6 +70,7 @@ impl Corpus {
             job.progress().check()?;
             Ok(Change { summary, ..change })
         })
+        .inspect(|_| self.warn_if_unsaved(job))
     }
 
     /// Takes back crawl jobs: their pages and links, and the entities that only they discovered. Where a job
@@ -113,6 +114,7 @@ impl Corpus {
             job.progress().check()?;
             Ok(Change { summary, ..change })
         })
+        .inspect(|_| self.warn_if_unsaved(job))
     }
 }
 

@@ -99,9 +99,8 @@ impl Corpus {
             return;
         }
         self.interrupt_all();
-        if let Some(mut store) = lock(&self.0.store).take() {
-            // A last chance to move in what readers kept out. If they are still there, the next program does it.
-            let _ = store.database.with_connection(Level::Read, Duration::ZERO, |_, _| Ok(()));
+        if let Some(store) = lock(&self.0.store).take() {
+            store.database.close();
         }
     }
 
@@ -148,8 +147,8 @@ impl Corpus {
         })
     }
 
-    /// Says so if the file alone lacks what was just saved.
-    fn warn_if_unsaved(&self, job: &Job) {
+    /// Warns if the file alone lacks the latest changes, because another program is reading it.
+    pub fn warn_if_unsaved(&self, job: &Job) {
         let copy = database::unsaved_path(self.path());
         if copy.is_file() {
             job.warn(format!(

@@ -54,14 +54,18 @@ impl Hop {
 
     /// A redirect takes the place of a page that was read only if it leads to one that was read too, or is permanent
     /// and leads to none that failed.
-    fn replaces(&self, read: &Seen, pages: &Pages) -> bool {
+    fn replaces(&self, page: Page, read: &Seen, pages: &Pages) -> bool {
         let end = pages.destination(self.target);
         let is_permanent = matches!(self.status, Some(301 | 308));
+        let is_home =
+            |page| pages.url(page).splitn(4, '/').nth(3).is_none_or(|rest| rest.is_empty() || rest.starts_with('?'));
         match pages.seen(end).kind {
+            // Sites send there the visitors whom they do not want to serve for now.
+            _ if !is_permanent && is_home(end) && !is_home(page) => false,
             Kind::Page | Kind::Unrendered => is_permanent || !pages.links(end).is_empty() || !read.has_targets(),
             Kind::File => true,
             Kind::NotTried => is_permanent && read.job != 0,
-            Kind::Failed | Kind::Missing | Kind::Wall | Kind::Redirect | Kind::Diverted => false,
+            Kind::Failed | Kind::Missing | Kind::Empty | Kind::Wall | Kind::Redirect | Kind::Diverted => false,
         }
     }
 }
@@ -72,7 +76,7 @@ impl Move {
     pub fn judge(&self, page: Page, pages: &Pages) -> (Seen, bool) {
         let sound = self.hops.iter().rposition(|hop| !hop.ends_at_wall(page, pages));
         let seen = match (sound.map(|at| &self.hops[at]), self.read) {
-            (Some(hop), Some(read)) if !hop.replaces(&read, pages) => read,
+            (Some(hop), Some(read)) if !hop.replaces(page, &read, pages) => read,
             (Some(hop), _) => hop.seen,
             (None, Some(read)) => read,
             (None, None) => pages.seen(page).as_diverted(),

@@ -3,6 +3,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use linkweave_crawl_core::Url;
+use linkweave_lru::page_url;
+use rayon::prelude::*;
 use rusqlite::{Connection, params};
 
 use super::file::{damaged, each_row, text};
@@ -22,6 +25,8 @@ pub(super) enum Kind {
     Failed,
     /// The server says that there is no such page.
     Missing,
+    /// The server sent no content.
+    Empty,
     /// A login, a consent form or a check came in its place.
     Wall,
     /// It needed the browser, which failed.
@@ -40,6 +45,7 @@ impl Kind {
             ("not-rendered", _) => Self::Unrendered,
             ("file", _) => Self::File,
             ("redirect", _) => Self::Redirect,
+            ("empty", _) => Self::Empty,
             ("wall", _) => Self::Wall,
             (_, Some(404 | 410)) => Self::Missing,
             _ => Self::Failed,
@@ -49,7 +55,7 @@ impl Kind {
     /// A visit never takes the place of one that went better.
     fn rank(self) -> u8 {
         match self {
-            Self::NotTried | Self::Failed | Self::Missing | Self::Wall => 0,
+            Self::NotTried | Self::Failed | Self::Missing | Self::Empty | Self::Wall => 0,
             Self::Unrendered => 1,
             Self::Page | Self::File | Self::Redirect | Self::Diverted => 2,
         }
@@ -111,6 +117,8 @@ pub(super) struct Pages {
     later_failures: HashMap<Page, i64>,
     /// Pages that redirect and were read before, or that may redirect to a wall.
     moved: HashMap<Page, Move>,
+    /// Pages that release 0.1.0 read under a URL with a session id, each with the URL that it has now.
+    respelt: Vec<(Page, String)>,
     /// Holds the first so many pages. Reading the network needs none.
     index: (HashTable<Page>, usize),
     hasher: DefaultHashBuilder,
@@ -152,6 +160,15 @@ impl Pages {
             pages.take(page, seen, status);
             Ok(())
         })?;
+        let respelling = |page: Page| {
+            let url = pages.url(page);
+            if !pages.seen(page).kind.is_read() || !url.contains(['=', '(']) {
+                return None;
+            }
+            let present = String::from(page_url(Url::parse(url).ok()?));
+            (present != url).then_some((page, present))
+        };
+        pages.respelt = (0..pages.len() as Page).into_par_iter().filter_map(respelling).collect();
         pages.judge_moves();
         Ok(pages)
     }
@@ -298,6 +315,7 @@ impl Pages {
 
     /// Decides which visit counts for the pages whose redirects might not, by where those now end.
     pub fn judge_moves(&mut self) {
+        self.retire_old_spellings();
         for (&page, moved) in &self.moved {
             if let Some(last) = moved.hops.last() {
                 self.seen[page as usize] = last.seen;
@@ -307,6 +325,20 @@ impl Pages {
         for (page, (seen, is_diverted)) in verdicts {
             self.seen[page as usize] = seen;
             self.moved.entry(page).and_modify(|moved| moved.is_diverted = is_diverted);
+        }
+    }
+
+    /// Once a page has been read under its present URL, a copy under an old one only leads there.
+    fn retire_old_spellings(&mut self) {
+        for (page, present) in std::mem::take(&mut self.respelt) {
+            let Some(heir) = self.find(&present).filter(|&heir| self.seen(heir).kind.is_read()) else {
+                self.respelt.push((page, present));
+                continue;
+            };
+            let first_target = self.targets.len();
+            self.targets.push(heir);
+            self.moved.remove(&page);
+            self.seen[page as usize] = Seen { kind: Kind::Redirect, first_target, target_count: 1, ..*self.seen(page) };
         }
     }
 

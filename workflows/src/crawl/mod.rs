@@ -26,6 +26,9 @@ pub use settings::{CrawlRequest, Overrides, Settings};
 pub(crate) use trust::Key;
 pub(crate) use warc::WarcFile;
 
+/// Most sites have a page or two behind a login. With more, it is the crawler that is being kept out.
+pub(crate) const MANY_WALLS: usize = 3;
+
 /// Cookies that the user brings.
 #[derive(Clone, Default)]
 pub enum UserCookies {
@@ -239,6 +242,17 @@ fn warn_of_gaps(crawled: &Crawled, start_pages: &[Url], over_budget: &[(String, 
         missed.add(|| format!("{} ({})", frontier.url(visit.page), visit.outcome.name()));
     }
     missed.report(job, "the crawl is incomplete", "page", "failed for a reason that may pass");
+
+    let mut walled = Cases::default();
+    for visit in crawled.visits.iter().filter(|visit| visit.outcome == core::Outcome::Wall) {
+        let url = frontier.url(visit.page);
+        if frontier.depth(visit.page) > Some(0) && !core::asks_for_a_login(url) {
+            walled.add(|| url.to_owned());
+        }
+    }
+    if walled.count >= MANY_WALLS as u64 {
+        walled.report(job, "the crawl is incomplete", "page", "behind a login, a consent form or a check");
+    }
 }
 
 fn summary(crawled: &Crawled, links: usize) -> String {

@@ -71,8 +71,8 @@ impl Settings {
         json!([self.robots, self.allow_hosts, self.user_agent, delay, self.per_host, self.concurrency, self.max_bytes])
     }
 
-    /// Makes settings that have no seal at least as careful as the defaults. It warns of leave that is not given again.
-    pub(crate) fn distrust(&mut self, given: &Overrides, name: &str, job: &Job) {
+    /// Takes away the leave to ignore robots.txt and to reach private hosts, and warns of any that is not given again.
+    pub(crate) fn drop_leave(&mut self, given: &Overrides, name: &str, job: &Job) {
         let mut ignored = Vec::new();
         if !self.robots && !given.values.contains_key("robots") {
             ignored.push("robots");
@@ -82,13 +82,18 @@ impl Settings {
         }
         if !ignored.is_empty() {
             job.warn(format!(
-                "{name}: leave that you did not give on this machine is not used ({}); give the option again if you mean it",
+                "{name}: leave that you did not give on this machine, for these sites, is not used ({}); give the option again if you mean it",
                 ignored.join(" and ")
             ));
         }
+        self.robots = true;
+        self.allow_hosts.clear();
+    }
+
+    /// Makes settings that have no seal at least as careful as the defaults.
+    pub(crate) fn distrust(&mut self, given: &Overrides, name: &str, job: &Job) {
+        self.drop_leave(given, name, job);
         let default = Self::default();
-        self.robots = default.robots;
-        self.allow_hosts = default.allow_hosts;
         // Another crawler's name would get that crawler's rules in robots.txt.
         self.user_agent = default.user_agent;
         self.delay = self.delay.max(default.delay);

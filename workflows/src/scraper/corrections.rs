@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{main_text, visible_text};
+use linkweave_crawl_core::{main_text, texts_as_marked, visible_text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -55,9 +55,14 @@ impl<'a> FiledText<'a> {
         }
     }
 
-    /// Writes the text of these pages, and gives it. What the user typed or corrected stays, and is noted in `kept`. Pages
+    /// The highest id in the file, which may be that of a page that the user added.
+    pub fn highest_id(&self) -> Option<u64> {
+        self.pages.iter().filter_map(|page| page.page_id.number()).max()
+    }
+
+    /// Writes the text of these pages, and gives it. What the user typed or corrected stays, and is noted in `edits`. Pages
     /// that the user added come last.
-    pub fn rewrite(self, pages: &[Page], main: bool, kept: &mut Cases, job: &Job) -> Result<Vec<TextPage>> {
+    pub fn rewrite(self, pages: &[Page], main: bool, edits: &mut Edits, job: &Job) -> Result<Vec<TextPage>> {
         let extract = |page: &Page| {
             job.progress().advance(1)?;
             let fresh = TextPage::of(page, main);
@@ -73,16 +78,22 @@ impl<'a> FiledText<'a> {
             match by_hand {
                 Some(at) => {
                     if !page.html.is_empty() {
-                        kept.add(|| page.note.url.clone());
+                        edits.kept.add(|| page.note.url.clone());
                     }
                     texts.push(TextPage::new(page, self.pages[at].blocks()));
                 }
-                None => texts.push(fresh),
+                None => {
+                    let filed = self.position_of(page).map(|at| &self.pages[at]);
+                    if filed.is_some_and(|filed| is_the_originals(filed) && !filed.blocks().is_empty()) {
+                        edits.replaced.add(|| page.note.url.clone());
+                    }
+                    texts.push(fresh);
+                }
             }
         }
-        let known: HashSet<_> = pages.iter().map(|page| identity(&page.note.url)).collect();
-        for added in self.pages.iter().filter(|filed| !known.contains(&identity(&filed.source))) {
-            if !digests.contains(&digest_of(added)) && !added.blocks().is_empty() {
+        let used: HashSet<_> = pages.iter().filter_map(|page| self.position_of(page)).collect();
+        for (at, added) in self.pages.iter().enumerate() {
+            if !used.contains(&at) && !digests.contains(&digest_of(added)) && !added.blocks().is_empty() {
                 texts.push(added.clone());
             }
         }
@@ -98,7 +109,9 @@ impl<'a> FiledText<'a> {
             folder::write(&replaced, &file_of(self.pages.clone()))?;
         }
         // The digests first: a kill between the two must not make our own text look like the user's.
-        folder::write(&record_path(folder, "text", site), &Extracted { format: Format::default(), digests })?;
+        if self.extracted.as_ref().is_none_or(|known| known.digests != digests) {
+            folder::write(&record_path(folder, "text", site), &Extracted { format: Format::default(), digests })?;
+        }
         let file = file_of(pages);
         folder::write(&folder.path_of(TEXTS, &site.area, &site.name), &file)?;
         Ok(file.pages)
@@ -125,15 +138,30 @@ impl<'a> FiledText<'a> {
 
     /// With no digests to go by: whether some copy of the page gives this text.
     fn could_be_extracted(&self, blocks: &[String], page: &Page) -> bool {
-        let gives = |html: &String| visible_text(html) == blocks || main_text(html) == blocks;
+        let gives = |html: &String| {
+            visible_text(html) == blocks
+                || texts_as_marked(html).iter().any(|text| text == blocks)
+                || main_text(html) == blocks
+        };
         gives(&page.html) || page.earlier_html.iter().any(gives)
     }
 }
 
-/// Warns that some pages keep their filed text.
-pub(super) fn report_kept(kept: &Cases, step: &str, job: &Job) {
-    let fault = "left as edited by hand in all_text; to extract one afresh, delete its entry there";
-    kept.report(job, step, "page", fault);
+/// What became of text that was not ours.
+#[derive(Default)]
+pub(super) struct Edits {
+    kept: Cases,
+    replaced: Cases,
+}
+
+impl Edits {
+    pub fn report(&self, step: &str, job: &Job) {
+        let kept = "left as edited by hand in all_text; to extract one afresh, delete its entry there";
+        self.kept.report(job, step, "page", kept);
+        let replaced =
+            "extracted afresh; the original scraper's text, with any deletions of yours, is in records/replaced";
+        self.replaced.report(job, step, "page", replaced);
+    }
 }
 
 fn record_path(folder: &Folder, kind: &str, site: &Site) -> PathBuf {
@@ -149,10 +177,11 @@ fn is_the_originals(page: &TextPage) -> bool {
     matches!(page.page_id, PageId::Text(_))
 }
 
-/// Whether a text has a word that its page's markup lacks. Only ASCII is compared, as the rest may be escaped there.
+/// Whether a text has a word that is neither in its page's markup nor, with its escapes undone, in the page's text.
 fn has_words_of_its_own(blocks: &[String], html: &str) -> bool {
-    let is_break = |sign: char| !sign.is_ascii_alphanumeric();
-    let known: HashSet<_> = html.split(is_break).collect();
+    let is_break = |sign: char| !sign.is_alphanumeric();
+    let source = format!("{html} {}", visible_text(html).join(" "));
+    let known: HashSet<_> = source.split(is_break).collect();
     let mut words = blocks.iter().flat_map(|block| block.split(is_break));
-    (html.is_empty() && !blocks.is_empty()) || words.any(|word| !known.contains(word) && !html.contains(word))
+    (html.is_empty() && !blocks.is_empty()) || words.any(|word| !known.contains(word) && !source.contains(word))
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use linkweave_crawl_core::{main_text, visible_text};
 
 use super::Step;
-use super::corrections::{FiledText, report_kept};
+use super::corrections::{Edits, FiledText};
 use super::folder::{Folder, HTMLS, PageId, TextPage};
 use super::records::Steps;
 use super::runs::Page;
-use crate::job::{Cases, counted, grouped};
+use crate::job::{counted, grouped};
 use crate::table::Table;
 use crate::table::build::{numbers, texts, times};
 use crate::{Job, Result};
@@ -18,10 +18,11 @@ use crate::{Job, Result};
 /// `area`, `site`, `page_id`, `url`, `fetched_at`, `text`. Text that was typed or corrected by hand stays.
 pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[HTMLS], "scrape")?;
+    folder.remove_abandoned();
     let (sites, steps) = (folder.sites()?, folder.steps()?);
     job.progress().begin("extracting", "pages", None)?;
     let mut rows = Vec::new();
-    let mut by_hand = Cases::default();
+    let mut by_hand = Edits::default();
     for site in &sites {
         let filed = FiledText::read(&folder, site)?;
         let mut pages = filed.site_pages()?;
@@ -29,7 +30,7 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
         let texts = filed.rewrite(&pages, main, &mut by_hand, job)?;
         rows.extend(pages.into_iter().zip(texts).map(|(page, text)| (site, page.id, page.note, text.text.concat())));
     }
-    report_kept(&by_hand, "extract", job);
+    by_hand.report("extract", job);
     folder.save_steps(&Steps { main, ..steps })?;
     let table = Table::from_columns([
         ("area", texts(rows.iter().map(|row| Some(&row.0.area)))),

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use linkweave_crawl_core::Url;
 
 use super::answers::{Answers, Criteria};
-use super::corrections::report_kept;
+use super::corrections::Edits;
 use super::empties::{is_file, passages_of, reason};
 use super::explore::{Found, outcome};
 use super::folder::{Folder, HTMLS};
@@ -47,6 +47,7 @@ pub struct FillOptions {
 /// job is cancelled, what was fetched so far is still used.
 pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[HTMLS], "scrape")?;
+    folder.remove_abandoned();
     let (mut sites, mut steps, saved) = (folder.sites()?, folder.steps()?, SavedPage::read_all(&options.saved)?);
     if let Some(input) = options.terms {
         let mut areas: Vec<_> = sites.iter().map(|site| site.area.as_str()).collect();
@@ -117,7 +118,7 @@ pub fn fill(datadir: &Path, options: FillOptions, job: &Job) -> Result<Step> {
     folder.save_steps(&steps)?;
     let Tally { changes, tried, improved, declined, failed, by_hand } = tally;
     failed.report(job, "fill", "page", "failed again");
-    report_kept(&by_hand, "fill", job);
+    by_hand.report("fill", job);
     declined.report(
         job,
         "fill",
@@ -158,7 +159,7 @@ struct Tally {
     improved: u64,
     declined: Cases,
     failed: Cases,
-    by_hand: Cases,
+    by_hand: Edits,
 }
 
 impl Tally {

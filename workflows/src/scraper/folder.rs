@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::names::{as_the_original_cuts, escaped, unescaped};
 use super::records::Steps;
-use crate::table::{Output, parse_json};
+use crate::table::{Output, parse_json, remove_abandoned};
 use crate::{Error, Result};
 
 pub(super) const HTMLS: &str = "all_htmls";
@@ -92,6 +92,18 @@ impl Folder {
         let advice =
             run.map_or_else(|| format!("run {made_by} first"), |run| format!("did you mean {}?", run.display()));
         Err(Error::input(path.display(), format!("it has no folder {}; {advice}", needed.join(" or "))))
+    }
+
+    /// Removes the half-written files that killed runs left. Each step that writes calls it once.
+    pub fn remove_abandoned(&self) {
+        const LEVELS: usize = 3;
+        let mut folders = Vec::from([HTMLS, TEXTS, PASSAGES, RECORDS].map(|name| self.0.join(name)));
+        for _ in 0..LEVELS {
+            for folder in std::mem::take(&mut folders) {
+                remove_abandoned(&folder);
+                folders.extend(entries(&folder).into_iter().flatten().filter(|path| path.is_dir()));
+            }
+        }
     }
 
     pub fn path_of(&self, step: &str, area: &str, site: &str) -> PathBuf {

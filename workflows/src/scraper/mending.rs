@@ -8,13 +8,12 @@ use linkweave_lru::page_url;
 use serde_json::{Value, json};
 
 use super::answers::Criteria;
-use super::corrections::FiledText;
+use super::corrections::{Edits, FiledText};
 use super::folder::{self, Folder, PASSAGES, PassagePage, SiteFile};
 use super::names::identity;
 use super::records::{Note, Record, Steps};
 use super::refine::Row;
 use super::runs::{Page, Site};
-use crate::job::Cases;
 use crate::{Job, Result};
 
 /// One site's new copies, on their way into its files.
@@ -85,7 +84,7 @@ impl<'a> Mending<'a> {
     }
 
     /// Pages whose text was edited by hand keep it, and are noted in `by_hand`.
-    pub fn save(self, by_hand: &mut Cases) -> Result<Mended> {
+    pub fn save(self, by_hand: &mut Edits) -> Result<Mended> {
         let mut linked = Vec::new();
         for (&run, changed) in &self.changed {
             let (path, mut record) = (&self.site.runs[run].path, self.site.runs[run].record.clone());
@@ -119,7 +118,8 @@ impl<'a> Mending<'a> {
         let notes = self.pages.iter().map(|page| &page.note).chain(record.pages.values());
         let mut known: HashSet<_> =
             notes.flat_map(|note| note.also_at.iter().chain([&note.url])).map(|url| identity(url)).collect();
-        let mut next_id = self.pages.iter().map(|page| page.id).chain(record.pages.keys().copied()).max().unwrap_or(0);
+        let ids = self.pages.iter().map(|page| page.id).chain(record.pages.keys().copied());
+        let mut next_id = ids.chain(self.filed.highest_id()).max().unwrap_or(0);
         let budget = record.options.settings.max_pages.unwrap_or(u64::MAX);
         let mut linked = Vec::new();
         for page in improved {
@@ -140,7 +140,7 @@ impl<'a> Mending<'a> {
         linked
     }
 
-    fn refresh(self, by_hand: &mut Cases) -> Result<Vec<(&'static str, Row)>> {
+    fn refresh(self, by_hand: &mut Edits) -> Result<Vec<(&'static str, Row)>> {
         let Self { folder, site: Site { area, name, .. }, filed, mut pages, .. } = self;
         pages.retain(|page| page.is_kept);
         // An interrupted fill still uses what it has, so this is no part of the job that can be cancelled.

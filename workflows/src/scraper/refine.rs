@@ -45,6 +45,7 @@ impl Default for RefineOptions {
 /// `terms`, `text`. The id stays the same for as long as the area, the site, the page and the text do.
 pub fn refine(datadir: &Path, terms: TermSource, options: &RefineOptions, job: &Job) -> Result<Step> {
     let folder = Folder::open(datadir, &[TEXTS], "extract")?;
+    folder.remove_abandoned();
     let sites = folder.sites()?;
     let files = with_their_sites(folder.filed(TEXTS)?, &sites, &folder);
     let mut steps = Steps { context: options.context, exceptions: options.exceptions.clone(), ..folder.steps()? };

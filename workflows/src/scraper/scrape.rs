@@ -113,6 +113,7 @@ pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOption
     Crawler::new(crawler.clone()).check()?;
 
     let (folder, warc) = (Folder(datadir.to_owned()), WarcFile::open(options.request.warc.as_deref(), job)?);
+    folder.remove_abandoned();
     let path = datadir.join(RECORDS).join(JOURNAL);
     // An earlier run of the same minute keeps its files.
     let is_taken = |time| {

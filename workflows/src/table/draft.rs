@@ -33,7 +33,6 @@ impl Draft {
     pub fn create(path: &Path, permissions: Option<fs::Permissions>) -> io::Result<(File, Self)> {
         let path = std::path::absolute(path)?;
         let folder = path.with_file_name("");
-        remove_abandoned(&folder);
         loop {
             let mut builder = tempfile::Builder::new();
             let created = builder.prefix(PREFIX).suffix(SUFFIX).make_in(&folder, |path| File::create_new(path))?;
@@ -68,8 +67,11 @@ impl Draft {
             );
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
         }
-        // Not every system can open a folder, and the file is whole under one name or the other.
-        let _ = File::open(self.path.with_file_name("")).and_then(|folder| folder.sync_all());
+        // A data folder has thousands of files, each of which is whole under one name or the other.
+        if rival != Rival::IsReplacedOrFails {
+            // Not every system can open a folder.
+            let _ = File::open(self.path.with_file_name("")).and_then(|folder| folder.sync_all());
+        }
         Ok(())
     }
 }
@@ -144,7 +146,7 @@ pub fn unused_name(path: &Path, label: &str) -> PathBuf {
 }
 
 /// Removes the drafts that killed runs left in a folder. One that cannot be removed does no harm.
-fn remove_abandoned(folder: &Path) {
+pub(crate) fn remove_abandoned(folder: &Path) {
     let Ok(entries) = fs::read_dir(folder) else { return };
     for entry in entries.flatten() {
         let is_draft =
@@ -175,6 +177,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (open_file, open) = Draft::create(&folder.path().join("a.csv"), None).unwrap();
         fs::write(folder.path().join(".linkweave-killed.part"), "half").unwrap();
+        remove_abandoned(folder.path());
         let (file, later) = Draft::create(&folder.path().join("b.csv"), None).unwrap();
         later.publish(file, Rival::IsReplaced).unwrap();
         open.publish(open_file, Rival::IsReplaced).unwrap();

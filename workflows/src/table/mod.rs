@@ -27,6 +27,8 @@ mod text;
 mod xlsx;
 
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+#[cfg(feature = "scraper")]
+pub(crate) use draft::remove_abandoned;
 #[cfg(feature = "crawl")]
 pub(crate) use draft::sync;
 pub use draft::unused_name;

@@ -9,7 +9,7 @@ use arrow_schema::Schema;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::draft::{Draft, Rival, Syncing};
+use super::draft::{Draft, Rival, Syncing, remove_abandoned};
 use super::terminal::Terminal;
 use crate::{Error, Result};
 
@@ -92,6 +92,7 @@ impl Output {
     /// A file that replaces none: [`finish`](Self::finish) fails if there is one.
     #[cfg(feature = "corpus")]
     pub(crate) fn new_file(path: &Path, permissions: fs::Permissions) -> Result<Self> {
+        remove_abandoned(&path.with_file_name(""));
         Self::drafted(path, Some(permissions), Rival::Stays)
     }
 
@@ -172,7 +173,8 @@ fn create(path: &Path) -> io::Result<(File, Option<(Draft, Rival)>)> {
         return Ok((File::create(path)?, None));
     }
     // Through a symbolic link, it is the file linked to that is replaced.
-    let path = if existing.is_some() { path.canonicalize()? } else { path.to_owned() };
+    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    remove_abandoned(&path.with_file_name(""));
     let (file, draft) = Draft::create(&path, existing.map(|about| about.permissions()))?;
     Ok((file, Some((draft, Rival::IsReplaced))))
 }

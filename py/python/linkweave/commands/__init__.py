@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     Feedback.enabled = not options.quiet
-    warnings.simplefilter("always", LinkweaveWarning)
+    warnings.simplefilter("once", LinkweaveWarning)
     warnings.showwarning = _show_warning
     _signals.install()
     try:

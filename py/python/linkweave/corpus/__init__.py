@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self
 
 from linkweave._extras import needing
+from linkweave._feedback import warn
 from linkweave._html import card
 from linkweave.corpus._crawling import Crawling
 from linkweave.corpus._editing import Editing
@@ -40,8 +41,10 @@ class Corpus(Editing, Tagging, Crawling, Reading):
 
     def close(self) -> None:
         """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
-        self._opened.close()
+        messages = self._opened.close()
         self._is_closed = True
+        for message in messages:
+            warn(message)
 
     def __enter__(self) -> Self:
         return self

@@ -1,14 +1,41 @@
 //! What a job did not get, and might on another day.
 
-use linkweave_crawl_core::{Outcome, Visit};
+use hashbrown::HashSet;
+use linkweave_crawl_core::{Document, Outcome, Url, Visit, asks_for_a_login, wall_message};
+use linkweave_lru::page_url;
 
 use super::check::Endings;
 use crate::corpus::pages::Pages;
+use crate::crawl::MANY_WALLS;
 use crate::job::counted;
 
-/// Most sites have a page or two behind a login. With more, it is the crawler that is being kept out.
-const MANY_WALLS: usize = 3;
-const MANY_REFUSALS: usize = 10;
+const MANY_REFUSALS: usize = 5;
+/// A frame or two may be empty for good.
+const MANY_EMPTY: usize = 3;
+
+/// What the corpus had for a page that is being fetched again.
+pub(super) enum Earlier {
+    /// A copy with text, or with these links.
+    Read(Vec<Url>),
+    Empty,
+}
+
+impl Earlier {
+    /// The failure to record if a new copy is a wall or a shell that would take most of the earlier one's links away.
+    pub fn rejects(&self, document: &Document) -> Option<(Outcome, String)> {
+        let Self::Read(links) = self else { return None };
+        let failure = if document.resembles_a_wall() {
+            (Outcome::Wall, wall_message(None))
+        } else if document.is_blank() {
+            (Outcome::Empty, "the page came back with next to no text and no link; try later".to_owned())
+        } else {
+            return None;
+        };
+        let now: HashSet<_> = document.links.iter().map(|link| page_url(link.url.clone())).collect();
+        let kept = links.iter().filter(|&link| now.contains(link)).count();
+        (2 * kept <= links.len()).then_some(failure)
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Gaps {
@@ -16,6 +43,8 @@ pub(super) struct Gaps {
     transient: Vec<String>,
     /// The pages that redirected to what may turn out to be a wall, each with whether it had been read before.
     doubtful: Vec<(String, bool)>,
+    /// The pages that were empty last time too.
+    empty_again: usize,
     walls: usize,
     refusals: usize,
     /// Whether a page that had been read before was walled or refused.
@@ -31,18 +60,24 @@ pub(super) struct Summary {
 }
 
 impl Gaps {
-    pub fn add_failure(&mut self, url: &str, visit: &Visit, was_read: bool) {
+    pub fn add_failure(&mut self, url: &str, visit: &Visit, earlier: Option<&Earlier>) {
+        let was_read = matches!(earlier, Some(Earlier::Read(_)));
         match visit.outcome {
-            _ if visit.is_transient => return self.transient.push(url.to_owned()),
-            Outcome::Wall => self.walls += 1,
-            Outcome::Blocked => self.refusals += 1,
-            _ => return,
+            Outcome::Empty if matches!(earlier, Some(Earlier::Empty)) => self.empty_again += 1,
+            _ if visit.is_transient => self.transient.push(url.to_owned()),
+            Outcome::Wall | Outcome::Blocked if !asks_for_a_login(url) => {
+                self.walls += usize::from(visit.outcome == Outcome::Wall);
+                self.refusals += usize::from(visit.outcome == Outcome::Blocked);
+                self.has_lost_access |= was_read;
+            }
+            _ => {}
         }
-        self.has_lost_access |= was_read;
     }
 
-    pub fn add_doubtful_redirect(&mut self, url: &str, was_read: bool) {
-        self.doubtful.push((url.to_owned(), was_read));
+    pub fn add_doubtful_redirect(&mut self, url: &str, earlier: Option<&Earlier>) {
+        if !asks_for_a_login(url) {
+            self.doubtful.push((url.to_owned(), matches!(earlier, Some(Earlier::Read(_)))));
+        }
     }
 
     pub fn sum_up(&self, pages: &mut Pages, endings: &Endings) -> Summary {
@@ -55,7 +90,10 @@ impl Gaps {
             }
         }
         let mut reasons = Vec::new();
-        let transient = self.transient.iter().filter(|url| !endings.answered_with_www(url)).count();
+        let mut transient = self.transient.iter().filter(|url| !endings.answered_with_www(url)).count();
+        if self.empty_again >= MANY_EMPTY {
+            transient += self.empty_again;
+        }
         if transient > 0 {
             reasons.push(format!("{} failed for a reason that may pass", counted(transient as u64, "page")));
         }

@@ -25,7 +25,7 @@ use crate::{Error, Job, Result};
 use jobs::JobRow;
 use lock::CrawlLock;
 pub(super) use lock::remove_abandoned_lock;
-use plan::{JobIdentity, Plan, StoredPlan, to_json};
+use plan::{JobIdentity, Plan, StoredPlan, Trust, to_json};
 use run::{Handle, Run};
 pub use saved::Markup;
 
@@ -98,18 +98,30 @@ impl Corpus {
                 chosen.into_iter().filter_map(|row| Some((edit.state.heir(row.entity)?, row))).collect();
             let key = Key::of_user();
             let mut groups = BTreeMap::new();
+            let mut has_foreign_warc = false;
             for slot in self.crawlable(edit, by_slot.keys().copied().collect(), job)? {
                 let Some(row) = by_slot.remove(&slot) else { continue };
                 let stored = StoredPlan::read(&row.settings)?;
-                let is_sealed = stored.is_sealed_for((row.id, row.created), &key);
-                let warc = request.warc.clone().or(stored.warc(self.path()).filter(|_| is_sealed));
-                let group = groups.entry((to_json(&stored.plan)?, is_sealed, warc.clone()));
+                let trust = stored.trust((row.id, row.created), edit.state.entity(slot), &key);
+                let mut warc = request.warc.clone().or(stored.warc(self.path()));
+                if trust == Trust::Nothing && request.warc.is_none() {
+                    has_foreign_warc |= warc.take().is_some();
+                }
+                let group = groups.entry((to_json(&stored.plan)?, trust, warc.clone()));
                 let group = group.or_insert(Group { action: "retry", plan: stored.plan, warc, jobs: Vec::new() });
                 group.jobs.push(((row.id, row.created), slot));
             }
-            for ((_, is_sealed, _), Group { plan, .. }) in &mut groups {
-                if !is_sealed {
-                    plan.settings.distrust(&request.overrides, &self.path().display().to_string(), job);
+            let name = self.path().display().to_string();
+            if has_foreign_warc {
+                job.warn(format!(
+                    "{name}: a WARC file that you did not name on this machine is not added to; give warc again"
+                ));
+            }
+            for ((_, trust, _), Group { plan, .. }) in &mut groups {
+                match trust {
+                    Trust::All => {}
+                    Trust::AllButLeave => plan.settings.drop_leave(&request.overrides, &name, job),
+                    Trust::Nothing => plan.settings.distrust(&request.overrides, &name, job),
                 }
                 if plan.with_cookies && matches!(request.cookies, UserCookies::None) {
                     job.warn(
@@ -219,8 +231,8 @@ impl Corpus {
                 let mut reset = edit.db.prepare_cached(
                     "UPDATE jobs SET status = 'pending', settings = ?, ended = NULL, reason = NULL WHERE id = ?",
                 )?;
-                for &(identity, _) in &jobs {
-                    reset.execute((stored.sealed_for(identity, &key)?, identity.0))?;
+                for &(identity, slot) in &jobs {
+                    reset.execute((stored.sealed_for(identity, edit.state.entity(slot), &key)?, identity.0))?;
                 }
                 let slots: Vec<_> = jobs.iter().map(|&(_, slot)| slot).collect();
                 let summary = format!("crawled {} to depth {}", edit.state.named(&slots), plan.settings.depth);

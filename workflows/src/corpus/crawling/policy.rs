@@ -14,7 +14,7 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::Plan;
 use super::check::{Ending, Endings};
-use super::gaps::Gaps;
+use super::gaps::{Earlier, Gaps};
 use super::run::Handle;
 use super::start_pages::StartPages;
 use crate::corpus::boundaries::Boundaries;
@@ -87,10 +87,10 @@ pub(super) struct Recorder {
     scope: Option<UrlMatcher>,
     finished_jobs: HashSet<i64>,
     warc: WarcFile,
-    /// The page just judged, until its visit comes, and whether it is blank.
-    judged: Option<(Sighting, bool)>,
-    /// The pages being fetched again whose stored copy has links or text.
-    read_before: HashSet<String>,
+    /// The page just judged, until its visit comes; or why it is not to replace the stored copy.
+    judged: Option<Result<Sighting, (Outcome, String)>>,
+    /// For the pages being fetched again.
+    earlier: HashMap<String, Earlier>,
     unsaved: Vec<Sighting>,
     endings: Endings,
     short_links_waiting: usize,
@@ -115,7 +115,7 @@ impl Recorder {
             task_of_slot: tasks.iter().map(|task| task.slot).zip(0..).collect(),
             citers: HashMap::new(),
             judged: None,
-            read_before: HashSet::new(),
+            earlier: HashMap::new(),
             unsaved: Vec::new(),
             endings: Endings::default(),
             short_links_waiting: 0,
@@ -220,13 +220,19 @@ impl Recorder {
                 (is_short_link(url) || self.finished_jobs.contains(&i64::from(seen.job)))
                     && pages.destination(page) != page
             }
-            Kind::NotTried | Kind::Failed | Kind::Wall | Kind::Diverted | Kind::Unrendered => false,
+            Kind::NotTried | Kind::Failed | Kind::Empty | Kind::Wall | Kind::Diverted | Kind::Unrendered => false,
         };
-        if !will_do && seen.kind.is_read() && (seen.has_targets() || seen.has_text) {
-            self.read_before.insert(url.as_str().to_owned());
-        }
         let targets = pages.links(page).iter().copied().chain(pages.redirect(page));
-        will_do.then(|| (seen.kind, targets.filter_map(|target| Url::parse(pages.url(target)).ok()).collect()))
+        let targets = targets.filter_map(|target| Url::parse(pages.url(target)).ok()).collect();
+        if will_do {
+            return Some((seen.kind, targets));
+        }
+        if seen.kind.is_read() && (seen.has_targets() || seen.has_text) {
+            self.earlier.insert(url.as_str().to_owned(), Earlier::Read(targets));
+        } else if seen.kind == Kind::Empty {
+            self.earlier.insert(url.as_str().to_owned(), Earlier::Empty);
+        }
+        None
     }
 
     /// Writes what was found, with the counts of the jobs and the end of those for which `ends` gives one.
@@ -387,28 +393,29 @@ impl Policy for Recorder {
     fn judge(&mut self, url: &Url, document: &Document) -> Verdict {
         let at = self.responsible(url.as_str());
         self.note_short_links(at, document.links.iter().map(|link| &link.url));
-        self.judged = Some((Sighting::of_document(document, self.tasks[at].keeps_text), document.is_blank()));
-        Verdict { keep: false, follow: true }
+        let rejection = self.earlier.get(page_url(url.clone()).as_str()).and_then(|earlier| earlier.rejects(document));
+        let follow = rejection.is_none();
+        self.judged =
+            Some(rejection.map_or_else(|| Ok(Sighting::of_document(document, self.tasks[at].keeps_text)), Err));
+        Verdict { keep: false, follow }
     }
 
     fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
         let url = frontier.url(visit.page);
         let depth = frontier.depth(visit.page);
         let at = self.responsible(url);
-        let was_read = self.read_before.contains(url);
-        let blank;
-        let (visit, judged) = match self.judged.take() {
-            Some((_, true)) if was_read => {
-                let error = Some("the page came back with no text and no link; try later".to_owned());
-                blank = Visit { outcome: Outcome::Empty, error, is_transient: true, ..visit.clone() };
-                (&blank, None)
+        let rejected;
+        let (visit, judged) = match self.judged.take().transpose() {
+            Ok(judged) => (visit, judged),
+            Err((outcome, error)) => {
+                rejected = Visit { outcome, error: Some(error), is_transient: true, ..visit.clone() };
+                (&rejected, None)
             }
-            judged => (visit, judged.map(|(sighting, _)| sighting)),
         };
         // A wall that was only inspected is no page of any job.
         let is_inspection = visit.outcome == Outcome::Wall && frontier.state(visit.page) == Stage::Known;
         if !is_inspection {
-            self.tasks[at].gaps.add_failure(url, visit, was_read);
+            self.tasks[at].gaps.add_failure(url, visit, self.earlier.get(url));
         }
         let outcome =
             if judged.is_some() && visit.outcome == Outcome::Discarded { Outcome::Page } else { visit.outcome };
@@ -420,10 +427,14 @@ impl Policy for Recorder {
             if let [Ok(from), Ok(to)] = [url, target].map(Url::parse) {
                 self.note_short_links(at, [&to].into_iter());
                 if (Redirect { from: &from, to: &to, status: visit.status }).may_end_at_wall() {
-                    self.tasks[at].gaps.add_doubtful_redirect(url, was_read);
+                    self.tasks[at].gaps.add_doubtful_redirect(url, self.earlier.get(url));
                 }
             }
             sighting.targets.push((target.to_owned(), String::new()));
+        }
+        // A page that redirects may be asked again, with a cookie.
+        if visit.redirect.is_none() {
+            self.earlier.remove(url);
         }
         if depth == Some(0) || is_inspection {
             self.endings.add_visit(visit, frontier);

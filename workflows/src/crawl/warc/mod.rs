@@ -122,7 +122,10 @@ impl OpenFile {
             }
             job.progress().check().map_err(io::Error::other)
         })?;
+        job.progress().check().map_err(io::Error::other)?;
         if self.checked < length {
+            self.file.seek(SeekFrom::Start(self.checked))?;
+            scan::check_leftover(&self.file, self.is_gzipped)?;
             self.file.set_len(self.checked)?;
         }
         Ok(())
@@ -196,6 +199,16 @@ mod tests {
     }
 
     #[test]
+    fn zeros_that_a_power_cut_left_are_dropped() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.warc");
+        let whole = record("http://a.example/1");
+        fs::write(&path, [&whole[..], &whole[..40], &[0; 4096]].concat()).unwrap();
+        WarcFile::open(Some(&path), &Job::new()).unwrap();
+        assert!(fs::read(&path).unwrap().starts_with(&[&whole[..], b"WARC/1.1"].concat()));
+    }
+
+    #[test]
     fn other_files_are_refused_untouched() {
         let folder = tempfile::tempdir().unwrap();
         let one_member = gzipped([record("http://a.example/1"), record("http://a.example/2")].concat());
@@ -203,6 +216,11 @@ mod tests {
             ("a.warc", &b"url,title\n"[..]),
             ("b.warc", b"notes"),
             ("c.warc.gz", b"notes"),
+            (
+                "f.warc",
+                &[&b"WARC/1.1\r\nWARC-Type: response\r\nContent-Length: 999\r\n\r\n"[..], &record("http://a.example/")]
+                    .concat(),
+            ),
             ("d.warc.gz", &gzipped(b"url,title\n".to_vec())),
             ("e.warc.gz", &one_member[..one_member.len() - 20]),
         ] {

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use flate2::bufread::GzDecoder;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
+const MAX_LEFTOVER_BYTES: u64 = 64 << 20;
 
-/// The length of the whole records in a stream, which is less than its own if the last is cut short. `found` is given
-/// the URL of each whole response. Anything else than records is an error.
+/// The length of the whole records with which a stream begins. `found` is given the URL of each response among them.
 pub(super) fn whole_length(
     stream: impl BufRead,
     is_gzipped: bool,
@@ -25,9 +25,31 @@ pub(super) fn whole_length(
             if is_gzipped { read_member(&mut stream, &mut urls) } else { read_record(&mut stream, &mut urls) };
         match outcome {
             Ok(()) => urls.iter().try_for_each(|url| found(url))?,
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(length),
+            Err(error) if error.raw_os_error().is_none() => return Ok(length),
             Err(error) => return Err(error),
         }
+    }
+}
+
+/// Fails unless what follows the whole records is only the start of one more, as a kill leaves, or the zeros that a
+/// power cut may leave. Nothing else is ever cut off.
+pub(super) fn check_leftover(stream: impl Read, is_gzipped: bool) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    if stream.take(MAX_LEFTOVER_BYTES).read_to_end(&mut bytes)? as u64 == MAX_LEFTOVER_BYTES {
+        return Err(damaged("a record cannot be read"));
+    }
+    let mut rest = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    if rest.is_empty() {
+        return Ok(());
+    }
+    let start: &[u8] = if is_gzipped { b"\x1f\x8b\x08\x00" } else { b"\r\nWARC-Type:" };
+    if memchr::memmem::find_iter(rest, start).count() > 1 {
+        return Err(damaged("a record in it is cut short"));
+    }
+    let mut urls = Vec::new();
+    match if is_gzipped { read_member(&mut rest, &mut urls) } else { read_record(&mut rest, &mut urls) } {
+        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+        _ => Ok(()),
     }
 }
 
