@@ -343,3 +343,14 @@ fn a_file_that_a_tool_switched_to_a_write_ahead_log_opens() {
     study.sql().pragma_update(None, "journal_mode", "WAL").unwrap();
     assert_eq!(Corpus::open(study.corpus.path()).unwrap().history().unwrap().len(), 1);
 }
+
+#[test]
+fn a_notice_in_any_language_does_not_replace_a_full_page() {
+    let site = Site::new(|_| page("Home.", (0..12).map(|number| format!("http://b.example/{number}"))));
+    let study = Study::new();
+    study.add(&site.url);
+    study.crawl(&request(""));
+    site.change(|_| page("Palvelussa on huoltokatko. Yritä myöhemmin uudelleen.", ["http://status.example/"]));
+    assert_eq!(column(&study.crawl(&request(r#""refresh": true"#)), "status"), ["failed"]);
+    assert_eq!(study.link_targets().len(), 12);
+}

@@ -69,6 +69,7 @@ fn corrections_by_hand_outlast_extract_and_fill_and_other_text_is_renewed() {
         study.extract(false);
         study.edit(TEXT_FILE, "spma on /1", "spam on /1");
         study.edit(TEXT_FILE, r#""pages":["#, r#""pages":[{"page_id":9,"source":"a leaflet","text":["Paper spam."]},"#);
+        study.edit(TEXT_FILE, r#""page_id":1,"#, r#""page_id":1,"note":"checked","#);
         if !has_digests {
             fs::remove_dir_all(study.path("data/records/text")).unwrap();
         }
@@ -81,6 +82,7 @@ fn corrections_by_hand_outlast_extract_and_fill_and_other_text_is_renewed() {
         site.change(|_| leaf("Newest spam."));
         study.fill();
         assert_eq!(study.passages(), ["Old spam on /1.", "Newest spam.", "Paper spam."]);
+        assert!(fs::read_to_string(study.path(TEXT_FILE)).unwrap().contains("checked"));
     }
 }
 
@@ -134,4 +136,21 @@ fn text_that_an_earlier_release_extracted_is_no_correction() {
     fs::write(study.path("data/all_text/spam/.linkweave-killed.part"), "half").unwrap();
     assert_eq!(study.extract(false), ["More\nNo spam."]);
     assert_eq!(fs::read_dir(study.path("data/all_text/spam")).unwrap().count(), 1);
+}
+
+#[test]
+fn pages_sent_to_a_portal_stay_on_the_list_until_fill_gets_them() {
+    let site = Site::new(|path| match path {
+        "/" => page("Home spam.", ["/1", "/2", "/3"]),
+        "/robots.txt" => Reply::Status(404),
+        _ => Reply::Redirect(302, "http://portal.example/start".into()),
+    });
+    let study = Study::scraped(&site, &["/"]);
+    assert!(study.job.take_warnings().concat().contains("incomplete: 3 linked pages"));
+    study.fill();
+    site.change(|_| Reply::Html("User-agent: *\nDisallow: /".into()));
+    study.fill();
+    site.change(|_| leaf("More spam."));
+    study.fill();
+    assert_eq!(study.passages().len(), 4);
 }

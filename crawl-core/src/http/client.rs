@@ -210,7 +210,9 @@ fn private_address(url: &Url) -> Failure {
     let host = url.host_str().unwrap_or_default();
     Failure::new(
         Outcome::PrivateAddress,
-        format!("not requested: {host} is a loopback, private or link-local address; allow that host if you mean it"),
+        format!(
+            "not requested: {host} is a loopback, private or link-local address; name it in allow_hosts if you mean it"
+        ),
     )
 }
 

@@ -53,6 +53,8 @@ const WALL_PHRASES: &[&str] = &[
     "browser is not supported", "browser is no longer supported", "browser isn't supported", "unsupported browser",
     "update your browser", "upgrade your browser", "navigateur n'est pas pris en charge",
     "checking your browser", "verify you are human", "verify that you are human", "cookies to continue",
+    "switch to a supported browser", "not a bot", "not a robot", "request rejected", "requested url was rejected",
+    "request unsuccessful", "too many requests", "rate limit exceeded", "down for maintenance", "under maintenance",
 ];
 
 /// What a consent form or a captive portal says, beside its button.
@@ -60,16 +62,24 @@ const WALL_PHRASES: &[&str] = &[
 const FORM_PHRASES: &[&str] = &[
     "accept all", "accept cookies", "we value your privacy", "tout accepter", "alle akzeptieren", "aceptar todo",
     "captive portal", "to access the internet", "to connect to the internet", "to use this network",
+    "wi-fi", "wifi", "wlan", "hotspot", "accept and continue", "akzeptieren und weiter", "accepter et continuer",
 ];
 
 /// A wall has little to say outside its links.
 const FEW_LETTERS: usize = 250;
+/// With its small print, it may have this much.
+const SHORT_PAGE_LETTERS: usize = 600;
 
 impl Document {
+    /// Whether it has no more text outside its links than a notice has.
+    pub fn is_short(&self) -> bool {
+        self.letters < SHORT_PAGE_LETTERS
+    }
+
     /// Whether it is a short page with a wall's words or form. That is too little to go by alone, since a small site may
     /// have a login box on every page. It is enough where the page stands in for others, or for what was there before.
     pub fn resembles_a_wall(&self) -> bool {
-        if self.letters >= FEW_LETTERS {
+        if !self.is_short() {
             return false;
         }
         let text = self.opening.to_lowercase().replace('’', "'");
@@ -91,7 +101,9 @@ impl Document {
         };
         // With no form, the words are not those of a login box or a banner on an ordinary page.
         let most_links = if self.has_control { 5 } else { 10 };
-        (fits_a_wall_title && self.has_wall_title()) || (links <= most_links && self.resembles_a_wall())
+        let most_letters = if self.has_password_field { FEW_LETTERS / 2 } else { FEW_LETTERS };
+        (fits_a_wall_title && self.has_wall_title())
+            || (links <= most_links && self.letters < most_letters && self.resembles_a_wall())
     }
 
     fn has_wall_title(&self) -> bool {
@@ -202,7 +214,8 @@ impl Redirect<'_> {
         linkweave_lru::registered_domain(self.from) == linkweave_lru::registered_domain(self.to)
     }
 
-    fn is_permanent(self) -> bool {
+    /// Whether its status is 301 or 308.
+    pub fn is_permanent(self) -> bool {
         matches!(self.status, Some(301 | 308))
     }
 

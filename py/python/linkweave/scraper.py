@@ -63,7 +63,12 @@ def scrape(
     request = request_of({"depth": whole_number("hops", hops), **options}, language=language, **own)
     sites = None if parallel is None else whole_number("parallel", parallel)
     folder = None if dry_run else expanded(datadir)
-    return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, sites, request), quiet)
+    try:
+        return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, sites, request), quiet)
+    except KeyboardInterrupt:
+        if not (quiet or dry_run):
+            say("interrupted; the same scrape, run again, goes on from here")
+        raise
 
 
 def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.DataFrame:

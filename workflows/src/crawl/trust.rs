@@ -82,7 +82,9 @@ impl Settings {
         }
         if !ignored.is_empty() {
             job.warn(format!(
-                "{name}: leave that you did not give on this machine, for these sites, is not used ({}); give the option again if you mean it",
+                "{name}: a stored option is not used ({}), as a file cannot show that you gave it for these sites. If you \
+                 mean it, run this again with robots=False or allow_hosts (--no-robots, --allow-host), and in a corpus \
+                 name the entities",
                 ignored.join(" and ")
             ));
         }

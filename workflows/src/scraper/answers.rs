@@ -153,6 +153,19 @@ impl Answers {
         (End::Loop, vec![start])
     }
 
+    /// Where a URL is sent for the time being, less any query, if that place could be a wall.
+    pub fn doubtful_place(&self, url: &str) -> Option<String> {
+        let answer = self.known.get(url)?;
+        let from = Url::parse(url).ok()?;
+        let mut to = Url::parse(answer.redirect.as_deref()?).ok()?;
+        let redirect = Redirect { from: &from, to: &to, status: answer.note.status };
+        if redirect.is_permanent() || !redirect.may_end_at_wall() {
+            return None;
+        }
+        to.set_query(None);
+        Some(to.into())
+    }
+
     /// Whether one of the redirects on this way sent the visitor to a wall at its `end`.
     fn ends_at_wall(&self, way: &[&str], end: &str) -> bool {
         let end_is_wall = self.known.get(end).is_some_and(|answer| answer.note.outcome == Outcome::Wall.name());

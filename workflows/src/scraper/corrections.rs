@@ -66,30 +66,31 @@ impl<'a> FiledText<'a> {
         let extract = |page: &Page| {
             job.progress().advance(1)?;
             let fresh = TextPage::of(page, main);
-            let filed = self.position_of(page).filter(|&at| self.is_by_hand(&self.pages[at], page, &fresh));
-            Ok((fresh, filed))
+            let is_by_hand = self.position_of(page).is_some_and(|at| self.is_by_hand(&self.pages[at], page, &fresh));
+            Ok((fresh, is_by_hand))
         };
         let extracted = pages.par_iter().map(extract).collect::<Result<Vec<_>>>()?;
 
         let mut digests = self.extracted.as_ref().map(|known| known.digests.clone()).unwrap_or_default();
         let mut texts = Vec::new();
-        for (page, (fresh, by_hand)) in pages.iter().zip(extracted) {
+        for (page, (fresh, is_by_hand)) in pages.iter().zip(extracted) {
             digests.insert(digest_of(&fresh));
-            match by_hand {
-                Some(at) => {
+            let filed = self.position_of(page).map(|at| &self.pages[at]);
+            let mut text = fresh;
+            match filed {
+                Some(filed) if is_by_hand => {
                     if !page.html.is_empty() {
                         edits.kept.add(|| page.note.url.clone());
                     }
-                    texts.push(TextPage::new(page, self.pages[at].blocks()));
+                    text = TextPage::new(page, filed.blocks());
                 }
-                None => {
-                    let filed = self.position_of(page).map(|at| &self.pages[at]);
-                    if filed.is_some_and(|filed| is_the_originals(filed) && !filed.blocks().is_empty()) {
-                        edits.replaced.add(|| page.note.url.clone());
-                    }
-                    texts.push(fresh);
+                Some(filed) if is_the_originals(filed) && !filed.blocks().is_empty() => {
+                    edits.replaced.add(|| page.note.url.clone());
                 }
+                _ => {}
             }
+            text.notes = filed.map(|filed| filed.notes.clone()).unwrap_or_default();
+            texts.push(text);
         }
         let used: HashSet<_> = pages.iter().filter_map(|page| self.position_of(page)).collect();
         for (at, added) in self.pages.iter().enumerate() {
@@ -132,7 +133,7 @@ impl<'a> FiledText<'a> {
         match &self.extracted {
             _ if is_the_originals(filed) => has_words_of_its_own(&blocks, &page.html),
             Some(extracted) => !extracted.digests.contains(&digest_of(filed)),
-            None => !blocks.is_empty() && !self.could_be_extracted(&blocks, page),
+            None => !self.could_be_extracted(&blocks, page),
         }
     }
 

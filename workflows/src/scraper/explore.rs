@@ -1,6 +1,8 @@
 //! Which pages an area keeps of a site, as far as the answers tell. It requests nothing, and is run again as
 //! answers come, so the result does not depend on their order.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashSet;
 use linkweave_crawl_core::{Outcome, wall_message, without_credentials};
 
@@ -8,6 +10,7 @@ use super::answers::{Answer, Answers, End};
 use super::names::identity;
 use super::records::Note;
 use super::seeds::Entry;
+use crate::crawl::MANY_WALLS;
 
 pub(super) struct Found<'a> {
     pub note: Note,
@@ -51,6 +54,7 @@ pub(super) fn explore<'a>(entry: &Entry, area: usize, hops: u32, budget: u64, an
         }
     }
     let (mut level, mut spent) = (0..explored.kept.len(), tried.len() as u64);
+    let mut sent_away = BTreeMap::<String, Vec<Note>>::new();
     for depth in 1..=hops {
         let links: Vec<_> = explored.kept[level.clone()]
             .iter()
@@ -74,7 +78,13 @@ pub(super) fn explore<'a>(entry: &Entry, area: usize, hops: u32, budget: u64, an
                     explored.kept.extend(kept_ends.insert(&end.note.url).then_some(Found { note, answer: Some(end) }));
                 }
                 Some(Found { note, .. }) if note.may_pass() => explored.missed.push(note),
-                _ => {}
+                Some(_) => {}
+                None => {
+                    if let Some(place) = answers.doubtful_place(link) {
+                        let note = Note::sent_away(link.to_string(), depth, &place);
+                        sent_away.entry(place).or_default().push(note);
+                    }
+                }
             }
         }
         level = level.end..explored.kept.len();
@@ -82,6 +92,8 @@ pub(super) fn explore<'a>(entry: &Entry, area: usize, hops: u32, budget: u64, an
             break;
         }
     }
+    // A place out of scope is never read, so many pages sent there are taken to have met a captive portal.
+    explored.missed.extend(sent_away.into_values().filter(|notes| notes.len() >= MANY_WALLS).flatten());
     explored
 }
 

@@ -58,6 +58,7 @@ impl TextPage {
             page_id: PageId::Number(page.id),
             source: page.note.url.clone(),
             text: blocks.into_iter().map(|block| block + "\n").collect(),
+            notes: serde_json::Map::new(),
         }
     }
 

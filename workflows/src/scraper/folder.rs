@@ -35,6 +35,9 @@ pub(super) struct TextPage {
     pub page_id: PageId,
     pub source: String,
     pub text: Vec<String>,
+    /// Whatever else the user has written in its entry.
+    #[serde(flatten)]
+    pub notes: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -69,7 +69,9 @@ impl<'a> Mending<'a> {
                 (false, false) => length > 0 && old_length == 0,
                 _ => has_term,
             };
-        if is_better || page.html.is_empty() {
+        // A page that this call could not ask for, or that was sent elsewhere, must stay on the list of those to fetch.
+        let is_unanswered = matches!(note.outcome.as_str(), "robots" | "private-address" | "redirect");
+        if is_better || (page.html.is_empty() && (page.is_kept || !is_unanswered)) {
             let page = &mut self.pages[at];
             // As in a scrape, a page that is no seed goes by where its redirects end.
             let url = note.also_at.last().filter(|_| is_better && !page.is_kept).unwrap_or(&page.note.url).clone();

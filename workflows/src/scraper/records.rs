@@ -122,6 +122,12 @@ impl Note {
         Self { url, depth, outcome: "not-tried".into(), error, is_transient: true, ..Self::default() }
     }
 
+    /// For a page that was sent, for the time being, to a place out of scope.
+    pub fn sent_away(url: String, depth: u32, place: &str) -> Self {
+        let error = Some(format!("like several others, it was sent for now to {place}, which is out of scope"));
+        Self { url, depth, outcome: "redirect".into(), error, is_transient: true, ..Self::default() }
+    }
+
     /// Whether a later try might give a page.
     pub fn may_pass(&self) -> bool {
         match self.outcome.as_str() {

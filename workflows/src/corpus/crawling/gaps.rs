@@ -12,6 +12,8 @@ use crate::job::counted;
 const MANY_REFUSALS: usize = 5;
 /// A frame or two may be empty for good.
 const MANY_EMPTY: usize = 3;
+const FULL_PAGE_LINKS: usize = 10;
+const NOTICE_LINKS: usize = 5;
 
 /// What the corpus had for a page that is being fetched again.
 pub(super) enum Earlier {
@@ -24,16 +26,29 @@ impl Earlier {
     /// The failure to record if a new copy is a wall or a shell that would take most of the earlier one's links away.
     pub fn rejects(&self, document: &Document) -> Option<(Outcome, String)> {
         let Self::Read(links) = self else { return None };
-        let failure = if document.resembles_a_wall() {
-            (Outcome::Wall, wall_message(None))
-        } else if document.is_blank() {
-            (Outcome::Empty, "the page came back with next to no text and no link; try later".to_owned())
-        } else {
+        if !document.is_short() {
             return None;
-        };
+        }
         let now: HashSet<_> = document.links.iter().map(|link| page_url(link.url.clone())).collect();
         let kept = links.iter().filter(|&link| now.contains(link)).count();
-        (2 * kept <= links.len()).then_some(failure)
+        if 2 * kept > links.len() {
+            return None;
+        }
+        // Whatever its words, a notice with nothing left of a full page's menus is not that page.
+        let is_notice = links.len() >= FULL_PAGE_LINKS && kept == 0 && now.len() <= NOTICE_LINKS;
+        if document.is_blank() {
+            Some((Outcome::Empty, "the page came back with next to no text and no link; try later".to_owned()))
+        } else {
+            (is_notice || document.resembles_a_wall()).then(|| (Outcome::Wall, wall_message(None)))
+        }
+    }
+
+    /// The same for an answer that is no page. Servers send their errors as plain text or JSON, even with status 200.
+    pub fn rejects_file(&self, visit: &Visit) -> Option<(Outcome, String)> {
+        let kind = visit.media_type.as_deref().unwrap_or("text/plain");
+        let is_message = visit.outcome == Outcome::File && (kind == "text/plain" || kind.ends_with("json"));
+        (is_message && matches!(self, Self::Read(_)))
+            .then(|| (Outcome::Wall, format!("a message ({kind}) came in the page's place; try later")))
     }
 }
 

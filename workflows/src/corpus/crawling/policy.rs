@@ -405,7 +405,8 @@ impl Policy for Recorder {
         let depth = frontier.depth(visit.page);
         let at = self.responsible(url);
         let rejected;
-        let (visit, judged) = match self.judged.take().transpose() {
+        let file_rejection = self.earlier.get(url).and_then(|earlier| earlier.rejects_file(visit));
+        let (visit, judged) = match self.judged.take().or(file_rejection.map(Err)).transpose() {
             Ok(judged) => (visit, judged),
             Err((outcome, error)) => {
                 rejected = Visit { outcome, error: Some(error), is_transient: true, ..visit.clone() };
