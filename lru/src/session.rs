@@ -97,7 +97,7 @@ fn is_random_token(value: &[u8]) -> bool {
         let has_letter = value.iter().any(u8::is_ascii_alphabetic);
         return value.len() >= HASH_LENGTH || (value.len() >= SHORTEST_HEXADECIMAL && has_letter);
     }
-    if value.len() < SHORTEST {
+    if value.len() < SHORTEST || is_mostly_capitalised_words(value) {
         return false;
     }
     // Words and numbers seldom change between letters and digits, or from lower to upper case, with no sign between.
@@ -111,4 +111,16 @@ fn is_random_token(value: &[u8]) -> bool {
         }
     }
     changes >= 4 && value.iter().all(u8::is_ascii_graphic)
+}
+
+/// As in `AnnualReport2023Part1Final`.
+fn is_mostly_capitalised_words(value: &[u8]) -> bool {
+    let mut in_words = 0;
+    for (at, _) in value.iter().enumerate().filter(|(_, byte)| byte.is_ascii_uppercase()) {
+        let rest = value[at + 1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        if rest >= 3 {
+            in_words += 1 + rest;
+        }
+    }
+    3 * in_words > 2 * value.len()
 }

@@ -188,6 +188,7 @@ fn session_ids_are_no_part_of_a_page() {
         "/?sid=20240101123456789012",
         "/?session=2024-budget-session-of-parliament",
         "/SE/?SID=SV_7kQm2PzXw9LbT4c",
+        "/?sid=AnnualReport2023Part1Final",
         "/?s=jsessionid",
         "/?cfid=12",
         "/a;b=1/wiki/Mercury_(planet)",

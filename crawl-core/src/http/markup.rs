@@ -180,6 +180,10 @@ fn add_link(found: &mut Found, positions: &mut HashMap<String, usize>, written: 
     str::from_utf8(&found.links[position].1).is_ok_and(|text| text.trim().is_empty()).then_some(position)
 }
 
+fn is_inline(name: &[u8]) -> bool {
+    matches!(name, b"b" | b"em" | b"i" | b"span" | b"strong" | b"u")
+}
+
 fn add_text(found: &mut Found, link: Option<usize>, text: &[u8]) {
     link.into_iter().for_each(|link| append(&mut found.links[link].1, text));
 }
@@ -210,6 +214,10 @@ impl Emitter for Reader<'_> {
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
+        let opening = &mut self.found.opening;
+        if opening.len() < MAX_TEXT_BYTES && !opening.ends_with(b" ") && !is_inline(&self.tag.name) {
+            append(opening, b" ");
+        }
         if self.tag.is_end {
             self.close();
             return None;

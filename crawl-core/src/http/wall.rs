@@ -55,7 +55,11 @@ const WALL_PHRASES: &[&str] = &[
     "checking your browser", "verify you are human", "verify that you are human", "cookies to continue",
     "switch to a supported browser", "not a bot", "not a robot", "request rejected", "requested url was rejected",
     "request unsuccessful", "too many requests", "rate limit exceeded", "down for maintenance", "under maintenance",
+    "scheduled maintenance",
 ];
+
+/// A consent form may have a page of small print, as a login may.
+const CONSENT_TITLES: &[&str] = &["before you continue to", "avant d'accéder à", "bevor sie zu", "antes de ir a"];
 
 /// What a consent form or a captive portal says, beside its button.
 #[rustfmt::skip]
@@ -94,7 +98,8 @@ impl Document {
     /// Whether it is a wall by its content alone. A page with more to say may have a login box or a banner too.
     pub(super) fn shows_a_wall(&self) -> bool {
         let links = self.links.len();
-        let fits_a_wall_title = if self.has_password_field {
+        let is_consent_form = self.has_control && self.title_starts_with(CONSENT_TITLES);
+        let fits_a_wall_title = if self.has_password_field || is_consent_form {
             self.letters < 1500
         } else {
             links < 20 && self.letters < if self.has_control { 400 } else { FEW_LETTERS }
@@ -104,6 +109,11 @@ impl Document {
         let most_letters = if self.has_password_field { FEW_LETTERS / 2 } else { FEW_LETTERS };
         (fits_a_wall_title && self.has_wall_title())
             || (links <= most_links && self.letters < most_letters && self.resembles_a_wall())
+    }
+
+    fn title_starts_with(&self, phrases: &[&str]) -> bool {
+        let title = self.title.as_deref().unwrap_or_default().to_lowercase();
+        phrases.iter().any(|phrase| position_of(phrase, &title) == Some(0))
     }
 
     fn has_wall_title(&self) -> bool {
@@ -214,6 +224,12 @@ impl Redirect<'_> {
         linkweave_lru::registered_domain(self.from) == linkweave_lru::registered_domain(self.to)
     }
 
+    /// Whether a page is sent, for the time being, to its own site's home page. Sites send there the visitors whom they
+    /// do not want to serve.
+    pub fn sends_home(self) -> bool {
+        !self.is_permanent() && self.to.path() == "/" && self.from.path() != "/" && self.stays_on_its_site()
+    }
+
     /// Whether its status is 301 or 308.
     pub fn is_permanent(self) -> bool {
         matches!(self.status, Some(301 | 308))
@@ -314,6 +330,8 @@ mod tests {
             "<title>Unsupported Browser</title><a href=/help>Help</a>",
             "<h1>Your <b>browser</b> is no longer\n supported</h1>",
             "<title>Hotel</title><p>Accept the terms to access the Internet.</p><button>OK</button>",
+            "<h1>Hotel Wi-Fi</h1><p>Enter your room number.</p><input name=room>",
+            &format!("<title>Before you continue to Chirp</title>{}<button>OK</button>", &story[..1200]),
             "<p>We value your privacy.</p><button>Accept all</button>",
             &format!("<title>Log into Chirp | Chirp</title><input type=password>{menu}"),
         ] {

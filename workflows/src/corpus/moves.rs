@@ -20,6 +20,7 @@ pub(super) struct Hop {
     target: Page,
     status: Option<u16>,
     names_a_wall: bool,
+    sends_home: bool,
     pub may_end_at_wall: bool,
 }
 
@@ -28,6 +29,7 @@ impl Hop {
         let mut hop = Self { status, ..Self::sound(target, seen) };
         if let [Ok(from), Ok(to)] = [page, target].map(|page| Url::parse(pages.url(page))) {
             let redirect = Redirect { from: &from, to: &to, status };
+            hop.sends_home = redirect.sends_home();
             hop.may_end_at_wall = redirect.may_end_at_wall();
             hop.names_a_wall = hop.may_end_at_wall && redirect.names_a_wall();
         }
@@ -36,7 +38,7 @@ impl Hop {
 
     /// One that leads to no wall.
     pub fn sound(target: Page, seen: Seen) -> Self {
-        Self { seen, target, status: None, names_a_wall: false, may_end_at_wall: false }
+        Self { seen, target, status: None, names_a_wall: false, sends_home: false, may_end_at_wall: false }
     }
 
     fn ends_at_wall(&self, page: Page, pages: &Pages) -> bool {
@@ -54,14 +56,11 @@ impl Hop {
 
     /// A redirect takes the place of a page that was read only if it leads to one that was read too, or is permanent
     /// and leads to none that failed.
-    fn replaces(&self, page: Page, read: &Seen, pages: &Pages) -> bool {
+    fn replaces(&self, read: &Seen, pages: &Pages) -> bool {
         let end = pages.destination(self.target);
         let is_permanent = matches!(self.status, Some(301 | 308));
-        let is_home =
-            |page| pages.url(page).splitn(4, '/').nth(3).is_none_or(|rest| rest.is_empty() || rest.starts_with('?'));
         match pages.seen(end).kind {
-            // Sites send there the visitors whom they do not want to serve for now.
-            _ if !is_permanent && is_home(end) && !is_home(page) => false,
+            _ if self.sends_home => false,
             Kind::Page | Kind::Unrendered => is_permanent || !pages.links(end).is_empty() || !read.has_targets(),
             Kind::File => true,
             Kind::NotTried => is_permanent && read.job != 0,
@@ -76,7 +75,7 @@ impl Move {
     pub fn judge(&self, page: Page, pages: &Pages) -> (Seen, bool) {
         let sound = self.hops.iter().rposition(|hop| !hop.ends_at_wall(page, pages));
         let seen = match (sound.map(|at| &self.hops[at]), self.read) {
-            (Some(hop), Some(read)) if !hop.replaces(page, &read, pages) => read,
+            (Some(hop), Some(read)) if !hop.replaces(&read, pages) => read,
             (Some(hop), _) => hop.seen,
             (None, Some(read)) => read,
             (None, None) => pages.seen(page).as_diverted(),

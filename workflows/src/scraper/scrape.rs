@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use linkweave_crawl_core::{Crawler, Terms, without_credentials};
+use linkweave_crawl_core::{Crawler, Outcome, Terms, asks_for_a_login, without_credentials};
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -15,11 +15,11 @@ use super::folder::{self, Folder, HTMLS, JOURNAL, RECORDS};
 use super::gather::{Tasks, gather};
 use super::journal::{self, Fingerprint};
 use super::names::{digest, of_run};
-use super::records::{Plan, Record};
+use super::records::{Note, Plan, Record};
 use super::runs::{HtmlFile, HtmlPage};
 use super::seeds::{self, Entry};
 use super::{Step, terms};
-use crate::crawl::{CrawlRequest, Key, WarcFile};
+use crate::crawl::{CrawlRequest, Key, MANY_WALLS, WarcFile};
 use crate::job::{Cases, counted, grouped};
 use crate::table::build::{flags, lists, numbers, texts, times};
 use crate::table::{Input, Table};
@@ -169,7 +169,10 @@ impl Scraping<'_> {
             .for_each(|(url, error)| failed.add(|| format!("{url} ({error})")));
         failed.report(job, "the scrape", "page", "failed");
         let mut postponed = Cases::default();
-        for (_, _, note) in all().filter(|(record, id, note)| *id >= record.kept && note.is_transient) {
+        let linked = || all().filter(|(record, id, _)| *id >= record.kept).map(|(.., note)| note);
+        let is_walled = |note: &Note| note.outcome == Outcome::Wall.name() && !asks_for_a_login(&note.url);
+        let has_many_walls = linked().filter(|note| is_walled(note)).count() >= MANY_WALLS;
+        for note in linked().filter(|note| note.is_transient || (has_many_walls && is_walled(note))) {
             postponed.add(|| format!("{} ({})", note.url, note.outcome));
         }
         postponed.report(job, "the scrape is incomplete", "linked page", "left for fill to try again");

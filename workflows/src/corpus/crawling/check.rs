@@ -119,6 +119,10 @@ impl Endings {
                 {
                     url = target
                 }
+                Some((status, Ending::Redirect(target))) if sends_home(url, target, *status) => {
+                    let cause = format!("it is sent for now to the site's home page; try later, or {WAY_OUT}");
+                    return fate(target, *status, Ending::Refused(cause));
+                }
                 Some((status, ending @ Ending::Redirect(target))) => return fate(target, *status, ending.clone()),
                 Some((status, ending)) => return fate(url, *status, ending.clone()),
                 None if url != start => return fate(url, None, Ending::File),
@@ -127,6 +131,11 @@ impl Endings {
         }
         fate(start, None, Ending::Gone("its redirects go round in a loop".into()))
     }
+}
+
+fn sends_home(url: &str, target: &str, status: Option<u16>) -> bool {
+    let [Ok(from), Ok(to)] = [url, target].map(Url::parse) else { return false };
+    Redirect { from: &from, to: &to, status }.sends_home()
 }
 
 /// Some domains answer only with `www.` before them.
