@@ -101,7 +101,8 @@ def test_show_and_explore(lab, corpus):
     expect(network).to_contain_text(re.compile(r"3\s*nodes"))
     expect(network.locator(".category-value").filter(has_text="<img")).to_have_text(HOSTILE)
     network.locator(".choices").click()
-    page.keyboard.type("onerror")
+    # The field gets the focus a frame later, and until then JupyterLab would take the keys for its shortcuts.
+    network.locator("input.choices__input").press_sequentially("onerror")
     network.locator(".choices__item--choice").filter(has_text="onerror").click()
     expect(network.locator(".ipysigma-information-contents")).to_contain_text("c.example")
     assert page.evaluate("window.ran") is None
