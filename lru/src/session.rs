@@ -1,6 +1,7 @@
 //! Session ids, which servers write into URLs for visitors that they do not yet know by a cookie.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use crate::query::{Parameter, fits, parameters};
 
@@ -17,7 +18,10 @@ const DOUBTFUL_NAMES: &[&str] =
 
 /// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
 pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
-    let is_session = |piece: &str| piece.contains('=') && is_session_id(Parameter(piece), query);
+    // Sought once at most, as a query may have thousands of parameters that ask.
+    let has_cftoken =
+        LazyCell::new(|| query.split(['&', ';']).any(|piece| Parameter(piece).name().eq_ignore_ascii_case(b"cftoken")));
+    let is_session = |piece: &str| piece.contains('=') && is_session_id(Parameter(piece), || *has_cftoken);
     if !query.split(['&', ';']).any(is_session) {
         return Cow::Borrowed(query);
     }
@@ -31,11 +35,11 @@ pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
     Cow::Owned(kept.join("&"))
 }
 
-fn is_session_id(parameter: Parameter<'_>, query: &str) -> bool {
+fn is_session_id(parameter: Parameter<'_>, has_cftoken: impl FnOnce() -> bool) -> bool {
     let name = parameter.name();
     if name.eq_ignore_ascii_case(b"cfid") {
         // ColdFusion's is a plain number, and always comes with its token.
-        return query.split(['&', ';']).any(|other| Parameter(other).name().eq_ignore_ascii_case(b"cftoken"));
+        return has_cftoken();
     }
     if *name == *b"s" {
         // vBulletin's. Elsewhere this is a search, so only its exact form counts.
@@ -59,7 +63,7 @@ pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
         let mut pieces = segment.split(';');
         kept.extend(["/", pieces.next().unwrap_or_default()]);
         for piece in pieces {
-            if !(piece.contains('=') && is_session_id(Parameter(piece), "")) {
+            if !(piece.contains('=') && is_session_id(Parameter(piece), || false)) {
                 kept.extend([";", piece]);
             }
         }

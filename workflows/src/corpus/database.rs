@@ -98,13 +98,9 @@ impl Database {
                     continue;
                 }
                 let version = file::data_version(main)?;
-                if unsaved.take_if(|(_, known)| *known != version).is_some() || unsaved.is_none() {
-                    let copy = file::connect(&copy_path, true)?;
-                    if !follows(&copy, main)? {
-                        drop(copy);
-                        return Err(refuse_copy(path));
-                    }
-                    *unsaved = Some((copy, version));
+                unsaved.take_if(|(_, known)| *known != version);
+                if unsaved.is_none() {
+                    *unsaved = Some((open_copy(path, main)?, version));
                     *generation += 1;
                 }
                 let Some((copy, _)) = unsaved else { continue };
@@ -174,16 +170,23 @@ fn move_in(corpus: &Path, main: &mut Connection, _no_reader: &Guard<'_>) -> Resu
     if !path.is_file() {
         return Ok(());
     }
-    let copy = file::connect(&path, true)?;
-    if !follows(&copy, main)? {
-        drop(copy);
-        return Err(refuse_copy(corpus));
-    }
+    let copy = open_copy(corpus, main)?;
     if Backup::new(&copy, main)?.step(-1)? != StepResult::Done {
         return Err(file::busy(corpus));
     }
     drop(copy);
     fs::remove_file(&path).map_err(|error| Error::io(path.display(), error))
+}
+
+/// Connects to the corpus's copy, unless that belongs to another corpus.
+fn open_copy(corpus: &Path, main: &Connection) -> Result<Connection> {
+    let copy = file::connect(&unsaved_path(corpus), true)?;
+    if !follows(&copy, main)? {
+        // Windows cannot rename a file that is open.
+        drop(copy);
+        return Err(refuse_copy(corpus));
+    }
+    Ok(copy)
 }
 
 /// Whether a copy goes on from this corpus, and not from another that had its name.

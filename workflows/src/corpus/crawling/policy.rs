@@ -330,6 +330,11 @@ impl Recorder {
         }));
         (!reasons.is_empty()).then(|| reasons.join("; "))
     }
+
+    /// Whether the URL is within the scope that the user gave, if any.
+    fn scope_admits(&self, url: &Url) -> bool {
+        self.scope.as_ref().is_none_or(|scope| scope.find(url.as_str()).is_some())
+    }
 }
 
 enum End {
@@ -340,8 +345,7 @@ enum End {
 
 impl Policy for Recorder {
     fn in_scope(&self, url: &Url) -> bool {
-        self.task_of(url.as_str()).is_some()
-            && self.scope.as_ref().is_none_or(|scope| scope.find(url.as_str()).is_some())
+        self.task_of(url.as_str()).is_some() && self.scope_admits(url)
     }
 
     fn follows(&self, from: &Url, to: &Url) -> bool {
@@ -349,7 +353,7 @@ impl Policy for Recorder {
     }
 
     fn may_inspect(&self, url: &Url) -> bool {
-        self.scope.as_ref().is_none_or(|scope| scope.find(url.as_str()).is_some())
+        self.scope_admits(url)
     }
 
     fn vouches_for(&self, _: &Url) -> bool {
