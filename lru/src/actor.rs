@@ -1,9 +1,29 @@
 //! Who is behind a URL.
 
-use crate::{Boundary, Error, Key, Rules};
+use crate::{Boundary, Error, Key, Prefix, Rules};
 
-/// The account or the blog that a URL is in, or else its registered domain.
+/// The account or the blog that a URL is in, or else its registered domain: what a corpus would discover for it.
+///
+/// The text reads back as a [`Prefix`]. A copy counts for its original. A host that others share is written
+/// `only:tumblr.com`, which leaves those others out.
+///
+/// ```
+/// use linkweave_lru::actor;
+///
+/// assert_eq!(actor("https://x.com/NASA/status/1?s=20")?, "twitter.com/nasa");
+/// assert_eq!(actor("https://open.substack.com/pub/ada/p/rivers")?, "ada.substack.com");
+/// assert_eq!(actor("https://web.archive.org/web/2020/https://abonnes.lemonde.fr/a")?, "lemonde.fr");
+/// # Ok::<(), linkweave_lru::Error>(())
+/// ```
 pub fn actor(text: &str) -> Result<String, Error> {
     let key = Key::new(text, Rules::default())?;
-    Ok(Boundary::account(&key).unwrap_or_else(|| Boundary::Domain.cut(&key)).to_string())
+    let original = key.original();
+    Ok(original.as_ref().unwrap_or(&key).actor().to_string())
+}
+
+impl Key<'_> {
+    /// The prefix of the account or the blog that this URL is in, or else of its registered domain.
+    pub fn actor(&self) -> Prefix {
+        Boundary::account(self).unwrap_or_else(|| Boundary::Domain.cut(self))
+    }
 }

@@ -5,12 +5,13 @@ use std::str::FromStr;
 
 use crate::domain::is_public_suffix;
 use crate::key::main_host;
-use crate::sites::Accounts;
-use crate::{Error, Key, Prefix};
+use crate::sites::{Pattern, Place};
+use crate::{Error, Key, Prefix, Tail};
 
 const HOME_PAGES: &[&str] =
     &["accueil", "default", "home", "homepage", "index", "inicio", "main", "start", "startseite", "welcome"];
-const PAGE_EXTENSIONS: &[&str] = &["asp", "aspx", "cfm", "htm", "html", "jsp", "php", "shtml", "xhtml"];
+const PAGE_EXTENSIONS: &[&str] =
+    &["asp", "aspx", "cfm", "htm", "html", "jsp", "php", "php3", "phtml", "shtml", "xhtml"];
 
 /// A rule that cuts a URL down to a [`Prefix`], under the default [`Rules`](crate::Rules).
 ///
@@ -48,7 +49,14 @@ impl Boundary {
                 _ => on_host(key, 0, &[]),
             },
             Self::Domain | Self::Subdomain => on_host(key, 0, &[]),
-            Self::Path(segments) => on_host(key, segments, &[]),
+            Self::Path(segments) => {
+                // `profile.php` alone would be one entity for all the accounts that have a number.
+                let cut = on_host(key, segments, &[]);
+                let is_numbered = |account: &Prefix| {
+                    account.stems().nth(cut.stems().count()).is_some_and(|stem| stem.starts_with(b"&"))
+                };
+                Self::account(key).filter(is_numbered).unwrap_or(cut)
+            }
             Self::Auto if tail.parameters().is_empty() => {
                 let is_home = tail.segments().last().is_some_and(|last| is_home_page(&last[1..]));
                 on_host(key, tail.segments().count() - usize::from(is_home), &[])
@@ -59,31 +67,34 @@ impl Boundary {
 
     /// The prefix of the account or the blog that a URL is in, on the platforms and blog hosts that are known.
     pub fn account(key: &Key<'_>) -> Option<Prefix> {
-        let known = key.known()?;
-        match known.subdomain(key.host()) {
-            "" => account_on(key, &known.site.accounts),
-            subdomain if known.site.hosts_blogs => {
-                Some(on_parent(key, &key.host()[subdomain.rfind('.').map_or(0, |dot| dot + 1)..]))
-            }
-            // `fr.linkedin.com/in/ada` is an account, but `help.twitter.com/rules` is none.
-            _ => account_on(key, &Accounts { mark: None, ..known.site.accounts }),
+        let (site, subdomain) = key.site()?;
+        if site.hosts_blogs && !subdomain.is_empty() {
+            return Some(on_parent(key, &key.host()[subdomain.rfind('.').map_or(0, |dot| dot + 1)..]));
         }
+        let tail = key.tail();
+        let place = Place::new(site, subdomain, tail.text());
+        let pattern = site.accounts.iter().find(|pattern| pattern.fits(&place))?;
+        Some(on_host(key, pattern.prefix_length, &named_parameters(pattern, &tail)))
     }
 }
 
-fn account_on(key: &Key<'_>, accounts: &Accounts) -> Option<Prefix> {
+fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<Vec<u8>> {
+    if pattern.parameters.is_empty() {
+        return Vec::new();
+    }
+    let mut stems = tail.parameters();
+    stems.retain(|stem| pattern.parameters.iter().any(|(name, _)| stem.starts_with(format!("&{name}\0\0").as_bytes())));
+    stems
+}
+
+/// The folder that a prefix stands for in a user's list, if it ends in an index file and has no query or fragment.
+pub(crate) fn folder_of_index(key: &Key<'_>) -> Option<Prefix> {
     let tail = key.tail();
-    let first = String::from_utf8_lossy(&tail.segments().next()?[1..]).to_lowercase();
-    if let Some(&(_, segments)) = accounts.sections.iter().find(|(section, _)| *section == first) {
-        return (tail.segments().count() >= segments).then(|| on_host(key, segments, &[]));
-    }
-    if accounts.numbered_page == Some(&first) {
-        let number = tail.parameters().into_iter().find(|parameter| parameter.starts_with(b"&id\0\0"))?;
-        return Some(on_host(key, 1, &[number]));
-    }
-    let name = first.strip_prefix(accounts.mark?)?;
-    let is_own_page = name.is_empty() || name.ends_with(".php") || accounts.own_pages.contains(&name);
-    (!is_own_page).then(|| on_host(key, 1, &[]))
+    let (position, last) = tail.segments().enumerate().last()?;
+    let last = String::from_utf8_lossy(&last[1..]).to_lowercase();
+    let (name, extension) = last.split_once('.')?;
+    let is_index = matches!(name, "index" | "default") && PAGE_EXTENSIONS.contains(&extension);
+    (is_index && tail.parameters().is_empty() && tail.fragment().is_none()).then(|| on_host(key, position, &[]))
 }
 
 /// A host that the URL's own lies under, unless that one would be read as another, as `www.tumblr.com` is.

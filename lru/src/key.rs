@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use url::Position;
+use url::{Position, Url};
 
 use crate::domain::is_public_suffix;
 use crate::parse::{Written, bare_host, is_address, is_address_text, parse_written, trim};
-use crate::scan::{self, Dots};
-use crate::sites::Known;
-use crate::{Error, Tail, wrapper};
+use crate::reading::{SPELLINGS, from_at_uri};
+use crate::scan::{self, Dots, Plain};
+use crate::sites::{self, Action, Known, may_name_a_user};
+use crate::{Error, Tail};
 
 /// Which differences between URLs count.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,7 +32,9 @@ pub enum Scheme {
 
 /// A URL with its spelling taken out, ready to be compared stem by stem.
 ///
-/// A plain URL is borrowed, and what follows its host is not read until [`Key::tail`] is called.
+/// Under the default rules, all the known spellings of an account or an item have one key. A copy keeps its own:
+/// see [`Key::original`]. A plain URL is borrowed, and what follows its host is not read until
+/// [`Key::tail`] is called.
 ///
 /// ```
 /// use linkweave_lru::{Key, Rules};
@@ -51,71 +54,110 @@ pub struct Key<'a> {
     scheme: Option<Scheme>,
     rules: Rules,
     lost_label: bool,
+    pub(crate) is_rewritten: bool,
 }
 
 impl<'a> Key<'a> {
     /// Reads a URL.
     pub fn new(text: &'a str, rules: Rules) -> Result<Self, Error> {
-        Self::plain(text, rules, is_public_suffix).map_or_else(|| Self::parsed(text, rules), Ok)
+        Self::read(text, rules, SPELLINGS)
     }
 
+    /// Follows the table's rules of these kinds.
+    pub(crate) fn read(text: &'a str, rules: Rules, actions: &[Action]) -> Result<Self, Error> {
+        let Some(plain) = scan::plain(trim(text)) else { return Self::parse(text, rules, actions) };
+        let known = if rules.strict { None } else { find_site(&plain) };
+        if rules.strict || !needs_table(known, plain.tail) {
+            return Ok(Self::of_plain(&plain, known, rules, is_public_suffix));
+        }
+        let mut key = Self::bare(Cow::Borrowed(plain.host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
+        key.take_main_host(known);
+        Ok(key.follow(actions))
+    }
+
+    /// The key of a URL that needs neither the `url` crate nor the table's rules.
     #[inline(always)]
     pub(crate) fn plain(text: &'a str, rules: Rules, is_suffix: impl Fn(&str) -> bool) -> Option<Self> {
         let plain = scan::plain(trim(text))?;
-        let (mut host, mut known) = (plain.host, None);
+        let mut known = None;
         if !rules.strict {
-            known = Known::find(host, Labels { rest: Some(host.as_bytes()), dots: plain.dots });
-            if known.is_some_and(|known| known.site.alias_of.is_some() || wrapper::may_wrap(known, host, plain.tail)) {
+            known = find_site(&plain);
+            if needs_table(known, plain.tail) {
                 return None;
             }
-            host = without_locale(strip_mirror_labels(host, is_suffix), known);
         }
-        Some(Self {
-            host: Cow::Borrowed(host),
-            tail: Cow::Borrowed(plain.tail),
-            dots: plain.dots,
-            known,
-            port: None,
-            scheme: plain.scheme,
-            rules,
-            lost_label: host.len() < plain.host.len(),
-        })
+        Some(Self::of_plain(&plain, known, rules, is_suffix))
     }
 
     /// What [`Key::new`] gives, always by way of the `url` crate: the reference for the fast path.
-    #[cold]
     pub fn parsed(text: &str, rules: Rules) -> Result<Key<'static>, Error> {
-        let Written { mut url, mut has_scheme } = parse_written(text)?;
-        if !rules.strict
-            && let Some(target) = wrapper::unwrap(&url)
+        Self::parse(text, rules, SPELLINGS)
+    }
+
+    #[cold]
+    fn parse(text: &str, rules: Rules, actions: &[Action]) -> Result<Key<'static>, Error> {
+        let on_bluesky = from_at_uri(trim(text)).filter(|_| !rules.strict);
+        let Written { url, has_scheme } = parse_written(on_bluesky.as_deref().unwrap_or(text))?;
+        let key = Key::of_url(&url, has_scheme, rules);
+        // The fast path does not look behind dot segments for `/@`, and the two must agree.
+        let is_passed_over = key.known.is_none() && scan::plain(trim(text)).is_some_and(|p| !may_name_a_user(p.tail));
+        Ok(if is_passed_over { key } else { key.follow(actions) })
+    }
+
+    #[inline(always)]
+    fn bare(host: Cow<'a, str>, tail: Cow<'a, str>, dots: Dots, scheme: Option<Scheme>, rules: Rules) -> Self {
+        Self { host, tail, dots, known: None, port: None, scheme, rules, lost_label: false, is_rewritten: false }
+    }
+
+    #[inline(always)]
+    fn of_plain(plain: &Plain<'a>, known: Option<Known>, rules: Rules, is_suffix: impl Fn(&str) -> bool) -> Self {
+        let host = if rules.strict { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
+        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
+        key.known = known;
+        key.lost_label = host.len() < plain.host.len();
+        key
+    }
+
+    /// Before any of the table's rules.
+    pub(crate) fn of_url(url: &Url, has_scheme: bool, rules: Rules) -> Key<'static> {
+        let host = bare_host(url).to_owned();
+        let tail = Cow::Owned(url[Position::BeforePath..].to_owned());
+        let scheme = has_scheme.then(|| if url.scheme() == "https" { Scheme::Https } else { Scheme::Http });
+        if !rules.strict && !is_address(url) && host != "localhost" {
+            return Key::on_host(Cow::Owned(host), tail, scheme, rules);
+        }
+        // An address is one stem.
+        let dots = if is_address(url) { Dots(0) } else { Dots::of(&host) };
+        Key { port: url.port(), ..Key::bare(Cow::Owned(host), tail, dots, scheme, rules) }
+    }
+
+    /// For a host that is a name, under rules that are not strict.
+    pub(crate) fn on_host(host: Cow<'a, str>, tail: Cow<'a, str>, scheme: Option<Scheme>, rules: Rules) -> Self {
+        let dots = Dots::of(&host);
+        let mut key = Self::bare(host, tail, dots, scheme, rules);
+        key.take_main_host(Known::find(&key.host, key.labels()));
+        key
+    }
+
+    /// Drops the host's mirror labels, and replaces an alias.
+    fn take_main_host(&mut self, known: Option<Known>) {
+        let dropped = self.host.len() - main_host(&self.host, known).len();
+        match &mut self.host {
+            Cow::Borrowed(host) => *host = &host[dropped..],
+            Cow::Owned(host) => drop(host.drain(..dropped)),
+        }
+        self.lost_label = dropped > 0;
+        self.known = known;
+        if let Some(alias) = known
+            && let Some(main) = alias.main()
         {
-            (url, has_scheme) = (target, true);
+            self.host = match alias.subdomain(&self.host) {
+                "" => Cow::Borrowed(main.site.domain),
+                subdomain => Cow::Owned([subdomain, ".", main.site.domain].concat()),
+            };
+            self.dots = Dots::of(&self.host);
+            self.known = Some(main);
         }
-        let mut host = bare_host(&url).to_owned();
-        let (mut port, mut known, mut lost_label) = (url.port(), None, false);
-        if !rules.strict && !is_address(&url) && host != "localhost" {
-            if let Some(alias) = Known::find(&host, Labels::of(&host))
-                && let Some(domain) = alias.site.alias_of
-            {
-                let subdomain = alias.subdomain(&host);
-                host = if subdomain.is_empty() { domain.to_owned() } else { format!("{subdomain}.{domain}") };
-            }
-            known = Known::find(&host, Labels::of(&host));
-            let dropped = host.len() - main_host(&host, known).len();
-            host.drain(..dropped);
-            (port, lost_label) = (None, dropped > 0);
-        }
-        Ok(Key {
-            // An address is one stem.
-            dots: if is_address(&url) { Dots(0) } else { Dots::of(&host) },
-            host: Cow::Owned(host),
-            tail: Cow::Owned(url[Position::BeforePath..].to_owned()),
-            known,
-            port,
-            scheme: has_scheme.then(|| if url.scheme() == "https" { Scheme::Https } else { Scheme::Http }),
-            rules,
-            lost_label,
-        })
     }
 
     /// The scheme, if the text had one.
@@ -142,15 +184,19 @@ impl<'a> Key<'a> {
     /// What follows the host.
     #[inline(always)]
     pub fn tail(&self) -> Tail<'_> {
-        let site = self.known.filter(|known| known.subdomain(&self.host).is_empty()).map(|known| known.site);
-        Tail::new(&self.tail, site, self.rules.ignore_case)
+        Tail::new(&self.tail, self.known.and_then(|known| known.ruling(&self.host)), self.rules)
     }
 
     /// Whether this is a link on a known shortener, whose target only a request can tell.
     #[inline]
     pub fn is_short_link(&self) -> bool {
-        let known = if self.rules.strict { Known::find(&self.host, self.labels()) } else { self.known };
-        known.is_some_and(|known| known.is_shortener(&self.host)) && self.tail().segments().next().is_some()
+        let may_be = self.rules.strict || self.known.is_some_and(|known| sites::may_shorten(known.site));
+        may_be && sites::is_short_link(&self.host, &self.tail)
+    }
+
+    /// Whether the table of sites gave the URL another path, so that [`Key::as_written`] differs.
+    pub fn is_rewritten(&self) -> bool {
+        self.is_rewritten
     }
 
     /// Whether the host is a blog host's own (`tumblr.com`), which a prefix may cover without the blogs.
@@ -164,6 +210,14 @@ impl<'a> Key<'a> {
         is_address_text(&self.host)
     }
 
+    pub(crate) fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    pub(crate) fn raw_tail(&self) -> &str {
+        &self.tail
+    }
+
     pub(crate) fn known(&self) -> Option<Known> {
         self.known
     }
@@ -174,20 +228,22 @@ impl<'a> Key<'a> {
     }
 }
 
-pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
-    without_locale(without_mirror_labels(host), known)
+#[inline(always)]
+fn find_site(plain: &Plain<'_>) -> Option<Known> {
+    Known::find(plain.host, Labels { rest: Some(plain.host.as_bytes()), dots: plain.dots })
 }
 
+/// Whether the table may have more to say of a URL than which site it is on.
 #[inline(always)]
-fn without_locale(host: &str, known: Option<Known>) -> &str {
+fn needs_table(known: Option<Known>, tail: &str) -> bool {
+    known.map_or_else(|| may_name_a_user(tail), |known| known.site.is_respelt)
+}
+
+/// The host, less the labels that only choose a language or a device.
+pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
     match known {
-        Some(known) if known.site.locale_subdomains => match known.subdomain(host).as_bytes() {
-            label @ ([_, _] | [_, _, b'-', _, _] | b"web" | b"touch" | b"mbasic") if label != b"lm" => {
-                &host[label.len() + 1..]
-            }
-            _ => host,
-        },
-        _ => host,
+        Some(known) => known.without_mirrors(host),
+        None => without_mirror_labels(host),
     }
 }
 

@@ -4,19 +4,20 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
-use crate::key::main_host;
 use crate::parse::{bare_host, parse};
 use crate::query::parameters;
 use crate::session::{query_without_session_id, without_session_id};
-use crate::sites::{Known, Site, is_tracking};
+use crate::signed::is_signed;
+use crate::sites::{Action, MAX_STEPS, is_tracking, opened, ruling_site};
 use crate::tail::hashbang_route;
-use crate::{Error, Labels, MAX_URL_BYTES, wrapper};
+use crate::{Error, MAX_URL_BYTES};
 
 /// A working URL for the same page, in one spelling. Normalising it again changes nothing.
 ///
-/// Known wrappers are opened, with no request. Tracking parameters, session ids, user and password go,
-/// and so does the fragment unless it is an application's route (`#!…`, `#/…`). What a server may care about
-/// stays: the scheme, `www.`, a trailing slash, the path's case, the order of parameters.
+/// Known wrappers, login links and short forms such as `youtu.be/ID` are opened, with no request. Tracking parameters,
+/// session ids, user and password go, and so does the fragment unless it is an application's route (`#!…`, `#/…`).
+/// What a server may care about stays: the scheme, `www.`, a trailing slash, the path's case, the order of parameters.
+/// A signed link keeps its whole path and query, and a copy, such as the Wayback Machine's, stays a copy.
 ///
 /// ```
 /// let url = linkweave_lru::normalize("HTTPS://Example.org:443/a/../%7Eada?utm_source=feed&p=2#top");
@@ -25,39 +26,39 @@ use crate::{Error, Labels, MAX_URL_BYTES, wrapper};
 pub fn normalize(text: &str) -> Result<String, Error> {
     let mut url = parse(text)?;
     // A round opens wrappers or turns a fragment into the path, and either may reveal the other.
-    let mut rounds = 0..wrapper::MAX_NESTING;
-    let (url, site) = loop {
-        url = respell(url);
-        let site = site_of(&url);
+    let mut rounds = 0..MAX_STEPS;
+    let (url, site, is_signed) = loop {
+        let is_signed = is_signed(&url);
+        if !is_signed {
+            url = respell(url);
+        }
+        let site = ruling_site(bare_host(&url));
         let route = hashbang_route(&url[Position::BeforePath..]).filter(|_| site.is_some_and(|s| s.hashbang_paths));
         let next = match route {
             Some(route) => Url::parse(&[&url[..Position::BeforePath], route].concat()).ok(),
-            None => wrapper::unwrap(&url),
+            None => opened(&url, &[Action::Wrapper, Action::ShortForm, Action::Login]),
         };
         match next {
             Some(next) if rounds.next().is_some() => url = next,
             Some(_) => return Err(Error::TooDeep),
-            None => break (url, site),
+            None => break (url, site, is_signed),
         }
     };
 
     let mut clean = [url.scheme(), "://", bare_host(&url), &url[Position::AfterHost..Position::AfterPath]].concat();
-    let query = query_without_session_id(url.query().unwrap_or_default());
-    let kept = parameters(&query).filter(|parameter| !is_tracking(&parameter.name(), site));
-    for (index, parameter) in kept.filter(|parameter| !parameter.unescaped().is_empty()).enumerate() {
-        clean.extend(if index == 0 { ["?", parameter.unescaped()] } else { ["&", parameter.0] });
+    if is_signed {
+        clean.push_str(&url[Position::AfterPath..Position::AfterQuery]);
+    } else {
+        let query = query_without_session_id(url.query().unwrap_or_default());
+        let kept = parameters(&query).filter(|parameter| !is_tracking(&parameter.name(), site));
+        for (index, parameter) in kept.filter(|parameter| !parameter.unescaped().is_empty()).enumerate() {
+            clean.extend(if index == 0 { ["?", parameter.unescaped()] } else { ["&", parameter.0] });
+        }
     }
     if let Some(route) = url.fragment().filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/'])) {
         clean.extend(["#", route]);
     }
     if clean.len() > MAX_URL_BYTES { Err(Error::TooLong) } else { Ok(clean) }
-}
-
-/// The site whose main host this URL is on.
-pub(crate) fn site_of(url: &Url) -> Option<&'static Site> {
-    let host = bare_host(url);
-    let known = Known::find(host, Labels::of(host))?;
-    known.subdomain(main_host(host, Some(known))).is_empty().then_some(known.site)
 }
 
 fn respell(mut url: Url) -> Url {

@@ -5,25 +5,29 @@ use std::borrow::Cow;
 use url::{Position, Url};
 
 use crate::key::without_mirror_labels;
-use crate::normalize::site_of;
 use crate::parse::{bare_host, is_address};
+use crate::public_suffix;
 use crate::query::{Parameter, parameters};
 use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
-use crate::sites::{Known, is_tracking};
+use crate::signed::is_signed;
+use crate::sites::{self, Action, Known, is_tracking, opened, ruling_site};
 use crate::tail::hashbang_route;
-use crate::{Labels, public_suffix, wrapper};
 
 /// A page's identity: its URL less fragment, tracking parameters and session ids. All else stays as it was written.
+/// A signed link loses only its fragment.
 pub fn page_url(mut url: Url) -> Url {
     if url.query().is_none() && url.fragment().is_none() && !may_hold_session_id(url.path()) {
         return url;
     }
-    let site = site_of(&url);
+    let site = ruling_site(bare_host(&url));
     let route = hashbang_route(&url[Position::BeforePath..]).filter(|_| site.is_some_and(|site| site.hashbang_paths));
     if let Some(routed) = route.and_then(|route| Url::parse(&[&url[..Position::BeforePath], route].concat()).ok()) {
         url = routed;
     }
     url.set_fragment(None);
+    if is_signed(&url) {
+        return url;
+    }
     if let Cow::Owned(path) = without_session_id(url.path()) {
         url.set_path(&path);
     }
@@ -40,23 +44,29 @@ pub fn page_url(mut url: Url) -> Url {
     url
 }
 
-/// The target of a known wrapper, or else the URL itself.
+/// The target of a known wrapper or of a short form such as `youtu.be/ID`, or else the URL itself.
+///
+/// A login link stays as it is, so that a crawler can tell that it was sent to one. So does a copy.
 pub fn unwrapped(url: Url) -> Url {
-    wrapper::unwrap(&url).unwrap_or(url)
+    opened(&url, &[Action::Wrapper, Action::ShortForm]).unwrap_or(url)
+}
+
+/// As [`unwrapped`], and past a platform's login too: the page that somebody who gives this link means.
+pub fn past_login(url: Url) -> Url {
+    opened(&url, &[Action::Wrapper, Action::ShortForm, Action::Login]).unwrap_or(url)
 }
 
 /// Whether this is a link on a known shortener.
 pub fn is_short_link(url: &Url) -> bool {
-    let host = bare_host(url);
-    url.path().len() > 1 && Known::find(host, Labels::of(host)).is_some_and(|known| known.is_shortener(host))
+    sites::is_short_link(bare_host(url), &url[Position::BeforePath..])
 }
 
 /// The site that a page is on: its registered domain, its blog on a blog host, or an address with its port.
 pub fn site(url: &Url) -> String {
     let host = without_mirror_labels(bare_host(url));
-    match Known::find(host, Labels::of(host)) {
+    match Known::of(host) {
         _ if is_address(url) || host == "localhost" => &url[Position::BeforeHost..Position::AfterPort],
-        Some(known) if known.site.hosts_blogs => &host[known.subdomain(host).rfind('.').map_or(0, |dot| dot + 1)..],
+        Some((site, subdomain)) if site.hosts_blogs => &host[subdomain.rfind('.').map_or(0, |dot| dot + 1)..],
         _ => psl::domain_str(host).unwrap_or(host),
     }
     .to_owned()

@@ -35,17 +35,17 @@ impl Prefix {
 
     /// Reads a prefix.
     pub fn new(text: &str, rules: Rules) -> Result<Self, Error> {
-        Self::read(text, rules, |_| {})
+        Self::read(text, rules, |_, _| {})
     }
 
-    pub(crate) fn read(text: &str, rules: Rules, note_host: impl FnOnce(&str)) -> Result<Self, Error> {
+    /// `inspect` sees the prefix, and the key that it was made from.
+    pub(crate) fn read(text: &str, rules: Rules, inspect: impl FnOnce(&Self, &Key<'_>)) -> Result<Self, Error> {
         let only = trim(text).strip_prefix(ONLY);
         let (url, any_scheme) = match only {
             Some(host) if !host.contains("://") => (format!("http://{host}").into(), true),
             _ => as_url(only.unwrap_or(trim(text)))?,
         };
         let key = Key::new(&url, rules)?;
-        note_host(key.host());
         let origin = |scheme| Some(Self::origin_stem(scheme, key.port()));
         let origins = match key.scheme().filter(|_| !any_scheme) {
             _ if !rules.strict => [None, None],
@@ -64,6 +64,7 @@ impl Prefix {
         if prefix.ends.len() == host_stems && (only.is_some() || key.lost_label() && key.is_blog_portal()) {
             prefix.push(Self::HOST_ONLY);
         }
+        inspect(&prefix, &key);
         Ok(prefix)
     }
 

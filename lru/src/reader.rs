@@ -1,8 +1,9 @@
 //! Reads prefixes, then URLs to compare with them.
 
+use crate::boundary::folder_of_index;
 use crate::domain::is_public_suffix;
 use crate::sites::{SLOT_COUNT, slot_of};
-use crate::{Error, Key, Prefix, Rules};
+use crate::{Error, Key, Post, Prefix, Rules};
 
 /// Makes [`Prefix`]es, and then [`Key`]s that are right for comparing with those prefixes, and faster to make.
 ///
@@ -13,6 +14,18 @@ use crate::{Error, Key, Prefix, Rules};
 pub struct KeyReader {
     rules: Rules,
     suffixes_met: Box<[bool; SLOT_COUNT]>,
+}
+
+/// A prefix in a user's list, and what else it may stand for.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Listed {
+    /// The prefix itself.
+    pub prefix: Prefix,
+    /// Its folder, if it ends in an index file such as `index.html` and the rules are not strict.
+    pub folder: Option<Prefix>,
+    /// The post that it is, which may have other addresses.
+    pub post: Option<Post>,
 }
 
 impl Default for KeyReader {
@@ -35,17 +48,35 @@ impl KeyReader {
 
     /// Reads a prefix.
     pub fn prefix(&mut self, text: &str) -> Result<Prefix, Error> {
-        Prefix::read(text, self.rules, |host| {
-            for ending in std::iter::successors(Some(host), |name| Some(name.split_once('.')?.1)) {
+        Ok(self.listed(text)?.prefix)
+    }
+
+    /// Reads a prefix of a user's list.
+    pub fn listed(&mut self, text: &str) -> Result<Listed, Error> {
+        let rules = self.rules;
+        let mut folder = None;
+        let mut post = None;
+        let prefix = Prefix::read(text, rules, |prefix, key| {
+            for ending in std::iter::successors(Some(key.host()), |name| Some(name.split_once('.')?.1)) {
                 let met = &mut self.suffixes_met[slot_of(ending.as_bytes())];
                 *met = *met || is_public_suffix(ending);
             }
-        })
+            if !rules.strict && !prefix.is_host() {
+                folder = folder_of_index(key);
+                post = key.post().filter(|post| is_whole(post, prefix));
+            }
+        })?;
+        Ok(Listed { prefix, folder, post })
     }
 
-    /// The key of a plain URL. For any other text, use [`Key::parsed`].
+    /// The key of a plain URL that the table of sites does not respell. For any other text, use [`Key::new`].
     #[inline(always)]
     pub fn plain_key<'a>(&self, text: &'a str) -> Option<Key<'a>> {
         Key::plain(text, self.rules, |name| self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name))
     }
+}
+
+/// Whether a prefix is all of a post, and not one of its photos or comments.
+fn is_whole(post: &Post, prefix: &Prefix) -> bool {
+    prefix.specificity() == post.specificity
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode;
 use url::{Position, Url};
 
+use crate::Rules;
 use crate::query::parameters;
 use crate::scan::{TailKind, tail_kind};
 use crate::session::{query_without_session_id, without_session_id};
@@ -18,15 +19,15 @@ use crate::sites::{Site, is_tracking};
 pub struct Tail<'a> {
     text: Cow<'a, str>,
     escaped: bool,
-    ignore_case: bool,
+    rules: Rules,
     site: Option<&'static Site>,
 }
 
 impl<'a> Tail<'a> {
     #[inline(always)]
-    pub(crate) fn new(text: &'a str, site: Option<&'static Site>, ignore_case: bool) -> Self {
+    pub(crate) fn new(text: &'a str, site: Option<&'static Site>, rules: Rules) -> Self {
         let kind = tail_kind(text);
-        let mut tail = Self { text: Cow::Borrowed(text), escaped: kind != TailKind::Literal, ignore_case, site };
+        let mut tail = Self { text: Cow::Borrowed(text), escaped: kind != TailKind::Literal, rules, site };
         if kind == TailKind::NeedsParsing {
             tail.text = Cow::Owned(reparse(text));
         }
@@ -41,6 +42,11 @@ impl<'a> Tail<'a> {
         tail
     }
 
+    /// With no dot segment or session id, and with a `#!` route as its path.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     #[inline(never)]
     fn drop_session_id(&mut self) {
         let (path, rest) = self.text.split_at(self.text.find(['?', '#']).unwrap_or(self.text.len()));
@@ -53,14 +59,19 @@ impl<'a> Tail<'a> {
     #[inline(always)]
     pub fn segments(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
         let mut rest = self.text.as_bytes();
-        let mut is_account = self.site.is_some_and(|site| site.folds_account);
+        let folded = self.site.map_or(0, |site| site.folded_segments(&self.text));
+        let mut position = 0;
         std::iter::from_fn(move || {
             while let [b'/', after @ ..] = rest {
                 let segment;
                 (segment, rest) = rest.split_at(1 + crate::scan::segment_length(after));
                 if segment.len() > 1 {
                     let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
-                    return Some(if std::mem::take(&mut is_account) | self.ignore_case { lower(stem) } else { stem });
+                    // On any host, `/@name` is a handle.
+                    let is_handle = position == 0 && stem.get(1) == Some(&b'@') && !self.rules.strict;
+                    position += 1;
+                    let is_folded = self.rules.ignore_case || is_handle || position <= folded;
+                    return Some(if is_folded { lower(stem) } else { stem });
                 }
             }
             None
@@ -92,7 +103,7 @@ impl<'a> Tail<'a> {
     }
 
     fn fold<'s>(&self, stem: Cow<'s, [u8]>) -> Cow<'s, [u8]> {
-        if self.ignore_case { lower(stem) } else { stem }
+        if self.rules.ignore_case { lower(stem) } else { stem }
     }
 }
 

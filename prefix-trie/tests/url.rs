@@ -19,7 +19,16 @@ fn matcher(prefixes: impl IntoIterator<Item: AsRef<str>>, rules: Rules) -> UrlMa
 
 #[test]
 fn shared_cases() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/data/matching/cases.jsonl");
+    check_shared("cases.jsonl");
+}
+
+#[test]
+fn shared_platforms() {
+    check_shared("platforms.jsonl");
+}
+
+fn check_shared(name: &str) {
+    let path = &format!("{}/../../shared/data/matching/{name}", env!("CARGO_MANIFEST_DIR"));
     if !Path::new(path).exists() {
         assert!(std::env::var_os("CI").is_none(), "{path} is missing");
         // The test harness would hide what `eprintln!` says in a test that passes.
@@ -61,7 +70,7 @@ fn corners_of_the_rules() {
         (DEFAULT, "www.free.fr", "http://ada.free.fr", None),
         (DEFAULT, "x.com/#!/NASA", "https://mobile.twitter.com/nasa", Some(0)),
         (DEFAULT, "github.com/ada/Repo", "https://github.com/ADA/repo", None),
-        (DEFAULT, "gist.github.com/ada", "https://gist.github.com/ADA", None),
+        (DEFAULT, "gist.github.com/ada", "https://gist.github.com/ADA", Some(0)),
         (DEFAULT, "google.com a.fr", "https://a-fr.cdn.ampproject.org/c/s/www.a.fr/b", Some(1)),
         (DEFAULT, "a.fr/s?b=1 a.fr/s?a1=1 a.fr/s?a=1", "a.fr/s?b=1&a1=1&a=1", Some(2)),
         (DEFAULT, "a.fr/s?a=1 a.fr/s?b=1&c=1", "a.fr/s?c=1&a=1&b=1", Some(1)),
@@ -80,6 +89,82 @@ fn corners_of_the_rules() {
     for &(rules, prefixes, url, expected) in cases {
         assert_eq!(matcher(prefixes.split(' '), rules).find(url), expected, "{url} against {prefixes}");
     }
+}
+
+#[test]
+fn other_addresses_of_a_page() {
+    let copy = "https://web.archive.org/web/2020/https://a.fr/b";
+    let cases: &[(&str, &str, Option<usize>)] = &[
+        // Copies.
+        (".org a.fr", copy, Some(1)),
+        (".org b.fr", copy, Some(0)),
+        ("a.fr web.archive.org", copy, Some(1)),
+        ("a.fr archive.org", copy, Some(1)),
+        ("a.fr web.archive.org/web/2019", copy, Some(0)),
+        (copy, "https://a.fr/b", None),
+        ("a.fr translate.goog", "https://a-fr.translate.goog/", Some(1)),
+        ("a.fr", "https://web.archive.org/web/1/https://a-fr.translate.goog/", Some(0)),
+        // Prefixes that only the form as written has.
+        ("youtu.be", "https://youtu.be/abcdefghijk", Some(0)),
+        ("youtu.be", "https://youtube.com/watch?v=abcdefghijk", None),
+        ("youtube.com youtube.com/shorts", "https://youtube.com/shorts/abcdefghijk", Some(1)),
+        ("open.substack.com ada.substack.com", "https://open.substack.com/pub/ada", Some(1)),
+        ("vk.com/ada", "https://vk.com/ada?w=wall1_2", Some(0)),
+        ("www.tumblr.com", "https://www.tumblr.com/ada/1", None),
+        ("a.fr/users/ada", "https://a.fr/users/ada/statuses/1", Some(0)),
+        // Posts.
+        ("x.com/ada x.com/i/web/status/1", "https://x.com/ada/status/1/photo/1", Some(1)),
+        ("x.com/ada/status/1", "https://x.com/i/web/status/1", Some(0)),
+        ("x.com/ada/status/1", "https://x.com/ada/status/2", None),
+        ("x.com/ada/status/1/photo/2", "https://x.com/i/web/status/1", None),
+        ("x.com/i/status/1 x.com/ada/status/1/photo", "https://x.com/ada/status/1/photo/1", Some(1)),
+        ("x.com/ada/status/1", "https://tiktok.com/@ada/video/1", None),
+        ("reddit.com/r/a/comments/1b/title/", "https://redd.it/1b", Some(0)),
+        // Authors.
+        ("linkedin.com linkedin.com/company/cnrs", "https://linkedin.com/posts/cnrs_a-activity-1-b", Some(1)),
+        ("github.com/ada", "https://ada.github.io/cv", Some(0)),
+        ("github.com/ada ada.github.io", "https://ada.github.io/cv", Some(1)),
+        ("github.com", "https://ada.github.io/cv", None),
+    ];
+    for &(prefixes, url, expected) in cases {
+        assert_eq!(matcher(prefixes.split(' '), DEFAULT).find(url), expected, "{url} against {prefixes}");
+    }
+    assert_eq!(matcher(["a.fr"], STRICT).find(copy), None);
+}
+
+#[test]
+fn a_crawler_gets_only_an_entitys_own_pages() {
+    let matcher = matcher(["a.fr", "instagram.com/ada", "www.tumblr.com", "github.com/ada"], DEFAULT);
+    for url in [
+        "https://web.archive.org/web/2020/https://a.fr/",
+        "https://instagram.com/accounts/login/?next=/ada/",
+        "https://b.fr/@ada@a.fr",
+        "https://ada.github.io/",
+    ] {
+        assert!(matcher.find(url).is_some() && matcher.find_live(url).is_none(), "{url}");
+    }
+    assert_eq!(matcher.find_live("https://instagram.com/stories/Ada/1"), Some(1));
+    assert_eq!(matcher.find_live("https://www.tumblr.com/ada/1"), Some(2));
+}
+
+#[test]
+fn an_index_file_stands_for_its_folder() {
+    let cases: &[(Rules, &str, &str, Option<usize>)] = &[
+        (DEFAULT, "a.fr a.fr/b/Default.aspx", "a.fr/b/c", Some(1)),
+        (DEFAULT, "a.fr/b/index.html a.fr/b", "a.fr/b/c", Some(1)),
+        (DEFAULT, "a.fr/b/index.html a.fr/b", "a.fr/b/index.html", Some(0)),
+        (DEFAULT, "a.fr/index.html?utm_source=x", "a.fr/c", Some(0)),
+        (DEFAULT, "a.fr/home a.fr/index a.fr/index.pdf a.fr/index.php?p=1 a.fr/index.html#f", "a.fr/c", None),
+        (DEFAULT, "www.free.fr/index.html", "ada.free.fr", None),
+        (STRICT, "a.fr/index.html", "a.fr/c", None),
+    ];
+    for &(rules, prefixes, url, expected) in cases {
+        assert_eq!(matcher(prefixes.split(' '), rules).find(url), expected, "{url} against {prefixes}");
+    }
+    let mut stored = UrlMatcher::builder(DEFAULT);
+    stored.keep_index_files();
+    stored.add("a.fr/index.html", 0).unwrap();
+    assert_eq!(stored.build().find("a.fr/c"), None);
 }
 
 #[test]

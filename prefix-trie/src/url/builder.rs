@@ -1,7 +1,7 @@
 use hashbrown::HashSet;
-use linkweave_lru::{KeyReader, Rules};
+use linkweave_lru::{KeyReader, Prefix, Rules};
 
-use super::{Owner, UrlMatcher};
+use super::{Owner, UrlMatcher, readings};
 use crate::PrefixTrie;
 
 /// Why a prefix was not added.
@@ -38,6 +38,10 @@ pub struct UrlMatcherBuilder {
     claims_in_conflict: HashSet<(usize, u32)>,
     reader: KeyReader,
     has_exact_hosts: bool,
+    has_posts: bool,
+    keeps_index_files: bool,
+    /// The folders of the prefixes that end in an index file, each with that prefix and its entity.
+    folders: Vec<(Prefix, String, u32)>,
 }
 
 impl UrlMatcherBuilder {
@@ -46,33 +50,63 @@ impl UrlMatcherBuilder {
         Self { reader: KeyReader::new(rules), ..Self::default() }
     }
 
+    /// Makes a prefix that ends in an index file cover that file alone. This is for prefixes that were stored, whose
+    /// meaning must not change.
+    pub fn keep_index_files(&mut self) {
+        self.keeps_index_files = true;
+    }
+
     /// Gives a prefix to an entity. An entity may have many prefixes, and repeat them in any spelling.
+    ///
+    /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also stands
+    /// for its folder, if no prefix is that folder.
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
         let entity =
             u32::try_from(entity).ok().filter(|&e| e <= Owner::MAX_ENTITY).ok_or(Error::TooManyEntities(entity))?;
-        let parsed = self
+        let listed = self
             .reader
-            .prefix(prefix)
+            .listed(prefix)
             .map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
-        self.has_exact_hosts |= parsed.is_host_only();
-        for stems in parsed.stem_lists() {
-            let owner = self.trie.get_or_insert_with(stems, || Owner::entity(entity));
-            let index = match owner.get() {
-                Ok(first) if first == entity => continue,
-                Ok(first) => {
-                    let index = self.conflicts.len();
-                    *owner = Owner::conflict(index);
-                    self.conflicts.push(Conflict { prefix: prefix.trim().to_owned(), entities: vec![first] });
-                    self.claims_in_conflict.insert((index, first));
-                    index
-                }
-                Err(index) => index,
-            };
-            if self.claims_in_conflict.insert((index, entity)) {
-                self.conflicts[index].entities.push(entity);
-            }
+        self.has_exact_hosts |= listed.prefix.is_host_only();
+        for stems in listed.prefix.stem_lists() {
+            self.claim(stems, prefix, entity);
+        }
+        if let Some(post) = &listed.post {
+            self.has_posts = true;
+            self.claim(readings::stems_of(post).into_iter(), prefix, entity);
+        }
+        if let Some(folder) = listed.folder {
+            self.folders.push((folder, prefix.to_owned(), entity));
         }
         Ok(())
+    }
+
+    fn claim<'s>(&mut self, stems: impl Iterator<Item = &'s [u8]>, prefix: &str, entity: u32) {
+        let owner = self.trie.get_or_insert_with(stems, || Owner::entity(entity));
+        let index = match owner.get() {
+            Ok(first) if first == entity => return,
+            Ok(first) => {
+                let index = self.conflicts.len();
+                *owner = Owner::conflict(index);
+                self.conflicts.push(Conflict { prefix: prefix.trim().to_owned(), entities: vec![first] });
+                self.claims_in_conflict.insert((index, first));
+                index
+            }
+            Err(index) => index,
+        };
+        if self.claims_in_conflict.insert((index, entity)) {
+            self.conflicts[index].entities.push(entity);
+        }
+    }
+
+    /// This waits for the end of the list, which may yet have a folder itself.
+    fn claim_folders(&mut self) {
+        let mut folders = std::mem::take(&mut self.folders);
+        folders.retain(|(folder, ..)| !self.keeps_index_files && self.trie.get(folder.stems()).is_none());
+        for (folder, prefix, entity) in folders {
+            self.has_exact_hosts |= folder.is_host_only();
+            self.claim(folder.stems(), &prefix, entity);
+        }
     }
 
     /// The prefixes that have been given to several entities so far.
@@ -83,6 +117,7 @@ impl UrlMatcherBuilder {
     /// The finished matcher, for when the numbers given to [`add`](Self::add) are not entities but parts of
     /// them, such as the rows of a table. Of one entity's parts that claim a prefix, the first speaks for all.
     pub fn build_with_owners(mut self, owner_of: impl Fn(usize) -> usize) -> UrlMatcher {
+        self.claim_folders();
         for conflict in &mut self.conflicts {
             let mut owners = HashSet::new();
             conflict.entities.retain(|&part| owners.insert(owner_of(part as usize)));
@@ -91,12 +126,14 @@ impl UrlMatcherBuilder {
     }
 
     /// The finished matcher.
-    pub fn build(self) -> UrlMatcher {
+    pub fn build(mut self) -> UrlMatcher {
+        self.claim_folders();
         UrlMatcher {
             trie: self.trie,
             conflicts: self.conflicts,
             reader: self.reader,
             has_exact_hosts: self.has_exact_hosts,
+            has_posts: self.has_posts,
         }
     }
 }

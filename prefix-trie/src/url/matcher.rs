@@ -24,6 +24,8 @@ pub struct UrlMatcher {
     pub(super) conflicts: Vec<Conflict>,
     pub(super) reader: KeyReader,
     pub(super) has_exact_hosts: bool,
+    /// Whether any prefix is a post, which has other addresses.
+    pub(super) has_posts: bool,
 }
 
 /// What became of a URL.
@@ -84,28 +86,45 @@ impl UrlMatcher {
         }
     }
 
+    /// As [`find`](Self::find), for a crawler: the entity whose own page a request for this URL would give. A copy
+    /// or a login link does not count for the page that it names.
+    pub fn find_live(&self, url: &str) -> Option<usize> {
+        let key = Key::live(url, self.rules()).ok()?;
+        let as_written = || self.longest(&Key::as_written(url, self.rules()).ok()?);
+        let owner = self.longest(&key).or_else(|| key.is_rewritten().then(as_written)?);
+        match self.outcome(owner, &key) {
+            Outcome::Matched(claim) => Some(claim.first()),
+            _ => None,
+        }
+    }
+
     /// Every entity that claims a URL's winning prefix, or why there is none.
     pub fn lookup(&self, url: &str) -> Outcome<'_> {
         match self.reader.plain_key(url) {
-            Some(key) => self.lookup_key(&key),
-            None => self.parse_and_lookup(url),
+            Some(key) => self.outcome(self.longest(&key), &key),
+            None => self.read_and_lookup(url),
         }
     }
 
     /// Apart from the fast path, whose key can then stay in registers.
     #[cold]
-    fn parse_and_lookup(&self, url: &str) -> Outcome<'_> {
-        match Key::parsed(url, self.rules()) {
-            Ok(key) => self.lookup_key(&key),
+    fn read_and_lookup(&self, url: &str) -> Outcome<'_> {
+        match Key::new(url, self.rules()) {
+            Ok(key) if self.rules().strict => self.outcome(self.longest(&key), &key),
+            Ok(key) => self.outcome(self.best_of_readings(url, &key), &key),
             Err(linkweave_lru::Error::Empty) => Outcome::Empty,
             Err(_) => Outcome::Unreadable,
         }
     }
 
     #[inline(always)]
-    fn lookup_key(&self, key: &Key<'_>) -> Outcome<'_> {
-        let best = walk::longest(&self.trie, key, self.rules(), self.has_exact_hosts, |_| true);
-        match best.copied().map(Owner::get) {
+    fn longest(&self, key: &Key<'_>) -> Option<Owner> {
+        walk::longest(&self.trie, key, self.rules(), self.has_exact_hosts, |_| true).copied()
+    }
+
+    #[inline(always)]
+    fn outcome(&self, owner: Option<Owner>, key: &Key<'_>) -> Outcome<'_> {
+        match owner.map(Owner::get) {
             Some(Ok(first)) => Outcome::Matched(Claim { first, others: &[] }),
             Some(Err(conflict)) => {
                 let entities = &self.conflicts[conflict].entities;

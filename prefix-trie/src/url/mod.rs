@@ -3,6 +3,7 @@
 mod builder;
 mod map;
 mod matcher;
+mod readings;
 mod walk;
 
 use std::num::NonZeroU32;

@@ -15,13 +15,23 @@ pub(super) fn longest<'t, V>(
     has_exact_hosts: bool,
     accept: impl Fn(&V) -> bool,
 ) -> Option<&'t V> {
-    let mut walk = Walk { best: None, accept };
+    let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept };
     walk.follow(trie.root(), key, rules, has_exact_hosts);
     walk.best
 }
 
+/// As [`longest`] under the default rules, with the prefix's [specificity](Prefix::specificity).
+pub(super) fn longest_and_specificity<'t, V>(trie: &'t PrefixTrie<V>, key: &Key<'_>) -> Option<(&'t V, usize)> {
+    let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept: |_: &V| true };
+    walk.follow(trie.root(), key, Rules::default(), true);
+    Some((walk.best?, walk.best_specificity))
+}
+
 struct Walk<'t, V, F> {
     best: Option<&'t V>,
+    /// That of the stems taken so far.
+    specificity: usize,
+    best_specificity: usize,
     accept: F,
 }
 
@@ -38,14 +48,18 @@ impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
         if let Some(port) = key.port().filter(|_| !rules.strict) {
             at = self.step(at, &Prefix::port_stem(port))?;
         }
-        if has_exact_hosts || key.is_blog_portal() {
-            self.step(at, Prefix::HOST_ONLY);
+        if (has_exact_hosts || key.is_blog_portal())
+            && let Some(exact) = at.child(Prefix::HOST_ONLY)
+        {
+            self.consider(exact, self.specificity + 1);
         }
         let tail = key.tail();
         for segment in tail.segments() {
             at = self.step(at, &segment)?;
         }
-        self.best = best_after_path(at, &tail, &self.accept).or(self.best);
+        let (best, depth) = best_after_path(at, &tail, &self.accept)?;
+        self.best = Some(best);
+        self.best_specificity = self.specificity + 2 * depth;
         None
     }
 
@@ -53,16 +67,31 @@ impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
     #[inline(always)]
     fn step(&mut self, at: Cursor<'t, V>, stem: &[u8]) -> Option<Cursor<'t, V>> {
         let next = at.child(stem)?;
-        self.best = next.value().filter(|value| (self.accept)(value)).or(self.best);
+        self.specificity += 2;
+        self.consider(next, self.specificity);
         (!next.is_leaf()).then_some(next)
+    }
+
+    #[inline(always)]
+    fn consider(&mut self, at: Cursor<'t, V>, specificity: usize) {
+        let value = at.value().filter(|value| (self.accept)(value));
+        self.best = value.or(self.best);
+        if value.is_some() {
+            self.best_specificity = specificity;
+        }
     }
 }
 
-/// Among prefixes with the URL's whole path, the one with the most parameters and fragment that the URL has.
+/// Among prefixes with the URL's whole path, the one with the most parameters and fragment that the URL has,
+/// and how many those are.
 ///
 /// Prefixes list their parameters sorted, so each is a subsequence of the URL's. Going depth first in
 /// that order, and keeping only a strictly longer match, gives ties to the parameters that sort first.
-fn best_after_path<'t, V>(path_end: Cursor<'t, V>, tail: &Tail<'_>, accept: impl Fn(&V) -> bool) -> Option<&'t V> {
+fn best_after_path<'t, V>(
+    path_end: Cursor<'t, V>,
+    tail: &Tail<'_>,
+    accept: impl Fn(&V) -> bool,
+) -> Option<(&'t V, usize)> {
     let mut stems = tail.parameters();
     stems.extend(tail.fragment().map(Vec::from));
     if stems.is_empty() {
@@ -79,5 +108,5 @@ fn best_after_path<'t, V>(path_end: Cursor<'t, V>, tail: &Tail<'_>, accept: impl
             pending.extend(further.filter_map(|index| Some((at.child(&stems[index])?, depth + 1, index + 1))));
         }
     }
-    best
+    Some((best?, best_depth))
 }

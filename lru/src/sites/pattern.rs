@@ -1,0 +1,240 @@
+//! Whether a URL has a form that the table describes, such as `/{name}/status/{number}`.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use percent_encoding::{percent_decode, percent_decode_str};
+
+use super::Site;
+use crate::query::{Parameter, parameters};
+
+/// A longer text is not searched for where a placeholder ends, as that may take quadratic time.
+const MAX_SEARCHED: usize = 512;
+const FILE_ENDINGS: &[&str] = &[".php", ".html", ".htm", ".txt", ".xml", ".ico"];
+
+/// The form of a URL on one site.
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    /// Empty for the main host.
+    pub(super) subdomain: &'static [Piece],
+    /// The path's first byte in lower case, or 0 if it may be any. It rules out most patterns at once.
+    pub(super) initial: u8,
+    /// No segment may follow.
+    pub(super) is_exact: bool,
+    /// How many of the segments belong to an account's prefix. Any others only show that it is an account.
+    pub prefix_length: usize,
+    pub segments: &'static [&'static [Piece]],
+    pub parameters: &'static [(&'static str, &'static [Piece])],
+}
+
+#[derive(Debug)]
+pub(crate) enum Piece {
+    /// In any case.
+    Text(&'static str),
+    /// A placeholder and its number.
+    Slot(Kind, usize),
+}
+
+/// What a placeholder takes. It is never empty.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Any,
+    /// A name that is not one of the site's own pages.
+    Account,
+    /// Twelve hexadecimal digits or more.
+    Hash,
+    /// ASCII letters, digits, `-` and `_`.
+    Id,
+    /// What could be an account's name.
+    Name,
+    Number,
+    /// An archive's date, such as `20200131id_`, or `*`.
+    Time,
+    /// A wiki page's title, which may have slashes.
+    Title,
+    /// An id of eleven characters, as YouTube's are.
+    Video,
+}
+
+/// A URL, as patterns see it.
+pub(crate) struct Place<'a> {
+    pub(super) site: &'static Site,
+    pub(super) subdomain: &'a str,
+    /// What follows the host, with no dot segment.
+    pub(super) tail: &'a str,
+    pub(super) initial: u8,
+}
+
+/// What a pattern's placeholders took, decoded.
+#[derive(Default)]
+pub(crate) struct Captures {
+    text: String,
+    spans: [Range<usize>; 6],
+}
+
+impl Captures {
+    pub fn get(&self, number: usize) -> &str {
+        self.spans.get(number).map_or("", |span| &self.text[span.clone()])
+    }
+
+    fn set(&mut self, number: usize, value: &str) {
+        if let Some(span) = self.spans.get_mut(number) {
+            *span = self.text.len()..self.text.len() + value.len();
+            self.text.push_str(value);
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub fn new(site: &'static Site, subdomain: &'a str, tail: &'a str) -> Self {
+        let initial = match without_slashes(tail).as_bytes() {
+            escaped @ [b'%', ..] => percent_decode(escaped).next().unwrap_or_default(),
+            [first, ..] => *first,
+            [] => 0,
+        };
+        Self { site, subdomain, tail, initial: initial.to_ascii_lowercase() }
+    }
+
+    pub(super) fn has_path(&self) -> bool {
+        next_segment(self.tail).is_some()
+    }
+
+    pub(super) fn query(&self) -> &'a str {
+        let before_fragment = self.tail.split_once('#').map_or(self.tail, |(before, _)| before);
+        before_fragment.split_once('?').map_or("", |(_, query)| query)
+    }
+
+    /// What follows so many segments.
+    pub(super) fn after(&self, segments: usize) -> &'a str {
+        let mut rest = self.tail;
+        for _ in 0..segments {
+            rest = next_segment(rest).map_or(rest, |(_, after)| after);
+        }
+        rest
+    }
+
+    fn is_own_page(&self, name: &str) -> bool {
+        let Site { reserved_words, reserved_forms, .. } = self.site;
+        let ending = name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot..]);
+        ending.is_some_and(|ending| FILE_ENDINGS.iter().any(|file| file.eq_ignore_ascii_case(ending)))
+            || reserved_words.iter().any(|word| word.eq_ignore_ascii_case(name))
+            || reserved_forms.iter().any(|form| self.fit(form, name, &mut None))
+    }
+
+    /// Each placeholder takes as little as lets the rest fit.
+    fn fit(&self, pieces: &[Piece], text: &str, captures: &mut Option<&mut Captures>) -> bool {
+        let (kind, number, rest) = match pieces {
+            [] => return text.is_empty(),
+            [Piece::Text(literal), rest @ ..] => {
+                return text.split_at_checked(literal.len()).is_some_and(|(start, after)| {
+                    start.eq_ignore_ascii_case(literal) && self.fit(rest, after, captures)
+                });
+            }
+            [Piece::Slot(kind, number), rest @ ..] => (*kind, *number, rest),
+        };
+        let end = match rest.first() {
+            None => self.takes(kind, text).then_some(text.len()),
+            Some(Piece::Text(next)) if text.len() <= MAX_SEARCHED => (1..text.len()).find(|&end| {
+                next.as_bytes().first().is_some_and(|first| first.eq_ignore_ascii_case(&text.as_bytes()[end]))
+                    && text.is_char_boundary(end)
+                    && self.takes(kind, &text[..end])
+                    && self.fit(rest, &text[end..], captures)
+            }),
+            Some(_) => None,
+        };
+        if let (Some(end), Some(captures)) = (end, captures) {
+            captures.set(number, &text[..end]);
+        }
+        end.is_some()
+    }
+
+    fn takes(&self, kind: Kind, text: &str) -> bool {
+        let Some(first) = text.bytes().next() else { return false };
+        let is_id = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
+        match kind {
+            Kind::Any | Kind::Title => true,
+            Kind::Account => self.takes(Kind::Name, text) && !self.is_own_page(text),
+            Kind::Hash => text.len() >= 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            Kind::Id => is_id(),
+            Kind::Name => first.is_ascii_alphanumeric() || first == b'_' || !first.is_ascii(),
+            Kind::Number => text.bytes().all(|byte| byte.is_ascii_digit()),
+            Kind::Time => {
+                let is_host = text.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+                text == "*" || (first.is_ascii_digit() && !is_host)
+            }
+            Kind::Video => text.len() == 11 && is_id() && !self.site.reserved_words.contains(&text),
+        }
+    }
+}
+
+impl Pattern {
+    #[inline]
+    pub fn fits(&self, place: &Place<'_>) -> bool {
+        self.may_fit(place) && self.fit(place, None)
+    }
+
+    #[inline]
+    pub fn captures(&self, place: &Place<'_>) -> Option<Captures> {
+        if !self.fits(place) {
+            return None;
+        }
+        let mut captures = Captures { text: String::with_capacity(64), ..Captures::default() };
+        self.fit(place, Some(&mut captures)).then_some(captures)
+    }
+
+    pub(super) fn has_name(&self) -> bool {
+        self.segments.iter().copied().flatten().any(|piece| matches!(piece, Piece::Slot(Kind::Name | Kind::Account, _)))
+    }
+
+    /// Whether a parameter is one of those that the pattern names.
+    pub(super) fn names(&self, parameter: Parameter<'_>) -> bool {
+        self.parameters.iter().any(|(name, _)| parameter.name() == name.as_bytes())
+    }
+
+    #[inline(always)]
+    fn may_fit(&self, place: &Place<'_>) -> bool {
+        (self.initial == place.initial || self.initial == 0) && self.subdomain.is_empty() == place.subdomain.is_empty()
+    }
+
+    fn fit(&self, place: &Place<'_>, mut captures: Option<&mut Captures>) -> bool {
+        if !self.subdomain.is_empty() && !place.fit(self.subdomain, place.subdomain, &mut captures) {
+            return false;
+        }
+        let mut rest = place.tail;
+        for pieces in self.segments {
+            let Some((segment, after)) = next_segment(rest) else { return false };
+            let Some(segment) = decoded(segment) else { return false };
+            if !place.fit(pieces, &segment, &mut captures) {
+                return false;
+            }
+            rest = after;
+        }
+        if self.is_exact && next_segment(rest).is_some() {
+            return false;
+        }
+        self.parameters.iter().all(|(name, pieces)| {
+            let mut named = parameters(place.query()).filter(|parameter| parameter.name() == name.as_bytes());
+            // A `+` stays: in a target's path it is not a space.
+            named
+                .any(|holder| decoded(holder.raw_value()).is_some_and(|value| place.fit(pieces, &value, &mut captures)))
+        })
+    }
+}
+
+/// A path's first segment that is not empty, and what follows it.
+#[inline]
+pub(super) fn next_segment(tail: &str) -> Option<(&str, &str)> {
+    let start = without_slashes(tail);
+    let length = start.bytes().position(|byte| matches!(byte, b'/' | b'?' | b'#')).unwrap_or(start.len());
+    (length > 0).then(|| start.split_at(length))
+}
+
+#[inline]
+fn without_slashes(tail: &str) -> &str {
+    &tail[tail.bytes().take_while(|&byte| byte == b'/').count()..]
+}
+
+#[inline]
+pub(super) fn decoded(text: &str) -> Option<Cow<'_, str>> {
+    if text.bytes().any(|byte| byte == b'%') { percent_decode_str(text).decode_utf8().ok() } else { Some(text.into()) }
+}
