@@ -134,6 +134,8 @@ fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str
     for piece in pieces {
         match piece {
             Piece::Text(text) => url.push_str(text),
+            // `ada.l` would become a subdomain of somebody else's `l`.
+            Piece::Slot(_, number) if pieces.len() > 1 && captures.get(*number).contains('.') => return None,
             Piece::Slot(_, number) => url.push_str(captures.get(*number)),
         }
     }

@@ -1,6 +1,6 @@
 //! Reading the URLs that a user brings, and making entities of them.
 
-use linkweave_lru::{Boundary, Key, Prefix, has_known_suffix, split_prefixes};
+use linkweave_lru::{Boundary, Key, Prefix, has_known_suffix, parse, past_login, split_prefixes};
 
 use super::boundaries::{covers, key, written};
 use super::edit::{Change, Edit};
@@ -108,7 +108,7 @@ impl Candidate {
         let is_list = pieces.len() > 1 && pieces.iter().all(|piece| written(piece).is_ok());
         let (mut start_pages, mut prefixes) = (Vec::new(), Vec::new());
         for piece in if is_list { pieces } else { vec![cell.trim()] } {
-            let url = page_address(piece).ok().filter(|_| !piece.starts_with('*'));
+            let url = start_page(piece).filter(|_| !piece.starts_with('*'));
             let Some((url, key)) = url.as_deref().and_then(|url| Some((url, key(url)?))) else {
                 // The cell is not shown if it may hold a password.
                 let shown = if piece.contains('@') { "the URL".to_owned() } else { quoted(piece) };
@@ -135,6 +135,11 @@ impl Candidate {
     pub fn name(&self) -> String {
         self.name.clone().or_else(|| self.prefixes.first().map(Prefix::name)).unwrap_or_default()
     }
+}
+
+/// A link that was copied from a platform's login form stands for the page behind it.
+fn start_page(text: &str) -> Option<String> {
+    page_address(past_login(parse(text).ok()?).as_str()).ok()
 }
 
 /// The prefix in a `boundary` cell that covers a URL.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use linkweave_lru::{Boundary, Key, Lru, Prefix, Rules};
 use linkweave_prefix_trie::PrefixMap;
 
-use super::entity::Entity;
+use super::entity::{Entity, Held};
 use super::state::Slot;
 use crate::job::quoted;
 use crate::{Error, Result};
@@ -19,6 +19,13 @@ pub(super) struct Claim {
     specificity: u32,
     by_rule: bool,
     is_automatic: bool,
+}
+
+impl Claim {
+    fn new(slot: Slot, entity: &Entity, held: &Held, prefix: &Prefix) -> Self {
+        let specificity = prefix.specificity() as u32;
+        Self { slot, specificity, by_rule: held.by_rule, is_automatic: entity.is_automatic() }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -36,8 +43,47 @@ pub(super) struct Boundaries {
 }
 
 impl Boundaries {
+    /// The key by which a URL is given to an entity. It is that of the original for a copy, and the usual spelling for
+    /// a page that has several, unless a prefix that the user gave says otherwise.
+    pub fn key_of<'u>(&self, url: &'u str) -> Option<Key<'u>> {
+        let key = key(url)?;
+        if key.is_rewritten()
+            && let Ok(written) = Key::as_written(url, Rules::default())
+            && let given @ 1.. = self.given_specificity(&written)
+            && given > self.given_specificity(&key).max(key.actor().specificity())
+        {
+            return Some(written);
+        }
+        match key.original() {
+            Some(original) if !key.is_named_by(self.given_specificity(&key)) => Some(original),
+            _ => Some(key),
+        }
+    }
+
+    /// As [`key_of`](Self::key_of), unless a request for the URL would give some other page: a copy, or a login.
+    pub fn live_key_of<'u>(&self, url: &'u str) -> Option<Key<'u>> {
+        let key = key(url)?;
+        let is_copy = key.original().is_some() && !key.is_named_by(self.given_specificity(&key));
+        let is_indirect =
+            || Key::live(url, Rules::default()).is_ok_and(|live| Boundary::Page.cut(&live) != Boundary::Page.cut(&key));
+        match (is_copy, key.is_rewritten()) {
+            (true, _) => None,
+            (false, false) => Some(key),
+            (false, true) => self.key_of(url).filter(|counted| !counted.is_rewritten() || !is_indirect()),
+        }
+    }
+
+    /// That of the longest prefix that the user gave, or 0.
+    fn given_specificity(&self, key: &Key<'_>) -> usize {
+        self.claims.longest_where(key, |claim| !claim.by_rule).map_or(0, |claim| claim.specificity as usize)
+    }
+
     pub fn owner(&self, key: &Key<'_>) -> Option<Slot> {
         self.claims.longest(key).map(|claim| claim.slot)
+    }
+
+    pub fn owner_of(&self, url: &str) -> Option<Slot> {
+        self.owner(&self.key_of(url)?)
     }
 
     pub fn holder(&self, prefix: &Prefix) -> Option<Slot> {
@@ -61,9 +107,9 @@ impl Boundaries {
             .filter(|prefix| held().is_none_or(|claim| prefix.specificity() > claim.specificity as usize))
     }
 
-    /// The entity that a URL would belong to once seen, unless that is an automatic one.
+    /// The entity that a URL would belong to once fetched, unless that is an automatic one.
     pub fn decided_owner(&self, url: &str) -> Option<Slot> {
-        let key = key(url)?;
+        let key = self.live_key_of(url)?;
         let claim = self.claims.longest_where(&key, |claim| !claim.is_automatic)?;
         self.wanted(&key).is_none().then_some(claim.slot)
     }
@@ -72,11 +118,17 @@ impl Boundaries {
     pub fn claim(&mut self, slot: Slot, entity: &Entity) -> Vec<(Slot, Prefix)> {
         let mut taken = Vec::new();
         for (held, prefix) in entity.prefixes.iter().filter_map(|held| Some((held, stored(&held.text)?))) {
-            let (specificity, is_automatic) = (prefix.specificity() as u32, entity.is_automatic());
-            let former = self.claims.insert(&prefix, Claim { slot, specificity, by_rule: held.by_rule, is_automatic });
+            let former = self.claims.insert(&prefix, Claim::new(slot, entity, held, &prefix));
             taken.extend(former.filter(|former| former.slot != slot).map(|former| (former.slot, prefix)));
         }
         taken
+    }
+
+    /// Gives an entity one of its prefixes, whoever has it.
+    pub fn claim_one(&mut self, slot: Slot, entity: &Entity, prefix: &Prefix) {
+        if let Some(held) = entity.spelling_of(prefix) {
+            self.claims.insert(prefix, Claim::new(slot, entity, held, prefix));
+        }
     }
 
     pub fn release(&mut self, slot: Slot, entity: &Entity) {
@@ -110,6 +162,15 @@ impl Boundaries {
 
 pub(super) fn key(url: &str) -> Option<Key<'_>> {
     Key::new(url, Rules::default()).ok()
+}
+
+/// Whether a prefix in the map could decide whose a URL is, by any of the ways in which it may be read.
+pub(super) fn is_under(url: &str, prefixes: &PrefixMap<()>) -> bool {
+    let Some(key) = key(url) else { return false };
+    let is_under = |key: &Key<'_>| prefixes.longest(key).is_some();
+    is_under(&key)
+        || key.original().is_some_and(|original| is_under(&original))
+        || (key.is_rewritten() && Key::as_written(url, Rules::default()).is_ok_and(|written| is_under(&written)))
 }
 
 /// A prefix in the spelling that the file keeps.

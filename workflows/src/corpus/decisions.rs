@@ -56,7 +56,7 @@ impl Corpus {
             let (slot, old) = edit.holder(old)?;
             edit.give(slot, &new, job)?;
             edit.decide(slot, |entity| {
-                entity.prefixes.retain(|held| old == new || held.text != old.to_string());
+                entity.prefixes.retain(|held| old == new || !held.is(&old));
                 entity.name = if entity.name == old.name() { new.name() } else { entity.name.clone() };
             });
             Ok(format!("moved the boundary of {} from {old} to {new}", edit.state.entity(slot)))
@@ -69,7 +69,7 @@ impl Corpus {
         self.edit("remove_prefix", job, |edit| {
             let (slot, prefix) = edit.holder(prefix)?;
             edit.decide(slot, |entity| {
-                entity.prefixes.retain(|held| stored(&held.text).as_ref() != Some(&prefix));
+                entity.prefixes.retain(|held| !held.is(&prefix));
                 entity.gone = entity.prefixes.is_empty();
             });
             let entity = edit.state.entity(slot);
@@ -91,7 +91,7 @@ impl Corpus {
             if state.boundaries.decided_owner(&url) == Some(slot) {
                 return Ok(format!("added the start page {url} to {entity}"));
             }
-            let advice = match key(&url).and_then(|key| state.boundaries.owner(&key)).filter(|&owner| owner != slot) {
+            let advice = match state.boundaries.owner_of(&url).filter(|&owner| owner != slot) {
                 Some(owner) => format!("it is in {}; merge the two, or use add_prefix", state.entity(owner)),
                 None => "use add_prefix first".to_owned(),
             };
@@ -130,6 +130,11 @@ impl Corpus {
             return Err(Error::Argument(format!("the rule {boundary} for {trigger} {cause}")));
         }
         self.edit(if boundary.is_some() { "add_rule" } else { "remove_rule" }, job, |edit| {
+            // An older file may spell the prefix in another way.
+            let rules = edit.state.boundaries.rules();
+            let is_same =
+                |known: &&String| *known != ANYWHERE && trigger != ANYWHERE && stored(known) == stored(&trigger);
+            let trigger = rules.keys().find(is_same).unwrap_or(&trigger).clone();
             if boundary.is_none() && !edit.state.boundaries.rules().contains_key(&trigger) {
                 return Err(Error::Argument(format!("the corpus has no rule for {trigger}")));
             }
@@ -204,6 +209,12 @@ impl Edit<'_> {
             None => {}
         }
         self.decide(slot, |entity| entity.hold([prefix]));
+        // A holder that spells the prefix in an older way has not lost it yet.
+        if let Some(holder) = holder.filter(|&holder| self.state.entity(holder).spelling_of(prefix).is_some()) {
+            let mut entity = self.state.entity(holder).clone();
+            entity.prefixes.retain(|held| !held.is(prefix));
+            self.replace(holder, Entity { gone: entity.prefixes.is_empty(), ..entity });
+        }
         Ok(())
     }
 

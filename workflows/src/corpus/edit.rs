@@ -7,7 +7,7 @@ use linkweave_lru::{Boundary, Prefix};
 use linkweave_prefix_trie::PrefixMap;
 use rusqlite::Connection;
 
-use super::boundaries::{ANYWHERE, key, stored};
+use super::boundaries::{ANYWHERE, stored};
 use super::entity::{Entity, Held, Id};
 use super::leave::sealed_leave;
 use super::pages::{Page, Sighting};
@@ -136,9 +136,21 @@ impl<'a> Edit<'a> {
         self.before.entry(slot).or_insert(former);
         for (loser, prefix) in taken {
             let mut entity = self.state.entity(loser).clone();
-            entity.prefixes.retain(|held| stored(&held.text).as_ref() != Some(&prefix));
+            // An edited entity keeps a prefix that only a newer table of sites has made the same as another's.
+            let is_automatic = entity.is_automatic();
+            let taker = &self.state.entity(slot).prefixes;
+            let is_lost =
+                |held: &Held| held.is(&prefix) && (is_automatic || taker.iter().any(|own| own.text == held.text));
+            entity.prefixes.retain(|held| !is_lost(held));
+            let is_shared = entity.spelling_of(&prefix).is_some();
             self.replace(loser, Entity { gone: entity.prefixes.is_empty(), ..entity });
+            if is_shared {
+                let State { shared, entities, boundaries, .. } = &mut *self.state;
+                shared.add(prefix, [loser, slot], entities, boundaries);
+            }
         }
+        let State { shared, entities, boundaries, .. } = &mut *self.state;
+        shared.review(slot, entities, boundaries);
     }
 
     /// Makes the automatic entity of a prefix, unless the prefix is held. No page is matched again for it.
@@ -172,7 +184,7 @@ impl<'a> Edit<'a> {
         }
         (self.has_seen_pages, self.state.ties) = (true, None);
         let page = self.state.pages.add(url, self.db)?;
-        let owner = key(url).and_then(|key| {
+        let owner = self.state.boundaries.key_of(url).and_then(|key| {
             self.state.boundaries.wanted(&key).iter().for_each(|prefix| self.discover(prefix));
             self.state.boundaries.owner(&key)
         });

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
+use linkweave_lru::Prefix;
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
+use super::boundaries::{as_url, stored};
 use super::file::{damaged, each_row, text};
 use crate::job::{Cases, quoted};
 use crate::{Error, Result};
@@ -59,6 +61,12 @@ pub(super) struct Held {
     pub by_rule: bool,
 }
 
+impl Held {
+    pub fn is(&self, prefix: &Prefix) -> bool {
+        stored(&self.text).as_ref() == Some(prefix)
+    }
+}
+
 /// The history keeps former values under the names of these fields, which are thus part of the format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Entity {
@@ -82,6 +90,11 @@ impl Entity {
     /// Whether it exists only because a rule gives it to some page.
     pub fn is_automatic(&self) -> bool {
         !self.pinned && !self.gone && self.status == Status::Discovered
+    }
+
+    /// How it holds a prefix, which an older file may spell in another way than we now do.
+    pub fn spelling_of(&self, prefix: &Prefix) -> Option<&Held> {
+        self.prefixes.iter().find(|held| held.is(prefix))
     }
 
     pub fn values<'a>(&'a self, category: &str) -> impl Iterator<Item = &'a str> {
@@ -112,7 +125,7 @@ impl Entity {
     }
 
     pub fn home(&self) -> Option<String> {
-        let of_prefix = || Some(super::boundaries::as_url(&self.prefixes.first()?.text));
+        let of_prefix = || Some(as_url(&self.prefixes.first()?.text));
         self.home_page.clone().or_else(|| self.start_pages.first().cloned()).or_else(of_prefix)
     }
 

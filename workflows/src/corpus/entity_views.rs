@@ -101,7 +101,7 @@ impl Corpus {
     /// For each URL, the entity whose prefix is the longest that it begins with.
     pub fn entities_of<'u>(&self, urls: impl IntoIterator<Item = &'u str>) -> Result<Vec<Option<Id>>> {
         self.read(|state, _| {
-            Ok(urls.into_iter().map(|url| Some(state.entity(state.boundaries.owner(&key(url)?)?).id)).collect())
+            Ok(urls.into_iter().map(|url| Some(state.entity(state.boundaries.owner_of(url)?).id)).collect())
         })
     }
 
@@ -138,6 +138,9 @@ impl Corpus {
             let chosen = state.living().filter(|(_, entity)| statuses.contains(&entity.status));
             let slots: Vec<_> = chosen.map(|(slot, _)| slot).collect();
             warn_of_uncrawled(state, ties, &slots, job);
+            if !state.shared.is_empty() {
+                self.report_shared_prefixes(db, job)?;
+            }
             let (graph, attributes) = rayon::join(|| graph_of(state, ties, &slots), || attributes(state, ties, &slots));
             let jobs = self.last_jobs(state, db)?;
             let is_partial = |slot: &Slot| {

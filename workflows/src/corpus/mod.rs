@@ -33,7 +33,9 @@ mod moves;
 mod page_views;
 mod pages;
 mod proposal;
+mod refresh;
 mod settle;
+mod shared;
 mod state;
 mod tags;
 mod ties;
@@ -137,10 +139,14 @@ impl Corpus {
                 // Exclusive from the start, so that a reader is met before the memory is changed.
                 let transaction = db.transaction_with_behavior(TransactionBehavior::Exclusive)?;
                 let (mut current, version) = up_to_date(state.take(), generation, &transaction)?;
+                current.save_refreshed(&transaction)?;
                 let mut edit = Edit::new(&mut current, &transaction)?;
                 let outcome = work(&mut edit).and_then(|outcome| edit.save().map(|()| outcome));
                 let (is_touched, must_reload) = (edit.is_touched(), edit.must_reload);
                 let outcome = outcome.and_then(|outcome| Ok(transaction.commit().map(|()| outcome)?));
+                if outcome.is_ok() {
+                    current.outdated.clear();
+                }
                 *state = (!must_reload && (outcome.is_ok() || !is_touched)).then_some((current, version));
                 outcome
             })
@@ -163,7 +169,12 @@ impl Corpus {
 
 fn up_to_date(state: Option<(State, Version)>, generation: u64, db: &Connection) -> Result<(State, Version)> {
     let version = (generation, file::data_version(db)?);
-    state.filter(|(_, known)| *known == version).map_or_else(|| Ok((State::load(db)?, version)), Ok)
+    if let Some(current) = state.filter(|(_, known)| *known == version) {
+        return Ok(current);
+    }
+    let mut state = State::load(db)?;
+    state.refresh(db)?;
+    Ok((state, version))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -5,7 +5,7 @@ use linkweave_lru::Prefix;
 use linkweave_prefix_trie::PrefixMap;
 use rayon::prelude::*;
 
-use super::boundaries::key;
+use super::boundaries::is_under;
 use super::edit::{Edit, Unsettled};
 use super::entity::Entity;
 use super::pages::Page;
@@ -24,9 +24,7 @@ impl Edit<'_> {
         let mut in_doubt = vec![false; state.entities.len()];
         let mut pages: Vec<_> = match std::mem::replace(&mut self.unsettled, Unsettled::Under(PrefixMap::default())) {
             Unsettled::Under(prefixes) if prefixes.is_empty() => return 0,
-            Unsettled::Under(prefixes) => all
-                .filter(|&page| key(state.pages.url(page)).is_some_and(|key| prefixes.longest(&key).is_some()))
-                .collect(),
+            Unsettled::Under(prefixes) => all.filter(|&page| is_under(state.pages.url(page), &prefixes)).collect(),
             Unsettled::All => {
                 in_doubt.fill(true);
                 all.collect()
@@ -63,7 +61,7 @@ impl Edit<'_> {
 /// Clears the entities that these pages want of doubt, and gives the prefixes wanted that have none.
 fn hear(state: &State, pages: &[Page], in_doubt: &mut [bool]) -> Vec<Prefix> {
     let wish = |&page: &Page| {
-        let prefix = state.boundaries.wanted(&key(state.pages.url(page))?)?;
+        let prefix = state.boundaries.wanted(&state.boundaries.key_of(state.pages.url(page))?)?;
         Some(state.boundaries.holder(&prefix).map_or_else(|| Wish::Unmet(Box::new(prefix)), Wish::Met))
     };
     let (mut unmet, mut known) = (Vec::new(), PrefixMap::default());

@@ -1,15 +1,16 @@
 //! A corpus in memory.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use rusqlite::Connection;
 
-use super::boundaries::{Boundaries, key};
+use super::boundaries::Boundaries;
 use super::entity::{Entity, FREE, Id};
 use super::file::{damaged, each_row, text};
 use super::pages::{Page, Pages};
+use super::shared::SharedPrefixes;
 use super::ties::Ties;
 use crate::job::counted;
 use crate::{Error, Result};
@@ -26,6 +27,9 @@ pub(super) struct State {
     pub slots: HashMap<Id, Slot>,
     pub highest_id: Id,
     pub boundaries: Boundaries,
+    pub shared: SharedPrefixes,
+    /// The entities that were brought up to date in memory on loading, as the file still has them.
+    pub outdated: BTreeMap<Slot, Entity>,
     pub pages: Pages,
     /// For each page.
     pub owners: Vec<Slot>,
@@ -40,19 +44,30 @@ impl State {
             boundaries.set_rule(text(row, 0)?, Some(text(row, 1)?.parse().map_err(|_| damaged("a rule is unknown"))?));
             Ok(())
         })?;
+        let mut shared = SharedPrefixes::default();
         let pages = std::thread::scope(|scope| {
-            scope.spawn(|| claim_all(&entities, &mut boundaries));
+            scope.spawn(|| shared = SharedPrefixes::claim_all(&entities, &mut boundaries));
             Pages::load(db)
         })?;
         let slots = entities.iter().map(|entity| entity.id).zip(0..).collect();
         let highest_id = entities.last().map_or(0, |entity| entity.id);
-        let mut state = Self { highest_id, entities, slots, boundaries, pages, owners: Vec::new(), ties: None };
+        let mut state = Self {
+            highest_id,
+            entities,
+            slots,
+            boundaries,
+            shared,
+            outdated: BTreeMap::new(),
+            pages,
+            owners: Vec::new(),
+            ties: None,
+        };
         state.owners = (0..state.pages.len() as Page).into_par_iter().map(|page| state.match_page(page)).collect();
         Ok(state)
     }
 
     pub fn match_page(&self, page: Page) -> Slot {
-        key(self.pages.url(page)).and_then(|key| self.boundaries.owner(&key)).unwrap_or(NOBODY)
+        self.boundaries.owner_of(self.pages.url(page)).unwrap_or(NOBODY)
     }
 
     pub fn entity(&self, slot: Slot) -> &Entity {
@@ -112,21 +127,6 @@ impl State {
                 names.join(", "),
                 if count > SHOWN { ", …" } else { "" }
             ),
-        }
-    }
-}
-
-/// Two prefixes of an older file may now be one, as when one had a session id. The entity that spelt it plainly keeps it.
-fn claim_all(entities: &[Entity], boundaries: &mut Boundaries) {
-    for (slot, entity) in (0..).zip(entities) {
-        for (former, prefix) in boundaries.claim(slot, entity) {
-            let holder = &entities[former as usize];
-            let plain = prefix.to_string();
-            if (entity.is_automatic() || !holder.is_automatic())
-                && holder.prefixes.iter().any(|held| held.text == plain)
-            {
-                boundaries.claim(former, holder);
-            }
         }
     }
 }

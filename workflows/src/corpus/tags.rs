@@ -160,7 +160,7 @@ impl Corpus {
                     (Some(&[only]), _) => Ok(only),
                     (Some(_), _) => Err(format!("several entities are called {}; use their ids", quoted(cell))),
                     (None, Ok(id)) if !by_name => edit.state.slot(id).map_err(|error| error.to_string()),
-                    _ => (key(cell).filter(|_| !by_name).and_then(|key| edit.state.boundaries.owner(&key)))
+                    _ => (edit.state.boundaries.owner_of(cell).filter(|_| !by_name))
                         .ok_or_else(|| format!("the corpus has no entity for {}", quoted(cell))),
                 };
                 let slot = slot.map_err(fault)?;

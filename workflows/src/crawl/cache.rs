@@ -6,6 +6,7 @@ use std::path::Path;
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{Redirect, Url};
+use linkweave_lru::{page_url, unwrapped};
 
 use crate::{Error, Result};
 
@@ -42,7 +43,8 @@ impl Cache {
             if let (Ok(from), Ok(to)) = (Url::parse(from), Url::parse(to))
                 && !(Redirect { from: &from, to: &to, status: None }).names_a_wall()
             {
-                hops.insert(from, to);
+                // They may also hold a tracker or a wrapper that was not known then.
+                hops.insert(page_url(from), page_url(unwrapped(to)));
             }
         }
         let start = file.stream_position().map_err(failed)?;

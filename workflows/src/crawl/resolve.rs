@@ -57,8 +57,13 @@ pub fn resolve(
     let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
     let mut short_links = HashMap::new();
     for text in texts.iter().flat_map(|texts| texts.iter()) {
-        let url = parse(text).ok().map(unwrapped).filter(|url| resolver.is_short(url));
-        short_links.extend(url.map(|url| (text, page_url(without_credentials(url)))));
+        let Ok(url) = parse(text) else { continue };
+        // A short form such as `youtu.be/ID` is resolved by opening it, with no request.
+        let was_short = is_short_link(&url);
+        let url = unwrapped(url);
+        if was_short || resolver.is_short(&url) {
+            short_links.insert(text, page_url(without_credentials(url)));
+        }
     }
     let mut open: Vec<_> =
         short_links.values().filter(|url| resolver.is_short(resolver.follow(url))).cloned().collect();
@@ -115,7 +120,7 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     fn is_short(&self, url: &Url) -> bool {
-        is_short_link(url) || self.shorteners.find(url.as_str()).is_some()
+        is_short_link(url) || self.shorteners.find_live(url.as_str()).is_some()
     }
 
     /// The last URL known on the way from this one.

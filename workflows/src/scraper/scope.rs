@@ -28,7 +28,11 @@ impl Scope {
         let holds =
             |entry: &String| url.contains(entry) || decoded.contains(entry) || url.contains(&with_lower_host(entry));
         let is_own = || {
-            host(url).is_some_and(|host| self.hosts.contains(&host))
+            // An older record may name a host in another way than we now do.
+            let is_listed = |own: &String| {
+                self.hosts.contains(own) || self.hosts.iter().any(|known| host(known).as_ref() == Some(own))
+            };
+            host(url).is_some_and(|own| is_listed(&own))
                 || Url::parse(url).is_ok_and(|url| Some(site(&url)) == self.domain)
         };
         (if self.allow.is_empty() { is_own() } else { self.allow.iter().any(holds) }) && !self.block.iter().any(holds)
@@ -48,7 +52,7 @@ impl Scope {
 
 /// Less its `www`, and with its port if it is an address.
 fn host(url: &str) -> Option<String> {
-    let key = Key::new(url, Rules::default()).ok()?;
+    let key = Key::as_written(url, Rules::default()).ok()?;
     Some(key.port().map_or_else(|| key.host().to_owned(), |port| format!("{}:{port}", key.host())))
 }
 

@@ -9,7 +9,7 @@ use linkweave_crawl_core::{
 use linkweave_lru::{domain, is_short_link};
 
 use super::Plan;
-use crate::corpus::boundaries::{Boundaries, key};
+use crate::corpus::boundaries::Boundaries;
 use crate::corpus::state::{Slot, State};
 use crate::corpus::{Corpus, Id};
 use crate::crawl::{CrawlRequest, Pace};
@@ -160,7 +160,7 @@ impl Fate {
 
     fn other<'s>(&self, state: &'s State) -> Option<&'s crate::corpus::entity::Entity> {
         let Ending::Redirect(target) = &self.ending else { return None };
-        Some(state.entity(state.boundaries.owner(&key(target)?)?))
+        Some(state.entity(state.boundaries.owner_of(target)?))
     }
 
     /// What is wrong and what to do, if anything is.
@@ -239,7 +239,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn owner(&self, url: &str) -> Option<Slot> {
-        let key = key(url)?;
+        let key = self.boundaries.live_key_of(url)?;
         self.boundaries
             .wanted(&key)
             .map_or_else(|| self.boundaries.decided_owner(url), |prefix| self.boundaries.holder(&prefix))

@@ -333,7 +333,7 @@ impl Recorder {
 
     /// Whether the URL is within the scope that the user gave, if any.
     fn scope_admits(&self, url: &Url) -> bool {
-        self.scope.as_ref().is_none_or(|scope| scope.find(url.as_str()).is_some())
+        self.scope.as_ref().is_none_or(|scope| scope.find_live(url.as_str()).is_some())
     }
 }
 

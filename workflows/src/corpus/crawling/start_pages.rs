@@ -23,7 +23,8 @@ impl State {
     pub(super) fn start_pages(&self, slots: &[Slot]) -> Vec<StartPages> {
         let is_in = |slot, url: &Url| {
             let automatic = || {
-                key(url.as_str())
+                self.boundaries
+                    .live_key_of(url.as_str())
                     .and_then(|key| self.boundaries.owner(&key))
                     .filter(|&owner| self.entity(owner).is_automatic())
             };
@@ -62,8 +63,11 @@ impl State {
 /// A prefix has lost its scheme and its `www`: it takes those of a known page on its host.
 fn spelt_like(prefix: &str, mut pages: impl Iterator<Item = Url>) -> Option<Url> {
     let (url, own) = (Url::parse(prefix).ok()?, key(prefix)?);
-    let is_alike =
-        |page: &Url| key(page.as_str()).is_some_and(|key| (key.host(), key.port()) == (own.host(), own.port()));
+    // The host of `youtu.be/ID` or of `tumblr.com/ada` would not serve the prefix's path.
+    let is_alike = |page: &Url| {
+        key(page.as_str())
+            .is_some_and(|key| !key.is_rewritten() && (key.host(), key.port()) == (own.host(), own.port()))
+    };
     let Some(mut page) = pages.find(is_alike) else { return Some(url) };
     page.set_path(url.path());
     page.set_query(url.query());
