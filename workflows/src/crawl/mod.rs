@@ -195,7 +195,7 @@ struct InScope<'a> {
 
 impl Policy for InScope<'_> {
     fn in_scope(&self, url: &Url) -> bool {
-        self.scope.find(url.as_str()).is_some()
+        self.scope.find_live(url.as_str()).is_some()
     }
 
     fn may_inspect(&self, url: &Url) -> bool {
