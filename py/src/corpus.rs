@@ -91,7 +91,11 @@ pub struct Corpus(corpus::Corpus);
 impl Corpus {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        run(py, |_| corpus::Corpus::open(&path)).map(Self)
+        run(py, |job| {
+            let corpus = corpus::Corpus::open(&path)?;
+            corpus.warn_of_shared_prefixes(job);
+            Ok(Self(corpus))
+        })
     }
 
     /// Gives the warnings.

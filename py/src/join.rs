@@ -15,7 +15,7 @@ pub struct Entities(pub Arc<join::Entities>);
 #[pymethods]
 impl Entities {
     #[new]
-    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false))]
+    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false, keep_index_files=false))]
     #[expect(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
@@ -26,11 +26,13 @@ impl Entities {
         strict: bool,
         ignore_case: bool,
         merge_equal_rows: bool,
+        keep_index_files: bool,
     ) -> PyResult<Self> {
         let options = EntityOptions {
             prefix_column: prefix,
             id_column: id,
             merge_equal_rows,
+            keep_index_files,
             separator: sep,
             rules: Rules { strict, ignore_case },
         };

@@ -111,6 +111,16 @@ class Matcher:
     def _repr_html_(self) -> str:
         return card(self, frame(self._entities.rows()))
 
+    @classmethod
+    def _of_corpus(cls, entities: pl.DataFrame) -> Matcher:
+        """A corpus's prefixes are exact: one that ends in an index file does not stand for its folder."""
+        matcher = cls.__new__(cls)
+        matcher._values = None
+        matcher._options = {"sep": None, "strict": False, "ignore_case": False, "keep_index_files": True}
+        source = source_of(entities, "the entities")
+        matcher._entities = _native.Entities(source, prefix="prefixes", id="id", **matcher._options)
+        return matcher
+
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
         prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
@@ -122,6 +132,7 @@ class Matcher:
         if "format" not in state:
             # Version 0.1.0 made one entity of all equal rows, and its matchers must go on giving the same answers.
             self._options["merge_equal_rows"] = True
+            self._options["keep_index_files"] = True
         source = source_of(state["rows"], "the entities")
         with warnings.catch_warnings():
             # Unreadable prefixes were reported when the matcher was made.
