@@ -74,6 +74,7 @@ fn record(domain: &str, site: &Site, alias_of: Option<usize>) -> String {
         format!("reserved_forms: &[{}]", site.reserved_forms.join(", ")),
         format!("accounts: &[{}], posts: &[{}]", site.accounts.join(", "), site.posts.join(", ")),
         format!("rules: &[{}], owners: &[{}]", site.rules.join(", "), site.owners.join(", ")),
+        format!("has_copies: {}", site.has_copies),
         format!("tracking: &{:?}, tracks_on_subdomains: {}", site.tracking, site.tracking_on_subdomains),
     ];
     format!("Site {{ {} }}", fields.join(", "))

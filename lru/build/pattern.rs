@@ -38,7 +38,8 @@ pub struct Pattern {
     subdomain: String,
     segments: Vec<String>,
     parameters: Vec<String>,
-    initial: u8,
+    /// The text that its path begins with.
+    lead: String,
     /// The number of segments up to the last that has a `{name}` or an `{account}`.
     named_length: Option<usize>,
     is_exact: bool,
@@ -96,9 +97,7 @@ impl Pattern {
             pattern.subdomain = pattern.pieces(&subdomain)?;
             pattern.domain = Some(domain);
         }
-        if let Some(initial) = path.bytes().next().filter(|initial| initial.is_ascii() && *initial != b'{') {
-            pattern.initial = initial.to_ascii_lowercase();
-        }
+        pattern.lead = path.split(['/', '{']).next().unwrap_or_default().to_owned();
         let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
         while let Some(segment) = segments.next() {
             let takes_rest = TARGETS.iter().find(|(name, _, rest)| *rest && segment == format!("{{{name}}}"));
@@ -121,10 +120,10 @@ impl Pattern {
     }
 
     pub fn code(&self) -> String {
-        let Self { subdomain, initial, is_exact, .. } = self;
+        let Self { subdomain, lead, is_exact, .. } = self;
         let lists = format!("segments: &[{}], parameters: &[{}]", self.segments.join(", "), self.parameters.join(", "));
         let length = self.named_length.filter(|_| self.parameters.is_empty()).unwrap_or(self.segments.len());
-        let shape = format!("initial: {initial}, is_exact: {is_exact}, prefix_length: {length}");
+        let shape = format!("lead: Lead::of({lead:?}), is_exact: {is_exact}, prefix_length: {length}");
         format!("Pattern {{ subdomain: {subdomain}, {shape}, {lists} }}")
     }
 

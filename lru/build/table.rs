@@ -30,6 +30,7 @@ pub struct Site {
     pub accounts: Vec<String>,
     pub posts: Vec<String>,
     pub rules: Vec<String>,
+    pub has_copies: bool,
     pub owners: Vec<String>,
     pub tracking: Vec<String>,
     pub tracking_on_subdomains: bool,
@@ -120,6 +121,7 @@ impl Table {
             for text in entry.texts(key)? {
                 self.file(&text, domains, |site, pattern| {
                     site.rules.push(pattern.rule_to_target(action)?);
+                    site.has_copies |= key == "copies";
                     Ok(())
                 })?;
             }

@@ -66,27 +66,41 @@ impl<'a> Key<'a> {
     /// Follows the table's rules of these kinds.
     pub(crate) fn read(text: &'a str, rules: Rules, actions: &[Action]) -> Result<Self, Error> {
         let Some(plain) = scan::plain(trim(text)) else { return Self::parse(text, rules, actions) };
-        let known = if rules.strict { None } else { find_site(&plain) };
-        if rules.strict || !needs_table(known, plain.tail) {
-            return Ok(Self::of_plain(&plain, known, rules, is_public_suffix));
-        }
         let mut key = Self::bare(Cow::Borrowed(plain.host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
-        key.take_main_host(known);
+        if rules.strict {
+            return Ok(key);
+        }
+        key.take_main_host(find_site(&plain));
         Ok(key.follow(actions))
     }
 
-    /// The key of a URL that needs neither the `url` crate nor the table's rules.
+    /// The key of a URL that needs neither the `url` crate nor the table's rules. With `seeks_posts`, that is never one
+    /// on a site that has posts.
     #[inline(always)]
-    pub(crate) fn plain(text: &'a str, rules: Rules, is_suffix: impl Fn(&str) -> bool) -> Option<Self> {
+    pub(crate) fn plain(
+        text: &'a str,
+        rules: Rules,
+        seeks_posts: bool,
+        is_suffix: impl Fn(&str) -> bool,
+    ) -> Option<Self> {
         let plain = scan::plain(trim(text))?;
-        let mut known = None;
+        let (mut host, mut dots, mut known) = (plain.host, plain.dots, None);
         if !rules.strict {
             known = find_site(&plain);
-            if needs_table(known, plain.tail) {
-                return None;
+            match known {
+                Some(found) if found.site.is_respelt => {
+                    let main;
+                    (host, main) = usual_host(found, host, plain.tail, seeks_posts)?;
+                    (dots, known) = (Dots::of(host), Some(main));
+                }
+                None if may_name_a_user(plain.tail) => return None,
+                _ => host = strip_mirror_labels(host, is_suffix),
             }
         }
-        Some(Self::of_plain(&plain, known, rules, is_suffix))
+        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), dots, plain.scheme, rules);
+        key.known = known;
+        key.lost_label = host.len() < plain.host.len();
+        Some(key)
     }
 
     /// What [`Key::new`] gives, always by way of the `url` crate: the reference for the fast path.
@@ -107,15 +121,6 @@ impl<'a> Key<'a> {
     #[inline(always)]
     fn bare(host: Cow<'a, str>, tail: Cow<'a, str>, dots: Dots, scheme: Option<Scheme>, rules: Rules) -> Self {
         Self { host, tail, dots, known: None, port: None, scheme, rules, lost_label: false, is_rewritten: false }
-    }
-
-    #[inline(always)]
-    fn of_plain(plain: &Plain<'a>, known: Option<Known>, rules: Rules, is_suffix: impl Fn(&str) -> bool) -> Self {
-        let host = if rules.strict { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
-        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
-        key.known = known;
-        key.lost_label = host.len() < plain.host.len();
-        key
     }
 
     /// Before any of the table's rules.
@@ -233,10 +238,18 @@ fn find_site(plain: &Plain<'_>) -> Option<Known> {
     Known::find(plain.host, Labels { rest: Some(plain.host.as_bytes()), dots: plain.dots })
 }
 
-/// Whether the table may have more to say of a URL than which site it is on.
-#[inline(always)]
-fn needs_table(known: Option<Known>, tail: &str) -> bool {
-    known.map_or_else(|| may_name_a_user(tail), |known| known.site.is_respelt)
+/// The host and the site of a URL to which no rule applies, if the host takes no allocation.
+#[inline(never)]
+fn usual_host<'a>(known: Known, host: &'a str, tail: &str, seeks_posts: bool) -> Option<(&'a str, Known)> {
+    let host = known.without_mirrors(host);
+    let subdomain = known.subdomain(host);
+    let (host, known) = match known.main() {
+        Some(main) if subdomain.is_empty() => (main.site.domain, main),
+        Some(_) => return None,
+        None => (host, known),
+    };
+    let has_post = seeks_posts && !known.site.posts.is_empty();
+    (!has_post && known.site.leaves_alone(subdomain, tail)).then_some((host, known))
 }
 
 /// The host, less the labels that only choose a language or a device.

@@ -49,7 +49,9 @@ pub(crate) fn is_address(url: &Url) -> bool {
 }
 
 pub(crate) fn is_address_text(host: &str) -> bool {
-    host.starts_with('[') || host == "localhost" || host.parse::<std::net::Ipv4Addr>().is_ok()
+    host.starts_with('[')
+        || host == "localhost"
+        || (host.ends_with(|c: char| c.is_ascii_digit()) && host.parse::<std::net::Ipv4Addr>().is_ok())
 }
 
 /// Drops white space, control characters and the invisible marks that copying leaves around a URL.

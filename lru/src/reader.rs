@@ -14,6 +14,7 @@ use crate::{Error, Key, Post, Prefix, Rules};
 pub struct KeyReader {
     rules: Rules,
     suffixes_met: Box<[bool; SLOT_COUNT]>,
+    has_met_post: bool,
 }
 
 /// A prefix in a user's list, and what else it may stand for.
@@ -37,7 +38,7 @@ impl Default for KeyReader {
 impl KeyReader {
     /// A reader that has met no prefix.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, suffixes_met: Box::new([false; SLOT_COUNT]) }
+        Self { rules, suffixes_met: Box::new([false; SLOT_COUNT]), has_met_post: false }
     }
 
     /// The rules that it follows.
@@ -66,13 +67,21 @@ impl KeyReader {
                 post = key.post().filter(|post| is_whole(post, prefix));
             }
         })?;
+        self.has_met_post |= post.is_some();
         Ok(Listed { prefix, folder, post })
     }
 
-    /// The key of a plain URL that the table of sites does not respell. For any other text, use [`Key::new`].
+    /// Whether any of its prefixes was a post.
+    pub fn has_met_post(&self) -> bool {
+        self.has_met_post
+    }
+
+    /// The key of a plain URL that counts for no other address. For any other text, use [`Key::new`].
     #[inline(always)]
     pub fn plain_key<'a>(&self, text: &'a str) -> Option<Key<'a>> {
-        Key::plain(text, self.rules, |name| self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name))
+        Key::plain(text, self.rules, self.has_met_post, |name| {
+            self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name)
+        })
     }
 }
 

@@ -34,6 +34,7 @@ impl<'a> Key<'a> {
 
     /// If this is a copy, such as the Wayback Machine's, the page that it is a copy of.
     pub fn original(&self) -> Option<Key<'static>> {
+        self.known().filter(|known| known.site.has_copies)?;
         let mut original = self.step(&[Action::Copy])?.follow(SPELLINGS);
         for _ in 0..MAX_STEPS {
             match original.step(&[Action::Copy]) {
@@ -94,7 +95,7 @@ impl<'a> Key<'a> {
     }
 
     fn step(&self, actions: &[Action]) -> Option<Key<'static>> {
-        let (site, subdomain) = self.site().filter(|(site, subdomain)| site.has_rules_on(subdomain))?;
+        let (site, subdomain) = self.site()?;
         let tail = self.tail();
         let (action, next) = Place::new(site, subdomain, tail.text()).step(self.host(), actions)?;
         let mut key = self.at(next)?;

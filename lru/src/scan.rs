@@ -21,6 +21,9 @@ pub(crate) struct Dots(pub u64);
 
 impl Dots {
     pub fn of(host: &str) -> Self {
+        if (1..=WINDOW).contains(&host.len()) {
+            return Self(bits(equal(window(host.as_bytes(), 0), b'.')) << (64 - host.len()));
+        }
         let from_end = host.bytes().rev().take(64).enumerate();
         Self(from_end.fold(0, |dots, (at, byte)| dots | u64::from(byte == b'.') << (63 - at)))
     }

@@ -26,13 +26,10 @@ const IN_PATH: &AsciiSet = &CONTROLS
     .add(b'|');
 const IN_QUERY: &AsciiSet = &IN_PATH.add(b'&').add(b'+').add(b'=');
 
-#[derive(Default)]
 struct Parts {
     host: String,
     port: Option<u16>,
-    path: Vec<String>,
-    /// The query and the fragment, with their signs.
-    rest: String,
+    tail: String,
 }
 
 impl Prefix {
@@ -43,14 +40,14 @@ impl Prefix {
 
     /// What follows the host and the port.
     pub fn tail(&self) -> String {
-        let Parts { path, rest, .. } = self.parts();
-        let slash = if path.is_empty() && !rest.is_empty() { "/" } else { "" };
-        path.concat() + slash + &rest
+        self.parts().tail
     }
 
     /// A name in Hyphe's manner: `Lemonde.fr`, `blog.Sciences-Po.fr`, `Linkedin.com /.../ada`.
     pub fn name(&self) -> String {
-        let Parts { host, port, path, rest } = self.parts();
+        let Parts { host, port, tail } = self.parts();
+        let (path, rest) = tail.split_at(tail.find(['?', '#']).unwrap_or(tail.len()));
+        let path: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
         let host = Some(url::quirks::domain_to_unicode(&host)).filter(|name| !name.is_empty()).unwrap_or(host);
         let own = psl::domain_str(&host)
             .filter(|_| !is_address_text(&host))
@@ -64,36 +61,50 @@ impl Prefix {
         }
         name.push_str(suffix);
         name.extend(port.map(|port| format!(":{port}")));
-        name.extend(path.last().map(|last| format!(" {}{last}", if path.len() > 1 { "/..." } else { "" })));
+        name.extend(path.last().map(|last| format!(" {}/{last}", if path.len() > 1 { "/..." } else { "" })));
         name.extend((!rest.is_empty()).then(|| format!(" {rest}")));
         percent_decode_str(&name).decode_utf8_lossy().replace(char::is_control, " ")
     }
 
     fn parts(&self) -> Parts {
-        let (mut parts, mut labels) = (Parts::default(), Vec::new());
+        let mut host = Vec::with_capacity(32);
+        let mut port = None;
+        let mut tail = String::new();
+        let mut sign = '?';
         for stem in self.stems() {
             match stem {
                 Self::HOST_ONLY => {}
-                [b':', high, low] => parts.port = Some(u16::from_be_bytes([*high, *low])),
-                [b'/', segment @ ..] => parts.path.push(format!("/{}", percent_encode(segment, IN_PATH))),
-                [b'#', fragment @ ..] => parts.rest += &format!("#{}", percent_encode(fragment, IN_PATH)),
+                [b':', high, low] => port = Some(u16::from_be_bytes([*high, *low])),
+                [first @ (b'/' | b'#'), text @ ..] => {
+                    tail.push(char::from(*first));
+                    tail.extend(percent_encode(text, IN_PATH));
+                }
                 [b'&', parameter @ ..] if stem.contains(&0) => {
                     let end = parameter.windows(2).position(|pair| pair == [0, 0]).unwrap_or_default();
                     let name = percent_encode(&parameter[..end], IN_QUERY).to_string().replace("%00%01", "%00");
-                    let sign = if parts.rest.is_empty() { '?' } else { '&' };
-                    parts.rest += &format!("{sign}{name}={}", percent_encode(&parameter[end + 2..], IN_QUERY));
+                    tail += &format!("{sign}{name}={}", percent_encode(&parameter[end + 2..], IN_QUERY));
+                    sign = '&';
                 }
-                label => labels.insert(0, String::from_utf8_lossy(label)),
+                // Labels come from the right.
+                label => {
+                    host.extend_from_slice(label);
+                    host.push(b'.');
+                    host.rotate_right(label.len() + 1);
+                }
             }
         }
-        Parts { host: labels.join("."), ..parts }
+        host.pop();
+        if tail.starts_with(['?', '#']) {
+            tail.insert(0, '/');
+        }
+        Parts { host: String::from_utf8(host).unwrap_or_default(), port, tail }
     }
 }
 
 /// Under the default rules, the text reads back as this prefix.
 impl fmt::Display for Prefix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { host, port, .. } = self.parts();
+        let Parts { host, port, tail } = self.parts();
         let start = match port {
             Some(80) => "https://",
             Some(443) => "http://",
@@ -103,6 +114,11 @@ impl fmt::Display for Prefix {
             _ if !host.contains('.') || host.contains("..") => "http://",
             _ => "",
         };
-        write!(f, "{start}{host}{}{}", port.map(|port| format!(":{port}")).unwrap_or_default(), self.tail())
+        f.write_str(start)?;
+        f.write_str(&host)?;
+        if let Some(port) = port {
+            write!(f, ":{port}")?;
+        }
+        f.write_str(&tail)
     }
 }

@@ -8,7 +8,7 @@ use url::{Position, Url};
 use crate::Rules;
 use crate::query::parameters;
 use crate::scan::{TailKind, tail_kind};
-use crate::session::{query_without_session_id, without_session_id};
+use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
 use crate::sites::{Site, is_tracking};
 
 /// What follows the host of a [`Key`](crate::Key).
@@ -49,7 +49,11 @@ impl<'a> Tail<'a> {
 
     #[inline(never)]
     fn drop_session_id(&mut self) {
-        let (path, rest) = self.text.split_at(self.text.find(['?', '#']).unwrap_or(self.text.len()));
+        if !may_hold_session_id(&self.text) {
+            return;
+        }
+        let end = memchr::memchr2(b'?', b'#', self.text.as_bytes()).unwrap_or(self.text.len());
+        let (path, rest) = self.text.split_at(end);
         if let Cow::Owned(path) = without_session_id(path) {
             self.text = Cow::Owned(reparse(&(path + rest)));
         }
@@ -109,9 +113,9 @@ impl<'a> Tail<'a> {
 
 /// The path in `/#!/path`.
 pub(crate) fn hashbang_route(tail: &str) -> Option<&str> {
-    let (before, fragment) = tail.split_once('#')?;
-    let at_root = before.trim_start_matches('/').chars().next().is_none_or(|c| c == '?');
-    fragment.strip_prefix('!').filter(|route| at_root && route.starts_with('/'))
+    let at_root = matches!(tail.bytes().find(|&byte| byte != b'/'), Some(b'?' | b'#'));
+    let (_, fragment) = at_root.then(|| tail.split_once('#'))??;
+    fragment.strip_prefix('!').filter(|route| route.starts_with('/'))
 }
 
 #[cold]
@@ -136,6 +140,9 @@ fn parameter_stem(name: &[u8], value: &[u8]) -> Vec<u8> {
 fn lower(stem: Cow<'_, [u8]>) -> Cow<'_, [u8]> {
     if stem.iter().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return stem;
+    }
+    if stem.is_ascii() {
+        return Cow::Owned(stem.to_ascii_lowercase());
     }
     Cow::Owned(str::from_utf8(&stem).map_or_else(|_| stem.to_ascii_lowercase(), |text| text.to_lowercase().into()))
 }

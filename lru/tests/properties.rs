@@ -2,7 +2,7 @@
 
 mod common;
 
-use linkweave_lru::{Boundary, Error, Key, Lru, Prefix, Rules, domain, normalize, page_url, parse};
+use linkweave_lru::{Boundary, Error, Key, KeyReader, Lru, Prefix, Rules, domain, normalize, page_url, parse};
 
 fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
     let key = key?;
@@ -22,9 +22,16 @@ fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug
 
 #[test]
 fn the_fast_path_equals_the_url_crate() {
+    let mut reader = KeyReader::default();
     for url in common::all_urls() {
         for rules in [Rules::default(), Rules { strict: true, ignore_case: true }] {
             assert_eq!(stems(Key::new(&url, rules)), stems(Key::parsed(&url, rules)), "{url:?} under {rules:?}");
+        }
+        // A reader is right only under the suffixes of its prefixes.
+        if reader.prefix(&url).is_ok()
+            && let Some(plain) = reader.plain_key(&url)
+        {
+            assert_eq!(stems(Ok(plain)), stems(Key::new(&url, Rules::default())), "{url:?}");
         }
     }
 }

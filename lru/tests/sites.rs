@@ -4,7 +4,7 @@
 mod common;
 
 use linkweave_lru::{
-    Boundary, Key, Prefix, Rules, actor, is_short_link, normalize, page_url, parse, past_login, unwrapped,
+    Boundary, Key, KeyReader, Prefix, Rules, actor, is_short_link, normalize, page_url, parse, past_login, unwrapped,
 };
 
 fn key(url: &str) -> Key<'_> {
@@ -72,6 +72,9 @@ fn near_misses_of_the_examples_are_read_consistently() {
             for text in [start.to_owned(), [start, &url[at - 1..]].concat(), [start, &end.to_uppercase()].concat()] {
                 let Ok(key) = Key::new(&text, Rules::default()) else { continue };
                 assert_eq!(page(&key), page(&Key::parsed(&text, Rules::default()).unwrap()), "{text}");
+                if let Some(plain) = KeyReader::default().plain_key(&text).filter(|_| !text.contains("www.")) {
+                    assert_eq!((page(&plain), key.original().is_some()), (page(&key), false), "{text}");
+                }
                 if key.host().split('.').any(str::is_empty) {
                     continue;
                 }

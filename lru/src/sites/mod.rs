@@ -1,10 +1,12 @@
 //! All that linkweave knows of particular sites. The facts are in `sites.toml`, which the build script compiles.
 
+mod lead;
 mod pattern;
 mod rule;
 mod slot;
 mod target;
 
+use lead::Lead;
 use pattern::{Kind, Piece};
 pub(crate) use pattern::{Pattern, Place};
 pub(crate) use rule::{Action, MAX_STEPS, Next, opened};
@@ -48,6 +50,8 @@ pub(crate) struct Site {
     /// Each with the number of the placeholder that identifies the post.
     pub posts: &'static [(Pattern, usize)],
     rules: &'static [Rule],
+    /// Whether any of the rules is for a copy.
+    pub has_copies: bool,
     pub owners: &'static [Rule],
     /// Parameters that only track here, though they mean something elsewhere.
     tracking: &'static [&'static str],
@@ -72,11 +76,18 @@ impl Site {
             }
         }
         // After `+` comes the code of an invitation.
-        usize::from(place.initial != b'+')
+        usize::from(!place.is_invitation())
     }
 
-    pub fn has_rules_on(&self, subdomain: &str) -> bool {
-        self.rules.iter().any(|rule| rule.pattern.subdomain.is_empty() == subdomain.is_empty())
+    /// Whether no rule fits a URL, so that it is in its usual spelling and stands for no other.
+    pub fn leaves_alone(&'static self, subdomain: &str, tail: &str) -> bool {
+        if self.rules.is_empty() {
+            return self.owners.is_empty();
+        }
+        let tail = Tail::new(tail, subdomain.is_empty().then_some(self), Rules::default());
+        let place = Place::new(self, subdomain, tail.text());
+        !self.rules.iter().any(|rule| rule.pattern.fits(&place))
+            && !self.owners.iter().any(|rule| rule.pattern.fits(&place))
     }
 
     fn is_mirror(&self, subdomain: &str) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use percent_encoding::{percent_decode, percent_decode_str};
 
-use super::Site;
+use super::{Lead, Site};
 use crate::query::{Parameter, parameters};
 
 /// A longer text is not searched for where a placeholder ends, as that may take quadratic time.
@@ -17,8 +17,7 @@ const FILE_ENDINGS: &[&str] = &[".php", ".html", ".htm", ".txt", ".xml", ".ico"]
 pub(crate) struct Pattern {
     /// Empty for the main host.
     pub(super) subdomain: &'static [Piece],
-    /// The path's first byte in lower case, or 0 if it may be any. It rules out most patterns at once.
-    pub(super) initial: u8,
+    pub(super) lead: Lead,
     /// No segment may follow.
     pub(super) is_exact: bool,
     /// How many of the segments belong to an account's prefix. Any others only show that it is an account.
@@ -62,7 +61,8 @@ pub(crate) struct Place<'a> {
     pub(super) subdomain: &'a str,
     /// What follows the host, with no dot segment.
     pub(super) tail: &'a str,
-    pub(super) initial: u8,
+    lead: Lead,
+    has_query: bool,
 }
 
 /// What a pattern's placeholders took, decoded.
@@ -79,6 +79,7 @@ impl Captures {
 
     fn set(&mut self, number: usize, value: &str) {
         if let Some(span) = self.spans.get_mut(number) {
+            self.text.reserve(value.len().max(32));
             *span = self.text.len()..self.text.len() + value.len();
             self.text.push_str(value);
         }
@@ -87,12 +88,13 @@ impl Captures {
 
 impl<'a> Place<'a> {
     pub fn new(site: &'static Site, subdomain: &'a str, tail: &'a str) -> Self {
-        let initial = match without_slashes(tail).as_bytes() {
-            escaped @ [b'%', ..] => percent_decode(escaped).next().unwrap_or_default(),
-            [first, ..] => *first,
-            [] => 0,
-        };
-        Self { site, subdomain, tail, initial: initial.to_ascii_lowercase() }
+        let has_query = memchr::memchr(b'?', tail.as_bytes()).is_some();
+        Self { site, subdomain, tail, lead: Lead::of_path(without_slashes(tail)), has_query }
+    }
+
+    /// Whether the path begins with a `+`.
+    pub(super) fn is_invitation(&self) -> bool {
+        percent_decode(without_slashes(self.tail).as_bytes()).next() == Some(b'+')
     }
 
     pub(super) fn has_path(&self) -> bool {
@@ -175,10 +177,10 @@ impl Pattern {
 
     #[inline]
     pub fn captures(&self, place: &Place<'_>) -> Option<Captures> {
-        if !self.fits(place) {
+        if !self.may_fit(place) {
             return None;
         }
-        let mut captures = Captures { text: String::with_capacity(64), ..Captures::default() };
+        let mut captures = Captures::default();
         self.fit(place, Some(&mut captures)).then_some(captures)
     }
 
@@ -192,8 +194,10 @@ impl Pattern {
     }
 
     #[inline(always)]
-    fn may_fit(&self, place: &Place<'_>) -> bool {
-        (self.initial == place.initial || self.initial == 0) && self.subdomain.is_empty() == place.subdomain.is_empty()
+    pub(super) fn may_fit(&self, place: &Place<'_>) -> bool {
+        self.lead.may_be(place.lead)
+            && self.subdomain.is_empty() == place.subdomain.is_empty()
+            && (place.has_query || self.parameters.is_empty())
     }
 
     fn fit(&self, place: &Place<'_>, mut captures: Option<&mut Captures>) -> bool {

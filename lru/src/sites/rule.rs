@@ -64,7 +64,7 @@ impl Place<'_> {
     /// The first rule of these kinds that applies, and where it leads. `host` is the one that this place is on.
     pub fn step(&self, host: &str, actions: &[Action]) -> Option<(Action, Next)> {
         for rule in self.site.rules {
-            if rule.pattern.fits(self)
+            if rule.pattern.may_fit(self)
                 && actions.contains(&rule.action)
                 && let Some(next) = rule.apply(self, host)
             {

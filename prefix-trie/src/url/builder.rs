@@ -38,7 +38,6 @@ pub struct UrlMatcherBuilder {
     claims_in_conflict: HashSet<(usize, u32)>,
     reader: KeyReader,
     has_exact_hosts: bool,
-    has_posts: bool,
     keeps_index_files: bool,
     /// The folders of the prefixes that end in an index file, each with that prefix and its entity.
     folders: Vec<(Prefix, String, u32)>,
@@ -72,7 +71,6 @@ impl UrlMatcherBuilder {
             self.claim(stems, prefix, entity);
         }
         if let Some(post) = &listed.post {
-            self.has_posts = true;
             self.claim(readings::stems_of(post).into_iter(), prefix, entity);
         }
         if let Some(folder) = listed.folder {
@@ -133,7 +131,6 @@ impl UrlMatcherBuilder {
             conflicts: self.conflicts,
             reader: self.reader,
             has_exact_hosts: self.has_exact_hosts,
-            has_posts: self.has_posts,
         }
     }
 }

@@ -24,8 +24,6 @@ pub struct UrlMatcher {
     pub(super) conflicts: Vec<Conflict>,
     pub(super) reader: KeyReader,
     pub(super) has_exact_hosts: bool,
-    /// Whether any prefix is a post, which has other addresses.
-    pub(super) has_posts: bool,
 }
 
 /// What became of a URL.

@@ -38,7 +38,7 @@ impl UrlMatcher {
     /// The longest prefix, unless another address of the post or of its author gives a closer one.
     fn best_for_page(&self, key: &Key<'_>) -> Found {
         let best = self.walk(key);
-        if self.has_posts
+        if self.reader.has_met_post()
             && let Some(post) = key.post().filter(|post| post.specificity >= specificity_of(best))
             && let Some(&owner) = self.trie.get(stems_of(&post))
         {
