@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::domain::is_public_suffix;
-use crate::key::main_host;
+use crate::host::main_host;
 use crate::sites::{Pattern, Place};
 use crate::{Error, Key, Prefix, Tail};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
-use crate::domain::is_public_suffix;
+use crate::host::{Labels, main_host, strip_mirror_labels};
 use crate::parse::{Written, bare_host, is_address, is_address_text, parse_written, trim};
 use crate::reading::{SPELLINGS, from_at_uri};
 use crate::scan::{self, Dots, Plain};
@@ -178,7 +178,7 @@ impl<'a> Key<'a> {
     /// The host's labels from the right. An IP address is one label.
     #[inline(always)]
     pub fn labels(&self) -> Labels<'_> {
-        Labels { rest: Some(self.host.as_bytes()), dots: self.dots }
+        Labels::new(&self.host, self.dots)
     }
 
     /// The port, unless it is the default one or the rules ignore it.
@@ -195,8 +195,12 @@ impl<'a> Key<'a> {
     /// Whether this is a link on a known shortener, whose target only a request can tell.
     #[inline]
     pub fn is_short_link(&self) -> bool {
-        let may_be = self.rules.strict || self.known.is_some_and(|known| sites::may_shorten(known.site));
-        may_be && sites::is_short_link(&self.host, &self.tail)
+        match self.known {
+            Some(known) => {
+                known.site.may_shorten() && known.site.is_short_link(known.subdomain(&self.host), &self.tail)
+            }
+            None => self.rules.strict && sites::is_short_link(&self.host, &self.tail),
+        }
     }
 
     /// Whether the table of sites gave the URL another path, so that [`Key::as_written`] differs.
@@ -235,7 +239,7 @@ impl<'a> Key<'a> {
 
 #[inline(always)]
 fn find_site(plain: &Plain<'_>) -> Option<Known> {
-    Known::find(plain.host, Labels { rest: Some(plain.host.as_bytes()), dots: plain.dots })
+    Known::find(plain.host, Labels::new(plain.host, plain.dots))
 }
 
 /// The host and the site of a URL to which no rule applies, if the host takes no allocation.
@@ -250,73 +254,4 @@ fn usual_host<'a>(known: Known, host: &'a str, tail: &str, seeks_posts: bool) ->
     };
     let has_post = seeks_posts && !known.site.posts.is_empty();
     (!has_post && known.site.leaves_alone(subdomain, tail)).then_some((host, known))
-}
-
-/// The host, less the labels that only choose a language or a device.
-pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
-    match known {
-        Some(known) => known.without_mirrors(host),
-        None => without_mirror_labels(host),
-    }
-}
-
-/// Drops leading `www`, `www2`…, `m` and `mobile` labels, short of the registered name.
-pub(crate) fn without_mirror_labels(host: &str) -> &str {
-    strip_mirror_labels(host, is_public_suffix)
-}
-
-#[inline(always)]
-fn strip_mirror_labels(mut host: &str, is_suffix: impl Fn(&str) -> bool) -> &str {
-    loop {
-        let length = match host.as_bytes() {
-            [b'w', b'w', b'w', b'.', ..] => 3,
-            [b'w', b'w', b'w', digits @ ..] => 3 + digits.iter().take_while(|b| b.is_ascii_digit()).count(),
-            [b'm', b'.', ..] => 1,
-            [b'm', b'o', b'b', b'i', b'l', b'e', ..] => 6,
-            _ => return host,
-        };
-        match host[length..].strip_prefix('.') {
-            Some(rest) if !is_suffix(rest) => host = rest,
-            _ => return host,
-        }
-    }
-}
-
-/// The labels of a host, from the right.
-#[derive(Debug, Clone)]
-pub struct Labels<'a> {
-    rest: Option<&'a [u8]>,
-    dots: Dots,
-}
-
-impl<'a> Labels<'a> {
-    pub(crate) fn of(host: &'a str) -> Self {
-        Self { rest: Some(host.as_bytes()), dots: Dots::of(host) }
-    }
-
-    /// Takes a label off a host that is longer than `Dots` can describe.
-    #[cold]
-    fn next_of_long_host(&mut self, rest: &'a [u8]) -> &'a [u8] {
-        let dot = memchr::memrchr(b'.', rest);
-        self.rest = dot.map(|dot| &rest[..dot]);
-        self.dots = Dots::of(self.rest.and_then(|rest| str::from_utf8(rest).ok()).unwrap_or_default());
-        &rest[dot.map_or(0, |dot| dot + 1)..]
-    }
-}
-
-impl<'a> Iterator for Labels<'a> {
-    type Item = &'a [u8];
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<&'a [u8]> {
-        let rest = self.rest?;
-        if rest.len() >= 64 {
-            return Some(self.next_of_long_host(rest));
-        }
-        let length = (self.dots.0.leading_zeros() as usize).min(rest.len());
-        let (before, label) = rest.split_at(rest.len() - length);
-        self.rest = before.split_last().map(|(_, before)| before);
-        self.dots.0 = self.dots.0 << length << 1;
-        Some(label)
-    }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
-use crate::key::without_mirror_labels;
+use crate::host::without_mirror_labels;
 use crate::parse::{bare_host, is_address};
 use crate::public_suffix;
 use crate::query::{Parameter, parameters};

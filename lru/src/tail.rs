@@ -9,7 +9,7 @@ use crate::Rules;
 use crate::query::parameters;
 use crate::scan::{TailKind, tail_kind};
 use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
-use crate::sites::{Site, is_tracking};
+use crate::sites::{Site, is_tracking, may_name_a_user};
 
 /// What follows the host of a [`Key`](crate::Key).
 ///
@@ -63,19 +63,21 @@ impl<'a> Tail<'a> {
     #[inline(always)]
     pub fn segments(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
         let mut rest = self.text.as_bytes();
-        let folded = self.site.map_or(0, |site| site.folded_segments(&self.text));
-        let mut position = 0;
+        let mut folded = if self.rules.ignore_case { usize::MAX } else { 0 };
+        if self.site.is_some() || may_name_a_user(&self.text) {
+            folded = folded.max(account_segments(&self.text, self.site, self.rules));
+        }
         std::iter::from_fn(move || {
             while let [b'/', after @ ..] = rest {
                 let segment;
                 (segment, rest) = rest.split_at(1 + crate::scan::segment_length(after));
                 if segment.len() > 1 {
                     let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
-                    // On any host, `/@name` is a handle.
-                    let is_handle = position == 0 && stem.get(1) == Some(&b'@') && !self.rules.strict;
-                    position += 1;
-                    let is_folded = self.rules.ignore_case || is_handle || position <= folded;
-                    return Some(if is_folded { lower(stem) } else { stem });
+                    if folded == 0 {
+                        return Some(stem);
+                    }
+                    folded -= 1;
+                    return Some(lower(stem));
                 }
             }
             None
@@ -108,6 +110,19 @@ impl<'a> Tail<'a> {
 
     fn fold<'s>(&self, stem: Cow<'s, [u8]>) -> Cow<'s, [u8]> {
         if self.rules.ignore_case { lower(stem) } else { stem }
+    }
+}
+
+/// How many segments at the start of a path are an account's name, and the same in any case.
+#[inline(never)]
+fn account_segments(tail: &str, site: Option<&'static Site>, rules: Rules) -> usize {
+    let first = percent_decode(tail.trim_start_matches('/').as_bytes()).next();
+    match (first, site) {
+        // On any host, `/@name` is a handle.
+        (Some(b'@'), _) => usize::from(!rules.strict),
+        // This begins the code of an invitation.
+        (Some(b'+'), _) | (_, None) => 0,
+        (_, Some(site)) => site.folded_segments(tail),
     }
 }
 

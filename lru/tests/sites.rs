@@ -72,7 +72,10 @@ fn near_misses_of_the_examples_are_read_consistently() {
             for text in [start.to_owned(), [start, &url[at - 1..]].concat(), [start, &end.to_uppercase()].concat()] {
                 let Ok(key) = Key::new(&text, Rules::default()) else { continue };
                 assert_eq!(page(&key), page(&Key::parsed(&text, Rules::default()).unwrap()), "{text}");
-                if let Some(plain) = KeyReader::default().plain_key(&text).filter(|_| !text.contains("www.")) {
+                let mut reader = KeyReader::default();
+                if reader.prefix(key.host()).is_ok()
+                    && let Some(plain) = reader.plain_key(&text)
+                {
                     assert_eq!((page(&plain), key.original().is_some()), (page(&key), false), "{text}");
                 }
                 if key.host().split('.').any(str::is_empty) {

@@ -141,3 +141,17 @@ fn discoveries_follow_the_present_table_and_reading_changes_no_file() {
     assert_eq!(study.listed("prefixes"), expected);
     assert_eq!(study.owner("ada.substack.com"), Some(ada));
 }
+
+#[test]
+fn a_copy_or_a_login_that_an_older_crawl_read_lends_no_links() {
+    let login = "https://www.instagram.com/accounts/login/?next=/nasa/";
+    for (url, host) in [(COPY, "[archive.org]"), (login, "[instagram.com]")] {
+        let mut study = Study::new(&["https://c.example/"]);
+        study.corpus.close();
+        Connection::open(&study.path).unwrap().execute("UPDATE visits SET job = 1, entry = NULL", []).unwrap();
+        study.respell(&[("https://a.example/", url)]);
+        let prefixes = study.listed("prefixes");
+        assert!(prefixes.contains(&host.to_owned()), "{prefixes:?}");
+        assert!(!prefixes.iter().any(|prefix| prefix.contains("nasa") || prefix.contains("b.example")), "{prefixes:?}");
+    }
+}

@@ -52,3 +52,15 @@ fn many_links_to_one_page_resolve_and_a_cached_wall_is_asked_again() {
     std::fs::write(&cache, earlier).unwrap();
     assert_eq!(resolved(&shortener, &cache).1, vec![story; 5]);
 }
+
+#[test]
+fn a_short_form_is_resolved_with_no_request_even_at_the_end_of_an_older_cache() {
+    let shortener = Site::new(|_| Reply::Status(404));
+    let folder = tempfile::tempdir().unwrap();
+    let cache = folder.path().join("cache.tsv");
+    let line = |number| format!("{}/{number}\thttps://redd.it/1a?s_cid=2\n", shortener.url);
+    let lines: String = (0..5).map(line).collect();
+    std::fs::write(&cache, format!("# linkweave short links, format 1\n{lines}")).unwrap();
+    assert_eq!(resolved(&shortener, &cache).1, ["https://www.reddit.com/comments/1a"; 5]);
+    assert!(shortener.take_asked().is_empty());
+}

@@ -14,7 +14,7 @@ use rule::{Outcome, Rule};
 pub(crate) use slot::{SLOT_COUNT, slot_of};
 use target::Encoding;
 
-use crate::key::without_mirror_labels;
+use crate::host::without_mirror_labels;
 use crate::query::fits;
 use crate::{Labels, Rules, Tail};
 
@@ -75,8 +75,7 @@ impl Site {
                 return account.prefix_length;
             }
         }
-        // After `+` comes the code of an invitation.
-        usize::from(!place.is_invitation())
+        1
     }
 
     /// Whether no rule fits a URL, so that it is in its usual spelling and stands for no other.
@@ -88,6 +87,19 @@ impl Site {
         let place = Place::new(self, subdomain, tail.text());
         !self.rules.iter().any(|rule| rule.pattern.fits(&place))
             && !self.owners.iter().any(|rule| rule.pattern.fits(&place))
+    }
+
+    /// Whether it has any short links.
+    #[inline]
+    pub fn may_shorten(&self) -> bool {
+        self.shortens || !self.short_links.is_empty()
+    }
+
+    pub fn is_short_link(&'static self, subdomain: &str, tail: &str) -> bool {
+        let tail = Tail::new(tail, None, Rules::default());
+        let place = Place::new(self, subdomain, tail.text());
+        (self.shortens && subdomain.is_empty() && place.has_path())
+            || self.short_links.iter().any(|link| link.fits(&place))
     }
 
     fn is_mirror(&self, subdomain: &str) -> bool {
@@ -192,14 +204,5 @@ pub(crate) fn ruling_site(host: &str) -> Option<&'static Site> {
 
 /// Whether a link redirects to an address that only a request can tell.
 pub(crate) fn is_short_link(host: &str, tail: &str) -> bool {
-    let Some((site, subdomain)) = Known::of(host).filter(|(site, _)| may_shorten(site)) else { return false };
-    let tail = Tail::new(tail, None, Rules::default());
-    let place = Place::new(site, subdomain, tail.text());
-    (site.shortens && subdomain.is_empty() && place.has_path()) || site.short_links.iter().any(|link| link.fits(&place))
-}
-
-/// Whether a site has any short links.
-#[inline]
-pub(crate) fn may_shorten(site: &Site) -> bool {
-    site.shortens || !site.short_links.is_empty()
+    Known::of(host).is_some_and(|(site, subdomain)| site.may_shorten() && site.is_short_link(subdomain, tail))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use percent_encoding::{percent_decode, percent_decode_str};
+use percent_encoding::percent_decode_str;
 
 use super::{Lead, Site};
 use crate::query::{Parameter, parameters};
@@ -62,7 +62,6 @@ pub(crate) struct Place<'a> {
     /// What follows the host, with no dot segment.
     pub(super) tail: &'a str,
     lead: Lead,
-    has_query: bool,
 }
 
 /// What a pattern's placeholders took, decoded.
@@ -87,14 +86,9 @@ impl Captures {
 }
 
 impl<'a> Place<'a> {
+    #[inline]
     pub fn new(site: &'static Site, subdomain: &'a str, tail: &'a str) -> Self {
-        let has_query = memchr::memchr(b'?', tail.as_bytes()).is_some();
-        Self { site, subdomain, tail, lead: Lead::of_path(without_slashes(tail)), has_query }
-    }
-
-    /// Whether the path begins with a `+`.
-    pub(super) fn is_invitation(&self) -> bool {
-        percent_decode(without_slashes(self.tail).as_bytes()).next() == Some(b'+')
+        Self { site, subdomain, tail, lead: Lead::of_path(without_slashes(tail)) }
     }
 
     pub(super) fn has_path(&self) -> bool {
@@ -102,8 +96,8 @@ impl<'a> Place<'a> {
     }
 
     pub(super) fn query(&self) -> &'a str {
-        let before_fragment = self.tail.split_once('#').map_or(self.tail, |(before, _)| before);
-        before_fragment.split_once('?').map_or("", |(_, query)| query)
+        let end = memchr::memchr(b'#', self.tail.as_bytes()).unwrap_or(self.tail.len());
+        memchr::memchr(b'?', &self.tail.as_bytes()[..end]).map_or("", |sign| &self.tail[sign + 1..end])
     }
 
     /// What follows so many segments.
@@ -158,7 +152,7 @@ impl<'a> Place<'a> {
             Kind::Account => self.takes(Kind::Name, text) && !self.is_own_page(text),
             Kind::Hash => text.len() >= 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
             Kind::Id => is_id(),
-            Kind::Name => first.is_ascii_alphanumeric() || first == b'_' || !first.is_ascii(),
+            Kind::Name => first.is_ascii_alphanumeric() || matches!(first, b'_' | b'-') || !first.is_ascii(),
             Kind::Number => text.bytes().all(|byte| byte.is_ascii_digit()),
             Kind::Time => {
                 let is_host = text.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
@@ -195,13 +189,14 @@ impl Pattern {
 
     #[inline(always)]
     pub(super) fn may_fit(&self, place: &Place<'_>) -> bool {
-        self.lead.may_be(place.lead)
-            && self.subdomain.is_empty() == place.subdomain.is_empty()
-            && (place.has_query || self.parameters.is_empty())
+        self.lead.may_be(place.lead) && self.subdomain.is_empty() == place.subdomain.is_empty()
     }
 
     fn fit(&self, place: &Place<'_>, mut captures: Option<&mut Captures>) -> bool {
         if !self.subdomain.is_empty() && !place.fit(self.subdomain, place.subdomain, &mut captures) {
+            return false;
+        }
+        if !self.parameters.is_empty() && memchr::memchr(b'?', place.tail.as_bytes()).is_none() {
             return false;
         }
         let mut rest = place.tail;

@@ -63,7 +63,7 @@ impl State {
     /// Whether a page has no entity, or is in an account that has none.
     fn lacks_an_entity(&self) -> bool {
         (0..self.pages.len() as Page).into_par_iter().any(|page| {
-            let Some(key) = self.boundaries.key_of(self.pages.url(page)) else { return false };
+            let Some(key) = self.key_of(page) else { return false };
             (self.owners[page as usize] == NOBODY || Boundary::account(&key).is_some())
                 && self.boundaries.wanted(&key).is_some_and(|prefix| self.boundaries.holder(&prefix).is_none())
         })

@@ -61,7 +61,7 @@ impl Edit<'_> {
 /// Clears the entities that these pages want of doubt, and gives the prefixes wanted that have none.
 fn hear(state: &State, pages: &[Page], in_doubt: &mut [bool]) -> Vec<Prefix> {
     let wish = |&page: &Page| {
-        let prefix = state.boundaries.wanted(&state.boundaries.key_of(state.pages.url(page))?)?;
+        let prefix = state.boundaries.wanted(&state.key_of(page)?)?;
         Some(state.boundaries.holder(&prefix).map_or_else(|| Wish::Unmet(Box::new(prefix)), Wish::Met))
     };
     let (mut unmet, mut known) = (Vec::new(), PrefixMap::default());

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
+use linkweave_lru::{Key, Rules};
 use rayon::prelude::*;
 use rusqlite::Connection;
 
@@ -67,7 +68,18 @@ impl State {
     }
 
     pub fn match_page(&self, page: Page) -> Slot {
-        self.boundaries.owner_of(self.pages.url(page)).unwrap_or(NOBODY)
+        self.key_of(page).and_then(|key| self.boundaries.owner(&key)).unwrap_or(NOBODY)
+    }
+
+    /// The key by which a page is given to an entity. A copy or a login form that a crawl has read, as one of an older
+    /// release may have, stays with the site that served it: its links are not those of the page that it names.
+    pub fn key_of(&self, page: Page) -> Option<Key<'_>> {
+        let url = self.pages.url(page);
+        let seen = self.pages.seen(page);
+        if seen.kind.is_read() && seen.job != 0 {
+            return self.boundaries.live_key_of(url).or_else(|| Key::live(url, Rules::default()).ok());
+        }
+        self.boundaries.key_of(url)
     }
 
     pub fn entity(&self, slot: Slot) -> &Entity {
