@@ -18,6 +18,7 @@ libfuzzer_sys::fuzz_target!(|url: &str| {
         assert_eq!(normalize(&normal).as_ref(), Ok(&normal));
     }
     let Ok(key) = Key::new(url, Rules::default()) else { return };
+    let _ = (key.original(), key.owners(), key.post(), Key::live(url, Rules::default()));
     let is_a_name = key.host().split('.').all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric()));
     for prefix in [Boundary::Auto, Boundary::Domain, Boundary::Path(1)]
         .map(|rule| rule.cut(&key))

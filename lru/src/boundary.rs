@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::domain::is_public_suffix;
+use crate::domain::{domain_of, is_public_suffix};
 use crate::host::main_host;
 use crate::sites::{Pattern, Place};
 use crate::{Error, Key, Prefix, Tail};
@@ -44,7 +44,7 @@ impl Boundary {
     pub fn cut(self, key: &Key<'_>) -> Prefix {
         let tail = key.tail();
         match self {
-            Self::Domain if !key.is_address() => match psl::domain_str(key.host()) {
+            Self::Domain if !key.is_address() => match domain_of(key.host()) {
                 Some(domain) if domain != key.host() => on_parent(key, domain),
                 _ => on_host(key, 0, &[]),
             },

@@ -16,14 +16,14 @@ use crate::parse::{bare_host, is_address, parse};
 /// ```
 pub fn domain(url: &str) -> Result<Option<String>, Error> {
     if let Some(plain) = crate::scan::plain(crate::parse::trim(url)) {
-        return Ok(psl::domain_str(plain.host).map(str::to_owned));
+        return Ok(domain_of(plain.host).map(str::to_owned));
     }
     let url = parse(url)?;
     let host = bare_host(&url);
     if is_address(&url) || host == "localhost" {
         return Ok(Some(host.to_owned()));
     }
-    Ok(psl::domain_str(host).filter(|domain| !domain.starts_with('.')).map(str::to_owned))
+    Ok(domain_of(host).filter(|domain| !domain.starts_with('.')).map(str::to_owned))
 }
 
 /// Whether a text is a URL whose host ends in a suffix that the list knows: `lemonde.fr`, but not `index.html`.
@@ -45,11 +45,18 @@ pub fn public_suffix(host: &str) -> &str {
     host
 }
 
-#[inline]
+/// The list is code, of which each module that asked it directly would get a copy.
+#[inline(never)]
+pub(crate) fn domain_of(host: &str) -> Option<&str> {
+    psl::domain_str(host)
+}
+
+#[inline(never)]
 pub(crate) fn is_public_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_none_or(|suffix| suffix.as_bytes().len() == host.len())
 }
 
+#[inline(never)]
 pub(crate) fn has_real_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
+use crate::domain::domain_of;
 use crate::host::without_mirror_labels;
 use crate::parse::{bare_host, is_address};
 use crate::public_suffix;
@@ -67,7 +68,7 @@ pub fn site(url: &Url) -> String {
     match Known::of(host) {
         _ if is_address(url) || host == "localhost" => &url[Position::BeforeHost..Position::AfterPort],
         Some((site, subdomain)) if site.hosts_blogs => &host[subdomain.rfind('.').map_or(0, |dot| dot + 1)..],
-        _ => psl::domain_str(host).unwrap_or(host),
+        _ => domain_of(host).unwrap_or(host),
     }
     .to_owned()
 }

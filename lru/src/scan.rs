@@ -103,12 +103,16 @@ pub(crate) enum TailKind {
 pub(crate) fn tail_kind(tail: &str) -> TailKind {
     let bytes = tail.as_bytes();
     let last_start = bytes.len().saturating_sub(WINDOW);
-    let (mut odd, mut escapes, mut start) = (0, 0, 0);
+    // Signs are gathered in vectors, and turned into bits once.
+    let mut odd = u8x32::splat(0);
+    let mut escapes = u8x32::splat(0);
+    let mut dot_segments = 0;
+    let mut start = 0;
     loop {
         let window = window(&bytes[start..], b'a');
-        odd |= bits(between(window, 0, 0x1f) | equal(window, b'\\'));
-        odd |= bits(equal(window, b'/')) << 1 & bits(equal(window, b'.'));
-        escapes |= bits(equal(window, b'%') | equal(window, b';') | equal(window, b'('));
+        odd |= between(window, 0, 0x1f) | equal(window, b'\\');
+        dot_segments |= bits(equal(window, b'/')) << 1 & bits(equal(window, b'.'));
+        escapes |= equal(window, b'%') | equal(window, b';') | equal(window, b'(');
         if start == last_start {
             break;
         }
@@ -116,7 +120,7 @@ pub(crate) fn tail_kind(tail: &str) -> TailKind {
         start = (start + WINDOW - 1).min(last_start);
     }
     let escaped_dot = || memchr::memchr_iter(b'%', bytes).any(|at| matches!(bytes[at..], [_, b'2', b'e' | b'E', ..]));
-    match (odd, escapes) {
+    match (bits(odd) | dot_segments, bits(escapes)) {
         (0, 0) => TailKind::Literal,
         (0, _) if !escaped_dot() => TailKind::Escaped,
         _ => TailKind::NeedsParsing,

@@ -5,7 +5,7 @@ use std::fmt;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 
 use crate::Prefix;
-use crate::domain::is_public_suffix;
+use crate::domain::{domain_of, is_public_suffix};
 use crate::parse::is_address_text;
 use crate::prefix::ONLY;
 
@@ -49,10 +49,8 @@ impl Prefix {
         let (path, rest) = tail.split_at(tail.find(['?', '#']).unwrap_or(tail.len()));
         let path: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
         let host = Some(url::quirks::domain_to_unicode(&host)).filter(|name| !name.is_empty()).unwrap_or(host);
-        let own = psl::domain_str(&host)
-            .filter(|_| !is_address_text(&host))
-            .and_then(|domain| host.rfind(domain))
-            .unwrap_or(0);
+        let own =
+            domain_of(&host).filter(|_| !is_address_text(&host)).and_then(|domain| host.rfind(domain)).unwrap_or(0);
         let mut name = host[..own].to_owned();
         let (label, suffix) = host[own..].split_at(host[own..].find('.').unwrap_or(host.len() - own));
         for word in label.split_inclusive('-') {
