@@ -49,7 +49,11 @@ impl Encoding {
 }
 
 fn with_scheme(text: &str) -> Option<Url> {
-    parse_written(text).ok().filter(|written| written.has_scheme).map(|written| written.url)
+    // Before a URL, a `+` can only be a space.
+    parse_written(text.trim_start_matches(['+', ' ']))
+        .ok()
+        .filter(|written| written.has_scheme)
+        .map(|written| written.url)
 }
 
 fn from_base64(text: &str) -> Option<String> {
@@ -64,7 +68,8 @@ fn address(text: &str) -> Option<Url> {
     let host = bare_host(&written.url);
     // With no scheme, the name of a file would pass for a host.
     let is_host = has_real_suffix(host) || host.ends_with(".example") || is_address(&written.url);
-    (written.has_scheme || is_host).then_some(written.url)
+    let is_spelt_well = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[:]".contains(&byte));
+    (is_spelt_well && (written.has_scheme || is_host)).then_some(written.url)
 }
 
 fn cached(query: &str) -> Option<Url> {
