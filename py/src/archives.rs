@@ -1,17 +1,18 @@
 use std::path::PathBuf;
 
-use linkweave::linkgraph::dwca::{Archive, LinkOptions, Part};
+use linkweave::linkgraph::dwca::{LinkOptions, Part};
 use linkweave::network::{self, ArchiveShare};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use crate::convert::{output, table};
+use crate::convert::{Destination, table};
+use crate::network::LinkColumns;
 use crate::run::run;
 use crate::stream::Stream;
 
 #[pyfunction]
-pub fn is_archive(path: PathBuf) -> bool {
-    Archive::is_archive(&path)
+pub fn is_archive(py: Python<'_>, path: PathBuf, columns: LinkColumns) -> PyResult<bool> {
+    run(py, |job| Ok(network::is_archive(&path, &columns.into(), job)))
 }
 
 /// `linkweave.dwca.Terms`.
@@ -66,7 +67,7 @@ impl Archives {
     }
 
     /// Returns the counts, in words.
-    fn write(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<String> {
-        run(py, |job| Ok(output(path)?.fill(|out, delimiter| self.0.write(out, delimiter, job))?.to_string()))
+    fn write(&self, py: Python<'_>, to: Destination) -> PyResult<String> {
+        run(py, |job| Ok(self.0.write(to.open()?, job)?.to_string()))
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, LargeStringArray};
-use linkweave::table::{Input, Output, Table, TextOptions};
+use linkweave::table::{ColumnType, Input, Output, Quoting, Table, TextOptions, Types};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pyo3_arrow::input::AnyRecordBatch;
@@ -14,22 +14,46 @@ use pyo3_arrow::{PyChunkedArray, PyTable};
 use crate::error::{LinkweaveError, exception};
 use crate::run::run;
 
-/// `linkweave._tables.Source`. With no path, frame or texts, it is standard input.
+/// `linkweave._tables.Source`. With no paths, frame or texts, it is standard input.
 #[derive(FromPyObject)]
 pub struct Source {
     name: String,
-    path: Option<PathBuf>,
+    paths: Option<Vec<PathBuf>>,
     frame: Option<AnyRecordBatch>,
     texts: Option<Vec<String>>,
     delimiter: Option<u8>,
     encoding: Option<String>,
     header: bool,
+    quoting: Option<String>,
+    records: Option<String>,
+    types: Option<GivenTypes>,
+}
+
+#[derive(FromPyObject)]
+enum GivenTypes {
+    Word(String),
+    Columns(Vec<(String, String)>),
+}
+
+impl GivenTypes {
+    fn convert(self) -> PyResult<Types> {
+        use ColumnType::*;
+        let names =
+            [("text", Text), ("int", Integer), ("float", Float), ("bool", Boolean), ("date", Date), ("datetime", DateTime)];
+        match self {
+            Self::Word(word) => choice("types, unless it is a dict,", &word, &[("infer", ())]).map(|()| Types::Infer),
+            Self::Columns(columns) => {
+                let typed = |(column, name): (String, String)| Ok((column, choice("a column's type", &name, &names)?));
+                Ok(Types::Given(columns.into_iter().map(typed).collect::<PyResult<_>>()?))
+            }
+        }
+    }
 }
 
 impl Source {
     pub fn into_input(self) -> PyResult<Input> {
-        let input = match (self.path, self.frame, self.texts) {
-            (Some(path), ..) => Input::path(path),
+        let input = match (self.paths, self.frame, self.texts) {
+            (Some(paths), ..) => Input::paths(paths),
             (_, Some(frame), _) => Input::batches(self.name, frame.into_reader()?),
             (.., Some(texts)) => {
                 let column: ArrayRef = Arc::new(LargeStringArray::from(texts));
@@ -37,16 +61,46 @@ impl Source {
             }
             _ => Input::stdin(),
         };
+        let quotings = [("double", Quoting::Double), ("backslash", Quoting::Backslash), ("none", Quoting::None)];
         Ok(input.with_options(TextOptions {
             delimiter: self.delimiter,
             encoding: self.encoding,
             no_header: !self.header,
+            quoting: self.quoting.map(|name| choice("quoting", &name, &quotings)).transpose()?,
+            records: self.records,
+            types: self.types.map(GivenTypes::convert).transpose()?,
         }))
     }
 }
 
-pub fn output(path: Option<PathBuf>) -> linkweave::Result<Output> {
-    path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))
+/// `linkweave._tables.Destination`. With no path, it is standard output.
+#[derive(FromPyObject)]
+pub struct Destination {
+    path: Option<PathBuf>,
+    excel: bool,
+}
+
+impl Destination {
+    pub fn open(self) -> linkweave::Result<Output> {
+        let output = self.path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))?;
+        if self.excel { output.for_excel() } else { Ok(output) }
+    }
+}
+
+#[pyfunction]
+pub fn is_delimited(path: PathBuf) -> bool {
+    Output::is_delimited(&path)
+}
+
+#[pyfunction]
+pub fn is_table_name(name: &str) -> bool {
+    linkweave::table::is_table_name(name)
+}
+
+#[pyfunction]
+pub fn read_table(py: Python<'_>, source: Source) -> PyResult<PyTable> {
+    let input = source.into_input()?;
+    table(run(py, |job| input.load(job))?)
 }
 
 #[pyfunction]
@@ -68,18 +122,18 @@ pub fn printable(text: &Bound<'_, PyString>) -> String {
 
 /// Writes a result for a command, with no cell that a spreadsheet would run.
 #[pyfunction]
-pub fn write_table(py: Python<'_>, source: Source, path: Option<PathBuf>) -> PyResult<()> {
+pub fn write_table(py: Python<'_>, source: Source, to: Destination) -> PyResult<()> {
     let input = source.into_input()?;
-    run(py, |job| output(path)?.fill(|out, delimiter| input.load(job)?.with_formulas_as_text()?.write(out, delimiter)))
+    run(py, |job| to.open()?.with_formulas_as_text().write_table(&input.load(job)?))
 }
 
 /// Writes a stream of batches as it is, in constant memory.
 #[pyfunction]
-pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, path: Option<PathBuf>) -> PyResult<()> {
+pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, to: Destination) -> PyResult<()> {
     let batches = batches.into_reader()?;
     run(py, |job| {
         let (schema, checked) = (batches.schema(), batches.map(|batch| Ok(job.progress().check().map(|()| batch)??)));
-        output(path)?.fill(|out, delimiter| Table::write_batches(&schema, checked, out, delimiter))
+        to.open()?.write_batches(&schema, checked)
     })
 }
 

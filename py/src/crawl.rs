@@ -5,7 +5,7 @@ use linkweave::crawl_core::Options;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
-use crate::convert::{Source, column, output, table};
+use crate::convert::{Destination, Source, column, table};
 use crate::error::exception;
 use crate::join::Entities;
 use crate::run::{run, run_until_interrupted};
@@ -105,9 +105,9 @@ impl Crawl {
         (&self.0.summary, self.0.over_budget.clone(), self.0.interrupted)
     }
 
-    fn write(&self, py: Python<'_>, links: bool, path: Option<PathBuf>) -> PyResult<()> {
+    fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {
         let table = if links { &self.0.links } else { &self.0.pages };
-        run(py, |_| output(path)?.fill(|out, delimiter| table.with_formulas_as_text()?.write(out, delimiter)))
+        run(py, |_| to.open()?.with_formulas_as_text().write_table(table))
     }
 }
 

@@ -1,13 +1,13 @@
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use linkweave::join::{self, EntityOptions, How, JoinOptions, OnConflict};
+use linkweave::join::{self, EntityOptions, How, JoinOptions, OnConflict, Origin};
 use linkweave::lru::Rules;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
-use crate::convert::{Source, choice, column, output, table};
+use crate::convert::{Destination, Source, choice, column, table};
 use crate::run::run;
+use crate::urls::{function, is_one_url};
 
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Entities(pub Arc<join::Entities>);
@@ -38,8 +38,8 @@ impl Entities {
         Ok(Self(Arc::new(run(py, |job| join::Entities::read(input, &options, job))?)))
     }
 
-    fn find(&self, url: &str) -> Option<usize> {
-        self.0.matcher().find(url)
+    fn find(&self, py: Python<'_>, url: &str) -> PyResult<Option<usize>> {
+        Ok(if is_one_url(py, url)? { self.0.matcher().find(url) } else { None })
     }
 
     fn match_column(&self, py: Python<'_>, urls: PyChunkedArray) -> PyResult<PyChunkedArray> {
@@ -76,30 +76,41 @@ impl Entities {
     }
 }
 
-/// Methods that read URLs also return the join's counts, in words.
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Join(join::Join);
 
 #[pymethods]
 impl Join {
+    /// With no entities, it only adds the functions' columns.
     #[new]
-    #[pyo3(signature = (entities, *, url=None, how="inner", on_conflict="all", keep=None, left_prefix="", right_prefix="", suffix="_right"))]
+    #[pyo3(signature = (
+        entities, *, urls=None, how="inner", on_conflict="all", keep=None, left_prefix="", right_prefix="",
+        suffix="_right", in_text=false, reason=false, functions=None,
+    ))]
     #[expect(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
-        entities: &Entities,
-        url: Option<String>,
+        entities: Option<&Entities>,
+        urls: Option<Vec<String>>,
         how: &str,
         on_conflict: &str,
         keep: Option<Vec<String>>,
         left_prefix: &str,
         right_prefix: &str,
         suffix: &str,
+        in_text: bool,
+        reason: bool,
+        functions: Option<Vec<String>>,
     ) -> PyResult<Self> {
         let hows = [("inner", How::Inner), ("left", How::Left), ("semi", How::Semi), ("anti", How::Anti)];
         let policies = [("all", OnConflict::All), ("first", OnConflict::First), ("error", OnConflict::Error)];
+        let mut urls = urls.unwrap_or_default().into_iter();
         let options = JoinOptions {
-            url_column: url,
+            url_column: urls.next(),
+            more_url_columns: urls.collect(),
+            in_text,
+            reason,
+            functions: functions.iter().flatten().map(|name| function(name)).collect::<PyResult<_>>()?,
             how: choice("how", how, &hows)?,
             on_conflict: choice("on_conflict", on_conflict, &policies)?,
             keep,
@@ -107,52 +118,88 @@ impl Join {
             right_prefix: right_prefix.into(),
             suffix: suffix.into(),
         };
-        run(py, |job| join::Join::new(entities.0.clone(), options, job)).map(Self)
+        let join = run(py, |job| match entities {
+            Some(entities) => join::Join::new(entities.0.clone(), options, job),
+            None => join::Join::without_entities(options, job),
+        });
+        join.map(Self)
     }
 
-    fn right_columns(&self) -> &[usize] {
-        self.0.right_columns()
-    }
-
-    fn column_names(&self, left: Vec<String>) -> Vec<String> {
-        self.0.column_names(&left)
-    }
-
-    fn url_column(&self, py: Python<'_>, urls: Source) -> PyResult<usize> {
+    fn plan(&self, py: Python<'_>, urls: Source) -> PyResult<Plan> {
         let input = urls.into_input()?;
-        run(py, |job| self.0.url_column(input, job))
+        run(py, |job| self.0.plan(input, job)).map(Plan)
     }
 
-    fn table(&self, py: Python<'_>, urls: Source) -> PyResult<(PyTable, String)> {
+    fn table(&self, py: Python<'_>, urls: Source) -> PyResult<(PyTable, Counts)> {
         let input = urls.into_input()?;
         let (joined, counts) = run(py, |job| self.0.table(input, job))?;
-        Ok((table(joined)?, counts.to_string()))
+        Ok((table(joined)?, Counts(counts)))
     }
 
-    fn positions(&self, py: Python<'_>, urls: Source) -> PyResult<(PyTable, String)> {
+    fn write(&self, py: Python<'_>, urls: Source, to: Destination) -> PyResult<Counts> {
+        let input = urls.into_input()?;
+        run(py, |job| self.0.write_to(input, to.open()?, job)).map(Counts)
+    }
+
+    fn count_by(&self, py: Python<'_>, urls: Source, names: Vec<String>) -> PyResult<(PyTable, Counts)> {
+        let input = urls.into_input()?;
+        let (frequencies, counts) = run(py, |job| self.0.count_by(input, &names, job))?;
+        Ok((table(frequencies)?, Counts(counts)))
+    }
+
+    fn write_count_by(&self, py: Python<'_>, urls: Source, names: Vec<String>, to: Destination) -> PyResult<Counts> {
+        let input = urls.into_input()?;
+        run(py, |job| self.0.write_count_by(input, &names, to.open()?, job)).map(Counts)
+    }
+
+    fn unmatched(&self, py: Python<'_>, urls: Source, top: Option<usize>) -> PyResult<PyTable> {
+        let input = urls.into_input()?;
+        table(run(py, |job| self.0.unmatched(input, top, job))?)
+    }
+}
+
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Plan(join::Plan);
+
+#[pymethods]
+impl Plan {
+    /// Each column's name, its origin, and its position there. An origin that is neither table is a column of
+    /// `positions`, and so may `cell` be, as `url`.
+    fn columns(&self) -> Vec<(&str, &'static str, usize)> {
+        let described = |(name, origin)| match origin {
+            Origin::Left(column) => (name, "left", column),
+            Origin::Cell(column) => (name, "cell", column),
+            Origin::Right(column) => (name, "right", column),
+            Origin::Function(function) => (name, function.name(), 0),
+            Origin::Reason => (name, "reason", 0),
+            _ => (name, "url", 0),
+        };
+        self.0.columns().map(described).collect()
+    }
+
+    fn source_columns(&self) -> Vec<usize> {
+        self.0.source_columns()
+    }
+
+    fn positions(&self, py: Python<'_>, urls: Source) -> PyResult<(PyTable, Counts)> {
         let input = urls.into_input()?;
         let (positions, counts) = run(py, |job| self.0.positions(input, job))?;
-        Ok((table(positions)?, counts.to_string()))
+        Ok((table(positions)?, Counts(counts)))
+    }
+}
+
+/// What became of a table's URLs. As a string, it says so in one line.
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Counts(join::Counts);
+
+#[pymethods]
+impl Counts {
+    fn __str__(&self) -> String {
+        self.0.to_string()
     }
 
-    fn write(&self, py: Python<'_>, urls: Source, path: Option<PathBuf>) -> PyResult<String> {
-        let input = urls.into_input()?;
-        run(py, |job| Ok(output(path)?.fill(|out, delimiter| self.0.write(input, out, delimiter, job))?.to_string()))
-    }
-
-    fn count_by(&self, py: Python<'_>, urls: Source, name: &str) -> PyResult<(PyTable, String)> {
-        let input = urls.into_input()?;
-        let (frequencies, counts) = run(py, |job| self.0.count_by(input, name, job))?;
-        Ok((table(frequencies)?, counts.to_string()))
-    }
-
-    fn write_count_by(&self, py: Python<'_>, urls: Source, name: &str, path: Option<PathBuf>) -> PyResult<String> {
-        let input = urls.into_input()?;
-        run(py, |job| {
-            output(path)?.fill(|out, delimiter| {
-                let (frequencies, counts) = self.0.count_by(input, name, job)?;
-                frequencies.write(out, delimiter).map(|()| counts.to_string())
-            })
-        })
+    /// The same, where nothing was to be matched.
+    fn without_matches(&self) -> String {
+        self.0.describe_reading()
     }
 }

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
 use crate::archives::Archives;
-use crate::convert::{Source, choice, output, table};
+use crate::convert::{Destination, Source, choice, table};
 use crate::join::Entities;
 use crate::run::run;
 use crate::stream::Stream;
@@ -140,10 +140,10 @@ impl Network {
         normalized: bool,
         weighted: bool,
         top: Option<usize>,
-        path: Option<PathBuf>,
+        to: Destination,
     ) -> PyResult<()> {
         let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-        run(py, |job| output(path)?.fill(|out, delimiter| self.0.write_pagerank(&pagerank, top, out, delimiter, job)))
+        run(py, |job| self.0.write_pagerank(&pagerank, top, to.open()?, job))
     }
 
     fn components(&self, py: Python<'_>, strong: bool) -> PyResult<PyTable> {

@@ -7,13 +7,18 @@ use crate::convert::{choice, column};
 use crate::error::InputError;
 use crate::run::run;
 
-fn function(name: &str) -> PyResult<UrlFunction> {
-    use UrlFunction::*;
-    choice(
-        "the function",
-        name,
-        &[("to_lru", ToLru), ("from_lru", FromLru), ("normalize", Normalize), ("domain", Domain)],
-    )
+pub fn function(name: &str) -> PyResult<UrlFunction> {
+    choice("the function", name, &UrlFunction::ALL.map(|function| (function.name(), function)))
+}
+
+/// Whether a text is one URL and not several, of which it warns.
+pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
+    if !urls::holds_several(text) {
+        return Ok(true);
+    }
+    let warning = format!("the text holds several URLs, and gives None: {}", urls::SEVERAL_URLS_ADVICE);
+    py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.call_method1("finish", ([warning],))?;
+    Ok(false)
 }
 
 fn unreadable(text: &str, error: lru::Error) -> PyErr {
@@ -21,7 +26,10 @@ fn unreadable(text: &str, error: lru::Error) -> PyErr {
 }
 
 #[pyfunction]
-pub fn map_value(name: &str, text: &str) -> PyResult<Option<String>> {
+pub fn map_value(py: Python<'_>, name: &str, text: &str) -> PyResult<Option<String>> {
+    if !is_one_url(py, text)? {
+        return Ok(None);
+    }
     function(name)?.of(text).map_err(|error| unreadable(text, error))
 }
 
@@ -32,8 +40,23 @@ pub fn map_column(py: Python<'_>, name: &str, values: PyChunkedArray) -> PyResul
 }
 
 #[pyfunction]
-pub fn stems_of_value(text: &str) -> PyResult<Vec<String>> {
-    urls::stems(text).map_err(|error| unreadable(text, error))
+pub fn stems_of_value(py: Python<'_>, text: &str) -> PyResult<Option<Vec<String>>> {
+    is_one_url(py, text)?.then(|| urls::stems(text).map_err(|error| unreadable(text, error))).transpose()
+}
+
+#[pyfunction]
+pub fn has_known_suffix(text: &str) -> bool {
+    lru::has_known_suffix(text)
+}
+
+#[pyfunction]
+pub fn find_urls_in_value(text: &str) -> Vec<std::borrow::Cow<'_, str>> {
+    lru::find_urls(text).collect()
+}
+
+#[pyfunction]
+pub fn find_urls_in_column(py: Python<'_>, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
+    column(run(py, |job| urls::find_urls_in_column(values.chunks(), job))?)
 }
 
 #[pyfunction]

@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use arrow_array::ArrayRef;
-use arrow_array::builder::{LargeListBuilder, LargeStringBuilder};
+use arrow_array::builder::LargeStringBuilder;
+use arrow_array::{Array, ArrayRef, LargeStringArray};
 use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
 use crate::job::{Cases, quoted};
-use crate::table::{as_text, slices};
+use crate::join::{is_one_url, refuse_records};
+use crate::table::{Items, Texts, as_text, follow, is_list, list_array, slices, text_array};
 use crate::{Job, Result};
+
+/// What to say of a text that holds several URLs, where one is wanted.
+pub const SEVERAL_URLS_ADVICE: &str = "find_urls makes a list of them";
 
 /// A function from text to text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum UrlFunction {
     /// [`Lru::from_url`]
     ToLru,
@@ -22,9 +27,25 @@ pub enum UrlFunction {
     Normalize,
     /// [`lru::domain`]
     Domain,
+    /// [`lru::actor`]
+    Actor,
 }
 
 impl UrlFunction {
+    /// Every function.
+    pub const ALL: [Self; 5] = [Self::Normalize, Self::Domain, Self::Actor, Self::ToLru, Self::FromLru];
+
+    /// Its name in Python and in the command, which is also that of its column.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ToLru => "to_lru",
+            Self::FromLru => "from_lru",
+            Self::Normalize => "normalize",
+            Self::Domain => "domain",
+            Self::Actor => "actor",
+        }
+    }
+
     /// The function of one value.
     pub fn of(self, text: &str) -> Result<Option<String>, lru::Error> {
         match self {
@@ -32,13 +53,23 @@ impl UrlFunction {
             Self::FromLru => text.parse::<Lru>()?.to_url().map(Some),
             Self::Normalize => lru::normalize(text).map(Some),
             Self::Domain => lru::domain(text),
+            Self::Actor => lru::actor(text).map(Some),
         }
     }
 
-    /// The function of each value. Unreadable ones give nulls, and one warning with their rows.
+    /// The function of each value, or of each item of a column of lists. Values that cannot be read, or that hold
+    /// several URLs, give nulls and one warning with their rows.
     pub fn of_column(self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
-        map(chunks, job, |text| self.of(text), |values| Arc::new(arrow_array::LargeStringArray::from_iter(values)))
+        map_items(chunks, "reading URLs", job, |texts, faults| {
+            let values = texts.iter().enumerate().map(|(item, text)| faults.read(item, text, |text| self.of(text))?);
+            Arc::new(values.collect::<LargeStringArray>())
+        })
     }
+}
+
+/// Whether a text is a list of URLs, with `|` or white space between them or as Python or JSON writes one.
+pub fn holds_several(text: &str) -> bool {
+    !is_one_url(text)
 }
 
 /// The stems of a URL's LRU, each with its tag.
@@ -48,46 +79,127 @@ pub fn stems(url: &str) -> Result<Vec<String>, lru::Error> {
 
 /// [`stems`] of each value, as a column of lists.
 pub fn stems_of_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
-    map(
-        chunks,
-        job,
-        |url| stems(url).map(Some),
-        |values| {
-            let mut lists = LargeListBuilder::new(LargeStringBuilder::new());
-            lists.extend(values.into_iter().map(|stems| stems.map(|stems| stems.into_iter().map(Some))));
-            Arc::new(lists.finish())
-        },
-    )
+    map_items(chunks, "reading URLs", job, |texts, faults| {
+        let mut lists = arrow_array::builder::LargeListBuilder::new(LargeStringBuilder::new());
+        for (item, text) in texts.iter().enumerate() {
+            lists.append_option(faults.read(item, text, stems).map(|stems| stems.into_iter().map(Some)));
+        }
+        Arc::new(lists.finish())
+    })
 }
 
-/// Gives at least one chunk, so that the result's type is known.
-fn map<T>(
-    chunks: &[ArrayRef],
-    job: &Job,
-    function: impl Fn(&str) -> Result<Option<T>, lru::Error> + Sync,
-    collect: impl Fn(Vec<Option<T>>) -> ArrayRef + Sync,
-) -> Result<Vec<ArrayRef>> {
-    let slices = slices(chunks);
-    let firsts: Vec<_> =
-        slices.iter().scan(0, |rows, slice| Some(std::mem::replace(rows, *rows + slice.len()))).collect();
-    job.progress().begin("reading URLs", "rows", Some(slices.iter().map(|slice| slice.len() as u64).sum()))?;
-    let map_slice = |(slice, first): (&ArrayRef, usize)| {
-        let mut unreadable = Cases::default();
-        let map_value = |(text, row): (&str, usize)| {
-            function(text).unwrap_or_else(|error| {
-                if error != lru::Error::Empty {
-                    unreadable.add(|| format!("row {row}, {}: {error}", quoted(text)));
-                }
-                None
-            })
-        };
-        let array = collect(as_text(slice)?.iter().zip(first..).map(map_value).collect());
+/// [`lru::find_urls`] of each text, as a column of lists. A null gives a null, and a list of texts gives one list.
+pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
+    let slices = begin(chunks, "finding URLs", job)?;
+    let find_in_slice = |slice: &ArrayRef| {
+        let texts = Items::of(slice)?;
+        let nulls = slice.logical_nulls();
+        let mut urls = LargeStringBuilder::new();
+        let mut lengths = vec![0; slice.len()];
+        for (row, length) in lengths.iter_mut().enumerate() {
+            for url in texts.of_row(row).flat_map(lru::find_urls) {
+                urls.append_value(url);
+                *length += 1;
+            }
+        }
         job.progress().advance(slice.len() as u64)?;
-        Ok((array, unreadable))
+        Ok(list_array(Arc::new(urls.finish()), lengths, nulls))
     };
-    let (arrays, cases): (Vec<_>, Vec<_>) = slices.par_iter().zip(firsts).map(map_slice).collect::<Result<_>>()?;
-    let mut unreadable = Cases::default();
-    cases.into_iter().for_each(|mut later| unreadable.absorb(&mut later));
-    unreadable.report(job, "the column", "value", "that cannot be read, left null");
-    Ok(if arrays.is_empty() { vec![collect(Vec::new())] } else { arrays })
+    slices.par_iter().map(find_in_slice).collect()
+}
+
+/// The values of a slice that a function could not take.
+#[derive(Default)]
+pub(crate) struct Faults {
+    /// The slice's first row.
+    first: usize,
+    /// If the values are the items of lists, where each row's end.
+    ends: Option<Vec<usize>>,
+    unreadable: Cases,
+    several: Cases,
+}
+
+impl Faults {
+    #[inline(always)]
+    pub fn is_one_url(&mut self, item: usize, text: &str) -> bool {
+        let is_one = is_one_url(text);
+        if !is_one {
+            let row = self.row_of(item);
+            self.several.add(|| format!("row {row}"));
+        }
+        is_one
+    }
+
+    fn read<T>(&mut self, item: usize, text: &str, function: impl Fn(&str) -> Result<T, lru::Error>) -> Option<T> {
+        if !self.is_one_url(item, text) {
+            return None;
+        }
+        let value = function(text);
+        if let Err(error) = &value
+            && *error != lru::Error::Empty
+        {
+            let row = self.row_of(item);
+            self.unreadable.add(|| format!("row {row}, {}: {error}", quoted(text)));
+        }
+        value.ok()
+    }
+
+    fn row_of(&self, item: usize) -> usize {
+        self.first + self.ends.as_ref().map_or(item, |ends| ends.partition_point(|&end| end <= item))
+    }
+}
+
+/// Maps a column's values, or the items of its lists, a slice at a time on several threads.
+pub(crate) fn map_items(
+    chunks: &[ArrayRef],
+    step: &str,
+    job: &Job,
+    map: impl Fn(&Texts, &mut Faults) -> ArrayRef + Sync,
+) -> Result<Vec<ArrayRef>> {
+    let slices = begin(chunks, step, job)?;
+    let map_slice = |(slice, first): (&ArrayRef, usize)| {
+        let mut faults = Faults { first, ..Faults::default() };
+        let mapped = if is_list(slice.data_type()) {
+            let (items, lengths) = follow(slice, &[])?;
+            let lengths = lengths.unwrap_or_default();
+            faults.ends = Some(running_totals(lengths.iter().copied()).split_off(1));
+            list_array(map(&as_text(&items)?, &mut faults), lengths, slice.logical_nulls())
+        } else {
+            map(&as_text(slice)?, &mut faults)
+        };
+        job.progress().advance(slice.len() as u64)?;
+        Ok((mapped, faults))
+    };
+    let firsts = running_totals(slices.iter().map(|slice| slice.len()));
+    let (arrays, faults): (Vec<_>, Vec<_>) = slices.par_iter().zip(firsts).map(map_slice).collect::<Result<_>>()?;
+    let mut all = Faults::default();
+    for mut later in faults {
+        all.unreadable.absorb(&mut later.unreadable);
+        all.several.absorb(&mut later.several);
+    }
+    all.unreadable.report(job, "the column", "value", "that cannot be read, left null");
+    all.several.report(job, "the column", "value", &format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})"));
+    Ok(arrays)
+}
+
+/// The column in slices, of which there is at least one so that the result's type is known.
+fn begin(chunks: &[ArrayRef], step: &str, job: &Job) -> Result<Vec<ArrayRef>> {
+    let mut slices = slices(chunks);
+    if slices.is_empty() {
+        slices.push(chunks.first().cloned().unwrap_or_else(|| text_array([""; 0])));
+    }
+    refuse_records("the column", "column", slices[0].data_type())?;
+    job.progress().begin(step, "rows", Some(slices.iter().map(|slice| slice.len() as u64).sum()))?;
+    Ok(slices)
+}
+
+/// From 0 to the sum.
+fn running_totals(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut totals = vec![0];
+    let mut total = 0;
+    for number in numbers {
+        total += number;
+        totals.push(total);
+    }
+    totals
 }

@@ -8,7 +8,7 @@ from typing import Any
 from linkweave import scraper
 from linkweave._drawing import plot_summaries
 from linkweave._native import VERSION
-from linkweave._tables import TextFile, write_table
+from linkweave._tables import TextFile, read_table, write_table
 from linkweave.corpus import Corpus
 from linkweave.crawling import Crawl, crawl, resolve
 from linkweave.dwca import dwca_links
@@ -16,7 +16,7 @@ from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveEr
 from linkweave.graph import Graph, GroupStats
 from linkweave.join import url_join
 from linkweave.matcher import Matcher
-from linkweave.urls import domain, from_lru, normalize, stems, to_lru
+from linkweave.urls import actor, domain, find_urls, from_lru, normalize, stems, to_lru
 
 __version__ = VERSION
 __all__ = [
@@ -31,12 +31,15 @@ __all__ = [
     "LinkweaveWarning",
     "Matcher",
     "TextFile",
+    "actor",
     "crawl",
     "domain",
     "dwca_links",
+    "find_urls",
     "from_lru",
     "normalize",
     "plot_summaries",
+    "read_table",
     "resolve",
     "scraper",
     "stems",

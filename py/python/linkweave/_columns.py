@@ -31,6 +31,13 @@ def one_or_several(texts: str | Iterable[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
+def names_of(columns: Any) -> list[str]:
+    """None, one column or several, by name or by position."""
+    if columns is None:
+        return []
+    return [str(columns)] if is_single(columns) else [str(column) for column in columns]
+
+
 def as_text(value: object) -> str | None:
     """One value as the native code would read it in a column."""
     if isinstance(value, str):
@@ -49,6 +56,11 @@ def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
 
     cells = [None if is_missing(value) else value for value in values]
     kinds = {type(cell) for cell in cells} - {type(None)}
+    if any(_holds_records(cell) for cell in cells if type(cell) in (dict, list, tuple)):
+        # Any row may bring a new field.
+        with contextlib.suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            rows = [{name or "cell": cell} for cell in cells]
+            return portable(pl.from_dicts(rows, infer_schema_length=None).to_series().rename(name))
     if kinds & {list, tuple, set}:
         lists = [cell if isinstance(cell, list | tuple | set | None) else [cell] for cell in cells]
         texts = [None if items is None else [as_text(item) for item in items] for items in lists]
@@ -59,6 +71,10 @@ def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
         with contextlib.suppress(TypeError, ValueError, OverflowError):
             return portable(pl.Series(name, cells))
     return pl.Series(name, [as_text(cell) for cell in cells], dtype=pl.String)
+
+
+def _holds_records(cell: Any) -> bool:
+    return isinstance(cell, dict) or any(isinstance(item, dict) for item in cell)
 
 
 def portable(series: pl.Series) -> pl.Series:
@@ -190,8 +206,8 @@ def map_column(column: Any, function: Callable[[pl.Series], pl.Series]) -> Any:
     import polars as pl
 
     if isinstance(column, pl.Expr):
-        dtype = function(pl.Series([], dtype=pl.String)).dtype
-        return column.map_batches(lambda batch: map_column(batch, function), return_dtype=dtype)
+        # polars asks the function itself for its type, which is a list for a column of lists.
+        return column.map_batches(lambda batch: map_column(batch, function), is_elementwise=True)
     result = function(to_polars(column))
     match library_of(column):
         case "polars":

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from linkweave import _native
 from linkweave._columns import from_objects, is_single, library_of, portable, to_arrow, to_frame_column
@@ -16,32 +16,70 @@ if TYPE_CHECKING:
     import polars as pl
 
 Path: TypeAlias = "str | os.PathLike[str]"
-#: A path, a `TextFile`, a frame of any library that speaks Arrow, a dict of columns or a list of rows.
+#: A path, a pattern, a folder, a list of files, a `TextFile`, a frame of any library that speaks Arrow, a dict of
+#: columns or a list of rows.
 TableLike: TypeAlias = Any
+#: "infer", or a type for some of the columns.
+Types: TypeAlias = 'Literal["infer"] | Mapping[str, Any] | None'
+
+#: The native code's names for types, by the names of Python's and polars' own.
+TYPE_NAMES = {
+    "str": "text",
+    "string": "text",
+    "utf8": "text",
+    "int64": "int",
+    "integer": "int",
+    "float64": "float",
+    "boolean": "bool",
+}
 
 
 class TextFile(NamedTuple):
-    """A delimited text file, with what linkweave should be told rather than find out. Goes wherever a table does."""
+    """A file, with what linkweave should be told rather than find out. Goes wherever a table does.
 
-    path: Path
+    Args:
+        path: A file, a pattern, a folder, or a list of those.
+        delimiter: The character between cells.
+        encoding: Such as "windows-1252".
+        header: False if the first row is data.
+        types: As for `read_table`. With none, the cells of a CSV or a workbook stay text.
+        quoting: "double" if a quote inside a cell is written twice, "backslash" if it has a backslash before it,
+            as Spark writes, or "none" if quotes are plain text.
+        records: In JSON, the list whose items are the rows, such as "messages" in `{"messages": [...]}`.
+    """
+
+    path: Path | Sequence[Path]
     delimiter: str | None = None
     encoding: str | None = None
     header: bool = True
+    types: Types = None
+    quoting: Literal["double", "backslash", "none"] | None = None
+    records: str | None = None
 
     def _repr_html_(self) -> str:
         return card(self)
 
 
 class Source(NamedTuple):
-    """A table for the native code: a path, a frame, a column of texts, or else standard input."""
+    """A table for the native code: files, a frame, a column of texts, or else standard input."""
 
     name: str = ""
-    path: Path | None = None
+    paths: list[str] | None = None
     frame: object = None
     texts: list[str] | None = None
     delimiter: int | None = None
     encoding: str | None = None
     header: bool = True
+    quoting: str | None = None
+    records: str | None = None
+    types: str | list[tuple[str, str]] | None = None
+
+
+class Destination(NamedTuple):
+    """Where the native code writes a table: a file, or else standard output."""
+
+    path: str | None = None
+    excel: bool = False
 
 
 def expanded(path: Path) -> str:
@@ -61,18 +99,57 @@ def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",
     """`name` is for messages about a frame; `bare_columns` names the cells of rows that come with no names."""
     if isinstance(table, Source):
         return table
-    if isinstance(table, str | os.PathLike):
+    if isinstance(table, Iterator) and not hasattr(table, "__arrow_c_stream__"):
+        # Such as what `Path.glob` gives.
+        table = list(table)
+    if isinstance(table, str | os.PathLike) or names_files(table):
         table = TextFile(table)
     if isinstance(table, TextFile):
-        path = expanded(table.path)
+        paths = [table.path] if isinstance(table.path, str | os.PathLike) else table.path
         return Source(
-            path=path, delimiter=delimiter_byte(table.delimiter), encoding=table.encoding, header=table.header
+            paths=[expanded(path) for path in paths],
+            delimiter=delimiter_byte(table.delimiter),
+            encoding=table.encoding,
+            header=table.header,
+            quoting=table.quoting,
+            records=table.records,
+            types=_native_types(table.types),
         )
     is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
     # pyarrow's columns speak the same protocol as its tables.
     if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid"):
         return Source(name, frame=table)
     return Source(name, frame=_to_frame(table, name, bare_columns))
+
+
+def names_files(table: object) -> bool:
+    """Whether this is a list of files, as opposed to a list of URLs or of rows."""
+    if not isinstance(table, list | tuple) or isinstance(table, TextFile | Source) or not table:
+        return False
+    if all(isinstance(item, str | os.PathLike) for item in table[:1]) and any(map(_is_plainly_file, table[:100])):
+        return all(isinstance(item, str | os.PathLike) and "://" not in str(item) for item in table)
+    return False
+
+
+def _is_plainly_file(item: object) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if "://" in item or not (_native.is_table_name(item) or item.lower().endswith(".txt")):
+        return False
+    # `data.gov/list.csv` is a URL, unless there is such a file.
+    return os.path.isfile(expanded(item)) or not _native.has_known_suffix(item)  # noqa: PTH113
+
+
+def _native_types(types: Types) -> str | list[tuple[str, str]] | None:
+    if types is None or isinstance(types, str):
+        return types
+    if not isinstance(types, Mapping):
+        raise TypeError(f'types must be "infer" or a dict of columns and types, not {type(types).__name__}')
+    named = []
+    for column, kind in types.items():
+        name = str(getattr(kind, "__name__", kind)).partition("(")[0].lower()
+        named.append((str(column), TYPE_NAMES.get(name, name)))
+    return named
 
 
 def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
@@ -149,7 +226,7 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
     import polars as pl
 
     def flat(column: pl.Series) -> pl.Series:
-        if isinstance(column.dtype, pl.List):
+        if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
             return column.cast(pl.List(pl.String)).list.join("|" if column.name in ("tags", "terms") else " ")
         if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
             return column.dt.convert_time_zone("UTC").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -158,11 +235,47 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([flat(column) for column in table])
 
 
-def write_table(table: TableLike, path: Path) -> None:
-    """Write a table as `.csv` or `.tsv`, gzipped if the name goes on with `.gz`, whole or not at all.
+def read_table(
+    path: Path | Sequence[Path] | TextFile,
+    types: Types = "infer",
+    *,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    header: bool = True,
+    quoting: Literal["double", "backslash", "none"] | None = None,
+    records: str | None = None,
+) -> pl.DataFrame:
+    """Read a file, a pattern, a folder or a list of files, of any format that linkweave reads, as a polars frame.
 
-    Lists become text, and text that a spreadsheet would run as a formula gets an apostrophe before it.
+    Args:
+        types: "infer" gives each column of a CSV or a workbook the type that all its cells fit with no loss, so
+            that `007` stays text. A dict gives some columns a type: `str`, `int`, `float`, `bool`, `date` or
+            `datetime`, or the name of one. With None, the cells stay text. JSON and Parquet have their own types.
+
+    The other arguments are those of `TextFile`.
     """
+    if not isinstance(path, TextFile):
+        paths = list(path) if isinstance(path, Iterator) else path
+        path = TextFile(paths, delimiter, encoding, header, types, quoting, records)
+    elif path.types is None or types != "infer":
+        path = path._replace(types=types)
+    return frame(_native.read_table(source_of(path, "the table")))
+
+
+def write_table(table: TableLike, path: Path, *, excel: bool = False) -> None:
+    """Write a table, whole or not at all, as `.csv`, `.tsv`, `.jsonl`, `.json` or `.parquet`.
+
+    The file is compressed if its name goes on with `.gz` or `.zst`. In a CSV or a TSV, lists become text, and text
+    that a spreadsheet would run as a formula gets an apostrophe before it.
+
+    Args:
+        excel: Begin a CSV with a byte order mark, so that Excel shows its accents as they are.
+    """
+    write(table, Destination(expanded(path), excel))
+
+
+def write(table: TableLike, to: Destination) -> None:
     source = source_of(table, "the table")
-    flat = source if source.frame is None else source_of(flattened(frame(source.frame)), source.name)
-    _native.write_table(flat, expanded(path))
+    if source.frame is not None and (to.path is None or _native.is_delimited(to.path)):
+        source = source_of(flattened(frame(source.frame)), source.name)
+    _native.write_table(source, to)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
-from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, to_polars
+from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, names_of, to_polars
 from linkweave._feedback import counted
 from linkweave._html import card
-from linkweave._tables import TableLike, TextFile, frame, source_of
-from linkweave.errors import LinkweaveWarning
+from linkweave._tables import TableLike, TextFile, frame, names_files, source_of
+from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 if TYPE_CHECKING:
     import polars as pl
@@ -59,7 +59,8 @@ class Matcher:
         """The winning entry's position, value or id, or None. A column gives a column of the same kind.
 
         For a table with no `id`, the position is that of the entity's first row. Of several entries that claim
-        the winning prefix, the first is given.
+        the winning prefix, the first is given. A cell that is a list gives a list. A text that holds several URLs
+        gives None, with a warning: `find_urls` makes a list of them.
         """
         if is_single(url):
             row = self._entities.find(as_text(url) or "")
@@ -71,8 +72,41 @@ class Matcher:
             return pl.Series(self._entities.match_column(urls))
 
         if not library_of(url):
-            return [None if row is None else self._label_list[row] for row in rows_of(to_polars(url))]
-        return map_column(url, lambda urls: self._labels.gather(rows_of(urls)))
+            return self._labels_of_list(rows_of(to_polars(url)).to_list())
+        return map_column(url, lambda urls: self._labels_of_series(rows_of(urls)))
+
+    def unmatched(
+        self, urls: Any, top: int | None = 50, *, on: str | Sequence[str] | None = None, in_text: bool = False
+    ) -> pl.DataFrame:
+        """Who is behind the URLs that match nothing, most frequent first: `actor`, `count` and `example`.
+
+        It shows what the list of entities lacks. Short links count under their shortener.
+
+        Args:
+            urls: A column of URLs, or any table.
+            top: How many actors to give, or None for all.
+            on: A table's column of URLs, as `left_on` in `url_join`.
+            in_text: Find the URLs in the column's prose.
+        """
+        if top is not None and top < 0:
+            raise LinkweaveError(f"top must be 0 or more, not {top}")
+        join = _native.Join(self._entities, urls=names_of(on), how="anti", in_text=in_text)
+        return frame(join.unmatched(source_of(urls, "the URLs"), top))
+
+    def _labels_of_list(self, rows: list[Any]) -> list[Any]:
+        labels = self._label_list
+        if any(type(row) is list for row in rows):
+            return [None if items is None else self._labels_of_list(items) for items in rows]
+        return [None if row is None else labels[row] for row in rows]
+
+    def _labels_of_series(self, rows: pl.Series) -> pl.Series:
+        import polars as pl
+
+        if not isinstance(rows.dtype, pl.List):
+            return self._labels.gather(rows)
+        if self._labels.dtype == pl.Object:
+            return pl.Series(self._labels_of_list(rows.to_list()), dtype=pl.Object)
+        return rows.list.eval(pl.element().replace_strict(range(len(self._labels)), self._labels, default=None))
 
     @property
     def conflicts(self) -> dict[str, list[Any]]:
@@ -136,7 +170,7 @@ def _is_table(entities: Any) -> bool:
         return bool(entities) and not is_dict_of_prefixes(entities)
     is_stream = hasattr(entities, "__arrow_c_stream__") and not hasattr(entities, "__len__")
     is_frame = hasattr(type(entities), "columns")
-    return is_single(entities) or isinstance(entities, TextFile) or is_stream or is_frame
+    return is_single(entities) or isinstance(entities, TextFile) or names_files(entities) or is_stream or is_frame
 
 
 def is_dict_of_prefixes(entities: object) -> TypeGuard[Mapping[Any, Any]]:

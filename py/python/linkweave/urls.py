@@ -1,7 +1,8 @@
 """Functions of one URL, or of a column of them.
 
 A column is a list, a polars, pandas or pyarrow series, or a polars expression, and the result is of the same
-kind. In a column, values that cannot be read become nulls, with one warning that names their rows.
+kind. In a column, values that cannot be read become nulls, with one warning that names their rows. A column of
+lists gives lists. A text that holds several URLs gives a null, with a warning: `find_urls` makes a list of them.
 """
 
 from collections.abc import Callable
@@ -80,3 +81,23 @@ def domain(url: Any) -> Any:
     'bbc.co.uk'
     """
     return _or_none("domain", url)
+
+
+def actor(url: Any) -> Any:
+    """Who is behind a URL: an account on a platform, a hosted blog, or else the registered domain.
+
+    It is the entity that a corpus would discover. None if the value is not a web URL.
+
+    >>> actor(["https://x.com/NASA/status/1", "https://ada.substack.com/p/notes", "https://www.lemonde.fr/a"])
+    ['twitter.com/nasa', 'ada.substack.com', 'lemonde.fr']
+    """
+    return _or_none("actor", url)
+
+
+def find_urls(text: Any) -> Any:
+    """The URLs in prose, Markdown or HTML, without the punctuation around them. A column gives a column of lists.
+
+    >>> find_urls("Read this (https://example.org/a), then https://example.org/b.")
+    ['https://example.org/a', 'https://example.org/b']
+    """
+    return _apply(text, _native.find_urls_in_value, _native.find_urls_in_column)

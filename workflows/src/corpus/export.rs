@@ -42,7 +42,7 @@ impl Corpus {
         let Exported { entities, hidden } = self.exported(statuses)?;
         match format {
             "gexf" | "graphml" => self.graph(statuses, job)?.write(path, &Look::default(), job)?,
-            "csv" | "tsv" => Output::file(path)?.fill(|out, delimiter| table(&entities)?.write(out, delimiter))?,
+            "csv" | "tsv" => Output::file(path)?.with_formulas_as_text().write_table(&table(&entities)?)?,
             "json" => Output::file(path)?.write_whole(document(&entities).to_string().as_bytes())?,
             _ => {
                 return Err(Error::Argument(format!(
@@ -142,7 +142,7 @@ fn table(entities: &[(Entity, [Value; COLUMNS.len()])]) -> Result<Table> {
         ),
         _ => Table::field(&[category, HYPHE_ENDING].concat(), texts(entities.iter().map(|row| row.0.value(category)))),
     });
-    Table::from_fields(own.chain(tags))?.with_formulas_as_text()
+    Table::from_fields(own.chain(tags))
 }
 
 fn document(entities: &[(Entity, [Value; COLUMNS.len()])]) -> Value {

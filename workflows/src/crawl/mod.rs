@@ -17,8 +17,8 @@ use linkweave_linkgraph::Progress;
 use linkweave_prefix_trie::UrlMatcher;
 
 use crate::job::{Cases, counted, grouped};
-use crate::join::Entities;
-use crate::table::{Input, Role, Table, as_text};
+use crate::join::{Entities, for_each_url};
+use crate::table::{Input, Items, Role, Table};
 use crate::{Error, Job, Result};
 pub use resolve::{Resolved, resolve};
 pub use settings::{CrawlRequest, Overrides, Settings};
@@ -81,16 +81,21 @@ pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<
     let reader = input.open(&[role], job)?;
     let column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
-    let cells = as_text(loaded.table.to_batch()?.column(column))?;
-    let filled = cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty());
-    // The cell is not shown, since it may hold a password.
-    let unreadable =
-        |row, cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
-    filled
-        .map(|(row, cell)| {
-            linkweave_lru::parse(cell).map(linkweave_lru::unwrapped).map_err(|cause| unreadable(row, cause))
-        })
-        .collect()
+    let batch = loaded.table.to_batch()?;
+    let cells = Items::of(batch.column(column))?;
+    let mut pages = Vec::new();
+    for row in 0..batch.num_rows() {
+        let mut urls = Vec::new();
+        for cell in cells.of_row(row) {
+            for_each_url(cell, false, |url| urls.push(url));
+        }
+        for url in urls {
+            // The cell is not shown, since it may hold a password.
+            let unreadable = |cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
+            pages.push(linkweave_lru::parse(&url).map(linkweave_lru::unwrapped).map_err(unreadable)?);
+        }
+    }
+    Ok(pages)
 }
 
 /// Crawls from these pages. If the job is cancelled, it gives what it has.

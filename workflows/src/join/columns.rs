@@ -3,116 +3,103 @@
 use std::sync::Arc;
 
 use arrow_array::builder::UInt32Builder;
-use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array, UInt64Array};
-use arrow_schema::{DataType, Schema};
-use arrow_select::take::take;
-use rayon::prelude::*;
+use arrow_array::{ArrayRef, RecordBatch, UInt64Array};
+use arrow_schema::{DataType, Field, Schema};
 
-use super::{Counts, Entities, Join};
-use crate::table::{Input, Layout, Table, as_text, slices};
-use crate::{Error, Job, Result};
-
-/// The rows that one batch of URLs gives: its own, and the entities'.
-struct Pairs {
-    left: UInt32Array,
-    right: UInt32Array,
-}
+use super::counts::Tally;
+use super::pairs::Pairs;
+use super::{Counts, Entities, Join, Origin, Plan};
+use crate::table::{Batch, Input, Request, Selection, Table, find_column, is_list};
+use crate::{Job, Result, urls};
 
 impl Entities {
     /// For each URL, the row of the winning prefix or a null; of several claimants, the first.
+    ///
+    /// A column of lists gives lists. A text that holds several URLs gives a null, and one warning for them all.
     pub fn match_column(&self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
-        job.progress().begin("matching", "rows", Some(chunks.iter().map(|chunk| chunk.len() as u64).sum()))?;
-        let match_slice = |slice: &ArrayRef| {
-            refuse_nested("the column", slice.data_type())?;
-            let mut rows = UInt32Builder::with_capacity(slice.len());
-            as_text(slice)?.iter().for_each(|url| rows.append_option(self.matcher().find(url).map(|row| row as u32)));
-            job.progress().advance(slice.len() as u64)?;
-            Ok(Arc::new(rows.finish()) as ArrayRef)
-        };
-        let rows: Vec<_> = slices(chunks).par_iter().map(match_slice).collect::<Result<_>>()?;
-        Ok(if rows.is_empty() { vec![Arc::new(UInt32Builder::new().finish())] } else { rows })
+        urls::map_items(chunks, "matching", job, |texts, faults| {
+            let mut rows = UInt32Builder::with_capacity(texts.len());
+            for (item, url) in texts.iter().enumerate() {
+                let row = if faults.is_one_url(item, url) { self.matcher().find(url) } else { None };
+                rows.append_option(row.map(|row| row as u32));
+            }
+            Arc::new(rows.finish())
+        })
     }
 }
 
 impl Join {
     /// The joined table. Columns keep their types.
     pub fn table(&self, urls: Input, job: &Job) -> Result<(Table, Counts)> {
-        let (layout, left, pairs, counts) = self.pair_up(urls, job)?;
-        let (right, left_names) =
-            (self.entities.rows(), layout.schema.fields().iter().map(|field| field.name().clone()));
-        let right_fields =
-            self.right_columns.iter().map(|&column| right.schema().field(column).clone().with_nullable(true));
-        let fields = layout.schema.fields().iter().map(|field| field.as_ref().clone()).chain(right_fields);
-        let names = self.column_names(&left_names.collect::<Vec<_>>());
-        let schema =
-            Arc::new(Schema::new(fields.zip(names).map(|(field, name)| field.with_name(name)).collect::<Vec<_>>()));
-        let join_batch = |(batch, pairs): (&RecordBatch, Pairs)| {
-            job.progress().check()?;
-            let left = batch.columns().iter().map(|column| take(column, &pairs.left, None));
-            let right = self.right_columns.iter().map(|&column| take(right.column(column), &pairs.right, None));
-            Ok(RecordBatch::try_new(schema.clone(), left.chain(right).collect::<Result<_, _>>()?)?)
+        let (reader, plan) = self.open(urls, Request::default(), job)?;
+        let all: Vec<_> = (0..plan.origins.len()).collect();
+        let work = |(joined, tally): &mut (Option<RecordBatch>, Tally), batch: Batch| {
+            let pairs = plan.pair(&batch.cells, &plan.url_columns, tally)?;
+            *joined = Some(plan.gather(&all, &batch.cells, &pairs)?);
+            Ok(())
         };
-        let batches = left.batches.par_iter().zip(pairs).map(join_batch).collect::<Result<_>>()?;
-        Ok((Table { schema, batches }, counts))
-    }
-
-    /// The join as two columns of row positions, `left` and `right`, for a caller that gathers the cells itself.
-    pub fn positions(&self, urls: Input, job: &Job) -> Result<(Table, Counts)> {
-        let (_, table, pairs, counts) = self.pair_up(urls, job)?;
-        let (mut left, mut first) = (Vec::with_capacity(pairs.iter().map(|pairs| pairs.left.len()).sum()), 0);
-        for (batch, pairs) in table.batches.iter().zip(&pairs) {
-            left.extend(pairs.left.values().iter().map(|&row| first + u64::from(row)));
-            first += batch.num_rows() as u64;
-        }
-        let mut right = UInt32Builder::with_capacity(left.len());
-        pairs.iter().for_each(|pairs| right.append_array(&pairs.right));
-        Ok((
-            Table::from_columns([
-                ("left", Arc::new(UInt64Array::from(left)) as _),
-                ("right", Arc::new(right.finish()) as _),
-            ])?,
-            counts,
-        ))
-    }
-
-    /// The position of the URL column in a table, of which the first rows are enough.
-    pub fn url_column(&self, urls: Input, job: &Job) -> Result<usize> {
-        self.find_urls(&urls.open(&[self.url_role()], job)?.layout)
-    }
-
-    pub(super) fn find_urls(&self, layout: &Layout) -> Result<usize> {
-        let column = layout.find(self.url_role())?;
-        refuse_nested(&layout.name, layout.schema.field(column).data_type()).map(|()| column)
-    }
-
-    fn pair_up(&self, urls: Input, job: &Job) -> Result<(Layout, Table, Vec<Pairs>, Counts)> {
-        let reader = urls.open(&[self.url_role()], job)?;
-        let column = self.find_urls(&reader.layout)?;
-        let loaded = reader.load(job)?;
-        job.progress().begin("matching", "rows", Some(loaded.table.len() as u64))?;
-        let pair_batch = |batch: &RecordBatch| {
-            let (mut left, mut right, mut counts) = (Vec::new(), UInt32Builder::new(), Counts::default());
-            for (url, row) in as_text(batch.column(column))?.iter().zip(0u32..) {
-                self.rows_for(url, &mut counts, |entity| {
-                    left.push(row);
-                    right.append_option(entity.map(|row| row as u32));
-                });
-            }
-            job.progress().advance(batch.num_rows() as u64)?;
-            Ok((Pairs { left: left.into(), right: right.finish() }, counts))
-        };
-        let (pairs, parts): (_, Vec<_>) = loaded.table.batches.par_iter().map(pair_batch).collect::<Result<_>>()?;
-        let mut counts = Counts::default();
-        parts.into_iter().for_each(|mut part| counts.absorb(&mut part));
-        Ok((loaded.layout, loaded.table, pairs, counts))
+        let mut batches = Vec::new();
+        let mut total = Tally::default();
+        reader.for_each_batch(Selection::default(), job, &work, &mut |(joined, tally)| {
+            batches.extend(joined.take());
+            total.absorb(tally);
+            Ok(())
+        })?;
+        Ok((Table { schema: plan.schema, batches }, total.report(&plan.layout.name, job)))
     }
 }
 
-fn refuse_nested(name: &str, data_type: &DataType) -> Result<()> {
-    match data_type.is_nested() {
-        true => {
-            Err(Error::input(name, "each cell must hold one URL, not a list or a record: explode the column first"))
+impl Plan {
+    /// The join as row positions, for a caller that gathers the cells itself.
+    ///
+    /// `urls` needs only the [source columns](Self::source_columns), under their names. The result has the columns
+    /// `left` and `right`, then `url` unless each row's URL is its cell as it stands, then one for each function, then
+    /// `reason` if that was asked for.
+    pub fn positions(&self, urls: Input, job: &Job) -> Result<(Table, Counts)> {
+        let names: Vec<_> = self.url_columns.iter().map(|&column| self.layout.columns[column].as_str()).collect();
+        let reader = urls.open_for(Request { others: &names, ..Request::default() }, job)?;
+        let find = |name: &&str| find_column(&reader.layout.name, &reader.layout.columns, name);
+        let columns = names.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let has_lists = is_list(reader.layout.data_type(columns[0]));
+
+        let work = |(paired, tally): &mut (Option<(Pairs, usize)>, Tally), batch: Batch| {
+            *paired = Some((self.pair(&batch.cells, &columns, tally)?, batch.cells.num_rows()));
+            Ok(())
+        };
+        let mut all = Vec::new();
+        let mut total = Tally::default();
+        reader.for_each_batch(Selection::default(), job, &work, &mut |(paired, tally)| {
+            all.extend(paired.take());
+            total.absorb(tally);
+            Ok(())
+        })?;
+
+        let changes_cells = has_lists || all.iter().any(|(pairs, _)| pairs.urls.is_some());
+        let mut fields = vec![Field::new("left", DataType::UInt64, false), Field::new("right", DataType::UInt32, true)];
+        let mut made = Vec::new();
+        for &origin in &self.origins {
+            let name = match origin {
+                Origin::Cell(_) if changes_cells => "url",
+                Origin::Url => "url",
+                Origin::Function(function) => function.name(),
+                Origin::Reason => "reason",
+                _ => continue,
+            };
+            fields.push(Field::new(name, DataType::LargeUtf8, true));
+            made.push(origin);
         }
-        false => Ok(()),
+        let schema = Arc::new(Schema::new(fields));
+        let mut batches = Vec::new();
+        let mut rows_before = 0;
+        for (pairs, rows) in all {
+            let left: UInt64Array = pairs.left.unary(|row| rows_before + u64::from(row));
+            let mut arrays: Vec<ArrayRef> = vec![Arc::new(left), Arc::new(pairs.right.clone())];
+            for &origin in &made {
+                arrays.push(pairs.made(origin)?);
+            }
+            batches.push(RecordBatch::try_new(schema.clone(), arrays)?);
+            rows_before += rows as u64;
+        }
+        Ok((Table { schema, batches }.to_batch()?.into(), total.report(&self.layout.name, job)))
     }
 }

@@ -1,8 +1,67 @@
+//! What became of a table's URLs.
+
 use std::fmt;
 
 use linkweave_prefix_trie::Outcome;
 
+use crate::Job;
 use crate::job::{counted, grouped};
+
+/// What became of a URL. They go from what says least of a row to what says most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reason {
+    Empty,
+    Unreadable,
+    Unmatched,
+    ShortLink,
+    Matched,
+}
+
+impl Reason {
+    #[inline(always)]
+    pub fn of(outcome: &Outcome<'_>) -> Self {
+        match outcome {
+            Outcome::Matched(_) => Self::Matched,
+            Outcome::Unmatched => Self::Unmatched,
+            Outcome::Unreadable => Self::Unreadable,
+            Outcome::ShortLink => Self::ShortLink,
+            Outcome::Empty => Self::Empty,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Matched => "matched",
+            Self::Unmatched => "unmatched",
+            Self::ShortLink => "short-link",
+            Self::Unreadable => "unreadable",
+            Self::Empty => "empty",
+        }
+    }
+}
+
+/// The counts, and what else a join may have to say.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    pub counts: Counts,
+    /// The cells that have words before a URL.
+    pub prose: u64,
+}
+
+impl Tally {
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.counts.absorb(&mut other.counts);
+        self.prose += std::mem::take(&mut other.prose);
+    }
+
+    pub fn report(self, table: &str, job: &Job) -> Counts {
+        if self.prose > 0 {
+            let cells = counted(self.prose, "cell");
+            job.warn(format!("{table}: words come before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"));
+        }
+        self.counts
+    }
+}
 
 /// What became of a table's URLs. Each counts once, under one head.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -15,28 +74,33 @@ pub struct Counts {
     pub unreadable: u64,
     /// On a shortener: it might match once resolved.
     pub short_links: u64,
-    /// The cell is empty.
+    /// The row has no URL.
     pub empty: u64,
 }
 
 impl Counts {
-    /// The number of rows.
+    /// The number of URLs, and of rows that have none.
     pub fn total(&self) -> u64 {
         self.matched + self.unmatched + self.unreadable + self.short_links + self.empty
     }
 
+    /// The counts in words, for a job that has no entities to match.
+    pub fn describe_reading(&self) -> String {
+        format!("{}: {} unreadable, {} empty", counted(self.total(), "URL"), grouped(self.unreadable), grouped(self.empty))
+    }
+
     #[inline(always)]
-    pub(super) fn add(&mut self, outcome: &Outcome<'_>) {
-        *match outcome {
-            Outcome::Matched(_) => &mut self.matched,
-            Outcome::Unmatched => &mut self.unmatched,
-            Outcome::Unreadable => &mut self.unreadable,
-            Outcome::ShortLink => &mut self.short_links,
-            Outcome::Empty => &mut self.empty,
+    pub(super) fn add(&mut self, reason: Reason) {
+        *match reason {
+            Reason::Matched => &mut self.matched,
+            Reason::Unmatched => &mut self.unmatched,
+            Reason::Unreadable => &mut self.unreadable,
+            Reason::ShortLink => &mut self.short_links,
+            Reason::Empty => &mut self.empty,
         } += 1;
     }
 
-    pub(super) fn absorb(&mut self, other: &mut Self) {
+    fn absorb(&mut self, other: &mut Self) {
         let other = std::mem::take(other);
         self.matched += other.matched;
         self.unmatched += other.unmatched;

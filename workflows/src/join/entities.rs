@@ -1,15 +1,13 @@
 //! A table of entities, and the matcher of their prefixes.
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Field};
+use arrow_array::{Array, RecordBatch};
 use hashbrown::HashSet;
 use linkweave_lru::{Prefix, Rules, split_prefixes};
 use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher};
 
 use super::identity::{RowSets, first_equal_rows, names_entities};
 use crate::job::{Cases, counted, quoted};
-use crate::table::{Input, Layout, Loaded, Role, Table, Texts, as_text, find_column, is_text, text_array};
+use crate::table::{Input, Items, Layout, Loaded, Request, Role, Table, as_text, find_column, is_text, text_array};
 use crate::{Error, Job, Result};
 
 const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
@@ -57,7 +55,8 @@ impl Entities {
     /// Reads a table of entities. Prefixes that cannot be read give one warning, with their rows.
     pub fn read(input: Input, options: &EntityOptions, job: &Job) -> Result<Self> {
         let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
-        let reader = input.open(&[role], job)?;
+        let others: Vec<_> = options.id_column.as_deref().into_iter().collect();
+        let reader = input.open_for(Request { others: &others, ..Request::of(&[role]) }, job)?;
         let prefix_column = reader.layout.find(role)?;
         let find_id = |name| find_column(&reader.layout.name, &reader.layout.columns, name);
         let id_column = options.id_column.as_deref().map(find_id).transpose()?;
@@ -66,9 +65,13 @@ impl Entities {
         let mut row_numbers: Vec<_> = (0..rows.num_rows()).map(|row| loaded.row_number(row)).collect();
         let Loaded { layout, .. } = loaded;
 
-        let cells = Cells::of(rows.column(prefix_column))?;
-        let mut prefixes: Vec<_> =
-            (0..rows.num_rows()).flat_map(|row| cells.prefixes(row, options).map(move |p| (row, p))).collect();
+        let cells = Items::of(rows.column(prefix_column))?;
+        let mut prefixes = Vec::new();
+        for row in 0..rows.num_rows() {
+            for cell in cells.of_row(row) {
+                prefixes.extend(split_prefixes(cell, options.separator.as_deref()).into_iter().map(|prefix| (row, prefix)));
+            }
+        }
         let is_bare_list = layout.columns.len() == 1 && id_column.is_none();
         // In a bare list each prefix is an entity, and needs a row. Where it has one already, positions must not move.
         let has_crowded_cell = prefixes.windows(2).any(|pair| pair[0].0 == pair[1].0);
@@ -134,6 +137,15 @@ impl Entities {
         Ok(Self { layout, rows, row_numbers, matcher, entity_of, first_rows, distinct_rows, prefix_column, id_column })
     }
 
+    pub(super) fn none(job: &Job) -> Result<Self> {
+        let table = Table::from_columns([("prefix", text_array([""; 0]))])?;
+        Self::read(Input::table("the entities", table), &EntityOptions::default(), job)
+    }
+
+    pub(super) fn fault(&self, row: usize, cause: String) -> Error {
+        self.layout.fault(self.row_numbers[row], cause)
+    }
+
     /// The matcher, whose entities are this table's rows.
     pub fn matcher(&self) -> &UrlMatcher {
         &self.matcher
@@ -192,19 +204,25 @@ impl Entities {
 
     /// The contested prefixes and their claimants in words, if there are any.
     pub fn describe_conflicts(&self) -> Option<String> {
-        let named_by =
-            Role::new("", None, &[&["name"], &["media"], &["label"], &["id"]]).find_optional("", &self.layout.columns);
-        let other = (0..self.layout.columns.len()).find(|&column| column != self.prefix_column);
-        let label_column = self.id_column.or(named_by.ok().flatten()).or(other).unwrap_or(self.prefix_column);
-        let claimant = |&row: &u32| {
-            let label =
-                as_text(&self.rows.column(label_column).slice(row as usize, 1)).map(|label| quoted(label.get(0)));
-            format!("{} ({})", label.unwrap_or_default(), self.layout.row_name(self.row_numbers[row as usize]))
+        let label = |column: usize, row: u32| {
+            let cell = as_text(&self.rows.column(column).slice(row as usize, 1));
+            cell.map(|cell| quoted(cell.get(0))).unwrap_or_default()
         };
+        // The columns that may tell claimants apart, with those that name them first.
+        let mut columns: Vec<_> = (0..self.layout.columns.len()).filter(|&column| column != self.prefix_column).collect();
+        columns.sort_by_key(|&column| {
+            let name = self.layout.columns[column].trim().to_lowercase();
+            (Some(column) != self.id_column, !names_entities(&name), name == "id" || name.ends_with("_id"))
+        });
         let mut cases = Cases::default();
         for conflict in self.matcher.conflicts() {
             cases.add(|| {
-                let claimants: Vec<_> = conflict.entities.iter().take(5).map(claimant).collect();
+                let shown = &conflict.entities[..conflict.entities.len().min(5)];
+                let differs = |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
+                let column = *columns.iter().find(differs).or(columns.first()).unwrap_or(&self.prefix_column);
+                let claimant =
+                    |&row: &u32| format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers[row as usize]));
+                let claimants: Vec<_> = shown.iter().map(claimant).collect();
                 let more = if conflict.entities.len() > claimants.len() { " and others" } else { "" };
                 format!("{} by {}{more}", quoted(&conflict.prefix), claimants.join(" and "))
             });
@@ -213,30 +231,3 @@ impl Entities {
     }
 }
 
-/// A column whose cells are texts or lists of texts.
-struct Cells {
-    texts: Texts,
-    list_bounds: Option<Vec<std::ops::Range<usize>>>,
-}
-
-impl Cells {
-    fn of(column: &ArrayRef) -> Result<Self> {
-        if !matches!(column.data_type(), DataType::List(_) | DataType::LargeList(_) | DataType::FixedSizeList(..)) {
-            return Ok(Self { texts: as_text(column)?, list_bounds: None });
-        }
-        let lists =
-            arrow_cast::cast(column, &DataType::LargeList(Field::new_list_field(DataType::LargeUtf8, true).into()))?;
-        let lists = lists.as_list::<i64>();
-        let bounds =
-            |(row, ends): (usize, &[i64])| if lists.is_valid(row) { ends[0] as usize..ends[1] as usize } else { 0..0 };
-        Ok(Self {
-            texts: as_text(lists.values())?,
-            list_bounds: Some(lists.offsets().windows(2).enumerate().map(bounds).collect()),
-        })
-    }
-
-    fn prefixes<'a>(&'a self, row: usize, options: &'a EntityOptions) -> impl Iterator<Item = &'a str> {
-        let items = self.list_bounds.as_ref().map_or(row..row + 1, |bounds| bounds[row].clone());
-        items.flat_map(|item| split_prefixes(self.texts.get(item), options.separator.as_deref()))
-    }
-}

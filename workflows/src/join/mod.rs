@@ -1,18 +1,31 @@
 //! Joining a table of URLs to a table of entities, by longest prefix.
 
+mod cells;
 mod columns;
+mod count_by;
 mod counts;
+mod delimited;
 mod entities;
 mod identity;
-mod stream;
+mod keys;
+mod pairs;
+mod plan;
+mod unmatched;
+mod write;
 
 use std::sync::Arc;
 
 use linkweave_prefix_trie::Outcome;
 
-use crate::table::{Role, find_column, free_name};
+use crate::table::find_column;
+use crate::urls::UrlFunction;
 use crate::{Error, Job, Result};
+use cells::Found;
+pub(crate) use cells::{for_each_url, is_one_url};
 pub use counts::Counts;
+use counts::{Reason, Tally};
+pub use plan::{Origin, Plan};
+pub(crate) use plan::refuse_records;
 pub use entities::{Entities, EntityOptions};
 
 /// Which rows a join gives.
@@ -23,9 +36,9 @@ pub enum How {
     Inner,
     /// Every row; the entity's columns are empty where there is none.
     Left,
-    /// Rows that match, as they are.
+    /// Rows of which any URL matches, as they are.
     Semi,
-    /// Rows that do not match, as they are.
+    /// Rows of which no URL matches, as they are.
     Anti,
 }
 
@@ -44,8 +57,16 @@ pub enum OnConflict {
 /// How to join.
 #[derive(Debug, Clone)]
 pub struct JoinOptions {
-    /// The column of URLs, if it is not to be found by itself.
+    /// The column of URLs, if it is not to be found by itself. It may be a path, as in `entities.urls[].expanded_url`.
     pub url_column: Option<String>,
+    /// Other columns of URLs. Each adds to a row the URLs that the columns before it do not have.
+    pub more_url_columns: Vec<String>,
+    /// The cells are prose, Markdown or HTML, in which to find the URLs.
+    pub in_text: bool,
+    /// Adds the column `reason`: `matched`, `unmatched`, `short-link`, `unreadable` or `empty`.
+    pub reason: bool,
+    /// Adds a column for each of these functions of the URL.
+    pub functions: Vec<UrlFunction>,
     /// Which rows to give.
     pub how: How,
     /// What to do with contested prefixes.
@@ -64,6 +85,10 @@ impl Default for JoinOptions {
     fn default() -> Self {
         Self {
             url_column: None,
+            more_url_columns: Vec::new(),
+            in_text: false,
+            reason: false,
+            functions: Vec::new(),
             how: How::default(),
             on_conflict: OnConflict::default(),
             keep: None,
@@ -75,7 +100,10 @@ impl Default for JoinOptions {
 }
 
 /// A join to some entities, ready for tables of URLs. Rows keep their order.
-#[derive(Debug)]
+///
+/// A row that has several URLs gives a row for each, with that URL in its cell. If the URLs come from prose, from a
+/// path or from several columns, the cells stay as they are and the column `found_url` is added.
+#[derive(Debug, Clone)]
 pub struct Join {
     entities: Arc<Entities>,
     options: JoinOptions,
@@ -103,40 +131,54 @@ impl Join {
         Ok(Self { entities, options, right_columns })
     }
 
-    /// The positions of the entities' columns that the join adds.
-    pub fn right_columns(&self) -> &[usize] {
-        &self.right_columns
+    /// A join to nothing, which keeps every row: it only adds the options' `functions`.
+    pub fn without_entities(options: JoinOptions, job: &Job) -> Result<Self> {
+        let options = JoinOptions { how: How::Left, keep: Some(Vec::new()), ..options };
+        Self::new(Entities::none(job)?, options, job)
     }
 
-    /// The result's column names, for a URL table that has these.
-    pub fn column_names(&self, left: &[String]) -> Vec<String> {
-        let JoinOptions { left_prefix, right_prefix, suffix, .. } = &self.options;
-        let mut names: Vec<_> = left.iter().map(|name| format!("{left_prefix}{name}")).collect();
-        for &column in &self.right_columns {
-            let name = format!("{right_prefix}{}", self.entities.layout.columns[column]);
-            names.push(free_name(&name, suffix, |name| names.iter().any(|taken| taken == name)));
-        }
-        names
-    }
-
-    fn url_role(&self) -> Role<'_> {
-        const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"]];
-        Role::new("the URLs", self.options.url_column.as_deref(), USUAL).of_urls()
-    }
-
-    /// Counts a URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
+    /// Counts a row's only URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
     #[inline(always)]
-    fn rows_for(&self, url: &str, counts: &mut Counts, mut emit: impl FnMut(Option<usize>)) {
+    fn rows_for(&self, url: &str, counts: &mut Counts, mut emit: impl FnMut(Reason, Option<usize>)) {
         let outcome = self.entities.matcher().lookup(url);
-        counts.add(&outcome);
+        let reason = Reason::of(&outcome);
+        counts.add(reason);
         match (outcome, self.options.how) {
             (Outcome::Matched(_), How::Anti) => {}
             (Outcome::Matched(claim), How::Inner | How::Left) if self.options.on_conflict == OnConflict::All => {
-                claim.entities().for_each(|row| emit(Some(row)));
+                claim.entities().for_each(|row| emit(reason, Some(row)));
             }
-            (Outcome::Matched(claim), _) => emit(Some(claim.first())),
-            (_, How::Left | How::Anti) => emit(None),
+            (Outcome::Matched(claim), _) => emit(reason, Some(claim.first())),
+            (_, How::Left | How::Anti) => emit(reason, None),
             (_, How::Inner | How::Semi) => {}
+        }
+    }
+
+    /// The same for all of a row's URLs, of which there is at least one. A filter gives the row once at most.
+    fn rows_for_several<'a>(
+        &self,
+        found: &[Found<'a>],
+        tally: &mut Tally,
+        mut emit: impl FnMut(&Found<'a>, Reason, Option<usize>),
+    ) {
+        let is_filter = matches!(self.options.how, How::Semi | How::Anti);
+        let mut best = Reason::Empty;
+        for (index, url) in found.iter().enumerate() {
+            let unreadable_before = tally.counts.unreadable;
+            if is_filter {
+                let reason = Reason::of(&self.entities.matcher().lookup(&url.text));
+                tally.counts.add(reason);
+                best = best.max(reason);
+            } else {
+                self.rows_for(&url.text, &mut tally.counts, |reason, entity| emit(url, reason, entity));
+            }
+            let is_unreadable = tally.counts.unreadable > unreadable_before;
+            if is_unreadable && index == 0 && !self.options.in_text && url.text.contains(' ') {
+                tally.prose += u64::from(found.get(1).is_some_and(|next| next.item == url.item));
+            }
+        }
+        if is_filter && (best == Reason::Matched) == (self.options.how == How::Semi) {
+            emit(&found[0], best, None);
         }
     }
 }

@@ -22,8 +22,15 @@ impl Network {
         self.result(nodes, [("rank", ranks)])
     }
 
-    /// Writes `id,rank` as delimited text, without making the table first.
-    pub fn write_pagerank(
+    /// Writes the same table. For delimited text, the table is not made first.
+    pub fn write_pagerank(&self, pagerank: &PageRank, top: Option<usize>, output: Output, job: &Job) -> Result<()> {
+        output.fill(|out, format| match format.plain_delimiter() {
+            Some(delimiter) => self.write_delimited_ranks(pagerank, top, out, delimiter, job),
+            None => format.write_table(&self.pagerank(pagerank, top, job)?, out),
+        })
+    }
+
+    fn write_delimited_ranks(
         &self,
         pagerank: &PageRank,
         top: Option<usize>,

@@ -2,19 +2,19 @@
 
 use std::fmt;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use arrow_schema::{DataType, Field, Schema};
 use arrow_array::builder::{LargeStringBuilder, StringBuilder};
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::DataType;
 use linkweave_linkgraph::LinkBatch;
 use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Part};
 
 use super::NetworkBuilder;
 use super::links::warn_if_none_kept;
 use crate::job::counted;
-use crate::table::{Output, Table, push_row};
+use crate::table::{Input, Output, Table, TableWriter, push_row};
 use crate::{Error, Job, Result};
 
 const COLUMNS: [&str; 3] = ["start_id", "link_rel", "end_id"];
@@ -56,6 +56,22 @@ impl fmt::Display for ArchiveCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} from {}", counted(self.links, "link"), counted(self.records, "record"))
     }
+}
+
+/// Whether a path is a Darwin Core archive, and not a table of links. A folder or a zip can be either.
+pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
+    let is_zip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    if !path.is_dir() && !is_zip {
+        return Archive::is_archive(path);
+    }
+    let mut entries = walkdir::WalkDir::new(path).max_depth(3).into_iter().flatten();
+    if entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) {
+        return true;
+    }
+    let is_table = super::links::LinkTable::open(Input::path(path), links, job).is_ok();
+    // Whoever goes on to read it will give the warnings.
+    job.take_warnings();
+    !is_table
 }
 
 impl Archives {
@@ -145,8 +161,20 @@ impl Archives {
         Ok((Table::from_columns(columns.map(|(name, mut column)| (name, Arc::new(column.finish()) as _)))?, counts))
     }
 
-    /// Writes the same table as delimited text, in constant memory.
-    pub fn write(&self, writer: &mut impl Write, delimiter: u8, job: &Job) -> Result<ArchiveCounts> {
+    /// Writes the same table, in constant memory.
+    pub fn write(&self, output: Output, job: &Job) -> Result<ArchiveCounts> {
+        output.fill(|out, format| {
+            if let Some(delimiter) = format.plain_delimiter() {
+                return self.write_delimited(out, delimiter, job);
+            }
+            let fields = COLUMNS.map(|name| Field::new(name, DataType::Utf8, false));
+            let mut writer = TableWriter::new(out, format, &Arc::new(Schema::new(fields.to_vec())))?;
+            let counts = self.batches(job, |batch| writer.write(format.encode(&batch)?))?;
+            writer.finish().map(|()| counts)
+        })
+    }
+
+    fn write_delimited(&self, writer: &mut impl Write, delimiter: u8, job: &Job) -> Result<ArchiveCounts> {
         let mut out = Vec::new();
         push_row(&mut out, COLUMNS, delimiter);
         out.push(b'\n');

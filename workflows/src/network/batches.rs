@@ -42,5 +42,10 @@ pub fn link_batches(
 
 /// The positions of a link table's columns. Its first rows are enough to tell.
 pub fn link_columns(input: Input, options: &LinkOptions, job: &Job) -> Result<LinkColumns> {
-    Ok(LinkTable::open(input, options, job)?.columns)
+    let name = input.name().to_owned();
+    let table = LinkTable::open(input, options, job)?;
+    if !table.is_flat() {
+        return Err(crate::Error::input(name, "each cell must hold one identifier, not a list or a record: explode the column first"));
+    }
+    Ok(table.columns)
 }

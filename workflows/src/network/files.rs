@@ -79,10 +79,10 @@ impl Network {
             Some(Format::GraphMl) => {
                 xml::write(self, path, |graph, attributes, out| write_graphml(graph, attributes, out), job)
             }
-            Some(Format::Table) => Output::file(path)?.fill(|links, delimiter| {
-                self.links()?.write(links, delimiter)?;
+            Some(Format::Table) => Output::file(path)?.fill(|out, format| {
+                format.write_table(&self.links()?, out)?;
                 let guarded = self.with_formulas_guarded(true)?;
-                Output::file(&nodes_path(path))?.fill(|nodes, delimiter| guarded.nodes()?.write(nodes, delimiter))
+                Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
             None => {
                 Err(Error::Argument(format!("{}: the name must end in .gexf, .graphml, .csv or .tsv", path.display())))

@@ -4,12 +4,12 @@ use arrow_schema::DataType;
 use linkweave_linkgraph::{self as linkgraph, LinkBatch, trim_id};
 
 use crate::job::{Cases, quoted};
-use crate::table::{Decimals, Doubt, Input, Layout, Reader, Role, Row, Signs, is_text, parse_number};
+use crate::table::{Decimals, Doubt, Input, Layout, Nesting, Reader, Request, Role, Row, Signs, is_list, is_text, item_type, parse_number};
 use crate::{Error, Job, Result};
 
 /// How to read a table of links. A column that is not named is found by its usual names.
 ///
-/// A row whose `Type` is `Undirected` in any letter case, as in Gephi's edge tables, becomes a link each way.
+/// A row whose source or target is a list gives a link for each item. A row whose `Type` is `Undirected` in any letter case, as in Gephi's edge tables, becomes a link each way.
 #[derive(Debug, Clone, Default)]
 pub struct LinkOptions {
     /// The column of the links' starts: usually `source`, `start_id` or `from`.
@@ -78,29 +78,44 @@ impl<'o> LinkTable<'o> {
             options.target.as_deref(),
             &[&["target", "endid", "to", "dst", "targetid"]],
         );
-        let reader = input.open(&[source, target], job)?;
+        let others: Vec<_> = options.weight.as_deref().into_iter().collect();
+        let reader = input.open_for(Request { others: &others, ..Request::of(&[source, target]) }, job)?;
         let columns = LinkColumns::find(&reader.layout, source, target, options)?;
         let table = Self { reader, columns, relations: options.relations.as_deref() };
-        if table.end_types().iter().any(|data_type| data_type.is_nested()) {
-            let cause = "each cell must hold one identifier, not a list or a record: explode the column first";
-            return Err(Error::input(&table.reader.layout.name, cause));
+        for column in [table.columns.source, table.columns.target] {
+            let layout = &table.reader.layout;
+            if item_type(layout.data_type(column)).is_nested() {
+                let cause = format!("the cells of {} are records: name one of their fields", quoted(&layout.columns[column]));
+                return Err(Error::input(&layout.name, cause));
+            }
         }
         Ok(table)
     }
 
     pub fn end_types(&self) -> [&DataType; 2] {
-        [self.columns.source, self.columns.target].map(|column| self.reader.layout.schema.field(column).data_type())
+        [self.columns.source, self.columns.target].map(|column| item_type(self.reader.layout.data_type(column)))
+    }
+
+    /// Whether each link is one row, with its ends in two of the table's own columns.
+    pub fn is_flat(&self) -> bool {
+        let layout = &self.reader.layout;
+        let is_flat = |column| !is_list(layout.data_type(column)) && !matches!(layout.nesting[column], Nesting::InColumn(_));
+        is_flat(self.columns.source) && is_flat(self.columns.target)
     }
 
     /// `take` must empty each sink. Rows that lack an end are skipped, and reported in one warning.
     pub fn read<S: Sink>(self, job: &Job, mut take: impl FnMut(&mut S) -> Result<()> + Send) -> Result<()> {
+        let list_ends = [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
         let float_ends = self.end_types().map(DataType::is_floating);
         let (layout, Self { reader, columns, relations }) = (self.reader.layout.clone(), self);
         let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));
         let visit = |piece: &mut Piece<S>, row: &Row<'_>| {
             let (source, target) = (trim_id(row.cell(columns.source)), trim_id(row.cell(columns.target)));
             if source.is_empty() || target.is_empty() {
-                piece.incomplete.add(|| layout.row_name(row.number));
+                // An empty list is a post with no link, and no fault.
+                if (source.is_empty() && !list_ends[0]) || (target.is_empty() && !list_ends[1]) {
+                    piece.incomplete.add(|| layout.row_name(row.number));
+                }
                 return Ok(());
             }
             if (float_ends[0] && has_lost_digits(source)) || (float_ends[1] && has_lost_digits(target)) {

@@ -24,7 +24,7 @@ use crate::job::quoted;
 use crate::table::{Table, Texts, amounts, as_text, text_array};
 use crate::{Error, Result};
 #[cfg(feature = "dwca")]
-pub use archives::{ArchiveCounts, ArchiveShare, Archives};
+pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
 pub use batches::{link_batches, link_columns};
 pub use builder::NetworkBuilder;
 #[cfg(feature = "formats")]

@@ -1,11 +1,12 @@
-//! Cuts a stream of delimited text into blocks of whole rows, for threads to parse.
+//! Cuts a stream of text into blocks of whole rows, for threads to parse.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 
-use memchr::{memchr, memrchr2};
+use memchr::{memchr, memrchr, memrchr2};
 
-use super::input::{Bytes, read_error};
-use super::rows::{self, Dialect, QuotedRows, Row};
+use super::Quoting;
+use super::open::{Bytes, read_error};
+use super::rows::{self, BadQuote, Dialect, QuotedRows, Row};
 use crate::{Error, Job, Result};
 
 const BLOCK_BYTES: usize = 1 << 19;
@@ -16,6 +17,8 @@ pub(super) struct Blocks {
     /// What a row's number counts.
     pub unit: &'static str,
     pub dialect: Dialect,
+    /// What to say of a row that is past the limit.
+    pub long_row_advice: &'static str,
     text: Bytes,
     quoted: Option<(Dialect, QuotedRows)>,
     /// Read, but not yet handed out.
@@ -26,7 +29,7 @@ pub(super) struct Blocks {
 }
 
 /// Whole rows, the last with a line end.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Block {
     /// Only the first `length` bytes count: the buffer never shrinks, so it is zeroed once.
     buffer: Vec<u8>,
@@ -42,6 +45,7 @@ impl Blocks {
             name,
             unit: "line",
             dialect,
+            long_row_advice: "is a quote left open?",
             text,
             quoted: None,
             pending: Vec::new(),
@@ -69,11 +73,16 @@ impl Blocks {
             if self.ended {
                 break filled;
             }
-            match whole_rows(&block.buffer[..filled], self.quoted_rows()) {
+            let text = &block.buffer[..filled];
+            let whole = match self.dialect.quoting {
+                Quoting::None => memrchr(self.dialect.newline, text).map_or(0, |at| at + 1),
+                _ => whole_rows(text, self.quoted_rows()),
+            };
+            match whole {
                 0 if filled < MAX_ROW_BYTES => {}
                 0 => {
                     let cause =
-                        format!("the row is past the limit of {} MiB: is a quote left open?", MAX_ROW_BYTES >> 20);
+                        format!("the row is past the limit of {} MiB: {}", MAX_ROW_BYTES >> 20, self.long_row_advice);
                     return Err(Error::input(format!("{}, {} {}", self.name, self.unit, self.line), cause));
                 }
                 length => break length,
@@ -83,7 +92,13 @@ impl Blocks {
         self.pending.extend_from_slice(&block.buffer[length..filled]);
         (block.length, block.first_line) = (length, self.line);
         self.line += self.dialect.count_lines(&block.buffer[..length]);
-        if !matches!(block.buffer[..length], [] | [.., b'\n' | b'\r']) {
+        let is_ended = match block.buffer[..length].last() {
+            None | Some(b'\n') => true,
+            // In JSON, a carriage return is only white space.
+            Some(b'\r') => self.dialect.quoting != Quoting::None || self.dialect.newline == b'\r',
+            Some(_) => false,
+        };
+        if !is_ended {
             block.buffer[length] = self.dialect.newline;
             (block.length, self.line, self.lacks_last_line_end) = (length + 1, self.line + 1, true);
         }
@@ -97,6 +112,11 @@ impl Blocks {
         &mut self.quoted.get_or_insert_with(|| (self.dialect, QuotedRows::new(self.dialect))).1
     }
 
+    /// The text that has not been handed out.
+    pub fn into_rest(self) -> impl Read + Send {
+        Cursor::new(self.pending).chain(self.text)
+    }
+
     /// Takes back a block from `offset` on, to be handed out again.
     pub fn put_back(&mut self, block: &Block, offset: usize) {
         self.pending.splice(..0, block.buffer[offset..block.length].iter().copied());
@@ -107,6 +127,14 @@ impl Blocks {
 impl Block {
     pub fn len(&self) -> usize {
         self.length
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    pub fn first_line(&self) -> u64 {
+        self.first_line
     }
 
     /// Calls `visit` with each row that is not blank, and its offset. `fault` makes the error for a line.
@@ -125,12 +153,7 @@ impl Block {
                 "the text is not UTF-8, though the file began as if it were: name its encoding, or save it as UTF-8",
             )
         })?;
-        let bad_quote = |line| {
-            fault(
-                line,
-                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one",
-            )
-        };
+        let bad_quote = |line, cause: BadQuote| fault(line, cause.describe());
         rows::for_each(text, self.first_line, dialect, bad_quote, visit)
     }
 }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use arrow_array::builder::LargeStringBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, StringArray, StringViewArray};
 use arrow_cast::cast;
-use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::DataType;
+use arrow_json::writer::{EncoderOptions, make_encoder};
+use arrow_schema::{DataType, Field};
 
+use super::{Items, item_type};
 use crate::Result;
 
 /// Rows to a piece of parallel work.
@@ -34,13 +36,24 @@ impl Texts {
         }
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        let rows = match self {
+    pub fn is_null(&self, row: usize) -> bool {
+        match self {
+            Self::Small(array) => array.is_null(row),
+            Self::Large(array) => array.is_null(row),
+            Self::View(array) => array.is_null(row),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
             Self::Small(array) => array.len(),
             Self::Large(array) => array.len(),
             Self::View(array) => array.len(),
-        };
-        (0..rows).map(|row| self.get(row))
+        }
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|row| self.get(row))
     }
 }
 
@@ -63,13 +76,34 @@ pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
             let numbers = numbers.as_primitive::<Float64Type>().iter();
             Texts::Large(numbers.map(|number| number.filter(|n| !n.is_nan()).map(|n| n.to_string())).collect())
         }
-        nested if nested.is_nested() => {
-            let formatter = ArrayFormatter::try_new(array, &FormatOptions::default())?;
-            let cells = (0..array.len()).map(|row| formatter.value(row).try_to_string().map(Some));
-            Texts::Large(cells.collect::<Result<_, _>>()?)
-        }
+        nested if nested.is_nested() => Texts::Large(nested_as_text(array)?),
         _ => Texts::Large(cast(array, &DataType::LargeUtf8)?.as_string().clone()),
     })
+}
+
+/// A list has `|` between its items. Records, and lists in which that would be unclear, are JSON.
+fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
+    let items = if item_type(array.data_type()).is_nested() { None } else { Some(Items::of(array)?) };
+    let field = Arc::new(Field::new("", array.data_type().clone(), true));
+    let options = EncoderOptions::default();
+    let mut encoder = make_encoder(&field, array, &options)?;
+    let mut texts = LargeStringBuilder::new();
+    let mut text = Vec::new();
+    for row in 0..array.len() {
+        text.clear();
+        match &items {
+            _ if array.is_null(row) => {}
+            Some(items) if items.of_row(row).all(|item| !item.contains('|')) => {
+                for (index, item) in items.of_row(row).enumerate() {
+                    text.extend((index > 0).then_some(b'|'));
+                    text.extend_from_slice(item.as_bytes());
+                }
+            }
+            _ => encoder.encode(row, &mut text),
+        }
+        texts.append_value(String::from_utf8_lossy(&text));
+    }
+    Ok(texts.finish())
 }
 
 pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> ArrayRef {

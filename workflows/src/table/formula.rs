@@ -1,12 +1,7 @@
 //! Keeping text from the web from running as a formula in a spreadsheet.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use arrow_array::{ArrayRef, LargeStringArray};
-
-use super::{Table, as_text, is_text};
-use crate::Result;
 
 /// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
 fn is_formula(text: &str) -> bool {
@@ -23,7 +18,13 @@ pub(crate) fn guard_formula(text: &str, guarded: bool) -> Cow<'_, str> {
 }
 
 /// The same, for each text of a column.
-pub(crate) fn guard_formulas(column: &ArrayRef, guarded: bool) -> Result<ArrayRef> {
+#[cfg(feature = "formats")]
+pub(crate) fn guard_formulas(column: &arrow_array::ArrayRef, guarded: bool) -> crate::Result<arrow_array::ArrayRef> {
+    use std::sync::Arc;
+
+    use arrow_array::LargeStringArray;
+
+    use super::{as_text, is_text};
     if !is_text(column.data_type()) {
         return Ok(column.clone());
     }
@@ -33,19 +34,4 @@ pub(crate) fn guard_formulas(column: &ArrayRef, guarded: bool) -> Result<ArrayRe
             .map(|text| (!text.is_empty()).then(|| guard_formula(text, guarded)))
             .collect::<LargeStringArray>(),
     ))
-}
-
-impl Table {
-    /// The table with an apostrophe before each text that a spreadsheet would run as a formula.
-    pub fn with_formulas_as_text(&self) -> Result<Self> {
-        let batch = self.to_batch()?;
-        let columns = self.schema.fields().iter().zip(batch.columns());
-        Self::from_fields(
-            columns
-                .map(|(field, column)| {
-                    Ok(Self::field(&guard_formula(field.name(), true), guard_formulas(column, true)?))
-                })
-                .collect::<Result<Vec<_>>>()?,
-        )
-    }
 }

@@ -21,6 +21,10 @@ impl<'a> Role<'a> {
         Self { holds, named, usual, holds_urls: false }
     }
 
+    pub fn renamed<'b>(&self, named: Option<&'b str>) -> Role<'b> {
+        Role { holds: self.holds, named, usual: self.usual, holds_urls: self.holds_urls }
+    }
+
     pub fn of_urls(self) -> Self {
         Self { holds_urls: true, ..self }
     }
@@ -59,7 +63,10 @@ impl<'a> Role<'a> {
         match (0..columns.len()).filter(|_| self.holds_urls).filter(is_of_urls).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             [] => Err(self.unclear(table, columns, "no column seems to hold")),
-            _ => Err(self.unclear(table, columns, "several columns could hold")),
+            ref several => {
+                let names: Vec<_> = several.iter().map(|&column| columns[column].clone()).collect();
+                Err(self.unclear(table, if columns.len() > 20 { &names } else { columns }, "several columns could hold"))
+            }
         }
     }
 
@@ -68,7 +75,7 @@ impl<'a> Role<'a> {
     }
 }
 
-/// The column of exactly this name, else of one that differs in case or spaces, else at this position from 0.
+/// The column of exactly this name, else of one that differs in case, spaces or `[]`, else at this position from 0.
 pub(crate) fn find_column(table: &str, columns: &[String], name: &str) -> Result<usize> {
     let mut found = matching(columns, |column| column == name);
     if found.is_empty() {
@@ -80,7 +87,7 @@ pub(crate) fn find_column(table: &str, columns: &[String], name: &str) -> Result
         ([], _) => Err(Error::Column(format!(
             "{table}: there is no column {}; the columns are: {}",
             quoted(name),
-            listed(columns)
+            listed(&likeliest_first(columns, name))
         ))),
         _ => Err(Error::Column(format!("{table}: several columns are called {}: {}", quoted(name), listed(columns)))),
     }
@@ -101,10 +108,19 @@ fn matching(columns: &[String], fits: impl Fn(&str) -> bool) -> Vec<usize> {
 }
 
 pub(crate) fn loosely(name: &str) -> String {
-    name.chars()
+    name.replace("[]", "")
+        .chars()
         .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '\u{feff}'))
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// A post can have hundreds of fields, and a message lists only the first: those that end as a path does go before.
+fn likeliest_first(columns: &[String], path: &str) -> Vec<String> {
+    let last_key = |path: &str| loosely(path.rsplit('.').next().unwrap_or_default());
+    let mut sorted = columns.to_vec();
+    sorted.sort_by_cached_key(|column| last_key(column) != last_key(path));
+    sorted
 }
 
 fn listed(columns: &[String]) -> String {
@@ -151,6 +167,13 @@ pub(super) struct Header {
     pub rows_before_data: usize,
     /// False if the names are made up.
     pub is_written: bool,
+}
+
+impl Header {
+    /// The position of the header or, if there is none, of the first row of data.
+    pub fn first_row(&self) -> usize {
+        self.rows_before_data - usize::from(self.is_written)
+    }
 }
 
 /// Finds the header among a text table's first rows, none of which is blank.

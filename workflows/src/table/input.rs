@@ -1,18 +1,15 @@
-//! Where a table comes from, and which format it is in.
+//! Where a table comes from, and what the caller knows of it.
 
-use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use arrow_array::{RecordBatchIterator, RecordBatchReader};
-use flate2::read::MultiGzDecoder;
-use linkweave_linkgraph::Progress;
 
+use super::open::{self, Bytes, Request, Sheets};
 use super::pipe::Interruptible;
-use super::{Reader, Role, Table, text};
-use crate::{Error, Job, Result};
+use super::{Reader, Role, Table, Types, files, folder};
+use crate::{Job, Result};
 
-pub(super) type Bytes = Box<dyn Read + Send>;
 pub(super) type Batches = Box<dyn RecordBatchReader + Send>;
 
 /// A table that has yet to be opened.
@@ -23,13 +20,13 @@ pub struct Input {
 }
 
 enum Origin {
-    Path(PathBuf),
+    Paths(Vec<PathBuf>),
     Stdin,
     Bytes(Bytes),
     Batches(Batches),
 }
 
-/// What the caller knows of a text file. The rest is found from its first block.
+/// What the caller knows of a file. The rest is found from its first block.
 #[derive(Debug, Clone, Default)]
 pub struct TextOptions {
     /// The byte between cells.
@@ -38,13 +35,40 @@ pub struct TextOptions {
     pub encoding: Option<String>,
     /// The first row is data.
     pub no_header: bool,
+    /// What quotes mean in delimited text.
+    pub quoting: Option<Quoting>,
+    /// In JSON, the path of the list whose items are the rows, such as `messages` or `data.children`.
+    pub records: Option<String>,
+    /// The types to give the columns. A table that is given types is read whole.
+    pub types: Option<Types>,
+}
+
+/// What quotes mean in delimited text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    /// They go around a cell, and one inside it is written twice, as in RFC 4180.
+    Double,
+    /// They go around a cell, and one inside it has a backslash before it, as Spark writes.
+    Backslash,
+    /// They are plain text.
+    None,
 }
 
 impl Input {
-    /// A file, whose content tells its format.
+    /// A file, whose content tells its format. A folder, or a pattern such as `posts/*.jsonl`, stands for its files.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        let path = path.into();
-        Self::new(path.display().to_string(), Origin::Path(path))
+        Self::paths([path])
+    }
+
+    /// Several files, folders or patterns as one table, which has the columns of them all.
+    pub fn paths(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
+        let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).collect();
+        let name = match &paths[..] {
+            [] => "the list of files".to_owned(),
+            [only] => only.display().to_string(),
+            [first, ..] => format!("{} and the files after it", first.display()),
+        };
+        Self::new(name, Origin::Paths(paths))
     }
 
     /// Standard input.
@@ -72,10 +96,10 @@ impl Input {
         Self { options, ..self }
     }
 
-    /// The file's path, if it is one.
-    pub fn as_path(&self) -> Option<&std::path::Path> {
+    /// The path, if one was given.
+    pub fn as_path(&self) -> Option<&Path> {
         match &self.origin {
-            Origin::Path(path) => Some(path),
+            Origin::Paths(paths) if paths.len() == 1 => Some(&paths[0]),
             _ => None,
         }
     }
@@ -96,105 +120,41 @@ impl Input {
 
     /// Reads as far as the header, which the columns wanted help to find.
     pub(crate) fn open(self, roles: &[Role<'_>], job: &Job) -> Result<Reader> {
-        let empty = Error::input(&self.name, "the file is empty");
-        Ok(self.open_all(roles, false, job)?.pop().ok_or(empty)?.1)
+        self.open_for(Request::of(roles), job)
     }
 
-    /// With `all_sheets`, a workbook gives each of its sheets, under its name.
-    #[cfg_attr(not(feature = "xlsx"), allow(unused_variables))]
-    pub(super) fn open_all(
-        self,
-        roles: &[Role<'_>],
-        all_sheets: bool,
-        job: &Job,
-    ) -> Result<Vec<(Option<String>, Reader)>> {
+    pub(crate) fn open_for(mut self, mut request: Request<'_>, job: &Job) -> Result<Reader> {
+        let empty = open::empty_file(&self.name);
+        let types = self.options.types.take();
+        request.needs_no_others &= types.is_none();
+        let (_, reader) = self.open_sheets(&request, job)?.pop().ok_or(empty)?;
+        match types {
+            Some(types) => reader.with_types(&types, job),
+            None => Ok(reader),
+        }
+    }
+
+    /// Gives nothing for an empty file.
+    pub(super) fn open_sheets(self, request: &Request<'_>, job: &Job) -> Result<Sheets> {
         let Self { name, origin, options } = self;
-        let progress = job.progress().clone();
-        let failed = |error| read_error(&name, error, job);
-        let (mut bytes, file): (Bytes, _) = match origin {
-            Origin::Batches(batches) => return Ok(vec![(None, Reader::of_batches(name, batches, job)?)]),
-            Origin::Bytes(bytes) => (bytes, None),
-            Origin::Stdin => (Box::new(Interruptible::new(io::stdin(), progress.clone())), None),
-            Origin::Path(path) => {
-                match File::open(path).and_then(|file| Ok((file.metadata()?, file))).map_err(failed)? {
-                    (about, file) if about.is_file() => {
-                        (Box::new(file.try_clone().map_err(failed)?), Some((file, about.len())))
-                    }
-                    (_, pipe) => (Box::new(Interruptible::new(pipe, progress.clone())), None),
+        let bytes: Bytes = match origin {
+            Origin::Batches(batches) => return Ok(vec![(None, Reader::of_batches(name, batches, request, job)?)]),
+            Origin::Bytes(bytes) => bytes,
+            Origin::Stdin => Box::new(Interruptible::new(io::stdin(), job.progress().clone())),
+            Origin::Paths(paths) => {
+                let mut files = folder::files_of(&paths, job)?;
+                if files.len() != 1 || paths != files {
+                    folder::refuse_own_output(&files, request.output)?;
                 }
+                if files.len() != 1 {
+                    return Ok(vec![(None, files::open(name, files, options, request, job)?)]);
+                }
+                let path = files.remove(0);
+                let opened = open::path(&path, &options, request, job)?;
+                return opened.into_sheets(path.is_file().then_some(&path), &options, request, job);
             }
         };
-        progress.begin(format!("reading {name}"), "B", file.as_ref().map(|(_, size)| *size))?;
-        let mut magic = Vec::new();
-        bytes.by_ref().take(4).read_to_end(&mut magic).map_err(failed)?;
-        let bytes = Cursor::new(magic.clone()).chain(Counted { bytes, progress });
-        let reader = match magic[..] {
-            [0x1f, 0x8b, ..] => text::open(name, Box::new(MultiGzDecoder::new(bytes)), &options, roles, job),
-            #[cfg(feature = "parquet")]
-            [b'P', b'A', b'R', b'1'] => {
-                let batches = match file {
-                    Some((file, _)) => parquet_batches(file),
-                    None => parquet_batches(bytes::Bytes::from(read_all(bytes).map_err(failed)?)),
-                };
-                let batches = batches
-                    .map_err(|error| Error::input(&name, format!("the file is truncated or damaged ({error})")))?;
-                Reader::of_batches(name, batches, job)
-            }
-            #[cfg(feature = "xlsx")]
-            [b'P', b'K', 3, 4] => {
-                return super::xlsx::open(&name, &read_all(bytes).map_err(failed)?, &options, roles, all_sheets, job);
-            }
-            [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] => {
-                Err(Error::input(name, "of compressed files, only gzipped ones can be read"))
-            }
-            [b'<', b'?', b'x', b'm'] => {
-                Err(Error::input(name, "this is XML, not a table; GEXF and GraphML are for Graph.read"))
-            }
-            [0xd0, 0xcf, 0x11, 0xe0] => {
-                Err(Error::input(name, "this is an old or encrypted Excel file: save it as xlsx or CSV"))
-            }
-            _ => text::open(name, Box::new(bytes), &options, roles, job),
-        };
-        Ok(vec![(None, reader?)])
-    }
-}
-
-/// The bytes of a file that is not a table, gunzipped if its name ends in `.gz`.
-#[cfg(feature = "formats")]
-pub(crate) fn open_file(path: &std::path::Path, job: &Job) -> Result<Bytes> {
-    let file = File::open(path).map_err(|error| Error::io(path.display(), error))?;
-    job.progress().begin(format!("reading {}", path.display()), "B", file.metadata().ok().map(|about| about.len()))?;
-    let bytes = Counted { bytes: Box::new(file), progress: job.progress().clone() };
-    let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    Ok(if is_gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) })
-}
-
-/// A failed read, unless the job was cancelled and the read only says so.
-pub(super) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
-    job.progress().check().map_or_else(Error::from, |()| Error::io(name, error))
-}
-
-#[cfg(any(feature = "parquet", feature = "xlsx"))]
-fn read_all(mut bytes: impl Read) -> io::Result<Vec<u8>> {
-    let mut all = Vec::new();
-    bytes.read_to_end(&mut all).map(|_| all)
-}
-
-#[cfg(feature = "parquet")]
-fn parquet_batches(file: impl parquet::file::reader::ChunkReader + 'static) -> parquet::errors::Result<Batches> {
-    let builder = parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder::try_new(file)?;
-    Ok(Box::new(builder.with_batch_size(1 << 14).build()?))
-}
-
-struct Counted {
-    bytes: Bytes,
-    progress: Progress,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        self.progress.advance(length as u64).map_err(io::Error::other)?;
-        Ok(length)
+        let opened = open::stream(name, bytes, &options, request, job)?;
+        opened.into_sheets(None, &options, request, job)
     }
 }

@@ -1,20 +1,28 @@
 //! The one place that opens users' tables and writes files whole.
 //!
-//! A table is delimited text (gzipped or not, in any common encoding and dialect), Parquet, xlsx, or
-//! Arrow batches. Cells of text and xlsx files stay text.
+//! A table is delimited text in any common encoding and dialect, JSON Lines, a JSON array, Parquet, xlsx, or Arrow
+//! batches. A file may be packed with gzip, zstd or zip, and several files may be one table. Cells of delimited text
+//! and xlsx files stay text, unless they are given [`Types`].
 
+mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
 mod column;
+mod date;
+mod delimited;
 mod draft;
+mod files;
+mod folder;
 mod formula;
 mod frame;
 mod header;
 mod input;
-#[cfg(any(feature = "corpus", feature = "scraper"))]
 mod json;
+mod layout;
+mod lists;
 mod number;
+mod open;
 mod output;
 mod pipe;
 mod reader;
@@ -23,9 +31,20 @@ mod rows;
 mod sheet;
 mod terminal;
 mod text;
+mod types;
+mod writer;
 #[cfg(feature = "xlsx")]
 mod xlsx;
+mod zipped;
 
+pub(crate) use batch::Batch;
+pub(crate) use date::{Date, DayOrder};
+pub use folder::is_table_name;
+pub(crate) use layout::{Layout, Nesting};
+pub(crate) use lists::{Choices, Items, follow, is_list, item_type, list_array, list_of, share_list};
+pub(crate) use open::Request;
+pub use types::{ColumnType, Types};
+pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
@@ -37,10 +56,10 @@ pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;
-pub(crate) use header::{Role, find_column, free_name};
+pub(crate) use header::{Role, find_column, free_name, loosely};
 #[cfg(feature = "formats")]
-pub(crate) use input::open_file;
-pub use input::{Input, TextOptions};
+pub(crate) use open::open_file;
+pub use input::{Input, Quoting, TextOptions};
 #[cfg(feature = "scraper")]
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
@@ -48,8 +67,8 @@ pub(crate) use json::read_json;
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
-pub(crate) use reader::{Layout, Loaded, Reader};
+pub(crate) use reader::{Loaded, Reader, Selection};
 pub(crate) use rows::Row;
 pub use terminal::printable;
 #[cfg(feature = "scraper")]
-pub(crate) use {header::loosely, sheet::Sheet};
+pub(crate) use sheet::Sheet;

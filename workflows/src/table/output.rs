@@ -1,16 +1,18 @@
-//! Files that appear whole or not at all, and the CSV that goes in them.
+//! Files that appear whole or not at all, in the format that their names call for.
 
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
-use arrow_schema::Schema;
+use arrow_schema::SchemaRef;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::draft::{Draft, Rival, Syncing, remove_abandoned};
 use super::terminal::Terminal;
+use super::writer::{Csv, write_batches};
+use super::{Format, Table};
 use crate::{Error, Result};
 
 /// Where a job's result goes.
@@ -23,13 +25,15 @@ pub struct Output {
     sink: Sink,
     /// None for standard output, a device or a pipe.
     draft: Option<(Draft, Rival)>,
-    delimiter: u8,
+    path: Option<PathBuf>,
+    format: Format,
 }
 
 enum Sink {
     Stream(Box<dyn Write + Send>),
     Plain(Syncing),
     Gzip(Box<GzEncoder<File>>),
+    Zstd(Box<zstd::Encoder<'static, File>>),
 }
 
 impl Sink {
@@ -43,29 +47,86 @@ impl Sink {
     }
 }
 
+/// The format that a file's name calls for, once any ending for compression is off.
+fn format_of(name: &str) -> Option<Format> {
+    match name.rsplit_once('.').map_or("", |(_, ending)| ending) {
+        "tsv" | "tab" => Some(Format::plain(b'\t')),
+        "jsonl" | "ndjson" => Some(Format::JsonLines),
+        "json" => Some(Format::JsonArray),
+        #[cfg(feature = "parquet")]
+        "parquet" | "pq" => Some(Format::Parquet),
+        #[cfg(not(feature = "parquet"))]
+        "parquet" | "pq" => None,
+        "xlsx" | "xls" | "ods" | "zip" | "bz2" | "xz" | "feather" | "arrow" => None,
+        _ => Some(Format::plain(b',')),
+    }
+}
+
 impl Output {
-    /// Standard output.
+    /// Standard output, as CSV.
     pub fn stdout() -> Self {
-        Self { name: "standard output".into(), sink: Sink::stream(io::stdout()), draft: None, delimiter: b',' }
+        let sink = Sink::stream(io::stdout());
+        Self { name: "standard output".into(), sink, draft: None, path: None, format: Format::plain(b',') }
     }
 
-    /// A file, gzipped if its name ends in `.gz`.
+    /// A file. Its name tells the format: `.tsv`, `.jsonl`, `.json`, `.parquet`, or else CSV. It is compressed if the
+    /// name goes on with `.gz` or `.zst`.
     pub fn file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let lower = name.to_lowercase();
-        let (format, gzip) = lower.strip_suffix(".gz").map_or((&*lower, false), |format| (format, true));
-        if [".parquet", ".xlsx", ".xls", ".zip"].iter().any(|ending| format.ends_with(ending)) {
-            return Err(Error::Argument(format!("{name}: this format cannot be written; use .csv, .tsv or .csv.gz")));
+        let (inner, packing) = match lower.rsplit_once('.') {
+            Some((inner, packing @ ("gz" | "zst"))) => (inner, packing),
+            _ => (&*lower, ""),
+        };
+        let Some(format) = format_of(inner) else {
+            let advice = "use .csv, .tsv, .jsonl, .json or .parquet, or for Excel a .csv with excel=True or --excel";
+            return Err(Error::Argument(format!("{name}: this format cannot be written; {advice}")));
+        };
+        let failed = |error| Error::io(&name, error);
+        let (file, draft) = create(path).map_err(failed)?;
+        let sink = match packing {
+            "gz" => Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))),
+            "zst" => {
+                let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(failed)?;
+                encoder.include_checksum(true).map_err(failed)?;
+                Sink::Zstd(Box::new(encoder))
+            }
+            _ => Sink::file(file),
+        };
+        Ok(Self { name, sink, draft, path: Some(path.to_owned()), format })
+    }
+
+    /// In delimited text, puts an apostrophe before each text that a spreadsheet would run as a formula.
+    pub fn with_formulas_as_text(mut self) -> Self {
+        if let Format::Delimited(csv) = &mut self.format {
+            csv.guards_formulas = true;
         }
-        let (file, draft) = create(path).map_err(|error| Error::io(&name, error))?;
-        let sink =
-            if gzip { Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))) } else { Sink::file(file) };
-        Ok(Self {
-            name,
-            sink,
-            draft,
-            delimiter: if format.ends_with(".tsv") || format.ends_with(".tab") { b'\t' } else { b',' },
-        })
+        self
+    }
+
+    /// Does the same, and begins with the byte order mark by which Excel knows UTF-8.
+    pub fn for_excel(mut self) -> Result<Self> {
+        let Format::Delimited(csv) = self.format else {
+            return Err(Error::Argument(format!("{}: a file for Excel must be a .csv or a .tsv", self.name)));
+        };
+        self.format = Format::Delimited(Csv { guards_formulas: true, has_mark: true, ..csv });
+        Ok(self)
+    }
+
+    /// Whether a file of this name would be delimited text, in which every cell is text.
+    pub fn is_delimited(path: &Path) -> bool {
+        let name = path.to_string_lossy().to_lowercase();
+        matches!(format_of(name.trim_end_matches(".gz").trim_end_matches(".zst")), Some(Format::Delimited(_)))
+    }
+
+    /// Writes a table, and finishes the file.
+    pub fn write_table(self, table: &Table) -> Result<()> {
+        self.fill(|out, format| format.write_table(table, out))
+    }
+
+    /// Writes batches as they come, and finishes the file.
+    pub fn write_batches(self, schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+        self.fill(|out, format| write_batches(schema, batches, out, format))
     }
 
     /// Fails now if [`file`](Self::file) would after the work.
@@ -78,7 +139,7 @@ impl Output {
     /// A file that takes its bytes as they come, whatever its name.
     pub fn plain_file(path: &Path) -> Result<Self> {
         let (file, draft) = create(path).map_err(|error| Error::io(path.display(), error))?;
-        Ok(Self { name: path.display().to_string(), sink: Sink::file(file), draft, delimiter: b',' })
+        Ok(Self { name: path.display().to_string(), sink: Sink::file(file), draft, path: Some(path.to_owned()), format: Format::plain(b',') })
     }
 
     /// A file of a data folder, where one under another name would be read as data. A symbolic link is replaced and not
@@ -100,18 +161,17 @@ impl Output {
     fn drafted(path: &Path, permissions: Option<fs::Permissions>, rival: Rival) -> Result<Self> {
         let name = path.display().to_string();
         let (file, draft) = Draft::create(path, permissions).map_err(|error| Error::io(&name, error))?;
-        Ok(Self { name, sink: Sink::file(file), draft: Some((draft, rival)), delimiter: b',' })
+        Ok(Self { name, sink: Sink::file(file), draft: Some((draft, rival)), path: Some(path.to_owned()), format: Format::plain(b',') })
     }
 
-    /// The delimiter that the file's name calls for.
-    pub fn delimiter(&self) -> u8 {
-        self.delimiter
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
-    /// Runs `write` on this output and its delimiter, and finishes the file if that succeeds.
-    pub fn fill<T>(mut self, write: impl FnOnce(&mut Self, u8) -> Result<T>) -> Result<T> {
-        let delimiter = self.delimiter;
-        match write(&mut self, delimiter) {
+    /// Runs `write` on this output and its format, and finishes the file if that succeeds.
+    pub(crate) fn fill<T>(mut self, write: impl FnOnce(&mut Self, Format) -> Result<T>) -> Result<T> {
+        let format = self.format;
+        match write(&mut self, format) {
             Ok(outcome) => self.finish().map(|()| outcome),
             Err(Error::Io { name, source }) if name == Self::ANY => Err(Error::io(self.name, source)),
             Err(other) => Err(other),
@@ -131,6 +191,7 @@ impl Output {
             Sink::Stream(mut stream) => return stream.flush().map_err(failed),
             Sink::Plain(sink) => sink.into_file().map_err(failed)?,
             Sink::Gzip(sink) => sink.finish().map_err(failed)?,
+            Sink::Zstd(sink) => sink.finish().map_err(failed)?,
         };
         self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)
     }
@@ -138,8 +199,12 @@ impl Output {
     /// What jobs call the writer that they are given, until [`Self::fill`] names it.
     const ANY: &str = "the output";
 
+    pub(super) fn failure(error: io::Error) -> Error {
+        Error::io(Self::ANY, error)
+    }
+
     pub(crate) fn send(writer: &mut (impl Write + ?Sized), bytes: &mut Vec<u8>) -> Result<()> {
-        writer.write_all(bytes).map_err(|error| Error::io(Self::ANY, error))?;
+        writer.write_all(bytes).map_err(Self::failure)?;
         bytes.clear();
         Ok(())
     }
@@ -149,6 +214,7 @@ impl Output {
             Sink::Stream(sink) => sink,
             Sink::Plain(sink) => sink,
             Sink::Gzip(sink) => sink,
+            Sink::Zstd(sink) => sink,
         }
     }
 }
@@ -186,7 +252,13 @@ pub(crate) fn push_cell(out: &mut Vec<u8>, cell: &str, delimiter: u8) {
     let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
     if cell.bytes().fold(false, |found, byte| found | is_special(byte)) {
         out.push(b'"');
-        out.extend_from_slice(cell.replace('"', "\"\"").as_bytes());
+        let mut start = 0;
+        for quote in memchr::memchr_iter(b'"', cell.as_bytes()) {
+            // The next part begins with the same quote, which is thus written twice.
+            out.extend_from_slice(&cell.as_bytes()[start..=quote]);
+            start = quote;
+        }
+        out.extend_from_slice(&cell.as_bytes()[start..]);
         out.push(b'"');
     } else {
         out.extend_from_slice(cell.as_bytes());
@@ -198,36 +270,5 @@ pub(crate) fn push_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item: AsRef<s
     for (index, cell) in cells.into_iter().enumerate() {
         out.extend((index > 0).then_some(delimiter));
         push_cell(out, cell.as_ref(), delimiter);
-    }
-}
-
-impl super::Table {
-    /// Writes the table as delimited text.
-    pub fn write(&self, writer: &mut impl Write, delimiter: u8) -> Result<()> {
-        Self::write_batches(&self.schema, self.batches.iter().cloned().map(Ok), writer, delimiter)
-    }
-
-    /// Writes batches as delimited text, as they come.
-    pub fn write_batches(
-        schema: &Schema,
-        batches: impl Iterator<Item = Result<RecordBatch>>,
-        writer: &mut impl Write,
-        delimiter: u8,
-    ) -> Result<()> {
-        let mut out = Vec::new();
-        push_row(&mut out, schema.fields().iter().map(|field| field.name()), delimiter);
-        out.push(b'\n');
-        for batch in batches {
-            let batch = batch?;
-            let columns = batch.columns().iter().map(|array| super::as_text(array)).collect::<Result<Vec<_>>>()?;
-            for row in 0..batch.num_rows() {
-                push_row(&mut out, columns.iter().map(|column| column.get(row)), delimiter);
-                out.push(b'\n');
-                if out.len() > 1 << 16 {
-                    Output::send(writer, &mut out)?;
-                }
-            }
-        }
-        Output::send(writer, &mut out)
     }
 }

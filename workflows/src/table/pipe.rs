@@ -1,8 +1,14 @@
+//! Bytes that another thread reads.
+
 use std::io::{self, Cursor, Read};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
 use linkweave_linkgraph::Progress;
+
+const PIECE_BYTES: usize = 1 << 17;
+
+type Sender = SyncSender<io::Result<Vec<u8>>>;
 
 /// A pipe or a terminal, read on a thread of its own so that a job can be cancelled while nothing comes.
 pub(super) struct Interruptible {
@@ -12,19 +18,27 @@ pub(super) struct Interruptible {
 }
 
 impl Interruptible {
-    pub fn new(mut source: impl Read + Send + 'static, progress: Progress) -> Self {
+    pub fn new(source: impl Read + Send + 'static, progress: Progress) -> Self {
+        Self::fed_by(progress, move |sender| send_pieces(source, &sender))
+    }
+
+    /// Runs `feed` on a thread, and gives what it sends.
+    pub fn fed_by(progress: Progress, feed: impl FnOnce(Sender) + Send + 'static) -> Self {
         let (sender, pieces) = mpsc::sync_channel(16);
-        std::thread::spawn(move || {
-            loop {
-                let mut piece = Vec::with_capacity(1 << 17);
-                let read = source.by_ref().take(1 << 17).read_to_end(&mut piece);
-                let is_last = !matches!(read, Ok(length) if length == 1 << 17);
-                if sender.send(read.map(|_| piece)).is_err() || is_last {
-                    return;
-                }
-            }
-        });
+        std::thread::spawn(move || feed(sender));
         Self { pieces, current: Cursor::default(), progress }
+    }
+}
+
+/// Sends all of `source`, unless it fails or the reader is dropped.
+pub(super) fn send_pieces(mut source: impl Read, sender: &Sender) {
+    loop {
+        let mut piece = Vec::with_capacity(PIECE_BYTES);
+        let read = source.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut piece);
+        let is_last = !matches!(read, Ok(PIECE_BYTES));
+        if sender.send(read.map(|_| piece)).is_err() || is_last {
+            return;
+        }
     }
 }
 

@@ -2,80 +2,48 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
-use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_array::RecordBatch;
+use arrow_schema::{Field, Schema};
 
 use super::blocks::{Block, Blocks};
 use super::column::SLICE_ROWS;
-use super::header::find_header;
+use super::delimited::Delimited;
+use super::files::Files;
 use super::input::Batches;
-use super::rows::Dialect;
-use super::{Decimals, Role, Row, Table, TextOptions, as_text, free_name, is_text};
-use crate::job::Cases;
+use super::json::{Columns, Picker};
+use super::layout::{Nesting, sample_of};
+use super::lists::Leaf;
+use super::open::Request;
+use super::{Batch, Layout, Role, Row, Table, TextOptions, find_column};
 use crate::{Error, Job, Result, pipeline};
-
-/// How many rows are looked at to find the header and the columns.
-const SAMPLE_ROWS: usize = 40;
 
 pub(crate) struct Reader {
     pub layout: Layout,
     source: Source,
 }
 
-/// What is known of a table before its rows are read.
-#[derive(Debug, Clone)]
-pub(crate) struct Layout {
-    pub name: String,
-    pub columns: Vec<String>,
-    /// The columns' types, with names made distinct.
-    pub schema: SchemaRef,
-    /// Whether the names come from the table.
-    pub has_header: bool,
-    /// The rows above the header.
-    #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
-    pub titles: Vec<Vec<String>>,
-    /// Whether it is of the kind that spreadsheets save where the comma marks decimals.
-    has_semicolons: bool,
-    sample: Vec<Vec<String>>,
-    unit: &'static str,
+enum Source {
+    Delimited(Box<Delimited>),
+    Json(Box<Blocks>, Arc<Columns>),
+    Batches(Box<dyn Iterator<Item = Result<Batch>> + Send>),
+    Files(Box<Files>),
 }
 
-enum Source {
-    Text(Box<Blocks>),
-    Batches { first: Option<RecordBatch>, rest: Batches },
+/// What a job reads of each row.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Selection<'a> {
+    /// The columns, each once, if not all.
+    pub only: Option<&'a [usize]>,
+    /// The JSON records themselves, too.
+    pub with_records: bool,
 }
 
 /// A table in memory that remembers where its rows came from.
 pub(crate) struct Loaded {
     pub layout: Layout,
     pub table: Table,
-    /// Each row's line; empty for a frame.
+    /// Each row's number; empty for a frame.
     lines: Vec<u64>,
-}
-
-impl Layout {
-    pub fn find(&self, role: Role<'_>) -> Result<usize> {
-        role.find(&self.name, &self.columns, &self.sample)
-    }
-
-    /// What marks decimals in a column, as far as its first rows tell.
-    pub fn decimals(&self, column: usize) -> Decimals {
-        match self.sample.iter().filter_map(|row| row.get(column)).any(|cell| cell.contains(',')) {
-            _ if !self.has_semicolons => Decimals::Unknown,
-            true => Decimals::Comma,
-            false => Decimals::EitherSign,
-        }
-    }
-
-    /// `line 3` of a file, or `row 2` of a frame.
-    pub fn row_name(&self, number: u64) -> String {
-        format!("{} {number}", self.unit)
-    }
-
-    pub fn fault(&self, number: u64, cause: impl std::fmt::Display) -> Error {
-        Error::input(format!("{}, {}", self.name, self.row_name(number)), cause)
-    }
 }
 
 impl Loaded {
@@ -85,89 +53,113 @@ impl Loaded {
 }
 
 impl Reader {
-    pub(super) fn of_batches(name: String, mut rest: Batches, job: &Job) -> Result<Self> {
+    /// Each path into a column of records that the job asks for becomes one more column.
+    pub(super) fn of_batches(name: String, mut batches: Batches, request: &Request<'_>, job: &Job) -> Result<Self> {
         job.progress().begin(format!("reading {name}"), "rows", None)?;
-        let (schema, first) = (rest.schema(), rest.next().transpose().map_err(|error| Error::input(&name, error))?);
-        let mut sample = vec![
-            vec![String::new(); schema.fields().len()];
-            first.as_ref().map_or(0, |b| b.num_rows().min(SAMPLE_ROWS))
-        ];
-        for (column, array) in
-            first.iter().flat_map(RecordBatch::columns).enumerate().filter(|(_, a)| is_text(a.data_type()))
-        {
-            let cells = as_text(&array.slice(0, sample.len()))?;
-            sample.iter_mut().zip(cells.iter()).for_each(|(row, cell)| row[column] = cell.to_owned());
+        let own = batches.schema();
+        let leaves = wanted_leaves(&name, &own, request)?;
+        let mut fields = own.fields().to_vec();
+        fields.extend(leaves.iter().map(|leaf| Arc::new(Field::new(&leaf.name, leaf.data_type.clone(), true))));
+        let schema = if leaves.is_empty() { own.clone() } else { Arc::new(Schema::new(fields)) };
+        let mut layout = Layout::new(name.clone(), "row", schema.clone(), Vec::new());
+        for (nesting, leaf) in layout.nesting[own.fields().len()..].iter_mut().zip(&leaves) {
+            *nesting = Nesting::InColumn(leaf.column);
         }
-        let columns = schema.fields().iter().map(|field| field.name().clone()).collect();
-        let layout = Layout {
-            name,
-            columns,
-            schema,
-            has_header: true,
-            titles: Vec::new(),
-            has_semicolons: false,
-            sample,
-            unit: "row",
+        let with_leaves = move |batch: RecordBatch| {
+            if leaves.is_empty() {
+                return Ok(batch);
+            }
+            let mut arrays = batch.columns().to_vec();
+            for leaf in &leaves {
+                arrays.push(leaf.pick(batch.column(leaf.column))?);
+            }
+            Ok::<_, Error>(RecordBatch::try_new(schema.clone(), arrays)?)
         };
-        Ok(Self { layout, source: Source::Batches { first, rest } })
-    }
 
-    pub(super) fn of_text(mut blocks: Blocks, options: &TextOptions, roles: &[Role<'_>], job: &Job) -> Result<Self> {
-        let (name, unit, mut block) = (blocks.name.clone(), blocks.unit, Block::default());
-        let first_rows = |block: &Block, dialect| {
-            let (mut rows, mut offsets) = (Vec::<Vec<String>>::new(), Vec::new());
-            let fault = |line, cause: &str| Error::input(format!("{name}, {unit} {line}"), cause);
-            block.for_each_row(dialect, fault, |row, offset| {
-                if rows.len() < SAMPLE_ROWS {
-                    rows.push(row.cells().map(String::from).collect());
-                    offsets.push(offset);
-                }
-                Ok(())
-            })?;
-            Ok::<_, Error>((rows, offsets))
-        };
-        let (mut rows, mut offsets) = (Vec::new(), Vec::new());
-        while rows.is_empty() && blocks.next(&mut block, job)? {
-            (rows, offsets) = first_rows(&block, blocks.dialect)?;
+        let first = batches.next().transpose().map_err(|error| Error::input(&name, error))?;
+        if let Some(first) = &first {
+            layout.sample = sample_of(&with_leaves(first.slice(0, first.num_rows().min(super::layout::SAMPLE_ROWS)))?)?;
         }
-        let mut header = find_header(&rows, roles, options.no_header);
-        if header.columns.is_empty() {
-            return Err(Error::input(name, "the file is empty"));
-        }
-        // A table that begins with one cell is a list, in which commas and bars belong to the values.
-        if rows[header.rows_before_data - usize::from(header.is_written)].len() == 1
-            && unit == "line"
-            && options.delimiter.is_none()
-        {
-            let as_list = Dialect { delimiter: None, ..blocks.dialect };
-            (rows, offsets) = first_rows(&block, as_list)?;
-            (blocks.dialect, header) = (as_list, find_header(&rows, roles, options.no_header));
-        }
-        blocks.put_back(&block, offsets.get(header.rows_before_data).copied().unwrap_or(block.len()));
-
-        let mut names = hashbrown::HashSet::new();
-        let fields = header.columns.iter().map(|name| {
-            let name = free_name(name, "", |name| names.contains(name));
-            names.insert(name.clone());
-            Field::new(name, DataType::LargeUtf8, true)
+        let mut rows_before = 0;
+        let slices = first.map(Ok).into_iter().chain(batches).flat_map(sliced).map(move |slice| {
+            let cells = with_leaves(slice.map_err(|error| Error::input(&name, error))?)?;
+            let first = rows_before;
+            rows_before += cells.num_rows() as u64;
+            Ok(Batch { cells, records: None, first, lines: Vec::new() })
         });
-        let layout = Layout {
-            schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())),
-            columns: header.columns,
-            has_header: header.is_written,
-            has_semicolons: blocks.dialect.delimiter == Some(b';'),
-            sample: rows.split_off(header.rows_before_data),
-            titles: rows[..header.rows_before_data - usize::from(header.is_written)].to_vec(),
-            name,
-            unit,
-        };
-        Ok(Self { layout, source: Source::Text(Box::new(blocks)) })
+        Ok(Self { layout, source: Source::Batches(Box::new(slices)) })
     }
 
-    /// Runs `visit` on every row, on several threads, each with a state of its own. After each block of rows
-    /// that state goes to `finish`, in the table's order.
+    pub(super) fn of_loaded(layout: Layout, batches: Vec<Batch>) -> Self {
+        Self { layout, source: Source::Batches(Box::new(batches.into_iter().map(Ok))) }
+    }
+
+    /// Gives nothing if there is no row.
+    pub(super) fn of_text(blocks: Blocks, options: &TextOptions, roles: &[Role<'_>], job: &Job) -> Result<Option<Self>> {
+        let opened = Delimited::open(blocks, options, roles, job)?;
+        Ok(opened.map(|(layout, text)| Self { layout, source: Source::Delimited(Box::new(text)) }))
+    }
+
+    pub(super) fn of_json(blocks: Blocks, columns: Arc<Columns>, first: Option<&Block>) -> Result<Self> {
+        let layout = Layout::of_json(blocks.name.clone(), blocks.unit, &columns, first)?;
+        Ok(Self { layout, source: Source::Json(Box::new(blocks), columns) })
+    }
+
+    pub(super) fn of_files(layout: Layout, files: Files) -> Self {
+        Self { layout, source: Source::Files(Box::new(files)) }
+    }
+
+    /// Runs `work` on each batch, on several threads, each with a state of its own. That state then goes to `finish`,
+    /// in the table's order. It may go there with no batch, so `finish` must leave it empty.
+    pub fn for_each_batch<S: Default>(
+        self,
+        selection: Selection<'_>,
+        job: &Job,
+        work: &(dyn Fn(&mut S, Batch) -> Result<()> + Sync),
+        finish: &mut (dyn FnMut(&mut S) -> Result<()> + Send),
+    ) -> Result<()> {
+        let layout = &self.layout;
+        match self.source {
+            Source::Delimited(text) => {
+                let all: Vec<_> = (0..layout.columns.len()).collect();
+                text.for_each_batch(layout, selection.only.unwrap_or(&all), true, job, work, finish)
+            }
+            Source::Json(mut blocks, columns) => {
+                let picker = Picker::new(&columns, selection)?;
+                pipeline::in_order(
+                    |(block, _): &mut (Block, S)| blocks.next(block, job),
+                    |(block, state)| work(state, picker.batch(block, |line, cause| layout.fault(line, cause))?),
+                    |(_, state)| {
+                        job.progress().check()?;
+                        finish(state)
+                    },
+                )
+            }
+            Source::Batches(mut batches) => pipeline::in_order(
+                |(batch, _): &mut (Option<Batch>, S)| {
+                    *batch = batches.next().transpose()?;
+                    job.progress().advance(batch.as_ref().map_or(0, |batch| batch.cells.num_rows() as u64))?;
+                    Ok(batch.is_some())
+                },
+                |(batch, state)| {
+                    let Some(mut batch) = batch.take() else { return Ok(()) };
+                    if let Some(only) = selection.only {
+                        batch.cells = batch.cells.project(only)?;
+                    }
+                    work(state, batch)
+                },
+                |(_, state)| finish(state),
+            ),
+            Source::Files(files) => {
+                files.for_each(job, |reader, fitting| fitting.read(reader, layout, selection, job, work, finish))
+            }
+        }
+    }
+
+    /// The same for each row, as text. This is the quickest way through delimited text.
     ///
-    /// With `only`, other cells may be left empty, and it is for the caller to judge rows that are short.
+    /// With `only`, other cells may be left empty, a row whose cells are lists comes once for each of their items,
+    /// and it is for the caller to judge rows that are short.
     pub fn for_each_row<S: Default>(
         self,
         only: Option<&[usize]>,
@@ -175,167 +167,100 @@ impl Reader {
         visit: impl Fn(&mut S, &Row<'_>) -> Result<()> + Sync,
         mut finish: impl FnMut(&mut S) -> Result<()> + Send,
     ) -> Result<()> {
-        let (layout, width) = (&self.layout, self.layout.columns.len());
+        let layout = self.layout.clone();
+        let mut columns = only.map(<[usize]>::to_vec);
+        if let Some(columns) = &mut columns {
+            columns.sort_unstable();
+            columns.dedup();
+        }
+        let selection = Selection { only: columns.as_deref(), with_records: false };
+        let by_rows = |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
         match self.source {
-            Source::Text(mut blocks) => {
-                let (dialect, mut short_rows) = (blocks.dialect, Cases::default());
-                pipeline::in_order(
-                    |(block, ..): &mut (Block, Cases, S)| blocks.next(block, job),
-                    |(block, short, state)| {
-                        block.for_each_row(
-                            dialect,
-                            |line, cause| layout.fault(line, cause),
-                            |row, _| {
-                                if row.ends.len() != width {
-                                    check_ragged(row, layout, block.unended_line, short)?;
-                                }
-                                visit(state, row)
-                            },
-                        )
-                    },
-                    |(_, short, state)| {
-                        short_rows.absorb(short);
-                        job.progress().check()?;
-                        finish(state)
-                    },
-                )?;
-                // A sheet does not store the empty cells at the end of a row.
-                if only.is_none() && layout.unit == "line" {
-                    short_rows.report(
-                        job,
-                        &layout.name,
-                        "row",
-                        "with fewer cells than the header, read as ending in empty ones",
-                    );
+            Source::Delimited(text) => text.for_each_row(&layout, only.is_none(), job, &visit, |_| Ok(()), finish),
+            Source::Files(files) => files.for_each(job, |reader, fitting| match reader.source {
+                Source::Delimited(text) if fitting.is_exact(layout.columns.len()) => {
+                    let visit = |state: &mut S, row: &Row<'_>| visit(state, &Row { number: row.number + fitting.offset, ..*row });
+                    text.for_each_row(&reader.layout, only.is_none(), job, visit, |_| Ok(()), &mut finish)
                 }
-                Ok(())
-            }
-            Source::Batches { first, rest } => {
-                let (mut batches, mut rows_before) = (sliced(first, rest, layout), 0);
-                pipeline::in_order(
-                    |(piece, _): &mut (Option<(RecordBatch, u64)>, S)| {
-                        *piece = batches.next().transpose()?.map(|batch| (batch, rows_before));
-                        let rows = piece.as_ref().map_or(0, |(batch, _)| batch.num_rows() as u64);
-                        rows_before += rows;
-                        job.progress().advance(rows)?;
-                        Ok(piece.is_some())
-                    },
-                    |(piece, state)| {
-                        piece
-                            .take()
-                            .map_or(Ok(()), |(batch, first)| rows_of(&batch, first, only, |row| visit(state, row)))
-                    },
-                    |(_, state)| finish(state),
-                )
-            }
+                _ => fitting.read(reader, &layout, selection, job, &by_rows, &mut finish),
+            }),
+            _ => self.for_each_batch(selection, job, &by_rows, &mut finish),
         }
     }
 
     /// Every row with its number, however many cells it has.
     #[cfg(feature = "scraper")]
     pub(super) fn ragged_rows(self, job: &Job) -> Result<Vec<(u64, Vec<String>)>> {
-        let (layout, mut rows) = (&self.layout, Vec::new());
+        let (layout, mut rows) = (self.layout.clone(), Vec::new());
         let mut take = |row: &Row<'_>| {
             rows.push((row.number, row.cells().map(String::from).collect()));
             Ok(())
         };
-        match self.source {
-            Source::Text(mut blocks) => {
-                let mut block = Block::default();
-                while blocks.next(&mut block, job)? {
-                    block.for_each_row(blocks.dialect, |line, cause| layout.fault(line, cause), |row, _| take(row))?;
-                }
+        if let Source::Delimited(mut text) = self.source {
+            let mut block = Block::default();
+            while text.blocks.next(&mut block, job)? {
+                block.for_each_row(text.blocks.dialect, |line, cause| layout.fault(line, cause), |row, _| take(row))?;
             }
-            Source::Batches { first, rest } => {
-                let batches = sliced(first, rest, layout).collect::<Result<_>>()?;
-                rows_of(&Table { schema: layout.schema.clone(), batches }.to_batch()?, 0, None, take)?;
+        } else {
+            for batch in self.into_batches(job)? {
+                batch.for_each_row(&layout, None, &mut take)?;
             }
         }
         Ok(rows)
     }
 
-    /// Reads the whole table, in batches small enough to share among threads. Empty cells of a text table become nulls.
+    /// Reads the whole table, in batches small enough to share among threads.
     pub fn load(self, job: &Job) -> Result<Loaded> {
-        let (layout, mut batches, mut lines) = (self.layout.clone(), Vec::new(), Vec::new());
-        if let Source::Batches { first, rest } = self.source {
-            for batch in sliced(first, rest, &layout) {
-                let batch = batch?;
-                job.progress().advance(batch.num_rows() as u64)?;
-                batches.push(batch);
+        let layout = self.layout.clone();
+        let mut batches = Vec::new();
+        let mut lines = Vec::new();
+        for batch in self.into_batches(job)? {
+            if !batch.lines.is_empty() || layout.places.len() > 1 {
+                lines.extend((0..batch.cells.num_rows()).map(|row| batch.number(row)));
             }
-        } else {
-            let visit = |(columns, lines): &mut (Vec<LargeStringBuilder>, Vec<u64>), row: &Row<'_>| {
-                columns.resize_with(layout.columns.len(), LargeStringBuilder::new);
-                for (index, column) in columns.iter_mut().enumerate() {
-                    column.append_option(Some(row.cell(index)).filter(|cell| !cell.is_empty()));
-                }
-                lines.push(row.number);
-                Ok(())
-            };
-            self.for_each_row(None, job, visit, |(columns, block_lines)| {
-                if !block_lines.is_empty() {
-                    let arrays = columns.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef);
-                    batches.push(RecordBatch::try_new(layout.schema.clone(), arrays.collect())?);
-                    lines.append(block_lines);
-                }
-                Ok(())
-            })?;
+            batches.push(batch.cells);
         }
         Ok(Loaded { table: Table { schema: layout.schema.clone(), batches }, layout, lines })
     }
+
+    pub(super) fn into_batches(self, job: &Job) -> Result<Vec<Batch>> {
+        let mut batches = Vec::new();
+        let keep = |kept: &mut Option<Batch>, batch| {
+            *kept = Some(batch);
+            Ok(())
+        };
+        self.for_each_batch(Selection::default(), job, &keep, &mut |kept| {
+            batches.extend(kept.take());
+            Ok(())
+        })?;
+        Ok(batches)
+    }
 }
 
-#[cold]
-fn check_ragged(row: &Row<'_>, layout: &Layout, unended_line: Option<u64>, short: &mut Cases) -> Result<()> {
-    let (cells, width) = (row.ends.len(), layout.columns.len());
-    if row.cells().skip(width).any(|cell| !cell.trim().is_empty()) {
-        return Err(layout.fault(
-            row.number,
-            format!("the row has {cells} cells and the header {width} names: a cell that holds the separator needs quotes, and a column needs a name"),
-        ));
+fn wanted_leaves(table: &str, schema: &Schema, request: &Request<'_>) -> Result<Vec<Leaf>> {
+    let leaves = Leaf::all_of(schema);
+    let mut names: Vec<_> = schema.fields().iter().map(|field| field.name().clone()).collect();
+    let own = names.len();
+    names.extend(leaves.iter().map(|leaf| leaf.name.clone()));
+    let mut wanted: Vec<Leaf> = Vec::new();
+    for name in request.names() {
+        if leaves.is_empty() || !name.contains('.') || find_column(table, &names[..own], name).is_ok() {
+            continue;
+        }
+        let leaf = &leaves[find_column(table, &names, name)?.saturating_sub(own)];
+        if !wanted.iter().any(|other| other.name == leaf.name) {
+            wanted.push(leaf.clone());
+        }
     }
-    if cells < width && unended_line == Some(row.number) {
-        return Err(layout
-            .fault(row.number, format!("the file stops after {cells} of the row's {width} cells: it is truncated")));
-    }
-    if cells < width {
-        short.add(|| layout.row_name(row.number));
-    }
-    Ok(())
+    Ok(wanted)
 }
 
-fn sliced(
-    first: Option<RecordBatch>,
-    rest: Batches,
-    layout: &Layout,
-) -> impl Iterator<Item = Result<RecordBatch>> + Send {
-    first.map(Ok).into_iter().chain(rest).flat_map(|batch| match batch {
+fn sliced<E>(batch: Result<RecordBatch, E>) -> Vec<Result<RecordBatch, E>> {
+    match batch {
         Ok(batch) => {
             let starts = (0..batch.num_rows()).step_by(SLICE_ROWS);
             starts.map(|start| Ok(batch.slice(start, SLICE_ROWS.min(batch.num_rows() - start)))).collect()
         }
-        Err(error) => vec![Err(Error::input(&layout.name, error))],
-    })
-}
-
-fn rows_of(
-    batch: &RecordBatch,
-    first: u64,
-    only: Option<&[usize]>,
-    mut visit: impl FnMut(&Row<'_>) -> Result<()>,
-) -> Result<()> {
-    let wanted = |(index, array): (usize, &ArrayRef)| {
-        only.is_none_or(|only| only.contains(&index)).then(|| as_text(array)).transpose()
-    };
-    let columns = batch.columns().iter().enumerate().map(wanted).collect::<Result<Vec<_>>>()?;
-    let (mut text, mut ends) = (String::new(), Vec::new());
-    (0..batch.num_rows()).try_for_each(|row| {
-        text.clear();
-        ends.clear();
-        for column in &columns {
-            text.push_str(column.as_ref().map_or("", |column| column.get(row)));
-            ends.push(text.len());
-        }
-        visit(&Row { text: &text, ends: &ends, written_with: None, number: first + row as u64 })
-    })
+        Err(error) => vec![Err(error)],
+    }
 }

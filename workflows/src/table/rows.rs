@@ -7,12 +7,43 @@ use csv_core::ReadRecordResult;
 use memchr::{memchr, memchr2};
 use wide::u8x32;
 
+use super::Quoting;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
     /// None for a list with one value to a line.
     pub delimiter: Option<u8>,
     /// The byte by which lines are counted. Either of CR and LF ends a row.
     pub newline: u8,
+    pub quoting: Quoting,
+}
+
+/// Why a row's quotes cannot be read.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum BadQuote {
+    Unclosed,
+    AfterBackslash,
+}
+
+impl BadQuote {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Unclosed => {
+                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one. \
+                 If quotes are plain text in this file, give quoting=\"none\" or --quoting none"
+            }
+            Self::AfterBackslash => {
+                "a quote inside a cell has a backslash before it, as Spark writes: \
+                 give quoting=\"backslash\" or --quoting backslash"
+            }
+        }
+    }
+
+    fn of_unclosed(written: &[u8], quoting: Quoting) -> Self {
+        let line = &written[..memchr(b'\n', written).unwrap_or(written.len())];
+        let has_backslash = quoting == Quoting::Double && memchr::memmem::find(line, b"\\\"").is_some();
+        if has_backslash { Self::AfterBackslash } else { Self::Unclosed }
+    }
 }
 
 impl Dialect {
@@ -72,6 +103,7 @@ impl<'a> Row<'a> {
 pub(super) struct QuotedRows {
     parser: csv_core::Reader,
     delimiter: u8,
+    quoting: Quoting,
     bytes: Vec<u8>,
     ends: Vec<usize>,
     length: usize,
@@ -80,10 +112,15 @@ pub(super) struct QuotedRows {
 
 impl QuotedRows {
     pub fn new(dialect: Dialect) -> Self {
-        let parser = csv_core::ReaderBuilder::new().delimiter(dialect.delimiter_byte()).build();
+        let parser = csv_core::ReaderBuilder::new()
+            .delimiter(dialect.delimiter_byte())
+            .quoting(dialect.quoting != Quoting::None)
+            .escape((dialect.quoting == Quoting::Backslash).then_some(b'\\'))
+            .build();
         Self {
             parser,
             delimiter: dialect.delimiter_byte(),
+            quoting: dialect.quoting,
             bytes: vec![0; 256],
             ends: vec![0; 16],
             length: 0,
@@ -112,10 +149,10 @@ impl QuotedRows {
         None
     }
 
-    /// The row just read from `written`, or `None` if a stray quote seems to have swallowed the rows after it.
+    /// The row just read from `written`, unless a stray quote seems to have swallowed the rows after it.
     ///
     /// The parser forgives any use of quotes. Here, a cell such as `"Hi" she said` gets its own back.
-    fn checked_row(&mut self, written: &str, number: u64) -> Option<Row<'_>> {
+    fn checked_row(&mut self, written: &str, number: u64) -> Result<Row<'_>, BadQuote> {
         let (mut rest, delimiter) = (&written.as_bytes()[..written.len() - 1], self.delimiter);
         // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
         let tabs_by_line = || written.trim_end_matches(['\r', '\n']).split('\n').map(|line| line.matches('\t').count());
@@ -124,14 +161,17 @@ impl QuotedRows {
             && tabs_by_line().count() > 1
             && tabs_by_line().all(|tabs| tabs + 1 == self.cells)
         {
-            return None;
+            return Err(BadQuote::of_unclosed(written.as_bytes(), self.quoting));
         }
         for cell in 0..self.cells {
-            let quoted = quoted_length(rest);
+            let quoted = quoted_length(rest, self.quoting);
             let length = quoted + memchr(delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
             if quoted > 0 && !rest[quoted..length].trim_ascii().is_empty() {
+                if self.quoting == Quoting::Double && rest[..quoted].ends_with(b"\\\"") {
+                    return Err(BadQuote::AfterBackslash);
+                }
                 if memchr2(b'\n', b'\r', &rest[..length]).is_some() {
-                    return None;
+                    return Err(BadQuote::of_unclosed(written.as_bytes(), self.quoting));
                 }
                 let parsed = cell.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[cell];
                 let added = length - parsed.len();
@@ -142,15 +182,24 @@ impl QuotedRows {
             rest = rest.get(length + 1..).unwrap_or_default();
         }
         let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Some(Row { text, ends: &self.ends[..self.cells], written_with: None, number })
+        Ok(Row { text, ends: &self.ends[..self.cells], written_with: None, number })
     }
 }
 
 /// How much of a cell as written is in its opening quotes: nothing, if it has none.
-fn quoted_length(cell: &[u8]) -> usize {
+fn quoted_length(cell: &[u8], quoting: Quoting) -> usize {
+    let escape = if quoting == Quoting::Backslash { b'\\' } else { b'"' };
     let mut length = 0;
-    while cell.get(length) == Some(&b'"') {
-        length += memchr(b'"', &cell[length + 1..]).map_or(cell.len() - length, |close| close + 2);
+    while quoting != Quoting::None && cell.get(length) == Some(&b'"') {
+        length += 1;
+        loop {
+            let Some(at) = memchr2(b'"', escape, cell.get(length..).unwrap_or_default()) else { return cell.len() };
+            length += at + 1;
+            if cell[length - 1] == b'"' {
+                break;
+            }
+            length += 1;
+        }
     }
     length
 }
@@ -162,7 +211,7 @@ pub(super) fn for_each<E>(
     text: &str,
     first_line: u64,
     dialect: Dialect,
-    bad_quote: impl Fn(u64) -> E,
+    bad_quote: impl Fn(u64, BadQuote) -> E,
     mut visit: impl FnMut(&Row<'_>, usize) -> Result<(), E>,
 ) -> Result<(), E> {
     let (bytes, delimiter) = (text.as_bytes(), dialect.delimiter_byte());
@@ -185,9 +234,9 @@ pub(super) fn for_each<E>(
         }
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
-            let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line))?;
+            let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line, BadQuote::of_unclosed(&bytes[start..], dialect.quoting)))?;
             let written = &text[start..next];
-            let row = quoted.checked_row(written, line).ok_or_else(|| bad_quote(line))?;
+            let row = quoted.checked_row(written, line).map_err(|cause| bad_quote(line, cause))?;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));
             (row, next, dialect.count_lines(written.as_bytes()))
         } else {
@@ -242,8 +291,8 @@ mod tests {
             let outcome = for_each(
                 &text,
                 1,
-                Dialect { delimiter: Some(b','), newline: b'\n' },
-                |_| (),
+                Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double },
+                |_, _| (),
                 |row, start| {
                     assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);
                     ours.push(row.cells().map(String::from).collect::<Vec<_>>());

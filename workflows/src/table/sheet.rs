@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Input, Layout, Reader, Role};
+use super::{Input, Layout, Reader, Request, Role};
 use crate::{Job, Result};
 
 pub(crate) struct Sheet {
@@ -36,7 +36,11 @@ impl Input {
             .as_path()
             .and_then(Path::file_prefix)
             .map_or_else(|| self.name().to_owned(), |stem| stem.to_string_lossy().into_owned());
-        let readers = self.open_all(roles, true, job)?.into_iter();
-        readers.map(|(name, reader)| Sheet::read(name.unwrap_or_else(|| stem.clone()), reader, job)).collect()
+        let empty = super::open::empty_file(self.name());
+        let readers = self.open_sheets(&Request { all_sheets: true, ..Request::of(roles) }, job)?;
+        if readers.is_empty() {
+            return Err(empty);
+        }
+        readers.into_iter().map(|(name, reader)| Sheet::read(name.unwrap_or_else(|| stem.clone()), reader, job)).collect()
     }
 }

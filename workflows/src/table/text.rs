@@ -1,4 +1,4 @@
-//! Opening delimited text: its encoding and dialect, each asked of a library on the first block.
+//! Opening text: its encoding and dialect, each asked of a library on the first block.
 
 use std::io::{Cursor, Read};
 
@@ -8,9 +8,9 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::Blocks;
-use super::input::{Bytes, read_error};
+use super::open::{Bytes, Opened, read_error};
 use super::rows::Dialect;
-use super::{Reader, Role, TextOptions};
+use super::{Quoting, Reader, Role, TextOptions, json};
 use crate::{Error, Job, Result};
 
 const FIRST_BLOCK_BYTES: u64 = 1 << 20;
@@ -22,7 +22,7 @@ pub(super) fn open(
     options: &TextOptions,
     roles: &[Role<'_>],
     job: &Job,
-) -> Result<Reader> {
+) -> Result<Opened> {
     let mut first = Vec::new();
     bytes.by_ref().take(FIRST_BLOCK_BYTES).read_to_end(&mut first).map_err(|error| read_error(&name, error, job))?;
     let (encoding, mark_length) = match (Encoding::for_bom(&first), &options.encoding) {
@@ -35,18 +35,22 @@ pub(super) fn open(
     if sample.bytes().take(200).filter(|&byte| byte == 0).count() > 1 {
         return Err(Error::input(name, "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8"));
     }
-    let dialect = Dialect {
-        delimiter: Some(
-            options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample)),
-        ),
-        newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
-    };
+    let sample = sample.into_owned();
     let bytes = Cursor::new(first).chain(bytes);
     let text: Bytes = match encoding == UTF_8 {
         true => Box::new(bytes),
         false => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes)),
     };
-    Reader::of_text(Blocks::new(name, text, dialect), options, roles, job)
+    if json::is_json(&sample) {
+        return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
+    }
+    let (delimiter, quoting) = guess_dialect(&sample, options.delimiter.or_else(|| declared_delimiter(&sample)));
+    let dialect = Dialect {
+        delimiter: Some(delimiter),
+        newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
+        quoting: options.quoting.unwrap_or(quoting),
+    };
+    Reader::of_text(Blocks::new(name, text, dialect), options, roles, job).map(Opened::of)
 }
 
 fn named_encoding(label: &str) -> Result<&'static Encoding> {
@@ -75,9 +79,17 @@ fn declared_delimiter(sample: &str) -> Option<u8> {
     }
 }
 
-fn guess_delimiter(sample: &str) -> u8 {
+fn guess_dialect(sample: &str, delimiter: Option<u8>) -> (u8, Quoting) {
     // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has: it sees only the table's shape.
-    let shape: Vec<_> = sample.bytes().map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' }).collect();
-    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sample_size(SampleSize::Records(60)).sniff_bytes(&shape);
-    sniffed.map_or(b',', |found| found.dialect.delimiter)
+    let is_sign = |byte: u8| b",;\t|\"\r\n".contains(&byte) || Some(byte) == delimiter;
+    let shape: Vec<_> = sample.bytes().map(|byte| if is_sign(byte) { byte } else { b'x' }).collect();
+    let mut sniffer = Sniffer::new();
+    sniffer.sample_size(SampleSize::Records(60));
+    if let Some(delimiter) = delimiter {
+        sniffer.delimiter(delimiter);
+    }
+    let Ok(found) = sniffer.sniff_bytes(&shape) else { return (delimiter.unwrap_or(b','), Quoting::Double) };
+    // Only tabs are written with no thought of quotes, and a sample with no quote tells nothing.
+    let are_plain = found.dialect.quote == Quote::None && found.dialect.delimiter == b'\t' && sample.contains('"');
+    (delimiter.unwrap_or(found.dialect.delimiter), if are_plain { Quoting::None } else { Quoting::Double })
 }

@@ -7,8 +7,9 @@ use hashbrown::HashMap;
 
 use super::blocks::Blocks;
 use super::header::looks_like_url;
+use super::open::{Request, Sheets};
 use super::rows::Dialect;
-use super::{Reader, Role, TextOptions, push_cell};
+use super::{Quoting, Reader, TextOptions, push_cell};
 use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 
@@ -17,25 +18,22 @@ const EXPANSION_ALWAYS_ALLOWED: u64 = 128 << 20;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-/// The first visible sheet with cells, or with `all` each of them, under its name.
+/// The first visible sheet with cells, or if that is asked for each of them, under its name.
 pub(super) fn open(
     name: &str,
     file: &[u8],
     options: &TextOptions,
-    roles: &[Role<'_>],
-    all: bool,
+    request: &Request<'_>,
     job: &Job,
-) -> Result<Vec<(Option<String>, Reader)>> {
-    let unreadable = |error| {
-        let advice = "if it is a Darwin Core archive, give its path to rank or dwca_links";
-        Error::input(name, format!("this zip is not a whole xlsx workbook ({error}); {advice}"))
-    };
+) -> Result<Sheets> {
+    let (roles, all) = (request.roles, request.all_sheets);
+    let unreadable = |error| Error::input(name, format!("this zip is not a whole xlsx workbook ({error})"));
     if expands_too_far(file) {
         return Err(Error::input(name, "it expands past the limit of 100 times its size, as no real workbook does"));
     }
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
     let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
-    let mut readers: Vec<(Option<String>, Reader)> = Vec::new();
+    let mut readers: Sheets = Vec::new();
     let mut left_out = Cases::default();
     for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
         let place = if all { format!("{name}, sheet {}", quoted(&sheet)) } else { name.to_owned() };
@@ -49,10 +47,10 @@ pub(super) fn open(
             let mut blocks = Blocks::new(
                 place.clone(),
                 Box::new(Cursor::new(text)),
-                Dialect { delimiter: Some(b','), newline: b'\r' },
+                Dialect { delimiter: Some(b','), newline: b'\r', quoting: Quoting::Double },
             );
             blocks.unit = "row";
-            Ok::<_, Error>(Some((Reader::of_text(blocks, options, roles, job)?, took_targets)))
+            Ok::<_, Error>(Reader::of_text(blocks, options, roles, job)?.map(|reader| (reader, took_targets)))
         };
         if !all && let Some((_, first)) = readers.first() {
             // Notes, or a sheet that is no table, are no loss. A sheet with the same columns has more of the rows.

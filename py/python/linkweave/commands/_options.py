@@ -6,12 +6,15 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from linkweave import _native
+from linkweave import _native, _tables
 from linkweave._feedback import say
 from linkweave._settings import DEFAULTS
-from linkweave._tables import Source, delimiter_byte, flattened, source_of
+from linkweave._tables import Destination, Source, delimiter_byte
 from linkweave.commands import _signals
 from linkweave.errors import LinkweaveError, LinkweaveWarning
+
+#: The options that `add_reading` adds.
+READING = ("delimiter", "encoding", "no_headers", "quoting", "records")
 
 
 def count(text: str) -> int:
@@ -24,10 +27,14 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def write(result: Any, path: str | None) -> None:
+def destination(options: argparse.Namespace) -> Destination:
+    return Destination(options.output, options.excel)
+
+
+def write(result: Any, path: str | None, excel: bool = False) -> None:
     if _signals.received is not None:
         (path,) = beside_older_files([path])
-    _native.write_table(source_of(flattened(result), "the result"), None if path == "-" else path)
+    _tables.write(result, Destination(None if path == "-" else path, excel))
 
 
 def beside_older_files(paths: list[str | None]) -> list[str | None]:
@@ -67,11 +74,28 @@ def _output(path: str) -> str | None:
 
 def add_common(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
-    group.add_argument(
-        "-o", "--output", type=_output, metavar="FILE", help="write here: .csv, .tsv, or either with .gz"
-    )
+    about = "write here: .csv, .tsv, .jsonl, .json or .parquet; add .gz or .zst to compress"
+    group.add_argument("-o", "--output", type=_output, metavar="FILE", help=about)
+    add_excel(group)
     group.add_argument("-t", "--threads", type=count, default=0, metavar="N", help="default: one for each core")
     group.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
+
+
+def add_excel(group: Any) -> None:
+    about = "write a CSV in which Excel shows accents as they are, and runs no formula"
+    group.add_argument("--excel", action="store_true", default=False, help=about)
+
+
+def add_finding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--in-text", action="store_true", help="find the URLs in the column's prose, Markdown or HTML")
+    parser.add_argument("--also", action="append", default=[], metavar="COLUMN", help="another column of URLs")
+
+
+def finding(column: str | None, options: argparse.Namespace) -> dict[str, Any]:
+    """The arguments that tell a join where the URLs are."""
+    if column is None and options.also:
+        raise LinkweaveError("--also needs a first column of URLs: name it with -s")
+    return {"urls": None if column is None else [column, *options.also], "in_text": options.in_text}
 
 
 def add_reading(parser: argparse.ArgumentParser, long_only: bool = False) -> None:
@@ -79,6 +103,9 @@ def add_reading(parser: argparse.ArgumentParser, long_only: bool = False) -> Non
     letters = [] if long_only else ["-d"]
     group.add_argument(*letters, "--delimiter", metavar="CHAR", help=r"the character between cells; \t for a tab")
     group.add_argument("--encoding", metavar="NAME", help="such as windows-1252")
+    about = "a quote inside a cell is written twice, has a backslash before it, or is plain text"
+    group.add_argument("--quoting", choices=["double", "backslash", "none"], help=about)
+    group.add_argument("--records", metavar="PATH", help="in JSON, the list whose items are the rows")
     if long_only:
         parser.set_defaults(no_headers=False)
     else:
@@ -131,13 +158,21 @@ def add_archive_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--qualify-codes", action="store_true", help="put the institution before codes and numbers")
 
 
-def sources(paths: Iterable[str], options: argparse.Namespace) -> list[Source]:
-    """Tables by their paths, where `-` is standard input."""
-    paths = list(paths)
-    if paths.count("-") > 1:
+def sources(tables: Iterable[str | list[str]], options: argparse.Namespace) -> list[Source]:
+    """Tables by their paths. A list of paths is one table, and `-` or an empty list is standard input."""
+    paths = [[table] if isinstance(table, str) else table or ["-"] for table in tables]
+    if sum(files.count("-") for files in paths) > 1:
         raise LinkweaveError("only one file can be standard input (-)")
-    told = Source(delimiter=delimiter_byte(options.delimiter), encoding=options.encoding, header=not options.no_headers)
-    return [told._replace(path=None if path == "-" else path) for path in paths]
+    if any("-" in files and len(files) > 1 for files in paths):
+        raise LinkweaveError("standard input (-) cannot be one of several files")
+    told = Source(
+        delimiter=delimiter_byte(options.delimiter),
+        encoding=options.encoding,
+        header=not options.no_headers,
+        quoting=options.quoting,
+        records=options.records,
+    )
+    return [told._replace(paths=None if files == ["-"] else files) for files in paths]
 
 
 def source(path: str | None, options: argparse.Namespace) -> Source | None:

@@ -83,6 +83,7 @@ def add_output(parser: argparse.ArgumentParser, what: str = "", pools: bool = Fa
             metavar="N",
             help="default: one for each core",
         )
+    _options.add_excel(parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
     parser.set_defaults(threads=0)
 
@@ -94,7 +95,7 @@ def scraping(options: argparse.Namespace) -> dict[str, Any]:
 
 def finish(table: pl.DataFrame, options: argparse.Namespace) -> str:
     if options.table:
-        _options.write(table, options.table)
+        _options.write(table, options.table, options.excel)
     elif getattr(options, "dry_run", False):
         _describe(table)
     return ""

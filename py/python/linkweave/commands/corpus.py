@@ -121,7 +121,7 @@ def run(options: argparse.Namespace) -> str:
     is_new = not os.path.exists(options.corpus)  # noqa: PTH110
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself")
-    own = ("run", "action", "corpus", "output", "quiet", "threads", "delimiter", "encoding", "no_headers")
+    own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING)
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
         try:
@@ -134,7 +134,7 @@ def run(options: argparse.Namespace) -> str:
             result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
     if result is None or isinstance(result, int):
         return ""
-    _options.write(result, options.output)
+    _options.write(result, options.output, options.excel)
     if options.action in ("crawl", "retry") and (result["status"] == "interrupted").any():
         raise KeyboardInterrupt
     return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")

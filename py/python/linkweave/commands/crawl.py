@@ -13,7 +13,7 @@ import os
 from linkweave import _native
 from linkweave._feedback import say
 from linkweave._settings import jar_of, settings_of
-from linkweave._tables import Source
+from linkweave._tables import Destination, Source
 from linkweave.commands import _options, _signals
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> str:
     summary, _, interrupted = crawl.report()
     with _signals.deferred():
         paths = [options.output, options.links]
-        _write(crawl, *(_options.beside_older_files(paths) if interrupted else paths))
+        _write(crawl, *(_options.beside_older_files(paths) if interrupted else paths), excel=options.excel)
     if interrupted:
         say(summary)
         if _signals.received is None:
@@ -59,13 +59,13 @@ def run(options: argparse.Namespace) -> str:
     return summary
 
 
-def _write(crawl: _native.Crawl, pages: str | None, links: str | None) -> None:
+def _write(crawl: _native.Crawl, pages: str | None, links: str | None, *, excel: bool) -> None:
     """Files come first, as the reader of standard output may stop early. One that fails does not cost the other."""
     try:
         if links and links != "-":
-            crawl.write(True, links)
+            crawl.write(True, Destination(links, excel))
     finally:
         if pages or links != "-":
-            crawl.write(False, pages)
+            crawl.write(False, Destination(pages, excel))
         if links == "-":
-            crawl.write(True, None)
+            crawl.write(True, Destination(None, excel))

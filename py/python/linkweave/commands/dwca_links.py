@@ -23,4 +23,4 @@ def terms_of(options: argparse.Namespace) -> Terms:
 
 
 def run(options: argparse.Namespace) -> str:
-    return _native.Archives(options.archives, terms_of(options)).write(options.output)
+    return _native.Archives(options.archives, terms_of(options)).write(_options.destination(options))

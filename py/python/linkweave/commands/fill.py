@@ -32,5 +32,5 @@ def run(options: argparse.Namespace) -> str:
     saved = dict(options.page) if options.page else options.saved
     crawling = _options.crawling(options)
     changes = scraper.fill(options.datadir, terms, saved=saved, fetch=options.fetch, quiet=options.quiet, **crawling)
-    _options.write(changes, options.output)
+    _options.write(changes, options.output, options.excel)
     return ""

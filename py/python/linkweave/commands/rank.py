@@ -39,9 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> str:
     weighted = options.weighted or options.weight is not None
-    archives = [path for path in options.inputs if _native.is_archive(path)]
-    tables = _options.sources((path for path in options.inputs if path not in archives), options)
     columns = LinkColumns(options.source, options.target, options.weight, not weighted, options.link_rel)
+    archives = [path for path in options.inputs if _native.is_archive(path, columns)]
+    tables = _options.sources((path for path in options.inputs if path not in archives), options)
     terms = dwca_links.terms_of(options)
     if options.spark:
         from linkweave.spark.command import rank
@@ -52,6 +52,6 @@ def run(options: argparse.Namespace) -> str:
     for table in tables:
         builder.add_links(table, columns)
     network = builder.build(weighted)
-    network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, options.output)
+    network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, _options.destination(options))
     nodes, links = network.size()
     return f"{counted(nodes, 'identifier')} ranked by {counted(links, 'distinct link')}"

@@ -1,0 +1,100 @@
+//! The URLs of a row, which may be in lists, in prose and in several columns.
+
+use std::borrow::Cow;
+
+use arrow_array::ArrayRef;
+use hashbrown::HashSet;
+use linkweave_lru::{find_urls, holds_several_urls, split_urls};
+
+use crate::Result;
+use crate::table::Items;
+
+/// One of a row's URLs.
+pub(super) struct Found<'a> {
+    pub text: Cow<'a, str>,
+    /// If it comes from a list in the first column, its position there.
+    pub item: Option<usize>,
+}
+
+/// A batch's columns of URLs.
+pub(super) struct UrlCells {
+    columns: Vec<Items>,
+    in_text: bool,
+}
+
+impl UrlCells {
+    pub fn new<'a>(columns: impl Iterator<Item = &'a ArrayRef>, in_text: bool) -> Result<Self> {
+        Ok(Self { columns: columns.map(|column| Items::of(column)).collect::<Result<_>>()?, in_text })
+    }
+
+    /// The cells, if each is one URL as it stands.
+    pub fn as_plain(&self) -> Option<&crate::table::Texts> {
+        let [column] = &self.columns[..] else { return None };
+        let is_plain = !self.in_text && !column.are_lists() && column.texts.iter().all(is_one_url);
+        is_plain.then_some(&column.texts)
+    }
+
+    /// Whether the row's cell is an empty text, as opposed to a null or an empty list.
+    pub fn is_empty_text(&self, row: usize) -> bool {
+        let column = &self.columns[0];
+        !column.are_lists() && !column.texts.is_null(row) && column.texts.get(row).is_empty()
+    }
+
+    /// Puts a row's URLs in `found`. A row that has none gives an empty one.
+    ///
+    /// A post often repeats its link in another field, so a later column adds only the URLs that are new.
+    pub fn read<'a>(&'a self, row: usize, found: &mut Vec<Found<'a>>) {
+        found.clear();
+        for (index, column) in self.columns.iter().enumerate() {
+            let known: Option<HashSet<_>> = (index > 0).then(|| found.iter().map(|url| url.text.clone()).collect());
+            for (item, cell) in column.of_row(row).enumerate() {
+                for_each_url(cell, self.in_text, |text| {
+                    if !known.as_ref().is_some_and(|known| known.contains(&text)) {
+                        found.push(Found { text, item: (index == 0).then_some(item) });
+                    }
+                });
+            }
+        }
+        if found.is_empty() {
+            found.push(Found { text: Cow::Borrowed(""), item: None });
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn is_one_url(cell: &str) -> bool {
+    !holds_several_urls(cell) && !is_written_list(cell)
+}
+
+/// pandas writes a list to a CSV as `['a', 'b']`, and other programs as JSON.
+#[inline(always)]
+fn is_written_list(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [b'[', b']'] | [b'[', b'\'' | b'"', .., b']'])
+}
+
+pub(crate) fn for_each_url<'a>(cell: &'a str, in_text: bool, mut visit: impl FnMut(Cow<'a, str>)) {
+    if in_text {
+        find_urls(cell).for_each(visit);
+    } else if is_written_list(cell) {
+        for_each_quoted(cell, visit);
+    } else if !cell.trim().is_empty() {
+        split_urls(cell).for_each(|url| visit(Cow::Borrowed(url)));
+    }
+}
+
+/// The strings of a list as Python or JSON writes it.
+fn for_each_quoted<'a>(mut list: &'a str, mut visit: impl FnMut(Cow<'a, str>)) {
+    while let Some(start) = list.find(['\'', '"']) {
+        let rest = &list[start..];
+        if let Some(inside) = rest.strip_prefix('\'') {
+            let (item, after) = inside.split_once('\'').unwrap_or((inside, ""));
+            visit(Cow::Borrowed(item));
+            list = after;
+        } else {
+            let mut parser = jiter::Jiter::new(rest.as_bytes());
+            let Ok(item) = parser.next_str() else { return visit(Cow::Borrowed(rest)) };
+            visit(Cow::Owned(item.to_owned()));
+            list = &rest[parser.current_index()..];
+        }
+    }
+}

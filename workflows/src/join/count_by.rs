@@ -1,0 +1,208 @@
+//! Counting a join's rows by the values of some columns, without making the rows.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_array::{Array, ArrayRef, Int64Array, LargeStringArray};
+use hashbrown::HashMap;
+
+use super::counts::Tally;
+use super::keys::{Key, Period};
+use super::pairs::Pairs;
+use super::{Counts, Join, Origin, Plan};
+use crate::job::quoted;
+use crate::table::{
+    Batch, Choices, Date, DayOrder, Input, Items, Output, Request, Selection, Table,
+};
+use crate::{Error, Job, Result};
+
+/// Ends each value in the bytes by which a row is counted. No UTF-8 text has it.
+const END: u8 = 0xff;
+
+type Frequencies = HashMap<Vec<u8>, i64>;
+
+impl Join {
+    /// How many of the joined rows have each combination of values in some columns of either table: most frequent
+    /// first, ties by value.
+    ///
+    /// `created_at:month` cuts that column's dates to their month, in UTC, and so do `:day` and `:year`. A row whose
+    /// cell is a list counts once for each item.
+    pub fn count_by(&self, urls: Input, names: &[impl AsRef<str>], job: &Job) -> Result<(Table, Counts)> {
+        self.count_for(urls, names, None, job)
+    }
+
+    /// Writes the table of [`count_by`](Self::count_by).
+    pub fn write_count_by(&self, urls: Input, names: &[impl AsRef<str>], output: Output, job: &Job) -> Result<Counts> {
+        let (table, counts) = self.count_for(urls, names, output.path(), job)?;
+        output.write_table(&table).map(|()| counts)
+    }
+
+    fn count_for(&self, urls: Input, names: &[impl AsRef<str>], output: Option<&Path>, job: &Job) -> Result<(Table, Counts)> {
+        let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+        if names.is_empty() {
+            return Err(Error::Argument("name a column to count by".to_owned()));
+        }
+        let others = self.left_names(&names);
+        let (reader, plan) = self.open(urls, Request { others: &others, needs_no_others: true, output, ..Request::default() }, job)?;
+        let keys = plan.keys(&names)?;
+        let counter = Counter::new(&plan, &keys)?;
+
+        let mut total = Tally::default();
+        let mut frequencies = Frequencies::new();
+        let work = |(seen, tally): &mut (Frequencies, Tally), batch: Batch| counter.count(&batch, seen, tally);
+        let selection = Selection { only: Some(&counter.selected), with_records: false };
+        reader.for_each_batch(selection, job, &work, &mut |(seen, tally)| {
+            total.absorb(tally);
+            for (values, count) in seen.drain() {
+                *frequencies.entry(values).or_default() += count;
+            }
+            Ok(())
+        })?;
+        Ok((table_of(&frequencies, &keys, &plan.layout.name)?, total.report(&plan.layout.name, job)))
+    }
+}
+
+struct Counter<'a> {
+    plan: &'a Plan,
+    keys: &'a [Key],
+    /// The left table's columns that are read. Those of URLs come first.
+    selected: Vec<usize>,
+    /// For each key that is a column of the entities, its cells.
+    right: Vec<Option<Items>>,
+}
+
+impl<'a> Counter<'a> {
+    fn new(plan: &'a Plan, keys: &'a [Key]) -> Result<Self> {
+        let mut selected = plan.url_columns.clone();
+        let mut right = Vec::new();
+        for key in keys {
+            right.push(match key.origin {
+                Origin::Right(column) => Some(Items::of(plan.join.entities.rows().column(column))?),
+                _ => None,
+            });
+            if let Origin::Left(column) = key.origin
+                && !selected.contains(&column)
+            {
+                selected.push(column);
+            }
+        }
+        Ok(Self { plan, keys, selected, right })
+    }
+
+    fn count(&self, batch: &Batch, seen: &mut Frequencies, tally: &mut Tally) -> Result<()> {
+        let url_columns: Vec<_> = (0..self.plan.url_columns.len()).collect();
+        let pairs = self.plan.pair(&batch.cells, &url_columns, tally)?;
+        let mut columns = Vec::new();
+        let mut paths = Vec::new();
+        for (key, right) in self.keys.iter().zip(&self.right) {
+            let left = self.selected.iter().position(|&column| key.origin == Origin::Left(column));
+            paths.push(left.map_or("", |left| &self.plan.layout.columns[self.selected[left]]));
+            columns.push(match (left, right) {
+                (Some(left), _) => Items::of(batch.cells.column(left))?,
+                (_, Some(right)) => right.clone(),
+                _ => Items::of(&pairs.made(key.origin)?)?,
+            });
+        }
+        let mut choices = Choices::new(&paths);
+        let mut values = Vec::new();
+        for pair in 0..pairs.len() {
+            for ((range, key), column) in choices.ranges.iter_mut().zip(self.keys).zip(&columns) {
+                *range = items_of(key, column, &pairs, pair);
+            }
+            choices.for_each(&mut |chosen| {
+                values.clear();
+                for ((key, column), item) in self.keys.iter().zip(&columns).zip(chosen) {
+                    push_value(item.map_or("", |item| column.texts.get(item)), key.period, &mut values)
+                        .map_err(|cause| self.fault(key, batch, &pairs, pair, cause))?;
+                }
+                *seen.entry_ref(values.as_slice()).or_default() += 1;
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn fault(&self, key: &Key, batch: &Batch, pairs: &Pairs, pair: usize, cause: String) -> Error {
+        match key.origin {
+            Origin::Right(_) => self.plan.join.entities.fault(pairs.right.value(pair) as usize, cause),
+            _ => self.plan.layout.fault(batch.number(pairs.left.value(pair) as usize), cause),
+        }
+    }
+}
+
+/// The items that a key has in one of the joined rows.
+#[inline]
+fn items_of(key: &Key, column: &Items, pairs: &Pairs, pair: usize) -> std::ops::Range<usize> {
+    match key.origin {
+        Origin::Left(_) => {
+            let all = column.range(pairs.left.value(pair) as usize);
+            match pairs.items.get(pair) {
+                Some(&Some(item)) if key.is_beside_url && item < all.len() => all.start + item..all.start + item + 1,
+                _ => all,
+            }
+        }
+        Origin::Right(_) if pairs.right.is_null(pair) => 0..0,
+        Origin::Right(_) => column.range(pairs.right.value(pair) as usize),
+        _ => column.range(pair),
+    }
+}
+
+/// A date gives two values, read with the day first and with the month first. Its column settles which is right.
+#[inline]
+fn push_value(text: &str, period: Option<Period>, values: &mut Vec<u8>) -> Result<(), String> {
+    let Some(period) = period else {
+        values.extend_from_slice(text.as_bytes());
+        values.push(END);
+        return Ok(());
+    };
+    let readings = if text.trim().is_empty() {
+        [None; 2]
+    } else {
+        let date = Date::parse(text).or_else(|| Date::parse_number(text));
+        date.ok_or_else(|| format!("{} is not a date, so it has no {}", quoted(text), period.name()))?.readings
+    };
+    for reading in readings {
+        if let Some(moment) = reading {
+            period.push_label(moment, values);
+        }
+        values.push(END);
+    }
+    Ok(())
+}
+
+fn table_of(frequencies: &Frequencies, keys: &[Key], table: &str) -> Result<Table> {
+    let mut rows = Vec::new();
+    for (values, &count) in frequencies {
+        let texts = values.split(|&byte| byte == END).map(|value| str::from_utf8(value).ok().filter(|text| !text.is_empty()));
+        rows.push((texts.collect::<Vec<_>>(), count));
+    }
+    // Where each key's value is in a row.
+    let mut positions = Vec::new();
+    let mut next = 0;
+    for key in keys {
+        if key.period.is_none() {
+            positions.push(next);
+            next += 1;
+            continue;
+        }
+        let mut order = DayOrder::default();
+        for (values, _) in rows.iter().filter(|(values, _)| values[next].or(values[next + 1]).is_some()) {
+            order.note(&[values[next], values[next + 1]]);
+        }
+        positions.push(next + order.reading().map_err(|cause| Error::input(table, cause))?);
+        next += 2;
+    }
+    let mut settled: HashMap<Vec<Option<&str>>, i64> = HashMap::new();
+    for (values, count) in rows {
+        *settled.entry(positions.iter().map(|&position| values[position]).collect()).or_default() += count;
+    }
+    let mut rows: Vec<_> = settled.into_iter().collect();
+    rows.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+
+    let mut columns: Vec<(&str, ArrayRef)> = Vec::new();
+    for (index, key) in keys.iter().enumerate() {
+        columns.push((&key.name, Arc::new(rows.iter().map(|(values, _)| values[index]).collect::<LargeStringArray>())));
+    }
+    columns.push(("count", Arc::new(Int64Array::from_iter_values(rows.iter().map(|&(_, count)| count)))));
+    Table::from_columns(columns)
+}

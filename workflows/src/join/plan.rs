@@ -1,0 +1,181 @@
+//! A join fitted to the columns of one table.
+
+use std::sync::Arc;
+
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+
+use super::{How, Join};
+use crate::job::quoted;
+use crate::table::{Input, Layout, Nesting, Reader, Request, Role, find_column, free_name, is_list, item_type};
+use crate::urls::UrlFunction;
+use crate::{Error, Job, Result};
+
+/// Where a column of a joined table comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The table of URLs, at this position.
+    Left(usize),
+    /// The same, for the column of URLs. Where its cell has several, each row gets one of them.
+    Cell(usize),
+    /// The URL that was found.
+    Url,
+    /// A function of the URL.
+    Function(UrlFunction),
+    /// The table of entities, at this position.
+    Right(usize),
+    /// What became of the URL.
+    Reason,
+}
+
+/// What a join does with a table that has certain columns.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub(super) join: Join,
+    pub(super) layout: Layout,
+    /// The columns that are read for URLs.
+    pub(super) url_columns: Vec<usize>,
+    pub(super) origins: Vec<Origin>,
+    pub(super) schema: SchemaRef,
+}
+
+impl Join {
+    /// The plan for a table, of which the first rows are enough.
+    pub fn plan(&self, urls: Input, job: &Job) -> Result<Plan> {
+        Ok(self.open(urls, Request::default(), job)?.1)
+    }
+
+    /// Opens a table for its URLs, and for whatever else `request` names.
+    pub(super) fn open(&self, urls: Input, request: Request<'_>, job: &Job) -> Result<(Reader, Plan)> {
+        const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"]];
+        let options = &self.options;
+        let role = Role::new("the URLs", options.url_column.as_deref(), USUAL);
+        let role = if options.in_text { Role { usual: &[&["text"]], holds: "the text", ..role } } else { role.of_urls() };
+        let mut others: Vec<_> = options.more_url_columns.iter().map(String::as_str).collect();
+        others.extend(request.others);
+        let reader = urls.open_for(Request { roles: &[role], others: &others, ..request }, job)?;
+
+        let layout = reader.layout.clone();
+        let mut url_columns = vec![layout.find(role)?];
+        for name in &options.more_url_columns {
+            let column = find_column(&layout.name, &layout.columns, name)?;
+            if !url_columns.contains(&column) {
+                url_columns.push(column);
+            }
+        }
+        for &column in &url_columns {
+            refuse_records(&layout.name, &layout.columns[column], layout.data_type(column))?;
+        }
+        let origins = self.origins(&layout, &url_columns);
+        let schema = self.schema(&layout, &origins);
+        Ok((reader, Plan { join: self.clone(), layout, url_columns, origins, schema }))
+    }
+
+    fn origins(&self, layout: &Layout, url_columns: &[usize]) -> Vec<Origin> {
+        let options = &self.options;
+        let first = url_columns[0];
+        let is_path = layout.nesting[first] != Nesting::None
+            || layout.columns[first].contains("[]")
+            || options.url_column.as_ref().is_some_and(|name| name.contains("[]"));
+        let adds_url = options.in_text || is_path || url_columns.len() > 1;
+        let gives_row_for_each = matches!(options.how, How::Inner | How::Left);
+
+        let mut origins = Vec::new();
+        for (column, nesting) in layout.nesting.iter().enumerate() {
+            if column == first && gives_row_for_each && !adds_url {
+                origins.push(Origin::Cell(column));
+            } else if !matches!(nesting, Nesting::InColumn(_)) {
+                origins.push(Origin::Left(column));
+            }
+        }
+        if gives_row_for_each {
+            origins.extend(adds_url.then_some(Origin::Url));
+            origins.extend(options.functions.iter().map(|&function| Origin::Function(function)));
+            origins.extend(self.right_columns.iter().map(|&column| Origin::Right(column)));
+        }
+        origins.extend(options.reason.then_some(Origin::Reason));
+        origins
+    }
+
+    fn schema(&self, layout: &Layout, origins: &[Origin]) -> SchemaRef {
+        let options = &self.options;
+        let text = |name: &str| Field::new(name, DataType::LargeUtf8, true);
+        let mut fields = Vec::new();
+        for &origin in origins {
+            fields.push(match origin {
+                Origin::Left(column) | Origin::Cell(column) => {
+                    let field = layout.schema.field(column);
+                    let name = format!("{}{}", options.left_prefix, field.name());
+                    let is_opened = origin == Origin::Cell(column) && is_list(field.data_type());
+                    if is_opened { text(&name) } else { field.clone().with_name(name) }
+                }
+                Origin::Url => text("found_url"),
+                Origin::Function(function) => text(function.name()),
+                Origin::Right(column) => {
+                    let name = format!("{}{}", options.right_prefix, self.entities.layout.columns[column]);
+                    self.entities.rows().schema().field(column).clone().with_nullable(true).with_name(name)
+                }
+                Origin::Reason => text("reason"),
+            });
+        }
+        // The left table's columns keep their names, and the join's own go before the entities'.
+        let mut order: Vec<_> = (0..fields.len()).collect();
+        order.sort_by_key(|&column| matches!(origins[column], Origin::Right(_)));
+        let mut taken = hashbrown::HashSet::new();
+        for column in order {
+            let name = fields[column].name();
+            let name = match origins[column] {
+                Origin::Left(_) | Origin::Cell(_) => name.clone(),
+                Origin::Right(_) => free_name(name, &options.suffix, |name| taken.contains(name)),
+                _ => free_name(name, "", |name| taken.contains(name)),
+            };
+            fields[column].set_name(&name);
+            taken.insert(name);
+        }
+        Arc::new(Schema::new(fields))
+    }
+}
+
+impl Plan {
+    /// The joined table's columns.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, Origin)> {
+        self.schema.fields().iter().map(|field| field.name().as_str()).zip(self.origins.iter().copied())
+    }
+
+    /// The positions of the table's columns that the URLs are in.
+    pub fn source_columns(&self) -> Vec<usize> {
+        let mut sources = Vec::new();
+        for &column in &self.url_columns {
+            let source = if let Nesting::InColumn(outer) = self.layout.nesting[column] { outer } else { column };
+            if !sources.contains(&source) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+
+    /// The header of delimited text, in which names may repeat as they did in the file.
+    pub(super) fn written_names(&self) -> Vec<String> {
+        let name = |(name, origin): (&str, Origin)| match origin {
+            Origin::Left(column) | Origin::Cell(column) => {
+                format!("{}{}", self.join.options.left_prefix, self.layout.columns[column])
+            }
+            _ => name.to_owned(),
+        };
+        self.columns().map(name).collect()
+    }
+}
+
+pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) -> Result<()> {
+    let advice = match item_type(data_type) {
+        DataType::Struct(fields) => {
+            let list = if is_list(data_type) { "[]" } else { "" };
+            let names = fields.iter().map(|field| field.name());
+            let field = names.clone().find(|name| name.to_lowercase().contains("ur")).or(names.min());
+            format!("name one of their fields, as in {}", quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name))))
+        }
+        other if other.is_nested() => "take the URLs out of them first".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Error::input(table, format!("the cells of {} are records, not URLs: {advice}", quoted(column))))
+}

@@ -1,0 +1,117 @@
+//! Joins that pass through a table of any size in constant memory.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_schema::Schema;
+use arrow_select::take::take;
+
+use super::counts::Tally;
+use super::pairs::Pairs;
+use super::{Counts, Join, Origin, Plan};
+use crate::table::{Batch, Encoded, Format, Input, Output, Reader, Request, Selection, TableWriter, extend_records};
+use crate::{Job, Result};
+
+impl Join {
+    /// Writes the joined table as delimited text.
+    pub fn write(&self, urls: Input, writer: &mut (impl Write + Send), delimiter: u8, job: &Job) -> Result<Counts> {
+        self.write_as(urls, writer, Format::plain(delimiter), None, job)
+    }
+
+    /// Writes the joined table in the output's format. From JSON to JSON, each record stays as it came, with the
+    /// new fields at its end.
+    pub fn write_to(&self, urls: Input, output: Output, job: &Job) -> Result<Counts> {
+        let path = output.path().map(Path::to_owned);
+        output.fill(|out, format| self.write_as(urls, out, format, path.as_deref(), job))
+    }
+
+    fn write_as(
+        &self,
+        urls: Input,
+        out: &mut (dyn Write + Send),
+        format: Format,
+        output: Option<&Path>,
+        job: &Job,
+    ) -> Result<Counts> {
+        let (reader, plan) = self.open(urls, Request { output, ..Request::default() }, job)?;
+        let mut writer = TableWriter::new(out, format, &plan.written_schema(format))?;
+        let tally = match format.plain_delimiter().filter(|_| plan.only_appends_cells()) {
+            Some(delimiter) => plan.write_rows(reader, &mut writer, delimiter, job)?,
+            None => plan.write_batches(reader, &mut writer, format, job)?,
+        };
+        writer.finish()?;
+        Ok(tally.report(&plan.layout.name, job))
+    }
+}
+
+#[derive(Default)]
+struct Piece {
+    encoded: Option<Encoded>,
+    /// Rows that would take too much memory if they were encoded before their turn.
+    waiting: Option<(Batch, Vec<Pairs>)>,
+    tally: Tally,
+}
+
+impl Plan {
+    fn written_schema(&self, format: Format) -> Arc<Schema> {
+        if !matches!(format, Format::Delimited(_)) {
+            return self.schema.clone();
+        }
+        let fields = self.schema.fields().iter().zip(self.written_names());
+        Arc::new(Schema::new(fields.map(|(field, name)| field.as_ref().clone().with_name(name)).collect::<Vec<_>>()))
+    }
+
+    fn write_batches(&self, reader: Reader, writer: &mut TableWriter<'_>, format: Format, job: &Job) -> Result<Tally> {
+        let keeps_records = format.is_json() && self.layout.has_records && self.join.options.left_prefix.is_empty();
+        let selection = Selection { only: keeps_records.then_some(&self.url_columns), with_records: keeps_records };
+        let url_columns = if keeps_records { (0..self.url_columns.len()).collect() } else { self.url_columns.clone() };
+        let all: Vec<_> = (0..self.origins.len()).collect();
+        let encode = |batch: &Batch, pairs: &Pairs| match batch.records {
+            Some(_) => self.extend_records(batch, pairs),
+            None => format.encode(&self.gather(&all, &batch.cells, pairs)?),
+        };
+
+        let work = |piece: &mut Piece, batch: Batch| {
+            let mut parts = self.pair(&batch.cells, &url_columns, &mut piece.tally)?.into_parts();
+            piece.encoded = Some(encode(&batch, &parts.remove(0))?);
+            piece.waiting = (!parts.is_empty()).then_some((batch, parts));
+            Ok(())
+        };
+        let mut total = Tally::default();
+        reader.for_each_batch(selection, job, &work, &mut |piece| {
+            total.absorb(&mut piece.tally);
+            if let Some(encoded) = piece.encoded.take() {
+                writer.write(encoded)?;
+            }
+            if let Some((batch, parts)) = piece.waiting.take() {
+                for pairs in parts {
+                    job.progress().check()?;
+                    writer.write(encode(&batch, &pairs)?)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(total)
+    }
+
+    fn extend_records(&self, batch: &Batch, pairs: &Pairs) -> Result<Encoded> {
+        let mut columns = Vec::new();
+        let mut replaced = None;
+        for (column, (name, origin)) in self.columns().enumerate() {
+            match origin {
+                Origin::Left(_) => {}
+                Origin::Cell(_) if pairs.urls.is_none() => {}
+                Origin::Cell(_) => {
+                    replaced = Some(name);
+                    columns.push(column);
+                }
+                _ => columns.push(column),
+            }
+        }
+        let added = (!columns.is_empty()).then(|| self.gather(&columns, &batch.cells, pairs)).transpose()?;
+        let records = take(&batch.records.clone().unwrap_or_else(|| Vec::<&str>::new().into()), &pairs.left, None)?;
+        extend_records(records.as_string(), added.as_ref(), replaced)
+    }
+}

@@ -1,0 +1,138 @@
+//! The first pass over JSON records, which finds their columns.
+
+use std::io::{Read, Seek, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use jiter::{Jiter, JiterError};
+
+use super::shape::{Columns, Shape};
+use super::{Visitor, visit};
+use crate::job::{grouped, quoted};
+use crate::table::blocks::{Block, Blocks};
+use crate::table::header::loosely;
+use crate::table::open::Request;
+use crate::{Error, Job, Result, pipeline};
+
+const MAX_COLUMNS: usize = 5000;
+/// Maps are known only once they have had many keys, and until then each key is a path.
+const MAX_PATHS: usize = 20 * MAX_COLUMNS;
+/// A file's only record is a wrapper if it has a list of more objects.
+const MAX_OBJECTS_OF_ONLY_RECORD: usize = 1000;
+const SPOOL_BYTES_IN_MEMORY: usize = 8 << 20;
+
+pub(super) const RECORDS_ADVICE: &str = "if the rows are the items of a list in it, name that list with records= or --records";
+
+/// What the records of one or several files have been found to hold.
+pub(in crate::table) struct Survey {
+    shape: Shape,
+    /// If a job needs no other columns than these, the survey ends when it has met them.
+    enough: Option<Vec<String>>,
+    has_enough: bool,
+    /// The first records, from which to tell what the columns hold.
+    pub first_block: Option<Block>,
+}
+
+#[derive(Default)]
+struct Piece {
+    shape: Shape,
+    records: u64,
+}
+
+impl Visitor for Piece {
+    fn record(&mut self, parser: &mut Jiter<'_>, _: &[u8], _: u64) -> Result<(), JiterError> {
+        self.records += 1;
+        let peek = parser.peek()?;
+        self.shape.read(parser, peek, 0)
+    }
+
+    fn restart(&mut self) {
+        self.records = 0;
+    }
+}
+
+impl Survey {
+    pub fn new(request: &Request<'_>) -> Self {
+        let are_all_named = request.roles.iter().all(|role| role.named.is_some());
+        let enough = (request.needs_no_others && are_all_named).then(|| request.names().map(loosely).collect());
+        Self { shape: Shape::default(), enough, has_enough: false, first_block: None }
+    }
+
+    /// Reads records that can be opened again.
+    pub fn read(&mut self, mut blocks: Blocks, job: &Job) -> Result<()> {
+        self.read_blocks(&mut blocks, |_| Ok(()), job)
+    }
+
+    /// Reads records that come only once, and gives them back. What has been read waits in a temporary file.
+    pub fn read_stream(&mut self, mut blocks: Blocks, job: &Job) -> Result<Blocks> {
+        let mut spool = tempfile::spooled_tempfile(SPOOL_BYTES_IN_MEMORY);
+        let failed = |error| Error::io(format!("a temporary file in {}", std::env::temp_dir().display()), error);
+        self.read_blocks(&mut blocks, |block| spool.write_all(block.bytes()).map_err(failed), job)?;
+        spool.rewind().map_err(failed)?;
+        let (name, unit) = (blocks.name.clone(), blocks.unit);
+        Ok(super::of_lines(name, Box::new(spool.chain(blocks.into_rest())), unit))
+    }
+
+    fn read_blocks(
+        &mut self,
+        blocks: &mut Blocks,
+        mut keep: impl FnMut(&Block) -> Result<()> + Send,
+        job: &Job,
+    ) -> Result<()> {
+        let (name, unit) = (blocks.name.clone(), blocks.unit);
+        let is_over = AtomicBool::new(self.has_enough);
+        let mut records = 0;
+        let mut longest_list = (0, String::new());
+        pipeline::in_order(
+            |(block, _): &mut (Block, Piece)| {
+                let is_filled = !is_over.load(Relaxed) && blocks.next(block, job)?;
+                if is_filled {
+                    keep(block)?;
+                }
+                Ok(is_filled)
+            },
+            |(block, piece)| visit(block, piece, |line, cause| Error::input(format!("{name}, {unit} {line}"), cause)),
+            |(block, piece)| {
+                job.progress().check()?;
+                if records == 0 {
+                    longest_list = piece.shape.longest_list();
+                }
+                records += std::mem::take(&mut piece.records);
+                // Other threads may have read on, and the columns must not depend on how far.
+                if !self.has_enough {
+                    self.first_block.get_or_insert_with(|| block.clone());
+                    self.absorb(&piece.shape, &name)?;
+                }
+                is_over.store(self.has_enough && records > 1, Relaxed);
+                Ok(())
+            },
+        )?;
+        if records == 1 && longest_list.0 > MAX_OBJECTS_OF_ONLY_RECORD {
+            let (length, path) = (grouped(longest_list.0 as u64), quoted(&longest_list.1));
+            return Err(Error::input(name, format!("it is one record, whose list {path} has {length} items: {RECORDS_ADVICE}")));
+        }
+        Ok(())
+    }
+
+    fn absorb(&mut self, shape: &Shape, name: &str) -> Result<()> {
+        self.shape.absorb(shape, true);
+        if self.shape.size() > MAX_PATHS {
+            return Err(too_many_columns(name));
+        }
+        if let Some(enough) = &self.enough {
+            let schema = Columns::of(&self.shape, false).schema;
+            let names: Vec<_> = schema.fields().iter().map(|field| loosely(field.name())).collect();
+            self.has_enough = enough.iter().all(|name| names.contains(name));
+        }
+        Ok(())
+    }
+
+    /// The columns of all that was read, which messages call `name`.
+    pub fn columns(&self, name: &str) -> Result<Columns> {
+        let columns = Columns::of(&self.shape, !self.has_enough);
+        if columns.paths.len() > MAX_COLUMNS { Err(too_many_columns(name)) } else { Ok(columns) }
+    }
+}
+
+fn too_many_columns(name: &str) -> Error {
+    Error::input(name, format!("the records are past the limit of {} different fields", grouped(MAX_COLUMNS as u64)))
+}

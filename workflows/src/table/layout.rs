@@ -1,0 +1,145 @@
+//! What is known of a table before its rows are read.
+
+use std::fmt::Display;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{DataType, SchemaRef};
+
+use super::blocks::Block;
+use super::json::{Columns, Picker};
+use super::{Decimals, Items, Role, Selection, is_text, item_type};
+use crate::{Error, Result};
+
+/// How many rows are looked at to find the header and the columns.
+pub(super) const SAMPLE_ROWS: usize = 40;
+/// In a table of several files, the bits of a row's number above these say which file it is in.
+const ROW_BITS: u32 = 40;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    pub name: String,
+    pub columns: Vec<String>,
+    /// The columns' types, with names made distinct.
+    pub schema: SchemaRef,
+    pub nesting: Vec<Nesting>,
+    /// Whether the names come from the table.
+    pub has_header: bool,
+    /// The rows above the header.
+    #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
+    pub titles: Vec<Vec<String>>,
+    /// Whether each row is a JSON object, which can be written again as it came.
+    pub has_records: bool,
+    /// Whether it is delimited text or a sheet, in which nothing tells text from numbers.
+    pub is_delimited: bool,
+    /// Whether it is of the kind that spreadsheets save where the comma marks decimals.
+    pub(super) has_semicolons: bool,
+    pub(super) sample: Vec<Vec<String>>,
+    pub(super) places: Vec<Place>,
+}
+
+/// Whether a column comes from inside another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nesting {
+    None,
+    /// It is a field of a field of a JSON record.
+    InJson,
+    /// It was asked for by its path into the column at this position, and is not one of the table's own.
+    InColumn(usize),
+}
+
+/// A file or a frame that rows come from.
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    pub name: String,
+    /// What its rows' numbers count.
+    pub unit: &'static str,
+}
+
+/// What is added to the numbers of the rows of one of several files.
+pub(super) fn file_offset(index: usize) -> u64 {
+    (index as u64) << ROW_BITS
+}
+
+impl Layout {
+    pub(super) fn new(name: String, unit: &'static str, schema: SchemaRef, sample: Vec<Vec<String>>) -> Self {
+        Self {
+            places: vec![Place { name: name.clone(), unit }],
+            name,
+            columns: schema.fields().iter().map(|field| field.name().clone()).collect(),
+            nesting: vec![Nesting::None; schema.fields().len()],
+            schema,
+            has_header: true,
+            titles: Vec::new(),
+            has_records: false,
+            is_delimited: false,
+            has_semicolons: false,
+            sample,
+        }
+    }
+
+    pub(super) fn of_json(name: String, unit: &'static str, columns: &Columns, first: Option<&Block>) -> Result<Self> {
+        let mut layout = Self::new(name, unit, columns.schema.clone(), Vec::new());
+        layout.has_records = columns.are_of_objects();
+        for (column, nesting) in layout.nesting.iter_mut().enumerate() {
+            if columns.is_nested(column) {
+                *nesting = Nesting::InJson;
+            }
+        }
+        if let Some(block) = first.filter(|_| !layout.columns.is_empty()) {
+            let picker = Picker::new(columns, Selection::default())?;
+            layout.sample = sample_of(&picker.batch(block, |line, cause| layout.fault(line, cause))?.cells)?;
+        }
+        Ok(layout)
+    }
+
+    pub fn find(&self, role: Role<'_>) -> Result<usize> {
+        role.find(&self.name, &self.columns, &self.sample)
+    }
+
+    pub fn data_type(&self, column: usize) -> &DataType {
+        self.schema.field(column).data_type()
+    }
+
+    /// What marks decimals in a column, as far as its first rows tell.
+    pub fn decimals(&self, column: usize) -> Decimals {
+        match self.sample.iter().filter_map(|row| row.get(column)).any(|cell| cell.contains(',')) {
+            _ if !self.has_semicolons => Decimals::Unknown,
+            true => Decimals::Comma,
+            false => Decimals::EitherSign,
+        }
+    }
+
+    /// `line 3` of a file, `row 2` of a frame, or `b.csv, line 3` of several files.
+    pub fn row_name(&self, number: u64) -> String {
+        let (place, number) = self.place_of(number);
+        match self.places.len() {
+            1 => format!("{} {number}", place.unit),
+            _ => format!("{}, {} {number}", place.name, place.unit),
+        }
+    }
+
+    pub fn fault(&self, number: u64, cause: impl Display) -> Error {
+        let (place, number) = self.place_of(number);
+        Error::input(format!("{}, {} {number}", place.name, place.unit), cause)
+    }
+
+    fn place_of(&self, number: u64) -> (&Place, u64) {
+        let index = ((number >> ROW_BITS) as usize).min(self.places.len() - 1);
+        (&self.places[index], number - file_offset(index))
+    }
+}
+
+/// The first rows' texts. A list is known by its first item.
+pub(super) fn sample_of(batch: &RecordBatch) -> Result<Vec<Vec<String>>> {
+    let mut sample = vec![vec![String::new(); batch.num_columns()]; batch.num_rows().min(SAMPLE_ROWS)];
+    for (column, array) in batch.columns().iter().enumerate() {
+        if !is_text(item_type(array.data_type())) {
+            continue;
+        }
+        let items = Items::of(&array.slice(0, sample.len()))?;
+        for (row, cells) in sample.iter_mut().enumerate() {
+            cells[column] = items.of_row(row).next().unwrap_or_default().to_owned();
+        }
+    }
+    Ok(sample)
+}

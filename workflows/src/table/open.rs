@@ -1,0 +1,240 @@
+//! Opening one file: its first bytes tell how it is packed, and then which format it is in.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+use linkweave_linkgraph::Progress;
+
+use super::blocks::Blocks;
+use super::json::Survey;
+use super::pipe::Interruptible;
+use super::zipped::{self, Zip};
+use super::{Reader, Role, TextOptions, text};
+use crate::{Error, Job, Result};
+
+pub(super) type Bytes = Box<dyn Read + Send>;
+/// A workbook's tables, each under its sheet's name, or another file's one table.
+pub(super) type Sheets = Vec<(Option<String>, Reader)>;
+
+/// As in a zip of a gzipped file.
+const MAX_PACKINGS: usize = 2;
+/// 2 GiB, which is what `zstd --long=31` needs. Reddit's dumps are packed so.
+const MAX_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
+
+/// What a job wants of a table.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Request<'a> {
+    pub roles: &'a [Role<'a>],
+    /// Other columns that it will look for.
+    pub others: &'a [&'a str],
+    /// It reads no columns but those, and only as text. JSON then takes one pass, not two.
+    pub needs_no_others: bool,
+    /// A workbook gives each of its sheets.
+    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
+    pub all_sheets: bool,
+    /// The file that the job writes.
+    pub output: Option<&'a Path>,
+}
+
+impl<'a> Request<'a> {
+    pub fn of(roles: &'a [Role<'a>]) -> Self {
+        Self { roles, ..Self::default() }
+    }
+
+    /// The columns that are wanted by name.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.roles.iter().filter_map(|role| role.named).chain(self.others.iter().copied())
+    }
+}
+
+pub(super) enum Opened {
+    Tables(Sheets),
+    /// Records whose columns are not known yet.
+    Json(Box<Blocks>),
+}
+
+impl Opened {
+    pub fn of(reader: Option<Reader>) -> Self {
+        Self::Tables(reader.into_iter().map(|reader| (None, reader)).collect())
+    }
+
+    /// JSON is read twice: from its `file` if it has one, and else through a temporary file.
+    pub fn into_sheets(
+        self,
+        file: Option<&Path>,
+        options: &TextOptions,
+        request: &Request<'_>,
+        job: &Job,
+    ) -> Result<Sheets> {
+        let blocks = match self {
+            Self::Tables(sheets) => return Ok(sheets),
+            Self::Json(blocks) => *blocks,
+        };
+        let mut survey = Survey::new(request);
+        let blocks = match file {
+            Some(file) => {
+                survey.read(blocks, job)?;
+                match path(file, options, request, job)? {
+                    Self::Json(blocks) => *blocks,
+                    Self::Tables(_) => return Err(changed_file(file)),
+                }
+            }
+            None => survey.read_stream(blocks, job)?,
+        };
+        let columns = Arc::new(survey.columns(&blocks.name)?);
+        if columns.schema.fields().is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(vec![(None, Reader::of_json(blocks, columns, survey.first_block.as_ref())?)])
+    }
+}
+
+pub(super) fn path(path: &Path, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
+    let name = path.display().to_string();
+    let failed = |error| read_error(&name, error, job);
+    let file = File::open(path).map_err(failed)?;
+    let about = file.metadata().map_err(failed)?;
+    if !about.is_file() {
+        return stream(name, Box::new(Interruptible::new(file, job.progress().clone())), options, request, job);
+    }
+    job.progress().begin(format!("reading {name}"), "B", Some(about.len()))?;
+    let bytes = counted(file.try_clone().map_err(failed)?, job);
+    Content { name, bytes, file: Some(file), packings: 0 }.open(options, request, job)
+}
+
+pub(super) fn stream(
+    name: String,
+    bytes: Bytes,
+    options: &TextOptions,
+    request: &Request<'_>,
+    job: &Job,
+) -> Result<Opened> {
+    job.progress().begin(format!("reading {name}"), "B", None)?;
+    Content { name, bytes: counted(bytes, job), file: None, packings: 0 }.open(options, request, job)
+}
+
+struct Content {
+    name: String,
+    bytes: Bytes,
+    /// The same bytes, if they can be read in any order.
+    file: Option<File>,
+    /// How many times they have been unpacked.
+    packings: usize,
+}
+
+impl Content {
+    fn open(self, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
+        let Self { name, mut bytes, file, packings } = self;
+        if packings > MAX_PACKINGS {
+            return Err(Error::input(name, "it is packed past the limit of two times: unpack it"));
+        }
+        let failed = |error| read_error(&name, error, job);
+        let mut magic = Vec::new();
+        bytes.by_ref().take(4).read_to_end(&mut magic).map_err(failed)?;
+        let bytes: Bytes = Box::new(Cursor::new(magic.clone()).chain(bytes));
+        let unpacked: Bytes = match magic[..] {
+            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(bytes)),
+            // The second is a frame to skip, with which pzstd begins.
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => unzstd(bytes).map_err(failed)?,
+            [b'P', b'K', 3, 4] => match zipped::open(&name, seekable(file, bytes).map_err(failed)?, job)? {
+                Zip::Table(member) => member,
+                #[cfg(feature = "xlsx")]
+                Zip::Workbook(file) => return super::xlsx::open(&name, &file, options, request, job).map(Opened::Tables),
+            },
+            #[cfg(feature = "parquet")]
+            [b'P', b'A', b'R', b'1'] => {
+                let batches = parquet_batches(seekable(file, bytes).map_err(failed)?)
+                    .map_err(|error| Error::input(&name, format!("the file is truncated or damaged ({error})")))?;
+                return Ok(Opened::of(Some(Reader::of_batches(name, batches, request, job)?)));
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] => {
+                return Err(Error::input(name, "of compressed files, only gzip, zstd and zip can be read"));
+            }
+            [b'<', b'?', b'x', b'm'] => {
+                return Err(Error::input(name, "this is XML, not a table; GEXF and GraphML are for Graph.read"));
+            }
+            [0xd0, 0xcf, 0x11, 0xe0] => {
+                return Err(Error::input(name, "this is an old or encrypted Excel file: save it as xlsx or CSV"));
+            }
+            _ => return text::open(name, bytes, options, request.roles, job),
+        };
+        Self { name, bytes: unpacked, file: None, packings: packings + 1 }.open(options, request, job)
+    }
+}
+
+/// Zip and Parquet files are read from their end, so a stream of one goes to a temporary file first.
+fn seekable(file: Option<File>, mut bytes: Bytes) -> io::Result<File> {
+    if let Some(file) = file {
+        return Ok(file);
+    }
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut bytes, &mut file)?;
+    Ok(file)
+}
+
+fn unzstd(bytes: Bytes) -> io::Result<Bytes> {
+    let mut decoder = zstd::Decoder::new(bytes)?;
+    decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+    Ok(Box::new(decoder))
+}
+
+#[cfg(feature = "parquet")]
+fn parquet_batches(file: File) -> parquet::errors::Result<super::input::Batches> {
+    let builder = parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder::try_new(file)?;
+    Ok(Box::new(builder.with_batch_size(1 << 14).build()?))
+}
+
+/// The bytes of a file that is not a table, unpacked if its name ends in `.gz` or `.zst`.
+#[cfg(feature = "formats")]
+pub(crate) fn open_file(path: &Path, job: &Job) -> Result<Bytes> {
+    let failed = |error| Error::io(path.display(), error);
+    let file = File::open(path).map_err(failed)?;
+    job.progress().begin(format!("reading {}", path.display()), "B", file.metadata().ok().map(|about| about.len()))?;
+    let bytes = counted(file, job);
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("gz") => Ok(Box::new(MultiGzDecoder::new(bytes))),
+        Some("zst") => unzstd(bytes).map_err(failed),
+        _ => Ok(bytes),
+    }
+}
+
+/// A failed read, unless the job was cancelled and the read only says so.
+pub(super) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
+    if let Err(cancelled) = job.progress().check() {
+        return cancelled.into();
+    }
+    // No error of the system's is of this kind: it comes from what decodes the bytes.
+    if error.kind() == io::ErrorKind::Other {
+        return Error::input(name, format!("cannot read the file: {error}"));
+    }
+    Error::io(name, error)
+}
+
+pub(super) fn empty_file(name: &str) -> Error {
+    Error::input(name, "the file is empty")
+}
+
+pub(super) fn changed_file(path: &Path) -> Error {
+    Error::input(path.display(), "the file changed while it was being read")
+}
+
+/// The bytes, which move the job's progress on as they are read.
+pub(super) fn counted<R: Read>(bytes: R, job: &Job) -> Box<Counted<R>> {
+    Box::new(Counted { bytes, progress: job.progress().clone() })
+}
+
+pub(super) struct Counted<R> {
+    bytes: R,
+    progress: Progress,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        self.progress.advance(length as u64).map_err(io::Error::other)?;
+        Ok(length)
+    }
+}

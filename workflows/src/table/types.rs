@@ -1,0 +1,261 @@
+//! Giving types to columns of text.
+
+use std::sync::Arc;
+
+use arrow_array::types::Date32Type;
+use arrow_array::{
+    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, LargeStringArray, RecordBatch,
+    TimestampMicrosecondArray,
+};
+use arrow_schema::Schema;
+use chrono::NaiveDateTime;
+use rayon::prelude::*;
+
+use super::{Batch, Date, DayOrder, Doubt, Layout, Reader, Signs, as_text, find_column, is_list, parse_number};
+use crate::job::quoted;
+use crate::{Error, Job, Result};
+
+/// What R, pandas, databases and spreadsheets write for no value. In a column of text, these stay as they are.
+const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"];
+
+/// The types to give a table's columns.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Types {
+    /// In delimited text and workbooks, a column gets the type that all its cells fit with no loss: `007` stays text.
+    Infer,
+    /// These columns get these types, and a cell that does not fit is an error. The others stay as they are.
+    Given(Vec<(String, ColumnType)>),
+}
+
+/// A type for a column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnType {
+    /// Text.
+    Text,
+    /// A 64-bit integer.
+    Integer,
+    /// A 64-bit float, written with a decimal dot or comma.
+    Float,
+    /// `true` or `false`.
+    Boolean,
+    /// A day, in UTC.
+    Date,
+    /// A moment, in UTC.
+    DateTime,
+}
+
+impl Reader {
+    pub(super) fn with_types(self, types: &Types, job: &Job) -> Result<Self> {
+        let mut layout = self.layout.clone();
+        let mut wanted = vec![None; layout.columns.len()];
+        match types {
+            Types::Infer if !layout.is_delimited => return Ok(self),
+            Types::Infer => {}
+            Types::Given(given) => {
+                for (name, column_type) in given {
+                    wanted[find_column(&layout.name, &layout.columns, name)?] = Some(*column_type);
+                }
+            }
+        }
+        let mut batches = self.into_batches(job)?;
+        if batches.is_empty() {
+            let cells = RecordBatch::new_empty(layout.schema.clone());
+            batches.push(Batch { cells, records: None, first: 0, lines: Vec::new() });
+        }
+        let convert = |(position, wanted): (usize, Option<ColumnType>)| {
+            job.progress().check()?;
+            let column = Column { layout: &layout, batches: &batches, position, is_inferring: wanted.is_none(), job };
+            match wanted {
+                Some(column_type) => column.convert(column_type).map(Some),
+                None if *types == Types::Infer => Ok(column.infer()),
+                None => Ok(None),
+            }
+        };
+        let converted: Vec<_> = wanted.into_par_iter().enumerate().map(convert).collect();
+        let converted = converted.into_iter().collect::<Result<Vec<_>>>()?;
+
+        let mut fields = Vec::new();
+        for (field, chunks) in layout.schema.fields().iter().zip(&converted) {
+            let data_type = chunks.as_ref().map_or(field.data_type(), |chunks| chunks[0].data_type());
+            fields.push(field.as_ref().clone().with_data_type(data_type.clone()).with_nullable(true));
+        }
+        layout.schema = Arc::new(Schema::new(fields));
+        layout.is_delimited = false;
+        layout.has_records = false;
+        layout.has_semicolons = false;
+        for (index, batch) in batches.iter_mut().enumerate() {
+            let mut arrays = batch.cells.columns().to_vec();
+            for (array, chunks) in arrays.iter_mut().zip(&converted) {
+                if let Some(chunks) = chunks {
+                    *array = chunks[index].clone();
+                }
+            }
+            batch.cells = RecordBatch::try_new(layout.schema.clone(), arrays)?;
+        }
+        Ok(Self::of_loaded(layout, batches))
+    }
+}
+
+struct Column<'a> {
+    layout: &'a Layout,
+    batches: &'a [Batch],
+    position: usize,
+    /// Only the spellings that can mean nothing else then count.
+    is_inferring: bool,
+    job: &'a Job,
+}
+
+impl Column<'_> {
+    fn infer(&self) -> Option<Vec<ArrayRef>> {
+        if self.layout.data_type(self.position) != &arrow_schema::DataType::LargeUtf8 {
+            return None;
+        }
+        let types = [ColumnType::Integer, ColumnType::Float, ColumnType::Boolean, ColumnType::DateTime];
+        let chunks = types.into_iter().find_map(|column_type| self.convert(column_type).ok())?;
+        chunks.iter().any(|chunk| chunk.null_count() < chunk.len()).then_some(chunks)
+    }
+
+    fn convert(&self, column_type: ColumnType) -> Result<Vec<ArrayRef>> {
+        if is_list(self.layout.data_type(self.position)) && column_type != ColumnType::Text {
+            return Err(self.fault("its cells are lists, which can only become text"));
+        }
+        match column_type {
+            ColumnType::Text => {
+                let mut chunks = Vec::new();
+                for batch in self.batches {
+                    let texts = as_text(batch.cells.column(self.position))?;
+                    let cells = texts.iter().map(|text| Some(text).filter(|text| !text.is_empty()));
+                    chunks.push(Arc::new(cells.collect::<LargeStringArray>()) as ArrayRef);
+                }
+                Ok(chunks)
+            }
+            ColumnType::Integer => Ok(arrays::<_, Int64Array>(self.parse(|_, text| self.integer(text))?)),
+            ColumnType::Float => self.floats(),
+            ColumnType::Boolean => Ok(arrays::<_, BooleanArray>(self.parse(|_, text| self.boolean(text))?)),
+            ColumnType::Date | ColumnType::DateTime => self.dates(column_type),
+        }
+    }
+
+    /// Each batch's values. `parse` gets a row's number and its text.
+    fn parse<T>(&self, mut parse: impl FnMut(u64, &str) -> Result<T, String>) -> Result<Vec<Vec<Option<T>>>> {
+        let mut chunks = Vec::new();
+        for batch in self.batches {
+            let mut values = Vec::with_capacity(batch.cells.num_rows());
+            for (row, text) in as_text(batch.cells.column(self.position))?.iter().enumerate() {
+                let text = text.trim();
+                if MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing)) {
+                    values.push(None);
+                } else {
+                    let number = batch.number(row);
+                    values.push(Some(parse(number, text).map_err(|cause| self.row_fault(number, cause))?));
+                }
+            }
+            chunks.push(values);
+        }
+        Ok(chunks)
+    }
+
+    fn integer(&self, text: &str) -> Result<i64, String> {
+        // pandas writes `3.0` in a column of integers that lacks a value.
+        let digits = if self.is_inferring { text } else { text.strip_suffix(".0").unwrap_or(text) };
+        let integer = digits.parse().ok().filter(|_| !(self.is_inferring && is_code(text)));
+        integer.ok_or_else(|| format!("{} is not a whole number of 64 bits", quoted(text)))
+    }
+
+    fn boolean(&self, text: &str) -> Result<bool, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" => Ok(true),
+            "false" => Ok(false),
+            "yes" | "y" | "t" | "1" if !self.is_inferring => Ok(true),
+            "no" | "n" | "f" | "0" if !self.is_inferring => Ok(false),
+            _ => Err(format!("{} is neither true nor false", quoted(text))),
+        }
+    }
+
+    fn floats(&self) -> Result<Vec<ArrayRef>> {
+        let decimals = self.layout.decimals(self.position);
+        let mut signs = Signs::default();
+        let chunks = self.parse(|number, text| {
+            if self.is_inferring && !is_plainly_number(text) {
+                return Err(String::new());
+            }
+            let text = if text.starts_with('−') { &text.replacen('−', "-", 1) } else { text };
+            signs.note(number, text);
+            parse_number(text, decimals)
+        })?;
+        match signs.doubt(decimals) {
+            Some(Doubt::Contradicted(number, cause)) => return Err(self.row_fault(number, cause)),
+            Some(Doubt::Unsettled(number, cause)) => {
+                self.job.warn(format!("{}, and was read as decimals", self.row_fault(number, cause)));
+            }
+            None => {}
+        }
+        Ok(arrays::<_, Float64Array>(chunks))
+    }
+
+    fn dates(&self, column_type: ColumnType) -> Result<Vec<ArrayRef>> {
+        let mut order = DayOrder::default();
+        let mut has_time = false;
+        let dates = self.parse(|_, text| {
+            let date = Date::parse(text).or_else(|| Date::parse_number(text).filter(|_| !self.is_inferring));
+            let date = date.ok_or_else(|| format!("{} is not a date", quoted(text)))?;
+            order.note(&date.readings);
+            has_time |= date.has_time;
+            Ok(date.readings)
+        })?;
+        let reading = order.reading().map_err(|cause| self.fault(cause));
+        if let Err(error) = &reading
+            && self.is_inferring
+        {
+            self.job.warn(format!("{error}. The column stays text"));
+        }
+        let reading = reading?;
+        let gives_days = column_type == ColumnType::Date || (self.is_inferring && !has_time);
+        let array = |dates: Vec<Option<[Option<NaiveDateTime>; 2]>>| -> ArrayRef {
+            let moments = dates.into_iter().map(|readings| readings?[reading]);
+            if gives_days {
+                Arc::new(moments.map(|moment| Some(Date32Type::from_naive_date(moment?.date()))).collect::<Date32Array>())
+            } else {
+                let micros = moments.map(|moment| Some(moment?.and_utc().timestamp_micros()));
+                Arc::new(micros.collect::<TimestampMicrosecondArray>().with_timezone("UTC"))
+            }
+        };
+        Ok(dates.into_iter().map(array).collect())
+    }
+
+    fn fault(&self, cause: &str) -> Error {
+        Error::input(&self.layout.name, format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])))
+    }
+
+    fn row_fault(&self, number: u64, cause: String) -> Error {
+        self.layout.fault(number, format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])))
+    }
+}
+
+fn arrays<T, A: From<Vec<Option<T>>> + arrow_array::Array + 'static>(chunks: Vec<Vec<Option<T>>>) -> Vec<ArrayRef> {
+    chunks.into_iter().map(|values| Arc::new(A::from(values)) as ArrayRef).collect()
+}
+
+/// Whether a number begins as postcodes and telephone numbers do, with something that a number would lose.
+fn is_code(text: &str) -> bool {
+    matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]) || (text.starts_with('+') && text.len() > 7)
+}
+
+/// Whether a text has digits around at most one decimal sign, with any other signs between groups of three.
+/// An id with more digits than a float holds is none, and neither is a hash such as `12e345`.
+fn is_plainly_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "+0"));
+    let groups: Vec<_> = mantissa.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    let last = groups.len() - 1;
+    let ends_in_decimals = mantissa.trim_end_matches(|sign: char| sign.is_ascii_digit()).ends_with(['.', ',']);
+    let thousands = if ends_in_decimals { &groups[1..last] } else { &groups[1..] };
+    let has_repeated_sign = mantissa.matches('.').count() > 1 || mantissa.matches(',').count() > 1;
+    groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
+        && thousands.iter().all(|group| group.len() == 3)
+        && (!has_repeated_sign || groups[last].len() <= 3)
+        && (exponent.starts_with(['+', '-']) || last > 0)
+        && (last > 0 || groups[0].len() <= 15)
+        && !is_code(text)
+}

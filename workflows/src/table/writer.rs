@@ -1,0 +1,262 @@
+//! Writing batches as delimited text, JSON or Parquet.
+
+use std::io::Write;
+
+use arrow_array::{LargeStringArray, RecordBatch};
+use arrow_json::writer::{LineDelimited, WriterBuilder};
+use arrow_schema::SchemaRef;
+
+use super::formula::guard_formula;
+use super::json::span_of_field;
+use super::{Output, Table, as_text, is_text, item_type, push_cell};
+use crate::Result;
+
+/// How a table is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Delimited(Csv),
+    JsonLines,
+    JsonArray,
+    #[cfg(feature = "parquet")]
+    Parquet,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Csv {
+    pub delimiter: u8,
+    /// Text that a spreadsheet would run gets an apostrophe before it.
+    pub guards_formulas: bool,
+    /// The file begins with a byte order mark, without which Excel does not take it for UTF-8.
+    pub has_mark: bool,
+}
+
+/// A batch, as far towards the file as any thread can bring it.
+pub(crate) enum Encoded {
+    Lines(Vec<u8>),
+    #[cfg(feature = "parquet")]
+    Batch(RecordBatch),
+}
+
+impl Format {
+    pub const fn plain(delimiter: u8) -> Self {
+        Self::Delimited(Csv { delimiter, guards_formulas: false, has_mark: false })
+    }
+
+    /// The delimiter, if cells are written as they are.
+    pub fn plain_delimiter(self) -> Option<u8> {
+        match self {
+            Self::Delimited(csv) if self == Self::plain(csv.delimiter) => Some(csv.delimiter),
+            _ => None,
+        }
+    }
+
+    pub fn is_json(self) -> bool {
+        matches!(self, Self::JsonLines | Self::JsonArray)
+    }
+
+    pub fn write_table(self, table: &Table, out: &mut (dyn Write + Send)) -> Result<()> {
+        write_batches(&table.schema, table.batches.iter().cloned().map(Ok), out, self)
+    }
+
+    pub fn encode(self, batch: &RecordBatch) -> Result<Encoded> {
+        match self {
+            Self::Delimited(csv) => csv.lines(batch).map(Encoded::Lines),
+            Self::JsonLines | Self::JsonArray => json_lines(batch).map(Encoded::Lines),
+            #[cfg(feature = "parquet")]
+            Self::Parquet => Ok(Encoded::Batch(batch.clone())),
+        }
+    }
+}
+
+impl Csv {
+    fn lines(self, batch: &RecordBatch) -> Result<Vec<u8>> {
+        let mut columns = Vec::new();
+        for array in batch.columns() {
+            columns.push((as_text(array)?, self.guards_formulas && is_text(item_type(array.data_type()))));
+        }
+        let mut out = Vec::new();
+        for row in 0..batch.num_rows() {
+            self.push_line(&mut out, columns.iter().map(|(texts, is_guarded)| (texts.get(row), *is_guarded)));
+        }
+        Ok(out)
+    }
+
+    #[inline]
+    fn push_line<'a>(self, out: &mut Vec<u8>, cells: impl Iterator<Item = (&'a str, bool)>) {
+        let start = out.len();
+        for (index, (cell, is_guarded)) in cells.enumerate() {
+            if index > 0 {
+                out.push(self.delimiter);
+            }
+            if is_guarded {
+                push_cell(out, &guard_formula(cell, true), self.delimiter);
+            } else {
+                push_cell(out, cell, self.delimiter);
+            }
+        }
+        // Readers skip an empty line, which would move the rows after it.
+        if out.len() == start {
+            out.extend_from_slice(b"\"\"");
+        }
+        out.push(b'\n');
+    }
+}
+
+fn json_lines(batch: &RecordBatch) -> Result<Vec<u8>> {
+    let mut writer = WriterBuilder::new().with_explicit_nulls(true).build::<_, LineDelimited>(Vec::new());
+    writer.write(batch)?;
+    writer.finish()?;
+    Ok(writer.into_inner())
+}
+
+/// JSON objects as they came, each with the fields of its row of `added`, if there are any. The field that is
+/// `replaced`, which is the first of those, loses its old value.
+pub(crate) fn extend_records(
+    records: &LargeStringArray,
+    added: Option<&RecordBatch>,
+    replaced: Option<&str>,
+) -> Result<Encoded> {
+    let mut added = added.cloned();
+    let mut new_values = Vec::new();
+    if let (Some(added), Some(_)) = (&mut added, replaced) {
+        new_values = json_lines(&RecordBatch::try_from_iter([("", added.remove_column(0))])?)?;
+    }
+    let new_fields = added.filter(|added| added.num_columns() > 0).as_ref().map(json_lines).transpose()?.unwrap_or_default();
+    let mut new_values = new_values.split(|&byte| byte == b'\n');
+    let mut new_fields = new_fields.split(|&byte| byte == b'\n');
+
+    let mut out = Vec::new();
+    for record in records {
+        let record = record.filter(|record| record.starts_with('{')).unwrap_or("{}");
+        let inside = record[..record.len() - 1].trim_end();
+        let value = new_values.next().and_then(|object| object.strip_prefix(b"{\"\":")?.strip_suffix(b"}"));
+        match value.zip(replaced.and_then(|name| span_of_field(record, name))) {
+            Some((value, span)) => {
+                out.extend_from_slice(&inside.as_bytes()[..span.start]);
+                out.extend_from_slice(value);
+                out.extend_from_slice(&inside.as_bytes()[span.end..]);
+            }
+            None => out.extend_from_slice(inside.as_bytes()),
+        }
+        match new_fields.next().and_then(|object| object.strip_prefix(b"{")) {
+            Some(fields) => {
+                out.extend((inside != "{").then_some(b','));
+                out.extend_from_slice(fields);
+            }
+            None => out.push(b'}'),
+        }
+        out.push(b'\n');
+    }
+    Ok(Encoded::Lines(out))
+}
+
+/// Writes a table's batches in turn.
+pub(crate) enum TableWriter<'a> {
+    Lines(&'a mut (dyn Write + Send)),
+    JsonArray { out: &'a mut (dyn Write + Send), is_empty: bool },
+    #[cfg(feature = "parquet")]
+    Parquet(Box<parquet::arrow::ArrowWriter<&'a mut (dyn Write + Send)>>),
+}
+
+impl<'a> TableWriter<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), format: Format, schema: &SchemaRef) -> Result<Self> {
+        match format {
+            Format::Delimited(csv) => {
+                let mut header = if csv.has_mark { "\u{feff}".as_bytes().to_vec() } else { Vec::new() };
+                let names = schema.fields().iter().map(|field| (field.name().as_str(), csv.guards_formulas));
+                csv.push_line(&mut header, names);
+                Output::send(out, &mut header)?;
+                Ok(Self::Lines(out))
+            }
+            Format::JsonLines => Ok(Self::Lines(out)),
+            Format::JsonArray => Ok(Self::JsonArray { out, is_empty: true }),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => {
+                // A group of rows stays in memory until it is whole.
+                let properties = parquet::file::properties::WriterProperties::builder()
+                    .set_compression(parquet::basic::Compression::SNAPPY)
+                    .set_max_row_group_bytes(Some(32 << 20));
+                let writer = parquet::arrow::ArrowWriter::try_new(out, schema.clone(), Some(properties.build()));
+                Ok(Self::Parquet(Box::new(writer.map_err(parquet_error)?)))
+            }
+        }
+    }
+
+    pub fn write(&mut self, encoded: Encoded) -> Result<()> {
+        match (self, encoded) {
+            (writer, Encoded::Lines(mut lines)) => writer.write_lines(&mut lines),
+            #[cfg(feature = "parquet")]
+            (Self::Parquet(writer), Encoded::Batch(batch)) => writer.write(&batch).map_err(parquet_error),
+            #[cfg(feature = "parquet")]
+            _ => Err(other_format()),
+        }
+    }
+
+    /// Empties `lines`, which can then be filled again.
+    pub fn write_lines(&mut self, lines: &mut Vec<u8>) -> Result<()> {
+        match self {
+            Self::Lines(out) => Output::send(*out, lines),
+            Self::JsonArray { out, is_empty } => {
+                let mut items = Vec::new();
+                for line in lines.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
+                    items.extend_from_slice(if std::mem::take(is_empty) { b"[\n" } else { b",\n" });
+                    items.extend_from_slice(line);
+                }
+                lines.clear();
+                Output::send(*out, &mut items)
+            }
+            #[cfg(feature = "parquet")]
+            Self::Parquet(_) => Err(other_format()),
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Self::Lines(_) => Ok(()),
+            Self::JsonArray { out, is_empty } => Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec()),
+            #[cfg(feature = "parquet")]
+            Self::Parquet(writer) => writer.close().map(drop).map_err(parquet_error),
+        }
+    }
+}
+
+#[cfg(feature = "parquet")]
+fn other_format() -> crate::Error {
+    crate::Error::Argument("the rows were encoded for another format".to_owned())
+}
+
+#[cfg(feature = "parquet")]
+fn parquet_error(error: parquet::errors::ParquetError) -> crate::Error {
+    match error {
+        parquet::errors::ParquetError::External(cause) => match cause.downcast() {
+            Ok(cause) => Output::failure(*cause),
+            Err(cause) => crate::Error::Argument(format!("cannot write Parquet: {cause}")),
+        },
+        cause => crate::Error::Argument(format!("cannot write Parquet: {cause}")),
+    }
+}
+
+/// Writes batches as they come.
+pub(super) fn write_batches(
+    schema: &SchemaRef,
+    batches: impl Iterator<Item = Result<RecordBatch>>,
+    out: &mut (dyn Write + Send),
+    format: Format,
+) -> Result<()> {
+    const ROWS_AT_ONCE: usize = 4096;
+    let mut writer = TableWriter::new(out, format, schema)?;
+    for batch in batches {
+        let batch = batch?;
+        for start in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
+            writer.write(format.encode(&batch.slice(start, ROWS_AT_ONCE.min(batch.num_rows() - start)))?)?;
+        }
+    }
+    writer.finish()
+}
+
+impl Table {
+    /// Writes the table as delimited text.
+    pub fn write(&self, writer: &mut (impl Write + Send), delimiter: u8) -> Result<()> {
+        Format::plain(delimiter).write_table(self, writer)
+    }
+}
