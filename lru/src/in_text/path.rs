@@ -1,0 +1,176 @@
+//! Where a URL ends: its path, query and fragment.
+
+use super::chars::{is_hiragana, is_non_latin, is_unspaced, is_word_char, strip_scheme};
+use super::escapes::{after_slash, first_char};
+use super::{Head, markup, scheme_start};
+
+/// How far back the `_` that opens Markdown's emphasis is sought.
+const MAX_EMPHASIS_BYTES: usize = 200;
+
+/// The bytes that need no thought, wherever they are in a URL.
+const PLAIN: [bool; 256] = {
+    let mut plain = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        plain[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'%' | b'=' | b'+');
+        byte += 1;
+    }
+    plain
+};
+
+pub(super) struct Path {
+    /// Where the URL ends.
+    pub end: usize,
+    /// Where the search goes on.
+    pub read_to: usize,
+    /// Whether an ellipsis stood for the rest of the URL.
+    pub is_cut_short: bool,
+}
+
+pub(super) fn read(text: &str, head: &Head) -> Path {
+    let has_slash = after_slash(text, head.end).is_some();
+    if !has_slash && !text[head.end..].starts_with(['?', '#']) {
+        return Path { end: head.end, read_to: head.end, is_cut_short: is_ellipsis(&text[head.end..]) };
+    }
+    if let Some(end) = markup::enclosed_end(text, head) {
+        return Path { end, read_to: end, is_cut_short: false };
+    }
+
+    let (end, read_to) = scan(text, head);
+    let before = &text[..head.start];
+    let after = &text[end..];
+    let mut path = &text[head.end..end];
+    // Platforms that shorten a URL with three dots hide its scheme too. After a scheme, they are the writer's own.
+    let is_cut_short = is_ellipsis(after.trim_start_matches('.')) || (!head.has_scheme() && after.starts_with("..."));
+    if is_cut_short {
+        path = finished_part(path);
+    } else if !has_slash && !head.has_scheme() && !path.contains('=') {
+        // `Seen example.com?Yes`
+        path = "";
+    } else if &text[head.host.clone()] == "t.co" {
+        path = twitter_code(path);
+    } else if path.ends_with('_') && is_in_emphasis(before) {
+        path = path.trim_end_matches(|c: char| c == '_' || c == '\\' || is_final_punctuation(c));
+    } else if let Some(owner) = path.strip_suffix("'s").or_else(|| path.strip_suffix("’s"))
+        && !is_wiki(path)
+    {
+        path = owner.trim_end_matches('\\');
+    }
+    Path { end: head.end + path.len(), read_to, is_cut_short }
+}
+
+/// Reads on to the first character that cannot be in the URL. It gives the end of the URL, and that position.
+fn scan(text: &str, head: &Head) -> (usize, usize) {
+    let before = &text[..head.start];
+    let mut at = head.end;
+    // The URL ends after its last character that is neither punctuation nor inside an open bracket.
+    let mut end = at;
+    let mut depth = 0usize;
+    let mut end_before_bracket = at;
+    let mut has_non_latin = false;
+    loop {
+        let plain = text[at..].bytes().take_while(|&byte| PLAIN[usize::from(byte)]).count();
+        at += plain;
+        if plain > 0 && depth == 0 {
+            end = at;
+        }
+        let Some((c, width)) = first_char(&text[at..]) else { break };
+        let rest = &text[at + width..];
+        match c {
+            '\0'..=' ' | '\x7f' | '<' | '>' | '"' | '`' | '\\' => break,
+            // BBCode's `[/url]`.
+            '[' if rest.starts_with('/') => break,
+            '(' | '[' | '{' => {
+                if depth == 0 {
+                    end_before_bracket = end;
+                }
+                depth += 1;
+            }
+            ')' | ']' | '}' if depth == 0 => break,
+            ']' if rest.starts_with('(') => return (end_before_bracket, at),
+            ')' | ']' | '}' => depth -= 1,
+            '\'' if before.ends_with('\'') && !rest.starts_with(char::is_alphanumeric) => break,
+            '*' if before.ends_with('*') => break,
+            // Slack's `<url|label>`, and the cells of a Markdown table.
+            '|' if before.ends_with(['<', '|']) => break,
+            ':' => {
+                if let Some(next) = next_url(text, head.end, at) {
+                    let url = text[head.end..end.min(next)].trim_end_matches(is_final_punctuation);
+                    return (head.end + url.len(), next);
+                }
+            }
+            '–' | '’' => {}
+            _ if c.is_ascii() => {}
+            _ if !is_word_char(c) => break,
+            _ if is_non_latin(c) && !has_non_latin => {
+                if starts_next_word(&text[head.end..at], c) {
+                    break;
+                }
+                has_non_latin = true;
+            }
+            _ => {}
+        }
+        at += width;
+        if depth == 0 && !is_final_punctuation(c) {
+            end = at;
+        }
+    }
+    (end, at)
+}
+
+/// Whether a character belongs to the sentence when it comes last.
+fn is_final_punctuation(c: char) -> bool {
+    matches!(c, '.' | ',' | ':' | ';' | '!' | '?' | '\'' | '*' | '~' | '|' | '^' | '–' | '’' | '\u{200c}')
+}
+
+/// Where a second URL begins, if this colon is its scheme's and the first URL does not carry it, as redirects and
+/// archives do.
+fn next_url(text: &str, path_start: usize, colon: usize) -> Option<usize> {
+    let start = path_start + scheme_start(&text[path_start..colon])?;
+    strip_scheme(&text[start..])?;
+    let is_carried = text[..start].ends_with(['=', '/', ':', '?', '#', '*', '+', '&']);
+    (!is_carried).then_some(start)
+}
+
+/// Whether the first letter of another alphabet is the sentence going on with no space.
+fn starts_next_word(path: &str, letter: char) -> bool {
+    // Japanese particles, which follow a URL, are in hiragana.
+    let is_particle = is_hiragana(letter) && !path.ends_with('=');
+    let follows_home_page = path == "/" && is_unspaced(letter);
+    let follows_separator = path.ends_with(['/', '=', '#', '-', '_', '+', ':', '@', '&', '?']);
+    (is_particle || follows_home_page || !follows_separator) && !is_wiki(path)
+}
+
+/// The title of a wiki's page mixes alphabets and punctuation freely.
+fn is_wiki(path: &str) -> bool {
+    path.starts_with("/wiki/")
+}
+
+fn is_ellipsis(text: &str) -> bool {
+    matches!(first_char(text), Some(('…', _))) || text.starts_with("[…]")
+}
+
+/// A path less its last segment or parameter. Half a name could match the wrong account: `/nas…` is not `/nas`.
+fn finished_part(path: &str) -> &str {
+    if let Some(query) = path.find(['?', '#']) {
+        let kept = path[query..].rfind('&').map_or(query, |last| query + last);
+        return path[..kept].trim_end_matches('\\');
+    }
+    path.rfind('/').map_or("", |slash| &path[..=slash])
+}
+
+/// The path of a `t.co` link has only letters and digits, so anything else but a query is the sentence's.
+fn twitter_code(path: &str) -> &str {
+    let Some(code) = path.strip_prefix('/') else { return path };
+    let rest = code.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+    if rest.starts_with('?') { path } else { &path[..path.len() - rest.len()] }
+}
+
+/// Whether the last `_` before a URL, on its line, opens emphasis. If not, a final `_` is the URL's: many account
+/// names end in one.
+fn is_in_emphasis(before: &str) -> bool {
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_EMPHASIS_BYTES))..];
+    let Some((front, emphasised)) = near.rsplit_once('_') else { return false };
+    let opens_word = !front.trim_end_matches('_').ends_with(|c: char| c.is_alphanumeric() || "@#/=-.".contains(c));
+    opens_word && !emphasised.starts_with(' ') && !emphasised.contains('\n')
+}
