@@ -180,7 +180,7 @@ fn twitter_text() {
     for ((description, found), (ending, ours, reason)) in differences.iter().zip(DIFFERENCES) {
         assert!(description.ends_with(ending) && found == ours, "{description}: {found} ({reason})");
     }
-    assert_eq!((cases - differences.len(), cases), (93, 103));
+    assert_eq!((cases - differences.len(), cases), (98, 108));
 }
 
 #[test]

@@ -27,6 +27,10 @@ const MAX_MAILBOX_BYTES: usize = 64;
 /// Whether a dot has a label on each side. In a script with no spaces, nothing shows where a host would begin.
 #[inline]
 pub(super) fn may_join_labels(text: &str, dot: usize) -> bool {
+    // A quick way past `3.5` and `e.g.`: no host ends in a label of one byte.
+    if matches!(text.as_bytes()[dot + 1..], [_, b' ', ..] | [_, b'.', b' ', ..]) {
+        return false;
+    }
     let is_label = |c: char| is_label_char(c) && !is_unspaced(c);
     text[dot + 1..].starts_with(is_label) && text[..dot].ends_with(is_label)
 }

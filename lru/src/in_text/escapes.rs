@@ -31,9 +31,12 @@ pub(super) fn first_char(text: &str) -> Option<(char, usize)> {
 }
 
 fn reference(text: &str) -> Option<(char, usize)> {
-    if let Some(rest) = text.strip_prefix("&amp;") {
+    if let Some(mut rest) = text.strip_prefix("&amp;") {
         // Text that went through two programs has `&amp;amp;`.
-        return Some(('&', text.len() - rest.trim_start_matches("amp;").len()));
+        while let Some(after) = rest.strip_prefix("amp;") {
+            rest = after;
+        }
+        return Some(('&', text.len() - rest.len()));
     }
     if let Some(rest) = text.strip_prefix("&#") {
         let length = rest.bytes().take(8).position(|byte| byte == b';')?;

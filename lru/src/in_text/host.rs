@@ -2,8 +2,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::Head;
 use super::chars::{is_emoji, is_label_char, is_non_latin, starts_with, strip_scheme};
+use super::{Head, fast};
 
 /// The limits of the domain name system.
 const MAX_HOST_BYTES: usize = 253;
@@ -11,6 +11,10 @@ const MAX_LABEL_BYTES: usize = 63;
 
 /// Reads the user, host and port that follow `http://`.
 pub(super) fn after_scheme(text: &str, start: usize, authority: usize) -> Option<Head> {
+    if let Some(length) = fast::ordinary_host(&text[authority..]) {
+        let end = authority + length;
+        return Some(Head { start, host: authority..end, end });
+    }
     let is_user_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':' | b'%');
     let user_end = authority + text[authority..].bytes().take_while(is_user_byte).count();
     if text[user_end..].starts_with('@')

@@ -6,6 +6,7 @@
 mod bare;
 mod chars;
 mod escapes;
+mod fast;
 mod host;
 mod markup;
 mod path;

@@ -2,21 +2,10 @@
 
 use super::chars::{is_hiragana, is_non_latin, is_unspaced, is_word_char, strip_scheme};
 use super::escapes::{after_slash, first_char};
-use super::{Head, markup, scheme_start};
+use super::{Head, fast, markup, scheme_start};
 
 /// How far back the `_` that opens Markdown's emphasis is sought.
 const MAX_EMPHASIS_BYTES: usize = 200;
-
-/// The bytes that need no thought, wherever they are in a URL.
-const PLAIN: [bool; 256] = {
-    let mut plain = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        plain[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'%' | b'=' | b'+');
-        byte += 1;
-    }
-    plain
-};
 
 pub(super) struct Path {
     /// Where the URL ends.
@@ -69,7 +58,7 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
     let mut end_before_bracket = at;
     let mut has_non_latin = false;
     loop {
-        let plain = text[at..].bytes().take_while(|&byte| PLAIN[usize::from(byte)]).count();
+        let plain = fast::ordinary_path(&text[at..]);
         at += plain;
         if plain > 0 && depth == 0 {
             end = at;
