@@ -54,6 +54,7 @@ fn hosts() {
         ),
         ("https://ada:pw@a.fr/x https://a.internal: yes", "https://ada:pw@a.fr/x https://a.internal"),
         ("http:// https://www. http://1.2.3 http://http://a.fr", "http://a.fr"),
+        ("http://a.fr./x", "http://a.fr./x"),
         ("ftp://a.com/b.com at://ada.bsky.social/x mailto:ada@a.com", ""),
     ]);
 }
@@ -89,7 +90,8 @@ fn markdown() {
         ("[![alt](https://a.fr/x.png)](https://a.fr/x)", "https://a.fr/x.png https://a.fr/x"),
         ("**https://a.fr/x**, _https://b.fr/y_ ~~c.fr/z~~ __d.com__", "https://a.fr/x https://b.fr/y c.fr/z d.com"),
         ("_see https://a.fr/x._ and @ada_ at https://b.fr/ada_", "https://a.fr/x https://b.fr/ada_"),
-        ("<https://a.fr/x!> `https://b.fr/y` <https://c.fr/z|label>", "https://a.fr/x! https://b.fr/y https://c.fr/z"),
+        ("<https://a.fr/x!> `https://b.fr/y` <https://c.fr/z|c.fr/z>", "https://a.fr/x! https://b.fr/y https://c.fr/z"),
+        (r"https://www\.a\-b\.fr/x\. www.a\-b.fr\.", "https://www.a-b.fr/x www.a-b.fr"),
         ("|https://a.fr/x|cell|\n[1]: https://b.fr/y", "https://a.fr/x https://b.fr/y"),
         ("https://a.fr/x[b](https://b.fr)", "https://a.fr/x https://b.fr"),
     ]);
@@ -105,6 +107,9 @@ fn html() {
         ("<link href=\"//a.fr/x.css\">b.com <a name=c></a>", "a.fr/x.css b.com"),
         ("&lt;https://a.fr/x&gt; &quot;https://b.fr/y&quot; c.com&nbsp;!", "https://a.fr/x https://b.fr/y c.com"),
         (r"https:&#x2F;&#x2F;a.fr&#x2F;x https:\/\/b.fr\/y\n", "https://a.fr/x https://b.fr/y"),
+        (r#"<a href = \"https://a.fr/x\">https://a.fr/x<\/a>"#, "https://a.fr/x"),
+        ("&lt;a href=&quot;https://a.fr/x&quot;&gt;a.fr/x&lt;/a&gt;", "https://a.fr/x"),
+        ("<a href=\"https://a.fr/?q=&quot;so…&quot;\">", "https://a.fr/?q=\"so…\""),
         ("[url=https://a.fr/x]a.fr/x[/url] [url]https://b.fr/y[/url]", "https://a.fr/x https://b.fr/y"),
     ]);
 }
@@ -114,6 +119,7 @@ fn no_scheme() {
     check(&[
         ("www.a.py, lemonde.fr/article, lemonde.fr. docs.rs/url", "www.a.py lemonde.fr/article lemonde.fr docs.rs/url"),
         ("Spiegel.de EXAMPLE.COM abc.com.py x.com 444.hu", "Spiegel.de EXAMPLE.COM abc.com.py x.com 444.hu"),
+        ("example.kr(2020) 출처:example.kr(공식)", "example.kr example.kr"),
         ("wait...a.com?Yes a.com?q=1 ledger.example/a", "a.com a.com?q=1 ledger.example/a"),
         ("file.py README.md main.rs:12 src/a.pl a.zip index.html libc.so.6 .env.example", ""),
         ("the end.It was.now fim.Com e.g. 3.5 v1.2.3.4 10.30.am m.in. B.sc", ""),
@@ -128,6 +134,7 @@ fn cut_short() {
     check(&[
         ("www.a.fr/economie/art... https://x.com/nas…", "www.a.fr/economie/ https://x.com/"),
         ("https://a.fr/x?p=1&q=ab… https://a.fr/x?p… a.fr/x/y.&hellip;", "https://a.fr/x?p=1 https://a.fr/x a.fr/x/"),
+        ("https://a.fr/x?p=1&amp;q=a&#8230; a.fr&#x2F;x&#x2F;y...", "https://a.fr/x?p=1 a.fr/x/"),
         ("https://www.bbc.co… https://t.co/ab… bit.ly/ab... https:/… htt…", ""),
         ("https://a.fr/x... ab.fr... https://a.fr/v1...v2", "https://a.fr/x ab.fr https://a.fr/v1...v2"),
     ]);
@@ -204,7 +211,7 @@ fn real_urls_come_out_of_a_sentence_whole() {
 const PIECES: &[&str] = &[
     "http://", "https://a.fr", "https://a.fr/", "HTTP", "://", "ftp://", "www.", "a.com", "a.com/", "t.co/", ".fr", "a", "It",
     "xn--", "1", "1.2.3.4", "[::1]", ":80", ".", ".", "...", "…", ":", "/", "/wiki/", "?", "#", "@", "=", "-", "_", "*", "|",
-    ",", "'", "'s", "\"", "(", ")", "[", "]", "](", "<", ">", "<a href=\"", "='", "</a>", "\\", "&", "&amp;", "&#x2F;", "&#",
+    ",", "'", "'s", "\"", "(", ")", "[", "]", "](", "<", ">", "<a href=\"", "='", "</a>", "\\", "\\.", "\\-", "&", "&amp;", "&#x2F;", "&#",
     ";", "%", " ", " ", "\n", "\0", "é", "İ", "я", ".рф", "を", "東", "。", "م", "😅", "\u{200c}", "\u{301}", "\u{a0}",
 ];
 
@@ -222,8 +229,18 @@ fn whatever_is_found_in_random_text_is_a_url() {
 #[test]
 fn long_repeated_text_takes_little_time() {
     let mut rng = fastrand::Rng::with_seed(2);
-    let chosen =
-        ["a.", "a.com/(", "](http://a.fr/x東", "='a.fr/x東", "href=\"a.fr\"", "x://", "http://a:", "a.fr/x_ ", "я.aя"];
+    let chosen = [
+        "a.",
+        "a.com/(",
+        "](http://a.fr/x東",
+        "='a.fr/x東",
+        "href=\"a.fr\"",
+        "x://",
+        "ftp://https://a.fr",
+        "http://a:",
+        "a.fr/x_ ",
+        "я.aя",
+    ];
     let mut units: Vec<String> = chosen.into_iter().chain(PIECES.iter().copied()).map(String::from).collect();
     units.extend((0..50).map(|_| (0..3).map(|_| PIECES[rng.usize(..PIECES.len())]).collect::<String>()));
     for unit in units {

@@ -48,7 +48,7 @@ pub(super) fn dotted_word(text: &str, from: usize, dot: usize) -> Range<usize> {
 /// Reads a dotted word as a host, if it is likely to be one.
 pub(super) fn head(text: &str, word: Range<usize>) -> Option<Head> {
     // Dashes and Markdown's emphasis may come first.
-    let start = word.end - text[word.clone()].trim_start_matches(['-', '_', '.']).len();
+    let start = word.end - text[word.clone()].trim_start_matches(['-', '_', '.', '\\']).len();
     let name = host::without_next_word(&text[start..], word.end - start);
     let (front, suffix) = name.rsplit_once('.')?;
     if suffix.len() < 2 || suffix.starts_with(|c: char| c.is_ascii_digit()) {
@@ -69,7 +69,7 @@ pub(super) fn head(text: &str, word: Range<usize>) -> Option<Head> {
         && !is_mailbox(&text[host_end..])
         && !SOFTWARE.iter().any(|software| name.eq_ignore_ascii_case(software))
         && host::has_known_suffix(name)
-        && host::is_valid_name(name);
+        && host::is_valid_name(&escapes::decode(name));
     is_url.then_some(Head { start, host: start..host_end, end })
 }
 
@@ -84,7 +84,9 @@ fn is_site_alone(front: &str, suffix: &str, after: &str) -> bool {
         return suffix != "Com";
     }
     let is_country = suffix.len() == 2 && suffix.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_code = after.starts_with(['(', '=']);
+    // `logger.info(x)`, but not `example.kr(2020)`.
+    let is_call = matches!(after.as_bytes(), [b'(', next, ..] if next.is_ascii() && !next.is_ascii_digit());
+    let is_code = is_call || after.starts_with('=');
     if is_code || !(is_country || COMMON.contains(&suffix)) {
         return false;
     }

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::chars::{is_emoji, is_label_char, is_non_latin, starts_with, strip_scheme};
-use super::{Head, fast};
+use super::{Head, escapes, fast};
 
 /// The limits of the domain name system.
 const MAX_HOST_BYTES: usize = 253;
@@ -33,13 +33,22 @@ fn host_and_port(text: &str, start: usize, host_start: usize) -> Option<Head> {
         close + 1
     } else {
         let host = without_next_word(rest, name_length(rest));
-        if !is_valid_name(host) && !host.eq_ignore_ascii_case("localhost") && host.parse::<Ipv4Addr>().is_err() {
+        if !is_valid_name(&escapes::decode(host))
+            && !host.eq_ignore_ascii_case("localhost")
+            && host.parse::<Ipv4Addr>().is_err()
+        {
             return None;
         }
         host.len()
     };
     let host_end = host_start + length;
-    Some(Head { start, host: host_start..host_end, end: after_port(text, host_end) })
+    // A host may end in a dot.
+    let end = if text[host_end..].starts_with("./") && !rest.starts_with('[') {
+        host_end + 1
+    } else {
+        after_port(text, host_end)
+    };
+    Some(Head { start, host: host_start..host_end, end })
 }
 
 /// How many bytes at the start of a text are labels joined by dots.
@@ -51,6 +60,10 @@ pub(super) fn name_length(text: &str) -> usize {
         }
         if c == '.' && at > label_start {
             label_start = at + 1;
+            continue;
+        }
+        // Markdown's `my\-blog\.example`.
+        if c == '\\' && at > label_start && text[at + 1..].starts_with(['.', '-', '_']) {
             continue;
         }
         if c == ':'
@@ -71,7 +84,7 @@ pub(super) fn name_length(text: &str) -> usize {
 
 /// The host among the first `length` bytes of a text, less the punctuation or the word that is stuck to its end.
 pub(super) fn without_next_word(text: &str, length: usize) -> &str {
-    let host = text[..length].trim_end_matches(['.', '-', '_']);
+    let host = text[..length].trim_end_matches(['.', '-', '_', '\\']);
     if text[host.len()..].starts_with('/') {
         return host;
     }

@@ -35,7 +35,9 @@ pub(super) fn enclosed_end(text: &str, head: &Head) -> Option<usize> {
             ' ' if allows_spaces => {}
             '|' if closer == '>' => return None,
             ']' if rest.starts_with('(') => return None,
-            '<' | '>' | '"' | '…' => return None,
+            '<' | '>' | '"' if is_escaped && matches!(closer, '"' | '\'') => {}
+            '<' | '>' | '"' => return None,
+            '…' if rest.starts_with(closer) => return None,
             _ if c.is_whitespace() || c.is_control() => return None,
             _ => {}
         }
@@ -43,9 +45,11 @@ pub(super) fn enclosed_end(text: &str, head: &Head) -> Option<usize> {
     }
 }
 
+/// Whether a text ends by opening an `href`. HTML that was put inside JSON or XML has its quotes escaped.
 fn is_href(before: &str) -> bool {
-    let before = before.trim_end_matches('/');
-    ends_with(before.strip_suffix(['"', '\'']).unwrap_or(before), "href=")
+    let before = before.strip_suffix("&quot;").unwrap_or(before);
+    let before = before.trim_end_matches([' ', '"', '\'', '\\', '/']);
+    before.strip_suffix('=').is_some_and(|name| ends_with(name.trim_end_matches(' '), "href"))
 }
 
 /// A link whose target comes before its visible text.
@@ -61,23 +65,28 @@ impl Anchor<'_> {
     }
 }
 
-/// The link that a URL is the target of, in `<a href="url">text</a>` or BBCode's `[url=url]text[/url]`.
+/// The link that a URL is the target of, in `<a href="url">text</a>`, BBCode's `[url=url]text[/url]` or Slack's
+/// `<url|text>`.
 pub(super) fn anchor<'a>(text: &'a str, head: &Head, end: usize) -> Option<Anchor<'a>> {
     let before = &text[..head.start];
+    let host = &text[head.host.clone()];
+    if before.ends_with('<') && text[end..].starts_with('|') {
+        return Some(Anchor { host, label_end: end + memchr::memchr(b'>', near(text, end))? });
+    }
     if !is_href(before) && !ends_with(before, "[url=") {
         return None;
     }
-    for offset in memchr::memchr2_iter(b'<', b'[', near(text, end)) {
+    for offset in memchr::memchr3_iter(b'<', b'[', b'&', near(text, end)) {
         let tag = &text[end + offset..];
-        if starts_with(tag, "</a>") || starts_with(tag, "[/url]") {
-            return Some(Anchor { host: &text[head.host.clone()], label_end: end + offset });
+        if ["</a>", r"<\/a>", "&lt;/a&gt;", "[/url]"].iter().any(|closing| starts_with(tag, closing)) {
+            return Some(Anchor { host, label_end: end + offset });
         }
         // The `href` was another element's, such as a style sheet's.
         if starts_with(tag, "<a ") {
             break;
         }
     }
-    Some(Anchor { host: "", label_end: end })
+    Some(Anchor { host, label_end: end })
 }
 
 /// Whether a URL is only the visible text of a Markdown link, whose target will be found next.

@@ -14,7 +14,7 @@ mod path;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{MAX_URL_BYTES, is_short_link, parse};
+use crate::MAX_URL_BYTES;
 
 /// The web URLs in a text, in order, without the punctuation or markup around them.
 ///
@@ -102,29 +102,20 @@ impl<'a> Search<'a> {
     /// Reads the rest of a URL and moves past it. It gives `None` for a URL that does not count.
     fn finish(&mut self, head: &Head) -> Option<Cow<'a, str>> {
         let text = self.text;
-        let path = path::read(text, head);
-        self.at = self.at.max(path.read_to);
-        self.bare_from = self.at;
+        let found = path::read(text, head);
+        self.at = self.at.max(found.end);
+        self.bare_from = self.bare_from.max(self.at);
 
         let host = &text[head.host.clone()];
-        if markup::is_in_markdown_label(text, head, path.end) {
+        if markup::is_in_markdown_label(text, head, found.end) {
             return None;
         }
-        if let Some(anchor) = markup::anchor(text, head, path.end) {
+        if let Some(anchor) = markup::anchor(text, head, found.end) {
             self.anchor = Some(anchor);
         } else if self.anchor.as_ref().is_some_and(|anchor| anchor.shows(head, host)) {
             return None;
         }
-
-        let written = &text[head.start..path.end];
-        if written.len() > MAX_URL_BYTES {
-            return None;
-        }
-        // Without its path, half a host may be another site, and a short link says nothing.
-        if path.is_cut_short && (path.end == head.end || is_shortener(host)) {
-            return None;
-        }
-        Some(escapes::decode(written))
+        found.url.filter(|url| url.len() <= MAX_URL_BYTES)
     }
 }
 
@@ -132,8 +123,4 @@ impl<'a> Search<'a> {
 fn scheme_start(text: &str) -> Option<usize> {
     let scheme = ["https", "http"].into_iter().find(|scheme| chars::ends_with(text, scheme))?;
     Some(text.len() - scheme.len())
-}
-
-fn is_shortener(host: &str) -> bool {
-    parse(&format!("http://{host}/code")).is_ok_and(|url| is_short_link(&url))
 }

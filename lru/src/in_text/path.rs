@@ -1,51 +1,71 @@
 //! Where a URL ends: its path, query and fragment.
 
+use std::borrow::Cow;
+
 use super::chars::{is_hiragana, is_non_latin, is_unspaced, is_word_char, strip_scheme};
-use super::escapes::{after_slash, first_char};
+use super::escapes::{after_slash, decode, first_char};
 use super::{Head, fast, markup, scheme_start};
+use crate::{is_short_link, parse};
 
 /// How far back the `_` that opens Markdown's emphasis is sought.
 const MAX_EMPHASIS_BYTES: usize = 200;
 
-pub(super) struct Path {
-    /// Where the URL ends.
-    pub end: usize,
+pub(super) struct Found<'a> {
+    /// The whole URL, decoded. It is `None` if an ellipsis left nothing of use.
+    pub url: Option<Cow<'a, str>>,
     /// Where the search goes on.
-    pub read_to: usize,
-    /// Whether an ellipsis stood for the rest of the URL.
-    pub is_cut_short: bool,
+    pub end: usize,
 }
 
-pub(super) fn read(text: &str, head: &Head) -> Path {
-    let has_slash = after_slash(text, head.end).is_some();
-    if !has_slash && !text[head.end..].starts_with(['?', '#']) {
-        return Path { end: head.end, read_to: head.end, is_cut_short: is_ellipsis(&text[head.end..]) };
+/// Reads what follows the host.
+pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
+    if after_slash(text, head.end).is_none() && !text[head.end..].starts_with(['?', '#']) {
+        // Half a host may be another site.
+        let is_whole = !is_ellipsis(&text[head.end..]);
+        return Found { url: is_whole.then(|| decode(&text[head.start..head.end])), end: head.end };
     }
     if let Some(end) = markup::enclosed_end(text, head) {
-        return Path { end, read_to: end, is_cut_short: false };
+        return Found { url: Some(decode(&text[head.start..end])), end };
     }
 
-    let (end, read_to) = scan(text, head);
-    let before = &text[..head.start];
-    let after = &text[end..];
-    let mut path = &text[head.end..end];
+    let (url_end, end) = scan(text, head);
+    let mut url = decode(&text[head.start..url_end]);
+    let head_length = match url {
+        Cow::Borrowed(_) => head.end - head.start,
+        Cow::Owned(_) => decode(&text[head.start..head.end]).len(),
+    };
+    let path = &url[head_length..];
+    let after = &text[url_end..];
     // Platforms that shorten a URL with three dots hide its scheme too. After a scheme, they are the writer's own.
     let is_cut_short = is_ellipsis(after.trim_start_matches('.')) || (!head.has_scheme() && after.starts_with("..."));
-    if is_cut_short {
-        path = finished_part(path);
-    } else if !has_slash && !head.has_scheme() && !path.contains('=') {
-        // `Seen example.com?Yes`
-        path = "";
-    } else if &text[head.host.clone()] == "t.co" {
-        path = twitter_code(path);
-    } else if path.ends_with('_') && is_in_emphasis(before) {
-        path = path.trim_end_matches(|c: char| c == '_' || c == '\\' || is_final_punctuation(c));
-    } else if let Some(owner) = path.strip_suffix("'s").or_else(|| path.strip_suffix("’s"))
-        && !is_wiki(path)
-    {
-        path = owner.trim_end_matches('\\');
+    if is_cut_short && parse(&url).is_ok_and(|url| is_short_link(&url)) {
+        return Found { url: None, end };
     }
-    Path { end: head.end + path.len(), read_to, is_cut_short }
+    let kept = if is_cut_short { finished_part(path) } else { without_prose(path, text, head) };
+    let length = head_length + kept.len();
+    match &mut url {
+        Cow::Borrowed(url) => *url = &url[..length],
+        Cow::Owned(url) => url.truncate(length),
+    }
+    Found { url: Some(url), end }
+}
+
+/// A path less the end that could be a URL's, but here belongs to the sentence.
+fn without_prose<'a>(path: &'a str, text: &str, head: &Head) -> &'a str {
+    // `Seen example.com?Yes`
+    if !head.has_scheme() && !path.starts_with('/') && !path.contains('=') {
+        return "";
+    }
+    if &text[head.host.clone()] == "t.co" {
+        return twitter_code(path);
+    }
+    if path.ends_with('_') && is_in_emphasis(&text[..head.start]) {
+        return path.trim_end_matches(|c: char| c == '_' || is_final_punctuation(c));
+    }
+    match path.strip_suffix("'s").or_else(|| path.strip_suffix("’s")) {
+        Some(owner) if !is_wiki(path) => owner,
+        _ => path,
+    }
 }
 
 /// Reads on to the first character that cannot be in the URL. It gives the end of the URL, and that position.
@@ -59,6 +79,9 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
     let mut has_non_latin = false;
     loop {
         let plain = fast::ordinary_path(&text[at..]);
+        if let Some(next) = next_url(text, at, at + plain) {
+            return (if next > at && depth == 0 { next } else { end }, next);
+        }
         at += plain;
         if plain > 0 && depth == 0 {
             end = at;
@@ -82,12 +105,6 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
             '*' if before.ends_with('*') => break,
             // Slack's `<url|label>`, and the cells of a Markdown table.
             '|' if before.ends_with(['<', '|']) => break,
-            ':' => {
-                if let Some(next) = next_url(text, head.end, at) {
-                    let url = text[head.end..end.min(next)].trim_end_matches(is_final_punctuation);
-                    return (head.end + url.len(), next);
-                }
-            }
             '–' | '’' => {}
             _ if c.is_ascii() => {}
             _ if !is_word_char(c) => break,
@@ -112,10 +129,13 @@ fn is_final_punctuation(c: char) -> bool {
     matches!(c, '.' | ',' | ':' | ';' | '!' | '?' | '\'' | '*' | '~' | '|' | '^' | '–' | '’' | '\u{200c}')
 }
 
-/// Where a second URL begins, if this colon is its scheme's and the first URL does not carry it, as redirects and
-/// archives do.
-fn next_url(text: &str, path_start: usize, colon: usize) -> Option<usize> {
-    let start = path_start + scheme_start(&text[path_start..colon])?;
+/// Where a second URL begins, if this stretch ends with its scheme. A URL that the first one carries, as redirects
+/// and archives do, does not count.
+fn next_url(text: &str, from: usize, to: usize) -> Option<usize> {
+    if !text[to..].starts_with(':') {
+        return None;
+    }
+    let start = from + scheme_start(&text[from..to])?;
     strip_scheme(&text[start..])?;
     let is_carried = text[..start].ends_with(['=', '/', ':', '?', '#', '*', '+', '&']);
     (!is_carried).then_some(start)
@@ -143,7 +163,7 @@ fn is_ellipsis(text: &str) -> bool {
 fn finished_part(path: &str) -> &str {
     if let Some(query) = path.find(['?', '#']) {
         let kept = path[query..].rfind('&').map_or(query, |last| query + last);
-        return path[..kept].trim_end_matches('\\');
+        return &path[..kept];
     }
     path.rfind('/').map_or("", |slash| &path[..=slash])
 }
