@@ -38,8 +38,14 @@ enum GivenTypes {
 impl GivenTypes {
     fn convert(self) -> PyResult<Types> {
         use ColumnType::*;
-        let names =
-            [("text", Text), ("int", Integer), ("float", Float), ("bool", Boolean), ("date", Date), ("datetime", DateTime)];
+        let names = [
+            ("text", Text),
+            ("int", Integer),
+            ("float", Float),
+            ("bool", Boolean),
+            ("date", Date),
+            ("datetime", DateTime),
+        ];
         match self {
             Self::Word(word) => choice("types, unless it is a dict,", &word, &[("infer", ())]).map(|()| Types::Infer),
             Self::Columns(columns) => {

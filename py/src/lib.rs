@@ -17,7 +17,10 @@ mod _native {
     #[pymodule_export]
     use crate::{
         archives::{Archives, archive_batches, is_archive},
-        convert::{check_output, is_delimited, is_table_name, printable, read_table, unused_name, write_batches, write_table, write_text},
+        convert::{
+            check_output, is_delimited, is_table_name, printable, read_table, unused_name, write_batches, write_table,
+            write_text,
+        },
         corpus::{Corpus, Runs},
         crawl::{Crawl, default_settings, resolve},
         join::{Counts, Entities, Join, Plan},
@@ -25,7 +28,10 @@ mod _native {
         run::set_threads,
         scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
         stream::Stream,
-        urls::{find_urls_in_column, find_urls_in_value, has_known_suffix, map_column, map_value, stems_of_column, stems_of_value},
+        urls::{
+            find_urls_in_column, find_urls_in_value, has_known_suffix, map_column, map_value, stems_of_column,
+            stems_of_value,
+        },
     };
 
     #[pymodule_export]

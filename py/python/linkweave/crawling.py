@@ -17,7 +17,6 @@ from linkweave.matcher import Matcher
 if TYPE_CHECKING:
     import polars as pl
 
-TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".xlsx")
 
 
 class Crawl:
@@ -45,7 +44,9 @@ class Crawl:
 def names_a_table(text: str) -> bool:
     """Whether a text is a file of start pages rather than one of them, as `seeds.csv` could be either."""
     is_url = "://" in text or "@" in text
-    return os.path.isfile(text) or (not is_url and text.lower().endswith(TABLE_ENDINGS))  # noqa: PTH113
+    # `.zip` also ends names of sites.
+    ends_as_table = (_native.is_table_name(text) or text.lower().endswith(".txt")) and not text.lower().endswith(".zip")
+    return os.path.isfile(text) or (not is_url and ends_as_table)  # noqa: PTH113
 
 
 def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:

@@ -91,7 +91,8 @@ pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<
         }
         for url in urls {
             // The cell is not shown, since it may hold a password.
-            let unreadable = |cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
+            let unreadable =
+                |cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
             pages.push(linkweave_lru::parse(&url).map(linkweave_lru::unwrapped).map_err(unreadable)?);
         }
     }

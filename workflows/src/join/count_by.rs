@@ -11,9 +11,7 @@ use super::keys::{Key, Period};
 use super::pairs::Pairs;
 use super::{Counts, Join, Origin, Plan};
 use crate::job::quoted;
-use crate::table::{
-    Batch, Choices, Date, DayOrder, Input, Items, Output, Request, Selection, Table,
-};
+use crate::table::{Batch, Choices, Date, DayOrder, Input, Items, Output, Request, Selection, Table};
 use crate::{Error, Job, Result};
 
 /// Ends each value in the bytes by which a row is counted. No UTF-8 text has it.
@@ -37,13 +35,20 @@ impl Join {
         output.write_table(&table).map(|()| counts)
     }
 
-    fn count_for(&self, urls: Input, names: &[impl AsRef<str>], output: Option<&Path>, job: &Job) -> Result<(Table, Counts)> {
+    fn count_for(
+        &self,
+        urls: Input,
+        names: &[impl AsRef<str>],
+        output: Option<&Path>,
+        job: &Job,
+    ) -> Result<(Table, Counts)> {
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
         if names.is_empty() {
             return Err(Error::Argument("name a column to count by".to_owned()));
         }
         let others = self.left_names(&names);
-        let (reader, plan) = self.open(urls, Request { others: &others, needs_no_others: true, output, ..Request::default() }, job)?;
+        let (reader, plan) =
+            self.open(urls, Request { others: &others, needs_no_others: true, output, ..Request::default() }, job)?;
         let keys = plan.keys(&names)?;
         let counter = Counter::new(&plan, &keys)?;
 
@@ -173,7 +178,8 @@ fn push_value(text: &str, period: Option<Period>, values: &mut Vec<u8>) -> Resul
 fn table_of(frequencies: &Frequencies, keys: &[Key], table: &str) -> Result<Table> {
     let mut rows = Vec::new();
     for (values, &count) in frequencies {
-        let texts = values.split(|&byte| byte == END).map(|value| str::from_utf8(value).ok().filter(|text| !text.is_empty()));
+        let texts =
+            values.split(|&byte| byte == END).map(|value| str::from_utf8(value).ok().filter(|text| !text.is_empty()));
         rows.push((texts.collect::<Vec<_>>(), count));
     }
     // Where each key's value is in a row.

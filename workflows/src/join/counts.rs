@@ -57,7 +57,9 @@ impl Tally {
     pub fn report(self, table: &str, job: &Job) -> Counts {
         if self.prose > 0 {
             let cells = counted(self.prose, "cell");
-            job.warn(format!("{table}: words come before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"));
+            job.warn(format!(
+                "{table}: words come before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"
+            ));
         }
         self.counts
     }
@@ -86,7 +88,12 @@ impl Counts {
 
     /// The counts in words, for a job that has no entities to match.
     pub fn describe_reading(&self) -> String {
-        format!("{}: {} unreadable, {} empty", counted(self.total(), "URL"), grouped(self.unreadable), grouped(self.empty))
+        format!(
+            "{}: {} unreadable, {} empty",
+            counted(self.total(), "URL"),
+            grouped(self.unreadable),
+            grouped(self.empty)
+        )
     }
 
     #[inline(always)]

@@ -69,7 +69,8 @@ impl Entities {
         let mut prefixes = Vec::new();
         for row in 0..rows.num_rows() {
             for cell in cells.of_row(row) {
-                prefixes.extend(split_prefixes(cell, options.separator.as_deref()).into_iter().map(|prefix| (row, prefix)));
+                prefixes
+                    .extend(split_prefixes(cell, options.separator.as_deref()).into_iter().map(|prefix| (row, prefix)));
             }
         }
         let is_bare_list = layout.columns.len() == 1 && id_column.is_none();
@@ -209,7 +210,8 @@ impl Entities {
             cell.map(|cell| quoted(cell.get(0))).unwrap_or_default()
         };
         // The columns that may tell claimants apart, with those that name them first.
-        let mut columns: Vec<_> = (0..self.layout.columns.len()).filter(|&column| column != self.prefix_column).collect();
+        let mut columns: Vec<_> =
+            (0..self.layout.columns.len()).filter(|&column| column != self.prefix_column).collect();
         columns.sort_by_key(|&column| {
             let name = self.layout.columns[column].trim().to_lowercase();
             (Some(column) != self.id_column, !names_entities(&name), name == "id" || name.ends_with("_id"))
@@ -218,10 +220,12 @@ impl Entities {
         for conflict in self.matcher.conflicts() {
             cases.add(|| {
                 let shown = &conflict.entities[..conflict.entities.len().min(5)];
-                let differs = |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
+                let differs =
+                    |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
                 let column = *columns.iter().find(differs).or(columns.first()).unwrap_or(&self.prefix_column);
-                let claimant =
-                    |&row: &u32| format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers[row as usize]));
+                let claimant = |&row: &u32| {
+                    format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers[row as usize]))
+                };
                 let claimants: Vec<_> = shown.iter().map(claimant).collect();
                 let more = if conflict.entities.len() > claimants.len() { " and others" } else { "" };
                 format!("{} by {}{more}", quoted(&conflict.prefix), claimants.join(" and "))
@@ -230,4 +234,3 @@ impl Entities {
         (cases.count > 0).then(|| cases.describe(&self.layout.name, "prefix", "claimed by several entities"))
     }
 }
-

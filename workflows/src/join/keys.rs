@@ -94,7 +94,8 @@ impl Plan {
 
         let mut keys: Vec<Key> = Vec::new();
         for &text in given {
-            let parts = if is_column(split_period(text).0) { vec![text] } else { text.split(',').map(str::trim).collect() };
+            let parts =
+                if is_column(split_period(text).0) { vec![text] } else { text.split(',').map(str::trim).collect() };
             for part in parts {
                 let (name, period) = if is_column(part) { (part, None) } else { split_period(part) };
                 let column = find_column("the joined table", &names, name)?;

@@ -24,9 +24,9 @@ use cells::Found;
 pub(crate) use cells::{for_each_url, is_one_url};
 pub use counts::Counts;
 use counts::{Reason, Tally};
-pub use plan::{Origin, Plan};
-pub(crate) use plan::refuse_records;
 pub use entities::{Entities, EntityOptions};
+pub(crate) use plan::refuse_records;
+pub use plan::{Origin, Plan};
 
 /// Which rows a join gives.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

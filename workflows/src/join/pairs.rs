@@ -60,7 +60,14 @@ impl Plan {
             }
             urls = Some(texts.finish());
         }
-        Ok(Pairs { left: left.into(), right: right.finish(), reasons, urls, items, cells: batch.column(columns[0]).clone() })
+        Ok(Pairs {
+            left: left.into(),
+            right: right.finish(),
+            reasons,
+            urls,
+            items,
+            cells: batch.column(columns[0]).clone(),
+        })
     }
 
     /// Some of the joined table's columns, for a batch that has all the left table's.

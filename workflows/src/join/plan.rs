@@ -50,7 +50,8 @@ impl Join {
         const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"]];
         let options = &self.options;
         let role = Role::new("the URLs", options.url_column.as_deref(), USUAL);
-        let role = if options.in_text { Role { usual: &[&["text"]], holds: "the text", ..role } } else { role.of_urls() };
+        let role =
+            if options.in_text { Role { usual: &[&["text"]], holds: "the text", ..role } } else { role.of_urls() };
         let mut others: Vec<_> = options.more_url_columns.iter().map(String::as_str).collect();
         others.extend(request.others);
         let reader = urls.open_for(Request { roles: &[role], others: &others, ..request }, job)?;
@@ -172,7 +173,10 @@ pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) ->
             let list = if is_list(data_type) { "[]" } else { "" };
             let names = fields.iter().map(|field| field.name());
             let field = names.clone().find(|name| name.to_lowercase().contains("ur")).or(names.min());
-            format!("name one of their fields, as in {}", quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name))))
+            format!(
+                "name one of their fields, as in {}",
+                quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name)))
+            )
         }
         other if other.is_nested() => "take the URLs out of them first".to_owned(),
         _ => return Ok(()),

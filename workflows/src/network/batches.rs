@@ -45,7 +45,10 @@ pub fn link_columns(input: Input, options: &LinkOptions, job: &Job) -> Result<Li
     let name = input.name().to_owned();
     let table = LinkTable::open(input, options, job)?;
     if !table.is_flat() {
-        return Err(crate::Error::input(name, "each cell must hold one identifier, not a list or a record: explode the column first"));
+        return Err(crate::Error::input(
+            name,
+            "each cell must hold one identifier, not a list or a record: explode the column first",
+        ));
     }
     Ok(table.columns)
 }

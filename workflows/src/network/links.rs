@@ -4,7 +4,10 @@ use arrow_schema::DataType;
 use linkweave_linkgraph::{self as linkgraph, LinkBatch, trim_id};
 
 use crate::job::{Cases, quoted};
-use crate::table::{Decimals, Doubt, Input, Layout, Nesting, Reader, Request, Role, Row, Signs, is_list, is_text, item_type, parse_number};
+use crate::table::{
+    Decimals, Doubt, Input, Layout, Nesting, Reader, Request, Role, Row, Signs, is_list, is_text, item_type,
+    parse_number,
+};
 use crate::{Error, Job, Result};
 
 /// How to read a table of links. A column that is not named is found by its usual names.
@@ -85,7 +88,8 @@ impl<'o> LinkTable<'o> {
         for column in [table.columns.source, table.columns.target] {
             let layout = &table.reader.layout;
             if item_type(layout.data_type(column)).is_nested() {
-                let cause = format!("the cells of {} are records: name one of their fields", quoted(&layout.columns[column]));
+                let cause =
+                    format!("the cells of {} are records: name one of their fields", quoted(&layout.columns[column]));
                 return Err(Error::input(&layout.name, cause));
             }
         }
@@ -99,13 +103,15 @@ impl<'o> LinkTable<'o> {
     /// Whether each link is one row, with its ends in two of the table's own columns.
     pub fn is_flat(&self) -> bool {
         let layout = &self.reader.layout;
-        let is_flat = |column| !is_list(layout.data_type(column)) && !matches!(layout.nesting[column], Nesting::InColumn(_));
+        let is_flat =
+            |column| !is_list(layout.data_type(column)) && !matches!(layout.nesting[column], Nesting::InColumn(_));
         is_flat(self.columns.source) && is_flat(self.columns.target)
     }
 
     /// `take` must empty each sink. Rows that lack an end are skipped, and reported in one warning.
     pub fn read<S: Sink>(self, job: &Job, mut take: impl FnMut(&mut S) -> Result<()> + Send) -> Result<()> {
-        let list_ends = [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
+        let list_ends =
+            [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
         let float_ends = self.end_types().map(DataType::is_floating);
         let (layout, Self { reader, columns, relations }) = (self.reader.layout.clone(), self);
         let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));

@@ -97,7 +97,9 @@ fn parse_time(text: &str) -> Option<TimeDelta> {
         "EST" => -5 * 3600,
         "PDT" => -7 * 3600,
         "PST" => -8 * 3600,
-        offset => DateTime::parse_from_str(&format!("2000-01-01 0:0 {offset}"), "%F %R %#z").ok()?.offset().local_minus_utc(),
+        offset => {
+            DateTime::parse_from_str(&format!("2000-01-01 0:0 {offset}"), "%F %R %#z").ok()?.offset().local_minus_utc()
+        }
     };
     Some(time - NaiveTime::MIN - TimeDelta::seconds(seconds_ahead.into()))
 }

@@ -73,7 +73,8 @@ impl Delimited {
             names.insert(name.clone());
             fields.push(Field::new(name, DataType::LargeUtf8, true));
         }
-        let mut layout = Layout::new(name, unit, Arc::new(Schema::new(fields)), rows.split_off(header.rows_before_data));
+        let mut layout =
+            Layout::new(name, unit, Arc::new(Schema::new(fields)), rows.split_off(header.rows_before_data));
         layout.titles = rows[..header.first_row()].to_vec();
         layout.has_header = header.is_written;
         layout.columns = header.columns;
@@ -120,7 +121,12 @@ impl Delimited {
         )?;
         // A sheet does not store the empty cells at the end of a row.
         if warns_of_short_rows && blocks.unit == "line" {
-            all.short.report(job, &layout.name, "row", "with fewer cells than the header, read as ending in empty ones");
+            all.short.report(
+                job,
+                &layout.name,
+                "row",
+                "with fewer cells than the header, read as ending in empty ones",
+            );
         }
         all.with_notes.report(job, &layout.name, "note", "beside the table, under no column's name, left out");
         Ok(())

@@ -15,7 +15,9 @@ use super::json::{Columns, Survey};
 use super::layout::{Place, SAMPLE_ROWS, file_offset};
 use super::lists::list_array;
 use super::open::{self, Opened, Request};
-use super::{Batch, Items, Layout, Reader, Role, Selection, TextOptions, as_text, is_list, is_text, item_type, list_of};
+use super::{
+    Batch, Items, Layout, Reader, Role, Selection, TextOptions, as_text, is_list, is_text, item_type, list_of,
+};
 use crate::job::quoted;
 use crate::{Error, Job, Result};
 

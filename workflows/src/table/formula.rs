@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-
 /// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
 fn is_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()

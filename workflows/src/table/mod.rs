@@ -38,37 +38,37 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
-pub(crate) use date::{Date, DayOrder};
-pub use folder::is_table_name;
-pub(crate) use layout::{Layout, Nesting};
-pub(crate) use lists::{Choices, Items, follow, is_list, item_type, list_array, list_of, share_list};
-pub(crate) use open::Request;
-pub use types::{ColumnType, Types};
-pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
 #[cfg(feature = "crawl")]
 pub(crate) use draft::sync;
 pub use draft::unused_name;
+pub use folder::is_table_name;
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;
 pub(crate) use header::{Role, find_column, free_name, loosely};
-#[cfg(feature = "formats")]
-pub(crate) use open::open_file;
 pub use input::{Input, Quoting, TextOptions};
 #[cfg(feature = "scraper")]
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
+pub(crate) use layout::{Layout, Nesting};
+pub(crate) use lists::{Choices, Items, follow, is_list, item_type, list_array, list_of, share_list};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
+pub(crate) use open::Request;
+#[cfg(feature = "formats")]
+pub(crate) use open::open_file;
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Loaded, Reader, Selection};
 pub(crate) use rows::Row;
-pub use terminal::printable;
 #[cfg(feature = "scraper")]
 pub(crate) use sheet::Sheet;
+pub use terminal::printable;
+pub use types::{ColumnType, Types};
+pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};

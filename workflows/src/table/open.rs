@@ -142,7 +142,9 @@ impl Content {
             [b'P', b'K', 3, 4] => match zipped::open(&name, seekable(file, bytes).map_err(failed)?, job)? {
                 Zip::Table(member) => member,
                 #[cfg(feature = "xlsx")]
-                Zip::Workbook(file) => return super::xlsx::open(&name, &file, options, request, job).map(Opened::Tables),
+                Zip::Workbook(file) => {
+                    return super::xlsx::open(&name, &file, options, request, job).map(Opened::Tables);
+                }
             },
             #[cfg(feature = "parquet")]
             [b'P', b'A', b'R', b'1'] => {

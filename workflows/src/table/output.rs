@@ -139,7 +139,13 @@ impl Output {
     /// A file that takes its bytes as they come, whatever its name.
     pub fn plain_file(path: &Path) -> Result<Self> {
         let (file, draft) = create(path).map_err(|error| Error::io(path.display(), error))?;
-        Ok(Self { name: path.display().to_string(), sink: Sink::file(file), draft, path: Some(path.to_owned()), format: Format::plain(b',') })
+        Ok(Self {
+            name: path.display().to_string(),
+            sink: Sink::file(file),
+            draft,
+            path: Some(path.to_owned()),
+            format: Format::plain(b','),
+        })
     }
 
     /// A file of a data folder, where one under another name would be read as data. A symbolic link is replaced and not
@@ -161,7 +167,13 @@ impl Output {
     fn drafted(path: &Path, permissions: Option<fs::Permissions>, rival: Rival) -> Result<Self> {
         let name = path.display().to_string();
         let (file, draft) = Draft::create(path, permissions).map_err(|error| Error::io(&name, error))?;
-        Ok(Self { name, sink: Sink::file(file), draft: Some((draft, rival)), path: Some(path.to_owned()), format: Format::plain(b',') })
+        Ok(Self {
+            name,
+            sink: Sink::file(file),
+            draft: Some((draft, rival)),
+            path: Some(path.to_owned()),
+            format: Format::plain(b','),
+        })
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {

@@ -95,7 +95,12 @@ impl Reader {
     }
 
     /// Gives nothing if there is no row.
-    pub(super) fn of_text(blocks: Blocks, options: &TextOptions, roles: &[Role<'_>], job: &Job) -> Result<Option<Self>> {
+    pub(super) fn of_text(
+        blocks: Blocks,
+        options: &TextOptions,
+        roles: &[Role<'_>],
+        job: &Job,
+    ) -> Result<Option<Self>> {
         let opened = Delimited::open(blocks, options, roles, job)?;
         Ok(opened.map(|(layout, text)| Self { layout, source: Source::Delimited(Box::new(text)) }))
     }
@@ -174,12 +179,15 @@ impl Reader {
             columns.dedup();
         }
         let selection = Selection { only: columns.as_deref(), with_records: false };
-        let by_rows = |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
+        let by_rows =
+            |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
         match self.source {
             Source::Delimited(text) => text.for_each_row(&layout, only.is_none(), job, &visit, |_| Ok(()), finish),
             Source::Files(files) => files.for_each(job, |reader, fitting| match reader.source {
                 Source::Delimited(text) if fitting.is_exact(layout.columns.len()) => {
-                    let visit = |state: &mut S, row: &Row<'_>| visit(state, &Row { number: row.number + fitting.offset, ..*row });
+                    let visit = |state: &mut S, row: &Row<'_>| {
+                        visit(state, &Row { number: row.number + fitting.offset, ..*row })
+                    };
                     text.for_each_row(&reader.layout, only.is_none(), job, visit, |_| Ok(()), &mut finish)
                 }
                 _ => fitting.read(reader, &layout, selection, job, &by_rows, &mut finish),

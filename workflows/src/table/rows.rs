@@ -234,7 +234,10 @@ pub(super) fn for_each<E>(
         }
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
-            let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line, BadQuote::of_unclosed(&bytes[start..], dialect.quoting)))?;
+            let next = start
+                + quoted
+                    .read(&bytes[start..])
+                    .ok_or_else(|| bad_quote(line, BadQuote::of_unclosed(&bytes[start..], dialect.quoting)))?;
             let written = &text[start..next];
             let row = quoted.checked_row(written, line).map_err(|cause| bad_quote(line, cause))?;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));

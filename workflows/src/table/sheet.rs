@@ -41,6 +41,9 @@ impl Input {
         if readers.is_empty() {
             return Err(empty);
         }
-        readers.into_iter().map(|(name, reader)| Sheet::read(name.unwrap_or_else(|| stem.clone()), reader, job)).collect()
+        readers
+            .into_iter()
+            .map(|(name, reader)| Sheet::read(name.unwrap_or_else(|| stem.clone()), reader, job))
+            .collect()
     }
 }

@@ -215,7 +215,9 @@ impl Column<'_> {
         let array = |dates: Vec<Option<[Option<NaiveDateTime>; 2]>>| -> ArrayRef {
             let moments = dates.into_iter().map(|readings| readings?[reading]);
             if gives_days {
-                Arc::new(moments.map(|moment| Some(Date32Type::from_naive_date(moment?.date()))).collect::<Date32Array>())
+                Arc::new(
+                    moments.map(|moment| Some(Date32Type::from_naive_date(moment?.date()))).collect::<Date32Array>(),
+                )
             } else {
                 let micros = moments.map(|moment| Some(moment?.and_utc().timestamp_micros()));
                 Arc::new(micros.collect::<TimestampMicrosecondArray>().with_timezone("UTC"))
@@ -225,7 +227,10 @@ impl Column<'_> {
     }
 
     fn fault(&self, cause: &str) -> Error {
-        Error::input(&self.layout.name, format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])))
+        Error::input(
+            &self.layout.name,
+            format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])),
+        )
     }
 
     fn row_fault(&self, number: u64, cause: String) -> Error {
@@ -239,7 +244,8 @@ fn arrays<T, A: From<Vec<Option<T>>> + arrow_array::Array + 'static>(chunks: Vec
 
 /// Whether a number begins as postcodes and telephone numbers do, with something that a number would lose.
 fn is_code(text: &str) -> bool {
-    matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..]) || (text.starts_with('+') && text.len() > 7)
+    matches!(text.trim_start_matches('-').as_bytes(), [b'0', b'0'..=b'9', ..])
+        || (text.starts_with('+') && text.len() > 7)
 }
 
 /// Whether a text has digits around at most one decimal sign, with any other signs between groups of three.

@@ -121,7 +121,8 @@ pub(crate) fn extend_records(
     if let (Some(added), Some(_)) = (&mut added, replaced) {
         new_values = json_lines(&RecordBatch::try_from_iter([("", added.remove_column(0))])?)?;
     }
-    let new_fields = added.filter(|added| added.num_columns() > 0).as_ref().map(json_lines).transpose()?.unwrap_or_default();
+    let new_fields =
+        added.filter(|added| added.num_columns() > 0).as_ref().map(json_lines).transpose()?.unwrap_or_default();
     let mut new_values = new_values.split(|&byte| byte == b'\n');
     let mut new_fields = new_fields.split(|&byte| byte == b'\n');
 
@@ -153,7 +154,10 @@ pub(crate) fn extend_records(
 /// Writes a table's batches in turn.
 pub(crate) enum TableWriter<'a> {
     Lines(&'a mut (dyn Write + Send)),
-    JsonArray { out: &'a mut (dyn Write + Send), is_empty: bool },
+    JsonArray {
+        out: &'a mut (dyn Write + Send),
+        is_empty: bool,
+    },
     #[cfg(feature = "parquet")]
     Parquet(Box<parquet::arrow::ArrowWriter<&'a mut (dyn Write + Send)>>),
 }
@@ -213,7 +217,9 @@ impl<'a> TableWriter<'a> {
     pub fn finish(self) -> Result<()> {
         match self {
             Self::Lines(_) => Ok(()),
-            Self::JsonArray { out, is_empty } => Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec()),
+            Self::JsonArray { out, is_empty } => {
+                Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec())
+            }
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.close().map(drop).map_err(parquet_error),
         }

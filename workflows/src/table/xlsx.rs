@@ -19,13 +19,7 @@ const EXPANSION_ALWAYS_ALLOWED: u64 = 128 << 20;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 /// The first visible sheet with cells, or if that is asked for each of them, under its name.
-pub(super) fn open(
-    name: &str,
-    file: &[u8],
-    options: &TextOptions,
-    request: &Request<'_>,
-    job: &Job,
-) -> Result<Sheets> {
+pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Sheets> {
     let (roles, all) = (request.roles, request.all_sheets);
     let unreadable = |error| Error::input(name, format!("this zip is not a whole xlsx workbook ({error})"));
     if expands_too_far(file) {

@@ -29,7 +29,9 @@ pub(super) fn open(name: &str, file: File, job: &Job) -> Result<Zip> {
     let index = match tables_among(&names)[..] {
         _ if is_archive(&names) => return Err(Error::input(name, format!("this zip is no table; {ARCHIVE_ADVICE}"))),
         [only] => only,
-        [] => return Err(Error::input(name, format!("this zip has no table and is no xlsx workbook; {ARCHIVE_ADVICE}"))),
+        [] => {
+            return Err(Error::input(name, format!("this zip has no table and is no xlsx workbook; {ARCHIVE_ADVICE}")));
+        }
         [first, second, ..] => {
             let (first, second) = (quoted(&names[first]), quoted(&names[second]));
             let cause = format!("this zip has several tables, such as {first} and {second}: unpack it");

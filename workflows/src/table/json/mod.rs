@@ -74,7 +74,8 @@ fn visit(block: &Block, visitor: &mut impl Visitor, fault: impl Fn(u64, String) 
     // The parser refuses half an emoji, which a post that was cut short often ends in.
     visitor.restart();
     let mended = surrogates::without_lone_surrogates(text);
-    visit_lines(mended.as_bytes(), block.first_line(), visitor).map_err(|(number, error)| fault(number, describe(&error)))
+    visit_lines(mended.as_bytes(), block.first_line(), visitor)
+        .map_err(|(number, error)| fault(number, describe(&error)))
 }
 
 fn visit_lines(text: &[u8], first_line: u64, visitor: &mut impl Visitor) -> Result<(), (u64, JiterError)> {

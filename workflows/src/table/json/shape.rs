@@ -223,7 +223,11 @@ fn gather(
         let data_type = if has_lists { list_of(shape.data_type()) } else { shape.data_type() };
         // Records that are bare values are named as a text file's single column is.
         let name = if keys.is_empty() { "url" } else { name };
-        found.push((name.to_owned(), data_type, Path { keys: keys.clone(), takes_objects: shape.is_map, keys_to_list }));
+        found.push((
+            name.to_owned(),
+            data_type,
+            Path { keys: keys.clone(), takes_objects: shape.is_map, keys_to_list },
+        ));
     }
     let keys_to_list = if shape.is_list { Some(keys.len()) } else { keys_to_list };
     let start = match (keys.is_empty(), shape.is_list) {

@@ -20,7 +20,8 @@ const MAX_PATHS: usize = 20 * MAX_COLUMNS;
 const MAX_OBJECTS_OF_ONLY_RECORD: usize = 1000;
 const SPOOL_BYTES_IN_MEMORY: usize = 8 << 20;
 
-pub(super) const RECORDS_ADVICE: &str = "if the rows are the items of a list in it, name that list with records= or --records";
+pub(super) const RECORDS_ADVICE: &str =
+    "if the rows are the items of a list in it, name that list with records= or --records";
 
 /// What the records of one or several files have been found to hold.
 pub(in crate::table) struct Survey {
@@ -108,7 +109,10 @@ impl Survey {
         )?;
         if records == 1 && longest_list.0 > MAX_OBJECTS_OF_ONLY_RECORD {
             let (length, path) = (grouped(longest_list.0 as u64), quoted(&longest_list.1));
-            return Err(Error::input(name, format!("it is one record, whose list {path} has {length} items: {RECORDS_ADVICE}")));
+            return Err(Error::input(
+                name,
+                format!("it is one record, whose list {path} has {length} items: {RECORDS_ADVICE}"),
+            ));
         }
         Ok(())
     }
