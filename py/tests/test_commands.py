@@ -9,7 +9,7 @@ import time
 
 import polars as pl
 import pytest
-from linkweave.commands.url_join import bars
+from linkweave.commands._counting import bars
 
 TWEETS = 'id,url\n007,https://www.lemonde.fr/economie/a\n2,"http://x.org/a,b"\n3,lemonde.fr/Sport\n'
 MEDIAS = "id,homepage,side\n1,lemonde.fr,center\n2,lemonde.fr/economie lemonde.fr/sport,right\n"

@@ -119,7 +119,7 @@ MANY = "id,url\n" + "1,http://a.fr/a-long-enough-path\n" * 50_000
         ('id\ttext\turl\n2\t"open\ta.fr\n4\tclose"\ta.fr\n', "line 2: a quote opens here"),
         (CLEAN.encode("utf-16-le"), "UTF-16"),
         (b"PAR1 and no more", "truncated or damaged"),
-        (b"PK\x03\x04 and no more", "not a whole xlsx"),
+        (b"PK\x03\x04 and no more", "truncated or damaged"),
         (MANY + '2,"' + "x" * (33 << 20), "line 50002: the row is past the limit of 32 MiB"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "bytes",

@@ -195,6 +195,14 @@ fn quotes_can_be_plain_text_or_follow_a_backslash() {
     let read_plain = "text,n\n\"\"\"Never\"\" he said\",1\n\"\"\"Who opened this\",2\nplain,3\n";
     assert_eq!(read(text(plain)), read_plain);
     assert_eq!(read(with(Quoting::None, plain)), read_plain);
+    let unclear = "text\tn\n\"Who\t1\na 5\"\t2\n";
+    assert!(error(text(unclear)).ends_with("give quoting=\"none\" or --quoting none"));
+    assert_eq!(read(with(Quoting::None, unclear)), "text,n\n\"\"\"Who\",1\n\"a 5\"\"\",2\n");
+    for cut in ["n\ttext\n1\t\"a b", "n\ttext\n1\t\"a\nb\n"] {
+        assert!(error(text(cut)).contains("line 2: a quote opens here"));
+    }
+    let long = format!("text\tn\n{}", "\"Who opened this\t1\nhe said \"no\" twice\t2\nplain\t3\n".repeat(40_000));
+    assert_eq!(read(text(long.clone())), read(with(Quoting::None, &long)));
     // As pandas writes a TSV.
     assert_eq!(read(text("text\tn\n\"a \"\"b\"\"\"\t1\nc\t2\nd\t3\n")), "text,n\n\"a \"\"b\"\"\",1\nc,2\nd,3\n");
 

@@ -6,7 +6,8 @@ use memchr::{memchr, memrchr, memrchr2};
 
 use super::Quoting;
 use super::open::{Bytes, read_error};
-use super::rows::{self, BadQuote, Dialect, QuotedRows, Row};
+use super::quotes::{BadQuote, QuotedRows};
+use super::rows::{self, Dialect, Row};
 use crate::{Error, Job, Result};
 
 const BLOCK_BYTES: usize = 1 << 19;
@@ -45,7 +46,7 @@ impl Blocks {
             name,
             unit: "line",
             dialect,
-            long_row_advice: "is a quote left open?",
+            long_row_advice: "is a quote left open? If quotes are plain text, give quoting=\"none\" or --quoting none",
             text,
             quoted: None,
             pending: Vec::new(),
@@ -154,7 +155,7 @@ impl Block {
             )
         })?;
         let bad_quote = |line, cause: BadQuote| fault(line, cause.describe());
-        rows::for_each(text, self.first_line, dialect, bad_quote, visit)
+        rows::for_each(text, self.first_line, dialect, self.unended_line.is_some(), bad_quote, visit)
     }
 }
 

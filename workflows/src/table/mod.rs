@@ -25,6 +25,7 @@ mod number;
 mod open;
 mod output;
 mod pipe;
+mod quotes;
 mod reader;
 mod rows;
 #[cfg(feature = "scraper")]

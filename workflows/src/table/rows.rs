@@ -3,11 +3,10 @@
 //! `csv-core` reads every row that has a quote. The others, which are nearly all, are split where they
 //! lie; a property test holds the two equal.
 
-use csv_core::ReadRecordResult;
-use memchr::{memchr, memchr2};
 use wide::u8x32;
 
 use super::Quoting;
+use super::quotes::{BadQuote, QuotedRows};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
@@ -18,40 +17,12 @@ pub(super) struct Dialect {
     pub quoting: Quoting,
 }
 
-/// Why a row's quotes cannot be read.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum BadQuote {
-    Unclosed,
-    AfterBackslash,
-}
-
-impl BadQuote {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Unclosed => {
-                "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one. \
-                 If quotes are plain text in this file, give quoting=\"none\" or --quoting none"
-            }
-            Self::AfterBackslash => {
-                "a quote inside a cell has a backslash before it, as Spark writes: \
-                 give quoting=\"backslash\" or --quoting backslash"
-            }
-        }
-    }
-
-    fn of_unclosed(written: &[u8], quoting: Quoting) -> Self {
-        let line = &written[..memchr(b'\n', written).unwrap_or(written.len())];
-        let has_backslash = quoting == Quoting::Double && memchr::memmem::find(line, b"\\\"").is_some();
-        if has_backslash { Self::AfterBackslash } else { Self::Unclosed }
-    }
-}
-
 impl Dialect {
     pub fn count_lines(&self, text: &[u8]) -> u64 {
         memchr::memchr_iter(self.newline, text).count() as u64
     }
 
-    fn delimiter_byte(&self) -> u8 {
+    pub fn delimiter_byte(&self) -> u8 {
         // No UTF-8 text has this byte.
         self.delimiter.unwrap_or(0xff)
     }
@@ -99,118 +70,15 @@ impl<'a> Row<'a> {
     }
 }
 
-/// `csv-core`, with buffers that grow.
-pub(super) struct QuotedRows {
-    parser: csv_core::Reader,
-    delimiter: u8,
-    quoting: Quoting,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    length: usize,
-    cells: usize,
-}
-
-impl QuotedRows {
-    pub fn new(dialect: Dialect) -> Self {
-        let parser = csv_core::ReaderBuilder::new()
-            .delimiter(dialect.delimiter_byte())
-            .quoting(dialect.quoting != Quoting::None)
-            .escape((dialect.quoting == Quoting::Backslash).then_some(b'\\'))
-            .build();
-        Self {
-            parser,
-            delimiter: dialect.delimiter_byte(),
-            quoting: dialect.quoting,
-            bytes: vec![0; 256],
-            ends: vec![0; 16],
-            length: 0,
-            cells: 0,
-        }
-    }
-
-    /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
-    pub fn read(&mut self, text: &[u8]) -> Option<usize> {
-        self.parser.reset();
-        (self.length, self.cells) = (0, 0);
-        // A blank line first: on its first input, the parser would drop a byte order mark.
-        self.parser.read_record(b"\n", &mut self.bytes, &mut self.ends);
-        let mut taken = 0;
-        while taken < text.len() {
-            let (outcome, read, written, ended) =
-                self.parser.read_record(&text[taken..], &mut self.bytes[self.length..], &mut self.ends[self.cells..]);
-            (taken, self.length, self.cells) = (taken + read, self.length + written, self.cells + ended);
-            match outcome {
-                ReadRecordResult::OutputFull => self.bytes.resize(self.bytes.len() * 2, 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
-                ReadRecordResult::Record => return Some(taken),
-                ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
-            }
-        }
-        None
-    }
-
-    /// The row just read from `written`, unless a stray quote seems to have swallowed the rows after it.
-    ///
-    /// The parser forgives any use of quotes. Here, a cell such as `"Hi" she said` gets its own back.
-    fn checked_row(&mut self, written: &str, number: u64) -> Result<Row<'_>, BadQuote> {
-        let (mut rest, delimiter) = (&written.as_bytes()[..written.len() - 1], self.delimiter);
-        // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
-        let tabs_by_line = || written.trim_end_matches(['\r', '\n']).split('\n').map(|line| line.matches('\t').count());
-        if delimiter == b'\t'
-            && self.cells > 1
-            && tabs_by_line().count() > 1
-            && tabs_by_line().all(|tabs| tabs + 1 == self.cells)
-        {
-            return Err(BadQuote::of_unclosed(written.as_bytes(), self.quoting));
-        }
-        for cell in 0..self.cells {
-            let quoted = quoted_length(rest, self.quoting);
-            let length = quoted + memchr(delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
-            if quoted > 0 && !rest[quoted..length].trim_ascii().is_empty() {
-                if self.quoting == Quoting::Double && rest[..quoted].ends_with(b"\\\"") {
-                    return Err(BadQuote::AfterBackslash);
-                }
-                if memchr2(b'\n', b'\r', &rest[..length]).is_some() {
-                    return Err(BadQuote::of_unclosed(written.as_bytes(), self.quoting));
-                }
-                let parsed = cell.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[cell];
-                let added = length - parsed.len();
-                self.bytes.splice(parsed, rest[..length].iter().copied());
-                self.ends[cell..self.cells].iter_mut().for_each(|end| *end += added);
-                self.length += added;
-            }
-            rest = rest.get(length + 1..).unwrap_or_default();
-        }
-        let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Ok(Row { text, ends: &self.ends[..self.cells], written_with: None, number })
-    }
-}
-
-/// How much of a cell as written is in its opening quotes: nothing, if it has none.
-fn quoted_length(cell: &[u8], quoting: Quoting) -> usize {
-    let escape = if quoting == Quoting::Backslash { b'\\' } else { b'"' };
-    let mut length = 0;
-    while quoting != Quoting::None && cell.get(length) == Some(&b'"') {
-        length += 1;
-        loop {
-            let Some(at) = memchr2(b'"', escape, cell.get(length..).unwrap_or_default()) else { return cell.len() };
-            length += at + 1;
-            if cell[length - 1] == b'"' {
-                break;
-            }
-            length += 1;
-        }
-    }
-    length
-}
-
 /// Calls `visit` with each row of a text that ends with a line end, and with the offset at which the row starts.
-/// `bad_quote` makes the error for a quote that runs on from some line.
+/// `bad_quote` makes the error for a quote that runs on from some line. With `is_cut`, the file itself stops
+/// before the last line end.
 #[inline(always)]
 pub(super) fn for_each<E>(
     text: &str,
     first_line: u64,
     dialect: Dialect,
+    is_cut: bool,
     bad_quote: impl Fn(u64, BadQuote) -> E,
     mut visit: impl FnMut(&Row<'_>, usize) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -234,14 +102,10 @@ pub(super) fn for_each<E>(
         }
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
-            let next = start
-                + quoted
-                    .read(&bytes[start..])
-                    .ok_or_else(|| bad_quote(line, BadQuote::of_unclosed(&bytes[start..], dialect.quoting)))?;
-            let written = &text[start..next];
-            let row = quoted.checked_row(written, line).map_err(|cause| bad_quote(line, cause))?;
+            let (row, length) = quoted.row(&text[start..], line, is_cut).map_err(|cause| bad_quote(line, cause))?;
+            let next = start + length;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));
-            (row, next, dialect.count_lines(written.as_bytes()))
+            (row, next, dialect.count_lines(&bytes[start..next]))
         } else {
             let row = Row { text: &text[start..at], ends: &ends, written_with: Some(delimiter), number: line };
             (row, at + 1, u64::from(bytes[at] == dialect.newline))
@@ -295,6 +159,7 @@ mod tests {
                 &text,
                 1,
                 Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double },
+                false,
                 |_, _| (),
                 |row, start| {
                     assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);

@@ -44,11 +44,12 @@ pub(super) fn open(
     if json::is_json(&sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
-    let (delimiter, quoting) = guess_dialect(&sample, options.delimiter.or_else(|| declared_delimiter(&sample)));
+    let delimiter =
+        options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample));
     let dialect = Dialect {
         delimiter: Some(delimiter),
         newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
-        quoting: options.quoting.unwrap_or(quoting),
+        quoting: options.quoting.unwrap_or(Quoting::Double),
     };
     Reader::of_text(Blocks::new(name, text, dialect), options, roles, job).map(Opened::of)
 }
@@ -79,17 +80,9 @@ fn declared_delimiter(sample: &str) -> Option<u8> {
     }
 }
 
-fn guess_dialect(sample: &str, delimiter: Option<u8>) -> (u8, Quoting) {
+fn guess_delimiter(sample: &str) -> u8 {
     // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has: it sees only the table's shape.
-    let is_sign = |byte: u8| b",;\t|\"\r\n".contains(&byte) || Some(byte) == delimiter;
-    let shape: Vec<_> = sample.bytes().map(|byte| if is_sign(byte) { byte } else { b'x' }).collect();
-    let mut sniffer = Sniffer::new();
-    sniffer.sample_size(SampleSize::Records(60));
-    if let Some(delimiter) = delimiter {
-        sniffer.delimiter(delimiter);
-    }
-    let Ok(found) = sniffer.sniff_bytes(&shape) else { return (delimiter.unwrap_or(b','), Quoting::Double) };
-    // Only tabs are written with no thought of quotes, and a sample with no quote tells nothing.
-    let are_plain = found.dialect.quote == Quote::None && found.dialect.delimiter == b'\t' && sample.contains('"');
-    (delimiter.unwrap_or(found.dialect.delimiter), if are_plain { Quoting::None } else { Quoting::Double })
+    let shape: Vec<_> = sample.bytes().map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' }).collect();
+    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sample_size(SampleSize::Records(60)).sniff_bytes(&shape);
+    sniffed.map_or(b',', |found| found.dialect.delimiter)
 }
