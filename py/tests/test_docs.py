@@ -1,6 +1,8 @@
 """The manual's examples run, and say what is true."""
 
+import ast
 import doctest
+import json
 import re
 import runpy
 import shlex
@@ -9,6 +11,7 @@ import subprocess
 import sys
 
 import linkweave as lw
+import polars as pl
 import pytest
 from conftest import ROOT
 
@@ -34,10 +37,41 @@ def test_examples_run(page, folder, command, request):
             command(*shlex.split(line, comments=True)[1:])
 
 
+@pytest.mark.parametrize("name", ["joining.md", "url-functions.md"])
+def test_the_output_shown_is_the_real_one(name, folder, command, capsys):
+    """A block of text after an example holds what it prints, and then the value of its last line."""
+    shutil.copytree(ROOT / "docs/data", folder / "docs/data")
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    names = {}
+    for language, code, shown in re.findall(r"```(python|sh)\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL):
+        if language == "python":
+            tree = ast.parse(code)
+            last = ast.unparse(tree.body.pop()) if isinstance(tree.body[-1], ast.Expr) else "None"
+            exec(ast.unparse(tree), names)
+            value = eval(last, names)
+            with pl.Config(tbl_width_chars=120):
+                output = capsys.readouterr().err + ("" if value is None else f"{value}\n")
+            assert not shown or output == shown
+        elif shown:
+            result = command(*shlex.split(code)[1:])
+            assert result.stdout + result.stderr == shown
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_commands_of_the_first_notebook(folder, command):
+    shutil.copytree(ROOT / "docs/data", folder, dirs_exist_ok=True)
+    cells = json.loads((ROOT / "docs/notebooks/1-shared-links.ipynb").read_text(encoding="utf-8"))["cells"]
+    for line in cells[-1]["source"]:
+        if line.startswith("linkweave "):
+            output = ""
+            for step in line.split(" | "):
+                output = command(*shlex.split(step)[1:], stdin=output).stdout
+    assert "riverwatch.example,29" in output
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="argparse words its help otherwise from Python 3.13 on")
