@@ -72,12 +72,17 @@ fn is_written_list(cell: &str) -> bool {
     matches!(cell.as_bytes(), [b'[', b']'] | [b'[', b'\'' | b'"', .., b']'])
 }
 
+#[inline(always)]
 pub(crate) fn for_each_url<'a>(cell: &'a str, in_text: bool, mut visit: impl FnMut(Cow<'a, str>)) {
     if in_text {
         find_urls(cell).for_each(visit);
+    } else if is_one_url(cell) {
+        if !cell.trim_ascii_start().is_empty() {
+            visit(Cow::Borrowed(cell));
+        }
     } else if is_written_list(cell) {
         for_each_quoted(cell, visit);
-    } else if !cell.trim().is_empty() {
+    } else {
         split_urls(cell).for_each(|url| visit(Cow::Borrowed(url)));
     }
 }

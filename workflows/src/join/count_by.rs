@@ -160,6 +160,13 @@ fn push_value(text: &str, period: Option<Period>, values: &mut Vec<u8>) -> Resul
         values.push(END);
         return Ok(());
     };
+    if let Some(day) = Date::plain_day(text) {
+        for _ in 0..2 {
+            values.extend_from_slice(period.cut(day).as_bytes());
+            values.push(END);
+        }
+        return Ok(());
+    }
     let readings = if text.trim().is_empty() {
         [None; 2]
     } else {
@@ -168,7 +175,7 @@ fn push_value(text: &str, period: Option<Period>, values: &mut Vec<u8>) -> Resul
     };
     for reading in readings {
         if let Some(moment) = reading {
-            period.push_label(moment, values);
+            values.extend_from_slice(period.cut(&moment.date().to_string()).as_bytes());
         }
         values.push(END);
     }

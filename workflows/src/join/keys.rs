@@ -1,7 +1,5 @@
 //! The columns that a join's rows are counted by.
 
-use chrono::{Datelike, NaiveDateTime};
-
 use super::{Join, Origin, Plan};
 use crate::Result;
 use crate::table::{Nesting, find_column, free_name, loosely, share_list};
@@ -58,20 +56,15 @@ impl Period {
         }
     }
 
-    /// Appends `2024-03-31`, `2024-03` or `2024`.
-    pub fn push_label(self, moment: NaiveDateTime, out: &mut Vec<u8>) {
-        let digits = |number: u32| [b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8];
-        let year = moment.year().unsigned_abs();
-        out.extend(digits(year / 100));
-        out.extend(digits(year));
-        if !matches!(self, Self::Year) {
-            out.push(b'-');
-            out.extend(digits(moment.month()));
-        }
-        if matches!(self, Self::Day) {
-            out.push(b'-');
-            out.extend(digits(moment.day()));
-        }
+    /// Of `2024-03-31`, all of it, `2024-03` or `2024`.
+    #[inline]
+    pub fn cut(self, day: &str) -> &str {
+        let length = match self {
+            Self::Day => 10,
+            Self::Month => 7,
+            Self::Year => 4,
+        };
+        day.get(..length).unwrap_or(day)
     }
 }
 

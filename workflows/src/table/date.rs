@@ -50,6 +50,16 @@ impl Date {
         Some(Self::sure(moment.naive_utc(), true))
     }
 
+    /// The day, as `2024-03-31`, if a text is in the form that most platforms use: `2024-03-31T08:30:00Z`.
+    #[inline]
+    pub fn plain_day(text: &str) -> Option<&str> {
+        let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b'T', .., b'Z'] = *text.as_bytes() else { return None };
+        let number =
+            |digits: &[u8]| digits.iter().try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?));
+        NaiveDate::from_ymd_opt(number(&[y1, y2, y3, y4])? as i32, number(&[m1, m2])?, number(&[d1, d2])?)?;
+        text.get(..10)
+    }
+
     fn sure(moment: NaiveDateTime, has_time: bool) -> Self {
         Self { readings: [Some(moment); 2], has_time }
     }

@@ -210,6 +210,7 @@ impl Choices {
         self.choose_from(0, visit)
     }
 
+    #[inline]
     fn choose_from(&mut self, first: usize, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
         for cell in first..self.ranges.len() {
             let range = self.ranges[cell].clone();

@@ -29,9 +29,29 @@ pub(in crate::table) struct Picker {
 struct Node {
     column: Option<usize>,
     takes_objects: bool,
-    fields: HashMap<String, Node>,
+    fields: Vec<(String, Node)>,
+    positions: HashMap<String, usize>,
     /// The columns that have one value for each object of a list here, so that their lists line up.
     aligned: Vec<usize>,
+}
+
+impl Node {
+    fn add_field(&mut self, name: &str) -> &mut Self {
+        let position = *self.positions.entry_ref(name).or_insert(self.fields.len());
+        if position == self.fields.len() {
+            self.fields.push((name.to_owned(), Self::default()));
+        }
+        &mut self.fields[position].1
+    }
+
+    #[inline(always)]
+    fn field(&self, name: &str) -> Option<&Self> {
+        // Among a few names, the length alone rules out most, which is quicker than hashing.
+        if self.fields.len() <= 8 {
+            return self.fields.iter().find(|(known, _)| known == name).map(|(_, field)| field);
+        }
+        self.positions.get(name).map(|&position| &self.fields[position].1)
+    }
 }
 
 impl Picker {
@@ -47,7 +67,7 @@ impl Picker {
                 if path.keys_to_list == Some(depth) {
                     node.aligned.push(column);
                 }
-                node = node.fields.entry_ref(key.as_str()).or_default();
+                node = node.add_field(key);
             }
             node.column = Some(column);
             node.takes_objects = path.takes_objects;
@@ -103,18 +123,11 @@ impl<'p> Rows<'p> {
         Self { picker, columns, records: LargeStringBuilder::new(), lines: Vec::new(), lengths: Vec::new() }
     }
 
+    #[inline(always)]
     fn read(&mut self, node: &Node, parser: &mut Jiter<'_>, peek: Peek, depth: usize) -> Result<(), JiterError> {
         let row = self.lines.len() as u32;
         match (peek, node.column) {
-            (Peek::Array, _) => {
-                let depth = deeper(depth, parser)?;
-                let mut item = parser.known_array()?;
-                while let Some(peek) = item {
-                    self.read(node, parser, peek, depth)?;
-                    item = parser.array_step()?;
-                }
-                Ok(())
-            }
+            (Peek::Array, _) => self.read_list(node, parser, depth),
             (Peek::Object, _) if !node.takes_objects => self.read_object(node, parser, depth),
             (Peek::Null | Peek::NaN, _) | (_, None) => parser.known_skip(peek),
             (Peek::String, Some(column)) => {
@@ -131,13 +144,23 @@ impl<'p> Rows<'p> {
         }
     }
 
+    fn read_list(&mut self, node: &Node, parser: &mut Jiter<'_>, depth: usize) -> Result<(), JiterError> {
+        let depth = deeper(depth, parser)?;
+        let mut item = parser.known_array()?;
+        while let Some(peek) = item {
+            self.read(node, parser, peek, depth)?;
+            item = parser.array_step()?;
+        }
+        Ok(())
+    }
+
     fn read_object(&mut self, node: &Node, parser: &mut Jiter<'_>, depth: usize) -> Result<(), JiterError> {
         for &column in &node.aligned {
             self.lengths.push(self.columns[column].rows.len());
         }
         let depth = deeper(depth, parser)?;
         let mut key = parser.known_object()?;
-        while let Some(field) = key.map(|name| node.fields.get(name)) {
+        while let Some(field) = key.map(|name| node.field(name)) {
             let peek = parser.peek()?;
             match field {
                 Some(field) => self.read(field, parser, peek, depth)?,
