@@ -4,8 +4,8 @@ use crate::{Boundary, Error, Key, Prefix, Rules};
 
 /// The account or the blog that a URL is in, or else its registered domain: what a corpus would discover for it.
 ///
-/// The text reads back as a [`Prefix`]. A copy counts for its original. A host that others share is written
-/// `only:tumblr.com`, which leaves those others out.
+/// A copy counts for its original. This is the actor's name, and [`Key::actor`] gives its prefix: for a host's own
+/// pages, such as `tumblr.com/about`, that prefix leaves out the blogs under it.
 ///
 /// ```
 /// use linkweave_lru::actor;
@@ -18,7 +18,8 @@ use crate::{Boundary, Error, Key, Prefix, Rules};
 pub fn actor(text: &str) -> Result<String, Error> {
     let key = Key::new(text, Rules::default())?;
     let original = key.original();
-    Ok(original.as_ref().unwrap_or(&key).actor().to_string())
+    let prefix = original.as_ref().unwrap_or(&key).actor().to_string();
+    Ok(prefix.strip_prefix("only:").map(String::from).unwrap_or(prefix))
 }
 
 impl Key<'_> {

@@ -1,55 +1,75 @@
 //! The one place that opens users' tables and writes files whole.
 //!
-//! A table is delimited text (gzipped or not, in any common encoding and dialect), Parquet, xlsx, or
-//! Arrow batches. Cells of text and xlsx files stay text.
+//! A table is delimited text in any common encoding and dialect, JSON Lines, a JSON array, Parquet, xlsx, or Arrow
+//! batches. A file may be packed with gzip, zstd or zip, and several files may be one table. Cells of delimited text
+//! and xlsx files stay text, unless they are given [`Types`].
 
+mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
 mod column;
+mod date;
+mod delimited;
 mod draft;
+mod files;
+mod folder;
 mod formula;
 mod frame;
 mod header;
 mod input;
-#[cfg(any(feature = "corpus", feature = "scraper"))]
 mod json;
+mod layout;
+mod lists;
 mod number;
+mod open;
 mod output;
 mod pipe;
+mod quotes;
 mod reader;
 mod rows;
 #[cfg(feature = "scraper")]
 mod sheet;
 mod terminal;
 mod text;
+mod types;
+mod writer;
 #[cfg(feature = "xlsx")]
 mod xlsx;
+mod zipped;
 
+pub(crate) use batch::Batch;
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
 #[cfg(feature = "crawl")]
 pub(crate) use draft::sync;
 pub use draft::unused_name;
+pub use folder::is_table_name;
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;
-pub(crate) use header::{Role, find_column, free_name};
-#[cfg(feature = "formats")]
-pub(crate) use input::open_file;
-pub use input::{Input, TextOptions};
+pub(crate) use header::{Role, find_column, free_name, loosely};
+pub use input::{Input, Quoting, TextOptions};
 #[cfg(feature = "scraper")]
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
+pub(crate) use layout::{Layout, Nesting};
+pub(crate) use lists::{Choices, Items, follow, is_list, item_type, list_array, list_of, share_list};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
+pub(crate) use open::Request;
+#[cfg(feature = "formats")]
+pub(crate) use open::open_file;
 pub use output::Output;
 pub(crate) use output::{push_cell, push_row};
-pub(crate) use reader::{Layout, Loaded, Reader};
+pub(crate) use reader::{Loaded, Reader, Selection};
 pub(crate) use rows::Row;
-pub use terminal::printable;
 #[cfg(feature = "scraper")]
-pub(crate) use {header::loosely, sheet::Sheet};
+pub(crate) use sheet::Sheet;
+pub use terminal::printable;
+pub use types::{ColumnType, Types};
+pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};

@@ -3,9 +3,10 @@
 //! `csv-core` reads every row that has a quote. The others, which are nearly all, are split where they
 //! lie; a property test holds the two equal.
 
-use csv_core::ReadRecordResult;
-use memchr::{memchr, memchr2};
 use wide::u8x32;
+
+use super::Quoting;
+use super::quotes::{BadQuote, QuotedRows};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Dialect {
@@ -13,6 +14,7 @@ pub(super) struct Dialect {
     pub delimiter: Option<u8>,
     /// The byte by which lines are counted. Either of CR and LF ends a row.
     pub newline: u8,
+    pub quoting: Quoting,
 }
 
 impl Dialect {
@@ -20,7 +22,7 @@ impl Dialect {
         memchr::memchr_iter(self.newline, text).count() as u64
     }
 
-    fn delimiter_byte(&self) -> u8 {
+    pub fn delimiter_byte(&self) -> u8 {
         // No UTF-8 text has this byte.
         self.delimiter.unwrap_or(0xff)
     }
@@ -68,101 +70,16 @@ impl<'a> Row<'a> {
     }
 }
 
-/// `csv-core`, with buffers that grow.
-pub(super) struct QuotedRows {
-    parser: csv_core::Reader,
-    delimiter: u8,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    length: usize,
-    cells: usize,
-}
-
-impl QuotedRows {
-    pub fn new(dialect: Dialect) -> Self {
-        let parser = csv_core::ReaderBuilder::new().delimiter(dialect.delimiter_byte()).build();
-        Self {
-            parser,
-            delimiter: dialect.delimiter_byte(),
-            bytes: vec![0; 256],
-            ends: vec![0; 16],
-            length: 0,
-            cells: 0,
-        }
-    }
-
-    /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
-    pub fn read(&mut self, text: &[u8]) -> Option<usize> {
-        self.parser.reset();
-        (self.length, self.cells) = (0, 0);
-        // A blank line first: on its first input, the parser would drop a byte order mark.
-        self.parser.read_record(b"\n", &mut self.bytes, &mut self.ends);
-        let mut taken = 0;
-        while taken < text.len() {
-            let (outcome, read, written, ended) =
-                self.parser.read_record(&text[taken..], &mut self.bytes[self.length..], &mut self.ends[self.cells..]);
-            (taken, self.length, self.cells) = (taken + read, self.length + written, self.cells + ended);
-            match outcome {
-                ReadRecordResult::OutputFull => self.bytes.resize(self.bytes.len() * 2, 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
-                ReadRecordResult::Record => return Some(taken),
-                ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
-            }
-        }
-        None
-    }
-
-    /// The row just read from `written`, or `None` if a stray quote seems to have swallowed the rows after it.
-    ///
-    /// The parser forgives any use of quotes. Here, a cell such as `"Hi" she said` gets its own back.
-    fn checked_row(&mut self, written: &str, number: u64) -> Option<Row<'_>> {
-        let (mut rest, delimiter) = (&written.as_bytes()[..written.len() - 1], self.delimiter);
-        // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
-        let tabs_by_line = || written.trim_end_matches(['\r', '\n']).split('\n').map(|line| line.matches('\t').count());
-        if delimiter == b'\t'
-            && self.cells > 1
-            && tabs_by_line().count() > 1
-            && tabs_by_line().all(|tabs| tabs + 1 == self.cells)
-        {
-            return None;
-        }
-        for cell in 0..self.cells {
-            let quoted = quoted_length(rest);
-            let length = quoted + memchr(delimiter, &rest[quoted..]).unwrap_or(rest.len() - quoted);
-            if quoted > 0 && !rest[quoted..length].trim_ascii().is_empty() {
-                if memchr2(b'\n', b'\r', &rest[..length]).is_some() {
-                    return None;
-                }
-                let parsed = cell.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[cell];
-                let added = length - parsed.len();
-                self.bytes.splice(parsed, rest[..length].iter().copied());
-                self.ends[cell..self.cells].iter_mut().for_each(|end| *end += added);
-                self.length += added;
-            }
-            rest = rest.get(length + 1..).unwrap_or_default();
-        }
-        let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Some(Row { text, ends: &self.ends[..self.cells], written_with: None, number })
-    }
-}
-
-/// How much of a cell as written is in its opening quotes: nothing, if it has none.
-fn quoted_length(cell: &[u8]) -> usize {
-    let mut length = 0;
-    while cell.get(length) == Some(&b'"') {
-        length += memchr(b'"', &cell[length + 1..]).map_or(cell.len() - length, |close| close + 2);
-    }
-    length
-}
-
 /// Calls `visit` with each row of a text that ends with a line end, and with the offset at which the row starts.
-/// `bad_quote` makes the error for a quote that runs on from some line.
+/// `bad_quote` makes the error for a quote that runs on from some line. With `is_cut`, the file itself stops
+/// before the last line end.
 #[inline(always)]
 pub(super) fn for_each<E>(
     text: &str,
     first_line: u64,
     dialect: Dialect,
-    bad_quote: impl Fn(u64) -> E,
+    is_cut: bool,
+    bad_quote: impl Fn(u64, BadQuote) -> E,
     mut visit: impl FnMut(&Row<'_>, usize) -> Result<(), E>,
 ) -> Result<(), E> {
     let (bytes, delimiter) = (text.as_bytes(), dialect.delimiter_byte());
@@ -185,11 +102,10 @@ pub(super) fn for_each<E>(
         }
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
-            let next = start + quoted.read(&bytes[start..]).ok_or_else(|| bad_quote(line))?;
-            let written = &text[start..next];
-            let row = quoted.checked_row(written, line).ok_or_else(|| bad_quote(line))?;
+            let (row, length) = quoted.row(&text[start..], line, is_cut).map_err(|cause| bad_quote(line, cause))?;
+            let next = start + length;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));
-            (row, next, dialect.count_lines(written.as_bytes()))
+            (row, next, dialect.count_lines(&bytes[start..next]))
         } else {
             let row = Row { text: &text[start..at], ends: &ends, written_with: Some(delimiter), number: line };
             (row, at + 1, u64::from(bytes[at] == dialect.newline))
@@ -242,8 +158,9 @@ mod tests {
             let outcome = for_each(
                 &text,
                 1,
-                Dialect { delimiter: Some(b','), newline: b'\n' },
-                |_| (),
+                Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double },
+                false,
+                |_, _| (),
                 |row, start| {
                     assert_eq!(row.number, 1 + text[..start].matches('\n').count() as u64);
                     ours.push(row.cells().map(String::from).collect::<Vec<_>>());
