@@ -145,13 +145,17 @@ fn rows_are_counted_by_columns_of_either_table_and_by_period() {
         (&["side"], "side,count\nleft,2\nright,1\n"),
         (&["side", "at:month"], "side,month,count\nleft,2024-03,1\nleft,2024-04,1\nright,2024-04,1\n"),
         (&["at:year, side"], "year,side,count\n2024,left,2\n2024,right,1\n"),
-        (&["at:day"], "day,count\n2024-04-01,2\n2024-03-04,1\n"),
+        (&["at:day"], "day,count\n2024-03-04,1\n2024-04-01,2\n"),
         (&["tags"], "tags,count\nx,2\ny,2\n,1\n"),
         (&["links.as", "side"], "links[].as,side,count\n,right,1\nA,left,1\nB,left,1\n"),
     ];
     for (names, table) in cases {
         assert_eq!(counted(&links, POSTS, names), table);
     }
+    assert!(counted(&links, POSTS, &["at:week"]).ends_with(":day, :month or :year, not by :week"));
+    let job = Job::new();
+    join("url", |_| {}).count_by(text("url,side\na.fr,x\n"), &["side"], &job).unwrap();
+    assert!(job.take_warnings()[0].ends_with("that of the entities is \"side_right\""));
     assert_eq!(counted(&links, POSTS, &["tags:month"]), "t, line 1: \"x\" is not a date, so it has no month");
 }
 
@@ -170,6 +174,7 @@ fn the_whole_column_settles_whether_the_day_comes_first() {
     };
     assert_eq!(by_month(&["3/4/2024", "13/4/2024", ""]), "month,count\n2024-04,2\n,1\n");
     assert_eq!(by_month(&["3/4/2024", "3/14/2024"]), "month,count\n2024-03,2\n");
+    assert_eq!(by_month(&["3/4/2024\nnot-matched.fr,13/4/2024", "2024-03"]), "month,count\n2024-03,1\n2024-04,1\n");
     assert!(by_month(&["3/4/2024"]).contains("whether the day or the month comes first"));
 }
 

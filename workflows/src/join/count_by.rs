@@ -7,21 +7,40 @@ use arrow_array::{Array, ArrayRef, Int64Array, LargeStringArray};
 use hashbrown::HashMap;
 
 use super::counts::Tally;
-use super::keys::{Key, Period};
+use super::keys::Key;
 use super::pairs::Pairs;
 use super::{Counts, Join, Origin, Plan};
 use crate::job::quoted;
-use crate::table::{Batch, Choices, Date, DayOrder, Input, Items, Output, Request, Selection, Table};
+use crate::table::{Batch, Choices, DayOrder, Input, Items, Output, Request, Selection, Table};
 use crate::{Error, Job, Result};
 
 /// Ends each value in the bytes by which a row is counted. No UTF-8 text has it.
 const END: u8 = 0xff;
 
-type Frequencies = HashMap<Vec<u8>, i64>;
+#[derive(Default)]
+struct Seen {
+    /// A date has two values here, read with the day first and with the month first, until its column settles which.
+    frequencies: HashMap<Vec<u8>, i64>,
+    /// One for each key.
+    orders: Vec<DayOrder>,
+    tally: Tally,
+}
+
+impl Seen {
+    fn absorb(&mut self, later: &mut Self) {
+        self.tally.absorb(&mut later.tally);
+        for (values, count) in later.frequencies.drain() {
+            *self.frequencies.entry(values).or_default() += count;
+        }
+        for (order, later) in self.orders.iter_mut().zip(later.orders.drain(..)) {
+            order.absorb(later);
+        }
+    }
+}
 
 impl Join {
     /// How many of the joined rows have each combination of values in some columns of either table: most frequent
-    /// first, ties by value.
+    /// first, ties by value. With a date among them, the earliest period comes first.
     ///
     /// `created_at:month` cuts that column's dates to their month, in UTC, and so do `:day` and `:year`. A row whose
     /// cell is a list counts once for each item.
@@ -49,21 +68,16 @@ impl Join {
         let others = self.left_names(&names);
         let (reader, plan) =
             self.open(urls, Request { others: &others, needs_no_others: true, output, ..Request::default() }, job)?;
-        let keys = plan.keys(&names)?;
+        let keys = plan.keys(&names, job)?;
         let counter = Counter::new(&plan, &keys)?;
 
-        let mut total = Tally::default();
-        let mut frequencies = Frequencies::new();
-        let work = |(seen, tally): &mut (Frequencies, Tally), batch: Batch| counter.count(&batch, seen, tally);
+        let mut total = Seen { orders: vec![DayOrder::default(); keys.len()], ..Seen::default() };
         let selection = Selection { only: Some(&counter.selected), with_records: false };
-        reader.for_each_batch(selection, job, &work, &mut |(seen, tally)| {
-            total.absorb(tally);
-            for (values, count) in seen.drain() {
-                *frequencies.entry(values).or_default() += count;
-            }
+        reader.for_each_batch(selection, job, &|seen, batch| counter.count(&batch, seen), &mut |seen| {
+            total.absorb(seen);
             Ok(())
         })?;
-        Ok((table_of(&frequencies, &keys, &plan.layout.name)?, total.report(&plan.layout.name, job)))
+        Ok((table_of(&total, &keys, &plan.layout.name)?, total.tally.report(&plan.layout.name, job)))
     }
 }
 
@@ -94,9 +108,9 @@ impl<'a> Counter<'a> {
         Ok(Self { plan, keys, selected, right })
     }
 
-    fn count(&self, batch: &Batch, seen: &mut Frequencies, tally: &mut Tally) -> Result<()> {
+    fn count(&self, batch: &Batch, seen: &mut Seen) -> Result<()> {
         let url_columns: Vec<_> = (0..self.plan.url_columns.len()).collect();
-        let pairs = self.plan.pair(&batch.cells, &url_columns, tally)?;
+        let pairs = self.plan.pair(&batch.cells, &url_columns, &mut seen.tally)?;
         let mut columns = Vec::new();
         let mut paths = Vec::new();
         for (key, right) in self.keys.iter().zip(&self.right) {
@@ -108,6 +122,12 @@ impl<'a> Counter<'a> {
                 _ => Items::of(&pairs.made(key.origin)?)?,
             });
         }
+        seen.orders.resize(self.keys.len(), DayOrder::default());
+        for ((key, column), order) in self.keys.iter().zip(&columns).zip(&mut seen.orders) {
+            if let Some(period) = key.period {
+                period.note_order(&column.texts, order);
+            }
+        }
         let mut choices = Choices::new(&paths);
         let mut values = Vec::new();
         for pair in 0..pairs.len() {
@@ -117,10 +137,19 @@ impl<'a> Counter<'a> {
             choices.for_each(&mut |chosen| {
                 values.clear();
                 for ((key, column), item) in self.keys.iter().zip(&columns).zip(chosen) {
-                    push_value(item.map_or("", |item| column.texts.get(item)), key.period, &mut values)
-                        .map_err(|cause| self.fault(key, batch, &pairs, pair, cause))?;
+                    let mut push = |value: &str| {
+                        values.extend_from_slice(value.as_bytes());
+                        values.push(END);
+                    };
+                    let text = item.map_or("", |item| column.texts.get(item));
+                    match key.period {
+                        Some(period) => {
+                            period.read(text, push).map_err(|cause| self.fault(key, batch, &pairs, pair, cause))?
+                        }
+                        None => push(text),
+                    }
                 }
-                *seen.entry_ref(values.as_slice()).or_default() += 1;
+                *seen.frequencies.entry_ref(values.as_slice()).or_default() += 1;
                 Ok(())
             })?;
         }
@@ -152,65 +181,26 @@ fn items_of(key: &Key, column: &Items, pairs: &Pairs, pair: usize) -> std::ops::
     }
 }
 
-/// A date gives two values, read with the day first and with the month first. Its column settles which is right.
-#[inline]
-fn push_value(text: &str, period: Option<Period>, values: &mut Vec<u8>) -> Result<(), String> {
-    let Some(period) = period else {
-        values.extend_from_slice(text.as_bytes());
-        values.push(END);
-        return Ok(());
-    };
-    if let Some(day) = Date::plain_day(text) {
-        for _ in 0..2 {
-            values.extend_from_slice(period.cut(day).as_bytes());
-            values.push(END);
-        }
-        return Ok(());
-    }
-    let readings = if text.trim().is_empty() {
-        [None; 2]
-    } else {
-        let date = Date::parse(text).or_else(|| Date::parse_number(text));
-        date.ok_or_else(|| format!("{} is not a date, so it has no {}", quoted(text), period.name()))?.readings
-    };
-    for reading in readings {
-        if let Some(moment) = reading {
-            values.extend_from_slice(period.cut(&moment.date().to_string()).as_bytes());
-        }
-        values.push(END);
-    }
-    Ok(())
-}
-
-fn table_of(frequencies: &Frequencies, keys: &[Key], table: &str) -> Result<Table> {
-    let mut rows = Vec::new();
-    for (values, &count) in frequencies {
-        let texts =
-            values.split(|&byte| byte == END).map(|value| str::from_utf8(value).ok().filter(|text| !text.is_empty()));
-        rows.push((texts.collect::<Vec<_>>(), count));
-    }
-    // Where each key's value is in a row.
+fn table_of(seen: &Seen, keys: &[Key], table: &str) -> Result<Table> {
+    // Where each key's value is among those by which a row was counted.
     let mut positions = Vec::new();
     let mut next = 0;
-    for key in keys {
-        if key.period.is_none() {
-            positions.push(next);
-            next += 1;
-            continue;
-        }
-        let mut order = DayOrder::default();
-        for (values, _) in rows.iter().filter(|(values, _)| values[next].or(values[next + 1]).is_some()) {
-            order.note(&[values[next], values[next + 1]]);
-        }
-        positions.push(next + order.reading().map_err(|cause| Error::input(table, cause))?);
-        next += 2;
+    for (key, order) in keys.iter().zip(&seen.orders) {
+        let unclear = |cause| Error::input(table, format!("in the column {}, {cause}", quoted(&key.column)));
+        positions.push(next + order.reading().map_err(unclear)?);
+        next += if key.period.is_some() { 2 } else { 1 };
     }
     let mut settled: HashMap<Vec<Option<&str>>, i64> = HashMap::new();
-    for (values, count) in rows {
-        *settled.entry(positions.iter().map(|&position| values[position]).collect()).or_default() += count;
+    for (values, count) in &seen.frequencies {
+        let values: Vec<_> = values.split(|&byte| byte == END).collect();
+        let text = |&position: &usize| str::from_utf8(values[position]).ok().filter(|text| !text.is_empty());
+        *settled.entry(positions.iter().map(text).collect()).or_default() += count;
     }
     let mut rows: Vec<_> = settled.into_iter().collect();
     rows.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    if let Some(date) = keys.iter().position(|key| key.period.is_some()) {
+        rows.sort_by_key(|(values, _)| (values[date].is_none(), values[date]));
+    }
 
     let mut columns: Vec<(&str, ArrayRef)> = Vec::new();
     for (index, key) in keys.iter().enumerate() {

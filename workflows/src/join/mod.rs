@@ -9,6 +9,7 @@ mod entities;
 mod identity;
 mod keys;
 mod pairs;
+mod period;
 mod plan;
 mod unmatched;
 mod write;

@@ -47,7 +47,7 @@ impl Join {
 
     /// Opens a table for its URLs, and for whatever else `request` names.
     pub(super) fn open(&self, urls: Input, request: Request<'_>, job: &Job) -> Result<(Reader, Plan)> {
-        const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"]];
+        const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"], &["foundurl"]];
         let options = &self.options;
         let role = Role::new("the URLs", options.url_column.as_deref(), USUAL);
         let role =

@@ -3,6 +3,8 @@
 use arrow_cast::parse::string_to_datetime;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
+use crate::job::quoted;
+
 /// A moment in UTC, read with the day first and with the month first. The two differ only in a date like `3/4/2024`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Date {
@@ -30,7 +32,8 @@ impl Date {
         readings.iter().any(Option::is_some).then_some(Self { readings, has_time: !rest.is_empty() })
     }
 
-    /// Reads a number: `20240304`, `20240304083000`, or the seconds since 1970, or a thousandth of them, and so on.
+    /// Reads a number: `20240304`, `20240304083000`, or the seconds, milliseconds or microseconds since 1970.
+    /// A longer one is more likely a post's id.
     pub fn parse_number(text: &str) -> Option<Self> {
         let text = text.trim();
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
@@ -44,7 +47,6 @@ impl Date {
             9 | 10 => DateTime::from_timestamp(number, 0)?,
             12 | 13 => DateTime::from_timestamp_millis(number)?,
             15 | 16 => DateTime::from_timestamp_micros(number)?,
-            18 | 19 => DateTime::from_timestamp_nanos(number),
             _ => return None,
         };
         Some(Self::sure(moment.naive_utc(), true))
@@ -115,28 +117,42 @@ fn parse_time(text: &str) -> Option<TimeDelta> {
 }
 
 /// What a column's dates tell of whether the day or the month comes first.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub(crate) struct DayOrder {
-    is_ruled_out: [bool; 2],
-    matters: bool,
+    /// For each reading, the first date that cannot be read so.
+    ruled_out_by: [Option<String>; 2],
+    /// The first date that can be read in both ways, with different results.
+    unclear: Option<String>,
 }
 
 impl DayOrder {
-    pub fn note<T: PartialEq>(&mut self, readings: &[Option<T>; 2]) {
-        self.is_ruled_out[0] |= readings[0].is_none();
-        self.is_ruled_out[1] |= readings[1].is_none();
-        self.matters |= readings[0] != readings[1];
+    pub fn note<T: PartialEq>(&mut self, text: &str, readings: &[Option<T>; 2]) {
+        let example = match readings {
+            [None, _] => &mut self.ruled_out_by[0],
+            [_, None] => &mut self.ruled_out_by[1],
+            [first, second] if first != second => &mut self.unclear,
+            _ => return,
+        };
+        example.get_or_insert_with(|| quoted(text));
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        for (example, later) in self.ruled_out_by.iter_mut().zip(later.ruled_out_by) {
+            *example = example.take().or(later);
+        }
+        self.unclear = self.unclear.take().or(later.unclear);
     }
 
     /// Which of each date's readings is right, or why that cannot be told.
-    pub fn reading(&self) -> Result<usize, &'static str> {
-        match self.is_ruled_out {
-            [true, true] => Err("some dates have the day first and some the month: write them as 2024-03-31"),
-            [false, false] if self.matters => {
-                Err("no date tells whether the day or the month comes first: write them as 2024-03-31")
+    pub fn reading(&self) -> Result<usize, String> {
+        let cause = match (&self.ruled_out_by, &self.unclear) {
+            ([Some(month_first), Some(day_first)], _) => {
+                format!("{day_first} has the day first and {month_first} the month")
             }
-            [is_day_ruled_out, _] => Ok(usize::from(is_day_ruled_out)),
-        }
+            ([None, None], Some(date)) => format!("nothing tells whether the day or the month comes first in {date}"),
+            ([month_first, _], _) => return Ok(usize::from(month_first.is_some())),
+        };
+        Err(format!("{cause}: write the dates as 2024-03-31"))
     }
 }
 
@@ -170,7 +186,17 @@ mod tests {
             let date = Date::parse(text).or_else(|| Date::parse_number(text)).expect(text);
             assert!(date.readings.iter().flatten().all(|moment| moment.to_string() == "2024-03-31 23:30:00"), "{text}");
         }
-        for text in ["", "soon", "2024-13-01", "31/31/2024", "1.2.3", "1.2.24", "12", "2024-03-31 23:30 CST"] {
+        for text in [
+            "",
+            "soon",
+            "2024-13-01",
+            "31/31/2024",
+            "1.2.3",
+            "1.2.24",
+            "12",
+            "1700000000000000001",
+            "2024-03-31 23:30 CST",
+        ] {
             assert_eq!(Date::parse(text).or_else(|| Date::parse_number(text)), None, "{text}");
         }
     }
@@ -180,7 +206,7 @@ mod tests {
         let reading = |dates: &[&str]| {
             let mut order = DayOrder::default();
             for date in dates {
-                order.note(&Date::parse(date).unwrap().readings);
+                order.note(date, &Date::parse(date).unwrap().readings);
             }
             order.reading().ok()
         };

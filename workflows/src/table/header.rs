@@ -65,11 +65,7 @@ impl<'a> Role<'a> {
             [] => Err(self.unclear(table, columns, "no column seems to hold")),
             ref several => {
                 let names: Vec<_> = several.iter().map(|&column| columns[column].clone()).collect();
-                Err(self.unclear(
-                    table,
-                    if columns.len() > 20 { &names } else { columns },
-                    "several columns could hold",
-                ))
+                Err(self.unclear(table, &names, "several columns could hold"))
             }
         }
     }

@@ -200,11 +200,11 @@ impl Column<'_> {
         let dates = self.parse(|_, text| {
             let date = Date::parse(text).or_else(|| Date::parse_number(text).filter(|_| !self.is_inferring));
             let date = date.ok_or_else(|| format!("{} is not a date", quoted(text)))?;
-            order.note(&date.readings);
+            order.note(text, &date.readings);
             has_time |= date.has_time;
             Ok(date.readings)
         })?;
-        let reading = order.reading().map_err(|cause| self.fault(cause));
+        let reading = order.reading().map_err(|cause| self.fault(&cause));
         if let Err(error) = &reading
             && self.is_inferring
         {

@@ -11,7 +11,9 @@ Several URL files, a folder or a pattern are one table. A row with several URLs 
 import argparse
 
 from linkweave import _native
+from linkweave._tables import Source
 from linkweave.commands import _counting, _options
+from linkweave.errors import LinkweaveError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--id", metavar="COLUMN", help="the column by which rows of the entity file are one entity")
     parser.add_argument("--keep", type=_options.names, metavar="COLUMNS", help="the entity file's columns to add")
     _counting.add_option(parser)
+    about = "give the accounts and sites behind the URLs that match nothing, with their counts"
+    parser.add_argument("--unmatched", action="store_true", help=about)
     parser.add_argument(
         "--on-conflict",
         choices=["all", "first", "error"],
@@ -41,6 +45,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> str:
+    if options.unmatched and options.count_by:
+        raise LinkweaveError("give either --unmatched or --count-by, not both")
     urls, source = _options.sources([options.urls, options.entities], options)
     entities = _native.Entities(
         source._replace(records=None),
@@ -60,4 +66,7 @@ def run(options: argparse.Namespace) -> str:
         left_prefix=options.prefix_left,
         right_prefix=options.prefix_right,
     )
+    if options.unmatched:
+        _native.write_table(Source("the actors", frame=join.unmatched(urls, None)), _options.destination(options))
+        return ""
     return str(_counting.write(join, urls, options))
