@@ -1,5 +1,7 @@
 //! Several URLs in one cell.
 
+use wide::i8x16;
+
 /// Splits a cell into its URLs, wherever `|` or white space comes before `http://` or `https://`.
 ///
 /// A cell that holds one URL, or none, is given as it is.
@@ -39,15 +41,25 @@ fn is_padding(sign: char) -> bool {
 
 #[inline]
 fn second_url(text: &str) -> Option<usize> {
-    // No early exit, so that the compiler tests many bytes at once. As signed numbers, bytes past ASCII are low too.
-    let mut may_have_separator = false;
-    for &byte in text.as_bytes() {
-        may_have_separator |= (byte as i8 <= b' ' as i8) | (byte == b'|');
-    }
-    if may_have_separator { second_url_after_separator(text) } else { None }
+    if may_have_separator(text.as_bytes()) { second_url_after_separator(text) } else { None }
 }
 
-#[cold]
+/// Every URL of a join goes through this, so it tests 16 bytes at once.
+#[inline]
+fn may_have_separator(text: &[u8]) -> bool {
+    // As signed numbers, the bytes past ASCII are low too.
+    let separators = |chunk: &[u8; 16]| {
+        let bytes = i8x16::new(chunk.map(u8::cast_signed));
+        bytes.simd_lt(i8x16::splat(b'!'.cast_signed())) | bytes.simd_eq(i8x16::splat(b'|'.cast_signed()))
+    };
+    let Some(last) = text.last_chunk() else { return text.len() > "|http://".len() };
+    let mut found = separators(last);
+    for chunk in text.as_chunks().0 {
+        found |= separators(chunk);
+    }
+    found.any()
+}
+
 fn second_url_after_separator(text: &str) -> Option<usize> {
     let first = text.len() - text.trim_start_matches(is_padding).len();
     for (at, separator) in text[first..].match_indices(is_separator) {

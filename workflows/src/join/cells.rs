@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use linkweave_lru::{find_urls, holds_several_urls, split_urls};
 
 use crate::Result;
-use crate::table::Items;
+use crate::table::{Items, Texts};
 
 /// One of a row's URLs.
 pub(super) struct Found<'a> {
@@ -27,17 +27,10 @@ impl UrlCells {
         Ok(Self { columns: columns.map(|column| Items::of(column)).collect::<Result<_>>()?, in_text })
     }
 
-    /// The cells, if each is one URL as it stands.
-    pub fn as_plain(&self) -> Option<&crate::table::Texts> {
+    /// The cells, if they are texts in one column, most of which will be one URL as they stand.
+    pub fn as_plain(&self) -> Option<&Texts> {
         let [column] = &self.columns[..] else { return None };
-        let is_plain = !self.in_text && !column.are_lists() && column.texts.iter().all(is_one_url);
-        is_plain.then_some(&column.texts)
-    }
-
-    /// Whether the row's cell is an empty text, as opposed to a null or an empty list.
-    pub fn is_empty_text(&self, row: usize) -> bool {
-        let column = &self.columns[0];
-        !column.are_lists() && !column.texts.is_null(row) && column.texts.get(row).is_empty()
+        (!self.in_text && !column.are_lists()).then_some(&column.texts)
     }
 
     /// Puts a row's URLs in `found`. A row that has none gives an empty one.

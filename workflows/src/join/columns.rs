@@ -60,7 +60,7 @@ impl Plan {
         let reader = urls.open_for(Request { others: &names, ..Request::default() }, job)?;
         let find = |name: &&str| find_column(&reader.layout.name, &reader.layout.columns, name);
         let columns = names.iter().map(find).collect::<Result<Vec<_>>>()?;
-        let has_lists = is_list(reader.layout.data_type(columns[0]));
+        let cell_type = reader.layout.data_type(columns[0]).clone();
 
         let work = |(paired, tally): &mut (Option<(Pairs, usize)>, Tally), batch: Batch| {
             *paired = Some((self.pair(&batch.cells, &columns, tally)?, batch.cells.num_rows()));
@@ -74,7 +74,7 @@ impl Plan {
             Ok(())
         })?;
 
-        let changes_cells = has_lists || all.iter().any(|(pairs, _)| pairs.urls.is_some());
+        let changes_cells = is_list(&cell_type) || all.iter().any(|(pairs, _)| pairs.urls.is_some());
         let mut fields = vec![Field::new("left", DataType::UInt64, false), Field::new("right", DataType::UInt32, true)];
         let mut made = Vec::new();
         for &origin in &self.origins {
@@ -85,7 +85,8 @@ impl Plan {
                 Origin::Reason => "reason",
                 _ => continue,
             };
-            fields.push(Field::new(name, DataType::LargeUtf8, true));
+            let keeps_views = matches!(origin, Origin::Cell(_)) && cell_type == DataType::Utf8View;
+            fields.push(Field::new(name, if keeps_views { DataType::Utf8View } else { DataType::LargeUtf8 }, true));
             made.push(origin);
         }
         let schema = Arc::new(Schema::new(fields));
@@ -94,8 +95,8 @@ impl Plan {
         for (pairs, rows) in all {
             let left: UInt64Array = pairs.left.unary(|row| rows_before + u64::from(row));
             let mut arrays: Vec<ArrayRef> = vec![Arc::new(left), Arc::new(pairs.right.clone())];
-            for &origin in &made {
-                arrays.push(pairs.made(origin)?);
+            for (&origin, field) in made.iter().zip(&schema.fields()[2..]) {
+                arrays.push(arrow_cast::cast(&pairs.made(origin)?, field.data_type())?);
             }
             batches.push(RecordBatch::try_new(schema.clone(), arrays)?);
             rows_before += rows as u64;

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::builder::{LargeStringBuilder, UInt32Builder};
 use arrow_array::{Array, ArrayRef, LargeStringArray, RecordBatch, UInt32Array};
-use arrow_cast::{CastOptions, cast_with_options};
+use arrow_cast::{CastOptions, cast, cast_with_options};
+use arrow_select::interleave::interleave;
 use arrow_select::take::take;
 
-use super::cells::{Found, UrlCells};
+use super::cells::{Found, UrlCells, is_one_url};
 use super::counts::Tally;
 use super::{Origin, Plan, Reason};
 use crate::Result;
-use crate::table::as_text;
+use crate::table::{Texts, as_text, text_array};
 use crate::urls::UrlFunction;
 
 /// For each row of the result, its row of the batch and its row of the entities.
@@ -20,46 +21,71 @@ pub(super) struct Pairs {
     pub right: UInt32Array,
     pub reasons: Vec<Reason>,
     /// Each row's URL, unless each is the cell as it stands.
-    pub urls: Option<LargeStringArray>,
-    /// With `urls`, each one's position in its list.
+    pub urls: Option<ArrayRef>,
+    /// If the URLs come from lists, each one's position in its list.
     pub items: Vec<Option<usize>>,
     /// The batch's first column of URLs.
     cells: ArrayRef,
+}
+
+#[derive(Default)]
+struct Rows {
+    left: Vec<u32>,
+    right: UInt32Builder,
+    reasons: Vec<Reason>,
+}
+
+impl Rows {
+    #[inline(always)]
+    fn push(&mut self, row: usize, reason: Reason, entity: Option<usize>) {
+        self.left.push(row as u32);
+        self.right.append_option(entity.map(|row| row as u32));
+        self.reasons.push(reason);
+    }
+}
+
+/// The cells of these rows, but with `texts` at the positions that are `changed`.
+fn cells_with_changes(cells: &Texts, rows: &[u32], changed: &[usize], texts: &LargeStringArray) -> Result<ArrayRef> {
+    let cells = cells.to_array()?;
+    let mut sources: Vec<_> = rows.iter().map(|&row| (0, row as usize)).collect();
+    for (text, &position) in changed.iter().enumerate() {
+        sources[position] = (1, text);
+    }
+    Ok(interleave(&[&cells, &cast(texts, cells.data_type())?], &sources)?)
 }
 
 impl Plan {
     /// `columns` are the positions in the batch of the plan's columns of URLs.
     pub(super) fn pair(&self, batch: &RecordBatch, columns: &[usize], tally: &mut Tally) -> Result<Pairs> {
         let cells = UrlCells::new(columns.iter().map(|&column| batch.column(column)), self.join.options.in_text)?;
-        let mut left = Vec::new();
-        let mut right = UInt32Builder::new();
-        let mut reasons = Vec::new();
-        let mut add = |row: usize, reason, entity: Option<usize>| {
-            left.push(row as u32);
-            right.append_option(entity.map(|row| row as u32));
-            reasons.push(reason);
-        };
-        let mut urls = None;
+        let mut rows = Rows::default();
         let mut items = Vec::new();
-        if let Some(texts) = cells.as_plain() {
-            for (row, url) in texts.iter().enumerate() {
-                self.join.rows_for(url, &mut tally.counts, |reason, entity| add(row, reason, entity));
+        let mut found: Vec<Found<'_>> = Vec::new();
+        // The URLs that are not a cell as it stands, and their rows of the result.
+        let mut texts = LargeStringBuilder::new();
+        let mut changed = Vec::new();
+        let plain = cells.as_plain();
+        for row in 0..batch.num_rows() {
+            if let Some(url) = plain.map(|cells| cells.get(row)).filter(|cell| is_one_url(cell)) {
+                self.join.rows_for(url, &mut tally.counts, |reason, entity| rows.push(row, reason, entity));
+                continue;
             }
-        } else {
-            let keeps_cell = self.origins.iter().any(|origin| matches!(origin, Origin::Cell(_)));
-            let mut texts = LargeStringBuilder::new();
-            let mut found: Vec<Found<'_>> = Vec::new();
-            for row in 0..batch.num_rows() {
-                cells.read(row, &mut found);
-                self.join.rows_for_several(&found, tally, |url, reason, entity| {
-                    add(row, reason, entity);
-                    let is_null = url.text.is_empty() && !(keeps_cell && cells.is_empty_text(row));
-                    texts.append_option(Some(&url.text).filter(|_| !is_null));
-                    items.push(url.item);
-                });
-            }
-            urls = Some(texts.finish());
+            cells.read(row, &mut found);
+            self.join.rows_for_several(&found, tally, |url, reason, entity| {
+                match plain {
+                    Some(_) => changed.push(rows.left.len()),
+                    None => items.push(url.item),
+                }
+                rows.push(row, reason, entity);
+                texts.append_option(Some(&url.text).filter(|text| !text.is_empty()));
+            });
         }
+        let urls: Option<ArrayRef> = match plain {
+            None => Some(Arc::new(texts.finish())),
+            Some(_) if changed.is_empty() => None,
+            Some(cells) => Some(cells_with_changes(cells, &rows.left, &changed, &texts.finish())?),
+        };
+        let Rows { left, mut right, reasons } = rows;
         Ok(Pairs {
             left: left.into(),
             right: right.finish(),
@@ -81,7 +107,7 @@ impl Plan {
                     cast_with_options(&pairs.urls()?, self.schema.field(column).data_type(), &strictly)?
                 }
                 Origin::Right(right) => take(self.join.entities.rows().column(right), &pairs.right, None)?,
-                made => pairs.made(made)?,
+                made => cast(&pairs.made(made)?, self.schema.field(column).data_type())?,
             });
         }
         Ok(RecordBatch::try_new(Arc::new(self.schema.project(columns)?), arrays)?)
@@ -93,18 +119,18 @@ impl Pairs {
         self.left.len()
     }
 
-    /// A column that neither table has.
+    /// A column of text that neither table has.
     pub fn made(&self, origin: Origin) -> Result<ArrayRef> {
         match origin {
             Origin::Function(function) => self.function(function),
-            Origin::Reason => Ok(crate::table::text_array(self.reasons.iter().map(|reason| reason.name()))),
-            _ => Ok(arrow_cast::cast(&self.urls()?, &arrow_schema::DataType::LargeUtf8)?),
+            Origin::Reason => Ok(text_array(self.reasons.iter().map(|reason| reason.name()))),
+            _ => as_text(&self.urls()?)?.to_array(),
         }
     }
 
     pub fn urls(&self) -> Result<ArrayRef> {
         match &self.urls {
-            Some(urls) => Ok(Arc::new(urls.clone())),
+            Some(urls) => Ok(urls.clone()),
             None => self.take_left(&self.cells),
         }
     }

@@ -36,12 +36,13 @@ impl Texts {
         }
     }
 
-    pub fn is_null(&self, row: usize) -> bool {
-        match self {
-            Self::Small(array) => array.is_null(row),
-            Self::Large(array) => array.is_null(row),
-            Self::View(array) => array.is_null(row),
-        }
+    /// Views stay views, so that nothing is copied, and other texts become large ones.
+    pub fn to_array(&self) -> Result<ArrayRef> {
+        Ok(match self {
+            Self::Small(array) => cast(array, &DataType::LargeUtf8)?,
+            Self::Large(array) => Arc::new(array.clone()),
+            Self::View(array) => Arc::new(array.clone()),
+        })
     }
 
     pub fn len(&self) -> usize {
