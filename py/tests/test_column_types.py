@@ -63,3 +63,9 @@ def test_periods_and_intervals_are_written_as_pandas_shows_them(folder):
     months = pd.PeriodIndex(["2020-01", None], freq="M")
     lw.write_table(pd.DataFrame({"month": months, "size": pd.cut([1, 9], [0, 5, 10])}), "table.csv")
     assert pl.read_csv("table.csv").rows() == [("2020-01", "(0, 5]"), (None, "(5, 10]")]
+
+
+def test_a_slice_of_records_with_nulls():
+    links = [[{"to": "a.fr"}, None], None, [{"to": "b.fr"}]] * 20
+    posts = pl.DataFrame({"links": links}).slice(4, 3)
+    assert lw.url_join(posts, PREFIXES, "links[].to")["found_url"].to_list() == ["b.fr", "a.fr"]

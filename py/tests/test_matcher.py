@@ -99,3 +99,13 @@ def test_hyphes_urls_and_lrus_mean_the_same(shared):
     as_urls, as_lrus = (lw.Matcher(path, prefix=f"PREFIXES AS {form}", id="ID").match(urls) for form in ("URL", "LRU"))
     assert as_urls.null_count() == 0
     assert as_urls.equals(as_lrus)
+
+
+@pytest.mark.parametrize("value", ["A", 2**62 + 1, {"n": 1}])
+@pytest.mark.parametrize("lists", [[["b.fr", "a.fr", None], [], None, ["a.fr"]], [[], None], []])
+def test_lists_give_lists(value, lists):
+    expected = [None if urls is None else [value if url == "a.fr" else None for url in urls] for urls in lists]
+    matcher = lw.Matcher({"z.fr": None, "a.fr": value})
+    assert matcher.match(lists) == expected
+    assert matcher.match(pl.Series(lists, dtype=pl.List(pl.String))).to_list() == expected
+    assert matcher.match(pd.Series(lists, dtype=object)).to_list() == expected

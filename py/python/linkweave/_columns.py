@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
+
+from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
     import polars as pl
+
+#: The types of pandas' own missing values.
+MISSING_TYPES = ("NAType", "NaTType")
+#: Dicts that have more keys than this between them are look-up tables, not records, and become text.
+MAX_FIELDS = 2000
 
 
 def library_of(value: object) -> str:
@@ -16,10 +24,14 @@ def library_of(value: object) -> str:
     return next((name for name in packages if name in ("polars", "pandas", "pyarrow", "duckdb", "numpy")), "")
 
 
+def is_polars_before(major: int, minor: int) -> bool:
+    import polars as pl
+
+    return tuple(map(int, pl.__version__.split(".")[:2])) < (major, minor)
+
+
 def is_missing(value: object) -> bool:
-    return (
-        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
-    )
+    return value is None or type(value).__name__ in MISSING_TYPES or (isinstance(value, float) and value != value)
 
 
 def is_single(value: object) -> bool:
@@ -52,29 +64,124 @@ def as_text(value: object) -> str | None:
 
 def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
     """Python objects as a column: of their one type if they have one, else as text."""
+    cells = list(values)
+    column, *others = columns_of_objects(cells, name)
+    return _as_texts(cells, name) if others else column
+
+
+def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
+    """Python objects as a column, with lists and records at any depth. Every cell has a say in its type.
+
+    A value among lists is a list of one. Where some cells are records and some are plain values, the column has the
+    plain values, and each field follows as a column of its own, such as `link.url`. A JSON file is read likewise.
+    """
     import polars as pl
 
-    cells = [None if is_missing(value) else value for value in values]
-    kinds = {type(cell) for cell in cells} - {type(None)}
-    if any(_holds_records(cell) for cell in cells if type(cell) in (dict, list, tuple)):
-        # Any row may bring a new field.
-        with contextlib.suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
-            rows = [{name or "cell": cell} for cell in cells]
-            return portable(pl.from_dicts(rows, infer_schema_length=None).to_series().rename(name))
-    if kinds & {list, tuple, set}:
-        lists = [cell if isinstance(cell, list | tuple | set | None) else [cell] for cell in cells]
-        texts = [None if items is None else [as_text(item) for item in items] for items in lists]
-        return pl.Series(name, texts, dtype=pl.List(pl.String))
+    kinds = set(map(type, cells))
+    if any(issubclass(kind, float) or kind.__name__ in MISSING_TYPES for kind in kinds):
+        cells = [None if is_missing(cell) else cell for cell in cells]
+        kinds = set(map(type, cells))
+    kinds.discard(type(None))
+    if list_kinds := set(filter(_is_list_kind, kinds)):
+        return _columns_of_lists(cells, list_kinds, name)
+    if record_kinds := {kind for kind in kinds if issubclass(kind, Mapping)}:
+        return _columns_of_records(cells, record_kinds, name)
     if kinds == {int, float} and all(abs(cell) < 2**53 for cell in cells if type(cell) is int):
-        return pl.Series(name, cells, dtype=pl.Float64)
+        return [pl.Series(name, cells, dtype=pl.Float64)]
     if len(kinds) == 1:
         with contextlib.suppress(TypeError, ValueError, OverflowError):
-            return portable(pl.Series(name, cells))
+            return [portable(pl.Series(name, cells))]
+    return [_as_texts(cells, name)]
+
+
+def holds_nested(cells: Iterable[Any]) -> bool:
+    return any(_is_list_kind(kind) or issubclass(kind, Mapping) for kind in set(map(type, cells)))
+
+
+def _is_list_kind(kind: type) -> bool:
+    # pandas reads the lists of a Parquet file as numpy's arrays.
+    return issubclass(kind, list | tuple | set) or kind.__name__ == "ndarray"
+
+
+def _as_texts(cells: list[Any], name: str) -> pl.Series:
+    import polars as pl
+
     return pl.Series(name, [as_text(cell) for cell in cells], dtype=pl.String)
 
 
-def _holds_records(cell: Any) -> bool:
-    return isinstance(cell, dict) or any(isinstance(item, dict) for item in cell)
+def _columns_of_lists(cells: list[Any], list_kinds: set[type], name: str) -> list[pl.Series]:
+    import polars as pl
+
+    lists = [cell if cell is None or type(cell) in list_kinds else [cell] for cell in cells]
+    lengths = pl.Series([None if items is None else len(items) for items in lists], dtype=pl.Int64)
+    items = list(chain.from_iterable(items for items in lists if items is not None))
+    return [cut_into_lists(column, lengths) for column in columns_of_objects(items, name)]
+
+
+def _columns_of_records(cells: list[Any], record_kinds: set[type], name: str) -> list[pl.Series]:
+    import polars as pl
+
+    nothing: dict[Any, Any] = {}
+    records = [cell if type(cell) in record_kinds else nothing for cell in cells]
+    if len(set(chain.from_iterable(records))) > MAX_FIELDS:
+        return [_as_texts(cells, name)]
+    fields = fields_of(records)
+    plain = [None if type(cell) in record_kinds else cell for cell in cells]
+    if not fields or any(cell is not None for cell in plain):
+        return columns_of_objects(plain, name) + [field.alias(f"{name}.{field.name}") for field in fields]
+    # Gathering with null positions would be shorter, but polars 1.30 crashes when it exports the result.
+    is_record = pl.Series([record is not nothing for record in records])
+    return [pl.select(pl.when(is_record).then(pl.DataFrame(fields).to_struct())).to_series().alias(name)]
+
+
+def fields_of(records: Sequence[Mapping[Any, Any]]) -> list[pl.Series]:
+    """A column for each key that any of the records has."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    return side_by_side(columns_of_objects([record.get(key) for record in records], as_text(key) or "") for key in keys)
+
+
+def side_by_side(groups: Iterable[list[pl.Series]]) -> list[pl.Series]:
+    """The first column of each group, and then the others, under names that differ."""
+    firsts, others = [], []
+    for first, *rest in groups:
+        firsts.append(first)
+        others.extend(rest)
+    columns: dict[str, pl.Series] = {}
+    for column in firsts + others:
+        name = column.name
+        while name in columns:
+            name += "_"
+        columns[name] = column.alias(name)
+    return list(columns.values())
+
+
+def cut_into_lists(items: pl.Series, lengths: pl.Series) -> pl.Series:
+    """Lists of these lengths, which must add up to the number of items. A null length gives a null."""
+    import polars as pl
+
+    is_filled = (lengths > 0).fill_null(False)
+    filled = lengths.filter(is_filled).cast(pl.Int64)
+    # The first list is empty, for the rows that have no item.
+    lists = items.clear().implode()
+    if len(items):
+        starts = filled.cum_sum() - filled
+        numbers = pl.zeros(len(items), pl.UInt32, eager=True).scatter(starts, 1).cum_sum().set_sorted()
+        table = pl.DataFrame({"list": numbers, "item": items})
+        lists.append(table.group_by("list", maintain_order=True).agg("item")["item"])
+    positions = is_filled.cast(pl.Int64).cum_sum() * (lengths > 0).cast(pl.Int64)
+    return lists.gather(positions).alias(items.name)
+
+
+def gather_items(values: pl.Series, positions: pl.Series) -> pl.Series:
+    """The values at these positions. Lists of positions give lists."""
+    import polars as pl
+
+    if not isinstance(positions.dtype, pl.List):
+        return values.gather(positions)
+    lengths = positions.list.len()
+    filled = positions.filter(lengths > 0)
+    items = values.gather(filled.explode()) if len(filled) else values.clear()
+    return cut_into_lists(items, lengths)
 
 
 def portable(series: pl.Series) -> pl.Series:
@@ -86,6 +193,9 @@ def portable(series: pl.Series) -> pl.Series:
     if series.dtype == pl.List(pl.Null):
         return series.cast(pl.List(pl.String))
     if series.dtype.is_nested():
+        if is_polars_before(2, 0) and "Struct" in str(series.dtype):
+            # It exports a slice of records wrongly if some are null, but not a copy.
+            series = series.gather(pl.int_range(len(series), eager=True))
         # polars 1.30 aborts the process when it exports categories inside a list.
         return series.cast(_without_categories(series.dtype))
     return series.cast(pl.String) if str(series.dtype) in ("Null", "Int128", "UInt128") else series
@@ -123,6 +233,8 @@ def to_frame_column(column: Any) -> pl.Series:
     if library == "pandas":
         if _holds_ranges(column):
             return from_objects(None if is_missing(value) else str(value) for value in column)
+        if column.dtype == object and holds_nested(cells := column.tolist()):
+            return from_objects(cells)
         try:
             import pyarrow
 
@@ -133,6 +245,16 @@ def to_frame_column(column: Any) -> pl.Series:
     if library in ("polars", "pyarrow") or hasattr(column, "__arrow_c_stream__"):
         return portable(pl.Series(column))
     return from_objects(column.tolist() if library == "numpy" else column)
+
+
+def to_frame_columns(column: Any, name: str) -> list[pl.Series]:
+    """The same, but as in `columns_of_objects`, records among plain values give more columns."""
+    is_of_objects = library_of(column) == "pandas" and getattr(column, "dtype", None) == object  # noqa: E721
+    if is_of_objects or isinstance(column, list):
+        cells = column.tolist() if is_of_objects else column
+        if holds_nested(cells):
+            return columns_of_objects(cells, name)
+    return [to_frame_column(column).alias(name)]
 
 
 def _holds_ranges(column: Any) -> bool:
@@ -201,13 +323,15 @@ def to_pandas(series: pl.Series) -> Any:
         return pandas.Series(series.to_list())
 
 
-def map_column(column: Any, function: Callable[[pl.Series], pl.Series]) -> Any:
-    """Apply a function of polars series to a column of any kind, and give back that kind."""
+def map_column(column: Any, function: Callable[[pl.Series], pl.Series], *, in_batches: bool = True) -> Any:
+    """Apply a function of polars series to a column of any kind, and give back that kind.
+
+    With `in_batches`, a polars query may call the function on parts of the column, several at a time.
+    """
     import polars as pl
 
     if isinstance(column, pl.Expr):
-        # polars asks the function itself for its type, which is a list for a column of lists.
-        return column.map_batches(lambda batch: map_column(batch, function), is_elementwise=True)
+        return _map_expression(column, function, in_batches)
     result = function(to_polars(column))
     match library_of(column):
         case "polars":
@@ -226,3 +350,20 @@ def map_column(column: Any, function: Callable[[pl.Series], pl.Series]) -> Any:
             return numpy.fromiter(result.to_list(), dtype=object, count=len(result))
         case _:
             return result.to_list()
+
+
+def _map_expression(column: pl.Expr, function: Callable[[pl.Series], pl.Series], in_batches: bool) -> pl.Expr:
+    import polars as pl
+
+    # From 1.33, polars asks the function itself for its type, which is a list for a column of lists.
+    # Before, it must be told, and nothing shows what the expression holds.
+    is_told = is_polars_before(1, 33)
+    dtype = function(pl.Series([], dtype=pl.String)).dtype if is_told else None
+
+    def apply(batch: pl.Series) -> pl.Series:
+        result = function(to_polars(batch)).rename(batch.name)
+        if is_told and batch.dtype.is_nested() and result.dtype != dtype:
+            raise LinkweaveError("an expression on lists needs polars 1.33 or later, or else `.list.eval(…)`")
+        return result
+
+    return column.map_batches(apply, dtype, is_elementwise=in_batches)

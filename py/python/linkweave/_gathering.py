@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
@@ -14,38 +15,61 @@ if TYPE_CHECKING:
 
 #: Enough rows to find the column of URLs.
 SAMPLE_ROWS = 40
+#: What messages call the left table.
+URL_TABLE = "the URL table"
 
 
 def is_pandas_frame(table: object) -> bool:
     return library_of(table) == "pandas" and hasattr(type(table), "columns")
 
 
-def _plan(
-    join: _native.Join, head: Any, column_at: Callable[[int], Any]
-) -> tuple[_native.Plan, pl.DataFrame, _native.Counts]:
-    """Only the columns of URLs cross to Arrow whole."""
-    source = source_of(head, "the URL table")
-    plan = join.plan(source)
-    names = frame(source.frame).columns
-    urls = {names[position]: column_at(position) for position in plan.source_columns()}
-    positions, counts = plan.positions(source_of(urls, "the URL table"))
-    return plan, frame(positions), counts
+def columns_meant(names: Sequence[str], columns: Iterable[Any]) -> list[int]:
+    """The positions of the columns that these names, paths and periods may speak of. A few too many do no harm."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[\W_]", "", text).casefold()
+
+    # A number is a position, which holds only if no column is left out.
+    has_position = any(re.search(r"(^|,)\W*\d+\s*($|[,:])", name) for name in names)
+    spelt = [letters(part) for name in names for part in (name, *name.split(","))]
+    return [
+        position
+        for position, column in enumerate(columns)
+        if has_position or any(name.startswith(letters(str(column))) for name in spelt)
+    ]
+
+
+def positions_of(plan: _native.Plan, urls: Any) -> tuple[pl.DataFrame, _native.Counts]:
+    """`urls` has the plan's source columns, which are the only ones to cross to Arrow whole."""
+    positions, counts = plan.positions(source_of(urls, URL_TABLE))
+    return frame(positions), counts
+
+
+def entity_rows(right: Any, entities: _native.Entities) -> pl.DataFrame:
+    import polars as pl
+
+    # A table of nothing but prefixes may be rewritten with one to a row.
+    return right if isinstance(right, pl.DataFrame) and right.width > 1 else frame(entities.rows())
+
+
+def type_of_split_cells(dtype: pl.DataType) -> pl.DataType:
+    """The type of a column of URLs once each has a row of its own."""
+    import polars as pl
+
+    return dtype if dtype in (pl.Categorical, pl.Binary) else pl.String()
 
 
 def join_polars(
     left: pl.DataFrame, right: Any, entities: _native.Entities, join: _native.Join
 ) -> tuple[pl.DataFrame, _native.Counts]:
-    import polars as pl
-
-    plan, positions, counts = _plan(join, left.head(SAMPLE_ROWS), left.to_series)
-    # A table of nothing but prefixes may be rewritten with one to a row.
-    rows = right if isinstance(right, pl.DataFrame) and right.width > 1 else frame(entities.rows())
+    plan = join.plan(source_of(left.head(SAMPLE_ROWS), URL_TABLE))
+    positions, counts = positions_of(plan, left[:, plan.source_columns()])
+    rows = entity_rows(right, entities)
     joined = left[positions["left"]]
     added = []
     for name, origin, position in plan.columns():
         if origin == "cell" and "url" in positions.columns:
-            dtype = left.dtypes[position]
-            urls = positions["url"].cast(dtype if dtype == pl.Categorical else pl.String)
+            urls = positions["url"].cast(type_of_split_cells(left.dtypes[position]))
             joined = joined.replace_column(position, urls.alias(name))
         elif origin == "right":
             added.append(rows.to_series(position).gather(positions["right"]).alias(name))
@@ -54,19 +78,35 @@ def join_polars(
     return joined.hstack(added), counts
 
 
+def _plan_pandas(left: Any, join: _native.Join, url_names: Sequence[str]) -> tuple[_native.Plan, dict[str, Any]]:
+    """The plan and its source columns."""
+    head = frame(source_of(left.head(SAMPLE_ROWS), URL_TABLE).frame)
+    whole = {}
+    if any("." in name and name not in left.columns for name in url_names):
+        # A column of dicts has no type of its own, and a field may first come in its last row.
+        named = frame(source_of(left.iloc[:, columns_meant(url_names, left.columns)], URL_TABLE).frame)
+        whole = named.to_dict()
+        head = head.with_columns(named.head(SAMPLE_ROWS).get_columns())
+    plan = join.plan(source_of(head, URL_TABLE))
+    width = left.shape[1]
+    urls: dict[str, Any] = {}
+    for position in plan.source_columns():
+        name = head.columns[position]
+        if name in whole:
+            urls[name] = whole[name]
+        else:
+            urls[name] = left.iloc[:, position] if position < width else left.index.get_level_values(position - width)
+    return plan, urls
+
+
 def join_pandas(
     left: Any, right: Any, entities: _native.Entities, join: _native.Join, url_names: Sequence[str]
 ) -> tuple[Any, _native.Counts]:
     import pandas
 
+    plan, url_columns = _plan_pandas(left, join, url_names)
+    positions, counts = positions_of(plan, url_columns)
     width = left.shape[1]
-
-    def column_at(position: int) -> Any:
-        return left.iloc[:, position] if position < width else left.index.get_level_values(position - width)
-
-    # A column of dicts has no type of its own, and a field may first come in its last row.
-    has_path = any("." in name and name not in left.columns for name in url_names)
-    plan, positions, counts = _plan(join, left if has_path else left.head(SAMPLE_ROWS), column_at)
     own_columns = right.shape[1] if is_pandas_frame(right) and right.shape[1] > 1 else 0
     joined = left.take(positions["left"].to_numpy())
     index = joined.index
@@ -74,7 +114,11 @@ def join_pandas(
     rows = frame(entities.rows())
     added = {}
     for name, origin, position in plan.columns():
-        if origin == "cell" and "url" in positions.columns:
+        if origin == "cell" and position >= width and "." in name and name not in index.names:
+            # A field of records that share their column with plain values.
+            urls = positions["url"] if "url" in positions.columns else url_columns[name].gather(positions["left"])
+            added["found_url"] = to_pandas(urls)
+        elif origin == "cell" and "url" in positions.columns:
             urls = to_pandas(positions["url"])
             if position < width:
                 joined.isetitem(position, _as_type_of(urls, left.iloc[:, position]))

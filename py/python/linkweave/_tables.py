@@ -8,7 +8,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from linkweave import _native
-from linkweave._columns import from_objects, is_single, library_of, portable, to_arrow, to_frame_column
+from linkweave._columns import (
+    fields_of,
+    from_objects,
+    is_single,
+    library_of,
+    portable,
+    side_by_side,
+    to_arrow,
+    to_frame_column,
+    to_frame_columns,
+)
 from linkweave._html import card
 from linkweave.errors import LinkweaveError
 
@@ -164,9 +174,9 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
             table = table.reset_index().iloc[:, _index_last(table)]
         if not table.columns.is_unique:
             raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
-        return pl.DataFrame({str(label): to_frame_column(column) for label, column in table.items()})
+        table = dict(table.items())
     if isinstance(table, Mapping):
-        return pl.DataFrame({str(label): to_frame_column(column) for label, column in table.items()})
+        return pl.DataFrame(side_by_side(to_frame_columns(column, str(label)) for label, column in table.items()))
     if is_single(table):
         raise TypeError(
             f"{name} must be a path, a dataframe, a dict of columns or a list of rows, not {type(table).__name__}"
@@ -185,9 +195,8 @@ def _index_last(frame: Any) -> list[int]:
 def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
     import polars as pl
 
-    if rows and all(isinstance(row, Mapping) for row in rows):
-        labels = dict.fromkeys(label for row in rows for label in row)
-        return pl.DataFrame([from_objects((row.get(label) for row in rows), str(label)) for label in labels])
+    if rows and all(issubclass(kind, Mapping) for kind in set(map(type, rows))):
+        return pl.DataFrame(fields_of(rows))
     if len(bare_columns) == 1:
         return from_objects(rows).to_frame(bare_columns[0])
     widths = {0 if is_single(row) else len(row) for row in rows} or {2}

@@ -7,9 +7,11 @@ from typing import Any, Literal
 
 from linkweave import _native
 from linkweave._columns import library_of, names_of, one_or_several, to_arrow
-from linkweave._extras import needing
+from linkweave._counting import source_to_count
 from linkweave._feedback import say
-from linkweave._gathering import is_pandas_frame, join_pandas, join_polars
+from linkweave._gathering import URL_TABLE, is_pandas_frame, join_pandas, join_polars
+from linkweave._lazy import join_lazy
+from linkweave._relations import join_relation
 from linkweave._tables import TableLike, frame, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher, is_dict_of_prefixes
@@ -39,6 +41,9 @@ def url_join(
     The result keeps `left`'s order and column types, and is of its kind: polars, pandas, pyarrow or DuckDB. For
     a path it is polars. A line on standard error says how many URLs matched, and why the others did not.
 
+    A LazyFrame gives a LazyFrame, which streams, and so no such line. A DuckDB relation is read at once, and gives
+    a relation on the same connection.
+
     A cell that is a list, or that has several URLs with `|` or white space between them, gives a row for each URL.
 
     Args:
@@ -52,7 +57,7 @@ def url_join(
         in_text: Find the URLs in the column's prose, Markdown or HTML. This adds the column `found_url`.
         reason: Add the column `reason`: "matched", "unmatched", "short-link", "unreadable" or "empty".
         count_by: Give, as a polars frame, only how many of the joined rows have each value of these columns.
-            `created_at:month` cuts a date to its month, and so do `:day` and `:year`.
+            `created_at:month` cuts a date to its month, and so do `:day` and `:year`. A LazyFrame is read at once.
         id: The column by which rows of `right` are one entity. With none, the rule is that of `Matcher`.
             A URL never counts twice for one entity.
         on_conflict: When different entities claim a prefix: "all" gives a row for each, with a warning;
@@ -81,17 +86,21 @@ def url_join(
         reason=reason,
     )
 
+    if isinstance(left, pl.LazyFrame) and count_by is None:
+        return join_lazy(left, right, entities, join, is_named=bool(url_names))
     if count_by is not None:
-        table, counts = join.count_by(source_of(left, "the URL table"), names_of(count_by))
+        keys = names_of(count_by)
+        table, counts = join.count_by(source_to_count(left, URL_TABLE, join, url_names, keys), keys)
         joined = frame(table)
-    elif isinstance(left, pl.LazyFrame | pl.DataFrame):
-        joined, counts = join_polars(left.lazy().collect(), right, entities, join)
-        joined = joined.lazy() if isinstance(left, pl.LazyFrame) else joined
+    elif isinstance(left, pl.DataFrame):
+        joined, counts = join_polars(left, right, entities, join)
     elif is_pandas_frame(left):
         joined, counts = join_pandas(left, right, entities, join, url_names)
+    elif library_of(left) == "duckdb":
+        joined, counts = join_relation(left, join)
     else:
-        table, counts = join.table(source_of(left, "the URL table"))
-        joined = _of_same_kind(left, table)
+        table, counts = join.table(source_of(left, URL_TABLE))
+        joined = _as_pyarrow(left, table) if library_of(left) == "pyarrow" else frame(table)
     if not quiet:
         say(str(counts))
     return joined
@@ -107,31 +116,11 @@ def entities_of(right: TableLike | Matcher, prefix: str | None, id: str | None, 
     return _native.Entities(source_of(right, "the entities", ["prefix"]), prefix=prefix, id=id, **rules)
 
 
-def _of_same_kind(left: Any, table: Any) -> Any:
-    match library_of(left):
-        case "pyarrow":
-            import pyarrow
+def _as_pyarrow(left: Any, table: Any) -> Any:
+    import pyarrow
 
-            # A bare column has no schema, and has come by way of polars.
-            joined = to_arrow(table, own_columns=len(left.schema) if hasattr(left, "schema") else 0)
-            if isinstance(left, pyarrow.RecordBatch):
-                return pyarrow.record_batch(
-                    [column.combine_chunks() for column in joined.columns], schema=joined.schema
-                )
-            return joined.to_reader() if isinstance(left, pyarrow.RecordBatchReader) else joined
-        case "duckdb":
-            import duckdb
-
-            # DuckDB 1 fails on a stream that is not pyarrow's, and before 1.4 on polars' type for bytes.
-            if duckdb.__version__.startswith("1."):
-                with needing("duckdb"):
-                    table = to_arrow(table)
-            # Arrow has no type for some of DuckDB's, such as ENUM.
-            joined = duckdb.from_arrow(table)
-            types = [*left.types, *joined.types[len(left.types) :]]
-            quoted = ['"' + name.replace('"', '""') + '"' for name in joined.columns]
-            return joined.select(
-                ", ".join(f"CAST({name} AS {kind}) AS {name}" for name, kind in zip(quoted, types, strict=True))
-            )
-        case _:
-            return frame(table)
+    # A bare column has no schema, and has come by way of polars.
+    joined = to_arrow(table, own_columns=len(left.schema) if hasattr(left, "schema") else 0)
+    if isinstance(left, pyarrow.RecordBatch):
+        return pyarrow.record_batch([column.combine_chunks() for column in joined.columns], schema=joined.schema)
+    return joined.to_reader() if isinstance(left, pyarrow.RecordBatchReader) else joined

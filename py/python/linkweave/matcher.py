@@ -8,9 +8,20 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
-from linkweave._columns import as_text, from_objects, is_single, library_of, map_column, names_of, to_polars
+from linkweave._columns import (
+    as_text,
+    from_objects,
+    gather_items,
+    is_single,
+    library_of,
+    map_column,
+    names_of,
+    to_polars,
+)
+from linkweave._counting import source_to_count
 from linkweave._feedback import counted
 from linkweave._html import card
+from linkweave._relations import register_function
 from linkweave._tables import TableLike, TextFile, frame, names_files, source_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
@@ -91,7 +102,15 @@ class Matcher:
         if top is not None and top < 0:
             raise LinkweaveError(f"top must be 0 or more, not {top}")
         join = _native.Join(self._entities, urls=names_of(on), how="anti", in_text=in_text)
-        return frame(join.unmatched(source_of(urls, "the URLs"), top))
+        return frame(join.unmatched(source_to_count(urls, "the URLs", join, names_of(on)), top))
+
+    def register(self, connection: Any, name: str) -> None:
+        """Give a DuckDB connection the SQL function `name(url)`, which returns what `match` does, or NULL.
+
+        It takes one URL; `unnest` or `list_transform` applies it to a list. Registering a name again on the same
+        connection replaces the function.
+        """
+        register_function(connection, name, self._entities, self._typed_labels)
 
     def _labels_of_list(self, rows: list[Any]) -> list[Any]:
         labels = self._label_list
@@ -102,11 +121,9 @@ class Matcher:
     def _labels_of_series(self, rows: pl.Series) -> pl.Series:
         import polars as pl
 
-        if not isinstance(rows.dtype, pl.List):
-            return self._labels.gather(rows)
-        if self._labels.dtype == pl.Object:
+        if isinstance(rows.dtype, pl.List) and self._labels.dtype == pl.Object:
             return pl.Series(self._labels_of_list(rows.to_list()), dtype=pl.Object)
-        return rows.list.eval(pl.element().replace_strict(range(len(self._labels)), self._labels, default=None))
+        return gather_items(self._labels, rows)
 
     @property
     def conflicts(self) -> dict[str, list[Any]]:
@@ -126,6 +143,11 @@ class Matcher:
         if id_column is not None:
             return frame(self._entities.rows()).to_series(id_column)
         return pl.Series(self._entities.first_rows(), dtype=pl.Int64).gather(self._entities.entity_of_rows())
+
+    @property
+    def _typed_labels(self) -> pl.Series:
+        """The same for a database, which has no Python objects: values of mixed types become text."""
+        return to_polars(self._labels if self._values is None else self._values)
 
     @cached_property
     def _label_list(self) -> list[Any]:

@@ -1,0 +1,47 @@
+"""Tables whose rows are only to be counted, of which few columns need be read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from linkweave import _native
+from linkweave._columns import is_polars_before, library_of, portable
+from linkweave._gathering import columns_meant, is_pandas_frame
+from linkweave._lazy import plan_lazy
+from linkweave._tables import Source, TableLike, source_of
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def source_to_count(
+    table: TableLike, name: str, join: _native.Join, url_names: Sequence[str], keys: Sequence[str] = ()
+) -> Source:
+    """`url_names` are those that the join was given, and `keys` what it is to count by.
+
+    The columns that are not needed are blanked and not dropped, so that a message about a name can list them all.
+    """
+    if library_of(table) == "polars" and hasattr(table, "sink_parquet"):
+        plan = plan_lazy(table, join, name, is_named=bool(url_names))
+        meant = columns_meant([*url_names, *keys], table.collect_schema().names())
+        return _streamed(table, {*plan.source_columns(), *meant}, name)
+    if is_pandas_frame(table) and url_names:
+        meant = columns_meant([*url_names, *keys], table.columns)
+        table = table.copy(deep=False)
+        for position in set(range(table.shape[1])).difference(meant):
+            table.isetitem(position, False)
+    return source_of(table, name)
+
+
+def _streamed(table: pl.LazyFrame, needed: set[int], name: str) -> Source:
+    import polars as pl
+
+    names = table.collect_schema().names()
+    table = table.select(pl.nth(at) if at in needed else pl.lit(False).alias(names[at]) for at in range(len(names)))
+    empty = pl.DataFrame(schema=table.collect_schema())
+    # Older versions cannot hand over a query's rows as they come, or hang if not all of them are taken.
+    if is_polars_before(1, 40) or pl.Object in empty.dtypes:
+        return source_of(table.collect(engine="streaming"), name)
+    table = table.cast({column.name: portable(column).dtype for column in empty})
+    return Source(name, frame=table.collect_batches(engine="streaming", lazy=True))
