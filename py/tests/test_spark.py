@@ -9,7 +9,8 @@ import subprocess
 import sys
 import threading
 import time
-from datetime import datetime
+from datetime import date, datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import linkweave as lw
@@ -93,6 +94,73 @@ def test_join_adds_columns_of_every_type(spark):
     urls = spark.createDataFrame([("http://www.a.fr/x",), ("b.fr",)], "url string")
     joined = lw.spark.url_join(urls, entities).withColumn("url", lw.spark.domain("url"))
     assert to_polars(joined).rows() == [("a.fr", *entities.row(0))]
+
+
+POSTS = pl.DataFrame(
+    {
+        "at": [datetime(2024, month, 1, 0, 30, tzinfo=ZoneInfo("Europe/Paris")) for month in (1, 2, 2, 3)],
+        "text": ["See (https://a.fr/1) or https://b.fr/2.", None, "nothing", "https://bit.ly/x"],
+        "url": ["https://a.fr/1|https://b.fr/2", None, "a.fr/3", "c.fr"],
+        "list": [["a.fr/1", "b.fr/2", None], [], None, ["c.fr", "a.fr/4"]],
+        "entities": [{"urls": [{"to": "a.fr/1"}, {"to": "?"}]}, None, {"urls": []}, {"urls": [{"to": "b.fr"}]}],
+    }
+)
+MEDIA = {"prefix": ["a.fr", "b.fr"], "side": ["left", "right"]}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"left_on": "url", "how": "left", "reason": True},
+        {"left_on": "list", "how": "left", "keep": ["side", "side"]},
+        {"left_on": "list", "how": "anti", "reason": True},
+        {"left_on": ["url", "entities.urls[].to"]},
+        {"left_on": "text", "in_text": True},
+        {"left_on": "entities.urls[].to", "how": "semi"},
+        {"left_on": "entities.urls.to", "how": "left", "count_by": ["side", "at:month", "reason"]},
+        {"left_on": "list", "count_by": "side, url"},
+    ],
+    ids=str,
+)
+def test_join_of_posts(spark, options):
+    posts = POSTS.with_columns(pl.col("at").dt.convert_time_zone("UTC"))
+    joined = lw.spark.url_join(to_spark(spark, posts), MEDIA, **options)
+    assert_frame_equal(to_polars(joined), lw.url_join(posts, MEDIA, **options))
+
+
+@pytest.mark.smoke
+def test_arrays_are_found_joined_and_counted(spark):
+    rows = [(1, ["https://a.fr/1", "https://b.fr/2"]), (2, None), (3, ["https://a.fr/3"])]
+    posts = spark.createDataFrame(rows, "n int, shared array<string>")
+    joined = lw.spark.url_join(posts, MEDIA, keep="side").withColumn("shared", lw.spark.actor("shared"))
+    assert to_polars(joined).rows() == [(1, "a.fr", "left"), (1, "b.fr", "right"), (3, "a.fr", "left")]
+    assert to_polars(lw.spark.url_join(posts, MEDIA, count_by="side")).rows() == [("left", 2), ("right", 1)]
+    sides = posts.select(lw.spark.match("shared", lw.Matcher(MEDIA, id="side")))
+    assert to_polars(sides).rows() == [(["left", "right"],), (None,), (["left"],)]
+
+
+@pytest.mark.filterwarnings("ignore::linkweave.LinkweaveWarning")
+def test_column_functions_take_texts_and_arrays(spark):
+    urls = pl.DataFrame(
+        {
+            "one": ['https://x.com/NASA/é"\\', None, "N/A", "a.fr"],
+            "several": [["https://www.a.fr/?utm_source=x", None], None, [], ["b.fr/1"]],
+        }
+    )
+    functions = {
+        name: (getattr(lw.spark, name), getattr(lw, name)) for name in lw.spark.__all__ if name in dir(lw.urls)
+    }
+    functions["from_lru"] = (lambda c: lw.spark.from_lru(lw.spark.to_lru(c)), lambda c: lw.from_lru(lw.to_lru(c)))
+    for name, value in {"id": 2**62 + 1, "score": 0.1, "day": date(2024, 1, 2), "record": {"a b": [1]}}.items():
+        matcher = lw.Matcher(pl.DataFrame({"prefix": ["a.fr"], "id": [value]}), id="id")
+        functions[name] = (partial(lw.spark.match, matcher=matcher), matcher.match)
+    assert len(functions) == 11
+    for column in urls.columns:
+        ours = to_spark(spark, urls).select(
+            *(on_spark(column).alias(name) for name, (on_spark, _) in functions.items())
+        )
+        local = pl.DataFrame({name: function(urls[column]) for name, (_, function) in functions.items()})
+        assert_frame_equal(to_polars(ours), local)
 
 
 @pytest.mark.smoke
@@ -241,6 +309,22 @@ def test_the_command(command):
     local, ours = command(*arguments, files=files), command(*arguments, "--spark", "local[2]")
     assert_frame_equal(pl.read_csv(ours.stdout.encode()), pl.read_csv(local.stdout.encode()))
     assert all(line.split(":")[-1] in ours.stderr for line in local.stderr.splitlines())
+
+
+def test_the_command_takes_folders_patterns_json_and_pipes(command, folder):
+    require(shutil.which("java"), "Java")
+    (folder / "parts").mkdir()
+    files = {
+        "parts/1.csv": "source,target\na,b\n",
+        "parts/2.csv": "target,source\nc,a\n",
+        "day1.jsonl": '{"source": "d", "target": "b"}\n',
+        "day2.jsonl": '{"source": "e", "target": "b"}\n',
+    }
+    arguments = ["rank", "parts", "day*.jsonl", "-", "-o"]
+    command(*arguments, "local.parquet", files=files, stdin="source,target\nf,c\n")
+    command(*arguments, "spark.parquet", "--spark", "local[2]", stdin="source,target\nf,c\n")
+    assert pl.read_parquet("spark.parquet")["id"].to_list() == list("bcadef")
+    assert_frame_equal(pl.read_parquet("spark.parquet"), pl.read_parquet("local.parquet"))
 
 
 def test_the_command_says_which_java_it_needs(command, folder, monkeypatch):

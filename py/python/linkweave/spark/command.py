@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import os
 import re
 import shutil
-import stat
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow
@@ -22,8 +22,9 @@ from pyspark.sql import functions as F
 from linkweave import _native
 from linkweave._feedback import counted, warn
 from linkweave._tables import Source
+from linkweave.commands import _options
 from linkweave.dwca import Terms
-from linkweave.errors import LinkweaveError
+from linkweave.errors import LinkweaveError, LinkweaveWarning
 from linkweave.graph import LinkColumns
 from linkweave.spark.ranking import rank_links
 from linkweave.spark.reading import PART_BYTES, Messages, archive_links, table_links
@@ -43,7 +44,7 @@ def rank(
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         builder = builder.config("spark.ui.enabled", False)
     with tempfile.TemporaryDirectory() as scratch:
-        tables = [_as_file(table, columns, scratch if is_local else None) for table in tables]
+        tables = [_as_files(table, columns, scratch if is_local else None) for table in tables]
         try:
             with builder.getOrCreate() as spark:
                 return _rank(spark, archives, terms, tables, columns, options)
@@ -70,23 +71,39 @@ def _rank(
     )
     for message in sorted(messages.value):
         warn(message)
-    _native.write_batches(_streamed(ranks), options.output)
+    _native.write_batches(_streamed(ranks), _options.destination(options))
     return f"{counted(nodes, 'identifier')} ranked by {counted(edges, 'distinct link')}"
 
 
-def _as_file(table: Source, columns: LinkColumns, scratch: str | None) -> Source:
+def _as_files(table: Source, columns: LinkColumns, scratch: str | None) -> Source:
     """A table that workers can open, checked here so that a mistake is told before Spark starts."""
-    if table.path is None or not stat.S_ISREG(Path(table.path).stat().st_mode):
-        if scratch is None:
-            raise LinkweaveError("workers on other machines cannot read a pipe: give a file that they reach")
-        with (
-            sys.stdin.buffer if table.path is None else Path(table.path).open("rb") as pipe,
-            tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,
-        ):
-            shutil.copyfileobj(pipe, copy)
-        table = table._replace(path=copy.name)
-    _native.link_columns(table, columns)
-    return table._replace(path=os.path.abspath(table.path or ""))  # noqa: PTH100
+    paths: Sequence[str | None] = table.paths or [None]
+    files = [_copy_of_pipe(path, scratch) if path is None or _is_pipe(path) else path for path in paths]
+    # The task that reads the table will give the warnings.
+    with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
+        _native.link_columns(table._replace(paths=files), columns)
+    return table._replace(paths=[_absolute(path) for path in files])
+
+
+def _is_pipe(path: str) -> bool:
+    return Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir())
+
+
+def _copy_of_pipe(path: str | None, scratch: str | None) -> str:
+    if scratch is None:
+        raise LinkweaveError("workers on other machines cannot read a pipe: give a file that they reach")
+    with (
+        sys.stdin.buffer if path is None else Path(path).open("rb") as pipe,
+        tempfile.NamedTemporaryFile(dir=scratch, delete=False) as copy,
+    ):
+        shutil.copyfileobj(pipe, copy)
+    return copy.name
+
+
+def _absolute(path: str) -> str:
+    """Workers have another working folder. A path that does not exist is a pattern, but that folder's name is not."""
+    folder = str(Path.cwd())
+    return str(Path(folder if Path(path).exists() else glob.escape(folder), path))
 
 
 def _streamed(ranks: DataFrame) -> pyarrow.RecordBatchReader:

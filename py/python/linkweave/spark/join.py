@@ -1,49 +1,45 @@
-"""Joining by longest URL prefix, and the functions of one URL, on Spark."""
+"""Joining by longest URL prefix, on Spark."""
 
 from __future__ import annotations
 
-import inspect
-import uuid
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from itertools import chain
+from typing import Any, Literal
 
 import pyarrow
-from pyspark.sql import Column, DataFrame
-from pyspark.sql.pandas.functions import arrow_udf
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 from linkweave import _native
-from linkweave._columns import one_or_several, to_arrow
-from linkweave._feedback import Feedback
+from linkweave._columns import names_of, one_or_several, to_arrow
+from linkweave._gathering import SAMPLE_ROWS, URL_TABLE, columns_meant
 from linkweave._tables import Source, TableLike
 from linkweave.errors import ColumnError, LinkweaveWarning
 from linkweave.join import entities_of
 from linkweave.matcher import Matcher
-from linkweave.spark.frames import SAMPLE_ROWS, by_position, header_of
+from linkweave.spark.frames import by_position, head_of, in_spark_types
+from linkweave.spark.workers import PerWorker, Recipe
 
 BATCH_BYTES = 8 * 2**20
-#: A worker keeps the matchers of this many joins.
-MAX_MATCHERS = 4
-_matchers: dict[str, tuple[_native.Join, list[pyarrow.Array]]] = {}
 
-
-class Recipe(NamedTuple):
-    """What a worker needs to build the matcher."""
-
-    rows: pyarrow.Table
-    entity_options: dict[str, Any]
-    join_options: dict[str, Any]
+#: A join, and the entities' columns that it adds, in Spark's types.
+WorkerJoin = PerWorker[tuple[_native.Join, pyarrow.RecordBatch]]
 
 
 def url_join(
     left: DataFrame,
     right: DataFrame | TableLike | Matcher,
-    left_on: str | None = None,
+    left_on: str | Sequence[str] | None = None,
     right_on: str | None = None,
     how: Literal["inner", "left", "semi", "anti"] = "inner",
     *,
+    in_text: bool = False,
+    reason: bool = False,
+    count_by: str | Sequence[str] | None = None,
     id: str | None = None,
     on_conflict: Literal["all", "first", "error"] = "all",
     keep: str | Sequence[str] | None = None,
@@ -56,36 +52,116 @@ def url_join(
     """As `linkweave.url_join`, for a Spark DataFrame of URLs. There is no shuffle, and rows keep their order.
 
     The entities, a DataFrame or anything that the local function takes, must fit in each worker's memory. The result
-    is lazy, so no counts are printed, whatever `quiet` says.
+    is lazy, so no counts are printed, whatever `quiet` says. With `count_by` it is a Spark DataFrame too.
     """
     rules = {"sep": sep, "strict": strict, "ignore_case": ignore_case}
     entities = entities_of(right.toArrow() if isinstance(right, DataFrame) else right, right_on, id, **rules)
-    options = {
+    url_names = names_of(left_on)
+    options: dict[str, Any] = {
         "how": how,
         "on_conflict": on_conflict,
-        "keep": None if keep is None else one_or_several(keep),
+        "keep": None if keep is None or count_by is not None else one_or_several(keep),
         "suffix": suffix,
+        "in_text": in_text,
+        "reason": reason,
     }
-    join = _native.Join(entities, url=left_on, **options)  # type: ignore[arg-type]
-    url_column, names = _url_column(join, left), join.column_names(left.columns)
+    join = _native.Join(entities, urls=url_names, **options)
+    plan = _plan(join, left, is_named=bool(url_names))
+    # Workers see other rows than the first, so they are told which column was found.
+    url_names = url_names or [left.columns[plan.source_columns()[0]]]
+    recipe = Recipe.of(entities, right._options if isinstance(right, Matcher) else rules)
+    keys = names_of(count_by)
+    added = [] if count_by is not None else [at for _, origin, at in plan.columns() if origin == "right"]
+    shared = PerWorker(left.sparkSession.sparkContext, partial(_build, recipe, {"urls": url_names, **options}, added))
+    if count_by is not None:
+        with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
+            join = _native.Join(entities, urls=url_names, **options)
+        # Counting no rows checks the names, and gives those of the result.
+        names = pyarrow.table(join.count_by(head_of(left, URL_TABLE, 0), keys)[0]).column_names
+        needed = columns_meant([*url_names, *keys], left.columns)
+        return _counted(left, shared, needed, keys, len(names) - 1).toDF(*names)
+    added_types = from_arrow_schema(_added(recipe.rows, added).schema, prefer_timestamp_ntz=True)
+    return _joined(left, shared, plan, added_types)
 
-    rows = to_arrow(entities.rows())
-    prefix_name, id_name = (None if at is None else rows.column_names[at] for at in entities.key_columns())
-    rules = right._options if isinstance(right, Matcher) else rules
-    recipe = Recipe(rows, {"prefix": prefix_name, "id": id_name, **rules}, options)
-    key, shared = uuid.uuid4().hex, left.sparkSession.sparkContext.broadcast(recipe)
+
+def _plan(join: _native.Join, left: DataFrame, is_named: bool) -> _native.Plan:
+    """Rows are read only if no name tells the column of URLs."""
+    try:
+        return join.plan(head_of(left, URL_TABLE, 0))
+    except ColumnError:
+        if is_named:
+            raise
+    return join.plan(head_of(left, URL_TABLE, SAMPLE_ROWS))
+
+
+def _build(recipe: Recipe, options: dict[str, Any], added: list[int]) -> tuple[_native.Join, pyarrow.RecordBatch]:
+    entities = recipe.entities()
+    return _native.Join(entities, **options), _added(to_arrow(entities.rows()), added)
+
+
+def _added(rows: pyarrow.Table, positions: list[int]) -> pyarrow.RecordBatch:
+    """The entities' columns that the join adds, each named by its position."""
+    return in_spark_types(pyarrow.table({f"right{at}": rows.column(at) for at in positions}))
+
+
+def _joined(left: DataFrame, shared: WorkerJoin, plan: _native.Plan, added_types: StructType) -> DataFrame:
+    left_names = left.columns
+    columns = plan.columns()
+    fields = []
+    for at, (_, origin, position) in enumerate(columns):
+        if origin == "right":
+            kind = added_types[f"right{position}"].dataType
+        elif origin == "left" or (origin == "cell" and not isinstance(left.schema[position].dataType, ArrayType)):
+            kind = left.schema[position].dataType
+        else:
+            kind = StringType()
+        fields.append(StructField(f"c{at}", kind))
+    schema = StructType(fields)
 
     def join_batches(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
-        join, added = _matcher(key, shared)
+        join, added = shared.get()
         for batch in _gathered(batches):
-            urls = Source("the URL table", frame=pyarrow.table({"url": batch.column(url_column)}))
-            for positions in pyarrow.table(join.positions(urls)[0]).to_batches():
-                own, others = batch.take(positions.column(0)), [column.take(positions.column(1)) for column in added]
-                yield pyarrow.record_batch([*own.columns, *others], names=schema.names)
+            arrays = _join_batch(join, batch.rename_columns(left_names), added)
+            yield pyarrow.record_batch(arrays, names=schema.names)
 
-    plain = by_position(left, "left")
-    schema = StructType([*plain.schema, *from_arrow_schema(_added(join, rows).schema, prefer_timestamp_ntz=True)])
-    return plain.mapInArrow(join_batches, schema).toDF(*names)
+    return by_position(left, "c").mapInArrow(join_batches, schema).toDF(*(name for name, _, _ in columns))
+
+
+def _join_batch(join: _native.Join, batch: pyarrow.RecordBatch, added: pyarrow.RecordBatch) -> list[pyarrow.Array]:
+    plan = join.plan(Source(URL_TABLE, frame=batch.slice(0, 0)))
+    table, _ = plan.positions(Source(URL_TABLE, frame=batch.select(plan.source_columns())))
+    positions = pyarrow.table(table)
+    left, right = positions["left"].combine_chunks(), positions["right"].combine_chunks()
+    arrays = []
+    for _, origin, position in plan.columns():
+        if origin == "right":
+            arrays.append(added.column(f"right{position}").take(right))
+        elif origin == "left" or (origin == "cell" and "url" not in positions.column_names):
+            arrays.append(batch.column(position).take(left))
+        elif origin == "cell" and not pyarrow.types.is_nested(batch.column(position).type):
+            arrays.append(positions["url"].combine_chunks().cast(batch.column(position).type))
+        else:
+            arrays.append(positions["url" if origin == "cell" else origin].combine_chunks().cast(pyarrow.string()))
+    return arrays
+
+
+def _counted(left: DataFrame, shared: WorkerJoin, needed: list[int], keys: list[str], width: int) -> DataFrame:
+    """Each task counts its own rows, and Spark adds up the counts. `width` is the number of columns of values."""
+    left_names = [left.columns[at] for at in needed]
+    values = [f"value{at}" for at in range(width)]
+    schema = pyarrow.schema([*((name, pyarrow.string()) for name in values), ("count", pyarrow.int64())])
+
+    def count(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        join, _ = shared.get()
+        named = (batch.rename_columns(left_names) for batch in batches)
+        first = next(named, None)
+        if first is not None:
+            rows = pyarrow.RecordBatchReader.from_batches(first.schema, chain([first], named))
+            table, _ = join.count_by(Source(URL_TABLE, frame=rows), keys)
+            yield from pyarrow.table(table).rename_columns(schema.names).cast(schema).to_batches()
+
+    counts = by_position(left, "c").select(*(f"c{at}" for at in needed)).mapInArrow(count, from_arrow_schema(schema))
+    return counts.groupBy(*values).agg(F.sum("count").alias("count")).orderBy(F.desc("count"), *values)
 
 
 def _gathered(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
@@ -98,77 +174,3 @@ def _gathered(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.Record
             waiting, size = [], 0
     if waiting:
         yield from pyarrow.Table.from_batches(waiting).combine_chunks().to_batches()
-
-
-def _url_column(join: _native.Join, left: DataFrame) -> int:
-    """Rows are read only if no name tells it."""
-    try:
-        return join.url_column(header_of(left, "the URL table"))
-    except ColumnError:
-        return join.url_column(header_of(left, "the URL table", SAMPLE_ROWS))
-
-
-def _added(join: _native.Join, rows: pyarrow.Table) -> pyarrow.RecordBatch:
-    """The entities' columns that the join adds, in types that Spark has."""
-
-    def fit(column: pyarrow.ChunkedArray) -> pyarrow.Array:
-        kind = column.type
-        if pyarrow.types.is_dictionary(kind):
-            kind = kind.value_type
-        elif pyarrow.types.is_unsigned_integer(kind):
-            kind = pyarrow.int64() if kind.bit_width < 64 else pyarrow.decimal128(20)
-        return column.cast(kind).combine_chunks()
-
-    columns = {f"right{at}": fit(rows.column(column)) for at, column in enumerate(join.right_columns())}
-    added = pyarrow.record_batch(columns)
-    return added.cast(_arrow_schema(from_arrow_schema(added.schema, prefer_timestamp_ntz=True)))
-
-
-def _arrow_schema(schema: StructType) -> pyarrow.Schema:
-    """With instants in UTC. PySpark 4.1 takes no zone and chooses that one, but later versions must be told."""
-    if "timezone" in inspect.signature(to_arrow_schema).parameters:
-        return to_arrow_schema(schema, timezone="UTC")
-    return to_arrow_schema(schema)
-
-
-def _matcher(key: str, shared: Any) -> tuple[_native.Join, list[pyarrow.Array]]:
-    """Spark keeps a worker's process from task to task, and with it this module."""
-    if key not in _matchers:
-        if len(_matchers) >= MAX_MATCHERS:
-            del _matchers[next(iter(_matchers))]
-        recipe: Recipe = shared.value
-        become_a_worker()
-        # The driver has given the warnings.
-        with warnings.catch_warnings(action="ignore", category=LinkweaveWarning):
-            entities = _native.Entities(Source("the entities", frame=recipe.rows), **recipe.entity_options)
-            join = _native.Join(entities, url="url", **recipe.join_options)
-        _matchers[key] = join, _added(join, to_arrow(entities.rows())).columns
-    return _matchers[key]
-
-
-def become_a_worker() -> None:
-    """Spark gives a task one core, and no terminal."""
-    _native.set_threads(1)
-    Feedback.enabled = False
-
-
-def normalize(column: Column | str) -> Column:
-    """`linkweave.normalize`, as a column function."""
-    return _of_urls("normalize", column)
-
-
-def domain(column: Column | str) -> Column:
-    """`linkweave.domain`, as a column function."""
-    return _of_urls("domain", column)
-
-
-def _of_urls(function: str, column: Column | str) -> Column:
-    def apply(urls: Any) -> Any:
-        become_a_worker()
-        values = _native.map_column(function, pyarrow.chunked_array([urls]))
-        return pyarrow.chunked_array(values).cast(pyarrow.string()).combine_chunks()
-
-    # Spark reads the kind of function from its annotations, which it cannot do once they are text.
-    apply.__annotations__, apply.__name__ = {"urls": pyarrow.Array, "return": pyarrow.Array}, function
-    result: Column = arrow_udf(apply, "string")(column)  # type: ignore[call-overload]
-    return result

@@ -20,7 +20,7 @@ from linkweave._tables import Path, Source
 from linkweave.dwca import Terms, paths_of
 from linkweave.errors import LinkweaveWarning
 from linkweave.graph import LinkColumns
-from linkweave.spark.join import become_a_worker
+from linkweave.spark.workers import become_a_worker
 
 PART_BYTES = 128 * 2**20
 
