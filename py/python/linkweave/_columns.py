@@ -83,9 +83,11 @@ def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
         kinds = set(map(type, cells))
     kinds.discard(type(None))
     if list_kinds := set(filter(_is_list_kind, kinds)):
-        return _columns_of_lists(cells, list_kinds, name)
+        if kinds != list_kinds:
+            cells = [cell if cell is None or type(cell) in list_kinds else [cell] for cell in cells]
+        return _columns_of_lists(cells, name)
     if record_kinds := {kind for kind in kinds if issubclass(kind, Mapping)}:
-        return _columns_of_records(cells, record_kinds, name)
+        return _columns_of_records(cells, record_kinds, kinds != record_kinds, name)
     if kinds == {int, float} and all(abs(cell) < 2**53 for cell in cells if type(cell) is int):
         return [pl.Series(name, cells, dtype=pl.Float64)]
     if len(kinds) == 1:
@@ -109,34 +111,37 @@ def _as_texts(cells: list[Any], name: str) -> pl.Series:
     return pl.Series(name, [as_text(cell) for cell in cells], dtype=pl.String)
 
 
-def _columns_of_lists(cells: list[Any], list_kinds: set[type], name: str) -> list[pl.Series]:
+def _columns_of_lists(lists: list[Any], name: str) -> list[pl.Series]:
     import polars as pl
 
-    lists = [cell if cell is None or type(cell) in list_kinds else [cell] for cell in cells]
     lengths = pl.Series([None if items is None else len(items) for items in lists], dtype=pl.Int64)
-    items = list(chain.from_iterable(items for items in lists if items is not None))
+    items = [item for items in lists if items is not None for item in items]
     return [cut_into_lists(column, lengths) for column in columns_of_objects(items, name)]
 
 
-def _columns_of_records(cells: list[Any], record_kinds: set[type], name: str) -> list[pl.Series]:
+def _columns_of_records(cells: list[Any], record_kinds: set[type], has_plain: bool, name: str) -> list[pl.Series]:
     import polars as pl
 
     nothing: dict[Any, Any] = {}
     records = [cell if type(cell) in record_kinds else nothing for cell in cells]
-    if len(set(chain.from_iterable(records))) > MAX_FIELDS:
+    keys = dict.fromkeys(chain.from_iterable(records))
+    if len(keys) > MAX_FIELDS:
         return [_as_texts(cells, name)]
-    fields = fields_of(records)
-    plain = [None if type(cell) in record_kinds else cell for cell in cells]
-    if not fields or any(cell is not None for cell in plain):
+    fields = _fields(records, keys)
+    if has_plain or not fields:
+        plain = [None if type(cell) in record_kinds else cell for cell in cells]
         return columns_of_objects(plain, name) + [field.alias(f"{name}.{field.name}") for field in fields]
     # Gathering with null positions would be shorter, but polars 1.30 crashes when it exports the result.
-    is_record = pl.Series([record is not nothing for record in records])
+    is_record = pl.Series([record is not nothing for record in records], dtype=pl.Boolean)
     return [pl.select(pl.when(is_record).then(pl.DataFrame(fields).to_struct())).to_series().alias(name)]
 
 
 def fields_of(records: Sequence[Mapping[Any, Any]]) -> list[pl.Series]:
     """A column for each key that any of the records has."""
-    keys = dict.fromkeys(chain.from_iterable(records))
+    return _fields(records, dict.fromkeys(chain.from_iterable(records)))
+
+
+def _fields(records: Sequence[Mapping[Any, Any]], keys: Iterable[Any]) -> list[pl.Series]:
     return side_by_side(columns_of_objects([record.get(key) for record in records], as_text(key) or "") for key in keys)
 
 
@@ -159,17 +164,8 @@ def cut_into_lists(items: pl.Series, lengths: pl.Series) -> pl.Series:
     """Lists of these lengths, which must add up to the number of items. A null length gives a null."""
     import polars as pl
 
-    is_filled = (lengths > 0).fill_null(False)
-    filled = lengths.filter(is_filled).cast(pl.Int64)
-    # The first list is empty, for the rows that have no item.
-    lists = items.clear().implode()
-    if len(items):
-        starts = filled.cum_sum() - filled
-        numbers = pl.zeros(len(items), pl.UInt32, eager=True).scatter(starts, 1).cum_sum().set_sorted()
-        table = pl.DataFrame({"list": numbers, "item": items})
-        lists.append(table.group_by("list", maintain_order=True).agg("item")["item"])
-    positions = is_filled.cast(pl.Int64).cum_sum() * (lengths > 0).cast(pl.Int64)
-    return lists.gather(positions).alias(items.name)
+    ends = lengths.cum_sum()
+    return gather_items(items, pl.int_ranges(ends - lengths, ends, eager=True)).alias(items.name)
 
 
 def gather_items(values: pl.Series, positions: pl.Series) -> pl.Series:
@@ -178,10 +174,7 @@ def gather_items(values: pl.Series, positions: pl.Series) -> pl.Series:
 
     if not isinstance(positions.dtype, pl.List):
         return values.gather(positions)
-    lengths = positions.list.len()
-    filled = positions.filter(lengths > 0)
-    items = values.gather(filled.explode()) if len(filled) else values.clear()
-    return cut_into_lists(items, lengths)
+    return positions.list.eval(pl.element().map_batches(values.gather, values.dtype, is_elementwise=True))
 
 
 def portable(series: pl.Series) -> pl.Series:
