@@ -5,7 +5,7 @@ import datetime
 import linkweave as lw
 import polars as pl
 import pytest
-from linkweave._columns import is_polars_before
+from linkweave._series import is_polars_before
 from polars.testing import assert_frame_equal
 
 POSTS = pl.DataFrame(

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from linkweave import _native
-from linkweave._columns import is_polars_before, library_of, portable
+from linkweave._columns import library_of
 from linkweave._gathering import columns_meant, is_pandas_frame
 from linkweave._lazy import plan_lazy
+from linkweave._objects import portable
+from linkweave._series import is_polars_before
 from linkweave._tables import Source, TableLike, source_of
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import uuid
 from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
-from linkweave._columns import cut_into_lists
 from linkweave._gathering import SAMPLE_ROWS, URL_TABLE, entity_rows, positions_of, type_of_split_cells
+from linkweave._series import cut_into_lists
 from linkweave._tables import source_of
 from linkweave.errors import ColumnError
 

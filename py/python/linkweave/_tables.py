@@ -8,18 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from linkweave import _native
-from linkweave._columns import (
-    fields_of,
-    from_objects,
-    is_single,
-    library_of,
-    portable,
-    side_by_side,
-    to_arrow,
-    to_frame_column,
-    to_frame_columns,
-)
+from linkweave._columns import is_single, library_of, to_arrow, to_frame_column, to_frame_columns
 from linkweave._html import card
+from linkweave._objects import fields_of, from_objects, portable, side_by_side
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:

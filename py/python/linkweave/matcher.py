@@ -8,20 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
-from linkweave._columns import (
-    as_text,
-    from_objects,
-    gather_items,
-    is_single,
-    library_of,
-    map_column,
-    names_of,
-    to_polars,
-)
+from linkweave._columns import is_single, library_of, map_column, names_of, to_polars
 from linkweave._counting import source_to_count
 from linkweave._feedback import counted
 from linkweave._html import card
+from linkweave._objects import as_text, from_objects
 from linkweave._relations import register_function
+from linkweave._series import gather_items
 from linkweave._tables import TableLike, TextFile, frame, names_files, source_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 

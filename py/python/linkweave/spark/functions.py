@@ -15,7 +15,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import ArrayType, DataType, StringType, StructType
 
 from linkweave import _native
-from linkweave._columns import gather_items
+from linkweave._series import gather_items
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 from linkweave.spark.frames import in_spark_types

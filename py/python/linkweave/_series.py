@@ -1,0 +1,31 @@
+"""What polars does not do for a series, or not in every version."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def is_polars_before(major: int, minor: int) -> bool:
+    import polars as pl
+
+    return tuple(map(int, pl.__version__.split(".")[:2])) < (major, minor)
+
+
+def cut_into_lists(items: pl.Series, lengths: pl.Series) -> pl.Series:
+    """Lists of these lengths, which must add up to the number of items. A null length gives a null."""
+    import polars as pl
+
+    ends = lengths.cum_sum()
+    return gather_items(items, pl.int_ranges(ends - lengths, ends, eager=True)).alias(items.name)
+
+
+def gather_items(values: pl.Series, positions: pl.Series) -> pl.Series:
+    """The values at these positions. Lists of positions give lists."""
+    import polars as pl
+
+    if not isinstance(positions.dtype, pl.List):
+        return values.gather(positions)
+    return positions.list.eval(pl.element().map_batches(values.gather, values.dtype, is_elementwise=True))
