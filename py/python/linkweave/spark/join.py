@@ -161,7 +161,11 @@ def _counted(left: DataFrame, shared: WorkerJoin, needed: list[int], keys: list[
             yield from pyarrow.table(table).rename_columns(schema.names).cast(schema).to_batches()
 
     counts = by_position(left, "c").select(*(f"c{at}" for at in needed)).mapInArrow(count, from_arrow_schema(schema))
-    return counts.groupBy(*values).agg(F.sum("count").alias("count")).orderBy(F.desc("count"), *values)
+    # As on one machine, counts by date come in time order.
+    parts = (part.strip().lower() for key in keys for part in key.split(","))
+    dates = [value for value, part in zip(values, parts, strict=False) if part.endswith((":day", ":month", ":year"))]
+    order = [*map(F.asc_nulls_last, dates[:1]), F.desc("count"), *map(F.asc, values)]
+    return counts.groupBy(*values).agg(F.sum("count").alias("count")).orderBy(*order)
 
 
 def _gathered(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
