@@ -114,6 +114,11 @@ pub fn check_output(path: PathBuf) -> PyResult<()> {
     Output::check(&path).map_err(exception)
 }
 
+#[pyfunction]
+pub fn check_not_among(path: PathBuf, source: Source) -> PyResult<()> {
+    source.into_input()?.check_output(&path).map_err(exception)
+}
+
 /// A name beside a file's that no file has, with a label before its ending.
 #[pyfunction]
 pub fn unused_name(path: PathBuf, label: &str) -> OsString {

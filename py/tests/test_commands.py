@@ -40,7 +40,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 def test_url_join(command, options, expected):
     result = command(*JOIN, *options.split(), files=FILES)
     assert result.stdout.splitlines() == expected
-    assert result.stderr == "3 URLs: 2 matched, 1 unmatched, 0 unreadable, 0 short links to resolve\n"
+    *warnings, summary = result.stderr.splitlines()
+    assert summary == "3 URLs: 2 matched, 1 unmatched, 0 unreadable, 0 short links to resolve"
+    assert len(warnings) == (options == "--count-by id")
 
 
 def test_either_file_may_be_standard_input_and_output_follows_its_name(command, folder):

@@ -160,10 +160,10 @@ pub(crate) fn map_items(
     let map_slice = |(slice, first): (&ArrayRef, usize)| {
         let mut faults = Faults { first, ..Faults::default() };
         let mapped = if is_list(slice.data_type()) {
-            let (items, lengths) = follow(slice, &[])?;
-            let lengths = lengths.unwrap_or_default();
+            let items = follow(slice, &[])?;
+            let lengths = items.lengths.unwrap_or_default();
             faults.ends = Some(running_totals(lengths.iter().copied()).split_off(1));
-            list_array(map(&as_text(&items)?, &mut faults), lengths, slice.logical_nulls())
+            list_array(map(&as_text(&items.values)?, &mut faults), lengths, slice.logical_nulls())
         } else {
             map(&as_text(slice)?, &mut faults)
         };

@@ -86,3 +86,32 @@ fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
     assert_eq!(weigh("1.234", "2").unwrap()[0], "a b 1.234");
     assert!(job.take_warnings().concat().contains("was read as decimals"));
 }
+
+#[test]
+fn lists_give_a_link_for_each_item_with_the_fields_of_its_own_record() {
+    let edges = r#"{"e":[{"s":"a","t":["x","y"],"w":2},{"s":"b","t":["z"],"w":5},{"s":"c","t":[]}]}"#;
+    let options = LinkOptions {
+        source: Some("e.s".into()),
+        target: Some("e.t".into()),
+        weight: Some("e.w".into()),
+        ..<_>::default()
+    };
+    assert_eq!(read(edges, &options, &Job::new()).unwrap(), ["a x 2", "a y 2", "b z 5"]);
+    assert_eq!(links(r#"{"source":"a","target":["x","y"]}"#), ["a x 1", "a y 1"]);
+    let weights = read(r#"{"source":"a","target":["x","y"],"weight":[1,5]}"#, &LinkOptions::default(), &Job::new());
+    assert!(weights.unwrap_err().to_string().contains("the weights are lists"));
+}
+
+#[test]
+fn types_for_other_columns_leave_the_weights_as_they_are() {
+    use linkweave::table::{ColumnType, TextOptions, Types};
+    for typed in ["source", "weight"] {
+        let column_type = if typed == "weight" { ColumnType::Float } else { ColumnType::Text };
+        let options = TextOptions { types: Some(Types::Given(vec![(typed.into(), column_type)])), ..<_>::default() };
+        let mut builder = NetworkBuilder::new();
+        let table = input("source;target;weight\na;b;1.234\nb;c;2,125\n").with_options(options);
+        builder.add_links(table, &LinkOptions::default(), &Job::new()).unwrap();
+        let weights: Vec<_> = builder.build(&Job::new()).unwrap().graph().links().map(|link| link.weight).collect();
+        assert_eq!(weights, [1234.0, 2.125]);
+    }
+}

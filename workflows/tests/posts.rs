@@ -208,3 +208,51 @@ fn among_several_files_a_fault_names_its_own() {
     let over = join.write_to(Input::path(folder.path()), Output::file(&at("3.csv")).unwrap(), &Job::new());
     assert!(over.unwrap_err().to_string().contains("the output is among the files to read"));
 }
+
+#[test]
+fn a_key_goes_with_the_urls_of_its_own_record_at_any_depth() {
+    let post = r#"{"parts":[{"kind":"x","urls":["a.fr/1","a.fr/2"]},{"kind":"y","urls":["b.fr"],"tags":[{"t":1},{"t":2}]},{"kind":"z"}]}"#;
+    let parts = join("parts[].urls", |_| {});
+    assert_eq!(counted(&parts, post, &["parts.kind,side"]), "parts[].kind,side,count\nx,left,2\ny,right,1\n");
+    assert_eq!(
+        counted(&parts, post, &["parts.tags.t,side"]),
+        "parts[].tags[].t,side,count\n,left,2\n1,right,1\n2,right,1\n"
+    );
+    assert_eq!(counted(&parts, post, &["parts.urls"]), "parts[].urls,count\na.fr/1,1\na.fr/2,1\nb.fr,1\n");
+
+    let late =
+        "{\"l\":{\"u\":\"a.fr\",\"k\":1}}\n".repeat(50_000) + r#"{"l":[{"u":"a.fr","k":1.0},{"u":"b.fr","k":2}]}"#;
+    assert_eq!(counted(&join("l.u", |_| {}), &late, &["l.k,side"]), "l.k,side,count\n1,left,50001\n2,right,1\n");
+}
+
+#[test]
+fn a_count_does_not_take_the_wrong_column_for_one_that_comes_late() {
+    let posts = "{\"URL\": \"c.fr\"}\n".repeat(50_000) + "{\"url\": \"a.fr\"}\n";
+    assert_eq!(counted(&join("url", |_| {}), &posts, &["side"]), "side,count\nleft,1\n");
+    let posts = "{\"url\": \"a.fr\"}\n".repeat(50_000) + "{\"side\": 1}\n";
+    assert!(
+        counted(&join("url", |_| {}), &posts, &["side"]).starts_with("t, line 50001: this record has a field \"side\"")
+    );
+    assert_eq!(counted(&join("url", |_| {}), &posts, &["side_right"]), "side_right,count\nleft,50000\n");
+}
+
+#[test]
+fn a_record_loses_none_of_its_own_fields() {
+    let posts = "{\"url\":\"https://a.fr https://c.fr\",\"side\":{\"of\":1}}\n{\"url\":5}\n";
+    let rows = [
+        r#"{"url":"https://a.fr","side":{"of":1},"side_right":"left"}"#,
+        r#"{"url":"https://c.fr","side":{"of":1},"side_right":null}"#,
+        r#"{"url":5,"side_right":null}"#,
+    ];
+    assert_eq!(as_json(&join("url", |options| options.how = How::Left), posts), rows.join("\n") + "\n");
+}
+
+#[test]
+fn a_json_file_that_never_has_the_urls_gets_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("1.jsonl"), "{\"url\": \"a.fr\"}\n").unwrap();
+    fs::write(folder.path().join("2.jsonl"), "{\"URL\": \"a.fr\"}\n").unwrap();
+    let job = Job::new();
+    join("url", |_| {}).count_by(Input::path(folder.path()), &["side"], &job).unwrap();
+    assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("2.jsonl: no record has a value in \"url\"")));
+}

@@ -70,6 +70,7 @@ fn json_gives_the_same_table_however_it_is_laid_out() {
     }
     let utf16: Vec<_> = format!("\u{feff}{second}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(read(text(utf16)), "urls,id\n,2\n");
+    assert_eq!(read(text("window.YTD.tweets.part0 = [\n  {\"tweet\": {\"id\": 1}}\n]")), "tweet.id\n1\n");
     assert_eq!(read(text(r#"["a.fr", "b.fr"]"#)), "url\na.fr\nb.fr\n");
 }
 
@@ -83,6 +84,7 @@ fn a_field_gets_a_type_that_loses_none_of_its_values() {
         ("9999999999999999999", "1", "UInt64", "9999999999999999999\n1"),
         ("9999999999999999999", "-1", "LargeUtf8", "9999999999999999999\n-1"),
         ("123456789012345678901234", "1", "LargeUtf8", "123456789012345678901234\n1"),
+        ("1700000000000000001.0", "2", "LargeUtf8", "1700000000000000001\n2"),
         ("true", "NaN", "Boolean", "true\n\"\""),
         ("true", "1", "LargeUtf8", "true\n1"),
         ("\"a\"", "[\"b\", \"c\"]", "LargeList(LargeUtf8)", "a\nb|c"),
@@ -135,6 +137,9 @@ fn bad_json_is_refused_with_its_place() {
         (&deep, "t, record 1: the record is nested past the limit of 100 levels"),
         (&wide, "t: the records are past the limit of 5,000 different fields"),
     ];
+    let cut = Input::reader("t.jsonl", &b"1}\n{\"a\": 1}\n"[..]);
+    assert!(error(cut).starts_with("t.jsonl, line 1: cannot read the JSON"));
+    assert!(error(text(format!("{{\"{}\": 1}}", "k".repeat(3000)))).ends_with("past the limit of 2048 bytes"));
     for (content, message) in cases {
         assert!(error(text(content)).starts_with(message), "{}", error(text(content)));
     }
@@ -168,7 +173,7 @@ fn several_files_are_one_table_with_the_columns_of_all() {
     ]);
     let job = Job::new();
     let table = Input::path(folder.path()).load(&job).unwrap();
-    assert_eq!(csv_of(&table), "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\nc.fr|d.fr,4,\n");
+    assert_eq!(csv_of(&table), "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n\"[\"\"c.fr\"\",\"\"d.fr\"\"]\",4,\n");
     assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("not a table's: \"notes.txt\"")));
 
     let at = |name: &str| folder.path().join(name);
@@ -196,13 +201,19 @@ fn quotes_can_be_plain_text_or_follow_a_backslash() {
     assert_eq!(read(text(plain)), read_plain);
     assert_eq!(read(with(Quoting::None, plain)), read_plain);
     let unclear = "text\tn\n\"Who\t1\na 5\"\t2\n";
-    assert!(error(text(unclear)).ends_with("give quoting=\"none\" or --quoting none"));
+    assert!(error(text(unclear)).contains("give quoting=\"none\" or --quoting none"));
     assert_eq!(read(with(Quoting::None, unclear)), "text,n\n\"\"\"Who\",1\n\"a 5\"\"\",2\n");
     for cut in ["n\ttext\n1\t\"a b", "n\ttext\n1\t\"a\nb\n"] {
         assert!(error(text(cut)).contains("line 2: a quote opens here"));
     }
     let long = format!("text\tn\n{}", "\"Who opened this\t1\nhe said \"no\" twice\t2\nplain\t3\n".repeat(40_000));
     assert_eq!(read(text(long.clone())), read(with(Quoting::None, &long)));
+    assert!(error(text("n\ttext\tm\r1\t\"open\tx\r\r2\thi\"\ty\r")).contains("what seem to be rows"));
+    assert_eq!(read(with(Quoting::Double, unclear)), "text,n\n\"Who\t1\na 5\",2\n");
+    assert_eq!(read(text("n\ttext\tm\n1\t\"a\nb\"\tx\n")), "n,text,m\n1,\"a\nb\",x\n");
+    for rows in ["5\" x\t\"open\n".repeat(100_000), "1\t\"open\n".to_owned() + &"2\tplain\n".repeat(300_000)] {
+        assert_eq!(text(format!("n\ttext\n{rows}")).load(&Job::new()).unwrap().len(), rows.lines().count());
+    }
     // As pandas writes a TSV.
     assert_eq!(read(text("text\tn\n\"a \"\"b\"\"\"\t1\nc\t2\nd\t3\n")), "text,n\n\"a \"\"b\"\"\",1\nc,2\nd,3\n");
 
@@ -241,6 +252,9 @@ fn a_type_is_inferred_only_where_nothing_is_lost() {
         ("+33612345678;1;2", "LargeUtf8"),
         ("99999999999999999999;1;2", "LargeUtf8"),
         ("1700000000000000001;0.5;2", "LargeUtf8"),
+        ("1700000000000000001.0;1.0;", "LargeUtf8"),
+        ("1 700 000 000 000 000 001;1;", "LargeUtf8"),
+        ("1,234,567;2;", "Float64"),
         ("12e345;1;2", "LargeUtf8"),
         ("1.2.3;1;2", "LargeUtf8"),
         ("1 2;1;2", "LargeUtf8"),

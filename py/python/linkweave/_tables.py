@@ -127,14 +127,14 @@ def names_files(table: object) -> bool:
     """Whether this is a list of files, as opposed to a list of URLs or of rows."""
     if not isinstance(table, list | tuple) or isinstance(table, TextFile | Source) or not table:
         return False
-    if all(isinstance(item, str | os.PathLike) for item in table[:1]) and any(map(_is_plainly_file, table[:100])):
-        return all(isinstance(item, str | os.PathLike) and "://" not in str(item) for item in table)
-    return False
+    if any(isinstance(item, os.PathLike) for item in table[:100]):
+        return all(isinstance(item, str | os.PathLike) for item in table)
+    return all(map(_is_plainly_file, table))
 
 
 def _is_plainly_file(item: object) -> bool:
     if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
+        return False
     if "://" in item or not (_native.is_table_name(item) or item.lower().endswith(".txt")):
         return False
     # `data.gov/list.csv` is a URL, unless there is such a file.
@@ -227,7 +227,10 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
 
     def flat(column: pl.Series) -> pl.Series:
         if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
-            return column.cast(pl.List(pl.String)).list.join("|" if column.name in ("tags", "terms") else " ")
+            texts = column.cast(pl.List(pl.String))
+            separator = "|" if column.name in ("tags", "terms") else " "
+            # Where that would be unclear, the list stays for the native code to write.
+            return column if texts.explode().str.contains(separator, literal=True).any() else texts.list.join(separator)
         if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
             return column.dt.convert_time_zone("UTC").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
         return column

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-
 class Crawl:
     """What a crawl found."""
 
@@ -170,4 +169,6 @@ def resolve(
             say(summary)
         return pl.Series(resolved)
 
-    return map_column([urls], resolve_series)[0] if is_single(urls) else map_column(urls, resolve_series)
+    return (
+        map_column([urls], resolve_series)[0] if is_single(urls) else map_column(urls, resolve_series, in_batches=False)
+    )

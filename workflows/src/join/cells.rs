@@ -12,8 +12,8 @@ use crate::table::{Items, Texts};
 /// One of a row's URLs.
 pub(super) struct Found<'a> {
     pub text: Cow<'a, str>,
-    /// If it comes from a list in the first column, its position there.
-    pub item: Option<usize>,
+    /// Which of the columns of URLs it comes from, and from which of that column's items.
+    pub cell: Option<(usize, usize)>,
 }
 
 /// A batch's columns of URLs.
@@ -40,16 +40,16 @@ impl UrlCells {
         found.clear();
         for (index, column) in self.columns.iter().enumerate() {
             let known: Option<HashSet<_>> = (index > 0).then(|| found.iter().map(|url| url.text.clone()).collect());
-            for (item, cell) in column.of_row(row).enumerate() {
-                for_each_url(cell, self.in_text, |text| {
+            for item in column.range(row) {
+                for_each_url(column.texts.get(item), self.in_text, |text| {
                     if !known.as_ref().is_some_and(|known| known.contains(&text)) {
-                        found.push(Found { text, item: (index == 0).then_some(item) });
+                        found.push(Found { text, cell: Some((index, item)) });
                     }
                 });
             }
         }
         if found.is_empty() {
-            found.push(Found { text: Cow::Borrowed(""), item: None });
+            found.push(Found { text: Cow::Borrowed(""), cell: None });
         }
     }
 }

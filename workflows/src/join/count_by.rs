@@ -1,6 +1,5 @@
 //! Counting a join's rows by the values of some columns, without making the rows.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Int64Array, LargeStringArray};
@@ -45,39 +44,33 @@ impl Join {
     /// `created_at:month` cuts that column's dates to their month, in UTC, and so do `:day` and `:year`. A row whose
     /// cell is a list counts once for each item.
     pub fn count_by(&self, urls: Input, names: &[impl AsRef<str>], job: &Job) -> Result<(Table, Counts)> {
-        self.count_for(urls, names, None, job)
-    }
-
-    /// Writes the table of [`count_by`](Self::count_by).
-    pub fn write_count_by(&self, urls: Input, names: &[impl AsRef<str>], output: Output, job: &Job) -> Result<Counts> {
-        let (table, counts) = self.count_for(urls, names, output.path(), job)?;
-        output.write_table(&table).map(|()| counts)
-    }
-
-    fn count_for(
-        &self,
-        urls: Input,
-        names: &[impl AsRef<str>],
-        output: Option<&Path>,
-        job: &Job,
-    ) -> Result<(Table, Counts)> {
         let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
         if names.is_empty() {
             return Err(Error::Argument("name a column to count by".to_owned()));
         }
-        let others = self.left_names(&names);
-        let (reader, plan) =
-            self.open(urls, Request { others: &others, needs_no_others: true, output, ..Request::default() }, job)?;
+        let (others, unless_present) = self.left_names(&names);
+        let (reader, plan) = self.open(
+            urls,
+            Request { others: &others, unless_present: &unless_present, needs_no_others: true, ..Request::default() },
+            job,
+        )?;
         let keys = plan.keys(&names, job)?;
         let counter = Counter::new(&plan, &keys)?;
 
         let mut total = Seen { orders: vec![DayOrder::default(); keys.len()], ..Seen::default() };
-        let selection = Selection { only: Some(&counter.selected), with_records: false };
+        let selection = Selection { only: Some(&counter.selected), with_records: false, with_ancestors: true };
         reader.for_each_batch(selection, job, &|seen, batch| counter.count(&batch, seen), &mut |seen| {
             total.absorb(seen);
             Ok(())
         })?;
         Ok((table_of(&total, &keys, &plan.layout.name)?, total.tally.report(&plan.layout.name, job)))
+    }
+
+    /// Writes the table of [`count_by`](Self::count_by).
+    pub fn write_count_by(&self, urls: Input, names: &[impl AsRef<str>], output: Output, job: &Job) -> Result<Counts> {
+        output.path().map(|path| urls.check_output(path)).transpose()?;
+        let (table, counts) = self.count_by(urls, names, job)?;
+        output.write_table(&table).map(|()| counts)
     }
 }
 
@@ -111,32 +104,44 @@ impl<'a> Counter<'a> {
     fn count(&self, batch: &Batch, seen: &mut Seen) -> Result<()> {
         let url_columns: Vec<_> = (0..self.plan.url_columns.len()).collect();
         let pairs = self.plan.pair(&batch.cells, &url_columns, &mut seen.tally)?;
+        // The columns of URLs come first, so that a key which is in the same record as the URL goes with it.
         let mut columns = Vec::new();
-        let mut paths = Vec::new();
+        let mut parents = Vec::new();
+        let parents_of = |left: usize| &self.plan.layout.nesting[self.selected[left]].parents[..];
+        for &left in &url_columns {
+            columns.push(batch.items(left)?);
+            parents.push(parents_of(left));
+        }
         for (key, right) in self.keys.iter().zip(&self.right) {
             let left = self.selected.iter().position(|&column| key.origin == Origin::Left(column));
-            paths.push(left.map_or("", |left| &self.plan.layout.columns[self.selected[left]]));
+            parents.push(left.map_or(&[][..], parents_of));
             columns.push(match (left, right) {
-                (Some(left), _) => Items::of(batch.cells.column(left))?,
+                (Some(left), _) => batch.items(left)?,
                 (_, Some(right)) => right.clone(),
                 _ => Items::of(&pairs.made(key.origin)?)?,
             });
         }
+        let mut choices = Choices::new(&columns, &parents);
+        let columns = &columns[url_columns.len()..];
         seen.orders.resize(self.keys.len(), DayOrder::default());
-        for ((key, column), order) in self.keys.iter().zip(&columns).zip(&mut seen.orders) {
+        for ((key, column), order) in self.keys.iter().zip(columns).zip(&mut seen.orders) {
             if let Some(period) = key.period {
                 period.note_order(&column.texts, order);
             }
         }
-        let mut choices = Choices::new(&paths);
         let mut values = Vec::new();
         for pair in 0..pairs.len() {
-            for ((range, key), column) in choices.ranges.iter_mut().zip(self.keys).zip(&columns) {
+            let (of_urls, of_keys) = choices.ranges.split_at_mut(url_columns.len());
+            of_urls.fill(0..0);
+            if let Some(&Some((column, item))) = pairs.items.get(pair) {
+                of_urls[column] = item..item + 1;
+            }
+            for ((range, key), column) in of_keys.iter_mut().zip(self.keys).zip(columns) {
                 *range = items_of(key, column, &pairs, pair);
             }
             choices.for_each(&mut |chosen| {
                 values.clear();
-                for ((key, column), item) in self.keys.iter().zip(&columns).zip(chosen) {
+                for ((key, column), item) in self.keys.iter().zip(columns).zip(&chosen[url_columns.len()..]) {
                     let mut push = |value: &str| {
                         values.extend_from_slice(value.as_bytes());
                         values.push(END);
@@ -168,13 +173,7 @@ impl<'a> Counter<'a> {
 #[inline]
 fn items_of(key: &Key, column: &Items, pairs: &Pairs, pair: usize) -> std::ops::Range<usize> {
     match key.origin {
-        Origin::Left(_) => {
-            let all = column.range(pairs.left.value(pair) as usize);
-            match pairs.items.get(pair) {
-                Some(&Some(item)) if key.is_beside_url && item < all.len() => all.start + item..all.start + item + 1,
-                _ => all,
-            }
-        }
+        Origin::Left(_) => column.range(pairs.left.value(pair) as usize),
         Origin::Right(_) if pairs.right.is_null(pair) => 0..0,
         Origin::Right(_) => column.range(pairs.right.value(pair) as usize),
         _ => column.range(pair),

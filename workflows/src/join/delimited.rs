@@ -52,9 +52,9 @@ impl Plan {
     #[cold]
     fn write_several(&self, row: &Row<'_>, delimiter: u8, piece: &mut Piece) {
         let mut found = Vec::new();
-        for_each_url(row.cell(self.url_columns[0]), false, |text| found.push(Found { text, item: None }));
+        for_each_url(row.cell(self.url_columns[0]), false, |text| found.push(Found { text, cell: None }));
         if found.is_empty() {
-            found.push(Found { text: "".into(), item: None });
+            found.push(Found { text: "".into(), cell: None });
         }
         self.join.rows_for_several(&found, &mut piece.tally, |url, _, entity| {
             let cells = self.origins.iter().filter_map(|&origin| match origin {
@@ -82,6 +82,7 @@ struct Piece {
 
 impl Piece {
     fn add_endings(&mut self, endings: &Endings) {
+        // Reading both ends of each ending now lets their cache misses overlap.
         let touched =
             self.waiting.iter().map(|&(_, entity)| endings.get(entity)).map(|text| text[0] ^ text[text.len() - 1]);
         std::hint::black_box(touched.fold(0, |seen, byte| seen ^ byte));

@@ -3,7 +3,7 @@
 use super::period::Period;
 use super::{Join, Origin, Plan};
 use crate::job::quoted;
-use crate::table::{Nesting, find_column, free_name, loosely, share_list};
+use crate::table::{find_column, free_name, is_list, loosely};
 use crate::{Error, Job, Result};
 
 /// A column to count by.
@@ -13,26 +13,29 @@ pub(super) struct Key {
     pub column: String,
     pub origin: Origin,
     pub period: Option<Period>,
-    /// Whether it is a field of the list that the URLs are in, so that each URL has its own item.
-    pub is_beside_url: bool,
 }
 
 impl Join {
-    /// The columns that must be the left table's, as neither the entities nor the join itself have them.
-    pub(super) fn left_names<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
+    /// The names that can only be the left table's, and those that the entities or the join itself have too.
+    ///
+    /// This only tells JSON what to look for, before [`Plan::keys`] can know the columns.
+    pub(super) fn left_names<'a>(&self, names: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
         let options = &self.options;
         let mut elsewhere = vec!["found_url".to_owned(), "reason".to_owned()];
         elsewhere.extend(options.functions.iter().map(|function| function.name().to_owned()));
         elsewhere.extend(self.entities.layout.columns.iter().map(|name| format!("{}{name}", options.right_prefix)));
         let mut left = Vec::new();
+        let mut either = Vec::new();
         for name in names.iter().flat_map(|name| name.split(',')) {
             let (name, _) = Period::split(name.trim());
             let name = name.trim();
             if !elsewhere.iter().any(|other| loosely(other) == loosely(name)) {
                 left.push(name.strip_prefix(&options.left_prefix).unwrap_or(name));
+            } else if options.left_prefix.is_empty() {
+                either.push(name);
             }
         }
-        left
+        (left, either)
     }
 }
 
@@ -42,7 +45,7 @@ impl Plan {
         let mut names = self.written_names();
         let mut origins = self.origins.clone();
         for (column, name) in self.layout.columns.iter().enumerate() {
-            if matches!(self.layout.nesting[column], Nesting::InColumn(_)) {
+            if self.layout.nesting[column].outer.is_some() {
                 names.push(format!("{}{name}", self.join.options.left_prefix));
                 origins.push(Origin::Left(column));
             }
@@ -68,13 +71,14 @@ impl Plan {
                 self.warn_if_both_have(&names[column], origins[column], job);
                 let name = period.map_or(&*names[column], |period| period.name());
                 let name = if name == "count" { "value" } else { name };
-                let url_name = &self.layout.columns[self.url_columns[0]];
+                let first = self.url_columns[0];
+                let is_list_of_urls = origins[column] == Origin::Left(first) && is_list(self.layout.data_type(first));
+                let is_url = is_list_of_urls && !self.join.options.in_text && self.url_columns.len() == 1;
                 keys.push(Key {
                     name: free_name(name, "", |name| keys.iter().any(|key| key.name == name)),
                     column: names[column].clone(),
-                    origin: origins[column],
+                    origin: if is_url { Origin::Url } else { origins[column] },
                     period,
-                    is_beside_url: matches!(origins[column], Origin::Left(left) if share_list(&self.layout.columns[left], url_name)),
                 });
             }
         }

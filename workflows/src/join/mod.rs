@@ -127,7 +127,7 @@ impl Join {
         let right_columns = match &options.keep {
             _ if !adds_columns => Vec::new(),
             Some(names) => names.iter().map(|wanted| find_column(name, columns, wanted)).collect::<Result<_>>()?,
-            None => (0..columns.len()).collect(),
+            None => (0..columns.len()).filter(|&column| entities.layout.nesting[column].outer.is_none()).collect(),
         };
         Ok(Self { entities, options, right_columns })
     }
@@ -173,9 +173,10 @@ impl Join {
             } else {
                 self.rows_for(&url.text, &mut tally.counts, |reason, entity| emit(url, reason, entity));
             }
-            let is_unreadable = tally.counts.unreadable > unreadable_before;
-            if is_unreadable && index == 0 && !self.options.in_text && url.text.contains(' ') {
-                tally.prose += u64::from(found.get(1).is_some_and(|next| next.item == url.item));
+            let is_words = tally.counts.unreadable > unreadable_before && url.text.contains(' ');
+            let is_before_url = found.get(index + 1).is_some_and(|next| next.cell == url.cell);
+            if index == 0 && is_words && is_before_url && !self.options.in_text {
+                tally.prose += 1;
             }
         }
         if is_filter && (best == Reason::Matched) == (self.options.how == How::Semi) {

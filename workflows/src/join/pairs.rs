@@ -22,8 +22,8 @@ pub(super) struct Pairs {
     pub reasons: Vec<Reason>,
     /// Each row's URL, unless each is the cell as it stands.
     pub urls: Option<ArrayRef>,
-    /// If the URLs come from lists, each one's position in its list.
-    pub items: Vec<Option<usize>>,
+    /// Unless the URLs are in one column of texts, each one's column and item.
+    pub items: Vec<Option<(usize, usize)>>,
     /// The batch's first column of URLs.
     cells: ArrayRef,
 }
@@ -74,7 +74,7 @@ impl Plan {
             self.join.rows_for_several(&found, tally, |url, reason, entity| {
                 match plain {
                     Some(_) => changed.push(rows.left.len()),
-                    None => items.push(url.item),
+                    None => items.push(url.cell),
                 }
                 rows.push(row, reason, entity);
                 texts.append_option(Some(&url.text).filter(|text| !text.is_empty()));

@@ -6,7 +6,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::{How, Join};
 use crate::job::quoted;
-use crate::table::{Input, Layout, Nesting, Reader, Request, Role, find_column, free_name, is_list, item_type};
+use crate::table::{Input, Layout, Reader, Request, Role, find_column, free_name, is_list, item_type};
 use crate::urls::UrlFunction;
 use crate::{Error, Job, Result};
 
@@ -68,14 +68,14 @@ impl Join {
             refuse_records(&layout.name, &layout.columns[column], layout.data_type(column))?;
         }
         let origins = self.origins(&layout, &url_columns);
-        let schema = self.schema(&layout, &origins);
+        let schema = self.schema(&layout, &origins, &[]);
         Ok((reader, Plan { join: self.clone(), layout, url_columns, origins, schema }))
     }
 
     fn origins(&self, layout: &Layout, url_columns: &[usize]) -> Vec<Origin> {
         let options = &self.options;
         let first = url_columns[0];
-        let is_path = layout.nesting[first] != Nesting::None
+        let is_path = !layout.nesting[first].parents.is_empty()
             || layout.columns[first].contains("[]")
             || options.url_column.as_ref().is_some_and(|name| name.contains("[]"));
         let adds_url = options.in_text || is_path || url_columns.len() > 1;
@@ -85,7 +85,7 @@ impl Join {
         for (column, nesting) in layout.nesting.iter().enumerate() {
             if column == first && gives_row_for_each && !adds_url {
                 origins.push(Origin::Cell(column));
-            } else if !matches!(nesting, Nesting::InColumn(_)) {
+            } else if nesting.outer.is_none() {
                 origins.push(Origin::Left(column));
             }
         }
@@ -98,7 +98,8 @@ impl Join {
         origins
     }
 
-    fn schema(&self, layout: &Layout, origins: &[Origin]) -> SchemaRef {
+    /// No column that the join adds has a name that is `reserved`.
+    pub(super) fn schema(&self, layout: &Layout, origins: &[Origin], reserved: &[String]) -> SchemaRef {
         let options = &self.options;
         let text = |name: &str| Field::new(name, DataType::LargeUtf8, true);
         let mut fields = Vec::new();
@@ -122,7 +123,7 @@ impl Join {
         // The left table's columns keep their names, and the join's own go before the entities'.
         let mut order: Vec<_> = (0..fields.len()).collect();
         order.sort_by_key(|&column| matches!(origins[column], Origin::Right(_)));
-        let mut taken = hashbrown::HashSet::new();
+        let mut taken: hashbrown::HashSet<_> = reserved.iter().cloned().collect();
         for column in order {
             let name = fields[column].name();
             let name = match origins[column] {
@@ -147,7 +148,7 @@ impl Plan {
     pub fn source_columns(&self) -> Vec<usize> {
         let mut sources = Vec::new();
         for &column in &self.url_columns {
-            let source = if let Nesting::InColumn(outer) = self.layout.nesting[column] { outer } else { column };
+            let source = self.layout.nesting[column].outer.unwrap_or(column);
             if !sources.contains(&source) {
                 sources.push(source);
             }

@@ -36,7 +36,7 @@ impl Join {
             Ok(())
         };
         let mut actors = Actors::new();
-        let selection = Selection { only: Some(&plan.url_columns), with_records: false };
+        let selection = Selection { only: Some(&plan.url_columns), ..Selection::default() };
         reader.for_each_batch(selection, job, &work, &mut |seen| {
             for (actor, (count, example)) in seen.drain() {
                 actors.entry(actor).or_insert((0, example)).0 += count;

@@ -1,7 +1,6 @@
 //! Joins that pass through a table of any size in constant memory.
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -17,25 +16,21 @@ use crate::{Job, Result};
 impl Join {
     /// Writes the joined table as delimited text.
     pub fn write(&self, urls: Input, writer: &mut (impl Write + Send), delimiter: u8, job: &Job) -> Result<Counts> {
-        self.write_as(urls, writer, Format::plain(delimiter), None, job)
+        self.write_as(urls, writer, Format::plain(delimiter), job)
     }
 
     /// Writes the joined table in the output's format. From JSON to JSON, each record stays as it came, with the
     /// new fields at its end.
     pub fn write_to(&self, urls: Input, output: Output, job: &Job) -> Result<Counts> {
-        let path = output.path().map(Path::to_owned);
-        output.fill(|out, format| self.write_as(urls, out, format, path.as_deref(), job))
+        output.path().map(|path| urls.check_output(path)).transpose()?;
+        output.fill(|out, format| self.write_as(urls, out, format, job))
     }
 
-    fn write_as(
-        &self,
-        urls: Input,
-        out: &mut (dyn Write + Send),
-        format: Format,
-        output: Option<&Path>,
-        job: &Job,
-    ) -> Result<Counts> {
-        let (reader, plan) = self.open(urls, Request { output, ..Request::default() }, job)?;
+    fn write_as(&self, urls: Input, out: &mut (dyn Write + Send), format: Format, job: &Job) -> Result<Counts> {
+        let (reader, mut plan) = self.open(urls, Request::default(), job)?;
+        if let Some(keys) = plan.kept_keys(format) {
+            plan.schema = self.schema(&plan.layout, &plan.origins, keys);
+        }
         let mut writer = TableWriter::new(out, format, &plan.written_schema(format))?;
         let tally = match format.plain_delimiter().filter(|_| plan.only_appends_cells()) {
             Some(delimiter) => plan.write_rows(reader, &mut writer, delimiter, job)?,
@@ -55,6 +50,11 @@ struct Piece {
 }
 
 impl Plan {
+    /// The keys of the JSON records, if those are written as they came.
+    fn kept_keys(&self, format: Format) -> Option<&[String]> {
+        self.layout.record_keys.as_deref().filter(|_| format.is_json() && self.join.options.left_prefix.is_empty())
+    }
+
     fn written_schema(&self, format: Format) -> Arc<Schema> {
         if !matches!(format, Format::Delimited(_)) {
             return self.schema.clone();
@@ -64,8 +64,9 @@ impl Plan {
     }
 
     fn write_batches(&self, reader: Reader, writer: &mut TableWriter<'_>, format: Format, job: &Job) -> Result<Tally> {
-        let keeps_records = format.is_json() && self.layout.has_records && self.join.options.left_prefix.is_empty();
-        let selection = Selection { only: keeps_records.then_some(&self.url_columns), with_records: keeps_records };
+        let keeps_records = self.kept_keys(format).is_some();
+        let only = keeps_records.then_some(&self.url_columns[..]);
+        let selection = Selection { only, with_records: keeps_records, with_ancestors: false };
         let url_columns = if keeps_records { (0..self.url_columns.len()).collect() } else { self.url_columns.clone() };
         let all: Vec<_> = (0..self.origins.len()).collect();
         let encode = |batch: &Batch, pairs: &Pairs| match batch.records {

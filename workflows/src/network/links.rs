@@ -5,8 +5,7 @@ use linkweave_linkgraph::{self as linkgraph, LinkBatch, trim_id};
 
 use crate::job::{Cases, quoted};
 use crate::table::{
-    Decimals, Doubt, Input, Layout, Nesting, Reader, Request, Role, Row, Signs, is_list, is_text, item_type,
-    parse_number,
+    Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Signs, is_list, is_text, item_type, parse_number,
 };
 use crate::{Error, Job, Result};
 
@@ -93,6 +92,15 @@ impl<'o> LinkTable<'o> {
                 return Err(Error::input(&layout.name, cause));
             }
         }
+        let layout = &table.reader.layout;
+        if let Some(weight) = table.columns.weight.filter(|&column| is_list(layout.data_type(column))) {
+            let parents = &layout.nesting[weight].parents;
+            let is_beside = |end: usize| !parents.is_empty() && layout.nesting[end].parents.starts_with(parents);
+            if !is_beside(table.columns.source) && !is_beside(table.columns.target) {
+                let cause = "the weights are lists, and nothing says which is whose: give each link a row or a record";
+                return Err(Error::input(&layout.name, cause));
+            }
+        }
         Ok(table)
     }
 
@@ -103,8 +111,7 @@ impl<'o> LinkTable<'o> {
     /// Whether each link is one row, with its ends in two of the table's own columns.
     pub fn is_flat(&self) -> bool {
         let layout = &self.reader.layout;
-        let is_flat =
-            |column| !is_list(layout.data_type(column)) && !matches!(layout.nesting[column], Nesting::InColumn(_));
+        let is_flat = |column| !is_list(layout.data_type(column)) && layout.nesting[column].outer.is_none();
         is_flat(self.columns.source) && is_flat(self.columns.target)
     }
 

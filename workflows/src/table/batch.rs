@@ -2,19 +2,36 @@
 
 use arrow_array::{LargeStringArray, RecordBatch};
 
-use super::{Choices, Items, Layout, Row, as_text};
+use super::{Ancestors, Choices, Items, Layout, Row, as_text};
 use crate::Result;
 
 pub(crate) struct Batch {
     pub cells: RecordBatch,
     /// Each row's JSON record, if they were asked for.
     pub records: Option<LargeStringArray>,
+    /// One for each column, or none.
+    pub(super) ancestors: Vec<Ancestors>,
     /// A row's number is this plus its line or, if there are no lines, plus its position.
     pub(super) first: u64,
     pub(super) lines: Vec<u64>,
 }
 
 impl Batch {
+    pub(super) fn new(cells: RecordBatch, lines: Vec<u64>) -> Self {
+        Self { cells, records: None, ancestors: Vec::new(), first: 0, lines }
+    }
+
+    /// A column's items, with the records that they are in.
+    pub fn items(&self, column: usize) -> Result<Items> {
+        let mut items = Items::of(self.cells.column(column))?;
+        items.ancestors = self.ancestors_of(column);
+        Ok(items)
+    }
+
+    pub(super) fn ancestors_of(&self, column: usize) -> Ancestors {
+        self.ancestors.get(column).cloned().unwrap_or_default()
+    }
+
     /// The number by which the layout names a row.
     pub fn number(&self, row: usize) -> u64 {
         self.first + self.lines.get(row).copied().unwrap_or(row as u64)
@@ -33,11 +50,11 @@ impl Batch {
         let all: Vec<_> = (0..layout.columns.len()).collect();
         let positions = only.unwrap_or(&all);
         let mut columns = Vec::new();
-        for array in self.cells.columns() {
-            columns.push(if only.is_some() { Items::of(array)? } else { Items::single(as_text(array)?) });
+        for (column, array) in self.cells.columns().iter().enumerate() {
+            columns.push(if only.is_some() { self.items(column)? } else { Items::single(as_text(array)?) });
         }
-        let names: Vec<_> = positions.iter().map(|&column| layout.columns[column].as_str()).collect();
-        let mut choices = Choices::new(&names);
+        let parents: Vec<_> = positions.iter().map(|&column| &layout.nesting[column].parents[..]).collect();
+        let mut choices = Choices::new(&columns, &parents);
         let mut text = String::new();
         let mut ends = Vec::new();
         for row in 0..self.cells.num_rows() {

@@ -20,6 +20,7 @@ pub(super) struct Blocks {
     pub dialect: Dialect,
     /// What to say of a row that is past the limit.
     pub long_row_advice: &'static str,
+    block_bytes: usize,
     text: Bytes,
     quoted: Option<(Dialect, QuotedRows)>,
     /// Read, but not yet handed out.
@@ -47,6 +48,7 @@ impl Blocks {
             unit: "line",
             dialect,
             long_row_advice: "is a quote left open? If quotes are plain text, give quoting=\"none\" or --quoting none",
+            block_bytes: BLOCK_BYTES,
             text,
             quoted: None,
             pending: Vec::new(),
@@ -56,13 +58,18 @@ impl Blocks {
         }
     }
 
+    /// Makes the blocks no larger than this, unless one row is.
+    pub fn limit_size(&mut self, bytes: usize) {
+        self.block_bytes = bytes.clamp(1, BLOCK_BYTES);
+    }
+
     /// Fills the next block, unless the text is over.
     pub fn next(&mut self, block: &mut Block, job: &Job) -> Result<bool> {
         let mut filled = self.pending.len();
         block.buffer.resize(block.buffer.len().max(filled + 1), 0);
         block.buffer[..filled].copy_from_slice(&self.pending);
         let length = loop {
-            let wanted = BLOCK_BYTES.max(2 * filled).min(MAX_ROW_BYTES.max(filled + 1));
+            let wanted = self.block_bytes.max(2 * filled).min(MAX_ROW_BYTES.max(filled + 1));
             block.buffer.resize(block.buffer.len().max(wanted + 1), 0);
             while filled < wanted && !self.ended {
                 let read = self
@@ -134,6 +141,11 @@ impl Block {
         &self.buffer[..self.length]
     }
 
+    pub fn first_lines(&self, count: usize) -> Self {
+        let length = memchr::memchr_iter(b'\n', self.bytes()).take(count).last().map_or(0, |end| end + 1);
+        Self { buffer: self.buffer[..length].to_vec(), length, first_line: self.first_line, unended_line: None }
+    }
+
     pub fn first_line(&self) -> u64 {
         self.first_line
     }
@@ -165,7 +177,7 @@ fn whole_rows(text: &[u8], quoted: &mut QuotedRows) -> usize {
     let mut known = 0;
     while let Some(quote) = memchr(b'"', &text[known..]) {
         let start = line_start(known, known + quote);
-        match quoted.read(&text[start..]) {
+        match quoted.length(&text[start..], text.len() - start > BLOCK_BYTES) {
             Some(length) => known = start + length,
             None => return start,
         }

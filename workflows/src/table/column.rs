@@ -7,6 +7,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, StringArray, StringViewArray};
 use arrow_cast::cast;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_json::writer::{EncoderOptions, make_encoder};
 use arrow_schema::{DataType, Field};
 
@@ -43,6 +44,11 @@ impl Texts {
             Self::Large(array) => Arc::new(array.clone()),
             Self::View(array) => Arc::new(array.clone()),
         })
+    }
+
+    /// With nulls in place of empty texts.
+    pub fn filled(&self) -> ArrayRef {
+        Arc::new(self.iter().map(|text| Some(text).filter(|text| !text.is_empty())).collect::<LargeStringArray>())
     }
 
     pub fn len(&self) -> usize {
@@ -87,14 +93,20 @@ fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
     let items = if item_type(array.data_type()).is_nested() { None } else { Some(Items::of(array)?) };
     let field = Arc::new(Field::new("", array.data_type().clone(), true));
     let options = EncoderOptions::default();
-    let mut encoder = make_encoder(&field, array, &options)?;
+    let Ok(mut encoder) = make_encoder(&field, array, &options) else {
+        // JSON has no maps whose keys are numbers.
+        let formatter = ArrayFormatter::try_new(array, &FormatOptions::default())?;
+        return Ok((0..array.len())
+            .map(|row| formatter.value(row).try_to_string().map(Some))
+            .collect::<Result<_, _>>()?);
+    };
     let mut texts = LargeStringBuilder::new();
     let mut text = Vec::new();
     for row in 0..array.len() {
         text.clear();
         match &items {
             _ if array.is_null(row) => {}
-            Some(items) if items.of_row(row).all(|item| !item.contains('|')) => {
+            Some(items) if items.of_row(row).enumerate().all(|(index, item)| can_follow_bar(index, item)) => {
                 for (index, item) in items.of_row(row).enumerate() {
                     text.extend((index > 0).then_some(b'|'));
                     text.extend_from_slice(item.as_bytes());
@@ -105,6 +117,12 @@ fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
         texts.append_value(String::from_utf8_lossy(&text));
     }
     Ok(texts.finish())
+}
+
+/// A URL with no scheme would be read back as part of the one before it.
+fn can_follow_bar(index: usize, item: &str) -> bool {
+    let is_bare_url = || item.contains('.') && !item.contains("://") && linkweave_lru::has_known_suffix(item);
+    !item.contains('|') && (index == 0 || !is_bare_url())
 }
 
 pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> ArrayRef {

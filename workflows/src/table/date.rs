@@ -55,7 +55,9 @@ impl Date {
     /// The day, as `2024-03-31`, if a text is in the form that most platforms use: `2024-03-31T08:30:00Z`.
     #[inline]
     pub fn plain_day(text: &str) -> Option<&str> {
-        let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b'T', .., b'Z'] = *text.as_bytes() else { return None };
+        let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b'T', _, _, b':', _, _, .., b'Z'] = *text.as_bytes() else {
+            return None;
+        };
         let number =
             |digits: &[u8]| digits.iter().try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?));
         NaiveDate::from_ymd_opt(number(&[y1, y2, y3, y4])? as i32, number(&[m1, m2])?, number(&[d1, d2])?)?;
@@ -77,8 +79,10 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
         let year = match (first.len(), third.len()) {
             (4, 1 | 2) => return Some(([NaiveDate::from_ymd_opt(a as i32, b, c); 2], rest)),
             (1 | 2, 4) => c,
-            // `1.2.24` is more often a version than a date.
-            (1 | 2, 2) if numbers.contains('/') || numbers.len() == 8 => c + if c < 70 { 2000 } else { 1900 },
+            // `1.2.24` is more often a version than a date, and `24-03-31` may begin with its year.
+            (1 | 2, 2) if numbers.contains('/') || (numbers.contains('.') && numbers.len() == 8) => {
+                c + if c < 70 { 2000 } else { 1900 }
+            }
             _ => return None,
         };
         let day_first = NaiveDate::from_ymd_opt(year as i32, b, a);
@@ -86,7 +90,9 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
         let month_first = if numbers.contains('.') { day_first } else { NaiveDate::from_ymd_opt(year as i32, a, b) };
         return Some(([day_first, month_first], rest));
     }
-    for format in ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%A, %B %d, %Y", "%A %d %B %Y", "%d-%B-%y"] {
+    for format in
+        ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%A, %B %d, %Y", "%A %d %B %Y", "%A, %d %B %Y", "%d-%B-%y"]
+    {
         if let Ok((day, rest)) = NaiveDate::parse_and_remainder(text, format)
             && chrono::Datelike::year(&day) >= 1000
         {
@@ -172,6 +178,7 @@ mod tests {
             "2024/3/31 23:30",
             "Sun Mar 31 23:30:00 +0000 2024",
             "Mon, 1 Apr 2024 01:30:00 +0200",
+            "Mon, 1 Apr 2024 01:30:00 CEST",
             "31/03/2024 23:30",
             "3/31/24 11:30 PM",
             "01.04.2024 02:30:00 UTC+03:00",
@@ -193,6 +200,7 @@ mod tests {
             "31/31/2024",
             "1.2.3",
             "1.2.24",
+            "24-03-31",
             "12",
             "1700000000000000001",
             "2024-03-31 23:30 CST",

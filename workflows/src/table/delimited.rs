@@ -79,7 +79,7 @@ impl Delimited {
         layout.has_header = header.is_written;
         layout.columns = header.columns;
         layout.is_delimited = true;
-        layout.has_semicolons = blocks.dialect.delimiter == Some(b';');
+        layout.has_semicolons = Some(blocks.dialect.delimiter == Some(b';'));
         Ok(Some((layout, Self { blocks, room })))
     }
 
@@ -159,7 +159,7 @@ impl Delimited {
             }
             let arrays = cells.builders.iter_mut().map(|builder| Arc::new(builder.finish()) as ArrayRef).collect();
             let lines = std::mem::take(&mut cells.lines);
-            work(state, Batch { cells: RecordBatch::try_new(schema.clone(), arrays)?, records: None, first: 0, lines })
+            work(state, Batch::new(RecordBatch::try_new(schema.clone(), arrays)?, lines))
         };
         self.for_each_row(layout, warns_of_short_rows, job, visit, close, |(_, state)| finish(state))
     }

@@ -4,8 +4,10 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, new_null_array};
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, RecordBatch, new_null_array};
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use hashbrown::HashMap;
@@ -29,6 +31,8 @@ pub(super) struct Files {
     /// The request, for opening each file in the same way again.
     roles: Vec<(Role<'static>, Option<String>)>,
     others: Vec<String>,
+    /// The columns that have a role.
+    needed: Vec<usize>,
 }
 
 struct Part {
@@ -88,9 +92,10 @@ pub(super) fn open(
     layout.places = places;
     layout.nesting = union.nesting;
     layout.has_header = others.iter().all(|layout| layout.has_header);
-    layout.has_semicolons = !others.is_empty() && others.iter().all(|layout| layout.has_semicolons);
+    let with_semicolons = others.iter().filter(|layout| layout.has_semicolons == Some(true)).count();
+    layout.has_semicolons = (with_semicolons == 0 || with_semicolons == found.len()).then_some(with_semicolons > 0);
     layout.is_delimited = others.len() == found.len() && others.iter().all(|layout| layout.is_delimited);
-    layout.has_records = others.is_empty() && json_layout.has_records;
+    layout.record_keys = json_layout.record_keys.filter(|_| others.is_empty());
     for (part, (_, own)) in parts.iter().zip(&found) {
         if let Some(own) = own {
             check_roles(&layout, own, part, request)?;
@@ -98,7 +103,8 @@ pub(super) fn open(
     }
     let roles = request.roles.iter().map(|role| (role.renamed(None), role.named.map(String::from))).collect();
     let others = request.others.iter().map(|&name| name.to_owned()).collect();
-    Ok(Reader::of_files(layout, Files { parts, json, options, roles, others }))
+    let needed = request.roles.iter().filter_map(|&role| layout.find(role).ok()).collect();
+    Ok(Reader::of_files(layout, Files { parts, json, options, roles, others, needed }))
 }
 
 /// A file that lacks a column that the job is about would give nothing, and nobody would know.
@@ -128,7 +134,7 @@ impl Files {
             };
             let reader = reader.filter(|reader| reader.layout.columns.len() == part.positions.len());
             let reader = reader.ok_or_else(|| open::changed_file(&part.path))?;
-            read(reader, Fitting { positions: &part.positions, offset: file_offset(index) })?;
+            read(reader, Fitting { positions: &part.positions, needed: &self.needed, offset: file_offset(index) })?;
         }
         Ok(())
     }
@@ -137,6 +143,7 @@ impl Files {
 /// How one file fits in the whole table.
 pub(super) struct Fitting<'a> {
     positions: &'a [usize],
+    needed: &'a [usize],
     /// What is added to its rows' numbers.
     pub offset: u64,
 }
@@ -170,6 +177,7 @@ impl Fitting<'_> {
         if own.is_empty() {
             own.push(0);
         }
+        let has_value: Vec<_> = wanted.iter().map(|column| AtomicBool::new(!self.needed.contains(column))).collect();
         let fit = |state: &mut S, batch: Batch| {
             let mut arrays = Vec::new();
             for (source, field) in sources.iter().zip(schema.fields()) {
@@ -178,10 +186,24 @@ impl Fitting<'_> {
                     None => new_null_array(field.data_type(), batch.cells.num_rows()),
                 });
             }
+            for (array, has_value) in arrays.iter().zip(&has_value) {
+                let values = array.as_list_opt::<i64>().map_or(array, |lists| lists.values());
+                has_value.fetch_or(values.null_count() < values.len(), Relaxed);
+            }
             let cells = RecordBatch::try_new(schema.clone(), arrays)?;
-            work(state, Batch { cells, first: batch.first + self.offset, ..batch })
+            let ancestors = sources
+                .iter()
+                .map(|source| source.map(|column| batch.ancestors_of(column)).unwrap_or_default())
+                .collect();
+            work(state, Batch { cells, ancestors, first: batch.first + self.offset, ..batch })
         };
-        reader.for_each_batch(Selection { only: Some(&own), ..selection }, job, &fit, finish)
+        let (name, is_json) = (reader.layout.name.clone(), reader.layout.record_keys.is_some());
+        reader.for_each_batch(Selection { only: Some(&own), ..selection }, job, &fit, finish)?;
+        // JSON has no header to check, and the field may have another name in this file.
+        if is_json && let Some(column) = has_value.iter().position(|has_value| !has_value.load(Relaxed)) {
+            job.warn(format!("{name}: no record has a value in {}", quoted(&whole.columns[wanted[column]])));
+        }
+        Ok(())
     }
 }
 
@@ -213,7 +235,7 @@ impl Union {
                 self.by_name.insert(field.name().clone(), position);
                 self.by_loose_name.entry(loosely(field.name())).or_insert(position);
                 self.fields.push(field.as_ref().clone().with_nullable(true));
-                self.nesting.push(layout.nesting[column]);
+                self.nesting.push(layout.nesting[column].clone());
             }
             is_taken[position] = true;
             positions.push(position);
@@ -246,18 +268,15 @@ fn common_type(a: &DataType, b: &DataType) -> DataType {
 }
 
 fn converted(array: &ArrayRef, data_type: &DataType) -> Result<ArrayRef> {
-    fn filled(text: &str) -> Option<&str> {
-        Some(text).filter(|text| !text.is_empty())
-    }
     if array.data_type() == data_type {
         Ok(array.clone())
     } else if *data_type == DataType::LargeUtf8 {
-        Ok(Arc::new(as_text(array)?.iter().map(filled).collect::<LargeStringArray>()))
+        Ok(as_text(array)?.filled())
     } else if *data_type == list_of(DataType::LargeUtf8) {
         let items = Items::of(array)?;
         let of_row = |row| items.of_row(row).filter(move |_| array.is_valid(row));
-        let texts: LargeStringArray = (0..array.len()).flat_map(of_row).map(filled).collect::<Vec<_>>().into();
-        Ok(list_array(Arc::new(texts), (0..array.len()).map(|row| of_row(row).count()).collect(), None))
+        let texts = as_text(&super::text_array((0..array.len()).flat_map(of_row).collect::<Vec<_>>()))?.filled();
+        Ok(list_array(texts, (0..array.len()).map(|row| of_row(row).count()).collect(), None))
     } else {
         Ok(cast(array, data_type)?)
     }

@@ -107,12 +107,3 @@ fn add_files(path: &Path, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
     files.append(&mut tables);
     Ok(())
 }
-
-/// A job that is run again must not read its last result as one of the files.
-pub(super) fn refuse_own_output(files: &[PathBuf], output: Option<&Path>) -> Result<()> {
-    let Some(output) = output.and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
-    match files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == output)) {
-        Some(file) => Err(Error::input(file.display(), "the output is among the files to read: write it elsewhere")),
-        None => Ok(()),
-    }
-}

@@ -8,7 +8,7 @@ use arrow_array::{RecordBatchIterator, RecordBatchReader};
 use super::open::{self, Bytes, Request, Sheets};
 use super::pipe::Interruptible;
 use super::{Reader, Role, Table, Types, files, folder};
-use crate::{Job, Result};
+use crate::{Error, Job, Result};
 
 pub(super) type Batches = Box<dyn RecordBatchReader + Send>;
 
@@ -109,6 +109,20 @@ impl Input {
         &self.name
     }
 
+    /// Fails if a file is one of those that a folder, a pattern or a list stands for. A job that wrote it would read its
+    /// own result when run again.
+    pub fn check_output(&self, output: &Path) -> Result<()> {
+        let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.canonicalize()) else { return Ok(()) };
+        let files = folder::files_of(paths, &Job::new())?;
+        let is_one_file = files.len() == 1 && files == *paths;
+        match files.iter().find(|file| !is_one_file && file.canonicalize().is_ok_and(|file| file == output)) {
+            Some(file) => {
+                Err(Error::input(file.display(), "the output is among the files to read: write it elsewhere"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Reads the whole table.
     pub fn load(self, job: &Job) -> Result<Table> {
         Ok(self.open(&[], job)?.load(job)?.table)
@@ -143,9 +157,6 @@ impl Input {
             Origin::Stdin => Box::new(Interruptible::new(io::stdin(), job.progress().clone())),
             Origin::Paths(paths) => {
                 let mut files = folder::files_of(&paths, job)?;
-                if files.len() != 1 || paths != files {
-                    folder::refuse_own_output(&files, request.output)?;
-                }
                 if files.len() != 1 {
                     return Ok(vec![(None, files::open(name, files, options, request, job)?)]);
                 }

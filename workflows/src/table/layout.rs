@@ -27,24 +27,23 @@ pub(crate) struct Layout {
     /// The rows above the header.
     #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
     pub titles: Vec<Vec<String>>,
-    /// Whether each row is a JSON object, which can be written again as it came.
-    pub has_records: bool,
+    /// If each row is a JSON object, which can be written again as it came, the keys that they have.
+    pub record_keys: Option<Vec<String>>,
     /// Whether it is delimited text or a sheet, in which nothing tells text from numbers.
     pub is_delimited: bool,
-    /// Whether it is of the kind that spreadsheets save where the comma marks decimals.
-    pub(super) has_semicolons: bool,
+    /// Whether it is of the kind that spreadsheets save where the comma marks decimals. `None` if only some files are.
+    pub(super) has_semicolons: Option<bool>,
     pub(super) sample: Vec<Vec<String>>,
     pub(super) places: Vec<Place>,
 }
 
-/// Whether a column comes from inside another.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Nesting {
-    None,
-    /// It is a field of a field of a JSON record.
-    InJson,
-    /// It was asked for by its path into the column at this position, and is not one of the table's own.
-    InColumn(usize),
+/// Where a column comes from, if it is a field of a field.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Nesting {
+    /// The keys of its path, but the last.
+    pub parents: Vec<String>,
+    /// If it was asked for by its path into one of the table's columns, and is not one itself, that column.
+    pub outer: Option<usize>,
 }
 
 /// A file or a frame that rows come from.
@@ -66,28 +65,28 @@ impl Layout {
             places: vec![Place { name: name.clone(), unit }],
             name,
             columns: schema.fields().iter().map(|field| field.name().clone()).collect(),
-            nesting: vec![Nesting::None; schema.fields().len()],
+            nesting: vec![Nesting::default(); schema.fields().len()],
             schema,
             has_header: true,
             titles: Vec::new(),
-            has_records: false,
+            record_keys: None,
             is_delimited: false,
-            has_semicolons: false,
+            has_semicolons: Some(false),
             sample,
         }
     }
 
     pub(super) fn of_json(name: String, unit: &'static str, columns: &Columns, first: Option<&Block>) -> Result<Self> {
         let mut layout = Self::new(name, unit, columns.schema.clone(), Vec::new());
-        layout.has_records = columns.are_of_objects();
+        layout.record_keys = columns.record_keys.clone();
         for (column, nesting) in layout.nesting.iter_mut().enumerate() {
-            if columns.is_nested(column) {
-                *nesting = Nesting::InJson;
-            }
+            nesting.parents = columns.parents(column).to_vec();
         }
         if let Some(block) = first.filter(|_| !layout.columns.is_empty()) {
             let picker = Picker::new(columns, Selection::default())?;
-            layout.sample = sample_of(&picker.batch(block, |line, cause| layout.fault(line, cause))?.cells)?;
+            layout.sample = sample_of(
+                &picker.batch(&block.first_lines(SAMPLE_ROWS), |line, cause| layout.fault(line, cause))?.cells,
+            )?;
         }
         Ok(layout)
     }
@@ -103,9 +102,9 @@ impl Layout {
     /// What marks decimals in a column, as far as its first rows tell.
     pub fn decimals(&self, column: usize) -> Decimals {
         match self.sample.iter().filter_map(|row| row.get(column)).any(|cell| cell.contains(',')) {
-            _ if !self.has_semicolons => Decimals::Unknown,
-            true => Decimals::Comma,
-            false => Decimals::EitherSign,
+            _ if self.has_semicolons == Some(false) || !is_text(self.data_type(column)) => Decimals::Unknown,
+            true if self.has_semicolons.is_some() => Decimals::Comma,
+            _ => Decimals::EitherSign,
         }
     }
 

@@ -1,9 +1,9 @@
 //! Columns whose cells are lists or records, and the paths into them.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::builder::UInt64Builder;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, LargeListArray, UInt64Array};
 use arrow_buffer::{NullBuffer, OffsetBuffer};
@@ -13,6 +13,10 @@ use arrow_select::take::take;
 
 use super::{Texts, as_text};
 use crate::Result;
+
+/// For each key on a column's path but the last, and for each of the column's items, the number of the record that the
+/// item is in at that key. The numbers rise from item to item. It is empty where nothing needs it.
+pub(crate) type Ancestors = Arc<[Vec<u32>]>;
 
 pub(crate) fn list_of(item: DataType) -> DataType {
     DataType::LargeList(Arc::new(Field::new_list_field(item, true)))
@@ -47,6 +51,8 @@ pub(super) struct Leaf {
     pub name: String,
     pub data_type: DataType,
     pub column: usize,
+    /// The keys of its path.
+    pub keys: Vec<String>,
     /// The position of the field to take in each record on the way.
     steps: Vec<usize>,
 }
@@ -55,7 +61,8 @@ impl Leaf {
     pub fn all_of(schema: &Schema) -> Vec<Self> {
         let mut leaves = Vec::new();
         for (column, field) in schema.fields().iter().enumerate() {
-            let root = Self { name: field.name().clone(), data_type: field.data_type().clone(), column, steps: vec![] };
+            let (name, data_type) = (field.name().clone(), field.data_type().clone());
+            let root = Self { keys: vec![name.clone()], name, data_type, column, steps: Vec::new() };
             root.gather(false, &mut leaves);
         }
         leaves
@@ -68,7 +75,8 @@ impl Leaf {
                 for (position, field) in fields.iter().enumerate() {
                     let name = format!("{}{}.{}", self.name, if is_list { "[]" } else { "" }, field.name());
                     let steps = [&self.steps[..], &[position]].concat();
-                    let inner = Self { name, data_type: field.data_type().clone(), column: self.column, steps };
+                    let keys = [&self.keys[..], std::slice::from_ref(field.name())].concat();
+                    let inner = Self { name, data_type: field.data_type().clone(), column: self.column, keys, steps };
                     inner.gather(is_in_list || is_list, leaves);
                 }
             }
@@ -83,56 +91,67 @@ impl Leaf {
     }
 
     /// The field's values in each row of its column.
-    pub fn pick(&self, column: &ArrayRef) -> Result<ArrayRef> {
-        let (values, lengths) = follow(column, &self.steps)?;
+    pub fn pick(&self, column: &ArrayRef) -> Result<(ArrayRef, Ancestors)> {
+        let Followed { values, lengths, ancestors } = follow(column, &self.steps)?;
         Ok(match lengths {
-            Some(lengths) => list_array(values, lengths, None),
-            None => values,
+            Some(lengths) => (list_array(values, lengths, None), ancestors.into()),
+            None => (values, Ancestors::default()),
         })
     }
 }
 
-/// The values at the end of a path and, if there are lists on the way, how many each row has.
-pub(crate) fn follow(column: &dyn Array, steps: &[usize]) -> Result<(ArrayRef, Option<Vec<usize>>)> {
+/// What is at the end of a path.
+pub(crate) struct Followed {
+    pub values: ArrayRef,
+    /// If there are lists on the way, how many values each row has.
+    pub lengths: Option<Vec<usize>>,
+    ancestors: Vec<Vec<u32>>,
+}
+
+/// Opens every list, and takes the field at the next of `steps` in each record.
+pub(crate) fn follow(column: &dyn Array, steps: &[usize]) -> Result<Followed> {
     let mut values = column.slice(0, column.len());
     let mut positions = UInt64Array::from_iter_values(0..column.len() as u64);
     let mut lengths: Option<Vec<usize>> = None;
+    let mut ancestors: Vec<Vec<u32>> = Vec::new();
     let mut steps = steps.iter();
     loop {
         if let Some(item) = item_field(values.data_type()) {
             let lists = cast(&values, &DataType::LargeList(item.clone()))?;
             let lists = lists.as_list::<i64>();
-            positions = open_lists(lists, &positions, lengths.get_or_insert_with(|| vec![1; column.len()]));
+            let counts;
+            (positions, counts) = open_lists(lists, &positions);
+            let mut counts_left = counts.iter();
+            for length in lengths.get_or_insert_with(|| vec![1; column.len()]) {
+                *length = counts_left.by_ref().take(*length).sum();
+            }
+            for records in &mut ancestors {
+                *records = records.iter().zip(&counts).flat_map(|(&record, &count)| repeat_n(record, count)).collect();
+            }
             values = lists.values().clone();
         } else if let Some(&step) = steps.next() {
             // A record that is null may have anything in its fields.
             positions = positions.iter().map(|at| at.filter(|&at| values.is_valid(at as usize))).collect();
+            ancestors.push((0..positions.len() as u32).collect());
             values = values.as_struct().column(step).clone();
         } else {
-            return Ok((take(&values, &positions, None)?, lengths));
+            return Ok(Followed { values: take(&values, &positions, None)?, lengths, ancestors });
         }
     }
 }
 
-/// The positions of the items of the lists at `positions`. Each row's length goes from its lists to their items.
-fn open_lists(lists: &LargeListArray, positions: &UInt64Array, lengths: &mut [usize]) -> UInt64Array {
+/// The positions of the items of the lists at `positions`, and how many each list has.
+fn open_lists(lists: &LargeListArray, positions: &UInt64Array) -> (UInt64Array, Vec<usize>) {
     let offsets = lists.offsets();
-    let mut items = UInt64Builder::with_capacity(positions.len());
-    let mut positions = positions.iter();
-    for length in lengths {
-        let mut item_count = 0;
-        for list in positions.by_ref().take(*length).flatten() {
-            let list = list as usize;
-            if lists.is_valid(list) {
-                for item in offsets[list]..offsets[list + 1] {
-                    items.append_value(item as u64);
-                    item_count += 1;
-                }
-            }
-        }
-        *length = item_count;
+    let mut items = Vec::with_capacity(positions.len());
+    let mut counts = Vec::with_capacity(positions.len());
+    for list in positions {
+        let list = list.map(|list| list as usize).filter(|&list| lists.is_valid(list));
+        let range = list.map_or(0..0, |list| offsets[list] as u64..offsets[list + 1] as u64);
+        counts.push((range.end - range.start) as usize);
+        items.extend(range);
     }
-    items.finish()
+    (items.into(), counts)
 }
 
 /// A column whose cells are texts or lists of texts. A cell that is no list has one item.
@@ -140,6 +159,7 @@ fn open_lists(lists: &LargeListArray, positions: &UInt64Array, lengths: &mut [us
 pub(crate) struct Items {
     pub texts: Texts,
     offsets: Option<OffsetBuffer<i64>>,
+    pub(super) ancestors: Ancestors,
 }
 
 impl Items {
@@ -148,18 +168,18 @@ impl Items {
             && lists.null_count() == 0
             && super::is_text(lists.values().data_type())
         {
-            return Ok(Self { texts: as_text(lists.values())?, offsets: Some(lists.offsets().clone()) });
+            return Ok(Self { offsets: Some(lists.offsets().clone()), ..Self::single(as_text(lists.values())?) });
         }
         if !is_list(column.data_type()) {
             return Ok(Self::single(as_text(column)?));
         }
-        let (values, lengths) = follow(column, &[])?;
-        Ok(Self { texts: as_text(&values)?, offsets: lengths.map(OffsetBuffer::from_lengths) })
+        let Followed { values, lengths, .. } = follow(column, &[])?;
+        Ok(Self { offsets: lengths.map(OffsetBuffer::from_lengths), ..Self::single(as_text(&values)?) })
     }
 
     /// Each of these texts is one cell.
     pub fn single(texts: Texts) -> Self {
-        Self { texts, offsets: None }
+        Self { texts, offsets: None, ancestors: Ancestors::default() }
     }
 
     pub fn are_lists(&self) -> bool {
@@ -177,56 +197,5 @@ impl Items {
 
     pub fn of_row(&self, row: usize) -> impl Iterator<Item = &str> {
         self.range(row).map(|item| self.texts.get(item))
-    }
-}
-
-/// Whether two columns are fields of the same list of records, so that their items go in pairs.
-pub(crate) fn share_list(a: &str, b: &str) -> bool {
-    a.rsplit_once("[]").is_some_and(|(list, _)| b.rsplit_once("[]").is_some_and(|(other, _)| list == other))
-}
-
-/// Goes through the ways to take one item from each of a row's cells.
-pub(crate) struct Choices {
-    /// For each cell, an earlier one with whose items its own go in pairs.
-    partners: Vec<Option<usize>>,
-    /// Each cell's items. The caller sets them for each row.
-    pub ranges: Vec<Range<usize>>,
-    chosen: Vec<Option<usize>>,
-}
-
-impl Choices {
-    pub fn new(names: &[&str]) -> Self {
-        let partner = |cell: usize| (0..cell).find(|&earlier| share_list(names[earlier], names[cell]));
-        Self {
-            partners: (0..names.len()).map(partner).collect(),
-            ranges: vec![0..0; names.len()],
-            chosen: vec![None; names.len()],
-        }
-    }
-
-    /// Calls `visit` with each choice, in which a cell that has no item gives `None`.
-    #[inline]
-    pub fn for_each(&mut self, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
-        self.choose_from(0, visit)
-    }
-
-    #[inline]
-    fn choose_from(&mut self, first: usize, visit: &mut impl FnMut(&[Option<usize>]) -> Result<()>) -> Result<()> {
-        for cell in first..self.ranges.len() {
-            let range = self.ranges[cell].clone();
-            let partner = self.partners[cell].filter(|&partner| self.ranges[partner].len() == range.len());
-            if let Some(partner) = partner {
-                self.chosen[cell] = self.chosen[partner].map(|item| item - self.ranges[partner].start + range.start);
-            } else if range.len() <= 1 {
-                self.chosen[cell] = range.min();
-            } else {
-                for item in range {
-                    self.chosen[cell] = Some(item);
-                    self.choose_from(cell + 1, visit)?;
-                }
-                return Ok(());
-            }
-        }
-        visit(&self.chosen)
     }
 }

@@ -8,6 +8,7 @@ mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
+mod choices;
 mod column;
 mod date;
 mod delimited;
@@ -39,6 +40,7 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
+pub(crate) use choices::Choices;
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
 pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
@@ -58,8 +60,8 @@ pub use input::{Input, Quoting, TextOptions};
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
-pub(crate) use layout::{Layout, Nesting};
-pub(crate) use lists::{Choices, Items, follow, is_list, item_type, list_array, list_of, share_list};
+pub(crate) use layout::Layout;
+pub(crate) use lists::{Ancestors, Items, follow, is_list, item_type, list_array, list_of};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 pub(crate) use open::Request;
 #[cfg(feature = "formats")]

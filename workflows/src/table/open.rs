@@ -30,13 +30,13 @@ pub(crate) struct Request<'a> {
     pub roles: &'a [Role<'a>],
     /// Other columns that it will look for.
     pub others: &'a [&'a str],
+    /// Columns that it will take from this table if it has them, and else from another.
+    pub unless_present: &'a [&'a str],
     /// It reads no columns but those, and only as text. JSON then takes one pass, not two.
     pub needs_no_others: bool,
     /// A workbook gives each of its sheets.
     #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
     pub all_sheets: bool,
-    /// The file that the job writes.
-    pub output: Option<&'a Path>,
 }
 
 impl<'a> Request<'a> {
@@ -86,6 +86,12 @@ impl Opened {
         };
         let columns = Arc::new(survey.columns(&blocks.name)?);
         if columns.schema.fields().is_empty() {
+            if let Some(path) = &options.records {
+                return Err(Error::input(
+                    &blocks.name,
+                    format!("the JSON has no list called {path:?}, or it is empty"),
+                ));
+            }
             return Ok(Vec::new());
         }
         Ok(vec![(None, Reader::of_json(blocks, columns, survey.first_block.as_ref())?)])

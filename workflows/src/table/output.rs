@@ -47,9 +47,11 @@ impl Sink {
     }
 }
 
-/// The format that a file's name calls for, once any ending for compression is off.
-fn format_of(name: &str) -> Option<Format> {
-    match name.rsplit_once('.').map_or("", |(_, ending)| ending) {
+/// The format that a file's name calls for, and its ending for compression if it has one.
+fn format_of(name: &str) -> (Option<Format>, &'static str) {
+    let name = name.to_lowercase();
+    let packing = [".gz", ".zst"].into_iter().find(|packing| name.ends_with(packing)).unwrap_or_default();
+    let format = match name[..name.len() - packing.len()].rsplit_once('.').map_or("", |(_, ending)| ending) {
         "tsv" | "tab" => Some(Format::plain(b'\t')),
         "jsonl" | "ndjson" => Some(Format::JsonLines),
         "json" => Some(Format::JsonArray),
@@ -59,7 +61,8 @@ fn format_of(name: &str) -> Option<Format> {
         "parquet" | "pq" => None,
         "xlsx" | "xls" | "ods" | "zip" | "bz2" | "xz" | "feather" | "arrow" => None,
         _ => Some(Format::plain(b',')),
-    }
+    };
+    (format, packing)
 }
 
 impl Output {
@@ -73,20 +76,16 @@ impl Output {
     /// name goes on with `.gz` or `.zst`.
     pub fn file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let lower = name.to_lowercase();
-        let (inner, packing) = match lower.rsplit_once('.') {
-            Some((inner, packing @ ("gz" | "zst"))) => (inner, packing),
-            _ => (&*lower, ""),
-        };
-        let Some(format) = format_of(inner) else {
+        let (format, packing) = format_of(&name);
+        let Some(format) = format else {
             let advice = "use .csv, .tsv, .jsonl, .json or .parquet, or for Excel a .csv with excel=True or --excel";
             return Err(Error::Argument(format!("{name}: this format cannot be written; {advice}")));
         };
         let failed = |error| Error::io(&name, error);
         let (file, draft) = create(path).map_err(failed)?;
         let sink = match packing {
-            "gz" => Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))),
-            "zst" => {
+            ".gz" => Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))),
+            ".zst" => {
                 let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(failed)?;
                 encoder.include_checksum(true).map_err(failed)?;
                 Sink::Zstd(Box::new(encoder))
@@ -115,8 +114,7 @@ impl Output {
 
     /// Whether a file of this name would be delimited text, in which every cell is text.
     pub fn is_delimited(path: &Path) -> bool {
-        let name = path.to_string_lossy().to_lowercase();
-        matches!(format_of(name.trim_end_matches(".gz").trim_end_matches(".zst")), Some(Format::Delimited(_)))
+        matches!(format_of(&path.to_string_lossy()), (Some(Format::Delimited(_)), _))
     }
 
     /// Writes a table, and finishes the file.

@@ -18,7 +18,11 @@ pub(super) enum BadQuote {
 impl BadQuote {
     pub fn describe(self) -> &'static str {
         match self {
-            Self::Unclosed | Self::AroundRows => {
+            Self::AroundRows => {
+                "a quote opens here and closes some lines on, around what seem to be rows. If quotes are plain text \
+                 in this file, give quoting=\"none\" or --quoting none; if the lines are one cell, give \"double\""
+            }
+            Self::Unclosed => {
                 "a quote opens here and is not closed in its row: the file is truncated, or the quote is a stray one. \
                  If quotes are plain text in this file, give quoting=\"none\" or --quoting none"
             }
@@ -41,6 +45,7 @@ pub(super) struct QuotedRows {
     parser: csv_core::Reader,
     delimiter: u8,
     quoting: Quoting,
+    may_be_unquoted: bool,
     bytes: Vec<u8>,
     ends: Vec<usize>,
     length: usize,
@@ -58,6 +63,7 @@ impl QuotedRows {
             parser,
             delimiter: dialect.delimiter_byte(),
             quoting: dialect.quoting,
+            may_be_unquoted: dialect.may_be_unquoted && dialect.delimiter.is_some(),
             bytes: vec![0; 256],
             ends: vec![0; 16],
             length: 0,
@@ -66,7 +72,7 @@ impl QuotedRows {
     }
 
     /// Reads the row that `text` begins with, and returns its length with its line end; `None` if it has no end there.
-    pub fn read(&mut self, text: &[u8]) -> Option<usize> {
+    fn read(&mut self, text: &[u8]) -> Option<usize> {
         self.parser.reset();
         (self.length, self.cells) = (0, 0);
         // A blank line first: on its first input, the parser would drop a byte order mark.
@@ -86,38 +92,61 @@ impl QuotedRows {
         None
     }
 
+    /// The length of the row that `text` begins with, if it ends there. With `is_enough`, a quote that is still open at
+    /// the end of the text will not close.
+    pub fn length(&mut self, text: &[u8], is_enough: bool) -> Option<usize> {
+        self.unquoted_line(text, is_enough, true).map(|line| line.len() + 1).or_else(|| self.read(text))
+    }
+
     /// The row that `text` begins with, and its length with its line end.
-    ///
-    /// Many programs write tab-separated text with no quoting at all. There, a quote that does not close its cell is
-    /// part of the text, as long as its line is as wide as the next.
     pub fn row(&mut self, text: &str, number: u64, is_cut: bool) -> Result<(Row<'_>, usize), BadQuote> {
-        let read = self.read(text.as_bytes()).ok_or_else(|| BadQuote::of_unclosed(text.as_bytes(), self.quoting));
-        let length = match read.and_then(|length| self.check(&text[..length]).map(|()| length)) {
-            Err(BadQuote::Unclosed) if self.delimiter == b'\t' => {
-                self.read_line(text, is_cut).ok_or(BadQuote::Unclosed)?
-            }
-            other => other?,
+        let length = if let Some(line) = self.unquoted_line(text.as_bytes(), true, is_cut) {
+            self.split(&text[..line.len()]);
+            line.len() + 1
+        } else {
+            let length =
+                self.read(text.as_bytes()).ok_or_else(|| BadQuote::of_unclosed(text.as_bytes(), self.quoting))?;
+            self.check(&text[..length])?;
+            length
         };
         let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
         Ok((Row { text, ends: &self.ends[..self.cells], written_with: None, number }, length))
     }
 
-    fn read_line(&mut self, text: &str, is_cut: bool) -> Option<usize> {
-        let (line, rest) = text.split_once(['\r', '\n'])?;
-        let next = rest.split(['\r', '\n']).find(|line| !line.is_empty());
-        if !next.map_or(!is_cut, |next| count_tabs(next) == count_tabs(line)) {
+    /// The first line, if its quotes are plain text.
+    ///
+    /// Many programs write tab-separated text with no quoting at all. There, a quote that opens a cell and does not
+    /// close it is part of the text, as long as its line is as wide as the next. `needs_next` asks for there to be one.
+    fn unquoted_line<'t>(&self, text: &'t [u8], is_enough: bool, needs_next: bool) -> Option<&'t [u8]> {
+        if !self.may_be_unquoted {
             return None;
         }
+        let mut lines = text.split(is_line_end).filter(|line| !line.is_empty());
+        let line = lines.next()?;
+        let mut start = 0;
+        while start < line.len() {
+            let end = start + quoted_length(&text[start..], self.quoting);
+            if end > line.len() {
+                let is_stray = text.get(end).map_or(is_enough, |next| *next != b'\t' && !is_line_end(next));
+                let fits = lines.next().map_or(!needs_next, |next| count_tabs(next) == count_tabs(line));
+                let has_backslash = BadQuote::of_unclosed(line, self.quoting) == BadQuote::AfterBackslash;
+                return (is_stray && !has_backslash && fits).then_some(line);
+            }
+            start = end + 1 + memchr(b'\t', &line[end..])?;
+        }
+        None
+    }
+
+    fn split(&mut self, line: &str) {
         (self.length, self.cells) = (0, 0);
         self.bytes.resize(self.bytes.len().max(line.len()), 0);
-        self.ends.resize(self.ends.len().max(count_tabs(line) + 1), 0);
+        self.ends.resize(self.ends.len().max(count_tabs(line.as_bytes()) + 1), 0);
         for cell in line.split('\t') {
             self.bytes[self.length..self.length + cell.len()].copy_from_slice(cell.as_bytes());
             self.length += cell.len();
             self.ends[self.cells] = self.length;
             self.cells += 1;
         }
-        Some(line.len() + 1)
     }
 
     /// Checks the row just read from `written`, in which a stray quote may have swallowed the rows after it.
@@ -143,11 +172,13 @@ impl QuotedRows {
             }
             rest = rest.get(length + 1..).unwrap_or_default();
         }
-        // Cells seldom hold tabs: lines that each have as many are rows.
-        let mut tabs_by_line = written.trim_end_matches(['\r', '\n']).split('\n').map(count_tabs).peekable();
-        if delimiter == b'\t'
+        // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
+        let mut tabs_by_line =
+            written.as_bytes().split(is_line_end).filter(|line| !line.is_empty()).map(count_tabs).peekable();
+        if self.may_be_unquoted
             && let Some(first) = tabs_by_line.next()
             && first > 0
+            && first + 1 >= self.cells
             && tabs_by_line.peek().is_some()
             && tabs_by_line.all(|tabs| tabs == first)
         {
@@ -157,8 +188,12 @@ impl QuotedRows {
     }
 }
 
-fn count_tabs(line: &str) -> usize {
-    memchr_iter(b'\t', line.as_bytes()).count()
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+fn count_tabs(line: &[u8]) -> usize {
+    memchr_iter(b'\t', line).count()
 }
 
 /// How much of a cell as written is in its opening quotes: nothing, if it has none.

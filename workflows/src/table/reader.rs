@@ -11,10 +11,10 @@ use super::delimited::Delimited;
 use super::files::Files;
 use super::input::Batches;
 use super::json::{Columns, Picker};
-use super::layout::{Nesting, sample_of};
+use super::layout::{Nesting, SAMPLE_ROWS, sample_of};
 use super::lists::Leaf;
 use super::open::Request;
-use super::{Batch, Layout, Role, Row, Table, TextOptions, find_column};
+use super::{Ancestors, Batch, Layout, Role, Row, Table, TextOptions, find_column};
 use crate::{Error, Job, Result, pipeline};
 
 pub(crate) struct Reader {
@@ -36,6 +36,8 @@ pub(crate) struct Selection<'a> {
     pub only: Option<&'a [usize]>,
     /// The JSON records themselves, too.
     pub with_records: bool,
+    /// The records that the items of lists are in, too.
+    pub with_ancestors: bool,
 }
 
 /// A table in memory that remembers where its rows came from.
@@ -63,29 +65,32 @@ impl Reader {
         let schema = if leaves.is_empty() { own.clone() } else { Arc::new(Schema::new(fields)) };
         let mut layout = Layout::new(name.clone(), "row", schema.clone(), Vec::new());
         for (nesting, leaf) in layout.nesting[own.fields().len()..].iter_mut().zip(&leaves) {
-            *nesting = Nesting::InColumn(leaf.column);
+            *nesting = Nesting { parents: leaf.keys[..leaf.keys.len() - 1].to_vec(), outer: Some(leaf.column) };
         }
         let with_leaves = move |batch: RecordBatch| {
             if leaves.is_empty() {
-                return Ok(batch);
+                return Ok(Batch::new(batch, Vec::new()));
             }
             let mut arrays = batch.columns().to_vec();
+            let mut ancestors = vec![Ancestors::default(); arrays.len()];
             for leaf in &leaves {
-                arrays.push(leaf.pick(batch.column(leaf.column))?);
+                let (array, records) = leaf.pick(batch.column(leaf.column))?;
+                arrays.push(array);
+                ancestors.push(records);
             }
-            Ok::<_, Error>(RecordBatch::try_new(schema.clone(), arrays)?)
+            Ok::<_, Error>(Batch { ancestors, ..Batch::new(RecordBatch::try_new(schema.clone(), arrays)?, Vec::new()) })
         };
 
         let first = batches.next().transpose().map_err(|error| Error::input(&name, error))?;
         if let Some(first) = &first {
-            layout.sample = sample_of(&with_leaves(first.slice(0, first.num_rows().min(super::layout::SAMPLE_ROWS)))?)?;
+            layout.sample = sample_of(&with_leaves(first.slice(0, first.num_rows().min(SAMPLE_ROWS)))?.cells)?;
         }
         let mut rows_before = 0;
         let slices = first.map(Ok).into_iter().chain(batches).flat_map(sliced).map(move |slice| {
-            let cells = with_leaves(slice.map_err(|error| Error::input(&name, error))?)?;
-            let first = rows_before;
-            rows_before += cells.num_rows() as u64;
-            Ok(Batch { cells, records: None, first, lines: Vec::new() })
+            let batch =
+                Batch { first: rows_before, ..with_leaves(slice.map_err(|error| Error::input(&name, error))?)? };
+            rows_before += batch.cells.num_rows() as u64;
+            Ok(batch)
         });
         Ok(Self { layout, source: Source::Batches(Box::new(slices)) })
     }
@@ -131,6 +136,7 @@ impl Reader {
             }
             Source::Json(mut blocks, columns) => {
                 let picker = Picker::new(&columns, selection)?;
+                blocks.limit_size(picker.block_bytes);
                 pipeline::in_order(
                     |(block, _): &mut (Block, S)| blocks.next(block, job),
                     |(block, state)| work(state, picker.batch(block, |line, cause| layout.fault(line, cause))?),
@@ -150,6 +156,7 @@ impl Reader {
                     let Some(mut batch) = batch.take() else { return Ok(()) };
                     if let Some(only) = selection.only {
                         batch.cells = batch.cells.project(only)?;
+                        batch.ancestors = only.iter().map(|&column| batch.ancestors_of(column)).collect();
                     }
                     work(state, batch)
                 },
@@ -178,7 +185,7 @@ impl Reader {
             columns.sort_unstable();
             columns.dedup();
         }
-        let selection = Selection { only: columns.as_deref(), with_records: false };
+        let selection = Selection { only: columns.as_deref(), with_records: false, with_ancestors: only.is_some() };
         let by_rows =
             |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
         match self.source {
@@ -210,7 +217,7 @@ impl Reader {
                 block.for_each_row(text.blocks.dialect, |line, cause| layout.fault(line, cause), |row, _| take(row))?;
             }
         } else {
-            for batch in self.into_batches(job)? {
+            for batch in self.into_batches(Selection::default(), job)? {
                 batch.for_each_row(&layout, None, &mut take)?;
             }
         }
@@ -222,7 +229,7 @@ impl Reader {
         let layout = self.layout.clone();
         let mut batches = Vec::new();
         let mut lines = Vec::new();
-        for batch in self.into_batches(job)? {
+        for batch in self.into_batches(Selection::default(), job)? {
             if !batch.lines.is_empty() || layout.places.len() > 1 {
                 lines.extend((0..batch.cells.num_rows()).map(|row| batch.number(row)));
             }
@@ -231,13 +238,13 @@ impl Reader {
         Ok(Loaded { table: Table { schema: layout.schema.clone(), batches }, layout, lines })
     }
 
-    pub(super) fn into_batches(self, job: &Job) -> Result<Vec<Batch>> {
+    pub(super) fn into_batches(self, selection: Selection<'_>, job: &Job) -> Result<Vec<Batch>> {
         let mut batches = Vec::new();
         let keep = |kept: &mut Option<Batch>, batch| {
             *kept = Some(batch);
             Ok(())
         };
-        self.for_each_batch(Selection::default(), job, &keep, &mut |kept| {
+        self.for_each_batch(selection, job, &keep, &mut |kept| {
             batches.extend(kept.take());
             Ok(())
         })?;

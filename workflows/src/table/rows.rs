@@ -15,6 +15,8 @@ pub(super) struct Dialect {
     /// The byte by which lines are counted. Either of CR and LF ends a row.
     pub newline: u8,
     pub quoting: Quoting,
+    /// Whether it is a TSV of which nobody has said that it is quoted.
+    pub may_be_unquoted: bool,
 }
 
 impl Dialect {
@@ -158,7 +160,7 @@ mod tests {
             let outcome = for_each(
                 &text,
                 1,
-                Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double },
+                Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double, may_be_unquoted: false },
                 false,
                 |_, _| (),
                 |row, start| {

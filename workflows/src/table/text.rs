@@ -30,7 +30,7 @@ pub(super) fn open(
         (None, Some(label)) => (named_encoding(label)?, 0),
         (None, None) => (guess_encoding(&first), 0),
     };
-    first.drain(..mark_length);
+    first.drain(..mark_length + json::preamble_length(&first[mark_length..]));
     let (sample, _) = encoding.decode_without_bom_handling(&first[..first.len().min(DIALECT_SAMPLE_BYTES)]);
     if sample.bytes().take(200).filter(|&byte| byte == 0).count() > 1 {
         return Err(Error::input(name, "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8"));
@@ -41,7 +41,7 @@ pub(super) fn open(
         true => Box::new(bytes),
         false => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(bytes)),
     };
-    if json::is_json(&sample) {
+    if json::is_json(&sample) || json::is_damaged_json(&name, &sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
     let delimiter =
@@ -50,6 +50,7 @@ pub(super) fn open(
         delimiter: Some(delimiter),
         newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
         quoting: options.quoting.unwrap_or(Quoting::Double),
+        may_be_unquoted: delimiter == b'\t' && options.quoting.is_none(),
     };
     Reader::of_text(Blocks::new(name, text, dialect), options, roles, job).map(Opened::of)
 }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::types::Date32Type;
 use arrow_array::{
-    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, LargeStringArray, RecordBatch,
-    TimestampMicrosecondArray,
+    ArrayRef, BooleanArray, Date32Array, Float64Array, Int64Array, RecordBatch, TimestampMicrosecondArray,
 };
 use arrow_schema::Schema;
 use chrono::NaiveDateTime;
 use rayon::prelude::*;
 
-use super::{Batch, Date, DayOrder, Doubt, Layout, Reader, Signs, as_text, find_column, is_list, parse_number};
+use super::{
+    Batch, Date, DayOrder, Doubt, Layout, Reader, Selection, Signs, as_text, find_column, is_list, parse_number,
+};
 use crate::job::quoted;
 use crate::{Error, Job, Result};
 
@@ -58,10 +59,10 @@ impl Reader {
                 }
             }
         }
-        let mut batches = self.into_batches(job)?;
+        let mut batches = self.into_batches(Selection { with_ancestors: true, ..Selection::default() }, job)?;
         if batches.is_empty() {
             let cells = RecordBatch::new_empty(layout.schema.clone());
-            batches.push(Batch { cells, records: None, first: 0, lines: Vec::new() });
+            batches.push(Batch::new(cells, Vec::new()));
         }
         let convert = |(position, wanted): (usize, Option<ColumnType>)| {
             job.progress().check()?;
@@ -82,13 +83,14 @@ impl Reader {
         }
         layout.schema = Arc::new(Schema::new(fields));
         layout.is_delimited = false;
-        layout.has_records = false;
-        layout.has_semicolons = false;
+        layout.record_keys = None;
         for (index, batch) in batches.iter_mut().enumerate() {
             let mut arrays = batch.cells.columns().to_vec();
-            for (array, chunks) in arrays.iter_mut().zip(&converted) {
+            batch.ancestors.resize(arrays.len(), Default::default());
+            for (column, chunks) in converted.iter().enumerate() {
                 if let Some(chunks) = chunks {
-                    *array = chunks[index].clone();
+                    arrays[column] = chunks[index].clone();
+                    batch.ancestors[column] = Default::default();
                 }
             }
             batch.cells = RecordBatch::try_new(layout.schema.clone(), arrays)?;
@@ -121,15 +123,11 @@ impl Column<'_> {
             return Err(self.fault("its cells are lists, which can only become text"));
         }
         match column_type {
-            ColumnType::Text => {
-                let mut chunks = Vec::new();
-                for batch in self.batches {
-                    let texts = as_text(batch.cells.column(self.position))?;
-                    let cells = texts.iter().map(|text| Some(text).filter(|text| !text.is_empty()));
-                    chunks.push(Arc::new(cells.collect::<LargeStringArray>()) as ArrayRef);
-                }
-                Ok(chunks)
-            }
+            ColumnType::Text => self
+                .batches
+                .iter()
+                .map(|batch| as_text(batch.cells.column(self.position)).map(|texts| texts.filled()))
+                .collect(),
             ColumnType::Integer => Ok(arrays::<_, Int64Array>(self.parse(|_, text| self.integer(text))?)),
             ColumnType::Float => self.floats(),
             ColumnType::Boolean => Ok(arrays::<_, BooleanArray>(self.parse(|_, text| self.boolean(text))?)),
@@ -248,20 +246,19 @@ fn is_code(text: &str) -> bool {
         || (text.starts_with('+') && text.len() > 7)
 }
 
-/// Whether a text has digits around at most one decimal sign, with any other signs between groups of three.
-/// An id with more digits than a float holds is none, and neither is a hash such as `12e345`.
+/// Whether a text can only be a number, and a float would keep its whole part.
 fn is_plainly_number(text: &str) -> bool {
+    const FLOAT_DIGITS: usize = 15;
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "+0"));
-    let groups: Vec<_> = mantissa.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
-    let last = groups.len() - 1;
-    let ends_in_decimals = mantissa.trim_end_matches(|sign: char| sign.is_ascii_digit()).ends_with(['.', ',']);
-    let thousands = if ends_in_decimals { &groups[1..last] } else { &groups[1..] };
-    let has_repeated_sign = mantissa.matches('.').count() > 1 || mantissa.matches(',').count() > 1;
-    groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
-        && thousands.iter().all(|group| group.len() == 3)
-        && (!has_repeated_sign || groups[last].len() <= 3)
-        && (exponent.starts_with(['+', '-']) || last > 0)
-        && (last > 0 || groups[0].len() <= 15)
-        && !is_code(text)
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(a, b)| (a, Some(b)));
+    let (whole, decimals) = match mantissa.rfind(['.', ',']) {
+        // A sign that comes twice marks thousands.
+        Some(at) if !mantissa[..at].contains(&mantissa[at..=at]) => (&mantissa[..at], Some(&mantissa[at + 1..])),
+        _ => (mantissa, None),
+    };
+    let groups: Vec<_> = whole.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    let has_only_digits = groups.iter().chain(&decimals).all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_grouped_by_three = groups[1..].iter().all(|group| group.len() == 3);
+    let may_be_hash = decimals.is_none() && exponent.is_some_and(|exponent| !exponent.starts_with(['+', '-']));
+    has_only_digits && is_grouped_by_three && groups.concat().len() <= FLOAT_DIGITS && !may_be_hash && !is_code(text)
 }

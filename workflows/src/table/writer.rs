@@ -131,7 +131,14 @@ pub(crate) fn extend_records(
         let record = record.filter(|record| record.starts_with('{')).unwrap_or("{}");
         let inside = record[..record.len() - 1].trim_end();
         let value = new_values.next().and_then(|object| object.strip_prefix(b"{\"\":")?.strip_suffix(b"}"));
-        match value.zip(replaced.and_then(|name| span_of_field(record, name))) {
+        // Only a list or a text of URLs is replaced, and not a number or an object that some record has there.
+        let is_opened = |(new, old): &(&[u8], std::ops::Range<usize>)| match record[old.clone()].trim_start().as_bytes()
+        {
+            [b'[', ..] => true,
+            [b'"', ..] => *new != b"null",
+            _ => false,
+        };
+        match value.zip(replaced.and_then(|name| span_of_field(record, name))).filter(is_opened) {
             Some((value, span)) => {
                 out.extend_from_slice(&inside.as_bytes()[..span.start]);
                 out.extend_from_slice(value);

@@ -41,7 +41,7 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
             let mut blocks = Blocks::new(
                 place.clone(),
                 Box::new(Cursor::new(text)),
-                Dialect { delimiter: Some(b','), newline: b'\r', quoting: Quoting::Double },
+                Dialect { delimiter: Some(b','), newline: b'\r', quoting: Quoting::Double, may_be_unquoted: false },
             );
             blocks.unit = "row";
             Ok::<_, Error>(Reader::of_text(blocks, options, roles, job)?.map(|reader| (reader, took_targets)))

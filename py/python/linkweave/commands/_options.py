@@ -172,7 +172,11 @@ def sources(tables: Iterable[str | list[str]], options: argparse.Namespace) -> l
         quoting=options.quoting,
         records=options.records,
     )
-    return [told._replace(paths=None if files == ["-"] else files) for files in paths]
+    found = [told._replace(paths=None if files == ["-"] else files) for files in paths]
+    if output := getattr(options, "output", None):
+        for table in found:
+            _native.check_not_among(output, table)
+    return found
 
 
 def source(path: str | None, options: argparse.Namespace) -> Source | None:

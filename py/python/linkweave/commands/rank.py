@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> str:
     for table in tables:
         builder.add_links(table, columns)
     network = builder.build(weighted)
-    network.write_pagerank(options.damping, not options.unnormalized, weighted, options.top, _options.destination(options))
+    network.write_pagerank(
+        options.damping, not options.unnormalized, weighted, options.top, _options.destination(options)
+    )
     nodes, links = network.size()
     return f"{counted(nodes, 'identifier')} ranked by {counted(links, 'distinct link')}"

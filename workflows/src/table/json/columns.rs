@@ -13,15 +13,22 @@ use jiter::{Jiter, JiterError, JsonErrorType, Peek};
 use super::shape::Columns;
 use super::{Visitor, deeper, failure, visit};
 use crate::table::blocks::Block;
-use crate::table::lists::list_array;
+use crate::table::lists::{is_list, list_array};
 use crate::table::{Batch, Selection};
 use crate::{Error, Result};
+
+/// Every cell of a batch takes memory, though its record may not have the field.
+const MAX_CELLS: usize = 1 << 20;
 
 /// Makes batches of blocks of records.
 pub(in crate::table) struct Picker {
     root: Node,
     schema: SchemaRef,
     keeps_records: bool,
+    /// For each column, whether the records that its items are in are noted.
+    notes_ancestors: Vec<bool>,
+    /// The size of a block that makes a batch of no more than `MAX_CELLS`.
+    pub block_bytes: usize,
 }
 
 /// A path that leads to some of the columns.
@@ -29,6 +36,8 @@ pub(in crate::table) struct Picker {
 struct Node {
     column: Option<usize>,
     takes_objects: bool,
+    /// The key, if a value here shows that the job has taken the wrong column.
+    taken_elsewhere: Option<String>,
     fields: Vec<(String, Node)>,
     positions: HashMap<String, usize>,
     /// The columns that have one value for each object of a list here, so that their lists line up.
@@ -72,22 +81,50 @@ impl Picker {
             node.column = Some(column);
             node.takes_objects = path.takes_objects;
         }
-        Ok(Self { root, schema: Arc::new(columns.schema.project(positions)?), keeps_records: selection.with_records })
+        // With every column, this is only a look at the first records.
+        for name in columns.taken_elsewhere.iter().filter(|_| selection.only.is_some()) {
+            root.add_field(name).taken_elsewhere = Some(name.clone());
+        }
+        let mut columns_under = HashMap::<_, usize>::new();
+        for &position in positions {
+            *columns_under.entry(columns.parents(position).first()).or_default() += 1;
+        }
+        let has_relatives = |&position: &usize| {
+            let outermost = columns.parents(position).first();
+            selection.with_ancestors && outermost.is_some() && columns_under[&outermost] > 1
+        };
+        Ok(Self {
+            root,
+            schema: Arc::new(columns.schema.project(positions)?),
+            keeps_records: selection.with_records,
+            notes_ancestors: positions.iter().map(has_relatives).collect(),
+            block_bytes: columns.record_bytes.saturating_mul(MAX_CELLS / positions.len().max(1)),
+        })
     }
 
     /// `fault` makes the error for a line.
     pub fn batch(&self, block: &Block, fault: impl Fn(u64, String) -> Error) -> Result<Batch> {
         let mut rows = Rows::new(self);
-        visit(block, &mut rows, fault)?;
+        visit(block, &mut rows, &fault)?;
+        if let Some((row, name)) = rows.namesake {
+            let advice = "to count by that of the entities, give its name with _right at the end";
+            return Err(fault(
+                rows.lines[row],
+                format!("this record has a field {name:?}, as the entities do: {advice}"),
+            ));
+        }
         let mut arrays = Vec::new();
-        for (values, field) in rows.columns.into_iter().zip(self.schema.fields()) {
+        let mut ancestors = Vec::new();
+        for (mut values, field) in rows.columns.into_iter().zip(self.schema.fields()) {
+            let records = values.ancestors.take().filter(|_| is_list(field.data_type()));
+            ancestors.push(records.unwrap_or_default().into());
             arrays.push(values.into_array(field.data_type(), rows.lines.len())?);
         }
+        let cells = RecordBatch::try_new(self.schema.clone(), arrays)?;
         Ok(Batch {
-            cells: RecordBatch::try_new(self.schema.clone(), arrays)?,
             records: self.keeps_records.then(|| rows.records.finish()),
-            first: 0,
-            lines: rows.lines,
+            ancestors,
+            ..Batch::new(cells, rows.lines)
         })
     }
 }
@@ -99,6 +136,11 @@ struct Rows<'p> {
     lines: Vec<u64>,
     /// For each object of a list that is being read, how many values its aligned columns had before it.
     lengths: Vec<usize>,
+    /// The numbers of the objects that are open, from the record inwards.
+    open: Vec<u32>,
+    objects: u32,
+    /// The first row with a key that is `taken_elsewhere`, and that key.
+    namesake: Option<(usize, String)>,
 }
 
 impl Visitor for Rows<'_> {
@@ -119,8 +161,17 @@ impl Visitor for Rows<'_> {
 
 impl<'p> Rows<'p> {
     fn new(picker: &'p Picker) -> Self {
-        let columns = picker.schema.fields().iter().map(|_| Values::new()).collect();
-        Self { picker, columns, records: LargeStringBuilder::new(), lines: Vec::new(), lengths: Vec::new() }
+        let columns = picker.notes_ancestors.iter().map(|&notes| Values::new(notes)).collect();
+        Self {
+            picker,
+            columns,
+            records: LargeStringBuilder::new(),
+            lines: Vec::new(),
+            lengths: Vec::new(),
+            open: Vec::new(),
+            objects: 0,
+            namesake: None,
+        }
     }
 
     #[inline(always)]
@@ -129,16 +180,23 @@ impl<'p> Rows<'p> {
         match (peek, node.column) {
             (Peek::Array, _) => self.read_list(node, parser, depth),
             (Peek::Object, _) if !node.takes_objects => self.read_object(node, parser, depth),
-            (Peek::Null | Peek::NaN, _) | (_, None) => parser.known_skip(peek),
+            (Peek::Null | Peek::NaN, _) => parser.known_skip(peek),
+            (_, None) => {
+                if let Some(name) = &node.taken_elsewhere {
+                    self.namesake.get_or_insert_with(|| (row as usize, name.clone()));
+                }
+                parser.known_skip(peek)
+            }
             (Peek::String, Some(column)) => {
-                self.columns[column].push(row, Some(parser.known_str()?));
+                self.columns[column].push(row, Some(parser.known_str()?), &self.open);
                 Ok(())
             }
             (_, Some(column)) => {
                 // A number keeps every digit, as it is parsed only if its column's type holds them all.
                 let start = parser.current_index();
                 parser.known_skip(peek)?;
-                self.columns[column].push(row, Some(utf8(parser.slice_to_current(start), parser)?));
+                let written = utf8(parser.slice_to_current(start), parser)?;
+                self.columns[column].push(row, Some(written.strip_suffix(".0").unwrap_or(written)), &self.open);
                 Ok(())
             }
         }
@@ -159,6 +217,8 @@ impl<'p> Rows<'p> {
             self.lengths.push(self.columns[column].rows.len());
         }
         let depth = deeper(depth, parser)?;
+        self.objects += 1;
+        self.open.push(self.objects);
         let mut key = parser.known_object()?;
         while let Some(field) = key.map(|name| node.field(name)) {
             let peek = parser.peek()?;
@@ -170,9 +230,10 @@ impl<'p> Rows<'p> {
         }
         for &column in node.aligned.iter().rev() {
             if self.lengths.pop() == Some(self.columns[column].rows.len()) {
-                self.columns[column].push(self.lines.len() as u32, None);
+                self.columns[column].push(self.lines.len() as u32, None, &self.open);
             }
         }
+        self.open.pop();
         Ok(())
     }
 }
@@ -181,19 +242,37 @@ fn utf8<'b>(bytes: &'b [u8], parser: &Jiter<'_>) -> Result<&'b str, JiterError> 
     str::from_utf8(bytes).map_err(|_| failure(JsonErrorType::InvalidUnicodeCodePoint, parser))
 }
 
+/// A null that stands for a missing field is in fewer objects than a value. Further in, it is in the last of those.
+fn push_ancestors(ancestors: &mut Vec<Vec<u32>>, items_before: usize, open: &[u32]) {
+    if ancestors.len() < open.len() {
+        ancestors.resize(open.len(), ancestors.last().cloned().unwrap_or_else(|| vec![0; items_before]));
+    }
+    for (depth, records) in ancestors.iter_mut().enumerate() {
+        records.push(open.get(depth).or(open.last()).copied().unwrap_or(0));
+    }
+}
+
 /// A column's values as text, each with its row. Most fields of a post are absent from most rows.
 struct Values {
     texts: LargeStringBuilder,
     rows: Vec<u32>,
+    ancestors: Option<Vec<Vec<u32>>>,
 }
 
 impl Values {
-    fn new() -> Self {
-        Self { texts: LargeStringBuilder::with_capacity(0, 0), rows: Vec::new() }
+    fn new(notes_ancestors: bool) -> Self {
+        Self {
+            texts: LargeStringBuilder::with_capacity(0, 0),
+            rows: Vec::new(),
+            ancestors: notes_ancestors.then(Vec::new),
+        }
     }
 
     #[inline]
-    fn push(&mut self, row: u32, text: Option<&str>) {
+    fn push(&mut self, row: u32, text: Option<&str>, open: &[u32]) {
+        if let Some(ancestors) = &mut self.ancestors {
+            push_ancestors(ancestors, self.rows.len(), open.get(1..).unwrap_or_default());
+        }
         self.texts.append_option(text);
         self.rows.push(row);
     }

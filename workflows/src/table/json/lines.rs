@@ -48,7 +48,10 @@ struct Scanner {
     depth: usize,
     /// The depth inside the list of records, while one is open.
     list_depth: Option<usize>,
-    has_met_list: bool,
+    /// The path has led to one object, and not to a list.
+    is_lone_record: bool,
+    /// Outside any bracket, there is something that is not JSON.
+    has_stray_text: bool,
     in_string: bool,
     after_backslash: bool,
     /// Whether the current line has anything.
@@ -76,7 +79,7 @@ impl Scanner {
             if is_copied {
                 self.copy(byte, output);
             } else {
-                self.seek(byte);
+                self.seek(byte, output);
             }
             input = rest;
         }
@@ -118,7 +121,11 @@ impl Scanner {
                     self.depth += 1;
                 } else if matches!(byte, b'}' | b']') && !is_between_records {
                     self.depth = self.depth.saturating_sub(1);
-                    if self.depth == 0 {
+                    if self.is_lone_record && self.list_depth == Some(self.depth) {
+                        self.is_lone_record = false;
+                        self.list_depth = None;
+                        self.end_record(output);
+                    } else if self.depth == 0 {
                         self.end_record(output);
                     }
                 }
@@ -132,7 +139,8 @@ impl Scanner {
         }
     }
 
-    fn seek(&mut self, byte: u8) {
+    fn seek(&mut self, byte: u8, output: &mut Vec<u8>) {
+        self.has_stray_text |= self.depth == 0 && !b"{[, \t\r\n".contains(&byte);
         match byte {
             b'"' | b',' => self.last_string.clear(),
             b'{' | b'[' => {
@@ -140,9 +148,12 @@ impl Scanner {
                 if self.depth < super::MAX_DEPTH {
                     self.keys.truncate(self.depth);
                     self.keys.push(key);
-                    if byte == b'[' && self.is_at_path() {
+                    if self.is_at_path() && byte == b'[' {
                         self.list_depth = Some(self.depth + 1);
-                        self.has_met_list = true;
+                    } else if self.is_at_path() {
+                        self.list_depth = Some(self.depth);
+                        self.is_lone_record = true;
+                        return self.copy(byte, output);
                     }
                 }
                 self.depth += 1;
@@ -164,10 +175,10 @@ impl Scanner {
         if self.depth > 0 || self.in_string {
             return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the JSON stops before its brackets close"));
         }
-        match &self.path {
-            Some(path) if !self.has_met_list => Err(io::Error::other(format!("the JSON has no list called {path:?}"))),
-            _ => Ok(()),
+        if self.has_stray_text {
+            return Err(io::Error::other("between its objects, there is text that is not JSON"));
         }
+        Ok(())
     }
 }
 
@@ -183,6 +194,7 @@ mod tests {
             ("{\n  \"a\": 1\n}\n{}{}", None, "{ \"a\": 1 }\n{}\n{}\n"),
             (r#"{"x":{"data":[0]},"data":[{"a":1}],"y":"data"} {"data":[2]}"#, Some("data"), "{\"a\":1}\n2\n"),
             (r#"[{"a":[{"b":[1]},{"c":[2],"b":[3]}]}]"#, Some("a[].b"), "1\n3\n"),
+            (r#"{"data":[1]} {"meta":{}} {"data":{"a":[2]},"b":3}"#, Some("data"), "1\n{\"a\":[2]}\n"),
         ];
         for (text, path, lines) in cases {
             for length in 1..=text.len() {

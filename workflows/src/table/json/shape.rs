@@ -119,6 +119,11 @@ impl Shape {
         1 + self.fields.iter().map(|(_, shape)| shape.size()).sum::<usize>()
     }
 
+    /// The bytes of the longest path under this one.
+    pub fn longest_path(&self) -> usize {
+        self.fields.iter().map(|(name, shape)| name.len() + 1 + shape.longest_path()).max().unwrap_or(0)
+    }
+
     /// The longest list of objects under this path, and its own path from here.
     pub fn longest_list(&self) -> (usize, String) {
         let mut longest = (self.most_objects, String::new());
@@ -150,8 +155,8 @@ impl Shape {
 
 fn kind_of_number(written: &[u8]) -> u8 {
     let (sign, digits) = written.strip_prefix(b"-").map_or((0, written), |digits| (NEGATIVE, digits));
-    if !digits.iter().all(u8::is_ascii_digit) {
-        return FLOAT;
+    if let Some(whole_digits) = digits.iter().position(|byte| !byte.is_ascii_digit()) {
+        return if whole_digits > 15 { FLOAT | TOO_LARGE_FOR_FLOAT } else { FLOAT };
     }
     let is_above = |limit: &[u8]| (digits.len(), digits) > (limit.len(), limit);
     if !is_above(b"9007199254740992") {
@@ -170,6 +175,12 @@ fn kind_of_number(written: &[u8]) -> u8 {
 pub(in crate::table) struct Columns {
     pub schema: SchemaRef,
     pub(super) paths: Vec<Path>,
+    /// The records' own keys, if every record is an object.
+    pub record_keys: Option<Vec<String>>,
+    /// Keys that the first records do not have, and that the job has taken for columns of another table.
+    pub(super) taken_elsewhere: Vec<String>,
+    /// The usual length of a record.
+    pub(super) record_bytes: usize,
 }
 
 /// Where a column's values are in a record.
@@ -196,17 +207,19 @@ impl Columns {
             fields.push(Field::new(name, if is_complete { data_type } else { list_of(DataType::LargeUtf8) }, true));
             paths.push(path);
         }
-        Self { schema: Arc::new(Schema::new(fields)), paths }
+        let are_objects = shape.kinds == 0 && !shape.is_list;
+        Self {
+            schema: Arc::new(Schema::new(fields)),
+            paths,
+            record_keys: are_objects.then(|| shape.fields.iter().map(|(key, _)| key.clone()).collect()),
+            taken_elsewhere: Vec::new(),
+            record_bytes: 1,
+        }
     }
 
-    /// Whether the column is a field of a field.
-    pub fn is_nested(&self, column: usize) -> bool {
-        self.paths[column].keys.len() > 1
-    }
-
-    /// Whether every record is an object, to which fields can be added.
-    pub fn are_of_objects(&self) -> bool {
-        self.paths.iter().all(|path| !path.keys.is_empty() && path.keys_to_list != Some(0))
+    /// The keys of a column's path, but the last.
+    pub fn parents(&self, column: usize) -> &[String] {
+        self.paths[column].keys.split_last().map_or(&[], |(_, parents)| parents)
     }
 }
 

@@ -9,7 +9,6 @@ use super::shape::{Columns, Shape};
 use super::{Visitor, visit};
 use crate::job::{grouped, quoted};
 use crate::table::blocks::{Block, Blocks};
-use crate::table::header::loosely;
 use crate::table::open::Request;
 use crate::{Error, Job, Result, pipeline};
 
@@ -18,6 +17,7 @@ const MAX_COLUMNS: usize = 5000;
 const MAX_PATHS: usize = 20 * MAX_COLUMNS;
 /// A file's only record is a wrapper if it has a list of more objects.
 const MAX_OBJECTS_OF_ONLY_RECORD: usize = 1000;
+const MAX_PATH_BYTES: usize = 2048;
 const SPOOL_BYTES_IN_MEMORY: usize = 8 << 20;
 
 pub(super) const RECORDS_ADVICE: &str =
@@ -29,6 +29,7 @@ pub(in crate::table) struct Survey {
     /// If a job needs no other columns than these, the survey ends when it has met them.
     enough: Option<Vec<String>>,
     has_enough: bool,
+    unless_present: Vec<String>,
     /// The first records, from which to tell what the columns hold.
     pub first_block: Option<Block>,
 }
@@ -54,8 +55,10 @@ impl Visitor for Piece {
 impl Survey {
     pub fn new(request: &Request<'_>) -> Self {
         let are_all_named = request.roles.iter().all(|role| role.named.is_some());
-        let enough = (request.needs_no_others && are_all_named).then(|| request.names().map(loosely).collect());
-        Self { shape: Shape::default(), enough, has_enough: false, first_block: None }
+        let enough =
+            (request.needs_no_others && are_all_named).then(|| request.names().map(without_brackets).collect());
+        let unless_present = request.unless_present.iter().map(|&name| name.to_owned()).collect();
+        Self { shape: Shape::default(), enough, unless_present, has_enough: false, first_block: None }
     }
 
     /// Reads records that can be opened again.
@@ -122,9 +125,12 @@ impl Survey {
         if self.shape.size() > MAX_PATHS {
             return Err(too_many_columns(name));
         }
+        if self.shape.longest_path() > MAX_PATH_BYTES {
+            return Err(Error::input(name, format!("a field's path is past the limit of {MAX_PATH_BYTES} bytes")));
+        }
         if let Some(enough) = &self.enough {
             let schema = Columns::of(&self.shape, false).schema;
-            let names: Vec<_> = schema.fields().iter().map(|field| loosely(field.name())).collect();
+            let names: Vec<_> = schema.fields().iter().map(|field| without_brackets(field.name())).collect();
             self.has_enough = enough.iter().all(|name| names.contains(name));
         }
         Ok(())
@@ -132,9 +138,21 @@ impl Survey {
 
     /// The columns of all that was read, which messages call `name`.
     pub fn columns(&self, name: &str) -> Result<Columns> {
-        let columns = Columns::of(&self.shape, !self.has_enough);
+        let mut columns = Columns::of(&self.shape, !self.has_enough);
+        if self.has_enough {
+            let is_absent = |name: &&String| columns.schema.column_with_name(name).is_none();
+            columns.taken_elsewhere = self.unless_present.iter().filter(is_absent).cloned().collect();
+        }
+        if let Some(block) = &self.first_block {
+            columns.record_bytes = block.len() / memchr::memchr_iter(b'\n', block.bytes()).count().max(1);
+        }
         if columns.paths.len() > MAX_COLUMNS { Err(too_many_columns(name)) } else { Ok(columns) }
     }
+}
+
+/// A name that fits only loosely could give way to a later field that fits exactly.
+fn without_brackets(name: &str) -> String {
+    name.replace("[]", "")
 }
 
 fn too_many_columns(name: &str) -> Error {
