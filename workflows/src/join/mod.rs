@@ -22,7 +22,9 @@ use crate::table::find_column;
 use crate::urls::UrlFunction;
 use crate::{Error, Job, Result};
 use cells::Found;
-pub(crate) use cells::{for_each_url, is_one_url};
+#[cfg(feature = "crawl")]
+pub(crate) use cells::for_each_url;
+pub(crate) use cells::is_one_url;
 pub use counts::Counts;
 use counts::{Reason, Tally};
 pub use entities::{Entities, EntityOptions};
