@@ -22,6 +22,7 @@ mod several;
 mod signed;
 mod sites;
 mod spelling;
+mod stored;
 mod tail;
 
 pub use actor::actor;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::parse::trim;
-use crate::{Error, Key, Lru, Rules, Scheme};
+use crate::{Error, Key, Lru, Rules, Scheme, stored};
 
 /// The part of the web that a text such as `lemonde.fr/economie` stands for.
 ///
@@ -27,6 +27,13 @@ pub struct Prefix {
 
 type Origin = [u8; 3];
 
+/// Where the text of a prefix comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    User,
+    Stored,
+}
+
 pub(crate) const ONLY: &str = "only:";
 
 impl Prefix {
@@ -35,17 +42,39 @@ impl Prefix {
 
     /// Reads a prefix.
     pub fn new(text: &str, rules: Rules) -> Result<Self, Error> {
-        Self::read(text, rules, |_, _| {})
+        Self::read(text, rules, Source::User, |_, _| {})
+    }
+
+    /// Reads a prefix that was stored, perhaps by a release that knew fewer sites. It keeps a tracker, a wrapper or a
+    /// login link that [`Prefix::new`] has since learnt to take out, so that it never widens.
+    ///
+    /// ```
+    /// use linkweave_lru::{Prefix, Rules};
+    ///
+    /// assert_eq!(Prefix::new("a.example/?s_cid=1", Rules::default())?.to_string(), "a.example");
+    /// assert_eq!(Prefix::stored("a.example/?s_cid=1", Rules::default())?.to_string(), "a.example/?s_cid=1");
+    /// # Ok::<(), linkweave_lru::Error>(())
+    /// ```
+    pub fn stored(text: &str, rules: Rules) -> Result<Self, Error> {
+        Self::read(text, rules, Source::Stored, |_, _| {})
     }
 
     /// `inspect` sees the prefix, and the key that it was made from.
-    pub(crate) fn read(text: &str, rules: Rules, inspect: impl FnOnce(&Self, &Key<'_>)) -> Result<Self, Error> {
+    pub(crate) fn read(
+        text: &str,
+        rules: Rules,
+        source: Source,
+        inspect: impl FnOnce(&Self, &Key<'_>),
+    ) -> Result<Self, Error> {
         let only = trim(text).strip_prefix(ONLY);
         let (url, any_scheme) = match only {
             Some(host) if !host.contains("://") => (format!("http://{host}").into(), true),
             _ => as_url(only.unwrap_or(trim(text)))?,
         };
-        let key = Key::new(&url, rules)?;
+        let key = match source {
+            Source::User => Key::new(&url, rules)?,
+            Source::Stored => stored::key(&url, rules)?,
+        };
         let origin = |scheme| Some(Self::origin_stem(scheme, key.port()));
         let origins = match key.scheme().filter(|_| !any_scheme) {
             _ if !rules.strict => [None, None],
@@ -59,7 +88,11 @@ impl Prefix {
         }
         let (tail, host_stems) = (key.tail(), prefix.ends.len());
         tail.segments().for_each(|segment| prefix.push(&segment));
-        tail.parameters().iter().for_each(|parameter| prefix.push(parameter));
+        let parameters = match source {
+            Source::User => tail.parameters(),
+            Source::Stored => stored::parameters(&key),
+        };
+        parameters.iter().for_each(|parameter| prefix.push(parameter));
         tail.fragment().iter().for_each(|fragment| prefix.push(fragment));
         if prefix.ends.len() == host_stems && (only.is_some() || key.lost_label() && key.is_blog_portal()) {
             prefix.push(Self::HOST_ONLY);

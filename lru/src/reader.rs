@@ -2,6 +2,7 @@
 
 use crate::boundary::folder_of_index;
 use crate::domain::is_public_suffix;
+use crate::prefix::Source;
 use crate::sites::{SLOT_COUNT, slot_of};
 use crate::{Error, Key, Post, Prefix, Rules};
 
@@ -54,10 +55,19 @@ impl KeyReader {
 
     /// Reads a prefix of a user's list.
     pub fn listed(&mut self, text: &str) -> Result<Listed, Error> {
+        self.read(text, Source::User)
+    }
+
+    /// Reads a [stored](Prefix::stored) prefix, which never stands for its folder.
+    pub fn stored(&mut self, text: &str) -> Result<Listed, Error> {
+        Ok(Listed { folder: None, ..self.read(text, Source::Stored)? })
+    }
+
+    fn read(&mut self, text: &str, source: Source) -> Result<Listed, Error> {
         let rules = self.rules;
         let mut folder = None;
         let mut post = None;
-        let prefix = Prefix::read(text, rules, |prefix, key| {
+        let prefix = Prefix::read(text, rules, source, |prefix, key| {
             for ending in std::iter::successors(Some(key.host()), |name| Some(name.split_once('.')?.1)) {
                 let met = &mut self.suffixes_met[slot_of(ending.as_bytes())];
                 *met = *met || is_public_suffix(ending);

@@ -32,6 +32,25 @@ impl<'a> Key<'a> {
         Self::read(text, rules, &[Action::Wrapper])
     }
 
+    /// The key by which a corpus gives a URL to an entity. It is that of the original for a copy, and the usual
+    /// spelling for a page that has several, unless a prefix that the user gave says otherwise.
+    ///
+    /// `given` tells the specificity of the longest such prefix that a key begins with, or 0.
+    pub fn in_corpus(text: &'a str, given: impl Fn(&Key<'_>) -> usize) -> Result<Self, Error> {
+        let key = Self::new(text, Rules::default())?;
+        if key.is_rewritten()
+            && let Ok(written) = Self::as_written(text, Rules::default())
+            && let specificity @ 1.. = given(&written)
+            && specificity > given(&key).max(key.actor().specificity())
+        {
+            return Ok(written);
+        }
+        match key.original() {
+            Some(original) if !key.is_named_by(given(&key)) => Ok(original),
+            _ => Ok(key),
+        }
+    }
+
     /// If this is a copy, such as the Wayback Machine's, the page that it is a copy of.
     pub fn original(&self) -> Option<Key<'static>> {
         self.known().filter(|known| known.site.has_copies)?;

@@ -86,11 +86,28 @@ impl<'a> Tail<'a> {
 
     /// The distinct query parameters that neither track nor hold a session id, sorted by name and then value.
     pub fn parameters(&self) -> Vec<Vec<u8>> {
-        let Some((_, query)) = self.before_fragment().split_once('?') else { return Vec::new() };
-        let query = query_without_session_id(query);
-        let mut stems: Vec<_> = parameters(&query)
+        let Some(query) = self.query() else { return Vec::new() };
+        self.stems_of(&query_without_session_id(query), |name| is_tracking(name, self.site))
+    }
+
+    /// As [`parameters`](Self::parameters), with trackers and session ids, which a [stored](crate::Prefix::stored)
+    /// prefix may have.
+    pub fn all_parameters(&self) -> Vec<Vec<u8>> {
+        self.parameters_except(|_| false)
+    }
+
+    pub(crate) fn parameters_except(&self, is_dropped: impl Fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
+        self.query().map_or_else(Vec::new, |query| self.stems_of(query, is_dropped))
+    }
+
+    fn query(&self) -> Option<&str> {
+        Some(self.before_fragment().split_once('?')?.1)
+    }
+
+    fn stems_of(&self, query: &str, is_dropped: impl Fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
+        let mut stems: Vec<_> = parameters(query)
             .map(|parameter| (parameter.name(), parameter.value()))
-            .filter(|(name, value)| !(is_tracking(name, self.site) || name.is_empty() && value.is_empty()))
+            .filter(|(name, value)| !(is_dropped(name) || name.is_empty() && value.is_empty()))
             .map(|(name, value)| parameter_stem(&self.fold(name), &self.fold(value)))
             .collect();
         stems.sort_unstable();

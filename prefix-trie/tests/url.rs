@@ -161,10 +161,36 @@ fn an_index_file_stands_for_its_folder() {
     for &(rules, prefixes, url, expected) in cases {
         assert_eq!(matcher(prefixes.split(' '), rules).find(url), expected, "{url} against {prefixes}");
     }
-    let mut stored = UrlMatcher::builder(DEFAULT);
-    stored.keep_index_files();
-    stored.add("a.fr/index.html", 0).unwrap();
-    assert_eq!(stored.build().find("a.fr/c"), None);
+}
+
+#[test]
+fn a_stored_prefix_keeps_the_meaning_that_it_had_in_the_first_release() {
+    let login = "instagram.com/accounts/login?next=%2Fnasa";
+    let forum = "a.fr/?PHPSESSID=0123456789abcdef0123456789abcdef";
+    let cases = [
+        ("a.fr/index.html", "a.fr/c", false),
+        ("a.fr/?s_cid=1", "a.fr/c", false),
+        ("a.fr/?s_cid=1", "a.fr/?s_cid=2", false),
+        ("a.fr/?s_cid=1", "a.fr/?p=2&s_cid=1", true),
+        ("soundcloud.com/ada?si=1", "soundcloud.com/ada/rivers", false),
+        (forum, "a.fr/c", false),
+        (forum, forum, true),
+        (login, "instagram.com/nasa", false),
+        (login, login, true),
+        ("exit.sc/?url=https:%2F%2Fa.fr", "a.fr/c", false),
+        ("linkedin.com/safety/go?url=https:%2F%2Fa.fr", "a.fr/c", false),
+        // These were known then.
+        ("a.fr/?utm_source=x", "a.fr/c", true),
+        ("x.com/NASA?s=20", "twitter.com/nasa/status/1", true),
+        ("https://www.google.fr/url?q=https://a.fr/", "a.fr/c", true),
+        ("https://l.facebook.com/l.php?u=https%3A%2F%2Fa.fr%2F%3Ffbclid%3D1", "a.fr/c", true),
+    ];
+    for (prefix, url, expected) in cases {
+        let mut stored = UrlMatcher::builder(DEFAULT);
+        stored.read_as_stored();
+        stored.add(prefix, 0).unwrap();
+        assert_eq!(stored.build().find(url).is_some(), expected, "{url} against {prefix}");
+    }
 }
 
 #[test]

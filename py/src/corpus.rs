@@ -280,4 +280,8 @@ impl Corpus {
     fn rules(&self, py: Python<'_>) -> PyResult<PyTable> {
         table(run(py, |_| self.0.rules())?)
     }
+
+    fn given_prefixes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        run(py, |_| self.0.given_prefixes())
+    }
 }

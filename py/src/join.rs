@@ -15,7 +15,7 @@ pub struct Entities(pub Arc<join::Entities>);
 #[pymethods]
 impl Entities {
     #[new]
-    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false, keep_index_files=false))]
+    #[pyo3(signature = (source, *, prefix=None, id=None, sep=None, strict=false, ignore_case=false, merge_equal_rows=false, stored=false, given_prefixes=None))]
     #[expect(clippy::too_many_arguments)]
     fn new(
         py: Python<'_>,
@@ -26,13 +26,15 @@ impl Entities {
         strict: bool,
         ignore_case: bool,
         merge_equal_rows: bool,
-        keep_index_files: bool,
+        stored: bool,
+        given_prefixes: Option<Vec<String>>,
     ) -> PyResult<Self> {
         let options = EntityOptions {
             prefix_column: prefix,
             id_column: id,
             merge_equal_rows,
-            keep_index_files,
+            stored,
+            given_prefixes,
             separator: sep,
             rules: Rules { strict, ignore_case },
         };

@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use common::column;
 use linkweave::Job;
 use linkweave::corpus::{AddOptions, Corpus, Filter, Id, Markup, Status, Urls};
+use linkweave::join::{Entities, EntityOptions};
+use linkweave::table::Input;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -57,6 +59,23 @@ impl Study {
         cells
     }
 
+    /// Checks that a matcher of the corpus's prefixes gives each URL the entity that the corpus does.
+    fn check_matcher(&self, urls: &[&str]) {
+        let filter = Filter { statuses: Status::ALL.to_vec(), ..Filter::default() };
+        let table = self.corpus.entities(&filter).unwrap().table;
+        let ids = column(&table, "id");
+        let options = EntityOptions {
+            prefix_column: Some("prefixes".into()),
+            given_prefixes: Some(self.corpus.given_prefixes().unwrap()),
+            ..EntityOptions::default()
+        };
+        let entities = Entities::read(Input::table("the entities", table), &options, &self.job).unwrap();
+        for url in urls {
+            let matched = entities.matcher().find(url).map(|row| ids[row].parse().unwrap());
+            assert_eq!(matched, self.owner(url), "{url}");
+        }
+    }
+
     fn advice(&self) -> String {
         let job = Job::new();
         self.corpus.warn_of_shared_prefixes(&job);
@@ -77,7 +96,12 @@ fn a_corpus_discovers_actors() {
     let mut actors: Vec<_> = links.iter().map(|link| format!("[{}]", linkweave::lru::actor(link).unwrap())).collect();
     actors.push("[a.example]".into());
     actors.sort();
-    assert_eq!(Study::new(&links).listed("prefixes"), actors);
+    let mut prefixes = Study::new(&links).listed("prefixes");
+    // An actor's name does not say that a blog host's own site leaves out its blogs.
+    for prefix in &mut prefixes {
+        *prefix = prefix.replace("only:", "");
+    }
+    assert_eq!(prefixes, actors);
 }
 
 #[test]
@@ -91,6 +115,59 @@ fn a_copy_counts_for_the_original_until_its_host_is_given() {
     assert_eq!(column(&study.corpus.pages(Some(&[archive]), &study.job).unwrap(), "url"), [COPY]);
     study.corpus.undo(&study.job).unwrap();
     assert_eq!(column(&study.corpus.pages(Some(&[original]), &study.job).unwrap(), "url"), [COPY]);
+}
+
+#[test]
+fn a_matcher_agrees_with_its_corpus() {
+    let study = Study::new(&[COPY, "https://archive.org/details/x", "https://youtu.be/cut", "https://t.me/s"]);
+    for prefix in ["github.com/ada", "x.com/nasa/status/1", "youtube.com/shorts", "vk.com/ada"] {
+        study.add(prefix);
+    }
+    let urls = [
+        COPY,
+        "https://web.archive.org/web/2020/https://unseen.example/",
+        "https://youtu.be/abcdefghijk",
+        "https://youtube.com/shorts/abcdefghijk",
+        "https://ada.github.io/",
+        "https://x.com/i/web/status/1",
+        "https://vk.com/ada?w=wall-1_2",
+    ];
+    assert_eq!(study.owner(COPY), study.owner("b.example"));
+    study.check_matcher(&urls);
+    let archive = study.add("archive.org");
+    assert_eq!(study.owner(COPY), Some(archive));
+    study.check_matcher(&urls);
+}
+
+#[test]
+fn a_stored_prefix_never_widens() {
+    let mut study =
+        Study::new(&["https://b.example/?old=1", "https://b.example/news", "https://c.example/?next=/nasa"]);
+    let site = study.add("b.example");
+    let page = study.add("b.example/?old=1");
+    let login = study.add("c.example/?next=/nasa");
+    let wrapper = study.add("d.example/?url=https://e.example/");
+    study.respell(&[("old=", "s_cid="), ("c.example/", "instagram.com/accounts/login"), ("d.example", "exit.sc")]);
+    let Study { corpus, job, .. } = &study;
+    let pages = |id| column(&corpus.pages(Some(&[id]), job).unwrap(), "url");
+    assert_eq!(pages(site), ["https://b.example/news"]);
+    assert_eq!(pages(page), ["https://b.example/?s_cid=1"]);
+    assert_eq!(pages(login), ["https://instagram.com/accounts/login?next=/nasa"]);
+    assert_ne!(study.owner("instagram.com/nasa"), Some(login));
+    assert_ne!(study.owner("e.example/a"), Some(wrapper));
+    assert_eq!(study.advice(), "");
+    study.check_matcher(&["b.example", "b.example/?s_cid=1", "instagram.com/nasa", "e.example/a"]);
+
+    corpus.remove_prefix("b.example/?s_cid=1", job).unwrap();
+    assert_eq!(pages(site).len(), 2);
+}
+
+#[test]
+fn a_discovered_page_loses_a_tracker_that_is_now_known() {
+    let mut study = Study::new(&["https://b.example/news?old=1", "https://b.example/news"]);
+    study.corpus.set_rule("b.example", Some(linkweave::lru::Boundary::Page), &study.job).unwrap();
+    study.respell(&[("old=", "s_cid=")]);
+    assert_eq!(study.listed("prefixes"), ["[a.example]", "[b.example/news]"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use hashbrown::HashSet;
 use linkweave_lru::{KeyReader, Prefix, Rules};
 
-use super::{Owner, UrlMatcher, readings};
+use super::{Owner, PrefixMap, UrlMatcher, readings};
 use crate::PrefixTrie;
 
 /// Why a prefix was not added.
@@ -37,8 +37,9 @@ pub struct UrlMatcherBuilder {
     conflicts: Vec<Conflict>,
     claims_in_conflict: HashSet<(usize, u32)>,
     reader: KeyReader,
-    has_exact_hosts: bool,
-    keeps_index_files: bool,
+    has_rare_prefixes: bool,
+    is_stored: bool,
+    given: Option<PrefixMap<usize>>,
     /// The folders of the prefixes that end in an index file, each with that prefix and its entity.
     folders: Vec<(Prefix, String, u32)>,
 }
@@ -49,10 +50,22 @@ impl UrlMatcherBuilder {
         Self { reader: KeyReader::new(rules), ..Self::default() }
     }
 
-    /// Makes a prefix that ends in an index file cover that file alone. This is for prefixes that were stored, whose
-    /// meaning must not change.
-    pub fn keep_index_files(&mut self) {
-        self.keeps_index_files = true;
+    /// Reads the prefixes that follow as [stored](Prefix::stored) ones, which never widen. One that ends in an index
+    /// file covers that file alone.
+    pub fn read_as_stored(&mut self) {
+        self.is_stored = true;
+        self.has_rare_prefixes = true;
+    }
+
+    /// Reads the prefixes that follow as those of a corpus, and gives URLs to them [as it does](linkweave_lru::Key::in_corpus).
+    /// `given` are those that its user gave, as opposed to those that it discovered.
+    pub fn read_as_corpus(&mut self, given: impl IntoIterator<Item: AsRef<str>>) {
+        self.read_as_stored();
+        let mut specificities = PrefixMap::default();
+        for prefix in given.into_iter().filter_map(|text| Prefix::stored(text.as_ref(), Rules::default()).ok()) {
+            specificities.insert(&prefix, prefix.specificity());
+        }
+        self.given = Some(specificities);
     }
 
     /// Gives a prefix to an entity. An entity may have many prefixes, and repeat them in any spelling.
@@ -62,15 +75,15 @@ impl UrlMatcherBuilder {
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
         let entity =
             u32::try_from(entity).ok().filter(|&e| e <= Owner::MAX_ENTITY).ok_or(Error::TooManyEntities(entity))?;
-        let listed = self
-            .reader
-            .listed(prefix)
-            .map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
-        self.has_exact_hosts |= listed.prefix.is_host_only();
+        let listed = if self.is_stored { self.reader.stored(prefix) } else { self.reader.listed(prefix) };
+        let listed = listed.map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
+        self.has_rare_prefixes |= listed.prefix.is_host_only();
         for stems in listed.prefix.stem_lists() {
             self.claim(stems, prefix, entity);
         }
-        if let Some(post) = &listed.post {
+        if let Some(post) = &listed.post
+            && self.given.is_none()
+        {
             self.claim(readings::stems_of(post).into_iter(), prefix, entity);
         }
         if let Some(folder) = listed.folder {
@@ -100,9 +113,9 @@ impl UrlMatcherBuilder {
     /// This waits for the end of the list, which may yet have a folder itself.
     fn claim_folders(&mut self) {
         let mut folders = std::mem::take(&mut self.folders);
-        folders.retain(|(folder, ..)| !self.keeps_index_files && self.trie.get(folder.stems()).is_none());
+        folders.retain(|(folder, ..)| self.trie.get(folder.stems()).is_none());
         for (folder, prefix, entity) in folders {
-            self.has_exact_hosts |= folder.is_host_only();
+            self.has_rare_prefixes |= folder.is_host_only();
             self.claim(folder.stems(), &prefix, entity);
         }
     }
@@ -130,7 +143,8 @@ impl UrlMatcherBuilder {
             trie: self.trie,
             conflicts: self.conflicts,
             reader: self.reader,
-            has_exact_hosts: self.has_exact_hosts,
+            has_rare_prefixes: self.has_rare_prefixes,
+            given: self.given,
         }
     }
 }

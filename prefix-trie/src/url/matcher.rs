@@ -1,7 +1,7 @@
 use hashbrown::HashSet;
 use linkweave_lru::{Key, KeyReader, Rules};
 
-use super::{Conflict, Error, Owner, UrlMatcherBuilder, walk};
+use super::{Conflict, Error, Owner, PrefixMap, UrlMatcherBuilder, walk};
 use crate::PrefixTrie;
 
 /// Finds the entity whose prefix is the longest that a URL begins with.
@@ -23,7 +23,9 @@ pub struct UrlMatcher {
     pub(super) trie: PrefixTrie<Owner>,
     pub(super) conflicts: Vec<Conflict>,
     pub(super) reader: KeyReader,
-    pub(super) has_exact_hosts: bool,
+    pub(super) has_rare_prefixes: bool,
+    /// If the prefixes are a corpus's, those that its user gave.
+    pub(super) given: Option<PrefixMap<usize>>,
 }
 
 /// What became of a URL.
@@ -109,7 +111,10 @@ impl UrlMatcher {
     fn read_and_lookup(&self, url: &str) -> Outcome<'_> {
         match Key::new(url, self.rules()) {
             Ok(key) if self.rules().strict => self.outcome(self.longest(&key), &key),
-            Ok(key) => self.outcome(self.best_of_readings(url, &key), &key),
+            Ok(key) => match &self.given {
+                Some(given) => self.outcome(self.as_in_corpus(url, given), &key),
+                None => self.outcome(self.best_of_readings(url, &key), &key),
+            },
             Err(linkweave_lru::Error::Empty) => Outcome::Empty,
             Err(_) => Outcome::Unreadable,
         }
@@ -117,7 +122,7 @@ impl UrlMatcher {
 
     #[inline(always)]
     fn longest(&self, key: &Key<'_>) -> Option<Owner> {
-        walk::longest(&self.trie, key, self.rules(), self.has_exact_hosts, |_| true).copied()
+        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, |_| true).copied()
     }
 
     #[inline(always)]

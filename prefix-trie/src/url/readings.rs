@@ -2,7 +2,7 @@
 
 use linkweave_lru::{Key, Post};
 
-use super::{Owner, UrlMatcher, walk};
+use super::{Owner, PrefixMap, UrlMatcher, walk};
 
 /// A prefix that matches: its owner and its specificity.
 type Found = Option<(Owner, usize)>;
@@ -35,6 +35,12 @@ impl UrlMatcher {
         best.map(|(owner, _)| owner)
     }
 
+    /// As the corpus would, in which the user gave these prefixes. Each has its specificity.
+    pub(super) fn as_in_corpus(&self, url: &str, given: &PrefixMap<usize>) -> Option<Owner> {
+        let key = Key::in_corpus(url, |key| given.longest(key).copied().unwrap_or(0)).ok()?;
+        self.walk(&key).map(|(owner, _)| owner)
+    }
+
     /// The longest prefix, unless another address of the post or of its author gives a closer one.
     fn best_for_page(&self, key: &Key<'_>) -> Found {
         let best = self.walk(key);
@@ -55,7 +61,8 @@ impl UrlMatcher {
     }
 
     fn walk(&self, key: &Key<'_>) -> Found {
-        walk::longest_and_specificity(&self.trie, key).map(|(&owner, specificity)| (owner, specificity))
+        walk::longest_and_specificity(&self.trie, key, self.has_rare_prefixes)
+            .map(|(&owner, specificity)| (owner, specificity))
     }
 }
 

@@ -1,29 +1,34 @@
 //! Following a URL's stems down a trie of prefixes.
 
-use linkweave_lru::{Key, Prefix, Rules, Scheme, Tail};
+use linkweave_lru::{Key, Prefix, Rules, Scheme};
 
 use crate::{Cursor, PrefixTrie};
 
 /// The value of the longest prefix that the URL begins with, among the values that `accept` takes.
 ///
-/// `has_exact_hosts` says whether prefixes of one host alone may be found on other hosts than blog portals.
+/// Unless `has_rare_prefixes`, no time is spent on two kinds of prefix: one for a host alone that is no blog portal, and
+/// a stored one that has a tracker.
 #[inline(always)]
 pub(super) fn longest<'t, V>(
     trie: &'t PrefixTrie<V>,
     key: &Key<'_>,
     rules: Rules,
-    has_exact_hosts: bool,
+    has_rare_prefixes: bool,
     accept: impl Fn(&V) -> bool,
 ) -> Option<&'t V> {
     let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept };
-    walk.follow(trie.root(), key, rules, has_exact_hosts);
+    walk.follow(trie.root(), key, rules, has_rare_prefixes);
     walk.best
 }
 
 /// As [`longest`] under the default rules, with the prefix's [specificity](Prefix::specificity).
-pub(super) fn longest_and_specificity<'t, V>(trie: &'t PrefixTrie<V>, key: &Key<'_>) -> Option<(&'t V, usize)> {
+pub(super) fn longest_and_specificity<'t, V>(
+    trie: &'t PrefixTrie<V>,
+    key: &Key<'_>,
+    has_rare_prefixes: bool,
+) -> Option<(&'t V, usize)> {
     let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept: |_: &V| true };
-    walk.follow(trie.root(), key, Rules::default(), true);
+    walk.follow(trie.root(), key, Rules::default(), has_rare_prefixes);
     Some((walk.best?, walk.best_specificity))
 }
 
@@ -38,7 +43,7 @@ struct Walk<'t, V, F> {
 impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
     /// Goes as far as any prefix does.
     #[inline(always)]
-    fn follow(&mut self, mut at: Cursor<'t, V>, key: &Key<'_>, rules: Rules, has_exact_hosts: bool) -> Option<()> {
+    fn follow(&mut self, mut at: Cursor<'t, V>, key: &Key<'_>, rules: Rules, has_rare_prefixes: bool) -> Option<()> {
         if rules.strict {
             at = at.child(Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))?;
         }
@@ -48,7 +53,7 @@ impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
         if let Some(port) = key.port().filter(|_| !rules.strict) {
             at = self.step(at, &Prefix::port_stem(port))?;
         }
-        if (has_exact_hosts || key.is_blog_portal())
+        if (has_rare_prefixes || key.is_blog_portal())
             && let Some(exact) = at.child(Prefix::HOST_ONLY)
         {
             self.consider(exact, self.specificity + 1);
@@ -57,7 +62,9 @@ impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
         for segment in tail.segments() {
             at = self.step(at, &segment)?;
         }
-        let (best, depth) = best_after_path(at, &tail, &self.accept)?;
+        let mut stems = if has_rare_prefixes { tail.all_parameters() } else { tail.parameters() };
+        stems.extend(tail.fragment().map(Vec::from));
+        let (best, depth) = best_after_path(at, &stems, &self.accept)?;
         self.best = Some(best);
         self.best_specificity = self.specificity + 2 * depth;
         None
@@ -89,11 +96,9 @@ impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
 /// that order, and keeping only a strictly longer match, gives ties to the parameters that sort first.
 fn best_after_path<'t, V>(
     path_end: Cursor<'t, V>,
-    tail: &Tail<'_>,
+    stems: &[Vec<u8>],
     accept: impl Fn(&V) -> bool,
 ) -> Option<(&'t V, usize)> {
-    let mut stems = tail.parameters();
-    stems.extend(tail.fragment().map(Vec::from));
     if stems.is_empty() {
         return None;
     }

@@ -146,11 +146,11 @@ class Matcher:
         return card(self, frame(self._entities.rows()))
 
     @classmethod
-    def _of_corpus(cls, entities: pl.DataFrame) -> Matcher:
-        """A corpus's prefixes are exact: one that ends in an index file does not stand for its folder."""
+    def _of_corpus(cls, entities: pl.DataFrame, given_prefixes: list[str]) -> Matcher:
+        """One that gives each URL the entity that the corpus gives it."""
         matcher = cls.__new__(cls)
         matcher._values = None
-        matcher._options = {"sep": None, "strict": False, "ignore_case": False, "keep_index_files": True}
+        matcher._options = {"sep": None, "strict": False, "ignore_case": False, "given_prefixes": given_prefixes}
         source = source_of(entities, "the entities")
         matcher._entities = _native.Entities(source, prefix="prefixes", id="id", **matcher._options)
         return matcher
@@ -158,7 +158,7 @@ class Matcher:
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
         prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
-        return {"format": 2, "rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
+        return {"format": 3, "rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._values = state["values"]
@@ -166,7 +166,9 @@ class Matcher:
         if "format" not in state:
             # Version 0.1.0 made one entity of all equal rows, and its matchers must go on giving the same answers.
             self._options["merge_equal_rows"] = True
-            self._options["keep_index_files"] = True
+        if state.get("format", 1) < 3:
+            # These prefixes were written under the first table of sites, and must not widen.
+            self._options["stored"] = True
         source = source_of(state["rows"], "the entities")
         with warnings.catch_warnings():
             # Unreadable prefixes were reported when the matcher was made.

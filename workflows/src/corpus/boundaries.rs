@@ -43,21 +43,9 @@ pub(super) struct Boundaries {
 }
 
 impl Boundaries {
-    /// The key by which a URL is given to an entity. It is that of the original for a copy, and the usual spelling for
-    /// a page that has several, unless a prefix that the user gave says otherwise.
+    /// The key by which a URL is given to an entity.
     pub fn key_of<'u>(&self, url: &'u str) -> Option<Key<'u>> {
-        let key = key(url)?;
-        if key.is_rewritten()
-            && let Ok(written) = Key::as_written(url, Rules::default())
-            && let given @ 1.. = self.given_specificity(&written)
-            && given > self.given_specificity(&key).max(key.actor().specificity())
-        {
-            return Some(written);
-        }
-        match key.original() {
-            Some(original) if !key.is_named_by(self.given_specificity(&key)) => Some(original),
-            _ => Some(key),
-        }
+        Key::in_corpus(url, |key| self.given_specificity(key)).ok()
     }
 
     /// As [`key_of`](Self::key_of), unless a request for the URL would give some other page: a copy, or a login.
@@ -175,7 +163,12 @@ pub(super) fn is_under(url: &str, prefixes: &PrefixMap<()>) -> bool {
 
 /// A prefix in the spelling that the file keeps.
 pub(super) fn stored(text: &str) -> Option<Prefix> {
-    Prefix::new(text, Rules::default()).ok()
+    Prefix::stored(text, Rules::default()).ok()
+}
+
+/// A stored prefix, if it has a tracker, a wrapper or a login link that we would now take out.
+pub(super) fn outdated(text: &str) -> Option<Prefix> {
+    stored(text).filter(|prefix| !prefix.is_host() && Prefix::new(text, Rules::default()).as_ref() != Ok(prefix))
 }
 
 /// A prefix as a user writes it. A host that others share, such as `github.io`, stands for itself alone unless

@@ -3,7 +3,7 @@
 use linkweave_lru::{Boundary, Prefix};
 
 use super::Corpus;
-use super::boundaries::{ANYWHERE, as_url, key, stored, written};
+use super::boundaries::{ANYWHERE, as_url, key, outdated, stored, written};
 use super::edit::{Change, Edit};
 use super::entity::{Entity, Held, Id, Status};
 use super::state::Slot;
@@ -134,7 +134,8 @@ impl Corpus {
             let rules = edit.state.boundaries.rules();
             let is_same =
                 |known: &&String| *known != ANYWHERE && trigger != ANYWHERE && stored(known) == stored(&trigger);
-            let trigger = rules.keys().find(is_same).unwrap_or(&trigger).clone();
+            let as_listed = rules.get_key_value(prefix.trim()).map(|(known, _)| known);
+            let trigger = as_listed.or_else(|| rules.keys().find(is_same)).unwrap_or(&trigger).clone();
             if boundary.is_none() && !edit.state.boundaries.rules().contains_key(&trigger) {
                 return Err(Error::Argument(format!("the corpus has no rule for {trigger}")));
             }
@@ -220,7 +221,9 @@ impl Edit<'_> {
 
     fn holder(&self, text: &str) -> Result<(Slot, Prefix)> {
         let mut readings =
-            [Some(written(text)?), stored(text), stored(&format!("only:{}", text.trim()))].into_iter().flatten();
+            [outdated(text), Some(written(text)?), stored(text), stored(&format!("only:{}", text.trim()))]
+                .into_iter()
+                .flatten();
         let missing = || Error::Argument(format!("no entity has the prefix {}", quoted(text)));
         readings.find_map(|prefix| Some((self.state.boundaries.holder(&prefix)?, prefix))).ok_or_else(missing)
     }

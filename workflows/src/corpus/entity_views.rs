@@ -105,6 +105,15 @@ impl Corpus {
         })
     }
 
+    /// The prefixes that the user gave, as opposed to those that a rule made. With them, a matcher of the corpus's
+    /// prefixes agrees with [`entities_of`](Self::entities_of).
+    pub fn given_prefixes(&self) -> Result<Vec<String>> {
+        self.read(|state, _| {
+            let held = state.living().flat_map(|(_, entity)| &entity.prefixes);
+            Ok(held.filter(|held| !held.by_rule).map(|held| held.text.clone()).collect())
+        })
+    }
+
     /// One row: the entities of each status, the IN ones `not_crawled`, the `pages` seen and the `crawled_pages`,
     /// the `page_links`, the `entity_links`, and the jobs that are `running` or `to_retry`.
     pub fn overview(&self) -> Result<Table> {

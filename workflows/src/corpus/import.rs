@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use linkweave_lru::{Prefix, split_prefixes};
 use serde_json::Value;
 
-use super::boundaries::written;
+use super::boundaries::{outdated, written};
 use super::edit::{Change, Edit};
 use super::entity::{Entity, Id, Status};
 use super::state::Slot;
@@ -192,7 +192,8 @@ fn read(input: Input, job: &Job) -> Result<(String, Vec<Record>)> {
             return Err(fault(format!("the id {} is also that of an earlier row", quoted(&ids[row]))));
         }
         let read = |text| {
-            written(text)
+            outdated(text)
+                .map_or_else(|| written(text), Ok)
                 .inspect_err(|_| {
                     unreadable.add(|| format!("{} ({})", quoted(text), layout.row_name(loaded.row_number(row))))
                 })

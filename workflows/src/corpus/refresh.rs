@@ -7,7 +7,7 @@ use linkweave_lru::Boundary;
 use rayon::prelude::*;
 use rusqlite::Connection;
 
-use super::boundaries::stored;
+use super::boundaries::{outdated, stored};
 use super::edit::{Edit, Unsettled};
 use super::entity::{Entity, Held};
 use super::pages::Page;
@@ -19,7 +19,7 @@ impl State {
         let respelt: Vec<(Slot, Entity)> = (self.entities.par_iter().enumerate())
             .filter_map(|(slot, entity)| Some((slot as Slot, self.respelt(slot as Slot, entity)?)))
             .collect();
-        if respelt.is_empty() && !self.has_idle_entity() && !self.lacks_an_entity() {
+        if respelt.is_empty() && !self.has_outdated_entity() && !self.has_idle_entity() && !self.lacks_an_entity() {
             return Ok(());
         }
         let time = self.entities.iter().map(|entity| entity.modified).max().unwrap_or_default();
@@ -48,6 +48,12 @@ impl State {
             return None;
         }
         Some(Entity { name: prefix.name(), prefixes: vec![Held { text, by_rule: true }], ..entity.clone() })
+    }
+
+    /// Whether an automatic entity has a prefix that no rule would now make.
+    fn has_outdated_entity(&self) -> bool {
+        let is_outdated = |held: &Held| held.text.contains('/') && outdated(&held.text).is_some();
+        self.entities.par_iter().any(|entity| entity.is_automatic() && entity.prefixes.iter().any(is_outdated))
     }
 
     fn has_idle_entity(&self) -> bool {

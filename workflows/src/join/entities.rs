@@ -29,8 +29,10 @@ pub struct EntityOptions {
     /// With no `id_column`, makes one entity of all rows that differ only in their prefixes, even if no column names
     /// them. This was the rule of version 0.1.0, and is for tables that were saved under it.
     pub merge_equal_rows: bool,
-    /// A prefix that ends in an index file covers that file alone, and not its folder. This is for stored prefixes.
-    pub keep_index_files: bool,
+    /// The prefixes were [stored](Prefix::stored), and never widen. One that ends in an index file covers that file alone.
+    pub stored: bool,
+    /// If the table is a corpus's, the prefixes that its user gave. URLs are then matched as that corpus matches them.
+    pub given_prefixes: Option<Vec<String>>,
     /// What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
     pub separator: Option<String>,
     /// Which differences between URLs count.
@@ -120,8 +122,10 @@ impl Entities {
 
         job.progress().begin("indexing prefixes", "prefixes", Some(prefixes.len() as u64))?;
         let (mut builder, mut unreadable) = (UrlMatcher::builder(options.rules), Cases::default());
-        if options.keep_index_files {
-            builder.keep_index_files();
+        if let Some(given) = &options.given_prefixes {
+            builder.read_as_corpus(given);
+        } else if options.stored {
+            builder.read_as_stored();
         }
         for run in prefixes.chunks(4096) {
             for &(row, prefix) in run {

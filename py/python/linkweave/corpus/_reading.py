@@ -72,7 +72,8 @@ class Reading(Base):
         With fewer statuses, the pages of a nested entity that is left out fall to the one around it.
         """
         table = self.entities(status, quiet=True)
-        return Matcher._of_corpus(table.select("id", "name", "status", "prefixes", *categories_of(table)))
+        columns = table.select("id", "name", "status", "prefixes", *categories_of(table))
+        return Matcher._of_corpus(columns, self._native.given_prefixes())
 
     def pages(self, id: Ids = None) -> pl.DataFrame:
         """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`."""
