@@ -45,6 +45,11 @@ pub fn public_suffix(host: &str) -> &str {
     host
 }
 
+/// Whether a host in lower case ends in a suffix that the list knows, or in the `.example` that manuals use.
+pub(crate) fn could_exist(host: &str) -> bool {
+    host.ends_with(".example") || has_real_suffix(host)
+}
+
 /// The list is code, of which each module that asked it directly would get a copy.
 #[inline(never)]
 pub(crate) fn domain_of(host: &str) -> Option<&str> {

@@ -17,7 +17,7 @@ use crate::{Error, MAX_URL_BYTES};
 /// Known wrappers, login links and short forms such as `youtu.be/ID` are opened, with no request. Tracking parameters,
 /// session ids, user and password go, and so does the fragment unless it is an application's route (`#!…`, `#/…`).
 /// What a server may care about stays: the scheme, `www.`, a trailing slash, the path's case, the order of parameters.
-/// A signed link keeps its whole path and query, and a copy, such as the Wayback Machine's, stays a copy.
+/// A signed link keeps its whole path and query, and so does a copy, such as the Wayback Machine's.
 ///
 /// ```
 /// let url = linkweave_lru::normalize("HTTPS://Example.org:443/a/../%7Eada?utm_source=feed&p=2#top");
@@ -27,9 +27,10 @@ pub fn normalize(text: &str) -> Result<String, Error> {
     let mut url = parse(text)?;
     // A round opens wrappers or turns a fragment into the path, and either may reveal the other.
     let mut rounds = 0..MAX_STEPS;
-    let (url, site, is_signed) = loop {
-        let is_signed = is_signed(&url);
-        if !is_signed {
+    let (url, site, is_fixed) = loop {
+        // An archive finds a copy by the whole address of its original.
+        let is_fixed = is_signed(&url) || opened(&url, &[Action::Copy]).is_some();
+        if !is_fixed {
             url = respell(url);
         }
         let site = ruling_site(bare_host(&url));
@@ -41,12 +42,12 @@ pub fn normalize(text: &str) -> Result<String, Error> {
         match next {
             Some(next) if rounds.next().is_some() => url = next,
             Some(_) => return Err(Error::TooDeep),
-            None => break (url, site, is_signed),
+            None => break (url, site, is_fixed),
         }
     };
 
     let mut clean = [url.scheme(), "://", bare_host(&url), &url[Position::AfterHost..Position::AfterPath]].concat();
-    if is_signed {
+    if is_fixed {
         clean.push_str(&url[Position::AfterPath..Position::AfterQuery]);
     } else {
         let query = query_without_session_id(url.query().unwrap_or_default());

@@ -24,18 +24,18 @@ const FIRST_TRACKERS_BY_HOST: &[(&str, &[&str])] = &[
     ("youtube.com", &["feature", "si"]),
 ];
 
-/// Each is a site's domain in the table, and what the wrapper's path begins with.
+/// Each is a site's domain in the table, and a text that follows the wrapper's host.
 #[rustfmt::skip]
 const FIRST_WRAPPERS: &[(&str, &str)] = &[
     ("ampproject.org", ""), ("bing-amp.com", ""), ("duckduckgo.com", ""), ("facebook.com", "/l.php"), ("google.*", ""),
     ("instagram.com", ""), ("linkedin.com", "/redir/redirect"), ("messenger.com", ""), ("outlook.com", "/?"),
-    ("steamcommunity.com", ""), ("umblr.com", ""), ("vk.com", "/away.php"), ("youtube.com", ""),
+    ("steamcommunity.com", ""), ("umblr.com", ""), ("vk.com", "/away.php"), ("youtube.com", "q=http"),
 ];
 
 pub(crate) fn key(text: &str, rules: Rules) -> Result<Key<'_>, Error> {
     let key = Key::read(text, rules, &[])?;
     let Some((site, _)) = key.site() else { return Ok(key) };
-    if FIRST_WRAPPERS.iter().any(|&(domain, start)| domain == site.domain && key.raw_tail().starts_with(start)) {
+    if FIRST_WRAPPERS.iter().any(|&(domain, sign)| domain == site.domain && key.raw_tail().contains(sign)) {
         return Ok(key.follow(&[Action::Wrapper, Action::ShortForm, Action::Same, Action::View]));
     }
     Ok(key.follow(&[Action::ShortForm, Action::Same, Action::View]))

@@ -148,7 +148,8 @@ impl<'a> Place<'a> {
         let Some(first) = text.bytes().next() else { return false };
         let is_id = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
         match kind {
-            Kind::Any | Kind::Title => true,
+            Kind::Any => true,
+            Kind::Title => text.split('/').all(|part| !matches!(part, "" | "." | "..")),
             Kind::Account => self.takes(Kind::Name, text) && !self.is_own_page(text),
             Kind::Hash => text.len() >= 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
             Kind::Id => is_id(),
@@ -213,9 +214,14 @@ impl Pattern {
         }
         self.parameters.iter().all(|(name, pieces)| {
             let mut named = parameters(place.query()).filter(|parameter| parameter.name() == name.as_bytes());
-            // A `+` stays: in a target's path it is not a space.
-            named
-                .any(|holder| decoded(holder.raw_value()).is_some_and(|value| place.fit(pieces, &value, &mut captures)))
+            named.any(|holder| {
+                let value = match pieces {
+                    [Piece::Slot(Kind::Title, _)] => String::from_utf8(holder.value().into()).ok().map(Cow::Owned),
+                    // A `+` stays: in a target's path it is not a space.
+                    _ => decoded(holder.raw_value()),
+                };
+                value.is_some_and(|value| place.fit(pieces, &value, &mut captures))
+            })
         })
     }
 }

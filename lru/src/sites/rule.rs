@@ -7,6 +7,8 @@ use url::{Position, Url};
 
 use super::pattern::{Captures, decoded, next_segment};
 use super::{Encoding, Kind, Known, Pattern, Piece, Place};
+use crate::domain::could_exist;
+use crate::host::strip_mirror_labels;
 use crate::parse::bare_host;
 use crate::query::parameters;
 
@@ -140,7 +142,13 @@ fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str
         }
     }
     url.make_ascii_lowercase();
-    crate::scan::plain(url).filter(|plain| plain.host.len() == url.len()).map(drop)
+    let is_sound = match pieces {
+        [Piece::Slot(..)] => could_exist(url),
+        // A blog called `mobile` would become its host's own site.
+        [Piece::Slot(..), ..] => strip_mirror_labels(url, |_| false).len() == url.len(),
+        _ => true,
+    };
+    crate::scan::plain(url).filter(|plain| is_sound && plain.host.len() == url.len()).map(drop)
 }
 
 fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {

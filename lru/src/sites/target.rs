@@ -5,7 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use url::Url;
 
 use super::pattern::{decoded, next_segment};
-use crate::domain::has_real_suffix;
+use crate::domain::could_exist;
 use crate::parse::{bare_host, is_address, parse, parse_written};
 use crate::query::{Parameter, parameters};
 
@@ -67,7 +67,7 @@ fn address(text: &str) -> Option<Url> {
     let written = if is_escaped { parse_written(&decoded(text)?) } else { parse_written(text) }.ok()?;
     let host = bare_host(&written.url);
     // With no scheme, the name of a file would pass for a host.
-    let is_host = has_real_suffix(host) || host.ends_with(".example") || is_address(&written.url);
+    let is_host = could_exist(host) || is_address(&written.url);
     let is_spelt_well = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[:]".contains(&byte));
     (is_spelt_well && (written.has_scheme || is_host)).then_some(written.url)
 }
