@@ -38,7 +38,7 @@ pub struct Pattern {
     subdomain: String,
     segments: Vec<String>,
     parameters: Vec<String>,
-    /// The text that its path begins with.
+    /// The `Lead` of its path.
     lead: String,
     /// The number of segments up to the last that has a `{name}` or an `{account}`.
     named_length: Option<usize>,
@@ -97,7 +97,8 @@ impl Pattern {
             pattern.subdomain = pattern.pieces(&subdomain)?;
             pattern.domain = Some(domain);
         }
-        pattern.lead = path.split(['/', '{']).next().unwrap_or_default().to_owned();
+        let text = path.split('{').next().unwrap_or_default().trim_end_matches('/');
+        pattern.lead = if path.starts_with("{number") { "Lead::DIGIT".into() } else { format!("Lead::of({text:?})") };
         let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
         while let Some(segment) = segments.next() {
             let takes_rest = TARGETS.iter().find(|(name, _, rest)| *rest && segment == format!("{{{name}}}"));
@@ -123,7 +124,7 @@ impl Pattern {
         let Self { subdomain, lead, is_exact, .. } = self;
         let lists = format!("segments: &[{}], parameters: &[{}]", self.segments.join(", "), self.parameters.join(", "));
         let length = self.named_length.filter(|_| self.parameters.is_empty()).unwrap_or(self.segments.len());
-        let shape = format!("lead: Lead::of({lead:?}), is_exact: {is_exact}, prefix_length: {length}");
+        let shape = format!("lead: {lead}, is_exact: {is_exact}, prefix_length: {length}");
         format!("Pattern {{ subdomain: {subdomain}, {shape}, {lists} }}")
     }
 

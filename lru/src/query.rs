@@ -15,7 +15,12 @@ pub(crate) fn parameters(query: &str) -> impl Iterator<Item = Parameter<'_>> {
 impl<'a> Parameter<'a> {
     /// Without what is left of `&amp;` in a link that was copied out of HTML.
     pub fn unescaped(self) -> &'a str {
-        self.0.trim_start_matches("amp;")
+        // `trim_start_matches` takes long to set up its search.
+        let mut text = self.0;
+        while let Some(rest) = text.strip_prefix("amp;") {
+            text = rest;
+        }
+        text
     }
 
     pub fn name(self) -> Cow<'a, [u8]> {

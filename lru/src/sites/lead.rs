@@ -11,6 +11,9 @@ pub(super) struct Lead {
 }
 
 impl Lead {
+    /// For a pattern whose path begins with a number. All digits have the same high bits.
+    pub const DIGIT: Self = Self { bytes: b'0' as u64, mask: 0xf0 };
+
     /// For a pattern whose path begins with this text.
     pub const fn of(text: &str) -> Self {
         let mut lead = Self { bytes: CASE_BITS, mask: 0 };
@@ -23,7 +26,7 @@ impl Lead {
         lead
     }
 
-    /// For a URL's path, less its first slash. An escape may stand for anything.
+    /// For a URL's path, less its first slash. An escape may stand for anything, and a doubled slash moves what follows it.
     #[inline]
     pub fn of_path(path: &str) -> Self {
         let start = path.as_bytes().first_chunk().copied().unwrap_or_else(|| {
@@ -31,11 +34,22 @@ impl Lead {
             padded[..path.len()].copy_from_slice(path.as_bytes());
             padded
         });
-        Self { bytes: u64::from_le_bytes(start) | CASE_BITS, mask: if start.contains(&b'%') { 0 } else { u64::MAX } }
+        let bytes = u64::from_le_bytes(start);
+        let slashes = marks(bytes, b'/');
+        let is_plain = marks(bytes, b'%') == 0 && slashes & (slashes << 8) == 0;
+        Self { bytes: bytes | CASE_BITS, mask: if is_plain { u64::MAX } else { 0 } }
     }
 
     #[inline(always)]
     pub fn may_be(self, other: Self) -> bool {
         (self.bytes ^ other.bytes) & self.mask & other.mask == 0
     }
+}
+
+/// The top bit of each of the eight bytes that is `wanted`.
+#[inline(always)]
+fn marks(bytes: u64, wanted: u8) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let differences = bytes ^ u64::from_le_bytes([wanted; 8]);
+    !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)
 }

@@ -130,12 +130,15 @@ impl<'a> Place<'a> {
         };
         let end = match rest.first() {
             None => self.takes(kind, text).then_some(text.len()),
-            Some(Piece::Text(next)) if text.len() <= MAX_SEARCHED => (1..text.len()).find(|&end| {
-                next.as_bytes().first().is_some_and(|first| first.eq_ignore_ascii_case(&text.as_bytes()[end]))
-                    && text.is_char_boundary(end)
-                    && self.takes(kind, &text[..end])
-                    && self.fit(rest, &text[end..], captures)
-            }),
+            Some(Piece::Text(next)) if text.len() <= MAX_SEARCHED => {
+                let first = next.bytes().next().unwrap_or_default();
+                memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text.as_bytes()).find(
+                    |&end| {
+                        text.split_at_checked(end)
+                            .is_some_and(|(taken, after)| self.takes(kind, taken) && self.fit(rest, after, captures))
+                    },
+                )
+            }
             Some(_) => None,
         };
         if let (Some(end), Some(captures)) = (end, captures) {
