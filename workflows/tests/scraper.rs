@@ -115,6 +115,20 @@ fn a_wall_that_has_a_term_displaces_no_copy() {
 }
 
 #[test]
+fn an_older_record_keeps_its_links_when_a_tracker_becomes_known() {
+    let site = Site::new(|path| match path {
+        "/moved" => Reply::Redirect(301, "/rules?old=1".into()),
+        _ if path.starts_with("/rules") => leaf("No spam."),
+        _ => page("More spam.", ["/rules?s_cid=1"]),
+    });
+    let study = Study::scraped(&site, &["/moved", "/more"]);
+    let record = fs::read_dir(study.path("data/records")).unwrap().next().unwrap().unwrap().path();
+    study.edit(record.to_str().unwrap(), "old=1", "s_cid=1");
+    let network = scraper::graph(&study.path("data"), None, &study.job).unwrap();
+    assert_eq!(network.graph().link_count(), 1);
+}
+
+#[test]
 fn a_folder_whose_seal_does_not_fit_leads_to_no_private_address() {
     let site = Site::new(|_| Reply::Status(500));
     let study = Study::scraped(&site, &["/rules"]);

@@ -1,11 +1,12 @@
 //! From a URL that has a known form to the URL that it stands for.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
 use url::{Position, Url};
 
-use super::pattern::{Captures, decoded, next_segment};
+use super::pattern::{Captures, next_segment};
 use super::{Encoding, Kind, Known, Pattern, Piece, Place};
 use crate::domain::could_exist;
 use crate::host::strip_mirror_labels;
@@ -114,8 +115,8 @@ impl Rule {
             let mut position = 0;
             while let Some((segment, after)) = next_segment(path) {
                 position += 1;
-                let segment = decoded(segment).unwrap_or(segment.into());
-                let _ = write!(url, "&path{position}={}", utf8_percent_encode(&segment, ESCAPED));
+                let segment = Cow::from(percent_decode_str(segment));
+                let _ = write!(url, "&path{position}={}", percent_encode(&segment, ESCAPED));
                 path = after;
             }
         }

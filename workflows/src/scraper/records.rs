@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use linkweave_crawl_core::{Language, Terms};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
+use super::names::identity;
 use super::scope::Scope;
 use crate::Result;
 use crate::crawl::{Key, Settings};
@@ -101,6 +102,7 @@ impl Record {
 pub(super) struct Note {
     pub url: String,
     /// The URLs that its redirects went through, the last included.
+    #[serde(deserialize_with = "identities")]
     pub also_at: Vec<String>,
     /// 0 for a seed.
     pub depth: u32,
@@ -113,6 +115,11 @@ pub(super) struct Note {
     pub is_doubtful: bool,
     /// The crawler took its failure for one that may pass.
     pub is_transient: bool,
+}
+
+/// An older record may hold a tracker that was not known then.
+fn identities<'de, D: Deserializer<'de>>(urls: D) -> std::result::Result<Vec<String>, D::Error> {
+    Ok(Vec::<String>::deserialize(urls)?.iter().map(|url| identity(url)).collect())
 }
 
 impl Note {
