@@ -97,7 +97,7 @@ impl Pattern {
             pattern.subdomain = pattern.pieces(&subdomain)?;
             pattern.domain = Some(domain);
         }
-        let text = path.split('{').next().unwrap_or_default().trim_end_matches('/');
+        let text = path.trim_end_matches('/').split('{').next().unwrap_or_default();
         pattern.lead = if path.starts_with("{number") { "Lead::DIGIT".into() } else { format!("Lead::of({text:?})") };
         let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
         while let Some(segment) = segments.next() {

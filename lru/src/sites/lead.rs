@@ -26,7 +26,8 @@ impl Lead {
         lead
     }
 
-    /// For a URL's path, less its first slash. An escape may stand for anything, and a doubled slash moves what follows it.
+    /// For a URL's path, less its first slash. An escape may stand for anything, and a doubled slash moves
+    /// what follows it.
     #[inline]
     pub fn of_path(path: &str) -> Self {
         let start = path.as_bytes().first_chunk().copied().unwrap_or_else(|| {

@@ -57,7 +57,8 @@ impl UrlMatcherBuilder {
         self.has_rare_prefixes = true;
     }
 
-    /// Reads the prefixes that follow as those of a corpus, and gives URLs to them [as it does](linkweave_lru::Key::in_corpus).
+    /// Reads the prefixes that follow as those of a corpus, and gives URLs to them
+    /// [as it does](linkweave_lru::Key::in_corpus).
     /// `given` are those that its user gave, as opposed to those that it discovered.
     pub fn read_as_corpus(&mut self, given: impl IntoIterator<Item: AsRef<str>>) {
         self.read_as_stored();

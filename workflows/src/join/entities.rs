@@ -29,7 +29,8 @@ pub struct EntityOptions {
     /// With no `id_column`, makes one entity of all rows that differ only in their prefixes, even if no column names
     /// them. This was the rule of version 0.1.0, and is for tables that were saved under it.
     pub merge_equal_rows: bool,
-    /// The prefixes were [stored](Prefix::stored), and never widen. One that ends in an index file covers that file alone.
+    /// The prefixes were [stored](Prefix::stored), and never widen. One that ends in an index file covers that file
+    /// alone.
     pub stored: bool,
     /// If the table is a corpus's, the prefixes that its user gave. URLs are then matched as that corpus matches them.
     pub given_prefixes: Option<Vec<String>>,
