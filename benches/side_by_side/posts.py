@@ -64,7 +64,8 @@ def in_text(options: Namespace) -> Iterator[Row]:
     query = texts.lazy().select(pl.col("text").str.extract_all(r"https?://\S+"))
     runs = [call(lambda engine=engine: query.collect(engine=engine), times=5) for engine in ("in-memory", "streaming")]
     peer, theirs = min(runs, key=lambda run: run[0])
-    agreement = (ours == theirs["text"]).mean()
+    # We also decode HTML's escapes, which some of these URLs have.
+    agreement = (ours == theirs["text"].list.eval(pl.element().str.replace_all("&amp;", "&"))).mean()
     assert agreement > 0.99, agreement
     answer = f"{ours.list.len().sum():,} URLs; {agreement:.1%} of texts alike"
     yield Row("`find_urls`, polars column", cost, f"polars {version('polars')}, `str.extract_all`", peer, answer)

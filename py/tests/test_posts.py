@@ -6,6 +6,7 @@ import json
 import zipfile
 
 import linkweave as lw
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -115,3 +116,18 @@ def test_links_come_from_lists_in_a_folder_or_a_zip(study, command):
         packed.writestr("links.csv", "source,target\na,b\n")
     command("rank", "links.zip", "-o", "ranks.parquet")
     assert pl.read_parquet("ranks.parquet")["id"].to_list() == ["b", "a"]
+
+
+def test_a_frame_whose_nested_fields_are_always_empty(folder):
+    posts = pl.DataFrame([{"url": "https://a.fr/1", "user": {"name": "ada", "site": None, "media": []}}])
+    for table in [posts, posts.lazy()]:
+        assert lw.url_join(table, ["a.fr"]).lazy().collect()["user"].equals(posts["user"])
+        assert lw.url_join(table, ["a.fr"], count_by="user.name").rows() == [("ada", 1)]
+
+
+def test_pandas_reads_what_is_written(folder):
+    table = pl.DataFrame({"tags": [["a", "b"]], "user": [{"name": "ada"}], "score": ["-12,5"]})
+    lw.write_table(table, "out.parquet")
+    assert list(pd.read_parquet("out.parquet")["tags"][0]) == ["a", "b"]
+    lw.write_table(table, "out.csv", excel=True)
+    assert pd.read_csv("out.csv").values.tolist() == [["a b", '{"name":"ada"}', "-12,5"]]

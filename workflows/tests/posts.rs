@@ -105,8 +105,8 @@ fn urls_are_found_in_text_when_that_is_asked_and_else_a_warning_says_so() {
 fn another_column_adds_only_the_urls_that_are_new() {
     let both = join("x", |options| options.more_url_columns = vec!["y".into()]);
     assert_eq!(
-        joined(&both, "x,y\na.fr/1,a.fr/1\n,b.fr\n"),
-        "x,y,found_url,side\na.fr/1,a.fr/1,a.fr/1,left\n,b.fr,b.fr,right\n"
+        joined(&both, "x,y\na.fr/1,https://www.a.fr/1/?utm_source=x\n,b.fr\n"),
+        "x,y,found_url,side\na.fr/1,https://www.a.fr/1/?utm_source=x,a.fr/1,left\n,b.fr,b.fr,right\n"
     );
 }
 
@@ -255,4 +255,38 @@ fn a_json_file_that_never_has_the_urls_gets_a_warning() {
     let job = Job::new();
     join("url", |_| {}).count_by(Input::path(folder.path()), &["side"], &job).unwrap();
     assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("2.jsonl: no record has a value in \"url\"")));
+}
+
+#[test]
+fn a_text_that_mixes_strings_and_objects_gives_the_links_of_both() {
+    let late = "{\"text\":\"hello\"}\n".repeat(50_000);
+    let posts = late + r#"{"text":["See https://b.fr/ and ",{"type":"link","text":"this","href":"https://a.fr/1"}]}"#;
+    assert_eq!(
+        counted(&join("text", |options| options.in_text = true), &posts, &["side"]),
+        "side,count\nleft,1\nright,1\n"
+    );
+}
+
+#[test]
+fn a_warning_names_the_option_that_a_file_seems_to_need() {
+    let page = format!("{{\"data\":[{}]}}\n", [r#"{"url":"a.fr"}"#; 10].join(","));
+    let cases = [
+        ("data[].url", &*page, "records=\"data\""),
+        ("url", &page, "records=\"data\""),
+        ("url", "url\n<a href='https://a.fr'>\n", "in_text=True"),
+        ("url", "url\n\"https://a.fr/,https://b.fr/\"\n", "in_text=True"),
+        ("url", "{\"url\":\"a.fr\"}\n{\"url\":{\"to\":\"b.fr\"}}\n", "\"url.to\""),
+    ];
+    for (column, content, advice) in cases {
+        let job = Job::new();
+        let said = match join(column, |_| {}).table(text(content), &job) {
+            Ok(_) => job.take_warnings().concat(),
+            Err(error) => error.to_string(),
+        };
+        assert!(said.contains(advice), "{content}: {said}");
+    }
+    let job = Job::new();
+    let with_quotes = join("links.to", |options| options.more_url_columns = vec!["reblog.to".into()]);
+    assert_eq!(with_quotes.table(text(POSTS), &job).unwrap().1.matched, 3);
+    assert_eq!(job.take_warnings(), ["t: no record has \"reblog.to\""]);
 }

@@ -273,6 +273,8 @@ fn a_given_type_converts_its_column_or_names_the_cell() {
     let given = |column_type, content| typed(Types::Given(vec![("X".into(), column_type)]), content);
     assert_eq!(read(given(ColumnType::Float, "k;x\n007;-0,25\nb;\n")), "k,x\n007,-0.25\nb,\n");
     assert_eq!(read(given(ColumnType::Integer, "k,x\na,007\nb,3.0\n")), "k,x\na,7\nb,3\n");
+    assert_eq!(read(given(ColumnType::Integer, "k,x\na,\"1,628\"\n")), "k,x\na,1628\n");
+    assert_eq!(read(given(ColumnType::Float, "k\tx\na\t88,125\nb\t82,5\n")), "k,x\na,88.125\nb,82.5\n");
     assert_eq!(read(given(ColumnType::Date, "{\"x\": 1711927800}\n")), "x\n2024-03-31\n");
     assert_eq!(
         error(given(ColumnType::Float, "k,x\na,1\n\nb,left\n")),

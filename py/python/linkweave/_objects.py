@@ -138,22 +138,20 @@ def portable(series: pl.Series) -> pl.Series:
 
     if series.dtype == pl.Object:
         return pl.Series(series.name, [as_text(value) for value in series], dtype=pl.String)
-    if series.dtype == pl.List(pl.Null):
-        return series.cast(pl.List(pl.String))
     if series.dtype.is_nested():
         if is_polars_before(2, 0) and "Struct" in str(series.dtype):
             # It exports a slice of records wrongly if some are null, but not a copy.
             series = series.gather(pl.int_range(len(series), eager=True))
-        # polars 1.30 aborts the process when it exports categories inside a list.
+        # polars 1.30 aborts the process when it exports categories inside a list, and nulls there cannot be imported.
         return series.cast(without_categories(series.dtype))
     return series.cast(pl.String) if str(series.dtype) in ("Null", "Int128", "UInt128") else series
 
 
 def without_categories(dtype: Any) -> Any:
-    """The polars type, with text in place of categories at any depth."""
+    """The polars type, with text in place of categories and of nulls at any depth."""
     import polars as pl
 
-    if isinstance(dtype, pl.Categorical | pl.Enum):
+    if isinstance(dtype, pl.Categorical | pl.Enum | pl.Null):
         return pl.String
     if isinstance(dtype, pl.List):
         return pl.List(without_categories(dtype.inner))

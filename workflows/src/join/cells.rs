@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use arrow_array::ArrayRef;
 use hashbrown::HashSet;
-use linkweave_lru::{find_urls, holds_several_urls, split_urls};
+use linkweave_lru::{Prefix, Rules, find_urls, holds_several_urls, split_urls};
 
 use crate::Result;
 use crate::table::{Items, Texts};
@@ -35,14 +35,16 @@ impl UrlCells {
 
     /// Puts a row's URLs in `found`. A row that has none gives an empty one.
     ///
-    /// A post often repeats its link in another field, so a later column adds only the URLs that are new.
+    /// A post often repeats its link in another field, so a later column adds only the pages that are new.
     pub fn read<'a>(&'a self, row: usize, found: &mut Vec<Found<'a>>) {
         found.clear();
         for (index, column) in self.columns.iter().enumerate() {
-            let known: Option<HashSet<_>> = (index > 0).then(|| found.iter().map(|url| url.text.clone()).collect());
+            let earlier = found.len();
+            let mut known = None;
             for item in column.range(row) {
                 for_each_url(column.texts.get(item), self.in_text, |text| {
-                    if !known.as_ref().is_some_and(|known| known.contains(&text)) {
+                    let pages = || found[..earlier].iter().map(|url| page_of(&url.text)).collect::<HashSet<_>>();
+                    if earlier == 0 || !known.get_or_insert_with(pages).contains(&page_of(&text)) {
                         found.push(Found { text, cell: Some((index, item)) });
                     }
                 });
@@ -52,6 +54,11 @@ impl UrlCells {
             found.push(Found { text: Cow::Borrowed(""), cell: None });
         }
     }
+}
+
+/// What all the spellings of a URL have in common, or else its text.
+fn page_of(url: &str) -> Result<Prefix, String> {
+    Prefix::new(url, Rules::default()).map_err(|_| url.to_owned())
 }
 
 #[inline(always)]

@@ -44,7 +44,7 @@ impl Reason {
 #[derive(Debug, Default)]
 pub(super) struct Tally {
     pub counts: Counts,
-    /// The cells that have words before a URL.
+    /// The cells that have words or markup before a URL.
     pub prose: u64,
 }
 
@@ -54,11 +54,18 @@ impl Tally {
         self.prose += std::mem::take(&mut other.prose);
     }
 
+    #[cold]
+    pub fn note_unreadable(&mut self, text: &str, in_text: bool) {
+        let has_url_inside =
+            ["http://", "https://"].iter().any(|scheme| text.trim().find(scheme).is_some_and(|at| at > 0));
+        self.prose += u64::from(has_url_inside && !in_text);
+    }
+
     pub fn report(self, table: &str, job: &Job) -> Counts {
         if self.prose > 0 {
             let cells = counted(self.prose, "cell");
             job.warn(format!(
-                "{table}: words come before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"
+                "{table}: other text comes before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"
             ));
         }
         self.counts

@@ -28,7 +28,7 @@ impl Plan {
         let visit = |piece: &mut Piece, row: &Row<'_>| {
             let cell = row.cell(column);
             if is_one_url(cell) {
-                self.join.rows_for(cell, &mut piece.tally.counts, |_, entity| {
+                self.join.rows_for(cell, &mut piece.tally, |_, entity| {
                     row.write(&mut piece.rows, width, delimiter);
                     piece.waiting.push((piece.rows.len(), entity));
                 });

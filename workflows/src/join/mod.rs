@@ -12,6 +12,7 @@ mod pairs;
 mod period;
 mod plan;
 mod unmatched;
+mod url_columns;
 mod write;
 
 use std::sync::Arc;
@@ -28,8 +29,8 @@ pub(crate) use cells::is_one_url;
 pub use counts::Counts;
 use counts::{Reason, Tally};
 pub use entities::{Entities, EntityOptions};
-pub(crate) use plan::refuse_records;
 pub use plan::{Origin, Plan};
+pub(crate) use url_columns::refuse_records;
 
 /// Which rows a join gives.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -142,10 +143,13 @@ impl Join {
 
     /// Counts a row's only URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
     #[inline(always)]
-    fn rows_for(&self, url: &str, counts: &mut Counts, mut emit: impl FnMut(Reason, Option<usize>)) {
+    fn rows_for(&self, url: &str, tally: &mut Tally, mut emit: impl FnMut(Reason, Option<usize>)) {
         let outcome = self.entities.matcher().lookup(url);
         let reason = Reason::of(&outcome);
-        counts.add(reason);
+        tally.counts.add(reason);
+        if reason == Reason::Unreadable {
+            tally.note_unreadable(url, self.options.in_text);
+        }
         match (outcome, self.options.how) {
             (Outcome::Matched(_), How::Anti) => {}
             (Outcome::Matched(claim), How::Inner | How::Left) if self.options.on_conflict == OnConflict::All => {
@@ -166,20 +170,22 @@ impl Join {
     ) {
         let is_filter = matches!(self.options.how, How::Semi | How::Anti);
         let mut best = Reason::Empty;
-        for (index, url) in found.iter().enumerate() {
-            let unreadable_before = tally.counts.unreadable;
+        for url in found {
             if is_filter {
                 let reason = Reason::of(&self.entities.matcher().lookup(&url.text));
                 tally.counts.add(reason);
                 best = best.max(reason);
             } else {
-                self.rows_for(&url.text, &mut tally.counts, |reason, entity| emit(url, reason, entity));
+                self.rows_for(&url.text, tally, |reason, entity| emit(url, reason, entity));
             }
-            let is_words = tally.counts.unreadable > unreadable_before && url.text.contains(' ');
-            let is_before_url = found.get(index + 1).is_some_and(|next| next.cell == url.cell);
-            if index == 0 && is_words && is_before_url && !self.options.in_text {
-                tally.prose += 1;
-            }
+        }
+        if let [words, next, ..] = found
+            && words.cell == next.cell
+            && !self.options.in_text
+            && words.text.contains(' ')
+            && linkweave_lru::parse(&words.text).is_err()
+        {
+            tally.prose += 1;
         }
         if is_filter && (best == Reason::Matched) == (self.options.how == How::Semi) {
             emit(&found[0], best, None);

@@ -67,7 +67,7 @@ impl Plan {
         let plain = cells.as_plain();
         for row in 0..batch.num_rows() {
             if let Some(url) = plain.map(|cells| cells.get(row)).filter(|cell| is_one_url(cell)) {
-                self.join.rows_for(url, &mut tally.counts, |reason, entity| rows.push(row, reason, entity));
+                self.join.rows_for(url, tally, |reason, entity| rows.push(row, reason, entity));
                 continue;
             }
             cells.read(row, &mut found);

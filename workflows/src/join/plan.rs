@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
-use super::{How, Join};
-use crate::job::quoted;
-use crate::table::{Input, Layout, Reader, Request, Role, find_column, free_name, is_list, item_type};
+use super::{How, Join, url_columns};
+use crate::table::{Input, Layout, Reader, Request, free_name, is_list};
 use crate::urls::UrlFunction;
-use crate::{Error, Job, Result};
+use crate::{Job, Result};
 
 /// Where a column of a joined table comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,26 +46,15 @@ impl Join {
 
     /// Opens a table for its URLs, and for whatever else `request` names.
     pub(super) fn open(&self, urls: Input, request: Request<'_>, job: &Job) -> Result<(Reader, Plan)> {
-        const USUAL: &[&[&str]] = &[&["url", "urls", "link", "links", "href", "uri"], &["foundurl"]];
         let options = &self.options;
-        let role = Role::new("the URLs", options.url_column.as_deref(), USUAL);
-        let role =
-            if options.in_text { Role { usual: &[&["text"]], holds: "the text", ..role } } else { role.of_urls() };
         let mut others: Vec<_> = options.more_url_columns.iter().map(String::as_str).collect();
         others.extend(request.others);
-        let reader = urls.open_for(Request { roles: &[role], others: &others, ..request }, job)?;
-
+        // A text may have fields of its own, which can first come in any record.
+        let needs_no_others = request.needs_no_others && !options.in_text;
+        let roles = [url_columns::role(options)];
+        let reader = urls.open_for(Request { roles: &roles, others: &others, needs_no_others, ..request }, job)?;
         let layout = reader.layout.clone();
-        let mut url_columns = vec![layout.find(role)?];
-        for name in &options.more_url_columns {
-            let column = find_column(&layout.name, &layout.columns, name)?;
-            if !url_columns.contains(&column) {
-                url_columns.push(column);
-            }
-        }
-        for &column in &url_columns {
-            refuse_records(&layout.name, &layout.columns[column], layout.data_type(column))?;
-        }
+        let url_columns = url_columns::find(&layout, options, job)?;
         let origins = self.origins(&layout, &url_columns);
         let schema = self.schema(&layout, &origins, &[]);
         Ok((reader, Plan { join: self.clone(), layout, url_columns, origins, schema }))
@@ -166,21 +154,4 @@ impl Plan {
         };
         self.columns().map(name).collect()
     }
-}
-
-pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) -> Result<()> {
-    let advice = match item_type(data_type) {
-        DataType::Struct(fields) => {
-            let list = if is_list(data_type) { "[]" } else { "" };
-            let names = fields.iter().map(|field| field.name());
-            let field = names.clone().find(|name| name.to_lowercase().contains("ur")).or(names.min());
-            format!(
-                "name one of their fields, as in {}",
-                quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name)))
-            )
-        }
-        other if other.is_nested() => "take the URLs out of them first".to_owned(),
-        _ => return Ok(()),
-    };
-    Err(Error::input(table, format!("the cells of {} are records, not URLs: {advice}", quoted(column))))
 }

@@ -95,6 +95,7 @@ pub(super) fn open(
     let with_semicolons = others.iter().filter(|layout| layout.has_semicolons == Some(true)).count();
     layout.has_semicolons = (with_semicolons == 0 || with_semicolons == found.len()).then_some(with_semicolons > 0);
     layout.is_delimited = others.len() == found.len() && others.iter().all(|layout| layout.is_delimited);
+    layout.long_lists = json_layout.long_lists;
     layout.record_keys = json_layout.record_keys.filter(|_| others.is_empty());
     for (part, (_, own)) in parts.iter().zip(&found) {
         if let Some(own) = own {

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
 fn is_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err()
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && text.replacen(',', ".", 1).parse::<f64>().is_err()
 }
 
 /// The text with an apostrophe before it if it is a formula; or, to undo that, without.

@@ -45,7 +45,7 @@ impl<'a> Role<'a> {
             match matching(columns, |column| names.contains(&loosely(column).as_str()))[..] {
                 [] => {}
                 [only] => return Ok(Some(only)),
-                _ => return Err(self.unclear(table, columns, "several columns could hold")),
+                ref several => return Err(self.one_of(table, columns, several)),
             }
         }
         Ok(None)
@@ -63,11 +63,13 @@ impl<'a> Role<'a> {
         match (0..columns.len()).filter(|_| self.holds_urls).filter(is_of_urls).collect::<Vec<_>>()[..] {
             [only] => Ok(only),
             [] => Err(self.unclear(table, columns, "no column seems to hold")),
-            ref several => {
-                let names: Vec<_> = several.iter().map(|&column| columns[column].clone()).collect();
-                Err(self.unclear(table, &names, "several columns could hold"))
-            }
+            ref several => Err(self.one_of(table, columns, several)),
         }
+    }
+
+    fn one_of(&self, table: &str, columns: &[String], candidates: &[usize]) -> Error {
+        let names: Vec<_> = candidates.iter().map(|&column| columns[column].clone()).collect();
+        self.unclear(table, &names, "several columns could hold")
     }
 
     fn unclear(&self, table: &str, columns: &[String], problem: &str) -> Error {

@@ -29,6 +29,8 @@ pub(crate) struct Layout {
     pub titles: Vec<Vec<String>>,
     /// If each row is a JSON object, which can be written again as it came, the keys that they have.
     pub record_keys: Option<Vec<String>>,
+    /// The paths of the lists of which each JSON record has many objects, as a page of an API's answers has posts.
+    pub long_lists: Vec<String>,
     /// Whether it is delimited text or a sheet, in which nothing tells text from numbers.
     pub is_delimited: bool,
     /// Whether it is of the kind that spreadsheets save where the comma marks decimals. `None` if only some files are.
@@ -70,6 +72,7 @@ impl Layout {
             has_header: true,
             titles: Vec::new(),
             record_keys: None,
+            long_lists: Vec::new(),
             is_delimited: false,
             has_semicolons: Some(false),
             sample,
@@ -78,6 +81,7 @@ impl Layout {
 
     pub(super) fn of_json(name: String, unit: &'static str, columns: &Columns, first: Option<&Block>) -> Result<Self> {
         let mut layout = Self::new(name, unit, columns.schema.clone(), Vec::new());
+        layout.long_lists = columns.long_lists.clone();
         layout.record_keys = columns.record_keys.clone();
         for (column, nesting) in layout.nesting.iter_mut().enumerate() {
             nesting.parents = columns.parents(column).to_vec();
@@ -99,9 +103,14 @@ impl Layout {
         self.schema.field(column).data_type()
     }
 
+    /// A column's cells in the first rows.
+    pub fn first_cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.sample.iter().filter_map(move |row| row.get(column)).map(String::as_str)
+    }
+
     /// What marks decimals in a column, as far as its first rows tell.
     pub fn decimals(&self, column: usize) -> Decimals {
-        match self.sample.iter().filter_map(|row| row.get(column)).any(|cell| cell.contains(',')) {
+        match self.first_cells(column).any(|cell| cell.contains(',')) {
             _ if self.has_semicolons == Some(false) || !is_text(self.data_type(column)) => Decimals::Unknown,
             true if self.has_semicolons.is_some() => Decimals::Comma,
             _ => Decimals::EitherSign,

@@ -25,6 +25,8 @@ mod lists;
 mod number;
 mod open;
 mod output;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod pipe;
 mod quotes;
 mod reader;

@@ -154,7 +154,7 @@ impl Content {
             },
             #[cfg(feature = "parquet")]
             [b'P', b'A', b'R', b'1'] => {
-                let batches = parquet_batches(seekable(file, bytes).map_err(failed)?)
+                let batches = super::parquet::batches(seekable(file, bytes).map_err(failed)?)
                     .map_err(|error| Error::input(&name, format!("the file is truncated or damaged ({error})")))?;
                 return Ok(Opened::of(Some(Reader::of_batches(name, batches, request, job)?)));
             }
@@ -187,12 +187,6 @@ fn unzstd(bytes: Bytes) -> io::Result<Bytes> {
     let mut decoder = zstd::Decoder::new(bytes)?;
     decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
     Ok(Box::new(decoder))
-}
-
-#[cfg(feature = "parquet")]
-fn parquet_batches(file: File) -> parquet::errors::Result<super::input::Batches> {
-    let builder = parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder::try_new(file)?;
-    Ok(Box::new(builder.with_batch_size(1 << 14).build()?))
 }
 
 /// The bytes of a file that is not a table, unpacked if its name ends in `.gz` or `.zst`.

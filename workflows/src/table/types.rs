@@ -11,7 +11,8 @@ use chrono::NaiveDateTime;
 use rayon::prelude::*;
 
 use super::{
-    Batch, Date, DayOrder, Doubt, Layout, Reader, Selection, Signs, as_text, find_column, is_list, parse_number,
+    Batch, Date, DayOrder, Decimals, Doubt, Layout, Reader, Selection, Signs, as_text, find_column, is_list,
+    parse_number,
 };
 use crate::job::quoted;
 use crate::{Error, Job, Result};
@@ -155,10 +156,20 @@ impl Column<'_> {
     }
 
     fn integer(&self, text: &str) -> Result<i64, String> {
-        // pandas writes `3.0` in a column of integers that lacks a value.
-        let digits = if self.is_inferring { text } else { text.strip_suffix(".0").unwrap_or(text) };
-        let integer = digits.parse().ok().filter(|_| !(self.is_inferring && is_code(text)));
+        let integer = match text.parse() {
+            Ok(integer) => Some(integer).filter(|_| !(self.is_inferring && is_code(text))),
+            Err(_) if self.is_inferring => None,
+            Err(_) => self.spelt_integer(text),
+        };
         integer.ok_or_else(|| format!("{} is not a whole number of 64 bits", quoted(text)))
+    }
+
+    /// `3.0`, as pandas writes in a column that lacks a value, or `1,628` unless commas may mark decimals.
+    fn spelt_integer(&self, text: &str) -> Option<i64> {
+        let may_have_commas = self.layout.decimals(self.position) == Decimals::Unknown;
+        let is_separator = |sign: char| sign.is_whitespace() || sign == '\'' || (sign == ',' && may_have_commas);
+        let groups: Vec<_> = text.strip_suffix(".0").unwrap_or(text).split(is_separator).collect();
+        groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3))
     }
 
     fn boolean(&self, text: &str) -> Result<bool, String> {
@@ -171,8 +182,24 @@ impl Column<'_> {
         }
     }
 
-    fn floats(&self) -> Result<Vec<ArrayRef>> {
+    /// Wherever it comes from, one number like `82,5` shows that the comma marks decimals in `88,125` too.
+    fn decimals(&self) -> Result<Decimals> {
         let decimals = self.layout.decimals(self.position);
+        let has_decimal_comma = |text: &str| {
+            text.trim()
+                .split_once(',')
+                .is_some_and(|(_, rest)| rest.len() != 3 && rest.bytes().all(|byte| byte.is_ascii_digit()))
+        };
+        for batch in self.batches.iter().filter(|_| decimals == Decimals::Unknown) {
+            if as_text(batch.cells.column(self.position))?.iter().any(has_decimal_comma) {
+                return Ok(Decimals::EitherSign);
+            }
+        }
+        Ok(decimals)
+    }
+
+    fn floats(&self) -> Result<Vec<ArrayRef>> {
+        let decimals = self.decimals()?;
         let mut signs = Signs::default();
         let chunks = self.parse(|number, text| {
             if self.is_inferring && !is_plainly_number(text) {

@@ -63,7 +63,7 @@ impl Format {
             Self::Delimited(csv) => csv.lines(batch).map(Encoded::Lines),
             Self::JsonLines | Self::JsonArray => json_lines(batch).map(Encoded::Lines),
             #[cfg(feature = "parquet")]
-            Self::Parquet => Ok(Encoded::Batch(batch.clone())),
+            Self::Parquet => super::parquet::without_views(batch).map(Encoded::Batch),
         }
     }
 }
@@ -182,14 +182,7 @@ impl<'a> TableWriter<'a> {
             Format::JsonLines => Ok(Self::Lines(out)),
             Format::JsonArray => Ok(Self::JsonArray { out, is_empty: true }),
             #[cfg(feature = "parquet")]
-            Format::Parquet => {
-                // A group of rows stays in memory until it is whole.
-                let properties = parquet::file::properties::WriterProperties::builder()
-                    .set_compression(parquet::basic::Compression::SNAPPY)
-                    .set_max_row_group_bytes(Some(32 << 20));
-                let writer = parquet::arrow::ArrowWriter::try_new(out, schema.clone(), Some(properties.build()));
-                Ok(Self::Parquet(Box::new(writer.map_err(parquet_error)?)))
-            }
+            Format::Parquet => Ok(Self::Parquet(Box::new(super::parquet::writer(out, schema)?))),
         }
     }
 
@@ -197,7 +190,7 @@ impl<'a> TableWriter<'a> {
         match (self, encoded) {
             (writer, Encoded::Lines(mut lines)) => writer.write_lines(&mut lines),
             #[cfg(feature = "parquet")]
-            (Self::Parquet(writer), Encoded::Batch(batch)) => writer.write(&batch).map_err(parquet_error),
+            (Self::Parquet(writer), Encoded::Batch(batch)) => writer.write(&batch).map_err(super::parquet::write_error),
             #[cfg(feature = "parquet")]
             _ => Err(other_format()),
         }
@@ -228,7 +221,7 @@ impl<'a> TableWriter<'a> {
                 Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec())
             }
             #[cfg(feature = "parquet")]
-            Self::Parquet(writer) => writer.close().map(drop).map_err(parquet_error),
+            Self::Parquet(writer) => writer.close().map(drop).map_err(super::parquet::write_error),
         }
     }
 }
@@ -236,17 +229,6 @@ impl<'a> TableWriter<'a> {
 #[cfg(feature = "parquet")]
 fn other_format() -> crate::Error {
     crate::Error::Argument("the rows were encoded for another format".to_owned())
-}
-
-#[cfg(feature = "parquet")]
-fn parquet_error(error: parquet::errors::ParquetError) -> crate::Error {
-    match error {
-        parquet::errors::ParquetError::External(cause) => match cause.downcast() {
-            Ok(cause) => Output::failure(*cause),
-            Err(cause) => crate::Error::Argument(format!("cannot write Parquet: {cause}")),
-        },
-        cause => crate::Error::Argument(format!("cannot write Parquet: {cause}")),
-    }
 }
 
 /// Writes batches as they come.

@@ -29,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-R", "--prefix-right", default="", metavar="TEXT", help="likewise for the entity file's")
     parser.add_argument("--id", metavar="COLUMN", help="the column by which rows of the entity file are one entity")
-    parser.add_argument("--keep", type=_options.names, metavar="COLUMNS", help="the entity file's columns to add")
+    parser.add_argument(
+        "--keep", type=_options.names, action="extend", metavar="COLUMNS", help="the entity file's columns to add"
+    )
     _counting.add_option(parser)
     about = "give the accounts and sites behind the URLs that match nothing, with their counts"
     parser.add_argument("--unmatched", action="store_true", help=about)

@@ -29,8 +29,8 @@ pub(super) struct Shape {
     kinds: u8,
     is_list: bool,
     is_map: bool,
-    /// The most objects that one list here has had.
-    most_objects: usize,
+    /// How many objects the lists here have had. [`Self::absorb`] leaves it out.
+    list_objects: u64,
     is_object: bool,
     fields: Vec<(String, Shape)>,
     positions: HashMap<String, usize>,
@@ -44,14 +44,12 @@ impl Shape {
             Peek::Array => {
                 self.is_list = true;
                 let depth = deeper(depth, parser)?;
-                let mut objects = 0;
                 let mut item = parser.known_array()?;
                 while let Some(peek) = item {
-                    objects += usize::from(peek == Peek::Object);
+                    self.list_objects += u64::from(peek == Peek::Object);
                     self.read(parser, peek, depth)?;
                     item = parser.array_step()?;
                 }
-                self.most_objects = self.most_objects.max(objects);
                 return Ok(());
             }
             Peek::Null | Peek::NaN | Peek::Object => {}
@@ -104,7 +102,6 @@ impl Shape {
         self.kinds |= later.kinds;
         self.is_list |= later.is_list;
         self.is_object |= later.is_object;
-        self.most_objects = self.most_objects.max(later.most_objects);
         for (name, shape) in &later.fields {
             let position = self.position(name);
             self.fields[position].1.absorb(shape, false);
@@ -124,16 +121,17 @@ impl Shape {
         self.fields.iter().map(|(name, shape)| name.len() + 1 + shape.longest_path()).max().unwrap_or(0)
     }
 
-    /// The longest list of objects under this path, and its own path from here.
-    pub fn longest_list(&self) -> (usize, String) {
-        let mut longest = (self.most_objects, String::new());
+    /// The outermost lists of objects under this path: how many objects each has had, and its path from here.
+    pub fn lists(&self) -> Vec<(u64, String)> {
+        let mut lists = Vec::new();
         for (name, shape) in &self.fields {
-            let (length, path) = shape.longest_list();
-            if length > longest.0 {
-                longest = (length, if path.is_empty() { name.clone() } else { format!("{name}.{path}") });
+            if shape.list_objects > 0 {
+                lists.push((shape.list_objects, name.clone()));
+            } else {
+                lists.extend(shape.lists().into_iter().map(|(objects, path)| (objects, format!("{name}.{path}"))));
             }
         }
-        longest
+        lists
     }
 
     /// A type that loses nothing of any value.
@@ -177,6 +175,8 @@ pub(in crate::table) struct Columns {
     pub(super) paths: Vec<Path>,
     /// The records' own keys, if every record is an object.
     pub record_keys: Option<Vec<String>>,
+    /// The paths of the lists that have many objects in the usual record.
+    pub long_lists: Vec<String>,
     /// Keys that the first records do not have, and that the job has taken for columns of another table.
     pub(super) taken_elsewhere: Vec<String>,
     /// The usual length of a record.
@@ -212,6 +212,7 @@ impl Columns {
             schema: Arc::new(Schema::new(fields)),
             paths,
             record_keys: are_objects.then(|| shape.fields.iter().map(|(key, _)| key.clone()).collect()),
+            long_lists: Vec::new(),
             taken_elsewhere: Vec::new(),
             record_bytes: 1,
         }

@@ -16,7 +16,9 @@ const MAX_COLUMNS: usize = 5000;
 /// Maps are known only once they have had many keys, and until then each key is a path.
 const MAX_PATHS: usize = 20 * MAX_COLUMNS;
 /// A file's only record is a wrapper if it has a list of more objects.
-const MAX_OBJECTS_OF_ONLY_RECORD: usize = 1000;
+const MAX_OBJECTS_OF_ONLY_RECORD: u64 = 1000;
+/// Posts seldom have this many links on average, and pages of posts seldom fewer.
+const MIN_OBJECTS_OF_LONG_LIST: u64 = 8;
 const MAX_PATH_BYTES: usize = 2048;
 const SPOOL_BYTES_IN_MEMORY: usize = 8 << 20;
 
@@ -30,6 +32,7 @@ pub(in crate::table) struct Survey {
     enough: Option<Vec<String>>,
     has_enough: bool,
     unless_present: Vec<String>,
+    long_lists: Vec<String>,
     /// The first records, from which to tell what the columns hold.
     pub first_block: Option<Block>,
 }
@@ -58,7 +61,14 @@ impl Survey {
         let enough =
             (request.needs_no_others && are_all_named).then(|| request.names().map(without_brackets).collect());
         let unless_present = request.unless_present.iter().map(|&name| name.to_owned()).collect();
-        Self { shape: Shape::default(), enough, unless_present, has_enough: false, first_block: None }
+        Self {
+            shape: Shape::default(),
+            enough,
+            unless_present,
+            long_lists: Vec::new(),
+            has_enough: false,
+            first_block: None,
+        }
     }
 
     /// Reads records that can be opened again.
@@ -85,7 +95,7 @@ impl Survey {
         let (name, unit) = (blocks.name.clone(), blocks.unit);
         let is_over = AtomicBool::new(self.has_enough);
         let mut records = 0;
-        let mut longest_list = (0, String::new());
+        let mut lists = Vec::new();
         pipeline::in_order(
             |(block, _): &mut (Block, Piece)| {
                 let is_filled = !is_over.load(Relaxed) && blocks.next(block, job)?;
@@ -98,7 +108,13 @@ impl Survey {
             |(block, piece)| {
                 job.progress().check()?;
                 if records == 0 {
-                    longest_list = piece.shape.longest_list();
+                    lists = piece.shape.lists();
+                    lists.sort_by_key(|(objects, _)| std::cmp::Reverse(*objects));
+                    if self.first_block.is_none() {
+                        let long =
+                            lists.iter().filter(|(objects, _)| *objects >= MIN_OBJECTS_OF_LONG_LIST * piece.records);
+                        self.long_lists = long.map(|(_, path)| path.clone()).collect();
+                    }
                 }
                 records += std::mem::take(&mut piece.records);
                 // Other threads may have read on, and the columns must not depend on how far.
@@ -110,8 +126,11 @@ impl Survey {
                 Ok(())
             },
         )?;
-        if records == 1 && longest_list.0 > MAX_OBJECTS_OF_ONLY_RECORD {
-            let (length, path) = (grouped(longest_list.0 as u64), quoted(&longest_list.1));
+        if let Some((objects, path)) = lists.first()
+            && records == 1
+            && *objects > MAX_OBJECTS_OF_ONLY_RECORD
+        {
+            let (length, path) = (grouped(*objects), quoted(path));
             return Err(Error::input(
                 name,
                 format!("it is one record, whose list {path} has {length} items: {RECORDS_ADVICE}"),
@@ -139,6 +158,7 @@ impl Survey {
     /// The columns of all that was read, which messages call `name`.
     pub fn columns(&self, name: &str) -> Result<Columns> {
         let mut columns = Columns::of(&self.shape, !self.has_enough);
+        columns.long_lists = self.long_lists.clone();
         if self.has_enough {
             let is_absent = |name: &&String| columns.schema.column_with_name(name).is_none();
             columns.taken_elsewhere = self.unless_present.iter().filter(is_absent).cloned().collect();
