@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -15,14 +16,18 @@ from side_by_side.measure import Row, call, in_turns
 
 POSTS = 2_000_000
 FIELD = "entities.urls[].expanded_url"
-#: DuckDB's quickest way: it is told the two fields to read, and need not keep the rows' order.
 FLATTEN = """
 import duckdb, sys
-connection = duckdb.connect(config={"preserve_insertion_order": False})
+path, output, way = sys.argv[1:]
+connection = duckdb.connect()
 connection.execute("SET enable_progress_bar = false")
-columns = {"created_at": "VARCHAR", "entities": "STRUCT(urls STRUCT(expanded_url VARCHAR)[])"}
-posts = connection.read_json(sys.argv[1], columns=columns, format="newline_delimited")
-posts.select("created_at, unnest(entities.urls).expanded_url AS url").write_csv(sys.argv[2])
+if way == "tuned":
+    connection.execute("SET preserve_insertion_order = false")
+    columns = {"created_at": "VARCHAR", "entities": "STRUCT(urls STRUCT(expanded_url VARCHAR)[])"}
+    posts = connection.read_json(path, columns=columns, format="newline_delimited")
+else:
+    posts = connection.read_json(path)
+posts.select("created_at, unnest(entities.urls).expanded_url AS url").write_csv(output)
 """
 
 
@@ -40,21 +45,21 @@ def count(options: Namespace) -> Iterator[Row]:
     _, entities = joins.workload(options)
     ours, theirs = options.work / "counts.csv", options.work / "flattened.csv"
     join = ["linkweave", "url-join", FIELD, posts, "prefix", entities, "--count-by", "group,created_at:month"]
-    cost, peer = in_turns(
-        ([*join, "-o", ours], ours), ([sys.executable, "-c", FLATTEN, posts, theirs], theirs), times=5
+    flatten = [sys.executable, "-c", FLATTEN, posts, theirs]
+    cost, plain, tuned = in_turns(
+        ([*join, "-o", ours], ours), ([*flatten, "plain"], theirs), ([*flatten, "tuned"], theirs), times=7
     )
 
-    flat = lw.url_join(joins.read(theirs, "created_at", "url"), entities, "url", "prefix", quiet=True)
+    with warnings.catch_warnings(action="ignore", category=lw.LinkweaveWarning):
+        flat = lw.url_join(joins.read(theirs, "created_at", "url"), entities, "url", "prefix", quiet=True)
     expected = flat.group_by("group", pl.col("created_at").str.head(7)).len()
     counts = pl.read_csv(ours, schema_overrides={"group": pl.String})
     assert set(counts.rows()) == set(expected.rows())
-    yield Row(
-        "`url-join --count-by`, a nested field",
-        cost,
-        f"DuckDB {version('duckdb')}, only flattening to CSV",
-        peer,
-        f"{counts['count'].sum():,} matches in {counts.height:,} counts",
-    )
+    measure = "`url-join --count-by`, a nested field"
+    peer = f"DuckDB {version('duckdb')}, only flattening to CSV"
+    answer = f"{counts['count'].sum():,} matches in {counts.height:,} counts"
+    yield Row(measure, cost, peer, plain, answer)
+    yield Row(measure, cost, "the same, told the fields' types and to keep no order", tuned, answer)
 
 
 def in_text(options: Namespace) -> Iterator[Row]:

@@ -36,24 +36,30 @@ impl UrlCells {
     /// Puts a row's URLs in `found`. A row that has none gives an empty one.
     ///
     /// A post often repeats its link in another field, so a later column adds only the pages that are new.
+    #[inline(always)]
     pub fn read<'a>(&'a self, row: usize, found: &mut Vec<Found<'a>>) {
         found.clear();
         for (index, column) in self.columns.iter().enumerate() {
             let earlier = found.len();
-            let mut known = None;
             for item in column.range(row) {
-                for_each_url(column.texts.get(item), self.in_text, |text| {
-                    let pages = || found[..earlier].iter().map(|url| page_of(&url.text)).collect::<HashSet<_>>();
-                    if earlier == 0 || !known.get_or_insert_with(pages).contains(&page_of(&text)) {
-                        found.push(Found { text, cell: Some((index, item)) });
-                    }
-                });
+                let cell = Some((index, item));
+                for_each_url(column.texts.get(item), self.in_text, |text| found.push(Found { text, cell }));
+            }
+            if earlier > 0 && found.len() > earlier {
+                drop_repeats(found, earlier);
             }
         }
         if found.is_empty() {
             found.push(Found { text: Cow::Borrowed(""), cell: None });
         }
     }
+}
+
+/// Takes out the URLs that are the same page as one of the `earlier` first.
+fn drop_repeats(found: &mut Vec<Found<'_>>, earlier: usize) {
+    let later = found.split_off(earlier);
+    let known: HashSet<_> = found.iter().map(|url| page_of(&url.text)).collect();
+    found.extend(later.into_iter().filter(|url| !known.contains(&page_of(&url.text))));
 }
 
 /// What all the spellings of a URL have in common, or else its text.
