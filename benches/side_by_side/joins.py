@@ -73,7 +73,9 @@ def matcher(options: Namespace) -> Iterator[Row]:
     ]
     matched, _, ours, theirs = map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split())
     column = read(urls, "url")["url"]
-    assert matched == lw.Matcher(read(entities, "prefix")["prefix"]).match(column).count()
+    # A cell that holds several URLs is one URL to the crate's matcher, and null in a column.
+    several = column.str.contains(r"(?i)[|\s]https?://").sum()
+    assert 0 <= matched - lw.Matcher(read(entities, "prefix")["prefix"]).match(column).count() <= several
     answer = f"{matched:,.0f} matched; {ours / len(column) * 1e9:.0f} ns a URL"
     yield Row("`UrlMatcher::find`, one thread", Cost(ours), "`url::Url::parse` alone", Cost(theirs), answer)
 

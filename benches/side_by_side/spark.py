@@ -72,7 +72,7 @@ def spark_join(options: Namespace) -> Iterator[Row]:
         # Not deterministic, or Spark would call it once for the filter and again for the grouping.
         udfs = [F.udf(group_of, "string", useArrow=arrow).asNondeterministic() for arrow in (True, False)]
         theirs, _ = min(call(lambda udf=udf: count(urls.withColumn("group", udf("url"))), times=2) for udf in udfs)
-    assert matched == lw.Matcher(entities).match(joins.read(urls_file, "url")["url"]).count()
+    assert matched == lw.url_join(urls_file, entities, on_conflict="first", quiet=True).height
     yield Row(
         "`spark.url_join`, counted by group",
         ours,
