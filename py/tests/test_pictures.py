@@ -139,10 +139,14 @@ def test_the_explorer_selects_across_filters_and_saves_each_action(corpus, web):
     click(screen, "Move boundary")
     click(screen, "Crawl")
     deadline = time.monotonic() + 30
-    while screen.listing.statuses["DISCOVERED"].description != "DISCOVERED (1)":
+    # Another thread draws the two panels, one after the other.
+    while (screen.listing.statuses["DISCOVERED"].description, screen.jobs.counts.value) != (
+        "DISCOVERED (1)",
+        "1 finished",
+    ):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    assert screen.jobs.counts.value == "1 finished" and corpus.entity_of("a.example/blog/2") == a
+    assert corpus.entity_of("a.example/blog/2") == a
     click(screen, "Undo")
     assert corpus.entities("DISCOVERED").is_empty() and corpus.entity_of("a.example/blog/2") == a
     click(screen, "Undo")

@@ -130,4 +130,4 @@ def test_pandas_reads_what_is_written(folder):
     lw.write_table(table, "out.parquet")
     assert list(pd.read_parquet("out.parquet")["tags"][0]) == ["a", "b"]
     lw.write_table(table, "out.csv", excel=True)
-    assert pd.read_csv("out.csv").values.tolist() == [["a b", '{"name":"ada"}', "-12,5"]]
+    assert pd.read_csv("out.csv").values.tolist() == [["a|b", '{"name":"ada"}', "-12,5"]]

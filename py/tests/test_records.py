@@ -38,7 +38,8 @@ def test_no_match_is_lost(kind, odd):
 
 def test_a_file_of_the_same_posts_gives_the_same(folder):
     (folder / "posts.jsonl").write_text("\n".join(map(json.dumps, POSTS)))
-    assert found(lw.url_join("posts.jsonl", MEDIA, PATH)) == FOUND
+    with pytest.warns(lw.LinkweaveWarning, match="is at times an object"):
+        assert found(lw.url_join("posts.jsonl", MEDIA, PATH)) == FOUND
 
 
 @pytest.mark.parametrize("kind", [list, pd.DataFrame])

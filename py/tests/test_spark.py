@@ -189,7 +189,7 @@ def test_many_archives(spark, shared):
         except lw.InputError:
             return False
 
-    paths = [path for path in sorted((shared / "dwca").iterdir()) if lw._native.is_archive(path) and is_sound(path)]
+    paths = [path for path in sorted((shared / "dwca").iterdir()) if is_sound(path)]
     for name in ARCHIVES:
         assert shared / "dwca" / name in paths
     assert_frame_equal(
