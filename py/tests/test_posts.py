@@ -78,8 +78,7 @@ def test_a_text_with_several_urls_has_no_one_value():
             assert function(both) is None
         with pytest.warns(lw.LinkweaveWarning, match=r"find_urls.*: row 1"):
             assert function([None, both]) == [None, None]
-    frame = pl.DataFrame({"text": [both, None, "nothing"]})
-    assert frame.select(lw.actor(lw.find_urls(pl.col("text"))))["text"].to_list() == [["a.fr", "b.fr"], None, []]
+    assert lw.actor(lw.find_urls(pl.Series([both, None, "nothing"]))).to_list() == [["a.fr", "b.fr"], None, []]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +114,7 @@ def test_links_come_from_lists_in_a_folder_or_a_zip(study, command):
     with zipfile.ZipFile("links.zip", "w") as packed:
         packed.writestr("links.csv", "source,target\na,b\n")
     command("rank", "links.zip", "-o", "ranks.parquet")
-    assert pl.read_parquet("ranks.parquet")["id"].to_list() == ["b", "a"]
+    assert pd.read_parquet("ranks.parquet")["id"].to_list() == ["b", "a"]
 
 
 def test_a_frame_whose_nested_fields_are_always_empty(folder):
