@@ -83,17 +83,29 @@ def spark_join(options: Namespace) -> Iterator[Row]:
 
 
 def spark_rank(options: Namespace) -> Iterator[Row]:
+    return ranks_on_spark(options, [(shape, links) for shape in ("specimens", "web") for links in (500_000, 5_000_000)])
+
+
+def spark_study(options: Namespace) -> Iterator[Row]:
+    """As many links as a published study of museum records ranked on Spark."""
+    return ranks_on_spark(options, [("specimens", 50_000_000)])
+
+
+def ranks_on_spark(options: Namespace, workloads: list[tuple[str, int]]) -> Iterator[Row]:
     checkpoints = options.work / "checkpoints"
     checkpoints.mkdir(exist_ok=True)
     with session(checkpoints) as spark:
         lw.spark.pagerank(spark.createDataFrame([("a", "b"), ("b", "a")], "source string, target string"), 0.1)
-        for shape, links in [("specimens", 500_000), ("specimens", 5_000_000), ("web", 500_000), ("web", 5_000_000)]:
+        for shape, links in workloads:
             path = graphs.workload(options, shape, links)
             local_cost, local = call(lambda path=path: lw.Graph.from_links(path).pagerank())
             with watching_size(checkpoints) as gains:
                 frame = spark.read.csv(str(path), header=True)
                 cost, ranks = call(lambda frame=frame: lw.spark.pagerank(frame, checkpoint_dir=checkpoints), times=1)
-            both = local.join(pl.from_arrow(ranks.toArrow()), "id")
+            # The ranks of a large graph would not fit in the driver.
+            saved = options.work / "ranks_by_spark.parquet"
+            ranks.write.parquet(str(saved), mode="overwrite")
+            both = local.join(pl.read_parquet(saved / "*.parquet"), "id")
             gap = (both["rank"] - both["rank_right"]).abs().sum()
             assert len(both) == len(local) and gap < 1e-8, gap
             answer = f"{len(both):,} ranks, L1 gap {gap:.0e}; {max(gains) / links:.0f} bytes of disk a link"
@@ -119,4 +131,4 @@ def watching_size(folder: Path) -> Iterator[list[int]]:
         done.set()
 
 
-SUITES = {"spark-join": spark_join, "spark-rank": spark_rank}
+SUITES = {"spark-join": spark_join, "spark-rank": spark_rank, "spark-study": spark_study}
