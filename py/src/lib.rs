@@ -12,6 +12,10 @@ mod scraper;
 mod stream;
 mod urls;
 
+/// It keeps freed memory for the next batch, where the system's allocator would ask the kernel for it again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
