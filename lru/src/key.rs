@@ -7,7 +7,7 @@ use url::{Position, Url};
 use crate::host::{Labels, main_host, strip_mirror_labels};
 use crate::parse::{Written, bare_host, is_address, is_address_text, parse_written, trim};
 use crate::reading::{SPELLINGS, from_at_uri};
-use crate::scan::{self, Dots, Plain};
+use crate::scan::{self, Dots};
 use crate::sites::{self, Action, Known, may_name_a_user};
 use crate::{Error, Tail};
 
@@ -70,7 +70,7 @@ impl<'a> Key<'a> {
         if rules.strict {
             return Ok(key);
         }
-        key.take_main_host(find_site(&plain));
+        key.take_main_host(plain.site());
         Ok(key.follow(actions))
     }
 
@@ -86,7 +86,7 @@ impl<'a> Key<'a> {
         let plain = scan::plain(trim(text))?;
         let (mut host, mut dots, mut known) = (plain.host, plain.dots, None);
         if !rules.strict {
-            known = find_site(&plain);
+            known = plain.site();
             match known {
                 Some(found) if found.site.is_respelt => {
                     let main;
@@ -101,6 +101,24 @@ impl<'a> Key<'a> {
         key.known = known;
         key.lost_label = host.len() < plain.host.len();
         Some(key)
+    }
+
+    /// The key of a plain URL before any of the table's rules, and the site that its host is on as it is written.
+    #[inline(always)]
+    pub(crate) fn of_plain_host(
+        text: &'a str,
+        rules: Rules,
+        is_suffix: impl Fn(&str) -> bool,
+    ) -> Option<(Self, Option<Known>)> {
+        let plain = scan::plain(text)?;
+        let known = if rules.strict { None } else { plain.site() };
+        let host = if rules.strict || known.is_some() { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
+        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
+        key.lost_label = host.len() < plain.host.len();
+        if known.is_some() {
+            key.take_main_host(known);
+        }
+        Some((key, known))
     }
 
     /// What [`Key::new`] gives, always by way of the `url` crate: the reference for the fast path.
@@ -235,11 +253,6 @@ impl<'a> Key<'a> {
     pub(crate) fn lost_label(&self) -> bool {
         self.lost_label
     }
-}
-
-#[inline(always)]
-fn find_site(plain: &Plain<'_>) -> Option<Known> {
-    Known::find(plain.host, Labels::new(plain.host, plain.dots))
 }
 
 /// The host and the site of a URL to which no rule applies, if the host takes no allocation.

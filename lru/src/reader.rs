@@ -4,7 +4,7 @@ use crate::boundary::folder_of_index;
 use crate::domain::is_public_suffix;
 use crate::prefix::Source;
 use crate::sites::{SLOT_COUNT, slot_of};
-use crate::{Error, Key, Post, Prefix, Rules};
+use crate::{Error, Key, PlainHost, Post, Prefix, Rules, SplitUrl};
 
 /// Makes [`Prefix`]es, and then [`Key`]s that are right for comparing with those prefixes, and faster to make.
 ///
@@ -89,9 +89,19 @@ impl KeyReader {
     /// The key of a plain URL that counts for no other address. For any other text, use [`Key::new`].
     #[inline(always)]
     pub fn plain_key<'a>(&self, text: &'a str) -> Option<Key<'a>> {
-        Key::plain(text, self.rules, self.has_met_post, |name| {
-            self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name)
-        })
+        Key::plain(text, self.rules, self.has_met_post, |name| self.is_suffix(name))
+    }
+
+    /// If a URL's host is plain, what holds for all the URLs on it, and a key whose labels are theirs.
+    #[inline(always)]
+    pub fn plain_host<'a>(&self, url: &SplitUrl<'a>) -> Option<(PlainHost, Key<'a>)> {
+        let (key, written) = Key::of_plain_host(url.text, self.rules, |name| self.is_suffix(name))?;
+        Some((PlainHost::new(url, written, &key, self.has_met_post), key))
+    }
+
+    #[inline(always)]
+    fn is_suffix(&self, name: &str) -> bool {
+        self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name)
     }
 }
 

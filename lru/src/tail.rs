@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::Rules;
 use crate::query::parameters;
-use crate::scan::{TailKind, tail_kind};
+use crate::scan::{TailKind, segment_length, tail_kind};
 use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
 use crate::sites::{Site, is_tracking, may_name_a_user};
 
@@ -62,25 +62,17 @@ impl<'a> Tail<'a> {
     /// The non-empty path segments, each with the slash before it.
     #[inline(always)]
     pub fn segments(&self) -> impl Iterator<Item = Cow<'_, [u8]>> {
-        let mut rest = self.text.as_bytes();
         let mut folded = if self.rules.ignore_case { usize::MAX } else { 0 };
         if self.site.is_some() || may_name_a_user(&self.text) {
             folded = folded.max(account_segments(&self.text, self.site, self.rules));
         }
-        std::iter::from_fn(move || {
-            while let [b'/', after @ ..] = rest {
-                let segment;
-                (segment, rest) = rest.split_at(1 + crate::scan::segment_length(after));
-                if segment.len() > 1 {
-                    let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
-                    if folded == 0 {
-                        return Some(stem);
-                    }
-                    folded -= 1;
-                    return Some(lower(stem));
-                }
+        written_segments(&self.text).map(move |segment| {
+            let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
+            if folded == 0 {
+                return stem;
             }
-            None
+            folded -= 1;
+            lower(stem)
         })
     }
 
@@ -128,6 +120,25 @@ impl<'a> Tail<'a> {
     fn fold<'s>(&self, stem: Cow<'s, [u8]>) -> Cow<'s, [u8]> {
         if self.rules.ignore_case { lower(stem) } else { stem }
     }
+}
+
+/// The non-empty segments of a path as they are written, each with the slash before it.
+#[inline(always)]
+pub(crate) fn written_segments(tail: &str) -> impl Iterator<Item = &[u8]> {
+    let mut rest = tail.as_bytes();
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while let [b'/', after @ ..] = rest {
+                let segment;
+                (segment, rest) = rest.split_at(1 + segment_length(after));
+                if segment.len() > 1 {
+                    return Some(segment);
+                }
+            }
+            None
+        },
+    )
 }
 
 /// How many segments at the start of a path are an account's name, and the same in any case.

@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod edge;
 #[cfg(feature = "serde")]
 mod serde;
 mod trie;

@@ -37,7 +37,7 @@ pub(crate) struct Site {
     /// Subdomains belong to different people.
     pub hosts_blogs: bool,
     /// An account's name is the same in any case.
-    any_case: bool,
+    pub any_case: bool,
     /// `/#!/` starts a path.
     pub hashbang_paths: bool,
     /// All the paths of its main host redirect to addresses that only a request can tell.

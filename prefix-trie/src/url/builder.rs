@@ -1,6 +1,7 @@
 use hashbrown::HashSet;
 use linkweave_lru::{KeyReader, Prefix, Rules};
 
+use super::hosts::Shelf;
 use super::{Owner, PrefixMap, UrlMatcher, readings};
 use crate::PrefixTrie;
 
@@ -146,6 +147,7 @@ impl UrlMatcherBuilder {
             reader: self.reader,
             has_rare_prefixes: self.has_rare_prefixes,
             given: self.given,
+            recent_hosts: Shelf::default(),
         }
     }
 }

@@ -53,6 +53,6 @@ impl<V> PrefixMap<V> {
     /// As [`longest`](Self::longest), as if only the values that `accept` takes were there.
     #[inline]
     pub fn longest_where(&self, key: &Key<'_>, accept: impl Fn(&V) -> bool) -> Option<&V> {
-        walk::longest(&self.0, key, Rules::default(), true, accept)
+        walk::longest(&self.0, key, Rules::default(), true, Some(&accept)).map(|(value, _)| value)
     }
 }

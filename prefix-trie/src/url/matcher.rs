@@ -1,6 +1,7 @@
 use hashbrown::HashSet;
 use linkweave_lru::{Key, KeyReader, Rules};
 
+use super::hosts::Shelf;
 use super::{Conflict, Error, Owner, PrefixMap, UrlMatcherBuilder, walk};
 use crate::PrefixTrie;
 
@@ -26,6 +27,7 @@ pub struct UrlMatcher {
     pub(super) has_rare_prefixes: bool,
     /// If the prefixes are a corpus's, those that its user gave.
     pub(super) given: Option<PrefixMap<usize>>,
+    pub(super) recent_hosts: Shelf,
 }
 
 /// What became of a URL.
@@ -41,6 +43,37 @@ pub enum Outcome<'m> {
     Unreadable,
     /// There is no text.
     Empty,
+}
+
+impl Outcome<'_> {
+    #[inline]
+    pub(super) fn first_entity(self) -> Option<usize> {
+        match self {
+            Self::Matched(claim) => Some(claim.first()),
+            _ => None,
+        }
+    }
+}
+
+/// An [`Outcome`] that fits in a register.
+#[derive(Clone, Copy)]
+pub(super) enum Answer {
+    Matched(Owner),
+    Unmatched,
+    ShortLink,
+    Unreadable,
+    Empty,
+}
+
+impl Answer {
+    #[inline(always)]
+    pub fn new(owner: Option<Owner>, is_short_link: impl FnOnce() -> bool) -> Self {
+        match owner {
+            Some(owner) => Self::Matched(owner),
+            None if is_short_link() => Self::ShortLink,
+            None => Self::Unmatched,
+        }
+    }
 }
 
 /// The entities that claim the winning prefix: nearly always one.
@@ -80,10 +113,7 @@ impl UrlMatcher {
     /// The entity that a URL belongs to; of several that claim the winning prefix, the first.
     #[inline]
     pub fn find(&self, url: &str) -> Option<usize> {
-        match self.lookup(url) {
-            Outcome::Matched(claim) => Some(claim.first()),
-            _ => None,
-        }
+        self.lookup(url).first_entity()
     }
 
     /// As [`find`](Self::find), for a crawler: the entity whose own page a request for this URL would give. A copy
@@ -92,49 +122,63 @@ impl UrlMatcher {
         let key = Key::live(url, self.rules()).ok()?;
         let as_written = || self.longest(&Key::as_written(url, self.rules()).ok()?);
         let owner = self.longest(&key).or_else(|| key.is_rewritten().then(as_written)?);
-        match self.outcome(owner, &key) {
-            Outcome::Matched(claim) => Some(claim.first()),
-            _ => None,
-        }
+        owner.map(|owner| self.claim(owner).first())
     }
 
     /// Every entity that claims a URL's winning prefix, or why there is none.
+    #[inline]
     pub fn lookup(&self, url: &str) -> Outcome<'_> {
+        self.outcome(self.answer(url))
+    }
+
+    #[inline(never)]
+    pub(super) fn answer(&self, url: &str) -> Answer {
         match self.reader.plain_key(url) {
-            Some(key) => self.outcome(self.longest(&key), &key),
-            None => self.read_and_lookup(url),
+            Some(key) => Answer::new(self.longest(&key), || key.is_short_link()),
+            None => self.read_and_answer(url),
         }
     }
 
     /// Apart from the fast path, whose key can then stay in registers.
-    #[cold]
-    fn read_and_lookup(&self, url: &str) -> Outcome<'_> {
-        match Key::new(url, self.rules()) {
-            Ok(key) if self.rules().strict => self.outcome(self.longest(&key), &key),
-            Ok(key) => match &self.given {
-                Some(given) => self.outcome(self.as_in_corpus(url, given), &key),
-                None => self.outcome(self.best_of_readings(url, &key), &key),
-            },
-            Err(linkweave_lru::Error::Empty) => Outcome::Empty,
-            Err(_) => Outcome::Unreadable,
-        }
+    #[inline(never)]
+    pub(super) fn read_and_answer(&self, url: &str) -> Answer {
+        let key = match Key::new(url, self.rules()) {
+            Ok(key) => key,
+            Err(linkweave_lru::Error::Empty) => return Answer::Empty,
+            Err(_) => return Answer::Unreadable,
+        };
+        let owner = match &self.given {
+            _ if self.rules().strict => self.longest(&key),
+            Some(given) => self.as_in_corpus(url, given),
+            None => self.best_of_readings(url, &key),
+        };
+        Answer::new(owner, || key.is_short_link())
     }
 
     #[inline(always)]
     fn longest(&self, key: &Key<'_>) -> Option<Owner> {
-        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, |_| true).copied()
+        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, None).map(|(&owner, _)| owner)
     }
 
     #[inline(always)]
-    fn outcome(&self, owner: Option<Owner>, key: &Key<'_>) -> Outcome<'_> {
-        match owner.map(Owner::get) {
-            Some(Ok(first)) => Outcome::Matched(Claim { first, others: &[] }),
-            Some(Err(conflict)) => {
+    pub(super) fn outcome(&self, answer: Answer) -> Outcome<'_> {
+        match answer {
+            Answer::Matched(owner) => Outcome::Matched(self.claim(owner)),
+            Answer::Unmatched => Outcome::Unmatched,
+            Answer::ShortLink => Outcome::ShortLink,
+            Answer::Unreadable => Outcome::Unreadable,
+            Answer::Empty => Outcome::Empty,
+        }
+    }
+
+    #[inline(always)]
+    fn claim(&self, owner: Owner) -> Claim<'_> {
+        match owner.get() {
+            Ok(first) => Claim { first, others: &[] },
+            Err(conflict) => {
                 let entities = &self.conflicts[conflict].entities;
-                Outcome::Matched(Claim { first: entities[0], others: &entities[1..] })
+                Claim { first: entities[0], others: &entities[1..] }
             }
-            None if key.is_short_link() => Outcome::ShortLink,
-            None => Outcome::Unmatched,
         }
     }
 

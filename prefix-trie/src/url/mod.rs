@@ -1,6 +1,8 @@
 //! Matching URLs to entities by their longest prefix.
 
+mod batch;
 mod builder;
+mod hosts;
 mod map;
 mod matcher;
 mod readings;

@@ -61,7 +61,7 @@ impl UrlMatcher {
     }
 
     fn walk(&self, key: &Key<'_>) -> Found {
-        walk::longest_and_specificity(&self.trie, key, self.has_rare_prefixes)
+        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, None)
             .map(|(&owner, specificity)| (owner, specificity))
     }
 }

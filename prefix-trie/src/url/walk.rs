@@ -1,87 +1,128 @@
 //! Following a URL's stems down a trie of prefixes.
 
-use linkweave_lru::{Key, Prefix, Rules, Scheme};
+use linkweave_lru::{Key, Prefix, Rules, Scheme, Tail};
 
 use crate::{Cursor, PrefixTrie};
 
-/// The value of the longest prefix that the URL begins with, among the values that `accept` takes.
+// A stem of each kind that follows a host.
+const SEGMENT: &[u8] = b"/a";
+const PARAMETER: &[u8] = b"&a";
+const FRAGMENT: &[u8] = b"#a";
+
+/// Which values count, if not all.
+pub(super) type Filter<'f, V> = Option<&'f dyn Fn(&V) -> bool>;
+
+/// The value of the longest prefix that the URL begins with, among the values that `accept` takes, and that prefix's
+/// [specificity](Prefix::specificity).
 ///
-/// Unless `has_rare_prefixes`, no time is spent on two kinds of prefix: one for a host alone that is no blog portal, and
-/// a stored one that has a tracker.
+/// With `has_rare_prefixes`, a prefix may have a tracker or a session id, as a stored one can.
 #[inline(always)]
 pub(super) fn longest<'t, V>(
     trie: &'t PrefixTrie<V>,
     key: &Key<'_>,
     rules: Rules,
     has_rare_prefixes: bool,
-    accept: impl Fn(&V) -> bool,
-) -> Option<&'t V> {
-    let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept };
-    walk.follow(trie.root(), key, rules, has_rare_prefixes);
-    walk.best
-}
-
-/// As [`longest`] under the default rules, with the prefix's [specificity](Prefix::specificity).
-pub(super) fn longest_and_specificity<'t, V>(
-    trie: &'t PrefixTrie<V>,
-    key: &Key<'_>,
-    has_rare_prefixes: bool,
+    accept: Filter<'_, V>,
 ) -> Option<(&'t V, usize)> {
-    let mut walk = Walk { best: None, specificity: 0, best_specificity: 0, accept: |_: &V| true };
-    walk.follow(trie.root(), key, Rules::default(), has_rare_prefixes);
+    let mut walk = Walk::new(trie.root(), accept);
+    if walk.follow_host(key, rules) {
+        walk.follow_tail(&key.tail(), has_rare_prefixes);
+    }
     Some((walk.best?, walk.best_specificity))
 }
 
-struct Walk<'t, V, F> {
-    best: Option<&'t V>,
+/// One URL's way down. Each method that takes it further tells whether a longer prefix may still match.
+pub(super) struct Walk<'t, 'f, V> {
+    pub at: Cursor<'t, V>,
+    pub best: Option<&'t V>,
     /// That of the stems taken so far.
     specificity: usize,
     best_specificity: usize,
-    accept: F,
+    accept: Filter<'f, V>,
 }
 
-impl<'t, V, F: Fn(&V) -> bool> Walk<'t, V, F> {
-    /// Goes as far as any prefix does.
+impl<'t, 'f, V> Walk<'t, 'f, V> {
     #[inline(always)]
-    fn follow(&mut self, mut at: Cursor<'t, V>, key: &Key<'_>, rules: Rules, has_rare_prefixes: bool) -> Option<()> {
+    pub fn new(at: Cursor<'t, V>, accept: Filter<'f, V>) -> Self {
+        Self { at, best: None, specificity: 0, best_specificity: 0, accept }
+    }
+
+    /// Takes all that comes before the path.
+    #[inline(always)]
+    pub fn follow_host(&mut self, key: &Key<'_>, rules: Rules) -> bool {
         if rules.strict {
-            at = at.child(Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port()))?;
+            let origin = Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port());
+            let Some(next) = self.at.child(origin) else { return false };
+            self.at = next;
         }
-        for label in key.labels() {
-            at = self.step(at, label)?;
+        if !self.follow(key.labels()) {
+            return false;
         }
-        if let Some(port) = key.port().filter(|_| !rules.strict) {
-            at = self.step(at, &Prefix::port_stem(port))?;
+        if let Some(port) = key.port().filter(|_| !rules.strict)
+            && !self.step(&Prefix::port_stem(port))
+        {
+            return false;
         }
-        if (has_rare_prefixes || key.is_blog_portal())
-            && let Some(exact) = at.child(Prefix::HOST_ONLY)
+        if self.at.may_have_child_like(&[Prefix::HOST_ONLY])
+            && let Some(exact) = self.at.child(Prefix::HOST_ONLY)
         {
             self.consider(exact, self.specificity + 1);
         }
-        let tail = key.tail();
-        for segment in tail.segments() {
-            at = self.step(at, &segment)?;
-        }
-        let mut stems = if has_rare_prefixes { tail.all_parameters() } else { tail.parameters() };
-        stems.extend(tail.fragment().map(Vec::from));
-        let (best, depth) = best_after_path(at, &stems, &self.accept)?;
-        self.best = Some(best);
-        self.best_specificity = self.specificity + 2 * depth;
-        None
+        self.at.may_have_child_like(&[SEGMENT, PARAMETER, FRAGMENT])
     }
 
-    /// Takes one stem. Gives `None` where no longer prefix can match.
+    /// Takes all that follows the host.
     #[inline(always)]
-    fn step(&mut self, at: Cursor<'t, V>, stem: &[u8]) -> Option<Cursor<'t, V>> {
-        let next = at.child(stem)?;
+    pub fn follow_tail(&mut self, tail: &Tail<'_>, has_rare_prefixes: bool) {
+        if self.follow(tail.segments()) && self.may_take_query() {
+            self.follow_query(tail, has_rare_prefixes);
+        }
+    }
+
+    #[inline(always)]
+    pub fn follow(&mut self, stems: impl Iterator<Item: AsRef<[u8]>>) -> bool {
+        for stem in stems {
+            if !self.step(stem.as_ref()) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether some prefix may have a query or a fragment here.
+    #[inline(always)]
+    pub fn may_take_query(&self) -> bool {
+        self.at.may_have_child_like(&[PARAMETER, FRAGMENT])
+    }
+
+    #[inline(always)]
+    fn step(&mut self, stem: &[u8]) -> bool {
+        let Some(child) = self.at.child(stem) else { return false };
+        self.at = child;
         self.specificity += 2;
-        self.consider(next, self.specificity);
-        (!next.is_leaf()).then_some(next)
+        self.consider(child, self.specificity);
+        !child.is_leaf()
+    }
+
+    /// Takes the fragment too.
+    #[inline(always)]
+    fn follow_query(&mut self, tail: &Tail<'_>, has_rare_prefixes: bool) {
+        let mut stems = if has_rare_prefixes { tail.all_parameters() } else { tail.parameters() };
+        stems.extend(tail.fragment().map(Vec::from));
+        if let Some((best, depth)) = best_after_path(self.at, &stems, |value| self.accepts(value)) {
+            self.best = Some(best);
+            self.best_specificity = self.specificity + 2 * depth;
+        }
+    }
+
+    #[inline(always)]
+    fn accepts(&self, value: &V) -> bool {
+        self.accept.is_none_or(|accept| accept(value))
     }
 
     #[inline(always)]
     fn consider(&mut self, at: Cursor<'t, V>, specificity: usize) {
-        let value = at.value().filter(|value| (self.accept)(value));
+        let value = at.value().filter(|value| self.accepts(value));
         self.best = value.or(self.best);
         if value.is_some() {
             self.best_specificity = specificity;
