@@ -51,15 +51,9 @@ fn generate() -> Result<()> {
     let mut code = format!("static SITES: [Site; {}] = [\n{}\n];\n", records.len(), records.join(",\n"));
     code += &format!("static ANY_HOST: Site = {};\n", record(ANY_HOST, &any_host, None));
     code += &format!("static SLOTS: [u16; SLOT_COUNT] = {slots:?};\n");
-    let by_initial: Vec<_> = (0..128).map(|initial| starting_with(initial, &tracking)).collect();
-    code += &format!("static TRACKING: [&[&str]; 128] = [{}];\n", by_initial.join(", "));
+    code += &format!("static TRACKING: Names = Names::new(&{tracking:?});\n");
     let folder = env::var("OUT_DIR").map_err(|error| error.to_string())?;
     fs::write(Path::new(&folder).join("sites.rs"), code).map_err(|error| error.to_string())
-}
-
-fn starting_with(initial: u8, names: &[String]) -> String {
-    let names: Vec<_> = names.iter().filter(|name| name.to_ascii_lowercase().bytes().next() == Some(initial)).collect();
-    format!("&{names:?}")
 }
 
 fn record(domain: &str, site: &Site, alias_of: Option<usize>) -> String {

@@ -1,6 +1,10 @@
 //! Who is behind a URL.
 
-use crate::{Boundary, Error, Key, Prefix, Rules};
+use crate::domain::domain_of;
+use crate::parse::trim;
+use crate::prefix::ONLY;
+use crate::sites::may_name_a_user;
+use crate::{Boundary, Error, Key, Prefix, Rules, scan};
 
 /// The account or the blog that a URL is in, or else its registered domain: what a corpus would discover for it.
 ///
@@ -16,10 +20,26 @@ use crate::{Boundary, Error, Key, Prefix, Rules};
 /// # Ok::<(), linkweave_lru::Error>(())
 /// ```
 pub fn actor(text: &str) -> Result<String, Error> {
+    let mut actor = String::new();
+    write_actor(text, &mut actor)?;
+    Ok(actor)
+}
+
+/// Appends what [`actor`] gives. For most URLs it allocates nothing.
+pub fn write_actor(text: &str, out: &mut String) -> Result<(), Error> {
+    if let Some(plain) = scan::plain(trim(text))
+        && plain.site().is_none()
+        && !may_name_a_user(plain.tail)
+        && let Some(domain) = domain_of(plain.host)
+    {
+        out.push_str(domain);
+        return Ok(());
+    }
     let key = Key::new(text, Rules::default())?;
     let original = key.original();
     let prefix = original.as_ref().unwrap_or(&key).actor().to_string();
-    Ok(prefix.strip_prefix("only:").map(String::from).unwrap_or(prefix))
+    out.push_str(prefix.strip_prefix(ONLY).unwrap_or(&prefix));
+    Ok(())
 }
 
 impl Key<'_> {

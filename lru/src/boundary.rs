@@ -91,9 +91,9 @@ fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<Vec<u8>> {
 pub(crate) fn folder_of_index(key: &Key<'_>) -> Option<Prefix> {
     let tail = key.tail();
     let (position, last) = tail.segments().enumerate().last()?;
-    let last = String::from_utf8_lossy(&last[1..]).to_lowercase();
-    let (name, extension) = last.split_once('.')?;
-    let is_index = matches!(name, "index" | "default") && PAGE_EXTENSIONS.contains(&extension);
+    let (name, extension) = last[1..].split_at(last[1..].iter().position(|&byte| byte == b'.')?);
+    let is_any = |text: &[u8], words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
+    let is_index = is_any(name, &["index", "default"]) && is_any(&extension[1..], PAGE_EXTENSIONS);
     (is_index && tail.parameters().is_empty() && tail.fragment().is_none()).then(|| on_host(key, position, &[]))
 }
 

@@ -19,24 +19,44 @@ const MAX_HOST_BYTES: usize = 253;
 /// );
 /// ```
 pub fn split_prefixes<'a>(cell: &'a str, separator: Option<&str>) -> Vec<&'a str> {
-    let mut prefixes = Vec::new();
-    match separator {
-        Some("") => prefixes.push(cell.trim()),
-        Some(separator) if !(separator == "|" && Lru::looks_like(cell.trim())) => {
-            prefixes.extend(cell.split(separator).map(str::trim));
-        }
-        _ => {
-            let mut rest = cell;
-            while !rest.is_empty() {
-                let prefix;
-                rest = rest.trim_start_matches(is_separator);
-                (prefix, rest) = rest.split_at(prefix_length(rest));
-                prefixes.push(prefix);
+    prefixes_in(cell, separator).collect()
+}
+
+/// What [`split_prefixes`] gives, with no allocation.
+#[inline]
+pub fn prefixes_in<'a>(cell: &'a str, separator: Option<&str>) -> impl Iterator<Item = &'a str> {
+    let separator = separator.filter(|&separator| !(separator == "|" && Lru::looks_like(cell.trim())));
+    let mut rest = cell;
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let prefix;
+            (prefix, rest) = first_and_rest(rest, separator);
+            if !prefix.is_empty() {
+                return Some(prefix);
             }
         }
+        None
+    })
+}
+
+fn first_and_rest<'a>(text: &'a str, separator: Option<&str>) -> (&'a str, &'a str) {
+    match separator {
+        Some("") => (text.trim(), ""),
+        Some(separator) => {
+            let (first, rest) = text.split_once(separator).unwrap_or((text, ""));
+            (first.trim(), rest)
+        }
+        None if !may_have_separator(text) => (text, ""),
+        None => {
+            let text = text.trim_start_matches(is_separator);
+            text.split_at(prefix_length(text))
+        }
     }
-    prefixes.retain(|prefix| !prefix.is_empty());
-    prefixes
+}
+
+fn may_have_separator(text: &str) -> bool {
+    // With no early end, the compiler tests many bytes at once.
+    text.bytes().fold(false, |found, byte| found | !byte.is_ascii_graphic() | matches!(byte, b'|' | b',' | b';'))
 }
 
 fn is_separator(c: char) -> bool {

@@ -15,15 +15,25 @@ use crate::parse::{bare_host, is_address, parse};
 /// # Ok::<(), linkweave_lru::Error>(())
 /// ```
 pub fn domain(url: &str) -> Result<Option<String>, Error> {
+    let mut domain = String::new();
+    write_domain(url, &mut domain)?;
+    Ok(Some(domain).filter(|domain| !domain.is_empty()))
+}
+
+/// Appends what [`domain`] gives, if anything. For most URLs it allocates nothing.
+pub fn write_domain(url: &str, out: &mut String) -> Result<(), Error> {
     if let Some(plain) = crate::scan::plain(crate::parse::trim(url)) {
-        return Ok(domain_of(plain.host).map(str::to_owned));
+        out.push_str(domain_of(plain.host).unwrap_or_default());
+        return Ok(());
     }
     let url = parse(url)?;
     let host = bare_host(&url);
     if is_address(&url) || host == "localhost" {
-        return Ok(Some(host.to_owned()));
+        out.push_str(host);
+    } else if let Some(domain) = domain_of(host).filter(|domain| !domain.starts_with('.')) {
+        out.push_str(domain);
     }
-    Ok(domain_of(host).filter(|domain| !domain.starts_with('.')).map(str::to_owned))
+    Ok(())
 }
 
 /// Whether a text is a URL whose host ends in a suffix that the list knows: `lemonde.fr`, but not `index.html`.

@@ -1,16 +1,21 @@
 //! One spelling for each page.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use url::{Position, Url};
 
 use crate::parse::{bare_host, parse};
+use crate::parts::Parts;
 use crate::query::parameters;
 use crate::session::{query_without_session_id, without_session_id};
 use crate::signed::is_signed;
-use crate::sites::{Action, MAX_STEPS, is_tracking, opened, ruling_site};
+use crate::sites::{Action, Known, MAX_STEPS, Place, Site, is_tracking, opened, ruling_site};
 use crate::tail::hashbang_route;
 use crate::{Error, MAX_URL_BYTES};
+
+/// The rules that change what is made of a URL here.
+const LEADING_ON: &[Action] = &[Action::Wrapper, Action::ShortForm, Action::Login, Action::Copy];
 
 /// A working URL for the same page, in one spelling. Normalising it again changes nothing.
 ///
@@ -24,18 +29,38 @@ use crate::{Error, MAX_URL_BYTES};
 /// assert_eq!(url.as_deref(), Ok("https://example.org/~ada?p=2"));
 /// ```
 pub fn normalize(text: &str) -> Result<String, Error> {
-    let mut url = parse(text)?;
+    let mut clean = String::with_capacity(text.len().min(MAX_URL_BYTES) + "http:///".len());
+    write_normalized(text, &mut clean)?;
+    Ok(clean)
+}
+
+/// Appends what [`normalize`] gives. For most URLs it allocates nothing.
+pub fn write_normalized(text: &str, out: &mut String) -> Result<(), Error> {
+    if let Some((parts, tail)) = Parts::plain(text)
+        && memchr::memchr3(b'%', b';', b'(', parts.path.as_bytes()).is_none()
+    {
+        let known = Known::of(parts.host);
+        let site = known.and_then(|(site, subdomain)| site.ruling(subdomain));
+        let leads_on = |(site, subdomain)| Place::new(site, subdomain, tail).may_step(LEADING_ON);
+        if !known.is_some_and(leads_on) && route_of(tail, site).is_none() {
+            return write_clean(&parts, site, is_signed(parts.path, parts.query), out);
+        }
+    }
+    write_parsed(parse(text)?, out)
+}
+
+#[inline(never)]
+fn write_parsed(mut url: Url, out: &mut String) -> Result<(), Error> {
     // A round opens wrappers or turns a fragment into the path, and either may reveal the other.
     let mut rounds = 0..MAX_STEPS;
     let (url, site, is_fixed) = loop {
         // An archive finds a copy by the whole address of its original.
-        let is_fixed = is_signed(&url) || opened(&url, &[Action::Copy]).is_some();
+        let is_fixed = is_signed(url.path(), url.query()) || opened(&url, &[Action::Copy]).is_some();
         if !is_fixed {
             url = respell(url);
         }
         let site = ruling_site(bare_host(&url));
-        let route = hashbang_route(&url[Position::BeforePath..]).filter(|_| site.is_some_and(|s| s.hashbang_paths));
-        let next = match route {
+        let next = match route_of(&url[Position::BeforePath..], site) {
             Some(route) => Url::parse(&[&url[..Position::BeforePath], route].concat()).ok(),
             None => opened(&url, &[Action::Wrapper, Action::ShortForm, Action::Login]),
         };
@@ -45,21 +70,50 @@ pub fn normalize(text: &str) -> Result<String, Error> {
             None => break (url, site, is_fixed),
         }
     };
+    write_clean(&Parts::of(&url), site, is_fixed, out)
+}
 
-    let mut clean = [url.scheme(), "://", bare_host(&url), &url[Position::AfterHost..Position::AfterPath]].concat();
-    if is_fixed {
-        clean.push_str(&url[Position::AfterPath..Position::AfterQuery]);
-    } else {
-        let query = query_without_session_id(url.query().unwrap_or_default());
-        let kept = parameters(&query).filter(|parameter| !is_tracking(&parameter.name(), site));
-        for (index, parameter) in kept.filter(|parameter| !parameter.unescaped().is_empty()).enumerate() {
-            clean.extend(if index == 0 { ["?", parameter.unescaped()] } else { ["&", parameter.0] });
+/// The path in `/#!/path`, on a site where it is one.
+fn route_of<'a>(tail: &'a str, site: Option<&Site>) -> Option<&'a str> {
+    site.filter(|site| site.hashbang_paths).and_then(|_| hashbang_route(tail))
+}
+
+/// With `is_fixed`, the query stays whole.
+#[inline(always)]
+fn write_clean(url: &Parts<'_>, site: Option<&Site>, is_fixed: bool, out: &mut String) -> Result<(), Error> {
+    let start = out.len();
+    out.push_str(url.scheme);
+    out.push_str("://");
+    out.push_str(url.host);
+    if let Some(port) = url.port {
+        let _ = write!(out, ":{port}");
+    }
+    out.push_str(url.path);
+    match url.query {
+        Some(query) if is_fixed => out.extend(["?", query]),
+        Some(query) => write_query(query, site, out),
+        None => {}
+    }
+    if let Some(route) = url.fragment.filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/'])) {
+        out.extend(["#", route]);
+    }
+    if out.len() - start > MAX_URL_BYTES {
+        out.truncate(start);
+        return Err(Error::TooLong);
+    }
+    Ok(())
+}
+
+fn write_query(query: &str, site: Option<&Site>, out: &mut String) {
+    let mut is_first = true;
+    for parameter in parameters(&query_without_session_id(query)) {
+        if parameter.unescaped().is_empty() || is_tracking(&parameter.name(), site) {
+            continue;
         }
+        out.push(if is_first { '?' } else { '&' });
+        out.push_str(if is_first { parameter.unescaped() } else { parameter.0 });
+        is_first = false;
     }
-    if let Some(route) = url.fragment().filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/'])) {
-        clean.extend(["#", route]);
-    }
-    if clean.len() > MAX_URL_BYTES { Err(Error::TooLong) } else { Ok(clean) }
 }
 
 fn respell(mut url: Url) -> Url {

@@ -26,7 +26,7 @@ pub fn page_url(mut url: Url) -> Url {
         url = routed;
     }
     url.set_fragment(None);
-    if is_signed(&url) {
+    if is_signed(url.path(), url.query()) {
         return url;
     }
     if let Cow::Owned(path) = without_session_id(url.path()) {

@@ -164,10 +164,8 @@ fn as_url(text: &str) -> Result<(Cow<'_, str>, bool), Error> {
         return Ok((lru.to_url()?.into(), !lru.has_scheme()));
     }
     let text = text.strip_suffix("/*").unwrap_or(text);
-    let (scheme, address) = match text.split_once("://") {
-        Some((scheme, address)) if scheme.bytes().all(|b| b.is_ascii_alphabetic()) => (Some(scheme), address),
-        _ => (None, text),
-    };
+    let (letters, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
+    let (scheme, address) = rest.strip_prefix("://").map_or((None, text), |address| (Some(letters), address));
     Ok(match address.strip_prefix("*.").or_else(|| address.strip_prefix('.')) {
         Some(domain) if domain.starts_with(char::is_alphabetic) || domain.contains('.') => {
             (format!("{}://{domain}", scheme.unwrap_or("http")).into(), scheme.is_none())

@@ -125,10 +125,12 @@ impl<'a> Key<'a> {
     fn at(&self, next: Next) -> Option<Key<'static>> {
         match next {
             Next::Parsed(url) => Some(Key::of_url(&url, true, self.rules())),
-            Next::Plain(mut url) => {
-                let host = scan::plain(&url)?.host.to_owned();
-                url.drain(..host.len());
-                Some(Key::on_host(Cow::Owned(host), Cow::Owned(url), self.scheme(), self.rules()))
+            Next::Whole(mut url) | Next::Plain(mut url) => {
+                let plain = scan::plain(&url)?;
+                let scheme = plain.scheme.or(self.scheme());
+                let host = plain.host.to_owned();
+                url.drain(..url.len() - plain.tail.len());
+                Some(Key::on_host(Cow::Owned(host), Cow::Owned(url), scheme, self.rules()))
             }
         }
     }

@@ -148,6 +148,40 @@ pub(crate) fn tail_kind(tail: &str) -> TailKind {
     }
 }
 
+/// If parsing would leave a tail as it is, whether that has a query or a fragment.
+#[inline(always)]
+pub(crate) fn unchanged_tail(tail: &str) -> Option<bool> {
+    let bytes = tail.as_bytes();
+    let mut changed = u8x16::splat(0);
+    let mut escapes = u8x16::splat(0);
+    let mut ends = u8x16::splat(0);
+    for_each_pair(bytes, |before, window| {
+        let is = |byte| window.simd_eq(u8x16::splat(byte));
+        let is_between = |low: u8, high: u8| {
+            let offset = window - u8x16::splat(low);
+            offset.min(u8x16::splat(high - low)).simd_eq(offset)
+        };
+        // These are all that the standard escapes in any of the three parts, or reads as a slash.
+        changed |= !is_between(b'#', b'~') & !is(b'!') | is_between(b'{', b'}');
+        changed |= is(b'\'') | is(b'<') | is(b'>') | is(b'\\') | is(b'^') | is(b'`');
+        changed |= before.simd_eq(u8x16::splat(b'/')) & is(b'.');
+        escapes |= is(b'%');
+        ends |= is(b'?') | is(b'#');
+    });
+    let is_changed = changed.to_bitmask() != 0 || (escapes.to_bitmask() != 0 && has_escaped_dot(bytes));
+    (!is_changed).then(|| ends.to_bitmask() != 0 || matches!(bytes, [b'?' | b'#', ..]))
+}
+
+/// As `memchr`, which takes longer to start than a short search takes.
+#[inline(always)]
+pub(crate) fn find(bytes: &[u8], wanted: u8) -> Option<usize> {
+    match half_window(bytes, !wanted).simd_eq(u8x16::splat(wanted)).to_bitmask() {
+        0 if bytes.len() <= 16 => None,
+        0 => memchr::memchr(wanted, bytes),
+        found => Some(found.trailing_zeros() as usize),
+    }
+}
+
 fn has_escaped_dot(bytes: &[u8]) -> bool {
     memchr::memchr_iter(b'%', bytes).any(|at| matches!(bytes[at..], [_, b'2', b'e' | b'E', ..]))
 }

@@ -3,26 +3,27 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use crate::query::{Parameter, fits, parameters};
+use crate::names::Names;
+use crate::parts::pieces;
+use crate::query::{Parameter, parameters};
 
-/// Names that mean nothing else. A final `*` stands for any ending.
+/// Names that mean nothing else.
 #[rustfmt::skip]
-const SESSION_NAMES: &[&str] = &[
+static SESSION_NAMES: Names = Names::new(&[
     "jsessionid*", "phpsessid", "phpsessionid", "aspsessionid*", "asp.net_sessionid", "cftoken", "cgisessid", "oscsid",
     "zenid", "xtcsid", "modsid", "force_sid", "fe_typo_user", "moodlesession", "cakephp", "ci_session", "bv_sessionid",
-];
+]);
 
 /// Names that may as well be a story's id, a search or a session of parliament.
-const DOUBTFUL_NAMES: &[&str] =
-    &["sid", "_sid", "sess", "sessid", "session", "sessionid", "session_id", "session-id", "sessionkey", "sesskey"];
+static DOUBTFUL_NAMES: Names = Names::new(&["sid", "_sid", "sess", "sessid", "session", "sessionid", "session_id", "session-id", "sessionkey", "sesskey"]);
 
 /// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
 pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
     // Sought once at most, as a query may have thousands of parameters that ask.
     let has_cftoken =
         LazyCell::new(|| query.split(['&', ';']).any(|piece| Parameter(piece).name().eq_ignore_ascii_case(b"cftoken")));
-    let is_session = |piece: &str| piece.contains('=') && is_session_id(Parameter(piece), || *has_cftoken);
-    if !query.split(['&', ';']).any(is_session) {
+    let is_session = |piece: &str| is_session_id(Parameter(piece), || *has_cftoken) && piece.contains('=');
+    if !parameters(query).any(|parameter| pieces(parameter.unescaped(), b';').any(is_session)) {
         return Cow::Borrowed(query);
     }
     let mut kept = Vec::new();
@@ -46,8 +47,7 @@ fn is_session_id(parameter: Parameter<'_>, has_cftoken: impl FnOnce() -> bool) -
         let value = parameter.value();
         return value.len() == 32 && is_hexadecimal(&value);
     }
-    SESSION_NAMES.iter().any(|pattern| fits(&name, pattern))
-        || (DOUBTFUL_NAMES.iter().any(|pattern| fits(&name, pattern)) && is_random_token(&parameter.value()))
+    SESSION_NAMES.has(&name) || (DOUBTFUL_NAMES.has(&name) && is_random_token(&parameter.value()))
 }
 
 /// A path less Java's `;jsessionid=…` and ASP.NET's `/(S(…))`.

@@ -1,23 +1,22 @@
 //! Signed links, which stop working if anything in their path or query changes.
 
-use url::Url;
-
-use crate::query::{fits, parameters};
+use crate::names::{Names, fits};
+use crate::query::parameters;
 use crate::sites::is_tracking;
 
 /// A shorter value is no signature.
 const SHORTEST: usize = 16;
 
-/// Parameters that hold a signature. A `*` stands for any beginning.
+/// Parameters that hold a signature.
 #[rustfmt::skip]
-const SIGNATURES: &[&str] = &[
+static SIGNATURES: Names = Names::new(&[
     // S3, Google Cloud Storage, CloudFront, Alibaba, Tencent, OAuth 1 and many others.
     "*signature",
     // Azure, OpenStack.
     "sig", "*_sig", "sign", "*hmac",
     // Akamai, Alibaba's CDN, Cloudflare.
     "__token__", "hdnts", "hdnea", "__gda__", "auth_key", "verify",
-];
+]);
 
 /// Names that hold a signature only beside one of some others.
 const PAIRS: &[(&str, &[&str])] = &[
@@ -34,19 +33,19 @@ const PAIRS: &[(&str, &[&str])] = &[
 ];
 
 /// Names that only a signed link has, whatever their values.
-const SURE_SIGNS: &[&str] = &["x-amz-signature", "x-goog-signature", "key-pair-id", "awsaccesskeyid", "googleaccessid"];
+static SURE_SIGNS: Names = Names::new(&["x-amz-signature", "x-goog-signature", "key-pair-id", "awsaccesskeyid", "googleaccessid"]);
 
 const IMAGE_ENDINGS: &[&str] = &[".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif"];
 
-pub(crate) fn is_signed(url: &Url) -> bool {
-    let query = url.query().unwrap_or_default();
+pub(crate) fn is_signed(path: &str, query: Option<&str>) -> bool {
+    let Some(query) = query else { return false };
     let mut paired = [false; PAIRS.len()];
     let mut has_short_signature = false;
     for parameter in parameters(query) {
         let name = parameter.name();
-        let is_signature = SIGNATURES.iter().any(|pattern| ends_like(&name, pattern)) && !is_tracking(&name, None);
+        let is_signature = SIGNATURES.has(&name) && !is_tracking(&name, None);
         let is_long = parameter.raw_value().len() >= SHORTEST;
-        if (is_signature && is_long) || SURE_SIGNS.iter().any(|known| fits(&name, known)) {
+        if (is_signature && is_long) || SURE_SIGNS.has(&name) {
             return true;
         }
         has_short_signature |= is_signature;
@@ -55,18 +54,11 @@ pub(crate) fn is_signed(url: &Url) -> bool {
         }
     }
     let has_any = |names: &[&str]| parameters(query).any(|other| names.iter().any(|name| fits(&other.name(), name)));
-    let is_image = || IMAGE_ENDINGS.iter().any(|ending| url.path().to_ascii_lowercase().ends_with(ending));
+    let is_image = || IMAGE_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
     for ((holder, companions), is_there) in PAIRS.iter().zip(paired) {
         if is_there && (has_any(companions) || (*holder == "s" && is_image())) {
             return true;
         }
     }
     has_short_signature && has_any(&["expires", "policy", "se", "sv"])
-}
-
-fn ends_like(name: &[u8], pattern: &str) -> bool {
-    match pattern.strip_prefix('*') {
-        Some(ending) => fits(&name[name.len().saturating_sub(ending.len())..], ending),
-        None => fits(name, pattern),
-    }
 }

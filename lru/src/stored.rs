@@ -3,7 +3,7 @@
 //! They are read with their parameters kept and their wrappers closed. The lists below are the exception, and never
 //! grow: version 0.1.0 already took these out, and its pickled matchers hold prefixes as their users wrote them.
 
-use crate::query::fits;
+use crate::names::fits;
 use crate::sites::Action;
 use crate::{Error, Key, Rules};
 

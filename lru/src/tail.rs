@@ -6,6 +6,7 @@ use percent_encoding::percent_decode;
 use url::{Position, Url};
 
 use crate::Rules;
+use crate::parts::cut;
 use crate::query::parameters;
 use crate::scan::{TailKind, segment_length, tail_kind};
 use crate::session::{may_hold_session_id, query_without_session_id, without_session_id};
@@ -93,7 +94,7 @@ impl<'a> Tail<'a> {
     }
 
     fn query(&self) -> Option<&str> {
-        Some(self.before_fragment().split_once('?')?.1)
+        cut(self.before_fragment(), b'?').1
     }
 
     fn stems_of(&self, query: &str, is_dropped: impl Fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
@@ -114,7 +115,7 @@ impl<'a> Tail<'a> {
     }
 
     fn before_fragment(&self) -> &str {
-        self.text.split_once('#').map_or(&self.text, |(before, _)| before)
+        cut(&self.text, b'#').0
     }
 
     fn fold<'s>(&self, stem: Cow<'s, [u8]>) -> Cow<'s, [u8]> {

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::convert::{Destination, Source, choice, column, table};
-use crate::run::run;
+use crate::run::{run, run_on_column};
 use crate::urls::{function, is_one_url};
 
 #[pyclass(frozen, module = "linkweave._native")]
@@ -47,7 +47,7 @@ impl Entities {
     }
 
     fn match_column(&self, py: Python<'_>, urls: PyChunkedArray) -> PyResult<PyChunkedArray> {
-        column(run(py, |job| self.0.match_column(urls.chunks(), job))?)
+        column(run_on_column(py, urls.chunks(), |job| self.0.match_column(urls.chunks(), job))?)
     }
 
     fn rows(&self) -> PyResult<PyTable> {

@@ -10,6 +10,7 @@ mod network;
 mod run;
 mod scraper;
 mod stream;
+mod threads;
 mod urls;
 
 /// It keeps freed memory for the next batch, where the system's allocator would ask the kernel for it again.
@@ -29,9 +30,9 @@ mod _native {
         crawl::{Crawl, default_settings, resolve},
         join::{Counts, Entities, Join, Plan},
         network::{Network, NetworkBuilder, link_batches, link_columns},
-        run::set_threads,
         scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
         stream::Stream,
+        threads::set_threads,
         urls::{
             find_urls_in_column, find_urls_in_value, has_known_suffix, map_column, map_value, stems_of_column,
             stems_of_value,

@@ -1,27 +1,20 @@
 //! Runs a job off the interpreter's thread, which stays free to take signals and show progress.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use arrow_array::ArrayRef;
 use linkweave::Job;
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
-use crate::error::{LinkweaveError, exception, own_fault};
+use crate::error::{exception, own_fault};
+use crate::threads;
 
 const POLL: Duration = Duration::from_millis(50);
 /// A job that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_secs(1);
-
-static THREADS: AtomicUsize = AtomicUsize::new(0);
-
-/// Sets how many threads later calls use; 0 for one on each core.
-#[pyfunction]
-pub fn set_threads(threads: usize) {
-    THREADS.store(threads, Relaxed);
-}
 
 /// Ctrl-C cancels the job, and is raised.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
@@ -36,10 +29,26 @@ pub fn run_until_interrupted<T: Send>(
     supervise(py, true, work)
 }
 
-/// One for each call, since a shared one would have no threads in a forked child process.
-pub fn pool() -> PyResult<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS.load(Relaxed)).build();
-    pool.map_err(|error| LinkweaveError::new_err(format!("cannot start threads: {error}")))
+/// Runs a job on a column. A short one stays on this thread, since it takes less time than waking another.
+pub fn run_on_column<T: Send>(
+    py: Python<'_>,
+    chunks: &[ArrayRef],
+    work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
+) -> PyResult<T> {
+    if linkweave::urls::needs_threads(chunks) {
+        return run(py, work);
+    }
+    let job = Job::new();
+    let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| work(&job))).ok());
+    warn(py, job.take_warnings())?;
+    outcome.ok_or_else(own_fault)?.map_err(exception)
+}
+
+pub fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
+    for warning in warnings {
+        py.import("linkweave._feedback")?.call_method1("warn", (warning,))?;
+    }
+    Ok(())
 }
 
 fn supervise<T: Send>(
@@ -48,10 +57,12 @@ fn supervise<T: Send>(
     work: impl FnOnce(&Job) -> linkweave::Result<T> + Send,
 ) -> PyResult<T> {
     let feedback = py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.unbind();
-    let (pool, job, started) = (pool()?, Job::new(), Instant::now());
+    let pool = threads::take(py)?;
+    let job = Job::new();
+    let started = Instant::now();
     let (mut outcome, mut interruption) = (None, None);
     py.detach(|| {
-        pool.in_place_scope(|scope| {
+        pool.threads.in_place_scope(|scope| {
             let (finished, waiting) = mpsc::channel::<()>();
             scope.spawn(|_| {
                 outcome = catch_unwind(AssertUnwindSafe(|| work(&job))).ok();
@@ -65,6 +76,7 @@ fn supervise<T: Send>(
             }
         });
     });
+    threads::give_back(py, pool);
     feedback.call_method1(py, "finish", (job.take_warnings(),))?;
     match (interruption, outcome) {
         (Some(cause), Some(Ok(partial))) if keep_partial && cause.is_instance_of::<PyKeyboardInterrupt>(py) => {

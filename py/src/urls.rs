@@ -5,7 +5,7 @@ use pyo3_arrow::PyChunkedArray;
 
 use crate::convert::{choice, column};
 use crate::error::InputError;
-use crate::run::run;
+use crate::run::{run_on_column, warn};
 
 pub fn function(name: &str) -> PyResult<UrlFunction> {
     choice("the function", name, &UrlFunction::ALL.map(|function| (function.name(), function)))
@@ -17,7 +17,7 @@ pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
         return Ok(true);
     }
     let warning = format!("the text holds several URLs, and gives None: {}", urls::SEVERAL_URLS_ADVICE);
-    py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.call_method1("finish", ([warning],))?;
+    warn(py, vec![warning])?;
     Ok(false)
 }
 
@@ -36,7 +36,7 @@ pub fn map_value(py: Python<'_>, name: &str, text: &str) -> PyResult<Option<Stri
 #[pyfunction]
 pub fn map_column(py: Python<'_>, name: &str, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
     let function = function(name)?;
-    column(run(py, |job| function.of_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| function.of_column(values.chunks(), job))?)
 }
 
 #[pyfunction]
@@ -56,10 +56,10 @@ pub fn find_urls_in_value(text: &str) -> Vec<std::borrow::Cow<'_, str>> {
 
 #[pyfunction]
 pub fn find_urls_in_column(py: Python<'_>, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
-    column(run(py, |job| urls::find_urls_in_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| urls::find_urls_in_column(values.chunks(), job))?)
 }
 
 #[pyfunction]
 pub fn stems_of_column(py: Python<'_>, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
-    column(run(py, |job| urls::stems_of_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| urls::stems_of_column(values.chunks(), job))?)
 }

@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
-use arrow_array::{Array, ArrayRef, LargeStringArray};
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::NullBufferBuilder;
 use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
 use crate::job::{Cases, quoted};
 use crate::join::{is_one_url, refuse_records};
-use crate::table::{Items, Texts, as_text, follow, is_list, list_array, slices, text_array};
+use crate::table::{Items, SLICE_ROWS, TextBuilder, Texts, as_text, follow, is_list, list_array, slices, text_array};
 use crate::{Job, Result};
 
 /// What to say of a text that holds several URLs, where one is wanted.
 pub const SEVERAL_URLS_ADVICE: &str = "find_urls makes a list of them";
+
+/// So many rows take less time than handing them to other threads would save.
+const FEW_ROWS: usize = 2048;
 
 /// A function from text to text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,21 +52,34 @@ impl UrlFunction {
 
     /// The function of one value.
     pub fn of(self, text: &str) -> Result<Option<String>, lru::Error> {
+        let mut value = String::new();
+        self.write(text, &mut value)?;
+        Ok(Some(value).filter(|value| !value.is_empty()))
+    }
+
+    /// Appends the function of one value, if it has any.
+    #[inline(always)]
+    pub(crate) fn write(self, text: &str, out: &mut String) -> Result<(), lru::Error> {
         match self {
-            Self::ToLru => Lru::from_url(text).map(|lru| Some(lru.into())),
-            Self::FromLru => text.parse::<Lru>()?.to_url().map(Some),
-            Self::Normalize => lru::normalize(text).map(Some),
-            Self::Domain => lru::domain(text),
-            Self::Actor => lru::actor(text).map(Some),
+            Self::ToLru => Lru::write_from_url(text, out),
+            Self::FromLru => Lru::write_to_url(text, out),
+            Self::Normalize => lru::write_normalized(text, out),
+            Self::Domain => lru::write_domain(text, out),
+            Self::Actor => lru::write_actor(text, out),
         }
     }
 
     /// The function of each value, or of each item of a column of lists. Values that cannot be read, or that hold
-    /// several URLs, give nulls and one warning with their rows.
+    /// several URLs, give nulls and one warning with their rows. Arrow's string views give views.
     pub fn of_column(self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
         map_items(chunks, "reading URLs", job, |texts, faults| {
-            let values = texts.iter().enumerate().map(|(item, text)| faults.read(item, text, |text| self.of(text))?);
-            Arc::new(values.collect::<LargeStringArray>())
+            let mut values = TextBuilder::like(texts, texts.len());
+            let mut value = String::new();
+            for (item, text) in texts.iter().enumerate() {
+                faults.apply(self, item, text, &mut value);
+                values.push_unless_empty(&value);
+            }
+            values.finish()
         })
     }
 }
@@ -74,24 +91,34 @@ pub fn holds_several(text: &str) -> bool {
 
 /// The stems of a URL's LRU, each with its tag.
 pub fn stems(url: &str) -> Result<Vec<String>, lru::Error> {
-    Ok(Lru::from_url(url)?.stems().map(|stem| stem.to_string()).collect())
+    Ok(Lru::from_url(url)?.as_str().split_terminator('|').map(String::from).collect())
 }
 
 /// [`stems`] of each value, as a column of lists.
 pub fn stems_of_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
     map_items(chunks, "reading URLs", job, |texts, faults| {
-        let mut lists = arrow_array::builder::LargeListBuilder::new(LargeStringBuilder::new());
+        let mut stems = TextBuilder::like(texts, 8 * texts.len());
+        let mut lengths = vec![0; texts.len()];
+        let mut nulls = NullBufferBuilder::new(texts.len());
+        let mut lru = String::new();
         for (item, text) in texts.iter().enumerate() {
-            lists.append_option(faults.read(item, text, stems).map(|stems| stems.into_iter().map(Some)));
+            faults.apply(UrlFunction::ToLru, item, text, &mut lru);
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'|', lru.as_bytes()) {
+                stems.push_unless_empty(&lru[start..end]);
+                lengths[item] += 1;
+                start = end + 1;
+            }
+            nulls.append(!lru.is_empty());
         }
-        Arc::new(lists.finish())
+        list_array(stems.finish(), lengths, nulls.finish())
     })
 }
 
 /// [`lru::find_urls`] of each text, as a column of lists. A null gives a null, and a list of texts gives one list.
 pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
     let slices = begin(chunks, "finding URLs", job)?;
-    let find_in_slice = |slice: &ArrayRef| {
+    let find_in_slice = |(slice, _): &(ArrayRef, usize)| {
         let texts = Items::of(slice)?;
         let nulls = slice.logical_nulls();
         let mut urls = LargeStringBuilder::new();
@@ -105,7 +132,7 @@ pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRe
         job.progress().advance(slice.len() as u64)?;
         Ok(list_array(Arc::new(urls.finish()), lengths, nulls))
     };
-    slices.par_iter().map(find_in_slice).collect()
+    map_slices(&slices, find_in_slice)
 }
 
 /// The values of a slice that a function could not take.
@@ -130,18 +157,17 @@ impl Faults {
         is_one
     }
 
-    fn read<T>(&mut self, item: usize, text: &str, function: impl Fn(&str) -> Result<T, lru::Error>) -> Option<T> {
-        if !self.is_one_url(item, text) {
-            return None;
-        }
-        let value = function(text);
-        if let Err(error) = &value
-            && *error != lru::Error::Empty
+    /// Puts the function of a text in `value`, which is left empty if there is none.
+    #[inline(always)]
+    fn apply(&mut self, function: UrlFunction, item: usize, text: &str, value: &mut String) {
+        value.clear();
+        if self.is_one_url(item, text)
+            && let Err(error) = function.write(text, value)
+            && error != lru::Error::Empty
         {
             let row = self.row_of(item);
             self.unreadable.add(|| format!("row {row}, {}: {error}", quoted(text)));
         }
-        value.ok()
     }
 
     fn row_of(&self, item: usize) -> usize {
@@ -157,8 +183,8 @@ pub(crate) fn map_items(
     map: impl Fn(&Texts, &mut Faults) -> ArrayRef + Sync,
 ) -> Result<Vec<ArrayRef>> {
     let slices = begin(chunks, step, job)?;
-    let map_slice = |(slice, first): (&ArrayRef, usize)| {
-        let mut faults = Faults { first, ..Faults::default() };
+    let map_slice = |(slice, first): &(ArrayRef, usize)| {
+        let mut faults = Faults { first: *first, ..Faults::default() };
         let mapped = if is_list(slice.data_type()) {
             let items = follow(slice, &[])?;
             let lengths = items.lengths.unwrap_or_default();
@@ -170,8 +196,7 @@ pub(crate) fn map_items(
         job.progress().advance(slice.len() as u64)?;
         Ok((mapped, faults))
     };
-    let firsts = running_totals(slices.iter().map(|slice| slice.len()));
-    let (arrays, faults): (Vec<_>, Vec<_>) = slices.par_iter().zip(firsts).map(map_slice).collect::<Result<_>>()?;
+    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, map_slice)?.into_iter().unzip();
     let mut all = Faults::default();
     for mut later in faults {
         all.unreadable.absorb(&mut later.unreadable);
@@ -182,15 +207,31 @@ pub(crate) fn map_items(
     Ok(arrays)
 }
 
-/// The column in slices, of which there is at least one so that the result's type is known.
-fn begin(chunks: &[ArrayRef], step: &str, job: &Job) -> Result<Vec<ArrayRef>> {
-    let mut slices = slices(chunks);
+/// Whether a column is long enough for the functions here to share it among threads. For a shorter one, they never
+/// start a thread pool.
+pub fn needs_threads(chunks: &[ArrayRef]) -> bool {
+    chunks.iter().map(|chunk| chunk.len()).sum::<usize>() > FEW_ROWS
+}
+
+/// The column in slices, each with its first row. There is at least one, so that the result's type is known.
+fn begin(chunks: &[ArrayRef], step: &str, job: &Job) -> Result<Vec<(ArrayRef, usize)>> {
+    let rows: usize = chunks.iter().map(|chunk| chunk.len()).sum();
+    let mut slices = slices(chunks, (rows / 16).clamp(FEW_ROWS, SLICE_ROWS));
     if slices.is_empty() {
         slices.push(chunks.first().cloned().unwrap_or_else(|| text_array([""; 0])));
     }
     refuse_records("the column", "column", slices[0].data_type())?;
-    job.progress().begin(step, "rows", Some(slices.iter().map(|slice| slice.len() as u64).sum()))?;
-    Ok(slices)
+    job.progress().begin(step, "rows", Some(rows as u64))?;
+    let firsts = running_totals(slices.iter().map(|slice| slice.len()));
+    Ok(slices.into_iter().zip(firsts).collect())
+}
+
+fn map_slices<T: Send>(
+    slices: &[(ArrayRef, usize)],
+    map: impl Fn(&(ArrayRef, usize)) -> Result<T> + Send + Sync,
+) -> Result<Vec<T>> {
+    let rows = slices.last().map_or(0, |(slice, first)| first + slice.len());
+    if rows > FEW_ROWS { slices.par_iter().map(map).collect() } else { slices.iter().map(map).collect() }
 }
 
 /// From 0 to the sum.

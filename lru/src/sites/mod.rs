@@ -15,10 +15,10 @@ pub(crate) use slot::{SLOT_COUNT, slot_of};
 use target::Encoding;
 
 use crate::host::without_mirror_labels;
-use crate::query::fits;
+use crate::names::{Names, fits};
 use crate::{Labels, Rules, Tail};
 
-// `SITES`; `SLOTS`, an open-addressed index of them by name; `ANY_HOST`; and `TRACKING`, by first letter.
+// `SITES`; `SLOTS`, an open-addressed index of them by name; `ANY_HOST`; and `TRACKING`.
 include!(concat!(env!("OUT_DIR"), "/sites.rs"));
 
 /// What is special about one domain and its subdomains. `docs/sites.md` explains the keys behind these fields.
@@ -89,6 +89,11 @@ impl Site {
             && !self.owners.iter().any(|rule| rule.pattern.fits(&place))
     }
 
+    /// Itself, if its own tracking parameters and routes hold on this subdomain.
+    pub fn ruling(&'static self, subdomain: &str) -> Option<&'static Self> {
+        (self.tracks_on_subdomains || subdomain.is_empty()).then_some(self)
+    }
+
     /// Whether it has any short links.
     #[inline]
     pub fn may_shorten(&self) -> bool {
@@ -124,10 +129,7 @@ pub(crate) fn may_name_a_user(tail: &str) -> bool {
 
 /// `site` is the one whose own parameters count too.
 pub(crate) fn is_tracking(name: &[u8], site: Option<&Site>) -> bool {
-    let is_named = |pattern: &&str| fits(name, pattern);
-    let everywhere = name.first().and_then(|initial| TRACKING.get(usize::from(initial.to_ascii_lowercase())));
-    everywhere.is_some_and(|names| names.iter().any(is_named))
-        || site.is_some_and(|site| site.tracking.iter().any(is_named))
+    TRACKING.has(name) || site.is_some_and(|site| site.tracking.iter().any(|pattern| fits(name, pattern)))
 }
 
 /// A known site, and how much of a host is its domain.
@@ -199,7 +201,7 @@ impl Known {
 /// The site whose own tracking parameters and routes hold on a host as it is written.
 pub(crate) fn ruling_site(host: &str) -> Option<&'static Site> {
     let (site, subdomain) = Known::of(host)?;
-    (site.tracks_on_subdomains || subdomain.is_empty()).then_some(site)
+    site.ruling(subdomain)
 }
 
 /// Whether a link redirects to an address that only a request can tell.

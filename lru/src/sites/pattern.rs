@@ -7,6 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::{Lead, Site};
 use crate::query::{Parameter, parameters};
+use crate::scan::{find, segment_length};
 
 /// A longer text is not searched for where a placeholder ends, as that may take quadratic time.
 const MAX_SEARCHED: usize = 512;
@@ -233,7 +234,7 @@ impl Pattern {
 #[inline]
 pub(super) fn next_segment(tail: &str) -> Option<(&str, &str)> {
     let start = without_slashes(tail);
-    let length = start.bytes().position(|byte| matches!(byte, b'/' | b'?' | b'#')).unwrap_or(start.len());
+    let length = segment_length(start.as_bytes());
     (length > 0).then(|| start.split_at(length))
 }
 
@@ -244,5 +245,5 @@ fn without_slashes(tail: &str) -> &str {
 
 #[inline]
 pub(super) fn decoded(text: &str) -> Option<Cow<'_, str>> {
-    if text.bytes().any(|byte| byte == b'%') { percent_decode_str(text).decode_utf8().ok() } else { Some(text.into()) }
+    if find(text.as_bytes(), b'%').is_some() { percent_decode_str(text).decode_utf8().ok() } else { Some(text.into()) }
 }

@@ -12,6 +12,7 @@ use crate::domain::could_exist;
 use crate::host::strip_mirror_labels;
 use crate::parse::bare_host;
 use crate::query::parameters;
+use crate::scan;
 
 /// Real links are wrapped two or three times; a deeper nest would only cost time.
 pub(crate) const MAX_STEPS: usize = 12;
@@ -59,11 +60,18 @@ pub(super) enum Outcome {
 /// Where a rule leads.
 pub(crate) enum Next {
     Parsed(Url),
+    /// A URL with its scheme, which parsing would not change.
+    Whole(String),
     /// A URL with no scheme, whose host is plain.
     Plain(String),
 }
 
 impl Place<'_> {
+    /// False only if no rule of these kinds applies.
+    pub fn may_step(&self, actions: &[Action]) -> bool {
+        self.site.rules.iter().any(|rule| rule.pattern.may_fit(self) && actions.contains(&rule.action) && rule.pattern.fits(self))
+    }
+
     /// The first rule of these kinds that applies, and where it leads. `host` is the one that this place is on.
     pub fn step(&self, host: &str, actions: &[Action]) -> Option<(Action, Next)> {
         for rule in self.site.rules {
@@ -89,6 +97,9 @@ impl Rule {
                 write_pieces(&mut url, path, &captures);
                 self.write_rest(&mut url, query, &captures, rest);
                 return Some(Next::Plain(url));
+            }
+            Outcome::InPlaceholder(Encoding::Escaped, number) if is_whole(captures.get(number)) => {
+                return Some(Next::Whole(captures.get(number).to_owned()));
             }
             Outcome::InPlaceholder(encoding, number) => encoding.target(captures.get(number), rest),
             Outcome::InRest(encoding) => encoding.target(rest, ""),
@@ -129,6 +140,10 @@ impl Rule {
     }
 }
 
+fn is_whole(url: &str) -> bool {
+    scan::plain(url).is_some_and(|plain| plain.scheme.is_some() && scan::unchanged_tail(plain.tail).is_some())
+}
+
 /// Fails if what the placeholders took makes no host.
 fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str) -> Option<()> {
     if pieces.is_empty() {
@@ -149,7 +164,7 @@ fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str
         [Piece::Slot(..), ..] => strip_mirror_labels(url, |_| false).len() == url.len(),
         _ => true,
     };
-    crate::scan::plain(url).filter(|plain| is_sound && plain.host.len() == url.len()).map(drop)
+    scan::plain(url).filter(|plain| is_sound && plain.host.len() == url.len()).map(drop)
 }
 
 fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
@@ -159,6 +174,7 @@ fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
             Piece::Slot(Kind::Title, number) => {
                 url.extend(utf8_percent_encode(&captures.get(*number).replace(' ', "_"), ESCAPED_IN_TITLE));
             }
+            Piece::Slot(Kind::Hash | Kind::Id | Kind::Number | Kind::Video, number) => url.push_str(captures.get(*number)),
             Piece::Slot(_, number) => url.extend(utf8_percent_encode(captures.get(*number), ESCAPED)),
         }
     }
@@ -189,6 +205,7 @@ fn opened_once(url: &Url, actions: &[Action]) -> Option<Url> {
     let (site, subdomain) = Known::of(host)?;
     match Place::new(site, subdomain, &url[Position::BeforePath..]).step(host, actions)? {
         (_, Next::Parsed(target)) => Some(target),
+        (_, Next::Whole(target)) => crate::parse(&target).ok(),
         (_, Next::Plain(address)) => crate::parse(&format!("https://{address}")).ok(),
     }
 }

@@ -70,6 +70,12 @@ impl UrlMatcherBuilder {
         self.given = Some(specificities);
     }
 
+    /// Makes room for about so many more prefixes.
+    pub fn reserve(&mut self, prefixes: usize) {
+        // Some have a path or a subdomain that no other shares.
+        self.trie.reserve(prefixes + prefixes / 4);
+    }
+
     /// Gives a prefix to an entity. An entity may have many prefixes, and repeat them in any spelling.
     ///
     /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also stands

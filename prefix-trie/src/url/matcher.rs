@@ -101,7 +101,11 @@ impl UrlMatcher {
     /// A matcher under the default rules, where each prefix's entity is its position.
     pub fn new(prefixes: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
         let mut builder = Self::builder(Rules::default());
-        prefixes.into_iter().enumerate().try_for_each(|(position, prefix)| builder.add(prefix.as_ref(), position))?;
+        let prefixes = prefixes.into_iter();
+        builder.reserve(prefixes.size_hint().0);
+        for (position, prefix) in prefixes.enumerate() {
+            builder.add(prefix.as_ref(), position)?;
+        }
         Ok(builder.build())
     }
 

@@ -1,6 +1,7 @@
 //! The URLs of a row, which may be in lists, in prose and in several columns.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use hashbrown::HashSet;
@@ -33,32 +34,32 @@ impl UrlCells {
         (!self.in_text && !column.are_lists()).then_some(&column.texts)
     }
 
-    /// Puts a row's URLs in `found`. A row that has none gives an empty one.
+    /// Appends a row's URLs to `found`. A row that has none gives an empty one.
     ///
     /// A post often repeats its link in another field, so a later column adds only the pages that are new.
     #[inline(always)]
     pub fn read<'a>(&'a self, row: usize, found: &mut Vec<Found<'a>>) {
-        found.clear();
+        let first = found.len();
         for (index, column) in self.columns.iter().enumerate() {
             let earlier = found.len();
             for item in column.range(row) {
                 let cell = Some((index, item));
                 for_each_url(column.texts.get(item), self.in_text, |text| found.push(Found { text, cell }));
             }
-            if earlier > 0 && found.len() > earlier {
-                drop_repeats(found, earlier);
+            if earlier > first && found.len() > earlier {
+                drop_repeats(found, first..earlier);
             }
         }
-        if found.is_empty() {
+        if found.len() == first {
             found.push(Found { text: Cow::Borrowed(""), cell: None });
         }
     }
 }
 
-/// Takes out the URLs that are the same page as one of the `earlier` first.
-fn drop_repeats(found: &mut Vec<Found<'_>>, earlier: usize) {
-    let later = found.split_off(earlier);
-    let known: HashSet<_> = found.iter().map(|url| page_of(&url.text)).collect();
+/// Takes out the URLs after the `earlier` ones that are the same page as one of those.
+fn drop_repeats(found: &mut Vec<Found<'_>>, earlier: Range<usize>) {
+    let later = found.split_off(earlier.end);
+    let known: HashSet<_> = found[earlier].iter().map(|url| page_of(&url.text)).collect();
     found.extend(later.into_iter().filter(|url| !known.contains(&page_of(&url.text))));
 }
 

@@ -19,8 +19,8 @@ impl Entities {
     pub fn match_column(&self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
         urls::map_items(chunks, "matching", job, |texts, faults| {
             let mut rows = UInt32Builder::with_capacity(texts.len());
-            for (item, url) in texts.iter().enumerate() {
-                let row = if faults.is_one_url(item, url) { self.matcher().find(url) } else { None };
+            let urls = texts.iter().enumerate().map(|(item, url)| if faults.is_one_url(item, url) { url } else { "" });
+            for row in self.matcher().find_each(urls) {
                 rows.append_option(row.map(|row| row as u32));
             }
             Arc::new(rows.finish())

@@ -28,71 +28,85 @@ impl Plan {
         let visit = |piece: &mut Piece, row: &Row<'_>| {
             let cell = row.cell(column);
             if is_one_url(cell) {
-                self.join.rows_for(cell, &mut piece.tally, |_, entity| {
-                    row.write(&mut piece.rows, width, delimiter);
-                    piece.waiting.push((piece.rows.len(), entity));
-                });
+                row.write(&mut piece.rows, width, delimiter);
+                piece.urls.push_str(cell);
+                piece.ends.push((piece.rows.len(), piece.urls.len()));
+                if piece.ends.len() == RUN_ROWS {
+                    self.write_run(piece, &endings);
+                }
             } else {
-                self.write_several(row, delimiter, piece);
-            }
-            if piece.waiting.len() >= RUN_ROWS {
-                piece.add_endings(&endings);
+                self.write_run(piece, &endings);
+                self.write_several(row, delimiter, piece, &endings);
             }
             Ok(())
         };
         let mut total = Tally::default();
         reader.for_each_row(None, job, visit, |piece| {
-            piece.add_endings(&endings);
+            self.write_run(piece, &endings);
             total.absorb(&mut piece.tally);
             writer.write_lines(&mut piece.out)
         })?;
         Ok(total)
     }
 
-    #[cold]
-    fn write_several(&self, row: &Row<'_>, delimiter: u8, piece: &mut Piece) {
+    /// Matches the rows that wait, and writes those that the join gives.
+    fn write_run(&self, piece: &mut Piece, endings: &Endings) {
+        if piece.ends.is_empty() {
+            return;
+        }
+        let Piece { out, tally, rows, urls, ends, joined } = piece;
+        let bounds = |number: usize| (number.checked_sub(1).map_or((0, 0), |before| ends[before]), ends[number]);
+        let url = |number| {
+            let ((_, start), (_, end)) = bounds(number);
+            &urls[start..end]
+        };
+        for (number, outcome) in self.join.entities.matcher().lookup_each((0..ends.len()).map(url)).enumerate() {
+            self.join.rows_for(url(number), outcome, tally, |_, entity| joined.push((number, entity)));
+        }
+        // Reading both ends of each ending now lets their cache misses overlap.
+        let touched = joined.iter().map(|&(_, entity)| endings.get(entity)).map(|text| text[0] ^ text[text.len() - 1]);
+        std::hint::black_box(touched.fold(0, |seen, byte| seen ^ byte));
+        for (number, entity) in joined.drain(..) {
+            let ((start, _), (end, _)) = bounds(number);
+            out.extend_from_slice(&rows[start..end]);
+            out.extend_from_slice(endings.get(entity));
+        }
+        rows.clear();
+        urls.clear();
+        ends.clear();
+    }
+
+    fn write_several(&self, row: &Row<'_>, delimiter: u8, piece: &mut Piece, endings: &Endings) {
         let mut found = Vec::new();
         for_each_url(row.cell(self.url_columns[0]), false, |text| found.push(Found { text, cell: None }));
         if found.is_empty() {
             found.push(Found { text: "".into(), cell: None });
         }
-        self.join.rows_for_several(&found, &mut piece.tally, |url, _, entity| {
+        self.join.rows_for_several(&found, self.join.outcomes_of_few(&found), &mut piece.tally, |url, _, entity| {
             let cells = self.origins.iter().filter_map(|&origin| match origin {
                 Origin::Left(column) => Some(row.cell(column)),
                 Origin::Cell(_) => Some(&*url.text),
                 _ => None,
             });
-            push_row(&mut piece.rows, cells, delimiter);
-            piece.waiting.push((piece.rows.len(), entity));
+            push_row(&mut piece.out, cells, delimiter);
+            piece.out.extend_from_slice(endings.get(entity));
         });
     }
 }
 
-const RUN_ROWS: usize = 64;
+const RUN_ROWS: usize = 128;
 
-/// One thread's output. Rows get their endings in runs, which then wait for memory together.
+/// One thread's output. Rows wait for a run of others, with which they are matched.
 #[derive(Default)]
 struct Piece {
     out: Vec<u8>,
     tally: Tally,
     rows: Vec<u8>,
-    /// Where each of `rows` ends, and its entity's row.
-    waiting: Vec<(usize, Option<usize>)>,
-}
-
-impl Piece {
-    fn add_endings(&mut self, endings: &Endings) {
-        // Reading both ends of each ending now lets their cache misses overlap.
-        let touched =
-            self.waiting.iter().map(|&(_, entity)| endings.get(entity)).map(|text| text[0] ^ text[text.len() - 1]);
-        std::hint::black_box(touched.fold(0, |seen, byte| seen ^ byte));
-        let mut start = 0;
-        for (end, entity) in self.waiting.drain(..) {
-            self.out.extend_from_slice(&self.rows[std::mem::replace(&mut start, end)..end]);
-            self.out.extend_from_slice(endings.get(entity));
-        }
-        self.rows.clear();
-    }
+    urls: String,
+    /// Where each waiting row ends in `rows`, and its URL in `urls`.
+    ends: Vec<(usize, usize)>,
+    /// For each row of the result, its number among those that wait and its entity's row.
+    joined: Vec<(usize, Option<usize>)>,
 }
 
 /// What follows a URL's row for each row of the entities, and last for none: written once, copied many times.

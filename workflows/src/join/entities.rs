@@ -1,13 +1,13 @@
 //! A table of entities, and the matcher of their prefixes.
 
-use arrow_array::{Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use hashbrown::HashSet;
-use linkweave_lru::{Prefix, Rules, split_prefixes};
-use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher};
+use linkweave_lru::{Prefix, Rules, prefixes_in};
+use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher, UrlMatcherBuilder};
 
-use super::identity::{RowSets, first_equal_rows, names_entities};
+use super::identity::{Likeness, names_entities};
 use crate::job::{Cases, counted, quoted};
-use crate::table::{Input, Items, Layout, Loaded, Request, Role, Table, as_text, find_column, is_text, text_array};
+use crate::table::{Input, Items, Layout, Loaded, Request, Role, RowNumbers, Table, as_text, find_column, is_text, text_array};
 use crate::{Error, Job, Result};
 
 const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
@@ -45,7 +45,7 @@ pub struct EntityOptions {
 pub struct Entities {
     pub(super) layout: Layout,
     rows: RecordBatch,
-    row_numbers: Vec<u64>,
+    row_numbers: RowNumbers,
     matcher: UrlMatcher,
     /// Each row's entity, and each entity's first row.
     entity_of: Vec<u32>,
@@ -65,82 +65,39 @@ impl Entities {
         let prefix_column = reader.layout.find(role)?;
         let find_id = |name| find_column(&reader.layout.name, &reader.layout.columns, name);
         let id_column = options.id_column.as_deref().map(find_id).transpose()?;
-        let loaded = reader.load(job)?;
-        let mut rows = loaded.table.to_batch()?;
-        let mut row_numbers: Vec<_> = (0..rows.num_rows()).map(|row| loaded.row_number(row)).collect();
-        let Loaded { layout, .. } = loaded;
+        let Loaded { layout, table, mut row_numbers } = reader.load(job)?;
+        let mut rows = table.to_batch()?;
+        drop(table);
 
-        let cells = Items::of(rows.column(prefix_column))?;
-        let mut prefixes = Vec::new();
-        for row in 0..rows.num_rows() {
-            for cell in cells.of_row(row) {
-                prefixes
-                    .extend(split_prefixes(cell, options.separator.as_deref()).into_iter().map(|prefix| (row, prefix)));
-            }
-        }
+        let mut separator = options.separator.as_deref();
         let is_bare_list = layout.columns.len() == 1 && id_column.is_none();
-        // In a bare list each prefix is an entity, and needs a row. Where it has one already, positions must not move.
-        let has_crowded_cell = prefixes.windows(2).any(|pair| pair[0].0 == pair[1].0);
-        if is_bare_list && (has_crowded_cell || !is_text(rows.column(0).data_type())) {
-            let mut seen = HashSet::new();
-            prefixes.retain(|(_, text)| Prefix::new(text, options.rules).map_or(true, |prefix| seen.insert(prefix)));
-            row_numbers = prefixes.iter().map(|&(row, _)| row_numbers[row]).collect();
-            rows = Table::from_columns([(&*layout.columns[0], text_array(prefixes.iter().map(|(_, text)| text)))])?
-                .to_batch()?;
-            prefixes.iter_mut().enumerate().for_each(|(position, (row, _))| *row = position);
+        if is_bare_list && let Some((origins, prefixes)) = one_to_a_row(rows.column(0), options)? {
+            row_numbers = origins.into_iter().map(|row| row_numbers.get(row)).collect();
+            rows = Table::from_columns([(&*layout.columns[0], prefixes)])?.to_batch()?;
+            separator = Some("");
         }
 
         let mut compared = Vec::new();
-        let mut names = Vec::new();
         for (column, name) in layout.columns.iter().enumerate() {
             let is_compared = match id_column {
                 Some(id_column) => column == id_column,
                 None => column != prefix_column || (is_bare_list && options.merge_equal_rows),
             };
-            if !is_compared {
-                continue;
-            }
-            let texts = as_text(rows.column(column))?;
-            if id_column.is_some() || names_entities(name) {
-                names.push(texts.clone());
-            }
-            compared.push(texts);
-        }
-        let first_equal = first_equal_rows(&compared, rows.num_rows());
-        let mut sets = RowSets::new(rows.num_rows());
-        let mut distinct_rows = 0;
-        for (row, &first) in first_equal.iter().enumerate() {
-            let is_named = names.iter().any(|column| !column.get(row).trim().is_empty());
-            if id_column.is_some() && !is_named {
-                return Err(layout.fault(row_numbers[row], "the entity has no id"));
-            }
-            if first as usize == row {
-                distinct_rows += 1;
-            } else if is_named || options.merge_equal_rows {
-                sets.merge(first, row as u32);
+            if is_compared {
+                compared.push((column, id_column.is_some() || names_entities(name)));
             }
         }
-
-        job.progress().begin("indexing prefixes", "prefixes", Some(prefixes.len() as u64))?;
-        let (mut builder, mut unreadable) = (UrlMatcher::builder(options.rules), Cases::default());
-        if let Some(given) = &options.given_prefixes {
-            builder.read_as_corpus(given);
-        } else if options.stored {
-            builder.read_as_stored();
+        let cells = Items::of(rows.column(prefix_column))?;
+        let row_name = |row| layout.row_name(row_numbers.get(row));
+        let (indexed, likeness) = rayon::join(
+            || index(&cells, rows.num_rows(), separator, options, &layout.name, &row_name, job),
+            || Likeness::of(&rows, &compared, options.merge_equal_rows),
+        );
+        let Likeness { first_equal, mut sets, distinct_rows, first_unnamed } = likeness?;
+        if let Some(row) = first_unnamed.filter(|_| id_column.is_some()) {
+            return Err(layout.fault(row_numbers.get(row), "the entity has no id"));
         }
-        for run in prefixes.chunks(4096) {
-            for &(row, prefix) in run {
-                match builder.add(prefix, row) {
-                    Ok(()) => {}
-                    Err(PrefixError::Unreadable { cause, .. }) => {
-                        unreadable
-                            .add(|| format!("{}, {}: {cause}", layout.row_name(row_numbers[row]), quoted(prefix)));
-                    }
-                    Err(other) => return Err(Error::input(&layout.name, other)),
-                }
-            }
-            job.progress().advance(run.len() as u64)?;
-        }
+        let (builder, unreadable) = indexed?;
         unreadable.report(job, &layout.name, "unreadable prefix", "ignored");
         sets.merge_repeats(builder.conflicts(), &first_equal);
         let (entity_of, first_rows) = sets.into_numbers();
@@ -154,7 +111,7 @@ impl Entities {
     }
 
     pub(super) fn fault(&self, row: usize, cause: String) -> Error {
-        self.layout.fault(self.row_numbers[row], cause)
+        self.layout.fault(self.row_numbers.get(row), cause)
     }
 
     /// The matcher, whose entities are this table's rows.
@@ -234,7 +191,7 @@ impl Entities {
                     |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
                 let column = *columns.iter().find(differs).or(columns.first()).unwrap_or(&self.prefix_column);
                 let claimant = |&row: &u32| {
-                    format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers[row as usize]))
+                    format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers.get(row as usize)))
                 };
                 let claimants: Vec<_> = shown.iter().map(claimant).collect();
                 let more = if conflict.entities.len() > claimants.len() { " and others" } else { "" };
@@ -243,4 +200,63 @@ impl Entities {
         }
         (cases.count > 0).then(|| cases.describe(&self.layout.name, "prefix", "claimed by several entities"))
     }
+}
+
+/// In a bare list each prefix is an entity, and needs a row. This gives the distinct prefixes and the row that each
+/// comes from, unless each has a row already: positions must then not move.
+fn one_to_a_row(column: &ArrayRef, options: &EntityOptions) -> Result<Option<(Vec<usize>, ArrayRef)>> {
+    let cells = Items::of(column)?;
+    let of_row = |row| cells.of_row(row).flat_map(|cell| prefixes_in(cell, options.separator.as_deref()));
+    if is_text(column.data_type()) && (0..column.len()).all(|row| of_row(row).nth(1).is_none()) {
+        return Ok(None);
+    }
+    let mut seen = HashSet::new();
+    let mut origins = Vec::new();
+    let mut prefixes = Vec::new();
+    for row in 0..column.len() {
+        for text in of_row(row) {
+            if Prefix::new(text, options.rules).map_or(true, |prefix| seen.insert(prefix)) {
+                origins.push(row);
+                prefixes.push(text);
+            }
+        }
+    }
+    Ok(Some((origins, text_array(prefixes))))
+}
+
+/// Gives each prefix to its row, and gathers those that cannot be read.
+fn index(
+    cells: &Items,
+    row_count: usize,
+    separator: Option<&str>,
+    options: &EntityOptions,
+    table_name: &str,
+    row_name: &dyn Fn(usize) -> String,
+    job: &Job,
+) -> Result<(UrlMatcherBuilder, Cases)> {
+    const RUN_ROWS: usize = 4096;
+    job.progress().begin("indexing prefixes", "rows", Some(row_count as u64))?;
+    let mut builder = UrlMatcher::builder(options.rules);
+    builder.reserve(row_count);
+    if let Some(given) = &options.given_prefixes {
+        builder.read_as_corpus(given);
+    } else if options.stored {
+        builder.read_as_stored();
+    }
+    let mut unreadable = Cases::default();
+    for row in 0..row_count {
+        for prefix in cells.of_row(row).flat_map(|cell| prefixes_in(cell, separator)) {
+            match builder.add(prefix, row) {
+                Ok(()) => {}
+                Err(PrefixError::Unreadable { cause, .. }) => {
+                    unreadable.add(|| format!("{}, {}: {cause}", row_name(row), quoted(prefix)));
+                }
+                Err(other) => return Err(Error::input(table_name, other)),
+            }
+        }
+        if (row + 1) % RUN_ROWS == 0 {
+            job.progress().advance(RUN_ROWS as u64)?;
+        }
+    }
+    Ok((builder, unreadable))
 }

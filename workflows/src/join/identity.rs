@@ -1,9 +1,15 @@
 //! Which rows of a table are one entity.
 
-use hashbrown::HashMap;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{Array, ArrayRef, RecordBatch};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use linkweave_prefix_trie::Conflict;
 
-use crate::table::Texts;
+use crate::Result;
+use crate::table::{Texts, as_text};
 
 const NAMING_COLUMNS: [&str; 6] = ["id", "name", "media", "outlet", "label", "title"];
 
@@ -13,15 +19,80 @@ pub(super) fn names_entities(column: &str) -> bool {
     NAMING_COLUMNS.contains(&column.as_str()) || column.ends_with("_id")
 }
 
+/// What a table's cells say of which rows are one entity, whatever their prefixes are.
+pub(super) struct Likeness {
+    /// For each row, the first that has the same cells.
+    pub first_equal: Vec<u32>,
+    pub sets: RowSets,
+    pub distinct_rows: usize,
+    /// The first row that has no name.
+    pub first_unnamed: Option<usize>,
+}
+
+impl Likeness {
+    /// Each of the `compared` columns comes with whether it names entities. Equal rows are one entity if they have a
+    /// name, or with `merges_unnamed`.
+    pub fn of(rows: &RecordBatch, compared: &[(usize, bool)], merges_unnamed: bool) -> Result<Self> {
+        let row_count = rows.num_rows();
+        let mut sets = RowSets::new(row_count);
+        if compared.iter().any(|&(column, is_name)| is_name && is_numbering(rows.column(column))) {
+            let first_equal = (0..row_count as u32).collect();
+            return Ok(Self { first_equal, sets, distinct_rows: row_count, first_unnamed: None });
+        }
+        let mut columns = Vec::new();
+        let mut names = Vec::new();
+        for &(column, is_name) in compared {
+            let texts = as_text(rows.column(column))?;
+            if is_name {
+                names.push(texts.clone());
+            }
+            columns.push(texts);
+        }
+        let first_equal = first_equal_rows(&columns, row_count);
+        let mut distinct_rows = 0;
+        let mut first_unnamed = None;
+        for (row, &first) in first_equal.iter().enumerate() {
+            let is_named = names.iter().any(|column| !column.get(row).trim().is_empty());
+            if !is_named {
+                first_unnamed.get_or_insert(row);
+            }
+            if first as usize == row {
+                distinct_rows += 1;
+            } else if is_named || merges_unnamed {
+                sets.merge(first, row as u32);
+            }
+        }
+        Ok(Self { first_equal, sets, distinct_rows, first_unnamed })
+    }
+}
+
 /// For each row, the first row that has the same cells in these columns.
-pub(super) fn first_equal_rows(columns: &[Texts], row_count: usize) -> Vec<u32> {
-    let mut first_with = HashMap::with_capacity(row_count);
+fn first_equal_rows(columns: &[Texts], row_count: usize) -> Vec<u32> {
+    if columns.is_empty() {
+        return vec![0; row_count];
+    }
+    let hasher = DefaultHashBuilder::default();
+    let cells = |row: u32| columns.iter().map(move |column| column.get(row as usize).trim());
+    let hash_of = |row: u32| {
+        let mut state = hasher.build_hasher();
+        for cell in cells(row) {
+            cell.hash(&mut state);
+        }
+        state.finish()
+    };
+    let mut firsts = HashTable::with_capacity(row_count);
     let mut first_equal = Vec::with_capacity(row_count);
-    for row in 0..row_count {
-        let cells: Vec<_> = columns.iter().map(|column| column.get(row).trim()).collect();
-        first_equal.push(*first_with.entry(cells).or_insert(row as u32));
+    for row in 0..row_count as u32 {
+        let entry = firsts.entry(hash_of(row), |&first| cells(first).eq(cells(row)), |&first| hash_of(first));
+        first_equal.push(*entry.or_insert(row).get());
     }
     first_equal
+}
+
+/// Whether a column numbers its rows, so that no two are alike and none is empty.
+fn is_numbering(column: &ArrayRef) -> bool {
+    let Some(numbers) = column.as_primitive_opt::<Int64Type>() else { return false };
+    numbers.null_count() == 0 && numbers.values().is_sorted_by(|a, b| a < b)
 }
 
 /// Rows being gathered into entities: a union-find in which an entity's first row is its root.

@@ -141,10 +141,18 @@ impl Join {
         Self::new(Entities::none(job)?, options, job)
     }
 
+    fn outcomes(&self, found: &[Found<'_>]) -> impl Iterator<Item = Outcome<'_>> {
+        self.entities.matcher().lookup_each(found.iter().map(|url| &url.text))
+    }
+
+    /// The same for the few URLs of one cell, which are not worth a batch.
+    fn outcomes_of_few(&self, found: &[Found<'_>]) -> impl Iterator<Item = Outcome<'_>> {
+        found.iter().map(|url| self.entities.matcher().lookup(&url.text))
+    }
+
     /// Counts a row's only URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
     #[inline(always)]
-    fn rows_for(&self, url: &str, tally: &mut Tally, mut emit: impl FnMut(Reason, Option<usize>)) {
-        let outcome = self.entities.matcher().lookup(url);
+    fn rows_for(&self, url: &str, outcome: Outcome<'_>, tally: &mut Tally, mut emit: impl FnMut(Reason, Option<usize>)) {
         let reason = Reason::of(&outcome);
         tally.counts.add(reason);
         if reason == Reason::Unreadable {
@@ -162,21 +170,22 @@ impl Join {
     }
 
     /// The same for all of a row's URLs, of which there is at least one. A filter gives the row once at most.
-    fn rows_for_several<'a>(
+    fn rows_for_several<'a, 'm>(
         &self,
         found: &[Found<'a>],
+        outcomes: impl Iterator<Item = Outcome<'m>>,
         tally: &mut Tally,
         mut emit: impl FnMut(&Found<'a>, Reason, Option<usize>),
     ) {
         let is_filter = matches!(self.options.how, How::Semi | How::Anti);
         let mut best = Reason::Empty;
-        for url in found {
+        for (url, outcome) in found.iter().zip(outcomes) {
             if is_filter {
-                let reason = Reason::of(&self.entities.matcher().lookup(&url.text));
+                let reason = Reason::of(&outcome);
                 tally.counts.add(reason);
                 best = best.max(reason);
             } else {
-                self.rows_for(&url.text, tally, |reason, entity| emit(url, reason, entity));
+                self.rows_for(&url.text, outcome, tally, |reason, entity| emit(url, reason, entity));
             }
         }
         if let [words, next, ..] = found

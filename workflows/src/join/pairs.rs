@@ -65,20 +65,37 @@ impl Plan {
         let mut texts = LargeStringBuilder::new();
         let mut changed = Vec::new();
         let plain = cells.as_plain();
-        for row in 0..batch.num_rows() {
-            if let Some(url) = plain.map(|cells| cells.get(row)).filter(|cell| is_one_url(cell)) {
-                self.join.rows_for(url, tally, |reason, entity| rows.push(row, reason, entity));
-                continue;
+        let mut add = |rows: &mut Rows, row, url: &Found<'_>, reason, entity| {
+            match plain {
+                Some(_) => changed.push(rows.left.len()),
+                None => items.push(url.cell),
             }
-            cells.read(row, &mut found);
-            self.join.rows_for_several(&found, tally, |url, reason, entity| {
-                match plain {
-                    Some(_) => changed.push(rows.left.len()),
-                    None => items.push(url.cell),
+            rows.push(row, reason, entity);
+            texts.append_option(Some(&url.text).filter(|text| !text.is_empty()));
+        };
+        if let Some(plain) = plain {
+            for (row, outcome) in self.join.entities.matcher().lookup_each(plain.iter()).enumerate() {
+                let url = plain.get(row);
+                if is_one_url(url) {
+                    self.join.rows_for(url, outcome, tally, |reason, entity| rows.push(row, reason, entity));
+                    continue;
                 }
-                rows.push(row, reason, entity);
-                texts.append_option(Some(&url.text).filter(|text| !text.is_empty()));
-            });
+                found.clear();
+                cells.read(row, &mut found);
+                let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
+                self.join.rows_for_several(&found, self.join.outcomes_of_few(&found), tally, emit);
+            }
+        } else {
+            let mut bounds = vec![0];
+            for row in 0..batch.num_rows() {
+                cells.read(row, &mut found);
+                bounds.push(found.len());
+            }
+            let mut outcomes = self.join.outcomes(&found);
+            for (row, bounds) in bounds.windows(2).enumerate() {
+                let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
+                self.join.rows_for_several(&found[bounds[0]..bounds[1]], outcomes.by_ref(), tally, emit);
+            }
         }
         let urls: Option<ArrayRef> = match plain {
             None => Some(Arc::new(texts.finish())),
@@ -137,7 +154,14 @@ impl Pairs {
 
     fn function(&self, function: UrlFunction) -> Result<ArrayRef> {
         let urls = as_text(&self.urls()?)?;
-        Ok(Arc::new(urls.iter().map(|url| function.of(url).ok().flatten()).collect::<LargeStringArray>()))
+        let mut values = LargeStringBuilder::with_capacity(urls.len(), 0);
+        let mut value = String::new();
+        for url in urls.iter() {
+            value.clear();
+            let has_value = function.write(url, &mut value).is_ok() && !value.is_empty();
+            values.append_option(has_value.then_some(&value));
+        }
+        Ok(Arc::new(values.finish()))
     }
 
     fn take_left(&self, column: &ArrayRef) -> Result<ArrayRef> {

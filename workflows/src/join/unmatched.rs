@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::Int64Array;
 use hashbrown::HashMap;
-use linkweave_lru::actor;
+use linkweave_lru::write_actor;
 
 use super::cells::UrlCells;
 use super::{Join, Reason};
@@ -24,13 +24,14 @@ impl Join {
             let mut found = Vec::new();
             for row in 0..batch.cells.num_rows() {
                 cells.read(row, &mut found);
-                for url in &found {
-                    let reason = Reason::of(&self.entities.matcher().lookup(&url.text));
-                    if matches!(reason, Reason::Unmatched | Reason::ShortLink)
-                        && let Ok(actor) = actor(&url.text)
-                    {
-                        seen.entry(actor).or_insert_with(|| (0, url.text.to_string())).0 += 1;
-                    }
+            }
+            let mut actor = String::new();
+            for (url, outcome) in found.iter().zip(self.outcomes(&found)) {
+                actor.clear();
+                if matches!(Reason::of(&outcome), Reason::Unmatched | Reason::ShortLink)
+                    && write_actor(&url.text, &mut actor).is_ok()
+                {
+                    seen.entry_ref(&actor).or_insert_with(|| (0, url.text.to_string())).0 += 1;
                 }
             }
             Ok(())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::LargeStringBuilder;
+use arrow_array::builder::{LargeStringBuilder, StringViewBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, StringArray, StringViewArray};
@@ -61,6 +61,39 @@ impl Texts {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         (0..self.len()).map(|row| self.get(row))
+    }
+}
+
+/// A column of text in the making.
+pub(crate) enum TextBuilder {
+    Large(LargeStringBuilder),
+    View(StringViewBuilder),
+}
+
+impl TextBuilder {
+    /// Views give views: whoever has those would otherwise convert the result, and on one thread.
+    pub fn like(texts: &Texts, rows: usize) -> Self {
+        match texts {
+            Texts::View(_) => Self::View(StringViewBuilder::with_capacity(rows)),
+            _ => Self::Large(LargeStringBuilder::with_capacity(rows, 16 * rows)),
+        }
+    }
+
+    /// An empty text becomes a null.
+    #[inline(always)]
+    pub fn push_unless_empty(&mut self, text: &str) {
+        let value = Some(text).filter(|text| !text.is_empty());
+        match self {
+            Self::Large(builder) => builder.append_option(value),
+            Self::View(builder) => builder.append_option(value),
+        }
+    }
+
+    pub fn finish(self) -> ArrayRef {
+        match self {
+            Self::Large(mut builder) => Arc::new(builder.finish()),
+            Self::View(mut builder) => Arc::new(builder.finish()),
+        }
     }
 }
 
@@ -139,11 +172,11 @@ pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
     }
 }
 
-/// A column's chunks, cut small enough to share among threads.
-pub(crate) fn slices(chunks: &[ArrayRef]) -> Vec<ArrayRef> {
+/// A column's chunks, cut into slices of at most so many rows.
+pub(crate) fn slices(chunks: &[ArrayRef], rows: usize) -> Vec<ArrayRef> {
     let cut = |chunk: &ArrayRef| {
         let chunk = chunk.clone();
-        (0..chunk.len()).step_by(SLICE_ROWS).map(move |start| chunk.slice(start, SLICE_ROWS.min(chunk.len() - start)))
+        (0..chunk.len()).step_by(rows).map(move |start| chunk.slice(start, rows.min(chunk.len() - start)))
     };
     chunks.iter().flat_map(cut).collect()
 }

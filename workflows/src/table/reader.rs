@@ -44,13 +44,28 @@ pub(crate) struct Selection<'a> {
 pub(crate) struct Loaded {
     pub layout: Layout,
     pub table: Table,
-    /// Each row's number; empty for a frame.
-    lines: Vec<u64>,
+    pub row_numbers: RowNumbers,
 }
 
 impl Loaded {
     pub fn row_number(&self, row: usize) -> u64 {
-        self.lines.get(row).copied().unwrap_or(row as u64)
+        self.row_numbers.get(row)
+    }
+}
+
+/// What messages call each row. It is empty for a frame, whose rows go by their positions.
+#[derive(Debug)]
+pub(crate) struct RowNumbers(Vec<u64>);
+
+impl RowNumbers {
+    pub fn get(&self, row: usize) -> u64 {
+        self.0.get(row).copied().unwrap_or(row as u64)
+    }
+}
+
+impl FromIterator<u64> for RowNumbers {
+    fn from_iter<I: IntoIterator<Item = u64>>(numbers: I) -> Self {
+        Self(numbers.into_iter().collect())
     }
 }
 
@@ -235,7 +250,7 @@ impl Reader {
             }
             batches.push(batch.cells);
         }
-        Ok(Loaded { table: Table { schema: layout.schema.clone(), batches }, layout, lines })
+        Ok(Loaded { table: Table { schema: layout.schema.clone(), batches }, layout, row_numbers: RowNumbers(lines) })
     }
 
     pub(super) fn into_batches(self, selection: Selection<'_>, job: &Job) -> Result<Vec<Batch>> {
