@@ -23,7 +23,7 @@ impl Stream {
     pub fn of(work: impl FnOnce(&Job, Emit<'_>) -> linkweave::Result<()> + Send + 'static) -> PyResult<Self> {
         let ((sender, batches), job) = (sync_channel(2), Arc::new(Job::new()));
         let own = job.clone();
-        crate::run::pool()?.spawn(move || {
+        Python::attach(crate::threads::take)?.threads.spawn(move || {
             let mut emit = |batch| sender.send(Ok(Some(batch))).map_err(|_| Error::Interrupted);
             if let Ok(outcome) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&own, &mut emit))) {
                 let _ = sender.send(outcome.map(|()| None));
