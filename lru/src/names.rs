@@ -70,7 +70,9 @@ mod tests {
     fn a_list_has_the_names_that_fit_it() {
         let names = Names::new(&["s", "utm_*", "*_sig", "a_name_of_more_than_thirty_one_bytes"]);
         let long = format!("utm_{}", "x".repeat(40));
-        for name in ["s", "S", "utm_", "UTM_source", &long, "_sig", "temp_URL_SIG", "A_name_of_more_than_thirty_one_bytes"] {
+        for name in
+            ["s", "S", "utm_", "UTM_source", &long, "_sig", "temp_URL_SIG", "A_name_of_more_than_thirty_one_bytes"]
+        {
             assert!(names.has(name.as_bytes()), "{name}");
         }
         for name in ["", "ss", "utm", "xutm_", "sig", "_sigs", "a_name_of_more_than_thirty_one_bites"] {

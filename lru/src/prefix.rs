@@ -87,13 +87,18 @@ impl Prefix {
             prefix.push(&Self::port_stem(port));
         }
         let (tail, host_stems) = (key.tail(), prefix.ends.len());
-        tail.segments().for_each(|segment| prefix.push(&segment));
-        let parameters = match source {
-            Source::User => tail.parameters(),
-            Source::Stored => stored::parameters(&key),
-        };
-        parameters.iter().for_each(|parameter| prefix.push(parameter));
-        tail.fragment().iter().for_each(|fragment| prefix.push(fragment));
+        for segment in tail.segments() {
+            prefix.push(&segment);
+        }
+        if memchr::memchr2(b'?', b'#', key.raw_tail().as_bytes()).is_some() {
+            let parameters = match source {
+                Source::User => tail.parameters(),
+                Source::Stored => stored::parameters(&key),
+            };
+            for stem in parameters.iter().map(Vec::as_slice).chain(tail.fragment().as_deref()) {
+                prefix.push(stem);
+            }
+        }
         if prefix.ends.len() == host_stems && (only.is_some() || key.lost_label() && key.is_blog_portal()) {
             prefix.push(Self::HOST_ONLY);
         }
@@ -105,12 +110,14 @@ impl Prefix {
     ///
     /// A list is the [origin stem](Self::origin_stem) if strict, the host's labels, the
     /// [port stem](Self::port_stem) if not strict, then the stems of the [`Tail`](crate::Tail).
+    #[inline]
     pub fn stem_lists(&self) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
         let lists = if self.origins[1].is_some() { 2 } else { 1 };
         self.origins[..lists].iter().map(|origin| origin.iter().map(|origin| &origin[..]).chain(self.stems()))
     }
 
     /// The stems from the host on: under the default rules, all of them.
+    #[inline]
     pub fn stems(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
         starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start as usize..end as usize])
@@ -123,12 +130,12 @@ impl Prefix {
 
     /// Whether it is a host, with its subdomains.
     pub fn is_host(&self) -> bool {
-        self.stems().last().is_none_or(|last| !matches!(last, [b'/' | b'&' | b'#', ..]))
+        self.last_stem().is_none_or(|last| !matches!(last, [b'/' | b'&' | b'#', ..]))
     }
 
     /// Whether it is a host, without its subdomains.
     pub fn is_host_only(&self) -> bool {
-        self.stems().last() == Some(Self::HOST_ONLY)
+        self.last_stem() == Some(Self::HOST_ONLY)
     }
 
     /// Under strict rules, the stem that comes before the host.
@@ -145,12 +152,19 @@ impl Prefix {
         [b':', high, low]
     }
 
+    #[inline]
+    pub(crate) fn last_stem(&self) -> Option<&[u8]> {
+        let start = self.ends.len().checked_sub(2).map_or(0, |before| self.ends[before]);
+        self.ends.last().map(|_| &self.bytes[start as usize..])
+    }
+
     pub(crate) fn of_stems<'a>(stems: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut prefix = Self { origins: [None, None], bytes: Vec::with_capacity(32), ends: Vec::with_capacity(4) };
         stems.for_each(|stem| prefix.push(stem));
         prefix
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, stem: &[u8]) {
         self.bytes.extend_from_slice(stem);
         self.ends.push(self.bytes.len() as u32);

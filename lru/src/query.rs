@@ -42,7 +42,11 @@ impl<'a> Parameter<'a> {
 
 #[inline]
 fn decode(text: &str) -> Cow<'_, [u8]> {
-    if text.bytes().any(|byte| matches!(byte, b'%' | b'+')) { decode_escaped(text) } else { Cow::Borrowed(text.as_bytes()) }
+    if text.bytes().any(|byte| matches!(byte, b'%' | b'+')) {
+        decode_escaped(text)
+    } else {
+        Cow::Borrowed(text.as_bytes())
+    }
 }
 
 fn decode_escaped(text: &str) -> Cow<'_, [u8]> {

@@ -2,6 +2,7 @@
 
 use crate::boundary::folder_of_index;
 use crate::domain::is_public_suffix;
+use crate::parts::cut;
 use crate::prefix::Source;
 use crate::sites::{SLOT_COUNT, slot_of};
 use crate::{Error, Key, PlainHost, Post, Prefix, Rules, SplitUrl};
@@ -68,12 +69,15 @@ impl KeyReader {
         let mut folder = None;
         let mut post = None;
         let prefix = Prefix::read(text, rules, source, |prefix, key| {
-            for ending in std::iter::successors(Some(key.host()), |name| Some(name.split_once('.')?.1)) {
+            for ending in std::iter::successors(Some(key.host()), |name| cut(name, b'.').1) {
                 let met = &mut self.suffixes_met[slot_of(ending.as_bytes())];
                 *met = *met || is_public_suffix(ending);
             }
             if !rules.strict && !prefix.is_host() {
-                folder = folder_of_index(key);
+                // The last stem spares nearly all prefixes a second reading of their path.
+                if let Some([b'/', b'i' | b'I' | b'd' | b'D', ..]) = prefix.last_stem() {
+                    folder = folder_of_index(key);
+                }
                 post = key.post().filter(|post| is_whole(post, prefix));
             }
         })?;

@@ -103,6 +103,9 @@ impl<'a> Key<'a> {
 
     /// Applies rules of these kinds until none does. A nest past the limit is left whole.
     pub(crate) fn follow(self, actions: &[Action]) -> Self {
+        if self.site().is_none_or(|(site, _)| !site.has_rules()) {
+            return self;
+        }
         let Some(mut key) = self.step(actions) else { return self };
         for _ in 0..MAX_STEPS {
             match key.step(actions) {

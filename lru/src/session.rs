@@ -15,7 +15,18 @@ static SESSION_NAMES: Names = Names::new(&[
 ]);
 
 /// Names that may as well be a story's id, a search or a session of parliament.
-static DOUBTFUL_NAMES: Names = Names::new(&["sid", "_sid", "sess", "sessid", "session", "sessionid", "session_id", "session-id", "sessionkey", "sesskey"]);
+static DOUBTFUL_NAMES: Names = Names::new(&[
+    "sid",
+    "_sid",
+    "sess",
+    "sessid",
+    "session",
+    "sessionid",
+    "session_id",
+    "session-id",
+    "sessionkey",
+    "sesskey",
+]);
 
 /// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
 pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {

@@ -33,7 +33,8 @@ const PAIRS: &[(&str, &[&str])] = &[
 ];
 
 /// Names that only a signed link has, whatever their values.
-static SURE_SIGNS: Names = Names::new(&["x-amz-signature", "x-goog-signature", "key-pair-id", "awsaccesskeyid", "googleaccessid"]);
+static SURE_SIGNS: Names =
+    Names::new(&["x-amz-signature", "x-goog-signature", "key-pair-id", "awsaccesskeyid", "googleaccessid"]);
 
 const IMAGE_ENDINGS: &[&str] = &[".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif"];
 

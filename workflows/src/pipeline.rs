@@ -12,6 +12,16 @@ pub(crate) fn in_order<S: Default>(
     work: impl Fn(&mut S) -> Result<()> + Sync,
     finish: impl FnMut(&mut S) -> Result<()> + Send,
 ) -> Result<()> {
+    in_order_on(rayon::current_num_threads(), next, work, finish)
+}
+
+/// The same on so many threads, of which this is one. Starting the others takes longer than a short piece does.
+pub(crate) fn in_order_on<S: Default>(
+    threads: usize,
+    next: impl FnMut(&mut S) -> Result<bool> + Send,
+    work: impl Fn(&mut S) -> Result<()> + Sync,
+    finish: impl FnMut(&mut S) -> Result<()> + Send,
+) -> Result<()> {
     // Each piece waits for a word from the one before. A thread that stops, for any reason, drops its
     // sender without one, and so stops all that follow.
     let (go, first_turn) = mpsc::channel();
@@ -41,7 +51,7 @@ pub(crate) fn in_order<S: Default>(
         }
     };
     thread::scope(|scope| {
-        let others: Vec<_> = (1..rayon::current_num_threads()).map(|_| scope.spawn(run)).collect();
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(run)).collect();
         let own = run();
         let joined =
             others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -94,6 +94,11 @@ impl Site {
         (self.tracks_on_subdomains || subdomain.is_empty()).then_some(self)
     }
 
+    #[inline]
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     /// Whether it has any short links.
     #[inline]
     pub fn may_shorten(&self) -> bool {

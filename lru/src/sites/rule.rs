@@ -69,7 +69,10 @@ pub(crate) enum Next {
 impl Place<'_> {
     /// False only if no rule of these kinds applies.
     pub fn may_step(&self, actions: &[Action]) -> bool {
-        self.site.rules.iter().any(|rule| rule.pattern.may_fit(self) && actions.contains(&rule.action) && rule.pattern.fits(self))
+        self.site
+            .rules
+            .iter()
+            .any(|rule| rule.pattern.may_fit(self) && actions.contains(&rule.action) && rule.pattern.fits(self))
     }
 
     /// The first rule of these kinds that applies, and where it leads. `host` is the one that this place is on.
@@ -174,7 +177,9 @@ fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
             Piece::Slot(Kind::Title, number) => {
                 url.extend(utf8_percent_encode(&captures.get(*number).replace(' ', "_"), ESCAPED_IN_TITLE));
             }
-            Piece::Slot(Kind::Hash | Kind::Id | Kind::Number | Kind::Video, number) => url.push_str(captures.get(*number)),
+            Piece::Slot(Kind::Hash | Kind::Id | Kind::Number | Kind::Video, number) => {
+                url.push_str(captures.get(*number))
+            }
             Piece::Slot(_, number) => url.extend(utf8_percent_encode(captures.get(*number), ESCAPED)),
         }
     }

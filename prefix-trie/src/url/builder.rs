@@ -1,5 +1,5 @@
 use hashbrown::HashSet;
-use linkweave_lru::{KeyReader, Prefix, Rules};
+use linkweave_lru::{KeyReader, Listed, Prefix, Rules};
 
 use super::hosts::Shelf;
 use super::{Owner, PrefixMap, UrlMatcher, readings};
@@ -81,10 +81,59 @@ impl UrlMatcherBuilder {
     /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also stands
     /// for its folder, if no prefix is that folder.
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
+        let (listed, entity) = self.read(prefix, entity)?;
+        self.claim_listed(&listed, prefix, entity);
+        Ok(())
+    }
+
+    /// What [`add`](Self::add) does for each prefix and its entity, and faster than a loop. Gives those that were not
+    /// added, each with the reason.
+    pub fn add_each<P: AsRef<str>>(
+        &mut self,
+        prefixes: impl IntoIterator<Item = (P, usize)>,
+    ) -> Vec<(P, usize, Error)> {
+        const BATCH: usize = 16;
+        let mut refused = Vec::new();
+        let mut batch = Vec::with_capacity(BATCH);
+        for (prefix, entity) in prefixes {
+            match self.read(prefix.as_ref(), entity) {
+                Ok((listed, entity)) => batch.push((listed, prefix, entity)),
+                Err(error) => refused.push((prefix, entity, error)),
+            }
+            if batch.len() == BATCH {
+                self.claim_batch(&mut batch);
+            }
+        }
+        self.claim_batch(&mut batch);
+        refused
+    }
+
+    #[inline(always)]
+    fn read(&mut self, prefix: &str, entity: usize) -> Result<(Listed, u32), Error> {
         let entity =
             u32::try_from(entity).ok().filter(|&e| e <= Owner::MAX_ENTITY).ok_or(Error::TooManyEntities(entity))?;
         let listed = if self.is_stored { self.reader.stored(prefix) } else { self.reader.listed(prefix) };
         let listed = listed.map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
+        Ok((listed, entity))
+    }
+
+    /// Empties the batch.
+    fn claim_batch(&mut self, batch: &mut Vec<(Listed, impl AsRef<str>, u32)>) {
+        let mut prefetcher = self.trie.prefetcher();
+        for stems in batch.iter().flat_map(|(listed, ..)| listed.prefix.stem_lists()) {
+            prefetcher.begin(self.trie.root());
+            for stem in stems {
+                prefetcher.step(stem);
+            }
+        }
+        prefetcher.finish();
+        for (listed, prefix, entity) in batch.iter() {
+            self.claim_listed(listed, prefix.as_ref(), *entity);
+        }
+        batch.clear();
+    }
+
+    fn claim_listed(&mut self, listed: &Listed, prefix: &str, entity: u32) {
         self.has_rare_prefixes |= listed.prefix.is_host_only();
         for stems in listed.prefix.stem_lists() {
             self.claim(stems, prefix, entity);
@@ -94,10 +143,9 @@ impl UrlMatcherBuilder {
         {
             self.claim(readings::stems_of(post).into_iter(), prefix, entity);
         }
-        if let Some(folder) = listed.folder {
-            self.folders.push((folder, prefix.to_owned(), entity));
+        if let Some(folder) = &listed.folder {
+            self.folders.push((folder.clone(), prefix.to_owned(), entity));
         }
-        Ok(())
     }
 
     fn claim<'s>(&mut self, stems: impl Iterator<Item = &'s [u8]>, prefix: &str, entity: u32) {

@@ -103,10 +103,10 @@ impl UrlMatcher {
         let mut builder = Self::builder(Rules::default());
         let prefixes = prefixes.into_iter();
         builder.reserve(prefixes.size_hint().0);
-        for (position, prefix) in prefixes.enumerate() {
-            builder.add(prefix.as_ref(), position)?;
+        match builder.add_each(prefixes.zip(0..)).into_iter().next() {
+            Some((_, _, error)) => Err(error),
+            None => Ok(builder.build()),
         }
-        Ok(builder.build())
     }
 
     /// Starts a matcher with other rules, or with several prefixes to an entity.

@@ -3,20 +3,23 @@
 Importing this package loads no dataframe library: each is imported by the first call that needs it.
 """
 
-from typing import Any
+import importlib
+from typing import TYPE_CHECKING, Any
 
-from linkweave import scraper
-from linkweave._drawing import plot_summaries
 from linkweave._native import VERSION
-from linkweave._tables import TextFile, read_table, write_table
-from linkweave.corpus import Corpus
-from linkweave.crawling import Crawl, crawl, resolve
-from linkweave.dwca import dwca_links
-from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
-from linkweave.graph import Graph, GroupStats
-from linkweave.join import url_join
-from linkweave.matcher import Matcher
-from linkweave.urls import actor, domain, find_urls, from_lru, normalize, stems, to_lru
+
+if TYPE_CHECKING:
+    from linkweave import scraper
+    from linkweave._drawing import plot_summaries
+    from linkweave._tables import TextFile, read_table, write_table
+    from linkweave.corpus import Corpus
+    from linkweave.crawling import Crawl, crawl, resolve
+    from linkweave.dwca import dwca_links
+    from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
+    from linkweave.graph import Graph, GroupStats
+    from linkweave.join import url_join
+    from linkweave.matcher import Matcher
+    from linkweave.urls import actor, domain, find_urls, from_lru, normalize, stems, to_lru
 
 __version__ = VERSION
 __all__ = [
@@ -48,11 +51,33 @@ __all__ = [
     "write_table",
 ]
 
+#: The names that each module gives. It is imported when one of them is first used, so that a command starts quickly.
+_MODULES = {
+    "_drawing": ["plot_summaries"],
+    "_tables": ["TextFile", "read_table", "write_table"],
+    "corpus": ["Corpus"],
+    "crawling": ["Crawl", "crawl", "resolve"],
+    "dwca": ["dwca_links"],
+    "errors": ["ColumnError", "ConflictError", "InputError", "LinkweaveError", "LinkweaveWarning"],
+    "graph": ["Graph", "GroupStats"],
+    "join": ["url_join"],
+    "matcher": ["Matcher"],
+    "urls": ["actor", "domain", "find_urls", "from_lru", "normalize", "stems", "to_lru"],
+    "demo": [],
+    "scraper": [],
+    "spark": [],
+}
+
 
 def __getattr__(name: str) -> Any:
-    """`demo` and `spark` are imported when they are first used."""
-    if name in ("demo", "spark"):
-        import importlib
-
+    if name in _MODULES:
         return importlib.import_module(f"{__name__}.{name}")
+    for module, names in _MODULES.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import contextlib
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from linkweave._objects import as_text as as_text
@@ -18,7 +20,13 @@ if TYPE_CHECKING:
 
 def library_of(value: object) -> str:
     """The top package of a value's class, or of the first of its bases that is a known library's."""
-    packages = [base.__module__.partition(".")[0].lstrip("_") for base in type(value).__mro__]
+    kind: Hashable = type(value)
+    return _library_of_class(kind)
+
+
+@lru_cache
+def _library_of_class(kind: type) -> str:
+    packages = [base.__module__.partition(".")[0].lstrip("_") for base in kind.__mro__]
     return next((name for name in packages if name in ("polars", "pandas", "pyarrow", "duckdb", "numpy")), "")
 
 
@@ -40,6 +48,10 @@ def names_of(columns: Any) -> list[str]:
 
 def to_polars(column: Any) -> pl.Series:
     """A column of any kind, as a series that can go to the native code by itself."""
+    import polars as pl
+
+    if type(column) is pl.Series and column.dtype == pl.String:
+        return column
     series = to_frame_column(column)
     # Outside a frame, polars 1.30 exports the numbers of the categories and not their texts.
     return series.cast(without_categories(series.dtype))
@@ -131,6 +143,10 @@ def to_pandas(series: pl.Series) -> Any:
     import polars as pl
 
     if series.dtype.is_integer() and series.has_nulls():
+        with contextlib.suppress(ImportError, TypeError):
+            # Ten times as quick for a short column, but it needs pyarrow.
+            nullable = pandas.api.types.pandas_dtype(str(series.dtype))
+            return pandas.Series(nullable.__from_arrow__(series.to_arrow()))
         values = pandas.arrays.IntegerArray(
             series.fill_null(0).to_numpy(writable=True), series.is_null().to_numpy(writable=True)
         )

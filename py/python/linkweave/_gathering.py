@@ -72,7 +72,7 @@ def join_polars(
             urls = positions["url"].cast(type_of_split_cells(left.dtypes[position]))
             joined = joined.replace_column(position, urls.alias(name))
         elif origin == "right":
-            added.append(rows.to_series(position).gather(positions["right"]).alias(name))
+            added.append(rows.to_series(position)[positions["right"]].alias(name))
         elif origin not in ("left", "cell"):
             added.append(positions[origin].alias(name))
     return joined.hstack(added), counts
@@ -127,7 +127,7 @@ def join_pandas(
         elif origin == "right" and position < own_columns:
             added[name] = _take_pandas(right.iloc[:, position], positions["right"])
         elif origin == "right":
-            added[name] = to_pandas(rows.to_series(position).gather(positions["right"]))
+            added[name] = to_pandas(rows.to_series(position)[positions["right"]])
         elif origin not in ("left", "cell"):
             added[name] = to_pandas(positions[origin])
     return pandas.concat([joined, pandas.DataFrame(added)], axis=1).set_axis(index), counts

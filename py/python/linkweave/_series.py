@@ -27,5 +27,6 @@ def gather_items(values: pl.Series, positions: pl.Series) -> pl.Series:
     import polars as pl
 
     if not isinstance(positions.dtype, pl.List):
-        return values.gather(positions)
+        # `gather` plans a query, which takes longer than matching a thousand URLs.
+        return values[positions]
     return positions.list.eval(pl.element().map_batches(values.gather, values.dtype, is_elementwise=True))

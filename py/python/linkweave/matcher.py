@@ -107,7 +107,7 @@ class Matcher:
 
     def _labels_of_list(self, rows: list[Any]) -> list[Any]:
         labels = self._label_list
-        if any(type(row) is list for row in rows):
+        if list in set(map(type, rows)):
             return [None if items is None else self._labels_of_list(items) for items in rows]
         return [None if row is None else labels[row] for row in rows]
 

@@ -7,7 +7,9 @@ use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher, UrlMatcherBuilder}
 
 use super::identity::{Likeness, names_entities};
 use crate::job::{Cases, counted, quoted};
-use crate::table::{Input, Items, Layout, Loaded, Request, Role, RowNumbers, Table, as_text, find_column, is_text, text_array};
+use crate::table::{
+    Input, Items, Layout, Loaded, Request, Role, RowNumbers, Table, as_text, find_column, is_text, text_array,
+};
 use crate::{Error, Job, Result};
 
 const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
@@ -61,7 +63,7 @@ impl Entities {
     pub fn read(input: Input, options: &EntityOptions, job: &Job) -> Result<Self> {
         let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
         let others: Vec<_> = options.id_column.as_deref().into_iter().collect();
-        let reader = input.open_for(Request { others: &others, ..Request::of(&[role]) }, job)?;
+        let reader = input.open_for(Request { others: &others, wants_one_batch: true, ..Request::of(&[role]) }, job)?;
         let prefix_column = reader.layout.find(role)?;
         let find_id = |name| find_column(&reader.layout.name, &reader.layout.columns, name);
         let id_column = options.id_column.as_deref().map(find_id).transpose()?;
@@ -244,19 +246,19 @@ fn index(
         builder.read_as_stored();
     }
     let mut unreadable = Cases::default();
-    for row in 0..row_count {
-        for prefix in cells.of_row(row).flat_map(|cell| prefixes_in(cell, separator)) {
-            match builder.add(prefix, row) {
-                Ok(()) => {}
-                Err(PrefixError::Unreadable { cause, .. }) => {
+    for start in (0..row_count).step_by(RUN_ROWS) {
+        let rows = start..row_count.min(start + RUN_ROWS);
+        let of_row =
+            |row| cells.of_row(row).flat_map(|cell| prefixes_in(cell, separator)).map(move |prefix| (prefix, row));
+        for (prefix, row, error) in builder.add_each(rows.clone().flat_map(of_row)) {
+            match error {
+                PrefixError::Unreadable { cause, .. } => {
                     unreadable.add(|| format!("{}, {}: {cause}", row_name(row), quoted(prefix)));
                 }
-                Err(other) => return Err(Error::input(table_name, other)),
+                other => return Err(Error::input(table_name, other)),
             }
         }
-        if (row + 1) % RUN_ROWS == 0 {
-            job.progress().advance(RUN_ROWS as u64)?;
-        }
+        job.progress().advance(rows.len() as u64)?;
     }
     Ok((builder, unreadable))
 }

@@ -152,7 +152,13 @@ impl Join {
 
     /// Counts a row's only URL, and calls `emit` for each row that it gives, with the entity's row if there is one.
     #[inline(always)]
-    fn rows_for(&self, url: &str, outcome: Outcome<'_>, tally: &mut Tally, mut emit: impl FnMut(Reason, Option<usize>)) {
+    fn rows_for(
+        &self,
+        url: &str,
+        outcome: Outcome<'_>,
+        tally: &mut Tally,
+        mut emit: impl FnMut(Reason, Option<usize>),
+    ) {
         let reason = Reason::of(&outcome);
         tally.counts.add(reason);
         if reason == Reason::Unreadable {

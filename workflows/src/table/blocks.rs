@@ -63,6 +63,11 @@ impl Blocks {
         self.block_bytes = bytes.clamp(1, BLOCK_BYTES);
     }
 
+    /// How many threads can share what is left: one, if it has all been read and makes one block.
+    pub fn threads(&self) -> usize {
+        if self.ended { 1 } else { rayon::current_num_threads() }
+    }
+
     /// Fills the next block, unless the text is over.
     pub fn next(&mut self, block: &mut Block, job: &Job) -> Result<bool> {
         let mut filled = self.pending.len();

@@ -97,7 +97,8 @@ impl Delimited {
         let Self { mut blocks, room } = self;
         let (dialect, width) = (blocks.dialect, layout.columns.len());
         let mut all = Ragged::default();
-        pipeline::in_order(
+        pipeline::in_order_on(
+            blocks.threads(),
             |(block, ..): &mut (Block, Ragged, S)| blocks.next(block, job),
             |(block, ragged, state)| {
                 block.for_each_row(

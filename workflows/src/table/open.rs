@@ -34,6 +34,8 @@ pub(crate) struct Request<'a> {
     pub unless_present: &'a [&'a str],
     /// It reads no columns but those, and only as text. JSON then takes one pass, not two.
     pub needs_no_others: bool,
+    /// It wants all the rows as one batch, so a frame is not cut up to be put together again.
+    pub wants_one_batch: bool,
     /// A workbook gives each of its sheets.
     #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
     pub all_sheets: bool,

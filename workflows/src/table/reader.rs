@@ -25,7 +25,8 @@ pub(crate) struct Reader {
 enum Source {
     Delimited(Box<Delimited>),
     Json(Box<Blocks>, Arc<Columns>),
-    Batches(Box<dyn Iterator<Item = Result<Batch>> + Send>),
+    /// With whether there is one at most.
+    Batches(Box<dyn Iterator<Item = Result<Batch>> + Send>, bool),
     Files(Box<Files>),
 }
 
@@ -101,17 +102,22 @@ impl Reader {
             layout.sample = sample_of(&with_leaves(first.slice(0, first.num_rows().min(SAMPLE_ROWS)))?.cells)?;
         }
         let mut rows_before = 0;
-        let slices = first.map(Ok).into_iter().chain(batches).flat_map(sliced).map(move |slice| {
-            let batch =
-                Batch { first: rows_before, ..with_leaves(slice.map_err(|error| Error::input(&name, error))?)? };
-            rows_before += batch.cells.num_rows() as u64;
-            Ok(batch)
-        });
-        Ok(Self { layout, source: Source::Batches(Box::new(slices)) })
+        let rows = if request.wants_one_batch { usize::MAX } else { SLICE_ROWS };
+        let mut batches = batches.peekable();
+        let is_short = first.as_ref().is_none_or(|first| first.num_rows() <= rows && batches.peek().is_none());
+        let slices =
+            first.map(Ok).into_iter().chain(batches).flat_map(move |batch| sliced(batch, rows)).map(move |slice| {
+                let batch =
+                    Batch { first: rows_before, ..with_leaves(slice.map_err(|error| Error::input(&name, error))?)? };
+                rows_before += batch.cells.num_rows() as u64;
+                Ok(batch)
+            });
+        Ok(Self { layout, source: Source::Batches(Box::new(slices), is_short) })
     }
 
     pub(super) fn of_loaded(layout: Layout, batches: Vec<Batch>) -> Self {
-        Self { layout, source: Source::Batches(Box::new(batches.into_iter().map(Ok))) }
+        let is_short = batches.len() <= 1;
+        Self { layout, source: Source::Batches(Box::new(batches.into_iter().map(Ok)), is_short) }
     }
 
     /// Gives nothing if there is no row.
@@ -152,7 +158,8 @@ impl Reader {
             Source::Json(mut blocks, columns) => {
                 let picker = Picker::new(&columns, selection)?;
                 blocks.limit_size(picker.block_bytes);
-                pipeline::in_order(
+                pipeline::in_order_on(
+                    blocks.threads(),
                     |(block, _): &mut (Block, S)| blocks.next(block, job),
                     |(block, state)| work(state, picker.batch(block, |line, cause| layout.fault(line, cause))?),
                     |(_, state)| {
@@ -161,7 +168,8 @@ impl Reader {
                     },
                 )
             }
-            Source::Batches(mut batches) => pipeline::in_order(
+            Source::Batches(mut batches, is_short) => pipeline::in_order_on(
+                if is_short { 1 } else { rayon::current_num_threads() },
                 |(batch, _): &mut (Option<Batch>, S)| {
                     *batch = batches.next().transpose()?;
                     job.progress().advance(batch.as_ref().map_or(0, |batch| batch.cells.num_rows() as u64))?;
@@ -285,11 +293,11 @@ fn wanted_leaves(table: &str, schema: &Schema, request: &Request<'_>) -> Result<
     Ok(wanted)
 }
 
-fn sliced<E>(batch: Result<RecordBatch, E>) -> Vec<Result<RecordBatch, E>> {
+fn sliced<E>(batch: Result<RecordBatch, E>, rows: usize) -> Vec<Result<RecordBatch, E>> {
     match batch {
         Ok(batch) => {
-            let starts = (0..batch.num_rows()).step_by(SLICE_ROWS);
-            starts.map(|start| Ok(batch.slice(start, SLICE_ROWS.min(batch.num_rows() - start)))).collect()
+            let starts = (0..batch.num_rows()).step_by(rows);
+            starts.map(|start| Ok(batch.slice(start, rows.min(batch.num_rows() - start)))).collect()
         }
         Err(error) => vec![Err(error)],
     }

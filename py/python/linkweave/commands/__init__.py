@@ -60,13 +60,15 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     leaves: dict[tuple[str, ...], argparse.ArgumentParser] = {}
-    for name in SUBCOMMANDS:
+    # A command starts sooner for not importing the others.
+    named = [name for name in SUBCOMMANDS if arguments[:1] == [name]]
+    for name in named or SUBCOMMANDS:
         module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
         about = module.__doc__ or ""
         subparser = subparsers.add_parser(
             name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        if arguments[:1] != [name]:
+        if not named:
             continue
         actions = module.configure(subparser)
         leaves = {(name, action): leaf for action, leaf in actions.items()} if actions else {(name,): subparser}
