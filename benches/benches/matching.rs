@@ -46,7 +46,11 @@ fn from_text(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
 
     let mut group = criterion.benchmark_group("text");
     group.throughput(Throughput::Elements(urls.len() as u64));
-    group.bench_function(BenchmarkId::new("UrlMatcher", readable), |bencher| {
+    assert!(matcher.find_each(urls).eq(urls.iter().map(|url| matcher.find(url))), "a batch disagrees");
+    group.bench_function(BenchmarkId::new("find_each", readable), |bencher| {
+        bencher.iter(|| matcher.find_each(urls).flatten().sum::<usize>());
+    });
+    group.bench_function(BenchmarkId::new("find", readable), |bencher| {
         bencher.iter(|| urls.iter().filter_map(|url| matcher.find(url)).sum::<usize>());
     });
     group.bench_function(BenchmarkId::new("Url::parse alone", readable), |bencher| {

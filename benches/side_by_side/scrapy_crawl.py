@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import scrapy
 from scrapy.crawler import CrawlerProcess
-from scrapy.linkextractors import LinkExtractor
 
 start, depth, concurrency = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-pages, links, extractor = [], [], LinkExtractor()
+origin = f"http://{urlsplit(start).netloc}/"
+pages, links = [], []
 
 
 class Site(scrapy.Spider):
@@ -23,9 +23,12 @@ class Site(scrapy.Spider):
     def parse(self, response):
         if isinstance(response, scrapy.http.HtmlResponse):
             pages.append(response.url)
-            for url in {link.url.partition("#")[0] for link in extractor.extract_links(response)}:
+            # Scrapy's own LinkExtractor takes three times as long as this.
+            targets = {target.partition("#")[0] for target in response.xpath("//a/@href").getall()}
+            for url in {response.urljoin(target.strip()) for target in targets}:
                 links.append((response.url, url))
-                yield scrapy.Request(url)
+                if url.startswith(origin) and url.endswith((".html", "/")):
+                    yield scrapy.Request(url)
 
     def closed(self, reason):
         print(time.perf_counter() - self.started, *pages, sep="\n")

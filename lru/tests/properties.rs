@@ -3,6 +3,7 @@
 mod common;
 
 use linkweave_lru::{Boundary, Error, Key, KeyReader, Lru, Prefix, Rules, domain, normalize, page_url, parse};
+use linkweave_lru::{write_actor, write_domain, write_normalized};
 
 fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
     let key = key?;
@@ -34,6 +35,50 @@ fn the_fast_path_equals_the_url_crate() {
             assert_eq!(stems(Ok(plain)), stems(Key::new(&url, Rules::default())), "{url:?}");
         }
     }
+}
+
+#[test]
+fn a_plain_url_gives_what_a_parsed_one_does() {
+    let functions = [write_normalized, write_domain, write_actor, Lru::write_from_url];
+    for url in common::all_urls() {
+        // Only the `url` crate reads a scheme in upper case.
+        let Some(rest) = url.strip_prefix("http").filter(|rest| rest.starts_with("://") || rest.starts_with("s://"))
+        else {
+            continue;
+        };
+        let shouted = format!("HTTP{rest}");
+        for function in functions {
+            assert_eq!(appended(function, &url), appended(function, &shouted), "{url:?}");
+        }
+    }
+}
+
+#[test]
+fn an_lru_in_text_form_gives_its_url() {
+    let cases = [
+        ("s:https|t:81|h:fr|h:a|p:b|p:|q:c|f:d|u:e|w:f|", Some("https://e:f@a.fr:81/b/?c#d")),
+        ("h:fr|h:a|f:d", Some("http://a.fr/#d")),
+        ("h:a|h:b|h:c|h:d|h:e|h:f|h:g|h:h|h:i|h:j|u:|", Some("http://j.i.h.g.f.e.d.c.b.a")),
+        ("s:https|p:a|", None),
+        ("s:ftp|h:fr|h:a|", None),
+        ("h:fr|h:a b|", None),
+        ("h:fr|h:a|f:d|p:b|", None),
+        ("h:fr|h:a||", None),
+        ("h:fr|h:a|p:b/c|", None),
+    ];
+    for (lru, url) in cases {
+        let written = appended(Lru::write_to_url, lru);
+        assert_eq!(written.as_deref().ok(), url, "{lru}");
+        assert_eq!(written, lru.parse().and_then(|lru: Lru| lru.to_url()), "{lru}");
+    }
+}
+
+/// What a function adds to a text, which it must leave as it was if it fails.
+fn appended(function: fn(&str, &mut String) -> Result<(), Error>, text: &str) -> Result<String, Error> {
+    let mut out = String::from("kept");
+    let outcome = function(text, &mut out);
+    assert!(out.starts_with("kept") && (outcome.is_ok() || out == "kept"), "{text:?}");
+    outcome.map(|()| out.split_off(4))
 }
 
 #[test]

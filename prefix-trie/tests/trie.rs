@@ -45,6 +45,24 @@ fn equals_a_naive_scan() {
     assert!(trie.is_empty() && trie.root().is_leaf());
 }
 
+#[test]
+fn keeps_its_keys_as_it_grows_and_as_they_come_and_go() {
+    let key = |number: usize| [format!("{}", number % 7), format!("{number:0width$}", width = number % 30)];
+    let mut trie = PrefixTrie::new();
+    for number in 0..20_000 {
+        trie.insert(key(number), number);
+        // Only the last 3,000 stay, so the table is rebuilt many times with holes in it.
+        if let Some(old) = number.checked_sub(3000) {
+            assert_eq!(trie.remove(key(old)), Some(old));
+        }
+    }
+    trie.reserve(10_000);
+    for number in 0..20_000 {
+        assert_eq!(trie.get(key(number)), (number >= 17_000).then_some(&number));
+    }
+    assert_eq!(trie.iter().filter(|(stems, number)| *stems == key(**number).map(String::into_bytes)).count(), 3000);
+}
+
 #[cfg(feature = "serde")]
 #[test]
 fn survives_serde() {

@@ -1,6 +1,6 @@
 //! `match_against_parse URLS.csv ENTITIES.csv`: times `UrlMatcher` and `Url::parse` on one thread, in turns.
 //!
-//! Prints the URLs matched, the URLs parsed, and the best time of each in seconds.
+//! Prints the URLs matched, then the best time in seconds of a batch, of a loop and of parsing.
 #![expect(clippy::print_stdout)]
 
 use std::hint::black_box;
@@ -15,16 +15,26 @@ fn main() {
     };
     let urls = read_column(urls, "url");
     let matcher = UrlMatcher::new(read_column(entities, "prefix")).expect("readable prefixes");
-    let time = |accepts: &dyn Fn(&str) -> bool| {
-        let started = Instant::now();
-        (urls.iter().filter(|url| accepts(url)).count(), started.elapsed().as_secs_f64())
-    };
-    let (mut matched, mut parsed) = ((0, f64::INFINITY), (0, f64::INFINITY));
+    assert!(matcher.find_each(&urls).eq(urls.iter().map(|url| matcher.find(url))), "a batch disagrees with a loop");
+
+    // A clone remembers no host.
+    let mut fresh = matcher.clone();
+    let mut best = [f64::INFINITY; 3];
+    let mut matched = 0;
     for _ in 0..5 {
-        let (count, seconds) = time(&|url| black_box(matcher.find(url)).is_some());
-        matched = (count, seconds.min(matched.1));
-        let (count, seconds) = time(&|url| black_box(url::Url::parse(url)).is_ok());
-        parsed = (count, seconds.min(parsed.1));
+        let runs: [&dyn Fn() -> usize; 3] = [
+            &|| fresh.find_each(&urls).flatten().count(),
+            &|| urls.iter().filter_map(|url| matcher.find(url)).count(),
+            &|| urls.iter().filter(|url| black_box(url::Url::parse(url)).is_ok()).count(),
+        ];
+        let mut counts = [0; 3];
+        for (number, run) in runs.into_iter().enumerate() {
+            let started = Instant::now();
+            counts[number] = run();
+            best[number] = best[number].min(started.elapsed().as_secs_f64());
+        }
+        matched = black_box(counts)[0];
+        fresh = matcher.clone();
     }
-    println!("{} {} {} {}", matched.0, parsed.0, matched.1, parsed.1);
+    println!("{matched} {} {} {}", best[0], best[1], best[2]);
 }

@@ -3,9 +3,11 @@
 //! With a short list of prefixes the work is mostly reading hosts, so the recent ones are remembered. With a long
 //! list it is mostly waiting for memory, so all the URLs of a batch ask for their nodes before any of them reads.
 
+use std::iter::Fuse;
+
 use linkweave_lru::{PlainHost, Prefix, Scheme, SplitUrl};
 
-use super::hosts::{RecentHosts, Visit};
+use super::hosts::{Borrowed, RecentHosts, Visit};
 use super::matcher::Answer;
 use super::walk::Walk;
 use super::{Outcome, Owner, UrlMatcher};
@@ -14,6 +16,49 @@ use crate::trie::NodeId;
 
 /// Enough to hide the wait for memory, and few enough for all that they read to stay in the nearest cache.
 const BATCH: usize = 32;
+
+struct Outcomes<'m, I: Iterator> {
+    matcher: &'m UrlMatcher,
+    hosts: Borrowed<'m>,
+    urls: Fuse<I>,
+    batch: Vec<I::Item>,
+    answers: [Answer; BATCH],
+    /// How many of the batch's answers have been given.
+    given: usize,
+}
+
+impl<I: Iterator<Item: AsRef<str>>> Outcomes<'_, I> {
+    #[inline(never)]
+    fn answer_next_batch(&mut self) {
+        self.batch.clear();
+        self.batch.extend(self.urls.by_ref().take(BATCH));
+        self.given = 0;
+        let mut texts = [""; BATCH];
+        for (text, url) in texts.iter_mut().zip(&self.batch) {
+            *text = url.as_ref();
+        }
+        let texts = &texts[..self.batch.len()];
+        if self.matcher.trie.outgrows_cache() {
+            self.matcher.answer_after_prefetch(texts, &mut self.answers);
+        } else {
+            self.matcher.answer_by_hosts(texts, &mut self.hosts, &mut self.answers);
+        }
+    }
+}
+
+impl<'m, I: Iterator<Item: AsRef<str>>> Iterator for Outcomes<'m, I> {
+    type Item = Outcome<'m>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Outcome<'m>> {
+        if self.given == self.batch.len() {
+            self.answer_next_batch();
+        }
+        let answer = *self.answers[..self.batch.len()].get(self.given)?;
+        self.given += 1;
+        Some(self.matcher.outcome(answer))
+    }
+}
 
 impl UrlMatcher {
     /// What [`find`](Self::find) gives for each URL, in order, and faster than a loop.
@@ -29,40 +74,17 @@ impl UrlMatcher {
     }
 
     /// What [`lookup`](Self::lookup) gives for each URL, in order, and faster than a loop. It reads a few dozen URLs
-    /// ahead of the outcomes that it has given.
+    /// ahead of the outcomes that it has given. To remember hosts, the matcher keeps up to 2 MiB for each thread that
+    /// has been doing this at one time.
     pub fn lookup_each(&self, urls: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = Outcome<'_>> {
-        let mut urls = urls.into_iter().fuse();
-        let mut batch = Vec::with_capacity(BATCH);
-        let mut answers = [Answer::Empty; BATCH];
-        let mut given = 0;
-        let mut hosts = self.recent_hosts.borrow();
-        let mut refill = move |answers: &mut [Answer; BATCH]| {
-            batch.clear();
-            batch.extend(urls.by_ref().take(BATCH));
-            let mut texts = [""; BATCH];
-            for (text, url) in texts.iter_mut().zip(&batch) {
-                *text = url.as_ref();
-            }
-            if self.trie.outgrows_cache() {
-                self.answer_after_prefetch(&texts[..batch.len()], answers);
-            } else {
-                self.answer_by_hosts(&texts[..batch.len()], &mut hosts, answers);
-            }
-            batch.len()
-        };
-        let mut count = 0;
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                if given == count {
-                    count = refill(&mut answers);
-                    given = 0;
-                }
-                let answer = *answers[..count].get(given)?;
-                given += 1;
-                Some(self.outcome(answer))
-            },
-        )
+        Outcomes {
+            matcher: self,
+            hosts: self.recent_hosts.borrow(),
+            urls: urls.into_iter().fuse(),
+            batch: Vec::with_capacity(BATCH),
+            answers: [Answer::Empty; BATCH],
+            given: 0,
+        }
     }
 
     #[inline(never)]
