@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, LargeStringArray};
 use linkweave::table::{ColumnType, Input, Output, Quoting, Table, TextOptions, Types};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyList, PyString};
 use pyo3_arrow::input::AnyRecordBatch;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
@@ -152,6 +153,20 @@ pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, to: Destination) -
 #[pyfunction]
 pub fn write_text(py: Python<'_>, text: &str, path: PathBuf) -> PyResult<()> {
     run(py, |_| Output::plain_file(&path)?.write_whole(text.as_bytes()))
+}
+
+/// A list as a column, if it has nothing but texts and `None`.
+#[pyfunction]
+pub fn text_column(cells: &Bound<'_, PyList>) -> PyResult<Option<PyChunkedArray>> {
+    let mut texts = LargeStringBuilder::with_capacity(cells.len(), 64 * cells.len());
+    for cell in cells {
+        match cell.cast_exact::<PyString>().map(|text| text.to_str()) {
+            Ok(Ok(text)) => texts.append_value(text),
+            _ if cell.is_none() => texts.append_null(),
+            _ => return Ok(None),
+        }
+    }
+    column(vec![Arc::new(texts.finish())]).map(Some)
 }
 
 pub fn table(table: Table) -> PyResult<PyTable> {

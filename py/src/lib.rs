@@ -23,8 +23,8 @@ mod _native {
     use crate::{
         archives::{Archives, archive_batches, is_archive},
         convert::{
-            check_not_among, check_output, is_delimited, is_table_name, printable, read_table, unused_name,
-            write_batches, write_table, write_text,
+            check_not_among, check_output, is_delimited, is_table_name, printable, read_table, text_column,
+            unused_name, write_batches, write_table, write_text,
         },
         corpus::{Corpus, Runs},
         crawl::{Crawl, default_settings, resolve},

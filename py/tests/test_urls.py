@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import linkweave as lw
 import numpy as np
@@ -54,3 +56,41 @@ def test_unreadable_values():
 def test_import_loads_no_heavy_library():
     code = "import sys, linkweave.commands; print({'polars', 'numpy', 'pandas', 'pyarrow', 'tqdm'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_every_name_can_be_the_first_that_is_used():
+    code = """
+import sys, linkweave
+for name in [*linkweave.__all__, "errors", "corpus", "demo"]:
+    for module in [module for module in sys.modules if module.startswith("linkweave") and "_native" not in module]:
+        del sys.modules[module]
+    import linkweave
+    assert getattr(linkweave, name).__name__.endswith(name), name
+    assert set(linkweave.__all__) <= set(dir(linkweave))
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("rows", [3, 2048, 2049, 70_000])
+def test_short_and_long_columns_give_the_same_values_and_warnings(rows):
+    urls = pl.Series([f"https://www.site{row % 50}.org/{row}" for row in range(rows - 1)] + ["N/A"])
+    matcher = lw.Matcher([f"site{site}.org" for site in range(50)])
+    assert matcher.match(urls).to_list() == [row % 50 for row in range(rows - 1)] + [None]
+    with pytest.warns(lw.LinkweaveWarning, match=f"row {rows - 1}, ") as caught:
+        assert lw.stems(urls)[-2:].to_list() == [lw.stems(urls[-2]), None]
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_starts_threads_of_its_own():
+    code = """
+import os, signal, sys, linkweave as lw
+join = lambda: lw._native.Entities(lw._tables.source_of(sys.argv[1], ""), prefix="homepage")
+entities = len(join())
+if os.fork() == 0:
+    signal.alarm(20)
+    os._exit(len(join()) != entities)
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    medias = Path(__file__).parents[2] / "docs/data/medias.csv"
+    subprocess.run([sys.executable, "-c", code, medias], check=True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from linkweave import _native
 from linkweave._objects import as_text as as_text
 from linkweave._objects import columns_of_objects, holds_nested, portable, without_categories
 from linkweave._objects import from_objects as from_objects
@@ -32,7 +33,13 @@ def _library_of_class(kind: type) -> str:
 
 def is_single(value: object) -> bool:
     """Whether this is one value rather than a column."""
-    return isinstance(value, str | bytes) or not (isinstance(value, Iterable) or library_of(value) == "polars")
+    kind: Hashable = type(value)
+    return _is_single_class(kind)
+
+
+@lru_cache
+def _is_single_class(kind: type) -> bool:
+    return issubclass(kind, str | bytes) or not (issubclass(kind, Iterable) or _library_of_class(kind) == "polars")
 
 
 def one_or_several(texts: str | Iterable[str]) -> list[str]:
@@ -48,10 +55,6 @@ def names_of(columns: Any) -> list[str]:
 
 def to_polars(column: Any) -> pl.Series:
     """A column of any kind, as a series that can go to the native code by itself."""
-    import polars as pl
-
-    if type(column) is pl.Series and column.dtype == pl.String:
-        return column
     series = to_frame_column(column)
     # Outside a frame, polars 1.30 exports the numbers of the categories and not their texts.
     return series.cast(without_categories(series.dtype))
@@ -159,6 +162,26 @@ def to_pandas(series: pl.Series) -> Any:
         return series.to_pandas()
     except ImportError:
         return pandas.Series(series.to_list())
+
+
+def map_natively(
+    column: Any, function: Callable[[Any], Any], finish: Callable[[pl.Series], pl.Series] | None = None
+) -> Any:
+    """As `map_column`, for a native function. `finish` takes what that gives.
+
+    The commonest columns go to it as they are, since converting a short one takes longer than the function does.
+    """
+    import polars as pl
+
+    def apply(texts: Any) -> pl.Series:
+        result = pl.Series(function(texts))
+        return finish(result) if finish else result
+
+    if type(column) is pl.Series and isinstance(column.dtype, pl.String):
+        return apply(column).alias(column.name)
+    if type(column) is list and (texts := _native.text_column(column)) is not None:
+        return apply(texts).to_list()
+    return map_column(column, apply)
 
 
 def map_column(column: Any, function: Callable[[pl.Series], pl.Series], *, in_batches: bool = True) -> Any:

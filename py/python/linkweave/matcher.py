@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
-from linkweave._columns import is_single, library_of, map_column, names_of, to_polars
+from linkweave._columns import is_single, library_of, map_natively, names_of, to_polars
 from linkweave._counting import source_to_count
 from linkweave._feedback import counted
 from linkweave._html import card
@@ -66,18 +66,15 @@ class Matcher:
         the winning prefix, the first is given. A cell that is a list gives a list. A text that holds several URLs
         gives None, with a warning: `find_urls` makes a list of them.
         """
-        if is_single(url):
+        if type(url) is str and url.isascii():
+            row = self._entities.find(url)
+        elif is_single(url):
             row = self._entities.find(as_text(url) or "")
-            return None if row is None else self._label_list[row]
-
-        import polars as pl
-
-        def rows_of(urls: pl.Series) -> pl.Series:
-            return pl.Series(self._entities.match_column(urls))
-
-        if not library_of(url):
-            return self._labels_of_list(rows_of(to_polars(url)).to_list())
-        return map_column(url, lambda urls: self._labels_of_series(rows_of(urls)))
+        elif library_of(url):
+            return map_natively(url, self._entities.match_column, self._labels_of_series)
+        else:
+            return self._labels_of_list(map_natively(url, self._entities.match_column))
+        return None if row is None else self._label_list[row]
 
     def unmatched(
         self, urls: Any, top: int | None = 50, *, on: str | Sequence[str] | None = None, in_text: bool = False
@@ -112,9 +109,12 @@ class Matcher:
         return [None if row is None else labels[row] for row in rows]
 
     def _labels_of_series(self, rows: pl.Series) -> pl.Series:
+        if not rows.dtype.is_nested():
+            return self._labels[rows]
+
         import polars as pl
 
-        if isinstance(rows.dtype, pl.List) and self._labels.dtype == pl.Object:
+        if self._labels.dtype == pl.Object:
             return pl.Series(self._labels_of_list(rows.to_list()), dtype=pl.Object)
         return gather_items(self._labels, rows)
 

@@ -10,27 +10,34 @@ from functools import partial
 from typing import Any
 
 from linkweave import _native
-from linkweave._columns import as_text, is_single, map_column
+from linkweave._columns import as_text, is_single, map_natively
 from linkweave.errors import InputError
 
 
 def _apply(value: Any, of_value: Callable[[str], Any], of_column: Callable[[Any], Any]) -> Any:
+    if type(value) is str and value.isascii():
+        return of_value(value)
     if is_single(value):
         text = as_text(value)
         return None if text is None else of_value(text)
+    return map_natively(value, of_column)
 
-    import polars as pl
 
-    return map_column(value, lambda series: pl.Series(of_column(series)))
+_NAMED = {
+    name: (partial(_native.map_value, name), partial(_native.map_column, name))
+    for name in ("actor", "domain", "from_lru", "normalize", "to_lru")
+}
 
 
 def _apply_named(name: str, value: Any) -> Any:
-    return _apply(value, partial(_native.map_value, name), partial(_native.map_column, name))
+    of_value, of_column = _NAMED[name]
+    return _apply(value, of_value, of_column)
 
 
 def _or_none(name: str, value: Any) -> Any:
+    of_value, of_column = _NAMED[name]
     try:
-        return _apply_named(name, value)
+        return _apply(value, of_value, of_column)
     except InputError:
         return None
 
