@@ -40,7 +40,7 @@ def join(options: Namespace) -> Iterator[Row]:
         (["linkweave", "url-join", *arguments, "-o", ours], ours),
         (xan, by_xan),
         ([*xan, "-p"], by_xan),
-        ([sys.executable, Path(__file__).with_name("duckdb_join.py"), urls, entities, by_duckdb], by_duckdb),
+        ([sys.executable, options.shared / "workloads/peers/duckdb_join.py", urls, entities, by_duckdb], by_duckdb),
         times=5,
     )
     xan_version = subprocess.run(["xan", "--version"], capture_output=True, text=True).stdout.strip()
