@@ -222,7 +222,7 @@ def _may_hold_map(dtype: Any) -> bool:
 
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
-    """With lists and times as text. Words have a bar between them, and URLs a space."""
+    """With lists as text, and zoned times in whole seconds of UTC. Words have a bar between them, and URLs a space."""
     import polars as pl
 
     def flat(column: pl.Series) -> pl.Series:
@@ -232,7 +232,7 @@ def flattened(table: pl.DataFrame) -> pl.DataFrame:
             # Where that would be unclear, the list stays for the native code to write.
             return column if texts.explode().str.contains(separator, literal=True).any() else texts.list.join(separator)
         if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
-            return column.dt.convert_time_zone("UTC").dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+            return column.dt.convert_time_zone("UTC").dt.truncate("1s")
         return column
 
     return pl.DataFrame([flat(column) for column in table])

@@ -1,17 +1,30 @@
 //! Keeping text from the web from running as a formula in a spreadsheet.
 
-use std::borrow::Cow;
-
 /// Whether a spreadsheet would run this cell, once any apostrophes that guard it are off.
-fn is_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && text.replacen(',', ".", 1).parse::<f64>().is_err()
+#[inline]
+pub(super) fn is_formula(text: &str) -> bool {
+    let first = text.bytes().find(|&byte| byte != b'\'');
+    match first {
+        Some(b'=' | b'@' | b'\t' | b'\r') => true,
+        Some(b'+' | b'-') => !is_number(text),
+        _ => false,
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok() || text.replacen(',', ".", 1).parse::<f64>().is_ok()
+}
+
+/// A formula as text.
+pub(super) fn guarded(formula: &str) -> String {
+    ["'", formula].concat()
 }
 
 /// The text with an apostrophe before it if it is a formula; or, to undo that, without.
-pub(crate) fn guard_formula(text: &str, guarded: bool) -> Cow<'_, str> {
-    match (is_formula(text), guarded) {
-        (true, true) => format!("'{text}").into(),
+#[cfg(feature = "formats")]
+pub(crate) fn guard_formula(text: &str, is_guarded: bool) -> std::borrow::Cow<'_, str> {
+    match (is_formula(text), is_guarded) {
+        (true, true) => guarded(text).into(),
         (true, false) => text.strip_prefix('\'').unwrap_or(text).into(),
         (false, _) => text.into(),
     }

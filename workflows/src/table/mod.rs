@@ -8,6 +8,7 @@ mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
+mod cells;
 mod choices;
 mod column;
 mod date;
@@ -33,6 +34,7 @@ mod reader;
 mod rows;
 #[cfg(feature = "scraper")]
 mod sheet;
+mod spelling;
 mod terminal;
 mod text;
 mod types;
@@ -42,6 +44,7 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
+pub(crate) use cells::{push_cell, push_row};
 pub(crate) use choices::Choices;
 pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
 pub(crate) use date::{Date, DayOrder};
@@ -69,7 +72,6 @@ pub(crate) use open::Request;
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
 pub use output::Output;
-pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Loaded, Reader, Selection};
 pub(crate) use rows::Row;
 #[cfg(feature = "scraper")]

@@ -9,9 +9,10 @@ use arrow_schema::SchemaRef;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::cells::Csv;
 use super::draft::{Draft, Rival, Syncing, remove_abandoned};
 use super::terminal::Terminal;
-use super::writer::{Csv, write_batches};
+use super::writer::write_batches;
 use super::{Format, Table};
 use crate::{Error, Result};
 
@@ -123,7 +124,11 @@ impl Output {
     }
 
     /// Writes batches as they come, and finishes the file.
-    pub fn write_batches(self, schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+    pub fn write_batches(
+        self,
+        schema: &SchemaRef,
+        batches: impl Iterator<Item = Result<RecordBatch>> + Send,
+    ) -> Result<()> {
         self.fill(|out, format| write_batches(schema, batches, out, format))
     }
 
@@ -253,32 +258,4 @@ fn create(path: &Path) -> io::Result<(File, Option<(Draft, Rival)>)> {
     remove_abandoned(&path.with_file_name(""));
     let (file, draft) = Draft::create(&path, existing.map(|about| about.permissions()))?;
     Ok((file, Some((draft, Rival::IsReplaced))))
-}
-
-/// Appends a cell, in quotes if it needs them.
-#[inline]
-pub(crate) fn push_cell(out: &mut Vec<u8>, cell: &str, delimiter: u8) {
-    // No early exit, so that the compiler tests many bytes at once.
-    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
-    if cell.bytes().fold(false, |found, byte| found | is_special(byte)) {
-        out.push(b'"');
-        let mut start = 0;
-        for quote in memchr::memchr_iter(b'"', cell.as_bytes()) {
-            // The next part begins with the same quote, which is thus written twice.
-            out.extend_from_slice(&cell.as_bytes()[start..=quote]);
-            start = quote;
-        }
-        out.extend_from_slice(&cell.as_bytes()[start..]);
-        out.push(b'"');
-    } else {
-        out.extend_from_slice(cell.as_bytes());
-    }
-}
-
-/// Appends cells, with no line end.
-pub(crate) fn push_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item: AsRef<str>>, delimiter: u8) {
-    for (index, cell) in cells.into_iter().enumerate() {
-        out.extend((index > 0).then_some(delimiter));
-        push_cell(out, cell.as_ref(), delimiter);
-    }
 }

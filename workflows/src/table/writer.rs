@@ -1,15 +1,16 @@
 //! Writing batches as delimited text, JSON or Parquet.
 
 use std::io::Write;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrow_array::{LargeStringArray, RecordBatch};
 use arrow_json::writer::{LineDelimited, WriterBuilder};
 use arrow_schema::SchemaRef;
 
-use super::formula::guard_formula;
+use super::cells::Csv;
 use super::json::span_of_field;
-use super::{Output, Table, as_text, is_text, item_type, push_cell};
-use crate::Result;
+use super::{Output, Table};
+use crate::{Result, pipeline};
 
 /// How a table is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,15 +20,6 @@ pub(crate) enum Format {
     JsonArray,
     #[cfg(feature = "parquet")]
     Parquet,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Csv {
-    pub delimiter: u8,
-    /// Text that a spreadsheet would run gets an apostrophe before it.
-    pub guards_formulas: bool,
-    /// The file begins with a byte order mark, without which Excel does not take it for UTF-8.
-    pub has_mark: bool,
 }
 
 /// A batch, as far towards the file as any thread can bring it.
@@ -59,54 +51,31 @@ impl Format {
     }
 
     pub fn encode(self, batch: &RecordBatch) -> Result<Encoded> {
+        self.encode_in(Vec::new(), batch)
+    }
+
+    /// Lines go in `lines`, an empty buffer that has been used before.
+    fn encode_in(self, mut lines: Vec<u8>, batch: &RecordBatch) -> Result<Encoded> {
         match self {
-            Self::Delimited(csv) => csv.lines(batch).map(Encoded::Lines),
-            Self::JsonLines | Self::JsonArray => json_lines(batch).map(Encoded::Lines),
+            Self::Delimited(csv) => csv.push_lines(&mut lines, batch)?,
+            Self::JsonLines | Self::JsonArray => push_json_lines(&mut lines, batch)?,
             #[cfg(feature = "parquet")]
-            Self::Parquet => super::parquet::without_views(batch).map(Encoded::Batch),
+            Self::Parquet => return super::parquet::without_views(batch).map(Encoded::Batch),
         }
+        Ok(Encoded::Lines(lines))
     }
 }
 
-impl Csv {
-    fn lines(self, batch: &RecordBatch) -> Result<Vec<u8>> {
-        let mut columns = Vec::new();
-        for array in batch.columns() {
-            columns.push((as_text(array)?, self.guards_formulas && is_text(item_type(array.data_type()))));
-        }
-        let mut out = Vec::new();
-        for row in 0..batch.num_rows() {
-            self.push_line(&mut out, columns.iter().map(|(texts, is_guarded)| (texts.get(row), *is_guarded)));
-        }
-        Ok(out)
-    }
-
-    #[inline]
-    fn push_line<'a>(self, out: &mut Vec<u8>, cells: impl Iterator<Item = (&'a str, bool)>) {
-        let start = out.len();
-        for (index, (cell, is_guarded)) in cells.enumerate() {
-            if index > 0 {
-                out.push(self.delimiter);
-            }
-            if is_guarded {
-                push_cell(out, &guard_formula(cell, true), self.delimiter);
-            } else {
-                push_cell(out, cell, self.delimiter);
-            }
-        }
-        // Readers skip an empty line, which would move the rows after it.
-        if out.len() == start {
-            out.extend_from_slice(b"\"\"");
-        }
-        out.push(b'\n');
-    }
+fn push_json_lines(out: &mut Vec<u8>, batch: &RecordBatch) -> Result<()> {
+    let mut writer = WriterBuilder::new().with_explicit_nulls(true).build::<_, LineDelimited>(out);
+    writer.write(batch)?;
+    Ok(writer.finish()?)
 }
 
 fn json_lines(batch: &RecordBatch) -> Result<Vec<u8>> {
-    let mut writer = WriterBuilder::new().with_explicit_nulls(true).build::<_, LineDelimited>(Vec::new());
-    writer.write(batch)?;
-    writer.finish()?;
-    Ok(writer.into_inner())
+    let mut lines = Vec::new();
+    push_json_lines(&mut lines, batch)?;
+    Ok(lines)
 }
 
 /// JSON objects as they came, each with the fields of its row of `added`, if there are any. The field that is
@@ -173,10 +142,7 @@ impl<'a> TableWriter<'a> {
     pub fn new(out: &'a mut (dyn Write + Send), format: Format, schema: &SchemaRef) -> Result<Self> {
         match format {
             Format::Delimited(csv) => {
-                let mut header = if csv.has_mark { "\u{feff}".as_bytes().to_vec() } else { Vec::new() };
-                let names = schema.fields().iter().map(|field| (field.name().as_str(), csv.guards_formulas));
-                csv.push_line(&mut header, names);
-                Output::send(out, &mut header)?;
+                Output::send(out, &mut csv.header(schema))?;
                 Ok(Self::Lines(out))
             }
             Format::JsonLines => Ok(Self::Lines(out)),
@@ -231,21 +197,55 @@ fn other_format() -> crate::Error {
     crate::Error::Argument("the rows were encoded for another format".to_owned())
 }
 
-/// Writes batches as they come.
+/// Some rows on their way to the file.
+#[derive(Default)]
+struct Piece {
+    rows: Option<RecordBatch>,
+    encoded: Option<Encoded>,
+    /// The buffer of the piece before.
+    spare: Vec<u8>,
+}
+
+/// Writes batches as they come, and encodes them on all threads.
 pub(super) fn write_batches(
     schema: &SchemaRef,
-    batches: impl Iterator<Item = Result<RecordBatch>>,
+    mut batches: impl Iterator<Item = Result<RecordBatch>> + Send,
     out: &mut (dyn Write + Send),
     format: Format,
 ) -> Result<()> {
-    const ROWS_AT_ONCE: usize = 4096;
+    /// Lines of this size are still in the processor's cache when they are written.
+    const PIECE_BYTES: usize = 1 << 20;
     let mut writer = TableWriter::new(out, format, schema)?;
-    for batch in batches {
-        let batch = batch?;
-        for start in (0..batch.num_rows()).step_by(ROWS_AT_ONCE) {
-            writer.write(format.encode(&batch.slice(start, ROWS_AT_ONCE.min(batch.num_rows() - start)))?)?;
-        }
-    }
+    let piece_rows = AtomicUsize::new(4096);
+    let mut rest = RecordBatch::new_empty(schema.clone());
+    pipeline::in_order(
+        |piece: &mut Piece| {
+            while rest.num_rows() == 0 {
+                let Some(batch) = batches.next() else { return Ok(false) };
+                rest = batch?;
+            }
+            let count = piece_rows.load(Relaxed).min(rest.num_rows());
+            piece.rows = Some(rest.slice(0, count));
+            rest = rest.slice(count, rest.num_rows() - count);
+            Ok(true)
+        },
+        |piece| {
+            let Some(rows) = piece.rows.take() else { return Ok(()) };
+            piece.encoded = Some(format.encode_in(std::mem::take(&mut piece.spare), &rows)?);
+            if let Some(Encoded::Lines(lines)) = &piece.encoded {
+                let row_bytes = (lines.len() / rows.num_rows()).max(1);
+                piece_rows.store((PIECE_BYTES / row_bytes).clamp(256, 1 << 15), Relaxed);
+            }
+            Ok(())
+        },
+        |piece| match piece.encoded.take() {
+            Some(Encoded::Lines(lines)) => {
+                piece.spare = lines;
+                writer.write_lines(&mut piece.spare)
+            }
+            other => other.map_or(Ok(()), |encoded| writer.write(encoded)),
+        },
+    )?;
     writer.finish()
 }
 
