@@ -21,6 +21,8 @@ mod progress;
 mod select;
 mod summary;
 #[cfg(any(feature = "dwca", feature = "formats"))]
+mod waves;
+#[cfg(any(feature = "dwca", feature = "formats"))]
 mod xml;
 
 pub use builder::{GraphBuilder, LinkBatch};

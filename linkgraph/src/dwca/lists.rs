@@ -1,7 +1,10 @@
 //! The values in a cell.
 
+use memchr::{memchr, memchr_iter};
+
 use super::descriptor::Field;
 use super::terms;
+use crate::{Error, trim_id};
 
 /// What splits the cells of a field.
 pub(super) struct Separators<'a> {
@@ -20,44 +23,45 @@ impl<'a> Separators<'a> {
         }
     }
 
-    /// Replaces `values` with those of a cell, trimmed and not empty.
-    pub fn split<'c>(&self, cell: &'c str, values: &mut Vec<&'c str>) {
-        values.clear();
+    /// Calls `visit` with each value of a trimmed cell. Values are trimmed and not empty.
+    #[inline(always)]
+    pub fn split(&self, cell: &str, mut visit: impl FnMut(&str) -> Result<(), Error>) -> Result<(), Error> {
+        let mut visit = |value: &str| if value.is_empty() { Ok(()) } else { visit(value) };
+        let has_bar = || self.bars && memchr(b'|', cell.as_bytes()).is_some();
         match self.declared {
-            Some(separator) => {
-                for piece in cell.split(separator) {
-                    self.split_at_bars(piece, values);
-                }
-            }
-            None => self.split_at_bars(cell, values),
+            _ if cell.is_empty() => Ok(()),
+            Some(separator) => cell.split(separator).try_for_each(|piece| self.split_at_bars(piece, &mut visit)),
+            None if has_bar() => self.split_at_bars(cell, &mut visit),
+            None => visit(cell),
         }
-        values.retain(|value| !value.is_empty());
     }
 
     /// A bar splits between spaces or before a URI. Any other belongs to the value, as in `gi|123|gb|AB1.1|`.
-    fn split_at_bars<'c>(&self, text: &'c str, values: &mut Vec<&'c str>) {
+    fn split_at_bars(&self, text: &str, mut visit: impl FnMut(&str) -> Result<(), Error>) -> Result<(), Error> {
         if !self.bars {
-            values.push(text.trim());
-            return;
+            return visit(trim_id(text));
         }
         let mut start = 0;
-        for (at, _) in text.match_indices('|') {
+        for at in memchr_iter(b'|', text.as_bytes()) {
             let before = &text[..at];
             let after = &text[at + 1..];
             let is_spaced = before.chars().next_back().is_none_or(char::is_whitespace)
                 && after.chars().next().is_none_or(char::is_whitespace);
             if is_spaced || terms::begins_with_uri(after.trim_start()) {
-                values.push(without_closing_bars(&text[start..at]));
+                visit(without_closing_bars(&text[start..at]))?;
                 start = at + 1;
             }
         }
-        values.push(without_closing_bars(&text[start..]));
+        visit(without_closing_bars(&text[start..]))
     }
 }
 
 /// Some lists of URIs have a bar after the last one, or an empty place.
 fn without_closing_bars(value: &str) -> &str {
-    let value = value.trim();
+    let value = trim_id(value);
+    if !value.ends_with('|') {
+        return value;
+    }
     let open = value.trim_end_matches('|').trim_end();
     if open.is_empty() || (terms::begins_with_uri(open) && !open.contains('|')) { open } else { value }
 }

@@ -14,13 +14,17 @@
 //! # Ok::<(), linkweave_linkgraph::Error>(())
 //! ```
 
+mod blocks;
 mod container;
 mod descriptor;
 mod links;
 mod lists;
+mod naming;
 mod parts;
+mod records;
 mod repeats;
 mod rows;
+mod split;
 mod terms;
 
 use std::path::Path;

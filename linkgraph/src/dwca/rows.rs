@@ -1,206 +1,175 @@
-//! The rows of a table's files.
+//! The rows in some lines of a table's file.
 
-use std::cell::Cell;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::borrow::Cow;
 
-use csv::{ByteRecord, ReaderBuilder, Terminator};
-use encoding_rs::UTF_8;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr, memchr_iter};
 
-use super::Part;
-use super::container::Container;
-use super::descriptor::{Field, Table};
-use crate::{Error, Progress};
+use super::descriptor::{Dialect, Field, Table};
+use super::split::{Ending, Splitter, unquoted};
+use crate::{Error, trim_id};
 
-const MAX_ROW_BYTES: usize = 64 << 20;
-/// Fed to the parser as one more row. If it does not come out as one, a quote was left open.
-const END_MARK: &[u8] = b"\0end\0";
+const NOT_UTF8: &str = "the text is not UTF-8: meta.xml must give its encoding";
 
-pub(super) struct Row<'a> {
-    cells: &'a ByteRecord,
+/// Text that begins with a row.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    pub bytes: &'a [u8],
+    pub first_line: u64,
+    /// Whether the file ends with it.
+    pub is_last: bool,
+}
+
+/// What is left of some lines after their last whole row.
+#[derive(Clone, Copy)]
+pub(super) struct Rest {
+    pub start: usize,
+    pub line: u64,
+}
+
+pub(super) struct RowReader<'a> {
+    table: &'a Table,
     location: &'a str,
-    line: u64,
+    columns: &'a [usize],
     /// How many fields the table describes.
     width: usize,
 }
 
-impl Row<'_> {
+impl<'a> RowReader<'a> {
+    pub fn new(table: &'a Table, location: &'a str, columns: &'a [usize]) -> Self {
+        let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
+        Self { table, location, columns, width: last_index.map_or(0, |last| last.saturating_add(1)) }
+    }
+
+    /// Calls `visit` with each whole row that is not blank.
+    pub fn read(&self, lines: Lines<'_>, mut visit: impl FnMut(&Row<'_>) -> Result<(), Error>) -> Result<Rest, Error> {
+        let dialect = &self.table.dialect;
+        let text = simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default();
+        let mut splitter = Splitter::new(dialect, self.columns, lines.bytes.len());
+        let mut rest = Rest { start: 0, line: lines.first_line };
+        while rest.start < lines.bytes.len() {
+            let ending = splitter.split(&lines.bytes[rest.start..]);
+            if ending != Ending::Terminator && !lines.is_last {
+                break;
+            }
+            if ending == Ending::EndOfTextInQuotes {
+                return Err(fault(self.location, rest.line, "a quote opens here and never closes"));
+            }
+            let span = rest.start..rest.start + splitter.length;
+            let row = Row {
+                reader: self,
+                bytes: &lines.bytes[span.clone()],
+                text: text.get(span.clone()).unwrap_or_default(),
+                splitter: &splitter,
+                line: rest.line + splitter.inner_lines,
+            };
+            if row.is_several_rows() {
+                let cause = "a stray quote here runs on over the next rows: remove it, or set fieldsEnclosedBy=\"\"";
+                return Err(fault(self.location, rest.line, cause));
+            }
+            if !is_blank(row.bytes, dialect) {
+                row.check_width(ending)?;
+                visit(&row)?;
+            }
+            rest = Rest { start: lines.bytes.len().min(span.end + 1), line: row.line + 1 };
+        }
+        Ok(rest)
+    }
+}
+
+pub(super) struct Row<'a> {
+    reader: &'a RowReader<'a>,
+    bytes: &'a [u8],
+    /// The same bytes, if all those of the block are UTF-8. If not, only the cells that are read have to be.
+    text: &'a str,
+    splitter: &'a Splitter<'a>,
+    /// Its last line.
+    line: u64,
+}
+
+impl<'a> Row<'a> {
     /// The trimmed cell, or nothing if there is no such column.
-    pub fn cell(&self, index: Option<usize>) -> Result<&str, Error> {
-        let bytes = index.and_then(|index| self.cells.get(index)).unwrap_or_default();
-        let text =
-            str::from_utf8(bytes).map_err(|_| self.error("the text is not UTF-8: meta.xml must give its encoding"))?;
-        Ok(text.trim())
+    #[inline(always)]
+    pub fn cell(&self, index: Option<usize>) -> Result<Cow<'a, str>, Error> {
+        let Some(span) = index.and_then(|index| self.splitter.cell(index)).filter(|span| !span.is_empty()) else {
+            return Ok("".into());
+        };
+        let is_quoted = Some(self.bytes[span.start]) == self.reader.table.dialect.quote;
+        let written = match self.text.get(span.clone()) {
+            Some(written) => written,
+            None => str::from_utf8(&self.bytes[span]).map_err(|_| self.error(NOT_UTF8))?,
+        };
+        Ok(if is_quoted { self.unquoted(written) } else { trim_id(written).into() })
     }
 
     /// A field's cell or, where that is empty, its default.
-    pub fn value<'a>(&'a self, field: &'a Field) -> Result<&'a str, Error> {
-        self.cell(field.index).map(|cell| if cell.is_empty() { &field.default } else { cell })
+    #[inline(always)]
+    pub fn value(&self, field: &'a Field) -> Result<Cow<'a, str>, Error> {
+        let cell = self.cell(field.index)?;
+        Ok(if cell.is_empty() { field.default.as_str().into() } else { cell })
     }
 
     /// Whether the row leaves out its last fields, which then read as empty.
     pub fn is_short(&self) -> bool {
-        self.cells.len() < self.width
+        self.splitter.cells < self.reader.width
     }
 
     /// Where the row is, and how many fields it has.
     pub fn describe(&self) -> String {
-        format!("{}, line {}, with {} of {} fields", self.location, self.line, self.cells.len(), self.width)
+        let RowReader { location, width, .. } = self.reader;
+        format!("{location}, line {}, with {} of {width} fields", self.line, self.splitter.cells)
     }
 
+    fn unquoted(&self, written: &'a str) -> Cow<'a, str> {
+        let quote = written.as_bytes()[0];
+        let inside = &written[1..];
+        match memchr(quote, inside.as_bytes()) {
+            Some(end) if matches!(&inside[end + 1..], "" | "\r") => trim_id(&inside[..end]).into(),
+            _ => {
+                let content = unquoted(written.as_bytes(), &self.reader.table.dialect);
+                String::from_utf8_lossy(&content).trim().to_owned().into()
+            }
+        }
+    }
+
+    #[inline]
+    fn check_width(&self, ending: Ending) -> Result<(), Error> {
+        let cells = self.splitter.cells;
+        let width = self.reader.width;
+        if cells < width && ending != Ending::Terminator {
+            return Err(self.error(format!("the file stops after {cells} of the row's {width} fields: it is truncated")));
+        }
+        if cells > width && !self.reader.table.described {
+            return Err(self.error(format!("the header has {width} fields, but the row has {cells}")));
+        }
+        Ok(())
+    }
+
+    /// Whether the row spans lines that each have a whole row's delimiters.
+    #[inline]
+    fn is_several_rows(&self) -> bool {
+        let dialect = &self.reader.table.dialect;
+        let has_lines = match dialect.terminator {
+            b'\n' => self.splitter.inner_lines > 0,
+            _ => dialect.quote.is_some() && self.bytes.contains(&b'\n'),
+        };
+        let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 == self.splitter.cells;
+        has_lines && self.splitter.cells >= 3 && self.bytes.split(|&byte| byte == b'\n').all(is_whole)
+    }
+
+    #[cold]
     fn error(&self, cause: impl ToString) -> Error {
-        Error::malformed(format!("{}, line {}", self.location, self.line), cause)
+        fault(self.reader.location, self.line, cause)
     }
 }
 
-/// Calls `visit` with each row that is not blank.
-pub(super) fn for_each_row<E: From<Error>>(
-    container: &Container,
-    table: &Table,
-    progress: &Progress,
-    mut visit: impl FnMut(&Row<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    table.locations.iter().try_for_each(|location| {
-        container
-            .read(location, |file| read_file(file, location, table, table.dialect.header_lines, progress, &mut visit))
-    })
+/// Whether a row's cells hold nothing but white space.
+#[inline]
+fn is_blank(row: &[u8], dialect: &Dialect) -> bool {
+    let may_be_nothing =
+        |&byte: &u8| byte.is_ascii_whitespace() || byte == dialect.delimiter || Some(byte) == dialect.quote;
+    row.iter().all(may_be_nothing) && unquoted(row, dialect).trim_ascii().is_empty()
 }
 
-/// As [`for_each_row`], for one part.
-pub(super) fn for_each_row_of<E: From<Error>>(
-    part: Part,
-    container: &Container,
-    table: &Table,
-    progress: &Progress,
-    mut visit: impl FnMut(&Row<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    let not_its_own = || Error::BadOption("the part is not one of this archive's".into());
-    let location = table.locations.get(part.file).ok_or_else(not_its_own)?;
-    let mut file = container.unpacked(location)?.ok_or_else(not_its_own)?;
-    file.seek(SeekFrom::Start(part.start)).map_err(Error::from)?;
-    let (place, header_lines) = match part.start {
-        0 => (location.clone(), table.dialect.header_lines),
-        start => (format!("{location} from byte {start}"), 0),
-    };
-    read_file(&mut file.take(part.end.saturating_sub(part.start)), &place, table, header_lines, progress, &mut visit)
-}
-
-fn read_file<E: From<Error>>(
-    file: &mut dyn Read,
-    location: &str,
-    table: &Table,
-    header_lines: usize,
-    progress: &Progress,
-    visit: &mut impl FnMut(&Row<'_>) -> Result<(), E>,
-) -> Result<(), E> {
-    let dialect = &table.dialect;
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder
-        .encoding(Some(dialect.encoding).filter(|&encoding| encoding != UTF_8))
-        .bom_override(true)
-        .strip_bom(true)
-        .utf8_passthru(true);
-    let since_row = Cell::new(0);
-    let bytes_read = Cell::new(0);
-    let metered = Metered { inner: decoder.build(file), since_row: &since_row, total: &bytes_read, progress };
-    let mut text = BufReader::with_capacity(1 << 16, metered);
-    let failure = |line: u64, error: &dyn ToString| {
-        progress
-            .check()
-            .err()
-            .unwrap_or_else(|| Error::malformed(format!("{location}, line {line}"), error.to_string()))
-    };
-    let mut header_bytes = 0;
-    for line in 1..=header_lines as u64 {
-        let length = text.skip_until(dialect.terminator).map_err(|error| failure(line, &error))?;
-        if length == 0 {
-            break;
-        }
-        header_bytes += length as u64;
-    }
-    let ending = [&[dialect.terminator], END_MARK].concat();
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(dialect.delimiter)
-        .terminator(Terminator::Any(dialect.terminator))
-        .quoting(dialect.quote.is_some())
-        .quote(dialect.quote.unwrap_or(b'"'))
-        .buffer_capacity(1 << 16)
-        .from_reader(text.chain(&ending[..]));
-
-    let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
-    let width = last_index.map_or(0, |last| last.saturating_add(1));
-    let (mut cells, mut line) = (ByteRecord::new(), header_lines as u64);
-    while reader.read_byte_record(&mut cells).map_err(|error| failure(line + 1, &error))? {
-        since_row.set(0);
-        // The parser counts line feeds, and stands just past the row's own.
-        let by_feeds = dialect.terminator == b'\n';
-        let breaks_inside = || cells.as_slice().iter().filter(|&&byte| by_feeds && byte == b'\n').count() as u64;
-        line = if by_feeds { header_lines as u64 + reader.position().line() - 1 } else { line + 1 };
-        if cells.as_slice().ends_with(END_MARK) {
-            return match cells.as_slice().len() == END_MARK.len() {
-                true => Ok(()),
-                false => {
-                    Err(failure(line + u64::from(by_feeds) - breaks_inside(), &"a quote opens here and never closes")
-                        .into())
-                }
-            };
-        }
-        if dialect.quote.is_some() && is_several_rows(&cells, dialect.delimiter) {
-            return Err(failure(
-                line - breaks_inside(),
-                &"a stray quote here runs on over the next rows: remove it, or set fieldsEnclosedBy=\"\"",
-            )
-            .into());
-        }
-        let row = Row { cells: &cells, location, line, width };
-        if cells.as_slice().trim_ascii().is_empty() {
-            continue;
-        }
-        // The parser is past the file's last byte only if it took the line end of `ending` for this row's.
-        let has_line_end = header_bytes + reader.position().byte() <= bytes_read.get();
-        if row.is_short() && !has_line_end {
-            let cause = format!("the file stops after {} of the row's {width} fields: it is truncated", cells.len());
-            return Err(row.error(cause).into());
-        }
-        if !table.described && cells.len() > width {
-            return Err(row.error(format!("the header has {width} fields, but the row has {}", cells.len())).into());
-        }
-        visit(&row)?;
-    }
-    Ok(())
-}
-
-/// Whether a row spans lines that each have a whole row's delimiters.
-fn is_several_rows(cells: &ByteRecord, delimiter: u8) -> bool {
-    if !cells.as_slice().contains(&b'\n') || cells.len() < 3 {
-        return false;
-    }
-    let written = cells.iter().collect::<Vec<_>>().join(&delimiter);
-    written.split(|&byte| byte == b'\n').all(|line| line.split(|&byte| byte == delimiter).count() == cells.len())
-}
-
-/// Reports progress, and stops a row that never ends before it fills the memory.
-struct Metered<'a, R> {
-    inner: R,
-    since_row: &'a Cell<usize>,
-    total: &'a Cell<u64>,
-    progress: &'a Progress,
-}
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.inner.read(buffer)?;
-        self.since_row.set(self.since_row.get() + length);
-        self.total.set(self.total.get() + length as u64);
-        if self.since_row.get() > MAX_ROW_BYTES {
-            return Err(io::Error::other(format!(
-                "the row is past the limit of {} MiB: is a quote left open?",
-                MAX_ROW_BYTES >> 20
-            )));
-        }
-        self.progress.advance(length as u64).map_err(io::Error::other)?;
-        Ok(length)
-    }
+pub(super) fn fault(location: &str, line: u64, cause: impl ToString) -> Error {
+    Error::malformed(format!("{location}, line {line}"), cause)
 }

@@ -5,19 +5,18 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow_array::builder::{LargeStringBuilder, StringBuilder};
-use arrow_array::{ArrayRef, RecordBatch};
+use arrow_array::RecordBatch;
+use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use linkweave_linkgraph::LinkBatch;
 use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Part};
 
 use super::NetworkBuilder;
+use super::link_rows::{COLUMNS, LinkRows};
 use super::links::warn_if_none_kept;
 use crate::job::counted;
 use crate::table::{Input, Output, Table, TableWriter, push_row};
 use crate::{Error, Job, Result};
-
-const COLUMNS: [&str; 3] = ["start_id", "link_rel", "end_id"];
 
 /// One or more archives, opened and checked, whose links are to go together.
 pub struct Archives {
@@ -131,34 +130,32 @@ impl Archives {
     }
 
     /// Gives `emit` the same rows as [`table`](Self::table), a batch at a time.
+    ///
+    /// Their columns are plain `Utf8`, which programs that know no views of text can read.
     pub fn batches(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
-        let mut columns = COLUMNS.map(|_| StringBuilder::new());
-        let mut flush = |columns: &mut [StringBuilder; 3]| {
-            let arrays = columns.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef);
-            emit(RecordBatch::try_from_iter(COLUMNS.into_iter().zip(arrays))?)
-        };
+        self.views(job, |batch| {
+            let plain = batch.columns().iter().map(|column| cast(column, &DataType::Utf8));
+            emit(RecordBatch::try_from_iter(COLUMNS.into_iter().zip(plain.collect::<Result<Vec<_>, _>>()?))?)
+        })
+    }
+
+    fn views(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
+        let mut rows = LinkRows::default();
         let counts = self.for_each_link(job, |link| {
-            columns
-                .iter_mut()
-                .zip([link.start, link.relation, link.end])
-                .for_each(|(column, cell)| column.append_value(cell));
-            let bytes: usize = columns.iter().map(|column| column.values_slice().len()).sum();
-            if bytes > 1 << 22 { flush(&mut columns) } else { Ok(()) }
+            rows.push(link);
+            if rows.is_full() { emit(rows.take_batch()?) } else { Ok(()) }
         })?;
-        flush(&mut columns).map(|()| counts)
+        emit(rows.take_batch()?).map(|()| counts)
     }
 
     /// `start_id`, `link_rel`, `end_id`.
     pub fn table(&self, job: &Job) -> Result<(Table, ArchiveCounts)> {
-        let mut columns = COLUMNS.map(|name| (name, LargeStringBuilder::new()));
-        let counts = self.for_each_link(job, |link| {
-            columns
-                .iter_mut()
-                .zip([link.start, link.relation, link.end])
-                .for_each(|((_, column), cell)| column.append_value(cell));
+        let mut batches = Vec::new();
+        let counts = self.views(job, |batch| {
+            batches.push(batch);
             Ok(())
         })?;
-        Ok((Table::from_columns(columns.map(|(name, mut column)| (name, Arc::new(column.finish()) as _)))?, counts))
+        Ok((Table { schema: LinkRows::schema(), batches }, counts))
     }
 
     /// Writes the same table, in constant memory.

@@ -9,6 +9,8 @@ mod builder;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;
+#[cfg(feature = "dwca")]
+mod link_rows;
 mod links;
 #[cfg(feature = "formats")]
 mod xml;
