@@ -84,7 +84,7 @@ pub(super) struct Syncing {
 }
 
 impl Syncing {
-    const EVERY_BYTES: usize = 16 << 20;
+    const EVERY_BYTES: usize = 4 << 20;
 
     pub fn new(file: File) -> Self {
         Self { file, unsynced: 0, running: None }

@@ -4,6 +4,7 @@
 //! batches. A file may be packed with gzip, zstd or zip, and several files may be one table. Cells of delimited text
 //! and xlsx files stay text, unless they are given [`Types`].
 
+mod background;
 mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
@@ -18,6 +19,7 @@ mod files;
 mod folder;
 mod formula;
 mod frame;
+mod gzip;
 mod header;
 mod input;
 mod json;

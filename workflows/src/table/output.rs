@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 use super::cells::Csv;
 use super::draft::{Draft, Rival, Syncing, remove_abandoned};
+use super::gzip::Gzip;
 use super::terminal::Terminal;
 use super::writer::write_batches;
 use super::{Format, Table};
@@ -33,7 +32,7 @@ pub struct Output {
 enum Sink {
     Stream(Box<dyn Write + Send>),
     Plain(Syncing),
-    Gzip(Box<GzEncoder<File>>),
+    Gzip(Box<Gzip<Syncing>>),
     Zstd(Box<zstd::Encoder<'static, File>>),
 }
 
@@ -85,7 +84,7 @@ impl Output {
         let failed = |error| Error::io(&name, error);
         let (file, draft) = create(path).map_err(failed)?;
         let sink = match packing {
-            ".gz" => Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))),
+            ".gz" => Sink::Gzip(Box::new(Gzip::new(Syncing::new(file)))),
             ".zst" => {
                 let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(failed)?;
                 encoder.include_checksum(true).map_err(failed)?;
@@ -205,7 +204,7 @@ impl Output {
         let file = match self.sink {
             Sink::Stream(mut stream) => return stream.flush().map_err(failed),
             Sink::Plain(sink) => sink.into_file().map_err(failed)?,
-            Sink::Gzip(sink) => sink.finish().map_err(failed)?,
+            Sink::Gzip(sink) => sink.finish().and_then(Syncing::into_file).map_err(failed)?,
             Sink::Zstd(sink) => sink.finish().map_err(failed)?,
         };
         self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)

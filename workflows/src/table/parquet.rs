@@ -5,29 +5,113 @@ use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, FieldRef, Schema, SchemaRef};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
 
 use super::Output;
+use super::background::Background;
 use super::input::Batches;
 use crate::{Error, Result};
 
 /// A group of rows stays in memory until it is whole.
-const ROW_GROUP_BYTES: usize = 32 << 20;
+const GROUP_BYTES: usize = 32 << 20;
+const GROUP_ROWS: usize = 1 << 20;
 
 pub(super) fn batches(file: File) -> Result<Batches, ParquetError> {
     Ok(Box::new(ParquetRecordBatchReaderBuilder::try_new(file)?.with_batch_size(1 << 14).build()?))
 }
 
-/// It takes batches [`without_views`].
-pub(super) fn writer<W: Write + Send>(out: W, schema: &Schema) -> Result<ArrowWriter<W>> {
-    let properties =
-        WriterProperties::builder().set_compression(Compression::SNAPPY).set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
-    ArrowWriter::try_new(out, plain_schema(schema), Some(properties.build())).map_err(write_error)
+/// Encodes each group of rows on a thread of its own. Where a group ends does not depend on the number of threads.
+pub(crate) struct Writer<W: Write + Send> {
+    file: SerializedFileWriter<W>,
+    factory: ArrowRowGroupWriterFactory,
+    schema: SchemaRef,
+    group: Group,
+    groups_begun: usize,
+    encoding: Background<Result<Vec<ArrowColumnChunk>, ParquetError>>,
+}
+
+#[derive(Default)]
+struct Group {
+    batches: Vec<RecordBatch>,
+    rows: usize,
+    bytes: usize,
+}
+
+impl<W: Write + Send> Writer<W> {
+    pub fn new(out: W, schema: &Schema) -> Result<Self, ParquetError> {
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        let schema = plain_schema(schema);
+        let writer = ArrowWriter::try_new(out, schema.clone(), Some(properties))?;
+        let (file, factory) = writer.into_serialized_writer()?;
+        Ok(Self { file, factory, schema, group: Group::default(), groups_begun: 0, encoding: Background::new() })
+    }
+
+    /// It takes batches [`without_views`].
+    pub fn write(&mut self, batch: RecordBatch) -> Result<(), ParquetError> {
+        for column in batch.columns() {
+            // A dictionary's values are shared among batches.
+            let own = column.as_any_dictionary_opt().map_or(column.as_ref(), |dictionary| dictionary.keys());
+            self.group.bytes += own.to_data().get_slice_memory_size()?;
+        }
+        self.group.rows += batch.num_rows();
+        self.group.batches.push(batch);
+        if self.group.bytes >= GROUP_BYTES || self.group.rows >= GROUP_ROWS { self.end_group() } else { Ok(()) }
+    }
+
+    pub fn finish(mut self) -> Result<(), ParquetError> {
+        if self.group.rows > 0 {
+            self.end_group()?;
+        }
+        while let Some(chunks) = self.encoding.next_result() {
+            self.append(chunks?)?;
+        }
+        self.file.close().map(drop)
+    }
+
+    fn end_group(&mut self) -> Result<(), ParquetError> {
+        let batches = std::mem::take(&mut self.group).batches;
+        let writers = self.factory.create_column_writers(self.groups_begun)?;
+        self.groups_begun += 1;
+        let schema = self.schema.clone();
+        match self.encoding.start(move || encode(&schema, batches, writers))? {
+            Some(earlier) => self.append(earlier?),
+            None => Ok(()),
+        }
+    }
+
+    fn append(&mut self, chunks: Vec<ArrowColumnChunk>) -> Result<(), ParquetError> {
+        let mut group = self.file.next_row_group()?;
+        for chunk in chunks {
+            chunk.append_to_row_group(&mut group)?;
+        }
+        group.close().map(drop)
+    }
+}
+
+/// There is a writer for each column, or for each of its leaves if it holds records.
+fn encode(
+    schema: &Schema,
+    batches: Vec<RecordBatch>,
+    mut writers: Vec<ArrowColumnWriter>,
+) -> Result<Vec<ArrowColumnChunk>, ParquetError> {
+    for batch in batches {
+        let mut leaves = Vec::new();
+        for (field, column) in schema.fields().iter().zip(batch.columns()) {
+            leaves.extend(compute_leaves(field, column)?);
+        }
+        for (writer, leaf) in writers.iter_mut().zip(&leaves) {
+            writer.write(leaf)?;
+        }
+    }
+    writers.into_iter().map(ArrowColumnWriter::close).collect()
 }
 
 /// A file records its Arrow types, and pandas cannot read polars' views of text inside a list.

@@ -15,10 +15,11 @@ pub(super) fn push_float(out: &mut Vec<u8>, number: f64) {
     let start = out.len();
     if number.abs() < 1e15 {
         let mut buffer = zmij::Buffer::new();
-        let text = buffer.format_finite(number).as_bytes();
-        let decimals = push_without_exponent(out, text);
-        // Halfway between two shortest spellings, `zmij` takes the even one and `Display` the greater.
-        if decimals == 0 || decimals + 1 != exact_decimals(number) {
+        push_without_exponent(out, buffer.format_finite(number).as_bytes());
+        // A number whose exact spelling has just one more decimal is halfway between two short ones. There, `zmij`
+        // takes the even one and `Display` the greater.
+        let is_halfway = out[start..].iter().nth_back(exact_decimals(number).wrapping_sub(1)) == Some(&b'.');
+        if !is_halfway {
             return;
         }
     }
@@ -26,33 +27,25 @@ pub(super) fn push_float(out: &mut Vec<u8>, number: f64) {
     out.extend_from_slice(number.to_string().as_bytes());
 }
 
-/// Takes `12.0`, `-0.5` or `1.5e-7`, and returns how many decimals it wrote.
+/// Takes `12.0`, `-0.5` or `1.5e-7`.
 #[inline]
-fn push_without_exponent(out: &mut Vec<u8>, text: &[u8]) -> usize {
+fn push_without_exponent(out: &mut Vec<u8>, text: &[u8]) {
     let digit = |byte: u8| usize::from(byte - b'0');
     let (mantissa, exponent) = match *text {
-        [ref whole @ .., b'.', b'0'] => {
-            out.extend_from_slice(whole);
-            return 0;
-        }
+        [ref whole @ .., b'.', b'0'] => return out.extend_from_slice(whole),
         [ref mantissa @ .., b'e', b'-', a] => (mantissa, digit(a)),
         [ref mantissa @ .., b'e', b'-', a, b] => (mantissa, 10 * digit(a) + digit(b)),
         [ref mantissa @ .., b'e', b'-', a, b, c] => (mantissa, 100 * digit(a) + 10 * digit(b) + digit(c)),
-        _ => {
-            out.extend_from_slice(text);
-            return text.iter().position(|&byte| byte == b'.').map_or(0, |point| text.len() - point - 1);
-        }
+        _ => return out.extend_from_slice(text),
     };
     let digits = mantissa.strip_prefix(b"-").unwrap_or(mantissa);
     if digits.len() < mantissa.len() {
         out.push(b'-');
     }
-    let after_point = digits.get(2..).unwrap_or_default();
     out.extend_from_slice(b"0.");
     out.resize(out.len() + exponent - 1, b'0');
     out.push(digits[0]);
-    out.extend_from_slice(after_point);
-    exponent + after_point.len()
+    out.extend_from_slice(digits.get(2..).unwrap_or_default());
 }
 
 /// How many decimals spell a normal float exactly, which is as many as it has bits after the point.

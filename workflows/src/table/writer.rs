@@ -135,7 +135,7 @@ pub(crate) enum TableWriter<'a> {
         is_empty: bool,
     },
     #[cfg(feature = "parquet")]
-    Parquet(Box<parquet::arrow::ArrowWriter<&'a mut (dyn Write + Send)>>),
+    Parquet(Box<super::parquet::Writer<&'a mut (dyn Write + Send)>>),
 }
 
 impl<'a> TableWriter<'a> {
@@ -148,7 +148,10 @@ impl<'a> TableWriter<'a> {
             Format::JsonLines => Ok(Self::Lines(out)),
             Format::JsonArray => Ok(Self::JsonArray { out, is_empty: true }),
             #[cfg(feature = "parquet")]
-            Format::Parquet => Ok(Self::Parquet(Box::new(super::parquet::writer(out, schema)?))),
+            Format::Parquet => {
+                let writer = super::parquet::Writer::new(out, schema).map_err(super::parquet::write_error)?;
+                Ok(Self::Parquet(Box::new(writer)))
+            }
         }
     }
 
@@ -156,7 +159,7 @@ impl<'a> TableWriter<'a> {
         match (self, encoded) {
             (writer, Encoded::Lines(mut lines)) => writer.write_lines(&mut lines),
             #[cfg(feature = "parquet")]
-            (Self::Parquet(writer), Encoded::Batch(batch)) => writer.write(&batch).map_err(super::parquet::write_error),
+            (Self::Parquet(writer), Encoded::Batch(batch)) => writer.write(batch).map_err(super::parquet::write_error),
             #[cfg(feature = "parquet")]
             _ => Err(other_format()),
         }
@@ -187,7 +190,7 @@ impl<'a> TableWriter<'a> {
                 Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec())
             }
             #[cfg(feature = "parquet")]
-            Self::Parquet(writer) => writer.close().map(drop).map_err(super::parquet::write_error),
+            Self::Parquet(writer) => writer.finish().map_err(super::parquet::write_error),
         }
     }
 }
