@@ -11,29 +11,41 @@ use crate::Error;
 const MAX_DEPTH: usize = 256;
 
 /// An element, by local names: real files get their namespaces wrong.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Element {
     pub name: String,
+    /// Only the first `attribute_count` are its own. The others are buffers for the next element at its depth.
     attributes: Vec<(String, String)>,
+    attribute_count: usize,
     /// Its own text, complete once it closes.
     pub text: String,
 }
 
 impl Element {
-    fn read(tag: &BytesStart<'_>) -> Result<Self, String> {
-        let attribute = |attribute: Result<quick_xml::events::attributes::Attribute<'_>, _>| {
+    /// Becomes the element that a tag opens.
+    fn read(&mut self, tag: &BytesStart<'_>) -> quick_xml::Result<()> {
+        tag.local_name().into_inner().clone_into(&mut self.name);
+        self.text.clear();
+        self.attribute_count = 0;
+        for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(quick_xml::Error::InvalidAttr)?;
-            Ok((attribute.key.local_name().into_inner().to_owned(), unescape(&attribute.value)?.into_owned()))
-        };
-        let attributes: quick_xml::Result<_> = tag.attributes().with_checks(false).map(attribute).collect();
-        let attributes = attributes.map_err(|error| error.to_string())?;
-        Ok(Self { name: tag.local_name().into_inner().to_owned(), attributes, text: String::new() })
+            if self.attribute_count == self.attributes.len() {
+                self.attributes.push(Default::default());
+            }
+            let (key, value) = &mut self.attributes[self.attribute_count];
+            attribute.key.local_name().into_inner().clone_into(key);
+            unescape(&attribute.value)?.as_ref().clone_into(value);
+            self.attribute_count += 1;
+        }
+        Ok(())
     }
 
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.attributes[..self.attribute_count].iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    #[inline]
     pub fn require(&self, name: &str) -> Result<&str, String> {
         self.get(name).ok_or_else(|| format!("<{}> has no `{name}`", self.name))
     }
@@ -44,14 +56,22 @@ pub(crate) fn walk(
     reader: impl Read,
     mut visit: impl FnMut(&Element, &[Element]) -> Result<(), String>,
 ) -> Result<(), Error> {
-    let mut xml = quick_xml::Reader::from_reader(Lines { inner: DecodingReader::new(BufReader::new(reader)), line: 1 });
+    let mut xml = quick_xml::Reader::from_reader(Lines {
+        inner: DecodingReader::new(BufReader::with_capacity(1 << 16, reader)),
+        line: 1,
+    });
     xml.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut open, mut closed_any) = (Vec::new(), Vec::<Element>::new(), false);
+    let mut buffer = Vec::new();
+    // The first `depth` are open. Those after them have closed, and are used again.
+    let mut elements = Vec::<Element>::new();
+    let mut depth = 0;
     loop {
         buffer.clear();
         let event = xml.read_event_into(&mut buffer);
         let mut add_text = |text: &str| {
-            open.last_mut().into_iter().for_each(|element| element.text.push_str(text));
+            if let Some(element) = elements[..depth].last_mut() {
+                element.text.push_str(text);
+            }
             Ok(())
         };
         let outcome = match event {
@@ -70,17 +90,21 @@ pub(crate) fn walk(
                     .for_each(|e| decoder.set_encoding(e));
                 Ok(())
             }
-            Ok(Event::Start(_)) if open.len() == MAX_DEPTH => {
-                Err(format!("elements nest past the limit of {MAX_DEPTH}"))
+            Ok(Event::Start(_)) if depth == MAX_DEPTH => Err(format!("elements nest past the limit of {MAX_DEPTH}")),
+            Ok(Event::Start(tag)) => {
+                if depth == elements.len() {
+                    elements.push(Element::default());
+                }
+                depth += 1;
+                elements[depth - 1].read(&tag).map_err(|error| error.to_string())
             }
-            Ok(Event::Start(tag)) => Element::read(&tag).map(|element| open.push(element)),
-            Ok(Event::End(_)) => {
-                closed_any = true;
-                open.pop().map_or(Ok(()), |element| visit(&element, &open))
+            Ok(Event::End(_)) if depth > 0 => {
+                depth -= 1;
+                visit(&elements[depth], &elements[..depth])
             }
-            Ok(Event::Eof) => match open.last() {
+            Ok(Event::Eof) => match elements[..depth].last() {
                 Some(element) => Err(format!("the file ends inside <{}>: it is truncated", element.name)),
-                None if closed_any => return Ok(()),
+                None if !elements.is_empty() => return Ok(()),
                 None => Err("there is no XML element".to_owned()),
             },
             Ok(_) => Ok(()),
@@ -111,8 +135,8 @@ impl<R: BufRead> BufRead for Lines<R> {
 
     fn consume(&mut self, amount: usize) {
         if amount > 0 {
-            let taken = self.inner.fill_buf().unwrap_or_default().iter().take(amount);
-            self.line += taken.filter(|&&byte| byte == b'\n').count();
+            let text = self.inner.fill_buf().unwrap_or_default();
+            self.line += memchr::memchr_iter(b'\n', &text[..amount.min(text.len())]).count();
             self.inner.consume(amount);
         }
     }

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 /// A column of node attributes.
 ///
 /// GEXF shows some names in its own way: `name` as the label, `x` and `y` as the position, `size`, and
@@ -53,14 +55,18 @@ impl Values {
         }
     }
 
-    pub(super) fn text(&self, node: usize) -> Option<String> {
-        match self {
-            Self::Text(values) => values.get(node)?.clone(),
-            Self::Integer(values) => values.get(node)?.map(|value| value.to_string()),
-            // Java, and so Gephi, reads no other spelling of infinity.
-            Self::Float(values) => values.get(node)?.map(|value| format!("{value:?}").replace("inf", "Infinity")),
-            Self::Boolean(values) => values.get(node)?.map(|value| value.to_string()),
-        }
+    pub(super) fn text(&self, node: usize) -> Option<Cow<'_, str>> {
+        Some(match self {
+            Self::Text(values) => values.get(node)?.as_deref()?.into(),
+            Self::Integer(values) => values.get(node)?.as_ref()?.to_string().into(),
+            Self::Float(values) => match *values.get(node)?.as_ref()? {
+                // Java, and so Gephi, reads no other spelling of infinity.
+                f64::INFINITY => "Infinity".into(),
+                f64::NEG_INFINITY => "-Infinity".into(),
+                value => format!("{value:?}").into(),
+            },
+            Self::Boolean(values) => values.get(node)?.as_ref()?.to_string().into(),
+        })
     }
 
     pub(super) fn is_numeric(&self) -> bool {

@@ -14,6 +14,7 @@
 //! ```
 
 mod attribute;
+mod lines;
 mod read;
 mod write;
 

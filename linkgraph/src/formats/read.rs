@@ -6,7 +6,9 @@ use hashbrown::HashMap;
 
 use super::{Attribute, Values};
 use crate::xml::{Element, walk};
-use crate::{Error, Graph, GraphBuilder, Node};
+use crate::{Error, Graph, GraphBuilder, LinkBatch, Node};
+
+const BATCH_LINKS: usize = 1 << 13;
 
 /// Reads GEXF or GraphML, whichever it is, into a graph and its nodes' attributes.
 ///
@@ -15,12 +17,15 @@ use crate::{Error, Graph, GraphBuilder, Node};
 pub fn read(reader: impl Read) -> Result<(Graph, Vec<Attribute>), Error> {
     let mut document = Document::default();
     walk(reader, |element, ancestors| document.close(element, ancestors))?;
+    document.builder.append(&mut document.links)?;
     Ok(document.finish())
 }
 
 #[derive(Default)]
 struct Document {
     builder: GraphBuilder,
+    /// Links wait here, since their ends are much sooner looked up many at once.
+    links: LinkBatch,
     columns: Vec<Column>,
     /// Declared node attributes by their id in the file, and what GEXF's own elements give by its name.
     declared: HashMap<String, usize>,
@@ -121,6 +126,8 @@ impl Document {
     }
 
     fn node(&mut self, element: &Element) -> Result<Node, String> {
+        // Nodes are numbered in the order in which the file names them.
+        self.add_links()?;
         self.builder.add_node(element.require("id")?).map_err(|error| error.to_string())
     }
 
@@ -156,11 +163,18 @@ impl Document {
         let (source, target) = (edge.require("source")?, edge.require("target")?);
         let own = edge.get("weight").map(number).transpose()?;
         let weight = own.or(self.weight.take()).or(self.count.take()).or(self.default_weight).unwrap_or(1.0);
-        self.builder.add_link(source, target, weight).map_err(|error| error.to_string())?;
+        self.links.push(source, target, weight).map_err(|error| error.to_string())?;
         if !is_directed(edge, graph) && source.trim() != target.trim() {
-            self.builder.add_link(target, source, weight).map_err(|error| error.to_string())?;
+            self.links.push(target, source, weight).map_err(|error| error.to_string())?;
         }
-        Ok(())
+        if self.links.len() >= BATCH_LINKS { self.add_links() } else { Ok(()) }
+    }
+
+    fn add_links(&mut self) -> Result<(), String> {
+        if self.links.is_empty() {
+            return Ok(());
+        }
+        self.builder.append(&mut self.links).map_err(|error| error.to_string())
     }
 
     fn finish(self) -> (Graph, Vec<Attribute>) {

@@ -1,6 +1,10 @@
-use std::fmt;
+//! Writing both formats.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
 use std::io::{BufWriter, Write};
 
+use super::lines::{Escaped, write_edges, write_nodes};
 use super::{Attribute, Values};
 use crate::{Error, Graph};
 
@@ -31,7 +35,9 @@ pub fn write_gexf(graph: &Graph, attributes: &[Attribute], writer: impl Write) -
         writeln!(out, r#"  <attribute id="{key}" title="{}" type="{}"/>"#, Escaped(name), values.type_name())?;
     }
     writeln!(out, "</attributes>\n<nodes>")?;
-    for (node, id) in graph.ids().iter().enumerate() {
+    write_nodes(graph, &mut out, |out, node| {
+        let id = graph.ids().get(node);
+        let node = node as usize;
         let label = labels.and_then(|labels| labels.text(node));
         write!(out, r#"  <node id="{}" label="{}">"#, Escaped(id), Escaped(label.as_deref().unwrap_or(id)))?;
         let mut values = filled(attributes.iter().map(|attribute| &attribute.values), node).peekable();
@@ -50,13 +56,20 @@ pub fn write_gexf(graph: &Graph, attributes: &[Attribute], writer: impl Write) -
         if let Some(size) = size.and_then(|size| size.text(node)) {
             write!(out, r#"<viz:size value="{size}"/>"#)?;
         }
-        writeln!(out, "</node>")?;
-    }
+        writeln!(out, "</node>")
+    })?;
     writeln!(out, "</nodes>\n<edges>")?;
-    for (index, link) in graph.links().enumerate() {
-        let [source, target] = [link.source, link.target].map(|node| Escaped(graph.ids().get(node)));
-        writeln!(out, r#"  <edge id="{index}" source="{source}" target="{target}" weight="{:?}"/>"#, link.weight)?;
-    }
+    write_edges(graph, &mut out, |out, edge| {
+        out.push_str("  <edge id=\"");
+        out.push_str(itoa::Buffer::new().format(edge.number));
+        out.push_str("\" source=\"");
+        out.push_str(edge.source);
+        out.push_str("\" target=\"");
+        out.push_str(edge.target);
+        out.push_str("\" weight=\"");
+        out.push_str(edge.weight);
+        out.push_str("\"/>\n");
+    })?;
     writeln!(out, "</edges>\n</graph>\n</gexf>")?;
     Ok(out.flush()?)
 }
@@ -76,27 +89,28 @@ pub fn write_graphml(graph: &Graph, attributes: &[Attribute], writer: impl Write
     }
     writeln!(out, r#"<key id="weight" for="edge" attr.name="weight" attr.type="double"/>"#)?;
     writeln!(out, r#"<graph edgedefault="directed">"#)?;
-    for (node, id) in graph.ids().iter().enumerate() {
-        write!(out, r#"  <node id="{}">"#, Escaped(id))?;
-        for (key, value) in filled(attributes.iter().map(|attribute| &attribute.values), node) {
+    write_nodes(graph, &mut out, |out, node| {
+        write!(out, r#"  <node id="{}">"#, Escaped(graph.ids().get(node)))?;
+        for (key, value) in filled(attributes.iter().map(|attribute| &attribute.values), node as usize) {
             write!(out, r#"<data key="d{key}">{}</data>"#, Escaped(&value))?;
         }
-        writeln!(out, "</node>")?;
-    }
-    for link in graph.links() {
-        let [source, target] = [link.source, link.target].map(|node| Escaped(graph.ids().get(node)));
-        writeln!(
-            out,
-            r#"  <edge source="{source}" target="{target}"><data key="weight">{:?}</data></edge>"#,
-            link.weight
-        )?;
-    }
+        writeln!(out, "</node>")
+    })?;
+    write_edges(graph, &mut out, |out, edge| {
+        out.push_str("  <edge source=\"");
+        out.push_str(edge.source);
+        out.push_str("\" target=\"");
+        out.push_str(edge.target);
+        out.push_str("\"><data key=\"weight\">");
+        out.push_str(edge.weight);
+        out.push_str("</data></edge>\n");
+    })?;
     writeln!(out, "</graph>\n</graphml>")?;
     Ok(out.flush()?)
 }
 
 /// The values that a node has, each with its column's position.
-fn filled<'a>(columns: impl Iterator<Item = &'a Values>, node: usize) -> impl Iterator<Item = (usize, String)> {
+fn filled<'a>(columns: impl Iterator<Item = &'a Values>, node: usize) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
     columns.enumerate().filter_map(move |(key, values)| Some((key, values.text(node)?)))
 }
 
@@ -104,22 +118,4 @@ fn rgb(color: &str) -> Option<[u8; 3]> {
     let digits = color.strip_prefix('#').filter(|digits| digits.len() == 6)?;
     let [_, r, g, b] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     Some([r, g, b])
-}
-
-/// Text that stays text in an element or an attribute.
-struct Escaped<'a>(&'a str);
-
-impl fmt::Display for Escaped<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_special = |c| matches!(c, '<' | '>' | '&' | '"' | ..' ' | '\u{fffe}' | '\u{ffff}');
-        self.0.split_inclusive(is_special).try_for_each(|piece| {
-            f.write_str(piece.trim_end_matches(is_special))?;
-            match piece.chars().next_back().filter(|&c| is_special(c)) {
-                Some(c @ ('<' | '>' | '&' | '"' | '\t' | '\n' | '\r')) => write!(f, "&#{};", u32::from(c)),
-                // XML 1.0 has no way to write these. Spelling them out keeps identifiers distinct.
-                Some(c) => write!(f, "\\u{:04x}", u32::from(c)),
-                None => Ok(()),
-            }
-        })
-    }
 }
