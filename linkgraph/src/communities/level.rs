@@ -1,14 +1,17 @@
 //! The undirected graph of one level, whose nodes are sets of nodes of the level below.
 
+use rayon::prelude::*;
+
+use super::rows::{CACHED_NODES, NEAR, Rows, Tie};
+use super::tally::Tally;
 use crate::adjacency::bucket;
 use crate::summary::ratio;
 use crate::{Graph, Node};
 
 pub(super) struct Level {
-    starts: Vec<usize>,
     /// Both directions of each link, with none from a node to itself. Weights are shares of all degrees, so
     /// that single precision holds any of them.
-    ties: Vec<(Node, f32)>,
+    pub rows: Rows,
     /// Each node's degree, inner links included, as a share of the sum of all degrees.
     pub degrees: Vec<f64>,
     pub resolution: f64,
@@ -16,95 +19,83 @@ pub(super) struct Level {
 
 impl Level {
     pub fn of(graph: &Graph, weighted: bool, resolution: f64) -> Self {
+        // Made here, so that threads do not wait for one another to make it.
+        graph.incoming();
         let degree = |node| graph.ties(node, weighted).map(|(_, weight)| weight).sum();
-        let mut degrees: Vec<f64> = graph.nodes().map(degree).collect();
+        let mut degrees: Vec<f64> = graph.nodes().into_par_iter().map(degree).collect();
         let total = degrees.iter().sum();
         degrees.iter_mut().for_each(|degree| *degree = ratio(*degree, total));
-        let (mut starts, mut ties) = (vec![0], Vec::with_capacity(2 * graph.link_count()));
-        for node in graph.nodes() {
-            let shares = graph.ties(node, weighted).map(|(other, weight)| (other, ratio(weight, total) as f32));
-            ties.extend(shares.filter(|&(other, share)| other != node && share > 0.0));
-            starts.push(ties.len());
-        }
-        Self { starts, ties, degrees, resolution }
+        let fill = |_: &mut (), node, ties: &mut Vec<Tie>| {
+            graph.ties(node, weighted).for_each(|(other, weight)| {
+                let share = ratio(weight, total) as f32;
+                if other != node && share > 0.0 {
+                    ties.push((other, share));
+                }
+            });
+        };
+        Self { rows: Rows::build(graph.node_count(), || (), fill), degrees, resolution }
     }
 
     pub fn len(&self) -> usize {
         self.degrees.len()
     }
 
-    #[inline]
-    pub fn ties(&self, node: Node) -> &[(Node, f32)] {
-        &self.ties[self.starts[node as usize]..self.starts[node as usize + 1]]
+    /// The sum of the degrees in each of `count` sets.
+    pub fn degrees_by_set(&self, sets: &[u32], count: usize) -> Vec<f64> {
+        let mut totals = vec![0.0; count];
+        for (&set, degree) in sets.iter().zip(&self.degrees) {
+            totals[set as usize] += degree;
+        }
+        totals
     }
 
     /// The next level, with a node for each part.
     pub fn aggregate(&self, parts: &[u32], count: usize) -> Self {
         let (bounds, members) = bucket(count, parts.iter().copied().zip(0..self.len() as Node));
-        let mut next = Self { starts: vec![0], ties: Vec::new(), degrees: Vec::new(), resolution: self.resolution };
-        let mut tally = Tally::new(count);
-        for (part, bounds) in (0..).zip(bounds.windows(2)) {
-            let members = &members[bounds[0] as usize..bounds[1] as usize];
-            for &(other, weight) in members.iter().flat_map(|&member| self.ties(member)) {
-                tally.add(parts[other as usize], weight);
+        let fill = |tally: &mut Tally, part: Node, ties: &mut Vec<Tie>| {
+            for at in bounds[part as usize] as usize..bounds[part as usize + 1] as usize {
+                self.rows.look_ahead(&members[at..], parts, |_| true);
+                if let Some(&near) = members.get(at + NEAR).filter(|_| count > CACHED_NODES) {
+                    self.rows.first_of(near).iter().for_each(|&(other, _)| tally.prefetch(parts[other as usize]));
+                }
+                tally.add(self.rows.of(members[at]), parts);
             }
-            next.ties.extend(
-                tally.drain().filter(|&(other, _)| other != part).map(|(other, weight)| (other, weight as f32)),
-            );
-            next.starts.push(next.ties.len());
-            next.degrees.push(members.iter().map(|&member| self.degrees[member as usize]).sum());
-        }
-        next
+            for (other, sum, ()) in tally.drain() {
+                if other != part {
+                    ties.push((other, sum as f32));
+                }
+            }
+        };
+        let rows = Rows::build(count, || Tally::new(count), fill);
+        Self { rows, degrees: self.degrees_by_set(parts, count), resolution: self.resolution }
     }
 
     /// The modularity when each node is a community.
     pub fn quality_of_singletons(&self) -> f64 {
-        let between: f64 = self.ties.iter().map(|&(_, weight)| f64::from(weight)).sum();
+        let between: f64 = self.rows.all().map(|&(_, weight)| f64::from(weight)).sum();
         1.0 - between - self.resolution * self.degrees.iter().map(|degree| degree * degree).sum::<f64>()
     }
-}
 
-/// Sums positive weights by label, at a cost that follows the labels met and not their range.
-pub(super) struct Tally {
-    sums: Vec<f64>,
-    met: Vec<u32>,
-    count: usize,
-}
-
-impl Tally {
-    pub fn new(labels: usize) -> Self {
-        Self { sums: vec![0.0; labels], met: vec![0; labels + 1], count: 0 }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, label: u32, weight: f32) {
-        // Whether a label is new cannot be predicted, so it is written either way.
-        let sum = &mut self.sums[label as usize];
-        self.met[self.count] = label;
-        self.count += usize::from(*sum == 0.0);
-        *sum += f64::from(weight);
-    }
-
-    pub fn get(&self, label: u32) -> f64 {
-        self.sums[label as usize]
-    }
-
-    /// Must be run to its end, which leaves the tally empty.
-    #[inline(always)]
-    pub fn drain(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        let met = &self.met[..std::mem::take(&mut self.count)];
-        met.iter().map(|&label| (label, std::mem::take(&mut self.sums[label as usize])))
+    /// Every node, in a random order.
+    pub fn shuffled(&self, rng: &mut fastrand::Rng) -> Vec<Node> {
+        let mut nodes: Vec<_> = (0..self.len() as Node).collect();
+        rng.shuffle(&mut nodes);
+        nodes
     }
 }
 
 /// Numbers labels from 0 by first use, and returns their count.
 pub(super) fn renumber(labels: &mut [u32]) -> usize {
-    let (mut numbers, mut count) = (vec![None; labels.len()], 0);
+    const UNUSED: u32 = u32::MAX;
+    let mut numbers = vec![UNUSED; labels.len()];
+    let mut count = 0;
     for label in labels {
-        *label = *numbers[*label as usize].get_or_insert_with(|| {
+        let number = &mut numbers[*label as usize];
+        if *number == UNUSED {
+            *number = count;
             count += 1;
-            count - 1
-        });
+        }
+        *label = *number;
     }
     count as usize
 }

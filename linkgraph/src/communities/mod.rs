@@ -1,7 +1,11 @@
 //! Communities by the Leiden algorithm.
 
+mod leeway;
 mod level;
 mod moves;
+mod refine;
+mod rows;
+mod tally;
 
 use crate::{Error, Graph, Progress};
 use level::{Level, renumber};
@@ -82,7 +86,7 @@ fn pass(base: &Level, communities: &mut [u32], rng: &mut fastrand::Rng, progress
             communities.iter_mut().zip(node_of).for_each(|(community, node)| *community = partition[node as usize]);
             return Ok(level.quality_of_singletons());
         }
-        let mut parts = moves::refine(level, &partition, rng);
+        let mut parts = refine::refine(level, &partition, count, rng);
         let mut part_count = renumber(&mut parts);
         if part_count == level.len() {
             // Refining merged nothing, and the next level must be smaller.

@@ -1,9 +1,14 @@
-//! The two ways in which nodes change sets. Joining a set gains, in modularity, twice
-//! `ties to the set − γ × the node's degree × the set's degree`.
+//! Moving nodes between communities. Joining one gains, in modularity, twice
+//! `ties to the community − γ × the node's degree × the community's degree`.
 
 use std::collections::VecDeque;
 
-use super::level::{Level, Tally};
+use prefetch_index::prefetch_index;
+
+use super::leeway::Leeways;
+use super::level::Level;
+use super::rows::{CACHED_NODES, FAR, NEAR};
+use super::tally::Tally;
 use crate::{Error, Node, Progress};
 
 /// Relative to a node's degree: keeps rounding errors from moving it back and forth for ever.
@@ -16,97 +21,123 @@ pub(super) fn move_nodes(
     rng: &mut fastrand::Rng,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let mut totals = degrees_by_set(level, communities);
-    let mut sizes = vec![0u32; level.len()];
-    communities.iter().for_each(|&community| sizes[community as usize] += 1);
-    let mut unused: Vec<_> = (0..level.len() as u32).filter(|&community| sizes[community as usize] == 0).collect();
-    let mut queue = VecDeque::from(shuffled(level, rng));
-    let mut queued = vec![true; level.len()];
-    let mut tally = Tally::new(level.len());
-
-    while let Some(node) = queue.pop_front() {
+    let mut mover = Mover::new(level, communities, rng);
+    while let Some(node) = mover.queue.pop_front() {
         progress.check()?;
-        queued[node as usize] = false;
-        let (degree, current) = (level.degrees[node as usize], communities[node as usize]);
-        level.ties(node).iter().for_each(|&(other, weight)| tally.add(communities[other as usize], weight));
-        totals[current as usize] -= degree;
-        let gain = |community: u32, ties: f64| ties - level.resolution * degree * totals[community as usize];
-        let mut best = (current, gain(current, tally.get(current)) + MARGIN * degree);
-        let alone = unused.last().filter(|_| sizes[current as usize] > 1).map(|&community| (community, 0.0));
-        for option in tally.drain().map(|(community, ties)| (community, gain(community, ties))).chain(alone) {
-            if option.1 > best.1 {
-                best = option;
-            }
-        }
-        let chosen = best.0;
-        totals[chosen as usize] += degree;
-        if chosen == current {
-            continue;
-        }
-        unused.pop_if(|community| *community == chosen);
-        communities[node as usize] = chosen;
-        sizes[chosen as usize] += 1;
-        sizes[current as usize] -= 1;
-        unused.extend((sizes[current as usize] == 0).then_some(current));
-        for &(other, _) in level.ties(node) {
-            if !queued[other as usize] && communities[other as usize] != chosen {
-                queued[other as usize] = true;
-                queue.push_back(other);
-            }
-        }
+        mover.look_ahead();
+        mover.visit(node);
     }
     Ok(())
 }
 
-/// Splits each community into well-connected parts, by merging lone nodes into the best part beside them.
-pub(super) fn refine(level: &Level, communities: &[u32], rng: &mut fastrand::Rng) -> Vec<u32> {
-    let community_totals = degrees_by_set(level, communities);
-    let inner_ties = |node: Node| {
-        level.ties(node).iter().filter(move |&&(other, _)| communities[other as usize] == communities[node as usize])
-    };
-    let mut parts: Vec<_> = (0..level.len() as u32).collect();
-    let mut totals = level.degrees.clone();
-    let mut alone = vec![true; level.len()];
-    // The weight between each part and the rest of its community.
-    let mut cuts: Vec<f64> =
-        parts.iter().map(|&node| inner_ties(node).map(|&(_, weight)| f64::from(weight)).sum()).collect();
-    let mut tally = Tally::new(level.len());
+struct Mover<'a> {
+    level: &'a Level,
+    communities: &'a mut [u32],
+    /// With each community's degree.
+    tally: Tally<f64>,
+    sizes: Vec<u32>,
+    unused: Vec<u32>,
+    queue: VecDeque<Node>,
+    is_queued: Vec<bool>,
+    leeways: Leeways,
+}
 
-    for node in shuffled(level, rng) {
-        let (degree, community_total) =
-            (level.degrees[node as usize], community_totals[communities[node as usize] as usize]);
-        let well_connected = |part: u32| {
-            cuts[part as usize] >= level.resolution * totals[part as usize] * (community_total - totals[part as usize])
+impl<'a> Mover<'a> {
+    fn new(level: &'a Level, communities: &'a mut [u32], rng: &mut fastrand::Rng) -> Self {
+        let totals = level.degrees_by_set(communities, level.len());
+        let mut sizes = vec![0u32; level.len()];
+        for &community in communities.iter() {
+            sizes[community as usize] += 1;
+        }
+        let unused: Vec<_> = (0..level.len() as u32).filter(|&community| sizes[community as usize] == 0).collect();
+        let leeways = match sizes.iter().rposition(|&size| size > 0) {
+            // While most nodes are alone, most will move.
+            Some(last) if last < level.len() / 2 => Leeways::of(level, communities, &totals[..=last]),
+            _ => Leeways::default(),
         };
-        if !alone[node as usize] || !well_connected(node) {
-            continue;
-        }
-        inner_ties(node).for_each(|&(other, weight)| tally.add(parts[other as usize], weight));
-        let (mut best, mut best_gain) = (None, 0.0);
-        for (part, ties) in tally.drain() {
-            let gain = ties - level.resolution * degree * totals[part as usize];
-            if gain > best_gain && well_connected(part) {
-                (best, best_gain) = (Some((part, ties)), gain);
-            }
-        }
-        if let Some((part, ties)) = best {
-            parts[node as usize] = part;
-            alone[part as usize] = false;
-            totals[part as usize] += degree;
-            cuts[part as usize] += cuts[node as usize] - 2.0 * ties;
+        Self {
+            level,
+            communities,
+            tally: Tally::with_values(totals.into_iter()),
+            sizes,
+            unused,
+            queue: level.shuffled(rng).into(),
+            is_queued: vec![true; level.len()],
+            leeways,
         }
     }
-    parts
-}
 
-fn degrees_by_set(level: &Level, sets: &[u32]) -> Vec<f64> {
-    let mut totals = vec![0.0; level.len()];
-    sets.iter().zip(&level.degrees).for_each(|(&set, degree)| totals[set as usize] += degree);
-    totals
-}
+    /// Starts to fetch what the next visits will read.
+    #[inline(always)]
+    fn look_ahead(&self) {
+        let upcoming = self.queue.as_slices().0;
+        let Some(&far) = upcoming.get(FAR) else { return };
+        prefetch_index(&self.level.degrees, far as usize);
+        prefetch_index(&self.is_queued, far as usize);
+        prefetch_index(&*self.communities, far as usize);
+        self.leeways.prefetch(far);
+        self.level.rows.look_ahead(upcoming, self.communities, |node| !self.leeways.stays(node));
+        if self.level.len() - self.unused.len() > CACHED_NODES {
+            let own = self.communities[upcoming[NEAR] as usize];
+            prefetch_index(&self.sizes, own as usize);
+            self.tally.prefetch(own);
+            for &(other, _) in self.level.rows.first_of(upcoming[NEAR]) {
+                self.tally.prefetch(self.communities[other as usize]);
+                prefetch_index(&self.is_queued, other as usize);
+            }
+        }
+    }
 
-fn shuffled(level: &Level, rng: &mut fastrand::Rng) -> Vec<Node> {
-    let mut nodes: Vec<_> = (0..level.len() as Node).collect();
-    rng.shuffle(&mut nodes);
-    nodes
+    #[inline(always)]
+    fn visit(&mut self, node: Node) {
+        self.is_queued[node as usize] = false;
+        let degree = self.level.degrees[node as usize];
+        let current = self.communities[node as usize];
+        *self.tally.value(current) -= degree;
+        let chosen = if self.leeways.stays(node) { current } else { self.best_community(node, current, degree) };
+        *self.tally.value(chosen) += degree;
+        if chosen == current {
+            return;
+        }
+
+        self.unused.pop_if(|community| *community == chosen);
+        self.communities[node as usize] = chosen;
+        self.sizes[chosen as usize] += 1;
+        self.sizes[current as usize] -= 1;
+        if self.sizes[current as usize] == 0 {
+            self.unused.push(current);
+        }
+        let ties = self.level.rows.of(node);
+        self.leeways.note_move(
+            node,
+            ties,
+            [current, chosen].map(|community| (community, *self.tally.value(community))),
+        );
+        for &(other, _) in ties {
+            if !self.is_queued[other as usize] && self.communities[other as usize] != chosen {
+                self.is_queued[other as usize] = true;
+                self.queue.push_back(other);
+            }
+        }
+    }
+
+    /// For a node whose degree has been taken out of its community's.
+    #[inline(always)]
+    fn best_community(&mut self, node: Node, current: u32, degree: f64) -> u32 {
+        self.tally.add(self.level.rows.of(node), self.communities);
+        let cost = self.level.resolution * degree;
+        let mut best = current;
+        let mut best_gain = self.tally.sum(current) - cost * *self.tally.value(current) + MARGIN * degree;
+        for (community, ties, total) in self.tally.drain() {
+            let gain = ties - cost * total;
+            if gain > best_gain {
+                best = community;
+                best_gain = gain;
+            }
+        }
+        match self.unused.last() {
+            Some(&empty) if best_gain < 0.0 && self.sizes[current as usize] > 1 => empty,
+            _ => best,
+        }
+    }
 }
