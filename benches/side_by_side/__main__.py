@@ -2,11 +2,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from side_by_side import corpora, crawls, graphs, joins, passages, posts, spark
+from side_by_side import archives, corpora, crawls, graphs, growth, joins, passages, posts, spark, writing
 from side_by_side.measure import machine, print_table
 
 ROOT = Path(__file__).resolve().parents[2]
-MODULES = [joins, posts, graphs, crawls, corpora, passages, spark]
+MODULES = [joins, posts, writing, archives, graphs, growth, crawls, corpora, passages, spark]
 SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
 parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")

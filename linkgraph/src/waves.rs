@@ -5,6 +5,11 @@ const PIECES_A_THREAD: usize = 4;
 /// More threads than this would only wait for the one that fills and finishes.
 const MAX_THREADS: usize = 8;
 
+/// Keeps a value out of the cache lines of its neighbours, so that threads which write to those do not slow its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Apart<T>(T);
+
 /// Fills pieces with `next` until it says `false`, runs `work` on each, and hands them to `finish` in order. Pieces are
 /// used again, with their buffers. The earliest error wins.
 ///
@@ -17,13 +22,13 @@ pub(crate) fn in_waves<S: Default + Send, E>(
 ) -> Result<(), E> {
     let size = PIECES_A_THREAD * rayon::current_num_threads().min(MAX_THREADS);
     let mut ending = None;
-    let mut fill = |wave: &mut Vec<S>| {
+    let mut fill = |wave: &mut Vec<Apart<S>>| {
         let mut count = 0;
         while count < size && ending.is_none() {
             if count == wave.len() {
-                wave.push(S::default());
+                wave.push(Apart::default());
             }
-            match next(&mut wave[count]) {
+            match next(&mut wave[count].0) {
                 Ok(true) => count += 1,
                 outcome => ending = Some(outcome.map(drop)),
             }
@@ -32,21 +37,21 @@ pub(crate) fn in_waves<S: Default + Send, E>(
     };
 
     let mut filled = Vec::new();
-    let mut worked = Vec::new();
+    let mut worked = Vec::<Apart<S>>::new();
     fill(&mut filled);
     while !filled.is_empty() {
         rayon::in_place_scope(|scope| {
             match &mut filled[..] {
-                [only] => work(only),
-                pieces => pieces.iter_mut().for_each(|piece| scope.spawn(|_| work(piece))),
+                [only] => work(&mut only.0),
+                pieces => pieces.iter_mut().for_each(|piece| scope.spawn(|_| work(&mut piece.0))),
             }
-            worked.iter_mut().try_for_each(&mut finish)?;
+            worked.iter_mut().try_for_each(|piece| finish(&mut piece.0))?;
             fill(&mut worked);
             Ok(())
         })?;
         std::mem::swap(&mut filled, &mut worked);
     }
-    worked.iter_mut().try_for_each(finish)?;
+    worked.iter_mut().try_for_each(|piece| finish(&mut piece.0))?;
     ending.unwrap_or(Ok(()))
 }
 

@@ -352,3 +352,59 @@ fn a_qualified_code_is_not_the_records_own_id() {
     let links = links_of("", &["institutionCode", "catalogNumber"], b"7,MCZ,7\n8,,8", &options);
     assert_eq!(links.unwrap(), ["7 refers MCZ:7"]);
 }
+
+#[test]
+fn rows_that_cross_blocks_are_read_whole_and_keep_their_lines() {
+    let mut data = String::new();
+    let mut expected = Vec::new();
+    for record in 1..=6000 {
+        // Most line ends are inside a cell, and some cells are longer than several blocks.
+        let note = "said \"\"so\"\",\n".repeat(if record % 2500 == 0 { 90_000 } else { record % 20 });
+        let id = if record % 1000 == 0 { String::new() } else { record.to_string() };
+        data += &format!("{id},\"{note}\",\"C\"\"{record}\",5\" nail\r\n");
+        let name = if id.is_empty() { format!("A#row={record}") } else { id };
+        expected.push(format!("{name} refers C\"{record}"));
+    }
+    let last_line = data.lines().count() + 1;
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let terms = ["locality", "catalogNumber", "habitat"];
+        let read = |data: &str| pool.install(|| links_of("", &terms, data.as_bytes(), &LinkOptions::new()));
+        assert!(read(&data).unwrap() == expected);
+        let error = read(&format!("{data}x,\"{}", "a\n".repeat(400_000))).unwrap_err().to_string();
+        assert_eq!(error, format!("./o.txt, line {last_line}: a quote opens here and never closes"));
+    }
+}
+
+#[test]
+fn a_few_columns_are_found_among_hundreds() {
+    let mut terms = vec!["locality"; 300];
+    let places = [0, 62, 63, 64, 200, 299];
+    let mut cells = vec![&b""[..]; 300];
+    for (place, value) in places.into_iter().zip(["a", "b", "c", " é ", "e", "f"]) {
+        terms[place] = "catalogNumber";
+        cells[place] = value.as_bytes();
+    }
+    // A cell that is not read need not be UTF-8.
+    cells[100] = b"\xff";
+    let data = [b"1,", &cells.join(&b',')[..], b"\n\"\", ,\"\"\n"].concat();
+    let expected = ["a", "b", "c", "é", "e", "f"].map(|value| format!("1 refers {value}"));
+    assert_eq!(links_of("", &terms, &data, &LinkOptions::new()).unwrap(), expected);
+}
+
+#[test]
+fn a_row_that_never_ends_is_stopped() {
+    let data = [b"1,a\n2,", &vec![b'x'; 65 << 20][..]].concat();
+    let error = links_of(r#"fieldsEnclosedBy="""#, &["catalogNumber"], &data, &LinkOptions::new()).unwrap_err();
+    assert!(error.to_string().starts_with("./o.txt, line 2: the row is past the limit of 64 MiB"), "{error}");
+}
+
+#[test]
+fn a_long_default_cannot_fill_the_memory() {
+    let field = format!(r#"<field term="catalogNumber" default="{}"/></core>"#, "x".repeat(1 << 20));
+    let meta = meta("", "o.txt", &[]).replace("</core>", &field);
+    let folder = folder(&[("meta.xml", meta.as_bytes()), ("o.txt", "1\n".repeat(100_000).as_bytes())]);
+    let archive = Archive::open(folder.path()).unwrap();
+    let error = archive.links(&LinkOptions::new(), &Progress::new(), |_| Ok::<_, Error>(())).unwrap_err();
+    assert!(error.to_string().contains("past the limit of 256 MiB"), "{error}");
+}

@@ -105,3 +105,33 @@ fn errors_name_the_line_and_the_cause() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_large_graph_round_trips_in_order_whatever_the_threads() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let id = |node: u32| if node.is_multiple_of(9) { format!("<{node}&\u{feff}>") } else { node.to_string() };
+    let mut builder = GraphBuilder::new();
+    for _ in 0..20_000 {
+        builder.add_link(&id(rng.u32(..5000)), &id(rng.u32(..5000)), f64::from(rng.u8(..3)) / 4.0).unwrap();
+    }
+    let graph = builder.build();
+    let write = |threads| {
+        let mut files = [Vec::new(), Vec::new()];
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            write_gexf(&graph, &[], &mut files[0]).unwrap();
+            write_graphml(&graph, &[], &mut files[1]).unwrap();
+        });
+        files
+    };
+    let files = write(1);
+    assert!(files == write(3));
+    for file in files {
+        assert!(links(&read(&file[..]).unwrap().0) == links(&graph));
+    }
+}
+
+#[test]
+fn nodes_are_numbered_as_the_file_names_them() {
+    let file = "<gexf><graph><edge source='c' target='a'/><node id='b'/><edge source='d' target='b'/></graph></gexf>";
+    assert_eq!(read(file.as_bytes()).unwrap().0.ids().iter().collect::<Vec<_>>(), ["c", "a", "b", "d"]);
+}

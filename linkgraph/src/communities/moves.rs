@@ -141,3 +141,39 @@ impl<'a> Mover<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::GraphBuilder;
+
+    #[test]
+    fn passing_over_nodes_that_stay_changes_nothing() {
+        let mut passed_over = 0;
+        for seed in 0..40 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut builder = GraphBuilder::new();
+            for _ in 0..1200 {
+                let source = rng.u32(..300);
+                let target = if rng.bool() { source / 30 * 30 + rng.u32(..30) } else { rng.u32(..300) };
+                builder.add_link(&source.to_string(), &target.to_string(), rng.f64()).unwrap();
+            }
+            let graph = builder.build();
+            let level = Level::of(&graph, seed % 2 == 0, [0.5, 1.0, 8.0][seed as usize % 3]);
+            let planted: Vec<_> = graph.ids().iter().map(|id| id.parse::<u32>().unwrap() / 30).collect();
+            let mut outcomes = [planted.clone(), planted];
+            for (communities, has_leeways) in outcomes.iter_mut().zip([true, false]) {
+                let mut mover = Mover::new(&level, communities, &mut rng.clone());
+                if !has_leeways {
+                    mover.leeways = Leeways::default();
+                }
+                while let Some(node) = mover.queue.pop_front() {
+                    passed_over += usize::from(mover.leeways.stays(node));
+                    mover.visit(node);
+                }
+            }
+            assert_eq!(outcomes[0], outcomes[1]);
+        }
+        assert!(passed_over > 1000);
+    }
+}

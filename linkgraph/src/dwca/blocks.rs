@@ -31,13 +31,13 @@ impl Scan<'_> {
     /// `finish` in order, which must leave them empty. A state may be dropped instead, and its rows visited again.
     pub fn run<S: Default + Send, E: From<Error>>(
         &self,
-        visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error> + Sync,
+        visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error> + Sync + Copy,
         mut finish: impl FnMut(&mut S) -> Result<(), E>,
     ) -> Result<(), E> {
         let header_lines = self.table.dialect.header_lines;
         let Some(part) = self.part else {
             for location in &self.table.locations {
-                self.container.read(location, |file| self.read(file, location, header_lines, &visit, &mut finish))?;
+                self.container.read(location, |file| self.read(file, location, header_lines, visit, &mut finish))?;
             }
             return Ok(());
         };
@@ -47,8 +47,8 @@ impl Scan<'_> {
         file.seek(SeekFrom::Start(part.start)).map_err(Error::from)?;
         let mut file = file.take(part.end.saturating_sub(part.start));
         match part.start {
-            0 => self.read(&mut file, location, header_lines, &visit, &mut finish),
-            start => self.read(&mut file, &format!("{location} from byte {start}"), 0, &visit, &mut finish),
+            0 => self.read(&mut file, location, header_lines, visit, &mut finish),
+            start => self.read(&mut file, &format!("{location} from byte {start}"), 0, visit, &mut finish),
         }
     }
 
@@ -59,7 +59,7 @@ impl Scan<'_> {
         file: &mut dyn Read,
         location: &str,
         header_lines: usize,
-        visit: &(impl Fn(&mut S, &Row<'_>) -> Result<(), Error> + Sync),
+        visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error> + Sync + Copy,
         finish: &mut impl FnMut(&mut S) -> Result<(), E>,
     ) -> Result<(), E> {
         let dialect = &self.table.dialect;
@@ -69,14 +69,14 @@ impl Scan<'_> {
         let mut open_row = OpenRow::default();
         in_waves(
             |piece: &mut Piece<S>| Ok(blocks.next(&mut piece.block)?),
-            |piece| piece.outcome = Some(reader.read(piece.block.lines(), |row| visit(&mut piece.state, row))),
+            |piece| piece.outcome = Some(reader.read(piece.block.lines(), &mut piece.state, visit)),
             |Piece { block, state, outcome }| {
                 let mut lines = block.lines();
                 if !open_row.bytes.is_empty() {
                     *state = S::default();
                     let Some(longer) = open_row.extend(lines) else { return Ok(()) };
                     lines = longer;
-                    *outcome = Some(reader.read(lines, |row| visit(state, row)));
+                    *outcome = Some(reader.read(lines, state, visit));
                 }
                 finish(state)?;
                 let Some(rest) = outcome.take().transpose()? else { return Ok(()) };

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use hashbrown::HashSet;
 
 use super::blocks::Scan;
-use super::records::{Picker, Record, Records, Wanted};
+use super::records::{Picker, RecordView, Records, Wanted};
 use super::rows::Row;
 use super::{Archive, IdLink, LinkOptions, Part, Report, terms};
-use crate::{Error, Progress};
+use crate::{Error, GraphBuilder, Node, Progress};
 
 /// Draws the links of one table after another.
 pub(super) struct LinkReader<'a> {
@@ -26,14 +26,21 @@ struct Others {
     /// Those before the part being read.
     records_before: u64,
     /// The local identifiers that records have, or that earlier ones have borrowed.
-    taken: HashSet<Box<str>>,
+    /// A builder holds them in far less time and memory than a set of strings would.
+    taken: GraphBuilder,
+    taken_count: Node,
 }
 
 impl Others {
     /// Whether an occurrenceID is free to name a record. A download that gathers many datasets has the same local
     /// one for different records.
-    fn lend(&mut self, id: &str) -> bool {
-        !id.is_empty() && (terms::is_global(id) || self.taken.insert(id.into()))
+    fn lend(&mut self, id: &str) -> Result<bool, Error> {
+        if id.is_empty() || terms::is_global(id) {
+            return Ok(!id.is_empty());
+        }
+        let is_new = self.taken.add_node(id)? == self.taken_count;
+        self.taken_count += Node::from(is_new);
+        Ok(is_new)
     }
 }
 
@@ -64,12 +71,11 @@ impl<'a> LinkReader<'a> {
             report.orphans += block.orphans;
             report.short_rows += block.short_rows;
             report.first_short_row = report.first_short_row.take().or(block.first_short_row.take());
-            for record in &block.records {
+            for record in block.iter() {
                 report.records += u64::from(is_core);
-                let start = self.name(record, &block.text, report.records, part, &mut start_buffer)?;
-                for reference in &block.references[record.references.clone()] {
-                    let wanted = &picker.wanted[reference.wanted];
-                    let mut end = &block.text[reference.value.clone()];
+                let start = self.name(&record, report.records, part, &mut start_buffer)?;
+                for (field, mut end) in record.values() {
+                    let wanted = &picker.wanted[field];
                     if self.options.qualify_ids && self.is_local_reference(wanted, end)? {
                         end = self.qualified(end, &mut end_buffer);
                     }
@@ -94,20 +100,19 @@ impl<'a> LinkReader<'a> {
     #[inline]
     fn name<'t>(
         &mut self,
-        record: &Record,
-        text: &'t str,
+        record: &RecordView<'t>,
         number: u64,
         part: Option<Part>,
         buffer: &'t mut String,
     ) -> Result<&'t str, Error> {
-        let id = &text[record.id.clone()];
+        let id = record.id;
         // Only such a record's name depends on the others, which most archives thus never read twice.
         if record.is_borrowed && !terms::is_global(id) {
             let others = match &mut self.others {
                 Some(others) => others,
                 None => self.others.insert(self.find_others(part)?),
             };
-            if !others.lend(id) {
+            if !others.lend(id)? {
                 buffer.clear();
                 let _ = write!(buffer, "{}#row={}", self.archive.name, others.records_before + number);
                 return Ok(buffer);
@@ -132,37 +137,49 @@ impl<'a> LinkReader<'a> {
             return Ok(true);
         }
         if self.local_ids.is_none() {
-            self.local_ids = Some(self.find_local_ids(true)?);
+            self.local_ids = Some(self.find_local_ids()?);
         }
         Ok(self.local_ids.as_ref().is_some_and(|ids| ids.contains(value)))
     }
 
     fn find_others(&self, part: Option<Part>) -> Result<Others, Error> {
-        let core = &self.archive.tables[0];
-        let taken = if core.id.is_some() { self.find_local_ids(false)? } else { HashSet::new() };
-        let mut others = Others { records_before: 0, taken };
+        let mut others = Others::default();
+        if self.archive.tables[0].id.is_some() {
+            self.for_each_record(
+                None,
+                |record| if record.is_borrowed { Ok(()) } else { others.lend(record.id).map(drop) },
+            )?;
+        }
         let Some(part) = part else { return Ok(others) };
-        let picker = Picker::new(core, true, Vec::new());
-        let columns = picker.columns();
-        let mut lend_ids = |block: &mut Records| -> Result<(), Error> {
-            others.records_before += block.records.len() as u64;
-            for record in block.records.iter().filter(|record| record.is_borrowed) {
-                others.lend(&block.text[record.id.clone()]);
-            }
-            block.clear();
-            Ok(())
-        };
         for file in 0..=part.file {
             let before = Part { file, start: 0, end: if file == part.file { part.start } else { u64::MAX }, ..part };
-            self.scan(0, Some(before), &columns).run(|block, row| picker.pick(block, row), &mut lend_ids)?;
+            self.for_each_record(Some(before), |record| {
+                others.records_before += 1;
+                if record.is_borrowed { others.lend(record.id).map(drop) } else { Ok(()) }
+            })?;
         }
         Ok(others)
     }
 
+    /// Reads only the identifiers of the core, or of one part of it.
+    fn for_each_record(
+        &self,
+        part: Option<Part>,
+        mut visit: impl FnMut(RecordView<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let picker = Picker::new(&self.archive.tables[0], true, Vec::new());
+        let visit_block = |block: &mut Records| {
+            block.iter().try_for_each(&mut visit)?;
+            block.clear();
+            Ok(())
+        };
+        self.scan(0, part, &picker.columns()).run(|block, row| picker.pick(block, row), visit_block)
+    }
+
     /// The identifiers of core records that mean nothing outside this archive.
-    fn find_local_ids(&self, with_occurrence_ids: bool) -> Result<HashSet<Box<str>>, Error> {
+    fn find_local_ids(&self) -> Result<HashSet<Box<str>>, Error> {
         let core = &self.archive.tables[0];
-        let occurrence_id = core.field("occurrenceID").filter(|_| with_occurrence_ids);
+        let occurrence_id = core.field("occurrenceID");
         let columns: Vec<_> = core.id.into_iter().chain(occurrence_id.and_then(|field| field.index)).collect();
         let pick = |found: &mut Vec<Box<str>>, row: &Row<'_>| {
             let names = [row.cell(core.id)?, occurrence_id.map_or(Ok("".into()), |field| row.value(field))?];

@@ -1,13 +1,13 @@
 //! From rows to records and the identifiers that they hold: the work that needs no other row.
 
-use std::borrow::Cow;
-use std::ops::Range;
-
 use super::descriptor::{Field, Table};
 use super::lists::Separators;
 use super::rows::Row;
 use super::{LinkOptions, terms};
 use crate::Error;
+
+/// Defaults and qualifiers are repeated for each value, so a small block of a hostile archive could fill the memory.
+const MAX_BLOCK_BYTES: usize = 256 << 20;
 
 /// A field whose values are linked to.
 pub(super) struct Wanted<'a> {
@@ -71,6 +71,8 @@ impl Wanted<'_> {
 }
 
 /// What is taken from each row of a table.
+// Other threads read it while its owner writes to the variables beside it.
+#[repr(align(128))]
 pub(super) struct Picker<'a> {
     id: Option<usize>,
     /// The column of the `occurrenceID` that a core record with no identifier borrows. The field's default is not
@@ -100,64 +102,106 @@ impl<'a> Picker<'a> {
         }
         let own_id = row.cell(self.id)?;
         let is_borrowed = own_id.is_empty();
-        let id: Cow<'_, str> = if is_borrowed { row.cell(self.fallback)? } else { own_id };
+        let id = if is_borrowed { row.cell(self.fallback)? } else { own_id };
         if id.is_empty() && !self.is_core {
             records.orphans += 1;
             return Ok(());
         }
 
         let Records { text, references, .. } = records;
-        let id_start = text.len();
         let first_reference = references.len();
         text.push_str(&id);
-        for (position, wanted) in self.wanted.iter().enumerate() {
+        for (position, wanted) in (0..).zip(&self.wanted) {
             wanted.separators.split(&row.value(wanted.field)?, |value| {
                 let start = text.len();
                 if !wanted.qualifiers.is_empty() && !terms::is_global(value) {
                     wanted.push_qualifiers(text, row)?;
                 }
                 text.push_str(value);
-                if text[start..] == *id {
+                if text.as_bytes()[start..] == *id.as_bytes() {
                     text.truncate(start);
                 } else {
-                    references.push(Reference { wanted: position, value: start..text.len() });
+                    references.push(Reference { wanted: position, length: (text.len() - start) as u32 });
+                }
+                if text.len() + size_of_val(&references[..]) > MAX_BLOCK_BYTES {
+                    return Err(
+                        row.error("its identifiers and those of the rows just above are past the limit of 256 MiB")
+                    );
                 }
                 Ok(())
             })?;
         }
-        let references = first_reference..references.len();
-        records.records.push(Record { id: id_start..id_start + id.len(), is_borrowed, references });
+        let references = (references.len() - first_reference) as u32;
+        records.records.push(Record { id_length: id.len() as u32, is_borrowed, references });
         Ok(())
     }
 }
 
-/// The records of a block of rows. Their texts are end to end in one allocation.
+/// The records of a block of rows. They are kept small, since they pass from one processor to another.
 #[derive(Default)]
 pub(super) struct Records {
-    pub text: String,
-    pub records: Vec<Record>,
-    pub references: Vec<Reference>,
+    /// Each record's identifier, then its values, end to end.
+    text: String,
+    records: Vec<Record>,
+    references: Vec<Reference>,
     /// Rows of an extension that name no core record.
     pub orphans: u64,
     pub short_rows: u64,
     pub first_short_row: Option<String>,
 }
 
-pub(super) struct Record {
-    pub id: Range<usize>,
-    /// Whether the row has no identifier of its own.
-    pub is_borrowed: bool,
-    pub references: Range<usize>,
+struct Record {
+    id_length: u32,
+    is_borrowed: bool,
+    references: u32,
 }
 
 /// A value of a wanted field, other than the record's own identifier.
-pub(super) struct Reference {
+struct Reference {
     /// The field's position among those wanted.
-    pub wanted: usize,
-    pub value: Range<usize>,
+    wanted: u32,
+    length: u32,
+}
+
+/// One of some [`Records`].
+pub(super) struct RecordView<'a> {
+    pub id: &'a str,
+    /// Whether the row has no identifier of its own.
+    pub is_borrowed: bool,
+    values: &'a str,
+    references: &'a [Reference],
+}
+
+impl<'a> RecordView<'a> {
+    /// Each value, after its field's position among those wanted.
+    #[inline]
+    pub fn values(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        let mut rest = self.values;
+        self.references.iter().map(move |reference| (reference.wanted as usize, take(&mut rest, reference.length)))
+    }
+}
+
+#[inline(always)]
+fn take<'a>(text: &mut &'a str, length: u32) -> &'a str {
+    let (start, rest) = text.split_at(length as usize);
+    *text = rest;
+    start
 }
 
 impl Records {
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = RecordView<'_>> {
+        let mut text = self.text.as_str();
+        let mut first_reference = 0;
+        self.records.iter().map(move |record| {
+            let references = &self.references[first_reference..][..record.references as usize];
+            first_reference += references.len();
+            let id = take(&mut text, record.id_length);
+            let values = take(&mut text, references.iter().map(|reference| reference.length).sum());
+            RecordView { id, is_borrowed: record.is_borrowed, values, references }
+        })
+    }
+
     /// Keeps the buffers.
     pub fn clear(&mut self) {
         self.text.clear();

@@ -4,7 +4,7 @@
 //! Memory holds a block for each bucket, the distinct links of one bucket, and a bit for each link that is held back.
 
 use std::hash::BuildHasher;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use tempfile::SpooledTempFile;
@@ -18,8 +18,8 @@ const BLOCK_BYTES: usize = 8 << 10;
 const SPOOL_BYTES: usize = 1 << 20;
 /// In place of the number of a held link, for one that is only noted.
 const NOT_HELD: u64 = u64::MAX;
-/// Ends each of a link's three texts. UTF-8 never has this byte.
-const TEXT_END: u8 = 0xff;
+/// A link is kept as the lengths of its three texts, each in this many bytes, and then the texts.
+const LENGTH_BYTES: usize = size_of::<u32>();
 
 /// Takes the links of an archive's tables, in the tables' order.
 pub(super) struct Repeats {
@@ -99,9 +99,12 @@ impl Repeats {
 
     fn add(&mut self, table: usize, number: u64, link: IdLink<'_>) -> io::Result<()> {
         self.encoded.clear();
-        for text in [link.start, link.relation, link.end] {
+        let texts = [link.start, link.relation, link.end];
+        for text in texts {
+            self.encoded.extend((text.len() as u32).to_le_bytes());
+        }
+        for text in texts {
             self.encoded.extend(text.as_bytes());
-            self.encoded.push(TEXT_END);
         }
         let bucket = &mut self.buckets[self.hasher.hash_one(&self.encoded) as usize % BUCKETS];
         let block = &mut bucket.last_block;
@@ -150,20 +153,26 @@ fn read_number(bytes: &mut impl Read) -> io::Result<u64> {
     Ok(u64::from_le_bytes(number))
 }
 
-fn read_link(bytes: &mut impl BufRead, encoded: &mut Vec<u8>) -> io::Result<()> {
+fn read_link(bytes: &mut impl Read, encoded: &mut Vec<u8>) -> io::Result<()> {
+    let mut header = [0; 3 * LENGTH_BYTES];
+    bytes.read_exact(&mut header)?;
     encoded.clear();
-    for _ in 0..3 {
-        if bytes.read_until(TEXT_END, encoded)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-    }
-    Ok(())
+    encoded.extend(header);
+    encoded.resize(header.len() + lengths(&header).iter().sum::<usize>(), 0);
+    bytes.read_exact(&mut encoded[header.len()..])
+}
+
+fn lengths(encoded: &[u8]) -> [usize; 3] {
+    let (lengths, _) = encoded.as_chunks::<LENGTH_BYTES>();
+    std::array::from_fn(|at| u32::from_le_bytes(lengths[at]) as usize)
 }
 
 fn decode(encoded: &[u8]) -> io::Result<IdLink<'_>> {
-    let mut texts = encoded.split(|&byte| byte == TEXT_END);
-    let mut next = || str::from_utf8(texts.next().unwrap_or_default()).map_err(io::Error::other);
-    Ok(IdLink { start: next()?, relation: next()?, end: next()? })
+    let [start_length, relation_length, _] = lengths(encoded);
+    let (start, rest) = encoded[3 * LENGTH_BYTES..].split_at(start_length);
+    let (relation, end) = rest.split_at(relation_length);
+    let text = |bytes| str::from_utf8(bytes).map_err(io::Error::other);
+    Ok(IdLink { start: text(start)?, relation: text(relation)?, end: text(end)? })
 }
 
 fn failure(error: io::Error) -> Error {

@@ -26,6 +26,7 @@ pub(super) struct Rest {
     pub line: u64,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct RowReader<'a> {
     table: &'a Table,
     location: &'a str,
@@ -41,9 +42,16 @@ impl<'a> RowReader<'a> {
     }
 
     /// Calls `visit` with each whole row that is not blank.
-    pub fn read(&self, lines: Lines<'_>, mut visit: impl FnMut(&Row<'_>) -> Result<(), Error>) -> Result<Rest, Error> {
+    pub fn read<S>(
+        self,
+        lines: Lines<'_>,
+        state: &mut S,
+        visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error>,
+    ) -> Result<Rest, Error> {
         let dialect = &self.table.dialect;
-        let text = simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default();
+        // Where few of the cells are read, it is quicker to check those alone.
+        let is_mostly_read = self.width < 4 * self.columns.len();
+        let text = if is_mostly_read { simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default() } else { "" };
         let mut splitter = Splitter::new(dialect, self.columns, lines.bytes.len());
         let mut rest = Rest { start: 0, line: lines.first_line };
         while rest.start < lines.bytes.len() {
@@ -56,7 +64,7 @@ impl<'a> RowReader<'a> {
             }
             let span = rest.start..rest.start + splitter.length;
             let row = Row {
-                reader: self,
+                reader: &self,
                 bytes: &lines.bytes[span.clone()],
                 text: text.get(span.clone()).unwrap_or_default(),
                 splitter: &splitter,
@@ -68,7 +76,7 @@ impl<'a> RowReader<'a> {
             }
             if !is_blank(row.bytes, dialect) {
                 row.check_width(ending)?;
-                visit(&row)?;
+                visit(state, &row)?;
             }
             rest = Rest { start: lines.bytes.len().min(span.end + 1), line: row.line + 1 };
         }
@@ -79,7 +87,7 @@ impl<'a> RowReader<'a> {
 pub(super) struct Row<'a> {
     reader: &'a RowReader<'a>,
     bytes: &'a [u8],
-    /// The same bytes, if all those of the block are UTF-8. If not, only the cells that are read have to be.
+    /// The same bytes, if all those of the block are known to be UTF-8. Only the cells that are read have to be.
     text: &'a str,
     splitter: &'a Splitter<'a>,
     /// Its last line.
@@ -159,7 +167,7 @@ impl<'a> Row<'a> {
     }
 
     #[cold]
-    fn error(&self, cause: impl ToString) -> Error {
+    pub fn error(&self, cause: impl ToString) -> Error {
         fault(self.reader.location, self.line, cause)
     }
 }

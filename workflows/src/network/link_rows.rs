@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::builder::StringViewBuilder;
-use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_array::{Array, ArrayRef, RecordBatch, UInt32Array};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use arrow_select::take::take;
 use linkweave_linkgraph::dwca::IdLink;
@@ -44,8 +44,8 @@ impl LinkRows {
 
     /// The links since the last batch.
     pub fn take_batch(&mut self) -> Result<RecordBatch> {
-        let Self { starts, relations, mut ends, .. } = std::mem::take(self);
-        let columns = vec![starts.finish()?, relations.finish()?, Arc::new(ends.finish())];
+        self.bytes = 0;
+        let columns = vec![self.starts.finish()?, self.relations.finish()?, finish(&mut self.ends)];
         Ok(RecordBatch::try_new(Self::schema(), columns)?)
     }
 }
@@ -71,7 +71,18 @@ impl Runs {
         self.rows.push(self.count - 1);
     }
 
-    fn finish(mut self) -> Result<ArrayRef> {
-        Ok(take(&self.texts.finish(), &UInt32Array::from(self.rows), None)?)
+    fn finish(&mut self) -> Result<ArrayRef> {
+        self.count = 0;
+        let rows = UInt32Array::from_iter_values(self.rows.drain(..));
+        Ok(take(&finish(&mut self.texts), &rows, None)?)
     }
+}
+
+/// Leaves a builder with room for as much as it held, since the next batch will be alike.
+fn finish(texts: &mut StringViewBuilder) -> ArrayRef {
+    let array = texts.finish();
+    let bytes: usize = array.data_buffers().iter().map(|buffer| buffer.len()).sum();
+    let block_bytes = (bytes / 4).clamp(1 << 12, BATCH_BYTES) as u32;
+    *texts = StringViewBuilder::with_capacity(array.len()).with_fixed_block_size(block_bytes);
+    Arc::new(array)
 }
