@@ -71,7 +71,9 @@ def compare(options: Namespace, name: str, frame: pl.DataFrame, ending: str) -> 
     assert read(our_path).equals(frame)
     answer = f"{our_path.stat().st_size / 1e6:,.0f} MB, read back equal"
     our_path.unlink()
-    return Row(f"`write_table`, {name}, {frame.height:,} rows, .{ending}", ours, f"polars {version('polars')}", theirs, answer)
+    return Row(
+        f"`write_table`, {name}, {frame.height:,} rows, .{ending}", ours, f"polars {version('polars')}", theirs, answer
+    )
 
 
 def urls(options: Namespace) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use fixedbitset::FixedBitSet;
 use prefetch_index::prefetch_index;
 
 use super::leeway::Leeways;
@@ -38,7 +39,8 @@ struct Mover<'a> {
     sizes: Vec<u32>,
     unused: Vec<u32>,
     queue: VecDeque<Node>,
-    is_queued: Vec<bool>,
+    /// The nodes that are not in the queue. As bits, they stay in the cache.
+    resting: FixedBitSet,
     leeways: Leeways,
 }
 
@@ -62,7 +64,7 @@ impl<'a> Mover<'a> {
             sizes,
             unused,
             queue: level.shuffled(rng).into(),
-            is_queued: vec![true; level.len()],
+            resting: FixedBitSet::with_capacity(level.len()),
             leeways,
         }
     }
@@ -73,7 +75,6 @@ impl<'a> Mover<'a> {
         let upcoming = self.queue.as_slices().0;
         let Some(&far) = upcoming.get(FAR) else { return };
         prefetch_index(&self.level.degrees, far as usize);
-        prefetch_index(&self.is_queued, far as usize);
         prefetch_index(&*self.communities, far as usize);
         self.leeways.prefetch(far);
         self.level.rows.look_ahead(upcoming, self.communities, |node| !self.leeways.stays(node));
@@ -83,14 +84,13 @@ impl<'a> Mover<'a> {
             self.tally.prefetch(own);
             for &(other, _) in self.level.rows.first_of(upcoming[NEAR]) {
                 self.tally.prefetch(self.communities[other as usize]);
-                prefetch_index(&self.is_queued, other as usize);
             }
         }
     }
 
     #[inline(always)]
     fn visit(&mut self, node: Node) {
-        self.is_queued[node as usize] = false;
+        self.resting.insert(node as usize);
         let degree = self.level.degrees[node as usize];
         let current = self.communities[node as usize];
         *self.tally.value(current) -= degree;
@@ -114,8 +114,8 @@ impl<'a> Mover<'a> {
             [current, chosen].map(|community| (community, *self.tally.value(community))),
         );
         for &(other, _) in ties {
-            if !self.is_queued[other as usize] && self.communities[other as usize] != chosen {
-                self.is_queued[other as usize] = true;
+            if self.resting.contains(other as usize) && self.communities[other as usize] != chosen {
+                self.resting.remove(other as usize);
                 self.queue.push_back(other);
             }
         }
