@@ -4,10 +4,12 @@
 //! batches. A file may be packed with gzip, zstd or zip, and several files may be one table. Cells of delimited text
 //! and xlsx files stay text, unless they are given [`Types`].
 
+mod background;
 mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
+mod cells;
 mod choices;
 mod column;
 mod date;
@@ -17,6 +19,7 @@ mod files;
 mod folder;
 mod formula;
 mod frame;
+mod gzip;
 mod header;
 mod input;
 mod json;
@@ -33,6 +36,7 @@ mod reader;
 mod rows;
 #[cfg(feature = "scraper")]
 mod sheet;
+mod spelling;
 mod terminal;
 mod text;
 mod types;
@@ -42,6 +46,7 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
+pub(crate) use cells::{push_cell, push_row};
 pub(crate) use choices::Choices;
 pub(crate) use column::{SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_text, slices, text_array};
 pub(crate) use date::{Date, DayOrder};
@@ -69,7 +74,6 @@ pub(crate) use open::Request;
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
 pub use output::Output;
-pub(crate) use output::{push_cell, push_row};
 pub(crate) use reader::{Loaded, Reader, RowNumbers, Selection};
 pub(crate) use rows::Row;
 #[cfg(feature = "scraper")]

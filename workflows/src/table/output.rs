@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
+use super::cells::Csv;
 use super::draft::{Draft, Rival, Syncing, remove_abandoned};
+use super::gzip::Gzip;
 use super::terminal::Terminal;
-use super::writer::{Csv, write_batches};
+use super::writer::write_batches;
 use super::{Format, Table};
 use crate::{Error, Result};
 
@@ -32,7 +32,7 @@ pub struct Output {
 enum Sink {
     Stream(Box<dyn Write + Send>),
     Plain(Syncing),
-    Gzip(Box<GzEncoder<File>>),
+    Gzip(Box<Gzip<Syncing>>),
     Zstd(Box<zstd::Encoder<'static, File>>),
 }
 
@@ -84,7 +84,7 @@ impl Output {
         let failed = |error| Error::io(&name, error);
         let (file, draft) = create(path).map_err(failed)?;
         let sink = match packing {
-            ".gz" => Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3)))),
+            ".gz" => Sink::Gzip(Box::new(Gzip::new(Syncing::new(file)))),
             ".zst" => {
                 let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL).map_err(failed)?;
                 encoder.include_checksum(true).map_err(failed)?;
@@ -123,7 +123,11 @@ impl Output {
     }
 
     /// Writes batches as they come, and finishes the file.
-    pub fn write_batches(self, schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>) -> Result<()> {
+    pub fn write_batches(
+        self,
+        schema: &SchemaRef,
+        batches: impl Iterator<Item = Result<RecordBatch>> + Send,
+    ) -> Result<()> {
         self.fill(|out, format| write_batches(schema, batches, out, format))
     }
 
@@ -200,7 +204,7 @@ impl Output {
         let file = match self.sink {
             Sink::Stream(mut stream) => return stream.flush().map_err(failed),
             Sink::Plain(sink) => sink.into_file().map_err(failed)?,
-            Sink::Gzip(sink) => sink.finish().map_err(failed)?,
+            Sink::Gzip(sink) => sink.finish().and_then(Syncing::into_file).map_err(failed)?,
             Sink::Zstd(sink) => sink.finish().map_err(failed)?,
         };
         self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)
@@ -253,32 +257,4 @@ fn create(path: &Path) -> io::Result<(File, Option<(Draft, Rival)>)> {
     remove_abandoned(&path.with_file_name(""));
     let (file, draft) = Draft::create(&path, existing.map(|about| about.permissions()))?;
     Ok((file, Some((draft, Rival::IsReplaced))))
-}
-
-/// Appends a cell, in quotes if it needs them.
-#[inline]
-pub(crate) fn push_cell(out: &mut Vec<u8>, cell: &str, delimiter: u8) {
-    // No early exit, so that the compiler tests many bytes at once.
-    let is_special = |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
-    if cell.bytes().fold(false, |found, byte| found | is_special(byte)) {
-        out.push(b'"');
-        let mut start = 0;
-        for quote in memchr::memchr_iter(b'"', cell.as_bytes()) {
-            // The next part begins with the same quote, which is thus written twice.
-            out.extend_from_slice(&cell.as_bytes()[start..=quote]);
-            start = quote;
-        }
-        out.extend_from_slice(&cell.as_bytes()[start..]);
-        out.push(b'"');
-    } else {
-        out.extend_from_slice(cell.as_bytes());
-    }
-}
-
-/// Appends cells, with no line end.
-pub(crate) fn push_row(out: &mut Vec<u8>, cells: impl IntoIterator<Item: AsRef<str>>, delimiter: u8) {
-    for (index, cell) in cells.into_iter().enumerate() {
-        out.extend((index > 0).then_some(delimiter));
-        push_cell(out, cell.as_ref(), delimiter);
-    }
 }
