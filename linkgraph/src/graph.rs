@@ -2,7 +2,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::adjacency::Adjacency;
-use crate::{Ids, Node};
+use crate::{Ids, Node, pagerank};
 
 /// A directed graph whose nodes have text identifiers and whose links are distinct and weighted.
 ///
@@ -12,6 +12,7 @@ pub struct Graph {
     ids: Ids,
     pub(crate) outgoing: Adjacency,
     incoming: OnceLock<Adjacency>,
+    pub(crate) pagerank: pagerank::Cache,
 }
 
 /// One link of a [`Graph`].
@@ -27,7 +28,7 @@ pub struct Link {
 
 impl Graph {
     pub(crate) fn new(ids: Ids, outgoing: Adjacency) -> Self {
-        Self { ids, outgoing, incoming: OnceLock::new() }
+        Self { ids, outgoing, incoming: OnceLock::new(), pagerank: pagerank::Cache::default() }
     }
 
     /// The nodes' identifiers.

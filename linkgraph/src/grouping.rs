@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::adjacency::Adjacency;
+use crate::link_list::LinkList;
 use crate::{Error, Graph, GraphBuilder, Node};
 
 /// The graph between groups, and the weight that it leaves out.
@@ -33,8 +34,11 @@ impl Graph {
                 _ => dropped += link.weight,
             }
         }
-        let links = between.into_iter().map(|((source, target), weight)| (source, target, weight));
-        let outgoing = Adjacency::from_weighted(ids.len(), links);
+        let mut links = LinkList::default();
+        for ((source, target), weight) in between {
+            links.push(source, target, weight);
+        }
+        let outgoing = Adjacency::from_links(ids.len(), links);
         Ok(Grouped { graph: Graph::new(ids, outgoing), internal, dropped })
     }
 }

@@ -1,17 +1,28 @@
 use std::sync::OnceLock;
 
 use crate::Node;
-use crate::index::{Index, hash};
+use crate::buffer::prefetch;
+use crate::index::{Index, hash_integer, hash_text};
+use crate::integers::{Integers, parse_integer};
+use crate::texts::Texts;
 
-/// The identifiers of a graph's nodes, end to end in one allocation.
-#[derive(Debug, Clone)]
+/// The identifiers of a graph's nodes.
+#[derive(Debug, Clone, Default)]
 pub struct Ids {
-    text: String,
-    /// Where each identifier starts, and where the last one ends.
-    bounds: Vec<usize>,
-    integers: bool,
+    pub(crate) values: Values,
+    /// Said of them by the user. It counts where they are kept as text, being past 64 bits or spelt like `007`.
+    said_to_be_integers: bool,
+    /// Integers as text, made when one is first asked for.
+    written: OnceLock<Texts>,
     /// Made on the first lookup: ranking a large graph needs none.
     index: OnceLock<Index>,
+}
+
+/// The two forms in which identifiers are kept.
+#[derive(Debug, Clone)]
+pub(crate) enum Values {
+    Texts(Texts),
+    Integers(Integers),
 }
 
 /// [`str::trim`], at next to no cost for the usual identifier that needs none.
@@ -23,16 +34,17 @@ pub fn trim_id(id: &str) -> &str {
     }
 }
 
-impl Default for Ids {
-    fn default() -> Self {
-        Self { text: String::new(), bounds: vec![0], integers: false, index: OnceLock::new() }
-    }
-}
-
 impl Ids {
+    pub(crate) fn new(values: Values, said_to_be_integers: bool) -> Self {
+        Self { values, said_to_be_integers, ..Self::default() }
+    }
+
     /// The number of nodes.
     pub fn len(&self) -> usize {
-        self.bounds.len() - 1
+        match &self.values {
+            Values::Texts(texts) => texts.len(),
+            Values::Integers(integers) => integers.bits.len(),
+        }
     }
 
     /// Whether there is no node.
@@ -43,53 +55,90 @@ impl Ids {
     /// A node's identifier. Panics if there is no such node.
     #[inline]
     pub fn get(&self, node: Node) -> &str {
-        &self.text[self.bounds[node as usize]..self.bounds[node as usize + 1]]
+        self.texts().get(node as usize)
+    }
+
+    /// A node's identifier as a number, if it is one that fits `i64` or `u64`. Panics if there is no such node.
+    #[inline]
+    pub fn integer(&self, node: Node) -> Option<i128> {
+        match &self.values {
+            Values::Texts(texts) => parse_integer(texts.get(node as usize)),
+            Values::Integers(integers) => Some(integers.get(node)),
+        }
     }
 
     /// The node that has this identifier, once trimmed.
     pub fn find(&self, id: &str) -> Option<Node> {
-        let id = id.trim();
-        self.index.get_or_init(|| Index::of(self)).find(hash(id), |node| self.get(node) == id).ok()
+        let id = trim_id(id);
+        match &self.values {
+            Values::Texts(texts) => {
+                let index = self.index.get_or_init(|| Index::of_texts(texts));
+                index.find(hash_text(id), |node| texts.get(node as usize) == id).ok()
+            }
+            Values::Integers(integers) => {
+                let number = parse_integer(id)?;
+                let index = self.index.get_or_init(|| Index::of_integers(integers));
+                index.find(hash_integer(number as u64), |node| integers.get(node) == number).ok()
+            }
+        }
     }
 
     /// Every identifier, in node order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.bounds.windows(2).map(|bounds| &self.text[bounds[0]..bounds[1]])
+        let texts = self.texts();
+        (0..texts.len()).map(|node| texts.get(node))
     }
 
     /// Whether the identifiers are whole numbers, and sort as such.
     pub fn are_integers(&self) -> bool {
-        self.integers
+        self.said_to_be_integers || matches!(self.values, Values::Integers(_))
     }
 
     /// Starts to bring these identifiers into the cache, many at once, before they are read one by one.
     #[inline]
     pub fn prefetch(&self, nodes: impl Iterator<Item = Node> + Clone) {
-        let bounds = nodes.clone().fold(0, |seen, node| seen ^ self.bounds[node as usize]);
-        let text = nodes.fold(0, |seen, node| {
-            let id = self.bytes(node);
-            seen ^ id.first().unwrap_or(&0) ^ id.last().unwrap_or(&0)
-        });
-        std::hint::black_box((bounds, text));
+        let nodes = nodes.map(|node| node as usize);
+        match (&self.values, self.written.get()) {
+            (Values::Texts(texts), _) | (_, Some(texts)) => texts.prefetch(nodes),
+            (Values::Integers(integers), None) => nodes.for_each(|node| prefetch(&integers.bits, node)),
+        }
+    }
+
+    /// The identifiers of these nodes, in this order.
+    pub(crate) fn select(&self, nodes: &[Node]) -> Self {
+        let values = match &self.values {
+            Values::Texts(texts) => {
+                let mut selected = Texts::default();
+                for run in nodes.chunks(128) {
+                    texts.prefetch(run.iter().map(|&node| node as usize));
+                    for &node in run {
+                        selected.push(texts.get(node as usize));
+                    }
+                }
+                Values::Texts(selected)
+            }
+            Values::Integers(integers) => {
+                let mut selected = integers.emptied();
+                for &node in nodes {
+                    selected.push(integers.bits[node as usize]);
+                }
+                Values::Integers(selected)
+            }
+        };
+        Self::new(values, self.said_to_be_integers)
     }
 
     #[inline]
-    pub(crate) fn bytes(&self, node: Node) -> &[u8] {
-        &self.text.as_bytes()[self.bounds[node as usize]..self.bounds[node as usize + 1]]
+    fn texts(&self) -> &Texts {
+        match &self.values {
+            Values::Texts(texts) => texts,
+            Values::Integers(integers) => self.written.get_or_init(|| integers.to_texts()),
+        }
     }
+}
 
-    #[inline]
-    pub(crate) fn push(&mut self, id: &str) {
-        self.text.push_str(id);
-        self.bounds.push(self.text.len());
-    }
-
-    pub(crate) fn set_integers(&mut self, integers: bool) {
-        self.integers = integers;
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.text.clear();
-        self.bounds.truncate(1);
+impl Default for Values {
+    fn default() -> Self {
+        Self::Texts(Texts::default())
     }
 }

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod adjacency;
+mod batch;
+mod buffer;
 mod builder;
 mod communities;
 mod components;
@@ -14,16 +16,21 @@ mod group_stats;
 mod grouping;
 mod ids;
 mod index;
+mod integers;
+mod interner;
 mod layout;
+mod link_list;
 mod order;
 mod pagerank;
 mod progress;
 mod select;
 mod summary;
+mod texts;
 #[cfg(any(feature = "dwca", feature = "formats"))]
 mod xml;
 
-pub use builder::{GraphBuilder, LinkBatch};
+pub use batch::LinkBatch;
+pub use builder::GraphBuilder;
 pub use communities::Leiden;
 pub use error::Error;
 pub use graph::{Graph, Link};
@@ -31,6 +38,7 @@ pub use group_stats::{Group, GroupPair, GroupStats};
 pub use grouping::Grouped;
 pub use ids::{Ids, trim_id};
 pub use layout::ForceAtlas2;
+pub use link_list::is_weight;
 pub use pagerank::PageRank;
 pub use progress::{Progress, Status};
 pub use select::Direction;

@@ -1,111 +1,202 @@
 //! Nodes by score, then by identifier.
 
 use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
+use crate::adjacency::bucket;
+use crate::buffer::Buffer;
+use crate::ids::Values;
+use crate::texts::Texts;
 use crate::{Graph, Ids, Node};
 
-/// A node and what it currently sorts by, in 12 bytes.
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Keyed {
-    key: u64,
-    node: Node,
-}
+/// What a node currently sorts by, in 12 bytes, above the node itself.
+type Keyed = u128;
+const KEY_BYTES: usize = 12;
 
-/// Below this, comparing identifiers in place beats copying keys out of them.
+/// Up to here, comparing identifiers in place beats copying keys out of them.
 const FEW: usize = 24;
 const WORTH_THREADS: usize = 1 << 15;
 /// Bounds recursion on identifiers that go on sharing their starts.
 const MAX_ROUNDS: usize = 32;
+/// How many scores are drawn to cut a large graph's nodes into bands.
+const SAMPLES: usize = 8;
 
 impl Graph {
     /// Nodes from the highest score down, ties by identifier; only the first `top` if given.
     pub fn best_first(&self, scores: &[f64], top: Option<usize>) -> Vec<Node> {
-        let top = top.unwrap_or(usize::MAX).min(self.node_count());
-        let keyed = |node: Node| Keyed { key: descending(scores[node as usize]), node };
-        let mut nodes: Vec<_> = match threshold(scores, top) {
-            Some(last) => self.nodes().into_par_iter().map(keyed).filter(|keyed| keyed.key <= last).collect(),
-            None => self.nodes().into_par_iter().map(keyed).collect(),
-        };
-        sort_by_key_then(&mut nodes, |tied| sort_by_id(tied, self.ids(), 0, 0));
-        nodes[..top].par_iter().map(|keyed| keyed.node).collect()
+        let scores = &scores[..self.node_count()];
+        let top = top.unwrap_or(usize::MAX).min(scores.len());
+        let (starts, mut nodes) = bands(scores, top);
+        for band in starts.windows(2) {
+            let band = band[0] as usize..band[1] as usize;
+            if band.start < top {
+                sort_band(&mut nodes[band], scores, self.ids());
+            }
+        }
+        nodes.truncate(top);
+        nodes
     }
 }
 
 /// An integer that sorts as the score does, in reverse.
+#[inline]
 fn descending(score: f64) -> u64 {
     let bits = (score + 0.0).to_bits();
     if bits >> 63 == 0 { !bits ^ 1 << 63 } else { bits }
 }
 
-/// The key of the last node of a short top list, found in one pass and little memory.
-fn threshold(scores: &[f64], top: usize) -> Option<u64> {
-    if top > scores.len() / 16 {
-        return None;
+#[inline]
+fn keyed(key: impl Into<u128>, node: Node) -> Keyed {
+    key.into() << Node::BITS | u128::from(node)
+}
+
+/// Nodes, the `top` best among them, in bands of falling scores, and where each band starts.
+///
+/// Only one band at a time then needs memory for its keys, and a score that very many nodes share has its own.
+fn bands(scores: &[f64], top: usize) -> (Vec<u32>, Vec<Node>) {
+    let nodes = 0..scores.len() as Node;
+    if top <= scores.len() / 16 {
+        let last = threshold(scores, top);
+        let best: Vec<_> = nodes.filter(|&node| descending(scores[node as usize]) <= last).collect();
+        return (vec![0, best.len() as u32], best);
     }
-    let mut best = std::collections::BinaryHeap::from(vec![u64::MAX; top]);
+    if scores.len() < WORTH_THREADS {
+        return (vec![0, nodes.end], nodes.collect());
+    }
+    let mut rng = fastrand::Rng::with_seed(0);
+    let samples: [u64; SAMPLES] = std::array::from_fn(|_| descending(scores[rng.usize(..scores.len())]));
+    let band_of = |&score: &f64| {
+        let key = descending(score);
+        samples.iter().map(|&sample| u8::from(key >= sample) + u8::from(key > sample)).sum()
+    };
+    let bands: Vec<u8> = scores.par_iter().map(band_of).collect();
+    bucket(2 * SAMPLES + 1, bands.iter().map(|&band| u32::from(band)).zip(nodes))
+}
+
+/// The key of the last node of a short top list, found in one pass and little memory.
+fn threshold(scores: &[f64], top: usize) -> u64 {
+    let mut best = BinaryHeap::from(vec![u64::MAX; top]);
     for key in scores.iter().map(|&score| descending(score)) {
-        if let Some(mut worst) = best.peek_mut().filter(|worst| key < **worst) {
+        if let Some(mut worst) = best.peek_mut()
+            && key < *worst
+        {
             *worst = key;
         }
     }
-    Some(best.pop().unwrap_or(0))
+    best.pop().unwrap_or(0)
 }
 
-fn sort_by_key_then(nodes: &mut [Keyed], break_tie: impl Fn(&mut [Keyed]) + Sync + Send) {
-    let same = |a: &Keyed, b: &Keyed| a.key == b.key;
+fn sort_band(nodes: &mut [Node], scores: &[f64], ids: &Ids) {
+    let mut keys = Buffer::<Keyed>::zeroed(nodes.len());
+    let places = keys.par_iter_mut().zip(&*nodes).with_min_len(WORTH_THREADS);
+    places.for_each(|(key, &node)| *key = keyed(descending(scores[node as usize]), node));
+    sort_then(&mut keys, |tied| sort_by_id(tied, ids));
+    let places = nodes.par_iter_mut().zip(&*keys).with_min_len(WORTH_THREADS);
+    places.for_each(|(node, &key)| *node = key as Node);
+}
+
+fn sort_then(nodes: &mut [Keyed], break_tie: impl Fn(&mut [Keyed]) + Sync + Send) {
+    let same = |a: &Keyed, b: &Keyed| a >> Node::BITS == b >> Node::BITS;
     if nodes.len() < WORTH_THREADS {
-        nodes.sort_unstable_by_key(|keyed| keyed.key);
+        nodes.sort_unstable();
         nodes.chunk_by_mut(same).filter(|tied| tied.len() > 1).for_each(break_tie);
+    } else if nodes.iter().all(|node| same(node, &nodes[0])) {
+        break_tie(nodes);
     } else {
-        nodes.par_sort_unstable_by_key(|keyed| keyed.key);
+        sort_in_parallel(nodes);
         nodes.par_chunk_by_mut(same).filter(|tied| tied.len() > 1).for_each(break_tie);
     }
 }
 
-/// Sorts identifiers that agree on `skip` bytes, eight bytes at a time: millions of nodes can tie, and
+/// The standard library's partition and sort have no branch to mispredict, and take half the time of rayon's.
+fn sort_in_parallel(nodes: &mut [Keyed]) {
+    if nodes.len() < WORTH_THREADS {
+        return nodes.sort_unstable();
+    }
+    // No two are equal, so the median of a sample is near the middle.
+    let mut sample: Vec<_> = nodes.iter().step_by(nodes.len() / 127).copied().collect();
+    sample.sort_unstable();
+    let pivot = sample[sample.len() / 2];
+    let mut lower = 0;
+    for at in 0..nodes.len() {
+        let node = nodes[at];
+        nodes[at] = nodes[lower];
+        nodes[lower] = node;
+        lower += usize::from(node < pivot);
+    }
+    let (first, second) = nodes.split_at_mut(lower);
+    rayon::join(|| sort_in_parallel(first), || sort_in_parallel(second));
+}
+
+fn sort_by_id(nodes: &mut [Keyed], ids: &Ids) {
+    match &ids.values {
+        Values::Integers(integers) => {
+            for node in nodes.iter_mut() {
+                *node = keyed(integers.sort_key(*node as Node), *node as Node);
+            }
+            sort_in_parallel(nodes);
+        }
+        Values::Texts(_) if ids.are_integers() => {
+            nodes.sort_unstable_by(|&a, &b| compare_integers(ids.get(a as Node), ids.get(b as Node)));
+        }
+        Values::Texts(texts) => sort_by_text(nodes, texts, 0, 0),
+    }
+}
+
+/// Sorts identifiers that agree on `skip` bytes, a few bytes at a time: millions of nodes can tie, and
 /// a comparison sort would fetch each identifier from memory some twenty times.
-fn sort_by_id(nodes: &mut [Keyed], ids: &Ids, skip: usize, round: usize) {
-    if ids.are_integers() {
-        return nodes.sort_unstable_by(|a, b| compare_integers(ids.get(a.node), ids.get(b.node)));
-    }
+fn sort_by_text(nodes: &mut [Keyed], texts: &Texts, skip: usize, round: usize) {
+    let text = |node: Keyed| texts.get(node as Node as usize).as_bytes();
+    let prefetch = |nodes: &[Keyed]| texts.prefetch(nodes.iter().map(|&node| node as Node as usize));
     if nodes.len() <= FEW || round == MAX_ROUNDS {
-        ids.prefetch(nodes.iter().map(|keyed| keyed.node));
-        return nodes.sort_unstable_by(|a, b| ids.bytes(a.node).cmp(ids.bytes(b.node)));
+        prefetch(nodes);
+        return nodes.sort_unstable_by_key(|&node| text(node));
     }
-    let skip = if round == 0 { shared_length(nodes, ids) } else { skip };
+    let skip = if round == 0 { shared_length(nodes, text) } else { skip };
     let load = |run: &mut [Keyed]| {
-        ids.prefetch(run.iter().map(|keyed| keyed.node));
-        for keyed in run {
-            let rest = ids.bytes(keyed.node).get(skip..).unwrap_or_default();
-            let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-            keyed.key = u64::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(padded));
+        prefetch(run);
+        for node in run {
+            *node = keyed(text_key(text(*node), skip), *node as Node);
         }
     };
     match nodes.len() {
         ..WORTH_THREADS => nodes.chunks_mut(128).for_each(load),
         _ => nodes.par_chunks_mut(128).for_each(load),
     }
-    sort_by_key_then(nodes, |tied| sort_by_id(tied, ids, skip + 8, round + 1));
+    sort_then(nodes, |tied| sort_by_text(tied, texts, skip + KEY_BYTES, round + 1));
+}
+
+/// The bytes after the first `skip`, as a number, with zeros past the end.
+#[inline]
+fn text_key(text: &[u8], skip: usize) -> u128 {
+    let rest = text.get(skip..).unwrap_or_default();
+    let length = rest.len().min(KEY_BYTES);
+    let mut bytes = [0; size_of::<u128>()];
+    bytes[size_of::<Node>()..][..length].copy_from_slice(&rest[..length]);
+    u128::from_be_bytes(bytes)
 }
 
 /// How many first bytes all these identifiers have in common.
-fn shared_length(nodes: &[Keyed], ids: &Ids) -> usize {
-    let first = ids.bytes(nodes[0].node);
+fn shared_length<'a>(nodes: &[Keyed], text: impl Fn(Keyed) -> &'a [u8] + Sync) -> usize {
+    let first = text(nodes[0]);
     let shared_in = |run: &[Keyed]| {
-        run.iter().map(|keyed| ids.bytes(keyed.node)).fold(first.len(), |shared, id| {
-            match id.starts_with(&first[..shared]) {
-                true => shared,
-                false => first.iter().zip(id).take_while(|(a, b)| a == b).count(),
+        let mut shared = first.len();
+        for &node in run {
+            if shared == 0 {
+                break;
             }
-        })
+            if !text(node).starts_with(&first[..shared]) {
+                shared = first.iter().zip(text(node)).take_while(|(a, b)| a == b).count();
+            }
+        }
+        shared
     };
     if nodes.len() < WORTH_THREADS {
         shared_in(nodes)
     } else {
-        nodes.par_chunks(4096).map(shared_in).min().unwrap_or(0)
+        nodes.par_chunks(WORTH_THREADS).map(shared_in).min().unwrap_or(0)
     }
 }
 

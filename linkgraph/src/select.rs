@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use crate::adjacency::Adjacency;
-use crate::{Graph, Ids, Node};
+use crate::{Graph, Node};
 
 /// Which links of a node to follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,21 +19,20 @@ pub enum Direction {
 impl Graph {
     /// These nodes, in this order, and the links among them. A node that is repeated counts once.
     pub fn subgraph(&self, nodes: &[Node]) -> Graph {
-        let (mut ids, mut place, mut kept) = (Ids::default(), vec![None; self.node_count()], Vec::new());
-        ids.set_integers(self.ids().are_integers());
+        // A kept node's new number plus one, so that the pages of the others are never touched.
+        let mut places = vec![0; self.node_count()];
+        let mut kept = Vec::new();
         for &node in nodes {
-            place[node as usize].get_or_insert_with(|| {
-                ids.push(self.ids().get(node));
+            if places[node as usize] == 0 {
                 kept.push(node);
-                (kept.len() - 1) as Node
-            });
+                places[node as usize] = kept.len() as Node;
+            }
         }
-        let place = &place;
-        let links = kept.iter().zip(0..).flat_map(|(&node, source)| {
-            let entries = self.outgoing.entries(node, true);
-            entries.filter_map(move |(target, weight)| Some((source, place[target as usize]?, weight)))
-        });
-        Graph::new(ids, Adjacency::from_weighted(kept.len(), links))
+        let links_of = |source: Node| {
+            let entries = self.outgoing.entries(kept[source as usize], true);
+            entries.filter_map(|(target, weight)| Some((places[target as usize].checked_sub(1)?, weight)))
+        };
+        Graph::new(self.ids().select(&kept), Adjacency::from_rows(kept.len(), links_of))
     }
 
     /// A node, then those one link away, then two, up to `hops`.

@@ -1,11 +1,16 @@
 //! PageRank: the definition, and the part of it that needs no iteration.
 
+mod matrix;
 mod solver;
 mod system;
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
+use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
 use crate::{Error, Graph, Node, Progress};
+use matrix::Matrix;
 use system::System;
 
 /// PageRank (Brin and Page, 1998): the solution of
@@ -24,6 +29,38 @@ pub struct PageRank {
     normalized: bool,
     weighted: bool,
     personalization: Option<Vec<(Node, f64)>>,
+}
+
+/// What a graph keeps of its first ranking for the later ones.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cache {
+    roles: OnceLock<Roles>,
+    /// With no weights, and with.
+    matrices: [OnceLock<Matrix>; 2],
+}
+
+/// The nodes that have links.
+///
+/// A node that nobody cites has its base rank, and one that cites nobody changes no other. Only the others, the core,
+/// are iterated on: in identifier graphs there are next to none.
+#[derive(Debug, Clone)]
+struct Roles {
+    uncited: Buffer<Node>,
+    core: Buffer<Node>,
+}
+
+impl Roles {
+    fn of(graph: &Graph) -> Self {
+        let mut cited = Buffer::<u8>::zeroed(graph.node_count());
+        for &target in graph.outgoing.all_neighbours() {
+            cited[target as usize] = 1;
+        }
+        let mut roles = Self { uncited: Buffer::default(), core: Buffer::default() };
+        for node in graph.nodes().filter(|&node| !graph.targets(node).is_empty()) {
+            if cited[node as usize] == 0 { roles.uncited.push(node) } else { roles.core.push(node) }
+        }
+        roles
+    }
 }
 
 impl Default for PageRank {
@@ -59,6 +96,8 @@ impl PageRank {
     }
 
     /// Each node's rank.
+    ///
+    /// The graph keeps its links by target for later runs, in 4 bytes each, or 12 if `weighted`.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<f64>, Error> {
         if !(0.0..1.0).contains(&self.damping) {
             return Err(Error::BadOption(format!("the damping must be at least 0 and below 1, not {}", self.damping)));
@@ -66,21 +105,11 @@ impl PageRank {
         progress.begin("ranking", "iterations", None)?;
         let mut ranks = self.base_ranks(graph)?;
 
-        // A node that nobody cites has its base rank, and one that cites nobody changes no other.
-        // Only the others, the core, are iterated on: in identifier graphs there are next to none.
-        let mut cited = vec![false; graph.node_count()];
-        graph.outgoing.all_neighbours().iter().for_each(|&target| cited[target as usize] = true);
-        let mut core = Vec::new();
-        for node in graph.nodes().filter(|&node| !graph.targets(node).is_empty()) {
-            if cited[node as usize] {
-                core.push(node);
-            } else {
-                self.hand_on(graph, node, &mut ranks, |_| true);
-            }
-        }
+        let roles = graph.pagerank.roles.get_or_init(|| Roles::of(graph));
+        self.hand_on(graph, &roles.uncited, &mut ranks);
         progress.check()?;
-        if !core.is_empty() {
-            self.rank_core(graph, &core, &mut ranks, progress)?;
+        if !roles.core.is_empty() {
+            self.rank_core(graph, &roles.core, &mut ranks, progress)?;
         }
 
         let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
@@ -104,40 +133,58 @@ impl PageRank {
         Ok(ranks)
     }
 
-    /// The sum of the weights of a node's links, or 1 where that is 0 and nothing flows anyway.
-    #[inline]
-    fn outflow(&self, graph: &Graph, node: Node) -> f64 {
-        let total = match self.weighted {
-            true => graph.outgoing.entries(node, true).map(|(_, weight)| weight).sum(),
-            false => graph.targets(node).len() as f64,
-        };
-        if total > 0.0 { total } else { 1.0 }
-    }
-
-    /// Adds a finished node's contribution to those of its targets that `wants`.
-    #[inline]
-    fn hand_on(&self, graph: &Graph, node: Node, ranks: &mut [f64], wants: impl Fn(Node) -> bool) {
-        let (share, outflow) = (self.damping * ranks[node as usize], self.outflow(graph, node));
-        for (target, weight) in graph.outgoing.entries(node, self.weighted).filter(|&(target, _)| wants(target)) {
-            ranks[target as usize] += share * (weight / outflow);
+    /// Adds the contributions of nodes whose ranks are final to their targets.
+    fn hand_on(&self, graph: &Graph, sources: &[Node], ranks: &mut [f64]) {
+        let targets = graph.outgoing.all_neighbours();
+        for &source in sources {
+            let share = self.damping * ranks[source as usize];
+            let outflow = outflow(graph, source, self.weighted);
+            let first = graph.outgoing.starts()[source as usize] as usize;
+            for (link, (target, weight)) in (first..).zip(graph.outgoing.entries(source, self.weighted)) {
+                if let Some(&ahead) = targets.get(link + LOOKAHEAD) {
+                    prefetch(ranks, ahead as usize);
+                }
+                ranks[target as usize] += share * (weight / outflow);
+            }
         }
     }
 
     fn rank_core(&self, graph: &Graph, core: &[Node], ranks: &mut [f64], progress: &Progress) -> Result<(), Error> {
-        let mut in_core = vec![false; graph.node_count()];
-        core.iter().for_each(|&node| in_core[node as usize] = true);
-        let outflows: Vec<_> = core.iter().map(|&node| self.outflow(graph, node)).collect();
-        let system = System::of_core(graph, core, &outflows, self.damping, self.weighted);
+        let weighted = self.weighted && !graph.outgoing.all_weights().is_empty();
+        let cached = &graph.pagerank.matrices[usize::from(weighted)];
+        // Not made inside the lock: a thread that waits for rayon's tasks may take up another ranking of this graph.
+        let matrix = match cached.get() {
+            Some(matrix) => matrix,
+            None => {
+                let matrix = Matrix::new(graph, core, weighted);
+                cached.get_or_init(|| matrix)
+            }
+        };
+        let (core, others) = matrix.nodes.split_at(core.len());
         let base: Vec<_> = core.iter().map(|&node| ranks[node as usize]).collect();
         let rank_outside = (sum(ranks) - sum(&base)).max(0.0);
-        let solution = system.solve(&base, rank_outside, progress)?;
-        for (&node, rank) in core.iter().zip(solution) {
+        let mut system = System::new(matrix, self.damping);
+        let mut solution = system.solve(&base, rank_outside, progress)?;
+        for (&node, rank) in core.iter().zip(&mut *solution) {
             // Extrapolation may leave a rank whose true value is 0 a hair below it.
-            ranks[node as usize] = rank.max(0.0);
-            self.hand_on(graph, node, ranks, |target| !in_core[target as usize]);
+            *rank = rank.max(0.0);
+            ranks[node as usize] = *rank;
+        }
+        for (&node, inflow) in others.iter().zip(system.leaving(&solution)) {
+            ranks[node as usize] += inflow;
         }
         Ok(())
     }
+}
+
+/// The sum of the weights of a node's links, or 1 where that is 0 and nothing flows anyway.
+#[inline]
+fn outflow(graph: &Graph, node: Node, weighted: bool) -> f64 {
+    let total = match weighted {
+        true => graph.outgoing.entries(node, true).map(|(_, weight)| weight).sum(),
+        false => graph.targets(node).len() as f64,
+    };
+    if total > 0.0 { total } else { 1.0 }
 }
 
 /// In fixed pieces, so that the result does not depend on the threads.

@@ -6,8 +6,10 @@
 
 use rayon::prelude::*;
 
+use super::matrix::PIECE;
 use super::sum;
-use super::system::{PIECE, System};
+use super::system::System;
+use crate::buffer::Buffer;
 use crate::{Error, Progress};
 
 /// Power steps between two extrapolations.
@@ -16,17 +18,20 @@ const STEPS: usize = 7;
 const TOLERANCE: f64 = 4e-10;
 const MAX_ITERATIONS: usize = 100_000;
 
-impl System {
+impl System<'_> {
     /// `rank_outside` is what the rest of the graph is known to add to the sum of all ranks.
-    pub fn solve(&self, base: &[f64], rank_outside: f64, progress: &Progress) -> Result<Vec<f64>, Error> {
-        let mut x = base.to_vec();
+    pub fn solve(&mut self, base: &[f64], rank_outside: f64, progress: &Progress) -> Result<Buffer<f64>, Error> {
+        let mut x = Buffer::from_slice(base);
         // `residuals[k]` is that of x after k power steps, and also the step that follows.
-        let mut residuals = vec![vec![0.0; x.len()]; STEPS + 1];
-        let mut scaled = vec![0.0; x.len()];
+        let mut residuals = [(); STEPS + 1].map(|()| Buffer::zeroed(x.len()));
         let mut previous_norm = f64::INFINITY;
         for cycle in 0..MAX_ITERATIONS / (STEPS + 1) {
-            self.multiply(&x, &mut scaled, &mut residuals[0]);
-            residuals[0].par_iter_mut().zip(base).zip(&x).for_each(|((residual, base), x)| *residual += base - x);
+            self.load(&x);
+            self.step(&mut residuals[0], |piece, residuals| {
+                for ((residual, base), x) in residuals.iter_mut().zip(piece_of(base, piece)).zip(piece_of(&x, piece)) {
+                    *residual += base - x;
+                }
+            });
             let norm = norm_of(&residuals[..1], &[1.0]);
             let allowed = TOLERANCE * (1.0 - self.damping) * (sum(&x) + rank_outside);
             if norm <= allowed {
@@ -37,9 +42,8 @@ impl System {
                 return Err(Error::NotConverged(cycle * (STEPS + 1)));
             }
             previous_norm = norm;
-            for step in 0..STEPS {
-                let (done, next) = residuals.split_at_mut(step + 1);
-                self.multiply(&done[step], &mut scaled, &mut next[0]);
+            for residual in &mut residuals[1..] {
+                self.step(residual, |_, _| {});
                 progress.advance(1)?;
             }
             advance(&mut x, &residuals);
@@ -49,7 +53,7 @@ impl System {
 }
 
 /// Moves x to the best mix of the last steps, or to the last step if the mix has no smaller residual.
-fn advance(x: &mut [f64], residuals: &[Vec<f64>]) {
+fn advance(x: &mut [f64], residuals: &[Buffer<f64>]) {
     let last_norm = norm_of(&residuals[STEPS..], &[1.0]);
     let mut last_only = [0.0; STEPS + 1];
     last_only[STEPS] = 1.0;
@@ -63,7 +67,7 @@ fn advance(x: &mut [f64], residuals: &[Vec<f64>]) {
 }
 
 /// The coefficients, summing to 1, that make the mix of residuals shortest.
-fn least_squares_mix(residuals: &[Vec<f64>]) -> [f64; STEPS + 1] {
+fn least_squares_mix(residuals: &[Buffer<f64>]) -> [f64; STEPS + 1] {
     type Matrix = [[f64; STEPS + 1]; STEPS + 1];
     let products = |piece: usize| -> Matrix {
         let part = |step: usize| piece_of(&residuals[step], piece);
@@ -89,7 +93,7 @@ fn least_squares_mix(residuals: &[Vec<f64>]) -> [f64; STEPS + 1] {
 }
 
 /// The L1 norm of a mix of vectors.
-fn norm_of(vectors: &[Vec<f64>], mix: &[f64]) -> f64 {
+fn norm_of(vectors: &[Buffer<f64>], mix: &[f64]) -> f64 {
     let norm = |piece| {
         let mut mixed = [0.0; PIECE];
         add_mix(&mut mixed, vectors, mix, piece);
@@ -98,7 +102,7 @@ fn norm_of(vectors: &[Vec<f64>], mix: &[f64]) -> f64 {
     (0..vectors[0].len().div_ceil(PIECE)).into_par_iter().map(norm).collect::<Vec<f64>>().iter().sum()
 }
 
-fn add_mix(total: &mut [f64], vectors: &[Vec<f64>], mix: &[f64], piece: usize) {
+fn add_mix(total: &mut [f64], vectors: &[Buffer<f64>], mix: &[f64], piece: usize) {
     for (vector, coefficient) in vectors.iter().zip(mix) {
         total.iter_mut().zip(piece_of(vector, piece)).for_each(|(total, value)| *total += coefficient * value);
     }

@@ -1,89 +1,55 @@
-//! The links among core nodes, as the matrix that PageRank multiplies by.
-
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+//! The matrix with its damping, and the product that PageRank repeats.
 
 use rayon::prelude::*;
 
-use crate::{Graph, Node};
+use super::matrix::{Matrix, PIECE};
+use crate::buffer::Buffer;
 
-/// Nodes to a task. Sums are taken piece by piece, in order.
-pub(super) const PIECE: usize = 2048;
-
-/// M, by rows, over positions in the core: `M[v][u] = scales[u] × fraction of the link u → v`.
-pub(super) struct System {
-    starts: Vec<u32>,
-    sources: Vec<Node>,
-    /// Empty when all are 1.
-    fractions: Vec<f64>,
-    scales: Vec<f64>,
+/// M, over the core: `M[v][u] = damping × u's scale × the fraction of the link u → v`.
+pub(super) struct System<'a> {
+    matrix: &'a Matrix,
     pub damping: f64,
+    /// The vector to multiply next, times the damping and the scales.
+    scaled: Buffer<f64>,
+    /// Where its successor is written meanwhile.
+    next: Buffer<f64>,
 }
 
-impl System {
-    /// A counting sort of the links by target. Each thread takes a share of the sources, and has its own
-    /// place in every row, so rows come out in the same order however many there are.
-    pub fn of_core(graph: &Graph, core: &[Node], outflows: &[f64], damping: f64, weighted: bool) -> Self {
-        const NOT_IN_CORE: u32 = u32::MAX;
-        let links: usize = core.iter().map(|&node| graph.targets(node).len()).sum();
-        // A share costs a counter for each node, and must have the links to be worth it.
-        let share = core.len().div_ceil((links / graph.node_count() / 2).clamp(1, rayon::current_num_threads()));
-        let count_targets = |nodes: &[Node]| {
-            let mut counts = vec![0u32; graph.node_count()];
-            nodes.iter().for_each(|&node| graph.targets(node).iter().for_each(|&target| counts[target as usize] += 1));
-            counts
-        };
-        let mut cursors: Vec<_> = core.par_chunks(share).map(count_targets).collect();
-        let (mut starts, mut total) = (vec![0], 0);
-        for node in graph.nodes() {
-            let is_in_core = core.get(starts.len() - 1) == Some(&node);
-            for cursor in cursors.iter_mut().map(|cursors| &mut cursors[node as usize]) {
-                (*cursor, total) = if is_in_core { (total, total + *cursor) } else { (NOT_IN_CORE, total) };
-            }
-            starts.extend(is_in_core.then_some(total));
-        }
-
-        let sources: Vec<_> = (0..total).into_par_iter().map(|_| AtomicU32::new(0)).collect();
-        let fractions: Vec<_> =
-            (0..if weighted { total } else { 0 }).into_par_iter().map(|_| AtomicU64::new(0)).collect();
-        core.par_chunks(share).zip(cursors).enumerate().for_each(|(index, (nodes, mut cursors))| {
-            for (&node, source) in nodes.iter().zip(index * share..) {
-                for (target, weight) in graph.outgoing.entries(node, weighted) {
-                    let at = cursors[target as usize];
-                    if at != NOT_IN_CORE {
-                        cursors[target as usize] = at + 1;
-                        sources[at as usize].store(source as Node, Relaxed);
-                        if weighted {
-                            fractions[at as usize].store((weight / outflows[source]).to_bits(), Relaxed);
-                        }
-                    }
-                }
-            }
-        });
-        Self {
-            starts,
-            sources: sources.into_iter().map(AtomicU32::into_inner).collect(),
-            fractions: fractions.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect(),
-            scales: outflows.iter().map(|outflow| if weighted { damping } else { damping / outflow }).collect(),
-            damping,
-        }
+impl<'a> System<'a> {
+    pub fn new(matrix: &'a Matrix, damping: f64) -> Self {
+        Self { matrix, damping, scaled: Buffer::zeroed(matrix.core_len()), next: Buffer::zeroed(matrix.core_len()) }
     }
 
-    /// `product = M × vector`. `scaled` is scratch space.
-    pub fn multiply(&self, vector: &[f64], scaled: &mut [f64], product: &mut [f64]) {
-        let factors = vector.par_chunks(PIECE).zip(self.scales.par_chunks(PIECE));
-        scaled.par_chunks_mut(PIECE).zip(factors).for_each(|(scaled, (vector, scales))| {
-            scaled.iter_mut().zip(vector).zip(scales).for_each(|((scaled, value), scale)| *scaled = value * scale);
+    /// Makes this the vector to multiply next.
+    pub fn load(&mut self, vector: &[f64]) {
+        let pieces = self.scaled.par_chunks_mut(PIECE).zip(vector.par_chunks(PIECE)).enumerate();
+        pieces.for_each(|(piece, (scaled, vector))| scale(self.matrix, self.damping, piece, vector, scaled));
+    }
+
+    /// Sets `product` to M times the loaded vector, lets `adjust` change each piece of it, and loads the result.
+    pub fn step(&mut self, product: &mut [f64], adjust: impl Fn(usize, &mut [f64]) + Sync) {
+        let pieces = product.par_chunks_mut(PIECE).zip(self.next.par_chunks_mut(PIECE)).enumerate();
+        pieces.for_each(|(piece, (product, next))| {
+            self.matrix.multiply_rows(piece * PIECE, &self.scaled, product);
+            adjust(piece, product);
+            scale(self.matrix, self.damping, piece, product, next);
         });
-        let scaled = &*scaled;
-        product.par_chunks_mut(PIECE).enumerate().for_each(|(piece, product)| {
-            for (total, row) in product.iter_mut().zip(self.starts[piece * PIECE..].windows(2)) {
-                let row = row[0] as usize..row[1] as usize;
-                let inflows = self.sources[row.clone()].iter().map(|&source| scaled[source as usize]);
-                *total = match self.fractions.is_empty() {
-                    true => inflows.sum(),
-                    false => inflows.zip(&self.fractions[row]).map(|(inflow, fraction)| inflow * fraction).sum(),
-                };
-            }
-        });
+        std::mem::swap(&mut self.scaled, &mut self.next);
+    }
+
+    /// What a core with these ranks hands on to each of the matrix's other rows.
+    pub fn leaving(&mut self, ranks: &[f64]) -> Vec<f64> {
+        self.load(ranks);
+        let first = self.matrix.core_len();
+        let mut inflows = vec![0.0; self.matrix.nodes.len() - first];
+        let pieces = inflows.par_chunks_mut(PIECE).enumerate();
+        pieces.for_each(|(piece, inflows)| self.matrix.multiply_rows(first + piece * PIECE, &self.scaled, inflows));
+        inflows
+    }
+}
+
+fn scale(matrix: &Matrix, damping: f64, piece: usize, values: &[f64], scaled: &mut [f64]) {
+    for ((scaled, value), scale) in scaled.iter_mut().zip(values).zip(&matrix.scales[piece * PIECE..]) {
+        *scaled = value * (damping * scale);
     }
 }

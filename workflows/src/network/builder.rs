@@ -1,11 +1,12 @@
 //! From links and nodes to a network.
 
 use arrow_schema::DataType;
-use linkweave_linkgraph::{Graph, GraphBuilder, LinkBatch};
+use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, LinkBatch};
 
 use super::Network;
 use super::attributes::NodeTable;
-use super::links::{LinkOptions, LinkTable};
+use super::links::{LinkOptions, LinkTable, Sink};
+use super::plain::IntegerLinks;
 use crate::table::Input;
 use crate::{Job, Result};
 
@@ -16,6 +17,24 @@ pub struct NetworkBuilder {
     /// The type of every identifier column so far, if all are integers.
     pub(super) id_type: Option<DataType>,
     nodes: Option<NodeTable>,
+}
+
+/// The links of one block of rows, in one form or the other.
+#[derive(Default)]
+struct Block {
+    texts: LinkBatch,
+    integers: Option<IntegerLinks>,
+}
+
+impl Sink for Block {
+    #[inline(always)]
+    fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error> {
+        self.texts.push(source, target, weight)
+    }
+
+    fn integer_links(&mut self) -> Option<&mut Option<IntegerLinks>> {
+        Some(&mut self.integers)
+    }
 }
 
 impl NetworkBuilder {
@@ -40,7 +59,10 @@ impl NetworkBuilder {
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
-        table.read(job, |batch: &mut LinkBatch| Ok(self.graph.append(batch)?))
+        table.read(job, |block: &mut Block| match block.integers.take() {
+            Some(links) => links.add_to(&mut self.graph),
+            None => Ok(self.graph.append(&mut block.texts)?),
+        })
     }
 
     /// The finished network.
@@ -53,22 +75,23 @@ impl NetworkBuilder {
         self.finish(GraphBuilder::build_unweighted, job)
     }
 
-    fn finish(mut self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
+    fn finish(self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
-        self.graph.integer_ids(id_type.is_integer());
         let network = Network::new(build(self.graph), id_type, Vec::new());
         self.nodes.map_or(Ok(network.clone()), |nodes| network.attach(&nodes, job))
     }
 
     pub(super) fn meet_ids(&mut self, met: &DataType) {
-        self.id_type = Some(match self.id_type.take().unwrap_or(met.clone()) {
+        let id_type = match self.id_type.take().unwrap_or(met.clone()) {
             known if !known.is_integer() || !met.is_integer() => DataType::LargeUtf8,
             known if known == *met => known,
             known if known.is_unsigned_integer() && met.is_unsigned_integer() => DataType::UInt64,
             // No integer type holds both these and negative numbers.
             known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
             _ => DataType::Int64,
-        });
+        };
+        self.graph.integer_ids(id_type.is_integer());
+        self.id_type = Some(id_type);
     }
 }

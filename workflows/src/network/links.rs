@@ -1,11 +1,13 @@
 //! Reading a table of links.
 
 use arrow_schema::DataType;
-use linkweave_linkgraph::{self as linkgraph, LinkBatch, trim_id};
+use linkweave_linkgraph::{self as linkgraph, trim_id};
 
+use super::plain::{IntegerLinks, plain_weights};
 use crate::job::{Cases, quoted};
 use crate::table::{
-    Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Signs, is_list, is_text, item_type, parse_number,
+    Batch, Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Selection, Signs, as_text, is_list, is_text,
+    item_type, parse_number,
 };
 use crate::{Error, Job, Result};
 
@@ -45,12 +47,10 @@ pub struct LinkColumns {
 /// Where one thread puts the links of a block of rows.
 pub(super) trait Sink: Default {
     fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error>;
-}
 
-impl Sink for LinkBatch {
-    #[inline(always)]
-    fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error> {
-        LinkBatch::push(self, source, target, weight)
+    /// Where to put the block's links whole if they are between integers, unless the sink wants text.
+    fn integer_links(&mut self) -> Option<&mut Option<IntegerLinks>> {
+        None
     }
 }
 
@@ -60,6 +60,46 @@ struct Piece<S> {
     kept: usize,
     incomplete: Cases,
     signs: Signs,
+}
+
+impl<S: Sink> Piece<S> {
+    /// Takes a batch of a [plain](LinkTable::is_plain) table. `position` finds a column in it.
+    ///
+    /// Says no, and takes nothing, if a weight is bad: reading by rows tells the user where and why.
+    fn take_columns(
+        &mut self,
+        batch: &Batch,
+        columns: &LinkColumns,
+        position: impl Fn(usize) -> usize,
+        layout: &Layout,
+    ) -> Result<bool> {
+        let cells = |column| batch.cells.column(position(column));
+        let weights = columns.weight.map(|column| plain_weights(cells(column))).transpose()?;
+        if weights == Some(None) {
+            return Ok(false);
+        }
+        let weights = weights.flatten();
+        let ends = [cells(columns.source), cells(columns.target)];
+        let mut skip = |row| self.incomplete.add(|| layout.row_name(batch.number(row)));
+        if let Some(common_type) = IntegerLinks::common_type(ends[0].data_type(), ends[1].data_type())
+            && let Some(links) = self.sink.integer_links()
+        {
+            *links = Some(IntegerLinks::new(ends, &common_type, weights, skip)?);
+            return Ok(true);
+        }
+        let sources = as_text(ends[0])?;
+        let targets = as_text(ends[1])?;
+        for row in 0..batch.cells.num_rows() {
+            let source = trim_id(sources.get(row));
+            let target = trim_id(targets.get(row));
+            if source.is_empty() || target.is_empty() {
+                skip(row);
+            } else {
+                self.sink.push(source, target, weights.as_ref().map_or(1.0, |weights| weights[row]))?;
+            }
+        }
+        Ok(true)
+    }
 }
 
 pub(super) struct LinkTable<'o> {
@@ -115,10 +155,23 @@ impl<'o> LinkTable<'o> {
         is_flat(self.columns.source) && is_flat(self.columns.target)
     }
 
+    /// Whether its columns are typed, and each row is one link with nothing to parse or to decide.
+    fn is_plain(&self) -> bool {
+        let layout = &self.reader.layout;
+        let is_number = |column| layout.data_type(column).is_integer() || layout.data_type(column).is_floating();
+        !layout.is_delimited
+            && self.is_flat()
+            && self.end_types().iter().all(|end| end.is_integer() || is_text(end))
+            && self.columns.weight.is_none_or(is_number)
+            && self.columns.relation.is_none()
+            && self.columns.types.is_empty()
+    }
+
     /// `take` must empty each sink. Rows that lack an end are skipped, and reported in one warning.
     pub fn read<S: Sink>(self, job: &Job, mut take: impl FnMut(&mut S) -> Result<()> + Send) -> Result<()> {
         let list_ends =
             [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
+        let is_plain = self.is_plain();
         let float_ends = self.end_types().map(DataType::is_floating);
         let (layout, Self { reader, columns, relations }) = (self.reader.layout.clone(), self);
         let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));
@@ -160,15 +213,28 @@ impl<'o> LinkTable<'o> {
         only.extend(columns.weight);
         only.extend(columns.relation);
         only.extend(&columns.types);
+        only.sort_unstable();
+        only.dedup();
         let mut incomplete = Cases::default();
         let mut signs = Signs::default();
         let mut kept = 0;
-        reader.for_each_row(Some(&only), job, visit, |piece| {
+        let mut finish = |piece: &mut Piece<S>| {
             incomplete.absorb(&mut piece.incomplete);
             signs.absorb(&mut piece.signs);
             kept += std::mem::take(&mut piece.kept);
             take(&mut piece.sink)
-        })?;
+        };
+        if is_plain {
+            let position = |column| only.partition_point(|&other| other < column);
+            let work =
+                |piece: &mut Piece<S>, batch: Batch| match piece.take_columns(&batch, &columns, position, &layout)? {
+                    true => Ok(()),
+                    false => batch.for_each_row(&layout, Some(&only), |row| visit(piece, row)),
+                };
+            reader.for_each_batch(Selection { only: Some(&only), ..Selection::default() }, job, &work, &mut finish)?;
+        } else {
+            reader.for_each_row(Some(&only), job, visit, finish)?;
+        }
         match signs.doubt(decimals) {
             Some(Doubt::Contradicted(row, cause)) => {
                 let advice = "write all the weights with one decimal sign, and no sign for thousands";

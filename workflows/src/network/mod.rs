@@ -10,18 +10,20 @@ mod builder;
 mod files;
 mod groups;
 mod links;
+mod plain;
 #[cfg(feature = "formats")]
 mod xml;
 
 use std::sync::{Arc, OnceLock};
 
-use arrow_array::{ArrayRef, Int64Array, UInt32Array};
+use arrow_array::builder::LargeStringBuilder;
+use arrow_array::{ArrayRef, Int64Array, UInt32Array, UInt64Array};
 use arrow_schema::{DataType, FieldRef};
 use arrow_select::take::take;
 use linkweave_linkgraph::{Graph, Node};
 
 use crate::job::quoted;
-use crate::table::{Table, Texts, amounts, as_text, text_array};
+use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Error, Result};
 #[cfg(feature = "dwca")]
 pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
@@ -39,7 +41,7 @@ type Column = (FieldRef, ArrayRef);
 #[derive(Debug, Clone)]
 pub struct Network {
     graph: Arc<Graph>,
-    /// Identifiers are kept as text, and given back as the integers that they came as.
+    /// The type in which identifiers are given back: text, or the integers that they came as.
     id_type: DataType,
     attributes: Vec<Column>,
     default_ranks: Arc<OnceLock<Vec<f64>>>,
@@ -119,8 +121,23 @@ impl Network {
     }
 
     fn ids(&self, nodes: impl Iterator<Item = Node>) -> Result<ArrayRef> {
-        let ids: Vec<_> = nodes.map(|node| self.graph.ids().get(node)).collect();
-        Ok(arrow_cast::cast(&text_array(ids), &self.id_type)?)
+        let ids = self.graph.ids();
+        let array: ArrayRef = if !self.id_type.is_integer() {
+            let nodes: Vec<_> = nodes.collect();
+            let mut texts = LargeStringBuilder::with_capacity(nodes.len(), 0);
+            for run in nodes.chunks(128) {
+                ids.prefetch(run.iter().copied());
+                for &node in run {
+                    texts.append_value(ids.get(node));
+                }
+            }
+            Arc::new(texts.finish())
+        } else if self.id_type == DataType::UInt64 {
+            Arc::new(UInt64Array::from(nodes.map(|node| ids.integer(node).unwrap_or(0) as u64).collect::<Vec<_>>()))
+        } else {
+            Arc::new(Int64Array::from(nodes.map(|node| ids.integer(node).unwrap_or(0) as i64).collect::<Vec<_>>()))
+        };
+        Ok(arrow_cast::cast(&array, &self.id_type)?)
     }
 
     /// `id`, then these columns, which follow the order of `nodes`, then `name` if the nodes have one.

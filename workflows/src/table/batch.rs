@@ -41,7 +41,7 @@ impl Batch {
     ///
     /// If the batch has `only` some of the layout's columns, in rising order, the other cells are empty, and a row
     /// whose cells are lists comes once for each of their items.
-    pub(super) fn for_each_row(
+    pub fn for_each_row(
         &self,
         layout: &Layout,
         only: Option<&[usize]>,

@@ -1,0 +1,245 @@
+//! A growing array of plain values, for the arrays that have an entry for each node or link.
+//!
+//! A large one is a mapping of its own, whatever the program's allocator. On Linux it then has huge pages, which
+//! spare most page faults and TLB misses, and it grows with no copy. Dropping it gives the memory back at once.
+
+#![expect(unsafe_code)]
+
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
+use std::{fmt, io, slice};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+/// How many steps ahead a short loop should [`prefetch`].
+pub(crate) const LOOKAHEAD: usize = 32;
+const HUGE_PAGE: usize = 2 << 20;
+
+pub(crate) struct Buffer<T> {
+    /// All of `storage`. Working it out at each access made numbering identifiers a third slower.
+    room: NonNull<[T]>,
+    /// Never past the end of `room`.
+    len: usize,
+    /// It never moves its values, and is only touched in order to grow.
+    storage: Storage<T>,
+}
+
+/// Initialised from end to end.
+enum Storage<T> {
+    Heap(Vec<T>),
+    Mapped(MmapMut),
+}
+
+// SAFETY: a buffer owns what it points to, and lends it by the same rules as a `Vec`.
+unsafe impl<T: Send> Send for Buffer<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync> Sync for Buffer<T> {}
+
+/// Starts to bring a value into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and cannot fault whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: likewise.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    let _ = address;
+}
+
+impl<T: Pod> Buffer<T> {
+    pub fn zeroed(len: usize) -> Self {
+        Self::new(Storage::zeroed(len), len)
+    }
+
+    pub fn filled(len: usize, value: T) -> Self {
+        let mut buffer = Self::zeroed(len);
+        buffer.fill(value);
+        buffer
+    }
+
+    pub fn from_slice(values: &[T]) -> Self {
+        let mut buffer = Self::zeroed(values.len());
+        buffer.copy_from_slice(values);
+        buffer
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        self.lengthen(1)[0] = value;
+    }
+
+    #[inline(always)]
+    pub fn extend_from_slice(&mut self, values: &[T]) {
+        self.lengthen(values.len()).copy_from_slice(values);
+    }
+
+    /// Adds this many values, for the caller to overwrite.
+    #[inline(always)]
+    pub fn lengthen(&mut self, count: usize) -> &mut [T] {
+        let start = self.len;
+        let end = start + count;
+        if end > self.room.len() {
+            self.grow(end.max(2 * start).max(16));
+        }
+        self.len = end;
+        &mut self[start..]
+    }
+
+    /// Keeps the memory.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    fn new(mut storage: Storage<T>, len: usize) -> Self {
+        let room = NonNull::from(storage.values());
+        assert!(len <= room.len());
+        Self { room, len, storage }
+    }
+
+    #[cold]
+    fn grow(&mut self, capacity: usize) {
+        let Self { len, storage, .. } = std::mem::take(self);
+        *self = Self::new(storage.grown(len, capacity), len);
+    }
+}
+
+impl Buffer<u32> {
+    /// For several threads to write to at once.
+    pub fn as_atomic(&mut self) -> &[AtomicU32] {
+        const { assert!(align_of::<u32>() == align_of::<AtomicU32>()) };
+        // SAFETY: the two types have one layout, and nothing else can reach the values during this borrow.
+        unsafe { slice::from_raw_parts(self.as_mut_ptr().cast(), self.len) }
+    }
+}
+
+impl<T: Pod> Storage<T> {
+    fn zeroed(capacity: usize) -> Self {
+        if capacity * size_of::<T>() >= HUGE_PAGE
+            && let Ok(mapping) = map(Self::mapped_bytes(capacity))
+        {
+            return Self::Mapped(mapping);
+        }
+        Self::Heap(vec![T::zeroed(); capacity])
+    }
+
+    fn mapped_bytes(capacity: usize) -> usize {
+        const { assert!(size_of::<T>().is_power_of_two(), "values must fill a page") };
+        (capacity * size_of::<T>()).next_multiple_of(HUGE_PAGE)
+    }
+
+    /// With the first `len` values kept.
+    fn grown(mut self, len: usize, capacity: usize) -> Self {
+        if let Self::Mapped(mapping) = &mut self
+            && remap(mapping, Self::mapped_bytes(capacity)).is_ok()
+        {
+            return self;
+        }
+        let mut larger = Self::zeroed(capacity);
+        larger.values()[..len].copy_from_slice(&self.values()[..len]);
+        larger
+    }
+
+    fn values(&mut self) -> &mut [T] {
+        match self {
+            Self::Heap(values) => values,
+            Self::Mapped(mapping) => bytemuck::cast_slice_mut(mapping),
+        }
+    }
+}
+
+fn map(bytes: usize) -> io::Result<MmapMut> {
+    let mapping = MmapMut::map_anon(bytes)?;
+    // A kernel with no huge pages refuses, and the mapping is as good as any other memory.
+    #[cfg(target_os = "linux")]
+    let _ = mapping.advise(memmap2::Advice::HugePage);
+    Ok(mapping)
+}
+
+/// A copy would hold the old values and the new at once, and set the peak of a large graph's memory.
+#[cfg(target_os = "linux")]
+fn remap(mapping: &mut MmapMut, bytes: usize) -> io::Result<()> {
+    // SAFETY: the only condition is not to map past the end of a file, and this mapping has no file.
+    unsafe { mapping.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn remap(_: &mut MmapMut, _: usize) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+impl<T: Pod> Default for Buffer<T> {
+    fn default() -> Self {
+        Self::new(Storage::Heap(Vec::new()), 0)
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `room` is alive and initialised for at least `len` values, and borrowed with `self`.
+        unsafe { slice::from_raw_parts(self.room.cast().as_ptr(), self.len) }
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and the borrow of `self` is the only one.
+        unsafe { slice::from_raw_parts_mut(self.room.cast().as_ptr(), self.len) }
+    }
+}
+
+impl<T: Pod> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self::from_slice(self)
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "[{} values]", self.len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_its_values_from_the_heap_to_a_mapping_that_grows() {
+        let mut buffer = Buffer::default();
+        let mut expected = Vec::new();
+        for round in 0..700u64 {
+            let values = [round; 1000];
+            buffer.extend_from_slice(&values);
+            buffer.push(!round);
+            expected.extend_from_slice(&values);
+            expected.push(!round);
+        }
+        assert!(matches!(buffer.storage, Storage::Mapped(_)));
+        assert!(*buffer == *expected && *buffer.clone() == *expected);
+        buffer.truncate(1);
+        buffer.push(7);
+        assert_eq!(*buffer, [0, 7]);
+    }
+}

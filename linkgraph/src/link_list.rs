@@ -1,0 +1,75 @@
+//! Numbered links, in the order in which they came.
+
+use crate::buffer::Buffer;
+use crate::{Error, Node};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct LinkList {
+    pub sources: Buffer<Node>,
+    pub targets: Buffer<Node>,
+    /// Empty until a weight is not 1.
+    pub weights: Buffer<f64>,
+}
+
+/// Whether a link may have this weight: from 0 to 1e100.
+#[inline]
+pub fn is_weight(weight: f64) -> bool {
+    // Far enough below the largest float that no sum of weights overflows.
+    (0.0..=1e100).contains(&weight)
+}
+
+#[inline]
+pub(crate) fn check_weight(weight: f64) -> Result<(), Error> {
+    if is_weight(weight) { Ok(()) } else { Err(Error::BadWeight(weight)) }
+}
+
+impl LinkList {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.sources.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, source: Node, target: Node, weight: f64) {
+        push_weight(&mut self.weights, self.sources.len(), weight);
+        self.sources.push(source);
+        self.targets.push(target);
+    }
+
+    /// Adds many links. `weights` is empty if all are 1.
+    pub fn extend(&mut self, ends: impl ExactSizeIterator<Item = (Node, Node)>, weights: &[f64]) {
+        let is_weighted = !self.weights.is_empty() || weights.iter().any(|&weight| weight != 1.0);
+        if is_weighted {
+            fill_weights(&mut self.weights, self.sources.len());
+            self.weights.extend_from_slice(weights);
+        }
+        let places = self.sources.lengthen(ends.len()).iter_mut().zip(self.targets.lengthen(ends.len()));
+        for ((source, target), ends) in places.zip(ends) {
+            (*source, *target) = ends;
+        }
+        if is_weighted {
+            fill_weights(&mut self.weights, self.sources.len());
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.sources.truncate(0);
+        self.targets.truncate(0);
+        self.weights.truncate(0);
+    }
+}
+
+/// Adds the weight of the link at `position` to weights that are empty for as long as all are 1.
+#[inline(always)]
+pub(crate) fn push_weight(weights: &mut Buffer<f64>, position: usize, weight: f64) {
+    if weight != 1.0 || !weights.is_empty() {
+        fill_weights(weights, position);
+        weights.push(weight);
+    }
+}
+
+/// Gives a weight of 1 to those of the links that have none.
+#[inline]
+fn fill_weights(weights: &mut Buffer<f64>, links: usize) {
+    weights.lengthen(links - weights.len()).fill(1.0);
+}

@@ -1,0 +1,93 @@
+//! Many short texts, end to end.
+
+use crate::buffer::{Buffer, prefetch};
+
+/// A text costs its bytes and four more. `BITS` is how much of an offset those four hold; only tests lower it.
+#[derive(Debug, Clone)]
+pub(crate) struct Texts<const BITS: u32 = 32> {
+    bytes: Buffer<u8>,
+    /// The low bits of where each text starts, and of where the last one ends.
+    bounds: Buffer<u32>,
+    /// The bounds at which the high bits go up by one. There is none in the first 4 GiB.
+    carries: Vec<usize>,
+}
+
+impl<const BITS: u32> Default for Texts<BITS> {
+    fn default() -> Self {
+        Self { bytes: Buffer::default(), bounds: Buffer::zeroed(1), carries: Vec::new() }
+    }
+}
+
+impl<const BITS: u32> Texts<BITS> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code)]
+    pub fn get(&self, index: usize) -> &str {
+        // SAFETY: these are exactly the bytes of one `str` that was given to `push`.
+        // Checking them again would take longer than most callers spend on a text.
+        unsafe { str::from_utf8_unchecked(&self.bytes[self.bound(index)..self.bound(index + 1)]) }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+        let end = self.bytes.len() as u64;
+        while end >> BITS > self.carries.len() as u64 {
+            self.carries.push(self.bounds.len());
+        }
+        self.bounds.push((end % (1 << BITS)) as u32);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.truncate(0);
+        self.bounds.truncate(1);
+        self.carries.clear();
+    }
+
+    /// Starts to bring these texts into the cache, all at once.
+    #[inline]
+    pub fn prefetch(&self, indices: impl Iterator<Item = usize> + Clone) {
+        let bounds = &*self.bounds;
+        for index in indices.clone() {
+            prefetch(bounds, index);
+        }
+        let bytes = &*self.bytes;
+        for index in indices {
+            prefetch(bytes, self.bound(index));
+            prefetch(bytes, self.bound(index + 1).wrapping_sub(1));
+        }
+    }
+
+    #[inline(always)]
+    fn bound(&self, index: usize) -> usize {
+        let low = self.bounds[index] as usize;
+        if self.carries.is_empty() {
+            return low;
+        }
+        let high = self.carries.partition_point(|&carry| carry <= index) as u64;
+        (high << BITS) as usize + low
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_go_on_past_their_low_bits() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let expected: Vec<_> = (0..500).map(|index| format!("é{index}").repeat(rng.usize(..9))).collect();
+        let mut texts = Texts::<4>::default();
+        for _ in 0..2 {
+            texts.clear();
+            for text in &expected {
+                texts.push(text);
+            }
+            assert!((0..texts.len()).map(|index| texts.get(index)).eq(&expected));
+        }
+    }
+}
