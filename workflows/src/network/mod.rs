@@ -133,9 +133,9 @@ impl Network {
             }
             Arc::new(texts.finish())
         } else if self.id_type == DataType::UInt64 {
-            Arc::new(UInt64Array::from(nodes.map(|node| ids.integer(node).unwrap_or(0) as u64).collect::<Vec<_>>()))
+            Arc::new(nodes.map(|node| u64::try_from(ids.integer(node)?).ok()).collect::<UInt64Array>())
         } else {
-            Arc::new(Int64Array::from(nodes.map(|node| ids.integer(node).unwrap_or(0) as i64).collect::<Vec<_>>()))
+            Arc::new(nodes.map(|node| i64::try_from(ids.integer(node)?).ok()).collect::<Int64Array>())
         };
         Ok(arrow_cast::cast(&array, &self.id_type)?)
     }
