@@ -32,7 +32,7 @@ impl LinkBatch {
     }
 
     /// Adds a link.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), Error> {
         check_weight(weight)?;
         let source = trim_id(source);

@@ -57,6 +57,7 @@ impl Graph {
     }
 
     /// The nodes that a node links to, in order.
+    #[inline]
     pub fn targets(&self, node: Node) -> &[Node] {
         self.outgoing.neighbours(node)
     }

@@ -15,6 +15,7 @@ use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
 use crate::integers::Integers;
 use crate::texts::Texts;
 
+pub(crate) const NO_NODE: Node = Node::MAX;
 const SLOTS: usize = 8;
 /// The table doubles when its buckets hold this many nodes on average.
 const MAX_LOAD: usize = 5;
@@ -119,6 +120,15 @@ impl Index {
             }
             at = (at + 1) & (buckets.len() - 1);
         }
+    }
+
+    /// A likely node for a hash, or [`NO_NODE`], with no branch to mispredict. It looks in one bucket only.
+    #[inline(always)]
+    pub fn first_with(&self, hash: u32) -> Node {
+        let bucket = &self.buckets[home(hash, self.buckets.len())];
+        let matches = slots_holding(&bucket.hashes, hash);
+        let entry = bucket.entries[matches.trailing_zeros() as usize % SLOTS];
+        std::hint::select_unpredictable(matches == 0, 0, entry).wrapping_sub(1)
     }
 
     #[inline(always)]

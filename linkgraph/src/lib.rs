@@ -27,6 +27,8 @@ mod select;
 mod summary;
 mod texts;
 #[cfg(any(feature = "dwca", feature = "formats"))]
+mod waves;
+#[cfg(any(feature = "dwca", feature = "formats"))]
 mod xml;
 
 pub use batch::LinkBatch;

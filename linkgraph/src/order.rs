@@ -71,7 +71,8 @@ fn bands(scores: &[f64], top: usize) -> (Vec<u32>, Vec<Node>) {
         let key = descending(score);
         samples.iter().map(|&sample| u8::from(key >= sample) + u8::from(key > sample)).sum()
     };
-    let bands: Vec<u8> = scores.par_iter().map(band_of).collect();
+    let mut bands = Buffer::<u8>::zeroed(scores.len());
+    bands.par_iter_mut().zip(scores).for_each(|(band, score)| *band = band_of(score));
     bucket(2 * SAMPLES + 1, bands.iter().map(|&band| u32::from(band)).zip(nodes))
 }
 

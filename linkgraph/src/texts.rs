@@ -51,15 +51,25 @@ impl<const BITS: u32> Texts<BITS> {
     /// Starts to bring these texts into the cache, all at once.
     #[inline]
     pub fn prefetch(&self, indices: impl Iterator<Item = usize> + Clone) {
-        let bounds = &*self.bounds;
         for index in indices.clone() {
-            prefetch(bounds, index);
+            self.prefetch_bounds(index);
         }
-        let bytes = &*self.bytes;
         for index in indices {
-            prefetch(bytes, self.bound(index));
-            prefetch(bytes, self.bound(index + 1).wrapping_sub(1));
+            self.prefetch_bytes(index);
         }
+    }
+
+    /// The first step towards a text. An index past the end stands for the end.
+    #[inline(always)]
+    pub fn prefetch_bounds(&self, index: usize) {
+        prefetch(&self.bounds, index.min(self.len()));
+    }
+
+    /// The second step, which reads what the first asked for.
+    #[inline(always)]
+    pub fn prefetch_bytes(&self, index: usize) {
+        prefetch(&self.bytes, self.bound(index.min(self.len())));
+        prefetch(&self.bytes, self.bound(index.saturating_add(1).min(self.len())).wrapping_sub(1));
     }
 
     #[inline(always)]

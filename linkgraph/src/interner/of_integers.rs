@@ -2,7 +2,7 @@
 
 use crate::Node;
 use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
-use crate::index::{Index, hash_integer};
+use crate::index::{Index, NO_NODE, hash_integer};
 use crate::integers::Integers;
 
 /// A direct table may have this many entries for each node.
@@ -86,7 +86,7 @@ fn add_by_hash(values: &mut Integers, index: &mut Index, ids: &[u64]) -> Vec<Nod
     let mut nodes = vec![0; ids.len()];
     for (at, (node, &hash)) in nodes.iter_mut().zip(&hashes).enumerate() {
         index.prefetch(hashes.get(at + LOOKAHEAD));
-        *node = index.find(hash, |_| true).unwrap_or(Node::MAX);
+        *node = index.first_with(hash);
     }
     let is_hash_enough = values.are_small();
     for (at, (&id, &hash)) in ids.iter().zip(&hashes).enumerate() {
@@ -94,7 +94,7 @@ fn add_by_hash(values: &mut Integers, index: &mut Index, ids: &[u64]) -> Vec<Nod
             prefetch(&values.bits, ahead as usize);
         }
         let is_it = |node: Node| is_hash_enough || values.bits[node as usize] == id;
-        if nodes[at] != Node::MAX && is_it(nodes[at]) {
+        if nodes[at] != NO_NODE && is_it(nodes[at]) {
             continue;
         }
         nodes[at] = index.find(hash, is_it).unwrap_or_else(|vacancy| {

@@ -1,11 +1,11 @@
 //! Numbers identifiers that are text.
 
 use crate::Node;
-use crate::index::{Index, hash_text};
+use crate::index::{Index, NO_NODE, hash_text};
 use crate::texts::Texts;
 
-/// Enough lookups to keep memory busy, few enough for the first-level cache.
-const RUN: usize = 64;
+/// How many identifiers apart the steps of a lookup are taken.
+const STEP: usize = 12;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct TextInterner {
@@ -26,17 +26,20 @@ impl TextInterner {
     /// The node of each of these identifiers, whose hashes are given.
     pub fn add_all(&mut self, ids: &Texts, hashes: &[u32]) -> Vec<Node> {
         self.index.reserve(self.values.len() + ids.len());
-        let mut nodes = Vec::with_capacity(ids.len());
-        let mut candidates = Vec::with_capacity(RUN);
-        for (first, run) in (0..).step_by(RUN).zip(hashes.chunks(RUN)) {
-            // A known identifier is three steps away in memory: its bucket, its bounds and its text. The buckets
-            // were asked for during the run before.
-            candidates.clear();
-            candidates.extend(run.iter().filter_map(|&hash| self.index.find(hash, |_| true).ok()));
-            self.values.prefetch(candidates.iter().map(|&node| node as usize));
-            for (at, &hash) in (first..).zip(run) {
-                self.index.prefetch(hashes.get(at + RUN));
-                nodes.push(self.intern(ids.get(at), hash));
+        // A known identifier is three steps away in memory: its bucket, its bounds and its text. Each is asked for
+        // well before it is read. Meanwhile `nodes` holds the first node that has the hash.
+        let mut nodes = vec![NO_NODE; ids.len()];
+        for at in 0..ids.len() {
+            self.index.prefetch(hashes.get(at + 3 * STEP));
+            if let Some(&hash) = hashes.get(at + 2 * STEP) {
+                let candidate = self.index.first_with(hash);
+                nodes[at + 2 * STEP] = candidate;
+                self.values.prefetch_bounds(candidate as usize);
+                self.values.prefetch_bytes(nodes[at + STEP] as usize);
+            }
+            let id = ids.get(at);
+            if nodes[at] == NO_NODE || self.values.get(nodes[at] as usize) != id {
+                nodes[at] = self.intern(id, hashes[at]);
             }
         }
         nodes

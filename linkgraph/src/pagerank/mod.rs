@@ -1,6 +1,7 @@
 //! PageRank: the definition, and the part of it that needs no iteration.
 
 mod matrix;
+mod roles;
 mod solver;
 mod system;
 
@@ -8,9 +9,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
+use crate::buffer::{LOOKAHEAD, prefetch};
 use crate::{Error, Graph, Node, Progress};
 use matrix::Matrix;
+use roles::Roles;
 use system::System;
 
 /// PageRank (Brin and Page, 1998): the solution of
@@ -37,30 +39,6 @@ pub(crate) struct Cache {
     roles: OnceLock<Roles>,
     /// With no weights, and with.
     matrices: [OnceLock<Matrix>; 2],
-}
-
-/// The nodes that have links.
-///
-/// A node that nobody cites has its base rank, and one that cites nobody changes no other. Only the others, the core,
-/// are iterated on: in identifier graphs there are next to none.
-#[derive(Debug, Clone)]
-struct Roles {
-    uncited: Buffer<Node>,
-    core: Buffer<Node>,
-}
-
-impl Roles {
-    fn of(graph: &Graph) -> Self {
-        let mut cited = Buffer::<u8>::zeroed(graph.node_count());
-        for &target in graph.outgoing.all_neighbours() {
-            cited[target as usize] = 1;
-        }
-        let mut roles = Self { uncited: Buffer::default(), core: Buffer::default() };
-        for node in graph.nodes().filter(|&node| !graph.targets(node).is_empty()) {
-            if cited[node as usize] == 0 { roles.uncited.push(node) } else { roles.core.push(node) }
-        }
-        roles
-    }
 }
 
 impl Default for PageRank {
@@ -106,7 +84,7 @@ impl PageRank {
         let mut ranks = self.base_ranks(graph)?;
 
         let roles = graph.pagerank.roles.get_or_init(|| Roles::of(graph));
-        self.hand_on(graph, &roles.uncited, &mut ranks);
+        self.hand_on(graph, roles.uncited(graph), &mut ranks);
         progress.check()?;
         if !roles.core.is_empty() {
             self.rank_core(graph, &roles.core, &mut ranks, progress)?;
@@ -134,9 +112,9 @@ impl PageRank {
     }
 
     /// Adds the contributions of nodes whose ranks are final to their targets.
-    fn hand_on(&self, graph: &Graph, sources: &[Node], ranks: &mut [f64]) {
+    fn hand_on(&self, graph: &Graph, sources: impl Iterator<Item = Node>, ranks: &mut [f64]) {
         let targets = graph.outgoing.all_neighbours();
-        for &source in sources {
+        for source in sources {
             let share = self.damping * ranks[source as usize];
             let outflow = outflow(graph, source, self.weighted);
             let first = graph.outgoing.starts()[source as usize] as usize;

@@ -287,6 +287,7 @@ impl LinkColumns {
     }
 
     /// Gephi's own rule: any other word leaves a row directed, so a `type` that means something else does no harm.
+    #[inline(always)]
     fn is_undirected(&self, row: &Row<'_>) -> bool {
         self.types.iter().any(|&column| row.cell(column).trim().eq_ignore_ascii_case("undirected"))
     }
