@@ -71,7 +71,10 @@ impl Graph {
 
     /// Every node but the `count` with the highest scores, in order.
     pub fn without_best(&self, scores: &[f64], count: usize) -> Vec<Node> {
-        let best: HashSet<_> = self.best_first(scores, Some(count)).into_iter().collect();
-        self.nodes().filter(|node| !best.contains(node)).collect()
+        let mut is_best = vec![false; self.node_count()];
+        for node in self.best_first(scores, Some(count)) {
+            is_best[node as usize] = true;
+        }
+        self.nodes().filter(|&node| !is_best[node as usize]).collect()
     }
 }

@@ -107,6 +107,10 @@ impl Network {
         table(run(py, |_| self.0.nodes())?)
     }
 
+    fn ids(&self, py: Python<'_>) -> PyResult<PyTable> {
+        table(run(py, |_| self.0.id_table())?)
+    }
+
     fn links(&self, py: Python<'_>, numbered: bool) -> PyResult<PyTable> {
         table(run(py, |_| if numbered { self.0.numbered_links() } else { self.0.links() })?)
     }

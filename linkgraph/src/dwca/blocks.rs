@@ -82,7 +82,8 @@ impl Scan<'_> {
                 let Some(rest) = outcome.take().transpose()? else { return Ok(()) };
                 open_row = OpenRow::new(lines, rest);
                 if open_row.bytes.len() > MAX_ROW_BYTES {
-                    let cause = format!("the row is past the limit of {} MiB: is a quote left open?", MAX_ROW_BYTES >> 20);
+                    let cause =
+                        format!("the row is past the limit of {} MiB: is a quote left open?", MAX_ROW_BYTES >> 20);
                     return Err(fault(location, rest.line, cause).into());
                 }
                 Ok(())
@@ -170,7 +171,9 @@ impl<'a, R: BufRead> Blocks<'a, R> {
             let mut line = self.text.by_ref().take(MAX_ROW_BYTES as u64);
             match line.skip_until(self.terminator).map_err(|error| failed(error.to_string()))? {
                 0 => break,
-                MAX_ROW_BYTES => return Err(failed(format!("the row is past the limit of {} MiB", MAX_ROW_BYTES >> 20))),
+                MAX_ROW_BYTES => {
+                    return Err(failed(format!("the row is past the limit of {} MiB", MAX_ROW_BYTES >> 20)));
+                }
                 length => self.progress.advance(length as u64)?,
             }
             self.line += 1;

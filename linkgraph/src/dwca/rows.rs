@@ -136,7 +136,9 @@ impl<'a> Row<'a> {
         let cells = self.splitter.cells;
         let width = self.reader.width;
         if cells < width && ending != Ending::Terminator {
-            return Err(self.error(format!("the file stops after {cells} of the row's {width} fields: it is truncated")));
+            return Err(
+                self.error(format!("the file stops after {cells} of the row's {width} fields: it is truncated"))
+            );
         }
         if cells > width && !self.reader.table.described {
             return Err(self.error(format!("the header has {width} fields, but the row has {cells}")));

@@ -72,7 +72,8 @@ pub(super) fn may_name_a_record(term: &str) -> bool {
 /// Having a colon is not enough: `occ:1` and `Herps:1` are as local as `1`.
 pub(super) fn is_global(id: &str) -> bool {
     let uuid = id.trim_start_matches('{').trim_end_matches('}');
-    let fits = |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    let fits =
+        |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
     let is_uuid = uuid.len() == 36 && uuid.bytes().enumerate().all(fits);
     is_uuid || id.bytes().position(|byte| byte == b':').is_some_and(|colon| is_uri(&id[..colon], &id[colon + 1..]))
 }

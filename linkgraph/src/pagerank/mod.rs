@@ -5,7 +5,7 @@ mod roles;
 mod solver;
 mod system;
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rayon::prelude::*;
 
@@ -91,10 +91,7 @@ impl PageRank {
         }
 
         let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
-        ranks.par_chunks_mut(1 << 14).for_each(|ranks| {
-            let mut rounder = Rounder::default();
-            ranks.iter_mut().for_each(|rank| *rank = rounder.round(*rank / divisor));
-        });
+        ranks.par_iter_mut().with_min_len(1 << 14).for_each(|rank| *rank = round(*rank / divisor));
         Ok(ranks)
     }
 
@@ -170,18 +167,31 @@ fn sum(values: &[f64]) -> f64 {
     values.par_chunks(1 << 12).map(|piece| piece.iter().sum()).collect::<Vec<f64>>().iter().sum()
 }
 
-/// Rounds to 12 significant digits. Most ranks are of one magnitude, whose scale it remembers.
-#[derive(Default)]
-struct Rounder {
-    scale: f64,
+/// Rounds to 12 significant digits. A rank too near 0 for that is left as it is.
+#[inline]
+fn round(rank: f64) -> f64 {
+    static POWERS_OF_TEN: LazyLock<Vec<f64>> =
+        LazyLock::new(|| (0..=f64::MAX_10_EXP).map(|exponent| 10f64.powi(exponent)).collect());
+    // The binary exponent times log10(2) is the decimal exponent, or one less.
+    let binary_exponent = (rank.to_bits() >> 52) as i32 - 1023;
+    let shift = (11 - ((binary_exponent * 78_913) >> 18)) as usize;
+    let Some(&[smaller, larger]) = POWERS_OF_TEN.get(shift.wrapping_sub(1)..).and_then(<[f64]>::first_chunk) else {
+        return rank;
+    };
+    let scale = if rank * larger < 1e12 { larger } else { smaller };
+    (rank * scale + 0.5) as i64 as f64 / scale
 }
 
-impl Rounder {
-    #[inline]
-    fn round(&mut self, rank: f64) -> f64 {
-        if !(1e11..1e12).contains(&(rank * self.scale)) {
-            self.scale = 10f64.powi(11 - rank.max(f64::MIN_POSITIVE).log10().floor() as i32);
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn rounding_keeps_twelve_digits_at_every_magnitude() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for exponent in -290..10 {
+            let rank = (1.0 + 9.0 * rng.f64()) * 10f64.powi(exponent);
+            let expected: f64 = format!("{rank:.11e}").parse().unwrap();
+            assert!((super::round(rank) / expected - 1.0).abs() < 1e-14, "{rank}");
         }
-        if self.scale.is_finite() { (rank * self.scale + 0.5) as i64 as f64 / self.scale } else { rank }
+        assert_eq!([0.0, 1e-310, 1.0].map(super::round), [0.0, 1e-310, 1.0]);
     }
 }

@@ -55,8 +55,11 @@ def tables_of_networkx(graph: Any, weight: str | None) -> tuple[pl.DataFrame, pl
 
 def to_scipy(links: pl.DataFrame, size: int) -> Any:
     sparse = _require("scipy.sparse")
+    numpy = _require("numpy")
     sources, targets, weights = (column.to_numpy() for column in links.get_columns())
-    return sparse.csr_array((weights.astype(float), (sources, targets)), shape=(size, size))
+    # The links come by source and then target, which is the matrix's own order.
+    starts = sources.searchsorted(numpy.arange(size + 1))
+    return sparse.csr_array((weights.astype(float), targets.copy(), starts), shape=(size, size))
 
 
 def tables_of_scipy(matrix: Any, ids: Any) -> tuple[pl.DataFrame, pl.DataFrame]:

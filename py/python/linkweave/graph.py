@@ -150,7 +150,12 @@ class Graph(Drawing):
 
     def links(self) -> pl.DataFrame:
         """`source`, `target`, `weight`."""
-        return frame(self._network.links(False))
+        if self._network.size()[1] < 10_000:
+            return frame(self._network.links(False))
+        # polars repeats a text without copying it.
+        ids = frame(self._network.ids()).to_series()
+        links = frame(self._network.links(True))
+        return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
 
     def summary(self) -> pl.DataFrame:
         """One row: `nodes`, `links`, `density`, weak `components`, `isolated` nodes and `reciprocity`."""

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, Int64Array};
 use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank};
 
-use super::{Network, integers};
+use super::{Network, RUN, integers};
 use crate::table::{Output, Table, push_cell};
 use crate::{Job, Result, pipeline};
 
@@ -45,14 +45,25 @@ impl Network {
         pipeline::in_order(
             |(piece, _): &mut (&[Node], Vec<u8>)| Ok(pieces.next().map(|next| *piece = next).is_some()),
             |(piece, out)| {
-                let (mut ending, mut ending_rank) = (Vec::new(), f64::NAN);
-                for run in piece.chunks(128) {
-                    let run_ranks: Vec<_> = run.iter().map(|&node| ranks[node as usize]).collect();
+                let mut ending = Vec::new();
+                let mut ending_rank = f64::NAN;
+                // Ties fill most pieces, and then no rank need be fetched from its far place in memory.
+                let is_one_tie = ranks[piece[0] as usize] == ranks[piece[piece.len() - 1] as usize];
+                let mut run_ranks = [ranks[piece[0] as usize]; RUN];
+                for run in piece.chunks(RUN) {
+                    if !is_one_tie {
+                        for (rank, &node) in run_ranks.iter_mut().zip(run) {
+                            *rank = ranks[node as usize];
+                        }
+                    }
                     ids.prefetch(run.iter().copied());
-                    for (&node, rank) in run.iter().zip(run_ranks) {
+                    for (&node, &rank) in run.iter().zip(&run_ranks) {
                         if rank != ending_rank {
-                            (ending, ending_rank) =
-                                ([&[delimiter], zmij::Buffer::new().format(rank).as_bytes(), b"\n"].concat(), rank);
+                            ending_rank = rank;
+                            ending.clear();
+                            ending.push(delimiter);
+                            ending.extend_from_slice(zmij::Buffer::new().format(rank).as_bytes());
+                            ending.push(b'\n');
                         }
                         push_cell(out, ids.get(node), delimiter);
                         out.extend_from_slice(&ending);

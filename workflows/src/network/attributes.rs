@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
 use arrow_schema::{DataType, Field};
 use arrow_select::take::take;
@@ -153,7 +155,13 @@ impl Network {
 
     /// An attribute as numbers, with minus infinity where a node has none.
     pub(super) fn scores(&self, name: &str, job: &Job) -> Result<Vec<f64>> {
-        let texts = as_text(&self.attribute(name, job)?.1)?;
+        let (_, values) = self.attribute(name, job)?;
+        if values.data_type().is_integer() || values.data_type().is_floating() {
+            let numbers = arrow_cast::cast(&values, &DataType::Float64)?;
+            let score = |number: Option<f64>| number.filter(|number| !number.is_nan()).unwrap_or(f64::NEG_INFINITY);
+            return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
+        }
+        let texts = as_text(&values)?;
         let score = |text: &str| {
             if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) }
         };

@@ -36,6 +36,9 @@ pub use files::{Look, PALETTE};
 pub use groups::GroupTables;
 pub use links::{LinkColumns, LinkOptions};
 
+/// How many identifiers to bring into the cache at once.
+const RUN: usize = 128;
+
 /// A named, typed column with a value for each node.
 type Column = (FieldRef, ArrayRef);
 
@@ -89,30 +92,50 @@ impl Network {
 
     /// `source`, `target`, `weight`.
     pub fn links(&self) -> Result<Table> {
-        let links = self.graph.links();
+        let (sources, targets, weights) = self.link_columns();
         Table::from_columns([
-            ("source", self.ids(links.clone().map(|link| link.source))?),
-            ("target", self.ids(links.clone().map(|link| link.target))?),
-            ("weight", amounts(links.map(|link| link.weight))),
+            ("source", self.ids(sources.into_iter())?),
+            ("target", self.ids(targets.into_iter())?),
+            ("weight", amounts(weights)),
         ])
     }
 
     /// As [`links`](Self::links), with the nodes' positions in [`nodes`](Self::nodes) in place of their identifiers.
     pub fn numbered_links(&self) -> Result<Table> {
-        let links = self.graph.links();
+        let (sources, targets, weights) = self.link_columns::<i64>();
         Table::from_columns([
-            ("source", integers(links.clone().map(|link| link.source))),
-            ("target", integers(links.clone().map(|link| link.target))),
-            ("weight", amounts(links.map(|link| link.weight))),
+            ("source", Arc::new(Int64Array::from(sources)) as ArrayRef),
+            ("target", Arc::new(Int64Array::from(targets))),
+            ("weight", amounts(weights)),
         ])
+    }
+
+    /// `id` alone.
+    pub fn id_table(&self) -> Result<Table> {
+        Table::from_columns([("id", self.ids(self.graph.nodes())?)])
     }
 
     /// These nodes, in this order, with their attributes and the links among them.
     pub fn subgraph(&self, nodes: &[Node]) -> Result<Self> {
-        let mut seen = hashbrown::HashSet::new();
-        let nodes = UInt32Array::from_iter_values(nodes.iter().copied().filter(|&node| seen.insert(node)));
+        let mut seen = vec![false; self.graph.node_count()];
+        let mut distinct = Vec::with_capacity(nodes.len());
+        for &node in nodes {
+            if !seen[node as usize] {
+                seen[node as usize] = true;
+                distinct.push(node);
+            }
+        }
+        let nodes = UInt32Array::from(distinct);
         let attributes = self.attributes.iter().map(|(field, array)| Ok((field.clone(), take(array, &nodes, None)?)));
         Ok(Self::new(self.graph.subgraph(nodes.values()), self.id_type.clone(), attributes.collect::<Result<_>>()?))
+    }
+
+    /// The sources, the targets and the weights.
+    fn link_columns<T: From<Node>>(&self) -> (Vec<T>, Vec<T>, Vec<f64>) {
+        let count = self.graph.link_count();
+        let mut columns = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
+        columns.extend(self.graph.links().map(|link| (link.source.into(), link.target.into(), link.weight)));
+        columns
     }
 
     fn degrees(&self) -> [Column; 2] {
@@ -127,7 +150,7 @@ impl Network {
         let array: ArrayRef = if !self.id_type.is_integer() {
             let nodes: Vec<_> = nodes.collect();
             let mut texts = LargeStringBuilder::with_capacity(nodes.len(), 0);
-            for run in nodes.chunks(128) {
+            for run in nodes.chunks(RUN) {
                 ids.prefetch(run.iter().copied());
                 for &node in run {
                     texts.append_value(ids.get(node));

@@ -132,7 +132,7 @@ pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> A
 /// Sums of weights: integers when they all are, as counts of links.
 pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
     let values = Float64Array::from_iter_values(values);
-    if values.values().iter().all(|value| value.fract() == 0.0 && value.abs() < 9e15) {
+    if values.values().iter().all(|value| *value == *value as i64 as f64 && value.abs() < 9e15) {
         Arc::new(Int64Array::from_iter_values(values.values().iter().map(|&value| value as i64)))
     } else {
         Arc::new(values)
