@@ -4,6 +4,7 @@
 //! millions of identifiers, nearly every probe misses the cache.
 
 use std::hash::{BuildHasher, Hasher};
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
@@ -40,7 +41,8 @@ pub(crate) fn hash_integer(bits: u64) -> u32 {
     let high = ((shifted >> 32) + 1).wrapping_mul(*SEED) >> 32;
     let hash = (shifted ^ high) as u32;
     let hash = (hash ^ hash >> 16).wrapping_mul(0x85eb_ca6b);
-    (hash ^ hash >> 15).wrapping_mul(0x9e37_79b1)
+    let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35);
+    hash ^ hash >> 16
 }
 
 /// One cache line. Its slots fill from the first, and what does not fit goes to the next bucket.
@@ -52,7 +54,7 @@ struct Bucket {
     entries: [u32; SLOTS],
 }
 
-/// The hash's top bits choose the bucket, so growing reads no identifier and writes in order.
+/// The hash's low bits choose the bucket, so growing splits each bucket where it lies, and reads no identifier.
 #[derive(Debug, Clone)]
 pub(crate) struct Index {
     buckets: Buffer<Bucket>,
@@ -80,13 +82,12 @@ impl Index {
     }
 
     fn of_hashes(hashes: Vec<u32>) -> Self {
-        let mut index = Self::default();
-        index.reserve(hashes.len());
+        let mut index = Self { buckets: Buffer::zeroed(hashes.len().div_ceil(MAX_LOAD).next_power_of_two()) };
         for (node, &hash) in hashes.iter().enumerate() {
-            index.prefetch(hashes.get(node + LOOKAHEAD));
-            if let Err(vacancy) = index.find(hash, |_| false) {
-                index.fill(vacancy, hash, node as Node);
+            if let Some(&ahead) = hashes.get(node + LOOKAHEAD) {
+                index.prefetch(ahead);
             }
+            index.insert(hash, node as Node);
         }
         index
     }
@@ -94,8 +95,8 @@ impl Index {
     /// Makes room for this many nodes in all.
     #[inline]
     pub fn reserve(&mut self, nodes: usize) {
-        if nodes > self.buckets.len() * MAX_LOAD {
-            self.grow(nodes.div_ceil(MAX_LOAD).next_power_of_two());
+        while nodes > self.buckets.len() * MAX_LOAD {
+            self.double();
         }
     }
 
@@ -128,7 +129,7 @@ impl Index {
         let bucket = &self.buckets[home(hash, self.buckets.len())];
         let matches = slots_holding(&bucket.hashes, hash);
         let entry = bucket.entries[matches.trailing_zeros() as usize % SLOTS];
-        std::hint::select_unpredictable(matches == 0, 0, entry).wrapping_sub(1)
+        select_unpredictable(matches == 0, 0, entry).wrapping_sub(1)
     }
 
     #[inline(always)]
@@ -140,38 +141,52 @@ impl Index {
 
     /// Starts to bring a hash's bucket into the cache.
     #[inline(always)]
-    pub fn prefetch(&self, hash: Option<&u32>) {
-        if let Some(&hash) = hash {
-            prefetch(&self.buckets, home(hash, self.buckets.len()));
+    pub fn prefetch(&self, hash: u32) {
+        prefetch(&self.buckets, home(hash, self.buckets.len()));
+    }
+
+    /// Adds a node that is known to be new.
+    fn insert(&mut self, hash: u32, node: Node) {
+        if let Err(vacancy) = self.find(hash, |_| false) {
+            self.fill(vacancy, hash, node);
         }
     }
 
     #[cold]
-    fn grow(&mut self, size: usize) {
-        let old = std::mem::replace(&mut self.buckets, Buffer::zeroed(size));
-        let buckets = &mut *self.buckets;
-        // Searching a bucket that has only just been written to would stall the processor.
-        let mut lengths = Buffer::<u8>::zeroed(size);
-        let lengths = &mut *lengths;
-        for bucket in old.iter() {
-            let length = slots_holding(&bucket.entries, 0).trailing_zeros() as usize;
-            for (&hash, &entry) in bucket.hashes.iter().zip(&bucket.entries).take(length) {
-                let mut at = home(hash, size);
-                while usize::from(lengths[at]) >= SLOTS {
-                    at = (at + 1) & (size - 1);
+    fn double(&mut self) {
+        let size = self.buckets.len();
+        self.buckets.lengthen(size);
+        let (lower, upper) = self.buckets.split_at_mut(size);
+        let mut overflowed = Vec::new();
+        for (at, (lower, upper)) in lower.iter_mut().zip(upper).enumerate() {
+            let old = std::mem::replace(lower, Bucket::zeroed());
+            *upper = Bucket::zeroed();
+            let halves = [lower, upper];
+            let mut lower_length = 0;
+            let mut upper_length = 0;
+            for (&hash, &entry) in old.hashes.iter().zip(&old.entries) {
+                if (entry != 0) & (home(hash, size) != at) {
+                    overflowed.push((hash, entry - 1));
+                    continue;
                 }
-                let slot = usize::from(lengths[at]);
-                buckets[at].hashes[slot] = hash;
-                buckets[at].entries[slot] = entry;
-                lengths[at] += 1;
+                // An empty slot has the hash 0, and stays empty in the lower half.
+                let is_upper = hash as usize & size != 0;
+                let slot = select_unpredictable(is_upper, upper_length, lower_length);
+                halves[usize::from(is_upper)].hashes[slot] = hash;
+                halves[usize::from(is_upper)].entries[slot] = entry;
+                lower_length += usize::from(!is_upper);
+                upper_length += usize::from(is_upper);
             }
+        }
+        for (hash, node) in overflowed {
+            self.insert(hash, node);
         }
     }
 }
 
 #[inline(always)]
 fn home(hash: u32, buckets: usize) -> usize {
-    ((u64::from(hash) * buckets as u64) >> 32) as usize
+    hash as usize & (buckets - 1)
 }
 
 /// A bit for each slot that has this value.

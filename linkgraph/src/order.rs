@@ -159,7 +159,7 @@ fn sort_by_text(nodes: &mut [Keyed], texts: &Texts, skip: usize, round: usize) {
     let load = |run: &mut [Keyed]| {
         prefetch(run);
         for node in run {
-            *node = keyed(text_key(text(*node), skip), *node as Node);
+            *node = keyed(texts.window(*node as Node as usize, skip) >> Node::BITS, *node as Node);
         }
     };
     match nodes.len() {
@@ -167,16 +167,6 @@ fn sort_by_text(nodes: &mut [Keyed], texts: &Texts, skip: usize, round: usize) {
         _ => nodes.par_chunks_mut(128).for_each(load),
     }
     sort_then(nodes, |tied| sort_by_text(tied, texts, skip + KEY_BYTES, round + 1));
-}
-
-/// The bytes after the first `skip`, as a number, with zeros past the end.
-#[inline]
-fn text_key(text: &[u8], skip: usize) -> u128 {
-    let rest = text.get(skip..).unwrap_or_default();
-    let length = rest.len().min(KEY_BYTES);
-    let mut bytes = [0; size_of::<u128>()];
-    bytes[size_of::<Node>()..][..length].copy_from_slice(&rest[..length]);
-    u128::from_be_bytes(bytes)
 }
 
 /// How many first bytes all these identifiers have in common.

@@ -51,25 +51,39 @@ impl<const BITS: u32> Texts<BITS> {
     /// Starts to bring these texts into the cache, all at once.
     #[inline]
     pub fn prefetch(&self, indices: impl Iterator<Item = usize> + Clone) {
-        for index in indices.clone() {
-            self.prefetch_bounds(index);
-        }
-        for index in indices {
-            self.prefetch_bytes(index);
-        }
+        self.prefetch_bounds(indices.clone());
+        self.prefetch_bytes(indices);
     }
 
-    /// The first step towards a text. An index past the end stands for the end.
+    /// The first step towards some texts. An index past the end does no harm.
     #[inline(always)]
-    pub fn prefetch_bounds(&self, index: usize) {
-        prefetch(&self.bounds, index.min(self.len()));
+    pub fn prefetch_bounds(&self, indices: impl Iterator<Item = usize>) {
+        for index in indices {
+            prefetch(&self.bounds, index.min(self.len()));
+        }
     }
 
     /// The second step, which reads what the first asked for.
     #[inline(always)]
-    pub fn prefetch_bytes(&self, index: usize) {
-        prefetch(&self.bytes, self.bound(index.min(self.len())));
-        prefetch(&self.bytes, self.bound(index.saturating_add(1).min(self.len())).wrapping_sub(1));
+    pub fn prefetch_bytes(&self, indices: impl Iterator<Item = usize>) {
+        let Some(last) = self.len().checked_sub(1) else { return };
+        for index in indices {
+            let index = index.min(last);
+            prefetch(&self.bytes, self.bound(index));
+            prefetch(&self.bytes, self.bound(index + 1).wrapping_sub(1));
+        }
+    }
+
+    /// The 16 bytes of a text after its first `skip`, as a number that sorts as they do, with zeros past the end.
+    #[inline(always)]
+    pub fn window(&self, index: usize, skip: usize) -> u128 {
+        let end = self.bound(index + 1);
+        let start = end.min(self.bound(index) + skip);
+        // Reading on into the next texts, and masking them, beats a copy of unknown length.
+        let rest = &self.bytes[start..];
+        let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+        let past_end = if end - start < 16 { u128::MAX >> (8 * (end - start)) } else { 0 };
+        u128::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(padded)) & !past_end
     }
 
     #[inline(always)]

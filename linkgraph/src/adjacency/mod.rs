@@ -77,11 +77,6 @@ impl Adjacency {
         self.neighbours.len()
     }
 
-    /// Where each node's links start, and where the last one's end.
-    pub fn starts(&self) -> &[u32] {
-        &self.starts
-    }
-
     /// The far end of every link.
     pub fn all_neighbours(&self) -> &[Node] {
         &self.neighbours
@@ -111,8 +106,9 @@ impl Adjacency {
         (0..self.node_count() as Node).flat_map(from)
     }
 
+    /// The positions of a node's links among all.
     #[inline]
-    fn row(&self, node: Node) -> Range<usize> {
+    pub fn row(&self, node: Node) -> Range<usize> {
         let starts = &*self.starts;
         starts[node as usize] as usize..starts[node as usize + 1] as usize
     }

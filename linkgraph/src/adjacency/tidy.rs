@@ -79,7 +79,6 @@ impl Piece<'_> {
     /// Says whether any link is repeated.
     fn sort(self) -> bool {
         let mut has_repeats = false;
-        let mut entries = Vec::new();
         let mut start = 0;
         for &end in &*self.ends {
             let row = start..(end - self.first) as usize;
@@ -88,19 +87,13 @@ impl Piece<'_> {
             if neighbours.is_sorted_by(|a, b| a < b) {
                 continue;
             }
-            if self.weights.is_empty() {
-                neighbours.sort_unstable();
-            } else {
-                let weights = &mut self.weights[row];
-                entries.clear();
-                entries.extend(neighbours.iter().copied().zip(weights.iter().copied()));
-                // Stable, so that weights add up in the order in which they came.
-                entries.sort_by_key(|&(neighbour, _)| neighbour);
-                for (at, &entry) in entries.iter().enumerate() {
-                    (neighbours[at], weights[at]) = entry;
-                }
-            }
-            has_repeats = has_repeats || neighbours.windows(2).any(|pair| pair[0] == pair[1]);
+            let weights = self.weights.get_mut(row).unwrap_or_default();
+            has_repeats |= match neighbours.len() {
+                ..=8 => sort_short_row::<8>(neighbours, weights),
+                9..=16 => sort_short_row::<16>(neighbours, weights),
+                17..=32 => sort_short_row::<32>(neighbours, weights),
+                _ => sort_long_row(neighbours, weights),
+            };
         }
         has_repeats
     }
@@ -129,4 +122,49 @@ impl Piece<'_> {
             *end = self.first + kept as u32;
         }
     }
+}
+
+/// Says whether any link is repeated. It is stable, so that weights add up in the order in which they came.
+fn sort_long_row(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
+    if weights.is_empty() {
+        neighbours.sort_unstable();
+    } else {
+        let mut entries: Vec<_> = neighbours.iter().copied().zip(weights.iter().copied()).collect();
+        entries.sort_by_key(|&(neighbour, _)| neighbour);
+        for (at, entry) in entries.into_iter().enumerate() {
+            (neighbours[at], weights[at]) = entry;
+        }
+    }
+    neighbours.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+/// The same for a row of at most `N` links. A link's place is the number of those that go before it, and counting
+/// them takes a few vector instructions where an insertion sort would mispredict a branch.
+#[inline(always)]
+fn sort_short_row<const N: usize>(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
+    let mut unsorted = [0; N];
+    unsorted[..neighbours.len()].copy_from_slice(neighbours);
+    let mut places = [0u32; N];
+    for &other in &*neighbours {
+        for (place, &neighbour) in places.iter_mut().zip(&unsorted) {
+            *place += u32::from(other < neighbour);
+        }
+    }
+    let mut taken = [0; N];
+    let mut has_repeats = false;
+    for (place, &neighbour) in places.iter_mut().zip(&unsorted).take(neighbours.len()) {
+        let equals_before = &mut taken[*place as usize % N];
+        has_repeats |= *equals_before > 0;
+        *place += *equals_before;
+        *equals_before += 1;
+        neighbours[*place as usize] = neighbour;
+    }
+    if !weights.is_empty() {
+        let mut unsorted = [0.0; N];
+        unsorted[..weights.len()].copy_from_slice(weights);
+        for (&place, &weight) in places.iter().zip(&unsorted).take(weights.len()) {
+            weights[place as usize] = weight;
+        }
+    }
+    has_repeats
 }

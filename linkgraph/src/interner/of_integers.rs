@@ -82,11 +82,13 @@ fn add_directly(values: &mut Integers, entries: &mut [u32], ids: &[u64]) -> Vec<
 
 fn add_by_hash(values: &mut Integers, index: &mut Index, ids: &[u64]) -> Vec<Node> {
     let hashes: Vec<_> = ids.iter().map(|&id| hash_integer(id)).collect();
-    // First the nodes that have these hashes, in a loop too simple to stall.
-    let mut nodes = vec![0; ids.len()];
-    for (at, (node, &hash)) in nodes.iter_mut().zip(&hashes).enumerate() {
-        index.prefetch(hashes.get(at + LOOKAHEAD));
-        *node = index.first_with(hash);
+    // First a likely node for each, in loops too simple to stall.
+    let mut nodes = Vec::with_capacity(ids.len());
+    for run in hashes.chunks(LOOKAHEAD) {
+        for &hash in hashes.iter().skip(nodes.len() + LOOKAHEAD).take(LOOKAHEAD) {
+            index.prefetch(hash);
+        }
+        nodes.extend(run.iter().map(|&hash| index.first_with(hash)));
     }
     let is_hash_enough = values.are_small();
     for (at, (&id, &hash)) in ids.iter().zip(&hashes).enumerate() {

@@ -4,8 +4,8 @@ use crate::Node;
 use crate::index::{Index, NO_NODE, hash_text};
 use crate::texts::Texts;
 
-/// How many identifiers apart the steps of a lookup are taken.
-const STEP: usize = 12;
+/// How many identifiers take a step of their lookups together.
+const RUN: usize = 32;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct TextInterner {
@@ -26,20 +26,25 @@ impl TextInterner {
     /// The node of each of these identifiers, whose hashes are given.
     pub fn add_all(&mut self, ids: &Texts, hashes: &[u32]) -> Vec<Node> {
         self.index.reserve(self.values.len() + ids.len());
-        // A known identifier is three steps away in memory: its bucket, its bounds and its text. Each is asked for
-        // well before it is read. Meanwhile `nodes` holds the first node that has the hash.
+        // A known identifier is three steps away in memory: its bucket, its bounds and its text. Each is asked for a
+        // run before it is read, in a loop of its own: only then do the misses of the TLB overlap too.
+        // Meanwhile `nodes` holds a likely node.
         let mut nodes = vec![NO_NODE; ids.len()];
-        for at in 0..ids.len() {
-            self.index.prefetch(hashes.get(at + 3 * STEP));
-            if let Some(&hash) = hashes.get(at + 2 * STEP) {
-                let candidate = self.index.first_with(hash);
-                nodes[at + 2 * STEP] = candidate;
-                self.values.prefetch_bounds(candidate as usize);
-                self.values.prefetch_bytes(nodes[at + STEP] as usize);
+        for first in (0..ids.len()).step_by(RUN) {
+            let run = |ahead: usize| ids.len().min(first + ahead * RUN)..ids.len().min(first + (ahead + 1) * RUN);
+            for &hash in &hashes[run(3)] {
+                self.index.prefetch(hash);
             }
-            let id = ids.get(at);
-            if nodes[at] == NO_NODE || self.values.get(nodes[at] as usize) != id {
-                nodes[at] = self.intern(id, hashes[at]);
+            for at in run(2) {
+                nodes[at] = self.index.first_with(hashes[at]);
+            }
+            self.values.prefetch_bounds(nodes[run(2)].iter().map(|&node| node as usize));
+            self.values.prefetch_bytes(nodes[run(1)].iter().map(|&node| node as usize));
+            for at in run(0) {
+                let id = ids.get(at);
+                if nodes[at] == NO_NODE || self.values.get(nodes[at] as usize) != id {
+                    nodes[at] = self.intern(id, hashes[at]);
+                }
             }
         }
         nodes

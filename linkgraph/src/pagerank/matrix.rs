@@ -99,7 +99,7 @@ impl Places<'_> {
         let targets = graph.outgoing.all_neighbours();
         for &source in sources {
             let outflow = outflow(graph, source, weighted);
-            let first = graph.outgoing.starts()[source as usize] as usize;
+            let first = graph.outgoing.row(source).start;
             for (link, (target, weight)) in (first..).zip(graph.outgoing.entries(source, weighted)) {
                 if let Some(&ahead) = targets.get(link + 2 * LOOKAHEAD) {
                     prefetch(cursors, ahead as usize);

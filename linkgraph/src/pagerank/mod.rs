@@ -114,12 +114,19 @@ impl PageRank {
         for source in sources {
             let share = self.damping * ranks[source as usize];
             let outflow = outflow(graph, source, self.weighted);
-            let first = graph.outgoing.starts()[source as usize] as usize;
-            for (link, (target, weight)) in (first..).zip(graph.outgoing.entries(source, self.weighted)) {
-                if let Some(&ahead) = targets.get(link + LOOKAHEAD) {
-                    prefetch(ranks, ahead as usize);
+            let links = graph.outgoing.row(source);
+            for &ahead in targets.get(links.start + LOOKAHEAD..links.end + LOOKAHEAD).unwrap_or_default() {
+                prefetch(ranks, ahead as usize);
+            }
+            if self.weighted {
+                for (target, weight) in graph.outgoing.entries(source, true) {
+                    ranks[target as usize] += share * (weight / outflow);
                 }
-                ranks[target as usize] += share * (weight / outflow);
+            } else {
+                let inflow = share * outflow.recip();
+                for &target in &targets[links] {
+                    ranks[target as usize] += inflow;
+                }
             }
         }
     }
