@@ -1,15 +1,19 @@
-"""Ranking, communities and layout, beside polars with SciPy, igraph, NetworKit and networkx."""
+"""Building, ranking, communities and layout, beside polars, SciPy, graph-mate, igraph, NetworKit and networkx."""
 
 import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import linkweave as lw
 import numpy as np
+import pandas as pd
 import polars as pl
+from scipy import sparse
 
 from side_by_side.measure import Cost, Row, call, in_turns
 
@@ -50,7 +54,9 @@ def pagerank(options: Namespace) -> Iterator[Row]:
 
     graph = lw.Graph.from_links(workload(options, "web", 16_000_000))
     links = graph.to_scipy().tocoo()
-    cost, ranks = call(graph.pagerank)
+    # A fresh graph each time, so that every run pays for indexing the links by target.
+    copies = [graph.without_hubs(0) for _ in range(3)]
+    cost, ranks = call(lambda: copies.pop().pagerank())
     ours = graph.nodes().join(ranks, on="id", maintain_order="left")["rank"].to_numpy()
 
     by_igraph = igraph.Graph(n=len(graph), edges=np.column_stack([links.row, links.col]), directed=True)
@@ -70,6 +76,80 @@ def pagerank(options: Namespace) -> Iterator[Row]:
         assert error < 2e-9, (name, error)
         answer = f"{len(ours):,} ranks, L1 gap {error:.0e}"
         yield Row("`pagerank()`, web 16,000,000", cost, f"{name} {version(name)}", theirs, answer)
+
+
+def top_ranks(options: Namespace) -> Iterator[Row]:
+    """graph-mate indexes the links by target when it builds a graph, and linkweave on the first ranking."""
+    import graph_mate
+
+    graph = lw.Graph.from_links(workload(options, "web", 16_000_000))
+    links = graph.to_scipy().tocoo()
+    pairs = np.column_stack([links.row, links.col]).astype(np.uint32)
+    frame = pl.DataFrame(pairs, schema=["source", "target"])
+
+    def their_ranks(built: Any) -> Any:
+        ranks = built.page_rank(max_iterations=1000, tolerance=1e-7, damping_factor=0.85).scores().astype(float)
+        return ranks / ranks.sum()
+
+    building, built = call(lambda: graph_mate.DiGraph.from_numpy(pairs), times=2)
+    theirs, _ = call(lambda: built.page_rank(max_iterations=1000, tolerance=1e-7, damping_factor=0.85), times=5)
+    copies = [graph.without_hubs(0) for _ in range(5)]
+    first, top = call(lambda: copies.pop().pagerank(top=1000), times=5)
+    ours = graph.nodes().join(graph.pagerank(), on="id", maintain_order="left")["rank"].to_numpy()
+    later, later_top = call(lambda: graph.pagerank(top=1000), times=5)
+    whole, numbered_top = call(lambda: lw.Graph.from_links(frame).pagerank(top=1000))
+
+    error = np.abs(ours - their_ranks(built)).sum()
+    assert error < 1e-5 and top.equals(later_top), error
+    assert np.abs(ours[numbered_top["id"].to_numpy()] - top["rank"].to_numpy()).sum() < 2e-9
+    peer = f"graph-mate {version('graph-mate')}, tolerance 1e-7"
+    answer = f"L1 gap {error:.0e}"
+    measure = "`pagerank(top=1000)`, web 16,000,000"
+    yield Row(f"{measure}, links already indexed by target", later, peer, theirs, answer)
+    yield Row(f"{measure}, first call: only the peer's are indexed", first, peer, theirs, answer)
+    yield Row(f"{measure}, from integer pairs", whole, peer, Cost(building.seconds + theirs.seconds), answer)
+
+
+def integer_links(options: Namespace) -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    size, count = 1_000_000, 4_000_000
+    random = rng.integers(0, size, (2, count))
+    by_source = random[:, random[0].argsort(kind="stable")]
+    sparse_ids = rng.integers(-(2**63), 2**63, size)[random]
+    parquet = options.work / "integer_links.parquet"
+
+    def table(pairs: Any) -> pl.DataFrame:
+        return pl.DataFrame({"source": pairs[0], "target": pairs[1]})
+
+    def matrix(pairs: Any) -> Any:
+        return sparse.csr_array((np.ones(count), tuple(pairs)), shape=(size, size))
+
+    def numbered(pairs: Any) -> Any:
+        return pd.factorize(pairs.ravel())[0].reshape(2, count)
+
+    table(random).write_parquet(parquet)
+    scipy = f"SciPy {version('scipy')}, `csr_array`"
+    cases = [
+        ("polars", table(random), random, scipy, lambda: matrix(random)),
+        ("pandas", table(random).to_pandas(), random, scipy, lambda: matrix(random)),
+        ("Arrow", table(random).to_arrow(), random, scipy, lambda: matrix(random)),
+        ("Parquet", parquet, random, f"polars, then {scipy}", lambda: matrix(pl.read_parquet(parquet).to_numpy().T)),
+        ("sorted by source", table(by_source), by_source, scipy, lambda: matrix(by_source)),
+        (
+            "any 64 bits",
+            table(sparse_ids),
+            sparse_ids,
+            f"pandas' `factorize`, then {scipy}",
+            lambda: matrix(numbered(sparse_ids)),
+        ),
+    ]
+    for name, links, pairs, peer, function in cases:
+        cost, graph = call(partial(lw.Graph.from_links, links), times=5)
+        theirs, their_matrix = call(function, times=5)
+        expected = table(pairs).group_by("source", "target").agg(weight=pl.len().cast(pl.Int64))
+        assert graph.links().sort("source", "target").equals(expected.sort("source", "target"))
+        assert their_matrix.nnz == expected.height
+        yield Row(f"`from_links`, {count:,} integer pairs, {name}", cost, peer, theirs, f"{expected.height:,} links")
 
 
 def communities(options: Namespace) -> Iterator[Row]:
@@ -116,4 +196,4 @@ def layout(options: Namespace) -> Iterator[Row]:
     )
 
 
-SUITES = {"rank": rank, "pagerank": pagerank, "communities": communities, "layout": layout}
+SUITES = {"rank": rank, "pagerank": pagerank, "top-ranks": top_ranks, "integer-links": integer_links, "communities": communities, "layout": layout}

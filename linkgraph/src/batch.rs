@@ -47,7 +47,7 @@ impl LinkBatch {
     }
 
     #[inline(always)]
-    fn add(&mut self, id: &str) -> Node {
+    pub(crate) fn add(&mut self, id: &str) -> Node {
         self.ids.push(id);
         self.hashes.push(hash_text(id));
         (self.hashes.len() - 1) as Node

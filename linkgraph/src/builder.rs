@@ -8,8 +8,8 @@ use crate::{Error, Graph, Ids, LinkBatch, Node, trim_id};
 /// The most nodes, and the most links, that a graph may have.
 pub(crate) const LIMIT: usize = u32::MAX as usize - 1;
 
-/// Links between integers are numbered this many at a time, which the cache holds.
-const INTEGER_LINKS: usize = 1 << 12;
+/// Nodes or links that come all at once are numbered this many at a time, which the cache holds.
+const RUN: usize = 1 << 12;
 
 /// Collects the nodes and links of a [`Graph`].
 ///
@@ -36,6 +36,19 @@ impl GraphBuilder {
     pub fn add_node(&mut self, id: &str) -> Result<Node, Error> {
         self.check_room(1, 0)?;
         Ok(self.ids.add(trim_id(id)))
+    }
+
+    /// Adds those of these nodes that are new. On a large graph this is several times faster than
+    /// [`add_node`](Self::add_node).
+    pub fn add_nodes<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+        let mut batch = LinkBatch::new();
+        for id in ids {
+            batch.add(trim_id(id));
+            if batch.ids.len() == RUN {
+                self.append(&mut batch)?;
+            }
+        }
+        self.append(&mut batch)
     }
 
     /// Adds a link and, if they are new, its ends.
@@ -85,8 +98,8 @@ impl GraphBuilder {
         for &weight in weights.unwrap_or_default() {
             check_weight(weight)?;
         }
-        for start in (0..sources.len()).step_by(INTEGER_LINKS) {
-            let run = start..sources.len().min(start + INTEGER_LINKS);
+        for start in (0..sources.len()).step_by(RUN) {
+            let run = start..sources.len().min(start + RUN);
             self.check_room(2 * run.len(), run.len())?;
             let ends = sources[run.clone()].iter().zip(&targets[run.clone()]);
             let ids: Vec<_> = ends.map(|(&source, &target)| [source, target]).collect();

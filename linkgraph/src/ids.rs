@@ -1,10 +1,15 @@
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use crate::Node;
 use crate::buffer::prefetch;
 use crate::index::{Index, hash_integer, hash_text};
 use crate::integers::{Integers, parse_integer};
 use crate::texts::Texts;
+
+/// How many identifiers to bring into the cache at once.
+const RUN: usize = 128;
 
 /// The identifiers of a graph's nodes.
 #[derive(Debug, Clone, Default)]
@@ -70,17 +75,27 @@ impl Ids {
     /// The node that has this identifier, once trimmed.
     pub fn find(&self, id: &str) -> Option<Node> {
         let id = trim_id(id);
-        match &self.values {
-            Values::Texts(texts) => {
-                let index = self.index.get_or_init(|| Index::of_texts(texts));
-                index.find(hash_text(id), |node| texts.get(node as usize) == id).ok()
+        self.find_hashed(id, self.hash(id))
+    }
+
+    /// As [`find`](Self::find) for each of many identifiers, and several times faster on a large graph.
+    pub fn find_all<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<Option<Node>> {
+        let ids: Vec<_> = ids.into_iter().map(trim_id).collect();
+        let index = self.index();
+        let mut nodes = vec![None; ids.len()];
+        let runs = nodes.par_chunks_mut(RUN).zip(ids.par_chunks(RUN)).with_min_len(64);
+        runs.for_each(|(nodes, ids)| {
+            let hashes: Vec<_> = ids.iter().map(|id| self.hash(id)).collect();
+            for &hash in &hashes {
+                index.prefetch(hash);
             }
-            Values::Integers(integers) => {
-                let number = parse_integer(id)?;
-                let index = self.index.get_or_init(|| Index::of_integers(integers));
-                index.find(hash_integer(number as u64), |node| integers.get(node) == number).ok()
+            let likely: Vec<_> = hashes.iter().map(|&hash| index.first_with(hash)).collect();
+            self.prefetch(likely.iter().copied());
+            for ((node, id), hash) in nodes.iter_mut().zip(ids).zip(hashes) {
+                *node = self.find_hashed(id, hash);
             }
-        }
+        });
+        nodes
     }
 
     /// Every identifier, in node order.
@@ -109,7 +124,7 @@ impl Ids {
         let values = match &self.values {
             Values::Texts(texts) => {
                 let mut selected = Texts::default();
-                for run in nodes.chunks(128) {
+                for run in nodes.chunks(RUN) {
                     texts.prefetch(run.iter().map(|&node| node as usize));
                     for &node in run {
                         selected.push(texts.get(node as usize));
@@ -126,6 +141,30 @@ impl Ids {
             }
         };
         Self::new(values, self.said_to_be_integers)
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| match &self.values {
+            Values::Texts(texts) => Index::of_texts(texts),
+            Values::Integers(integers) => Index::of_integers(integers),
+        })
+    }
+
+    fn hash(&self, id: &str) -> u32 {
+        match self.values {
+            Values::Texts(_) => hash_text(id),
+            Values::Integers(_) => hash_integer(parse_integer(id).unwrap_or(0) as u64),
+        }
+    }
+
+    fn find_hashed(&self, id: &str, hash: u32) -> Option<Node> {
+        match &self.values {
+            Values::Texts(texts) => self.index().find(hash, |node| texts.get(node as usize) == id).ok(),
+            Values::Integers(integers) => {
+                let number = parse_integer(id)?;
+                self.index().find(hash, |node| integers.get(node) == number).ok()
+            }
+        }
     }
 
     #[inline]

@@ -29,10 +29,11 @@ impl Graph {
         let scores = &scores[..self.node_count()];
         let top = top.unwrap_or(usize::MAX).min(scores.len());
         let (starts, mut nodes) = bands(scores, top);
-        for band in starts.windows(2) {
+        for (number, band) in starts.windows(2).enumerate() {
             let band = band[0] as usize..band[1] as usize;
             if band.start < top {
-                sort_band(&mut nodes[band], scores, self.ids());
+                let is_one_tie = number % 2 == 1;
+                sort_band(&mut nodes[band], (!is_one_tie).then_some(scores), self.ids());
             }
         }
         nodes.truncate(top);
@@ -54,7 +55,8 @@ fn keyed(key: impl Into<u128>, node: Node) -> Keyed {
 
 /// Nodes, the `top` best among them, in bands of falling scores, and where each band starts.
 ///
-/// Only one band at a time then needs memory for its keys, and a score that very many nodes share has its own.
+/// Only one band at a time then needs memory for its keys. A score that very many nodes share is likely to be drawn,
+/// and every second band holds just one drawn score.
 fn bands(scores: &[f64], top: usize) -> (Vec<u32>, Vec<Node>) {
     let nodes = 0..scores.len() as Node;
     if top <= scores.len() / 16 {
@@ -66,14 +68,17 @@ fn bands(scores: &[f64], top: usize) -> (Vec<u32>, Vec<Node>) {
         return (vec![0, nodes.end], nodes.collect());
     }
     let mut rng = fastrand::Rng::with_seed(0);
-    let samples: [u64; SAMPLES] = std::array::from_fn(|_| descending(scores[rng.usize(..scores.len())]));
+    let mut samples: Vec<_> = (0..SAMPLES).map(|_| descending(scores[rng.usize(..scores.len())])).collect();
+    samples.sort_unstable();
+    samples.dedup();
     let band_of = |&score: &f64| {
         let key = descending(score);
-        samples.iter().map(|&sample| u8::from(key >= sample) + u8::from(key > sample)).sum()
+        let before = samples.partition_point(|&sample| sample < key);
+        2 * before as u8 + u8::from(samples.get(before) == Some(&key))
     };
     let mut bands = Buffer::<u8>::zeroed(scores.len());
     bands.par_iter_mut().zip(scores).for_each(|(band, score)| *band = band_of(score));
-    bucket(2 * SAMPLES + 1, bands.iter().map(|&band| u32::from(band)).zip(nodes))
+    bucket(2 * samples.len() + 1, bands.iter().map(|&band| u32::from(band)).zip(nodes))
 }
 
 /// The key of the last node of a short top list, found in one pass and little memory.
@@ -89,11 +94,15 @@ fn threshold(scores: &[f64], top: usize) -> u64 {
     best.pop().unwrap_or(0)
 }
 
-fn sort_band(nodes: &mut [Node], scores: &[f64], ids: &Ids) {
+/// With no `scores`, all tie.
+fn sort_band(nodes: &mut [Node], scores: Option<&[f64]>, ids: &Ids) {
     let mut keys = Buffer::<Keyed>::zeroed(nodes.len());
     let places = keys.par_iter_mut().zip(&*nodes).with_min_len(WORTH_THREADS);
-    places.for_each(|(key, &node)| *key = keyed(descending(scores[node as usize]), node));
-    sort_then(&mut keys, |tied| sort_by_id(tied, ids));
+    places.for_each(|(key, &node)| *key = keyed(scores.map_or(0, |scores| descending(scores[node as usize])), node));
+    match scores {
+        Some(_) => sort_then(&mut keys, |tied| sort_by_id(tied, ids)),
+        None => sort_by_id(&mut keys, ids),
+    }
     let places = nodes.par_iter_mut().zip(&*keys).with_min_len(WORTH_THREADS);
     places.for_each(|(node, &key)| *node = key as Node);
 }

@@ -1,7 +1,7 @@
 //! The algorithms against closed forms and plain methods. The Python tests add networkx as an oracle.
 
 use linkweave_linkgraph::{
-    Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, LinkBatch, Node, PageRank, Progress,
+    Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Link, LinkBatch, Node, PageRank, Progress,
 };
 
 fn graph(links: &str) -> Graph {
@@ -82,7 +82,7 @@ fn pagerank_equals_a_plain_power_method() {
         let nodes = rng.usize(1..300);
         let graph = random_graph(&mut rng, nodes, nodes * (1 + round % 4));
         let (damping, weighted, personal) = ([0.0, 0.5, 0.85, 0.99][round / 4 % 4], round % 3 == 0, round % 5 == 0);
-        let weight = |link: &linkweave_linkgraph::Link| if weighted { link.weight } else { 1.0 };
+        let weight = |link: &Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
         graph.links().for_each(|link| outflows[link.source as usize] += weight(&link));
         let base: Vec<_> = graph.nodes().map(|node| if personal && node > 0 { 0.0 } else { 1.0 }).collect();
@@ -103,6 +103,36 @@ fn pagerank_equals_a_plain_power_method() {
         let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
         let error: f64 = ranks.iter().zip(expected).map(|(rank, expected)| (rank - expected / total).abs()).sum();
         assert!(error <= 1e-9, "round {round}: {error}");
+    }
+}
+
+#[test]
+fn a_large_ranking_is_within_its_bound_whatever_came_before_and_on_any_threads() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let [sources, targets] = [40_000, 45_000].map(|nodes| (0..140_000).map(|_| rng.u32(..nodes)).collect::<Vec<_>>());
+    let weights: Vec<_> = sources.iter().map(|_| 0.1 + rng.f64()).collect();
+    let mut builder = GraphBuilder::new();
+    builder.add_integer_links(&sources, &targets, Some(&weights)).unwrap();
+    let unranked = builder.build();
+    let graph = unranked.clone();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for (damping, weighted) in [(0.85, false), (0.85, true), (0.5, false)] {
+        let pagerank = PageRank::new().damping(damping).weighted(weighted).normalized(false);
+        let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
+        assert!(ranks == pool.install(|| pagerank.run(&unranked.clone(), &Progress::new())).unwrap());
+
+        let weight = |link: Link| if weighted { link.weight } else { 1.0 };
+        let mut outflows = vec![0.0; graph.node_count()];
+        for link in graph.links() {
+            outflows[link.source as usize] += weight(link);
+        }
+        let mut residuals: Vec<_> = ranks.iter().map(|rank| 1.0 - damping - rank).collect();
+        for link in graph.links() {
+            let source = link.source as usize;
+            residuals[link.target as usize] += damping * ranks[source] * weight(link) / outflows[source];
+        }
+        let bound = residuals.iter().map(|residual| residual.abs()).sum::<f64>() / (1.0 - damping);
+        assert!(bound < 5e-10 * ranks.iter().sum::<f64>());
     }
 }
 

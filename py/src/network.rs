@@ -129,11 +129,13 @@ impl Network {
         shares: Option<Vec<(String, f64)>>,
     ) -> PyResult<PyTable> {
         table(run(py, |job| {
-            let shares = shares.map(|shares| {
-                shares.iter().map(|(id, share)| Ok((self.0.node(id)?, *share))).collect::<linkweave::Result<_>>()
-            });
-            let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-            self.0.pagerank(&shares.transpose()?.into_iter().fold(pagerank, PageRank::personalization), top, job)
+            let mut pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+            if let Some(shares) = shares {
+                let nodes = self.0.nodes_with_ids(shares.iter().map(|(id, _)| id.as_str()))?;
+                pagerank =
+                    pagerank.personalization(nodes.into_iter().zip(shares.iter().map(|&(_, share)| share)).collect());
+            }
+            self.0.pagerank(&pagerank, top, job)
         })?)
     }
 

@@ -1,7 +1,12 @@
 //! Reading tables of links.
 
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch};
+use arrow_cast::cast;
+use arrow_schema::DataType;
 use linkweave::network::{LinkOptions, NetworkBuilder, link_batches};
-use linkweave::table::Input;
+use linkweave::table::{Input, Table};
 use linkweave::{Job, Result};
 
 fn input(text: &str) -> Input {
@@ -113,5 +118,48 @@ fn types_for_other_columns_leave_the_weights_as_they_are() {
         builder.add_links(table, &LinkOptions::default(), &Job::new()).unwrap();
         let weights: Vec<_> = builder.build(&Job::new()).unwrap().graph().links().map(|link| link.weight).collect();
         assert_eq!(weights, [1234.0, 2.125]);
+    }
+}
+
+/// The links and the warnings that these columns give.
+fn read_columns(columns: Vec<ArrayRef>) -> Result<(RecordBatch, Vec<String>)> {
+    let table = Table::from_columns(["source", "target", "weight"].into_iter().zip(columns))?;
+    let job = Job::new();
+    let mut builder = NetworkBuilder::new();
+    builder.add_links(Input::table("links", table), &LinkOptions::default(), &job)?;
+    Ok((builder.build(&job)?.links()?.to_batch()?, job.take_warnings()))
+}
+
+#[test]
+fn typed_columns_give_the_same_links_and_keep_their_type() {
+    use DataType::{Int8, Int64, LargeUtf8, UInt8, UInt64, Utf8, Utf8View};
+    let column = |cells: &[Option<i64>], to: &DataType| cast(&Int64Array::from(cells.to_vec()), to).unwrap();
+    for (source, target, common) in [
+        (Int8, Int8, Int8),
+        (Int8, UInt8, Int64),
+        (UInt64, UInt8, UInt64),
+        (UInt64, Int64, LargeUtf8),
+        (Int64, Utf8, LargeUtf8),
+        (Utf8View, Utf8, LargeUtf8),
+    ] {
+        let (links, warnings) = read_columns(vec![
+            column(&[Some(10), None, Some(9), Some(10), Some(1)], &source),
+            column(&[Some(9), Some(2), Some(10), Some(9), None], &target),
+            column(&[1, 2, 4, 8, 16].map(Some), &DataType::Float32),
+        ])
+        .unwrap();
+        let expected = [([10, 9], &common), ([9, 10], &common), ([9, 4], &Int64)];
+        assert_eq!(links.columns(), expected.map(|(cells, data_type)| column(&cells.map(Some), data_type)));
+        assert!(warnings.len() == 1 && warnings[0].contains("2 rows skipped"), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_bad_weight_in_a_typed_column_is_reported_with_its_row() {
+    let ids: ArrayRef = Arc::new(Int64Array::from(vec![1, 2]));
+    for weight in [None, Some(-1.0), Some(f64::NAN)] {
+        let weights = Arc::new(Float64Array::from(vec![Some(1.0), weight]));
+        let error = read_columns(vec![ids.clone(), ids.clone(), weights]).unwrap_err().to_string();
+        assert!(error.contains("row 1") && error.contains("weight"), "{error}");
     }
 }

@@ -5,10 +5,10 @@ use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
 use crate::index::{Index, NO_NODE, hash_integer};
 use crate::integers::Integers;
 
-/// A direct table may have this many entries for each node.
-const ENTRIES_PER_NODE: usize = 8;
-/// Or this many for each identifier of a batch, since the first links of a large graph lead all over it.
-const ENTRIES_PER_ID: usize = 2048;
+/// A direct table is taken up once it needs no more entries than this for each node.
+const DENSE: u64 = 8;
+/// It is given up once it needs this many. The gap keeps changes rare.
+const SPARSE: u64 = 32;
 
 #[derive(Debug, Clone)]
 pub(super) struct IntegerInterner {
@@ -25,11 +25,7 @@ enum Table {
 
 impl IntegerInterner {
     pub fn new(values: Integers) -> Self {
-        let table = match values.bits.is_empty() {
-            true => Table::Direct(Buffer::default()),
-            false => Table::Hashed(Index::of_integers(&values)),
-        };
-        Self { values, table }
+        Self { table: Table::Hashed(Index::of_integers(&values)), values }
     }
 
     /// The node of each of these identifiers. Adds none if no one type holds both them and the others.
@@ -50,17 +46,23 @@ impl IntegerInterner {
 
     fn make_room(&mut self, batch: usize) {
         let nodes = self.values.bits.len();
-        if let Table::Direct(entries) = &mut self.table {
-            let allowed = entries.len().max(nodes * ENTRIES_PER_NODE + batch * ENTRIES_PER_ID);
-            match self.values.natural_limit() {
-                Some(limit) if limit < allowed as u64 => {
-                    entries.lengthen((limit as usize + 1).saturating_sub(entries.len())).fill(0);
-                }
-                _ => self.table = Table::Hashed(Index::of_integers(&self.values)),
+        let entries_per_node = if matches!(self.table, Table::Direct(_)) { SPARSE } else { DENSE };
+        let limit = self.values.natural_limit().filter(|&limit| limit < nodes as u64 * entries_per_node);
+        match (&mut self.table, limit.map(|limit| limit as usize + 1)) {
+            (Table::Direct(entries), Some(length)) => entries.lengthen(length - entries.len()).fill(0),
+            (Table::Direct(_), None) => {
+                let mut index = Index::of_integers(&self.values);
+                index.reserve(nodes + batch);
+                self.table = Table::Hashed(index);
             }
-        }
-        if let Table::Hashed(index) = &mut self.table {
-            index.reserve(nodes + batch);
+            (Table::Hashed(_), Some(length)) => {
+                let mut entries = Buffer::zeroed(length);
+                for (entry, &id) in (1..).zip(self.values.bits.iter()) {
+                    entries[id as usize] = entry;
+                }
+                self.table = Table::Direct(entries);
+            }
+            (Table::Hashed(index), None) => index.reserve(nodes + batch),
         }
     }
 }

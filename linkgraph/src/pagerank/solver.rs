@@ -16,6 +16,8 @@ use crate::{Error, Progress};
 const STEPS: usize = 7;
 /// Under half of the promised 1e-9, since dividing by the sum can double an error.
 const TOLERANCE: f64 = 4e-10;
+/// From this many nodes on, the last cycle is cut short. On fewer, the spare digits cost nothing.
+const LARGE: usize = 1 << 15;
 const MAX_ITERATIONS: usize = 100_000;
 
 impl System<'_> {
@@ -25,87 +27,109 @@ impl System<'_> {
         // `residuals[k]` is that of x after k power steps, and also the step that follows.
         let mut residuals = [(); STEPS + 1].map(|()| Buffer::zeroed(x.len()));
         let mut previous_norm = f64::INFINITY;
-        for cycle in 0..MAX_ITERATIONS / (STEPS + 1) {
+        let mut steps = STEPS;
+        let mut iterations = 0;
+        while iterations < MAX_ITERATIONS {
             self.load(&x);
             self.step(&mut residuals[0], |piece, residuals| {
                 for ((residual, base), x) in residuals.iter_mut().zip(piece_of(base, piece)).zip(piece_of(&x, piece)) {
                     *residual += base - x;
                 }
             });
-            let norm = norm_of(&residuals[..1], &[1.0]);
+            let norm = norm_of(&residuals[0]);
             let allowed = TOLERANCE * (1.0 - self.damping) * (sum(&x) + rank_outside);
             if norm <= allowed {
                 return Ok(x);
             }
             // In exact arithmetic every cycle shrinks the residual.
             if norm >= previous_norm || norm.is_nan() {
-                return Err(Error::NotConverged(cycle * (STEPS + 1)));
+                break;
+            }
+            if iterations > 0 && x.len() >= LARGE {
+                steps = steps_needed((norm / previous_norm).powf(1.0 / (steps + 1) as f64), allowed / norm);
             }
             previous_norm = norm;
-            for residual in &mut residuals[1..] {
+            for residual in &mut residuals[1..=steps] {
                 self.step(residual, |_, _| {});
                 progress.advance(1)?;
             }
-            advance(&mut x, &residuals);
+            iterations += steps + 1;
+            advance(&mut x, &residuals[..=steps], self.scratch());
         }
-        Err(Error::NotConverged(MAX_ITERATIONS))
+        Err(Error::NotConverged(iterations))
     }
+}
+
+/// How many power steps the next cycle needs to shrink the residual by `factor`, if each goes on shrinking it by `rate`.
+fn steps_needed(rate: f64, factor: f64) -> usize {
+    // Slow progress comes from the extrapolation, which a short cycle would weaken.
+    if rate > 0.75 { STEPS } else { (factor.log(rate).ceil() as usize).clamp(2, STEPS) }
 }
 
 /// Moves x to the best mix of the last steps, or to the last step if the mix has no smaller residual.
-fn advance(x: &mut [f64], residuals: &[Buffer<f64>]) {
-    let last_norm = norm_of(&residuals[STEPS..], &[1.0]);
-    let mut last_only = [0.0; STEPS + 1];
-    last_only[STEPS] = 1.0;
-    let mut mix =
-        Some(least_squares_mix(residuals)).filter(|mix| norm_of(residuals, mix) < last_norm).unwrap_or(last_only);
-    // Each residual is a step that all later iterates took. The mix's own residual is one more, for free.
-    for step in (0..STEPS).rev() {
-        mix[step] += mix[step + 1];
+fn advance(x: &mut Buffer<f64>, residuals: &[Buffer<f64>], scratch: &mut Buffer<f64>) {
+    let last = residuals.len() - 1;
+    let mixed_norm = apply_mix(x, residuals, &least_squares_mix(residuals), scratch);
+    if mixed_norm.is_nan() || mixed_norm >= norm_of(&residuals[last]) {
+        let mut last_only = vec![0.0; residuals.len()];
+        last_only[last] = 1.0;
+        apply_mix(x, residuals, &last_only, scratch);
     }
-    x.par_chunks_mut(PIECE).enumerate().for_each(|(piece, x)| add_mix(x, residuals, &mix, piece));
+    std::mem::swap(x, scratch);
+}
+
+/// Sets `moved` to a mix of the steps from x, and gives the L1 norm of the same mix of their residuals.
+fn apply_mix(x: &[f64], residuals: &[Buffer<f64>], mix: &[f64], moved: &mut [f64]) -> f64 {
+    // Each residual is a step that all later iterates took. The mix's own residual is one more, for free.
+    let mut strides = mix.to_vec();
+    for step in (1..mix.len()).rev() {
+        strides[step - 1] += strides[step];
+    }
+    let apply = |(piece, moved): (usize, &mut [f64])| {
+        moved.copy_from_slice(piece_of(x, piece));
+        let mut mixed = vec![0.0; moved.len()];
+        for ((residual, stride), coefficient) in residuals.iter().zip(&strides).zip(mix) {
+            for ((moved, mixed), value) in moved.iter_mut().zip(&mut mixed).zip(piece_of(residual, piece)) {
+                *moved += stride * value;
+                *mixed += coefficient * value;
+            }
+        }
+        mixed.iter().map(|value| value.abs()).sum()
+    };
+    moved.par_chunks_mut(PIECE).enumerate().map(apply).collect::<Vec<f64>>().iter().sum()
 }
 
 /// The coefficients, summing to 1, that make the mix of residuals shortest.
-fn least_squares_mix(residuals: &[Buffer<f64>]) -> [f64; STEPS + 1] {
-    type Matrix = [[f64; STEPS + 1]; STEPS + 1];
-    let products = |piece: usize| -> Matrix {
+fn least_squares_mix(residuals: &[Buffer<f64>]) -> Vec<f64> {
+    type Gram = [[f64; STEPS + 1]; STEPS + 1];
+    let size = residuals.len();
+    let products = |piece: usize| -> Gram {
         let part = |step: usize| piece_of(&residuals[step], piece);
-        std::array::from_fn(|i| std::array::from_fn(|j| if j <= i { dot(part(i), part(j)) } else { 0.0 }))
+        std::array::from_fn(|i| std::array::from_fn(|j| if j <= i && i < size { dot(part(i), part(j)) } else { 0.0 }))
     };
     let pieces: Vec<_> = (0..residuals[0].len().div_ceil(PIECE)).into_par_iter().map(products).collect();
-    let mut gram: Matrix =
+    let mut gram: Gram =
         std::array::from_fn(|i| std::array::from_fn(|j| pieces.iter().map(|p| p[i.max(j)][i.min(j)]).sum()));
 
     // Gaussian elimination on gram · mix = 1. The nudge keeps the matrix positive definite when residuals line up.
-    let mut mix = [1.0; STEPS + 1];
-    (0..=STEPS).for_each(|i| gram[i][i] *= 1.0 + 1e-13);
-    for pivot in 0..=STEPS {
-        for row in (0..=STEPS).filter(|&row| row != pivot) {
+    let mut mix = vec![1.0; size];
+    (0..size).for_each(|i| gram[i][i] *= 1.0 + 1e-13);
+    for pivot in 0..size {
+        for row in (0..size).filter(|&row| row != pivot) {
             let (factor, pivot_row) = (gram[row][pivot] / gram[pivot][pivot], gram[pivot]);
             gram[row].iter_mut().zip(pivot_row).for_each(|(entry, above)| *entry -= factor * above);
             mix[row] -= factor * mix[pivot];
         }
     }
-    (0..=STEPS).for_each(|i| mix[i] /= gram[i][i]);
+    (0..size).for_each(|i| mix[i] /= gram[i][i]);
     let total: f64 = mix.iter().sum();
-    mix.map(|coefficient| coefficient / total)
+    mix.iter().map(|coefficient| coefficient / total).collect()
 }
 
-/// The L1 norm of a mix of vectors.
-fn norm_of(vectors: &[Buffer<f64>], mix: &[f64]) -> f64 {
-    let norm = |piece| {
-        let mut mixed = [0.0; PIECE];
-        add_mix(&mut mixed, vectors, mix, piece);
-        mixed[..piece_of(&vectors[0], piece).len()].iter().map(|value| value.abs()).sum()
-    };
-    (0..vectors[0].len().div_ceil(PIECE)).into_par_iter().map(norm).collect::<Vec<f64>>().iter().sum()
-}
-
-fn add_mix(total: &mut [f64], vectors: &[Buffer<f64>], mix: &[f64], piece: usize) {
-    for (vector, coefficient) in vectors.iter().zip(mix) {
-        total.iter_mut().zip(piece_of(vector, piece)).for_each(|(total, value)| *total += coefficient * value);
-    }
+/// The L1 norm.
+fn norm_of(vector: &[f64]) -> f64 {
+    let norm = |piece: &[f64]| piece.iter().map(|value| value.abs()).sum();
+    vector.par_chunks(PIECE).map(norm).collect::<Vec<f64>>().iter().sum()
 }
 
 fn piece_of(vector: &[f64], piece: usize) -> &[f64] {

@@ -37,6 +37,11 @@ impl<'a> System<'a> {
         std::mem::swap(&mut self.scaled, &mut self.next);
     }
 
+    /// A vector that the next step overwrites.
+    pub fn scratch(&mut self) -> &mut Buffer<f64> {
+        &mut self.next
+    }
+
     /// What a core with these ranks hands on to each of the matrix's other rows.
     pub fn leaving(&mut self, ranks: &[f64]) -> Vec<f64> {
         self.load(ranks);

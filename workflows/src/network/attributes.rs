@@ -64,11 +64,18 @@ impl Network {
         self.attach(&NodeTable::read(input, id_column, job)?, job)
     }
 
-    pub(super) fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
+    fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
         let mut rows = vec![None; self.graph.node_count()];
-        for (id, row) in table.ids.iter().zip(0..) {
-            self.graph.ids().find(id).into_iter().for_each(|node| rows[node as usize] = Some(row));
+        for (node, row) in self.graph.ids().find_all(table.ids.iter()).into_iter().zip(0..) {
+            if let Some(node) = node {
+                rows[node as usize] = Some(row);
+            }
         }
+        self.attach_rows(table, rows, job)
+    }
+
+    /// `rows` has each node's row in the table.
+    pub(super) fn attach_rows(&self, table: &NodeTable, rows: Vec<Option<u32>>, job: &Job) -> Result<Self> {
         let (rows, mut network) = (UInt32Array::from(rows), self.clone());
         if rows.null_count() == rows.len() && !rows.is_empty() {
             let ids = counted(table.ids.iter().len() as u64, "id");

@@ -45,13 +45,14 @@ impl NetworkBuilder {
 
     /// Starts with the nodes of this table, linked or not, and gives them its other columns as attributes.
     pub fn with_nodes(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
-        let (nodes, mut builder) = (NodeTable::read(input, id_column, job)?, Self::new());
-        nodes.ids.iter().try_for_each(|id| builder.graph.add_node(id).map(drop))?;
+        let nodes = NodeTable::read(input, id_column, job)?;
+        let mut builder = Self::new();
         // A CSV of nodes has only text, and takes the type of the links' ends if it can.
         let is_integer = |id: &str| id.trim().parse::<i64>().is_ok_and(|number| number.to_string() == id.trim());
         if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_integer) {
             builder.meet_ids(&nodes.id_type);
         }
+        builder.graph.add_nodes(nodes.ids.iter())?;
         Ok(Self { nodes: Some(nodes), ..builder })
     }
 
@@ -79,7 +80,10 @@ impl NetworkBuilder {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         let network = Network::new(build(self.graph), id_type, Vec::new());
-        self.nodes.map_or(Ok(network.clone()), |nodes| network.attach(&nodes, job))
+        let Some(nodes) = self.nodes else { return Ok(network) };
+        // The table's nodes came first.
+        let rows = network.graph.nodes().map(|node| ((node as usize) < nodes.ids.len()).then_some(node));
+        network.attach_rows(&nodes, rows.collect(), job)
     }
 
     pub(super) fn meet_ids(&mut self, met: &DataType) {

@@ -75,13 +75,20 @@ impl Network {
 
     /// The node with this identifier.
     pub fn node(&self, id: &str) -> Result<Node> {
-        self.graph.ids().find(id).ok_or_else(|| Error::Argument(format!("the graph has no node {}", quoted(id))))
+        self.graph.ids().find(id).ok_or_else(|| no_such_node(id))
     }
 
     /// The nodes with the identifiers in a column.
     pub fn nodes_named(&self, chunks: &[ArrayRef]) -> Result<Vec<Node>> {
         let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
-        texts.iter().flat_map(Texts::iter).map(|id| self.node(id)).collect()
+        self.nodes_with_ids(texts.iter().flat_map(Texts::iter))
+    }
+
+    /// The nodes with these identifiers.
+    pub fn nodes_with_ids<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Node>> {
+        let ids: Vec<_> = ids.into_iter().collect();
+        let found = self.graph.ids().find_all(ids.iter().copied());
+        found.into_iter().zip(ids).map(|(node, id)| node.ok_or_else(|| no_such_node(id))).collect()
     }
 
     /// `id`, `indegree`, `outdegree`, then the attributes.
@@ -180,6 +187,10 @@ impl Network {
         let called = |fits: fn(&str) -> bool| self.attributes.iter().find(|(field, _)| fits(field.name()));
         called(|name| name == "name").or_else(|| called(|name| name.eq_ignore_ascii_case("name")))
     }
+}
+
+fn no_such_node(id: &str) -> Error {
+    Error::Argument(format!("the graph has no node {}", quoted(id)))
 }
 
 fn integers(values: impl IntoIterator<Item = u32>) -> ArrayRef {
