@@ -108,6 +108,13 @@ impl<T: Pod> Buffer<T> {
         self.len = self.len.min(len);
     }
 
+    /// Gives back the memory of a buffer that is less than half full.
+    pub fn shrink(&mut self) {
+        if self.len < self.room.len() / 2 {
+            *self = self.clone();
+        }
+    }
+
     fn new(mut storage: Storage<T>, len: usize) -> Self {
         let room = NonNull::from(storage.values());
         assert!(len <= room.len());

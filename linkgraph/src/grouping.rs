@@ -1,8 +1,6 @@
 //! From a graph of pages to a graph of entities.
 
-use hashbrown::HashMap;
-
-use crate::adjacency::Adjacency;
+use crate::adjacency::{Adjacency, bucket};
 use crate::link_list::LinkList;
 use crate::{Error, Graph, GraphBuilder, Node};
 
@@ -25,20 +23,38 @@ impl Graph {
         if group_of.len() != self.node_count() || group_of.iter().flatten().any(|&group| group as usize >= ids.len()) {
             return Err(Error::BadOption("each node needs one of the groups, or none".into()));
         }
-        let (mut internal, mut dropped) = (vec![0.0; ids.len()], 0.0);
-        let mut between = HashMap::<_, f64>::new();
-        for link in self.links() {
-            match (group_of[link.source as usize], group_of[link.target as usize]) {
-                (Some(source), Some(target)) if source == target => internal[source as usize] += link.weight,
-                (Some(source), Some(target)) => *between.entry((source, target)).or_default() += link.weight,
-                _ => dropped += link.weight,
+        // Nodes with no group come last.
+        let none = ids.len() as Node;
+        let group_of: Vec<_> = group_of.iter().map(|group| group.unwrap_or(none)).collect();
+        let (starts, members) = bucket(ids.len() + 1, group_of.iter().copied().zip(self.nodes()));
+
+        let mut internal = vec![0.0; ids.len()];
+        let mut dropped = 0.0;
+        let mut between = LinkList::default();
+        // The weights from one group to each other, and which those others are.
+        let mut totals: Vec<Option<f64>> = vec![None; ids.len()];
+        let mut reached = Vec::new();
+        for (group, bounds) in (0..).zip(starts.windows(2)) {
+            for &member in &members[bounds[0] as usize..bounds[1] as usize] {
+                for (target, weight) in self.outgoing.entries(member, true) {
+                    let other = group_of[target as usize];
+                    if group == none || other == none {
+                        dropped += weight;
+                    } else if other == group {
+                        internal[group as usize] += weight;
+                    } else if let Some(total) = &mut totals[other as usize] {
+                        *total += weight;
+                    } else {
+                        totals[other as usize] = Some(weight);
+                        reached.push(other);
+                    }
+                }
+            }
+            for other in reached.drain(..) {
+                between.push(group, other, totals[other as usize].take().unwrap_or(0.0));
             }
         }
-        let mut links = LinkList::default();
-        for ((source, target), weight) in between {
-            links.push(source, target, weight);
-        }
-        let outgoing = Adjacency::from_links(ids.len(), links);
+        let outgoing = Adjacency::from_links(ids.len(), between);
         Ok(Grouped { graph: Graph::new(ids, outgoing), internal, dropped })
     }
 }

@@ -41,6 +41,7 @@ pub use grouping::Grouped;
 pub use ids::{Ids, trim_id};
 pub use layout::ForceAtlas2;
 pub use link_list::is_weight;
+pub use order::{Ranking, Run};
 pub use pagerank::PageRank;
 pub use progress::{Progress, Status};
 pub use select::Direction;

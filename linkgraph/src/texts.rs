@@ -81,9 +81,11 @@ impl<const BITS: u32> Texts<BITS> {
         let start = end.min(self.bound(index) + skip);
         // Reading on into the next texts, and masking them, beats a copy of unknown length.
         let rest = &self.bytes[start..];
-        let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-        let past_end = if end - start < 16 { u128::MAX >> (8 * (end - start)) } else { 0 };
-        u128::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(padded)) & !past_end
+        let window = match rest.first_chunk() {
+            Some(&bytes) => u128::from_be_bytes(bytes),
+            None => padded(rest),
+        };
+        if end - start < 16 { window & !(u128::MAX >> (8 * (end - start))) } else { window }
     }
 
     #[inline(always)]
@@ -95,6 +97,13 @@ impl<const BITS: u32> Texts<BITS> {
         let high = self.carries.partition_point(|&carry| carry <= index) as u64;
         (high << BITS) as usize + low
     }
+}
+
+/// Fewer than 16 bytes, as the high ones of a number.
+#[cold]
+#[inline(never)]
+fn padded(bytes: &[u8]) -> u128 {
+    u128::from_be_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))
 }
 
 #[cfg(test)]

@@ -179,6 +179,34 @@ fn best_first_equals_a_plain_sort() {
 }
 
 #[test]
+fn a_long_ranking_of_any_ids_is_in_order() {
+    let spellings: [fn(u64) -> String; 4] = [
+        |id| (id as i64).to_string(),
+        |id| format!("https://site.example/{}/{id}", "a-long-path/".repeat(id as usize % 2 * 30)),
+        |id| if id % 1000 == 0 { id.to_string() } else { format!("urn:catalogue:{id}") },
+        // Too large to be kept as numbers.
+        |id| (u128::from(id) << 20).to_string(),
+    ];
+    let mut rng = fastrand::Rng::with_seed(8);
+    for spell in spellings {
+        let ids: Vec<_> = (0..80_000).map(|_| spell(rng.u64(..))).collect();
+        let mut builder = GraphBuilder::new();
+        builder.integer_ids(ids.iter().all(|id| id.parse::<i128>().is_ok()));
+        builder.add_nodes(ids.iter().map(String::as_str)).unwrap();
+        let graph = builder.build();
+        let scores: Vec<_> = graph.nodes().map(|node| if node % 10 == 0 { rng.f64() } else { 0.5 }).collect();
+        let nodes = graph.best_first(&scores, None);
+        let key = |&node: &Node| {
+            let id = graph.ids().get(node);
+            (-scores[node as usize], id.parse::<i128>().ok().filter(|_| graph.ids().are_integers()), id)
+        };
+        assert!(nodes.len() == ids.len() && nodes.iter().map(key).is_sorted_by(|a, b| a < b));
+        let mut ranking = graph.ranking(&scores, Some(30_000));
+        assert!(ranking.runs().flat_map(|run| run.sorted()).eq(&nodes[..30_000]));
+    }
+}
+
+#[test]
 fn components_equal_reachability() {
     let mut rng = fastrand::Rng::with_seed(5);
     for links in 10..70 {

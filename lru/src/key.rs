@@ -112,7 +112,8 @@ impl<'a> Key<'a> {
     ) -> Option<(Self, Option<Known>)> {
         let plain = scan::plain(text)?;
         let known = if rules.strict { None } else { plain.site() };
-        let host = if rules.strict || known.is_some() { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
+        let host =
+            if rules.strict || known.is_some() { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
         let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
         key.lost_label = host.len() < plain.host.len();
         if known.is_some() {

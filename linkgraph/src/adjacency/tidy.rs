@@ -72,6 +72,8 @@ impl Adjacency {
         }
         self.neighbours.truncate(kept);
         self.weights.truncate(kept);
+        self.neighbours.shrink();
+        self.weights.shrink();
     }
 }
 
@@ -89,10 +91,11 @@ impl Piece<'_> {
             }
             let weights = self.weights.get_mut(row).unwrap_or_default();
             has_repeats |= match neighbours.len() {
+                ..=4 if weights.is_empty() => sort_any_row(neighbours, weights),
                 ..=8 => sort_short_row::<8>(neighbours, weights),
                 9..=16 => sort_short_row::<16>(neighbours, weights),
                 17..=32 => sort_short_row::<32>(neighbours, weights),
-                _ => sort_long_row(neighbours, weights),
+                _ => sort_any_row(neighbours, weights),
             };
         }
         has_repeats
@@ -125,7 +128,8 @@ impl Piece<'_> {
 }
 
 /// Says whether any link is repeated. It is stable, so that weights add up in the order in which they came.
-fn sort_long_row(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
+#[inline(always)]
+fn sort_any_row(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
     if weights.is_empty() {
         neighbours.sort_unstable();
     } else {

@@ -4,11 +4,14 @@ use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array};
-use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank};
+use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank, Run};
 
-use super::{Network, RUN, integers};
+use super::{Network, PREFETCHED, integers};
 use crate::table::{Output, Table, push_cell};
 use crate::{Job, Result, pipeline};
+
+/// Rows of ranks for a thread to encode at a time.
+const PIECE_ROWS: usize = 1 << 14;
 
 pub(super) fn floats(values: impl IntoIterator<Item = f64>) -> ArrayRef {
     Arc::new(Float64Array::from_iter_values(values))
@@ -17,7 +20,8 @@ pub(super) fn floats(values: impl IntoIterator<Item = f64>) -> ArrayRef {
 impl Network {
     /// `id`, `rank`: best first, ties by id; only the first `top` if given.
     pub fn pagerank(&self, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
-        let (nodes, ranks) = self.ranking(pagerank, top, job)?;
+        let ranks = self.ranks_to_sort(pagerank, job)?;
+        let nodes = self.graph.best_first(&ranks, top);
         let ranks = floats(nodes.iter().map(|&node| ranks[node as usize]));
         self.result(nodes, [("rank", ranks)])
     }
@@ -38,47 +42,66 @@ impl Network {
         delimiter: u8,
         job: &Job,
     ) -> Result<()> {
-        let (nodes, ranks) = self.ranking(pagerank, top, job)?;
-        job.progress().begin("writing ranks", "rows", Some(nodes.len() as u64))?;
+        let ranks = self.ranks_to_sort(pagerank, job)?;
+        let mut ranking = self.graph.ranking(&ranks, top);
+        let rows = top.unwrap_or(usize::MAX).min(ranks.len());
+        job.progress().begin("writing ranks", "rows", Some(rows as u64))?;
         Output::send(writer, &mut [&b"id"[..], &[delimiter], b"rank\n"].concat())?;
-        let (ids, mut pieces) = (self.graph.ids(), nodes.chunks(1 << 14));
+        // Runs are sorted beside the writing of those before them, which only one thread can do.
+        let mut runs = ranking.runs();
         pipeline::in_order(
-            |(piece, _): &mut (&[Node], Vec<u8>)| Ok(pieces.next().map(|next| *piece = next).is_some()),
-            |(piece, out)| {
-                let mut ending = Vec::new();
-                let mut ending_rank = f64::NAN;
-                // Ties fill most pieces, and then no rank need be fetched from its far place in memory.
-                let is_one_tie = ranks[piece[0] as usize] == ranks[piece[piece.len() - 1] as usize];
-                let mut run_ranks = [ranks[piece[0] as usize]; RUN];
-                for run in piece.chunks(RUN) {
-                    if !is_one_tie {
-                        for (rank, &node) in run_ranks.iter_mut().zip(run) {
-                            *rank = ranks[node as usize];
-                        }
-                    }
-                    ids.prefetch(run.iter().copied());
-                    for (&node, &rank) in run.iter().zip(&run_ranks) {
-                        if rank != ending_rank {
-                            ending_rank = rank;
-                            ending.clear();
-                            ending.push(delimiter);
-                            ending.extend_from_slice(zmij::Buffer::new().format(rank).as_bytes());
-                            ending.push(b'\n');
-                        }
-                        push_cell(out, ids.get(node), delimiter);
-                        out.extend_from_slice(&ending);
-                    }
+            |(piece, _): &mut (Vec<Run<'_>>, Vec<u8>)| {
+                let mut rows = 0;
+                while rows < PIECE_ROWS
+                    && let Some(run) = runs.next()
+                {
+                    rows += run.node_count();
+                    piece.push(run);
                 }
-                Ok(job.progress().advance(piece.len() as u64)?)
+                Ok(rows > 0)
+            },
+            |(piece, out)| {
+                let rows: usize = piece.iter().map(Run::node_count).sum();
+                for run in piece.drain(..) {
+                    self.push_ranks(out, run.sorted(), &ranks, delimiter);
+                }
+                Ok(job.progress().advance(rows as u64)?)
             },
             |(_, out)| Output::send(writer, out),
         )
     }
 
-    fn ranking(&self, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<(Vec<Node>, Vec<f64>)> {
+    /// Appends a row for each of some nodes, which are best first.
+    fn push_ranks(&self, out: &mut Vec<u8>, nodes: &[Node], ranks: &[f64], delimiter: u8) {
+        let ids = self.graph.ids();
+        let rank_of = |&node: &Node| ranks[node as usize];
+        // Ties fill most runs, and then no other rank need be fetched from its far place in memory.
+        let own_ranks = match nodes.first().map(rank_of) {
+            Some(rank) if Some(rank) == nodes.last().map(rank_of) => vec![rank; nodes.len()],
+            _ => nodes.iter().map(rank_of).collect(),
+        };
+        let mut ending = Vec::new();
+        let mut ending_rank = f64::NAN;
+        for (nodes, ranks) in nodes.chunks(PREFETCHED).zip(own_ranks.chunks(PREFETCHED)) {
+            ids.prefetch(nodes.iter().copied());
+            for (&node, &rank) in nodes.iter().zip(ranks) {
+                if rank != ending_rank {
+                    ending_rank = rank;
+                    ending.clear();
+                    ending.push(delimiter);
+                    ending.extend_from_slice(zmij::Buffer::new().format(rank).as_bytes());
+                    ending.push(b'\n');
+                }
+                push_cell(out, ids.get(node), delimiter);
+                out.extend_from_slice(&ending);
+            }
+        }
+    }
+
+    fn ranks_to_sort(&self, pagerank: &PageRank, job: &Job) -> Result<Vec<f64>> {
         let ranks = pagerank.run(&self.graph, job.progress())?;
         job.progress().begin("sorting ranks", "", None)?;
-        Ok((self.graph.best_first(&ranks, top), ranks))
+        Ok(ranks)
     }
 
     /// `id`, `component`: weak or strong, numbered from 0 by falling size.

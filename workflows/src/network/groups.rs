@@ -38,8 +38,10 @@ impl Network {
             job.warn(warning);
         }
         job.progress().begin("matching pages", "", None)?;
-        let entity = |node| Some(entities.entity_of_rows()[entities.matcher().find(self.graph.ids().get(node))?]);
-        let entity_of: Vec<Option<Node>> = self.graph.nodes().into_par_iter().map(entity).collect();
+        let urls: Vec<_> = self.graph.ids().iter().collect();
+        let entities_of = |urls| entities.matcher().find_each(urls).map(|row| Some(entities.entity_of_rows()[row?]));
+        let entity_of: Vec<Option<Node>> = urls.par_chunks(1 << 12).flat_map_iter(entities_of).collect();
+        drop(urls);
         job.progress().check()?;
 
         let rows =

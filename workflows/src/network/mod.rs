@@ -37,7 +37,7 @@ pub use groups::GroupTables;
 pub use links::{LinkColumns, LinkOptions};
 
 /// How many identifiers to bring into the cache at once.
-const RUN: usize = 128;
+const PREFETCHED: usize = 128;
 
 /// A named, typed column with a value for each node.
 type Column = (FieldRef, ArrayRef);
@@ -157,7 +157,7 @@ impl Network {
         let array: ArrayRef = if !self.id_type.is_integer() {
             let nodes: Vec<_> = nodes.collect();
             let mut texts = LargeStringBuilder::with_capacity(nodes.len(), 0);
-            for run in nodes.chunks(RUN) {
+            for run in nodes.chunks(PREFETCHED) {
                 ids.prefetch(run.iter().copied());
                 for &node in run {
                     texts.append_value(ids.get(node));
