@@ -1,5 +1,6 @@
 //! The part of adding links that any thread can do.
 
+use crate::buffer::Pages;
 use crate::index::hash_text;
 use crate::link_list::{LinkList, check_weight};
 use crate::texts::Texts;
@@ -13,6 +14,8 @@ pub struct LinkBatch {
     pub(crate) hashes: Vec<u32>,
     /// Between positions in `ids`.
     pub(crate) links: LinkList,
+    /// Memory that the builder will soon need. Whoever fills the batch again prepares it, beside the thread that appends.
+    pub(crate) upcoming: Vec<Pages>,
 }
 
 impl LinkBatch {
@@ -35,6 +38,9 @@ impl LinkBatch {
     #[inline(always)]
     pub fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), Error> {
         check_weight(weight)?;
+        if let Some(pages) = self.upcoming.pop() {
+            pages.prepare();
+        }
         let source = trim_id(source);
         let source = match self.links.sources.last() {
             // Tables usually list a source's links together.
@@ -56,6 +62,7 @@ impl LinkBatch {
     pub(crate) fn clear(&mut self) {
         self.ids.clear();
         self.hashes.clear();
+        self.upcoming.clear();
         self.links.clear();
     }
 }

@@ -70,6 +70,7 @@ impl GraphBuilder {
         let ends = ends.map(|(&source, &target)| (nodes[source as usize], nodes[target as usize]));
         self.links.extend(ends, &batch.links.weights);
         batch.clear();
+        batch.upcoming.extend(self.ids.upcoming().into_iter().chain(self.links.upcoming()).flatten());
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Numbered links, in the order in which they came.
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, Pages};
 use crate::{Error, Node};
 
 #[derive(Debug, Clone, Default)]
@@ -50,6 +50,10 @@ impl LinkList {
         if is_weighted {
             fill_weights(&mut self.weights, self.sources.len());
         }
+    }
+
+    pub fn upcoming(&mut self) -> [Option<Pages>; 3] {
+        [self.sources.upcoming(), self.targets.upcoming(), self.weights.upcoming()]
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,6 @@
 //! Many short texts, end to end.
 
-use crate::buffer::{Buffer, prefetch};
+use crate::buffer::{Buffer, Pages, prefetch};
 
 /// A text costs its bytes and four more. `BITS` is how much of an offset those four hold; only tests lower it.
 #[derive(Debug, Clone)]
@@ -40,6 +40,10 @@ impl<const BITS: u32> Texts<BITS> {
             self.carries.push(self.bounds.len());
         }
         self.bounds.push((end % (1 << BITS)) as u32);
+    }
+
+    pub fn upcoming(&mut self) -> [Option<Pages>; 2] {
+        [self.bytes.upcoming(), self.bounds.upcoming()]
     }
 
     pub fn clear(&mut self) {

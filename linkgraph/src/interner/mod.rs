@@ -3,6 +3,7 @@
 mod of_integers;
 mod of_texts;
 
+use crate::buffer::Pages;
 use crate::ids::Values;
 use crate::index::hash_text;
 use crate::integers::{Integers, parse_integer};
@@ -31,6 +32,10 @@ impl Interner {
             None => Values::Texts(self.texts.values),
         };
         Ids::new(values, self.said_to_be_integers)
+    }
+
+    pub fn upcoming(&mut self) -> [Option<Pages>; 2] {
+        self.texts.values.upcoming()
     }
 
     pub fn set_integers(&mut self, integers: bool) {

@@ -5,31 +5,34 @@
 
 #![expect(unsafe_code)]
 
+mod mapping;
+
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
-use std::{fmt, io, slice};
+use std::{fmt, slice};
 
 use bytemuck::Pod;
-use memmap2::MmapMut;
+
+pub(crate) use mapping::Pages;
+use mapping::{HUGE_PAGE, Mapping};
 
 /// How many steps ahead a short loop should [`prefetch`].
 pub(crate) const LOOKAHEAD: usize = 32;
-const HUGE_PAGE: usize = 2 << 20;
 
 pub(crate) struct Buffer<T> {
-    /// All of `storage`. Working it out at each access made numbering identifiers a third slower.
+    /// All of `storage`. Working it out at each access costs more than the access.
     room: NonNull<[T]>,
     /// Never past the end of `room`.
     len: usize,
-    /// It never moves its values, and is only touched in order to grow.
+    /// It never moves its values, and they are only reached through `room`.
     storage: Storage<T>,
 }
 
 /// Initialised from end to end.
 enum Storage<T> {
     Heap(Vec<T>),
-    Mapped(MmapMut),
+    Mapped(Mapping),
 }
 
 // SAFETY: a buffer owns what it points to, and lends it by the same rules as a `Vec`.
@@ -115,16 +118,31 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
+    /// The pages that a large buffer grows into next, each once.
+    pub fn upcoming(&mut self) -> Option<Pages> {
+        match &mut self.storage {
+            Storage::Heap(_) => None,
+            Storage::Mapped(mapping) => mapping.upcoming(self.len * size_of::<T>()),
+        }
+    }
+
     fn new(mut storage: Storage<T>, len: usize) -> Self {
-        let room = NonNull::from(storage.values());
+        let room = storage.values();
         assert!(len <= room.len());
         Self { room, len, storage }
     }
 
     #[cold]
     fn grow(&mut self, capacity: usize) {
-        let Self { len, storage, .. } = std::mem::take(self);
-        *self = Self::new(storage.grown(len, capacity), len);
+        if let Storage::Mapped(mapping) = &mut self.storage
+            && mapping.grow(capacity * size_of::<T>()).is_ok()
+        {
+            self.room = mapping.values();
+        } else {
+            let mut larger = Self::new(Storage::zeroed(capacity), self.len);
+            larger.copy_from_slice(self);
+            *self = larger;
+        }
     }
 }
 
@@ -139,57 +157,21 @@ impl Buffer<u32> {
 
 impl<T: Pod> Storage<T> {
     fn zeroed(capacity: usize) -> Self {
-        if capacity * size_of::<T>() >= HUGE_PAGE
-            && let Ok(mapping) = map(Self::mapped_bytes(capacity))
+        let bytes = capacity * size_of::<T>();
+        if bytes >= HUGE_PAGE
+            && let Ok(mapping) = Mapping::new(bytes)
         {
             return Self::Mapped(mapping);
         }
         Self::Heap(vec![T::zeroed(); capacity])
     }
 
-    fn mapped_bytes(capacity: usize) -> usize {
-        const { assert!(size_of::<T>().is_power_of_two(), "values must fill a page") };
-        (capacity * size_of::<T>()).next_multiple_of(HUGE_PAGE)
-    }
-
-    /// With the first `len` values kept.
-    fn grown(mut self, len: usize, capacity: usize) -> Self {
-        if let Self::Mapped(mapping) = &mut self
-            && remap(mapping, Self::mapped_bytes(capacity)).is_ok()
-        {
-            return self;
-        }
-        let mut larger = Self::zeroed(capacity);
-        larger.values()[..len].copy_from_slice(&self.values()[..len]);
-        larger
-    }
-
-    fn values(&mut self) -> &mut [T] {
+    fn values(&mut self) -> NonNull<[T]> {
         match self {
-            Self::Heap(values) => values,
-            Self::Mapped(mapping) => bytemuck::cast_slice_mut(mapping),
+            Self::Heap(values) => NonNull::from(values.as_mut_slice()),
+            Self::Mapped(mapping) => mapping.values(),
         }
     }
-}
-
-fn map(bytes: usize) -> io::Result<MmapMut> {
-    let mapping = MmapMut::map_anon(bytes)?;
-    // A kernel with no huge pages refuses, and the mapping is as good as any other memory.
-    #[cfg(target_os = "linux")]
-    let _ = mapping.advise(memmap2::Advice::HugePage);
-    Ok(mapping)
-}
-
-/// A copy would hold the old values and the new at once, and set the peak of a large graph's memory.
-#[cfg(target_os = "linux")]
-fn remap(mapping: &mut MmapMut, bytes: usize) -> io::Result<()> {
-    // SAFETY: the only condition is not to map past the end of a file, and this mapping has no file.
-    unsafe { mapping.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn remap(_: &mut MmapMut, _: usize) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 impl<T: Pod> Default for Buffer<T> {
@@ -236,16 +218,21 @@ mod tests {
     fn keeps_its_values_from_the_heap_to_a_mapping_that_grows() {
         let mut buffer = Buffer::default();
         let mut expected = Vec::new();
-        for round in 0..700u64 {
+        let mut upcoming = Vec::new();
+        for round in 0..1100u64 {
+            upcoming.extend(buffer.upcoming());
             let values = [round; 1000];
             buffer.extend_from_slice(&values);
             buffer.push(!round);
             expected.extend_from_slice(&values);
             expected.push(!round);
         }
-        assert!(matches!(buffer.storage, Storage::Mapped(_)));
+        assert!(upcoming.len() > 1);
+        // Late, and after the mapping has grown.
+        upcoming.into_iter().for_each(Pages::prepare);
         assert!(*buffer == *expected && *buffer.clone() == *expected);
         buffer.truncate(1);
+        buffer.shrink();
         buffer.push(7);
         assert_eq!(*buffer, [0, 7]);
     }
