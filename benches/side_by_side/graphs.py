@@ -196,4 +196,11 @@ def layout(options: Namespace) -> Iterator[Row]:
     )
 
 
-SUITES = {"rank": rank, "pagerank": pagerank, "top-ranks": top_ranks, "integer-links": integer_links, "communities": communities, "layout": layout}
+SUITES = {
+    "rank": rank,
+    "pagerank": pagerank,
+    "top-ranks": top_ranks,
+    "integer-links": integer_links,
+    "communities": communities,
+    "layout": layout,
+}

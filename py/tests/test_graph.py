@@ -164,3 +164,18 @@ def test_ctrl_c_stops_a_long_call(graph):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         graph.layout(iterations=10**6)
+
+
+@pytest.mark.parametrize("dtype", [pl.Int32, pl.UInt64, pl.String])
+def test_many_links_come_back_whatever_the_container(dtype, tmp_path):
+    pairs = np.random.default_rng(1).integers(0, 3000, (2, 12_000))
+    table = pl.DataFrame({"source": pairs[0], "target": pairs[1]}).cast(dtype)
+    table.write_parquet(tmp_path / "links.parquet")
+    expected = table.group_by("source", "target").agg(weight=pl.len().cast(pl.Int64)).sort("source", "target")
+    first_seen = pl.Series(pairs.T.ravel()).unique(maintain_order=True).cast(dtype)
+    for links in (table, table.to_pandas(), table.to_arrow(), tmp_path / "links.parquet"):
+        graph = lw.Graph.from_links(links)
+        assert graph.nodes()["id"].equals(first_seen, check_dtypes=True)
+        assert graph.links().sort("source", "target").equals(expected)
+    assert pickle.loads(pickle.dumps(graph)).links().equals(graph.links())
+    assert lw.Graph.from_scipy(graph.to_scipy(), first_seen).links().equals(graph.links())

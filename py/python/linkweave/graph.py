@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+#: From here on, it pays to let polars put ids on the links.
+_MANY_LINKS = 10_000
+
+
 class GroupStats(NamedTuple):
     """How the groups that an attribute makes link to one another."""
 
@@ -150,12 +154,9 @@ class Graph(Drawing):
 
     def links(self) -> pl.DataFrame:
         """`source`, `target`, `weight`."""
-        if self._network.size()[1] < 10_000:
+        if self._network.size()[1] < _MANY_LINKS:
             return frame(self._network.links(False))
-        # polars repeats a text without copying it.
-        ids = frame(self._network.ids()).to_series()
-        links = frame(self._network.links(True))
-        return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
+        return _with_ids(frame(self._network.links(True)), frame(self._network.ids()))
 
     def summary(self) -> pl.DataFrame:
         """One row: `nodes`, `links`, `density`, weak `components`, `isolated` nodes and `reciprocity`."""
@@ -302,11 +303,19 @@ class Graph(Drawing):
 
     def __getstate__(self) -> dict[str, Any]:
         nodes = self.nodes().drop("indegree", "outdegree")
-        return {"nodes": nodes, "links": self.links(), "dropped_links": self.dropped_links}
+        return {"nodes": nodes, "numbered_links": frame(self._network.links(True)), "dropped_links": self.dropped_links}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._network = Graph.from_links(state["links"], nodes=state["nodes"], id="id")._network
+        # Pickles of earlier versions have ids on their links.
+        links = state["links"] if "links" in state else _with_ids(state["numbered_links"], state["nodes"])
+        self._network = Graph.from_links(links, nodes=state["nodes"], id="id")._network
         self.dropped_links = state["dropped_links"]
+
+
+def _with_ids(links: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """Links between positions in `nodes`, as links between ids. polars repeats a text without copying it."""
+    ids = nodes["id"]
+    return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
 
 
 def _id_column(ids: Any) -> pl.Series:
