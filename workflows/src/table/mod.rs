@@ -46,7 +46,7 @@ mod zipped;
 pub(crate) use batch::Batch;
 pub(crate) use cells::{push_cell, push_row};
 pub(crate) use choices::Choices;
-pub(crate) use column::{Texts, amounts, as_text, is_text, slices, text_array};
+pub(crate) use column::{SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_text, slices, text_array};
 pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
@@ -72,7 +72,7 @@ pub(crate) use open::Request;
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
 pub use output::Output;
-pub(crate) use reader::{Loaded, Reader, Selection};
+pub(crate) use reader::{Loaded, Reader, RowNumbers, Selection};
 pub(crate) use rows::Row;
 #[cfg(feature = "scraper")]
 pub(crate) use sheet::Sheet;
