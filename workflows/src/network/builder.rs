@@ -76,9 +76,10 @@ impl NetworkBuilder {
         self.finish(GraphBuilder::build_unweighted, job)
     }
 
-    fn finish(self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
+    fn finish(mut self, build: fn(GraphBuilder) -> Graph, job: &Job) -> Result<Network> {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
+        self.graph.integer_ids(id_type.is_integer());
         let network = Network::new(build(self.graph), id_type, Vec::new());
         let Some(nodes) = self.nodes else { return Ok(network) };
         // The table's nodes came first.
@@ -95,6 +96,7 @@ impl NetworkBuilder {
             known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
             _ => DataType::Int64,
         };
+        // Said early, so that integers which come as text are kept as numbers too.
         self.graph.integer_ids(id_type.is_integer());
         self.id_type = Some(id_type);
     }
