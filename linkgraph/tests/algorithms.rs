@@ -1,7 +1,7 @@
 //! The algorithms against closed forms and plain methods. The Python tests add networkx as an oracle.
 
 use linkweave_linkgraph::{
-    Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, LinkBatch, Node, PageRank, Progress,
+    Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Link, LinkBatch, Node, PageRank, Progress,
 };
 
 fn graph(links: &str) -> Graph {
@@ -82,7 +82,7 @@ fn pagerank_equals_a_plain_power_method() {
         let nodes = rng.usize(1..300);
         let graph = random_graph(&mut rng, nodes, nodes * (1 + round % 4));
         let (damping, weighted, personal) = ([0.0, 0.5, 0.85, 0.99][round / 4 % 4], round % 3 == 0, round % 5 == 0);
-        let weight = |link: &linkweave_linkgraph::Link| if weighted { link.weight } else { 1.0 };
+        let weight = |link: &Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
         graph.links().for_each(|link| outflows[link.source as usize] += weight(&link));
         let base: Vec<_> = graph.nodes().map(|node| if personal && node > 0 { 0.0 } else { 1.0 }).collect();
@@ -103,6 +103,36 @@ fn pagerank_equals_a_plain_power_method() {
         let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
         let error: f64 = ranks.iter().zip(expected).map(|(rank, expected)| (rank - expected / total).abs()).sum();
         assert!(error <= 1e-9, "round {round}: {error}");
+    }
+}
+
+#[test]
+fn a_large_ranking_is_within_its_bound_whatever_came_before_and_on_any_threads() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let [sources, targets] = [40_000, 45_000].map(|nodes| (0..140_000).map(|_| rng.u32(..nodes)).collect::<Vec<_>>());
+    let weights: Vec<_> = sources.iter().map(|_| 0.1 + rng.f64()).collect();
+    let mut builder = GraphBuilder::new();
+    builder.add_integer_links(&sources, &targets, Some(&weights)).unwrap();
+    let unranked = builder.build();
+    let graph = unranked.clone();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for (damping, weighted) in [(0.85, false), (0.85, true), (0.5, false)] {
+        let pagerank = PageRank::new().damping(damping).weighted(weighted).normalized(false);
+        let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
+        assert!(ranks == pool.install(|| pagerank.run(&unranked.clone(), &Progress::new())).unwrap());
+
+        let weight = |link: Link| if weighted { link.weight } else { 1.0 };
+        let mut outflows = vec![0.0; graph.node_count()];
+        for link in graph.links() {
+            outflows[link.source as usize] += weight(link);
+        }
+        let mut residuals: Vec<_> = ranks.iter().map(|rank| 1.0 - damping - rank).collect();
+        for link in graph.links() {
+            let source = link.source as usize;
+            residuals[link.target as usize] += damping * ranks[source] * weight(link) / outflows[source];
+        }
+        let bound = residuals.iter().map(|residual| residual.abs()).sum::<f64>() / (1.0 - damping);
+        assert!(bound < 5e-10 * ranks.iter().sum::<f64>());
     }
 }
 
@@ -146,6 +176,34 @@ fn best_first_equals_a_plain_sort() {
     ["10", "-2", "9", "-11"].iter().for_each(|id| drop(builder.integer_ids(true).add_node(id)));
     let graph = builder.build();
     assert_eq!(names(&graph, &graph.best_first(&[0.0; 4], None)), "-11 -2 9 10");
+}
+
+#[test]
+fn a_long_ranking_of_any_ids_is_in_order() {
+    let spellings: [fn(u64) -> String; 4] = [
+        |id| (id as i64).to_string(),
+        |id| format!("https://site.example/{}/{id}", "a-long-path/".repeat(id as usize % 2 * 30)),
+        |id| if id % 1000 == 0 { id.to_string() } else { format!("urn:catalogue:{id}") },
+        // Too large to be kept as numbers.
+        |id| (u128::from(id) << 20).to_string(),
+    ];
+    let mut rng = fastrand::Rng::with_seed(8);
+    for spell in spellings {
+        let ids: Vec<_> = (0..80_000).map(|_| spell(rng.u64(..))).collect();
+        let mut builder = GraphBuilder::new();
+        builder.integer_ids(ids.iter().all(|id| id.parse::<i128>().is_ok()));
+        builder.add_nodes(ids.iter().map(String::as_str)).unwrap();
+        let graph = builder.build();
+        let scores: Vec<_> = graph.nodes().map(|node| if node % 10 == 0 { rng.f64() } else { 0.5 }).collect();
+        let nodes = graph.best_first(&scores, None);
+        let key = |&node: &Node| {
+            let id = graph.ids().get(node);
+            (-scores[node as usize], id.parse::<i128>().ok().filter(|_| graph.ids().are_integers()), id)
+        };
+        assert!(nodes.len() == ids.len() && nodes.iter().map(key).is_sorted_by(|a, b| a < b));
+        let mut ranking = graph.ranking(&scores, Some(30_000));
+        assert!(ranking.runs().flat_map(|run| run.sorted()).eq(&nodes[..30_000]));
+    }
 }
 
 #[test]

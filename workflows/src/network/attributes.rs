@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
 use arrow_schema::{DataType, Field};
 use arrow_select::take::take;
@@ -62,11 +64,18 @@ impl Network {
         self.attach(&NodeTable::read(input, id_column, job)?, job)
     }
 
-    pub(super) fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
+    fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
         let mut rows = vec![None; self.graph.node_count()];
-        for (id, row) in table.ids.iter().zip(0..) {
-            self.graph.ids().find(id).into_iter().for_each(|node| rows[node as usize] = Some(row));
+        for (node, row) in self.graph.ids().find_all(table.ids.iter()).into_iter().zip(0..) {
+            if let Some(node) = node {
+                rows[node as usize] = Some(row);
+            }
         }
+        self.attach_rows(table, rows, job)
+    }
+
+    /// `rows` has each node's row in the table.
+    pub(super) fn attach_rows(&self, table: &NodeTable, rows: Vec<Option<u32>>, job: &Job) -> Result<Self> {
         let (rows, mut network) = (UInt32Array::from(rows), self.clone());
         if rows.null_count() == rows.len() && !rows.is_empty() {
             let ids = counted(table.ids.iter().len() as u64, "id");
@@ -153,7 +162,13 @@ impl Network {
 
     /// An attribute as numbers, with minus infinity where a node has none.
     pub(super) fn scores(&self, name: &str, job: &Job) -> Result<Vec<f64>> {
-        let texts = as_text(&self.attribute(name, job)?.1)?;
+        let (_, values) = self.attribute(name, job)?;
+        if values.data_type().is_integer() || values.data_type().is_floating() {
+            let numbers = arrow_cast::cast(&values, &DataType::Float64)?;
+            let score = |number: Option<f64>| number.filter(|number| !number.is_nan()).unwrap_or(f64::NEG_INFINITY);
+            return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
+        }
+        let texts = as_text(&values)?;
         let score = |text: &str| {
             if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) }
         };

@@ -1,11 +1,12 @@
 //! From links and nodes to a network.
 
 use arrow_schema::DataType;
-use linkweave_linkgraph::{Graph, GraphBuilder, LinkBatch};
+use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, LinkBatch};
 
 use super::Network;
 use super::attributes::NodeTable;
-use super::links::{LinkOptions, LinkTable};
+use super::links::{LinkOptions, LinkTable, Sink};
+use super::plain::IntegerLinks;
 use crate::table::Input;
 use crate::{Job, Result};
 
@@ -18,6 +19,24 @@ pub struct NetworkBuilder {
     nodes: Option<NodeTable>,
 }
 
+/// The links of one block of rows, in one form or the other.
+#[derive(Default)]
+struct Block {
+    texts: LinkBatch,
+    integers: Option<IntegerLinks>,
+}
+
+impl Sink for Block {
+    #[inline(always)]
+    fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error> {
+        self.texts.push(source, target, weight)
+    }
+
+    fn integer_links(&mut self) -> Option<&mut Option<IntegerLinks>> {
+        Some(&mut self.integers)
+    }
+}
+
 impl NetworkBuilder {
     /// No node and no link.
     pub fn new() -> Self {
@@ -26,13 +45,14 @@ impl NetworkBuilder {
 
     /// Starts with the nodes of this table, linked or not, and gives them its other columns as attributes.
     pub fn with_nodes(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
-        let (nodes, mut builder) = (NodeTable::read(input, id_column, job)?, Self::new());
-        nodes.ids.iter().try_for_each(|id| builder.graph.add_node(id).map(drop))?;
+        let nodes = NodeTable::read(input, id_column, job)?;
+        let mut builder = Self::new();
         // A CSV of nodes has only text, and takes the type of the links' ends if it can.
         let is_integer = |id: &str| id.trim().parse::<i64>().is_ok_and(|number| number.to_string() == id.trim());
         if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_integer) {
             builder.meet_ids(&nodes.id_type);
         }
+        builder.graph.add_nodes(nodes.ids.iter())?;
         Ok(Self { nodes: Some(nodes), ..builder })
     }
 
@@ -40,7 +60,10 @@ impl NetworkBuilder {
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
-        table.read(job, |batch: &mut LinkBatch| Ok(self.graph.append(batch)?))
+        table.read(job, |block: &mut Block| match block.integers.take() {
+            Some(links) => links.add_to(&mut self.graph),
+            None => Ok(self.graph.append(&mut block.texts)?),
+        })
     }
 
     /// The finished network.
@@ -58,17 +81,23 @@ impl NetworkBuilder {
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());
         let network = Network::new(build(self.graph), id_type, Vec::new());
-        self.nodes.map_or(Ok(network.clone()), |nodes| network.attach(&nodes, job))
+        let Some(nodes) = self.nodes else { return Ok(network) };
+        // The table's nodes came first.
+        let rows = network.graph.nodes().map(|node| ((node as usize) < nodes.ids.len()).then_some(node));
+        network.attach_rows(&nodes, rows.collect(), job)
     }
 
     pub(super) fn meet_ids(&mut self, met: &DataType) {
-        self.id_type = Some(match self.id_type.take().unwrap_or(met.clone()) {
+        let id_type = match self.id_type.take().unwrap_or(met.clone()) {
             known if !known.is_integer() || !met.is_integer() => DataType::LargeUtf8,
             known if known == *met => known,
             known if known.is_unsigned_integer() && met.is_unsigned_integer() => DataType::UInt64,
             // No integer type holds both these and negative numbers.
             known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
             _ => DataType::Int64,
-        });
+        };
+        // Said early, so that integers which come as text are kept as numbers too.
+        self.graph.integer_ids(id_type.is_integer());
+        self.id_type = Some(id_type);
     }
 }
