@@ -43,18 +43,7 @@ unsafe impl<T: Sync> Sync for Buffer<T> {}
 /// Starts to bring a value into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {
-    let address = values.as_ptr().wrapping_add(index);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch is only a hint, and cannot fault whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: likewise.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, preserves_flags, readonly));
-    }
-    let _ = address;
+    prefetch_index::prefetch_index(values, index);
 }
 
 impl<T: Pod> Buffer<T> {
