@@ -58,6 +58,13 @@ fn so_it_does_at_any_length_and_on_several_threads() {
 }
 
 #[test]
+fn matchers_that_take_turns_keep_their_own_answers() {
+    let [first, second] = [["a.fr", "b.fr"], ["b.fr", "a.fr"]].map(|prefixes| UrlMatcher::new(prefixes).unwrap());
+    let urls = ["https://a.fr/x"; 100];
+    assert!(first.find_each(urls).zip(second.find_each(urls)).eq([(Some(0), Some(1)); 100]));
+}
+
+#[test]
 fn hosts_that_take_each_others_place_keep_their_own_entities() {
     let matcher = UrlMatcher::new((0..40_000).map(|site| format!("site{site}.org"))).unwrap();
     let sites = || (0..40_000).chain(0..40_000);

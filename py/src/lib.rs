@@ -6,16 +6,13 @@ mod corpus;
 mod crawl;
 mod error;
 mod join;
+mod memory;
 mod network;
 mod run;
 mod scraper;
 mod stream;
 mod threads;
 mod urls;
-
-/// It keeps freed memory for the next batch, where the system's allocator would ask the kernel for it again.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
 mod _native {

@@ -10,6 +10,7 @@ use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 
 use crate::error::{exception, own_fault};
+use crate::memory::Keeping;
 use crate::threads;
 
 const POLL: Duration = Duration::from_millis(50);
@@ -58,6 +59,7 @@ fn supervise<T: Send>(
 ) -> PyResult<T> {
     let feedback = py.import("linkweave._feedback")?.getattr("Feedback")?.call0()?.unbind();
     let pool = threads::take(py)?;
+    let _memory = Keeping::begin();
     let job = Job::new();
     let started = Instant::now();
     let (mut outcome, mut interruption) = (None, None);

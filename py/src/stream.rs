@@ -24,6 +24,7 @@ impl Stream {
         let ((sender, batches), job) = (sync_channel(2), Arc::new(Job::new()));
         let own = job.clone();
         Python::attach(crate::threads::take)?.threads.spawn(move || {
+            let _memory = crate::memory::Keeping::begin();
             let mut emit = |batch| sender.send(Ok(Some(batch))).map_err(|_| Error::Interrupted);
             if let Ok(outcome) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(&own, &mut emit))) {
                 let _ = sender.send(outcome.map(|()| None));

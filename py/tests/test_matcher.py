@@ -5,6 +5,7 @@ import pickle
 import linkweave as lw
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from conftest import ROOT
 
@@ -109,3 +110,8 @@ def test_lists_give_lists(value, lists):
     assert matcher.match(lists) == expected
     assert matcher.match(pl.Series(lists, dtype=pl.List(pl.String))).to_list() == expected
     assert matcher.match(pd.Series(lists, dtype=object)).to_list() == expected
+
+
+def test_values_of_mixed_types_are_text_in_arrow():
+    matcher = lw.Matcher({"a.fr": 1, "b.fr": "two"})
+    assert matcher.match(pa.array(["a.fr", "b.fr", "c.fr"])).to_pylist() == ["1", "two", None]

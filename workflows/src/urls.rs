@@ -16,8 +16,9 @@ use crate::{Job, Result};
 /// What to say of a text that holds several URLs, where one is wanted.
 pub const SEVERAL_URLS_ADVICE: &str = "find_urls makes a list of them";
 
-/// So many rows take less time than handing them to other threads would save.
+/// So many rows of text take less time than handing them to other threads would save.
 const FEW_ROWS: usize = 2048;
+const FEW_BYTES: usize = 1 << 19;
 
 /// A function from text to text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -132,7 +133,7 @@ pub fn find_urls_in_column(chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRe
         job.progress().advance(slice.len() as u64)?;
         Ok(list_array(Arc::new(urls.finish()), lengths, nulls))
     };
-    map_slices(&slices, find_in_slice)
+    map_slices(&slices, needs_threads(chunks), find_in_slice)
 }
 
 /// The values of a slice that a function could not take.
@@ -196,7 +197,7 @@ pub(crate) fn map_items(
         job.progress().advance(slice.len() as u64)?;
         Ok((mapped, faults))
     };
-    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, map_slice)?.into_iter().unzip();
+    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, needs_threads(chunks), map_slice)?.into_iter().unzip();
     let mut all = Faults::default();
     for mut later in faults {
         all.unreadable.absorb(&mut later.unreadable);
@@ -207,10 +208,19 @@ pub(crate) fn map_items(
     Ok(arrays)
 }
 
-/// Whether a column is long enough for the functions here to share it among threads. For a shorter one, they never
-/// start a thread pool.
+/// Whether a column may be work enough for the functions here to share it among threads. For any other they start no
+/// thread pool, and end within milliseconds.
 pub fn needs_threads(chunks: &[ArrayRef]) -> bool {
-    chunks.iter().map(|chunk| chunk.len()).sum::<usize>() > FEW_ROWS
+    if chunks.iter().map(|chunk| chunk.len()).sum::<usize>() > FEW_ROWS {
+        return true;
+    }
+    let mut bytes = 0;
+    for chunk in chunks {
+        // A row of any other type may be a long list.
+        let Some(texts) = Texts::of(chunk) else { return true };
+        bytes += texts.iter().map(str::len).sum::<usize>();
+    }
+    bytes > FEW_BYTES
 }
 
 /// The column in slices, each with its first row. There is at least one, so that the result's type is known.
@@ -228,10 +238,10 @@ fn begin(chunks: &[ArrayRef], step: &str, job: &Job) -> Result<Vec<(ArrayRef, us
 
 fn map_slices<T: Send>(
     slices: &[(ArrayRef, usize)],
+    on_threads: bool,
     map: impl Fn(&(ArrayRef, usize)) -> Result<T> + Send + Sync,
 ) -> Result<Vec<T>> {
-    let rows = slices.last().map_or(0, |(slice, first)| first + slice.len());
-    if rows > FEW_ROWS { slices.par_iter().map(map).collect() } else { slices.iter().map(map).collect() }
+    if on_threads { slices.par_iter().map(map).collect() } else { slices.iter().map(map).collect() }
 }
 
 /// From 0 to the sum.

@@ -17,13 +17,14 @@ fn main() {
     let matcher = UrlMatcher::new(read_column(entities, "prefix")).expect("readable prefixes");
     assert!(matcher.find_each(&urls).eq(urls.iter().map(|url| matcher.find(url))), "a batch disagrees with a loop");
 
-    // A clone remembers no host.
-    let mut fresh = matcher.clone();
+    let other = UrlMatcher::new(["a.example"]).expect("a readable prefix");
     let mut best = [f64::INFINITY; 3];
     let mut matched = 0;
     for _ in 0..5 {
+        // Using another matcher makes the thread forget the hosts of the last run.
+        other.find_each(["a.example"]).count();
         let runs: [&dyn Fn() -> usize; 3] = [
-            &|| fresh.find_each(&urls).flatten().count(),
+            &|| matcher.find_each(&urls).flatten().count(),
             &|| urls.iter().filter_map(|url| matcher.find(url)).count(),
             &|| urls.iter().filter(|url| black_box(url::Url::parse(url)).is_ok()).count(),
         ];
@@ -34,7 +35,6 @@ fn main() {
             best[number] = best[number].min(started.elapsed().as_secs_f64());
         }
         matched = black_box(counts)[0];
-        fresh = matcher.clone();
     }
     println!("{matched} {} {} {}", best[0], best[1], best[2]);
 }

@@ -24,7 +24,7 @@ const NO_PARENT: NodeId = NodeId::MAX;
 /// A map from lists of stems to values, made for finding the longest key that begins a list.
 ///
 /// A stem is any bytes. The trie holds fewer than 2³² distinct stem positions, and panics beyond. Each takes some
-/// 40 bytes if the values are small, and twice that once the trie has been iterated over or has lost a key.
+/// 40 bytes if `Option<V>` takes four, and else 72 or more. Iterating or removing a key adds some 50 for good.
 #[derive(Clone)]
 pub struct PrefixTrie<V> {
     nodes: Vec<Node<V>>,
@@ -66,7 +66,7 @@ impl<V> PrefixTrie<V> {
     pub fn reserve(&mut self, stems: usize) {
         self.nodes.reserve(stems);
         if self.index.room() < stems {
-            self.rebuild(self.nodes.len() + stems);
+            self.rebuild(self.nodes.len() + stems.max(self.nodes.len() / 2));
         }
     }
 

@@ -7,7 +7,7 @@ use std::iter::Fuse;
 
 use linkweave_lru::{PlainHost, Prefix, Scheme, SplitUrl};
 
-use super::hosts::{Borrowed, RecentHosts, Visit};
+use super::hosts::{RecentHosts, Visit};
 use super::matcher::Answer;
 use super::walk::Walk;
 use super::{Outcome, Owner, UrlMatcher};
@@ -19,7 +19,6 @@ const BATCH: usize = 32;
 
 struct Outcomes<'m, I: Iterator> {
     matcher: &'m UrlMatcher,
-    hosts: Borrowed<'m>,
     urls: Fuse<I>,
     batch: Vec<I::Item>,
     answers: [Answer; BATCH],
@@ -41,7 +40,9 @@ impl<I: Iterator<Item: AsRef<str>>> Outcomes<'_, I> {
         if self.matcher.trie.outgrows_cache() {
             self.matcher.answer_after_prefetch(texts, &mut self.answers);
         } else {
-            self.matcher.answer_by_hosts(texts, &mut self.hosts, &mut self.answers);
+            RecentHosts::lend(self.matcher.number, |hosts| {
+                self.matcher.answer_by_hosts(texts, hosts, &mut self.answers)
+            });
         }
     }
 }
@@ -74,12 +75,11 @@ impl UrlMatcher {
     }
 
     /// What [`lookup`](Self::lookup) gives for each URL, in order, and faster than a loop. It reads a few dozen URLs
-    /// ahead of the outcomes that it has given. To remember hosts, the matcher keeps up to 2 MiB for each thread that
-    /// has been doing this at one time.
+    /// ahead of the outcomes that it has given. Each thread that does this keeps up to 2 MiB, in which it remembers
+    /// hosts for the matcher that it used last.
     pub fn lookup_each(&self, urls: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = Outcome<'_>> {
         Outcomes {
             matcher: self,
-            hosts: self.recent_hosts.borrow(),
             urls: urls.into_iter().fuse(),
             batch: Vec::with_capacity(BATCH),
             answers: [Answer::Empty; BATCH],

@@ -1,7 +1,7 @@
 use hashbrown::HashSet;
 use linkweave_lru::{KeyReader, Listed, Prefix, Rules};
 
-use super::hosts::Shelf;
+use super::hosts::new_matcher_number;
 use super::{Owner, PrefixMap, UrlMatcher, readings};
 use crate::PrefixTrie;
 
@@ -201,7 +201,7 @@ impl UrlMatcherBuilder {
             reader: self.reader,
             has_rare_prefixes: self.has_rare_prefixes,
             given: self.given,
-            recent_hosts: Shelf::default(),
+            number: new_matcher_number(),
         }
     }
 }

@@ -1,10 +1,10 @@
-//! What a matcher remembers of the hosts that it has lately seen.
+//! What a thread remembers of the hosts that it has lately matched.
 //!
 //! In any real collection most links are on a few thousand hosts, and the host is most of the work of a match.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hasher};
-use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::DefaultHashBuilder;
 use linkweave_lru::{PlainHost, Scheme, SplitUrl};
@@ -43,14 +43,40 @@ impl Visit {
 }
 
 /// Each host has one slot, and takes it from whichever was there.
-#[derive(Default)]
 pub(super) struct RecentHosts {
+    /// The number of the matcher that they hold for.
+    matcher: u64,
     pub slots: Vec<Visit>,
     hasher: DefaultHashBuilder,
     urls_seen: usize,
 }
 
+thread_local! {
+    static KEPT: Cell<Option<RecentHosts>> = const { Cell::new(None) };
+}
+
+/// One that no other matcher has.
+pub(super) fn new_matcher_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 impl RecentHosts {
+    /// Lends this thread's, which are forgotten first if they were another matcher's.
+    #[inline(always)]
+    pub fn lend(matcher: u64, work: impl FnOnce(&mut Self)) {
+        // A thread that is ending has none, and keeps none.
+        let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.matcher == matcher);
+        let mut hosts = kept.unwrap_or_else(|| Self {
+            matcher,
+            slots: Vec::new(),
+            hasher: DefaultHashBuilder::default(),
+            urls_seen: 0,
+        });
+        work(&mut hosts);
+        let _ = KEPT.try_with(|kept| kept.set(Some(hosts)));
+    }
+
     /// Prepares for so many more URLs. The slots grow with use, so that a small job takes little memory.
     pub fn make_room(&mut self, urls: usize) {
         self.urls_seen = self.urls_seen.saturating_add(urls);
@@ -70,54 +96,5 @@ impl RecentHosts {
         let slot = state.finish() as usize & (self.slots.len() - 1);
         prefetch_index(&self.slots, slot);
         slot
-    }
-}
-
-/// The sets of recent hosts that no thread is using.
-#[derive(Default)]
-pub(super) struct Shelf(Mutex<Vec<RecentHosts>>);
-
-impl Shelf {
-    pub fn borrow(&self) -> Borrowed<'_> {
-        let hosts = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        Borrowed { shelf: self, hosts: hosts.unwrap_or_default() }
-    }
-}
-
-impl Clone for Shelf {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl std::fmt::Debug for Shelf {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Shelf").finish_non_exhaustive()
-    }
-}
-
-/// Goes back on its shelf when it is dropped.
-pub(super) struct Borrowed<'s> {
-    shelf: &'s Shelf,
-    hosts: RecentHosts,
-}
-
-impl Deref for Borrowed<'_> {
-    type Target = RecentHosts;
-
-    fn deref(&self) -> &RecentHosts {
-        &self.hosts
-    }
-}
-
-impl DerefMut for Borrowed<'_> {
-    fn deref_mut(&mut self) -> &mut RecentHosts {
-        &mut self.hosts
-    }
-}
-
-impl Drop for Borrowed<'_> {
-    fn drop(&mut self) {
-        self.shelf.0.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(&mut self.hosts));
     }
 }

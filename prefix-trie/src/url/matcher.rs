@@ -1,7 +1,6 @@
 use hashbrown::HashSet;
 use linkweave_lru::{Key, KeyReader, Rules};
 
-use super::hosts::Shelf;
 use super::{Conflict, Error, Owner, PrefixMap, UrlMatcherBuilder, walk};
 use crate::PrefixTrie;
 
@@ -27,7 +26,8 @@ pub struct UrlMatcher {
     pub(super) has_rare_prefixes: bool,
     /// If the prefixes are a corpus's, those that its user gave.
     pub(super) given: Option<PrefixMap<usize>>,
-    pub(super) recent_hosts: Shelf,
+    /// Tells it from other matchers, but not from its clones.
+    pub(super) number: u64,
 }
 
 /// What became of a URL.

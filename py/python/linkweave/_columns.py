@@ -34,12 +34,12 @@ def _library_of_class(kind: type) -> str:
 def is_single(value: object) -> bool:
     """Whether this is one value rather than a column."""
     kind: Hashable = type(value)
-    return _is_single_class(kind)
+    return isinstance(value, str | bytes) or _is_single_class(kind)
 
 
 @lru_cache
 def _is_single_class(kind: type) -> bool:
-    return issubclass(kind, str | bytes) or not (issubclass(kind, Iterable) or _library_of_class(kind) == "polars")
+    return not (issubclass(kind, Iterable) or _library_of_class(kind) == "polars")
 
 
 def one_or_several(texts: str | Iterable[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from linkweave import _native
@@ -70,6 +70,8 @@ class Matcher:
             row = self._entities.find(url)
         elif is_single(url):
             row = self._entities.find(as_text(url) or "")
+        elif library_of(url) == "pyarrow" and self._values is not None:
+            return map_natively(url, self._entities.match_column, partial(gather_items, self._typed_labels))
         elif library_of(url):
             return map_natively(url, self._entities.match_column, self._labels_of_series)
         else:
@@ -137,9 +139,9 @@ class Matcher:
             return frame(self._entities.rows()).to_series(id_column)
         return pl.Series(self._entities.first_rows(), dtype=pl.Int64).gather(self._entities.entity_of_rows())
 
-    @property
+    @cached_property
     def _typed_labels(self) -> pl.Series:
-        """The same for a database, which has no Python objects: values of mixed types become text."""
+        """The same for Arrow and databases, which have no Python objects: values of mixed types become text."""
         return to_polars(self._labels if self._values is None else self._values)
 
     @cached_property

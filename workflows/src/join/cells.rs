@@ -10,6 +10,9 @@ use linkweave_lru::{Prefix, Rules, find_urls, holds_several_urls, split_urls};
 use crate::Result;
 use crate::table::{Items, Texts};
 
+/// About how many URLs to gather from some rows before matching them together.
+pub(super) const RUN_URLS: usize = 1024;
+
 /// One of a row's URLs.
 pub(super) struct Found<'a> {
     pub text: Cow<'a, str>,

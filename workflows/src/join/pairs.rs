@@ -8,7 +8,7 @@ use arrow_cast::{CastOptions, cast, cast_with_options};
 use arrow_select::interleave::interleave;
 use arrow_select::take::take;
 
-use super::cells::{Found, UrlCells, is_one_url};
+use super::cells::{Found, RUN_URLS, UrlCells, is_one_url};
 use super::counts::Tally;
 use super::{Origin, Plan, Reason};
 use crate::Result;
@@ -86,15 +86,23 @@ impl Plan {
                 self.join.rows_for_several(&found, self.join.outcomes_of_few(&found), tally, emit);
             }
         } else {
-            let mut bounds = vec![0];
-            for row in 0..batch.num_rows() {
-                cells.read(row, &mut found);
-                bounds.push(found.len());
-            }
-            let mut outcomes = self.join.outcomes(&found);
-            for (row, bounds) in bounds.windows(2).enumerate() {
-                let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
-                self.join.rows_for_several(&found[bounds[0]..bounds[1]], outcomes.by_ref(), tally, emit);
+            let mut first_row = 0;
+            while first_row < batch.num_rows() {
+                found.clear();
+                let mut bounds = vec![0];
+                for row in first_row..batch.num_rows() {
+                    cells.read(row, &mut found);
+                    bounds.push(found.len());
+                    if found.len() >= RUN_URLS {
+                        break;
+                    }
+                }
+                let mut outcomes = self.join.outcomes(&found);
+                for (row, bounds) in (first_row..).zip(bounds.windows(2)) {
+                    let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
+                    self.join.rows_for_several(&found[bounds[0]..bounds[1]], outcomes.by_ref(), tally, emit);
+                }
+                first_row += bounds.len() - 1;
             }
         }
         let urls: Option<ArrayRef> = match plain {

@@ -6,7 +6,7 @@ use arrow_array::Int64Array;
 use hashbrown::HashMap;
 use linkweave_lru::write_actor;
 
-use super::cells::UrlCells;
+use super::cells::{Found, RUN_URLS, UrlCells};
 use super::{Join, Reason};
 use crate::table::{Batch, Input, Request, Selection, Table, text_array};
 use crate::{Job, Result};
@@ -24,16 +24,12 @@ impl Join {
             let mut found = Vec::new();
             for row in 0..batch.cells.num_rows() {
                 cells.read(row, &mut found);
-            }
-            let mut actor = String::new();
-            for (url, outcome) in found.iter().zip(self.outcomes(&found)) {
-                actor.clear();
-                if matches!(Reason::of(&outcome), Reason::Unmatched | Reason::ShortLink)
-                    && write_actor(&url.text, &mut actor).is_ok()
-                {
-                    seen.entry_ref(&actor).or_insert_with(|| (0, url.text.to_string())).0 += 1;
+                if found.len() >= RUN_URLS {
+                    self.count_unmatched(&found, seen);
+                    found.clear();
                 }
             }
+            self.count_unmatched(&found, seen);
             Ok(())
         };
         let mut actors = Actors::new();
@@ -52,5 +48,17 @@ impl Join {
             ("count", Arc::new(Int64Array::from_iter_values(rows.iter().map(|(count, ..)| -count))) as _),
             ("example", text_array(rows.iter().map(|(.., example)| example))),
         ])
+    }
+
+    fn count_unmatched(&self, found: &[Found<'_>], seen: &mut Actors) {
+        let mut actor = String::new();
+        for (url, outcome) in found.iter().zip(self.outcomes(found)) {
+            actor.clear();
+            if matches!(Reason::of(&outcome), Reason::Unmatched | Reason::ShortLink)
+                && write_actor(&url.text, &mut actor).is_ok()
+            {
+                seen.entry_ref(&actor).or_insert_with(|| (0, url.text.to_string())).0 += 1;
+            }
+        }
     }
 }

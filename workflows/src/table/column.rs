@@ -26,6 +26,16 @@ pub(crate) enum Texts {
 }
 
 impl Texts {
+    /// Gives nothing unless the column is text as it stands.
+    pub fn of(array: &dyn Array) -> Option<Self> {
+        match array.data_type() {
+            DataType::Utf8 => Some(Self::Small(array.as_string().clone())),
+            DataType::LargeUtf8 => Some(Self::Large(array.as_string().clone())),
+            DataType::Utf8View => Some(Self::View(array.as_string_view().clone())),
+            _ => None,
+        }
+    }
+
     /// A null is empty.
     #[inline(always)]
     pub fn get(&self, row: usize) -> &str {
@@ -73,8 +83,10 @@ pub(crate) enum TextBuilder {
 impl TextBuilder {
     /// Views give views: whoever has those would otherwise convert the result, and on one thread.
     pub fn like(texts: &Texts, rows: usize) -> Self {
+        // Left to itself, the builder would take 16 KiB even for one row.
+        let block_bytes = (32 * rows).clamp(64, 1 << 20) as u32;
         match texts {
-            Texts::View(_) => Self::View(StringViewBuilder::with_capacity(rows)),
+            Texts::View(_) => Self::View(StringViewBuilder::with_capacity(rows).with_fixed_block_size(block_bytes)),
             _ => Self::Large(LargeStringBuilder::with_capacity(rows, 16 * rows)),
         }
     }
@@ -106,10 +118,10 @@ pub(crate) fn is_text(data_type: &DataType) -> bool {
 
 /// Any column as text; text is not copied.
 pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
+    if let Some(texts) = Texts::of(array) {
+        return Ok(texts);
+    }
     Ok(match array.data_type() {
-        DataType::Utf8 => Texts::Small(array.as_string().clone()),
-        DataType::LargeUtf8 => Texts::Large(array.as_string().clone()),
-        DataType::Utf8View => Texts::View(array.as_string_view().clone()),
         // Whole numbers lose their `.0`: pandas makes floats of integers as soon as one is missing.
         float if float.is_floating() => {
             let numbers = cast(array, &DataType::Float64)?;
