@@ -40,6 +40,7 @@ fn links_of(attributes: &str, terms: &[&str], data: &[u8], options: &LinkOptions
 #[test]
 fn follows_the_text_guide() {
     let cases: &[(&str, &[u8], &[&str])] = &[
+        (r#"ignoreHeaderLines="1""#, b"id,code\n\xef\xbb\xbf1,a", &["1 refers a"]),
         ("", b"1,\"a,\"\"b\"\"\nc\"\r\n\n2, \n", &["1 refers a,\"b\"\nc"]),
         (r#"fieldsTerminatedBy="\t" fieldsEnclosedBy="""#, b"1\t\"a\n2\tb\"", &["1 refers \"a", "2 refers b\""]),
         ("fieldsTerminatedBy='\t' fieldsEnclosedBy=\"'\"", b"1\t'a\tb'", &["1 refers a\tb"]),

@@ -178,6 +178,13 @@ impl<'a, R: BufRead> Blocks<'a, R> {
             }
             self.line += 1;
         }
+        // A header may have been put in front of a file that had a byte order mark.
+        const MARK: &[u8] = "\u{feff}".as_bytes();
+        let read = self.text.by_ref().take(MARK.len() as u64).read_to_end(&mut self.pending);
+        read.map_err(|error| fault(self.location, self.line, error))?;
+        if self.pending == MARK {
+            self.pending.clear();
+        }
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, FieldRef, Schema, SchemaRef};
+use arrow_select::dictionary::garbage_collect_any_dictionary;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
@@ -57,9 +58,7 @@ impl<W: Write + Send> Writer<W> {
     /// It takes batches [`without_views`].
     pub fn write(&mut self, batch: RecordBatch) -> Result<(), ParquetError> {
         for column in batch.columns() {
-            // A dictionary's values are shared among batches.
-            let own = column.as_any_dictionary_opt().map_or(column.as_ref(), |dictionary| dictionary.keys());
-            self.group.bytes += own.to_data().get_slice_memory_size()?;
+            self.group.bytes += column.to_data().get_slice_memory_size()?;
         }
         self.group.rows += batch.num_rows();
         self.group.batches.push(batch);
@@ -119,7 +118,9 @@ pub(super) fn without_views(batch: &RecordBatch) -> Result<RecordBatch> {
     let schema = plain_schema(&batch.schema());
     let mut arrays = Vec::new();
     for (array, field) in batch.columns().iter().zip(schema.fields()) {
-        arrays.push(arrow_cast::cast(array, field.data_type())?);
+        // Each batch would otherwise hold a copy of all the categories, until its group is written.
+        let compact = array.as_any_dictionary_opt().map(garbage_collect_any_dictionary).transpose()?;
+        arrays.push(arrow_cast::cast(compact.as_ref().unwrap_or(array), field.data_type())?);
     }
     Ok(RecordBatch::try_new(schema, arrays)?)
 }
@@ -154,4 +155,22 @@ pub(super) fn write_error(error: ParquetError) -> Error {
         other => other.to_string(),
     };
     Error::Argument(format!("cannot write Parquet: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::{ArrayRef, DictionaryArray, StringViewArray, UInt32Array};
+
+    use super::*;
+
+    #[test]
+    fn a_batch_keeps_only_its_own_categories() {
+        let categories = StringViewArray::from_iter_values((0..1000).map(|number| format!("site{number}.example")));
+        let keys = UInt32Array::from(vec![Some(7), None, Some(900), Some(7)]);
+        let column: ArrayRef = Arc::new(DictionaryArray::new(keys, Arc::new(categories)));
+        let plain = without_views(&RecordBatch::try_from_iter([("site", column.clone())]).unwrap()).unwrap();
+        assert_eq!(plain.column(0).as_any_dictionary().values().len(), 2);
+        let texts = |column| arrow_cast::cast(column, &DataType::Utf8).unwrap();
+        assert_eq!(&texts(plain.column(0)), &texts(&column));
+    }
 }
