@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def library_of(value: object) -> str:
     """The top package of a value's class, or of the first of its bases that is a known library's."""
-    kind: Hashable = type(value)
+    kind: type = type(value)
     return _library_of_class(kind)
 
 
@@ -33,13 +33,13 @@ def _library_of_class(kind: type) -> str:
 
 def is_single(value: object) -> bool:
     """Whether this is one value rather than a column."""
-    kind: Hashable = type(value)
+    kind: type = type(value)
     return isinstance(value, str | bytes) or _is_single_class(kind)
 
 
 @lru_cache
 def _is_single_class(kind: type) -> bool:
-    return not (issubclass(kind, Iterable) or _library_of_class(kind) == "polars")
+    return _library_of_class(kind) != "polars" and not issubclass(kind, Iterable)
 
 
 def one_or_several(texts: str | Iterable[str]) -> list[str]:
