@@ -147,7 +147,7 @@ def to_pandas(series: pl.Series) -> Any:
 
     if series.dtype.is_integer() and series.has_nulls():
         with contextlib.suppress(ImportError, TypeError):
-            # Ten times as quick for a short column, but it needs pyarrow.
+            # Several times as quick for a short column, but it needs pyarrow.
             nullable = pandas.api.types.pandas_dtype(str(series.dtype))
             return pandas.Series(nullable.__from_arrow__(series.to_arrow()))
         values = pandas.arrays.IntegerArray(

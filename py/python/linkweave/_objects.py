@@ -50,9 +50,6 @@ def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
     import polars as pl
 
     kinds = set(map(type, cells))
-    if kinds == {str}:
-        with contextlib.suppress(ValueError):
-            return [pl.Series(name, cells, dtype=pl.String)]
     if any(issubclass(kind, float) or kind.__name__ in MISSING_TYPES for kind in kinds):
         cells = [None if is_missing(cell) else cell for cell in cells]
         kinds = set(map(type, cells))

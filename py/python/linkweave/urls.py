@@ -35,9 +35,8 @@ def _apply_named(name: str, value: Any) -> Any:
 
 
 def _or_none(name: str, value: Any) -> Any:
-    of_value, of_column = _NAMED[name]
     try:
-        return _apply(value, of_value, of_column)
+        return _apply_named(name, value)
     except InputError:
         return None
 
