@@ -11,12 +11,13 @@ pub enum Error {
     /// A saved frontier refers to pages, hosts or sites that it does not have.
     #[error("the saved frontier is damaged")]
     DamagedState,
-    /// A line of a cookies.txt cannot be read. Its content is secret, and not shown.
-    #[error("line {0} is not in the cookies.txt format, which has seven fields with tabs between")]
-    BadCookie(usize),
     /// Chromium is missing or did not start.
     #[error("{0}")]
     Browser(String),
+    /// A file that an option names cannot be used.
+    #[cfg(feature = "crawl")]
+    #[error(transparent)]
+    File(#[from] linkweave_pages::Error),
     /// The system refused threads, sockets or a file.
     #[error(transparent)]
     Io(#[from] std::io::Error),

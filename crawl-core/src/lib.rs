@@ -2,21 +2,32 @@
 
 #[cfg(feature = "browser")]
 mod browser;
+#[cfg(feature = "crawl")]
+mod crawl;
 mod error;
 mod frontier;
 #[cfg(feature = "http")]
 mod http;
-#[cfg(feature = "text")]
-mod text;
+#[cfg(feature = "http")]
+mod options;
+#[cfg(feature = "crawl")]
+mod settings;
+#[cfg(feature = "stored")]
+mod trust;
 
+#[cfg(feature = "crawl")]
+pub use crawl::{Budget, Crawl, Lead, Policy, Recalled, Reply, Request, Tally, Task, TaskId, Visit, usual_reach};
 pub use error::Error;
-pub use frontier::{Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
+pub use frontier::{Account, Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
 #[cfg(feature = "http")]
-pub use http::{
-    Cookies, Crawled, Crawler, Document, Link, Lookup, Options, Outcome, Policy, Recalled, Redirect, Rendering,
-    Response, Tally, Verdict, Visit, Warc, asks_for_a_login, names_a_file, wall_message, without_credentials,
-};
-#[cfg(feature = "text")]
-pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked, visible_text};
+pub use http::{Crawler, Lookup};
+#[cfg(feature = "crawl")]
+pub use linkweave_pages as pages;
 #[cfg(feature = "http")]
+pub use options::Options;
+#[cfg(feature = "crawl")]
+pub use settings::{Rendering, Settings};
+#[cfg(feature = "stored")]
+pub use trust::{DroppedLeave, Key};
+#[cfg(feature = "crawl")]
 pub use url::Url;

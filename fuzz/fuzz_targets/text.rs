@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use linkweave_crawl_core::{Language, Terms, sentences, visible_text};
+use linkweave_pages::{Language, Terms, sentences, visible_text};
 
 static TERMS: LazyLock<Terms> = LazyLock::new(|| Terms::new(["a", "é", "copyright"], &[]).unwrap());
 

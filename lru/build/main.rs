@@ -52,6 +52,11 @@ fn generate() -> Result<()> {
     code += &format!("static ANY_HOST: Site = {};\n", record(ANY_HOST, &any_host, None));
     code += &format!("static SLOTS: [u16; SLOT_COUNT] = {slots:?};\n");
     code += &format!("static TRACKING: Names = Names::new(&{tracking:?});\n");
+    // FNV-1a, which gives the same number with every compiler.
+    let digest = code
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    code += &format!("const DIGEST: u64 = {digest};\n");
     let folder = env::var("OUT_DIR").map_err(|error| error.to_string())?;
     fs::write(Path::new(&folder).join("sites.rs"), code).map_err(|error| error.to_string())
 }

@@ -45,4 +45,5 @@ pub use prefix::Prefix;
 pub use reader::{KeyReader, Listed};
 pub use reading::Post;
 pub use several::{holds_several_urls, split_urls};
+pub use sites::SITES_DIGEST;
 pub use tail::Tail;

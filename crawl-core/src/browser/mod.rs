@@ -10,27 +10,23 @@ mod profile;
 mod program;
 mod tab;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use linkweave_pages::Content;
 use tokio::sync::{Mutex, Semaphore};
 use url::Url;
 
-use crate::http::{Client, Failure};
-use crate::{Error, Options, Outcome, Rendering};
+use crate::error::Error;
+use crate::http::Client;
+use crate::settings::{Rendering, Settings};
 use connection::Connection;
 use process::Process;
+use tab::Rendered;
 
 const MAX_TABS: usize = 4;
 /// A browser that keeps dying is not started for ever.
 const MAX_LAUNCHES: usize = 3;
-
-pub(crate) enum Rendered {
-    /// The page, and the address that its scripts have left it with.
-    Markup(String, Url),
-    /// A script went on to another page.
-    Left(Url),
-}
 
 /// Removes the profiles that this user's killed crawls have left. Those of running crawls stay.
 pub(crate) fn remove_stale_profiles() {
@@ -57,32 +53,30 @@ struct State {
 }
 
 impl Browser {
-    /// The program, or why there is none. That fails at once if every page is to be rendered.
-    pub fn check(options: &Options) -> Result<Result<PathBuf, String>, Error> {
-        Ok(match options.rendering {
-            Rendering::Never => Err("rendering is off".to_owned()),
-            Rendering::Auto => program::find(options.chromium.as_deref()),
-            Rendering::Always => Ok(program::find(options.chromium.as_deref()).map_err(Error::Browser)?),
-        })
-    }
-
-    pub fn new(options: &Options, client: Arc<Client>) -> Result<Self, Error> {
+    /// A missing program is an error at once only if every page is to be rendered.
+    pub fn new(settings: &Settings, chromium: Option<&Path>, client: Arc<Client>) -> Result<Self, Error> {
         remove_stale_profiles();
+        let program = match settings.browser {
+            Rendering::Never => Err("rendering is off".to_owned()),
+            Rendering::Auto => program::find(chromium),
+            Rendering::Always => Ok(program::find(chromium).map_err(Error::Browser)?),
+        };
         Ok(Self {
-            program: Self::check(options)?,
-            user_agent: options.user_agent.clone(),
+            program,
+            user_agent: settings.user_agent().to_owned(),
             client,
             state: Mutex::default(),
             tabs: Semaphore::new(MAX_TABS),
         })
     }
 
-    pub async fn render(&self, url: &Url, html: &str) -> Result<Rendered, Failure> {
+    /// What the page is once its scripts have run, or why the browser could not tell.
+    pub async fn render(&self, url: &Url, html: &str) -> Result<Content, String> {
         let _tab = self.tabs.acquire().await;
-        let rendered = async { tab::render(&self.connection().await?, &self.client, url, html).await };
-        rendered
-            .await
-            .map_err(|cause| Failure::new(Outcome::NotRendered, format!("the page needs a browser, but {cause}")))
+        Ok(match tab::render(&self.connection().await?, &self.client, url, html).await? {
+            Rendered::Markup(html, now_at) => Content::rendered(html, &now_at),
+            Rendered::Left(target) => Content::left_for(target),
+        })
     }
 
     pub async fn close(&self) {

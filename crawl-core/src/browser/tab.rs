@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
+use linkweave_pages::web_url;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
@@ -12,9 +13,15 @@ use tokio::task::JoinSet;
 use tokio::time::{interval, timeout};
 use url::Url;
 
-use super::Rendered;
 use super::connection::Connection;
-use crate::http::{Client, Request, web_url};
+use crate::http::{Client, Request};
+
+pub(super) enum Rendered {
+    /// The page, and the address that its scripts have left it with.
+    Markup(String, Url),
+    /// A script went on to another page.
+    Left(Url),
+}
 
 /// A page has settled when it has had no request, no change and no short timer for this long.
 const QUIET: Duration = Duration::from_millis(500);

@@ -34,6 +34,18 @@ struct Page {
     counted: bool,
 }
 
+/// How far a site has come.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Account {
+    /// The pages that its budget has paid for.
+    pub spent: u64,
+    /// The pages that are queued or active.
+    pub unfinished: usize,
+    /// The pages whose turn came when a budget was spent.
+    pub over_budget: usize,
+}
+
 /// The pages of a crawl, and the order and pace in which to fetch them. Times count from any fixed moment.
 ///
 /// Each host is crawled breadth first, at its own pace. A page's depth is the fewest clicks from a start page:
@@ -51,7 +63,7 @@ pub struct Frontier {
     hosts: Hosts,
     domains: Names,
     sites: Names,
-    spent_by_site: Vec<u64>,
+    accounts: Vec<Account>,
     spent: u64,
     unfinished: usize,
 }
@@ -68,7 +80,7 @@ impl Frontier {
             host_names: Names::default(),
             domains: Names::default(),
             sites: Names::default(),
-            spent_by_site: Vec::new(),
+            accounts: Vec::new(),
             spent: 0,
             unfinished: 0,
         }
@@ -80,7 +92,7 @@ impl Frontier {
             return Ok(known);
         }
         let (host, site) = (self.host(host)?, self.sites.add(site)?);
-        self.spent_by_site.resize(self.sites.len(), 0);
+        self.accounts.resize(self.sites.len(), Account::default());
         let (id, (depth, hops), state) = (self.urls.add(url)?, UNREACHED, State::Known);
         self.pages.push(Page {
             first_link: 0,
@@ -140,13 +152,15 @@ impl Frontier {
                 Item::Page(id) => id,
             };
             let page = &mut self.pages[id as usize];
-            let spent_on_site = &mut self.spent_by_site[page.site as usize];
+            let account = &mut self.accounts[page.site as usize];
             if !page.counted {
-                if *spent_on_site >= self.limits.pages_per_site || self.spent >= self.limits.pages {
-                    (page.state, self.unfinished) = (State::OverBudget, self.unfinished - 1);
+                if account.spent >= self.limits.pages_per_site || self.spent >= self.limits.pages {
+                    account.over_budget += 1;
+                    self.close(id, State::OverBudget);
                     continue;
                 }
-                (*spent_on_site, self.spent) = (*spent_on_site + 1, self.spent + 1);
+                account.spent += 1;
+                self.spent += 1;
             }
             (page.state, page.counted) = (State::Active, true);
             self.hosts.begin(host, now);
@@ -171,11 +185,56 @@ impl Frontier {
             Answer::Links(targets) => (State::Done, *targets),
             Answer::Redirect(target) => (State::Redirected, std::slice::from_ref(target)),
         };
+        self.close(id, state);
         let page = &mut self.pages[id as usize];
-        (page.state, page.first_link, page.link_count) = (state, self.links.len(), targets.len() as u32);
+        page.first_link = self.links.len();
+        page.link_count = targets.len() as u32;
         self.links.extend_from_slice(targets);
-        self.unfinished -= 1;
         self.spread(self.onward(id).collect());
+        if state == State::Done {
+            self.forget_near_links(id);
+        }
+    }
+
+    /// Links are kept only to carry a shorter path on, and none can bring a page nearer than one click. On most sites
+    /// that is every link of the menus. The page's links must be the last ones.
+    fn forget_near_links(&mut self, id: PageId) {
+        let first = self.pages[id as usize].first_link;
+        let mut end = first;
+        for position in first..self.links.len() {
+            let target = &self.pages[self.links[position] as usize];
+            if (target.depth, target.hops) > (1, 0) {
+                self.links[end] = self.links[position];
+                end += 1;
+            }
+        }
+        self.links.truncate(end);
+        self.pages[id as usize].link_count = (end - first) as u32;
+    }
+
+    /// Ends a page that was queued or active.
+    fn close(&mut self, id: PageId, state: State) {
+        let page = &mut self.pages[id as usize];
+        page.state = state;
+        self.accounts[page.site as usize].unfinished -= 1;
+        self.unfinished -= 1;
+    }
+
+    /// Queues a page that was neither queued nor active.
+    fn open(&mut self, id: PageId) {
+        self.accounts[self.pages[id as usize].site as usize].unfinished += 1;
+        self.unfinished += 1;
+        self.enqueue(id);
+    }
+
+    /// Sets the page just handed out aside, with no request, until [`resume`](Self::resume).
+    pub fn suspend(&mut self, id: PageId) {
+        self.hosts.cancel(self.host_of(id));
+    }
+
+    /// Queues a page that was set aside.
+    pub fn resume(&mut self, id: PageId) {
+        self.enqueue(id);
     }
 
     /// Records a failure, and has the page handed out again after a back-off. Returns `false`, and leaves the page
@@ -194,10 +253,11 @@ impl Frontier {
     /// Ends the page just handed out, with no request. It costs its host no delay, and no budget.
     pub fn skip(&mut self, id: PageId) {
         let page = &mut self.pages[id as usize];
-        (page.state, page.counted) = (State::Done, false);
-        self.spent_by_site[page.site as usize] -= 1;
-        (self.spent, self.unfinished) = (self.spent - 1, self.unfinished - 1);
+        page.counted = false;
+        self.accounts[page.site as usize].spent -= 1;
+        self.spent -= 1;
         self.hosts.cancel(page.host);
+        self.close(id, State::Done);
     }
 
     /// Takes back the page just handed out, and hands out only errands of its host until [`release`](Self::release).
@@ -229,8 +289,7 @@ impl Frontier {
     pub fn fetch_again(&mut self, id: PageId) {
         if matches!(self.state(id), State::Done | State::Redirected) {
             self.pages[id as usize].link_count = 0;
-            self.unfinished += 1;
-            self.enqueue(id);
+            self.open(id);
         }
     }
 
@@ -267,11 +326,19 @@ impl Frontier {
         self.unfinished
     }
 
-    /// For each site, how many of its pages are in a state. It reads every page.
-    pub fn count_by_site(&self, counts: impl Fn(State) -> bool) -> impl Iterator<Item = (&str, usize)> {
-        let mut totals = vec![0; self.sites.len()];
-        self.pages.iter().filter(|page| counts(page.state)).for_each(|page| totals[page.site as usize] += 1);
-        (0..).zip(totals).filter(|&(_, total)| total > 0).map(|(site, total)| (self.sites.get(site), total))
+    /// Whether any page is on this site.
+    pub fn has_site(&self, site: &str) -> bool {
+        self.sites.find(site).is_some()
+    }
+
+    /// How far a site has come.
+    pub fn account(&self, site: &str) -> Account {
+        self.sites.find(site).map(|site| self.accounts[site as usize]).unwrap_or_default()
+    }
+
+    /// Every site, with how far it has come.
+    pub fn accounts(&self) -> impl Iterator<Item = (&str, Account)> {
+        self.sites.iter().zip(self.accounts.iter().copied())
     }
 
     /// A page's URL.
@@ -304,7 +371,7 @@ impl Frontier {
         Some(self.pages[id as usize].depth).filter(|&depth| depth != UNREACHED.0)
     }
 
-    /// A page, then those that it redirects to in turn. In a loop, it stops at the limit on redirects.
+    /// A page, then those that the crawl went on to by redirects. In a loop, it stops at the limit on redirects.
     pub fn redirect_chain(&self, id: PageId) -> impl Iterator<Item = PageId> {
         let next =
             |&id: &PageId| (self.state(id) == State::Redirected).then(|| self.targets(id).first().copied()).flatten();
@@ -356,8 +423,7 @@ impl Frontier {
         } else if page.hops > self.limits.redirects {
             page.state = State::TooManyRedirects;
         } else {
-            self.unfinished += 1;
-            self.enqueue(id);
+            self.open(id);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::names::Names;
-use super::{Frontier, Limits, Page, PageId, State};
+use super::{Account, Frontier, Limits, Page, PageId, State};
 use crate::Error;
 
 /// All that a [`Frontier`] knows, as plain data. With the feature `serde` it can be stored.
@@ -66,12 +66,12 @@ impl Frontier {
         {
             return Err(Error::DamagedState);
         }
-        (frontier.pages, frontier.links, frontier.spent_by_site) =
-            (saved.pages, saved.links, vec![0; frontier.sites.len()]);
+        (frontier.pages, frontier.links, frontier.accounts) =
+            (saved.pages, saved.links, vec![Account::default(); frontier.sites.len()]);
         for id in frontier.pages() {
             let Page { counted, site, state, .. } = frontier.pages[id as usize];
             frontier.spent += u64::from(counted);
-            frontier.spent_by_site[site as usize] += u64::from(counted);
+            frontier.accounts[site as usize].spent += u64::from(counted);
             if !matches!(state, State::Done | State::Redirected) {
                 frontier.admit(id);
             }

@@ -101,9 +101,9 @@ pub enum Work {
 
 /// What the caller should do now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Next {
+pub enum Next<W = Work> {
     /// This, and then ask again.
-    Work(Work),
+    Work(W),
     /// Ask again at this time, or when a request ends.
     WakeAt(Duration),
     /// Ask again when a request ends.

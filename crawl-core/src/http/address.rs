@@ -1,18 +1,14 @@
 //! The rule that keeps a crawl out of the network it runs in.
 
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
-use std::{fmt, io};
 
 use hashbrown::HashSet;
 use reqwest::dns::{Name, Resolve, Resolving};
 use url::{Host, Url};
 
-/// Turns a host's name into addresses. It may block.
-pub trait Lookup: fmt::Debug + Send + Sync {
-    /// The addresses of a name.
-    fn addresses(&self, name: &str) -> io::Result<Vec<IpAddr>>;
-}
+use crate::options::Lookup;
 
 #[derive(Debug)]
 struct SystemLookup;

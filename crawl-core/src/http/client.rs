@@ -7,16 +7,18 @@ use std::time::Duration;
 
 use hashbrown::HashSet;
 use hyper_util::client::proxy::matcher::Matcher;
+use linkweave_pages::{Failure, Outcome, Response};
 use percent_encoding::percent_decode_str;
 use reqwest::Method;
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::time::{Instant, timeout_at};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
 use super::address::{Guard, Unresolved};
-use super::result::Failure;
-use super::{Cookies, Options, Outcome, Response};
-use crate::Error;
+use super::cookies::{Cookies, is_within, secret_scope};
+use crate::error::Error;
+use crate::options::Options;
+use crate::settings::Settings;
 
 /// Connections stay open to this many hosts; more would run the process out of file descriptors.
 const MAX_KEPT_HOSTS: usize = 128;
@@ -54,23 +56,24 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub fn new(options: &Options, start_pages: &[Url]) -> Result<Self, Error> {
+    pub fn new(options: &Options, settings: &Settings, start_pages: &[Url]) -> Result<Self, Error> {
         // Fails only if the program has chosen a provider already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let (user_agent, allowed) = Self::check(options)?;
-        let guard = Guard::new(start_pages.iter().chain(&allowed).filter_map(Url::host_str), options.lookup.clone());
+        let (user_agent, allowed) = Self::check(settings)?;
+        let guard =
+            Guard::new(options.vouched.iter().chain(&allowed).filter_map(Url::host_str), options.lookup.clone());
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let with_user = start_pages.iter().filter(|url| !url.username().is_empty() || url.password().is_some());
+        let with_user = options.vouched.iter().filter(|url| !url.username().is_empty() || url.password().is_some());
         Ok(Self {
             direct: builder().no_proxy().dns_resolver(guard.clone()).build().map_err(io::Error::other)?,
             proxied: OnceLock::new(),
-            proxies: options.proxy_from_environment.then(Matcher::from_env),
+            proxies: (!options.ignores_proxies).then(Matcher::from_env),
             guard,
             user_agent,
-            timeout: options.timeout,
-            max_bytes: options.max_bytes,
-            cookies: Mutex::new(options.cookies.clone()),
+            timeout: Duration::from_secs_f64(settings.timeout),
+            max_bytes: settings.max_bytes,
+            cookies: Mutex::new(Cookies::read(&options.cookies, start_pages)?),
             credentials: with_user
                 .map(|url| (secret_scope(url), decode(url.username()), url.password().map(decode)))
                 .collect(),
@@ -79,8 +82,8 @@ impl Client {
     }
 
     /// The user agent and the allowed hosts, if they can be read.
-    pub fn check(options: &Options) -> Result<(HeaderValue, Vec<Url>), Error> {
-        let user_agent = HeaderValue::try_from(&options.user_agent).ok().filter(|agent| !agent.is_empty());
+    fn check(settings: &Settings) -> Result<(HeaderValue, Vec<Url>), Error> {
+        let user_agent = HeaderValue::try_from(settings.user_agent()).ok().filter(|agent| !agent.is_empty());
         let user_agent =
             user_agent.ok_or_else(|| Error::BadOption("the user agent must be one line of text".into()))?;
         let allowed_host = |host: &String| {
@@ -89,11 +92,11 @@ impl Client {
             linkweave_lru::parse(&if host.contains("://") { address } else { format!("http://{address}") })
                 .map_err(|cause| Error::BadOption(format!("cannot read the allowed host {host:?}: {cause}")))
         };
-        Ok((user_agent, options.allowed_hosts.iter().map(allowed_host).collect::<Result<_, _>>()?))
+        Ok((user_agent, settings.allow_hosts.iter().map(allowed_host).collect::<Result<_, _>>()?))
     }
 
     /// Fails for an address that is plainly private. One behind a name is refused when it is looked up.
-    pub fn check_address(&self, url: &Url) -> Result<(), Failure> {
+    fn check_address(&self, url: &Url) -> Result<(), Failure> {
         if self.guard.permits(url) { Ok(()) } else { Err(private_address(url)) }
     }
 
@@ -113,7 +116,7 @@ impl Client {
         let late = |_| {
             let message =
                 format!("no whole answer in {} s; try later, or raise the timeout", self.timeout.as_secs_f64());
-            Failure::new(Outcome::Timeout, message).passing()
+            Failure::new(Outcome::Timeout, message).momentary()
         };
         let failed = |error| explain(&error, &url, is_proxied);
         let mut incoming =
@@ -185,27 +188,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The name under which a host is paced. On an address or `localhost`, each port is a server of its own.
-pub(super) fn host_key(url: &Url) -> &str {
-    match url.host() {
-        Some(Host::Domain(name)) if name != "localhost" => name.trim_end_matches('.'),
-        _ => &url[Position::BeforeHost..Position::AfterPort],
-    }
-}
-
-/// Where a secret given for this URL may go: its scheme, its host less `www.`, and its port.
-pub(super) fn secret_scope(url: &Url) -> String {
-    let host = &url[Position::BeforeHost..Position::AfterPort];
-    let bare = host.strip_prefix("www.").filter(|bare| matches!(linkweave_lru::domain(bare), Ok(Some(_))));
-    format!("{}:{}", url.scheme(), bare.unwrap_or(host))
-}
-
-/// A secret given for http may also go to https, but not the reverse.
-pub(super) fn is_within(url: &Url, scope: &str) -> bool {
-    let own = secret_scope(url);
-    own == scope || own.strip_prefix("https:").is_some_and(|host| scope.strip_prefix("http:") == Some(host))
-}
-
 fn private_address(url: &Url) -> Failure {
     let host = url.host_str().unwrap_or_default();
     Failure::new(
@@ -232,7 +214,7 @@ fn explain(error: &reqwest::Error, url: &Url, is_proxied: bool) -> Failure {
                     Outcome::Unreachable,
                     format!("the host {host} was not found: it is gone, or misspelt"),
                 )
-                .passing();
+                .momentary();
             }
             (_, Some(fault)) => {
                 return Failure::new(
@@ -248,5 +230,5 @@ fn explain(error: &reqwest::Error, url: &Url, is_proxied: bool) -> Failure {
         true => format!("cannot connect to {host}{through}: it is down or gone ({root})"),
         false => format!("{host} broke off its answer{through}, or garbled it ({root})"),
     };
-    Failure::new(Outcome::Unreachable, message).passing()
+    Failure::new(Outcome::Unreachable, message).momentary()
 }

@@ -4,14 +4,16 @@ use std::fmt;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cookie_store::{CookieStore, RawCookie};
+use linkweave_pages::Error as FileError;
 use reqwest::header::{HeaderMap, HeaderValue, SET_COOKIE};
-use url::Url;
+use url::{Position, Url};
 
-use crate::Error;
+use crate::error::Error;
+use crate::options::UserCookies;
 
 /// Cookies to begin a crawl with. Their values are shown nowhere, not even by `Debug`.
 #[derive(Clone, Default)]
-pub struct Cookies {
+pub(super) struct Cookies {
     store: CookieStore,
     /// Those given with no domain, each with the host that it is for.
     by_host: Vec<(String, String, String)>,
@@ -24,8 +26,41 @@ impl fmt::Debug for Cookies {
 }
 
 impl Cookies {
-    /// Reads a cookies.txt, the format of Netscape, curl and wget.
-    pub fn from_netscape(text: &str) -> Result<Self, Error> {
+    pub fn read(given: &UserCookies, start_pages: &[Url]) -> Result<Self, Error> {
+        match given {
+            UserCookies::None => Ok(Self::default()),
+            UserCookies::File(path) => {
+                let path = path.clone();
+                let bytes = std::fs::read(&path).map_err(|source| FileError::Io { path: path.clone(), source })?;
+                Self::from_netscape(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|line| {
+                    // The line's content is secret, and not shown.
+                    let cause = format!(
+                        "line {line} is not in the cookies.txt format, which has seven fields with tabs between"
+                    );
+                    FileError::BadFile { path, cause }.into()
+                })
+            }
+            UserCookies::Pairs(pairs) => Self::for_one_site(pairs, start_pages),
+        }
+    }
+
+    fn for_one_site(pairs: &[(String, String)], start_pages: &[Url]) -> Result<Self, Error> {
+        let mut sites = start_pages.iter().map(linkweave_lru::site);
+        if sites.next().is_some_and(|first| sites.any(|site| site != first)) {
+            let message = "with start pages on several sites, give cookies as a cookies.txt, which says whose each is";
+            return Err(Error::BadOption(message.into()));
+        }
+        let mut cookies = Self::default();
+        for url in start_pages {
+            for (name, value) in pairs {
+                cookies.add(url, name, value)?;
+            }
+        }
+        Ok(cookies)
+    }
+
+    /// Reads a cookies.txt, the format of Netscape, curl and wget. The error is the number of a line that is not in it.
+    fn from_netscape(text: &str) -> Result<Self, usize> {
         let mut cookies = Self::default();
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
         for (line, number) in
@@ -37,10 +72,9 @@ impl Cookies {
             // Editors drop the tab before an empty value.
             let fields: Vec<_> = line.splitn(7, '\t').chain([""]).take(7).collect();
             let [domain, subdomains, path, secure, expiry, name, value] = fields[..] else {
-                return Err(Error::BadCookie(number));
+                return Err(number);
             };
-            let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.')))
-                .map_err(|_| Error::BadCookie(number))?;
+            let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(|_| number)?;
             if expiry.parse().is_ok_and(|expiry: f64| expiry > 0.0 && expiry < now) {
                 continue;
             }
@@ -56,7 +90,7 @@ impl Cookies {
     }
 
     /// Adds a cookie that goes to this URL's host alone, and only over https if the URL is.
-    pub fn add(&mut self, url: &Url, name: &str, value: &str) -> Result<(), Error> {
+    fn add(&mut self, url: &Url, name: &str, value: &str) -> Result<(), Error> {
         if name.is_empty()
             || name.contains(['=', ';', ' '])
             || value.contains(';')
@@ -64,7 +98,7 @@ impl Cookies {
         {
             return Err(Error::BadOption(format!("the cookie {name:?} holds a sign that a cookie cannot")));
         }
-        let cookie = (super::client::secret_scope(url), name.to_owned(), value.to_owned());
+        let cookie = (secret_scope(url), name.to_owned(), value.to_owned());
         if !self.by_host.contains(&cookie) {
             self.by_host.push(cookie);
         }
@@ -73,7 +107,7 @@ impl Cookies {
 
     pub(super) fn header(&self, url: &Url) -> Option<HeaderValue> {
         let mut pairs: Vec<_> = self.store.get_request_values(url).collect();
-        for (_, name, value) in self.by_host.iter().filter(|(scope, ..)| super::client::is_within(url, scope)) {
+        for (_, name, value) in self.by_host.iter().filter(|(scope, ..)| is_within(url, scope)) {
             if pairs.iter().all(|(set, _)| set != name) {
                 pairs.push((name, value));
             }
@@ -100,4 +134,17 @@ impl Cookies {
         // One that the standard refuses is dropped, as in a browser.
         let _ = self.store.insert_raw(&cookie, url);
     }
+}
+
+/// Where a secret given for this URL may go: its scheme, its host less `www.`, and its port.
+pub(super) fn secret_scope(url: &Url) -> String {
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    let bare = host.strip_prefix("www.").filter(|bare| matches!(linkweave_lru::domain(bare), Ok(Some(_))));
+    format!("{}:{}", url.scheme(), bare.unwrap_or(host))
+}
+
+/// A secret given for http may also go to https, but not the reverse.
+pub(super) fn is_within(url: &Url, scope: &str) -> bool {
+    let own = secret_scope(url);
+    own == scope || own.strip_prefix("https:").is_some_and(|host| scope.strip_prefix("http:") == Some(host))
 }

@@ -18,8 +18,12 @@ use crate::host::without_mirror_labels;
 use crate::names::{Names, fits};
 use crate::{Labels, Rules, Tail};
 
-// `SITES`; `SLOTS`, an open-addressed index of them by name; `ANY_HOST`; and `TRACKING`.
+// `SITES`; `SLOTS`, an open-addressed index of them by name; `ANY_HOST`; `TRACKING`; and `DIGEST`.
 include!(concat!(env!("OUT_DIR"), "/sites.rs"));
+
+/// A number that changes with the table of known sites. Whoever stores the results of matching can tell by it when to
+/// match again.
+pub const SITES_DIGEST: u64 = DIGEST;
 
 /// What is special about one domain and its subdomains. `docs/sites.md` explains the keys behind these fields.
 #[derive(Debug)]

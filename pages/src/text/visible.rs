@@ -10,7 +10,7 @@ use super::{blocks, noscript, panels, parse, shadow, streams};
 /// `noscript`. White space is collapsed, and inline markup adds none.
 ///
 /// ```
-/// use linkweave_crawl_core::visible_text;
+/// use linkweave_pages::visible_text;
 ///
 /// let html = "<h1>Rules</h1><p>No <b>sp</b>am.<script>track()</script>";
 /// assert_eq!(visible_text(html), ["Rules", "No spam."]);

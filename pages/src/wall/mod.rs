@@ -12,6 +12,9 @@ pub use address::asks_for_a_login;
 pub(super) use address::names_a_wall;
 use address::{is_on_the_local_network, names_an_item, plainly_names_a_wall};
 
+/// Most sites have a page or two behind a login. With this many, it is the crawler that is being kept out.
+pub const MANY_WALLS: usize = 3;
+
 /// How the parameters begin in which a wall notes where the visitor was going.
 const RETURN_PARAMETERS: &[&str] =
     &["back", "callback", "continue", "dest", "goto", "next", "orig", "redir", "return", "service", "userurl"];
@@ -54,11 +57,12 @@ impl Redirect<'_> {
     }
 
     /// Whether the target's content decides. An article behind a paywall is still the article.
-    pub(in crate::http) fn is_doubtful(self) -> bool {
+    pub fn is_doubtful(self) -> bool {
         !self.keeps_the_path() && !names_an_item(self.to) && (!self.is_permanent() || self.stays_on_its_site())
     }
 
-    pub(in crate::http) fn stays_on_its_site(self) -> bool {
+    /// Whether both URLs have one registered domain.
+    pub fn stays_on_its_site(self) -> bool {
         linkweave_lru::registered_domain(self.from) == linkweave_lru::registered_domain(self.to)
     }
 

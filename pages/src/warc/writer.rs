@@ -5,7 +5,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use url::Url;
 
-use super::Response;
+use crate::response::Response;
 
 /// Writes responses as WARC 1.1.
 ///
@@ -38,7 +38,7 @@ impl<W: Write> Warc<W> {
 
     /// Adds a response.
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
-        let reason = reqwest::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
+        let reason = http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
         let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
         for (name, value) in
             response.headers.iter().filter(|(name, _)| !matches!(name.as_str(), "content-length" | "transfer-encoding"))

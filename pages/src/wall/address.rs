@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use crate::names_a_file;
+use crate::urls::names_a_file;
 
 /// Path segments that name a wall, less extension, hyphens and underscores.
 #[rustfmt::skip]
@@ -28,7 +28,7 @@ const WALL_SUBDOMAINS: &[&str] =
     &["captcha", "captive", "consent", "guce", "hotspot", "login", "signin", "sso", "wifi"];
 
 /// Whether a URL is that of a login, a consent form or a check.
-pub(in crate::http) fn names_a_wall(url: &Url) -> bool {
+pub(crate) fn names_a_wall(url: &Url) -> bool {
     has_wall_subdomain(url) || has_segment(url, WALL_SEGMENTS) || has_segment(url, WEAK_SEGMENTS)
 }
 

@@ -1,11 +1,16 @@
 //! What a crawl reads in a page: its links and its title.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
+use hashbrown::HashTable;
+use linkweave_lru::page_url;
 use url::Url;
 
-use super::markup::Found;
+use crate::markup::Found;
+use crate::text::visible_text;
+use crate::urls::{web_url, without_credentials};
 
 /// A refresh that waits longer, or that waits at all on a page of many links, is a page that moves on, not a redirect.
 const MAX_REFRESH_SECONDS: f64 = 10.0;
@@ -18,14 +23,8 @@ const LINK_BYTES_PER_BYTE: usize = 8;
 const SHELL_LETTERS: usize = 50;
 const SHELL_LINKS: usize = 2;
 
-#[rustfmt::skip]
-const FILE_EXTENSIONS: &[&str] = &[
-    "7z", "aac", "apk", "atom", "avi", "avif", "bin", "bmp", "bz2", "css", "csv", "deb", "dmg", "doc", "docx", "eps", "epub", "exe",
-    "flac", "flv", "gif", "gz", "ico", "ics", "iso", "jar", "jpeg", "jpg", "json", "m4a", "m4v", "mkv", "mov", "mp3", "mp4", "mpeg",
-    "mpg", "msi", "odp", "ods", "odt", "ogg", "ogv", "otf", "pdf", "png", "pps", "ppt", "pptx", "ps", "psd", "rar", "rpm", "rss",
-    "rtf", "svg", "tar", "tgz", "tif", "tiff", "tsv", "ttf", "txt", "wav", "webm", "webp", "whl", "wma", "wmv", "woff", "woff2",
-    "xls", "xlsx", "xml", "xz", "zip",
-];
+/// A page with scripts and fewer letters than this is probably waiting for them.
+const NEARLY_EMPTY_LETTERS: usize = 200;
 
 /// An HTML page.
 #[derive(Debug, Clone, Default)]
@@ -34,12 +33,14 @@ pub struct Document {
     pub html: String,
     /// Its title.
     pub title: Option<String>,
-    /// Its web links in order, each once.
+    /// Its links to other pages, in order, each once.
     pub links: Vec<Link>,
     /// Whether it was rendered in the browser.
     pub rendered: bool,
     /// Whether its links, once resolved, took over 1 MiB more than eight times its size. It then has none.
     pub has_oversized_links: bool,
+    /// Why it was not rendered, if it needed to be.
+    pub render_fault: Option<String>,
     pub(super) refresh: Option<Url>,
     pub(super) has_password_field: bool,
     pub(super) has_control: bool,
@@ -47,16 +48,38 @@ pub struct Document {
     pub(super) opening: String,
     pub(super) has_script: bool,
     pub(super) letters: usize,
-    pub(super) render_fault: Option<String>,
+    text: OnceLock<String>,
 }
 
 /// A link of `a`, `area`, `frame` or `iframe`.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Link {
-    /// Where it leads, with any known wrapper opened and no user or password.
+    /// The page that it leads to, with any known wrapper opened.
     pub url: Url,
     /// The first text that the page gives it: its own, or an image's `alt`.
     pub text: String,
+    /// Where it stands. A link that is in both places counts as content.
+    pub place: Place,
+}
+
+/// The part of a page that a link is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// What the page itself says.
+    Content,
+    /// A menu, a header, a footer or a sidebar.
+    Navigation,
+}
+
+impl Place {
+    /// `content` or `navigation`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Content => "content",
+            Self::Navigation => "navigation",
+        }
+    }
 }
 
 impl Document {
@@ -91,7 +114,7 @@ impl Document {
                 break;
             }
             if let Some(url) = web_url(joined) {
-                links.push(Link { url, text: tidy(text) });
+                links.push(Link { url, text: tidy(text), place: Place::Content });
             }
         }
         let refresh = refresh_header
@@ -100,7 +123,7 @@ impl Document {
             .and_then(|(seconds, target)| Some((seconds, web_url(join(target)?)?)));
         let refresh = match refresh {
             Some((seconds, url)) if seconds > MAX_REFRESH_SECONDS || (seconds >= 1.0 && links.len() > 3) => {
-                links.push(Link { url, text: String::new() });
+                links.push(Link { url, text: String::new(), place: Place::Content });
                 None
             }
             // A page that refreshes itself is not going anywhere.
@@ -111,7 +134,7 @@ impl Document {
         Self {
             title: found.title.as_deref().map(tidy).filter(|title| !title.is_empty()),
             html,
-            links,
+            links: distinct(links, url),
             rendered: false,
             has_oversized_links: link_bytes > most_link_bytes,
             has_script: found.has_script,
@@ -120,8 +143,19 @@ impl Document {
             opening: tidy(&found.opening),
             letters: found.letters,
             render_fault: None,
+            text: OnceLock::new(),
             refresh,
         }
+    }
+
+    /// Its [visible text](crate::visible_text), with a line for each block. It is worked out on first use.
+    pub fn text(&self) -> &str {
+        self.text.get_or_init(|| visible_text(&self.html).join("\n"))
+    }
+
+    /// Whether it has scripts and next to no text, so that a browser would probably show more.
+    pub fn waits_for_scripts(&self) -> bool {
+        self.has_script && self.letters < NEARLY_EMPTY_LETTERS
     }
 
     /// Whether it has nothing for a reader, or is a shell that waits for its scripts.
@@ -131,26 +165,33 @@ impl Document {
     }
 }
 
-/// A link's target as a crawl may use it, if it is on the web.
-pub(crate) fn web_url(url: Url) -> Option<Url> {
-    let is_usable = matches!(url.scheme(), "http" | "https") && url.as_str().len() <= linkweave_lru::MAX_URL_BYTES;
-    is_usable.then(|| without_credentials(linkweave_lru::unwrapped(url)))
-}
-
-/// The URL less its user and password, as a crawl knows it.
-pub fn without_credentials(mut url: Url) -> Url {
-    if !url.username().is_empty() || url.password().is_some() {
-        // Neither fails on a URL with a host.
-        let _ = (url.set_password(None), url.set_username(""));
+/// Each page once, with the first text that it is given, and never the page at `own` itself.
+fn distinct(links: Vec<Link>, own: &Url) -> Vec<Link> {
+    let own = page_url(without_credentials(own.clone()));
+    let hasher = hashbrown::DefaultHashBuilder::default();
+    let hash = |url: &Url| std::hash::BuildHasher::hash_one(&hasher, url.as_str());
+    let mut kept: Vec<Link> = Vec::with_capacity(links.len());
+    let mut positions = HashTable::<usize>::with_capacity(links.len());
+    for link in links {
+        let url = page_url(link.url);
+        if url == own {
+            continue;
+        }
+        let code = hash(&url);
+        let Some(&position) = positions.find(code, |&position| kept[position].url == url) else {
+            positions.insert_unique(code, kept.len(), |&position| hash(&kept[position].url));
+            kept.push(Link { url, ..link });
+            continue;
+        };
+        let first = &mut kept[position];
+        if first.text.is_empty() {
+            first.text = link.text;
+        }
+        if link.place == Place::Content {
+            first.place = Place::Content;
+        }
     }
-    url
-}
-
-/// Whether a URL ends like the name of a file that is no page, such as `.pdf`.
-pub fn names_a_file(url: &Url) -> bool {
-    url.path()
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+    kept
 }
 
 /// The wait and the target in `5; url=/next`.

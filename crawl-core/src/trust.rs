@@ -3,7 +3,7 @@
 //! Leave to reach a private address or to ignore robots.txt is written down with a seal, made with a key that stays in
 //! the user's settings folder. A file from elsewhere, or one that was altered, has no seal that fits, and grants nothing.
 
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,13 +13,14 @@ use ring::hmac;
 use ring::rand::{SecureRandom, SystemRandom};
 use serde_json::{Value, json};
 
-use super::{Overrides, Settings};
-use crate::Job;
+use crate::options::Options;
+use crate::settings::Settings;
 
 type Secret = [u8; 32];
 
-/// The user's key.
-pub(crate) struct Key(Option<hmac::Key>);
+/// The user's key, with which a file can show that this user, on this machine, allowed what it says.
+#[derive(Debug)]
+pub struct Key(Option<hmac::Key>);
 
 impl Key {
     /// It is made on first use. Where it cannot be kept, as with no home folder, it lasts as long as the process.
@@ -30,6 +31,7 @@ impl Key {
         Self(secret.map(|secret| hmac::Key::new(hmac::HMAC_SHA256, &secret)))
     }
 
+    /// A seal for this content, if there is a key.
     pub fn seal(&self, content: &Value) -> Option<String> {
         let mut seal = String::new();
         for byte in hmac::sign(self.0.as_ref()?, content.to_string().as_bytes()).as_ref() {
@@ -38,6 +40,7 @@ impl Key {
         Some(seal)
     }
 
+    /// Whether a seal is this key's, for this content.
     pub fn has_sealed(&self, content: &Value, seal: Option<&str>) -> bool {
         seal.is_some() && self.seal(content).as_deref() == seal
     }
@@ -63,38 +66,52 @@ fn new_secret() -> io::Result<Secret> {
     Ok(secret)
 }
 
+/// The leave that stored settings claimed, and that the user has not given again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct DroppedLeave {
+    /// To ignore robots.txt.
+    pub robots: bool,
+    /// To reach hosts at private addresses.
+    pub allow_hosts: bool,
+}
+
+impl fmt::Display for DroppedLeave {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = match (self.robots, self.allow_hosts) {
+            (true, true) => "robots and allow_hosts",
+            (true, false) => "robots",
+            (false, _) => "allow_hosts",
+        };
+        write!(
+            f,
+            "a stored option is not used ({names}), as a file cannot show that you gave it for these sites. If you mean \
+             it, run this again with robots=False or allow_hosts (--no-robots, --allow-host), and in a corpus name the \
+             entities"
+        )
+    }
+}
+
 impl Settings {
     /// What a seal must cover: the settings that could make a crawl do more than one by default.
-    pub(crate) fn to_seal(&self) -> Value {
+    pub fn to_seal(&self) -> Value {
         // Read back from JSON, a number may differ in its last bit.
         let delay = format!("{:.4}", self.delay);
         json!([self.robots, self.allow_hosts, self.user_agent, delay, self.per_host, self.concurrency, self.max_bytes])
     }
 
-    /// Takes away the leave to ignore robots.txt and to reach private hosts, and warns of any that is not given again.
-    pub(crate) fn drop_leave(&mut self, given: &Overrides, name: &str, job: &Job) {
-        let mut ignored = Vec::new();
-        if !self.robots && !given.values.contains_key("robots") {
-            ignored.push("robots");
-        }
-        if !self.allow_hosts.is_empty() && !given.values.contains_key("allow_hosts") {
-            ignored.push("allow_hosts");
-        }
-        if !ignored.is_empty() {
-            job.warn(format!(
-                "{name}: a stored option is not used ({}), as a file cannot show that you gave it for these sites. If you \
-                 mean it, run this again with robots=False or allow_hosts (--no-robots, --allow-host), and in a corpus \
-                 name the entities",
-                ignored.join(" and ")
-            ));
-        }
+    /// Takes away the leave to ignore robots.txt and to reach private hosts, and tells of any that is not given again.
+    pub fn drop_leave(&mut self, given: &Options) -> Option<DroppedLeave> {
+        let dropped = DroppedLeave {
+            robots: !self.robots && given.robots.is_none(),
+            allow_hosts: !self.allow_hosts.is_empty() && given.allow_hosts.is_none(),
+        };
         self.robots = true;
         self.allow_hosts.clear();
+        (dropped.robots || dropped.allow_hosts).then_some(dropped)
     }
 
     /// Makes settings that have no seal at least as careful as the defaults.
-    pub(crate) fn distrust(&mut self, given: &Overrides, name: &str, job: &Job) {
-        self.drop_leave(given, name, job);
+    pub fn distrust(&mut self, given: &Options) -> Option<DroppedLeave> {
         let default = Self::default();
         // Another crawler's name would get that crawler's rules in robots.txt.
         self.user_agent = default.user_agent;
@@ -102,6 +119,7 @@ impl Settings {
         self.per_host = self.per_host.min(default.per_host);
         self.concurrency = self.concurrency.min(default.concurrency);
         self.max_bytes = self.max_bytes.min(default.max_bytes);
+        self.drop_leave(given)
     }
 }
 
@@ -138,9 +156,8 @@ mod tests {
             allow_hosts: vec!["127.0.0.1".into()],
             ..Settings::default()
         };
-        let job = Job::new();
-        settings.distrust(&Overrides::default(), "a.linkweave", &job);
+        let dropped = settings.distrust(&Options::new());
         assert_eq!(settings, Settings { depth: 3, ..Settings::default() });
-        assert!(job.take_warnings()[0].contains("robots and allow_hosts"));
+        assert_eq!(dropped, Some(DroppedLeave { robots: true, allow_hosts: true }));
     }
 }

@@ -1,7 +1,7 @@
 //! Hidden text counts where a reader does get to see it, and nowhere else.
-#![cfg(feature = "text")]
+#![cfg(feature = "passages")]
 
-use linkweave_crawl_core::{main_text, visible_text};
+use linkweave_pages::{main_text, visible_text};
 
 /// Each case is a page, and its blocks with `|` between.
 fn check(cases: &[(&str, &str)]) {

@@ -1,6 +1,6 @@
 //! What a page's content shows of a wall.
 
-use crate::Document;
+use crate::document::Document;
 
 /// A title, or a part of one, that is one of these and no more.
 #[rustfmt::skip]
@@ -64,7 +64,7 @@ impl Document {
     }
 
     /// Whether it is a wall by its content alone. A page with more to say may have a login box or a banner too.
-    pub(in crate::http) fn shows_a_wall(&self) -> bool {
+    pub(crate) fn shows_a_wall(&self) -> bool {
         let links = self.links.len();
         let is_consent_form = self.has_control && self.title_starts_with(CONSENT_TITLES);
         let fits_a_wall_title = if self.has_password_field || is_consent_form {

@@ -4,23 +4,24 @@ use std::io::Read;
 use std::time::{Duration, SystemTime};
 
 use flate2::read::MultiGzDecoder;
+use http::header::{self, HeaderMap, HeaderValue};
 use percent_encoding::{CONTROLS, percent_encode};
-use reqwest::header::{self, HeaderMap, HeaderValue};
 
-use super::Outcome;
-use super::result::Failure;
+use crate::outcome::{Failure, Outcome};
 
 /// A response, with its body decompressed, and with no cookie or password in its headers.
 #[derive(Clone)]
 pub struct Response {
     /// The HTTP status.
     pub status: u16,
-    pub(crate) headers: HeaderMap,
+    /// The headers.
+    pub headers: HeaderMap,
     /// The body, or as much of it as was wanted.
     pub body: Vec<u8>,
     /// Whether the body is whole.
     pub complete: bool,
-    pub(super) set_cookie: bool,
+    /// Whether it set a cookie.
+    pub set_cookie: bool,
 }
 
 impl fmt::Debug for Response {
@@ -33,7 +34,8 @@ impl fmt::Debug for Response {
 }
 
 impl Response {
-    pub(super) fn from_head(status: u16, mut headers: HeaderMap) -> Self {
+    /// A response whose body is still to come.
+    pub fn from_head(status: u16, mut headers: HeaderMap) -> Self {
         let set_cookie = headers.remove(header::SET_COOKIE).is_some();
         headers.values_mut().for_each(drop_credentials);
         Self { status, headers, body: Vec::new(), complete: false, set_cookie }
@@ -51,8 +53,13 @@ impl Response {
             .filter(|kind| !kind.is_empty())
     }
 
+    /// Whether the body is worth reading for a page, as far as the headers tell.
+    pub fn may_be_html(&self) -> bool {
+        self.media_type().is_none_or(|kind| matches!(kind.as_str(), "text/html" | "application/xhtml+xml"))
+    }
+
     /// How long the server asks to be left alone.
-    pub(super) fn retry_after(&self) -> Option<Duration> {
+    pub fn retry_after(&self) -> Option<Duration> {
         let value = self.header("retry-after").filter(|_| self.status >= 300)?;
         let until = || {
             // By the server's own clock, which may not be ours.
@@ -71,7 +78,7 @@ impl Response {
     }
 
     /// The HTTP library knows each coding by one spelling, and leaves others as they came.
-    pub(super) fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
+    pub fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
         let Some(coding) = self.header("content-encoding").map(|coding| coding.trim().to_ascii_lowercase()) else {
             return Ok(());
         };

@@ -3,33 +3,30 @@
 use std::time::Duration;
 
 use hashbrown::HashMap;
+use linkweave_pages::{Failure, Outcome, Persistence, Response, http_failure, redirect_target};
 use url::{Position, Url};
 
-use super::client::{Client, Request, host_key};
-use super::fetch::{http_failure, redirect_target};
-use super::result::Failure;
+use super::request::host_key;
 use super::rules::Rules;
-use super::{Options, Outcome};
-use crate::{Error, Frontier, HostId, Limits};
+use crate::error::Error;
+use crate::frontier::{Frontier, HostId, Limits};
+use crate::settings::Settings;
 
-/// What the RFC says must be read, at least.
-const MAX_BYTES: usize = 500 << 10;
 const MAX_REDIRECTS: usize = 5;
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the crawl of a host.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
-pub(super) enum Access {
+enum Access {
     AllowAll,
     Listed(Box<Rules>),
     Refuse(Failure),
 }
 
-pub(super) enum Reply {
+enum Reply {
     Rules(Access),
     Redirect(Url),
-    /// With any `Retry-After`.
-    Failed(Failure, Option<Duration>),
+    Failed(Failure),
 }
 
 /// The search for one origin's robots.txt.
@@ -43,7 +40,7 @@ struct Errand {
 
 pub(super) struct Robots {
     /// The name looked for in robots.txt, if that is to be obeyed.
-    pub agent: Option<String>,
+    agent: Option<String>,
     limits: Limits,
     rules: HashMap<String, Access>,
     errands: Vec<Errand>,
@@ -52,14 +49,18 @@ pub(super) struct Robots {
 }
 
 impl Robots {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         Self {
-            agent: options.robots.then(|| product_token(&options.user_agent)),
-            limits: options.limits.clone(),
+            agent: settings.robots.then(|| product_token(settings.user_agent())),
+            limits: settings.limits(),
             rules: HashMap::new(),
             errands: Vec::new(),
             abandoned: HashMap::new(),
         }
+    }
+
+    pub fn is_obeyed(&self) -> bool {
+        self.agent.is_some()
     }
 
     /// Whether a page may be requested, or `None` if its origin's rules are not known yet.
@@ -121,16 +122,22 @@ impl Robots {
     }
 
     /// Takes an errand's reply, from the host `asked`: settles its origin's rules, or queues its next request.
-    pub fn hear(
+    pub fn take(
         &mut self,
         number: u32,
         asked: HostId,
-        reply: Reply,
+        response: Result<Response, Failure>,
         frontier: &mut Frontier,
         now: Duration,
     ) -> Result<(), Error> {
         frontier.finish_errand(asked, now);
-        let wait = if let Reply::Failed(_, wait) = reply { wait } else { None };
+        let has_answered = response.is_ok();
+        let wait = response.as_ref().ok().and_then(Response::retry_after);
+        let reply = match response {
+            Ok(response) => read(self.url(number), &response, self.agent.as_deref().unwrap_or_default()),
+            Err(failure) => Reply::Failed(failure),
+        };
+        let wait = wait.filter(|_| matches!(reply, Reply::Failed(_)));
         let may_ask_again = self.rest(asked, wait, frontier, now);
         let errand = &mut self.errands[number as usize];
         let rules = match reply {
@@ -143,16 +150,16 @@ impl Robots {
                 (errand.url, errand.redirects) = (url, errand.redirects + 1);
                 return Ok(());
             }
-            Reply::Failed(failure, _) => {
+            Reply::Failed(failure) => {
                 errand.failures = errand.failures.saturating_add(1);
-                let is_worth_waiting = failure.passing && may_ask_again;
+                let is_worth_waiting = failure.persistence == Persistence::Momentary && may_ask_again;
                 if let Some(wait) =
                     self.limits.wait_after(errand.failures).filter(|_| is_worth_waiting && errand.failures < u8::MAX)
                 {
                     frontier.add_errand(asked, number, now.saturating_add(wait));
                     return Ok(());
                 }
-                Access::Refuse(refusal(failure, errand.redirects > 0))
+                Access::Refuse(refusal(failure, has_answered || errand.redirects > 0))
             }
         };
         let asked_delay = match &rules {
@@ -180,19 +187,15 @@ impl Robots {
 }
 
 /// What pages are told when their robots.txt could not be had. A host that does not answer is dead, not refusing.
-fn refusal(failure: Failure, was_redirected: bool) -> Failure {
-    let is_transient = failure.is_transient;
-    let refusal = match failure.status {
-        None if !was_redirected && failure.outcome == Outcome::Timeout => {
-            Failure::new(failure.outcome, format!("{} (the request was for robots.txt)", failure.message))
-        }
-        None if !was_redirected => Failure::new(failure.outcome, failure.message),
-        _ => Failure::new(
-            Outcome::Robots,
-            format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message),
-        ),
-    };
-    Failure { is_transient, ..refusal }
+fn refusal(mut failure: Failure, has_answered: bool) -> Failure {
+    if has_answered {
+        failure.outcome = Outcome::Robots;
+        failure.message =
+            format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message);
+    } else if failure.outcome == Outcome::Timeout {
+        failure.message.push_str(" (the request was for robots.txt)");
+    }
+    failure
 }
 
 /// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
@@ -201,23 +204,17 @@ fn product_token(user_agent: &str) -> String {
     name.chars().take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')).collect()
 }
 
-pub(super) async fn request(client: &Client, url: &Url, agent: &str) -> Reply {
-    let wanted = |head: &super::Response| if (200..300).contains(&head.status) { MAX_BYTES } else { 1 << 16 };
-    match client.send(Request::get(url.clone()), wanted).await {
-        Err(failure) => Reply::Failed(failure, None),
-        Ok(response) => match response.status {
-            200..300 => {
-                // Half a line could say the opposite of the whole.
-                let whole_lines = || response.body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
-                Reply::Rules(parse(
-                    &response.body[..if response.complete { response.body.len() } else { whole_lines() }],
-                    agent,
-                ))
-            }
-            300..400 => redirect_target(url, &response).map_or(Reply::Rules(Access::AllowAll), Reply::Redirect),
-            407 | 429 | 500.. => Reply::Failed(http_failure(&response), response.retry_after()),
-            _ => Reply::Rules(Access::AllowAll),
-        },
+fn read(url: &Url, response: &Response, agent: &str) -> Reply {
+    match response.status {
+        200..300 => {
+            // Half a line could say the opposite of the whole.
+            let whole_lines = || response.body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
+            let length = if response.complete { response.body.len() } else { whole_lines() };
+            Reply::Rules(parse(&response.body[..length], agent))
+        }
+        300..400 => redirect_target(url, response).map_or(Reply::Rules(Access::AllowAll), Reply::Redirect),
+        407 | 429 | 500.. => Reply::Failed(http_failure(response)),
+        _ => Reply::Rules(Access::AllowAll),
     }
 }
 
@@ -250,7 +247,7 @@ mod tests {
                 case["robots_base64"].as_str().map(|text| base64::prelude::BASE64_STANDARD.decode(text).unwrap());
             let body = exact.unwrap_or_else(|| case["robots"].as_str().unwrap().into());
             let (url, agent) = (Url::parse(case["url"].as_str().unwrap()).unwrap(), case["agent"].as_str().unwrap());
-            let mut robots = Robots::new(&Options::default());
+            let mut robots = Robots::new(&Settings::default());
             robots.rules.insert(url[..Position::BeforePath].to_owned(), parse(&body, &product_token(agent)));
             robots.permit(&url, 0).unwrap().is_ok() != case["allowed"]
         };

@@ -15,9 +15,9 @@ const COPYRIGHT_NOTICE: &str = r"copyright[^\w.]*(©|\(c\)|(c[^\w.]+)?(19|20)[0-
 /// Stems or phrases, each of which matches at the start of a word, in any case.
 ///
 /// ```
-/// let terms = linkweave_crawl_core::Terms::new(["hate", "copyright"], &[])?;
+/// let terms = linkweave_pages::Terms::new(["hate", "copyright"], &[])?;
 /// assert_eq!(terms.found_in("Hateful, whatever. Copyright © 2023"), [0]);
-/// # Ok::<(), linkweave_crawl_core::Error>(())
+/// # Ok::<(), linkweave_pages::Error>(())
 /// ```
 #[derive(Debug, Clone)]
 pub struct Terms {

@@ -1,26 +1,27 @@
 //! A crawl's responses, added to a file as they come if the user asked for one.
 
-mod scan;
-
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{Response, Url, Warc};
 use linkweave_lru::page_url;
+use url::Url;
 
-use crate::table::sync;
-use crate::{Error, Job, Result};
+use super::scan;
+use super::writer::Warc;
+use crate::error::Error;
+use crate::response::Response;
 
-/// The default keeps nothing.
-#[derive(Default)]
-pub(crate) struct WarcFile {
+/// A WARC file to add responses to. Records that are already in it stay. The default keeps nothing.
+#[derive(Debug, Default)]
+pub struct WarcFile {
     open: Option<OpenFile>,
     fault: Option<io::Error>,
 }
 
 /// Several crawls may share a file: each holds its lock only to add one record.
+#[derive(Debug)]
 struct OpenFile {
     path: PathBuf,
     file: File,
@@ -37,23 +38,26 @@ struct OpenFile {
 
 impl WarcFile {
     /// Opens a file to add to, or creates it. It is gzipped if its name ends in `.gz`.
-    pub fn open(path: Option<&Path>, job: &Job) -> Result<Self> {
-        let Some(path) = path else { return Ok(Self::default()) };
-        let opened = OpenFile::open(path, job);
-        job.progress().check()?;
+    ///
+    /// A long file takes a while to check. That ends early if `is_cancelled` says so.
+    pub fn open(path: &Path, is_cancelled: &dyn Fn() -> bool) -> Result<Self, Error> {
+        let opened = OpenFile::open(path, is_cancelled);
+        if is_cancelled() {
+            return Err(Error::Interrupted);
+        }
         Ok(Self { open: Some(opened.map_err(|error| explain(path, error))?), fault: None })
     }
 
+    /// Adds a response. If that fails, no more are added, and [`finish`](Self::finish) gives the error.
     pub fn add(&mut self, url: &Url, response: &Response) {
         if let Some(open) = &mut self.open
             && self.fault.is_none()
         {
-            self.fault = open.records.add(url, response).and_then(|()| open.append(&Job::new())).err();
+            self.fault = open.records.add(url, response).and_then(|()| open.append(&|| false)).err();
         }
     }
 
     /// Whether there is a file, and earlier crawls left this page out of it.
-    #[cfg(any(feature = "corpus", test))]
     pub fn lacks(&self, page: &str) -> bool {
         self.open.as_ref().is_some_and(|open| open.is_regular && !open.pages.contains(page))
     }
@@ -64,15 +68,20 @@ impl WarcFile {
             && open.is_regular
             && self.fault.is_none()
         {
-            self.fault = sync(&open.file).err();
+            // Some file systems cannot do this.
+            let is_real =
+                |error: &io::Error| !matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput);
+            self.fault = open.file.sync_all().err().filter(is_real);
         }
     }
 
+    /// Whether a record could not be written.
     pub fn has_failed(&self) -> bool {
         self.fault.is_some()
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    /// Puts the records on the disk, and gives any error since the file was opened.
+    pub fn finish(mut self) -> Result<(), Error> {
         self.sync();
         match (self.open, self.fault) {
             (Some(open), Some(error)) => Err(explain(&open.path, error)),
@@ -82,7 +91,7 @@ impl WarcFile {
 }
 
 impl OpenFile {
-    fn open(path: &Path, job: &Job) -> io::Result<Self> {
+    fn open(path: &Path, is_cancelled: &dyn Fn() -> bool) -> io::Result<Self> {
         let is_regular = path.is_file() || !path.exists();
         // Not in append mode, in which Windows would not let the file be cut.
         let file = File::options().create(true).truncate(false).write(true).read(is_regular).open(path)?;
@@ -90,24 +99,25 @@ impl OpenFile {
         let records = Warc::new(Vec::new(), is_gzipped)?;
         let mut open =
             Self { path: path.to_owned(), file, is_gzipped, is_regular, checked: 0, pages: HashSet::new(), records };
-        open.append(job)?;
+        open.append(is_cancelled)?;
         Ok(open)
     }
 
-    fn append(&mut self, job: &Job) -> io::Result<()> {
+    fn append(&mut self, is_cancelled: &dyn Fn() -> bool) -> io::Result<()> {
         let bytes = std::mem::take(self.records.get_mut());
         if !self.is_regular {
             return self.file.write_all(&bytes);
         }
         // A file system with no locks still serves one crawl at a time.
         let _ = self.file.lock();
-        let written = self.check_new_records(job).and_then(|()| self.write_at_end(&bytes));
+        let written = self.check_new_records(is_cancelled).and_then(|()| self.write_at_end(&bytes));
         let _ = self.file.unlock();
         written
     }
 
     /// Reads what others have added, and cuts off the half of a record that a killed one left.
-    fn check_new_records(&mut self, job: &Job) -> io::Result<()> {
+    fn check_new_records(&mut self, is_cancelled: &dyn Fn() -> bool) -> io::Result<()> {
+        let go_on = || if is_cancelled() { Err(io::Error::other("interrupted")) } else { Ok(()) };
         let length = self.file.metadata()?.len();
         // It may have been emptied meanwhile.
         self.checked = self.checked.min(length);
@@ -120,9 +130,9 @@ impl OpenFile {
             if let Ok(url) = Url::parse(url) {
                 self.pages.insert(page_url(url).into());
             }
-            job.progress().check().map_err(io::Error::other)
+            go_on()
         })?;
-        job.progress().check().map_err(io::Error::other)?;
+        go_on()?;
         if self.checked < length {
             self.file.seek(SeekFrom::Start(self.checked))?;
             scan::check_leftover(&self.file, self.is_gzipped)?;
@@ -147,9 +157,9 @@ fn explain(path: &Path, error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
             let cause = format!("it is damaged or is no WARC file ({error}), and is left as it is; name another file");
-            Error::input(path.display(), cause)
+            Error::BadFile { path: path.to_owned(), cause }
         }
-        _ => Error::io(path.display(), error),
+        _ => Error::Io { path: path.to_owned(), source: error },
     }
 }
 
@@ -184,7 +194,7 @@ mod tests {
             let second = pack(record("http://a.example/2"));
             for cut in 0..=second.len() {
                 fs::write(&path, [&first[..], &second[..cut]].concat()).unwrap();
-                let warc = WarcFile::open(Some(&path), &Job::new()).unwrap();
+                let warc = WarcFile::open(&path, &|| false).unwrap();
                 assert!(!warc.lacks("http://a.example/1"));
                 assert_eq!(warc.lacks("http://a.example/2"), cut < second.len(), "{name}, cut at {cut}");
 
@@ -204,7 +214,7 @@ mod tests {
         let path = folder.path().join("a.warc");
         let whole = record("http://a.example/1");
         fs::write(&path, [&whole[..], &whole[..40], &[0; 4096]].concat()).unwrap();
-        WarcFile::open(Some(&path), &Job::new()).unwrap();
+        WarcFile::open(&path, &|| false).unwrap();
         assert!(fs::read(&path).unwrap().starts_with(&[&whole[..], b"WARC/1.1"].concat()));
     }
 
@@ -226,7 +236,7 @@ mod tests {
         ] {
             let path = folder.path().join(name);
             fs::write(&path, content).unwrap();
-            let error = WarcFile::open(Some(&path), &Job::new()).err().unwrap();
+            let error = WarcFile::open(&path, &|| false).err().unwrap();
             assert!(error.to_string().contains("left as it is"), "{error}");
             assert_eq!(fs::read(&path).unwrap(), content);
         }

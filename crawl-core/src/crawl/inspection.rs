@@ -1,42 +1,43 @@
 //! Looking at a page outside the crawl when several redirect to it: only its content can tell a wall from a new home.
 
 use hashbrown::HashMap;
-use url::Position;
+use linkweave_pages::{Capture, Redirect};
+use url::{Position, Url};
 
-use super::{Redirect, Visit};
-use crate::PageId;
+use super::policy::TaskId;
+use crate::frontier::PageId;
 
 /// How many pages must redirect to a place, on their own site or on another, for it to be inspected.
 const SENDERS_ON_SITE: u32 = 2;
 const SENDERS_ELSEWHERE: u32 = 3;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Inspections {
     places: HashMap<String, Place>,
     /// The requests that only look for a wall, each with its place.
     requests: HashMap<PageId, String>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Place {
     senders: u32,
-    /// The pages that are this place, until it is found to be a wall.
-    pages: Vec<PageId>,
+    /// The pages that are this place, each with the task that was sent there, until it is found to be a wall.
+    pages: Vec<(TaskId, Url)>,
     is_requested: bool,
-    wall: Option<Visit>,
+    wall: Option<Capture>,
 }
 
-pub(super) enum Step {
+pub(super) enum Verdict {
     Wait,
     /// Request the redirect's target, under this name that no page has.
     Inspect(String),
     /// The target is at a place that is known to be a wall.
-    Record(Visit),
+    Wall(Box<Capture>),
 }
 
 impl Inspections {
     /// Takes a redirect to a page that is not to be fetched, and says what to do about it.
-    pub fn count(&mut self, redirect: Redirect<'_>, target: PageId) -> Step {
+    pub fn count(&mut self, task: TaskId, redirect: Redirect<'_>) -> Verdict {
         // A captive portal gives each visit a query of its own. Within a site, the query may well choose the page.
         let (end, enough) = match redirect.stays_on_its_site() {
             true => (Position::AfterQuery, SENDERS_ON_SITE),
@@ -45,15 +46,15 @@ impl Inspections {
         let name = format!("{}#", &redirect.to[..end]);
         let place = self.places.entry_ref(&name).or_default();
         if let Some(wall) = &place.wall {
-            return Step::Record(Visit { page: target, ..wall.clone() });
+            return Verdict::Wall(Box::new(moved(wall, redirect.to.clone())));
         }
         place.senders += 1;
-        place.pages.push(target);
+        place.pages.push((task, redirect.to.clone()));
         if place.senders < enough || place.is_requested {
-            return Step::Wait;
+            return Verdict::Wait;
         }
         place.is_requested = true;
-        Step::Inspect(name)
+        Verdict::Inspect(name)
     }
 
     pub fn begin(&mut self, request: PageId, name: String) {
@@ -64,13 +65,19 @@ impl Inspections {
         self.requests.contains_key(&request)
     }
 
-    /// Takes the visit of an inspection that found a wall, and gives one for each page at that place.
-    pub fn found_wall(&mut self, wall: Visit) -> Vec<Visit> {
-        let Some(place) = self.requests.get(&wall.page).and_then(|name| self.places.get_mut(name)) else {
+    /// Takes the capture of an inspection that found a wall, and gives one for each page at that place.
+    pub fn found_wall(&mut self, request: PageId, wall: Capture) -> Vec<(TaskId, Capture)> {
+        let Some(place) = self.requests.get(&request).and_then(|name| self.places.get_mut(name)) else {
             return Vec::new();
         };
-        let visits = place.pages.drain(..).map(|page| Visit { page, ..wall.clone() }).collect();
+        let captures = place.pages.drain(..).map(|(task, url)| (task, moved(&wall, url))).collect();
         place.wall = Some(wall);
-        visits
+        captures
     }
+}
+
+fn moved(wall: &Capture, url: Url) -> Capture {
+    let mut capture = wall.clone();
+    capture.url = url;
+    capture
 }

@@ -6,20 +6,27 @@
 mod blocks;
 mod elements;
 mod lists;
+#[cfg(feature = "passages")]
 mod main_text;
 mod noscript;
 mod page;
 mod panels;
 mod parse;
+#[cfg(feature = "passages")]
 mod sentences;
 mod shadow;
 mod streams;
+#[cfg(feature = "passages")]
 mod terms;
 mod toggles;
 mod visible;
+#[cfg(feature = "passages")]
 mod write;
 
+#[cfg(feature = "passages")]
 pub use main_text::{main_text, texts_as_marked};
+#[cfg(feature = "passages")]
 pub use sentences::{Language, sentences};
+#[cfg(feature = "passages")]
 pub use terms::{Passage, Terms};
 pub use visible::visible_text;

@@ -74,7 +74,7 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 /// The sentences of one block of text, trimmed. In a list written in line, each item begins one, with its marker.
 ///
 /// ```
-/// use linkweave_crawl_core::{Language, sentences};
+/// use linkweave_pages::{Language, sentences};
 ///
 /// assert_eq!(sentences("Ask Dr. Lee. She knows.", Language::ENGLISH), ["Ask Dr. Lee.", "She knows."]);
 /// ```

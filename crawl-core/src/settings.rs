@@ -1,0 +1,134 @@
+//! The values that a crawl runs with.
+
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
+use crate::error::Error;
+use crate::frontier::Limits;
+
+const DAY_SECONDS: f64 = 86_400.0;
+
+/// When pages are rendered in Chromium. Anything but `Never` needs the feature `browser`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Rendering {
+    /// Scripts never run.
+    #[default]
+    Never,
+    /// Only pages that come back with scripts and next to no text.
+    Auto,
+    /// Every HTML page.
+    Always,
+}
+
+impl FromStr for Rendering {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "never" => Ok(Self::Never),
+            "auto" => Ok(Self::Auto),
+            "always" => Ok(Self::Always),
+            _ => Err(Error::BadOption(format!(r#"browser must be "never", "auto" or "always", not {name:?}"#))),
+        }
+    }
+}
+
+/// The values that a crawl runs with. The defaults are ones that a researcher can defend.
+///
+/// They hold no secret and choose no program, so they can be written down. Stored files use these fields' names.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[non_exhaustive]
+pub struct Settings {
+    /// The most clicks from a start page.
+    pub depth: u32,
+    /// Seconds between two requests to a host.
+    pub delay: f64,
+    /// The most requests to one host at a time.
+    pub per_host: usize,
+    /// The most requests at a time.
+    pub concurrency: usize,
+    /// The most pages to request on one site.
+    pub max_pages: Option<u64>,
+    /// The most pages to request in all.
+    pub max_total: Option<u64>,
+    /// How many more times to ask after a failure that may pass.
+    pub retries: u8,
+    /// Seconds for a whole response, and again for rendering it.
+    pub timeout: f64,
+    /// The largest page, in bytes after decompression.
+    pub max_bytes: usize,
+    /// Whether robots.txt is obeyed.
+    pub robots: bool,
+    /// Who is asking, if not linkweave.
+    pub user_agent: Option<String>,
+    /// Hosts that may be at loopback, private or link-local addresses.
+    pub allow_hosts: Vec<String>,
+    /// When to render.
+    pub browser: Rendering,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let limits = Limits::default();
+        Self {
+            depth: limits.depth,
+            delay: limits.delay.as_secs_f64(),
+            per_host: limits.per_host,
+            concurrency: limits.concurrency,
+            max_pages: Some(limits.pages_per_site),
+            max_total: None,
+            retries: limits.retries,
+            timeout: 30.0,
+            max_bytes: 10 << 20,
+            robots: true,
+            user_agent: None,
+            allow_hosts: Vec::new(),
+            browser: Rendering::Never,
+        }
+    }
+}
+
+impl Settings {
+    /// Fails for the first value that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        within("depth", self.depth, 0, 1 << 31)?;
+        within("delay", self.delay, 0.0, DAY_SECONDS)?;
+        within("per_host", self.per_host, 1, 1000)?;
+        within("concurrency", self.concurrency, 1, 10_000)?;
+        within("max_pages", self.max_pages.unwrap_or(1), 1, 1 << 63)?;
+        within("max_total", self.max_total.unwrap_or(1), 1, 1 << 63)?;
+        within("retries", self.retries, 0, 100)?;
+        within("timeout", self.timeout, 0.001, DAY_SECONDS)?;
+        within("max_bytes", self.max_bytes, 1, 1 << 31)
+    }
+
+    /// The User-Agent that requests carry. Its first word is the name looked for in robots.txt.
+    pub fn user_agent(&self) -> &str {
+        self.user_agent.as_deref().unwrap_or(concat!("linkweave/", env!("CARGO_PKG_VERSION"), " (research crawler)"))
+    }
+
+    /// For settings that have passed their check.
+    pub(crate) fn limits(&self) -> Limits {
+        Limits {
+            depth: self.depth,
+            delay: Duration::from_secs_f64(self.delay),
+            per_host: self.per_host,
+            concurrency: self.concurrency,
+            pages_per_site: self.max_pages.unwrap_or(u64::MAX),
+            pages: self.max_total.unwrap_or(u64::MAX),
+            retries: self.retries,
+            redirects: linkweave_pages::MAX_REDIRECTS,
+            ..Limits::default()
+        }
+    }
+}
+
+fn within<T: PartialOrd + Display>(name: &str, value: T, least: T, most: T) -> Result<(), Error> {
+    if least <= value && value <= most {
+        return Ok(());
+    }
+    Err(Error::BadOption(format!("{name} must be a number from {least} to {most}, not {value}")))
+}

@@ -1,0 +1,38 @@
+#![doc = include_str!("../README.md")]
+
+mod capture;
+mod copies;
+mod decode;
+mod document;
+mod error;
+mod markup;
+mod outcome;
+mod reading;
+mod response;
+mod route;
+mod saved;
+mod stand_in;
+mod text;
+mod urls;
+mod wall;
+#[cfg(feature = "warc")]
+mod warc;
+
+pub use capture::{Capture, Content, Source, Summary, milliseconds};
+pub use copies::{Arrival, Candidate, counting_copy, is_refusal};
+pub use document::{Document, Link, Place};
+pub use error::Error;
+pub use http::HeaderMap;
+pub use outcome::{Failure, Outcome, Persistence};
+pub use reading::{http_failure, redirect_target};
+pub use response::Response;
+pub use route::{MAX_REDIRECTS, Route, Step};
+pub use saved::read_saved_page;
+pub use text::visible_text;
+#[cfg(feature = "passages")]
+pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked};
+pub use url::Url;
+pub use urls::{names_a_file, page_address, web_url, without_credentials};
+pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};
+#[cfg(feature = "warc")]
+pub use warc::{Warc, WarcFile};
