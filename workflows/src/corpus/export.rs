@@ -1,159 +1,152 @@
 //! Writing a corpus's entities as Hyphe does, or its network.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use chrono::{DateTime, SecondsFormat};
-use linkweave_lru::Lru;
+use linkweave_corpus::{Corpus, Entity, EntityFilter, JobStatus, Status};
+use linkweave_pages::milliseconds;
 use serde_json::{Map, Value, json};
 
-use super::boundaries::as_url;
-use super::entity::{Entity, FREE, Status};
-use super::entity_views::{Filter, select};
-use super::tags::{FREE_IN_HYPHE, HYPHE_ENDING, join_free};
-use super::{Corpus, now};
+use super::columns::join_free;
+use super::hyphe::{COLUMNS, FREE_TAGS, TAG_ENDING};
+use super::networks::entity_network;
+use super::tables::hidden_in_words;
+use super::watch::watch;
 use crate::job::counted;
 use crate::network::Look;
 use crate::table::build::texts;
 use crate::table::{Output, Table};
 use crate::{Error, Job, Result};
 
-/// Hyphe's, spelling included.
-#[rustfmt::skip]
-pub(super) const COLUMNS: [&str; 19] = [
-    "ID", "NAME", "STATUS", "PREFIXES AS URL", "PREFIXES AS LRU", "HOME PAGE", "START PAGES", "CRAWLED",
-    "CRAWLING STATUS", "INDEXING STATUS", "INDEGREE", "OUTDEGREE", "NEIGHBOORS COUNT", "TOTAL KNOWN PAGES",
-    "CRAWLED PAGES", "CREATION TIMESTAMP", "CREATION DATE", "LAST MODIFICATION TIMESTAMP", "LAST MODIFICATION DATE",
-];
-
-struct Exported {
-    entities: Vec<(Entity, [Value; COLUMNS.len()])>,
-    hidden: String,
+/// What an export wrote. It displays as one line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The file.
+    pub path: PathBuf,
+    /// How many entities it has.
+    pub entities: usize,
+    /// How many of each other status were left out.
+    pub hidden: Vec<(Status, usize)>,
 }
 
-impl Corpus {
-    /// Writes the entities of these statuses, as `.csv`, `.tsv` or `.json` with Hyphe's names, or their network as
-    /// `.gexf` or `.graphml`. Returns what it did, in one line.
-    pub fn export(&self, path: &Path, statuses: &[Status], job: &Job) -> Result<String> {
-        let name = path.to_string_lossy().to_lowercase();
-        let format = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
-        if path.canonicalize().is_ok_and(|path| path == self.path()) {
-            return Err(Error::Argument(format!("{}: this is the corpus itself", path.display())));
-        }
-        let Exported { entities, hidden } = self.exported(statuses)?;
-        match format {
-            "gexf" | "graphml" => self.graph(statuses, job)?.write(path, &Look::default(), job)?,
-            "csv" | "tsv" => Output::file(path)?.with_formulas_as_text().write_table(&table(&entities)?)?,
-            "json" => Output::file(path)?.write_whole(document(&entities).to_string().as_bytes())?,
-            _ => {
-                return Err(Error::Argument(format!(
-                    "{}: the name must end in .csv, .tsv, .json, .gexf or .graphml",
-                    path.display()
-                )));
+impl fmt::Display for Exported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "wrote {} to {}", counted(self.entities as u64, "entity"), self.path.display())?;
+        if self.hidden.is_empty() { Ok(()) } else { write!(f, "; {} left out", hidden_in_words(&self.hidden)) }
+    }
+}
+
+type Cells = [Value; COLUMNS.len()];
+
+/// Writes the entities of these statuses, as `.csv`, `.tsv` or `.json` with Hyphe's names, or their network as `.gexf`
+/// or `.graphml`.
+pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> Result<Exported> {
+    let refused = |cause: &str| Err(Error::Argument(format!("{}: {cause}", path.display())));
+    if path.canonicalize().is_ok_and(|path| path == corpus.path()) {
+        return refused("this is the corpus itself");
+    }
+    // An empty export must not take the place of an older one, only because the corpus's path was mistyped.
+    std::fs::metadata(corpus.path()).map_err(|error| Error::io(corpus.path().display(), error))?;
+    let name = path.to_string_lossy().to_lowercase();
+    watch(corpus, job, |corpus| {
+        let list = corpus.entities(&EntityFilter::new().statuses(statuses))?;
+        let mut entities = list.entities;
+        entities.sort_by_key(|entity| entity.id);
+        match name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default() {
+            "gexf" | "graphml" => entity_network(corpus.graph(statuses)?).write(path, &Look::default(), job)?,
+            "csv" | "tsv" => {
+                let table = table(&entities, &rows(corpus, &entities)?)?;
+                Output::file(path)?.with_formulas_as_text().write_table(&table)?;
             }
+            "json" => {
+                let document = document(&entities, rows(corpus, &entities)?);
+                Output::file(path)?.write_whole(document.to_string().as_bytes())?;
+            }
+            _ => return refused("the name must end in .csv, .tsv, .json, .gexf or .graphml"),
         }
-        let hidden = if hidden.is_empty() { hidden } else { format!("; {hidden} left out") };
-        Ok(format!("wrote {} to {}{hidden}", counted(entities.len() as u64, "entity"), path.display()))
-    }
-
-    fn exported(&self, statuses: &[Status]) -> Result<Exported> {
-        self.read(|state, db| {
-            let (state, ties) = state.with_ties(db)?;
-            let (slots, hidden) = select(state, ties, &Filter { statuses: statuses.to_vec(), ..Filter::default() })?;
-            let (indegrees, jobs) = (ties.indegrees(state), self.last_jobs(state, db)?);
-            let date = |time| {
-                DateTime::from_timestamp_millis(time).map(|date| date.to_rfc3339_opts(SecondsFormat::Millis, true))
-            };
-            let cells = |slot: u32| {
-                let (entity, row, is_crawled) =
-                    (state.entity(slot), &ties.rows[slot as usize], ties.is_crawled(slot, state));
-                let cites_back = |&&(other, _): &&(u32, u32)| {
-                    state.entity(other).status <= Status::Undecided
-                        && ties.rows[other as usize].targets.binary_search_by_key(&slot, |link| link.0).is_ok()
-                };
-                let (indegree, outdegree) = (indegrees[slot as usize] as usize, row.targets.len());
-                let crawling = match jobs.get(&slot).map(|job| job.status.as_str()) {
-                    Some("pending") => "PENDING",
-                    Some("running") => "RUNNING",
-                    Some("cancelled" | "interrupted") => "CANCELED",
-                    None if !is_crawled => "UNCRAWLED",
-                    _ => "FINISHED",
-                };
-                let prefixes = || entity.prefixes.iter().map(|held| held.text.as_str());
-                [
-                    json!(entity.id),
-                    json!(entity.name),
-                    json!(entity.status.name()),
-                    json!(prefixes().map(portable).collect::<Vec<_>>()),
-                    json!(
-                        prefixes()
-                            .filter_map(|text| Some(Lru::from_url(&as_url(text)).ok()?.to_string()))
-                            .collect::<Vec<_>>()
-                    ),
-                    json!(entity.home()),
-                    json!(entity.start_pages),
-                    json!(is_crawled),
-                    json!(crawling),
-                    json!(if is_crawled { "FINISHED" } else { "UNINDEXED" }),
-                    json!(indegree),
-                    json!(outdegree),
-                    json!(indegree + outdegree - row.targets.iter().filter(cites_back).count()),
-                    json!(row.pages),
-                    json!(row.crawled_pages),
-                    json!(entity.created),
-                    json!(date(entity.created)),
-                    json!(entity.modified),
-                    json!(date(entity.modified)),
-                ]
-            };
-            Ok(Exported {
-                entities: slots.into_iter().map(|slot| (state.entity(slot).clone(), cells(slot))).collect(),
-                hidden,
-            })
-        })
-    }
+        Ok(Exported { path: path.to_owned(), entities: entities.len(), hidden: list.hidden })
+    })
 }
 
-/// A prefix as a URL, if one reads back as it.
-fn portable(prefix: &str) -> String {
-    let url = as_url(prefix);
-    let reads_back = |url: &String| super::boundaries::written(url).is_ok_and(|read| read.to_string() == prefix);
-    [url.clone(), url.replacen("://", "://www.", 1)].into_iter().find(reads_back).unwrap_or_else(|| prefix.to_owned())
+fn rows(corpus: &Corpus, entities: &[Entity]) -> Result<Vec<Cells>> {
+    let neighbours = corpus.neighbours(&entities.iter().map(|entity| entity.id).collect::<Vec<_>>())?;
+    Ok(entities.iter().zip(neighbours).map(|(entity, neighbours)| cells(entity, neighbours)).collect())
 }
 
-fn table(entities: &[(Entity, [Value; COLUMNS.len()])]) -> Result<Table> {
-    fn cell(value: &Value) -> String {
-        match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(" "),
-            other => other.to_string(),
-        }
-    }
-    let own = COLUMNS
-        .iter()
-        .enumerate()
-        .map(|(at, name)| Table::field(name, texts(entities.iter().map(|row| Some(cell(&row.1[at]))))));
-    let categories: std::collections::BTreeSet<_> =
-        entities.iter().flat_map(|row| &row.0.tags).map(|tag| tag.0.as_str()).collect();
-    let tags = categories.into_iter().map(|category| match category {
-        FREE => Table::field(
-            &[FREE_IN_HYPHE, HYPHE_ENDING].concat(),
-            texts(entities.iter().map(|row| Some(join_free(&row.0)))),
-        ),
-        _ => Table::field(&[category, HYPHE_ENDING].concat(), texts(entities.iter().map(|row| row.0.value(category)))),
-    });
-    Table::from_fields(own.chain(tags))
-}
-
-fn document(entities: &[(Entity, [Value; COLUMNS.len()])]) -> Value {
-    let object = |(entity, cells): &(Entity, [Value; COLUMNS.len()])| {
-        let mut tags = Map::new();
-        for (category, _) in &entity.tags {
-            let name = if category == FREE { FREE_IN_HYPHE } else { category };
-            tags.insert(name.to_owned(), json!(entity.values(category).collect::<Vec<_>>()));
-        }
-        let fields = COLUMNS.into_iter().map(String::from).zip(cells.iter().cloned());
-        fields.chain([("TAGS".to_owned(), tags.into())]).collect::<Map<_, _>>()
+fn cells(entity: &Entity, neighbours: u32) -> Cells {
+    let date = |time| DateTime::from_timestamp_millis(milliseconds(time)).map(|date| date.to_rfc3339_opts(SecondsFormat::Millis, true));
+    let crawling = match entity.crawl_status {
+        Some(JobStatus::Pending) => "PENDING",
+        Some(JobStatus::Running) => "RUNNING",
+        Some(JobStatus::Cancelled | JobStatus::Interrupted) => "CANCELED",
+        None if !entity.is_crawled => "UNCRAWLED",
+        _ => "FINISHED",
     };
-    json!({ "exportTimestamp": now(), "webentities": entities.iter().map(object).collect::<Vec<_>>() })
+    [
+        json!(entity.id),
+        json!(entity.name),
+        json!(entity.status.name()),
+        json!(entity.prefix_urls()),
+        json!(entity.prefix_lrus().iter().map(ToString::to_string).collect::<Vec<_>>()),
+        json!(entity.home_page),
+        json!(entity.start_pages),
+        json!(entity.is_crawled),
+        json!(crawling),
+        json!(if entity.is_crawled { "FINISHED" } else { "UNINDEXED" }),
+        json!(entity.indegree),
+        json!(entity.outdegree),
+        json!(neighbours),
+        json!(entity.pages),
+        json!(entity.crawled_pages),
+        json!(milliseconds(entity.created_at)),
+        json!(date(entity.created_at)),
+        json!(milliseconds(entity.modified_at)),
+        json!(date(entity.modified_at)),
+    ]
+}
+
+fn as_cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(as_cell).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}
+
+fn table(entities: &[Entity], rows: &[Cells]) -> Result<Table> {
+    let mut columns = Vec::new();
+    for (at, name) in COLUMNS.iter().enumerate() {
+        columns.push(Table::field(name, texts(rows.iter().map(|cells| Some(as_cell(&cells[at]))))));
+    }
+    if entities.iter().any(|entity| !entity.tags.is_empty()) {
+        let tags = texts(entities.iter().map(|entity| Some(join_free(&entity.tags))));
+        columns.push(Table::field(&[FREE_TAGS, TAG_ENDING].concat(), tags));
+    }
+    for category in entities.iter().flat_map(|entity| entity.categories.keys()).collect::<BTreeSet<_>>() {
+        let values = texts(entities.iter().map(|entity| entity.categories.get(category)));
+        columns.push(Table::field(&[category, TAG_ENDING].concat(), values));
+    }
+    Table::from_fields(columns)
+}
+
+fn document(entities: &[Entity], rows: Vec<Cells>) -> Value {
+    let mut objects = Vec::new();
+    for (entity, cells) in entities.iter().zip(rows) {
+        let mut tags = Map::new();
+        if !entity.tags.is_empty() {
+            tags.insert(FREE_TAGS.to_owned(), json!(entity.tags));
+        }
+        for (category, value) in &entity.categories {
+            tags.insert(category.clone(), json!([value]));
+        }
+        let mut object: Map<_, _> = COLUMNS.into_iter().map(String::from).zip(cells).collect();
+        object.insert("TAGS".to_owned(), tags.into());
+        objects.push(object);
+    }
+    json!({ "exportTimestamp": milliseconds(SystemTime::now()), "webentities": objects })
 }

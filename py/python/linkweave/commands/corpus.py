@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any
 
 from linkweave._feedback import counted
+from linkweave._tables import Destination
 from linkweave.commands import _options
 from linkweave.corpus import Corpus
 from linkweave.crawling import names_a_table
@@ -32,6 +33,10 @@ def _entities(count: str) -> Argument:
     return _argument("ids", nargs=count, metavar="ENTITY")
 
 
+def _step(text: str) -> int | str:
+    return text if text == "last" else _options.count(text)
+
+
 ENTITY, PREFIX, URL = _argument("id", metavar="ENTITY"), _argument("prefix"), _argument("url")
 URLS = _argument("urls", nargs="+", metavar="URL", help="URLs; or one file of them, - for standard input")
 BOUNDARY = _argument("--boundary", help="auto (the default), domain, subdomain, path-N or page")
@@ -40,6 +45,11 @@ STATUS = _argument("--status", type=_options.names, help="IN (the default), UNDE
 CATEGORY = _argument("-c", "--category")
 JOB = _argument("--job", type=_options.count, action="append", metavar="N")
 WARC = _argument("--warc", type=_options.writable, metavar="FILE", help="add every response to this WARC file")
+CRAWLED = _argument("--crawled", action=argparse.BooleanOptionalAction)
+WINDOW = [
+    _argument("--limit", type=_options.count, metavar="N", help="the most rows to write"),
+    _argument("--offset", type=int, metavar="N", help="how many rows to leave out before those"),
+]
 CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
@@ -50,24 +60,39 @@ ACTIONS: dict[str, list[Argument]] = {
     "crawl": [
         _entities("*"),
         _argument("--refresh", action="store_true", help="fetch stored pages again"),
-        _argument("--text", action="store_true", help="keep each page's text"),
+        _argument("--text", action=argparse.BooleanOptionalAction, help="keep each page's text, as by default"),
+        _argument("--html", action="store_true", help="keep each page's markup too"),
         WARC,
         CRAWLER,
     ],
     "jobs": [],
     "retry": [_entities("*"), JOB, WARC, CRAWLER],
     "cancel": [_entities("*"), JOB],
-    "add-page": [URL, _argument("html", metavar="FILE")],
+    "add-page": [URL, _argument("html", metavar="FILE"), _argument("--at", metavar="DATE", help="when it was saved")],
     "overview": [],
     "entities": [
         STATUS,
         _argument("--search", metavar="TEXT"),
         _argument("--tag", dest="tags", action="append", metavar="[CATEGORY=]VALUE"),
         _argument("--untagged", action="append", metavar="CATEGORY"),
-        _argument("--crawled", action=argparse.BooleanOptionalAction),
+        CRAWLED,
+        *WINDOW,
     ],
-    "pages": [_argument("id", nargs="*", metavar="ENTITY")],
-    "links": [_argument("--source", metavar="ENTITY"), _argument("--target", metavar="ENTITY")],
+    "pages": [
+        _argument("id", nargs="*", metavar="ENTITY"),
+        CRAWLED,
+        _argument("--search", metavar="TEXT", help="a text in the URL"),
+        _argument("--text", action=argparse.BooleanOptionalAction, help="fill the column text, as by default"),
+        _argument("--html", action="store_true", help="fill the column html"),
+        *WINDOW,
+    ],
+    "captures": [URL],
+    "links": [
+        _argument("--source", metavar="ENTITY"),
+        _argument("--target", metavar="ENTITY"),
+        _argument("--place", choices=["content", "navigation"]),
+        *WINDOW,
+    ],
     "set-status": [_entities("+"), _argument("status")],
     "rename": [ENTITY, _argument("name")],
     "merge": [_entities("+"), _argument("--into", metavar="ENTITY")],
@@ -97,7 +122,8 @@ ACTIONS: dict[str, list[Argument]] = {
     "import-hyphe": [_argument("entities"), _argument("network", nargs="?"), READING],
     "export": [_argument("path", metavar="FILE"), STATUS],
     "history": [],
-    "undo": [JOB],
+    "undo": [JOB, _argument("--step", type=_step, metavar="N", help="a step of the history, or last")],
+    "redo": [_argument("--step", type=_options.count, metavar="N", help="a step of the history")],
 }
 CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
 
@@ -124,10 +150,12 @@ def run(options: argparse.Namespace) -> str:
     own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING)
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
+        if options.action in ("pages", "links"):
+            return counted(_write_as_read(corpus, given, options), "row")
         try:
             result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options))
         finally:
-            if is_new and corpus.history().is_empty():
+            if is_new and os.path.exists(options.corpus) and corpus.history().is_empty():  # noqa: PTH110
                 corpus.close()
                 os.remove(options.corpus)  # noqa: PTH107
         if options.action == "add":
@@ -138,6 +166,14 @@ def run(options: argparse.Namespace) -> str:
     if options.action in ("crawl", "retry") and (result["status"] == "interrupted").any():
         raise KeyboardInterrupt
     return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")
+
+
+def _write_as_read(corpus: Corpus, given: dict[str, Any], options: argparse.Namespace) -> int:
+    """Pages and links may be far more than fits in memory."""
+    to = Destination(None if options.output == "-" else options.output, options.excel)
+    if options.action == "pages":
+        return corpus._native.write_pages(corpus._page_selection(**given), to)
+    return corpus._native.write_links(corpus._link_selection(**given), to)
 
 
 def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any, Self
 
 from linkweave._extras import needing
@@ -21,7 +22,10 @@ __all__ = ["Corpus"]
 
 
 class Corpus(Editing, Tagging, Crawling, Reading):
-    """A corpus of web entities: opens the file at `path`, or creates it.
+    """A corpus of web entities: opens the file at `path`, or starts a new one there.
+
+    A new corpus gets its file with the first edit. Reading one that has no file gives a warning, as the path may be
+    mistyped.
 
     Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
     that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,
@@ -37,6 +41,7 @@ class Corpus(Editing, Tagging, Crawling, Reading):
         with needing("notebook"):
             from linkweave.explorer import Explorer
 
+        self._native.create_file()
         return Explorer(self, crawl_options)
 
     def close(self) -> None:
@@ -55,12 +60,14 @@ class Corpus(Editing, Tagging, Crawling, Reading):
     def __repr__(self) -> str:
         if self._is_closed:
             return f"<Corpus {self.path!r}: closed>"
+        if not os.path.exists(self._real_path):  # noqa: PTH110
+            return f"<Corpus {self.path!r}: no such file yet>"
         figures = self.overview().row(0, named=True)
         statuses = ", ".join(f"{figures[status]:,} {status}" for status in ("IN", "UNDECIDED", "OUT", "DISCOVERED"))
         return f"<Corpus {self.path!r}: {statuses}; {figures['crawled_pages']:,} of {figures['pages']:,} pages crawled>"
 
     def _repr_html_(self) -> str:
-        if self._is_closed:
+        if self._is_closed or not os.path.exists(self._real_path):  # noqa: PTH110
             return card(self)
         entities = self.entities(quiet=True).sort("indegree", descending=True, maintain_order=True)
         return card(self, entities.select("id", "name", "prefixes", "indegree", "outdegree", "crawled_pages"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say
 from linkweave._native import Corpus as NativeCorpus
+from linkweave._settings import Request, whole_number
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
 
@@ -31,13 +33,42 @@ class Additions(NamedTuple):
     tags: bool | list[str]
 
 
-class Selection(NamedTuple):
+class EntitySelection(NamedTuple):
     statuses: list[str]
     ids: list[int] | None
     search: str | None
     tags: list[tuple[str | None, list[str]]]
     untagged: list[str | None]
     crawled: bool | None
+    offset: int
+    limit: int | None
+
+
+class PageSelection(NamedTuple):
+    ids: list[int] | None
+    crawled: bool | None
+    search: str | None
+    text: bool
+    html: bool
+    offset: int
+    limit: int | None
+
+
+class LinkSelection(NamedTuple):
+    source: list[int] | None
+    target: list[int] | None
+    place: str | None
+    offset: int
+    limit: int | None
+
+
+class CrawlRequest(NamedTuple):
+    crawler: Request
+    refresh: bool | None
+    text: bool | None
+    html: bool | None
+    #: Prefixes, `strict` and `ignore_case`.
+    scope: tuple[list[str], bool, bool] | None
 
 
 class Base:
@@ -105,6 +136,28 @@ def cells_of(values: Any, *columns: str) -> list[Any]:
 
 def job_numbers(jobs: Any) -> list[int] | None:
     return None if jobs is None else [int(job) for job in cells_of(jobs, "job")]
+
+
+def window(offset: int, limit: int | None) -> tuple[int, int | None]:
+    return whole_number("offset", offset), None if limit is None else whole_number("limit", limit)
+
+
+def milliseconds_of(date: str | dt.date) -> int:
+    """A date with no time zone is in UTC, and a day means the end of that day."""
+    if isinstance(date, str):
+        text = date.strip()
+        try:
+            date = dt.date.fromisoformat(text) if len(text) <= len("2019-06-30") else dt.datetime.fromisoformat(text)
+        except ValueError:
+            raise LinkweaveError(f"cannot read the date {text!r}: write it as 2019-06-30 or 2019-06-30 14:00") from None
+    if not isinstance(date, dt.date):
+        raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")
+    if not isinstance(date, dt.datetime):
+        date = dt.datetime.combine(date, dt.time.max)
+    since = date.replace(tzinfo=date.tzinfo or dt.UTC) - dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+    if since.days < 0:
+        raise LinkweaveError(f"the date {date:%Y-%m-%d} is older than the web")
+    return since // dt.timedelta(milliseconds=1)
 
 
 def _number(cell: Any) -> int | None:

@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._feedback import counted
-from linkweave._settings import Request, request_of
+from linkweave._settings import request_of
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, Ids, job_numbers
+from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers, milliseconds_of
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
+    import datetime as dt
+
     import polars as pl
+
+    from linkweave.matcher import Matcher
 
 
 class Crawling(Base):
@@ -35,7 +39,8 @@ class Crawling(Base):
         depth: int = 1,
         refresh: bool = False,
         *,
-        text: bool = False,
+        text: bool | None = None,
+        html: bool = False,
         wait: bool = True,
         quiet: bool = False,
         **options: Any,
@@ -48,13 +53,14 @@ class Crawling(Base):
         Args:
             ids: The entities.
             depth: The most clicks from a start page; 0 for the start pages only.
-            refresh: Fetch pages again that are already stored. Only a successful fetch replaces one.
-            text: Keep each page's text, for `pages`. An entity that has text goes on keeping it.
+            refresh: Fetch pages again that are already stored. A timeout, an error of the server or a wall replaces none.
+            text: Each page's text is kept unless this is False. True also fetches again the stored pages that lack it.
+            html: Keep each page's markup too, and fetch again the stored pages that lack it.
             wait: If False, return at once. The corpus can be read and edited meanwhile.
             quiet: Do not print the counts.
             options: Those of `linkweave.crawl`. `max_pages` counts for each entity, and `scope` narrows the crawl.
         """
-        request = _request({"depth": depth, "refresh": refresh, "text": text, **options})
+        request = _request({"depth": depth, "refresh": refresh, "text": text, "html": html, **options})
         return self._follow(self._native.crawl(self._ids_or_all(ids), request), wait, quiet)
 
     def retry(
@@ -85,13 +91,20 @@ class Crawling(Base):
         """
         return frame(self._native.jobs(None))
 
-    def add_page(self, url: str, html: Path | bytes) -> int:
-        """Take a page saved by hand as if it had been crawled at `url`. `html` is its file, or the markup itself."""
-        return self.add_pages({url: html})
+    def add_page(self, url: str, html: Path | bytes, *, at: str | dt.date | None = None) -> int:
+        """Take a page saved by hand as if it had been crawled at `url`.
 
-    def add_pages(self, pages: Mapping[str, Path | bytes]) -> int:
+        Args:
+            url: Where it was saved from.
+            html: Its file, or the markup itself.
+            at: When it was saved, if not now. A day with no time means the end of that day, in UTC.
+        """
+        return self.add_pages({url: html}, at=at)
+
+    def add_pages(self, pages: Mapping[str, Path | bytes], *, at: str | dt.date | None = None) -> int:
         """As `add_page`, for a dict of URLs to pages, in one edit."""
-        return self._report(self._native.add_pages([(url, *_file_or_markup(html)) for url, html in pages.items()]))
+        given = [(url, *_file_or_markup(html)) for url, html in pages.items()]
+        return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(at)))
 
     def _follow(self, runs: _native.Runs, wait: bool, quiet: bool) -> pl.DataFrame:
         summary = self._native.wait(runs) if wait else f"started {counted(len(runs.jobs()), 'job')}; see jobs()"
@@ -100,13 +113,22 @@ class Crawling(Base):
         return frame(self._native.jobs(runs.jobs()))
 
 
-def _request(options: dict[str, Any]) -> Request:
-    own: dict[str, Any] = {name: bool(options.pop(name)) for name in ("refresh", "text") if name in options}
-    if (scope := scope_of(options.pop("scope", None))) is not None:
-        rows, (column, _) = frame(scope._entities.rows()), scope._entities.key_columns()
-        cells = rows.to_series(column).drop_nulls().to_list()
-        own["scope"] = [" ".join(cell) if isinstance(cell, list) else cell for cell in cells]
-    return request_of(options, **own)
+def _request(options: dict[str, Any]) -> CrawlRequest:
+    flags = [options.pop(name, None) for name in ("refresh", "text", "html")]
+    refresh, text, html = (None if flag is None else bool(flag) for flag in flags)
+    scope = scope_of(options.pop("scope", None))
+    return CrawlRequest(request_of(options), refresh, text, html, None if scope is None else _prefixes_and_rules(scope))
+
+
+def _prefixes_and_rules(scope: Matcher) -> tuple[list[str], bool, bool]:
+    """A job keeps its scope for `retry`, so it is given what a matcher is made of."""
+    column, _ = scope._entities.key_columns()
+    separator = scope._options["sep"]
+    prefixes = []
+    for cell in frame(scope._entities.rows()).to_series(column).drop_nulls():
+        for text in [cell] if isinstance(cell, str) else cell:
+            prefixes += text.split(separator) if separator else [text]
+    return prefixes, bool(scope._options["strict"]), bool(scope._options["ignore_case"])
 
 
 def _file_or_markup(html: Path | bytes) -> tuple[str | None, str]:

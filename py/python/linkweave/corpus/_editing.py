@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import one_or_several
+from linkweave._settings import whole_number
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.corpus._arguments import Additions, Base, Ids, job_numbers
 from linkweave.crawling import names_a_table
+from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -88,11 +90,11 @@ class Editing(Base):
 
         `boundary` is as for `add`, with `path-N` counted from the host. It replaces any built-in rule for that site.
         """
-        return self._report(self._native.set_rule("*" if prefix is None else prefix, boundary))
+        return self._report(self._native.add_rule("*" if prefix is None else prefix, boundary))
 
     def remove_rule(self, prefix: str | None) -> int:
         """Remove a rule, and the entities that it made and that you have not edited."""
-        return self._report(self._native.set_rule("*" if prefix is None else prefix, None))
+        return self._report(self._native.remove_rule("*" if prefix is None else prefix))
 
     def import_hyphe(self, entities: TableLike, network: Path | None = None) -> pl.DataFrame:
         """Read Hyphe's CSV or JSON export, or ours, and from its GEXF or GraphML the links between entities.
@@ -104,9 +106,27 @@ class Editing(Base):
         self._say(summary)
         return frame(ids)
 
-    def undo(self, job: Any = None) -> int:
-        """Take back the last edit that still stands; or what a crawl `job` found, given one number or several."""
-        return self._report(self._native.undo(job_numbers(job)))
+    def undo(self, job: Any = None, *, step: int | str | None = None) -> int:
+        """Take back the last edit that still stands, or a crawl. What they added is hidden, and `redo` brings it back.
+
+        Args:
+            job: One job's number or several, to take back what those found.
+            step: A crawl's `step` in `history`, to take back all its jobs; or "last" for the last edit or crawl.
+        """
+        if job is not None and step is not None:
+            raise LinkweaveError("give either job or step, not both")
+        if (jobs := job_numbers(job)) is not None:
+            return self._report(self._native.undo_jobs(jobs))
+        if step is None:
+            return self._report(self._native.undo())
+        return self._report(self._native.undo_step(None if step == "last" else whole_number("step", step)))
+
+    def redo(self, step: int | None = None) -> int:
+        """Bring back what the last undo took back, or an earlier `step` of `history` that was undone.
+
+        An edit is not redone over a later edit of the same entities. A crawl can always be redone.
+        """
+        return self._report(self._native.redo(None if step is None else whole_number("step", step)))
 
 
 def _additions(urls: TableLike, boundary: str, column: str | None, tags: bool | str | Iterable[str]) -> Additions:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, Ids, Selection, Statuses, categories_of, statuses_of, texts_of
+from linkweave.corpus._arguments import Base, EntitySelection, Ids, LinkSelection, PageSelection, Statuses, categories_of, statuses_of, texts_of, window
 from linkweave.graph import Graph
 from linkweave.matcher import Matcher
 
@@ -29,6 +29,8 @@ class Reading(Base):
         crawled: bool | None = None,
         *,
         ids: Ids = None,
+        limit: int | None = None,
+        offset: int = 0,
         quiet: bool = False,
     ) -> pl.DataFrame:
         """The entities that pass all the filters given, with a column for each category of tags.
@@ -44,6 +46,8 @@ class Reading(Base):
             untagged: A category in which they have no value; True for those with no tag at all.
             crawled: Whether any of their pages was read.
             ids: Only these.
+            limit: The most rows to give.
+            offset: How many rows to leave out before those.
             quiet: Do not say how many the choice of statuses hid.
         """
         wanted: list[tuple[str | None, list[str]]]
@@ -52,7 +56,7 @@ class Reading(Base):
         else:
             wanted = [(None, [value]) for value in texts_of(() if tags is None else tags)]
         lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
-        selection = Selection(statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled)
+        selection = EntitySelection(statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled, *window(offset, limit))
         table, hidden = self._native.entities(selection)
         if hidden and not quiet:
             self._say(f'{hidden} hidden; status="all" shows them')
@@ -75,13 +79,53 @@ class Reading(Base):
         columns = table.select("id", "name", "status", "prefixes", *categories_of(table))
         return Matcher._of_corpus(columns, self._native.given_prefixes())
 
-    def pages(self, id: Ids = None) -> pl.DataFrame:
-        """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`."""
-        return frame(self._native.pages(self._ids_or_all(id)))
+    def pages(
+        self,
+        id: Ids = None,
+        *,
+        crawled: bool | None = None,
+        search: str | None = None,
+        text: bool = True,
+        html: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> pl.DataFrame:
+        """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`.
 
-    def links(self, source: Ids = None, target: Ids = None) -> pl.DataFrame:
-        """The page links from one entity to another, with their text. Either may be several, or None for any."""
-        return frame(self._native.links(self._ids_or_all(source), self._ids_or_all(target)))
+        Args:
+            id: One entity or several.
+            crawled: Only the pages that were read, or only the others.
+            search: A text in the URL, in any case.
+            text: Fill the column `text`. False saves much memory in a large corpus.
+            html: Fill the column `html`, for the pages that were crawled with `html=True`.
+            limit: The most rows to give.
+            offset: How many rows to leave out before those.
+        """
+        return frame(self._native.pages(self._page_selection(id, crawled, search, text, html, limit, offset)))
+
+    def captures(self, url: str) -> pl.DataFrame:
+        """Every answer that the corpus has for a page, oldest first. `counts` marks the one whose links count."""
+        return frame(self._native.captures(url))
+
+    def links(
+        self,
+        source: Ids = None,
+        target: Ids = None,
+        *,
+        place: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> pl.DataFrame:
+        """The page links from one entity to another, with their text. Either may be several, or None for any.
+
+        Args:
+            source: The entities that cite.
+            target: The entities that are cited.
+            place: Only the links in pages' "content", or only those in their "navigation".
+            limit: The most rows to give.
+            offset: How many rows to leave out before those.
+        """
+        return frame(self._native.links(self._link_selection(source, target, place, limit, offset)))
 
     def graph(self, status: Statuses = "IN", *, entity: Ids = None) -> Graph:
         """The network of the entities of some statuses, known by their ids; or that of one `entity`'s pages.
@@ -100,6 +144,27 @@ class Reading(Base):
         """Every decision and crawl, oldest first, with the crawls' `settings` as JSON."""
         return frame(self._native.history())
 
+    def last_step(self) -> dict[str, Any] | None:
+        """The row of `history` for the last edit or crawl that stands, which `undo(step="last")` takes back."""
+        return next(frame(self._native.last_step()).iter_rows(named=True), None)
+
     def export(self, path: Path, status: Statuses = "IN") -> None:
         """Write the entities as Hyphe's `.csv`, `.tsv` or `.json`, or the network as `.gexf` or `.graphml`."""
         self._say(self._native.export(expanded(path), statuses_of(status)))
+
+    def _page_selection(
+        self,
+        id: Ids = None,
+        crawled: bool | None = None,
+        search: str | None = None,
+        text: bool = True,
+        html: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> PageSelection:
+        return PageSelection(self._ids_or_all(id), crawled, search, bool(text), bool(html), *window(offset, limit))
+
+    def _link_selection(
+        self, source: Ids = None, target: Ids = None, place: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> LinkSelection:
+        return LinkSelection(self._ids_or_all(source), self._ids_or_all(target), place, *window(offset, limit))

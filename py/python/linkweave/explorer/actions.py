@@ -84,14 +84,7 @@ class Actions:
         self.value.options = _inert(self._listing.values.get(self.category.value.strip() or None, []))
 
     def _undo(self) -> None:
-        standing = self._corpus.history().filter(
-            ~pl.col("undone"), ~pl.col("action").is_in(["undo", "cancel", "retry"])
-        )
-        if standing.is_empty() or standing["action"][-1] != "crawl":
-            self._corpus.undo()
-        else:
-            jobs = self._corpus.jobs().filter(pl.col("status") != "undone", started_at=standing["time"][-1])
-            self._corpus.undo(job=jobs["job"])
+        self._corpus.undo(step="last")
 
     def _lay_out_stems(self) -> None:
         """From the domain down to the entity's start page, or else its deepest well-cited page."""
@@ -99,7 +92,7 @@ class Actions:
         if prefix is None or len(self._listing.selected) != 1:
             return
         (id,) = self._listing.selected
-        urls = [*self._listing.all.filter(id=id)["start_pages"][0][:20], *self._corpus.pages(id)["url"][:20], prefix]
+        urls = [*self._listing.all.filter(id=id)["start_pages"][0][:20], *self._corpus.pages(id, text=False, limit=20)["url"], prefix]
         ways = [stems for url in urls if prefix in (stems := _native.Corpus.boundaries_along(url))]
         self.boundary.options = max(ways, key=len, default=[prefix])
         self.boundary.value = prefix

@@ -1,0 +1,46 @@
+#![doc = include_str!("../README.md")]
+
+mod corpus;
+mod curate;
+mod error;
+mod ids;
+mod job;
+mod plan;
+mod prefixes;
+mod record;
+mod rows;
+mod session;
+mod sources;
+mod step;
+mod store;
+mod time;
+mod view;
+mod warning;
+mod words;
+
+pub use corpus::Corpus;
+pub use curate::add::Added;
+pub use curate::proposal::{Doubt, Proposal};
+pub use curate::seed::{Pasted, Seed};
+pub use curate::tags::{Coding, Lookup};
+pub use error::{Error, FileFault, Result};
+pub use ids::{EntityId, JobId, StepId};
+pub use job::{CrawlJob, CrawlReport, JobCounts, JobStatus};
+pub use linkweave_crawl_core::{Options, Rendering, Settings};
+pub use linkweave_linkgraph::Progress;
+pub use linkweave_lru::{Boundary, Prefix, Rules};
+pub use linkweave_pages::{Capture, Outcome, Place, Source, Url};
+pub use plan::Plan;
+pub use prefixes::{boundaries_along, exported_prefix};
+pub use record::{Status, Tag};
+pub use rows::Rows;
+pub use sources::import::{Imported, ImportedEntity, ImportedLink};
+pub use sources::live::{CheckResult, CrawlOptions, Runs, StartPageCheck};
+pub use sources::saved::SavedPage;
+pub use step::{Action, Change, Step};
+pub use view::entity_list::{Entity, EntityFilter, EntityList, Overview};
+pub use view::jobs::JobChoice;
+pub use view::link_list::{Link, LinkFilter};
+pub use view::network::{EntityNetwork, PageNetwork};
+pub use view::page_list::{Page, PageFilter, StoredCapture};
+pub use warning::{Cases, Warning};

@@ -1,0 +1,141 @@
+//! Trying start pages before a crawl.
+
+use std::ops::ControlFlow;
+
+use linkweave_crawl_core::{Budget, Lead, Policy, Reach, Task, Visit};
+use linkweave_lru::is_short_link;
+use linkweave_pages::{Capture, Url};
+
+use super::crawls::Crawls;
+use super::driver::Driver;
+use super::options::CrawlOptions;
+use super::start_pages::start_pages;
+use super::starts::{CheckResult, Ending, Starts};
+use crate::error::Result;
+use crate::ids::{EntityId, Slot};
+use crate::plan::Plan;
+use crate::session::Session;
+use crate::view::boundaries::Boundaries;
+
+/// What became of one start page.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StartPageCheck {
+    /// Its entity.
+    pub entity: EntityId,
+    /// That entity's name.
+    pub name: String,
+    /// The start page.
+    pub url: Url,
+    /// What became of it.
+    pub result: CheckResult,
+    /// The HTTP status.
+    pub status: Option<u16>,
+    /// Where its redirects lead.
+    pub target: Option<String>,
+    /// The other entity that they lead to.
+    pub other: Option<EntityId>,
+    /// What is wrong and what to do, in words for the user.
+    pub advice: Option<String>,
+}
+
+struct Checker {
+    boundaries: Boundaries,
+    /// For each task.
+    slots: Vec<Slot>,
+    starts: Starts,
+}
+
+impl Checker {
+    fn owner(&self, url: &str) -> Option<Slot> {
+        match self.boundaries.wanted(&self.boundaries.live_key_of(url)?) {
+            Some(prefix) => self.boundaries.holder(&prefix),
+            None => self.boundaries.decided_owner(url),
+        }
+    }
+}
+
+impl Policy for Checker {
+    fn reach(&self, lead: Lead<'_>) -> Reach {
+        let is_own = |url: &Url| self.owner(url.as_str()) == Some(self.slots[lead.task]);
+        if is_short_link(lead.to) || (is_own(lead.from) && is_own(lead.to)) { Reach::InScope } else { Reach::Outside }
+    }
+
+    fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
+        self.starts.add(visit.task, capture);
+        false
+    }
+}
+
+pub fn check(
+    session: &Session,
+    crawls: &Crawls,
+    ids: Option<&[EntityId]>,
+    options: &CrawlOptions,
+) -> Result<Vec<StartPageCheck>> {
+    let mut plan = options.plan_over(Plan::default())?;
+    plan.settings.depth = 0;
+    plan.text = Some(false);
+    let (mut checker, pages, vouched) = session.read(|view, db| {
+        let slots = view.entities.slots_or_in(ids)?;
+        let pages = start_pages(view, db, &slots)?;
+        let checker = Checker { boundaries: view.entities.boundaries().clone(), slots, starts: Starts::default() };
+        Ok((checker, pages, crawls.vouched_pages(db, &view.entities)?))
+    })?;
+    let urls: Vec<_> = pages.iter().flat_map(|pages| pages.urls.iter().cloned()).collect();
+    let mut tasks: Vec<_> =
+        pages.iter().map(|pages| Task { start_pages: pages.urls.clone(), budget: Budget::Whole }).collect();
+    let progress = &session.monitor.progress;
+    progress.begin("checking", "URLs", None)?;
+    let crawl = Driver::new(options, &plan, &urls, vouched)?.run(&mut checker, |checker, crawl| {
+        for task in tasks.drain(..) {
+            crawl.add_task(task)?;
+        }
+        let tally = crawl.tally();
+        match progress.set(tally.done as u64, (tally.done + tally.waiting) as u64) {
+            Ok(()) => checker.starts.start_twins(crawl),
+            Err(_) => Ok(ControlFlow::Break(())),
+        }
+    })?;
+    progress.check()?;
+
+    let mut endings = Vec::new();
+    for (&slot, pages) in checker.slots.iter().zip(pages) {
+        for url in pages.urls {
+            let ending = checker.starts.ending(url.as_str(), &crawl, |url| checker.owner(url) == Some(slot));
+            endings.push((slot, url, ending));
+        }
+    }
+    discover_exits(session, endings.iter().map(|(.., ending)| ending))?;
+    session.consult(|view, _| {
+        let report = |(slot, url, ending): (Slot, Url, Ending)| {
+            let record = view.entities.get(slot);
+            StartPageCheck {
+                entity: record.id,
+                name: record.name.clone(),
+                url,
+                result: ending.result,
+                status: ending.status,
+                other: ending.other_entity(&view.entities).map(|other| other.id),
+                advice: ending.advice(record.id, &view.entities).map(|advice| format!("it {advice}")),
+                target: ending.target,
+            }
+        };
+        Ok(endings.into_iter().map(report).collect())
+    })
+}
+
+/// Makes the entities that start pages redirect to, so that the advice can name a merge.
+fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a Ending>) -> Result<()> {
+    let exits: Vec<_> = endings.filter_map(Ending::exit).collect();
+    if exits.is_empty() {
+        return Ok(());
+    }
+    session.write(|edit| {
+        edit.view.catch_up(edit.db)?;
+        edit.prepare_pages()?;
+        let pages = exits.iter().map(|url| edit.view.pages.note(edit.db, url)).collect::<Result<Vec<_>>>()?;
+        edit.save_index();
+        edit.place_new_pages(&pages)
+    })
+}

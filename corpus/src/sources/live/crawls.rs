@@ -1,0 +1,237 @@
+//! The crawls that one open corpus has started: starting them, waiting for them and stopping them.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use linkweave_pages::{Url, WarcFile};
+
+use super::driver::Driver;
+use super::launch::{self, Group};
+use super::options::CrawlOptions;
+use super::recorder::{Brief, Recorder};
+use super::run::{self, Handle};
+use super::start_pages::start_pages;
+use super::task::JobTask;
+use crate::curate::edit::Edit;
+use crate::curate::leave;
+use crate::error::{Error, Result};
+use crate::ids::{EntityId, JobId};
+use crate::job::{CrawlReport, JobStatus};
+use crate::session::{Session, lock};
+use crate::step::Action;
+use crate::store::crawl_lock::CrawlLock;
+use crate::store::history::Details;
+use crate::store::{self, Db};
+use crate::view::entities::Entities;
+use crate::view::jobs::JobChoice;
+use crate::warning::{Cases, Monitor, Warning};
+use crate::words::{counted, quoted};
+
+const POLL: Duration = Duration::from_millis(5);
+
+/// Jobs that were started together.
+#[derive(Debug, Clone, Default)]
+pub struct Runs(Vec<Arc<Handle>>);
+
+impl Runs {
+    /// The jobs' numbers.
+    pub fn jobs(&self) -> Vec<JobId> {
+        self.0.iter().flat_map(|run| run.jobs.iter().copied()).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Crawls {
+    runs: Mutex<Vec<Arc<Handle>>>,
+    file_lock: Mutex<Weak<CrawlLock>>,
+    /// The start pages that came with a user or a password, which the file never has.
+    logins: Mutex<Vec<Url>>,
+}
+
+/// A run that has been recorded, and is to start once that is committed.
+struct Prepared {
+    brief: Brief,
+    tasks: Vec<JobTask>,
+    warc: WarcFile,
+    driver: Driver,
+}
+
+impl Crawls {
+    pub fn remember_logins(&self, urls: impl IntoIterator<Item = Url>) {
+        let mut logins = lock(&self.logins);
+        for url in urls {
+            // A password that is given again replaces a mistyped one.
+            logins.retain(|known| known.origin() != url.origin());
+            logins.push(url);
+        }
+    }
+
+    /// The start pages that the user gave on this machine, with any password that came with them.
+    pub(super) fn vouched_pages(&self, db: Db<'_>, entities: &Entities) -> Result<Vec<Url>> {
+        let mut pages = leave::vouched_pages(db, entities)?;
+        let is_vouched = |login: &&Url| pages.iter().any(|page| page.host() == login.host());
+        let logins: Vec<_> = lock(&self.logins).iter().filter(is_vouched).cloned().collect();
+        pages.extend(logins);
+        Ok(pages)
+    }
+
+    pub fn crawl(&self, session: &Session, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Runs> {
+        self.start(session, options, |edit| launch::crawl(edit, ids, options))
+    }
+
+    pub fn retry(&self, session: &Session, choice: Option<&JobChoice>, options: &CrawlOptions) -> Result<Runs> {
+        self.start(session, options, |edit| launch::retry(edit, choice, options))
+    }
+
+    /// Records the jobs that `choose` gives as pending, and starts a thread for each group of them.
+    fn start(
+        &self,
+        session: &Session,
+        options: &CrawlOptions,
+        choose: impl FnOnce(&Edit<'_>) -> Result<Vec<Group>>,
+    ) -> Result<Runs> {
+        let open_warc = |path: &Path| WarcFile::open(path, &|| session.monitor.progress.check().is_err());
+        // Before the corpus is locked, as a long file takes a while to check.
+        let mut opened = options.crawler.warc_path().map(open_warc).transpose()?;
+        let (prepared, file_lock) = session.write(|edit| {
+            let file_lock = self.take_file_lock(edit)?;
+            let mut prepared = Vec::new();
+            for group in choose(edit)?.iter().filter(|group| !group.members.is_empty()) {
+                let warc = match opened.take() {
+                    Some(warc) => warc,
+                    None => group.warc.as_deref().map(open_warc).transpose()?.unwrap_or_default(),
+                };
+                prepared.push(self.prepare(edit, group, options, warc)?);
+            }
+            Ok((prepared, file_lock))
+        })?;
+        let mut known = lock(&self.runs);
+        let mut started = Runs::default();
+        for Prepared { brief, tasks, warc, driver } in prepared {
+            let recorder = Recorder::new(Session::open(session.path(), Monitor::default())?, brief, tasks, warc);
+            let earlier = known.iter().filter(|earlier| !earlier.is_over()).cloned().collect();
+            let handle = run::start(recorder, driver, earlier, file_lock.clone())
+                .map_err(|error| error.in_file(session.path()))?;
+            known.push(handle.clone());
+            started.0.push(handle);
+        }
+        Ok(started)
+    }
+
+    /// All that can fail for a bad option is done here, while the user waits.
+    fn prepare(&self, edit: &mut Edit<'_>, group: &Group, options: &CrawlOptions, warc: WarcFile) -> Result<Prepared> {
+        let jobs = launch::record(edit, group)?;
+        let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
+        let mut tasks = Vec::new();
+        for ((slot, (job, _)), pages) in slots.iter().zip(jobs).zip(start_pages(edit.view, edit.db, &slots)?) {
+            tasks.push(JobTask::new(job, edit.entity(*slot).id, *slot, pages));
+        }
+        let urls: Vec<_> = tasks.iter().flat_map(|task| task.start_pages.urls.iter().cloned()).collect();
+        let driver = Driver::new(options, &group.plan, &urls, self.vouched_pages(edit.db, edit.entities())?)?;
+        let all_jobs = edit.view.jobs(edit.db)?;
+        let brief = Brief {
+            plan: group.plan.clone(),
+            scope: group.plan.scope_matcher()?,
+            boundaries: edit.entities().boundaries().clone(),
+            finished_jobs: all_jobs
+                .all()
+                .iter()
+                .filter(|row| row.status == JobStatus::Finished)
+                .map(|row| row.id)
+                .collect(),
+        };
+        Ok(Prepared { brief, tasks, warc, driver })
+    }
+
+    fn take_file_lock(&self, edit: &Edit<'_>) -> Result<Arc<CrawlLock>> {
+        let mut held = lock(&self.file_lock);
+        if let Some(file_lock) = held.upgrade() {
+            return Ok(file_lock);
+        }
+        let file_lock = Arc::new(CrawlLock::take(edit.view.path())?);
+        store::jobs::interrupt_active(edit.db)?;
+        *held = Arc::downgrade(&file_lock);
+        Ok(file_lock)
+    }
+
+    pub fn wait(&self, session: &Session, runs: Option<&Runs>) -> Result<CrawlReport> {
+        let waited = runs.cloned().unwrap_or_else(|| Runs(lock(&self.runs).clone()));
+        let progress = &session.monitor.progress;
+        // If the call is cancelled already, the first look will tell.
+        let _ = progress.begin("crawling", "URLs", None);
+        while !waited.0.iter().all(|run| run.is_over()) {
+            let statuses = || waited.0.iter().map(|run| run.progress.status());
+            let total = statuses().filter_map(|status| status.total).sum();
+            if progress.set(statuses().map(|status| status.done).sum(), total).is_err() {
+                for run in &runs.ok_or(Error::Interrupted)?.0 {
+                    run.progress.cancel();
+                }
+            }
+            std::thread::sleep(POLL);
+        }
+        lock(&self.runs).retain(|run| !waited.0.iter().any(|done| Arc::ptr_eq(run, done)));
+        if let Some(fault) = waited.0.iter().find_map(|run| lock(&run.fault).take()) {
+            return Err(fault);
+        }
+        // An interrupted crawl is reported like any other.
+        let choice = JobChoice { entities: Vec::new(), jobs: waited.jobs() };
+        let jobs = session
+            .with_monitor(Monitor::default())
+            .consult(|view, db| view.jobs(db)?.list(db, Some(&choice), &view.entities))?;
+        let report = CrawlReport { jobs };
+        warn_of_shortfalls(&report, &session.monitor);
+        session.warn_if_unsaved();
+        Ok(report)
+    }
+
+    /// Gives the jobs that were running.
+    pub fn cancel(&self, session: &Session, choice: Option<&JobChoice>) -> Result<Vec<JobId>> {
+        let cancelled = session.write(|edit| {
+            let jobs = edit.view.jobs(edit.db)?;
+            let chosen = match choice {
+                Some(choice) => jobs.chosen(choice, edit.entities())?,
+                None => jobs.all().iter().collect(),
+            };
+            let active: Vec<_> = chosen.into_iter().filter(|row| row.status.is_active()).map(|row| row.id).collect();
+            for &job in &active {
+                store::jobs::set_status(edit.db, job, JobStatus::Cancelled, None, Some(edit.time))?;
+            }
+            if !active.is_empty() {
+                edit.log(Action::Cancel, format!("cancelled {}", counted(active.len(), "job")), 0, Details::None)?;
+            }
+            Ok(active)
+        })?;
+        let runs = lock(&self.runs).clone();
+        for run in &runs {
+            run.call();
+        }
+        while runs.iter().any(|run| run.holds(&cancelled)) {
+            session.monitor.progress.check()?;
+            std::thread::sleep(POLL);
+        }
+        Ok(cancelled)
+    }
+
+    pub fn interrupt_all(&self) {
+        let runs = lock(&self.runs).clone();
+        for run in &runs {
+            run.progress.cancel();
+        }
+        while !runs.iter().all(|run| run.is_over()) {
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+fn warn_of_shortfalls(report: &CrawlReport, monitor: &Monitor) {
+    let mut failed = Cases::default();
+    let mut short = Cases::default();
+    for job in &report.jobs {
+        let Some(reason) = &job.reason else { continue };
+        let cases = if job.status == JobStatus::Failed { &mut failed } else { &mut short };
+        cases.add(|| format!("{} ({}): {reason}", quoted(&job.name), job.entity));
+    }
+    monitor.report(failed, Warning::JobsFailed);
+    monitor.report(short, Warning::JobsFellShort);
+}

@@ -1,0 +1,86 @@
+//! What a job did not get, and might on another day.
+
+use linkweave_crawl_core::Crawl;
+use linkweave_pages::{Capture, MANY_WALLS, Outcome, Redirect, asks_for_a_login};
+
+use super::starts::Starts;
+use super::stored::Earlier;
+use crate::words::counted;
+
+const MANY_REFUSALS: usize = 5;
+/// A frame or two may be empty for good.
+const MANY_EMPTY: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Gaps {
+    /// The pages that failed for a reason that may pass.
+    transient: Vec<String>,
+    /// The pages that redirected to what may turn out to be a wall, each with whether it had been read before.
+    doubtful: Vec<(String, bool)>,
+    /// The pages that were empty last time too.
+    empty_again: usize,
+    walls: usize,
+    refusals: usize,
+    /// Whether a page that had been read before was walled or refused.
+    has_lost_access: bool,
+}
+
+/// The gaps of a job that has ended.
+pub(super) struct Shortfall {
+    /// The redirects that ended at a wall.
+    pub diverted: u32,
+    /// Why the job is incomplete, if it is.
+    pub reasons: Vec<String>,
+}
+
+impl Gaps {
+    pub fn add(&mut self, capture: &Capture, earlier: Option<&Earlier>) {
+        let url = capture.url.as_str();
+        let was_read = matches!(earlier, Some(Earlier::Read(_)));
+        match (capture.outcome(), capture.redirect()) {
+            (Outcome::Empty, _) if matches!(earlier, Some(Earlier::Empty)) => self.empty_again += 1,
+            _ if capture.is_transient() => self.transient.push(url.to_owned()),
+            (outcome @ (Outcome::Wall | Outcome::Blocked), _) if !asks_for_a_login(url) => {
+                self.walls += usize::from(outcome == Outcome::Wall);
+                self.refusals += usize::from(outcome == Outcome::Blocked);
+                self.has_lost_access |= was_read;
+            }
+            (_, Some(to)) => {
+                let redirect = Redirect { from: &capture.url, to: &to, status: capture.status };
+                if redirect.may_end_at_wall() && !asks_for_a_login(url) {
+                    self.doubtful.push((url.to_owned(), was_read));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether a place that it was sent to may yet be found to be a wall.
+    pub fn has_doubts(&self) -> bool {
+        !self.doubtful.is_empty()
+    }
+
+    pub fn sum_up(&self, crawl: &Crawl, starts: &Starts) -> Shortfall {
+        let mut diverted = 0;
+        let mut has_lost_access = self.has_lost_access;
+        for (url, was_read) in &self.doubtful {
+            if crawl.route(url).is_diverted() {
+                diverted += 1;
+                has_lost_access |= was_read;
+            }
+        }
+        let mut reasons = Vec::new();
+        let mut transient = self.transient.iter().filter(|url| starts.answering_twin(url).is_none()).count();
+        if self.empty_again >= MANY_EMPTY {
+            transient += self.empty_again;
+        }
+        if transient > 0 {
+            reasons.push(format!("{} failed for a reason that may pass", counted(transient, "page")));
+        }
+        let walls = self.walls + diverted;
+        if has_lost_access || walls >= MANY_WALLS || self.refusals >= MANY_REFUSALS {
+            reasons.push(format!("{} met a wall or a refusal", counted(walls + self.refusals, "page")));
+        }
+        Shortfall { diverted: diverted as u32, reasons }
+    }
+}

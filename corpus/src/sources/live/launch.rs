@@ -1,0 +1,142 @@
+//! Choosing the jobs to run, and recording them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use hashbrown::HashSet;
+use linkweave_crawl_core::Key;
+
+use super::options::CrawlOptions;
+use super::sealing::{self, JobIdentity, Trust};
+use crate::curate::edit::Edit;
+use crate::error::Result;
+use crate::ids::{EntityId, Slot};
+use crate::job::JobStatus;
+use crate::plan::Plan;
+use crate::record::{Record, Status};
+use crate::step::Action;
+use crate::store;
+use crate::store::history::Details;
+use crate::view::jobs::JobChoice;
+use crate::warning::{Cases, Warning};
+
+/// Jobs to be run together.
+pub(super) struct Group {
+    action: Action,
+    pub plan: Plan,
+    pub warc: Option<PathBuf>,
+    /// Each entity, with the job that it takes up again unless it is to have a new one.
+    pub members: Vec<(Slot, Option<JobIdentity>)>,
+}
+
+/// A new job for each of these entities, or each IN one.
+pub(super) fn crawl(edit: &Edit<'_>, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Vec<Group>> {
+    let plan = options.plan_over(Plan::default())?;
+    let slots = crawlable(edit, edit.entities().slots_or_in(ids)?)?;
+    let members = slots.into_iter().map(|slot| (slot, None)).collect();
+    Ok(vec![Group { action: Action::Crawl, plan, warc: options.crawler.warc_path().map(PathBuf::from), members }])
+}
+
+/// The jobs of a choice, or else the unfinished ones, grouped by their settings.
+pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &CrawlOptions) -> Result<Vec<Group>> {
+    options.plan_over(Plan::default())?;
+    let jobs = edit.view.jobs(edit.db)?;
+    let chosen = match choice {
+        Some(choice) => jobs.chosen(choice, edit.entities())?,
+        None => jobs.unfinished(edit.entities()),
+    };
+    let by_slot: BTreeMap<_, _> =
+        chosen.into_iter().filter_map(|row| Some((edit.entities().heir(row.entity)?, row))).collect();
+    let key = Key::of_user();
+    let mut groups = Vec::<Group>::new();
+    for slot in crawlable(edit, by_slot.keys().copied().collect())? {
+        let row = by_slot[&slot];
+        let (plan, warc) = own_plan(edit, (row.id, row.created), slot, options, &key)?;
+        // What an undone job found stays hidden, so it is run again as a new one.
+        let member = (slot, (row.status != JobStatus::Undone).then_some((row.id, row.created)));
+        match groups.iter_mut().find(|group| group.plan == plan && group.warc == warc) {
+            Some(group) => group.members.push(member),
+            None => groups.push(Group { action: Action::Retry, plan, warc, members: vec![member] }),
+        }
+    }
+    Ok(groups)
+}
+
+/// A job's settings and WARC file, as far as this user gave them, with the options given now laid over them.
+fn own_plan(
+    edit: &Edit<'_>,
+    job: JobIdentity,
+    slot: Slot,
+    options: &CrawlOptions,
+    key: &Key,
+) -> Result<(Plan, Option<PathBuf>)> {
+    let stored = store::jobs::plan(edit.db, job.0)?;
+    let trust = sealing::trust(&stored, job, edit.entity(slot), key);
+    let mut plan = stored.plan;
+    let dropped = match trust {
+        Trust::All => None,
+        Trust::AllButLeave => plan.settings.drop_leave(&options.crawler),
+        Trust::Nothing => plan.settings.distrust(&options.crawler),
+    };
+    if let Some(leave) = dropped {
+        edit.monitor.warn(Warning::LeaveDropped(leave));
+    }
+    if plan.with_cookies && !options.crawler.has_cookies() {
+        edit.monitor.warn(Warning::CookiesDropped);
+    }
+    let warc = match (options.crawler.warc_path(), stored.warc) {
+        (Some(given), _) => Some(given.to_owned()),
+        (None, Some(_)) if trust == Trust::Nothing => {
+            edit.monitor.warn(Warning::WarcDropped);
+            None
+        }
+        (None, own) => own.map(|path| edit.view.path().with_file_name("").join(path)),
+    };
+    Ok((options.plan_over(plan)?, warc))
+}
+
+fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
+    let jobs = edit.view.jobs(edit.db)?;
+    let active = jobs.all().iter().filter(|row| row.status.is_active());
+    let busy: HashSet<_> = active.filter_map(|row| edit.entities().heir(row.entity)).collect();
+    let mut crawlable = Vec::new();
+    let mut out = Cases::default();
+    let mut running = Cases::default();
+    for slot in slots {
+        let record = edit.entity(slot);
+        if record.status == Status::Out {
+            out.add(|| record.to_string());
+        } else if busy.contains(&slot) {
+            running.add(|| record.to_string());
+        } else {
+            crawlable.push(slot);
+        }
+    }
+    edit.monitor.report(out, Warning::SkippedOut);
+    edit.monitor.report(running, Warning::SkippedRunning);
+    Ok(crawlable)
+}
+
+/// Records a group's jobs as pending, and its step in the history. Gives the job of each member.
+pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobIdentity>> {
+    let key = Key::of_user();
+    let warc = group.warc.as_ref().and_then(|warc| sealing::stored_warc(warc, edit.view.path()));
+    let mut jobs = Vec::new();
+    for &(slot, job) in &group.members {
+        let record = edit.entity(slot).clone();
+        let is_promoted = record.status == Status::Discovered;
+        let job = match job {
+            Some(job) => job,
+            None => (store::jobs::add(edit.db, edit.step, record.id, is_promoted, edit.time)?, edit.time),
+        };
+        store::jobs::queue(edit.db, job.0, &sealing::seal(&group.plan, warc.clone(), job, &record, &key))?;
+        if is_promoted {
+            edit.replace(slot, Record { status: Status::In, modified: edit.time, ..record });
+        }
+        jobs.push(job);
+    }
+    let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
+    let summary = format!("crawled {} to depth {}", edit.entities().named(&slots), group.plan.settings.depth);
+    edit.log(group.action, summary, 0, Details::Crawl(&group.plan))?;
+    Ok(jobs)
+}

@@ -1,0 +1,162 @@
+//! A corpus's part in a crawl: each job's scope, what it has already, and the captures on their way to the file.
+
+use hashbrown::{HashMap, HashSet};
+use linkweave_crawl_core::{Lead, Policy, Reach, Recalled, TaskId, Visit, usual_reach};
+use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Url, WarcFile};
+use linkweave_prefix_trie::UrlMatcher;
+
+use super::starts::Starts;
+use super::stored::{self, Earlier, Stored, Turn};
+use super::task::JobTask;
+use crate::error::{Error, Result};
+use crate::ids::JobId;
+use crate::plan::Plan;
+use crate::session::Session;
+use crate::store::captures::{Keep, NewCapture, Origin};
+use crate::view::boundaries::Boundaries;
+
+/// What a run of jobs is given when it is asked for.
+pub(super) struct Brief {
+    pub plan: Plan,
+    pub scope: Option<UrlMatcher>,
+    /// As they were when the crawl was asked for.
+    pub boundaries: Boundaries,
+    pub finished_jobs: HashSet<JobId>,
+}
+
+pub(super) struct Recorder {
+    /// Its own, so that no call of the user's waits for it in memory.
+    pub session: Session,
+    pub brief: Brief,
+    /// By their numbers in the crawl.
+    pub tasks: Vec<JobTask>,
+    pub warc: WarcFile,
+    pub starts: Starts,
+    pub unsaved: Vec<NewCapture>,
+    pub fault: Option<Error>,
+    /// For the pages that are being fetched again.
+    earlier: HashMap<String, Earlier>,
+}
+
+impl Recorder {
+    pub fn new(session: Session, brief: Brief, tasks: Vec<JobTask>, warc: WarcFile) -> Self {
+        Self {
+            session,
+            brief,
+            tasks,
+            warc,
+            starts: Starts::default(),
+            unsaved: Vec::new(),
+            fault: None,
+            earlier: HashMap::new(),
+        }
+    }
+
+    fn is_own(&self, task: TaskId, url: &Url) -> bool {
+        self.brief.boundaries.decided_owner(url.as_str()) == Some(self.tasks[task].slot)
+    }
+
+    /// Whether the URL is within the scope that the user gave, if any.
+    fn scope_admits(&self, url: &Url) -> bool {
+        self.brief.scope.as_ref().is_none_or(|scope| scope.find_live(url.as_str()).is_some())
+    }
+
+    fn stored(&self, visit: Visit, url: &Url) -> Result<Stored> {
+        // Most pages are new, and that is told with no look at the file.
+        let known =
+            self.session.peek(|view| view.pages.find(url.as_str()).filter(|&page| view.pages.has_captures(page)))?;
+        let Some(page) = known else { return Ok(Stored::Nothing) };
+        let turn = Turn {
+            url,
+            depth: visit.depth,
+            job: self.tasks[visit.task].job,
+            plan: &self.brief.plan,
+            is_missing_from_warc: self.warc.lacks(url.as_str()),
+            finished_jobs: &self.brief.finished_jobs,
+        };
+        self.session.consult(|view, db| stored::look_up(view, db, page, &turn))
+    }
+
+    fn count(&mut self, visit: Visit, capture: &mut Capture) {
+        if visit.is_pointer && capture.document().is_some() && !self.is_own(visit.task, &capture.url) {
+            // A shortener's own page, such as "no such link", is no part of the job.
+            capture.content = Content::Failure(Failure::new(Outcome::HttpError, "it does not redirect"));
+            return;
+        }
+        let earlier = self.earlier.get(capture.url.as_str());
+        if let Some(Earlier::Read(links)) = earlier {
+            capture.compare_with_earlier(links);
+        }
+        let task = &mut self.tasks[visit.task];
+        task.gaps.add(capture, earlier);
+        task.counts.errors += u32::from(capture.error().is_some());
+        if let Some(document) = capture.document() {
+            task.counts.pages += 1;
+            task.counts.links += document.links.len() as i64;
+        }
+        // A page that redirects may be asked again, with a cookie.
+        if capture.outcome() != Outcome::Redirect {
+            self.earlier.remove(capture.url.as_str());
+        }
+    }
+}
+
+impl Policy for Recorder {
+    fn reach(&self, lead: Lead<'_>) -> Reach {
+        // A short link is resolved, but the page that it leads to is not fetched for it.
+        let comes_from_inside = || !lead.is_redirect || self.is_own(lead.task, lead.from);
+        usual_reach(lead.to, || self.is_own(lead.task, lead.to) && self.scope_admits(lead.to) && comes_from_inside())
+    }
+
+    fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
+        // A wall that was only inspected is no page of any job, but every job's redirects are judged by it.
+        let is_inspected = visit.page.is_none();
+        if !is_inspected {
+            if self.tasks[visit.task].has_ended {
+                return false;
+            }
+            self.count(visit, capture);
+        }
+        if visit.depth == 0 {
+            self.starts.add(visit.task, capture);
+        }
+        let origin = Origin::Job(self.tasks[visit.task].job as u32);
+        let keep = Keep { text: self.brief.plan.keeps_text(), html: self.brief.plan.html };
+        match NewCapture::new(capture, origin, (!is_inspected).then_some(visit.depth), keep) {
+            Ok(new) => self.unsaved.push(new),
+            Err(error) => self.fault = Some(error),
+        }
+        true
+    }
+
+    fn may_inspect(&self, _: TaskId, url: &Url) -> bool {
+        self.scope_admits(url)
+    }
+
+    fn recall(&mut self, visit: Visit, url: &Url) -> Option<Recalled> {
+        // If the file cannot be read now, asking the site again does no harm.
+        let (summary, mut targets) = match self.stored(visit, url).ok()? {
+            Stored::Enough(summary, targets) => (summary, targets),
+            Stored::Outdated(earlier) => {
+                self.earlier.insert(url.to_string(), earlier);
+                return None;
+            }
+            Stored::Nothing => return None,
+        };
+        if visit.depth == 0 {
+            self.starts.add_stored(url, summary.outcome, summary.status);
+        }
+        if summary.outcome == Outcome::Redirect {
+            return Some(Recalled::Redirect(targets.pop()?, summary.status));
+        }
+        let counts = &mut self.tasks[visit.task].counts;
+        counts.errors += u32::from(summary.is_missing());
+        counts.pages += u32::from(summary.outcome.is_read());
+        counts.links += targets.len() as i64;
+        Some(Recalled::Links(targets))
+    }
+
+    fn received(&mut self, url: &Url, response: &Response) {
+        self.warc.add(url, response);
+    }
+}

@@ -1,0 +1,89 @@
+//! What a corpus has of a page already, and whether that will do in the place of a request.
+
+use hashbrown::HashSet;
+use linkweave_crawl_core::Rendering;
+use linkweave_lru::is_short_link;
+use linkweave_pages::{Outcome, Source, Summary, Url};
+
+use crate::error::Result;
+use crate::ids::{JobId, PageId};
+use crate::plan::Plan;
+use crate::store::captures::CaptureRow;
+use crate::store::{self, Db};
+use crate::view::View;
+
+/// What the corpus had for a page that is being fetched again.
+pub(super) enum Earlier {
+    /// A copy with text or with links, which are these.
+    Read(Vec<String>),
+    Empty,
+}
+
+pub(super) enum Stored {
+    /// It will do. With it come its links, or where it redirects.
+    Enough(Summary, Vec<Url>),
+    Outdated(Earlier),
+    Nothing,
+}
+
+/// A job's turn at a page.
+pub(super) struct Turn<'a> {
+    pub url: &'a Url,
+    pub depth: u32,
+    pub job: JobId,
+    pub plan: &'a Plan,
+    /// Whether the job has a WARC file that lacks the page.
+    pub is_missing_from_warc: bool,
+    pub finished_jobs: &'a HashSet<JobId>,
+}
+
+pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>) -> Result<Stored> {
+    view.catch_up(db)?;
+    let judge = view.pages.judge(db, &[page])?;
+    let verdict = judge.verdict(page);
+    let Some(&shown) = verdict.shown() else { return Ok(Stored::Nothing) };
+    let has_moved = verdict.copy.is_some() && shown.redirect.is_some() && !judge.route(page).is_loop();
+    let targets = match shown.redirect {
+        Some(target) => vec![target],
+        None => store::captures::targets(db, shown.id, view.pages.count())?,
+    };
+    view.pages.load_urls(db, targets.iter().copied())?;
+    let targets = targets.iter().map(|&target| view.pages.url(target));
+    Ok(if will_do(&shown, has_moved, turn) {
+        Stored::Enough(shown.summary, targets.filter_map(|url| Url::parse(url).ok()).collect())
+    } else if shown.summary.outcome.is_read() && (shown.summary.has_links || has_words(db, &shown)?) {
+        Stored::Outdated(Earlier::Read(targets.map(String::from).collect()))
+    } else if shown.summary.outcome == Outcome::Empty {
+        Stored::Outdated(Earlier::Empty)
+    } else {
+        Stored::Nothing
+    })
+}
+
+fn has_words(db: Db<'_>, capture: &CaptureRow) -> Result<bool> {
+    Ok(store::captures::page_text(db, capture.id)?.is_some_and(|text| !text.is_empty()))
+}
+
+fn will_do(capture: &CaptureRow, has_moved: bool, turn: &Turn<'_>) -> bool {
+    let plan = turn.plan;
+    let is_own = capture.origin.job() == Some(turn.job);
+    if (plan.refresh && !is_own) || (is_own && turn.is_missing_from_warc) {
+        return false;
+    }
+    let is_saved = capture.summary.source == Source::Saved;
+    match capture.summary.outcome {
+        Outcome::Page => {
+            !capture.summary.is_partial
+                && (capture.has_text || plan.text != Some(true))
+                && (capture.has_html || is_saved || !plan.html)
+                && (capture.rendered || is_saved || plan.settings.browser != Rendering::Always)
+        }
+        Outcome::File => true,
+        // A job that was cut short may have stopped halfway through a round of redirects that sets a cookie.
+        Outcome::Redirect => {
+            has_moved
+                && (is_short_link(turn.url) || capture.origin.job().is_none_or(|job| turn.finished_jobs.contains(&job)))
+        }
+        _ => capture.summary.is_missing() && turn.depth > 0,
+    }
+}

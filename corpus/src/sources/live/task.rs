@@ -1,0 +1,103 @@
+//! One job, while it runs.
+
+use linkweave_crawl_core::{Crawl, TaskId};
+
+use super::gaps::Gaps;
+use super::start_pages::StartPages;
+use super::starts::Starts;
+use crate::ids::{EntityId, JobId, Slot};
+use crate::job::{JobCounts, JobStatus};
+use crate::view::boundaries::Boundaries;
+use crate::view::entities::Entities;
+use crate::words::counted;
+
+/// How many of a job's start pages are named in its reason.
+const FAULTS_SHOWN: usize = 3;
+
+pub(super) struct JobTask {
+    pub job: JobId,
+    pub entity: EntityId,
+    pub slot: Slot,
+    pub start_pages: StartPages,
+    pub gaps: Gaps,
+    pub counts: JobCounts,
+    /// The counts that the file has.
+    pub saved: Option<JobCounts>,
+    pub has_ended: bool,
+}
+
+/// What the file is to say of a job.
+pub(super) struct JobState {
+    pub status: JobStatus,
+    pub counts: JobCounts,
+    pub reason: Option<String>,
+}
+
+/// What a job's end is judged by.
+pub(super) struct Evidence<'a> {
+    pub crawl: &'a Crawl,
+    pub starts: &'a Starts,
+    /// As they were when the crawl was asked for.
+    pub boundaries: &'a Boundaries,
+    pub entities: &'a Entities,
+}
+
+impl JobTask {
+    pub fn new(job: JobId, entity: EntityId, slot: Slot, start_pages: StartPages) -> Self {
+        Self {
+            job,
+            entity,
+            slot,
+            start_pages,
+            gaps: Gaps::default(),
+            counts: JobCounts::default(),
+            saved: None,
+            has_ended: false,
+        }
+    }
+
+    pub fn with_status(&self, status: JobStatus, reason: Option<String>) -> JobState {
+        JobState { status, counts: self.counts, reason }
+    }
+
+    /// How it went, once it has nothing left to try.
+    pub fn outcome(&self, task: TaskId, evidence: &Evidence<'_>) -> JobState {
+        let shortfall = self.gaps.sum_up(evidence.crawl, evidence.starts);
+        let JobCounts { pages, errors, .. } = self.counts;
+        let mut reasons = self.start_page_faults(evidence);
+        if pages > 0 && !shortfall.reasons.is_empty() {
+            reasons.push(format!("{}: see pages(), and retry()", shortfall.reasons.join(", and ")));
+        } else if pages > 0 && errors > pages && self.start_pages.are_given {
+            reasons.push(format!("{} failed: see pages(), and retry({})", counted(errors, "page"), self.entity));
+        }
+        let over_budget = evidence.crawl.tally_of(task).over_budget;
+        if over_budget > 0 {
+            reasons.push(format!("cut short by the page budget, with {} left", counted(over_budget, "known page")));
+        }
+        JobState {
+            status: match (pages, shortfall.reasons.is_empty()) {
+                (0, _) => JobStatus::Failed,
+                (_, true) => JobStatus::Finished,
+                (_, false) => JobStatus::Incomplete,
+            },
+            counts: JobCounts { errors: errors + shortfall.diverted, ..self.counts },
+            reason: (!reasons.is_empty()).then(|| reasons.join("; ")),
+        }
+    }
+
+    /// Our own guesses at start pages may fail, as long as one gives a page.
+    fn start_page_faults(&self, evidence: &Evidence<'_>) -> Vec<String> {
+        if self.start_pages.urls.is_empty() {
+            return vec!["it has no start page: use add_start_page".to_owned()];
+        }
+        if !self.start_pages.are_given && self.counts.pages > 0 {
+            return Vec::new();
+        }
+        let is_own = |url: &str| evidence.boundaries.decided_owner(url) == Some(self.slot);
+        let faults = self.start_pages.urls.iter().filter_map(|url| {
+            let ending = evidence.starts.ending(url.as_str(), evidence.crawl, is_own);
+            Some(format!("{url} {}", ending.advice(self.entity, evidence.entities)?))
+        });
+        faults.take(FAULTS_SHOWN).collect()
+    }
+}

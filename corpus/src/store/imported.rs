@@ -1,0 +1,31 @@
+//! Links between entities that came from an export.
+
+use super::db::Db;
+use crate::error::Result;
+use crate::ids::{EntityId, StepId};
+
+pub struct ImportedRow {
+    pub step: StepId,
+    pub source: EntityId,
+    pub target: EntityId,
+    pub weight: u32,
+}
+
+pub fn add(db: Db<'_>, link: &ImportedRow) -> Result<()> {
+    db.execute("INSERT INTO imported_links VALUES (?, ?, ?, ?)", (link.step, link.source, link.target, link.weight))?;
+    Ok(())
+}
+
+const STANDING: &str = "FROM imported_links WHERE step NOT IN (SELECT id FROM history WHERE undone_by NOTNULL)";
+
+pub fn any_stands(db: Db<'_>) -> Result<bool> {
+    Ok(db.value::<i64>(&format!("SELECT 1 {STANDING}"), [])?.is_some())
+}
+
+/// Those of the imports that stand, oldest first.
+pub fn standing(db: Db<'_>) -> Result<Vec<ImportedRow>> {
+    db.rows(&format!("SELECT step, source, target, weight {STANDING} ORDER BY rowid"), [], |row| {
+        let (step, source, target, weight) = row.try_into()?;
+        Ok(ImportedRow { step, source, target, weight })
+    })
+}

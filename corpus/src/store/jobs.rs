@@ -1,0 +1,147 @@
+//! Crawl jobs.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+
+use super::db::{Db, from_json, text, to_json};
+use crate::error::{Error, Result};
+use crate::ids::{EntityId, JobId, StepId};
+use crate::job::{JobCounts, JobStatus};
+use crate::plan::Plan;
+
+#[derive(Debug, Clone)]
+pub struct JobRow {
+    pub id: JobId,
+    pub step: StepId,
+    /// As it was before any merge.
+    pub entity: EntityId,
+    /// `Undone` for as long as `undone_by` is set. The file keeps the status that a redo brings back.
+    pub status: JobStatus,
+    pub undone_by: Option<StepId>,
+    /// It set a DISCOVERED entity IN.
+    pub promoted: bool,
+    pub created: i64,
+    pub ended: Option<i64>,
+    pub counts: JobCounts,
+    pub reason: Option<String>,
+}
+
+/// A job's settings. The names of the fields are part of the format.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct StoredPlan {
+    #[serde(flatten)]
+    pub plan: Plan,
+    /// From the corpus's folder, if it is in there, so that the two can be moved together.
+    pub warc: Option<PathBuf>,
+    /// The hosts that the entity had, which are those that the leave was given for.
+    #[serde(default)]
+    pub hosts: BTreeSet<String>,
+    pub seal: Option<String>,
+}
+
+/// Oldest first.
+pub fn all(db: Db<'_>) -> Result<Vec<JobRow>> {
+    let query = "SELECT id, step, entity, status, undone_by, promoted, created, ended, pages, links, errors, waiting,
+        reason, reopened_by FROM jobs ORDER BY id";
+    db.rows(query, [], read_job)
+}
+
+fn read_job(row: &Row<'_>) -> Result<JobRow> {
+    let name = text(row, 3)?;
+    let status = JobStatus::ALL.into_iter().find(|status| status.name() == name);
+    let mut status = status.ok_or_else(|| Error::damaged("a job's status is unknown"))?;
+    let mut reason = row.get(12)?;
+    if let Some(step) = row.get::<_, Option<StepId>>(13)? {
+        status = JobStatus::Interrupted;
+        reason = Some(format!("it used pages of a job that was undone in step {step}"));
+    }
+    let undone_by: Option<StepId> = row.get(4)?;
+    Ok(JobRow {
+        id: row.get(0)?,
+        step: row.get(1)?,
+        entity: row.get(2)?,
+        status: if undone_by.is_some() { JobStatus::Undone } else { status },
+        undone_by,
+        promoted: row.get(5)?,
+        created: row.get(6)?,
+        ended: row.get(7)?,
+        counts: JobCounts { pages: row.get(8)?, links: row.get(9)?, errors: row.get(10)?, waiting: row.get(11)? },
+        reason,
+    })
+}
+
+pub fn active(db: Db<'_>) -> Result<Vec<JobId>> {
+    db.values("SELECT id FROM jobs WHERE status IN ('pending', 'running')", [])
+}
+
+pub fn undone(db: Db<'_>) -> Result<Vec<JobId>> {
+    db.values("SELECT id FROM jobs WHERE undone_by NOTNULL", [])
+}
+
+pub fn plan(db: Db<'_>, job: JobId) -> Result<StoredPlan> {
+    let settings: String = db.value("SELECT settings FROM jobs WHERE id = ?", [job])?.ok_or(Error::NoJob(job))?;
+    from_json(&settings, "a job's settings")
+}
+
+/// A job that is still to be [queued](queue).
+pub fn add(db: Db<'_>, step: StepId, entity: EntityId, promoted: bool, time: i64) -> Result<JobId> {
+    let statement =
+        "INSERT INTO jobs (step, entity, status, promoted, created, settings) VALUES (?, ?, 'pending', ?, ?, '')";
+    db.insert(statement, (step, entity, promoted, time))
+}
+
+pub fn queue(db: Db<'_>, job: JobId, plan: &StoredPlan) -> Result<()> {
+    let statement = "UPDATE jobs SET status = 'pending', settings = ?, ended = NULL, reason = NULL, reopened_by = NULL
+        WHERE id = ?";
+    db.execute(statement, (to_json(plan)?, job))?;
+    Ok(())
+}
+
+pub fn set_counts(db: Db<'_>, job: JobId, counts: JobCounts) -> Result<()> {
+    let statement = "UPDATE jobs SET pages = ?, links = ?, errors = ?, waiting = ? WHERE id = ?";
+    db.execute(statement, (counts.pages, counts.links, counts.errors, counts.waiting, job))?;
+    Ok(())
+}
+
+pub fn set_status(db: Db<'_>, job: JobId, status: JobStatus, reason: Option<&str>, ended: Option<i64>) -> Result<()> {
+    db.execute("UPDATE jobs SET status = ?, reason = ?, ended = ? WHERE id = ?", (status.name(), reason, ended, job))?;
+    Ok(())
+}
+
+/// For when no program is crawling.
+pub fn interrupt_active(db: Db<'_>) -> Result<()> {
+    db.execute("UPDATE jobs SET status = 'interrupted' WHERE status IN ('pending', 'running')", [])?;
+    Ok(())
+}
+
+/// With no step, the job stands again.
+pub fn set_undone(db: Db<'_>, job: JobId, by: Option<StepId>) -> Result<()> {
+    db.execute("UPDATE jobs SET undone_by = ? WHERE id = ?", (by, job))?;
+    Ok(())
+}
+
+pub fn reopen(db: Db<'_>, job: JobId, by: StepId) -> Result<()> {
+    db.execute("UPDATE jobs SET reopened_by = ? WHERE id = ?", (by, job))?;
+    Ok(())
+}
+
+/// Gives the jobs that an undo reopened their own status again.
+pub fn close_reopened(db: Db<'_>, by: StepId) -> Result<()> {
+    db.execute("UPDATE jobs SET reopened_by = NULL WHERE reopened_by = ?", [by])?;
+    Ok(())
+}
+
+/// How many pages each job read itself.
+pub fn own_pages(db: Db<'_>) -> Result<Vec<(JobId, u32)>> {
+    let query = "SELECT job, count(DISTINCT page) FROM captures
+        WHERE job NOTNULL AND outcome IN ('page', 'not-rendered') GROUP BY job";
+    db.rows(query, [], |row| Ok(row.try_into()?))
+}
+
+pub fn mark_promoted(db: Db<'_>, job: JobId) -> Result<()> {
+    db.execute("UPDATE jobs SET promoted = 1 WHERE id = ?", [job])?;
+    Ok(())
+}

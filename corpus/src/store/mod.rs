@@ -1,0 +1,21 @@
+//! The corpus's file. All the SQL is here, and none of the rules.
+
+pub mod captures;
+mod compression;
+pub mod crawl_lock;
+pub mod database;
+mod db;
+pub mod entities;
+mod file;
+mod file_lock;
+pub mod history;
+pub mod imported;
+pub mod index;
+pub mod jobs;
+pub mod migration;
+pub mod pages;
+pub mod patch;
+pub mod state;
+
+pub use db::Db;
+pub use file::PATIENCE;

@@ -1,0 +1,46 @@
+//! The numbers by which a program tells what others have changed.
+
+use super::db::Db;
+use super::file;
+use crate::error::{Error, Result};
+use crate::ids::CaptureId;
+
+/// Raise this with any change to what the index holds, or to how a URL's entity is found.
+const INDEX_FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct State {
+    pub identity: i64,
+    pub revision: i64,
+    pub index_revision: i64,
+    pub indexed_capture: CaptureId,
+    /// Changes with each commit by another connection, be it ours or some other tool's.
+    pub data_version: i64,
+}
+
+fn index_version() -> String {
+    format!("{INDEX_FORMAT} {} {:x}", env!("CARGO_PKG_VERSION"), linkweave_lru::SITES_DIGEST)
+}
+
+/// Whether the file is of our format, with an index that this release made.
+pub fn is_current(db: Db<'_>) -> Result<bool> {
+    if file::format(db.connection)? != file::FORMAT {
+        return Ok(false);
+    }
+    Ok(db.value("SELECT index_version FROM state", [])? == Some(index_version()))
+}
+
+pub fn read(db: Db<'_>) -> Result<State> {
+    let data_version = file::data_version(db.connection)?;
+    let rows = db.rows("SELECT identity, revision, index_revision, indexed_capture FROM state", [], |row| {
+        let (identity, revision, index_revision, indexed_capture) = row.try_into()?;
+        Ok(State { identity, revision, index_revision, indexed_capture, data_version })
+    })?;
+    rows.first().copied().ok_or_else(|| Error::damaged("its state is missing"))
+}
+
+pub fn write(db: Db<'_>, state: &State) -> Result<()> {
+    let statement = "UPDATE state SET revision = ?, index_revision = ?, indexed_capture = ?, index_version = ?";
+    db.execute(statement, (state.revision, state.index_revision, state.indexed_capture, index_version()))?;
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! Applying the shared rules, for redirects and for the copy that counts, to a corpus's captures.
+
+use hashbrown::HashSet;
+use linkweave_pages::{Arrival, Candidate, Outcome, Route, Step, counting_copy, is_refusal};
+
+use super::log::Log;
+use super::urls::Urls;
+use crate::error::Result;
+use crate::ids::PageId;
+use crate::store::captures::{CaptureRow, Origin};
+use crate::store::{self, Db};
+
+/// The jobs and the steps that were undone.
+#[derive(Default)]
+pub(super) struct Hidden(HashSet<Origin>);
+
+impl Hidden {
+    pub fn read(db: Db<'_>) -> Result<Self> {
+        let jobs = store::jobs::undone(db)?.into_iter().map(|job| Origin::Job(job as u32));
+        let steps = store::history::undone_steps(db)?.into_iter().map(|step| Origin::Step(step as u32));
+        Ok(Self(jobs.chain(steps).collect()))
+    }
+
+    pub fn hides(&self, capture: &CaptureRow) -> bool {
+        self.0.contains(&capture.origin)
+    }
+}
+
+/// It can judge the pages that it was made for.
+pub struct Judge<'a> {
+    log: &'a Log,
+    urls: &'a Urls,
+    hidden: &'a Hidden,
+}
+
+/// Which of a page's captures tell of it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Verdict<'a> {
+    /// The one that counts, if any is informative.
+    pub copy: Option<&'a CaptureRow>,
+    /// The latest.
+    pub last: Option<&'a CaptureRow>,
+    /// The page that it stands for, if it was read under an old spelling and that page has been read too.
+    pub heir: Option<PageId>,
+}
+
+impl<'a> Verdict<'a> {
+    /// The copy that counts, or else the latest failure.
+    pub fn shown(&self) -> Option<&'a CaptureRow> {
+        self.copy.or(self.last)
+    }
+
+    /// The capture whose links count.
+    pub fn read(&self) -> Option<&'a CaptureRow> {
+        self.copy.filter(|copy| copy.summary.outcome.is_read() && self.heir.is_none())
+    }
+
+    pub fn redirect(&self) -> Option<PageId> {
+        self.heir.or(self.copy?.redirect)
+    }
+
+    fn step(&self) -> Step<PageId> {
+        const MOVED: Option<u16> = Some(301);
+        match (self.heir, self.redirect(), self.shown()) {
+            (Some(heir), ..) => Step::Redirect(heir, MOVED),
+            (None, Some(target), Some(copy)) => Step::Redirect(target, copy.summary.status),
+            (_, _, Some(last)) if last.summary.outcome == Outcome::Wall => Step::Wall,
+            _ => Step::End,
+        }
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(
+        db: Db<'_>,
+        pages: &[PageId],
+        log: &'a Log,
+        urls: &'a mut Urls,
+        hidden: &'a Hidden,
+    ) -> Result<Self> {
+        urls.load(db, log.consulted_for(pages))?;
+        Ok(Self { log, urls, hidden })
+    }
+
+    pub fn url(&self, page: PageId) -> &'a str {
+        self.urls.get(page)
+    }
+
+    /// A page's captures that are not hidden, oldest first.
+    pub fn history(&self, page: PageId) -> Vec<&'a CaptureRow> {
+        let mut captures: Vec<_> = self.log.of_page(page).filter(|capture| !self.hidden.hides(capture)).collect();
+        captures.sort_unstable_by_key(|capture| (capture.summary.time, capture.id));
+        captures
+    }
+
+    pub fn verdict(&self, page: PageId) -> Verdict<'a> {
+        self.choose(page, |capture| self.arrival(capture))
+    }
+
+    /// Where the redirects that count lead from a page.
+    pub fn route(&self, page: PageId) -> Route<PageId> {
+        Route::follow(page, |page| self.verdict(page).step(), |page| self.url(page))
+    }
+
+    /// Where one capture's redirect leads, whether or not it counts.
+    pub fn route_of(&self, capture: &CaptureRow) -> Option<Route<PageId>> {
+        let first = Step::Redirect(capture.redirect?, capture.summary.status);
+        Some(Route::follow_from(capture.page, first, |page| self.at_face_value(page).step(), |page| self.url(page)))
+    }
+
+    /// With every redirect taken at its word. Redirects are judged by this, so that no judgement waits for another.
+    fn at_face_value(&self, page: PageId) -> Verdict<'a> {
+        self.choose(page, |_| None)
+    }
+
+    fn arrival(&self, capture: &CaptureRow) -> Option<Arrival> {
+        let route = self.route_of(capture)?;
+        let end = self.at_face_value(route.last()).shown().map(|end| end.summary);
+        Some(Arrival::of(&route, capture.summary.status, end, |page| self.url(page)))
+    }
+
+    fn choose(&self, page: PageId, arrival: impl Fn(&CaptureRow) -> Option<Arrival>) -> Verdict<'a> {
+        let history = self.history(page);
+        let candidate = |capture: &&CaptureRow| Candidate {
+            summary: capture.summary,
+            arrival: arrival(capture),
+            is_refusal: capture.summary.is_missing()
+                && is_refusal(self.log.only_missing(capture.origin).into_iter().map(|page| self.url(page))),
+        };
+        let candidates: Vec<_> = history.iter().map(candidate).collect();
+        let was_read = |heir: &PageId| self.history(*heir).iter().any(|capture| capture.summary.outcome.is_read());
+        Verdict {
+            copy: counting_copy(&candidates).map(|position| history[position]),
+            last: history.last().copied(),
+            heir: self.log.heir(page).filter(was_read).filter(|_| !history.is_empty()),
+        }
+    }
+}

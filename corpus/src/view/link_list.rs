@@ -1,0 +1,196 @@
+//! The links between pages as a program gets them.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use linkweave_pages::Place;
+use rayon::prelude::*;
+
+use super::index::counted_links;
+use super::state::View;
+use crate::error::Result;
+use crate::ids::{CaptureId, EntityId, JobId, PageId, Slot};
+use crate::store::{self, Db};
+use crate::time::system_time;
+
+/// About how many links, and of how many pages at most, are read while the file is locked once.
+const BATCH_LINKS: usize = 1 << 14;
+const BATCH_PAGES: usize = 1 << 13;
+
+/// A link from one page to another.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// The page that has it.
+    pub source: Arc<str>,
+    /// Where its recorded redirects end.
+    pub target: String,
+    /// Its text.
+    pub text: String,
+    /// Where it stands on its page. A page that was read under format 1 does not tell.
+    pub place: Option<Place>,
+    /// The source's entity.
+    pub source_entity: EntityId,
+    /// The target's entity.
+    pub target_entity: EntityId,
+    /// When the source was captured.
+    pub time: SystemTime,
+    /// The job that fetched the source.
+    pub job: Option<JobId>,
+}
+
+/// Which links to list. All that is given must hold, and by default every link is listed.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct LinkFilter {
+    sources: Option<Vec<EntityId>>,
+    targets: Option<Vec<EntityId>>,
+    place: Option<Place>,
+    offset: usize,
+    limit: Option<usize>,
+}
+
+impl LinkFilter {
+    /// Every link.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Only those from these entities.
+    pub fn sources(self, ids: &[EntityId]) -> Self {
+        Self { sources: Some(ids.to_vec()), ..self }
+    }
+
+    /// Only those to these entities.
+    pub fn targets(self, ids: &[EntityId]) -> Self {
+        Self { targets: Some(ids.to_vec()), ..self }
+    }
+
+    /// Only those that are known to stand in this part of their page.
+    pub fn place(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    /// Leaves out the first so many.
+    pub fn offset(self, count: usize) -> Self {
+        Self { offset: count, ..self }
+    }
+
+    /// No more than so many.
+    pub fn limit(self, count: usize) -> Self {
+        Self { limit: Some(count), ..self }
+    }
+}
+
+/// The links that are still to be read. They are those of the corpus as it was when the cursor was made.
+pub struct LinkCursor {
+    /// The next one last.
+    sources: Vec<(PageId, CaptureId)>,
+    owners: Vec<Slot>,
+    destinations: Vec<PageId>,
+    /// For each slot.
+    ids: Vec<EntityId>,
+    is_target: Vec<bool>,
+    place: Option<Place>,
+    to_skip: usize,
+    to_give: usize,
+}
+
+impl LinkCursor {
+    /// By their source's URL, and then as that page has them.
+    pub fn new(view: &mut View, db: Db<'_>, filter: &LinkFilter) -> Result<Self> {
+        view.catch_up(db)?;
+        let View { entities, pages, .. } = view;
+        let mut is_source = entities.mask(filter.sources.as_deref())?;
+        let is_target = entities.mask(filter.targets.as_deref())?;
+        if filter.targets.is_some() {
+            pages.load_citations(db)?;
+            let is_wanted =
+                |page: PageId| pages.owners().get(page as usize).and_then(|&owner| is_target.get(owner as usize));
+            is_source.par_iter_mut().enumerate().for_each(|(slot, is_source)| {
+                *is_source = *is_source && pages.cited_by(slot as Slot).any(|(page, _)| is_wanted(page) == Some(&true));
+            });
+        }
+        let owned = pages.owned_by(&is_source).into_iter();
+        let mut sources: Vec<_> = owned.filter_map(|page| Some((page, pages.copy(page)?))).collect();
+        pages.load_urls(db, sources.iter().map(|(page, _)| *page))?;
+        sources.par_sort_unstable_by(|a, b| pages.url(b.0).cmp(pages.url(a.0)));
+        Ok(Self {
+            sources,
+            owners: pages.owners().to_vec(),
+            destinations: pages.destinations().to_vec(),
+            ids: (0..entities.slot_count() as Slot).map(|slot| entities.get(slot).id).collect(),
+            is_target,
+            place: filter.place,
+            to_skip: filter.offset,
+            to_give: filter.limit.unwrap_or(usize::MAX),
+        })
+    }
+
+    pub fn has_no_source(&self) -> bool {
+        self.sources.is_empty()
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.sources.is_empty() || self.to_give == 0
+    }
+
+    /// It may be empty though more are to come.
+    pub fn next_batch(&mut self, view: &mut View, db: Db<'_>) -> Result<Vec<Link>> {
+        let mut batch = Vec::new();
+        for _ in 0..BATCH_PAGES {
+            if batch.len() >= BATCH_LINKS || self.to_give == 0 {
+                break;
+            }
+            let Some((page, copy)) = self.sources.pop() else { break };
+            self.read_page(view, db, page, copy, &mut batch)?;
+        }
+        Ok(batch)
+    }
+
+    fn read_page(
+        &mut self,
+        view: &mut View,
+        db: Db<'_>,
+        page: PageId,
+        copy: CaptureId,
+        batch: &mut Vec<Link>,
+    ) -> Result<()> {
+        let targets = store::captures::targets(db, copy, self.owners.len())?;
+        let mut links = counted_links(page, &targets, &self.destinations);
+        links.retain(|&(target, _)| self.is_target.get(self.owners[target as usize] as usize) == Some(&true));
+        if links.is_empty() {
+            return Ok(());
+        }
+        let places = store::captures::places(db, copy)?;
+        links.retain(|&(_, position)| self.place.is_none_or(|wanted| places.get(position) == Some(&wanted)));
+        let skipped = self.to_skip.min(links.len());
+        self.to_skip -= skipped;
+        links.drain(..skipped);
+        links.truncate(self.to_give);
+        self.to_give -= links.len();
+        if links.is_empty() {
+            return Ok(());
+        }
+
+        let capture = store::captures::row(db, copy)?;
+        let anchors = store::captures::anchors(db, copy)?;
+        let anchors: Vec<_> = anchors.split('\n').collect();
+        view.pages.load_urls(db, links.iter().map(|(target, _)| *target).chain([page]))?;
+        let source = Arc::<str>::from(view.pages.url(page));
+        let entity_of = |page: PageId| self.ids[self.owners[page as usize] as usize];
+        for (target, position) in links {
+            batch.push(Link {
+                source: source.clone(),
+                target: view.pages.url(target).to_owned(),
+                text: anchors.get(position).copied().unwrap_or_default().to_owned(),
+                place: places.get(position).copied(),
+                source_entity: entity_of(page),
+                target_entity: entity_of(target),
+                time: system_time(capture.summary.time),
+                job: capture.origin.job(),
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Finding the pages that a prefix may cover, without reading every URL.
+//!
+//! Each page has a mark, made of hashes of the sites that it may be read as being on. Here a site is the end of a host's
+//! name, which every host under it shares.
+
+use linkweave_lru::Prefix;
+
+use crate::prefixes::readings;
+
+/// Under a country's suffix, these would lump most of its sites together.
+const SECOND_LEVELS: [&str; 12] = ["ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"];
+/// The mark of a page that may be read as being on more than two sites.
+const ANY_SITE: u32 = u32::MAX;
+
+pub(super) fn mark(url: &str) -> u32 {
+    let mut hashes = Vec::with_capacity(3);
+    for key in readings(url) {
+        let own = hash(site(key.host()).unwrap_or_default());
+        if !hashes.contains(&own) {
+            hashes.push(own);
+        }
+    }
+    match hashes[..] {
+        [] => 0,
+        [only] => (u32::from(only) << 16) | u32::from(only),
+        [first, second] => (u32::from(first) << 16) | u32::from(second),
+        _ => ANY_SITE,
+    }
+}
+
+/// Tells the marks of the pages that some prefixes may cover.
+pub(super) struct SiteFilter(Vec<bool>);
+
+impl SiteFilter {
+    pub fn new(prefixes: &[Prefix]) -> Self {
+        let mut wanted = vec![false; 1 << 16];
+        for prefix in prefixes {
+            match site(&prefix.host()) {
+                Some(site) => wanted[usize::from(hash(site))] = true,
+                None => return Self(vec![true; 1 << 16]),
+            }
+        }
+        Self(wanted)
+    }
+
+    pub fn admits(&self, mark: u32) -> bool {
+        self.0[(mark >> 16) as usize] || self.0[(mark & 0xffff) as usize] || mark == ANY_SITE
+    }
+}
+
+/// A host's last two labels, or three under a suffix such as `co.uk`. A shorter host is above every site.
+fn site(host: &str) -> Option<&str> {
+    let mut labels = host.rsplit('.');
+    let mut length = labels.next()?.len();
+    let second = labels.next()?;
+    length += second.len() + 1;
+    if SECOND_LEVELS.contains(&second) {
+        length += labels.next()?.len() + 1;
+    }
+    Some(&host[host.len() - length..])
+}
+
+/// FNV-1a, since the file keeps it.
+fn hash(site: &str) -> u16 {
+    let hash = site.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    (hash ^ (hash >> 16)) as u16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prefixes::written;
+
+    #[test]
+    fn a_prefix_admits_the_pages_that_it_may_cover_and_few_others() {
+        let admits = |prefix, url| SiteFilter::new(&[written(prefix).unwrap()]).admits(mark(url));
+        let copy = "https://web.archive.org/web/2020/https://b.example/news";
+        for (prefix, url) in [
+            ("bbc.co.uk", "https://www.news.bbc.co.uk/a"),
+            (".co.uk", "https://bbc.co.uk/"),
+            (".uk", "https://bbc.co.uk/"),
+            ("127.0.0.1:8000/a", "http://127.0.0.1:8000/a/b"),
+            ("b.example", copy),
+            ("archive.org", copy),
+            ("twitter.com/nasa", "https://x.com/nasa"),
+            ("youtube.com", "https://youtu.be/abcdefghijk"),
+        ] {
+            assert!(admits(prefix, url), "{prefix} {url}");
+        }
+        assert!(!admits("bbc.co.uk", "https://itv.co.uk/") && !admits("a.example", copy));
+    }
+}

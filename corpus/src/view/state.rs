@@ -1,0 +1,85 @@
+//! A corpus in memory, and keeping it in step with the file.
+
+use std::path::{Path, PathBuf};
+
+use super::entities::Entities;
+use super::jobs::Jobs;
+use super::pages::Pages;
+use super::ties::{Figures, Ties};
+use crate::error::Result;
+use crate::store::state::State;
+use crate::store::{self, Db};
+
+pub struct View {
+    path: PathBuf,
+    /// The file's, when it was last looked at.
+    state: Option<State>,
+    pub entities: Entities,
+    pub pages: Pages,
+    /// With the revision that they are of. Every transaction makes a new one, so they are never out of date.
+    figures: Option<(i64, Figures)>,
+}
+
+impl View {
+    pub fn new(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            state: None,
+            entities: Entities::default(),
+            pages: Pages::default(),
+            figures: None,
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Reads what has changed in the file since the last call. Each transaction begins with this.
+    pub fn follow(&mut self, db: Db<'_>) -> Result<State> {
+        let now = store::state::read(db)?;
+        if self.state == Some(now) {
+            return Ok(now);
+        }
+        // A change with no new revision was made by some other tool, and could be anywhere.
+        let known = self.state.filter(|known| known.identity == now.identity && known.revision < now.revision);
+        if known.is_none() {
+            *self = Self::new(&self.path);
+        }
+        self.entities.follow(db, known.map(|known| known.revision))?;
+        if known.is_none_or(|known| known.index_revision != now.index_revision) {
+            self.pages.expect_index(now.indexed_capture);
+        }
+        self.state = Some(now);
+        Ok(now)
+    }
+
+    /// Takes the state that this program's own transaction has written.
+    pub fn written(&mut self, state: State) {
+        self.state = Some(state);
+    }
+
+    /// Takes in the captures that the saved index lacks.
+    pub fn catch_up(&mut self, db: Db<'_>) -> Result<()> {
+        let unplaced = self.pages.take_in_captures(db)?;
+        if !unplaced.is_empty() {
+            self.pages.place(db, &unplaced, self.entities.boundaries())?;
+        }
+        Ok(())
+    }
+
+    pub fn jobs(&self, db: Db<'_>) -> Result<Jobs> {
+        Jobs::read(db, &self.path)
+    }
+
+    /// The entities with the links between them, and what is counted for each.
+    pub(super) fn network(&mut self, db: Db<'_>) -> Result<(Ties<'_>, &Figures)> {
+        self.catch_up(db)?;
+        self.pages.load_citations(db)?;
+        let ties = Ties::new(db, &self.entities, &self.pages)?;
+        let revision = self.state.unwrap_or_default().revision;
+        self.figures.take_if(|(known, _)| *known != revision);
+        let (_, figures) = self.figures.get_or_insert_with(|| (revision, ties.figures()));
+        Ok((ties, figures))
+    }
+}

@@ -1,0 +1,165 @@
+//! The links between entities, and what else is counted over their pages.
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use super::entities::Entities;
+use super::pages::Pages;
+use crate::error::Result;
+use crate::ids::{EntityId, PageId, Slot};
+use crate::job::JobStatus;
+use crate::store::imported::ImportedRow;
+use crate::store::{self, Db};
+
+pub(super) struct Ties<'a> {
+    pub entities: &'a Entities,
+    pages: &'a Pages,
+    /// The imported links that still count, by source.
+    imported: HashMap<Slot, Vec<(Slot, u32)>>,
+    pub has_imported_links: bool,
+}
+
+/// What is counted for one entity.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Counts {
+    /// The IN and UNDECIDED entities that cite it.
+    pub indegree: u32,
+    /// The entities that it cites.
+    pub outdegree: u32,
+    pub pages: u32,
+    pub crawled_pages: u32,
+    pub internal_links: u64,
+    pub external_links: u64,
+}
+
+/// For each slot.
+pub(super) type Figures = Vec<Counts>;
+
+/// Adds up one entity's links by their target, and is then used for the next.
+pub(super) struct Counter {
+    /// A zero for each slot, between uses.
+    weights: Vec<u32>,
+    ties: Vec<(Slot, u32)>,
+}
+
+impl<'a> Ties<'a> {
+    /// The pages' citations must be loaded.
+    pub fn new(db: Db<'_>, entities: &'a Entities, pages: &'a Pages) -> Result<Self> {
+        let links = store::imported::standing(db)?;
+        let has_imported_links = !links.is_empty();
+        let imported = if has_imported_links { still_counting(db, &links, entities)? } else { HashMap::new() };
+        Ok(Self { entities, pages, imported, has_imported_links })
+    }
+
+    pub fn counter(&self) -> Counter {
+        Counter { weights: vec![0; self.entities.slot_count()], ties: Vec::new() }
+    }
+
+    /// The entities that one cites, itself included, each with the number of page links. They are in no order.
+    pub fn of<'c>(&self, slot: Slot, counter: &'c mut Counter) -> &'c [(Slot, u32)] {
+        let Counter { weights, ties } = counter;
+        ties.clear();
+        let mut add = |target: Slot, weight: u32| {
+            if let Some(total) = weights.get_mut(target as usize) {
+                if *total == 0 {
+                    ties.push((target, 0));
+                }
+                *total = total.saturating_add(weight);
+            }
+        };
+        let owners = self.pages.owners();
+        for (page, count) in self.pages.cited_by(slot) {
+            if let Some(&owner) = owners.get(page as usize) {
+                add(owner, count);
+            }
+        }
+        for &(target, weight) in self.imported.get(&slot).into_iter().flatten() {
+            add(target, weight);
+        }
+        for (target, weight) in ties.iter_mut() {
+            *weight = std::mem::take(&mut weights[*target as usize]);
+        }
+        ties
+    }
+
+    pub fn figures(&self) -> Figures {
+        let slot_count = self.entities.slot_count();
+        let mut figures = vec![Counts::default(); slot_count];
+        // The crawled entities tend to be neighbours, so each thread takes every nth.
+        let threads = rayon::current_num_threads();
+        let parts: Vec<_> = (0..threads).into_par_iter().map(|first| self.count_links(first, threads)).collect();
+        for (first, (counts, _)) in parts.iter().enumerate() {
+            for (total, own) in figures.iter_mut().skip(first).step_by(threads).zip(counts) {
+                *total = *own;
+            }
+        }
+        for (_, indegrees) in &parts {
+            for (total, indegree) in figures.iter_mut().zip(indegrees) {
+                total.indegree += indegree;
+            }
+        }
+        for page in 0..self.pages.count() as PageId {
+            if let Some(counts) = figures.get_mut(self.pages.owner(page) as usize) {
+                counts.pages += 1;
+                counts.crawled_pages += u32::from(self.pages.copy(page).is_some());
+            }
+        }
+        figures
+    }
+
+    /// The links of every nth entity, and what they add to each entity's indegree.
+    fn count_links(&self, first: usize, step: usize) -> (Vec<Counts>, Vec<u32>) {
+        let slot_count = self.entities.slot_count();
+        let mut all = Vec::new();
+        let mut indegrees = vec![0; slot_count];
+        let mut counter = self.counter();
+        for slot in (first as Slot..slot_count as Slot).step_by(step) {
+            let is_citing = self.entities.get(slot).status.is_citing();
+            let mut counts = Counts::default();
+            for &(target, weight) in self.of(slot, &mut counter) {
+                if target == slot {
+                    counts.internal_links = weight.into();
+                } else {
+                    counts.outdegree += 1;
+                    counts.external_links += u64::from(weight);
+                    indegrees[target as usize] += u32::from(is_citing);
+                }
+            }
+            all.push(counts);
+        }
+        (all, indegrees)
+    }
+}
+
+/// Each source's links from the last import that had any, unless the source has been crawled.
+fn still_counting(db: Db<'_>, links: &[ImportedRow], entities: &Entities) -> Result<HashMap<Slot, Vec<(Slot, u32)>>> {
+    let last_imports: HashMap<_, _> = links.iter().map(|link| (link.source, link.step)).collect();
+    let mut crawled_at = HashMap::new();
+    for job in store::jobs::all(db)? {
+        if job.counts.pages > 0 && job.status != JobStatus::Undone {
+            crawled_at.insert(job.entity, job.created);
+        }
+    }
+    let mut by_source = HashMap::<Slot, Vec<_>>::new();
+    for link in links {
+        if last_imports[&link.source] == link.step
+            && !is_crawled(link.source, &crawled_at, entities)
+            && let (Some(source), Some(target)) = (entities.heir(link.source), entities.heir(link.target))
+        {
+            by_source.entry(source).or_default().push((target, link.weight));
+        }
+    }
+    Ok(by_source)
+}
+
+/// A crawl of the entity that one was merged into counts only if it came after the merge.
+fn is_crawled(id: EntityId, crawled_at: &HashMap<EntityId, i64>, entities: &Entities) -> bool {
+    let mut merged_at = i64::MIN;
+    for entity in entities.lineage(id).map(|slot| entities.get(slot)) {
+        if crawled_at.get(&entity.id).is_some_and(|&time| time >= merged_at) {
+            return true;
+        }
+        merged_at = entity.modified;
+    }
+    false
+}

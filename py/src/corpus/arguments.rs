@@ -1,0 +1,179 @@
+//! The arguments of a corpus's methods, each as `linkweave.corpus._arguments` has it.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use linkweave::corpus::{
+    AddOptions, Boundary, CrawlOptions, EntityFilter, EntityId, JobChoice, JobId, LinkFilter, PageFilter, Place, Rules,
+    SavedPage, Status, TagColumns, Urls, category,
+};
+use pyo3::prelude::*;
+
+use crate::convert::Source;
+use crate::crawl::Request;
+use crate::error::{LinkweaveError, exception};
+
+#[derive(FromPyObject)]
+enum GivenUrls {
+    Text(String),
+    Table(Source),
+}
+
+#[derive(FromPyObject)]
+enum GivenTags {
+    All(bool),
+    Named(Vec<String>),
+}
+
+#[derive(FromPyObject)]
+pub struct Additions {
+    urls: GivenUrls,
+    boundary: String,
+    column: Option<String>,
+    tags: GivenTags,
+}
+
+impl Additions {
+    pub fn convert(self) -> PyResult<(Urls, AddOptions)> {
+        let urls = match self.urls {
+            GivenUrls::Text(text) => Urls::Text(text),
+            GivenUrls::Table(source) => Urls::Table(source.into_input()?),
+        };
+        let tags = match self.tags {
+            GivenTags::All(true) => TagColumns::All,
+            GivenTags::All(false) => TagColumns::None,
+            GivenTags::Named(names) => TagColumns::Named(names),
+        };
+        let options = AddOptions::new().boundary(boundary(&self.boundary)?).tags(tags);
+        Ok((urls, with(options, self.column.as_deref(), AddOptions::column)))
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct EntitySelection {
+    statuses: Vec<String>,
+    ids: Option<Vec<EntityId>>,
+    search: Option<String>,
+    tags: Vec<(Option<String>, Vec<String>)>,
+    untagged: Vec<Option<String>>,
+    crawled: Option<bool>,
+    offset: usize,
+    limit: Option<usize>,
+}
+
+impl EntitySelection {
+    pub fn convert(self) -> PyResult<EntityFilter> {
+        let mut filter = EntityFilter::new().statuses(&statuses(&self.statuses)?).offset(self.offset);
+        filter = with(filter, self.ids.as_deref(), EntityFilter::ids);
+        filter = with(filter, self.search.as_deref(), EntityFilter::search);
+        filter = with(filter, self.crawled, EntityFilter::crawled);
+        filter = with(filter, self.limit, EntityFilter::limit);
+        for (name, values) in self.tags {
+            filter = filter.tagged(name.as_deref().and_then(category), values);
+        }
+        for name in self.untagged {
+            filter = filter.untagged(name.as_deref().and_then(category));
+        }
+        Ok(filter)
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct PageSelection {
+    ids: Option<Vec<EntityId>>,
+    crawled: Option<bool>,
+    search: Option<String>,
+    text: bool,
+    html: bool,
+    offset: usize,
+    limit: Option<usize>,
+}
+
+impl PageSelection {
+    pub fn convert(self) -> PageFilter {
+        let mut filter = PageFilter::new().text(self.text).html(self.html).offset(self.offset);
+        filter = with(filter, self.ids.as_deref(), PageFilter::entities);
+        filter = with(filter, self.crawled, PageFilter::crawled);
+        filter = with(filter, self.search.as_deref(), PageFilter::search);
+        with(filter, self.limit, PageFilter::limit)
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct LinkSelection {
+    source: Option<Vec<EntityId>>,
+    target: Option<Vec<EntityId>>,
+    place: Option<String>,
+    offset: usize,
+    limit: Option<usize>,
+}
+
+impl LinkSelection {
+    pub fn convert(self) -> PyResult<LinkFilter> {
+        let mut filter = LinkFilter::new().offset(self.offset);
+        filter = with(filter, self.source.as_deref(), LinkFilter::sources);
+        filter = with(filter, self.target.as_deref(), LinkFilter::targets);
+        filter = with(filter, self.place.as_deref().map(place).transpose()?, LinkFilter::place);
+        Ok(with(filter, self.limit, LinkFilter::limit))
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct CrawlRequest {
+    crawler: Request,
+    refresh: Option<bool>,
+    text: Option<bool>,
+    html: Option<bool>,
+    /// Prefixes, `strict` and `ignore_case`.
+    scope: Option<(Vec<String>, bool, bool)>,
+}
+
+impl CrawlRequest {
+    pub fn convert(self) -> PyResult<CrawlOptions> {
+        let mut options = CrawlOptions::from(self.crawler.convert()?);
+        options = with(options, self.refresh, CrawlOptions::refresh);
+        options = with(options, self.text, CrawlOptions::text);
+        options = with(options, self.html, CrawlOptions::html);
+        Ok(match self.scope {
+            Some((prefixes, strict, ignore_case)) => options.scope(prefixes, Rules { strict, ignore_case }),
+            None => options,
+        })
+    }
+}
+
+/// A URL, and a file or else markup.
+pub type GivenPage = (String, Option<PathBuf>, String);
+
+pub fn saved_page((url, path, html): GivenPage, time: Option<SystemTime>) -> SavedPage {
+    let page = match path {
+        Some(path) => SavedPage::file(url, path),
+        None => SavedPage::html(url, html),
+    };
+    with(page, time, SavedPage::at)
+}
+
+pub fn job_choice(entities: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>) -> Option<JobChoice> {
+    let is_given = entities.is_some() || jobs.is_some();
+    is_given.then(|| JobChoice { entities: entities.unwrap_or_default(), jobs: jobs.unwrap_or_default() })
+}
+
+pub fn boundary(name: &str) -> PyResult<Boundary> {
+    name.parse().map_err(|cause| LinkweaveError::new_err(format!("cannot use the boundary {name:?}: {cause}")))
+}
+
+pub fn statuses(names: &[String]) -> PyResult<Vec<Status>> {
+    names.iter().map(|name| name.parse::<Status>().map_err(|error| exception(error.into()))).collect()
+}
+
+fn place(name: &str) -> PyResult<Place> {
+    let known = [Place::Content, Place::Navigation].into_iter().find(|place| place.name().eq_ignore_ascii_case(name.trim()));
+    known.ok_or_else(|| LinkweaveError::new_err(format!(r#"place must be "content" or "navigation", not {name:?}"#)))
+}
+
+/// Calls a builder's method if there is a value for it.
+fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
+    }
+}

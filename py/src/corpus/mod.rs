@@ -1,0 +1,307 @@
+mod arguments;
+
+use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
+
+use linkweave::Job;
+use linkweave::corpus::tables::{self, Batches};
+use linkweave::corpus::{self, Change, EntityId, JobId, StepId, category, watch};
+use linkweave::table::Table;
+use pyo3::prelude::*;
+use pyo3_arrow::PyTable;
+
+use crate::convert::{Destination, Source, table};
+use crate::error::exception;
+use crate::network::Network;
+use crate::run::{run, run_until_interrupted};
+use arguments::{
+    Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice, saved_page,
+    statuses,
+};
+
+/// A change's summary, and how many entities it touched.
+type Said = (String, usize);
+
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Runs(corpus::Runs);
+
+#[pymethods]
+impl Runs {
+    fn jobs(&self) -> Vec<JobId> {
+        self.0.jobs()
+    }
+}
+
+#[pyclass(frozen, module = "linkweave._native")]
+pub struct Corpus(corpus::Corpus);
+
+impl Corpus {
+    fn call<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<T> + Send) -> PyResult<T> {
+        run(py, |job| watch(&self.0, job, work))
+    }
+
+    fn read(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<Table> + Send) -> PyResult<PyTable> {
+        table(self.call(py, work)?)
+    }
+
+    fn edit(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> corpus::Result<Change> + Send) -> PyResult<Said> {
+        self.call(py, |corpus| Ok(work(corpus)?)).map(said)
+    }
+
+    /// For a call that shows that the user means this corpus to exist, even if the table that it brings is refused.
+    fn fill<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Job) -> linkweave::Result<T> + Send) -> PyResult<T> {
+        run(py, |job| {
+            self.0.create_file()?;
+            work(job)
+        })
+    }
+}
+
+fn said(change: Change) -> Said {
+    (change.summary, change.entities)
+}
+
+fn write<T: Send>(batches: Batches<T>, to: Destination) -> linkweave::Result<usize> {
+    batches.write(to.open()?.with_formulas_as_text())
+}
+
+fn as_strs(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
+}
+
+#[pymethods]
+impl Corpus {
+    #[new]
+    fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        run(py, |job| {
+            let corpus = corpus::Corpus::open(&path)?;
+            watch(&corpus, job, |corpus| Ok(corpus.prepare()?))?;
+            Ok(Self(corpus))
+        })
+    }
+
+    fn create_file(&self, py: Python<'_>) -> PyResult<()> {
+        self.fill(py, |_| Ok(()))
+    }
+
+    /// Gives the warnings.
+    fn close(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let job = Job::new();
+        let close = |corpus: &corpus::Corpus| {
+            corpus.close();
+            Ok(())
+        };
+        py.detach(|| watch(&self.0, &job, close)).map_err(exception)?;
+        Ok(job.take_warnings())
+    }
+
+    #[staticmethod]
+    fn boundaries_along(url: &str) -> Vec<String> {
+        corpus::boundaries_along(url).iter().map(ToString::to_string).collect()
+    }
+
+    fn propose(&self, py: Python<'_>, additions: Additions) -> PyResult<PyTable> {
+        let (urls, options) = additions.convert()?;
+        table(run(py, |job| corpus::propose(&self.0, urls, &options, job))?)
+    }
+
+    fn add(&self, py: Python<'_>, additions: Additions) -> PyResult<(Vec<Option<EntityId>>, String)> {
+        let (urls, options) = additions.convert()?;
+        self.fill(py, |job| corpus::add(&self.0, urls, &options, job)).map(|(ids, change)| (ids, change.summary))
+    }
+
+    fn set_status(&self, py: Python<'_>, ids: Vec<EntityId>, status: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.set_status(&ids, status.parse()?))
+    }
+
+    fn rename(&self, py: Python<'_>, id: EntityId, name: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.rename(id, name))
+    }
+
+    fn merge(&self, py: Python<'_>, ids: Vec<EntityId>, into: EntityId) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.merge(&ids, into))
+    }
+
+    fn add_prefix(&self, py: Python<'_>, id: EntityId, prefix: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.add_prefix(id, prefix))
+    }
+
+    fn move_prefix(&self, py: Python<'_>, old: &str, new: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.move_prefix(old, new))
+    }
+
+    fn remove_prefix(&self, py: Python<'_>, prefix: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.remove_prefix(prefix))
+    }
+
+    fn add_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.add_start_page(id, url))
+    }
+
+    fn remove_start_page(&self, py: Python<'_>, id: EntityId, url: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.remove_start_page(id, url))
+    }
+
+    fn add_rule(&self, py: Python<'_>, prefix: &str, rule: &str) -> PyResult<Said> {
+        let rule = boundary(rule)?;
+        self.edit(py, |corpus| corpus.add_rule(prefix, rule))
+    }
+
+    fn remove_rule(&self, py: Python<'_>, prefix: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.remove_rule(prefix))
+    }
+
+    fn tag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.tag(&ids, &as_strs(&values), name.and_then(category)))
+    }
+
+    fn untag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.untag(&ids, &as_strs(&values), name.and_then(category)))
+    }
+
+    fn recode(&self, py: Python<'_>, name: &str, into: &str, mapping: Vec<(String, String)>, default: Option<&str>) -> PyResult<Said> {
+        let mapping: Vec<_> = mapping.iter().map(|(old, new)| (old.as_str(), new.as_str())).collect();
+        let [name, into] = [name, into].map(|name| category(name).unwrap_or_default());
+        self.edit(py, |corpus| corpus.recode(name, into, &mapping, default))
+    }
+
+    fn tag_by_tld(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, name: &str) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.tag_by_tld(ids.as_deref(), category(name).unwrap_or_default()))
+    }
+
+    fn set_tags(&self, py: Python<'_>, codes: Source, id: Option<&str>, columns: Option<Vec<String>>) -> PyResult<Said> {
+        let input = codes.into_input()?;
+        run(py, |job| corpus::set_tags(&self.0, input, id, columns.as_deref(), job)).map(said)
+    }
+
+    fn undo(&self, py: Python<'_>) -> PyResult<Said> {
+        self.edit(py, corpus::Corpus::undo)
+    }
+
+    fn undo_jobs(&self, py: Python<'_>, jobs: Vec<JobId>) -> PyResult<Said> {
+        self.edit(py, |corpus| corpus.undo_jobs(&jobs))
+    }
+
+    /// With no step, the last.
+    fn undo_step(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Said> {
+        self.edit(py, |corpus| match step {
+            Some(step) => corpus.undo_step(step),
+            None => corpus.undo_last_step(),
+        })
+    }
+
+    fn redo(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Said> {
+        self.edit(py, |corpus| step.map_or_else(|| corpus.redo(), |step| corpus.redo_step(step)))
+    }
+
+    /// The time is in milliseconds since 1970.
+    fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Said> {
+        let time = time.map(|time| UNIX_EPOCH + Duration::from_millis(time));
+        self.edit(py, |corpus| corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time))))
+    }
+
+    fn import_hyphe(&self, py: Python<'_>, entities: Source, network: Option<PathBuf>) -> PyResult<(PyTable, String)> {
+        let input = entities.into_input()?;
+        let (ids, change) = self.fill(py, |job| corpus::import_hyphe(&self.0, input, network.as_deref(), job))?;
+        Ok((table(ids)?, change.summary))
+    }
+
+    fn export(&self, py: Python<'_>, path: PathBuf, chosen: Vec<String>) -> PyResult<String> {
+        let chosen = statuses(&chosen)?;
+        Ok(run(py, |job| corpus::export(&self.0, &path, &chosen, job))?.to_string())
+    }
+
+    fn check(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, request: CrawlRequest) -> PyResult<PyTable> {
+        let options = request.convert()?;
+        self.read(py, |corpus| tables::checks(&corpus.check(ids.as_deref(), &options)?))
+    }
+
+    fn crawl(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, request: CrawlRequest) -> PyResult<Runs> {
+        let options = request.convert()?;
+        self.call(py, |corpus| Ok(Runs(corpus.crawl(ids.as_deref(), &options)?)))
+    }
+
+    fn retry(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>, request: CrawlRequest) -> PyResult<Runs> {
+        let options = request.convert()?;
+        self.call(py, |corpus| Ok(Runs(corpus.retry(job_choice(ids, jobs).as_ref(), &options)?)))
+    }
+
+    fn wait(&self, py: Python<'_>, runs: Option<&Runs>) -> PyResult<String> {
+        let wait = |corpus: &corpus::Corpus| Ok(corpus.wait(runs.map(|runs| &runs.0))?);
+        Ok(run_until_interrupted(py, |job| watch(&self.0, job, wait))?.to_string())
+    }
+
+    fn cancel(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>) -> PyResult<usize> {
+        self.call(py, |corpus| Ok(corpus.cancel(job_choice(ids, jobs).as_ref())?.len()))
+    }
+
+    fn jobs(&self, py: Python<'_>, jobs: Option<Vec<JobId>>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::jobs(&corpus.jobs(job_choice(None, jobs).as_ref())?))
+    }
+
+    /// The table, and in words what the statuses hid.
+    fn entities(&self, py: Python<'_>, selection: EntitySelection) -> PyResult<(PyTable, String)> {
+        let filter = selection.convert()?;
+        let (entities, hidden) = self.call(py, |corpus| {
+            let list = corpus.entities(&filter)?;
+            Ok((tables::entities(&list)?, tables::hidden_in_words(&list.hidden)))
+        })?;
+        Ok((table(entities)?, hidden))
+    }
+
+    fn entity_of(&self, py: Python<'_>, urls: Vec<String>) -> PyResult<Vec<Option<EntityId>>> {
+        self.call(py, |corpus| Ok(corpus.entities_of(as_strs(&urls))?))
+    }
+
+    fn pages(&self, py: Python<'_>, selection: PageSelection) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::pages(corpus.pages(&selection.convert())?).collect_table())
+    }
+
+    fn write_pages(&self, py: Python<'_>, selection: PageSelection, to: Destination) -> PyResult<usize> {
+        self.call(py, |corpus| write(tables::pages(corpus.pages(&selection.convert())?), to))
+    }
+
+    fn links(&self, py: Python<'_>, selection: LinkSelection) -> PyResult<PyTable> {
+        let filter = selection.convert()?;
+        self.read(py, |corpus| tables::links(corpus.links(&filter)?).collect_table())
+    }
+
+    fn write_links(&self, py: Python<'_>, selection: LinkSelection, to: Destination) -> PyResult<usize> {
+        let filter = selection.convert()?;
+        self.call(py, |corpus| write(tables::links(corpus.links(&filter)?), to))
+    }
+
+    fn captures(&self, py: Python<'_>, url: &str) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::captures(&corpus.captures(url)?))
+    }
+
+    fn graph(&self, py: Python<'_>, chosen: Vec<String>) -> PyResult<Network> {
+        let chosen = statuses(&chosen)?;
+        self.call(py, |corpus| Ok(corpus::entity_network(corpus.graph(&chosen)?))).map(Network)
+    }
+
+    fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>) -> PyResult<Network> {
+        self.call(py, |corpus| Ok(corpus::page_network(corpus.page_graph(&ids)?))).map(Network)
+    }
+
+    fn overview(&self, py: Python<'_>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::overview(&corpus.overview()?))
+    }
+
+    fn history(&self, py: Python<'_>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::history(&corpus.history()?))
+    }
+
+    /// A row of the history, or none.
+    fn last_step(&self, py: Python<'_>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::history(corpus.last_step()?.as_slice()))
+    }
+
+    fn rules(&self, py: Python<'_>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::rules(&corpus.rules()?))
+    }
+
+    fn given_prefixes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.call(py, |corpus| Ok(corpus.given_prefixes()?))
+    }
+}

@@ -1,0 +1,52 @@
+//! What the tables of entities share.
+
+use std::time::SystemTime;
+
+use arrow_array::ArrayRef;
+use arrow_schema::FieldRef;
+use linkweave_corpus::Entity;
+use linkweave_pages::milliseconds;
+
+use crate::table::build::{texts, times};
+use crate::table::{Table, free_name};
+
+/// The columns of the table of entities, before those of the categories.
+#[rustfmt::skip]
+pub(super) const OF_ENTITIES: [&str; 14] = [
+    "id", "name", "status", "prefixes", "indegree", "outdegree", "pages", "crawled_pages", "crawled", "crawl_status",
+    "internal_links", "home_page", "start_pages", "tags",
+];
+
+/// A category that bears the name of another column gets `_tag` after it.
+pub(super) fn of_categories(categories: &[String], entities: &[Entity]) -> Vec<(FieldRef, ArrayRef)> {
+    let column = |category: &String| {
+        let is_taken = |name: &str| OF_ENTITIES.contains(&name) || (name != category && categories.iter().any(|other| other == name));
+        let values = entities.iter().map(|entity| entity.categories.get(category));
+        Table::field(&free_name(category, "_tag", is_taken), texts(values))
+    };
+    categories.iter().map(column).collect()
+}
+
+pub(super) fn of_times(cells: impl IntoIterator<Item = Option<SystemTime>>) -> ArrayRef {
+    times(cells.into_iter().map(|time| time.map(milliseconds)))
+}
+
+/// Free tags in one cell, with a bar between two and a backslash before a bar of their own.
+pub(super) fn join_free(tags: &[String]) -> String {
+    tags.iter().map(|tag| tag.replace('\\', "\\\\").replace('|', "\\|")).collect::<Vec<_>>().join("|")
+}
+
+pub(super) fn split_free(cell: &str) -> Vec<String> {
+    let mut tags = Vec::new();
+    let mut tag = String::new();
+    let mut letters = cell.chars().peekable();
+    while let Some(letter) = letters.next() {
+        match letter {
+            '|' => tags.push(std::mem::take(&mut tag)),
+            '\\' => tag.push(letters.next_if(|next| matches!(next, '|' | '\\')).unwrap_or(letter)),
+            _ => tag.push(letter),
+        }
+    }
+    tags.push(tag);
+    tags
+}

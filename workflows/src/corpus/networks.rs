@@ -1,0 +1,41 @@
+//! A corpus's networks, with their nodes' attributes.
+
+use arrow_schema::DataType;
+use linkweave_corpus::{EntityNetwork, PageNetwork};
+
+use super::columns::{join_free, of_categories};
+use crate::network::Network;
+use crate::table::Table;
+use crate::table::build::{flags, numbers, texts};
+
+/// The nodes have `name`, `status`, `home_page`, `tags`, `pages`, `crawled_pages`, `internal_links`, `crawled`,
+/// `crawl_status`, and an attribute for each category.
+pub fn entity_network(network: EntityNetwork) -> Network {
+    let entities = || network.entities.iter();
+    let own = [
+        ("name", texts(entities().map(|entity| Some(&entity.name)))),
+        ("status", texts(entities().map(|entity| Some(entity.status.name())))),
+        ("home_page", texts(entities().map(|entity| entity.home_page.as_ref()))),
+        ("tags", texts(entities().map(|entity| (!entity.tags.is_empty()).then(|| join_free(&entity.tags))))),
+        ("pages", numbers(entities().map(|entity| Some(entity.pages)))),
+        ("crawled_pages", numbers(entities().map(|entity| Some(entity.crawled_pages)))),
+        ("internal_links", numbers(entities().map(|entity| Some(entity.internal_links)))),
+        ("crawled", flags(entities().map(|entity| entity.is_crawled))),
+        ("crawl_status", texts(entities().map(|entity| Some(entity.crawl_status?.name())))),
+    ];
+    let mut attributes = Vec::from(own.map(|(name, array)| Table::field(name, array)));
+    attributes.extend(of_categories(&network.categories, &network.entities));
+    Network::new(network.graph, DataType::Int64, attributes)
+}
+
+/// The nodes have `title`, `entity`, `crawled` and `depth`.
+pub fn page_network(network: PageNetwork) -> Network {
+    let pages = || network.pages.iter();
+    let attributes = [
+        ("title", texts(pages().map(|page| page.capture.as_ref()?.title.as_ref()))),
+        ("entity", numbers(pages().map(|page| Some(page.entity)))),
+        ("crawled", flags(pages().map(|page| page.is_crawled))),
+        ("depth", numbers(pages().map(|page| page.capture.as_ref()?.depth))),
+    ];
+    Network::new(network.graph, DataType::LargeUtf8, attributes.map(|(name, array)| Table::field(name, array)).into())
+}

@@ -1,0 +1,189 @@
+//! What a corpus gives, as tables.
+
+use std::collections::BTreeMap;
+
+use linkweave_corpus::{
+    Boundary, CrawlJob, EntityList, Link, Overview, Page, Rows, StartPageCheck, Status, Step, StoredCapture,
+};
+
+pub use super::batches::Batches;
+use super::columns::{self, of_times};
+use crate::job::grouped;
+use crate::table::Table;
+use crate::table::build::{flags, lists, numbers, texts};
+use crate::{Error, Result};
+
+/// `id`, `name`, `status`, `prefixes`, `indegree`, `outdegree`, `pages`, `crawled_pages`, `crawled`, `crawl_status`,
+/// `internal_links`, `home_page`, `start_pages`, `tags`, and a column for each category.
+pub fn entities(list: &EntityList) -> Result<Table> {
+    let entities = || list.entities.iter();
+    let own = [
+        numbers(entities().map(|entity| Some(entity.id))),
+        texts(entities().map(|entity| Some(&entity.name))),
+        texts(entities().map(|entity| Some(entity.status.name()))),
+        lists(entities().map(|entity| &entity.prefixes)),
+        numbers(entities().map(|entity| Some(entity.indegree))),
+        numbers(entities().map(|entity| Some(entity.outdegree))),
+        numbers(entities().map(|entity| Some(entity.pages))),
+        numbers(entities().map(|entity| Some(entity.crawled_pages))),
+        flags(entities().map(|entity| entity.is_crawled)),
+        texts(entities().map(|entity| Some(entity.crawl_status?.name()))),
+        numbers(entities().map(|entity| Some(entity.internal_links))),
+        texts(entities().map(|entity| entity.home_page.as_ref())),
+        lists(entities().map(|entity| &entity.start_pages)),
+        lists(entities().map(|entity| &entity.tags)),
+    ];
+    let own = columns::OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
+    Table::from_fields(own.chain(columns::of_categories(&list.categories, &list.entities)))
+}
+
+/// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.
+pub fn hidden_in_words(hidden: &[(Status, usize)]) -> String {
+    let parts: Vec<_> = hidden.iter().map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name())).collect();
+    parts.join(" and ")
+}
+
+/// One row: the entities of each status, `not_crawled`, `pages`, `crawled_pages`, `page_links`, `entity_links`,
+/// `running` and `to_retry`.
+pub fn overview(overview: &Overview) -> Result<Table> {
+    let by_status = overview.entities.iter().map(|(status, &count)| (status.name(), count as u64));
+    let figures = by_status.chain([
+        ("not_crawled", overview.not_crawled as u64),
+        ("pages", overview.pages),
+        ("crawled_pages", overview.crawled_pages),
+        ("page_links", overview.page_links),
+        ("entity_links", overview.entity_links),
+        ("running", overview.running as u64),
+        ("to_retry", overview.to_retry as u64),
+    ]);
+    Table::from_columns(figures.map(|(name, figure)| (name, numbers([Some(figure)]))))
+}
+
+/// `prefix` and `boundary`.
+pub fn rules(rules: &BTreeMap<String, Boundary>) -> Result<Table> {
+    let boundaries = rules.values().map(|boundary| Some(boundary.to_string()));
+    Table::from_columns([("prefix", texts(rules.keys().map(Some))), ("boundary", texts(boundaries))])
+}
+
+/// `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was `undone`.
+pub fn history(steps: &[Step]) -> Result<Table> {
+    let settings = steps.iter().map(|step| step.plan.as_ref().map(serde_json::to_string).transpose());
+    let settings: Vec<_> = settings.collect::<Result<_, _>>().map_err(|cause| Error::Argument(cause.to_string()))?;
+    Table::from_columns([
+        ("step", numbers(steps.iter().map(|step| Some(step.id)))),
+        ("time", of_times(steps.iter().map(|step| Some(step.time)))),
+        ("action", texts(steps.iter().map(|step| Some(step.action.name())))),
+        ("summary", texts(steps.iter().map(|step| Some(&step.summary)))),
+        ("settings", texts(settings)),
+        ("undone", flags(steps.iter().map(|step| step.is_undone))),
+    ])
+}
+
+/// `job`, the entity's `id` and `name`, `status`, `pages`, `links`, `errors`, `waiting`, `suspicious`, `reason`,
+/// `depth`, `started_at`, `ended_at` and `step`.
+pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
+    let jobs = || jobs.iter();
+    Table::from_columns([
+        ("job", numbers(jobs().map(|job| Some(job.id)))),
+        ("id", numbers(jobs().map(|job| Some(job.entity)))),
+        ("name", texts(jobs().map(|job| Some(&job.name)))),
+        ("status", texts(jobs().map(|job| Some(job.status.name())))),
+        ("pages", numbers(jobs().map(|job| Some(job.counts.pages)))),
+        ("links", numbers(jobs().map(|job| Some(job.counts.links)))),
+        ("errors", numbers(jobs().map(|job| Some(job.counts.errors)))),
+        ("waiting", numbers(jobs().map(|job| Some(job.counts.waiting)))),
+        ("suspicious", flags(jobs().map(CrawlJob::is_suspicious))),
+        ("reason", texts(jobs().map(|job| job.reason.as_ref()))),
+        ("depth", numbers(jobs().map(|job| Some(job.depth)))),
+        ("started_at", of_times(jobs().map(|job| Some(job.started_at)))),
+        ("ended_at", of_times(jobs().map(|job| job.ended_at))),
+        ("step", numbers(jobs().map(|job| Some(job.step)))),
+    ])
+}
+
+/// `id`, `name`, `url`, `result`, the HTTP `status`, the `target` of redirects, the `other` entity, and `advice`.
+pub fn checks(checks: &[StartPageCheck]) -> Result<Table> {
+    let checks = || checks.iter();
+    Table::from_columns([
+        ("id", numbers(checks().map(|check| Some(check.entity)))),
+        ("name", texts(checks().map(|check| Some(&check.name)))),
+        ("url", texts(checks().map(|check| Some(&check.url)))),
+        ("result", texts(checks().map(|check| Some(check.result.name())))),
+        ("status", numbers(checks().map(|check| check.status))),
+        ("target", texts(checks().map(|check| check.target.as_ref()))),
+        ("other", numbers(checks().map(|check| check.other))),
+        ("advice", texts(checks().map(|check| check.advice.as_ref()))),
+    ])
+}
+
+/// `fetched_at`, `source`, whether it `counts`, `status`, `outcome`, `error`, `partial`, `redirect`, `content_type`,
+/// `title`, the number of its `links`, `job`, `step`, `text` and `html`.
+pub fn captures(captures: &[StoredCapture]) -> Result<Table> {
+    let captures = || captures.iter();
+    Table::from_columns([
+        ("fetched_at", of_times(captures().map(|capture| Some(capture.time)))),
+        ("source", texts(captures().map(|capture| Some(capture.source.name())))),
+        ("counts", flags(captures().map(|capture| capture.counts))),
+        ("status", numbers(captures().map(|capture| capture.status))),
+        ("outcome", texts(captures().map(|capture| Some(capture.outcome.name())))),
+        ("error", texts(captures().map(|capture| capture.error.as_ref()))),
+        ("partial", flags(captures().map(|capture| capture.is_partial))),
+        ("redirect", texts(captures().map(|capture| capture.redirect.as_ref()))),
+        ("content_type", texts(captures().map(|capture| capture.media_type.as_ref()))),
+        ("title", texts(captures().map(|capture| capture.title.as_ref()))),
+        ("links", numbers(captures().map(|capture| Some(capture.links)))),
+        ("job", numbers(captures().map(|capture| capture.job))),
+        ("step", numbers(captures().map(|capture| capture.step))),
+        ("text", texts(captures().map(|capture| capture.text.as_ref()))),
+        ("html", texts(captures().map(|capture| capture.html.as_ref()))),
+    ])
+}
+
+/// `url`, `entity`, `crawled`, `indegree`, `status`, `outcome`, `error`, `depth`, `title`, `redirect`, `fetched_at`,
+/// `job`, `text` and `html`.
+pub fn pages(rows: Rows<Page>) -> Batches<Page> {
+    Batches::new(rows, 1 << 10, page_table)
+}
+
+fn page_table(pages: &[Page]) -> Result<Table> {
+    let captures = || pages.iter().map(|page| page.capture.as_ref());
+    let error = |page: &Page| match &page.later_error {
+        Some(error) => Some(format!("a later try failed: {error}")),
+        None => page.capture.as_ref()?.error.clone(),
+    };
+    Table::from_columns([
+        ("url", texts(pages.iter().map(|page| Some(&page.url)))),
+        ("entity", numbers(pages.iter().map(|page| Some(page.entity)))),
+        ("crawled", flags(pages.iter().map(|page| page.is_crawled))),
+        ("indegree", numbers(pages.iter().map(|page| Some(page.indegree)))),
+        ("status", numbers(captures().map(|capture| capture?.status))),
+        ("outcome", texts(captures().map(|capture| Some(capture?.outcome.name())))),
+        ("error", texts(pages.iter().map(error))),
+        ("depth", numbers(captures().map(|capture| capture?.depth))),
+        ("title", texts(captures().map(|capture| capture?.title.as_ref()))),
+        ("redirect", texts(captures().map(|capture| capture?.redirect.as_ref()))),
+        ("fetched_at", of_times(captures().map(|capture| Some(capture?.time)))),
+        ("job", numbers(captures().map(|capture| capture?.job))),
+        ("text", texts(captures().map(|capture| capture?.text.as_ref()))),
+        ("html", texts(captures().map(|capture| capture?.html.as_ref()))),
+    ])
+}
+
+/// `source`, `target`, `text`, `source_entity`, `target_entity`, `fetched_at`, `job` and `place`.
+pub fn links(rows: Rows<Link>) -> Batches<Link> {
+    Batches::new(rows, 1 << 14, link_table)
+}
+
+fn link_table(links: &[Link]) -> Result<Table> {
+    let links = || links.iter();
+    Table::from_columns([
+        ("source", texts(links().map(|link| Some(&link.source)))),
+        ("target", texts(links().map(|link| Some(&link.target)))),
+        ("text", texts(links().map(|link| Some(&link.text)))),
+        ("source_entity", numbers(links().map(|link| Some(link.source_entity)))),
+        ("target_entity", numbers(links().map(|link| Some(link.target_entity)))),
+        ("fetched_at", of_times(links().map(|link| Some(link.time)))),
+        ("job", numbers(links().map(|link| link.job))),
+        ("place", texts(links().map(|link| Some(link.place?.name())))),
+    ])
+}
