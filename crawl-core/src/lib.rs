@@ -11,6 +11,8 @@ mod http;
 #[cfg(feature = "http")]
 mod options;
 #[cfg(feature = "crawl")]
+mod ranges;
+#[cfg(feature = "crawl")]
 mod settings;
 #[cfg(feature = "stored")]
 mod trust;
@@ -20,11 +22,13 @@ pub use crawl::{Budget, Crawl, Lead, Policy, Recalled, Reply, Request, Tally, Ta
 pub use error::Error;
 pub use frontier::{Account, Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
 #[cfg(feature = "http")]
-pub use http::{Crawler, Lookup};
+pub use http::{Crawler, Ending, Fetched, Lookup, ScopedCrawl};
 #[cfg(feature = "crawl")]
 pub use linkweave_pages as pages;
 #[cfg(feature = "http")]
 pub use options::Options;
+#[cfg(feature = "crawl")]
+pub use ranges::Range;
 #[cfg(feature = "crawl")]
 pub use settings::{Rendering, Settings};
 #[cfg(feature = "stored")]

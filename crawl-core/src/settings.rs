@@ -1,13 +1,11 @@
 //! The values that a crawl runs with.
 
-use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
 use crate::error::Error;
 use crate::frontier::Limits;
-
-const DAY_SECONDS: f64 = 86_400.0;
+use crate::ranges::Range;
 
 /// When pages are rendered in Chromium. Anything but `Never` needs the feature `browser`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -94,15 +92,15 @@ impl Default for Settings {
 impl Settings {
     /// Fails for the first value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        within("depth", self.depth, 0, 1 << 31)?;
-        within("delay", self.delay, 0.0, DAY_SECONDS)?;
-        within("per_host", self.per_host, 1, 1000)?;
-        within("concurrency", self.concurrency, 1, 10_000)?;
-        within("max_pages", self.max_pages.unwrap_or(1), 1, 1 << 63)?;
-        within("max_total", self.max_total.unwrap_or(1), 1, 1 << 63)?;
-        within("retries", self.retries, 0, 100)?;
-        within("timeout", self.timeout, 0.001, DAY_SECONDS)?;
-        within("max_bytes", self.max_bytes, 1, 1 << 31)
+        Range::DEPTH.check(self.depth.into())?;
+        Range::DELAY.check(self.delay)?;
+        Range::PER_HOST.check(self.per_host as f64)?;
+        Range::CONCURRENCY.check(self.concurrency as f64)?;
+        Range::MAX_PAGES.check(self.max_pages.unwrap_or(1) as f64)?;
+        Range::MAX_TOTAL.check(self.max_total.unwrap_or(1) as f64)?;
+        Range::RETRIES.check(self.retries.into())?;
+        Range::TIMEOUT.check(self.timeout)?;
+        Range::MAX_BYTES.check(self.max_bytes as f64)
     }
 
     /// The User-Agent that requests carry. Its first word is the name looked for in robots.txt.
@@ -124,11 +122,4 @@ impl Settings {
             ..Limits::default()
         }
     }
-}
-
-fn within<T: PartialOrd + Display>(name: &str, value: T, least: T, most: T) -> Result<(), Error> {
-    if least <= value && value <= most {
-        return Ok(());
-    }
-    Err(Error::BadOption(format!("{name} must be a number from {least} to {most}, not {value}")))
 }

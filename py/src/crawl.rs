@@ -1,71 +1,13 @@
 use std::path::PathBuf;
 
-use linkweave::crawl::{self, CrawlOptions, CrawlRequest, Overrides, UserCookies};
-use linkweave::crawl_core::Options;
+use linkweave::crawl;
 use pyo3::prelude::*;
 use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::convert::{Destination, Source, column, table};
-use crate::error::exception;
 use crate::join::Entities;
+pub use crate::options::Request;
 use crate::run::{run, run_until_interrupted};
-
-/// `linkweave._settings.Settings`.
-#[derive(FromPyObject)]
-pub struct Settings {
-    values: String,
-    chromium: Option<PathBuf>,
-}
-
-impl Settings {
-    pub fn convert(self) -> PyResult<Overrides> {
-        Overrides::from_json(&self.values, self.chromium).map_err(exception)
-    }
-
-    fn into_options(self) -> PyResult<Options> {
-        self.convert()?.over(&crawl::Settings::default()).and_then(|settings| settings.options()).map_err(exception)
-    }
-}
-
-/// As JSON.
-#[pyfunction]
-pub fn default_settings() -> String {
-    crawl::Settings::default().to_json()
-}
-
-#[derive(FromPyObject)]
-pub enum Cookies {
-    File(PathBuf),
-    Pairs(Vec<(String, String)>),
-}
-
-impl Cookies {
-    pub fn convert(cookies: Option<Self>) -> UserCookies {
-        match cookies {
-            None => UserCookies::None,
-            Some(Self::File(path)) => UserCookies::File(path),
-            Some(Self::Pairs(pairs)) => UserCookies::Pairs(pairs),
-        }
-    }
-}
-
-/// `linkweave._settings.Request`.
-#[derive(FromPyObject)]
-pub struct Request {
-    settings: Settings,
-    cookies: Option<Cookies>,
-    warc: Option<PathBuf>,
-}
-
-impl Request {
-    pub fn convert(self) -> PyResult<CrawlRequest> {
-        Ok(CrawlRequest {
-            overrides: self.settings.convert()?,
-            cookies: Cookies::convert(self.cookies),
-            warc: self.warc,
-        })
-    }
-}
 
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Crawl(crawl::Crawl);
@@ -76,28 +18,22 @@ impl Crawl {
     fn new(
         urls: &Bound<'_, PyAny>,
         url_column: Option<&str>,
-        settings: Settings,
+        request: Request,
         scope: Option<&Entities>,
-        cookies: Option<Cookies>,
-        warc: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let options = CrawlOptions {
-            crawler: settings.into_options()?,
-            scope: scope.map(|scope| scope.0.clone()),
-            cookies: Cookies::convert(cookies),
-            warc,
-        };
+        let options = request.convert()?;
+        let scope = scope.map(|scope| &*scope.0);
         let input = urls.extract::<Source>()?.into_input()?;
-        run_until_interrupted(urls.py(), |job| crawl::crawl(&crawl::start_pages(input, url_column, job)?, options, job))
-            .map(Self)
+        let crawl = |job: &_| crawl::crawl(&crawl::start_pages(input, url_column, job)?, scope, options, job);
+        run_until_interrupted(urls.py(), crawl).map(Self)
     }
 
     fn pages(&self) -> PyResult<PyTable> {
         table(self.0.pages.clone())
     }
 
-    fn links(&self) -> PyResult<PyTable> {
-        table(self.0.links.clone())
+    fn links(&self, py: Python<'_>) -> PyResult<PyTable> {
+        table(run_until_interrupted(py, |_| self.0.links.to_table())?)
     }
 
     /// The summary, the sites cut short, and whether it was interrupted.
@@ -106,8 +42,10 @@ impl Crawl {
     }
 
     fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {
-        let table = if links { &self.0.links } else { &self.0.pages };
-        run(py, |_| to.open()?.with_formulas_as_text().write_table(table))
+        run(py, |_| {
+            let output = to.open()?.with_formulas_as_text();
+            if links { self.0.links.write(output) } else { output.write_table(&self.0.pages) }
+        })
     }
 }
 
@@ -118,9 +56,9 @@ pub fn resolve(
     urls: PyChunkedArray,
     shorteners: Vec<String>,
     cache: Option<PathBuf>,
-    settings: Settings,
+    request: Request,
 ) -> PyResult<(PyChunkedArray, String)> {
-    let options = settings.into_options()?;
+    let options = request.convert()?;
     let resolved =
         run_until_interrupted(py, |job| crawl::resolve(urls.chunks(), &shorteners, cache.as_deref(), options, job))?;
     Ok((column(vec![resolved.urls])?, resolved.summary))

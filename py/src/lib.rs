@@ -8,6 +8,7 @@ mod error;
 mod join;
 mod memory;
 mod network;
+mod options;
 mod run;
 mod scraper;
 mod stream;
@@ -24,9 +25,10 @@ mod _native {
             unused_name, write_batches, write_table, write_text,
         },
         corpus::{Corpus, Runs},
-        crawl::{Crawl, default_settings, resolve},
+        crawl::{Crawl, Request, resolve},
         join::{Counts, Entities, Join, Plan},
         network::{Network, NetworkBuilder, link_batches, link_columns},
+        options::default_settings,
         scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
         stream::Stream,
         threads::set_threads,

@@ -38,15 +38,10 @@ pub enum Error {
     /// A crawl could not start or go on.
     #[cfg(feature = "crawl")]
     #[error(transparent)]
-    Crawl(#[from] linkweave_crawl_core::Error),
+    Crawl(linkweave_crawl_core::Error),
     /// Another program is writing to the corpus.
     #[error("{0}")]
     Busy(String),
-    /// SQLite failed. A corpus puts this into words, as one of the other kinds.
-    #[cfg(feature = "corpus")]
-    #[doc(hidden)]
-    #[error(transparent)]
-    Database(#[from] rusqlite::Error),
     /// An operation on Arrow columns failed.
     #[error(transparent)]
     Arrow(#[from] arrow_schema::ArrowError),
@@ -88,6 +83,29 @@ impl From<linkweave_linkgraph::Error> for Error {
         match error {
             linkweave_linkgraph::Error::Cancelled => Self::Interrupted,
             other => Self::Graph(other),
+        }
+    }
+}
+
+#[cfg(feature = "crawl")]
+impl From<linkweave_pages::Error> for Error {
+    fn from(error: linkweave_pages::Error) -> Self {
+        match error {
+            linkweave_pages::Error::BadFile { path, cause } => Self::input(path.display(), cause),
+            linkweave_pages::Error::Io { path, source } => Self::io(path.display(), source),
+            linkweave_pages::Error::Interrupted => Self::Interrupted,
+            other => Self::Argument(other.to_string()),
+        }
+    }
+}
+
+#[cfg(feature = "crawl")]
+impl From<linkweave_crawl_core::Error> for Error {
+    fn from(error: linkweave_crawl_core::Error) -> Self {
+        match error {
+            linkweave_crawl_core::Error::BadOption(message) => Self::Argument(message),
+            linkweave_crawl_core::Error::File(error) => error.into(),
+            other => Self::Crawl(other),
         }
     }
 }

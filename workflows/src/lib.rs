@@ -17,5 +17,5 @@ pub mod urls;
 pub use error::{Error, Result};
 pub use job::Job;
 #[cfg(feature = "crawl")]
-pub use linkweave_crawl_core as crawl_core;
+pub use {linkweave_crawl_core as crawl_core, linkweave_pages as pages};
 pub use {linkweave_linkgraph as linkgraph, linkweave_lru as lru, linkweave_prefix_trie as prefix_trie};

@@ -8,17 +8,16 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, StringArray};
-use common::{Reply, Site, request};
+use common::{Reply, Site, options};
 use linkweave::Job;
-use linkweave::crawl::{Settings, resolve};
+use linkweave::crawl::resolve;
 
 /// Five links, and what they resolve to.
 fn resolved(shortener: &Site, cache: &Path) -> (Vec<String>, Vec<String>) {
     let links: Vec<_> = (0..5).map(|number| format!("{}/{number}", shortener.url)).collect();
     let column: ArrayRef = Arc::new(StringArray::from(links.clone()));
-    let options = request("").overrides.over(&Settings::default()).unwrap().options().unwrap();
     let ends =
-        resolve(&[column], std::slice::from_ref(&shortener.url), Some(cache), options, &Job::new()).unwrap().urls;
+        resolve(&[column], std::slice::from_ref(&shortener.url), Some(cache), options(), &Job::new()).unwrap().urls;
     (links, ends.as_string::<i64>().iter().flatten().map(String::from).collect())
 }
 

@@ -5,8 +5,10 @@ mod client;
 mod cookies;
 mod crawler;
 mod fetch;
+mod scoped;
 
 pub use crate::options::Lookup;
 #[cfg(feature = "browser")]
 pub(crate) use client::{Client, Request};
 pub use crawler::Crawler;
+pub use scoped::{Ending, Fetched, ScopedCrawl};

@@ -10,7 +10,7 @@ from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
 from linkweave._html import card
-from linkweave._settings import jar_of, settings_of
+from linkweave._settings import request_of
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
 from linkweave.matcher import Matcher
 
@@ -26,7 +26,8 @@ class Crawl:
         #: A row for each URL tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`,
         #: `title`, `rendered`, `fetched_at`.
         self.pages: pl.DataFrame = frame(native.pages())
-        #: `source`, `target`, `text`. A target is where the link's recorded redirects end.
+        #: `source`, `target`, `text`, `place`. A target is where the link's recorded redirects end. A place is
+        #: `content` or `navigation`.
         self.links: pl.DataFrame = frame(native.links())
         #: The sites that a budget cut short, each with how many known pages were left.
         self.over_budget = dict(over_budget)
@@ -105,7 +106,7 @@ def crawl(
         warc: A WARC file to add every response to, gzipped if its name ends in `.gz`.
         quiet: Do not print the counts.
     """
-    settings = settings_of(
+    request = request_of(
         {
             "depth": depth,
             "delay": delay,
@@ -121,13 +122,15 @@ def crawl(
             "allow_hosts": allow_hosts,
             "browser": browser,
             "chromium": chromium,
+            "cookies": cookies,
+            "warc": warc,
         }
     )
     is_one_url = isinstance(urls, str) and not names_a_table(urls)
     source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
-    matcher, path = scope_of(scope), None if warc is None else expanded(warc)
+    matcher = scope_of(scope)
     entities = None if matcher is None else matcher._entities
-    result = Crawl(_native.Crawl(source, column, settings, entities, jar_of(cookies), path))
+    result = Crawl(_native.Crawl(source, column, request, entities))
     if not quiet:
         say(result._summary)
     return result
@@ -160,11 +163,11 @@ def resolve(
     import polars as pl
 
     pace = {"delay": delay, "per_host": per_host, "retries": retries, "timeout": timeout}
-    settings = settings_of({**pace, "robots": robots, "user_agent": user_agent})
+    request = request_of({**pace, "robots": robots, "user_agent": user_agent})
 
     def resolve_series(series: pl.Series) -> pl.Series:
         path = None if cache is None else expanded(cache)
-        resolved, summary = _native.resolve(series, one_or_several(shorteners), path, settings)
+        resolved, summary = _native.resolve(series, one_or_several(shorteners), path, request)
         if len(series) and not quiet:
             say(summary)
         return pl.Series(resolved)

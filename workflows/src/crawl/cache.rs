@@ -5,8 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Redirect, Url};
 use linkweave_lru::{page_url, unwrapped};
+use linkweave_pages::{Redirect, Step, Url};
 
 use crate::{Error, Result};
 
@@ -21,7 +21,7 @@ pub(super) struct Cache {
 
 impl Cache {
     /// Locks the file, creating it if need be, and gives its redirects too.
-    pub fn open(path: &Path) -> Result<(HashMap<Url, Url>, Self)> {
+    pub fn open(path: &Path) -> Result<(HashMap<String, Step<String>>, Self)> {
         let failed = |error| Error::io(path.display(), error);
         let mut file =
             File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
@@ -44,7 +44,7 @@ impl Cache {
                 && !(Redirect { from: &from, to: &to, status: None }).names_a_wall()
             {
                 // They may also hold a tracker or a wrapper that was not known then.
-                hops.insert(page_url(from), page_url(unwrapped(to)));
+                hops.insert(page_url(from).into(), Step::Redirect(page_url(unwrapped(to)).into(), None));
             }
         }
         let start = file.stream_position().map_err(failed)?;
@@ -56,8 +56,8 @@ impl Cache {
     }
 
     /// Removes the lines that this call added for these links.
-    pub fn take_back(&mut self, links: &[Url]) -> io::Result<()> {
-        let links: HashSet<_> = links.iter().map(Url::as_str).collect();
+    pub fn take_back(&mut self, links: &[String]) -> io::Result<()> {
+        let links: HashSet<_> = links.iter().map(String::as_str).collect();
         let mut lines = String::new();
         self.file.seek(SeekFrom::Start(self.start))?;
         self.file.read_to_string(&mut lines)?;

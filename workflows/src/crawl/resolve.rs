@@ -1,25 +1,24 @@
 //! Where short links lead.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, LargeStringArray};
-use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{
-    Crawler, Frontier, Options, Outcome, Policy, Reach, Redirect, Tally, Url, Visit, without_credentials,
-};
+use arrow_array::builder::LargeStringBuilder;
+use arrow_array::{Array, ArrayRef};
+use hashbrown::HashMap;
+use linkweave_crawl_core::{Budget, Crawler, Lead, Options, Policy, Reach, Task, Visit};
 use linkweave_lru::{is_short_link, page_url, parse, unwrapped};
+use linkweave_pages::{Capture, Redirect, Route, Step, Url, without_credentials};
 use linkweave_prefix_trie::UrlMatcher;
 
-use super::Pace;
 use super::cache::Cache;
+use super::pace::Pace;
 use crate::job::{Cases, counted, grouped};
 use crate::table::as_text;
 use crate::{Error, Job, Result};
-
-const MAX_HOPS: usize = 20;
 
 /// A column with its short links resolved.
 #[derive(Debug, Clone)]
@@ -39,21 +38,10 @@ pub fn resolve(
     chunks: &[ArrayRef],
     shorteners: &[String],
     cache: Option<&Path>,
-    mut options: Options,
+    options: Options,
     job: &Job,
 ) -> Result<Resolved> {
-    let shorteners = UrlMatcher::new(shorteners).map_err(|error| Error::Argument(error.to_string()))?;
-    let (hops, file) = cache.map(Cache::open).transpose()?.unzip();
-    let mut resolver = Resolver {
-        shorteners,
-        hops: hops.unwrap_or_default(),
-        walls: HashSet::new(),
-        doubtful: HashMap::new(),
-        cache: file,
-        fault: None,
-        pace: Pace::new("resolving", job),
-    };
-
+    let mut resolver = Resolver::new(shorteners, cache)?;
     let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
     let mut short_links = HashMap::new();
     for text in texts.iter().flat_map(|texts| texts.iter()) {
@@ -65,114 +53,128 @@ pub fn resolve(
             short_links.insert(text, page_url(without_credentials(url)));
         }
     }
-    let mut open: Vec<_> =
-        short_links.values().filter(|url| resolver.is_short(resolver.follow(url))).cloned().collect();
-    open.sort_unstable();
-    (options.limits.depth, options.limits.pages_per_site) = (0, u64::MAX);
-    let crawled = Crawler::new(options).run(&open, &mut resolver)?;
-    resolver.fault.take().map_or(Ok(()), |error| Err(Error::io(cache.unwrap_or(Path::new("")).display(), error)))?;
 
-    let mut failed = Cases::default();
-    for visit in crawled.visits.iter().filter(|visit| visit.error.is_some() || visit.redirect.is_none()) {
-        if crawled.frontier.reach(visit.page) != Reach::Pointer {
-            continue;
-        }
-        failed.add(|| {
-            format!(
-                "{} ({})",
-                crawled.frontier.url(visit.page),
-                visit.error.as_deref().unwrap_or("it does not redirect")
-            )
-        });
+    let mut open: Vec<_> = short_links.values().filter(|url| resolver.destination(url).is_none()).cloned().collect();
+    open.sort_unstable();
+    let is_interrupted = resolver.ask(open, options, job)?;
+    if let (Some(error), Some(cache)) = (resolver.fault.take(), cache) {
+        return Err(Error::io(cache.display(), error));
     }
-    failed.report(job, "the column", "short link", "not resolved");
-    let ends =
-        short_links.iter().map(|(&text, url)| (text, resolver.follow(url))).filter(|(_, end)| !resolver.is_short(end));
-    let ends: HashMap<_, _> = ends.map(|(text, end)| (text, end.as_str())).collect();
-    let cells = chunks.iter().zip(&texts).flat_map(|(chunk, texts)| {
+    resolver.warn_of_failures(job);
+
+    let ends: HashMap<_, _> =
+        short_links.iter().filter_map(|(&text, url)| Some((text, resolver.destination(url)?))).collect();
+    let mut urls = LargeStringBuilder::new();
+    for (chunk, texts) in chunks.iter().zip(&texts) {
         let nulls = chunk.logical_nulls();
-        texts
-            .iter()
-            .enumerate()
-            .map(move |(row, text)| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(text))
-    });
-    let urls: Vec<_> = cells.map(|cell| cell.map(|text| ends.get(text).copied().unwrap_or(text))).collect();
-    let interrupted = if crawled.stopped { "; interrupted" } else { "" };
+        for (row, text) in texts.iter().enumerate() {
+            let is_valid = nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
+            urls.append_option(is_valid.then(|| ends.get(text).copied().unwrap_or(text)));
+        }
+    }
     let summary = format!(
-        "{} of {} resolved{interrupted}",
+        "{} of {} resolved{}",
         grouped(ends.len() as u64),
-        counted(short_links.len() as u64, "distinct short link")
+        counted(short_links.len() as u64, "distinct short link"),
+        if is_interrupted { "; interrupted" } else { "" }
     );
-    Ok(Resolved { urls: Arc::new(LargeStringArray::from(urls)), summary })
+    Ok(Resolved { urls: Arc::new(urls.finish()), summary })
 }
 
-struct Resolver<'a> {
+struct Resolver {
     shorteners: UrlMatcher,
-    hops: HashMap<Url, Url>,
-    /// The pages that were inspected, and are walls.
-    walls: HashSet<Url>,
-    /// For pages that may yet turn out to be walls, the links that were sent to each.
-    doubtful: HashMap<Url, Vec<Url>>,
+    /// The redirects and the walls that are known, from the cache or from this call.
+    steps: HashMap<String, Step<String>>,
+    /// The links that this call asked, each with its error if it had one.
+    asked: BTreeMap<String, Option<String>>,
+    /// For pages that may yet turn out to be walls, the links that were sent to each and are in the cache.
+    doubtful: HashMap<Url, Vec<String>>,
     cache: Option<Cache>,
     fault: Option<io::Error>,
-    pace: Pace<'a>,
 }
 
-impl Resolver<'_> {
+impl Resolver {
+    fn new(shorteners: &[String], cache: Option<&Path>) -> Result<Self> {
+        let shorteners = UrlMatcher::new(shorteners).map_err(|error| Error::Argument(error.to_string()))?;
+        let (steps, cache) = cache.map(Cache::open).transpose()?.unzip();
+        let steps = steps.unwrap_or_default();
+        Ok(Self { shorteners, steps, asked: BTreeMap::new(), doubtful: HashMap::new(), cache, fault: None })
+    }
+
+    /// Returns whether it was stopped before it had asked them all.
+    fn ask(&mut self, links: Vec<Url>, options: Options, job: &Job) -> Result<bool> {
+        let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
+        let crawler = Crawler::new(&options, &links)?;
+        let pace = Pace::new("resolving", job);
+        let mut task = Some(Task { start_pages: links, budget: Budget::PerSite });
+        let mut flow = ControlFlow::Continue(());
+        crawler.run(self, |resolver, crawl| {
+            if let Some(task) = task.take() {
+                crawl.add_task(task)?;
+            }
+            flow = if resolver.fault.is_some() { ControlFlow::Break(()) } else { pace.tick(crawl.tally()) };
+            Ok(flow)
+        })?;
+        Ok(flow.is_break())
+    }
+
     fn is_short(&self, url: &Url) -> bool {
         is_short_link(url) || self.shorteners.find_live(url.as_str()).is_some()
     }
 
-    /// The last URL known on the way from this one.
-    fn follow<'a>(&'a self, url: &'a Url) -> &'a Url {
-        std::iter::successors(Some(url), |url| self.hops.get(*url)).take(MAX_HOPS).last().unwrap_or(url)
+    fn route<'a>(&'a self, url: &'a str) -> Route<&'a str> {
+        let step = |url| self.steps.get(url).map_or(Step::End, |step| step.as_ref().map(String::as_str));
+        Route::follow(url, step, |url| url)
     }
 
-    fn take_redirect(&mut self, redirect: Redirect<'_>) -> io::Result<()> {
-        let Redirect { from, to, .. } = redirect;
-        if redirect.ends_at_wall(to, self.walls.contains(to)) {
-            return Ok(());
-        }
-        if redirect.may_end_at_wall() {
-            self.doubtful.entry(to.clone()).or_default().push(from.clone());
-        }
-        self.hops.insert(from.clone(), to.clone());
-        self.cache.as_mut().map_or(Ok(()), |cache| cache.add(from, to))
+    /// Where a link leads, if it is known to lead past the shorteners.
+    fn destination<'a>(&'a self, url: &'a Url) -> Option<&'a str> {
+        let end = self.route(url.as_str()).destination();
+        Url::parse(end).is_ok_and(|end| !self.is_short(&end)).then_some(end)
     }
 
-    fn take_wall(&mut self, wall: Url) -> io::Result<()> {
-        let diverted = self.doubtful.remove(&wall).unwrap_or_default();
-        self.walls.insert(wall);
-        for link in &diverted {
-            self.hops.remove(link);
-        }
-        match &mut self.cache {
-            Some(cache) if !diverted.is_empty() => cache.take_back(&diverted),
+    fn update_cache(&mut self, capture: &Capture) -> io::Result<()> {
+        let is_diverted = self.route(capture.url.as_str()).is_diverted();
+        let Some(cache) = &mut self.cache else { return Ok(()) };
+        match capture.step() {
+            Step::Redirect(target, status) if !is_diverted => {
+                if (Redirect { from: &capture.url, to: &target, status }).may_end_at_wall() {
+                    self.doubtful.entry(target.clone()).or_default().push(capture.url.to_string());
+                }
+                cache.add(&capture.url, &target)
+            }
+            Step::Wall => self.doubtful.remove(&capture.url).map_or(Ok(()), |links| cache.take_back(&links)),
             _ => Ok(()),
         }
+    }
+
+    fn warn_of_failures(&self, job: &Job) {
+        let mut failed = Cases::default();
+        for (url, error) in &self.asked {
+            let route = self.route(url);
+            if let Some(failure) = route.failure(|url| url) {
+                failed.add(|| format!("{url} ({})", failure.message));
+            } else if route.last() == url {
+                failed.add(|| format!("{url} ({})", error.as_deref().unwrap_or("it does not redirect")));
+            }
+        }
+        failed.report(job, "the column", "short link", "not resolved");
     }
 }
 
-impl Policy for Resolver<'_> {
-    fn in_scope(&self, _: &Url) -> bool {
+impl Policy for Resolver {
+    fn reach(&self, lead: Lead<'_>) -> Reach {
+        if self.is_short(lead.to) && self.destination(lead.to).is_none() { Reach::Pointer } else { Reach::Outside }
+    }
+
+    fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
+        self.steps.insert(capture.url.to_string(), capture.step().map(String::from));
+        if visit.page.is_some() {
+            self.asked.insert(capture.url.to_string(), capture.error().map(String::from));
+        }
+        if self.fault.is_none() {
+            self.fault = self.update_cache(capture).err();
+        }
         false
-    }
-
-    fn reach(&self, url: &Url) -> Reach {
-        if self.is_short(url) && self.is_short(self.follow(url)) { Reach::Pointer } else { Reach::Outside }
-    }
-
-    fn visited(&mut self, visit: &Visit, frontier: &Frontier) {
-        let Ok(url) = Url::parse(frontier.url(visit.page)) else { return };
-        let taken = match visit.redirect.map(|target| Url::parse(frontier.url(target))) {
-            Some(Ok(to)) => self.take_redirect(Redirect { from: &url, to: &to, status: visit.status }),
-            _ if visit.outcome == Outcome::Wall => self.take_wall(url),
-            _ => Ok(()),
-        };
-        self.fault = self.fault.take().or(taken.err());
-    }
-
-    fn tick(&mut self, tally: Tally) -> ControlFlow<()> {
-        if self.fault.is_some() { ControlFlow::Break(()) } else { self.pace.tick(tally) }
     }
 }

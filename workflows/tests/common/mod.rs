@@ -4,10 +4,11 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use arrow_array::cast::AsArray;
 use arrow_schema::DataType;
-use linkweave::crawl::{CrawlRequest, Overrides};
+use linkweave::crawl_core::{Options, Rendering};
 use linkweave::table::Table;
 
 pub enum Reply {
@@ -73,11 +74,9 @@ pub fn leaf(text: &str) -> Reply {
     page(text, [""; 0])
 }
 
-/// With no delay and no retries, and these options besides, written as the inside of a JSON object.
-pub fn request(options: &str) -> CrawlRequest {
-    let comma = if options.is_empty() { "" } else { "," };
-    let values = format!(r#"{{"delay": 0, "retries": 0, "browser": "never"{comma} {options}}}"#);
-    CrawlRequest { overrides: Overrides::from_json(&values, None).unwrap(), ..CrawlRequest::default() }
+/// With no delay and no retries.
+pub fn options() -> Options {
+    Options::new().delay(Duration::ZERO).retries(0).browser(Rendering::Never)
 }
 
 /// A column as text, where a null is empty.

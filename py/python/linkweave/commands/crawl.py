@@ -12,7 +12,7 @@ import os
 
 from linkweave import _native
 from linkweave._feedback import say
-from linkweave._settings import jar_of, settings_of
+from linkweave._settings import request_of
 from linkweave._tables import Destination, Source
 from linkweave.commands import _options, _signals
 from linkweave.crawling import names_a_table
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scope", action="append", metavar="PREFIX", help="default: the start pages' hosts; repeatable"
     )
-    parser.add_argument("--links", type=_options.writable, metavar="FILE", help="write source,target,text here")
+    parser.add_argument("--links", type=_options.writable, metavar="FILE", help="write source,target,text,place here")
     parser.add_argument("--warc", type=_options.writable, metavar="FILE", help="add every response to this WARC file")
 
     _options.add_crawling(parser)
@@ -43,10 +43,9 @@ def run(options: argparse.Namespace) -> str:
     files = [os.path.realpath(path) for path in (options.output, options.links, options.warc) if path]
     if len(set(files)) < len(files):
         raise LinkweaveError("-o, --links and --warc must name different files")
-    given = _options.crawling(options)
-    cookies = jar_of(given.pop("cookies", None))
+    request = request_of({**_options.crawling(options), "warc": options.warc})
     scope = _options.prefixes(options.scope) if options.scope else None
-    crawl = _native.Crawl(source, options.select, settings_of(given), scope, cookies, options.warc)
+    crawl = _native.Crawl(source, options.select, request, scope)
     summary, _, interrupted = crawl.report()
     with _signals.deferred():
         paths = [options.output, options.links]

@@ -1,0 +1,117 @@
+//! The crawler's options, from Python's values.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use linkweave::Error;
+use linkweave::crawl_core::{self, Options, Range, Settings};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::error::exception;
+
+/// The options that a call gave. The others are not set.
+#[pyclass(frozen, from_py_object, module = "linkweave._native")]
+#[derive(Clone)]
+pub struct Request(Options);
+
+#[derive(FromPyObject)]
+enum Cookies {
+    File(PathBuf),
+    Pairs(Vec<(String, String)>),
+}
+
+#[pymethods]
+impl Request {
+    #[new]
+    fn new(values: &Bound<'_, PyDict>, cookies: Option<Cookies>, warc: Option<PathBuf>) -> PyResult<Self> {
+        let mut options = match cookies {
+            None => Options::new(),
+            Some(Cookies::File(path)) => Options::new().cookies_file(path),
+            Some(Cookies::Pairs(pairs)) => Options::new().cookies(pairs),
+        };
+        if let Some(path) = warc {
+            options = options.warc(path);
+        }
+        for (name, value) in values {
+            options = with(options, &name.to_string(), &value)?;
+        }
+        Ok(Self(options))
+    }
+}
+
+impl Request {
+    /// Fails for a value that is out of range.
+    pub fn convert(self) -> PyResult<Options> {
+        self.0.settings().map_err(refusal)?;
+        Ok(self.0)
+    }
+}
+
+fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Options> {
+    Ok(match name {
+        "depth" => options.depth(number(value, Range::DEPTH)?),
+        "delay" => options.delay(seconds(value, Range::DELAY)?),
+        "per_host" => options.per_host(number(value, Range::PER_HOST)?),
+        "concurrency" => options.concurrency(number(value, Range::CONCURRENCY)?),
+        "max_pages" => options.max_pages(number(value, Range::MAX_PAGES)?),
+        "max_total" => options.max_total(number(value, Range::MAX_TOTAL)?),
+        "retries" => options.retries(number(value, Range::RETRIES)?),
+        "timeout" => options.timeout(seconds(value, Range::TIMEOUT)?),
+        "max_bytes" => options.max_bytes(number(value, Range::MAX_BYTES)?),
+        "robots" => options.robots(typed(name, value, "True or False")?),
+        "user_agent" => options.user_agent(typed::<Option<String>>(name, value, "a text")?.as_deref()),
+        "allow_hosts" => options.allow_hosts(typed::<Vec<String>>(name, value, "a host or a list of hosts")?),
+        "browser" => {
+            let rendering: String = typed(name, value, r#""never", "auto" or "always""#)?;
+            options.browser(rendering.parse().map_err(refusal)?)
+        }
+        "chromium" if value.is_none() => options,
+        "chromium" => options.chromium(typed::<PathBuf>(name, value, "the path of a program")?),
+        _ => {
+            let names: Vec<String> = default_settings(value.py())?.keys().extract()?;
+            let message = format!("there is no option '{name}'; the crawler's are {}", names.join(", "));
+            return Err(PyTypeError::new_err(message));
+        }
+    })
+}
+
+fn number<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>, range: Range) -> PyResult<T> {
+    value.extract().map_err(|_| refusal(range.refuse(format!("{value:?}"))))
+}
+
+fn seconds(value: &Bound<'_, PyAny>, range: Range) -> PyResult<Duration> {
+    Duration::try_from_secs_f64(number(value, range)?).map_err(|_| refusal(range.refuse(format!("{value:?}"))))
+}
+
+/// A value of the type that an option has, which `wanted` puts into words.
+pub fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, wanted: &str) -> PyResult<T> {
+    value.extract().map_err(|_| exception(Error::Argument(format!("{name} must be {wanted}, not {value:?}"))))
+}
+
+fn refusal(error: crawl_core::Error) -> PyErr {
+    exception(error.into())
+}
+
+/// Each option but `cookies` and `warc`, with its default.
+#[pyfunction]
+pub fn default_settings(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+    let settings = Settings::default();
+    let defaults = PyDict::new(py);
+    defaults.set_item("depth", settings.depth)?;
+    defaults.set_item("delay", settings.delay)?;
+    defaults.set_item("per_host", settings.per_host)?;
+    defaults.set_item("concurrency", settings.concurrency)?;
+    defaults.set_item("max_pages", settings.max_pages)?;
+    defaults.set_item("max_total", settings.max_total)?;
+    defaults.set_item("retries", settings.retries)?;
+    defaults.set_item("timeout", settings.timeout)?;
+    defaults.set_item("max_bytes", settings.max_bytes)?;
+    defaults.set_item("robots", settings.robots)?;
+    defaults.set_item("user_agent", settings.user_agent)?;
+    defaults.set_item("allow_hosts", settings.allow_hosts)?;
+    defaults.set_item("browser", "never")?;
+    defaults.set_item("chromium", py.None())?;
+    Ok(defaults)
+}

@@ -1,0 +1,107 @@
+//! A row for each URL that a crawl tried.
+
+use hashbrown::HashMap;
+use linkweave_crawl_core::{Crawl, Fetched, PageId};
+use linkweave_pages::{Failure, Outcome, milliseconds};
+
+use super::spool::Span;
+use crate::Result;
+use crate::table::Table;
+use crate::table::build::{flags, numbers, texts, times};
+
+/// A capture, less its body and its links.
+pub(super) struct Row {
+    pub url: String,
+    pub depth: Option<u32>,
+    pub outcome: Outcome,
+    pub error: Option<String>,
+    pub is_transient: bool,
+    pub links: Span,
+    pub redirect: Option<String>,
+    page: Option<PageId>,
+    is_discarded: bool,
+    status: Option<u16>,
+    media_type: Option<String>,
+    title: Option<String>,
+    is_rendered: bool,
+    time: i64,
+}
+
+impl Row {
+    pub fn new(fetched: Fetched<'_>, links: Span) -> Self {
+        let capture = fetched.capture;
+        Self {
+            url: capture.url.to_string(),
+            depth: None,
+            outcome: capture.outcome(),
+            error: capture.error().map(String::from),
+            is_transient: capture.is_transient(),
+            links,
+            redirect: capture.redirect().map(String::from),
+            page: fetched.page,
+            is_discarded: fetched.is_discarded,
+            status: capture.status,
+            media_type: capture.media_type.clone(),
+            title: capture.document().and_then(|document| document.title.clone()),
+            is_rendered: capture.document().is_some_and(|document| document.rendered),
+            time: milliseconds(capture.time),
+        }
+    }
+
+    /// The outcome as the table names it.
+    pub fn outcome_name(&self) -> &'static str {
+        if self.is_discarded { "discarded" } else { self.outcome.name() }
+    }
+
+    /// Why its redirect does not count, if it does not.
+    fn redirect_failure(&self, crawl: &Crawl) -> Option<Failure> {
+        let onward = crawl.route(self.redirect.as_deref()?);
+        if onward.pages().contains(&self.url.as_str()) {
+            return Some(Failure::new(Outcome::Loop, "its redirects lead back to it, in a loop"));
+        }
+        let route = crawl.route(&self.url);
+        route.failure(|url| url).filter(|_| route.is_diverted())
+    }
+}
+
+/// Gives the rows what only the whole crawl can tell, and orders them by depth and then by URL.
+pub(super) fn complete(mut rows: Vec<Row>, crawl: &Crawl) -> Vec<Row> {
+    // The sort is stable, so of a URL that came twice the later row stays.
+    rows.reverse();
+    rows.sort_by(|a, b| a.url.cmp(&b.url));
+    rows.dedup_by(|a, b| a.url == b.url);
+
+    let mut sent_from = HashMap::<String, u32>::new();
+    for row in &mut rows {
+        row.depth = row.page.and_then(|page| crawl.depth(page));
+        if let (Some(target), Some(depth)) = (&row.redirect, row.depth) {
+            let least = sent_from.entry_ref(target).or_insert(depth);
+            *least = depth.min(*least);
+        }
+        if let Some(failure) = row.redirect_failure(crawl) {
+            row.outcome = failure.outcome;
+            row.error = Some(failure.message);
+        }
+    }
+    // A wall outside the scope is as deep as the pages that were sent to it.
+    for row in rows.iter_mut().filter(|row| row.page.is_none()) {
+        row.depth = sent_from.get(&row.url).copied();
+    }
+    rows.sort_by_key(|row| row.depth);
+    rows
+}
+
+pub(super) fn table(rows: &[Row]) -> Result<Table> {
+    Table::from_columns([
+        ("url", texts(rows.iter().map(|row| Some(&row.url)))),
+        ("status", numbers(rows.iter().map(|row| row.status))),
+        ("depth", numbers(rows.iter().map(|row| row.depth))),
+        ("error", texts(rows.iter().map(|row| row.error.as_ref()))),
+        ("outcome", texts(rows.iter().map(|row| Some(row.outcome_name())))),
+        ("redirect", texts(rows.iter().map(|row| row.redirect.as_ref()))),
+        ("content_type", texts(rows.iter().map(|row| row.media_type.as_ref()))),
+        ("title", texts(rows.iter().map(|row| row.title.as_ref()))),
+        ("rendered", flags(rows.iter().map(|row| row.is_rendered))),
+        ("fetched_at", times(rows.iter().map(|row| Some(row.time)))),
+    ])
+}
