@@ -16,6 +16,28 @@ fn done(step: Step) -> Done {
     Ok((table(step.table)?, step.summary))
 }
 
+/// `linkweave.scraper._Rules`.
+#[derive(FromPyObject)]
+pub struct Rules {
+    size_cutoff: usize,
+    parallel: Option<usize>,
+    language: Option<String>,
+    exceptions: Vec<String>,
+}
+
+impl Rules {
+    fn convert(self) -> ScrapeOptions {
+        let mut options = ScrapeOptions::new().size_cutoff(self.size_cutoff).exceptions(self.exceptions);
+        if let Some(sites) = self.parallel {
+            options = options.parallel(sites);
+        }
+        if let Some(language) = self.language {
+            options = options.language(language);
+        }
+        options
+    }
+}
+
 /// With no `datadir`, it is a dry run.
 #[pyfunction]
 pub fn scrape(
@@ -23,11 +45,12 @@ pub fn scrape(
     links: Source,
     terms: Source,
     datadir: Option<PathBuf>,
-    parallel: Option<usize>,
+    rules: Rules,
     request: Request,
 ) -> Done {
-    let (links, terms, options) =
-        (links.into_input()?, terms.into_input()?, ScrapeOptions { request: request.convert()?, parallel });
+    let options = rules.convert().crawler(request.convert()?);
+    let links = links.into_input()?;
+    let terms = terms.into_input()?;
     done(run(py, |job| match datadir {
         Some(datadir) => scraper::scrape(links, terms, &datadir, &options, job),
         None => scraper::dry_run(links, terms, &options, job),
@@ -48,14 +71,16 @@ pub fn refine(
     exceptions: Option<Vec<String>>,
 ) -> Done {
     let terms = terms.map(Source::into_input).transpose()?.map_or(TermSource::LastUsed, TermSource::Table);
-    done(run(py, |job| scraper::refine(&datadir, terms, &RefineOptions { context, exceptions }, job))?)
+    let mut options = RefineOptions::new().context(context);
+    if let Some(patterns) = exceptions {
+        options = options.exceptions(patterns);
+    }
+    done(run(py, |job| scraper::refine(&datadir, terms, &options, job))?)
 }
 
 #[pyfunction]
 pub fn refine_as_scraped(py: Python<'_>, datadir: PathBuf, context: usize) -> Done {
-    done(run(py, |job| {
-        scraper::refine(&datadir, TermSource::Scraped, &RefineOptions { context, exceptions: None }, job)
-    })?)
+    done(run(py, |job| scraper::refine(&datadir, TermSource::Scraped, &RefineOptions::new().context(context), job))?)
 }
 
 #[pyfunction]
@@ -73,12 +98,17 @@ pub fn fill(
     saved: Vec<(Option<String>, PathBuf)>,
     request: Request,
 ) -> Done {
-    let (terms, request) = (terms.map(Source::into_input).transpose()?, request.convert()?);
     let item = |(url, path): (Option<String>, PathBuf)| match url {
         Some(url) => Saved::Page(url, path),
         None => Saved::Folder(path),
     };
-    let options = FillOptions { terms, pages, saved: saved.into_iter().map(item).collect(), request };
+    let mut options = FillOptions::new().crawler(request.convert()?).saved(saved.into_iter().map(item));
+    if let Some(terms) = terms {
+        options = options.terms(terms.into_input()?);
+    }
+    if let Some(pages) = pages {
+        options = options.pages(pages);
+    }
     done(run_until_interrupted(py, |job| scraper::fill(&datadir, options, job))?)
 }
 

@@ -380,6 +380,13 @@ def test_resolve_goes_on_from_its_cache(web, folder):
     [
         ({"urls": [A, "N/A"]}, "row 1: cannot read the start page"),
         ({"depth": -1}, "depth must be a whole number from 0"),
+        ({"per_host": 0}, "per_host must be a whole number from 1 to 1,000, not 0"),
+        ({"retries": 1000}, "retries must be a whole number from 0 to 100, not 1000"),
+        ({"max_pages": 2.5}, "max_pages must be a whole number from 1"),
+        ({"timeout": float("nan")}, "timeout must be a number from 0.001 to 86,400, not nan"),
+        ({"robots": 0}, "robots must be True or False, not 0"),
+        ({"browser": True}, 'browser must be "never", "auto" or "always", not True'),
+        ({"allow_hosts": None}, "allow_hosts must be a host or a list"),
         ({"user_agent": "a\r\nX: y"}, "one line"),
         ({"cookies": {"a": "b\r\nX: y"}}, "cookie"),
         ({"urls": [A, B], "cookies": {"a": "b"}}, "several sites"),
@@ -405,5 +412,5 @@ def test_the_command(web, command):
     assert command("rank", "links.csv", "--top", 1).stdout.splitlines()[1].startswith(f"{A}/1,")
     assert (
         command("crawl", A, "--depth", 0, "--no-robots", "--links", "-").stdout
-        == f"source,target,text\n{A}/,{A}/1,link\n"
+        == f"source,target,text,place\n{A}/,{A}/1,link,content\n"
     )

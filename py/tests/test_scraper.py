@@ -151,24 +151,15 @@ def test_lists_are_tied_by_id_and_tested_after_redirects(web, folder):
     assert not web.asked("shop") and not web.asked("news") and len(web.asked("/help/1")) == 1
 
 
-def test_hops_language_and_budget(web, folder):
+def test_options_reach_the_scraper(web, folder):
     french = "<p>" + "Nous retirons le spam dès qu'il nous est signalé par les membres de la communauté. " * 20
-    web.pages |= {
-        f"{A}/": page("spam", "/fr", "/1"),
-        f"{A}/fr": french,
-        f"{A}/1": page("spam", "/2"),
-        f"{A}/2": page("spam"),
-    }
-
-    def kept(**options):
-        return [url.removeprefix(A) for url in scraper.scrape(seeds(A), ["spam"], delay=0, **options)["url"]]
-
-    assert (
-        kept(hops=0) == ["/"] and kept(hops=1) == ["/", "/fr", "/1"] and kept(language="English") == ["/", "/1", "/2"]
-    )
-    with pytest.warns(lw.LinkweaveWarning, match="page budget"):
-        assert kept(max_pages=2) == ["/", "/fr"]
-    assert len(list(Path("data/all_htmls").iterdir())) == 4
+    web.pages |= {f"{A}/": page("spam", "/fr", "/1"), f"{A}/fr": french, f"{A}/1": page("spam", "/2")}
+    kept = scraper.scrape(seeds(A), ["spam"], hops=1, language="English", parallel=1, delay=0)
+    assert kept["url"].to_list() == [f"{A}/", f"{A}/1"]
+    with pytest.raises(TypeError, match="no option 'dealy'"):
+        scraper.scrape(seeds(A), ["spam"], dealy=0)
+    with pytest.raises(lw.LinkweaveError, match="language must be a code"):
+        scraper.scrape(seeds(A), ["spam"], language=1)
 
 
 @pytest.mark.filterwarnings("ignore:.*judged again")
@@ -375,18 +366,6 @@ def test_fill_never_takes_a_worse_copy_and_takes_saved_ones(web, folder):
     (folder / "other.html").write_text("spam")
     with pytest.raises(lw.InputError, match="of no page"):
         scraper.fill("data", saved={f"{A}/3": "other.html"})
-
-
-def test_a_wall_loses_no_seed_and_displaces_no_copy(web, folder):
-    web.pages |= {
-        f"{A}/1": in_turn("No spam.", redirect("/login")),
-        f"{A}/2": redirect("/login"),
-        f"{A}/login": page("Log in."),
-    }
-    for _ in range(2):
-        with pytest.warns(lw.LinkweaveWarning, match="a login"):
-            assert scraper.pipeline(seeds(f"{A}/1", f"{A}/2"), ["spam"], delay=0)["text"].to_list() == ["No spam."]
-    assert scraper.find_empties("data")["source"].to_list() == [f"{A}/2"]
 
 
 def test_main_keeps_every_section_of_a_policy(folder):

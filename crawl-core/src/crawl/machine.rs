@@ -11,6 +11,7 @@ use linkweave_pages::{
 use url::Url;
 
 use super::inspection::{Inspections, Verdict};
+use super::levels::Levels;
 use super::policy::{Lead, Policy, Recalled, Tally, Task, TaskId, Visit};
 use super::request::{Reply, Request};
 use super::returns::{Hop, Returns};
@@ -61,7 +62,7 @@ impl Crawl {
 
     /// Adds a task, at any time.
     pub fn add_task(&mut self, task: Task) -> Result<TaskId, Error> {
-        let id = self.tasks.add(task.budget)?;
+        let id = self.tasks.add(task.budget, self.frontier.limits())?;
         for url in task.start_pages {
             self.start(id, url)?;
         }
@@ -73,6 +74,10 @@ impl Crawl {
         let url = page_url(without_credentials(url));
         let reach = if linkweave_lru::is_short_link(&url) { Reach::Pointer } else { Reach::InScope };
         let page = self.tasks.page(task, url.as_str(), &url, reach, &mut self.frontier)?;
+        if let Some(levels) = self.tasks.levels_mut(task) {
+            levels.start(page);
+            self.frontier.lift_budget(page);
+        }
         self.frontier.start(page);
         Ok(())
     }
@@ -105,6 +110,13 @@ impl Crawl {
         self.frontier.depth(page)
     }
 
+    /// The pages that a task with [`Budget::InOrder`](crate::Budget::InOrder) has taken so far, each with its depth:
+    /// the start pages, and then the others in the order of the links. Pages that only a redirect led to are left out.
+    pub fn pages_in_order(&self, task: TaskId) -> impl Iterator<Item = (&str, u32)> {
+        let pages = self.tasks.levels(task).into_iter().flat_map(Levels::pages);
+        pages.map(|&(page, depth)| (unmarked(self.frontier.url(page)), depth))
+    }
+
     /// Where the redirects that this crawl has met lead from a page.
     pub fn route<'a>(&'a self, url: &'a str) -> Route<&'a str> {
         let step = |url| self.steps.get(url).map_or(Step::End, |step| step.as_ref().map(String::as_str));
@@ -124,7 +136,11 @@ impl Crawl {
                 Work::Errand(_, errand) => {
                     Some(Request { url: self.robots.url(errand).clone(), is_pointer: true, work })
                 }
-                Work::Page(page) => self.request(page, policy)?,
+                Work::Page(page) => {
+                    let request = self.request(page, policy)?;
+                    self.open_next_level(page);
+                    request
+                }
             };
             if let Some(request) = request {
                 return Ok(Next::Work(request));
@@ -152,9 +168,11 @@ impl Crawl {
         if self.inspections.contains(page) {
             self.frontier.finish(page, Answer::Links(&[]), now);
             self.take_inspection(page, &capture, policy);
-            return Ok(());
+        } else {
+            self.take_page(page, capture, set_cookie, now, policy)?;
         }
-        self.take_page(page, capture, set_cookie, now, policy)
+        self.open_next_level(page);
+        Ok(())
     }
 
     /// Gives the policy what is left when a crawl ends: the failures that were still to be retried, and the pages
@@ -168,6 +186,23 @@ impl Crawl {
         left.sort_by_key(|(page, _)| *page);
         for (page, mut capture) in left {
             self.keep(visit(page, &self.frontier), &mut capture, policy);
+        }
+    }
+
+    /// Queues the next level of a task that takes its pages in order, if this page was the last of its own.
+    fn open_next_level(&mut self, page: PageId) {
+        let task = visit(page, &self.frontier).task;
+        // A level may consist of pages that redirects have led to already.
+        while self.tasks.tally(task, &self.frontier).waiting == 0
+            && let Some(levels) = self.tasks.levels_mut(task)
+        {
+            let level = levels.advance(|page| end_in_task(page, &self.frontier, &self.steps));
+            if level.is_empty() {
+                break;
+            }
+            for &(page, depth) in level {
+                self.frontier.start_at(page, depth);
+            }
         }
     }
 
@@ -355,15 +390,22 @@ impl Crawl {
         policy: &impl Policy,
     ) -> Result<Vec<PageId>, Error> {
         let mut targets = Vec::new();
+        if self.tasks.levels(visit.task).is_some_and(|levels| !levels.goes_beyond(visit.depth)) {
+            return Ok(targets);
+        }
         for to in links {
             // Most links lead to pages that the task has already, which spares asking the policy.
-            match self.tasks.find(visit.task, to.as_str(), &self.frontier) {
+            let known = self.tasks.find(visit.task, to.as_str(), &self.frontier);
+            match known.filter(|&page| self.tasks.levels(visit.task).is_none_or(|levels| levels.has_met(page))) {
                 Some(known) => targets.push(known),
                 None => {
                     let lead = Lead { task: visit.task, from, depth: visit.depth, to, is_redirect: false };
                     targets.extend(self.follow(lead, policy)?);
                 }
             }
+        }
+        if let (Some(levels), Some(page)) = (self.tasks.levels_mut(visit.task), visit.page) {
+            levels.hold(page, std::mem::take(&mut targets));
         }
         Ok(targets)
     }
@@ -422,4 +464,15 @@ impl Crawl {
             self.keep(Visit { task, page: None, depth: 0, is_pointer: false }, &mut wall, policy);
         }
     }
+}
+
+/// Where the redirects that a page's own task followed from it end, unless at a wall or nowhere.
+fn end_in_task(page: PageId, frontier: &Frontier, steps: &HashMap<String, Step<String>>) -> Option<PageId> {
+    let url = |page| unmarked(frontier.url(page));
+    let step = |page| match (steps.get(url(page)), frontier.redirect_chain(page).nth(1)) {
+        (Some(Step::Redirect(_, status)), Some(target)) => Step::Redirect(target, *status),
+        _ => Step::End,
+    };
+    let route = Route::follow(page, step, url);
+    (!route.is_loop() && route.wall().is_none()).then(|| route.last())
 }

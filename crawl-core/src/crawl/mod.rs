@@ -1,6 +1,7 @@
 //! A whole crawl with no I/O: the frontier, robots.txt and redirects.
 
 mod inspection;
+mod levels;
 mod machine;
 mod policy;
 mod request;

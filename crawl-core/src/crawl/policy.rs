@@ -15,6 +15,11 @@ pub enum Budget {
     PerSite,
     /// All its pages. Its short links have a budget of their own.
     Whole,
+    /// Its start pages, which are fetched even past the budget, and the links that it follows. Redirects are free.
+    ///
+    /// The task ends each depth before it begins the next, and takes links in the order of their pages. So the pages
+    /// that the budget pays for, and [their order](crate::Crawl::pages_in_order), do not depend on that of the answers.
+    InOrder,
 }
 
 /// One part of a crawl, with start pages, a scope, depths and a budget of its own. All tasks share each host's pace.

@@ -3,10 +3,11 @@
 use linkweave_lru::{registered_domain, site};
 use url::Url;
 
+use super::levels::Levels;
 use super::policy::{Budget, Tally, TaskId, Visit};
 use super::request::host_key;
 use crate::error::Error;
-use crate::frontier::{Frontier, PageId, Reach};
+use crate::frontier::{Frontier, Limits, PageId, Reach};
 
 /// In the frontier, the names of a task's pages and sites begin with the task's number, in this many letters.
 const MARK_LENGTH: usize = 6;
@@ -22,6 +23,8 @@ pub(super) struct Tasks {
 struct TaskState {
     mark: String,
     budget: Budget,
+    /// Only for a task that takes its pages in order.
+    levels: Option<Levels>,
     /// Its sites in the frontier.
     sites: Vec<String>,
     done: usize,
@@ -29,13 +32,14 @@ struct TaskState {
 }
 
 impl Tasks {
-    pub fn add(&mut self, budget: Budget) -> Result<TaskId, Error> {
+    pub fn add(&mut self, budget: Budget, limits: &Limits) -> Result<TaskId, Error> {
         let task = self.tasks.len();
         let mark = format!("{task:0MARK_LENGTH$x}");
         if mark.len() > MARK_LENGTH {
             return Err(Error::TooManyPages);
         }
-        self.tasks.push(TaskState { mark, budget, sites: Vec::new(), done: 0, is_cancelled: false });
+        let levels = (budget == Budget::InOrder).then(|| Levels::new(limits.depth, limits.pages_per_site));
+        self.tasks.push(TaskState { mark, budget, levels, sites: Vec::new(), done: 0, is_cancelled: false });
         Ok(task)
     }
 
@@ -61,7 +65,7 @@ impl Tasks {
         let site = match state.budget {
             Budget::PerSite => format!("{}{}", state.mark, site(url)),
             Budget::Whole if reach == Reach::Pointer => format!("{}short links", state.mark),
-            Budget::Whole => state.mark.clone(),
+            Budget::Whole | Budget::InOrder => state.mark.clone(),
         };
         if !frontier.has_site(&site) {
             state.sites.push(site.clone());
@@ -69,6 +73,14 @@ impl Tasks {
         let page = frontier.add(&self.name, host_key(url), &site, reach)?;
         frontier.set_domain(frontier.host_of(page), registered_domain(url))?;
         Ok(page)
+    }
+
+    pub fn levels(&self, task: TaskId) -> Option<&Levels> {
+        self.tasks[task].levels.as_ref()
+    }
+
+    pub fn levels_mut(&mut self, task: TaskId) -> Option<&mut Levels> {
+        self.tasks[task].levels.as_mut()
     }
 
     pub fn count_done(&mut self, task: TaskId) {
@@ -85,7 +97,8 @@ impl Tasks {
 
     pub fn tally(&self, task: TaskId, frontier: &Frontier) -> Tally {
         let state = &self.tasks[task];
-        let mut tally = Tally { done: state.done, ..Tally::default() };
+        let over_budget = state.levels.as_ref().map_or(0, Levels::over_budget);
+        let mut tally = Tally { done: state.done, waiting: 0, over_budget };
         for site in &state.sites {
             let account = frontier.account(site);
             tally.waiting += account.unfinished;

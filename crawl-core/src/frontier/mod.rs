@@ -8,6 +8,8 @@ mod types;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use hashbrown::HashSet;
+
 use crate::Error;
 use hosts::{Hosts, Item};
 use names::Names;
@@ -64,6 +66,8 @@ pub struct Frontier {
     domains: Names,
     sites: Names,
     accounts: Vec<Account>,
+    /// The sites whose budget the caller keeps.
+    unbudgeted: HashSet<u32>,
     spent: u64,
     unfinished: usize,
 }
@@ -81,6 +85,7 @@ impl Frontier {
             domains: Names::default(),
             sites: Names::default(),
             accounts: Vec::new(),
+            unbudgeted: HashSet::new(),
             spent: 0,
             unfinished: 0,
         }
@@ -128,10 +133,21 @@ impl Frontier {
 
     /// Makes a page a start page.
     pub fn start(&mut self, page: PageId) {
+        self.start_at(page, 0);
+    }
+
+    /// Queues a page as if a link had led to it at this depth, unless it has had its turn.
+    pub fn start_at(&mut self, page: PageId, depth: u32) {
         if self.pages[page as usize].reach == Reach::Outside {
             self.pages[page as usize].reach = Reach::InScope;
         }
-        self.spread(VecDeque::from([(page, (0, 0))]));
+        self.spread(VecDeque::from([(page, (depth, 0))]));
+    }
+
+    /// Lifts the limit on the pages of a page's site, for a caller that keeps that budget itself. Only those that are
+    /// requested then count towards the limit on all pages. This is not [saved](Self::save).
+    pub fn lift_budget(&mut self, page: PageId) {
+        self.unbudgeted.insert(self.pages[page as usize].site);
     }
 
     /// What to do at this time.
@@ -154,7 +170,8 @@ impl Frontier {
             let page = &mut self.pages[id as usize];
             let account = &mut self.accounts[page.site as usize];
             if !page.counted {
-                if account.spent >= self.limits.pages_per_site || self.spent >= self.limits.pages {
+                let is_spent = account.spent >= self.limits.pages_per_site && !self.unbudgeted.contains(&page.site);
+                if is_spent || self.spent >= self.limits.pages {
                     account.over_budget += 1;
                     self.close(id, State::OverBudget);
                     continue;
@@ -177,6 +194,9 @@ impl Frontier {
     /// Ends the page just handed out with an answer known from before. It costs its host no delay.
     pub fn recall(&mut self, id: PageId, answer: Answer<'_>) {
         self.hosts.cancel(self.host_of(id));
+        if self.unbudgeted.contains(&self.pages[id as usize].site) {
+            self.refund(id);
+        }
         self.take_answer(id, answer);
     }
 
@@ -252,12 +272,16 @@ impl Frontier {
 
     /// Ends the page just handed out, with no request. It costs its host no delay, and no budget.
     pub fn skip(&mut self, id: PageId) {
+        self.refund(id);
+        self.hosts.cancel(self.host_of(id));
+        self.close(id, State::Done);
+    }
+
+    fn refund(&mut self, id: PageId) {
         let page = &mut self.pages[id as usize];
         page.counted = false;
         self.accounts[page.site as usize].spent -= 1;
         self.spent -= 1;
-        self.hosts.cancel(page.host);
-        self.close(id, State::Done);
     }
 
     /// Takes back the page just handed out, and hands out only errands of its host until [`release`](Self::release).
@@ -309,6 +333,11 @@ impl Frontier {
     /// Makes no request to a host before this time.
     pub fn pause_until(&mut self, host: HostId, time: Duration) {
         self.hosts.pause_until(host, time);
+    }
+
+    /// Its limits.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// The number of the page with this URL.

@@ -8,13 +8,14 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
 from linkweave._settings import request_of, whole_number
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
+from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
 
 if TYPE_CHECKING:
@@ -24,6 +25,13 @@ __all__ = ["extract", "fill", "find_empties", "graph", "pipeline", "refine", "sc
 
 #: Given a page as `passages/` has it, with `page_id`, `source` and `passages`, says whether it will do.
 Success: TypeAlias = Callable[[dict[str, Any]], object]
+
+
+class _Rules(NamedTuple):
+    size_cutoff: int
+    parallel: int | None
+    language: str | None
+    exceptions: list[str]
 
 
 def scrape(
@@ -59,12 +67,17 @@ def scrape(
         quiet: Do not print the counts.
         options: Those of `linkweave.crawl`, but `browser` is "auto" and `max_pages` counts for a site in an area.
     """
-    own = {"size_cutoff": whole_number("size_cutoff", size_cutoff), "exceptions": one_or_several(exceptions)}
-    request = request_of({"depth": whole_number("hops", hops), **options}, language=language, **own)
+    request = request_of({"depth": whole_number("hops", hops), **options})
+    patterns = one_or_several(exceptions)
+    if not isinstance(language, str | None):
+        raise LinkweaveError(f'language must be a code such as "en", not {language!r}')
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
     sites = None if parallel is None else whole_number("parallel", parallel)
+    rules = _Rules(whole_number("size_cutoff", size_cutoff), sites, language, patterns)
     folder = None if dry_run else expanded(datadir)
     try:
-        return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, sites, request), quiet)
+        return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, rules, request), quiet)
     except KeyboardInterrupt:
         if not (quiet or dry_run):
             say("interrupted; the same scrape, run again, goes on from here")
@@ -128,7 +141,7 @@ def pipeline(
 def find_empties(
     datadir: Path, outfile: Path | None = None, *, success: Success | None = None, quiet: bool = False
 ) -> pl.DataFrame:
-    """List the pages that failed or have no passage: `site`, `area`, `page_id`, `source`, `reason`.
+    """List the pages that failed, may be cut short or have no passage: `site`, `area`, `page_id`, `source`, `reason`.
 
     Args:
         datadir: The data folder.
@@ -170,8 +183,9 @@ def fill(
     """Fetch the empty pages again, in random order, and bring text and passages up to date.
 
     A new copy is taken only if it has a term where the old one had none or was shorter, or text where that had none.
-    Its links are then followed, as the scrape would have followed them. On Ctrl-C it uses what it has. Returns the
-    passages that changed, each with its `change`: "added" or "removed".
+    A whole copy replaces one that may be cut short, and never the reverse. A new copy's links are then followed, as
+    the scrape would have followed them. On Ctrl-C it uses what it has. Returns the passages that changed, each with
+    its `change`: "added" or "removed".
 
     Args:
         datadir: The data folder.

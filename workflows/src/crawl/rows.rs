@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawl, Fetched, PageId};
-use linkweave_pages::{Failure, Outcome, milliseconds};
+use linkweave_pages::{Content, Failure, Outcome, milliseconds};
 
 use super::spool::Span;
 use crate::Result;
@@ -41,7 +41,7 @@ impl Row {
             page: fetched.page,
             is_discarded: fetched.is_discarded,
             status: capture.status,
-            media_type: capture.media_type.clone(),
+            media_type: capture.media_type.clone().filter(|_| !matches!(capture.content, Content::Failure(_))),
             title: capture.document().and_then(|document| document.title.clone()),
             is_rendered: capture.document().is_some_and(|document| document.rendered),
             time: milliseconds(capture.time),

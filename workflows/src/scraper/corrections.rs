@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{main_text, texts_as_marked, visible_text};
+use linkweave_pages::{main_text, texts_as_marked, visible_text};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{self, Folder, PageId, RECORDS, SiteFile, TEXTS, TextPage};
+use super::folder::{self, Folder, PageId, RECORDS, SiteFile, TEXTS};
 use super::names::{digest, escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
+use super::text::TextPage;
 use crate::job::Cases;
 use crate::{Job, Result};
 

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Terms, Url, names_a_file};
+use linkweave_pages::{Outcome, Terms, Url, names_a_file};
 
-use super::folder::{self, Folder, HTMLS, PASSAGES, Passage, PassagePage, SiteFile, TextPage};
+use super::folder::{self, Folder, HTMLS, PASSAGES, Passage, PassagePage, SiteFile};
+use super::note::NoteOutcome;
 use super::records::Steps;
 use super::refine::with_their_sites;
 use super::runs::{Page, Site};
+use super::text::TextPage;
 use crate::table::Table;
 use crate::table::build::{numbers, texts};
 use crate::{Job, Result};
@@ -82,8 +84,9 @@ pub(super) fn passages_of(
 
 pub(super) fn reason(page: &Page, passages: Option<&[Passage]>) -> Option<String> {
     match (passages, &page.note.error) {
+        (_, Some(error)) if page.note.is_partial => Some(error.clone()),
         (Some([_, ..]), _) => None,
-        (_, Some(error)) if page.html.is_empty() || page.note.outcome == "not-rendered" => Some(error.clone()),
+        (_, Some(error)) if page.html.is_empty() || page.note.is(Outcome::NotRendered) => Some(error.clone()),
         _ if is_file(page) => Some("it is a PDF or another file, not a web page".into()),
         _ if page.html.is_empty() => Some("it could not be fetched".into()),
         (Some([]), _) => Some(NO_PASSAGE.into()),
@@ -94,8 +97,8 @@ pub(super) fn reason(page: &Page, passages: Option<&[Passage]>) -> Option<String
 /// Whether no fetch will make a page of it.
 pub(super) fn is_file(page: &Page) -> bool {
     let is_named_so =
-        || page.note.outcome == "failed" && Url::parse(&page.note.url).is_ok_and(|url| names_a_file(&url));
-    page.note.outcome == "file" || is_named_so()
+        || page.note.outcome == NoteOutcome::Failed && Url::parse(&page.note.url).is_ok_and(|url| names_a_file(&url));
+    page.note.is(Outcome::File) || is_named_so()
 }
 
 /// For a page with no hit, the original scraper writes a passage with no terms that says so.

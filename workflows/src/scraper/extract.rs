@@ -2,13 +2,10 @@
 
 use std::path::Path;
 
-use linkweave_crawl_core::{main_text, visible_text};
-
-use super::Step;
 use super::corrections::{Edits, FiledText};
-use super::folder::{Folder, HTMLS, PageId, TextPage};
+use super::folder::{Folder, HTMLS};
 use super::records::Steps;
-use super::runs::Page;
+use super::step::Step;
 use crate::job::{counted, grouped};
 use crate::table::Table;
 use crate::table::build::{numbers, texts, times};
@@ -45,45 +42,4 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
     let empty = rows.iter().filter(|row| row.3.is_empty()).count() as u64;
     summary.extend((empty > 0).then(|| format!("; {} with none", grouped(empty))));
     Ok(Step { table, summary })
-}
-
-impl TextPage {
-    pub fn of(page: &Page, main: bool) -> Self {
-        Self::new(page, if main { main_text(&page.html) } else { visible_text(&page.html) })
-    }
-
-    /// Each block ends its line, so that joining them runs none into the next.
-    pub fn new(page: &Page, blocks: Vec<String>) -> Self {
-        Self {
-            page_id: PageId::Number(page.id),
-            source: page.note.url.clone(),
-            text: blocks.into_iter().map(|block| block + "\n").collect(),
-            notes: serde_json::Map::new(),
-        }
-    }
-
-    pub fn blocks(&self) -> Vec<String> {
-        let tidy = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut blocks = Vec::<String>::new();
-        match self.page_id {
-            PageId::Number(_) => blocks.extend(self.text.iter().map(|block| block.trim().to_owned())),
-            PageId::Text(_) if self.text.concat().trim() == "Failed" => {}
-            // The original scraper gives each text node, with a line end added, and does not say where blocks end.
-            PageId::Text(_) => {
-                for node in self.text.iter().map(|node| node.strip_suffix('\n').unwrap_or(node)) {
-                    let first = node.trim_start_matches('\n').chars().next().unwrap_or(' ');
-                    match blocks.last_mut() {
-                        Some(block) if block.ends_with([' ', '\u{a0}', '(', '“']) || !first.is_alphanumeric() => {
-                            block.push_str(node)
-                        }
-                        Some(block) if first.is_lowercase() => block.extend([" ", node]),
-                        _ => blocks.push(node.to_owned()),
-                    }
-                }
-                blocks.iter_mut().for_each(|block| *block = tidy(block));
-            }
-        }
-        blocks.retain(|block| !block.is_empty());
-        blocks
-    }
 }

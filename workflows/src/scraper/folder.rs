@@ -31,16 +31,6 @@ pub(super) struct SiteFile<P> {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct TextPage {
-    pub page_id: PageId,
-    pub source: String,
-    pub text: Vec<String>,
-    /// Whatever else the user has written in its entry.
-    #[serde(flatten)]
-    pub notes: serde_json::Map<String, serde_json::Value>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct PassagePage {
     pub page_id: PageId,
     pub source: String,

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use arrow_schema::DataType;
 use hashbrown::HashMap;
-use linkweave_crawl_core::Document;
 use linkweave_linkgraph::GraphBuilder;
-use linkweave_lru::{page_url, parse};
+use linkweave_lru::parse;
+use linkweave_pages::Document;
 use rayon::prelude::*;
 
 use super::folder::{Folder, HTMLS};
@@ -41,7 +41,7 @@ pub fn graph(datadir: &Path, area: Option<&str>, job: &Job) -> Result<Network> {
         let read = |page: Page| {
             let url = parse(page.note.also_at.last().unwrap_or(&page.note.url)).ok()?;
             let Document { title, links, .. } = Document::from_html(page.html, &url);
-            Some((page.note, title, links.into_iter().map(|link| String::from(page_url(link.url))).collect::<Vec<_>>()))
+            Some((page.note, title, links.into_iter().map(|link| String::from(link.url)).collect::<Vec<_>>()))
         };
         for (note, title, links) in
             site.pages()?.into_par_iter().filter(|page| page.is_kept).filter_map(read).collect::<Vec<_>>()

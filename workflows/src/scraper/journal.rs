@@ -1,65 +1,151 @@
-//! The head of an unfinished scrape's journal, which says whose answers follow.
+//! What each URL of a scrape answered: in a file, so that an interrupted scrape goes on, and in brief in memory.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{Read, Seek, Write};
-use std::time::SystemTime;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
 
-use serde_json::json;
+use hashbrown::{HashMap, HashSet};
+use linkweave_pages::{Capture, Document, Outcome, Route, Step, Url};
+use serde::{Deserialize, Serialize};
 
-use super::folder::{Folder, JOURNAL, RECORDS};
-use crate::table::build::milliseconds;
-use crate::{Error, Job, Result};
+use super::criteria::{Criteria, Verdict};
+use super::note::Note;
+use crate::{Error, Result};
 
-/// Of fixed length, so that it can change while the answers stay.
-pub(super) const HEAD_BYTES: u64 = 80;
-const MINUTE: i64 = 60_000;
-
-/// Digests of what a scrape's result depends on.
-pub(super) struct Fingerprint {
-    /// What decides which pages are kept.
-    pub keeping: u64,
-    /// What decides a URL's answer.
-    pub fetching: u64,
+/// One line of the file.
+#[derive(Serialize, Deserialize)]
+struct Line<Html> {
+    note: Note,
+    redirect: Option<String>,
+    html: Option<Html>,
 }
 
-/// The journal, locked, and the time in the names of the run's files: that of the interrupted run if this is the same
-/// study, and else the first that is not taken.
-pub(super) fn open(
-    folder: &Folder,
-    study: Fingerprint,
-    is_taken: impl Fn(i64) -> bool,
-    job: &Job,
-) -> Result<(File, i64)> {
-    let (name, path) = (folder.0.display(), folder.0.join(RECORDS).join(JOURNAL));
-    let failed = |error| Error::io(path.display(), error);
-    fs::create_dir_all(folder.0.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
-    if path.is_symlink() {
-        return Err(Error::input(path.display(), "this is a link to another file, which is not to be written over"));
+pub(super) struct Answer {
+    pub note: Note,
+    pub redirect: Option<String>,
+    pub links: Vec<Arc<Url>>,
+    pub verdict: Verdict,
+    /// Where its line starts, and how long that is.
+    line: (u64, usize),
+}
+
+pub(super) struct Journal {
+    file: File,
+    name: String,
+    length: u64,
+    criteria: Criteria,
+    answers: HashMap<String, Answer>,
+    /// Pages repeat one another's links, which are kept once.
+    urls: HashSet<Arc<Url>>,
+}
+
+impl Journal {
+    /// Reads the file from `start`. Failures that may pass are forgotten, and so are the redirects to them.
+    pub fn open(file: File, name: String, start: u64, criteria: Criteria) -> Result<Self> {
+        let mut journal = Self { file, name, length: start, criteria, answers: HashMap::new(), urls: HashSet::new() };
+        journal.read_lines().map_err(|error| journal.failure(error))?;
+        journal.answers.retain(|_, answer| !answer.note.may_pass());
+        let is_open = |url: &&String| {
+            let route = journal.route(url, |_| true);
+            route.is_loop() || route.wall().is_some() || journal.get(route.last()).is_none()
+        };
+        let open: HashSet<_> = journal.answers.keys().filter(is_open).cloned().collect();
+        journal.answers.retain(|url, _| !open.contains(url));
+        Ok(journal)
     }
-    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path).map_err(failed)?;
-    file.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => Error::Busy(format!("{name}: another scrape is writing to this folder")),
-        TryLockError::Error(error) => failed(error),
-    })?;
-    let mut head = Vec::new();
-    (&file).take(HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
-    match serde_json::from_slice::<(u64, u64, i64)>(&head).ok().filter(|_| head.ends_with(b"\n")) {
-        Some((keeping, fetching, time)) if (keeping, fetching) == (study.keeping, study.fetching) => {
-            return Ok((file, time));
+
+    /// A journal that lasts only as long as this value.
+    pub fn temporary() -> Result<Self> {
+        let name = "a temporary file";
+        let file = tempfile::tempfile().map_err(|error| Error::io(name, error))?;
+        Self::open(file, name.into(), 0, Criteria::default())
+    }
+
+    pub fn get(&self, url: &str) -> Option<&Answer> {
+        self.answers.get(url)
+    }
+
+    pub fn is_wall(&self, url: &str) -> bool {
+        self.get(url).is_some_and(|answer| answer.note.is(Outcome::Wall))
+    }
+
+    /// Where a URL's redirects lead. Past the first, it goes by the answers only of the pages that `admits` takes.
+    pub fn route<'a>(&'a self, start: &'a str, admits: impl Fn(&str) -> bool) -> Route<&'a str> {
+        let step = |url| match self.get(url) {
+            Some(Answer { redirect: Some(target), note, .. }) => Step::Redirect(target.as_str(), note.status),
+            Some(answer) if answer.note.is(Outcome::Wall) => Step::Wall,
+            _ => Step::End,
+        };
+        Route::follow_from(start, step(start), |url| if admits(url) { step(url) } else { Step::End }, |url| url)
+    }
+
+    pub fn add(&mut self, capture: &Capture) -> Result<&Answer> {
+        let html = capture.document().map(|document| document.html.as_str());
+        let line = Line { note: Note::from(capture), redirect: capture.redirect().map(String::from), html };
+        let length = self.append(&line).map_err(|error| self.failure(error))?;
+        Ok(self.remember(line.note, line.redirect, capture.document(), length))
+    }
+
+    /// Empty unless it is a page.
+    pub fn html(&self, answer: &Answer) -> Result<String> {
+        self.read_html(answer).map_err(|error| self.failure(error))
+    }
+
+    fn failure(&self, error: io::Error) -> Error {
+        Error::io(&self.name, error)
+    }
+
+    fn read_lines(&mut self) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.length))?;
+        let mut lines = BufReader::new(self.file.try_clone()?);
+        let mut text = Vec::new();
+        // A process that was killed may have left half a line.
+        while lines.read_until(b'\n', &mut text)? > 0
+            && text.ends_with(b"\n")
+            && let Ok(Line { note, redirect, html }) = serde_json::from_slice(&text)
+        {
+            let document = html.zip(Url::parse(&note.url).ok()).map(|(html, url)| Document::from_html(html, &url));
+            self.remember(note, redirect, document.as_ref(), text.len());
+            text.clear();
         }
-        Some((_, fetching, _)) if fetching == study.fetching => job.warn(format!(
-            "{name}: an interrupted scrape had other seeds, terms or options; its pages are judged again, and not fetched again"
-        )),
-        earlier => {
-            if earlier.is_some() {
-                job.warn(format!("{name}: an interrupted scrape had another browser or robots option, so this one starts afresh"));
+        self.file.set_len(self.length)
+    }
+
+    /// Returns the line's length.
+    fn append(&mut self, line: &Line<&str>) -> io::Result<usize> {
+        let mut text = serde_json::to_vec(line)?;
+        text.push(b'\n');
+        self.file.seek(SeekFrom::Start(self.length))?;
+        self.file.write_all(&text)?;
+        Ok(text.len())
+    }
+
+    fn read_html(&self, answer: &Answer) -> io::Result<String> {
+        let (start, length) = answer.line;
+        let mut file = &self.file;
+        let mut text = vec![0; length];
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut text)?;
+        Ok(serde_json::from_slice::<Line<String>>(&text)?.html.unwrap_or_default())
+    }
+
+    fn remember(
+        &mut self,
+        note: Note,
+        redirect: Option<String>,
+        document: Option<&Document>,
+        length: usize,
+    ) -> &Answer {
+        let mut links = Vec::new();
+        let mut verdict = Verdict::default();
+        if let Some(document) = document {
+            for link in &document.links {
+                links.push(self.urls.get_or_insert_with(&link.url, |url| Arc::new(url.clone())).clone());
             }
-            file.set_len(0).map_err(failed)?;
+            verdict = self.criteria.judge(&document.text().lines().collect::<Vec<_>>());
         }
+        let line = (self.length, length);
+        self.length += length as u64;
+        self.answers.entry(note.url.clone()).insert(Answer { note, redirect, links, verdict, line }).into_mut()
     }
-    let now = milliseconds(SystemTime::now());
-    let time = (0..).map(|minutes| now + minutes * MINUTE).find(|&time| !is_taken(time)).unwrap_or(now);
-    let (head, width) = (json!([study.keeping, study.fetching, time]).to_string(), HEAD_BYTES as usize - 1);
-    file.rewind().and_then(|()| file.write_all(format!("{head:width$}\n").as_bytes())).map_err(failed)?;
-    Ok((file, time))
 }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::{Document, Terms, Url, names_a_file, visible_text};
-use linkweave_lru::page_url;
+use linkweave_pages::{Document, Outcome, Terms, Url, counting_copy, names_a_file, visible_text};
 use serde_json::{Value, json};
 
-use super::answers::Criteria;
 use super::corrections::{Edits, FiledText};
+use super::criteria::Criteria;
 use super::folder::{self, Folder, PASSAGES, PassagePage, SiteFile};
 use super::names::identity;
-use super::records::{Note, Record, Steps};
+use super::note::{Note, NoteOutcome};
+use super::records::{Record, Steps};
 use super::refine::Row;
 use super::runs::{Page, Site};
 use crate::{Job, Result};
@@ -28,10 +28,25 @@ pub(super) struct Mending<'a> {
     changed: BTreeMap<usize, Vec<(usize, bool)>>,
 }
 
+/// What became of a passage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    Added,
+    Removed,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+        }
+    }
+}
+
 /// What mending a site did.
 pub(super) struct Mended {
-    /// The passages, each `added` or `removed`.
-    pub changes: Vec<(&'static str, Row)>,
+    pub changes: Vec<(Change, Row)>,
     /// The pages that the new copies link to, and that the scrape never came to ask for.
     pub linked: Vec<String>,
 }
@@ -42,35 +57,50 @@ impl<'a> Mending<'a> {
         Ok(Self { folder, site, terms, steps, pages: filed.site_pages()?, filed, changed: BTreeMap::new() })
     }
 
-    fn merit(&self, blocks: &[String]) -> (bool, usize) {
-        (
-            blocks.iter().any(|block| !self.terms.found_in(block).is_empty()),
-            blocks.iter().map(|block| block.trim().len()).sum(),
-        )
+    fn has_term(&self, blocks: &[String]) -> bool {
+        blocks.iter().any(|block| !self.terms.found_in(block).is_empty())
+    }
+
+    /// Whether the scrape would have kept this copy of a linked page that it could not fetch.
+    fn would_be_kept(&self, page: &Page, blocks: &[String], note: &Note) -> Result<bool> {
+        let plan = &self.site.runs[page.place.0].record.options;
+        let criteria =
+            Criteria { terms: vec![self.terms.clone()], size_cutoff: plan.size_cutoff, language: plan.language()? };
+        let is_twin = |other: &Page| other.is_kept && note.also_at.contains(&identity(&other.note.url));
+        Ok(criteria.judge(blocks).keeps(0) && !self.pages.iter().any(is_twin))
+    }
+
+    fn is_better(&self, page: &Page, blocks: &[String], note: &Note) -> Result<bool> {
+        let length = |blocks: &[String]| blocks.iter().map(|block| block.trim().len()).sum::<usize>();
+        let old_blocks = visible_text(&page.html);
+        let has_term = self.has_term(blocks);
+        let had_term = self.has_term(&old_blocks);
+        let loses_nothing = length(blocks) > 0 && (has_term || !had_term);
+        if note.outcome == NoteOutcome::Saved {
+            return Ok(loses_nothing);
+        }
+        if !page.is_kept && !self.would_be_kept(page, blocks, note)? {
+            return Ok(false);
+        }
+        if !old_blocks.is_empty() && !would_count(note, &page.note) {
+            return Ok(false);
+        }
+        Ok(match (has_term, had_term) {
+            _ if page.note.is_partial && !note.is_partial => loses_nothing,
+            (true, true) => length(blocks) > length(&old_blocks),
+            // A longer page with no term may well be a login or a consent form.
+            (false, false) => length(blocks) > 0 && length(&old_blocks) == 0,
+            _ => has_term,
+        })
     }
 
     /// Returns whether the copy was taken.
     pub fn offer(&mut self, id: u64, html: String, note: Note) -> Result<bool> {
         let Ok(at) = self.pages.binary_search_by_key(&id, |page| page.id) else { return Ok(false) };
-        let (page, blocks) = (&self.pages[at], visible_text(&html));
-        let plan = &self.site.runs[page.place.0].record.options;
-        let criteria =
-            Criteria { terms: vec![self.terms.clone()], size_cutoff: plan.size_cutoff, language: plan.language()? };
-        let is_twin = |other: &Page| other.is_kept && note.also_at.contains(&identity(&other.note.url));
-        let is_worth_keeping = page.is_kept
-            || note.outcome == "saved"
-            || (criteria.judge(&blocks).keeps(0) && !self.pages.iter().any(is_twin));
-        let ((has_term, length), (had_term, old_length)) = (self.merit(&blocks), self.merit(&visible_text(&page.html)));
-        let is_better = is_worth_keeping
-            && match (has_term, had_term) {
-                _ if note.outcome == "saved" => length > 0 && (has_term || !had_term),
-                (true, true) => length > old_length,
-                // A longer page with no term may well be a login or a consent form.
-                (false, false) => length > 0 && old_length == 0,
-                _ => has_term,
-            };
+        let page = &self.pages[at];
+        let is_better = self.is_better(page, &visible_text(&html), &note)?;
         // A page that this call could not ask for, or that was sent elsewhere, must stay on the list of those to fetch.
-        let is_unanswered = matches!(note.outcome.as_str(), "robots" | "private-address" | "redirect");
+        let is_unanswered = note.is(Outcome::Robots) || note.is(Outcome::PrivateAddress) || note.is(Outcome::Redirect);
         if is_better || (page.html.is_empty() && (page.is_kept || !is_unanswered)) {
             let page = &mut self.pages[at];
             // As in a scrape, a page that is no seed goes by where its redirects end.
@@ -95,11 +125,9 @@ impl<'a> Mending<'a> {
                 // All else in the file stays as it was written.
                 let mut file: Value = folder::read(path)?;
                 for (page, _) in pages().filter(|&(_, has_new_html)| has_new_html) {
-                    let entry = (page.place.1.to_string(), json!({ "url": page.note.url, "html": page.html }));
-                    file.get_mut("pages")
-                        .and_then(Value::as_object_mut)
-                        .into_iter()
-                        .for_each(|all| all.extend([entry.clone()]));
+                    if let Some(all) = file.get_mut("pages").and_then(Value::as_object_mut) {
+                        all.insert(page.place.1.to_string(), json!({ "url": page.note.url, "html": page.html }));
+                    }
                 }
                 folder::write(path, &file)?;
             }
@@ -126,11 +154,11 @@ impl<'a> Mending<'a> {
         let mut linked = Vec::new();
         for page in improved {
             let Ok(base) = Url::parse(page.note.also_at.last().unwrap_or(&page.note.url)) else { continue };
-            if page.note.depth >= record.options.settings.depth || page.note.outcome == "saved" {
+            if page.note.depth >= record.options.settings.depth || page.note.outcome == NoteOutcome::Saved {
                 continue;
             }
             for link in Document::from_html(page.html.clone(), &base).links {
-                let url = page_url(link.url);
+                let url = link.url;
                 let is_wanted = !names_a_file(&url) && record.scope.admits(url.as_str());
                 if is_wanted && (record.pages.len() as u64) < budget && known.insert(url.to_string()) {
                     next_id = next_id.saturating_add(1);
@@ -142,7 +170,7 @@ impl<'a> Mending<'a> {
         linked
     }
 
-    fn refresh(self, by_hand: &mut Edits) -> Result<Vec<(&'static str, Row)>> {
+    fn refresh(self, by_hand: &mut Edits) -> Result<Vec<(Change, Row)>> {
         let Self { folder, site: Site { area, name, .. }, filed, mut pages, .. } = self;
         pages.retain(|page| page.is_kept);
         // An interrupted fill still uses what it has, so this is no part of the job that can be cancelled.
@@ -164,6 +192,15 @@ impl<'a> Mending<'a> {
             let others: HashSet<_> = others.iter().map(|row| &row.id).collect();
             rows.iter().filter(|row| !others.contains(&row.id)).map(|row| (kind, row.clone())).collect::<Vec<_>>()
         };
-        Ok([only_in("added", &new, &old), only_in("removed", &old, &new)].concat())
+        Ok([only_in(Change::Added, &new, &old), only_in(Change::Removed, &old, &new)].concat())
     }
+}
+
+/// Whether a copy that has just come would count in the place of the one on file.
+fn would_count(new: &Note, filed: &Note) -> bool {
+    let new = new.candidate();
+    let mut filed = filed.candidate();
+    // The original scraper dates its files in local time, which may be ahead of ours.
+    filed.summary.time = filed.summary.time.min(new.summary.time);
+    counting_copy(&[filed, new]) == Some(1)
 }

@@ -2,43 +2,50 @@
 //!
 //! Each step reads and writes a data folder: [`scrape`] fills `all_htmls/`, [`extract`] `all_text/` and [`refine`]
 //! `passages/`. What those files have no place for is in `records/`.
+//!
+//! A scrape is one crawl, in which each site in each area is a task. `policy` gives the crawl its scope and its rule for
+//! what to follow, `journal` keeps the answers, and `selection` and `filing` turn those of a task into files.
 
-mod answers;
+mod access;
 mod corrections;
+mod criteria;
+mod driver;
 mod empties;
-mod explore;
 mod extract;
+mod filing;
 mod fill;
 mod folder;
-mod gather;
 mod graph;
 mod journal;
 mod mending;
 mod names;
+mod note;
+mod options;
+mod policy;
 mod records;
 mod refine;
+mod report;
 mod runs;
 mod saved;
 mod scope;
 mod scrape;
 mod seeds;
+mod selection;
+mod step;
+mod study;
 mod terms;
+#[cfg(test)]
+mod tests;
+mod text;
+mod unfinished;
+mod wanted;
 
 pub use empties::survey;
 pub use extract::extract;
-pub use fill::{FillOptions, PageKey, fill};
+pub use fill::fill;
 pub use graph::graph;
+pub use options::{FillOptions, PageKey, ScrapeOptions};
 pub use refine::{RefineOptions, TermSource, refine};
 pub use saved::Saved;
-pub use scrape::{ScrapeOptions, dry_run, scrape};
-
-use crate::table::Table;
-
-/// What a step did.
-#[derive(Debug, Clone)]
-pub struct Step {
-    /// A row for each page or passage.
-    pub table: Table,
-    /// The counts, in one line.
-    pub summary: String,
-}
+pub use scrape::{dry_run, scrape};
+pub use step::Step;

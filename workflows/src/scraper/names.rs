@@ -81,5 +81,5 @@ pub(super) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
 
 /// The one URL by which a page is known, or the text itself if it is none.
 pub(super) fn identity(url: &str) -> String {
-    crate::crawl::page_address(url).unwrap_or_else(|_| url.to_owned())
+    linkweave_pages::page_address(url).map_or_else(|_| url.to_owned(), String::from)
 }

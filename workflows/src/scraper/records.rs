@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use linkweave_crawl_core::{Language, Terms};
-use serde::{Deserialize, Deserializer, Serialize};
+use linkweave_crawl_core::{Key, Rendering, Settings};
+use linkweave_pages::{Language, Terms};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::names::identity;
+use super::note::Note;
 use super::scope::Scope;
 use crate::Result;
-use crate::crawl::{Key, Settings};
 
 /// The version of these files. Reading one of a later version fails.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -45,14 +45,10 @@ pub(super) struct Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        let settings = Settings { depth: 2, browser: "auto".into(), ..Settings::default() };
+        let mut settings = Settings::default();
+        settings.depth = 2;
+        settings.browser = Rendering::Auto;
         Self { settings, size_cutoff: 1000, language: None, exceptions: Vec::new() }
-    }
-}
-
-impl AsMut<Settings> for Plan {
-    fn as_mut(&mut self) -> &mut Settings {
-        &mut self.settings
     }
 }
 
@@ -93,58 +89,6 @@ impl Record {
 
     fn to_seal(&self) -> Value {
         json!(["scrape", self.area, self.site, self.seed_hosts, self.options.settings.to_seal()])
-    }
-}
-
-/// How a page's last fetch went.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Note {
-    pub url: String,
-    /// The URLs that its redirects went through, the last included.
-    #[serde(deserialize_with = "identities")]
-    pub also_at: Vec<String>,
-    /// 0 for a seed.
-    pub depth: u32,
-    /// In milliseconds since 1970.
-    pub fetched_at: Option<i64>,
-    pub outcome: String,
-    pub status: Option<u16>,
-    pub error: Option<String>,
-    /// It has no text, or redirected to a page with no term, such as a login: an earlier copy is then the better.
-    pub is_doubtful: bool,
-    /// The crawler took its failure for one that may pass.
-    pub is_transient: bool,
-}
-
-/// An older record may hold a tracker that was not known then.
-fn identities<'de, D: Deserializer<'de>>(urls: D) -> std::result::Result<Vec<String>, D::Error> {
-    Ok(Vec::<String>::deserialize(urls)?.iter().map(|url| identity(url)).collect())
-}
-
-impl Note {
-    /// For a page that is linked from one which only `fill` could fetch.
-    pub fn not_tried(url: String, depth: u32) -> Self {
-        let error = Some("not requested yet: the page that links to it had failed".into());
-        Self { url, depth, outcome: "not-tried".into(), error, is_transient: true, ..Self::default() }
-    }
-
-    /// For a page that was sent, for the time being, to a place out of scope.
-    pub fn sent_away(url: String, depth: u32, place: &str) -> Self {
-        let error = Some(format!("like several others, it was sent for now to {place}, which is out of scope"));
-        Self { url, depth, outcome: "redirect".into(), error, is_transient: true, ..Self::default() }
-    }
-
-    /// Whether a later try might give a page.
-    pub fn may_pass(&self) -> bool {
-        match self.outcome.as_str() {
-            _ if self.is_transient => true,
-            "blocked" | "wall" | "unreachable" | "timeout" | "too-slow" | "not-rendered" | "over-budget" => true,
-            // Records of earlier releases lack the flag.
-            "http-error" => self.status.is_some_and(|status| matches!(status, 408 | 429 | 500..)),
-            "robots" => self.error.as_ref().is_some_and(|error| error.contains("could not be had")),
-            _ => false,
-        }
     }
 }
 

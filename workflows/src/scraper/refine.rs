@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Language, Terms, sentences};
+use linkweave_pages::{Language, Terms, sentences};
 use rayon::prelude::*;
 
-use super::folder::{self, Filed, Folder, PASSAGES, PageId, Passage, PassagePage, SiteFile, TEXTS, TextPage};
+use super::folder::{self, Filed, Folder, PASSAGES, PageId, Passage, PassagePage, SiteFile, TEXTS};
 use super::names::{as_the_original_cuts, digest, escaped, identity};
 use super::records::Steps;
 use super::runs::{Page, Site};
-use super::{Step, terms};
+use super::step::Step;
+use super::terms;
+use super::text::TextPage;
 use crate::job::{counted, grouped, quoted};
 use crate::table::build::{numbers, texts, times};
 use crate::table::{Input, Table};
@@ -28,16 +30,32 @@ pub enum TermSource {
 
 /// How to cut passages.
 #[derive(Debug, Clone)]
+#[must_use]
 pub struct RefineOptions {
-    /// The sentences on each side of a hit.
-    pub context: usize,
-    /// Regular expressions inside which a term is no hit; else those of the scrape.
-    pub exceptions: Option<Vec<String>>,
+    context: usize,
+    exceptions: Option<Vec<String>>,
 }
 
 impl Default for RefineOptions {
     fn default() -> Self {
         Self { context: Steps::default().context, exceptions: None }
+    }
+}
+
+impl RefineOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The sentences on each side of a hit; by default 5.
+    pub fn context(self, sentences: usize) -> Self {
+        Self { context: sentences, ..self }
+    }
+
+    /// Regular expressions inside which a term is no hit, in place of those of the scrape.
+    pub fn exceptions(self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { exceptions: Some(patterns.into_iter().map(Into::into).collect()), ..self }
     }
 }
 
@@ -142,7 +160,7 @@ fn passages(blocks: &[String], terms: &Terms, context: usize) -> Vec<Passage> {
         let near = at.saturating_sub(context)..at.saturating_add(context).min(blocks.len() - 1) + 1;
         if has_term[near].contains(&true) { all.extend(sentences(block, language)) } else { all.push(block) }
     }
-    let passage = |found: linkweave_crawl_core::Passage| Passage {
+    let passage = |found: linkweave_pages::Passage| Passage {
         terms: found.terms.iter().map(|&term| terms.list()[term].clone()).collect(),
         text: all[found.sentences].iter().map(|sentence| format!("{sentence}\n")).collect(),
     };

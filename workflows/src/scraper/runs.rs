@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
+use linkweave_pages::{Outcome, counting_copy};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, Folder, HTMLS, RECORDS};
 use super::names::{area_before, identity, split_stamp};
-use super::records::{Note, Record};
+use super::note::{Note, NoteOutcome};
+use super::records::Record;
 use crate::Result;
 
 /// What the original scraper writes for a page that it could not fetch. Ours is then empty.
@@ -66,12 +68,15 @@ pub(super) struct Page {
 }
 
 impl Page {
-    fn merit(&self) -> (bool, bool, bool) {
-        (
-            !self.html.is_empty() && self.note.outcome != "not-rendered" && !self.note.is_doubtful,
-            !self.html.is_empty(),
-            self.is_kept,
-        )
+    /// Whether it counts in the place of a copy from an earlier run.
+    fn replaces(&self, known: &Self) -> bool {
+        match (self.html.is_empty(), known.html.is_empty()) {
+            (false, false) => counting_copy(&[known.note.candidate(), self.note.candidate()]) == Some(1),
+            // A failure erases no text, even if it says that the page is gone.
+            (true, false) => false,
+            (false, true) => true,
+            (true, true) => (self.is_kept, self.note.fetched_at) >= (known.is_kept, known.note.fetched_at),
+        }
     }
 }
 
@@ -109,7 +114,7 @@ impl Site {
         self.runs.iter().map(|run| &run.record).rfind(|record| !record.terms.is_empty())
     }
 
-    /// Each page's newest successful copy, or else its newest, by id.
+    /// The copy that counts for each page, or else its newest failure, by id.
     pub fn pages(&self) -> Result<Vec<Page>> {
         self.best_copies(false)
     }
@@ -120,7 +125,9 @@ impl Site {
     }
 
     fn best_copies(&self, with_history: bool) -> Result<Vec<Page>> {
-        let (mut pages, mut positions, mut ids) = (Vec::<Page>::new(), HashMap::new(), HashSet::new());
+        let mut pages = Vec::<Page>::new();
+        let mut positions = HashMap::new();
+        let mut ids = HashSet::new();
         for (at, run) in self.runs.iter().enumerate() {
             let copies = run.copies(at)?;
             let mut next_id = ids.iter().copied().chain(copies.iter().map(|copy| copy.id)).max().unwrap_or(0);
@@ -131,7 +138,7 @@ impl Site {
                 let repeat = *repeats.entry(url.clone()).and_modify(|count| *count += 1).or_default();
                 let position = *positions.entry((url, repeat)).or_insert(pages.len());
                 match pages.get_mut(position) {
-                    Some(known) if (copy.merit(), copy.note.fetched_at) >= (known.merit(), known.note.fetched_at) => {
+                    Some(known) if copy.replaces(known) => {
                         let mut earlier_html = std::mem::take(&mut known.earlier_html);
                         if with_history {
                             earlier_html.push(std::mem::take(&mut known.html));
@@ -171,7 +178,7 @@ impl Run {
             let html = html.filter(|html| html != FAILED && !html.trim().is_empty()).unwrap_or_default();
             let unknown = || Note {
                 fetched_at: self.time,
-                outcome: if html.is_empty() { "failed" } else { "page" }.into(),
+                outcome: if html.is_empty() { NoteOutcome::Failed } else { NoteOutcome::Tried(Outcome::Page) },
                 ..Note::default()
             };
             let note = Note { url, ..self.record.pages.get(&id).cloned().unwrap_or_else(unknown) };

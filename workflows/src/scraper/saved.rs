@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use linkweave_crawl_core::Url;
+use linkweave_pages::{Url, read_saved_page};
 
 use super::folder::entries;
 use super::names::{escaped, identity};
+use super::note::Note;
 use super::runs::{Page, Site};
-use crate::crawl::read_saved_page;
 use crate::{Error, Result};
 
 /// Pages saved by hand, as HTML, or as text in a `.txt` file.
@@ -22,6 +22,7 @@ pub enum Saved {
 pub(super) struct SavedPage {
     pub path: PathBuf,
     pub html: String,
+    pub note: Note,
     url: Option<String>,
 }
 
@@ -45,7 +46,8 @@ impl SavedPage {
 
     fn read(path: &Path) -> Result<Self> {
         let anywhere = Url::parse("http://localhost/").map_err(|cause| Error::Argument(cause.to_string()))?;
-        let mut html = read_saved_page(path, &anywhere)?.html;
+        let capture = read_saved_page(path, anywhere)?;
+        let mut html = capture.document().map(|document| document.html.clone()).unwrap_or_default();
         if ending(path) == "txt" && !html.trim_start().starts_with('<') {
             let text = html.replace('&', "&amp;").replace('<', "&lt;").replace("\r\n", "\n");
             // Text copied from a PDF has a line end inside each sentence, and an empty line between paragraphs.
@@ -58,7 +60,7 @@ impl SavedPage {
             .split_once("saved from url=(")
             .and_then(|(_, rest)| rest.split_once(')'));
         let url = comment.and_then(|(_, rest)| rest.split_whitespace().next()).map(identity);
-        Ok(Self { path: path.to_owned(), html, url })
+        Ok(Self { path: path.to_owned(), html, note: Note::from(&capture), url })
     }
 
     pub fn is_of(&self, site: &Site, page: &Page, sites: &[Site]) -> bool {

@@ -1,7 +1,7 @@
 //! Which pages belong to a site.
 
-use linkweave_crawl_core::Url;
 use linkweave_lru::{Key, Rules, site};
+use linkweave_pages::Url;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

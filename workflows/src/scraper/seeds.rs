@@ -1,8 +1,8 @@
 //! The workbook of seed links: a sheet for each area, a row for each site, and the lists that scope them.
 
 use hashbrown::HashMap;
-use linkweave_crawl_core::Url;
 use linkweave_lru::{has_known_suffix, page_url, parse, split_prefixes, unwrapped};
+use linkweave_pages::Url;
 
 use super::names::of_run;
 use super::scope::Scope;

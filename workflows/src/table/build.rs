@@ -28,7 +28,3 @@ pub(crate) fn lists(cells: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>
     cells.into_iter().for_each(|cell| lists.append_value(cell.into_iter().map(Some)));
     Arc::new(lists.finish())
 }
-
-pub(crate) fn milliseconds(time: std::time::SystemTime) -> i64 {
-    time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_millis() as i64
-}

@@ -120,7 +120,7 @@ impl Write for Syncing {
 }
 
 /// Waits until a file is on the disk, where its file system can tell.
-pub(crate) fn sync(file: &File) -> io::Result<()> {
+fn sync(file: &File) -> io::Result<()> {
     match file.sync_all() {
         Err(error) if matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => Ok(()),
         outcome => outcome,

@@ -52,8 +52,6 @@ pub(crate) use column::{SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_tex
 pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
-#[cfg(feature = "crawl")]
-pub(crate) use draft::sync;
 pub use draft::unused_name;
 pub use folder::is_table_name;
 #[cfg(feature = "corpus")]

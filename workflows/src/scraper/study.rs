@@ -1,0 +1,77 @@
+//! The seeds, the terms and the options of one scrape.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+use linkweave_pages::{Terms, without_credentials};
+use serde_json::json;
+
+use super::criteria::Criteria;
+use super::names::digest;
+use super::options::ScrapeOptions;
+use super::records::Plan;
+use super::seeds::{self, Entry};
+use super::terms;
+use super::unfinished::Fingerprint;
+use crate::table::Input;
+use crate::{Job, Result};
+
+pub(super) struct Study {
+    pub entries: Vec<Entry>,
+    /// By area.
+    pub terms: BTreeMap<String, Vec<String>>,
+    pub plan: Plan,
+}
+
+impl Study {
+    pub fn read(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -> Result<Self> {
+        let plan = options.plan()?;
+        let entries = seeds::read(links, job)?;
+        let mut areas: Vec<_> = entries.iter().map(|entry| entry.area.as_str()).collect();
+        areas.dedup();
+        let terms = terms::read(terms, &areas, job)?;
+        Ok(Self { entries, terms, plan })
+    }
+
+    /// Fails for a term, a pattern or a language that cannot be used.
+    pub fn criteria(&self) -> Result<Criteria> {
+        let terms = self.terms.values().map(|terms| Terms::new(terms, &self.plan.exceptions));
+        let terms = terms.collect::<Result<_, _>>()?;
+        Ok(Criteria { terms, size_cutoff: self.plan.size_cutoff, language: self.plan.language()? })
+    }
+
+    /// The position of an entry's terms in the [criteria](Self::criteria).
+    pub fn area_of(&self, entry: &Entry) -> usize {
+        self.terms.keys().position(|area| *area == entry.area).unwrap_or_default()
+    }
+
+    /// The positions of each site's entries.
+    pub fn sites(&self) -> Vec<Vec<usize>> {
+        let mut sites = Vec::<Vec<usize>>::new();
+        let mut positions = HashMap::new();
+        for (at, entry) in self.entries.iter().enumerate() {
+            let position = *positions.entry(&entry.id).or_insert(sites.len());
+            match sites.get_mut(position) {
+                Some(entries) => entries.push(at),
+                None => sites.push(vec![at]),
+            }
+        }
+        sites
+    }
+
+    /// Tells one study from another, whatever the pace.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let seeds = |entry: &Entry| {
+            entry.seeds.iter().map(|seed| String::from(without_credentials(seed.clone()))).collect::<Vec<_>>()
+        };
+        let entries: Vec<_> =
+            self.entries.iter().map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope])).collect();
+        let Plan { settings, size_cutoff, language, exceptions } = &self.plan;
+        let keeping = json!([entries, self.terms, settings.depth, size_cutoff, language, exceptions]);
+        let fetching = json!([settings.robots, settings.browser]);
+        Fingerprint {
+            keeping: digest([keeping.to_string().as_str()]),
+            fetching: digest([fetching.to_string().as_str()]),
+        }
+    }
+}
