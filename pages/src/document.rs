@@ -6,14 +6,17 @@ use std::sync::OnceLock;
 use encoding_rs::Encoding;
 use hashbrown::HashTable;
 use linkweave_lru::page_url;
-use url::Url;
+use url::{Position, Url};
 
 use crate::markup::Found;
+use crate::place::Place;
+use crate::refresh::{Refresh, script_leads_to};
+use crate::spacing::{is_tidy_ascii, single_spaced};
 use crate::text::visible_text;
 use crate::urls::{web_url, without_credentials};
 
 /// A refresh that waits longer, or that waits at all on a page of many links, is a page that moves on, not a redirect.
-const MAX_REFRESH_SECONDS: f64 = 10.0;
+const MAX_REFRESH_SECONDS: u32 = 10;
 
 /// A long `<base>` is repeated in every relative link. Once resolved, a page's links may take this many bytes, and this
 /// many more for each byte of the page.
@@ -63,25 +66,6 @@ pub struct Link {
     pub place: Place,
 }
 
-/// The part of a page that a link is in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    /// What the page itself says.
-    Content,
-    /// A menu, a header, a footer or a sidebar.
-    Navigation,
-}
-
-impl Place {
-    /// `content` or `navigation`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Content => "content",
-            Self::Navigation => "navigation",
-        }
-    }
-}
-
 impl Document {
     /// Reads a page that was saved from `url`, in whatever encoding a browser would find.
     pub fn from_bytes(bytes: &[u8], url: &Url) -> Self {
@@ -106,33 +90,33 @@ impl Document {
         let mut links = Vec::with_capacity(found.links.len());
         let mut link_bytes = 0;
         let most_link_bytes = LINK_BYTES + LINK_BYTES_PER_BYTE * html.len();
-        for (written, text) in &found.links {
-            let Some(joined) = join(written) else { continue };
+        for link in found.links {
+            let Some(joined) = join(&link.address) else { continue };
             link_bytes += joined.as_str().len();
             if link_bytes > most_link_bytes {
                 links = Vec::new();
                 break;
             }
             if let Some(url) = web_url(joined) {
-                links.push(Link { url, text: tidy(text), place: Place::Content });
+                links.push(Link { url, text: tidy(link.text), place: link.place });
             }
         }
-        let refresh = refresh_header
-            .or(found.refresh.as_deref())
-            .and_then(refresh_target)
-            .and_then(|(seconds, target)| Some((seconds, web_url(join(target)?)?)));
-        let refresh = match refresh {
-            Some((seconds, url)) if seconds > MAX_REFRESH_SECONDS || (seconds >= 1.0 && links.len() > 3) => {
-                links.push(Link { url, text: String::new(), place: Place::Content });
-                None
+        let resolve = |written: &str| web_url(join(written)?);
+        // Of several refreshes, a browser obeys the soonest.
+        let refreshes = refresh_header.into_iter().chain(found.refreshes.iter().map(String::as_str));
+        let soonest = refreshes.filter_map(Refresh::parse).min_by_key(|refresh| refresh.seconds);
+        let mut redirect = None;
+        if let Some(Refresh { seconds, target }) = soonest.filter(|refresh| !refresh.target.is_empty())
+            && let Some(target) = resolve(target)
+        {
+            if seconds > MAX_REFRESH_SECONDS || (seconds > 0 && links.len() > 3) {
+                links.push(Link { url: target, text: String::new(), place: Place::Content });
+            } else {
+                redirect = Some(target);
             }
-            // A page that refreshes itself is not going anywhere.
-            other => other
-                .map(|(_, target)| target)
-                .filter(|target| target[..url::Position::AfterQuery] != url[..url::Position::AfterQuery]),
-        };
-        Self {
-            title: found.title.as_deref().map(tidy).filter(|title| !title.is_empty()),
+        }
+        let mut document = Self {
+            title: found.title.map(tidy).filter(|title| !title.is_empty()),
             html,
             links: distinct(links, url),
             rendered: false,
@@ -140,12 +124,22 @@ impl Document {
             has_script: found.has_script,
             has_password_field: found.has_password_field,
             has_control: found.has_control,
-            opening: tidy(&found.opening),
+            opening: tidy(found.opening),
             letters: found.letters,
             render_fault: None,
             text: OnceLock::new(),
-            refresh,
+            refresh: None,
+        };
+        // A refresh for readers without scripts mostly leads to "please enable JavaScript". A shortener's leads where
+        // its script does.
+        if redirect.is_none() && document.is_blank() {
+            let refresh = found.noscript_refresh.as_deref().and_then(Refresh::parse);
+            let target = refresh.and_then(|refresh| resolve(refresh.target));
+            redirect = target.filter(|target| script_leads_to(&found.script, url, target, resolve));
         }
+        // A page that refreshes itself is not going anywhere.
+        document.refresh = redirect.filter(|target| target[..Position::AfterQuery] != url[..Position::AfterQuery]);
+        document
     }
 
     /// Its [visible text](crate::visible_text), with a line for each block. It is worked out on first use.
@@ -162,6 +156,11 @@ impl Document {
     pub fn is_blank(&self) -> bool {
         let is_shell = self.has_script && self.letters < SHELL_LETTERS && self.links.len() <= SHELL_LINKS;
         is_shell || (self.letters == 0 && self.links.is_empty())
+    }
+
+    /// Whether it has no link and hardly a sentence.
+    pub(super) fn has_next_to_nothing(&self) -> bool {
+        self.links.is_empty() && self.letters < SHELL_LETTERS
     }
 }
 
@@ -194,23 +193,16 @@ fn distinct(links: Vec<Link>, own: &Url) -> Vec<Link> {
     kept
 }
 
-/// The wait and the target in `5; url=/next`.
-fn refresh_target(content: &str) -> Option<(f64, &str)> {
-    let (seconds, rest) = content.trim().split_once([';', ',', ' '])?;
-    let rest = rest.trim_start_matches([';', ',', ' ']);
-    let named = rest
-        .get(..3)
-        .filter(|name| name.eq_ignore_ascii_case("url"))
-        .and_then(|_| rest[3..].trim_start().strip_prefix('='));
-    Some((seconds.parse().ok()?, named.unwrap_or(rest).trim().trim_matches(['\'', '"'])))
-}
-
-fn tidy(text: &[u8]) -> String {
-    // A long text may have been cut inside a character.
-    let whole = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+fn tidy(bytes: Vec<u8>) -> String {
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| {
+        // A long text may have been cut inside a character.
+        String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned()
+    });
+    if is_tidy_ascii(text.as_bytes()) {
+        return text;
+    }
     // Control characters would command a terminal that shows the text.
-    let words = whole.split(|sign: char| sign.is_whitespace() || sign.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    single_spaced(&text, |sign| sign.is_whitespace() || sign.is_control())
 }
 
 #[cfg(test)]

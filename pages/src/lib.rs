@@ -1,16 +1,22 @@
 #![doc = include_str!("../README.md")]
 
+mod body;
 mod capture;
+mod content_type;
 mod copies;
 mod decode;
 mod document;
+mod elements;
 mod error;
 mod markup;
 mod outcome;
+mod place;
 mod reading;
+mod refresh;
 mod response;
 mod route;
 mod saved;
+mod spacing;
 mod stand_in;
 mod text;
 mod urls;
@@ -18,12 +24,14 @@ mod wall;
 #[cfg(feature = "warc")]
 mod warc;
 
+pub use body::{BodyDecoder, BodyEnd};
 pub use capture::{Capture, Content, Source, Summary, milliseconds};
 pub use copies::{Arrival, Candidate, counting_copy, is_refusal};
-pub use document::{Document, Link, Place};
+pub use document::{Document, Link};
 pub use error::Error;
 pub use http::HeaderMap;
 pub use outcome::{Failure, Outcome, Persistence};
+pub use place::Place;
 pub use reading::{http_failure, redirect_target};
 pub use response::Response;
 pub use route::{MAX_REDIRECTS, Route, Step};

@@ -4,6 +4,7 @@ use http::StatusCode;
 use url::Url;
 
 use crate::capture::{Capture, Content};
+use crate::content_type::{self, begins_like_html};
 use crate::decode::decode;
 use crate::document::Document;
 use crate::outcome::{Failure, Outcome};
@@ -36,6 +37,7 @@ impl Capture {
         let mut capture = Self::new(url.clone(), content(url, response).unwrap_or_else(Content::Failure));
         capture.status = Some(response.status);
         capture.media_type = response.media_type();
+        capture.is_partial = response.fault.is_some() && capture.document().is_some();
         capture
     }
 
@@ -65,25 +67,57 @@ impl Content {
 fn content(url: &Url, response: &Response) -> Result<Content, Failure> {
     match response.status {
         _ if is_challenge(response) => Err(challenged()),
-        300..400 => redirect_target(url, response).map(Content::Redirect),
-        200..300 if is_empty(response) => {
-            Err(Failure::new(Outcome::Empty, "the server sent an empty answer; try later").transient())
-        }
-        200..300
-            if !response.may_be_html() || (response.media_type().is_none() && !begins_like_html(&response.body)) =>
-        {
-            Ok(Content::File)
-        }
-        200..300 if !response.complete => Err(Failure::new(
-            Outcome::TooLarge,
-            format!("the page is over {} bytes; raise the size limit to read it", response.body.len()),
-        )),
-        200..300 => {
-            let (html, encoding) = decode(&response.body, response.header("content-type").as_deref());
-            page(Document::read(html, url, encoding, response.header("refresh").as_deref()))
-        }
+        300..400 => match redirect_target(url, response) {
+            Ok(target) => Ok(Content::Redirect(target)),
+            // With no `Location`, a browser shows the body, which may have a refresh.
+            Err(failure) => document(url, response).refresh.map(Content::Redirect).ok_or(failure),
+        },
+        200..300 => success(url, response),
         _ => Err(http_failure(response)),
     }
+}
+
+fn success(url: &Url, response: &Response) -> Result<Content, Failure> {
+    if is_empty(response) {
+        return Err(Failure::new(Outcome::Empty, "the server sent an empty answer; try later").transient());
+    }
+    let is_html = response.may_be_html() && (response.media_type().is_some() || begins_like_html(&response.body));
+    if !is_html {
+        return not_a_page(url, response);
+    }
+    if let Some(fault) = &response.fault {
+        let document = document(url, response);
+        // The start of a page may look like a wall, for lack of the rest.
+        if document.refresh.is_none() && (document.has_next_to_nothing() || document.shows_a_wall()) {
+            return Err(fault.clone());
+        }
+        return page(document);
+    }
+    if !response.complete {
+        let message = format!("the page is over {} bytes; raise the size limit to read it", response.body.len());
+        return Err(Failure::new(Outcome::TooLarge, message));
+    }
+    page(document(url, response))
+}
+
+fn not_a_page(url: &Url, response: &Response) -> Result<Content, Failure> {
+    // A browser obeys the header on what it shows, and not on what it downloads.
+    if response.media_type().is_none_or(|kind| kind == "text/plain")
+        && let Some(header) = response.header("refresh")
+        && let Some(target) = Document::read(String::new(), url, encoding_rs::UTF_8, Some(&header)).refresh
+    {
+        return Ok(Content::Redirect(target));
+    }
+    match &response.fault {
+        // Too little came to tell what it is.
+        Some(fault) if response.may_be_html() && response.body.trim_ascii().is_empty() => Err(fault.clone()),
+        _ => Ok(Content::File),
+    }
+}
+
+fn document(url: &Url, response: &Response) -> Document {
+    let (html, encoding) = decode(&response.body, content_type::charset(&response.headers));
+    Document::read(html, url, encoding, response.header("refresh").as_deref())
 }
 
 fn page(mut document: Document) -> Result<Content, Failure> {
@@ -152,8 +186,4 @@ pub fn http_failure(response: &Response) -> Failure {
         408 | 500..600 => said(Outcome::HttpError, "the server failed; try later").momentary(),
         _ => said(Outcome::HttpError, "the server refused the request"),
     }
-}
-
-fn begins_like_html(body: &[u8]) -> bool {
-    body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii_start().starts_with(b"<")
 }

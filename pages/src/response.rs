@@ -1,13 +1,14 @@
+//! An HTTP response, before it is read.
+
 use std::borrow::Cow;
 use std::fmt;
-use std::io::Read;
 use std::time::{Duration, SystemTime};
 
-use flate2::read::MultiGzDecoder;
 use http::header::{self, HeaderMap, HeaderValue};
 use percent_encoding::{CONTROLS, percent_encode};
 
-use crate::outcome::{Failure, Outcome};
+use crate::content_type;
+use crate::outcome::Failure;
 
 /// A response, with its body decompressed, and with no cookie or password in its headers.
 #[derive(Clone)]
@@ -18,8 +19,10 @@ pub struct Response {
     pub headers: HeaderMap,
     /// The body, or as much of it as was wanted.
     pub body: Vec<u8>,
-    /// Whether the body is whole.
+    /// Whether the body is whole. If it is not, it has a fault, or else no more of it was wanted.
     pub complete: bool,
+    /// Why the body may be cut short, if it broke off or could not be decompressed to its end.
+    pub fault: Option<Failure>,
     /// Whether it set a cookie.
     pub set_cookie: bool,
 }
@@ -38,7 +41,7 @@ impl Response {
     pub fn from_head(status: u16, mut headers: HeaderMap) -> Self {
         let set_cookie = headers.remove(header::SET_COOKIE).is_some();
         headers.values_mut().for_each(drop_credentials);
-        Self { status, headers, body: Vec::new(), complete: false, set_cookie }
+        Self { status, headers, body: Vec::new(), complete: false, fault: None, set_cookie }
     }
 
     /// A header's value. Bytes that are not UTF-8 are percent-encoded, as a browser does in a `Location`.
@@ -47,10 +50,9 @@ impl Response {
         Some(str::from_utf8(bytes).map_or_else(|_| percent_encode(bytes, CONTROLS).into(), Cow::Borrowed))
     }
 
-    /// The media type in lower case, such as `text/html`.
+    /// The media type in lower case, such as `text/html`, as a browser finds it. `None` leaves it to the body to tell.
     pub fn media_type(&self) -> Option<String> {
-        Some(self.header("content-type")?.split([';', ',']).next()?.trim().to_ascii_lowercase())
-            .filter(|kind| !kind.is_empty())
+        content_type::media_type(&self.headers)
     }
 
     /// Whether the body is worth reading for a page, as far as the headers tell.
@@ -75,32 +77,6 @@ impl Response {
             .ok()
             .and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.min(1e9)).ok())
             .or_else(until)
-    }
-
-    /// The HTTP library knows each coding by one spelling, and leaves others as they came.
-    pub fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
-        let Some(coding) = self.header("content-encoding").map(|coding| coding.trim().to_ascii_lowercase()) else {
-            return Ok(());
-        };
-        let undecodable = || Failure::new(Outcome::HttpError, format!("its compression ({coding}) cannot be read"));
-        match coding.as_str() {
-            _ if self.body.is_empty() => {}
-            "gzip" | "x-gzip" => {
-                let mut body = Vec::new();
-                MultiGzDecoder::new(&self.body[..])
-                    .take(limit as u64 + 1)
-                    .read_to_end(&mut body)
-                    .map_err(|_| undecodable())?;
-                self.complete &= body.len() <= limit;
-                self.body = body;
-                self.headers.remove(header::CONTENT_ENCODING);
-            }
-            "br" | "deflate" | "zstd" | "compress" | "x-compress" => return Err(undecodable()),
-            _ if coding.contains("gzip") => return Err(undecodable()),
-            // Servers put all sorts here, such as a charset, which browsers ignore.
-            _ => {}
-        }
-        Ok(())
     }
 }
 

@@ -16,6 +16,7 @@ const MAX_REDIRECTS: usize = 5;
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
 /// A longer `Retry-After` ends the crawl of a host.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
+const FOR_ROBOTS: &str = " (the request was for robots.txt)";
 
 enum Access {
     AllowAll,
@@ -131,6 +132,16 @@ impl Robots {
         now: Duration,
     ) -> Result<(), Error> {
         frontier.finish_errand(asked, now);
+        // The part that is missing might forbid anything.
+        let response = response.and_then(|response| match response.fault {
+            Some(mut fault) if (200..300).contains(&response.status) => {
+                if fault.outcome != Outcome::Timeout {
+                    fault.message.push_str(FOR_ROBOTS);
+                }
+                Err(fault)
+            }
+            _ => Ok(response),
+        });
         let has_answered = response.is_ok();
         let wait = response.as_ref().ok().and_then(Response::retry_after);
         let reply = match response {
@@ -193,7 +204,7 @@ fn refusal(mut failure: Failure, has_answered: bool) -> Failure {
         failure.message =
             format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message);
     } else if failure.outcome == Outcome::Timeout {
-        failure.message.push_str(" (the request was for robots.txt)");
+        failure.message.push_str(FOR_ROBOTS);
     }
     failure
 }
@@ -207,7 +218,7 @@ fn product_token(user_agent: &str) -> String {
 fn read(url: &Url, response: &Response, agent: &str) -> Reply {
     match response.status {
         200..300 => {
-            // Half a line could say the opposite of the whole.
+            // A file past the size limit is read up to there. Half a line could say the opposite of the whole.
             let whole_lines = || response.body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
             let length = if response.complete { response.body.len() } else { whole_lines() };
             Reply::Rules(parse(&response.body[..length], agent))

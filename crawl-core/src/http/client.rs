@@ -1,28 +1,36 @@
 //! One HTTP request, under the address rule, a deadline and a size limit. No redirect is followed here.
 
-use std::error::Error as _;
-use std::io;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
 use hashbrown::HashSet;
-use hyper_util::client::proxy::matcher::Matcher;
-use linkweave_pages::{Failure, Outcome, Response};
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::{self, HeaderMap, HeaderValue};
+use hyper::{Method, Uri, Version};
+use hyper_util::client::legacy;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use linkweave_pages::{BodyDecoder, BodyEnd, Failure, Outcome, Response, without_credentials};
 use percent_encoding::percent_decode_str;
-use reqwest::Method;
-use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::time::{Instant, timeout_at};
 use url::{Position, Url};
 
-use super::address::{Guard, Unresolved};
+use super::address::Guard;
+use super::connect::Connector;
 use super::cookies::{Cookies, is_within, secret_scope};
+use super::explain::{self, Target};
+use super::head::MAX_HEADERS;
 use crate::error::Error;
 use crate::options::Options;
 use crate::settings::Settings;
 
 /// Connections stay open to this many hosts; more would run the process out of file descriptors.
 const MAX_KEPT_HOSTS: usize = 128;
-const ERROR_BODY_TIME: Duration = Duration::from_secs(2);
+const IDLE_TIME: Duration = Duration::from_secs(15);
+/// How long to wait for bytes that can hardly change the answer: an error's body, or what follows a compressed stream.
+const SPARE_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct Request {
     pub url: Url,
@@ -41,42 +49,42 @@ impl Request {
 }
 
 pub(crate) struct Client {
-    direct: reqwest::Client,
-    /// Apart from the other, since the proxy itself may well be at a private address.
-    proxied: OnceLock<reqwest::Result<reqwest::Client>>,
-    proxies: Option<Matcher>,
+    pool: legacy::Client<Connector, Full<Bytes>>,
+    connector: Connector,
     guard: Guard,
     user_agent: HeaderValue,
     pub timeout: Duration,
     pub max_bytes: usize,
     cookies: Mutex<Cookies>,
     /// User and password of start pages, each with the host that they are for.
-    credentials: Vec<(String, String, Option<String>)>,
+    credentials: Vec<(String, HeaderValue)>,
     kept_hosts: Mutex<HashSet<String>>,
 }
 
 impl Client {
     pub fn new(options: &Options, settings: &Settings, start_pages: &[Url]) -> Result<Self, Error> {
-        // Fails only if the program has chosen a provider already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let (user_agent, allowed) = Self::check(settings)?;
         let guard =
             Guard::new(options.vouched.iter().chain(&allowed).filter_map(Url::host_str), options.lookup.clone());
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let with_user = options.vouched.iter().filter(|url| !url.username().is_empty() || url.password().is_some());
+        let connector = Connector::new(guard.clone(), !options.ignores_proxies)?;
+        let pool = legacy::Client::builder(TokioExecutor::new())
+            .pool_timer(TokioTimer::new())
+            .pool_idle_timeout(IDLE_TIME)
+            .http1_title_case_headers(true)
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_max_headers(MAX_HEADERS)
+            .http09_responses(true)
+            .build(connector.clone());
+        let credentials = options.vouched.iter().filter_map(|url| Some((secret_scope(url), basic_credentials(url)?)));
         Ok(Self {
-            direct: builder().no_proxy().dns_resolver(guard.clone()).build().map_err(io::Error::other)?,
-            proxied: OnceLock::new(),
-            proxies: (!options.ignores_proxies).then(Matcher::from_env),
+            pool,
+            connector,
             guard,
             user_agent,
             timeout: Duration::from_secs_f64(settings.timeout),
             max_bytes: settings.max_bytes,
             cookies: Mutex::new(Cookies::read(&options.cookies, start_pages)?),
-            credentials: with_user
-                .map(|url| (secret_scope(url), decode(url.username()), url.password().map(decode)))
-                .collect(),
+            credentials: credentials.collect(),
             kept_hosts: Mutex::default(),
         })
     }
@@ -95,140 +103,130 @@ impl Client {
         Ok((user_agent, settings.allow_hosts.iter().map(allowed_host).collect::<Result<_, _>>()?))
     }
 
-    /// Fails for an address that is plainly private. One behind a name is refused when it is looked up.
-    fn check_address(&self, url: &Url) -> Result<(), Failure> {
-        if self.guard.permits(url) { Ok(()) } else { Err(private_address(url)) }
-    }
-
     /// `wanted` sees the status and the headers, and says how many bytes of the body to read at most.
+    ///
+    /// Once the headers have come, there is a response, whatever becomes of its body.
     pub async fn send(&self, request: Request, wanted: impl FnOnce(&Response) -> usize) -> Result<Response, Failure> {
-        self.check_address(&request.url)?;
         let url = request.url.clone();
-        let proxy = |proxies: &Matcher| proxies.intercept(&url[..Position::BeforePath].parse().ok()?);
-        let is_proxied = self.proxies.as_ref().and_then(proxy).is_some();
-        let client = match is_proxied {
-            true => {
-                self.proxied.get_or_init(|| builder().build()).as_ref().map_err(|error| explain(error, &url, true))?
-            }
-            false => &self.direct,
+        // An address behind a name is refused when it is looked up.
+        if !self.guard.permits(&url) {
+            return Err(explain::private_address(&url));
+        }
+        let outgoing = self.prepare(request)?;
+        let target = Target { url: &url, is_proxied: self.connector.proxy_for(outgoing.uri()).is_some() };
+        let mut deadline = Instant::now() + self.timeout;
+        let (head, body) = match timeout_at(deadline, self.pool.request(outgoing)).await {
+            Ok(Ok(incoming)) => incoming.into_parts(),
+            Ok(Err(error)) => return Err(target.failure(&error, error.is_connect())),
+            Err(_) => return Err(explain::timeout(self.timeout)),
         };
-        let deadline = Instant::now() + self.timeout;
-        let late = |_| {
-            let message =
-                format!("no whole answer in {} s; try later, or raise the timeout", self.timeout.as_secs_f64());
-            Failure::new(Outcome::Timeout, message).momentary()
-        };
-        let failed = |error| explain(&error, &url, is_proxied);
-        let mut incoming =
-            timeout_at(deadline, self.prepare(client, request).send()).await.map_err(late)?.map_err(failed)?;
-        let headers = std::mem::take(incoming.headers_mut());
-        lock(&self.cookies).take_from(&url, &headers);
-        let mut response = Response::from_head(incoming.status().as_u16(), headers);
+        lock(&self.cookies).take_from(&url, &head.headers);
+        let mut response = Response::from_head(head.status.as_u16(), head.headers);
 
         let limit = wanted(&response);
-        if incoming.status().is_success() {
-            timeout_at(deadline, read_body(&mut incoming, &mut response, limit))
-                .await
-                .map_err(late)?
-                .map_err(failed)?;
-            response.finish_decoding(limit)?;
-        } else {
-            // The status and the headers are the answer, and stand whatever becomes of the body.
-            let _ = timeout_at(
-                deadline.min(Instant::now() + ERROR_BODY_TIME),
-                read_body(&mut incoming, &mut response, limit),
-            )
-            .await;
+        if limit == 0 {
+            return Ok(response);
+        }
+        if !head.status.is_success() {
+            deadline = deadline.min(Instant::now() + SPARE_TIME);
+        }
+        let ends_by_closing =
+            body.size_hint().exact().is_none() && !response.headers.contains_key(header::TRANSFER_ENCODING);
+        let mut decoder = BodyDecoder::new(&response, limit);
+        let end = match timeout_at(deadline, read_body(body, &mut decoder)).await {
+            Ok(Ok(())) => BodyEnd::Clean,
+            Ok(Err(error)) if ends_by_closing && explain::is_early_end(&error) => {
+                BodyEnd::Unconfirmed(target.failure(&error, false))
+            }
+            Ok(Err(error)) => BodyEnd::Broken(target.failure(&error, false)),
+            Err(_) => BodyEnd::Broken(explain::timeout(self.timeout)),
+        };
+        decoder.finish(end, &mut response);
+        if head.version == Version::HTTP_09 && !is_bare_document(&response.body) {
+            return Err(target.broke_off("it does not speak HTTP"));
         }
         Ok(response)
     }
 
-    fn prepare(&self, client: &reqwest::Client, request: Request) -> reqwest::RequestBuilder {
+    fn prepare(&self, request: Request) -> Result<hyper::Request<Full<Bytes>>, Failure> {
         let Request { url, method, mut headers, body, with_secrets } = request;
+        let url = without_credentials(url);
+        let uri: Uri = url[..Position::AfterQuery].parse().map_err(|cause| {
+            Failure::new(Outcome::Unreachable, format!("its address cannot be requested ({cause})"))
+        })?;
         headers.insert(header::USER_AGENT, self.user_agent.clone());
-        headers
-            .extend(lock(&self.cookies).header(&url).filter(|_| with_secrets).map(|cookies| (header::COOKIE, cookies)));
-        let mut kept_hosts = lock(&self.kept_hosts);
-        if kept_hosts.len() < MAX_KEPT_HOSTS {
-            kept_hosts.insert(url[..Position::BeforePath].to_owned());
-        } else if !kept_hosts.contains(&url[..Position::BeforePath]) {
+        headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, deflate, br"));
+        if with_secrets {
+            if let Some(cookies) = lock(&self.cookies).header(&url) {
+                headers.insert(header::COOKIE, cookies);
+            }
+            if let Some((_, credentials)) = self.credentials.iter().find(|(scope, _)| is_within(&url, scope)) {
+                headers.insert(header::AUTHORIZATION, credentials.clone());
+            }
+        }
+        // In a tunnel, the headers go to the site and not to the proxy.
+        if url.scheme() == "http"
+            && let Some(proxy) = self.connector.proxy_for(&uri)
+            && let Some(credentials) = proxy.basic_auth()
+        {
+            headers.insert(header::PROXY_AUTHORIZATION, credentials.clone());
+        }
+        if !self.keeps_connection_to(&url[..Position::BeforePath]) {
             headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
-        let credentials = self.credentials.iter().find(|(scope, ..)| with_secrets && is_within(&url, scope));
-        let outgoing =
-            body.into_iter().fold(client.request(method, url).headers(headers), reqwest::RequestBuilder::body);
-        credentials
-            .into_iter()
-            .fold(outgoing, |outgoing, (_, user, password)| outgoing.basic_auth(user, password.as_ref()))
+        let mut outgoing = hyper::Request::new(Full::from(body.unwrap_or_default()));
+        *outgoing.method_mut() = method;
+        *outgoing.uri_mut() = uri;
+        *outgoing.headers_mut() = headers;
+        Ok(outgoing)
+    }
+
+    fn keeps_connection_to(&self, origin: &str) -> bool {
+        let mut kept_hosts = lock(&self.kept_hosts);
+        if kept_hosts.len() < MAX_KEPT_HOSTS {
+            kept_hosts.insert(origin.to_owned());
+        }
+        kept_hosts.contains(origin)
     }
 }
 
-async fn read_body(incoming: &mut reqwest::Response, response: &mut Response, limit: usize) -> reqwest::Result<()> {
-    while limit > 0 && !response.complete && response.body.len() <= limit {
-        match incoming.chunk().await? {
-            Some(chunk) => response.body.extend_from_slice(&chunk),
-            None => response.complete = true,
+async fn read_body(mut body: Incoming, decoder: &mut BodyDecoder) -> hyper::Result<()> {
+    let mut ended_at = None;
+    while decoder.wants_more() {
+        let frame = if decoder.has_ended() {
+            // A server that gave too great a length may keep the connection open for ever.
+            let deadline = *ended_at.get_or_insert_with(Instant::now) + SPARE_TIME;
+            timeout_at(deadline, body.frame()).await.unwrap_or(None)
+        } else {
+            ended_at = None;
+            body.frame().await
+        };
+        let Some(frame) = frame else { break };
+        if let Some(bytes) = frame?.data_ref() {
+            decoder.push(bytes);
         }
     }
-    response.body.truncate(limit);
     Ok(())
 }
 
-fn builder() -> reqwest::ClientBuilder {
-    reqwest::Client::builder()
-        .redirect(reqwest::redirect::Policy::none())
-        .referer(false)
-        .http1_title_case_headers()
-        .http1_allow_obsolete_multiline_headers_in_responses(true)
-        .http1_ignore_invalid_headers_in_responses(true)
-        .pool_idle_timeout(Duration::from_secs(15))
+/// HTTP/0.9 has no status line, so any noise would pass for it. Only a page or a robots.txt does.
+fn is_bare_document(body: &[u8]) -> bool {
+    let start = body.trim_ascii_start();
+    start.starts_with(b"<") || start.get(..11).is_some_and(|word| word.eq_ignore_ascii_case(b"user-agent:"))
+}
+
+/// The `Authorization` for a URL that has a user or a password.
+fn basic_credentials(url: &Url) -> Option<HeaderValue> {
+    if url.username().is_empty() && url.password().is_none() {
+        return None;
+    }
+    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let pair: Vec<u8> = percent_decode_str(&pair).collect();
+    let mut value = HeaderValue::try_from(format!("Basic {}", BASE64.encode(pair))).ok()?;
+    value.set_sensitive(true);
+    Some(value)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn private_address(url: &Url) -> Failure {
-    let host = url.host_str().unwrap_or_default();
-    Failure::new(
-        Outcome::PrivateAddress,
-        format!(
-            "not requested: {host} is a loopback, private or link-local address; name it in allow_hosts if you mean it"
-        ),
-    )
-}
-
-fn explain(error: &reqwest::Error, url: &Url, is_proxied: bool) -> Failure {
-    // An io::Error hides the error that it wraps from `source`.
-    let causes = std::iter::successors(error.source(), |&cause| match cause.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
-        None => cause.source(),
-    });
-    let host = url.host_str().unwrap_or_default();
-    let mut root = "no reason given".to_owned();
-    for cause in causes {
-        match (cause.downcast_ref(), cause.downcast_ref::<rustls::Error>()) {
-            (Some(Unresolved::Private), _) => return private_address(url),
-            (Some(Unresolved::Unknown), _) => {
-                return Failure::new(
-                    Outcome::Unreachable,
-                    format!("the host {host} was not found: it is gone, or misspelt"),
-                )
-                .momentary();
-            }
-            (_, Some(fault)) => {
-                return Failure::new(
-                    Outcome::Tls,
-                    format!("the secure connection to {host} cannot be trusted ({fault})"),
-                );
-            }
-            _ => root = cause.to_string(),
-        }
-    }
-    let through = if is_proxied { " through the proxy" } else { "" };
-    let message = match error.is_connect() {
-        true => format!("cannot connect to {host}{through}: it is down or gone ({root})"),
-        false => format!("{host} broke off its answer{through}, or garbled it ({root})"),
-    };
-    Failure::new(Outcome::Unreachable, message).momentary()
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cookie_store::{CookieStore, RawCookie};
+use hyper::header::{HeaderMap, HeaderValue, SET_COOKIE};
 use linkweave_pages::Error as FileError;
-use reqwest::header::{HeaderMap, HeaderValue, SET_COOKIE};
 use url::{Position, Url};
 
 use crate::error::Error;

@@ -2,9 +2,14 @@
 
 mod address;
 mod client;
+mod connect;
 mod cookies;
 mod crawler;
+mod explain;
 mod fetch;
+mod head;
+mod stream;
+mod tls;
 
 pub use crate::options::Lookup;
 #[cfg(feature = "browser")]

@@ -1,8 +1,10 @@
 //! The text of what is not hidden, by block.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::page::{Kind, Page};
+use crate::spacing::{is_tidy_ascii, single_spaced};
 
 pub(super) struct Block {
     pub text: String,
@@ -81,13 +83,13 @@ impl Reader {
 }
 
 fn tidy(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for word in String::from_utf8_lossy(bytes).split_whitespace() {
-        if !text.is_empty() {
-            text.push(' ');
-        }
-        text.push_str(word);
+    let bytes = bytes.trim_ascii();
+    // The strict check is several times as fast as the lossy one.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+    if is_tidy_ascii(bytes) {
+        return text.into_owned();
     }
+    let mut text = single_spaced(&text, char::is_whitespace);
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         // A soft hyphen or a joiner would split a word for a search, though not for the eye. A control character would
         // command a terminal.

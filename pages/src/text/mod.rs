@@ -4,7 +4,7 @@
 //! and `noscript` unhide what a reader gets to see, and `blocks` reads what is not hidden.
 
 mod blocks;
-mod elements;
+#[cfg(feature = "passages")]
 mod lists;
 #[cfg(feature = "passages")]
 mod main_text;

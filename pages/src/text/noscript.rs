@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashSet};
 
 use super::blocks::{self, Block};
-use super::elements::is_heading;
 use super::page::{Kind, Page};
+use crate::elements::is_heading;
 
 /// Fewer letters are a label, even in a paragraph.
 const SENTENCE_LETTERS: usize = 10;

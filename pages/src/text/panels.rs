@@ -2,9 +2,9 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::elements::is_unseen;
 use super::page::{Kind, Page};
 use super::toggles::{contains_any, has_toggle_beside};
+use crate::elements::is_unseen;
 
 /// Parts of the names of `data-` attributes that point to a panel, as in `data-bs-target`.
 const POINTERS: &[&str] =
@@ -28,6 +28,10 @@ enum Key<'p> {
 }
 
 pub(super) fn open(page: &mut Page) {
+    // Many pages hide nothing, and their controls need not be read.
+    if !page.all().any(|index| page.tokens[index].kind == Kind::Start && may_be_panel(page, index)) {
+        return;
+    }
     for panel in find(page) {
         page.tokens[panel].is_hidden = false;
         page.tokens[panel].is_panel = true;

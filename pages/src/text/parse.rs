@@ -4,8 +4,8 @@ use std::convert::Infallible;
 
 use html5gum::{Emitter, State, Tokenizer};
 
-use super::elements::{is_block, is_ended_by, is_heading, is_unseen, is_void};
 use super::page::{Attribute, Kind, Page, Span, Token};
+use crate::elements::{is_block, is_ended_by, is_heading, is_unseen, is_void};
 
 /// Elements opened deeper than this are read, but cannot hide their content. Browsers stop nesting there too.
 const MAX_DEPTH: usize = 512;

@@ -1,7 +1,7 @@
 //! Controls that do not name their panel, but stand next to it.
 
-use super::elements::{is_heading, is_unseen};
 use super::page::{Kind, Page};
+use crate::elements::{is_heading, is_unseen};
 
 /// How many tokens of wrappers, icons and white space may come between a control and its panel.
 const MAX_GAP: usize = 24;

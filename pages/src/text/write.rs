@@ -1,7 +1,7 @@
 //! From a `Page` back to markup, for Readability. Given the original, that would drop all that was sent hidden.
 
-use super::elements::{is_block, is_void};
 use super::page::{Kind, Page};
+use crate::elements::{is_block, is_void};
 
 /// Where a block has no end tag, Readability's parser knows best where it ends. But that parser may leave it open,
 /// and slows down with each level, so further end tags are supplied.

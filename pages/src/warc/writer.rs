@@ -3,14 +3,17 @@ use std::time::SystemTime;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use url::Url;
 
+use crate::outcome::Outcome;
 use crate::response::Response;
 
 /// Writes responses as WARC 1.1.
 ///
 /// Bodies are stored decompressed, with headers to match. No request is stored and no `Set-Cookie`, so the
-/// file holds nobody's cookies or credentials. A body that was not read to its end is marked as truncated.
+/// file holds nobody's cookies or credentials. A body that was not read to its end is marked as truncated,
+/// with the reason.
 #[derive(Debug)]
 pub struct Warc<W> {
     writer: W,
@@ -40,13 +43,18 @@ impl<W: Write> Warc<W> {
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
         let reason = http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
         let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
-        for (name, value) in
-            response.headers.iter().filter(|(name, _)| !matches!(name.as_str(), "content-length" | "transfer-encoding"))
-        {
-            head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
+        // A length of 0 would say that a file which was not downloaded is empty.
+        let is_unread = !response.complete && response.body.is_empty();
+        for (name, value) in &response.headers {
+            if name != TRANSFER_ENCODING && (name != CONTENT_LENGTH || is_unread) {
+                head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
+            }
         }
-        write!(head, "content-length: {}\r\n\r\n", response.body.len())?;
-        let truncated = if response.complete { "" } else { "WARC-Truncated: length\r\n" };
+        if !is_unread {
+            write!(head, "content-length: {}\r\n", response.body.len())?;
+        }
+        head.extend(b"\r\n");
+        let truncated = truncation(response).map(|reason| format!("WARC-Truncated: {reason}\r\n")).unwrap_or_default();
         let fields = format!(
             "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}Content-Type: application/http; msgtype=response\r\n"
         );
@@ -66,5 +74,16 @@ impl<W: Write> Warc<W> {
         let mut member = GzEncoder::new(&mut self.writer, Compression::fast());
         member.write_all(&record)?;
         member.finish().map(drop)
+    }
+}
+
+/// Why the body is not whole, in the standard's words.
+fn truncation(response: &Response) -> Option<&'static str> {
+    match response.fault.as_ref().map(|fault| fault.outcome) {
+        None if response.complete => None,
+        None => Some("length"),
+        Some(Outcome::Timeout) => Some("time"),
+        Some(Outcome::Unreachable | Outcome::Tls) => Some("disconnect"),
+        Some(_) => Some("unspecified"),
     }
 }

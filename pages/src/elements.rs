@@ -1,11 +1,11 @@
 //! What an element's name says about it.
 
-pub(super) fn is_heading(name: &[u8]) -> bool {
+pub(crate) fn is_heading(name: &[u8]) -> bool {
     matches!(name, [b'h', b'1'..=b'6'])
 }
 
 /// Whether an element whose end tag may be left out ends where this one starts.
-pub(super) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
+pub(crate) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
     match open {
         b"p" => is_block(next) && !matches!(next, b"button" | b"select" | b"textarea"),
         b"li" | b"option" | b"tr" => open == next,
@@ -16,7 +16,7 @@ pub(super) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
 }
 
 #[rustfmt::skip]
-pub(super) fn is_block(name: &[u8]) -> bool {
+pub(crate) fn is_block(name: &[u8]) -> bool {
     matches!(name,
         b"address" | b"article" | b"aside" | b"blockquote" | b"button" | b"caption" | b"center" | b"dd" | b"details"
         | b"dialog" | b"div" | b"dl" | b"dt" | b"fieldset" | b"figcaption" | b"figure" | b"footer" | b"form"
@@ -26,14 +26,14 @@ pub(super) fn is_block(name: &[u8]) -> bool {
 }
 
 #[rustfmt::skip]
-pub(super) fn is_void(name: &[u8]) -> bool {
+pub(crate) fn is_void(name: &[u8]) -> bool {
     matches!(name,
         b"area" | b"base" | b"br" | b"col" | b"embed" | b"frame" | b"hr" | b"img" | b"input" | b"link" | b"meta"
         | b"param" | b"source" | b"track" | b"wbr")
 }
 
 #[rustfmt::skip]
-pub(super) fn is_unseen(name: &[u8]) -> bool {
+pub(crate) fn is_unseen(name: &[u8]) -> bool {
     matches!(name,
         b"audio" | b"canvas" | b"datalist" | b"iframe" | b"noembed" | b"noframes" | b"noscript" | b"rp" | b"rt"
         | b"script" | b"style" | b"svg" | b"template" | b"title" | b"video")

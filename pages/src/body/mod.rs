@@ -1,0 +1,166 @@
+//! From the bytes that a server sent to the body that it meant, and whether that is whole.
+
+mod codec;
+mod layer;
+
+use std::borrow::Cow;
+use std::fmt;
+
+use http::header::CONTENT_ENCODING;
+
+use crate::content_type::begins_like_html;
+use crate::outcome::{Failure, Outcome};
+use crate::response::Response;
+use layer::{Claim, Layer, Verdict};
+
+const MAX_CODINGS: usize = 4;
+
+/// How the bytes of a body stopped coming.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyEnd {
+    /// Where the protocol said that they would.
+    Clean,
+    /// With nothing to say that more was due, nor that it was not, as when TLS is closed without notice. A page is then
+    /// whole if it ends in `</html>`, and other text if it ends a line. If not, this is the failure.
+    Unconfirmed(Failure),
+    /// Too soon, as with a missing last chunk, a reset or a timeout.
+    Broken(Failure),
+}
+
+/// Decompresses a body as it comes, up to a size limit.
+///
+/// It reads gzip, deflate with or without a zlib header, Brotli and Zstandard. It goes by the bytes where they
+/// contradict `Content-Encoding`, and keeps what a stream gave before it failed. A compressed stream that reaches its
+/// last block is whole, whatever comes after that, and however the connection ends.
+///
+/// ```
+/// use linkweave_pages::{BodyDecoder, BodyEnd, HeaderMap, Response};
+///
+/// let mut headers = HeaderMap::new();
+/// headers.insert("content-encoding", "deflate".parse()?);
+/// let mut response = Response::from_head(200, headers);
+///
+/// let mut decoder = BodyDecoder::new(&response, 1 << 20);
+/// decoder.push(b"\xb3\x29\xb0\xf3");
+/// decoder.push(b"\xc8\x04\x00");
+/// decoder.finish(BodyEnd::Clean, &mut response);
+/// assert_eq!(response.body, b"<p>Hi");
+/// assert!(response.complete);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct BodyDecoder {
+    /// From the outermost.
+    layers: Vec<Layer>,
+    body: Vec<u8>,
+    limit: usize,
+}
+
+impl fmt::Debug for BodyDecoder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BodyDecoder").field("bytes", &self.body.len()).finish_non_exhaustive()
+    }
+}
+
+impl BodyDecoder {
+    /// A decoder for the body of this response, which keeps at most `limit` bytes.
+    pub fn new(head: &Response, limit: usize) -> Self {
+        let mut claims = Vec::new();
+        for value in head.headers.get_all(CONTENT_ENCODING) {
+            claims.extend(value.as_bytes().split(|&byte| byte == b',').filter_map(Claim::from_name));
+        }
+        claims.reverse();
+        claims.truncate(MAX_CODINGS);
+        // Text is often compressed once more than its headers say. Another file may be meant to stay compressed.
+        if head.may_be_html() || head.media_type().is_some_and(|kind| kind.starts_with("text/")) {
+            claims.push(Claim::None);
+        }
+        Self { layers: claims.into_iter().map(|claim| Layer::new(claim, limit)).collect(), body: Vec::new(), limit }
+    }
+
+    /// Takes the next bytes, which are no longer in chunks.
+    pub fn push(&mut self, bytes: &[u8]) {
+        if self.wants_more() {
+            self.decode(bytes, false);
+        }
+    }
+
+    /// Whether more bytes could add to the body: it is neither past the limit nor damaged.
+    pub fn wants_more(&self) -> bool {
+        !self.is_too_large() && self.layers.iter().all(|layer| layer.verdict() != Verdict::Damaged)
+    }
+
+    /// Whether a compressed stream has just reached its last block, so that more bytes are unlikely to matter.
+    pub fn has_ended(&self) -> bool {
+        self.layers.first().is_some_and(|layer| layer.verdict() == Verdict::Whole)
+    }
+
+    /// Gives the response its `body`, sets its `complete` and its `fault`, and takes out its `Content-Encoding`.
+    pub fn finish(mut self, end: BodyEnd, response: &mut Response) {
+        if !self.is_too_large() {
+            self.decode(&[], true);
+        }
+        let is_too_large = self.is_too_large();
+        response.fault = if is_too_large { None } else { self.fault(end) };
+        response.complete = !is_too_large && response.fault.is_none();
+        response.headers.remove(CONTENT_ENCODING);
+        self.body.truncate(self.limit);
+        response.body = self.body;
+    }
+
+    fn decode(&mut self, bytes: &[u8], is_last: bool) {
+        let mut bytes = Cow::Borrowed(bytes);
+        for layer in &mut self.layers {
+            bytes = layer.push(bytes, is_last);
+        }
+        let room = self.limit.saturating_add(1) - self.body.len();
+        self.body.extend_from_slice(&bytes[..bytes.len().min(room)]);
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.body.len() > self.limit || self.layers.iter().any(|layer| layer.verdict() == Verdict::TooLarge)
+    }
+
+    fn fault(&self, end: BodyEnd) -> Option<Failure> {
+        // The innermost compression knows best where the content ends.
+        let verdict = self.layers.iter().rev().map(Layer::verdict).find(|verdict| *verdict != Verdict::Plain);
+        match (verdict, end) {
+            (Some(Verdict::Whole), _) | (None, BodyEnd::Clean) => None,
+            (None, BodyEnd::Unconfirmed(_)) if looks_finished(&self.body) => None,
+            (_, BodyEnd::Unconfirmed(failure) | BodyEnd::Broken(failure)) => Some(failure),
+            (Some(Verdict::Damaged), BodyEnd::Clean) => {
+                Some(Failure::new(Outcome::HttpError, "its compression cannot be read; try later").momentary())
+            }
+            (Some(_), BodyEnd::Clean) => {
+                Some(Failure::new(Outcome::Unreachable, "its compressed answer broke off; try later").momentary())
+            }
+        }
+    }
+}
+
+impl Response {
+    /// Decompresses a body that is at hand, as in an archive, with a [`BodyDecoder`]. It fails if the body had a fault
+    /// before giving any byte.
+    pub fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
+        let was_left_unread = !self.complete && self.fault.is_none();
+        let end = self.fault.take().map_or(BodyEnd::Clean, BodyEnd::Broken);
+        let mut decoder = BodyDecoder::new(self, limit);
+        decoder.push(&self.body);
+        decoder.finish(end, self);
+        if was_left_unread {
+            self.complete = false;
+            self.fault = None;
+        }
+        match &self.fault {
+            Some(fault) if self.body.is_empty() => Err(fault.clone()),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn looks_finished(body: &[u8]) -> bool {
+    if !begins_like_html(body) {
+        return body.ends_with(b"\n");
+    }
+    body.trim_ascii_end().last_chunk::<7>().is_some_and(|tag| tag.eq_ignore_ascii_case(b"</html>"))
+}

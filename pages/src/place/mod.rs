@@ -1,0 +1,26 @@
+//! Whether a link is in a page's navigation or in its content.
+
+mod outline;
+mod role;
+
+pub(crate) use outline::Outline;
+pub(crate) use role::Element;
+
+/// The part of a page that a link is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// What the page itself says.
+    Content,
+    /// A menu, a header, a footer or a sidebar.
+    Navigation,
+}
+
+impl Place {
+    /// `content` or `navigation`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Content => "content",
+            Self::Navigation => "navigation",
+        }
+    }
+}
