@@ -284,10 +284,15 @@ impl Crawl {
                 failure.persistence = Persistence::Transient;
             }
         }
-        if let Some(earlier) = self.attempts.remove(&page).filter(|earlier| is_worth_retrying && earlier.is_partial) {
+        // Part of a page is worth more than a failure that says nothing of it.
+        let says_nothing = matches!(capture.content, Content::Failure(_)) && !capture.summary().is_missing();
+        if let Some(earlier) = self.attempts.remove(&page)
+            && earlier.is_partial
+            && (capture.is_partial || says_nothing)
+        {
             let length = |capture: &Capture| capture.document().map_or(0, |document| document.html.len());
             // An answer that ends at the same place twice is how this server always sends it.
-            is_worth_retrying = length(&earlier) != length(&capture);
+            is_worth_retrying &= length(&earlier) != length(&capture);
             if length(&earlier) > length(&capture) {
                 capture = earlier;
             }
