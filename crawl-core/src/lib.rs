@@ -1,7 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(feature = "browser")]
-mod browser;
 #[cfg(feature = "crawl")]
 mod crawl;
 mod error;

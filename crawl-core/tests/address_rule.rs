@@ -1,12 +1,14 @@
 //! The address rule, with a stub resolver that knows only this test's own server.
 #![cfg(feature = "http")]
 
+mod live;
+
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use linkweave_crawl_core::{Crawler, Document, Limits, Lookup, Options, Outcome, Policy, Url, Verdict};
+use linkweave_crawl_core::Lookup;
+use linkweave_crawl_core::pages::Outcome;
 
 #[derive(Debug)]
 struct Stub;
@@ -45,47 +47,17 @@ fn serve() -> (u16, Arc<Mutex<Vec<String>>>) {
     (port, hosts)
 }
 
-fn options(depth: u32) -> Options {
-    let limits = Limits { depth, delay: Duration::ZERO, retries: 0, ..Limits::default() };
-    Options { limits, lookup: Some(Arc::new(Stub)), proxy_from_environment: false, ..Options::default() }
-}
-
 #[test]
 fn only_start_hosts_and_allowed_ones_may_be_private() {
     for (robots, allowed) in [(true, None), (false, None), (true, Some("inner.test"))] {
         let (port, hosts) = serve();
-        let options = Options { robots, allowed_hosts: allowed.into_iter().map(String::from).collect(), ..options(1) };
-        let start = Url::parse(&format!("http://start.test:{port}/")).unwrap();
-        let crawled = Crawler::new(options).run(&[start], &mut |_: &Url| true).unwrap();
+        let options = live::options().depth(1).robots(robots).allow_hosts(allowed).lookup(Arc::new(Stub));
+        let captures = live::crawl(&format!("http://start.test:{port}/"), options);
 
         assert!(hosts.lock().unwrap().iter().all(|host| host == "start.test" || Some(host.as_str()) == allowed));
-        let outcome = |host: &str| {
-            crawled.visits.iter().find(|visit| crawled.frontier.url(visit.page).contains(host)).unwrap().outcome
-        };
+        let outcome = |host| captures.iter().find(|capture| capture.url.host_str() == Some(host)).unwrap().outcome();
         assert_eq!(["localhost", "127.0.0.1", "other.test"].map(outcome), [Outcome::PrivateAddress; 3]);
         assert_eq!(outcome("inner.test"), if allowed.is_some() { Outcome::Page } else { Outcome::PrivateAddress });
         assert_eq!(outcome("gone.test"), Outcome::Unreachable);
-    }
-}
-
-#[test]
-fn the_policy_decides_what_is_kept_and_followed() {
-    struct Fixed(Verdict);
-
-    impl Policy for Fixed {
-        fn in_scope(&self, _: &Url) -> bool {
-            true
-        }
-
-        fn judge(&mut self, _: &Url, document: &Document) -> Verdict {
-            assert_eq!(document.title.as_deref(), Some("Leaf"));
-            self.0
-        }
-    }
-
-    let start = [Url::parse(&format!("http://start.test:{}/leaf", serve().0)).unwrap()];
-    for (keep, follow) in [(true, true), (true, false), (false, true), (false, false)] {
-        let crawled = Crawler::new(options(1)).run(&start, &mut Fixed(Verdict { keep, follow })).unwrap();
-        assert_eq!((crawled.links().count(), crawled.visits.len()), (usize::from(keep), 1 + usize::from(follow)));
     }
 }

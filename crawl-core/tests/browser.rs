@@ -1,6 +1,8 @@
 //! Rendering in a real Chromium, with pages from this test's own server.
 #![cfg(all(feature = "browser", target_os = "linux"))]
 
+mod live;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
@@ -10,21 +12,21 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use linkweave_crawl_core::{Crawled, Crawler, Document, Limits, Options, Outcome, Policy, Rendering, Url, Verdict};
+use linkweave_crawl_core::pages::{Capture, Outcome, visible_text};
+use linkweave_crawl_core::{Crawler, Options, Rendering, Url};
 
 /// Only so that a broken test ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 fn has_chromium() -> bool {
-    let Err(error) = Crawler::new(options(Rendering::Always)).check() else { return true };
+    let Err(error) = Crawler::new(&options(Rendering::Always), &[]) else { return true };
     assert!(std::env::var_os("CI").is_none(), "{error}");
     eprintln!("skipped: {error}");
     false
 }
 
 fn options(rendering: Rendering) -> Options {
-    let limits = Limits { depth: 0, delay: Duration::ZERO, retries: 0, ..Limits::default() };
-    Options { limits, rendering, robots: false, timeout: PATIENCE, proxy_from_environment: false, ..Options::default() }
+    live::options().browser(rendering).timeout(PATIENCE)
 }
 
 /// Serves a page. A request for `/hang` is never answered, and is reported.
@@ -49,23 +51,8 @@ fn serve(html: String) -> (Url, mpsc::Receiver<()>) {
     (url, reports)
 }
 
-struct KeepDocument(Document);
-
-impl Policy for KeepDocument {
-    fn in_scope(&self, _: &Url) -> bool {
-        true
-    }
-
-    fn judge(&mut self, _: &Url, document: &Document) -> Verdict {
-        self.0 = document.clone();
-        Verdict { keep: true, follow: false }
-    }
-}
-
-fn crawl(html: &str, options: Options) -> (Crawled, Document) {
-    let mut policy = KeepDocument(Document::default());
-    let crawled = Crawler::new(options).run(&[serve(html.to_owned()).0], &mut policy).unwrap();
-    (crawled, policy.0)
+fn crawl(html: &str, options: Options) -> Capture {
+    live::crawl(serve(html.to_owned()).0.as_str(), options).remove(0)
 }
 
 #[test]
@@ -75,12 +62,12 @@ fn a_page_larger_than_a_pipe_is_rendered() {
     }
     let filler = "é ".repeat(500_000);
     let html = format!("<meta charset=utf-8><script>document.title = 'ran'</script><p hidden>{filler}");
-    let (_, document) = crawl(&html, options(Rendering::Always));
+    let capture = crawl(&html, options(Rendering::Always));
+    let document = capture.document().unwrap();
     assert_eq!(document.title.as_deref(), Some("ran"));
     assert!(document.html.contains(&filler));
 }
 
-#[cfg(feature = "text")]
 #[test]
 fn shadow_roots_are_read_in_order() {
     if !has_chromium() {
@@ -94,8 +81,9 @@ fn shadow_roots_are_read_in_order() {
           root.innerHTML = '<slot></slot><div></div><slot name=late>Loading</slot><a href=/inner>Fifth</a>';
           root.querySelector('div').attachShadow({mode: 'closed'}).innerHTML = '<p>Third</p>';
         </script>";
-    let (_, document) = crawl(html, options(Rendering::Always));
-    let texts = linkweave_crawl_core::visible_text(&document.html);
+    let capture = crawl(html, options(Rendering::Always));
+    let document = capture.document().unwrap();
+    let texts = visible_text(&document.html);
     assert_eq!(texts, ["First", "Second", "Third", "Fourth", "Fifth", "Sixth"]);
     assert_eq!(document.links[0].url.path(), "/inner");
     assert!(document.html.starts_with("<html lang=\"en\"><head>"));
@@ -108,9 +96,9 @@ fn a_browser_that_does_not_start_says_why() {
     // Written by another process: a file that this one has had open for writing may be too busy to run.
     let script = "printf '#!/bin/sh\\necho libnss3.so is missing >&2\\n' > \"$0\"; chmod +x \"$0\"";
     assert!(Command::new("sh").args(["-c", script]).arg(&program).status().unwrap().success());
-    let (crawled, _) = crawl("<p>Text", Options { chromium: Some(program), ..options(Rendering::Always) });
-    assert_eq!(crawled.visits[0].outcome, Outcome::NotRendered);
-    assert!(format!("{:?}", crawled.visits[0]).contains("Chromium did not start (libnss3.so is missing)"));
+    let capture = crawl("<p>Text", options(Rendering::Always).chromium(program));
+    assert_eq!(capture.outcome(), Outcome::NotRendered);
+    assert!(capture.error().unwrap().contains("Chromium did not start (libnss3.so is missing)"));
 }
 
 /// The next test runs this in processes of their own, which it can kill.
@@ -119,8 +107,7 @@ fn a_browser_that_does_not_start_says_why() {
 fn crawl_in_a_child() {
     let Ok(url) = std::env::var("CHILD_URL") else { return };
     let rendering = if std::env::var_os("CHILD_RENDERS").is_some() { Rendering::Always } else { Rendering::Never };
-    let crawled = Crawler::new(options(rendering)).run(&[Url::parse(&url).unwrap()], &mut |_: &Url| true).unwrap();
-    assert_eq!(crawled.visits[0].outcome, Outcome::Page);
+    assert_eq!(live::crawl(&url, options(rendering))[0].outcome(), Outcome::Page);
 }
 
 struct KillOnDrop(Child);

@@ -6,9 +6,9 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::content_type::charset_in;
 use crate::markup::Found;
 
-/// The standard looks at 1,024 bytes first, but browsers heed a later declaration too.
+/// The standard looks at this many bytes first, but browsers heed a later declaration too.
+const USUAL_DECLARATION_BYTES: usize = 1 << 10;
 const DECLARATION_BYTES: usize = 1 << 13;
-const META_BYTES: usize = 1 << 10;
 const GUESS_BYTES: usize = 1 << 18;
 
 /// The byte order mark decides, then the header, then a `<meta>`, then the bytes themselves.
@@ -20,12 +20,15 @@ pub(super) fn decode(bytes: &[u8], in_header: Option<&'static Encoding>) -> (Str
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let start = &bytes[..bytes.len().min(DECLARATION_BYTES)];
-    // A search costs far less than tokenizing, and shows how far a declaration can reach.
     let is_meta = |&at: &usize| start.get(at + 1..at + 5).is_some_and(|name| name.eq_ignore_ascii_case(b"meta"));
-    let last_meta = memchr::memrchr_iter(b'<', start).find(is_meta)?;
-    let found = Found::in_markup(&start[..start.len().min(last_meta + META_BYTES)]);
+    // A search costs far less than tokenizing.
+    memchr::memchr_iter(b'<', start).find(is_meta)?;
+    declared_in(&start[..start.len().min(USUAL_DECLARATION_BYTES)]).or_else(|| declared_in(start))
+}
+
+fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    found.content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
+    Found::in_markup(markup).content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
 }
 
 fn guessed(bytes: &[u8]) -> &'static Encoding {

@@ -10,6 +10,7 @@ mod elements;
 mod error;
 mod markup;
 mod outcome;
+mod outline;
 mod place;
 mod reading;
 mod refresh;

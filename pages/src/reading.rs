@@ -108,11 +108,8 @@ fn not_a_page(url: &Url, response: &Response) -> Result<Content, Failure> {
     {
         return Ok(Content::Redirect(target));
     }
-    match &response.fault {
-        // Too little came to tell what it is.
-        Some(fault) if response.may_be_html() && response.body.trim_ascii().is_empty() => Err(fault.clone()),
-        _ => Ok(Content::File),
-    }
+    // With no type, what came before a fault is too little to say that it is no page.
+    response.fault.clone().filter(|_| response.may_be_html()).map_or(Ok(Content::File), Err)
 }
 
 fn document(url: &Url, response: &Response) -> Document {
@@ -137,7 +134,8 @@ fn page(mut document: Document) -> Result<Content, Failure> {
 
 /// Where a response with a status of 3xx leads.
 pub fn redirect_target(url: &Url, response: &Response) -> Result<Url, Failure> {
-    let Some(target) = response.header("location").and_then(|location| url.join(&location).ok()) else {
+    let location = response.header("location").filter(|location| !location.is_empty());
+    let Some(target) = location.and_then(|location| url.join(&location).ok()) else {
         return Err(Failure::new(Outcome::HttpError, "it redirects, but does not say where in a way that can be read"));
     };
     web_url(target).ok_or_else(not_on_the_web)

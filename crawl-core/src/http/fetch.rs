@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use linkweave_pages::{Capture, Document};
 
-use super::client::{self, Client};
 #[cfg(feature = "browser")]
-use crate::browser::Browser;
+use super::browser::Browser;
+use super::client::{self, Client};
 use crate::crawl::{Reply, Request};
 use crate::error::Error;
 use crate::options::Options;

@@ -1,6 +1,8 @@
 //! The driver that takes a crawl's requests to the live web.
 
 mod address;
+#[cfg(feature = "browser")]
+mod browser;
 mod client;
 mod connect;
 mod cookies;
@@ -12,6 +14,4 @@ mod stream;
 mod tls;
 
 pub use crate::options::Lookup;
-#[cfg(feature = "browser")]
-pub(crate) use client::{Client, Request};
 pub use crawler::Crawler;

@@ -8,7 +8,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use html5gum::{Emitter, State, Tokenizer};
 
-use crate::place::{Outline, Place};
+use crate::outline::Outline;
+use crate::place::Place;
 use tag::{Attribute, Tag};
 
 const MAX_TEXT_BYTES: usize = 500;
@@ -95,7 +96,7 @@ struct Inside {
 
 impl Reader<'_> {
     fn open(&mut self) {
-        if !(self.tag.closes_itself && (self.inside.svg_depth > 0 || self.tag.name == b"svg")) {
+        if !(self.tag.closes_itself && self.inside.svg_depth > 0) {
             self.outline.open(&self.tag.element());
         }
         match &self.tag.name[..] {
@@ -239,13 +240,16 @@ impl Emitter for Reader<'_> {
         if self.inside.noscript || self.inside.link {
             return;
         }
-        self.outline.add_prose(text);
-        if self.found.letters < MAX_LETTERS {
-            if !text.trim_ascii().is_empty() {
-                append(&mut self.found.opening, text);
-            } else if !self.found.opening.ends_with(b" ") {
+        let length = text.trim_ascii().len();
+        if length == 0 {
+            if self.found.letters < MAX_LETTERS && !self.found.opening.ends_with(b" ") {
                 append(&mut self.found.opening, b" ");
             }
+            return;
+        }
+        self.outline.add_prose(length);
+        if self.found.letters < MAX_LETTERS {
+            append(&mut self.found.opening, text);
             // Of a letter beyond ASCII, the first byte.
             self.found.letters += text.iter().filter(|byte| byte.is_ascii_alphanumeric() || **byte >= 0xc3).count();
         }

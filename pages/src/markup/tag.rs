@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::place::Element;
+use crate::outline::Element;
 
 #[derive(Clone, Copy)]
 pub(super) enum Attribute {

@@ -15,6 +15,11 @@ const MAX_BYTES: usize = 1 << 30;
 pub(super) fn parse(html: &str) -> Page {
     let mut page = Page::default();
     let markup = &html.as_bytes()[..html.len().min(MAX_BYTES)];
+    // Growing by steps would copy each of these several times.
+    let expected = markup.len().min(1 << 20);
+    page.bytes.reserve(expected / 2);
+    page.tokens.reserve(expected / 48);
+    page.attributes.reserve(expected / 80);
     tokenize(markup, &mut page, 0);
     page.link();
     page

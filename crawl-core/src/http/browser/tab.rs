@@ -14,7 +14,7 @@ use tokio::time::{interval, timeout};
 use url::Url;
 
 use super::connection::Connection;
-use crate::http::{Client, Request};
+use crate::http::client::{Client, Request};
 
 pub(super) enum Rendered {
     /// The page, and the address that its scripts have left it with.

@@ -18,7 +18,7 @@ use tokio::sync::{Mutex, Semaphore};
 use url::Url;
 
 use crate::error::Error;
-use crate::http::Client;
+use crate::http::client::Client;
 use crate::settings::{Rendering, Settings};
 use connection::Connection;
 use process::Process;

@@ -3,11 +3,16 @@
 //! Places are settled at the end, when it is known whether what looked like navigation holds the page's content, as a
 //! wrapper or an unclosed tag does.
 
+mod names;
+mod role;
+
 use std::ops::Range;
 
-use super::Place;
-use super::role::{Context, Element, Role};
 use crate::elements::{is_block, is_ended_by, is_void};
+use crate::place::Place;
+use names::KnownNames;
+pub(crate) use role::Element;
+use role::{Context, Role};
 
 /// Deeper elements are not followed, which bounds the work for each tag.
 const MAX_DEPTH: usize = 256;
@@ -23,6 +28,7 @@ pub(crate) struct Outline {
     /// For each time that a link was met: its number, and the innermost region around it.
     links: Vec<(usize, Option<usize>)>,
     counts: Counts,
+    known_names: KnownNames,
 }
 
 struct Open {
@@ -41,8 +47,9 @@ struct Counts {
     /// Bytes of text outside links.
     prose: usize,
     mains: usize,
-    /// Articles and first-level headings.
     articles: usize,
+    /// First-level headings.
+    headlines: usize,
 }
 
 struct Region {
@@ -51,6 +58,7 @@ struct Region {
     start: Counts,
     end: Counts,
     is_closed: bool,
+    is_in_main: bool,
     /// How many links had been met when something in it first looked like content.
     content_from: Option<usize>,
 }
@@ -58,36 +66,47 @@ struct Region {
 impl Outline {
     pub fn open(&mut self, element: &Element<'_>) {
         let name = element.name;
-        // The classes of these tell of the whole page.
-        if is_void(name) || matches!(name, b"html" | b"head" | b"body") {
+        if is_passed_over(name) {
             return;
         }
         let is_block = is_block(name);
-        while let Some(last) = self.open.last()
+        while (is_block || name == b"a")
+            && let Some(last) = self.open.last()
             && (is_ended_by(self.name(last), name) || (name == b"a" && self.name(last) == b"a"))
         {
             self.pop(true);
         }
         let mut region = self.open.last().and_then(|open| open.region);
         let mut context = self.open.last().map(|open| open.context).unwrap_or_default();
-        let role = element.role(context);
+        // Most classes are on the items of menus, where they could add nothing.
+        let is_in_menu = region.is_some_and(|region| self.regions[region].is_plainly_navigation());
+        let is_menu_item = is_in_menu && matches!(name, b"a" | b"li" | b"span");
+        let role = if is_menu_item { None } else { element.role(context, &mut self.known_names) };
         let is_main = role == Some(Role::Main);
         let is_article = role == Some(Role::Article);
         if is_main || is_article || matches!(name, b"h1" | b"p") {
             self.note_content();
         }
         self.counts.mains += usize::from(is_main);
-        self.counts.articles += usize::from(is_article || name == b"h1");
+        self.counts.articles += usize::from(is_article);
+        self.counts.headlines += usize::from(name == b"h1");
         if self.open.len() == MAX_DEPTH {
             return;
         }
 
         context.in_article |= is_article;
         context.in_part |= is_main || is_article || role == Some(Role::Section);
-        let role = role.filter(|role| matches!(role, Role::Main | Role::Landmark | Role::Named));
+        let role = role.filter(|role| !matches!(role, Role::Article | Role::Section));
         if let Some(role) = role {
-            let start = self.counts;
-            self.regions.push(Region { role, parent: region, start, end: start, is_closed: false, content_from: None });
+            self.regions.push(Region {
+                role,
+                parent: region,
+                start: self.counts,
+                end: self.counts,
+                is_closed: false,
+                is_in_main: is_main || region.is_some_and(|parent| self.regions[parent].is_in_main),
+                content_from: None,
+            });
             region = Some(self.regions.len() - 1);
         }
         let start = self.names.len();
@@ -96,6 +115,9 @@ impl Outline {
     }
 
     pub fn close(&mut self, name: &[u8]) {
+        if is_passed_over(name) {
+            return;
+        }
         for depth in (0..self.open.len()).rev() {
             if self.name(&self.open[depth]) == name {
                 while self.open.len() > depth {
@@ -110,9 +132,9 @@ impl Outline {
         }
     }
 
-    /// Takes text that is outside links.
-    pub fn add_prose(&mut self, text: &[u8]) {
-        self.counts.prose += text.trim_ascii().len();
+    /// Takes the length of some text that is outside links.
+    pub fn add_prose(&mut self, bytes: usize) {
+        self.counts.prose += bytes;
         if let Some(region) = self.open.last().and_then(|open| open.region)
             && self.counts.prose - self.regions[region].start.prose >= PROSE_BYTES
         {
@@ -170,21 +192,44 @@ impl Outline {
 }
 
 impl Region {
+    /// Whether it has shown no sign of content so far.
+    fn is_plainly_navigation(&self) -> bool {
+        self.role != Role::Main && self.content_from.is_none()
+    }
+
     /// How many of the page's links had been met when this region stopped being navigation.
     fn navigation_end(&self, page: Counts) -> usize {
         let prose = self.end.prose - self.start.prose;
         let has_main = self.end.mains > self.start.mains;
-        let has_article = self.end.articles > self.start.articles;
-        // Where the page marks its main content elsewhere, this cannot be it.
-        let has_most_prose = 3 * prose >= 2 * page.prose && page.mains == 0;
+        let has_headline = self.end.headlines > self.start.headlines;
+        let has_article = has_headline || self.end.articles > self.start.articles;
         let has_all_links = self.start.links == 0 && self.end.links == page.links;
-        let is_wrapper = has_most_prose && (has_article || prose >= PROSE_BYTES || (has_all_links && prose > 0));
+        // Where the page marks its main content elsewhere, this cannot be it.
+        let may_be_content = self.is_in_main || page.mains == 0;
+        let has_most_prose = 3 * prose >= 2 * page.prose;
+        let has_a_story = has_article && prose >= PROSE_BYTES && 3 * prose >= page.prose;
+        let is_wrapper = has_a_story
+            || (has_most_prose
+                && ((has_article && prose > 0)
+                    || has_headline
+                    || prose >= PROSE_BYTES
+                    || (has_all_links && prose > 0)));
         let until_content = self.content_from.unwrap_or(self.end.links);
         match (self.role, self.is_closed) {
-            (Role::Named, true) if has_main || is_wrapper => 0,
-            (_, false) if has_article || has_most_prose => until_content,
+            // A footer's small print may be most of the text on a page of links.
+            (Role::NamedFooter, true) if !has_main && !has_article => self.end.links,
+            (Role::Named | Role::NamedFooter, true) if has_main || (may_be_content && is_wrapper) => 0,
+            (_, false) if may_be_content && (has_article || has_most_prose) => until_content,
             _ if has_main => until_content,
             _ => self.end.links,
         }
     }
+}
+
+/// The classes of `html` and `body` tell of the whole page, and the others are common and never hold a menu.
+#[rustfmt::skip]
+fn is_passed_over(name: &[u8]) -> bool {
+    is_void(name) || matches!(name,
+        b"b" | b"body" | b"em" | b"g" | b"head" | b"html" | b"i" | b"label" | b"option" | b"path" | b"script" | b"strong"
+        | b"style" | b"svg" | b"time" | b"use")
 }

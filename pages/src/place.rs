@@ -1,11 +1,5 @@
 //! Whether a link is in a page's navigation or in its content.
 
-mod outline;
-mod role;
-
-pub(crate) use outline::Outline;
-pub(crate) use role::Element;
-
 /// The part of a page that a link is in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {

@@ -1,0 +1,90 @@
+//! A small invented web. URLs are written without `http://`.
+
+use std::collections::HashMap;
+
+use linkweave_crawl_core::Url;
+use linkweave_crawl_core::pages::{Failure, HeaderMap, Outcome, Response};
+
+pub type Answer = Result<Response, Failure>;
+
+/// What a server knows of a request.
+pub struct Asked {
+    /// How often this URL was asked before.
+    pub turn: usize,
+    pub has_cookie: bool,
+}
+
+type Handler = Box<dyn Fn(&Asked) -> Answer>;
+
+#[derive(Default)]
+pub struct Web {
+    handlers: HashMap<Url, Handler>,
+}
+
+impl Web {
+    pub fn with(self, address: &str, answer: Answer) -> Self {
+        self.with_handler(address, move |_| answer.clone())
+    }
+
+    /// The last answer is repeated.
+    pub fn with_turns(self, address: &str, answers: Vec<Answer>) -> Self {
+        self.with_handler(address, move |asked| answers[asked.turn.min(answers.len() - 1)].clone())
+    }
+
+    pub fn with_handler(mut self, address: &str, handler: impl Fn(&Asked) -> Answer + 'static) -> Self {
+        self.handlers.insert(url(address), Box::new(handler));
+        self
+    }
+
+    pub fn answer(&self, url: &Url, asked: &Asked) -> Answer {
+        self.handlers.get(url).map_or_else(|| status(404), |handler| handler(asked))
+    }
+}
+
+pub fn url(address: &str) -> Url {
+    Url::parse(&format!("http://{address}")).unwrap()
+}
+
+pub fn short(url: &str) -> &str {
+    url.trim_start_matches("http://")
+}
+
+pub fn reply(status: u16, headers: &[(&'static str, &str)], body: &str) -> Answer {
+    let mut map = HeaderMap::new();
+    for (name, value) in headers {
+        map.append(*name, value.parse().unwrap());
+    }
+    let mut response = Response::from_head(status, map);
+    response.body = body.into();
+    response.complete = true;
+    Ok(response)
+}
+
+pub fn status(status: u16) -> Answer {
+    reply(status, &[], "")
+}
+
+pub fn text(body: &str) -> Answer {
+    reply(200, &[], body)
+}
+
+pub fn page(links: &[impl AsRef<str>]) -> Answer {
+    let links: String = links.iter().map(|link| format!("<a href='{}'>link</a>", link.as_ref())).collect();
+    text(&format!("<p>Some words.{links}"))
+}
+
+pub fn leaf() -> Answer {
+    text("<p>Some words.")
+}
+
+pub fn redirect(target: &str) -> Answer {
+    reply(302, &[("location", target)], "")
+}
+
+pub fn no_answer(outcome: Outcome) -> Answer {
+    Err(Failure::new(outcome, "no answer").momentary())
+}
+
+pub fn cut_short(answer: Answer) -> Answer {
+    Ok(Response { complete: false, fault: no_answer(Outcome::Unreachable).err(), ..answer? })
+}

@@ -1,0 +1,120 @@
+//! What the words of a class or an id say that an element is for.
+
+use hashbrown::HashMap;
+
+/// A word that begins or ends with one of these names navigation, as `topnav` and `menuitem` do.
+const NAVIGATION_STEMS: [&str; 7] = ["blogroll", "breadcrumb", "menu", "navbar", "navigation", "pagination", "sidebar"];
+/// So do these whole words.
+const NAVIGATION_WORDS: [&str; 8] = ["aside", "crumbs", "navi", "navbox", "navlinks", "pager", "rail", "topbar"];
+/// With one of these, a name tells of the layout around the navigation, as in `has-sidebar` or `menu-open`.
+#[rustfmt::skip]
+const LAYOUT_WORDS: [&str; 15] = [
+    "above", "after", "and", "before", "below", "closed", "enabled", "has", "is", "layout", "no", "offset", "open", "with",
+    "without",
+];
+/// With one of these, a header or a footer is that of something in the page.
+#[rustfmt::skip]
+const PART_WORDS: [&str; 16] = [
+    "accordion", "article", "blog", "card", "comment", "content", "date", "entry", "item", "modal", "panel", "post", "quote",
+    "section", "story", "table",
+];
+/// With one of these, it is the page's own, wherever it stands.
+const SITE_WORDS: [&str; 2] = ["global", "site"];
+
+/// From the weakest to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Meaning {
+    Nothing,
+    /// This and the next are those of an article, if they are in one, and else the page's.
+    Header,
+    Footer,
+    Navigation,
+    /// A blog gives a post a class for each of its tags, which may be any word.
+    Article,
+}
+
+/// A page repeats its classes many times, so each value is read once.
+pub(super) struct KnownNames(HashMap<Vec<u8>, Meaning>);
+
+impl Default for KnownNames {
+    fn default() -> Self {
+        Self(HashMap::with_capacity(200))
+    }
+}
+
+impl KnownNames {
+    pub fn meaning_of_classes(&mut self, classes: &[u8]) -> Meaning {
+        if classes.is_empty() {
+            return Meaning::Nothing;
+        }
+        let read = || classes.split(u8::is_ascii_whitespace).map(meaning).max().unwrap_or(Meaning::Nothing);
+        *self.0.entry_ref(classes).or_insert_with(read)
+    }
+}
+
+/// The meaning of one class, or of an id.
+pub(super) fn meaning(name: &[u8]) -> Meaning {
+    if matches!(name, b"article" | b"entry" | b"hentry" | b"post") {
+        return Meaning::Article;
+    }
+    if !may_have_a_meaning(name) {
+        return Meaning::Nothing;
+    }
+    let name = spaced(name);
+    let words: Vec<_> = name.split(' ').collect();
+    let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
+    let is_footer = words.iter().any(|word| has_stem(word, "footer"));
+    if has(&LAYOUT_WORDS) {
+        Meaning::Nothing
+    } else if words.iter().any(|word| names_navigation(word)) || (has(&SITE_WORDS) && (is_footer || has(&["header"]))) {
+        Meaning::Navigation
+    } else if has(&PART_WORDS) {
+        Meaning::Nothing
+    } else if is_footer {
+        Meaning::Footer
+    } else if has(&["masthead"]) || matches!(words[..], ["header"] | ["main" | "top", "header"]) {
+        // Nearly anything may have a "header", so that word counts only by itself.
+        Meaning::Header
+    } else {
+        Meaning::Nothing
+    }
+}
+
+fn names_navigation(word: &str) -> bool {
+    word.ends_with("nav")
+        || NAVIGATION_WORDS.contains(&word)
+        || NAVIGATION_STEMS.iter().any(|stem| has_stem(word, stem))
+}
+
+fn has_stem(word: &str, stem: &str) -> bool {
+    word.starts_with(stem) || word.ends_with(stem)
+}
+
+/// A quick look for three letters of any word that could matter, which spares most names the full reading.
+fn may_have_a_meaning(name: &[u8]) -> bool {
+    name.windows(3).any(|letters| {
+        let lower = [letters[0] | 0x20, letters[1] | 0x20, letters[2] | 0x20];
+        matches!(
+            &lower,
+            b"nav" | b"enu" | b"oot" | b"eba" | b"hea" | b"rum" | b"agi" | b"ger" | b"opb" | b"ogr" | b"asi" | b"rai"
+        )
+    })
+}
+
+/// `mainMenu__item-2` as `main menu item`.
+fn spaced(name: &[u8]) -> String {
+    let mut words = String::with_capacity(name.len() + 4);
+    let mut previous = b' ';
+    for &byte in name {
+        if byte.is_ascii_alphabetic() {
+            let begins_word =
+                !previous.is_ascii_alphabetic() || (previous.is_ascii_lowercase() && byte.is_ascii_uppercase());
+            if begins_word && !words.is_empty() {
+                words.push(' ');
+            }
+            words.push(char::from(byte.to_ascii_lowercase()));
+        }
+        previous = byte;
+    }
+    words
+}

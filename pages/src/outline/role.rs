@@ -1,0 +1,66 @@
+//! What an element's name, ARIA role, class and id say that it is for.
+
+use super::names::{KnownNames, Meaning, meaning};
+
+/// A start tag. An attribute that it lacks is empty.
+pub(crate) struct Element<'a> {
+    pub name: &'a [u8],
+    pub role: &'a [u8],
+    pub class: &'a [u8],
+    pub id: &'a [u8],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Main,
+    Article,
+    Section,
+    /// Navigation by its name or its ARIA role.
+    Landmark,
+    /// Navigation by its class or its id, which a wrapper of the whole page may have too.
+    Named,
+    NamedFooter,
+}
+
+/// What is open around an element.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Context {
+    pub in_article: bool,
+    /// In an article, a section or the main content, each of which may have a header and a footer of its own.
+    pub in_part: bool,
+}
+
+impl Element<'_> {
+    pub(super) fn role(&self, context: Context, known: &mut KnownNames) -> Option<Role> {
+        if let Some(role) = self.aria_role() {
+            return Some(role);
+        }
+        match self.name {
+            b"main" => return Some(Role::Main),
+            b"article" => return Some(Role::Article),
+            b"nav" => return Some(Role::Landmark),
+            b"header" | b"footer" if !context.in_part => return Some(Role::Landmark),
+            b"aside" if !context.in_article => return Some(Role::Landmark),
+            _ => {}
+        }
+        match known.meaning_of_classes(self.class).max(meaning(self.id)) {
+            Meaning::Article => Some(Role::Article),
+            Meaning::Navigation => Some(Role::Named),
+            Meaning::Header if !context.in_article => Some(Role::Named),
+            Meaning::Footer if !context.in_article => Some(Role::NamedFooter),
+            _ => (self.name == b"section").then_some(Role::Section),
+        }
+    }
+
+    fn aria_role(&self) -> Option<Role> {
+        let first = self.role.split(u8::is_ascii_whitespace).find(|role| !role.is_empty())?;
+        match &first.to_ascii_lowercase()[..] {
+            b"main" => Some(Role::Main),
+            b"article" => Some(Role::Article),
+            b"banner" | b"complementary" | b"contentinfo" | b"menu" | b"menubar" | b"navigation" => {
+                Some(Role::Landmark)
+            }
+            _ => None,
+        }
+    }
+}
