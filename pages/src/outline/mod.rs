@@ -115,6 +115,10 @@ impl Outline {
     }
 
     pub fn close(&mut self, name: &[u8]) {
+        // Most end tags close the innermost element.
+        if self.open.last().is_some_and(|last| self.name(last) == name) {
+            return self.pop(true);
+        }
         if is_passed_over(name) {
             return;
         }

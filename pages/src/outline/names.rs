@@ -21,6 +21,10 @@ const PART_WORDS: [&str; 16] = [
 /// With one of these, it is the page's own, wherever it stands.
 const SITE_WORDS: [&str; 2] = ["global", "site"];
 
+/// Each word that names navigation, a header or a footer has `nav` in it, or one of these.
+const PIECES: [[u8; 4]; 11] =
+    [*b"asid", *b"crum", *b"deba", *b"foot", *b"grol", *b"head", *b"menu", *b"ager", *b"agin", *b"rail", *b"topb"];
+
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Meaning {
@@ -90,15 +94,17 @@ fn has_stem(word: &str, stem: &str) -> bool {
     word.starts_with(stem) || word.ends_with(stem)
 }
 
-/// A quick look for three letters of any word that could matter, which spares most names the full reading.
+/// A quick look for four letters of any word that could matter, which spares most names the full reading.
 fn may_have_a_meaning(name: &[u8]) -> bool {
-    name.windows(3).any(|letters| {
-        let lower = [letters[0] | 0x20, letters[1] | 0x20, letters[2] | 0x20];
-        matches!(
-            &lower,
-            b"nav" | b"enu" | b"oot" | b"eba" | b"hea" | b"rum" | b"agi" | b"ger" | b"opb" | b"ogr" | b"asi" | b"rai"
-        )
-    })
+    let mut last_four = 0_u32;
+    for byte in name {
+        last_four = last_four << 8 | u32::from(byte | 0x20);
+        let letters = last_four.to_be_bytes();
+        if letters.ends_with(b"nav") || PIECES.contains(&letters) {
+            return true;
+        }
+    }
+    false
 }
 
 /// `mainMenu__item-2` as `main menu item`.
@@ -117,4 +123,16 @@ fn spaced(name: &[u8]) -> String {
         previous = byte;
     }
     words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_look_misses_no_word() {
+        for word in NAVIGATION_STEMS.iter().chain(&NAVIGATION_WORDS).chain(&["nav", "footer", "header", "masthead"]) {
+            assert!(meaning(word.to_uppercase().as_bytes()) > Meaning::Nothing, "{word}");
+        }
+    }
 }
