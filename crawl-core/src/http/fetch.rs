@@ -45,7 +45,9 @@ impl Fetcher {
         if !request.is_pointer && capture.document().is_some_and(|document| self.needs_rendering(document)) {
             self.render(&request, &mut capture).await;
         }
-        let capture = capture.unless_a_wall();
+        let mut capture = capture.unless_a_wall();
+        // Its scripts may have made a page into a redirect.
+        capture.is_partial &= capture.document().is_some();
         if let Some(document) = capture.document().filter(|_| self.reads_text) {
             document.text();
         }
