@@ -73,12 +73,12 @@ def test_pythons_own_sqlite_reads_during_a_crawl(site, corpus):
     while corpus.jobs()["status"].item() != "finished":
         for _ in range(50):
             with contextlib.closing(sqlite3.connect(corpus.path, timeout=30)) as db:
-                counts.append(db.execute("SELECT count(*) FROM visits").fetchone()[0])
+                counts.append(db.execute("SELECT count(*) FROM captures").fetchone()[0])
     corpus.wait()
     assert counts == sorted(counts)
     with contextlib.closing(sqlite3.connect(corpus.path)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert db.execute("SELECT count(*) FROM visits").fetchone() == (201,)
+        assert db.execute("SELECT count(*) FROM captures").fetchone() == (201,)
 
 
 def test_a_reader_that_outlasts_the_command_costs_no_page(site, folder, command):

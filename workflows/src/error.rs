@@ -42,6 +42,10 @@ pub enum Error {
     /// Another program is writing to the corpus.
     #[error("{0}")]
     Busy(String),
+    /// A corpus refused a call.
+    #[cfg(feature = "corpus")]
+    #[error(transparent)]
+    Corpus(linkweave_corpus::Error),
     /// An operation on Arrow columns failed.
     #[error(transparent)]
     Arrow(#[from] arrow_schema::ArrowError),

@@ -188,7 +188,16 @@ impl<'a> Edit<'a> {
         for prefix in settle::wanted(self.view, self.db, pages)?.unheld {
             self.discover(&prefix);
         }
+        let former_owners: Vec<_> = pages.iter().map(|&page| self.view.pages.owner(page)).collect();
         self.view.pages.place(self.db, pages, self.view.entities.boundaries())?;
+        // A page may change hands once it has been read, and leave an automatic entity with none.
+        for (&page, former) in pages.iter().zip(former_owners) {
+            let left = self.view.entities.owner(former).filter(|_| self.view.pages.owner(page) != former);
+            if let Some(record) = left.filter(|record| record.is_automatic()) {
+                self.unsettled.add_all(&record.prefixes);
+                self.before.entry(former).or_insert_with(|| record.clone());
+            }
+        }
         Ok(())
     }
 
@@ -274,13 +283,21 @@ impl<'a> Edit<'a> {
 
     /// What would take back the changes so far. What the rules did, they take back by themselves.
     pub fn way_back(&self) -> Patch {
-        let decided = self.changed().filter(|(before, after)| !(before.is_untouched() && after.is_untouched()));
         let rules =
             self.rules_before.iter().map(|(trigger, rule)| (trigger.clone(), rule.map(|rule| rule.to_string())));
-        Patch {
-            entities: decided.map(|(before, after)| (before.id, Fields::between(after, before))).collect(),
-            rules: rules.collect(),
-        }
+        let entities = self.decided().map(|(before, after)| (before.id, Fields::between(after, before)));
+        Patch { entities: entities.collect(), rules: rules.collect(), expected: None }
+    }
+
+    /// The values that the changes so far have given.
+    pub fn outcome(&self) -> Patch {
+        let rule = |trigger: &String| (trigger.clone(), self.entities().rules().get(trigger).map(ToString::to_string));
+        let entities = self.decided().map(|(before, after)| (before.id, Fields::between(before, after)));
+        Patch { entities: entities.collect(), rules: self.rules_before.keys().map(rule).collect(), expected: None }
+    }
+
+    fn decided(&self) -> impl Iterator<Item = (&Record, &Record)> {
+        self.changed().filter(|(before, after)| !(before.is_untouched() && after.is_untouched()))
     }
 
     pub fn save(mut self) -> Result<()> {

@@ -34,6 +34,7 @@ pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {
     let restored = restored(edit, &history::patch(edit.db, row.step)?)?;
     let restored = keep_crawled(edit, restored)?;
     let way_forward = apply(edit, restored)?;
+    let way_forward = Patch { expected: Some(Box::new(edit.outcome())), ..way_forward };
     history::mark_undone(edit.db, step.id, edit.step, &way_forward)?;
     finish(edit, Action::Undo, format!("undid step {}: {}", step.id, step.summary), adds_captures(step.action))
 }
@@ -134,15 +135,20 @@ fn demote(edit: &mut Edit<'_>, job: &JobRow) {
 /// Sets IN again an entity that a job had set IN, unless the user has decided otherwise.
 fn promote(edit: &mut Edit<'_>, job: &JobRow) {
     let Some(slot) = edit.entities().own_slot(job.entity) else { return };
-    let mut record = edit.entity(slot).clone();
-    if let Some(text) = record.retired_prefix.take()
-        && stored(&text).is_some_and(|prefix| edit.entities().boundaries().holder(&prefix).is_none())
-    {
-        record.gone = false;
-        record.prefixes = vec![Held { text, by_rule: true }];
-    }
+    let record = revived(edit, slot);
     if !record.gone && record.status == Status::Discovered {
         edit.replace(slot, Record { status: Status::In, ..record });
+    }
+}
+
+/// An entity as it is; or if the rules have retired it and its prefix is still free, as it was before that.
+fn revived(edit: &Edit<'_>, slot: Slot) -> Record {
+    let record = edit.entity(slot).clone();
+    let is_free =
+        |text: &String| stored(text).is_some_and(|prefix| edit.entities().boundaries().holder(&prefix).is_none());
+    match record.retired_prefix.clone().filter(is_free) {
+        Some(text) => Record { gone: false, prefixes: vec![Held { text, by_rule: true }], ..record },
+        None => record,
     }
 }
 
@@ -159,7 +165,7 @@ pub fn redo(edit: &mut Edit<'_>, step: Option<StepId>) -> Result<Change> {
         None => can_return(undone_by) && undone_by == last_undo,
     };
     if let Some(row) = edits.iter().find(|row| is_meant(row.step, row.undone_by)) {
-        return redo_edit(edit, row, &edits);
+        return redo_edit(edit, row.step);
     }
     let undone: Vec<_> = jobs.all().iter().filter(|job| is_meant(job.step, job.undone_by)).collect();
     match step {
@@ -188,11 +194,11 @@ fn redo_jobs(edit: &mut Edit<'_>, jobs: &[&JobRow]) -> Result<Change> {
     finish(edit, Action::Redo, format!("redid {}", named(jobs)), true)
 }
 
-fn redo_edit(edit: &mut Edit<'_>, row: &EditRow, edits: &[EditRow]) -> Result<Change> {
-    let step = history::step(edit.db, row.step)?;
-    let patch = history::patch(edit.db, row.step)?;
+fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
+    let step = history::step(edit.db, step)?;
+    let patch = history::patch(edit.db, step.id)?;
     let restored = restored(edit, &patch)?;
-    if let Some(obstacle) = obstacle(edit, row, edits, &patch, &restored)? {
+    if let Some(obstacle) = obstacle(edit, &patch, &restored) {
         return Err(Error::Argument(format!("step {} cannot be redone: {obstacle}", step.id)));
     }
     let way_back = apply(edit, restored)?;
@@ -201,41 +207,31 @@ fn redo_edit(edit: &mut Edit<'_>, row: &EditRow, edits: &[EditRow]) -> Result<Ch
 }
 
 /// What has happened since an edit was undone that redoing it would overwrite, or that it would lack.
-fn obstacle(
-    edit: &Edit<'_>,
-    row: &EditRow,
-    edits: &[EditRow],
-    patch: &Patch,
-    restored: &Restored,
-) -> Result<Option<String>> {
-    for other in edits {
-        let advice = match other.undone_by {
-            None if Some(other.done_by) > row.undone_by => "has changed the same entities since; undo that first",
-            Some(_) if other.undone_by > row.undone_by && other.done_by < row.done_by => {
-                "came before it; redo that first"
-            }
-            _ => continue,
-        };
-        if history::patch(edit.db, other.step)?.overlaps(patch) {
-            return Ok(Some(format!("step {} {advice}, then use redo(step={})", other.step, row.step)));
+fn obstacle(edit: &Edit<'_>, patch: &Patch, restored: &Restored) -> Option<String> {
+    let expected = patch.expected.as_ref()?;
+    for (trigger, rule) in &expected.rules {
+        if edit.entities().rules().get(trigger).map(ToString::to_string) != *rule {
+            return Some(format!("the rule for {trigger} has changed since"));
         }
     }
     let own: HashSet<_> = restored.entities.iter().map(|(slot, _)| *slot).collect();
-    for ((slot, record), (_, fields)) in restored.entities.iter().zip(&patch.entities) {
-        let present = edit.entity(*slot);
-        if present.gone && (present.retired_prefix.is_some() || !fields.sets_existence()) {
-            return Ok(Some(format!("{present} no longer exists")));
+    for ((slot, record), (_, fields)) in restored.entities.iter().zip(&expected.entities) {
+        let present = revived(edit, *slot);
+        if present.gone && !fields.sets_existence() {
+            return Some(format!("{present} no longer exists"));
         }
-        for prefix in
-            record.prefixes.iter().filter(|held| !present.prefixes.contains(held)).filter_map(|held| stored(&held.text))
-        {
+        if !fields.fit(&present) {
+            return Some(format!("{present} has changed since"));
+        }
+        let gained = record.prefixes.iter().filter(|held| !present.prefixes.contains(held));
+        for prefix in gained.filter_map(|held| stored(&held.text)) {
             let holder = edit.entities().boundaries().holder(&prefix).filter(|holder| !own.contains(holder));
             if let Some(holder) = holder.map(|holder| edit.entity(holder)).filter(|holder| !holder.is_automatic()) {
-                return Ok(Some(format!("{prefix} now belongs to {holder}")));
+                return Some(format!("{prefix} now belongs to {holder}"));
             }
         }
     }
-    Ok(None)
+    None
 }
 
 /// What a patch would make of its entities and rules.
@@ -248,7 +244,7 @@ fn restored(edit: &Edit<'_>, patch: &Patch) -> Result<Restored> {
     let mut restored = Restored { entities: Vec::new(), rules: Vec::new() };
     for (id, fields) in &patch.entities {
         let slot = edit.entities().own_slot(*id).ok_or_else(|| Error::damaged("an entity is missing"))?;
-        restored.entities.push((slot, fields.applied_to(edit.entity(slot))));
+        restored.entities.push((slot, fields.applied_to(&revived(edit, slot))));
     }
     for (trigger, rule) in &patch.rules {
         let rule = rule.as_deref().map(str::parse).transpose().map_err(|_| Error::damaged("a rule is unknown"))?;

@@ -12,6 +12,9 @@ pub struct Patch {
     pub entities: Vec<(EntityId, Fields)>,
     /// Each rule's prefix, and the name of its boundary or none.
     pub rules: BTreeMap<String, Option<String>>,
+    /// For a redo, the values that the undo left. If they have changed since, the redo would overwrite that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Box<Patch>>,
 }
 
 /// Only the fields that an edit changed, so that taking it back leaves what a crawl has done since.
@@ -97,13 +100,9 @@ impl Fields {
     pub fn sets_existence(&self) -> bool {
         self.gone.is_some()
     }
-}
 
-impl Patch {
-    /// Whether the two change an entity or a rule in common.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let ids: BTreeSet<_> = self.entities.iter().map(|(id, _)| id).collect();
-        other.entities.iter().any(|(id, _)| ids.contains(id))
-            || other.rules.keys().any(|trigger| self.rules.contains_key(trigger))
+    /// Whether an entity has these values, leaving aside those that any edit changes.
+    pub fn fit(&self, record: &Record) -> bool {
+        Record { pinned: record.pinned, modified: record.modified, ..self.applied_to(record) } == *record
     }
 }

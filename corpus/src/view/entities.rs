@@ -22,8 +22,8 @@ pub struct Entities {
     slots: HashMap<EntityId, Slot>,
     highest_id: EntityId,
     rules: BTreeMap<String, Boundary>,
-    /// The entities that a rule made and that are gone, by the prefix that they had.
-    retired: HashMap<String, Slot>,
+    /// The entities that a rule made and that are gone, each after the prefix that it had.
+    retired: BTreeSet<(String, Slot)>,
     /// Listing entities and drawing their network need none.
     claims: OnceLock<Claims>,
 }
@@ -205,9 +205,9 @@ impl Entities {
         }
     }
 
-    /// The entity that had this prefix by a rule, and is gone.
+    /// The oldest entity that had this prefix by a rule, and is gone.
     pub fn retired_with(&self, prefix: &str) -> Option<Slot> {
-        self.retired.get(prefix).copied()
+        self.retired.range((prefix.to_owned(), 0)..).next().filter(|(known, _)| known == prefix).map(|(_, slot)| *slot)
     }
 
     /// The id for a new entity: this one if it is free.
@@ -268,10 +268,8 @@ impl Entities {
     }
 
     fn swap(&mut self, slot: Slot, record: Record) -> Record {
-        if let Some(prefix) = &self.records[slot as usize].retired_prefix
-            && self.retired.get(prefix) == Some(&slot)
-        {
-            self.retired.remove(prefix);
+        if let Some(prefix) = self.records[slot as usize].retired_prefix.clone() {
+            self.retired.remove(&(prefix, slot));
         }
         self.retired.extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
         std::mem::replace(&mut self.records[slot as usize], record)

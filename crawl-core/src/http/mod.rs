@@ -9,8 +9,8 @@ mod cookies;
 mod crawler;
 mod explain;
 mod fetch;
-mod scoped;
 mod head;
+mod scoped;
 mod stream;
 mod tls;
 

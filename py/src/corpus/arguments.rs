@@ -166,7 +166,8 @@ pub fn statuses(names: &[String]) -> PyResult<Vec<Status>> {
 }
 
 fn place(name: &str) -> PyResult<Place> {
-    let known = [Place::Content, Place::Navigation].into_iter().find(|place| place.name().eq_ignore_ascii_case(name.trim()));
+    let known =
+        [Place::Content, Place::Navigation].into_iter().find(|place| place.name().eq_ignore_ascii_case(name.trim()));
     known.ok_or_else(|| LinkweaveError::new_err(format!(r#"place must be "content" or "navigation", not {name:?}"#)))
 }
 

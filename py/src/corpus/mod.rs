@@ -15,8 +15,8 @@ use crate::error::exception;
 use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use arguments::{
-    Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice, saved_page,
-    statuses,
+    Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice,
+    saved_page, statuses,
 };
 
 /// A change's summary, and how many entities it touched.
@@ -36,15 +36,27 @@ impl Runs {
 pub struct Corpus(corpus::Corpus);
 
 impl Corpus {
-    fn call<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<T> + Send) -> PyResult<T> {
+    fn call<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<T> + Send,
+    ) -> PyResult<T> {
         run(py, |job| watch(&self.0, job, work))
     }
 
-    fn read(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<Table> + Send) -> PyResult<PyTable> {
+    fn read(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&corpus::Corpus) -> linkweave::Result<Table> + Send,
+    ) -> PyResult<PyTable> {
         table(self.call(py, work)?)
     }
 
-    fn edit(&self, py: Python<'_>, work: impl FnOnce(&corpus::Corpus) -> corpus::Result<Change> + Send) -> PyResult<Said> {
+    fn edit(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&corpus::Corpus) -> corpus::Result<Change> + Send,
+    ) -> PyResult<Said> {
         self.call(py, |corpus| Ok(work(corpus)?)).map(said)
     }
 
@@ -159,7 +171,14 @@ impl Corpus {
         self.edit(py, |corpus| corpus.untag(&ids, &as_strs(&values), name.and_then(category)))
     }
 
-    fn recode(&self, py: Python<'_>, name: &str, into: &str, mapping: Vec<(String, String)>, default: Option<&str>) -> PyResult<Said> {
+    fn recode(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        into: &str,
+        mapping: Vec<(String, String)>,
+        default: Option<&str>,
+    ) -> PyResult<Said> {
         let mapping: Vec<_> = mapping.iter().map(|(old, new)| (old.as_str(), new.as_str())).collect();
         let [name, into] = [name, into].map(|name| category(name).unwrap_or_default());
         self.edit(py, |corpus| corpus.recode(name, into, &mapping, default))
@@ -169,7 +188,13 @@ impl Corpus {
         self.edit(py, |corpus| corpus.tag_by_tld(ids.as_deref(), category(name).unwrap_or_default()))
     }
 
-    fn set_tags(&self, py: Python<'_>, codes: Source, id: Option<&str>, columns: Option<Vec<String>>) -> PyResult<Said> {
+    fn set_tags(
+        &self,
+        py: Python<'_>,
+        codes: Source,
+        id: Option<&str>,
+        columns: Option<Vec<String>>,
+    ) -> PyResult<Said> {
         let input = codes.into_input()?;
         run(py, |job| corpus::set_tags(&self.0, input, id, columns.as_deref(), job)).map(said)
     }
@@ -221,7 +246,13 @@ impl Corpus {
         self.call(py, |corpus| Ok(Runs(corpus.crawl(ids.as_deref(), &options)?)))
     }
 
-    fn retry(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>, request: CrawlRequest) -> PyResult<Runs> {
+    fn retry(
+        &self,
+        py: Python<'_>,
+        ids: Option<Vec<EntityId>>,
+        jobs: Option<Vec<JobId>>,
+        request: CrawlRequest,
+    ) -> PyResult<Runs> {
         let options = request.convert()?;
         self.call(py, |corpus| Ok(Runs(corpus.retry(job_choice(ids, jobs).as_ref(), &options)?)))
     }

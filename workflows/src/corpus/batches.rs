@@ -30,7 +30,8 @@ impl<T: Send> Batches<T> {
     pub fn write(self, output: Output) -> Result<usize> {
         let schema = (self.convert)(&[])?.schema;
         let mut count = 0;
-        output.write_batches(&schema, self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows)))?;
+        output
+            .write_batches(&schema, self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows)))?;
         Ok(count)
     }
 

@@ -21,8 +21,15 @@ pub fn category(name: &str) -> Option<&str> {
 
 /// Loads a table of codes: a column that tells the entity (its id, a URL in it, or its name), and one for each
 /// category. An empty cell changes nothing. By default, columns that the corpus itself writes are passed over.
-pub fn set_tags(corpus: &Corpus, input: Input, id_column: Option<&str>, columns: Option<&[String]>, job: &Job) -> Result<Change> {
-    let usual: &[&[&str]] = &[&["id", "entity", "entityid"], &["url", "link", "prefix", "homepage", "website"], &["name"]];
+pub fn set_tags(
+    corpus: &Corpus,
+    input: Input,
+    id_column: Option<&str>,
+    columns: Option<&[String]>,
+    job: &Job,
+) -> Result<Change> {
+    let usual: &[&[&str]] =
+        &[&["id", "entity", "entityid"], &["url", "link", "prefix", "homepage", "website"], &["name"]];
     let role = Role::new("the entities' ids", id_column, usual).of_urls();
     let reader = input.open(&[role], job)?;
     let id = reader.layout.find(role)?;
@@ -30,7 +37,9 @@ pub fn set_tags(corpus: &Corpus, input: Input, id_column: Option<&str>, columns:
     let layout = &loaded.layout;
     let batch = loaded.table.to_batch()?;
     let chosen = match columns {
-        Some(names) => names.iter().map(|name| find_column(&layout.name, &layout.columns, name)).collect::<Result<_>>()?,
+        Some(names) => {
+            names.iter().map(|name| find_column(&layout.name, &layout.columns, name)).collect::<Result<_>>()?
+        }
         None => code_columns(&layout.columns, &[id]),
     };
     if chosen.is_empty() {
@@ -88,7 +97,10 @@ impl Codes {
                 _ if name.eq_ignore_ascii_case("tags") => None,
                 _ => category(name),
             };
-            codes.push(CodeColumn { category: category.map(String::from), values: values_in(column, category.is_none())? });
+            codes.push(CodeColumn {
+                category: category.map(String::from),
+                values: values_in(column, category.is_none())?,
+            });
         }
         Ok(Self(codes))
     }

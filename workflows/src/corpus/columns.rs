@@ -20,7 +20,9 @@ pub(super) const OF_ENTITIES: [&str; 14] = [
 /// A category that bears the name of another column gets `_tag` after it.
 pub(super) fn of_categories(categories: &[String], entities: &[Entity]) -> Vec<(FieldRef, ArrayRef)> {
     let column = |category: &String| {
-        let is_taken = |name: &str| OF_ENTITIES.contains(&name) || (name != category && categories.iter().any(|other| other == name));
+        let is_taken = |name: &str| {
+            OF_ENTITIES.contains(&name) || (name != category && categories.iter().any(|other| other == name))
+        };
         let values = entities.iter().map(|entity| entity.categories.get(category));
         Table::field(&free_name(category, "_tag", is_taken), texts(values))
     };

@@ -78,7 +78,10 @@ fn rows(corpus: &Corpus, entities: &[Entity]) -> Result<Vec<Cells>> {
 }
 
 fn cells(entity: &Entity, neighbours: u32) -> Cells {
-    let date = |time| DateTime::from_timestamp_millis(milliseconds(time)).map(|date| date.to_rfc3339_opts(SecondsFormat::Millis, true));
+    let date = |time| {
+        DateTime::from_timestamp_millis(milliseconds(time))
+            .map(|date| date.to_rfc3339_opts(SecondsFormat::Millis, true))
+    };
     let crawling = match entity.crawl_status {
         Some(JobStatus::Pending) => "PENDING",
         Some(JobStatus::Running) => "RUNNING",

@@ -36,7 +36,8 @@ pub fn import_hyphe(corpus: &Corpus, entities: Input, network: Option<&Path>, jo
     let Export { loaded, ids, entities } = read(entities, job)?;
     let links = network.map(|path| read_links(path, &ids, job)).transpose()?.unwrap_or_default();
     let fault = |row, cause| loaded.layout.fault(loaded.row_number(row), cause);
-    let import = |corpus: &Corpus| corpus.import(&loaded.layout.name, &entities, &links).map_err(|error| at_row(error, fault));
+    let import =
+        |corpus: &Corpus| corpus.import(&loaded.layout.name, &entities, &links).map_err(|error| at_row(error, fault));
     let imported = watch(corpus, job, import)?;
     let table = Table::from_columns([
         ("id", numbers(imported.ids.into_iter().map(Some))),
@@ -59,7 +60,8 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
         }
     }
     if !positions.is_empty() && positions.iter().all(Option::is_none) {
-        let cause = format!("none of its nodes, such as {}, has the id of one of the entities", quoted(graph.ids().get(0)));
+        let cause =
+            format!("none of its nodes, such as {}, has the id of one of the entities", quoted(graph.ids().get(0)));
         return Err(Error::input(path.display(), cause));
     }
     strangers.report(job, &path.display().to_string(), "node", "not among the entities, and left out with their links");
@@ -73,7 +75,8 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
 }
 
 fn read(input: Input, job: &Job) -> Result<Export> {
-    let json = input.as_path().filter(|path| path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".json"));
+    let json =
+        input.as_path().filter(|path| path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".json"));
     let is_guarded = json.is_none();
     let input = match json {
         Some(path) => Input::table(path.display().to_string(), table_of_json(path, job)?),
@@ -123,7 +126,8 @@ fn read(input: Input, job: &Job) -> Result<Export> {
         entity.start_pages = start_pages[row].split_whitespace().map(String::from).collect();
         entity.is_crawled = TRUE.contains(&crawled[row].to_lowercase().as_str());
         let milliseconds = created[row].parse::<f64>().ok().filter(|&time| time >= 1.0);
-        entity.created_at = milliseconds.and_then(|time| UNIX_EPOCH.checked_add(Duration::from_millis(time as i64 as u64)));
+        entity.created_at =
+            milliseconds.and_then(|time| UNIX_EPOCH.checked_add(Duration::from_millis(time as i64 as u64)));
         entity.tags = codes.of_row(row);
         entities.push(entity);
     }
@@ -149,14 +153,19 @@ fn read_prefixes(cell: &str, mut refuse: impl FnMut(&str)) -> Vec<Prefix> {
 fn table_of_json(path: &Path, job: &Job) -> Result<Table> {
     let refused = |cause| Error::input(path.display(), format!("this is not an export of entities: {cause}"));
     let document: Value = read_json(path, job)?;
-    let rows = document.get("webentities").unwrap_or(&document).as_array().ok_or_else(|| refused("it has no list `webentities`"))?;
+    let rows = document
+        .get("webentities")
+        .unwrap_or(&document)
+        .as_array()
+        .ok_or_else(|| refused("it has no list `webentities`"))?;
     let mut columns = Vec::new();
     for name in COLUMNS.into_iter().chain(["PREFIXES"]) {
         if rows.iter().any(|row| field(row, name).is_some()) || (rows.is_empty() && name == "PREFIXES") {
             columns.push(Table::field(name, lists(rows.iter().map(|row| items(field(row, name))))));
         }
     }
-    let categories: BTreeSet<_> = rows.iter().filter_map(|row| field(row, "TAGS")?.as_object()).flat_map(|tags| tags.keys()).collect();
+    let categories: BTreeSet<_> =
+        rows.iter().filter_map(|row| field(row, "TAGS")?.as_object()).flat_map(|tags| tags.keys()).collect();
     for category in categories {
         let values = rows.iter().map(|row| items(field(row, "TAGS").and_then(|tags| tags.get(category))));
         columns.push(Table::field(&[category, TAG_ENDING].concat(), lists(values)));
@@ -168,7 +177,8 @@ fn table_of_json(path: &Path, job: &Job) -> Result<Table> {
 }
 
 fn field<'v>(row: &'v Value, name: &str) -> Option<&'v Value> {
-    let in_any_case = || row.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    let in_any_case =
+        || row.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
     row.get(name).or_else(in_any_case)
 }
 

@@ -92,7 +92,9 @@ impl SeedTable {
         let url_column = reader.layout.find(role)?;
         let loaded = reader.load(job)?;
         let batch = loaded.table.to_batch()?;
-        let position = |name: &str| find_column(&loaded.layout.name, &loaded.layout.columns, name).ok().filter(|&at| at != url_column);
+        let position = |name: &str| {
+            find_column(&loaded.layout.name, &loaded.layout.columns, name).ok().filter(|&at| at != url_column)
+        };
         let cells = |name| position(name).map(|at| as_text(batch.column(at))).transpose();
         let names = cells("name")?;
         let boundaries = cells("boundary")?;
@@ -176,7 +178,8 @@ pub fn propose(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> 
     ];
     let mut columns: Vec<_> = PROPOSAL_COLUMNS.map(String::from).into_iter().zip(own).collect();
     for at in (0..batch.num_columns()).filter(|at| !used_columns.contains(at)) {
-        let name = free_name(&loaded.layout.columns[at], "_given", |name| columns.iter().any(|(taken, _)| taken == name));
+        let name =
+            free_name(&loaded.layout.columns[at], "_given", |name| columns.iter().any(|(taken, _)| taken == name));
         columns.push((name, batch.column(at).clone()));
     }
     Table::from_fields(columns.into_iter().map(|(name, array)| Table::field(&name, array)))

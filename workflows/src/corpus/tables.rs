@@ -39,7 +39,8 @@ pub fn entities(list: &EntityList) -> Result<Table> {
 
 /// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.
 pub fn hidden_in_words(hidden: &[(Status, usize)]) -> String {
-    let parts: Vec<_> = hidden.iter().map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name())).collect();
+    let parts: Vec<_> =
+        hidden.iter().map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name())).collect();
     parts.join(" and ")
 }
 

@@ -12,14 +12,12 @@ const SUFFIX: &str = ".part";
 
 /// What becomes of a file that already has the name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(all(feature = "corpus", feature = "scraper")), allow(dead_code))]
+#[cfg_attr(not(feature = "scraper"), allow(dead_code))]
 pub(super) enum Rival {
     /// If it is locked, the draft is kept under another name, which the error gives.
     IsReplaced,
     /// If it is locked, the draft is dropped.
     IsReplacedOrFails,
-    /// It stays, and the draft is dropped.
-    Stays,
 }
 
 /// Dropped before it is published, it leaves nothing. Its file is locked for as long as it is open, which is how a later
@@ -51,11 +49,7 @@ impl Draft {
     pub fn publish(self, file: File, rival: Rival) -> io::Result<()> {
         // Without this, a power cut could leave the name on an empty file. It also reports a network disk that is full.
         sync(&file)?;
-        let renamed = match rival {
-            Rival::Stays => self.hidden.persist_noclobber(&self.path),
-            Rival::IsReplaced | Rival::IsReplacedOrFails => self.hidden.persist(&self.path),
-        };
-        if let Err(refused) = renamed {
+        if let Err(refused) = self.hidden.persist(&self.path) {
             let other = unused_name(&self.path, "new");
             if rival != Rival::IsReplaced || refused.path.persist_noclobber(&other).is_err() {
                 return Err(refused.error);

@@ -154,25 +154,14 @@ impl Output {
     /// followed, since the folder may be somebody else's.
     #[cfg(feature = "scraper")]
     pub(crate) fn data_file(path: &Path) -> Result<Self> {
-        let older = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
-        Self::drafted(path, older.map(|about| about.permissions()), Rival::IsReplacedOrFails)
-    }
-
-    /// A file that replaces none: [`finish`](Self::finish) fails if there is one.
-    #[cfg(feature = "corpus")]
-    pub(crate) fn new_file(path: &Path, permissions: fs::Permissions) -> Result<Self> {
-        remove_abandoned(&path.with_file_name(""));
-        Self::drafted(path, Some(permissions), Rival::Stays)
-    }
-
-    #[cfg(any(feature = "corpus", feature = "scraper"))]
-    fn drafted(path: &Path, permissions: Option<fs::Permissions>, rival: Rival) -> Result<Self> {
+        let permissions =
+            fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).map(|about| about.permissions());
         let name = path.display().to_string();
         let (file, draft) = Draft::create(path, permissions).map_err(|error| Error::io(&name, error))?;
         Ok(Self {
             name,
             sink: Sink::file(file),
-            draft: Some((draft, rival)),
+            draft: Some((draft, Rival::IsReplacedOrFails)),
             path: Some(path.to_owned()),
             format: Format::plain(b','),
         })

@@ -1,0 +1,85 @@
+//! Filters, pages of results, and captures with dates of their own.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use linkweave_corpus::{EntityFilter, Error, LinkFilter, PageFilter, Place, Progress, SavedPage, Status};
+
+use crate::study::{A, B, C, Study, html};
+
+fn large() -> Study {
+    let study = Study::new();
+    let page = |number: usize| {
+        let links = (0..60).map(|step| format!("http://s{}.example/{}", (number + step) % 7, step * number % 500));
+        SavedPage::html(format!("http://s{}.example/{number}", number % 7), html("Text.", links))
+    };
+    study.corpus.add_pages((0..400).map(page)).unwrap();
+    study
+}
+
+#[test]
+fn pages_of_results_add_up_to_the_whole() {
+    let corpus = &large().reopened();
+    let pages = |filter| corpus.pages(&filter).unwrap().map(Result::unwrap).collect::<Vec<_>>();
+    let all = pages(PageFilter::new());
+    let parts: Vec<_> =
+        (0..all.len()).step_by(700).flat_map(|offset| pages(PageFilter::new().offset(offset).limit(700))).collect();
+    assert!(all.len() > 2048 && parts == all);
+    assert_eq!(pages(PageFilter::new().crawled(true)).len(), 400);
+    assert_eq!(pages(PageFilter::new().search("S3.example/10").crawled(true).text(false)).len(), 3);
+
+    let links = |filter| corpus.links(&filter).unwrap().map(Result::unwrap).collect::<Vec<_>>();
+    let all = links(LinkFilter::new());
+    assert_eq!(all.len() as u64, corpus.overview().unwrap().page_links);
+    assert!(all.len() > 1 << 14 && links(LinkFilter::new().offset(16_000).limit(1000)) == all[16_000..17_000]);
+    let between = all.iter().filter(|link| (link.source_entity, link.target_entity) == (2, 5));
+    assert!(between.eq(&links(LinkFilter::new().sources(&[2]).targets(&[5]))));
+
+    let list = corpus.entities(&EntityFilter::new().statuses(&[Status::In]).offset(5).limit(9)).unwrap();
+    assert_eq!((list.entities.len(), list.total), (2, 7));
+}
+
+#[test]
+fn a_long_read_sees_one_state_holds_no_lock_and_can_be_cancelled() {
+    let study = large();
+    let expected: Vec<_> = study.corpus.links(&LinkFilter::new()).unwrap().map(Result::unwrap).collect();
+    let mut links = study.corpus.links(&LinkFilter::new()).unwrap();
+    let mut read = vec![links.next().unwrap().unwrap()];
+    study.reopened().merge(&[1, 2, 3], 1).unwrap();
+    read.extend(links.map(Result::unwrap));
+    assert!(read == expected);
+
+    let progress = Progress::new();
+    let mut links = study.corpus.watched_by(&progress).links(&LinkFilter::new()).unwrap();
+    links.next().unwrap().unwrap();
+    progress.cancel();
+    assert!(matches!(links.last(), Some(Err(Error::Interrupted))));
+    assert_eq!(study.entities().len(), 5);
+}
+
+#[test]
+fn the_latest_capture_by_its_own_date_counts() {
+    let study = Study::new();
+    let year = |year: u64| UNIX_EPOCH + Duration::from_secs((year - 1970) * 365 * 86_400);
+    for (date, target) in [(2020, B), (2012, C)] {
+        study.corpus.add_pages([SavedPage::html(A, html("Text.", [target])).at(year(date))]).unwrap();
+    }
+    assert_eq!(study.link_targets(), [B]);
+    let captures = study.corpus.captures("a.example/#top").unwrap();
+    assert_eq!(
+        captures.iter().map(|capture| (capture.time, capture.counts)).collect::<Vec<_>>(),
+        [(year(2012), false), (year(2020), true)]
+    );
+}
+
+#[test]
+fn links_know_their_place() {
+    let study = Study::new();
+    study
+        .corpus
+        .add_pages([SavedPage::html(A, format!("<nav><a href={B}>B</a></nav><p>See <a href={C}>C</a>."))])
+        .unwrap();
+    for (place, target, text) in [(Place::Navigation, B, "B"), (Place::Content, C, "C")] {
+        let links: Vec<_> = study.corpus.links(&LinkFilter::new().place(place)).unwrap().map(Result::unwrap).collect();
+        assert_eq!((links.len(), links[0].target.as_str(), links[0].text.as_str()), (1, target, text));
+    }
+}
