@@ -228,7 +228,7 @@ impl Crawl {
             }
             found => found.is_some(),
         };
-        let must_ask = is_under_way || is_inspection || self.returns.is_returning(page);
+        let must_ask = is_under_way || is_inspection || self.returns.is_returning(page, &identity);
         if !must_ask && self.recall(page, visit, &identity, policy)? {
             return Ok(None);
         }
@@ -355,6 +355,7 @@ impl Crawl {
         if let Some(next) = next {
             let hop = Hop { page, target: next, identity: &target, written: written.clone(), set_cookie };
             self.returns.take(hop, &mut self.frontier);
+            self.returns.share(&mut self.tasks, &mut self.frontier);
         }
         let is_known = self.tasks.find(visit.task, target.as_str(), &self.frontier);
         if is_known.is_none_or(|target| self.frontier.state(target) == State::Known) {
@@ -370,6 +371,7 @@ impl Crawl {
     /// Gives the policy a capture, and notes what routes and other tasks need of it.
     fn keep(&mut self, visit: Visit, capture: &mut Capture, policy: &mut impl Policy) -> bool {
         let is_followed = policy.keep(visit, capture);
+        self.returns.answered(&capture.url);
         match capture.step() {
             Step::End => self.steps.remove(capture.url.as_str()),
             step => self.steps.insert(capture.url.to_string(), step.map(String::from)),

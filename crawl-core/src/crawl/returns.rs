@@ -4,7 +4,8 @@
 use hashbrown::{HashMap, HashSet};
 use url::Url;
 
-use crate::frontier::{Frontier, PageId};
+use super::tasks::{Tasks, unmarked};
+use crate::frontier::{Frontier, PageId, State};
 
 /// How often a page may be asked again because its redirects came back to it.
 const MAX_RETURNS: u8 = 2;
@@ -19,6 +20,10 @@ pub(super) struct Returns {
     counts: HashMap<PageId, u8>,
     /// For pages that insist on another spelling than their identity, that spelling.
     spellings: HashMap<PageId, Url>,
+    /// The pages that were queued again, and that other tasks have yet to hear of.
+    unshared: Vec<PageId>,
+    /// The URLs whose last answer is known to be out of date.
+    stale: HashSet<String>,
 }
 
 /// A redirect that a task follows.
@@ -33,8 +38,28 @@ pub(super) struct Hop<'a> {
 
 impl Returns {
     /// Whether a page is being asked again, so that no earlier answer will do.
-    pub fn is_returning(&self, page: PageId) -> bool {
-        self.counts.contains_key(&page)
+    pub fn is_returning(&self, page: PageId, url: &Url) -> bool {
+        self.counts.contains_key(&page) || self.stale.contains(url.as_str())
+    }
+
+    pub fn answered(&mut self, url: &Url) {
+        self.stale.remove(url.as_str());
+    }
+
+    /// Has the other tasks under way, which shared the first answers of the pages asked again, take the new ones too.
+    pub fn share(&mut self, tasks: &mut Tasks, frontier: &mut Frontier) {
+        for page in self.unshared.drain(..) {
+            let url = unmarked(frontier.url(page)).to_owned();
+            for task in tasks.ids() {
+                if let Some(twin) = tasks.find(task, &url, frontier)
+                    && frontier.state(twin) == State::Redirected
+                    && tasks.tally(task, frontier).waiting > 0
+                {
+                    frontier.fetch_again(twin);
+                }
+            }
+            self.stale.insert(url);
+        }
     }
 
     pub fn spelling(&self, page: PageId) -> Option<&Url> {
@@ -78,6 +103,8 @@ impl Returns {
         self.senders.entry(target).or_default().push(page);
         if comes_back(page, target, frontier) {
             self.ask_again(target, 1, frontier);
+            // Each task that shares these answers comes to the same loop by itself.
+            self.unshared.clear();
         }
     }
 
@@ -94,6 +121,7 @@ impl Returns {
         if *count < most {
             *count += 1;
             frontier.fetch_again(page);
+            self.unshared.push(page);
         }
     }
 }

@@ -43,6 +43,10 @@ impl Tasks {
         Ok(task)
     }
 
+    pub fn ids(&self) -> std::ops::Range<TaskId> {
+        0..self.tasks.len()
+    }
+
     pub fn find(&mut self, task: TaskId, url: &str, frontier: &Frontier) -> Option<PageId> {
         self.name.clone_from(&self.tasks[task].mark);
         self.name.push_str(url);

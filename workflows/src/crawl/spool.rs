@@ -31,7 +31,9 @@ pub(super) struct SpooledLink<'a> {
 
 impl Spool {
     pub fn new() -> Self {
-        Self { file: Mutex::new(SpooledTempFile::new(MEMORY_BYTES)), length: 0 }
+        // Where no temporary file can be made, memory has to do.
+        let memory_bytes = if tempfile::tempfile().is_ok() { MEMORY_BYTES } else { usize::MAX };
+        Self { file: Mutex::new(SpooledTempFile::new(memory_bytes)), length: 0 }
     }
 
     pub fn add(&mut self, links: &[Link]) -> io::Result<Span> {

@@ -98,6 +98,23 @@ fn a_seed_in_a_loop_or_behind_a_login_is_kept_as_a_failure_and_leads_nowhere() {
     assert!(!study.web.take_asked().contains(&"/forgotten".to_owned()));
 }
 
+#[test]
+fn each_area_gets_the_pages_behind_a_gate_that_sets_a_cookie() {
+    let gated = |text, links| Answer::Gated(Box::new(page(text, links)));
+    for order in 0..5 {
+        let pages = [
+            ("/", gated("Home.", &[])),
+            ("/rules", gated("Rules.", &["/1"])),
+            ("/1", gated("Spam and hate.", &[])),
+            ("/gate", Answer::Gate("/".into())),
+        ];
+        let mut study = Study::new(&["/", "/rules"], pages);
+        study.areas.insert(0, ("hate", study.areas[0].1.clone()));
+        study.web.seed = order;
+        assert_eq!(study.scrape(), ["/", "/rules", "/1", "/", "/rules", "/1"], "{order}");
+    }
+}
+
 /// Two areas on three hosts, with redirects, failures and a login.
 pub fn random_study(seed: u64) -> Study {
     let mut random = fastrand::Rng::with_seed(seed);

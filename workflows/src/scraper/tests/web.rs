@@ -1,6 +1,6 @@
 //! A web of captures, whose answers take random times on a simulated clock.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -20,6 +20,10 @@ pub enum Answer {
     Partial(String),
     Redirect(u16, String),
     Status(u16),
+    /// Sets the cookie, and redirects there.
+    Gate(String),
+    /// Gives this to a visitor who has the cookie, and sends others to `/gate`.
+    Gated(Box<Answer>),
 }
 
 pub fn page(text: &str, links: &[&str]) -> Answer {
@@ -40,6 +44,7 @@ pub struct Web {
     /// Any other URL answers 404.
     answers: BTreeMap<Url, Answer>,
     asked: RefCell<Vec<String>>,
+    has_cookie: Cell<bool>,
     /// Decides the order of the answers.
     pub seed: u64,
     /// The crawl is stopped once this many pages have answered.
@@ -62,10 +67,15 @@ impl Web {
         let url = &request.url;
         let head = |status| Response::from_head(status, HeaderMap::new());
         let read = |html: &String| Content::Page(Box::new(Document::from_html(html.clone(), url)));
-        let answer = self.answers.get(url).unwrap_or(&Answer::Status(404));
+        let answer = match self.answers.get(url).unwrap_or(&Answer::Status(404)) {
+            Answer::Gated(answer) if self.has_cookie.get() => answer,
+            answer => answer,
+        };
         let (status, content) = match answer {
             Answer::Html(html) | Answer::Partial(html) => (200, read(html)),
             Answer::Redirect(status, target) => (*status, Content::Redirect(url.join(target).unwrap())),
+            Answer::Gate(target) => (302, Content::Redirect(url.join(target).unwrap())),
+            Answer::Gated(_) => (302, Content::Redirect(url.join("/gate").unwrap())),
             Answer::Status(status) => (*status, Content::Failure(http_failure(&head(*status)))),
         };
         if request.is_for_robots() {
@@ -74,7 +84,10 @@ impl Web {
         self.asked.borrow_mut().push(url.as_str().replace(HOME, ""));
         let mut capture = Capture::new(url.clone(), content).with_status(status).unless_a_wall();
         capture.is_partial = matches!(answer, Answer::Partial(_));
-        Reply::captured(request, head(status), capture)
+        let mut response = head(status);
+        response.set_cookie = matches!(answer, Answer::Gate(_));
+        self.has_cookie.set(self.has_cookie.get() || response.set_cookie);
+        Reply::captured(request, response, capture)
     }
 }
 
