@@ -134,7 +134,7 @@ impl Crawl {
             };
             let request = match work {
                 Work::Errand(_, errand) => {
-                    Some(Request { url: self.robots.url(errand).clone(), is_pointer: true, work })
+                    Some(Request { url: self.robots.url(errand).clone(), is_pointer: true, is_last: false, work })
                 }
                 Work::Page(page) => {
                     let request = self.request(page, policy)?;
@@ -238,7 +238,8 @@ impl Crawl {
         match self.robots.permit(&url, host) {
             Some(Ok(())) => {
                 self.fetching.entry(identity.into()).or_insert((page, Vec::new()));
-                return Ok(Some(Request { url, is_pointer: visit.is_pointer, work: Work::Page(page) }));
+                let is_last = self.frontier.is_last_of_its_host(page);
+                return Ok(Some(Request { url, is_pointer: visit.is_pointer, is_last, work: Work::Page(page) }));
             }
             Some(Err(failure)) => self.refuse(page, Capture::failed(url, failure), policy),
             None => {

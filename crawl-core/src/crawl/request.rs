@@ -12,6 +12,8 @@ pub struct Request {
     pub url: Url,
     /// Whether only its redirect matters, so that it need not be rendered.
     pub is_pointer: bool,
+    /// Whether its host is unlikely to be asked for more, so that the connection need not stay open.
+    pub is_last: bool,
     pub(super) work: Work,
 }
 

@@ -63,6 +63,8 @@ pub(super) struct Hosts {
     domains: Vec<Domain>,
     /// The domains in which hosts wait, by a time no later than that at which each is free.
     crowded: BinaryHeap<Reverse<(Duration, u32)>>,
+    /// The hosts that have just answered, if they are to go on at once.
+    warm: Option<Vec<HostId>>,
     active: usize,
     delay: Duration,
     per_host: usize,
@@ -78,6 +80,9 @@ impl Hosts {
             later: BinaryHeap::new(),
             domains: Vec::new(),
             crowded: BinaryHeap::new(),
+            // With no delay, a few hosts at a time are crawled over connections that stay open. A budget for the whole
+            // crawl must be spread over all hosts, so they then take turns.
+            warm: (delay.is_zero() && limits.pages == u64::MAX).then(Vec::new),
             active: 0,
             delay,
             per_host,
@@ -112,7 +117,7 @@ impl Hosts {
         if self.active >= self.concurrency {
             return Err(Next::Wait);
         }
-        if let Some(ready) = self.next_in_a_crowd(now) {
+        if let Some(ready) = self.next_of_a_warm_host(now).or_else(|| self.next_in_a_crowd(now)) {
             return Ok(ready);
         }
         while let Some(&Reverse((listed, id))) = self.schedule.peek() {
@@ -140,6 +145,22 @@ impl Hosts {
             None if self.active > 0 => Next::Wait,
             None => Next::Done,
         })
+    }
+
+    fn next_of_a_warm_host(&mut self, now: Duration) -> Option<(HostId, Item)> {
+        while let Some(id) = self.warm.as_mut()?.pop() {
+            if self.ready_at(&self.hosts[id as usize]).is_some_and(|time| time <= now)
+                && let Some(item) = self.hosts[id as usize].pop()
+            {
+                return Some((id, item));
+            }
+        }
+        None
+    }
+
+    pub fn has_queued_pages(&self, id: HostId) -> bool {
+        let host = &self.hosts[id as usize];
+        !host.levels.is_empty() || !host.retries.is_empty()
     }
 
     /// Takes an item of the host that has waited longest in a domain which is free again.
@@ -204,6 +225,9 @@ impl Hosts {
     pub fn end(&mut self, id: HostId, now: Duration) {
         self.active -= 1;
         self.change(id, |host| (host.active, host.last_used) = (host.active - 1, host.last_used.max(Some(now))));
+        if let Some(warm) = &mut self.warm {
+            warm.push(id);
+        }
     }
 
     /// Undoes the last `begin`.

@@ -380,6 +380,11 @@ impl Frontier {
         self.pages[id as usize].host
     }
 
+    /// Whether the page just handed out is likely to be its host's last: none is queued, and its links are too far.
+    pub fn is_last_of_its_host(&self, id: PageId) -> bool {
+        self.pages[id as usize].depth >= self.limits.depth && !self.hosts.has_queued_pages(self.host_of(id))
+    }
+
     /// A page's site.
     pub fn site_of(&self, id: PageId) -> &str {
         self.sites.get(self.pages[id as usize].site)

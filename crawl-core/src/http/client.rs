@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
-use hashbrown::HashSet;
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{self, HeaderMap, HeaderValue};
@@ -22,13 +21,11 @@ use super::connect::Connector;
 use super::cookies::{Cookies, is_within, secret_scope};
 use super::explain::{self, Target};
 use super::head::MAX_HEADERS;
+use super::kept_hosts::{IDLE_TIME, KeptHosts};
 use crate::error::Error;
 use crate::options::Options;
 use crate::settings::Settings;
 
-/// Connections stay open to this many hosts; more would run the process out of file descriptors.
-const MAX_KEPT_HOSTS: usize = 128;
-const IDLE_TIME: Duration = Duration::from_secs(15);
 /// How long to wait for bytes that can hardly change the answer: an error's body, or what follows a compressed stream.
 const SPARE_TIME: Duration = Duration::from_secs(2);
 
@@ -39,12 +36,21 @@ pub(crate) struct Request {
     pub body: Option<Vec<u8>>,
     /// Whether cookies and the user's credentials may go with it.
     pub with_secrets: bool,
+    /// Whether the connection need not stay open.
+    pub is_last: bool,
 }
 
 impl Request {
     pub fn get(url: Url) -> Self {
         let accept = (header::ACCEPT, HeaderValue::from_static("text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"));
-        Self { url, method: Method::GET, headers: HeaderMap::from_iter([accept]), body: None, with_secrets: true }
+        Self {
+            url,
+            method: Method::GET,
+            headers: HeaderMap::from_iter([accept]),
+            body: None,
+            with_secrets: true,
+            is_last: false,
+        }
     }
 }
 
@@ -58,7 +64,7 @@ pub(crate) struct Client {
     cookies: Mutex<Cookies>,
     /// User and password of start pages, each with the host that they are for.
     credentials: Vec<(String, HeaderValue)>,
-    kept_hosts: Mutex<HashSet<String>>,
+    kept_hosts: Mutex<KeptHosts>,
 }
 
 impl Client {
@@ -85,7 +91,7 @@ impl Client {
             max_bytes: settings.max_bytes,
             cookies: Mutex::new(Cookies::read(&options.cookies, start_pages)?),
             credentials: credentials.collect(),
-            kept_hosts: Mutex::default(),
+            kept_hosts: Mutex::new(KeptHosts::new(settings.per_host)),
         })
     }
 
@@ -149,7 +155,7 @@ impl Client {
     }
 
     fn prepare(&self, request: Request) -> Result<hyper::Request<Full<Bytes>>, Failure> {
-        let Request { url, method, mut headers, body, with_secrets } = request;
+        let Request { url, method, mut headers, body, with_secrets, is_last } = request;
         let url = without_credentials(url);
         let uri: Uri = url[..Position::AfterQuery].parse().map_err(|cause| {
             Failure::new(Outcome::Unreachable, format!("its address cannot be requested ({cause})"))
@@ -171,7 +177,7 @@ impl Client {
         {
             headers.insert(header::PROXY_AUTHORIZATION, credentials.clone());
         }
-        if !self.keeps_connection_to(&url[..Position::BeforePath]) {
+        if !lock(&self.kept_hosts).keeps(&url[..Position::BeforePath], is_last, Instant::now().into_std()) {
             headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
         let mut outgoing = hyper::Request::new(Full::from(body.unwrap_or_default()));
@@ -179,14 +185,6 @@ impl Client {
         *outgoing.uri_mut() = uri;
         *outgoing.headers_mut() = headers;
         Ok(outgoing)
-    }
-
-    fn keeps_connection_to(&self, origin: &str) -> bool {
-        let mut kept_hosts = lock(&self.kept_hosts);
-        if kept_hosts.len() < MAX_KEPT_HOSTS {
-            kept_hosts.insert(origin.to_owned());
-        }
-        kept_hosts.contains(origin)
     }
 }
 

@@ -36,7 +36,7 @@ impl Fetcher {
     }
 
     pub async fn fetch(self: Arc<Self>, request: Request) -> Reply {
-        let get = client::Request::get(request.url.clone());
+        let get = client::Request { is_last: request.is_last, ..client::Request::get(request.url.clone()) };
         let response = match self.client.send(get, |head| request.bytes_wanted(head, self.client.max_bytes)).await {
             Ok(response) if !request.is_for_robots() => response,
             other => return Reply::new(request, other),

@@ -10,6 +10,7 @@ mod crawler;
 mod explain;
 mod fetch;
 mod head;
+mod kept_hosts;
 mod scoped;
 mod stream;
 mod tls;

@@ -198,6 +198,7 @@ impl Tab {
             .filter(|(name, _)| name != "accept-encoding" && name != "cookie");
         let piece = |entry: &Value| BASE64.decode(entry["bytes"].as_str()?).ok();
         Some(Request {
+            is_last: false,
             method: asked["method"].as_str()?.parse().ok()?,
             headers: headers.collect(),
             body: asked["postDataEntries"]
