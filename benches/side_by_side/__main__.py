@@ -13,13 +13,28 @@ from side_by_side import (
     passages,
     posts,
     spark,
+    studies,
     url_functions,
     writing,
 )
 from side_by_side.measure import machine, print_table
 
 ROOT = Path(__file__).resolve().parents[2]
-MODULES = [joins, matching, url_functions, posts, writing, archives, graphs, growth, crawls, corpora, passages, spark]
+MODULES = [
+    joins,
+    matching,
+    url_functions,
+    posts,
+    writing,
+    archives,
+    graphs,
+    growth,
+    crawls,
+    corpora,
+    studies,
+    passages,
+    spark,
+]
 SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
 parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")

@@ -109,6 +109,39 @@ def test_undoing_around_crawls(corpus, web):
     assert corpus.retry().select("job", "id", "pages").rows() == [(2, 1, 2)]
 
 
+def test_captures_filters_and_steps(corpus, web):
+    web.pages[f"{A}/"] = f"<nav>{links(B)}</nav><p>Now</p>{links(C)}"
+    corpus.crawl(corpus.add(A), delay=0, html=True)
+    corpus.add_page(A, "<p>Then</p>", at="2019-06-30")
+    captures = corpus.captures("a.example")
+    assert captures.select("source", "counts", "text").rows() == [
+        ("saved", False, "Then"),
+        ("live", True, "link\nNow\nlink"),
+    ]
+    assert str(captures["fetched_at"][0]) == "2019-06-30 23:59:59.999000+00:00"
+    assert corpus.pages(crawled=True, text=False, html=True).select("text", "html").rows() == [
+        (None, web.pages[f"{A}/"])
+    ]
+    assert corpus.links().select("target", "place").rows() == [(f"{B}/", "navigation"), (f"{C}/", "content")]
+    assert corpus.links(offset=1, limit=1).equals(corpus.links(place="content"))
+    assert corpus.entities("all", offset=2)["name"].to_list() == ["C.example"]
+    for action in ("add_page", "crawl", "add"):
+        assert corpus.last_step()["action"] == action
+        corpus.undo(step="last")
+    assert corpus.last_step() is None
+    for _ in range(3):
+        corpus.redo()
+    assert corpus.captures(A).equals(captures)
+    for call, message in [
+        (lambda: corpus.pages(limit=-1), "limit must be a whole number"),
+        (lambda: corpus.links(place="menu"), "place must be"),
+        (lambda: corpus.add_page(A, "<p>", at="30/06/2019"), "cannot read the date"),
+        (lambda: corpus.undo(job=1, step=2), "not both"),
+    ]:
+        with pytest.raises(lw.LinkweaveError, match=message):
+            call()
+
+
 def test_a_domain_that_answers_only_with_www(corpus, web):
     web.pages |= {f"{A}/robots.txt": None, f"{A}/": None, "http://www.a.example/": links(B)}
     corpus.add("a.example")
@@ -178,7 +211,8 @@ def test_a_discovered_private_address_is_not_a_start_page_of_the_users(corpus, w
 def test_secrets_are_not_kept(corpus, web, folder):
     web.pages[f"{A}/"] = "home"
     corpus.crawl(corpus.add("http://ada:hunter2@a.example/"), delay=0, cookies={"session": "hunter2"})
-    assert web.asked(f"{A}/")[-1].headers["Cookie"] == "session=hunter2"
+    headers = web.asked(f"{A}/")[-1].headers
+    assert (headers["Cookie"], headers["Authorization"]) == ("session=hunter2", "Basic YWRhOmh1bnRlcjI=")
     assert b"hunter2" not in (folder / corpus.path).read_bytes()
 
 
@@ -267,3 +301,9 @@ def test_the_commands(command, web):
     assert "is a corpus" in command("corpus", "jobs", "my.linkweave", "-o", "my.linkweave", status=2).stderr
     run("undo")
     assert run("history").count("\n") == 6
+    assert run("links", "--place", "content").splitlines()[1].startswith(f"{A}/,{B}/,link,1,2,")
+    assert run("pages", "--no-crawled", "--limit", "5").splitlines()[1].startswith(f"{B}/,2,false,1,")
+    run("undo", "--step", "2")
+    assert run("captures", A).count("\n") == 1
+    run("redo")
+    assert ",live,true,200,page," in run("captures", A)

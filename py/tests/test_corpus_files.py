@@ -134,3 +134,14 @@ def test_a_real_export_of_hyphe(corpus, shared):
     assert corpus.entities(ids=41).select("name", "Portée").row(0) == ("Contre-Info.com", "nationale")
     corpus.undo()
     assert corpus.entities("all").is_empty()
+
+
+def test_a_mistyped_path_that_is_only_read_warns_and_leaves_no_file(folder):
+    with lw.Corpus("tpyo.linkweave") as corpus:
+        assert "no such file yet" in repr(corpus) and corpus.propose("a.example").height == 1
+        for read in (corpus.entities, corpus.graph, corpus.pages, corpus.links, corpus.history):
+            with pytest.warns(lw.LinkweaveWarning, match=r"tpyo\.linkweave: there is no such corpus"):
+                assert len(read()) == 0
+        with pytest.raises(FileNotFoundError):
+            corpus.export("out.csv")
+    assert not list(folder.iterdir())

@@ -53,7 +53,7 @@ class Crawling(Base):
         Args:
             ids: The entities.
             depth: The most clicks from a start page; 0 for the start pages only.
-            refresh: Fetch pages again that are already stored. A timeout, an error of the server or a wall replaces none.
+            refresh: Fetch stored pages again. A timeout, an error of the server or a wall replaces none of them.
             text: Each page's text is kept unless this is False. True also fetches again the stored pages that lack it.
             html: Keep each page's markup too, and fetch again the stored pages that lack it.
             wait: If False, return at once. The corpus can be read and edited meanwhile.

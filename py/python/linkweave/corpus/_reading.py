@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, EntitySelection, Ids, LinkSelection, PageSelection, Statuses, categories_of, statuses_of, texts_of, window
+from linkweave.corpus._arguments import (
+    Base,
+    EntitySelection,
+    Ids,
+    LinkSelection,
+    PageSelection,
+    Statuses,
+    categories_of,
+    statuses_of,
+    texts_of,
+    window,
+)
 from linkweave.graph import Graph
 from linkweave.matcher import Matcher
 
@@ -56,7 +67,9 @@ class Reading(Base):
         else:
             wanted = [(None, [value]) for value in texts_of(() if tags is None else tags)]
         lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
-        selection = EntitySelection(statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled, *window(offset, limit))
+        selection = EntitySelection(
+            statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled, *window(offset, limit)
+        )
         table, hidden = self._native.entities(selection)
         if hidden and not quiet:
             self._say(f'{hidden} hidden; status="all" shows them')
@@ -165,6 +178,11 @@ class Reading(Base):
         return PageSelection(self._ids_or_all(id), crawled, search, bool(text), bool(html), *window(offset, limit))
 
     def _link_selection(
-        self, source: Ids = None, target: Ids = None, place: str | None = None, limit: int | None = None, offset: int = 0
+        self,
+        source: Ids = None,
+        target: Ids = None,
+        place: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
     ) -> LinkSelection:
         return LinkSelection(self._ids_or_all(source), self._ids_or_all(target), place, *window(offset, limit))

@@ -92,7 +92,11 @@ class Actions:
         if prefix is None or len(self._listing.selected) != 1:
             return
         (id,) = self._listing.selected
-        urls = [*self._listing.all.filter(id=id)["start_pages"][0][:20], *self._corpus.pages(id, text=False, limit=20)["url"], prefix]
+        urls = [
+            *self._listing.all.filter(id=id)["start_pages"][0][:20],
+            *self._corpus.pages(id, text=False, limit=20)["url"],
+            prefix,
+        ]
         ways = [stems for url in urls if prefix in (stems := _native.Corpus.boundaries_along(url))]
         self.boundary.options = max(ways, key=len, default=[prefix])
         self.boundary.value = prefix
