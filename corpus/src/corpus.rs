@@ -90,7 +90,7 @@ impl Corpus {
     /// Interrupts the crawls started here, and lets go of the file. In a forked process it does nothing.
     pub fn close(&self) {
         if !self.session.is_forked() {
-            self.crawls.interrupt_all();
+            self.crawls.close();
             self.session.close();
             self.session.warn_if_unsaved();
         }

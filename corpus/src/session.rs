@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::curate::edit::Edit;
 use crate::error::{Error, FileFault, Result};
@@ -38,11 +38,9 @@ struct Open {
 enum Backing {
     File,
     /// There is no file yet, and reads see an empty corpus.
-    Absent {
-        was_read: bool,
-    },
-    /// The file needs an upgrade that cannot be written to it, so reads see an upgraded copy.
-    Copy,
+    Absent,
+    /// The file needs an upgrade that cannot be written to it, so reads see an upgraded copy of it as it was at this time.
+    Copy(SystemTime),
 }
 
 impl Session {
@@ -51,7 +49,7 @@ impl Session {
         let absolute = absolute(path).map_err(|error| Error::from(error).in_file(path))?;
         let (database, backing) = match absolute.exists() {
             true => (Database::open(&absolute).map_err(|error| error.in_file(path))?, Backing::File),
-            false => (Database::empty()?, Backing::Absent { was_read: false }),
+            false => (Database::empty()?, Backing::Absent),
         };
         crawl_lock::remove_abandoned(&absolute);
         let open = Mutex::new(Some(Open { database, backing, view: View::new(&absolute) }));
@@ -85,11 +83,13 @@ impl Session {
     /// As [`read`](Self::read), for a call that is at home in a new corpus.
     pub fn consult<T>(&self, work: impl FnOnce(&mut View, Db<'_>) -> Result<T>) -> Result<T> {
         self.with_open(|open| {
-            if let Backing::Absent { was_read } = &mut open.backing {
-                *was_read = true;
-                if self.path().exists() {
-                    open.use_file()?;
-                }
+            let is_out_of_date = match open.backing {
+                Backing::File => false,
+                Backing::Absent => self.path().exists(),
+                Backing::Copy(copied) => modified(self.path())? != copied,
+            };
+            if is_out_of_date {
+                open.use_file()?;
             }
             open.read(&self.monitor, work)
         })
@@ -128,8 +128,8 @@ impl Session {
 
     pub fn create_file(&self) -> Result<()> {
         self.with_open(|open| match open.backing {
-            Backing::Absent { .. } => open.use_file(),
-            Backing::File | Backing::Copy => Ok(()),
+            Backing::Absent => open.use_file(),
+            Backing::File | Backing::Copy(_) => Ok(()),
         })
     }
 
@@ -168,12 +168,9 @@ impl Shared {
         if self.process != std::process::id() {
             return;
         }
-        let Some(mut open) = self.lock().take() else { return };
-        // Whoever opens a corpus and does nothing else means to create it.
-        if open.backing == (Backing::Absent { was_read: false }) {
-            let _ = open.use_file();
+        if let Some(open) = self.lock().take() {
+            open.database.close();
         }
-        open.database.close();
     }
 }
 
@@ -236,8 +233,8 @@ impl Open {
             return Err(error);
         }
         let mut copy = Self {
+            backing: Backing::Copy(modified(self.view.path())?),
             database: self.database.temporary_copy()?,
-            backing: Backing::Copy,
             view: View::new(self.view.path()),
         };
         copy.write(monitor, PATIENCE, |_| Ok(()))?;
@@ -266,6 +263,7 @@ impl Open {
                 let mut upgrade = Edit::begin(&mut self.view, db, monitor)?;
                 upgrade.follow_the_table_of_sites()?;
                 upgrade.save()?;
+                store::state::forget_earlier(db)?;
             }
             let mut edit = Edit::begin(&mut self.view, db, monitor)?;
             let outcome = work(&mut edit).inspect_err(|error| {
@@ -288,6 +286,10 @@ impl Open {
 fn may_move_pages(action: Action) -> bool {
     use Action::{AddStartPage, Recode, RemoveStartPage, Rename, SetStatus, SetTags, Tag, TagByTld, Untag};
     !matches!(action, SetStatus | Rename | AddStartPage | RemoveStartPage | Tag | Untag | TagByTld | Recode | SetTags)
+}
+
+fn modified(path: &Path) -> std::io::Result<SystemTime> {
+    path.metadata()?.modified()
 }
 
 /// The file need not exist, but its folder must.

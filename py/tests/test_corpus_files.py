@@ -144,4 +144,11 @@ def test_a_mistyped_path_that_is_only_read_warns_and_leaves_no_file(folder):
                 assert len(read()) == 0
         with pytest.raises(FileNotFoundError):
             corpus.export("out.csv")
+    with lw.Corpus("tpyo.linkweave") as corpus, pytest.raises(FileNotFoundError):
+        corpus.export("out.csv")
+    with pytest.raises(lw.LinkweaveError), lw.Corpus("tpyo.linkweave") as corpus:
+        corpus.pages(limit=-1)
     assert not list(folder.iterdir())
+
+    lw.Corpus("new.linkweave").close()
+    assert (folder / "new.linkweave").exists()

@@ -5,8 +5,10 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import linkweave as lw
 import pytest
@@ -62,15 +64,30 @@ def test_a_full_disk_leaves_the_file_of_format_1(old):
     check_whole(old)
 
 
+@contextmanager
+def without_privileges():
+    """No permission stops root."""
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
 def test_a_file_that_cannot_be_written_is_read_through_a_copy(old):
-    # No permission stops root, but SQLite writes to no file whose header says that it needs a later SQLite.
-    with old.open("r+b") as file:
-        file.seek(18)
-        file.write(b"\3")
-    before = old.read_bytes()
-    with lw.Corpus(old, quiet=True) as corpus:
+    # Any user may enter this folder, unlike the test's own.
+    with tempfile.TemporaryDirectory() as shared:
+        Path(shared).chmod(0o755)
+        path = Path(shutil.copy(old, shared))
+        path.chmod(0o444)
+        with without_privileges():
+            corpus = lw.Corpus(path, quiet=True)
         assert corpus.overview()["crawled_pages"].item() == PAGES + 3
-        with pytest.raises(PermissionError):
-            corpus.tag(1, "seen")
-        assert len(corpus.entities()) == 2
-    assert old.read_bytes() == before
+        assert path.read_bytes() == old.read_bytes()
+
+        path.chmod(0o644)
+        with lw.Corpus(path, quiet=True) as owner:
+            owner.rename(1, "Renamed")
+        assert "Renamed" in corpus.entities()["name"]
+        corpus.close()

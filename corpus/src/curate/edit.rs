@@ -285,25 +285,42 @@ impl<'a> Edit<'a> {
     pub fn way_back(&self) -> Patch {
         let rules =
             self.rules_before.iter().map(|(trigger, rule)| (trigger.clone(), rule.map(|rule| rule.to_string())));
-        let entities = self.decided().map(|(before, after)| (before.id, Fields::between(after, before)));
-        Patch { entities: entities.collect(), rules: rules.collect(), expected: None }
+        let decided = self.changed().filter(|(before, after)| is_decision(before, after));
+        let entities = decided.map(|(before, after)| (before.id, Fields::between(after, before)));
+        Patch { entities: entities.collect(), rules: rules.collect(), ..Patch::default() }
     }
 
-    /// The values that the changes so far have given.
-    pub fn outcome(&self) -> Patch {
-        let rule = |trigger: &String| (trigger.clone(), self.entities().rules().get(trigger).map(ToString::to_string));
-        let entities = self.decided().map(|(before, after)| (before.id, Fields::between(before, after)));
-        Patch { entities: entities.collect(), rules: self.rules_before.keys().map(rule).collect(), expected: None }
-    }
-
-    fn decided(&self) -> impl Iterator<Item = (&Record, &Record)> {
-        self.changed().filter(|(before, after)| !(before.is_untouched() && after.is_untouched()))
+    /// What would take back an undo, with the values that it expects to find. The undo `kept` some entities IN.
+    pub fn way_forward(&self, kept: &HashSet<Slot>) -> Patch {
+        let mut way = Patch { entities: Vec::new(), ..self.way_back() };
+        let mut expected = Patch::default();
+        for trigger in self.rules_before.keys() {
+            expected.rules.insert(trigger.clone(), self.entities().rules().get(trigger).map(ToString::to_string));
+        }
+        for (slot, done) in &self.before {
+            let undone = self.entity(*slot);
+            let mut fields = Fields::between(undone, done);
+            let mut found = Fields::between(done, undone);
+            if kept.contains(slot) {
+                // Once its jobs are undone too, the rules may take it apart.
+                fields = fields.with_standing_of(done);
+                found = found.with_standing_of(undone);
+            } else if !is_decision(done, undone) {
+                continue;
+            }
+            if done.gone && !undone.gone {
+                // Whatever is decided of it from now on would be gone with it.
+                found = found.with_all_of(undone);
+            }
+            way.entities.push((done.id, fields));
+            expected.entities.push((done.id, found));
+        }
+        Patch { expected: Some(Box::new(expected)), ..way }
     }
 
     pub fn save(mut self) -> Result<()> {
         self.settle()?;
-        let mut state = self.state;
-        state.revision += 1;
+        let mut state = self.state.next();
         for (&slot, before) in &self.before {
             store::entities::write(self.db, slot, self.entity(slot), before, state.revision)?;
         }
@@ -319,4 +336,9 @@ impl<'a> Edit<'a> {
         self.view.written(state);
         Ok(())
     }
+}
+
+/// Whether there is a change that the rules alone have not made.
+fn is_decision(before: &Record, after: &Record) -> bool {
+    before != after && !(before.is_untouched() && after.is_untouched())
 }

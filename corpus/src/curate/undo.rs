@@ -11,7 +11,7 @@ use crate::record::{Held, Record, Status};
 use crate::step::{Action, Change, Step};
 use crate::store::history::{self, Details, EditRow, FOR_GOOD};
 use crate::store::jobs::JobRow;
-use crate::store::patch::Patch;
+use crate::store::patch::{Kept, Patch};
 use crate::store::{self, Db};
 use crate::view::jobs::Jobs;
 use crate::warning::{Cases, Warning};
@@ -31,10 +31,14 @@ pub fn last_step(db: Db<'_>) -> Result<Option<Step>> {
 pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {
     let row = last_edit(edit.db)?.ok_or(Error::NothingToUndo)?;
     let step = history::step(edit.db, row.step)?;
-    let restored = restored(edit, &history::patch(edit.db, row.step)?)?;
-    let restored = keep_crawled(edit, restored)?;
-    let way_forward = apply(edit, restored)?;
-    let way_forward = Patch { expected: Some(Box::new(edit.outcome())), ..way_forward };
+    let way_back = history::patch(edit.db, row.step)?;
+    let mut restored = restored(edit, &way_back)?;
+    let (kept, jobs) = keep_crawled(edit, &mut restored)?;
+    apply(edit, restored)?;
+    let mut way_forward = edit.way_forward(&kept);
+    if !kept.is_empty() {
+        way_forward.kept = Some(Box::new(Kept { way_back, jobs }));
+    }
     history::mark_undone(edit.db, step.id, edit.step, &way_forward)?;
     finish(edit, Action::Undo, format!("undid step {}: {}", step.id, step.summary), adds_captures(step.action))
 }
@@ -201,7 +205,14 @@ fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
     if let Some(obstacle) = obstacle(edit, &patch, &restored) {
         return Err(Error::Argument(format!("step {} cannot be redone: {obstacle}", step.id)));
     }
-    let way_back = apply(edit, restored)?;
+    apply(edit, restored)?;
+    let mut way_back = edit.way_back();
+    if let Some(kept) = patch.kept {
+        way_back = kept.way_back;
+        for job in kept.jobs {
+            store::jobs::set_promoted(edit.db, job, false)?;
+        }
+    }
     history::mark_redone(edit.db, step.id, edit.step, Some(&way_back))?;
     finish(edit, Action::Redo, format!("redid step {}: {}", step.id, step.summary), adds_captures(step.action))
 }
@@ -254,21 +265,27 @@ fn restored(edit: &Edit<'_>, patch: &Patch) -> Result<Restored> {
 }
 
 /// An undo never removes an entity that has been crawled. It stays IN, as if its crawl had set it so.
-fn keep_crawled(edit: &Edit<'_>, mut restored: Restored) -> Result<Restored> {
+///
+/// Gives those entities, and the jobs that did not count as having set them IN before.
+fn keep_crawled(edit: &Edit<'_>, restored: &mut Restored) -> Result<(HashSet<Slot>, Vec<JobId>)> {
     let jobs = edit.view.jobs(edit.db)?;
     let mut jobs_of = HashMap::<_, Vec<_>>::new();
     for job in jobs.standing() {
-        jobs_of.entry(job.entity).or_default().push(job.id);
+        jobs_of.entry(job.entity).or_default().push(job);
     }
-    let mut kept = Cases::default();
+    let mut kept = HashSet::new();
+    let mut promoted = Vec::new();
+    let mut cases = Cases::default();
     for (slot, record) in &mut restored.entities {
         let Some(jobs) = jobs_of.get(&record.id) else { continue };
         if record.merged_into.is_some() || (!record.gone && record.status != Status::Discovered) {
             continue;
         }
-        kept.add(|| edit.entity(*slot).to_string());
-        for &job in jobs {
-            store::jobs::mark_promoted(edit.db, job)?;
+        kept.insert(*slot);
+        cases.add(|| edit.entity(*slot).to_string());
+        for job in jobs.iter().filter(|job| !job.promoted) {
+            store::jobs::set_promoted(edit.db, job.id, true)?;
+            promoted.push(job.id);
         }
         if record.gone {
             record.name.clone_from(&edit.entity(*slot).name);
@@ -278,12 +295,11 @@ fn keep_crawled(edit: &Edit<'_>, mut restored: Restored) -> Result<Restored> {
         record.gone = false;
         record.status = Status::In;
     }
-    edit.monitor.report(kept, Warning::KeptForTheirCrawl);
-    Ok(restored)
+    edit.monitor.report(cases, Warning::KeptForTheirCrawl);
+    Ok((kept, promoted))
 }
 
-/// Gives the patch that would reverse it.
-fn apply(edit: &mut Edit<'_>, restored: Restored) -> Result<Patch> {
+fn apply(edit: &mut Edit<'_>, restored: Restored) -> Result<()> {
     let moves_prefixes = |(slot, record): &&(Slot, Record)| edit.entity(*slot).prefixes != record.prefixes;
     let moving: Vec<_> = restored.entities.iter().filter(moves_prefixes).map(|(slot, _)| *slot).collect();
     if !moving.is_empty() || !restored.rules.is_empty() {
@@ -299,7 +315,7 @@ fn apply(edit: &mut Edit<'_>, restored: Restored) -> Result<Patch> {
     for (trigger, rule) in restored.rules {
         edit.set_rule(&trigger, rule);
     }
-    Ok(edit.way_back())
+    Ok(())
 }
 
 fn adds_captures(action: Action) -> bool {

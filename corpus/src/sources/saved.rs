@@ -1,7 +1,7 @@
 //! Pages that the user saved by hand, and captures that a program brings.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use linkweave_pages::{Capture, page_address, read_saved_page};
 use rayon::prelude::*;
@@ -10,12 +10,14 @@ use crate::curate::edit::Edit;
 use crate::error::{Error, Result};
 use crate::ids::PageId;
 use crate::record::Status;
-use crate::store::captures::{Keep, NewCapture, Origin};
+use crate::store::captures::{self, Keep, NewCapture, Origin};
 use crate::time::system_time;
 use crate::words::counted;
 
 /// How many pages are read at once, on all threads.
 const BATCH: usize = 256;
+/// The end of today is no further off than this, in any time zone.
+const TODAY: Duration = Duration::from_secs(48 * 3600);
 
 /// A page that the user saved from a browser.
 #[derive(Debug, Clone)]
@@ -44,7 +46,7 @@ impl SavedPage {
         Self { url: url.into(), markup: Markup::Text(html.into()), time: None, keeps_html: false }
     }
 
-    /// With the date on which it was saved, if that is not now.
+    /// With the date on which it was saved, if that is not now. A date in the future is refused.
     pub fn at(self, time: SystemTime) -> Self {
         Self { time: Some(time), ..self }
     }
@@ -57,6 +59,10 @@ impl SavedPage {
     fn read(self, origin: Origin, now: SystemTime) -> Result<NewCapture> {
         let url =
             page_address(&self.url).map_err(|cause| Error::Argument(format!("cannot read the page's URL: {cause}")))?;
+        let time = self.time.unwrap_or(now);
+        if time > now + TODAY {
+            return Err(Error::Argument(format!("{url} cannot have been saved on a date in the future")));
+        }
         let capture = match self.markup {
             Markup::File(path) => read_saved_page(&path, url)?,
             Markup::Text(html) => Capture::saved(url, html),
@@ -65,7 +71,7 @@ impl SavedPage {
             let cause = "its links, once resolved, are many times the size of the page".to_owned();
             return Err(linkweave_pages::Error::BadFile { path: capture.url.as_str().into(), cause }.into());
         }
-        NewCapture::new(&capture.at(self.time.unwrap_or(now)), origin, None, Keep { text: true, html: self.keeps_html })
+        NewCapture::new(&capture.at(time.min(now)), origin, None, Keep { text: true, html: self.keeps_html })
     }
 }
 
@@ -73,6 +79,7 @@ impl SavedPage {
 pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) -> Result<String> {
     let origin = Origin::Step(edit.step as u32);
     let now = system_time(edit.time);
+    let last_before = captures::last_id(edit.db)?;
     let (added, links) = add_all(edit, pages, |page| page.read(origin, now))?;
     for &page in &added {
         let owner = edit.view.pages.owner(page);
@@ -84,7 +91,13 @@ pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) ->
         [only] => edit.view.pages.url(only).to_owned(),
         _ => counted(added.len(), "page"),
     };
-    Ok(format!("added {what}, saved by hand, with {}", counted(links, "link")))
+    let mut summary = format!("added {what}, saved by hand, with {}", counted(links, "link"));
+    let outdone = added.iter().filter(|&&page| edit.view.pages.copy(page).is_some_and(|copy| copy <= last_before));
+    match outdone.count() {
+        0 => {}
+        count => summary += &format!("; for {}, a later copy still counts", counted(count, "page")),
+    }
+    Ok(summary)
 }
 
 /// Says what it did.

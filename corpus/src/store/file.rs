@@ -36,7 +36,8 @@ fn configured(connection: Connection) -> Result<Connection> {
 /// Gives a database the tables of a corpus. Those that format 1 has in the same shape may be there already.
 pub(super) fn create_tables(connection: &Connection) -> Result<()> {
     connection.execute_batch(include_str!("schema.sql"))?;
-    connection.execute("INSERT INTO state VALUES (?, 0, 0, '', 0)", [fastrand::i64(..)])?;
+    connection.execute("INSERT INTO state VALUES (0, 0, '', 0)", [])?;
+    connection.execute("INSERT INTO revisions VALUES (0, ?)", [fastrand::i64(..)])?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     Ok(connection.pragma_update(None, "user_version", FORMAT)?)
 }

@@ -141,7 +141,7 @@ pub fn own_pages(db: Db<'_>) -> Result<Vec<(JobId, u32)>> {
     db.rows(query, [], |row| Ok(row.try_into()?))
 }
 
-pub fn mark_promoted(db: Db<'_>, job: JobId) -> Result<()> {
-    db.execute("UPDATE jobs SET promoted = 1 WHERE id = ?", [job])?;
+pub fn set_promoted(db: Db<'_>, job: JobId, is_promoted: bool) -> Result<()> {
+    db.execute("UPDATE jobs SET promoted = ? WHERE id = ?", (is_promoted, job))?;
     Ok(())
 }

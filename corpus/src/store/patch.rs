@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::ids::EntityId;
+use crate::ids::{EntityId, JobId};
 use crate::record::{Held, Record, Status};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -15,6 +15,18 @@ pub struct Patch {
     /// For a redo, the values that the undo left. If they have changed since, the redo would overwrite that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Box<Patch>>,
+    /// For a redo, if the undo left entities IN for having been crawled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Box<Kept>>,
+}
+
+/// What a redo needs after an undo that could not take all of an edit back.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Kept {
+    /// What takes the whole edit back.
+    pub way_back: Patch,
+    /// The jobs that hold the entities IN in place of the edit.
+    pub jobs: Vec<JobId>,
 }
 
 /// Only the fields that an edit changed, so that taking it back leaves what a crawl has done since.
@@ -74,6 +86,22 @@ impl Fields {
         }
     }
 
+    /// Also gives an entity this one's place in the corpus.
+    pub fn with_standing_of(self, record: &Record) -> Self {
+        Self { gone: Some(record.gone), status: Some(record.status), prefixes: Some(record.prefixes.clone()), ..self }
+    }
+
+    /// Also gives an entity all that can be decided of this one.
+    pub fn with_all_of(self, record: &Record) -> Self {
+        Self {
+            name: Some(record.name.clone()),
+            home_page: Some(record.home_page.clone()),
+            start_pages: Some(record.start_pages.clone()),
+            tags: Some(record.tags.clone()),
+            ..self.with_standing_of(record)
+        }
+    }
+
     pub fn applied_to(&self, record: &Record) -> Record {
         fn either<T: Clone>(patched: &Option<T>, present: &T) -> T {
             patched.as_ref().unwrap_or(present).clone()
@@ -101,8 +129,13 @@ impl Fields {
         self.gone.is_some()
     }
 
-    /// Whether an entity has these values, leaving aside those that any edit changes.
+    /// Whether an entity has these values, leaving aside those that any edit changes, and what rules and crawls did.
     pub fn fit(&self, record: &Record) -> bool {
-        Record { pinned: record.pinned, modified: record.modified, ..self.applied_to(record) } == *record
+        let mut expected = Record { pinned: record.pinned, modified: record.modified, ..self.applied_to(record) };
+        if !record.pinned {
+            expected.status = record.status;
+            expected.prefixes.clone_from(&record.prefixes);
+        }
+        expected == *record
     }
 }

@@ -2,8 +2,6 @@
 
 -- One row.
 CREATE TABLE state (
-    -- Random, and the same for the corpus's whole life.
-    identity INTEGER NOT NULL,
     -- Goes up with each transaction, so that another program can tell what to read again.
     revision INTEGER NOT NULL,
     -- The revision that last wrote the index.
@@ -13,6 +11,9 @@ CREATE TABLE state (
     -- The last capture that the index has taken in.
     indexed_capture INTEGER NOT NULL
 );
+
+-- The latest revisions, each with a random number. It tells a file that went on from one that a backup has replaced.
+CREATE TABLE revisions (revision INTEGER PRIMARY KEY, token INTEGER NOT NULL);
 
 -- What was decided.
 
@@ -64,6 +65,14 @@ CREATE TABLE IF NOT EXISTS tags (
 
 -- The default rule's prefix is `*`.
 CREATE TABLE IF NOT EXISTS rules (prefix TEXT PRIMARY KEY, boundary TEXT NOT NULL) WITHOUT ROWID;
+
+-- If another tool changes a boundary, the index is made again. Our own transactions end by writing its version.
+CREATE TRIGGER prefix_added AFTER INSERT ON prefixes BEGIN UPDATE state SET index_version = ''; END;
+CREATE TRIGGER prefix_changed AFTER UPDATE ON prefixes BEGIN UPDATE state SET index_version = ''; END;
+CREATE TRIGGER prefix_removed AFTER DELETE ON prefixes BEGIN UPDATE state SET index_version = ''; END;
+CREATE TRIGGER rule_added AFTER INSERT ON rules BEGIN UPDATE state SET index_version = ''; END;
+CREATE TRIGGER rule_changed AFTER UPDATE ON rules BEGIN UPDATE state SET index_version = ''; END;
+CREATE TRIGGER rule_removed AFTER DELETE ON rules BEGIN UPDATE state SET index_version = ''; END;
 
 CREATE TABLE history (
     id INTEGER PRIMARY KEY,

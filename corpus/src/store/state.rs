@@ -7,15 +7,23 @@ use crate::ids::CaptureId;
 
 /// Raise this with any change to what the index holds, or to how a URL's entity is found.
 const INDEX_FORMAT: u32 = 1;
+/// A program that is further behind than this reads the corpus afresh.
+const REVISIONS_KEPT: i64 = 4096;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct State {
-    pub identity: i64,
     pub revision: i64,
+    pub token: i64,
     pub index_revision: i64,
     pub indexed_capture: CaptureId,
     /// Changes with each commit by another connection, be it ours or some other tool's.
     pub data_version: i64,
+}
+
+impl State {
+    pub fn next(self) -> Self {
+        Self { revision: self.revision + 1, token: fastrand::i64(..), ..self }
+    }
 }
 
 fn index_version() -> String {
@@ -32,9 +40,10 @@ pub fn is_current(db: Db<'_>) -> Result<bool> {
 
 pub fn read(db: Db<'_>) -> Result<State> {
     let data_version = file::data_version(db.connection)?;
-    let rows = db.rows("SELECT identity, revision, index_revision, indexed_capture FROM state", [], |row| {
-        let (identity, revision, index_revision, indexed_capture) = row.try_into()?;
-        Ok(State { identity, revision, index_revision, indexed_capture, data_version })
+    let query = "SELECT revision, token, index_revision, indexed_capture FROM state JOIN revisions USING (revision)";
+    let rows = db.rows(query, [], |row| {
+        let (revision, token, index_revision, indexed_capture) = row.try_into()?;
+        Ok(State { revision, token, index_revision, indexed_capture, data_version })
     })?;
     rows.first().copied().ok_or_else(|| Error::damaged("its state is missing"))
 }
@@ -42,5 +51,18 @@ pub fn read(db: Db<'_>) -> Result<State> {
 pub fn write(db: Db<'_>, state: &State) -> Result<()> {
     let statement = "UPDATE state SET revision = ?, index_revision = ?, indexed_capture = ?, index_version = ?";
     db.execute(statement, (state.revision, state.index_revision, state.indexed_capture, index_version()))?;
+    db.execute("INSERT INTO revisions VALUES (?, ?)", (state.revision, state.token))?;
+    db.execute("DELETE FROM revisions WHERE revision < ?", [state.revision - REVISIONS_KEPT])?;
+    Ok(())
+}
+
+/// Whether the file has gone on from this state.
+pub fn descends_from(db: Db<'_>, earlier: &State) -> Result<bool> {
+    Ok(db.value("SELECT token FROM revisions WHERE revision = ?", [earlier.revision])? == Some(earlier.token))
+}
+
+/// Has every other program read the corpus afresh.
+pub fn forget_earlier(db: Db<'_>) -> Result<()> {
+    db.execute("DELETE FROM revisions WHERE revision < (SELECT revision FROM state)", [])?;
     Ok(())
 }

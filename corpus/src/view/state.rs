@@ -42,7 +42,10 @@ impl View {
             return Ok(now);
         }
         // A change with no new revision was made by some other tool, and could be anywhere.
-        let known = self.state.filter(|known| known.identity == now.identity && known.revision < now.revision);
+        let known = match self.state {
+            Some(known) if known.revision < now.revision && store::state::descends_from(db, &known)? => Some(known),
+            _ => None,
+        };
         if known.is_none() {
             *self = Self::new(&self.path);
         }

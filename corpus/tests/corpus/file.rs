@@ -20,7 +20,7 @@ fn a_path_that_is_only_read_gives_a_warning_and_no_file() {
 
     study.reopened().add(&[Seed::new(A).unwrap()]).unwrap();
     assert_eq!((study.entities().len(), study.warnings()), (1, String::new()));
-    Corpus::open(study.path("made.linkweave")).unwrap().close();
+    Corpus::open(study.path("made.linkweave")).unwrap().create_file().unwrap();
     assert!(study.path("made.linkweave").exists());
     assert!(Corpus::open(study.path("no/folder.linkweave")).is_err());
 }
@@ -105,4 +105,39 @@ fn a_file_that_a_tool_switched_to_a_write_ahead_log_opens() {
     study.corpus.close();
     study.sql().pragma_update(None, "journal_mode", "WAL").unwrap();
     assert_eq!(study.reopened().history().unwrap().len(), 1);
+}
+
+#[test]
+fn a_backup_that_is_restored_under_an_open_corpus_is_read_afresh() {
+    let study = Study::of_site(|_| leaf());
+    let backup = fs::read(study.corpus.path()).unwrap();
+    study.add(B);
+    fs::write(study.corpus.path(), backup).unwrap();
+    let other = study.reopened();
+    other.tag(&[1], &["first"], None).unwrap();
+    other.tag(&[1], &["second"], None).unwrap();
+    assert_eq!(study.entities(), other.entities(&EntityFilter::new()).unwrap().entities);
+    assert_eq!(study.owner(B), None);
+}
+
+#[test]
+fn pages_follow_a_prefix_that_another_tool_has_changed() {
+    let study = Study::of_site(|path| if path == "/" { page("A", ["/blog/1"]) } else { leaf() });
+    let other = study.add(B);
+    study.crawl_with(Some(&[1]), &study.usual());
+    study.sql().execute("UPDATE prefixes SET prefix = 'a.example/blog' WHERE entity = ?", [other]).unwrap();
+    study.reopened().tag(&[1], &["seen"], None).unwrap();
+    assert_eq!(study.urls_of(other), ["http://a.example/blog/1"]);
+    assert_eq!(study.owner("http://a.example/blog/1"), Some(other));
+}
+
+#[test]
+fn a_password_in_a_scope_is_not_stored() {
+    let study = Study::of_site(|_| page("A", ["/in/1", "/out/1"]));
+    study.corpus.add_start_page(1, "http://a.example/in/").unwrap();
+    let scope = ["http://me:hunter2@a.example/in", "only:me:hunter2@b.example"];
+    study.crawl_with(None, &study.usual().scope(scope, Default::default()));
+    let asked = study.take_asked().join(" ");
+    assert!(asked.contains("/in/1") && !asked.contains("/out/1"));
+    assert!(!String::from_utf8_lossy(&fs::read(study.corpus.path()).unwrap()).contains("hunter2"));
 }

@@ -97,3 +97,52 @@ fn undoing_around_crawls() {
     let again = study.retry(Some(&JobChoice { jobs: vec![1], ..JobChoice::default() })).remove(0);
     assert_eq!((again.id, again.depth, study.take_asked()), (3, 0, vec![A.to_owned()]));
 }
+
+#[test]
+fn a_merge_is_not_redone_over_what_was_decided_of_the_entity_that_it_removes() {
+    let study = small_web();
+    let other = study.add(B);
+    let merge = study.corpus.merge(&[other], 1).unwrap().step;
+    study.corpus.undo().unwrap();
+    study.corpus.tag(&[other], &["precious"], None).unwrap();
+    assert!(study.corpus.redo_step(merge).unwrap_err().to_string().contains("has changed since"));
+    study.corpus.undo().unwrap();
+    study.corpus.redo_step(merge).unwrap();
+    assert_eq!(study.owner(B), Some(1));
+}
+
+#[test]
+fn an_edit_that_was_undone_before_its_crawl_comes_back_whole() {
+    for redoes_the_crawl in [true, false] {
+        let study = small_web();
+        let other = study.add("http://d.example/only/this");
+        let before = study.entities();
+        study.crawl();
+        study.corpus.undo().unwrap();
+        study.corpus.undo_jobs(&[1, 2]).unwrap();
+        assert_eq!(study.entities().len(), 1);
+        if redoes_the_crawl {
+            study.corpus.redo().unwrap();
+        }
+        study.corpus.redo_step(2).unwrap();
+        if redoes_the_crawl {
+            study.corpus.undo_jobs(&[1, 2]).unwrap();
+        }
+        assert_eq!(study.entities(), before);
+        study.corpus.add_rule("*", "path-3".parse().unwrap()).unwrap();
+        study.save_page(A, ["http://d.example/only/this/page"]);
+        assert_eq!(study.owner("http://d.example/only/this/page"), Some(other));
+    }
+}
+
+#[test]
+fn an_entity_stays_in_for_as_long_as_its_edit_or_its_crawl_stands() {
+    let study = small_web();
+    study.crawl();
+    study.corpus.undo().unwrap();
+    study.corpus.redo().unwrap();
+    study.corpus.undo_jobs(&[1]).unwrap();
+    assert_eq!(study.entities()[0].status, Status::In);
+    study.corpus.undo().unwrap();
+    assert!(study.entities().is_empty());
+}

@@ -1,6 +1,6 @@
 //! Filters, pages of results, and captures with dates of their own.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave_corpus::{EntityFilter, Error, LinkFilter, PageFilter, Place, Progress, SavedPage, Status};
 
@@ -82,4 +82,17 @@ fn links_know_their_place() {
         let links: Vec<_> = study.corpus.links(&LinkFilter::new().place(place)).unwrap().map(Result::unwrap).collect();
         assert_eq!((links.len(), links[0].target.as_str(), links[0].text.as_str()), (1, target, text));
     }
+}
+
+#[test]
+fn a_saved_page_is_never_dated_in_the_future() {
+    let study = Study::new();
+    let add = |target, time| study.corpus.add_pages([SavedPage::html(A, html("Text.", [target])).at(time)]);
+    let hour = Duration::from_secs(3600);
+    let now = SystemTime::now();
+    assert!(add(B, now + 100 * hour).unwrap_err().to_string().contains("in the future"));
+    add(B, now + 10 * hour).unwrap();
+    study.save_page(A, [C]);
+    assert_eq!(study.link_targets(), [C]);
+    assert!(add(B, now - hour).unwrap().summary.contains("a later copy still counts"));
 }

@@ -45,6 +45,8 @@ impl Runs {
 pub struct Crawls {
     runs: Mutex<Vec<Arc<Handle>>>,
     file_lock: Mutex<Weak<CrawlLock>>,
+    /// The runs share a view of their own, so that they and the user's reads do not wait for each other.
+    session: Mutex<Option<Session>>,
     /// The start pages that came with a user or a password, which the file never has.
     logins: Mutex<Vec<Url>>,
 }
@@ -91,9 +93,12 @@ impl Crawls {
         options: &CrawlOptions,
         choose: impl FnOnce(&Edit<'_>) -> Result<Vec<Group>>,
     ) -> Result<Runs> {
+        // A forked process must not wait for a lock of its parent's.
+        session.peek(|_| ())?;
         let open_warc = |path: &Path| WarcFile::open(path, &|| session.monitor.progress.check().is_err());
         // Before the corpus is locked, as a long file takes a while to check.
         let mut opened = options.crawler.warc_path().map(open_warc).transpose()?;
+        let own_session = self.own_session(session.path())?;
         let (prepared, file_lock) = session.write(|edit| {
             let file_lock = self.take_file_lock(edit)?;
             let mut prepared = Vec::new();
@@ -109,7 +114,7 @@ impl Crawls {
         let mut known = lock(&self.runs);
         let mut started = Runs::default();
         for Prepared { brief, tasks, warc, driver } in prepared {
-            let recorder = Recorder::new(Session::open(session.path(), Monitor::default())?, brief, tasks, warc);
+            let recorder = Recorder::new(own_session.clone(), brief, tasks, warc);
             let earlier = known.iter().filter(|earlier| !earlier.is_over()).cloned().collect();
             let handle = run::start(recorder, driver, earlier, file_lock.clone())
                 .map_err(|error| error.in_file(session.path()))?;
@@ -117,6 +122,13 @@ impl Crawls {
             started.0.push(handle);
         }
         Ok(started)
+    }
+
+    fn own_session(&self, path: &Path) -> Result<Session> {
+        match &mut *lock(&self.session) {
+            Some(session) => Ok(session.clone()),
+            none => Ok(none.insert(Session::open(path, Monitor::default())?).clone()),
+        }
     }
 
     /// All that can fail for a bad option is done here, while the user waits.
@@ -213,13 +225,17 @@ impl Crawls {
         Ok(cancelled)
     }
 
-    pub fn interrupt_all(&self) {
+    /// Interrupts the runs, and lets go of the file.
+    pub fn close(&self) {
         let runs = lock(&self.runs).clone();
         for run in &runs {
             run.progress.cancel();
         }
         while !runs.iter().all(|run| run.is_over()) {
             std::thread::sleep(POLL);
+        }
+        if let Some(session) = lock(&self.session).take() {
+            session.close();
         }
     }
 }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use linkweave_crawl_core::Options;
-use linkweave_lru::Rules;
-use linkweave_pages::{Failure, Response, Url};
+use linkweave_lru::{Rules, split_prefixes};
+use linkweave_pages::{Failure, Response, Url, without_credentials};
 
 use crate::error::Result;
 use crate::plan::Plan;
@@ -80,7 +80,7 @@ impl CrawlOptions {
         // A retry under a later release is still the same crawler.
         settings.user_agent = Some(settings.user_agent().to_owned());
         let (scope, scope_rules) = match self.scope.clone() {
-            Some((prefixes, rules)) => (Some(prefixes), rules),
+            Some((cells, rules)) => (Some(without_passwords(&cells)), rules),
             None => (base.scope, base.scope_rules),
         };
         Ok(Plan {
@@ -93,4 +93,19 @@ impl CrawlOptions {
             with_cookies: self.crawler.has_cookies(),
         })
     }
+}
+
+/// The prefixes in these cells, as the file may keep them.
+fn without_passwords(cells: &[String]) -> Vec<String> {
+    const ONLY: &str = "only:";
+    let mut prefixes = Vec::new();
+    for prefix in cells.iter().flat_map(|cell| split_prefixes(cell, None)) {
+        let (mark, address) = prefix.split_at(if prefix.starts_with(ONLY) { ONLY.len() } else { 0 });
+        let with_scheme = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+        prefixes.push(match Url::parse(&with_scheme) {
+            Ok(url) if url.password().is_some() => format!("{mark}{}", without_credentials(url)),
+            _ => prefix.to_owned(),
+        });
+    }
+    prefixes
 }

@@ -46,6 +46,9 @@ class Corpus(Editing, Tagging, Crawling, Reading):
 
     def close(self) -> None:
         """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
+        if not self._was_used and not self._is_closed:
+            # Whoever opens a corpus and does nothing else means to create it.
+            self._native.create_file()
         messages = self._opened.close()
         self._is_closed = True
         for message in messages:
@@ -55,9 +58,11 @@ class Corpus(Editing, Tagging, Crawling, Reading):
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self._was_used |= error is not None
         self.close()
 
     def __repr__(self) -> str:
+        self._was_used = True
         if self._is_closed:
             return f"<Corpus {self.path!r}: closed>"
         if not os.path.exists(self._real_path):  # noqa: PTH110

@@ -80,11 +80,14 @@ class Base:
         self._opened = NativeCorpus(self.path)
         self._real_path = os.path.realpath(self.path)
         self._process = os.getpid()
-        self._is_closed, self._last_summary = False, ""
+        self._is_closed = False
+        self._was_used = False
+        self._last_summary = ""
 
     @property
     def _native(self) -> NativeCorpus:
         """A forked process opens the file for itself, as it must not share its parent's locks and crawls."""
+        self._was_used = True
         if self._process != os.getpid() and not self._is_closed:
             self._opened = NativeCorpus(self._real_path)
             self._process = os.getpid()
