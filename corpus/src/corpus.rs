@@ -51,7 +51,7 @@ impl fmt::Debug for Corpus {
 impl Corpus {
     /// Opens a corpus. Any other file, and a corpus of a later format, is refused untouched.
     ///
-    /// If there is no such file, the first edit creates it. Until then a read gives an empty result, with
+    /// If there is no such file, adding to it creates it. Until then other calls meet an empty corpus, with
     /// [`Warning::NoFile`]. A corpus of format 1 is upgraded when it is first used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self { session: Session::open(path.as_ref(), Monitor::default())?, crawls: Arc::default() })

@@ -74,9 +74,7 @@ impl Session {
 
     /// Runs `work` on the corpus as the file now has it. If there is no file, it warns.
     pub fn read<T>(&self, work: impl FnOnce(&mut View, Db<'_>) -> Result<T>) -> Result<T> {
-        if !self.path().exists() {
-            self.monitor.warn(Warning::NoFile(self.path().to_owned()));
-        }
+        self.warn_if_absent();
         self.consult(work)
     }
 
@@ -102,6 +100,9 @@ impl Session {
 
     /// Makes an edit that the history logs and can take back. `work` says what it did.
     pub fn edit(&self, action: Action, work: impl FnOnce(&mut Edit<'_>) -> Result<String>) -> Result<Change> {
+        if can_begin_a_corpus(action) {
+            self.create_file()?;
+        }
         self.write(|edit| {
             if may_move_pages(action) {
                 edit.view.catch_up(edit.db)?;
@@ -112,7 +113,10 @@ impl Session {
     }
 
     /// Runs `work` in one transaction. If it fails, the file and the view are as before.
+    ///
+    /// If there is no file, it warns, and `work` meets an empty corpus.
     pub fn write<T>(&self, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
+        self.warn_if_absent();
         let outcome = self.write_within(PATIENCE, work)?;
         self.warn_if_unsaved();
         Ok(outcome)
@@ -121,7 +125,9 @@ impl Session {
     /// As [`write`](Self::write), waiting no longer than this for another program.
     pub fn write_within<T>(&self, patience: Duration, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
         self.with_open(|open| {
-            open.use_file()?;
+            if self.path().exists() {
+                open.use_file()?;
+            }
             open.write(&self.monitor, patience, work)
         })
     }
@@ -131,6 +137,12 @@ impl Session {
             Backing::Absent => open.use_file(),
             Backing::File | Backing::Copy(_) => Ok(()),
         })
+    }
+
+    fn warn_if_absent(&self) {
+        if !self.path().exists() {
+            self.monitor.warn(Warning::NoFile(self.path().to_owned()));
+        }
     }
 
     /// Warns if the file alone lacks the latest changes, because another program is reading it.
@@ -280,6 +292,12 @@ impl Open {
         }
         outcome
     }
+}
+
+/// Other edits change what is there, so with no file their path must be mistyped.
+fn can_begin_a_corpus(action: Action) -> bool {
+    use Action::{Add, AddCaptures, AddPage, AddRule, ImportHyphe};
+    matches!(action, Add | AddPage | AddCaptures | ImportHyphe | AddRule)
 }
 
 /// Other edits need nothing of the pages, however many there are.

@@ -13,7 +13,7 @@ use crate::words::{counted, grouped};
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A corpus that has no file was read, so its path may be mistyped.
+    /// A corpus that has no file was used, so its path may be mistyped.
     NoFile(PathBuf),
     /// Another program is reading the corpus's file, so the changes are in this copy.
     Unsaved(PathBuf),
@@ -80,7 +80,7 @@ impl fmt::Display for Warning {
             Self::NoValueMapped(cases) => write!(f, "the mapping has none of the values of the category: {cases}"),
             Self::NoFile(path) => write!(
                 f,
-                "{}: there is no such corpus, so the result is empty. Check the path; a new corpus gets its file when \
+                "{}: there is no such corpus, so it is taken to be empty. Check the path; a new corpus gets its file when \
                  you add to it",
                 path.display()
             ),

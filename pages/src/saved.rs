@@ -25,8 +25,28 @@ pub fn read_saved_page(path: &Path, url: Url) -> Result<Capture, Error> {
     if OTHER_FORMATS.iter().any(|mark| bytes.starts_with(mark.as_bytes())) {
         return Err(refused("this is not HTML: in the browser, save the page as \"HTML only\""));
     }
+    if is_binary(&bytes) {
+        return Err(refused("this is not HTML: if the file is compressed, unpack it first"));
+    }
     let document = Document::from_bytes(&bytes, &url);
     let mut capture = Capture::new(url, Content::Page(Box::new(document)));
     capture.source = Source::Saved;
     Ok(capture)
+}
+
+/// Text has no zero bytes unless it is UTF-16, though markup may have a stray one.
+fn is_binary(bytes: &[u8]) -> bool {
+    let is_text = encoding_rs::Encoding::for_bom(bytes).is_some() || bytes.trim_ascii_start().starts_with(b"<");
+    !is_text && bytes.iter().take(512).any(|&byte| byte == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_binary;
+
+    #[test]
+    fn archives_and_pictures_are_told_from_markup() {
+        assert!(is_binary(b"\x1f\x8b\x08\0") && is_binary(b"\x89PNG\r\n\x1a\n\0\0"));
+        assert!(!is_binary(b"\xff\xfe<\0p\0") && !is_binary(b" <p>a\0b") && !is_binary(b"Plain words"));
+    }
 }

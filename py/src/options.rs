@@ -71,7 +71,9 @@ fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Opti
         "chromium" => options.chromium(typed::<PathBuf>(name, value, "the path of a program")?),
         _ => {
             let names: Vec<String> = default_settings(value.py())?.keys().extract()?;
-            let message = format!("there is no option '{name}'; the crawler's are {}", names.join(", "));
+            let names = names.join(", ");
+            let message =
+                format!("there is no option '{name}'; the crawler's are {names}, and help() shows the call's own");
             return Err(PyTypeError::new_err(message));
         }
     })

@@ -46,7 +46,7 @@ pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {
 pub fn undo_step(edit: &mut Edit<'_>, id: StepId) -> Result<Change> {
     let step = history::step(edit.db, id)?;
     let jobs = edit.view.jobs(edit.db)?;
-    let own: Vec<_> = jobs.standing().filter(|job| job.step == id).map(|job| job.id).collect();
+    let own: Vec<_> = jobs.standing().filter(|job| job.belongs_to(id)).map(|job| job.id).collect();
     if !own.is_empty() {
         return undo_jobs(edit, &own);
     }
@@ -55,9 +55,7 @@ pub fn undo_step(edit: &mut Edit<'_>, id: StepId) -> Result<Change> {
         _ if last == Some(id) => return undo_last_edit(edit),
         _ if step.is_undone => "it is undone already".to_owned(),
         Action::Undo => "it is an undo, which redo() takes back".to_owned(),
-        Action::Redo | Action::Cancel | Action::Retry | Action::Crawl => {
-            "it started no job and made no edit of its own".to_owned()
-        }
+        Action::Redo | Action::Cancel | Action::Retry | Action::Crawl => "no job or edit of its own stands".to_owned(),
         _ => format!("edits are undone from the last, which is step {}", last.unwrap_or_default()),
     };
     Err(Error::Argument(format!("step {id} cannot be undone: {cause}")))
@@ -171,7 +169,11 @@ pub fn redo(edit: &mut Edit<'_>, step: Option<StepId>) -> Result<Change> {
     if let Some(row) = edits.iter().find(|row| is_meant(row.step, row.undone_by)) {
         return redo_edit(edit, row.step);
     }
-    let undone: Vec<_> = jobs.all().iter().filter(|job| is_meant(job.step, job.undone_by)).collect();
+    let undone: Vec<_> = jobs
+        .all()
+        .iter()
+        .filter(|job| is_meant(job.step, job.undone_by) || is_meant(job.run_by, job.undone_by))
+        .collect();
     match step {
         _ if !undone.is_empty() => redo_jobs(edit, &undone),
         None => Err(Error::NothingToRedo),
@@ -189,7 +191,7 @@ fn redo_jobs(edit: &mut Edit<'_>, jobs: &[&JobRow]) -> Result<Change> {
             promote(edit, job);
         }
     }
-    for step in jobs.iter().map(|job| job.step).collect::<HashSet<_>>() {
+    for step in jobs.iter().map(|job| job.run_by).collect::<HashSet<_>>() {
         history::mark_redone(edit.db, step, edit.step, None)?;
     }
     for undo in jobs.iter().filter_map(|job| job.undone_by).collect::<HashSet<_>>() {

@@ -10,7 +10,8 @@ FROM old_history;
 
 -- Format 1 tied a job to its step by their time.
 INSERT INTO jobs
-SELECT job.id, coalesce(crawl.step, 0), entity, iif(status = 'undone', 'cancelled', status),
+SELECT job.id, coalesce(crawl.step, 0), coalesce(crawl.step, 0), entity,
+    iif(status = 'undone', 'cancelled', status),
     iif(status = 'undone', 0, NULL), NULL, promoted, created, ended, pages, links, errors, waiting, reason,
     iif(settings ->> 'text', settings, json_remove(settings, '$.text'))
 FROM old_jobs AS job

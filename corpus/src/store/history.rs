@@ -56,6 +56,7 @@ pub fn add(db: Db<'_>, step: StepId, time: i64, action: Action, summary: &str, d
 /// A crawl is undone once all its jobs are.
 const STEPS: &str = "SELECT id, time, action, summary, iif(action IN ('crawl', 'retry'), settings, NULL),
         undone_by NOTNULL OR id IN (SELECT step FROM jobs GROUP BY step HAVING min(undone_by NOTNULL))
+            OR (action = 'retry' AND id IN (SELECT run_by FROM jobs GROUP BY run_by HAVING min(undone_by NOTNULL)))
     FROM history";
 
 pub fn steps(db: Db<'_>) -> Result<Vec<Step>> {
@@ -86,9 +87,9 @@ pub fn edits(db: Db<'_>) -> Result<Vec<EditRow>> {
     })
 }
 
-/// Of the steps that started a job which still stands, the one that was done last; and the step that did it.
+/// Of the steps that last ran a job which still stands, the one that was done last; and the step that did it.
 pub fn last_crawl(db: Db<'_>) -> Result<Option<(StepId, StepId)>> {
-    let query = "SELECT id, done_by FROM history WHERE id IN (SELECT step FROM jobs WHERE undone_by ISNULL)
+    let query = "SELECT id, done_by FROM history WHERE id IN (SELECT run_by FROM jobs WHERE undone_by ISNULL)
         ORDER BY done_by DESC, id DESC LIMIT 1";
     Ok(db.rows(query, [], |row| Ok(row.try_into()?))?.pop())
 }

@@ -16,6 +16,8 @@ use crate::plan::Plan;
 pub struct JobRow {
     pub id: JobId,
     pub step: StepId,
+    /// That step, or the last retry.
+    pub run_by: StepId,
     /// As it was before any merge.
     pub entity: EntityId,
     /// `Undone` for as long as `undone_by` is set. The file keeps the status that a redo brings back.
@@ -27,6 +29,12 @@ pub struct JobRow {
     pub ended: Option<i64>,
     pub counts: JobCounts,
     pub reason: Option<String>,
+}
+
+impl JobRow {
+    pub fn belongs_to(&self, step: StepId) -> bool {
+        self.step == step || self.run_by == step
+    }
 }
 
 /// A job's settings. The names of the fields are part of the format.
@@ -45,7 +53,7 @@ pub struct StoredPlan {
 /// Oldest first.
 pub fn all(db: Db<'_>) -> Result<Vec<JobRow>> {
     let query = "SELECT id, step, entity, status, undone_by, promoted, created, ended, pages, links, errors, waiting,
-        reason, reopened_by FROM jobs ORDER BY id";
+        reason, reopened_by, run_by FROM jobs ORDER BY id";
     db.rows(query, [], read_job)
 }
 
@@ -62,6 +70,7 @@ fn read_job(row: &Row<'_>) -> Result<JobRow> {
     Ok(JobRow {
         id: row.get(0)?,
         step: row.get(1)?,
+        run_by: row.get(14)?,
         entity: row.get(2)?,
         status: if undone_by.is_some() { JobStatus::Undone } else { status },
         undone_by,
@@ -88,15 +97,15 @@ pub fn plan(db: Db<'_>, job: JobId) -> Result<StoredPlan> {
 
 /// A job that is still to be [queued](queue).
 pub fn add(db: Db<'_>, step: StepId, entity: EntityId, promoted: bool, time: i64) -> Result<JobId> {
-    let statement =
-        "INSERT INTO jobs (step, entity, status, promoted, created, settings) VALUES (?, ?, 'pending', ?, ?, '')";
+    let statement = "INSERT INTO jobs (step, run_by, entity, status, promoted, created, settings)
+        VALUES (?1, ?1, ?2, 'pending', ?3, ?4, '')";
     db.insert(statement, (step, entity, promoted, time))
 }
 
-pub fn queue(db: Db<'_>, job: JobId, plan: &StoredPlan) -> Result<()> {
-    let statement = "UPDATE jobs SET status = 'pending', settings = ?, ended = NULL, reason = NULL, reopened_by = NULL
-        WHERE id = ?";
-    db.execute(statement, (to_json(plan)?, job))?;
+pub fn queue(db: Db<'_>, job: JobId, step: StepId, plan: &StoredPlan) -> Result<()> {
+    let statement = "UPDATE jobs
+        SET status = 'pending', run_by = ?, settings = ?, ended = NULL, reason = NULL, reopened_by = NULL WHERE id = ?";
+    db.execute(statement, (step, to_json(plan)?, job))?;
     Ok(())
 }
 

@@ -93,8 +93,9 @@ CREATE TABLE history (
 
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,
-    -- The step of the history that started it.
+    -- The step of the history that started it, and the one that last ran it, which may be a retry.
     step INTEGER NOT NULL,
+    run_by INTEGER NOT NULL,
     entity INTEGER NOT NULL,
     status TEXT NOT NULL,
     -- The step that undid it; or 0 if that was for good, in format 1.

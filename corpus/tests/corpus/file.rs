@@ -15,8 +15,10 @@ fn a_path_that_is_only_read_gives_a_warning_and_no_file() {
     assert!(matches!(study.corpus.take_warnings()[..], [Warning::NoFile(_)]));
     let reader = study.reopened();
     reader.history().unwrap();
+    assert!(reader.undo().is_err() && reader.tag(&[1], &["seen"], None).is_err());
+    assert!(reader.crawl(None, &study.usual()).unwrap().jobs().is_empty());
     reader.close();
-    assert!(!study.corpus.path().exists());
+    assert_eq!(fs::read_dir(&study.folder).unwrap().count(), 0);
 
     study.reopened().add(&[Seed::new(A).unwrap()]).unwrap();
     assert_eq!((study.entities().len(), study.warnings()), (1, String::new()));

@@ -2,7 +2,7 @@
 
 use linkweave_corpus::{Action, Error, JobChoice, JobStatus, Options, Status};
 
-use crate::study::{A, B, C, Study, leaf, page};
+use crate::study::{A, B, C, Reply, Study, leaf, page};
 
 fn small_web() -> Study {
     let study = Study::new();
@@ -145,4 +145,25 @@ fn an_entity_stays_in_for_as_long_as_its_edit_or_its_crawl_stands() {
     assert_eq!(study.entities()[0].status, Status::In);
     study.corpus.undo().unwrap();
     assert!(study.entities().is_empty());
+}
+
+#[test]
+fn a_retry_is_a_step_that_takes_back_the_jobs_that_it_ran() {
+    let study = small_web();
+    study.add(B);
+    study.serve(|url| if url.as_str() == B { Reply::Status(503) } else { leaf() });
+    study.crawl();
+    let tag = study.corpus.tag(&[1], &["kept"], None).unwrap().step;
+    study.serve(|_| leaf());
+    study.retry(None);
+    assert_eq!(study.corpus.last_step().unwrap().unwrap().action, Action::Retry);
+
+    study.corpus.undo_last_step().unwrap();
+    let statuses = || study.corpus.jobs(None).unwrap().iter().map(|job| job.status).collect::<Vec<_>>();
+    assert_eq!(statuses(), [JobStatus::Finished, JobStatus::Undone]);
+    let undone: Vec<_> = study.corpus.history().unwrap().into_iter().filter(|step| step.is_undone).collect();
+    assert_eq!((undone.len(), undone[0].action), (1, Action::Retry));
+    assert_eq!(study.corpus.last_step().unwrap().unwrap().id, tag);
+    study.corpus.redo_step(undone[0].id).unwrap();
+    assert_eq!(statuses(), [JobStatus::Finished; 2]);
 }

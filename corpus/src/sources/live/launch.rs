@@ -129,7 +129,7 @@ pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobIdenti
             Some(job) => job,
             None => (store::jobs::add(edit.db, edit.step, record.id, is_promoted, edit.time)?, edit.time),
         };
-        store::jobs::queue(edit.db, job.0, &sealing::seal(&group.plan, warc.clone(), job, &record, &key))?;
+        store::jobs::queue(edit.db, job.0, edit.step, &sealing::seal(&group.plan, warc.clone(), job, &record, &key))?;
         if is_promoted {
             edit.replace(slot, Record { status: Status::In, modified: edit.time, ..record });
         }

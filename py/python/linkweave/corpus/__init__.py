@@ -24,8 +24,8 @@ __all__ = ["Corpus"]
 class Corpus(Editing, Tagging, Crawling, Reading):
     """A corpus of web entities: opens the file at `path`, or starts a new one there.
 
-    A new corpus gets its file with the first edit. Reading one that has no file gives a warning, as the path may be
-    mistyped.
+    A new corpus gets its file when you add to it. Any other use of one that has no file gives a warning, as the path
+    may be mistyped.
 
     Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
     that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,

@@ -119,6 +119,8 @@ class Editing(Base):
             return self._report(self._native.undo_jobs(jobs))
         if step is None:
             return self._report(self._native.undo())
+        if isinstance(step, str) and step != "last":
+            raise LinkweaveError(f"step must be a number from history(), or 'last', not {step!r}")
         return self._report(self._native.undo_step(None if step == "last" else whole_number("step", step)))
 
     def redo(self, step: int | None = None) -> int:

@@ -19,6 +19,7 @@ from linkweave.corpus._arguments import (
     texts_of,
     window,
 )
+from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
 from linkweave.matcher import Matcher
 
@@ -117,7 +118,12 @@ class Reading(Base):
         return frame(self._native.pages(self._page_selection(id, crawled, search, text, html, limit, offset)))
 
     def captures(self, url: str) -> pl.DataFrame:
-        """Every answer that the corpus has for a page, oldest first. `counts` marks the one whose links count."""
+        """Every answer that the corpus has for a page, oldest first.
+
+        `counts` marks the one whose links count. A crawled one has a `job`, and a saved one the `step` that added it.
+        """
+        if not isinstance(url, str):
+            raise LinkweaveError(f"captures takes the URL of a page, not {url!r}")
         return frame(self._native.captures(url))
 
     def links(
