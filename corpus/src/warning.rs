@@ -57,6 +57,11 @@ pub enum Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Users filter warnings by their first words.
+        if matches!(self, Self::SkippedOut(_) | Self::SkippedRunning(_) | Self::JobsFailed(_) | Self::JobsFellShort(_))
+        {
+            f.write_str("the crawl: ")?;
+        }
         let mut list =
             |cases: &Cases, noun: &str, fault: &str| write!(f, "{} {fault}: {cases}", counted(cases.count, noun));
         match self {
@@ -75,8 +80,8 @@ impl fmt::Display for Warning {
             Self::SkippedRunning(cases) => list(cases, "entity", "skipped for being crawled already"),
             Self::JobsFailed(cases) => list(cases, "job", "failed"),
             Self::JobsFellShort(cases) => list(cases, "job", "fell short"),
-            Self::NotCrawled(cases) => list(cases, "entity", "IN but not crawled, and so seeming to cite nobody"),
-            Self::CrawledInPart(cases) => list(cases, "entity", "crawled only in part, until retry() fetches the rest"),
+            Self::NotCrawled(cases) => write!(f, "IN but not crawled, and so seeming to cite nobody: {cases}"),
+            Self::CrawledInPart(cases) => write!(f, "crawled only in part, until retry() fetches the rest: {cases}"),
             Self::NoValueMapped(cases) => write!(f, "the mapping has none of the values of the category: {cases}"),
             Self::NoFile(path) => write!(
                 f,
