@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import linkweave as lw
@@ -90,15 +91,17 @@ def corpus_crawl(options: Namespace) -> Iterator[Row]:
     path = options.work / "crawled.linkweave"
     with serving_python_docs() as start:
 
-        def crawl() -> int:
+        def crawl(text: bool | None) -> int:
             path.unlink(missing_ok=True)
             with lw.Corpus(path, quiet=True) as corpus:
-                return corpus.crawl(corpus.add(start), DEPTH, delay=0, per_host=CONCURRENCY)["pages"].item()
+                jobs = corpus.crawl(corpus.add(start), DEPTH, text=text, delay=0, per_host=CONCURRENCY)
+                return jobs["pages"].item()
 
-        ours, pages = call(crawl, times=7)
         theirs, result = call(lambda: lw.crawl(start, DEPTH, delay=0, per_host=CONCURRENCY, quiet=True), times=7)
-    assert pages == len(result.pages.filter(outcome="page"))
-    yield Row("`Corpus.crawl`, Python's manual on nginx", ours, "`lw.crawl`", theirs, f"the same {pages} pages")
+        for label, text in [("which keeps the text", None), ("`text=False`", False)]:
+            ours, pages = call(partial(crawl, text), times=7)
+            assert pages == len(result.pages.filter(outcome="page"))
+            yield Row(f"`Corpus.crawl`, {label}", ours, "`lw.crawl`", theirs, f"the same {pages} pages")
 
 
 SUITES = {"corpus": corpus, "corpus-crawl": corpus_crawl}

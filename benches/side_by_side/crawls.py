@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import linkweave as lw
+import polars as pl
 
 from side_by_side.measure import Cost, Row, call, in_turns
 from side_by_side.nginx import serving_python_docs
@@ -42,6 +43,16 @@ def crawl(options: Namespace) -> Iterator[Row]:
             # spider lists the URLs that it tried, pages or not.
             assert ours <= pages <= set(result.pages["url"]), (peer, ours ^ pages)
             yield Row("`lw.crawl`, Python's manual on nginx", cost, peer, theirs, f"the same {len(ours)} pages")
+
+        table = options.work / "pages.csv"
+        settings = ["--depth", DEPTH, "--delay", 0, "--per-host", CONCURRENCY, "-o", table]
+        cost, theirs = in_turns(
+            ([sys.executable, "-m", "linkweave", "crawl", start, *settings], table),
+            ([sys.executable, HERE / "scrapy_crawl.py", start, DEPTH, CONCURRENCY], options.work / "no output"),
+            times=3,
+        )
+        assert set(pl.read_csv(table).filter(outcome="page")["url"]) == ours
+        yield Row("`linkweave crawl`, a whole process", cost, f"Scrapy {version('scrapy')}", theirs, "the same pages")
 
 
 def frontier(options: Namespace) -> Iterator[Row]:

@@ -54,7 +54,7 @@ def process(command: list[Any], output: Path) -> Cost:
     os.sync()
     run = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    seconds, peak = map(float, run.stdout.split())
+    seconds, peak = map(float, run.stdout.split()[-2:])
     return Cost(seconds, peak / 1e6)
 
 

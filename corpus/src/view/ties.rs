@@ -39,6 +39,7 @@ pub(super) type Figures = Vec<Counts>;
 pub(super) struct Counter {
     /// A zero for each slot, between uses.
     weights: Vec<u32>,
+    /// Room for every slot, and one more.
     ties: Vec<(Slot, u32)>,
 }
 
@@ -52,18 +53,19 @@ impl<'a> Ties<'a> {
     }
 
     pub fn counter(&self) -> Counter {
-        Counter { weights: vec![0; self.entities.slot_count()], ties: Vec::new() }
+        let slot_count = self.entities.slot_count();
+        Counter { weights: vec![0; slot_count], ties: vec![(0, 0); slot_count + 1] }
     }
 
     /// The entities that one cites, itself included, each with the number of page links. They are in no order.
     pub fn of<'c>(&self, slot: Slot, counter: &'c mut Counter) -> &'c [(Slot, u32)] {
         let Counter { weights, ties } = counter;
-        ties.clear();
+        let mut found = 0;
         let mut add = |target: Slot, weight: u32| {
             if let Some(total) = weights.get_mut(target as usize) {
-                if *total == 0 {
-                    ties.push((target, 0));
-                }
+                // Whether a target is new cannot be predicted, so this avoids a branch on it.
+                ties[found].0 = target;
+                found += usize::from(*total == 0 && weight > 0);
                 *total = total.saturating_add(weight);
             }
         };
@@ -76,6 +78,7 @@ impl<'a> Ties<'a> {
         for &(target, weight) in self.imported.get(&slot).into_iter().flatten() {
             add(target, weight);
         }
+        let ties = &mut ties[..found];
         for (target, weight) in ties.iter_mut() {
             *weight = std::mem::take(&mut weights[*target as usize]);
         }

@@ -24,6 +24,7 @@ pub(crate) struct Outline {
     open: Vec<Open>,
     /// The names of the open elements, end to end.
     names: Vec<u8>,
+    open_spans: usize,
     regions: Vec<Region>,
     /// For each time that a link was met: its number, and the innermost region around it.
     links: Vec<(usize, Option<usize>)>,
@@ -64,7 +65,16 @@ struct Region {
 }
 
 impl Outline {
+    #[inline]
     pub fn open(&mut self, element: &Element<'_>) {
+        // Spans are most of the tags of some pages. One need be followed only to find the end of one with a role.
+        let is_plain_span = element.name == b"span" && self.open_spans == 0 && element.is_plain();
+        if !is_plain_span {
+            self.follow(element);
+        }
+    }
+
+    fn follow(&mut self, element: &Element<'_>) {
         let name = element.name;
         if is_passed_over(name) {
             return;
@@ -109,12 +119,16 @@ impl Outline {
             });
             region = Some(self.regions.len() - 1);
         }
+        self.open_spans += usize::from(name == b"span");
         let start = self.names.len();
         self.names.extend_from_slice(name);
         self.open.push(Open { name: start..self.names.len(), is_block, region, is_region: role.is_some(), context });
     }
 
     pub fn close(&mut self, name: &[u8]) {
+        if name == b"span" && self.open_spans == 0 {
+            return;
+        }
         // Most end tags close the innermost element.
         if self.open.last().is_some_and(|last| self.name(last) == name) {
             return self.pop(true);
@@ -177,6 +191,7 @@ impl Outline {
 
     fn pop(&mut self, is_closed: bool) {
         let Some(open) = self.open.pop() else { return };
+        self.open_spans -= usize::from(self.name(&open) == b"span");
         self.names.truncate(open.name.start);
         if let Some(region) = open.region.filter(|_| open.is_region) {
             self.regions[region].end = self.counts;

@@ -94,8 +94,8 @@ fn has_stem(word: &str, stem: &str) -> bool {
     word.starts_with(stem) || word.ends_with(stem)
 }
 
-/// A quick look for four letters of any word that could matter, which spares most names the full reading.
-fn may_have_a_meaning(name: &[u8]) -> bool {
+/// A quick look for four letters of any word for navigation, a header or a footer, which spares most the full reading.
+pub(super) fn may_have_a_meaning(name: &[u8]) -> bool {
     let mut last_four = 0_u32;
     for byte in name {
         last_four = last_four << 8 | u32::from(byte | 0x20);

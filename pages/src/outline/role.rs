@@ -1,6 +1,6 @@
 //! What an element's name, ARIA role, class and id say that it is for.
 
-use super::names::{KnownNames, Meaning, meaning};
+use super::names::{KnownNames, Meaning, may_have_a_meaning, meaning};
 
 /// A start tag. An attribute that it lacks is empty.
 pub(crate) struct Element<'a> {
@@ -31,6 +31,11 @@ pub(super) struct Context {
 }
 
 impl Element<'_> {
+    /// Whether a quick look shows that its attributes give it no role.
+    pub(super) fn is_plain(&self) -> bool {
+        self.role.is_empty() && !may_have_a_meaning(self.class) && !may_have_a_meaning(self.id)
+    }
+
     pub(super) fn role(&self, context: Context, known: &mut KnownNames) -> Option<Role> {
         if let Some(role) = self.aria_role() {
             return Some(role);
