@@ -5,8 +5,8 @@ use linkweave::network::{self, ArchiveShare};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
+use crate::convert::LinkColumns;
 use crate::convert::{Destination, table};
-use crate::network::LinkColumns;
 use crate::run::run;
 use crate::stream::Stream;
 

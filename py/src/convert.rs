@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, LargeStringArray};
+use linkweave::network::LinkOptions;
 use linkweave::table::{ColumnType, Input, Output, Quoting, Table, TextOptions, Types};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
@@ -183,4 +184,20 @@ pub fn choice<T: Copy>(argument: &str, given: &str, choices: &[(&str, T)]) -> Py
         let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
         LinkweaveError::new_err(format!("{argument} must be one of {}, not {given:?}", names.join(", ")))
     })
+}
+
+/// `linkweave.graph.LinkColumns`.
+#[derive(FromPyObject)]
+pub struct LinkColumns {
+    source: Option<String>,
+    target: Option<String>,
+    weight: Option<String>,
+    ignore_weights: bool,
+    relations: Option<Vec<String>>,
+}
+
+impl From<LinkColumns> for LinkOptions {
+    fn from(LinkColumns { source, target, weight, ignore_weights, relations }: LinkColumns) -> Self {
+        Self { source, target, weight, ignore_weights, relations }
+    }
 }

@@ -1,31 +1,15 @@
 use std::path::PathBuf;
 
 use linkweave::linkgraph::{Direction, ForceAtlas2, Leiden, PageRank};
-use linkweave::network::{self, LinkOptions, Look};
+use linkweave::network::{self, Look};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
 use crate::archives::Archives;
-use crate::convert::{Destination, Source, choice, table};
+use crate::convert::{Destination, LinkColumns, Source, choice, table};
 use crate::join::Entities;
 use crate::run::run;
 use crate::stream::Stream;
-
-/// `linkweave.graph.LinkColumns`.
-#[derive(FromPyObject)]
-pub struct LinkColumns {
-    source: Option<String>,
-    target: Option<String>,
-    weight: Option<String>,
-    ignore_weights: bool,
-    relations: Option<Vec<String>>,
-}
-
-impl From<LinkColumns> for LinkOptions {
-    fn from(LinkColumns { source, target, weight, ignore_weights, relations }: LinkColumns) -> Self {
-        Self { source, target, weight, ignore_weights, relations }
-    }
-}
 
 #[pyfunction]
 pub fn link_batches(links: Source, columns: LinkColumns) -> PyResult<Stream> {

@@ -12,6 +12,7 @@ mod pipeline;
 #[cfg(feature = "scraper")]
 pub mod scraper;
 pub mod table;
+mod url_cells;
 pub mod urls;
 
 pub use error::{Error, Result};

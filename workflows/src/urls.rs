@@ -9,8 +9,8 @@ use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
 use crate::job::{Cases, quoted};
-use crate::join::{is_one_url, refuse_records};
 use crate::table::{Items, SLICE_ROWS, TextBuilder, Texts, as_text, follow, is_list, list_array, slices, text_array};
+use crate::url_cells::{is_one_url, refuse_records};
 use crate::{Job, Result};
 
 /// What to say of a text that holds several URLs, where one is wanted.

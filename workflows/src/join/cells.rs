@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 use hashbrown::HashSet;
-use linkweave_lru::{Prefix, Rules, find_urls, holds_several_urls, split_urls};
+use linkweave_lru::{Prefix, Rules, find_urls, split_urls};
 
 use crate::Result;
 use crate::table::{Items, Texts};
+use crate::url_cells::{is_one_url, is_written_list};
 
 /// About how many URLs to gather from some rows before matching them together.
 pub(super) const RUN_URLS: usize = 1024;
@@ -69,17 +70,6 @@ fn drop_repeats(found: &mut Vec<Found<'_>>, earlier: Range<usize>) {
 /// What all the spellings of a URL have in common, or else its text.
 fn page_of(url: &str) -> Result<Prefix, String> {
     Prefix::new(url, Rules::default()).map_err(|_| url.to_owned())
-}
-
-#[inline(always)]
-pub(crate) fn is_one_url(cell: &str) -> bool {
-    !holds_several_urls(cell) && !is_written_list(cell)
-}
-
-/// pandas writes a list to a CSV as `['a', 'b']`, and other programs as JSON.
-#[inline(always)]
-fn is_written_list(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [b'[', b']'] | [b'[', b'\'' | b'"', .., b']'])
 }
 
 #[inline(always)]

@@ -1,9 +1,10 @@
 //! The quickest join: from delimited text to delimited text, where a row is copied as it was written.
 
-use super::cells::{Found, for_each_url, is_one_url};
+use super::cells::{Found, for_each_url};
 use super::counts::Tally;
 use super::{Origin, Plan};
 use crate::table::{Reader, Row, TableWriter, Texts, as_text, push_cell, push_row};
+use crate::url_cells::is_one_url;
 use crate::{Job, Result};
 
 impl Plan {

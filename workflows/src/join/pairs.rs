@@ -8,11 +8,12 @@ use arrow_cast::{CastOptions, cast, cast_with_options};
 use arrow_select::interleave::interleave;
 use arrow_select::take::take;
 
-use super::cells::{Found, RUN_URLS, UrlCells, is_one_url};
+use super::cells::{Found, RUN_URLS, UrlCells};
 use super::counts::Tally;
 use super::{Origin, Plan, Reason};
 use crate::Result;
 use crate::table::{Texts, as_text, text_array};
+use crate::url_cells::is_one_url;
 use crate::urls::UrlFunction;
 
 /// For each row of the result, its row of the batch and its row of the entities.

@@ -1,10 +1,9 @@
 //! Finding a table's columns of URLs, and saying so when they would not give what the user expects.
 
-use arrow_schema::DataType;
-
 use super::JoinOptions;
 use crate::job::quoted;
-use crate::table::{Layout, Role, find_column, is_list, is_text, item_type};
+use crate::table::{Layout, Role, find_column, is_text, item_type};
+use crate::url_cells::refuse_records;
 use crate::{Error, Job, Result};
 
 pub(super) fn role(options: &JoinOptions) -> Role<'_> {
@@ -78,21 +77,4 @@ fn page_advice(list: &str) -> String {
 
 fn has_comma_before_url(cell: &str) -> bool {
     [",http://", ",https://", ";http://", ";https://"].iter().any(|start| cell.contains(start))
-}
-
-pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) -> Result<()> {
-    let advice = match item_type(data_type) {
-        DataType::Struct(fields) => {
-            let list = if is_list(data_type) { "[]" } else { "" };
-            let names = fields.iter().map(|field| field.name());
-            let field = names.clone().find(|name| name.to_lowercase().contains("ur")).or(names.min());
-            format!(
-                "name one of their fields, as in {}",
-                quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name)))
-            )
-        }
-        other if other.is_nested() => "take the URLs out of them first".to_owned(),
-        _ => return Ok(()),
-    };
-    Err(Error::input(table, format!("the cells of {} are records, not URLs: {advice}", quoted(column))))
 }

@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, Float64Array, Int64Array};
 use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank, Run};
 
 use super::{Network, PREFETCHED, integers};
-use crate::table::{Output, Table, push_cell};
+use crate::table::{Output, Table, push_cell, send};
 use crate::{Job, Result, pipeline};
 
 /// Rows of ranks for a thread to encode at a time.
@@ -46,7 +46,7 @@ impl Network {
         let mut ranking = self.graph.ranking(&ranks, top);
         let rows = top.unwrap_or(usize::MAX).min(ranks.len());
         job.progress().begin("writing ranks", "rows", Some(rows as u64))?;
-        Output::send(writer, &mut [&b"id"[..], &[delimiter], b"rank\n"].concat())?;
+        send(writer, &mut [&b"id"[..], &[delimiter], b"rank\n"].concat())?;
         // Runs are sorted beside the writing of those before them, which only one thread can do.
         let mut runs = ranking.runs();
         pipeline::in_order(
@@ -67,7 +67,7 @@ impl Network {
                 }
                 Ok(job.progress().advance(rows as u64)?)
             },
-            |(_, out)| Output::send(writer, out),
+            |(_, out)| send(writer, out),
         )
     }
 

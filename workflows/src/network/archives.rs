@@ -15,7 +15,7 @@ use super::NetworkBuilder;
 use super::link_rows::{COLUMNS, LinkRows};
 use super::links::warn_if_none_kept;
 use crate::job::counted;
-use crate::table::{Input, Output, Table, TableWriter, push_row};
+use crate::table::{Input, Output, Table, TableWriter, push_row, send};
 use crate::{Error, Job, Result};
 
 /// One or more archives, opened and checked, whose links are to go together.
@@ -178,9 +178,9 @@ impl Archives {
         let counts = self.for_each_link(job, |link| {
             push_row(&mut out, [link.start, link.relation, link.end], delimiter);
             out.push(b'\n');
-            if out.len() > 1 << 18 { Output::send(writer, &mut out) } else { Ok(()) }
+            if out.len() > 1 << 18 { send(writer, &mut out) } else { Ok(()) }
         })?;
-        Output::send(writer, &mut out).map(|()| counts)
+        send(writer, &mut out).map(|()| counts)
     }
 
     fn for_each_link(&self, job: &Job, mut emit: impl FnMut(IdLink<'_>) -> Result<()>) -> Result<ArchiveCounts> {

@@ -5,9 +5,10 @@ use std::io::{Cursor, Read};
 use memchr::{memchr, memrchr, memrchr2};
 
 use super::Quoting;
-use super::open::{Bytes, read_error};
+use super::bytes::{Bytes, read_error};
 use super::quotes::{BadQuote, QuotedRows};
-use super::rows::{self, Dialect, Row};
+use super::row::{Dialect, Row};
+use super::rows;
 use crate::{Error, Job, Result};
 
 const BLOCK_BYTES: usize = 1 << 19;

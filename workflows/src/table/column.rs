@@ -1,17 +1,19 @@
 //! Arrow columns seen as text.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::builder::{LargeStringBuilder, StringViewBuilder};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, StringArray, StringViewArray};
+use arrow_buffer::OffsetBuffer;
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_json::writer::{EncoderOptions, make_encoder};
 use arrow_schema::{DataType, Field};
 
-use super::{Items, item_type};
+use super::lists::{Ancestors, Followed, follow, is_list, item_type};
 use crate::Result;
 
 /// Rows to a piece of parallel work.
@@ -191,4 +193,50 @@ pub(crate) fn slices(chunks: &[ArrayRef], rows: usize) -> Vec<ArrayRef> {
         (0..chunk.len()).step_by(rows).map(move |start| chunk.slice(start, rows.min(chunk.len() - start)))
     };
     chunks.iter().flat_map(cut).collect()
+}
+
+/// A column whose cells are texts or lists of texts. A cell that is no list has one item.
+#[derive(Debug, Clone)]
+pub(crate) struct Items {
+    pub texts: Texts,
+    offsets: Option<OffsetBuffer<i64>>,
+    pub(super) ancestors: Ancestors,
+}
+
+impl Items {
+    pub fn of(column: &dyn Array) -> Result<Self> {
+        if let Some(lists) = column.as_list_opt::<i64>()
+            && lists.null_count() == 0
+            && is_text(lists.values().data_type())
+        {
+            return Ok(Self { offsets: Some(lists.offsets().clone()), ..Self::single(as_text(lists.values())?) });
+        }
+        if !is_list(column.data_type()) {
+            return Ok(Self::single(as_text(column)?));
+        }
+        let Followed { values, lengths, .. } = follow(column, &[])?;
+        Ok(Self { offsets: lengths.map(OffsetBuffer::from_lengths), ..Self::single(as_text(&values)?) })
+    }
+
+    /// Each of these texts is one cell.
+    pub fn single(texts: Texts) -> Self {
+        Self { texts, offsets: None, ancestors: Ancestors::default() }
+    }
+
+    pub fn are_lists(&self) -> bool {
+        self.offsets.is_some()
+    }
+
+    /// The positions of a row's items in `texts`.
+    #[inline(always)]
+    pub fn range(&self, row: usize) -> Range<usize> {
+        match &self.offsets {
+            Some(offsets) => offsets[row] as usize..offsets[row + 1] as usize,
+            None => row..row + 1,
+        }
+    }
+
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.range(row).map(|item| self.texts.get(item))
+    }
 }

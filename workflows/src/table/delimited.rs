@@ -9,7 +9,7 @@ use arrow_schema::{DataType, Field, Schema};
 use super::blocks::{Block, Blocks};
 use super::header::find_header;
 use super::layout::SAMPLE_ROWS;
-use super::rows::Dialect;
+use super::row::Dialect;
 use super::{Batch, Layout, Role, Row, TextOptions, free_name};
 use crate::job::Cases;
 use crate::{Error, Job, Result, pipeline};

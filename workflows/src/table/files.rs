@@ -4,26 +4,22 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, RecordBatch, new_null_array};
-use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use hashbrown::HashMap;
 
+use super::bytes::changed_file;
+use super::fitting::Fitting;
 use super::header::loosely;
-use super::json::{Columns, Survey};
+use super::json::{Columns, Survey, layout_of};
 use super::layout::{Place, SAMPLE_ROWS, file_offset};
-use super::lists::list_array;
-use super::open::{self, Opened, Request};
-use super::{
-    Batch, Items, Layout, Reader, Role, Selection, TextOptions, as_text, is_list, is_text, item_type, list_of,
-};
+use super::opened::Opened;
+use super::reader::{EachFile, Parts};
+use super::{Layout, Reader, Request, Role, TextOptions, is_list, is_text, item_type, list_of, open};
 use crate::job::quoted;
 use crate::{Error, Job, Result};
 
-pub(super) struct Files {
+struct Files {
     parts: Vec<Part>,
     /// The columns of all the JSON files together.
     json: Arc<Columns>,
@@ -72,7 +68,7 @@ pub(super) fn open(
         found.push((path, layout));
     }
     let json = Arc::new(survey.columns(&name)?);
-    let json_layout = Layout::of_json(name.clone(), "line", &json, survey.first_block.as_ref())?;
+    let json_layout = layout_of(name.clone(), "line", &json, survey.first_block.as_ref())?;
 
     let mut union = Union::default();
     let mut json_positions = None;
@@ -121,9 +117,8 @@ fn check_roles(whole: &Layout, own: &Layout, part: &Part, request: &Request<'_>)
     Ok(())
 }
 
-impl Files {
-    /// Opens each file in turn. `read` gets it with the way to make its batches those of the whole table.
-    pub fn for_each(self, job: &Job, mut read: impl FnMut(Reader, Fitting<'_>) -> Result<()>) -> Result<()> {
+impl Parts for Files {
+    fn for_each(&self, job: &Job, read: EachFile<'_>) -> Result<()> {
         let roles: Vec<_> = self.roles.iter().map(|(role, name)| role.renamed(name.as_deref())).collect();
         let others: Vec<_> = self.others.iter().map(String::as_str).collect();
         let request = Request { others: &others, ..Request::of(&roles) };
@@ -134,75 +129,8 @@ impl Files {
                 Opened::Tables(mut sheets) => sheets.pop().map(|(_, reader)| reader),
             };
             let reader = reader.filter(|reader| reader.layout.columns.len() == part.positions.len());
-            let reader = reader.ok_or_else(|| open::changed_file(&part.path))?;
+            let reader = reader.ok_or_else(|| changed_file(&part.path))?;
             read(reader, Fitting { positions: &part.positions, needed: &self.needed, offset: file_offset(index) })?;
-        }
-        Ok(())
-    }
-}
-
-/// How one file fits in the whole table.
-pub(super) struct Fitting<'a> {
-    positions: &'a [usize],
-    needed: &'a [usize],
-    /// What is added to its rows' numbers.
-    pub offset: u64,
-}
-
-impl Fitting<'_> {
-    /// Whether it has the whole table's `width` columns, in their order.
-    pub fn is_exact(&self, width: usize) -> bool {
-        self.positions.iter().copied().eq(0..width)
-    }
-
-    /// Reads the file in batches that have the selected columns of the `whole` table.
-    pub fn read<S: Default>(
-        &self,
-        reader: Reader,
-        whole: &Layout,
-        selection: Selection<'_>,
-        job: &Job,
-        work: &(dyn Fn(&mut S, Batch) -> Result<()> + Sync),
-        finish: &mut (dyn FnMut(&mut S) -> Result<()> + Send),
-    ) -> Result<()> {
-        let wanted = selection.only.map_or_else(|| (0..whole.columns.len()).collect(), <[usize]>::to_vec);
-        let schema = Arc::new(whole.schema.project(&wanted)?);
-        let own_positions: HashMap<_, _> = self.positions.iter().copied().zip(0..).collect();
-        let mut own = Vec::new();
-        let mut sources = Vec::new();
-        for column in &wanted {
-            sources.push(own_positions.contains_key(column).then_some(own.len()));
-            own.extend(own_positions.get(column));
-        }
-        // A batch needs a column to have a length.
-        if own.is_empty() {
-            own.push(0);
-        }
-        let has_value: Vec<_> = wanted.iter().map(|column| AtomicBool::new(!self.needed.contains(column))).collect();
-        let fit = |state: &mut S, batch: Batch| {
-            let mut arrays = Vec::new();
-            for (source, field) in sources.iter().zip(schema.fields()) {
-                arrays.push(match source {
-                    Some(column) => converted(batch.cells.column(*column), field.data_type())?,
-                    None => new_null_array(field.data_type(), batch.cells.num_rows()),
-                });
-            }
-            for (array, has_value) in arrays.iter().zip(&has_value) {
-                let values = array.as_list_opt::<i64>().map_or(array, |lists| lists.values());
-                has_value.fetch_or(values.null_count() < values.len(), Relaxed);
-            }
-            let cells = RecordBatch::try_new(schema.clone(), arrays)?;
-            let ancestors = sources
-                .iter()
-                .map(|source| source.map(|column| batch.ancestors_of(column)).unwrap_or_default())
-                .collect();
-            work(state, Batch { cells, ancestors, first: batch.first + self.offset, ..batch })
-        };
-        let (name, is_json) = (reader.layout.name.clone(), reader.layout.record_keys.is_some());
-        reader.for_each_batch(Selection { only: Some(&own), ..selection }, job, &fit, finish)?;
-        // JSON has no header to check, and the field may have another name in this file.
-        if is_json && let Some(column) = has_value.iter().position(|has_value| !has_value.load(Relaxed)) {
-            job.warn(format!("{name}: no record has a value in {}", quoted(&whole.columns[wanted[column]])));
         }
         Ok(())
     }
@@ -265,20 +193,5 @@ fn common_type(a: &DataType, b: &DataType) -> DataType {
         }
         _ if is_list(a) || is_list(b) => list_of(DataType::LargeUtf8),
         _ => DataType::LargeUtf8,
-    }
-}
-
-fn converted(array: &ArrayRef, data_type: &DataType) -> Result<ArrayRef> {
-    if array.data_type() == data_type {
-        Ok(array.clone())
-    } else if *data_type == DataType::LargeUtf8 {
-        Ok(as_text(array)?.filled())
-    } else if *data_type == list_of(DataType::LargeUtf8) {
-        let items = Items::of(array)?;
-        let of_row = |row| items.of_row(row).filter(move |_| array.is_valid(row));
-        let texts = as_text(&super::text_array((0..array.len()).flat_map(of_row).collect::<Vec<_>>()))?.filled();
-        Ok(list_array(texts, (0..array.len()).map(|row| of_row(row).count()).collect(), None))
-    } else {
-        Ok(cast(array, data_type)?)
     }
 }

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::{RecordBatchIterator, RecordBatchReader};
 
-use super::open::{self, Bytes, Request, Sheets};
+use super::bytes::{Batches, Bytes, empty_file};
+use super::opened::Sheets;
 use super::pipe::Interruptible;
-use super::{Reader, Role, Table, Types, files, folder};
+use super::{Reader, Request, Role, Table, TextOptions, files, folder, open};
 use crate::{Error, Job, Result};
-
-pub(super) type Batches = Box<dyn RecordBatchReader + Send>;
 
 /// A table that has yet to be opened.
 pub struct Input {
@@ -24,34 +23,6 @@ enum Origin {
     Stdin,
     Bytes(Bytes),
     Batches(Batches),
-}
-
-/// What the caller knows of a file. The rest is found from its first block.
-#[derive(Debug, Clone, Default)]
-pub struct TextOptions {
-    /// The byte between cells.
-    pub delimiter: Option<u8>,
-    /// A WHATWG encoding label, such as `windows-1252`.
-    pub encoding: Option<String>,
-    /// The first row is data.
-    pub no_header: bool,
-    /// What quotes mean in delimited text.
-    pub quoting: Option<Quoting>,
-    /// In JSON, the path of the list whose items are the rows, such as `messages` or `data.children`.
-    pub records: Option<String>,
-    /// The types to give the columns. A table that is given types is read whole.
-    pub types: Option<Types>,
-}
-
-/// What quotes mean in delimited text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Quoting {
-    /// They go around a cell, and one inside it is written twice, as in RFC 4180.
-    Double,
-    /// They go around a cell, and one inside it has a backslash before it, as Spark writes.
-    Backslash,
-    /// They are plain text.
-    None,
 }
 
 impl Input {
@@ -138,7 +109,7 @@ impl Input {
     }
 
     pub(crate) fn open_for(mut self, mut request: Request<'_>, job: &Job) -> Result<Reader> {
-        let empty = open::empty_file(&self.name);
+        let empty = empty_file(&self.name);
         let types = self.options.types.take();
         request.needs_no_others &= types.is_none();
         let (_, reader) = self.open_sheets(&request, job)?.pop().ok_or(empty)?;
@@ -162,10 +133,10 @@ impl Input {
                 }
                 let path = files.remove(0);
                 let opened = open::path(&path, &options, request, job)?;
-                return opened.into_sheets(path.is_file().then_some(&path), &options, request, job);
+                return open::sheets_of(opened, path.is_file().then_some(&path), &options, request, job);
             }
         };
         let opened = open::stream(name, bytes, &options, request, job)?;
-        opened.into_sheets(None, &options, request, job)
+        open::sheets_of(opened, None, &options, request, job)
     }
 }

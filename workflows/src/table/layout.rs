@@ -5,9 +5,7 @@ use std::fmt::Display;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 
-use super::blocks::Block;
-use super::json::{Columns, Picker};
-use super::{Decimals, Items, Role, Selection, is_text, item_type};
+use super::{Decimals, Items, Role, is_text, item_type};
 use crate::{Error, Result};
 
 /// How many rows are looked at to find the header and the columns.
@@ -77,22 +75,6 @@ impl Layout {
             has_semicolons: Some(false),
             sample,
         }
-    }
-
-    pub(super) fn of_json(name: String, unit: &'static str, columns: &Columns, first: Option<&Block>) -> Result<Self> {
-        let mut layout = Self::new(name, unit, columns.schema.clone(), Vec::new());
-        layout.long_lists = columns.long_lists.clone();
-        layout.record_keys = columns.record_keys.clone();
-        for (column, nesting) in layout.nesting.iter_mut().enumerate() {
-            nesting.parents = columns.parents(column).to_vec();
-        }
-        if let Some(block) = first.filter(|_| !layout.columns.is_empty()) {
-            let picker = Picker::new(columns, Selection::default())?;
-            layout.sample = sample_of(
-                &picker.batch(&block.first_lines(SAMPLE_ROWS), |line, cause| layout.fault(line, cause))?.cells,
-            )?;
-        }
-        Ok(layout)
     }
 
     pub fn find(&self, role: Role<'_>) -> Result<usize> {

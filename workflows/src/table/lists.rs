@@ -1,7 +1,6 @@
 //! Columns whose cells are lists or records, and the paths into them.
 
 use std::iter::repeat_n;
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -11,7 +10,6 @@ use arrow_cast::cast;
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use arrow_select::take::take;
 
-use super::{Texts, as_text};
 use crate::Result;
 
 /// For each key on a column's path but the last, and for each of the column's items, the number of the record that the
@@ -152,50 +150,4 @@ fn open_lists(lists: &LargeListArray, positions: &UInt64Array) -> (UInt64Array, 
         items.extend(range);
     }
     (items.into(), counts)
-}
-
-/// A column whose cells are texts or lists of texts. A cell that is no list has one item.
-#[derive(Debug, Clone)]
-pub(crate) struct Items {
-    pub texts: Texts,
-    offsets: Option<OffsetBuffer<i64>>,
-    pub(super) ancestors: Ancestors,
-}
-
-impl Items {
-    pub fn of(column: &dyn Array) -> Result<Self> {
-        if let Some(lists) = column.as_list_opt::<i64>()
-            && lists.null_count() == 0
-            && super::is_text(lists.values().data_type())
-        {
-            return Ok(Self { offsets: Some(lists.offsets().clone()), ..Self::single(as_text(lists.values())?) });
-        }
-        if !is_list(column.data_type()) {
-            return Ok(Self::single(as_text(column)?));
-        }
-        let Followed { values, lengths, .. } = follow(column, &[])?;
-        Ok(Self { offsets: lengths.map(OffsetBuffer::from_lengths), ..Self::single(as_text(&values)?) })
-    }
-
-    /// Each of these texts is one cell.
-    pub fn single(texts: Texts) -> Self {
-        Self { texts, offsets: None, ancestors: Ancestors::default() }
-    }
-
-    pub fn are_lists(&self) -> bool {
-        self.offsets.is_some()
-    }
-
-    /// The positions of a row's items in `texts`.
-    #[inline(always)]
-    pub fn range(&self, row: usize) -> Range<usize> {
-        match &self.offsets {
-            Some(offsets) => offsets[row] as usize..offsets[row + 1] as usize,
-            None => row..row + 1,
-        }
-    }
-
-    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &str> {
-        self.range(row).map(|item| self.texts.get(item))
-    }
 }

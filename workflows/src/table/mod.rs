@@ -9,6 +9,7 @@ mod batch;
 mod blocks;
 #[cfg(feature = "crawl")]
 pub(crate) mod build;
+mod bytes;
 mod cells;
 mod choices;
 mod column;
@@ -16,6 +17,7 @@ mod date;
 mod delimited;
 mod draft;
 mod files;
+mod fitting;
 mod folder;
 mod formula;
 mod frame;
@@ -27,12 +29,16 @@ mod layout;
 mod lists;
 mod number;
 mod open;
+mod opened;
+mod options;
 mod output;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod pipe;
 mod quotes;
 mod reader;
+mod request;
+mod row;
 mod rows;
 #[cfg(feature = "scraper")]
 mod sheet;
@@ -46,9 +52,10 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
+pub(crate) use bytes::send;
 pub(crate) use cells::{push_cell, push_row};
 pub(crate) use choices::Choices;
-pub(crate) use column::{SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_text, slices, text_array};
+pub(crate) use column::{Items, SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_text, slices, text_array};
 pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
@@ -60,22 +67,22 @@ pub(crate) use formula::guard_formula;
 pub(crate) use formula::guard_formulas;
 pub use frame::Table;
 pub(crate) use header::{Role, find_column, free_name, loosely};
-pub use input::{Input, Quoting, TextOptions};
+pub use input::Input;
 #[cfg(feature = "scraper")]
 pub(crate) use json::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use json::read_json;
 pub(crate) use layout::Layout;
-pub(crate) use lists::{Ancestors, Items, follow, is_list, item_type, list_array, list_of};
+pub(crate) use lists::{Ancestors, follow, is_list, item_type, list_array, list_of};
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
-pub(crate) use open::Request;
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
+pub use options::{ColumnType, Quoting, TextOptions, Types};
 pub use output::Output;
-pub(crate) use reader::{Loaded, Reader, RowNumbers, Selection};
-pub(crate) use rows::Row;
+pub(crate) use reader::{Loaded, Reader, RowNumbers};
+pub(crate) use request::{Request, Selection};
+pub(crate) use row::Row;
 #[cfg(feature = "scraper")]
 pub(crate) use sheet::Sheet;
 pub use terminal::printable;
-pub use types::{ColumnType, Types};
 pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};

@@ -6,98 +6,51 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
-use linkweave_linkgraph::Progress;
 
-use super::blocks::Blocks;
+use super::bytes::{Bytes, changed_file, counted, read_error};
 use super::json::Survey;
+use super::opened::{Opened, Sheets};
 use super::pipe::Interruptible;
 use super::zipped::{self, Zip};
-use super::{Reader, Role, TextOptions, text};
+use super::{Reader, Request, TextOptions, text};
 use crate::{Error, Job, Result};
-
-pub(super) type Bytes = Box<dyn Read + Send>;
-/// A workbook's tables, each under its sheet's name, or another file's one table.
-pub(super) type Sheets = Vec<(Option<String>, Reader)>;
 
 /// As in a zip of a gzipped file.
 const MAX_PACKINGS: usize = 2;
 /// 2 GiB, which is what `zstd --long=31` needs. Reddit's dumps are packed so.
 const MAX_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
-/// What a job wants of a table.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Request<'a> {
-    pub roles: &'a [Role<'a>],
-    /// Other columns that it will look for.
-    pub others: &'a [&'a str],
-    /// Columns that it will take from this table if it has them, and else from another.
-    pub unless_present: &'a [&'a str],
-    /// It reads no columns but those, and only as text. JSON then takes one pass, not two.
-    pub needs_no_others: bool,
-    /// It wants all the rows as one batch, so a frame is not cut up to be put together again.
-    pub wants_one_batch: bool,
-    /// A workbook gives each of its sheets.
-    #[cfg_attr(not(feature = "xlsx"), allow(dead_code))]
-    pub all_sheets: bool,
-}
-
-impl<'a> Request<'a> {
-    pub fn of(roles: &'a [Role<'a>]) -> Self {
-        Self { roles, ..Self::default() }
-    }
-
-    /// The columns that are wanted by name.
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.roles.iter().filter_map(|role| role.named).chain(self.others.iter().copied())
-    }
-}
-
-pub(super) enum Opened {
-    Tables(Sheets),
-    /// Records whose columns are not known yet.
-    Json(Box<Blocks>),
-}
-
-impl Opened {
-    pub fn of(reader: Option<Reader>) -> Self {
-        Self::Tables(reader.into_iter().map(|reader| (None, reader)).collect())
-    }
-
-    /// JSON is read twice: from its `file` if it has one, and else through a temporary file.
-    pub fn into_sheets(
-        self,
-        file: Option<&Path>,
-        options: &TextOptions,
-        request: &Request<'_>,
-        job: &Job,
-    ) -> Result<Sheets> {
-        let blocks = match self {
-            Self::Tables(sheets) => return Ok(sheets),
-            Self::Json(blocks) => *blocks,
-        };
-        let mut survey = Survey::new(request);
-        let blocks = match file {
-            Some(file) => {
-                survey.read(blocks, job)?;
-                match path(file, options, request, job)? {
-                    Self::Json(blocks) => *blocks,
-                    Self::Tables(_) => return Err(changed_file(file)),
-                }
+/// JSON is read twice: from its `file` if it has one, and else through a temporary file.
+pub(super) fn sheets_of(
+    opened: Opened,
+    file: Option<&Path>,
+    options: &TextOptions,
+    request: &Request<'_>,
+    job: &Job,
+) -> Result<Sheets> {
+    let blocks = match opened {
+        Opened::Tables(sheets) => return Ok(sheets),
+        Opened::Json(blocks) => *blocks,
+    };
+    let mut survey = Survey::new(request);
+    let blocks = match file {
+        Some(file) => {
+            survey.read(blocks, job)?;
+            match path(file, options, request, job)? {
+                Opened::Json(blocks) => *blocks,
+                Opened::Tables(_) => return Err(changed_file(file)),
             }
-            None => survey.read_stream(blocks, job)?,
-        };
-        let columns = Arc::new(survey.columns(&blocks.name)?);
-        if columns.schema.fields().is_empty() {
-            if let Some(path) = &options.records {
-                return Err(Error::input(
-                    &blocks.name,
-                    format!("the JSON has no list called {path:?}, or it is empty"),
-                ));
-            }
-            return Ok(Vec::new());
         }
-        Ok(vec![(None, Reader::of_json(blocks, columns, survey.first_block.as_ref())?)])
+        None => survey.read_stream(blocks, job)?,
+    };
+    let columns = Arc::new(survey.columns(&blocks.name)?);
+    if columns.schema.fields().is_empty() {
+        if let Some(path) = &options.records {
+            return Err(Error::input(&blocks.name, format!("the JSON has no list called {path:?}, or it is empty")));
+        }
+        return Ok(Vec::new());
     }
+    Ok(vec![(None, Reader::of_json(blocks, columns, survey.first_block.as_ref())?)])
 }
 
 pub(super) fn path(path: &Path, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
@@ -202,43 +155,5 @@ pub(crate) fn open_file(path: &Path, job: &Job) -> Result<Bytes> {
         Some("gz") => Ok(Box::new(MultiGzDecoder::new(bytes))),
         Some("zst") => unzstd(bytes).map_err(failed),
         _ => Ok(bytes),
-    }
-}
-
-/// A failed read, unless the job was cancelled and the read only says so.
-pub(super) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
-    if let Err(cancelled) = job.progress().check() {
-        return cancelled.into();
-    }
-    // No error of the system's is of this kind: it comes from what decodes the bytes.
-    if error.kind() == io::ErrorKind::Other {
-        return Error::input(name, format!("cannot read the file: {error}"));
-    }
-    Error::io(name, error)
-}
-
-pub(super) fn empty_file(name: &str) -> Error {
-    Error::input(name, "the file is empty")
-}
-
-pub(super) fn changed_file(path: &Path) -> Error {
-    Error::input(path.display(), "the file changed while it was being read")
-}
-
-/// The bytes, which move the job's progress on as they are read.
-pub(super) fn counted<R: Read>(bytes: R, job: &Job) -> Box<Counted<R>> {
-    Box::new(Counted { bytes, progress: job.progress().clone() })
-}
-
-pub(super) struct Counted<R> {
-    bytes: R,
-    progress: Progress,
-}
-
-impl<R: Read> Read for Counted<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.bytes.read(buffer)?;
-        self.progress.advance(length as u64).map_err(io::Error::other)?;
-        Ok(length)
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 
+use super::bytes::{ANY_OUTPUT, send};
 use super::cells::Csv;
 use super::draft::{Draft, Rival, Syncing, remove_abandoned};
 use super::gzip::Gzip;
@@ -176,14 +177,14 @@ impl Output {
         let format = self.format;
         match write(&mut self, format) {
             Ok(outcome) => self.finish().map(|()| outcome),
-            Err(Error::Io { name, source }) if name == Self::ANY => Err(Error::io(self.name, source)),
+            Err(Error::Io { name, source }) if name == ANY_OUTPUT => Err(Error::io(self.name, source)),
             Err(other) => Err(other),
         }
     }
 
     /// Writes these bytes, and finishes the file.
     pub fn write_whole(self, bytes: &[u8]) -> Result<()> {
-        self.fill(|output, _| Self::send(output, &mut bytes.to_vec()))
+        self.fill(|output, _| send(output, &mut bytes.to_vec()))
     }
 
     /// Gives the file its name, once it is on the disk. If that name is locked, as by a spreadsheet that has the older
@@ -197,19 +198,6 @@ impl Output {
             Sink::Zstd(sink) => sink.finish().map_err(failed)?,
         };
         self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)
-    }
-
-    /// What jobs call the writer that they are given, until [`Self::fill`] names it.
-    const ANY: &str = "the output";
-
-    pub(super) fn failure(error: io::Error) -> Error {
-        Error::io(Self::ANY, error)
-    }
-
-    pub(crate) fn send(writer: &mut (impl Write + ?Sized), bytes: &mut Vec<u8>) -> Result<()> {
-        writer.write_all(bytes).map_err(Self::failure)?;
-        bytes.clear();
-        Ok(())
     }
 
     fn writer(&mut self) -> &mut dyn Write {

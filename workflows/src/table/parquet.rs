@@ -16,9 +16,8 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
-use super::Output;
 use super::background::Background;
-use super::input::Batches;
+use super::bytes::{Batches, write_failure};
 use crate::{Error, Result};
 
 /// A group of rows stays in memory until it is whole.
@@ -149,7 +148,7 @@ fn plain_type(data_type: &DataType) -> DataType {
 pub(super) fn write_error(error: ParquetError) -> Error {
     let cause = match error {
         ParquetError::External(cause) => match cause.downcast() {
-            Ok(cause) => return Output::failure(*cause),
+            Ok(cause) => return write_failure(*cause),
             Err(cause) => cause.to_string(),
         },
         other => other.to_string(),

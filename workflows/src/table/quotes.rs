@@ -4,7 +4,7 @@ use csv_core::ReadRecordResult;
 use memchr::{memchr, memchr_iter, memchr2};
 
 use super::Quoting;
-use super::rows::{Dialect, Row};
+use super::row::{Dialect, Row};
 
 /// Why a row's quotes cannot be read.
 #[derive(Debug, Clone, Copy, PartialEq)]

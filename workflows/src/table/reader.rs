@@ -6,15 +6,14 @@ use arrow_array::RecordBatch;
 use arrow_schema::{Field, Schema};
 
 use super::blocks::{Block, Blocks};
+use super::bytes::Batches;
 use super::column::SLICE_ROWS;
 use super::delimited::Delimited;
-use super::files::Files;
-use super::input::Batches;
-use super::json::{Columns, Picker};
+use super::fitting::{Fitting, Work};
+use super::json::{Columns, Picker, layout_of};
 use super::layout::{Nesting, SAMPLE_ROWS, sample_of};
 use super::lists::Leaf;
-use super::open::Request;
-use super::{Ancestors, Batch, Layout, Role, Row, Table, TextOptions, find_column};
+use super::{Ancestors, Batch, Layout, Request, Role, Row, Selection, Table, TextOptions, find_column};
 use crate::{Error, Job, Result, pipeline};
 
 pub(crate) struct Reader {
@@ -27,19 +26,17 @@ enum Source {
     Json(Box<Blocks>, Arc<Columns>),
     /// With whether there is one at most.
     Batches(Box<dyn Iterator<Item = Result<Batch>> + Send>, bool),
-    Files(Box<Files>),
+    Files(Box<dyn Parts>),
 }
 
-/// What a job reads of each row.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Selection<'a> {
-    /// The columns, each once, if not all.
-    pub only: Option<&'a [usize]>,
-    /// The JSON records themselves, too.
-    pub with_records: bool,
-    /// The records that the items of lists are in, too.
-    pub with_ancestors: bool,
+/// The files of a table that has several.
+pub(super) trait Parts: Send {
+    /// Opens each file in turn, and gives it to `read`.
+    fn for_each(&self, job: &Job, read: EachFile<'_>) -> Result<()>;
 }
+
+/// Takes a file, with the way to make its batches those of the whole table.
+pub(super) type EachFile<'a> = &'a mut dyn FnMut(Reader, Fitting<'_>) -> Result<()>;
 
 /// A table in memory that remembers where its rows came from.
 pub(crate) struct Loaded {
@@ -132,11 +129,11 @@ impl Reader {
     }
 
     pub(super) fn of_json(blocks: Blocks, columns: Arc<Columns>, first: Option<&Block>) -> Result<Self> {
-        let layout = Layout::of_json(blocks.name.clone(), blocks.unit, &columns, first)?;
+        let layout = layout_of(blocks.name.clone(), blocks.unit, &columns, first)?;
         Ok(Self { layout, source: Source::Json(Box::new(blocks), columns) })
     }
 
-    pub(super) fn of_files(layout: Layout, files: Files) -> Self {
+    pub(super) fn of_files(layout: Layout, files: impl Parts + 'static) -> Self {
         Self { layout, source: Source::Files(Box::new(files)) }
     }
 
@@ -185,10 +182,24 @@ impl Reader {
                 },
                 |(_, state)| finish(state),
             ),
-            Source::Files(files) => {
-                files.for_each(job, |reader, fitting| fitting.read(reader, layout, selection, job, work, finish))
-            }
+            Source::Files(files) => files.for_each(job, &mut |reader, fitting| {
+                reader.read_fitted(&fitting, layout, selection, job, work, finish)
+            }),
         }
+    }
+
+    fn read_fitted<S: Default>(
+        self,
+        fitting: &Fitting<'_>,
+        whole: &Layout,
+        selection: Selection<'_>,
+        job: &Job,
+        work: Work<'_, S>,
+        finish: &mut (dyn FnMut(&mut S) -> Result<()> + Send),
+    ) -> Result<()> {
+        let own = self.layout.clone();
+        fitting
+            .read(&own, whole, selection, job, work, |selection, fit| self.for_each_batch(selection, job, fit, finish))
     }
 
     /// The same for each row, as text. This is the quickest way through delimited text.
@@ -213,14 +224,14 @@ impl Reader {
             |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
         match self.source {
             Source::Delimited(text) => text.for_each_row(&layout, only.is_none(), job, &visit, |_| Ok(()), finish),
-            Source::Files(files) => files.for_each(job, |reader, fitting| match reader.source {
+            Source::Files(files) => files.for_each(job, &mut |reader, fitting| match reader.source {
                 Source::Delimited(text) if fitting.is_exact(layout.columns.len()) => {
                     let visit = |state: &mut S, row: &Row<'_>| {
                         visit(state, &Row { number: row.number + fitting.offset, ..*row })
                     };
                     text.for_each_row(&reader.layout, only.is_none(), job, visit, |_| Ok(()), &mut finish)
                 }
-                _ => fitting.read(reader, &layout, selection, job, &by_rows, &mut finish),
+                _ => reader.read_fitted(&fitting, &layout, selection, job, &by_rows, &mut finish),
             }),
             _ => self.for_each_batch(selection, job, &by_rows, &mut finish),
         }

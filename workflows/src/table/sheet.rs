@@ -36,7 +36,7 @@ impl Input {
             .as_path()
             .and_then(Path::file_prefix)
             .map_or_else(|| self.name().to_owned(), |stem| stem.to_string_lossy().into_owned());
-        let empty = super::open::empty_file(self.name());
+        let empty = super::bytes::empty_file(self.name());
         let readers = self.open_sheets(&Request { all_sheets: true, ..Request::of(roles) }, job)?;
         if readers.is_empty() {
             return Err(empty);

@@ -8,8 +8,9 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::Blocks;
-use super::open::{Bytes, Opened, read_error};
-use super::rows::Dialect;
+use super::bytes::{Bytes, read_error};
+use super::opened::Opened;
+use super::row::Dialect;
 use super::{Quoting, Reader, Role, TextOptions, json};
 use crate::{Error, Job, Result};
 

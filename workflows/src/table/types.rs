@@ -11,41 +11,14 @@ use chrono::NaiveDateTime;
 use rayon::prelude::*;
 
 use super::{
-    Batch, Date, DayOrder, Decimals, Doubt, Layout, Reader, Selection, Signs, as_text, find_column, is_list,
-    parse_number,
+    Batch, ColumnType, Date, DayOrder, Decimals, Doubt, Layout, Reader, Selection, Signs, Types, as_text, find_column,
+    is_list, parse_number,
 };
 use crate::job::quoted;
 use crate::{Error, Job, Result};
 
 /// What R, pandas, databases and spreadsheets write for no value. In a column of text, these stay as they are.
 const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"];
-
-/// The types to give a table's columns.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Types {
-    /// In delimited text and workbooks, a column gets the type that all its cells fit with no loss: `007` stays text.
-    Infer,
-    /// These columns get these types, and a cell that does not fit is an error. The others stay as they are.
-    Given(Vec<(String, ColumnType)>),
-}
-
-/// A type for a column.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ColumnType {
-    /// Text.
-    Text,
-    /// A 64-bit integer.
-    Integer,
-    /// A 64-bit float, written with a decimal dot or comma.
-    Float,
-    /// `true` or `false`.
-    Boolean,
-    /// A day, in UTC.
-    Date,
-    /// A moment, in UTC.
-    DateTime,
-}
 
 impl Reader {
     pub(super) fn with_types(self, types: &Types, job: &Job) -> Result<Self> {

@@ -9,7 +9,7 @@ use arrow_schema::SchemaRef;
 
 use super::cells::Csv;
 use super::json::span_of_field;
-use super::{Output, Table};
+use super::{Table, send};
 use crate::{Result, pipeline};
 
 /// How a table is written.
@@ -142,7 +142,7 @@ impl<'a> TableWriter<'a> {
     pub fn new(out: &'a mut (dyn Write + Send), format: Format, schema: &SchemaRef) -> Result<Self> {
         match format {
             Format::Delimited(csv) => {
-                Output::send(out, &mut csv.header(schema))?;
+                send(out, &mut csv.header(schema))?;
                 Ok(Self::Lines(out))
             }
             Format::JsonLines => Ok(Self::Lines(out)),
@@ -168,7 +168,7 @@ impl<'a> TableWriter<'a> {
     /// Empties `lines`, which can then be filled again.
     pub fn write_lines(&mut self, lines: &mut Vec<u8>) -> Result<()> {
         match self {
-            Self::Lines(out) => Output::send(*out, lines),
+            Self::Lines(out) => send(*out, lines),
             Self::JsonArray { out, is_empty } => {
                 let mut items = Vec::new();
                 for line in lines.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
@@ -176,7 +176,7 @@ impl<'a> TableWriter<'a> {
                     items.extend_from_slice(line);
                 }
                 lines.clear();
-                Output::send(*out, &mut items)
+                send(*out, &mut items)
             }
             #[cfg(feature = "parquet")]
             Self::Parquet(_) => Err(other_format()),
@@ -186,9 +186,7 @@ impl<'a> TableWriter<'a> {
     pub fn finish(self) -> Result<()> {
         match self {
             Self::Lines(_) => Ok(()),
-            Self::JsonArray { out, is_empty } => {
-                Output::send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec())
-            }
+            Self::JsonArray { out, is_empty } => send(out, &mut if is_empty { b"[]\n" } else { b"\n]\n" }.to_vec()),
             #[cfg(feature = "parquet")]
             Self::Parquet(writer) => writer.finish().map_err(super::parquet::write_error),
         }

@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 
 use super::blocks::Blocks;
 use super::header::looks_like_url;
-use super::open::{Request, Sheets};
-use super::rows::Dialect;
-use super::{Quoting, Reader, TextOptions, push_cell};
+use super::opened::Sheets;
+use super::row::Dialect;
+use super::{Quoting, Reader, Request, TextOptions, push_cell};
 use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 

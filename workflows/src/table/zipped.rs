@@ -5,8 +5,8 @@ use std::io;
 
 use zip::ZipArchive;
 
+use super::bytes::{Bytes, counted};
 use super::folder::{is_hidden, is_table_name};
-use super::open::{Bytes, counted};
 use super::pipe::{Interruptible, send_pieces};
 use crate::job::quoted;
 use crate::{Error, Job, Result};

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use jiter::{Jiter, JiterError, JsonErrorType, Peek};
 
 use super::shape::Columns;
-use super::{Visitor, deeper, failure, visit};
+use super::visit::{Visitor, deeper, failure, visit};
 use crate::table::blocks::Block;
 use crate::table::lists::{is_list, list_array};
 use crate::table::{Batch, Selection};

@@ -9,7 +9,8 @@ use crate::{Error, Result};
 pub(crate) fn read_json<T: DeserializeOwned>(path: &std::path::Path, job: &crate::Job) -> Result<T> {
     use std::io::Read;
 
-    use crate::table::open::{open_file, read_error};
+    use crate::table::bytes::read_error;
+    use crate::table::open::open_file;
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     let mut file = open_file(path, job)?.take(1 << 30);
     file.read_to_end(&mut bytes).map_err(|error| read_error(&name, error, job))?;

@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 
 use memchr::memchr2;
 
-use crate::table::open::Bytes;
+use crate::table::bytes::Bytes;
 
 const READ_BYTES: u64 = 1 << 16;
 const MAX_KEY_BYTES: usize = 1024;
@@ -145,7 +145,7 @@ impl Scanner {
             b'"' | b',' => self.last_string.clear(),
             b'{' | b'[' => {
                 let key = std::mem::take(&mut self.last_string);
-                if self.depth < super::MAX_DEPTH {
+                if self.depth < super::visit::MAX_DEPTH {
                     self.keys.truncate(self.depth);
                     self.keys.push(key);
                     if self.is_at_path() && byte == b'[' {

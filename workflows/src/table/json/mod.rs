@@ -6,23 +6,25 @@
 mod columns;
 #[cfg(any(feature = "corpus", feature = "scraper"))]
 mod document;
+mod layout;
 mod lines;
 mod shape;
 mod surrogates;
 mod survey;
+mod visit;
 
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType};
+use jiter::Jiter;
 
-use super::blocks::{Block, Blocks};
-use super::open::Bytes;
-use super::rows::Dialect;
+use super::blocks::Blocks;
+use super::bytes::Bytes;
+use super::row::Dialect;
 use super::{Quoting, TextOptions};
-use crate::{Error, Result};
 pub(super) use columns::Picker;
 #[cfg(feature = "scraper")]
 pub(crate) use document::parse_json;
 #[cfg(feature = "corpus")]
 pub(crate) use document::read_json;
+pub(super) use layout::layout_of;
 pub(super) use shape::Columns;
 pub(super) use survey::Survey;
 
@@ -73,70 +75,6 @@ fn begins_with_line(text: &str) -> bool {
     let line = surrogates::without_lone_surrogates(line);
     let mut parser = Jiter::new(line.as_bytes()).with_allow_inf_nan();
     line.starts_with('{') && parser.next_skip().is_ok() && parser.finish().is_ok()
-}
-
-/// What a pass does with each record.
-trait Visitor {
-    /// Takes the one value of `parser`.
-    fn record(&mut self, parser: &mut Jiter<'_>, line: &[u8], number: u64) -> Result<(), JiterError>;
-
-    /// The block will be read again from its start.
-    fn restart(&mut self);
-}
-
-/// Shows `visitor` each record of a block. `fault` makes the error for a line.
-fn visit(block: &Block, visitor: &mut impl Visitor, fault: impl Fn(u64, String) -> Error) -> Result<()> {
-    let Err((number, error)) = visit_lines(block.bytes(), block.first_line(), visitor) else { return Ok(()) };
-    let Ok(text) = str::from_utf8(block.bytes()) else { return Err(fault(number, describe(&error))) };
-    // The parser refuses half an emoji, which a post that was cut short often ends in.
-    visitor.restart();
-    let mended = surrogates::without_lone_surrogates(text);
-    visit_lines(mended.as_bytes(), block.first_line(), visitor)
-        .map_err(|(number, error)| fault(number, describe(&error)))
-}
-
-fn visit_lines(text: &[u8], first_line: u64, visitor: &mut impl Visitor) -> Result<(), (u64, JiterError)> {
-    let mut start = 0;
-    // The parser's buffer for strings that have escapes.
-    let mut tape = Vec::new();
-    for (end, number) in memchr::memchr_iter(b'\n', text).zip(first_line..) {
-        let line = text[start..end].trim_ascii();
-        start = end + 1;
-        // Files that were joined end to end keep their byte order marks.
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        if line.is_empty() {
-            continue;
-        }
-        let mut parser = Jiter::with_tape(line, tape).with_allow_inf_nan();
-        visitor.record(&mut parser, line, number).and_then(|()| parser.finish()).map_err(|error| (number, error))?;
-        tape = parser.into_tape();
-    }
-    Ok(())
-}
-
-fn describe(error: &JiterError) -> String {
-    use JsonErrorType::*;
-    match &error.error_type {
-        JiterErrorType::JsonError(
-            EofWhileParsingList | EofWhileParsingObject | EofWhileParsingString | EofWhileParsingValue,
-        ) => "the record stops before its end: it is truncated".to_owned(),
-        JiterErrorType::JsonError(RecursionLimitExceeded) => {
-            format!("the record is nested past the limit of {MAX_DEPTH} levels")
-        }
-        cause => format!("cannot read the JSON: {cause}, at byte {} of the record", error.index + 1),
-    }
-}
-
-const MAX_DEPTH: usize = 100;
-
-fn failure(cause: JsonErrorType, parser: &Jiter<'_>) -> JiterError {
-    JiterError { error_type: JiterErrorType::JsonError(cause), index: parser.current_index() }
-}
-
-/// The depth of the values inside one at `depth`.
-#[inline]
-fn deeper(depth: usize, parser: &Jiter<'_>) -> Result<usize, JiterError> {
-    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(failure(JsonErrorType::RecursionLimitExceeded, parser)) }
 }
 
 /// Where the value of one of a record's own fields is written.

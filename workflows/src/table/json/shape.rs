@@ -6,7 +6,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use hashbrown::{HashMap, HashSet};
 use jiter::{Jiter, JiterError, Peek};
 
-use super::deeper;
+use super::visit::deeper;
 use crate::table::{free_name, list_of};
 
 /// An object inside a record that has had more different keys is a map, keyed by ids or dates, and stays JSON text.

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use jiter::{Jiter, JiterError};
 
 use super::shape::{Columns, Shape};
-use super::{Visitor, visit};
+use super::visit::{Visitor, visit};
 use crate::job::{grouped, quoted};
+use crate::table::Request;
 use crate::table::blocks::{Block, Blocks};
-use crate::table::open::Request;
 use crate::{Error, Job, Result, pipeline};
 
 const MAX_COLUMNS: usize = 5000;
