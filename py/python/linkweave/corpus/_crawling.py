@@ -124,7 +124,7 @@ def _prefixes_and_rules(scope: Matcher) -> tuple[list[str], bool, bool]:
     """A job keeps its scope for `retry`, so it is given what a matcher is made of."""
     column, _ = scope._entities.key_columns()
     separator = scope._options["sep"]
-    prefixes = []
+    prefixes: list[str] = []
     for cell in frame(scope._entities.rows()).to_series(column).drop_nulls():
         for text in [cell] if isinstance(cell, str) else cell:
             prefixes += text.split(separator) if separator else [text]
