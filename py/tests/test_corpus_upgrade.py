@@ -82,6 +82,8 @@ def test_a_file_that_cannot_be_written_is_read_through_a_copy(old):
         path = Path(shutil.copy(old, shared))
         path.chmod(0o444)
         with without_privileges():
+            with lw.Corpus(path, quiet=True) as writer, pytest.raises(PermissionError):
+                writer.tag(1, "seen")
             corpus = lw.Corpus(path, quiet=True)
         assert corpus.overview()["crawled_pages"].item() == PAGES + 3
         assert path.read_bytes() == old.read_bytes()
