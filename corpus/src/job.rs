@@ -3,8 +3,9 @@
 use std::fmt;
 use std::time::SystemTime;
 
+use linkweave_lru::words::{counted, grouped};
+
 use crate::ids::{EntityId, JobId, StepId};
-use crate::words::{counted, grouped};
 
 /// Where a job stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

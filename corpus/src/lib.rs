@@ -16,7 +16,6 @@ mod store;
 mod time;
 mod view;
 mod warning;
-mod words;
 
 pub use corpus::Corpus;
 pub use curate::add::Added;

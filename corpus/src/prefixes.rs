@@ -1,10 +1,10 @@
 //! Prefixes as users write them, and as the file keeps them.
 
+use linkweave_lru::words::quoted;
 use linkweave_lru::{Boundary, Key, Lru, Prefix, Rules};
 use linkweave_prefix_trie::PrefixMap;
 
 use crate::error::{Error, Result};
-use crate::words::quoted;
 
 /// Stands for the prefix of the default rule.
 pub(crate) const ANYWHERE: &str = "*";

@@ -6,13 +6,13 @@ use std::str::FromStr;
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::Prefix;
+use linkweave_lru::words::quoted;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::ids::EntityId;
 use crate::prefixes::{as_url, stored};
 use crate::warning::Cases;
-use crate::words::quoted;
 
 /// The category of free tags.
 pub(crate) const FREE: &str = "";

@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use linkweave_crawl_core::DroppedLeave;
 use linkweave_linkgraph::Progress;
-
-use crate::words::{counted, grouped};
+use linkweave_lru::words::{counted, grouped};
 
 /// Something that the user should know, though the call succeeded. It displays as a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]

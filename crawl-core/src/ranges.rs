@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use linkweave_lru::words::grouped;
+
 use crate::error::Error;
 
 const DAY_SECONDS: u64 = 86_400;
@@ -53,8 +55,4 @@ impl Range {
     pub(crate) fn check(self, value: f64) -> Result<(), Error> {
         if self.least <= value && value <= self.most as f64 { Ok(()) } else { Err(self.refuse(value)) }
     }
-}
-
-fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }

@@ -27,6 +27,8 @@ mod sites;
 mod spelling;
 mod stored;
 mod tail;
+#[doc(hidden)]
+pub mod words;
 
 pub use actor::{actor, write_actor};
 pub use boundary::Boundary;

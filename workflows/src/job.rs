@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 
 use linkweave_linkgraph::Progress;
+pub(crate) use linkweave_lru::words::{counted, grouped, quoted};
 
 /// The progress of a job, the way to cancel it, and its warnings. Nothing in this crate prints.
 #[derive(Debug, Default)]
@@ -74,24 +75,4 @@ impl Cases {
         }
         text
     }
-}
-
-/// `1 row`, `1,200 rows`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    let (stem, ending) = match noun.strip_suffix("ty") {
-        _ if count == 1 => (noun, ""),
-        Some(stem) => (stem, "ties"),
-        None => (noun, if noun.ends_with('x') { "es" } else { "s" }),
-    };
-    format!("{} {stem}{ending}", grouped(count))
-}
-
-pub(crate) fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
-}
-
-/// Someone's text, made short and safe to show in a message.
-pub(crate) fn quoted(text: &str) -> String {
-    let start: String = text.chars().take(80).collect();
-    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
 }

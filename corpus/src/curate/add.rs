@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use linkweave_lru::Prefix;
+use linkweave_lru::words::counted;
 
 use super::edit::Edit;
 use super::seed::Seed;
@@ -11,7 +12,6 @@ use crate::ids::{EntityId, Slot};
 use crate::record::Status;
 use crate::step::Change;
 use crate::warning::{Cases, Warning};
-use crate::words::counted;
 
 /// What adding seeds did.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Edits of statuses, names, prefixes, start pages and rules, and merges. Each says what it did.
 
 use hashbrown::HashSet;
+use linkweave_lru::words::{counted, quoted};
 use linkweave_lru::{Boundary, Prefix};
 use linkweave_pages::page_address;
 
@@ -10,7 +11,6 @@ use crate::ids::{EntityId, Slot};
 use crate::prefixes::{ANYWHERE, as_url, key, outdated, stored, written};
 use crate::record::{Record, Status};
 use crate::warning::{Cases, Warning};
-use crate::words::{counted, quoted};
 
 pub fn set_status(edit: &mut Edit<'_>, ids: &[EntityId], status: Status) -> Result<String> {
     if status == Status::Discovered {

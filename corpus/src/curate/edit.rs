@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
+use linkweave_lru::words::counted;
 use linkweave_lru::{Boundary, Prefix};
 
 use super::leave;
@@ -20,7 +21,6 @@ use crate::time::now;
 use crate::view::View;
 use crate::view::entities::Entities;
 use crate::warning::Monitor;
-use crate::words::counted;
 
 pub struct Edit<'a> {
     pub view: &'a mut View,

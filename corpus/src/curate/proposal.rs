@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hashbrown::HashMap;
+use linkweave_lru::words::quoted;
 use linkweave_lru::{Boundary, Key, Prefix};
 
 use super::seed::Seed;
@@ -10,7 +11,6 @@ use crate::ids::{EntityId, Slot};
 use crate::prefixes::{as_url, key};
 use crate::record::Status;
 use crate::view::entities::Entities;
-use crate::words::quoted;
 
 /// A path of more segments is more likely a page than a site.
 const DEEP: usize = 1;

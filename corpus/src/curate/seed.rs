@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use linkweave_lru::words::quoted;
 use linkweave_lru::{Boundary, Key, Prefix, has_known_suffix, parse, past_login, split_prefixes};
 use linkweave_pages::{Url, page_address};
 
 use crate::error::{Error, Result};
 use crate::prefixes::{covers, cuts, key, written};
 use crate::record::Tag;
-use crate::words::quoted;
 
 /// What to make an entity of: usually one URL, though it may be all those of the entity.
 ///

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::public_suffix;
+use linkweave_lru::words::{counted, quoted};
 
 use super::edit::Edit;
 use crate::error::{Error, Result};
@@ -12,7 +13,6 @@ use crate::prefixes::key;
 use crate::record::{FREE, Status, Tag};
 use crate::view::entities::Entities;
 use crate::warning::{Cases, Warning};
-use crate::words::{counted, quoted};
 
 /// How an entity is told.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Taking edits and crawls back, and bringing them back again. Nothing that was captured or imported is ever deleted.
 
 use hashbrown::{HashMap, HashSet};
+use linkweave_lru::words::counted;
 
 use super::edit::Edit;
 use crate::error::{Error, Result};
@@ -15,7 +16,6 @@ use crate::store::patch::{Kept, Patch};
 use crate::store::{self, Db};
 use crate::view::jobs::Jobs;
 use crate::warning::{Cases, Warning};
-use crate::words::counted;
 
 fn last_edit(db: Db<'_>) -> Result<Option<EditRow>> {
     Ok(history::edits(db)?.into_iter().filter(|row| row.undone_by.is_none()).max_by_key(|row| row.done_by))

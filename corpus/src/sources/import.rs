@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use hashbrown::HashSet;
 use linkweave_lru::Prefix;
+use linkweave_lru::words::counted;
 use linkweave_pages::{milliseconds, page_address};
 
 use crate::curate::add::free_prefixes;
@@ -16,7 +17,6 @@ use crate::step::Change;
 use crate::store::imported::ImportedRow;
 use crate::store::{self};
 use crate::warning::{Cases, Warning};
-use crate::words::counted;
 
 /// An entity of an export.
 #[derive(Debug, Clone)]

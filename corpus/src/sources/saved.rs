@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use linkweave_lru::words::counted;
 use linkweave_pages::{Capture, page_address, read_saved_page};
 use rayon::prelude::*;
 
@@ -12,7 +13,6 @@ use crate::ids::PageId;
 use crate::record::Status;
 use crate::store::captures::{self, Keep, NewCapture, Origin};
 use crate::time::system_time;
-use crate::words::counted;
 
 /// How many pages are read at once, on all threads.
 const BATCH: usize = 256;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use hashbrown::{HashMap, HashSet};
+use linkweave_lru::words::{counted, quoted};
 use linkweave_lru::{Boundary, Prefix};
 
 use super::boundaries::Boundaries;
@@ -13,7 +14,6 @@ use crate::ids::{EntityId, Slot};
 use crate::record::{FREE, Record, Status};
 use crate::store::{self, Db};
 use crate::warning::Cases;
-use crate::words::{counted, quoted};
 
 #[derive(Default)]
 pub struct Entities {

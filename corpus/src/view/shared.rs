@@ -6,13 +6,13 @@
 
 use hashbrown::HashMap;
 use linkweave_lru::Prefix;
+use linkweave_lru::words::quoted;
 
 use super::boundaries::Boundaries;
 use crate::ids::Slot;
 use crate::prefixes::stored;
 use crate::record::Record;
 use crate::warning::Cases;
-use crate::words::quoted;
 
 #[derive(Default)]
 pub(super) struct SharedPrefixes {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use linkweave_lru::words::{counted, quoted};
 use linkweave_pages::{Url, WarcFile};
 
 use super::driver::Driver;
@@ -26,7 +27,6 @@ use crate::store::{self, Db};
 use crate::view::entities::Entities;
 use crate::view::jobs::JobChoice;
 use crate::warning::{Cases, Monitor, Warning};
-use crate::words::{counted, quoted};
 
 const POLL: Duration = Duration::from_millis(5);
 

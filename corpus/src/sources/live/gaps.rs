@@ -1,11 +1,11 @@
 //! What a job did not get, and might on another day.
 
 use linkweave_crawl_core::Crawl;
+use linkweave_lru::words::counted;
 use linkweave_pages::{Capture, MANY_WALLS, Outcome, Redirect, asks_for_a_login};
 
 use super::starts::Starts;
 use super::stored::Earlier;
-use crate::words::counted;
 
 const MANY_REFUSALS: usize = 5;
 /// A frame or two may be empty for good.

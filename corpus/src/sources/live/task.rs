@@ -1,6 +1,7 @@
 //! One job, while it runs.
 
 use linkweave_crawl_core::{Crawl, TaskId};
+use linkweave_lru::words::counted;
 
 use super::gaps::Gaps;
 use super::start_pages::StartPages;
@@ -9,7 +10,6 @@ use crate::ids::{EntityId, JobId, Slot};
 use crate::job::{JobCounts, JobStatus};
 use crate::view::boundaries::Boundaries;
 use crate::view::entities::Entities;
-use crate::words::counted;
 
 /// How many of a job's start pages are named in its reason.
 const FAULTS_SHOWN: usize = 3;
