@@ -12,8 +12,9 @@ use crate::markup::Found;
 use crate::place::Place;
 use crate::refresh::{Refresh, script_leads_to};
 use crate::spacing::{is_tidy_ascii, single_spaced};
-use crate::text::visible_text;
+use crate::text::zoned_text;
 use crate::urls::{web_url, without_credentials};
+use crate::zone::Zone;
 
 /// A refresh that waits longer, or that waits at all on a page of many links, is a page that moves on, not a redirect.
 const MAX_REFRESH_SECONDS: u32 = 10;
@@ -51,7 +52,7 @@ pub struct Document {
     pub(super) opening: String,
     pub(super) has_script: bool,
     pub(super) letters: usize,
-    text: OnceLock<String>,
+    text: OnceLock<(String, Vec<Zone>)>,
 }
 
 /// A link of `a`, `area`, `frame` or `iframe`.
@@ -144,7 +145,12 @@ impl Document {
 
     /// Its [visible text](crate::visible_text), with a line for each block. It is worked out on first use.
     pub fn text(&self) -> &str {
-        self.text.get_or_init(|| visible_text(&self.html).join("\n"))
+        &self.text.get_or_init(|| zoned_text(&self.html)).0
+    }
+
+    /// For each line of its [text](Self::text), the part of the page that it is in.
+    pub fn zones(&self) -> &[Zone] {
+        &self.text.get_or_init(|| zoned_text(&self.html)).1
     }
 
     /// Whether it has scripts and next to no text, so that a browser would probably show more.

@@ -24,6 +24,7 @@ mod urls;
 mod wall;
 #[cfg(feature = "warc")]
 mod warc;
+mod zone;
 
 pub use body::{BodyDecoder, BodyEnd};
 pub use capture::{Capture, Content, Source, Summary, milliseconds};
@@ -45,3 +46,4 @@ pub use urls::{names_a_file, page_address, web_url, without_credentials};
 pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};
 #[cfg(feature = "warc")]
 pub use warc::{Warc, WarcFile};
+pub use zone::Zone;

@@ -22,6 +22,7 @@ mod toggles;
 mod visible;
 #[cfg(feature = "passages")]
 mod write;
+mod zones;
 
 #[cfg(feature = "passages")]
 pub use main_text::{main_text, texts_as_marked};
@@ -30,3 +31,4 @@ pub use sentences::{Language, sentences};
 #[cfg(feature = "passages")]
 pub use terms::{Passage, Terms};
 pub use visible::visible_text;
+pub(crate) use zones::zoned_text;

@@ -1,0 +1,12 @@
+//! The part of a page that a block of text is in.
+
+/// The part of a page that a block of text is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Zone {
+    /// What the page is there to say: its headline, and the article, the post or the policy.
+    Main,
+    /// Other content, such as comments, captions and a note on the author.
+    Aside,
+    /// What the site puts around its pages: menus, headers, footers, sidebars and cookie notices.
+    Navigation,
+}
