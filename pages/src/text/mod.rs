@@ -3,7 +3,13 @@
 //! A page is tokenized once, into a `Page`. Then `streams` and `shadow` move content to where it is shown, `panels`
 //! and `noscript` unhide what a reader gets to see, and `blocks` reads what is not hidden.
 
+#[cfg(feature = "passages")]
+mod attached;
 mod blocks;
+#[cfg(feature = "passages")]
+mod capitals;
+#[cfg(feature = "passages")]
+mod fold;
 #[cfg(feature = "passages")]
 mod lists;
 #[cfg(feature = "passages")]
@@ -13,6 +19,8 @@ mod page;
 mod panels;
 mod parse;
 #[cfg(feature = "passages")]
+mod query;
+#[cfg(feature = "passages")]
 mod sentences;
 mod shadow;
 mod streams;
@@ -20,6 +28,8 @@ mod streams;
 mod terms;
 mod toggles;
 mod visible;
+#[cfg(feature = "passages")]
+mod words;
 #[cfg(feature = "passages")]
 mod write;
 mod zones;
@@ -29,6 +39,10 @@ pub use main_text::{main_text, texts_as_marked};
 #[cfg(feature = "passages")]
 pub use sentences::{Language, sentences};
 #[cfg(feature = "passages")]
-pub use terms::{Passage, Terms};
+pub use terms::{Excerpt, Passage, Terms};
+#[cfg(feature = "passages")]
+pub use query::Query;
+#[cfg(feature = "passages")]
+pub use words::{Phrase, plain_words, word_endings};
 pub use visible::visible_text;
 pub(crate) use zones::zoned_text;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hashbrown::HashMap;
-use linkweave_pages::{Language, Terms, sentences};
+use linkweave_pages::{Excerpt, Terms};
 use rayon::prelude::*;
 
 use super::folder::{self, Filed, Folder, PASSAGES, PageId, Passage, PassagePage, SiteFile, TEXTS};
@@ -150,21 +150,11 @@ impl PassagePage {
 }
 
 fn passages(blocks: &[String], terms: &Terms, context: usize) -> Vec<Passage> {
-    let has_term: Vec<_> = blocks.iter().map(|block| !terms.found_in(block).is_empty()).collect();
-    if !has_term.contains(&true) {
-        return Vec::new();
-    }
-    let (language, mut all) = (Language::of(blocks).unwrap_or(Language::ENGLISH), Vec::new());
-    for (at, block) in blocks.iter().enumerate() {
-        // A block has a sentence at least, so one that is further than this from a hit is in no passage.
-        let near = at.saturating_sub(context)..at.saturating_add(context).min(blocks.len() - 1) + 1;
-        if has_term[near].contains(&true) { all.extend(sentences(block, language)) } else { all.push(block) }
-    }
-    let passage = |found: linkweave_pages::Passage| Passage {
-        terms: found.terms.iter().map(|&term| terms.list()[term].clone()).collect(),
-        text: all[found.sentences].iter().map(|sentence| format!("{sentence}\n")).collect(),
+    let passage = |found: Excerpt<'_>| Passage {
+        terms: found.terms.into_iter().map(String::from).collect(),
+        text: found.sentences.iter().map(|sentence| format!("{sentence}\n")).collect(),
     };
-    terms.passages(&all, context).into_iter().map(passage).collect()
+    terms.excerpts(blocks, |_| true, context).into_iter().map(passage).collect()
 }
 
 /// A passage, for coding.
