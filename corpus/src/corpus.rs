@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use linkweave_linkgraph::Progress;
 use linkweave_lru::Boundary;
-use linkweave_pages::{Capture, page_address};
+use linkweave_pages::{Capture, Place, Terms, page_address};
 
 use crate::curate::add::{self, Added};
 use crate::curate::proposal::{self, Proposal};
@@ -17,7 +17,12 @@ use crate::curate::{decisions, undo};
 use crate::error::{Error, Result};
 use crate::ids::{EntityId, JobId, StepId};
 use crate::job::{CrawlJob, CrawlReport};
+use crate::period::Period;
 use crate::prefixes::ANYWHERE;
+use crate::questions::TextFilter;
+use crate::questions::changes::{self, Changes};
+use crate::questions::passages::{self, Mentions, Passage};
+use crate::questions::search::{self, Hits, Search};
 use crate::record::Status;
 use crate::rows::Rows;
 use crate::session::Session;
@@ -236,6 +241,7 @@ impl Corpus {
     /// Requests the start pages of these entities, or of the IN ones. It keeps no page, but an entity that one
     /// redirects to is discovered if it is new.
     pub fn check(&self, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Vec<StartPageCheck>> {
+        self.session.check_is_present()?;
         live::check(&self.session, &self.crawls, ids, options)
     }
 
@@ -369,7 +375,7 @@ impl Corpus {
     pub fn links(&self, filter: &LinkFilter) -> Result<Rows<Link>> {
         let cursor = self.session.read(|view, db| {
             let cursor = LinkCursor::new(view, db, filter)?;
-            if cursor.has_no_source() && store::imported::any_stands(db)? {
+            if cursor.has_no_source() && store::imported::any_stands(db, self.session.period())? {
                 self.session.monitor.warn(Warning::OnlyImportedLinks);
             }
             Ok(cursor)
@@ -379,11 +385,62 @@ impl Corpus {
 
     /// The network of the entities of these statuses.
     pub fn graph(&self, statuses: &[Status]) -> Result<EntityNetwork> {
-        self.session.read(|view, db| network::of_entities(view, db, statuses, &self.session.monitor))
+        self.session.read(|view, db| network::of_entities(view, db, statuses, None, &self.session.monitor))
+    }
+
+    /// The same network, with only the links in one part of their pages. It takes a pass over all the links.
+    pub fn graph_in(&self, statuses: &[Status], place: Place) -> Result<EntityNetwork> {
+        self.session.read(|view, db| network::of_entities(view, db, statuses, Some(place), &self.session.monitor))
     }
 
     /// The network of the pages of some entities.
     pub fn page_graph(&self, ids: &[EntityId]) -> Result<PageNetwork> {
-        self.session.read(|view, db| network::of_pages(view, db, ids))
+        self.session.read(|view, db| network::of_pages(view, db, ids, None))
+    }
+
+    /// The same network, with only the links in one part of their pages.
+    pub fn page_graph_in(&self, ids: &[EntityId], place: Place) -> Result<PageNetwork> {
+        self.session.read(|view, db| network::of_pages(view, db, ids, Some(place)))
+    }
+
+    // Time and words.
+
+    /// The corpus as it was seen in a period, under today's boundaries and tags. It can only be read.
+    ///
+    /// It shares this corpus's file, and follows its edits. The first read after a boundary moves takes one pass over
+    /// the links of the period.
+    pub fn at(&self, period: Period) -> Result<Self> {
+        if period.first > period.last {
+            return Err(Error::Argument("since is later than the date itself".to_owned()));
+        }
+        let has_any = self.session.present().read(|_, db| {
+            Ok(store::captures::any_in(db, period)? || store::imported::any_stands(db, period)?)
+        })?;
+        if !has_any {
+            self.session.monitor.warn(Warning::EmptyPeriod);
+        }
+        Ok(Self { session: self.session.in_period(period), crawls: Arc::default() })
+    }
+
+    /// What changed from an `earlier` state of this corpus, as [`at`](Self::at) gives it, to this one.
+    ///
+    /// With a `place`, only the links in that part of their pages count.
+    pub fn changes_since(&self, earlier: &Self, filter: &TextFilter, place: Option<Place>) -> Result<Changes> {
+        changes::changes(&earlier.session.with_monitor(self.session.monitor.clone()), &self.session, filter, place)
+    }
+
+    /// The pages whose title or text answers a query, the best first.
+    pub fn search(&self, search: &Search, filter: &TextFilter) -> Result<Hits> {
+        search::search(&self.session, search, filter)
+    }
+
+    /// Each sentence that has a term, with `context` sentences on each side. Passages that share a sentence are one.
+    pub fn passages(&self, terms: &Terms, context: usize, filter: &TextFilter) -> Result<Vec<Passage>> {
+        passages::passages(&self.session, terms, context, filter)
+    }
+
+    /// For each entity, how many of its pages have each term.
+    pub fn mentions(&self, terms: &Terms, filter: &TextFilter) -> Result<Vec<Mentions>> {
+        passages::mentions(&self.session, terms, filter)
     }
 }

@@ -41,6 +41,9 @@ pub enum Error {
     /// Nothing that was undone can be brought back.
     #[error("there is nothing to redo")]
     NothingToRedo,
+    /// A corpus as it was in a period cannot be changed.
+    #[error("this is the corpus as it was, which can only be read")]
+    InThePast,
     /// An argument cannot be used, or does not fit the corpus as it is.
     #[error("{0}")]
     Argument(String),

@@ -6,11 +6,13 @@ use std::time::{Duration, SystemTime};
 
 use crate::curate::edit::Edit;
 use crate::error::{Error, FileFault, Result};
+use crate::period::Period;
 use crate::step::{Action, Change};
 use crate::store::crawl_lock::{self, CrawlLock};
 use crate::store::database::{Database, unsaved_path};
 use crate::store::{self, Db, PATIENCE};
 use crate::view::View;
+use crate::view::past::Past;
 use crate::warning::{Monitor, Warning};
 
 /// Clones share the connection and the view.
@@ -18,6 +20,8 @@ use crate::warning::{Monitor, Warning};
 pub(crate) struct Session {
     shared: Arc<Shared>,
     pub monitor: Monitor,
+    /// With one, reads see only the captures of that period, and nothing can be written.
+    past: Option<(Period, Arc<Mutex<Past>>)>,
 }
 
 struct Shared {
@@ -53,11 +57,28 @@ impl Session {
         };
         crawl_lock::remove_abandoned(&absolute);
         let open = Mutex::new(Some(Open { database, backing, view: View::new(&absolute) }));
-        Ok(Self { shared: Arc::new(Shared { path: absolute, process: std::process::id(), open }), monitor })
+        Ok(Self { shared: Arc::new(Shared { path: absolute, process: std::process::id(), open }), monitor, past: None })
     }
 
     pub fn with_monitor(&self, monitor: Monitor) -> Self {
-        Self { shared: self.shared.clone(), monitor }
+        Self { monitor, ..self.clone() }
+    }
+
+    pub fn in_period(&self, period: Period) -> Self {
+        Self { past: Some((period, Arc::default())), ..self.clone() }
+    }
+
+    /// The same corpus with all its captures.
+    pub fn present(&self) -> Self {
+        Self { past: None, ..self.clone() }
+    }
+
+    pub fn period(&self) -> Period {
+        self.past.as_ref().map_or(Period::ALWAYS, |(period, _)| *period)
+    }
+
+    pub fn check_is_present(&self) -> Result<()> {
+        if self.past.is_some() { Err(Error::InThePast) } else { Ok(()) }
     }
 
     pub fn path(&self) -> &Path {
@@ -89,7 +110,10 @@ impl Session {
             if is_out_of_date {
                 open.use_file()?;
             }
-            open.read(&self.monitor, work)
+            open.read(&self.monitor, |view, db| match &self.past {
+                Some((period, past)) => lock(past).read(view, db, *period, work),
+                None => work(view, db),
+            })
         })
     }
 
@@ -124,6 +148,7 @@ impl Session {
 
     /// As [`write`](Self::write), waiting no longer than this for another program.
     pub fn write_within<T>(&self, patience: Duration, work: impl FnOnce(&mut Edit<'_>) -> Result<T>) -> Result<T> {
+        self.check_is_present()?;
         self.with_open(|open| {
             if self.path().exists() {
                 open.use_file()?;
@@ -133,6 +158,7 @@ impl Session {
     }
 
     pub fn create_file(&self) -> Result<()> {
+        self.check_is_present()?;
         self.with_open(|open| match open.backing {
             Backing::Absent => open.use_file(),
             Backing::File | Backing::Copy(_) => Ok(()),
@@ -272,6 +298,7 @@ impl Open {
                 store::migration::run(db)?;
             }
             if !is_current {
+                store::words::bring_up_to_date(db)?;
                 let mut upgrade = Edit::begin(&mut self.view, db, monitor)?;
                 upgrade.follow_the_table_of_sites()?;
                 upgrade.save()?;

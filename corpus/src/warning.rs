@@ -52,6 +52,16 @@ pub enum Warning {
     CrawledInPart(Cases),
     /// Links were imported between entities, and have no page links behind them.
     OnlyImportedLinks,
+    /// A network of the links in one place lacks the imported ones, whose place is not known.
+    ImportsHaveNoPlaces,
+    /// A network of the links in one place lacks those of so many pages, which were read under format 1.
+    PagesWithNoPlaces(usize),
+    /// So many pages were left out of a question about words, as their text was not kept.
+    PagesWithNoText(usize),
+    /// So many pages were read on both dates, but not compared, as a text was not kept.
+    PagesNotCompared(usize),
+    /// Nothing that was seen falls in the period that is read.
+    EmptyPeriod,
 }
 
 impl fmt::Display for Warning {
@@ -101,6 +111,23 @@ impl fmt::Display for Warning {
             Self::CookiesDropped => {
                 f.write_str("the crawl had cookies, which a corpus never keeps: give them again if the sites need them")
             }
+            Self::ImportsHaveNoPlaces => f.write_str("imported links are left out, as their place is not known"),
+            Self::PagesWithNoPlaces(pages) => write!(
+                f,
+                "the links of {} are left out, as an older release did not keep their place; crawl(refresh=True) finds it",
+                counted(*pages, "page")
+            ),
+            Self::PagesWithNoText(pages) => write!(
+                f,
+                "no text was kept of {}, so what they say is not known; crawl(text=True) fetches it",
+                counted(*pages, "page")
+            ),
+            Self::PagesNotCompared(pages) => write!(
+                f,
+                "no text was kept of {} on one of the dates, so whether they changed is not known",
+                counted(*pages, "page")
+            ),
+            Self::EmptyPeriod => f.write_str("no page had been seen in that period; captures(url) shows a page's dates"),
             Self::OnlyImportedLinks => f.write_str(
                 "imported links are between entities: there is no page link behind them until their source is crawled",
             ),

@@ -42,7 +42,7 @@ pub use text::visible_text;
 #[cfg(feature = "passages")]
 pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked};
 #[cfg(feature = "passages")]
-pub use text::{Excerpt, Phrase, Query, plain_words, word_endings};
+pub use text::{Difference, Excerpt, Phrase, Query, plain_words, word_endings};
 pub use url::Url;
 pub use urls::{names_a_file, page_address, web_url, without_credentials};
 pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};

@@ -1,12 +1,15 @@
 //! Captures, with their links and texts.
 
-use linkweave_pages::{Capture, Outcome, Place, Source, Summary};
+use linkweave_pages::{Capture, Document, Outcome, Place, Source, Summary};
 use rusqlite::{Row, params};
 
 use super::compression::{compress, decompress};
 use super::db::{Db, blob, bytes_of, numbers, text};
+use super::texts::bytes_of_zones;
+use super::words::NewWords;
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, JobId, PageId, StepId};
+use crate::period::Period;
 
 /// The index keeps a capture's id in 30 bits.
 const MAX_CAPTURES: i64 = 1 << 30;
@@ -59,8 +62,24 @@ struct NewPage {
     rendered: bool,
     places: Vec<u8>,
     anchors: Vec<u8>,
-    text: Option<Vec<u8>>,
+    text: Option<NewText>,
     html: Option<Vec<u8>>,
+}
+
+struct NewText {
+    text: Vec<u8>,
+    zones: Vec<u8>,
+    words: NewWords,
+}
+
+impl NewText {
+    fn new(document: &Document) -> Result<Self> {
+        Ok(Self {
+            text: compress(document.text())?,
+            zones: bytes_of_zones(document.zones()),
+            words: NewWords::new(document.title.as_deref(), document.text(), document.zones()),
+        })
+    }
 }
 
 impl NewCapture {
@@ -76,7 +95,7 @@ impl NewCapture {
                 rendered: document.rendered,
                 places: document.links.iter().map(|link| u8::from(link.place == Place::Navigation)).collect(),
                 anchors: compress(&anchors.join("\n"))?,
-                text: keep.text.then(|| compress(document.text())).transpose()?,
+                text: keep.text.then(|| NewText::new(document)).transpose()?,
                 html: keep.html.then(|| compress(&document.html)).transpose()?,
             });
         }
@@ -123,7 +142,11 @@ pub fn add(db: Db<'_>, capture: &NewCapture, page: PageId, targets: &[PageId]) -
     }
     let Some(read) = read else { return Ok(()) };
     db.execute("INSERT INTO links VALUES (?, ?, ?)", (id, bytes_of(targets), &read.places))?;
-    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (id, &read.title, &read.anchors, &read.text))?;
+    let (text, zones) = read.text.as_ref().map(|new| (&new.text, &new.zones)).unzip();
+    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", (id, &read.title, &read.anchors, text, zones))?;
+    if let Some(new) = &read.text {
+        new.words.add(db, id as CaptureId, read.title.as_deref())?;
+    }
     if let Some(html) = &read.html {
         db.execute("INSERT INTO bodies VALUES (?, ?)", (id, html))?;
     }
@@ -131,7 +154,7 @@ pub fn add(db: Db<'_>, capture: &NewCapture, page: PageId, targets: &[PageId]) -
 }
 
 /// What memory keeps of every capture.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CaptureRow {
     pub id: CaptureId,
     pub page: PageId,
@@ -148,6 +171,11 @@ pub fn last_id(db: Db<'_>) -> Result<CaptureId> {
         Some(id @ 0..MAX_CAPTURES) => Ok(id as CaptureId),
         _ => Err(Error::damaged("a capture's id is out of range")),
     }
+}
+
+/// Whether any capture, hidden or not, is dated in a period.
+pub fn any_in(db: Db<'_>, period: Period) -> Result<bool> {
+    Ok(db.value::<i64>("SELECT 1 FROM captures WHERE time BETWEEN ? AND ?", (period.first, period.last))?.is_some())
 }
 
 const ROWS: &str = "SELECT id, page, time, source, job, step, outcome, status, redirect, partial, rendered, link_count,
@@ -215,6 +243,22 @@ pub fn places(db: Db<'_>, id: CaptureId) -> Result<Vec<Place>> {
     let bytes: Option<Vec<u8>> = db.value("SELECT places FROM links WHERE capture = ?", [id])?.flatten();
     let place = |byte| if byte == 1 { Place::Navigation } else { Place::Content };
     Ok(bytes.unwrap_or_default().into_iter().map(place).collect())
+}
+
+/// The captures with links whose places are not known, by id.
+pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
+    // Only format 1 left them out, and its captures come first.
+    let mut captures = Vec::new();
+    let mut statement = db.connection.prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
+    let mut rows = statement.query([])?;
+    while let Some(row) = rows.next()?
+        && row.get(1)?
+    {
+        if row.get::<_, i64>(2)? > 0 {
+            captures.push(row.get(0)?);
+        }
+    }
+    Ok(captures)
 }
 
 /// A line for each link.

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags};
 use crate::error::{FileFault, Result};
 
 pub(super) const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LkWv");
-pub(super) const FORMAT: i32 = 2;
+pub(super) const FORMAT: i32 = 3;
 /// How long a program waits for another that is writing.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 

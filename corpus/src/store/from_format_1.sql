@@ -1,4 +1,4 @@
--- Fills the tables of format 2 from those of format 1, which have been renamed. The contents are left to the caller.
+-- Fills the present tables from those of format 1, which have been renamed. The contents are left to the caller.
 
 INSERT INTO entities SELECT *, NULL, row_number() OVER (ORDER BY id) - 1, 0 FROM old_entities;
 

@@ -1,4 +1,4 @@
-//! From format 1 to format 2. It is one transaction, so a kill or a full disk leaves the file as it was.
+//! From an older format to the present one. It is one transaction, so a kill or a full disk leaves the file as it was.
 
 use hashbrown::HashMap;
 use linkweave_lru::page_url;
@@ -19,6 +19,9 @@ pub fn is_needed(db: Db<'_>) -> Result<bool> {
 }
 
 pub fn run(db: Db<'_>) -> Result<()> {
+    if file::format(db.connection)? == 2 {
+        return Ok(db.connection.execute_batch(include_str!("from_format_2.sql"))?);
+    }
     for table in REPLACED {
         db.execute(&format!("ALTER TABLE {table} RENAME TO old_{table}"), [])?;
     }
@@ -87,7 +90,7 @@ fn copy_visit(db: Db<'_>, row: &Row<'_>) -> Result<()> {
         let anchors = compress(&row.get::<_, Option<String>>(11)?.unwrap_or_default())?;
         let page_text = page_text.as_deref().map(compress).transpose()?;
         db.execute("INSERT INTO links VALUES (?, ?, NULL)", (id, targets))?;
-        db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (id, title, anchors, page_text))?;
+        db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, NULL)", (id, title, anchors, page_text))?;
     }
     Ok(())
 }

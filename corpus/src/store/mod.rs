@@ -16,6 +16,8 @@ pub mod migration;
 pub mod pages;
 pub mod patch;
 pub mod state;
+pub mod texts;
+pub mod words;
 
 pub use db::Db;
 pub use file::PATIENCE;

@@ -1,4 +1,4 @@
--- A corpus of format 2. Times are milliseconds since 1970, UTC.
+-- A corpus of format 3. Times are milliseconds since 1970, UTC.
 
 -- One row.
 CREATE TABLE state (
@@ -148,6 +148,8 @@ CREATE TABLE captures (
     error TEXT
 );
 
+CREATE INDEX captures_with_no_text ON captures (id) WHERE NOT has_text AND outcome IN ('page', 'not-rendered');
+
 CREATE TABLE links (
     capture INTEGER PRIMARY KEY,
     -- The ids of the pages that it links to, four bytes each, least significant first.
@@ -162,7 +164,10 @@ CREATE TABLE contents (
     title TEXT,
     -- One line for each link.
     anchors BLOB NOT NULL,
-    text BLOB
+    text BLOB,
+    -- A byte for each line of the text: 0 in the main text, 1 in other content, and 2 in the navigation. Older formats
+    -- did not tell.
+    zones BLOB
 );
 
 CREATE TABLE bodies (capture INTEGER PRIMARY KEY, html BLOB NOT NULL);
@@ -174,7 +179,7 @@ CREATE TABLE imported_links (
     weight INTEGER NOT NULL
 );
 
--- The index. It follows from all the above, and any release may change it.
+-- The index. It follows from all the above, and any release may change it. That of words is in words.sql.
 
 CREATE TABLE index_columns (id INTEGER PRIMARY KEY, numbers BLOB NOT NULL);
 

@@ -1,7 +1,7 @@
 //! The numbers by which a program tells what others have changed.
 
 use super::db::Db;
-use super::file;
+use super::{file, words};
 use crate::error::{Error, Result};
 use crate::ids::CaptureId;
 
@@ -27,7 +27,7 @@ impl State {
 }
 
 fn index_version() -> String {
-    format!("{INDEX_FORMAT} {} {:x}", env!("CARGO_PKG_VERSION"), linkweave_lru::SITES_DIGEST)
+    format!("{INDEX_FORMAT} {} {} {:x}", words::VERSION, env!("CARGO_PKG_VERSION"), linkweave_lru::SITES_DIGEST)
 }
 
 /// Whether the file is of our format, with an index that this release made.

@@ -7,9 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
+use linkweave_pages::Place;
 use rayon::prelude::*;
 
-use super::index::{Index, NOBODY, counted_links};
+use super::index::{Index, NOBODY, cited_pages};
 use crate::error::Result;
 use crate::ids::{CaptureId, PageId, Slot};
 use crate::store::{self, Db};
@@ -24,6 +25,8 @@ pub(super) struct Citations {
     changed: HashMap<PageId, (Slot, Option<CaptureId>)>,
     /// Pages that some links counted for, and no longer do.
     former_destinations: HashSet<PageId>,
+    /// Only the links in this part of their page are counted.
+    place: Option<Place>,
 }
 
 /// A page's links, to be added to a list or taken from it.
@@ -39,6 +42,14 @@ impl Citations {
         Self { has_all_lists: true, ..Self::default() }
     }
 
+    /// Counts the links in one part of their pages, in one pass over all the links.
+    pub fn in_place(db: Db<'_>, index: &Index, place: Place) -> Result<Self> {
+        let changed = index.copies().map(|(page, _)| (page, (NOBODY, None))).collect();
+        let mut citations = Self { place: Some(place), changed, ..Self::empty() };
+        citations.update(db, index)?;
+        Ok(citations)
+    }
+
     /// Call this before a page's owner or copy changes.
     pub fn note_change(&mut self, page: PageId, index: &Index) {
         self.changed.entry(page).or_insert((index.owners.get(page), index.copy(page)));
@@ -51,6 +62,11 @@ impl Citations {
     /// The pages that an entity cites, by id, each with a count. The lists must be loaded and up to date.
     pub fn of(&self, slot: Slot) -> impl Iterator<Item = (PageId, u32)> {
         decode(self.lists.get(&slot).map_or(&[], Vec::as_slice))
+    }
+
+    /// The pages that any entity cites, some of them many times.
+    pub fn all_cited(&self) -> impl Iterator<Item = PageId> {
+        self.lists.values().flat_map(|list| decode(list)).map(|(page, _)| page)
     }
 
     pub fn load_all(&mut self, db: Db<'_>) -> Result<()> {
@@ -147,8 +163,7 @@ impl Citations {
         // In the order in which the file has them.
         entries.sort_unstable_by_key(|entry| entry.copy);
         for Entry { page, copy, sign } in entries {
-            let targets = store::captures::targets(db, copy, index.len())?;
-            for (destination, _) in counted_links(page, &targets, index.destinations.values()) {
+            for destination in cited_pages(db, (page, copy), self.place, index.destinations.values())? {
                 add(destination, sign);
             }
         }

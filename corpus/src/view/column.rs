@@ -8,7 +8,7 @@ use crate::store::{self, Db};
 
 const CHUNK: usize = 4096;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Column {
     /// Its number in the file.
     number: u8,

@@ -173,6 +173,28 @@ impl EntityFilter {
         Self { limit: Some(count), ..self }
     }
 
+    /// For each slot, whether it passes by its id and its tags.
+    pub(crate) fn mask_of_any_status(&self, entities: &Entities) -> Result<Vec<bool>> {
+        self.check_categories(entities)?;
+        let mut mask = entities.mask(self.ids.as_deref())?;
+        for (slot, passes) in (0..).zip(&mut mask) {
+            let record = entities.get(slot);
+            *passes = *passes && !record.gone && self.admits_tags(record);
+        }
+        Ok(mask)
+    }
+
+    pub(crate) fn admits_status(&self, status: Status) -> bool {
+        self.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status))
+    }
+
+    fn check_categories(&self, entities: &Entities) -> Result<()> {
+        for category in self.tags.iter().filter_map(|(category, _)| category.as_deref()) {
+            entities.check_category(category)?;
+        }
+        Ok(())
+    }
+
     fn admits_tags(&self, record: &Record) -> bool {
         let values = |category: &Option<String>| {
             let is_in = |known: &String| category.as_ref().is_none_or(|category| category == known);
@@ -201,9 +223,7 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     let jobs = view.jobs(db)?;
     let (ties, figures) = view.network(db)?;
     let entities = ties.entities;
-    for category in filter.tags.iter().filter_map(|(category, _)| category.as_deref()) {
-        entities.check_category(category)?;
-    }
+    filter.check_categories(entities)?;
     let search = filter.search.as_deref().map(|text| Search::new(text, entities));
     let candidates = match &filter.ids {
         Some(ids) => entities.slots_of(ids)?,
@@ -213,10 +233,10 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     let mut hidden = BTreeMap::new();
     for slot in candidates {
         let record = entities.get(slot);
-        let passes = filter.crawled.is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
+        let passes = ties.is_known(slot, figures) && filter.crawled.is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
             && filter.admits_tags(record)
             && search.as_ref().is_none_or(|search| search.finds(slot, record));
-        if passes && filter.statuses.as_ref().is_none_or(|statuses| statuses.contains(&record.status)) {
+        if passes && filter.admits_status(record.status) {
             slots.push(slot);
         } else if passes {
             *hidden.entry(record.status).or_default() += 1;
@@ -289,7 +309,7 @@ pub fn overview(view: &mut View, db: Db<'_>) -> Result<Overview> {
         to_retry: jobs.unfinished(ties.entities).len(),
         ..Overview::default()
     };
-    for (slot, record) in ties.entities.living() {
+    for (slot, record) in ties.entities.living().filter(|(slot, _)| ties.is_known(*slot, figures)) {
         let counts = &figures[slot as usize];
         *overview.entities.entry(record.status).or_default() += 1;
         overview.not_crawled += usize::from(record.status == Status::In && !is_crawled(record, counts));

@@ -1,9 +1,11 @@
 //! What the file's index says of each page.
 
+use linkweave_pages::Place;
+
 use super::column::Column;
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, PageId, Slot};
-use crate::store::Db;
+use crate::store::{self, Db};
 
 /// The owner of a page that only hidden captures know of.
 pub const UNSEEN: Slot = u32::MAX;
@@ -56,6 +58,11 @@ impl Index {
         Some(self.copies.get(page) & !LIVE).filter(|&copy| copy != 0)
     }
 
+    /// The pages that have been read, by id, each with its copy.
+    pub fn copies(&self) -> impl Iterator<Item = (PageId, CaptureId)> {
+        (0..).zip(self.copies.values()).filter(|(_, copy)| **copy != 0).map(|(page, copy)| (page, copy & !LIVE))
+    }
+
     pub fn was_fetched(&self, page: PageId) -> bool {
         self.copies.get(page) & LIVE != 0
     }
@@ -72,15 +79,39 @@ impl Index {
     }
 }
 
-/// A page's links as they count: each destination once, with the position of its first link, and never the page itself.
-pub(super) fn counted_links(page: PageId, targets: &[PageId], destinations: &[PageId]) -> Vec<(PageId, usize)> {
+/// A page's links as they count: each destination once, and never the page itself. With each comes the position of its
+/// first link, which is one in the content if the `places` are given and show any.
+pub(super) fn counted_links(
+    page: PageId,
+    targets: &[PageId],
+    places: &[Place],
+    destinations: &[PageId],
+) -> Vec<(PageId, usize)> {
     let mut links: Vec<_> = targets.iter().map(|&target| destinations[target as usize]).zip(0..).collect();
     // The targets differ from one another, so only redirects can make two of them one.
     if links.iter().zip(targets).any(|((destination, _), target)| destination != target) {
-        links.sort_unstable();
+        links.sort_unstable_by_key(|&(destination, position)| {
+            (destination, places.get(position) == Some(&Place::Navigation), position)
+        });
         links.dedup_by_key(|(destination, _)| *destination);
         links.sort_unstable_by_key(|&(_, position)| position);
     }
     links.retain(|&(destination, _)| destination != page);
     links
+}
+
+/// The pages that a copy of a page cites: in one place, or in any.
+pub(super) fn cited_pages(
+    db: Db<'_>,
+    (page, copy): (PageId, CaptureId),
+    place: Option<Place>,
+    destinations: &[PageId],
+) -> Result<impl Iterator<Item = PageId> + use<>> {
+    let targets = store::captures::targets(db, copy, destinations.len())?;
+    let places = if place.is_some() { store::captures::places(db, copy)? } else { Vec::new() };
+    let mut links = counted_links(page, &targets, &places, destinations);
+    if let Some(wanted) = place {
+        links.retain(|&(_, position)| places.get(position) == Some(&wanted));
+    }
+    Ok(links.into_iter().map(|(destination, _)| destination))
 }

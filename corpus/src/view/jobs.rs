@@ -8,6 +8,7 @@ use super::entities::Entities;
 use crate::error::{Error, Result};
 use crate::ids::{EntityId, JobId, Slot};
 use crate::job::{CrawlJob, JobStatus};
+use crate::period::Period;
 use crate::store::crawl_lock::CrawlLock;
 use crate::store::jobs::JobRow;
 use crate::store::{self, Db};
@@ -28,9 +29,10 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// If no program is crawling, the jobs that the file calls running were interrupted.
-    pub(super) fn read(db: Db<'_>, corpus: &Path) -> Result<Self> {
+    /// Those that ran in a period. If no program is crawling, the jobs that the file calls running were interrupted.
+    pub(super) fn read(db: Db<'_>, corpus: &Path, period: Period) -> Result<Self> {
         let mut rows = store::jobs::all(db)?;
+        rows.retain(|row| row.created <= period.last && row.ended.is_none_or(|ended| ended >= period.first));
         if rows.iter().any(|row| row.status.is_active()) && !CrawlLock::is_held(corpus) {
             for row in rows.iter_mut().filter(|row| row.status.is_active()) {
                 row.status = JobStatus::Interrupted;

@@ -7,22 +7,30 @@ use super::log::Log;
 use super::urls::Urls;
 use crate::error::Result;
 use crate::ids::PageId;
+use crate::period::Period;
 use crate::store::captures::{CaptureRow, Origin};
 use crate::store::{self, Db};
 
-/// The jobs and the steps that were undone.
-#[derive(Default)]
-pub(super) struct Hidden(HashSet<Origin>);
+/// The jobs and the steps that were undone, and what was seen outside a period.
+#[derive(Clone, Default)]
+pub(super) struct Hidden {
+    undone: HashSet<Origin>,
+    pub period: Period,
+}
 
 impl Hidden {
     pub fn read(db: Db<'_>) -> Result<Self> {
         let jobs = store::jobs::undone(db)?.into_iter().map(|job| Origin::Job(job as u32));
         let steps = store::history::undone_steps(db)?.into_iter().map(|step| Origin::Step(step as u32));
-        Ok(Self(jobs.chain(steps).collect()))
+        Ok(Self { undone: jobs.chain(steps).collect(), period: Period::ALWAYS })
+    }
+
+    pub fn outside(&self, period: Period) -> Self {
+        Self { period, ..self.clone() }
     }
 
     pub fn hides(&self, capture: &CaptureRow) -> bool {
-        self.0.contains(&capture.origin)
+        !self.period.contains(capture.summary.time) || self.undone.contains(&capture.origin)
     }
 }
 

@@ -157,12 +157,9 @@ impl LinkCursor {
         batch: &mut Vec<Link>,
     ) -> Result<()> {
         let targets = store::captures::targets(db, copy, self.owners.len())?;
-        let mut links = counted_links(page, &targets, &self.destinations);
-        links.retain(|&(target, _)| self.is_target.get(self.owners[target as usize] as usize) == Some(&true));
-        if links.is_empty() {
-            return Ok(());
-        }
         let places = store::captures::places(db, copy)?;
+        let mut links = counted_links(page, &targets, &places, &self.destinations);
+        links.retain(|&(target, _)| self.is_target.get(self.owners[target as usize] as usize) == Some(&true));
         links.retain(|&(_, position)| self.place.is_none_or(|wanted| places.get(position) == Some(&wanted)));
         let skipped = self.to_skip.min(links.len());
         self.to_skip -= skipped;

@@ -72,6 +72,11 @@ impl Log {
         &self.rows[self.rows.partition_point(|row| row.id <= id)..]
     }
 
+    /// The pages that have any capture, by id.
+    pub fn captured_pages(&self) -> Vec<PageId> {
+        (0..).zip(&self.lasts).filter(|(_, last)| **last != 0).map(|(page, _)| page).collect()
+    }
+
     /// A page's captures, the last added first.
     pub fn of_page(&self, page: PageId) -> impl Iterator<Item = &CaptureRow> {
         let position = |link: u32| (link as usize).checked_sub(1);

@@ -15,6 +15,8 @@ mod log;
 pub mod network;
 pub mod page_list;
 pub mod pages;
+pub mod past;
+pub mod outlook;
 mod shared;
 mod sites;
 mod state;

@@ -2,10 +2,12 @@
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_linkgraph::{Graph, GraphBuilder};
+use linkweave_pages::Place;
 use rayon::prelude::*;
 
+use super::citations::Citations;
 use super::entity_list::Entity;
-use super::index::counted_links;
+use super::index::cited_pages;
 use super::page_list::{Page, PageCursor, PageFilter};
 use super::state::View;
 use super::ties::{Counter, Ties};
@@ -41,11 +43,20 @@ pub struct PageNetwork {
     pub pages: Vec<Page>,
 }
 
-pub fn of_entities(view: &mut View, db: Db<'_>, statuses: &[Status], monitor: &Monitor) -> Result<EntityNetwork> {
+/// With a `place`, only the links in that part of their pages count.
+pub fn of_entities(
+    view: &mut View,
+    db: Db<'_>,
+    statuses: &[Status],
+    place: Option<Place>,
+    monitor: &Monitor,
+) -> Result<EntityNetwork> {
     let jobs = view.jobs(db)?;
-    let (ties, figures) = view.network(db)?;
+    let placed = placed_citations(view, db, place, monitor)?;
+    let (mut ties, figures) = view.network(db)?;
     let last_jobs = jobs.last_of_each(ties.entities);
-    let slots = ties.entities.with_statuses(statuses);
+    let mut slots = ties.entities.with_statuses(statuses);
+    slots.retain(|&slot| ties.is_known(slot, figures));
     let mut entities = Vec::with_capacity(slots.len());
     let mut uncrawled = Cases::default();
     let mut partial = Cases::default();
@@ -64,13 +75,43 @@ pub fn of_entities(view: &mut View, db: Db<'_>, statuses: &[Status], monitor: &M
     }
     monitor.report(uncrawled, Warning::NotCrawled);
     monitor.report(partial, Warning::CrawledInPart);
+    if let Some(citations) = &placed {
+        ties = ties.with_only(citations);
+        let figures = ties.figures();
+        for (entity, &slot) in entities.iter_mut().zip(&slots) {
+            entity.outdegree = figures[slot as usize].outdegree;
+            entity.indegree = figures[slot as usize].indegree;
+            entity.internal_links = figures[slot as usize].internal_links;
+        }
+    }
     let (graph, merges) = rayon::join(|| graph_of(&ties, &slots), || ties.entities.merges_to_make());
     monitor.report(merges, Warning::SharedPrefixes);
     let categories = ties.entities.categories().into_iter().map(String::from).collect();
     Ok(EntityNetwork { graph: graph?, entities, categories })
 }
 
-fn graph_of(ties: &Ties<'_>, slots: &[Slot]) -> Result<Graph> {
+/// The citations in one part of their pages, with a warning if some links have no known place.
+pub(super) fn placed_citations(
+    view: &mut View,
+    db: Db<'_>,
+    place: Option<Place>,
+    monitor: &Monitor,
+) -> Result<Option<Citations>> {
+    let Some(place) = place else { return Ok(None) };
+    view.catch_up(db)?;
+    db.progress.begin("reading the links", "", None)?;
+    let unplaced = store::captures::with_unplaced_links(db)?;
+    let pages = view.pages.copies().filter(|(_, copy)| unplaced.binary_search(copy).is_ok()).count();
+    if pages > 0 {
+        monitor.warn(Warning::PagesWithNoPlaces(pages));
+    }
+    if store::imported::any_stands(db, view.pages.period())? {
+        monitor.warn(Warning::ImportsHaveNoPlaces);
+    }
+    view.pages.citations_in(db, place).map(Some)
+}
+
+pub(super) fn graph_of(ties: &Ties<'_>, slots: &[Slot]) -> Result<Graph> {
     let mut builder = GraphBuilder::new();
     builder.integer_ids(true);
     let mut nodes = vec![NO_NODE; ties.entities.slot_count()];
@@ -111,7 +152,7 @@ pub fn neighbours(view: &mut View, db: Db<'_>, ids: &[EntityId]) -> Result<Vec<u
     Ok(counts)
 }
 
-pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId]) -> Result<PageNetwork> {
+pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId], place: Option<Place>) -> Result<PageNetwork> {
     let mut cursor = PageCursor::new(view, db, &PageFilter::new().entities(ids).text(false))?;
     let mut by_url = HashMap::new();
     while !cursor.is_done() {
@@ -132,9 +173,8 @@ pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId]) -> Result<PageNet
     }
     let mut rows = Vec::new();
     for &page in &chosen {
-        let targets = index.copy(page).map(|copy| store::captures::targets(db, copy, index.count())).transpose()?;
-        let links = counted_links(page, &targets.unwrap_or_default(), index.destinations());
-        rows.push(links.iter().filter_map(|(target, _)| nodes.get(target).copied()).collect::<Vec<_>>());
+        let cited = index.copy(page).map(|copy| cited_pages(db, (page, copy), place, index.destinations())).transpose()?;
+        rows.push(cited.into_iter().flatten().filter_map(|target| nodes.get(&target).copied()).collect::<Vec<_>>());
     }
     let graph = builder.build_from_rows(|node| rows[node as usize].iter().map(|&target| (target, 1)));
     Ok(PageNetwork { graph, pages })

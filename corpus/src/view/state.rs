@@ -7,6 +7,8 @@ use super::jobs::Jobs;
 use super::pages::Pages;
 use super::ties::{Figures, Ties};
 use crate::error::Result;
+use crate::ids::Slot;
+use crate::period::Period;
 use crate::store::state::State;
 use crate::store::{self, Db};
 
@@ -72,7 +74,23 @@ impl View {
     }
 
     pub fn jobs(&self, db: Db<'_>) -> Result<Jobs> {
-        Jobs::read(db, &self.path)
+        Jobs::read(db, &self.path, self.pages.period())
+    }
+
+    /// Puts the parts of a period in the place of its own, or back again.
+    pub(super) fn exchange(&mut self, pages: &mut Pages, figures: &mut Option<(i64, Figures)>) {
+        self.pages.exchange(pages);
+        std::mem::swap(&mut self.figures, figures);
+    }
+
+    /// The entities that are there, in no order.
+    pub fn known_slots(&mut self, db: Db<'_>) -> Result<Vec<Slot>> {
+        let mut slots: Vec<_> = self.entities.living().map(|(slot, _)| slot).collect();
+        if self.pages.period() != Period::ALWAYS {
+            let (ties, figures) = self.network(db)?;
+            slots.retain(|&slot| ties.is_known(slot, figures));
+        }
+        Ok(slots)
     }
 
     /// The entities with the links between them, and what is counted for each.

@@ -3,17 +3,20 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::citations::Citations;
 use super::entities::Entities;
 use super::pages::Pages;
 use crate::error::Result;
 use crate::ids::{EntityId, PageId, Slot};
 use crate::job::JobStatus;
+use crate::period::Period;
 use crate::store::imported::ImportedRow;
 use crate::store::{self, Db};
 
 pub(super) struct Ties<'a> {
     pub entities: &'a Entities,
     pages: &'a Pages,
+    citations: &'a Citations,
     /// The imported links that still count, by source.
     imported: HashMap<Slot, Vec<(Slot, u32)>>,
     pub has_imported_links: bool,
@@ -46,10 +49,29 @@ pub(super) struct Counter {
 impl<'a> Ties<'a> {
     /// The pages' citations must be loaded.
     pub fn new(db: Db<'_>, entities: &'a Entities, pages: &'a Pages) -> Result<Self> {
-        let links = store::imported::standing(db)?;
+        let links = store::imported::standing(db, pages.period())?;
         let has_imported_links = !links.is_empty();
-        let imported = if has_imported_links { still_counting(db, &links, entities)? } else { HashMap::new() };
-        Ok(Self { entities, pages, imported, has_imported_links })
+        let imported =
+            if has_imported_links { still_counting(db, &links, entities, pages.period())? } else { HashMap::new() };
+        Ok(Self { entities, pages, citations: pages.citations(), imported, has_imported_links })
+    }
+
+    /// The same entities, with only these citations, and no imported link.
+    pub fn with_only(&self, citations: &'a Citations) -> Self {
+        Self { citations, imported: HashMap::new(), ..*self }
+    }
+
+    /// Whether an entity is there. In a past period, one that only a later link led to is not.
+    pub fn is_known(&self, slot: Slot, figures: &Figures) -> bool {
+        let counts = &figures[slot as usize];
+        self.pages.period() == Period::ALWAYS
+            || !self.entities.get(slot).is_automatic()
+            || counts.pages + counts.indegree + counts.outdegree > 0
+    }
+
+    /// The imported links of an entity that still count.
+    pub fn imported_by(&self, slot: Slot) -> &[(Slot, u32)] {
+        self.imported.get(&slot).map_or(&[], Vec::as_slice)
     }
 
     pub fn counter(&self) -> Counter {
@@ -70,12 +92,12 @@ impl<'a> Ties<'a> {
             }
         };
         let owners = self.pages.owners();
-        for (page, count) in self.pages.cited_by(slot) {
+        for (page, count) in self.citations.of(slot) {
             if let Some(&owner) = owners.get(page as usize) {
                 add(owner, count);
             }
         }
-        for &(target, weight) in self.imported.get(&slot).into_iter().flatten() {
+        for &(target, weight) in self.imported_by(slot) {
             add(target, weight);
         }
         let ties = &mut ties[..found];
@@ -135,11 +157,11 @@ impl<'a> Ties<'a> {
 }
 
 /// Each source's links from the last import that had any, unless the source has been crawled.
-fn still_counting(db: Db<'_>, links: &[ImportedRow], entities: &Entities) -> Result<HashMap<Slot, Vec<(Slot, u32)>>> {
+fn still_counting(db: Db<'_>, links: &[ImportedRow], entities: &Entities, period: Period) -> Result<HashMap<Slot, Vec<(Slot, u32)>>> {
     let last_imports: HashMap<_, _> = links.iter().map(|link| (link.source, link.step)).collect();
     let mut crawled_at = HashMap::new();
     for job in store::jobs::all(db)? {
-        if job.counts.pages > 0 && job.status != JobStatus::Undone {
+        if job.counts.pages > 0 && job.status != JobStatus::Undone && job.created <= period.last {
             crawled_at.insert(job.entity, job.created);
         }
     }

@@ -9,6 +9,8 @@ mod blocks;
 #[cfg(feature = "passages")]
 mod capitals;
 #[cfg(feature = "passages")]
+mod compare;
+#[cfg(feature = "passages")]
 mod fold;
 #[cfg(feature = "passages")]
 mod lists;
@@ -23,6 +25,8 @@ mod query;
 #[cfg(feature = "passages")]
 mod sentences;
 mod shadow;
+#[cfg(feature = "passages")]
+mod stamps;
 mod streams;
 #[cfg(feature = "passages")]
 mod terms;
@@ -42,6 +46,8 @@ pub use sentences::{Language, sentences};
 pub use terms::{Excerpt, Passage, Terms};
 #[cfg(feature = "passages")]
 pub use query::Query;
+#[cfg(feature = "passages")]
+pub use compare::Difference;
 #[cfg(feature = "passages")]
 pub use words::{Phrase, plain_words, word_endings};
 pub use visible::visible_text;

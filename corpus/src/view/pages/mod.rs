@@ -3,8 +3,10 @@
 //! The saved index has taken in the captures up to some point. A crawl adds captures many times a second, and saves the
 //! index only now and then, so every program takes the later ones in for itself.
 
+mod in_period;
+
 use linkweave_lru::{Key, Prefix, Rules};
-use linkweave_pages::Source;
+use linkweave_pages::{Place, Source};
 use linkweave_prefix_trie::PrefixMap;
 use rayon::prelude::*;
 
@@ -18,6 +20,7 @@ use super::sites::{self, SiteFilter};
 use super::urls::Urls;
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, PageId, Slot};
+use crate::period::Period;
 use crate::prefixes::readings;
 use crate::store::captures::NewCapture;
 use crate::store::{self, Db};
@@ -36,6 +39,16 @@ pub struct Pages {
     citations: Citations,
     /// The last capture that the index has taken in.
     indexed: CaptureId,
+    version: Version,
+}
+
+/// A random number, which is new whenever pages may have changed hands or captures have been hidden.
+struct Version(u64);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(fastrand::u64(..))
+    }
 }
 
 impl Pages {
@@ -45,6 +58,7 @@ impl Pages {
         self.index = Index::default();
         self.citations = Citations::default();
         self.indexed = indexed;
+        self.version = Version::default();
     }
 
     /// Begins the index again from no capture. The noted pages are seen, and still to be placed.
@@ -233,6 +247,21 @@ impl Pages {
         Judge::new(db, pages, &self.log, &mut self.urls, &self.hidden)
     }
 
+    /// See [`Version`].
+    pub(super) fn version(&self) -> u64 {
+        self.version.0
+    }
+
+    /// The time of the captures that it shows.
+    pub fn period(&self) -> Period {
+        self.hidden.period
+    }
+
+    /// The pages that have been read, by id, each with the capture whose links count.
+    pub fn copies(&self) -> impl Iterator<Item = (PageId, CaptureId)> {
+        self.index.copies()
+    }
+
     /// One more than the highest id.
     pub fn count(&self) -> usize {
         self.index.len()
@@ -291,6 +320,15 @@ impl Pages {
         self.citations.of(slot)
     }
 
+    /// They must be [loaded](Self::load_citations).
+    pub(super) fn citations(&self) -> &Citations {
+        &self.citations
+    }
+
+    pub(super) fn citations_in(&self, db: Db<'_>, place: Place) -> Result<Citations> {
+        Citations::in_place(db, &self.index, place)
+    }
+
     /// For each page, how many pages link to it, directly or by redirects.
     pub fn indegrees(&mut self, db: Db<'_>, slot_count: usize) -> Result<Vec<u32>> {
         self.load_citations(db)?;
@@ -308,6 +346,7 @@ impl Pages {
         self.citations.update(db, &self.index)?;
         self.citations.save(db)?;
         self.index.save(db)?;
+        self.version = Version::default();
         Ok(self.indexed)
     }
 }

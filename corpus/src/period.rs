@@ -1,0 +1,45 @@
+//! A span of time in which a corpus is read.
+
+use std::time::SystemTime;
+
+use linkweave_pages::milliseconds;
+
+use crate::time::system_time;
+
+/// The dates between which captures are taken into account. Both ends are in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct Period {
+    pub(crate) first: i64,
+    pub(crate) last: i64,
+}
+
+impl Period {
+    pub(crate) const ALWAYS: Self = Self { first: i64::MIN, last: i64::MAX };
+
+    /// All that was seen up to a time.
+    pub fn until(time: SystemTime) -> Self {
+        Self { last: milliseconds(time), ..Self::ALWAYS }
+    }
+
+    /// The same, less what was seen before this time.
+    pub fn since(self, time: SystemTime) -> Self {
+        Self { first: milliseconds(time), ..self }
+    }
+
+    /// Its end.
+    pub fn end(&self) -> SystemTime {
+        system_time(self.last)
+    }
+
+    pub(crate) fn contains(&self, time: i64) -> bool {
+        (self.first..=self.last).contains(&time)
+    }
+}
+
+impl Default for Period {
+    /// All time.
+    fn default() -> Self {
+        Self::ALWAYS
+    }
+}

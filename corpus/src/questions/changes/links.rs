@@ -1,0 +1,155 @@
+//! The links between entities on two dates, and whether a difference was really seen.
+
+use std::collections::BTreeMap;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Nodes;
+use super::visits::{Outcome, Visits};
+use crate::error::Result;
+use crate::ids::{EntityId, Slot};
+use crate::store::Db;
+use crate::store::captures::CaptureRow;
+use crate::view::outlook::Outlook;
+
+/// What happened to a link between two entities.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LinkChange {
+    /// It is on a new page, or on one that did not have it before.
+    New,
+    /// Every page that had it was looked at again, and no page has it now.
+    Lost,
+    /// It was seen on both dates.
+    Kept,
+    /// The pages that would tell were not looked at on one of the dates.
+    Unknown,
+}
+
+impl LinkChange {
+    /// `new`, `lost`, `kept` or `unknown`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Lost => "lost",
+            Self::Kept => "kept",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// A link between two entities that exists on either date.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkDifference {
+    /// The entity that cites.
+    pub source: EntityId,
+    /// The entity that is cited.
+    pub target: EntityId,
+    /// Its weight on the first date, or 0.
+    pub before: u64,
+    /// Its weight on the second date, or 0. A page that was not looked at again still counts in it.
+    pub after: u64,
+    /// What happened to it.
+    pub change: LinkChange,
+}
+
+/// For each source and target, a number of page links.
+type Weights = HashMap<(Slot, Slot), u64>;
+
+/// The page links that prove nothing.
+#[derive(Default)]
+struct Doubts {
+    /// Of the first date: those of pages that were not read again in whole.
+    unchecked: Weights,
+    /// Of the second: those that were not seen after the first date.
+    carried_over: Weights,
+    /// Of the second: those of pages that had not been read in whole before.
+    first_seen: Weights,
+}
+
+pub(super) fn differences(
+    db: Db<'_>,
+    before: &Outlook,
+    after: &Outlook,
+    visits: &Visits,
+    nodes: &Nodes<'_>,
+) -> Result<Vec<LinkDifference>> {
+    let mut weights = BTreeMap::<(usize, usize), [u64; 2]>::new();
+    for (date, graph) in [&before.graph, &after.graph].into_iter().enumerate() {
+        for link in graph.links() {
+            weights.entry((link.source as usize, link.target as usize)).or_default()[date] = link.weight as u64;
+        }
+    }
+    let looked_at = looked_at(visits);
+    let doubts = Doubts::find(db, before, after, visits, &looked_at, nodes)?;
+    let mut differences = Vec::with_capacity(weights.len());
+    for ((source, target), [before, after]) in weights {
+        let in_doubt = |weights: &Weights| weights.get(&(nodes.slots[source], nodes.slots[target])).map_or(0, |own| *own);
+        let seen_again = after.saturating_sub(in_doubt(&doubts.carried_over));
+        let change = match (before, after) {
+            _ if !looked_at.contains(&source) => LinkChange::Unknown,
+            (0, _) if seen_again > in_doubt(&doubts.first_seen) => LinkChange::New,
+            (_, 0) if in_doubt(&doubts.unchecked) == 0 => LinkChange::Lost,
+            (1.., _) if seen_again > 0 => LinkChange::Kept,
+            _ => LinkChange::Unknown,
+        };
+        let [source, target] = [source, target].map(|node| nodes.entities[node].id);
+        differences.push(LinkDifference { source, target, before, after, change });
+    }
+    Ok(differences)
+}
+
+/// The entities of which any page gave an answer after the first date.
+fn looked_at(visits: &Visits) -> HashSet<usize> {
+    let old = visits.of_old_pages.iter().filter(|page| page.outcome != Outcome::NotLookedAt).map(|page| page.node);
+    old.chain(visits.of_new_pages.iter().map(|page| page.node)).collect()
+}
+
+impl Doubts {
+    /// Only among the entities that were `looked_at`, as all the links of the others are unknown.
+    fn find(
+        db: Db<'_>,
+        before: &Outlook,
+        after: &Outlook,
+        visits: &Visits,
+        looked_at: &HashSet<usize>,
+        nodes: &Nodes<'_>,
+    ) -> Result<Self> {
+        let add = |weights: &mut Weights, outlook: &Outlook, copy: &CaptureRow| -> Result<()> {
+            if let Some(source) = outlook.owner(copy.page) {
+                for target in outlook.cited_by(db, copy)? {
+                    *weights.entry((source, target)).or_default() += 1;
+                }
+            }
+            Ok(())
+        };
+        let imported = |outlook: &Outlook| outlook.imported.iter().map(|(&link, &own)| (link, own.into())).collect();
+        let mut doubts = Self { unchecked: imported(before), carried_over: imported(after), ..Self::default() };
+        for page in visits.of_old_pages.iter().filter(|page| looked_at.contains(&page.node)) {
+            match &page.outcome {
+                Outcome::Gone(_) => {}
+                Outcome::NotLookedAt => {
+                    add(&mut doubts.unchecked, before, &page.copy)?;
+                    if let Some(copy) = after.read(page.copy.page) {
+                        add(&mut doubts.carried_over, after, copy)?;
+                    }
+                }
+                Outcome::Read(later) => {
+                    // A page that has moved to another entity still has its links, but they are no longer this one's.
+                    let has_left = after.owner(later.page) != Some(nodes.slots[page.node]);
+                    if has_left || !later.summary.is_whole_page() {
+                        add(&mut doubts.unchecked, before, &page.copy)?;
+                    }
+                    if has_left || !page.copy.summary.is_whole_page() {
+                        add(&mut doubts.first_seen, after, later)?;
+                    }
+                }
+            }
+        }
+        for page in visits.of_new_pages.iter().filter(|page| page.is_first_look) {
+            add(&mut doubts.first_seen, after, &page.copy)?;
+        }
+        Ok(doubts)
+    }
+}

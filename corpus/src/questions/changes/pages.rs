@@ -1,0 +1,172 @@
+//! The pages that are new, gone or changed.
+
+use std::time::SystemTime;
+
+use linkweave_pages::{Difference, Zone};
+
+use super::Nodes;
+use super::visits::{NewPage, OldPage, Outcome, Visits};
+use crate::error::Result;
+use crate::ids::{CaptureId, EntityId, PageId};
+use crate::questions::texts;
+use crate::session::Session;
+use crate::store;
+use crate::store::captures::CaptureRow;
+use crate::time::system_time;
+use crate::warning::Warning;
+
+/// What happened to a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PageChange {
+    /// It had not been read by the first date, and had by the second.
+    New,
+    /// The site says that it is missing, or sends its readers to another page that was there before.
+    Gone,
+    /// Its content has gained or lost a sentence.
+    Changed,
+}
+
+impl PageChange {
+    /// `new`, `gone` or `changed`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Gone => "gone",
+            Self::Changed => "changed",
+        }
+    }
+}
+
+/// A page that is new, gone or changed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PageDifference {
+    /// Its URL.
+    pub url: String,
+    /// The entity that it is in.
+    pub entity: EntityId,
+    /// What happened to it.
+    pub change: PageChange,
+    /// Its latest title.
+    pub title: Option<String>,
+    /// For a changed page, the sentences added and removed.
+    pub sentences: Difference,
+    /// For a new page, whether it may have been there on the first date, and only not looked at.
+    pub is_first_look: bool,
+    /// Where it now redirects.
+    pub moved_to: Option<String>,
+    /// When it was read by the first date.
+    pub time_before: Option<SystemTime>,
+    /// When it gave the answer that shows the change.
+    pub time_after: SystemTime,
+}
+
+/// A difference, before its URLs and its title are read.
+struct Found {
+    page: PageId,
+    moved_to: Option<PageId>,
+    titled: CaptureId,
+    difference: PageDifference,
+}
+
+pub(super) fn differences(
+    session: &Session,
+    visits: &Visits,
+    nodes: &Nodes<'_>,
+    widest: Zone,
+) -> Result<Vec<PageDifference>> {
+    let difference = |node: usize, change, before: Option<&CaptureRow>, after: &CaptureRow| PageDifference {
+        url: String::new(),
+        entity: nodes.entities[node].id,
+        change,
+        title: None,
+        sentences: Difference::default(),
+        is_first_look: false,
+        moved_to: None,
+        time_before: before.map(|copy| system_time(copy.summary.time)),
+        time_after: system_time(after.summary.time),
+    };
+    let mut found = Vec::new();
+    for NewPage { node, copy, is_first_look } in &visits.of_new_pages {
+        let difference = PageDifference { is_first_look: *is_first_look, ..difference(*node, PageChange::New, None, copy) };
+        found.push(Found { page: copy.page, moved_to: None, titled: copy.id, difference });
+    }
+    let mut read_twice = Vec::new();
+    for old in &visits.of_old_pages {
+        match &old.outcome {
+            Outcome::NotLookedAt => {}
+            Outcome::Read(later) => read_twice.push((old, later)),
+            Outcome::Gone(answer) => {
+                let difference = difference(old.node, PageChange::Gone, Some(&old.copy), answer);
+                found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: old.copy.id, difference });
+            }
+        }
+    }
+    for (old, later, sentences) in compare(session, read_twice, widest)? {
+        let difference = PageDifference { sentences, ..difference(old.node, PageChange::Changed, Some(&old.copy), later) };
+        found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: later.id, difference });
+    }
+    let mut differences = named(session, found)?;
+    differences.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
+    Ok(differences)
+}
+
+type Pair<'a> = (&'a OldPage, &'a CaptureRow);
+
+/// The pages whose two copies say different things.
+fn compare<'a>(
+    session: &Session,
+    mut pairs: Vec<Pair<'a>>,
+    widest: Zone,
+) -> Result<Vec<(&'a OldPage, &'a CaptureRow, Difference)>> {
+    let count = pairs.len();
+    pairs.retain(|(old, later)| old.copy.has_text && later.has_text);
+    if pairs.len() < count {
+        session.monitor.warn(Warning::PagesNotCompared(count - pairs.len()));
+    }
+    if widest < Zone::Navigation {
+        pairs = with_other_blocks(session, pairs)?;
+    }
+    let differences = texts::map(session, &pairs, |(old, later)| [old.copy.id, later.id], |(old, later), texts| {
+        let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
+        let mut difference = Difference::between(&before, &after, widest);
+        // What a copy that may be cut short lacks may still be on the page.
+        if !old.copy.summary.is_whole_page() {
+            difference.added.clear();
+        }
+        if !later.summary.is_whole_page() {
+            difference.removed.clear();
+        }
+        difference
+    })?;
+    let changed = pairs.into_iter().zip(differences).filter(|(_, difference)| !difference.is_empty());
+    Ok(changed.map(|((old, later), difference)| (old, later, difference)).collect())
+}
+
+/// Leaves out the pairs whose content the index shows to be the same, so that their texts need not be read.
+fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<Vec<Pair<'a>>> {
+    let mut captures: Vec<_> = pairs.iter().flat_map(|(old, later)| [old.copy.id, later.id]).collect();
+    captures.sort_unstable();
+    captures.dedup();
+    let entries = session.consult(|_, db| store::words::entries(db, &captures))?;
+    let blocks = |capture| captures.binary_search(&capture).ok().map(|position| &entries[position].blocks);
+    pairs.retain(|(old, later)| blocks(old.copy.id) != blocks(later.id));
+    Ok(pairs)
+}
+
+fn named(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
+    session.consult(|view, db| {
+        let mut differences = Vec::with_capacity(found.len());
+        for Found { page, moved_to, titled, difference } in found {
+            view.pages.load_urls(db, [page].into_iter().chain(moved_to))?;
+            differences.push(PageDifference {
+                url: view.pages.url(page).to_owned(),
+                moved_to: moved_to.map(|page| view.pages.url(page).to_owned()),
+                title: store::captures::details(db, titled)?.title,
+                ..difference
+            });
+        }
+        Ok(differences)
+    })
+}

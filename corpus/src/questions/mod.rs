@@ -1,0 +1,16 @@
+//! What a corpus says, and what changed in it.
+//!
+//! These read many texts, so they take a short transaction for each batch. A capture never changes, so the answer is
+//! still that of the moment at which the question was asked.
+
+mod candidates;
+pub mod changes;
+mod filter;
+mod listings;
+pub mod passages;
+mod ranking;
+mod repeats;
+pub mod search;
+mod texts;
+
+pub use filter::TextFilter;

@@ -1,0 +1,144 @@
+//! The passages that have some terms, and how many pages of each entity do.
+
+use std::time::SystemTime;
+
+use hashbrown::HashMap;
+use linkweave_pages::{Phrase, Terms, Zone};
+
+use super::candidates::{Admission, Candidate, Texts};
+use super::filter::TextFilter;
+use super::{repeats, texts};
+use crate::error::Result;
+use crate::ids::{CaptureId, EntityId, Slot};
+use crate::session::Session;
+use crate::store::{self, Db};
+use crate::time::system_time;
+
+/// Some sentences of a page, of which one at least has a term.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Passage {
+    /// The page's entity.
+    pub entity: EntityId,
+    /// The page's number in the corpus, which never changes.
+    pub page: u32,
+    /// The page's URL.
+    pub url: String,
+    /// When the page was captured.
+    pub time: SystemTime,
+    /// The terms in it, as they were written.
+    pub terms: Vec<String>,
+    /// A line for each sentence.
+    pub text: String,
+}
+
+/// How many of one entity's pages have some terms.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mentions {
+    /// The entity.
+    pub entity: EntityId,
+    /// Whether the text of any of its pages is known. If not, its zeros say nothing.
+    pub has_text: bool,
+    /// For each of the [terms](Terms::list).
+    pub pages: Vec<u32>,
+    /// The pages that have any of them.
+    pub pages_with_any: u32,
+}
+
+/// By entity, then by URL, then as the page has them.
+pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextFilter) -> Result<Vec<Passage>> {
+    let (_, pages) = candidates(session, terms, filter)?;
+    let found = texts::map(session, &pages, |page| [page.capture], |page, texts| {
+        let blocks: Vec<_> = texts[0].within(filter.widest).map(|(block, _)| block).collect();
+        let excerpts = terms.excerpts(&blocks, |block| page.is_own(block), context);
+        let passage = |excerpt: linkweave_pages::Excerpt<'_>| Passage {
+            entity: page.entity,
+            page: page.page,
+            url: page.url.clone(),
+            time: system_time(texts[0].time),
+            terms: excerpt.terms.into_iter().map(String::from).collect(),
+            text: excerpt.sentences.join("\n"),
+        };
+        excerpts.into_iter().map(passage).collect::<Vec<_>>()
+    })?;
+    let mut passages: Vec<_> = found.into_iter().flatten().collect();
+    passages.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
+    Ok(passages)
+}
+
+/// For each entity that passes the filter, by id.
+pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<Vec<Mentions>> {
+    let (texts, pages) = candidates(session, terms, filter)?;
+    let found = texts::map(session, &pages, |page| [page.capture], |page, texts| {
+        let blocks = texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block));
+        let mut found: Vec<_> = blocks.flat_map(|(block, _)| terms.found_in(block)).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    })?;
+
+    let none = |entity| Mentions { entity, has_text: false, pages: vec![0; terms.list().len()], pages_with_any: 0 };
+    let mut by_entity = session.consult(|view, db| {
+        let admissions = filter.admissions(view)?;
+        let mut slots = view.known_slots(db)?;
+        slots.retain(|&slot: &Slot| admissions[slot as usize] == Admission::Chosen);
+        let ids = slots.into_iter().map(|slot| view.entities.get(slot).id);
+        Ok(ids.map(|id| (id, none(id))).collect::<HashMap<_, _>>())
+    })?;
+    for capture in texts.captures().filter(|&capture| texts.admission(capture) == Admission::Chosen) {
+        if let Some(mentions) = by_entity.get_mut(&texts.entity(capture)) {
+            mentions.has_text = true;
+        }
+    }
+    for (page, found) in pages.iter().zip(found) {
+        if let Some(mentions) = by_entity.get_mut(&page.entity) {
+            mentions.pages_with_any += u32::from(!found.is_empty());
+            for term in found {
+                mentions.pages[term] += 1;
+            }
+        }
+    }
+    let mut all: Vec<_> = by_entity.into_values().collect();
+    all.sort_unstable_by_key(|mentions| mentions.entity);
+    Ok(all)
+}
+
+/// The chosen pages that the index does not rule out.
+fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(Texts, Vec<Candidate>)> {
+    let (texts, mut captures) = session.read(|view, db| {
+        let texts = Texts::new(view, db, filter, &session.monitor)?;
+        let captures = match terms.phrases().filter(|_| filter.widest < Zone::Navigation) {
+            Some(phrases) => with_any(db, &phrases)?,
+            None => texts.captures().collect(),
+        };
+        Ok((texts, captures))
+    })?;
+    captures.retain(|&capture| texts.admission(capture) == Admission::Chosen);
+    let mut pages = texts.candidates(session, &captures)?;
+    repeats::mark(session, &mut pages, filter, |block| !terms.found_in(block).is_empty())?;
+    Ok((texts, pages))
+}
+
+/// By id.
+fn with_any(db: Db<'_>, phrases: &[Phrase]) -> Result<Vec<CaptureId>> {
+    let mut has_one = vec![false; store::captures::last_id(db)? as usize + 1];
+    let mut add = |capture: CaptureId| {
+        if let Some(has_one) = has_one.get_mut(capture as usize) {
+            *has_one = true;
+        }
+    };
+    for phrase in phrases {
+        store::words::each_with(db, phrase, |capture, found| {
+            if found.main + found.aside + found.endings > 0 {
+                add(capture);
+            }
+        })?;
+        if let Some((first, _)) = phrase.words().split_once(' ') {
+            for capture in store::words::with_ending(db, first)? {
+                add(capture);
+            }
+        }
+    }
+    Ok((0..).zip(has_one).filter(|(_, has_one)| *has_one).map(|(capture, _)| capture).collect())
+}

@@ -1,0 +1,193 @@
+//! Ranked search of a corpus's text.
+
+use hashbrown::{HashMap, HashSet};
+use linkweave_pages::{Query, Zone};
+use rayon::prelude::*;
+
+use super::candidates::{Admission, Candidate, Texts};
+use super::filter::TextFilter;
+use super::ranking::Postings;
+use super::{repeats, texts};
+use crate::error::Result;
+use crate::ids::{CaptureId, EntityId};
+use crate::session::Session;
+use crate::text::{Digest, PageText, digest};
+
+/// What to search for, and how much of the answer to give.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Search {
+    query: Query,
+    offset: usize,
+    limit: usize,
+    snippets: usize,
+}
+
+impl Search {
+    /// Any text is a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
+    pub fn new(query: &str) -> Self {
+        Self { query: Query::new(query), offset: 0, limit: usize::MAX, snippets: 1000 }
+    }
+
+    /// Leaves out the first so many.
+    pub fn offset(self, count: usize) -> Self {
+        Self { offset: count, ..self }
+    }
+
+    /// No more than so many.
+    pub fn limit(self, count: usize) -> Self {
+        Self { limit: count, ..self }
+    }
+
+    /// How many of the pages given have a snippet. Each takes a reading of its page.
+    pub fn snippets(self, count: usize) -> Self {
+        Self { snippets: count, ..self }
+    }
+}
+
+/// A page that a search found.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its URL.
+    pub url: String,
+    /// The entity that it is in.
+    pub entity: EntityId,
+    /// Its title.
+    pub title: Option<String>,
+    /// Its text around a hit, or else its beginning if only its title has one.
+    pub snippet: Option<String>,
+    /// Its BM25 score, which is above 0.
+    pub score: f64,
+}
+
+/// The answer to a search.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Hits {
+    /// The best first, and ties by URL.
+    pub hits: Vec<Hit>,
+    /// How many pages were found, before any offset or limit.
+    pub total: usize,
+    /// How many more pages match, but are in entities of other statuses.
+    pub hidden: usize,
+}
+
+pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result<Hits> {
+    let query = &search.query;
+    let (texts, excluded, required) = postings(session, query, filter)?;
+    let mut captures = Vec::new();
+    let mut hidden = 0;
+    for capture in required.iter().min_by_key(|part| part.captures().len()).into_iter().flat_map(Postings::captures) {
+        let has_all = required.len() == 1 || required.iter().all(|part| part.of(capture).is_some());
+        match texts.admission(capture) {
+            _ if !has_all || excluded.of(capture).is_some() => {}
+            Admission::Chosen => captures.push(capture),
+            Admission::OtherStatus => hidden += 1,
+            Admission::LeftOut => {}
+        }
+    }
+    let mut pages = texts.candidates(session, &captures)?;
+    repeats::mark(session, &mut pages, filter, |block| query.hits_in(block) > 0)?;
+    let repeated_hits = hits_in_repeats(session, &pages, query)?;
+
+    let mut ranked = scores(&pages, &required, texts.count, &repeated_hits, filter.widest);
+    ranked.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| pages[a.1].url.cmp(&pages[b.1].url)));
+    let total = ranked.len();
+    ranked.truncate(search.offset.saturating_add(search.limit));
+    ranked.drain(..search.offset.min(ranked.len()));
+
+    let shown = &ranked[..search.snippets.min(ranked.len())];
+    let snippets = texts::map(session, shown, |&(_, at)| [pages[at].capture], |&(_, at), texts| {
+        snippet(&pages[at], &texts[0], query, filter.widest)
+    })?;
+    let mut snippets = snippets.into_iter();
+    let mut hits = Vec::with_capacity(ranked.len());
+    for (score, at) in ranked {
+        let page = &mut pages[at];
+        let url = std::mem::take(&mut page.url);
+        hits.push(Hit { url, entity: page.entity, title: page.entry.title.take(), snippet: snippets.next(), score });
+    }
+    Ok(Hits { hits, total, hidden })
+}
+
+/// The pages that have what is excluded, and those that have each required part.
+fn postings(session: &Session, query: &Query, filter: &TextFilter) -> Result<(Texts, Postings, Vec<Postings>)> {
+    let parts: Vec<_> = [query.excluded()].into_iter().chain(query.required().iter().map(Vec::as_slice)).collect();
+    let mut all = Vec::new();
+    let texts = session.read(|view, db| {
+        let texts = Texts::new(view, db, filter, &session.monitor)?;
+        if filter.widest < Zone::Navigation {
+            for part in &parts {
+                all.push(Postings::from_index(db, &texts, part, filter.widest)?);
+            }
+        }
+        Ok(texts)
+    })?;
+    if filter.widest == Zone::Navigation {
+        all = Postings::from_texts(session, &texts, &parts)?;
+    }
+    Ok((texts, all.remove(0), all))
+}
+
+/// The number of hits in each repeated block that has any. One page is read for each such block, and not all that
+/// repeat it.
+fn hits_in_repeats(session: &Session, pages: &[Candidate], query: &Query) -> Result<HashMap<Digest, usize>> {
+    let mut met = HashSet::new();
+    let mut to_read: Vec<(CaptureId, Vec<Digest>)> = Vec::new();
+    for page in pages.iter().filter(|page| !page.repeated.is_empty()) {
+        let mut new = page.repeated.clone();
+        new.retain(|digest| !met.contains(digest));
+        if !new.is_empty() {
+            met.extend(new.iter().copied());
+            to_read.push((page.capture, new));
+        }
+    }
+    let counts = texts::map(session, &to_read, |(capture, _)| [*capture], |(_, wanted), texts| {
+        let mut counts = Vec::new();
+        for (block, _) in texts[0].within(Zone::Aside) {
+            let digest = digest(block);
+            if wanted.binary_search(&digest).is_ok() {
+                counts.push((digest, query.hits_in(block)));
+            }
+        }
+        counts
+    })?;
+    Ok(counts.into_iter().flatten().filter(|(_, count)| *count > 0).collect())
+}
+
+/// The score and the position of each page that has a hit of its own.
+fn scores(
+    pages: &[Candidate],
+    required: &[Postings],
+    page_count: usize,
+    repeated_hits: &HashMap<Digest, usize>,
+    widest: Zone,
+) -> Vec<(f64, usize)> {
+    let length = |page: &Candidate| f64::from(page.entry.length.max(1));
+    let mean_length = pages.iter().map(length).sum::<f64>() / pages.len() as f64;
+    let rarities: Vec<_> = required.iter().map(|part| part.rarity(page_count)).collect();
+    let score = |(position, page): (usize, &Candidate)| {
+        let frequencies: Vec<_> = required.iter().filter_map(|part| part.of(page.capture)).collect();
+        let all: usize = frequencies.iter().map(|frequency| frequency.text as usize).sum();
+        let mut own = all;
+        for mark in page.entry.blocks.iter().filter(|mark| mark.zone() <= widest) {
+            if page.repeated.binary_search(&mark.digest()).is_ok() {
+                own = own.saturating_sub(repeated_hits.get(&mark.digest()).copied().unwrap_or_default());
+            }
+        }
+        // A copy of a page has that page's title too.
+        let is_copy = all > 0 && own == 0 && page.has_repeated_title;
+        let share = own as f64 / all.max(1) as f64;
+        let worths = frequencies.iter().map(|frequency| frequency.worth(share, length(page) / mean_length));
+        let score: f64 = worths.zip(&rarities).map(|(worth, rarity)| worth * rarity).sum();
+        (score > 0.0 && !is_copy).then_some((score, position))
+    };
+    pages.par_iter().enumerate().with_min_len(4096).filter_map(score).collect()
+}
+
+fn snippet(page: &Candidate, text: &PageText, query: &Query, widest: Zone) -> String {
+    let blocks = || text.within(widest).map(|(block, _)| block);
+    let around_a_hit = query.snippet(blocks().filter(|block| page.is_own(block))).or_else(|| query.snippet(blocks()));
+    around_a_hit.unwrap_or_else(|| Query::opening(&blocks().collect::<Vec<_>>().join(" ")))
+}

@@ -1,0 +1,147 @@
+//! The index of words.
+
+use linkweave_pages::{Phrase, Zone, plain_words, word_endings};
+use rayon::prelude::*;
+use rusqlite::{Row, params};
+
+use super::db::{Db, blob, numbers};
+use super::texts;
+use crate::error::Result;
+use crate::ids::CaptureId;
+use crate::text::{BlockMark, blocks};
+
+/// Raise this with any change to `words.sql`, to plain words or to the marks of blocks.
+pub(super) const VERSION: u32 = 1;
+/// It stands between two blocks, so that no phrase runs from one into the next. No plain word is spelt so.
+const BLOCK_END: &str = "¶ ";
+/// How many texts are indexed at once, on all threads.
+const BATCH: usize = 512;
+
+/// A page's words on their way into the index.
+pub(super) struct NewWords {
+    title: String,
+    main: String,
+    aside: String,
+    endings: String,
+    length: usize,
+    blocks: Vec<u8>,
+}
+
+impl NewWords {
+    pub fn new(title: Option<&str>, text: &str, zones: &[Zone]) -> Self {
+        let title = title.unwrap_or_default();
+        let mut main = String::with_capacity(text.len());
+        let mut aside = String::new();
+        let mut endings = String::new();
+        let mut length = 0;
+        let mut marks = Vec::new();
+        for (block, zone) in blocks(text, zones).filter(|(_, zone)| *zone != Zone::Navigation) {
+            let words = plain_words(block);
+            length += words.bytes().filter(|&byte| byte == b' ').count();
+            endings += &word_endings(&words);
+            let column = if zone == Zone::Main { &mut main } else { &mut aside };
+            column.extend([&words, BLOCK_END]);
+            marks.extend(BlockMark::new(block, zone, title).0.to_le_bytes());
+        }
+        Self { title: plain_words(title), main, aside, endings, length, blocks: marks }
+    }
+
+    pub fn add(&self, db: Db<'_>, capture: CaptureId, title: Option<&str>) -> Result<()> {
+        db.execute(
+            "INSERT INTO index_words (docid, title, main, aside, endings) VALUES (?, ?, ?, ?, ?)",
+            params![capture, self.title, self.main, self.aside, self.endings],
+        )?;
+        db.execute("INSERT INTO index_texts VALUES (?, ?, ?, ?)", (capture, title, self.length as i64, &self.blocks))?;
+        Ok(())
+    }
+}
+
+/// Makes the index afresh, unless this release would make the same.
+pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
+    let exists = db.value::<i64>("SELECT 1 FROM sqlite_schema WHERE name = 'index_words_version'", [])?.is_some();
+    if exists && db.value("SELECT version FROM index_words_version", [])? == Some(VERSION) {
+        return Ok(());
+    }
+    db.connection.execute_batch(include_str!("words.sql"))?;
+    db.execute("INSERT INTO index_words_version VALUES (?)", [VERSION])?;
+    let captures: Vec<CaptureId> = db.values("SELECT id FROM captures WHERE has_text ORDER BY id", [])?;
+    db.progress.begin("indexing the text", "pages", Some(captures.len() as u64))?;
+    for batch in captures.chunks(BATCH) {
+        let packed = batch.iter().map(|&capture| texts::packed(db, capture)).collect::<Result<Vec<_>>>()?;
+        let read = |packed: &texts::Packed| {
+            let page = packed.unpack()?;
+            Ok(NewWords::new(packed.title.as_deref(), &page.text, &page.zones))
+        };
+        let words = packed.par_iter().map(read).collect::<Result<Vec<_>>>()?;
+        for ((&capture, packed), words) in batch.iter().zip(&packed).zip(words) {
+            words.add(db, capture, packed.title.as_deref())?;
+        }
+        db.progress.advance(batch.len() as u64)?;
+    }
+    Ok(())
+}
+
+/// How often one capture has a phrase.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Occurrences {
+    pub title: u32,
+    pub main: u32,
+    pub aside: u32,
+    /// As the ending of a word of the text.
+    pub endings: u32,
+}
+
+/// Visits the captures that have a phrase, hidden or not, by id.
+pub fn each_with(db: Db<'_>, phrase: &Phrase, mut visit: impl FnMut(CaptureId, Occurrences)) -> Result<()> {
+    // Plain words have no sign that means anything to SQLite.
+    let quoted = format!("\"{}{}\"", phrase.words(), if phrase.is_stem() { "*" } else { "" });
+    db.each_row("SELECT docid, matchinfo(index_words, 'y') FROM index_words WHERE index_words MATCH ?", [quoted], |row| {
+        // SQLite writes these in the machine's own order of bytes.
+        let mut counts = numbers(blob(row, 1)?.unwrap_or_default()).map(u32::from_le);
+        let mut next = || counts.next().unwrap_or_default();
+        visit(row.get(0)?, Occurrences { title: next(), main: next(), aside: next(), endings: next() });
+        Ok(())
+    })
+}
+
+/// The captures in which a plain word is the ending of another.
+pub fn with_ending(db: Db<'_>, word: &str) -> Result<Vec<CaptureId>> {
+    db.values("SELECT docid FROM index_words WHERE endings MATCH ?", [format!("\"{word}\"")])
+}
+
+/// What the index has of a text, apart from its words.
+#[derive(Debug, Clone, Default)]
+pub struct Entry {
+    pub title: Option<String>,
+    /// The number of words of content.
+    pub length: u32,
+    pub blocks: Vec<BlockMark>,
+}
+
+/// The entries of some captures, whose ids must rise. One with no text has an empty entry.
+pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
+    /// Stepping over this many rows takes as long as finding one.
+    const SHORT_GAP: CaptureId = 16;
+    let mut entries = vec![Entry::default(); captures.len()];
+    let mut next = 0;
+    for run in captures.chunk_by(|earlier, later| later - earlier <= SHORT_GAP) {
+        let query = "SELECT capture, title, length, blocks FROM index_texts WHERE capture BETWEEN ? AND ?";
+        db.each_row(query, (run[0], run[run.len() - 1]), |row| {
+            let capture: CaptureId = row.get(0)?;
+            while captures[next] < capture {
+                next += 1;
+            }
+            if captures[next] == capture {
+                entries[next] = read_entry(row)?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(entries)
+}
+
+fn read_entry(row: &Row<'_>) -> Result<Entry> {
+    let marks = blob(row, 3)?.unwrap_or_default().as_chunks().0;
+    let blocks = marks.iter().map(|&bytes| BlockMark(u64::from_le_bytes(bytes))).collect();
+    Ok(Entry { title: row.get(1)?, length: row.get(2)?, blocks })
+}
