@@ -413,9 +413,11 @@ impl Corpus {
         if period.first > period.last {
             return Err(Error::Argument("since is later than the date itself".to_owned()));
         }
-        let has_any = self.session.present().read(|_, db| {
-            Ok(store::captures::any_in(db, period)? || store::imported::any_stands(db, period)?)
-        })?;
+        let period = period.within(self.session.period());
+        let has_any = self
+            .session
+            .present()
+            .read(|_, db| Ok(store::captures::any_in(db, period)? || store::imported::any_stands(db, period)?))?;
         if !has_any {
             self.session.monitor.warn(Warning::EmptyPeriod);
         }

@@ -32,6 +32,10 @@ impl Period {
         system_time(self.last)
     }
 
+    pub(crate) fn within(self, other: Self) -> Self {
+        Self { first: self.first.max(other.first), last: self.last.min(other.last) }
+    }
+
     pub(crate) fn contains(&self, time: i64) -> bool {
         (self.first..=self.last).contains(&time)
     }

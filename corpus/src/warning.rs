@@ -127,7 +127,9 @@ impl fmt::Display for Warning {
                 "no text was kept of {} on one of the dates, so whether they changed is not known",
                 counted(*pages, "page")
             ),
-            Self::EmptyPeriod => f.write_str("no page had been seen in that period; captures(url) shows a page's dates"),
+            Self::EmptyPeriod => {
+                f.write_str("no page had been seen in that period; captures(url) shows a page's dates")
+            }
             Self::OnlyImportedLinks => f.write_str(
                 "imported links are between entities: there is no page link behind them until their source is crawled",
             ),

@@ -40,9 +40,9 @@ pub use route::{MAX_REDIRECTS, Route, Step};
 pub use saved::read_saved_page;
 pub use text::visible_text;
 #[cfg(feature = "passages")]
-pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked};
-#[cfg(feature = "passages")]
 pub use text::{Difference, Excerpt, Phrase, Query, plain_words, word_endings};
+#[cfg(feature = "passages")]
+pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked};
 pub use url::Url;
 pub use urls::{names_a_file, page_address, web_url, without_credentials};
 pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};

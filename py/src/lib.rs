@@ -24,7 +24,7 @@ mod _native {
             check_not_among, check_output, is_delimited, is_table_name, printable, read_table, text_column,
             unused_name, write_batches, write_table, write_text,
         },
-        corpus::{Corpus, Runs},
+        corpus::{Changes, Corpus, Runs},
         crawl::{Crawl, Request, resolve},
         join::{Counts, Entities, Join, Plan},
         network::{Network, NetworkBuilder, link_batches, link_columns},

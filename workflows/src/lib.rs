@@ -12,6 +12,8 @@ mod pipeline;
 #[cfg(feature = "scraper")]
 pub mod scraper;
 pub mod table;
+#[cfg(any(feature = "corpus", feature = "scraper"))]
+mod topics;
 mod url_cells;
 pub mod urls;
 

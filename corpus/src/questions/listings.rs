@@ -36,7 +36,8 @@ pub(super) fn is_listing(url: &str) -> bool {
 
 /// As `/2019` and `/2019/06/30` do.
 fn ends_in_a_date(segments: &[&str]) -> bool {
-    let is_number = |segment: &str, length| segment.len() == length && segment.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number =
+        |segment: &str, length| segment.len() == length && segment.bytes().all(|byte| byte.is_ascii_digit());
     let year = segments.iter().rev().find(|segment| !is_number(segment, 2));
     year.is_some_and(|year| is_number(year, 4) && (year.starts_with("19") || year.starts_with("20")))
 }

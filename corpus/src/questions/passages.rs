@@ -49,19 +49,24 @@ pub struct Mentions {
 /// By entity, then by URL, then as the page has them.
 pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextFilter) -> Result<Vec<Passage>> {
     let (_, pages) = candidates(session, terms, filter)?;
-    let found = texts::map(session, &pages, |page| [page.capture], |page, texts| {
-        let blocks: Vec<_> = texts[0].within(filter.widest).map(|(block, _)| block).collect();
-        let excerpts = terms.excerpts(&blocks, |block| page.is_own(block), context);
-        let passage = |excerpt: linkweave_pages::Excerpt<'_>| Passage {
-            entity: page.entity,
-            page: page.page,
-            url: page.url.clone(),
-            time: system_time(texts[0].time),
-            terms: excerpt.terms.into_iter().map(String::from).collect(),
-            text: excerpt.sentences.join("\n"),
-        };
-        excerpts.into_iter().map(passage).collect::<Vec<_>>()
-    })?;
+    let found = texts::map(
+        session,
+        &pages,
+        |page| [page.capture],
+        |page, texts| {
+            let blocks: Vec<_> = texts[0].within(filter.widest).map(|(block, _)| block).collect();
+            let excerpts = terms.excerpts(&blocks, |block| page.is_own(block), context);
+            let passage = |excerpt: linkweave_pages::Excerpt<'_>| Passage {
+                entity: page.entity,
+                page: page.page,
+                url: page.url.clone(),
+                time: system_time(texts[0].time),
+                terms: excerpt.terms.into_iter().map(String::from).collect(),
+                text: excerpt.sentences.join("\n"),
+            };
+            excerpts.into_iter().map(passage).collect::<Vec<_>>()
+        },
+    )?;
     let mut passages: Vec<_> = found.into_iter().flatten().collect();
     passages.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
     Ok(passages)
@@ -70,13 +75,18 @@ pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextF
 /// For each entity that passes the filter, by id.
 pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<Vec<Mentions>> {
     let (texts, pages) = candidates(session, terms, filter)?;
-    let found = texts::map(session, &pages, |page| [page.capture], |page, texts| {
-        let blocks = texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block));
-        let mut found: Vec<_> = blocks.flat_map(|(block, _)| terms.found_in(block)).collect();
-        found.sort_unstable();
-        found.dedup();
-        found
-    })?;
+    let found = texts::map(
+        session,
+        &pages,
+        |page| [page.capture],
+        |page, texts| {
+            let blocks = texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block));
+            let mut found: Vec<_> = blocks.flat_map(|(block, _)| terms.found_in(block)).collect();
+            found.sort_unstable();
+            found.dedup();
+            found
+        },
+    )?;
 
     let none = |entity| Mentions { entity, has_text: false, pages: vec![0; terms.list().len()], pages_with_any: 0 };
     let mut by_entity = session.consult(|view, db| {

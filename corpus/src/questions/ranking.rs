@@ -53,15 +53,20 @@ impl Postings {
     /// For each part, from the whole text of every page.
     pub fn from_texts(session: &Session, texts: &Texts, parts: &[&[Phrase]]) -> Result<Vec<Self>> {
         let captures: Vec<_> = texts.captures().collect();
-        let found = texts::map(session, &captures, |&capture| [capture], |_, texts| {
-            let title = plain_words(texts[0].title.as_deref().unwrap_or_default());
-            let blocks: Vec<_> = texts[0].blocks().map(|(block, _)| plain_words(block)).collect();
-            // Two spaces keep a phrase from running on into the next block.
-            let text = blocks.join(" ");
-            let count = |part: &[Phrase], words: &str| part.iter().map(|own| own.count_in(words) as u32).sum();
-            let all = parts.iter().map(|part| Frequency { title: count(part, &title), text: count(part, &text) });
-            all.enumerate().filter(|(_, own)| own.title + own.text > 0).collect::<Vec<_>>()
-        })?;
+        let found = texts::map(
+            session,
+            &captures,
+            |&capture| [capture],
+            |_, texts| {
+                let title = plain_words(texts[0].title.as_deref().unwrap_or_default());
+                let blocks: Vec<_> = texts[0].blocks().map(|(block, _)| plain_words(block)).collect();
+                // Two spaces keep a phrase from running on into the next block.
+                let text = blocks.join(" ");
+                let count = |part: &[Phrase], words: &str| part.iter().map(|own| own.count_in(words) as u32).sum();
+                let all = parts.iter().map(|part| Frequency { title: count(part, &title), text: count(part, &text) });
+                all.enumerate().filter(|(_, own)| own.title + own.text > 0).collect::<Vec<_>>()
+            },
+        )?;
         let mut all: Vec<_> = parts.iter().map(|_| Self(Vec::new())).collect();
         for (capture, frequencies) in captures.into_iter().zip(found) {
             for (part, frequency) in frequencies {

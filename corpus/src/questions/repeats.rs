@@ -71,7 +71,13 @@ fn share_out(pages: &mut [&mut Candidate], widest: Zone) {
         mark.is_headline() && shared.get(&mark.digest()).is_some_and(|holders| holders.headed < holders.count)
     };
     pages.sort_by_cached_key(|page| {
-        (is_listing(&page.url), !marks(page, widest).any(is_listed), page.entry.length, page.url.len(), page.url.clone())
+        (
+            is_listing(&page.url),
+            !marks(page, widest).any(is_listed),
+            page.entry.length,
+            page.url.len(),
+            page.url.clone(),
+        )
     });
     let mut owners = HashMap::<Digest, (bool, usize)>::new();
     for (position, page) in pages.iter().enumerate() {
@@ -112,7 +118,8 @@ fn mark_excerpts(
     }
     let capture = |&(group, page): &(usize, usize)| [groups[group][page].capture];
 
-    let with_excerpts: Vec<_> = places.iter().copied().filter(|&(group, page)| has_excerpt(groups[group][page])).collect();
+    let with_excerpts: Vec<_> =
+        places.iter().copied().filter(|&(group, page)| has_excerpt(groups[group][page])).collect();
     let found = texts::map(session, &with_excerpts, capture, |&(group, page), texts| {
         let mut excerpts = Vec::new();
         for (block, _) in texts[0].within(widest) {
@@ -128,7 +135,8 @@ fn mark_excerpts(
     }
     let mut finders = HashMap::new();
     for (&group, own) in &excerpts {
-        let finder = AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(own.iter().map(|own| &own.text));
+        let finder =
+            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(own.iter().map(|own| &own.text));
         finders.insert(group, finder.map_err(|cause| Error::Argument(format!("too many excerpts: {cause}")))?);
     }
 

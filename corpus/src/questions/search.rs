@@ -98,9 +98,12 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
     ranked.drain(..search.offset.min(ranked.len()));
 
     let shown = &ranked[..search.snippets.min(ranked.len())];
-    let snippets = texts::map(session, shown, |&(_, at)| [pages[at].capture], |&(_, at), texts| {
-        snippet(&pages[at], &texts[0], query, filter.widest)
-    })?;
+    let snippets = texts::map(
+        session,
+        shown,
+        |&(_, at)| [pages[at].capture],
+        |&(_, at), texts| snippet(&pages[at], &texts[0], query, filter.widest),
+    )?;
     let mut snippets = snippets.into_iter();
     let mut hits = Vec::with_capacity(ranked.len());
     for (score, at) in ranked {
@@ -143,16 +146,21 @@ fn hits_in_repeats(session: &Session, pages: &[Candidate], query: &Query) -> Res
             to_read.push((page.capture, new));
         }
     }
-    let counts = texts::map(session, &to_read, |(capture, _)| [*capture], |(_, wanted), texts| {
-        let mut counts = Vec::new();
-        for (block, _) in texts[0].within(Zone::Aside) {
-            let digest = digest(block);
-            if wanted.binary_search(&digest).is_ok() {
-                counts.push((digest, query.hits_in(block)));
+    let counts = texts::map(
+        session,
+        &to_read,
+        |(capture, _)| [*capture],
+        |(_, wanted), texts| {
+            let mut counts = Vec::new();
+            for (block, _) in texts[0].within(Zone::Aside) {
+                let digest = digest(block);
+                if wanted.binary_search(&digest).is_ok() {
+                    counts.push((digest, query.hits_in(block)));
+                }
             }
-        }
-        counts
-    })?;
+            counts
+        },
+    )?;
     Ok(counts.into_iter().flatten().filter(|(_, count)| *count > 0).collect())
 }
 

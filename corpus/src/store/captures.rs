@@ -249,7 +249,8 @@ pub fn places(db: Db<'_>, id: CaptureId) -> Result<Vec<Place>> {
 pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
     // Only format 1 left them out, and its captures come first.
     let mut captures = Vec::new();
-    let mut statement = db.connection.prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
+    let mut statement =
+        db.connection.prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()?
         && row.get(1)?

@@ -30,7 +30,12 @@ impl Packed {
     pub fn unpack(&self) -> Result<PageText> {
         let text = self.text.as_deref().map(decompress).transpose()?.unwrap_or_default();
         let zone = |&byte: &u8| ZONES.get(usize::from(byte)).copied().unwrap_or(Zone::Main);
-        Ok(PageText { title: self.title.clone(), time: self.time, text, zones: self.zones.iter().flatten().map(zone).collect() })
+        Ok(PageText {
+            title: self.title.clone(),
+            time: self.time,
+            text,
+            zones: self.zones.iter().flatten().map(zone).collect(),
+        })
     }
 
     pub fn bytes(&self) -> usize {

@@ -95,13 +95,17 @@ pub struct Occurrences {
 pub fn each_with(db: Db<'_>, phrase: &Phrase, mut visit: impl FnMut(CaptureId, Occurrences)) -> Result<()> {
     // Plain words have no sign that means anything to SQLite.
     let quoted = format!("\"{}{}\"", phrase.words(), if phrase.is_stem() { "*" } else { "" });
-    db.each_row("SELECT docid, matchinfo(index_words, 'y') FROM index_words WHERE index_words MATCH ?", [quoted], |row| {
-        // SQLite writes these in the machine's own order of bytes.
-        let mut counts = numbers(blob(row, 1)?.unwrap_or_default()).map(u32::from_le);
-        let mut next = || counts.next().unwrap_or_default();
-        visit(row.get(0)?, Occurrences { title: next(), main: next(), aside: next(), endings: next() });
-        Ok(())
-    })
+    db.each_row(
+        "SELECT docid, matchinfo(index_words, 'y') FROM index_words WHERE index_words MATCH ?",
+        [quoted],
+        |row| {
+            // SQLite writes these in the machine's own order of bytes.
+            let mut counts = numbers(blob(row, 1)?.unwrap_or_default()).map(u32::from_le);
+            let mut next = || counts.next().unwrap_or_default();
+            visit(row.get(0)?, Occurrences { title: next(), main: next(), aside: next(), endings: next() });
+            Ok(())
+        },
+    )
 }
 
 /// The captures in which a plain word is the ending of another.

@@ -233,7 +233,8 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     let mut hidden = BTreeMap::new();
     for slot in candidates {
         let record = entities.get(slot);
-        let passes = ties.is_known(slot, figures) && filter.crawled.is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
+        let passes = ties.is_known(slot, figures)
+            && filter.crawled.is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
             && filter.admits_tags(record)
             && search.as_ref().is_none_or(|search| search.finds(slot, record));
         if passes && filter.admits_status(record.status) {

@@ -173,7 +173,8 @@ pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId], place: Option<Pla
     }
     let mut rows = Vec::new();
     for &page in &chosen {
-        let cited = index.copy(page).map(|copy| cited_pages(db, (page, copy), place, index.destinations())).transpose()?;
+        let cited =
+            index.copy(page).map(|copy| cited_pages(db, (page, copy), place, index.destinations())).transpose()?;
         rows.push(cited.into_iter().flatten().filter_map(|target| nodes.get(&target).copied()).collect::<Vec<_>>());
     }
     let graph = builder.build_from_rows(|node| rows[node as usize].iter().map(|&target| (target, 1)));

@@ -157,7 +157,12 @@ impl<'a> Ties<'a> {
 }
 
 /// Each source's links from the last import that had any, unless the source has been crawled.
-fn still_counting(db: Db<'_>, links: &[ImportedRow], entities: &Entities, period: Period) -> Result<HashMap<Slot, Vec<(Slot, u32)>>> {
+fn still_counting(
+    db: Db<'_>,
+    links: &[ImportedRow],
+    entities: &Entities,
+    period: Period,
+) -> Result<HashMap<Slot, Vec<(Slot, u32)>>> {
     let last_imports: HashMap<_, _> = links.iter().map(|link| (link.source, link.step)).collect();
     let mut crawled_at = HashMap::new();
     for job in store::jobs::all(db)? {

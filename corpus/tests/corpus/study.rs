@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave_corpus::{
-    Corpus, CrawlJob, CrawlOptions, Entity, EntityFilter, EntityId, JobChoice, JobStatus, LinkFilter, Options, Page,
-    PageFilter, SavedPage, Seed, Url,
+    Capture, Corpus, CrawlJob, CrawlOptions, Entity, EntityFilter, EntityId, JobChoice, JobStatus, LinkFilter, Options,
+    Page, PageFilter, Period, SavedPage, Seed, Url,
 };
 use linkweave_pages::{Failure, HeaderMap, Outcome, Response};
 use rusqlite::Connection;
@@ -39,7 +40,20 @@ pub fn leaf() -> Reply {
     page("A page.", [""; 0])
 }
 
+/// So many days after a day in 2020.
+pub fn day(number: u64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_secs((18_300 + number) * 86_400)
+}
+
 impl Reply {
+    pub fn captured(self, url: &str, time: SystemTime) -> Capture {
+        let url = Url::parse(url).unwrap();
+        match self.into_response() {
+            Ok(response) => Capture::from_response(&url, &response).at(time),
+            Err(failure) => Capture::failed(url, failure).at(time),
+        }
+    }
+
     fn into_response(self) -> Result<Response, Failure> {
         let broken = Failure::new(Outcome::Unreachable, "it hung up").momentary();
         let mut response = Response::from_head(200, HeaderMap::new());
@@ -127,6 +141,16 @@ impl Study {
 
     pub fn save_page(&self, url: &str, links: impl IntoIterator<Item: AsRef<str>>) {
         self.corpus.add_pages([SavedPage::html(url, html("Saved.", links))]).unwrap();
+    }
+
+    /// Adds what some URLs answered on a day.
+    pub fn saw(&self, number: u64, answers: impl IntoIterator<Item = (impl AsRef<str>, Reply)>) {
+        let captures = answers.into_iter().map(|(url, reply)| reply.captured(url.as_ref(), day(number)));
+        self.corpus.add_captures(captures).unwrap();
+    }
+
+    pub fn on(&self, number: u64) -> Corpus {
+        self.corpus.at(Period::until(day(number))).unwrap()
     }
 
     pub fn crawl_with(&self, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Vec<CrawlJob> {

@@ -82,6 +82,15 @@ impl Crawl {
         Ok(())
     }
 
+    /// Gives a task a page at its greatest depth, so that the page is fetched and its links are not followed. It does
+    /// nothing to a page that has had its turn.
+    pub fn add_leaf(&mut self, task: TaskId, url: Url) -> Result<(), Error> {
+        let url = page_url(without_credentials(url));
+        let page = self.tasks.page(task, url.as_str(), &url, Reach::InScope, &mut self.frontier)?;
+        self.frontier.start_at(page, self.frontier.limits().depth);
+        Ok(())
+    }
+
     /// Makes no more requests for a task.
     pub fn cancel(&mut self, task: TaskId) {
         self.tasks.cancel(task);

@@ -145,12 +145,22 @@ mod tests {
             ("2019年5月3日|一。", "2024年1月2日|一。", "", ""),
             ("One.|Free River, 2019-05-03", "One.|Free River, 2024-01-02", "", ""),
             ("One.|© 2019 Free River. All rights reserved.", "One.|© 2024 Free River. All rights reserved.", "", ""),
-            ("It closes in May 2019.|Come.", "It closes in June 2024.|Come.", "It closes in May 2019.", "It closes in June 2024."),
+            (
+                "It closes in May 2019.|Come.",
+                "It closes in June 2024.|Come.",
+                "It closes in May 2019.",
+                "It closes in June 2024.",
+            ),
             ("Dam|It closes in 2019.", "Dam|It closes in 2030.", "It closes in 2019.", "It closes in 2030."),
             ("Age|13", "Age|16", "13", "16"),
             ("Fine|2000|Euros", "Fine|2050|Euros", "2000", "2050"),
             (">I give 5 euros.", ">I give 9 euros.", "I give 5 euros.", "I give 9 euros."),
-            ("Updated in 2019: no spam", "Updated in 2024: more spam", "Updated in 2019: no spam", "Updated in 2024: more spam"),
+            (
+                "Updated in 2019: no spam",
+                "Updated in 2024: more spam",
+                "Updated in 2019: no spam",
+                "Updated in 2024: more spam",
+            ),
         ] {
             let difference = Difference::between(&blocks(before), &blocks(after), Zone::Aside);
             assert_eq!([difference.removed.join("|"), difference.added.join("|")], [removed, added], "{before}");

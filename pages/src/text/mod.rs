@@ -39,16 +39,16 @@ mod write;
 mod zones;
 
 #[cfg(feature = "passages")]
+pub use compare::Difference;
+#[cfg(feature = "passages")]
 pub use main_text::{main_text, texts_as_marked};
+#[cfg(feature = "passages")]
+pub use query::Query;
 #[cfg(feature = "passages")]
 pub use sentences::{Language, sentences};
 #[cfg(feature = "passages")]
 pub use terms::{Excerpt, Passage, Terms};
-#[cfg(feature = "passages")]
-pub use query::Query;
-#[cfg(feature = "passages")]
-pub use compare::Difference;
+pub use visible::visible_text;
 #[cfg(feature = "passages")]
 pub use words::{Phrase, plain_words, word_endings};
-pub use visible::visible_text;
 pub(crate) use zones::zoned_text;

@@ -86,7 +86,8 @@ impl Query {
         let mut best_worth = (0, false);
         for block in blocks {
             let words = plain_words(block);
-            let first_start = |choices: &Vec<Phrase>| choices.iter().filter_map(|own| own.starts_in(&words).next()).min();
+            let first_start =
+                |choices: &Vec<Phrase>| choices.iter().filter_map(|own| own.starts_in(&words).next()).min();
             let starts: Vec<_> = self.required.iter().filter_map(first_start).collect();
             // A sentence says more than a heading.
             let worth = (starts.len(), block.len() > LEAD);

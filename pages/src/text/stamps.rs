@@ -43,7 +43,8 @@ pub(super) fn without_date(sentence: &str, is_marginal: bool) -> Option<String> 
     }
     let words = plain_words(sentence);
     let rest: Vec<_> = words.split_whitespace().filter(|word| !is_part_of_a_date(word)).collect();
-    let says_so = sentence.contains('©') || rest.iter().any(|word| STAMP_STEMS.iter().any(|stem| word.starts_with(stem)));
+    let says_so =
+        sentence.contains('©') || rest.iter().any(|word| STAMP_STEMS.iter().any(|stem| word.starts_with(stem)));
     let is_stamp = match rest[..] {
         _ if says_so => has_a_date(sentence, &words),
         // A number by itself may be a price in a table.

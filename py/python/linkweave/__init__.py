@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from linkweave import scraper
     from linkweave._drawing import plot_summaries
     from linkweave._tables import TextFile, read_table, write_table
-    from linkweave.corpus import Corpus
+    from linkweave.corpus import Changes, Corpus, CorpusAt
     from linkweave.crawling import Crawl, crawl, resolve
     from linkweave.dwca import dwca_links
     from linkweave.errors import ColumnError, ConflictError, InputError, LinkweaveError, LinkweaveWarning
@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 __version__ = VERSION
 __all__ = [
+    "Changes",
     "ColumnError",
     "ConflictError",
     "Corpus",
+    "CorpusAt",
     "Crawl",
     "Graph",
     "GroupStats",
@@ -55,7 +57,7 @@ __all__ = [
 _MODULES = {
     "_drawing": ["plot_summaries"],
     "_tables": ["TextFile", "read_table", "write_table"],
-    "corpus": ["Corpus"],
+    "corpus": ["Changes", "Corpus", "CorpusAt"],
     "crawling": ["Crawl", "crawl", "resolve"],
     "dwca": ["dwca_links"],
     "errors": ["ColumnError", "ConflictError", "InputError", "LinkweaveError", "LinkweaveWarning"],

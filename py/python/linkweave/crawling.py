@@ -43,10 +43,14 @@ class Crawl:
 
 def names_a_table(text: str) -> bool:
     """Whether a text is a file of start pages rather than one of them, as `seeds.csv` could be either."""
+    return os.path.isfile(text) or ends_as_table(text)  # noqa: PTH113
+
+
+def ends_as_table(text: str) -> bool:
     is_url = "://" in text or "@" in text
     # `.zip` also ends names of sites.
-    ends_as_table = (_native.is_table_name(text) or text.lower().endswith(".txt")) and not text.lower().endswith(".zip")
-    return os.path.isfile(text) or (not is_url and ends_as_table)  # noqa: PTH113
+    is_table = _native.is_table_name(text) or text.lower().endswith(".txt")
+    return is_table and not is_url and not text.lower().endswith(".zip")
 
 
 def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:

@@ -165,6 +165,16 @@ pub fn statuses(names: &[String]) -> PyResult<Vec<Status>> {
     names.iter().map(|name| name.parse::<Status>().map_err(|error| exception(error.into()))).collect()
 }
 
+/// For `links=`, where `all` is no place in particular.
+pub fn link_place(name: &str) -> PyResult<Option<Place>> {
+    if name.trim().eq_ignore_ascii_case("all") {
+        return Ok(None);
+    }
+    let unknown =
+        |_| LinkweaveError::new_err(format!(r#"links must be "all", "content" or "navigation", not {name:?}"#));
+    place(name).map(Some).map_err(unknown)
+}
+
 fn place(name: &str) -> PyResult<Place> {
     let known =
         [Place::Content, Place::Navigation].into_iter().find(|place| place.name().eq_ignore_ascii_case(name.trim()));
@@ -172,7 +182,7 @@ fn place(name: &str) -> PyResult<Place> {
 }
 
 /// Calls a builder's method if there is a value for it.
-fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
+pub fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
     match value {
         Some(value) => set(builder, value),
         None => builder,

@@ -1,11 +1,12 @@
 mod arguments;
+mod questions;
 
 use std::path::PathBuf;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave::Job;
 use linkweave::corpus::tables::{self, Batches};
-use linkweave::corpus::{self, Change, EntityId, JobId, StepId, category, watch};
+use linkweave::corpus::{self, Change, EntityId, JobId, Period, Search, StepId, category, watch, words};
 use linkweave::table::Table;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
@@ -16,8 +17,11 @@ use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use arguments::{
     Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice,
-    saved_page, statuses,
+    link_place, saved_page, statuses, with,
 };
+
+pub use questions::Changes;
+use questions::{GivenTopics, TextSelection};
 
 /// A change's summary, and how many entities it touched.
 type Said = (String, usize);
@@ -75,6 +79,11 @@ fn said(change: Change) -> Said {
 
 fn write<T: Send>(batches: Batches<T>, to: Destination) -> linkweave::Result<usize> {
     batches.write(to.open()?.with_formulas_as_text())
+}
+
+/// From milliseconds since 1970.
+fn system_time(time: u64) -> SystemTime {
+    UNIX_EPOCH + Duration::from_millis(time)
 }
 
 fn as_strs(texts: &[String]) -> Vec<&str> {
@@ -219,9 +228,8 @@ impl Corpus {
         self.edit(py, |corpus| step.map_or_else(|| corpus.redo(), |step| corpus.redo_step(step)))
     }
 
-    /// The time is in milliseconds since 1970.
     fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Said> {
-        let time = time.map(|time| UNIX_EPOCH + Duration::from_millis(time));
+        let time = time.map(system_time);
         self.edit(py, |corpus| corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time))))
     }
 
@@ -306,13 +314,88 @@ impl Corpus {
         self.read(py, |corpus| tables::captures(&corpus.captures(url)?))
     }
 
-    fn graph(&self, py: Python<'_>, chosen: Vec<String>) -> PyResult<Network> {
+    fn graph(&self, py: Python<'_>, chosen: Vec<String>, links: &str) -> PyResult<Network> {
         let chosen = statuses(&chosen)?;
-        self.call(py, |corpus| Ok(corpus::entity_network(corpus.graph(&chosen)?))).map(Network)
+        let place = link_place(links)?;
+        let read = |corpus: &corpus::Corpus| match place {
+            Some(place) => corpus.graph_in(&chosen, place),
+            None => corpus.graph(&chosen),
+        };
+        self.call(py, |corpus| Ok(corpus::entity_network(read(corpus)?))).map(Network)
     }
 
-    fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>) -> PyResult<Network> {
-        self.call(py, |corpus| Ok(corpus::page_network(corpus.page_graph(&ids)?))).map(Network)
+    fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
+        let place = link_place(links)?;
+        let read = |corpus: &corpus::Corpus| match place {
+            Some(place) => corpus.page_graph_in(&ids, place),
+            None => corpus.page_graph(&ids),
+        };
+        self.call(py, |corpus| Ok(corpus::page_network(read(corpus)?))).map(Network)
+    }
+
+    fn at(&self, py: Python<'_>, time: u64, since: Option<u64>) -> PyResult<Self> {
+        let period = with(Period::until(system_time(time)), since.map(system_time), Period::since);
+        self.call(py, |corpus| Ok(Self(corpus.at(period)?)))
+    }
+
+    fn changes_since(
+        &self,
+        py: Python<'_>,
+        earlier: &Self,
+        selection: TextSelection,
+        links: &str,
+    ) -> PyResult<Changes> {
+        let filter = selection.convert()?;
+        let place = link_place(links)?;
+        self.call(py, |corpus| Ok(Changes(corpus.changes_since(&earlier.0, &filter, place)?)))
+    }
+
+    /// `window` is the offset, the limit and the number of snippets. It gives the table, how many pages were found, and
+    /// how many the statuses hid.
+    fn search(
+        &self,
+        py: Python<'_>,
+        query: &str,
+        selection: TextSelection,
+        window: (usize, Option<usize>, Option<usize>),
+    ) -> PyResult<(PyTable, usize, usize)> {
+        let filter = selection.convert()?;
+        let (offset, limit, snippets) = window;
+        let search =
+            with(Search::new(query).offset(offset), limit, Search::limit).snippets(snippets.unwrap_or(usize::MAX));
+        let (hits, total, hidden) = self.call(py, |corpus| {
+            let found = corpus.search(&search, &filter)?;
+            Ok((words::hits(&found.hits)?, found.total, found.hidden))
+        })?;
+        Ok((table(hits)?, total, hidden))
+    }
+
+    fn passages(
+        &self,
+        py: Python<'_>,
+        topics: GivenTopics,
+        context: usize,
+        selection: TextSelection,
+    ) -> PyResult<PyTable> {
+        let topics = topics.convert()?;
+        let filter = selection.convert()?;
+        table(run(py, |job| {
+            watch(&self.0, job, |corpus| words::passages(corpus, &topics.read(job)?, context, &filter))
+        })?)
+    }
+
+    fn mentions(
+        &self,
+        py: Python<'_>,
+        topics: GivenTopics,
+        by_area: bool,
+        selection: TextSelection,
+    ) -> PyResult<PyTable> {
+        let topics = topics.convert()?;
+        let filter = selection.convert()?;
+        table(run(py, |job| {
+            watch(&self.0, job, |corpus| words::mentions(corpus, &topics.read(job)?, by_area, &filter))
+        })?)
     }
 
     fn overview(&self, py: Python<'_>) -> PyResult<PyTable> {

@@ -17,13 +17,19 @@ pub(super) const OF_ENTITIES: [&str; 14] = [
     "internal_links", "home_page", "start_pages", "tags",
 ];
 
-/// A category that bears the name of another column gets `_tag` after it.
-pub(super) fn of_categories(categories: &[String], entities: &[Entity]) -> Vec<(FieldRef, ArrayRef)> {
+/// A category that bears the name of one of the `others`, or of a column of the table of entities, gets `_tag` after it.
+pub(super) fn of_categories<'a>(
+    categories: &[String],
+    entities: impl Iterator<Item = Option<&'a Entity>> + Clone,
+    others: &[&str],
+) -> Vec<(FieldRef, ArrayRef)> {
     let column = |category: &String| {
         let is_taken = |name: &str| {
-            OF_ENTITIES.contains(&name) || (name != category && categories.iter().any(|other| other == name))
+            OF_ENTITIES.contains(&name)
+                || others.contains(&name)
+                || (name != category && categories.iter().any(|other| other == name))
         };
-        let values = entities.iter().map(|entity| entity.categories.get(category));
+        let values = entities.clone().map(|entity| entity?.categories.get(category));
         Table::field(&free_name(category, "_tag", is_taken), texts(values))
     };
     categories.iter().map(column).collect()

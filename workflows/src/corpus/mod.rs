@@ -16,6 +16,7 @@
 //! ```
 
 mod batches;
+pub mod changes;
 mod codes;
 mod columns;
 mod export;
@@ -25,6 +26,7 @@ mod networks;
 mod seeds;
 pub mod tables;
 mod watch;
+pub mod words;
 
 pub use codes::{category, set_tags};
 pub use export::{Exported, export};

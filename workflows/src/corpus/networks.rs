@@ -1,7 +1,8 @@
 //! A corpus's networks, with their nodes' attributes.
 
-use arrow_schema::DataType;
-use linkweave_corpus::{EntityNetwork, PageNetwork};
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, FieldRef};
+use linkweave_corpus::{Entity, EntityNetwork, PageNetwork};
 
 use super::columns::{join_free, of_categories};
 use crate::network::Network;
@@ -11,7 +12,11 @@ use crate::table::build::{flags, numbers, texts};
 /// The nodes have `name`, `status`, `home_page`, `tags`, `pages`, `crawled_pages`, `internal_links`, `crawled`,
 /// `crawl_status`, and an attribute for each category.
 pub fn entity_network(network: EntityNetwork) -> Network {
-    let entities = || network.entities.iter();
+    Network::new(network.graph, DataType::Int64, entity_attributes(&network.entities, &network.categories))
+}
+
+pub(super) fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRef, ArrayRef)> {
+    let entities = || entities.iter();
     let own = [
         ("name", texts(entities().map(|entity| Some(&entity.name)))),
         ("status", texts(entities().map(|entity| Some(entity.status.name())))),
@@ -24,8 +29,8 @@ pub fn entity_network(network: EntityNetwork) -> Network {
         ("crawl_status", texts(entities().map(|entity| Some(entity.crawl_status?.name())))),
     ];
     let mut attributes = Vec::from(own.map(|(name, array)| Table::field(name, array)));
-    attributes.extend(of_categories(&network.categories, &network.entities));
-    Network::new(network.graph, DataType::Int64, attributes)
+    attributes.extend(of_categories(categories, entities().map(Some), &[]));
+    attributes
 }
 
 /// The nodes have `title`, `entity`, `crawled` and `depth`.

@@ -34,7 +34,7 @@ pub fn entities(list: &EntityList) -> Result<Table> {
         lists(entities().map(|entity| &entity.tags)),
     ];
     let own = columns::OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
-    Table::from_fields(own.chain(columns::of_categories(&list.categories, &list.entities)))
+    Table::from_fields(own.chain(columns::of_categories(&list.categories, entities().map(Some), &[])))
 }
 
 /// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.

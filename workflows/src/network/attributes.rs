@@ -16,7 +16,7 @@ use crate::table::{Decimals, Input, Role, Table, Texts, as_text, find_column, fr
 use crate::{Error, Job, Result};
 
 /// Attributes that every graph has, unless a column of that name is attached.
-const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
+pub(crate) const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
 
 /// A table with a row for each of some nodes.
 pub(super) struct NodeTable {

@@ -29,6 +29,8 @@ use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Error, Result};
 #[cfg(feature = "dwca")]
 pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
+#[cfg(feature = "corpus")]
+pub(crate) use attributes::COMPUTED;
 pub use batches::{link_batches, link_columns};
 pub use builder::NetworkBuilder;
 #[cfg(feature = "formats")]

@@ -9,11 +9,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, Folder, PageId, RECORDS, SiteFile, TEXTS};
-use super::names::{digest, escaped, identity};
+use super::names::{escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
 use super::text::TextPage;
 use crate::job::Cases;
+use crate::topics::ids::digest;
 use crate::{Job, Result};
 
 /// A digest of each text that we have written for a site. It is in `records/text/`.

@@ -22,11 +22,11 @@ use super::refine::Row;
 use super::runs::Site;
 use super::saved::SavedPage;
 use super::step::Step;
-use super::terms;
 use super::wanted::{self, Wanted};
 use crate::job::{Cases, counted, grouped};
 use crate::table::Table;
 use crate::table::build::texts;
+use crate::topics::terms;
 use crate::{Error, Job, Result};
 
 /// Fetches pages again in random order, and keeps each new copy only if it is better: it has a term where the old one

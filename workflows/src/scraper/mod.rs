@@ -33,7 +33,6 @@ mod seeds;
 mod selection;
 mod step;
 mod study;
-mod terms;
 #[cfg(test)]
 mod tests;
 mod text;

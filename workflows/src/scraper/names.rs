@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use chrono::{DateTime, NaiveDateTime};
 
+use crate::topics::ids::digest;
+
 /// Two names and a stamp must fit in the 255 bytes of a file's name.
 const MAX_BYTES: usize = 100;
 const STAMP: &str = "%m_%d_%y_%H_%M";
@@ -71,12 +73,6 @@ pub(super) fn as_the_original_cuts(area: &str, site: &str) -> (String, String) {
     let both = format!("{area}_{}", site.replace('.', "_"));
     let mut words = both.split('_').map(String::from);
     (words.next().unwrap_or_default(), words.next().unwrap_or_default())
-}
-
-/// FNV-1a, which unlike the standard library's hashes is the same in every release.
-pub(super) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
-    let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0xff]));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// The one URL by which a page is known, or the text itself if it is none.

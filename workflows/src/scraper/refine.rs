@@ -7,15 +7,16 @@ use linkweave_pages::{Excerpt, Terms};
 use rayon::prelude::*;
 
 use super::folder::{self, Filed, Folder, PASSAGES, PageId, Passage, PassagePage, SiteFile, TEXTS};
-use super::names::{as_the_original_cuts, digest, escaped, identity};
+use super::names::{as_the_original_cuts, escaped, identity};
 use super::records::Steps;
 use super::runs::{Page, Site};
 use super::step::Step;
-use super::terms;
 use super::text::TextPage;
 use crate::job::{counted, grouped, quoted};
 use crate::table::build::{numbers, texts, times};
 use crate::table::{Input, Table};
+use crate::topics::ids::PassageIds;
+use crate::topics::terms;
 use crate::{Error, Job, Result};
 
 /// Where the terms come from.
@@ -173,16 +174,14 @@ pub(super) struct Row {
 impl Row {
     pub fn all_of(file: &SiteFile<PassagePage>, copies: &[Page]) -> Vec<Self> {
         let times: HashMap<_, _> = copies.iter().map(|page| (identity(&page.note.url), page.note.fetched_at)).collect();
-        let (mut rows, mut repeats) = (Vec::new(), HashMap::<u64, u32>::new());
+        let mut rows = Vec::new();
+        let mut ids = PassageIds::default();
         for (page, passage) in
             file.pages.iter().flat_map(|page| page.passages.iter().map(move |passage| (page, passage)))
         {
             let text = passage.text.iter().map(|sentence| sentence.trim()).collect::<Vec<_>>().join("\n");
             let url = identity(&page.source);
-            let hash = digest([file.area.as_str(), &file.platform, &url, &text]);
-            let repeat = *repeats.entry(hash).and_modify(|count| *count += 1).or_insert(1);
-            // The letter keeps a spreadsheet from taking it for a number.
-            let id = if repeat == 1 { format!("p{hash:016x}") } else { format!("p{hash:016x}-{repeat}") };
+            let id = ids.next([&file.area, &file.platform, &url, &text]);
             let (area, site, fetched_at) =
                 (file.area.clone(), file.platform.clone(), times.get(&url).copied().flatten());
             let (page_id, url, terms) = (page.page_id.number(), page.source.clone(), passage.terms.join(", "));

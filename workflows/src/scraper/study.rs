@@ -7,13 +7,13 @@ use linkweave_pages::{Terms, without_credentials};
 use serde_json::json;
 
 use super::criteria::Criteria;
-use super::names::digest;
 use super::options::ScrapeOptions;
 use super::records::Plan;
 use super::seeds::{self, Entry};
-use super::terms;
 use super::unfinished::Fingerprint;
 use crate::table::Input;
+use crate::topics::ids::digest;
+use crate::topics::terms;
 use crate::{Job, Result};
 
 pub(super) struct Study {

@@ -85,7 +85,8 @@ pub(super) fn differences(
     let doubts = Doubts::find(db, before, after, visits, &looked_at, nodes)?;
     let mut differences = Vec::with_capacity(weights.len());
     for ((source, target), [before, after]) in weights {
-        let in_doubt = |weights: &Weights| weights.get(&(nodes.slots[source], nodes.slots[target])).map_or(0, |own| *own);
+        let in_doubt =
+            |weights: &Weights| weights.get(&(nodes.slots[source], nodes.slots[target])).map_or(0, |own| *own);
         let seen_again = after.saturating_sub(in_doubt(&doubts.carried_over));
         let change = match (before, after) {
             _ if !looked_at.contains(&source) => LinkChange::Unknown,

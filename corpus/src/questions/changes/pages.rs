@@ -89,7 +89,8 @@ pub(super) fn differences(
     };
     let mut found = Vec::new();
     for NewPage { node, copy, is_first_look } in &visits.of_new_pages {
-        let difference = PageDifference { is_first_look: *is_first_look, ..difference(*node, PageChange::New, None, copy) };
+        let difference =
+            PageDifference { is_first_look: *is_first_look, ..difference(*node, PageChange::New, None, copy) };
         found.push(Found { page: copy.page, moved_to: None, titled: copy.id, difference });
     }
     let mut read_twice = Vec::new();
@@ -104,7 +105,8 @@ pub(super) fn differences(
         }
     }
     for (old, later, sentences) in compare(session, read_twice, widest)? {
-        let difference = PageDifference { sentences, ..difference(old.node, PageChange::Changed, Some(&old.copy), later) };
+        let difference =
+            PageDifference { sentences, ..difference(old.node, PageChange::Changed, Some(&old.copy), later) };
         found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: later.id, difference });
     }
     let mut differences = named(session, found)?;
@@ -128,18 +130,23 @@ fn compare<'a>(
     if widest < Zone::Navigation {
         pairs = with_other_blocks(session, pairs)?;
     }
-    let differences = texts::map(session, &pairs, |(old, later)| [old.copy.id, later.id], |(old, later), texts| {
-        let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
-        let mut difference = Difference::between(&before, &after, widest);
-        // What a copy that may be cut short lacks may still be on the page.
-        if !old.copy.summary.is_whole_page() {
-            difference.added.clear();
-        }
-        if !later.summary.is_whole_page() {
-            difference.removed.clear();
-        }
-        difference
-    })?;
+    let differences = texts::map(
+        session,
+        &pairs,
+        |(old, later)| [old.copy.id, later.id],
+        |(old, later), texts| {
+            let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
+            let mut difference = Difference::between(&before, &after, widest);
+            // What a copy that may be cut short lacks may still be on the page.
+            if !old.copy.summary.is_whole_page() {
+                difference.added.clear();
+            }
+            if !later.summary.is_whole_page() {
+                difference.removed.clear();
+            }
+            difference
+        },
+    )?;
     let changed = pairs.into_iter().zip(differences).filter(|(_, difference)| !difference.is_empty());
     Ok(changed.map(|((old, later), difference)| (old, later, difference)).collect())
 }

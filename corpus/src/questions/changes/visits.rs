@@ -43,7 +43,13 @@ pub(super) struct Visits {
 
 impl Visits {
     /// `latest` has the captures that count over both periods, by page.
-    pub fn new(db: Db<'_>, before: &Outlook, after: &Outlook, latest: &[CaptureRow], nodes: &Nodes<'_>) -> Result<Self> {
+    pub fn new(
+        db: Db<'_>,
+        before: &Outlook,
+        after: &Outlook,
+        latest: &[CaptureRow],
+        nodes: &Nodes<'_>,
+    ) -> Result<Self> {
         let is_latest = |copy: &CaptureRow| {
             latest.binary_search_by_key(&copy.page, |own| own.page).is_ok_and(|position| latest[position].id == copy.id)
         };
@@ -55,7 +61,8 @@ impl Visits {
             was_read[node] = true;
             let moved_to = Some(after.destination(copy.page)).filter(|&end| end != copy.page);
             // A page that format 1 read under a session id is still its own latest answer, though it has an heir.
-            let answer = after.copy(copy.page).filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
+            let answer =
+                after.copy(copy.page).filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
             let outcome = answer.map_or(Outcome::NotLookedAt, |answer| outcome(answer, moved_to, before, after));
             if let Outcome::Read(read) = outcome
                 && moved_to.is_some()

@@ -93,6 +93,7 @@ impl Crawls {
         options: &CrawlOptions,
         choose: impl FnOnce(&Edit<'_>) -> Result<Vec<Group>>,
     ) -> Result<Runs> {
+        session.check_is_present()?;
         // A forked process must not wait for a lock of its parent's.
         session.peek(|_| ())?;
         let open_warc = |path: &Path| WarcFile::open(path, &|| session.monitor.progress.check().is_err());

@@ -7,6 +7,7 @@ mod gaps;
 mod launch;
 mod options;
 mod recorder;
+mod revisits;
 mod run;
 mod sealing;
 mod start_pages;

@@ -56,6 +56,10 @@ impl Recorder {
         self.brief.boundaries.decided_owner(url.as_str()) == Some(self.tasks[task].slot)
     }
 
+    pub fn may_fetch(&self, task: TaskId, url: &Url) -> bool {
+        self.is_own(task, url) && self.scope_admits(url)
+    }
+
     /// Whether the URL is within the scope that the user gave, if any.
     fn scope_admits(&self, url: &Url) -> bool {
         self.brief.scope.as_ref().is_none_or(|scope| scope.find_live(url.as_str()).is_some())
@@ -105,7 +109,7 @@ impl Policy for Recorder {
     fn reach(&self, lead: Lead<'_>) -> Reach {
         // A short link is resolved, but the page that it leads to is not fetched for it.
         let comes_from_inside = || !lead.is_redirect || self.is_own(lead.task, lead.from);
-        usual_reach(lead.to, || self.is_own(lead.task, lead.to) && self.scope_admits(lead.to) && comes_from_inside())
+        usual_reach(lead.to, || self.may_fetch(lead.task, lead.to) && comes_from_inside())
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {

@@ -14,6 +14,7 @@ use linkweave_lru::registered_domain;
 
 use super::driver::{Driver, Steering};
 use super::recorder::Recorder;
+use super::revisits;
 use super::task::{Evidence, JobState, JobTask};
 use crate::curate::edit::Edit;
 use crate::error::{Error, FileFault, Result};
@@ -141,6 +142,9 @@ impl Saver {
 
     fn crawl(&mut self, recorder: &mut Recorder, driver: Driver) -> Result<Crawl> {
         recorder.session.consult(|view, db| view.pages.load_all(db))?;
+        if recorder.brief.plan.refresh {
+            recorder.session.consult(|view, db| revisits::list(view, db, &mut recorder.tasks))?;
+        }
         let mut has_begun = false;
         driver.run(recorder, |recorder, crawl| {
             if !has_begun {
@@ -166,6 +170,14 @@ impl Saver {
         if saved_at != self.saved_at {
             for (id, _) in recorder.tasks.iter().enumerate().filter(|(_, task)| task.has_ended) {
                 crawl.cancel(id);
+            }
+        }
+        if goes_on && (saved_at != self.saved_at || tally.waiting == 0) {
+            match revisits::start(recorder, crawl) {
+                // The crawl must not end without them, so it waits for the other program.
+                Err(error) if is_busy(&error) => return self.steer(recorder, crawl),
+                Err(error) => recorder.fault = Some(error),
+                Ok(()) => {}
             }
         }
         Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
@@ -299,7 +311,7 @@ fn job_state(edit: &Edit<'_>, recorder: &Recorder, id: TaskId, stage: Stage<'_>)
         };
         task.outcome(id, &evidence)
     };
-    let is_done = task.counts.waiting == 0;
+    let is_done = task.counts.waiting == 0 && task.to_revisit.is_empty();
     // Another job's redirects may yet show that the place where this one's start page was sent is a wall.
     let awaits_others = task.counts.pages == 0 && task.gaps.has_doubts();
     match stage {

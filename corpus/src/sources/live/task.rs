@@ -6,7 +6,7 @@ use linkweave_lru::words::counted;
 use super::gaps::Gaps;
 use super::start_pages::StartPages;
 use super::starts::Starts;
-use crate::ids::{EntityId, JobId, Slot};
+use crate::ids::{CaptureId, EntityId, JobId, PageId, Slot};
 use crate::job::{JobCounts, JobStatus};
 use crate::view::boundaries::Boundaries;
 use crate::view::entities::Entities;
@@ -19,6 +19,8 @@ pub(super) struct JobTask {
     pub entity: EntityId,
     pub slot: Slot,
     pub start_pages: StartPages,
+    /// In a refresh, the pages that had been read and their copies, until those that it missed have been queued.
+    pub to_revisit: Vec<(PageId, CaptureId)>,
     pub gaps: Gaps,
     pub counts: JobCounts,
     /// The counts that the file has.
@@ -49,6 +51,7 @@ impl JobTask {
             entity,
             slot,
             start_pages,
+            to_revisit: Vec::new(),
             gaps: Gaps::default(),
             counts: JobCounts::default(),
             saved: None,

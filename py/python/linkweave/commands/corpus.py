@@ -5,12 +5,15 @@ An ENTITY is an id, or a URL in it. Tables go to standard output or -o.
   linkweave corpus add ipcc.linkweave institutions.csv --tags Country
   linkweave corpus crawl ipcc.linkweave --depth 1
   linkweave corpus entities ipcc.linkweave --status discovered
+  linkweave corpus search ipcc.linkweave '"sea level" rise'
+  linkweave corpus changes ipcc.linkweave 2024-06-30 --table links
   linkweave corpus export ipcc.linkweave network.gexf
 """
 
 from __future__ import annotations
 
 import argparse
+import datetime as dt
 import os
 from collections.abc import Callable
 from typing import Any
@@ -18,8 +21,8 @@ from typing import Any
 from linkweave._feedback import counted
 from linkweave._tables import Destination
 from linkweave.commands import _options
-from linkweave.corpus import Corpus
-from linkweave.crawling import names_a_table
+from linkweave.corpus import Corpus, CorpusAt
+from linkweave.crawling import ends_as_table, names_a_table
 from linkweave.errors import LinkweaveError
 
 Argument = Callable[[argparse.ArgumentParser], object]
@@ -50,6 +53,24 @@ WINDOW = [
     _argument("--limit", type=_options.count, metavar="N", help="the most rows to write"),
     _argument("--offset", type=int, metavar="N", help="how many rows to leave out before those"),
 ]
+TAG = _argument("--tag", dest="tags", action="append", metavar="[CATEGORY=]VALUE")
+DATES = [
+    _argument("--at", dest="date", metavar="DATE", help="read the corpus as it was seen then"),
+    _argument("--since", metavar="DATE", help="leave out the captures from before then"),
+]
+TEXT = [
+    STATUS,
+    TAG,
+    _argument("--entity", dest="ids", action="append", metavar="ENTITY", help="only this one; may be repeated"),
+    _argument("--main", action="store_true", help="only each page's main text"),
+    _argument("--navigation", action="store_true", help="menus and footers too"),
+]
+REPEATS = _argument("--repeats", action="store_true", help="count a paragraph on every page that has it")
+TERMS = [
+    _argument("terms", nargs="+", metavar="TERM", help="stems or phrases; or one table of them"),
+    _argument("--except", dest="exceptions", action="append", metavar="REGEX", help="a term inside this is no hit"),
+    _options.add_reading,
+]
 CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
@@ -65,18 +86,19 @@ ACTIONS: dict[str, list[Argument]] = {
         WARC,
         CRAWLER,
     ],
-    "jobs": [],
+    "jobs": DATES,
     "retry": [_entities("*"), JOB, WARC, CRAWLER],
     "cancel": [_entities("*"), JOB],
     "add-page": [URL, _argument("html", metavar="FILE"), _argument("--at", metavar="DATE", help="when it was saved")],
-    "overview": [],
+    "overview": DATES,
     "entities": [
         STATUS,
         _argument("--search", metavar="TEXT"),
-        _argument("--tag", dest="tags", action="append", metavar="[CATEGORY=]VALUE"),
+        TAG,
         _argument("--untagged", action="append", metavar="CATEGORY"),
         CRAWLED,
         *WINDOW,
+        *DATES,
     ],
     "pages": [
         _argument("id", nargs="*", metavar="ENTITY"),
@@ -85,13 +107,45 @@ ACTIONS: dict[str, list[Argument]] = {
         _argument("--text", action=argparse.BooleanOptionalAction, help="fill the column text, as by default"),
         _argument("--html", action="store_true", help="fill the column html"),
         *WINDOW,
+        *DATES,
     ],
-    "captures": [URL],
+    "captures": [URL, *DATES],
     "links": [
         _argument("--source", metavar="ENTITY"),
         _argument("--target", metavar="ENTITY"),
         _argument("--place", choices=["content", "navigation"]),
         *WINDOW,
+        *DATES,
+    ],
+    "search": [
+        _argument("query", nargs="+", help='words; "a phrase", a stem*, this OR that'),
+        *TEXT,
+        REPEATS,
+        *WINDOW,
+        _argument("--snippets", type=int, metavar="N", help="how many rows have a snippet; by default 1000"),
+        *DATES,
+    ],
+    "passages": [
+        *TERMS,
+        _argument("--context", type=int, metavar="N", help="the sentences on each side of a hit; by default 5"),
+        *TEXT,
+        REPEATS,
+        *DATES,
+    ],
+    "mentions": [
+        *TERMS,
+        _argument("--by-area", action="store_true", help="a column for each area, and not for each term"),
+        *TEXT,
+        REPEATS,
+        *DATES,
+    ],
+    "changes": [
+        _argument("before", metavar="DATE"),
+        _argument("after", nargs="?", metavar="LATER", help="by default, now"),
+        _argument("--table", dest="part", choices=["pages", "links", "entities"], help="by default pages"),
+        _argument("--plot", type=_options.writable, metavar="FILE", help="draw both dates into this picture"),
+        _argument("--links", choices=["all", "content", "navigation"]),
+        *TEXT,
     ],
     "set-status": [_entities("+"), _argument("status")],
     "rename": [ENTITY, _argument("name")],
@@ -120,11 +174,13 @@ ACTIONS: dict[str, list[Argument]] = {
         READING,
     ],
     "import-hyphe": [_argument("entities"), _argument("network", nargs="?"), READING],
-    "export": [_argument("path", metavar="FILE"), STATUS],
+    "export": [_argument("path", metavar="FILE"), STATUS, *DATES],
     "history": [],
     "undo": [JOB, _argument("--step", type=_step, metavar="N", help="a step of the history, or last")],
     "redo": [_argument("--step", type=_options.count, metavar="N", help="a step of the history")],
 }
+#: Options that choose what an action is called on, or what is done with its result.
+NOT_ARGUMENTS = ("date", "since", "part", "plot")
 CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
 
 
@@ -147,28 +203,39 @@ def run(options: argparse.Namespace) -> str:
     is_new = not os.path.exists(options.corpus)  # noqa: PTH110
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself")
-    own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING)
+    own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING, *NOT_ARGUMENTS)
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
+        subject = _at_its_date(corpus, options)
         if options.action in ("pages", "links"):
-            return counted(_write_as_read(corpus, given, options), "row")
+            return counted(_write_as_read(subject, given, options), "row")
         try:
-            result = getattr(corpus, options.action.replace("-", "_"))(**_converted(given, options))
+            result = getattr(subject, options.action.replace("-", "_"))(**_converted(given, options))
         finally:
             if is_new and os.path.exists(options.corpus) and corpus.history().is_empty():  # noqa: PTH110
                 corpus.close()
                 os.remove(options.corpus)  # noqa: PTH107
         if options.action == "add":
             result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
+    if options.action == "changes":
+        if "plot" in options:
+            result.plot(path=options.plot)
+        result = getattr(result, getattr(options, "part", "pages"))
     if result is None or isinstance(result, int):
         return ""
     _options.write(result, options.output, options.excel)
     if options.action in ("crawl", "retry") and (result["status"] == "interrupted").any():
         raise KeyboardInterrupt
-    return "" if options.action in ("add", "crawl", "retry", "import-hyphe") else counted(len(result), "row")
+    return "" if options.action in ("add", "crawl", "retry", "import-hyphe", "changes") else counted(len(result), "row")
 
 
-def _write_as_read(corpus: Corpus, given: dict[str, Any], options: argparse.Namespace) -> int:
+def _at_its_date(corpus: Corpus, options: argparse.Namespace) -> Corpus | CorpusAt:
+    if "date" not in options and "since" not in options:
+        return corpus
+    return corpus.at(getattr(options, "date", dt.datetime.now(dt.UTC)), getattr(options, "since", None))
+
+
+def _write_as_read(corpus: Corpus | CorpusAt, given: dict[str, Any], options: argparse.Namespace) -> int:
     """Pages and links may be far more than fits in memory."""
     to = Destination(None if options.output == "-" else options.output, options.excel)
     if options.action == "pages":
@@ -184,7 +251,13 @@ def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, 
     given |= {name: _options.source(given[name], options) for name in ("table", "entities") if name in given}
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
-    if options.action == "entities" and any("=" in tag for tag in given.get("tags", ())):
+    if len(terms := given.get("terms", ())) == 1 and ends_as_table(terms[0]):
+        given["terms"] = _options.source(terms[0], options)
+    elif any(ends_as_table(term) for term in terms):
+        raise LinkweaveError("give either terms or one table of them")
+    if "query" in given:
+        given["query"] = " ".join(given["query"])
+    if options.action != "add" and any("=" in tag for tag in given.get("tags", ())):
         given["tags"] = _pairs(given["tags"])
     return given
 

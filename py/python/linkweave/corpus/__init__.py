@@ -8,20 +8,23 @@ from typing import TYPE_CHECKING, Any, Self
 from linkweave._extras import needing
 from linkweave._feedback import warn
 from linkweave._html import card
+from linkweave.corpus._changes import Changes
 from linkweave.corpus._crawling import Crawling
 from linkweave.corpus._editing import Editing
+from linkweave.corpus._past import CorpusAt, Dating
 from linkweave.corpus._reading import Reading
 from linkweave.corpus._tagging import Tagging
+from linkweave.corpus._words import Words
 
 if TYPE_CHECKING:
     from types import TracebackType
 
     from linkweave.explorer import Explorer
 
-__all__ = ["Corpus"]
+__all__ = ["Changes", "Corpus", "CorpusAt"]
 
 
-class Corpus(Editing, Tagging, Crawling, Reading):
+class Corpus(Editing, Tagging, Crawling, Reading, Words, Dating):
     """A corpus of web entities: opens the file at `path`, or starts a new one there.
 
     A new corpus gets its file when you add to it. Any other use of one that has no file gives a warning, as the path
@@ -67,12 +70,9 @@ class Corpus(Editing, Tagging, Crawling, Reading):
             return f"<Corpus {self.path!r}: closed>"
         if not os.path.exists(self._real_path):  # noqa: PTH110
             return f"<Corpus {self.path!r}: no such file yet>"
-        figures = self.overview().row(0, named=True)
-        statuses = ", ".join(f"{figures[status]:,} {status}" for status in ("IN", "UNDECIDED", "OUT", "DISCOVERED"))
-        return f"<Corpus {self.path!r}: {statuses}; {figures['crawled_pages']:,} of {figures['pages']:,} pages crawled>"
+        return f"<Corpus {self.path!r}: {self._figures()}>"
 
     def _repr_html_(self) -> str:
         if self._is_closed or not os.path.exists(self._real_path):  # noqa: PTH110
             return card(self)
-        entities = self.entities(quiet=True).sort("indegree", descending=True, maintain_order=True)
-        return card(self, entities.select("id", "name", "prefixes", "indegree", "outdegree", "crawled_pages"))
+        return card(self, self._most_cited())

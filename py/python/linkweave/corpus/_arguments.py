@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime as dt
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
 Ids: TypeAlias = Any
 #: One status, several, or "all".
 Statuses: TypeAlias = "str | Iterable[str] | None"
+#: Values that entities must all have, or a dict of categories to values.
+Tags: TypeAlias = "str | Iterable[str] | Mapping[str, Any] | None"
 
 STATUSES = ["IN", "UNDECIDED", "OUT", "DISCOVERED"]
 
@@ -62,6 +63,21 @@ class LinkSelection(NamedTuple):
     limit: int | None
 
 
+class TextSelection(NamedTuple):
+    statuses: list[str]
+    ids: list[int] | None
+    tags: list[tuple[str | None, list[str]]]
+    main: bool
+    navigation: bool
+    repeats: bool
+
+
+class GivenTopics(NamedTuple):
+    areas: list[tuple[str | None, list[str]]]
+    table: Source | None
+    exceptions: list[str]
+
+
 class CrawlRequest(NamedTuple):
     crawler: Request
     refresh: bool | None
@@ -89,9 +105,12 @@ class Base:
         """A forked process opens the file for itself, as it must not share its parent's locks and crawls."""
         self._was_used = True
         if self._process != os.getpid() and not self._is_closed:
-            self._opened = NativeCorpus(self._real_path)
+            self._opened = self._reopened()
             self._process = os.getpid()
         return self._opened
+
+    def _reopened(self) -> NativeCorpus:
+        return NativeCorpus(self._real_path)
 
     def _say(self, summary: str) -> None:
         self._last_summary = summary
@@ -123,6 +142,14 @@ class Base:
             raise LinkweaveError(f"one entity is needed here, not {len(ids):,}")
         return ids[0]
 
+    def _text_selection(
+        self, status: Statuses, tags: Tags, ids: Ids, main: bool, navigation: bool, repeats: bool
+    ) -> TextSelection:
+        if main and navigation:
+            raise LinkweaveError("main leaves out the navigation: give only one of the two")
+        flags = (bool(main), bool(navigation), bool(repeats))
+        return TextSelection(statuses_of(status), self._ids_or_all(ids), wanted_tags(tags), *flags)
+
 
 def cells_of(values: Any, *columns: str) -> list[Any]:
     """One value, several, or the first of these columns that a table has."""
@@ -145,24 +172,6 @@ def window(offset: int, limit: int | None) -> tuple[int, int | None]:
     return whole_number("offset", offset), None if limit is None else whole_number("limit", limit)
 
 
-def milliseconds_of(date: str | dt.date) -> int:
-    """A date with no time zone is in UTC, and a day means the end of that day."""
-    if isinstance(date, str):
-        text = date.strip()
-        try:
-            date = dt.date.fromisoformat(text) if len(text) <= len("2019-06-30") else dt.datetime.fromisoformat(text)
-        except ValueError:
-            raise LinkweaveError(f"cannot read the date {text!r}: write it as 2019-06-30 or 2019-06-30 14:00") from None
-    if not isinstance(date, dt.date):
-        raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")
-    if not isinstance(date, dt.datetime):
-        date = dt.datetime.combine(date, dt.time.max)
-    since = date.replace(tzinfo=date.tzinfo or dt.UTC) - dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
-    if since.days < 0:
-        raise LinkweaveError(f"the date {date:%Y-%m-%d} is older than the web")
-    return since // dt.timedelta(milliseconds=1)
-
-
 def _number(cell: Any) -> int | None:
     text = "" if isinstance(cell, bool) else str(cell) if isinstance(cell, Integral) else (as_text(cell) or "").strip()
     return int(text) if text.isascii() and text.removeprefix("-").isdigit() and len(text) < 19 else None
@@ -171,6 +180,13 @@ def _number(cell: Any) -> int | None:
 def statuses_of(status: Statuses) -> list[str]:
     names = ["all"] if status is None else one_or_several(status)
     return STATUSES if any(name.lower() == "all" for name in names) else names
+
+
+def wanted_tags(tags: Tags) -> list[tuple[str | None, list[str]]]:
+    """Each category, or None for any, with the values of which one will do."""
+    if isinstance(tags, Mapping):
+        return [(category, texts_of(values)) for category, values in tags.items()]
+    return [(None, [value]) for value in texts_of(() if tags is None else tags)]
 
 
 def texts_of(values: Any) -> list[str]:

@@ -11,13 +11,12 @@ from linkweave._columns import as_text
 from linkweave._feedback import counted
 from linkweave._settings import request_of
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers, milliseconds_of
+from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers
+from linkweave.corpus._dates import Date, end_of, milliseconds_of
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
-    import datetime as dt
-
     import polars as pl
 
     from linkweave.matcher import Matcher
@@ -83,15 +82,7 @@ class Crawling(Base):
         """Wait for the crawls started with `wait=False`. Ctrl-C ends the waiting, and not them."""
         self._say(self._native.wait(None))
 
-    def jobs(self) -> pl.DataFrame:
-        """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
-
-        A job is `incomplete` if some of its pages failed for a reason that may pass; `retry` takes those up.
-        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page, or more errors than pages.
-        """
-        return frame(self._native.jobs(None))
-
-    def add_page(self, url: str, html: Path | bytes, *, at: str | dt.date | None = None) -> int:
+    def add_page(self, url: str, html: Path | bytes, *, at: Date | None = None) -> int:
         """Take a page saved by hand as if it had been crawled at `url`.
 
         Args:
@@ -101,10 +92,10 @@ class Crawling(Base):
         """
         return self.add_pages({url: html}, at=at)
 
-    def add_pages(self, pages: Mapping[str, Path | bytes], *, at: str | dt.date | None = None) -> int:
+    def add_pages(self, pages: Mapping[str, Path | bytes], *, at: Date | None = None) -> int:
         """As `add_page`, for a dict of URLs to pages, in one edit."""
         given = [(url, *_file_or_markup(html)) for url, html in pages.items()]
-        return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(at)))
+        return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(end_of(at))))
 
     def _follow(self, runs: _native.Runs, wait: bool, quiet: bool) -> pl.DataFrame:
         summary = self._native.wait(runs) if wait else f"started {counted(len(runs.jobs()), 'job')}; see jobs()"

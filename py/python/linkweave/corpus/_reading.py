@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import (
+    STATUSES,
     Base,
     EntitySelection,
     Ids,
     LinkSelection,
     PageSelection,
     Statuses,
+    Tags,
     categories_of,
     statuses_of,
     texts_of,
+    wanted_tags,
     window,
 )
 from linkweave.errors import LinkweaveError
@@ -36,7 +39,7 @@ class Reading(Base):
         self,
         status: Statuses = "IN",
         search: str | None = None,
-        tags: str | Iterable[str] | Mapping[str, Any] | None = None,
+        tags: Tags = None,
         untagged: bool | str | Iterable[str] | None = None,
         crawled: bool | None = None,
         *,
@@ -62,14 +65,15 @@ class Reading(Base):
             offset: How many rows to leave out before those.
             quiet: Do not say how many the choice of statuses hid.
         """
-        wanted: list[tuple[str | None, list[str]]]
-        if isinstance(tags, Mapping):
-            wanted = [(category, texts_of(values)) for category, values in tags.items()]
-        else:
-            wanted = [(None, [value]) for value in texts_of(() if tags is None else tags)]
         lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
         selection = EntitySelection(
-            statuses_of(status), self._ids_or_all(ids), search, wanted, lacking, crawled, *window(offset, limit)
+            statuses_of(status),
+            self._ids_or_all(ids),
+            search,
+            wanted_tags(tags),
+            lacking,
+            crawled,
+            *window(offset, limit),
         )
         table, hidden = self._native.entities(selection)
         if hidden and not quiet:
@@ -146,14 +150,25 @@ class Reading(Base):
         """
         return frame(self._native.links(self._link_selection(source, target, place, limit, offset)))
 
-    def graph(self, status: Statuses = "IN", *, entity: Ids = None) -> Graph:
+    def graph(self, status: Statuses = "IN", *, entity: Ids = None, links: str = "all") -> Graph:
         """The network of the entities of some statuses, known by their ids; or that of one `entity`'s pages.
 
         A link's weight is the number of page links behind it. Degrees count the nodes of this graph alone.
+
+        Args:
+            links: "content" leaves out the links in menus, headers and footers. "navigation" keeps only those.
         """
         if entity is not None:
-            return Graph(self._native.page_graph(self._ids(entity)))
-        return Graph(self._native.graph(statuses_of(status)))
+            return Graph(self._native.page_graph(self._ids(entity), str(links)))
+        return Graph(self._native.graph(statuses_of(status), str(links)))
+
+    def jobs(self) -> pl.DataFrame:
+        """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
+
+        A job is `incomplete` if some of its pages failed for a reason that may pass; `retry` takes those up.
+        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page, or more errors than pages.
+        """
+        return frame(self._native.jobs(None))
 
     def rules(self) -> pl.DataFrame:
         """The default rule, under the prefix `*`, and those that you added."""
@@ -170,6 +185,15 @@ class Reading(Base):
     def export(self, path: Path, status: Statuses = "IN") -> None:
         """Write the entities as Hyphe's `.csv`, `.tsv` or `.json`, or the network as `.gexf` or `.graphml`."""
         self._say(self._native.export(expanded(path), statuses_of(status)))
+
+    def _figures(self) -> str:
+        figures = self.overview().row(0, named=True)
+        statuses = ", ".join(f"{figures[status]:,} {status}" for status in STATUSES)
+        return f"{statuses}; {figures['crawled_pages']:,} of {figures['pages']:,} pages crawled"
+
+    def _most_cited(self) -> pl.DataFrame:
+        entities = self.entities(quiet=True).sort("indegree", descending=True, maintain_order=True)
+        return entities.select("id", "name", "prefixes", "indegree", "outdegree", "crawled_pages")
 
     def _page_selection(
         self,

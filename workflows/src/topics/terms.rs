@@ -10,16 +10,45 @@ const USUAL_HEADERS: &[&str] =
     &["searchterms", "searchterm", "terms", "term", "termes", "keywords", "keyword", "stems", "motsclés"];
 
 /// For each of these areas, its terms.
-pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
+#[cfg(feature = "scraper")]
+pub(crate) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
     let name = input.name().to_owned();
     let roles: Vec<_> = areas.iter().take(1).map(|&area| Role::new("an area's terms", Some(area), &[])).collect();
-    let sheet =
-        input.sheets(&roles, job)?.into_iter().next().ok_or_else(|| Error::input(&name, "the file is empty"))?;
+    of_areas(&first_sheet(input, &roles, job)?, areas, &name, job)
+}
+
+/// Where the areas are not known: each column of several is one, unless a header such as `terms` names the column to use.
+#[cfg(feature = "corpus")]
+pub(crate) fn read_all(input: Input, job: &Job) -> Result<Vec<(Option<String>, Vec<String>)>> {
+    const NO_AREA: &str = "all";
+    let name = input.name().to_owned();
+    let sheet = first_sheet(input, &[], job)?;
+    let columns = &sheet.layout.columns;
+    let areas: Vec<_> = used_columns(&sheet).into_iter().map(|at| columns[at].as_str()).collect();
+    let is_usual = |area: &&str| USUAL_HEADERS.contains(&loosely(area).as_str());
+    if areas.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(&sheet).is_some() {
+        return Ok(of_areas(&sheet, &[NO_AREA], &name, job)?.into_values().map(|terms| (None, terms)).collect());
+    }
+    let mut terms = of_areas(&sheet, &areas, &name, job)?;
+    Ok(areas.into_iter().filter_map(|area| Some((Some(area.trim().to_owned()), terms.remove(area)?))).collect())
+}
+
+fn first_sheet(input: Input, roles: &[Role], job: &Job) -> Result<Sheet> {
+    let name = input.name().to_owned();
+    input.sheets(roles, job)?.into_iter().next().ok_or_else(|| Error::input(&name, "the file is empty"))
+}
+
+/// The positions of the columns that have a name or a cell.
+fn used_columns(sheet: &Sheet) -> Vec<usize> {
+    let has_cell =
+        |at: usize| sheet.body.iter().any(|(_, cells)| cells.get(at).is_some_and(|cell| !cell.trim().is_empty()));
+    (0..sheet.layout.columns.len()).filter(|&at| !sheet.layout.columns[at].is_empty() || has_cell(at)).collect()
+}
+
+fn of_areas(sheet: &Sheet, areas: &[&str], name: &str, job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
     let (layout, is_filled) = (&sheet.layout, |cell: &&String| !cell.trim().is_empty());
     let cells_of = |at: usize| sheet.body.iter().filter_map(move |(_, cells)| cells.get(at)).filter(is_filled);
-    let used: Vec<_> = (0..layout.columns.len())
-        .filter(|&at| !layout.columns[at].is_empty() || cells_of(at).next().is_some())
-        .collect();
+    let used = used_columns(sheet);
 
     let for_all = match used[..] {
         [only] => {
@@ -31,15 +60,15 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
                 .chain(layout.has_header.then(|| &layout.columns[only]));
             let cells: Vec<_> =
                 above.chain(cells_of(only)).filter(|cell| !cell.to_lowercase().starts_with("sep=")).collect();
-            list(&cells, areas, &name, job)
+            list(&cells, areas, name, job)
         }
-        _ if areas.iter().filter(|area| find_column(&name, &layout.columns, area).is_ok()).count() > 1 => None,
-        _ => under_an_earlier_header(&sheet),
+        _ if areas.iter().filter(|area| find_column(name, &layout.columns, area).is_ok()).count() > 1 => None,
+        _ => under_an_earlier_header(sheet),
     };
     let own = |area: &str| match &for_all {
         Some(terms) => Ok::<_, Error>(terms.clone()),
         None => {
-            let at = find_column(&name, &layout.columns, area)
+            let at = find_column(name, &layout.columns, area)
                 .ok()
                 .filter(|&at| loosely(&layout.columns[at]) == loosely(area));
             let at =
@@ -54,7 +83,7 @@ pub(super) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
     };
     let checked = |&area: &&str| match own(area) {
         Ok(terms) if terms.is_empty() => {
-            Err(Error::input(&name, format!("there is no term for the area {}", quoted(area))))
+            Err(Error::input(name, format!("there is no term for the area {}", quoted(area))))
         }
         terms => Ok((area.to_owned(), terms?)),
     };

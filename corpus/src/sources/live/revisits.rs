@@ -1,0 +1,66 @@
+//! The stored pages that a refresh asks for though no link leads to them any more.
+//!
+//! A site that takes a page down takes its links away too. Without this, the page would never be found to be gone.
+
+use hashbrown::HashMap;
+use linkweave_crawl_core::{Crawl, TaskId};
+use linkweave_pages::Url;
+
+use super::recorder::Recorder;
+use super::task::JobTask;
+use crate::error::Result;
+use crate::ids::{CaptureId, PageId};
+use crate::store::{self, Db};
+use crate::view::View;
+
+/// Gives each job the pages of its entity that have been read.
+pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask]) -> Result<()> {
+    view.catch_up(db)?;
+    let mut by_slot: HashMap<_, _> = tasks.iter_mut().map(|task| (task.slot, &mut task.to_revisit)).collect();
+    for (page, copy) in view.pages.copies() {
+        if let Some(pages) = by_slot.get_mut(&view.pages.owner(page)) {
+            pages.push((page, copy));
+        }
+    }
+    Ok(())
+}
+
+/// For each job that has followed all its links, queues the pages that they missed.
+pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
+    let depth = recorder.brief.plan.settings.depth;
+    for id in 0..recorder.tasks.len() {
+        let task = &recorder.tasks[id];
+        if task.to_revisit.is_empty() || crawl.tally_of(id).waiting > 0 {
+            continue;
+        }
+        // A site that gave no page is down, or is refusing us.
+        if task.counts.pages > 0 && !task.has_ended {
+            let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth))?;
+            queue(recorder, crawl, id, urls)?;
+        }
+        recorder.tasks[id].to_revisit = Vec::new();
+    }
+    Ok(())
+}
+
+/// The pages that still have their old copy, and were met no deeper than this. One saved by hand has no depth.
+fn missed(view: &mut View, db: Db<'_>, pages: &[(PageId, CaptureId)], depth: u32) -> Result<Vec<Url>> {
+    view.catch_up(db)?;
+    let mut urls = Vec::new();
+    for &(page, copy) in pages {
+        if view.pages.copy(page) == Some(copy)
+            && store::captures::details(db, copy)?.depth.is_some_and(|own| own <= depth)
+        {
+            view.pages.load_urls(db, [page])?;
+            urls.extend(Url::parse(view.pages.url(page)));
+        }
+    }
+    Ok(urls)
+}
+
+fn queue(recorder: &Recorder, crawl: &mut Crawl, task: TaskId, urls: Vec<Url>) -> Result<()> {
+    for url in urls.into_iter().filter(|url| recorder.may_fetch(task, url)) {
+        crawl.add_leaf(task, url)?;
+    }
+    Ok(())
+}

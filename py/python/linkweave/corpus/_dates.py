@@ -1,0 +1,60 @@
+"""Dates as users write them, in UTC."""
+
+from __future__ import annotations
+
+import calendar
+import datetime as dt
+import re
+from typing import TypeAlias
+
+from linkweave.errors import LinkweaveError
+
+#: Text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime.
+Date: TypeAlias = "str | dt.date"
+
+EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+
+
+def end_of(date: Date) -> dt.datetime:
+    """A day means the end of that day, and so it is with a month or a year."""
+    return _span(date)[1]
+
+
+def start_of(date: Date) -> dt.datetime:
+    return _span(date)[0]
+
+
+def milliseconds_of(time: dt.datetime) -> int:
+    return (time - EPOCH) // dt.timedelta(milliseconds=1)
+
+
+def in_words(time: dt.datetime) -> str:
+    """The day alone, if the time is its start or its end."""
+    return f"{time:%Y-%m-%d}" if time.time() in (dt.time.min, dt.time.max) else f"{time:%Y-%m-%d %H:%M:%S}"
+
+
+def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:
+    first, last = _read(date.strip()) if isinstance(date, str) else (date, date)
+    if not isinstance(first, dt.date) or first != first:
+        raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")
+    if first.year < EPOCH.year or _in_utc(first, dt.time.min) < EPOCH:
+        raise LinkweaveError(f"the date {first:%Y-%m-%d} is older than the web")
+    return _in_utc(first, dt.time.min), _in_utc(last, dt.time.max)
+
+
+def _read(text: str) -> tuple[dt.date, dt.date]:
+    try:
+        if short := re.fullmatch(r"([0-9]{4})(?:-([0-9]{2}))?", text):
+            year = int(short[1])
+            last_month = int(short[2] or 12)
+            last_day = calendar.monthrange(year, last_month)[1]
+            return dt.date(year, int(short[2] or 1), 1), dt.date(year, last_month, last_day)
+        date = dt.date.fromisoformat(text) if len(text) <= len("2019-06-30") else dt.datetime.fromisoformat(text)
+    except ValueError:
+        raise LinkweaveError(f"cannot read the date {text!r}: write it as 2019-06-30 or 2019-06-30 14:00") from None
+    return date, date
+
+
+def _in_utc(date: dt.date, time_of_day: dt.time) -> dt.datetime:
+    time = date if isinstance(date, dt.datetime) else dt.datetime.combine(date, time_of_day)
+    return time.astimezone(dt.UTC) if time.tzinfo else time.replace(tzinfo=dt.UTC)

@@ -1,0 +1,110 @@
+"""A corpus at a date, and the difference between two dates."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from linkweave._html import card
+from linkweave.corpus._arguments import Base, Ids, Statuses, Tags
+from linkweave.corpus._changes import Changes
+from linkweave.corpus._dates import Date, end_of, in_words, milliseconds_of, start_of
+from linkweave.corpus._reading import Reading
+from linkweave.corpus._words import Words
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    from linkweave._native import Corpus as NativeCorpus
+
+
+class Dating(Base):
+    def at(self, date: Date, since: Date | None = None) -> CorpusAt:
+        """The corpus as it was seen at a date, under today's boundaries and tags. It can only be read.
+
+        Args:
+            date: Text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime. It is in UTC unless it has a
+                time zone. A day means the end of that day.
+            since: Leave out the captures from before this. A day means the start of that day.
+        """
+        return CorpusAt(self, date, since)
+
+    def changes(
+        self,
+        before: Date | CorpusAt,
+        after: Date | CorpusAt | None = None,
+        *,
+        status: Statuses = "IN",
+        tags: Tags = None,
+        ids: Ids = None,
+        links: str = "all",
+        main: bool = False,
+        navigation: bool = False,
+    ) -> Changes:
+        """The pages, the links and the ranks that changed between two dates.
+
+        What was not looked at again is never gone or lost.
+
+        Args:
+            before: A date, or the corpus `at` one.
+            after: A later one; by default, now.
+            status: The statuses of the entities to compare: one, several, or "all". Only the links among them count.
+            tags: Only the entities with these tags, as for `entities`.
+            ids: Only these entities.
+            links: Only the links in pages' "content", or only those in their "navigation".
+            main: Compare only each page's main text, and not its comments and captions.
+            navigation: Compare the text of menus and footers too.
+        """
+        selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
+        earlier = self._view(before)
+        later = self if after is None else self._view(after)
+        found = later._native.changes_since(earlier._native, selection, str(links))
+        changes = Changes(found, (earlier._date, later._date if isinstance(later, CorpusAt) else "now"))
+        self._say(changes._summary())
+        return changes
+
+    def _view(self, date: Date | CorpusAt) -> CorpusAt:
+        if not isinstance(date, CorpusAt):
+            return self.at(date)
+        if date._real_path != self._real_path:
+            raise LinkweaveError(f"the dates to compare must be of this corpus, and one is of {date.path!r}")
+        return date
+
+
+class _OnlyRead(LinkweaveError, AttributeError):
+    pass
+
+
+class CorpusAt(Reading, Words, Dating):
+    """A corpus as it was seen at a date, as `Corpus.at` gives it. It has all of a corpus's methods that only read.
+
+    It follows the corpus's later edits of boundaries, statuses and tags.
+    """
+
+    def __init__(self, corpus: Base, date: Date, since: Date | None = None) -> None:
+        end = end_of(date)
+        start = None if since is None else start_of(since)
+        self.path = corpus.path
+        self.quiet = corpus.quiet
+        self._corpus = corpus
+        self._real_path = corpus._real_path
+        self._date = in_words(end) if start is None else f"{in_words(end)} (since {in_words(start)})"
+        self._period = (milliseconds_of(end), None if start is None else milliseconds_of(start))
+        self._opened = corpus._native.at(*self._period)
+        self._process = os.getpid()
+        self._is_closed = False
+
+    def _reopened(self) -> NativeCorpus:
+        return self._corpus._native.at(*self._period)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if not name.startswith("_") and hasattr(self._corpus, name):
+                raise _OnlyRead(f"a corpus at a date can only be read: call {name} on the corpus itself")
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.path!r} at {self._date}: {self._figures()}>"
+
+    def _repr_html_(self) -> str:
+        return card(self, self._most_cited())

@@ -1,0 +1,4 @@
+//! What the scraper and a corpus share in collecting passages: the table of terms, and the passages' ids.
+
+pub(crate) mod ids;
+pub(crate) mod terms;
