@@ -10,9 +10,8 @@ use std::ops::Range;
 
 use crate::elements::{is_block, is_ended_by, is_void};
 use crate::place::Place;
-use names::KnownNames;
-pub(crate) use role::Element;
-use role::{Context, Role};
+pub(crate) use names::KnownNames;
+pub(crate) use role::{Context, Element, Role};
 
 /// Deeper elements are not followed, which bounds the work for each tag.
 const MAX_DEPTH: usize = 256;

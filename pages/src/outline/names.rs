@@ -38,7 +38,7 @@ pub(super) enum Meaning {
 }
 
 /// A page repeats its classes many times, so each value is read once.
-pub(super) struct KnownNames(HashMap<Vec<u8>, Meaning>);
+pub(crate) struct KnownNames(HashMap<Vec<u8>, Meaning>);
 
 impl Default for KnownNames {
     fn default() -> Self {
@@ -47,7 +47,7 @@ impl Default for KnownNames {
 }
 
 impl KnownNames {
-    pub fn meaning_of_classes(&mut self, classes: &[u8]) -> Meaning {
+    pub(super) fn meaning_of_classes(&mut self, classes: &[u8]) -> Meaning {
         if classes.is_empty() {
             return Meaning::Nothing;
         }

@@ -11,7 +11,7 @@ pub(crate) struct Element<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Main,
     Article,
     Section,
@@ -24,7 +24,7 @@ pub(super) enum Role {
 
 /// What is open around an element.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub in_article: bool,
     /// In an article, a section or the main content, each of which may have a header and a footer of its own.
     pub in_part: bool,
@@ -36,7 +36,7 @@ impl Element<'_> {
         self.role.is_empty() && !may_have_a_meaning(self.class) && !may_have_a_meaning(self.id)
     }
 
-    pub(super) fn role(&self, context: Context, known: &mut KnownNames) -> Option<Role> {
+    pub fn role(&self, context: Context, known: &mut KnownNames) -> Option<Role> {
         if let Some(role) = self.aria_role() {
             return Some(role);
         }

@@ -1,77 +1,35 @@
 //! A page's own text, without its menus and footers.
 
-use dom_smoothie::{Config, Readability};
-
-use super::page::Page;
 use super::visible::as_seen;
-use super::{blocks, parse, write};
+use super::{blocks, zones};
+use crate::zone::Zone;
 
-/// Building and scoring a tree takes time in the square of its depth.
-const MAX_DEPTH: usize = 200;
-
-/// As [`visible_text`](super::visible_text), for the page's `main` element; or if it has none, or has an `article`,
-/// for the text that Mozilla's Readability method finds. Where that finds none, as on a page of links or one nested
-/// over 200 deep, it is all but what the markup calls a menu, a footer or an aside.
+/// As [`visible_text`](super::visible_text), for the blocks that are in [`Zone::Main`]: the article, the post or the
+/// policy, without menus, notices, comments, captions and lists of other stories.
+///
+/// A headline of 20 letters or more that repeats the page's title is left out, as the title is. A page with no main
+/// text gives its other content, or failing that all its text.
+///
+/// ```
+/// use linkweave_pages::main_text;
+///
+/// let html = "<nav><a href=/>Home</a></nav><h1>Rules</h1><p>No spam.</p><footer>Made in Lyon.</footer>";
+/// assert_eq!(main_text(html), ["Rules", "No spam."]);
+/// ```
 pub fn main_text(html: &str) -> Vec<String> {
-    main_of(as_seen(html))
-}
-
-/// A page's whole text and its main text, with nothing that its markup hides. Release 0.1.0 stored text so.
-pub fn texts_as_marked(html: &str) -> [Vec<String>; 2] {
-    let page = parse::parse(html);
-    [blocks::texts(&page, page.all()), main_of(page)]
-}
-
-fn main_of(mut page: Page) -> Vec<String> {
-    let furniture = hide_furniture(&mut page);
-    let first = |name: &[u8]| page.shown(page.all()).find(|&index| page.name(index) == name);
-
-    // That method is made for news, and drops a section for being called "comments" or "social-engineering".
-    if let Some(main) = first(b"main")
-        && first(b"article").is_none()
-    {
-        let last_main = page.shown(page.all()).filter(|&index| page.name(index) == b"main").last().unwrap_or(main);
-        let texts = blocks::texts(&page, main..page.end(main).max(page.end(last_main)));
-        if !texts.is_empty() {
-            return texts;
+    let page = as_seen(html);
+    let blocks = blocks::read(&page, page.all());
+    let division = zones::divide(&page, &blocks);
+    let mut zones = division.zones;
+    if let Some(title) = division.title {
+        zones[title] = Zone::Aside;
+    }
+    let best = zones.iter().min().copied();
+    let mut texts = Vec::new();
+    for (block, zone) in blocks.into_iter().zip(zones) {
+        if Some(zone) == best {
+            texts.push(block.text);
         }
     }
-
-    let without_furniture = blocks::texts(&page, page.all());
-    for element in furniture {
-        page.tokens[element].is_hidden = false;
-    }
-    match article(&page) {
-        Some(texts) if !texts.is_empty() => texts,
-        _ if !without_furniture.is_empty() => without_furniture,
-        _ => blocks::texts(&page, page.all()),
-    }
-}
-
-/// Hides what the markup calls a menu, a footer or an aside, and gives those elements.
-fn hide_furniture(page: &mut Page) -> Vec<usize> {
-    let is_furniture = |&index: &usize| {
-        matches!(page.name(index), b"aside" | b"footer" | b"nav")
-            || matches!(
-                page.attribute(index, "role"),
-                Some(b"navigation" | b"banner" | b"contentinfo" | b"complementary")
-            )
-    };
-    let furniture: Vec<usize> = page.shown(page.all()).filter(is_furniture).collect();
-    for &element in &furniture {
-        page.tokens[element].is_hidden = true;
-    }
-    furniture
-}
-
-fn article(page: &Page) -> Option<Vec<String>> {
-    let deepest = page.shown(page.all()).map(|index| page.tokens[index].depth).max()?;
-    if deepest as usize > MAX_DEPTH {
-        return None;
-    }
-    let config = Config { disable_json_ld: true, ..Config::default() };
-    let article = Readability::new(write::markup(page), None, Some(config)).ok()?.parse().ok()?;
-    let mut page = parse::parse(&article.content);
-    hide_furniture(&mut page);
-    Some(blocks::texts(&page, page.all()))
+    texts
 }

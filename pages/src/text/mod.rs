@@ -3,6 +3,8 @@
 //! A page is tokenized once, into a `Page`. Then `streams` and `shadow` move content to where it is shown, `panels`
 //! and `noscript` unhide what a reader gets to see, and `blocks` reads what is not hidden.
 
+#[cfg(feature = "passages")]
+mod as_marked;
 mod blocks;
 #[cfg(feature = "passages")]
 mod lists;
@@ -25,7 +27,9 @@ mod write;
 mod zones;
 
 #[cfg(feature = "passages")]
-pub use main_text::{main_text, texts_as_marked};
+pub use as_marked::texts_as_marked;
+#[cfg(feature = "passages")]
+pub use main_text::main_text;
 #[cfg(feature = "passages")]
 pub use sentences::{Language, sentences};
 #[cfg(feature = "passages")]

@@ -133,6 +133,11 @@ impl Page {
         element + 1..if has_end_tag { last } else { last + 1 }
     }
 
+    /// Whether an element has an end tag of its own.
+    pub fn is_closed(&self, element: usize) -> bool {
+        self.content(element).end < self.end(element)
+    }
+
     /// The tokens of a range that are neither hidden nor in a hidden element of it.
     pub fn shown(&self, mut range: Range<usize>) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {

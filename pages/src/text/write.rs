@@ -60,7 +60,7 @@ pub(super) fn markup(page: &Page) -> String {
 
 fn lacks_end_tag(page: &Page, element: usize) -> bool {
     let name = page.name(element);
-    !is_void(name) && !matches!(name, b"html" | b"head" | b"body") && page.content(element).end == page.end(element)
+    !is_void(name) && !matches!(name, b"html" | b"head" | b"body") && !page.is_closed(element)
 }
 
 /// Readability drops a `noscript`, and would not decode the text of the other two.

@@ -1,0 +1,120 @@
+//! Which blocks of the body are main text, and where that begins and ends.
+
+use std::ops::Range;
+
+use super::body::Body;
+use super::headline::Headline;
+use super::lines::{Line, PARAGRAPH};
+use super::tree::Tree;
+use crate::zone::Zone;
+
+/// Leaves `Main` only on the main text. Other candidates become `Aside`.
+pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &mut [Zone]) {
+    let text = extent(tree, body, headline, zones);
+    let mut is_kept = vec![false; zones.len()];
+    // Whether the last line outside a list announced one.
+    let mut is_announced = false;
+    for at in text.clone().filter(|&at| zones[at] == Zone::Main) {
+        let line = &tree.lines[at];
+        if line.is_links() {
+            is_kept[at] = (body.has_posts && line.heading > 0) || is_announced || is_linked_text(tree, at);
+        } else {
+            is_kept[at] = !is_label(tree, at);
+            is_announced = line.letters > 25 && tree.text(at).ends_with([':', '：']);
+        }
+    }
+    // A heading goes with what is under it.
+    let mut is_next_kept = false;
+    for at in text.clone().rev() {
+        let line = &tree.lines[at];
+        if line.heading > 0 && is_kept[at] && !is_next_kept && at + 1 < text.end && tree.lines[at + 1].is_links() {
+            is_kept[at] = body.has_posts;
+        }
+        is_next_kept = is_kept[at];
+    }
+    // The lead may stand between the headline and the body.
+    if let Some(headline) = headline.filter(|headline| !headline.is_title && headline.line < text.start) {
+        let between = headline.line + 1..text.start;
+        for at in between.clone().filter(|_| between.len() <= 6) {
+            is_kept[at] = tree.lines[at].prose() > 0;
+        }
+    }
+    for (zone, is_kept) in zones.iter_mut().zip(is_kept) {
+        if *zone == Zone::Main && !is_kept {
+            *zone = Zone::Aside;
+        }
+    }
+}
+
+/// The body without the dates, names and labels before its first paragraph and after its last.
+fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) -> Range<usize> {
+    let mut lines = body.lines.clone();
+    let is_prose = |at: &usize| zones[*at] == Zone::Main && tree.lines[*at].prose() > 0;
+    let is_story = headline.is_some_and(|headline| headline.is_title);
+    if let Some(headline) = headline.filter(|headline| is_story && lines.contains(&headline.line))
+        && 4 * tree.prose.of(&(lines.start..headline.line)) < tree.prose.of(&(headline.line..lines.end))
+    {
+        lines.start = headline.line + 1;
+    }
+    let (Some(first), Some(last)) = (lines.clone().find(is_prose), lines.clone().rfind(is_prose)) else { return lines };
+
+    let belongs = |at: usize| zones[at] == Zone::Main && is_text_element(tree, &tree.lines[at]);
+    let mut start = first;
+    for at in (lines.start..first).rev() {
+        if belongs(at) {
+            start = at;
+        } else if is_story && zones[at] == Zone::Main {
+            break;
+        }
+    }
+    let mut end = last + 1;
+    for at in last + 1..lines.end {
+        let line = &tree.lines[at];
+        if belongs(at) && line.heading == 0 {
+            end = at + 1;
+        } else if is_story && line.heading == 0 && zones[at] == Zone::Main {
+            break;
+        }
+    }
+    start..end
+}
+
+/// Whether a line is in an element that authors write in. Templates put their labels in others.
+fn is_text_element(tree: &Tree, line: &Line) -> bool {
+    let mut around = tree.ancestors(line.node).take(4).map(|at| &tree.nodes[at]);
+    let block = around.find(|node| node.token.is_some_and(|token| tree.page.tokens[token].is_block));
+    line.heading > 0
+        || block.is_none_or(|node| {
+            node.lines.len() > 1
+                || matches!(
+                    node.name,
+                    b"blockquote" | b"dd" | b"dt" | b"li" | b"p" | b"pre" | b"summary" | b"td" | b"th"
+                )
+        })
+}
+
+/// A link that is a sentence, an address or a cell is part of the text.
+fn is_linked_text(tree: &Tree, at: usize) -> bool {
+    let line = &tree.lines[at];
+    let text = tree.text(at);
+    let mut around = tree.ancestors(line.node).take(3).map(|at| tree.nodes[at].name);
+    let is_address = text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && line.links == 1);
+    is_address || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
+}
+
+/// Whether it is a word of the template amid the text, or a pointer to another story.
+fn is_label(tree: &Tree, at: usize) -> bool {
+    let line = &tree.lines[at];
+    let text = tree.text(at);
+    if line.letters > 2 * PARAGRAPH {
+        return false;
+    }
+    let is_pointer = 2 * line.linked > line.letters
+        && line.links == 1
+        && text.split_once(':').is_some_and(|(label, _)| label.len() <= line.letters - line.linked + 3);
+    let is_button = tree.nodes[line.node].name == b"button" && line.letters <= 12 && line.heading == 0;
+    is_pointer || is_button || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+const ADVERTISEMENT: [&str; 7] =
+    ["ad", "advertisement", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];

@@ -1,0 +1,127 @@
+//! What an element's name, classes and id suggest about its text, beyond whether it is navigation.
+
+use hashbrown::HashMap;
+
+use crate::outline::Element;
+
+/// From the weakest to the strongest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hint {
+    #[default]
+    None,
+    /// The body of an article.
+    Body,
+    /// A byline, an advertisement, a form or the like.
+    Extra,
+    Caption,
+    /// Ways to other pages or sites: related stories, buttons for sharing.
+    Elsewhere,
+    Comments,
+    /// A cookie notice, or a part of a cookie policy.
+    Cookies,
+    /// Something laid over the page.
+    Overlay,
+}
+
+/// A page repeats its classes many times, so each value is read once.
+#[derive(Default)]
+pub(super) struct KnownHints<'p>(HashMap<&'p [u8], Hint>);
+
+impl<'p> KnownHints<'p> {
+    pub fn hint(&mut self, element: &Element<'p>, property: &[u8]) -> Hint {
+        match (element.name, element.role, property) {
+            (_, _, b"articleBody") => return Hint::Body,
+            (b"dialog", ..) | (_, b"dialog" | b"alertdialog", _) => return Hint::Overlay,
+            (b"figcaption", ..) => return Hint::Caption,
+            (b"label" | b"select" | b"textarea" | b"time", ..) => return Hint::Extra,
+            (_, _, b"author" | b"datePublished" | b"dateModified") => return Hint::Extra,
+            (_, _, b"comment") => return Hint::Comments,
+            _ => {}
+        }
+        let mut hint = of_name(element.id);
+        if !element.class.is_empty() {
+            hint = hint.max(*self.0.entry(element.class).or_insert_with(|| of_classes(element.class)));
+        }
+        hint
+    }
+}
+
+fn of_classes(classes: &[u8]) -> Hint {
+    let mut hint = Hint::None;
+    for class in classes.split(u8::is_ascii_whitespace) {
+        // A blog gives a post a class for each of its tags, which may be any word.
+        if class == b"hentry" || class == b"type-post" {
+            return Hint::None;
+        }
+        hint = hint.max(of_name(class));
+    }
+    hint
+}
+
+/// The hint of one class, or of an id.
+fn of_name(name: &[u8]) -> Hint {
+    let mut hint = Hint::None;
+    let mut names_a_story = false;
+    let mut is_laid_over = false;
+    let mut buffer = [0; 16];
+    for (at, word) in words(name).enumerate() {
+        let lower = &mut buffer[..word.len().min(16)];
+        for (to, from) in lower.iter_mut().zip(word) {
+            *to = from | 0x20;
+        }
+        match &*lower {
+            // What follows these tells of the layout or the topic, as in `has-comments` and `tag-cookies`.
+            b"has" | b"no" | b"with" | b"without" | b"is" | b"not" => break,
+            b"tag" | b"category" | b"topic" if at == 0 => break,
+            b"article" | b"entry" | b"post" | b"story" | b"news" | b"blog" => names_a_story = true,
+            b"body" | b"content" | b"text" if names_a_story => hint = hint.max(Hint::Body),
+            b"banner" | b"bar" | b"notice" | b"box" | b"message" | b"law" => is_laid_over = true,
+            word => hint = hint.max(of_word(word)),
+        }
+    }
+    if hint == Hint::Cookies && is_laid_over { Hint::Overlay } else { hint }
+}
+
+#[rustfmt::skip]
+fn of_word(word: &[u8]) -> Hint {
+    match word {
+        b"articlebody" | b"articletext" | b"entrycontent" | b"postbody" | b"postcontent" | b"storybody" => Hint::Body,
+
+        b"ad" | b"ads" | b"adsense" | b"advert" | b"advertisement" | b"advertising" | b"affiliate" | b"author" | b"authors"
+        | b"bio" | b"btn" | b"byline" | b"categories" | b"copyright" | b"cta" | b"date" | b"dateline" | b"dfp"
+        | b"disclaimer" | b"disclosure" | b"donate" | b"feedback" | b"kicker" | b"login" | b"meta" | b"metadata"
+        | b"newsletter" | b"nocontent" | b"noprint" | b"paywall" | b"player" | b"postmeta" | b"print" | b"promo"
+        | b"pullquote" | b"rating" | b"signup" | b"sponsor" | b"sponsored" | b"subscribe" | b"subscription" | b"tags"
+        | b"timestamp" | b"toolbar" | b"tools" | b"tooltip" => Hint::Extra,
+
+        b"caption" | b"carousel" | b"credit" | b"credits" | b"cutline" | b"gallery" | b"slideshow" => Hint::Caption,
+
+        b"addthis" | b"addtoany" | b"follow" | b"mostpopular" | b"mostread" | b"outbrain" | b"popular" | b"readmore"
+        | b"recirc" | b"recirculation" | b"recommendations" | b"recommended" | b"share" | b"sharebar" | b"sharedaddy"
+        | b"shares" | b"sharethis" | b"sharing" | b"skip" | b"sociable" | b"social" | b"taboola" | b"trending"
+        | b"yarpp" => Hint::Elsewhere,
+        _ if word.starts_with(b"related") => Hint::Elsewhere,
+
+        b"comentarios" | b"comment" | b"commentaires" | b"commentlist" | b"comments" | b"disqus" | b"kommentare"
+        | b"replies" | b"respond" => Hint::Comments,
+
+        b"ccpa" | b"consent" | b"cookie" | b"cookies" | b"gdpr" => Hint::Cookies,
+
+        b"cookiebanner" | b"cookiebar" | b"cookiebot" | b"cookieconsent" | b"cookienotice" | b"didomi" | b"modal"
+        | b"onetrust" | b"popup" | b"truste" | b"usercentrics" => Hint::Overlay,
+
+        _ => Hint::None,
+    }
+}
+
+/// `shareBar__item-2` as `share`, `Bar` and `item`.
+fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
+        let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
+        let length = capitals + rest[capitals..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let (word, after) = rest.split_at(length);
+        rest = after;
+        Some(word)
+    })
+}

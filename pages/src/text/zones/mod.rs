@@ -1,0 +1,63 @@
+//! Telling a page's main text from its other content and from its navigation.
+//!
+//! Each block is measured (`lines`) and placed in a tree of the elements that hold text (`tree`). Then, in turn,
+//! `navigation` and `notices` take out what surrounds the content, `asides` sets apart comments and the like, `body`
+//! finds the element that holds the main text, `edges` picks its blocks, and `links` settles the lists of links. Each
+//! step takes time in proportion to the page.
+
+mod asides;
+mod body;
+mod edges;
+mod headline;
+mod hints;
+mod lines;
+mod links;
+mod navigation;
+mod notices;
+mod tree;
+
+use super::blocks::{self, Block};
+use super::page::Page;
+use super::visible::as_seen;
+use crate::zone::Zone;
+use tree::Tree;
+
+/// A page's visible text with a line for each block, and the zone of each line.
+pub(crate) fn zoned_text(html: &str) -> (String, Vec<Zone>) {
+    let page = as_seen(html);
+    let blocks = blocks::read(&page, page.all());
+    let mut text = String::with_capacity(blocks.iter().map(|block| block.text.len() + 1).sum());
+    for block in &blocks {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text.push_str(&block.text);
+    }
+    (text, divide(&page, &blocks).zones)
+}
+
+pub(super) struct Division {
+    /// One for each block.
+    pub zones: Vec<Zone>,
+    /// The headline, if the page's title says the same.
+    #[cfg_attr(not(feature = "passages"), expect(dead_code))]
+    pub title: Option<usize>,
+}
+
+pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
+    let tree = Tree::new(page, blocks);
+    // Until the last steps, `Main` is any block that may yet be main text.
+    let mut zones = vec![Zone::Main; blocks.len()];
+    navigation::mark(&tree, &mut zones);
+    notices::mark(&tree, &mut zones);
+    let headline = headline::find(&tree, &zones);
+    asides::mark(&tree, headline, &mut zones);
+    let body = body::find(&tree, headline, &zones);
+    let candidates = zones.clone();
+    edges::keep_main(&tree, &body, headline, &mut zones);
+    links::settle(&tree, headline, &candidates, &mut zones);
+    if let Some(headline) = headline {
+        zones[headline.line] = Zone::Main;
+    }
+    Division { zones, title: headline.filter(|headline| headline.is_title).map(|headline| headline.line) }
+}

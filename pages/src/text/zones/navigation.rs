@@ -1,0 +1,177 @@
+//! The menus, headers, footers and sidebars that the markup names.
+//!
+//! The roles are those that give a link its place. But a wrapper of the content may have such a name too, and an
+//! element that is never closed takes in all that follows it.
+
+use std::ops::Range;
+
+use super::lines::{PARAGRAPH, Totals};
+use super::tree::{Node, ROOT, Tree};
+use crate::outline::Role;
+use crate::zone::Zone;
+
+/// This many letters of running text are more than a menu has.
+const STORY: usize = 250;
+/// A class or an id that is just one of these leaves little doubt.
+const PLAIN_NAMES: [&str; 7] = ["footer", "header", "menu", "nav", "navbar", "navigation", "sidebar"];
+
+pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
+    let survey = Survey::new(tree);
+    let mut marked_until = 0;
+    for node in &tree.nodes {
+        if !has_role(node) || (node.lines.end <= marked_until) {
+            continue;
+        }
+        if survey.is_note(node) {
+            // A note in a note is passed over, so that no line is marked twice.
+            zones[node.lines.start.max(marked_until)..node.lines.end].fill(Zone::Aside);
+            marked_until = node.lines.end;
+            continue;
+        }
+        let end = survey.navigation_end(node);
+        if end > node.lines.start.max(marked_until) {
+            zones[node.lines.start.max(marked_until)..end].fill(Zone::Navigation);
+            marked_until = end;
+        }
+    }
+}
+
+fn has_role(node: &Node) -> bool {
+    matches!(node.role, Some(Role::Landmark | Role::Named | Role::NamedFooter))
+}
+
+fn is_footer(node: &Node) -> bool {
+    node.name == b"footer" || node.role == Some(Role::NamedFooter) || has_name(node, &["site-footer"])
+}
+
+fn has_name(node: &Node, names: &[&str]) -> bool {
+    let mut own = node.class.split(u8::is_ascii_whitespace).chain([node.id]);
+    own.any(|name| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes())))
+}
+
+struct Survey<'t> {
+    tree: &'t Tree<'t>,
+    /// First-level headings that are not links.
+    headlines: Totals,
+    /// The running text that is not in a footer, whose small print may be longer than the content.
+    prose: Totals,
+    /// The letters outside links, and the headlines, that are in nothing named as navigation.
+    free_letters: usize,
+    free_headlines: usize,
+    /// For each line, the first from there on that looks like content.
+    next_content: Vec<usize>,
+}
+
+impl<'t> Survey<'t> {
+    fn new(tree: &'t Tree<'t>) -> Self {
+        let mut in_named = vec![false; tree.nodes.len()];
+        let mut in_footer = vec![false; tree.nodes.len()];
+        for (at, node) in tree.nodes.iter().enumerate() {
+            in_named[at] = in_named[node.parent] || has_role(node);
+            in_footer[at] = in_footer[node.parent] || (has_role(node) && !node.has_article && is_footer(node));
+        }
+        let mut free_letters = 0;
+        let mut free_headlines = 0;
+        let mut next_content = vec![tree.lines.len(); tree.lines.len() + 1];
+        for (at, line) in tree.lines.iter().enumerate().rev() {
+            if !in_named[line.node] && !line.is_links() {
+                free_letters += line.letters - line.linked;
+                free_headlines += usize::from(line.heading == 1);
+            }
+            let node = &tree.nodes[line.node];
+            let is_text = !line.is_links() && (line.heading > 0 || node.name == b"p" || line.prose() > 0);
+            next_content[at] = if is_text || node.context.in_article { at } else { next_content[at + 1] };
+        }
+        let headlines = Totals::new(&tree.lines, |_, line| usize::from(line.heading == 1 && !line.is_links()));
+        let prose = Totals::new(&tree.lines, |_, line| if in_footer[line.node] { 0 } else { line.prose() });
+        Self { tree, headlines, prose, free_letters, free_headlines, next_content }
+    }
+
+    /// An `aside` among the paragraphs of the content is a remark on them, and no sidebar.
+    fn is_note(&self, node: &Node) -> bool {
+        let tree = self.tree;
+        let is_paragraph = |line: usize| {
+            let beside = tree.lines.get(line).map(|line| &tree.nodes[line.node]);
+            beside.is_some_and(|beside| beside.name == b"p" && beside.parent == node.parent)
+        };
+        let is_after_paragraph = node.lines.start > 0 && is_paragraph(node.lines.start - 1);
+        node.name == b"aside"
+            && tree.nodes[node.parent].context.in_part
+            && is_after_paragraph
+            && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
+            && !has_name(node, &PLAIN_NAMES)
+    }
+
+    /// The line at which an element stops being navigation.
+    fn navigation_end(&self, node: &Node) -> usize {
+        let Range { start, end } = node.lines;
+        let has_end = matches!(node.name, b"dd" | b"dt" | b"li" | b"p" | b"td" | b"th" | b"tr")
+            || node.token.is_some_and(|token| self.tree.page.is_closed(token));
+        if node.has_main || (!has_end && self.swallows_content(node)) {
+            let is_wrapper = has_end && node.role != Some(Role::Landmark);
+            return if is_wrapper { start } else { self.content_start(node) };
+        }
+        if self.is_wrapper(node) || self.is_header_of_content(node) || self.is_topic(node) { start } else { end }
+    }
+
+    fn content_start(&self, node: &Node) -> usize {
+        let mut lines = node.lines.start..self.next_content[node.lines.start].min(node.lines.end);
+        // No menu is this long, and the bound keeps nested menus from being read over and over.
+        let main = lines.clone().take(1000).find(|&at| self.tree.nodes[self.tree.lines[at].node].in_main);
+        lines.end = main.filter(|_| node.has_main).unwrap_or(lines.end);
+        lines.end
+    }
+
+    /// Where the page marks its main content elsewhere, this cannot be it.
+    fn may_be_content(&self, node: &Node) -> bool {
+        node.in_main || !self.tree.nodes[ROOT].has_main
+    }
+
+    fn swallows_content(&self, node: &Node) -> bool {
+        let has_story = node.has_article || self.headlines.of(&node.lines) > 0;
+        if is_footer(node) {
+            return self.may_be_content(node) && has_story && self.free_letters < STORY;
+        }
+        let is_first = self.prose.of(&(0..node.lines.start)) < STORY;
+        self.may_be_content(node) && (has_story || is_first || 2 * self.prose.of(&node.lines) >= self.prose.all())
+    }
+
+    fn is_wrapper(&self, node: &Node) -> bool {
+        if !self.may_be_content(node) {
+            return false;
+        }
+        let prose = self.prose.of(&node.lines);
+        let has_headline = self.headlines.of(&node.lines) > 0;
+        let has_most_prose = prose > 0 && 3 * prose >= 2 * self.prose.all();
+        if node.role == Some(Role::Landmark) || is_footer(node) {
+            return has_most_prose
+                && prose >= STORY
+                && (has_headline || (node.has_article && self.free_letters < PARAGRAPH));
+        }
+        if has_name(node, &PLAIN_NAMES) {
+            let is_alone = self.free_letters == 0 && (prose >= STORY || node.lines.len() == self.tree.lines.len());
+            let has_story =
+                (has_headline && self.free_headlines == 0) || (node.has_article && self.free_letters < STORY);
+            return has_most_prose && (is_alone || (has_story && (prose >= STORY || self.free_letters == 0)));
+        }
+        let has_story = has_headline || node.has_article;
+        (has_story && prose >= STORY && 3 * prose >= self.prose.all())
+            || (has_most_prose && (has_story || prose >= STORY || self.free_letters == 0))
+            || (node.lines.len() == self.tree.lines.len() && self.tree.linked.all() < self.tree.letters.all())
+    }
+
+    /// A page with no `article` element still has a header for its headline.
+    fn is_header_of_content(&self, node: &Node) -> bool {
+        let is_header = node.name == b"header" || has_name(node, &["header"]);
+        is_header
+            && self.free_headlines == 0
+            && self.headlines.of(&node.lines) > 0
+            && (self.headlines.of(&node.lines) == self.headlines.all() || node.in_main)
+            && 4 * self.tree.linked.of(&node.lines) < self.tree.letters.of(&node.lines)
+    }
+
+    fn is_topic(&self, node: &Node) -> bool {
+        let is_plain_box = node.name != b"section" && has_name(node, &["footer", "sidebar"]);
+        node.role == Some(Role::Named) && !is_plain_box && self.may_be_content(node) && self.tree.is_section(node)
+    }
+}
