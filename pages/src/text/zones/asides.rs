@@ -65,6 +65,7 @@ fn mark_named(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
             _ if own == 0 => false,
             _ if holds(node, headline) => own > 3 * PARAGRAPH || 2 * own > prose.all(),
             Hint::Elsewhere if 4 * tree.linked.of(&node.lines) > tree.letters.of(&node.lines) => false,
+            Hint::Caption if prose.all() - own > 5 * PARAGRAPH => false,
             _ if in_body.all() > 0 => 2 * in_body.of(&node.lines) > in_body.all(),
             _ => own == prose.all() || (3 * own > 2 * prose.all() && own > 6 * PARAGRAPH),
         };
@@ -122,7 +123,7 @@ fn mark_teasers(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
         let start = node.lines.start;
         (2..=TEASER_LINES).contains(&node.lines.len())
             && titles.of(&(start..node.lines.end.min(start + 3))) > 0
-            && tree.prose.of(&node.lines) <= TEASER_PROSE
+            && (tree.prose.of(&node.lines) <= TEASER_PROSE || node.name == b"li")
             && node.name != b"tr"
             && !holds(node, headline)
     };

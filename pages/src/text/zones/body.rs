@@ -26,12 +26,21 @@ pub(super) fn find(tree: &Tree, headline: Option<Headline>, zones: &[Zone]) -> B
         return Body { lines: main.unwrap_or(&tree.nodes[ROOT]).lines.clone(), has_posts: false };
     };
     let body = &tree.nodes[widen(tree, core, headline, zones, &prose)];
-    let titles = body.lines.clone().filter(|&at| zones[at] == Zone::Main && is_linked_heading(&tree.lines[at]));
-    Body { lines: body.lines.clone(), has_posts: titles.count() >= 2 && headline.is_none_or(|line| !line.is_title) }
+    let is_title = |&at: &usize| {
+        let line = &tree.lines[at];
+        // In a story, a long one points to another story, and a short one names an item of a list.
+        zones[at] == Zone::Main && is_linked_heading(line) && (!tree.is_story || line.letters < PARAGRAPH / 2)
+    };
+    Body { lines: body.lines.clone(), has_posts: body.lines.clone().filter(is_title).count() >= 2 }
 }
 
 fn is_linked_heading(line: &Line) -> bool {
     line.heading > 0 && line.is_links()
+}
+
+/// Whether it is a verse, an item or a cell, which need not be a sentence.
+fn is_data(tree: &Tree, line: &Line) -> bool {
+    line.links == 0 && line.heading == 0 && matches!(tree.block_name(line), b"li" | b"p" | b"pre" | b"td")
 }
 
 /// The element that a paragraph is one of the paragraphs of.
@@ -40,7 +49,8 @@ fn container(tree: &Tree, line: &Line) -> usize {
     // The bound keeps the work small on a page of elements that are never closed.
     for _ in 0..8 {
         let node = &tree.nodes[at];
-        let is_text = matches!(node.name, b"blockquote" | b"dd" | b"dl" | b"li" | b"ol" | b"p" | b"ul");
+        let is_text = matches!(node.name, b"blockquote" | b"dd" | b"dl" | b"li" | b"ol" | b"p" | b"ul")
+            || (line.prose() == 0 && matches!(node.name, b"table" | b"tbody" | b"tr"));
         let is_paragraph = node.lines.len() == 1 && !matches!(node.role, Some(Role::Article | Role::Main));
         if !(is_text || is_paragraph) || (node.hint == Hint::Body && line.letters > 5 * PARAGRAPH) {
             break;
@@ -53,8 +63,13 @@ fn container(tree: &Tree, line: &Line) -> usize {
 fn core(tree: &Tree, headline: Option<Headline>, zones: &[Zone], prose: &Totals) -> Option<usize> {
     let mut scores = vec![0.0; tree.nodes.len()];
     for (at, line) in tree.lines.iter().enumerate() {
-        if zones[at] == Zone::Main && line.prose() > 0 {
+        if zones[at] != Zone::Main {
+            continue;
+        }
+        if line.prose() > 0 {
             scores[container(tree, line)] += (line.letters - line.linked) as f64;
+        } else if prose.all() > 0 && is_data(tree, line) {
+            scores[container(tree, line)] += 0.3 * line.letters as f64;
         }
     }
     let mut best = None;
@@ -92,67 +107,77 @@ fn core(tree: &Tree, headline: Option<Headline>, zones: &[Zone], prose: &Totals)
 }
 
 fn widen(tree: &Tree, core: usize, headline: Option<Headline>, zones: &[Zone], prose: &Totals) -> usize {
-    let gains = gains(tree, core, zones, prose);
-    let losses = Totals::new(&tree.lines, |at, line| {
-        let is_noise = zones[at] == Zone::Main && line.prose() == 0 && line.heading == 0;
+    let kin = kin(tree, core, zones, prose);
+    let noise = Totals::new(&tree.lines, |at, line| {
+        let is_noise = zones[at] == Zone::Main && line.prose() == 0 && line.heading == 0 && !is_data(tree, line);
         if is_noise { (line.letters + line.linked) / 2 } else { 0 }
     });
+    let title = headline.filter(|headline| headline.is_title).map(|headline| headline.line);
     let mut best = core;
     let mut at = core;
-    while at != ROOT && !is_whole(&tree.nodes[at], headline, prose) {
-        at = tree.nodes[at].parent;
+    while at != ROOT {
+        let node = &tree.nodes[at];
+        let has_title = title.is_some_and(|title| node.lines.contains(&title));
+        if node.role == Some(Role::Main) || (has_title && node.name == b"article") {
+            break;
+        }
+        at = node.parent;
         let inner = &tree.nodes[best].lines;
-        let outer = &tree.nodes[at].lines;
-        let gain = gains.of(outer) - gains.of(inner);
-        let loss = losses.of(outer) - losses.of(inner);
-        if gain > loss + (prose.of(inner) / 10).min(2 * PARAGRAPH) {
+        let gained = |totals: &Totals| totals.of(&tree.nodes[at].lines) - totals.of(inner);
+        let is_more_of_it = 2 * gained(&kin) > gained(&noise) + if tree.is_story { PARAGRAPH } else { 0 };
+        let is_past_story = has_title && prose.of(&node.lines) > 10 * PARAGRAPH;
+        let is_as_much_again = !is_past_story && gained(prose) > 3 * gained(&noise) + prose.of(inner) / 2;
+        if is_more_of_it || is_as_much_again {
             best = at;
         }
     }
     best
 }
 
-/// Whether the markup says that nothing outside this element belongs to the text.
-fn is_whole(node: &Node, headline: Option<Headline>, prose: &Totals) -> bool {
-    let has_title = headline.is_some_and(|headline| headline.is_title && node.lines.contains(&headline.line));
-    node.role == Some(Role::Main) || (has_title && (node.name == b"article" || prose.of(&node.lines) > 15 * PARAGRAPH))
-}
-
-/// How much each line speaks for taking it in: fully if it is marked up like the core or is under a heading of its
-/// own, and otherwise a little.
-fn gains(tree: &Tree, core: usize, zones: &[Zone], prose: &Totals) -> Totals {
+/// The letters of the lines that are marked up like the core, or are under a heading of their own.
+fn kin(tree: &Tree, core: usize, zones: &[Zone], prose: &Totals) -> Totals {
     let core_lines = tree.nodes[core].lines.clone();
-    let longest = core_lines.max_by_key(|&at| prose.of(&(at..at + 1))).map(|at| &tree.lines[at]);
-    let mut gains = vec![0; zones.len()];
+    let longest = core_lines.clone().max_by_key(|&at| prose.of(&(at..at + 1))).unwrap_or(0);
+    let core_heading =
+        (core_lines.start.saturating_sub(2)..core_lines.end).find(|&at| is_section_heading(tree, &tree.lines[at]));
+    let mut letters = vec![0; zones.len()];
     let mut section = 0..0;
     for (at, line) in tree.lines.iter().enumerate().filter(|&(at, _)| zones[at] == Zone::Main) {
         if is_section_heading(tree, line) {
             let around = tree.ancestors(line.node).take(8).find(|&node| tree.nodes[node].lines.end > at + 1);
-            section = at..tree.nodes[around.unwrap_or(ROOT)].lines.end;
+            let is_peer = !tree.is_story || core_heading.is_some_and(|other| are_alike(tree, line, &tree.lines[other]));
+            section = at..if is_peer { tree.nodes[around.unwrap_or(ROOT)].lines.end } else { at };
         } else if is_linked_heading(line) {
             section = 0..0;
+        } else if line.prose() > 0 {
+            let is_kin = section.contains(&at) || are_alike(tree, line, &tree.lines[longest]);
+            letters[at] = if is_kin { line.letters } else { 0 };
+        } else if section.contains(&at) && is_data(tree, line) {
+            letters[at] = line.letters;
         }
-        let is_alike = line.prose() > 0 && longest.is_some_and(|longest| are_alike(tree, line, longest));
-        gains[at] = match line.prose() {
-            0 if section.contains(&at) && line.links == 0 => line.letters,
-            prose if is_alike || section.contains(&at) => 2 * prose,
-            prose => prose / 3,
-        };
     }
-    Totals::new(&tree.lines, |at, _| gains[at])
+    Totals::new(&tree.lines, |at, _| letters[at])
 }
 
-fn is_section_heading(tree: &Tree, line: &Line) -> bool {
+pub(super) fn is_section_heading(tree: &Tree, line: &Line) -> bool {
     let is_control = matches!(tree.nodes[line.node].name, b"button" | b"dt" | b"summary");
     (line.heading > 1 || (is_control && line.letters > 12)) && !line.is_links()
 }
 
 /// Whether two lines are in elements of the same kinds and first classes, three levels up.
 fn are_alike(tree: &Tree, one: &Line, other: &Line) -> bool {
-    let path = |line: &Line| {
-        let mut nodes = tree.ancestors(line.node).take(8).map(|at| &tree.nodes[at]).peekable();
-        while nodes.next_if(|node| node.token.is_some_and(|token| !tree.page.tokens[token].is_block)).is_some() {}
-        nodes.take(3).map(|node| (node.name, node.class.split(u8::is_ascii_whitespace).next()))
-    };
-    path(one).eq(path(other))
+    let mut has_class = false;
+    let mut is_level = one.node == other.node;
+    for (one, other) in tree.blocks_around(one).zip(tree.blocks_around(other)).take(3) {
+        if one.name != other.name || first_class(one) != first_class(other) {
+            return false;
+        }
+        has_class |= !one.class.is_empty();
+        is_level = one.depth == other.depth;
+    }
+    has_class || is_level
+}
+
+fn first_class<'p>(node: &Node<'p>) -> Option<&'p [u8]> {
+    node.class.split(u8::is_ascii_whitespace).find(|class| !class.is_empty())
 }

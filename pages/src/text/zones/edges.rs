@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::body::Body;
+use super::body::{Body, is_section_heading};
 use super::headline::Headline;
 use super::lines::{Line, PARAGRAPH};
 use super::tree::Tree;
@@ -33,10 +33,10 @@ pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zo
         is_next_kept = is_kept[at];
     }
     // The lead may stand between the headline and the body.
-    if let Some(headline) = headline.filter(|headline| !headline.is_title && headline.line < text.start) {
+    if let Some(headline) = headline.filter(|headline| !tree.is_story && headline.line < text.start) {
         let between = headline.line + 1..text.start;
         for at in between.clone().filter(|_| between.len() <= 6) {
-            is_kept[at] = tree.lines[at].prose() > 0;
+            is_kept[at] = tree.lines[at].prose() > 0 || is_section_heading(tree, &tree.lines[at]);
         }
     }
     for (zone, is_kept) in zones.iter_mut().zip(is_kept) {
@@ -61,7 +61,8 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
     let belongs = |at: usize| zones[at] == Zone::Main && is_text_element(tree, &tree.lines[at]);
     let mut start = first;
     for at in (lines.start..first).rev() {
-        if belongs(at) {
+        let is_subtitle = tree.is_story && tree.lines[at].heading > 0 && tree.lines[at].letters > PARAGRAPH / 2;
+        if belongs(at) && !is_subtitle {
             start = at;
         } else if is_story && zones[at] == Zone::Main {
             break;
@@ -81,8 +82,7 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
 
 /// Whether a line is in an element that authors write in. Templates put their labels in others.
 fn is_text_element(tree: &Tree, line: &Line) -> bool {
-    let mut around = tree.ancestors(line.node).take(4).map(|at| &tree.nodes[at]);
-    let block = around.find(|node| node.token.is_some_and(|token| tree.page.tokens[token].is_block));
+    let block = tree.blocks_around(line).next();
     line.heading > 0
         || block.is_none_or(|node| {
             node.lines.len() > 1
@@ -98,23 +98,34 @@ fn is_linked_text(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     let text = tree.text(at);
     let mut around = tree.ancestors(line.node).take(3).map(|at| tree.nodes[at].name);
-    let is_address = text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && line.links == 1);
-    is_address || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
+    let is_address =
+        text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && !text.contains(' '));
+    let has_own_words = line.letters - line.linked >= 15 && line.links <= 2 && !is_label(tree, at);
+    is_address || has_own_words || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
 }
 
 /// Whether it is a word of the template amid the text, or a pointer to another story.
 fn is_label(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     let text = tree.text(at);
-    if line.letters > 2 * PARAGRAPH {
+    if line.letters > 3 * PARAGRAPH {
         return false;
     }
     let is_pointer = 2 * line.linked > line.letters
         && line.links == 1
         && text.split_once(':').is_some_and(|(label, _)| label.len() <= line.letters - line.linked + 3);
     let is_button = tree.nodes[line.node].name == b"button" && line.letters <= 12 && line.heading == 0;
-    is_pointer || is_button || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
+    let begins_with = |start: &&str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let is_call = tree.is_story && line.links > 0 && CALLS.iter().any(begins_with);
+    is_pointer || is_button || is_call || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 const ADVERTISEMENT: [&str; 7] =
     ["ad", "advertisement", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
+
+/// How a publisher's calls to its readers begin.
+#[rustfmt::skip]
+const CALLS: [&str; 14] = [
+    "also read", "click here", "don't miss", "follow ", "like us", "more:", "read also", "read more", "read next", "related",
+    "see also", "sign up", "subscribe", "watch:",
+];

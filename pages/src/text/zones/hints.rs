@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use crate::elements::is_heading;
 use crate::outline::Element;
 
 /// From the weakest to the strongest.
@@ -38,24 +39,29 @@ impl<'p> KnownHints<'p> {
             (_, _, b"comment") => return Hint::Comments,
             _ => {}
         }
-        let mut hint = of_name(element.id);
+        // A heading's id is its topic.
+        let mut hint = if is_heading(element.name) { Hint::None } else { of_name(element.id) };
         if !element.class.is_empty() {
             hint = hint.max(*self.0.entry(element.class).or_insert_with(|| of_classes(element.class)));
         }
-        hint
+        // In a table, "date" and "author" are columns.
+        if hint == Hint::Extra && matches!(element.name, b"td" | b"th" | b"tr") { Hint::None } else { hint }
     }
 }
 
 fn of_classes(classes: &[u8]) -> Hint {
     let mut hint = Hint::None;
+    let mut is_body = false;
     for class in classes.split(u8::is_ascii_whitespace) {
         // A blog gives a post a class for each of its tags, which may be any word.
         if class == b"hentry" || class == b"type-post" {
             return Hint::None;
         }
-        hint = hint.max(of_name(class));
+        let own = of_name(class);
+        is_body |= own == Hint::Body;
+        hint = hint.max(own);
     }
-    hint
+    if is_body && hint == Hint::Extra { Hint::Body } else { hint }
 }
 
 /// The hint of one class, or of an id.
@@ -88,9 +94,9 @@ fn of_word(word: &[u8]) -> Hint {
         b"articlebody" | b"articletext" | b"entrycontent" | b"postbody" | b"postcontent" | b"storybody" => Hint::Body,
 
         b"ad" | b"ads" | b"adsense" | b"advert" | b"advertisement" | b"advertising" | b"affiliate" | b"author" | b"authors"
-        | b"bio" | b"btn" | b"byline" | b"categories" | b"copyright" | b"cta" | b"date" | b"dateline" | b"dfp"
+        | b"bio" | b"btn" | b"byline" | b"categories" | b"copyright" | b"cta" | b"date" | b"dateline" | b"dek" | b"dfp" | b"standfirst"
         | b"disclaimer" | b"disclosure" | b"donate" | b"feedback" | b"kicker" | b"login" | b"meta" | b"metadata"
-        | b"newsletter" | b"nocontent" | b"noprint" | b"paywall" | b"player" | b"postmeta" | b"print" | b"promo"
+        | b"newsletter" | b"nocontent" | b"noprint" |  b"player" | b"postmeta" | b"print" | b"promo"
         | b"pullquote" | b"rating" | b"signup" | b"sponsor" | b"sponsored" | b"subscribe" | b"subscription" | b"tags"
         | b"timestamp" | b"toolbar" | b"tools" | b"tooltip" => Hint::Extra,
 
@@ -104,6 +110,7 @@ fn of_word(word: &[u8]) -> Hint {
 
         b"comentarios" | b"comment" | b"commentaires" | b"commentlist" | b"comments" | b"disqus" | b"kommentare"
         | b"replies" | b"respond" => Hint::Comments,
+        _ if word.starts_with(b"fbcomment") || word.ends_with(b"comments") => Hint::Comments,
 
         b"ccpa" | b"consent" | b"cookie" | b"cookies" | b"gdpr" => Hint::Cookies,
 

@@ -38,7 +38,10 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
             _ if candidates[run.start] != Zone::Main => false,
             0 => !is_menu || is_in_content || (!is_before && (heading.is_some() || !has_titles)),
             _ if is_story || is_signposted || is_before || prose > 3 * PARAGRAPH => false,
-            _ if is_menu => is_under_headline || (is_in_content && is_after),
+            _ if is_menu => {
+                is_under_headline
+                    || (is_after && (is_in_content || (headline.is_some() && is_next_to(tree, last, &run))))
+            }
             _ => tree.letters.of(&run) > prose,
         };
         let zone = if is_the_content {
@@ -99,6 +102,15 @@ fn is_beside(tree: &Tree, last: Option<usize>, run: &Range<usize>, may_be_source
     let Some(list) = last.and_then(|last| list_of(tree, last)) else { return may_be_sources };
     let node = &tree.nodes[list];
     node.lines.contains(&run.start) && (may_be_sources || node.context.in_article)
+}
+
+/// Whether a run is a list that comes straight after the last paragraph, with no box around it.
+fn is_next_to(tree: &Tree, last: Option<usize>, run: &Range<usize>) -> bool {
+    let (Some(last), Some(list)) = (last, list_of(tree, run.start)) else { return false };
+    let list = &tree.nodes[list];
+    last + 1 == run.start
+        && matches!(list.name, b"ol" | b"ul")
+        && list.parent == tree.nodes[tree.lines[last].node].parent
 }
 
 /// Whether a heading is one that sites put over links to their other pages.

@@ -24,8 +24,10 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
             continue;
         }
         let has_all_headlines = headlines.all() > 0 && headlines.of(&node.lines) == headlines.all();
-        let is_the_page =
-            node.has_main || letters == content.all() || (has_all_headlines && 2 * letters > content.all());
+        let is_dialog = node.hint == Hint::Overlay && has_button && node.lines.len() <= 2 * MAX_UNNAMED_LINES;
+        let is_the_page = node.has_main
+            || letters == content.all()
+            || (has_all_headlines && (is_the_topic || !is_dialog) && 2 * letters > content.all());
         if is_the_page || tree.is_section(node) {
             continue;
         }

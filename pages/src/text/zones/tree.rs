@@ -20,6 +20,7 @@ pub(super) struct Node<'p> {
     pub class: &'p [u8],
     pub id: &'p [u8],
     pub parent: usize,
+    pub depth: u32,
     pub lines: Range<usize>,
     pub role: Option<Role>,
     pub hint: Hint,
@@ -34,6 +35,14 @@ pub(super) struct Node<'p> {
     sections: [u8; 6],
 }
 
+impl Node<'_> {
+    /// Whether nothing says that it is other than a part of the text. An id may be no more than a topic.
+    fn is_plain(&self) -> bool {
+        let has_no_hint = self.hint == Hint::None || (self.class.is_empty() && self.hint != Hint::Comments);
+        has_no_hint && matches!(self.role, None | Some(Role::Section))
+    }
+}
+
 pub(super) struct Tree<'p> {
     pub page: &'p Page,
     pub blocks: &'p [Block],
@@ -46,6 +55,8 @@ pub(super) struct Tree<'p> {
     pub prose: Totals,
     /// In lower case.
     pub title: String,
+    /// Whether its metadata calls it an article. Publishers put much around those that is not part of them.
+    pub is_story: bool,
 }
 
 impl<'p> Tree<'p> {
@@ -56,7 +67,18 @@ impl<'p> Tree<'p> {
         let linked = Totals::new(&lines, |_, line| line.linked);
         let links = Totals::new(&lines, |_, line| line.links);
         let prose = Totals::new(&lines, |_, line| line.prose());
-        let mut tree = Self { page, blocks, lines, nodes, letters, linked, links, prose, title: title(page) };
+        let mut tree = Self {
+            page,
+            blocks,
+            lines,
+            nodes,
+            letters,
+            linked,
+            links,
+            prose,
+            title: title(page),
+            is_story: is_story(page),
+        };
         for at in (1..tree.nodes.len()).rev() {
             let node = tree.nodes[at].clone();
             let level = tree.section_level(&node);
@@ -64,8 +86,7 @@ impl<'p> Tree<'p> {
             parent.has_main |= node.has_main;
             parent.has_article |= node.has_article;
             if let Some(level) = level
-                && node.hint == Hint::None
-                && matches!(node.role, None | Some(Role::Section))
+                && node.is_plain()
             {
                 parent.sections[level] = parent.sections[level].saturating_add(1);
             }
@@ -82,6 +103,16 @@ impl<'p> Tree<'p> {
         std::iter::successors(Some(node), |&at| Some(self.nodes[at].parent)).take_while(|&at| at != ROOT)
     }
 
+    /// A line's node and those around it, from the first that is a block.
+    pub fn blocks_around(&self, line: &Line) -> impl Iterator<Item = &Node<'p>> {
+        let nodes = self.ancestors(line.node).take(10).map(|at| &self.nodes[at]);
+        nodes.skip_while(|node| node.token.is_some_and(|token| !self.page.tokens[token].is_block))
+    }
+
+    pub fn block_name(&self, line: &Line) -> &[u8] {
+        self.blocks_around(line).next().map_or(b"", |node| node.name)
+    }
+
     pub fn is_mostly_links(&self, lines: &Range<usize>) -> bool {
         2 * self.linked.of(lines) > self.letters.of(lines)
     }
@@ -92,11 +123,11 @@ impl<'p> Tree<'p> {
             return self.is_named_after_heading(node);
         }
         let Some(level) = self.section_level(node) else { return false };
-        let peers = self.nodes[node.parent].sections[level];
+        let parent = &self.nodes[node.parent];
+        let peers = parent.sections[level].saturating_sub(u8::from(node.is_plain()));
         let is_section = node.name == b"section";
-        peers >= 2
-            || (is_section && peers == 1)
-            || (self.is_named_after_heading(node) && (is_section || node.hint != Hint::Comments))
+        let may_be_replies = node.hint == Hint::Comments && (!is_section || parent.has_article);
+        peers >= 2 || (!may_be_replies && ((is_section && peers == 1) || self.is_named_after_heading(node)))
     }
 
     /// For a heading with text under it and few links: the heading's level, from 0.
@@ -180,6 +211,7 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut (KnownNames
     let is_part = is_main || is_article || matches!(name, b"blockquote" | b"figure" | b"section");
     Node {
         token: Some(token),
+        depth: parent.depth + 1,
         name,
         class: element.class,
         id: element.id,
@@ -203,4 +235,16 @@ fn title(page: &Page) -> String {
         return String::new();
     };
     String::from_utf8_lossy(&text[..text.len().min(600)]).to_lowercase()
+}
+
+fn is_story(page: &Page) -> bool {
+    let head = page.all().take_while(|&index| page.name(index) != b"p");
+    head.filter(|&index| page.name(index) == b"meta").any(|meta| {
+        match page.attribute(meta, "property").or_else(|| page.attribute(meta, "name")) {
+            Some(b"og:type") => {
+                page.attribute(meta, "content").is_some_and(|kind| kind.eq_ignore_ascii_case(b"article"))
+            }
+            name => name == Some(b"article:published_time"),
+        }
+    })
 }
