@@ -137,6 +137,11 @@ fn policies_keep_every_section() {
         "<h1>M0</h1><p>M3</p><div id=cookies><h2>Cookies</h2><p>M1</p></div><h2 id=sharing>M0</h2><p>M1</p>",
         "<h1>M0</h1><div id=sharing><h2>M0</h2><p>M1</div><div id=ads><h2>M0</h2><p>M1</div>\
          <div id=comments><h2>M0</h2><p>M1</div><div id=data><h2>M0</h2><p>M9</div>",
+        "<title>Mt</title><main><article><h1>Mt</h1><p>M9<p>M9</article><article><h2>M0</h2><p>M1</article></main>",
+        "<h1>M0</h1><dl><dt>M0<dd>M9<dt>M0<dd>M1</dl><div class=contact><h2>M0</h2><p>M1</div>",
+        "<div class=a><h2>M0</h2><div class=b><p>M1</div></div><div class=c><div><h2>M0</h2></div><div><p>M9<p>M9</div></div>\
+<div class=d><div><h2>M0</h2></div><ul><li>Mt<li>Mt</ul></div>",
+        "<main><h1>M0</h1><div class=intro><p>M1</div><div class=text><p>M9<p>M9</div><div class=end><p>M1</div></main>",
         "<h1>M0</h1><details><summary>M0</summary><p>M9<p>M9</details><details><summary>M0</summary><p>M1</details>",
         "<div><h3><button aria-controls=a>M0</button></h3><div id=a hidden><p>M9<p>M9</div></div>\
          <div><h3><button aria-controls=b>M0</button></h3><div id=b hidden><ul><li>M0<li>M0</ul></div></div>",
@@ -152,6 +157,11 @@ fn cookie_notices_and_cookie_policies() {
         "<p>M1</p><div role=dialog><h1>N0</h1><p>N9</p><button>N0</button></div>",
         "<div><p>M1</p></div><div class=x1><p>N0 We use cookies. N9</p><button>N0</button></div>",
         "<nav>Nl </nav><div class=cookie-policy><h1>Cookies</h1><p>M3</p></div><div class=cookie-bar><p>N1</p></div>",
+        "<div><p>N0 We use cookies if you agree. N9</p></div><div><h1>M0</h1><p>M1</p></div>",
+        "<main><div class=cookie-banner><p>N9</p></div><article><p>M1</p></article></main>",
+        "<main><h1>M0</h1><p>M1</p><div id=cookie-consent><h2>N0</h2><p>N9</p><button>N0</button></div></main>",
+        "<h1>M0</h1><div><p>M0 Bake the cookies, if you agree. M3</p></div><p>C0</p>",
+        "<h1>Privacy</h1><p>M3</p><div class=gdpr><p>M2</p></div>",
         "<title>Cookie notice</title><div id=cookie-notice><p>M5</p></div><p>C0</p>",
         "<main><h1>Cookies</h1><p>M3</p><table class=cookie-table><tr><td>M0<td>M1</table><button>C0</button></main>",
     ]);
@@ -174,6 +184,12 @@ fn lists_of_links() {
         "<div>Nl </div><h1>M0</h1>ML <footer>N1</footer>",
         "<h1>M0</h1><p>M1</p>ML ",
         "<h1>M0</h1><p>M1</p>Cl ",
+        "<main><h1>Mt</h1><p>M5</p><div>Cl </div></main>",
+        "<main><h1>M0</h1><p>M5</p><section><h2>C0</h2>CL </section><section><h2>M0</h2><p>M2</section></main>",
+        "<main><h1>M0</h1><section><h2>M0</h2><p>M5</section><section><h2>C0</h2>CL </section></main>",
+        "<div><h1>M0</h1><p>M2</p></div><div><h2>Most read</h2>NL </div><div><p>C1</p></div>",
+        "<main><h1>Archive</h1><h2>Recent posts</h2>ML </main>",
+        "<h1>M0</h1><ul><li><a href=/a>Mt</a> 2020<li><a href=/a>Mt</a> 2021<li><a href=/a>Mt</a> 2022</ul>",
         "<h1>M0</h1><h2>M0</h2>Ml <h2>M0</h2>ML ",
     ]);
 }
@@ -191,6 +207,12 @@ fn teasers_posts_and_threads() {
         &format!("<main><h1>M0</h1><p>C1</p><div>{excerpts}</div></main>"),
         &format!("{}{}{}", post("<p>M1"), post("<p>M9<p>M9<p>M9"), post("<p>M2")),
         &format!("<title>Mt</title><h1>Mt</h1>{}{}{}", reply("<p>M9<p>M9"), reply("M1 "), reply("<p>M2")),
+        &format!("<h1>M0</h1><div>{excerpts}</div><div class=widget><h3>C0</h3><p>C3</p></div>"),
+        &format!("<title>Mt</title><h1>Mt</h1><p>C1</p><main>{excerpts}</main>"),
+        &format!("<meta property=og:type content=article><div>{excerpts}</div>"),
+        &"<div class=date-outer><h2>C0</h2><div class='post hentry'><h3>Mt</h3><div>M2 </div></div></div>".repeat(3),
+        "<article><h1>Mt</h1><p>M9<p>M9</article><article><h1>Mt</h1><p>M1</article><article><h1>Mt</h1><p>M2</article>",
+        "<table><tr><td class=author>C0<td><div>M9 </div><tr><td class=author>C0<td><div>M1 </div></table>",
         "<h1>Mt</h1><div class=comment><p>M2</p></div><div class=comment><p>M1</p></div>",
     ]);
 }

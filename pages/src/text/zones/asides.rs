@@ -1,4 +1,4 @@
-//! Content that is not the main text: comments, captions, bylines, and teasers for other pages.
+//! Content that is not the main text: comments, captions, bylines and buttons for sharing.
 
 use super::headline::Headline;
 use super::hints::Hint;
@@ -7,14 +7,9 @@ use super::tree::{Node, Tree};
 use crate::outline::Role;
 use crate::zone::Zone;
 
-/// The most that a teaser has, in letters of running text and in blocks.
-const TEASER_PROSE: usize = 400;
-const TEASER_LINES: usize = 10;
-
 pub(super) fn mark(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
     mark_comments(tree, headline, zones);
     mark_named(tree, headline, zones);
-    mark_teasers(tree, headline, zones);
 }
 
 /// The running text that may yet be main text.
@@ -22,7 +17,7 @@ pub(super) fn open_prose(tree: &Tree, zones: &[Zone]) -> Totals {
     Totals::new(&tree.lines, |at, line| if zones[at] == Zone::Main { line.prose() } else { 0 })
 }
 
-fn holds(node: &Node, headline: Option<Headline>) -> bool {
+pub(super) fn holds(node: &Node, headline: Option<Headline>) -> bool {
     node.has_main || headline.is_some_and(|headline| node.lines.contains(&headline.line))
 }
 
@@ -37,7 +32,14 @@ fn mark_comments(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
     let mut comments: Vec<&Node> = Vec::new();
     for node in &tree.nodes {
         let is_new = comments.last().is_none_or(|last| last.lines.end <= node.lines.start);
-        if node.hint == Hint::Comments && is_new && !holds(node, headline) && !tree.is_section(node) {
+        if node.hint != Hint::Comments || !is_new || holds(node, headline) || tree.is_section(node) {
+            continue;
+        }
+        // What comes straight after the headline, and is most of the page, is what the headline announces.
+        let is_first = headline.is_some_and(|headline| {
+            headline.line < node.lines.start && prose.of(&(headline.line..node.lines.start)) == 0
+        });
+        if !is_first || 3 * prose.of(&node.lines) < 2 * prose.all() {
             comments.push(node);
         }
     }
@@ -65,6 +67,7 @@ fn mark_named(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
             _ if own == 0 => false,
             _ if holds(node, headline) => own > 3 * PARAGRAPH || 2 * own > prose.all(),
             Hint::Elsewhere if 4 * tree.linked.of(&node.lines) > tree.letters.of(&node.lines) => false,
+            Hint::Extra if own > 12 * PARAGRAPH || (node.has_article && !tree.is_story) => true,
             Hint::Caption if prose.all() - own > 5 * PARAGRAPH => false,
             _ if in_body.all() > 0 => 2 * in_body.of(&node.lines) > in_body.all(),
             _ => own == prose.all() || (3 * own > 2 * prose.all() && own > 6 * PARAGRAPH),
@@ -112,51 +115,4 @@ fn is_aside_by_tag(tree: &Tree, node: &Node) -> bool {
 fn is_quoted_post(tree: &Tree, node: &Node) -> bool {
     let first = tree.lines[node.lines.start].node;
     node.hint == Hint::Elsewhere && tree.ancestors(first).take(3).any(|at| tree.nodes[at].name == b"blockquote")
-}
-
-/// Teasers come three or more together, each a link to a page and a few words from it.
-fn mark_teasers(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) {
-    let titles = Totals::new(&tree.lines, |_, line| {
-        usize::from(line.is_links() && line.leads_away && (line.heading > 0 || line.linked >= 25))
-    });
-    let is_teaser = |node: &Node| {
-        let start = node.lines.start;
-        (2..=TEASER_LINES).contains(&node.lines.len())
-            && titles.of(&(start..node.lines.end.min(start + 3))) > 0
-            && (tree.prose.of(&node.lines) <= TEASER_PROSE || node.name == b"li")
-            && node.name != b"tr"
-            && !holds(node, headline)
-    };
-    let mut counts = vec![0_usize; tree.nodes.len()];
-    for node in tree.nodes.iter().skip(1).filter(|node| is_teaser(node)) {
-        counts[node.parent] += 1;
-    }
-    let mut is_in_teaser = vec![false; zones.len()];
-    for node in tree.nodes.iter().skip(1) {
-        if counts[node.parent] >= 3 && is_teaser(node) {
-            is_in_teaser[node.lines.clone()].fill(true);
-        }
-    }
-
-    let mut in_teasers = 0;
-    let mut elsewhere = 0;
-    let mut in_article = 0;
-    for (at, line) in tree.lines.iter().enumerate().filter(|&(at, _)| zones[at] == Zone::Main) {
-        if is_in_teaser[at] {
-            in_teasers += line.prose();
-        } else {
-            elsewhere += line.prose();
-            in_article += if tree.nodes[line.node].context.in_article { line.prose() } else { 0 };
-        }
-    }
-    // On a blog's home page they are what there is to read.
-    let has_own_story = elsewhere > 0
-        && headline.is_some_and(|headline| {
-            headline.is_title || (in_article > 0 && tree.nodes[tree.lines[headline.line].node].context.in_article)
-        });
-    if has_own_story || 2 * elsewhere > in_teasers || elsewhere > 10 * PARAGRAPH {
-        for at in (0..zones.len()).filter(|&at| is_in_teaser[at]) {
-            demote(&mut zones[at..=at], Zone::Aside);
-        }
-    }
 }

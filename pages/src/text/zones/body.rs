@@ -118,7 +118,9 @@ fn widen(tree: &Tree, core: usize, headline: Option<Headline>, zones: &[Zone], p
     while at != ROOT {
         let node = &tree.nodes[at];
         let has_title = title.is_some_and(|title| node.lines.contains(&title));
-        if node.role == Some(Role::Main) || (has_title && node.name == b"article") {
+        let next = tree.lines.get(node.lines.end).map(|line| &tree.nodes[line.node]);
+        let has_sequel = !tree.is_story && next.is_some_and(|next| next.context.in_article);
+        if node.role == Some(Role::Main) || (has_title && node.name == b"article" && !has_sequel) {
             break;
         }
         at = node.parent;
@@ -127,7 +129,9 @@ fn widen(tree: &Tree, core: usize, headline: Option<Headline>, zones: &[Zone], p
         let is_more_of_it = 2 * gained(&kin) > gained(&noise) + if tree.is_story { PARAGRAPH } else { 0 };
         let is_past_story = has_title && prose.of(&node.lines) > 10 * PARAGRAPH;
         let is_as_much_again = !is_past_story && gained(prose) > 3 * gained(&noise) + prose.of(inner) / 2;
-        if is_more_of_it || is_as_much_again {
+        // Outside the news, a page's main element seldom has running text that is not its own.
+        let is_own = !tree.is_story && node.in_main && !tree.nodes[ROOT].has_article && gained(prose) > gained(&noise);
+        if is_more_of_it || is_as_much_again || is_own {
             best = at;
         }
     }
@@ -150,7 +154,9 @@ fn kin(tree: &Tree, core: usize, zones: &[Zone], prose: &Totals) -> Totals {
         } else if is_linked_heading(line) {
             section = 0..0;
         } else if line.prose() > 0 {
-            let is_kin = section.contains(&at) || are_alike(tree, line, &tree.lines[longest]);
+            let in_article = |line: &Line| tree.nodes[line.node].context.in_article;
+            let is_further_article = !tree.is_story && in_article(line) && in_article(&tree.lines[longest]);
+            let is_kin = section.contains(&at) || is_further_article || are_alike(tree, line, &tree.lines[longest]);
             letters[at] = if is_kin { line.letters } else { 0 };
         } else if section.contains(&at) && is_data(tree, line) {
             letters[at] = line.letters;
@@ -164,11 +170,13 @@ pub(super) fn is_section_heading(tree: &Tree, line: &Line) -> bool {
     (line.heading > 1 || (is_control && line.letters > 12)) && !line.is_links()
 }
 
-/// Whether two lines are in elements of the same kinds and first classes, three levels up.
+/// Whether two lines are in elements of the same kinds and first classes, two levels up.
 fn are_alike(tree: &Tree, one: &Line, other: &Line) -> bool {
     let mut has_class = false;
     let mut is_level = one.node == other.node;
-    for (one, other) in tree.blocks_around(one).zip(tree.blocks_around(other)).take(3) {
+    // A part of one paragraph may do without a `p`.
+    let path = |line| tree.blocks_around(line).skip_while(|node| node.name == b"p" && node.class.is_empty());
+    for (one, other) in path(one).zip(path(other)).take(2) {
         if one.name != other.name || first_class(one) != first_class(other) {
             return false;
         }

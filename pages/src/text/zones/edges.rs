@@ -61,7 +61,9 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
     let belongs = |at: usize| zones[at] == Zone::Main && is_text_element(tree, &tree.lines[at]);
     let mut start = first;
     for at in (lines.start..first).rev() {
-        let is_subtitle = tree.is_story && tree.lines[at].heading > 0 && tree.lines[at].letters > PARAGRAPH / 2;
+        let line = &tree.lines[at];
+        let is_subtitle =
+            tree.is_story && line.heading > 0 && line.letters > PARAGRAPH / 2 && !are_siblings(tree, at, first);
         if belongs(at) && !is_subtitle {
             start = at;
         } else if is_story && zones[at] == Zone::Main {
@@ -78,6 +80,11 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
         }
     }
     start..end
+}
+
+fn are_siblings(tree: &Tree, one: usize, other: usize) -> bool {
+    let parent = |at: usize| tree.blocks_around(&tree.lines[at]).next().map(|node| node.parent);
+    parent(one) == parent(other)
 }
 
 /// Whether a line is in an element that authors write in. Templates put their labels in others.
@@ -101,7 +108,13 @@ fn is_linked_text(tree: &Tree, at: usize) -> bool {
     let is_address =
         text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && !text.contains(' '));
     let has_own_words = line.letters - line.linked >= 15 && line.links <= 2 && !is_label(tree, at);
-    is_address || has_own_words || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
+    let is_lone_item = tree.block_name(line) == b"li"
+        && [at.wrapping_sub(1), at + 1].iter().all(|&other| tree.lines.get(other).is_some_and(|line| !line.is_links()))
+        && (are_siblings(tree, at, at.saturating_sub(1)) || are_siblings(tree, at, at + 1));
+    is_address
+        || has_own_words
+        || is_lone_item
+        || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
 }
 
 /// Whether it is a word of the template amid the text, or a pointer to another story.
@@ -120,8 +133,8 @@ fn is_label(tree: &Tree, at: usize) -> bool {
     is_pointer || is_button || is_call || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
-const ADVERTISEMENT: [&str; 7] =
-    ["ad", "advertisement", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
+const ADVERTISEMENT: [&str; 8] =
+    ["ad", "advertisement", "advertising", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
 
 /// How a publisher's calls to its readers begin.
 #[rustfmt::skip]

@@ -20,7 +20,9 @@ pub(super) enum Hint {
     Comments,
     /// A cookie notice, or a part of a cookie policy.
     Cookies,
-    /// Something laid over the page.
+    /// A cookie notice, with little doubt.
+    Notice,
+    /// Something else that is laid over the page.
     Overlay,
 }
 
@@ -39,13 +41,16 @@ impl<'p> KnownHints<'p> {
             (_, _, b"comment") => return Hint::Comments,
             _ => {}
         }
-        // A heading's id is its topic.
-        let mut hint = if is_heading(element.name) { Hint::None } else { of_name(element.id) };
+        // The id of a heading or a paragraph is its topic, or a random number.
+        let mut hint = if is_heading(element.name) || element.name == b"p" { Hint::None } else { of_name(element.id) };
         if !element.class.is_empty() {
             hint = hint.max(*self.0.entry(element.class).or_insert_with(|| of_classes(element.class)));
         }
-        // In a table, "date" and "author" are columns.
-        if hint == Hint::Extra && matches!(element.name, b"td" | b"th" | b"tr") { Hint::None } else { hint }
+        match (hint, element.name) {
+            // In a table, "date" and "author" are columns. A link named "popup" only opens one.
+            (Hint::Extra, b"td" | b"th" | b"tr") | (Hint::Overlay | Hint::Cookies, b"a" | b"span") => Hint::None,
+            _ => hint,
+        }
     }
 }
 
@@ -85,7 +90,7 @@ fn of_name(name: &[u8]) -> Hint {
             word => hint = hint.max(of_word(word)),
         }
     }
-    if hint == Hint::Cookies && is_laid_over { Hint::Overlay } else { hint }
+    if hint == Hint::Cookies && is_laid_over { Hint::Notice } else { hint }
 }
 
 #[rustfmt::skip]
@@ -114,8 +119,10 @@ fn of_word(word: &[u8]) -> Hint {
 
         b"ccpa" | b"consent" | b"cookie" | b"cookies" | b"gdpr" => Hint::Cookies,
 
-        b"cookiebanner" | b"cookiebar" | b"cookiebot" | b"cookieconsent" | b"cookienotice" | b"didomi" | b"modal"
-        | b"onetrust" | b"popup" | b"truste" | b"usercentrics" => Hint::Overlay,
+        b"cookiebanner" | b"cookiebar" | b"cookiebot" | b"cookieconsent" | b"cookienotice" | b"didomi" | b"onetrust"
+        | b"truste" | b"usercentrics" => Hint::Notice,
+
+        b"modal" | b"popup" => Hint::Overlay,
 
         _ => Hint::None,
     }
@@ -124,11 +131,14 @@ fn of_word(word: &[u8]) -> Hint {
 /// `shareBar__item-2` as `share`, `Bar` and `item`.
 fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
-        rest = &rest[rest.iter().position(u8::is_ascii_alphabetic)?..];
+        let start = rest.iter().position(u8::is_ascii_alphabetic)?;
+        let is_after_digit = start > 0 && rest[start - 1].is_ascii_digit();
+        rest = &rest[start..];
         let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
         let length = capitals + rest[capitals..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
         let (word, after) = rest.split_at(length);
         rest = after;
-        Some(word)
+        // Letters amid digits are a hash, as in `css-1ad3`.
+        Some(if is_after_digit && length <= 3 { &[] } else { word })
     })
 }

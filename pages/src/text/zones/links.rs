@@ -48,9 +48,11 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
             Zone::Main
         } else if is_signposted || (is_before && (is_menu || !is_in_content)) {
             Zone::Navigation
-        } else if !is_after || is_beside(tree, last, &run, heading.is_some() || !is_menu) {
-            Zone::Aside
-        } else if is_in_content && heading.is_none() && !is_menu {
+        } else if !is_after
+            || is_beside(tree, last, &run, heading.is_some() || !is_menu)
+            || is_further_section(tree, last, heading)
+            || (is_in_content && heading.is_none() && !is_menu)
+        {
             Zone::Aside
         } else {
             Zone::Navigation
@@ -101,7 +103,17 @@ fn is_menu(tree: &Tree, run: &Range<usize>) -> bool {
 fn is_beside(tree: &Tree, last: Option<usize>, run: &Range<usize>, may_be_sources: bool) -> bool {
     let Some(list) = last.and_then(|last| list_of(tree, last)) else { return may_be_sources };
     let node = &tree.nodes[list];
-    node.lines.contains(&run.start) && (may_be_sources || node.context.in_article)
+    node.lines.contains(&run.start) && (may_be_sources || node.context.in_article || node.in_main)
+}
+
+/// Whether a heading begins a section like the one that the last paragraph is in.
+fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) -> bool {
+    let (Some(last), Some(heading)) = (last, heading) else { return false };
+    let Some(own) = list_of(tree, heading).map(|at| &tree.nodes[at]) else { return false };
+    tree.blocks_around(&tree.lines[last]).any(|other| {
+        let has_same_heading = tree.lines[other.lines.start].heading == tree.lines[heading].heading;
+        other.parent == own.parent && other.name == own.name && other.class == own.class && has_same_heading
+    })
 }
 
 /// Whether a run is a list that comes straight after the last paragraph, with no box around it.
@@ -114,7 +126,7 @@ fn is_next_to(tree: &Tree, last: Option<usize>, run: &Range<usize>) -> bool {
 }
 
 /// Whether a heading is one that sites put over links to their other pages.
-fn points_elsewhere(heading: &str) -> bool {
+pub(super) fn points_elsewhere(heading: &str) -> bool {
     #[rustfmt::skip]
     const SIGNS: [&str; 24] = [
         "also like", "latest", "more from", "more stories", "most ", "popular", "read more", "read next", "recent",

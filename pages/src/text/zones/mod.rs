@@ -1,9 +1,9 @@
 //! Telling a page's main text from its other content and from its navigation.
 //!
 //! Each block is measured (`lines`) and placed in a tree of the elements that hold text (`tree`). Then, in turn,
-//! `navigation` and `notices` take out what surrounds the content, `asides` sets apart comments and the like, `body`
-//! finds the element that holds the main text, `edges` picks its blocks, and `links` settles the lists of links. Each
-//! step takes time in proportion to the page.
+//! `navigation` and `notices` take out what surrounds the content, `asides` and `teasers` set apart comments and the
+//! like, `body` finds the element that holds the main text, `edges` picks its blocks, and `links` settles the lists of
+//! links. Each step takes time in proportion to the page.
 
 mod asides;
 mod body;
@@ -14,6 +14,7 @@ mod lines;
 mod links;
 mod navigation;
 mod notices;
+mod teasers;
 mod tree;
 
 use super::blocks::{self, Block};
@@ -52,6 +53,7 @@ pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
     notices::mark(&tree, &mut zones);
     let headline = headline::find(&tree, &zones);
     asides::mark(&tree, headline, &mut zones);
+    teasers::mark(&tree, headline, &mut zones);
     let body = body::find(&tree, headline, &zones);
     let candidates = zones.clone();
     edges::keep_main(&tree, &body, headline, &mut zones);

@@ -95,7 +95,8 @@ impl<'t> Survey<'t> {
             beside.is_some_and(|beside| beside.name == b"p" && beside.parent == node.parent)
         };
         let is_after_paragraph = node.lines.start > 0 && is_paragraph(node.lines.start - 1);
-        node.name == b"aside"
+        let is_boxed_text = node.role == Some(Role::Named) && tree.prose.of(&node.lines) > 0 && !tree.is_section(node);
+        (node.name == b"aside" || is_boxed_text)
             && tree.nodes[node.parent].context.in_part
             && is_after_paragraph
             && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
@@ -137,11 +138,17 @@ impl<'t> Survey<'t> {
     }
 
     fn is_wrapper(&self, node: &Node) -> bool {
-        if !self.may_be_content(node) {
-            return false;
-        }
         let prose = self.prose.of(&node.lines);
         let has_headline = self.headlines.of(&node.lines) > 0;
+        if !(self.may_be_content(node) || (has_headline && self.free_headlines == 0 && prose >= STORY)) {
+            return false;
+        }
+        if node.body_prose >= 3 * STORY
+            && node.body_prose == self.tree.nodes[ROOT].body_prose
+            && 3 * prose >= self.prose.all()
+        {
+            return true;
+        }
         let has_most_prose = prose > 0 && 3 * prose >= 2 * self.prose.all();
         if node.role == Some(Role::Landmark) || is_footer(node) {
             return has_most_prose
@@ -172,6 +179,15 @@ impl<'t> Survey<'t> {
 
     fn is_topic(&self, node: &Node) -> bool {
         let is_plain_box = node.name != b"section" && has_name(node, &["footer", "sidebar"]);
-        node.role == Some(Role::Named) && !is_plain_box && self.may_be_content(node) && self.tree.is_section(node)
+        // A formula or a term may be named for a menu that it opens.
+        let is_phrase = !node.is_block
+            && node.lines.len() == 1
+            && self.tree.links.of(&node.lines) == 0
+            && !has_name(node, &PLAIN_NAMES);
+
+        node.role == Some(Role::Named)
+            && !is_plain_box
+            && self.may_be_content(node)
+            && ((is_phrase && !is_footer(node)) || self.tree.is_section(node))
     }
 }

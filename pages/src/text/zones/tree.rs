@@ -21,6 +21,7 @@ pub(super) struct Node<'p> {
     pub id: &'p [u8],
     pub parent: usize,
     pub depth: u32,
+    pub is_block: bool,
     pub lines: Range<usize>,
     pub role: Option<Role>,
     pub hint: Hint,
@@ -31,6 +32,8 @@ pub(super) struct Node<'p> {
     /// Whether the page's main element is in it, or is it.
     pub has_main: bool,
     pub has_article: bool,
+    /// The most running text that it has in one element named as an article's body.
+    pub body_prose: usize,
     /// How many of its children are sections with no telling name, by the level of their heading.
     sections: [u8; 6],
 }
@@ -80,11 +83,15 @@ impl<'p> Tree<'p> {
             is_story: is_story(page),
         };
         for at in (1..tree.nodes.len()).rev() {
+            if tree.nodes[at].hint == Hint::Body {
+                tree.nodes[at].body_prose = tree.prose.of(&tree.nodes[at].lines);
+            }
             let node = tree.nodes[at].clone();
             let level = tree.section_level(&node);
             let parent = &mut tree.nodes[node.parent];
             parent.has_main |= node.has_main;
             parent.has_article |= node.has_article;
+            parent.body_prose = parent.body_prose.max(node.body_prose);
             if let Some(level) = level
                 && node.is_plain()
             {
@@ -106,7 +113,7 @@ impl<'p> Tree<'p> {
     /// A line's node and those around it, from the first that is a block.
     pub fn blocks_around(&self, line: &Line) -> impl Iterator<Item = &Node<'p>> {
         let nodes = self.ancestors(line.node).take(10).map(|at| &self.nodes[at]);
-        nodes.skip_while(|node| node.token.is_some_and(|token| !self.page.tokens[token].is_block))
+        nodes.skip_while(|node| !node.is_block)
     }
 
     pub fn block_name(&self, line: &Line) -> &[u8] {
@@ -212,6 +219,7 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut (KnownNames
     Node {
         token: Some(token),
         depth: parent.depth + 1,
+        is_block: page.tokens[token].is_block,
         name,
         class: element.class,
         id: element.id,
