@@ -15,13 +15,14 @@ fn only_the_pages_own_text_is_kept() {
     let others = "<li><a href=/s>Another headline about something else</a></li>".repeat(12);
     let notice = "<p>We and our partners use cookies to measure our audience, if you agree to that.</p>".repeat(9);
     let part = |text: &str| format!("<div><div><article><div class=rte>{text}</div></article></div></div>");
+    let headline = "<title>The old dam is to go at last | News</title><h1>The old dam is to go at last</h1>";
     let cases = [
         (format!("<main><div>{story}</div><div class=sidebar><h3>Most read</h3><ul>{others}</ul></div></main>"), 8),
         (format!("<div>{story}<h3>Most read</h3><ul>{others}</ul></div>"), 8),
         (format!("<div class=cookie-notice>{notice}</div><div><p>{STORY}</p></div>"), 1),
         (format!("<div><p>{STORY}</p></div><div>{notice}<button>Accept</button></div>"), 1),
         (format!("<main>{}{}{}</main>", part(STORY), part(&story), part(STORY)), 10),
-        (format!("<title>The old dam is to go at last | News</title><h1>The old dam is to go at last</h1>{story}"), 8),
+        (format!("<meta property=og:type content=article>{headline}{story}"), 8),
         // With nothing else, there is still something to read.
         (format!("<footer>{STORY}</footer>"), 1),
         (String::new(), 0),
@@ -29,6 +30,7 @@ fn only_the_pages_own_text_is_kept() {
     for (html, count) in cases {
         assert_eq!(main_text(&html), vec![STORY; count], "{html}");
     }
+    assert_eq!(main_text(&format!("{headline}<p>{STORY}")), ["The old dam is to go at last", STORY]);
 }
 
 /// The scraper would take the text that release 0.1.0 stored for a user's correction if this changed.
@@ -53,7 +55,8 @@ fn articles_of_real_pages() {
             of_content.add(&text_in(&document, &[Zone::Main, Zone::Aside]), &article);
         }
         for (name, scores) in [("main_text", &of_main_text), ("zone Main", &of_zones)] {
-            let (shingles, words) = (scores.shingle_f1(), mean(&scores.word_f1));
+            let shingles = scores.shingle_f1();
+            let words = mean(&scores.word_f1);
             say(&format!("{set}, {name}: F1 {shingles:.3} by shingles, {words:.3} by words"));
         }
         let lost = 1.0 - mean(&of_content.word_recall);

@@ -78,6 +78,9 @@ fn named_navigation() {
         "<main><article><p>M2</p></article><aside><h2>N0</h2><p>N3</p></aside></main>",
         "<nav>Nl </nav><div id=app></div><footer>N1</footer>",
         "<p>M1</p><footer><p>N9 ",
+        "<main><p>M1</p><footer>N9</footer></main>",
+        "<article><p>M1</p><footer>N9</footer>",
+        "<article><p>M1</p><footer>A1</footer></article>",
         "<table><tr><td class=menu>Nl <td>M3 </table>",
     ]);
 }
@@ -96,6 +99,7 @@ fn wrappers_and_unclosed_tags() {
         "<header>Nl <article><h2>M0</h2><p>M3</p></article><footer>N1</footer>",
         "<div id=page><div class=menu>Nl <h1>M0</h1><p>M5</p></div>",
         "<div class='modal-open comments-enabled'><h1>M0</h1><p>M2</p></div>",
+        "<nav>Nl </nav><h1>M0</h1><div class=menu><h2>M0</h2><div class=menu-item>M1</div></div>",
         "<form><h1>M0</h1><p>M1</p></form>",
         "<div class='post hentry tag-cookies tag-menu category-social'><p>M2</p></div><p>C1</p>",
         "<a href=/>C0<p>M3<p>M3 ",
@@ -239,5 +243,8 @@ fn long_and_deep_pages() {
     for piece in ["<div class=menu>A.", "<div class=related><a href=/>A</a>", "<h1>A</h1><aside><p>B.", "<b>A<br><br>"]
     {
         assert!(zoned(&piece.repeat(30_000)).len() >= 30_000);
+    }
+    for html in ["<div>".repeat(200_000), "<b>".repeat(600) + &"</x><p>".repeat(5000)] {
+        assert_eq!(zoned(&(html + "spam")), [("spam".to_owned(), Zone::Main)]);
     }
 }

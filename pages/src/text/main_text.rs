@@ -7,8 +7,8 @@ use crate::zone::Zone;
 /// As [`visible_text`](super::visible_text), for the blocks that are in [`Zone::Main`]: the article, the post or the
 /// policy, without menus, notices, comments, captions and lists of other stories.
 ///
-/// A headline of 20 letters or more that repeats the page's title is left out, as the title is. A page with no main
-/// text gives its other content, or failing that all its text.
+/// Where the page's metadata calls it an article, as that of a news story does, a headline that repeats the page's
+/// title is left out too. A page with no main text gives its other content, or failing that all its text.
 ///
 /// ```
 /// use linkweave_pages::main_text;

@@ -3,7 +3,8 @@
 use super::headline::Headline;
 use super::hints::Hint;
 use super::lines::{PARAGRAPH, Totals};
-use super::tree::{Node, Tree};
+use super::nodes::Node;
+use super::tree::Tree;
 use crate::outline::Role;
 use crate::zone::Zone;
 

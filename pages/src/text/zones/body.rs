@@ -9,7 +9,8 @@ use super::asides::open_prose;
 use super::headline::Headline;
 use super::hints::Hint;
 use super::lines::{Line, PARAGRAPH, Totals};
-use super::tree::{Node, ROOT, Tree};
+use super::nodes::ROOT;
+use super::tree::Tree;
 use crate::outline::Role;
 use crate::zone::Zone;
 
@@ -177,15 +178,11 @@ fn are_alike(tree: &Tree, one: &Line, other: &Line) -> bool {
     // A part of one paragraph may do without a `p`.
     let path = |line| tree.blocks_around(line).skip_while(|node| node.name == b"p" && node.class.is_empty());
     for (one, other) in path(one).zip(path(other)).take(2) {
-        if one.name != other.name || first_class(one) != first_class(other) {
+        if one.name != other.name || one.first_class() != other.first_class() {
             return false;
         }
         has_class |= !one.class.is_empty();
         is_level = one.depth == other.depth;
     }
     has_class || is_level
-}
-
-fn first_class<'p>(node: &Node<'p>) -> Option<&'p [u8]> {
-    node.class.split(u8::is_ascii_whitespace).find(|class| !class.is_empty())
 }

@@ -71,8 +71,7 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
         }
     }
     let mut end = last + 1;
-    for at in last + 1..lines.end {
-        let line = &tree.lines[at];
+    for (at, line) in (last + 1..).zip(&tree.lines[last + 1..lines.end]) {
         if belongs(at) && line.heading == 0 {
             end = at + 1;
         } else if is_story && line.heading == 0 && zones[at] == Zone::Main {

@@ -112,7 +112,10 @@ fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) 
     let Some(own) = list_of(tree, heading).map(|at| &tree.nodes[at]) else { return false };
     tree.blocks_around(&tree.lines[last]).any(|other| {
         let has_same_heading = tree.lines[other.lines.start].heading == tree.lines[heading].heading;
-        other.parent == own.parent && other.name == own.name && other.class == own.class && has_same_heading
+        other.parent == own.parent
+            && other.name == own.name
+            && other.first_class() == own.first_class()
+            && has_same_heading
     })
 }
 

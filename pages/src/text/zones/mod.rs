@@ -13,6 +13,7 @@ mod hints;
 mod lines;
 mod links;
 mod navigation;
+mod nodes;
 mod notices;
 mod teasers;
 mod tree;
@@ -40,7 +41,7 @@ pub(crate) fn zoned_text(html: &str) -> (String, Vec<Zone>) {
 pub(super) struct Division {
     /// One for each block.
     pub zones: Vec<Zone>,
-    /// The headline, if the page's title says the same.
+    /// The headline, if the page calls itself an article and its title says the same.
     #[cfg_attr(not(feature = "passages"), expect(dead_code))]
     pub title: Option<usize>,
 }
@@ -61,5 +62,6 @@ pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
     if let Some(headline) = headline {
         zones[headline.line] = Zone::Main;
     }
-    Division { zones, title: headline.filter(|headline| headline.is_title).map(|headline| headline.line) }
+    let title = headline.filter(|headline| headline.is_title && tree.is_story);
+    Division { zones, title: title.map(|headline| headline.line) }
 }

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::lines::{PARAGRAPH, Totals};
-use super::tree::{Node, ROOT, Tree};
+use super::nodes::{Node, ROOT};
+use super::tree::Tree;
 use crate::outline::Role;
 use crate::zone::Zone;
 
@@ -23,7 +24,6 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
             continue;
         }
         if survey.is_note(node) {
-            // A note in a note is passed over, so that no line is marked twice.
             zones[node.lines.start.max(marked_until)..node.lines.end].fill(Zone::Aside);
             marked_until = node.lines.end;
             continue;
@@ -55,9 +55,9 @@ struct Survey<'t> {
     headlines: Totals,
     /// The running text that is not in a footer, whose small print may be longer than the content.
     prose: Totals,
-    /// The letters outside links, and the headlines, that are in nothing named as navigation.
+    /// "Free" is in nothing that is named as navigation, and in no link.
     free_letters: usize,
-    free_headlines: usize,
+    first_free_headline: Option<usize>,
     /// For each line, the first from there on that looks like content.
     next_content: Vec<usize>,
 }
@@ -71,12 +71,14 @@ impl<'t> Survey<'t> {
             in_footer[at] = in_footer[node.parent] || (has_role(node) && !node.has_article && is_footer(node));
         }
         let mut free_letters = 0;
-        let mut free_headlines = 0;
+        let mut first_free_headline = None;
         let mut next_content = vec![tree.lines.len(); tree.lines.len() + 1];
         for (at, line) in tree.lines.iter().enumerate().rev() {
             if !in_named[line.node] && !line.is_links() {
                 free_letters += line.letters - line.linked;
-                free_headlines += usize::from(line.heading == 1);
+                if line.heading == 1 {
+                    first_free_headline = Some(at);
+                }
             }
             let node = &tree.nodes[line.node];
             let is_text = !line.is_links() && (line.heading > 0 || node.name == b"p" || line.prose() > 0);
@@ -84,7 +86,7 @@ impl<'t> Survey<'t> {
         }
         let headlines = Totals::new(&tree.lines, |_, line| usize::from(line.heading == 1 && !line.is_links()));
         let prose = Totals::new(&tree.lines, |_, line| if in_footer[line.node] { 0 } else { line.prose() });
-        Self { tree, headlines, prose, free_letters, free_headlines, next_content }
+        Self { tree, headlines, prose, free_letters, first_free_headline, next_content }
     }
 
     /// An `aside` among the paragraphs of the content is a remark on them, and no sidebar.
@@ -140,7 +142,7 @@ impl<'t> Survey<'t> {
     fn is_wrapper(&self, node: &Node) -> bool {
         let prose = self.prose.of(&node.lines);
         let has_headline = self.headlines.of(&node.lines) > 0;
-        if !(self.may_be_content(node) || (has_headline && self.free_headlines == 0 && prose >= STORY)) {
+        if !(self.may_be_content(node) || (has_headline && self.first_free_headline.is_none() && prose >= STORY)) {
             return false;
         }
         if node.body_prose >= 3 * STORY
@@ -151,14 +153,14 @@ impl<'t> Survey<'t> {
         }
         let has_most_prose = prose > 0 && 3 * prose >= 2 * self.prose.all();
         if node.role == Some(Role::Landmark) || is_footer(node) {
-            return has_most_prose
-                && prose >= STORY
-                && (has_headline || (node.has_article && self.free_letters < PARAGRAPH));
+            let is_alone = self.free_letters == 0 && node.name == b"header";
+            let has_story = has_headline || is_alone || (node.has_article && self.free_letters < PARAGRAPH);
+            return has_most_prose && prose >= STORY && has_story;
         }
         if has_name(node, &PLAIN_NAMES) {
             let is_alone = self.free_letters == 0 && (prose >= STORY || node.lines.len() == self.tree.lines.len());
             let has_story =
-                (has_headline && self.free_headlines == 0) || (node.has_article && self.free_letters < STORY);
+                (has_headline && self.first_free_headline.is_none()) || (node.has_article && self.free_letters < STORY);
             return has_most_prose && (is_alone || (has_story && (prose >= STORY || self.free_letters == 0)));
         }
         let has_story = has_headline || node.has_article;
@@ -171,23 +173,29 @@ impl<'t> Survey<'t> {
     fn is_header_of_content(&self, node: &Node) -> bool {
         let is_header = node.name == b"header" || has_name(node, &["header"]);
         is_header
-            && self.free_headlines == 0
+            && self.first_free_headline.is_none()
             && self.headlines.of(&node.lines) > 0
             && (self.headlines.of(&node.lines) == self.headlines.all() || node.in_main)
             && 4 * self.tree.linked.of(&node.lines) < self.tree.letters.of(&node.lines)
     }
 
+    /// Whether its name is what it is about, or is there for another reason than to say where it leads.
     fn is_topic(&self, node: &Node) -> bool {
+        let tree = self.tree;
         let is_plain_box = node.name != b"section" && has_name(node, &["footer", "sidebar"]);
+        if node.role != Some(Role::Named) || is_plain_box || is_footer(node) || !self.may_be_content(node) {
+            return false;
+        }
+        if tree.is_section(node) {
+            return true;
+        }
+        if tree.links.of(&node.lines) > 0 {
+            return false;
+        }
         // A formula or a term may be named for a menu that it opens.
-        let is_phrase = !node.is_block
-            && node.lines.len() == 1
-            && self.tree.links.of(&node.lines) == 0
-            && !has_name(node, &PLAIN_NAMES);
-
-        node.role == Some(Role::Named)
-            && !is_plain_box
-            && self.may_be_content(node)
-            && ((is_phrase && !is_footer(node)) || self.tree.is_section(node))
+        let is_phrase = !node.is_block && node.lines.len() == 1 && !has_name(node, &PLAIN_NAMES);
+        let names_menu = [node.class, node.id].iter().any(|name| memchr::memmem::find(name, b"menu").is_some());
+        let is_bill_of_fare = names_menu && self.first_free_headline.is_some_and(|at| at < node.lines.start);
+        is_phrase || is_bill_of_fare
     }
 }

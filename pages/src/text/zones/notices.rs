@@ -2,11 +2,13 @@
 
 use super::hints::Hint;
 use super::lines::{Line, Totals};
-use super::tree::{Node, Tree};
+use super::nodes::Node;
+use super::tree::Tree;
 use crate::zone::Zone;
 
-/// A notice has up to this many blocks, unless it lists every cookie.
+/// A notice has up to this many blocks and letters, unless it lists every cookie.
 const NOTICE_LINES: usize = 16;
+const NOTICE_LETTERS: usize = 6000;
 /// The words in the title of a page whose sections may be named "gdpr" or "consent".
 const POLICY_WORDS: [&str; 7] = ["confidentialit", "datenschutz", "policy", "privac", "protection", "rights", "terms"];
 
@@ -99,7 +101,11 @@ impl<'t> Survey<'t> {
     fn asks_about_cookies(&self, node: &Node) -> bool {
         let tree = self.tree;
         let lines = &node.lines;
-        if lines.len() > NOTICE_LINES || node.has_article || node.name == b"p" {
+        if lines.len() > NOTICE_LINES
+            || tree.letters.of(lines) > NOTICE_LETTERS
+            || node.has_article
+            || node.name == b"p"
+        {
             return false;
         }
         let Some(first) = lines.clone().find(|&at| tree.lines[at].prose() > 0) else { return false };

@@ -8,7 +8,8 @@ use super::asides::holds;
 use super::headline::Headline;
 use super::lines::{PARAGRAPH, Totals};
 use super::links::points_elsewhere;
-use super::tree::{Node, Tree};
+use super::nodes::Node;
+use super::tree::Tree;
 use crate::zone::Zone;
 
 /// The most that a teaser has, in letters of running text and in blocks.

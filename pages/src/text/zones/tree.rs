@@ -1,50 +1,13 @@
-//! The elements that hold a page's blocks, with what their markup says of them.
+//! A page's lines and nodes together, with sums over any run of lines.
 
 use std::ops::Range;
 
-use super::hints::{Hint, KnownHints};
+use super::hints::Hint;
 use super::lines::{self, Line, Totals};
+use super::nodes::{Node, ROOT, grow};
 use crate::elements::is_heading;
-use crate::outline::{Context, Element, KnownNames, Role};
 use crate::text::blocks::Block;
-use crate::text::page::{Kind, Page};
-
-/// The node that stands for the whole page.
-pub(super) const ROOT: usize = 0;
-
-#[derive(Clone, Default)]
-pub(super) struct Node<'p> {
-    /// Its start tag. The root has none.
-    pub token: Option<usize>,
-    pub name: &'p [u8],
-    pub class: &'p [u8],
-    pub id: &'p [u8],
-    pub parent: usize,
-    pub depth: u32,
-    pub is_block: bool,
-    pub lines: Range<usize>,
-    pub role: Option<Role>,
-    pub hint: Hint,
-    /// These three count the node itself.
-    pub context: Context,
-    pub in_main: bool,
-    heading: u8,
-    /// Whether the page's main element is in it, or is it.
-    pub has_main: bool,
-    pub has_article: bool,
-    /// The most running text that it has in one element named as an article's body.
-    pub body_prose: usize,
-    /// How many of its children are sections with no telling name, by the level of their heading.
-    sections: [u8; 6],
-}
-
-impl Node<'_> {
-    /// Whether nothing says that it is other than a part of the text. An id may be no more than a topic.
-    fn is_plain(&self) -> bool {
-        let has_no_hint = self.hint == Hint::None || (self.class.is_empty() && self.hint != Hint::Comments);
-        has_no_hint && matches!(self.role, None | Some(Role::Section))
-    }
-}
+use crate::text::page::Page;
 
 pub(super) struct Tree<'p> {
     pub page: &'p Page,
@@ -148,92 +111,6 @@ impl<'p> Tree<'p> {
         let id = node.id.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase);
         let heading = self.text(node.lines.start).bytes().take(200).filter(u8::is_ascii_alphabetic);
         !node.id.is_empty() && id.eq(heading.map(|byte| byte.to_ascii_lowercase()))
-    }
-}
-
-/// Makes a node of each element that holds a whole block, and tells each line its node.
-fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> Vec<Node<'p>> {
-    let mut nodes = Vec::with_capacity(2 * blocks.len() + 1);
-    nodes.push(Node { lines: 0..blocks.len(), ..Node::default() });
-    let mut known = (KnownNames::default(), KnownHints::default());
-    let mut current = ROOT;
-    let mut new = Vec::new();
-    for (at, block) in blocks.iter().enumerate() {
-        let text = text_tokens(page, block);
-        while nodes[current].token.is_some_and(|token| page.end(token) < text.end) {
-            nodes[current].lines.end = at;
-            current = nodes[current].parent;
-        }
-        let mut next = page.parent(text.start);
-        while let Some(element) = next.filter(|_| next > nodes[current].token) {
-            if page.end(element) >= text.end {
-                new.push(element);
-            }
-            next = page.parent(element);
-        }
-        while let Some(element) = new.pop() {
-            let node =
-                Node { parent: current, lines: at..blocks.len(), ..read(page, element, &nodes[current], &mut known) };
-            current = nodes.len();
-            nodes.push(node);
-        }
-        lines[at].node = current;
-        lines[at].heading = nodes[current].heading;
-        // A heading that is never closed has the text under it inside it.
-        if lines[at].letters > 3 * lines::PARAGRAPH {
-            lines[at].heading = 0;
-        }
-    }
-    nodes
-}
-
-/// A block's tokens, without the white space around it, which may be outside the element that holds its words.
-fn text_tokens(page: &Page, block: &Block) -> Range<usize> {
-    let has_words = |&index: &usize| page.tokens[index].kind == Kind::Text && !page.text(index).trim_ascii().is_empty();
-    if block.tokens.len() == 1 {
-        return block.tokens.clone();
-    }
-    let mut words = page.shown(block.tokens.clone()).filter(has_words);
-    let first = words.next().unwrap_or(block.tokens.start);
-    first..words.last().unwrap_or(first) + 1
-}
-
-fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut (KnownNames, KnownHints<'p>)) -> Node<'p> {
-    let name = page.name(token);
-    let mut element = Element { name, role: b"", class: b"", id: b"" };
-    let mut property: &[u8] = b"";
-    for (attribute, value) in page.attributes(token) {
-        match attribute {
-            b"class" => element.class = value,
-            b"id" => element.id = value,
-            b"role" => element.role = value,
-            b"itemprop" => property = value,
-            _ => {}
-        }
-    }
-    let role = element.role(parent.context, &mut known.0);
-    let is_main = role == Some(Role::Main);
-    let is_article = role == Some(Role::Article);
-    // A quotation's footer names its source.
-    let is_part = is_main || is_article || matches!(name, b"blockquote" | b"figure" | b"section");
-    Node {
-        token: Some(token),
-        depth: parent.depth + 1,
-        is_block: page.tokens[token].is_block,
-        name,
-        class: element.class,
-        id: element.id,
-        role,
-        hint: known.1.hint(&element, property),
-        context: Context {
-            in_article: parent.context.in_article || is_article,
-            in_part: parent.context.in_part || is_part,
-        },
-        in_main: parent.in_main || is_main,
-        heading: if is_heading(name) { name[1] - b'0' } else { parent.heading },
-        has_main: is_main,
-        has_article: is_article,
-        ..Node::default()
     }
 }
 
