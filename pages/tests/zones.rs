@@ -184,6 +184,8 @@ fn lists_of_links() {
         "<p>M3</p><p>M0 and these are the rules that apply:</p>Ml <p>M3</p>",
         "<p>M0 <a href=/a>the rules</a>, <a href=/b>the terms</a> and <a href=/c>the policy</a>.</p>",
         "<nav>Nl </nav><main><p>M9</p><p><a href=/a>Ct</a> <a href=/b>Ct</a> <a href=/c>Ct</a></p></main>",
+        "<h1>C0</h1><div>Nl </div><p>M9</p>",
+        "<main><p>M9</p><h2>How we share data</h2>Cl <p>M3</p></main>",
         "Ml ",
         "<div>Nl </div><h1>M0</h1>ML <footer>N1</footer>",
         "<h1>M0</h1><p>M1</p>ML ",

@@ -8,6 +8,17 @@ use super::lines::{Line, PARAGRAPH};
 use super::tree::Tree;
 use crate::zone::Zone;
 
+const MAX_LEAD_LINES: usize = 6;
+const ADVERTISEMENT: [&str; 8] =
+    ["ad", "advertisement", "advertising", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
+
+/// How a publisher's calls to its readers begin.
+#[rustfmt::skip]
+const CALLS: [&str; 14] = [
+    "also read", "click here", "don't miss", "follow ", "like us", "more:", "read also", "read more", "read next", "related",
+    "see also", "sign up", "subscribe", "watch:",
+];
+
 /// Leaves `Main` only on the main text. Other candidates become `Aside`.
 pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &mut [Zone]) {
     let text = extent(tree, body, headline, zones);
@@ -24,19 +35,18 @@ pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zo
         }
     }
     // A heading goes with what is under it.
-    let mut is_next_kept = false;
-    for at in text.clone().rev() {
-        let line = &tree.lines[at];
-        if line.heading > 0 && is_kept[at] && !is_next_kept && at + 1 < text.end && tree.lines[at + 1].is_links() {
-            is_kept[at] = body.has_posts;
+    for at in text.start..text.end.saturating_sub(1) {
+        if tree.lines[at].heading > 0 && tree.lines[at + 1].is_links() && !is_kept[at + 1] && !body.has_posts {
+            is_kept[at] = false;
         }
-        is_next_kept = is_kept[at];
     }
-    // The lead may stand between the headline and the body.
-    if let Some(headline) = headline.filter(|headline| !tree.is_story && headline.line < text.start) {
-        let between = headline.line + 1..text.start;
-        for at in between.clone().filter(|_| between.len() <= 6) {
-            is_kept[at] = tree.lines[at].prose() > 0 || is_section_heading(tree, &tree.lines[at]);
+    // The lead may stand between the headline and the body. That of a story only repeats it.
+    if let Some(headline) = headline
+        && !tree.is_story
+        && text.start <= headline.line + 1 + MAX_LEAD_LINES
+    {
+        for (at, line) in tree.lines.iter().enumerate().take(text.start).skip(headline.line + 1) {
+            is_kept[at] = line.prose() > 0 || is_section_heading(tree, line);
         }
     }
     for (zone, is_kept) in zones.iter_mut().zip(is_kept) {
@@ -50,8 +60,8 @@ pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zo
 fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) -> Range<usize> {
     let mut lines = body.lines.clone();
     let is_prose = |at: &usize| zones[*at] == Zone::Main && tree.lines[*at].prose() > 0;
-    let is_story = headline.is_some_and(|headline| headline.is_title);
-    if let Some(headline) = headline.filter(|headline| is_story && lines.contains(&headline.line))
+    let has_title = headline.is_some_and(|headline| headline.is_title);
+    if let Some(headline) = headline.filter(|headline| has_title && lines.contains(&headline.line))
         && 4 * tree.prose.of(&(lines.start..headline.line)) < tree.prose.of(&(headline.line..lines.end))
     {
         lines.start = headline.line + 1;
@@ -66,7 +76,7 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
             tree.is_story && line.heading > 0 && line.letters > PARAGRAPH / 2 && !are_siblings(tree, at, first);
         if belongs(at) && !is_subtitle {
             start = at;
-        } else if is_story && zones[at] == Zone::Main {
+        } else if has_title && zones[at] == Zone::Main {
             break;
         }
     }
@@ -74,7 +84,7 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
     for (at, line) in (last + 1..).zip(&tree.lines[last + 1..lines.end]) {
         if belongs(at) && line.heading == 0 {
             end = at + 1;
-        } else if is_story && line.heading == 0 && zones[at] == Zone::Main {
+        } else if has_title && line.heading == 0 && zones[at] == Zone::Main {
             break;
         }
     }
@@ -88,32 +98,35 @@ fn are_siblings(tree: &Tree, one: usize, other: usize) -> bool {
 
 /// Whether a line is in an element that authors write in. Templates put their labels in others.
 fn is_text_element(tree: &Tree, line: &Line) -> bool {
-    let block = tree.blocks_around(line).next();
-    line.heading > 0
-        || block.is_none_or(|node| {
-            node.lines.len() > 1
-                || matches!(
-                    node.name,
-                    b"blockquote" | b"dd" | b"dt" | b"li" | b"p" | b"pre" | b"summary" | b"td" | b"th"
-                )
-        })
+    let Some(block) = tree.blocks_around(line).next() else { return true };
+    let is_for_text =
+        matches!(block.name, b"blockquote" | b"dd" | b"dt" | b"li" | b"p" | b"pre" | b"summary" | b"td" | b"th");
+    is_for_text || line.heading > 0 || block.lines.len() > 1
 }
 
-/// A link that is a sentence, an address or a cell is part of the text.
+/// Whether a line of links is part of the text: an address, a cell, or a link with some words around it.
 fn is_linked_text(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     let text = tree.text(at);
-    let mut around = tree.ancestors(line.node).take(3).map(|at| tree.nodes[at].name);
+    if line.links > 2 {
+        return false;
+    }
     let is_address =
         text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && !text.contains(' '));
-    let has_own_words = line.letters - line.linked >= 15 && line.links <= 2 && !is_label(tree, at);
-    let is_lone_item = tree.block_name(line) == b"li"
-        && [at.wrapping_sub(1), at + 1].iter().all(|&other| tree.lines.get(other).is_some_and(|line| !line.is_links()))
-        && (are_siblings(tree, at, at.saturating_sub(1)) || are_siblings(tree, at, at + 1));
-    is_address
-        || has_own_words
-        || is_lone_item
-        || around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"))
+    let has_own_words = line.letters - line.linked >= 15 && !is_label(tree, at);
+    let mut around = tree.ancestors(line.node).take(3).map(|at| tree.nodes[at].name);
+    let is_quoted_or_cell = around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"));
+    is_address || has_own_words || is_quoted_or_cell || is_lone_item(tree, at)
+}
+
+/// Whether a link is an item of a list in which those next to it are text.
+fn is_lone_item(tree: &Tree, at: usize) -> bool {
+    if at == 0 || at + 1 == tree.lines.len() || tree.block_name(&tree.lines[at]) != b"li" {
+        return false;
+    }
+    let neighbours = [at - 1, at + 1];
+    neighbours.iter().all(|&other| !tree.lines[other].is_links())
+        && neighbours.iter().any(|&other| are_siblings(tree, at, other))
 }
 
 /// Whether it is a word of the template amid the text, or a pointer to another story.
@@ -131,13 +144,3 @@ fn is_label(tree: &Tree, at: usize) -> bool {
     let is_call = tree.is_story && line.links > 0 && CALLS.iter().any(begins_with);
     is_pointer || is_button || is_call || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
-
-const ADVERTISEMENT: [&str; 8] =
-    ["ad", "advertisement", "advertising", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
-
-/// How a publisher's calls to its readers begin.
-#[rustfmt::skip]
-const CALLS: [&str; 14] = [
-    "also read", "click here", "don't miss", "follow ", "like us", "more:", "read also", "read more", "read next", "related",
-    "see also", "sign up", "subscribe", "watch:",
-];

@@ -27,8 +27,13 @@ pub(super) enum Hint {
 }
 
 /// A page repeats its classes many times, so each value is read once.
-#[derive(Default)]
 pub(super) struct KnownHints<'p>(HashMap<&'p [u8], Hint>);
+
+impl Default for KnownHints<'_> {
+    fn default() -> Self {
+        Self(HashMap::with_capacity(200))
+    }
+}
 
 impl<'p> KnownHints<'p> {
     pub fn hint(&mut self, element: &Element<'p>, property: &[u8]) -> Hint {

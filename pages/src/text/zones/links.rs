@@ -28,16 +28,20 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
         let is_under_headline = headline.is_some_and(|headline| before == Some(headline.line));
         let node = &tree.nodes[tree.lines[run.start].node];
         let is_in_content = node.in_main || node.context.in_article;
-        let is_before = start.is_some_and(|start| run.start < start);
+
         let is_after = last.is_none_or(|last| run.start > last);
         let is_menu = is_menu(tree, &run);
-        let is_story = prose > 0 && headline.is_some_and(|headline| headline.is_title);
+        // The headline may be the name of the site, with the menu under it.
+        let is_top_menu = is_menu && !is_in_content && prose > 0 && (run.len() == 1 || prose > 3 * PARAGRAPH);
+        let text_start = if is_top_menu { first } else { start };
+        let is_before = text_start.is_some_and(|start| run.start < start);
+        let has_title = prose > 0 && headline.is_some_and(|headline| headline.is_title);
         let is_signposted = !is_under_headline && heading.is_some_and(|at| points_elsewhere(tree.text(at)));
 
         let is_the_content = match prose {
             _ if candidates[run.start] != Zone::Main => false,
             0 => !is_menu || is_in_content || (!is_before && (heading.is_some() || !has_titles)),
-            _ if is_story || is_signposted || is_before || prose > 3 * PARAGRAPH => false,
+            _ if has_title || is_signposted || is_before || prose > 3 * PARAGRAPH => false,
             _ if is_menu => {
                 is_under_headline
                     || (is_after && (is_in_content || (headline.is_some() && is_next_to(tree, last, &run))))
@@ -71,10 +75,9 @@ fn runs(tree: &Tree, zones: &[Zone]) -> Vec<Range<usize>> {
     let mut links = 0;
     for at in 0..=zones.len() {
         let is_link = zones.get(at) == Some(&Zone::Aside) && tree.lines[at].is_links();
-        // A heading or another list begins a run of its own.
-        let is_new = is_link && links >= MIN_LINKS && at > 0 && list_of(tree, at) != list_of(tree, at - 1) && {
-            is_menu(tree, &(at..at + 1)) != is_menu(tree, &run)
-        };
+        // A menu and a list of titles may follow each other.
+        let is_other_list = is_link && links >= MIN_LINKS && list_of(tree, at) != list_of(tree, at - 1);
+        let is_new = is_other_list && is_menu(tree, &(at..at + 1)) != is_menu(tree, &run);
         if !is_link || is_new {
             if links >= MIN_LINKS {
                 runs.push(run);
@@ -133,9 +136,9 @@ pub(super) fn points_elsewhere(heading: &str) -> bool {
     #[rustfmt::skip]
     const SIGNS: [&str; 24] = [
         "also like", "latest", "more from", "more stories", "most ", "popular", "read more", "read next", "recent",
-        "recommended", "related", "share", "trending", "meistgelesen", "mehr zum thema", "plus lus", "lire aussi",
+        "recommended", "related", "share this", "trending", "meistgelesen", "mehr zum thema", "plus lus", "lire aussi",
         "más leíd", "relacionad", "mais lid", "più lett", "читайте", "相关", "関連",
     ];
     let heading = heading.to_lowercase();
-    heading.len() < 60 && SIGNS.iter().any(|sign| heading.contains(sign))
+    heading.chars().count() <= 32 && SIGNS.iter().any(|sign| heading.contains(sign))
 }

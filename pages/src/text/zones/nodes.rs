@@ -25,9 +25,10 @@ pub(super) struct Node<'p> {
     pub lines: Range<usize>,
     pub role: Option<Role>,
     pub hint: Hint,
-    /// These three count the node itself.
+    /// These four count the node itself.
     pub context: Context,
     pub in_main: bool,
+    in_menu: bool,
     heading: u8,
     /// Whether the page's main element is in it, or is it.
     pub has_main: bool,
@@ -60,7 +61,7 @@ struct Known<'p> {
 
 /// Makes a node of each element that holds a whole block, and tells each line its node.
 pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> Vec<Node<'p>> {
-    let mut nodes = Vec::with_capacity(2 * blocks.len() + 1);
+    let mut nodes = Vec::with_capacity(3 * blocks.len() + 1);
     nodes.push(Node { lines: 0..blocks.len(), ..Node::default() });
     let mut known = Known::default();
     let mut current = ROOT;
@@ -119,7 +120,9 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) 
     let name = page.name(token);
     let mut element = Element { name, role: b"", class: b"", id: b"" };
     let mut property: &[u8] = b"";
-    for (attribute, value) in page.attributes(token) {
+    // Most classes are on the items of menus, where they could add nothing.
+    let is_menu_item = parent.in_menu && matches!(name, b"a" | b"li" | b"span" | b"ul");
+    for (attribute, value) in page.attributes(token).take_while(|_| !is_menu_item) {
         match attribute {
             b"class" => element.class = value,
             b"id" => element.id = value,
@@ -130,6 +133,7 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) 
     }
     let role = element.role(parent.context, &mut known.names);
     let is_main = role == Some(Role::Main);
+    let is_navigation = matches!(role, Some(Role::Landmark | Role::Named));
     let is_article = role == Some(Role::Article);
     // A quotation's footer names its source.
     let is_part = is_main || is_article || matches!(name, b"blockquote" | b"figure" | b"section");
@@ -147,6 +151,7 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) 
             in_part: parent.context.in_part || is_part,
         },
         in_main: parent.in_main || is_main,
+        in_menu: (parent.in_menu && !is_part) || (is_navigation && matches!(name, b"footer" | b"nav" | b"ul")),
         heading: if is_heading(name) { name[1] - b'0' } else { parent.heading },
         has_main: is_main,
         has_article: is_article,
