@@ -4,6 +4,8 @@
 //! and `noscript` unhide what a reader gets to see, and `blocks` reads what is not hidden.
 
 #[cfg(feature = "passages")]
+mod as_marked;
+#[cfg(feature = "passages")]
 mod attached;
 mod blocks;
 #[cfg(feature = "passages")]
@@ -39,9 +41,11 @@ mod write;
 mod zones;
 
 #[cfg(feature = "passages")]
+pub use as_marked::texts_as_marked;
+#[cfg(feature = "passages")]
 pub use compare::Difference;
 #[cfg(feature = "passages")]
-pub use main_text::{main_text, texts_as_marked};
+pub use main_text::main_text;
 #[cfg(feature = "passages")]
 pub use query::Query;
 #[cfg(feature = "passages")]
