@@ -12,7 +12,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from linkweave._html import card
-from linkweave.demo import platforms, river
+from linkweave.demo import river, sequel, sites
 from linkweave.demo.pages import Page
 
 __all__ = ["DemoWeb", "start"]
@@ -39,6 +39,16 @@ class DemoWeb:
         """A page's HTML, as you would save it from a browser."""
         return self._server.find(url).body
 
+    def later(self) -> None:
+        """Serve the web as it is a year later: some actors have changed their words, and two their allies."""
+        self._server.pages = sites.later()
+        self._server.is_later = True
+
+    def earlier(self) -> None:
+        """Serve the web as it was at first."""
+        self._server.pages = sites.first()
+        self._server.is_later = False
+
     def stop(self) -> None:
         """Stop serving, and let crawls reach the real web again."""
         global _running
@@ -60,7 +70,9 @@ class DemoWeb:
 
     def __repr__(self) -> str:
         state = f"at {self.proxy}" if _running is self else "stopped"
-        return f"<DemoWeb: {len({urlsplit(url).hostname for url in self._server.pages})} invented sites, {state}>"
+        hosts = {urlsplit(url).hostname for url in self._server.pages}
+        when = " a year later" if self._server.is_later else ""
+        return f"<DemoWeb: {len(hosts)} invented sites{when}, {state}>"
 
     def _repr_html_(self) -> str:
         return card(self)
@@ -78,13 +90,16 @@ class _Server(ThreadingHTTPServer):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.pages = river.pages() | platforms.pages()
+        self.pages = sites.first()
+        self.is_later = False
         self.refused_once: set[str] = set()
 
     def find(self, url: str) -> Page:
         host, path = (urlsplit(url).hostname or "").removeprefix("www."), urlsplit(url).path or "/"
         if not host.endswith(".example"):
             return Page("The demo web has only .example hosts. Stop it to reach the real web.", 502)
+        if self.is_later and host == sequel.DOWN:
+            return Page("<title>Down for maintenance</title>", 503)
         return self.pages.get(f"http://{host}{path}", Page("<title>Not found</title>", 404))
 
     def handle_error(self, *_: Any) -> None:

@@ -1,8 +1,11 @@
 """A page of the demo web."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
+
+#: A link's address and its text.
+Link = tuple[str, str]
 
 
 class Page(NamedTuple):
@@ -14,17 +17,25 @@ class Page(NamedTuple):
     is_rate_limited: bool = False
 
 
-def anchors(links: Iterable[tuple[str, str]]) -> str:
+class Article(NamedTuple):
+    """What a page says and whom it cites, before it is written as HTML."""
+
+    site: str
+    title: str
+    paragraphs: Sequence[str]
+    menu: Sequence[Link] = ()
+    links: Sequence[Link] = ()
+
+    def page(self, date: str) -> Page:
+        """`date` goes in the footer."""
+        text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in self.paragraphs)
+        return Page(
+            f"<!doctype html><html lang=en><title>{escape(self.title)} | {escape(self.site)}</title>"
+            f"<nav><ul>{_anchors(self.menu)}</ul></nav>"
+            f"<main><h1>{escape(self.title)}</h1>{text}<ul>{_anchors(self.links)}</ul></main>"
+            f"<footer>{escape(self.site)} is invented. Last updated on {date}.</footer>"
+        )
+
+
+def _anchors(links: Iterable[Link]) -> str:
     return "".join(f'<li><a href="{escape(url)}">{escape(text)}</a>' for url, text in links)
-
-
-def article(
-    site: str, title: str, paragraphs: Iterable[str], menu: Iterable[tuple[str, str]], links: Iterable[tuple[str, str]]
-) -> Page:
-    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
-    return Page(
-        f"<!doctype html><html lang=en><title>{escape(title)} | {escape(site)}</title>"
-        f"<nav><ul>{anchors(menu)}</ul></nav>"
-        f"<main><h1>{escape(title)}</h1>{text}<ul>{anchors(links)}</ul></main>"
-        f"<footer>Copyright © 2026 {escape(site)}</footer>"
-    )

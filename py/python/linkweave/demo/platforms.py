@@ -2,7 +2,7 @@
 
 import random
 
-from linkweave.demo.pages import Page, article
+from linkweave.demo.pages import Article
 
 PLATFORMS = ("Chirp", "Snapshelf", "Tradepost")
 RULES = {
@@ -30,9 +30,21 @@ ROUTINE = [
     "Older versions of this page can be had on request.",
     "If something is unclear, write to us and we will explain.",
 ]
+RATE_LIMITED = "http://help.tradepost.example/rules/appeals"
+#: For each page that Chirp later revises, the sentences that it drops and the paragraph that it adds.
+REVISIONS = {
+    "http://help.chirp.example/rules/spam": (
+        ["A team reads each report, usually within two days."],
+        "Reports of spam are judged by an automated system. Posts made by a machine must carry a label.",
+    ),
+    "http://help.chirp.example/rules/abuse": (
+        ["Hateful conduct towards a person or a group is not allowed."],
+        "Hateful posts may be shown to fewer people. We remove them only where the law requires it.",
+    ),
+}
 
 
-def pages() -> dict[str, Page]:
+def articles() -> dict[str, Article]:
     chance, web = random.Random(2), {}
     for name in PLATFORMS:
         root, menu = f"http://help.{name.lower()}.example", [("/rules", "Rules"), ("/billing", "Billing")]
@@ -42,11 +54,20 @@ def pages() -> dict[str, Page]:
             return [" ".join(chance.sample(ROUTINE, 7) + said[at : at + 1]) for at in range(4)]
 
         chapters = [(f"/rules/{topic}", f"Chapter {at}") for at, topic in enumerate(("spam", "abuse"), 1)]
-        web[f"{root}/rules"] = article(name, "Rules", prose(["Spam and abuse have a chapter each."]), menu, chapters)
-        web[f"{root}/billing"] = article(name, "Billing", prose([]), menu, [])
+        web[f"{root}/rules"] = Article(name, "Rules", prose(["Spam and abuse have a chapter each."]), menu, chapters)
+        web[f"{root}/billing"] = Article(name, "Billing", prose([]), menu, [])
         for topic in ("spam", "abuse", "appeals"):
-            web[f"{root}/rules/{topic}"] = article(
+            web[f"{root}/rules/{topic}"] = Article(
                 name, "Our rules", prose(RULES[topic]), menu, [("/rules/appeals", "Appeals")]
             )
-    limited = "http://help.tradepost.example/rules/appeals"
-    return web | {limited: web[limited]._replace(is_rate_limited=True)}
+    return web
+
+
+def later_articles() -> dict[str, Article]:
+    web = articles()
+    for url, (dropped, added) in REVISIONS.items():
+        paragraphs = list(web[url].paragraphs)
+        for sentence in dropped:
+            paragraphs = [" ".join(paragraph.replace(sentence, "").split()) for paragraph in paragraphs]
+        web[url] = web[url]._replace(paragraphs=[*paragraphs, added])
+    return web

@@ -3,7 +3,8 @@
 import random
 from typing import NamedTuple
 
-from linkweave.demo.pages import Page, article
+from linkweave.demo.pages import Article
+from linkweave.demo.words import ASIDES, POST, STANCES
 
 CAMPS = {
     "research": "Hydrology Institute, Delta University, Fish Ecology Lab, Sediment Observatory, Climate Centre, "
@@ -54,28 +55,31 @@ class Actor(NamedTuple):
 ACTORS = [Actor(name, camp, 1 / (at + 1)) for camp, names in CAMPS.items() for at, name in enumerate(names.split(", "))]
 
 
-def pages() -> dict[str, Page]:
-    chance, web = random.Random(1), {}
+def articles() -> dict[str, Article]:
+    # Words have their own generator, so that editing them moves no link.
+    chance = random.Random(1)
+    wording = random.Random(3)
+    menu = [(path_of(title), title) for title in ("Home", *TOPICS)]
+    web = {}
     for actor in ACTORS:
         leaning = dict(zip(CAMPS, LEANINGS[actor.camp], strict=True))
         others = [other for other in ACTORS if other != actor]
         weights = [leaning[other.camp] * other.fame**0.7 for other in others]
-        menu = [("/", "Home"), *((_path(topic), topic) for topic in TOPICS)]
-        for path, title in menu:
+        for (path, title), aside in zip(menu, wording.sample(ASIDES, len(menu)), strict=True):
             cited = chance.choices(others, weights, k=chance.choice([0, 1, 1, 2]))
             links = [(other.home + chance.choice(["", "the-dam"]), other.name) for other in cited]
             links += [("http://encyclopedia.example/wiki/Dam", "Dams")] if chance.random() < 0.03 else []
-            text = [f"{actor.name} on the dam that is planned for the river.", "All of this is invented."]
-            web[actor.home + path[1:]] = article(actor.name, title, text, menu, links)
+            web[actor.home + path[1:]] = Article(actor.name, title, [STANCES[actor.camp][title], aside], menu, links)
+
+    for path, title in [("fish-and-sediment", "Herons at the weir"), ("", "Home"), ("news", "Posts tagged news")]:
+        url = f"http://heron-blog.example/{path}"
+        web[url] = web[url]._replace(title=title, paragraphs=[*POST, *web[url].paragraphs])
 
     found = [(actor.home + "the-dam", actor.name) for actor in ACTORS if actor.fame > 0.4]
-    return web | {
-        "http://encyclopedia.example/wiki/Dam": article("Encyclopedia", "Dam", ["A barrier across a river."], [], []),
-        "http://save-the-river.example/": Page("", 301, "http://free-river.example/"),
-        "http://search.example/robots.txt": Page("User-agent: *\nDisallow: /results\n", media_type="text/plain"),
-        RESULTS: article("Search", "river dam", [], [("/", "Search")], found),
-    }
+    web["http://encyclopedia.example/wiki/Dam"] = Article("Encyclopedia", "Dam", ["A barrier across a river."])
+    web[RESULTS] = Article("Search", "river dam", [], [("/", "Search")], found)
+    return web
 
 
-def _path(topic: str) -> str:
-    return "/" + topic.lower().replace(" ", "-")
+def path_of(title: str) -> str:
+    return "/" if title == "Home" else "/" + title.lower().replace(" ", "-")
