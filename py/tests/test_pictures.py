@@ -8,7 +8,9 @@ import time
 import linkweave as lw
 import matplotlib
 import networkx
+import polars as pl
 import pytest
+from linkweave.pictures.changes import plot_changes
 from matplotlib import pyplot
 from matplotlib.text import Text
 from web import links
@@ -83,6 +85,49 @@ def test_a_large_graph_shows_its_top_and_says_so(capsys):
     assert len(graph.show(around=2999).data["nodes"]) == 4
     stars = lw.Graph.from_links([(f"record {n}", f"taxon {n % 500}") for n in range(5000)])
     assert len(stars.show(max_nodes=200).data["edges"]) == 100
+
+
+def changes_figure(rows, ranks, **options):
+    """`rows` are source, target, before, after and change; `ranks` are each entity's two, by id from 0."""
+    schema = dict.fromkeys(["source", "target", "before", "after"], pl.Int64) | {"change": pl.String}
+    changed = pl.DataFrame(rows, schema, orient="row")
+    entities = pl.DataFrame(ranks, {"rank_before": pl.Float64, "rank_after": pl.Float64}, orient="row")
+    entities = entities.with_columns(id=pl.int_range(pl.len()), name=pl.format("site {}", pl.int_range(pl.len())))
+    union = lw.Graph.from_links(changed.select("source", "target"), nodes=entities.select("id", "name"))
+    return plot_changes(union, entities.reverse(), changed, ("2025", HOSTILE), **options)
+
+
+def marked(ax):
+    return {lines.get_label(): len(lines.get_paths()) for lines in ax.collections if lines.get_label()[0] != "_"}
+
+
+def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
+    rows = [(0, 1, 2, 2, "kept"), (1, 2, 1, 0, "lost"), (2, 0, 0, 1, "new"), (2, 1, 0, 3, "new")]
+    rows += [(3, 0, 1, 0, "unknown"), (3, 1, 1, 0, "unknown"), (0, 3, 0, 1, "unknown")]
+    figure = changes_figure(rows, [(0.1, 0.1), (0.2, 0.2), (0.3, 0.3), (0.4, 0.8)], path="changes.png")
+    before, after = figure.axes
+    assert marked(before) == {"lost": 1, "not looked at": 1, "kept": 3}
+    assert marked(after) == {"new": 2, "not looked at": 2, "kept": 2}
+    assert {"2025", HOSTILE, "lost (1)", "new (2)", "not looked at (3)", "kept (1)", "site 2"} <= set(texts(figure))
+    first, second = before.collections[-1], after.collections[-1]
+    assert (first.get_offsets() == second.get_offsets()).all() and before.get_xlim() == after.get_xlim()
+    assert (first.get_sizes() < second.get_sizes()).tolist() == [False, False, False, True]
+    assert (folder / "changes.png").stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("rows", "ranks"),
+    [([], []), ([], [(None, 1)]), ([(0, 0, 0, 1, "new")], [(1, 1)]), ([(0, 1, 1, 1, "kept")], [(0, 0), (0, 0)])],
+)
+def test_changes_of_tiny_graphs_are_drawn(rows, ranks):
+    assert "lost (0)" in texts(changes_figure(rows, ranks))
+
+
+def test_changes_of_a_large_graph_count_what_is_left_out():
+    network = networkx.barabasi_albert_graph(600, 3, seed=1)
+    rows = [(max(link), min(link), 0, 1, "new") for link in network.edges]
+    shown = " ".join(texts(changes_figure(rows, [(1, 1)] * 600, max_nodes=100, color="rank")))
+    assert "The 100 top-ranked of 600 nodes" in shown and f" of {len(rows):,})" in shown
 
 
 def test_every_object_has_reprs_in_which_text_stays_text(graph, corpus, web):
