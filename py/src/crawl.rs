@@ -20,16 +20,18 @@ impl Crawl {
         url_column: Option<&str>,
         request: Request,
         scope: Option<&Entities>,
+        text: bool,
     ) -> PyResult<Self> {
         let options = request.convert()?;
         let scope = scope.map(|scope| &*scope.0);
         let input = urls.extract::<Source>()?.into_input()?;
-        let crawl = |job: &_| crawl::crawl(&crawl::start_pages(input, url_column, job)?, scope, options, job);
+        let from_pages = if text { crawl::crawl_with_text } else { crawl::crawl };
+        let crawl = |job: &_| from_pages(&crawl::start_pages(input, url_column, job)?, scope, options, job);
         run_until_interrupted(urls.py(), crawl).map(Self)
     }
 
-    fn pages(&self) -> PyResult<PyTable> {
-        table(self.0.pages.clone())
+    fn pages(&self, py: Python<'_>) -> PyResult<PyTable> {
+        table(run_until_interrupted(py, |_| self.0.pages.to_table())?)
     }
 
     fn links(&self, py: Python<'_>) -> PyResult<PyTable> {
@@ -44,7 +46,7 @@ impl Crawl {
     fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {
         run(py, |_| {
             let output = to.open()?.with_formulas_as_text();
-            if links { self.0.links.write(output) } else { output.write_table(&self.0.pages) }
+            if links { self.0.links.write(output) } else { self.0.pages.write(output) }
         })
     }
 }

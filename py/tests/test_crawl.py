@@ -52,6 +52,14 @@ def test_depth_scope_and_identity(web):
     assert web.requests[0].headers["User-Agent"].startswith("linkweave/")
 
 
+def test_text_is_a_column_on_request(web, command):
+    web.pages = {f"{A}/": "<title>Unseen</title><h1>Café</h1><p>=1, <b>two</b></p>" + links("/gone")}
+    assert "text" not in crawl().pages.columns
+    assert crawl(text=True).pages["text"].to_list() == ["Café\n=1, two\nlink", None]
+    rows = csv.DictReader(io.StringIO(command("crawl", A, "--delay", 0, "--text").stdout))
+    assert [row["text"] for row in rows] == ["Café\n=1, two\nlink", ""]
+
+
 def test_links_come_from_a_tokenizer(web):
     web.pages[
         f"{A}/"

@@ -5,7 +5,7 @@ mod common;
 
 use common::{Reply, Site, column, leaf, options, page};
 use linkweave::Job;
-use linkweave::crawl::crawl;
+use linkweave::crawl::{crawl, crawl_with_text};
 use linkweave::crawl_core::{ScopedCrawl, Url};
 use linkweave::table::Output;
 
@@ -20,7 +20,10 @@ fn links_count_once_for_where_their_redirects_end() {
         _ => leaf("Some text."),
     });
     let result = crawl(&[Url::parse(&site.url).unwrap()], None, options(), &Job::new()).unwrap();
-    assert_eq!(column(&result.pages, "outcome"), ["page", "redirect", "page", "wall", "page", "redirect"]);
+    assert_eq!(
+        column(&result.pages.to_table().unwrap(), "outcome"),
+        ["page", "redirect", "page", "wall", "page", "redirect"]
+    );
     assert_eq!(result.links.len(), 2);
 
     let folder = tempfile::tempdir().unwrap();
@@ -41,6 +44,24 @@ fn links_that_do_not_fit_in_memory_come_back_whole_and_in_order() {
     assert!(links.batches.len() > 1);
     assert!(column(&links, "target").iter().eq(targets.iter().cycle().take(20 * 900)));
     assert!(column(&links, "source").is_sorted());
+}
+
+#[test]
+fn each_page_has_its_own_text_if_that_is_asked_for() {
+    let text_of = |path: &str| format!("{path} é").repeat(40_000);
+    let site = Site::new(move |path| match path {
+        "/robots.txt" | "/17" => Reply::Status(404),
+        _ => Reply::Html(format!("<meta charset=utf-8><h1>Title</h1><script>unseen()</script><p>{}", text_of(path))),
+    });
+    let start_pages: Vec<_> = (10..18).map(|number| Url::parse(&format!("{}/{number}", site.url)).unwrap()).collect();
+    let pages = crawl_with_text(&start_pages, None, options(), &Job::new()).unwrap().pages.to_table().unwrap();
+    assert!(pages.batches.len() > 1);
+    let expected: Vec<_> = (10..17).map(|number| format!("Title\n{}", text_of(&format!("/{number}")))).collect();
+    assert!(column(&pages, "text")[..7] == expected);
+    assert_eq!(pages.to_batch().unwrap()["text"].null_count(), 1);
+
+    let pages = crawl(&start_pages[..1], None, options(), &Job::new()).unwrap().pages;
+    assert!(pages.schema().column_with_name("text").is_none());
 }
 
 #[test]

@@ -36,6 +36,7 @@ pub struct ScopedCrawl<S> {
     start_pages: Vec<Url>,
     in_scope: S,
     is_strict: bool,
+    reads_text: bool,
 }
 
 /// What became of one URL in a [`ScopedCrawl`].
@@ -64,12 +65,17 @@ pub struct Ending {
 impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
     /// The start pages are fetched whatever the scope, and are [vouched for](Options::vouch_for).
     pub fn new(start_pages: Vec<Url>, in_scope: S) -> Self {
-        Self { start_pages, in_scope, is_strict: false }
+        Self { start_pages, in_scope, is_strict: false, reads_text: false }
     }
 
     /// Whether to request no page outside the scope, not even [to see whether it is a wall](Policy::may_inspect).
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
+    }
+
+    /// Whether to work out each page's text [as it is fetched](Crawler::reading_text), for a caller that needs it.
+    pub fn reading_text(self, reads_text: bool) -> Self {
+        Self { reads_text, ..self }
     }
 
     /// Crawls to the end, and gives a capture for each URL tried, in the order of the URLs. All are held in memory.
@@ -93,9 +99,9 @@ impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
         keep: impl FnMut(Fetched<'_>),
         watch: impl Fn(Tally) -> ControlFlow<()>,
     ) -> Result<Ending, Error> {
-        let Self { start_pages, in_scope, is_strict } = self;
+        let Self { start_pages, in_scope, is_strict, reads_text } = self;
         let options = options.vouch_for(start_pages.iter().cloned());
-        let crawler = Crawler::new(&options, &start_pages)?;
+        let crawler = Crawler::new(&options, &start_pages)?.reading_text(reads_text);
         let warc = match options.warc_path() {
             Some(path) => WarcFile::open(path, &|| watch(Tally::default()).is_break())?,
             None => WarcFile::default(),

@@ -24,7 +24,7 @@ class Crawl:
     def __init__(self, native: _native.Crawl) -> None:
         self._summary, over_budget, interrupted = native.report()
         #: A row for each URL tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`,
-        #: `title`, `rendered`, `fetched_at`.
+        #: `title`, `rendered`, `fetched_at`; and `text`, if that was asked for.
         self.pages: pl.DataFrame = frame(native.pages())
         #: `source`, `target`, `text`, `place`. A target is where the link's recorded redirects end. A place is
         #: `content` or `navigation`.
@@ -76,6 +76,7 @@ def crawl(
     browser: Literal["never", "auto", "always"] = "never",
     chromium: Path | None = None,
     warc: Path | None = None,
+    text: bool = False,
     quiet: bool = False,
 ) -> Crawl:
     """Crawl from some start pages. On Ctrl-C it returns what it has.
@@ -104,6 +105,7 @@ def crawl(
         browser: Render pages in Chromium: "always", or with "auto" only those that come back nearly empty.
         chromium: Its program, if not `LINKWEAVE_CHROMIUM` or a Chromium, Chrome or Edge that is installed.
         warc: A WARC file to add every response to, gzipped if its name ends in `.gz`.
+        text: Add a column `text` to `pages`: each page's visible text, with a line for each block.
         quiet: Do not print the counts.
     """
     request = request_of(
@@ -130,7 +132,7 @@ def crawl(
     source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
     matcher = scope_of(scope)
     entities = None if matcher is None else matcher._entities
-    result = Crawl(_native.Crawl(source, column, request, entities))
+    result = Crawl(_native.Crawl(source, column, request, entities, bool(text)))
     if not quiet:
         say(result._summary)
     return result

@@ -4,6 +4,7 @@ mod cache;
 mod gaps;
 mod links;
 mod pace;
+mod pages;
 mod resolve;
 mod rows;
 mod run;
@@ -13,6 +14,7 @@ mod start_pages;
 pub use links::Links;
 #[cfg(feature = "scraper")]
 pub(crate) use pace::Pace;
+pub use pages::Pages;
 pub use resolve::{Resolved, resolve};
-pub use run::{Crawl, crawl};
+pub use run::{Crawl, crawl, crawl_with_text};
 pub use start_pages::start_pages;

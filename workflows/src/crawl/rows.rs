@@ -9,7 +9,7 @@ use crate::Result;
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
 
-/// A capture, less its body and its links.
+/// A capture, less its body, its text and its links.
 pub(super) struct Row {
     pub url: String,
     pub depth: Option<u32>,
@@ -17,6 +17,7 @@ pub(super) struct Row {
     pub error: Option<String>,
     pub is_transient: bool,
     pub links: Span,
+    pub text: Option<Span>,
     pub redirect: Option<String>,
     page: Option<PageId>,
     is_discarded: bool,
@@ -28,7 +29,7 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn new(fetched: Fetched<'_>, links: Span) -> Self {
+    pub fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
         let capture = fetched.capture;
         Self {
             url: capture.url.to_string(),
@@ -37,6 +38,7 @@ impl Row {
             error: capture.error().map(String::from),
             is_transient: capture.is_transient(),
             links,
+            text,
             redirect: capture.redirect().map(String::from),
             page: fetched.page,
             is_discarded: fetched.is_discarded,

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::io;
 use std::ops::ControlFlow;
 
 use linkweave_crawl_core::{Fetched, Options, ScopedCrawl};
@@ -12,20 +13,19 @@ use linkweave_prefix_trie::UrlMatcher;
 use super::gaps;
 use super::links::Links;
 use super::pace::Pace;
+use super::pages::Pages;
 use super::rows::{self, Row};
 use super::spool::{Span, Spool};
 use crate::job::{counted, grouped};
 use crate::join::Entities;
-use crate::table::Table;
 use crate::{Error, Job, Result};
 
 /// What a crawl found.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Crawl {
-    /// A row for each URL tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`, `title`,
-    /// `rendered`, `fetched_at`.
-    pub pages: Table,
+    /// A row for each URL tried.
+    pub pages: Pages,
     /// The links of those pages.
     pub links: Links,
     /// The sites that a budget cut short, each with how many known pages were left.
@@ -40,6 +40,21 @@ pub struct Crawl {
 ///
 /// If the job is cancelled, it gives what it has.
 pub fn crawl(start_pages: &[Url], scope: Option<&Entities>, options: Options, job: &Job) -> Result<Crawl> {
+    run(start_pages, scope, options, None, job)
+}
+
+/// As [`crawl`], with each page's visible text as the column `text` of its [`Pages`].
+pub fn crawl_with_text(start_pages: &[Url], scope: Option<&Entities>, options: Options, job: &Job) -> Result<Crawl> {
+    run(start_pages, scope, options, Some(Spool::new()), job)
+}
+
+fn run(
+    start_pages: &[Url],
+    scope: Option<&Entities>,
+    options: Options,
+    mut texts: Option<Spool>,
+    job: &Job,
+) -> Result<Crawl> {
     let own_sites = UrlMatcher::new(start_pages.iter().map(|url| url.origin().ascii_serialization()));
     let own_sites = own_sites.map_err(|error| Error::Argument(error.to_string()))?;
     let matcher = scope.map_or(&own_sites, Entities::matcher);
@@ -48,16 +63,14 @@ pub fn crawl(start_pages: &[Url], scope: Option<&Entities>, options: Options, jo
     let mut rows = Vec::new();
     let mut spool = Spool::new();
     let spool_fault = OnceCell::new();
-    let keep = |fetched: Fetched<'_>| {
-        let document = fetched.capture.document().filter(|_| !fetched.is_discarded);
-        match document.map_or(Ok(Span::default()), |document| spool.add(&document.links)) {
-            Ok(links) => rows.push(Row::new(fetched, links)),
-            Err(error) => drop(spool_fault.set(error)),
-        }
+    let scoped = ScopedCrawl::new(start_pages.to_vec(), in_scope).strict(scope.is_some()).reading_text(texts.is_some());
+    let keep = |fetched: Fetched<'_>| match spooled_row(fetched, &mut spool, texts.as_mut()) {
+        Ok(row) => rows.push(row),
+        Err(error) => drop(spool_fault.set(error)),
     };
     let pace = Pace::new("crawling", job);
     let watch = |tally| if spool_fault.get().is_some() { ControlFlow::Break(()) } else { pace.tick(tally) };
-    let ending = ScopedCrawl::new(start_pages.to_vec(), in_scope).strict(scope.is_some()).run(options, keep, watch)?;
+    let ending = scoped.run(options, keep, watch)?;
 
     // The pages that were fetched are still worth having.
     if let Some(error) = ending.warc_fault {
@@ -66,8 +79,9 @@ pub fn crawl(start_pages: &[Url], scope: Option<&Entities>, options: Options, jo
     if let Some(error) = spool_fault.get() {
         let folder = std::env::temp_dir();
         let advice = "set TMPDIR to a folder with more room";
+        let kept = if texts.is_some() { "links and texts" } else { "links" };
         job.warn(format!(
-            "the crawl stopped, as its links could not be kept in {}: {error}; {advice}",
+            "the crawl stopped, as its {kept} could not be kept in {}: {error}; {advice}",
             folder.display()
         ));
     }
@@ -80,7 +94,15 @@ pub fn crawl(start_pages: &[Url], scope: Option<&Entities>, options: Options, jo
     gaps::warn_of_linked_pages(&rows, job);
     let links = Links::new(spool, &rows, &crawl)?;
     let summary = summary(&rows, links.len(), ending.is_stopped.then(|| crawl.tally().waiting));
-    Ok(Crawl { pages: rows::table(&rows)?, links, over_budget, interrupted: ending.is_stopped, summary })
+    Ok(Crawl { pages: Pages::new(&rows, texts)?, links, over_budget, interrupted: ending.is_stopped, summary })
+}
+
+fn spooled_row(fetched: Fetched<'_>, links: &mut Spool, texts: Option<&mut Spool>) -> io::Result<Row> {
+    let Some(document) = fetched.capture.document().filter(|_| !fetched.is_discarded) else {
+        return Ok(Row::new(fetched, Span::default(), None));
+    };
+    let text = texts.map(|spool| spool.add_text(document.text())).transpose()?;
+    Ok(Row::new(fetched, links.add(&document.links)?, text))
 }
 
 /// `left` is how many URLs an interrupted crawl had still to try.

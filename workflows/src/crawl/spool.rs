@@ -1,4 +1,4 @@
-//! The links of a crawl's pages, kept out of memory until it is known where their redirects end.
+//! The links or the texts of a crawl's pages, kept out of memory until the crawl ends.
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use linkweave_pages::{Link, Place};
 use tempfile::SpooledTempFile;
 
-/// A crawl with fewer bytes of links than this makes no file.
+/// A crawl with fewer bytes of links, or of text, than this makes no file.
 const MEMORY_BYTES: usize = 16 << 20;
 
 /// Each link is a line: a letter for its place, its URL, a space and its text.
@@ -16,11 +16,11 @@ pub(super) struct Spool {
     length: u64,
 }
 
-/// Where one page's links are.
+/// Where one page's links are, or its text.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Span {
     start: u64,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 pub(super) struct SpooledLink<'a> {
@@ -46,6 +46,10 @@ impl Spool {
             lines.push_str(link.text.split('\n').next().unwrap_or_default());
             lines.push('\n');
         }
+        self.add_text(&lines)
+    }
+
+    pub fn add_text(&mut self, lines: &str) -> io::Result<Span> {
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.length))?;
         file.write_all(lines.as_bytes())?;
@@ -56,12 +60,15 @@ impl Spool {
 
     /// One page's links, which borrow from `buffer`.
     pub fn read<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<Vec<SpooledLink<'a>>> {
+        Ok(self.read_text(span, buffer)?.split_terminator('\n').filter_map(parse).collect())
+    }
+
+    pub fn read_text<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<&'a str> {
         buffer.resize(span.bytes, 0);
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(span.start))?;
         file.read_exact(buffer)?;
-        let lines = str::from_utf8(buffer).map_err(io::Error::other)?;
-        Ok(lines.split_terminator('\n').filter_map(parse).collect())
+        str::from_utf8(buffer).map_err(io::Error::other)
     }
 }
 

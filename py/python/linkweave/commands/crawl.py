@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--links", type=_options.writable, metavar="FILE", help="write source,target,text,place here")
     parser.add_argument("--warc", type=_options.writable, metavar="FILE", help="add every response to this WARC file")
+    parser.add_argument("--text", action="store_true", help="add a column with each page's visible text")
 
     _options.add_crawling(parser)
     _options.add_reading(parser)
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> str:
         raise LinkweaveError("-o, --links and --warc must name different files")
     request = request_of({**_options.crawling(options), "warc": options.warc})
     scope = _options.prefixes(options.scope) if options.scope else None
-    crawl = _native.Crawl(source, options.select, request, scope)
+    crawl = _native.Crawl(source, options.select, request, scope, options.text)
     summary, _, interrupted = crawl.report()
     with _signals.deferred():
         paths = [options.output, options.links]
