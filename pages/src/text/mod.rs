@@ -5,10 +5,14 @@
 
 mod blocks;
 #[cfg(feature = "passages")]
+mod citations;
+#[cfg(feature = "passages")]
 mod lists;
 #[cfg(feature = "passages")]
 mod main_text;
 mod noscript;
+#[cfg(feature = "passages")]
+mod ordinals;
 mod page;
 mod panels;
 mod parse;

@@ -4,10 +4,14 @@ use std::str::FromStr;
 
 use whatlang::Lang;
 
+use super::ordinals::Ordinals;
+use super::{citations, lists};
 use crate::Error;
 
 /// Enough to tell a language, and quick.
 const SAMPLE_BYTES: usize = 2000;
+/// How much is read on each side of a full stop, to tell whether it ends a sentence.
+const CONTEXT_BYTES: usize = 120;
 
 /// The two-letter codes of the languages that can be told, each before its three-letter one.
 const CODES: &str = "af afr ak aka am amh ar ara az aze be bel bg bul bn ben ca cat cs ces cy cym da dan de deu el ell \
@@ -71,7 +75,41 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The text with a letter in the place of each full stop that ends no sentence, so that the library passes over it.
+fn without_inner_stops(text: &str, ordinals: &Ordinals) -> String {
+    let mut masked = text.to_owned();
+    for (at, _) in text.match_indices('.') {
+        // A few words are enough, and a text with no spaces is then not read again for each of its stops.
+        let before = &text[text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at];
+        let after = &text[at + 1..text.floor_char_boundary(at + CONTEXT_BYTES)];
+        if ordinals.has_stop(before, after) || citations::has_stop(before, after) {
+            masked.replace_range(at..=at, "x");
+        }
+    }
+    masked
+}
+
+/// Where the sentences end in a text that is no list. The last ends with the text.
+fn sentence_ends(text: &str, language: Language, ordinals: &Ordinals) -> Vec<usize> {
+    let masked = without_inner_stops(text, ordinals);
+    let mut ends = Vec::new();
+    let mut end = 0;
+    for piece in pieces(&masked) {
+        for sentence in sentencex::segment(language.code(), piece) {
+            if let Some(offset) = masked[end..].find(sentence) {
+                end += offset + sentence.len();
+                ends.push(end);
+            }
+        }
+    }
+    ends.pop();
+    ends.push(text.len());
+    ends
+}
+
 /// The sentences of one block of text, trimmed. In a list written in line, each item begins one, with its marker.
+///
+/// The stop of an ordinal (`der 17. Versuch`) or of a citation (`Lee et al. [2004]`, `Fig. 3`) ends no sentence.
 ///
 /// ```
 /// use linkweave_pages::{Language, sentences};
@@ -79,18 +117,23 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 /// assert_eq!(sentences("Ask Dr. Lee. She knows.", Language::ENGLISH), ["Ask Dr. Lee.", "She knows."]);
 /// ```
 pub fn sentences(block: &str, language: Language) -> Vec<&str> {
-    let (markers, split) = (super::lists::markers(block), |text| {
-        pieces(text).flat_map(|piece| sentencex::segment(language.code(), piece)).collect::<Vec<_>>()
-    });
-    let mut sentences = if markers.is_empty() { split(block) } else { Vec::new() };
-    for (at, marker) in markers.iter().enumerate() {
-        let item = &block[marker.end..markers.get(at + 1).map_or(block.len(), |next| next.start)];
-        let own = split(item.trim_start());
-        let first_end = own.first().and_then(|first| Some(item.find(first)? + first.len())).unwrap_or_default();
-        sentences.push(&block[marker.start..marker.end + first_end]);
-        sentences.extend(own.iter().skip(1));
+    let ordinals = Ordinals::new(block, language.0);
+    let mut markers = lists::markers(block, &ordinals);
+    if markers.is_empty() {
+        // A block that is no list is one item, with no marker.
+        markers.push(0..0);
     }
-    sentences.iter_mut().for_each(|sentence| *sentence = sentence.trim());
+    let mut sentences = Vec::new();
+    for (at, marker) in markers.iter().enumerate() {
+        let item_end = markers.get(at + 1).map_or(block.len(), |next| next.start);
+        let item = block[marker.end..item_end].trim_start();
+        let item_start = item_end - item.len();
+        let mut start = marker.start;
+        for end in sentence_ends(item, language, &ordinals) {
+            sentences.push(block[start..item_start + end].trim());
+            start = item_start + end;
+        }
+    }
     sentences.retain(|sentence| !sentence.is_empty());
     sentences
 }
