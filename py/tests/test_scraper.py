@@ -12,6 +12,8 @@ from pathlib import Path
 
 import linkweave as lw
 import openpyxl
+import pandas as pd
+import polars as pl
 import pytest
 from conftest import ROOT
 from linkweave import scraper
@@ -149,6 +151,34 @@ def test_lists_are_tied_by_id_and_tested_after_redirects(web, folder):
     kept = scraper.scrape(book, ["spam"], delay=0)
     assert kept["url"].to_list() == [f"{A}/", f"{A}/help/1", "http://b.example/help/2"]
     assert not web.asked("shop") and not web.asked("news") and len(web.asked("/help/1")) == 1
+
+
+@pytest.mark.parametrize("kind", [list, tuple, iter, pl.Series, pd.Series, "\n".join, lambda urls: {"Website": urls}])
+def test_urls_in_any_container_are_seeds(kind):
+    plan = scraper.scrape(kind([f"{HELP}/rules", "b.example"]), ["spam"], dry_run=True)
+    assert plan.select("area", "site").rows() == [("seeds", "a.example"), ("seeds", "b.example")]
+
+
+def test_a_longer_list_of_urls_adds_to_the_same_sites(web, folder):
+    web.pages |= {f"{HELP}/": page("No spam.", f"{A}/1", "http://b.example/"), f"{A}/1": page("Less spam.")}
+    web.pages["http://b.example/"] = page("Other spam.")
+    first = scraper.pipeline(HELP, ["spam"], context=0, delay=0)
+    assert first["url"].to_list() == [f"{HELP}/", f"{A}/1"]
+    later = scraper.pipeline(["b.example", HELP], ["spam"], context=0, delay=0)
+    assert later["site"].to_list() == ["a.example", "a.example", "b.example"]
+    assert later["id"][:2].equals(first["id"])
+    with pytest.raises(lw.LinkweaveError, match="links, row 1: cannot read the seed"):
+        scraper.scrape([A, "rules"], ["spam"])
+    with pytest.raises(FileNotFoundError):
+        scraper.scrape("missing.xlsx", ["spam"])
+
+
+def test_the_commands_take_urls(command):
+    files = {"terms.txt": "terms\nspam\n", "rules.txt": f"{HELP}\nb.example\n"}
+    typed = command("scrape", HELP, "b.example", "terms.txt", "--dry-run", files=files).stdout
+    listed = command("pipeline", "-l", "rules.txt", "-t", "terms.txt", "--dry-run").stdout
+    assert "b.example (id b.example)" in typed and typed.replace("seeds", "rules") == listed
+    assert "either URLs or one file" in command("scrape", HELP, "rules.txt", "terms.txt", status=1).stderr
 
 
 def test_options_reach_the_scraper(web, folder):

@@ -1,4 +1,4 @@
-"""From a workbook of seed links and a list of terms to the passages that hold those terms.
+"""From seed links and a list of terms to the passages that hold those terms.
 
 Each step reads and writes a data folder, and returns a table.
 """
@@ -15,6 +15,7 @@ from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
 from linkweave._settings import request_of, whole_number
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
+from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
 
@@ -55,7 +56,8 @@ def scrape(
 
     Args:
         links: A workbook with a sheet for each area and a row for each site, and if need be `allow_list` and
-            `block_list`; or a table, for one area.
+            `block_list`; or a table, for one area. Or else plain URLs: one, a list, a column or a file of them. Each
+            actor among those, as `linkweave.actor` names it, is then a site.
         terms: A table with a column for each area, or one for all; a list; or a dict of areas to lists.
         datadir: The data folder.
         hops: The most links to follow from a seed.
@@ -77,7 +79,7 @@ def scrape(
     rules = _Rules(whole_number("size_cutoff", size_cutoff), sites, language, patterns)
     folder = None if dry_run else expanded(datadir)
     try:
-        return _told(_native.scrape(source_of(links, "links"), _terms(terms), folder, rules, request), quiet)
+        return _told(_native.scrape(_seeds(links), _terms(terms), folder, rules, request), quiet)
     except KeyboardInterrupt:
         if not (quiet or dry_run):
             say("interrupted; the same scrape, run again, goes on from here")
@@ -214,6 +216,20 @@ def fill(
 def graph(datadir: Path, area: str | None = None) -> Graph:
     """The links between the pages kept, in one area or in all. Nodes are URLs, with `title`, `site` and `area`."""
     return Graph(_native.scraped_graph(expanded(datadir), area))
+
+
+def is_url(text: str) -> bool:
+    """Whether a text is a seed, rather than the name of a file or a folder of them."""
+    if names_a_table(text) or os.path.exists(expanded(text)):  # noqa: PTH110
+        return False
+    host = text.partition("/")[0]
+    return "://" in text or ("." in host.strip(".") and "*" not in host)
+
+
+def _seeds(links: TableLike) -> Source:
+    if isinstance(links, str) and is_url(links):
+        links = {"url": links.splitlines()}
+    return source_of(links, "links")
 
 
 def _terms(terms: TableLike) -> Source:

@@ -1,4 +1,4 @@
-//! From a workbook of seed links and a list of terms to the passages that hold those terms.
+//! From seed links and a list of terms to the passages that hold those terms.
 //!
 //! Each step reads and writes a data folder: [`scrape`] fills `all_htmls/`, [`extract`] `all_text/` and [`refine`]
 //! `passages/`. What those files have no place for is in `records/`.
@@ -38,6 +38,7 @@ mod terms;
 mod tests;
 mod text;
 mod unfinished;
+mod url_list;
 mod wanted;
 
 pub use empties::survey;

@@ -1,6 +1,6 @@
 //! Which pages belong to a site.
 
-use linkweave_lru::{Key, Rules, site};
+use linkweave_lru::{Key, Rules, actor, site};
 use linkweave_pages::Url;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ pub(super) struct Scope {
     pub block: Vec<String>,
     domain: Option<String>,
     hosts: Vec<String>,
+    /// For a site that is only a part of its hosts, such as an account, this takes the place of those two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actor: Option<String>,
 }
 
 impl Scope {
@@ -20,7 +23,15 @@ impl Scope {
         let mut hosts: Vec<_> = seeds.iter().filter_map(|seed| host(seed.as_str())).collect();
         hosts.sort_unstable();
         hosts.dedup();
-        Self { allow, block, domain: home.map(site), hosts }
+        Self { allow, block, domain: home.map(site), hosts, actor: None }
+    }
+
+    /// The scope of a site that was made from the URLs of one actor.
+    pub fn of_actor(name: &str, seeds: &[Url], allow: Vec<String>, block: Vec<String>) -> Self {
+        if seeds.iter().all(|seed| site(seed) == name) {
+            return Self::new(seeds.first(), seeds, allow, block);
+        }
+        Self { allow, block, actor: Some(name.to_owned()), ..Self::default() }
     }
 
     pub fn admits(&self, url: &str) -> bool {
@@ -28,6 +39,9 @@ impl Scope {
         let holds =
             |entry: &String| url.contains(entry) || decoded.contains(entry) || url.contains(&with_lower_host(entry));
         let is_own = || {
+            if let Some(name) = &self.actor {
+                return actor(url).is_ok_and(|own| own == *name);
+            }
             // An older record may name a host in another way than we now do.
             let is_listed = |own: &String| {
                 self.hosts.contains(own) || self.hosts.iter().any(|known| host(known).as_ref() == Some(own))
@@ -38,10 +52,13 @@ impl Scope {
         (if self.allow.is_empty() { is_own() } else { self.allow.iter().any(holds) }) && !self.block.iter().any(holds)
     }
 
-    /// The allow entries, or else the domain and the hosts outside it.
+    /// The allow entries, or else the actor, or else the domain and the hosts outside it.
     pub fn listed(&self) -> Vec<String> {
         if !self.allow.is_empty() {
             return self.allow.clone();
+        }
+        if let Some(name) = &self.actor {
+            return vec![name.clone()];
         }
         let is_outside = |host: &&String| {
             self.domain.as_ref().is_none_or(|domain| *host != domain && !host.ends_with(&format!(".{domain}")))

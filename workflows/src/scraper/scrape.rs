@@ -45,6 +45,8 @@ pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -
 
 /// Writes a file of HTML for each site in each area, and gives a row for each page kept: `area`, `site`, `page_id`,
 /// `url`, `seed`, `depth`, `status`, `outcome`, `error`, `fetched_at`. Run again after an interruption, it goes on.
+///
+/// `links` is a table of sites with their seeds, or a plain list of URLs, of which each actor becomes a site.
 pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOptions, job: &Job) -> Result<Step> {
     scrape_with(driver::live, &Study::read(links, terms, options, job)?, datadir, options, job)
 }

@@ -1,4 +1,6 @@
 //! The workbook of seed links: a sheet for each area, a row for each site, and the lists that scope them.
+//!
+//! A sheet may also be a plain list of URLs, from which the sites are made.
 
 use hashbrown::HashMap;
 use linkweave_lru::{has_known_suffix, page_url, parse, split_prefixes, unwrapped};
@@ -6,11 +8,12 @@ use linkweave_pages::Url;
 
 use super::names::of_run;
 use super::scope::Scope;
+use super::url_list;
 use crate::job::{Cases, quoted};
 use crate::table::{Input, Role, Sheet, loosely};
 use crate::{Error, Job, Result};
 
-/// One row of an area's sheet.
+/// One site in one area.
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     pub area: String,
@@ -20,22 +23,33 @@ pub(super) struct Entry {
     pub url: String,
     pub seeds: Vec<Url>,
     pub scope: Scope,
+    /// Whether it was made from a list of URLs. Its id, its name and its address are then the actor's name.
+    is_actor: bool,
 }
 
 const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
 const NAME: Role<'_> = Role::new("the sites' names", None, &[&["sitename"], &["name", "site", "platform"]]);
 const HOME: Role<'_> = Role::new("the sites' addresses", None, &[&["siteurl"], &["homepage", "website"]]);
 
+/// The area of a list of URLs that has no file or sheet to be named after.
+const UNNAMED_AREA: &str = "seeds";
+const ROUTE_ADVICE: &str = "with a route after #, which is dropped: save those pages by hand";
+
 const NOT_ENTRIES: &[&str] = &["siteurl", "homepage", "note", "notes", "comment", "comments", "reason", "why"];
 
 pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
     let file = input.name().to_owned();
     let (mut areas, mut allow, mut block) = (Vec::new(), HashMap::new(), HashMap::new());
-    for sheet in input.sheets(&[ID, NAME], job)? {
+    let is_file = input.as_path().is_some();
+    let sheets = input.sheets(&[ID, NAME], job)?;
+    let is_alone = sheets.len() == 1;
+    for sheet in sheets {
         match loosely(&sheet.name).as_str() {
             "allowlist" => read_list(&sheet, &mut allow)?,
             "blocklist" => read_list(&sheet, &mut block)?,
             _ if sheet.rows().any(|(_, cells)| cells.iter().any(|cell| parse(cell).is_ok())) => areas.push(sheet),
+            // Reading it will tell which row is at fault.
+            _ if is_alone && url_columns(&sheet).is_some() => areas.push(sheet),
             _ if sheet.rows().next().is_some() => {
                 job.warn(format!("{}: it has no link, and is not taken for an area", sheet.layout.name))
             }
@@ -44,7 +58,12 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
     }
     let (mut entries, mut files) = (Vec::<Entry>::new(), HashMap::<String, usize>::new());
     for sheet in &areas {
-        for (row, entry) in read_area(sheet, job)? {
+        let rows = match url_columns(sheet) {
+            Some(columns) if !is_file && sheet.name == file => read_urls(sheet, &columns, UNNAMED_AREA, job)?,
+            Some(columns) => read_urls(sheet, &columns, sheet.name.trim(), job)?,
+            None => read_area(sheet, job)?,
+        };
+        for (row, entry) in rows {
             // Some file systems ignore case.
             let position = *files.entry(of_run(&entry.area, &entry.name, 0).to_lowercase()).or_insert(entries.len());
             match entries.get_mut(position) {
@@ -71,15 +90,54 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
     entries.retain(|entry| !entry.seeds.is_empty());
     for entry in &mut entries {
         let [allow, block] = [&allow, &block].map(|list| list.get(&entry.id).cloned().unwrap_or_default());
-        entry.scope = Scope::new(parse(&entry.url).ok().as_ref(), &entry.seeds, allow, block);
+        entry.scope = if entry.is_actor {
+            Scope::of_actor(&entry.name, &entry.seeds, allow, block)
+        } else {
+            Scope::new(parse(&entry.url).ok().as_ref(), &entry.seeds, allow, block)
+        };
     }
     if entries.is_empty() {
         return Err(Error::input(
             file,
-            "there is no seed: a row is a site's id, its name, its address, and then its seed links",
+            "there is no seed: a row is a URL, or else a site's id, its name, its address, and then its seed links",
         ));
     }
     Ok(entries)
+}
+
+/// The columns of URLs, if the sheet is a plain list of them.
+fn url_columns(sheet: &Sheet) -> Option<Vec<usize>> {
+    let layout = &sheet.layout;
+    let has = |role: Role<'_>| !matches!(role.find_optional(&layout.name, &layout.columns), Ok(None));
+    let names_sites = (has(ID) && has(NAME)) || layout.columns.iter().any(|name| loosely(name) == "siteid");
+    if names_sites { None } else { url_list::columns(sheet) }
+}
+
+/// A site's id is its name, so that it depends neither on the order of the list nor on the other URLs in it.
+fn read_urls(sheet: &Sheet, columns: &[usize], area: &str, job: &Job) -> Result<Vec<(u64, Entry)>> {
+    let mut entries = Vec::new();
+    let mut routes = Cases::default();
+    for seed in url_list::read(sheet, columns, job)? {
+        if has_route(&seed.url) {
+            routes.add(|| sheet.layout.row_name(seed.row));
+        }
+        let entry = Entry {
+            area: area.to_owned(),
+            id: seed.actor.clone(),
+            name: seed.actor.clone(),
+            url: seed.actor,
+            seeds: vec![seed.url],
+            scope: Scope::default(),
+            is_actor: true,
+        };
+        entries.push((seed.row, entry));
+    }
+    routes.report(job, &sheet.layout.name, "seed", ROUTE_ADVICE);
+    Ok(entries)
+}
+
+fn has_route(seed: &Url) -> bool {
+    page_url(seed.clone()).path() == seed.path() && seed.fragment().is_some_and(|route| route.starts_with(['/', '!']))
 }
 
 /// By its name, or else where the original scraper has it.
@@ -133,11 +191,7 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
                 }
             }
         }
-        let is_route = |seed: &&Url| {
-            page_url((*seed).clone()).path() == seed.path()
-                && seed.fragment().is_some_and(|route| route.starts_with(['/', '!']))
-        };
-        seeds.iter().filter(is_route).for_each(|_| routes.add(|| sheet.layout.row_name(row)));
+        seeds.iter().filter(|seed| has_route(seed)).for_each(|_| routes.add(|| sheet.layout.row_name(row)));
         let site = [cell(name), cell(id)].into_iter().find(|text| !text.is_empty()).unwrap_or_default();
         let (id, url) = (whole(cell(id)), home.map_or("", cell).to_owned());
         entries.push((
@@ -149,10 +203,11 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
                 url,
                 seeds,
                 scope: Scope::default(),
+                is_actor: false,
             },
         ));
     }
-    routes.report(job, &sheet.layout.name, "seed", "with a route after #, which is dropped: save those pages by hand");
+    routes.report(job, &sheet.layout.name, "seed", ROUTE_ADVICE);
     skipped.report(job, &sheet.layout.name, "row", "skipped, with links but no site_id");
     Ok(entries)
 }

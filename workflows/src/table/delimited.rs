@@ -56,8 +56,11 @@ impl Delimited {
         if header.columns.is_empty() {
             return Ok(None);
         }
-        // A table that begins with one cell is a list, in which commas and bars belong to the values.
-        if rows[header.first_row()].len() == 1 && unit == "line" && options.delimiter.is_none() {
+        // A table that begins with one cell is a list, in which commas and bars belong to the values. So is one
+        // that has no header and mostly rows of one cell, though its first URL has a comma.
+        let is_mostly_single = 2 * rows.iter().filter(|row| row.len() == 1).count() > rows.len();
+        let is_list = rows[header.first_row()].len() == 1 || (!header.is_written && is_mostly_single);
+        if is_list && unit == "line" && options.delimiter.is_none() {
             let as_list = Dialect { delimiter: None, ..blocks.dialect };
             (rows, offsets) = first_rows(&block, as_list)?;
             (blocks.dialect, header) = (as_list, find_header(&rows, roles, options.no_header));

@@ -6,10 +6,15 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from linkweave._native import printable
+from linkweave._tables import Source
 from linkweave.commands import _options
+from linkweave.errors import LinkweaveError
+from linkweave.scraper import is_url
 
 if TYPE_CHECKING:
     import polars as pl
+
+LINKS_HELP = "URLs, or a file of them; or a workbook with a sheet for each area and a row for each site"
 
 
 def add_scraping(parser: argparse.ArgumentParser) -> None:
@@ -86,6 +91,17 @@ def add_output(parser: argparse.ArgumentParser, what: str = "", pools: bool = Fa
     _options.add_excel(parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress and no summary")
     parser.set_defaults(threads=0)
+
+
+def seeds_and_terms(options: argparse.Namespace) -> tuple[Source, Source]:
+    if all(map(is_url, options.links)):
+        (terms,) = _options.sources([options.terms], options)
+        return Source("links", texts=options.links), terms
+    if len(options.links) > 1:
+        other = next(text for text in options.links if not is_url(text))
+        raise LinkweaveError(f"give either URLs or one file of seeds: {other!r} is not a URL")
+    links, terms = _options.sources([options.links, options.terms], options)
+    return links, terms
 
 
 def scraping(options: argparse.Namespace) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from linkweave.commands import _options, _scraping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-l", "--links", required=True, help="a workbook: a sheet for each area, a row for each site")
+    parser.add_argument("-l", "--links", required=True, nargs="+", help=_scraping.LINKS_HELP)
     parser.add_argument("-t", "--terms", required=True, help="a column for each area, or one for all")
     parser.add_argument("-o", "-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_main(parser)
@@ -21,6 +21,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> str:
-    links, terms = _options.sources([options.links, options.terms], options)
+    links, terms = _scraping.seeds_and_terms(options)
     given = _scraping.scraping(options) | {"main": options.main, "context": options.context}
     return _scraping.finish(scraper.pipeline(links, terms, options.datadir, **given), options)

@@ -4,6 +4,7 @@ Writes DATADIR/all_htmls. After an interruption, the same command goes on where 
 
   linkweave scrape links.xlsx terms.csv --dry-run
   linkweave scrape links.xlsx terms.csv -d data -i 1 --language en
+  linkweave scrape https://example.org/rules terms.csv
 """
 
 import argparse
@@ -13,7 +14,7 @@ from linkweave.commands import _options, _scraping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("links", metavar="LINKS", help="a workbook: a sheet for each area, a row for each site")
+    parser.add_argument("links", metavar="LINKS", nargs="+", help=_scraping.LINKS_HELP)
     parser.add_argument("terms", metavar="TERMS", help="a column for each area, or one for all")
     parser.add_argument("-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_scraping(parser)
@@ -22,6 +23,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> str:
-    links, terms = _options.sources([options.links, options.terms], options)
+    links, terms = _scraping.seeds_and_terms(options)
     pages = scraper.scrape(links, terms, options.datadir, **_scraping.scraping(options))
     return _scraping.finish(pages, options)

@@ -5,4 +5,5 @@ mod corrections;
 mod keeping;
 mod resuming;
 mod study;
+mod url_lists;
 mod web;
