@@ -8,6 +8,8 @@ mod decode;
 mod document;
 mod elements;
 mod error;
+#[cfg(feature = "passages")]
+mod language;
 mod markup;
 mod outcome;
 mod outline;
@@ -32,17 +34,19 @@ pub use copies::{Arrival, Candidate, counting_copy, is_refusal};
 pub use document::{Document, Link};
 pub use error::Error;
 pub use http::HeaderMap;
+#[cfg(feature = "passages")]
+pub use language::{
+    Difference, Excerpt, Language, Passage, Phrase, Query, Terms, plain_words, sentences, word_endings,
+};
 pub use outcome::{Failure, Outcome, Persistence};
 pub use place::Place;
 pub use reading::{http_failure, redirect_target};
 pub use response::Response;
 pub use route::{MAX_REDIRECTS, Route, Step};
 pub use saved::read_saved_page;
-pub use text::visible_text;
-#[cfg(feature = "passages")]
-pub use text::{Difference, Excerpt, Phrase, Query, plain_words, word_endings};
-#[cfg(feature = "passages")]
-pub use text::{Language, Passage, Terms, main_text, sentences, texts_as_marked};
+#[cfg(feature = "readability")]
+pub use text::texts_as_marked;
+pub use text::{main_text, visible_text};
 pub use url::Url;
 pub use urls::{names_a_file, page_address, web_url, without_credentials};
 pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};

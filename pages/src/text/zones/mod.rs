@@ -42,7 +42,6 @@ pub(super) struct Division {
     /// One for each block.
     pub zones: Vec<Zone>,
     /// The headline, if the page calls itself an article and its title says the same.
-    #[cfg_attr(not(feature = "passages"), expect(dead_code))]
     pub title: Option<usize>,
 }
 
