@@ -15,6 +15,7 @@ from side_by_side import (
     spark,
     studies,
     url_functions,
+    words,
     writing,
 )
 from side_by_side.measure import machine, print_table
@@ -32,6 +33,7 @@ MODULES = [
     crawls,
     corpora,
     studies,
+    words,
     passages,
     spark,
 ]

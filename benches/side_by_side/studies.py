@@ -61,12 +61,12 @@ def serving(sites: int, options: Namespace) -> Iterator[list[str]]:
             server.kill()
 
 
-def crawled(sites: int, options: Namespace) -> tuple[Path, Cost]:
+def crawled(sites: int, options: Namespace, *flags: str) -> tuple[Path, Cost]:
     path = options.work / f"study-{sites}.linkweave"
     path.unlink(missing_ok=True)
     with serving(sites, options) as urls, lw.Corpus(path, quiet=True) as corpus:
         corpus.add(urls)
-        cost = process([*COMMAND, "corpus", "crawl", path, "--delay", "0", "-o", os.devnull], nothing(options))
+        cost = process([*COMMAND, "corpus", "crawl", path, "--delay", "0", "-o", os.devnull, *flags], nothing(options))
         assert corpus.overview()["crawled_pages"].item() == sites * PAGES_PER_SITE
     return path, cost
 

@@ -1,5 +1,4 @@
 //! Hidden text counts where a reader does get to see it, and nowhere else.
-#![cfg(feature = "passages")]
 
 use linkweave_pages::{main_text, visible_text};
 

@@ -1,5 +1,5 @@
 //! The main text: how well it matches the articles of real pages, and what it keeps of made-up ones.
-#![cfg(feature = "passages")]
+#![cfg(feature = "readability")]
 
 use std::collections::HashMap;
 use std::io::{Read, Write};

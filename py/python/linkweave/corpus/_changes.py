@@ -46,7 +46,7 @@ class Changes:
             options: `label`, `around`, `hops`, `max_nodes` and `seed`, as for `Graph.plot`; `labels`, the most nodes to
                 name; and `path`, a file to save the figure in.
         """
-        with needing("plot"):
+        with needing("notebook"):
             from linkweave.pictures.changes import plot_changes
 
         return plot_changes(self._union, self.entities, self.links, self._dates, color=color, **options)

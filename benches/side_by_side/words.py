@@ -1,0 +1,102 @@
+"""Asking a corpus of 200,000 pages what it says, and what it was, beside polars over the same data in Parquet."""
+
+import subprocess
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import linkweave as lw
+import polars as pl
+
+from side_by_side.measure import Cost, Row, call, in_turns
+from side_by_side.studies import COMMAND, crawled
+
+SITES = 1000
+RARE = "word123"
+COMMON = "river"
+POLARS = f"polars {pl.__version__}"
+SCAN = """
+import sys, polars as pl
+found = pl.scan_parquet(sys.argv[1]).filter(pl.col("text").str.contains(sys.argv[2], literal=True))
+found.select("url").sink_csv(sys.argv[3])
+"""
+
+
+def pages_with(text: str, table: Path) -> pl.DataFrame:
+    found = pl.scan_parquet(table).filter(pl.col("text").str.contains(text, literal=True))
+    return found.select("url", "entity", "title").collect(engine="streaming")
+
+
+def searches(corpus: lw.Corpus, table: Path) -> Iterator[Row]:
+    peer = f"{POLARS}, `str.contains` over Parquet"
+    for measure, term in [("`search`, a rare word", RARE), ("`search`, a word on every page", COMMON)]:
+        ours, hits = call(lambda term=term: corpus.search(term), times=9)
+        theirs, found = call(lambda term=term: pages_with(term, table), times=9)
+        assert sorted(hits["url"]) == sorted(found["url"])
+        yield Row(measure, ours, peer, theirs, f"{len(hits):,} pages")
+
+    ours, passages = call(lambda: corpus.passages(RARE), times=9)
+    theirs, found = call(lambda: pages_with(RARE, table), times=9)
+    assert sorted(passages["url"]) == sorted(found["url"])
+    yield Row(
+        "`passages`, the rare word", ours, "the same, only finding the pages", theirs, f"{len(passages)} passages"
+    )
+
+    ours, counts = call(lambda: corpus.mentions(COMMON))
+    theirs, found = call(lambda: pages_with(COMMON, table)["entity"].value_counts())
+    assert counts.rows() == found.sort("entity").rows()
+    yield Row("`mentions`, the word on every page", ours, "the same, counted", theirs, f"{len(counts):,} entities")
+
+
+def first_search(path: Path, table: Path, options: Namespace) -> Row:
+    output = options.work / "words-found.csv"
+    commands = [
+        [*COMMAND, "corpus", "search", path, RARE, "-o", output],
+        [sys.executable, "-c", SCAN, table, RARE, output],
+    ]
+    ours, theirs = in_turns(*((command, output) for command in commands), times=5)
+    return Row("`linkweave corpus search`, the rare word", ours, "the same, as a process", theirs, "from a closed file")
+
+
+def past_network(corpus: lw.Corpus, options: Namespace) -> Row:
+    links = options.work / "words-links.parquet"
+    subprocess.run([*COMMAND, "corpus", "links", corpus.path, "-o", links, "--quiet"], check=True)
+    date = corpus.pages(crawled=True, text=False)["fetched_at"].max()
+
+    def with_polars() -> pl.DataFrame:
+        then = pl.scan_parquet(links).filter(pl.col("fetched_at") <= date, pl.col("target_entity") <= SITES)
+        between = then.filter(pl.col("source_entity") != pl.col("target_entity"))
+        return between.group_by("source_entity", "target_entity").len().collect(engine="streaming")
+
+    ours, graph = call(lambda: corpus.at(date).graph())
+    theirs, ties = call(with_polars)
+    assert sorted(graph.links().rows()) == sorted(ties.rows())
+    links.unlink()
+    peer = f"{POLARS}, one pass over links that are already chosen"
+    return Row("`at(date).graph()`, the first time", ours, peer, theirs, f"{len(ties):,} links between entities")
+
+
+def words(options: Namespace) -> Iterator[Row]:
+    bare: list[Cost] = []
+    with_text: list[Cost] = []
+    for _ in range(2):
+        path, cost = crawled(SITES, options, "--no-text")
+        bare.append(cost)
+        bare_size = path.stat().st_size
+        path, cost = crawled(SITES, options)
+        with_text.append(cost)
+    sizes = f"{path.stat().st_size / 1e6:,.0f} MB against {bare_size / 1e6:,.0f}"
+    answer = f"{min(with_text).seconds / min(bare).seconds:.2f} times as long; {sizes}"
+    yield Row("Crawl 200,000 pages, keeping and indexing their text", min(with_text), "`--no-text`", min(bare), answer)
+
+    table = options.work / "words-texts.parquet"
+    with lw.Corpus(path, quiet=True) as corpus:
+        corpus.pages(crawled=True).select("url", "entity", "title", "text").write_parquet(table)
+        yield from searches(corpus, table)
+        yield first_search(path, table, options)
+        yield past_network(corpus, options)
+    table.unlink()
+
+
+SUITES = {"words": words}

@@ -1,0 +1,162 @@
+"""What Python and the command add to dates, changes, search, passages and mentions; and one whole study."""
+
+import csv
+import datetime as dt
+import io
+import multiprocessing
+from pathlib import Path
+
+import linkweave as lw
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import ROOT
+
+A = "http://a.example/"
+B = "http://b.example/"
+
+
+@pytest.fixture
+def study(corpus):
+    corpus.add_page(A, f"<p>We need the dam. See <a href={B}>them</a>.", at="2019-06-30 10:00")
+    corpus.add_page(B, "<p>Un barrage, our status and our name.", at="2019-06-30 10:00")
+    corpus.add_page(A, "<p>We need the river.", at="2024-01-15")
+    corpus.add("c.example")
+    corpus.tag(1, "left", category="text")
+    return corpus
+
+
+def test_dates_as_users_write_them(study):
+    paris = dt.timezone(dt.timedelta(hours=2))
+    for date in [
+        "2019-06-30",
+        " 2019-06 ",
+        "2019",
+        "2019-06-30T12:00+02:00",
+        dt.date(2019, 6, 30),
+        pd.Timestamp("2020"),
+    ]:
+        assert study.at(date).search("dam")["url"].to_list() == [A]
+    with pytest.warns(lw.LinkweaveWarning, match="no page had been seen"):
+        assert study.at(dt.datetime(2019, 6, 30, 11, 59, tzinfo=paris)).pages().is_empty()
+    assert study.at("2019-06-30", since="2019-06-30").overview()["crawled_pages"].item() == 2
+    assert study.at("2024", since="2020").overview()["crawled_pages"].item() == 1
+    for wrong in ["30/06/2019", "2019-13", 2019, None, pd.NaT, "1066-10-14"]:
+        with pytest.raises(lw.LinkweaveError, match="date"):
+            study.at(wrong)
+    with pytest.raises(lw.LinkweaveError, match="since is later"):
+        study.at("2019", since="2020")
+
+
+@pytest.mark.filterwarnings("ignore:IN but not crawled")
+def test_a_corpus_at_a_date_reads_and_does_not_edit(study):
+    then = study.at("2020")
+    assert "at 2020-12-31: 3 IN" in repr(then) and "A.example" in then._repr_html_()
+    assert then.links()["target"].to_list() == [B] and study.links().is_empty()
+    assert then.matcher().match(B) == then.entity_of(B) == 2
+    then.export("then.gexf")
+    assert lw.Graph.read("then.gexf").links().height == 1
+    with pytest.raises(lw.LinkweaveError, match="can only be read"):
+        then.tag(1, "x")
+    assert not hasattr(then, "crawl")
+
+    def in_a_child():
+        assert then._native.search("dam", then._text_selection("IN", None, None, 0, 0, 0), (0, None, 0))[1] == 1
+
+    child = multiprocessing.get_context("fork").Process(target=in_a_child)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+
+
+def test_changes_of_dates_or_of_views(study):
+    for changes in [study.changes("2020"), study.changes(study.at("2020"), study.at("2024", since="2024"))]:
+        assert changes.pages.select("url", "change", "added", "removed").rows() == [
+            (A, "changed", ["We need the river."], ["We need the dam.", "See them."])
+        ]
+        assert changes.links.rows() == [(1, 2, 1, 0, "lost", "A.example", "B.example")]
+        assert changes.entities.select("indegree_before", "indegree_after", "not_looked_at").row(1) == (1, 0, 1)
+    with pytest.warns(lw.LinkweaveWarning, match="IN but not crawled"):
+        ranks = study.at("2020").graph().pagerank().sort("id")["rank"]
+    assert changes.entities["rank_before"].to_list() == pytest.approx(ranks.to_list())
+    assert "1 changed, 1 not looked at again" in repr(changes) and "We need the river" in changes._repr_html_()
+    with pytest.raises(lw.LinkweaveError, match="earlier one first"):
+        study.changes("2024", "2019")
+    with lw.Corpus("other.linkweave") as other, pytest.raises(lw.LinkweaveError, match="of this corpus"):
+        other.changes(study.at("2020"))
+
+
+def test_terms_of_every_shape(study):
+    then = study.at("2020")
+    Path("terms.csv").write_text("english;french\ndam;barrage\nriver;\n")
+    Path("list.txt").write_text("terms\ndam\nbarrage\n")
+    for terms in [
+        ["dam", None, "barrage"],
+        pl.Series(["dam", "barrage"]),
+        "list.txt",
+        pl.DataFrame({"term": ["dam", "barr"]}),
+    ]:
+        assert then.passages(terms, context=0).select("area", "site").rows() == [
+            (None, "A.example"),
+            (None, "B.example"),
+        ]
+    for terms in ["terms.csv", {"english": ["dam", "river"], "french": "barrage"}]:
+        assert then.passages(terms)["area"].to_list() == ["english", "french"]
+        assert then.mentions(terms, by_area=True).to_dict(as_series=False) == {
+            "id": [1, 2, 3],
+            "english": [1, 0, None],
+            "french": [0, 1, None],
+        }
+    assert then.passages("dam", context=0).select("text", "text_tag").row(0) == ("We need the dam.", "left")
+    assert then.passages("dam", exceptions="the dam").is_empty()
+    assert then.mentions(["id", "name", "dam"]).columns == ["id", "id_term", "name_term", "dam"]
+    with pytest.raises(lw.LinkweaveError, match="no term"):
+        then.mentions([" "])
+
+
+def test_a_search_says_what_it_leaves_out(study, capsys):
+    study.set_status(2, "OUT")
+    study.quiet = False
+    assert study.search("our OR we \ud800", limit=0).columns == ["url", "entity", "title", "snippet", "score"]
+    assert capsys.readouterr().err == '0 of 1 page; 1 page of other statuses hidden; status="all" shows them\n'
+    assert study.search("our OR we", status="all", snippets=1)["snippet"].null_count() == 1
+
+
+def test_the_commands(study, command):
+    def rows(action, *arguments):
+        return list(csv.DictReader(io.StringIO(command("corpus", action, study.path, *arguments).stdout)))
+
+    assert [row["url"] for row in rows("search", "need", "dam", "--at", "2020", "--tag", "text=left")] == [A]
+    assert [row["text"] for row in rows("passages", "riv", "--context", "0")] == ["We need the river."]
+    assert rows("mentions", "dam", "barrage", "--entity", B) == [{"id": "2", "dam": "0", "barrage": "1"}]
+    assert [row["url"] for row in rows("pages", "--since", "2020")] == [A]
+    assert [row["added"] for row in rows("changes", "2020")] == ["We need the river."]
+    assert [row["change"] for row in rows("changes", "2020", "2024", "--table", "links", "--plot", "a.png")] == ["lost"]
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.filterwarnings("ignore:the crawl")
+def test_a_study_of_the_demo_web(corpus):
+    with lw.demo.start() as web:
+        actors = corpus.add(ROOT / "docs/data/actors.csv", tags=True)[:48]
+        corpus.crawl(actors, delay=0)
+        first_crawl = dt.datetime.now(dt.UTC)
+        web.later()
+        corpus.crawl(actors, refresh=True, delay=0, retries=0)
+    changes = corpus.changes(first_crawl)
+
+    def hosts(change):
+        urls = changes.pages.filter(pl.col("change") == change)["url"]
+        return {lw.domain(url).removesuffix(".example") for url in urls}
+
+    assert hosts("gone") == {"valley-hydro", "energy-ministry", "concrete-works"}
+    assert hosts("new") == {"public-inquiry", "daily-ledger", "free-river", "valley-hydro"}
+    assert {"growers-cooperative", "anglers-league", "basin-authority"} < hosts("changed") and len(
+        hosts("changed")
+    ) < 10
+    assert set(changes.links.filter(pl.col("change") == "unknown")["source_name"]) == {"Barge Owners"}
+    assert {"Growers Cooperative", "Anglers League"} <= set(
+        changes.links.filter(pl.col("change") == "lost")["source_name"]
+    )
+    assert corpus.at(first_crawl).search('"water reserve"').is_empty()
+    assert set(corpus.passages("water reserve")["site"]) == {"Valley Hydro"}
