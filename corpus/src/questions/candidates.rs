@@ -1,5 +1,7 @@
 //! The pages that may answer a question about words.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::filter::TextFilter;
@@ -10,10 +12,8 @@ use crate::store::words::Entry;
 use crate::store::{self, Db};
 use crate::text::Digest;
 use crate::view::View;
+use crate::view::texts::CountingTexts;
 use crate::warning::{Monitor, Warning};
-
-/// Stands for the page of a capture that does not count.
-const NO_PAGE: PageId = PageId::MAX;
 
 pub(super) struct Candidate {
     pub page: PageId,
@@ -56,83 +56,58 @@ impl TextFilter {
     }
 }
 
-/// The captures that count and have a text.
+/// The texts that count, and what a filter makes of them.
 pub(super) struct Texts {
-    /// For each capture, its page and that page's owner.
-    pages: Vec<(PageId, Slot)>,
+    pub all: Arc<CountingTexts>,
     /// For each slot.
     admissions: Vec<Admission>,
     ids: Vec<EntityId>,
-    pub count: usize,
 }
 
 impl Texts {
     /// It warns if the text of some chosen pages was not kept.
     pub fn new(view: &mut View, db: Db<'_>, filter: &TextFilter, monitor: &Monitor) -> Result<Self> {
-        view.catch_up(db)?;
-        let mut texts = Self {
-            pages: vec![(NO_PAGE, 0); store::captures::last_id(db)? as usize + 1],
-            admissions: filter.admissions(view)?,
-            ids: (0..view.entities.slot_count() as Slot).map(|slot| view.entities.get(slot).id).collect(),
-            count: 0,
-        };
-        for (page, copy) in view.pages.copies() {
-            if let Some(entry) = texts.pages.get_mut(copy as usize) {
-                *entry = (page, view.pages.owner(page));
-                texts.count += 1;
-            }
-        }
-        let mut lacking = 0;
-        for capture in store::texts::missing(db)? {
-            if texts.counts(capture) {
-                lacking += usize::from(texts.admission(capture) == Admission::Chosen);
-                texts.pages[capture as usize].0 = NO_PAGE;
-                texts.count -= 1;
-            }
-        }
+        let all = view.texts(db)?;
+        let admissions = filter.admissions(view)?;
+        let is_chosen = |owner: &&Slot| admissions.get(**owner as usize) == Some(&Admission::Chosen);
+        let lacking = all.owners_of_missing.iter().filter(is_chosen).count();
         if lacking > 0 {
             monitor.warn(Warning::PagesWithNoText(lacking));
         }
-        Ok(texts)
-    }
-
-    pub fn counts(&self, capture: CaptureId) -> bool {
-        self.pages.get(capture as usize).is_some_and(|(page, _)| *page != NO_PAGE)
+        let ids = (0..admissions.len() as Slot).map(|slot| view.entities.get(slot).id).collect();
+        Ok(Self { all, admissions, ids })
     }
 
     /// That of a capture's entity. One that does not count is left out.
     pub fn admission(&self, capture: CaptureId) -> Admission {
-        let owner = self.counts(capture).then(|| self.pages[capture as usize].1);
-        owner.and_then(|owner| self.admissions.get(owner as usize).copied()).unwrap_or(Admission::LeftOut)
+        let admission = self.all.place(capture).and_then(|(_, owner)| self.admissions.get(owner as usize));
+        admission.copied().unwrap_or(Admission::LeftOut)
     }
 
-    /// All of them, by id.
-    pub fn captures(&self) -> impl Iterator<Item = CaptureId> {
-        (0..self.pages.len() as CaptureId).filter(|&capture| self.counts(capture))
+    /// The page and the entity of a capture, if it is chosen.
+    pub fn chosen(&self, capture: CaptureId) -> Option<(PageId, EntityId)> {
+        let (page, owner) = self.all.place(capture).filter(|_| self.admission(capture) == Admission::Chosen)?;
+        Some((page, self.ids[owner as usize]))
     }
 
-    /// The entity of a chosen capture.
-    pub fn entity(&self, capture: CaptureId) -> EntityId {
-        self.ids[self.pages[capture as usize].1 as usize]
-    }
-
-    /// The captures must be chosen, and their ids must rise.
-    pub fn candidates(&self, session: &Session, captures: &[CaptureId]) -> Result<Vec<Candidate>> {
+    /// Those of some captures that are chosen. Their ids must rise.
+    pub fn candidates(&self, session: &Session, mut captures: Vec<CaptureId>) -> Result<Vec<Candidate>> {
+        captures.retain(|&capture| self.chosen(capture).is_some());
+        let places: Vec<_> = captures.iter().filter_map(|&capture| self.chosen(capture)).collect();
         session.present().consult(|view, db| {
-            let page = |capture: CaptureId| self.pages[capture as usize].0;
-            let entries = store::words::entries(db, captures)?;
-            view.pages.load_urls(db, captures.iter().map(|&capture| page(capture)))?;
+            let entries = store::words::entries(db, &captures)?;
+            view.pages.load_urls(db, places.iter().map(|(page, _)| *page))?;
             let pages = &view.pages;
-            let candidate = |(&capture, entry)| Candidate {
-                page: page(capture),
+            let candidate = |(capture, (page, entity), entry)| Candidate {
+                page,
                 capture,
-                entity: self.entity(capture),
-                url: pages.url(page(capture)).to_owned(),
+                entity,
+                url: pages.url(page).to_owned(),
                 entry,
                 repeated: Vec::new(),
                 has_repeated_title: false,
             };
-            Ok(captures.par_iter().zip(entries).with_min_len(4096).map(candidate).collect())
+            Ok((captures, places, entries).into_par_iter().with_min_len(4096).map(candidate).collect())
         })
     }
 }

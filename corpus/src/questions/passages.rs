@@ -1,5 +1,6 @@
 //! The passages that have some terms, and how many pages of each entity do.
 
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
@@ -80,10 +81,13 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
         &pages,
         |page| [page.capture],
         |page, texts| {
-            let blocks = texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block));
-            let mut found: Vec<_> = blocks.flat_map(|(block, _)| terms.found_in(block)).collect();
-            found.sort_unstable();
-            found.dedup();
+            let mut found = BTreeSet::new();
+            for (block, _) in texts[0].within(filter.widest).filter(|(block, _)| page.is_own(block)) {
+                found.extend(terms.found_in(block));
+                if found.len() == terms.list().len() {
+                    break;
+                }
+            }
             found
         },
     )?;
@@ -96,8 +100,8 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
         let ids = slots.into_iter().map(|slot| view.entities.get(slot).id);
         Ok(ids.map(|id| (id, none(id))).collect::<HashMap<_, _>>())
     })?;
-    for capture in texts.captures().filter(|&capture| texts.admission(capture) == Admission::Chosen) {
-        if let Some(mentions) = by_entity.get_mut(&texts.entity(capture)) {
+    for (_, entity) in texts.all.captures().filter_map(|capture| texts.chosen(capture)) {
+        if let Some(mentions) = by_entity.get_mut(&entity) {
             mentions.has_text = true;
         }
     }
@@ -116,16 +120,15 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
 
 /// The chosen pages that the index does not rule out.
 fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(Texts, Vec<Candidate>)> {
-    let (texts, mut captures) = session.read(|view, db| {
+    let (texts, captures) = session.read(|view, db| {
         let texts = Texts::new(view, db, filter, &session.monitor)?;
         let captures = match terms.phrases().filter(|_| filter.widest < Zone::Navigation) {
             Some(phrases) => with_any(db, &phrases)?,
-            None => texts.captures().collect(),
+            None => texts.all.captures().collect(),
         };
         Ok((texts, captures))
     })?;
-    captures.retain(|&capture| texts.admission(capture) == Admission::Chosen);
-    let mut pages = texts.candidates(session, &captures)?;
+    let mut pages = texts.candidates(session, captures)?;
     repeats::mark(session, &mut pages, filter, |block| !terms.found_in(block).is_empty())?;
     Ok((texts, pages))
 }

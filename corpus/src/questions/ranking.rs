@@ -34,7 +34,7 @@ impl Postings {
         for phrase in phrases {
             store::words::each_with(db, phrase, |capture, found| {
                 let text = found.main + if widest == Zone::Main { 0 } else { found.aside };
-                if text + found.title > 0 && texts.counts(capture) {
+                if text + found.title > 0 && texts.all.place(capture).is_some() {
                     all.push((capture, Frequency { title: found.title, text }));
                 }
             })?;
@@ -52,7 +52,7 @@ impl Postings {
 
     /// For each part, from the whole text of every page.
     pub fn from_texts(session: &Session, texts: &Texts, parts: &[&[Phrase]]) -> Result<Vec<Self>> {
-        let captures: Vec<_> = texts.captures().collect();
+        let captures: Vec<_> = texts.all.captures().collect();
         let found = texts::map(
             session,
             &captures,

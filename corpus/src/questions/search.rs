@@ -65,7 +65,7 @@ pub struct Hit {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Hits {
-    /// The best first, and ties by URL.
+    /// The best first, and ties by entity and URL.
     pub hits: Vec<Hit>,
     /// How many pages were found, before any offset or limit.
     pub total: usize,
@@ -87,29 +87,33 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
             Admission::LeftOut => {}
         }
     }
-    let mut pages = texts.candidates(session, &captures)?;
+    let mut pages = texts.candidates(session, captures)?;
     repeats::mark(session, &mut pages, filter, |block| query.hits_in(block) > 0)?;
     let repeated_hits = hits_in_repeats(session, &pages, query)?;
 
-    let mut ranked = scores(&pages, &required, texts.count, &repeated_hits, filter.widest);
-    ranked.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| pages[a.1].url.cmp(&pages[b.1].url)));
+    let mut ranked = scores(&pages, &required, texts.all.count, &repeated_hits, filter.widest);
+    ranked.par_sort_unstable_by(|a, b| {
+        let by_url = || pages[a.position].url.cmp(&pages[b.position].url);
+        b.score.total_cmp(&a.score).then(a.entity.cmp(&b.entity)).then_with(by_url)
+    });
     let total = ranked.len();
     ranked.truncate(search.offset.saturating_add(search.limit));
     ranked.drain(..search.offset.min(ranked.len()));
 
     let shown = &ranked[..search.snippets.min(ranked.len())];
+    let shown: Vec<_> = shown.iter().map(|ranked| &pages[ranked.position]).collect();
     let snippets = texts::map(
         session,
-        shown,
-        |&(_, at)| [pages[at].capture],
-        |&(_, at), texts| snippet(&pages[at], &texts[0], query, filter.widest),
+        &shown,
+        |page| [page.capture],
+        |page, texts| snippet(page, &texts[0], query, filter.widest),
     )?;
     let mut snippets = snippets.into_iter();
     let mut hits = Vec::with_capacity(ranked.len());
-    for (score, at) in ranked {
-        let page = &mut pages[at];
+    for Ranked { score, entity, position } in ranked {
+        let page = &mut pages[position];
         let url = std::mem::take(&mut page.url);
-        hits.push(Hit { url, entity: page.entity, title: page.entry.title.take(), snippet: snippets.next(), score });
+        hits.push(Hit { url, entity, title: page.entry.title.take(), snippet: snippets.next(), score });
     }
     Ok(Hits { hits, total, hidden })
 }
@@ -164,14 +168,21 @@ fn hits_in_repeats(session: &Session, pages: &[Candidate], query: &Query) -> Res
     Ok(counts.into_iter().flatten().filter(|(_, count)| *count > 0).collect())
 }
 
-/// The score and the position of each page that has a hit of its own.
+struct Ranked {
+    score: f64,
+    entity: EntityId,
+    /// Among the candidates.
+    position: usize,
+}
+
+/// Of each page that has a hit of its own.
 fn scores(
     pages: &[Candidate],
     required: &[Postings],
     page_count: usize,
     repeated_hits: &HashMap<Digest, usize>,
     widest: Zone,
-) -> Vec<(f64, usize)> {
+) -> Vec<Ranked> {
     let length = |page: &Candidate| f64::from(page.entry.length.max(1));
     let mean_length = pages.iter().map(length).sum::<f64>() / pages.len() as f64;
     let rarities: Vec<_> = required.iter().map(|part| part.rarity(page_count)).collect();
@@ -189,7 +200,7 @@ fn scores(
         let share = own as f64 / all.max(1) as f64;
         let worths = frequencies.iter().map(|frequency| frequency.worth(share, length(page) / mean_length));
         let score: f64 = worths.zip(&rarities).map(|(worth, rarity)| worth * rarity).sum();
-        (score > 0.0 && !is_copy).then_some((score, position))
+        (score > 0.0 && !is_copy).then_some(Ranked { score, entity: page.entity, position })
     };
     pages.par_iter().enumerate().with_min_len(4096).filter_map(score).collect()
 }

@@ -20,6 +20,7 @@ pub mod past;
 mod shared;
 mod sites;
 mod state;
+pub mod texts;
 mod ties;
 mod urls;
 

@@ -1,8 +1,7 @@
 //! A corpus as it was seen in a period, under today's boundaries.
 
 use super::pages::Pages;
-use super::state::View;
-use super::ties::Figures;
+use super::state::{Derived, View};
 use crate::error::Result;
 use crate::period::Period;
 use crate::store::Db;
@@ -12,7 +11,7 @@ use crate::store::Db;
 pub struct Past {
     /// With the version of the present index that they were made from.
     pages: Option<(u64, Pages)>,
-    figures: Option<(i64, Figures)>,
+    derived: Derived,
 }
 
 impl Past {
@@ -29,13 +28,13 @@ impl Past {
         let mut pages = match self.pages.take() {
             Some((known, pages)) if known == version => pages,
             _ => {
-                self.figures = None;
+                self.derived = Derived::default();
                 view.pages.in_period(db, period)?
             }
         };
-        view.exchange(&mut pages, &mut self.figures);
+        view.exchange(&mut pages, &mut self.derived);
         let outcome = work(view, db);
-        view.exchange(&mut pages, &mut self.figures);
+        view.exchange(&mut pages, &mut self.derived);
         // After a failure they may be halfway through taking something in.
         if outcome.is_ok() {
             self.pages = Some((version, pages));

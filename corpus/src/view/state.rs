@@ -1,10 +1,12 @@
 //! A corpus in memory, and keeping it in step with the file.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::entities::Entities;
 use super::jobs::Jobs;
 use super::pages::Pages;
+use super::texts::CountingTexts;
 use super::ties::{Figures, Ties};
 use crate::error::Result;
 use crate::ids::Slot;
@@ -18,8 +20,25 @@ pub struct View {
     state: Option<State>,
     pub entities: Entities,
     pub pages: Pages,
-    /// With the revision that they are of. Every transaction makes a new one, so they are never out of date.
-    figures: Option<(i64, Figures)>,
+    derived: Derived,
+}
+
+/// What is worked out when it is first needed, and holds until the next transaction.
+#[derive(Default)]
+pub(super) struct Derived {
+    revision: i64,
+    figures: Option<Figures>,
+    texts: Option<Arc<CountingTexts>>,
+}
+
+impl Derived {
+    fn at(&mut self, state: Option<State>) -> &mut Self {
+        let revision = state.unwrap_or_default().revision;
+        if self.revision != revision {
+            *self = Self { revision, ..Self::default() };
+        }
+        self
+    }
 }
 
 impl View {
@@ -29,7 +48,7 @@ impl View {
             state: None,
             entities: Entities::default(),
             pages: Pages::default(),
-            figures: None,
+            derived: Derived::default(),
         }
     }
 
@@ -78,9 +97,9 @@ impl View {
     }
 
     /// Puts the parts of a period in the place of its own, or back again.
-    pub(super) fn exchange(&mut self, pages: &mut Pages, figures: &mut Option<(i64, Figures)>) {
+    pub(super) fn exchange(&mut self, pages: &mut Pages, derived: &mut Derived) {
         self.pages.exchange(pages);
-        std::mem::swap(&mut self.figures, figures);
+        std::mem::swap(&mut self.derived, derived);
     }
 
     /// The entities that are there, in no order.
@@ -98,9 +117,15 @@ impl View {
         self.catch_up(db)?;
         self.pages.load_citations(db)?;
         let ties = Ties::new(db, &self.entities, &self.pages)?;
-        let revision = self.state.unwrap_or_default().revision;
-        self.figures.take_if(|(known, _)| *known != revision);
-        let (_, figures) = self.figures.get_or_insert_with(|| (revision, ties.figures()));
+        let figures = self.derived.at(self.state).figures.get_or_insert_with(|| ties.figures());
         Ok((ties, figures))
+    }
+
+    pub fn texts(&mut self, db: Db<'_>) -> Result<Arc<CountingTexts>> {
+        self.catch_up(db)?;
+        match &mut self.derived.at(self.state).texts {
+            Some(texts) => Ok(texts.clone()),
+            none => Ok(none.insert(Arc::new(CountingTexts::new(db, &self.pages)?)).clone()),
+        }
     }
 }

@@ -120,17 +120,21 @@ fn mixes_digits_and_letters(words: &[u8]) -> bool {
 
 /// Where in a text the plain word with this position begins, or a little before that.
 pub(super) fn start_of_word(text: &str, position: usize) -> usize {
+    const STRIDE: usize = 256;
+    let count = |piece: &str| memchr::memchr_iter(b' ', plain_words(piece).as_bytes()).count();
     let mut start = 0;
-    let mut count = 0;
-    for piece in text.split_inclusive(|sign| sign == ' ' || stands_alone(sign)) {
-        count += match piece.trim_end().bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            true => usize::from(!piece.trim_end().is_empty()),
-            false => plain_words(piece).matches(' ').count(),
-        };
-        if count > position {
-            break;
-        }
+    let mut left = position;
+    // Long strides first, as each count has a cost of its own.
+    while let Some(length) = text.as_bytes().get(start + STRIDE..).and_then(|rest| memchr::memchr(b' ', rest))
+        && let Some(fewer) = left.checked_sub(count(&text[start..start + STRIDE + length]))
+    {
+        start += STRIDE + length;
+        left = fewer;
+    }
+    for piece in text[start..].split_inclusive(|sign| sign == ' ' || stands_alone(sign)) {
+        let Some(fewer) = left.checked_sub(count(piece)) else { break };
         start += piece.len();
+        left = fewer;
     }
     start
 }
