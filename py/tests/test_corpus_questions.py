@@ -88,7 +88,7 @@ def test_changes_of_dates_or_of_views(study):
 
 def test_terms_of_every_shape(study):
     then = study.at("2020")
-    Path("terms.csv").write_text("english;french\ndam;barrage\nriver;\n")
+    Path("terms.csv").write_text("english;french;welsh\ndam;barrage;\nriver;;\n")
     Path("list.txt").write_text("terms\ndam\nbarrage\n")
     for terms in [
         ["dam", None, "barrage"],
@@ -109,7 +109,7 @@ def test_terms_of_every_shape(study):
         }
     assert then.passages("dam", context=0).select("text", "text_tag").row(0) == ("We need the dam.", "left")
     assert then.passages("dam", exceptions="the dam").is_empty()
-    assert then.mentions(["id", "name", "dam"]).columns == ["id", "id_term", "name_term", "dam"]
+    assert then.mentions(["id", "name", "the\0dam"]).columns == ["id", "id_term", "name_term", "the dam"]
     with pytest.raises(lw.LinkweaveError, match="no term"):
         then.mentions([" "])
 

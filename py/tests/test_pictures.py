@@ -11,6 +11,7 @@ import networkx
 import polars as pl
 import pytest
 from linkweave.pictures.changes import plot_changes
+from linkweave.pictures.scene import PALETTE, compose
 from matplotlib import pyplot
 from matplotlib.text import Text
 from web import links
@@ -44,6 +45,16 @@ def every_figure(graph, color):
         graph.group_stats(color).plot(),
         lw.plot_summaries({HOSTILE: graph, "other": graph}),
     ]
+
+
+def test_a_few_counts_are_coloured_in_order_and_a_few_codes_as_groups(graph):
+    counted = graph.with_nodes({"id": list("abcde"), "salmon": [10, 2, 2, None, 0], "my_cluster": [10, 2, 2, None, 0]})
+
+    def colors(name):
+        return compose(counted, name, "rank", None, None, 1, 100, 0).colors
+
+    assert colors("salmon") == {"0": "#440154", "2": "#21918c", "10": "#fde725", "(none)": "#bbbbbb"}
+    assert list(colors("my_cluster").items())[:3] == list(zip(["2", "0", "10"], PALETTE, strict=False))
 
 
 def test_names_are_drawn_as_they_are(graph):

@@ -90,7 +90,7 @@ impl Query {
                 |choices: &Vec<Phrase>| choices.iter().filter_map(|own| own.starts_in(&words).next()).min();
             let starts: Vec<_> = self.required.iter().filter_map(first_start).collect();
             // A sentence says more than a heading.
-            let worth = (starts.len(), block.len() > LEAD);
+            let worth = (starts.len(), block.len() > LEAD || block.ends_with(['.', '!', '?', '。']));
             if worth > best_worth
                 && let Some(&start) = starts.iter().min()
             {

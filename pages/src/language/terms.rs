@@ -62,7 +62,8 @@ impl Terms {
         let mut all_spellings = Vec::new();
         let mut accented = Vec::new();
         for term in terms {
-            let term = term.as_ref().trim_matches(|c: char| c.is_whitespace() || "*\"“”«»".contains(c));
+            let term = term.as_ref().replace(char::is_control, " ");
+            let term = term.trim_matches(|c: char| c.is_whitespace() || "*\"“”«»".contains(c));
             let folded = fold(term);
             if folded.is_empty() || !known.insert(folded.clone()) {
                 continue;

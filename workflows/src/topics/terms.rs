@@ -20,14 +20,17 @@ pub(crate) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<S
 /// Where the areas are not known: each column of several is one, unless a header such as `terms` names the column to use.
 #[cfg(feature = "corpus")]
 pub(crate) fn read_all(input: Input, job: &Job) -> Result<Vec<(Option<String>, Vec<String>)>> {
-    const NO_AREA: &str = "all";
     let name = input.name().to_owned();
     let sheet = first_sheet(input, &[], job)?;
     let columns = &sheet.layout.columns;
-    let areas: Vec<_> = used_columns(&sheet).into_iter().map(|at| columns[at].as_str()).collect();
+    let used = used_columns(&sheet);
+    let areas: Vec<_> = used.iter().filter(|&&at| has_cell(&sheet, at)).map(|&at| columns[at].as_str()).collect();
     let is_usual = |area: &&str| USUAL_HEADERS.contains(&loosely(area).as_str());
-    if areas.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(&sheet).is_some() {
-        return Ok(of_areas(&sheet, &[NO_AREA], &name, job)?.into_values().map(|terms| (None, terms)).collect());
+    if used.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(&sheet).is_some() {
+        return Ok(of_areas(&sheet, &["terms"], &name, job)?.into_values().map(|terms| (None, terms)).collect());
+    }
+    if areas.is_empty() {
+        return Err(Error::input(&name, "there is no term under the header"));
     }
     let mut terms = of_areas(&sheet, &areas, &name, job)?;
     Ok(areas.into_iter().filter_map(|area| Some((Some(area.trim().to_owned()), terms.remove(area)?))).collect())
@@ -40,9 +43,12 @@ fn first_sheet(input: Input, roles: &[Role], job: &Job) -> Result<Sheet> {
 
 /// The positions of the columns that have a name or a cell.
 fn used_columns(sheet: &Sheet) -> Vec<usize> {
-    let has_cell =
-        |at: usize| sheet.body.iter().any(|(_, cells)| cells.get(at).is_some_and(|cell| !cell.trim().is_empty()));
-    (0..sheet.layout.columns.len()).filter(|&at| !sheet.layout.columns[at].is_empty() || has_cell(at)).collect()
+    let columns = &sheet.layout.columns;
+    (0..columns.len()).filter(|&at| !columns[at].is_empty() || has_cell(sheet, at)).collect()
+}
+
+fn has_cell(sheet: &Sheet, column: usize) -> bool {
+    sheet.body.iter().any(|(_, cells)| cells.get(column).is_some_and(|cell| !cell.trim().is_empty()))
 }
 
 fn of_areas(sheet: &Sheet, areas: &[&str], name: &str, job: &Job) -> Result<BTreeMap<String, Vec<String>>> {

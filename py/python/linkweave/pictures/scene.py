@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 PALETTE, GREY = _native.PALETTE, "#bbbbbb"
 STATUS_COLORS = {"IN": "#332288", "UNDECIDED": "#ddcc77", "OUT": "#cc6677", "DISCOVERED": "#88ccee"}
 OTHERS, NO_VALUE = "(others)", "(none)"
+#: Nine steps along the gradient, which is viridis.
+STEPS = ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
+#: In the name of an attribute, these show that its numbers stand for groups.
+GROUP_WORDS = {"category", "class", "cluster", "community", "component", "entity", "group", "id", "partition", "type"}
 #: Beyond this, links only darken the page, and a browser slows down.
 MAX_LINKS = 50_000
 #: About as many as can be labelled.
@@ -131,9 +136,19 @@ def grouped(values: pl.Series, is_linked: Any = None) -> tuple[pl.Series, dict[s
             pl.when(pl.Series(is_linked, dtype=pl.Boolean)).then(texts).otherwise(pl.lit(NO_VALUE))
         ).to_series()
     sizes = texts.alias("value").value_counts().sort("count", "value", descending=[True, False])
-    colors = dict(zip(sizes["value"].filter(sizes["value"] != NO_VALUE), PALETTE, strict=False))
+    colors = _in_order(values) or dict(zip(sizes["value"].filter(sizes["value"] != NO_VALUE), PALETTE, strict=False))
     texts = pl.Series([text if text in colors or text == NO_VALUE else OTHERS for text in texts], dtype=pl.String)
     return texts, colors | {name: grey for name, grey in ((OTHERS, "#999999"), (NO_VALUE, GREY)) if name in texts}
+
+
+def _in_order(values: pl.Series) -> dict[str, str]:
+    """For a few different counts, colours that rise as they do. Numbers that only name groups have no order."""
+    is_code = not GROUP_WORDS.isdisjoint(re.split(r"[\W_]+", values.name.lower()))
+    counts = values.drop_nulls().unique().sort().to_list() if values.dtype.is_integer() and not is_code else []
+    if len(counts) > len(STEPS):
+        return {}
+    positions = np.linspace(0, len(STEPS) - 1, len(counts)).round().astype(int)
+    return {shown(count): STEPS[position] for count, position in zip(counts, positions, strict=True)}
 
 
 def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, str]:
