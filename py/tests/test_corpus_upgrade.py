@@ -43,7 +43,7 @@ def check_whole(path):
         assert corpus.pages(search="/many/")["text"].str.len_chars().to_list() == [400] * PAGES
         assert corpus.graph("all").links().rows()[0] == (1, 2, PAGES + 2)
         corpus.undo()
-    assert format_of(path) == 2
+    assert format_of(path) == 3
 
 
 def test_a_killed_upgrade_loses_nothing(old):
