@@ -7,7 +7,7 @@ use linkweave_pages::milliseconds;
 use crate::time::system_time;
 
 /// The dates between which captures are taken into account. Both ends are in it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Period {
     pub(crate) first: i64,

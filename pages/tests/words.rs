@@ -35,6 +35,7 @@ fn terms_match_as_each_script_is_written() {
         ("мои", &["мои́"], &["мой"]),
         ("știri", &["ŞTIRI"], &[]),
         ("istismar", &["İSTİSMAR"], &[]),
+        ("coeur", &["Cœur", "CŒUR"], &[]),
         ("straße", &["STRASSE"], &[]),
         ("仇恨", &["禁止仇恨言论"], &[]),
     ] {
@@ -96,6 +97,7 @@ fn a_query_is_blind_to_case_and_accents_and_never_an_error() {
         ("dam AND removal", 2),
         ("OR", 1),
         ("dam NOT", 2),
+        ("dam NOT removal", 1),
         ("title:dam", 0),
         ("(dam) ^removal", 2),
         ("大坝", 1),

@@ -100,7 +100,8 @@ def test_terms_of_every_shape(study):
             (None, "A.example"),
             (None, "B.example"),
         ]
-    for terms in ["terms.csv", {"english": ["dam", "river"], "french": "barrage"}]:
+    Path("rows.csv").write_text("Term,Category\ndam,english\nbarrage,french\nriver,english\n")
+    for terms in ["terms.csv", "rows.csv", {"english": ["dam", "river"], "french": "barrage"}]:
         assert then.passages(terms)["area"].to_list() == ["english", "french"]
         assert then.mentions(terms, by_area=True).to_dict(as_series=False) == {
             "id": [1, 2, 3],
@@ -110,6 +111,10 @@ def test_terms_of_every_shape(study):
     assert then.passages("dam", context=0).select("text", "text_tag").row(0) == ("We need the dam.", "left")
     assert then.passages("dam", exceptions="the dam").is_empty()
     assert then.mentions(["id", "name", "the\0dam"]).columns == ["id", "id_term", "name_term", "the dam"]
+    with pytest.warns(lw.LinkweaveWarning, match="one phrase"):
+        then.mentions("dam OR barrage")
+    with pytest.raises(lw.LinkweaveError, match="letters were lost"):
+        then.mentions(["dam", "??????"])
     with pytest.raises(lw.LinkweaveError, match="no term"):
         then.mentions([" "])
 

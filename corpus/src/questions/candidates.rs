@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use linkweave_pages::Zone;
 use rayon::prelude::*;
 
 use super::filter::TextFilter;
@@ -10,7 +11,7 @@ use crate::ids::{CaptureId, EntityId, PageId, Slot};
 use crate::session::Session;
 use crate::store::words::Entry;
 use crate::store::{self, Db};
-use crate::text::Digest;
+use crate::text::{BlockMark, Digest, digest};
 use crate::view::View;
 use crate::view::texts::CountingTexts;
 use crate::warning::{Monitor, Warning};
@@ -19,6 +20,8 @@ pub(super) struct Candidate {
     pub page: PageId,
     pub capture: CaptureId,
     pub entity: EntityId,
+    /// How many pages of its entity have been read.
+    pub pages_of_entity: u32,
     pub url: String,
     pub entry: Entry,
     /// Its blocks that count for another page, in rising order.
@@ -27,8 +30,17 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
+    pub fn marks(&self, widest: Zone) -> impl Iterator<Item = BlockMark> {
+        self.entry.blocks.iter().copied().filter(move |mark| mark.zone() <= widest)
+    }
+
+    /// Whether a block counts for this page.
+    pub fn keeps(&self, block: Digest) -> bool {
+        self.repeated.binary_search(&block).is_err()
+    }
+
     pub fn is_own(&self, block: &str) -> bool {
-        self.repeated.is_empty() || self.repeated.binary_search(&crate::text::digest(block)).is_err()
+        self.repeated.is_empty() || self.keeps(digest(block))
     }
 }
 
@@ -57,14 +69,14 @@ impl TextFilter {
 }
 
 /// The texts that count, and what a filter makes of them.
-pub(super) struct Texts {
+pub(super) struct Scope {
     pub all: Arc<CountingTexts>,
     /// For each slot.
     admissions: Vec<Admission>,
     ids: Vec<EntityId>,
 }
 
-impl Texts {
+impl Scope {
     /// It warns if the text of some chosen pages was not kept.
     pub fn new(view: &mut View, db: Db<'_>, filter: &TextFilter, monitor: &Monitor) -> Result<Self> {
         let all = view.texts(db)?;
@@ -102,6 +114,7 @@ impl Texts {
                 page,
                 capture,
                 entity,
+                pages_of_entity: self.all.place(capture).map_or(0, |(_, owner)| self.all.pages_of[&owner]),
                 url: pages.url(page).to_owned(),
                 entry,
                 repeated: Vec::new(),

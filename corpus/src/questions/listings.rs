@@ -1,7 +1,5 @@
 //! Telling by its URL a page that lists posts from a post.
 
-use linkweave_pages::Url;
-
 /// A folder of one of these names holds lists of posts.
 #[rustfmt::skip]
 const LISTING_FOLDERS: [&str; 18] = [
@@ -18,20 +16,28 @@ const LISTING_PARAMETERS: [&str; 9] = ["author", "cat", "category", "m", "page",
 
 /// Whether it is a home page, the page of a tag or a month, or a post's copy for printing.
 pub(super) fn is_listing(url: &str) -> bool {
-    let Ok(url) = Url::parse(url) else { return false };
-    let path = url.path().to_lowercase();
-    let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
-    if segments.iter().any(|segment| LISTING_FOLDERS.contains(segment)) {
+    // It is asked of every page found, so it does without a parser. A stored URL has a scheme, a path and no fragment.
+    let (address, query) = url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)));
+    let segments: Vec<_> = address.split('/').skip(3).filter(|segment| !segment.is_empty()).collect();
+    let names_a_list = |segment: &&str| {
+        let first_word = segment.split(|sign: char| !sign.is_ascii_alphabetic()).next().unwrap_or_default();
+        is_among(&LISTING_FOLDERS, segment) || is_among(&["archives", "category", "tag", "tags"], first_word)
+    };
+    if segments.iter().any(names_a_list) {
         return true;
     }
-    if url.query().is_some() {
+    if let Some(query) = query {
         // As in `/?p=12`, any other parameter names a post.
-        return url.query_pairs().all(|(name, _)| LISTING_PARAMETERS.contains(&name.as_ref()));
+        return query.split('&').all(|pair| is_among(&LISTING_PARAMETERS, pair.split('=').next().unwrap_or_default()));
     }
     match segments.last().and_then(|last| last.split('.').next()) {
-        Some(name) => LISTING_ENDS.contains(&name) || ends_in_a_date(&segments),
+        Some(name) => is_among(&LISTING_ENDS, name) || ends_in_a_date(&segments),
         None => true,
     }
+}
+
+fn is_among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 /// As `/2019` and `/2019/06/30` do.
@@ -48,7 +54,17 @@ mod tests {
 
     #[test]
     fn lists_are_told_from_posts() {
-        for path in ["", "index.html", "Tag/dam", "blog/", "blog/page/2", "2019/06/", "?cat=3&paged=2", "dam/print"] {
+        for path in [
+            "",
+            "index.html",
+            "Tag/dam",
+            "tag-dam.html",
+            "blog/",
+            "blog/page/2",
+            "2019/06/",
+            "?cat=3&paged=2",
+            "dam/print",
+        ] {
             assert!(is_listing(&format!("http://a.example/{path}")), "{path}");
         }
         for path in ["dam", "blog/dam", "2019/06/dam", "?p=12", "index.php?id=4", "posts/12", "node/4711"] {

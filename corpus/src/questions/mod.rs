@@ -5,12 +5,13 @@
 
 mod candidates;
 pub mod changes;
+mod excerpts;
 mod filter;
 mod listings;
 pub mod passages;
 mod ranking;
+mod reader;
 mod repeats;
 pub mod search;
-mod texts;
 
 pub use filter::TextFilter;

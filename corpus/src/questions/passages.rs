@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use hashbrown::HashMap;
 use linkweave_pages::{Phrase, Terms, Zone};
 
-use super::candidates::{Admission, Candidate, Texts};
+use super::candidates::{Admission, Candidate, Scope};
 use super::filter::TextFilter;
-use super::{repeats, texts};
+use super::{reader, repeats};
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId, Slot};
 use crate::session::Session;
@@ -50,7 +50,7 @@ pub struct Mentions {
 /// By entity, then by URL, then as the page has them.
 pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextFilter) -> Result<Vec<Passage>> {
     let (_, pages) = candidates(session, terms, filter)?;
-    let found = texts::map(
+    let found = reader::map(
         session,
         &pages,
         |page| [page.capture],
@@ -75,8 +75,8 @@ pub fn passages(session: &Session, terms: &Terms, context: usize, filter: &TextF
 
 /// For each entity that passes the filter, by id.
 pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<Vec<Mentions>> {
-    let (texts, pages) = candidates(session, terms, filter)?;
-    let found = texts::map(
+    let (scope, pages) = candidates(session, terms, filter)?;
+    let found = reader::map(
         session,
         &pages,
         |page| [page.capture],
@@ -100,7 +100,7 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
         let ids = slots.into_iter().map(|slot| view.entities.get(slot).id);
         Ok(ids.map(|id| (id, none(id))).collect::<HashMap<_, _>>())
     })?;
-    for (_, entity) in texts.all.captures().filter_map(|capture| texts.chosen(capture)) {
+    for (_, entity) in scope.all.captures().filter_map(|capture| scope.chosen(capture)) {
         if let Some(mentions) = by_entity.get_mut(&entity) {
             mentions.has_text = true;
         }
@@ -119,18 +119,18 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
 }
 
 /// The chosen pages that the index does not rule out.
-fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(Texts, Vec<Candidate>)> {
-    let (texts, captures) = session.read(|view, db| {
-        let texts = Texts::new(view, db, filter, &session.monitor)?;
+fn candidates(session: &Session, terms: &Terms, filter: &TextFilter) -> Result<(Scope, Vec<Candidate>)> {
+    let (scope, captures) = session.read(|view, db| {
+        let scope = Scope::new(view, db, filter, &session.monitor)?;
         let captures = match terms.phrases().filter(|_| filter.widest < Zone::Navigation) {
             Some(phrases) => with_any(db, &phrases)?,
-            None => texts.all.captures().collect(),
+            None => scope.all.captures().collect(),
         };
-        Ok((texts, captures))
+        Ok((scope, captures))
     })?;
-    let mut pages = texts.candidates(session, captures)?;
-    repeats::mark(session, &mut pages, filter, |block| !terms.found_in(block).is_empty())?;
-    Ok((texts, pages))
+    let mut pages = scope.candidates(session, captures)?;
+    repeats::mark(session, &mut pages, filter)?;
+    Ok((scope, pages))
 }
 
 /// By id.

@@ -6,8 +6,8 @@
 
 use linkweave_pages::{Phrase, Zone, plain_words};
 
-use super::candidates::Texts;
-use super::texts;
+use super::candidates::Scope;
+use super::reader;
 use crate::error::Result;
 use crate::ids::CaptureId;
 use crate::session::Session;
@@ -29,12 +29,12 @@ pub(super) struct Frequency {
 pub(super) struct Postings(Vec<(CaptureId, Frequency)>);
 
 impl Postings {
-    pub fn from_index(db: Db<'_>, texts: &Texts, phrases: &[Phrase], widest: Zone) -> Result<Self> {
+    pub fn from_index(db: Db<'_>, scope: &Scope, phrases: &[Phrase], widest: Zone) -> Result<Self> {
         let mut all = Vec::new();
         for phrase in phrases {
             store::words::each_with(db, phrase, |capture, found| {
                 let text = found.main + if widest == Zone::Main { 0 } else { found.aside };
-                if text + found.title > 0 && texts.all.place(capture).is_some() {
+                if text + found.title > 0 && scope.all.place(capture).is_some() {
                     all.push((capture, Frequency { title: found.title, text }));
                 }
             })?;
@@ -51,9 +51,9 @@ impl Postings {
     }
 
     /// For each part, from the whole text of every page.
-    pub fn from_texts(session: &Session, texts: &Texts, parts: &[&[Phrase]]) -> Result<Vec<Self>> {
-        let captures: Vec<_> = texts.all.captures().collect();
-        let found = texts::map(
+    pub fn from_texts(session: &Session, scope: &Scope, parts: &[&[Phrase]]) -> Result<Vec<Self>> {
+        let captures: Vec<_> = scope.all.captures().collect();
+        let found = reader::map(
             session,
             &captures,
             |&capture| [capture],

@@ -1,28 +1,27 @@
 //! Counting once what an entity says on several pages, as a blog does with a post on its home and tag pages.
 //!
-//! Each block of content goes to one of the candidates that have it, so none can vanish.
+//! A page loses a block only to another candidate that has it and comes before it, so none can vanish.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hashbrown::{HashMap, HashSet};
 use linkweave_pages::Zone;
 use rayon::prelude::*;
 
 use super::candidates::Candidate;
+use super::excerpts;
 use super::filter::TextFilter;
 use super::listings::is_listing;
-use super::texts;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ids::EntityId;
 use crate::session::Session;
-use crate::text::{BlockMark, Digest, PageText, digest, excerpt_in};
+use crate::text::{BlockMark, Digest};
 
-/// Tells each page which of its blocks count for another. Only those for which `is_hit` holds need be told.
-pub(super) fn mark(
-    session: &Session,
-    pages: &mut [Candidate],
-    filter: &TextFilter,
-    is_hit: impl Fn(&str) -> bool + Sync,
-) -> Result<()> {
+/// A block on this many pages, and on half of its entity's, is part of the site's template.
+const TEMPLATE_PAGES: usize = 10;
+/// A block on more pages than this does not show that any of them repeats another. It also bounds the work.
+const TELLING_PAGES: usize = 16;
+
+/// Tells each page which of its blocks count for another.
+pub(super) fn mark(session: &Session, pages: &mut [Candidate], filter: &TextFilter) -> Result<()> {
     if filter.counts_repeats {
         return Ok(());
     }
@@ -33,131 +32,111 @@ pub(super) fn mark(
     }
     let mut groups: Vec<_> = by_entity.into_values().filter(|group| group.len() > 1).collect();
     groups.par_iter_mut().with_min_len(16).for_each(|group| share_out(group, widest));
-    groups.retain(|group| group.iter().any(|page| has_excerpt(page)));
-    mark_excerpts(session, &mut groups, widest, is_hit)
+    excerpts::mark(session, &mut groups, widest)
 }
 
-fn marks(page: &Candidate, widest: Zone) -> impl Iterator<Item = BlockMark> {
-    page.entry.blocks.iter().copied().filter(move |mark| mark.zone() <= widest)
-}
+/// The pages that have a block, each by its position and with whether the block is its headline. Those come first.
+type Holders = Vec<(usize, bool)>;
 
-fn has_excerpt(page: &Candidate) -> bool {
-    page.entry.blocks.iter().any(|mark| mark.is_excerpt())
-}
-
-/// The pages of one entity that have a block.
-#[derive(Default)]
-struct Holders {
-    count: usize,
-    /// Those that it is the headline of.
-    headed: usize,
-}
-
-/// Gives each block that several pages have to the one that is most likely its own.
+/// The pages are those of one entity.
 fn share_out(pages: &mut [&mut Candidate], widest: Zone) {
-    let mut shared = HashMap::<Digest, Holders>::with_capacity(pages.iter().map(|page| page.entry.blocks.len()).sum());
-    for mark in pages.iter().flat_map(|page| marks(page, widest)) {
-        let holders = shared.entry(mark.digest()).or_default();
-        holders.count += 1;
-        holders.headed += usize::from(mark.is_headline());
+    let mut met = HashSet::with_capacity(pages.iter().map(|page| page.entry.blocks.len()).sum());
+    let mut shared = HashSet::new();
+    for mark in pages.iter().flat_map(|page| page.marks(widest)) {
+        if !met.insert(mark.digest()) {
+            shared.insert(mark.digest());
+        }
     }
-    shared.retain(|_, holders| holders.count > 1);
     if shared.is_empty() {
         return;
     }
-
-    // A post's headline is in its title, and not in the titles of the pages that list it. They are longer too.
-    let is_listed = |mark: BlockMark| {
-        mark.is_headline() && shared.get(&mark.digest()).is_some_and(|holders| holders.headed < holders.count)
-    };
-    pages.sort_by_cached_key(|page| {
-        (
-            is_listing(&page.url),
-            !marks(page, widest).any(is_listed),
-            page.entry.length,
-            page.url.len(),
-            page.url.clone(),
-        )
-    });
-    let mut owners = HashMap::<Digest, (bool, usize)>::new();
-    for (position, page) in pages.iter().enumerate() {
-        for mark in marks(page, widest).filter(|mark| shared.contains_key(&mark.digest())) {
-            let claim = (!mark.is_headline(), position);
-            let best = owners.entry(mark.digest()).or_insert(claim);
-            *best = claim.min(*best);
+    put_posts_first(pages, &holders(pages, &shared, widest), widest);
+    let holders = holders(pages, &shared, widest);
+    let originals = originals(pages, &holders, widest);
+    let is_listing: Vec<_> = pages.iter().map(|page| is_listing(&page.url)).collect();
+    for (digest, holders) in &holders {
+        let is_template = holders.len() >= TEMPLATE_PAGES.max(pages[0].pages_of_entity as usize / 2);
+        let mut earlier = HashSet::<usize>::from([holders[0].0]);
+        for &(page, _) in &holders[1..] {
+            if is_template || is_listing[page] || originals[page].iter().any(|original| earlier.contains(original)) {
+                pages[page].repeated.push(*digest);
+            }
+            earlier.insert(page);
         }
     }
     let mut titles = HashSet::new();
-    for (position, page) in pages.iter_mut().enumerate() {
-        let is_others = |digest: &Digest| owners.get(digest).is_some_and(|(_, owner)| *owner != position);
-        page.repeated = marks(page, widest).map(BlockMark::digest).filter(is_others).collect();
+    for page in pages {
         page.repeated.sort_unstable();
-        page.repeated.dedup();
         page.has_repeated_title = !titles.insert(page.entry.title.clone());
     }
 }
 
-/// A block that breaks off with dots.
-struct Excerpt {
-    /// The position of its page in its group.
-    page: usize,
-    digest: Digest,
-    text: String,
-}
-
-/// An excerpt counts for the page that has the text in full, if there is one.
-fn mark_excerpts(
-    session: &Session,
-    groups: &mut [Vec<&mut Candidate>],
-    widest: Zone,
-    is_hit: impl Fn(&str) -> bool + Sync,
-) -> Result<()> {
-    let mut places = Vec::new();
-    for (group, pages) in groups.iter().enumerate() {
-        places.extend((0..pages.len()).map(|page| (group, page)));
-    }
-    let capture = |&(group, page): &(usize, usize)| [groups[group][page].capture];
-
-    let with_excerpts: Vec<_> =
-        places.iter().copied().filter(|&(group, page)| has_excerpt(groups[group][page])).collect();
-    let found = texts::map(session, &with_excerpts, capture, |&(group, page), texts| {
-        let mut excerpts = Vec::new();
-        for (block, _) in texts[0].within(widest) {
-            if let Some(text) = excerpt_in(block).filter(|_| groups[group][page].is_own(block) && is_hit(block)) {
-                excerpts.push(Excerpt { page, digest: digest(block), text: text.to_owned() });
-            }
-        }
-        excerpts
-    })?;
-    let mut excerpts = HashMap::<usize, Vec<Excerpt>>::new();
-    for (&(group, _), own) in with_excerpts.iter().zip(found).filter(|(_, own)| !own.is_empty()) {
-        excerpts.entry(group).or_default().extend(own);
-    }
-    let mut finders = HashMap::new();
-    for (&group, own) in &excerpts {
-        let finder =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(own.iter().map(|own| &own.text));
-        finders.insert(group, finder.map_err(|cause| Error::Argument(format!("too many excerpts: {cause}")))?);
-    }
-
-    places.retain(|(group, _)| finders.contains_key(group));
-    let in_full = texts::map(session, &places, capture, |(group, _), texts| {
-        let text = unbroken_text(&texts[0], widest);
-        finders[group].find_overlapping_iter(&text).map(|found| found.pattern().as_usize()).collect::<HashSet<_>>()
-    })?;
-    for ((group, page), found) in places.into_iter().zip(in_full) {
-        for excerpt in found.into_iter().map(|found| &excerpts[&group][found]).filter(|excerpt| excerpt.page != page) {
-            let repeated = &mut groups[group][excerpt.page].repeated;
-            if let Err(position) = repeated.binary_search(&excerpt.digest) {
-                repeated.insert(position, excerpt.digest);
+fn holders(pages: &[&mut Candidate], shared: &HashSet<Digest>, widest: Zone) -> HashMap<Digest, Holders> {
+    let mut all = HashMap::<Digest, Holders>::new();
+    for (position, page) in pages.iter().enumerate() {
+        for mark in page.marks(widest).filter(|mark| shared.contains(&mark.digest())) {
+            let holders = all.entry(mark.digest()).or_default();
+            if holders.last().is_none_or(|(last, _)| *last != position) {
+                holders.push((position, mark.is_headline()));
             }
         }
     }
-    Ok(())
+    for holders in all.values_mut() {
+        holders.sort_by_key(|(_, is_headline)| !is_headline);
+    }
+    all
 }
 
-/// The blocks that are no excerpts, run together as an excerpt runs them.
-fn unbroken_text(page: &PageText, widest: Zone) -> String {
-    let blocks = page.within(widest).map(|(block, _)| block).filter(|block| excerpt_in(block).is_none());
-    blocks.collect::<Vec<_>>().join(" ")
+/// A post's headline is in its own title, and not in those of the pages that list it. Those are longer too.
+fn put_posts_first(pages: &mut [&mut Candidate], holders: &HashMap<Digest, Holders>, widest: Zone) {
+    let is_listed_headline = |mark: BlockMark| {
+        let last = holders.get(&mark.digest()).and_then(|holders| holders.last());
+        mark.is_headline() && last.is_some_and(|(_, is_headline)| !is_headline)
+    };
+    pages.sort_by_cached_key(|page| {
+        let is_post = page.marks(widest).any(is_listed_headline);
+        (is_listing(&page.url), !is_post, page.entry.length, page.url.len(), page.url.clone())
+    });
+}
+
+/// For each page, the others that it repeats: it has their headline, or most of their main text.
+///
+/// Two policies that have one paragraph in common do not repeat each other.
+fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, widest: Zone) -> Vec<Vec<usize>> {
+    let mut originals = vec![Vec::new(); pages.len()];
+    let mut first_with_the_same = HashMap::new();
+    for (original, page) in pages.iter().enumerate() {
+        let all_blocks: Vec<_> = page.marks(widest).map(BlockMark::digest).collect();
+        originals[original].push(*first_with_the_same.entry(all_blocks).or_insert(original));
+
+        // A list of posts leaves out their dates and subheadings.
+        let has_long_blocks = page.marks(Zone::Main).any(|mark| mark.opening().is_some() && !mark.is_headline());
+        let mut paragraphs = 0;
+        let mut paragraphs_on = HashMap::<usize, usize>::new();
+        for mark in page.marks(Zone::Main) {
+            let others = holders.get(&mark.digest()).map_or(&[][..], Vec::as_slice);
+            if others.len() > TELLING_PAGES {
+                continue;
+            }
+            let is_paragraph = !mark.is_headline() && (mark.opening().is_some() || !has_long_blocks);
+            paragraphs += usize::from(is_paragraph);
+            for &(other, is_their_headline) in others {
+                if is_paragraph {
+                    *paragraphs_on.entry(other).or_default() += 1;
+                } else if mark.is_headline() && !is_their_headline {
+                    originals[other].push(original);
+                }
+            }
+        }
+        for (other, count) in paragraphs_on {
+            if 3 * count >= 2 * paragraphs {
+                originals[other].push(original);
+            }
+        }
+    }
+    for own in &mut originals {
+        own.sort_unstable();
+        own.dedup();
+    }
+    originals
 }

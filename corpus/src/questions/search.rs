@@ -4,10 +4,10 @@ use hashbrown::{HashMap, HashSet};
 use linkweave_pages::{Query, Zone};
 use rayon::prelude::*;
 
-use super::candidates::{Admission, Candidate, Texts};
+use super::candidates::{Admission, Candidate, Scope};
 use super::filter::TextFilter;
 use super::ranking::Postings;
-use super::{repeats, texts};
+use super::{reader, repeats};
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId};
 use crate::session::Session;
@@ -71,38 +71,41 @@ pub struct Hits {
     pub total: usize,
     /// How many more pages match, but are in entities of other statuses.
     pub hidden: usize,
+    /// How many more pages match, but only in text that counts for another page.
+    pub repeats: usize,
 }
 
 pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result<Hits> {
     let query = &search.query;
-    let (texts, excluded, required) = postings(session, query, filter)?;
+    let (scope, excluded, required) = postings(session, query, filter)?;
     let mut captures = Vec::new();
     let mut hidden = 0;
     for capture in required.iter().min_by_key(|part| part.captures().len()).into_iter().flat_map(Postings::captures) {
         let has_all = required.len() == 1 || required.iter().all(|part| part.of(capture).is_some());
-        match texts.admission(capture) {
+        match scope.admission(capture) {
             _ if !has_all || excluded.of(capture).is_some() => {}
             Admission::Chosen => captures.push(capture),
             Admission::OtherStatus => hidden += 1,
             Admission::LeftOut => {}
         }
     }
-    let mut pages = texts.candidates(session, captures)?;
-    repeats::mark(session, &mut pages, filter, |block| query.hits_in(block) > 0)?;
+    let mut pages = scope.candidates(session, captures)?;
+    repeats::mark(session, &mut pages, filter)?;
     let repeated_hits = hits_in_repeats(session, &pages, query)?;
 
-    let mut ranked = scores(&pages, &required, texts.all.count, &repeated_hits, filter.widest);
+    let mut ranked = scores(&pages, &required, scope.all.count, &repeated_hits, filter.widest);
     ranked.par_sort_unstable_by(|a, b| {
         let by_url = || pages[a.position].url.cmp(&pages[b.position].url);
         b.score.total_cmp(&a.score).then(a.entity.cmp(&b.entity)).then_with(by_url)
     });
     let total = ranked.len();
+    let repeats = pages.len() - total;
     ranked.truncate(search.offset.saturating_add(search.limit));
     ranked.drain(..search.offset.min(ranked.len()));
 
     let shown = &ranked[..search.snippets.min(ranked.len())];
     let shown: Vec<_> = shown.iter().map(|ranked| &pages[ranked.position]).collect();
-    let snippets = texts::map(
+    let snippets = reader::map(
         session,
         &shown,
         |page| [page.capture],
@@ -115,26 +118,26 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
         let url = std::mem::take(&mut page.url);
         hits.push(Hit { url, entity, title: page.entry.title.take(), snippet: snippets.next(), score });
     }
-    Ok(Hits { hits, total, hidden })
+    Ok(Hits { hits, total, hidden, repeats })
 }
 
 /// The pages that have what is excluded, and those that have each required part.
-fn postings(session: &Session, query: &Query, filter: &TextFilter) -> Result<(Texts, Postings, Vec<Postings>)> {
+fn postings(session: &Session, query: &Query, filter: &TextFilter) -> Result<(Scope, Postings, Vec<Postings>)> {
     let parts: Vec<_> = [query.excluded()].into_iter().chain(query.required().iter().map(Vec::as_slice)).collect();
     let mut all = Vec::new();
-    let texts = session.read(|view, db| {
-        let texts = Texts::new(view, db, filter, &session.monitor)?;
+    let scope = session.read(|view, db| {
+        let scope = Scope::new(view, db, filter, &session.monitor)?;
         if filter.widest < Zone::Navigation {
             for part in &parts {
-                all.push(Postings::from_index(db, &texts, part, filter.widest)?);
+                all.push(Postings::from_index(db, &scope, part, filter.widest)?);
             }
         }
-        Ok(texts)
+        Ok(scope)
     })?;
     if filter.widest == Zone::Navigation {
-        all = Postings::from_texts(session, &texts, &parts)?;
+        all = Postings::from_texts(session, &scope, &parts)?;
     }
-    Ok((texts, all.remove(0), all))
+    Ok((scope, all.remove(0), all))
 }
 
 /// The number of hits in each repeated block that has any. One page is read for each such block, and not all that
@@ -150,7 +153,7 @@ fn hits_in_repeats(session: &Session, pages: &[Candidate], query: &Query) -> Res
             to_read.push((page.capture, new));
         }
     }
-    let counts = texts::map(
+    let counts = reader::map(
         session,
         &to_read,
         |(capture, _)| [*capture],
@@ -190,8 +193,8 @@ fn scores(
         let frequencies: Vec<_> = required.iter().filter_map(|part| part.of(page.capture)).collect();
         let all: usize = frequencies.iter().map(|frequency| frequency.text as usize).sum();
         let mut own = all;
-        for mark in page.entry.blocks.iter().filter(|mark| mark.zone() <= widest) {
-            if page.repeated.binary_search(&mark.digest()).is_ok() {
+        for mark in page.marks(widest) {
+            if !page.keeps(mark.digest()) {
                 own = own.saturating_sub(repeated_hits.get(&mark.digest()).copied().unwrap_or_default());
             }
         }

@@ -11,7 +11,7 @@ use crate::ids::CaptureId;
 use crate::text::{BlockMark, blocks};
 
 /// Raise this with any change to `words.sql`, to plain words or to the marks of blocks.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// It stands between two blocks, so that no phrase runs from one into the next. No plain word is spelt so.
 const BLOCK_END: &str = "¶ ";
 /// How many texts are indexed at once, on all threads.
@@ -41,7 +41,7 @@ impl NewWords {
             endings += &word_endings(&words);
             let column = if zone == Zone::Main { &mut main } else { &mut aside };
             column.extend([&words, BLOCK_END]);
-            marks.extend(BlockMark::new(block, zone, title).0.to_le_bytes());
+            marks.extend(BlockMark::new(block, zone, title).to_bytes());
         }
         Self { title: plain_words(title), main, aside, endings, length, blocks: marks }
     }
@@ -146,6 +146,6 @@ pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
 
 fn read_entry(row: &Row<'_>) -> Result<Entry> {
     let marks = blob(row, 3)?.unwrap_or_default().as_chunks().0;
-    let blocks = marks.iter().map(|&bytes| BlockMark(u64::from_le_bytes(bytes))).collect();
+    let blocks = marks.iter().map(|&bytes| BlockMark::from_bytes(bytes)).collect();
     Ok(Entry { title: row.get(1)?, length: row.get(2)?, blocks })
 }

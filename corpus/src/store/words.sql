@@ -17,7 +17,7 @@ CREATE TABLE index_texts (
     title TEXT,
     -- The number of words of content.
     length INTEGER NOT NULL,
-    -- Eight bytes for each block of content, by which repeats are found.
+    -- Twelve bytes for each block of content, by which repeats are found.
     blocks BLOB NOT NULL
 );
 

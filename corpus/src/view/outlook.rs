@@ -1,6 +1,6 @@
 //! What a corpus shows in one period, taken out of the view so that it can be laid beside another.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use linkweave_linkgraph::Graph;
 use linkweave_pages::Place;
 
@@ -10,11 +10,13 @@ use super::pages::{NOBODY, UNSEEN};
 use super::state::View;
 use crate::error::Result;
 use crate::ids::{PageId, Slot};
+use crate::period::Period;
 use crate::store::Db;
 use crate::store::captures::CaptureRow;
 use crate::warning::Monitor;
 
 pub struct Outlook {
+    pub period: Period,
     /// The captures that count, by page.
     copies: Vec<CaptureRow>,
     /// For each page.
@@ -43,6 +45,7 @@ impl Outlook {
             }
         }
         Ok(Self {
+            period: view.pages.period(),
             copies: view.pages.counting_copies(db, view.pages.period())?,
             owners: view.pages.owners().to_vec(),
             destinations: view.pages.destinations().to_vec(),
@@ -50,6 +53,23 @@ impl Outlook {
             graph,
             imported,
         })
+    }
+
+    /// Makes room for the pages that were added to the file before a later outlook was taken.
+    pub fn grow_to(&mut self, later: &Self) {
+        self.destinations.extend(self.destinations.len() as PageId..later.destinations.len() as PageId);
+    }
+
+    /// The entities that gain or lose a link only because a page redirects differently in another outlook.
+    pub fn rerouted_in(&self, other: &Self) -> HashSet<Slot> {
+        let mut slots = HashSet::new();
+        for (&own, &theirs) in self.destinations.iter().zip(&other.destinations).filter(|(own, theirs)| own != theirs) {
+            let owners = [self.owner(own), other.owner(theirs)];
+            if owners[0] != owners[1] {
+                slots.extend(owners.into_iter().flatten());
+            }
+        }
+        slots
     }
 
     /// The capture that counts for a page, be it a redirect or a 404.

@@ -1,5 +1,7 @@
 //! Which captures' texts count.
 
+use hashbrown::HashMap;
+
 use super::pages::Pages;
 use crate::error::Result;
 use crate::ids::{CaptureId, PageId, Slot};
@@ -13,6 +15,8 @@ pub struct CountingTexts {
     /// For each capture, its page and that page's owner.
     places: Vec<(PageId, Slot)>,
     pub count: usize,
+    /// For each slot that has any page, how many have been read.
+    pub pages_of: HashMap<Slot, u32>,
     /// The owner of each page that has been read, but whose text was not kept.
     pub owners_of_missing: Vec<Slot>,
 }
@@ -21,10 +25,12 @@ impl CountingTexts {
     pub(super) fn new(db: Db<'_>, pages: &Pages) -> Result<Self> {
         let mut places = vec![(NO_PAGE, 0); store::captures::last_id(db)? as usize + 1];
         let mut count = 0;
+        let mut pages_of = HashMap::new();
         for (page, copy) in pages.copies() {
             if let Some(place) = places.get_mut(copy as usize) {
                 *place = (page, pages.owner(page));
                 count += 1;
+                *pages_of.entry(pages.owner(page)).or_default() += 1;
             }
         }
         let mut owners_of_missing = Vec::new();
@@ -35,7 +41,7 @@ impl CountingTexts {
                 count -= 1;
             }
         }
-        Ok(Self { places, count, owners_of_missing })
+        Ok(Self { places, count, pages_of, owners_of_missing })
     }
 
     /// A capture's page and that page's owner, if it is one of these.

@@ -170,3 +170,48 @@ fn a_refresh_asks_for_stored_pages_that_no_link_leads_to_any_more() {
     study.refresh();
     assert_eq!(study.take_asked(), [A]);
 }
+
+#[test]
+fn a_link_is_neither_lost_nor_new_because_its_target_redirects() {
+    let study = Study::new();
+    study.saw(1, [(A, page("One.", [B]))]);
+    study.saw(2, [(A, page("One.", [B])), (B, Reply::Redirect(301, C.to_owned()))]);
+    assert_eq!(links(&between(&study.on(1), &study.on(2))), ["AB 1 0 unknown", "AC 0 1 unknown"]);
+    study.saw(3, [(A, page("One.", NONE))]);
+    assert_eq!(links(&between(&study.on(1), &study.on(3))), ["AB 1 0 lost"]);
+}
+
+#[test]
+fn a_page_that_nothing_announces_is_a_first_look_and_an_older_one_is_no_news() {
+    let study = Study::new();
+    study.saw(1, [(format!("{A}older"), page("Older.", [C]))]);
+    study.saw(2, [(A, page("Home.", NONE))]);
+    study.saw(3, [(A, page("Home.", NONE)), (&format!("{A}2010"), page("Archive.", [B]))]);
+    let changes = between(&study.corpus.at(Period::until(day(2)).since(day(2))).unwrap(), &study.on(3));
+    assert_eq!(pages(&changes), ["/2010 first look"]);
+    assert_eq!(links(&changes), ["AB 0 1 unknown", "AC 0 1 unknown"]);
+}
+
+#[test]
+fn a_refresh_follows_a_page_into_another_entity_and_finds_all_of_a_removed_site_gone() {
+    let study = Study::of_site(|path| if path == "/" { page("Home.", ["/old"]) } else { page("Post.", NONE) });
+    study.add(B);
+    study.crawl();
+    let before = so_far(&study);
+    study.serve(|url| match url.as_str() {
+        "http://a.example/old" => Reply::Redirect(301, format!("{B}new")),
+        _ if url.path() == "/" => page("Home.", ["/old"]),
+        _ => page("Post.", NONE),
+    });
+    study.refresh();
+    assert!(study.page(&format!("{B}new")).is_crawled);
+    assert!(between(&before, &study.corpus).pages.is_empty());
+
+    let before = so_far(&study);
+    study.serve(|_| Reply::Status(410));
+    study.refresh();
+    assert_eq!(
+        pages(&between(&before, &study.corpus)),
+        ["/ gone", "http://b.example/ gone", "http://b.example/new gone", "http://b.example/old gone"]
+    );
+}

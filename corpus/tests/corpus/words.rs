@@ -167,3 +167,35 @@ fn a_file_of_format_2_gets_its_index_of_words() {
     study.sql().execute_batch(back).unwrap();
     assert_eq!(found_with(&study.reopened(), "dam", &TextFilter::new()), [""]);
 }
+
+#[test]
+fn an_excerpt_counts_for_its_post_however_it_ends_and_hides_no_words_of_its_own() {
+    let start = "The council has voted to remove the dam";
+    for (end, expected) in [
+        (", and w", &["post"][..]),
+        (", and work starts in May. <a href=/post>Read more</a>", &["post"]),
+        ("… <a href=/post>Continue reading “The council has voted to remove the old dam”</a>", &["post"]),
+        ("... so much for our dam!", &["", "post"]),
+        (", but not the weir…", &["", "post"]),
+    ] {
+        let post = format!("<h1>Vote</h1><p>{start}, and work starts in May. It will take a year.");
+        let study = study_of(&[("", &format!("<p>{start}{end}")), ("post", &post)]);
+        assert_eq!(quoted_with(&study, "dam", &TextFilter::new()), expected, "{end}");
+        assert_eq!(found(&study, "dam").len(), expected.len(), "{end}");
+    }
+}
+
+#[test]
+fn separate_pages_that_share_a_paragraph_each_count_unless_the_whole_site_has_it() {
+    let policy = |number| {
+        let html =
+            format!("<title>Rule {number}</title><h1>Rule {number}</h1><p>Do not do {number}.<p>You may appeal.");
+        (format!("{A}rule-{number}"), Reply::Html(html))
+    };
+    let study = Study::new();
+    study.saw(1, (0..3).map(policy));
+    assert_eq!((quoted_with(&study, "appeal", &TextFilter::new()).len(), found(&study, "appeal").len()), (3, 3));
+    study.saw(1, (3..20).map(policy));
+    assert_eq!(quoted_with(&study, "appeal", &TextFilter::new()).len(), 1);
+    assert_eq!(study.corpus.search(&Search::new("appeal"), &TextFilter::new()).unwrap().repeats, 19);
+}

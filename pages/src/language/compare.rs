@@ -1,10 +1,14 @@
 //! What one copy of a page says that another does not.
 
-use hashbrown::HashMap;
+use aho_corasick::AhoCorasick;
+use hashbrown::{HashMap, HashSet};
 
-use super::sentences::{Language, sentences};
-use super::stamps;
+use super::sentences::{Language, ends_as_a_sentence, sentences};
+use super::stamps::{Standing, lasting_words};
 use crate::zone::Zone;
+
+/// The most words of a menu that are looked past.
+const MENU_WORDS: usize = 300;
 
 /// The sentences by which two copies of a page differ, in the order of their page.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,8 +23,7 @@ pub struct Difference {
 #[derive(Clone, Copy)]
 struct Sentence<'a> {
     text: &'a str,
-    /// Whether it stands outside the main text, or where a footer would.
-    is_marginal: bool,
+    standing: Standing,
 }
 
 impl Difference {
@@ -39,8 +42,10 @@ impl Difference {
     /// assert_eq!(difference.removed, ["You must be 13."]);
     /// ```
     pub fn between(before: &[(&str, Zone)], after: &[(&str, Zone)], widest: Zone) -> Self {
-        let old_blocks = blocks_only_in(before, after, widest);
-        let new_blocks = blocks_only_in(after, before, widest);
+        let mut old_blocks = blocks_only_in(before, after, widest);
+        let mut new_blocks = blocks_only_in(after, before, widest);
+        // Before they are cut into sentences, as a date may have a full stop.
+        cancel(&mut old_blocks, &mut new_blocks, Sentence::as_stamp);
         if old_blocks.is_empty() && new_blocks.is_empty() {
             return Self::default();
         }
@@ -49,16 +54,79 @@ impl Difference {
         let language = Language::of(&texts).unwrap_or(Language::ENGLISH);
         let mut removed = split(&old_blocks, language);
         let mut added = split(&new_blocks, language);
-        cancel(&mut removed, &mut added, |sentence| Some(sentence.text.to_owned()));
-        cancel(&mut removed, &mut added, |sentence| stamps::without_date(sentence.text, sentence.is_marginal));
-        let texts = |sentences: Vec<Sentence<'_>>| sentences.iter().map(|own| own.text.to_owned()).collect();
-        Self { added: texts(added), removed: texts(removed) }
+        cancel(&mut removed, &mut added, |sentence| Some(with_plain_signs(sentence.text)));
+        cancel(&mut removed, &mut added, Sentence::as_stamp);
+        Self { added: texts_of(&added), removed: texts_of(&removed) }
+    }
+
+    /// As [`between`](Self::between), where only the words of the earlier copy are known, and not its blocks.
+    ///
+    /// Its menus and its footer cannot be told from the rest, so only whole sentences are found to be removed.
+    pub fn since_plain_text(before: &str, after: &[(&str, Zone)], widest: Zone) -> Self {
+        let language = Language::of(&[before]).unwrap_or(Language::ENGLISH);
+        let is_no_stamp = |sentence: &Sentence<'_>| sentence.as_stamp().is_none();
+        let mut added = split(&blocks_only_in(after, &[], widest), language);
+        added.retain(is_no_stamp);
+        let is_in_before = found_in(&added, before);
+
+        let blocks: Vec<_> = after.iter().map(|(text, _)| *text).collect();
+        let old_blocks: Vec<_> = before.lines().map(|text| Sentence { text, standing: Standing::InMainText }).collect();
+        let mut removed = split(&old_blocks, language);
+        removed.retain(|sentence| ends_as_a_sentence(sentence.text) && is_no_stamp(sentence));
+        // A menu runs on into the sentence after it, so an old sentence has stayed if it ends as one that has.
+        let stayed = added.iter().zip(&is_in_before).filter(|(own, is_old)| **is_old && ends_as_a_sentence(own.text));
+        let stayed: HashSet<_> = stayed.map(|(own, _)| own.text).collect();
+        let has_stayed =
+            |text: &str| text.match_indices(' ').take(MENU_WORDS).any(|(at, _)| stayed.contains(&text[at + 1..]));
+        removed.retain(|sentence| !has_stayed(sentence.text));
+        let is_in_after = found_in(&removed, &blocks.join(" "));
+        let lacking = |sentences: &[Sentence<'_>], is_found: &[bool]| {
+            let lacking = sentences.iter().zip(is_found).filter(|(_, is_found)| !**is_found);
+            lacking.map(|(sentence, _)| sentence.text.to_owned()).collect()
+        };
+        Self { added: lacking(&added, &is_in_before), removed: lacking(&removed, &is_in_after) }
     }
 
     /// Whether the copies say the same.
     pub fn is_empty(&self) -> bool {
         self.added.is_empty() && self.removed.is_empty()
     }
+}
+
+impl Sentence<'_> {
+    fn as_stamp(&self) -> Option<String> {
+        lasting_words(self.text, self.standing)
+    }
+}
+
+fn texts_of(sentences: &[Sentence<'_>]) -> Vec<String> {
+    sentences.iter().map(|sentence| sentence.text.to_owned()).collect()
+}
+
+/// A new template may curl a text's quotes and lengthen its dashes.
+fn with_plain_signs(text: &str) -> String {
+    text.replace(['‘', '’'], "'").replace(['“', '”', '„'], "\"").replace(['‐', '‑', '–', '—'], "-").replace('…', "...")
+}
+
+/// For each sentence, whether a text has it, with any spacing.
+fn found_in(sentences: &[Sentence<'_>], text: &str) -> Vec<bool> {
+    let squeezed = |text: &str| with_plain_signs(text).split_whitespace().collect::<String>();
+    let mut positions = HashMap::new();
+    let mut patterns = Vec::new();
+    let mut position = |sentence: &Sentence<'_>| {
+        *positions.entry(squeezed(sentence.text)).or_insert_with_key(|pattern| {
+            patterns.push(pattern.clone());
+            patterns.len() - 1
+        })
+    };
+    let of_sentences: Vec<_> = sentences.iter().map(&mut position).collect();
+    let mut is_found = vec![false; patterns.len()];
+    if let Ok(finder) = AhoCorasick::new(&patterns) {
+        for found in finder.find_overlapping_iter(&squeezed(text)) {
+            is_found[found.pattern()] = true;
+        }
+    }
+    of_sentences.into_iter().map(|position| is_found[position]).collect()
 }
 
 fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Zone) -> Vec<Sentence<'a>> {
@@ -69,8 +137,12 @@ fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Z
     let mut blocks = Vec::new();
     for (position, &(text, zone)) in own.iter().enumerate() {
         if zone <= widest && !take_one(unmatched.get_mut(text)) {
-            let is_last = position > 0 && position + 1 == own.len();
-            blocks.push(Sentence { text, is_marginal: zone != Zone::Main || (is_last && stamps::is_a_line(text)) });
+            let standing = match zone {
+                Zone::Main if position == 0 || position + 1 == own.len() => Standing::AtAnEnd,
+                Zone::Main => Standing::InMainText,
+                Zone::Aside | Zone::Navigation => Standing::Aside,
+            };
+            blocks.push(Sentence { text, standing });
         }
     }
     blocks
@@ -152,6 +224,13 @@ mod tests {
                 "It closes in June 2024.",
             ),
             ("Dam|It closes in 2019.", "Dam|It closes in 2030.", "It closes in 2019.", "It closes in 2030."),
+            ("A|آخر تحديث: ٣ مارس ٢٠١٩|B", "A|آخر تحديث: ٩ يونيو ٢٠٢٤|B", "", ""),
+            ("A|עודכן לאחרונה: 3 במרץ 2019|B", "A|עודכן לאחרונה: 9 ביוני 2024|B", "", ""),
+            ("A|Letzte Änderung: 3. Mai 2019|B", "A|Letzte Änderung: 9. Juni 2024|B", "", ""),
+            ("A|Last changed 03/05/19|B", "A|Last changed 09/06/24|B", "", ""),
+            ("A|Updated 3 days ago|B", "A|Updated 2 months ago|B", "", ""),
+            ("A|Copyright 2001-2019 Free River|B", "A|Copyright 2001-2024 Free River|B", "", ""),
+            ("L’eau.|>12|>1 comment", "L'eau.|>42|>2 comments", "", ""),
             ("Age|13", "Age|16", "13", "16"),
             ("Fine|2000|Euros", "Fine|2050|Euros", "2000", "2050"),
             (">I give 5 euros.", ">I give 9 euros.", "I give 5 euros.", "I give 9 euros."),
@@ -165,5 +244,32 @@ mod tests {
             let difference = Difference::between(&blocks(before), &blocks(after), Zone::Aside);
             assert_eq!([difference.removed.join("|"), difference.added.join("|")], [removed, added], "{before}");
         }
+    }
+
+    #[test]
+    fn a_new_number_or_date_in_the_content_is_a_change() {
+        for (line, old, new) in [
+            ("Under the 2018 standard you must be @ years old.", "13", "16"),
+            ("We answer copyright notices under the 1998 Act within @ days.", "10", "90"),
+            ("Depuis 2018, nous gardons vos données @ jours.", "30", "900"),
+            ("The dam will be closed to the public in @.", "May 2025", "June 2031"),
+            ("The report will be published in @.", "May 2025", "June 2031"),
+            ("Updated in 2019: age @", "13", "16"),
+            ("@", "3 May 2019", "9 June 2030"),
+            (">Minimum age: @", "13", "16"),
+            (">Target for @: fewer dams", "2030", "2050"),
+        ] {
+            let [before, after] = [old, new].map(|value| format!("A|{}|B", line.replace('@', value)));
+            let difference = Difference::between(&blocks(&before), &blocks(&after), Zone::Aside);
+            assert_eq!((difference.removed.len(), difference.added.len()), (1, 1), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_text_with_no_blocks_is_compared_by_its_sentences() {
+        let before = "Home Shop Rules Be kind. You must be 13. Thanks © 2019 Free River";
+        let after = blocks("#Home|#Blog|Rules|Be kind. You must be 16.|Thanks|#© 2024 Free River");
+        let difference = Difference::since_plain_text(before, &after, Zone::Aside);
+        assert_eq!([difference.removed, difference.added], [["You must be 13."], ["You must be 16."]]);
     }
 }

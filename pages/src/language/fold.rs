@@ -25,6 +25,7 @@ pub(super) fn fold_letters(text: &str, to_lower_case: bool) -> String {
         }
         match letter {
             'ß' => letters.push_str("ss"),
+            'œ' => letters.push_str("oe"),
             _ => letters.push(usual_form(letter)),
         }
     };

@@ -1,6 +1,7 @@
 //! What a user types into a search, and the snippets that answer it.
 
 use super::attached::spellings;
+use super::sentences::ends_as_a_sentence;
 use super::words::{Phrase, plain_words, start_of_word};
 
 const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
@@ -11,7 +12,7 @@ const SNIPPET: usize = 200;
 /// A search. Any text is one.
 ///
 /// A page must have all its words, in any case and with or without accents. Quotes make a phrase, a `*` ends a stem,
-/// `OR` lets either neighbour do, and a `-` before a word or a phrase leaves out the pages that have it.
+/// `OR` lets either neighbour do, and `-` or `NOT` before a word or a phrase leaves out the pages that have it.
 ///
 /// ```
 /// let query = linkweave_pages::Query::new(r#""dam removal" OR démolition fish* -beaver"#);
@@ -36,12 +37,12 @@ impl Query {
     /// A quote that is not closed runs to the end. Signs that mean nothing here only part words.
     pub fn new(text: &str) -> Self {
         let mut query = Self::default();
-        let mut joins_last = false;
+        let mut operator = "AND";
         let pieces = pieces(text);
         for (position, piece) in pieces.iter().enumerate() {
             let is_between = !query.required.is_empty() && position + 1 < pieces.len();
-            if is_between && !piece.is_quoted && !piece.is_excluded && matches!(piece.text, "OR" | "AND") {
-                joins_last = piece.text == "OR";
+            if is_between && !piece.is_quoted && !piece.is_excluded && matches!(piece.text, "OR" | "AND" | "NOT") {
+                operator = piece.text;
                 continue;
             }
             let words = plain_words(piece.text);
@@ -49,11 +50,11 @@ impl Query {
             let phrases: Vec<_> = phrases.collect();
             match query.required.last_mut() {
                 _ if phrases.is_empty() => continue,
-                _ if piece.is_excluded => query.excluded.extend(phrases),
-                Some(last) if joins_last => last.extend(phrases),
+                _ if piece.is_excluded || operator == "NOT" => query.excluded.extend(phrases),
+                Some(last) if operator == "OR" => last.extend(phrases),
                 _ => query.required.push(phrases),
             }
-            joins_last = false;
+            operator = "AND";
         }
         for choices in &mut query.required {
             choices.sort_unstable();
@@ -90,7 +91,7 @@ impl Query {
                 |choices: &Vec<Phrase>| choices.iter().filter_map(|own| own.starts_in(&words).next()).min();
             let starts: Vec<_> = self.required.iter().filter_map(first_start).collect();
             // A sentence says more than a heading.
-            let worth = (starts.len(), block.len() > LEAD || block.ends_with(['.', '!', '?', '。']));
+            let worth = (starts.len(), block.len() > LEAD || ends_as_a_sentence(block));
             if worth > best_worth
                 && let Some(&start) = starts.iter().min()
             {

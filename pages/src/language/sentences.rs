@@ -137,3 +137,8 @@ pub fn sentences(block: &str, language: Language) -> Vec<&str> {
     sentences.retain(|sentence| !sentence.is_empty());
     sentences
 }
+
+/// Whether a text ends with a full stop or the like, as a heading or a line of a footer does not.
+pub(super) fn ends_as_a_sentence(text: &str) -> bool {
+    text.ends_with(['.', '!', '?', '。', '؟', '।'])
+}

@@ -73,7 +73,6 @@ fn stands_alone(sign: char) -> bool {
 fn add_without_accent(letter: char, words: &mut String) {
     match letter {
         'æ' => words.push_str("ae"),
-        'œ' => words.push_str("oe"),
         'ø' => words.push('o'),
         'đ' => words.push('d'),
         'ħ' => words.push('h'),

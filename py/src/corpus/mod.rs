@@ -350,24 +350,24 @@ impl Corpus {
         self.call(py, |corpus| Ok(Changes(corpus.changes_since(&earlier.0, &filter, place)?)))
     }
 
-    /// `window` is the offset, the limit and the number of snippets. It gives the table, how many pages were found, and
-    /// how many the statuses hid.
+    /// `window` is the offset, the limit and the number of snippets. It gives the table, how many pages were found,
+    /// how many the statuses hid, and how many only repeat others.
     fn search(
         &self,
         py: Python<'_>,
         query: &str,
         selection: TextSelection,
         window: (usize, Option<usize>, Option<usize>),
-    ) -> PyResult<(PyTable, usize, usize)> {
+    ) -> PyResult<(PyTable, usize, usize, usize)> {
         let filter = selection.convert()?;
         let (offset, limit, snippets) = window;
         let search =
             with(Search::new(query).offset(offset), limit, Search::limit).snippets(snippets.unwrap_or(usize::MAX));
-        let (hits, total, hidden) = self.call(py, |corpus| {
+        let (hits, total, hidden, repeats) = self.call(py, |corpus| {
             let found = corpus.search(&search, &filter)?;
-            Ok((words::hits(&found.hits)?, found.total, found.hidden))
+            Ok((words::hits(&found.hits)?, found.total, found.hidden, found.repeats))
         })?;
-        Ok((table(hits)?, total, hidden))
+        Ok((table(hits)?, total, hidden, repeats))
     }
 
     fn passages(

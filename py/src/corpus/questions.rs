@@ -66,7 +66,9 @@ impl Topics {
     pub fn read(self, job: &Job) -> linkweave::Result<Vec<Topic>> {
         match self.table {
             Some(input) => Topic::read(input, &self.exceptions, job),
-            None => self.areas.into_iter().map(|(area, terms)| Topic::new(area, &terms, &self.exceptions)).collect(),
+            None => {
+                self.areas.into_iter().map(|(area, terms)| Topic::new(area, &terms, &self.exceptions, job)).collect()
+            }
         }
     }
 }

@@ -24,8 +24,17 @@ pub struct Topic {
 
 impl Topic {
     /// A term inside a match of one of the `exceptions`, which are regular expressions, is no hit.
-    pub fn new(area: Option<String>, terms: &[String], exceptions: &[String]) -> Result<Self> {
+    pub fn new(area: Option<String>, terms: &[String], exceptions: &[String], job: &Job) -> Result<Self> {
         let terms = Terms::new(terms, exceptions)?;
+        if let Some(term) = terms.list().iter().find(|term| term.contains("???")) {
+            let advice = "its letters were lost when its file was saved, so save that as UTF-8";
+            return Err(Error::Argument(format!("cannot use the term {}: {advice}", quoted(term))));
+        }
+        if let Some(term) =
+            terms.list().iter().find(|term| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign)))
+        {
+            job.warn(format!("{} is taken for one phrase; give several terms as a list", quoted(term)));
+        }
         if terms.list().is_empty() {
             let whose = area.map(|area| format!(" for the area {}", quoted(&area))).unwrap_or_default();
             return Err(Error::Argument(format!("there is no term{whose}")));
@@ -33,9 +42,9 @@ impl Topic {
         Ok(Self { area, terms, exceptions: exceptions.to_vec() })
     }
 
-    /// From a table that has a column for each area, or a single column of terms.
+    /// From a table that has a column or a sheet for each area, or a column of terms and perhaps one of their areas.
     pub fn read(input: Input, exceptions: &[String], job: &Job) -> Result<Vec<Self>> {
-        terms::read_all(input, job)?.into_iter().map(|(area, terms)| Self::new(area, &terms, exceptions)).collect()
+        terms::read_all(input, job)?.into_iter().map(|(area, terms)| Self::new(area, &terms, exceptions, job)).collect()
     }
 }
 

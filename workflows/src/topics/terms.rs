@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::job::quoted;
-use crate::table::{Input, Role, Sheet, find_column, loosely};
+#[cfg(feature = "scraper")]
+use crate::table::Role;
+use crate::table::{Input, Sheet, find_column, loosely};
 use crate::{Error, Job, Result};
 
 const USUAL_HEADERS: &[&str] =
@@ -14,31 +16,65 @@ const USUAL_HEADERS: &[&str] =
 pub(crate) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
     let name = input.name().to_owned();
     let roles: Vec<_> = areas.iter().take(1).map(|&area| Role::new("an area's terms", Some(area), &[])).collect();
-    of_areas(&first_sheet(input, &roles, job)?, areas, &name, job)
+    let sheets = input.sheets(&roles, job)?;
+    of_areas(sheets.first().ok_or_else(|| Error::input(&name, "the file is empty"))?, areas, &name, job)
 }
 
-/// Where the areas are not known: each column of several is one, unless a header such as `terms` names the column to use.
+/// Where the areas are not known. In a workbook of several sheets, a sheet with one list of terms is an area.
 #[cfg(feature = "corpus")]
-pub(crate) fn read_all(input: Input, job: &Job) -> Result<Vec<(Option<String>, Vec<String>)>> {
+pub(crate) fn read_all(input: Input, job: &Job) -> Result<Vec<Area>> {
     let name = input.name().to_owned();
-    let sheet = first_sheet(input, &[], job)?;
+    let sheets = input.sheets(&[], job)?;
+    let mut all = Vec::new();
+    for sheet in &sheets {
+        for (area, terms) in areas_of(sheet, &name, job)? {
+            all.push((area.or_else(|| (sheets.len() > 1).then(|| sheet.name.clone())), terms));
+        }
+    }
+    Ok(all)
+}
+
+/// An area's name, if it has one, and its terms.
+#[cfg(feature = "corpus")]
+type Area = (Option<String>, Vec<String>);
+
+/// From a column of terms and one of their areas.
+#[cfg(feature = "corpus")]
+fn areas_by_row(sheet: &Sheet) -> Option<Vec<Area>> {
+    let column = |names: &[&str]| sheet.layout.columns.iter().position(|name| names.contains(&loosely(name).as_str()));
+    let term_column = column(USUAL_HEADERS)?;
+    let area_column = column(&["area", "category", "group", "theme", "topic"])?;
+    let mut all = Vec::<Area>::new();
+    for (_, cells) in &sheet.body {
+        let cell = |at: usize| cells.get(at).map(|cell| cell.trim().to_owned()).filter(|cell| !cell.is_empty());
+        let Some(term) = cell(term_column) else { continue };
+        let area = cell(area_column);
+        match all.iter_mut().find(|(known, _)| *known == area) {
+            Some((_, terms)) => terms.push(term),
+            None => all.push((area, vec![term])),
+        }
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+/// Each column of several is an area, unless a header such as `terms` names the column to use.
+#[cfg(feature = "corpus")]
+fn areas_of(sheet: &Sheet, name: &str, job: &Job) -> Result<Vec<Area>> {
+    if let Some(areas) = areas_by_row(sheet) {
+        return Ok(areas);
+    }
     let columns = &sheet.layout.columns;
-    let used = used_columns(&sheet);
-    let areas: Vec<_> = used.iter().filter(|&&at| has_cell(&sheet, at)).map(|&at| columns[at].as_str()).collect();
+    let used = used_columns(sheet);
+    let areas: Vec<_> = used.iter().filter(|&&at| has_cell(sheet, at)).map(|&at| columns[at].as_str()).collect();
     let is_usual = |area: &&str| USUAL_HEADERS.contains(&loosely(area).as_str());
-    if used.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(&sheet).is_some() {
-        return Ok(of_areas(&sheet, &["terms"], &name, job)?.into_values().map(|terms| (None, terms)).collect());
+    if used.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(sheet).is_some() {
+        return Ok(of_areas(sheet, &["terms"], name, job)?.into_values().map(|terms| (None, terms)).collect());
     }
     if areas.is_empty() {
-        return Err(Error::input(&name, "there is no term under the header"));
+        return Err(Error::input(name, "there is no term under the header"));
     }
-    let mut terms = of_areas(&sheet, &areas, &name, job)?;
+    let mut terms = of_areas(sheet, &areas, name, job)?;
     Ok(areas.into_iter().filter_map(|area| Some((Some(area.trim().to_owned()), terms.remove(area)?))).collect())
-}
-
-fn first_sheet(input: Input, roles: &[Role], job: &Job) -> Result<Sheet> {
-    let name = input.name().to_owned();
-    input.sheets(roles, job)?.into_iter().next().ok_or_else(|| Error::input(&name, "the file is empty"))
 }
 
 /// The positions of the columns that have a name or a cell.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::Nodes;
-use super::visits::{Outcome, Visits};
+use super::visits::{Finding, Visits};
 use crate::error::Result;
 use crate::ids::{EntityId, Slot};
+use crate::period::Period;
 use crate::store::Db;
 use crate::store::captures::CaptureRow;
 use crate::view::outlook::Outlook;
@@ -22,7 +23,8 @@ pub enum LinkChange {
     Lost,
     /// It was seen on both dates.
     Kept,
-    /// The pages that would tell were not looked at on one of the dates.
+    /// The pages that would tell were not looked at on one of the dates. Or the link is written as it was, but is known
+    /// to redirect to another entity on one date alone.
     Unknown,
 }
 
@@ -84,26 +86,55 @@ pub(super) fn differences(
     let looked_at = looked_at(visits);
     let doubts = Doubts::find(db, before, after, visits, &looked_at, nodes)?;
     let mut differences = Vec::with_capacity(weights.len());
-    for ((source, target), [before, after]) in weights {
-        let in_doubt =
-            |weights: &Weights| weights.get(&(nodes.slots[source], nodes.slots[target])).map_or(0, |own| *own);
-        let seen_again = after.saturating_sub(in_doubt(&doubts.carried_over));
-        let change = match (before, after) {
+    let mut rerouted = Rerouted { targets: before.rerouted_in(after), cited: HashMap::new() };
+    for ((source, target), [old, new]) in weights {
+        let link = (nodes.slots[source], nodes.slots[target]);
+        let in_doubt = |weights: &Weights| weights.get(&link).copied().unwrap_or_default();
+        let seen_again = new.saturating_sub(in_doubt(&doubts.carried_over));
+        let change = match (old, new) {
             _ if !looked_at.contains(&source) => LinkChange::Unknown,
-            (0, _) if seen_again > in_doubt(&doubts.first_seen) => LinkChange::New,
-            (_, 0) if in_doubt(&doubts.unchecked) == 0 => LinkChange::Lost,
+            (0, _) if seen_again > in_doubt(&doubts.first_seen) && !rerouted.has(db, link, before, after)? => {
+                LinkChange::New
+            }
+            (_, 0) if in_doubt(&doubts.unchecked) == 0 && !rerouted.has(db, link, after, before)? => LinkChange::Lost,
             (1.., _) if seen_again > 0 => LinkChange::Kept,
             _ => LinkChange::Unknown,
         };
         let [source, target] = [source, target].map(|node| nodes.entities[node].id);
-        differences.push(LinkDifference { source, target, before, after, change });
+        differences.push(LinkDifference { source, target, before: old, after: new, change });
     }
     Ok(differences)
 }
 
+/// The links that only seem to come or go, as what they lead to has moved, or was first found to redirect.
+struct Rerouted {
+    targets: HashSet<Slot>,
+    /// For each period of pages that has been asked about, its links under the redirects of the other.
+    cited: HashMap<Period, HashSet<(Slot, Slot)>>,
+}
+
+impl Rerouted {
+    /// Whether the pages of one outlook have a link, if they are read with the redirects of the other.
+    fn has(&mut self, db: Db<'_>, link: (Slot, Slot), pages: &Outlook, redirects: &Outlook) -> Result<bool> {
+        if !self.targets.contains(&link.1) {
+            return Ok(false);
+        }
+        if !self.cited.contains_key(&pages.period) {
+            let mut links = HashSet::new();
+            for copy in pages.all_read() {
+                let Some(source) = pages.owner(copy.page) else { continue };
+                let targets = redirects.cited_by(db, copy)?.into_iter().filter(|target| self.targets.contains(target));
+                links.extend(targets.map(|target| (source, target)));
+            }
+            self.cited.insert(pages.period, links);
+        }
+        Ok(self.cited[&pages.period].contains(&link))
+    }
+}
+
 /// The entities of which any page gave an answer after the first date.
 fn looked_at(visits: &Visits) -> HashSet<usize> {
-    let old = visits.of_old_pages.iter().filter(|page| page.outcome != Outcome::NotLookedAt).map(|page| page.node);
+    let old = visits.of_old_pages.iter().filter(|page| page.finding != Finding::NotLookedAt).map(|page| page.node);
     old.chain(visits.of_new_pages.iter().map(|page| page.node)).collect()
 }
 
@@ -128,15 +159,15 @@ impl Doubts {
         let imported = |outlook: &Outlook| outlook.imported.iter().map(|(&link, &own)| (link, own.into())).collect();
         let mut doubts = Self { unchecked: imported(before), carried_over: imported(after), ..Self::default() };
         for page in visits.of_old_pages.iter().filter(|page| looked_at.contains(&page.node)) {
-            match &page.outcome {
-                Outcome::Gone(_) => {}
-                Outcome::NotLookedAt => {
+            match &page.finding {
+                Finding::Gone(_) => {}
+                Finding::NotLookedAt => {
                     add(&mut doubts.unchecked, before, &page.copy)?;
                     if let Some(copy) = after.read(page.copy.page) {
                         add(&mut doubts.carried_over, after, copy)?;
                     }
                 }
-                Outcome::Read(later) => {
+                Finding::Read(later) => {
                     // A page that has moved to another entity still has its links, but they are no longer this one's.
                     let has_left = after.owner(later.page) != Some(nodes.slots[page.node]);
                     if has_left || !later.summary.is_whole_page() {
@@ -150,6 +181,9 @@ impl Doubts {
         }
         for page in visits.of_new_pages.iter().filter(|page| page.is_first_look) {
             add(&mut doubts.first_seen, after, &page.copy)?;
+        }
+        for copy in &visits.early_copies {
+            add(&mut doubts.carried_over, after, copy)?;
         }
         Ok(doubts)
     }

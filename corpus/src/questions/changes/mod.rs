@@ -63,8 +63,9 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     entities.sort_unstable_by_key(|entity| entity.id);
 
     let outlook = |session: &Session| session.consult(|view, db| Outlook::new(view, db, &slots, place, &later.monitor));
-    let before = outlook(earlier)?;
+    let mut before = outlook(earlier)?;
     let after = outlook(later)?;
+    before.grow_to(&after);
     // A capture is news only if it would take the place of the earlier one, which the later period may leave out.
     let whole = Period { first: earlier.period().first.min(later.period().first), last: later.period().last };
     let latest = present.consult(|view, db| view.pages.counting_copies(db, whole))?;
@@ -74,7 +75,7 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let pages = pages::differences(&present, &visits, &nodes, filter.widest)?;
     let links = present.consult(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;
     let mut not_looked_at = vec![0; entities.len()];
-    for visit in visits.of_old_pages.iter().filter(|visit| visit.outcome == visits::Outcome::NotLookedAt) {
+    for visit in visits.of_old_pages.iter().filter(|visit| visit.finding == visits::Finding::NotLookedAt) {
         not_looked_at[visit.node] += 1;
     }
     let categories = list.categories;

@@ -5,10 +5,10 @@ use std::time::SystemTime;
 use linkweave_pages::{Difference, Zone};
 
 use super::Nodes;
-use super::visits::{NewPage, OldPage, Outcome, Visits};
+use super::visits::{Finding, NewPage, OldPage, Visits};
 use crate::error::Result;
 use crate::ids::{CaptureId, EntityId, PageId};
-use crate::questions::texts;
+use crate::questions::reader;
 use crate::session::Session;
 use crate::store;
 use crate::store::captures::CaptureRow;
@@ -95,10 +95,10 @@ pub(super) fn differences(
     }
     let mut read_twice = Vec::new();
     for old in &visits.of_old_pages {
-        match &old.outcome {
-            Outcome::NotLookedAt => {}
-            Outcome::Read(later) => read_twice.push((old, later)),
-            Outcome::Gone(answer) => {
+        match &old.finding {
+            Finding::NotLookedAt => {}
+            Finding::Read(later) => read_twice.push((old, later)),
+            Finding::Gone(answer) => {
                 let difference = difference(old.node, PageChange::Gone, Some(&old.copy), answer);
                 found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: old.copy.id, difference });
             }
@@ -130,13 +130,17 @@ fn compare<'a>(
     if widest < Zone::Navigation {
         pairs = with_other_blocks(session, pairs)?;
     }
-    let differences = texts::map(
+    let differences = reader::map(
         session,
         &pairs,
         |(old, later)| [old.copy.id, later.id],
         |(old, later), texts| {
             let [before, after] = [&texts[0], &texts[1]].map(|text| text.blocks().collect::<Vec<_>>());
-            let mut difference = Difference::between(&before, &after, widest);
+            let mut difference = if texts[0].zones.is_empty() && !texts[1].zones.is_empty() {
+                Difference::since_plain_text(&texts[0].text, &after, widest)
+            } else {
+                Difference::between(&before, &after, widest)
+            };
             // What a copy that may be cut short lacks may still be on the page.
             if !old.copy.summary.is_whole_page() {
                 difference.added.clear();

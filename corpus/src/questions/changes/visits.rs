@@ -1,7 +1,7 @@
 //! What was seen of each page on the second date, beside the first.
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_pages::Outcome as Answer;
+use linkweave_pages::{Outcome, Source};
 
 use super::Nodes;
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::view::outlook::Outlook;
 
 /// What became of a page that had been read.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Outcome {
+pub(super) enum Finding {
     /// No later answer says anything of it. It may redirect, but to a page that was not read.
     NotLookedAt,
     /// It was read again, here or where it has moved.
@@ -24,7 +24,7 @@ pub(super) enum Outcome {
 pub(super) struct OldPage {
     pub node: usize,
     pub copy: CaptureRow,
-    pub outcome: Outcome,
+    pub finding: Finding,
     /// Where its redirects now end.
     pub moved_to: Option<PageId>,
 }
@@ -39,6 +39,8 @@ pub(super) struct NewPage {
 pub(super) struct Visits {
     pub of_old_pages: Vec<OldPage>,
     pub of_new_pages: Vec<NewPage>,
+    /// Copies that only the later period has, though they are no later than the first date.
+    pub early_copies: Vec<CaptureRow>,
 }
 
 impl Visits {
@@ -63,44 +65,51 @@ impl Visits {
             // A page that format 1 read under a session id is still its own latest answer, though it has an heir.
             let answer =
                 after.copy(copy.page).filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
-            let outcome = answer.map_or(Outcome::NotLookedAt, |answer| outcome(answer, moved_to, before, after));
-            if let Outcome::Read(read) = outcome
+            let finding = answer.map_or(Finding::NotLookedAt, |answer| finding(answer, moved_to, before, after));
+            if let Finding::Read(read) = finding
                 && moved_to.is_some()
             {
                 moved_in.insert(read.page);
             }
-            of_old_pages.push(OldPage { node, copy: *copy, outcome, moved_to });
+            of_old_pages.push(OldPage { node, copy: *copy, finding, moved_to });
         }
 
         let mut of_new_pages = Vec::new();
+        let mut early_copies = Vec::new();
         for copy in after.all_read().filter(|copy| before.read(copy.page).is_none() && !moved_in.contains(&copy.page)) {
             let Some(node) = nodes.of(after.owner(copy.page)) else { continue };
+            if copy.summary.time <= before.period.last {
+                early_copies.push(*copy);
+                continue;
+            }
             let is_first_look = match before.copy(copy.page) {
                 Some(earlier) => !earlier.summary.is_missing() && earlier.redirect.is_none(),
                 None => before.has_seen(copy.page) || !was_read[node],
             };
             of_new_pages.push(NewPage { node, copy: *copy, is_first_look });
         }
-        let mut visits = Self { of_old_pages, of_new_pages };
-        visits.doubt_pages_behind_first_looks(db, before, after)?;
+        let mut visits = Self { of_old_pages, of_new_pages, early_copies };
+        visits.doubt_unannounced_pages(db, before, after)?;
         Ok(visits)
     }
 
-    /// Where the second crawl went further than the first, it met pages that the first had not even heard of. There, a
-    /// page is surely new only if an old page has come to link to it, or to a new page that does.
-    fn doubt_pages_behind_first_looks(&mut self, db: Db<'_>, before: &Outlook, after: &Outlook) -> Result<()> {
-        let went_further: HashSet<_> =
-            self.of_new_pages.iter().filter(|page| page.is_first_look).map(|page| page.node).collect();
+    /// A deeper crawl, or one from a new start page, meets old pages that the first had not even heard of. So a page is
+    /// surely new only if an old page has come to link to it, or to a new page that does. The user's word is taken for
+    /// a page that was saved by hand.
+    fn doubt_unannounced_pages(&mut self, db: Db<'_>, before: &Outlook, after: &Outlook) -> Result<()> {
         let mut doubted = HashMap::new();
         for (position, page) in self.of_new_pages.iter_mut().enumerate() {
-            if !page.is_first_look && went_further.contains(&page.node) && before.copy(page.copy.page).is_none() {
+            if !page.is_first_look && page.copy.summary.source != Source::Saved && before.copy(page.copy.page).is_none()
+            {
                 page.is_first_look = true;
                 doubted.insert(page.copy.page, position);
             }
         }
-        let mut to_follow = Vec::new();
-        for page in self.of_old_pages.iter().filter(|page| went_further.contains(&page.node)) {
-            if let Outcome::Read(copy) = page.outcome
+        let in_doubt: HashSet<_> = doubted.values().map(|&position| self.of_new_pages[position].node).collect();
+        let sure = self.of_new_pages.iter().filter(|page| !page.is_first_look && in_doubt.contains(&page.node));
+        let mut to_follow: Vec<_> = sure.map(|page| page.copy).collect();
+        for page in self.of_old_pages.iter().filter(|page| in_doubt.contains(&page.node)) {
+            if let Finding::Read(copy) = page.finding
                 && page.copy.summary.is_whole_page()
             {
                 to_follow.push(copy);
@@ -120,18 +129,18 @@ impl Visits {
     }
 }
 
-fn outcome(answer: &CaptureRow, moved_to: Option<PageId>, before: &Outlook, after: &Outlook) -> Outcome {
+fn finding(answer: &CaptureRow, moved_to: Option<PageId>, before: &Outlook, after: &Outlook) -> Finding {
     let Some(end) = moved_to else {
         return match answer.summary.outcome {
-            read if read.is_read() => Outcome::Read(*answer),
-            Answer::Redirect => Outcome::NotLookedAt,
-            _ => Outcome::Gone(*answer),
+            read if read.is_read() => Finding::Read(*answer),
+            Outcome::Redirect => Finding::NotLookedAt,
+            _ => Finding::Gone(*answer),
         };
     };
     match after.copy(end) {
-        Some(_) if before.read(end).is_some() => Outcome::Gone(*answer),
-        Some(there) if there.summary.outcome.is_read() => Outcome::Read(*there),
-        Some(there) if there.summary.outcome == Answer::File || there.summary.is_missing() => Outcome::Gone(*answer),
-        _ => Outcome::NotLookedAt,
+        Some(_) if before.read(end).is_some() => Finding::Gone(*answer),
+        Some(there) if there.summary.outcome.is_read() => Finding::Read(*there),
+        Some(there) if there.summary.outcome == Outcome::File || there.summary.is_missing() => Finding::Gone(*answer),
+        _ => Finding::NotLookedAt,
     }
 }

@@ -60,6 +60,17 @@ impl Recorder {
         self.is_own(task, url) && self.scope_admits(url)
     }
 
+    /// Whether a page that had been read has moved into another entity of this crawl. No link there may lead to it, and
+    /// it would drop out of the corpus. A start page that moves is left for the user to judge.
+    fn is_a_move(&self, lead: &Lead<'_>) -> bool {
+        let is_in_crawl = |slot| self.tasks.iter().any(|task| task.slot == slot);
+        lead.is_redirect
+            && lead.depth > 0
+            && matches!(self.earlier.get(lead.from.as_str()), Some(Earlier::Read(_)))
+            && self.brief.boundaries.decided_owner(lead.to.as_str()).is_some_and(is_in_crawl)
+            && self.scope_admits(lead.to)
+    }
+
     /// Whether the URL is within the scope that the user gave, if any.
     fn scope_admits(&self, url: &Url) -> bool {
         self.brief.scope.as_ref().is_none_or(|scope| scope.find_live(url.as_str()).is_some())
@@ -93,6 +104,7 @@ impl Recorder {
         }
         let task = &mut self.tasks[visit.task];
         task.gaps.add(capture, earlier);
+        task.has_met_removal |= capture.status == Some(410);
         task.counts.errors += u32::from(capture.error().is_some());
         if let Some(document) = capture.document() {
             task.counts.pages += 1;
@@ -109,7 +121,7 @@ impl Policy for Recorder {
     fn reach(&self, lead: Lead<'_>) -> Reach {
         // A short link is resolved, but the page that it leads to is not fetched for it.
         let comes_from_inside = || !lead.is_redirect || self.is_own(lead.task, lead.from);
-        usual_reach(lead.to, || self.may_fetch(lead.task, lead.to) && comes_from_inside())
+        usual_reach(lead.to, || (self.may_fetch(lead.task, lead.to) && comes_from_inside()) || self.is_a_move(&lead))
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {

@@ -34,7 +34,7 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
             continue;
         }
         // A site that gave no page is down, or is refusing us.
-        if task.counts.pages > 0 && !task.has_ended {
+        if (task.counts.pages > 0 || task.has_met_removal) && !task.has_ended {
             let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth))?;
             queue(recorder, crawl, id, urls)?;
         }

@@ -21,6 +21,8 @@ pub(super) struct JobTask {
     pub start_pages: StartPages,
     /// In a refresh, the pages that had been read and their copies, until those that it missed have been queued.
     pub to_revisit: Vec<(PageId, CaptureId)>,
+    /// Whether a page has answered 410, which unlike a 404 is never a refusal.
+    pub has_met_removal: bool,
     pub gaps: Gaps,
     pub counts: JobCounts,
     /// The counts that the file has.
@@ -52,6 +54,7 @@ impl JobTask {
             slot,
             start_pages,
             to_revisit: Vec::new(),
+            has_met_removal: false,
             gaps: Gaps::default(),
             counts: JobCounts::default(),
             saved: None,

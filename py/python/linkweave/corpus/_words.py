@@ -45,7 +45,7 @@ class Words(Base):
             ids: Only these entities.
             main: Look only at each page's main text, and not at its comments and captions.
             navigation: Look at menus and footers too. This reads every page.
-            repeats: Count a paragraph on every page of an entity that has it, and not just on one.
+            repeats: Count a post on every page that repeats it, and not just on its own.
             limit: The most rows to give.
             offset: How many rows to leave out before those.
             snippets: How many of the first rows have a snippet, or None for all.
@@ -56,7 +56,7 @@ class Words(Base):
         with_snippet = None if snippets is None else whole_number("snippets", snippets)
         # Half of a surrogate pair cannot go to Rust, and is no word.
         text = query.encode(errors="replace").decode()
-        table, total, hidden = self._native.search(text, selection, (*window(offset, limit), with_snippet))
+        table, total, hidden, repeated = self._native.search(text, selection, (*window(offset, limit), with_snippet))
         hits = frame(table)
         notes = []
         if len(hits) < total:
@@ -65,6 +65,8 @@ class Words(Base):
             notes.append(f"the first {with_snippet:,} have a snippet, and `snippets` gives more")
         if hidden:
             notes.append(f'{counted(hidden, "page")} of other statuses hidden; status="all" shows them')
+        if repeated:
+            notes.append(f"{counted(repeated, 'page')} left out for repeating another; repeats=True shows them")
         if notes:
             self._say("; ".join(notes))
         return hits
