@@ -160,3 +160,23 @@ def test_a_study_of_the_demo_web(corpus):
     )
     assert corpus.at(first_crawl).search('"water reserve"').is_empty()
     assert set(corpus.passages("water reserve")["site"]) == {"Valley Hydro"}
+
+
+def test_a_word_after_a_dash_is_left_out_and_is_no_option(corpus, command):
+    corpus.add_pages({A: "<p>A dam, an otter, a trout, a salmon, a heron, a quail, x.", B: "<p>The dam must go."})
+    Path("tter").write_text("mine")
+
+    def found(*arguments):
+        output = command("corpus", "search", corpus.path, *arguments).stdout
+        return [row["url"] for row in csv.DictReader(io.StringIO(output))]
+
+    for word in ["-otter", "-trout", "-salmon", "-heron", "-quail", "-x", '-"an otter"']:
+        assert found("dam", word) == [B]
+    assert found("-otter dam") == found("-q", "-otter", "-t", "1", "dam") == found("--", "dam", "-otter") == [B]
+    assert found("must dam") == found('"dam must"') == [B] and found('"must dam"') == []
+    assert found("dam", "-otter", "-o", "hits.csv") == [] and B in Path("hits.csv").read_text()
+    assert "value is missing" in command("corpus", "search", corpus.path, "dam", "-o", "-otter", status=2).stderr
+    for action in ["passages", "mentions"]:
+        assert "only in search" in command("corpus", action, corpus.path, "dam", "-otter", status=2).stderr
+    assert [path.read_text() for path in Path().glob("*tter")] == ["mine"]
+    assert """'"sea level"'""" in " ".join(command("corpus", "search", "--help").stdout.split())

@@ -12,7 +12,7 @@ from typing import Any
 
 from linkweave import _native
 from linkweave._feedback import Feedback, say
-from linkweave.commands import _signals
+from linkweave.commands import _queries, _signals
 from linkweave.commands._options import cause_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
@@ -75,8 +75,13 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         subparser.set_defaults(run=module.run)
     for words, leaf in leaves.items():
         if tuple(arguments[: len(words)]) == words:
+            rest = arguments[len(words) :]
+            if words == ("corpus", "search"):
+                return _queries.parse_query(leaf, rest)
+            if words in (("corpus", "passages"), ("corpus", "mentions")):
+                return _queries.parse_terms(leaf, rest)
             # Only a parser with no subcommands lets options come between its files.
-            return leaf.parse_intermixed_args(arguments[len(words) :])
+            return leaf.parse_intermixed_args(rest)
     return parser.parse_args(arguments or ["--help"])
 
 

@@ -5,7 +5,7 @@ An ENTITY is an id, or a URL in it. Tables go to standard output or -o.
   linkweave corpus add ipcc.linkweave institutions.csv --tags Country
   linkweave corpus crawl ipcc.linkweave --depth 1
   linkweave corpus entities ipcc.linkweave --status discovered
-  linkweave corpus search ipcc.linkweave '"sea level" rise'
+  linkweave corpus search ipcc.linkweave '"sea level" rise' -glacier
   linkweave corpus changes ipcc.linkweave 2024-06-30 --table links
   linkweave corpus export ipcc.linkweave network.gexf
 """
@@ -71,6 +71,10 @@ TERMS = [
     _argument("--except", dest="exceptions", action="append", metavar="REGEX", help="a term inside this is no hit"),
     _options.add_reading,
 ]
+QUERY_HELP = (
+    "words that a page must all have; a stem*; this OR that; -word to leave out the pages that have it. "
+    """A phrase needs quotes inside quotes, as the shell removes the outer ones: '"sea level"'"""
+)
 CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
@@ -118,7 +122,7 @@ ACTIONS: dict[str, list[Argument]] = {
         *DATES,
     ],
     "search": [
-        _argument("query", nargs="+", help='words; "a phrase", a stem*, this OR that'),
+        _argument("query", nargs="+", help=QUERY_HELP),
         *TEXT,
         REPEATS,
         *WINDOW,
