@@ -180,3 +180,17 @@ def test_a_word_after_a_dash_is_left_out_and_is_no_option(corpus, command):
         assert "only in search" in command("corpus", action, corpus.path, "dam", "-otter", status=2).stderr
     assert [path.read_text() for path in Path().glob("*tter")] == ["mine"]
     assert """'"sea level"'""" in " ".join(command("corpus", "search", "--help").stdout.split())
+
+
+def test_the_command_changes_takes_since_and_color(study, command):
+    study.add_page(B, f"<p>See <a href={A}>them</a>.", at="2021")
+
+    def weights(*arguments):
+        output = command("corpus", "changes", study.path, "2020", "--table", "links", *arguments).stdout
+        return [(row["source"], row["before"], row["after"]) for row in csv.DictReader(io.StringIO(output))]
+
+    assert weights() == [("1", "1", "0"), ("2", "0", "1")]
+    assert weights("--since", "2023") == weights("2024", "--since", "2023") == [("1", "1", "0")]
+    weights("--plot", "a.svg", "--color", "name")
+    assert "A.example (1)" in Path("a.svg").read_text()
+    assert "--plot" in command("corpus", "changes", study.path, "2020", "--color", "name", status=1).stderr

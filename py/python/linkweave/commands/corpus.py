@@ -148,6 +148,8 @@ ACTIONS: dict[str, list[Argument]] = {
         _argument("after", nargs="?", metavar="LATER", help="by default, now"),
         _argument("--table", dest="part", choices=["pages", "links", "entities"], help="by default pages"),
         _argument("--plot", type=_options.writable, metavar="FILE", help="draw both dates into this picture"),
+        _argument("--color", metavar="CATEGORY", help="the tags, or another attribute, that colour the picture"),
+        _argument("--since", metavar="DATE", help="on the later date, leave out the captures from before this one"),
         _argument("--links", choices=["all", "content", "navigation"]),
         *TEXT,
     ],
@@ -184,7 +186,7 @@ ACTIONS: dict[str, list[Argument]] = {
     "redo": [_argument("--step", type=_options.count, metavar="N", help="a step of the history")],
 }
 #: Options that choose what an action is called on, or what is done with its result.
-NOT_ARGUMENTS = ("date", "since", "part", "plot")
+NOT_ARGUMENTS = ("date", "since", "part", "plot", "color")
 CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
 
 
@@ -207,10 +209,14 @@ def run(options: argparse.Namespace) -> str:
     is_new = not os.path.exists(options.corpus)  # noqa: PTH110
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself")
+    if "color" in options and "plot" not in options:
+        raise LinkweaveError("--color is for the picture: give --plot FILE too")
     own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING, *NOT_ARGUMENTS)
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
-        subject = _at_its_date(corpus, options)
+        subject = corpus if options.action == "changes" else _at_its_date(corpus, options)
+        if options.action == "changes" and "since" in options:
+            given["after"] = corpus.at(given.get("after", dt.datetime.now(dt.UTC)), options.since)
         if options.action in ("pages", "links"):
             return counted(_write_as_read(subject, given, options), "row")
         try:
@@ -223,7 +229,7 @@ def run(options: argparse.Namespace) -> str:
             result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
     if options.action == "changes":
         if "plot" in options:
-            result.plot(path=options.plot)
+            result.plot(getattr(options, "color", None), path=options.plot)
         result = getattr(result, getattr(options, "part", "pages"))
     if result is None or isinstance(result, int):
         return ""
