@@ -194,3 +194,11 @@ def test_the_command_changes_takes_since_and_color(study, command):
     weights("--plot", "a.svg", "--color", "name")
     assert "A.example (1)" in Path("a.svg").read_text()
     assert "--plot" in command("corpus", "changes", study.path, "2020", "--color", "name", status=1).stderr
+
+
+def test_a_term_that_looks_like_a_file(study, command):
+    for ask in [study.mentions, study.passages]:
+        with pytest.raises(FileNotFoundError, match=r"goes in a list: \['node.json'\]"):
+            ask("node.json")
+    assert study.mentions(["node.json"]).columns == ["id", "node.json"]
+    assert "in a file of terms" in command("corpus", "mentions", study.path, "node.json", status=1).stderr

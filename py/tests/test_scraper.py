@@ -456,3 +456,23 @@ def test_main_text_on_real_pages(shared, folder):
         scores.append(2 * (ours & true).total() / (ours.total() + true.total()))
     print(f"mean F1 {sum(scores) / len(scores):.3f}, least {min(scores):.3f}")
     assert sum(scores) / len(scores) >= 0.9
+
+
+def test_a_term_in_place_of_a_file_of_terms(command, web):
+    for arguments in [
+        ["scrape", "http://a.example/", "glyphosate"],
+        ["scrape", "http://a.example/", "roundup", "glyphosate"],
+        ["pipeline", "-l", "http://a.example/", "-t", "glyphosate"],
+        ["refine", "data", "glyphosate"],
+        ["fill", "data", "-t", "glyphosate"],
+    ]:
+        assert "glyphosate: No such file or directory (the terms go in a file" in command(*arguments, status=1).stderr
+    with pytest.raises(FileNotFoundError, match=r"give a list: \['glyphosate'\]"):
+        lw.scraper.scrape("http://a.example/", "glyphosate")
+    advised = {"t.txt": "terms\nglyphosate\nroundup\n"}
+    plan = command("scrape", "http://a.example/", "t.txt", "--dry-run", files=advised).stdout
+    assert "terms: glyphosate, roundup\n" in plan
+
+
+def test_the_help_says_what_main_leaves_out(command):
+    assert "comments" in command("extract", "--help").stdout and "comments" in lw.scraper.extract.__doc__

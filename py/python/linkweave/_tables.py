@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
@@ -85,6 +86,12 @@ class Destination(NamedTuple):
 
 def expanded(path: Path) -> str:
     return os.path.expanduser(path)  # noqa: PTH111 - pathlib is slow to import, and would respell the path
+
+
+def require_file(path: str, advice: str) -> None:
+    """For a text that is taken for a file, and may not have been meant as one. A pattern is left to the reader."""
+    if not any(sign in path for sign in "*?[{") and not os.path.exists(expanded(path)):  # noqa: PTH110
+        raise FileNotFoundError(errno.ENOENT, f"{os.strerror(errno.ENOENT)} ({advice})", path)
 
 
 def delimiter_byte(delimiter: str | None) -> int | None:

@@ -14,7 +14,7 @@ from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
 from linkweave._settings import request_of, whole_number
-from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
+from linkweave._tables import Path, Source, TableLike, expanded, frame, require_file, source_of
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
@@ -89,8 +89,8 @@ def scrape(
 def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.DataFrame:
     """Write the pages' visible text, by block, into `datadir/all_text`, and return a row for each page.
 
-    With `main`, menus and footers are dropped. Of several runs, each page's newest successful copy counts.
-    Text that you typed or corrected in `all_text` stays.
+    With `main`, only the main text is kept: menus and footers go, and so do comments and captions. Of several runs,
+    each page's newest successful copy counts. Text that you typed or corrected in `all_text` stays.
     """
     return _told(_native.extract(expanded(datadir), main), quiet)
 
@@ -233,6 +233,8 @@ def _seeds(links: TableLike) -> Source:
 
 
 def _terms(terms: TableLike) -> Source:
+    if isinstance(terms, str):
+        require_file(terms, f"a text names a file of terms; to look for this term, give a list: {[terms]!r}")
     if isinstance(terms, Mapping):
         columns = {area: [words] if is_single(words) else list(words) for area, words in terms.items()}
         length = max(map(len, columns.values()), default=0)

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from linkweave._native import printable
-from linkweave._tables import Source
+from linkweave._tables import Source, require_file
 from linkweave.commands import _options
 from linkweave.errors import LinkweaveError
 from linkweave.scraper import is_url
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 LINKS_HELP = "URLs, or a file of them; or a workbook with a sheet for each area and a row for each site"
+TERMS_HELP = "a file of terms, with a column for each area, or one for all"
 
 
 def add_scraping(parser: argparse.ArgumentParser) -> None:
@@ -67,7 +68,9 @@ def add_exceptions(parser: argparse.ArgumentParser) -> None:
 
 
 def add_main(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--main", action="store_true", help="drop menus and footers")
+    parser.add_argument(
+        "--main", action="store_true", help="keep only the main text: no menus, footers, comments or captions"
+    )
 
 
 def add_context(parser: argparse.ArgumentParser, letter: str) -> None:
@@ -93,7 +96,13 @@ def add_output(parser: argparse.ArgumentParser, what: str = "", pools: bool = Fa
     parser.set_defaults(threads=0)
 
 
+def check_terms(path: str | None) -> None:
+    if path is not None and path != "-":
+        require_file(path, "the terms go in a file, one on each line, under a first line that says: terms")
+
+
 def seeds_and_terms(options: argparse.Namespace) -> tuple[Source, Source]:
+    check_terms(options.terms)
     if all(map(is_url, options.links)):
         (terms,) = _options.sources([options.terms], options)
         return Source("links", texts=options.links), terms

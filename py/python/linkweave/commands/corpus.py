@@ -19,7 +19,7 @@ from collections.abc import Callable
 from typing import Any
 
 from linkweave._feedback import counted
-from linkweave._tables import Destination
+from linkweave._tables import Destination, require_file
 from linkweave.commands import _options
 from linkweave.corpus import Corpus, CorpusAt
 from linkweave.crawling import ends_as_table, names_a_table
@@ -262,6 +262,7 @@ def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, 
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
     if len(terms := given.get("terms", ())) == 1 and ends_as_table(terms[0]):
+        require_file(terms[0], "a term that looks like the name of a file must itself go in a file of terms")
         given["terms"] = _options.source(terms[0], options)
     elif any(ends_as_table(term) for term in terms):
         raise LinkweaveError("give either terms or one table of them")

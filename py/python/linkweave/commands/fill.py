@@ -14,7 +14,7 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("datadir", metavar="DATADIR")
-    parser.add_argument("-t", "--terms", help="for a folder that has no record of its terms")
+    parser.add_argument("-t", "--terms", help="a file of terms, for a folder that has no record of its own")
     by_hand = parser.add_mutually_exclusive_group()
     by_hand.add_argument(
         "--page", nargs=2, action="append", metavar=("URL", "FILE"), help="a page saved by hand; repeatable"
@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> str:
+    _scraping.check_terms(options.terms)
     terms = _options.source(options.terms, options)
     saved = dict(options.page) if options.page else options.saved
     crawling = _options.crawling(options)

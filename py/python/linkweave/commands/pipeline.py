@@ -11,7 +11,7 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-l", "--links", required=True, nargs="+", help=_scraping.LINKS_HELP)
-    parser.add_argument("-t", "--terms", required=True, help="a column for each area, or one for all")
+    parser.add_argument("-t", "--terms", required=True, help=_scraping.TERMS_HELP)
     parser.add_argument("-o", "-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_main(parser)
     _scraping.add_context(parser, "-m")

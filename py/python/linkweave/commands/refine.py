@@ -13,7 +13,7 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("datadir", metavar="DATADIR")
-    parser.add_argument("terms", nargs="?", metavar="TERMS", help="default: those last used")
+    parser.add_argument("terms", nargs="?", metavar="TERMS", help="a file of terms (default: those last used)")
     _scraping.add_context(parser, "-s")
     _scraping.add_exceptions(parser)
     _options.add_reading(parser, long_only=True)
@@ -21,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> str:
+    _scraping.check_terms(options.terms)
     terms = _options.source(options.terms, options)
     passages = scraper.refine(
         options.datadir, terms, context=options.context, exceptions=options.exceptions, quiet=options.quiet

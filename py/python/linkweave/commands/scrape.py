@@ -15,7 +15,7 @@ from linkweave.commands import _options, _scraping
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("links", metavar="LINKS", nargs="+", help=_scraping.LINKS_HELP)
-    parser.add_argument("terms", metavar="TERMS", help="a column for each area, or one for all")
+    parser.add_argument("terms", metavar="TERMS", help=_scraping.TERMS_HELP)
     parser.add_argument("-d", "--outdir", "--datadir", dest="datadir", default="data", help="default: data")
     _scraping.add_scraping(parser)
     _options.add_reading(parser, long_only=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import counted
 from linkweave._settings import whole_number
-from linkweave._tables import Source, TextFile, frame, source_of
+from linkweave._tables import Source, TextFile, frame, require_file, source_of
 from linkweave.corpus._arguments import Base, GivenTopics, Ids, Statuses, Tags, window
 from linkweave.crawling import ends_as_table
 from linkweave.errors import LinkweaveError
@@ -126,6 +126,8 @@ def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
     if not all(isinstance(pattern, str) for pattern in patterns):
         raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
     is_file = isinstance(terms, os.PathLike | TextFile | Source) or (isinstance(terms, str) and ends_as_table(terms))
+    if is_file and isinstance(terms, str):
+        require_file(terms, f"a term that looks like the name of a file goes in a list: {[terms]!r}")
     if is_file or hasattr(type(terms), "columns"):
         return GivenTopics([], source_of(terms, "the terms"), patterns)
     if isinstance(terms, Mapping):
