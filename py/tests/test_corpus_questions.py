@@ -202,3 +202,40 @@ def test_a_term_that_looks_like_a_file(study, command):
             ask("node.json")
     assert study.mentions(["node.json"]).columns == ["id", "node.json"]
     assert "in a file of terms" in command("corpus", "mentions", study.path, "node.json", status=1).stderr
+
+
+def test_a_year_goes_in_quotes(study):
+    with pytest.raises(lw.LinkweaveError, match='as "2025"'):
+        study.changes(2025)
+
+
+def test_a_flag_is_true_or_false(study, web):
+    for call in [
+        lambda: lw.crawl(A, text="main"),
+        lambda: lw.scraper.extract("data", main="no"),
+        lambda: study.crawl(text="main"),
+        lambda: study.pages(html="no"),
+        lambda: study.search("dam", main="no"),
+        lambda: study.mentions("dam", by_area=["left"]),
+    ]:
+        with pytest.raises(lw.LinkweaveError, match="must be True or False"):
+            call()
+    assert len(study.search("river", repeats=pd.Series([True]).any())) == 1
+
+
+@pytest.mark.parametrize(("method", "argument"), [("passages", "river"), ("mentions", "river"), ("changes", "2020")])
+def test_tags_that_no_entity_has(study, method, argument):
+    ask = getattr(study, method)
+    study.tag([1, 2], "green", category="Camp")
+    study.tag(2, "red", category="Camp")
+    study.tag(2, "far", category="status")
+    study.tag(1, "free")
+    for tags, message in [
+        ({"Camp": "Green"}, "tagged 'Green' in Camp; the values of Camp are: 'green', 'red'$"),
+        ({"status": ["a", "b"]}, "tagged 'a' or 'b' in status; the values of status are: 'far'$"),
+        (["free", "red"], "tagged 'free' and 'red'; the tags are: 'far', 'free', 'green', 'left', 'red'$"),
+    ]:
+        with pytest.warns(lw.LinkweaveWarning, match=message):
+            ask(argument, tags=tags)
+    ask(argument, tags={"Camp": "green"})
+    assert study.passages("unicorn", tags={"Camp": "green"}).is_empty()

@@ -8,12 +8,12 @@ from numbers import Integral
 from typing import Any
 
 from linkweave import _native
-from linkweave._columns import one_or_several
+from linkweave._columns import is_single, one_or_several
 from linkweave._native import Request
 from linkweave._tables import Path, expanded
 from linkweave.errors import LinkweaveError
 
-__all__ = ["DEFAULTS", "Request", "request_of", "whole_number"]
+__all__ = ["DEFAULTS", "Request", "request_of", "true_or_false", "whole_number"]
 
 DEFAULTS = _native.default_settings()
 
@@ -32,6 +32,12 @@ def whole_number(name: str, value: Any) -> int:
     if not (isinstance(value, Integral) and 0 <= int(value) < 2**31):
         raise LinkweaveError(f"{name} must be a whole number, 0 or more, not {value!r}")
     return int(value)
+
+
+def true_or_false(name: str, value: Any) -> bool:
+    if not (is_single(value) and value in (True, False)):
+        raise LinkweaveError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def _jar_of(cookies: Path | Mapping[str, str] | None) -> str | list[tuple[str, str]] | None:

@@ -10,7 +10,7 @@ from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
 from linkweave._html import card
-from linkweave._settings import request_of
+from linkweave._settings import request_of, true_or_false
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
 from linkweave.matcher import Matcher
 
@@ -136,7 +136,7 @@ def crawl(
     source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
     matcher = scope_of(scope)
     entities = None if matcher is None else matcher._entities
-    result = Crawl(_native.Crawl(source, column, request, entities, bool(text)))
+    result = Crawl(_native.Crawl(source, column, request, entities, true_or_false("text", text)))
     if not quiet:
         say(result._summary)
     return result

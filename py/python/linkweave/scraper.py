@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
-from linkweave._settings import request_of, whole_number
+from linkweave._settings import request_of, true_or_false, whole_number
 from linkweave._tables import Path, Source, TableLike, expanded, frame, require_file, source_of
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
@@ -92,7 +92,7 @@ def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.Dat
     With `main`, only the main text is kept: menus and footers go, and so do comments and captions. Of several runs,
     each page's newest successful copy counts. Text that you typed or corrected in `all_text` stays.
     """
-    return _told(_native.extract(expanded(datadir), main), quiet)
+    return _told(_native.extract(expanded(datadir), true_or_false("main", main)), quiet)
 
 
 def refine(
@@ -132,6 +132,7 @@ def pipeline(
 ) -> pl.DataFrame:
     """Run `scrape`, whose `options` these are, then `extract` and `refine`, and return the passages."""
     whole_number("context", context)
+    true_or_false("main", main)
     pages = scrape(links, terms, datadir, quiet=quiet, **options)
     if options.get("dry_run"):
         return pages

@@ -33,6 +33,8 @@ class Corpus(Editing, Tagging, Crawling, Reading, Words, Dating):
     Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
     that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,
     returns how many entities it changed, and can be taken back with `undo`.
+
+    To read the corpus as it was at a date, call `at` first: `corpus.at("2019").search("dam")`.
     """
 
     def explore(self, **crawl_options: Any) -> Explorer:

@@ -8,9 +8,9 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
-from linkweave._feedback import say
+from linkweave._feedback import say, warn
 from linkweave._native import Corpus as NativeCorpus
-from linkweave._settings import Request, whole_number
+from linkweave._settings import Request, true_or_false, whole_number
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
 
@@ -145,10 +145,43 @@ class Base:
     def _text_selection(
         self, status: Statuses, tags: Tags, ids: Ids, main: bool, navigation: bool, repeats: bool
     ) -> TextSelection:
+        flags = (
+            true_or_false("main", main),
+            true_or_false("navigation", navigation),
+            true_or_false("repeats", repeats),
+        )
         if main and navigation:
             raise LinkweaveError("main leaves out the navigation: give only one of the two")
-        flags = (bool(main), bool(navigation), bool(repeats))
         return TextSelection(statuses_of(status), self._ids_or_all(ids), wanted_tags(tags), *flags)
+
+    def _entities_with(self, statuses: list[str], tags: list[tuple[str | None, list[str]]]) -> pl.DataFrame:
+        return frame(self._native.entities(EntitySelection(statuses, None, None, tags, [], None, 0, None))[0])
+
+    def _explain_if_empty(self, result: pl.DataFrame, selection: TextSelection) -> None:
+        """Warns if there is no row because no entity has the tags that were asked for."""
+        if len(result) or not selection.tags or len(self._entities_with(STATUSES, selection.tags)):
+            return
+        entities = self._entities_with(STATUSES, [])
+        wanted = []
+        known = []
+        for category, values in selection.tags:
+            wanted.append(" or ".join(map(repr, values)) + ("" if category is None else f" in {category}"))
+            subject = "the tags" if category is None else f"the values of {category}"
+            known.append(f"{subject} are: {_values(entities, category)}")
+        warn(f"no entity is tagged {' and '.join(wanted)}; {'; '.join(dict.fromkeys(known))}")
+
+
+def _values(entities: pl.DataFrame, category: str | None, most: int = 20) -> str:
+    """The values of a category, or of all tags, for a message."""
+    columns = ["tags", *categories_of(entities)]
+    if category is not None:
+        # A category that has the name of another column gets `_tag` after it.
+        columns = [name for name in categories_of(entities) if name in (category, f"{category}_tag")]
+    values = sorted(
+        {text for name in columns for cell in entities[name].drop_nulls().to_list() for text in texts_of(cell)}
+    )
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return (", ".join(map(repr, values[:most])) or "none") + more
 
 
 def cells_of(values: Any, *columns: str) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._feedback import counted
-from linkweave._settings import request_of
+from linkweave._settings import request_of, true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers
 from linkweave.corpus._dates import Date, end_of, milliseconds_of
@@ -105,8 +105,8 @@ class Crawling(Base):
 
 
 def _request(options: dict[str, Any]) -> CrawlRequest:
-    flags = [options.pop(name, None) for name in ("refresh", "text", "html")]
-    refresh, text, html = (None if flag is None else bool(flag) for flag in flags)
+    flags = {name: options.pop(name, None) for name in ("refresh", "text", "html")}
+    refresh, text, html = (None if flag is None else true_or_false(name, flag) for name, flag in flags.items())
     scope = scope_of(options.pop("scope", None))
     return CrawlRequest(request_of(options), refresh, text, html, None if scope is None else _prefixes_and_rules(scope))
 

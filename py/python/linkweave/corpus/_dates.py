@@ -5,6 +5,7 @@ from __future__ import annotations
 import calendar
 import datetime as dt
 import re
+from numbers import Integral
 from typing import TypeAlias
 
 from linkweave.errors import LinkweaveError
@@ -34,6 +35,8 @@ def in_words(time: dt.datetime) -> str:
 
 
 def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:
+    if isinstance(date, Integral) and re.fullmatch("[0-9]{4}", str(date)):
+        raise LinkweaveError(f'a date cannot be a number: write the year in quotes, as "{date}"')
     first, last = _read(date.strip()) if isinstance(date, str) else (date, date)
     if not isinstance(first, dt.date) or first != first:
         raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")

@@ -59,6 +59,7 @@ class Dating(Base):
         later = self if after is None else self._view(after)
         found = later._native.changes_since(earlier._native, selection, str(links))
         changes = Changes(found, (earlier._date, later._date if isinstance(later, CorpusAt) else "now"))
+        self._explain_if_empty(changes.entities, selection)
         self._say(changes._summary())
         return changes
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
+from linkweave._settings import true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import (
     STATUSES,
@@ -205,7 +206,8 @@ class Reading(Base):
         limit: int | None = None,
         offset: int = 0,
     ) -> PageSelection:
-        return PageSelection(self._ids_or_all(id), crawled, search, bool(text), bool(html), *window(offset, limit))
+        columns = (true_or_false("text", text), true_or_false("html", html))
+        return PageSelection(self._ids_or_all(id), crawled, search, *columns, *window(offset, limit))
 
     def _link_selection(
         self,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import counted
-from linkweave._settings import whole_number
+from linkweave._settings import true_or_false, whole_number
 from linkweave._tables import Source, TextFile, frame, require_file, source_of
 from linkweave.corpus._arguments import Base, GivenTopics, Ids, Statuses, Tags, window
 from linkweave.crawling import ends_as_table
@@ -94,7 +94,9 @@ class Words(Base):
             exceptions: Regular expressions inside which a term is no hit, besides copyright notices.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
-        return frame(self._native.passages(_topics(terms, exceptions), whole_number("context", context), selection))
+        found = frame(self._native.passages(_topics(terms, exceptions), whole_number("context", context), selection))
+        self._explain_if_empty(found, selection)
+        return found
 
     def mentions(
         self,
@@ -118,7 +120,9 @@ class Words(Base):
             by_area: Give a column for each area of the terms, which counts the pages that have any of its terms.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
-        return frame(self._native.mentions(_topics(terms, exceptions), bool(by_area), selection))
+        counts = frame(self._native.mentions(_topics(terms, exceptions), true_or_false("by_area", by_area), selection))
+        self._explain_if_empty(counts, selection)
+        return counts
 
 
 def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
