@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import io
 import multiprocessing
+import time
 from pathlib import Path
 
 import linkweave as lw
@@ -239,3 +240,36 @@ def test_tags_that_no_entity_has(study, method, argument):
             ask(argument, tags=tags)
     ask(argument, tags={"Camp": "green"})
     assert study.passages("unicorn", tags={"Camp": "green"}).is_empty()
+
+
+def test_dates_with_no_crawl_between_them(corpus, web):
+    web.pages[A] = "<p>We need the dam."
+    corpus.add(A)
+    with pytest.warns(lw.LinkweaveWarning, match="has not been crawled"):
+        corpus.changes("2020")
+    corpus.crawl(delay=0)
+    with pytest.warns(lw.LinkweaveWarning, match=r"crawl\(refresh=True\)"):
+        corpus.changes("2999")
+    time.sleep(0.01)
+    corpus.crawl(refresh=True, delay=0)
+    day = f"{corpus.jobs()['started_at'][0]:%Y-%m-%d}"
+    for dates, problem in [
+        ([dt.datetime.now(dt.UTC).date()], "was looked at between"),
+        (["2999"], "was looked at between 2999-12-31 and now"),
+        (["2020"], "had been seen by 2020-12-31"),
+        (["2019", "2020"], "had been seen by 2019-12-31"),
+    ]:
+        with pytest.warns(lw.LinkweaveWarning, match=f"{problem}.* crawled on {day}.* means its end") as caught:
+            corpus.changes(*dates)
+        assert len(caught) == 1
+    # A page that was looked at again and is the same gives no warning.
+    advised = str(caught[0].message).split('"')[1]
+    changes = corpus.changes(advised)
+    assert changes.pages.is_empty() and changes.entities["not_looked_at"].to_list() == [0]
+
+
+def test_dates_with_no_saved_page_between_them(study):
+    with pytest.warns(lw.LinkweaveWarning, match="between 2020-12-31 and 2021-12-31.* 2019-06-30, 2024-01-15"):
+        study.at("2021").changes("2020")
+    with pytest.warns(lw.LinkweaveWarning, match="of these entities was looked at"):
+        study.changes("2020", ids=B)

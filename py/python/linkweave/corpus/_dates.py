@@ -14,6 +14,7 @@ from linkweave.errors import LinkweaveError
 Date: TypeAlias = "str | dt.date"
 
 EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+PRECISIONS = ("days", "minutes", "seconds", "milliseconds")
 
 
 def end_of(date: Date) -> dt.datetime:
@@ -32,6 +33,19 @@ def milliseconds_of(time: dt.datetime) -> int:
 def in_words(time: dt.datetime) -> str:
     """The day alone, if the time is its start or its end."""
     return f"{time:%Y-%m-%d}" if time.time() in (dt.time.min, dt.time.max) else f"{time:%Y-%m-%d %H:%M:%S}"
+
+
+def written(time: dt.datetime, precision: str) -> str:
+    return f"{time:%Y-%m-%d}" if precision == "days" else time.replace(tzinfo=None).isoformat(" ", precision)
+
+
+def told_apart(times: list[dt.datetime]) -> list[str]:
+    """Times in UTC, no more exactly than they need to differ."""
+    for precision in PRECISIONS:
+        texts = [written(time, precision) for time in times]
+        if len(set(texts)) == len(set(times)):
+            break
+    return texts
 
 
 def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import TYPE_CHECKING, Any
 
+from linkweave._feedback import warn
 from linkweave._html import card
-from linkweave.corpus._arguments import Base, Ids, Statuses, Tags
+from linkweave.corpus._arguments import Ids, Statuses, Tags, TextSelection
 from linkweave.corpus._changes import Changes
+from linkweave.corpus._crawl_dates import advice_on_dates
 from linkweave.corpus._dates import Date, end_of, in_words, milliseconds_of, start_of
 from linkweave.corpus._reading import Reading
 from linkweave.corpus._words import Words
-from linkweave.errors import LinkweaveError
+from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 if TYPE_CHECKING:
     from linkweave._native import Corpus as NativeCorpus
 
 
-class Dating(Base):
+class Dating(Reading):
     def at(self, date: Date, since: Date | None = None) -> CorpusAt:
         """The corpus as it was seen at a date, under today's boundaries and tags. It can only be read.
 
@@ -42,10 +45,11 @@ class Dating(Base):
     ) -> Changes:
         """The pages, the links and the ranks that changed between two dates.
 
-        What was not looked at again is never gone or lost.
+        What was not looked at again is never gone or lost. If no page was seen by the first date, or none between the
+        two, a warning says when the corpus was crawled.
 
         Args:
-            before: A date, or the corpus `at` one.
+            before: A date, or the corpus `at` one. A day means the end of that day.
             after: A later one; by default, now.
             status: The statuses of the entities to compare: one, several, or "all". Only the links among them count.
             tags: Only the entities with these tags, as for `entities`.
@@ -55,13 +59,36 @@ class Dating(Base):
             navigation: Compare the text of menus and footers too.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
-        earlier = self._view(before)
-        later = self if after is None else self._view(after)
+        with warnings.catch_warnings():
+            # `_check_dates` says this, and more.
+            warnings.filterwarnings("ignore", "no page had been seen", LinkweaveWarning)
+            earlier = self._view(before)
+            later = self if after is None else self._view(after)
         found = later._native.changes_since(earlier._native, selection, str(links))
         changes = Changes(found, (earlier._date, later._date if isinstance(later, CorpusAt) else "now"))
         self._explain_if_empty(changes.entities, selection)
+        self._check_dates(changes, earlier, selection)
         self._say(changes._summary())
         return changes
+
+    def _check_dates(self, changes: Changes, earlier: CorpusAt, selection: TextSelection) -> None:
+        """Warns if nothing could be compared, for want of a look before the first date or between the two."""
+        has_compared = not changes.pages["first_look"].all() or (changes.links["change"] != "unknown").any()
+        if has_compared or changes.entities.is_empty():
+            return
+        then = earlier._entities_with(selection.statuses, selection.tags)
+        seen = then.join(changes.entities, on="id", how="semi")["crawled_pages"].sum()
+        first, second = changes._dates
+        if not seen and not changes.links["before"].sum():
+            problem = f"no page of these entities had been seen by {first}"
+        elif changes.pages.is_empty() and changes.entities["not_looked_at"].sum() >= seen:
+            problem = f"no page of these entities was looked at between {first} and {second}"
+        else:
+            return
+        whole: Reading = self
+        while isinstance(whole, CorpusAt):
+            whole = whole._corpus
+        warn(f"{problem}, so there is nothing to compare. {advice_on_dates(whole)}")
 
     def _view(self, date: Date | CorpusAt) -> CorpusAt:
         if not isinstance(date, CorpusAt):
@@ -75,13 +102,13 @@ class _OnlyRead(LinkweaveError, AttributeError):
     pass
 
 
-class CorpusAt(Reading, Words, Dating):
+class CorpusAt(Words, Dating):
     """A corpus as it was seen at a date, as `Corpus.at` gives it. It has all of a corpus's methods that only read.
 
     It follows the corpus's later edits of boundaries, statuses and tags.
     """
 
-    def __init__(self, corpus: Base, date: Date, since: Date | None = None) -> None:
+    def __init__(self, corpus: Reading, date: Date, since: Date | None = None) -> None:
         end = end_of(date)
         start = None if since is None else start_of(since)
         self.path = corpus.path

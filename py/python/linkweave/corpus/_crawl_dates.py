@@ -1,0 +1,51 @@
+"""When a corpus was crawled, for whoever compares two dates that do not lie around a crawl."""
+
+from __future__ import annotations
+
+import datetime as dt
+from typing import TYPE_CHECKING
+
+from linkweave.corpus._dates import PRECISIONS, start_of, told_apart, written
+
+if TYPE_CHECKING:
+    from linkweave.corpus._reading import Reading
+
+DAY_MEANS_ITS_END = "A day, a month or a year means its end"
+
+
+def advice_on_dates(corpus: Reading) -> str:
+    import polars as pl
+
+    jobs = corpus.jobs().drop_nulls("started_at")
+    spans = jobs.group_by("step").agg(start=pl.min("started_at"), end=pl.max("ended_at")).sort("start")
+    if spans.is_empty():
+        # Pages that were saved by hand have no job.
+        saved = corpus.pages(crawled=True, text=False)["fetched_at"].drop_nulls()
+        if saved.is_empty():
+            return "The corpus has not been crawled"
+        return f"The corpus's pages date from {_listed(saved.unique().sort().to_list())}. {DAY_MEANS_ITS_END}"
+    advice = f"The corpus was crawled on {_listed(spans['start'].to_list())}. {DAY_MEANS_ITS_END}"
+    if len(spans) == 1:
+        return f"{advice}. crawl(refresh=True) looks at the pages again"
+    between = _date_between(spans["end"][-2], spans["start"][-1])
+    return advice if between is None else f'{advice}. To see what the last crawl found, compare from "{between}"'
+
+
+def _listed(times: list[dt.datetime], most: int = 6) -> str:
+    if len(times) <= most:
+        return f"{', '.join(told_apart(times))} (UTC)"
+    first, *last = told_apart([times[0], *times[1 - most :]])
+    return f"{first}, …, {', '.join(last)} (UTC)"
+
+
+def _date_between(end: dt.datetime | None, start: dt.datetime) -> str | None:
+    """The shortest way to write a date after one crawl and before the next, unless they overlap."""
+    if end is None:
+        return None
+    if end.date() < start.date():
+        return written(end, "days")
+    for precision in PRECISIONS[1:]:
+        text = written(start - dt.timedelta(milliseconds=1), precision)
+        if start_of(text) >= end:
+            return text
+    return None
