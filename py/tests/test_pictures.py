@@ -1,6 +1,7 @@
 """Figures, widgets and reprs, without a browser."""
 
 import itertools
+import re
 import subprocess
 import sys
 import time
@@ -114,12 +115,13 @@ def marked(ax):
 
 def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
     rows = [(0, 1, 2, 2, "kept"), (1, 2, 1, 0, "lost"), (2, 0, 0, 1, "new"), (2, 1, 0, 3, "new")]
-    rows += [(3, 0, 1, 0, "unknown"), (3, 1, 1, 0, "unknown"), (0, 3, 0, 1, "unknown")]
+    rows += [(3, 0, 1, 0, "unknown"), (3, 1, 1, 1, "unknown"), (0, 3, 0, 1, "unknown")]
     figure = changes_figure(rows, [(0.1, 0.1), (0.2, 0.2), (0.3, 0.3), (0.4, 0.8)], path="changes.png")
     before, after = figure.axes
-    assert marked(before) == {"lost": 1, "not looked at": 1, "kept": 3}
-    assert marked(after) == {"new": 2, "not looked at": 2, "kept": 2}
-    assert {"2025", HOSTILE, "lost (1)", "new (2)", "not looked at (3)", "kept (1)", "site 2"} <= set(texts(figure))
+    assert marked(before) == {"lost": 1, "unknown": 2, "kept": 1}
+    assert marked(after) == {"new": 2, "unknown": 3, "kept": 1}
+    assert {"2025", HOSTILE, "lost (1)", "new (2)", "kept (1)", "site 2"} <= set(texts(figure))
+    assert "unknown (3): not looked at on one of the dates" in texts(figure)
     first, second = before.collections[-1], after.collections[-1]
     assert (first.get_offsets() == second.get_offsets()).all() and before.get_xlim() == after.get_xlim()
     assert (first.get_sizes() < second.get_sizes()).tolist() == [False, False, False, True]
@@ -132,6 +134,32 @@ def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
 )
 def test_changes_of_tiny_graphs_are_drawn(rows, ranks):
     assert "lost (0)" in texts(changes_figure(rows, ranks))
+
+
+def test_a_few_kept_links_have_arrows_and_titles_have_room():
+    figure = changes_figure([(0, 1, 1, 1, "kept"), (1, 2, 1, 1, "kept")], [(1, 1)] * 3)
+    for ax in figure.axes:
+        lines, heads, _nodes = ax.collections
+        assert len(heads.get_offsets()) == 2 and lines.get_alpha() > 0.8
+        assert figure.bbox.y1 - ax.title.get_window_extent().y1 > 0.1 * figure.dpi
+
+
+def test_changes_have_dates_as_titles_and_tags_as_colours(corpus):
+    for time_of_day in ["10:00:10", "10:00:30", "12:00:00"]:
+        corpus.add_pages({"http://a.example/": "<p>A.", "http://b.example/": "<p>B."}, at=f"2020-05-01 {time_of_day}")
+
+    def titles(*dates):
+        return [ax.get_title() for ax in corpus.changes(*dates).plot().axes]
+
+    first = "2020-05-01 10:00:20"
+    assert titles(first)[0] == "2020-05-01" and re.fullmatch(r"\d{4}-\d\d-\d\d", titles(first)[1])
+    assert titles(first, "2020-05-01 13:00:05") == ["2020-05-01 10:00", "2020-05-01 13:00"]
+    assert titles(first, "2020-05-01 10:00:40") == [first, "2020-05-01 10:00:40"]
+    assert titles(first, corpus.at("2021", since=first))[1] == "2021-12-31 (since 2020-05-01)"
+    assert corpus.changes(first).plot().axes[1].get_legend() is None
+    corpus.tag([1, 2], "all", category="Batch")
+    corpus.tag(1, "green", category="Camp")
+    assert corpus.changes(first).plot().axes[1].get_legend().get_title().get_text() == "Camp"
 
 
 def test_changes_of_a_large_graph_count_what_is_left_out():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave._extras import needing
 from linkweave._html import card
 from linkweave._tables import frame
+from linkweave.corpus._arguments import categories_of
 from linkweave.graph import Graph
 
 if TYPE_CHECKING:
@@ -31,25 +32,28 @@ class Changes:
     counts `new_pages`, `gone_pages`, `changed_pages` and `not_looked_at`; and the tags.
     """
 
-    def __init__(self, native: NativeChanges, dates: tuple[str, str]) -> None:
+    def __init__(self, native: NativeChanges, dates: tuple[str, str], titles: tuple[str, str]) -> None:
         self.pages: pl.DataFrame = frame(native.pages())
         self.links: pl.DataFrame = frame(native.links())
         self.entities: pl.DataFrame = frame(native.entities())
         self._union = Graph(native.union())
         self._dates = dates
+        self._titles = titles
 
     def plot(self, color: str | None = None, **options: Any) -> Figure:
         """Both dates side by side on one layout, with lost links marked on the first and new ones on the second.
 
         Args:
-            color: A category of tags, or another attribute of the entities.
+            color: A category of tags, or another attribute of the entities. By default it is the first category
+                that puts them in a few groups, or else `status` if it varies. With neither, all have one colour.
             options: `label`, `around`, `hops`, `max_nodes` and `seed`, as for `Graph.plot`; `labels`, the most nodes to
                 name; and `path`, a file to save the figure in.
         """
         with needing("notebook"):
-            from linkweave.pictures.changes import plot_changes
+            from linkweave.pictures.changes import default_color, plot_changes
 
-        return plot_changes(self._union, self.entities, self.links, self._dates, color=color, **options)
+        color = color or default_color(self._union, categories_of(self.entities))
+        return plot_changes(self._union, self.entities, self.links, self._titles, color=color, **options)
 
     def _summary(self) -> str:
         def count(table: pl.DataFrame, *changes: str) -> str:

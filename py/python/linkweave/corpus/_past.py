@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import os
 import warnings
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from linkweave._html import card
 from linkweave.corpus._arguments import Ids, Statuses, Tags, TextSelection
 from linkweave.corpus._changes import Changes
 from linkweave.corpus._crawl_dates import advice_on_dates
-from linkweave.corpus._dates import Date, end_of, in_words, milliseconds_of, start_of
+from linkweave.corpus._dates import Date, end_of, in_words, milliseconds_of, start_of, told_apart
 from linkweave.corpus._reading import Reading
 from linkweave.corpus._words import Words
 from linkweave.errors import LinkweaveError, LinkweaveWarning
@@ -65,7 +66,8 @@ class Dating(Reading):
             earlier = self._view(before)
             later = self if after is None else self._view(after)
         found = later._native.changes_since(earlier._native, selection, str(links))
-        changes = Changes(found, (earlier._date, later._date if isinstance(later, CorpusAt) else "now"))
+        dates = (earlier._date, later._date if isinstance(later, CorpusAt) else "now")
+        changes = Changes(found, dates, _titles(earlier, later))
         self._explain_if_empty(changes.entities, selection)
         self._check_dates(changes, earlier, selection)
         self._say(changes._summary())
@@ -98,6 +100,17 @@ class Dating(Reading):
         return date
 
 
+def _titles(earlier: CorpusAt, later: Dating) -> tuple[str, str]:
+    """A figure is read long after it is made, so it has a date in place of "now"."""
+    end, since = (later._end, later._since) if isinstance(later, CorpusAt) else (dt.datetime.now(dt.UTC), None)
+    first, second = told_apart([earlier._end, end])
+    return _with_since(first, earlier._end, earlier._since), _with_since(second, end, since)
+
+
+def _with_since(title: str, end: dt.datetime, since: dt.datetime | None) -> str:
+    return title if since is None else f"{title} (since {told_apart([since, end])[0]})"
+
+
 class _OnlyRead(LinkweaveError, AttributeError):
     pass
 
@@ -115,6 +128,8 @@ class CorpusAt(Words, Dating):
         self.quiet = corpus.quiet
         self._corpus = corpus
         self._real_path = corpus._real_path
+        self._end = end
+        self._since = start
         self._date = in_words(end) if start is None else f"{in_words(end)} (since {in_words(start)})"
         self._period = (milliseconds_of(end), None if start is None else milliseconds_of(start))
         self._opened = corpus._native.at(*self._period)

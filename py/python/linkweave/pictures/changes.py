@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import IdentityTransform
 
@@ -16,14 +18,13 @@ from linkweave._settings import whole_number
 from linkweave._tables import Path, expanded
 from linkweave.pictures import network
 from linkweave.pictures.figures import add_labels, new_figure, tidy
-from linkweave.pictures.scene import Scene, compose
+from linkweave.pictures.scene import PALETTE, Scene, attribute, compose
 
 if TYPE_CHECKING:
     from linkweave.graph import Graph
 
 
 class Style(NamedTuple):
-    name: str
     color: str
     dashes: Any
     width: float
@@ -31,13 +32,26 @@ class Style(NamedTuple):
 
 #: Each has its own dashes or weight as well as its colour, for print in grey.
 STYLES = {
-    "lost": Style("lost", "#d55e00", (0, (3.5, 1.5)), 1.5),
-    "new": Style("new", "#004488", "solid", 1.5),
-    "unknown": Style("not looked at", "#444444", (0, (1, 2)), 1.1),
-    "kept": Style("kept", "#b4b4b4", "solid", 0.6),
+    "lost": Style("#d55e00", (0, (3.5, 1.5)), 1.5),
+    "new": Style("#004488", "solid", 1.5),
+    "unknown": Style("#444444", (0, (1, 2)), 1.1),
+    "kept": Style("#999999", "solid", 0.9),
 }
 #: It points along the x axis.
 ARROWHEAD = np.array([0.6, -0.5 + 0.38j, -0.25, -0.5 - 0.38j])
+#: With more kept links than this, their arrows would hide the changes.
+MAX_KEPT_ARROWS = 150
+#: Of the nodes, when nothing gives them colours.
+PLAIN = "#6f8fa6"
+
+
+def default_color(union: Graph, categories: list[str]) -> str | None:
+    """The first category that puts the entities in a few groups, or else their status if it varies."""
+    known = union._network.attribute_names()
+    for name in [*categories, "status"]:
+        if name in known and 1 < attribute(union, name).n_unique() <= len(PALETTE):
+            return name
+    return None
 
 
 def plot_changes(
@@ -60,32 +74,34 @@ def plot_changes(
     Args:
         union: Every entity, and each link that exists on either date. It gives the layout and the colours.
         entities: `id`, `rank_before` and `rank_after`, which the areas follow.
-        links: `source`, `target`, the weight `before`, and `change`: "new", "lost", "kept" or "unknown".
+        links: `source`, `target`, the weights `before` and `after`, and `change`: "new", "lost", "kept" or "unknown".
         dates: The two titles.
+        color: The attribute that colours follow. With none, all nodes have one colour.
         labels: The most nodes to name on each date. Those with the most marked links come first.
         path: A file to save the figure in. The other options are those of `Graph.plot`.
     """
     most_labels = whole_number("labels", labels)
-    scene = compose(union, color, "rank", label, around, hops, max_nodes, seed)
+    scene = compose(union, color or "rank", "rank", label, around, hops, max_nodes, seed)
     drawn = _among_nodes(links, scene)
     points = scene.nodes.select("x", "y").to_numpy()
     figure = new_figure(15, 7.6)
+    figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.1))
     axes = figure.subplots(1, 2)
-    fills = network.node_colors(scene, axes[1])
+    fills = network.node_colors(scene, axes[1]) if color else to_rgba_array([PLAIN] * len(points))
 
     areas = []
     for ax, title, sizes, marks in zip(axes, dates, _sizes(entities, scene), _marks(drawn), strict=True):
-        for change, style in STYLES.items():
+        for change in STYLES:
             own = drawn.filter(marks == change, pl.col("source") != pl.col("target"))
             curves = network.curves(points[own["source"].to_numpy()], points[own["target"].to_numpy()])
             if change == "kept":
-                _draw_kept(ax, curves, style)
+                _draw_kept(ax, curves)
             else:
-                _draw_marked(ax, curves, style, _crowding(drawn))
+                _draw_marked(ax, curves, change, _crowding(drawn))
         areas.append(network.draw_nodes(ax, points, sizes, fills, scale=0.7))
         _frame(ax, points)
         tidy(ax)
-        ax.set_title(title, fontsize=13, parse_math=False)
+        ax.set_title(title, fontsize=13, pad=12, parse_math=False)
 
     _add_key(figure, scene, links, drawn)
     order = _by_change(scene, drawn)
@@ -116,10 +132,9 @@ def _sizes(entities: pl.DataFrame, scene: Scene) -> Any:
 
 
 def _marks(links: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-    """How each link is drawn on each date, or null. An unknown one is marked on the date when it was not seen."""
-    unseen_first = (pl.col("change") == "unknown") & (pl.col("before").fill_null(0) == 0)
-    first = pl.when(unseen_first).then("change").otherwise(pl.col("change").replace({"new": None, "unknown": "kept"}))
-    second = pl.when(unseen_first).then(pl.lit("kept")).otherwise(pl.col("change").replace({"lost": None}))
+    """Each link's change on the dates when it has a weight, or else null. An unknown one may still be there later."""
+    first = pl.when(pl.col("before") > 0).then("change")
+    second = pl.when((pl.col("after") > 0) | (pl.col("change") == "unknown")).then("change")
     marks = links.select(first=first, second=second)
     return marks["first"], marks["second"]
 
@@ -130,28 +145,38 @@ def _crowding(links: pl.DataFrame) -> float:
     return float(np.clip(np.log10((most + 1) / 40) / 2, 0, 1))
 
 
-def _draw_kept(ax: Axes, curves: list[np.ndarray], style: Style) -> None:
-    lines = LineCollection(curves, colors=style.color, linewidths=style.width, label=style.name, zorder=1)
-    lines.set(alpha=0.9 * network.link_opacity(len(curves)), rasterized=len(curves) > 5000)
+def _draw_kept(ax: Axes, curves: list[np.ndarray]) -> None:
+    """A few are plain to see, and many are a faint ground for the changes."""
+    style = STYLES["kept"]
+    is_few = len(curves) <= MAX_KEPT_ARROWS
+    opacity = min(3 / (len(curves) + 1) ** 0.42, 0.9) if is_few else 0.7 * network.link_opacity(len(curves))
+    lines = LineCollection(curves, colors=style.color, linewidths=style.width if is_few else 0.6, label="kept")
+    lines.set(alpha=opacity, zorder=1, rasterized=len(curves) > 5000)
     ax.add_collection(lines)
+    if curves and is_few:
+        _draw_arrows(ax, curves, 7, facecolor=style.color, alpha=opacity, zorder=1)
 
 
-def _draw_marked(ax: Axes, curves: list[np.ndarray], style: Style, crowding: float) -> None:
+def _draw_marked(ax: Axes, curves: list[np.ndarray], change: str, crowding: float) -> None:
     if not curves:
         return
+    style = STYLES[change]
     opacity = 0.95 * 0.2**crowding
     shared = {"zorder": 2, "rasterized": len(curves) > 5000}
-    lines = LineCollection(curves, colors=style.color, linewidths=style.width * (1 - 0.7 * crowding), label=style.name)
+    lines = LineCollection(curves, colors=style.color, linewidths=style.width * (1 - 0.7 * crowding), label=change)
     lines.set(linestyle=style.dashes, alpha=opacity, **shared)
     ax.add_collection(lines)
+    _draw_arrows(ax, curves, 9 - 5.5 * crowding, facecolor=style.color, alpha=opacity**0.5, **shared)
 
+
+def _draw_arrows(ax: Axes, curves: list[np.ndarray], size: float, **look: Any) -> None:
     # Past the middle, and not at the end, where the heads of a hub's links would pile up under it.
     places = np.array(curves)[:, 5]
     steps = np.array(curves)[:, 6] - np.array(curves)[:, 4]
     corners = np.exp(1j * np.arctan2(steps[:, 1], steps[:, 0]))[:, None] * ARROWHEAD
     shapes = list(np.stack([corners.real, corners.imag], axis=-1))
-    heads = PolyCollection(shapes, sizes=[(9 - 5.5 * crowding) ** 2], offsets=places, offset_transform=ax.transData)
-    heads.set(transform=IdentityTransform(), facecolor=style.color, linewidth=0, alpha=opacity**0.5, **shared)
+    heads = PolyCollection(shapes, sizes=[size**2], offsets=places, offset_transform=ax.transData)
+    heads.set(transform=IdentityTransform(), linewidth=0, **look)
     ax.add_collection(heads, autolim=False)
 
 
@@ -174,8 +199,10 @@ def _add_key(figure: Figure, scene: Scene, links: pl.DataFrame, drawn: pl.DataFr
         count = (drawn["change"] == change).sum()
         if total or change != "unknown":
             lines.append(Line2D([], [], color=style.color, linestyle=style.dashes, linewidth=style.width))
-            names.append(f"{style.name} ({count:,})" if count == total else f"{style.name} ({count:,} of {total:,})")
-    about = "Links bend clockwise, and arrows point to the one cited. Size: rank on each date."
+            name = f"{change} ({count:,})" if count == total else f"{change} ({count:,} of {total:,})"
+            names.append(f"{name}: not looked at on one of the dates" if change == "unknown" else name)
+    arrows = "Arrows" if len(drawn.filter(change="kept")) <= MAX_KEPT_ARROWS else "Arrows, on all but kept links,"
+    about = f"Links bend clockwise. {arrows} point to the one cited. Size: rank on each date."
     legend = figure.legend(lines, names, loc="outside lower center", ncols=len(names), frameon=False, handlelength=3)
     legend.set_title(f"{scene.note}. {about}" if scene.note else about)
     legend.get_title().set(fontsize=9, color="#666666", parse_math=False)
