@@ -268,8 +268,15 @@ def test_dates_with_no_crawl_between_them(corpus, web):
     assert changes.pages.is_empty() and changes.entities["not_looked_at"].to_list() == [0]
 
 
+def test_a_long_list_of_dates_is_cut(corpus):
+    for year in range(2010, 2018):
+        corpus.add_page(f"{A}{year}", "<p>A dam.", at=f"{year}-01-01 09:00")
+    with pytest.warns(lw.LinkweaveWarning, match="from 2010-01-01 09:00, …, 2013-01-01 09:00, "):
+        corpus.changes("2020")
+
+
 def test_dates_with_no_saved_page_between_them(study):
-    with pytest.warns(lw.LinkweaveWarning, match="between 2020-12-31 and 2021-12-31.* 2019-06-30, 2024-01-15"):
+    with pytest.warns(lw.LinkweaveWarning, match="between 2020-12-31 and 2021-12-31.* 2019-06-30 10:00, 2024-01-15"):
         study.at("2021").changes("2020")
     with pytest.warns(lw.LinkweaveWarning, match="of these entities was looked at"):
         study.changes("2020", ids=B)

@@ -33,8 +33,8 @@ def advice_on_dates(corpus: Reading) -> str:
 
 def _listed(times: list[dt.datetime], most: int = 6) -> str:
     if len(times) <= most:
-        return f"{', '.join(told_apart(times))} (UTC)"
-    first, *last = told_apart([times[0], *times[1 - most :]])
+        return f"{', '.join(told_apart(times, 'minutes'))} (UTC)"
+    first, *last = told_apart([times[0], *times[1 - most :]], "minutes")
     return f"{first}, …, {', '.join(last)} (UTC)"
 
 

@@ -39,9 +39,9 @@ def written(time: dt.datetime, precision: str) -> str:
     return f"{time:%Y-%m-%d}" if precision == "days" else time.replace(tzinfo=None).isoformat(" ", precision)
 
 
-def told_apart(times: list[dt.datetime]) -> list[str]:
+def told_apart(times: list[dt.datetime], coarsest: str = "days") -> list[str]:
     """Times in UTC, no more exactly than they need to differ."""
-    for precision in PRECISIONS:
+    for precision in PRECISIONS[PRECISIONS.index(coarsest) :]:
         texts = [written(time, precision) for time in times]
         if len(set(texts)) == len(set(times)):
             break
