@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import io
 import multiprocessing
+import time
 from pathlib import Path
 
 import linkweave as lw
@@ -165,3 +166,122 @@ def test_a_study_of_the_demo_web(corpus):
     )
     assert corpus.at(first_crawl).search('"water reserve"').is_empty()
     assert set(corpus.passages("water reserve")["site"]) == {"Valley Hydro"}
+
+
+def test_a_word_after_a_dash_is_left_out_and_is_no_option(corpus, command):
+    corpus.add_pages({A: "<p>A dam, an otter, a trout, a salmon, a heron, a quail, x.", B: "<p>The dam must go."})
+    Path("tter").write_text("mine")
+
+    def found(*arguments):
+        output = command("corpus", "search", corpus.path, *arguments).stdout
+        return [row["url"] for row in csv.DictReader(io.StringIO(output))]
+
+    for word in ["-otter", "-trout", "-salmon", "-heron", "-quail", "-x", '-"an otter"']:
+        assert found("dam", word) == [B]
+    assert found("-otter dam") == found("-q", "-otter", "-t", "1", "dam") == found("--", "dam", "-otter") == [B]
+    assert found("must dam") == found('"dam must"') == [B] and found('"must dam"') == []
+    assert found("dam", "-otter", "-o", "hits.csv") == [] and B in Path("hits.csv").read_text()
+    assert "value is missing" in command("corpus", "search", corpus.path, "dam", "-o", "-otter", status=2).stderr
+    for action in ["passages", "mentions"]:
+        assert "only in search" in command("corpus", action, corpus.path, "dam", "-otter", status=2).stderr
+    assert [path.read_text() for path in Path().glob("*tter")] == ["mine"]
+    assert """'"sea level"'""" in " ".join(command("corpus", "search", "--help").stdout.split())
+
+
+def test_the_command_changes_takes_since_and_color(study, command):
+    study.add_page(B, f"<p>See <a href={A}>them</a>.", at="2021")
+
+    def weights(*arguments):
+        output = command("corpus", "changes", study.path, "2020", "--table", "links", *arguments).stdout
+        return [(row["source"], row["before"], row["after"]) for row in csv.DictReader(io.StringIO(output))]
+
+    assert weights() == [("1", "1", "0"), ("2", "0", "1")]
+    assert weights("--since", "2023") == weights("2024", "--since", "2023") == [("1", "1", "0")]
+    weights("--plot", "a.svg", "--color", "name")
+    assert "A.example (1)" in Path("a.svg").read_text()
+    assert "--plot" in command("corpus", "changes", study.path, "2020", "--color", "name", status=1).stderr
+
+
+def test_a_term_that_looks_like_a_file(study, command):
+    for ask in [study.mentions, study.passages]:
+        with pytest.raises(FileNotFoundError, match=r"goes in a list: \['node.json'\]"):
+            ask("node.json")
+    assert study.mentions(["node.json"]).columns == ["id", "node.json"]
+    assert "in a file of terms" in command("corpus", "mentions", study.path, "node.json", status=1).stderr
+
+
+def test_a_year_goes_in_quotes(study):
+    with pytest.raises(lw.LinkweaveError, match='as "2025"'):
+        study.changes(2025)
+
+
+def test_a_flag_is_true_or_false(study, web):
+    for call in [
+        lambda: lw.crawl(A, text="main"),
+        lambda: lw.scraper.extract("data", main="no"),
+        lambda: study.crawl(text="main"),
+        lambda: study.pages(html="no"),
+        lambda: study.search("dam", main="no"),
+        lambda: study.mentions("dam", by_area=["left"]),
+    ]:
+        with pytest.raises(lw.LinkweaveError, match="must be True or False"):
+            call()
+    assert len(study.search("river", repeats=pd.Series([True]).any())) == 1
+
+
+@pytest.mark.parametrize(("method", "argument"), [("passages", "river"), ("mentions", "river"), ("changes", "2020")])
+def test_tags_that_no_entity_has(study, method, argument):
+    ask = getattr(study, method)
+    study.tag([1, 2], "green", category="Camp")
+    study.tag(2, "red", category="Camp")
+    study.tag(2, "far", category="status")
+    study.tag(1, "free")
+    for tags, message in [
+        ({"Camp": "Green"}, "tagged 'Green' in Camp; the values of Camp are: 'green', 'red'$"),
+        ({"status": ["a", "b"]}, "tagged 'a' or 'b' in status; the values of status are: 'far'$"),
+        (["free", "red"], "tagged 'free' and 'red'; the tags are: 'far', 'free', 'green', 'left', 'red'$"),
+    ]:
+        with pytest.warns(lw.LinkweaveWarning, match=message):
+            ask(argument, tags=tags)
+    ask(argument, tags={"Camp": "green"})
+    assert study.passages("unicorn", tags={"Camp": "green"}).is_empty()
+
+
+def test_dates_with_no_crawl_between_them(corpus, web):
+    web.pages[A] = "<p>We need the dam."
+    corpus.add(A)
+    with pytest.warns(lw.LinkweaveWarning, match="has not been crawled"):
+        corpus.changes("2020")
+    corpus.crawl(delay=0)
+    with pytest.warns(lw.LinkweaveWarning, match=r"crawl\(refresh=True\)"):
+        corpus.changes("2999")
+    time.sleep(0.01)
+    corpus.crawl(refresh=True, delay=0)
+    day = f"{corpus.jobs()['started_at'][0]:%Y-%m-%d}"
+    for dates, problem in [
+        ([dt.datetime.now(dt.UTC).date()], "was looked at between"),
+        (["2999"], "was looked at between 2999-12-31 and now"),
+        (["2020"], "had been seen by 2020-12-31"),
+        (["2019", "2020"], "had been seen by 2019-12-31"),
+    ]:
+        with pytest.warns(lw.LinkweaveWarning, match=f"{problem}.* crawled on {day}.* means its end") as caught:
+            corpus.changes(*dates)
+        assert len(caught) == 1
+    # A page that was looked at again and is the same gives no warning.
+    advised = str(caught[0].message).split('"')[1]
+    changes = corpus.changes(advised)
+    assert changes.pages.is_empty() and changes.entities["not_looked_at"].to_list() == [0]
+
+
+def test_a_long_list_of_dates_is_cut(corpus):
+    for year in range(2010, 2018):
+        corpus.add_page(f"{A}{year}", "<p>A dam.", at=f"{year}-01-01 09:00")
+    with pytest.warns(lw.LinkweaveWarning, match="from 2010-01-01 09:00, …, 2013-01-01 09:00, "):
+        corpus.changes("2020")
+
+
+def test_dates_with_no_saved_page_between_them(study):
+    with pytest.warns(lw.LinkweaveWarning, match="between 2020-12-31 and 2021-12-31.* 2019-06-30 10:00, 2024-01-15"):
+        study.at("2021").changes("2020")
+    with pytest.warns(lw.LinkweaveWarning, match="of these entities was looked at"):
+        study.changes("2020", ids=B)

@@ -5,7 +5,7 @@ An ENTITY is an id, or a URL in it. Tables go to standard output or -o.
   linkweave corpus add ipcc.linkweave institutions.csv --tags Country
   linkweave corpus crawl ipcc.linkweave --depth 1
   linkweave corpus entities ipcc.linkweave --status discovered
-  linkweave corpus search ipcc.linkweave '"sea level" rise'
+  linkweave corpus search ipcc.linkweave '"sea level" rise' -glacier
   linkweave corpus changes ipcc.linkweave 2024-06-30 --table links
   linkweave corpus export ipcc.linkweave network.gexf
 """
@@ -19,7 +19,7 @@ from collections.abc import Callable
 from typing import Any
 
 from linkweave._feedback import counted
-from linkweave._tables import Destination
+from linkweave._tables import Destination, require_file
 from linkweave.commands import _options
 from linkweave.corpus import Corpus, CorpusAt
 from linkweave.crawling import ends_as_table, names_a_table
@@ -71,6 +71,10 @@ TERMS = [
     _argument("--except", dest="exceptions", action="append", metavar="REGEX", help="a term inside this is no hit"),
     _options.add_reading,
 ]
+QUERY_HELP = (
+    "words that a page must all have; a stem*; this OR that; -word to leave out the pages that have it. "
+    """A phrase needs quotes inside quotes, as the shell removes the outer ones: '"sea level"'"""
+)
 CRAWLER, READING = _options.add_crawling, _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
@@ -118,7 +122,7 @@ ACTIONS: dict[str, list[Argument]] = {
         *DATES,
     ],
     "search": [
-        _argument("query", nargs="+", help='words; "a phrase", a stem*, this OR that'),
+        _argument("query", nargs="+", help=QUERY_HELP),
         *TEXT,
         REPEATS,
         *WINDOW,
@@ -144,6 +148,8 @@ ACTIONS: dict[str, list[Argument]] = {
         _argument("after", nargs="?", metavar="LATER", help="by default, now"),
         _argument("--table", dest="part", choices=["pages", "links", "entities"], help="by default pages"),
         _argument("--plot", type=_options.writable, metavar="FILE", help="draw both dates into this picture"),
+        _argument("--color", metavar="CATEGORY", help="the tags, or another attribute, that colour the picture"),
+        _argument("--since", metavar="DATE", help="on the later date, leave out the captures from before this one"),
         _argument("--links", choices=["all", "content", "navigation"]),
         *TEXT,
     ],
@@ -180,7 +186,7 @@ ACTIONS: dict[str, list[Argument]] = {
     "redo": [_argument("--step", type=_options.count, metavar="N", help="a step of the history")],
 }
 #: Options that choose what an action is called on, or what is done with its result.
-NOT_ARGUMENTS = ("date", "since", "part", "plot")
+NOT_ARGUMENTS = ("date", "since", "part", "plot", "color")
 CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
 
 
@@ -203,10 +209,14 @@ def run(options: argparse.Namespace) -> str:
     is_new = not os.path.exists(options.corpus)  # noqa: PTH110
     if options.output and os.path.realpath(options.output) == os.path.realpath(options.corpus):
         raise LinkweaveError(f"{options.output}: this is the corpus itself")
+    if "color" in options and "plot" not in options:
+        raise LinkweaveError("--color is for the picture: give --plot FILE too")
     own = ("run", "action", "corpus", "output", "excel", "quiet", "threads", *_options.READING, *NOT_ARGUMENTS)
     given = {name: value for name, value in vars(options).items() if name not in own and value != []}
     with Corpus(options.corpus, quiet=options.quiet) as corpus:
-        subject = _at_its_date(corpus, options)
+        subject = corpus if options.action == "changes" else _at_its_date(corpus, options)
+        if options.action == "changes" and "since" in options:
+            given["after"] = corpus.at(given.get("after", dt.datetime.now(dt.UTC)), options.since)
         if options.action in ("pages", "links"):
             return counted(_write_as_read(subject, given, options), "row")
         try:
@@ -219,7 +229,7 @@ def run(options: argparse.Namespace) -> str:
             result = corpus.entities("all", ids=result).select("id", "name", "status", "prefixes")
     if options.action == "changes":
         if "plot" in options:
-            result.plot(path=options.plot)
+            result.plot(getattr(options, "color", None), path=options.plot)
         result = getattr(result, getattr(options, "part", "pages"))
     if result is None or isinstance(result, int):
         return ""
@@ -252,6 +262,7 @@ def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, 
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
     if len(terms := given.get("terms", ())) == 1 and ends_as_table(terms[0]):
+        require_file(terms[0], "a term that looks like the name of a file must itself go in a file of terms")
         given["terms"] = _options.source(terms[0], options)
     elif any(ends_as_table(term) for term in terms):
         raise LinkweaveError("give either terms or one table of them")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import calendar
 import datetime as dt
 import re
+from numbers import Integral
 from typing import TypeAlias
 
 from linkweave.errors import LinkweaveError
@@ -13,6 +14,7 @@ from linkweave.errors import LinkweaveError
 Date: TypeAlias = "str | dt.date"
 
 EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+PRECISIONS = ("days", "minutes", "seconds", "milliseconds")
 
 
 def end_of(date: Date) -> dt.datetime:
@@ -33,7 +35,22 @@ def in_words(time: dt.datetime) -> str:
     return f"{time:%Y-%m-%d}" if time.time() in (dt.time.min, dt.time.max) else f"{time:%Y-%m-%d %H:%M:%S}"
 
 
+def written(time: dt.datetime, precision: str) -> str:
+    return f"{time:%Y-%m-%d}" if precision == "days" else time.replace(tzinfo=None).isoformat(" ", precision)
+
+
+def told_apart(times: list[dt.datetime], coarsest: str = "days") -> list[str]:
+    """Times in UTC, no more exactly than they need to differ."""
+    for precision in PRECISIONS[PRECISIONS.index(coarsest) :]:
+        texts = [written(time, precision) for time in times]
+        if len(set(texts)) == len(set(times)):
+            break
+    return texts
+
+
 def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:
+    if isinstance(date, Integral) and re.fullmatch("[0-9]{4}", str(date)):
+        raise LinkweaveError(f'a date cannot be a number: write the year in quotes, as "{date}"')
     first, last = _read(date.strip()) if isinstance(date, str) else (date, date)
     if not isinstance(first, dt.date) or first != first:
         raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")

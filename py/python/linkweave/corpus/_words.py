@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import counted
-from linkweave._settings import whole_number
-from linkweave._tables import Source, TextFile, frame, source_of
+from linkweave._settings import true_or_false, whole_number
+from linkweave._tables import Source, TextFile, frame, require_file, source_of
 from linkweave.corpus._arguments import Base, GivenTopics, Ids, Statuses, Tags, window
 from linkweave.crawling import ends_as_table
 from linkweave.errors import LinkweaveError
@@ -96,7 +96,9 @@ class Words(Base):
             exceptions: Regular expressions inside which a term is no hit, besides copyright notices.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
-        return frame(self._native.passages(_topics(terms, exceptions), whole_number("context", context), selection))
+        found = frame(self._native.passages(_topics(terms, exceptions), whole_number("context", context), selection))
+        self._explain_if_empty(found, selection)
+        return found
 
     def mentions(
         self,
@@ -120,7 +122,9 @@ class Words(Base):
             by_area: Give a column for each area of the terms, which counts the pages that have any of its terms.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
-        return frame(self._native.mentions(_topics(terms, exceptions), bool(by_area), selection))
+        counts = frame(self._native.mentions(_topics(terms, exceptions), true_or_false("by_area", by_area), selection))
+        self._explain_if_empty(counts, selection)
+        return counts
 
 
 def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
@@ -128,6 +132,8 @@ def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
     if not all(isinstance(pattern, str) for pattern in patterns):
         raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
     is_file = isinstance(terms, os.PathLike | TextFile | Source) or (isinstance(terms, str) and ends_as_table(terms))
+    if is_file and isinstance(terms, str):
+        require_file(terms, f"a term that looks like the name of a file goes in a list: {[terms]!r}")
     if is_file or hasattr(type(terms), "columns"):
         return GivenTopics([], source_of(terms, "the terms"), patterns)
     if isinstance(terms, Mapping):
