@@ -229,7 +229,9 @@ def test_a_flag_is_true_or_false(study, web):
     assert len(study.search("river", repeats=pd.Series([True]).any())) == 1
 
 
-@pytest.mark.parametrize(("method", "argument"), [("passages", "river"), ("mentions", "river"), ("changes", "2020")])
+@pytest.mark.parametrize(
+    ("method", "argument"), [("search", "river"), ("passages", "river"), ("mentions", "river"), ("changes", "2020")]
+)
 def test_tags_that_no_entity_has(study, method, argument):
     ask = getattr(study, method)
     study.tag([1, 2], "green", category="Camp")

@@ -256,6 +256,7 @@ mod tests {
             ("The report will be published in @.", "May 2025", "June 2031"),
             ("Updated in 2019: age @", "13", "16"),
             ("@", "3 May 2019", "9 June 2030"),
+            (">Target for 2030: @% fewer dams", "50", "10"),
             (">Minimum age: @", "13", "16"),
             (">Target for @: fewer dams", "2030", "2050"),
         ] {

@@ -11,7 +11,7 @@ const FEW_WORDS: usize = 4;
 // Each list is of plain words, in the languages that are most often met.
 
 /// They make a date that of the page itself.
-const STAMP_WORDS: &str = "updated update modified edited changed revised reviewed published posted generated retrieved \
+const STAMP_WORDS: &str = "updated update modified edited changed revised reviewed published posted generated built retrieved \
     accessed today jour modifie modifiee modification publie publiee genere aktualisiert aktualisierung anderung geandert \
     bearbeitet veroffentlicht stand actualizado actualizada actualizacion modificado modificacion publicado aggiornato \
     aggiornamento modifica pubblicato atualizado atualizacao bijgewerkt gewijzigd uppdaterad opdateret oppdatert paivitetty \
@@ -58,7 +58,7 @@ pub(super) fn lasting_words(line: &str, standing: Standing) -> Option<String> {
     let plain = plain_words(line);
     let words: Vec<_> = plain.split_whitespace().collect();
     let has = |list: &str| words.iter().any(|word| is_among(list, word));
-    let mut rest = without_dates(&words, has_time_of_day(line), has(AGO_WORDS));
+    let mut rest = without_dates(&words, has_time_of_day(line) || line.contains('©'), has(AGO_WORDS));
     let date_length = words.len() - rest.len();
 
     let is_counter = (has(COUNTER_WORDS) || words.len() == 1) && words.len() <= 2 * FEW_WORDS;
@@ -75,8 +75,9 @@ pub(super) fn lasting_words(line: &str, standing: Standing) -> Option<String> {
     (date_length > 0 && (is_notice || is_stamp || is_bare_date)).then(|| rest.join(" "))
 }
 
-/// Leaves out each run of numbers and names that is a date or a time.
-fn without_dates<'a>(words: &[&'a str], has_time_of_day: bool, says_ago: bool) -> Vec<&'a str> {
+/// Leaves out each run of numbers and names that is a date or a time. With `takes_pairs`, any two numbers are one, as in
+/// `9:15` and `2019-24`.
+fn without_dates<'a>(words: &[&'a str], takes_pairs: bool, says_ago: bool) -> Vec<&'a str> {
     let is_unit = |word: &str| says_ago && is_among(UNITS, word);
     let may_be_in_date = |&at: &usize| {
         let word = words[at];
@@ -90,8 +91,11 @@ fn without_dates<'a>(words: &[&'a str], has_time_of_day: bool, says_ago: bool) -
         let is_candidate = may_be_in_date(&run[0]);
         let run = &words[run[0]..run[0] + run.len()];
         let numbers = run.iter().filter(|word| is_number(word)).count();
-        let has_sign = run.iter().any(|word| is_year(word) || is_name(word) || is_unit(word));
-        let is_date = is_candidate && numbers > 0 && (has_sign || numbers > 2 || (has_time_of_day && numbers > 1));
+        let years = run.iter().filter(|word| is_year(word)).count();
+        let has_name = run.iter().any(|word| !is_number(word) && !is_among(JOINTS, word));
+        let is_date = is_candidate
+            && numbers > 0
+            && (has_name || years == numbers || numbers > 2 || (takes_pairs && numbers > 1));
         if !is_date {
             rest.extend(run);
         }

@@ -58,6 +58,7 @@ class Words(Base):
         text = query.encode(errors="replace").decode()
         table, total, hidden, repeated = self._native.search(text, selection, (*window(offset, limit), with_snippet))
         hits = frame(table)
+        self._explain_if_empty(hits, selection)
         notes = []
         if len(hits) < total:
             notes.append(f"{len(hits):,} of {counted(total, 'page')}")
