@@ -30,6 +30,7 @@ fn configured(connection: Connection) -> Result<Connection> {
     connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.pragma_update(None, "trusted_schema", false)?;
+    super::occurrences::register(&connection)?;
     Ok(connection)
 }
 

@@ -13,6 +13,7 @@ pub mod imported;
 pub mod index;
 pub mod jobs;
 pub mod migration;
+mod occurrences;
 pub mod pages;
 pub mod patch;
 pub mod state;

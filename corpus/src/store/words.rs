@@ -4,14 +4,15 @@ use linkweave_pages::{Phrase, Zone, plain_words, word_endings};
 use rayon::prelude::*;
 use rusqlite::{Row, params};
 
-use super::db::{Db, blob, numbers};
+use super::db::{Db, blob};
+use super::occurrences::Occurrences;
 use super::texts;
 use crate::error::Result;
 use crate::ids::CaptureId;
 use crate::text::{BlockMark, blocks};
 
 /// Raise this with any change to `words.sql`, to plain words or to the marks of blocks.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 /// It stands between two blocks, so that no phrase runs from one into the next. No plain word is spelt so.
 const BLOCK_END: &str = "¶ ";
 /// How many texts are indexed at once, on all threads.
@@ -48,7 +49,7 @@ impl NewWords {
 
     pub fn add(&self, db: Db<'_>, capture: CaptureId, title: Option<&str>) -> Result<()> {
         db.execute(
-            "INSERT INTO index_words (docid, title, main, aside, endings) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO index_words (rowid, title, main, aside, endings) VALUES (?, ?, ?, ?, ?)",
             params![capture, self.title, self.main, self.aside, self.endings],
         )?;
         db.execute("INSERT INTO index_texts VALUES (?, ?, ?, ?)", (capture, title, self.length as i64, &self.blocks))?;
@@ -81,36 +82,19 @@ pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
     Ok(())
 }
 
-/// How often one capture has a phrase.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Occurrences {
-    pub title: u32,
-    pub main: u32,
-    pub aside: u32,
-    /// As the ending of a word of the text.
-    pub endings: u32,
-}
-
 /// Visits the captures that have a phrase, hidden or not, by id.
 pub fn each_with(db: Db<'_>, phrase: &Phrase, mut visit: impl FnMut(CaptureId, Occurrences)) -> Result<()> {
     // Plain words have no sign that means anything to SQLite.
-    let quoted = format!("\"{}{}\"", phrase.words(), if phrase.is_stem() { "*" } else { "" });
-    db.each_row(
-        "SELECT docid, matchinfo(index_words, 'y') FROM index_words WHERE index_words MATCH ?",
-        [quoted],
-        |row| {
-            // SQLite writes these in the machine's own order of bytes.
-            let mut counts = numbers(blob(row, 1)?.unwrap_or_default()).map(u32::from_le);
-            let mut next = || counts.next().unwrap_or_default();
-            visit(row.get(0)?, Occurrences { title: next(), main: next(), aside: next(), endings: next() });
-            Ok(())
-        },
-    )
+    let quoted = format!("\"{}\"{}", phrase.words(), if phrase.is_stem() { "*" } else { "" });
+    db.each_row("SELECT rowid, occurrences(index_words) FROM index_words(?)", [quoted], |row| {
+        visit(row.get(0)?, Occurrences::unpack(row.get(1)?));
+        Ok(())
+    })
 }
 
 /// The captures in which a plain word is the ending of another.
 pub fn with_ending(db: Db<'_>, word: &str) -> Result<Vec<CaptureId>> {
-    db.values("SELECT docid FROM index_words WHERE endings MATCH ?", [format!("\"{word}\"")])
+    db.values("SELECT rowid FROM index_words WHERE endings MATCH ?", [format!("\"{word}\"")])
 }
 
 /// What the index has of a text, apart from its words.

@@ -199,3 +199,11 @@ fn separate_pages_that_share_a_paragraph_each_count_unless_the_whole_site_has_it
     assert_eq!(quoted_with(&study, "appeal", &TextFilter::new()).len(), 1);
     assert_eq!(study.corpus.search(&Search::new("appeal"), &TextFilter::new()).unwrap().repeats, 19);
 }
+
+#[test]
+fn other_programs_can_check_and_read_every_table() {
+    let study = study_of(&[("", "<p>The dam.")]);
+    let sql = study.sql();
+    assert_eq!(sql.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    assert_eq!(sql.query_row("SELECT count(*) FROM index_words", [], |row| row.get::<_, i64>(0)).unwrap(), 1);
+}

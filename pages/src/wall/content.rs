@@ -23,7 +23,7 @@ const WALL_PHRASES: &[&str] = &[
     "checking your browser", "verify you are human", "verify that you are human", "cookies to continue",
     "switch to a supported browser", "not a bot", "not a robot", "request rejected", "requested url was rejected",
     "request unsuccessful", "too many requests", "rate limit exceeded", "down for maintenance", "under maintenance",
-    "scheduled maintenance",
+    "scheduled maintenance", "error establishing a database connection", "there has been a critical error on",
 ];
 
 /// A consent form may have a page of small print, as a login may.
