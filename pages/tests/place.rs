@@ -91,6 +91,61 @@ fn an_unclosed_tag_does_not_swallow_the_page() {
 }
 
 #[test]
+fn cookie_notices() {
+    check(&[
+        "<h1>Dams</h1><p>STORY C </p><div class=cookie-banner>We use cookies. N <button>OK</button></div>",
+        "<div id=cookieNotice><p>We use cookies. N </p></div><p>STORY C",
+        "<main><p>C </p><div id=onetrust-banner-sdk>STORY N <button>OK</button></div></main>",
+        "<div id=cookie-notice><h1>Cookies</h1>STORY C </div>",
+        "<h1>Cookies</h1><div class=cookie-notice>STORY C </div>",
+        "<div class=has-cookie-banner>C </div><div class=consent>C </div><div class=cookies>C </div>STORY ",
+        "<div class=cookie-bar><button>OK</button><p>STORY C",
+    ]);
+}
+
+#[test]
+fn footers_with_weak_names() {
+    check(&[
+        "<p>STORY C <div id=bottom>© 2020 N </div>",
+        "<p>STORY C <p class=copyright>© 2020 N",
+        "<p>STORY C <div class=foot>N </div>",
+        "<p>STORY C <div id=pied>N </div><div class=rodape>N </div>",
+        "<p>STORY <p class=copyright>C <p>STORY ",
+        "<p>STORY <div id=bottom>STORY C </div>",
+        "<p>STORY <div id=copyright><h2>Copyright</h2>C </div>",
+        "<p>STORY <div class=foot>C </div><div class=foot>C </div>",
+        "<article>STORY <p class=copyright>C </article>",
+    ]);
+}
+
+#[test]
+fn unnamed_menus_at_the_top() {
+    check(&[
+        "<ul><li>N <li>N <li>N </ul><h1>Dams</h1><p>Read C",
+        "<div>Salmon Trust</div>N | N | N <h1>Dams</h1>C",
+        "<header><h1>Salmon Trust</h1></header><ul><li>N <li>N <li>N </ul><main>C </main>",
+        "<ul><li>N <li>N <li>N </ul><h2>Dams</h2><p>STORY C",
+        "<p>Hello</p>C C C",
+        "<p>Partners:</p>C C C <p>STORY ",
+        "<ul><li>C <li>C <li>C </ul>",
+        "<ul><li>C <li>C <li>C </ul><p>We thank them all.</p>",
+        "<h1>Partners</h1><ul><li>C <li>C <li>C </ul><p>STORY ",
+        "<header><h1>Partners</h1></header><ul><li>C <li>C <li>C </ul><p>STORY ",
+        "<p>C , C and C STORY <h1>Dams</h1>",
+        "C <h1>Dams</h1>",
+    ]);
+}
+
+#[test]
+fn posts_and_tables_have_headers_too() {
+    check(&[
+        "<header><h1>N </h1></header><div><header><h2>C </h2></header><p>STORY </div>",
+        "<h1>Site</h1><header><h2>Menu</h2>N N N </header><p>STORY ",
+        "<p>STORY <table><tr class=header><th>C <tr><td>C </table>",
+    ]);
+}
+
+#[test]
 fn a_link_in_both_places_is_content() {
     for html in
         ["<nav><a href=/1>a</a></nav><a href=/1>b</a>", "<a href=/1?utm_source=x>a</a><nav><a href=/1>b</a></nav>"]

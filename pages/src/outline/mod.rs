@@ -4,14 +4,18 @@
 //! wrapper or an unclosed tag does.
 
 mod names;
+mod region;
 mod role;
+mod top;
 
 use std::ops::Range;
 
-use crate::elements::{is_block, is_ended_by, is_void};
+use crate::elements::{is_block, is_ended_by, is_heading, is_void};
 use crate::place::Place;
 pub(crate) use names::KnownNames;
+use region::Region;
 pub(crate) use role::{Context, Element, Role};
+use top::{End, Top};
 
 /// Deeper elements are not followed, which bounds the work for each tag.
 const MAX_DEPTH: usize = 256;
@@ -28,6 +32,7 @@ pub(crate) struct Outline {
     /// For each time that a link was met: its number, and the innermost region around it.
     links: Vec<(usize, Option<usize>)>,
     counts: Counts,
+    top: Top,
     known_names: KnownNames,
 }
 
@@ -50,17 +55,11 @@ struct Counts {
     articles: usize,
     /// First-level headings.
     headlines: usize,
-}
-
-struct Region {
-    role: Role,
-    parent: Option<usize>,
-    start: Counts,
-    end: Counts,
-    is_closed: bool,
-    is_in_main: bool,
-    /// How many links had been met when something in it first looked like content.
-    content_from: Option<usize>,
+    /// Headings of any level.
+    headings: usize,
+    buttons: usize,
+    /// Elements with [`Role::Foot`].
+    feet: usize,
 }
 
 impl Outline {
@@ -96,23 +95,36 @@ impl Outline {
         if is_main || is_article || matches!(name, b"h1" | b"p") {
             self.note_content();
         }
+        if self.top.is_open() {
+            self.look_for_end_of_top(name, role, region.is_none());
+        }
         self.counts.mains += usize::from(is_main);
         self.counts.articles += usize::from(is_article);
-        self.counts.headlines += usize::from(name == b"h1");
+        if is_block && is_heading(name) {
+            self.counts.headings += 1;
+            self.counts.headlines += usize::from(name == b"h1");
+        } else if name == b"button" {
+            self.counts.buttons += 1;
+        }
         if self.open.len() == MAX_DEPTH {
             return;
         }
 
+        let is_in_part = context.in_part;
+        let is_section = name == b"section" && role.is_some_and(|role| role == Role::Section || role.is_tentative());
         context.in_article |= is_article;
-        context.in_part |= is_main || is_article || role == Some(Role::Section);
+        context.in_part |= is_main || is_article || is_section;
         let role = role.filter(|role| !matches!(role, Role::Article | Role::Section));
         if let Some(role) = role {
+            self.counts.feet += usize::from(role == Role::Foot);
             self.regions.push(Region {
                 role,
                 parent: region,
                 start: self.counts,
                 end: self.counts,
                 is_closed: false,
+                is_header: name == b"header",
+                is_in_part,
                 is_in_main: is_main || region.is_some_and(|parent| self.regions[parent].is_in_main),
                 content_from: None,
             });
@@ -122,6 +134,15 @@ impl Outline {
         let start = self.names.len();
         self.names.extend_from_slice(name);
         self.open.push(Open { name: start..self.names.len(), is_block, region, is_region: role.is_some(), context });
+    }
+
+    fn look_for_end_of_top(&mut self, name: &[u8], role: Option<Role>, is_loose: bool) {
+        let is_paragraph_after_links = name == b"p" && self.top.has_enough_links();
+        if role == Some(Role::Main) || (is_loose && name == b"h1") {
+            self.top.close(End::Headline, self.counts);
+        } else if is_loose && (is_heading(name) || role == Some(Role::Article) || is_paragraph_after_links) {
+            self.top.close(End::Block, self.counts);
+        }
     }
 
     pub fn close(&mut self, name: &[u8]) {
@@ -152,15 +173,19 @@ impl Outline {
     /// Takes the length of some text that is outside links.
     pub fn add_prose(&mut self, bytes: usize) {
         self.counts.prose += bytes;
-        if let Some(region) = self.open.last().and_then(|open| open.region)
-            && self.counts.prose - self.regions[region].start.prose >= PROSE_BYTES
-        {
-            self.note_content();
+        match self.open.last().and_then(|open| open.region) {
+            Some(region) if self.counts.prose - self.regions[region].start.prose >= PROSE_BYTES => self.note_content(),
+            None if self.top.is_open() => self.top.add_text(bytes, self.counts),
+            _ => {}
         }
     }
 
     pub fn add_link(&mut self, number: usize) {
-        self.links.push((number, self.open.last().and_then(|open| open.region)));
+        let region = self.open.last().and_then(|open| open.region);
+        if region.is_none() && self.top.is_open() {
+            self.top.add_link();
+        }
+        self.links.push((number, region));
         self.counts.links += 1;
     }
 
@@ -175,9 +200,10 @@ impl Outline {
             let inherited = region.parent.map_or(0, |parent| bounds[parent]);
             bounds.push(if region.role == Role::Main { 0 } else { inherited.max(region.navigation_end(self.counts)) });
         }
+        let menu_end = self.top.menu_end(self.counts);
         let mut places = vec![Place::Navigation; count];
         for (met, &(number, region)) in self.links.iter().enumerate() {
-            if region.is_none_or(|region| met >= bounds[region]) {
+            if met >= region.map_or(menu_end, |region| bounds[region]) {
                 places[number] = Place::Content;
             }
         }
@@ -205,41 +231,6 @@ impl Outline {
         {
             region.content_from = Some(self.counts.links);
             next = region.parent;
-        }
-    }
-}
-
-impl Region {
-    /// Whether it has shown no sign of content so far.
-    fn is_plainly_navigation(&self) -> bool {
-        self.role != Role::Main && self.content_from.is_none()
-    }
-
-    /// How many of the page's links had been met when this region stopped being navigation.
-    fn navigation_end(&self, page: Counts) -> usize {
-        let prose = self.end.prose - self.start.prose;
-        let has_main = self.end.mains > self.start.mains;
-        let has_headline = self.end.headlines > self.start.headlines;
-        let has_article = has_headline || self.end.articles > self.start.articles;
-        let has_all_links = self.start.links == 0 && self.end.links == page.links;
-        // Where the page marks its main content elsewhere, this cannot be it.
-        let may_be_content = self.is_in_main || page.mains == 0;
-        let has_most_prose = 3 * prose >= 2 * page.prose;
-        let has_a_story = has_article && prose >= PROSE_BYTES && 3 * prose >= page.prose;
-        let is_wrapper = has_a_story
-            || (has_most_prose
-                && ((has_article && prose > 0)
-                    || has_headline
-                    || prose >= PROSE_BYTES
-                    || (has_all_links && prose > 0)));
-        let until_content = self.content_from.unwrap_or(self.end.links);
-        match (self.role, self.is_closed) {
-            // A footer's small print may be most of the text on a page of links.
-            (Role::NamedFooter, true) if !has_main && !has_article => self.end.links,
-            (Role::Named | Role::NamedFooter, true) if has_main || (may_be_content && is_wrapper) => 0,
-            (_, false) if may_be_content && (has_article || has_most_prose) => until_content,
-            _ if has_main => until_content,
-            _ => self.end.links,
         }
     }
 }

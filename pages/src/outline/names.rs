@@ -20,15 +20,38 @@ const PART_WORDS: [&str; 16] = [
 ];
 /// With one of these, it is the page's own, wherever it stands.
 const SITE_WORDS: [&str; 2] = ["global", "site"];
+/// Whole names of a footer, most in other languages, without what parts their words.
+#[rustfmt::skip]
+const FOOTER_NAMES: [&str; 17] = [
+    "fussbereich", "fusszeile", "pagefoot", "paticka", "pied", "pieddepage", "piedepagina", "piedipagina", "piedpage",
+    "piepagina", "podval", "rodape", "sidfot", "sitefoot", "stopka", "voetregel", "voettekst",
+];
+/// Whole names of the foot of the page, or of anything in it.
+const FOOT_NAMES: [&str; 3] = ["foot", "fuss", "voet"];
+/// With one of these, a name that speaks of cookies is that of a notice.
+const NOTICE_WORDS: [&str; 10] =
+    ["alert", "banner", "bar", "box", "consent", "law", "message", "notice", "popup", "warning"];
+/// The makers of cookie notices.
+const NOTICE_MAKERS: [&str; 3] = ["cookiebot", "didomi", "onetrust"];
 
-/// Each word that names navigation, a header or a footer has `nav` in it, or one of these.
-const PIECES: [[u8; 4]; 11] =
-    [*b"asid", *b"crum", *b"deba", *b"foot", *b"grol", *b"head", *b"menu", *b"ager", *b"agin", *b"rail", *b"topb"];
+/// Each name that has a meaning has `nav` in it, or one of these, or else a known start.
+#[rustfmt::skip]
+const PIECES: [[u8; 4]; 13] = [
+    *b"asid", *b"cook", *b"crum", *b"deba", *b"foot", *b"grol", *b"head", *b"menu", *b"ager", *b"agin", *b"pyri", *b"rail",
+    *b"topb",
+];
+#[rustfmt::skip]
+const STARTS: [[u8; 4]; 12] = [
+    *b"cons", *b"dido", *b"fuss", *b"gdpr", *b"onet", *b"pati", *b"pied", *b"podv", *b"roda", *b"sidf", *b"stop", *b"voet",
+];
 
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Meaning {
     Nothing,
+    SmallPrint,
+    Foot,
+    Notice,
     /// This and the next are those of an article, if they are in one, and else the page's.
     Header,
     Footer,
@@ -65,20 +88,29 @@ pub(super) fn meaning(name: &[u8]) -> Meaning {
         return Meaning::Nothing;
     }
     let name = spaced(name);
-    let words: Vec<_> = name.split(' ').collect();
+    let words: Vec<_> = name.split_ascii_whitespace().collect();
     let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
+    let letters: usize = words.iter().map(|word| word.len()).sum();
+    let is_spelt =
+        |known: &&str| known.len() == letters && known.bytes().eq(words.iter().flat_map(|word| word.bytes()));
     let is_footer = words.iter().any(|word| has_stem(word, "footer"));
     if has(&LAYOUT_WORDS) {
         Meaning::Nothing
     } else if words.iter().any(|word| names_navigation(word)) || (has(&SITE_WORDS) && (is_footer || has(&["header"]))) {
         Meaning::Navigation
+    } else if !is_footer && names_notice(&words) {
+        Meaning::Notice
     } else if has(&PART_WORDS) {
         Meaning::Nothing
-    } else if is_footer {
+    } else if is_footer || FOOTER_NAMES.iter().any(is_spelt) {
         Meaning::Footer
     } else if has(&["masthead"]) || matches!(words[..], ["header"] | ["main" | "top", "header"]) {
         // Nearly anything may have a "header", so that word counts only by itself.
         Meaning::Header
+    } else if FOOT_NAMES.iter().any(is_spelt) {
+        Meaning::Foot
+    } else if has(&["copyright", "copyrights"]) {
+        Meaning::SmallPrint
     } else {
         Meaning::Nothing
     }
@@ -90,12 +122,25 @@ fn names_navigation(word: &str) -> bool {
         || NAVIGATION_STEMS.iter().any(|stem| has_stem(word, stem))
 }
 
+/// As `cookie-banner`, `cookiebar` and `gdpr-banner` do. `cookies` and `consent-form` may name a topic.
+fn names_notice(words: &[&str]) -> bool {
+    let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
+    let is_compound = |word: &&str| word.strip_prefix("cookie").is_some_and(|rest| NOTICE_WORDS.contains(&rest));
+    has(&NOTICE_MAKERS)
+        || words.iter().any(is_compound)
+        || (has(&["cookie", "cookies"]) && has(&NOTICE_WORDS))
+        || (has(&["consent", "gdpr"]) && has(&["banner", "bar"]))
+}
+
 fn has_stem(word: &str, stem: &str) -> bool {
     word.starts_with(stem) || word.ends_with(stem)
 }
 
-/// A quick look for four letters of any word for navigation, a header or a footer, which spares most the full reading.
+/// A quick look for four letters of any name that has a meaning, which spares most the full reading.
 pub(super) fn may_have_a_meaning(name: &[u8]) -> bool {
+    if name.first_chunk::<4>().is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20))) {
+        return true;
+    }
     let mut last_four = 0_u32;
     for byte in name {
         last_four = last_four << 8 | u32::from(byte | 0x20);
@@ -131,7 +176,9 @@ mod tests {
 
     #[test]
     fn the_quick_look_misses_no_word() {
-        for word in NAVIGATION_STEMS.iter().chain(&NAVIGATION_WORDS).chain(&["nav", "footer", "header", "masthead"]) {
+        let others = ["nav", "footer", "header", "masthead", "copyright", "cookie-bar", "consent-bar", "gdpr-bar"];
+        let lists = [&NAVIGATION_STEMS[..], &NAVIGATION_WORDS, &FOOTER_NAMES, &FOOT_NAMES, &NOTICE_MAKERS, &others];
+        for word in lists.concat() {
             assert!(meaning(word.to_uppercase().as_bytes()) > Meaning::Nothing, "{word}");
         }
     }

@@ -20,6 +20,19 @@ pub(crate) enum Role {
     /// Navigation by its class or its id, which a wrapper of the whole page may have too.
     Named,
     NamedFooter,
+    /// Named `foot`: a footer if it ends the page.
+    Foot,
+    /// Named `copyright` or `bottom`: a footer if it ends the page, and is short.
+    SmallPrint,
+    /// Named as a cookie notice, which a cookie policy may be too.
+    Notice,
+}
+
+impl Role {
+    /// Whether the name is too weak to make an element navigation without a look at the rest of the page.
+    pub fn is_tentative(self) -> bool {
+        matches!(self, Self::Foot | Self::SmallPrint | Self::Notice)
+    }
 }
 
 /// What is open around an element.
@@ -48,13 +61,25 @@ impl Element<'_> {
             b"aside" if !context.in_article => return Some(Role::Landmark),
             _ => {}
         }
-        match known.meaning_of_classes(self.class).max(meaning(self.id)) {
+        let of_id = if self.id.is_empty() { Meaning::Nothing } else { meaning(self.id) };
+        match known.meaning_of_classes(self.class).max(of_id) {
             Meaning::Article => Some(Role::Article),
             Meaning::Navigation => Some(Role::Named),
+            Meaning::Header | Meaning::Footer if self.is_table_label() => None,
             Meaning::Header if !context.in_article => Some(Role::Named),
             Meaning::Footer if !context.in_article => Some(Role::NamedFooter),
+            Meaning::Notice => Some(Role::Notice),
+            Meaning::Foot if !context.in_part => Some(Role::Foot),
+            Meaning::SmallPrint if !context.in_part => Some(Role::SmallPrint),
+            // As a class, `bottom` may be that of any box.
+            _ if self.id == b"bottom" && !context.in_part => Some(Role::SmallPrint),
             _ => (self.name == b"section").then_some(Role::Section),
         }
+    }
+
+    /// Whether it is a part of a table of data, as pandoc's `<tr class="header">` is.
+    fn is_table_label(&self) -> bool {
+        matches!(self.name, b"caption" | b"th" | b"thead") || (self.name == b"tr" && self.class == b"header")
     }
 
     fn aria_role(&self) -> Option<Role> {
