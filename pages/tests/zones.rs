@@ -157,7 +157,8 @@ fn policies_keep_every_section() {
 fn cookie_notices_and_cookie_policies() {
     check(&[
         "<div id=cookie-notice><p>N9</p><p>N9</p><button>N0</button></div><div><h1>M0</h1><p>M1</p></div>",
-        "<article><p>M1</p></article><div class=consent><h2>N0</h2><p>N9</p></div>",
+        "<article><p>M1</p></article><div class=consent><h2>A0</h2><p>A9</p></div>",
+        "<main><p>M1</p></main><div class=consent><h2>N0</h2><p>N0 We use cookies. N9</p></div>",
         "<p>M1</p><div role=dialog><h1>N0</h1><p>N9</p><button>N0</button></div>",
         "<div><p>M1</p></div><div class=x1><p>N0 We use cookies. N9</p><button>N0</button></div>",
         "<nav>Nl </nav><div class=cookie-policy><h1>Cookies</h1><p>M3</p></div><div class=cookie-bar><p>N1</p></div>",
@@ -177,7 +178,8 @@ fn lists_of_links() {
         "<div>Nl </div><h1>M0</h1><p>M1</p><div>Nl </div>",
         "<div><a href=/a>N0</a> | <a href=/b>b</a> | <a href=/c>c</a></div><p>M1</p>",
         "<main><div><h1>Mt</h1><p>M3<p>M3</div><div class=sidebar><h3>N0</h3>NL </div></main>",
-        "<main><div><h1>Mt</h1><p>M3<p>M3</div><div><h3>N0</h3>NL </div></main>",
+        "<meta property=og:type content=article><title>Mt</title>\
+         <main><div><h1>Mt</h1><p>M3<p>M3</div><div><h3>N0</h3>NL </div></main>",
         "<article><h1>Mt</h1><p>M1</p><h3>Most read</h3>NL </article>",
         "<article><p>M3</p><div class=related-posts>NL </div><p>M3</p></article>",
         "<article><p>M3</p><p>M3</p><h2>C0</h2>CL </article>",
@@ -198,6 +200,124 @@ fn lists_of_links() {
         "<h1>M0</h1><ul><li><a href=/a>Mt</a> 2020<li><a href=/a>Mt</a> 2021<li><a href=/a>Mt</a> 2022</ul>",
         "<h1>M0</h1><h2>M0</h2>Ml <h2>M0</h2>ML ",
     ]);
+}
+
+#[test]
+fn text_on_cookies_or_consent_is_no_notice() {
+    check(&[
+        "<h1>Legal</h1><p>M1</p><div><p>M0 You agree that we may place cookies and sell what they collect.</p></div><p>M1</p>",
+        "<h1>M0</h1><p>M1</p><div><p>M0 You agree that we use cookies on this site.</p></div><p>M1</p>",
+        "<h1>M0</h1><p>M1</p><div><p>C0 You agree that we use cookies on this site.</p></div>",
+        "<h1>M0</h1><p>M1</p><div><p>C0 We agree to sell cookies at the fair.</p></div>",
+        "<div><p>C0 We agree to sell cookies at the fair.</p></div><p>M3</p>",
+        "<h1>M0</h1><p>M1</p><div><p>C0 We sell cookies at the fair.</p><button>Order</button></div>",
+        "<h1>About us</h1><p>M1</p><div id=gdpr><h2>C0</h2><p>C1</p></div>",
+        "<h1>About us</h1><p>M1</p><div id=gdpr><h2>C0</h2><p>C0 We use no cookies.</p></div>",
+        "<h1>Ethics</h1><p>M1</p><div class=consent><p>M1</p></div><p>M1</p>",
+        "<h1>Ethics</h1><p>M1</p><div class=consent-box><p>C1</p></div>",
+        "<h1>Ethics</h1><p>M1</p><div class=consent><p>M1</p><button>Print</button></div><p>M1</p>",
+        // These are notices, though they have no button or no name.
+        "<h1>M0</h1><p>M1</p><div class=cookies><p>N0 This site uses cookies.</p></div>",
+        "<h1>M0</h1><p>M1</p><div><p>N0 We use cookies.</p><a href=#>Accept</a></div><p>C1</p>",
+        "<h1>M0</h1><p>M1</p><div><p>N0 Cookies help us.</p><button>OK</button></div>",
+    ]);
+}
+
+#[test]
+fn a_dialog_that_the_content_opens_is_content() {
+    check(&[
+        "<h1>M0</h1><p>M2</p><button data-toggle=modal data-target=#m>Bio</button><div class=modal id=m><p>A1</p></div>",
+        "<main><p>M2</p><a href=#m>Anna</a><p>M2</p></main><footer>N1</footer>\
+         <div class=modal id=m><div class=modal-dialog><h2>A0</h2><p>A1</p><button>A0</button></div></div>",
+        "<p>M2</p><button>Bio</button><dialog open><p>A1</p></dialog>",
+        "<p>M2</p><button aria-controls=m>Bio</button><p>M2</p><div role=dialog id=m hidden><p>A1</p></div>",
+        "<p>M2</p><div class=modal id=m><p>N1</p></div>",
+        "<nav><a href=#m>N0</a></nav><p>M2</p><div class=modal id=m><p>N1</p></div>",
+        "<p>M2</p><a href=#m>Join</a><div class=modal id=m><p>N1</p><input name=email></div>",
+    ]);
+}
+
+#[test]
+fn a_list_under_a_heading_of_its_own_is_content() {
+    check(&[
+        "<main><h1>M0</h1><p>M1</p><h2>Recent reports</h2>CL </main>",
+        "<main><h1>M0</h1><div><p>M5</p></div><div><h2>Our allies</h2>Cl </div></main>",
+        "<h1>M0</h1><div class=col><p>M5</p></div><div class=col><h2>Our latest campaigns</h2>AL </div>",
+        "<h1>M0</h1><p>M5</p><h2>Popular education</h2>AL ",
+        "<main><h1>M0</h1><p>M5</p></main><div><h2>N0</h2>NL </div>",
+    ]);
+    for heading in ["Most read", "Related stories", "Recent Posts", "Latest", "Popular this week", "Articles récents"]
+    {
+        check(&[&format!("<main><h1>M0</h1><p>M1</p><h2>{heading}</h2>NL </main>")]);
+    }
+}
+
+#[test]
+fn headers_and_menus_of_the_content() {
+    check(&[
+        "<main><h1>M0</h1><table><thead><tr class=header><th>C0<th>C0</thead><tr><td>C0<td>C0</table><p>M1</p></main>",
+        "<p>M1</p><table><tr><td class=header>C0<td class=header>C0<tr class=footer><td>C0<td>C0</table><p>M1</p>",
+        "<table><tr><td class=header>N0<tr><td>M3 <tr><td class=footer>N0</table>",
+        "<header class=hero><h2>A0</h2><p>A1</p></header><main><h1>M0</h1><p>M1</p></main>",
+        "<header class=hero><p>A1</p></header><main><h1>M0</h1><p>M1</p></main>",
+        "<header><nav>Nl </nav><h1>C0</h1><p>C1</p></header><main><p>M1</p></main>",
+        "<header><nav><h2>N0</h2><p>N1</p>Nl </nav></header><main><p>M1</p></main>",
+        "<h1>C0</h1><div><header><h2>C0</h2></header><p>M1</p></div>",
+        "<h1>C0</h1><div><div class=header><h2><a href=/p>C0</a></h2></div><p>M1</p></div>",
+        "<header><h2>N0</h2>Nl </header><div><header><h2>C0</h2></header><p>M1</p></div>",
+        "<h2>C0</h2><div class=menu><p>C0</p><p>C0</p></div><p>M1</p>",
+        "<div class=menu><h2>C0</h2><p>C0</p><p>C0</p></div><p>M1</p>",
+        "<div class=menu><button>N0</button><button>N0</button></div><p>M1</p>",
+    ]);
+}
+
+#[test]
+fn the_name_of_the_site_is_no_headline() {
+    check(&[
+        "<header><h1>N0</h1></header><main><h2>M0</h2><p>M1</p></main>",
+        "<title>About | N0</title><header><h1>N0</h1></header><main><p>M1</p></main>",
+        "<title>N0 | About</title><header><h1>N0</h1></header><main><h2>About</h2><p>M1</p></main>",
+        "<title>About - Nt</title><header><h1>Nt</h1></header><main><h2>About</h2><p>M1</p></main>",
+        "<meta property=og:site_name content='N word'><header><h1>N0</h1></header><p>M1</p>",
+        "<title>M0 | Site</title><header><h1>M0</h1></header><main><h2>Dams</h2><p>M1</p></main>",
+        "<title>M0</title><header><h1>M0</h1></header><main><p>M1</p></main>",
+        "<title>Site | Mt</title><header><h1>Mt</h1></header><main><p>M1</p></main>",
+        "<title>About | Site</title><header><h1>M0</h1></header><main><p>M1</p></main>",
+    ]);
+}
+
+#[test]
+fn footers_with_weak_names_or_none() {
+    let last_zone = |end: &str| zoned(&page(&format!("<h1>M0</h1><p>M2</p>{end}"), SENTENCES[0])).pop().unwrap().1;
+    for footer in [
+        "<div id=bottom>© 2020 Salmon Trust. All rights reserved.</div>",
+        "<div id=bottom>Salmon Trust</div>",
+        "<hr><p class=copyright>Salmon Trust, 2020</p>",
+        "<div class=foot>Salmon Trust, 1 River Road</div>",
+        "<div id=pied>Salmon Trust</div>",
+        "<div class=pied-de-page>Salmon Trust</div>",
+        "<div id=Fusszeile>Salmon Trust</div>",
+        "<p>© 2020 Salmon Trust</p>",
+        "<p>Copyright 2020 Salmon Trust.</p>",
+        "<div>Salmon Trust. Tous droits réservés.</div>",
+    ] {
+        assert_eq!(last_zone(footer), Zone::Navigation, "{footer}");
+    }
+    for text in [
+        "<div id=bottom><p>The salmon are back.</p></div>",
+        "<div id=copyright><h2>Copyright</h2><p>© 2020 Salmon Trust.</p></div>",
+        "<p>Pictures with a © may not be copied.</p>",
+        "<p>Copyright lasts for 70 years.</p>",
+        "<p>(c) 30 days after the notice.</p>",
+        "<figure><img><figcaption>© Anna Roy</figcaption></figure>",
+        "<div><p>Eels</p><div class=foot>4 euros</div></div><div><p>Trout</p><div class=foot>5 euros</div></div>",
+        "<p>Photo © Anna Roy</p>",
+        "<ul><li>© Anna Roy<li>© Jo Lee<li>© Eel Club</ul>",
+        "<div class=foot-care>Dry socks</div>",
+    ] {
+        assert_ne!(last_zone(text), Zone::Navigation, "{text}");
+    }
+    check(&["<p>M2</p><p class=copyright>C0</p><p>M2</p>", "<p>M2</p><div class=foot>C0</div><p>M2</p>"]);
 }
 
 #[test]
@@ -231,6 +351,7 @@ fn any_mix_of_tags_gives_a_zone_for_each_block() {
         "<div class=cookie-bar>", "<aside>", "</aside>", "<footer>", "<header>", "<h1>", "</h1>", "<h2>", "<p>", "<li>",
         "<a href=/>", "</a>", "<button>", "<br>", "<b hidden>", "</b>", "<title>", "</title>", "<figure>", "\u{a0}", " ",
         "word", "\u{200b}", "<div class=related>", "<section>", "<body>", SENTENCES[0], SENTENCES[2], "<div>",
+        "<div class=modal id=m>", "<a href=#m>", "<div class=foot>", "<p class=copyright>", "©", "<td class=header>", "</header>",
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {

@@ -78,7 +78,9 @@ fn of_classes(classes: &[u8]) -> Hint {
 fn of_name(name: &[u8]) -> Hint {
     let mut hint = Hint::None;
     let mut names_a_story = false;
-    let mut is_laid_over = false;
+    let mut is_banner = false;
+    let mut is_box = false;
+    let mut names_cookies = false;
     let mut buffer = [0; 16];
     for (at, word) in words(name).enumerate() {
         let lower = &mut buffer[..word.len().min(16)];
@@ -91,11 +93,17 @@ fn of_name(name: &[u8]) -> Hint {
             b"tag" | b"category" | b"topic" if at == 0 => break,
             b"article" | b"entry" | b"post" | b"story" | b"news" | b"blog" => names_a_story = true,
             b"body" | b"content" | b"text" if names_a_story => hint = hint.max(Hint::Body),
-            b"banner" | b"bar" | b"notice" | b"box" | b"message" | b"law" => is_laid_over = true,
+            b"banner" | b"bar" => is_banner = true,
+            b"notice" | b"box" | b"message" | b"law" | b"alert" | b"warning" => is_box = true,
+            b"cookie" | b"cookies" => {
+                names_cookies = true;
+                hint = hint.max(Hint::Cookies);
+            }
             word => hint = hint.max(of_word(word)),
         }
     }
-    if hint == Hint::Cookies && is_laid_over { Hint::Notice } else { hint }
+    // A `consent-box` may be a part of a page on ethics.
+    if hint == Hint::Cookies && (is_banner || (is_box && names_cookies)) { Hint::Notice } else { hint }
 }
 
 #[rustfmt::skip]
@@ -122,7 +130,7 @@ fn of_word(word: &[u8]) -> Hint {
         | b"replies" | b"respond" => Hint::Comments,
         _ if word.starts_with(b"fbcomment") || word.ends_with(b"comments") => Hint::Comments,
 
-        b"ccpa" | b"consent" | b"cookie" | b"cookies" | b"gdpr" => Hint::Cookies,
+        b"ccpa" | b"consent" | b"gdpr" => Hint::Cookies,
 
         b"cookiebanner" | b"cookiebar" | b"cookiebot" | b"cookieconsent" | b"cookienotice" | b"didomi" | b"onetrust"
         | b"truste" | b"usercentrics" => Hint::Notice,

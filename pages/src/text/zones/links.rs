@@ -5,66 +5,159 @@ use std::ops::Range;
 use super::asides::open_prose;
 use super::headline::Headline;
 use super::lines::PARAGRAPH;
+use super::signposts::points_elsewhere;
 use super::tree::Tree;
 use crate::zone::Zone;
 
 const MIN_LINKS: usize = 3;
 /// The links of a menu have fewer letters than this on average, and titles have more.
 const MENU_LINK: usize = 18;
+/// A main text with up to this many letters may only introduce a list.
+const INTRODUCTION: usize = 3 * PARAGRAPH;
 
 /// `candidates` are the zones from before the main text was picked.
 pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone], zones: &mut [Zone]) {
-    let prose = open_prose(tree, zones).all();
-    let is_text = |at: &usize| zones[*at] == Zone::Main && (prose == 0 || tree.lines[*at].prose() > 0);
-    let first = (0..zones.len()).find(is_text);
-    let last = (0..zones.len()).rfind(is_text);
-    let start = headline.map(|headline| headline.line).into_iter().chain(first).min();
     let runs = runs(tree, zones);
+    let text = MainText::new(tree, headline, zones);
     let has_titles = runs.iter().any(|run| !is_menu(tree, run));
-
     for run in runs {
-        let before = run.start.checked_sub(1);
-        let heading = before.filter(|&at| tree.lines[at].heading > 0 && zones[at] != Zone::Navigation);
-        let is_under_headline = headline.is_some_and(|headline| before == Some(headline.line));
-        let node = &tree.nodes[tree.lines[run.start].node];
-        let is_in_content = node.in_main || node.context.in_article;
-
-        let is_after = last.is_none_or(|last| run.start > last);
-        let is_menu = is_menu(tree, &run);
-        // The headline may be the name of the site, with the menu under it.
-        let is_top_menu = is_menu && !is_in_content && prose > 0 && (run.len() == 1 || prose > 3 * PARAGRAPH);
-        let text_start = if is_top_menu { first } else { start };
-        let is_before = text_start.is_some_and(|start| run.start < start);
-        let has_title = prose > 0 && headline.is_some_and(|headline| headline.is_title);
-        let is_signposted = !is_under_headline && heading.is_some_and(|at| points_elsewhere(tree.text(at)));
-
-        let is_the_content = match prose {
-            _ if candidates[run.start] != Zone::Main => false,
-            0 => !is_menu || is_in_content || (!is_before && (heading.is_some() || !has_titles)),
-            _ if has_title || is_signposted || is_before || prose > 3 * PARAGRAPH => false,
-            _ if is_menu => {
-                is_under_headline
-                    || (is_after && (is_in_content || (headline.is_some() && is_next_to(tree, last, &run))))
-            }
-            _ => tree.letters.of(&run) > prose,
-        };
-        let zone = if is_the_content {
+        let list = List::new(&text, run, zones);
+        let may_be_main = candidates[list.lines.start] == Zone::Main;
+        let zone = if may_be_main && list.is_the_content(has_titles) {
             Zone::Main
-        } else if is_signposted || (is_before && (is_menu || !is_in_content)) {
+        } else if list.is_signposted() {
             Zone::Navigation
-        } else if !is_after
-            || is_beside(tree, last, &run, heading.is_some() || !is_menu)
-            || is_further_section(tree, last, heading)
-            || (is_in_content && heading.is_none() && !is_menu)
-        {
+        } else if list.is_titled_section() || list.goes_with_text() {
             Zone::Aside
         } else {
             Zone::Navigation
         };
-        zones[run].fill(zone);
-        if let Some(heading) = heading.filter(|_| !is_under_headline && zone != Zone::Aside) {
+        zones[list.lines.clone()].fill(zone);
+        if let Some(heading) = list.heading.filter(|_| !list.is_under_headline() && zone != Zone::Aside) {
             zones[heading] = zone;
         }
+    }
+}
+
+/// The main text, before any list is added to it.
+struct MainText<'t> {
+    tree: &'t Tree<'t>,
+    headline: Option<Headline>,
+    /// The letters of its running text.
+    prose: usize,
+    /// Its first and last paragraphs, or lines if it has no paragraph.
+    first: Option<usize>,
+    last: Option<usize>,
+}
+
+impl<'t> MainText<'t> {
+    fn new(tree: &'t Tree<'t>, headline: Option<Headline>, zones: &[Zone]) -> Self {
+        let prose = open_prose(tree, zones).all();
+        let is_text = |at: &usize| zones[*at] == Zone::Main && (prose == 0 || tree.lines[*at].prose() > 0);
+        Self { tree, headline, prose, first: (0..zones.len()).find(is_text), last: (0..zones.len()).rfind(is_text) }
+    }
+
+    /// Whether it is about one thing, which the page's title names.
+    fn has_title(&self) -> bool {
+        self.prose > 0 && self.headline.is_some_and(|headline| headline.is_title)
+    }
+}
+
+/// A run of links.
+struct List<'t> {
+    text: &'t MainText<'t>,
+    lines: Range<usize>,
+    /// The line before it, if that is a heading.
+    heading: Option<usize>,
+    /// Whether its links are short. If not, they are titles.
+    is_menu: bool,
+    /// Whether it is in the main element or in an article.
+    is_in_content: bool,
+}
+
+impl<'t> List<'t> {
+    fn new(text: &'t MainText<'t>, lines: Range<usize>, zones: &[Zone]) -> Self {
+        let tree = text.tree;
+        let node = &tree.nodes[tree.lines[lines.start].node];
+        let before = lines.start.checked_sub(1);
+        Self {
+            text,
+            heading: before.filter(|&at| tree.lines[at].heading > 0 && zones[at] != Zone::Navigation),
+            is_menu: is_menu(tree, &lines),
+            is_in_content: node.in_main || node.context.in_article,
+            lines,
+        }
+    }
+
+    fn is_under_headline(&self) -> bool {
+        self.text.headline.is_some_and(|headline| headline.line + 1 == self.lines.start)
+    }
+
+    fn is_before_text(&self) -> bool {
+        let text = self.text;
+        // The headline may be the name of the site, with the menu under it.
+        let may_be_site_menu = self.is_menu
+            && !self.is_in_content
+            && text.prose > 0
+            && (self.lines.len() == 1 || text.prose > INTRODUCTION);
+        let headline = text.headline.filter(|_| !may_be_site_menu).map(|headline| headline.line);
+        headline.into_iter().chain(text.first).min().is_some_and(|start| self.lines.start < start)
+    }
+
+    fn is_after_text(&self) -> bool {
+        self.text.last.is_none_or(|last| self.lines.start > last)
+    }
+
+    /// `<h3>Most read</h3><ul>…`
+    fn is_signposted(&self) -> bool {
+        !self.is_under_headline() && self.heading.is_some_and(|at| points_elsewhere(self.text.tree.text(at)))
+    }
+
+    /// Whether the page is there to give this list. `has_titles` says whether it has any list of titles.
+    fn is_the_content(&self, has_titles: bool) -> bool {
+        let text = self.text;
+        if text.prose == 0 {
+            // `<h1>Archive</h1><ul>…`, with no sentence. A bare menu counts only if the page has no better list.
+            let is_best = !self.is_before_text() && (self.heading.is_some() || !has_titles);
+            return !self.is_menu || self.is_in_content || is_best;
+        }
+        if text.has_title() || text.prose > INTRODUCTION || self.is_signposted() || self.is_before_text() {
+            return false;
+        }
+        if !self.is_menu {
+            // `<p>These are our reports.</p><ul>…`, where the titles say more than the sentence.
+            return text.tree.letters.of(&self.lines) > text.prose;
+        }
+        // `<h1>Members</h1><p>We work with these groups.</p><ul>…`
+        let is_introduced = text.headline.is_some() && is_next_to(text.tree, text.last, &self.lines);
+        self.is_under_headline() || (self.is_after_text() && (self.is_in_content || is_introduced))
+    }
+
+    /// `<div><h2>Our campaigns</h2><ul>…`. Beside a news story, or outside the main element, it is the site's.
+    fn is_titled_section(&self) -> bool {
+        let tree = self.text.tree;
+        let is_beside_story = tree.is_story && self.text.has_title();
+        let is_in_place = if self.is_menu {
+            self.is_in_content && !self.is_before_text()
+        } else {
+            self.is_in_content || tree.main_start.is_none()
+        };
+        self.heading.is_some() && is_in_place && !is_beside_story
+    }
+
+    /// Whether its place shows that the author of the text put it there.
+    fn goes_with_text(&self) -> bool {
+        let MainText { tree, last, .. } = *self.text;
+        let is_titles_in_content = self.is_in_content && !self.is_menu;
+        if self.is_before_text() && !is_titles_in_content {
+            // `<ul>…</ul><h1>Dams</h1>`: the site's menu.
+            return false;
+        }
+        // `<p>…</p><ul>…</ul><p>…</p>`, or after the text, `<p>…</p><h2>Sources</h2><ul>…`
+        !self.is_after_text()
+            || is_beside(tree, last, &self.lines, self.heading.is_some() || !self.is_menu)
+            || is_further_section(tree, last, self.heading)
+            || (is_titles_in_content && self.heading.is_none())
     }
 }
 
@@ -129,16 +222,4 @@ fn is_next_to(tree: &Tree, last: Option<usize>, run: &Range<usize>) -> bool {
     last + 1 == run.start
         && matches!(list.name, b"ol" | b"ul")
         && list.parent == tree.nodes[tree.lines[last].node].parent
-}
-
-/// Whether a heading is one that sites put over links to their other pages.
-pub(super) fn points_elsewhere(heading: &str) -> bool {
-    #[rustfmt::skip]
-    const SIGNS: [&str; 24] = [
-        "also like", "latest", "more from", "more stories", "most ", "popular", "read more", "read next", "recent",
-        "recommended", "related", "share this", "trending", "meistgelesen", "mehr zum thema", "plus lus", "lire aussi",
-        "más leíd", "relacionad", "mais lid", "più lett", "читайте", "相关", "関連",
-    ];
-    let heading = heading.to_lowercase();
-    heading.chars().count() <= 32 && SIGNS.iter().any(|sign| heading.contains(sign))
 }

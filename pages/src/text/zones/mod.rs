@@ -1,13 +1,18 @@
 //! Telling a page's main text from its other content and from its navigation.
 //!
 //! Each block is measured (`lines`) and placed in a tree of the elements that hold text (`tree`). Then, in turn,
-//! `navigation` and `notices` take out what surrounds the content, `asides` and `teasers` set apart comments and the
-//! like, `body` finds the element that holds the main text, `edges` picks its blocks, and `links` settles the lists of
-//! links. Each step takes time in proportion to the page.
+//! `navigation`, `headers`, `notices` and `footers` take out what surrounds the content, `asides` and `teasers` set
+//! apart comments and the like, `body` finds the element that holds the main text, `edges` picks its blocks, and
+//! `links` settles the lists of links. Each step takes time in proportion to the page.
+//!
+//! A search leaves out `Navigation`, so running text that may be either navigation or content is `Aside`.
 
 mod asides;
 mod body;
+mod dialogs;
 mod edges;
+mod footers;
+mod headers;
 mod headline;
 mod hints;
 mod lines;
@@ -15,6 +20,7 @@ mod links;
 mod navigation;
 mod nodes;
 mod notices;
+mod signposts;
 mod teasers;
 mod tree;
 
@@ -50,7 +56,9 @@ pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
     // Until the last steps, `Main` is any block that may yet be main text.
     let mut zones = vec![Zone::Main; blocks.len()];
     navigation::mark(&tree, &mut zones);
+    headers::keep_introductions(&tree, &mut zones);
     notices::mark(&tree, &mut zones);
+    footers::mark(&tree, &mut zones);
     let headline = headline::find(&tree, &zones);
     asides::mark(&tree, headline, &mut zones);
     teasers::mark(&tree, headline, &mut zones);

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use super::footers::is_claim;
+use super::headers::{heads_text, is_header};
+use super::headline::is_site_name;
 use super::lines::{PARAGRAPH, Totals};
 use super::nodes::{Node, ROOT};
 use super::tree::Tree;
@@ -13,6 +16,11 @@ use crate::zone::Zone;
 
 /// This many letters of running text are more than a menu has.
 const STORY: usize = 250;
+/// This many are more than the excerpt of a story has.
+const LONG_STORY: usize = 3 * STORY;
+/// No more lines than these are read in a header or a row, which keeps nested ones from being read over and over.
+const HEADER_LINES: usize = 100;
+const ROW_CELLS: usize = 50;
 /// A class or an id that is just one of these leaves little doubt.
 const PLAIN_NAMES: [&str; 7] = ["footer", "header", "menu", "nav", "navbar", "navigation", "sidebar"];
 
@@ -20,7 +28,7 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
     let survey = Survey::new(tree);
     let mut marked_until = 0;
     for node in &tree.nodes {
-        if !has_role(node) || (node.lines.end <= marked_until) {
+        if !node.is_navigation() || (node.lines.end <= marked_until) {
             continue;
         }
         if survey.is_note(node) {
@@ -36,17 +44,8 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
     }
 }
 
-fn has_role(node: &Node) -> bool {
-    matches!(node.role, Some(Role::Landmark | Role::Named | Role::NamedFooter))
-}
-
 fn is_footer(node: &Node) -> bool {
-    node.name == b"footer" || node.role == Some(Role::NamedFooter) || has_name(node, &["site-footer"])
-}
-
-fn has_name(node: &Node, names: &[&str]) -> bool {
-    let mut own = node.class.split(u8::is_ascii_whitespace).chain([node.id]);
-    own.any(|name| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes())))
+    node.name == b"footer" || node.role == Some(Role::NamedFooter) || node.has_name(&["site-footer"])
 }
 
 struct Survey<'t> {
@@ -58,8 +57,28 @@ struct Survey<'t> {
     /// "Free" is in nothing that is named as navigation, and in no link.
     free_letters: usize,
     first_free_headline: Option<usize>,
+    /// Of any level.
+    first_free_heading: Option<usize>,
+    /// Where the first header ends.
+    after_header: Option<usize>,
     /// For each line, the first from there on that looks like content.
     next_content: Vec<usize>,
+}
+
+/// What an element holds of the page.
+struct Held {
+    headline: bool,
+    /// It has a headline, and no headline is free.
+    only_headline: bool,
+    /// More running text than a menu has.
+    long_text: bool,
+    /// A third of the page's running text, which a story has even with long comments after it.
+    third_of_text: bool,
+    /// Two thirds of it: twice as much as all the rest.
+    most_of_text: bool,
+    /// The longest of the elements that are named as an article's body, if that is more than an excerpt.
+    article_body: bool,
+    every_line: bool,
 }
 
 impl<'t> Survey<'t> {
@@ -67,15 +86,19 @@ impl<'t> Survey<'t> {
         let mut in_named = vec![false; tree.nodes.len()];
         let mut in_footer = vec![false; tree.nodes.len()];
         for (at, node) in tree.nodes.iter().enumerate() {
-            in_named[at] = in_named[node.parent] || has_role(node);
-            in_footer[at] = in_footer[node.parent] || (has_role(node) && !node.has_article && is_footer(node));
+            in_named[at] = in_named[node.parent] || node.is_navigation();
+            in_footer[at] = in_footer[node.parent] || (node.is_navigation() && !node.has_article && is_footer(node));
         }
         let mut free_letters = 0;
         let mut first_free_headline = None;
+        let mut first_free_heading = None;
         let mut next_content = vec![tree.lines.len(); tree.lines.len() + 1];
         for (at, line) in tree.lines.iter().enumerate().rev() {
             if !in_named[line.node] && !line.is_links() {
                 free_letters += line.letters - line.linked;
+                if line.heading > 0 {
+                    first_free_heading = Some(at);
+                }
                 if line.heading == 1 {
                     first_free_headline = Some(at);
                 }
@@ -86,7 +109,18 @@ impl<'t> Survey<'t> {
         }
         let headlines = Totals::new(&tree.lines, |_, line| usize::from(line.heading == 1 && !line.is_links()));
         let prose = Totals::new(&tree.lines, |_, line| if in_footer[line.node] { 0 } else { line.prose() });
-        Self { tree, headlines, prose, free_letters, first_free_headline, next_content }
+        let after_header =
+            tree.nodes.iter().find(|node| node.is_navigation() && is_header(node)).map(|node| node.lines.end);
+        Self {
+            tree,
+            headlines,
+            prose,
+            free_letters,
+            first_free_headline,
+            first_free_heading,
+            after_header,
+            next_content,
+        }
     }
 
     /// An `aside` among the paragraphs of the content is a remark on them, and no sidebar.
@@ -102,7 +136,7 @@ impl<'t> Survey<'t> {
             && tree.nodes[node.parent].context.in_part
             && is_after_paragraph
             && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
-            && !has_name(node, &PLAIN_NAMES)
+            && !node.has_name(&PLAIN_NAMES)
     }
 
     /// The line at which an element stops being navigation.
@@ -114,7 +148,12 @@ impl<'t> Survey<'t> {
             let is_wrapper = has_end && node.role != Some(Role::Landmark);
             return if is_wrapper { start } else { self.content_start(node) };
         }
-        if self.is_wrapper(node) || self.is_header_of_content(node) || self.is_topic(node) { start } else { end }
+        let is_content = self.is_wrapper(node)
+            || self.is_header_of_content(node)
+            || self.is_header_of_post(node)
+            || self.is_row_of_data(node)
+            || self.is_topic(node);
+        if is_content { start } else { end }
     }
 
     fn content_start(&self, node: &Node) -> usize {
@@ -139,50 +178,106 @@ impl<'t> Survey<'t> {
         self.may_be_content(node) && (has_story || is_first || 2 * self.prose.of(&node.lines) >= self.prose.all())
     }
 
+    /// Whether an element that is named as navigation is around the content. The surer the name, the more it takes.
     fn is_wrapper(&self, node: &Node) -> bool {
+        let held = self.held_by(node);
+        if !(self.may_be_content(node) || (held.only_headline && held.long_text)) {
+            false
+        } else if held.article_body {
+            // `<div class=sidebar><div class=article-body>…`
+            true
+        } else if node.role == Some(Role::Landmark) || is_footer(node) {
+            self.is_wrapper_despite_tag(node, &held)
+        } else if node.has_name(&PLAIN_NAMES) {
+            self.is_wrapper_despite_plain_name(node, &held)
+        } else {
+            self.is_wrapper_despite_long_name(node, &held)
+        }
+    }
+
+    fn held_by(&self, node: &Node) -> Held {
         let prose = self.prose.of(&node.lines);
-        let has_headline = self.headlines.of(&node.lines) > 0;
-        if !(self.may_be_content(node) || (has_headline && self.first_free_headline.is_none() && prose >= STORY)) {
-            return false;
+        let headline = self.headlines.of(&node.lines) > 0;
+        let third_of_text = 3 * prose >= self.prose.all();
+        let is_longest_body = node.body_prose == self.tree.nodes[ROOT].body_prose;
+        Held {
+            headline,
+            only_headline: headline && self.first_free_headline.is_none(),
+            long_text: prose >= STORY,
+            third_of_text,
+            most_of_text: prose > 0 && 3 * prose >= 2 * self.prose.all(),
+            article_body: is_longest_body && node.body_prose >= LONG_STORY && third_of_text,
+            every_line: node.lines.len() == self.tree.lines.len(),
         }
-        if node.body_prose >= 3 * STORY
-            && node.body_prose == self.tree.nodes[ROOT].body_prose
-            && 3 * prose >= self.prose.all()
-        {
-            return true;
-        }
-        let has_most_prose = prose > 0 && 3 * prose >= 2 * self.prose.all();
-        if node.role == Some(Role::Landmark) || is_footer(node) {
-            let is_alone = self.free_letters == 0 && node.name == b"header";
-            let has_story = has_headline || is_alone || (node.has_article && self.free_letters < PARAGRAPH);
-            return has_most_prose && prose >= STORY && has_story;
-        }
-        if has_name(node, &PLAIN_NAMES) {
-            let is_alone = self.free_letters == 0 && (prose >= STORY || node.lines.len() == self.tree.lines.len());
-            let has_story =
-                (has_headline && self.first_free_headline.is_none()) || (node.has_article && self.free_letters < STORY);
-            return has_most_prose && (is_alone || (has_story && (prose >= STORY || self.free_letters == 0)));
-        }
-        let has_story = has_headline || node.has_article;
-        (has_story && prose >= STORY && 3 * prose >= self.prose.all())
-            || (has_most_prose && (has_story || prose >= STORY || self.free_letters == 0))
-            || (node.lines.len() == self.tree.lines.len() && self.tree.linked.all() < self.tree.letters.all())
+    }
+
+    /// `<header><h1>Dams</h1><p>The whole story…</p></header>`. A long footer on a short page is no wrapper.
+    fn is_wrapper_despite_tag(&self, node: &Node, held: &Held) -> bool {
+        let is_alone = self.free_letters == 0 && node.name == b"header";
+        let has_only_article = node.has_article && self.free_letters < PARAGRAPH;
+        held.most_of_text && held.long_text && (held.headline || is_alone || has_only_article)
+    }
+
+    /// `<div class="page sidebar"><h1>Dams</h1><p>…</p></div>`. A long sidebar beside a short post is no wrapper.
+    fn is_wrapper_despite_plain_name(&self, node: &Node, held: &Held) -> bool {
+        let has_story = held.only_headline || (node.has_article && self.free_letters < STORY);
+        let is_alone = self.free_letters == 0;
+        held.most_of_text
+            && if is_alone { has_story || held.long_text || held.every_line } else { has_story && held.long_text }
+    }
+
+    /// `<div class=sidebar-right><p>…</p></div>`, whose name may tell where the sidebar is.
+    fn is_wrapper_despite_long_name(&self, node: &Node, held: &Held) -> bool {
+        let has_story = held.headline || node.has_article;
+        let is_more_than_links = self.tree.linked.all() < self.tree.letters.all();
+        (has_story && held.long_text && held.third_of_text)
+            || (held.most_of_text && (has_story || held.long_text || self.free_letters == 0))
+            || (held.every_line && is_more_than_links)
     }
 
     /// A page with no `article` element still has a header for its headline.
     fn is_header_of_content(&self, node: &Node) -> bool {
-        let is_header = node.name == b"header" || has_name(node, &["header"]);
-        is_header
+        let tree = self.tree;
+        let is_own_headline = |at: usize| tree.lines[at].heading == 1 && !is_site_name(tree, at);
+        is_header(node)
             && self.first_free_headline.is_none()
             && self.headlines.of(&node.lines) > 0
             && (self.headlines.of(&node.lines) == self.headlines.all() || node.in_main)
-            && 4 * self.tree.linked.of(&node.lines) < self.tree.letters.of(&node.lines)
+            && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
+            && node.lines.clone().take(HEADER_LINES).any(is_own_headline)
+    }
+
+    /// `<h1>Blog</h1><div><header><h2>Spring</h2></header><p>…`: the site has had its heading or its header already.
+    fn is_header_of_post(&self, node: &Node) -> bool {
+        let start = node.lines.start;
+        let opens_parent = node.parent != ROOT && self.tree.nodes[node.parent].lines.start == start;
+        let is_after_heading = self.first_free_heading.is_some_and(|at| at < start);
+        let is_after_header = self.after_header.is_some_and(|end| end <= start);
+        is_header(node)
+            && self.may_be_content(node)
+            && (is_after_heading || (opens_parent && is_after_header))
+            && heads_text(self.tree, node)
+    }
+
+    /// `<tr class=footer><td>Total<td>12`: a row of several cells with no links, or a cell of it.
+    fn is_row_of_data(&self, node: &Node) -> bool {
+        let tree = self.tree;
+        let row = match node.name {
+            b"tr" | b"tfoot" => node,
+            b"td" => &tree.nodes[node.parent],
+            _ => return false,
+        };
+        let is_label = |at: usize| tree.lines[at].prose() == 0 && !is_claim(tree, at);
+        node.has_name(&["header", "footer"])
+            && (2..=ROW_CELLS).contains(&row.lines.len())
+            && tree.links.of(&row.lines) == 0
+            && node.lines.clone().all(is_label)
     }
 
     /// Whether its name is what it is about, or is there for another reason than to say where it leads.
     fn is_topic(&self, node: &Node) -> bool {
         let tree = self.tree;
-        let is_plain_box = node.name != b"section" && has_name(node, &["footer", "sidebar"]);
+        let is_plain_box = node.name != b"section" && node.has_name(&["footer", "sidebar"]);
         if node.role != Some(Role::Named) || is_plain_box || is_footer(node) || !self.may_be_content(node) {
             return false;
         }
@@ -193,9 +288,21 @@ impl<'t> Survey<'t> {
             return false;
         }
         // A formula or a term may be named for a menu that it opens.
-        let is_phrase = !node.is_block && node.lines.len() == 1 && !has_name(node, &PLAIN_NAMES);
+        let is_phrase = !node.is_block && node.lines.len() == 1 && !node.has_name(&PLAIN_NAMES);
         let names_menu = [node.class, node.id].iter().any(|name| memchr::memmem::find(name, b"menu").is_some());
-        let is_bill_of_fare = names_menu && self.first_free_headline.is_some_and(|at| at < node.lines.start);
-        is_phrase || is_bill_of_fare
+        is_phrase || (names_menu && self.is_bill_of_fare(node))
+    }
+
+    /// For a "menu" with no links: whether it has a heading, or follows one: `<h2>Our food</h2><div class=menu>`.
+    fn is_bill_of_fare(&self, node: &Node) -> bool {
+        let tree = self.tree;
+        let Range { start, end } = node.lines;
+        if self.first_free_headline.is_some_and(|at| at < start) {
+            return true;
+        }
+        let is_after_heading = self.first_free_heading.is_some_and(|at| at < start);
+        let is_list = end - start > 1 && (is_after_heading || node.in_main || tree.lines[start].heading > 0);
+        let has_buttons = tree.block_name(&tree.lines[end - 1]) == b"button";
+        !has_buttons && (is_list || (is_after_heading && tree.follows_heading(start)))
     }
 }

@@ -49,7 +49,22 @@ impl Node<'_> {
     /// Whether nothing says that it is other than a part of the text. An id may be no more than a topic.
     pub fn is_plain(&self) -> bool {
         let has_no_hint = self.hint == Hint::None || (self.class.is_empty() && self.hint != Hint::Comments);
-        has_no_hint && matches!(self.role, None | Some(Role::Section))
+        has_no_hint && self.role.is_none_or(|role| role == Role::Section || role.is_tentative())
+    }
+
+    /// Whether its markup calls it a menu, a header, a footer or a sidebar.
+    pub fn is_navigation(&self) -> bool {
+        matches!(self.role, Some(Role::Landmark | Role::Named | Role::NamedFooter))
+    }
+
+    pub fn is_in_menu(&self) -> bool {
+        self.in_menu
+    }
+
+    /// Whether its id or one of its classes is just one of these.
+    pub fn has_name(&self, names: &[&str]) -> bool {
+        let mut own = self.class.split(u8::is_ascii_whitespace).chain([self.id]);
+        own.any(|name| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes())))
     }
 }
 

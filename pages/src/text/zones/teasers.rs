@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::asides::holds;
 use super::headline::Headline;
 use super::lines::{PARAGRAPH, Totals};
-use super::links::points_elsewhere;
 use super::nodes::Node;
+use super::signposts::points_elsewhere;
 use super::tree::Tree;
 use crate::zone::Zone;
 

@@ -21,6 +21,10 @@ pub(super) struct Tree<'p> {
     pub prose: Totals,
     /// In lower case.
     pub title: String,
+    /// What its metadata calls the site, or nothing.
+    pub site_name: String,
+    /// The first line of its main element.
+    pub main_start: Option<usize>,
     /// Whether its metadata calls it an article. Publishers put much around those that is not part of them.
     pub is_story: bool,
 }
@@ -33,6 +37,7 @@ impl<'p> Tree<'p> {
         let linked = Totals::new(&lines, |_, line| line.linked);
         let links = Totals::new(&lines, |_, line| line.links);
         let prose = Totals::new(&lines, |_, line| line.prose());
+        let main_start = nodes.iter().find(|node| node.in_main).map(|node| node.lines.start);
         let mut tree = Self {
             page,
             blocks,
@@ -43,6 +48,8 @@ impl<'p> Tree<'p> {
             links,
             prose,
             title: title(page),
+            site_name: site_name(page),
+            main_start,
             is_story: is_story(page),
         };
         for at in (1..tree.nodes.len()).rev() {
@@ -83,6 +90,10 @@ impl<'p> Tree<'p> {
         self.blocks_around(line).next().map_or(b"", |node| node.name)
     }
 
+    pub fn follows_heading(&self, line: usize) -> bool {
+        line > 0 && self.lines[line - 1].heading > 0
+    }
+
     pub fn is_mostly_links(&self, lines: &Range<usize>) -> bool {
         2 * self.linked.of(lines) > self.letters.of(lines)
     }
@@ -120,6 +131,14 @@ fn title(page: &Page) -> String {
         return String::new();
     };
     String::from_utf8_lossy(&text[..text.len().min(600)]).to_lowercase()
+}
+
+fn site_name(page: &Page) -> String {
+    let head = page.all().take_while(|&index| !matches!(page.name(index), b"body" | b"p"));
+    let mut metas = head.filter(|&index| page.name(index) == b"meta");
+    let meta = metas.find(|&meta| page.attribute(meta, "property") == Some(b"og:site_name"));
+    let name = meta.and_then(|meta| page.attribute(meta, "content")).unwrap_or_default();
+    String::from_utf8_lossy(&name[..name.len().min(200)]).into_owned()
 }
 
 fn is_story(page: &Page) -> bool {
