@@ -5,6 +5,7 @@ mod curate;
 mod error;
 mod ids;
 mod job;
+mod listings;
 mod period;
 mod plan;
 mod prefixes;

@@ -107,20 +107,25 @@ impl Scope {
         captures.retain(|&capture| self.chosen(capture).is_some());
         let places: Vec<_> = captures.iter().filter_map(|&capture| self.chosen(capture)).collect();
         session.present().consult(|view, db| {
-            let entries = store::words::entries(db, &captures)?;
             view.pages.load_urls(db, places.iter().map(|(page, _)| *page))?;
             let pages = &view.pages;
-            let candidate = |(capture, (page, entity), entry)| Candidate {
+            // Only this thread can read the file, so another copies the URLs meanwhile.
+            let mut urls = Vec::new();
+            let entries = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| urls = places.iter().map(|(page, _)| pages.url(*page).to_owned()).collect());
+                store::words::entries(db, &captures)
+            })?;
+            let candidate = |(capture, (page, entity), url, entry)| Candidate {
                 page,
                 capture,
                 entity,
                 pages_of_entity: self.all.place(capture).map_or(0, |(_, owner)| self.all.pages_of[&owner]),
-                url: pages.url(page).to_owned(),
+                url,
                 entry,
                 repeated: Vec::new(),
                 has_repeated_title: false,
             };
-            Ok((captures, places, entries).into_par_iter().with_min_len(4096).map(candidate).collect())
+            Ok((captures, places, urls, entries).into_par_iter().with_min_len(4096).map(candidate).collect())
         })
     }
 }

@@ -5,7 +5,6 @@ use linkweave_pages::Zone;
 use rayon::prelude::*;
 
 use super::candidates::Candidate;
-use super::listings::is_listing;
 use super::reader;
 use crate::error::Result;
 use crate::session::Session;
@@ -40,11 +39,10 @@ pub(super) fn mark(session: &Session, groups: &mut [Vec<&mut Candidate>], widest
 }
 
 fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
-    let is_listing: Vec<_> = pages.iter().map(|page| is_listing(&page.url)).collect();
     let mut excerpts = HashMap::<u32, Vec<(usize, Digest)>>::new();
     for (position, page) in pages.iter().enumerate() {
         let may_be_excerpt =
-            |mark: &BlockMark| (is_listing[position] || mark.is_excerpt()) && page.keeps(mark.digest());
+            |mark: &BlockMark| (page.entry.is_listing || mark.is_excerpt()) && page.keeps(mark.digest());
         for mark in page.marks(widest).filter(may_be_excerpt) {
             if let Some(opening) = mark.opening() {
                 excerpts.entry(opening).or_default().push((position, mark.digest()));
@@ -63,7 +61,8 @@ fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
     for (opening, posts) in posts {
         for &(page, digest) in &excerpts[&opening] {
             // Two lists must not each give a block to the other.
-            let may_take = |&&post: &&usize| post != page && (!is_listing[post] || pages[post].url < pages[page].url);
+            let may_take =
+                |&&post: &&usize| post != page && (!pages[post].entry.is_listing || pages[post].url < pages[page].url);
             for &post in posts.iter().take(MOST_PAGES).filter(may_take) {
                 pairs.entry((page, post)).or_default().push(digest);
             }

@@ -7,7 +7,6 @@ mod candidates;
 pub mod changes;
 mod excerpts;
 mod filter;
-mod listings;
 pub mod passages;
 mod ranking;
 mod reader;

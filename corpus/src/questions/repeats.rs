@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::candidates::Candidate;
 use super::excerpts;
 use super::filter::TextFilter;
-use super::listings::is_listing;
 use crate::error::Result;
 use crate::ids::EntityId;
 use crate::session::Session;
@@ -53,12 +52,14 @@ fn share_out(pages: &mut [&mut Candidate], widest: Zone) {
     put_posts_first(pages, &holders(pages, &shared, widest), widest);
     let holders = holders(pages, &shared, widest);
     let originals = originals(pages, &holders, widest);
-    let is_listing: Vec<_> = pages.iter().map(|page| is_listing(&page.url)).collect();
     for (digest, holders) in &holders {
         let is_template = holders.len() >= TEMPLATE_PAGES.max(pages[0].pages_of_entity as usize / 2);
         let mut earlier = HashSet::<usize>::from([holders[0].0]);
         for &(page, _) in &holders[1..] {
-            if is_template || is_listing[page] || originals[page].iter().any(|original| earlier.contains(original)) {
+            if is_template
+                || pages[page].entry.is_listing
+                || originals[page].iter().any(|original| earlier.contains(original))
+            {
                 pages[page].repeated.push(*digest);
             }
             earlier.insert(page);
@@ -95,7 +96,7 @@ fn put_posts_first(pages: &mut [&mut Candidate], holders: &HashMap<Digest, Holde
     };
     pages.sort_by_cached_key(|page| {
         let is_post = page.marks(widest).any(is_listed_headline);
-        (is_listing(&page.url), !is_post, page.entry.length, page.url.len(), page.url.clone())
+        (page.entry.is_listing, !is_post, page.entry.length, page.url.len(), page.url.clone())
     });
 }
 

@@ -111,12 +111,20 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
         |page| [page.capture],
         |page, texts| snippet(page, &texts[0], query, filter.widest),
     )?;
-    let mut snippets = snippets.into_iter();
-    let mut hits = Vec::with_capacity(ranked.len());
-    for Ranked { score, entity, position } in ranked {
-        let page = &mut pages[position];
-        let url = std::mem::take(&mut page.url);
-        hits.push(Hit { url, entity, title: page.entry.title.take(), snippet: snippets.next(), score });
+    // The pages are taken apart in their own order, which is far quicker than in that of their ranks.
+    let mut ranks = vec![None; pages.len()];
+    for (rank, own) in ranked.iter().enumerate() {
+        ranks[own.position] = Some((rank, own.score));
+    }
+    let blank = Hit { url: String::new(), entity: 0, title: None, snippet: None, score: 0.0 };
+    let mut hits = vec![blank; ranked.len()];
+    for (page, rank) in pages.into_iter().zip(ranks) {
+        if let Some((rank, score)) = rank {
+            hits[rank] = Hit { url: page.url, entity: page.entity, title: page.entry.title, snippet: None, score };
+        }
+    }
+    for (hit, snippet) in hits.iter_mut().zip(snippets) {
+        hit.snippet = Some(snippet);
     }
     Ok(Hits { hits, total, hidden, repeats })
 }
@@ -190,8 +198,8 @@ fn scores(
     let mean_length = pages.iter().map(length).sum::<f64>() / pages.len() as f64;
     let rarities: Vec<_> = required.iter().map(|part| part.rarity(page_count)).collect();
     let score = |(position, page): (usize, &Candidate)| {
-        let frequencies: Vec<_> = required.iter().filter_map(|part| part.of(page.capture)).collect();
-        let all: usize = frequencies.iter().map(|frequency| frequency.text as usize).sum();
+        let frequencies = required.iter().filter_map(|part| part.of(page.capture));
+        let all: usize = frequencies.clone().map(|frequency| frequency.text as usize).sum();
         let mut own = all;
         for mark in page.marks(widest) {
             if !page.keeps(mark.digest()) {
@@ -201,7 +209,7 @@ fn scores(
         // A copy of a page has that page's title too.
         let is_copy = all > 0 && own == 0 && page.has_repeated_title;
         let share = own as f64 / all.max(1) as f64;
-        let worths = frequencies.iter().map(|frequency| frequency.worth(share, length(page) / mean_length));
+        let worths = frequencies.map(|frequency| frequency.worth(share, length(page) / mean_length));
         let score: f64 = worths.zip(&rarities).map(|(worth, rarity)| worth * rarity).sum();
         (score > 0.0 && !is_copy).then_some(Ranked { score, entity: page.entity, position })
     };

@@ -73,11 +73,11 @@ struct NewText {
 }
 
 impl NewText {
-    fn new(document: &Document) -> Result<Self> {
+    fn new(url: &str, document: &Document) -> Result<Self> {
         Ok(Self {
             text: compress(document.text())?,
             zones: bytes_of_zones(document.zones()),
-            words: NewWords::new(document.title.as_deref(), document.text(), document.zones()),
+            words: NewWords::new(url, document.title.as_deref(), document.text(), document.zones()),
         })
     }
 }
@@ -95,7 +95,7 @@ impl NewCapture {
                 rendered: document.rendered,
                 places: document.links.iter().map(|link| u8::from(link.place == Place::Navigation)).collect(),
                 anchors: compress(&anchors.join("\n"))?,
-                text: keep.text.then(|| NewText::new(document)).transpose()?,
+                text: keep.text.then(|| NewText::new(capture.url.as_str(), document)).transpose()?,
                 html: keep.html.then(|| compress(&document.html)).transpose()?,
             });
         }

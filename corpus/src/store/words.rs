@@ -9,10 +9,11 @@ use super::occurrences::Occurrences;
 use super::texts;
 use crate::error::Result;
 use crate::ids::CaptureId;
+use crate::listings::is_listing;
 use crate::text::{BlockMark, blocks};
 
-/// Raise this with any change to `words.sql`, to plain words or to the marks of blocks.
-pub(super) const VERSION: u32 = 3;
+/// Raise this with any change to `words.sql`, to plain words, to the marks of blocks or to what a listing is.
+pub(super) const VERSION: u32 = 4;
 /// It stands between two blocks, so that no phrase runs from one into the next. No plain word is spelt so.
 const BLOCK_END: &str = "¶ ";
 /// How many texts are indexed at once, on all threads.
@@ -25,11 +26,12 @@ pub(super) struct NewWords {
     aside: String,
     endings: String,
     length: usize,
+    is_listing: bool,
     blocks: Vec<u8>,
 }
 
 impl NewWords {
-    pub fn new(title: Option<&str>, text: &str, zones: &[Zone]) -> Self {
+    pub fn new(url: &str, title: Option<&str>, text: &str, zones: &[Zone]) -> Self {
         let title = title.unwrap_or_default();
         let mut main = String::with_capacity(text.len());
         let mut aside = String::new();
@@ -44,7 +46,7 @@ impl NewWords {
             column.extend([&words, BLOCK_END]);
             marks.extend(BlockMark::new(block, zone, title).to_bytes());
         }
-        Self { title: plain_words(title), main, aside, endings, length, blocks: marks }
+        Self { title: plain_words(title), main, aside, endings, length, is_listing: is_listing(url), blocks: marks }
     }
 
     pub fn add(&self, db: Db<'_>, capture: CaptureId, title: Option<&str>) -> Result<()> {
@@ -52,7 +54,10 @@ impl NewWords {
             "INSERT INTO index_words (rowid, title, main, aside, endings) VALUES (?, ?, ?, ?, ?)",
             params![capture, self.title, self.main, self.aside, self.endings],
         )?;
-        db.execute("INSERT INTO index_texts VALUES (?, ?, ?, ?)", (capture, title, self.length as i64, &self.blocks))?;
+        db.execute(
+            "INSERT INTO index_texts VALUES (?, ?, ?, ?, ?)",
+            (capture, title, self.length as i64, self.is_listing, &self.blocks),
+        )?;
         Ok(())
     }
 }
@@ -65,17 +70,19 @@ pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
     }
     db.connection.execute_batch(include_str!("words.sql"))?;
     db.execute("INSERT INTO index_words_version VALUES (?)", [VERSION])?;
-    let captures: Vec<CaptureId> = db.values("SELECT id FROM captures WHERE has_text ORDER BY id", [])?;
+    let query =
+        "SELECT captures.id, url FROM captures JOIN pages ON pages.id = page WHERE has_text ORDER BY captures.id";
+    let captures: Vec<(CaptureId, String)> = db.rows(query, [], |row| Ok(row.try_into()?))?;
     db.progress.begin("indexing the text", "pages", Some(captures.len() as u64))?;
     for batch in captures.chunks(BATCH) {
-        let packed = batch.iter().map(|&capture| texts::packed(db, capture)).collect::<Result<Vec<_>>>()?;
-        let read = |packed: &texts::Packed| {
+        let packed = batch.iter().map(|(capture, _)| texts::packed(db, *capture)).collect::<Result<Vec<_>>>()?;
+        let read = |((_, url), packed): (&(CaptureId, String), &texts::Packed)| {
             let page = packed.unpack()?;
-            Ok(NewWords::new(packed.title.as_deref(), &page.text, &page.zones))
+            Ok(NewWords::new(url, page.title.as_deref(), &page.text, &page.zones))
         };
-        let words = packed.par_iter().map(read).collect::<Result<Vec<_>>>()?;
-        for ((&capture, packed), words) in batch.iter().zip(&packed).zip(words) {
-            words.add(db, capture, packed.title.as_deref())?;
+        let words = batch.par_iter().zip(&packed).map(read).collect::<Result<Vec<_>>>()?;
+        for (((capture, _), packed), words) in batch.iter().zip(&packed).zip(words) {
+            words.add(db, *capture, packed.title.as_deref())?;
         }
         db.progress.advance(batch.len() as u64)?;
     }
@@ -103,6 +110,8 @@ pub struct Entry {
     pub title: Option<String>,
     /// The number of words of content.
     pub length: u32,
+    /// Whether its URL is that of a list of posts.
+    pub is_listing: bool,
     pub blocks: Vec<BlockMark>,
 }
 
@@ -110,26 +119,26 @@ pub struct Entry {
 pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
     /// Stepping over this many rows takes as long as finding one.
     const SHORT_GAP: CaptureId = 16;
-    let mut entries = vec![Entry::default(); captures.len()];
-    let mut next = 0;
+    let mut entries = Vec::with_capacity(captures.len());
     for run in captures.chunk_by(|earlier, later| later - earlier <= SHORT_GAP) {
-        let query = "SELECT capture, title, length, blocks FROM index_texts WHERE capture BETWEEN ? AND ?";
+        let query = "SELECT capture, title, length, listing, blocks FROM index_texts WHERE capture BETWEEN ? AND ?";
         db.each_row(query, (run[0], run[run.len() - 1]), |row| {
             let capture: CaptureId = row.get(0)?;
-            while captures[next] < capture {
-                next += 1;
+            while captures[entries.len()] < capture {
+                entries.push(Entry::default());
             }
-            if captures[next] == capture {
-                entries[next] = read_entry(row)?;
+            if captures[entries.len()] == capture {
+                entries.push(read_entry(row)?);
             }
             Ok(())
         })?;
     }
+    entries.resize(captures.len(), Entry::default());
     Ok(entries)
 }
 
 fn read_entry(row: &Row<'_>) -> Result<Entry> {
-    let marks = blob(row, 3)?.unwrap_or_default().as_chunks().0;
+    let marks = blob(row, 4)?.unwrap_or_default().as_chunks().0;
     let blocks = marks.iter().map(|&bytes| BlockMark::from_bytes(bytes)).collect();
-    Ok(Entry { title: row.get(1)?, length: row.get(2)?, blocks })
+    Ok(Entry { title: row.get(1)?, length: row.get(2)?, is_listing: row.get(3)?, blocks })
 }

@@ -15,6 +15,8 @@ CREATE TABLE index_texts (
     title TEXT,
     -- The number of words of content.
     length INTEGER NOT NULL,
+    -- Its URL is that of a list of posts.
+    listing INTEGER NOT NULL,
     -- Twelve bytes for each block of content, by which repeats are found.
     blocks BLOB NOT NULL
 );

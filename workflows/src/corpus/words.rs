@@ -51,10 +51,14 @@ impl Topic {
 /// `url`, `entity`, `title`, `snippet` and `score`.
 pub fn hits(hits: &[Hit]) -> Result<Table> {
     let scores = arrow_array::Float64Array::from_iter_values(hits.iter().map(|hit| hit.score));
+    let (urls, titles) = rayon::join(
+        || texts(hits.iter().map(|hit| Some(&hit.url))),
+        || texts(hits.iter().map(|hit| hit.title.as_ref())),
+    );
     Table::from_columns([
-        ("url", texts(hits.iter().map(|hit| Some(&hit.url)))),
+        ("url", urls),
         ("entity", numbers(hits.iter().map(|hit| Some(hit.entity)))),
-        ("title", texts(hits.iter().map(|hit| hit.title.as_ref()))),
+        ("title", titles),
         ("snippet", texts(hits.iter().map(|hit| hit.snippet.as_ref()))),
         ("score", std::sync::Arc::new(scores)),
     ])

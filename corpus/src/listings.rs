@@ -15,8 +15,8 @@ const LISTING_ENDS: [&str; 16] = [
 const LISTING_PARAMETERS: [&str; 9] = ["author", "cat", "category", "m", "page", "paged", "q", "s", "tag"];
 
 /// Whether it is a home page, the page of a tag or a month, or a post's copy for printing.
-pub(super) fn is_listing(url: &str) -> bool {
-    // It is asked of every page found, so it does without a parser. A stored URL has a scheme, a path and no fragment.
+pub(crate) fn is_listing(url: &str) -> bool {
+    // A stored URL has a scheme, a path and no fragment.
     let (address, query) = url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)));
     let segments: Vec<_> = address.split('/').skip(3).filter(|segment| !segment.is_empty()).collect();
     let names_a_list = |segment: &&str| {
