@@ -1,5 +1,6 @@
 """Asking a corpus of 200,000 pages what it says, and what it was, beside polars over the same data in Parquet."""
 
+import datetime as dt
 import subprocess
 import sys
 from argparse import Namespace
@@ -10,7 +11,7 @@ import linkweave as lw
 import polars as pl
 
 from side_by_side.measure import Cost, Row, call, in_turns
-from side_by_side.studies import COMMAND, crawled
+from side_by_side.studies import COMMAND, crawled, serving
 
 SITES = 1000
 RARE = "word123"
@@ -59,22 +60,34 @@ def first_search(path: Path, table: Path, options: Namespace) -> Row:
     return Row("`linkweave corpus search`, the rare word", ours, "the same, as a process", theirs, "from a closed file")
 
 
-def past_network(corpus: lw.Corpus, options: Namespace) -> Row:
+def after_a_refresh(corpus: lw.Corpus, texts: Path, options: Namespace) -> Iterator[Row]:
+    """Every page then has a later copy, so the past shares nothing with the present."""
     links = options.work / "words-links.parquet"
     subprocess.run([*COMMAND, "corpus", "links", corpus.path, "-o", links, "--quiet"], check=True)
-    date = corpus.pages(crawled=True, text=False)["fetched_at"].max()
+    date = dt.datetime.now(dt.UTC)
+    with serving(SITES, options):
+        corpus.crawl(refresh=True, delay=0)
 
-    def with_polars() -> pl.DataFrame:
+    def count_links() -> pl.DataFrame:
         then = pl.scan_parquet(links).filter(pl.col("fetched_at") <= date, pl.col("target_entity") <= SITES)
         between = then.filter(pl.col("source_entity") != pl.col("target_entity"))
         return between.group_by("source_entity", "target_entity").len().collect(engine="streaming")
 
     ours, graph = call(lambda: corpus.at(date).graph())
-    theirs, ties = call(with_polars)
+    theirs, ties = call(count_links)
     assert sorted(graph.links().rows()) == sorted(ties.rows())
+    peer = f"{POLARS}, one pass over that date's links, with their entities known"
+    yield Row("`at(date).graph()`, the first time", ours, peer, theirs, f"{len(ties):,} links between entities")
     links.unlink()
-    peer = f"{POLARS}, one pass over links that are already chosen"
-    return Row("`at(date).graph()`, the first time", ours, peer, theirs, f"{len(ties):,} links between entities")
+
+    def compare_texts() -> pl.DataFrame:
+        both = pl.scan_parquet(texts).join(pl.scan_parquet(texts), on="url")
+        return both.filter(pl.col("text") != pl.col("text_right")).select("url").collect(engine="streaming")
+
+    ours, changes = call(lambda: corpus.changes(date))
+    theirs, changed = call(compare_texts)
+    assert changes.pages.is_empty() and changed.is_empty() and (changes.links["change"] == "kept").sum() == len(ties)
+    yield Row("`changes`, with every page read twice", ours, f"{POLARS}, only comparing the texts", theirs, "none")
 
 
 def words(options: Namespace) -> Iterator[Row]:
@@ -95,7 +108,7 @@ def words(options: Namespace) -> Iterator[Row]:
         corpus.pages(crawled=True).select("url", "entity", "title", "text").write_parquet(table)
         yield from searches(corpus, table)
         yield first_search(path, table, options)
-        yield past_network(corpus, options)
+        yield from after_a_refresh(corpus, table, options)
     table.unlink()
 
 

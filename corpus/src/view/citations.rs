@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::ids::{CaptureId, PageId, Slot};
 use crate::store::{self, Db};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Citations {
     /// The lists that have been read or changed, each [encoded](encode).
     lists: HashMap<Slot, Vec<u8>>,
@@ -82,6 +82,18 @@ impl Citations {
     /// Makes the lists follow the changes that were noted.
     pub fn update(&mut self, db: Db<'_>, index: &Index) -> Result<()> {
         let stale = self.take_stale_lists(db, index)?;
+        self.update_with_stale(db, index, stale)
+    }
+
+    /// As [`update`](Self::update), but each list that changes is counted afresh. Where most of its pages have another
+    /// copy, that reads half as many links. No page may have changed hands.
+    pub fn recount(&mut self, db: Db<'_>, index: &Index) -> Result<()> {
+        let mut stale = self.take_stale_lists(db, index)?;
+        stale.extend(self.changed.values().map(|(owner, _)| *owner).filter(|&owner| owner < NOBODY));
+        self.update_with_stale(db, index, stale)
+    }
+
+    fn update_with_stale(&mut self, db: Db<'_>, index: &Index, stale: HashSet<Slot>) -> Result<()> {
         let mut entries = BTreeMap::<Slot, Vec<Entry>>::new();
         for (page, counted) in std::mem::take(&mut self.changed) {
             let present = (index.owners.get(page), index.copy(page));

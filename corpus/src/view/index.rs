@@ -15,7 +15,7 @@ pub const NOBODY: Slot = u32::MAX - 1;
 /// Set in a page's copy if that was fetched, and not saved by hand.
 const LIVE: u32 = 1 << 31;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Index {
     pub owners: Column,
     /// The page that a link to it counts for.

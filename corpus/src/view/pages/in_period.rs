@@ -6,24 +6,20 @@ use crate::ids::PageId;
 use crate::period::Period;
 use crate::store::captures::CaptureRow;
 use crate::store::{self, Db};
-use crate::view::citations::Citations;
-use crate::view::index::Index;
 use crate::view::judge::Judge;
 
 impl Pages {
-    /// The same pages with the same owners, as the captures of a period show them. It reads the links of each of those
-    /// captures once. The URLs and the log are to be [exchanged](Self::exchange) into it before each use.
+    /// The same pages with the same owners, as the captures of a period show them. It reads the links of those
+    /// captures at most once, and not at all for an entity that was as it is now. The URLs and the log are to be [exchanged](Self::exchange) into it before each use.
     pub(in crate::view) fn in_period(&mut self, db: Db<'_>, period: Period) -> Result<Self> {
         db.progress.begin("reading the corpus as it was", "", None)?;
         self.log.load(db)?;
-        let mut index = Index::empty();
-        index.grow(self.count());
-        index.owners = self.index.owners.clone();
+        self.load_citations(db)?;
         let mut past = Self {
             is_loaded: true,
             hidden: self.hidden.outside(period),
-            index,
-            citations: Citations::empty(),
+            index: self.index.clone(),
+            citations: self.citations.clone(),
             indexed: self.indexed,
             ..Self::default()
         };
@@ -45,7 +41,7 @@ impl Pages {
             db.progress.check()?;
             self.choose_copies(db, pages, &mut Vec::new())?;
         }
-        self.citations.update(db, &self.index)?;
+        self.citations.recount(db, &self.index)?;
         for (page, is_seen) in (0..).zip(self.seen_in_period(db)?) {
             if !is_seen {
                 self.index.owners.set(page, UNSEEN);
