@@ -105,32 +105,28 @@ fn put_posts_first(pages: &mut [&mut Candidate], holders: &HashMap<Digest, Holde
 /// Two policies that have one paragraph in common do not repeat each other.
 fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, widest: Zone) -> Vec<Vec<usize>> {
     let mut originals = vec![Vec::new(); pages.len()];
+    let count_long = |page: &&mut Candidate| page.marks(widest).filter_map(BlockMark::opening).count();
+    let long_blocks: Vec<_> = pages.iter().map(count_long).collect();
     let mut first_with_the_same = HashMap::new();
     for (original, page) in pages.iter().enumerate() {
         let all_blocks: Vec<_> = page.marks(widest).map(BlockMark::digest).collect();
         originals[original].push(*first_with_the_same.entry(all_blocks).or_insert(original));
 
-        // A list of posts leaves out their dates and subheadings.
-        let has_long_blocks = page.marks(Zone::Main).any(|mark| mark.opening().is_some() && !mark.is_headline());
-        let mut paragraphs = 0;
-        let mut paragraphs_on = HashMap::<usize, usize>::new();
-        for mark in page.marks(Zone::Main) {
-            let others = holders.get(&mark.digest()).map_or(&[][..], Vec::as_slice);
-            if others.len() > TELLING_PAGES {
-                continue;
-            }
-            let is_paragraph = !mark.is_headline() && (mark.opening().is_some() || !has_long_blocks);
-            paragraphs += usize::from(is_paragraph);
-            for &(other, is_their_headline) in others {
-                if is_paragraph {
-                    *paragraphs_on.entry(other).or_default() += 1;
-                } else if mark.is_headline() && !is_their_headline {
-                    originals[other].push(original);
-                }
+        let holders_of = |mark: &BlockMark| holders.get(&mark.digest()).map_or(&[][..], Vec::as_slice);
+        let telling = page.marks(Zone::Main).filter(|mark| holders_of(mark).len() <= TELLING_PAGES);
+        let (headlines, mut paragraphs): (Vec<_>, Vec<_>) = telling.partition(|mark| mark.is_headline());
+        for &(other, is_their_headline) in headlines.iter().flat_map(holders_of) {
+            if !is_their_headline {
+                originals[other].push(original);
             }
         }
-        for (other, count) in paragraphs_on {
-            if 3 * count >= 2 * paragraphs {
+        for other in with_most_of(&paragraphs, holders) {
+            originals[other].push(original);
+        }
+        // With no headline to go by, a page of several posts may still have left out this one's heading and date.
+        paragraphs.retain(|mark| mark.opening().is_some() && headlines.is_empty());
+        for other in with_most_of(&paragraphs, holders) {
+            if long_blocks[other] > long_blocks[original] {
                 originals[other].push(original);
             }
         }
@@ -140,4 +136,13 @@ fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, wides
         own.dedup();
     }
     originals
+}
+
+/// The pages that have two thirds of some blocks.
+fn with_most_of(blocks: &[BlockMark], holders: &HashMap<Digest, Holders>) -> Vec<usize> {
+    let mut counts = HashMap::<usize, usize>::new();
+    for &(page, _) in blocks.iter().filter_map(|mark| holders.get(&mark.digest())).flatten() {
+        *counts.entry(page).or_default() += 1;
+    }
+    counts.into_iter().filter(|(_, count)| 3 * count >= 2 * blocks.len()).map(|(page, _)| page).collect()
 }

@@ -188,8 +188,9 @@ fn an_excerpt_counts_for_its_post_however_it_ends_and_hides_no_words_of_its_own(
 #[test]
 fn separate_pages_that_share_a_paragraph_each_count_unless_the_whole_site_has_it() {
     let policy = |number| {
-        let html =
-            format!("<title>Rule {number}</title><h1>Rule {number}</h1><p>Do not do {number}.<p>You may appeal.");
+        let html = format!(
+            "<title>Rule {number}</title><h1>Rule {number}</h1><p>Do not do {number}.<p>You may appeal to a board of judges."
+        );
         (format!("{A}rule-{number}"), Reply::Html(html))
     };
     let study = Study::new();
@@ -206,4 +207,17 @@ fn other_programs_can_check_and_read_every_table() {
     let sql = study.sql();
     assert_eq!(sql.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
     assert_eq!(sql.query_row("SELECT count(*) FROM index_words", [], |row| row.get::<_, i64>(0)).unwrap(), 1);
+}
+
+#[test]
+fn a_page_of_several_posts_is_told_with_no_title_and_no_telling_url() {
+    let post = |name: &str| format!("<p>The {name} dam must go, say all those who fish below it.</p>");
+    let own = |name: &str| format!("<h1>On the {name}</h1><p>3 May</p>{}", post(name));
+    let study =
+        study_of(&[("mine", &[post("first"), post("second")].concat()), ("1", &own("first")), ("2", &own("second"))]);
+    assert_eq!(quoted_with(&study, "dam", &TextFilter::new()), ["1", "2"]);
+
+    let rule = |name: &str| format!("<h1>{name}</h1><p>No {name}.<p>You may appeal any decision to a board.");
+    let study = study_of(&[("spam", &rule("spam")), ("terror", &rule("terror"))]);
+    assert_eq!(quoted_with(&study, "appeal", &TextFilter::new()), ["spam", "terror"]);
 }
