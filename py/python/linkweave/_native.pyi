@@ -18,6 +18,7 @@ __all__ = [
     "PALETTE",
     "VERSION",
     "Archives",
+    "Changes",
     "Corpus",
     "Counts",
     "Crawl",

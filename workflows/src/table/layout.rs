@@ -23,7 +23,7 @@ pub(crate) struct Layout {
     /// Whether the names come from the table.
     pub has_header: bool,
     /// The rows above the header.
-    #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "corpus", feature = "scraper")), allow(dead_code))]
     pub titles: Vec<Vec<String>>,
     /// If each row is a JSON object, which can be written again as it came, the keys that they have.
     pub record_keys: Option<Vec<String>>,

@@ -40,7 +40,7 @@ mod reader;
 mod request;
 mod row;
 mod rows;
-#[cfg(feature = "scraper")]
+#[cfg(any(feature = "corpus", feature = "scraper"))]
 mod sheet;
 mod spelling;
 mod terminal;
@@ -82,7 +82,7 @@ pub use output::Output;
 pub(crate) use reader::{Loaded, Reader, RowNumbers};
 pub(crate) use request::{Request, Selection};
 pub(crate) use row::Row;
-#[cfg(feature = "scraper")]
+#[cfg(any(feature = "corpus", feature = "scraper"))]
 pub(crate) use sheet::Sheet;
 pub use terminal::printable;
 pub(crate) use writer::{Encoded, Format, TableWriter, extend_records};

@@ -238,7 +238,7 @@ impl Reader {
     }
 
     /// Every row with its number, however many cells it has.
-    #[cfg(feature = "scraper")]
+    #[cfg(any(feature = "corpus", feature = "scraper"))]
     pub(super) fn ragged_rows(self, job: &Job) -> Result<Vec<(u64, Vec<String>)>> {
         let (layout, mut rows) = (self.layout.clone(), Vec::new());
         let mut take = |row: &Row<'_>| {

@@ -12,10 +12,12 @@ pub(crate) struct Sheet {
     /// The rows under the header, each with its number.
     pub body: Vec<(u64, Vec<String>)>,
     /// A first row that begins with a number is data, though it was taken for the header.
+    #[cfg_attr(not(feature = "scraper"), allow(dead_code))]
     first: Option<(u64, Vec<String>)>,
 }
 
 impl Sheet {
+    #[cfg(feature = "scraper")]
     pub fn rows(&self) -> impl Iterator<Item = (u64, &[String])> {
         self.first.iter().chain(&self.body).map(|(number, cells)| (*number, cells.as_slice()))
     }
