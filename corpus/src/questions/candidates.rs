@@ -90,6 +90,11 @@ impl Scope {
         Ok(Self { all, admissions, ids })
     }
 
+    /// The entity in a slot, if it is chosen.
+    pub fn chosen_entity(&self, slot: Slot) -> Option<EntityId> {
+        (self.admissions.get(slot as usize) == Some(&Admission::Chosen)).then(|| self.ids[slot as usize])
+    }
+
     /// That of a capture's entity. One that does not count is left out.
     pub fn admission(&self, capture: CaptureId) -> Admission {
         let admission = self.all.place(capture).and_then(|(_, owner)| self.admissions.get(owner as usize));
@@ -98,8 +103,8 @@ impl Scope {
 
     /// The page and the entity of a capture, if it is chosen.
     pub fn chosen(&self, capture: CaptureId) -> Option<(PageId, EntityId)> {
-        let (page, owner) = self.all.place(capture).filter(|_| self.admission(capture) == Admission::Chosen)?;
-        Some((page, self.ids[owner as usize]))
+        let (page, owner) = self.all.place(capture)?;
+        Some((page, self.chosen_entity(owner)?))
     }
 
     /// Those of some captures that are chosen. Their ids must rise.

@@ -6,11 +6,11 @@ use std::time::SystemTime;
 use hashbrown::HashMap;
 use linkweave_pages::{Phrase, Terms, Zone};
 
-use super::candidates::{Admission, Candidate, Scope};
+use super::candidates::{Candidate, Scope};
 use super::filter::TextFilter;
 use super::{reader, repeats};
 use crate::error::Result;
-use crate::ids::{CaptureId, EntityId, Slot};
+use crate::ids::{CaptureId, EntityId};
 use crate::session::Session;
 use crate::store::{self, Db};
 use crate::time::system_time;
@@ -93,13 +93,9 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
     )?;
 
     let none = |entity| Mentions { entity, has_text: false, pages: vec![0; terms.list().len()], pages_with_any: 0 };
-    let mut by_entity = session.consult(|view, db| {
-        let admissions = filter.admissions(view)?;
-        let mut slots = view.known_slots(db)?;
-        slots.retain(|&slot: &Slot| admissions[slot as usize] == Admission::Chosen);
-        let ids = slots.into_iter().map(|slot| view.entities.get(slot).id);
-        Ok(ids.map(|id| (id, none(id))).collect::<HashMap<_, _>>())
-    })?;
+    let slots = session.consult(|view, db| view.known_slots(db))?;
+    let ids = slots.into_iter().filter_map(|slot| scope.chosen_entity(slot));
+    let mut by_entity: HashMap<_, _> = ids.map(|id| (id, none(id))).collect();
     for (_, entity) in scope.all.captures().filter_map(|capture| scope.chosen(capture)) {
         if let Some(mentions) = by_entity.get_mut(&entity) {
             mentions.has_text = true;

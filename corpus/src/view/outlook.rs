@@ -72,6 +72,11 @@ impl Outlook {
         slots
     }
 
+    /// The captures that count, by page.
+    pub fn copies(&self) -> &[CaptureRow] {
+        &self.copies
+    }
+
     /// The capture that counts for a page, be it a redirect or a 404.
     pub fn copy(&self, page: PageId) -> Option<&CaptureRow> {
         self.copies.binary_search_by_key(&page, |copy| copy.page).ok().map(|position| &self.copies[position])

@@ -13,7 +13,7 @@ from linkweave._native import Request
 from linkweave._tables import Path, expanded
 from linkweave.errors import LinkweaveError
 
-__all__ = ["DEFAULTS", "Request", "request_of", "true_or_false", "whole_number"]
+__all__ = ["DEFAULTS", "Request", "exception_patterns", "request_of", "true_or_false", "whole_number"]
 
 DEFAULTS = _native.default_settings()
 
@@ -32,6 +32,13 @@ def whole_number(name: str, value: Any) -> int:
     if not (isinstance(value, Integral) and 0 <= int(value) < 2**31):
         raise LinkweaveError(f"{name} must be a whole number, 0 or more, not {value!r}")
     return int(value)
+
+
+def exception_patterns(exceptions: str | Iterable[str]) -> list[str]:
+    patterns = one_or_several(exceptions)
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
+    return patterns
 
 
 def true_or_false(name: str, value: Any) -> bool:

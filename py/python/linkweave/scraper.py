@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
-from linkweave._settings import request_of, true_or_false, whole_number
+from linkweave._settings import exception_patterns, request_of, true_or_false, whole_number
 from linkweave._tables import Path, Source, TableLike, expanded, frame, require_file, source_of
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
@@ -70,11 +70,9 @@ def scrape(
         options: Those of `linkweave.crawl`, but `browser` is "auto" and `max_pages` counts for a site in an area.
     """
     request = request_of({"depth": whole_number("hops", hops), **options})
-    patterns = one_or_several(exceptions)
+    patterns = exception_patterns(exceptions)
     if not isinstance(language, str | None):
         raise LinkweaveError(f'language must be a code such as "en", not {language!r}')
-    if not all(isinstance(pattern, str) for pattern in patterns):
-        raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
     sites = None if parallel is None else whole_number("parallel", parallel)
     rules = _Rules(whole_number("size_cutoff", size_cutoff), sites, language, patterns)
     folder = None if dry_run else expanded(datadir)

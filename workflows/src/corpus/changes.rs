@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use linkweave_corpus::{Changes, PageChange, PageDifference};
 use linkweave_linkgraph::{Graph, GraphBuilder, PageRank};
 
-use super::columns::{join_free, of_categories, of_times};
+use super::columns::{free_tags, of_categories, of_times};
 use super::networks::entity_attributes;
 use crate::network::Network;
 use crate::table::Table;
@@ -86,7 +86,7 @@ pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
         pages_that_are(PageChange::Gone),
         pages_that_are(PageChange::Changed),
         counts(changes.not_looked_at.clone()),
-        texts(entities().map(|entity| (!entity.tags.is_empty()).then(|| join_free(&entity.tags)))),
+        texts(entities().map(free_tags)),
     ];
     let own = OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(of_categories(&changes.categories, entities().map(Some), &OF_ENTITIES)))

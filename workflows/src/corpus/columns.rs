@@ -39,6 +39,11 @@ pub(super) fn of_times(cells: impl IntoIterator<Item = Option<SystemTime>>) -> A
     times(cells.into_iter().map(|time| time.map(milliseconds)))
 }
 
+/// An entity's free tags in one cell, which is null if it has none.
+pub(super) fn free_tags(entity: &Entity) -> Option<String> {
+    (!entity.tags.is_empty()).then(|| join_free(&entity.tags))
+}
+
 /// Free tags in one cell, with a bar between two and a backslash before a bar of their own.
 pub(super) fn join_free(tags: &[String]) -> String {
     tags.iter().map(|tag| tag.replace('\\', "\\\\").replace('|', "\\|")).collect::<Vec<_>>().join("|")

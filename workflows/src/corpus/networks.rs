@@ -4,7 +4,7 @@ use arrow_array::ArrayRef;
 use arrow_schema::{DataType, FieldRef};
 use linkweave_corpus::{Entity, EntityNetwork, PageNetwork};
 
-use super::columns::{join_free, of_categories};
+use super::columns::{free_tags, of_categories};
 use crate::network::Network;
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts};
@@ -21,7 +21,7 @@ pub(super) fn entity_attributes(entities: &[Entity], categories: &[String]) -> V
         ("name", texts(entities().map(|entity| Some(&entity.name)))),
         ("status", texts(entities().map(|entity| Some(entity.status.name())))),
         ("home_page", texts(entities().map(|entity| entity.home_page.as_ref()))),
-        ("tags", texts(entities().map(|entity| (!entity.tags.is_empty()).then(|| join_free(&entity.tags))))),
+        ("tags", texts(entities().map(free_tags))),
         ("pages", numbers(entities().map(|entity| Some(entity.pages)))),
         ("crawled_pages", numbers(entities().map(|entity| Some(entity.crawled_pages)))),
         ("internal_links", numbers(entities().map(|entity| Some(entity.internal_links)))),

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use linkweave_corpus::{Corpus, Entity, EntityFilter, Hit, Mentions, Passage, Terms, TextFilter};
 
-use super::columns::{join_free, of_categories, of_times};
+use super::columns::{free_tags, of_categories, of_times};
 use crate::job::quoted;
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Table, free_name};
@@ -90,7 +90,7 @@ pub fn passages(corpus: &Corpus, topics: &[Topic], context: usize, filter: &Text
         texts(passages().map(|passage| Some(passage.terms.join(", ")))),
         texts(passages().map(|passage| Some(&passage.text))),
         numbers(passages().map(|passage| Some(passage.entity))),
-        texts(entities.iter().map(|&entity| Some(join_free(&entity?.tags)).filter(|tags| !tags.is_empty()))),
+        texts(entities.iter().map(|&entity| free_tags(entity?))),
     ];
     let own = OF_PASSAGES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(of_categories(&list.categories, entities.iter().copied(), &OF_PASSAGES)))

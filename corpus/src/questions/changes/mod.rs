@@ -68,9 +68,15 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     before.grow_to(&after);
     // A capture is news only if it would take the place of the earlier one, which the later period may leave out.
     let whole = Period { first: earlier.period().first.min(later.period().first), last: later.period().last };
-    let latest = present.consult(|view, db| view.pages.counting_copies(db, whole))?;
+    let of_whole;
+    let latest = if whole == after.period {
+        after.copies()
+    } else {
+        of_whole = present.consult(|view, db| view.pages.counting_copies(db, whole))?;
+        &of_whole
+    };
     let nodes = Nodes::new(&slots, &entities);
-    let visits = present.consult(|_, db| Visits::new(db, &before, &after, &latest, &nodes))?;
+    let visits = present.consult(|_, db| Visits::new(db, &before, &after, latest, &nodes))?;
 
     let pages = pages::differences(&present, &visits, &nodes, filter.widest)?;
     let links = present.consult(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;

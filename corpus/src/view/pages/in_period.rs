@@ -10,7 +10,8 @@ use crate::view::judge::Judge;
 
 impl Pages {
     /// The same pages with the same owners, as the captures of a period show them. It reads the links of those
-    /// captures at most once, and not at all for an entity that was as it is now. The URLs and the log are to be [exchanged](Self::exchange) into it before each use.
+    /// captures at most once, and not at all for an entity that was as it is now. The URLs and the log are to be
+    /// [exchanged](Self::exchange) into it before each use.
     pub(in crate::view) fn in_period(&mut self, db: Db<'_>, period: Period) -> Result<Self> {
         db.progress.begin("reading the corpus as it was", "", None)?;
         self.log.load(db)?;

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from linkweave._columns import as_text, is_missing, is_single, one_or_several
+from linkweave._columns import as_text, is_missing, is_single
 from linkweave._feedback import counted
-from linkweave._settings import true_or_false, whole_number
+from linkweave._settings import exception_patterns, true_or_false, whole_number
 from linkweave._tables import Source, TextFile, frame, require_file, source_of
 from linkweave.corpus._arguments import Base, GivenTopics, Ids, Statuses, Tags, window
 from linkweave.crawling import ends_as_table
@@ -129,9 +129,7 @@ class Words(Base):
 
 
 def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
-    patterns = one_or_several(exceptions)
-    if not all(isinstance(pattern, str) for pattern in patterns):
-        raise LinkweaveError(f"exceptions must be regular expressions, written as texts, not {patterns!r}")
+    patterns = exception_patterns(exceptions)
     is_file = isinstance(terms, os.PathLike | TextFile | Source) or (isinstance(terms, str) and ends_as_table(terms))
     if is_file and isinstance(terms, str):
         require_file(terms, f"a term that looks like the name of a file goes in a list: {[terms]!r}")
