@@ -17,20 +17,29 @@ pub enum Source {
     Live,
     /// The user saved the page by hand.
     Saved,
+    /// A request to a web archive, such as the Wayback Machine.
+    Archive,
+    /// A record of an archive file: WARC, ARC or WACZ.
+    Warc,
+    /// A record of a WAT file, which has a page's links and its title, but no text.
+    Wat,
 }
 
 impl Source {
-    /// A short name for tables and files: `live` or `saved`.
+    /// A short name for tables and files: `live`, `saved`, `archive`, `warc` or `wat`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Live => "live",
             Self::Saved => "saved",
+            Self::Archive => "archive",
+            Self::Warc => "warc",
+            Self::Wat => "wat",
         }
     }
 
     /// The source that a file gives by its name.
     pub fn from_name(name: &str) -> Option<Self> {
-        [Self::Live, Self::Saved].into_iter().find(|source| source.name() == name)
+        [Self::Live, Self::Saved, Self::Archive, Self::Warc, Self::Wat].into_iter().find(|source| source.name() == name)
     }
 }
 
@@ -124,6 +133,11 @@ impl Capture {
     /// The same capture, with the date that it really has.
     pub fn at(self, time: SystemTime) -> Self {
         Self { time, ..self }
+    }
+
+    /// The same capture, from where it really came.
+    pub fn with_source(self, source: Source) -> Self {
+        Self { source, ..self }
     }
 
     /// The same capture, with this HTTP status.
