@@ -176,6 +176,9 @@ impl Capture {
     pub fn error(&self) -> Option<&str> {
         match &self.content {
             Content::Failure(failure) => Some(&failure.message),
+            Content::Page(_) if self.is_partial && self.source != Source::Live => {
+                Some("the archive's copy broke off, so the page may be cut short")
+            }
             Content::Page(_) if self.is_partial => {
                 Some("the answer broke off, so the page may be cut short; try later")
             }

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "archives")]
+mod archives;
 mod body;
 mod capture;
 mod content_type;
@@ -28,6 +30,8 @@ mod wall;
 mod warc;
 mod zone;
 
+#[cfg(feature = "archives")]
+pub use archives::{ArchiveFiles, Damage, Faults, Report, is_archive_name};
 pub use body::{BodyDecoder, BodyEnd};
 pub use capture::{Capture, Content, Source, Summary, milliseconds};
 pub use copies::{Arrival, Candidate, counting_copy, is_refusal};
@@ -51,5 +55,5 @@ pub use url::Url;
 pub use urls::{names_a_file, page_address, web_url, without_credentials};
 pub use wall::{MANY_WALLS, Redirect, asks_for_a_login};
 #[cfg(feature = "warc")]
-pub use warc::{Warc, WarcFile};
+pub use warc::{Record, Warc, WarcFile};
 pub use zone::Zone;

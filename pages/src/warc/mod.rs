@@ -1,8 +1,14 @@
-//! WARC files.
+//! The records of WARC and ARC files, and writing WARC.
 
+pub(crate) mod dates;
+mod fields;
 mod file;
+pub(crate) mod header;
+pub(crate) mod message;
+pub(crate) mod record;
 mod scan;
 mod writer;
 
 pub use file::WarcFile;
+pub use record::Record;
 pub use writer::Warc;

@@ -1,0 +1,79 @@
+//! The records of several parts, one after another.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::entries::{Entries, Entry};
+use super::report::Damage;
+use super::{ArchiveFiles, Watch};
+use crate::error::Error;
+use crate::warc::header::{Header, Kind};
+
+const OTHER_METHODS: [&[u8]; 6] = [b"POST ", b"PUT ", b"PATCH ", b"DELETE ", b"HEAD ", b"OPTIONS "];
+
+pub(super) enum Found {
+    Record(Box<Placed>),
+    Damage(Damage),
+}
+
+/// A record, with what its neighbours tell of it.
+pub(super) struct Placed {
+    pub part: usize,
+    pub entry: Entry,
+    pub answers_a_get: bool,
+}
+
+pub(super) struct Sequence<'a> {
+    files: &'a ArchiveFiles,
+    watch: Watch<'a>,
+    parts: Range<usize>,
+    open: Option<(usize, Entries<'a>)>,
+    /// The last of these waits for the next, as a request may come before its response or after it.
+    found: VecDeque<Found>,
+}
+
+impl<'a> Sequence<'a> {
+    pub fn new(files: &'a ArchiveFiles, parts: Range<usize>, watch: Watch<'a>) -> Self {
+        Self { files, watch, parts, open: None, found: VecDeque::new() }
+    }
+
+    /// With its size in bytes.
+    pub fn next(&mut self) -> Result<Option<(Found, usize)>, Error> {
+        while self.found.len() < 2 && self.read_more()? {}
+        let Some(found) = self.found.pop_front() else { return Ok(None) };
+        let bytes = if let Found::Record(placed) = &found { placed.entry.block.len() } else { 0 };
+        Ok(Some((found, bytes)))
+    }
+
+    /// It gives false at the end of the last part.
+    fn read_more(&mut self) -> Result<bool, Error> {
+        let Some((part, entries)) = &mut self.open else {
+            let Some(part) = self.parts.next() else { return Ok(false) };
+            self.open = Some((part, self.files.entries(part, self.watch)?));
+            return Ok(true);
+        };
+        let entry = entries.next()?;
+        for (location, cause) in entries.damage.drain(..) {
+            self.found.push_back(Found::Damage(self.files.damage((*part, location), cause)));
+        }
+        let Some(entry) = entry else {
+            self.open = None;
+            return Ok(true);
+        };
+        let mut placed = Placed { part: *part, entry, answers_a_get: true };
+        if let Some(Found::Record(before)) = self.found.back_mut() {
+            before.answers_a_get &= !asks_otherwise(&placed.entry, &before.entry.header);
+            placed.answers_a_get &= !asks_otherwise(&before.entry, &placed.entry.header);
+        }
+        self.found.push_back(Found::Record(Box::new(placed)));
+        Ok(true)
+    }
+}
+
+/// Whether this is the request that led to a response, and is no GET.
+fn asks_otherwise(request: &Entry, response: &Header) -> bool {
+    let header = &request.header;
+    header.kind == Kind::Request
+        && OTHER_METHODS.iter().any(|method| request.block.starts_with(method))
+        && (header.concurrent_to.contains(&response.id) || response.concurrent_to.contains(&header.id))
+}

@@ -1,0 +1,170 @@
+//! The records of a WAT file, each of which describes in JSON a record of a WARC file.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::capture::Source;
+use crate::response::Response;
+use crate::warc::header::{Header, Kind};
+use crate::warc::message::header_map;
+use crate::warc::record::{Extent, Record, capture_time, target_url};
+
+/// The paths of the links that a crawl reads. The others are images, scripts and forms.
+const LINK_PATHS: [&str; 4] = ["A@/href", "AREA@/href", "FRAME@/src", "IFRAME@/src"];
+
+#[derive(Deserialize)]
+struct Description {
+    #[serde(rename = "Envelope")]
+    envelope: Envelope,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Envelope {
+    #[serde(rename = "WARC-Header-Metadata", alias = "ARC-Header-Metadata")]
+    record: Described,
+    #[serde(rename = "Payload-Metadata")]
+    payload: Payload,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Described {
+    /// An ARC record has none.
+    #[serde(rename = "WARC-Type")]
+    kind: Option<String>,
+    #[serde(rename = "WARC-Target-URI", alias = "Target-URI")]
+    target: String,
+    #[serde(rename = "WARC-Date", alias = "Date")]
+    date: String,
+    #[serde(rename = "WARC-Truncated")]
+    truncated: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Payload {
+    #[serde(rename = "HTTP-Response-Metadata")]
+    response: Option<Answer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    #[serde(rename = "Response-Message")]
+    message: Value,
+    #[serde(rename = "Headers")]
+    headers: BTreeMap<String, Value>,
+    #[serde(rename = "HTML-Metadata")]
+    html: Option<Html>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Html {
+    head: Head,
+    links: Vec<Link>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Head {
+    base: Option<String>,
+    title: Option<String>,
+    metas: Vec<Meta>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Meta {
+    http_equiv: Option<String>,
+    content: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Link {
+    path: String,
+    url: Option<String>,
+    href: Option<String>,
+    text: Option<String>,
+    alt: Option<String>,
+}
+
+/// Crawlers keep other JSON in `metadata` records too.
+pub(super) fn is_description(header: &Header, block: &[u8]) -> bool {
+    header.kind == Kind::Metadata
+        && block.trim_ascii_start().starts_with(b"{")
+        && memchr::memmem::find(block, b"\"Envelope\"").is_some()
+}
+
+/// The answer that a record describes, with a page made of its title and its links. `None` describes something else.
+pub(super) fn record(block: &[u8], max_bytes: usize) -> Result<Option<Record>, String> {
+    let description = serde_json::from_str::<Description>(&String::from_utf8_lossy(block));
+    let envelope = description.map_err(|error| format!("the record's JSON cannot be read ({error})"))?.envelope;
+    let described = envelope.record;
+    let is_response = described.kind.is_none_or(|kind| kind == "response");
+    let Some(answer) = envelope.payload.response.filter(|_| is_response) else { return Ok(None) };
+    let Some(url) = target_url(&described.target)? else { return Ok(None) };
+    let status = match &answer.message["Status"] {
+        Value::String(digits) => digits.parse().ok(),
+        other => other.as_u64().and_then(|status| u16::try_from(status).ok()),
+    };
+    let head = head(status.unwrap_or(200), &answer.headers);
+    Ok(Some(Record {
+        url,
+        time: capture_time(&described.date, &head)?,
+        source: Source::Wat,
+        head,
+        has_status: status.is_some(),
+        payload: answer.html.as_ref().map(markup).unwrap_or_default().into(),
+        extent: if described.truncated.is_some() { Extent::Cut } else { Extent::Whole },
+        max_bytes,
+        answers_a_get: true,
+    }))
+}
+
+/// Only the headers that still hold for a page that we make.
+fn head(status: u16, headers: &BTreeMap<String, Value>) -> Response {
+    let mut fields = Vec::new();
+    for (name, value) in headers {
+        if ["content-type", "date", "location", "refresh"].iter().any(|kept| name.eq_ignore_ascii_case(kept)) {
+            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            fields.extend(values.iter().filter_map(Value::as_str).map(|value| (name.as_bytes(), value.as_bytes())));
+        }
+    }
+    Response::from_head(status, header_map(fields))
+}
+
+/// As markup, the links are resolved by the same rules as any page's.
+fn markup(html: &Html) -> String {
+    // The byte order mark overrides the encoding that the headers name.
+    let mut markup = String::from("\u{feff}<!doctype html>");
+    if let Some(base) = &html.head.base {
+        let _ = write!(markup, "<base href=\"{}\">", escaped(base));
+    }
+    if let Some(title) = &html.head.title {
+        let _ = write!(markup, "<title>{}</title>", escaped(title));
+    }
+    for meta in &html.head.metas {
+        if let (Some(name), Some(content)) = (&meta.http_equiv, &meta.content) {
+            let _ = write!(markup, "<meta http-equiv=\"{}\" content=\"{}\">", escaped(name), escaped(content));
+        }
+    }
+    for link in &html.links {
+        let is_read = LINK_PATHS.iter().any(|path| link.path.eq_ignore_ascii_case(path));
+        if let Some(address) = link.url.as_ref().or(link.href.as_ref()).filter(|_| is_read) {
+            let text = link.text.as_deref().or(link.alt.as_deref()).unwrap_or_default();
+            let _ = write!(markup, "<a href=\"{}\">{}</a>", escaped(address), escaped(text));
+        }
+    }
+    markup
+}
+
+/// An `&` stays, as older files have character references as the page wrote them.
+fn escaped(text: &str) -> String {
+    text.replace('"', "&quot;").replace('<', "&lt;")
+}

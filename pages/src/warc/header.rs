@@ -1,0 +1,168 @@
+//! What a WARC or an ARC record says of itself.
+
+use memchr::memmem;
+use percent_encoding::{CONTROLS, percent_encode};
+
+use super::fields::{fields, head_length};
+
+/// So many bytes are enough to tell whether a record begins.
+pub(crate) const START_BYTES: usize = 1 << 14;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Format {
+    #[default]
+    Warc,
+    Arc,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Response,
+    Resource,
+    Revisit,
+    Request,
+    Metadata,
+    #[default]
+    Other,
+}
+
+/// A field that the record lacks is empty.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Header {
+    pub format: Format,
+    pub kind: Kind,
+    pub target: String,
+    pub date: String,
+    /// That of the block which follows.
+    pub length: Option<u64>,
+    pub content_type: String,
+    pub is_truncated: bool,
+    pub id: String,
+    pub concurrent_to: Vec<String>,
+    pub payload_digest: String,
+    pub refers_to_id: String,
+    pub refers_to_target: String,
+    pub refers_to_date: String,
+    /// For a revisit, whether the server said that the page had not changed.
+    pub is_not_modified: bool,
+}
+
+impl Format {
+    /// That of the record with which these bytes begin.
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        if begins_warc(bytes) {
+            return Some(Self::Warc);
+        }
+        Header::of_arc(bytes).map(|_| Self::Arc)
+    }
+
+    /// Where the first record begins in bytes that may be anything.
+    pub fn find(self, bytes: &[u8]) -> Option<usize> {
+        match self {
+            // A writer that was killed leaves no line end before the next record.
+            Self::Warc => memmem::find_iter(bytes, b"WARC/").find(|&start| begins_warc(&bytes[start..])),
+            Self::Arc => {
+                let mut line_starts = memchr::memchr_iter(b'\n', bytes).map(|end| end + 1);
+                line_starts.find(|&start| Header::of_arc(&bytes[start..]).is_some())
+            }
+        }
+    }
+}
+
+impl Header {
+    /// The header with which these bytes begin, and its length, if it is all there.
+    pub fn read(bytes: &[u8]) -> Option<(Self, usize)> {
+        if !begins_warc(bytes) {
+            return Self::of_arc(bytes);
+        }
+        let head = &bytes[..head_length(bytes)?];
+        let runs_into_another = Format::Warc.find(&head[1..]).is_some();
+        (!runs_into_another).then(|| (Self::of_warc(head), head.len()))
+    }
+
+    fn of_warc(head: &[u8]) -> Self {
+        let mut header = Self::default();
+        for (name, value) in fields(head) {
+            // wget puts a URL between angle brackets, as everyone does an id.
+            let bare = value.strip_prefix(b"<").and_then(|rest| rest.strip_suffix(b">")).unwrap_or(&value);
+            match &name.to_ascii_lowercase()[..] {
+                b"warc-type" => header.kind = Kind::named(bare),
+                b"warc-target-uri" => header.target = text(bare),
+                b"warc-date" => header.date = text(bare),
+                b"content-length" => header.length = text(bare).parse().ok(),
+                b"content-type" => header.content_type = text(bare),
+                b"warc-truncated" | b"warc-segment-number" => header.is_truncated = true,
+                b"warc-record-id" => header.id = text(bare),
+                b"warc-concurrent-to" => header.concurrent_to.push(text(bare)),
+                b"warc-payload-digest" => header.payload_digest = text(bare),
+                b"warc-refers-to" => header.refers_to_id = text(bare),
+                b"warc-refers-to-target-uri" => header.refers_to_target = text(bare),
+                b"warc-refers-to-date" => header.refers_to_date = text(bare),
+                b"warc-profile" => header.is_not_modified = bare.ends_with(b"server-not-modified"),
+                _ => {}
+            }
+        }
+        header
+    }
+
+    /// Reads the line `URL IP date type length`. The URL and the type may hold spaces, and version 2 has more fields
+    /// before the length.
+    fn of_arc(bytes: &[u8]) -> Option<(Self, usize)> {
+        let scheme = bytes.iter().take(16).position(|byte| !byte.is_ascii_alphabetic())?;
+        if scheme == 0 || !matches!(bytes[scheme..], [b':', next, ..] if next != b' ') {
+            return None;
+        }
+        let end = memchr::memchr(b'\n', &bytes[..bytes.len().min(START_BYTES)])?;
+        let words: Vec<_> = bytes[..end].trim_ascii_end().split(|&byte| byte == b' ').collect();
+        let (length, words) = words.split_last()?;
+        let date = (2..words.len()).find(|&at| is_address(words[at - 1]) && is_date(words[at]))?;
+        let header = Self {
+            format: Format::Arc,
+            kind: Kind::Response,
+            target: text(&words[..date - 1].join(&b' ')),
+            date: text(words[date]),
+            length: text(length).parse().ok(),
+            content_type: text(words.get(date + 1).unwrap_or(&&[][..])),
+            ..Self::default()
+        };
+        Some((header, end + 1))
+    }
+}
+
+impl Kind {
+    fn named(name: &[u8]) -> Self {
+        match &name.to_ascii_lowercase()[..] {
+            b"response" => Self::Response,
+            b"resource" => Self::Resource,
+            b"revisit" => Self::Revisit,
+            b"request" => Self::Request,
+            b"metadata" => Self::Metadata,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Whether a line with a version is followed by one that begins as a record's fields do.
+fn begins_warc(bytes: &[u8]) -> bool {
+    let Some(rest) = bytes.strip_prefix(b"WARC/") else { return false };
+    let version = rest.iter().take(8).take_while(|byte| byte.is_ascii_digit() || **byte == b'.').count();
+    let field = match &rest[version..] {
+        [b'\r', b'\n', field @ ..] | [b'\n', field @ ..] => field,
+        _ => return false,
+    };
+    let name = field.iter().take(64).take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    version > 0 && name > 0 && field.get(name) == Some(&b':')
+}
+
+fn is_address(word: &[u8]) -> bool {
+    word == b"-" || str::from_utf8(word).is_ok_and(|word| word.parse::<std::net::IpAddr>().is_ok())
+}
+
+fn is_date(word: &[u8]) -> bool {
+    word.len() >= 8 && word.iter().all(u8::is_ascii_digit)
+}
+
+/// Bytes that are not UTF-8 are percent-encoded, as they were in the request.
+fn text(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| percent_encode(bytes, CONTROLS).to_string(), String::from)
+}
