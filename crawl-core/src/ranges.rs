@@ -52,7 +52,8 @@ impl Range {
         Error::BadOption(format!("{name} must be a {kind} from {least} to {}, not {value}", grouped(most)))
     }
 
-    pub(crate) fn check(self, value: f64) -> Result<(), Error> {
+    /// Fails for a value outside the range.
+    pub fn check(self, value: f64) -> Result<(), Error> {
         if self.least <= value && value <= self.most as f64 { Ok(()) } else { Err(self.refuse(value)) }
     }
 }

@@ -14,6 +14,7 @@ mod scraper;
 mod stream;
 mod threads;
 mod urls;
+mod warc;
 
 #[pyo3::pymodule]
 mod _native {
@@ -36,6 +37,7 @@ mod _native {
             find_urls_in_column, find_urls_in_value, has_known_suffix, map_column, map_value, stems_of_column,
             stems_of_value,
         },
+        warc::{WarcFiles, is_archive_name, warc_link_batches},
     };
 
     #[pymodule_export]

@@ -59,7 +59,7 @@ fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Opti
         "max_total" => options.max_total(number(value, Range::MAX_TOTAL)?),
         "retries" => options.retries(number(value, Range::RETRIES)?),
         "timeout" => options.timeout(seconds(value, Range::TIMEOUT)?),
-        "max_bytes" => options.max_bytes(number(value, Range::MAX_BYTES)?),
+        "max_bytes" => options.max_bytes(max_bytes(value)?),
         "robots" => options.robots(typed(name, value, "True or False")?),
         "user_agent" => options.user_agent(typed::<Option<String>>(name, value, "a text")?.as_deref()),
         "allow_hosts" => options.allow_hosts(typed::<Vec<String>>(name, value, "a host or a list of hosts")?),
@@ -81,6 +81,12 @@ fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Opti
 
 fn number<'py, T: FromPyObjectOwned<'py>>(value: &Bound<'py, PyAny>, range: Range) -> PyResult<T> {
     value.extract().map_err(|_| refusal(range.refuse(format!("{value:?}"))))
+}
+
+pub fn max_bytes(value: &Bound<'_, PyAny>) -> PyResult<usize> {
+    let bytes: usize = number(value, Range::MAX_BYTES)?;
+    Range::MAX_BYTES.check(bytes as f64).map_err(refusal)?;
+    Ok(bytes)
 }
 
 fn seconds(value: &Bound<'_, PyAny>, range: Range) -> PyResult<Duration> {

@@ -16,6 +16,8 @@ pub mod table;
 mod topics;
 mod url_cells;
 pub mod urls;
+#[cfg(feature = "warc")]
+pub mod warc;
 
 pub use error::{Error, Result};
 pub use job::Job;

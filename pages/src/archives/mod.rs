@@ -17,11 +17,14 @@ mod waves;
 
 use std::path::{Path, PathBuf};
 
+use linkweave_lru::words::counted;
+
 use crate::error::Error;
 use crate::warc::record::Record;
 use entries::Entries;
 use part::Part;
 pub use part::is_archive_name;
+use report::SHOWN;
 pub use report::{Damage, Faults, Report};
 use revisits::Address;
 use stream::Stream;
@@ -51,6 +54,8 @@ type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 /// ```
 #[derive(Debug, Clone)]
 pub struct ArchiveFiles {
+    /// The files that have any of the parts.
+    paths: Vec<PathBuf>,
     parts: Vec<Part>,
     /// The files in which only the originals of revisits are looked for.
     others: Vec<PathBuf>,
@@ -62,13 +67,18 @@ impl ArchiveFiles {
     /// The largest page that is read by default, as in a crawl.
     pub const MAX_BYTES: usize = 10 << 20;
 
-    /// Looks at how each file begins. One that is no archive is left out and reported, but it fails if none is one.
+    /// Looks at how each file begins. One that is no archive is [left out](Self::describe_left_out), but it fails if none is one.
     ///
     /// A pipe, and a member that a WACZ has compressed, are first copied to a temporary file. `goes_on` is asked now
     /// and then, and gives false to stop.
     pub fn open(paths: impl IntoIterator<Item: AsRef<Path>>, goes_on: impl Fn() -> bool + Sync) -> Result<Self, Error> {
-        let mut files =
-            Self { parts: Vec::new(), others: Vec::new(), left_out: Vec::new(), max_bytes: Self::MAX_BYTES };
+        let mut files = Self {
+            paths: Vec::new(),
+            parts: Vec::new(),
+            others: Vec::new(),
+            left_out: Vec::new(),
+            max_bytes: Self::MAX_BYTES,
+        };
         for path in paths {
             files.add(path.as_ref(), &|_| goes_on())?;
         }
@@ -90,6 +100,17 @@ impl ArchiveFiles {
     #[must_use]
     pub fn with_originals_in(self, others: Vec<PathBuf>) -> Self {
         Self { others, ..self }
+    }
+
+    /// The files that are read.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// A sentence on the files that are no archives, if there are any.
+    pub fn describe_left_out(&self) -> Option<String> {
+        let first: Vec<_> = self.left_out.iter().take(SHOWN).map(|(file, cause)| format!("{file}: {cause}")).collect();
+        (!first.is_empty()).then(|| format!("{} left out: {}", counted(self.left_out.len(), "file"), first.join("; ")))
     }
 
     /// How many bytes there are to read.
@@ -121,6 +142,7 @@ impl ArchiveFiles {
             }
             other => other?,
         };
+        let known = self.parts.len();
         for mut part in parts {
             part.bytes_before = self.size();
             match check(&part, watch) {
@@ -128,6 +150,9 @@ impl ArchiveFiles {
                 Err(Error::BadFile { cause, .. }) => self.left_out.push((part.name, cause)),
                 Err(other) => return Err(other),
             }
+        }
+        if self.parts.len() > known {
+            self.paths.push(path.to_owned());
         }
         Ok(())
     }

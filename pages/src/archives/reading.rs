@@ -28,7 +28,7 @@ pub(super) fn read<T: Send, E: From<Error>>(
     work: impl Fn(Vec<Record>) -> T + Sync,
     mut finish: impl FnMut(T) -> Result<(), E>,
 ) -> Result<Report, E> {
-    let mut report = Report { left_out: files.left_out.clone(), ..Report::default() };
+    let mut report = Report::default();
     let mut revisits = Revisits::new();
     let mut sequence = Sequence::new(files, 0..files.parts.len(), watch);
     let sort_and_work = |run| {

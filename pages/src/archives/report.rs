@@ -7,7 +7,7 @@ use linkweave_lru::words::{counted, grouped};
 use super::stream::Location;
 
 /// No more cases of one kind are kept than this.
-const SHOWN: usize = 10;
+pub(super) const SHOWN: usize = 10;
 
 /// A place in a file that could not be read as it should.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -80,26 +80,19 @@ pub struct Report {
     pub too_large: Faults,
     /// The revisits whose originals are in none of the files.
     pub unresolved: Faults,
-    /// The files that are no archives, each with the cause.
-    pub left_out: Vec<(String, String)>,
 }
 
 impl Report {
     /// A sentence for each kind of fault that there was.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if !self.left_out.is_empty() {
-            let first: Vec<_> =
-                self.left_out.iter().take(SHOWN).map(|(file, cause)| format!("{file}: {cause}")).collect();
-            warnings.push(format!("{} left out: {}", counted(self.left_out.len(), "file"), first.join("; ")));
-        }
         warnings.extend(self.damaged.warning("record", "damaged, and the rest was read"));
         warnings.extend(self.too_large.warning("page", "skipped as too large, which a higher max_bytes would read"));
         let advice = "with no text or link, as the original is in none of the files; give that file too";
         warnings.extend(self.unresolved.warning("revisit", advice));
         if self.answers == 0 {
             let found = counted(self.records, "record");
-            warnings.push(format!("the files have {found}, but no answer from the web; a WET file has only text"));
+            warnings.push(format!("the files have {found}, but none is a response for a URL of the web"));
         }
         warnings
     }

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from linkweave.join import url_join
     from linkweave.matcher import Matcher
     from linkweave.urls import actor, domain, find_urls, from_lru, normalize, stems, to_lru
+    from linkweave.warc import warc_links, warc_pages
 
 __version__ = VERSION
 __all__ = [
@@ -50,6 +51,8 @@ __all__ = [
     "stems",
     "to_lru",
     "url_join",
+    "warc_links",
+    "warc_pages",
     "write_table",
 ]
 
@@ -65,6 +68,7 @@ _MODULES = {
     "join": ["url_join"],
     "matcher": ["Matcher"],
     "urls": ["actor", "domain", "find_urls", "from_lru", "normalize", "stems", "to_lru"],
+    "warc": ["warc_links", "warc_pages"],
     "demo": [],
     "scraper": [],
     "spark": [],

@@ -30,6 +30,7 @@ __all__ = [
     "Request",
     "Runs",
     "Stream",
+    "WarcFiles",
     "archive_batches",
     "check_not_among",
     "check_output",
@@ -40,6 +41,7 @@ __all__ = [
     "find_urls_in_value",
     "has_known_suffix",
     "is_archive",
+    "is_archive_name",
     "is_delimited",
     "is_table_name",
     "link_batches",
@@ -59,6 +61,7 @@ __all__ = [
     "survey",
     "text_column",
     "unused_name",
+    "warc_link_batches",
     "write_batches",
     "write_table",
     "write_text",
@@ -195,6 +198,19 @@ class Archives:
     def shares(self, bytes: int) -> list[Any]: ...
     def table(self) -> Arrow: ...
     def write(self, to: Destination) -> str: ...
+
+@final
+class WarcFiles:
+    def __new__(cls, paths: list[str], limit: int) -> Self: ...
+    def paths(self) -> list[Path]: ...
+    def table(self, links: bool, text: bool) -> Arrow: ...
+    def write(self, links: bool, text: bool, to: Destination) -> str: ...
+    def network(
+        self, group_by: str | Entities, since: int | None, until: int | None, links: str
+    ) -> tuple[Network, int]: ...
+
+def is_archive_name(name: str) -> bool: ...
+def warc_link_batches(path: str, others: list[str], limit: int) -> Stream: ...
 
 @final
 class NetworkBuilder:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from linkweave import _native
@@ -203,6 +203,10 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
             f"{name}: rows must all be ({', '.join(bare_columns[:2])}) or all ({', '.join(bare_columns)})"
         )
     return pl.DataFrame([from_objects((row[at] for row in rows), bare_columns[at]) for at in range(min(widths))])
+
+
+def paths_of(paths: Path | Iterable[Path]) -> list[str]:
+    return [expanded(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def frame(native_table: Any) -> pl.DataFrame:

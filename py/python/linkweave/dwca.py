@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from linkweave import _native
 from linkweave._columns import one_or_several
-from linkweave._tables import Path, expanded, frame
+from linkweave._tables import Path, frame, paths_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,7 +42,3 @@ def dwca_links(
     """
     wanted = Terms(None if terms is None else one_or_several(terms), term_as_rel, qualify_codes)
     return frame(_native.Archives(paths_of(archive), wanted).table())
-
-
-def paths_of(archive: Path | Iterable[Path]) -> list[str]:
-    return [expanded(path) for path in ([archive] if isinstance(archive, str | os.PathLike) else archive)]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
 from linkweave._columns import as_text, is_single, one_or_several, to_polars
+from linkweave._dates import Date, end_of, milliseconds_of, start_of
 from linkweave._drawing import Drawing, charts
 from linkweave._feedback import counted, say
 from linkweave._html import card
@@ -14,6 +15,7 @@ from linkweave._settings import whole_number
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
+from linkweave.warc import MAX_BYTES, open_files
 
 if TYPE_CHECKING:
     import polars as pl
@@ -106,6 +108,45 @@ class Graph(Drawing):
         columns = LinkColumns(source, target, weight or None, weight is False, relations)
         builder.add_links(source_of(links, "the links", ["source", "target", "weight"]), columns)
         return cls(builder.build())
+
+    @classmethod
+    def from_warc(
+        cls,
+        paths: Path | Iterable[Path],
+        group_by: Literal["actor", "domain"] | Matcher = "actor",
+        *,
+        at: Date | None = None,
+        since: Date | None = None,
+        links: str = "all",
+        max_bytes: int = MAX_BYTES,
+        quiet: bool = False,
+    ) -> Graph:
+        """The graph between the actors, the domains or the entities of the pages in archive files.
+
+        Each page counts once, by its latest informative capture. A link counts for the page at which its recorded
+        redirects end. A weight is a number of page links, and those inside a node are its `internal_links`.
+
+        Args:
+            paths: WARC, ARC, WAT or WACZ files, as for `warc_pages`.
+            group_by: With "actor" or "domain", each node also has `pages`, the number of its pages that count. A
+                Matcher gives the nodes that `group_by` would.
+            at: Leave out the captures after this date. A day means the end of that day.
+            since: Leave out the captures before this date. A day means the start of that day.
+            links: "content" leaves out the links in menus, headers and footers. "navigation" keeps only those.
+            max_bytes: The largest page, after decompression.
+            quiet: Do not say how many links had an end in no entity.
+        """
+        if not isinstance(group_by, str | Matcher):
+            raise TypeError('group_by must be "actor", "domain" or a Matcher, such as Matcher(entities, prefix=...)')
+        first = None if since is None else milliseconds_of(start_of(since))
+        last = None if at is None else milliseconds_of(end_of(at))
+        if first is not None and last is not None and first > last:
+            raise LinkweaveError(f"since ({since}) is later than at ({at})")
+        groups = group_by if isinstance(group_by, str) else group_by._entities
+        network, dropped = open_files(paths, max_bytes).network(groups, first, last, str(links))
+        if isinstance(group_by, Matcher) and not quiet:
+            _tell_of_grouping(group_by, dropped)
+        return cls(network, dropped)
 
     @classmethod
     def read(cls, path: Path) -> Graph:
@@ -241,11 +282,8 @@ class Graph(Drawing):
             raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
         network, dropped = self._network.group_by(matcher._entities)
         graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
-        merged = matcher._entities.describe_rows_merged()
-        if merged and not quiet:
-            say(merged)
-        if dropped and not quiet:
-            say(f"{counted(graph.dropped_links, 'link')} dropped, with an end in no entity")
+        if not quiet:
+            _tell_of_grouping(matcher, graph.dropped_links)
         return graph
 
     def with_nodes(self, table: TableLike, id: str | None = None) -> Graph:
@@ -310,6 +348,13 @@ class Graph(Drawing):
         links = state["links"] if "links" in state else _with_ids(state["numbered_links"], state["nodes"])
         self._network = Graph.from_links(links, nodes=state["nodes"], id="id")._network
         self.dropped_links = state["dropped_links"]
+
+
+def _tell_of_grouping(matcher: Matcher, dropped: float) -> None:
+    if merged := matcher._entities.describe_rows_merged():
+        say(merged)
+    if dropped:
+        say(f"{counted(dropped, 'link')} dropped, with an end in no entity")
 
 
 def _with_ids(links: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:

@@ -17,9 +17,10 @@ use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use arguments::{
     Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice,
-    link_place, saved_page, statuses, with,
+    saved_page, statuses, with,
 };
 
+pub use arguments::link_place;
 pub use questions::Changes;
 use questions::{GivenTopics, TextSelection};
 
@@ -82,7 +83,7 @@ fn write<T: Send>(batches: Batches<T>, to: Destination) -> linkweave::Result<usi
 }
 
 /// From milliseconds since 1970.
-fn system_time(time: u64) -> SystemTime {
+pub fn system_time(time: u64) -> SystemTime {
     UNIX_EPOCH + Duration::from_millis(time)
 }
 

@@ -6,7 +6,7 @@ mod links;
 mod pace;
 mod pages;
 mod resolve;
-mod rows;
+pub(crate) mod rows;
 mod run;
 mod spool;
 mod start_pages;

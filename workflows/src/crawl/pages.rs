@@ -30,7 +30,7 @@ pub struct Pages {
 impl Pages {
     pub(super) fn new(rows: &[Row], texts: Option<Spool>) -> Result<Self> {
         let texts = texts.map(|spool| (spool, rows.iter().map(|row| row.text).collect()));
-        Ok(Self { facts: rows::table(rows)?.to_batch()?, texts })
+        Ok(Self { facts: Table::from_columns(rows::columns(rows))?.to_batch()?, texts })
     }
 
     /// The number of rows.

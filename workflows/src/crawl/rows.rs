@@ -1,23 +1,22 @@
 //! A row for each URL that a crawl tried.
 
+use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawl, Fetched, PageId};
-use linkweave_pages::{Content, Failure, Outcome, milliseconds};
+use linkweave_pages::{Capture, Content, Failure, Outcome, milliseconds};
 
 use super::spool::Span;
-use crate::Result;
-use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
 
 /// A capture, less its body, its text and its links.
-pub(super) struct Row {
+pub(crate) struct Row {
     pub url: String,
     pub depth: Option<u32>,
     pub outcome: Outcome,
     pub error: Option<String>,
     pub is_transient: bool,
-    pub links: Span,
-    pub text: Option<Span>,
+    pub(super) links: Span,
+    pub(super) text: Option<Span>,
     pub redirect: Option<String>,
     page: Option<PageId>,
     is_discarded: bool,
@@ -29,19 +28,23 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
-        let capture = fetched.capture;
+    pub(super) fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
+        Self { links, text, page: fetched.page, is_discarded: fetched.is_discarded, ..Self::of(fetched.capture) }
+    }
+
+    /// With no depth, as for a capture that no crawl of ours made.
+    pub fn of(capture: &Capture) -> Self {
         Self {
             url: capture.url.to_string(),
             depth: None,
             outcome: capture.outcome(),
             error: capture.error().map(String::from),
             is_transient: capture.is_transient(),
-            links,
-            text,
+            links: Span::default(),
+            text: None,
             redirect: capture.redirect().map(String::from),
-            page: fetched.page,
-            is_discarded: fetched.is_discarded,
+            page: None,
+            is_discarded: false,
             status: capture.status,
             media_type: capture.media_type.clone().filter(|_| !matches!(capture.content, Content::Failure(_))),
             title: capture.document().and_then(|document| document.title.clone()),
@@ -93,8 +96,8 @@ pub(super) fn complete(mut rows: Vec<Row>, crawl: &Crawl) -> Vec<Row> {
     rows
 }
 
-pub(super) fn table(rows: &[Row]) -> Result<Table> {
-    Table::from_columns([
+pub(crate) fn columns(rows: &[Row]) -> Vec<(&'static str, ArrayRef)> {
+    vec![
         ("url", texts(rows.iter().map(|row| Some(&row.url)))),
         ("status", numbers(rows.iter().map(|row| row.status))),
         ("depth", numbers(rows.iter().map(|row| row.depth))),
@@ -105,5 +108,5 @@ pub(super) fn table(rows: &[Row]) -> Result<Table> {
         ("title", texts(rows.iter().map(|row| row.title.as_ref()))),
         ("rendered", flags(rows.iter().map(|row| row.is_rendered))),
         ("fetched_at", times(rows.iter().map(|row| Some(row.time)))),
-    ])
+    ]
 }

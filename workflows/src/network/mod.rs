@@ -6,6 +6,7 @@ mod archives;
 mod attributes;
 mod batches;
 mod builder;
+pub(crate) mod entity_nodes;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;

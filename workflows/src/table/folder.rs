@@ -17,6 +17,16 @@ pub fn is_table_name(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| TABLE_ENDINGS.contains(&ending.to_lowercase().as_str()))
 }
 
+/// Which files a folder stands for.
+#[derive(Clone, Copy)]
+pub(crate) struct FileKind {
+    pub is_named: fn(&str) -> bool,
+    /// As in "its name is not a table's".
+    pub whose: &'static str,
+}
+
+pub(crate) const TABLES: FileKind = FileKind { is_named: is_table_name, whose: "a table's" };
+
 /// Whether a program left this beside the data: `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
 pub(super) fn is_hidden(name: &str) -> bool {
     let marks = [".", "~$", "__MACOSX", "_SUCCESS", "_temporary", "_started_", "_committed_", "_spark_", "_delta_log"];
@@ -24,12 +34,12 @@ pub(super) fn is_hidden(name: &str) -> bool {
 }
 
 /// The files, in the order given. Those of one folder or pattern come in the order of their names.
-pub(super) fn files_of(paths: &[PathBuf], job: &Job) -> Result<Vec<PathBuf>> {
+pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         let pattern = path.to_str().filter(|text| !path.exists() && text.contains(['*', '?', '[']));
         let Some(pattern) = pattern else {
-            add_files(path, &mut files, job)?;
+            add_files(path, kind, &mut files, job)?;
             continue;
         };
         let found = matches_of(pattern)?;
@@ -37,7 +47,7 @@ pub(super) fn files_of(paths: &[PathBuf], job: &Job) -> Result<Vec<PathBuf>> {
         let parents: HashSet<_> = found.iter().flat_map(|path| path.ancestors().skip(1)).collect();
         for path in &found {
             if !parents.contains(path.as_path()) {
-                add_files(path, &mut files, job)?;
+                add_files(path, kind, &mut files, job)?;
             }
         }
     }
@@ -71,14 +81,14 @@ fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// A folder stands for the tables at any depth in it or, if no file is named as one, for all its files.
-fn add_files(path: &Path, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
+/// A folder stands for the files of one kind at any depth in it or, if none is named as one, for all its files.
+fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
     if !path.is_dir() {
         files.push(path.to_owned());
         return Ok(());
     }
     let name = path.display().to_string();
-    let mut tables = Vec::new();
+    let mut named = Vec::new();
     let mut others = Vec::new();
     let walk = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
@@ -87,23 +97,23 @@ fn add_files(path: &Path, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
         if !entry.file_type().is_file() {
             continue;
         }
-        if is_table_name(&entry.file_name().to_string_lossy()) {
-            tables.push(entry.into_path());
+        if (kind.is_named)(&entry.file_name().to_string_lossy()) {
+            named.push(entry.into_path());
         } else {
             others.push(entry.into_path());
         }
     }
-    if tables.is_empty() {
-        tables.append(&mut others);
+    if named.is_empty() {
+        named.append(&mut others);
     }
-    if tables.is_empty() {
+    if named.is_empty() {
         return Err(Error::input(name, "the folder has no file"));
     }
     let mut left_out = Cases::default();
     for other in others {
         left_out.add(|| quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
     }
-    left_out.report(job, &name, "file", "left out, as its name is not a table's");
-    files.append(&mut tables);
+    left_out.report(job, &name, "file", &format!("left out, as its name is not {}", kind.whose));
+    files.append(&mut named);
     Ok(())
 }

@@ -84,7 +84,7 @@ impl Input {
     /// own result when run again.
     pub fn check_output(&self, output: &Path) -> Result<()> {
         let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.canonicalize()) else { return Ok(()) };
-        let files = folder::files_of(paths, &Job::new())?;
+        let files = folder::files_of(paths, folder::TABLES, &Job::new())?;
         let is_one_file = files.len() == 1 && files == *paths;
         match files.iter().find(|file| !is_one_file && file.canonicalize().is_ok_and(|file| file == output)) {
             Some(file) => {
@@ -127,7 +127,7 @@ impl Input {
             Origin::Bytes(bytes) => bytes,
             Origin::Stdin => Box::new(Interruptible::new(io::stdin(), job.progress().clone())),
             Origin::Paths(paths) => {
-                let mut files = folder::files_of(&paths, job)?;
+                let mut files = folder::files_of(&paths, folder::TABLES, job)?;
                 if files.len() != 1 {
                     return Ok(vec![(None, files::open(name, files, options, request, job)?)]);
                 }

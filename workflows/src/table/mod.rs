@@ -61,6 +61,8 @@ pub(crate) use date::{Date, DayOrder};
 pub(crate) use draft::remove_abandoned;
 pub use draft::unused_name;
 pub use folder::is_table_name;
+#[cfg(feature = "warc")]
+pub(crate) use folder::{FileKind, files_of};
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from typing import TYPE_CHECKING
 
-from linkweave.corpus._dates import PRECISIONS, start_of, told_apart, written
+from linkweave._dates import PRECISIONS, start_of, told_apart, written
 
 if TYPE_CHECKING:
     from linkweave.corpus._reading import Reading

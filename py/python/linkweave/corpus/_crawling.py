@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
 from linkweave._columns import as_text
+from linkweave._dates import Date, end_of, milliseconds_of
 from linkweave._feedback import counted
 from linkweave._settings import request_of, true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers
-from linkweave.corpus._dates import Date, end_of, milliseconds_of
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 

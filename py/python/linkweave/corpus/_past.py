@@ -7,12 +7,12 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any
 
+from linkweave._dates import Date, end_of, in_words, milliseconds_of, start_of, told_apart
 from linkweave._feedback import warn
 from linkweave._html import card
 from linkweave.corpus._arguments import Ids, Statuses, Tags, TextSelection
 from linkweave.corpus._changes import Changes
 from linkweave.corpus._crawl_dates import advice_on_dates
-from linkweave.corpus._dates import Date, end_of, in_words, milliseconds_of, start_of, told_apart
 from linkweave.corpus._reading import Reading
 from linkweave.corpus._words import Words
 from linkweave.errors import LinkweaveError, LinkweaveWarning

@@ -6,7 +6,7 @@ with needing("spark"):
     from linkweave.spark.functions import actor, domain, find_urls, from_lru, match, normalize, stems, to_lru
     from linkweave.spark.join import url_join
     from linkweave.spark.ranking import pagerank
-    from linkweave.spark.reading import dwca_links
+    from linkweave.spark.reading import dwca_links, warc_links
 
 __all__ = [
     "actor",
@@ -20,4 +20,5 @@ __all__ = [
     "stems",
     "to_lru",
     "url_join",
+    "warc_links",
 ]

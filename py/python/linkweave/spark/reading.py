@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pyarrow
-from pyspark import Accumulator, AccumulatorParam, TaskContext
+from pyspark import Accumulator, AccumulatorParam, Broadcast, TaskContext
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -16,11 +16,12 @@ from linkweave import _native
 from linkweave._columns import one_or_several
 from linkweave._feedback import say, warn
 from linkweave._settings import whole_number
-from linkweave._tables import Path, Source
-from linkweave.dwca import Terms, paths_of
+from linkweave._tables import Path, Source, paths_of
+from linkweave.dwca import Terms
 from linkweave.errors import LinkweaveWarning
 from linkweave.graph import LinkColumns
 from linkweave.spark.workers import become_a_worker
+from linkweave.warc import MAX_BYTES
 
 PART_BYTES = 128 * 2**20
 
@@ -105,6 +106,19 @@ def _without_repeats(links: DataFrame, shares: list[Share]) -> DataFrame:
     return kept.repartitionByRange(len(shares), "position").sortWithinPartitions("position").select(*links.columns)
 
 
+def warc_links(spark: SparkSession, paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> DataFrame:
+    """As `linkweave.warc_links`, with a task for each file. Every worker must see the files at these paths.
+
+    A task whose revisits have their originals in other files reads those too, the nearest in the list first, until it
+    has found them all. The result is lazy, so warnings about records come when it is used.
+    """
+    files = [os.path.abspath(path) for path in _native.WarcFiles(paths_of(paths), max_bytes).paths()]  # noqa: PTH100
+    messages = spark.sparkContext.accumulator(set[str](), LateWarnings())
+    schema = "source string, target string, text string, place string, fetched_at timestamp"
+    shared = spark.sparkContext.broadcast(files)
+    return _of_streams(spark, range(len(files)), partial(_warc_stream, files=shared, limit=max_bytes), schema, messages)
+
+
 def table_links(
     spark: SparkSession, tables: list[Source], columns: LinkColumns, messages: Accumulator[set[str]]
 ) -> DataFrame:
@@ -114,6 +128,12 @@ def table_links(
 
 def _archive_stream(share: Share, terms: Terms) -> _native.Stream:
     return _native.archive_batches(share, terms)
+
+
+def _warc_stream(own: int, files: Broadcast[list[str]], limit: int) -> _native.Stream:
+    paths = files.value
+    nearest_first = sorted(range(len(paths)), key=lambda other: abs(other - own))
+    return _native.warc_link_batches(paths[own], [paths[other] for other in nearest_first[1:]], limit)
 
 
 def _table_stream(table: Source, columns: LinkColumns) -> _native.Stream:
@@ -134,7 +154,14 @@ def _of_streams(
         for at in (at for batch in batches for at in batch.column(0).to_pylist()):
             stream = open_stream(shared.value[at])
             while (batch := stream.next_batch()) is not None:
-                yield pyarrow.record_batch(batch)
+                yield _in_sparks_types(pyarrow.record_batch(batch))
             messages.add(set(stream.warnings()))
 
     return spark.range(len(inputs), numPartitions=max(len(inputs), 1)).mapInArrow(read, schema)
+
+
+def _in_sparks_types(batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
+    """Spark takes a batch's memory as it is, so its texts must have short offsets and its times be in microseconds."""
+    types = {pyarrow.large_string(): pyarrow.string(), pyarrow.timestamp("ms", "UTC"): pyarrow.timestamp("us", "UTC")}
+    columns = [column.cast(types.get(column.type, column.type)) for column in batch.columns]
+    return pyarrow.RecordBatch.from_arrays(columns, batch.schema.names)

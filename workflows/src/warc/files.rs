@@ -1,0 +1,63 @@
+//! The archive files that a user names, read with progress and warnings.
+
+use std::path::PathBuf;
+
+use linkweave_pages::{ArchiveFiles, Record, Report, is_archive_name};
+
+use crate::table::{FileKind, files_of};
+use crate::{Error, Job, Result};
+
+const ARCHIVES: FileKind = FileKind { is_named: is_archive_name, whose: "an archive's" };
+
+/// WARC, ARC, WAT and WACZ files, plain or compressed.
+///
+/// What is damaged in them is a warning of the job, and the rest is read.
+#[derive(Debug, Clone)]
+pub struct WarcFiles {
+    files: ArchiveFiles,
+}
+
+impl WarcFiles {
+    /// Opens files, folders and patterns such as `crawl/*.warc.gz`. It fails if none is an archive.
+    pub fn open(paths: &[PathBuf], job: &Job) -> Result<Self> {
+        let files = ArchiveFiles::open(files_of(paths, ARCHIVES, job)?, || job.progress().check().is_ok())?;
+        if let Some(warning) = files.describe_left_out() {
+            job.warn(warning);
+        }
+        Ok(Self { files })
+    }
+
+    /// With another limit for a page than 10 MiB. A larger one is skipped without being held.
+    #[must_use]
+    pub fn max_bytes(self, max_bytes: usize) -> Self {
+        Self { files: self.files.max_bytes(max_bytes) }
+    }
+
+    /// With more files, in which only the originals of revisits are looked for.
+    #[must_use]
+    pub fn with_originals_in(self, others: Vec<PathBuf>) -> Self {
+        Self { files: self.files.with_originals_in(others) }
+    }
+
+    /// The files, as the crate `linkweave-pages` reads them.
+    pub fn archive_files(&self) -> &ArchiveFiles {
+        &self.files
+    }
+
+    /// `work` gets runs of records on all threads, and `finish` gets its results in order.
+    pub(super) fn read<T: Send>(
+        &self,
+        job: &Job,
+        work: impl Fn(Vec<Record>) -> Result<T> + Sync,
+        mut finish: impl FnMut(T) -> Result<()>,
+    ) -> Result<Report> {
+        let size = self.files.size();
+        job.progress().begin("reading archives", "B", Some(size))?;
+        let watch = |done| job.progress().set(done, size).is_ok();
+        let report = self.files.read::<_, Error>(watch, work, |done| finish(done?))?;
+        for warning in report.warnings() {
+            job.warn(warning);
+        }
+        Ok(report)
+    }
+}
