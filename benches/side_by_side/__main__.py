@@ -15,6 +15,7 @@ from side_by_side import (
     spark,
     studies,
     url_functions,
+    warcs,
     words,
     writing,
 )
@@ -28,6 +29,7 @@ MODULES = [
     posts,
     writing,
     archives,
+    warcs,
     graphs,
     growth,
     crawls,

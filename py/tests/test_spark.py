@@ -231,6 +231,18 @@ def test_a_verbatim_copy_counts_once_across_tasks(spark, folder):
             assert_frame_equal(to_polars(lw.spark.dwca_links(spark, paths, part_bytes=part_bytes)), local)
 
 
+def test_warc_links_with_a_task_for_each_file(spark, folder):
+    first, later = lw.demo.write_warcs(folder)
+    fields = "WARC-Type: revisit\r\nWARC-Target-URI: http://free-river.example/\r\nWARC-Date: 2025-07-01T00:00:00Z"
+    revisit = f"WARC/1.1\r\n{fields}\r\nWARC-Refers-To-Date: 2025-03-03T12:00:00Z\r\nContent-Length: 0\r\n\r\n\r\n\r\n"
+    (folder / "revisit.warc").write_bytes(revisit.encode())
+    links = lw.spark.warc_links(spark, folder)
+    assert links.rdd.getNumPartitions() == 3
+    local = lw.warc_links([first, later, "revisit.warc"])
+    assert local["fetched_at"].n_unique() == 3
+    assert_frame_equal(to_polars(links).with_columns(pl.col("fetched_at").cast(local["fetched_at"].dtype)), local)
+
+
 def test_undirected_rows_go_both_ways(spark):
     links = pl.DataFrame(
         {

@@ -96,7 +96,7 @@ impl Notes {
                 self.too_large.push(too_large());
                 return None;
             }
-            (true, _) => wat::record(&entry.block, files.max_bytes),
+            (true, _) => wat::record(&entry.header, &entry.block, files.max_bytes),
             (false, extent) => Record::new(&entry.header, entry.block, extent, files.max_bytes),
         };
         let mut record = match record {

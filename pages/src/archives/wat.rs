@@ -1,9 +1,10 @@
 //! The records of a WAT file, each of which describes in JSON a record of a WARC file.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
-use serde::Deserialize;
+use serde::de::Visitor;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::capture::Source;
@@ -37,9 +38,9 @@ struct Described {
     #[serde(rename = "WARC-Type")]
     kind: Option<String>,
     #[serde(rename = "WARC-Target-URI", alias = "Target-URI")]
-    target: String,
+    target: Option<String>,
     #[serde(rename = "WARC-Date", alias = "Date")]
-    date: String,
+    date: Option<String>,
     #[serde(rename = "WARC-Truncated")]
     truncated: Option<Value>,
 }
@@ -66,32 +67,64 @@ struct Answer {
 #[serde(default, rename_all = "PascalCase")]
 struct Html {
     head: Head,
-    links: Vec<Link>,
+    links: Vec<Option<Link>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Head {
-    base: Option<String>,
-    title: Option<String>,
+    base: Option<Text>,
+    title: Option<Text>,
     metas: Vec<Meta>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 struct Meta {
-    http_equiv: Option<String>,
-    content: Option<String>,
+    http_equiv: Option<Text>,
+    content: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Link {
-    path: String,
-    url: Option<String>,
-    href: Option<String>,
-    text: Option<String>,
-    alt: Option<String>,
+    path: Option<Text>,
+    url: Option<Text>,
+    href: Option<Text>,
+    text: Option<Text>,
+    alt: Option<Text>,
+}
+
+/// A page's own text, ready to stand in markup. An `&` stays, as older files have character references as the page
+/// wrote them.
+struct Text(String);
+
+impl<'de> Deserialize<'de> for Text {
+    /// As bytes, since a text that was cut in the middle of an emoji is no valid string.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(TextVisitor)
+    }
+}
+
+struct TextVisitor;
+
+impl Visitor<'_> for TextVisitor {
+    type Value = Text;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Text, E> {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+        }
+        if text.contains(['"', '<']) {
+            text = text.replace('"', "&quot;").replace('<', "&lt;");
+        }
+        Ok(Text(text))
+    }
 }
 
 /// Crawlers keep other JSON in `metadata` records too.
@@ -102,13 +135,13 @@ pub(super) fn is_description(header: &Header, block: &[u8]) -> bool {
 }
 
 /// The answer that a record describes, with a page made of its title and its links. `None` describes something else.
-pub(super) fn record(block: &[u8], max_bytes: usize) -> Result<Option<Record>, String> {
+pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<Option<Record>, String> {
     let description = serde_json::from_str::<Description>(&String::from_utf8_lossy(block));
     let envelope = description.map_err(|error| format!("the record's JSON cannot be read ({error})"))?.envelope;
     let described = envelope.record;
     let is_response = described.kind.is_none_or(|kind| kind == "response");
     let Some(answer) = envelope.payload.response.filter(|_| is_response) else { return Ok(None) };
-    let Some(url) = target_url(&described.target)? else { return Ok(None) };
+    let Some(url) = target_url(described.target.as_ref().unwrap_or(&header.target))? else { return Ok(None) };
     let status = match &answer.message["Status"] {
         Value::String(digits) => digits.parse().ok(),
         other => other.as_u64().and_then(|status| u16::try_from(status).ok()),
@@ -116,7 +149,7 @@ pub(super) fn record(block: &[u8], max_bytes: usize) -> Result<Option<Record>, S
     let head = head(status.unwrap_or(200), &answer.headers);
     Ok(Some(Record {
         url,
-        time: capture_time(&described.date, &head)?,
+        time: capture_time(described.date.as_ref().unwrap_or(&header.date), &head)?,
         source: Source::Wat,
         head,
         has_status: status.is_some(),
@@ -143,28 +176,24 @@ fn head(status: u16, headers: &BTreeMap<String, Value>) -> Response {
 fn markup(html: &Html) -> String {
     // The byte order mark overrides the encoding that the headers name.
     let mut markup = String::from("\u{feff}<!doctype html>");
-    if let Some(base) = &html.head.base {
-        let _ = write!(markup, "<base href=\"{}\">", escaped(base));
+    if let Some(Text(base)) = &html.head.base {
+        let _ = write!(markup, r#"<base href="{base}">"#);
     }
-    if let Some(title) = &html.head.title {
-        let _ = write!(markup, "<title>{}</title>", escaped(title));
+    if let Some(Text(title)) = &html.head.title {
+        let _ = write!(markup, "<title>{title}</title>");
     }
     for meta in &html.head.metas {
-        if let (Some(name), Some(content)) = (&meta.http_equiv, &meta.content) {
-            let _ = write!(markup, "<meta http-equiv=\"{}\" content=\"{}\">", escaped(name), escaped(content));
+        if let (Some(Text(name)), Some(Text(content))) = (&meta.http_equiv, &meta.content) {
+            let _ = write!(markup, r#"<meta http-equiv="{name}" content="{content}">"#);
         }
     }
-    for link in &html.links {
-        let is_read = LINK_PATHS.iter().any(|path| link.path.eq_ignore_ascii_case(path));
-        if let Some(address) = link.url.as_ref().or(link.href.as_ref()).filter(|_| is_read) {
-            let text = link.text.as_deref().or(link.alt.as_deref()).unwrap_or_default();
-            let _ = write!(markup, "<a href=\"{}\">{}</a>", escaped(address), escaped(text));
+    for link in html.links.iter().flatten() {
+        if let (Some(Text(path)), Some(Text(address))) = (&link.path, link.url.as_ref().or(link.href.as_ref()))
+            && LINK_PATHS.iter().any(|known| known.eq_ignore_ascii_case(path))
+        {
+            let text = link.text.as_ref().or(link.alt.as_ref()).map_or("", |Text(text)| text);
+            let _ = write!(markup, r#"<a href="{address}">{text}</a>"#);
         }
     }
     markup
-}
-
-/// An `&` stays, as older files have character references as the page wrote them.
-fn escaped(text: &str) -> String {
-    text.replace('"', "&quot;").replace('<', "&lt;")
 }

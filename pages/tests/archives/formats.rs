@@ -156,10 +156,16 @@ fn wat_gives_the_links_that_the_page_would() {
         let about =
             json!({"WARC-Type": kind, "WARC-Target-URI": "http://a.example/", "WARC-Date": "2001-01-01T00:00:00Z"});
         let envelope = json!({"WARC-Header-Metadata": about, "Payload-Metadata": {"HTTP-Response-Metadata": answer}});
-        record("metadata", "http://a.example/", "", json!({"Envelope": envelope}).to_string().as_bytes())
+        record(
+            "metadata",
+            "http://a.example/",
+            "",
+            json!({"Envelope": envelope}).to_string().replace("HALF", r"\ud83d").as_bytes(),
+        )
     };
     let links = json!([
-        {"path": "A@/href", "url": "é?a=1&amp;copy=2", "text": "x < \"y\""},
+        {"path": "A@/href", "url": "é?a=1&amp;copy=2", "text": "x < \"y\"HALF"},
+        null,
         {"path": "IMG@/src", "url": "logo.png"},
         {"path": "A@/href", "href": "//b.example/#top"},
         {"path": "A@/href", "text": "no address"},

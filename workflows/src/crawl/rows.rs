@@ -29,7 +29,9 @@ pub(crate) struct Row {
 
 impl Row {
     pub(super) fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
-        Self { links, text, page: fetched.page, is_discarded: fetched.is_discarded, ..Self::of(fetched.capture) }
+        let row = Self::of(fetched.capture);
+        let media_type = row.media_type.filter(|_| !matches!(fetched.capture.content, Content::Failure(_)));
+        Self { links, text, page: fetched.page, is_discarded: fetched.is_discarded, media_type, ..row }
     }
 
     /// With no depth, as for a capture that no crawl of ours made.
@@ -46,7 +48,7 @@ impl Row {
             page: None,
             is_discarded: false,
             status: capture.status,
-            media_type: capture.media_type.clone().filter(|_| !matches!(capture.content, Content::Failure(_))),
+            media_type: capture.media_type.clone(),
             title: capture.document().and_then(|document| document.title.clone()),
             is_rendered: capture.document().is_some_and(|document| document.rendered),
             time: milliseconds(capture.time),

@@ -14,8 +14,9 @@ from urllib.parse import urlsplit
 from linkweave._html import card
 from linkweave.demo import river, sequel, sites
 from linkweave.demo.pages import Page
+from linkweave.demo.warc_files import write_warcs
 
-__all__ = ["DemoWeb", "start"]
+__all__ = ["DemoWeb", "start", "write_warcs"]
 
 _running: DemoWeb | None = None
 
