@@ -4,6 +4,7 @@ from pathlib import Path
 
 from side_by_side import (
     archives,
+    common_crawl,
     corpora,
     crawls,
     graphs,
@@ -28,6 +29,7 @@ MODULES = [
     posts,
     writing,
     archives,
+    common_crawl,
     graphs,
     growth,
     crawls,

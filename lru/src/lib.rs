@@ -47,5 +47,5 @@ pub use prefix::Prefix;
 pub use reader::{KeyReader, Listed};
 pub use reading::Post;
 pub use several::{holds_several_urls, split_urls};
-pub use sites::SITES_DIGEST;
+pub use sites::{SITES_DIGEST, is_known_site_name};
 pub use tail::Tail;

@@ -1,6 +1,7 @@
 //! `linkweave._native`: converts, calls and wraps. The package around it gives the public names.
 
 mod archives;
+mod common_crawl;
 mod convert;
 mod corpus;
 mod crawl;
@@ -20,6 +21,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         archives::{Archives, archive_batches, is_archive},
+        common_crawl::common_crawl_graph,
         convert::{
             check_not_among, check_output, is_delimited, is_table_name, printable, read_table, text_column,
             unused_name, write_batches, write_table, write_text,

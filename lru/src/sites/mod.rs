@@ -25,6 +25,21 @@ include!(concat!(env!("OUT_DIR"), "/sites.rs"));
 /// match again.
 pub const SITES_DIGEST: u64 = DIGEST;
 
+/// Whether the table of known sites has a domain with this name before its suffix, as `blogspot.fr` has `blogspot`.
+///
+/// A host that has no such label is never read as a host of another domain.
+#[inline]
+pub fn is_known_site_name(label: &[u8]) -> bool {
+    let mut slot = slot_of(label);
+    while let Some(site) = SITES.get(usize::from(SLOTS[slot])) {
+        if site.name.as_bytes() == label {
+            return true;
+        }
+        slot = (slot + 1) % SLOT_COUNT;
+    }
+    false
+}
+
 /// What is special about one domain and its subdomains. `docs/sites.md` explains the keys behind these fields.
 #[derive(Debug)]
 pub(crate) struct Site {

@@ -12,6 +12,7 @@ from linkweave._feedback import counted, say
 from linkweave._html import card
 from linkweave._settings import whole_number
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
+from linkweave.dwca import paths_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 
@@ -71,7 +72,7 @@ class Graph(Drawing):
         if not isinstance(network, _native.Network):
             raise TypeError("make a Graph with Graph.from_links, Graph.read, Graph.from_networkx or Graph.from_scipy")
         self._network = network
-        #: For the result of `group_by`, the links that had an end in no entity.
+        #: For a graph of entities, the links that had an end in no entity.
         self.dropped_links = dropped_links
 
     @classmethod
@@ -111,6 +112,35 @@ class Graph(Drawing):
     def read(cls, path: Path) -> Graph:
         """Read GEXF or GraphML (Hyphe's too), or a table of links with the `.nodes` table beside it, if any."""
         return cls(_native.Network.read(expanded(path)))
+
+    @classmethod
+    def from_common_crawl(
+        cls,
+        vertices: Path | Iterable[Path],
+        edges: Path | Iterable[Path],
+        entities: Matcher | TableLike,
+        neighbours: bool = False,
+        *,
+        quiet: bool = False,
+    ) -> Graph:
+        """The links among some entities in Common Crawl's graph of hosts or of domains, from local files.
+
+        The nodes are those that `group_by` gives. A link's weight is the number of links between hosts, or between
+        domains, behind it. A prefix that is only a part of a host, or of a domain, gets no link, with a warning.
+
+        Args:
+            vertices: A file, a pattern, a folder or a `.paths.gz` listing with its shards beside it; or several.
+            edges: The same, for the edges of the same release.
+            entities: A `Matcher`, or what makes one. For a corpus, give `corpus.matcher(status)`.
+            neighbours: Also keep every other host that links to an entity. Its id is its name, so all ids are then
+                text. The attribute `neighbour` is true for these nodes.
+            quiet: Print no summary.
+        """
+        if hasattr(type(entities), "matcher"):
+            raise TypeError('say which entities of the corpus to keep, as in entities=corpus.matcher("IN")')
+        matcher = entities if isinstance(entities, Matcher) else Matcher(entities)
+        read = _native.common_crawl_graph(paths_of(vertices), paths_of(edges), matcher._entities, neighbours)
+        return cls._of_entities(*read, matcher, quiet)
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Graph:
@@ -239,8 +269,11 @@ class Graph(Drawing):
         """
         if not isinstance(matcher, Matcher):
             raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
-        network, dropped = self._network.group_by(matcher._entities)
-        graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
+        return Graph._of_entities(*self._network.group_by(matcher._entities), matcher, quiet)
+
+    @classmethod
+    def _of_entities(cls, network: _native.Network, dropped: float, matcher: Matcher, quiet: bool) -> Graph:
+        graph = cls(network, int(dropped) if dropped == int(dropped) else dropped)
         merged = matcher._entities.describe_rows_merged()
         if merged and not quiet:
             say(merged)

@@ -56,6 +56,9 @@ pub struct Entities {
     distinct_rows: usize,
     prefix_column: usize,
     id_column: Option<usize>,
+    /// How the cells of prefixes were read.
+    separator: Option<String>,
+    are_stored: bool,
 }
 
 impl Entities {
@@ -104,7 +107,19 @@ impl Entities {
         sets.merge_repeats(builder.conflicts(), &first_equal);
         let (entity_of, first_rows) = sets.into_numbers();
         let matcher = builder.build_with_owners(|row| entity_of[row] as usize);
-        Ok(Self { layout, rows, row_numbers, matcher, entity_of, first_rows, distinct_rows, prefix_column, id_column })
+        Ok(Self {
+            layout,
+            rows,
+            row_numbers,
+            matcher,
+            entity_of,
+            first_rows,
+            distinct_rows,
+            prefix_column,
+            id_column,
+            separator: separator.map(String::from),
+            are_stored: options.stored || options.given_prefixes.is_some(),
+        })
     }
 
     pub(super) fn none(job: &Job) -> Result<Self> {
@@ -124,6 +139,20 @@ impl Entities {
     /// The table. If it had only prefixes, and several in a cell, it now has one distinct prefix to a row.
     pub fn rows(&self) -> &RecordBatch {
         &self.rows
+    }
+
+    /// Gives `visit` each prefix that could be read, and its entity.
+    pub(crate) fn for_each_prefix(&self, mut visit: impl FnMut(Prefix, u32)) -> Result<()> {
+        let read = if self.are_stored { Prefix::stored } else { Prefix::new };
+        let cells = Items::of(self.rows.column(self.prefix_column))?;
+        for (row, &entity) in self.entity_of.iter().enumerate() {
+            for text in cells.of_row(row).flat_map(|cell| prefixes_in(cell, self.separator.as_deref())) {
+                if let Ok(prefix) = read(text, self.matcher.rules()) {
+                    visit(prefix, entity);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Each row's entity, as a number from 0.

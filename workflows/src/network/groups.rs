@@ -1,13 +1,13 @@
 //! Nodes in groups: pages into entities, and statistics by attribute.
 
-use arrow_array::{Array, ArrayRef, UInt32Array};
-use arrow_schema::DataType;
+use arrow_array::{ArrayRef, UInt32Array};
 use arrow_select::take::take;
 use hashbrown::HashMap;
-use linkweave_linkgraph::{GraphBuilder, Node};
+use linkweave_linkgraph::Node;
 use rayon::prelude::*;
 
 use super::analysis::floats;
+use super::entity_nodes::EntityNodes;
 use super::{Network, integers};
 use crate::join::Entities;
 use crate::table::{Table, amounts, as_text};
@@ -31,12 +31,7 @@ impl Network {
     /// A node's identifier is its entity's id, or else the position of the entity's first row. Its
     /// attributes are that row's cells, and `internal_links`.
     pub fn group_by(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
-        if let Some(conflicts) = entities.describe_conflicts() {
-            job.warn(format!("{conflicts}. Their pages go to the first"));
-        }
-        if let Some(warning) = entities.describe_rows_kept_apart() {
-            job.warn(warning);
-        }
+        let nodes = EntityNodes::new(entities, job)?;
         job.progress().begin("matching pages", "", None)?;
         let urls: Vec<_> = self.graph.ids().iter().collect();
         let entities_of = |urls| entities.matcher().find_each(urls).map(|row| Some(entities.entity_of_rows()[row?]));
@@ -44,23 +39,8 @@ impl Network {
         drop(urls);
         job.progress().check()?;
 
-        let rows =
-            arrow_select::take::take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
-        let ids = entities
-            .id_column()
-            .map_or_else(|| integers(entities.first_rows().iter().copied()), |column| rows.column(column).clone());
-        let id_type = Some(ids.data_type().clone()).filter(DataType::is_integer).unwrap_or(DataType::LargeUtf8);
-        let mut groups = GraphBuilder::new();
-        groups.integer_ids(id_type.is_integer());
-        as_text(&ids)?.iter().try_for_each(|id| groups.add_node(id).map(drop))?;
-
-        let grouped = self.graph.group_by(groups, &entity_of)?;
-        let mut network = Self::new(grouped.graph, id_type, Vec::new());
-        let (internal_field, internal) = Table::field("internal_links", amounts(grouped.internal));
-        for (field, values) in rows.schema().fields().iter().zip(rows.columns()).chain([(&internal_field, &internal)]) {
-            network.set_attribute(field.as_ref().clone(), values.clone())?;
-        }
-        Ok((network, grouped.dropped))
+        let grouped = self.graph.group_by(nodes.builder()?, &entity_of)?;
+        Ok((nodes.network(grouped.graph, grouped.internal)?, grouped.dropped))
     }
 
     /// Compares the groups that an attribute's values make. Nodes with no value form a group too.

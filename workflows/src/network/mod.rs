@@ -6,6 +6,8 @@ mod archives;
 mod attributes;
 mod batches;
 mod builder;
+mod common_crawl;
+mod entity_nodes;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;
@@ -33,6 +35,7 @@ pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
 pub(crate) use attributes::COMPUTED;
 pub use batches::{link_batches, link_columns};
 pub use builder::NetworkBuilder;
+pub use common_crawl::CommonCrawlGraph;
 #[cfg(feature = "formats")]
 pub use files::{Look, PALETTE};
 pub use groups::GroupTables;

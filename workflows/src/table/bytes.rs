@@ -8,7 +8,7 @@ use linkweave_linkgraph::Progress;
 
 use crate::{Error, Job, Result};
 
-pub(super) type Bytes = Box<dyn Read + Send>;
+pub(crate) type Bytes = Box<dyn Read + Send>;
 pub(super) type Batches = Box<dyn RecordBatchReader + Send>;
 
 /// What errors call an output until its own name is put in.
@@ -26,7 +26,7 @@ pub(crate) fn send(writer: &mut (impl Write + ?Sized), bytes: &mut Vec<u8>) -> R
 }
 
 /// A failed read, unless the job was cancelled and the read only says so.
-pub(super) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
+pub(crate) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
     if let Err(cancelled) = job.progress().check() {
         return cancelled.into();
     }
@@ -37,7 +37,7 @@ pub(super) fn read_error(name: &str, error: io::Error, job: &Job) -> Error {
     Error::io(name, error)
 }
 
-pub(super) fn empty_file(name: &str) -> Error {
+pub(crate) fn empty_file(name: &str) -> Error {
     Error::input(name, "the file is empty")
 }
 

@@ -24,7 +24,7 @@ pub(super) fn is_hidden(name: &str) -> bool {
 }
 
 /// The files, in the order given. Those of one folder or pattern come in the order of their names.
-pub(super) fn files_of(paths: &[PathBuf], job: &Job) -> Result<Vec<PathBuf>> {
+pub(crate) fn files_of(paths: &[PathBuf], job: &Job) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         let pattern = path.to_str().filter(|text| !path.exists() && text.contains(['*', '?', '[']));

@@ -52,7 +52,7 @@ mod xlsx;
 mod zipped;
 
 pub(crate) use batch::Batch;
-pub(crate) use bytes::send;
+pub(crate) use bytes::{Bytes, empty_file, read_error, send};
 pub(crate) use cells::{push_cell, push_row};
 pub(crate) use choices::Choices;
 pub(crate) use column::{Items, SLICE_ROWS, TextBuilder, Texts, amounts, as_text, is_text, slices, text_array};
@@ -60,6 +60,7 @@ pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
 pub use draft::unused_name;
+pub(crate) use folder::files_of;
 pub use folder::is_table_name;
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
@@ -77,6 +78,7 @@ pub(crate) use lists::{Ancestors, follow, is_list, item_type, list_array, list_o
 pub(crate) use number::{Decimals, Doubt, Signs, parse_number};
 #[cfg(feature = "formats")]
 pub(crate) use open::open_file;
+pub(crate) use open::open_unpacked;
 pub use options::{ColumnType, Quoting, TextOptions, Types};
 pub use output::Output;
 pub(crate) use reader::{Loaded, Reader, RowNumbers};

@@ -1,7 +1,7 @@
 //! Opening one file: its first bytes tell how it is packed, and then which format it is in.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -97,9 +97,8 @@ impl Content {
         bytes.by_ref().take(4).read_to_end(&mut magic).map_err(failed)?;
         let bytes: Bytes = Box::new(Cursor::new(magic.clone()).chain(bytes));
         let unpacked: Bytes = match magic[..] {
-            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(bytes)),
-            // The second is a frame to skip, with which pzstd begins.
-            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => unzstd(bytes).map_err(failed)?,
+            _ if is_gzip(&magic) => Box::new(MultiGzDecoder::new(bytes)),
+            _ if is_zstd(&magic) => unzstd(bytes).map_err(failed)?,
             [b'P', b'K', 3, 4] => match zipped::open(&name, seekable(file, bytes).map_err(failed)?, job)? {
                 Zip::Table(member) => member,
                 #[cfg(feature = "xlsx")]
@@ -136,6 +135,28 @@ fn seekable(file: Option<File>, mut bytes: Bytes) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut bytes, &mut file)?;
     Ok(file)
+}
+
+fn is_gzip(start: &[u8]) -> bool {
+    start.starts_with(&[0x1f, 0x8b])
+}
+
+fn is_zstd(start: &[u8]) -> bool {
+    // The second is a frame to skip, with which pzstd begins.
+    matches!(start, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+}
+
+/// A file's bytes, unpacked if they begin as gzip or zstd does. Reading them moves on the job's current step.
+pub(crate) fn open_unpacked(path: &Path, job: &Job) -> io::Result<Bytes> {
+    let mut bytes = BufReader::with_capacity(1 << 18, counted(File::open(path)?, job));
+    let start = bytes.fill_buf()?;
+    if is_gzip(start) {
+        Ok(Box::new(flate2::bufread::MultiGzDecoder::new(bytes)))
+    } else if is_zstd(start) {
+        unzstd(Box::new(bytes))
+    } else {
+        Ok(Box::new(bytes))
+    }
 }
 
 fn unzstd(bytes: Bytes) -> io::Result<Bytes> {

@@ -1,0 +1,168 @@
+//! The files that hold the vertices or the edges.
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use hashbrown::HashSet;
+
+use crate::job::{Cases, quoted};
+use crate::table::{empty_file, files_of, open_unpacked, read_error};
+use crate::{Error, Job, Result};
+
+/// A real listing has some hundreds of lines.
+const MAX_LISTING_BYTES: u64 = 1 << 24;
+
+pub(super) struct Shards {
+    /// What messages call them all.
+    pub name: String,
+    pub files: Vec<PathBuf>,
+    /// Their size on the disk.
+    pub bytes: u64,
+    pub origin: Origin,
+}
+
+/// What Common Crawl's own names for files and folders tell, if they were kept.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Origin {
+    release: Option<String>,
+    /// `host` or `domain`.
+    pub level: Option<&'static str>,
+}
+
+impl Shards {
+    /// `content` is `vertices` or `edges`.
+    pub fn find(paths: &[PathBuf], content: &str, job: &Job) -> Result<Self> {
+        let name = match paths {
+            [] => return Err(Error::Argument(format!("the list of files of {content} is empty"))),
+            [only] => only.display().to_string(),
+            [first, ..] => format!("{} and the files after it", first.display()),
+        };
+        let given = files_of(paths, job)?;
+        let mut files = Vec::new();
+        for file in &given {
+            if is_listing(file) {
+                files.extend(listed_in(file, job)?);
+            } else {
+                files.push(file.clone());
+            }
+        }
+        // A folder may hold both a listing and its shards.
+        let mut seen = HashSet::new();
+        files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+        let mut bytes = 0;
+        for file in &files {
+            bytes += size_of_shard(file)?;
+        }
+        Ok(Self { name, files, bytes, origin: given.first().map(|file| Origin::of(file)).unwrap_or_default() })
+    }
+
+    /// Shards are numbered from `part-00000`. Nothing in the edges themselves shows that one is missing.
+    pub fn warn_of_gaps(&self, job: &Job) {
+        let numbers: HashSet<_> = self.files.iter().filter_map(|file| part_number(file)).collect();
+        let mut missing = Cases::default();
+        for number in 0..numbers.iter().copied().max().unwrap_or(0) {
+            if !numbers.contains(&number) {
+                missing.add(|| format!("part-{number:05}"));
+            }
+        }
+        missing.report(job, &self.name, "shard", "missing, so some links may be too");
+    }
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn part_number(path: &Path) -> Option<u32> {
+    file_name(path).strip_prefix("part-")?.get(..5)?.parse().ok()
+}
+
+fn is_listing(path: &Path) -> bool {
+    [".paths", ".paths.gz", ".paths.zst", ".paths.txt"].iter().any(|ending| file_name(path).ends_with(ending))
+}
+
+fn size_of_shard(path: &Path) -> Result<u64> {
+    let about = path.metadata().map_err(|error| Error::io(path.display(), error))?;
+    if !about.is_file() {
+        return Err(Error::input(path.display(), "a graph is read from files, and not from a pipe"));
+    }
+    // Packing even nothing gives some bytes, so this is a download that failed.
+    if about.len() == 0 && path.extension().is_some_and(|ending| ending == "gz" || ending == "zst") {
+        return Err(empty_file(&path.display().to_string()));
+    }
+    Ok(about.len())
+}
+
+fn listed_in(listing: &Path, job: &Job) -> Result<Vec<PathBuf>> {
+    let name = listing.display().to_string();
+    size_of_shard(listing)?;
+    let read = |bytes: crate::table::Bytes| io::read_to_string(bytes.take(MAX_LISTING_BYTES + 1));
+    let text = open_unpacked(listing, job).and_then(read).map_err(|error| read_error(&name, error, job))?;
+    if text.len() as u64 > MAX_LISTING_BYTES {
+        return Err(Error::input(name, "the listing is past the limit of 16 MiB"));
+    }
+    let folder = listing.parent().unwrap_or(Path::new(""));
+    let mut files = Vec::new();
+    for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
+        if line.is_empty() {
+            continue;
+        }
+        let Some(file) = find_beside(folder, Path::new(line)) else {
+            let shard = quoted(file_name(Path::new(line)));
+            let cause = format!("the shard {shard} is not beside the listing: download it into the same folder");
+            return Err(Error::input(format!("{name}, line {number}"), cause));
+        };
+        files.push(file);
+    }
+    if files.is_empty() {
+        return Err(empty_file(&name));
+    }
+    Ok(files)
+}
+
+/// A listing has paths from the root of Common Crawl's server. A download may keep all of their folders, or the last
+/// ones, or none.
+fn find_beside(folder: &Path, listed: &Path) -> Option<PathBuf> {
+    let parts: Vec<_> = listed.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+    (0..parts.len()).map(|start| folder.join(parts[start..].iter().collect::<PathBuf>())).find(|path| path.is_file())
+}
+
+impl Origin {
+    /// From a path such as `cc-main-2026-apr-may-jun-domain-edges.txt.gz` or `cc-main-2026-apr-may-jun/host/edges/…`.
+    fn of(path: &Path) -> Self {
+        let mut origin = Self::default();
+        for level in ["host", "domain"] {
+            if ["vertices", "edges"].iter().any(|content| file_name(path).contains(&format!("{level}-{content}"))) {
+                origin.level = Some(level);
+            }
+        }
+        let named = path.iter().rev().filter_map(|part| part.to_str()).find(|part| part.starts_with("cc-main-"));
+        if let Some(name) = named {
+            let words = name.split(['-', '.']);
+            let words = words.take_while(|word| !["host", "domain", "vertices", "edges"].contains(word));
+            origin.release = Some(words.collect::<Vec<_>>().join("-"));
+        }
+        origin
+    }
+}
+
+/// Each graph numbers its vertices anew, so its edges mean nothing with another's.
+pub(super) fn check_same_graph(vertices: &Shards, edges: &Shards) -> Result<()> {
+    if let (Some(theirs), Some(own)) = (&vertices.origin.release, &edges.origin.release)
+        // A user may have shortened a folder's name.
+        && !theirs.starts_with(own)
+        && !own.starts_with(theirs)
+    {
+        let cause = format!("these edges are from the release {own}, and the vertices are from {theirs}");
+        return Err(Error::input(&edges.name, cause));
+    }
+    if let (Some(theirs), Some(own)) = (vertices.origin.level, edges.origin.level)
+        && theirs != own
+    {
+        return Err(Error::input(
+            &edges.name,
+            format!("these edges are between {own}s, and the vertices are {theirs}s"),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Entities as the first nodes of a graph.
+
+use arrow_array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow_schema::DataType;
+use arrow_select::take::{take, take_record_batch};
+use linkweave_linkgraph::{Graph, GraphBuilder};
+
+use super::{Network, integers};
+use crate::join::Entities;
+use crate::table::{Table, Texts, amounts, as_text};
+use crate::{Job, Result};
+
+pub(super) struct EntityNodes {
+    /// Each entity's id, or else the position of its first row.
+    pub ids: Texts,
+    id_type: DataType,
+    /// Each entity's first row.
+    rows: RecordBatch,
+}
+
+impl EntityNodes {
+    /// Warns of what makes the entities doubtful as nodes.
+    pub fn new(entities: &Entities, job: &Job) -> Result<Self> {
+        if let Some(conflicts) = entities.describe_conflicts() {
+            job.warn(format!("{conflicts}. Their pages go to the first"));
+        }
+        if let Some(warning) = entities.describe_rows_kept_apart() {
+            job.warn(warning);
+        }
+        let rows = take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
+        let ids = match entities.id_column() {
+            Some(column) => rows.column(column).clone(),
+            None => integers(entities.first_rows().iter().copied()),
+        };
+        let id_type = Some(ids.data_type().clone()).filter(DataType::is_integer).unwrap_or(DataType::LargeUtf8);
+        Ok(Self { ids: as_text(&ids)?, id_type, rows })
+    }
+
+    /// For a graph that will have other nodes too, whose identifiers are not numbers.
+    pub fn use_text_ids(&mut self) {
+        self.id_type = DataType::LargeUtf8;
+    }
+
+    /// A node for each entity, in their order, and no link.
+    pub fn builder(&self) -> Result<GraphBuilder> {
+        let mut builder = GraphBuilder::new();
+        builder.integer_ids(self.id_type.is_integer());
+        for id in self.ids.iter() {
+            builder.add_node(id)?;
+        }
+        Ok(builder)
+    }
+
+    /// Gives the entities their cells and their `internal_links`. The nodes after them get nulls.
+    pub fn network(&self, graph: Graph, internal: impl IntoIterator<Item = f64>) -> Result<Network> {
+        let entity_count = self.rows.num_rows();
+        let rows: UInt32Array = graph.nodes().map(|node| ((node as usize) < entity_count).then_some(node)).collect();
+        let mut network = Network::new(graph, self.id_type.clone(), Vec::new());
+        let (internal_field, internal) = Table::field("internal_links", amounts(internal));
+        let fields = self.rows.schema_ref().fields();
+        for (field, values) in fields.iter().zip(self.rows.columns()).chain([(&internal_field, &internal)]) {
+            if field.name() == "id" && as_text(values)?.iter().eq(self.ids.iter()) {
+                continue;
+            }
+            let values: ArrayRef = if rows.len() == entity_count { values.clone() } else { take(values, &rows, None)? };
+            network.set_attribute(field.as_ref().clone(), values)?;
+        }
+        Ok(network)
+    }
+}
