@@ -10,7 +10,7 @@ use crate::join::Entities;
 use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Job, Result};
 
-pub(super) struct EntityNodes {
+pub(crate) struct EntityNodes {
     /// Each entity's id, or else the position of its first row.
     pub ids: Texts,
     id_type: DataType,

@@ -7,7 +7,7 @@ mod attributes;
 mod batches;
 mod builder;
 mod common_crawl;
-mod entity_nodes;
+pub(crate) mod entity_nodes;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;

@@ -60,8 +60,8 @@ pub(crate) use date::{Date, DayOrder};
 #[cfg(feature = "scraper")]
 pub(crate) use draft::remove_abandoned;
 pub use draft::unused_name;
-pub(crate) use folder::files_of;
 pub use folder::is_table_name;
+pub(crate) use folder::{FileKind, files_of};
 #[cfg(feature = "corpus")]
 pub(crate) use formula::guard_formula;
 #[cfg(feature = "formats")]

@@ -122,12 +122,9 @@ fn build(nodes: GraphBuilder, mut links: Vec<Counted>) -> Result<Graph> {
         return Err(Error::Graph(linkweave_linkgraph::Error::TooLarge("links")));
     }
     links.par_sort_unstable_by_key(Counted::ends);
-    // Rows are asked for in order, so each begins where the last ended.
-    let rest = std::cell::Cell::new(&links[..]);
     Ok(nodes.build_from_rows(|node| {
-        let (row, later) = rest.get().split_at(rest.get().iter().take_while(|link| link.source == node).count());
-        rest.set(later);
-        row.iter().map(|link| (link.target, link.count))
+        let start = links.partition_point(|link| link.source < node);
+        links[start..].iter().take_while(move |link| link.source == node).map(|link| (link.target, link.count))
     }))
 }
 

@@ -6,11 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use hashbrown::HashSet;
 
 use crate::job::{Cases, quoted};
-use crate::table::{empty_file, files_of, open_unpacked, read_error};
+use crate::table::{Bytes, FileKind, empty_file, files_of, open_unpacked, read_error};
 use crate::{Error, Job, Result};
 
 /// A real listing has some hundreds of lines.
 const MAX_LISTING_BYTES: u64 = 1 << 24;
+const SHARDS: FileKind = FileKind { is_named: is_shard_name, whose: "a shard's" };
 
 pub(super) struct Shards {
     /// What messages call them all.
@@ -37,7 +38,7 @@ impl Shards {
             [only] => only.display().to_string(),
             [first, ..] => format!("{} and the files after it", first.display()),
         };
-        let given = files_of(paths, job)?;
+        let given = files_of(paths, SHARDS, job)?;
         let mut files = Vec::new();
         for file in &given {
             if is_listing(file) {
@@ -69,6 +70,10 @@ impl Shards {
     }
 }
 
+fn is_shard_name(name: &str) -> bool {
+    name.starts_with("part-") || [".gz", ".zst", ".txt", ".tsv", ".paths"].iter().any(|ending| name.ends_with(ending))
+}
+
 fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
@@ -96,7 +101,7 @@ fn size_of_shard(path: &Path) -> Result<u64> {
 fn listed_in(listing: &Path, job: &Job) -> Result<Vec<PathBuf>> {
     let name = listing.display().to_string();
     size_of_shard(listing)?;
-    let read = |bytes: crate::table::Bytes| io::read_to_string(bytes.take(MAX_LISTING_BYTES + 1));
+    let read = |bytes: Bytes| io::read_to_string(bytes.take(MAX_LISTING_BYTES + 1));
     let text = open_unpacked(listing, job).and_then(read).map_err(|error| read_error(&name, error, job))?;
     if text.len() as u64 > MAX_LISTING_BYTES {
         return Err(Error::input(name, "the listing is past the limit of 16 MiB"));
