@@ -4,6 +4,7 @@ from pathlib import Path
 
 from side_by_side import (
     archives,
+    common_crawl,
     corpora,
     crawls,
     graphs,
@@ -30,6 +31,7 @@ MODULES = [
     writing,
     archives,
     warcs,
+    common_crawl,
     graphs,
     growth,
     crawls,
