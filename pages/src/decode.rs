@@ -27,8 +27,10 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
+    // What matters of the markup is ASCII, in any encoding that extends it.
+    let markup = String::from_utf8_lossy(markup);
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Found::in_markup(markup).content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
+    Found::in_markup(&markup).content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
 }
 
 fn guessed(bytes: &[u8]) -> &'static Encoding {

@@ -1,6 +1,7 @@
 //! What a crawl reads in a page: its links and its title.
 
 use std::borrow::Cow;
+use std::mem::take;
 use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
@@ -81,8 +82,8 @@ impl Document {
 
     /// Reads a page that was served at `url`. Its `encoding` is that of the queries in its links.
     pub(super) fn read(html: String, url: &Url, encoding: &'static Encoding, refresh_header: Option<&str>) -> Self {
-        let found = Found::in_markup(html.as_bytes());
-        let base = found.base.and_then(|base| url.join(&base).ok()).unwrap_or_else(|| url.clone());
+        let mut found = Found::in_markup(&html);
+        let base = found.base.as_ref().and_then(|base| url.join(base).ok()).unwrap_or_else(|| url.clone());
         let join = |written: &str| {
             let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|text| encoding.encode(text).0;
             let legacy = (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encode);
@@ -91,7 +92,7 @@ impl Document {
         let mut links = Vec::with_capacity(found.links.len());
         let mut link_bytes = 0;
         let most_link_bytes = LINK_BYTES + LINK_BYTES_PER_BYTE * html.len();
-        for link in found.links {
+        for link in take(&mut found.links) {
             let Some(joined) = join(&link.address) else { continue };
             link_bytes += joined.as_str().len();
             if link_bytes > most_link_bytes {
@@ -117,15 +118,16 @@ impl Document {
             }
         }
         let mut document = Self {
-            title: found.title.map(tidy).filter(|title| !title.is_empty()),
-            html,
+            title: found.title.take().map(tidy).filter(|title| !title.is_empty()),
+            // What was found borrows from the markup until the end.
+            html: String::new(),
             links: distinct(links, url),
             rendered: false,
             has_oversized_links: link_bytes > most_link_bytes,
             has_script: found.has_script,
             has_password_field: found.has_password_field,
             has_control: found.has_control,
-            opening: tidy(found.opening),
+            opening: tidy(take(&mut found.opening)),
             letters: found.letters,
             render_fault: None,
             text: OnceLock::new(),
@@ -136,10 +138,11 @@ impl Document {
         if redirect.is_none() && document.is_blank() {
             let refresh = found.noscript_refresh.as_deref().and_then(Refresh::parse);
             let target = refresh.and_then(|refresh| resolve(refresh.target));
-            redirect = target.filter(|target| script_leads_to(&found.script, url, target, resolve));
+            redirect = target.filter(|target| script_leads_to(&found.script(), url, target, resolve));
         }
         // A page that refreshes itself is not going anywhere.
         document.refresh = redirect.filter(|target| target[..Position::AfterQuery] != url[..Position::AfterQuery]);
+        document.html = html;
         document
     }
 
@@ -199,7 +202,8 @@ fn distinct(links: Vec<Link>, own: &Url) -> Vec<Link> {
     kept
 }
 
-fn tidy(bytes: Vec<u8>) -> String {
+fn tidy(mut bytes: Vec<u8>) -> String {
+    bytes.truncate(bytes.trim_ascii_end().len());
     let text = String::from_utf8(bytes).unwrap_or_else(|error| {
         // A long text may have been cut inside a character.
         String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned()

@@ -5,6 +5,7 @@ pub(crate) fn is_heading(name: &[u8]) -> bool {
 }
 
 /// Whether an element whose end tag may be left out ends where this one starts.
+#[inline]
 pub(crate) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
     match open {
         b"p" => is_block(next) && !matches!(next, b"button" | b"select" | b"textarea"),
@@ -15,6 +16,7 @@ pub(crate) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
     }
 }
 
+#[inline]
 #[rustfmt::skip]
 pub(crate) fn is_block(name: &[u8]) -> bool {
     matches!(name,
@@ -25,6 +27,7 @@ pub(crate) fn is_block(name: &[u8]) -> bool {
         | b"tr" | b"ul")
 }
 
+#[inline]
 #[rustfmt::skip]
 pub(crate) fn is_void(name: &[u8]) -> bool {
     matches!(name,

@@ -1,10 +1,11 @@
-//! The tag being read, with the few attributes that a crawl looks at.
+//! A tag, with the few attributes that a crawl looks at.
 
 use std::borrow::Cow;
 
-use crate::outline::Element;
+use super::escapes;
+use super::search::{find, find_far};
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(super) enum Attribute {
     Alt,
     Charset,
@@ -19,91 +20,170 @@ pub(super) enum Attribute {
     Type,
 }
 
-const ATTRIBUTES: usize = Attribute::Type as usize + 1;
+pub(super) const ATTRIBUTES: [(&str, Attribute); 11] = [
+    ("alt", Attribute::Alt),
+    ("charset", Attribute::Charset),
+    ("class", Attribute::Class),
+    ("content", Attribute::Content),
+    ("href", Attribute::Href),
+    ("http-equiv", Attribute::HttpEquiv),
+    ("id", Attribute::Id),
+    ("role", Attribute::Role),
+    ("src", Attribute::Src),
+    ("title", Attribute::Title),
+    ("type", Attribute::Type),
+];
 
 impl Attribute {
+    #[inline(always)]
     fn from_name(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"alt" => Self::Alt,
-            b"charset" => Self::Charset,
-            b"class" => Self::Class,
-            b"content" => Self::Content,
-            b"href" => Self::Href,
-            b"http-equiv" => Self::HttpEquiv,
-            b"id" => Self::Id,
-            b"role" => Self::Role,
-            b"src" => Self::Src,
-            b"title" => Self::Title,
-            b"type" => Self::Type,
-            _ => return None,
-        })
+        // This is quicker than a change of case, and no other byte that a name can have turns into a letter or `-`.
+        let is_alike = |same, (byte, known): (&u8, u8)| same & (byte | 0x20 == known);
+        for (known, attribute) in ATTRIBUTES {
+            if name.len() == known.len() && name.iter().zip(known.bytes()).fold(true, is_alike) {
+                return Some(attribute);
+            }
+        }
+        None
     }
 }
 
-/// Its buffers serve every tag in turn.
+/// One serves every tag of a page in turn.
 #[derive(Default)]
-pub(super) struct Tag {
-    pub name: Vec<u8>,
+pub(super) struct Tag<'a> {
+    /// In lower case.
+    pub name: Cow<'a, [u8]>,
     pub is_end: bool,
     pub closes_itself: bool,
-    pub attribute_name: Vec<u8>,
-    values: [Vec<u8>; ATTRIBUTES],
-    present: [bool; ATTRIBUTES],
-    /// Where the current attribute's value goes, if it is wanted and the first of its name.
-    slot: Option<usize>,
+    values: [Value<'a>; ATTRIBUTES.len()],
+    present: [bool; ATTRIBUTES.len()],
 }
 
-impl Tag {
-    pub fn bytes(&self, attribute: Attribute) -> Option<&[u8]> {
-        self.present[attribute as usize].then(|| &self.values[attribute as usize][..])
+#[derive(Clone, Copy, Default)]
+struct Value<'a> {
+    /// If it has escapes, this includes its quotes.
+    written: &'a str,
+    has_escapes: bool,
+}
+
+impl<'a> Tag<'a> {
+    #[inline(always)]
+    pub fn get(&self, attribute: Attribute) -> Option<Cow<'a, str>> {
+        let Value { written, has_escapes } = self.values[attribute as usize];
+        if !self.is_given(attribute) {
+            return None;
+        }
+        Some(if has_escapes { Cow::Owned(escapes::value(written)) } else { Cow::Borrowed(written) })
     }
 
-    pub fn get(&self, attribute: Attribute) -> Option<Cow<'_, str>> {
-        let bytes = self.bytes(attribute)?;
-        // The strict check is several times as fast as the lossy one.
-        Some(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed))
+    pub fn is_given(&self, attribute: Attribute) -> bool {
+        self.present[attribute as usize]
     }
 
     pub fn has(&self, attribute: Attribute, value: &str) -> bool {
-        self.bytes(attribute).is_some_and(|found| found.eq_ignore_ascii_case(value.as_bytes()))
+        self.get(attribute).is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
-    pub fn element(&self) -> Element<'_> {
-        let value = |attribute| self.bytes(attribute).unwrap_or_default();
-        Element {
-            name: &self.name,
-            role: value(Attribute::Role),
-            class: value(Attribute::Class),
-            id: value(Attribute::Id),
-        }
-    }
-
-    pub fn begin(&mut self, is_end: bool) {
-        self.name.clear();
-        self.attribute_name.clear();
+    /// Becomes the tag whose name begins at `start`. Gives the position after its `>`, if it has one.
+    #[inline(always)]
+    pub fn read(&mut self, markup: &'a str, start: usize, is_end: bool) -> Option<usize> {
+        let bytes = markup.as_bytes();
+        let mut at = self.read_name(bytes, start);
         self.is_end = is_end;
         self.closes_itself = false;
         self.present = Default::default();
-        self.slot = None;
+        loop {
+            match *bytes.get(at)? {
+                b'>' => return Some(at + 1),
+                b'/' => {
+                    at += 1;
+                    self.closes_itself = bytes.get(at) == Some(&b'>');
+                }
+                byte if byte.is_ascii_whitespace() => at += 1,
+                _ => at = self.read_attribute(markup, at)?,
+            }
+        }
     }
 
-    pub fn end_attribute_name(&mut self) {
-        if self.attribute_name.is_empty() {
-            return;
+    #[inline(always)]
+    fn read_name(&mut self, bytes: &'a [u8], start: usize) -> usize {
+        let mut end = find(bytes, start, |window| !(window.is_between(b'a', b'z') | window.is_between(b'0', b'9')));
+        if bytes.get(end).is_some_and(|&byte| ends_name(byte)) {
+            self.name = Cow::Borrowed(&bytes[start..end]);
+        } else {
+            end += bytes[end..].iter().take_while(|&&byte| !ends_name(byte)).count();
+            self.name = Cow::Owned(lower_case(&bytes[start..end]));
         }
-        let attribute = Attribute::from_name(&self.attribute_name);
-        self.slot = attribute.map(|attribute| attribute as usize).filter(|&slot| !self.present[slot]);
-        if let Some(slot) = self.slot {
-            self.present[slot] = true;
-            self.values[slot].clear();
-        }
-        self.attribute_name.clear();
+        end
     }
 
-    pub fn push_value(&mut self, piece: &[u8]) {
-        self.end_attribute_name();
-        if let Some(slot) = self.slot {
-            self.values[slot].extend_from_slice(piece);
+    /// Gives the position after the attribute, unless the page ends in it.
+    #[inline(always)]
+    fn read_attribute(&mut self, markup: &'a str, start: usize) -> Option<usize> {
+        let bytes = markup.as_bytes();
+        // A name may begin with `=`.
+        let mut at =
+            find(bytes, start + 1, |window| window.is_space() | window.is(b'/') | window.is(b'>') | window.is(b'='));
+        let attribute = Attribute::from_name(&bytes[start..at]);
+        let mut value = Value::default();
+        if bytes[at..].starts_with(b"=\"") {
+            // Nearly all are written so.
+            (value, at) = read_quoted(markup, at + 1, b'"')?;
+        } else {
+            at = after_spaces(bytes, at)?;
+            if bytes[at] == b'=' {
+                (value, at) = read_value(markup, after_spaces(bytes, at + 1)?)?;
+            }
         }
+        // Of several with one name, the first counts.
+        if let Some(attribute) = attribute
+            && !self.is_given(attribute)
+        {
+            self.present[attribute as usize] = true;
+            self.values[attribute as usize] = value;
+        }
+        Some(at)
     }
+}
+
+/// The value that begins at `start`, and the position after it.
+fn read_value(markup: &str, start: usize) -> Option<(Value<'_>, usize)> {
+    let bytes = markup.as_bytes();
+    if let quote @ (b'"' | b'\'') = bytes[start] {
+        return read_quoted(markup, start, quote);
+    }
+    let end = find(bytes, start, |window| window.is_space() | window.is(b'>'));
+    let has_escapes = find(bytes, start, |window| window.is_space() | window.is(b'>') | window.is_escape()) < end;
+    Some((Value { written: &markup[start..end], has_escapes }, end))
+}
+
+#[inline(always)]
+fn read_quoted(markup: &str, start: usize, quote: u8) -> Option<(Value<'_>, usize)> {
+    let bytes = markup.as_bytes();
+    let stop = find_far(bytes, start + 1, |window| window.is(quote) | window.is_escape());
+    if *bytes.get(stop)? == quote {
+        return Some((Value { written: &markup[start + 1..stop], has_escapes: false }, stop + 1));
+    }
+    let end = stop + memchr::memchr(quote, &bytes[stop..])? + 1;
+    Some((Value { written: &markup[start..end], has_escapes: true }, end))
+}
+
+#[inline(always)]
+fn after_spaces(bytes: &[u8], mut at: usize) -> Option<usize> {
+    while bytes.get(at)?.is_ascii_whitespace() {
+        at += 1;
+    }
+    Some(at)
+}
+
+#[inline(always)]
+pub(super) fn ends_name(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>')
+}
+
+fn lower_case(name: &[u8]) -> Vec<u8> {
+    if name.contains(&0) {
+        return String::from_utf8_lossy(name).to_ascii_lowercase().replace('\0', "\u{fffd}").into_bytes();
+    }
+    name.to_ascii_lowercase()
 }

@@ -4,6 +4,7 @@
 //! wrapper or an unclosed tag does.
 
 mod names;
+mod pieces;
 mod region;
 mod role;
 mod top;
@@ -236,6 +237,7 @@ impl Outline {
 }
 
 /// The classes of `html` and `body` tell of the whole page, and the others are common and never hold a menu.
+#[inline]
 #[rustfmt::skip]
 fn is_passed_over(name: &[u8]) -> bool {
     is_void(name) || matches!(name,

@@ -2,6 +2,8 @@
 
 use hashbrown::HashMap;
 
+use super::pieces::PieceSearch;
+
 /// A word that begins or ends with one of these names navigation, as `topnav` and `menuitem` do.
 const NAVIGATION_STEMS: [&str; 7] = ["blogroll", "breadcrumb", "menu", "navbar", "navigation", "pagination", "sidebar"];
 /// So do these whole words.
@@ -34,12 +36,13 @@ const NOTICE_WORDS: [&str; 10] =
 /// The makers of cookie notices.
 const NOTICE_MAKERS: [&str; 3] = ["cookiebot", "didomi", "onetrust"];
 
-/// Each name that has a meaning has `nav` in it, or one of these, or else a known start.
+/// Each name that has a meaning has one of these in it, or else a known start.
 #[rustfmt::skip]
-const PIECES: [[u8; 4]; 13] = [
-    *b"asid", *b"cook", *b"crum", *b"deba", *b"foot", *b"grol", *b"head", *b"menu", *b"ager", *b"agin", *b"pyri", *b"rail",
-    *b"topb",
+const PIECES: [&[u8]; 14] = [
+    b"asid", b"cook", b"crum", b"deba", b"foot", b"grol", b"head", b"menu", b"nav", b"ager", b"agin", b"pyri", b"rail",
+    b"topb",
 ];
+static PIECE_SEARCH: PieceSearch = PieceSearch::new(&PIECES);
 #[rustfmt::skip]
 const STARTS: [[u8; 4]; 12] = [
     *b"cons", *b"dido", *b"fuss", *b"gdpr", *b"onet", *b"pati", *b"pied", *b"podv", *b"roda", *b"sidf", *b"stop", *b"voet",
@@ -138,18 +141,8 @@ fn has_stem(word: &str, stem: &str) -> bool {
 
 /// A quick look for four letters of any name that has a meaning, which spares most the full reading.
 pub(super) fn may_have_a_meaning(name: &[u8]) -> bool {
-    if name.first_chunk::<4>().is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20))) {
-        return true;
-    }
-    let mut last_four = 0_u32;
-    for byte in name {
-        last_four = last_four << 8 | u32::from(byte | 0x20);
-        let letters = last_four.to_be_bytes();
-        if letters.ends_with(b"nav") || PIECES.contains(&letters) {
-            return true;
-        }
-    }
-    false
+    name.first_chunk::<4>().is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20)))
+        || PIECE_SEARCH.is_in(name)
 }
 
 /// `mainMenu__item-2` as `main menu item`.
