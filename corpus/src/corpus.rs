@@ -27,7 +27,7 @@ use crate::record::Status;
 use crate::rows::Rows;
 use crate::session::Session;
 use crate::sources::import::{self, Imported, ImportedEntity, ImportedLink};
-use crate::sources::live::{self, CrawlOptions, Crawls, Runs, StartPageCheck};
+use crate::sources::live::{self, ArchiveCheck, CrawlOptions, Crawls, Runs, StartPageCheck};
 use crate::sources::saved::{self, SavedPage};
 use crate::step::{Action, Change, Step};
 use crate::store;
@@ -243,6 +243,12 @@ impl Corpus {
     pub fn check(&self, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Vec<StartPageCheck>> {
         self.session.check_is_present()?;
         live::check(&self.session, &self.crawls, ids, options)
+    }
+
+    /// Asks the web archive that the options name in which years it captured these entities, or the IN ones.
+    pub fn check_archive(&self, ids: Option<&[EntityId]>, options: &CrawlOptions) -> Result<Vec<ArchiveCheck>> {
+        self.session.check_is_present()?;
+        live::check_archive(&self.session, ids, options)
     }
 
     /// Starts a job for each of these entities, or each IN one, and returns at once. DISCOVERED ones are set IN.

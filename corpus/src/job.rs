@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::SystemTime;
 
+use linkweave_crawl_core::ArchiveTarget;
 use linkweave_lru::words::{counted, grouped};
 
 use crate::ids::{EntityId, JobId, StepId};
@@ -81,7 +82,7 @@ pub struct JobCounts {
 }
 
 /// One crawl of one entity.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct CrawlJob {
     /// Its number.
@@ -100,6 +101,8 @@ pub struct CrawlJob {
     pub reason: Option<String>,
     /// The most clicks from a start page.
     pub depth: u32,
+    /// The web archive that it read, and at what date, unless it read the live web.
+    pub archive: Option<ArchiveTarget>,
     /// When it was asked for.
     pub started_at: SystemTime,
     /// When it ended.
@@ -118,7 +121,7 @@ impl CrawlJob {
 }
 
 /// How some jobs went. It displays as one line.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct CrawlReport {
     /// The jobs.

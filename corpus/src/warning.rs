@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use linkweave_crawl_core::DroppedLeave;
+use linkweave_crawl_core::{DroppedLeave, Estimate};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::words::{counted, grouped};
 
@@ -40,6 +40,8 @@ pub enum Warning {
     JobsFailed(Cases),
     /// Jobs got less than they might.
     JobsFellShort(Cases),
+    /// A crawl of a web archive will take long.
+    LongCrawl(Estimate),
     /// A job's stored leave was not given by this user, and is not used.
     LeaveDropped(DroppedLeave),
     /// A job's stored WARC file was not named by this user, and is not used.
@@ -104,6 +106,7 @@ impl fmt::Display for Warning {
                  together: linkweave moves the changes in at its first use of the corpus after that program is done",
                 copy.display()
             ),
+            Self::LongCrawl(estimate) => estimate.fmt(f),
             Self::LeaveDropped(leave) => leave.fmt(f),
             Self::WarcDropped => {
                 f.write_str("a WARC file that you did not name on this machine is not added to; give warc again")

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 #[cfg(feature = "crawl")]
+mod archive;
+#[cfg(feature = "crawl")]
 mod crawl;
 mod error;
 mod frontier;
@@ -16,11 +18,13 @@ mod settings;
 mod trust;
 
 #[cfg(feature = "crawl")]
+pub use archive::{Archive, ArchiveTarget, Estimate, Forecast};
+#[cfg(feature = "crawl")]
 pub use crawl::{Budget, Crawl, Lead, Policy, Recalled, Reply, Request, Tally, Task, TaskId, Visit, usual_reach};
 pub use error::Error;
 pub use frontier::{Account, Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
 #[cfg(feature = "http")]
-pub use http::{Crawler, Ending, Fetched, Lookup, ScopedCrawl};
+pub use http::{ArchivedSite, Crawler, Ending, Fetched, Lookup, ScopedCrawl, Years, archived_years};
 #[cfg(feature = "crawl")]
 pub use linkweave_pages as pages;
 #[cfg(feature = "http")]

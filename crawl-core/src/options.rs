@@ -3,11 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use linkweave_pages::milliseconds;
 use url::Url;
 
+use crate::archive::{Archive, ArchiveTarget};
 use crate::error::Error;
+use crate::ranges::Range;
 use crate::settings::{Rendering, Settings};
 
 /// Turns a host's name into addresses. It may block.
@@ -55,6 +58,9 @@ pub struct Options {
     user_agent: Option<Option<String>>,
     pub(crate) allow_hosts: Option<Vec<String>>,
     browser: Option<Rendering>,
+    archive: Option<Archive>,
+    at: Option<SystemTime>,
+    window: Option<f64>,
     pub(crate) chromium: Option<PathBuf>,
     pub(crate) cookies: UserCookies,
     warc: Option<PathBuf>,
@@ -146,6 +152,34 @@ impl Options {
         Self { chromium: Some(program.into()), ..self }
     }
 
+    /// Reads a web archive in place of the live web. An archive that is named here may be at a private address.
+    ///
+    /// [`delay`](Self::delay) and [`per_host`](Self::per_host) are then for the archive, and are by default what it
+    /// publishes. With no [date](Self::at), each page's latest capture is taken.
+    ///
+    /// ```
+    /// use std::time::{Duration, UNIX_EPOCH};
+    /// use linkweave_crawl_core::Options;
+    ///
+    /// let june_2012 = UNIX_EPOCH + Duration::from_secs(1_338_508_800);
+    /// let settings = Options::new().archive("wayback".parse()?).at(june_2012).settings()?;
+    /// assert_eq!((settings.delay, settings.archive.unwrap().window), (0.125, Some(90.0)));
+    /// # Ok::<(), linkweave_crawl_core::Error>(())
+    /// ```
+    pub fn archive(self, archive: Archive) -> Self {
+        Self { archive: Some(archive), ..self }
+    }
+
+    /// In an archive, takes the capture of each page that is nearest to this time.
+    pub fn at(self, time: SystemTime) -> Self {
+        Self { at: Some(time), ..self }
+    }
+
+    /// How many days before or after that time a capture may be; 90 by default.
+    pub fn window(self, days: f64) -> Self {
+        Self { window: Some(days), ..self }
+    }
+
     /// A cookies.txt. Cookies go only to their own sites, and into no result.
     pub fn cookies_file(self, path: impl Into<PathBuf>) -> Self {
         Self { cookies: UserCookies::File(path.into()), ..self }
@@ -193,10 +227,57 @@ impl Options {
         !matches!(self.cookies, UserCookies::None)
     }
 
-    /// The values that a crawl would run with. It fails if one is out of range.
+    /// Whether a web archive would be read, or an option was given that only an archive takes.
+    pub fn is_for_an_archive(&self) -> bool {
+        self.archive.is_some() || self.base.archive.is_some() || self.at.is_some() || self.window.is_some()
+    }
+
+    /// Fails for a value that is out of range. Whether the options go together may depend on what they are laid
+    /// [over](Self::over), and is left to [`settings`](Self::settings).
+    pub fn check(&self) -> Result<(), Error> {
+        Range::WINDOW.check(self.window.unwrap_or_default())?;
+        self.merged().check()
+    }
+
+    /// The values that a crawl would run with. It fails if one is out of range, or if two do not go together.
     pub fn settings(&self) -> Result<Settings, Error> {
-        let base = &self.base;
-        let settings = Settings {
+        self.check()?;
+        let settings = self.merged();
+        let clash = match settings.archive {
+            None if self.is_for_an_archive() => {
+                r#"at and window are for a web archive: give one, as archive="wayback""#
+            }
+            Some(_) if settings.browser != Rendering::Never => {
+                "browser cannot be used with archive, as a page's scripts would reach the live web"
+            }
+            _ => return Ok(settings),
+        };
+        Err(Error::BadOption(clash.into()))
+    }
+
+    fn archive_target(&self) -> Option<ArchiveTarget> {
+        let mut target = self.base.archive.clone().or_else(|| self.archive.clone().map(ArchiveTarget::latest))?;
+        if let Some(service) = &self.archive {
+            target.service = service.clone();
+            target.is_vouched = true;
+        }
+        if let Some(time) = self.at {
+            target.at = milliseconds(time);
+            target.window = target.window.or(Some(ArchiveTarget::DEFAULT_WINDOW));
+        }
+        target.window = self.window.or(target.window);
+        Some(target)
+    }
+
+    fn merged(&self) -> Settings {
+        let mut base = self.base.clone();
+        if let Some(service) = &self.archive
+            && base.archive.as_ref().is_none_or(|own| own.service != *service)
+        {
+            base.delay = service.rates().capture_gap.as_secs_f64();
+            base.per_host = service.rates().at_a_time;
+        }
+        Settings {
             depth: self.depth.unwrap_or(base.depth),
             delay: self.delay.map_or(base.delay, |delay| delay.as_secs_f64()),
             per_host: self.per_host.unwrap_or(base.per_host),
@@ -210,8 +291,7 @@ impl Options {
             user_agent: self.user_agent.as_ref().unwrap_or(&base.user_agent).clone(),
             allow_hosts: self.allow_hosts.as_ref().unwrap_or(&base.allow_hosts).clone(),
             browser: self.browser.unwrap_or(base.browser),
-        };
-        settings.check()?;
-        Ok(settings)
+            archive: self.archive_target(),
+        }
     }
 }

@@ -36,6 +36,8 @@ impl Range {
     pub const TIMEOUT: Self = Self::seconds("timeout", 0.001);
     /// Of `max_bytes`.
     pub const MAX_BYTES: Self = Self::whole("max_bytes", 1.0, 1 << 31);
+    /// Of `window`, in days.
+    pub const WINDOW: Self = Self { name: "window", kind: "number of days", least: 0.0, most: 1_000_000 };
 
     const fn whole(name: &'static str, least: f64, most: u64) -> Self {
         Self { name, kind: "whole number", least, most }

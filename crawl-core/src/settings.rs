@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::archive::ArchiveTarget;
 use crate::error::Error;
 use crate::frontier::Limits;
 use crate::ranges::Range;
@@ -66,6 +67,9 @@ pub struct Settings {
     pub allow_hosts: Vec<String>,
     /// When to render.
     pub browser: Rendering,
+    /// The web archive to read in place of the live web. `delay` and `per_host` are then for the archive.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub archive: Option<ArchiveTarget>,
 }
 
 impl Default for Settings {
@@ -85,6 +89,7 @@ impl Default for Settings {
             user_agent: None,
             allow_hosts: Vec::new(),
             browser: Rendering::Never,
+            archive: None,
         }
     }
 }
@@ -100,6 +105,7 @@ impl Settings {
         Range::MAX_TOTAL.check(self.max_total.unwrap_or(1) as f64)?;
         Range::RETRIES.check(self.retries.into())?;
         Range::TIMEOUT.check(self.timeout)?;
+        Range::WINDOW.check(self.archive.as_ref().and_then(|archive| archive.window).unwrap_or_default())?;
         Range::MAX_BYTES.check(self.max_bytes as f64)
     }
 
@@ -110,7 +116,7 @@ impl Settings {
 
     /// For settings that have passed their check.
     pub(crate) fn limits(&self) -> Limits {
-        Limits {
+        let limits = Limits {
             depth: self.depth,
             delay: Duration::from_secs_f64(self.delay),
             per_host: self.per_host,
@@ -120,6 +126,11 @@ impl Settings {
             retries: self.retries,
             redirects: linkweave_pages::MAX_REDIRECTS,
             ..Limits::default()
+        };
+        match self.archive {
+            // The sites are not asked, so they have no pace. The archive's is kept by its driver.
+            Some(_) => Limits { delay: Duration::ZERO, concurrency: self.concurrency.min(self.per_host), ..limits },
+            None => limits,
         }
     }
 }

@@ -96,7 +96,19 @@ impl Settings {
     pub fn to_seal(&self) -> Value {
         // Read back from JSON, a number may differ in its last bit.
         let delay = format!("{:.4}", self.delay);
-        json!([self.robots, self.allow_hosts, self.user_agent, delay, self.per_host, self.concurrency, self.max_bytes])
+        let sealed = json!([
+            self.robots,
+            self.allow_hosts,
+            self.user_agent,
+            delay,
+            self.per_host,
+            self.concurrency,
+            self.max_bytes
+        ]);
+        match &self.archive {
+            Some(archive) => json!([sealed, archive.service, archive.is_vouched]),
+            None => sealed,
+        }
     }
 
     /// Takes away the leave to ignore robots.txt and to reach private hosts, and tells of any that is not given again.
@@ -119,6 +131,9 @@ impl Settings {
         self.per_host = self.per_host.min(default.per_host);
         self.concurrency = self.concurrency.min(default.concurrency);
         self.max_bytes = self.max_bytes.min(default.max_bytes);
+        if let Some(archive) = &mut self.archive {
+            archive.is_vouched = false;
+        }
         self.drop_leave(given)
     }
 }

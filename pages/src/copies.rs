@@ -20,7 +20,7 @@ pub enum Arrival {
     Home,
     /// In a loop.
     Nowhere,
-    /// At a page that was not requested.
+    /// At a page that was not requested, or was not archived.
     Unknown,
     /// At a page with this answer.
     At(Summary),
@@ -46,7 +46,7 @@ impl Arrival {
         {
             return Self::Home;
         }
-        end.map_or(Self::Unknown, Self::At)
+        end.filter(|end| end.outcome != Outcome::NotArchived).map_or(Self::Unknown, Self::At)
     }
 }
 
@@ -72,7 +72,7 @@ impl From<Summary> for Candidate {
 /// That is the latest informative one by its own date. Of two with one date, the later in the list is the later.
 ///
 /// - A 404 or a 410 says that the page is gone. It never overrides a page saved by hand.
-/// - A timeout, a server's error, a refusal, an empty answer and a wall say nothing.
+/// - A timeout, a server's error, a refusal, an empty answer, a wall and "not archived then" say nothing.
 /// - A page that may be cut short, or that lacked the browser, never replaces a whole one.
 /// - A redirect replaces a page only if it leads to one that was read, or is permanent and leads to none that failed.
 pub fn counting_copy(candidates: &[Candidate]) -> Option<usize> {
@@ -164,7 +164,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(0);
         for (history, expected) in [
             ("page page", Some(1)),
-            ("page timeout 500 blocked empty wall", Some(0)),
+            ("page timeout 500 blocked empty wall not-archived", Some(0)),
             ("timeout 500", None),
             ("page 404 timeout", Some(1)),
             ("page 404 page", Some(2)),

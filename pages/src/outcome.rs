@@ -36,10 +36,12 @@ pub enum Outcome {
     TooLarge,
     /// It needed the browser, which is missing or failed. Its links are those that it came with.
     NotRendered,
+    /// A web archive has no capture of it near the date asked for. That says nothing of the page.
+    NotArchived,
 }
 
 /// In the order of the variants. Stored files hold these names.
-const NAMES: [(Outcome, &str); 16] = [
+const NAMES: [(Outcome, &str); 17] = [
     (Outcome::Page, "page"),
     (Outcome::File, "file"),
     (Outcome::Redirect, "redirect"),
@@ -56,6 +58,7 @@ const NAMES: [(Outcome, &str); 16] = [
     (Outcome::Timeout, "timeout"),
     (Outcome::TooLarge, "too-large"),
     (Outcome::NotRendered, "not-rendered"),
+    (Outcome::NotArchived, "not-archived"),
 ];
 
 impl Outcome {

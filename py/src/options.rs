@@ -1,10 +1,10 @@
 //! The crawler's options, from Python's values.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use linkweave::Error;
-use linkweave::crawl_core::{self, Options, Range, Settings};
+use linkweave::crawl_core::{self, Forecast, Options, Range, Settings};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -39,12 +39,17 @@ impl Request {
         }
         Ok(Self(options))
     }
+
+    /// For a web archive, how long its pages take, in words.
+    fn pace(&self) -> Option<String> {
+        Forecast::new(&self.0.settings().ok()?)?.opening()
+    }
 }
 
 impl Request {
     /// Fails for a value that is out of range.
     pub fn convert(self) -> PyResult<Options> {
-        self.0.settings().map_err(refusal)?;
+        self.0.check().map_err(refusal)?;
         Ok(self.0)
     }
 }
@@ -67,7 +72,13 @@ fn with(options: Options, name: &str, value: &Bound<'_, PyAny>) -> PyResult<Opti
             let rendering: String = typed(name, value, r#""never", "auto" or "always""#)?;
             options.browser(rendering.parse().map_err(refusal)?)
         }
-        "chromium" if value.is_none() => options,
+        "archive" | "at" | "window" | "chromium" if value.is_none() => options,
+        "archive" => {
+            let archive: String = typed(name, value, r#""wayback", "arquivo", "commoncrawl" or a server's URL"#)?;
+            options.archive(archive.parse().map_err(refusal)?)
+        }
+        "at" => options.at(UNIX_EPOCH + Duration::from_millis(typed(name, value, "a date")?)),
+        "window" => options.window(number(value, Range::WINDOW)?),
         "chromium" => options.chromium(typed::<PathBuf>(name, value, "the path of a program")?),
         _ => {
             let names: Vec<String> = default_settings(value.py())?.keys().extract()?;
@@ -115,5 +126,8 @@ pub fn default_settings(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     defaults.set_item("allow_hosts", settings.allow_hosts)?;
     defaults.set_item("browser", "never")?;
     defaults.set_item("chromium", py.None())?;
+    for name in ["archive", "at", "window"] {
+        defaults.set_item(name, py.None())?;
+    }
     Ok(defaults)
 }

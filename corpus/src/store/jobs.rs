@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use linkweave_crawl_core::ArchiveTarget;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ use super::db::{Db, from_json, text, to_json};
 use crate::error::{Error, Result};
 use crate::ids::{EntityId, JobId, StepId};
 use crate::job::{JobCounts, JobStatus};
+use crate::period::Period;
 use crate::plan::Plan;
 
 #[derive(Debug, Clone)]
@@ -29,9 +31,19 @@ pub struct JobRow {
     pub ended: Option<i64>,
     pub counts: JobCounts,
     pub reason: Option<String>,
+    /// Unless it is of the live web.
+    pub archive: Option<ArchiveTarget>,
 }
 
 impl JobRow {
+    /// Whether it looked at the web of that period. A job in an archive looks at another time than its own.
+    pub fn is_of(&self, period: Period) -> bool {
+        match &self.archive {
+            Some(archive) => archive.at <= period.last && *archive.span().end() >= period.first,
+            None => self.created <= period.last && self.ended.is_none_or(|ended| ended >= period.first),
+        }
+    }
+
     pub fn belongs_to(&self, step: StepId) -> bool {
         self.step == step || self.run_by == step
     }
@@ -53,7 +65,7 @@ pub struct StoredPlan {
 /// Oldest first.
 pub fn all(db: Db<'_>) -> Result<Vec<JobRow>> {
     let query = "SELECT id, step, entity, status, undone_by, promoted, created, ended, pages, links, errors, waiting,
-        reason, reopened_by, run_by FROM jobs ORDER BY id";
+        reason, reopened_by, run_by, CASE WHEN settings LIKE '%\"archive\"%' THEN settings END FROM jobs ORDER BY id";
     db.rows(query, [], read_job)
 }
 
@@ -67,6 +79,8 @@ fn read_job(row: &Row<'_>) -> Result<JobRow> {
         reason = Some(format!("it used pages of a job that was undone in step {step}"));
     }
     let undone_by: Option<StepId> = row.get(4)?;
+    let settings = row.get::<_, Option<String>>(15)?;
+    let stored = settings.map(|settings| from_json::<StoredPlan>(&settings, "a job's settings")).transpose()?;
     Ok(JobRow {
         id: row.get(0)?,
         step: row.get(1)?,
@@ -79,6 +93,7 @@ fn read_job(row: &Row<'_>) -> Result<JobRow> {
         ended: row.get(7)?,
         counts: JobCounts { pages: row.get(8)?, links: row.get(9)?, errors: row.get(10)?, waiting: row.get(11)? },
         reason,
+        archive: stored.and_then(|stored| stored.plan.settings.archive),
     })
 }
 

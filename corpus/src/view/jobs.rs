@@ -29,10 +29,10 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Those that ran in a period. If no program is crawling, the jobs that the file calls running were interrupted.
+    /// Those of a period. If no program is crawling, the jobs that the file calls running were interrupted.
     pub(super) fn read(db: Db<'_>, corpus: &Path, period: Period) -> Result<Self> {
         let mut rows = store::jobs::all(db)?;
-        rows.retain(|row| row.created <= period.last && row.ended.is_none_or(|ended| ended >= period.first));
+        rows.retain(|row| row.is_of(period));
         if rows.iter().any(|row| row.status.is_active()) && !CrawlLock::is_held(corpus) {
             for row in rows.iter_mut().filter(|row| row.status.is_active()) {
                 row.status = JobStatus::Interrupted;
@@ -106,6 +106,7 @@ impl Jobs {
                 counts: row.counts,
                 reason: row.reason.clone(),
                 depth: store::jobs::plan(db, row.id)?.plan.settings.depth,
+                archive: row.archive.clone(),
                 started_at: system_time(row.created),
                 ended_at: row.ended.map(system_time),
             });

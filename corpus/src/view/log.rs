@@ -1,7 +1,7 @@
 //! Every capture in brief, hidden or not.
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_pages::Outcome;
+use linkweave_pages::{Outcome, Source};
 
 use crate::error::{Error, Result};
 use crate::ids::{CaptureId, PageId};
@@ -56,7 +56,8 @@ impl Log {
         if let Some(target) = row.redirect {
             self.dependents.entry(target).or_default().push(row.page);
         }
-        if row.origin.job().is_some() {
+        // An archive's captures were made on different days, and none of its 404s is an answer to us.
+        if row.origin.job().is_some() && row.summary.source != Source::Archive {
             let answers = self.jobs.entry(row.origin).or_default();
             if row.summary.outcome.is_read() || row.summary.outcome == Outcome::File {
                 answers.first_page.get_or_insert(row.id);

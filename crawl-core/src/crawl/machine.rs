@@ -1,22 +1,24 @@
 //! Requests out, replies in, and captures to the policy.
 
 use std::cmp::Reverse;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use hashbrown::HashMap;
 use linkweave_lru::page_url;
 use linkweave_pages::{
-    Capture, Content, Document, Failure, Outcome, Persistence, Redirect, Response, Route, Step, without_credentials,
+    Capture, Content, Document, Failure, Outcome, Persistence, Redirect, Response, Route, Source, Step,
+    without_credentials,
 };
 use url::Url;
 
 use super::inspection::{Inspections, Verdict};
 use super::levels::Levels;
 use super::policy::{Lead, Policy, Recalled, Tally, Task, TaskId, Visit};
-use super::request::{Reply, Request};
+use super::request::{Received, Reply, Request};
 use super::returns::{Hop, Returns};
 use super::robots::Robots;
 use super::tasks::{Tasks, unmarked, visit};
+use crate::archive::ArchiveTarget;
 use crate::error::Error;
 use crate::frontier::{Answer, Frontier, Next, PageId, Reach, State, Work};
 use crate::settings::Settings;
@@ -40,6 +42,8 @@ pub struct Crawl {
     /// What the pages that wait for a retry have got so far. It stands if nothing better comes.
     attempts: HashMap<PageId, Capture>,
     done: usize,
+    /// In a crawl of an archive, the date that is asked for.
+    archive_time: Option<SystemTime>,
 }
 
 impl Crawl {
@@ -57,6 +61,7 @@ impl Crawl {
             fetching: HashMap::new(),
             attempts: HashMap::new(),
             done: 0,
+            archive_time: settings.archive.as_ref().map(ArchiveTarget::time_asked),
         })
     }
 
@@ -142,9 +147,13 @@ impl Crawl {
                 Next::Done => return Ok(Next::Done),
             };
             let request = match work {
-                Work::Errand(_, errand) => {
-                    Some(Request { url: self.robots.url(errand).clone(), is_pointer: true, is_last: false, work })
-                }
+                Work::Errand(_, errand) => Some(Request {
+                    url: self.robots.url(errand).clone(),
+                    is_pointer: true,
+                    is_last: false,
+                    queued: 0,
+                    work,
+                }),
                 Work::Page(page) => {
                     let request = self.request(page, policy)?;
                     self.open_next_level(page);
@@ -159,18 +168,21 @@ impl Crawl {
 
     /// Takes the reply to a request.
     pub fn take(&mut self, reply: Reply, now: Duration, policy: &mut impl Policy) -> Result<(), Error> {
-        let Reply { request, response, capture } = reply;
+        let Reply { request, received } = reply;
         let page = match request.work {
-            Work::Errand(host, errand) => return self.robots.take(errand, host, response, &mut self.frontier, now),
+            Work::Errand(host, errand) => {
+                return self.robots.take(errand, host, received.into_response(), &mut self.frontier, now);
+            }
             Work::Page(page) => page,
         };
-        let (capture, response) = match response {
-            Ok(response) => {
-                policy.received(&request.url, &response);
-                (capture.unwrap_or_else(|| Capture::from_response(&request.url, &response)), Some(response))
-            }
-            Err(failure) => (Capture::failed(request.url, failure), None),
+        let (capture, response) = match received {
+            Received::Read(capture, response) => (capture, response),
+            Received::Unread(Ok(response)) => (Capture::from_response(&request.url, &response), Some(response)),
+            Received::Unread(Err(failure)) => (Capture::failed(request.url.clone(), failure), None),
         };
+        if let Some(response) = &response {
+            policy.received(&request.url, response, capture.time);
+        }
         let Some(capture) = self.unless_retried(page, capture, response.as_ref(), now) else { return Ok(()) };
         let set_cookie = response.is_some_and(|response| response.set_cookie);
         self.release_others(page);
@@ -248,7 +260,14 @@ impl Crawl {
             Some(Ok(())) => {
                 self.fetching.entry(identity.into()).or_insert((page, Vec::new()));
                 let is_last = self.frontier.is_last_of_its_host(page);
-                return Ok(Some(Request { url, is_pointer: visit.is_pointer, is_last, work: Work::Page(page) }));
+                let queued = if self.archive_time.is_some() { self.frontier.queued_pages(host) } else { 0 };
+                return Ok(Some(Request {
+                    url,
+                    is_pointer: visit.is_pointer,
+                    is_last,
+                    queued,
+                    work: Work::Page(page),
+                }));
             }
             Some(Err(failure)) => self.refuse(page, Capture::failed(url, failure), policy),
             None => {
@@ -315,12 +334,8 @@ impl Crawl {
         response: Option<&Response>,
         now: Duration,
     ) -> Option<Capture> {
-        let host = self.frontier.host_of(page);
-        let is_overloaded = capture.outcome() == Outcome::Timeout || matches!(capture.status, Some(429 | 503));
-        if !self.frontier.report_load(host, is_overloaded) {
-            self.robots.give_up(host);
-        }
-        let may_ask_again = self.robots.rest(host, response.and_then(Response::retry_after), &mut self.frontier, now);
+        // An archived 429 tells of the site's load on another day.
+        let may_ask_again = self.archive_time.is_some() || self.heed_load(page, &capture, response, now);
         let mut is_worth_retrying = capture.is_partial;
         if let Content::Failure(failure) = &mut capture.content {
             is_worth_retrying = failure.persistence == Persistence::Momentary;
@@ -347,6 +362,16 @@ impl Crawl {
             return None;
         }
         Some(capture)
+    }
+
+    /// Slows or pauses a page's host if its answer calls for that. Returns whether the host is still to be crawled.
+    fn heed_load(&mut self, page: PageId, capture: &Capture, response: Option<&Response>, now: Duration) -> bool {
+        let host = self.frontier.host_of(page);
+        let is_overloaded = capture.outcome() == Outcome::Timeout || matches!(capture.status, Some(429 | 503));
+        if !self.frontier.report_load(host, is_overloaded) {
+            self.robots.give_up(host);
+        }
+        self.robots.rest(host, response.and_then(Response::retry_after), &mut self.frontier, now)
     }
 
     fn take_page(
@@ -385,6 +410,11 @@ impl Crawl {
 
     /// Gives the policy a capture, and notes what routes and other tasks need of it.
     fn keep(&mut self, visit: Visit, capture: &mut Capture, policy: &mut impl Policy) -> bool {
+        // A failure to get a capture has no date of its own, and must not pass for news of the live web.
+        if let Some(time) = self.archive_time.filter(|_| capture.source == Source::Live) {
+            capture.source = Source::Archive;
+            capture.time = time;
+        }
         let is_followed = policy.keep(visit, capture);
         self.returns.answered(&capture.url);
         match capture.step() {
@@ -470,6 +500,9 @@ impl Crawl {
             return;
         }
         let mut wall = Capture::failed(capture.url.clone(), Failure::wall(None));
+        if capture.source == Source::Archive {
+            wall = wall.at(capture.time).with_source(capture.source);
+        }
         wall.status = capture.status;
         for (task, wall) in self.inspections.found_wall(request, wall) {
             self.keep_wall(task, wall, policy);

@@ -12,4 +12,6 @@ mod tasks;
 
 pub use machine::Crawl;
 pub use policy::{Budget, Lead, Policy, Recalled, Tally, Task, TaskId, Visit, usual_reach};
+#[cfg(feature = "http")]
+pub(crate) use request::Received;
 pub use request::{Reply, Request};

@@ -1,6 +1,6 @@
 //! The requests that a crawl hands to its driver, and the replies that it takes back.
 
-use linkweave_pages::{Capture, Failure, Response};
+use linkweave_pages::{Capture, Failure, Outcome, Response};
 use url::{Host, Position, Url};
 
 use crate::frontier::Work;
@@ -14,6 +14,8 @@ pub struct Request {
     pub is_pointer: bool,
     /// Whether its host is unlikely to be asked for more, so that the connection need not stay open.
     pub is_last: bool,
+    /// About how many more pages of its host are waiting. It is counted only for an archive.
+    pub queued: usize,
     pub(super) work: Work,
 }
 
@@ -43,19 +45,40 @@ impl Request {
 #[derive(Debug)]
 pub struct Reply {
     pub(super) request: Request,
-    pub(super) response: Result<Response, Failure>,
-    pub(super) capture: Option<Capture>,
+    pub(crate) received: Received,
+}
+
+#[derive(Debug)]
+pub(crate) enum Received {
+    Unread(Result<Response, Failure>),
+    /// An archive may give a capture with no response.
+    Read(Capture, Option<Response>),
+}
+
+impl Received {
+    pub fn into_response(self) -> Result<Response, Failure> {
+        match self {
+            Self::Unread(response) => response,
+            Self::Read(_, response) => response.ok_or_else(|| Failure::new(Outcome::Empty, "there was no response")),
+        }
+    }
 }
 
 impl Reply {
     /// A response, or why there was none. The crawl works out what it means.
     pub fn new(request: Request, response: Result<Response, Failure>) -> Self {
-        Self { request, response, capture: None }
+        Self { request, received: Received::Unread(response) }
     }
 
     /// A response to a page's request, which the driver has read already, as on another thread or in a browser.
     pub fn captured(request: Request, response: Response, capture: Capture) -> Self {
-        Self { request, response: Ok(response), capture: Some(capture) }
+        Self { request, received: Received::Read(capture, Some(response)) }
+    }
+
+    /// A capture from an archive, with the site's response. There is none where the archive has the page under another
+    /// spelling, and the capture is a redirect to that.
+    pub fn archived(request: Request, response: Option<Response>, capture: Capture) -> Self {
+        Self { request, received: Received::Read(capture, response) }
     }
 }
 

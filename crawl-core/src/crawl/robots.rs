@@ -52,7 +52,8 @@ pub(super) struct Robots {
 impl Robots {
     pub fn new(settings: &Settings) -> Self {
         Self {
-            agent: settings.robots.then(|| product_token(settings.user_agent())),
+            // A site's rules of today say nothing of what an archive holds.
+            agent: (settings.robots && settings.archive.is_none()).then(|| product_token(settings.user_agent())),
             limits: settings.limits(),
             rules: HashMap::new(),
             errands: Vec::new(),

@@ -158,6 +158,10 @@ impl Hosts {
         None
     }
 
+    pub fn queued_pages(&self, id: HostId) -> usize {
+        self.hosts[id as usize].levels.iter().map(|(_, pages)| pages.len()).sum()
+    }
+
     pub fn has_queued_pages(&self, id: HostId) -> bool {
         let host = &self.hosts[id as usize];
         !host.levels.is_empty() || !host.retries.is_empty()

@@ -385,6 +385,11 @@ impl Frontier {
         self.pages[id as usize].depth >= self.limits.depth && !self.hosts.has_queued_pages(self.host_of(id))
     }
 
+    /// About how many pages of a host are queued. One that was found again at a lower depth counts twice.
+    pub fn queued_pages(&self, host: HostId) -> usize {
+        self.hosts.queued_pages(host)
+    }
+
     /// A page's site.
     pub fn site_of(&self, id: PageId) -> &str {
         self.sites.get(self.pages[id as usize].site)

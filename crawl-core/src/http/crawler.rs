@@ -9,9 +9,10 @@ use linkweave_pages::{Failure, Outcome};
 use tokio::task::JoinSet;
 use url::Url;
 
+use super::archive::Reader;
 use super::client::Client;
 use super::fetch::Fetcher;
-use crate::crawl::{Crawl, Policy, Reply};
+use crate::crawl::{Crawl, Policy, Received, Reply, Request};
 use crate::error::Error;
 use crate::frontier::Next;
 use crate::options::Options;
@@ -19,10 +20,33 @@ use crate::settings::Settings;
 
 const TICK: Duration = Duration::from_millis(50);
 
-/// Crawls the live web, politely.
+/// Crawls the live web or a [web archive](Options::archive), politely.
 pub struct Crawler {
     settings: Settings,
-    fetcher: Fetcher,
+    web: Web,
+    reads_text: bool,
+}
+
+/// Where the answers come from.
+#[derive(Clone)]
+enum Web {
+    Live(Arc<Fetcher>),
+    Archived(Arc<Reader>),
+}
+
+impl Web {
+    async fn fetch(self, request: Request, reads_text: bool) -> Reply {
+        let reply = match self {
+            Self::Live(fetcher) => fetcher.fetch(request).await,
+            Self::Archived(reader) => reader.fetch(request).await,
+        };
+        if let Received::Read(capture, _) = &reply.received
+            && let Some(document) = capture.document().filter(|_| reads_text)
+        {
+            document.text();
+        }
+        reply
+    }
 }
 
 impl Crawler {
@@ -30,15 +54,21 @@ impl Crawler {
     /// for the hosts of these start pages.
     pub fn new(options: &Options, start_pages: &[Url]) -> Result<Self, Error> {
         let settings = options.settings()?;
-        let client = Client::new(options, &settings, start_pages)?;
-        Ok(Self { fetcher: Fetcher::new(client, options, &settings)?, settings })
+        let web = match settings.archive.clone() {
+            Some(target) => Web::Archived(Arc::new(Reader::new(options, &settings, target)?)),
+            None => {
+                let client = Client::new(options, &settings, start_pages)?;
+                Web::Live(Arc::new(Fetcher::new(client, options, &settings)?))
+            }
+        };
+        Ok(Self { settings, web, reads_text: false })
     }
 
     /// Has each page's [text](linkweave_pages::Document::text) worked out on the threads that fetch, for a policy that
     /// needs it.
     #[must_use]
     pub fn reading_text(mut self, is_needed: bool) -> Self {
-        self.fetcher.reads_text = is_needed;
+        self.reads_text = is_needed;
         self
     }
 
@@ -54,14 +84,15 @@ impl Crawler {
         steer: impl FnMut(&mut P, &mut Crawl) -> Result<ControlFlow<()>, Error>,
     ) -> Result<Crawl, Error> {
         let mut crawl = Crawl::new(&self.settings)?;
-        let fetcher = Arc::new(self.fetcher);
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
         let outcome = runtime.block_on(async {
             let mut fetches = JoinSet::new();
-            let outcome = drive(&mut crawl, &fetcher, &mut fetches, policy, steer).await;
+            let outcome = drive(&mut crawl, &self, &mut fetches, policy, steer).await;
             fetches.shutdown().await;
             #[cfg(feature = "browser")]
-            fetcher.browser.close().await;
+            if let Web::Live(fetcher) = &self.web {
+                fetcher.browser.close().await;
+            }
             outcome
         });
         // A name lookup cannot be cancelled, and is not waited for.
@@ -73,7 +104,7 @@ impl Crawler {
 
 async fn drive<P: Policy>(
     crawl: &mut Crawl,
-    fetcher: &Arc<Fetcher>,
+    crawler: &Crawler,
     fetches: &mut JoinSet<Reply>,
     policy: &mut P,
     mut steer: impl FnMut(&mut P, &mut Crawl) -> Result<ControlFlow<()>, Error>,
@@ -91,7 +122,7 @@ async fn drive<P: Policy>(
         let wait = match next {
             Next::Done => continue,
             Next::Work(request) => {
-                let fetch = fetches.spawn(fetcher.clone().fetch(request.clone()));
+                let fetch = fetches.spawn(crawler.web.clone().fetch(request.clone(), crawler.reads_text));
                 running.insert(fetch.id(), request);
                 continue;
             }

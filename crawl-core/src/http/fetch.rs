@@ -15,7 +15,6 @@ use crate::settings::{Rendering, Settings};
 pub(super) struct Fetcher {
     client: Arc<Client>,
     rendering: Rendering,
-    pub reads_text: bool,
     #[cfg(feature = "browser")]
     pub browser: Browser,
 }
@@ -31,11 +30,10 @@ impl Fetcher {
             browser: Browser::new(settings, options.chromium.as_deref(), client.clone())?,
             client,
             rendering: settings.browser,
-            reads_text: false,
         })
     }
 
-    pub async fn fetch(self: Arc<Self>, request: Request) -> Reply {
+    pub async fn fetch(&self, request: Request) -> Reply {
         let get = client::Request { is_last: request.is_last, ..client::Request::get(request.url.clone()) };
         let response = match self.client.send(get, |head| request.bytes_wanted(head, self.client.max_bytes)).await {
             Ok(response) if !request.is_for_robots() => response,
@@ -48,9 +46,6 @@ impl Fetcher {
         let mut capture = capture.unless_a_wall();
         // Its scripts may have made a page into a redirect.
         capture.is_partial &= capture.document().is_some();
-        if let Some(document) = capture.document().filter(|_| self.reads_text) {
-            document.text();
-        }
         Reply::captured(request, response, capture)
     }
 

@@ -1,6 +1,7 @@
-//! The driver that takes a crawl's requests to the live web.
+//! The driver that takes a crawl's requests to the live web, or to a web archive.
 
 mod address;
+mod archive;
 #[cfg(feature = "browser")]
 mod browser;
 mod client;
@@ -16,5 +17,6 @@ mod stream;
 mod tls;
 
 pub use crate::options::Lookup;
+pub use archive::{ArchivedSite, Years, archived_years};
 pub use crawler::Crawler;
 pub use scoped::{Ending, Fetched, ScopedCrawl};

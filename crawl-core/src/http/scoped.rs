@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::time::SystemTime;
 
 use hashbrown::HashSet;
 use linkweave_lru::page_url;
@@ -14,7 +15,7 @@ use crate::error::Error;
 use crate::frontier::{PageId, Reach};
 use crate::options::Options;
 
-/// A crawl of the live web from some start pages, within one scope.
+/// A crawl from some start pages, within one scope.
 ///
 /// Short links are resolved, and links to files are not requested. For several scopes at once, or another rule for
 /// what to follow, give a [`Policy`] to a [`Crawler`].
@@ -149,7 +150,7 @@ impl<S: Fn(&Url) -> bool, K: FnMut(Fetched<'_>)> Policy for InScope<S, K> {
         !self.is_strict || (self.in_scope)(url)
     }
 
-    fn received(&mut self, url: &Url, response: &Response) {
-        self.warc.add(url, response);
+    fn received(&mut self, url: &Url, response: &Response, time: SystemTime) {
+        self.warc.add(url, response, time);
     }
 }

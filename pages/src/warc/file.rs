@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use hashbrown::HashSet;
 use linkweave_lru::page_url;
@@ -48,12 +49,12 @@ impl WarcFile {
         Ok(Self { open: Some(opened.map_err(|error| explain(path, error))?), fault: None })
     }
 
-    /// Adds a response. If that fails, no more are added, and [`finish`](Self::finish) gives the error.
-    pub fn add(&mut self, url: &Url, response: &Response) {
+    /// Adds a response that the site gave at this time. If that fails, no more are added, and [`finish`](Self::finish) gives the error.
+    pub fn add(&mut self, url: &Url, response: &Response, time: SystemTime) {
         if let Some(open) = &mut self.open
             && self.fault.is_none()
         {
-            self.fault = open.records.add(url, response).and_then(|()| open.append(&|| false)).err();
+            self.fault = open.records.add_at(url, response, time).and_then(|()| open.append(&|| false)).err();
         }
     }
 

@@ -25,7 +25,12 @@ impl<W: Write> Warc<W> {
     pub fn new(writer: W, gzip: bool) -> io::Result<Self> {
         let mut warc = Self { writer, gzip };
         let about = concat!("software: linkweave/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
-        warc.record("WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n", about.as_bytes(), &[])?;
+        warc.record(
+            "WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n",
+            about.as_bytes(),
+            &[],
+            SystemTime::now(),
+        )?;
         Ok(warc)
     }
 
@@ -39,8 +44,13 @@ impl<W: Write> Warc<W> {
         self.writer
     }
 
-    /// Adds a response.
+    /// Adds a response that has just come.
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
+        self.add_at(url, response, SystemTime::now())
+    }
+
+    /// Adds a response that the site gave at this time.
+    pub fn add_at(&mut self, url: &Url, response: &Response, time: SystemTime) -> io::Result<()> {
         let reason = http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
         let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
         // A length of 0 would say that a file which was not downloaded is empty.
@@ -58,12 +68,12 @@ impl<W: Write> Warc<W> {
         let fields = format!(
             "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}Content-Type: application/http; msgtype=response\r\n"
         );
-        self.record(&fields, &head, &response.body)
+        self.record(&fields, &head, &response.body, time)
     }
 
-    fn record(&mut self, fields: &str, head: &[u8], body: &[u8]) -> io::Result<()> {
+    fn record(&mut self, fields: &str, head: &[u8], body: &[u8], time: SystemTime) -> io::Result<()> {
         let id = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes()).into_uuid().urn();
-        let (date, length) = (humantime::format_rfc3339_seconds(SystemTime::now()), head.len() + body.len());
+        let (date, length) = (humantime::format_rfc3339_seconds(time), head.len() + body.len());
         let header = format!(
             "WARC/1.1\r\n{fields}WARC-Record-ID: <{id}>\r\nWARC-Date: {date}\r\nContent-Length: {length}\r\n\r\n"
         );

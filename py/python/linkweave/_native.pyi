@@ -119,6 +119,7 @@ class Request:
     def __new__(
         cls, values: dict[str, Any], cookies: Path | list[tuple[str, str]] | None, warc: Path | None
     ) -> Self: ...
+    def pace(self) -> str | None: ...
 
 @final
 class Crawl:

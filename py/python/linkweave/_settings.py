@@ -9,11 +9,12 @@ from typing import Any
 
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
+from linkweave._feedback import say
 from linkweave._native import Request
 from linkweave._tables import Path, expanded
 from linkweave.errors import LinkweaveError
 
-__all__ = ["DEFAULTS", "Request", "exception_patterns", "request_of", "true_or_false", "whole_number"]
+__all__ = ["DEFAULTS", "Request", "exception_patterns", "request_of", "say_pace", "true_or_false", "whole_number"]
 
 DEFAULTS = _native.default_settings()
 
@@ -25,7 +26,17 @@ def request_of(options: Mapping[str, Any]) -> Request:
     warc = values.pop("warc", None)
     if isinstance(values.get("allow_hosts"), Iterable):
         values["allow_hosts"] = one_or_several(values["allow_hosts"])
+    if values.get("at") is not None:
+        from linkweave.corpus._dates import end_of, milliseconds_of
+
+        values["at"] = milliseconds_of(end_of(values["at"]))
     return Request(values, cookies, None if warc is None else expanded(warc))
+
+
+def say_pace(request: Request) -> None:
+    """A crawl of a web archive is slow, and the user is told so before it begins."""
+    if pace := request.pace():
+        say(pace)
 
 
 def whole_number(name: str, value: Any) -> int:

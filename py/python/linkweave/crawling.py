@@ -10,12 +10,14 @@ from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
 from linkweave._html import card
-from linkweave._settings import request_of, true_or_false
+from linkweave._settings import request_of, say_pace, true_or_false
 from linkweave._tables import Path, Source, TableLike, expanded, frame, source_of
 from linkweave.matcher import Matcher
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from linkweave.corpus._dates import Date
 
 
 class Crawl:
@@ -62,8 +64,8 @@ def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:
 def crawl(
     urls: TableLike,
     depth: int = 1,
-    delay: float = 1.0,
-    per_host: int = 1,
+    delay: float | None = None,
+    per_host: int | None = None,
     *,
     scope: str | TableLike | Matcher | None = None,
     column: str | None = None,
@@ -80,6 +82,9 @@ def crawl(
     browser: Literal["never", "auto", "always"] = "never",
     chromium: Path | None = None,
     warc: Path | None = None,
+    archive: str | None = None,
+    at: Date | None = None,
+    window: float | None = None,
     text: bool = False,
     quiet: bool = False,
 ) -> Crawl:
@@ -90,9 +95,10 @@ def crawl(
     Args:
         urls: One start page, several, or a table of them.
         depth: The most clicks from a start page; 0 for the start pages only. Redirects cost none.
-        delay: Seconds between two requests to a host, unless its robots.txt asks for more. The hosts of one domain
-            together get at most eight requests in that time.
-        per_host: The most requests to one host at a time.
+        delay: Seconds between two requests to a host, unless its robots.txt asks for more; by default 1. The hosts of
+            one domain together get at most eight requests in that time. With `archive`, it is the time between two
+            requests to the archive, and by default follows the archive's published rate.
+        per_host: The most requests to one host at a time; by default 1, or what suits the archive.
         scope: Prefixes, or a `Matcher`, of what may be fetched; by default the start pages' hosts and their
             subdomains.
         column: The table's column of start pages, if it is not to be found by itself.
@@ -109,14 +115,20 @@ def crawl(
         browser: Render pages in Chromium: "always", or with "auto" only those that come back nearly empty.
         chromium: Its program, if not `LINKWEAVE_CHROMIUM` or a Chromium, Chrome or Edge that is installed.
         warc: A WARC file to add every response to, gzipped if its name ends in `.gz`.
+        archive: A web archive to read in place of the live web: "wayback", "arquivo", "commoncrawl", or the URL of a
+            pywb or Memento server. `pages` then has the original URLs, and the captures' dates in `fetched_at`.
+        at: The date to read the archive at. Each page's nearest capture is taken, and with no date its latest. A day
+            means the end of that day, in UTC.
+        window: How many days before or after `at` a capture may be; by default 90. A page with no such capture has
+            the outcome "not-archived".
         text: Add a column `text` to `pages`: each page's visible text, with a line for each block.
         quiet: Do not print the counts.
     """
+    pace = {"delay": delay, "per_host": per_host}
     request = request_of(
         {
             "depth": depth,
-            "delay": delay,
-            "per_host": per_host,
+            **{name: value for name, value in pace.items() if value is not None},
             "concurrency": concurrency,
             "max_pages": max_pages,
             "max_total": max_total,
@@ -130,12 +142,17 @@ def crawl(
             "chromium": chromium,
             "cookies": cookies,
             "warc": warc,
+            "archive": archive,
+            "at": at,
+            "window": window,
         }
     )
     is_one_url = isinstance(urls, str) and not names_a_table(urls)
     source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
     matcher = scope_of(scope)
     entities = None if matcher is None else matcher._entities
+    if not quiet:
+        say_pace(request)
     result = Crawl(_native.Crawl(source, column, request, entities, true_or_false("text", text)))
     if not quiet:
         say(result._summary)

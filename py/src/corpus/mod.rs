@@ -246,6 +246,9 @@ impl Corpus {
 
     fn check(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, request: CrawlRequest) -> PyResult<PyTable> {
         let options = request.convert()?;
+        if options.is_for_an_archive() {
+            return self.read(py, |corpus| tables::archive_checks(&corpus.check_archive(ids.as_deref(), &options)?));
+        }
         self.read(py, |corpus| tables::checks(&corpus.check(ids.as_deref(), &options)?))
     }
 

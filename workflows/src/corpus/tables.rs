@@ -1,16 +1,20 @@
 //! What a corpus gives, as tables.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use arrow_array::LargeListArray;
+use arrow_array::types::Int64Type;
 use linkweave_corpus::{
-    Boundary, CrawlJob, EntityList, Link, Overview, Page, Rows, StartPageCheck, Status, Step, StoredCapture,
+    ArchiveCheck, ArchiveTarget, Boundary, CrawlJob, EntityList, Link, Outcome, Overview, Page, Rows, StartPageCheck,
+    Status, Step, StoredCapture,
 };
 
 pub use super::batches::Batches;
 use super::columns::{self, of_times};
 use crate::job::grouped;
 use crate::table::Table;
-use crate::table::build::{flags, lists, numbers, texts};
+use crate::table::build::{flags, lists, numbers, texts, times};
 use crate::{Error, Result};
 
 /// `id`, `name`, `status`, `prefixes`, `indegree`, `outdegree`, `pages`, `crawled_pages`, `crawled`, `crawl_status`,
@@ -81,9 +85,12 @@ pub fn history(steps: &[Step]) -> Result<Table> {
 }
 
 /// `job`, the entity's `id` and `name`, `status`, `pages`, `links`, `errors`, `waiting`, `suspicious`, `reason`,
-/// `depth`, `started_at`, `ended_at` and `step`.
+/// `depth`, `started_at`, `ended_at` and `step`. A job in a web archive also has that `archive`, the date `at` which it
+/// read it, and the date `until` which its window goes.
 pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
     let jobs = || jobs.iter();
+    let archives = || jobs().map(|job| job.archive.as_ref());
+    let until = |archive: &ArchiveTarget| if archive.window.is_some() { *archive.span().end() } else { archive.at };
     Table::from_columns([
         ("job", numbers(jobs().map(|job| Some(job.id)))),
         ("id", numbers(jobs().map(|job| Some(job.entity)))),
@@ -99,6 +106,29 @@ pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
         ("started_at", of_times(jobs().map(|job| Some(job.started_at)))),
         ("ended_at", of_times(jobs().map(|job| job.ended_at))),
         ("step", numbers(jobs().map(|job| Some(job.step)))),
+        ("archive", texts(archives().map(|archive| Some(archive?.service.to_string())))),
+        ("at", times(archives().map(|archive| Some(archive?.at)))),
+        ("until", times(archives().map(|archive| archive.map(until)))),
+    ])
+}
+
+/// `id`, `name`, the first start page's `url`, `result`, the `years` with a capture, and `advice`.
+pub fn archive_checks(checks: &[ArchiveCheck]) -> Result<Table> {
+    let checks = || checks.iter();
+    let result = |check: &ArchiveCheck| match &check.years {
+        Ok(years) if years.is_empty() => "not archived",
+        Ok(_) => "archived",
+        Err(failure) if failure.outcome == Outcome::Blocked => "refused",
+        Err(_) => "failed",
+    };
+    let years = checks().map(|check| Some(check.years.as_ref().ok()?.iter().map(|&year| Some(i64::from(year)))));
+    Table::from_columns([
+        ("id", numbers(checks().map(|check| Some(check.entity)))),
+        ("name", texts(checks().map(|check| Some(&check.name)))),
+        ("url", texts(checks().map(|check| check.url.as_ref()))),
+        ("result", texts(checks().map(|check| Some(result(check))))),
+        ("years", Arc::new(LargeListArray::from_iter_primitive::<Int64Type, _, _>(years))),
+        ("advice", texts(checks().map(|check| check.years.as_ref().err().map(|failure| &failure.message)))),
     ])
 }
 

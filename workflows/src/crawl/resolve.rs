@@ -103,6 +103,7 @@ impl Resolver {
 
     /// Returns whether it was stopped before it had asked them all.
     fn ask(&mut self, links: Vec<Url>, options: Options, job: &Job) -> Result<bool> {
+        super::refuse_archive(&options, "resolve")?;
         let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
         let crawler = Crawler::new(&options, &links)?;
         let pace = Pace::new("resolving", job);

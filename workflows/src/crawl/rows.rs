@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawl, Fetched, PageId};
-use linkweave_pages::{Content, Failure, Outcome, milliseconds};
+use linkweave_pages::{Content, Failure, Outcome, Source, milliseconds};
 
 use super::spool::Span;
 use crate::Result;
@@ -25,12 +25,14 @@ pub(super) struct Row {
     media_type: Option<String>,
     title: Option<String>,
     is_rendered: bool,
-    time: i64,
+    /// There is none where an archive gave no capture.
+    time: Option<i64>,
 }
 
 impl Row {
     pub fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
         let capture = fetched.capture;
+        let lacks_capture = capture.source == Source::Archive && capture.status.is_none() && capture.error().is_some();
         Self {
             url: capture.url.to_string(),
             depth: None,
@@ -46,7 +48,7 @@ impl Row {
             media_type: capture.media_type.clone().filter(|_| !matches!(capture.content, Content::Failure(_))),
             title: capture.document().and_then(|document| document.title.clone()),
             is_rendered: capture.document().is_some_and(|document| document.rendered),
-            time: milliseconds(capture.time),
+            time: (!lacks_capture).then(|| milliseconds(capture.time)),
         }
     }
 
@@ -104,6 +106,6 @@ pub(super) fn table(rows: &[Row]) -> Result<Table> {
         ("content_type", texts(rows.iter().map(|row| row.media_type.as_ref()))),
         ("title", texts(rows.iter().map(|row| row.title.as_ref()))),
         ("rendered", flags(rows.iter().map(|row| row.is_rendered))),
-        ("fetched_at", times(rows.iter().map(|row| Some(row.time)))),
+        ("fetched_at", times(rows.iter().map(|row| row.time))),
     ])
 }

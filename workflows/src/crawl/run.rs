@@ -1,12 +1,13 @@
 //! A crawl from start pages into tables.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
-use linkweave_crawl_core::{Fetched, Options, ScopedCrawl};
+use linkweave_crawl_core::{Fetched, Forecast, Options, ScopedCrawl, Tally};
 use linkweave_pages::{Outcome, Url};
 use linkweave_prefix_trie::UrlMatcher;
 
@@ -69,7 +70,17 @@ fn run(
         Err(error) => drop(spool_fault.set(error)),
     };
     let pace = Pace::new("crawling", job);
-    let watch = |tally| if spool_fault.get().is_some() { ControlFlow::Break(()) } else { pace.tick(tally) };
+    let forecast = Forecast::new(&options.settings()?).map(RefCell::new);
+    let started = Instant::now();
+    let watch = |tally: Tally| {
+        if let Some(forecast) = &forecast
+            && let Some(estimate) =
+                forecast.borrow_mut().update(tally.done as u64, tally.waiting as u64, started.elapsed())
+        {
+            job.warn(estimate.to_string());
+        }
+        if spool_fault.get().is_some() { ControlFlow::Break(()) } else { pace.tick(tally) }
+    };
     let ending = scoped.run(options, keep, watch)?;
 
     // The pages that were fetched are still worth having.

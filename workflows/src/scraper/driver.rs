@@ -25,5 +25,6 @@ impl Driver for Crawler {
 
 /// The driver for the live web.
 pub(super) fn live(options: &Options, seeds: &[Url]) -> Result<Crawler, Error> {
+    crate::crawl::refuse_archive(options, "the scraper")?;
     Ok(Crawler::new(options, seeds)?.reading_text(true))
 }

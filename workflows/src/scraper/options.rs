@@ -58,6 +58,7 @@ impl ScrapeOptions {
     }
 
     pub(super) fn plan(&self) -> Result<Plan> {
+        crate::crawl::refuse_archive(&self.crawler, "the scraper")?;
         let default = Plan::default();
         Ok(Plan {
             settings: self.crawler.clone().over(default.settings).settings()?,

@@ -46,18 +46,9 @@ struct Checker {
     starts: Starts,
 }
 
-impl Checker {
-    fn owner(&self, url: &str) -> Option<Slot> {
-        match self.boundaries.wanted(&self.boundaries.live_key_of(url)?) {
-            Some(prefix) => self.boundaries.holder(&prefix),
-            None => self.boundaries.decided_owner(url),
-        }
-    }
-}
-
 impl Policy for Checker {
     fn reach(&self, lead: Lead<'_>) -> Reach {
-        let is_own = |url: &Url| self.owner(url.as_str()) == Some(self.slots[lead.task]);
+        let is_own = |url: &Url| self.boundaries.owner_if_fetched(url.as_str()) == Some(self.slots[lead.task]);
         if is_short_link(lead.to) || (is_own(lead.from) && is_own(lead.to)) { Reach::InScope } else { Reach::Outside }
     }
 
@@ -102,7 +93,9 @@ pub fn check(
     let mut endings = Vec::new();
     for (&slot, pages) in checker.slots.iter().zip(pages) {
         for url in pages.urls {
-            let ending = checker.starts.ending(url.as_str(), &crawl, |url| checker.owner(url) == Some(slot));
+            let ending = checker
+                .starts
+                .ending(url.as_str(), &crawl, |url| checker.boundaries.owner_if_fetched(url) == Some(slot));
             endings.push((slot, url, ending));
         }
     }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use hashbrown::HashMap;
 use linkweave_lru::words::{counted, quoted};
 use linkweave_pages::{Url, WarcFile};
 
@@ -143,6 +144,14 @@ impl Crawls {
         let urls: Vec<_> = tasks.iter().flat_map(|task| task.start_pages.urls.iter().cloned()).collect();
         let driver = Driver::new(options, &group.plan, &urls, self.vouched_pages(edit.db, edit.entities())?)?;
         let all_jobs = edit.view.jobs(edit.db)?;
+        let mut same_date = HashMap::new();
+        for row in all_jobs.all() {
+            if let (Some(theirs), Some(ours)) = (&row.archive, &group.plan.settings.archive)
+                && theirs.has_date_of(ours)
+            {
+                same_date.insert(row.id, theirs.covers(ours));
+            }
+        }
         let brief = Brief {
             plan: group.plan.clone(),
             scope: group.plan.scope_matcher()?,
@@ -153,6 +162,7 @@ impl Crawls {
                 .filter(|row| row.status == JobStatus::Finished)
                 .map(|row| row.id)
                 .collect(),
+            jobs_of_its_date: same_date,
         };
         Ok(Prepared { brief, tasks, warc, driver })
     }
@@ -173,7 +183,15 @@ impl Crawls {
         let progress = &session.monitor.progress;
         // If the call is cancelled already, the first look will tell.
         let _ = progress.begin("crawling", "URLs", None);
+        let mut forecasts: Vec<_> = waited.0.iter().filter_map(|run| Some((run, run.forecast.clone()?))).collect();
         while !waited.0.iter().all(|run| run.is_over()) {
+            for (run, forecast) in &mut forecasts {
+                let status = run.progress.status();
+                let waiting = status.total.unwrap_or_default().saturating_sub(status.done);
+                if let Some(estimate) = forecast.update(status.done, waiting, run.started.elapsed()) {
+                    session.monitor.warn(Warning::LongCrawl(estimate));
+                }
+            }
             let statuses = || waited.0.iter().map(|run| run.progress.status());
             let total = statuses().filter_map(|status| status.total).sum();
             if progress.set(statuses().map(|status| status.done).sum(), total).is_err() {

@@ -2,7 +2,7 @@
 
 use linkweave_crawl_core::Crawl;
 use linkweave_lru::words::counted;
-use linkweave_pages::{Capture, MANY_WALLS, Outcome, Redirect, asks_for_a_login};
+use linkweave_pages::{Capture, MANY_WALLS, Outcome, Redirect, Source, asks_for_a_login};
 
 use super::starts::Starts;
 use super::stored::Earlier;
@@ -37,6 +37,10 @@ impl Gaps {
     pub fn add(&mut self, capture: &Capture, earlier: Option<&Earlier>) {
         let url = capture.url.as_str();
         let was_read = matches!(earlier, Some(Earlier::Read(_)));
+        // A wall or a refusal that was archived will be there on any day.
+        if capture.source == Source::Archive && !capture.is_transient() {
+            return;
+        }
         match (capture.outcome(), capture.redirect()) {
             (Outcome::Empty, _) if matches!(earlier, Some(Earlier::Empty)) => self.empty_again += 1,
             _ if capture.is_transient() => self.transient.push(url.to_owned()),

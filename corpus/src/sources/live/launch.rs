@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hashbrown::HashSet;
-use linkweave_crawl_core::Key;
+use linkweave_crawl_core::{ArchiveTarget, Key};
 
 use super::options::CrawlOptions;
 use super::sealing::{self, JobIdentity, Trust};
@@ -39,7 +39,7 @@ pub(super) fn crawl(edit: &Edit<'_>, ids: Option<&[EntityId]>, options: &CrawlOp
 
 /// The jobs of a choice, or else the unfinished ones, grouped by their settings.
 pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &CrawlOptions) -> Result<Vec<Group>> {
-    options.plan_over(Plan::default())?;
+    options.crawler.check()?;
     let jobs = edit.view.jobs(edit.db)?;
     let chosen = match choice {
         Some(choice) => jobs.chosen(choice, edit.entities())?,
@@ -52,14 +52,23 @@ pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &Crawl
     for slot in crawlable(edit, by_slot.keys().copied().collect())? {
         let row = by_slot[&slot];
         let (plan, warc) = own_plan(edit, (row.id, row.created), slot, options, &key)?;
-        // What an undone job found stays hidden, so it is run again as a new one.
-        let member = (slot, (row.status != JobStatus::Undone).then_some((row.id, row.created)));
+        // What an undone job found stays hidden, so it is run again as a new one. So is a job with another archive, date
+        // or window, as its answers are known by those of their job.
+        let is_same = row.status != JobStatus::Undone && asks_the_same(&row.archive, &plan.settings.archive);
+        let member = (slot, is_same.then_some((row.id, row.created)));
         match groups.iter_mut().find(|group| group.plan == plan && group.warc == warc) {
             Some(group) => group.members.push(member),
             None => groups.push(Group { action: Action::Retry, plan, warc, members: vec![member] }),
         }
     }
     Ok(groups)
+}
+
+fn asks_the_same(before: &Option<ArchiveTarget>, now: &Option<ArchiveTarget>) -> bool {
+    match (before, now) {
+        (Some(before), Some(now)) => before.has_date_of(now) && before.span() == now.span(),
+        _ => before.is_none() && now.is_none(),
+    }
 }
 
 /// A job's settings and WARC file, as far as this user gave them, with the options given now laid over them.
@@ -136,7 +145,10 @@ pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobIdenti
         jobs.push(job);
     }
     let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
-    let summary = format!("crawled {} to depth {}", edit.entities().named(&slots), group.plan.settings.depth);
+    let mut summary = format!("crawled {} to depth {}", edit.entities().named(&slots), group.plan.settings.depth);
+    if let Some(archive) = &group.plan.settings.archive {
+        summary += &format!(" in {archive}");
+    }
     edit.log(group.action, summary, 0, Details::Crawl(&group.plan))?;
     Ok(jobs)
 }

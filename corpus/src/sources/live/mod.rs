@@ -1,5 +1,6 @@
-//! Crawling the live web into a corpus, with one job for each entity.
+//! Crawling the live web or a web archive into a corpus, with one job for each entity.
 
+mod archive_check;
 mod check;
 mod crawls;
 mod driver;
@@ -7,6 +8,7 @@ mod gaps;
 mod launch;
 mod options;
 mod recorder;
+mod respellings;
 mod revisits;
 mod run;
 mod sealing;
@@ -15,6 +17,7 @@ mod starts;
 mod stored;
 mod task;
 
+pub use archive_check::{ArchiveCheck, check_archive};
 pub use check::{StartPageCheck, check};
 pub use crawls::{Crawls, Runs};
 pub use options::CrawlOptions;

@@ -74,11 +74,17 @@ impl CrawlOptions {
         Self { answers: Some(Arc::new(answer)), ..self }
     }
 
+    /// As [`Options::is_for_an_archive`].
+    pub fn is_for_an_archive(&self) -> bool {
+        self.crawler.is_for_an_archive()
+    }
+
     /// The options that were given, and for the rest those of `base`.
     pub(super) fn plan_over(&self, base: Plan) -> Result<Plan> {
         let mut settings = self.crawler.clone().over(base.settings).settings()?;
         // A retry under a later release is still the same crawler.
         settings.user_agent = Some(settings.user_agent().to_owned());
+        let with_cookies = self.crawler.has_cookies() && settings.archive.is_none();
         let (scope, scope_rules) = match self.scope.clone() {
             Some((cells, rules)) => (Some(without_passwords(&cells)), rules),
             None => (base.scope, base.scope_rules),
@@ -90,7 +96,7 @@ impl CrawlOptions {
             html: self.html.unwrap_or(base.html),
             scope,
             scope_rules,
-            with_cookies: self.crawler.has_cookies(),
+            with_cookies,
         })
     }
 }

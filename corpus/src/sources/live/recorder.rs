@@ -1,10 +1,13 @@
 //! A corpus's part in a crawl: each job's scope, what it has already, and the captures on their way to the file.
 
+use std::time::SystemTime;
+
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{Lead, Policy, Reach, Recalled, TaskId, Visit, usual_reach};
-use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Url, WarcFile};
+use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Source, Url, WarcFile};
 use linkweave_prefix_trie::UrlMatcher;
 
+use super::respellings::later_redirects;
 use super::starts::Starts;
 use super::stored::{self, Earlier, Stored, Turn};
 use super::task::JobTask;
@@ -22,6 +25,8 @@ pub(super) struct Brief {
     /// As they were when the crawl was asked for.
     pub boundaries: Boundaries,
     pub finished_jobs: HashSet<JobId>,
+    /// The jobs that asked the same archive for the same date, each with whether its window holds all of this one.
+    pub jobs_of_its_date: HashMap<JobId, bool>,
 }
 
 pub(super) struct Recorder {
@@ -88,8 +93,24 @@ impl Recorder {
             plan: &self.brief.plan,
             is_missing_from_warc: self.warc.lacks(url.as_str()),
             finished_jobs: &self.brief.finished_jobs,
+            jobs_of_its_date: &self.brief.jobs_of_its_date,
         };
         self.session.consult(|view, db| stored::look_up(view, db, page, &turn))
+    }
+
+    /// Puts a capture on its way to the file.
+    fn add(&mut self, visit: Visit, capture: &Capture) -> Result<()> {
+        let origin = Origin::Job(self.tasks[visit.task].job as u32);
+        let keep = Keep { text: self.brief.plan.keeps_text(), html: self.brief.plan.html };
+        let mut redirects = Vec::new();
+        if capture.source == Source::Archive && capture.document().is_some() {
+            // If the file cannot be read now, a crawl at the later date still finds them.
+            redirects = later_redirects(&self.session, capture).unwrap_or_default();
+        }
+        for capture in redirects.iter().chain([capture]) {
+            self.unsaved.push(NewCapture::new(capture, origin, visit.page.map(|_| visit.depth), keep)?);
+        }
+        Ok(())
     }
 
     fn count(&mut self, visit: Visit, capture: &mut Capture) {
@@ -105,7 +126,7 @@ impl Recorder {
         let task = &mut self.tasks[visit.task];
         task.gaps.add(capture, earlier);
         task.has_met_removal |= capture.status == Some(410);
-        task.counts.errors += u32::from(capture.error().is_some());
+        task.counts.errors += u32::from(capture.error().is_some() && capture.outcome() != Outcome::NotArchived);
         if let Some(document) = capture.document() {
             task.counts.pages += 1;
             task.counts.links += document.links.len() as i64;
@@ -136,11 +157,8 @@ impl Policy for Recorder {
         if visit.depth == 0 {
             self.starts.add(visit.task, capture);
         }
-        let origin = Origin::Job(self.tasks[visit.task].job as u32);
-        let keep = Keep { text: self.brief.plan.keeps_text(), html: self.brief.plan.html };
-        match NewCapture::new(capture, origin, (!is_inspected).then_some(visit.depth), keep) {
-            Ok(new) => self.unsaved.push(new),
-            Err(error) => self.fault = Some(error),
+        if let Err(error) = self.add(visit, capture) {
+            self.fault = Some(error);
         }
         true
     }
@@ -151,8 +169,8 @@ impl Policy for Recorder {
 
     fn recall(&mut self, visit: Visit, url: &Url) -> Option<Recalled> {
         // If the file cannot be read now, asking the site again does no harm.
-        let (summary, mut targets) = match self.stored(visit, url).ok()? {
-            Stored::Enough(summary, targets) => (summary, targets),
+        let (summary, mut targets, error) = match self.stored(visit, url).ok()? {
+            Stored::Enough(summary, targets, error) => (summary, targets, error),
             Stored::Outdated(earlier) => {
                 self.earlier.insert(url.to_string(), earlier);
                 return None;
@@ -160,19 +178,19 @@ impl Policy for Recorder {
             Stored::Nothing => return None,
         };
         if visit.depth == 0 {
-            self.starts.add_stored(url, summary.outcome, summary.status);
+            self.starts.add_stored(url, summary.outcome, summary.status, error);
         }
         if summary.outcome == Outcome::Redirect {
             return Some(Recalled::Redirect(targets.pop()?, summary.status));
         }
         let counts = &mut self.tasks[visit.task].counts;
-        counts.errors += u32::from(summary.is_missing());
+        counts.errors += u32::from(!matches!(summary.outcome, Outcome::Page | Outcome::File | Outcome::NotArchived));
         counts.pages += u32::from(summary.outcome.is_read());
         counts.links += targets.len() as i64;
         Some(Recalled::Links(targets))
     }
 
-    fn received(&mut self, url: &Url, response: &Response) {
-        self.warc.add(url, response);
+    fn received(&mut self, url: &Url, response: &Response, time: SystemTime) {
+        self.warc.add(url, response, time);
     }
 }

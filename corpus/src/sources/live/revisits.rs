@@ -1,9 +1,9 @@
-//! The stored pages that a refresh asks for though no link leads to them any more.
+//! The stored pages that a refresh, or a crawl of an archive, asks for though no link leads to them any more.
 //!
 //! A site that takes a page down takes its links away too. Without this, the page would never be found to be gone.
 
 use hashbrown::HashMap;
-use linkweave_crawl_core::{Crawl, TaskId};
+use linkweave_crawl_core::{ArchiveTarget, Crawl, TaskId};
 use linkweave_pages::Url;
 
 use super::recorder::Recorder;
@@ -13,12 +13,17 @@ use crate::ids::{CaptureId, PageId};
 use crate::store::{self, Db};
 use crate::view::View;
 
-/// Gives each job the pages of its entity that have been read.
-pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask]) -> Result<()> {
+/// Gives each job the pages of its entity that have been read; for an archive, only those read before its date.
+pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask], archive: Option<&ArchiveTarget>) -> Result<()> {
     view.catch_up(db)?;
     let mut by_slot: HashMap<_, _> = tasks.iter_mut().map(|task| (task.slot, &mut task.to_revisit)).collect();
     for (page, copy) in view.pages.copies() {
         if let Some(pages) = by_slot.get_mut(&view.pages.owner(page)) {
+            if let Some(archive) = archive
+                && store::captures::row(db, copy)?.summary.time > archive.at
+            {
+                continue;
+            }
             pages.push((page, copy));
         }
     }
@@ -33,8 +38,9 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
         if task.to_revisit.is_empty() || crawl.tally_of(id).waiting > 0 {
             continue;
         }
-        // A site that gave no page is down, or is refusing us.
-        if (task.counts.pages > 0 || task.has_met_removal) && !task.has_ended {
+        // A site that gave no page is down, or is refusing us. An archive may have its other pages all the same.
+        let is_archived = recorder.brief.plan.settings.archive.is_some();
+        if (task.counts.pages > 0 || task.has_met_removal || is_archived) && !task.has_ended {
             let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth))?;
             queue(recorder, crawl, id, urls)?;
         }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use hashbrown::{HashMap, HashSet};
-use linkweave_crawl_core::{Budget, Crawl, Task, TaskId};
+use linkweave_crawl_core::{Budget, Crawl, Forecast, Task, TaskId};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::registered_domain;
 
@@ -39,6 +39,9 @@ pub(super) struct Handle {
     /// Cancelling it interrupts the run.
     pub progress: Progress,
     pub fault: Mutex<Option<Error>>,
+    pub started: Instant,
+    /// For a run in a web archive.
+    pub forecast: Option<Forecast>,
     /// The registered domains of each job that has not ended.
     sites: Mutex<HashMap<JobId, HashSet<String>>>,
     /// Has the run look at once for jobs that were cancelled.
@@ -47,13 +50,16 @@ pub(super) struct Handle {
 }
 
 impl Handle {
-    fn new(tasks: &[JobTask]) -> Self {
+    fn new(recorder: &Recorder) -> Self {
+        let tasks = &recorder.tasks;
         let domains =
             |task: &JobTask| task.start_pages.urls.iter().map(|url| registered_domain(url).to_owned()).collect();
         Self {
             jobs: tasks.iter().map(|task| task.job).collect(),
             progress: Progress::new(),
             fault: Mutex::default(),
+            started: Instant::now(),
+            forecast: Forecast::new(&recorder.brief.plan.settings),
             sites: Mutex::new(tasks.iter().map(|task| (task.job, domains(task))).collect()),
             is_called: AtomicBool::new(false),
             is_over: AtomicBool::new(false),
@@ -86,7 +92,7 @@ pub(super) fn start(
     earlier: Vec<Arc<Handle>>,
     file_lock: Arc<CrawlLock>,
 ) -> Result<Arc<Handle>> {
-    let handle = Arc::new(Handle::new(&recorder.tasks));
+    let handle = Arc::new(Handle::new(&recorder));
     let mut saver = Saver { handle: handle.clone(), saved_at: Instant::now(), index_due: Instant::now() + INDEX_EVERY };
     // A pool of its own, as the global one has no threads in a forked process.
     let pool = rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?;
@@ -142,8 +148,9 @@ impl Saver {
 
     fn crawl(&mut self, recorder: &mut Recorder, driver: Driver) -> Result<Crawl> {
         recorder.session.consult(|view, db| view.pages.load_all(db))?;
-        if recorder.brief.plan.refresh {
-            recorder.session.consult(|view, db| revisits::list(view, db, &mut recorder.tasks))?;
+        let archive = recorder.brief.plan.settings.archive.as_ref();
+        if recorder.brief.plan.refresh || archive.is_some() {
+            recorder.session.consult(|view, db| revisits::list(view, db, &mut recorder.tasks, archive))?;
         }
         let mut has_begun = false;
         driver.run(recorder, |recorder, crawl| {

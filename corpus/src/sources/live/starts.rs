@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawl, TaskId};
 use linkweave_lru::{domain, is_short_link};
-use linkweave_pages::{Capture, Failure, Outcome, Redirect, Url};
+use linkweave_pages::{Capture, Failure, Outcome, Redirect, Source, Url};
 
 use super::driver::Steering;
 use crate::ids::EntityId;
@@ -68,7 +68,7 @@ pub(super) struct Ending {
 
 impl Starts {
     pub fn add(&mut self, task: TaskId, capture: &Capture) {
-        if capture.outcome() == Outcome::Unreachable {
+        if capture.outcome() == Outcome::Unreachable && capture.source == Source::Live {
             self.twins.extend(with_www(capture.url.as_str()).map(|twin| (task, twin)));
         }
         let answer =
@@ -76,8 +76,8 @@ impl Starts {
         self.answers.insert(capture.url.to_string(), answer);
     }
 
-    pub fn add_stored(&mut self, url: &Url, outcome: Outcome, status: Option<u16>) {
-        self.answers.insert(url.to_string(), Answer { outcome, status, error: None });
+    pub fn add_stored(&mut self, url: &Url, outcome: Outcome, status: Option<u16>, error: Option<String>) {
+        self.answers.insert(url.to_string(), Answer { outcome, status, error });
     }
 
     /// Has the domains that could not be reached tried with `www.`.

@@ -147,6 +147,14 @@ def add_crawling(parser: argparse.ArgumentParser, leave_out: Iterable[str] = (),
     group.add_argument("--chromium", metavar="PROGRAM", help="default: LINKWEAVE_CHROMIUM, or one that is installed")
 
 
+def add_web_archive(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a web archive", argument_default=argparse.SUPPRESS)
+    about = "wayback, arquivo, commoncrawl, or the URL of a pywb or Memento server; --delay is then for the archive"
+    group.add_argument("--archive", metavar="NAME", help=about)
+    group.add_argument("--at", metavar="DATE", help="take the captures nearest to this date (default: the latest)")
+    group.add_argument("--window", type=float, metavar="DAYS", help="how far from it they may be (default: 90)")
+
+
 def crawling(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in DEFAULTS or name == "cookies"}
 

@@ -75,23 +75,24 @@ QUERY_HELP = (
     "words that a page must all have; a stem*; this OR that; -word to leave out the pages that have it. "
     """A phrase needs quotes inside quotes, as the shell removes the outer ones: '"sea level"'"""
 )
-CRAWLER, READING = _options.add_crawling, _options.add_reading
+CRAWLER = [_options.add_crawling, _options.add_web_archive]
+READING = _options.add_reading
 
 #: Each action is the method of that name. Its arguments are named as the method's.
 ACTIONS: dict[str, list[Argument]] = {
     "propose": [URLS, BOUNDARY, COLUMN, READING],
     "add": [URLS, BOUNDARY, COLUMN, _argument("--tags", type=_options.names, metavar="COLUMNS"), READING],
-    "check": [_entities("*"), CRAWLER],
+    "check": [_entities("*"), *CRAWLER],
     "crawl": [
         _entities("*"),
         _argument("--refresh", action="store_true", help="fetch stored pages again"),
         _argument("--text", action=argparse.BooleanOptionalAction, help="keep each page's text, as by default"),
         _argument("--html", action="store_true", help="keep each page's markup too"),
         WARC,
-        CRAWLER,
+        *CRAWLER,
     ],
     "jobs": DATES,
-    "retry": [_entities("*"), JOB, WARC, CRAWLER],
+    "retry": [_entities("*"), JOB, WARC, *CRAWLER],
     "cancel": [_entities("*"), JOB],
     "add-page": [URL, _argument("html", metavar="FILE"), _argument("--at", metavar="DATE", help="when it was saved")],
     "overview": DATES,

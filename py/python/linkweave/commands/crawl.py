@@ -5,6 +5,7 @@ has, under another name if that would replace an older file.
 
   linkweave crawl https://example.org --depth 2 -o pages.csv --links links.csv
   linkweave crawl seeds.csv --links - | linkweave rank -
+  linkweave crawl https://example.org --archive wayback --at 2012-06-01 -o pages.csv
 """
 
 import argparse
@@ -12,7 +13,7 @@ import os
 
 from linkweave import _native
 from linkweave._feedback import say
-from linkweave._settings import request_of
+from linkweave._settings import request_of, say_pace
 from linkweave._tables import Destination, Source
 from linkweave.commands import _options, _signals
 from linkweave.crawling import names_a_table
@@ -30,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", action="store_true", help="add a column with each page's visible text")
 
     _options.add_crawling(parser)
+    _options.add_web_archive(parser)
     _options.add_reading(parser)
     _options.add_common(parser)
 
@@ -46,6 +48,8 @@ def run(options: argparse.Namespace) -> str:
         raise LinkweaveError("-o, --links and --warc must name different files")
     request = request_of({**_options.crawling(options), "warc": options.warc})
     scope = _options.prefixes(options.scope) if options.scope else None
+    if not options.quiet:
+        say_pace(request)
     crawl = _native.Crawl(source, options.select, request, scope, options.text)
     summary, _, interrupted = crawl.report()
     with _signals.deferred():

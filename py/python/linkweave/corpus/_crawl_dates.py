@@ -17,6 +17,9 @@ def advice_on_dates(corpus: Reading) -> str:
     import polars as pl
 
     jobs = corpus.jobs().drop_nulls("started_at")
+    if ends := jobs["until"].drop_nulls().unique().sort().to_list():
+        dates = ", ".join(told_apart(ends))
+        return f"The windows of the corpus's crawls in web archives end on {dates}. {DAY_MEANS_ITS_END}"
     spans = jobs.group_by("step").agg(start=pl.min("started_at"), end=pl.max("ended_at")).sort("start")
     if spans.is_empty():
         # Pages that were saved by hand have no job.

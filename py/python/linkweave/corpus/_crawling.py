@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._feedback import counted
-from linkweave._settings import request_of, true_or_false
+from linkweave._settings import request_of, say_pace, true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers
 from linkweave.corpus._dates import Date, end_of, milliseconds_of
@@ -28,6 +28,9 @@ class Crawling(Base):
 
         Each gets a row, whose `result` is "fine", "redirects inside", "redirects to another entity", "gone" or
         "refused". `other` is that other entity, and `advice` says what to do.
+
+        With `archive`, the archive's index is asked in place of the sites. Each entity then gets a row with the
+        `years` in which it was captured, and its `result` is "archived", "not archived", "refused" or "failed".
         """
         options.pop("quiet", None)
         return frame(self._native.check(self._ids_or_all(ids), _request(options)))
@@ -58,8 +61,11 @@ class Crawling(Base):
             wait: If False, return at once. The corpus can be read and edited meanwhile.
             quiet: Do not print the counts.
             options: Those of `linkweave.crawl`. `max_pages` counts for each entity, and `scope` narrows the crawl.
+                With `archive`, `at` and `window`, the entities are crawled in a web archive as they were near a date.
+                Only the pages stored by a crawl of that archive at that date are then not asked for again.
         """
-        request = _request({"depth": depth, "refresh": refresh, "text": text, "html": html, **options})
+        given = {"depth": depth, "refresh": refresh, "text": text, "html": html, **options}
+        request = _request(given, tells_pace=not (quiet or self.quiet))
         return self._follow(self._native.crawl(self._ids_or_all(ids), request), wait, quiet)
 
     def retry(
@@ -104,11 +110,14 @@ class Crawling(Base):
         return frame(self._native.jobs(runs.jobs()))
 
 
-def _request(options: dict[str, Any]) -> CrawlRequest:
+def _request(options: dict[str, Any], tells_pace: bool = False) -> CrawlRequest:
     flags = {name: options.pop(name, None) for name in ("refresh", "text", "html")}
     refresh, text, html = (None if flag is None else true_or_false(name, flag) for name, flag in flags.items())
     scope = scope_of(options.pop("scope", None))
-    return CrawlRequest(request_of(options), refresh, text, html, None if scope is None else _prefixes_and_rules(scope))
+    crawler = request_of(options)
+    if tells_pace:
+        say_pace(crawler)
+    return CrawlRequest(crawler, refresh, text, html, None if scope is None else _prefixes_and_rules(scope))
 
 
 def _prefixes_and_rules(scope: Matcher) -> tuple[list[str], bool, bool]:
