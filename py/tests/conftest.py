@@ -12,6 +12,8 @@ import trustme
 from web import Web
 
 ROOT = Path(__file__).resolve().parents[2]
+#: The proxy of the fixture `web` plays these too.
+ARCHIVE_HOSTS = ["web.archive.org", "arquivo.pt", "index.commoncrawl.org", "data.commoncrawl.org"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -92,7 +94,7 @@ def command(folder):
 def web(monkeypatch, tmp_path):
     """Invented hosts, behind a proxy to which every request goes but those to loopback."""
     authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("a.example", "www.a.example").configure_cert(tls)
+    authority.issue_cert("a.example", "www.a.example", *ARCHIVE_HOSTS).configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     with Web(tls) as server:

@@ -44,6 +44,8 @@ class Web(ThreadingHTTPServer):
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.pages, self.requests, self.tls = {}, [], tls
+        #: The reply for all other URLs.
+        self.otherwise = Reply("no such page", 404)
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -88,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
             url, self.headers, time.monotonic(), self.rfile.read(int(self.headers["Content-Length"] or 0))
         )
         self.server.requests.append(request)
-        reply = self.server.pages.get(url, Reply("no such page", 404))
+        reply = self.server.pages.get(url, self.server.otherwise)
         reply = reply(request) if callable(reply) else reply
         if reply is None:
             self.close_connection = True

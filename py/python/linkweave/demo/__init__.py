@@ -12,7 +12,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from linkweave._html import card
-from linkweave.demo import river, sequel, sites
+from linkweave.demo import archive, river, sequel, sites
 from linkweave.demo.pages import Page
 
 __all__ = ["DemoWeb", "start"]
@@ -27,6 +27,8 @@ class DemoWeb:
         self._server = _Server(("127.0.0.1", port), _Handler)
         #: The proxy's address, for `HTTP_PROXY` in another program.
         self.proxy = f"http://127.0.0.1:{self._server.server_port}"
+        #: The URL of a web archive, for `archive=`. It captured the demo web on 2025-03-03 and on 2026-03-09.
+        self.archive = f"{self.proxy}{archive.PATH}"
         #: The home pages of the actors in a dispute over a dam.
         self.urls = [actor.home for actor in river.ACTORS]
         settings = {"HTTP_PROXY": self.proxy, "NO_PROXY": "localhost,127.0.0.1"}
@@ -92,6 +94,7 @@ class _Server(ThreadingHTTPServer):
         super().__init__(*arguments)
         self.pages = sites.first()
         self.is_later = False
+        self.archive = archive.Archive()
         self.refused_once: set[str] = set()
 
     def find(self, url: str) -> Page:
@@ -112,12 +115,20 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
     def do_GET(self) -> None:
+        if self.path.startswith(archive.PATH):
+            self._send(*self.server.archive.answer(self.path))
+            return
         page = self.server.find(self.path)
         if page.is_rate_limited and self.path not in self.server.refused_once:
             self.server.refused_once.add(self.path)
             page = Page("Too many requests", 429)
+        self._send(page, {})
+
+    def _send(self, page: Page, headers: dict[str, str]) -> None:
         body = page.body.encode()
         self.send_response(page.status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Type", page.media_type)
         self.send_header("Content-Length", str(len(body)))
         if page.location:
