@@ -3,7 +3,7 @@
 use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_crawl_core::{Crawl, Fetched, PageId};
-use linkweave_pages::{Capture, Content, Failure, Outcome, milliseconds};
+use linkweave_pages::{Capture, Content, Failure, Outcome, Source, milliseconds};
 
 use super::spool::Span;
 use crate::table::build::{flags, numbers, texts, times};
@@ -24,7 +24,8 @@ pub(crate) struct Row {
     media_type: Option<String>,
     title: Option<String>,
     is_rendered: bool,
-    time: i64,
+    /// There is none where an archive gave no capture.
+    time: Option<i64>,
 }
 
 impl Row {
@@ -36,6 +37,7 @@ impl Row {
 
     /// With no depth, as for a capture that no crawl of ours made.
     pub fn of(capture: &Capture) -> Self {
+        let lacks_capture = capture.source == Source::Archive && capture.status.is_none() && capture.error().is_some();
         Self {
             url: capture.url.to_string(),
             depth: None,
@@ -51,7 +53,7 @@ impl Row {
             media_type: capture.media_type.clone(),
             title: capture.document().and_then(|document| document.title.clone()),
             is_rendered: capture.document().is_some_and(|document| document.rendered),
-            time: milliseconds(capture.time),
+            time: (!lacks_capture).then(|| milliseconds(capture.time)),
         }
     }
 
@@ -109,6 +111,6 @@ pub(crate) fn columns(rows: &[Row]) -> Vec<(&'static str, ArrayRef)> {
         ("content_type", texts(rows.iter().map(|row| row.media_type.as_ref()))),
         ("title", texts(rows.iter().map(|row| row.title.as_ref()))),
         ("rendered", flags(rows.iter().map(|row| row.is_rendered))),
-        ("fetched_at", times(rows.iter().map(|row| Some(row.time)))),
+        ("fetched_at", times(rows.iter().map(|row| row.time))),
     ]
 }
