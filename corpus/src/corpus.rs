@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use linkweave_linkgraph::Progress;
 use linkweave_lru::Boundary;
-use linkweave_pages::{Capture, Place, Terms, page_address};
+use linkweave_pages::{ArchiveFiles, Capture, Place, Terms, page_address};
 
 use crate::curate::add::{self, Added};
 use crate::curate::proposal::{self, Proposal};
@@ -29,8 +30,10 @@ use crate::session::Session;
 use crate::sources::import::{self, Imported, ImportedEntity, ImportedLink};
 use crate::sources::live::{self, CrawlOptions, Crawls, Runs, StartPageCheck};
 use crate::sources::saved::{self, SavedPage};
+use crate::sources::warc::{self, AddedWarc, WarcOptions};
 use crate::step::{Action, Change, Step};
 use crate::store;
+use crate::time::system_time;
 use crate::view::entity_list::{self, EntityFilter, EntityList, Overview};
 use crate::view::jobs::JobChoice;
 use crate::view::link_list::{Link, LinkCursor, LinkFilter};
@@ -228,6 +231,20 @@ impl Corpus {
 
     // Pages coming in.
 
+    /// Takes the captures in WARC, ARC, WAT or WACZ files, each with its own date. It sets no entity IN.
+    ///
+    /// A capture that the corpus has already is left out. So are the answers to a POST, and the images, scripts and
+    /// other resources that no link leads to. Damage in the files is no error: it is in the result's `report`.
+    pub fn add_warc(&self, files: &ArchiveFiles, options: &WarcOptions<'_>) -> Result<AddedWarc> {
+        let mut found = Default::default();
+        let change = self.session.edit(Action::AddWarc, |edit| {
+            let (counts, report, done) = warc::add(edit, files, options)?;
+            found = (counts, report);
+            Ok(done)
+        })?;
+        Ok(AddedWarc { counts: found.0, report: found.1, change })
+    }
+
     /// Takes pages as if they had been crawled. Their entities, if DISCOVERED, are set IN.
     pub fn add_pages(&self, pages: impl IntoIterator<Item = SavedPage>) -> Result<Change> {
         self.session.edit(Action::AddPage, |edit| saved::add_pages(edit, pages.into_iter()))
@@ -378,6 +395,9 @@ impl Corpus {
             if cursor.has_no_source() && store::imported::any_stands(db, self.session.period())? {
                 self.session.monitor.warn(Warning::OnlyImportedLinks);
             }
+            if let pages @ 1.. = cursor.unplaced_sources(db)? {
+                self.session.monitor.warn(Warning::PagesWithNoPlaces(pages));
+            }
             Ok(cursor)
         })?;
         Ok(Rows::of_links(self.session.clone(), cursor))
@@ -404,6 +424,11 @@ impl Corpus {
     }
 
     // Time and words.
+
+    /// For each day on which [archive files](Self::add_warc) have given any capture, the time of the last, oldest first.
+    pub fn days_in_files(&self) -> Result<Vec<SystemTime>> {
+        Ok(self.session.read(|_, db| store::captures::days_in_files(db))?.into_iter().map(system_time).collect())
+    }
 
     /// The corpus as it was seen in a period, under today's boundaries and tags. It can only be read.
     ///

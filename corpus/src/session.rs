@@ -323,8 +323,8 @@ impl Open {
 
 /// Other edits change what is there, so with no file their path must be mistyped.
 fn can_begin_a_corpus(action: Action) -> bool {
-    use Action::{Add, AddCaptures, AddPage, AddRule, ImportHyphe};
-    matches!(action, Add | AddPage | AddCaptures | ImportHyphe | AddRule)
+    use Action::{Add, AddCaptures, AddPage, AddRule, AddWarc, ImportHyphe};
+    matches!(action, Add | AddPage | AddCaptures | AddWarc | ImportHyphe | AddRule)
 }
 
 /// Other edits need nothing of the pages, however many there are.

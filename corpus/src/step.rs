@@ -14,6 +14,7 @@ pub enum Action {
     Add,
     AddPage,
     AddCaptures,
+    AddWarc,
     ImportHyphe,
     SetStatus,
     Rename,
@@ -38,10 +39,11 @@ pub enum Action {
 }
 
 /// In the order of the variants. The file holds these names.
-const NAMES: [(Action, &str); 24] = [
+const NAMES: [(Action, &str); 25] = [
     (Action::Add, "add"),
     (Action::AddPage, "add_page"),
     (Action::AddCaptures, "add_captures"),
+    (Action::AddWarc, "add_warc"),
     (Action::ImportHyphe, "import_hyphe"),
     (Action::SetStatus, "set_status"),
     (Action::Rename, "rename"),

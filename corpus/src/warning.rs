@@ -54,7 +54,8 @@ pub enum Warning {
     OnlyImportedLinks,
     /// A network of the links in one place lacks the imported ones, whose place is not known.
     ImportsHaveNoPlaces,
-    /// A network of the links in one place lacks those of so many pages, which were read under format 1.
+    /// A network of the links in one place lacks those of so many pages, which were read under format 1 or from a WAT
+    /// file.
     PagesWithNoPlaces(usize),
     /// So many pages were left out of a question about words, as their text was not kept.
     PagesWithNoText(usize),
@@ -62,6 +63,8 @@ pub enum Warning {
     PagesNotCompared(usize),
     /// Nothing that was seen falls in the period that is read.
     EmptyPeriod,
+    /// So many records of archive files were left out, as they are dated in the future.
+    DatedInTheFuture(u64),
 }
 
 impl fmt::Display for Warning {
@@ -114,12 +117,14 @@ impl fmt::Display for Warning {
             Self::ImportsHaveNoPlaces => f.write_str("imported links are left out, as their place is not known"),
             Self::PagesWithNoPlaces(pages) => write!(
                 f,
-                "the links of {} are left out, as an older release did not keep their place; crawl(refresh=True) finds it",
+                "the links of {} are left out, as an older release or a WAT file did not keep their place; \
+                 crawl(refresh=True) finds it, and so does add_warc with the WARC file",
                 counted(*pages, "page")
             ),
             Self::PagesWithNoText(pages) => write!(
                 f,
-                "no text was kept of {}, so what they say is not known; crawl(text=True) fetches it",
+                "no text was kept of {}, so what they say is not known; crawl(text=True) fetches it, and \
+                 add_warc(text=True) takes it from a WARC file",
                 counted(*pages, "page")
             ),
             Self::PagesNotCompared(pages) => write!(
@@ -130,6 +135,11 @@ impl fmt::Display for Warning {
             Self::EmptyPeriod => {
                 f.write_str("no page had been seen in that period; captures(url) shows a page's dates")
             }
+            Self::DatedInTheFuture(records) => write!(
+                f,
+                "{} left out for being dated in the future; check this machine's clock",
+                counted(*records, "record")
+            ),
             Self::OnlyImportedLinks => f.write_str(
                 "imported links are between entities: there is no page link behind them until their source is crawled",
             ),

@@ -111,6 +111,11 @@ impl Failure {
         Self::new(Outcome::Wall, format!("a login, a consent form or a check came in its place{place}; {advice}"))
     }
 
+    /// A short link that gives a page of the shortener's own, such as "no such link".
+    pub fn not_a_redirect() -> Self {
+        Self::new(Outcome::HttpError, "it does not redirect")
+    }
+
     /// The same failure, which may be over in a moment.
     pub fn momentary(self) -> Self {
         Self { persistence: Persistence::Momentary, ..self }

@@ -207,6 +207,12 @@ fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
     if let Some(obstacle) = obstacle(edit, &patch, &restored) {
         return Err(Error::Argument(format!("step {} cannot be redone: {obstacle}", step.id)));
     }
+    if step.action == Action::AddWarc {
+        edit.view.catch_up(edit.db)?;
+        if let Some(later) = edit.view.pages.step_that_repeats(edit.db, step.id)? {
+            return Err(Error::Argument(format!("step {} cannot be redone: step {later} has added its captures again", step.id)));
+        }
+    }
     apply(edit, restored)?;
     let mut way_back = edit.way_back();
     if let Some(kept) = patch.kept {
@@ -321,7 +327,7 @@ fn apply(edit: &mut Edit<'_>, restored: Restored) -> Result<()> {
 }
 
 fn adds_captures(action: Action) -> bool {
-    matches!(action, Action::AddPage | Action::AddCaptures)
+    matches!(action, Action::AddPage | Action::AddCaptures | Action::AddWarc)
 }
 
 fn finish(edit: &mut Edit<'_>, action: Action, summary: String, changes_captures: bool) -> Result<Change> {

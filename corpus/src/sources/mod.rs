@@ -3,3 +3,4 @@
 pub mod import;
 pub mod live;
 pub mod saved;
+pub mod warc;

@@ -49,7 +49,7 @@ pub struct NewCapture {
     pub url: String,
     /// The pages that it links to, or the one that it redirects to.
     pub targets: Vec<String>,
-    summary: Summary,
+    pub summary: Summary,
     origin: Origin,
     depth: Option<u32>,
     media_type: Option<String>,
@@ -60,7 +60,7 @@ pub struct NewCapture {
 struct NewPage {
     title: Option<String>,
     rendered: bool,
-    places: Vec<u8>,
+    places: Option<Vec<u8>>,
     anchors: Vec<u8>,
     text: Option<NewText>,
     html: Option<Vec<u8>>,
@@ -90,13 +90,16 @@ impl NewCapture {
         if let Some(document) = capture.document() {
             targets = document.links.iter().map(|link| link.url.as_str().to_owned()).collect();
             let anchors: Vec<_> = document.links.iter().map(|link| link.text.as_str()).collect();
+            // A WAT file has only a page's title and links, of which the reader has made some markup.
+            let is_whole = capture.source != Source::Wat;
+            let places = document.links.iter().map(|link| u8::from(link.place == Place::Navigation));
             page = Some(NewPage {
                 title: document.title.clone(),
                 rendered: document.rendered,
-                places: document.links.iter().map(|link| u8::from(link.place == Place::Navigation)).collect(),
+                places: is_whole.then(|| places.collect()),
                 anchors: compress(&anchors.join("\n"))?,
-                text: keep.text.then(|| NewText::new(capture.url.as_str(), document)).transpose()?,
-                html: keep.html.then(|| compress(&document.html)).transpose()?,
+                text: (keep.text && is_whole).then(|| NewText::new(capture.url.as_str(), document)).transpose()?,
+                html: (keep.html && is_whole).then(|| compress(&document.html)).transpose()?,
             });
         }
         Ok(Self {
@@ -109,6 +112,12 @@ impl NewCapture {
             error: capture.error().map(String::from),
             page,
         })
+    }
+
+    /// Which of the bulky parts it has.
+    pub fn parts(&self) -> Keep {
+        let page = self.page.as_ref();
+        Keep { text: page.is_some_and(|page| page.text.is_some()), html: page.is_some_and(|page| page.html.is_some()) }
     }
 }
 
@@ -247,7 +256,7 @@ pub fn places(db: Db<'_>, id: CaptureId) -> Result<Vec<Place>> {
 
 /// The captures with links whose places are not known, by id.
 pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
-    // Only format 1 left them out, and its captures come first.
+    // Format 1 left them out, and its captures come first.
     let mut captures = Vec::new();
     let mut statement =
         db.connection.prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
@@ -259,7 +268,35 @@ pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
             captures.push(row.get(0)?);
         }
     }
+    captures.extend(db.values::<CaptureId>("SELECT id FROM captures WHERE source = 'wat' AND link_count > 0 ORDER BY id", [])?);
     Ok(captures)
+}
+
+/// Whether a capture has a new one's title, and its text and its markup where both have those.
+pub fn has_contents_of(db: Db<'_>, id: CaptureId, new: &NewCapture) -> Result<bool> {
+    let Some(page) = &new.page else { return Ok(true) };
+    let agree = |stored: Option<&[u8]>, new: Option<&Vec<u8>>| match (stored, new) {
+        // Another release may compress one text in another way.
+        (Some(stored), Some(new)) if stored != new => Ok::<_, Error>(decompress(stored)? == decompress(new)?),
+        _ => Ok(true),
+    };
+    // Older formats, which have no zones, found a page's text by other rules.
+    let query = "SELECT title, iif(zones ISNULL, NULL, text), html FROM contents LEFT JOIN bodies USING (capture)
+        WHERE capture = ?";
+    let compare = |row: &Row<'_>| {
+        Ok(row.get::<_, Option<String>>(0)? == page.title
+            && agree(blob(row, 1)?, page.text.as_ref().map(|new| &new.text))?
+            && agree(blob(row, 2)?, page.html.as_ref())?)
+    };
+    Ok(db.rows(query, [id], compare)?.pop().unwrap_or_default())
+}
+
+/// For each day on which archive files that stand have any capture, the time of the last. They rise.
+pub fn days_in_files(db: Db<'_>) -> Result<Vec<i64>> {
+    let query = "SELECT max(time) FROM captures
+        WHERE source IN ('warc', 'wat') AND step IN (SELECT id FROM history WHERE undone_by ISNULL)
+        GROUP BY time / 86400000 ORDER BY 1";
+    db.values(query, [])
 }
 
 /// A line for each link.

@@ -18,6 +18,7 @@ pub mod pages;
 pub mod patch;
 pub mod state;
 pub mod texts;
+pub mod waiting;
 pub mod words;
 
 pub use db::Db;

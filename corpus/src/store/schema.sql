@@ -128,7 +128,7 @@ CREATE TABLE captures (
     id INTEGER PRIMARY KEY,
     page INTEGER NOT NULL,
     time INTEGER NOT NULL,
-    -- `live` or `saved`.
+    -- `live`, `saved`, `archive`, `warc` or `wat`.
     source TEXT NOT NULL,
     -- The job that fetched it, or else the step of the history that added it.
     job INTEGER,
@@ -154,7 +154,7 @@ CREATE TABLE links (
     capture INTEGER PRIMARY KEY,
     -- The ids of the pages that it links to, four bytes each, least significant first.
     targets BLOB NOT NULL,
-    -- A byte for each link: 1 in the page's navigation, and 0 in its content. Format 1 did not tell.
+    -- A byte for each link: 1 in the page's navigation, and 0 in its content. Format 1 and WAT files do not tell.
     places BLOB
 );
 

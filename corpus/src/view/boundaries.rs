@@ -96,6 +96,14 @@ impl Boundaries {
         self.wanted(&key).is_none().then_some(claim.slot)
     }
 
+    /// The entity that a URL would be in once fetched, unless a rule would make a new one for it.
+    pub fn owner_if_fetched(&self, url: &str) -> Option<Slot> {
+        match self.wanted(&self.live_key_of(url)?) {
+            Some(prefix) => self.holder(&prefix),
+            None => self.decided_owner(url),
+        }
+    }
+
     /// Gives an entity its prefixes. Returns those that others held, each with its former holder.
     pub(super) fn claim(&mut self, slot: Slot, entity: &Record) -> Vec<(Slot, Prefix)> {
         let mut taken = Vec::new();

@@ -1,7 +1,7 @@
 //! Applying the shared rules, for redirects and for the copy that counts, to a corpus's captures.
 
 use hashbrown::HashSet;
-use linkweave_pages::{Arrival, Candidate, Outcome, Route, Step, counting_copy, is_refusal};
+use linkweave_pages::{Arrival, Candidate, Outcome, Route, Source, Step, counting_copy, is_refusal};
 
 use super::log::Log;
 use super::urls::Urls;
@@ -32,6 +32,24 @@ impl Hidden {
     pub fn hides(&self, capture: &CaptureRow) -> bool {
         !self.period.contains(capture.summary.time) || self.undone.contains(&capture.origin)
     }
+}
+
+/// Whether two times may be one, where some files give only the second.
+pub fn is_same_moment(a: i64, b: i64) -> bool {
+    a == b || (a.div_euclid(1000) == b.div_euclid(1000) && (a % 1000 == 0 || b % 1000 == 0))
+}
+
+/// Whether a capture is the same answer as another, read more fully from an archive file.
+fn supersedes(fuller: &CaptureRow, other: &CaptureRow) -> bool {
+    let [new, old] = [&fuller.summary, &other.summary];
+    if new.source != Source::Warc || new.status != old.status || !is_same_moment(new.time, old.time) {
+        return false;
+    }
+    let gains = (fuller.has_text && !other.has_text) || (fuller.has_html && !other.has_html);
+    let loses = (other.has_text && !fuller.has_text) || (other.has_html && !fuller.has_html);
+    old.source == Source::Wat
+        || (old.outcome == Outcome::TooLarge && new.outcome != Outcome::TooLarge)
+        || (old.outcome == new.outcome && gains && !loses)
 }
 
 /// It can judge the pages that it was made for.
@@ -94,11 +112,18 @@ impl<'a> Judge<'a> {
         self.urls.get(page)
     }
 
-    /// A page's captures that are not hidden, oldest first.
+    /// A page's captures that are not hidden, oldest first. Of one answer that was taken twice, it has the fuller.
     pub fn history(&self, page: PageId) -> Vec<&'a CaptureRow> {
         let mut captures: Vec<_> = self.log.of_page(page).filter(|capture| !self.hidden.hides(capture)).collect();
         captures.sort_unstable_by_key(|capture| (capture.summary.time, capture.id));
-        captures
+        if captures.len() < 2 {
+            return captures;
+        }
+        let mut kept = Vec::with_capacity(captures.len());
+        for second in captures.chunk_by(|a, b| a.summary.time.div_euclid(1000) == b.summary.time.div_euclid(1000)) {
+            kept.extend(second.iter().filter(|capture| !second.iter().any(|other| supersedes(other, capture))));
+        }
+        kept
     }
 
     pub fn verdict(&self, page: PageId) -> Verdict<'a> {

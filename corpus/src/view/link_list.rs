@@ -27,7 +27,7 @@ pub struct Link {
     pub target: String,
     /// Its text.
     pub text: String,
-    /// Where it stands on its page. A page that was read under format 1 does not tell.
+    /// Where it stands on its page. A page that was read under format 1 or from a WAT file does not tell.
     pub place: Option<Place>,
     /// The source's entity.
     pub source_entity: EntityId,
@@ -129,6 +129,15 @@ impl LinkCursor {
 
     pub fn has_no_source(&self) -> bool {
         self.sources.is_empty()
+    }
+
+    /// If a place is asked for, how many of the sources have links whose places are not known.
+    pub fn unplaced_sources(&self, db: Db<'_>) -> Result<usize> {
+        if self.place.is_none() {
+            return Ok(0);
+        }
+        let unplaced = store::captures::with_unplaced_links(db)?;
+        Ok(self.sources.iter().filter(|(_, copy)| unplaced.binary_search(copy).is_ok()).count())
     }
 
     pub fn is_done(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 use linkweave_linkgraph::Graph;
-use linkweave_pages::Place;
+use linkweave_pages::{Place, Source};
 
 use super::index::cited_pages;
 use super::network::{graph_of, placed_citations};
@@ -53,6 +53,11 @@ impl Outlook {
             graph,
             imported,
         })
+    }
+
+    /// Whether a copy shows all those of its page's links that count here.
+    pub fn has_all_links(&self, copy: &CaptureRow) -> bool {
+        copy.summary.is_whole_page() && (self.place.is_none() || copy.summary.source != Source::Wat)
     }
 
     /// Makes room for the pages that were added to the file before a later outlook was taken.

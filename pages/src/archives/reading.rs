@@ -86,7 +86,7 @@ fn sort(files: &ArchiveFiles, run: Vec<Found>) -> (Vec<Record>, Notes) {
 }
 
 impl Notes {
-    fn take(&mut self, files: &ArchiveFiles, Placed { part, entry, answers_a_get }: Placed) -> Option<Record> {
+    fn take(&mut self, files: &ArchiveFiles, Placed { part, entry, answers_a_get, own_crawl }: Placed) -> Option<Record> {
         let address = (part, entry.location);
         let too_large = || files.damage(address, format!("it is over {} bytes", files.max_bytes));
         self.records += 1;
@@ -110,6 +110,7 @@ impl Notes {
             }
         };
         record.answers_a_get = answers_a_get;
+        record.own_crawl = own_crawl;
         self.answers += 1;
         if record.may_be_a_page() && (record.extent == Extent::TooLarge || record.payload.len() > files.max_bytes) {
             self.too_large.push(too_large());

@@ -104,7 +104,7 @@ impl Revisit {
     pub fn record(&self, original: Option<&Record>, max_bytes: usize) -> Option<Record> {
         let url = Url::parse(&self.url).ok()?;
         let mut record = match original {
-            Some(original) => Record { url, time: self.time, ..original.clone() },
+            Some(original) => Record { url, time: self.time, own_crawl: None, ..original.clone() },
             None => Record {
                 url,
                 time: self.time,
@@ -115,6 +115,7 @@ impl Revisit {
                 extent: Extent::Elsewhere,
                 max_bytes,
                 answers_a_get: true,
+                own_crawl: None,
             },
         };
         record.answers_a_get = self.answers_a_get;

@@ -21,6 +21,7 @@ pub(super) struct Placed {
     pub part: usize,
     pub entry: Entry,
     pub answers_a_get: bool,
+    pub own_crawl: Option<u32>,
 }
 
 pub(super) struct Sequence<'a> {
@@ -30,11 +31,15 @@ pub(super) struct Sequence<'a> {
     open: Option<(usize, Entries<'a>)>,
     /// The last of these waits for the next, as a request may come before its response or after it.
     found: VecDeque<Found>,
+    /// How many `warcinfo` records there have been. Each begins a crawl.
+    crawls: u32,
+    /// Whether the last one of the open part is that of our own writer.
+    is_own_crawl: bool,
 }
 
 impl<'a> Sequence<'a> {
     pub fn new(files: &'a ArchiveFiles, parts: Range<usize>, watch: Watch<'a>) -> Self {
-        Self { files, watch, parts, open: None, found: VecDeque::new() }
+        Self { files, watch, parts, open: None, found: VecDeque::new(), crawls: 0, is_own_crawl: false }
     }
 
     /// With its size in bytes.
@@ -58,9 +63,15 @@ impl<'a> Sequence<'a> {
         }
         let Some(entry) = entry else {
             self.open = None;
+            self.is_own_crawl = false;
             return Ok(true);
         };
-        let mut placed = Placed { part: *part, entry, answers_a_get: true };
+        if entry.header.kind == Kind::Info {
+            self.crawls = self.crawls.wrapping_add(1);
+            self.is_own_crawl = entry.block.starts_with(b"software: linkweave/");
+        }
+        let own_crawl = self.is_own_crawl.then_some(self.crawls);
+        let mut placed = Placed { part: *part, entry, answers_a_get: true, own_crawl };
         if let Some(Found::Record(before)) = self.found.back_mut() {
             before.answers_a_get &= !asks_otherwise(&placed.entry, &before.entry.header);
             placed.answers_a_get &= !asks_otherwise(&before.entry, &placed.entry.header);

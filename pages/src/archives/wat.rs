@@ -124,6 +124,7 @@ pub(super) fn record(block: &[u8], max_bytes: usize) -> Result<Option<Record>, S
         extent: if described.truncated.is_some() { Extent::Cut } else { Extent::Whole },
         max_bytes,
         answers_a_get: true,
+        own_crawl: None,
     }))
 }
 

@@ -22,6 +22,7 @@ pub(crate) enum Kind {
     Revisit,
     Request,
     Metadata,
+    Info,
     #[default]
     Other,
 }

@@ -41,6 +41,7 @@ pub struct Record {
     pub(crate) extent: Extent,
     pub(crate) max_bytes: usize,
     pub(crate) answers_a_get: bool,
+    pub(crate) own_crawl: Option<u32>,
 }
 
 impl Record {
@@ -95,6 +96,7 @@ impl Record {
             extent,
             max_bytes,
             answers_a_get: true,
+            own_crawl: None,
         }))
     }
 
@@ -117,6 +119,12 @@ impl Record {
     /// link to the URL leads to.
     pub fn answers_a_get(&self) -> bool {
         self.answers_a_get
+    }
+
+    /// If linkweave's crawler wrote it, a number that tells that crawl from the others in the files. That crawler asks
+    /// only for pages, and never for what they embed.
+    pub fn own_crawl(&self) -> Option<u32> {
+        self.own_crawl
     }
 
     /// The response, out of its chunks and decompressed.

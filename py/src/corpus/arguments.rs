@@ -5,13 +5,14 @@ use std::time::SystemTime;
 
 use linkweave::corpus::{
     AddOptions, Boundary, CrawlOptions, EntityFilter, EntityId, JobChoice, JobId, LinkFilter, PageFilter, Place, Rules,
-    SavedPage, Status, TagColumns, Urls, category,
+    SavedPage, Status, TagColumns, Urls, WarcOptions, category,
 };
 use pyo3::prelude::*;
 
 use crate::convert::Source;
 use crate::crawl::Request;
 use crate::error::{LinkweaveError, exception};
+use crate::join::Entities;
 
 #[derive(FromPyObject)]
 enum GivenUrls {
@@ -138,6 +139,25 @@ impl CrawlRequest {
             Some((prefixes, strict, ignore_case)) => options.scope(prefixes, Rules { strict, ignore_case }),
             None => options,
         })
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct WarcRequest<'py> {
+    scope: Option<Bound<'py, Entities>>,
+    ids: Option<Vec<EntityId>>,
+    statuses: Option<Vec<String>>,
+    text: Option<bool>,
+    html: bool,
+}
+
+impl WarcRequest<'_> {
+    pub fn convert(&self) -> PyResult<WarcOptions<'_>> {
+        let mut options = WarcOptions::new().html(self.html);
+        options = with(options, self.scope.as_ref().map(|entities| entities.get().0.matcher()), WarcOptions::scope);
+        options = with(options, self.ids.as_deref(), WarcOptions::entities);
+        options = with(options, self.statuses.as_deref().map(statuses).transpose()?.as_deref(), WarcOptions::statuses);
+        Ok(with(options, self.text, WarcOptions::text))
     }
 }
 

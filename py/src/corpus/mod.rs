@@ -15,9 +15,10 @@ use crate::convert::{Destination, Source, table};
 use crate::error::exception;
 use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
+use crate::warc::WarcFiles;
 use arguments::{
     Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice,
-    saved_page, statuses, with,
+    WarcRequest, saved_page, statuses, with,
 };
 
 pub use arguments::link_place;
@@ -232,6 +233,16 @@ impl Corpus {
     fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Said> {
         let time = time.map(system_time);
         self.edit(py, |corpus| corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time))))
+    }
+
+    fn add_warc(&self, py: Python<'_>, files: &WarcFiles, request: WarcRequest<'_>) -> PyResult<Said> {
+        let options = request.convert()?;
+        Ok(said(run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?.change))
+    }
+
+    /// In milliseconds since 1970.
+    fn days_in_files(&self, py: Python<'_>) -> PyResult<Vec<i64>> {
+        self.call(py, |corpus| Ok(corpus.days_in_files()?.into_iter().map(linkweave::pages::milliseconds).collect()))
     }
 
     fn import_hyphe(&self, py: Python<'_>, entities: Source, network: Option<PathBuf>) -> PyResult<(PyTable, String)> {

@@ -25,6 +25,7 @@ mod import;
 mod networks;
 mod seeds;
 pub mod tables;
+mod warc;
 mod watch;
 pub mod words;
 
@@ -34,4 +35,5 @@ pub use import::import_hyphe;
 pub use linkweave_corpus::*;
 pub use networks::{entity_network, page_network};
 pub use seeds::{AddOptions, TagColumns, Urls, add, propose};
+pub use warc::add_warc;
 pub use watch::watch;

@@ -170,10 +170,10 @@ impl Doubts {
                 Finding::Read(later) => {
                     // A page that has moved to another entity still has its links, but they are no longer this one's.
                     let has_left = after.owner(later.page) != Some(nodes.slots[page.node]);
-                    if has_left || !later.summary.is_whole_page() {
+                    if has_left || !after.has_all_links(later) {
                         add(&mut doubts.unchecked, before, &page.copy)?;
                     }
-                    if has_left || !page.copy.summary.is_whole_page() {
+                    if has_left || !before.has_all_links(&page.copy) {
                         add(&mut doubts.first_seen, after, later)?;
                     }
                 }

@@ -95,7 +95,7 @@ impl Recorder {
     fn count(&mut self, visit: Visit, capture: &mut Capture) {
         if visit.is_pointer && capture.document().is_some() && !self.is_own(visit.task, &capture.url) {
             // A shortener's own page, such as "no such link", is no part of the job.
-            capture.content = Content::Failure(Failure::new(Outcome::HttpError, "it does not redirect"));
+            capture.content = Content::Failure(Failure::not_a_redirect());
             return;
         }
         let earlier = self.earlier.get(capture.url.as_str());

@@ -14,15 +14,15 @@ use super::boundaries::Boundaries;
 use super::citations::Citations;
 use super::index::Index;
 pub use super::index::{NOBODY, UNSEEN};
-use super::judge::{Hidden, Judge};
+use super::judge::{Hidden, Judge, is_same_moment};
 use super::log::Log;
 use super::sites::{self, SiteFilter};
 use super::urls::Urls;
 use crate::error::{Error, Result};
-use crate::ids::{CaptureId, PageId, Slot};
+use crate::ids::{CaptureId, PageId, Slot, StepId};
 use crate::period::Period;
 use crate::prefixes::readings;
-use crate::store::captures::NewCapture;
+use crate::store::captures::{CaptureRow, NewCapture};
 use crate::store::{self, Db};
 
 /// How many pages are worked on between two looks at whether the call was cancelled.
@@ -212,6 +212,43 @@ impl Pages {
 
     pub fn find(&self, url: &str) -> Option<PageId> {
         self.urls.find(url)
+    }
+
+    /// As [`find`](Self::find), among the pages that the index has taken in.
+    pub fn find_indexed(&self, url: &str) -> Option<PageId> {
+        self.find(url).filter(|&page| (page as usize) < self.count())
+    }
+
+    /// A URL's captures that are not hidden, as they were added. The index need not have taken them in, but
+    /// [`load_all`](Self::load_all) comes first.
+    pub fn captures_of(&mut self, db: Db<'_>, url: &str) -> Result<Vec<CaptureRow>> {
+        let Some(page) = self.find(url) else { return Ok(Vec::new()) };
+        self.log.load(db)?;
+        let mut captures: Vec<_> = self.log.of_page(page).filter(|row| !self.hidden.hides(row)).copied().collect();
+        captures.reverse();
+        Ok(captures)
+    }
+
+    /// The pages that one of [those](Self::captures_of) links to.
+    pub fn targets_of(&self, db: Db<'_>, capture: &CaptureRow) -> Result<Vec<PageId>> {
+        store::captures::targets(db, capture.id, store::pages::count(db)?)
+    }
+
+    /// A later step that stands, and that has added some capture of an undone step again.
+    pub fn step_that_repeats(&mut self, db: Db<'_>, undone: StepId) -> Result<Option<StepId>> {
+        self.log.load(db)?;
+        for own in self.log.after(0).iter().filter(|row| row.origin.step() == Some(undone)) {
+            let repeats = |row: &&CaptureRow| {
+                row.id > own.id
+                    && !self.hidden.hides(row)
+                    && row.summary.source == own.summary.source
+                    && is_same_moment(row.summary.time, own.summary.time)
+            };
+            if let Some(step) = self.log.of_page(own.page).filter(repeats).find_map(|row| row.origin.step()) {
+                return Ok(Some(step));
+            }
+        }
+        Ok(None)
     }
 
     /// Hidden ones count too.

@@ -54,6 +54,9 @@ WINDOW = [
     _argument("--offset", type=int, metavar="N", help="how many rows to leave out before those"),
 ]
 TAG = _argument("--tag", dest="tags", action="append", metavar="[CATEGORY=]VALUE")
+ONE_ENTITY = _argument("--entity", dest="ids", action="append", metavar="ENTITY", help="only this one; may be repeated")
+KEEP_TEXT = _argument("--text", action=argparse.BooleanOptionalAction, help="keep each page's text, as by default")
+KEEP_HTML = _argument("--html", action="store_true", help="keep each page's markup too")
 DATES = [
     _argument("--at", dest="date", metavar="DATE", help="read the corpus as it was seen then"),
     _argument("--since", metavar="DATE", help="leave out the captures from before then"),
@@ -61,7 +64,7 @@ DATES = [
 TEXT = [
     STATUS,
     TAG,
-    _argument("--entity", dest="ids", action="append", metavar="ENTITY", help="only this one; may be repeated"),
+    ONE_ENTITY,
     _argument("--main", action="store_true", help="only each page's main text"),
     _argument("--navigation", action="store_true", help="menus and footers too"),
 ]
@@ -85,8 +88,8 @@ ACTIONS: dict[str, list[Argument]] = {
     "crawl": [
         _entities("*"),
         _argument("--refresh", action="store_true", help="fetch stored pages again"),
-        _argument("--text", action=argparse.BooleanOptionalAction, help="keep each page's text, as by default"),
-        _argument("--html", action="store_true", help="keep each page's markup too"),
+        KEEP_TEXT,
+        KEEP_HTML,
         WARC,
         CRAWLER,
     ],
@@ -94,6 +97,15 @@ ACTIONS: dict[str, list[Argument]] = {
     "retry": [_entities("*"), JOB, WARC, CRAWLER],
     "cancel": [_entities("*"), JOB],
     "add-page": [URL, _argument("html", metavar="FILE"), _argument("--at", metavar="DATE", help="when it was saved")],
+    "add-warc": [
+        _argument("paths", nargs="+", metavar="ARCHIVE", help="a file, a folder, a pattern, or - for standard input"),
+        _argument("--scope", action="append", metavar="PREFIX", help="may be repeated; or one table of prefixes"),
+        _argument("--status", type=_options.names, help="only the pages of the entities with this status, such as IN"),
+        ONE_ENTITY,
+        KEEP_TEXT,
+        KEEP_HTML,
+        _argument("--max-bytes", type=_options.count, metavar="N", help="the largest page, after decompression"),
+    ],
     "overview": DATES,
     "entities": [
         STATUS,
@@ -187,7 +199,7 @@ ACTIONS: dict[str, list[Argument]] = {
 }
 #: Options that choose what an action is called on, or what is done with its result.
 NOT_ARGUMENTS = ("date", "since", "part", "plot", "color")
-CREATING = ("add", "add-page", "add-rule", "import-hyphe", "propose")
+CREATING = ("add", "add-page", "add-rule", "add-warc", "import-hyphe", "propose")
 
 
 def configure(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
@@ -259,6 +271,13 @@ def _converted(given: dict[str, Any], options: argparse.Namespace) -> dict[str, 
     elif any(names_a_table(url) for url in urls):
         raise LinkweaveError("give either URLs or one file of them")
     given |= {name: _options.source(given[name], options) for name in ("table", "entities") if name in given}
+    if "paths" in given:
+        given["paths"] = ["/dev/stdin" if path == "-" else path for path in given["paths"]]
+    if len(scope := given.get("scope", ())) == 1 and names_a_table(scope[0]):
+        given["scope"] = scope[0]
+    elif scope:
+        # A mistyped prefix is an error here, as it is for `crawl`.
+        _options.prefixes(scope)
     if "mapping" in given:
         given["mapping"] = _pairs(given["mapping"])
     if len(terms := given.get("terms", ())) == 1 and ends_as_table(terms[0]):

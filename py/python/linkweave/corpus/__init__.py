@@ -13,6 +13,7 @@ from linkweave.corpus._crawling import Crawling
 from linkweave.corpus._editing import Editing
 from linkweave.corpus._past import CorpusAt, Dating
 from linkweave.corpus._tagging import Tagging
+from linkweave.corpus._warc import WarcSource
 from linkweave.corpus._words import Words
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["Changes", "Corpus", "CorpusAt"]
 
 
-class Corpus(Editing, Tagging, Crawling, Words, Dating):
+class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
     """A corpus of web entities: opens the file at `path`, or starts a new one there.
 
     A new corpus gets its file when you add to it. Any other use of one that has no file gives a warning, as the path

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave._columns import as_text, is_missing, is_single, one_or_several
 from linkweave._feedback import say, warn
 from linkweave._native import Corpus as NativeCorpus
+from linkweave._native import Entities
 from linkweave._settings import Request, true_or_false, whole_number
 from linkweave._tables import Path, Source, expanded, frame, source_of
 from linkweave.errors import ColumnError, LinkweaveError
@@ -85,6 +86,14 @@ class CrawlRequest(NamedTuple):
     html: bool | None
     #: Prefixes, `strict` and `ignore_case`.
     scope: tuple[list[str], bool, bool] | None
+
+
+class WarcRequest(NamedTuple):
+    scope: Entities | None
+    ids: list[int] | None
+    statuses: list[str] | None
+    text: bool | None
+    html: bool
 
 
 class Base:

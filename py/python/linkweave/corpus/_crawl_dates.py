@@ -14,6 +14,15 @@ DAY_MEANS_ITS_END = "A day, a month or a year means its end"
 
 
 def advice_on_dates(corpus: Reading) -> str:
+    epoch = dt.datetime.fromtimestamp(0, dt.UTC)
+    days = [epoch + dt.timedelta(milliseconds=time) for time in corpus._native.days_in_files()]
+    if not days:
+        return _advice_on_crawls(corpus)
+    rest = DAY_MEANS_ITS_END if corpus.jobs().is_empty() else _advice_on_crawls(corpus)
+    return f"The captures from archive files date from {_listed(days)}. {rest}"
+
+
+def _advice_on_crawls(corpus: Reading) -> str:
     import polars as pl
 
     jobs = corpus.jobs().drop_nulls("started_at")

@@ -1,0 +1,89 @@
+//! Writing the captures of archive files, each once.
+
+use linkweave_pages::Capture;
+
+use super::WarcCounts;
+use super::options::WarcOptions;
+use super::own_crawls::OwnCrawls;
+use super::sameness::{self, Match};
+use crate::curate::edit::Edit;
+use crate::error::Result;
+use crate::store::captures::{Keep, NewCapture, Origin};
+
+/// A capture that is ready to be written.
+pub(super) struct Answer {
+    pub new: NewCapture,
+    /// If our own crawler wrote the record, the number of that crawl and the whole capture.
+    own: Option<(u32, Capture)>,
+}
+
+impl Answer {
+    pub fn new(capture: Capture, crawl: Option<u32>, origin: Origin, keep: Keep) -> Result<Self> {
+        Ok(Self { new: NewCapture::new(&capture, origin, None, keep)?, own: crawl.map(|crawl| (crawl, capture)) })
+    }
+}
+
+pub(super) struct Intake<'a, 'e> {
+    pub edit: &'a mut Edit<'e>,
+    pub counts: WarcCounts,
+    keep: Keep,
+    required: Keep,
+    own_crawls: OwnCrawls,
+}
+
+impl<'a, 'e> Intake<'a, 'e> {
+    pub fn new(edit: &'a mut Edit<'e>, options: &WarcOptions<'_>) -> Self {
+        Self {
+            edit,
+            counts: WarcCounts::default(),
+            keep: options.keep(),
+            required: options.required(),
+            own_crawls: OwnCrawls::default(),
+        }
+    }
+
+    fn origin(&self) -> Origin {
+        Origin::Step(self.edit.step as u32)
+    }
+
+    /// Takes note of an answer that is to wait.
+    pub fn note(&mut self, capture: &Capture, crawl: Option<u32>) {
+        if let Some(crawl) = crawl {
+            self.own_crawls.note(crawl, capture);
+        }
+    }
+
+    pub fn add_capture(&mut self, capture: Capture, crawl: Option<u32>) -> Result<()> {
+        self.add(Answer::new(capture, crawl, self.origin(), self.keep)?)
+    }
+
+    pub fn add(&mut self, Answer { mut new, own }: Answer) -> Result<()> {
+        let db = self.edit.db;
+        let origin = self.origin();
+        let pages = &mut self.edit.view.pages;
+        let history = pages.captures_of(db, &new.url)?;
+        let mut found = sameness::find(db, pages, &history, &new, own.is_some(), self.required)?;
+        if let Some((crawl, mut capture)) = own {
+            self.own_crawls.note(crawl, &capture);
+            if found == Match::None && self.own_crawls.overrule(db, pages, &history, crawl, &mut capture)? {
+                new = NewCapture::new(&capture, origin, None, self.keep)?;
+                found = sameness::find(db, pages, &history, &new, true, self.required)?;
+            }
+        }
+        match found {
+            Match::Same => {
+                self.counts.known += 1;
+                return Ok(());
+            }
+            Match::Poorer { time } => new.summary.time = time,
+            Match::None => {}
+        }
+        pages.add_capture(db, &new)?;
+        self.counts.added += 1;
+        if new.summary.outcome.is_read() {
+            self.counts.pages += 1;
+            self.counts.links += new.targets.len() as u64;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What a crawl of ours makes of an answer in the light of others, which its record does not show.
+//!
+//! Without this, a corpus that is rebuilt from a refresh would lose the pages that the refresh kept.
+
+use hashbrown::HashMap;
+use linkweave_pages::{Candidate, Capture, Content, Failure, Outcome, counting_copy, is_refusal, milliseconds};
+
+use crate::error::Result;
+use crate::store::{self, Db};
+use crate::store::captures::CaptureRow;
+use crate::view::pages::Pages;
+
+/// This many missing pages tell whether a site was refusing a crawl.
+const ENOUGH_MISSING: usize = 5;
+
+/// What each host answered in each crawl.
+#[derive(Default)]
+pub(super) struct OwnCrawls(HashMap<(u32, String), Answers>);
+
+#[derive(Default)]
+struct Answers {
+    has_a_page: bool,
+    /// The first few URLs that answered 404.
+    missing: Vec<String>,
+}
+
+fn key(crawl: u32, capture: &Capture) -> (u32, String) {
+    (crawl, capture.url.authority().trim_start_matches("www.").to_owned())
+}
+
+impl OwnCrawls {
+    pub fn note(&mut self, crawl: u32, capture: &Capture) {
+        let answers = self.0.entry(key(crawl, capture)).or_default();
+        answers.has_a_page |= matches!(capture.content, Content::Page(_) | Content::File);
+        let url = capture.url.as_str();
+        if capture.status == Some(404)
+            && answers.missing.len() < ENOUGH_MISSING
+            && answers.missing.iter().all(|known| known != url)
+        {
+            answers.missing.push(url.to_owned());
+        }
+    }
+
+    /// Makes a capture say nothing if it is a refusal or a stand-in for a page that had been read, and then gives true.
+    /// `history` has the page's captures, in the order in which they were added.
+    pub fn overrule(
+        &self,
+        db: Db<'_>,
+        pages: &Pages,
+        history: &[CaptureRow],
+        crawl: u32,
+        capture: &mut Capture,
+    ) -> Result<bool> {
+        let earlier: Vec<_> = history.iter().filter(|row| row.summary.time <= milliseconds(capture.time)).collect();
+        let candidates: Vec<Candidate> = earlier.iter().map(|row| row.summary.into()).collect();
+        let copy = counting_copy(&candidates).map(|position| earlier[position]);
+        let Some(copy) = copy.filter(|copy| copy.summary.outcome.is_read()) else { return Ok(false) };
+        let outcome = capture.outcome();
+        if capture.status == Some(404) && self.was_refused(crawl, capture) {
+            let message = "404 Not Found: the site gave this answer to every request";
+            capture.content = Content::Failure(Failure::new(Outcome::Blocked, message));
+        } else if copy.summary.has_links || store::captures::page_text(db, copy.id)?.is_some_and(|text| !text.is_empty()) {
+            let links: Vec<_> = pages.targets_of(db, copy)?.into_iter().map(|target| pages.url(target)).collect();
+            capture.compare_with_earlier(&links);
+        }
+        Ok(capture.outcome() != outcome)
+    }
+
+    fn was_refused(&self, crawl: u32, capture: &Capture) -> bool {
+        let answers = self.0.get(&key(crawl, capture));
+        answers.is_some_and(|answers| !answers.has_a_page && is_refusal(answers.missing.iter().map(String::as_str)))
+    }
+}

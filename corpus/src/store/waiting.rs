@@ -1,0 +1,110 @@
+//! The answers of archive files that wait for the last record. A large crawl has millions, so they are in a temporary
+//! table, which is no part of the corpus's file.
+
+use linkweave_pages::{Capture, Content, Document, Failure, Outcome, Source, Url, milliseconds};
+use rusqlite::{Row, params};
+
+use super::db::{Db, text};
+use crate::error::{Error, Result};
+use crate::time::system_time;
+
+/// What it takes for an answer to be added.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    Nothing,
+    /// A link to it, or else that it seems to be for a page of a site.
+    Site,
+    Link,
+}
+
+/// In the order of the variants.
+const PROOFS: [Proof; 3] = [Proof::Nothing, Proof::Site, Proof::Link];
+
+pub struct Waiting {
+    pub capture: Capture,
+    pub proof: Proof,
+    /// The number of its crawl, if our own crawler wrote it.
+    pub crawl: Option<u32>,
+}
+
+/// If the transaction fails, the table goes with it.
+pub fn begin(db: Db<'_>) -> Result<()> {
+    // `detail` is a page's markup, a redirect's target or a failure's message.
+    Ok(db.connection.execute_batch(
+        "CREATE TEMP TABLE waiting (
+            id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, proof, crawl, taken
+        );
+        CREATE INDEX temp.waiting_by_url ON waiting (url, taken);",
+    )?)
+}
+
+pub fn end(db: Db<'_>) -> Result<()> {
+    Ok(db.connection.execute_batch("DROP TABLE temp.waiting")?)
+}
+
+pub fn add(db: Db<'_>, Waiting { capture, proof, crawl }: &Waiting) -> Result<()> {
+    let detail = match &capture.content {
+        Content::Page(document) => document.html.as_str(),
+        Content::File => "",
+        Content::Redirect(target) => target.as_str(),
+        Content::Failure(failure) => failure.message.as_str(),
+    };
+    db.execute(
+        "INSERT INTO temp.waiting VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+        params![
+            capture.url.as_str(),
+            milliseconds(capture.time),
+            capture.source.name(),
+            capture.status,
+            capture.media_type,
+            capture.is_partial,
+            capture.outcome().name(),
+            detail,
+            *proof as u8,
+            crawl,
+        ],
+    )?;
+    Ok(())
+}
+
+const ROWS: &str =
+    "SELECT url, time, source, status, media_type, partial, outcome, detail, proof, crawl, id FROM temp.waiting";
+
+/// The first answer after this one that still waits, with its number. Numbers begin at 1.
+pub fn next_after(db: Db<'_>, number: i64) -> Result<Option<(i64, Waiting)>> {
+    let query = format!("{ROWS} WHERE id > ? AND NOT taken ORDER BY id LIMIT 1");
+    Ok(db.rows(&query, [number], |row| Ok((row.get(10)?, read(row)?)))?.pop())
+}
+
+/// The answers that wait for a URL, in the order in which they came. They then wait no more.
+pub fn take(db: Db<'_>, url: &str) -> Result<Vec<Waiting>> {
+    let answers = db.rows(&format!("{ROWS} WHERE url = ? AND taken = 0 ORDER BY id"), [url], read)?;
+    if !answers.is_empty() {
+        db.execute("UPDATE temp.waiting SET taken = 1 WHERE url = ? AND taken = 0", [url])?;
+    }
+    Ok(answers)
+}
+
+/// The last answer for a URL, be it taken or not.
+pub fn last_of(db: Db<'_>, url: &str) -> Result<Option<Waiting>> {
+    Ok(db.rows(&format!("{ROWS} WHERE url = ? ORDER BY taken, id DESC LIMIT 1"), [url], read)?.pop())
+}
+
+fn read(row: &Row<'_>) -> Result<Waiting> {
+    let lost = || Error::damaged("a temporary table cannot be read");
+    let url = Url::parse(text(row, 0)?).map_err(|_| lost())?;
+    let detail = text(row, 7)?;
+    let content = match Outcome::from_name(text(row, 6)?).ok_or_else(lost)? {
+        Outcome::Page => Content::Page(Box::new(Document::from_html(detail.to_owned(), &url))),
+        Outcome::File => Content::File,
+        Outcome::Redirect => Content::Redirect(Url::parse(detail).map_err(|_| lost())?),
+        other => Content::Failure(Failure::new(other, detail)),
+    };
+    let source = Source::from_name(text(row, 2)?).ok_or_else(lost)?;
+    let mut capture = Capture::new(url, content).at(system_time(row.get(1)?)).with_source(source);
+    capture.status = row.get(3)?;
+    capture.media_type = row.get(4)?;
+    capture.is_partial = row.get(5)?;
+    let proof = *PROOFS.get(usize::from(row.get::<_, u8>(8)?)).ok_or_else(lost)?;
+    Ok(Waiting { capture, proof, crawl: row.get(9)? })
+}

@@ -1,0 +1,16 @@
+//! Archive files into a corpus.
+
+use linkweave_corpus::{AddedWarc, Corpus, WarcOptions};
+
+use super::watch::watch;
+use crate::warc::WarcFiles;
+use crate::{Job, Result};
+
+/// As [`Corpus::add_warc`]. What is damaged in the files is a warning of the job.
+pub fn add_warc(corpus: &Corpus, files: &WarcFiles, options: &WarcOptions<'_>, job: &Job) -> Result<AddedWarc> {
+    let added = watch(corpus, job, |corpus| Ok(corpus.add_warc(files.archive_files(), options)?))?;
+    for warning in added.report.warnings() {
+        job.warn(warning);
+    }
+    Ok(added)
+}
