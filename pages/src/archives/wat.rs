@@ -157,6 +157,7 @@ pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<
         extent: if described.truncated.is_some() { Extent::Cut } else { Extent::Whole },
         max_bytes,
         answers_a_get: true,
+        own_crawl: None,
     }))
 }
 
