@@ -34,6 +34,7 @@ use crate::sources::warc::{self, AddedWarc, WarcOptions};
 use crate::step::{Action, Change, Step};
 use crate::store;
 use crate::time::system_time;
+use crate::view::dates;
 use crate::view::entity_list::{self, EntityFilter, EntityList, Overview};
 use crate::view::jobs::JobChoice;
 use crate::view::link_list::{Link, LinkCursor, LinkFilter};
@@ -445,12 +446,8 @@ impl Corpus {
             return Err(Error::Argument("since is later than the date itself".to_owned()));
         }
         let period = period.within(self.session.period());
-        let has_any = self
-            .session
-            .present()
-            .read(|_, db| Ok(store::captures::any_in(db, period)? || store::imported::any_stands(db, period)?))?;
-        if !has_any {
-            self.session.monitor.warn(Warning::EmptyPeriod);
+        for warning in self.session.present().read(|_, db| dates::gaps_in(db, period))? {
+            self.session.monitor.warn(warning);
         }
         Ok(Self { session: self.session.in_period(period), crawls: Arc::default() })
     }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
+use chrono::{DateTime, Utc};
 use linkweave_crawl_core::{DroppedLeave, Estimate};
 use linkweave_linkgraph::Progress;
 use linkweave_lru::words::{counted, grouped};
@@ -65,6 +67,13 @@ pub enum Warning {
     PagesNotCompared(usize),
     /// Nothing that was seen falls in the period that is read.
     EmptyPeriod,
+    /// The period ends in the window of a crawl of a web archive, before some of the pages that the crawl found.
+    EndsInAWindow {
+        /// How many of its pages are left out.
+        pages: usize,
+        /// When the last of them was captured.
+        last: SystemTime,
+    },
     /// So many records of archive files were left out, as they are dated in the future.
     DatedInTheFuture(u64),
 }
@@ -138,6 +147,13 @@ impl fmt::Display for Warning {
             Self::EmptyPeriod => {
                 f.write_str("no page had been seen in that period; captures(url) shows a page's dates")
             }
+            Self::EndsInAWindow { pages, last } => write!(
+                f,
+                "this date leaves out {} of a crawl in a web archive, which also takes captures from after its date; \
+                 give \"{}\" to have them all",
+                counted(*pages, "page"),
+                DateTime::<Utc>::from(*last).date_naive()
+            ),
             Self::DatedInTheFuture(records) => write!(
                 f,
                 "{} left out for being dated in the future; check this machine's clock",

@@ -60,7 +60,9 @@ def write_warc(path, shots):
             head = StatusAndHeaders(f"{shot.status} Status", list(headers.items()), protocol="HTTP/1.1")
             date = {"WARC-Date": f"{shot.time:%Y-%m-%dT%H:%M:%SZ}"}
             writer.write_record(
-                writer.create_warc_record(shot.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date)
+                writer.create_warc_record(
+                    shot.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date
+                )
             )
 
 

@@ -145,7 +145,19 @@ def test_an_emptied_list_of_crawls_is_a_failure(web, common_crawl):
 def test_a_mirror_that_serves_ranges_of_a_real_crawl(web, shared, archive):
     data = (shared / "archives/aut/example.warc.gz").read_bytes()
     cdx = (shared / "archives/solrwayback/IAH-20080430204825-00000-blackbook.warc.gz.cdx").read_text(encoding="utf-8")
-    names = ["urlkey", "timestamp", "url", "mime", "status", "digest", "redirect", "tags", "length", "offset", "filename"]
+    names = [
+        "urlkey",
+        "timestamp",
+        "url",
+        "mime",
+        "status",
+        "digest",
+        "redirect",
+        "tags",
+        "length",
+        "offset",
+        "filename",
+    ]
     index = [dict(zip(names, line.split(), strict=True)) for line in cdx.splitlines()[1:]]
 
     def answer(request):

@@ -136,7 +136,9 @@ def test_a_long_job_says_how_long(web, capsys):
 
 
 def test_the_warc_file_has_the_sites_own_answers(web, folder):
-    web.otherwise = Wayback([moved(f"{A}/", "2012-06-02", "/a"), Shot(f"{A}/a", "2012-06-03", headers={"Server": "Old"})])
+    web.otherwise = Wayback(
+        [moved(f"{A}/", "2012-06-02", "/a"), Shot(f"{A}/a", "2012-06-03", headers={"Server": "Old"})]
+    )
     lw.crawl(A, warc="past.warc.gz", **JUNE)
     with (folder / "past.warc.gz").open("rb") as file:
         found = [
@@ -231,6 +233,14 @@ def test_two_dates_are_compared(web, corpus, years):
     assert set(corpus.captures(f"{A}/")["source"]) == {"archive"}
 
 
+def test_a_date_that_cuts_a_crawls_window_is_told(web, corpus):
+    web.otherwise = Wayback([Shot(f"{A}/", "2012-05-20", links("/late")), Shot(f"{A}/late", "2012-07-04")])
+    corpus.crawl(corpus.add(A), **JUNE)
+    with pytest.warns(lw.LinkweaveWarning, match='leaves out 1 page of a crawl .* give "2012-07-04"'):
+        assert len(corpus.at("2012-06-01").pages(crawled=True)) == 1
+    assert len(corpus.at("2012-07-04").pages(crawled=True)) == 2
+
+
 def test_a_page_under_two_spellings_counts_once_whichever_date_came_first(web, corpus):
     web.otherwise = Wayback([Shot("http://www.a.example/", "2012-05-01"), Shot("https://a.example/", "2019-05-01")])
     for date in ("2019-06-01", "2012-06-01"):
@@ -242,7 +252,11 @@ def test_a_page_under_two_spellings_counts_once_whichever_date_came_first(web, c
 def test_only_the_same_archive_and_date_spare_a_request(web, corpus):
     home = links("/broken", "/late")
     web.otherwise = Wayback(
-        [Shot(f"{A}/", "2012-06-02", home), Shot(f"{A}/broken", "2012-06-02", status=503), Shot(f"{A}/late", "2013-01-01")]
+        [
+            Shot(f"{A}/", "2012-06-02", home),
+            Shot(f"{A}/broken", "2012-06-02", status=503),
+            Shot(f"{A}/late", "2013-01-01"),
+        ]
     )
     web.pages = {f"{A}/": home, f"{A}/late": "<p>Here now", f"{A}/broken": "<p>Mended", f"{A}/robots.txt": ""}
     corpus.add(A)
@@ -295,7 +309,9 @@ def test_a_killed_crawl_is_taken_up_where_it_stopped(web, command):
     web.otherwise = hanging_at_the_fifth
     command("corpus", "add", "past.linkweave", A)
     options = ["--archive", f"{web.url}/web/", "--at", "2012-06-01", "--delay", "0"]
-    with subprocess.Popen([sys.executable, "-m", "linkweave", "corpus", "crawl", "past.linkweave", *options]) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "linkweave", "corpus", "crawl", "past.linkweave", *options]
+    ) as process:
         try:
             assert reached.wait(60)
             with lw.Corpus("past.linkweave", quiet=True) as corpus:

@@ -210,7 +210,10 @@ fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
     if step.action == Action::AddWarc {
         edit.view.catch_up(edit.db)?;
         if let Some(later) = edit.view.pages.step_that_repeats(edit.db, step.id)? {
-            return Err(Error::Argument(format!("step {} cannot be redone: step {later} has added its captures again", step.id)));
+            return Err(Error::Argument(format!(
+                "step {} cannot be redone: step {later} has added its captures again",
+                step.id
+            )));
         }
     }
     apply(edit, restored)?;

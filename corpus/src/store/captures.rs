@@ -187,6 +187,16 @@ pub fn any_in(db: Db<'_>, period: Period) -> Result<bool> {
     Ok(db.value::<i64>("SELECT 1 FROM captures WHERE time BETWEEN ? AND ?", (period.first, period.last))?.is_some())
 }
 
+/// The job and the time of each page that a crawl of a web archive found, if it was captured after this time.
+pub fn archived_pages_after(db: Db<'_>, time: i64, mut visit: impl FnMut(JobId, i64)) -> Result<()> {
+    let query =
+        "SELECT job, time FROM captures WHERE time > ? AND source = 'archive' AND outcome = 'page' AND job NOTNULL";
+    db.each_row(query, [time], |row| {
+        visit(row.get(0)?, row.get(1)?);
+        Ok(())
+    })
+}
+
 const ROWS: &str = "SELECT id, page, time, source, job, step, outcome, status, redirect, partial, rendered, link_count,
     has_text, has_html FROM captures";
 
@@ -268,7 +278,9 @@ pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
             captures.push(row.get(0)?);
         }
     }
-    captures.extend(db.values::<CaptureId>("SELECT id FROM captures WHERE source = 'wat' AND link_count > 0 ORDER BY id", [])?);
+    captures.extend(
+        db.values::<CaptureId>("SELECT id FROM captures WHERE source = 'wat' AND link_count > 0 ORDER BY id", [])?,
+    );
     Ok(captures)
 }
 

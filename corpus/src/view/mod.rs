@@ -5,6 +5,7 @@
 pub mod boundaries;
 mod citations;
 mod column;
+pub mod dates;
 pub mod entities;
 pub mod entity_list;
 mod index;

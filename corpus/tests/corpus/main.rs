@@ -11,4 +11,5 @@ mod model;
 mod reading;
 mod sites;
 mod study;
+mod warc;
 mod words;

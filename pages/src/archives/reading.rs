@@ -86,7 +86,11 @@ fn sort(files: &ArchiveFiles, run: Vec<Found>) -> (Vec<Record>, Notes) {
 }
 
 impl Notes {
-    fn take(&mut self, files: &ArchiveFiles, Placed { part, entry, answers_a_get, own_crawl }: Placed) -> Option<Record> {
+    fn take(
+        &mut self,
+        files: &ArchiveFiles,
+        Placed { part, entry, answers_a_get, own_crawl }: Placed,
+    ) -> Option<Record> {
         let address = (part, entry.location);
         let too_large = || files.damage(address, format!("it is over {} bytes", files.max_bytes));
         self.records += 1;

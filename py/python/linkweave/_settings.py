@@ -27,7 +27,7 @@ def request_of(options: Mapping[str, Any]) -> Request:
     if isinstance(values.get("allow_hosts"), Iterable):
         values["allow_hosts"] = one_or_several(values["allow_hosts"])
     if values.get("at") is not None:
-        from linkweave.corpus._dates import end_of, milliseconds_of
+        from linkweave._dates import end_of, milliseconds_of
 
         values["at"] = milliseconds_of(end_of(values["at"]))
     return Request(values, cookies, None if warc is None else expanded(warc))

@@ -17,7 +17,7 @@ from linkweave.matcher import Matcher
 if TYPE_CHECKING:
     import polars as pl
 
-    from linkweave.corpus._dates import Date
+    from linkweave._dates import Date
 
 
 class Crawl:

@@ -17,8 +17,8 @@ use crate::network::Network;
 use crate::run::{run, run_until_interrupted};
 use crate::warc::WarcFiles;
 use arguments::{
-    Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, boundary, job_choice,
-    WarcRequest, saved_page, statuses, with,
+    Additions, CrawlRequest, EntitySelection, GivenPage, LinkSelection, PageSelection, WarcRequest, boundary,
+    job_choice, saved_page, statuses, with,
 };
 
 pub use arguments::link_place;

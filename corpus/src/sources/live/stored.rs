@@ -48,14 +48,10 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>
             answers.filter(|capture| will_do(capture, true, turn)).max_by_key(|capture| capture.id)
         }
         // What an archive had is no copy of the live page.
-        None => verdict.shown().filter(|shown| shown.summary.source != Source::Archive),
+        None => verdict.shown().filter(|shown| matches!(shown.summary.source, Source::Live | Source::Saved)),
     };
     let Some(&shown) = shown else { return Ok(Stored::Nothing) };
     let has_moved = verdict.copy.is_some() && shown.redirect.is_some() && !judge.route(page).is_loop();
-    // What an archive file had is no copy of the live page.
-    if matches!(shown.summary.source, Source::Warc | Source::Wat) {
-        return Ok(Stored::Nothing);
-    }
     let targets = match shown.redirect {
         Some(target) => vec![target],
         None => store::captures::targets(db, shown.id, view.pages.count())?,

@@ -94,7 +94,11 @@ impl fmt::Display for WarcCounts {
 }
 
 /// Also says what it did.
-pub fn add(edit: &mut Edit<'_>, files: &ArchiveFiles, options: &WarcOptions<'_>) -> Result<(WarcCounts, Report, String)> {
+pub fn add(
+    edit: &mut Edit<'_>,
+    files: &ArchiveFiles,
+    options: &WarcOptions<'_>,
+) -> Result<(WarcCounts, Report, String)> {
     let sorter = Sorter::new(options.scope_in(edit.entities())?, options.keep(), edit);
     let progress = edit.db.progress;
     edit.prepare_pages()?;

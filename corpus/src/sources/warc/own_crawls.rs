@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 use linkweave_pages::{Candidate, Capture, Content, Failure, Outcome, counting_copy, is_refusal, milliseconds};
 
 use crate::error::Result;
-use crate::store::{self, Db};
 use crate::store::captures::CaptureRow;
+use crate::store::{self, Db};
 use crate::view::pages::Pages;
 
 /// This many missing pages tell whether a site was refusing a crawl.
@@ -59,7 +59,9 @@ impl OwnCrawls {
         if capture.status == Some(404) && self.was_refused(crawl, capture) {
             let message = "404 Not Found: the site gave this answer to every request";
             capture.content = Content::Failure(Failure::new(Outcome::Blocked, message));
-        } else if copy.summary.has_links || store::captures::page_text(db, copy.id)?.is_some_and(|text| !text.is_empty()) {
+        } else if copy.summary.has_links
+            || store::captures::page_text(db, copy.id)?.is_some_and(|text| !text.is_empty())
+        {
             let links: Vec<_> = pages.targets_of(db, copy)?.into_iter().map(|target| pages.url(target)).collect();
             capture.compare_with_earlier(&links);
         }

@@ -19,7 +19,9 @@ pub(super) enum Match {
     None,
     Same,
     /// It has the answer, but with less of it. The new capture takes its place by taking its time.
-    Poorer { time: i64 },
+    Poorer {
+        time: i64,
+    },
 }
 
 /// `history` has the page's captures. `is_own` is whether our own crawler wrote the record.

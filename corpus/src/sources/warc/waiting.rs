@@ -11,8 +11,8 @@ use super::intake::Intake;
 use super::options::Scope;
 use super::sorting::{is_a_resource, names_a_resource};
 use crate::error::Result;
-use crate::store::waiting::{Proof, Waiting};
 use crate::store;
+use crate::store::waiting::{Proof, Waiting};
 use crate::view::pages::UNSEEN;
 
 /// Where a redirect leads in the end.
