@@ -75,6 +75,7 @@ impl From<Summary> for Candidate {
 /// - A timeout, a server's error, a refusal, an empty answer, a wall and "not archived then" say nothing.
 /// - A page that may be cut short, or that lacked the browser, never replaces a whole one.
 /// - A redirect replaces a page only if it leads to one that was read, or is permanent and leads to none that failed.
+///   In a web archive, a permanent one may also lead to a page that is gone, as no 404 there is a refusal of us.
 pub fn counting_copy(candidates: &[Candidate]) -> Option<usize> {
     let mut by_date: Vec<_> = (0..candidates.len()).collect();
     by_date.sort_by_key(|&position| candidates[position].summary.time);
@@ -108,12 +109,16 @@ impl Candidate {
 
     /// Whether this redirect shows that a page which was read has moved.
     fn moves(&self, page: &Summary) -> bool {
-        let is_permanent = matches!(self.summary.status, Some(301 | 308));
+        let is_archived = self.summary.source == Source::Archive;
+        // No site gave it: the archive has this same page under another spelling.
+        let is_respelling = is_archived && self.summary.status.is_none();
+        let is_permanent = is_respelling || matches!(self.summary.status, Some(301 | 308));
         match self.arrival {
             None => true,
             Some(Arrival::Wall | Arrival::Home | Arrival::Nowhere) => false,
             Some(Arrival::Unknown) => is_permanent && page.source != Source::Saved,
             Some(Arrival::At(end)) if end.outcome.is_read() => is_permanent || end.has_links || !page.has_links,
+            Some(Arrival::At(end)) if end.is_missing() => is_archived && is_permanent,
             Some(Arrival::At(end)) => end.outcome == Outcome::File,
         }
     }
@@ -155,6 +160,13 @@ mod tests {
             "to-home" => redirect(302, Arrival::Home),
             "to-error" => redirect(301, Arrival::At(answer(Outcome::HttpError, Some(503)).summary)),
             "to-unknown" => redirect(301, Arrival::Unknown),
+            "to-404" => redirect(301, Arrival::At(answer(Outcome::HttpError, Some(404)).summary)),
+            "respelt-as-404" => {
+                let mut respelling = capture(time, "to-404");
+                respelling.summary.source = Source::Archive;
+                respelling.summary.status = None;
+                respelling
+            }
             other => answer(Outcome::from_name(other).unwrap(), None),
         }
     }
@@ -176,6 +188,8 @@ mod tests {
             ("page moved", Some(1)),
             ("page to-login to-home to-error", Some(0)),
             ("page moved to-login", Some(1)),
+            ("page to-404", Some(0)),
+            ("page respelt-as-404", Some(1)),
             ("to-login", None),
             ("to-home", Some(0)),
             ("page to-unknown", Some(1)),

@@ -113,7 +113,8 @@ class TimeGate(Wayback):
 
     def __call__(self, request):
         _, _, _, kind, rest = request.url.split("/", 4)
-        if kind == "gate" and (shot := self.nearest(rest, parsedate_to_datetime(request.headers["Accept-Datetime"]))):
+        date = request.headers["Accept-Datetime"]
+        if kind == "gate" and date and (shot := self.nearest(rest, parsedate_to_datetime(date))):
             place = f"/copy/{self.shots.index(shot)}"
             return Reply("", 302, {"Location": place, "Link": f'</map/{rest}>; rel="timemap"'})
         if kind == "copy":

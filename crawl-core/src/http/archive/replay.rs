@@ -174,8 +174,11 @@ impl<'a> Search<'a> {
     fn onward(&mut self, address: &Url, response: &Response) -> Result<Url, Failure> {
         let line = &self.reader.line;
         let says = |words| String::from_utf8_lossy(&response.body).to_lowercase().contains(words);
+        // A TimeGate may answer with a frame around the capture, as pywb does by default.
+        let framed = memento::linked(response, "memento").filter(|_| self.index.is_none());
         let next = match response.status {
             300..400 => redirect_target(address, response)?,
+            200 => framed.and_then(|link| address.join(&link).ok()).ok_or_else(|| line.refusal(200))?,
             // These two are pywb's.
             404 if says("collection not found") => {
                 return Err(line.fault(Outcome::Unreachable, "has no such collection: check its URL").transient());
