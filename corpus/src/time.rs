@@ -2,9 +2,6 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-/// The end of today is no further off than this, in any time zone.
-pub(crate) const TODAY: Duration = Duration::from_secs(48 * 3600);
-
 pub(crate) fn now() -> i64 {
     linkweave_pages::milliseconds(SystemTime::now())
 }

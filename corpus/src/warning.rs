@@ -67,11 +67,11 @@ pub enum Warning {
     PagesNotCompared(usize),
     /// Nothing that was seen falls in the period that is read.
     EmptyPeriod,
-    /// The period ends in the window of a crawl of a web archive, before some of the pages that the crawl found.
+    /// The period ends in the window of a crawl of a web archive, before some of the captures that the crawl found.
     EndsInAWindow {
-        /// How many of its pages are left out.
-        pages: usize,
-        /// When the last of them was captured.
+        /// How many of its captures are left out.
+        captures: usize,
+        /// When the last of them was made.
         last: SystemTime,
     },
     /// So many records of archive files were left out, as they are dated in the future.
@@ -147,11 +147,11 @@ impl fmt::Display for Warning {
             Self::EmptyPeriod => {
                 f.write_str("no page had been seen in that period; captures(url) shows a page's dates")
             }
-            Self::EndsInAWindow { pages, last } => write!(
+            Self::EndsInAWindow { captures, last } => write!(
                 f,
-                "this date leaves out {} of a crawl in a web archive, which also takes captures from after its date; \
+                "this date leaves out {} of a crawl in a web archive, which looks on both sides of its date; \
                  give \"{}\" to have them all",
-                counted(*pages, "page"),
+                counted(*captures, "capture"),
                 DateTime::<Utc>::from(*last).date_naive()
             ),
             Self::DatedInTheFuture(records) => write!(

@@ -10,6 +10,11 @@ const FULL_PAGE_LINKS: usize = 10;
 const NOTICE_LINKS: usize = 5;
 
 impl Capture {
+    /// Whether an earlier copy [might show](Self::compare_with_earlier) that it only stands in for the page.
+    pub fn may_stand_in(&self) -> bool {
+        matches!(self.content, Content::File) || self.document().is_some_and(Document::is_short)
+    }
+
     /// Makes it a failure if it is a notice, a shell or a message in the place of a page that had these links.
     pub fn compare_with_earlier(&mut self, links: &[impl AsRef<str>]) {
         let failure = match &self.content {

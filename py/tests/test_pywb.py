@@ -93,5 +93,6 @@ def test_a_corpus_is_checked_and_crawled(web, pywb, corpus):
     assert "not archived then" in jobs["reason"][1] and not web.requests
 
 
-def test_a_mistyped_collection_is_no_empty_archive(web, pywb):
+def test_a_mistyped_collection_is_no_empty_archive(web, pywb, corpus):
+    assert corpus.check(corpus.add(A), archive=f"{pywb}a", delay=0)["result"].item() == "failed"
     assert "no such collection" in lw.crawl(A, archive=f"{pywb}a", at="2012", delay=0).pages["error"].item()

@@ -98,7 +98,8 @@ def test_the_index_spares_the_requests_for_what_is_not_there(web):
     web.otherwise = Wayback(shots[:6], rows_at_a_time=4)
     crawl = lw.crawl(A, **JUNE)
     assert dict(crawl.pages["outcome"].value_counts().rows()) == {"page": 6, "not-archived": 55}
-    assert (len(web.asked("/cdx/")), len(web.asked("id_/"))) == (2, 2 + 5)
+    # Two pages are asked for to see that the listing really ends.
+    assert (len(web.asked("/cdx/")), len(web.asked("id_/"))) == (2, 2 + 5 + 2)
 
 
 @pytest.mark.parametrize("index", [Reply("", 200), Reply("<p>Sorry", 200), Reply("", 504), Reply("", 403)])
@@ -120,12 +121,71 @@ def test_the_published_rate_is_kept_over_all_sites_and_a_429_stops_them_all(web)
     assert times[1] - times[0] >= 1 and times[-1] - times[1] >= 4 * 0.125
 
 
-def test_an_archive_that_asks_for_a_long_rest_is_left_for_a_retry(web, corpus):
+def test_an_archive_that_asks_for_a_long_rest_is_left_for_a_retry(web, corpus, command):
     web.otherwise = Reply("", 429, {"Retry-After": "3600"})
     corpus.add([A, "http://b.example"])
     assert set(corpus.crawl(per_host=1, **JUNE)["status"]) == {"failed"} and len(web.requests) == 1
     web.otherwise = Wayback([Shot(f"{A}/", "2012-06-01"), Shot("http://b.example/", "2012-06-01")])
-    assert set(corpus.retry()["status"]) == {"finished"}
+    assert "left alone for another" in corpus.retry()["reason"][0] and len(web.requests) == 1
+    assert command("corpus", "retry", corpus.path).stdout.count(",finished,") == 2
+
+
+def test_a_loop_of_short_calls_keeps_to_the_rate_too(web):
+    web.otherwise = Wayback([Shot(f"{A}/", "2012-06-01 23:59:59")])
+    for _ in range(4):
+        lw.crawl(A, archive="wayback", at="2012-06-01", per_host=1)
+    assert web.requests[-1].time - web.requests[0].time >= 3 * 0.125
+
+
+@pytest.mark.parametrize("others", [0, 30], ids=["one by one", "listed"])
+def test_pages_that_differ_only_in_case_stay_apart(web, others):
+    paths = ["/w/Red", "/w/RED", *(f"/{number}" for number in range(others))]
+    pages = [Shot(A + path, f"2012-06-02 00:{minute:02}") for minute, path in enumerate(paths)]
+    web.otherwise = Wayback([Shot(f"{A}/", "2012-06-02", links(*paths)), *pages])
+    assert set(lw.crawl(A, **JUNE).pages["outcome"]) == {"page"}
+
+
+def test_a_page_under_another_spelling_costs_the_budget_once(web):
+    home, *pages = site(9)
+    web.otherwise = Wayback([home, *(page._replace(url=page.url.replace("http://", "https://www.")) for page in pages)])
+    assert len(lw.crawl(A, max_pages=6, **JUNE).pages.filter(outcome="page")) == 6
+
+
+def test_an_index_that_stops_short_in_silence_loses_no_page(web):
+    replay, index = Wayback(site(40)), Wayback(sorted(site(40))[:25])
+    web.otherwise = lambda request: (index if "/cdx/" in request.url else replay)(request)
+    assert set(lw.crawl(A, **JUNE).pages["outcome"]) == {"page"}
+
+
+def test_a_server_with_no_index_is_crawled_but_not_taken_for_empty(web, corpus):
+    replay = Wayback([moved(f"{A}/", "2012-06-01", "https://a.example/"), Shot("https://a.example/", "2012-04-01")])
+    web.otherwise = lambda request: Reply("", 404) if "cdx" in request.url else replay(request)
+    assert "page" in lw.crawl(A, **{**JUNE, "archive": web.url}).pages["outcome"]
+    assert corpus.check(corpus.add(A), archive=web.url, delay=0)["result"].item() == "failed"
+
+
+def test_a_mirror_under_a_path_and_a_site_that_it_excludes(web):
+    replay = Wayback([Shot(f"{A}/", "2012-06-01 23:59:59")])
+
+    def mirror(request):
+        if "/ia/web/" not in request.url:
+            return Reply("", 404)
+        return (
+            Reply("", 403)
+            if "b.example" in request.url
+            else replay(request._replace(url=request.url.replace("/ia", "")))
+        )
+
+    web.otherwise = mirror
+    for url, outcome in [(A, "page"), ("http://b.example", "blocked")]:
+        assert lw.crawl(url, **{**JUNE, "archive": f"{web.url}/ia"}).pages["outcome"].item() == outcome
+
+
+def test_a_date_between_two_others_finds_what_is_gone(web, corpus):
+    web.otherwise = Wayback([*TWO_DATES, Shot("https://a.example/gone", "2025-05-01")])
+    for year in (2012, 2025, 2019):
+        corpus.crawl(corpus.add(A), archive="wayback", at=f"{year}-06-01", delay=0)
+    assert corpus.changes("2012", "2019").pages.filter(change="gone")["url"].to_list() == [f"{A}/gone"]
 
 
 def test_a_long_job_says_how_long(web, capsys):
@@ -236,7 +296,7 @@ def test_two_dates_are_compared(web, corpus, years):
 def test_a_date_that_cuts_a_crawls_window_is_told(web, corpus):
     web.otherwise = Wayback([Shot(f"{A}/", "2012-05-20", links("/late")), Shot(f"{A}/late", "2012-07-04")])
     corpus.crawl(corpus.add(A), **JUNE)
-    with pytest.warns(lw.LinkweaveWarning, match='leaves out 1 page of a crawl .* give "2012-07-04"'):
+    with pytest.warns(lw.LinkweaveWarning, match='leaves out 1 capture of a crawl .* give "2012-07-04"'):
         assert len(corpus.at("2012-06-01").pages(crawled=True)) == 1
     assert len(corpus.at("2012-07-04").pages(crawled=True)) == 2
 

@@ -284,6 +284,10 @@ fn errors_name_the_file_the_line_and_the_cause() {
     files.write("e-cut", &gzip("0\t1\n1\t0\n").split_last().unwrap().1);
     files.write("empty.gz", "");
     files.write("none", "\n");
+    files.write("e.gz", gzip("0\t1\n"));
+    files.write("twice/part-00000", "0\t1\n");
+    files.write("twice/part-00000.gz", gzip("0\t1\n"));
+    files.write("host/vertices/part-00000", "0\tfr.a\n1\tfr.b\n");
     files.write("v.paths", "projects/v\nprojects/part-00001.gz\n");
     files.write("cc-main-2025-a-host-vertices.txt", "0\tfr.a\n1\tfr.b\n");
     files.write("cc-main-2026-b/host/edges/part-00000", "0\t1\n");
@@ -304,8 +308,17 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ("v", "e-cut", "e-cut, line 3: the file is truncated or damaged"),
         ("v", "empty.gz", "empty.gz: the file is empty"),
         ("v.paths", "e", r#"v.paths, line 2: the shard "part-00001.gz" is not beside the listing"#),
-        ("cc-main-2025-a-host*", "cc-main-2026-b", "cc-main-2026-b: these edges are from the release cc-main-2026-b"),
-        ("cc-main-2025-a-host*", "*domain-edges*", "*domain-edges*: these edges are between domains"),
+        ("cc-main-2025-a-host*", "cc-main-2026-b", "cc-main-2026-b: the release of these edges is cc-main-2026-b"),
+        ("cc-main-2025-a-host*", "*domain-edges*", "*domain-edges*: the graph of these edges is one of domains"),
+        ("host/vertices", "*domain-edges*", "*domain-edges*: the graph of these edges is one of domains"),
+        (
+            "v",
+            "cc-main-2025-a-domain* cc-main-2026-b",
+            "cc-main-2026-b/host/edges/part-00000: the release of this file",
+        ),
+        ("v", "twice", "twice/part-00000.gz: it is the same shard as twice/part-00000"),
+        ("v", "e e.gz", "e.gz: it is the same shard as e"),
+        ("v", "none", "none: there is no edge"),
     ] {
         let error = files.error(vertices, edges);
         assert!(error.starts_with(start), "{error}");

@@ -140,9 +140,12 @@ fn entities_give_what_grouping_the_pages_would() {
     )
     .unwrap();
     let job = Job::new();
-    let entities =
-        Entities::read(Input::path(list), &EntityOptions { id: Some("name".into()), ..EntityOptions::default() }, &job)
-            .unwrap();
+    let entities = Entities::read(
+        Input::path(list),
+        &EntityOptions { id_column: Some("name".into()), ..EntityOptions::default() },
+        &job,
+    )
+    .unwrap();
     let (network, dropped) = files.network(Grouping::Entities(&entities), GraphOptions::default(), &job).unwrap();
 
     let mut builder = NetworkBuilder::new();
@@ -153,4 +156,14 @@ fn entities_give_what_grouping_the_pages_would() {
     assert_eq!((links(&network), dropped as f64), (links(&expected), expected_dropped));
     let nodes = |network: &Network| rows(&network.nodes().unwrap(), &["id", "internal_links"]);
     assert_eq!((nodes(&network), links(&network).len()), (nodes(&expected), 6));
+}
+
+#[test]
+fn a_wrong_clock_and_a_shorteners_own_page_count_for_nothing() {
+    let records = [
+        page(1, "http://a.example/", &["http://b.example/"]),
+        page(1, "http://a.example/", &["http://c.example/"]).replace("1970", "2999"),
+        page(1, "http://bit.ly/gone", &["http://c.example/"]),
+    ];
+    assert_eq!(actor_links(&records, GraphOptions::default()), ["a.example b.example 1"]);
 }

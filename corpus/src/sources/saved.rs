@@ -1,7 +1,7 @@
 //! Pages that the user saved by hand, and captures that a program brings.
 
 use std::path::PathBuf;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use linkweave_lru::words::counted;
 use linkweave_pages::{Capture, page_address, read_saved_page};
@@ -12,10 +12,12 @@ use crate::error::{Error, Result};
 use crate::ids::PageId;
 use crate::record::Status;
 use crate::store::captures::{self, Keep, NewCapture, Origin};
-use crate::time::{TODAY, system_time};
+use crate::time::system_time;
 
 /// How many pages are read at once, on all threads.
 const BATCH: usize = 256;
+/// The end of today is no further off than this, in any time zone.
+const TODAY: Duration = Duration::from_secs(48 * 3600);
 
 /// A page that the user saved from a browser.
 #[derive(Debug, Clone)]

@@ -38,7 +38,7 @@ impl Origin {
 }
 
 /// Which of a page's bulky parts to keep.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Keep {
     pub text: bool,
     pub html: bool,
@@ -187,10 +187,10 @@ pub fn any_in(db: Db<'_>, period: Period) -> Result<bool> {
     Ok(db.value::<i64>("SELECT 1 FROM captures WHERE time BETWEEN ? AND ?", (period.first, period.last))?.is_some())
 }
 
-/// The job and the time of each page that a crawl of a web archive found, if it was captured after this time.
-pub fn archived_pages_after(db: Db<'_>, time: i64, mut visit: impl FnMut(JobId, i64)) -> Result<()> {
-    let query =
-        "SELECT job, time FROM captures WHERE time > ? AND source = 'archive' AND outcome = 'page' AND job NOTNULL";
+/// The job and the time of each capture that a crawl of a web archive found, if it was made after this time.
+pub fn archived_after(db: Db<'_>, time: i64, mut visit: impl FnMut(JobId, i64)) -> Result<()> {
+    let query = "SELECT job, time FROM captures WHERE time > ? AND source = 'archive' AND job NOTNULL
+        AND (status NOTNULL OR redirect NOTNULL)";
     db.each_row(query, [time], |row| {
         visit(row.get(0)?, row.get(1)?);
         Ok(())

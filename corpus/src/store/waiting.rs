@@ -34,7 +34,7 @@ pub fn begin(db: Db<'_>) -> Result<()> {
         "CREATE TEMP TABLE waiting (
             id INTEGER PRIMARY KEY, url, time, source, status, media_type, partial, outcome, detail, proof, crawl, taken
         );
-        CREATE INDEX temp.waiting_by_url ON waiting (url, taken);",
+        CREATE INDEX temp.waiting_by_url ON waiting (url, taken, time);",
     )?)
 }
 
@@ -76,11 +76,12 @@ pub fn next_after(db: Db<'_>, number: i64) -> Result<Option<(i64, Waiting)>> {
     Ok(db.rows(&query, [number], |row| Ok((row.get(10)?, read(row)?)))?.pop())
 }
 
-/// The answers that wait for a URL, in the order in which they came. They then wait no more.
-pub fn take(db: Db<'_>, url: &str) -> Result<Vec<Waiting>> {
-    let answers = db.rows(&format!("{ROWS} WHERE url = ? AND taken = 0 ORDER BY id"), [url], read)?;
+/// The answers that wait for a URL, up to a time, the oldest first. They then wait no more.
+pub fn take(db: Db<'_>, url: &str, until: i64) -> Result<Vec<Waiting>> {
+    let chosen = "url = ? AND taken = 0 AND time <= ?";
+    let answers = db.rows(&format!("{ROWS} WHERE {chosen} ORDER BY time, id"), (url, until), read)?;
     if !answers.is_empty() {
-        db.execute("UPDATE temp.waiting SET taken = 1 WHERE url = ? AND taken = 0", [url])?;
+        db.execute(&format!("UPDATE temp.waiting SET taken = 1 WHERE {chosen}"), (url, until))?;
     }
     Ok(answers)
 }

@@ -30,13 +30,13 @@ fn cut_window(db: Db<'_>, period: Period) -> Result<Option<Warning>> {
     if cut_jobs.is_empty() {
         return Ok(None);
     }
-    let mut pages = 0;
+    let mut captures = 0;
     let mut last = period.last;
-    store::captures::archived_pages_after(db, period.last, |job, time| {
+    store::captures::archived_after(db, period.last, |job, time| {
         if cut_jobs.contains(&job) {
-            pages += 1;
+            captures += 1;
             last = last.max(time);
         }
     })?;
-    Ok((pages > 0).then(|| Warning::EndsInAWindow { pages, last: system_time(last) }))
+    Ok((captures > 0).then(|| Warning::EndsInAWindow { captures, last: system_time(last) }))
 }

@@ -44,7 +44,7 @@ fn add(study: &Study, records: &[String]) -> WarcCounts {
 
 fn links(corpus: &Corpus) -> Vec<(String, String)> {
     let rows = corpus.links(&LinkFilter::new()).unwrap().map(Result::unwrap);
-    let mut pairs: Vec<_> = rows.map(|link| (link.source, link.target)).collect();
+    let mut pairs: Vec<_> = rows.map(|link| (link.source.to_string(), link.target)).collect();
     pairs.sort();
     pairs
 }
@@ -113,8 +113,9 @@ fn a_form_a_lone_revisit_and_a_wrong_clock_replace_no_page() {
             citing(A, IN_2012, [B]),
             record("revisit", A, "2013-01-01T00:00:00Z", "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"),
             citing(A, "2999-01-01T00:00:00Z", [C]),
-            record("request", A, IN_2022, "POST / HTTP/1.1\r\n\r\nq=1"),
-            citing(A, IN_2022, [C]),
+            record("request", A, IN_2022, "POST / HTTP/1.1\r\n\r\nq=1")
+                .replace("WARC-Date", "WARC-Concurrent-To: <urn:1>\r\nWARC-Date"),
+            citing(A, IN_2022, [C]).replace("WARC-Date", "WARC-Record-ID: <urn:1>\r\nWARC-Date"),
         ],
     );
     assert_eq!((counts.added, counts.unresolved, counts.in_the_future, counts.posts), (1, 1, 1, 1));
@@ -145,7 +146,7 @@ fn the_text_can_be_added_later_with_no_second_capture() {
     study.add(A);
     let path = write(&study, "some.warc", &[citing(A, IN_2012, [B])]);
     let hits = || study.corpus.search(&Search::new("salmon"), &TextFilter::new()).unwrap().total;
-    add_with(&study, &path, &WarcOptions::new().text(false));
+    add_with(&study, &path, &WarcOptions::new().text(false).html(true));
     assert_eq!(hits(), 0);
     add_with(&study, &path, &WarcOptions::new().text(true));
     assert_eq!((hits(), study.corpus.captures(A).unwrap().len()), (1, 1));
@@ -199,4 +200,68 @@ fn a_corpus_is_rebuilt_from_the_warc_of_its_crawls() {
     assert_eq!(links(&rebuilt.corpus), links(&study.corpus));
     assert_eq!(captured_urls(&rebuilt.corpus), captured_urls(&study.corpus));
     assert_eq!(add_with(&study, &path, &WarcOptions::new()).added, 0);
+}
+
+#[test]
+fn a_link_of_the_scope_follows_a_redirect_outside_it() {
+    let study = Study::new();
+    study.add(A);
+    let moved = answer("http://old.example/", IN_2012, 301, &format!("Location: {B}"), "");
+    let path = write(&study, "some.warc", &[moved, citing(A, IN_2012, ["http://old.example/"])]);
+    add_with(&study, &path, &WarcOptions::new().statuses(&[Status::In]));
+    assert_eq!(study.link_targets(), [B]);
+}
+
+#[test]
+fn the_order_of_the_calls_does_not_matter() {
+    let earlier = [citing(A, IN_2012, ["http://bit.ly/x"]), citing("http://a.example/old", IN_2012, [C])];
+    let later = [
+        answer("http://a.example/old", IN_2022, 404, "Content-Type: text/html", "No such page"),
+        answer("http://bit.ly/x", IN_2022, 302, "Location: http://b.example/", ""),
+    ];
+    for calls in [[&earlier, &later], [&later, &earlier]] {
+        let study = Study::new();
+        add(&study, calls[0]);
+        add(&study, calls[1]);
+        assert_eq!(study.link_targets(), [B]);
+    }
+}
+
+#[test]
+fn a_notice_that_our_crawl_set_aside_replaces_no_page_in_either_order() {
+    let study = Study::of_site(|_| page("Home", (0..12).map(|number| format!("http://{number}.example/"))));
+    let [first, second] = ["first.warc", "second.warc"].map(|name| study.path(name));
+    study.crawl_with(None, &study.options(Options::new().warc(&first)));
+    study.serve_paths(|_| page("Back soon.", [""; 0]));
+    study.crawl_with(None, &study.options(Options::new().warc(&second)).refresh(true));
+    assert_eq!(add_with(&study, &second, &WarcOptions::new()).added, 0);
+
+    // The files give whole seconds, which would not tell the two crawls apart.
+    let records = fs::read_to_string(&first).unwrap();
+    let date = &records[records.find("WARC-Date:").unwrap()..][.."WARC-Date: 2012".len()];
+    fs::write(&first, records.replace(date, "WARC-Date: 2012")).unwrap();
+    for paths in [[&first, &second], [&second, &first]] {
+        let rebuilt = Study::new();
+        rebuilt.corpus.add_warc(&ArchiveFiles::open(paths, || true).unwrap(), &WarcOptions::new()).unwrap();
+        assert_eq!(rebuilt.link_targets().len(), 12);
+    }
+}
+
+#[test]
+fn a_page_that_was_only_inspected_is_rebuilt_only_if_it_was_a_wall() {
+    for (text, is_wall) in [("An article on salmon.", false), ("<form><input type=password></form>Hello.", true)] {
+        let study = Study::new();
+        study.add(A);
+        study.serve(move |url| match url.as_str() {
+            A => page("Home", ["/1", "/2", "/3"]),
+            "http://b.example/x" => page(text, [C]),
+            _ => Reply::Redirect(302, "http://b.example/x".into()),
+        });
+        let path = study.path("own.warc");
+        study.crawl_with(None, &study.options(Options::new().warc(&path)));
+        let rebuilt = Study::new();
+        add_with(&rebuilt, &path, &WarcOptions::new());
+        assert_eq!(links(&rebuilt.corpus), links(&study.corpus));
+        assert_eq!(links(&rebuilt.corpus).len(), if is_wall { 3 } else { 1 });
+    }
 }

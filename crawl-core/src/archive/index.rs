@@ -6,6 +6,7 @@ use linkweave_pages::web_url;
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::key::spelling_key;
 use super::memento::Link;
 use super::time;
 
@@ -17,8 +18,10 @@ const SPARE_CAPTURES: usize = 3;
 pub(crate) enum Index {
     /// It goes on from a resume key.
     Wayback(String),
-    /// It may have numbered pages. Arquivo.pt and Common Crawl are of this kind.
+    /// It may have numbered pages. Arquivo.pt is of this kind.
     Pywb(String),
+    /// That of one of Common Crawl's crawls. It speaks as pywb does, but answers 404 where it has no capture.
+    Crawl(String),
 }
 
 /// Which URLs a query is for.
@@ -41,9 +44,13 @@ pub(crate) struct Query<'a> {
 }
 
 impl Index {
+    pub fn speaks_as_pywb(&self) -> bool {
+        !matches!(self, Self::Wayback(_))
+    }
+
     /// It has no filter on the status, which would lose the revisits of unchanged pages.
     pub fn address(&self, query: &Query<'_>) -> Option<Url> {
-        let (Self::Wayback(endpoint) | Self::Pywb(endpoint)) = self;
+        let (Self::Wayback(endpoint) | Self::Pywb(endpoint) | Self::Crawl(endpoint)) = self;
         let mut address = Url::parse(endpoint).ok()?;
         let mut pairs = address.query_pairs_mut();
         pairs.append_pair("url", query.url);
@@ -60,7 +67,7 @@ impl Index {
         pairs.append_pair("limit", &query.limit.to_string());
         match self {
             Self::Wayback(_) => pairs.append_pair("showResumeKey", "true"),
-            Self::Pywb(_) => pairs.append_pair("output", "json"),
+            Self::Pywb(_) | Self::Crawl(_) => pairs.append_pair("output", "json"),
         };
         pairs.extend_pairs(&query.extra);
         drop(pairs);
@@ -76,6 +83,12 @@ pub(crate) struct Entry {
     /// A revisit has none.
     pub status: Option<u16>,
     pub record: Option<RecordPlace>,
+}
+
+impl Entry {
+    fn is_redirect(&self) -> bool {
+        matches!(self.status, Some(300..400))
+    }
 }
 
 /// Where a capture is in an archive's files.
@@ -158,12 +171,20 @@ pub(crate) fn read_timemap(text: &str, url: &Url) -> Vec<Entry> {
 
 /// Leaves the captures of one page that are worth trying, in that order: the nearest, and a few that are no redirects.
 pub(crate) fn keep_best(entries: &mut Vec<Entry>, at: i64) {
-    let is_redirect = |entry: &Entry| matches!(entry.status, Some(300..400));
-    entries.sort_by_key(|entry| (entry.time.abs_diff(at), is_redirect(entry)));
+    entries.sort_by_cached_key(|entry| (entry.time.abs_diff(at), entry.is_redirect(), entry.url.clone()));
     entries.dedup();
     let spare = entries.split_off(entries.len().min(1));
-    entries.extend(spare.into_iter().filter(|entry| !is_redirect(entry)).take(SPARE_CAPTURES));
+    entries.extend(spare.into_iter().filter(|entry| !entry.is_redirect()).take(SPARE_CAPTURES));
     entries.shrink_to_fit();
+}
+
+/// As [`keep_best`], among the captures of the page's own spelling if any of those is more than a redirect.
+pub(crate) fn keep_best_for(entries: &mut Vec<Entry>, url: &Url, at: i64) {
+    let own = spelling_key(url);
+    if entries.iter().any(|entry| !entry.is_redirect() && spelling_key(&entry.url) == own) {
+        entries.retain(|entry| spelling_key(&entry.url) == own);
+    }
+    keep_best(entries, at);
 }
 
 #[cfg(test)]

@@ -32,6 +32,14 @@ pub(crate) fn key(url: &Url) -> String {
     if is_short_link(&url) { key } else { key.to_ascii_lowercase() }
 }
 
+/// Two URLs with one spelling key are surely one page. It leaves out only the scheme, a plain `www`, the last slash, and
+/// what is no part of a page's identity. An archive may give either of two pages that differ in more, such as in case.
+pub(crate) fn spelling_key(url: &Url) -> String {
+    let url = page_url(url.clone());
+    let host = url.authority().trim_start_matches("www.");
+    format!("{host}{}?{}", url.path().trim_end_matches('/'), url.query().unwrap_or_default())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -59,6 +59,10 @@ impl Pace {
         self.free_at[lane as usize] = self.free_at[lane as usize].max(until);
     }
 
+    pub fn pause_left(&self, now: Duration) -> Duration {
+        self.paused_until.saturating_sub(now)
+    }
+
     /// Makes no request at all before this time.
     pub fn pause(&mut self, until: Duration) {
         self.paused_until = self.paused_until.max(until);

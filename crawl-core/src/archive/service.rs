@@ -206,16 +206,25 @@ impl Archive {
         &self.urls
     }
 
-    /// The ways in which it may be spoken to, the likeliest first.
-    pub(crate) fn dialects(&self) -> Vec<Dialect> {
-        use super::index::Index;
+    /// Its first server, as in `https://arquivo.pt`.
+    pub(crate) fn origin(&self) -> String {
+        Url::parse(self.base()).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+    }
 
-        let base = match (self.urls.first(), self.kind) {
+    fn base(&self) -> &str {
+        match (self.urls.first(), self.kind) {
             (Some(url), _) => url.as_str(),
             (None, Some(Kind::Arquivo)) => "https://arquivo.pt/",
             (None, Some(Kind::CommonCrawl)) => "https://index.commoncrawl.org/",
             (None, _) => "https://web.archive.org/",
-        };
+        }
+    }
+
+    /// The ways in which it may be spoken to, the likeliest first.
+    pub(crate) fn dialects(&self) -> Vec<Dialect> {
+        use super::index::Index;
+
+        let base = self.base();
         let root = base.strip_suffix("/web/").map_or(base.to_owned(), |root| format!("{root}/"));
         let wayback =
             Dialect::Replay { replay: format!("{root}web/"), index: Index::Wayback(format!("{root}cdx/search/cdx")) };
@@ -235,7 +244,7 @@ impl Archive {
             None if base.ends_with("/web/") => vec![wayback, pywb, memento],
             None if base.ends_with("/timegate/") => vec![memento, pywb],
             None if self.urls.iter().all(|url| url.path() == "/") => vec![pywb, wayback, memento, common_crawl],
-            None => vec![pywb, memento],
+            None => vec![pywb, memento, wayback, common_crawl],
         }
     }
 }

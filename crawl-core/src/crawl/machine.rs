@@ -181,7 +181,11 @@ impl Crawl {
             Received::Unread(Err(failure)) => (Capture::failed(request.url.clone(), failure), None),
         };
         if let Some(response) = &response {
-            policy.received(&request.url, response, capture.time);
+            if !self.inspections.contains(page) {
+                policy.received(&request.url, &capture, response);
+            } else if let Some(wall) = inspected_wall(&capture) {
+                policy.received(&request.url, &wall, response);
+            }
         }
         let Some(capture) = self.unless_retried(page, capture, response.as_ref(), now) else { return Ok(()) };
         let set_cookie = response.is_some_and(|response| response.set_cookie);
@@ -319,6 +323,7 @@ impl Crawl {
                 let next = self.follow_redirect(visit, url, &target, policy)?;
                 self.frontier.recall(page, next.map_or(Answer::Links(&[]), Answer::Redirect));
                 if let Some(next) = next {
+                    self.charge_once(page, status, next);
                     self.returns.take_recalled(page, next, &mut self.frontier);
                 }
             }
@@ -393,6 +398,7 @@ impl Crawl {
         let next = self.follow_redirect(visit, &capture.url, &target, policy)?;
         self.frontier.finish(page, next.map_or(Answer::Links(&[]), Answer::Redirect), now);
         if let Some(next) = next {
+            self.charge_once(page, capture.status, next);
             let hop = Hop { page, target: next, identity: &target, written: written.clone(), set_cookie };
             self.returns.take(hop, &mut self.frontier);
             self.returns.share(&mut self.tasks, &mut self.frontier);
@@ -406,6 +412,13 @@ impl Crawl {
             )?;
         }
         Ok(())
+    }
+
+    /// An archive's redirect with no status leads to another spelling of the same page, and the budget pays for one.
+    fn charge_once(&mut self, page: PageId, status: Option<u16>, target: PageId) {
+        if self.archive_time.is_some() && status.is_none() {
+            self.frontier.pass_payment(page, target);
+        }
     }
 
     /// Gives the policy a capture, and notes what routes and other tasks need of it.
@@ -493,17 +506,7 @@ impl Crawl {
     }
 
     fn take_inspection(&mut self, request: PageId, capture: &Capture, policy: &mut impl Policy) {
-        // A name that leads into the visitor's own network is a captive portal's.
-        let is_wall = matches!(capture.outcome(), Outcome::Wall | Outcome::PrivateAddress)
-            || capture.document().is_some_and(Document::resembles_a_wall);
-        if !is_wall {
-            return;
-        }
-        let mut wall = Capture::failed(capture.url.clone(), Failure::wall(None));
-        if capture.source == Source::Archive {
-            wall = wall.at(capture.time).with_source(capture.source);
-        }
-        wall.status = capture.status;
+        let Some(wall) = inspected_wall(capture) else { return };
         for (task, wall) in self.inspections.found_wall(request, wall) {
             self.keep_wall(task, wall, policy);
         }
@@ -514,6 +517,20 @@ impl Crawl {
             self.keep(Visit { task, page: None, depth: 0, is_pointer: false }, &mut wall, policy);
         }
     }
+}
+
+/// The wall that an inspected page is, if it is one.
+fn inspected_wall(capture: &Capture) -> Option<Capture> {
+    // A name that leads into the visitor's own network is a captive portal's.
+    let is_wall = matches!(capture.outcome(), Outcome::Wall | Outcome::PrivateAddress)
+        || capture.document().is_some_and(Document::resembles_a_wall);
+    if !is_wall {
+        return None;
+    }
+    let mut wall =
+        Capture::failed(capture.url.clone(), Failure::wall(None)).at(capture.time).with_source(capture.source);
+    wall.status = capture.status;
+    Some(wall)
 }
 
 /// Where the redirects that a page's own task followed from it end, unless at a wall or nowhere.

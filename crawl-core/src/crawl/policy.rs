@@ -1,7 +1,5 @@
 //! What a crawl and its caller say to each other.
 
-use std::time::SystemTime;
-
 use linkweave_pages::{Capture, Response, names_a_file};
 use url::Url;
 
@@ -107,9 +105,9 @@ pub trait Policy {
         None
     }
 
-    /// Sees each response to a page's request, errors and retries too, as a WARC file needs them. From an archive,
-    /// it has the URL that was captured and the time of the capture.
-    fn received(&mut self, _url: &Url, _response: &Response, _time: SystemTime) {}
+    /// Sees each response to a page's request, errors and retries too, as a WARC file needs them. A page that was only
+    /// inspected is seen if it is a wall.
+    fn received(&mut self, _url: &Url, _capture: &Capture, _response: &Response) {}
 }
 
 /// Short links are resolved, files are only recorded, and other pages are fetched if they are in scope.

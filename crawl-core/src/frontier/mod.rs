@@ -150,6 +150,20 @@ impl Frontier {
         self.unbudgeted.insert(self.pages[page as usize].site);
     }
 
+    /// Lets what the budget paid for a page go to the one that it redirects to.
+    pub fn pass_payment(&mut self, from: PageId, to: PageId) {
+        if !self.pages[from as usize].counted {
+            return;
+        }
+        self.refund(from);
+        let page = &mut self.pages[to as usize];
+        if !page.counted {
+            page.counted = true;
+            self.accounts[page.site as usize].spent += 1;
+            self.spent += 1;
+        }
+    }
+
     /// What to do at this time.
     pub fn next(&mut self, now: Duration) -> Next {
         loop {

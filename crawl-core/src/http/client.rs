@@ -68,6 +68,11 @@ pub(crate) struct Client {
 }
 
 impl Client {
+    /// The proxy that requests to this address go through.
+    pub fn proxy_for(&self, uri: &Uri) -> Option<Uri> {
+        self.connector.proxy_for(uri).map(|proxy| proxy.uri().clone())
+    }
+
     pub fn new(options: &Options, settings: &Settings, start_pages: &[Url]) -> Result<Self, Error> {
         let (user_agent, allowed) = Self::check(settings)?;
         let guard =

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::time::SystemTime;
 
 use hashbrown::HashSet;
 use linkweave_lru::page_url;
@@ -150,7 +149,7 @@ impl<S: Fn(&Url) -> bool, K: FnMut(Fetched<'_>)> Policy for InScope<S, K> {
         !self.is_strict || (self.in_scope)(url)
     }
 
-    fn received(&mut self, url: &Url, response: &Response, time: SystemTime) {
-        self.warc.add(url, response, time);
+    fn received(&mut self, url: &Url, capture: &Capture, response: &Response) {
+        self.warc.add(url, capture, response);
     }
 }

@@ -1,6 +1,7 @@
 //! Cutting a stream into records, and finding the next one after damage.
 
 use bytes::Bytes;
+use memchr::memmem;
 
 use super::pieces::Fault;
 use super::stream::{Location, Stream};
@@ -14,6 +15,9 @@ const MAX_HEADER_BYTES: usize = 1 << 20;
 const MAX_RETURNS: usize = 8;
 
 const CORRUPT: &str = "the compressed data is damaged";
+/// Only the checksum at the end shows some damage, when the records before have been given out.
+const CORRUPT_BEFORE: &str = "the compressed data is damaged here or earlier, so any record before it that shares that \
+                              offset may be wrong";
 const CUT: &str = "the file ends too soon";
 const NO_RECORD: &str = "no record begins here";
 
@@ -28,7 +32,7 @@ pub(super) struct Entry {
 pub(super) struct Entries<'a> {
     stream: Stream<'a>,
     /// That of the last record.
-    format: Format,
+    format: Option<Format>,
     /// The largest block that is held.
     most_bytes: usize,
     returns: usize,
@@ -49,7 +53,7 @@ impl<'a> Entries<'a> {
     /// `max_bytes` is the largest page.
     pub fn new(stream: Stream<'a>, max_bytes: usize) -> Self {
         let most_bytes = max_bytes.saturating_add(MAX_HEAD_BYTES);
-        Self { stream, format: Format::Warc, most_bytes, returns: 0, is_in_damage: false, damage: Vec::new() }
+        Self { stream, format: None, most_bytes, returns: 0, is_in_damage: false, damage: Vec::new() }
     }
 
     pub fn is_at_a_record(&mut self) -> Result<bool, Error> {
@@ -92,11 +96,11 @@ impl<'a> Entries<'a> {
             self.report(location, fault.map_or(NO_RECORD, cause_of));
             return Ok(None);
         };
-        self.format = header.format;
+        self.format = Some(header.format);
         self.is_in_damage = false;
-        let (block, extent) = match self.read_sound_block(header.length)? {
+        let (block, extent) = match self.read_sound_block(&header)? {
             Some(sound) => sound,
-            None => self.recover_block(location, header.length)?,
+            None => self.recover_block(location, &header)?,
         };
         // The checksum comes after the record, and shows only then that it cannot be trusted.
         let is_last = without_padding(self.stream.at_least(START_BYTES)?).is_empty();
@@ -112,12 +116,12 @@ impl<'a> Entries<'a> {
         loop {
             let bytes = self.stream.at_least(wanted)?;
             let bytes = &bytes[..bytes.len().min(wanted)];
-            if let Some((header, length)) = Header::read(bytes) {
-                self.stream.take(length);
+            if let Some(header) = Header::read(bytes) {
+                self.stream.take(header.bytes);
                 return Ok(Some(header));
             }
             let may_go_on =
-                bytes.len() == wanted && Format::of(bytes).is_some() && self.format.find(&bytes[1..]).is_none();
+                bytes.len() == wanted && Format::of(bytes).is_some() && find_record(self.format, &bytes[1..]).is_none();
             if !may_go_on || wanted == MAX_HEADER_BYTES {
                 return Ok(None);
             }
@@ -125,13 +129,19 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// The block, if a record or the end of the stretch follows it. If not, the stream stays where it is.
-    fn read_sound_block(&mut self, length: Option<u64>) -> Result<Option<(Bytes, Extent)>, Error> {
-        let Some(length) = length else { return Ok(None) };
+    /// The block, if it ends where its header says. If not, the stream stays where it is.
+    fn read_sound_block(&mut self, header: &Header) -> Result<Option<(Bytes, Extent)>, Error> {
+        let Some(length) = header.length else { return Ok(None) };
+        // With its separator there, it is the next record that is damaged. ARC's one line end is too little to go by.
+        let is_separated = |rest: &[u8]| header.format == Format::Warc && rest.starts_with(header.separator);
         if let Some(length) = usize::try_from(length).ok().filter(|&length| length <= self.most_bytes) {
             let bytes = self.stream.at_least(length.saturating_add(2 * START_BYTES))?;
-            let is_sound = bytes.get(length..).is_some_and(is_boundary);
-            return Ok(is_sound.then(|| (self.stream.take(length), Extent::Whole)));
+            let extent = match bytes.get(length..) {
+                Some(rest) if is_boundary(rest) => Extent::Whole,
+                Some(rest) if is_separated(rest) => Extent::Doubtful,
+                _ => return Ok(None),
+            };
+            return Ok(Some((self.stream.take(length), extent)));
         }
         if self.returns == MAX_RETURNS {
             return Ok(None);
@@ -141,7 +151,11 @@ impl<'a> Entries<'a> {
         let head = Bytes::copy_from_slice(&bytes[..bytes.len().min(MAX_HEAD_BYTES)]);
         // Reaching the last byte shows that the block is all there.
         if self.stream.go_to(self.stream.after(start, length - 1))?
-            && self.stream.at_least(2 * START_BYTES)?.get(1..).is_some_and(is_boundary)
+            && self
+                .stream
+                .at_least(2 * START_BYTES)?
+                .get(1..)
+                .is_some_and(|rest| is_boundary(rest) || is_separated(rest))
         {
             self.stream.take(1);
             return Ok(Some((head, Extent::TooLarge)));
@@ -154,15 +168,18 @@ impl<'a> Entries<'a> {
     }
 
     /// Takes a block to reach to the next record, as its stated length cannot be relied on.
-    fn recover_block(&mut self, location: Location, stated: Option<u64>) -> Result<(Bytes, Extent), Error> {
+    fn recover_block(&mut self, location: Location, header: &Header) -> Result<(Bytes, Extent), Error> {
+        let Header { length: stated, separator, .. } = *header;
         let start = self.stream.location();
         let Gap { start: mut block, length, ends_the_stretch } = self.read_gap(self.most_bytes)?;
-        let separator: &[u8] = if self.format == Format::Warc { b"\r\n\r\n" } else { b"\n" };
         let fault = self.stream.fault().filter(|_| ends_the_stretch);
         let stated_end = stated.and_then(|stated| usize::try_from(stated).ok());
-        if let Some(end) = stated_end.filter(|&end| block.get(end..).is_some_and(|rest| rest.starts_with(separator))) {
-            // The length fits, so it is the next record that is damaged.
-            self.report(self.stream.after(start, (end + separator.len()) as u64), fault.map_or(NO_RECORD, cause_of));
+        if let Some(end) = stated_end
+            && let Some(excess) = block.get(end..)
+            && (excess.starts_with(separator) || is_of_another_record(excess))
+        {
+            let next = end + if excess.starts_with(separator) { separator.len() } else { 0 };
+            self.report(self.stream.after(start, next as u64), fault.map_or(NO_RECORD, cause_of));
             block.truncate(end);
             return Ok((block.into(), Extent::Doubtful));
         }
@@ -189,7 +206,7 @@ impl<'a> Entries<'a> {
         let mut gap = Gap { start: Vec::new(), length: 0, ends_the_stretch: false };
         loop {
             let bytes = self.stream.at_least(4 * START_BYTES)?;
-            let found = self.format.find(bytes);
+            let found = find_record(self.format, bytes);
             gap.ends_the_stretch = found.is_none() && bytes.len() < 4 * START_BYTES;
             // The last bytes may be the first of a record.
             let length = found.unwrap_or_else(|| bytes.len() - if gap.ends_the_stretch { 0 } else { START_BYTES });
@@ -204,10 +221,25 @@ impl<'a> Entries<'a> {
 
     fn report(&mut self, location: Location, cause: &str) {
         if !self.is_in_damage {
+            let cause = if cause == CORRUPT && location.within > 0 { CORRUPT_BEFORE } else { cause };
             self.damage.push((location, cause.to_owned()));
         }
         self.is_in_damage = true;
     }
+}
+
+/// Before the first record, the next may be of either format.
+fn find_record(format: Option<Format>, bytes: &[u8]) -> Option<usize> {
+    format.map_or_else(|| Format::find_either(bytes), |format| format.find(bytes))
+}
+
+/// Whether the bytes past a block's stated length may be what is left of a later record, whose links would then pass for
+/// this one's. They are the block's own if they are too few for that, or are text with no trace of a header.
+fn is_of_another_record(excess: &[u8]) -> bool {
+    const LEAST_RECORD_BYTES: usize = 64;
+    let is_text = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
+    let has_header = [&b"WARC-"[..], b"\nHTTP/"].iter().any(|trace| memmem::find(excess, trace).is_some());
+    excess.len() >= LEAST_RECORD_BYTES && (has_header || !excess.iter().all(is_text))
 }
 
 fn cause_of(fault: Fault) -> &'static str {

@@ -7,6 +7,7 @@ mod entries;
 mod packing;
 mod part;
 mod pieces;
+mod pipe;
 mod reading;
 mod report;
 mod revisits;
@@ -173,5 +174,5 @@ fn check(part: &Part, watch: Watch<'_>) -> Result<(), Error> {
         return Ok(());
     }
     let cause = if part.length == 0 { "the file is empty" } else { "this is no WARC, ARC, WAT or WACZ file" };
-    Err(Error::BadFile { path: part.name.clone().into(), cause: cause.into() })
+    Err(Error::BadFile { path: part.name.clone().into(), cause: part.fault.as_deref().unwrap_or(cause).into() })
 }

@@ -8,6 +8,7 @@ use zstd::stream::raw::{self, Operation, OutBuffer};
 
 use super::part::Part;
 use crate::error::Error;
+use crate::warc::header::{Format, START_BYTES};
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
@@ -50,20 +51,45 @@ impl Decoder {
         }
         let is_skippable = matches!(start[..], [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
         if !is_skippable && !start.starts_with(ZSTD_MAGIC) {
-            return Ok(None);
+            return Self::past_damage(part);
         }
         let dictionary_length = match start.strip_prefix(DICTIONARY_MAGIC).and_then(<[u8]>::first_chunk) {
             Some(&length) => u64::from(u32::from_le_bytes(length)).min(MAX_DICTIONARY_BYTES),
             None => 0,
         };
         let dictionary = read_dictionary(part.open(8)?.take(dictionary_length));
-        match dictionary.and_then(|dictionary| raw::Decoder::with_dictionary(&dictionary)) {
-            Ok(decoder) => Ok(Some(Self::Zstd(decoder))),
+        match dictionary.and_then(|dictionary| Self::zstd(&dictionary)) {
+            Ok(decoder) => Ok(Some(decoder)),
             Err(error) => {
                 let cause = format!("its dictionary cannot be read ({error})");
                 Err(Error::BadFile { path: part.name.clone().into(), cause })
             }
         }
+    }
+
+    /// For a part that does not begin with a member. It is packed all the same if it has members, and no plain record.
+    fn past_damage(part: &Part) -> Result<Option<Self>, Error> {
+        let mut start = Vec::new();
+        for length in [START_BYTES, MAX_WHOLE_BYTES] {
+            start.clear();
+            part.open(0)?.take(length as u64).read_to_end(&mut start).map_err(|error| part.failure(error))?;
+            if Format::of(&start).is_some() || Format::find_either(&start).is_some() {
+                return Ok(None);
+            }
+        }
+        let count = |magic| memchr::memmem::find_iter(&start, magic).count();
+        match (count(GZIP_MAGIC), count(ZSTD_MAGIC)) {
+            (0, 0) => Ok(None),
+            (gzip, zstd) if gzip > zstd => Ok(Some(Self::Gzip(Decompress::new_gzip(15)))),
+            _ => Self::zstd(&[]).map(Some).map_err(|error| part.failure(error)),
+        }
+    }
+
+    fn zstd(dictionary: &[u8]) -> std::io::Result<Self> {
+        let mut decoder = raw::Decoder::with_dictionary(dictionary)?;
+        // As `zstd --long=31` writes.
+        decoder.set_parameter(raw::DParameter::WindowLogMax(31))?;
+        Ok(Self::Zstd(decoder))
     }
 
     /// The bytes with which a member begins.

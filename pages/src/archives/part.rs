@@ -1,7 +1,8 @@
 //! One run of records: a file, or a member of a WACZ.
 
+use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::Watch;
+use super::pipe::Pipe;
 use crate::error::Error;
 
 const ENDINGS: [&str; 4] = [".warc", ".arc", ".wat", ".wacz"];
@@ -32,6 +34,8 @@ pub(super) struct Part {
     pub length: u64,
     /// The length of the parts that are read before it.
     pub bytes_before: u64,
+    /// What is wrong with the zip that it is in, if anything.
+    pub fault: Option<String>,
     file: Stored,
     start: u64,
 }
@@ -45,19 +49,18 @@ enum Stored {
 
 impl Part {
     fn new(name: String, file: Stored, start: u64, length: u64) -> Self {
-        Self { name, length, bytes_before: 0, file, start }
+        Self { name, length, bytes_before: 0, fault: None, file, start }
     }
 
     /// The parts of a file.
     pub fn all_in(path: &Path, watch: Watch<'_>) -> Result<Vec<Self>, Error> {
         let name = path.display().to_string();
         let failed = |source| Error::Io { path: path.to_owned(), source };
-        let file = File::open(path).map_err(failed)?;
-        let about = file.metadata().map_err(failed)?;
+        let about = path.metadata().map_err(failed)?;
         let whole = if about.is_file() {
             Self::new(name, Stored::InPlace(path.to_owned()), 0, about.len())
         } else {
-            Self::copy_of(name, file, watch)?
+            Self::copy_of(name, Pipe::open(path), watch)?
         };
         let mut magic = Vec::new();
         whole.open(0)?.take(4).read_to_end(&mut magic).map_err(failed)?;
@@ -82,8 +85,12 @@ impl Part {
 
     fn members(&self, is_inside_a_zip: bool, watch: Watch<'_>) -> Result<Vec<Self>, Error> {
         let bad_zip = |cause| Error::BadFile { path: self.name.clone().into(), cause };
-        let damaged = |error| bad_zip(format!("the zip is truncated or damaged ({error})"));
-        let mut zip = ZipArchive::new(self.open(0)?.into_inner()).map_err(damaged)?;
+        let damaged = |error| bad_zip(zip_fault(error));
+        let mut zip = match ZipArchive::new(self.open(0)?.into_inner()) {
+            Ok(zip) => zip,
+            // A WACZ does not compress its members again, so their records can be found with no list of them.
+            Err(error) => return Ok(vec![Self { fault: Some(zip_fault(error)), ..self.clone() }]),
+        };
         let mut parts = Vec::new();
         for index in 0..zip.len() {
             let member = zip.by_index(index).map_err(damaged)?;
@@ -109,19 +116,35 @@ impl Part {
         Ok(parts)
     }
 
+    /// What cannot be read from a zip is the part's fault, and what came before it is kept.
     fn copy_of(name: String, mut bytes: impl Read, watch: Watch<'_>) -> Result<Self, Error> {
-        const STEP_BYTES: u64 = 1 << 20;
         let failed = |source| Error::Io { path: name.clone().into(), source };
         let mut copy = NamedTempFile::new().map_err(failed)?;
+        let mut buffer = vec![0; 1 << 16];
         let mut length = 0;
-        loop {
+        let fault = loop {
             if !watch(0) {
                 return Err(Error::Interrupted);
             }
-            match io::copy(&mut bytes.by_ref().take(STEP_BYTES), &mut copy).map_err(failed)? {
-                0 => return Ok(Self::new(name, Stored::Copied(Arc::new(copy.into_temp_path())), 0, length)),
-                more => length += more,
+            match bytes.read(&mut buffer) {
+                Ok(0) => break None,
+                Ok(more) => {
+                    copy.write_all(&buffer[..more]).map_err(failed)?;
+                    length += more as u64;
+                }
+                Err(error) => match error.kind() {
+                    ErrorKind::Interrupted => {}
+                    ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
+                        break Some(format!("{}, so any record in it may be wrong", zip_fault(error)));
+                    }
+                    _ => return Err(failed(error)),
+                },
             }
-        }
+        };
+        Ok(Self { fault, ..Self::new(name, Stored::Copied(Arc::new(copy.into_temp_path())), 0, length) })
     }
+}
+
+fn zip_fault(error: impl Display) -> String {
+    format!("the zip is truncated or damaged ({error})")
 }

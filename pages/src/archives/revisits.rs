@@ -4,6 +4,7 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
+use http::HeaderValue;
 use tempfile::SpooledTempFile;
 use twox_hash::XxHash3_64;
 use url::Url;
@@ -21,9 +22,12 @@ const MEMORY_BYTES: usize = 4 << 20;
 /// A part's number, and a place in that part.
 pub(super) type Address = (usize, Location);
 
-/// Hashes of the ways to name an original, the surest first: its id, its URL and date, its URL and digest, its digest.
+/// Hashes of the ways to name an original, the surest first: its id, its URL and digest, its URL and date, its digest.
 /// Zero is none.
 type Names = [u64; 4];
+
+/// These say how a body is to be read, so a revisit's own count.
+const OWN_HEADERS: [&str; 2] = ["content-type", "refresh"];
 
 /// A record that has a body.
 pub(super) struct Original {
@@ -37,10 +41,12 @@ pub(super) struct Original {
 /// A revisit that waits for the end of the files, in as few bytes as will do.
 pub(super) struct Revisit {
     pub address: Address,
-    names: Names,
+    /// Those that it gives, as a success has them; and then one that another answer may have.
+    names: [u64; 5],
     url: Box<str>,
     time: SystemTime,
     status: Option<u16>,
+    own_headers: [Option<HeaderValue>; 2],
     is_not_modified: bool,
     answers_a_get: bool,
 }
@@ -52,12 +58,15 @@ pub(super) struct Revisits {
 
 impl Original {
     pub fn new(header: &Header, record: &Record, address: Address) -> Self {
-        let mut names = names(&header.id, &record.url, Some(record.time), &header.payload_digest);
+        let is_success = (200..300).contains(&record.head.status);
         // A copy that was cut may have the digest of the whole.
-        if record.extent == Extent::Cut {
-            names[2..].fill(0);
+        let digest = if record.extent == Extent::Cut { "" } else { &header.payload_digest };
+        let mut names = names(&header.id, &record.url, Some(record.time), digest, is_success);
+        // Many answers have an empty body, and nothing else in common.
+        if record.payload.is_empty() {
+            names[3] = 0;
         }
-        let page = if (200..300).contains(&record.head.status) { hash(&[record.url.as_str()]) } else { 0 };
+        let page = if is_success { hash(&[record.url.as_str()]) } else { 0 };
         Self { names, page, time: milliseconds(record.time), address }
     }
 
@@ -84,14 +93,20 @@ impl Revisit {
         let date = read_date(&header.refers_to_date);
         let target = target.as_ref().unwrap_or(&record.url);
         let is_not_modified = header.is_not_modified || record.head.status == 304;
-        let mut names = names(&header.refers_to_id, target, date, &header.payload_digest);
         // Its digest may be that of its own empty body, which many other records have.
-        if is_not_modified {
-            names[2..].fill(0);
-        }
+        let digest = if is_not_modified { "" } else { &header.payload_digest };
+        let [id, with_digest, with_date, by_digest] = names(&header.refers_to_id, target, date, digest, true);
+        let [_, _, other_with_date, other_by_digest] = names("", target, date, digest, false);
+        // A page may borrow any answer's body. With no status, a revisit would borrow that too, so it must be its own.
+        let other = match (is_not_modified, record.has_status) {
+            (true, _) => 0,
+            (false, true) => other_by_digest,
+            (false, false) => other_with_date,
+        };
         Self {
             address,
-            names,
+            names: [id, with_digest, with_date, by_digest, other],
+            own_headers: OWN_HEADERS.map(|name| record.head.headers.get(name).cloned()),
             url: record.url.as_str().into(),
             time: record.time,
             status: Some(record.head.status).filter(|_| record.has_status),
@@ -116,12 +131,20 @@ impl Revisit {
                 max_bytes,
                 answers_a_get: true,
                 own_crawl: None,
+                is_wall: false,
             },
         };
         record.answers_a_get = self.answers_a_get;
         if let Some(status) = self.status.filter(|&status| status != 304 || original.is_none()) {
             record.head.status = status;
             record.has_status = true;
+            record.head.headers.remove("refresh");
+            for (name, value) in OWN_HEADERS.into_iter().zip(self.own_headers.clone()) {
+                if let Some(value) = value {
+                    // It fails only among tens of thousands of headers.
+                    let _ = record.head.headers.try_insert(name, value);
+                }
+            }
         }
         Some(record)
     }
@@ -168,7 +191,7 @@ impl Revisits {
         for revisit in std::mem::take(&mut self.waiting) {
             let by_name = revisit.names.iter().find_map(|name| *named.get(name)?);
             // If it names its original, another copy of the page may have another text.
-            let is_nameless = revisit.is_not_modified && revisit.names == Names::default();
+            let is_nameless = revisit.is_not_modified && revisit.names == [0; 5];
             let latest_before = || {
                 let earlier = successes.get(&hash(&[&revisit.url])).filter(|_| is_nameless)?;
                 let count = earlier.partition_point(|&(time, _)| time <= milliseconds(revisit.time));
@@ -183,15 +206,17 @@ impl Revisits {
     }
 }
 
-fn names(id: &str, target: &Url, date: Option<SystemTime>, digest: &str) -> Names {
+/// A URL may redirect and give a page in one second, so the looser names of a success differ from those of other answers.
+fn names(id: &str, target: &Url, date: Option<SystemTime>, digest: &str, is_success: bool) -> Names {
+    let class = if is_success { "success" } else { "other" };
     // Writers differ on the case of a digest, and on whether it names its algorithm.
     let digest = digest.rsplit(':').next().unwrap_or_default().to_ascii_lowercase();
     let second = date.map(|date| (milliseconds(date) / 1000).to_string()).unwrap_or_default();
     [
         hash(&["id", id]),
-        hash(&["date", target.as_str(), &second]),
         hash(&["url", target.as_str(), &digest]),
-        hash(&["digest", &digest]),
+        hash(&["date", class, target.as_str(), &second]),
+        hash(&["digest", class, &digest]),
     ]
 }
 

@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use super::entries::{Entries, Entry};
 use super::report::Damage;
+use super::stream::Location;
 use super::{ArchiveFiles, Watch};
 use crate::error::Error;
+use crate::warc::fields::head_length;
 use crate::warc::header::{Header, Kind};
 
 const OTHER_METHODS: [&[u8]; 6] = [b"POST ", b"PUT ", b"PATCH ", b"DELETE ", b"HEAD ", b"OPTIONS "];
@@ -46,7 +48,7 @@ impl<'a> Sequence<'a> {
     pub fn next(&mut self) -> Result<Option<(Found, usize)>, Error> {
         while self.found.len() < 2 && self.read_more()? {}
         let Some(found) = self.found.pop_front() else { return Ok(None) };
-        let bytes = if let Found::Record(placed) = &found { placed.entry.block.len() } else { 0 };
+        let bytes = if let Found::Record(placed) = &found { weight(&placed.entry, self.files.max_bytes) } else { 0 };
         Ok(Some((found, bytes)))
     }
 
@@ -55,6 +57,9 @@ impl<'a> Sequence<'a> {
         let Some((part, entries)) = &mut self.open else {
             let Some(part) = self.parts.next() else { return Ok(false) };
             self.open = Some((part, self.files.entries(part, self.watch)?));
+            if let Some(fault) = self.files.parts[part].fault.clone() {
+                self.found.push_back(Found::Damage(self.files.damage((part, Location::default()), fault)));
+            }
             return Ok(true);
         };
         let entry = entries.next()?;
@@ -79,6 +84,17 @@ impl<'a> Sequence<'a> {
         self.found.push_back(Found::Record(Box::new(placed)));
         Ok(true)
     }
+}
+
+/// About how many bytes a record holds, or will give once its payload is unpacked.
+fn weight(entry: &Entry, max_bytes: usize) -> usize {
+    let payload = head_length(&entry.block).map_or(&[][..], |length| &entry.block[length..]);
+    let unpacked = match (payload, payload.last_chunk()) {
+        // gzip ends with the length of what it holds.
+        ([0x1f, 0x8b, ..], Some(&length)) => (u32::from_le_bytes(length) as usize).min(max_bytes),
+        _ => 0,
+    };
+    entry.header.bytes + entry.block.len().max(unpacked)
 }
 
 /// Whether this is the request that led to a response, and is no GET.

@@ -158,6 +158,7 @@ pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<
         max_bytes,
         answers_a_get: true,
         own_crawl: None,
+        is_wall: false,
     }))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// How many bytes come before the end of the first empty line. Lines end in CR LF, or in LF alone.
-pub(super) fn head_length(bytes: &[u8]) -> Option<usize> {
+pub(crate) fn head_length(bytes: &[u8]) -> Option<usize> {
     for line_end in memchr::memchr_iter(b'\n', bytes) {
         match bytes[line_end + 1..] {
             [b'\n', ..] => return Some(line_end + 2),

@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use hashbrown::HashSet;
 use linkweave_lru::page_url;
@@ -11,6 +10,7 @@ use url::Url;
 
 use super::scan;
 use super::writer::Warc;
+use crate::capture::Capture;
 use crate::error::Error;
 use crate::response::Response;
 
@@ -49,12 +49,13 @@ impl WarcFile {
         Ok(Self { open: Some(opened.map_err(|error| explain(path, error))?), fault: None })
     }
 
-    /// Adds a response that the site gave at this time. If that fails, no more are added, and [`finish`](Self::finish) gives the error.
-    pub fn add(&mut self, url: &Url, response: &Response, time: SystemTime) {
+    /// Adds the response to `url` that a capture was made of. If that fails, no more are added, and [`finish`](Self::finish)
+    /// gives the error.
+    pub fn add(&mut self, url: &Url, capture: &Capture, response: &Response) {
         if let Some(open) = &mut self.open
             && self.fault.is_none()
         {
-            self.fault = open.records.add_at(url, response, time).and_then(|()| open.append(&|| false)).err();
+            self.fault = open.records.add_capture(url, capture, response).and_then(|()| open.append(&|| false)).err();
         }
     }
 

@@ -23,14 +23,18 @@ pub(crate) enum Kind {
     Request,
     Metadata,
     Info,
-    #[default]
+    /// A conversion or a continuation, which is no answer.
     Other,
+    #[default]
+    Unreadable,
 }
 
 /// A field that the record lacks is empty.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Header {
     pub format: Format,
+    /// Its own length.
+    pub bytes: usize,
     pub kind: Kind,
     pub target: String,
     pub date: String,
@@ -46,6 +50,10 @@ pub(crate) struct Header {
     pub refers_to_date: String,
     /// For a revisit, whether the server said that the page had not changed.
     pub is_not_modified: bool,
+    /// Whether our own crawler took the answer for a wall.
+    pub is_wall: bool,
+    /// The line ends that should follow the block.
+    pub separator: &'static [u8],
 }
 
 impl Format {
@@ -55,6 +63,11 @@ impl Format {
             return Some(Self::Warc);
         }
         Header::of_arc(bytes).map(|_| Self::Arc)
+    }
+
+    /// As [`find`](Self::find), for a record of either format.
+    pub fn find_either(bytes: &[u8]) -> Option<usize> {
+        [Self::Warc, Self::Arc].into_iter().filter_map(|format| format.find(bytes)).min()
     }
 
     /// Where the first record begins in bytes that may be anything.
@@ -71,18 +84,18 @@ impl Format {
 }
 
 impl Header {
-    /// The header with which these bytes begin, and its length, if it is all there.
-    pub fn read(bytes: &[u8]) -> Option<(Self, usize)> {
+    /// The header with which these bytes begin, if it is all there.
+    pub fn read(bytes: &[u8]) -> Option<Self> {
         if !begins_warc(bytes) {
             return Self::of_arc(bytes);
         }
         let head = &bytes[..head_length(bytes)?];
-        let runs_into_another = Format::Warc.find(&head[1..]).is_some();
-        (!runs_into_another).then(|| (Self::of_warc(head), head.len()))
+        (!runs_into_another(head)).then(|| Self::of_warc(head))
     }
 
     fn of_warc(head: &[u8]) -> Self {
-        let mut header = Self::default();
+        let separator: &[u8] = if head.ends_with(b"\r\n") { b"\r\n\r\n" } else { b"\n\n" };
+        let mut header = Self { bytes: head.len(), separator, ..Self::default() };
         for (name, value) in fields(head) {
             // wget puts a URL between angle brackets, as everyone does an id.
             let bare = value.strip_prefix(b"<").and_then(|rest| rest.strip_suffix(b">")).unwrap_or(&value);
@@ -100,6 +113,7 @@ impl Header {
                 b"warc-refers-to-target-uri" => header.refers_to_target = text(bare),
                 b"warc-refers-to-date" => header.refers_to_date = text(bare),
                 b"warc-profile" => header.is_not_modified = bare.ends_with(b"server-not-modified"),
+                b"linkweave-outcome" => header.is_wall = bare == b"wall",
                 _ => {}
             }
         }
@@ -108,7 +122,7 @@ impl Header {
 
     /// Reads the line `URL IP date type length`. The URL and the type may hold spaces, and version 2 has more fields
     /// before the length.
-    fn of_arc(bytes: &[u8]) -> Option<(Self, usize)> {
+    fn of_arc(bytes: &[u8]) -> Option<Self> {
         let scheme = bytes.iter().take(16).position(|byte| !byte.is_ascii_alphabetic())?;
         if scheme == 0 || !matches!(bytes[scheme..], [b':', next, ..] if next != b' ') {
             return None;
@@ -116,17 +130,21 @@ impl Header {
         let end = memchr::memchr(b'\n', &bytes[..bytes.len().min(START_BYTES)])?;
         let words: Vec<_> = bytes[..end].trim_ascii_end().split(|&byte| byte == b' ').collect();
         let (length, words) = words.split_last()?;
-        let date = (2..words.len()).find(|&at| is_address(words[at - 1]) && is_date(words[at]))?;
-        let header = Self {
+        let dates = || (2..words.len()).filter(|&at| is_date(words[at]));
+        // Some writers put anything for the address.
+        let whole_date = || dates().find(|&at| words[at].len() == 14 && length.iter().all(u8::is_ascii_digit));
+        let date = dates().find(|&at| is_address(words[at - 1])).or_else(whole_date)?;
+        Some(Self {
             format: Format::Arc,
             kind: Kind::Response,
+            bytes: end + 1,
+            separator: b"\n",
             target: text(&words[..date - 1].join(&b' ')),
             date: text(words[date]),
             length: text(length).parse().ok(),
             content_type: text(words.get(date + 1).unwrap_or(&&[][..])),
             ..Self::default()
-        };
-        Some((header, end + 1))
+        })
     }
 }
 
@@ -138,9 +156,18 @@ impl Kind {
             b"revisit" => Self::Revisit,
             b"request" => Self::Request,
             b"metadata" => Self::Metadata,
-            _ => Self::Other,
+            b"warcinfo" => Self::Info,
+            b"conversion" | b"continuation" => Self::Other,
+            _ => Self::Unreadable,
         }
     }
+}
+
+/// Whether a header was cut, and goes on as that of the next record. A URL may end as a record begins.
+fn runs_into_another(head: &[u8]) -> bool {
+    let Some(before) = Format::Warc.find(&head[1..]) else { return false };
+    let types = fields(head).iter().filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type")).count();
+    head[before] != b'/' || types > 1
 }
 
 /// Whether a line with a version is followed by one that begins as a record's fields do.

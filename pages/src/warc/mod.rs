@@ -1,7 +1,7 @@
 //! The records of WARC and ARC files, and writing WARC.
 
 pub(crate) mod dates;
-mod fields;
+pub(crate) mod fields;
 mod file;
 pub(crate) mod header;
 pub(crate) mod message;

@@ -1,7 +1,7 @@
 //! One answer that an archive holds.
 
 use std::io::Read;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
@@ -42,6 +42,7 @@ pub struct Record {
     pub(crate) max_bytes: usize,
     pub(crate) answers_a_get: bool,
     pub(crate) own_crawl: Option<u32>,
+    pub(crate) is_wall: bool,
 }
 
 impl Record {
@@ -56,9 +57,9 @@ impl Record {
         } else {
             unpacked.extend_from_slice(bytes);
         }
-        let (header, start) = Header::read(&unpacked).ok_or("it is no WARC record")?;
+        let header = Header::read(&unpacked).ok_or("it is no WARC record")?;
         let length = header.length.and_then(|length| usize::try_from(length).ok()).ok_or("the record has no length")?;
-        let mut block = Bytes::from(unpacked).slice(start..);
+        let mut block = Bytes::from(unpacked).slice(header.bytes..);
         let extent = match block.len() {
             found if found >= length => Extent::Whole,
             found if found > max_bytes => Extent::TooLarge,
@@ -70,6 +71,9 @@ impl Record {
 
     /// `None` is a record of another kind, or one for another scheme, such as `dns:`.
     pub(crate) fn new(header: &Header, block: Bytes, extent: Extent, max_bytes: usize) -> Result<Option<Self>, String> {
+        if header.kind == Kind::Unreadable {
+            return Err("the record's type cannot be read".into());
+        }
         if !matches!(header.kind, Kind::Response | Kind::Resource | Kind::Revisit) {
             return Ok(None);
         }
@@ -97,6 +101,7 @@ impl Record {
             max_bytes,
             answers_a_get: true,
             own_crawl: None,
+            is_wall: header.is_wall,
         }))
     }
 
@@ -108,6 +113,16 @@ impl Record {
     /// When the site answered.
     pub fn time(&self) -> SystemTime {
         self.time
+    }
+
+    /// Whether it is dated later than today in any time zone. Such a capture would count for ever, whatever came since.
+    pub fn is_in_the_future(&self) -> bool {
+        self.time > SystemTime::now() + Duration::from_secs(48 * 3600)
+    }
+
+    /// Whether its status is that of a redirect. This costs less than its [capture](Self::capture).
+    pub fn is_redirect(&self) -> bool {
+        (300..400).contains(&self.head.status)
     }
 
     /// Whether it is a revisit whose body is in a record that is not at hand.
@@ -161,6 +176,9 @@ impl Record {
         let response = if is_file { self.head.clone() } else { self.response() };
         let mut capture = Capture::from_response(&self.url, &response).at(self.time).with_source(self.source);
         capture.status = capture.status.filter(|_| self.has_status);
+        if self.is_wall {
+            capture.content = Content::Failure(Failure::wall(None));
+        }
         let Content::Failure(failure) = &mut capture.content else { return capture };
         let message = if self.is_revisit() && self.needs_original() {
             failure.outcome = Outcome::Empty;

@@ -6,6 +6,7 @@ use flate2::write::GzEncoder;
 use http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use url::Url;
 
+use crate::capture::Capture;
 use crate::outcome::Outcome;
 use crate::response::Response;
 
@@ -46,11 +47,18 @@ impl<W: Write> Warc<W> {
 
     /// Adds a response that has just come.
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
-        self.add_at(url, response, SystemTime::now())
+        self.add_response(url, response, SystemTime::now(), "")
     }
 
-    /// Adds a response that the site gave at this time.
-    pub fn add_at(&mut self, url: &Url, response: &Response, time: SystemTime) -> io::Result<()> {
+    /// Adds the response to `url` that a capture was made of, with the capture's time.
+    ///
+    /// A wall is marked as one, since a crawl can tell it by more than its own record shows.
+    pub fn add_capture(&mut self, url: &Url, capture: &Capture, response: &Response) -> io::Result<()> {
+        let mark = if capture.outcome() == Outcome::Wall { "Linkweave-Outcome: wall\r\n" } else { "" };
+        self.add_response(url, response, capture.time, mark)
+    }
+
+    fn add_response(&mut self, url: &Url, response: &Response, time: SystemTime, mark: &str) -> io::Result<()> {
         let reason = http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
         let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
         // A length of 0 would say that a file which was not downloaded is empty.
@@ -66,7 +74,7 @@ impl<W: Write> Warc<W> {
         head.extend(b"\r\n");
         let truncated = truncation(response).map(|reason| format!("WARC-Truncated: {reason}\r\n")).unwrap_or_default();
         let fields = format!(
-            "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}Content-Type: application/http; msgtype=response\r\n"
+            "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}{mark}Content-Type: application/http; msgtype=response\r\n"
         );
         self.record(&fields, &head, &response.body, time)
     }

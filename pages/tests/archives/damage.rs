@@ -127,3 +127,66 @@ fn random_changes_never_panic_and_spare_the_records_before_them() {
         assert_eq!(read(&bytes).titles()[0], "a", "{name}");
     }
 }
+
+#[test]
+fn damage_across_two_records_never_gives_the_links_of_one_to_the_other() {
+    let citing = format!("{HTML}\r\n{}<a href=http://other.example/>b</a>", " ".repeat(500));
+    let records = [page("a"), record("response", "http://b.example/", "", citing.as_bytes()), page("c")];
+    for filler in [0, 0x1b] {
+        let mut bytes = records.concat();
+        bytes[records[0].len() - 10..][..400].fill(filler);
+        let read = read(&bytes);
+        assert_eq!((read.titles(), read.report.damaged.count), (vec!["a~".into(), "c".into()], 1));
+        assert_eq!(read.captures[0].document().unwrap().links.len(), 1);
+    }
+}
+
+#[test]
+fn damage_at_the_start_of_a_file_loses_only_its_first_record() {
+    let arc = |title: &str| {
+        let line =
+            format!("http://a.example/{title} 010.002.003.004 20140216050221 text/html {}\n", answer(title).len());
+        [line.as_bytes(), &answer(title), b"\n"].concat()
+    };
+    for records in [["a", "b", "c"].map(page), ["a", "b", "c"].map(arc)] {
+        for pack in [<[u8]>::to_vec, gzip, zstd] {
+            let mut bytes = each(&records, pack);
+            bytes[..30].fill(b'?');
+            let read = read(&bytes);
+            assert_eq!((read.titles(), read.report.damaged.count), (vec!["b".into(), "c".into()], 1));
+        }
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_record_is_none() {
+    let holder = record("resource", "http://a.example/WARC/1.0", "Content-Type: application/warc\r\n", &page("inner"));
+    let read = read(&[holder, b"rubbish".to_vec(), page("b")].concat());
+    assert_eq!((read.titles(), read.report.damaged.count), (vec!["file".into(), "b".into()], 1));
+}
+
+#[test]
+fn a_record_with_no_type_is_reported() {
+    let read = read(&[replaced(&page("a"), "response", "resp?nse"), page("b")].concat());
+    assert_eq!(read.damage(), [(0, "the record's type cannot be read")]);
+}
+
+#[test]
+fn a_checksum_over_many_records_casts_doubt_on_them_all() {
+    let mut bytes = gzip_at(&["a", "b", "c"].map(page).concat(), flate2::Compression::none());
+    let title = bytes.windows(8).position(|bytes| bytes == b"<title>a").unwrap();
+    bytes[title + 7] = b'x';
+    assert!(read(&bytes).damage()[0].1.contains("any record before it"));
+}
+
+#[test]
+fn a_wacz_that_lacks_its_end_still_gives_its_records() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    zip.start_file("archive/data.warc.gz", stored).unwrap();
+    std::io::Write::write_all(&mut zip, &each(&["a", "b"].map(page), gzip)).unwrap();
+    let bytes = zip.finish().unwrap().into_inner();
+    let read = read(&bytes[..bytes.len() - 30]);
+    assert_eq!(read.titles(), ["a", "b"]);
+    assert!(read.damage()[0].1.starts_with("the zip is truncated"));
+}

@@ -85,3 +85,29 @@ fn other_files_give_originals_and_no_answers() {
     let files = ArchiveFiles::open(&paths[..1], || true).unwrap().with_originals_in(paths[1..].to_vec());
     assert_eq!(read_files(&files).titles(), ["a"]);
 }
+
+#[test]
+fn a_revisit_never_takes_another_answer_for_its_original() {
+    let bounce = "HTTP/1.1 302 Found\r\nLocation: http://wrong.example/\r\n\r\n";
+    let empty = "WARC-Payload-Digest: sha1:EMPTY\r\n";
+    let bounce = record("response", "http://a.example/old/", empty, bounce.as_bytes());
+    let by_date = format!("WARC-Refers-To-Date: {DATE}\r\n");
+    let records = [
+        bounce,
+        original("a", ""),
+        revisit("http://a.example/old/", &by_date, &format!("{HTML}\r\n")),
+        revisit("http://b.example/", empty, ""),
+    ];
+    assert_eq!(read(&records.concat()).titles(), ["redirect", "a", "a", "empty"]);
+}
+
+#[test]
+fn a_revisit_says_itself_how_its_body_is_read() {
+    let digest = "WARC-Payload-Digest: sha1:A\r\n";
+    let text = format!("HTTP/1.1 404 No\r\nContent-Type: text/plain\r\nRefresh: 0; url=/x\r\n\r\n{}", markup("a"));
+    let records = [
+        record("response", "http://a.example/", digest, text.as_bytes()),
+        revisit("http://b.example/", digest, &format!("{HTML}\r\n")),
+    ];
+    assert_eq!(read(&records.concat()).titles(), ["http-error", "a"]);
+}

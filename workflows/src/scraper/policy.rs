@@ -1,7 +1,6 @@
 //! The scraper's part in a crawl: each task's scope, the rule for what to follow, and the journal as its memory.
 
 use std::ops::ControlFlow;
-use std::time::SystemTime;
 
 use linkweave_crawl_core::{Budget, Crawl, Lead, Options, Policy, Reach, Recalled, Task, TaskId, Visit};
 use linkweave_pages::{Capture, Redirect, Response, Url, WarcFile, names_a_file};
@@ -111,8 +110,8 @@ impl Policy for Collector<'_> {
         Some(Recalled::Links(links.iter().map(|link| Url::clone(link)).collect()))
     }
 
-    fn received(&mut self, url: &Url, response: &Response, time: SystemTime) {
-        self.warc.add(url, response, time);
+    fn received(&mut self, url: &Url, capture: &Capture, response: &Response) {
+        self.warc.add(url, capture, response);
     }
 }
 

@@ -81,6 +81,10 @@ fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+fn is_idle_link(path: &Path, kind: FileKind) -> bool {
+    path.is_symlink() && !path.exists() && !(kind.is_named)(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
 /// A folder stands for the files of one kind at any depth in it or, if none is named as one, for all its files.
 fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -> Result<()> {
     if !path.is_dir() {
@@ -93,7 +97,14 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
     let walk = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
         job.progress().check()?;
-        let entry = entry.map_err(|error| Error::io(&name, error.into()))?;
+        let entry = match entry {
+            // A link to nothing is left out as any file is, unless it is named as one that is wanted.
+            Err(error) if error.path().is_some_and(|path| is_idle_link(path, kind)) => {
+                others.extend(error.path().map(Path::to_owned));
+                continue;
+            }
+            other => other.map_err(|error| Error::io(&name, error.into()))?,
+        };
         if !entry.file_type().is_file() {
             continue;
         }

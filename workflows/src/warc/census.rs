@@ -1,7 +1,7 @@
 //! Which capture of each page counts, and where redirects lead, from a few bytes for each capture.
 
 use hashbrown::HashMap;
-use linkweave_pages::{Arrival, Candidate, Outcome, Route, Step, Summary, counting_copy};
+use linkweave_pages::{Arrival, Candidate, Outcome, Route, Source, Step, Summary, counting_copy};
 use twox_hash::XxHash3_64;
 
 /// A page, by the hash of its URL.
@@ -52,7 +52,9 @@ impl Census {
     }
 
     pub fn judge(mut self) -> Verdicts {
-        self.seen.sort_unstable_by_key(|seen| (seen.page, seen.summary.time, seen.number));
+        // Of two captures with one date the later counts, and a WAT file has only a part of what its WARC file has.
+        let is_full = |seen: &Seen| seen.summary.source != Source::Wat;
+        self.seen.sort_unstable_by_key(|seen| (seen.page, seen.summary.time, is_full(seen), seen.number));
         let histories = || self.seen.chunk_by(|a, b| a.page == b.page);
         // Redirects are judged with every other taken at its word, so that no judgement waits for another.
         let mut at_face_value = Routes::new();

@@ -3,10 +3,12 @@
 //! Which capture of a page counts, and where a link's redirects end, is known only after the last record. Until then,
 //! each link waits in a temporary file as the hash of its target and that target's group.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
+use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Place, Record, Source, Summary};
 
 use super::WarcFiles;
@@ -14,6 +16,7 @@ use super::census::{Census, Page, page_of};
 use super::ends::{End, EndFile};
 use super::groups::{Grouper, Grouping, NO_GROUP, Names};
 use super::tally::Tally;
+use crate::job::counted;
 use crate::network::Network;
 use crate::network::entity_nodes::EntityNodes;
 use crate::{Error, Job, Result};
@@ -46,6 +49,7 @@ impl GraphOptions {
     fn takes(&self, record: &Record) -> bool {
         let time = record.time();
         record.answers_a_get()
+            && !record.is_in_the_future()
             && self.since.is_none_or(|since| since <= time)
             && self.until.is_none_or(|until| time <= until)
     }
@@ -82,14 +86,22 @@ impl WarcFiles {
         let ends = EndFile::new();
         let mut collected =
             Collected { census: Census::default(), names: Names::default(), groups: HashMap::new(), ends };
+        let in_the_future = AtomicUsize::new(0);
         let group_run = |records: Vec<Record>| {
             let mut grouper = Grouper::new(grouping);
+            in_the_future.fetch_add(records.iter().filter(|record| record.is_in_the_future()).count(), Relaxed);
+            // A shortener's own page, such as "no such link", cites nobody.
+            let is_a_notice = |capture: &Capture| capture.document().is_some() && is_short_link(&capture.url);
             let captures = records.iter().filter(|record| options.takes(record)).map(Record::capture);
+            let captures = captures.filter(|capture| !is_a_notice(capture));
             let run: Result<Vec<_>> =
                 captures.map(|capture| Grouped::new(&capture, options.place, &mut grouper)).collect();
             Ok((run?, grouper.names.into_list()))
         };
         let report = self.read(job, group_run, |(run, names)| collected.add(run, &names))?;
+        if let count @ 1.. = in_the_future.into_inner() {
+            job.warn(format!("{} left out for being dated in the future", counted(count, "record")));
+        }
 
         job.progress().begin("counting links", "pages", None)?;
         let verdicts = collected.census.judge();

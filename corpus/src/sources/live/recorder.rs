@@ -1,7 +1,5 @@
 //! A corpus's part in a crawl: each job's scope, what it has already, and the captures on their way to the file.
 
-use std::time::SystemTime;
-
 use hashbrown::{HashMap, HashSet};
 use linkweave_crawl_core::{Lead, Policy, Reach, Recalled, TaskId, Visit, usual_reach};
 use linkweave_pages::{Capture, Content, Failure, Outcome, Response, Source, Url, WarcFile};
@@ -190,7 +188,7 @@ impl Policy for Recorder {
         Some(Recalled::Links(targets))
     }
 
-    fn received(&mut self, url: &Url, response: &Response, time: SystemTime) {
-        self.warc.add(url, response, time);
+    fn received(&mut self, url: &Url, capture: &Capture, response: &Response) {
+        self.warc.add(url, capture, response);
     }
 }

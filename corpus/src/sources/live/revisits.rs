@@ -4,30 +4,54 @@
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::{ArchiveTarget, Crawl, TaskId};
-use linkweave_pages::Url;
+use linkweave_pages::{Candidate, Url, counting_copy};
 
 use super::recorder::Recorder;
 use super::task::JobTask;
 use crate::error::Result;
-use crate::ids::{CaptureId, PageId};
+use crate::ids::{CaptureId, PageId, Slot};
 use crate::store::{self, Db};
 use crate::view::View;
 
-/// Gives each job the pages of its entity that have been read; for an archive, only those read before its date.
+/// Gives each job the pages of its entity that have been read; for an archive, those that had been by its date.
 pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask], archive: Option<&ArchiveTarget>) -> Result<()> {
     view.catch_up(db)?;
     let mut by_slot: HashMap<_, _> = tasks.iter_mut().map(|task| (task.slot, &mut task.to_revisit)).collect();
-    for (page, copy) in view.pages.copies() {
+    let copies = match archive {
+        None => view.pages.copies().collect(),
+        Some(archive) => copies_at(view, db, archive.at, |slot| by_slot.contains_key(&slot))?,
+    };
+    for (page, copy) in copies {
         if let Some(pages) = by_slot.get_mut(&view.pages.owner(page)) {
-            if let Some(archive) = archive
-                && store::captures::row(db, copy)?.summary.time > archive.at
-            {
-                continue;
-            }
             pages.push((page, copy));
         }
     }
     Ok(())
+}
+
+/// The pages of some entities that counted at a time, whatever later crawls have found of them.
+fn copies_at(
+    view: &mut View,
+    db: Db<'_>,
+    time: i64,
+    is_chosen: impl Fn(Slot) -> bool,
+) -> Result<Vec<(PageId, CaptureId)>> {
+    let all = 0..view.pages.count() as PageId;
+    let pages: Vec<_> =
+        all.filter(|&page| is_chosen(view.pages.owner(page)) && view.pages.has_captures(page)).collect();
+    let judge = view.pages.judge(db, &pages)?;
+    let mut copies = Vec::new();
+    for page in pages {
+        let mut history = judge.history(page);
+        history.retain(|capture| capture.summary.time <= time);
+        let candidates: Vec<Candidate> = history.iter().map(|capture| capture.summary.into()).collect();
+        if let Some(position) = counting_copy(&candidates)
+            && history[position].summary.outcome.is_read()
+        {
+            copies.push((page, history[position].id));
+        }
+    }
+    Ok(copies)
 }
 
 /// For each job that has followed all its links, queues the pages that they missed.
@@ -41,7 +65,7 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
         // A site that gave no page is down, or is refusing us. An archive may have its other pages all the same.
         let is_archived = recorder.brief.plan.settings.archive.is_some();
         if (task.counts.pages > 0 || task.has_met_removal || is_archived) && !task.has_ended {
-            let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth))?;
+            let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth, is_archived))?;
             queue(recorder, crawl, id, urls)?;
         }
         recorder.tasks[id].to_revisit = Vec::new();
@@ -50,11 +74,19 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
 }
 
 /// The pages that still have their old copy, and were met no deeper than this. One saved by hand has no depth.
-fn missed(view: &mut View, db: Db<'_>, pages: &[(PageId, CaptureId)], depth: u32) -> Result<Vec<Url>> {
+///
+/// In an archive, today's copy tells nothing, and the crawl itself passes over the pages that have had their turn.
+fn missed(
+    view: &mut View,
+    db: Db<'_>,
+    pages: &[(PageId, CaptureId)],
+    depth: u32,
+    is_archived: bool,
+) -> Result<Vec<Url>> {
     view.catch_up(db)?;
     let mut urls = Vec::new();
     for &(page, copy) in pages {
-        if view.pages.copy(page) == Some(copy)
+        if (is_archived || view.pages.copy(page) == Some(copy))
             && store::captures::details(db, copy)?.depth.is_some_and(|own| own <= depth)
         {
             view.pages.load_urls(db, [page])?;

@@ -3,6 +3,7 @@
 use linkweave_pages::Capture;
 
 use super::WarcCounts;
+use super::histories::Histories;
 use super::options::WarcOptions;
 use super::own_crawls::OwnCrawls;
 use super::sameness::{self, Match};
@@ -13,13 +14,14 @@ use crate::store::captures::{Keep, NewCapture, Origin};
 /// A capture that is ready to be written.
 pub(super) struct Answer {
     pub new: NewCapture,
-    /// If our own crawler wrote the record, the number of that crawl and the whole capture.
-    own: Option<(u32, Capture)>,
+    capture: Capture,
+    /// The number of its crawl, if our own crawler wrote the record.
+    crawl: Option<u32>,
 }
 
 impl Answer {
     pub fn new(capture: Capture, crawl: Option<u32>, origin: Origin, keep: Keep) -> Result<Self> {
-        Ok(Self { new: NewCapture::new(&capture, origin, None, keep)?, own: crawl.map(|crawl| (crawl, capture)) })
+        Ok(Self { new: NewCapture::new(&capture, origin, None, keep)?, capture, crawl })
     }
 }
 
@@ -29,6 +31,7 @@ pub(super) struct Intake<'a, 'e> {
     keep: Keep,
     required: Keep,
     own_crawls: OwnCrawls,
+    histories: Histories,
 }
 
 impl<'a, 'e> Intake<'a, 'e> {
@@ -39,6 +42,7 @@ impl<'a, 'e> Intake<'a, 'e> {
             keep: options.keep(),
             required: options.required(),
             own_crawls: OwnCrawls::default(),
+            histories: Histories::default(),
         }
     }
 
@@ -57,15 +61,16 @@ impl<'a, 'e> Intake<'a, 'e> {
         self.add(Answer::new(capture, crawl, self.origin(), self.keep)?)
     }
 
-    pub fn add(&mut self, Answer { mut new, own }: Answer) -> Result<()> {
+    pub fn add(&mut self, Answer { mut new, mut capture, crawl }: Answer) -> Result<()> {
         let db = self.edit.db;
         let origin = self.origin();
         let pages = &mut self.edit.view.pages;
-        let history = pages.captures_of(db, &new.url)?;
-        let mut found = sameness::find(db, pages, &history, &new, own.is_some(), self.required)?;
-        if let Some((crawl, mut capture)) = own {
+        let history = self.histories.during(db, pages, &new.url, sameness::span_around(new.summary.time))?;
+        let mut found = sameness::find(db, pages, &history, &new, crawl.is_some(), self.required)?;
+        if let Some(crawl) = crawl {
             self.own_crawls.note(crawl, &capture);
-            if found == Match::None && self.own_crawls.overrule(db, pages, &history, crawl, &mut capture)? {
+            let earlier = self.histories.during(db, pages, &new.url, i64::MIN..=new.summary.time)?;
+            if found == Match::None && self.own_crawls.overrule(db, pages, &earlier, crawl, &mut capture)? {
                 new = NewCapture::new(&capture, origin, None, self.keep)?;
                 found = sameness::find(db, pages, &history, &new, true, self.required)?;
             }
@@ -75,7 +80,11 @@ impl<'a, 'e> Intake<'a, 'e> {
                 self.counts.known += 1;
                 return Ok(());
             }
-            Match::Poorer { time } => new.summary.time = time,
+            Match::Poorer { time, parts } => {
+                let keep = Keep { text: self.keep.text || parts.text, html: self.keep.html || parts.html };
+                new = NewCapture::new(&capture, origin, None, keep)?;
+                new.summary.time = time;
+            }
             Match::None => {}
         }
         pages.add_capture(db, &new)?;

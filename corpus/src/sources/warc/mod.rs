@@ -4,6 +4,7 @@
 //! Those wait until every link is known, and `waiting` then picks among them. `intake` writes each capture, unless
 //! `sameness` finds it in the corpus. `own_crawls` judges our own crawler's records as the crawl did.
 
+mod histories;
 mod intake;
 mod options;
 mod own_crawls;
@@ -136,7 +137,7 @@ fn take(intake: &mut Intake<'_, '_>, hosts: &mut HashSet<String>, sorted: Sorted
         Sorted::Ready(answer, host) => {
             hosts.extend(host);
             // Of two answers with one date the later counts, so those that came before go in first.
-            waiting::release(intake, &answer.new.url)?;
+            waiting::release(intake, &answer.new.url, answer.new.summary.time)?;
             intake.add(*answer)?;
         }
         Sorted::Waiting(waiting) => {

@@ -3,7 +3,7 @@
 //! Without this, a corpus that is rebuilt from a refresh would lose the pages that the refresh kept.
 
 use hashbrown::HashMap;
-use linkweave_pages::{Candidate, Capture, Content, Failure, Outcome, counting_copy, is_refusal, milliseconds};
+use linkweave_pages::{Candidate, Capture, Content, Failure, Outcome, counting_copy, is_refusal};
 
 use crate::error::Result;
 use crate::store::captures::CaptureRow;
@@ -42,18 +42,17 @@ impl OwnCrawls {
     }
 
     /// Makes a capture say nothing if it is a refusal or a stand-in for a page that had been read, and then gives true.
-    /// `history` has the page's captures, in the order in which they were added.
+    /// `earlier` has the page's captures up to this one's time.
     pub fn overrule(
         &self,
         db: Db<'_>,
         pages: &Pages,
-        history: &[CaptureRow],
+        earlier: &[CaptureRow],
         crawl: u32,
         capture: &mut Capture,
     ) -> Result<bool> {
-        let earlier: Vec<_> = history.iter().filter(|row| row.summary.time <= milliseconds(capture.time)).collect();
         let candidates: Vec<Candidate> = earlier.iter().map(|row| row.summary.into()).collect();
-        let copy = counting_copy(&candidates).map(|position| earlier[position]);
+        let copy = counting_copy(&candidates).map(|position| &earlier[position]);
         let Some(copy) = copy.filter(|copy| copy.summary.outcome.is_read()) else { return Ok(false) };
         let outcome = capture.outcome();
         if capture.status == Some(404) && self.was_refused(crawl, capture) {

@@ -3,6 +3,8 @@
 //! A record's id or digest would not tell: ARC has neither, and nor has a crawl's capture. So two captures of a page are
 //! the same if they have one date and say the same.
 
+use std::ops::RangeInclusive;
+
 use linkweave_pages::{Outcome, Source, Summary};
 
 use crate::error::Result;
@@ -18,13 +20,21 @@ const CRAWL_SECONDS: i64 = 600;
 pub(super) enum Match {
     None,
     Same,
-    /// It has the answer, but with less of it. The new capture takes its place by taking its time.
+    /// It has the answer, but with less of it. The new capture takes its place by taking its time, and
+    /// must have the parts that it had.
     Poorer {
         time: i64,
+        parts: Keep,
     },
 }
 
-/// `history` has the page's captures. `is_own` is whether our own crawler wrote the record.
+/// The times that a capture may have if it is the same as one of this time.
+pub(super) fn span_around(time: i64) -> RangeInclusive<i64> {
+    let width = (CRAWL_SECONDS + 1) * 1000;
+    time - width..=time + width
+}
+
+/// `history` has the page's captures [around](span_around) the new one. `is_own` is whether our own crawler wrote the record.
 pub(super) fn find(
     db: Db<'_>,
     pages: &Pages,
@@ -75,7 +85,8 @@ fn is_failure(summary: &Summary) -> bool {
 
 /// For two captures of one date and one status.
 fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, required: Keep) -> Result<Match> {
-    let poorer = Match::Poorer { time: stored.summary.time };
+    let poorer =
+        Match::Poorer { time: stored.summary.time, parts: Keep { text: stored.has_text, html: stored.has_html } };
     match (stored.summary.source == Source::Wat, new.summary.source == Source::Wat) {
         (true, false) => return Ok(poorer),
         (false, true) => return Ok(Match::Same),
@@ -91,8 +102,7 @@ fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, req
     }
     let parts = new.parts();
     let gains = (required.text && parts.text && !stored.has_text) || (required.html && parts.html && !stored.has_html);
-    let loses = (stored.has_text && !parts.text) || (stored.has_html && !parts.html);
-    Ok(if gains && !loses { poorer } else { Match::Same })
+    Ok(if gains { poorer } else { Match::Same })
 }
 
 fn says_the_same(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture) -> Result<bool> {

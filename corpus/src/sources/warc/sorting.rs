@@ -1,7 +1,5 @@
 //! What can be told of a record by itself, on any thread.
 
-use std::time::SystemTime;
-
 use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Content, Failure, Outcome, Record, Url, names_a_file};
 
@@ -11,7 +9,6 @@ use crate::curate::edit::Edit;
 use crate::error::Result;
 use crate::store::captures::{Keep, Origin};
 use crate::store::waiting::{Proof, Waiting};
-use crate::time::{TODAY, system_time};
 
 /// Pages embed these too. [`names_a_file`] lacks them, as a crawl follows a link to a page such as `/three.js`.
 const EMBEDDED_ENDINGS: [&str; 6] = [".eot", ".js", ".map", ".mjs", ".swf", ".webmanifest"];
@@ -30,26 +27,24 @@ pub(super) struct Sorter<'a> {
     pub scope: Scope<'a>,
     keep: Keep,
     origin: Origin,
-    latest: SystemTime,
 }
 
 impl<'a> Sorter<'a> {
     pub fn new(scope: Scope<'a>, keep: Keep, edit: &Edit<'_>) -> Self {
-        Self { scope, keep, origin: Origin::Step(edit.step as u32), latest: system_time(edit.time) + TODAY }
+        Self { scope, keep, origin: Origin::Step(edit.step as u32) }
     }
 
     pub fn sort(&self, record: &Record) -> Result<Sorted> {
         let url = record.url();
         let is_in_scope = self.scope.admits(url);
-        // As in a crawl, a short link is resolved whatever the scope.
-        if !is_in_scope && !is_short_link(url) {
+        // A link of the scope counts for where its redirects end, even if those are outside it.
+        if !is_in_scope && !is_short_link(url) && !record.is_redirect() {
             return Ok(Sorted::Outside);
         }
         if !record.answers_a_get() {
             return Ok(Sorted::Post);
         }
-        // Such a capture would count for ever, whatever was crawled since.
-        if record.time() > self.latest {
+        if record.is_in_the_future() {
             return Ok(Sorted::InTheFuture);
         }
         let mut capture = record.capture();
@@ -63,8 +58,8 @@ impl<'a> Sorter<'a> {
         let crawl = record.own_crawl();
         let proof = match crawl {
             _ if !is_in_scope => Some(Proof::Link),
-            // Only the rest of its crawl tells whether a 404 was a refusal.
-            Some(_) => (capture.status == Some(404)).then_some(Proof::Nothing),
+            // Only other records tell whether a 404 was a refusal, or a notice stood in for a page.
+            Some(_) => (capture.status == Some(404) || capture.may_stand_in()).then_some(Proof::Nothing),
             None => proof_needed(&capture),
         };
         if let Some(proof) = proof {
@@ -86,6 +81,9 @@ fn proof_needed(capture: &Capture) -> Option<Proof> {
         Content::Page(document) if document.title.is_some() || !document.links.is_empty() => None,
         Content::Failure(failure) if failure.outcome == Outcome::TooLarge && !is_named_as_one => None,
         _ if is_named_as_one || is_a_resource(capture) => Some(Proof::Link),
+        // The page that it ends, or the link to it, may be in a file that is added later.
+        Content::Failure(_) if capture.summary().is_missing() => Some(Proof::Nothing),
+        Content::Redirect(_) if is_short_link(&capture.url) => Some(Proof::Nothing),
         // A tracker's frame has nothing but a script.
         Content::Page(document) => document.is_blank().then_some(Proof::Site),
         _ => Some(Proof::Site),

@@ -29,7 +29,7 @@ pub(super) fn settle(intake: &mut Intake<'_, '_>, hosts: &HashSet<String>, scope
     while let Some((number, waiting)) = store::waiting::next_after(db, last)? {
         last = number;
         if belongs(intake, &waiting, hosts, scope)? {
-            release(intake, waiting.capture.url.as_str())?;
+            release(intake, waiting.capture.url.as_str(), i64::MAX)?;
         }
     }
     let mut last = 0;
@@ -43,12 +43,12 @@ pub(super) fn settle(intake: &mut Intake<'_, '_>, hosts: &HashSet<String>, scope
     Ok(())
 }
 
-/// Adds the answers that wait for a URL, and those for the URLs that they redirect to.
-pub(super) fn release(intake: &mut Intake<'_, '_>, url: &str) -> Result<()> {
-    let mut urls = vec![url.to_owned()];
-    while let Some(url) = urls.pop() {
-        for waiting in store::waiting::take(intake.edit.db, &url)? {
-            urls.extend(waiting.capture.redirect().map(String::from));
+/// Adds the answers that wait for a URL, up to a time, and those for the URLs that they redirect to.
+pub(super) fn release(intake: &mut Intake<'_, '_>, url: &str, until: i64) -> Result<()> {
+    let mut urls = vec![(url.to_owned(), until)];
+    while let Some((url, until)) = urls.pop() {
+        for waiting in store::waiting::take(intake.edit.db, &url, until)? {
+            urls.extend(waiting.capture.redirect().map(|target| (target.into(), i64::MAX)));
             intake.add_capture(waiting.capture, waiting.crawl)?;
         }
     }
@@ -70,7 +70,8 @@ fn belongs(intake: &Intake<'_, '_>, waiting: &Waiting, hosts: &HashSet<String>, 
         (Proof::Site, Some(target)) => match end_of(intake, target)? {
             End::Page => true,
             End::Resource => false,
-            End::Unknown => is_on_a_site(),
+            // Trackers redirect for the time being, and a site that has moved does so for good.
+            End::Unknown => is_on_a_site() || matches!(waiting.capture.status, Some(301 | 308)),
         },
     })
 }

@@ -219,12 +219,13 @@ impl Pages {
         self.find(url).filter(|&page| (page as usize) < self.count())
     }
 
-    /// A URL's captures that are not hidden, as they were added. The index need not have taken them in, but
-    /// [`load_all`](Self::load_all) comes first.
-    pub fn captures_of(&mut self, db: Db<'_>, url: &str) -> Result<Vec<CaptureRow>> {
+    /// A URL's captures that are not hidden and were added `after` another, in that order. The index need not have taken
+    /// them in, but [`load_all`](Self::load_all) comes first.
+    pub fn captures_of(&mut self, db: Db<'_>, url: &str, after: CaptureId) -> Result<Vec<CaptureRow>> {
         let Some(page) = self.find(url) else { return Ok(Vec::new()) };
         self.log.load(db)?;
-        let mut captures: Vec<_> = self.log.of_page(page).filter(|row| !self.hidden.hides(row)).copied().collect();
+        let later = self.log.of_page(page).take_while(|row| row.id > after);
+        let mut captures: Vec<_> = later.filter(|row| !self.hidden.hides(row)).copied().collect();
         captures.reverse();
         Ok(captures)
     }

@@ -41,7 +41,7 @@ impl Collection {
             |name| time::from_timestamp(&text(name)?.chars().filter(char::is_ascii_digit).take(14).collect::<String>());
         // A few captures fall just outside the dates given.
         let span = time("from").map_or(0, |from| from - DAY)..=time("to").map_or(time::LATEST, |to| to + DAY);
-        Some(Self { index: Index::Pywb(index), span })
+        Some(Self { index: Index::Crawl(index), span })
     }
 
     fn distance(&self, time: i64) -> u64 {
@@ -156,7 +156,7 @@ mod tests {
     fn a_list_of_crawls_cannot_name_another_server() {
         let about = json!({"id": "CC-1", "cdx-api": "https://other.example/x", "from": "2012-01-27T17:41:51"});
         let crawl = Collection::read(&about, "http://mirror.example/cc/").unwrap();
-        assert_eq!(crawl.index, Index::Pywb("http://mirror.example/cc/CC-1-index".into()));
+        assert_eq!(crawl.index, Index::Crawl("http://mirror.example/cc/CC-1-index".into()));
         assert_eq!((time::day(*crawl.span.start()).as_str(), *crawl.span.end()), ("2012-01-26", time::LATEST));
     }
 }

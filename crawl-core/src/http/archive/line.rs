@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
+use hyper::Uri;
 use hyper::header::{HeaderName, HeaderValue};
 use linkweave_pages::{Failure, Outcome, Persistence, Response, redirect_target};
 use tokio::sync::Semaphore;
@@ -30,42 +31,52 @@ pub(super) const MAX_HOPS: usize = 10;
 pub(super) const NOTICE_BYTES: usize = 256 << 10;
 const INDEX_BYTES: usize = 64 << 20;
 
-/// What all the jobs of this process that read one archive share, so that together they keep to its limits.
+/// What all the jobs of this process that read one archive share, so that together they keep to its limits. It outlives
+/// them, or a loop of short calls would have no pace.
 struct Gate {
-    origin: String,
+    /// The archive, and the proxy by which it is reached. Its limits are for each address that asks.
+    route: (String, Option<Uri>),
     opened: Instant,
     pace: Mutex<Pace>,
-    places: Semaphore,
+    /// The places of the requests that may be made at a time, while any job is running.
+    places: Mutex<Weak<Semaphore>>,
 }
 
 impl Gate {
-    fn shared(origin: String, at_a_time: usize) -> Arc<Self> {
-        static OPEN: Mutex<Vec<Weak<Gate>>> = Mutex::new(Vec::new());
-        let mut open = lock(&OPEN);
-        open.retain(|gate| gate.strong_count() > 0);
-        if let Some(gate) = open.iter().filter_map(Weak::upgrade).find(|gate| gate.origin == origin) {
-            return gate;
+    fn shared(route: (String, Option<Uri>)) -> Arc<Self> {
+        static GATES: Mutex<Vec<Arc<Gate>>> = Mutex::new(Vec::new());
+        let mut gates = lock(&GATES);
+        if let Some(gate) = gates.iter().find(|gate| gate.route == route) {
+            return gate.clone();
         }
-        let gate = Arc::new(Self {
-            origin,
-            opened: Instant::now(),
-            pace: Mutex::default(),
-            places: Semaphore::new(at_a_time),
-        });
-        open.push(Arc::downgrade(&gate));
+        let gate = Arc::new(Self { route, opened: Instant::now(), pace: Mutex::default(), places: Mutex::default() });
+        gates.push(gate.clone());
         gate
     }
 
-    async fn wait_for_turn(&self, lane: Lane, gap: Duration) {
+    fn places(&self, at_a_time: usize) -> Arc<Semaphore> {
+        let mut shared = lock(&self.places);
+        let places = shared.upgrade().unwrap_or_else(|| Arc::new(Semaphore::new(at_a_time)));
+        *shared = Arc::downgrade(&places);
+        places
+    }
+
+    /// It fails, with the time left, in a pause that is too long to wait for.
+    async fn wait_for_turn(&self, lane: Lane, gap: Duration) -> Result<(), Duration> {
         loop {
-            let turn = lock(&self.pace).take_turn(lane, gap, self.opened.elapsed());
-            let Err(due) = turn else { return };
+            let now = self.opened.elapsed();
+            let pause = lock(&self.pace).pause_left(now);
+            if pause > MAX_PAUSE {
+                return Err(pause);
+            }
+            let turn = lock(&self.pace).take_turn(lane, gap, now);
+            let Err(due) = turn else { return Ok(()) };
             tokio::time::sleep_until(self.opened + due).await;
         }
     }
 
     fn pause(&self, length: Duration) {
-        lock(&self.pace).pause(self.opened.elapsed() + length);
+        lock(&self.pace).pause(self.opened.elapsed().saturating_add(length));
     }
 }
 
@@ -75,6 +86,7 @@ pub(super) struct Line {
     pub rates: Rates,
     client: Client,
     gate: Arc<Gate>,
+    places: Arc<Semaphore>,
     limits: Limits,
     failures_in_a_row: AtomicU8,
     /// Why the archive is asked for nothing more.
@@ -87,12 +99,15 @@ impl Line {
         let mut options = options.clone();
         options.cookies = UserCookies::None;
         options.vouched = if target.is_vouched { target.service.urls().to_vec() } else { Vec::new() };
-        let origin =
-            target.service.urls().first().map_or(target.service.title(), |url| url.origin().ascii_serialization());
+        let client = Client::new(&options, settings, &[])?;
+        let origin = target.service.origin();
+        let proxy = origin.parse().ok().and_then(|origin| client.proxy_for(&origin));
+        let gate = Gate::shared((origin, proxy));
         let rates = target.service.rates().with_delay(Duration::from_secs_f64(settings.delay));
         Ok(Self {
-            client: Client::new(&options, settings, &[])?,
-            gate: Gate::shared(origin, settings.per_host),
+            client,
+            places: gate.places(settings.per_host),
+            gate,
             rates: Rates { at_a_time: settings.per_host, ..rates },
             max_bytes: settings.max_bytes,
             limits: settings.limits(),
@@ -117,14 +132,17 @@ impl Line {
     ) -> Result<Response, Failure> {
         let header = header.and_then(|(name, value)| Some((name, HeaderValue::try_from(value).ok()?)));
         // It is held through the pauses, so that no other request slips out before one begins.
-        let _place = self.gate.places.acquire().await;
+        let _place = self.places.acquire().await;
         let mut pauses = 0;
         let mut failures = 0;
         loop {
             if let Some(failure) = self.abandoned.get() {
                 return Err(failure.clone());
             }
-            self.gate.wait_for_turn(lane, self.rates.gap(lane)).await;
+            if let Err(pause) = self.gate.wait_for_turn(lane, self.rates.gap(lane)).await {
+                self.abandon(&format!("asks to be left alone for another {:.0} s", pause.as_secs_f64()));
+                continue;
+            }
             let mut request = Request { with_secrets: false, ..Request::get(url.clone()) };
             request.headers.extend(header.clone());
             let answer = self.client.send(request, &wanted).await;
@@ -134,10 +152,10 @@ impl Line {
             let own = answer.as_ref().ok().filter(|response| !is_capture(response));
             if let Some(pause) = own.and_then(pause_asked) {
                 pauses += 1;
-                if pause > MAX_PAUSE || pauses > MAX_PAUSES {
+                if pauses > MAX_PAUSES {
                     self.abandon(&format!("asks to be left alone, now for {} s", pause.as_secs()));
                 }
-                self.gate.pause(pause.min(MAX_PAUSE));
+                self.gate.pause(pause);
                 continue;
             }
             let failure = match self.unless_failed(answer) {
@@ -195,6 +213,10 @@ impl Line {
                 200..300 if response.complete => return Ok(Some(String::from_utf8_lossy(&response.body).into_owned())),
                 200..300 => return Err(self.fault(Outcome::TooLarge, "gave too long an answer from its index")),
                 300..400 => url = self.inside(&url, redirect_target(&url, &response)?)?,
+                // Older releases of pywb say this, as Common Crawl does.
+                404 if String::from_utf8_lossy(&response.body).contains("No Captures found") => {
+                    return Ok(Some(String::new()));
+                }
                 404 => return Ok(None),
                 status => return Err(self.refusal(status)),
             }

@@ -9,8 +9,8 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::line::Line;
-use crate::archive::index::{Entry, Index, Match, Query, Rows, keep_best, page_count};
-use crate::archive::key::{host, key};
+use crate::archive::index::{Entry, Index, Match, Query, Rows, keep_best, keep_best_for, page_count};
+use crate::archive::key::{host, key, spelling_key};
 use crate::archive::time;
 use crate::http::client::lock;
 
@@ -19,6 +19,8 @@ pub(super) const ROWS_ASKED: usize = 20_000;
 const MAX_PARTS: u64 = 5;
 /// Once a crawl holds this many entries, no more hosts are listed.
 const MAX_ENTRIES: usize = 500_000;
+/// How many pages past the end of a listing are asked for, to see that it really ends there.
+const CHECKS: usize = 2;
 
 /// The captures that a query found.
 #[derive(Default)]
@@ -32,9 +34,8 @@ impl Line {
         let text = self.text(index.address(query).ok_or_else(|| self.unusable_address())?).await?;
         let rows = match (text, index) {
             (Some(text), _) => Rows::read(&text),
-            // This is how Common Crawl says that it has no capture.
-            (None, Index::Pywb(_)) => Some(Rows::default()),
-            (None, Index::Wayback(_)) => return Err(self.fault(Outcome::HttpError, "has no index")),
+            (None, Index::Crawl(_)) => Some(Rows::default()),
+            (None, _) => return Err(self.fault(Outcome::HttpError, "has no index")),
         };
         rows.ok_or_else(|| self.fault(Outcome::HttpError, "gave no index that can be read; try later").transient())
     }
@@ -55,7 +56,7 @@ impl Line {
         };
         // An index that has pages gives the first alone, and does not say that there are more.
         let mut pages = None;
-        if matches!(index, Index::Pywb(_)) && query.matching != Match::Exact {
+        if index.speaks_as_pywb() && query.matching != Match::Exact {
             let counting = Query { limit: 1, ..with("showNumPages", "true".to_owned()) };
             let text = self.text(index.address(&counting).ok_or_else(|| self.unusable_address())?).await?;
             pages = text.as_deref().and_then(page_count);
@@ -82,7 +83,7 @@ impl Line {
     /// The captures of one page that are worth trying.
     pub async fn captures_of(&self, index: &Index, url: &Url) -> Result<Vec<Entry>, Failure> {
         let mut extra = Vec::new();
-        if matches!(index, Index::Pywb(_)) {
+        if index.speaks_as_pywb() {
             extra = vec![("closest", time::timestamp(self.target.at)), ("sort", "closest".to_owned())];
         }
         let query =
@@ -90,7 +91,7 @@ impl Line {
         let mut entries = self.list(index, query).await?.entries;
         let wanted = key(url);
         entries.retain(|entry| key(&entry.url) == wanted);
-        keep_best(&mut entries, self.target.at);
+        keep_best_for(&mut entries, url, self.target.at);
         Ok(entries)
     }
 }
@@ -100,13 +101,17 @@ struct Listing {
     by_key: HashMap<String, Vec<Entry>>,
     /// Whether a page that it lacks was not archived then.
     is_whole: bool,
+    /// The key that sorts last.
+    last_key: String,
 }
 
 #[derive(Default)]
 struct Host {
     asked: AtomicUsize,
-    /// The key of a page that the archive is known to have.
+    /// The key of a page that the archive is known to have. One that the listing lacks stays.
     witness: Mutex<Option<String>>,
+    /// How many of the pages that sort after the listing's last have been asked for all the same.
+    checked: AtomicUsize,
     listing: OnceCell<Option<Listing>>,
 }
 
@@ -123,7 +128,11 @@ impl Listings {
 
     /// Notes a page that was found with no listing. An index that leaves it out cannot prove another page missing.
     pub fn note_found(&self, index: &Index, url: &Url) {
-        *lock(&self.host(index, url).witness) = Some(key(url));
+        let host = self.host(index, url);
+        let is_listed = matches!(host.listing.get(), Some(Some(listing)) if listing.by_key.contains_key(&key(url)));
+        if !is_listed {
+            *lock(&host.witness) = Some(key(url));
+        }
     }
 
     /// Whether the listing of a page's host has any capture.
@@ -142,10 +151,14 @@ impl Listings {
             false => host.listing.get()?.as_ref()?,
         };
         let is_trusted = lock(&host.witness).as_ref().is_none_or(|key| listing.by_key.contains_key(key));
-        match listing.by_key.get(&key(url)) {
-            Some(entries) => Some(entries.clone()),
-            None => (listing.is_whole && is_trusted).then(Vec::new),
+        if let Some(entries) = listing.by_key.get(&key(url)) {
+            let mut entries = entries.clone();
+            keep_best_for(&mut entries, url, line.target.at);
+            return Some(entries);
         }
+        // Some indexes stop at a limit of their own, and do not say so.
+        let is_to_be_checked = key(url) > listing.last_key && host.checked.fetch_add(1, Relaxed) < CHECKS;
+        (listing.is_whole && is_trusted && !is_to_be_checked).then(Vec::new)
     }
 
     /// `None` after any failure, so that the pages are asked for one by one.
@@ -161,17 +174,20 @@ impl Listings {
         let Listed { entries, is_whole } = line.list(index, query).await.ok()?;
         // The nearest capture of the last page may be in the part that was not read.
         let unfinished = entries.last().filter(|_| !is_whole).map(|entry| key(&entry.url));
-        let mut by_key = HashMap::<String, Vec<Entry>>::new();
+        let mut by_spelling = HashMap::<String, Vec<Entry>>::new();
         for entry in entries {
-            by_key.entry(key(&entry.url)).or_default().push(entry);
+            by_spelling.entry(spelling_key(&entry.url)).or_default().push(entry);
+        }
+        let mut by_key = HashMap::<String, Vec<Entry>>::new();
+        for mut entries in by_spelling.into_values() {
+            keep_best(&mut entries, line.target.at);
+            self.entries.fetch_add(entries.len(), Relaxed);
+            by_key.entry(key(&entries[0].url)).or_default().extend(entries);
         }
         if let Some(key) = unfinished {
             by_key.remove(&key);
         }
-        for entries in by_key.values_mut() {
-            keep_best(entries, line.target.at);
-            self.entries.fetch_add(entries.len(), Relaxed);
-        }
-        Some(Listing { by_key, is_whole })
+        let last_key = by_key.keys().max().cloned().unwrap_or_default();
+        Some(Listing { by_key, is_whole, last_key })
     }
 }

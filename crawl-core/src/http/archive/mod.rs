@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 use std::time::SystemTime;
 
-use linkweave_pages::{Capture, Content, Failure, Persistence, Response, Source};
+use linkweave_pages::{Capture, Content, Failure, Outcome, Persistence, Response, Source};
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -135,11 +135,18 @@ impl Reader {
             }
             match found {
                 Err(failure) if !search.is_understood && failure.persistence == Persistence::Lasting => {
-                    first_failure.get_or_insert(failure);
+                    // A dialect that the server does not speak gets a 404, so a refusal says more.
+                    if first_failure.is_none() || failure.outcome == Outcome::Blocked {
+                        first_failure = Some(failure);
+                    }
                 }
                 found => return found,
             }
         }
-        Err(first_failure.unwrap_or_else(|| self.no_collections().transient()))
+        let mut failure = first_failure.unwrap_or_else(|| self.no_collections().transient());
+        if self.dialect.get().is_none() && failure.outcome == Outcome::NotArchived {
+            failure.message += "; if it gives no page at all, check its URL";
+        }
+        Err(failure)
     }
 }

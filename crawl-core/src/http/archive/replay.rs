@@ -4,13 +4,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashSet;
 use hyper::header::HeaderName;
-use linkweave_pages::{Failure, Outcome, Response, redirect_target};
+use linkweave_pages::{Failure, Outcome, Persistence, Response, redirect_target};
 use url::Url;
 
 use super::line::{MAX_HOPS, NOTICE_BYTES};
 use super::{Found, Reader};
 use crate::archive::index::{Entry, Index, keep_best, read_timemap};
-use crate::archive::key::key;
+use crate::archive::key::{key, spelling_key};
 use crate::archive::memento::{self, ReplayUrl, is_capture};
 use crate::archive::pace::Lane;
 use crate::archive::time::{self, DAY};
@@ -56,7 +56,9 @@ impl<'a> Search<'a> {
 
     pub async fn run(&mut self) -> Result<Found, Failure> {
         let (url, target) = (&self.request.url, &self.reader.line.target);
-        let mut found = match self.listed().await {
+        let listed = self.listed().await;
+        let is_listed = listed.is_some();
+        let mut found = match listed {
             Some(entries) => self.first_of(entries, target.not_archived(None)).await,
             None => self.follow(url, target.at).await,
         };
@@ -69,15 +71,32 @@ impl<'a> Search<'a> {
             && let Err(failure) = &found
             && matches!(failure.outcome, Outcome::NotArchived | Outcome::Loop)
         {
-            found = self.first_of(self.captures().await?, failure.clone()).await;
+            let entries = match self.captures().await {
+                // With no index, the captures at the ends of the window are the only others that can be asked for.
+                Err(no_index) if no_index.persistence == Persistence::Lasting => {
+                    [first, last].map(|time| Entry { url: url.clone(), time, status: None, record: None }).into()
+                }
+                listed => listed?,
+            };
+            found = self.first_of(entries, failure.clone()).await;
         }
         let mut found = found?;
+        if !is_listed && self.respelling.is_none() && spelling_key(&found.capture.url) != spelling_key(url) {
+            found = self.own_capture().await.unwrap_or(found);
+        }
         if let Some(index) = self.index {
             self.reader.listings.note_found(index, url);
         }
         let leads_here = |redirect: &Found| redirect.capture.redirect().as_ref() == Some(&found.capture.url);
         found.redirect = self.respelling.take().filter(leads_here).map(Box::new);
         Ok(found)
+    }
+
+    /// The server gave a page that it takes for the same, as if letter case did not matter. The index may have this one.
+    async fn own_capture(&mut self) -> Option<Found> {
+        let mut entries = self.captures().await.ok()?;
+        entries.retain(|entry| self.index.is_some() && spelling_key(&entry.url) == spelling_key(&self.request.url));
+        self.first_of(entries, self.reader.line.target.not_archived(None)).await.ok()
     }
 
     async fn listed(&self) -> Option<Vec<Entry>> {
@@ -160,7 +179,7 @@ impl<'a> Search<'a> {
             return line.get(address, Lane::Captures, date(), wanted).await;
         };
         let response = line.get(&raw, Lane::Captures, date(), wanted).await?;
-        if self.index.is_some() || is_capture(&response) || response.status < 400 {
+        if self.index.is_some() || is_capture(&response) || (300..400).contains(&response.status) {
             *address = raw;
             return Ok(response);
         }

@@ -12,7 +12,7 @@ use linkweave_pages::{Capture, Content, Source};
 use url::Url;
 
 use super::Found;
-use crate::archive::key::key;
+use crate::archive::key::spelling_key;
 
 /// The crawl may never ask for a capture that is held for it, so the oldest are dropped past this.
 const MAX_HELD_BYTES: usize = 32 << 20;
@@ -21,7 +21,7 @@ const CAPTURE_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
 pub(super) struct Spellings {
-    /// For each key, the URL and the time of its capture.
+    /// For each spelling key, the URL and the time of its capture.
     captured: HashMap<String, (Url, SystemTime)>,
     /// The captures that the crawl has been redirected to and has yet to ask for, the oldest first.
     held: VecDeque<Found>,
@@ -32,7 +32,7 @@ impl Spellings {
     /// The answer for a URL, if it takes no request.
     pub fn recall(&mut self, url: &Url) -> Option<Found> {
         let page = page_url(url.clone());
-        let (captured, time) = self.captured.get(&key(url))?;
+        let (captured, time) = self.captured.get(&spelling_key(url))?;
         if *captured != page {
             return Some(redirect(page, captured.clone(), *time));
         }
@@ -46,7 +46,9 @@ impl Spellings {
         let page = page_url(url.clone());
         let own = (found.capture.url.clone(), found.capture.time);
         // The first spelling stands, so that two of them never redirect to each other.
-        let (captured, time) = self.captured.entry(key(url)).or_insert(own).clone();
+        let known = self.captured.get(&spelling_key(url)).cloned();
+        let (captured, time) =
+            known.unwrap_or_else(|| self.captured.entry(spelling_key(&own.0)).or_insert(own).clone());
         if captured == page {
             found.capture.url = page;
             return found;

@@ -63,6 +63,11 @@ pub fn archived_years(
         }
     });
     runtime.shutdown_background();
+    if reader.dialect.get().is_none() {
+        for years in all.iter_mut().filter(|years| years.is_ok()) {
+            *years = Err(reader.line.fault(Outcome::HttpError, "has no index at that URL, nor a TimeMap of the site"));
+        }
+    }
     Ok(all)
 }
 
@@ -74,7 +79,8 @@ impl Reader {
         let mut answers = Vec::new();
         for dialect in self.dialects_to_try() {
             match self.years_by(dialect, site, is_own).await {
-                Ok(years) if !years.is_empty() => {
+                // A TimeGate's 404 for a page looks like any server's for a wrong path.
+                Ok(years) if !years.is_empty() || !matches!(dialect, Dialect::Memento { .. }) => {
                     self.dialect.get_or_init(|| dialect.clone());
                     return Ok(years);
                 }

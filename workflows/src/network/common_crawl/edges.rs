@@ -8,7 +8,7 @@ use super::shards::Shards;
 use super::tally::{Counted, Tally};
 use super::vertices::Vertices;
 use crate::job::grouped;
-use crate::{Job, Result};
+use crate::{Error, Job, Result};
 
 /// The edges that lead to an entity.
 pub(super) struct Kept {
@@ -22,10 +22,11 @@ pub(super) struct Kept {
 }
 
 pub(super) fn check_start(shards: &Shards, job: &Job) -> Result<()> {
+    let mut has_any = false;
     for file in &shards.files {
-        blocks::first_row(file, rows::edge, job)?;
+        has_any |= blocks::first_row(file, rows::edge, job)?.is_some();
     }
-    Ok(())
+    if has_any { Ok(()) } else { Err(Error::input(&shards.name, "there is no edge")) }
 }
 
 pub(super) fn read(

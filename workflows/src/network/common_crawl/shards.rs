@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use crate::job::{Cases, quoted};
 use crate::table::{Bytes, FileKind, empty_file, files_of, open_unpacked, read_error};
@@ -54,7 +54,16 @@ impl Shards {
         for file in &files {
             bytes += size_of_shard(file)?;
         }
-        Ok(Self { name, files, bytes, origin: given.first().map(|file| Origin::of(file)).unwrap_or_default() })
+        let mut origin = Origin::default();
+        for file in given.iter().chain(&files) {
+            let own = Origin::of(file);
+            if let Some(cause) = origin.clash_with(&own, "the others", "this file") {
+                return Err(Error::input(file.display(), cause));
+            }
+            origin = Origin { release: origin.release.or(own.release), level: origin.level.or(own.level) };
+        }
+        check_no_repeat(&files)?;
+        Ok(Self { name, files, bytes, origin })
     }
 
     /// Shards are numbered from `part-00000`. Nothing in the edges themselves shows that one is missing.
@@ -68,6 +77,25 @@ impl Shards {
         }
         missing.report(job, &self.name, "shard", "missing, so some links may be too");
     }
+}
+
+/// A second download, or an unpacked copy, would count its links twice.
+fn check_no_repeat(files: &[PathBuf]) -> Result<()> {
+    let mut first_of = HashMap::new();
+    for file in files {
+        let name = file_name(file);
+        let shard = match part_number(file) {
+            Some(number) => format!("part-{number}"),
+            None => file.with_file_name(name.trim_end_matches(".gz").trim_end_matches(".zst")).display().to_string(),
+        };
+        if let Some(first) = first_of.insert(shard, file) {
+            return Err(Error::input(
+                file.display(),
+                format!("it is the same shard as {}: give only one", first.display()),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn is_shard_name(name: &str) -> bool {
@@ -137,8 +165,12 @@ impl Origin {
     fn of(path: &Path) -> Self {
         let mut origin = Self::default();
         for level in ["host", "domain"] {
-            if ["vertices", "edges"].iter().any(|content| file_name(path).contains(&format!("{level}-{content}"))) {
-                origin.level = Some(level);
+            for content in ["vertices", "edges"] {
+                let is_in_its_folder =
+                    path.parent().is_some_and(|folder| folder.ends_with(Path::new(level).join(content)));
+                if is_in_its_folder || file_name(path).contains(&format!("{level}-{content}")) {
+                    origin.level = Some(level);
+                }
             }
         }
         let named = path.iter().rev().filter_map(|part| part.to_str()).find(|part| part.starts_with("cc-main-"));
@@ -149,25 +181,25 @@ impl Origin {
         }
         origin
     }
+
+    /// Why another's files are not of the same graph, if their names show that.
+    fn clash_with(&self, other: &Self, these: &str, those: &str) -> Option<String> {
+        if let (Some(own), Some(theirs)) = (&self.release, &other.release)
+            // A user may have shortened a folder's name.
+            && !theirs.starts_with(own)
+            && !own.starts_with(theirs)
+        {
+            return Some(format!("the release of {those} is {theirs}, and that of {these} is {own}"));
+        }
+        let (own, theirs) = self.level.zip(other.level).filter(|(own, theirs)| own != theirs)?;
+        Some(format!("the graph of {those} is one of {theirs}s, and that of {these} is one of {own}s"))
+    }
 }
 
 /// Each graph numbers its vertices anew, so its edges mean nothing with another's.
 pub(super) fn check_same_graph(vertices: &Shards, edges: &Shards) -> Result<()> {
-    if let (Some(theirs), Some(own)) = (&vertices.origin.release, &edges.origin.release)
-        // A user may have shortened a folder's name.
-        && !theirs.starts_with(own)
-        && !own.starts_with(theirs)
-    {
-        let cause = format!("these edges are from the release {own}, and the vertices are from {theirs}");
+    if let Some(cause) = vertices.origin.clash_with(&edges.origin, "the vertices", "these edges") {
         return Err(Error::input(&edges.name, cause));
-    }
-    if let (Some(theirs), Some(own)) = (vertices.origin.level, edges.origin.level)
-        && theirs != own
-    {
-        return Err(Error::input(
-            &edges.name,
-            format!("these edges are between {own}s, and the vertices are {theirs}s"),
-        ));
     }
     Ok(())
 }
