@@ -12,9 +12,11 @@ DIALECT = "delim = '\t', header = false, quote = '', escape = '', auto_detect = 
 vertices = f"read_csv('{vertex_files}', columns = {{id: 'UINTEGER', name: 'VARCHAR'}}, {DIALECT})"
 edges = f"read_csv('{edge_files}', columns = {{s: 'UINTEGER', t: 'UINTEGER'}}, {DIALECT})"
 
+# DuckDB cannot tell the size of a gzipped file, so its own order of joins holds the edges and takes twice as long.
 # A join on the first 12 characters leaves few hosts to compare whole. The workload has no shorter prefix.
 duckdb.sql(f"""
 SET preserve_insertion_order = false;
+SET disabled_optimizers = 'join_order,build_side_probe_side';
 CREATE MACRO turned(host) AS array_to_string(list_reverse(string_split(host, '.')), '.');
 CREATE TABLE prefixes AS SELECT id AS entity, turned(prefix) || '.' AS start FROM read_csv('{entities}');
 CREATE TABLE owned AS

@@ -96,7 +96,7 @@ def test_an_archive_cannot_send_us_elsewhere_or_round_in_a_loop(web):
 def test_the_index_spares_the_requests_for_what_is_not_there(web):
     shots = site(60)
     web.otherwise = Wayback(shots[:6], rows_at_a_time=4)
-    crawl = lw.crawl(A, **JUNE)
+    crawl = lw.crawl(A, per_host=1, **JUNE)
     assert dict(crawl.pages["outcome"].value_counts().rows()) == {"page": 6, "not-archived": 55}
     # Two pages are asked for to see that the listing really ends.
     assert (len(web.asked("/cdx/")), len(web.asked("id_/"))) == (2, 2 + 5 + 2)

@@ -1,6 +1,6 @@
 //! What a period leaves out that the user may not expect.
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
 use crate::error::Result;
 use crate::job::JobStatus;
@@ -20,20 +20,23 @@ pub fn gaps_in(db: Db<'_>, period: Period) -> Result<Vec<Warning>> {
 
 /// A crawl "at" a date takes the nearest captures on both sides of it, where a corpus "at" that date ends there.
 fn cut_window(db: Db<'_>, period: Period) -> Result<Option<Warning>> {
-    let mut cut_jobs = HashSet::new();
+    let mut window_ends = HashMap::new();
     for job in store::jobs::all(db)? {
-        let goes_further = job.archive.as_ref().is_some_and(|archive| *archive.span().end() > period.last);
-        if goes_further && job.is_of(period) && job.status != JobStatus::Undone {
-            cut_jobs.insert(job.id);
+        if let Some(end) = job.archive.as_ref().map(|archive| *archive.span().end())
+            && end > period.last
+            && job.is_of(period)
+            && job.status != JobStatus::Undone
+        {
+            window_ends.insert(job.id, end);
         }
     }
-    if cut_jobs.is_empty() {
+    if window_ends.is_empty() {
         return Ok(None);
     }
     let mut captures = 0;
     let mut last = period.last;
     store::captures::archived_after(db, period.last, |job, time| {
-        if cut_jobs.contains(&job) {
+        if window_ends.get(&job).is_some_and(|&end| time <= end) {
             captures += 1;
             last = last.max(time);
         }

@@ -214,7 +214,7 @@ impl Line {
                 200..300 => return Err(self.fault(Outcome::TooLarge, "gave too long an answer from its index")),
                 300..400 => url = self.inside(&url, redirect_target(&url, &response)?)?,
                 // Older releases of pywb say this, as Common Crawl does.
-                404 if String::from_utf8_lossy(&response.body).contains("No Captures found") => {
+                404 if says(&response, "no captures found") => {
                     return Ok(Some(String::new()));
                 }
                 404 => return Ok(None),
@@ -243,6 +243,14 @@ impl Line {
         }
     }
 
+    /// Fails if this is pywb's answer for a collection that it does not have.
+    pub fn check_collection(&self, response: &Response) -> Result<(), Failure> {
+        if response.status == 404 && says(response, "collection not found") {
+            return Err(self.fault(Outcome::Unreachable, "has no such collection: check its URL").transient());
+        }
+        Ok(())
+    }
+
     pub fn in_a_loop(&self) -> Failure {
         self.fault(Outcome::Loop, "redirects in a loop of its own")
     }
@@ -250,4 +258,9 @@ impl Line {
     pub fn unusable_address(&self) -> Failure {
         self.fault(Outcome::HttpError, "cannot be asked for this address")
     }
+}
+
+/// Whether a page of the archive's own has these words, which are in lower case.
+pub(super) fn says(response: &Response, words: &str) -> bool {
+    String::from_utf8_lossy(&response.body).to_lowercase().contains(words)
 }

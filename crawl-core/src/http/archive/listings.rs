@@ -101,8 +101,14 @@ struct Listing {
     by_key: HashMap<String, Vec<Entry>>,
     /// Whether a page that it lacks was not archived then.
     is_whole: bool,
-    /// The key that sorts last.
+    /// The key that an index would sort last, less any empty query.
     last_key: String,
+}
+
+impl Listing {
+    fn ends_before(&self, url: &Url) -> bool {
+        self.last_key.as_str() < key(url).trim_end_matches('?')
+    }
 }
 
 #[derive(Default)]
@@ -110,7 +116,7 @@ struct Host {
     asked: AtomicUsize,
     /// The key of a page that the archive is known to have. One that the listing lacks stays.
     witness: Mutex<Option<String>>,
-    /// How many of the pages that sort after the listing's last have been asked for all the same.
+    /// How many of the pages that sort after the listing's last were asked for all the same, and were not there.
     checked: AtomicUsize,
     listing: OnceCell<Option<Listing>>,
 }
@@ -132,6 +138,14 @@ impl Listings {
         let is_listed = matches!(host.listing.get(), Some(Some(listing)) if listing.by_key.contains_key(&key(url)));
         if !is_listed {
             *lock(&host.witness) = Some(key(url));
+        }
+    }
+
+    /// Notes a page that was asked for, and is not archived.
+    pub fn note_missing(&self, index: &Index, url: &Url) {
+        let host = self.host(index, url);
+        if matches!(host.listing.get(), Some(Some(listing)) if listing.ends_before(url)) {
+            host.checked.fetch_add(1, Relaxed);
         }
     }
 
@@ -157,7 +171,8 @@ impl Listings {
             return Some(entries);
         }
         // Some indexes stop at a limit of their own, and do not say so.
-        let is_to_be_checked = key(url) > listing.last_key && host.checked.fetch_add(1, Relaxed) < CHECKS;
+        let is_to_be_checked =
+            !matches!(index, Index::Crawl(_)) && listing.ends_before(url) && host.checked.load(Relaxed) < CHECKS;
         (listing.is_whole && is_trusted && !is_to_be_checked).then(Vec::new)
     }
 
@@ -187,7 +202,7 @@ impl Listings {
         if let Some(key) = unfinished {
             by_key.remove(&key);
         }
-        let last_key = by_key.keys().max().cloned().unwrap_or_default();
+        let last_key = by_key.keys().map(|key| key.trim_end_matches('?')).max().unwrap_or_default().to_owned();
         Some(Listing { by_key, is_whole, last_key })
     }
 }

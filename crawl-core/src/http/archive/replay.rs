@@ -7,7 +7,7 @@ use hyper::header::HeaderName;
 use linkweave_pages::{Failure, Outcome, Persistence, Response, redirect_target};
 use url::Url;
 
-use super::line::{MAX_HOPS, NOTICE_BYTES};
+use super::line::{MAX_HOPS, NOTICE_BYTES, says};
 use super::{Found, Reader};
 use crate::archive::index::{Entry, Index, keep_best, read_timemap};
 use crate::archive::key::{key, spelling_key};
@@ -79,6 +79,11 @@ impl<'a> Search<'a> {
                 listed => listed?,
             };
             found = self.first_of(entries, failure.clone()).await;
+        }
+        if let Some(index) = self.index
+            && found.as_ref().is_err_and(|failure| failure.outcome == Outcome::NotArchived)
+        {
+            self.reader.listings.note_missing(index, url);
         }
         let mut found = found?;
         if !is_listed && self.respelling.is_none() && spelling_key(&found.capture.url) != spelling_key(url) {
@@ -192,17 +197,14 @@ impl<'a> Search<'a> {
     /// Where an answer of the archive's own says to look next.
     fn onward(&mut self, address: &Url, response: &Response) -> Result<Url, Failure> {
         let line = &self.reader.line;
-        let says = |words| String::from_utf8_lossy(&response.body).to_lowercase().contains(words);
+        line.check_collection(response)?;
         // A TimeGate may answer with a frame around the capture, as pywb does by default.
         let framed = memento::linked(response, "memento").filter(|_| self.index.is_none());
         let next = match response.status {
             300..400 => redirect_target(address, response)?,
             200 => framed.and_then(|link| address.join(&link).ok()).ok_or_else(|| line.refusal(200))?,
-            // These two are pywb's.
-            404 if says("collection not found") => {
-                return Err(line.fault(Outcome::Unreachable, "has no such collection: check its URL").transient());
-            }
-            400 if says("self redirect") => return Err(line.target.not_archived(None)),
+            // This is pywb's.
+            400 if says(response, "self redirect") => return Err(line.target.not_archived(None)),
             404 | 410 => return Err(line.target.not_archived(None)),
             status => return Err(line.refusal(status)),
         };

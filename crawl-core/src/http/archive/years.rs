@@ -10,9 +10,11 @@ use linkweave_pages::{Failure, Outcome, Persistence};
 use url::Url;
 
 use super::Reader;
+use super::line::NOTICE_BYTES;
 use super::listings::ROWS_ASKED;
 use crate::archive::index::{Entry, Index, Match, Query};
 use crate::archive::key::host;
+use crate::archive::pace::Lane;
 use crate::archive::service::Dialect;
 use crate::archive::time;
 use crate::crawl::Tally;
@@ -100,7 +102,18 @@ impl Reader {
     async fn years_by(&self, dialect: &Dialect, site: &ArchivedSite, is_own: IsOwn<'_>) -> Years {
         let mut years = BTreeSet::new();
         match dialect {
-            Dialect::Replay { index, .. } => years = self.years_in(index, site, is_own, None).await?,
+            Dialect::Replay { replay, index } => {
+                years = self.years_in(index, site, is_own, None).await?;
+                // pywb gives an empty index for a collection that it does not have.
+                if years.is_empty()
+                    && index.speaks_as_pywb()
+                    && !self.line.target.service.urls().is_empty()
+                    && let Some(Ok(address)) = site.pages.first().map(|page| Url::parse(&format!("{replay}id_/{page}")))
+                {
+                    self.line
+                        .check_collection(&self.line.get(&address, Lane::Captures, None, |_| NOTICE_BYTES).await?)?;
+                }
+            }
             Dialect::Memento { gate } => {
                 for page in &site.pages {
                     let entries = self.timemap(gate, page).await?;
