@@ -42,6 +42,13 @@ pub fn end(db: Db<'_>) -> Result<()> {
     Ok(db.connection.execute_batch("DROP TABLE temp.waiting")?)
 }
 
+/// Only a page's markup waits. That gives other links if they depended on its encoding or its headers.
+pub fn can_wait(capture: &Capture) -> bool {
+    capture
+        .document()
+        .is_none_or(|document| Document::from_html(document.html.clone(), &capture.url).links == document.links)
+}
+
 pub fn add(db: Db<'_>, Waiting { capture, proof, crawl }: &Waiting) -> Result<()> {
     let detail = match &capture.content {
         Content::Page(document) => document.html.as_str(),

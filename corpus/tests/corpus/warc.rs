@@ -248,6 +248,28 @@ fn a_notice_that_our_crawl_set_aside_replaces_no_page_in_either_order() {
 }
 
 #[test]
+fn a_subdomain_that_is_gone_is_no_refusal_when_rebuilt() {
+    let study = Study::new();
+    study.add(A);
+    let options = study.options(Options::new().warc(study.path("own.warc")));
+    for blog in [page("Blog", [B]), Reply::Status(404)] {
+        study.serve(move |url| if url.as_str() == A { page("Home", ["//blog.a.example"]) } else { blog.clone() });
+        study.crawl_with(None, &options.clone().refresh(true));
+    }
+    let rebuilt = Study::new();
+    add_with(&rebuilt, &study.path("own.warc"), &WarcOptions::new());
+    assert_eq!(rebuilt.link_targets(), ["http://blog.a.example/"]);
+}
+
+#[test]
+fn a_short_page_of_our_own_crawl_keeps_the_links_that_its_encoding_gives() {
+    let study = Study::new();
+    let latin = answer(A, IN_2012, 200, "Content-Type: text/html; charset=latin1", &html("Hi", ["/?q=&eacute;"]));
+    add(&study, &[record("warcinfo", "", IN_2012, "software: linkweave/0.1.0"), latin]);
+    assert_eq!(study.link_targets(), ["http://a.example/?q=%E9"]);
+}
+
+#[test]
 fn a_page_that_was_only_inspected_is_rebuilt_only_if_it_was_a_wall() {
     for (text, is_wall) in [("An article on salmon.", false), ("<form><input type=password></form>Hello.", true)] {
         let study = Study::new();

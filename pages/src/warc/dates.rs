@@ -6,7 +6,10 @@ use chrono::{DateTime, NaiveDate};
 
 /// Reads the ISO 8601 of WARC, or the 14 digits of ARC. Either may stop after any part, and ARC's may go on.
 pub(crate) fn read_date(text: &str) -> Option<SystemTime> {
-    if let Ok(date) = DateTime::parse_from_rfc3339(text).or_else(|_| DateTime::parse_from_str(text, "%FT%T%z")) {
+    let with_a_zone = |format| DateTime::parse_from_str(text, format);
+    if let Ok(date) =
+        DateTime::parse_from_rfc3339(text).or_else(|_| with_a_zone("%FT%T%z")).or_else(|_| with_a_zone("%FT%R%z"))
+    {
         return Some(date.into());
     }
     if !text.bytes().all(|byte| byte.is_ascii_digit() || b"-:. TZ".contains(&byte)) {
@@ -31,6 +34,7 @@ mod tests {
             ("2014-02-16T05:02:21.123456Z", Some("2014-02-16T05:02:21.123Z")),
             ("2014-02-16T05:02:21-0800", Some("2014-02-16T13:02:21.000Z")),
             ("2014-02-16T05:02Z", Some("2014-02-16T05:02:00.000Z")),
+            ("2014-02-16T05:02-05:00", Some("2014-02-16T10:02:00.000Z")),
             ("2014-02", Some("2014-02-01T00:00:00.000Z")),
             ("20140216050221", Some("2014-02-16T05:02:21.000Z")),
             ("201402160502", Some("2014-02-16T05:02:00.000Z")),

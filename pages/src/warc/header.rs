@@ -7,6 +7,8 @@ use super::fields::{fields, head_length};
 
 /// So many bytes are enough to tell whether a record begins.
 pub(crate) const START_BYTES: usize = 1 << 14;
+/// Most headers are shorter.
+const USUAL_BYTES: usize = 1 << 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -67,7 +69,8 @@ impl Format {
 
     /// As [`find`](Self::find), for a record of either format.
     pub fn find_either(bytes: &[u8]) -> Option<usize> {
-        [Self::Warc, Self::Arc].into_iter().filter_map(|format| format.find(bytes)).min()
+        let warc = Self::Warc.find(bytes);
+        Self::Arc.find(&bytes[..warc.unwrap_or(bytes.len())]).or(warc)
     }
 
     /// Where the first record begins in bytes that may be anything.
@@ -88,6 +91,11 @@ impl Header {
     pub fn read(bytes: &[u8]) -> Option<Self> {
         if !begins_warc(bytes) {
             return Self::of_arc(bytes);
+        }
+        // Without this first look, each of many headers that never end would be read to the last byte.
+        let start = &bytes[..bytes.len().min(USUAL_BYTES)];
+        if head_length(start).is_none() && runs_into_another(start) {
+            return None;
         }
         let head = &bytes[..head_length(bytes)?];
         (!runs_into_another(head)).then(|| Self::of_warc(head))
@@ -166,8 +174,7 @@ impl Kind {
 /// Whether a header was cut, and goes on as that of the next record. A URL may end as a record begins.
 fn runs_into_another(head: &[u8]) -> bool {
     let Some(before) = Format::Warc.find(&head[1..]) else { return false };
-    let types = fields(head).iter().filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type")).count();
-    head[before] != b'/' || types > 1
+    head[before] != b'/' || fields(head).iter().filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type")).count() > 1
 }
 
 /// Whether a line with a version is followed by one that begins as a record's fields do.

@@ -94,9 +94,23 @@ fn pages(records: &[Record], with_text: bool) -> Result<RecordBatch> {
 }
 
 fn links(records: &[Record]) -> Result<RecordBatch> {
-    let [mut sources, mut targets, mut anchors, mut places] = [(); 4].map(|()| LargeStringBuilder::new());
-    let mut times = TimestampMillisecondBuilder::new().with_timezone("UTC");
-    for capture in records.iter().map(Record::capture) {
+    let captures: Vec<_> = records.iter().map(Record::capture).collect();
+    // Columns that grow by doubling would keep much spare room, in every batch of a table.
+    let mut count = 0;
+    let mut bytes = [0; 4];
+    for capture in &captures {
+        for link in capture.document().into_iter().flat_map(|document| &document.links) {
+            count += 1;
+            bytes[0] += capture.url.as_str().len();
+            bytes[1] += link.url.as_str().len();
+            bytes[2] += link.text.len();
+            bytes[3] += link.place.name().len();
+        }
+    }
+    let [mut sources, mut targets, mut anchors, mut places] =
+        bytes.map(|bytes| LargeStringBuilder::with_capacity(count, bytes));
+    let mut times = TimestampMillisecondBuilder::with_capacity(count).with_timezone("UTC");
+    for capture in &captures {
         let Some(document) = capture.document() else { continue };
         for link in &document.links {
             sources.append_value(capture.url.as_str());

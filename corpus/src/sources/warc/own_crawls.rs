@@ -13,7 +13,7 @@ use crate::view::pages::Pages;
 /// This many missing pages tell whether a site was refusing a crawl.
 const ENOUGH_MISSING: usize = 5;
 
-/// What each host answered in each crawl.
+/// What each site or account answered in each crawl. That is the nearest that a record comes to naming its job.
 #[derive(Default)]
 pub(super) struct OwnCrawls(HashMap<(u32, String), Answers>);
 
@@ -25,7 +25,10 @@ struct Answers {
 }
 
 fn key(crawl: u32, capture: &Capture) -> (u32, String) {
-    (crawl, capture.url.authority().trim_start_matches("www.").to_owned())
+    let mut actor = String::new();
+    // A URL with no actor shares the empty name.
+    let _ = linkweave_lru::write_actor(capture.url.as_str(), &mut actor);
+    (crawl, actor)
 }
 
 impl OwnCrawls {

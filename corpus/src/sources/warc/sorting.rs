@@ -8,7 +8,7 @@ use super::options::Scope;
 use crate::curate::edit::Edit;
 use crate::error::Result;
 use crate::store::captures::{Keep, Origin};
-use crate::store::waiting::{Proof, Waiting};
+use crate::store::waiting::{Proof, Waiting, can_wait};
 
 /// Pages embed these too. [`names_a_file`] lacks them, as a crawl follows a link to a page such as `/three.js`.
 const EMBEDDED_ENDINGS: [&str; 6] = [".eot", ".js", ".map", ".mjs", ".swf", ".webmanifest"];
@@ -59,7 +59,8 @@ impl<'a> Sorter<'a> {
         let proof = match crawl {
             _ if !is_in_scope => Some(Proof::Link),
             // Only other records tell whether a 404 was a refusal, or a notice stood in for a page.
-            Some(_) => (capture.status == Some(404) || capture.may_stand_in()).then_some(Proof::Nothing),
+            Some(_) => (capture.status == Some(404) || (capture.may_stand_in() && can_wait(&capture)))
+                .then_some(Proof::Nothing),
             None => proof_needed(&capture),
         };
         if let Some(proof) = proof {
