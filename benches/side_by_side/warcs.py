@@ -26,11 +26,13 @@ def warc(options: Namespace) -> Iterator[Row]:
     command = [sys.executable, "-m", "linkweave", "warc-links", "-o", table]
     peer = [sys.executable, workloads / "peers/fastwarc_links.py", first, second]
     script = "import sys, linkweave as lw; lw.{}(sys.argv[1:])"
-    one_file, theirs, frame, graph, two_files = in_turns(
+    corpus = options.work / "warc.linkweave"
+    one_file, theirs, frame, graph, added, two_files = in_turns(
         ([*command, whole], table),
         (peer, nothing),
         ([sys.executable, "-c", script.format("warc_links"), first, second], nothing),
         ([sys.executable, "-c", script.format("Graph.from_warc"), whole], nothing),
+        ([sys.executable, "-m", "linkweave", "corpus", "add-warc", corpus, whole], corpus),
         ([*command, first, second], table),
         times=5,
     )
@@ -45,6 +47,7 @@ def warc(options: Namespace) -> Iterator[Row]:
     yield Row(f"`linkweave warc-links`, one file of {2 * PAGES:,}", one_file, "linkweave, on the two", two_files, "")
     yield Row("`warc_links`, the two files", frame, name, theirs, "")
     yield Row("`Graph.from_warc`, the one file", graph, f"{name}, on the two", theirs, "")
+    yield Row("`linkweave corpus add-warc`, the one file", added, f"{name}, on the two", theirs, "the text too")
 
 
 SUITES = {"warc": warc}

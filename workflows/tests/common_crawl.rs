@@ -281,7 +281,7 @@ fn errors_name_the_file_the_line_and_the_cause() {
     files.write("e-bad", format!("{many}\n0 1\n{many}"));
     files.write("e-past", format!("{many}1\t2\n{many}"));
     files.write("e-long", format!("0\t1\n{}", "1".repeat(1 << 20)));
-    files.write("e-cut", &gzip("0\t1\n1\t0\n").split_last().unwrap().1);
+    files.write("e-cut", gzip("0\t1\n1\t0\n").split_last().unwrap().1);
     files.write("empty.gz", "");
     files.write("none", "\n");
     files.write("e.gz", gzip("0\t1\n"));

@@ -176,7 +176,7 @@ impl Crawl {
             Work::Page(page) => page,
         };
         let (capture, response) = match received {
-            Received::Read(capture, response) => (capture, response),
+            Received::Read(capture, response) => (*capture, response),
             Received::Unread(Ok(response)) => (Capture::from_response(&request.url, &response), Some(response)),
             Received::Unread(Err(failure)) => (Capture::failed(request.url.clone(), failure), None),
         };

@@ -52,7 +52,7 @@ pub struct Reply {
 pub(crate) enum Received {
     Unread(Result<Response, Failure>),
     /// An archive may give a capture with no response.
-    Read(Capture, Option<Response>),
+    Read(Box<Capture>, Option<Response>),
 }
 
 impl Received {
@@ -72,13 +72,13 @@ impl Reply {
 
     /// A response to a page's request, which the driver has read already, as on another thread or in a browser.
     pub fn captured(request: Request, response: Response, capture: Capture) -> Self {
-        Self { request, received: Received::Read(capture, Some(response)) }
+        Self { request, received: Received::Read(Box::new(capture), Some(response)) }
     }
 
     /// A capture from an archive, with the site's response. There is none where the archive has the page under another
     /// spelling, and the capture is a redirect to that.
     pub fn archived(request: Request, response: Option<Response>, capture: Capture) -> Self {
-        Self { request, received: Received::Read(capture, response) }
+        Self { request, received: Received::Read(Box::new(capture), response) }
     }
 }
 

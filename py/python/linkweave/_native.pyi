@@ -9,6 +9,7 @@ from linkweave.corpus._arguments import (
     LinkSelection,
     PageSelection,
     TextSelection,
+    WarcRequest,
 )
 from linkweave.dwca import Terms
 from linkweave.graph import LinkColumns
