@@ -56,6 +56,7 @@ const KINDS: [(Kind, &str); 5] = [
 ];
 
 /// How fast an archive may be asked.
+#[cfg(feature = "http")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Rates {
     /// Between two requests for captures.
@@ -78,6 +79,7 @@ impl Archive {
 
     /// The Wayback Machine's staff ask for 80% of its limits, and Arquivo.pt is given the same margin. Common Crawl's
     /// are those of its own client.
+    #[cfg(feature = "http")]
     pub(crate) fn rates(&self) -> Rates {
         let (capture_gap, index_gap, at_a_time) = match self.kind {
             Some(Kind::Wayback) => (125, 2500, 4),

@@ -14,7 +14,8 @@ fn samples() -> Option<PathBuf> {
         return Some(folder);
     }
     assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
-    writeln!(std::io::stderr(), "skipped: {} is missing", folder.display()).unwrap();
+    // The test harness hides what `eprintln!` writes.
+    let _ = writeln!(std::io::stderr(), "skipped: {} is missing", folder.display());
     None
 }
 
