@@ -20,6 +20,8 @@ class Shot(NamedTuple):
     body: str = "<p>Some words"
     status: int = 200
     headers: dict | None = None
+    #: As wget writes one, which names its original by the digest alone.
+    is_revisit: bool = False
 
     @property
     def time(self):
@@ -59,11 +61,13 @@ def write_warc(path, shots):
             headers = {"Content-Type": "text/html", "Content-Length": str(len(body)), **(shot.headers or {})}
             head = StatusAndHeaders(f"{shot.status} Status", list(headers.items()), protocol="HTTP/1.1")
             date = {"WARC-Date": f"{shot.time:%Y-%m-%dT%H:%M:%SZ}"}
-            writer.write_record(
-                writer.create_warc_record(
-                    shot.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date
-                )
+            record = writer.create_warc_record(
+                shot.url, "response", io.BytesIO(body), http_headers=head, warc_headers_dict=date
             )
+            if shot.is_revisit:
+                fields = {**date, "WARC-Payload-Digest": record.rec_headers["WARC-Payload-Digest"]}
+                record = writer.create_warc_record(shot.url, "revisit", http_headers=head, warc_headers_dict=fields)
+            writer.write_record(record)
 
 
 class Wayback:

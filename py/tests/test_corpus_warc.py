@@ -74,6 +74,18 @@ def test_dates_that_miss_the_files_are_explained(corpus, warcs):
         corpus.changes("2019", "2020")
 
 
+def test_a_corpus_with_no_entity_in_does_not_pass_for_empty(corpus, warcs):
+    corpus.add_warc(warcs)
+    for read in (corpus.graph, lambda: corpus.changes("2025", "20260309120000"), lambda: corpus.search("dam")):
+        with pytest.warns(lw.LinkweaveWarning, match='no entity is IN: add some, or give status="all"'):
+            read()
+
+
+def test_a_second_file_is_not_taken_for_the_scope(corpus, warcs):
+    with pytest.raises(lw.LinkweaveError, match="give several files as one list"):
+        corpus.add_warc(*warcs)
+
+
 def test_a_file_that_is_no_archive_changes_nothing(corpus, folder):
     with pytest.raises(lw.InputError, match="this is no WARC"):
         corpus.add_warc(__file__)

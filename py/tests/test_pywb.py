@@ -26,6 +26,10 @@ SHOTS = [
     Shot(f"{SECURE}/caf%C3%A9?b=1&a=x%20y", "2012-06-02"),
     Shot(f"{SECURE}/item?id=2&_=7", "2012-06-02"),
     Shot("http://large.example/", "2012-06-02", links(*(f"/{number}" for number in range(50)))),
+    Shot("http://same.example/", "2009-06-02", links("http://b.example/")),
+    Shot("http://same.example/", "2012-06-02", links("http://b.example/"), is_revisit=True),
+    Shot("http://lone.example/", "2009-06-02", "<p>The first text"),
+    Shot("http://lone.example/", "2012-06-02", "<p>A text that the archive has lost", is_revisit=True),
     Shot("http://large.example/7", "2012-06-02"),
     Shot("http://large.example/lab/", "2017-06-02"),
     Shot("http://blog.large.example/", "2019-06-02"),
@@ -82,6 +86,14 @@ def test_a_site_as_it_was(web, pywb, archive):
     }
     assert rows(crawl, "fetched_at")[f"{SECURE}/"][1] == utc("2012-06-01 00:00:05")
     assert not web.requests
+
+
+def test_a_revisit_has_its_own_date_and_no_other_pages_text(web, pywb):
+    crawl = lw.crawl(["same.example", "lone.example"], archive=pywb, at="2012-06-01", delay=0, retries=0)
+    assert crawl.pages.filter(outcome="page").select("url", "fetched_at").rows() == [
+        ("http://same.example/", utc("2012-06-02"))
+    ]
+    assert crawl.links["target"].to_list() == ["http://b.example/"]
 
 
 def test_a_corpus_is_checked_and_crawled(web, pywb, corpus):

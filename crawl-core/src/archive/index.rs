@@ -83,9 +83,16 @@ pub(crate) struct Entry {
     /// A revisit has none.
     pub status: Option<u16>,
     pub record: Option<RecordPlace>,
+    /// That of its body.
+    pub digest: Option<Box<str>>,
 }
 
 impl Entry {
+    /// One that only a time is known of.
+    pub fn at(url: &Url, time: i64) -> Self {
+        Self { url: url.clone(), time, status: None, record: None, digest: None }
+    }
+
     fn is_redirect(&self) -> bool {
         matches!(self.status, Some(300..400))
     }
@@ -154,7 +161,7 @@ impl Rows {
         let number = |name| field(name)?.parse().ok();
         let record =
             || Some(RecordPlace { file: field("filename")?, offset: number("offset")?, length: number("length")? });
-        self.entries.push(Entry { url, time, status, record: record() });
+        self.entries.push(Entry { url, time, status, record: record(), digest: field("digest").map(Box::from) });
     }
 }
 
@@ -166,7 +173,7 @@ pub(crate) fn page_count(text: &str) -> Option<u64> {
 /// The captures in a TimeMap of this page.
 pub(crate) fn read_timemap(text: &str, url: &Url) -> Vec<Entry> {
     let times = Link::all(text).filter_map(|link| time::from_http_date(link.parameter("datetime")?));
-    times.map(|time| Entry { url: url.clone(), time, status: None, record: None }).collect()
+    times.map(|time| Entry::at(url, time)).collect()
 }
 
 /// Leaves the captures of one page that are worth trying, in that order: the nearest, and a few that are no redirects.
@@ -223,7 +230,7 @@ mod tests {
 
     #[test]
     fn the_nearest_is_tried_first_and_then_those_that_are_no_redirects() {
-        let entry = |time, status| Entry { url: "http://a.example/".parse().unwrap(), time, status, record: None };
+        let entry = |time, status| Entry { status, ..Entry::at(&"http://a.example/".parse().unwrap(), time) };
         let mut entries = vec![entry(1, Some(200)), entry(9, Some(301)), entry(12, Some(301)), entry(14, None)];
         keep_best(&mut entries, 10);
         assert_eq!(entries.iter().map(|entry| entry.time).collect::<Vec<_>>(), [9, 14, 1]);

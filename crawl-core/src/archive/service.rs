@@ -118,6 +118,11 @@ impl FromStr for Archive {
         {
             return Ok(Self { kind: Some(service), urls: Vec::new() });
         }
+        if urls.iter().any(|url| ["/http:/", "/https:/"].iter().any(|page| url.path().contains(page))) {
+            return Err(Error::BadOption(
+                "that is the address of one capture: give its start, less the date and the page".into(),
+            ));
+        }
         if let Some(index) = urls.first_mut()
             && let Some(folder) = index.path().strip_suffix("collinfo.json/").map(String::from)
         {
@@ -150,6 +155,11 @@ fn address(text: &str) -> Result<Url, Error> {
 }
 
 fn unknown(text: &str) -> Error {
+    if [".warc", ".arc", ".wacz"].iter().any(|ending| text.trim_end_matches(".gz").ends_with(ending)) {
+        return Error::BadOption(format!(
+            "archive is for a server; read {text:?} with add_warc, warc_pages or warc_links"
+        ));
+    }
     Error::BadOption(format!(
         r#"archive must be "wayback", "arquivo", "commoncrawl" or a server's URL with http:// or https://, not {text:?}"#
     ))
@@ -281,6 +291,8 @@ mod tests {
             "localhost:8080/news",
             "file:///news",
             "http://a.example/?c=1",
+            "http://a.example/news/2015/http://b.example/",
+            "news.warc.gz",
             "http://ada:secret@a.example/",
             "ada:secret@a.example",
             "wayback:http://a.example http://b.example",

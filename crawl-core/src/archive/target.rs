@@ -69,7 +69,7 @@ impl ArchiveTarget {
             message += &format!(" from {} to {}", time::day(*self.span().start()), time::day(*self.span().end()));
         }
         if let Some(nearest) = nearest {
-            message += &format!("; the nearest is of {}", time::day(nearest));
+            message += &format!("; the nearest is of {}, which a wider window would take", time::day(nearest));
         }
         linkweave_pages::Failure::new(linkweave_pages::Outcome::NotArchived, message)
     }

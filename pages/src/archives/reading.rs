@@ -57,7 +57,7 @@ pub(super) fn read<T: Send, E: From<Error>>(
     let mut files = files.clone();
     let mut resolved = find_originals(&mut files, &mut revisits, &at_the_end)?;
     for revisit in revisits.waiting {
-        report.unresolved.add(files.damage(revisit.address, "its original is missing".into()));
+        report.unresolved.add(files.damage(revisit.address, format!("the original of {} is missing", revisit.url)));
         resolved.push((None, revisit));
     }
     let mut originals = Originals { files: &files, watch: &at_the_end, open: None, last: None };

@@ -43,7 +43,7 @@ pub(super) struct Revisit {
     pub address: Address,
     /// Those that it gives, as a success has them; and then one that another answer may have.
     names: [u64; 5],
-    url: Box<str>,
+    pub url: Box<str>,
     time: SystemTime,
     status: Option<u16>,
     own_headers: [Option<HeaderValue>; 2],

@@ -66,6 +66,9 @@ def _read(text: str) -> tuple[dt.date, dt.date]:
             last_month = int(short[2] or 12)
             last_day = calendar.monthrange(year, last_month)[1]
             return dt.date(year, int(short[2] or 1), 1), dt.date(year, last_month, last_day)
+        if re.fullmatch("[0-9]{14}", text):
+            # As in the address of a capture.
+            text = f"{text[:8]}T{text[8:]}"
         date = dt.date.fromisoformat(text) if len(text) <= len("2019-06-30") else dt.datetime.fromisoformat(text)
     except ValueError:
         raise LinkweaveError(f"cannot read the date {text!r}: write it as 2019-06-30 or 2019-06-30 14:00") from None

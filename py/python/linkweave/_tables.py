@@ -206,6 +206,8 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
 
 
 def paths_of(paths: Path | Iterable[Path]) -> list[str]:
+    if not isinstance(paths, os.PathLike | Iterable):
+        raise TypeError(f"files are given as a path or a list of paths, not as a {type(paths).__name__}")
     return [expanded(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 

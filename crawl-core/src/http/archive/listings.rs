@@ -80,6 +80,14 @@ impl Line {
         Ok(listed)
     }
 
+    /// Whether the index has a capture of a revisit's page at an earlier time, with the same body.
+    pub async fn has_original(&self, index: &Index, revisit: &Entry, time: i64) -> Result<bool, Failure> {
+        let url = revisit.url.as_str();
+        let query = Query { url, matching: Match::Exact, span: time..=time, limit: ROWS_ASKED, extra: Vec::new() };
+        let entries = self.sample(index, query).await?.entries;
+        Ok(revisit.digest.is_some() && entries.iter().any(|entry| entry.digest == revisit.digest))
+    }
+
     /// The captures of one page that are worth trying.
     pub async fn captures_of(&self, index: &Index, url: &Url) -> Result<Vec<Entry>, Failure> {
         let mut extra = Vec::new();

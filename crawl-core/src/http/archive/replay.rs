@@ -35,6 +35,8 @@ pub(super) struct Search<'a> {
     has_gone_round: bool,
     /// The time of a capture that was offered outside the window.
     nearest: Option<i64>,
+    /// The index's row that is being asked for, if that is a revisit in pywb.
+    revisit: Option<Entry>,
     /// Whether the server has shown that it speaks this dialect.
     pub is_understood: bool,
 }
@@ -50,6 +52,7 @@ impl<'a> Search<'a> {
             respelling: None,
             has_gone_round: false,
             nearest: None,
+            revisit: None,
             is_understood: false,
         }
     }
@@ -67,14 +70,16 @@ impl<'a> Search<'a> {
         if found.is_err() && self.nearest.is_some_and(|time| (last..last + DAY).contains(&time)) {
             found = self.follow(url, first.midpoint(last)).await;
         }
-        if self.has_gone_round
+        // pywb gives some revisits the date of their original, so only its index shows that they are in the window.
+        let may_be_a_revisit = self.is_pywb() && !is_listed && self.nearest.is_some_and(|time| time < first);
+        if (self.has_gone_round || may_be_a_revisit)
             && let Err(failure) = &found
             && matches!(failure.outcome, Outcome::NotArchived | Outcome::Loop)
         {
             let entries = match self.captures().await {
                 // With no index, the captures at the ends of the window are the only others that can be asked for.
                 Err(no_index) if no_index.persistence == Persistence::Lasting => {
-                    [first, last].map(|time| Entry { url: url.clone(), time, status: None, record: None }).into()
+                    [first, last].map(|time| Entry::at(url, time)).into()
                 }
                 listed => listed?,
             };
@@ -128,12 +133,34 @@ impl<'a> Search<'a> {
 
     async fn first_of(&mut self, entries: Vec<Entry>, otherwise: Failure) -> Result<Found, Failure> {
         for entry in entries {
-            match self.follow(&entry.url, entry.time).await {
+            self.revisit =
+                Some(entry.clone()).filter(|entry| self.is_pywb() && entry.status.is_none() && entry.digest.is_some());
+            if self.revisit.is_some() {
+                // Its address may have been asked already, and its original left unread.
+                self.asked.clear();
+            }
+            let found = self.follow(&entry.url, entry.time).await;
+            self.revisit = None;
+            match found {
                 Err(failure) if matches!(failure.outcome, Outcome::NotArchived | Outcome::Loop) => {}
                 found => return found,
             }
         }
         Err(otherwise)
+    }
+
+    fn is_pywb(&self) -> bool {
+        self.index.is_some_and(Index::speaks_as_pywb)
+    }
+
+    /// The time of the revisit that was asked for, if this is its original, from before the window.
+    async fn time_of_revisit(&self, response: &Response) -> Result<Option<i64>, Failure> {
+        let line = &self.reader.line;
+        let (Some(index), Some(revisit)) = (self.index, &self.revisit) else { return Ok(None) };
+        let Some(time) = memento::capture_time(response).filter(|time| time < line.target.span().start()) else {
+            return Ok(None);
+        };
+        Ok(line.has_original(index, revisit, time).await?.then_some(revisit.time))
     }
 
     fn address(&self, url: &Url, time: i64) -> Result<Url, Failure> {
@@ -156,7 +183,8 @@ impl<'a> Search<'a> {
                 address = self.onward(&address, &response)?;
                 continue;
             }
-            let found = self.read(response, &address)?;
+            let revisited = self.time_of_revisit(&response).await?;
+            let found = self.read(response, &address, revisited)?;
             let Some(spelling) = found.other_spelling() else { return Ok(found) };
             time = found.capture.summary().time;
             address = self.address(&spelling, time)?;
@@ -174,7 +202,9 @@ impl<'a> Search<'a> {
     async fn get(&self, address: &mut Url, time: i64) -> Result<Response, Failure> {
         let Reader { line, lacks_raw_flag, .. } = self.reader;
         let wanted = |head: &Response| match memento::capture_time(head) {
-            Some(time) if line.target.span().contains(&time) => self.request.bytes_wanted(head, line.max_bytes),
+            Some(time) if line.target.span().contains(&time) || self.revisit.is_some() => {
+                self.request.bytes_wanted(head, line.max_bytes)
+            }
             Some(_) => 0,
             None => NOTICE_BYTES,
         };
@@ -209,7 +239,7 @@ impl<'a> Search<'a> {
             status => return Err(line.refusal(status)),
         };
         let Some(replayed) = ReplayUrl::read(&next) else { return line.inside(address, next) };
-        if let Some(time) = time::from_timestamp(replayed.timestamp) {
+        if let Some(time) = time::from_timestamp(replayed.timestamp).filter(|_| self.revisit.is_none()) {
             self.check_time(time)?;
         }
         // A mirror may name the service that it copies.
@@ -229,11 +259,11 @@ impl<'a> Search<'a> {
         Err(target.not_archived(Some(time)))
     }
 
-    fn read(&mut self, response: Response, address: &Url) -> Result<Found, Failure> {
+    fn read(&mut self, response: Response, address: &Url, revisited: Option<i64>) -> Result<Found, Failure> {
         let line = &self.reader.line;
         self.is_understood = true;
         let undated = || line.fault(Outcome::HttpError, "gave a capture whose date cannot be read");
-        let time = memento::capture_time(&response).ok_or_else(undated)?;
+        let time = revisited.or_else(|| memento::capture_time(&response)).ok_or_else(undated)?;
         self.check_time(time)?;
         let url = memento::captured_url(&response, address).unwrap_or_else(|| self.request.url.clone());
         // pywb offers a page with a similar query in the place of one that it lacks.

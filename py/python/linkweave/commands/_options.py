@@ -151,7 +151,11 @@ def add_web_archive(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a web archive", argument_default=argparse.SUPPRESS)
     about = "wayback, arquivo, commoncrawl, or the URL of a pywb or Memento server; --delay is then for the archive"
     group.add_argument("--archive", metavar="NAME", help=about)
-    group.add_argument("--at", metavar="DATE", help="take the captures nearest to this date (default: the latest)")
+    group.add_argument(
+        "--at",
+        metavar="DATE",
+        help="take the captures nearest to the end of this day, month or year (default: the latest)",
+    )
     group.add_argument("--window", type=float, metavar="DAYS", help="how far from it they may be (default: 90)")
 
 

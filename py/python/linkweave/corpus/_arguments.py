@@ -166,8 +166,16 @@ class Base:
     def _entities_with(self, statuses: list[str], tags: list[tuple[str | None, list[str]]]) -> pl.DataFrame:
         return frame(self._native.entities(EntitySelection(statuses, None, None, tags, [], None, 0, None))[0])
 
+    def _explain_if_none_has(self, statuses: list[str]) -> None:
+        """Archive files give pages and set no entity IN, so a corpus may be full and seem empty."""
+        figures = frame(self._native.overview()).row(0, named=True)
+        if figures["crawled_pages"] and not any(figures[status.upper()] for status in statuses):
+            warn(f'no entity is {" or ".join(statuses).upper()}: add some, or give status="all"')
+
     def _explain_if_empty(self, result: pl.DataFrame, selection: TextSelection) -> None:
-        """Warns if there is no row because no entity has the tags that were asked for."""
+        """Warns if there is no row because no entity has the statuses or the tags that were asked for."""
+        if not len(result) and selection.ids is None:
+            self._explain_if_none_has(selection.statuses)
         if len(result) or not selection.tags or len(self._entities_with(STATUSES, selection.tags)):
             return
         entities = self._entities_with(STATUSES, [])

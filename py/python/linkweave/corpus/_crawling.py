@@ -24,10 +24,12 @@ if TYPE_CHECKING:
 
 class Crawling(Base):
     def check(self, ids: Ids = None, **options: Any) -> pl.DataFrame:
-        """Request the start pages of some entities, by default the IN ones, with the options of `linkweave.crawl`.
+        """Request the start pages of some entities, or ask an archive in which years it captured them.
 
-        Each gets a row, whose `result` is "fine", "redirects inside", "redirects to another entity", "gone" or
-        "refused". `other` is that other entity, and `advice` says what to do.
+        By default the entities are the IN ones. The options are those of `linkweave.crawl`.
+
+        Each start page gets a row, whose `result` is "fine", "redirects inside", "redirects to another entity",
+        "gone" or "refused". `other` is that other entity, and `advice` says what to do.
 
         With `archive`, the archive's index is asked in place of the sites. Each entity then gets a row with the
         `years` in which it was captured, and its `result` is "archived", "not archived", "refused" or "failed".

@@ -161,7 +161,10 @@ class Reading(Base):
         """
         if entity is not None:
             return Graph(self._native.page_graph(self._ids(entity), str(links)))
-        return Graph(self._native.graph(statuses_of(status), str(links)))
+        graph = Graph(self._native.graph(statuses_of(status), str(links)))
+        if not len(graph):
+            self._explain_if_none_has(statuses_of(status))
+        return graph
 
     def jobs(self) -> pl.DataFrame:
         """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -9,10 +11,13 @@ from linkweave._settings import true_or_false
 from linkweave._tables import Path, TableLike
 from linkweave.corpus._arguments import Base, Ids, Statuses, WarcRequest, statuses_of
 from linkweave.crawling import scope_of
+from linkweave.errors import LinkweaveError
 from linkweave.warc import MAX_BYTES, open_files
 
 if TYPE_CHECKING:
     from linkweave.matcher import Matcher
+
+ARCHIVE_NAME = re.compile(r"\.(warc|arc|wat|wacz)(\.gz|\.zst)?$", re.IGNORECASE)
 
 
 class WarcSource(Base):
@@ -30,7 +35,8 @@ class WarcSource(Base):
         """Take the pages in WARC, ARC, WAT or WACZ files, each with the date of its capture.
 
         It sets no entity IN, and adds nothing that the corpus has already. Images, scripts and other resources that no
-        link leads to are left out. A damaged record gives a warning, and the rest is read.
+        link leads to are left out. A damaged record gives a warning, and the rest is read. It returns the number of
+        entities that it discovered.
 
         Args:
             paths: The files, plain, gzipped or zstd: one, several, a folder or a pattern.
@@ -41,6 +47,8 @@ class WarcSource(Base):
             html: Keep each page's markup too, and give it to the captures that lack it.
             max_bytes: The largest page, after decompression. A larger one is skipped, with a warning.
         """
+        if isinstance(scope, str | os.PathLike) and ARCHIVE_NAME.search(str(scope)):
+            raise LinkweaveError(f"the scope {str(scope)!r} is an archive file: give several files as one list")
         matcher = scope_of(scope)
         request = WarcRequest(
             scope=None if matcher is None else matcher._entities,
