@@ -124,7 +124,9 @@ def test_the_published_rate_is_kept_over_all_sites_and_a_429_stops_them_all(web)
 def test_an_archive_that_asks_for_a_long_rest_is_left_for_a_retry(web, corpus, command):
     web.otherwise = Reply("", 429, {"Retry-After": "3600"})
     corpus.add([A, "http://b.example"])
-    assert set(corpus.crawl(per_host=1, **JUNE)["status"]) == {"failed"} and len(web.requests) == 1
+    # The pause outlives this test, so no other may use this archive.
+    jobs = corpus.crawl(per_host=1, **{**JUNE, "archive": "wayback:http://resting.example"})
+    assert set(jobs["status"]) == {"failed"} and len(web.requests) == 1
     web.otherwise = Wayback([Shot(f"{A}/", "2012-06-01"), Shot("http://b.example/", "2012-06-01")])
     assert "left alone for another" in corpus.retry()["reason"][0] and len(web.requests) == 1
     assert command("corpus", "retry", corpus.path).stdout.count(",finished,") == 2
