@@ -1,6 +1,6 @@
 //! The one model of a fetched page.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave_lru::page_url;
 use url::Url;
@@ -206,6 +206,11 @@ impl Capture {
             has_links: self.document().is_some_and(|document| !document.links.is_empty()),
         }
     }
+}
+
+/// Whether a time is later than today in every time zone. A capture of then would count for ever, whatever came since.
+pub fn is_in_the_future(time: SystemTime, now: SystemTime) -> bool {
+    time > now + Duration::from_secs(48 * 3600)
 }
 
 /// A time as stored files keep it: in milliseconds since 1970, in UTC.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod archive_name;
 #[cfg(feature = "archives")]
 mod archives;
 mod body;
@@ -30,10 +31,11 @@ mod wall;
 mod warc;
 mod zone;
 
+pub use archive_name::is_archive_name;
 #[cfg(feature = "archives")]
-pub use archives::{ArchiveFiles, Damage, Faults, Report, is_archive_name};
+pub use archives::{ArchiveFiles, Damage, Faults, Report};
 pub use body::{BodyDecoder, BodyEnd};
-pub use capture::{Capture, Content, Source, Summary, milliseconds};
+pub use capture::{Capture, Content, Source, Summary, is_in_the_future, milliseconds};
 pub use copies::{Arrival, Candidate, counting_copy, is_refusal};
 pub use document::{Document, Link};
 pub use error::Error;

@@ -1,10 +1,10 @@
 //! Pages that the user saved by hand, and captures that a program brings.
 
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use linkweave_lru::words::counted;
-use linkweave_pages::{Capture, page_address, read_saved_page};
+use linkweave_pages::{Capture, is_in_the_future, page_address, read_saved_page};
 use rayon::prelude::*;
 
 use crate::curate::edit::Edit;
@@ -16,8 +16,6 @@ use crate::time::system_time;
 
 /// How many pages are read at once, on all threads.
 const BATCH: usize = 256;
-/// The end of today is no further off than this, in any time zone.
-const TODAY: Duration = Duration::from_secs(48 * 3600);
 
 /// A page that the user saved from a browser.
 #[derive(Debug, Clone)]
@@ -60,7 +58,7 @@ impl SavedPage {
         let url =
             page_address(&self.url).map_err(|cause| Error::Argument(format!("cannot read the page's URL: {cause}")))?;
         let time = self.time.unwrap_or(now);
-        if time > now + TODAY {
+        if is_in_the_future(time, now) {
             return Err(Error::Argument(format!("{url} cannot have been saved on a date in the future")));
         }
         let capture = match self.markup {

@@ -320,6 +320,11 @@ pub fn page_text(db: Db<'_>, id: CaptureId) -> Result<Option<String>> {
     compressed(db, "SELECT text FROM contents WHERE capture = ?", id)
 }
 
+/// Whether a page that was read has any link or any text.
+pub fn has_content(db: Db<'_>, capture: &CaptureRow) -> Result<bool> {
+    Ok(capture.summary.has_links || page_text(db, capture.id)?.is_some_and(|text| !text.is_empty()))
+}
+
 pub fn html(db: Db<'_>, id: CaptureId) -> Result<Option<String>> {
     compressed(db, "SELECT html FROM bodies WHERE capture = ?", id)
 }

@@ -39,6 +39,13 @@ pub fn is_same_moment(a: i64, b: i64) -> bool {
     a == b || (a.div_euclid(1000) == b.div_euclid(1000) && (a % 1000 == 0 || b % 1000 == 0))
 }
 
+/// The one of these captures of a page that counts, with every redirect taken at its word, if the page was read in it.
+pub fn read_copy<'a>(captures: impl IntoIterator<Item = &'a CaptureRow>) -> Option<&'a CaptureRow> {
+    let captures: Vec<_> = captures.into_iter().collect();
+    let candidates: Vec<Candidate> = captures.iter().map(|capture| capture.summary.into()).collect();
+    counting_copy(&candidates).map(|position| captures[position]).filter(|copy| copy.summary.outcome.is_read())
+}
+
 /// Whether a capture is the same answer as another, read more fully from an archive file.
 fn supersedes(fuller: &CaptureRow, other: &CaptureRow) -> bool {
     let [new, old] = [&fuller.summary, &other.summary];

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use linkweave_pages::is_archive_name;
 use url::Url;
 
 use crate::error::Error;
@@ -155,7 +156,7 @@ fn address(text: &str) -> Result<Url, Error> {
 }
 
 fn unknown(text: &str) -> Error {
-    if [".warc", ".arc", ".wacz"].iter().any(|ending| text.trim_end_matches(".gz").ends_with(ending)) {
+    if is_archive_name(text) {
         return Error::BadOption(format!(
             "archive is for a server; read {text:?} with add_warc, warc_pages or warc_links"
         ));

@@ -1,7 +1,7 @@
 //! Looking at a page outside the crawl when several redirect to it: only its content can tell a wall from a new home.
 
 use hashbrown::HashMap;
-use linkweave_pages::{Capture, Redirect};
+use linkweave_pages::{Capture, Document, Failure, Outcome, Redirect};
 use url::{Position, Url};
 
 use super::policy::TaskId;
@@ -33,6 +33,20 @@ pub(super) enum Verdict {
     Inspect(String),
     /// The target is at a place that is known to be a wall.
     Wall(Box<Capture>),
+}
+
+/// The wall that an inspected page is, if it is one.
+pub(super) fn inspected_wall(capture: &Capture) -> Option<Capture> {
+    // A name that leads into the visitor's own network is a captive portal's.
+    let is_wall = matches!(capture.outcome(), Outcome::Wall | Outcome::PrivateAddress)
+        || capture.document().is_some_and(Document::resembles_a_wall);
+    if !is_wall {
+        return None;
+    }
+    let mut wall =
+        Capture::failed(capture.url.clone(), Failure::wall(None)).at(capture.time).with_source(capture.source);
+    wall.status = capture.status;
+    Some(wall)
 }
 
 impl Inspections {

@@ -6,12 +6,11 @@ use std::time::{Duration, SystemTime};
 use hashbrown::HashMap;
 use linkweave_lru::page_url;
 use linkweave_pages::{
-    Capture, Content, Document, Failure, Outcome, Persistence, Redirect, Response, Route, Source, Step,
-    without_credentials,
+    Capture, Content, Failure, Outcome, Persistence, Redirect, Response, Route, Source, Step, without_credentials,
 };
 use url::Url;
 
-use super::inspection::{Inspections, Verdict};
+use super::inspection::{Inspections, Verdict, inspected_wall};
 use super::levels::Levels;
 use super::policy::{Lead, Policy, Recalled, Tally, Task, TaskId, Visit};
 use super::request::{Received, Reply, Request};
@@ -517,20 +516,6 @@ impl Crawl {
             self.keep(Visit { task, page: None, depth: 0, is_pointer: false }, &mut wall, policy);
         }
     }
-}
-
-/// The wall that an inspected page is, if it is one.
-fn inspected_wall(capture: &Capture) -> Option<Capture> {
-    // A name that leads into the visitor's own network is a captive portal's.
-    let is_wall = matches!(capture.outcome(), Outcome::Wall | Outcome::PrivateAddress)
-        || capture.document().is_some_and(Document::resembles_a_wall);
-    if !is_wall {
-        return None;
-    }
-    let mut wall =
-        Capture::failed(capture.url.clone(), Failure::wall(None)).at(capture.time).with_source(capture.source);
-    wall.status = capture.status;
-    Some(wall)
 }
 
 /// Where the redirects that a page's own task followed from it end, unless at a wall or nowhere.

@@ -30,14 +30,20 @@ pub const SITES_DIGEST: u64 = DIGEST;
 /// A host that has no such label is never read as a host of another domain.
 #[inline]
 pub fn is_known_site_name(label: &[u8]) -> bool {
-    let mut slot = slot_of(label);
+    site_named(label, |_| true).is_some()
+}
+
+/// The first site that has this name before its suffix, and passes the test.
+#[inline(always)]
+fn site_named(name: &[u8], fits: impl Fn(&Site) -> bool) -> Option<&'static Site> {
+    let mut slot = slot_of(name);
     while let Some(site) = SITES.get(usize::from(SLOTS[slot])) {
-        if site.name.as_bytes() == label {
-            return true;
+        if site.name.as_bytes() == name && fits(site) {
+            return Some(site);
         }
         slot = (slot + 1) % SLOT_COUNT;
     }
-    false
+    None
 }
 
 /// What is special about one domain and its subdomains. `docs/sites.md` explains the keys behind these fields.
@@ -173,16 +179,11 @@ impl Known {
             suffix_length += name.len() + 1;
             name = labels.next()?;
         }
-        let mut slot = slot_of(name);
-        while let Some(site) = SITES.get(usize::from(SLOTS[slot])) {
-            let suffix = &host[host.len() - suffix_length..];
+        let has_its_suffix = |site: &Site| {
             let any_country = || site.suffix == "*" && (top.len() == 2 || matches!(top, b"com" | b"net" | b"org"));
-            if site.name.as_bytes() == name && (site.suffix == suffix || any_country()) {
-                return Some(Self { site, domain_length: name.len() + 1 + suffix_length });
-            }
-            slot = (slot + 1) % SLOT_COUNT;
-        }
-        None
+            site.suffix == &host[host.len() - suffix_length..] || any_country()
+        };
+        Some(Self { site: site_named(name, has_its_suffix)?, domain_length: name.len() + 1 + suffix_length })
     }
 
     /// The site that a host is on under any of its names, and the host's subdomain there.

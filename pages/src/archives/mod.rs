@@ -20,11 +20,11 @@ use std::path::{Path, PathBuf};
 
 use linkweave_lru::words::counted;
 
+use crate::archive_name::is_archive_name;
 use crate::error::Error;
 use crate::warc::record::Record;
 use entries::Entries;
 use part::Part;
-pub use part::is_archive_name;
 use report::SHOWN;
 pub use report::{Damage, Faults, Report};
 use revisits::Address;

@@ -1,7 +1,7 @@
 //! One answer that an archive holds.
 
 use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
@@ -11,7 +11,7 @@ use super::dates::read_date;
 use super::header::{Header, Kind};
 use super::message::{MAX_HEAD_BYTES, header_map, read_head, unchunk};
 use crate::body::{BodyDecoder, BodyEnd};
-use crate::capture::{Capture, Content, Source};
+use crate::capture::{Capture, Content, Source, is_in_the_future};
 use crate::outcome::{Failure, Outcome};
 use crate::response::Response;
 
@@ -115,9 +115,9 @@ impl Record {
         self.time
     }
 
-    /// Whether it is dated later than today in any time zone. Such a capture would count for ever, whatever came since.
+    /// Whether its date [is in the future](is_in_the_future).
     pub fn is_in_the_future(&self) -> bool {
-        self.time > SystemTime::now() + Duration::from_secs(48 * 3600)
+        is_in_the_future(self.time, SystemTime::now())
     }
 
     /// Whether its status is that of a redirect. This costs less than its [capture](Self::capture).

@@ -9,6 +9,7 @@ from typing import Any
 
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
+from linkweave._dates import end_of, milliseconds_of
 from linkweave._feedback import say
 from linkweave._native import Request
 from linkweave._tables import Path, expanded
@@ -27,8 +28,6 @@ def request_of(options: Mapping[str, Any]) -> Request:
     if isinstance(values.get("allow_hosts"), Iterable):
         values["allow_hosts"] = one_or_several(values["allow_hosts"])
     if values.get("at") is not None:
-        from linkweave._dates import end_of, milliseconds_of
-
         values["at"] = milliseconds_of(end_of(values["at"]))
     return Request(values, cookies, None if warc is None else expanded(warc))
 

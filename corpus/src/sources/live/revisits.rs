@@ -4,7 +4,7 @@
 
 use hashbrown::HashMap;
 use linkweave_crawl_core::{ArchiveTarget, Crawl, TaskId};
-use linkweave_pages::{Candidate, Url, counting_copy};
+use linkweave_pages::Url;
 
 use super::recorder::Recorder;
 use super::task::JobTask;
@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::ids::{CaptureId, PageId, Slot};
 use crate::store::{self, Db};
 use crate::view::View;
+use crate::view::judge::read_copy;
 
 /// Gives each job the pages of its entity that have been read; for an archive, those that had been by its date.
 pub(super) fn list(view: &mut View, db: Db<'_>, tasks: &mut [JobTask], archive: Option<&ArchiveTarget>) -> Result<()> {
@@ -42,14 +43,8 @@ fn copies_at(
     let judge = view.pages.judge(db, &pages)?;
     let mut copies = Vec::new();
     for page in pages {
-        let mut history = judge.history(page);
-        history.retain(|capture| capture.summary.time <= time);
-        let candidates: Vec<Candidate> = history.iter().map(|capture| capture.summary.into()).collect();
-        if let Some(position) = counting_copy(&candidates)
-            && history[position].summary.outcome.is_read()
-        {
-            copies.push((page, history[position].id));
-        }
+        let until_then = judge.history(page).into_iter().filter(|capture| capture.summary.time <= time);
+        copies.extend(read_copy(until_then).map(|copy| (page, copy.id)));
     }
     Ok(copies)
 }

@@ -61,7 +61,7 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>
     Ok(if will_do(&shown, has_moved, turn) {
         let error = if turn.depth == 0 { store::captures::details(db, shown.id)?.error } else { None };
         Stored::Enough(shown.summary, targets.filter_map(|url| Url::parse(url).ok()).collect(), error)
-    } else if shown.summary.outcome.is_read() && (shown.summary.has_links || has_words(db, &shown)?) {
+    } else if shown.summary.outcome.is_read() && store::captures::has_content(db, &shown)? {
         Stored::Outdated(Earlier::Read(targets.map(String::from).collect()))
     } else if shown.summary.outcome == Outcome::Empty {
         Stored::Outdated(Earlier::Empty)
@@ -79,10 +79,6 @@ fn answers(capture: &CaptureRow, archive: &ArchiveTarget, turn: &Turn<'_>) -> bo
         Outcome::NotArchived => covers_window,
         _ => archive.span().contains(&capture.summary.time),
     }
-}
-
-fn has_words(db: Db<'_>, capture: &CaptureRow) -> Result<bool> {
-    Ok(store::captures::page_text(db, capture.id)?.is_some_and(|text| !text.is_empty()))
 }
 
 fn will_do(capture: &CaptureRow, has_moved: bool, turn: &Turn<'_>) -> bool {

@@ -50,7 +50,7 @@ impl<'a, 'e> Intake<'a, 'e> {
         Origin::Step(self.edit.step as u32)
     }
 
-    /// Takes note of an answer that is to wait.
+    /// Takes note of an answer, whether it is added now or is to wait.
     pub fn note(&mut self, capture: &Capture, crawl: Option<u32>) {
         if let Some(crawl) = crawl {
             self.own_crawls.note(crawl, capture);
@@ -62,15 +62,15 @@ impl<'a, 'e> Intake<'a, 'e> {
     }
 
     pub fn add(&mut self, Answer { mut new, mut capture, crawl }: Answer) -> Result<()> {
+        self.note(&capture, crawl);
         let db = self.edit.db;
         let origin = self.origin();
         let pages = &mut self.edit.view.pages;
         let history = self.histories.during(db, pages, &new.url, sameness::span_around(new.summary.time))?;
         let mut found = sameness::find(db, pages, &history, &new, crawl.is_some(), self.required)?;
-        if let Some(crawl) = crawl {
-            self.own_crawls.note(crawl, &capture);
+        if let (Some(crawl), Match::None) = (crawl, found) {
             let earlier = self.histories.during(db, pages, &new.url, i64::MIN..=new.summary.time)?;
-            if found == Match::None && self.own_crawls.overrule(db, pages, &earlier, crawl, &mut capture)? {
+            if self.own_crawls.overrule(db, pages, &earlier, crawl, &mut capture)? {
                 new = NewCapture::new(&capture, origin, None, self.keep)?;
                 found = sameness::find(db, pages, &history, &new, true, self.required)?;
             }
@@ -82,7 +82,9 @@ impl<'a, 'e> Intake<'a, 'e> {
             }
             Match::Poorer { time, parts } => {
                 let keep = Keep { text: self.keep.text || parts.text, html: self.keep.html || parts.html };
-                new = NewCapture::new(&capture, origin, None, keep)?;
+                if keep != self.keep {
+                    new = NewCapture::new(&capture, origin, None, keep)?;
+                }
                 new.summary.time = time;
             }
             Match::None => {}

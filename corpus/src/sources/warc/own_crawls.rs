@@ -3,11 +3,12 @@
 //! Without this, a corpus that is rebuilt from a refresh would lose the pages that the refresh kept.
 
 use hashbrown::HashMap;
-use linkweave_pages::{Candidate, Capture, Content, Failure, Outcome, counting_copy, is_refusal};
+use linkweave_pages::{Capture, Content, Failure, Outcome, is_refusal};
 
 use crate::error::Result;
 use crate::store::captures::CaptureRow;
 use crate::store::{self, Db};
+use crate::view::judge::read_copy;
 use crate::view::pages::Pages;
 
 /// This many missing pages tell whether a site was refusing a crawl.
@@ -54,16 +55,12 @@ impl OwnCrawls {
         crawl: u32,
         capture: &mut Capture,
     ) -> Result<bool> {
-        let candidates: Vec<Candidate> = earlier.iter().map(|row| row.summary.into()).collect();
-        let copy = counting_copy(&candidates).map(|position| &earlier[position]);
-        let Some(copy) = copy.filter(|copy| copy.summary.outcome.is_read()) else { return Ok(false) };
+        let Some(copy) = read_copy(earlier) else { return Ok(false) };
         let outcome = capture.outcome();
         if capture.status == Some(404) && self.was_refused(crawl, capture) {
             let message = "404 Not Found: the site gave this answer to every request";
             capture.content = Content::Failure(Failure::new(Outcome::Blocked, message));
-        } else if copy.summary.has_links
-            || store::captures::page_text(db, copy.id)?.is_some_and(|text| !text.is_empty())
-        {
+        } else if store::captures::has_content(db, copy)? {
             let links: Vec<_> = pages.targets_of(db, copy)?.into_iter().map(|target| pages.url(target)).collect();
             capture.compare_with_earlier(&links);
         }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from typing import TYPE_CHECKING
 
-from linkweave._dates import PRECISIONS, start_of, told_apart, written
+from linkweave._dates import EPOCH, PRECISIONS, start_of, told_apart, written
 
 if TYPE_CHECKING:
     from linkweave.corpus._reading import Reading
@@ -14,8 +14,7 @@ DAY_MEANS_ITS_END = "A day, a month or a year means its end"
 
 
 def advice_on_dates(corpus: Reading) -> str:
-    epoch = dt.datetime.fromtimestamp(0, dt.UTC)
-    days = [epoch + dt.timedelta(milliseconds=time) for time in corpus._native.days_in_files()]
+    days = [EPOCH + dt.timedelta(milliseconds=time) for time in corpus._native.days_in_files()]
     if not days:
         return _advice_on_crawls(corpus)
     rest = DAY_MEANS_ITS_END if corpus.jobs().is_empty() else _advice_on_crawls(corpus)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from linkweave._native import is_archive_name
 from linkweave._settings import true_or_false
 from linkweave._tables import Path, TableLike
 from linkweave.corpus._arguments import Base, Ids, Statuses, WarcRequest, statuses_of
@@ -16,8 +16,6 @@ from linkweave.warc import MAX_BYTES, open_files
 
 if TYPE_CHECKING:
     from linkweave.matcher import Matcher
-
-ARCHIVE_NAME = re.compile(r"\.(warc|arc|wat|wacz)(\.gz|\.zst)?$", re.IGNORECASE)
 
 
 class WarcSource(Base):
@@ -47,7 +45,7 @@ class WarcSource(Base):
             html: Keep each page's markup too, and give it to the captures that lack it.
             max_bytes: The largest page, after decompression. A larger one is skipped, with a warning.
         """
-        if isinstance(scope, str | os.PathLike) and ARCHIVE_NAME.search(str(scope)):
+        if isinstance(scope, str | os.PathLike) and is_archive_name(str(scope)):
             raise LinkweaveError(f"the scope {str(scope)!r} is an archive file: give several files as one list")
         matcher = scope_of(scope)
         request = WarcRequest(
