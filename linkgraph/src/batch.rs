@@ -14,6 +14,8 @@ pub struct LinkBatch {
     pub(crate) hashes: Vec<u32>,
     /// Between positions in `ids`.
     pub(crate) links: LinkList,
+    /// How many of those are one way of an undirected link.
+    pub(crate) undirected: usize,
     /// Memory that the builder will soon need. Whoever fills the batch again prepares it, beside the thread that appends.
     pub(crate) upcoming: Vec<Pages>,
 }
@@ -24,7 +26,7 @@ impl LinkBatch {
         Self::default()
     }
 
-    /// The number of links.
+    /// The number of links. An undirected one counts once for each way.
     pub fn len(&self) -> usize {
         self.links.len()
     }
@@ -52,6 +54,18 @@ impl LinkBatch {
         Ok(())
     }
 
+    /// Adds an undirected link, as [`GraphBuilder::add_undirected_link`](crate::GraphBuilder::add_undirected_link) does.
+    pub fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), Error> {
+        self.push(one, other, weight)?;
+        self.undirected += 1;
+        if trim_id(one) != trim_id(other) {
+            let last = self.len() - 1;
+            self.links.push(self.links.targets[last], self.links.sources[last], weight);
+            self.undirected += 1;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(crate) fn add(&mut self, id: &str) -> Node {
         self.ids.push(id);
@@ -64,5 +78,6 @@ impl LinkBatch {
         self.hashes.clear();
         self.upcoming.clear();
         self.links.clear();
+        self.undirected = 0;
     }
 }

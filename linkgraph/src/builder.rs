@@ -3,7 +3,7 @@
 use crate::adjacency::Adjacency;
 use crate::interner::Interner;
 use crate::link_list::{LinkList, check_weight};
-use crate::{Error, Graph, Ids, LinkBatch, Node, trim_id};
+use crate::{Error, Graph, Ids, Link, LinkBatch, Node, trim_id};
 
 /// The most nodes, and the most links, that a graph may have.
 pub(crate) const LIMIT: usize = u32::MAX as usize - 1;
@@ -18,6 +18,8 @@ const RUN: usize = 1 << 12;
 pub struct GraphBuilder {
     ids: Interner,
     links: LinkList,
+    /// How many of the links are one way of an undirected link.
+    undirected: usize,
 }
 
 impl GraphBuilder {
@@ -61,6 +63,23 @@ impl GraphBuilder {
         Ok(())
     }
 
+    /// Adds an undirected link. If all links are undirected, so is the graph. Otherwise each becomes a link each way.
+    pub fn add_undirected_link(&mut self, one: &str, other: &str, weight: f64) -> Result<(), Error> {
+        let mut batch = LinkBatch::new();
+        batch.push_undirected(one, other, weight)?;
+        self.append(&mut batch)
+    }
+
+    /// The links so far, in their order. An undirected link comes once for each way.
+    pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
+        let LinkList { sources, targets, weights } = &self.links;
+        (0..self.links.len()).map(|at| Link {
+            source: sources[at],
+            target: targets[at],
+            weight: weights.get(at).copied().unwrap_or(1.0),
+        })
+    }
+
     /// Adds a batch's links, in their order, and empties it. On a large graph this is several times
     /// faster than [`add_link`](Self::add_link).
     pub fn append(&mut self, batch: &mut LinkBatch) -> Result<(), Error> {
@@ -69,6 +88,7 @@ impl GraphBuilder {
         let ends = batch.links.sources.iter().zip(batch.links.targets.iter());
         let ends = ends.map(|(&source, &target)| (nodes[source as usize], nodes[target as usize]));
         self.links.extend(ends, &batch.links.weights);
+        self.undirected += batch.undirected;
         batch.clear();
         batch.upcoming.extend(self.ids.upcoming().into_iter().chain(self.links.upcoming()).flatten());
         Ok(())
@@ -113,16 +133,19 @@ impl GraphBuilder {
 
     /// The finished graph.
     pub fn build(self) -> Graph {
-        let ids = self.ids.into_ids();
-        let outgoing = Adjacency::from_links(ids.len(), self.links);
-        Graph::new(ids, outgoing)
+        self.build_with(Adjacency::from_links)
     }
 
     /// The finished graph, with a weight of 1 on every link, which takes a third of the memory for links.
     pub fn build_unweighted(self) -> Graph {
+        self.build_with(Adjacency::unweighted)
+    }
+
+    fn build_with(self, sort: fn(usize, LinkList) -> Adjacency) -> Graph {
+        let is_directed = self.undirected == 0 || self.undirected < self.links.len();
         let ids = self.ids.into_ids();
-        let outgoing = Adjacency::unweighted(ids.len(), self.links);
-        Graph::new(ids, outgoing)
+        let outgoing = sort(ids.len(), self.links);
+        Graph::with_direction(ids, outgoing, is_directed)
     }
 
     /// The finished graph, with the links that `links_of` gives each node in place of any that were added.
@@ -132,6 +155,14 @@ impl GraphBuilder {
         let outgoing =
             Adjacency::from_rows(ids.len(), |node| links_of(node).map(|(target, count)| (target, count.into())));
         Graph::new(ids, outgoing)
+    }
+
+    /// A graph with the identifiers of this builder's nodes in place of its own. There must be as many.
+    pub fn rename(self, graph: Graph) -> Result<Graph, Error> {
+        if self.ids.len() != graph.node_count() {
+            return Err(Error::BadOption("each node needs an identifier of its own".into()));
+        }
+        Ok(graph.with_ids(self.into_ids()))
     }
 
     pub(crate) fn into_ids(self) -> Ids {

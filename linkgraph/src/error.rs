@@ -14,6 +14,22 @@ pub enum Error {
     /// PageRank could not reach its promised accuracy, as happens with a damping very close to 1.
     #[error("PageRank did not converge in {0} iterations; lower the damping")]
     NotConverged(usize),
+    /// HITS could not tell the best group of authorities from the next.
+    #[error("HITS did not converge: several groups of nodes have nearly the same claim to be the authorities")]
+    HitsNotConverged,
+    /// Betweenness counts paths in floating point, which a very large lattice overflows.
+    #[error("two nodes are joined by more than 1e308 shortest paths, which cannot be counted")]
+    TooManyPaths,
+    /// A projection would have more links than its [limit](crate::Projection::max_links).
+    #[error("the projection is past the limit of {limit} links")]
+    TooManyPairs {
+        /// The limit.
+        limit: usize,
+        /// The node that joins the most others.
+        hub: crate::Node,
+        /// How many it joins.
+        degree: usize,
+    },
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("interrupted")]
     Cancelled,

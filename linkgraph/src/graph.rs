@@ -4,13 +4,18 @@ use std::sync::OnceLock;
 use crate::adjacency::Adjacency;
 use crate::{Ids, Node, pagerank};
 
-/// A directed graph whose nodes have text identifiers and whose links are distinct and weighted.
+/// A graph whose nodes have text identifiers and whose links are distinct and weighted.
+///
+/// In an undirected graph each link leads both ways, so a node's sources and its targets are both its neighbours.
 ///
 /// Methods that take a [`Node`], or a slice with a value for each node, panic if it does not fit this graph.
 #[derive(Debug, Clone)]
 pub struct Graph {
     ids: Ids,
+    /// An undirected link is in the rows of both its ends.
     pub(crate) outgoing: Adjacency,
+    is_directed: bool,
+    link_count: usize,
     incoming: OnceLock<Adjacency>,
     pub(crate) pagerank: pagerank::Cache,
 }
@@ -28,7 +33,26 @@ pub struct Link {
 
 impl Graph {
     pub(crate) fn new(ids: Ids, outgoing: Adjacency) -> Self {
-        Self { ids, outgoing, incoming: OnceLock::new(), pagerank: pagerank::Cache::default() }
+        Self::with_direction(ids, outgoing, true)
+    }
+
+    /// Unless it `is_directed`, the rows must already have each link both ways.
+    pub(crate) fn with_direction(ids: Ids, outgoing: Adjacency, is_directed: bool) -> Self {
+        let mut link_count = outgoing.link_count();
+        if !is_directed {
+            let self_links = (0..ids.len() as Node).filter(|&node| outgoing.position(node, node).is_some()).count();
+            link_count = (link_count + self_links) / 2;
+        }
+        Self { ids, outgoing, is_directed, link_count, incoming: OnceLock::new(), pagerank: pagerank::Cache::default() }
+    }
+
+    pub(crate) fn with_ids(self, ids: Ids) -> Self {
+        Self { ids, ..self }
+    }
+
+    /// Whether its links have a direction.
+    pub fn is_directed(&self) -> bool {
+        self.is_directed
     }
 
     /// The nodes' identifiers.
@@ -43,7 +67,7 @@ impl Graph {
 
     /// The number of distinct links.
     pub fn link_count(&self) -> usize {
-        self.outgoing.link_count()
+        self.link_count
     }
 
     /// Every node.
@@ -51,9 +75,21 @@ impl Graph {
         0..self.node_count() as Node
     }
 
-    /// Every link, by source and then target.
+    /// Every link, by source and then target. An undirected link comes once, from its lower node.
     pub fn links(&self) -> impl Iterator<Item = Link> + Clone {
-        self.outgoing.links().map(|(source, target, weight)| Link { source, target, weight })
+        self.nodes().flat_map(move |source| {
+            let mut row = self.outgoing.row(source);
+            if !self.is_directed {
+                row.start += self.targets(source).partition_point(|&target| target < source);
+            }
+            self.outgoing.entries_at(row, true).map(move |(target, weight)| Link { source, target, weight })
+        })
+    }
+
+    /// The weight of the link from one node to another, if there is one.
+    pub fn weight(&self, source: Node, target: Node) -> Option<f64> {
+        let position = self.outgoing.position(source, target)?;
+        Some(self.outgoing.all_weights().get(position).copied().unwrap_or(1.0))
     }
 
     /// The nodes that a node links to, in order.
@@ -79,12 +115,35 @@ impl Graph {
         self.nodes().map(|node| self.targets(node).len() as u32).collect()
     }
 
+    /// For each node, how many links it has in all. As in networkx, a self-link counts twice.
+    pub fn degrees(&self) -> Vec<u32> {
+        let mut degrees = self.outdegrees();
+        if self.is_directed {
+            for (degree, indegree) in degrees.iter_mut().zip(self.indegrees()) {
+                *degree = degree.saturating_add(indegree);
+            }
+        } else {
+            for (degree, node) in degrees.iter_mut().zip(self.nodes()) {
+                *degree += u32::from(self.weight(node, node).is_some());
+            }
+        }
+        degrees
+    }
+
     pub(crate) fn incoming(&self) -> &Adjacency {
+        if !self.is_directed {
+            return &self.outgoing;
+        }
         self.incoming.get_or_init(|| self.outgoing.reversed())
     }
 
-    /// A node's links in both directions: a reciprocal link comes twice, and so does a self-link.
+    /// A node's links whichever way they go: a reciprocal link comes twice, and so does a self-link.
     pub(crate) fn ties(&self, node: Node, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
-        self.outgoing.entries(node, weighted).chain(self.incoming().entries(node, weighted))
+        let incoming = self.incoming();
+        let other_ends = match self.is_directed {
+            true => incoming.row(node),
+            false => incoming.position(node, node).map_or(0..0, |own| own..own + 1),
+        };
+        self.outgoing.entries(node, weighted).chain(incoming.entries_at(other_ends, weighted))
     }
 }

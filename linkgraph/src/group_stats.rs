@@ -15,8 +15,10 @@ pub struct GroupStats {
     /// One entry for each group.
     pub groups: Vec<Group>,
     /// Every ordered pair of groups, by source and then target; beyond 300 groups, only those with a link.
+    /// In an undirected graph each pair comes once, from its lower group.
     pub pairs: Vec<GroupPair>,
-    /// Directed modularity (Leicht and Newman, 2008): Σ (observed − expected) / m inside groups, for m links.
+    /// Σ (observed − expected) / m inside groups, for m links: the modularity of Leicht and Newman (2008) or, in an
+    /// undirected graph, that of Newman and Girvan (2004).
     pub modularity: f64,
 }
 
@@ -32,7 +34,7 @@ pub struct Group {
     pub inside: f64,
     /// Links from other groups.
     pub inbound: f64,
-    /// Links to other groups.
+    /// Links to other groups. In an undirected graph these are the inbound ones.
     pub outbound: f64,
 }
 
@@ -60,44 +62,64 @@ impl Graph {
         group_of.iter().for_each(|&group| groups[group as usize].size += 1);
         groups.iter_mut().for_each(|group| group.share = ratio(group.size as f64, self.node_count() as f64));
 
-        let mut observed = HashMap::<(u32, u32), f64>::new();
-        if groups.len() <= MAX_GROUPS_FOR_ALL_PAIRS {
-            observed.extend((0..count).flat_map(|source| (0..count).map(move |target| ((source, target), 0.0))));
-        }
         let mut self_links = vec![0.0; groups.len()];
-        for link in self.links() {
-            let pair = (group_of[link.source as usize], group_of[link.target as usize]);
-            let amount = if weighted { link.weight } else { 1.0 };
-            *observed.entry(pair).or_default() += amount;
-            self_links[pair.0 as usize] += if link.source == link.target { amount } else { 0.0 };
+        for node in self.nodes() {
+            if let Some(weight) = self.weight(node, node) {
+                self_links[group_of[node as usize] as usize] += if weighted { weight } else { 1.0 };
+            }
         }
-        let mut observed: Vec<_> = observed.into_iter().collect();
-        observed.sort_unstable_by_key(|&(pair, _)| pair);
+        let observed = self.links_by_pair(group_of, count, weighted);
         for &((source, target), links) in &observed {
             if source == target {
                 groups[source as usize].inside = links;
-            } else {
-                groups[source as usize].outbound += links;
-                groups[target as usize].inbound += links;
+                continue;
+            }
+            groups[source as usize].outbound += links;
+            groups[target as usize].inbound += links;
+            if !self.is_directed() {
+                groups[source as usize].inbound += links;
+                groups[target as usize].outbound += links;
             }
         }
 
         let total: f64 = observed.iter().map(|(_, links)| links).sum();
-        let expected =
-            |from: &Group, to: &Group| ratio((from.inside + from.outbound) * (to.inside + to.inbound), total);
-        let pairs = observed.into_iter().map(|((source, target), observed)| {
-            let (from, to) = (&groups[source as usize], &groups[target as usize]);
-            let possible = from.size as f64 * (to.size as f64 - f64::from(source == target));
+        // An undirected link is taken as a link each way. Inside a group, both of those are the same link.
+        let ways = if self.is_directed() { 1.0 } else { 2.0 };
+        let ways_between = |source: u32, target: u32| if source == target { ways } else { 1.0 };
+        let expected = |source: u32, target: u32| {
+            let leaving = ways * groups[source as usize].inside + groups[source as usize].outbound;
+            let arriving = ways * groups[target as usize].inside + groups[target as usize].inbound;
+            ratio(leaving * arriving, ways * total) / ways_between(source, target)
+        };
+        let mut pairs = Vec::with_capacity(observed.len());
+        for ((source, target), observed) in observed {
+            let others = groups[target as usize].size as f64 - f64::from(source == target);
+            let possible = groups[source as usize].size as f64 * others / ways_between(source, target);
             let between_nodes = observed - if source == target { self_links[source as usize] } else { 0.0 };
-            GroupPair {
-                source,
-                target,
-                observed,
-                expected: expected(from, to),
-                density: ratio(between_nodes, possible),
+            let density = ratio(between_nodes, possible);
+            pairs.push(GroupPair { source, target, observed, expected: expected(source, target), density });
+        }
+        let surplus = (0..count).map(|group| groups[group as usize].inside - expected(group, group)).sum();
+        GroupStats { pairs, groups, modularity: ratio(surplus, total) }
+    }
+
+    fn links_by_pair(&self, group_of: &[u32], count: u32, weighted: bool) -> Vec<((u32, u32), f64)> {
+        let pair_of = |source: u32, target: u32| match self.is_directed() {
+            true => (source, target),
+            false => (source.min(target), source.max(target)),
+        };
+        let mut observed = HashMap::<(u32, u32), f64>::new();
+        if count as usize <= MAX_GROUPS_FOR_ALL_PAIRS {
+            for source in 0..count {
+                observed.extend((0..count).map(|target| (pair_of(source, target), 0.0)));
             }
-        });
-        let modularity = ratio(groups.iter().map(|group| group.inside - expected(group, group)).sum(), total);
-        GroupStats { pairs: pairs.collect(), groups, modularity }
+        }
+        for link in self.links() {
+            let pair = pair_of(group_of[link.source as usize], group_of[link.target as usize]);
+            *observed.entry(pair).or_default() += if weighted { link.weight } else { 1.0 };
+        }
+        let mut observed: Vec<_> = observed.into_iter().collect();
+        observed.sort_unstable_by_key(|&(pair, _)| pair);
+        observed
     }
 }

@@ -38,10 +38,11 @@ impl Graph {
             for &member in &members[bounds[0] as usize..bounds[1] as usize] {
                 for (target, weight) in self.outgoing.entries(member, true) {
                     let other = group_of[target as usize];
+                    let is_way_back = !self.is_directed() && target < member;
                     if group == none || other == none {
-                        dropped += weight;
+                        dropped += if is_way_back { 0.0 } else { weight };
                     } else if other == group {
-                        internal[group as usize] += weight;
+                        internal[group as usize] += if is_way_back { 0.0 } else { weight };
                     } else if let Some(total) = &mut totals[other as usize] {
                         *total += weight;
                     } else {
@@ -51,10 +52,17 @@ impl Graph {
                 }
             }
             for other in reached.drain(..) {
-                between.push(group, other, totals[other as usize].take().unwrap_or(0.0));
+                let total = totals[other as usize].take().unwrap_or(0.0);
+                if self.is_directed() {
+                    between.push(group, other, total);
+                } else if group < other {
+                    // One sum serves both ways, which could otherwise differ in their last digits.
+                    between.push(group, other, total);
+                    between.push(other, group, total);
+                }
             }
         }
         let outgoing = Adjacency::from_links(ids.len(), between);
-        Ok(Grouped { graph: Graph::new(ids, outgoing), internal, dropped })
+        Ok(Grouped { graph: Graph::with_direction(ids, outgoing, self.is_directed()), internal, dropped })
     }
 }

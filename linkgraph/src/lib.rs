@@ -1,11 +1,14 @@
 #![doc = include_str!("../README.md")]
 
 mod adjacency;
+mod assortativity;
+mod backbone;
 mod batch;
 mod buffer;
 mod builder;
 mod communities;
 mod components;
+mod cores;
 #[cfg(feature = "dwca")]
 pub mod dwca;
 mod error;
@@ -14,6 +17,7 @@ pub mod formats;
 mod graph;
 mod group_stats;
 mod grouping;
+mod hits;
 mod ids;
 mod index;
 mod integers;
@@ -22,7 +26,11 @@ mod layout;
 mod link_list;
 mod order;
 mod pagerank;
+mod paths;
+mod permutation;
 mod progress;
+mod projection;
+mod scores;
 mod select;
 mod summary;
 mod texts;
@@ -33,18 +41,21 @@ mod xml;
 
 pub use batch::LinkBatch;
 pub use builder::GraphBuilder;
-pub use communities::Leiden;
+pub use communities::{Consensus, Leiden};
 pub use error::Error;
 pub use graph::{Graph, Link};
 pub use group_stats::{Group, GroupPair, GroupStats};
 pub use grouping::Grouped;
+pub use hits::Hits;
 pub use ids::{Ids, trim_id};
-pub use layout::ForceAtlas2;
+pub use layout::{ForceAtlas2, node_radii};
 pub use link_list::is_weight;
 pub use order::{Ranking, Run};
 pub use pagerank::PageRank;
+pub use paths::Betweenness;
 pub use progress::{Progress, Status};
-pub use select::Direction;
+pub use projection::{Projection, Similarity};
+pub use select::{Direction, Side};
 pub use summary::Summary;
 
 /// A node's number: nodes count from 0 in the order in which they first came.

@@ -1,9 +1,11 @@
-//! Parts of a graph.
+//! Parts of a graph, and its nodes with other links.
 
 use hashbrown::HashSet;
 
 use crate::adjacency::Adjacency;
-use crate::{Graph, Node};
+use crate::builder::LIMIT;
+use crate::link_list::{LinkList, check_weight};
+use crate::{Error, Graph, Link, Node};
 
 /// Which links of a node to follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,7 +18,22 @@ pub enum Direction {
     Both,
 }
 
+/// One end of the links.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// Where they start.
+    Source,
+    /// Where they lead.
+    Target,
+}
+
 impl Graph {
+    /// The nodes that are on this side of some link.
+    pub fn nodes_on(&self, side: Side) -> Vec<Node> {
+        let degrees = if side == Side::Source { self.outdegrees() } else { self.indegrees() };
+        self.nodes().filter(|&node| degrees[node as usize] > 0).collect()
+    }
+
     /// These nodes, in this order, and the links among them. A node that is repeated counts once.
     pub fn subgraph(&self, nodes: &[Node]) -> Graph {
         // A kept node's new number plus one, so that the pages of the others are never touched.
@@ -32,7 +49,34 @@ impl Graph {
             let entries = self.outgoing.entries(kept[source as usize], true);
             entries.filter_map(|(target, weight)| Some((places[target as usize].checked_sub(1)?, weight)))
         };
-        Graph::new(self.ids().select(&kept), Adjacency::from_rows(kept.len(), links_of))
+        Graph::with_direction(self.ids().select(&kept), Adjacency::from_rows(kept.len(), links_of), self.is_directed())
+    }
+
+    /// The same nodes with other links, whose repeats add up. Panics on an end that is no node.
+    pub fn with_links(&self, links: impl IntoIterator<Item = Link>, directed: bool) -> Result<Graph, Error> {
+        let mut list = LinkList::default();
+        for Link { source, target, weight } in links {
+            assert!((source.max(target) as usize) < self.node_count(), "a link has an end that is no node");
+            check_weight(weight)?;
+            if list.len() + 2 > LIMIT {
+                return Err(Error::TooLarge("links"));
+            }
+            list.push(source, target, weight);
+            if !directed && source != target {
+                list.push(target, source, weight);
+            }
+        }
+        Ok(Graph::with_direction(self.ids().clone(), Adjacency::from_links(self.node_count(), list), directed))
+    }
+
+    /// The graph with no directions. The weights of two opposite links add up.
+    pub fn to_undirected(&self) -> Result<Graph, Error> {
+        self.with_links(self.links(), false)
+    }
+
+    /// The graph with a link each way for each undirected one.
+    pub fn to_directed(&self) -> Graph {
+        Graph::new(self.ids().clone(), self.outgoing.clone())
     }
 
     /// A node, then those one link away, then two, up to `hops`.

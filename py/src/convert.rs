@@ -194,10 +194,15 @@ pub struct LinkColumns {
     weight: Option<String>,
     ignore_weights: bool,
     relations: Option<Vec<String>>,
+    ignore_types: bool,
+    keep: Vec<String>,
+    allow_negative: bool,
 }
 
 impl From<LinkColumns> for LinkOptions {
-    fn from(LinkColumns { source, target, weight, ignore_weights, relations }: LinkColumns) -> Self {
-        Self { source, target, weight, ignore_weights, relations }
+    fn from(columns: LinkColumns) -> Self {
+        let LinkColumns { source, target, weight, ignore_weights, relations, ignore_types, keep, allow_negative } =
+            columns;
+        Self { source, target, weight, ignore_weights, relations, ignore_types, keep, keep_all: false, allow_negative }
     }
 }

@@ -7,9 +7,11 @@ mod corpus;
 mod crawl;
 mod error;
 mod join;
+mod measures;
 mod memory;
 mod network;
 mod options;
+mod pictures;
 mod run;
 mod scraper;
 mod stream;
@@ -30,8 +32,12 @@ mod _native {
         corpus::{Changes, Corpus, Runs},
         crawl::{Crawl, Request, resolve},
         join::{Counts, Entities, Join, Plan},
+        measures::{
+            assortativity, betweenness, consensus, cores, explain, harmonic, hits, modularity_p_value, shortest_path,
+        },
         network::{Network, NetworkBuilder, link_batches, link_columns},
         options::default_settings,
+        pictures::{coloring, picture, value_colors},
         scraper::{extract, fill, refine, refine_as_scraped, scrape, scraped_graph, survey},
         stream::Stream,
         threads::set_threads,
@@ -44,6 +50,9 @@ mod _native {
 
     #[pymodule_export]
     const PALETTE: [&str; 9] = linkweave::network::PALETTE;
+
+    #[pymodule_export]
+    const STATUS_COLORS: [(&str, &str); 4] = linkweave::network::STATUS_COLORS;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

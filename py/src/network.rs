@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
-use linkweave::linkgraph::{Direction, ForceAtlas2, Leiden, PageRank};
-use linkweave::network::{self, Look};
+use arrow_array::cast::AsArray;
+use linkweave::linkgraph::{Direction, ForceAtlas2, Leiden, PageRank, Projection, Side, Similarity};
+use linkweave::network::{self, TwoMode};
 use pyo3::prelude::*;
-use pyo3_arrow::PyTable;
+use pyo3_arrow::{PyChunkedArray, PyTable};
 
 use crate::archives::Archives;
 use crate::convert::{Destination, LinkColumns, Source, choice, table};
 use crate::join::Entities;
+use crate::pictures::Look;
 use crate::run::run;
 use crate::stream::Stream;
 
@@ -67,15 +69,16 @@ impl Network {
         run(py, |job| network::Network::read(&path, job)).map(Self)
     }
 
-    fn write(
-        &self,
-        py: Python<'_>,
-        path: PathBuf,
-        color: Option<String>,
-        size: Option<String>,
-        layout: Option<bool>,
-    ) -> PyResult<()> {
-        run(py, |job| self.0.write(&path, &Look { color, size, layout }, job))
+    fn write(&self, py: Python<'_>, path: PathBuf, look: Look) -> PyResult<()> {
+        run(py, |job| self.0.write(&path, &look.try_into()?, job))
+    }
+
+    fn is_directed(&self) -> bool {
+        self.0.graph().is_directed()
+    }
+
+    fn with_direction(&self, py: Python<'_>, directed: bool) -> PyResult<Self> {
+        run(py, |_| if directed { self.0.to_directed() } else { self.0.to_undirected() }).map(Self)
     }
 
     /// The numbers of nodes and of links.
@@ -85,6 +88,19 @@ impl Network {
 
     fn attribute_names(&self) -> Vec<String> {
         self.0.attribute_names()
+    }
+
+    fn computed_names(&self) -> Vec<String> {
+        self.0.computed_names()
+    }
+
+    fn link_attribute_names(&self) -> Vec<String> {
+        self.0.link_attribute_names()
+    }
+
+    /// The positions of the nodes that a column names.
+    fn positions(&self, py: Python<'_>, ids: PyChunkedArray) -> PyResult<Vec<u32>> {
+        run(py, |_| self.0.nodes_named(ids.chunks()))
     }
 
     fn nodes(&self, py: Python<'_>) -> PyResult<PyTable> {
@@ -174,8 +190,52 @@ impl Network {
     }
 
     /// The entity graph, and the weight of the links dropped.
-    fn group_by(&self, py: Python<'_>, entities: &Entities) -> PyResult<(Self, f64)> {
-        run(py, |job| self.0.group_by(&entities.0, job)).map(|(network, dropped)| (Self(network), dropped))
+    fn group_by(&self, py: Python<'_>, entities: &Entities, side: Option<&str>) -> PyResult<(Self, f64)> {
+        let side = side.map(side_of).transpose()?;
+        let (network, dropped) = run(py, |job| match side {
+            Some(side) => self.0.group_side(&entities.0, side, job),
+            None => self.0.group_by(&entities.0, job),
+        })?;
+        Ok((Self(network), dropped))
+    }
+
+    fn project(
+        &self,
+        py: Python<'_>,
+        side: &str,
+        weight: &str,
+        min_shared: u32,
+        max_degree: Option<usize>,
+        max_links: usize,
+    ) -> PyResult<Self> {
+        let similarities =
+            [("count", Similarity::Count), ("jaccard", Similarity::Jaccard), ("cosine", Similarity::Cosine)];
+        let projection = Projection::onto(side_of(side)?)
+            .similarity(choice("weight", weight, &similarities)?)
+            .min_shared(min_shared)
+            .max_degree(max_degree.unwrap_or(usize::MAX))
+            .max_links(max_links);
+        run(py, |job| self.0.project(&projection, job)).map(Self)
+    }
+
+    /// Whether the entities are the targets, and whether their ids were integers.
+    fn two_mode(&self) -> Option<(bool, bool)> {
+        self.0.two_mode().map(|two_mode| (two_mode.entities == Side::Target, two_mode.has_integer_ids))
+    }
+
+    fn with_two_mode(&self, are_targets: bool, has_integer_ids: bool) -> Self {
+        let entities = if are_targets { Side::Target } else { Side::Source };
+        Self(self.0.with_two_mode(TwoMode { entities, has_integer_ids }))
+    }
+
+    fn backbone(&self, py: Python<'_>, alpha: f64) -> PyResult<Self> {
+        run(py, |job| self.0.backbone(alpha, job)).map(Self)
+    }
+
+    fn keep_links(&self, py: Python<'_>, keep: PyChunkedArray) -> PyResult<Self> {
+        let chunks = keep.chunks().iter().filter_map(|chunk| chunk.as_boolean_opt());
+        let keep: Vec<_> = chunks.flatten().map(|keep| keep == Some(true)).collect();
+        run(py, |_| self.0.keep_links(&keep)).map(Self)
     }
 
     fn with_nodes(&self, py: Python<'_>, nodes: Source, id: Option<&str>) -> PyResult<Self> {
@@ -187,7 +247,7 @@ impl Network {
         &self,
         py: Python<'_>,
         name: &str,
-        ids: Option<pyo3_arrow::PyChunkedArray>,
+        ids: Option<PyChunkedArray>,
         as_numbers: bool,
     ) -> PyResult<PyTable> {
         table(run(py, |job| {
@@ -200,7 +260,7 @@ impl Network {
         run(py, |job| self.0.top(count, by, job)).map(Self)
     }
 
-    fn subgraph(&self, py: Python<'_>, ids: pyo3_arrow::PyChunkedArray) -> PyResult<Self> {
+    fn subgraph(&self, py: Python<'_>, ids: PyChunkedArray) -> PyResult<Self> {
         run(py, |_| self.0.subgraph(&self.0.nodes_named(ids.chunks())?)).map(Self)
     }
 
@@ -223,4 +283,8 @@ impl Network {
     fn without_hubs(&self, py: Python<'_>, count: usize, by: &str) -> PyResult<Self> {
         run(py, |job| self.0.without_hubs(count, by, job)).map(Self)
     }
+}
+
+fn side_of(side: &str) -> PyResult<Side> {
+    choice("side", side, &[("source", Side::Source), ("target", Side::Target)])
 }

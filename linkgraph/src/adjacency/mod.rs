@@ -44,6 +44,11 @@ impl Adjacency {
         rows.tidied(true)
     }
 
+    /// From rows that are already sorted and distinct.
+    pub fn from_sorted(starts: Buffer<u32>, neighbours: Buffer<Node>, weights: Buffer<f64>) -> Self {
+        Self { starts, neighbours, weights }
+    }
+
     /// Rows in which the links keep the order that they came in.
     fn by_source(nodes: usize, links: LinkList) -> Self {
         let LinkList { sources, targets, weights } = links;
@@ -95,15 +100,21 @@ impl Adjacency {
     /// A node's neighbours with their weights, or with 1 unless `weighted`.
     #[inline]
     pub fn entries(&self, node: Node, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
-        let row = self.row(node);
+        self.entries_at(self.row(node), weighted)
+    }
+
+    /// The same for the links at some positions.
+    #[inline]
+    pub fn entries_at(&self, row: Range<usize>, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
         let weights = if weighted { self.weights.get(row.clone()).unwrap_or_default() } else { &[] };
         let neighbours = self.neighbours[row].iter().enumerate();
         neighbours.map(|(at, &neighbour)| (neighbour, weights.get(at).copied().unwrap_or(1.0)))
     }
 
-    pub fn links(&self) -> impl Iterator<Item = (Node, Node, f64)> + Clone {
-        let from = move |source| self.entries(source, true).map(move |(target, weight)| (source, target, weight));
-        (0..self.node_count() as Node).flat_map(from)
+    /// The position of a link among all.
+    pub fn position(&self, node: Node, neighbour: Node) -> Option<usize> {
+        let at = self.neighbours(node).binary_search(&neighbour).ok()?;
+        Some(self.row(node).start + at)
     }
 
     /// The positions of a node's links among all.

@@ -1,5 +1,6 @@
 //! Communities by the Leiden algorithm.
 
+mod consensus;
 mod leeway;
 mod level;
 mod moves;
@@ -8,6 +9,7 @@ mod rows;
 mod tally;
 
 use crate::{Error, Graph, Progress};
+pub use consensus::Consensus;
 use level::{Level, renumber};
 
 /// A pass that adds less modularity than this is the last.
@@ -53,28 +55,53 @@ impl Leiden {
         Self { weighted, ..self }
     }
 
+    /// Whether the weights count.
+    pub fn is_weighted(&self) -> bool {
+        self.weighted
+    }
+
     /// Each node's community. Communities count from 0, largest first.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<u32>, Error> {
+        progress.begin("finding communities", "levels", None)?;
+        partition(graph, &self.base_level(graph)?, self.seed, 1, progress)
+    }
+
+    fn base_level(&self, graph: &Graph) -> Result<Level, Error> {
         if !(self.resolution.is_finite() && self.resolution > 0.0) {
             return Err(Error::BadOption(format!("the resolution must be above 0, not {}", self.resolution)));
         }
-        progress.begin("finding communities", "levels", None)?;
-        let base = Level::of(graph, self.weighted, self.resolution);
-        let mut rng = fastrand::Rng::with_seed(self.seed);
-        let mut communities: Vec<_> = graph.nodes().collect();
-        let mut quality = f64::NEG_INFINITY;
-        for _ in 0..MAX_PASSES {
-            let improved = pass(&base, &mut communities, &mut rng, progress)?;
-            if improved - std::mem::replace(&mut quality, improved) < LEAST_GAIN {
-                break;
-            }
-        }
-        Ok(graph.components_where(|source, target| communities[source as usize] == communities[target as usize]))
+        Ok(Level::of(graph, self.weighted, self.resolution))
     }
 }
 
+/// One run. The progress moves on by `step` for each level.
+fn partition(graph: &Graph, base: &Level, seed: u64, step: u64, progress: &Progress) -> Result<Vec<u32>, Error> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut communities: Vec<_> = graph.nodes().collect();
+    let mut quality = f64::NEG_INFINITY;
+    for _ in 0..MAX_PASSES {
+        let improved = pass(base, &mut communities, &mut rng, step, progress)?;
+        if improved - quality < LEAST_GAIN {
+            break;
+        }
+        quality = improved;
+    }
+    Ok(connected(graph, &communities))
+}
+
+/// The connected parts of some communities, largest first.
+fn connected(graph: &Graph, communities: &[u32]) -> Vec<u32> {
+    graph.components_where(|source, target| communities[source as usize] == communities[target as usize])
+}
+
 /// Moves nodes, refines, aggregates, and starts again on the smaller graph. Returns the modularity, less a constant.
-fn pass(base: &Level, communities: &mut [u32], rng: &mut fastrand::Rng, progress: &Progress) -> Result<f64, Error> {
+fn pass(
+    base: &Level,
+    communities: &mut [u32],
+    rng: &mut fastrand::Rng,
+    step: u64,
+    progress: &Progress,
+) -> Result<f64, Error> {
     let mut aggregate = None;
     let mut partition = communities.to_vec();
     let mut node_of: Vec<_> = (0..base.len() as u32).collect();
@@ -96,6 +123,6 @@ fn pass(base: &Level, communities: &mut [u32], rng: &mut fastrand::Rng, progress
         parts.iter().zip(&partition).for_each(|(&part, &community)| next_partition[part as usize] = community);
         node_of.iter_mut().for_each(|node| *node = parts[*node as usize]);
         (aggregate, partition) = (Some(level.aggregate(&parts, part_count)), next_partition);
-        progress.advance(1)?;
+        progress.advance(step)?;
     }
 }

@@ -13,6 +13,7 @@ use crate::waves::in_waves;
 use crate::{Error, Progress};
 
 const BLOCK_BYTES: usize = 1 << 18;
+const PEEKED_BYTES: u64 = 1 << 16;
 const MAX_ROW_BYTES: usize = 64 << 20;
 
 /// One reading of a table.
@@ -62,10 +63,15 @@ impl Scan<'_> {
         visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error> + Sync + Copy,
         finish: &mut impl FnMut(&mut S) -> Result<(), E>,
     ) -> Result<(), E> {
-        let dialect = &self.table.dialect;
-        let mut blocks = Blocks::new(decoded(file, dialect), location, dialect.terminator, self.progress);
+        let mut text = decoded(file, &self.table.dialect);
+        let mut start = Vec::new();
+        text.by_ref().take(PEEKED_BYTES).read_to_end(&mut start).map_err(|error| fault(location, 1, error))?;
+        let mut table = self.table.clone();
+        table.dialect.terminator = real_terminator(table.dialect.terminator, &start);
+        let mut blocks =
+            Blocks::new(io::Cursor::new(start).chain(text), location, table.dialect.terminator, self.progress);
         blocks.skip_lines(header_lines)?;
-        let reader = RowReader::new(self.table, location, self.columns);
+        let reader = RowReader::new(&table, location, self.columns);
         let mut open_row = OpenRow::default();
         in_waves(
             |piece: &mut Piece<S>| Ok(blocks.next(&mut piece.block)?),
@@ -135,6 +141,16 @@ impl Block {
     fn lines(&self) -> Lines<'_> {
         Lines { bytes: &self.buffer[..self.length], first_line: self.first_line, is_last: self.is_last }
     }
+}
+
+/// GBIF's reader takes any line end for any other, so archives get away with declaring the wrong one.
+fn real_terminator(declared: u8, start: &[u8]) -> u8 {
+    let other = match declared {
+        b'\n' => b'\r',
+        b'\r' => b'\n',
+        _ => return declared,
+    };
+    if !start.contains(&declared) && start.contains(&other) { other } else { declared }
 }
 
 /// The file as UTF-8, with no byte order mark.

@@ -12,6 +12,8 @@ use crate::Error;
 /// Real archives expand some ten or twenty times.
 const MAX_EXPANSION: u64 = 250;
 const EXPANSION_ALWAYS_ALLOWED: u64 = 256 << 20;
+/// The endings by which GBIF's reader knows a data file.
+const DATA_ENDINGS: [&str; 7] = [".csv", ".txt", ".tsv", ".tab", ".text", ".data", ".dwca"];
 const TOO_EXPANDED: &str =
     "it expands past the limit of 250 times the archive's size; if you trust it, unpack it and give the folder";
 
@@ -25,6 +27,10 @@ pub(super) struct Container {
     pub descriptor: Option<String>,
     /// With no descriptor, the files that could hold the data.
     pub data_files: Vec<String>,
+    /// The files of a packed archive, each as a list of names.
+    members: Vec<Vec<String>>,
+    /// If the archive is one data file, its name. The path is then its folder's.
+    lone_file: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,22 +43,22 @@ enum Packing {
 
 impl Container {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let is_descriptor =
-            path.is_file() && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml"));
-        if is_descriptor {
-            let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
-            let descriptor = path.file_name().map(|name| name.to_string_lossy().into_owned());
-            return Ok(Self {
-                path: folder,
-                packing: Packing::Folder,
-                base: Vec::new(),
-                descriptor,
-                data_files: Vec::new(),
-            });
+        let mut container = Self {
+            path: path.to_owned(),
+            packing: Packing::Folder,
+            base: Vec::new(),
+            descriptor: None,
+            data_files: Vec::new(),
+            members: Vec::new(),
+            lone_file: None,
+        };
+        if path.is_dir() {
+            container.path = path.canonicalize()?;
+        } else if let Some(packing) = packing_of(path)? {
+            container.packing = packing;
+        } else {
+            return container.of_one_file();
         }
-        let packing = if path.is_dir() { Packing::Folder } else { packing_of(path)? };
-        let path = if packing == Packing::Folder { path.canonicalize()? } else { path.to_owned() };
-        let mut container = Self { path, packing, base: Vec::new(), descriptor: None, data_files: Vec::new() };
 
         let mut members: Vec<_> = container.members()?.iter().filter_map(|member| names_in(member)).collect();
         members
@@ -71,14 +77,39 @@ impl Container {
             }
             [] => {
                 container.data_files =
-                    members.iter().map(|names| names.join("/")).filter(|name| may_hold_data(name)).collect()
+                    members.iter().map(|names| names.join("/")).filter(|name| may_hold_data(name)).collect();
+                if container.data_files.iter().any(|name| has_data_ending(name)) {
+                    container.data_files.retain(|name| has_data_ending(name));
+                }
             }
         }
-        Ok(container)
+        Ok(Self { members, ..container })
+    }
+
+    /// For a path that is a descriptor, or a data file.
+    fn of_one_file(self) -> Result<Self, Error> {
+        let name = self.name();
+        let path = std::path::absolute(&self.path)?.with_file_name("").canonicalize()?;
+        if name.to_lowercase().ends_with(".xml") {
+            Ok(Self { path, descriptor: Some(name), ..self })
+        } else if has_data_ending(&name) {
+            Ok(Self { path, data_files: vec![name.clone()], lone_file: Some(name), ..self })
+        } else {
+            Err(Error::malformed("not an archive", "expected a zip, a tar.gz, a folder, a meta.xml or a data file"))
+        }
     }
 
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+        let own = || self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned();
+        self.lone_file.clone().unwrap_or_else(own)
+    }
+
+    /// Whether a location is inside the archive, and nothing is there.
+    pub fn lacks(&self, location: &str) -> bool {
+        self.names_of(location).is_ok_and(|names| match self.packing {
+            Packing::Folder => self.path.join(names.iter().collect::<PathBuf>()).symlink_metadata().is_err(),
+            _ => !self.members.contains(&names),
+        })
     }
 
     /// Streams the file at a location to `read`.
@@ -214,15 +245,20 @@ fn missing(location: &str) -> Error {
     Error::malformed(location, "the archive has no such file")
 }
 
-fn packing_of(path: &Path) -> Result<Packing, Error> {
+fn packing_of(path: &Path) -> Result<Option<Packing>, Error> {
     let mut start = Vec::new();
     File::open(path)?.take(262).read_to_end(&mut start)?;
-    match start[..] {
-        [b'P', b'K', ..] => Ok(Packing::Zip),
-        [0x1f, 0x8b, ..] => Ok(Packing::TarGz),
-        _ if start.get(257..) == Some(b"ustar") => Ok(Packing::Tar),
-        _ => Err(Error::malformed("not an archive", "expected a zip, a tar.gz, a folder or a meta.xml")),
-    }
+    Ok(match start[..] {
+        [b'P', b'K', ..b' ', ..] => Some(Packing::Zip),
+        [0x1f, 0x8b, ..] => Some(Packing::TarGz),
+        _ if start.get(257..) == Some(b"ustar") => Some(Packing::Tar),
+        _ => None,
+    })
+}
+
+fn has_data_ending(name: &str) -> bool {
+    let name = name.to_lowercase();
+    DATA_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 fn damaged(error: impl ToString) -> Error {

@@ -16,7 +16,7 @@ const MAX_REPEATS: usize = 20;
 const SAMPLE_BYTES: u64 = 1 << 18;
 
 /// The core or an extension.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Table {
     pub locations: Vec<String>,
     pub dialect: Dialect,
@@ -43,7 +43,7 @@ impl Default for Dialect {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Field {
     pub term: String,
     pub index: Option<usize>,
@@ -51,15 +51,23 @@ pub(super) struct Field {
     pub delimited_by: Option<String>,
 }
 
-/// The core, then the extensions.
-pub(super) fn tables(container: &Container) -> Result<Vec<Table>, Error> {
+/// The core, then the extensions. What is left out is told in `skipped`.
+pub(super) fn tables(container: &Container, skipped: &mut Vec<String>) -> Result<Vec<Table>, Error> {
     match (&container.descriptor, &container.data_files[..]) {
-        (Some(name), _) => container.read(name, |file| {
-            described(file).map_err(|error| match error {
-                Error::Malformed { place, cause } => Error::malformed(format!("{name}, {place}"), cause),
-                other => Error::malformed(name, other),
-            })
-        }),
+        (Some(name), _) => {
+            let mut tables = container.read(name, |file| {
+                described(file, skipped).map_err(|error| match error {
+                    Error::Malformed { place, cause } => Error::malformed(format!("{name}, {place}"), cause),
+                    other => Error::malformed(name, other),
+                })
+            })?;
+            for extension in &mut tables[1..] {
+                for absent in extension.locations.extract_if(.., |location| container.lacks(location)) {
+                    skipped.push(format!("the extension's file {absent:?}, which is not in the archive"));
+                }
+            }
+            Ok(tables)
+        }
         (None, [name]) => Ok(vec![container.read(name, |file| from_header(name, file))?]),
         (None, []) => Err(Error::malformed("no meta.xml", "and no data file either")),
         (None, several) => {
@@ -69,13 +77,19 @@ pub(super) fn tables(container: &Container) -> Result<Vec<Table>, Error> {
     }
 }
 
-fn described(file: &mut dyn Read) -> Result<Vec<Table>, Error> {
+fn described(file: &mut dyn Read, skipped: &mut Vec<String>) -> Result<Vec<Table>, Error> {
     let (mut cores, mut extensions, mut table) = (Vec::new(), Vec::new(), Table::default());
     let mut file = file.take(MAX_DESCRIPTOR_BYTES);
     let outcome = walk(&mut file, |element, _| {
         match element.name.to_ascii_lowercase().as_str() {
             "location" => table.locations.push(element.text.trim().to_owned()),
             "id" | "coreid" => table.id = number(element, "index")?,
+            "field" if element.get("term").is_none_or(|term| term.trim().is_empty()) => {
+                skipped.push(format!(
+                    "the field with the index {:?}, which has no term",
+                    element.get("index").unwrap_or("")
+                ));
+            }
             "field" => table.fields.push(Field {
                 term: element.require("term")?.trim().to_owned(),
                 index: number(element, "index")?,
@@ -87,9 +101,12 @@ fn described(file: &mut dyn Read) -> Result<Vec<Table>, Error> {
                     return Err(format!("<{kind}> names no file"));
                 }
                 if kind == "extension" && table.id.is_none() {
-                    return Err("an <extension> has no <coreid> index".to_owned());
+                    let file = std::mem::take(&mut table).locations.swap_remove(0);
+                    skipped.push(format!("the extension {file:?}, which has no <coreid> index"));
+                    return Ok(());
                 }
-                let table = Table { dialect: dialect(element)?, described: true, ..std::mem::take(&mut table) };
+                let table =
+                    Table { dialect: dialect(element, skipped)?, described: true, ..std::mem::take(&mut table) };
                 if kind == "core" { &mut cores } else { &mut extensions }.push(table);
             }
             _ => {}
@@ -115,13 +132,13 @@ fn described(file: &mut dyn Read) -> Result<Vec<Table>, Error> {
     Ok(cores)
 }
 
-fn dialect(element: &Element) -> Result<Dialect, String> {
+fn dialect(element: &Element, skipped: &mut Vec<String>) -> Result<Dialect, String> {
     let sign = |name: &str, default: Option<u8>| match element.get(name).map(unescape).as_deref().map(str::as_bytes) {
         None => Ok(default),
         Some([]) => Ok(None),
         Some(&[byte]) => Ok(Some(byte)),
         // Cells are trimmed, which takes the carriage return.
-        Some(b"\r\n") => Ok(Some(b'\n')),
+        Some(b"\r\n" | b"\n\r") => Ok(Some(b'\n')),
         Some(_) => Err(format!(
             "{name}={:?} cannot be read: it must be one ASCII character",
             element.get(name).unwrap_or_default()
@@ -132,16 +149,24 @@ fn dialect(element: &Element) -> Result<Dialect, String> {
         Some(label) if !label.is_empty() => [&label, &label.replace('-', ""), &label.replace('-', "_")]
             .into_iter()
             .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+            // Java's name for it.
+            .or(label.eq_ignore_ascii_case("MacRoman").then_some(encoding_rs::MACINTOSH))
             .ok_or_else(|| format!("the encoding {label:?} is unknown"))?,
         _ => default.encoding,
     };
     Ok(Dialect {
         delimiter: sign("fieldsTerminatedBy", None)?.unwrap_or(default.delimiter),
-        terminator: sign("linesTerminatedBy", None)?.unwrap_or(default.terminator),
-        quote: sign("fieldsEnclosedBy", default.quote)?,
+        terminator: sign("linesTerminatedBy", None)?.filter(|&byte| byte != b' ').unwrap_or(default.terminator),
+        quote: sign("fieldsEnclosedBy", default.quote)?.filter(|byte| !byte.is_ascii_whitespace()),
         header_lines: match element.get("ignoreHeaderLines") {
-            Some(flag @ ("true" | "false")) => usize::from(flag == "true"),
-            _ => number(element, "ignoreHeaderLines")?.unwrap_or(0),
+            Some(flag) if flag.eq_ignore_ascii_case("true") => 1,
+            Some(flag) if flag.eq_ignore_ascii_case("false") => 0,
+            _ => number(element, "ignoreHeaderLines")
+                .unwrap_or_else(|cause| {
+                    skipped.push(format!("a setting, so that no header line is left out: {cause}"));
+                    None
+                })
+                .unwrap_or(0),
         },
         encoding,
     })
@@ -154,7 +179,7 @@ fn number(element: &Element, name: &str) -> Result<Option<usize>, String> {
 }
 
 fn unescape(text: &str) -> String {
-    text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r")
+    text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r").replace("\\f", "\x0c")
 }
 
 /// Simple Darwin Core: one file, whose first row names the terms.

@@ -86,6 +86,10 @@ pub struct Report {
     pub short_rows: u64,
     /// Where the first of those is, in words.
     pub first_short_row: Option<String>,
+    /// Rows with more values than their file's header has names, which were skipped.
+    pub wide_rows: u64,
+    /// Where the first of those is, in words.
+    pub first_wide_row: Option<String>,
 }
 
 impl Archive {

@@ -1,6 +1,6 @@
 //! Links between identifiers, drawn from Darwin Core archives.
 //!
-//! An archive is a zip, a tar (gzipped or not), a folder or its `meta.xml`. It is read as the
+//! An archive is a zip, a tar (gzipped or not), a folder, its `meta.xml` or one data file. It is read as the
 //! [Darwin Core text guide](https://dwc.tdwg.org/text/) says, without unpacking, and nothing outside
 //! it is opened.
 //!
@@ -43,13 +43,21 @@ pub struct Archive {
     container: Container,
     /// The core, then the extensions.
     tables: Vec<Table>,
+    skipped: Vec<String>,
 }
 
 impl Archive {
     /// Opens an archive and reads its `meta.xml` or, if it has none, the header of its one data file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let container = Container::open(path.as_ref())?;
-        Ok(Self { name: container.name(), tables: descriptor::tables(&container)?, container })
+        let mut skipped = Vec::new();
+        let tables = descriptor::tables(&container, &mut skipped)?;
+        Ok(Self { name: container.name(), tables, container, skipped })
+    }
+
+    /// What `meta.xml` describes that cannot be read, and is left out as GBIF's own reader leaves it out.
+    pub fn skipped(&self) -> &[String] {
+        &self.skipped
     }
 
     /// Whether a path is that of an archive rather than a table, going by its name.

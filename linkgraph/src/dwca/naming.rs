@@ -71,6 +71,8 @@ impl<'a> LinkReader<'a> {
             report.orphans += block.orphans;
             report.short_rows += block.short_rows;
             report.first_short_row = report.first_short_row.take().or(block.first_short_row.take());
+            report.wide_rows += block.wide_rows;
+            report.first_wide_row = report.first_wide_row.take().or(block.first_wide_row.take());
             for record in block.iter() {
                 report.records += u64::from(is_core);
                 let start = self.name(&record, report.records, part, &mut start_buffer)?;

@@ -96,6 +96,11 @@ impl<'a> Picker<'a> {
 
     /// Adds a row's record.
     pub fn pick(&self, records: &mut Records, row: &Row<'_>) -> Result<(), Error> {
+        if row.is_too_wide() {
+            records.wide_rows += 1;
+            records.first_wide_row.get_or_insert_with(|| row.describe());
+            return Ok(());
+        }
         if row.is_short() {
             records.short_rows += 1;
             records.first_short_row.get_or_insert_with(|| row.describe());
@@ -148,6 +153,8 @@ pub(super) struct Records {
     pub orphans: u64,
     pub short_rows: u64,
     pub first_short_row: Option<String>,
+    pub wide_rows: u64,
+    pub first_wide_row: Option<String>,
 }
 
 struct Record {
@@ -210,5 +217,7 @@ impl Records {
         self.orphans = 0;
         self.short_rows = 0;
         self.first_short_row = None;
+        self.wide_rows = 0;
+        self.first_wide_row = None;
     }
 }

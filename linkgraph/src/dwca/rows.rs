@@ -95,7 +95,7 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// The trimmed cell, or nothing if there is no such column.
+    /// The trimmed cell, or nothing if there is no such column. As for GBIF, a database's `NULL` or `\N` is nothing.
     #[inline(always)]
     pub fn cell(&self, index: Option<usize>) -> Result<Cow<'a, str>, Error> {
         let Some(span) = index.and_then(|index| self.splitter.cell(index)).filter(|span| !span.is_empty()) else {
@@ -106,7 +106,8 @@ impl<'a> Row<'a> {
             Some(written) => written,
             None => str::from_utf8(&self.bytes[span]).map_err(|_| self.error(NOT_UTF8))?,
         };
-        Ok(if is_quoted { self.unquoted(written) } else { trim_id(written).into() })
+        let cell = if is_quoted { self.unquoted(written) } else { trim_id(written).into() };
+        Ok(if cell.eq_ignore_ascii_case("null") || cell == "\\N" { "".into() } else { cell })
     }
 
     /// A field's cell or, where that is empty, its default.
@@ -119,6 +120,17 @@ impl<'a> Row<'a> {
     /// Whether the row leaves out its last fields, which then read as empty.
     pub fn is_short(&self) -> bool {
         self.splitter.cells < self.reader.width
+    }
+
+    /// Whether the row has values past its header's last name, so that its cells may have slipped out of their columns.
+    pub fn is_too_wide(&self) -> bool {
+        let RowReader { table, width, .. } = *self.reader;
+        if table.described || self.splitter.cells <= width {
+            return false;
+        }
+        let mut last_cells =
+            self.bytes.rsplit(|&byte| byte == table.dialect.delimiter).take(self.splitter.cells - width);
+        last_cells.any(|cell| !is_blank(cell, &table.dialect))
     }
 
     /// Where the row is, and how many fields it has.
@@ -147,9 +159,6 @@ impl<'a> Row<'a> {
             return Err(
                 self.error(format!("the file stops after {cells} of the row's {width} fields: it is truncated"))
             );
-        }
-        if cells > width && !self.reader.table.described {
-            return Err(self.error(format!("the header has {width} fields, but the row has {cells}")));
         }
         Ok(())
     }

@@ -1,14 +1,25 @@
 use std::borrow::Cow;
 
-/// A column of node attributes.
+use crate::{Graph, Link, Node};
+
+/// Links with attributes. Two nodes may have several, and a weight may be negative.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LinkTable {
+    /// The links. An undirected one comes once.
+    pub links: Vec<Link>,
+    /// With a value for each of those.
+    pub attributes: Vec<Attribute>,
+}
+
+/// A column of attributes, of nodes or of links.
 ///
-/// GEXF shows some names in its own way: `name` as the label, `x` and `y` as the position, `size`, and
+/// GEXF shows some of the nodes' in its own way: `name` as the label, `x` and `y` as the position, `size`, and
 /// `color` (`#rrggbb`).
 #[derive(Debug, Clone, PartialEq)]
 pub struct Attribute {
     /// Its name.
     pub name: String,
-    /// A value for each node.
+    /// A value for each node, or for each link.
     pub values: Values,
 }
 
@@ -67,6 +78,23 @@ impl Values {
             },
             Self::Boolean(values) => values.get(node)?.as_ref()?.to_string().into(),
         })
+    }
+
+    /// What Gephi is to call a node: its name, or else its id.
+    pub(super) fn label<'a>(names: Option<&'a Self>, graph: &'a Graph, node: Node) -> Cow<'a, str> {
+        names.and_then(|names| names.text(node as usize)).unwrap_or_else(|| graph.ids().get(node).into())
+    }
+
+    pub(super) fn select(&self, rows: &[u32]) -> Self {
+        fn of<T: Clone>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| values[row as usize].clone()).collect()
+        }
+        match self {
+            Self::Text(values) => Self::Text(of(values, rows)),
+            Self::Integer(values) => Self::Integer(of(values, rows)),
+            Self::Float(values) => Self::Float(of(values, rows)),
+            Self::Boolean(values) => Self::Boolean(of(values, rows)),
+        }
     }
 
     pub(super) fn is_numeric(&self) -> bool {

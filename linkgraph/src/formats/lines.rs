@@ -31,14 +31,15 @@ pub(super) struct Edge<'a> {
 /// Writes what `spell` appends for each link.
 pub(super) fn write_edges(
     graph: &Graph,
+    links: impl Iterator<Item = Link>,
     out: &mut impl Write,
-    spell: impl Fn(&mut String, Edge<'_>) + Sync,
+    spell: impl Fn(&mut String, Edge<'_>) -> fmt::Result + Sync,
 ) -> Result<(), Error> {
     let ids = graph.ids();
     // An identifier is written once for each of its links, and few need any change.
     let needs_escape: Vec<_> = ids.iter().map(needs_escape).collect();
     let needs_escape = if needs_escape.contains(&true) { &needs_escape[..] } else { &[] };
-    write_lines(graph.links().enumerate(), out, |text, links: &[(usize, Link)]| {
+    write_lines(links.enumerate(), out, |text, links: &[(usize, Link)]| {
         let mut buffers = [String::new(), String::new()];
         let mut weight = String::new();
         let mut spelt_weight = None;
@@ -53,7 +54,7 @@ pub(super) fn write_edges(
                 let [source, target] = &mut buffers;
                 let source = escaped_id(ids, link.source, needs_escape, source)?;
                 let target = escaped_id(ids, link.target, needs_escape, target)?;
-                spell(text, Edge { number, source, target, weight: &weight });
+                spell(text, Edge { number, source, target, weight: &weight })?;
             }
         }
         Ok(())

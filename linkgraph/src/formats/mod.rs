@@ -12,12 +12,16 @@
 //! assert_eq!(graph.links().map(|link| link.weight).sum::<f64>(), 2.0);
 //! # Ok::<(), linkweave_linkgraph::Error>(())
 //! ```
+//!
+//! For the links' attributes too, use [`Document`] and [`Writer`].
 
 mod attribute;
+mod columns;
 mod lines;
+mod looks;
 mod read;
 mod write;
 
-pub use attribute::{Attribute, Values};
-pub use read::read;
-pub use write::{write_gexf, write_graphml};
+pub use attribute::{Attribute, LinkTable, Values};
+pub use read::{Document, read};
+pub use write::{Writer, write_gexf, write_graphml};

@@ -4,93 +4,101 @@ use std::io::Read;
 
 use hashbrown::HashMap;
 
-use super::{Attribute, Values};
+use super::columns::Columns;
+use super::{Attribute, LinkTable, Values, looks};
 use crate::xml::{Element, walk};
 use crate::{Error, Graph, GraphBuilder, LinkBatch, Node};
 
 const BATCH_LINKS: usize = 1 << 13;
 
-/// Reads GEXF or GraphML, whichever it is, into a graph and its nodes' attributes.
-///
-/// A link's weight is its `weight`, else its `count` (Hyphe's), else 1; other link attributes are not
-/// read. An undirected or mutual edge becomes a link each way. Labels become `name`, unless there is one already.
+/// Reads GEXF or GraphML, whichever it is, into a graph and its nodes' attributes. [`Document::read`] says how.
 pub fn read(reader: impl Read) -> Result<(Graph, Vec<Attribute>), Error> {
-    let mut document = Document::default();
-    walk(reader, |element, ancestors| document.close(element, ancestors))?;
-    document.builder.append(&mut document.links)?;
-    Ok(document.finish())
+    Document::read(reader).map(|document| (document.graph, document.nodes))
 }
 
-#[derive(Default)]
-struct Document {
-    builder: GraphBuilder,
-    /// Links wait here, since their ends are much sooner looked up many at once.
-    links: LinkBatch,
-    columns: Vec<Column>,
-    /// Declared node attributes by their id in the file, and what GEXF's own elements give by its name.
-    declared: HashMap<String, usize>,
-    visual: HashMap<&'static str, usize>,
-    /// The link attributes that may hold a weight: whether it is the `weight` proper, by id.
-    weight_keys: HashMap<String, bool>,
-    default_weight: Option<f64>,
-    /// What the children of the open element have said.
-    default: Option<String>,
-    weight: Option<f64>,
-    count: Option<f64>,
-}
-
-struct Column {
-    name: String,
-    declared_type: String,
-    default: Option<String>,
-    values: Vec<(Node, String)>,
+/// All that a GEXF or GraphML file says of a graph.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Document {
+    /// Undirected if all the file's edges are. Otherwise an undirected or mutual edge is a link each way. A negative
+    /// weight has lost its sign here, and keeps it in `links`.
+    pub graph: Graph,
+    /// The nodes' attributes. Labels are `name`, unless there is one already.
+    pub nodes: Vec<Attribute>,
+    /// The links as the file has them, if any has an attribute or a negative weight.
+    pub links: Option<LinkTable>,
 }
 
 impl Document {
+    /// Reads GEXF or GraphML, whichever it is, as Gephi, Hyphe, yEd, Neo4j, igraph and networkx write them.
+    ///
+    /// A link's weight is its `weight`, else its `count` (Hyphe's), else 1. A link's `id` is not read.
+    pub fn read(reader: impl Read) -> Result<Self, Error> {
+        let mut parser = Parser::default();
+        walk(reader, |element, ancestors| parser.close(element, ancestors))?;
+        parser.finish()
+    }
+}
+
+#[derive(Default)]
+struct Parser {
+    builder: GraphBuilder,
+    /// Links wait here, since their ends are much sooner looked up many at once.
+    batch: LinkBatch,
+    nodes: Columns,
+    /// With a row for each edge of the file.
+    edges: Columns,
+    edge_count: u32,
+    /// The edge that each of the builder's links comes from.
+    edge_of_links: Vec<u32>,
+    negative_edges: Vec<u32>,
+    /// The link attributes that may hold a weight: whether it is the `weight` proper, by id.
+    weight_keys: HashMap<String, bool>,
+    default_weight: Option<f64>,
+    is_undirected_by_default: bool,
+    /// What the children of the open element have said.
+    default: Option<String>,
+    weight: Option<f64>,
+    /// With its key and its text.
+    count: Option<(f64, String, String)>,
+}
+
+impl Parser {
     fn close(&mut self, element: &Element, ancestors: &[Element]) -> Result<(), String> {
         let root = ancestors.first().unwrap_or(element);
         if !matches!(root.name.as_str(), "gexf" | "graphml") {
             return Err(format!("this is neither GEXF nor GraphML: it begins with <{}>", root.name));
         }
         let nearest = |names: &[&str]| ancestors.iter().rev().find(|ancestor| names.contains(&ancestor.name.as_str()));
-        let owner = nearest(&["node", "edge", "graph"]);
-        let node = owner.filter(|owner| owner.name == "node");
-        match (element.name.as_str(), node) {
-            ("default", _) => self.default = Some(element.text.clone()),
-            ("attribute", _) => {
+        let owner = nearest(&["node", "edge", "graph", "port"]);
+        match element.name.as_str() {
+            "default" => self.default = Some(element.text.clone()).filter(|text| !text.trim().is_empty()),
+            "attribute" => {
                 let class = nearest(&["attributes"]).and_then(|list| list.get("class"));
                 self.declare(element, element.get("title"), element.get("type"), class.unwrap_or("node"))?;
             }
-            ("key", _) => {
-                let class = element.get("for").unwrap_or("all");
-                self.declare(element, element.get("attr.name"), element.get("attr.type"), class)?;
+            "key" => {
+                let kind = element.get("attr.type").filter(|_| element.get("attr.list").is_none());
+                self.declare(element, element.get("attr.name"), kind, element.get("for").unwrap_or("all"))?;
             }
-            ("attvalue", _) => {
+            "attvalue" => {
                 let key = element.get("for").map_or_else(|| element.require("id"), Ok)?;
                 self.set(owner, key, element.require("value")?)?;
             }
-            ("data", _) => self.set(owner, element.require("key")?, &element.text)?,
-            ("position", Some(node)) => {
-                self.set_visual(node, "x", "double", element.require("x")?)?;
-                self.set_visual(node, "y", "double", element.require("y")?)?;
-            }
-            ("size", Some(node)) => self.set_visual(node, "size", "double", element.require("value")?)?,
-            ("color", Some(node)) => {
-                let channel = |name| Some(format!("{:02x}", element.get(name)?.parse::<u8>().ok()?));
-                let channels = ["r", "g", "b"].into_iter().map(channel).collect::<Option<String>>();
-                if let Some(color) = channels.map(|hex| format!("#{hex}")).or(element.get("hex").map(str::to_owned)) {
-                    self.set_visual(node, "color", "string", &color)?;
-                }
-            }
-            ("node", _) => {
-                self.node(element)?;
+            "data" => self.set(owner, element.require("key")?, &element.text)?,
+            "node" => {
+                let node = self.node(element)?;
                 if let Some(label) = element.get("label").filter(|&label| Some(label) != element.get("id")) {
-                    self.set_visual(element, "name", "string", label)?;
+                    self.nodes.set_built_in("name", "string", node, label)?;
+                }
+                if let Some(labels) = element.get("labels") {
+                    self.nodes.set_built_in("labels", "string", node, labels)?;
                 }
             }
-            ("edge", _) => self.add_edge(element, nearest(&["graph"]))?,
-            ("hyperedge", _) => return Err("hyperedges cannot be read".to_owned()),
-            _ => {}
+            "edge" => self.add_edge(element, nearest(&["graph"]))?,
+            "graph" => self.is_undirected_by_default = !is_directed(element, Some(element)),
+            "hyperedge" => return Err("hyperedges cannot be read".to_owned()),
+            _ => self.set_look(element, owner, root)?,
         }
         Ok(())
     }
@@ -102,25 +110,30 @@ impl Document {
         kind: Option<&str>,
         class: &str,
     ) -> Result<(), String> {
-        let (id, default) = (element.require("id")?, self.default.take());
-        let name = name.unwrap_or(id);
-        let is_weight = name.eq_ignore_ascii_case("weight");
-        if matches!(class, "edge" | "all") && (is_weight || name.eq_ignore_ascii_case("count")) {
-            self.weight_keys.insert(id.to_owned(), is_weight);
-            self.default_weight = default.as_deref().map(number).transpose()?.or(self.default_weight);
+        let key = element.require("id")?;
+        let default = self.default.take();
+        let name = name.unwrap_or(key);
+        let kind = kind.unwrap_or("string");
+        let holds_a_drawing = element.get("yfiles.type").or(element.get("attr.uri")).is_some();
+        if matches!(class, "edge" | "all") {
+            let is_weight = name.eq_ignore_ascii_case("weight");
+            let may_be_weight = is_weight || name.eq_ignore_ascii_case("count");
+            if may_be_weight {
+                self.weight_keys.insert(key.to_owned(), is_weight);
+                self.default_weight = default.as_deref().map(number).transpose()?.or(self.default_weight);
+            }
+            if holds_a_drawing || is_weight || matches!(name, "id" | "networkx_key") {
+                self.edges.ignore(key);
+            } else {
+                self.edges.declare(key, name, kind, default.clone().filter(|_| !may_be_weight))?;
+            }
         }
         if matches!(class, "node" | "all") {
-            // networkx declares a name once for each type that its values have.
-            let column = self.columns.iter().position(|column| column.name == name).unwrap_or(self.columns.len());
-            let declared_type = kind.unwrap_or("string").to_owned();
-            match self.columns.get_mut(column) {
-                Some(same) if [&same.declared_type, &declared_type].iter().any(|kind| *kind == "string") => {
-                    same.declared_type = "string".to_owned();
-                }
-                Some(same) => same.declared_type = "double".to_owned(),
-                None => self.columns.push(Column { name: name.to_owned(), declared_type, default, values: Vec::new() }),
+            if holds_a_drawing {
+                self.nodes.ignore(key);
+            } else {
+                self.nodes.declare(key, name, kind, default)?;
             }
-            self.declared.insert(id.to_owned(), column);
         }
         Ok(())
     }
@@ -132,65 +145,123 @@ impl Document {
     }
 
     fn set(&mut self, owner: Option<&Element>, key: &str, value: &str) -> Result<(), String> {
-        match (owner, self.weight_keys.get(key)) {
-            (Some(owner), _) if owner.name == "node" => {
-                let column =
-                    *self.declared.get(key).ok_or_else(|| format!("the node attribute `{key}` is not declared"))?;
-                let node = self.node(owner)?;
-                self.columns[column].values.push((node, value.to_owned()));
-            }
-            (Some(owner), Some(&is_weight)) if owner.name == "edge" => {
-                *if is_weight { &mut self.weight } else { &mut self.count } = Some(number(value)?);
-            }
-            _ => {}
+        let Some(owner) = owner else { return Ok(()) };
+        if owner.name == "node" {
+            let node = self.node(owner)?;
+            return self.nodes.set(key, node, value);
+        }
+        if owner.name != "edge" || value.trim().is_empty() {
+            return Ok(());
+        }
+        let undeclared_weight = (key == "weight" && self.edges.name_of(key).is_none()).then_some(true);
+        match (self.weight_keys.get(key).copied().or(undeclared_weight), value.trim().parse()) {
+            (Some(true), _) => self.weight = Some(number(value)?),
+            (Some(false), Ok(count)) => self.count = Some((count, key.to_owned(), value.to_owned())),
+            _ => self.edges.set(key, self.edge_count, value)?,
         }
         Ok(())
     }
 
-    fn set_visual(&mut self, node: &Element, name: &'static str, kind: &str, value: &str) -> Result<(), String> {
-        let node = self.node(node)?;
-        let column = *self.visual.entry(name).or_insert_with(|| {
-            let column =
-                Column { name: name.to_owned(), declared_type: kind.to_owned(), default: None, values: Vec::new() };
-            self.columns.push(column);
-            self.columns.len() - 1
-        });
-        self.columns[column].values.push((node, value.to_owned()));
-        Ok(())
+    fn set_look(&mut self, element: &Element, owner: Option<&Element>, root: &Element) -> Result<(), String> {
+        match owner {
+            Some(owner) if owner.name == "node" => {
+                let set = |name, kind: &str, value: &str| {
+                    let node = self.node(owner)?;
+                    self.nodes.set_built_in(name, kind, node, value)
+                };
+                if root.name == "gexf" { looks::of_gephi(element, set) } else { looks::of_yed(element, set) }
+            }
+            Some(owner) if owner.name == "edge" => match looks::yed_label(element) {
+                Some(label) => self.edges.set_built_in("label", "string", self.edge_count, label),
+                None => Ok(()),
+            },
+            _ => Ok(()),
+        }
     }
 
     fn add_edge(&mut self, edge: &Element, graph: Option<&Element>) -> Result<(), String> {
-        let (source, target) = (edge.require("source")?, edge.require("target")?);
-        let own = edge.get("weight").map(number).transpose()?;
-        let weight = own.or(self.weight.take()).or(self.count.take()).or(self.default_weight).unwrap_or(1.0);
-        self.links.push(source, target, weight).map_err(|error| error.to_string())?;
-        if !is_directed(edge, graph) && source.trim() != target.trim() {
-            self.links.push(target, source, weight).map_err(|error| error.to_string())?;
+        let source = edge.require("source")?;
+        let target = edge.require("target")?;
+        let weight = self.take_weight(edge)?;
+        if weight < 0.0 {
+            self.negative_edges.push(self.edge_count);
         }
-        if self.links.len() >= BATCH_LINKS { self.add_links() } else { Ok(()) }
+        if let Some(label) = edge.get("label").filter(|label| !label.is_empty()) {
+            self.edges.set_built_in("label", "string", self.edge_count, label)?;
+        }
+        let links_before = self.batch.len();
+        let pushed = match is_directed(edge, graph) {
+            true => self.batch.push(source, target, weight.abs()),
+            false => self.batch.push_undirected(source, target, weight.abs()),
+        };
+        pushed.map_err(|error| error.to_string())?;
+        self.edge_of_links.extend(std::iter::repeat_n(self.edge_count, self.batch.len() - links_before));
+        self.edge_count += 1;
+        if self.batch.len() >= BATCH_LINKS { self.add_links() } else { Ok(()) }
+    }
+
+    /// The weight of the edge that has just closed. Beside a weight proper, a count is one more attribute.
+    fn take_weight(&mut self, edge: &Element) -> Result<f64, String> {
+        let mut weight = edge.get("weight").map(number).transpose()?.or(self.weight.take());
+        if let Some((count, key, text)) = self.count.take() {
+            match weight {
+                Some(_) => self.edges.set(&key, self.edge_count, &text)?,
+                None => weight = Some(count),
+            }
+        }
+        // igraph writes NaN where a number is missing.
+        Ok(weight.filter(|weight| !weight.is_nan()).or(self.default_weight).unwrap_or(1.0))
     }
 
     fn add_links(&mut self) -> Result<(), String> {
-        if self.links.is_empty() {
+        if self.batch.is_empty() {
             return Ok(());
         }
-        self.builder.append(&mut self.links).map_err(|error| error.to_string())
+        self.builder.append(&mut self.batch).map_err(|error| error.to_string())
     }
 
-    fn finish(self) -> (Graph, Vec<Attribute>) {
-        let graph = self.builder.build();
-        let has_name = self.columns.iter().any(|column| column.name == "name");
-        let mut attributes = Vec::<Attribute>::new();
-        for Column { name, declared_type, default, values } in self.columns {
-            let name = if name == "label" && !has_name { "name".to_owned() } else { name };
-            // Declared attributes come first, and win over a label or a position of the same name.
-            if attributes.iter().all(|attribute| attribute.name != name) {
-                let mut texts = vec![default; graph.node_count()];
-                values.into_iter().for_each(|(node, value)| texts[node as usize] = Some(value));
-                attributes.push(Attribute { name, values: Values::parse(&declared_type, texts) });
+    fn finish(mut self) -> Result<Document, Error> {
+        self.builder.append(&mut self.batch)?;
+        self.edges.drop_unused();
+        let edge_attributes = self.edges.finish(self.edge_count as usize);
+        let has_table = self.edge_count > 0 && !(edge_attributes.is_empty() && self.negative_edges.is_empty());
+        let added: Vec<_> = self.builder.links().take(if has_table { usize::MAX } else { 0 }).collect();
+        let mut graph = self.builder.build();
+        if self.edge_count == 0 && self.is_undirected_by_default {
+            graph = graph.to_undirected()?;
+        }
+
+        let mut links = Vec::new();
+        let mut edges = Vec::new();
+        for (mut link, edge) in added.into_iter().zip(self.edge_of_links) {
+            if self.negative_edges.binary_search(&edge).is_ok() {
+                link.weight = -link.weight;
+            }
+            if graph.is_directed() || link.source <= link.target {
+                links.push(link);
+                edges.push(edge);
             }
         }
-        (graph, attributes)
+        let of_links = |Attribute { name, values }| Attribute { name, values: values.select(&edges) };
+        let attributes = edge_attributes.into_iter().map(of_links).collect();
+
+        let has_plain_labels = self.nodes.name_of("label") == Some("label");
+        let mut nodes = self.nodes.finish(graph.node_count());
+        settle_labels(&graph, &mut nodes, has_plain_labels);
+        Ok(Document { graph, nodes, links: has_table.then_some(LinkTable { links, attributes }) })
+    }
+}
+
+/// Makes labels the `name`, unless there is one. Gephi's own labels go if they only repeat the names or the ids.
+fn settle_labels(graph: &Graph, nodes: &mut Vec<Attribute>, are_gephis: bool) {
+    let Some(position) = nodes.iter().position(|attribute| attribute.name == "label") else { return };
+    let names = nodes.iter().find(|attribute| attribute.name == "name").map(|attribute| &attribute.values);
+    let labels = &nodes[position].values;
+    let repeats = |node: Node| labels.text(node as usize) == Some(Values::label(names, graph, node));
+    if are_gephis && graph.nodes().all(repeats) {
+        nodes.remove(position);
+    } else if names.is_none() {
+        nodes[position].name = "name".to_owned();
     }
 }
 

@@ -1,11 +1,15 @@
 //! The ForceAtlas2 layout.
 
+mod arrangement;
+mod overlap;
+mod packing;
 mod quadtree;
 
 use rayon::prelude::*;
 
 use crate::summary::ratio;
 use crate::{Error, Graph, Node, Progress};
+pub use arrangement::node_radii;
 use quadtree::{Body, QuadTree};
 
 /// The ForceAtlas2 layout (Jacomy, Venturini, Heymann and Bastian, 2014), with Barnes-Hut repulsion.
@@ -65,6 +69,11 @@ impl ForceAtlas2 {
         Self { weighted, ..self }
     }
 
+    /// Whether the weights count.
+    pub fn is_weighted(&self) -> bool {
+        self.weighted
+    }
+
     /// Each node's `[x, y]`.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<[f64; 2]>, Error> {
         if !((1e-6..=1e6).contains(&self.scaling) && (0.0..=1e6).contains(&self.gravity)) {
@@ -78,14 +87,15 @@ impl ForceAtlas2 {
         let scaling = if self.linlog { self.scaling / 100.0 } else { self.scaling };
         let spread = (self.scaling * graph.node_count() as f64).sqrt() * 4.0;
         let mut positions: Vec<_> = graph.nodes().map(|_| [0; 2].map(|_| (rng.f64() - 0.5) * spread)).collect();
-        let mass = |node| (graph.sources(node).len() + graph.targets(node).len() + 1) as f64;
-        let masses: Vec<_> = graph.nodes().map(mass).collect();
+        // Made here, so that threads do not wait for one another to make it.
+        graph.incoming();
+        let masses: Vec<_> = graph.degrees().into_iter().map(|degree| f64::from(degree) + 1.0).collect();
         let pull = match self.weighted {
             true => ratio(graph.link_count() as f64, graph.links().map(|link| link.weight).sum()),
             false => 1.0,
         };
         let mut bodies: Vec<_> =
-            graph.nodes().map(|node| Body { node, mass: mass(node), position: [0.0; 2] }).collect();
+            graph.nodes().map(|node| Body { node, mass: masses[node as usize], position: [0.0; 2] }).collect();
         let (mut tree, mut motion) = (QuadTree::default(), Motion::new(graph.node_count()));
         let mut forces = vec![[0.0; 2]; graph.node_count()];
         for _ in 0..self.iterations {

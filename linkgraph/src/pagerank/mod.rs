@@ -1,15 +1,17 @@
 //! PageRank: the definition, and the part of it that needs no iteration.
 
+mod explain;
 mod matrix;
 mod roles;
 mod solver;
 mod system;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use crate::buffer::{LOOKAHEAD, prefetch};
+use crate::scores::{round, sum};
 use crate::{Error, Graph, Node, Progress};
 use matrix::Matrix;
 use roles::Roles;
@@ -66,6 +68,11 @@ impl PageRank {
     /// Whether a node shares its rank in proportion to its links' weights.
     pub fn weighted(self, weighted: bool) -> Self {
         Self { weighted, ..self }
+    }
+
+    /// Whether the weights count.
+    pub fn is_weighted(&self) -> bool {
+        self.weighted
     }
 
     /// Shares the 1 − d of all nodes among these ones, in these proportions.
@@ -167,38 +174,4 @@ fn outflow(graph: &Graph, node: Node, weighted: bool) -> f64 {
         false => graph.targets(node).len() as f64,
     };
     if total > 0.0 { total } else { 1.0 }
-}
-
-/// In fixed pieces, so that the result does not depend on the threads.
-fn sum(values: &[f64]) -> f64 {
-    values.par_chunks(1 << 12).map(|piece| piece.iter().sum()).collect::<Vec<f64>>().iter().sum()
-}
-
-/// Rounds to 12 significant digits. A rank too near 0 for that is left as it is.
-#[inline]
-fn round(rank: f64) -> f64 {
-    static POWERS_OF_TEN: LazyLock<Vec<f64>> =
-        LazyLock::new(|| (0..=f64::MAX_10_EXP).map(|exponent| 10f64.powi(exponent)).collect());
-    // The binary exponent times log10(2) is the decimal exponent, or one less.
-    let binary_exponent = (rank.to_bits() >> 52) as i32 - 1023;
-    let shift = (11 - ((binary_exponent * 78_913) >> 18)) as usize;
-    let Some(&[smaller, larger]) = POWERS_OF_TEN.get(shift.wrapping_sub(1)..).and_then(<[f64]>::first_chunk) else {
-        return rank;
-    };
-    let scale = if rank * larger < 1e12 { larger } else { smaller };
-    (rank * scale + 0.5) as i64 as f64 / scale
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn rounding_keeps_twelve_digits_at_every_magnitude() {
-        let mut rng = fastrand::Rng::with_seed(1);
-        for exponent in -290..10 {
-            let rank = (1.0 + 9.0 * rng.f64()) * 10f64.powi(exponent);
-            let expected: f64 = format!("{rank:.11e}").parse().unwrap();
-            assert!((super::round(rank) / expected - 1.0).abs() < 1e-14, "{rank}");
-        }
-        assert_eq!([0.0, 1e-310, 1.0].map(super::round), [0.0, 1e-310, 1.0]);
-    }
 }

@@ -7,9 +7,9 @@
 use rayon::prelude::*;
 
 use super::matrix::PIECE;
-use super::sum;
 use super::system::System;
 use crate::buffer::Buffer;
+use crate::scores::sum;
 use crate::{Error, Progress};
 
 /// Power steps between two extrapolations.

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
+from linkweave import _native
 from linkweave._extras import needing
 from linkweave._feedback import say
+from linkweave._looks import Palette, look_of
 from linkweave._settings import whole_number
+from linkweave._tables import frame
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
@@ -21,31 +24,25 @@ class Drawing:
     def show(
         self,
         color: str | None = None,
-        size: str = "indegree",
+        size: str | None = None,
         *,
         label: str | None = None,
         around: Any = None,
         hops: int = 1,
         max_nodes: int = 2000,
         seed: int = 0,
+        weighted: bool = False,
         height: int = 600,
     ) -> Any:
         """An interactive network for Jupyter, with zoom, search and a legend: an `ipysigma.Sigma`.
 
-        Args:
-            color: The attribute that colours follow; by default `status` if it varies, or else `community`.
-            size: The numeric attribute that areas follow.
-            label: The attribute that names nodes; by default a name, a label or a title, or else the id.
-            around: The id of a node, to draw only those within `hops` links of it.
-            hops: How far `around` reaches.
-            max_nodes: Of a larger graph, only this many top-ranked nodes are drawn, and the picture says so.
-            seed: The same seed gives the same layout. Attributes `x` and `y` take its place.
-            height: In pixels.
+        The `height` is in pixels. The other options are those of `plot`.
         """
         with needing("notebook"):
             from linkweave.pictures import interactive, scene
 
-        composed = scene.compose(cast("Graph", self), color, size, label, around, hops, max_nodes, seed)
+        look = look_of(color=color, size=size, weighted=weighted, seed=seed)
+        composed = scene.compose(cast("Graph", self), look, label, around, hops, max_nodes)
         if "top-ranked" in composed.note:
             say(f"{composed.note}; raise max_nodes to draw more")
         return interactive.show(composed, max(whole_number("height", height), 250))
@@ -53,32 +50,86 @@ class Drawing:
     def plot(
         self,
         color: str | None = None,
-        size: str = "indegree",
+        size: str | None = None,
         *,
         label: str | None = None,
         around: Any = None,
         hops: int = 1,
         max_nodes: int = 2000,
         seed: int = 0,
-        labels: int = 30,
+        labels: Any = None,
+        palette: Palette = None,
+        center: float | None = None,
+        node_scale: float | None = None,
+        size_legend: bool = True,
+        weighted: bool = False,
+        caption: str | bool = True,
+        width: float = 10,
+        height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The network as a matplotlib figure, with at most `labels` nodes named. The other options are `show`'s."""
+        """The network as a matplotlib figure, in which no two nodes overlap.
+
+        Args:
+            color: The attribute that colours follow; by default `status` if it varies, or else `community`.
+            size: The numeric attribute that areas follow; by default `indegree`, or `degree` if links are undirected.
+            label: The attribute that names nodes; by default a name, a label or a title, or else the id.
+            around: A node, to draw only those within `hops` links of it.
+            hops: How far `around` reaches.
+            max_nodes: Of a larger graph, only this many top-ranked nodes are drawn, and the picture says so.
+            seed: The same seed gives the same layout. Attributes `x` and `y` take its place.
+            labels: The most nodes to name; by default 30, or fewer in a small figure. Or the nodes to name: a list, or
+                a condition as for `filter`.
+            palette: A list of colours, a dict of values to colours, or the name of a matplotlib colour map.
+            center: Colour a number on a diverging scale, with this value in its middle.
+            node_scale: Multiplies the radius of every node.
+            size_legend: Show what the sizes mean.
+            weighted: Links pull in proportion to their weights, and heavy ones are drawn wider.
+            caption: The text under the network, or False for none. By default it counts the nodes and the links.
+            width: In inches. Text keeps a readable size, so give the width at which the figure will be printed.
+            height: In inches; by default what the network and its legends need.
+            ax: Draw inside these axes, legends included, in place of a new figure.
+        """
         with needing("notebook"):
             from linkweave.pictures import network, scene
 
-        composed = scene.compose(cast("Graph", self), color, size, label, around, hops, max_nodes, seed)
-        return network.plot(composed, whole_number("labels", labels), ax)
+        look = look_of(
+            palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
+        )
+        graph = cast("Graph", self)
+        composed = scene.compose(graph, look, label, around, hops, max_nodes)
+        options = network.Options(scene.to_label(graph, composed, labels), size_legend, weighted, caption)
+        return network.plot(composed, options, width, height, ax)
 
-    def plot_degrees(self, color: str | None = None, *, labels: int = 15, ax: Axes | None = None) -> Figure:
-        """Each node's indegree against its outdegree: who is cited, and who only cites."""
-        return cast("Figure", charts().degrees(self, color, whole_number("labels", labels), ax))
+    def colors(self, attribute: str, *, palette: Palette = None, center: float | None = None) -> dict[Any, str]:
+        """Each value of an attribute, with the colour that pictures give it, as `#rrggbb`.
+
+        A graph's subgraphs and charts use the same colours by themselves. To use them in another graph, give this as
+        its `palette`.
+        """
+        table = _native.value_colors(cast("Graph", self)._network, attribute, look_of(palette, center=center))
+        return dict(frame(table).drop_nulls().iter_rows())
+
+    def plot_degrees(
+        self, color: str | None = None, *, labels: int = 15, palette: Palette = None, ax: Axes | None = None
+    ) -> Figure:
+        """Each node's indegree against its outdegree: who is cited, and who only cites.
+
+        For an undirected graph, it is each node's degree against the weight of its links.
+        """
+        return cast("Figure", charts().degrees(self, look_of(palette, color=color), whole_number("labels", labels), ax))
 
     def plot_ranks(
-        self, top: int = 20, *, by: str = "rank", color: str | None = None, ax: Axes | None = None
+        self,
+        top: int = 20,
+        *,
+        by: str = "rank",
+        color: str | None = None,
+        palette: Palette = None,
+        ax: Axes | None = None,
     ) -> Figure:
         """The nodes that are highest by PageRank, or `by` another numeric attribute, as bars."""
-        return cast("Figure", charts().ranks(self, whole_number("top", top), by, color, ax))
+        return cast("Figure", charts().ranks(self, whole_number("top", top), by, look_of(palette, color=color), ax))
 
 
 def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:

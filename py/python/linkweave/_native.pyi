@@ -1,5 +1,6 @@
 from typing import Any, Protocol, Self, final, type_check_only
 
+from linkweave._looks import Look
 from linkweave._tables import Destination, Path, Source
 from linkweave.corpus._arguments import (
     Additions,
@@ -17,6 +18,7 @@ from linkweave.scraper import _Rules
 
 __all__ = [
     "PALETTE",
+    "STATUS_COLORS",
     "VERSION",
     "Archives",
     "Changes",
@@ -33,15 +35,23 @@ __all__ = [
     "Stream",
     "WarcFiles",
     "archive_batches",
+    "assortativity",
+    "betweenness",
     "check_not_among",
     "check_output",
+    "coloring",
     "common_crawl_graph",
+    "consensus",
+    "cores",
     "default_settings",
+    "explain",
     "extract",
     "fill",
     "find_urls_in_column",
     "find_urls_in_value",
+    "harmonic",
     "has_known_suffix",
+    "hits",
     "is_archive",
     "is_archive_name",
     "is_delimited",
@@ -50,6 +60,8 @@ __all__ = [
     "link_columns",
     "map_column",
     "map_value",
+    "modularity_p_value",
+    "picture",
     "printable",
     "read_table",
     "refine",
@@ -58,11 +70,13 @@ __all__ = [
     "scrape",
     "scraped_graph",
     "set_threads",
+    "shortest_path",
     "stems_of_column",
     "stems_of_value",
     "survey",
     "text_column",
     "unused_name",
+    "value_colors",
     "warc_link_batches",
     "write_batches",
     "write_table",
@@ -70,6 +84,7 @@ __all__ = [
 ]
 
 PALETTE: list[str]
+STATUS_COLORS: list[tuple[str, str]]
 VERSION: str
 
 @type_check_only
@@ -229,7 +244,12 @@ class NetworkBuilder:
 class Network:
     @staticmethod
     def read(path: Path) -> Network: ...
-    def write(self, path: Path, color: str | None, size: str | None, layout: bool | None) -> None: ...
+    def write(self, path: Path, look: Look) -> None: ...
+    def is_directed(self) -> bool: ...
+    def with_direction(self, directed: bool) -> Network: ...
+    def computed_names(self) -> list[str]: ...
+    def link_attribute_names(self) -> list[str]: ...
+    def positions(self, ids: Arrow) -> list[int]: ...
     def size(self) -> tuple[int, int]: ...
     def attribute(self, name: str, ids: Arrow | None, as_numbers: bool) -> Arrow: ...
     def top(self, count: int, by: str) -> Network: ...
@@ -250,11 +270,35 @@ class Network:
         self, seed: int, iterations: int, weighted: bool, linlog: bool, gravity: float, scaling: float
     ) -> Arrow: ...
     def group_stats(self, attribute: str, weighted: bool) -> tuple[Arrow, Arrow, float]: ...
-    def group_by(self, entities: Entities) -> tuple[Network, float]: ...
+    def group_by(self, entities: Entities, side: str | None) -> tuple[Network, float]: ...
+    def project(self, side: str, weight: str, min_shared: int, max_degree: int | None, max_links: int) -> Network: ...
+    def two_mode(self) -> tuple[bool, bool] | None: ...
+    def with_two_mode(self, are_targets: bool, has_integer_ids: bool) -> Network: ...
+    def backbone(self, alpha: float) -> Network: ...
+    def keep_links(self, keep: Arrow) -> Network: ...
     def with_nodes(self, nodes: Source, id: str | None) -> Network: ...
     def subgraph(self, ids: Arrow) -> Network: ...
     def neighbourhood(self, id: str, hops: int, direction: str, limit: int | None) -> Network: ...
     def without_hubs(self, count: int, by: str) -> Network: ...
+
+def betweenness(
+    network: Network, samples: int | None, seed: int, normalized: bool, weighted: bool, top: int | None
+) -> Arrow: ...
+def harmonic(network: Network, weighted: bool, top: int | None) -> Arrow: ...
+def hits(network: Network, weighted: bool, top: int | None) -> Arrow: ...
+def cores(network: Network) -> Arrow: ...
+def shortest_path(network: Network, source: str, target: str, weighted: bool) -> Arrow: ...
+def explain(network: Network, id: str, damping: float, normalized: bool, weighted: bool, top: int | None) -> Arrow: ...
+def consensus(
+    network: Network, seed: int, resolution: float, weighted: bool, runs: int
+) -> tuple[Arrow, list[float]]: ...
+def assortativity(network: Network, attribute: str, numeric: bool | None, weighted: bool) -> float | None: ...
+def modularity_p_value(network: Network, attribute: str, weighted: bool, permutations: int, seed: int) -> float: ...
+def picture(
+    network: Network, ids: Arrow | None, look: Look
+) -> tuple[dict[str, Any], str | None, list[float], list[float], list[list[float]]]: ...
+def coloring(network: Network, name: str, ids: Arrow, look: Look) -> dict[str, Any]: ...
+def value_colors(network: Network, name: str, look: Look) -> Arrow: ...
 
 @final
 class Stream:

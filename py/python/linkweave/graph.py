@@ -2,49 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
-from linkweave._columns import as_text, is_single, one_or_several, to_polars
+from linkweave._columns import one_or_several
 from linkweave._dates import Date, end_of, milliseconds_of, start_of
-from linkweave._drawing import Drawing, charts
-from linkweave._feedback import counted, say
+from linkweave._drawing import Drawing
+from linkweave._feedback import counted
 from linkweave._html import card
-from linkweave._settings import whole_number
+from linkweave._looks import Palette, look_of
+from linkweave._measures import GroupStats, Measures
+from linkweave._nodes import with_ids
+from linkweave._reshaping import Reshaping, tell_of_grouping
+from linkweave._settings import true_or_false
 from linkweave._tables import Path, TableLike, expanded, frame, paths_of, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 from linkweave.warc import MAX_BYTES, open_files
 
-if TYPE_CHECKING:
-    import polars as pl
-    from matplotlib.figure import Figure
-
-
-#: From here on, it pays to let polars put ids on the links.
-_MANY_LINKS = 10_000
-
-
-class GroupStats(NamedTuple):
-    """How the groups that an attribute makes link to one another."""
-
-    #: `group`, `size`, `share`, then links `inside`, `inbound` and `outbound`; largest first.
-    groups: pl.DataFrame
-    #: `source`, `target`, `observed`, `expected`, `density`; beyond 300 groups, only pairs with a link.
-    links: pl.DataFrame
-    #: Standard directed modularity, as networkx computes it.
-    modularity: float
-
-    def plot(self, top: int = 12) -> Figure:
-        """The `top` largest groups' sizes, the links from each to each, and each one's inbound and outbound links."""
-        return charts().group_stats(self, whole_number("top", top))  # type: ignore[no-any-return]
-
-    def __repr__(self) -> str:
-        return f"<GroupStats: {counted(len(self.groups), 'group')}, modularity {self.modularity:.3f}>"
-
-    def _repr_html_(self) -> str:
-        return card(self, self.groups, rows=12)
+__all__ = ["Graph", "GroupStats", "LinkColumns"]
 
 
 class LinkColumns(NamedTuple):
@@ -55,26 +32,27 @@ class LinkColumns(NamedTuple):
     weight: str | None
     ignore_weights: bool
     relations: list[str] | None
+    #: The caller decides the direction of all rows, whatever their `Type`.
+    ignore_types: bool = False
+    keep: Sequence[str] = ()
+    allow_negative: bool = False
 
 
-class Graph(Drawing):
-    """A directed graph with weighted links and node attributes. No method changes it, and it can be pickled.
+class Graph(Measures, Reshaping, Drawing):
+    """A directed or undirected graph, with weights and attributes. No method changes it, and it can be pickled.
 
     Weights count only where `weighted=True` is given. Result tables are polars, and end with the nodes' `name` if
-    they have one. Wherever an attribute is named, `indegree`, `outdegree`, `degree`, `rank`, `community` and
-    `component` work too.
+    they have one.
+
+    Wherever a node is asked for, give its id. Its name or one of its URLs will do too, if only one node fits.
+
+    Wherever an attribute is named, these work too: `indegree`, `outdegree`, `degree`, `rank`, `community`,
+    `component`, `betweenness`, `harmonic`, `hub`, `authority` and `core`.
 
     >>> graph = Graph.from_links([("a", "b"), ("c", "b")])
     >>> graph.pagerank(normalized=False).rows()
     [('b', 0.405), ('a', 0.15), ('c', 0.15)]
     """
-
-    def __init__(self, network: _native.Network, dropped_links: float = 0) -> None:
-        if not isinstance(network, _native.Network):
-            raise TypeError("make a Graph with Graph.from_links, Graph.read, Graph.from_networkx or Graph.from_scipy")
-        self._network = network
-        #: For a graph of entities, the links that had an end in no entity.
-        self.dropped_links = dropped_links
 
     @classmethod
     def from_links(
@@ -87,12 +65,13 @@ class Graph(Drawing):
         *,
         id: str | None = None,
         link_rel: str | Iterable[str] | None = None,
+        directed: bool | None = None,
+        keep: str | Iterable[str] = (),
     ) -> Graph:
         """The graph of a table of links, or of a list of `(source, target)` or `(source, target, weight)`.
 
         Identifiers are trimmed, then compared whole. Repeated links add up to one link's weight, and self-links
-        stay. A row that lacks an end is skipped, with a warning. A row whose `Type` is `Undirected`, as in Gephi's
-        edge tables, becomes a link each way.
+        stay. A row that lacks an end is skipped, with a warning. An edge list of SNAP's needs no header.
 
         Args:
             links: The table of links.
@@ -102,12 +81,15 @@ class Graph(Drawing):
             nodes: A table of attributes, whose nodes are in the graph even if they have no link.
             id: Its column of identifiers, if not `id`.
             link_rel: Keep only the rows with this `link_rel`, or one of these.
+            directed: False takes each row as a pair with no direction. By default the graph is undirected only if
+                every row's `Type` is `Undirected`, as in Gephi's edge tables. Otherwise such a row is a link each way.
+            keep: The columns to keep as attributes of the links.
         """
-        builder = _native.NetworkBuilder(None if nodes is None else source_of(nodes, "the nodes", ["id"]), id)
+        directed = None if directed is None else true_or_false("directed", directed)
         relations = None if link_rel is None else one_or_several(link_rel)
-        columns = LinkColumns(source, target, weight or None, weight is False, relations)
-        builder.add_links(source_of(links, "the links", ["source", "target", "weight"]), columns)
-        return cls(builder.build())
+        kept = one_or_several(keep or ())
+        columns = LinkColumns(source, target, weight or None, weight is False, relations, directed is False, kept)
+        return cls(_network_of(links, columns, nodes, id, directed))
 
     @classmethod
     def from_warc(
@@ -145,12 +127,16 @@ class Graph(Drawing):
         groups = group_by if isinstance(group_by, str) else group_by._entities
         network, dropped = open_files(paths, max_bytes).network(groups, first, last, str(links))
         if isinstance(group_by, Matcher) and not quiet:
-            _tell_of_grouping(group_by, dropped)
+            tell_of_grouping(group_by, dropped)
         return cls(network, dropped)
 
     @classmethod
     def read(cls, path: Path) -> Graph:
-        """Read GEXF or GraphML (Hyphe's too), or a table of links with the `.nodes` table beside it, if any."""
+        """Read GEXF, GraphML, an edge list, or a table of links with the `.nodes` table beside it, if any.
+
+        The graph is undirected if all the file's edges are. Nodes and links keep their attributes. A negative weight
+        is an error only where the weights are used.
+        """
         return cls(_native.Network.read(expanded(path)))
 
     @classmethod
@@ -181,187 +167,91 @@ class Graph(Drawing):
         matcher = entities if isinstance(entities, Matcher) else Matcher(entities)
         graph = cls(*_native.common_crawl_graph(paths_of(vertices), paths_of(edges), matcher._entities, neighbours))
         if not quiet:
-            _tell_of_grouping(matcher, graph.dropped_links)
+            tell_of_grouping(matcher, graph.dropped_links)
         return graph
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Graph:
-        """The graph of a networkx graph, with its nodes' attributes. An undirected edge becomes a link each way."""
+        """The graph of a networkx graph, directed or not, with the attributes of its nodes and its edges."""
         links, nodes = _interop.tables_of_networkx(graph, weight)
-        return cls.from_links(links, nodes=nodes)
+        return cls(_network_of_tables(links, nodes, graph.is_directed()))
 
     @classmethod
-    def from_scipy(cls, matrix: Any, ids: Any = None) -> Graph:
-        """The graph of a square sparse matrix, rows linking to columns. Nodes are `ids`, or else 0, 1, 2…"""
-        links, nodes = _interop.tables_of_scipy(matrix, ids)
-        return cls.from_links(links, nodes=nodes)
+    def from_scipy(cls, matrix: Any, ids: Any = None, *, directed: bool = True) -> Graph:
+        """The graph of a square sparse matrix, rows linking to columns. Nodes are `ids`, or else 0, 1, 2…
+
+        Unless it is `directed`, the matrix must be symmetric.
+        """
+        links, nodes = _interop.tables_of_scipy(matrix, ids, directed)
+        return cls(_network_of_tables(links, nodes, directed))
 
     def write(
-        self, path: Path, *, color: str | None = None, size: str | None = None, layout: bool | None = None
+        self,
+        path: Path,
+        *,
+        color: str | None = None,
+        size: str | None = None,
+        layout: bool | None = None,
+        palette: Palette = None,
+        center: float | None = None,
+        node_scale: float | None = None,
+        weighted: bool = False,
+        seed: int = 0,
     ) -> None:
         """Write `.gexf`, `.graphml`, `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
 
-        `net.csv` gets the links, and `net.nodes.csv` the nodes. The options are for GEXF, which Gephi draws as it
-        is. Attributes called `color`, `size`, `x` and `y` come before their defaults.
+        `net.csv` gets the links, and `net.nodes.csv` the nodes.
+
+        The options are for GEXF. They are those of `plot`, and Gephi opens the file with the positions, colours and
+        sizes that `plot` draws. Attributes called `color`, `size`, `x` and `y` come before their defaults.
 
         Args:
             path: The file, which is written whole or not at all.
-            color: The attribute whose values get a colour each; by default `community`.
-            size: The numeric attribute that sizes follow; by default `indegree`.
             layout: Whether to work out positions; by default yes, up to 20,000 nodes.
         """
-        self._network.write(expanded(path), color, size, layout)
+        look = look_of(
+            palette,
+            color=color,
+            size=size,
+            layout=layout,
+            center=center,
+            node_scale=node_scale,
+            weighted=weighted,
+            seed=seed,
+        )
+        self._network.write(expanded(path), look)
 
     def to_networkx(self) -> Any:
-        """A `networkx.DiGraph`, with the nodes' attributes and the links' `weight`."""
-        return _interop.to_networkx(self.nodes().drop("indegree", "outdegree"), self.links())
+        """A `networkx.DiGraph`, or a `Graph` if it is undirected, with all attributes and the links' `weight`.
+
+        It is a multigraph if two nodes have several rows in `links()`.
+        """
+        links = self.links()
+        has_repeats = len(links) > self._network.size()[1]
+        return _interop.to_networkx(self.nodes().drop("indegree", "outdegree"), links, self.directed, has_repeats)
+
+    def to_igraph(self) -> Any:
+        """An `igraph.Graph`, with all attributes and the links' `weight`, in the order of `nodes()` and `links()`.
+
+        Each vertex has its `id`. igraph finds vertices by their `name`, which is the id as text if they have none.
+        """
+        nodes = self.nodes().drop("indegree", "outdegree")
+        return _interop.to_igraph(nodes, frame(self._network.links(True)), self.directed)
 
     def to_scipy(self) -> Any:
         """A `scipy.sparse.csr_array` of weights, rows linking to columns, in the order of `nodes()`."""
-        return _interop.to_scipy(frame(self._network.links(True)), len(self))
-
-    def nodes(self) -> pl.DataFrame:
-        """`id`, `indegree`, `outdegree`, then the attributes. Degrees count distinct nodes."""
-        return frame(self._network.nodes())
-
-    def links(self) -> pl.DataFrame:
-        """`source`, `target`, `weight`."""
-        if self._network.size()[1] < _MANY_LINKS:
-            return frame(self._network.links(False))
-        return _with_ids(frame(self._network.links(True)), frame(self._network.ids()))
-
-    def summary(self) -> pl.DataFrame:
-        """One row: `nodes`, `links`, `density`, weak `components`, `isolated` nodes and `reciprocity`."""
-        return frame(self._network.summary())
-
-    def pagerank(
-        self,
-        damping: float = 0.85,
-        normalized: bool = True,
-        weighted: bool = False,
-        top: int | None = None,
-        *,
-        personalization: Any = None,
-    ) -> pl.DataFrame:
-        """`id`, `rank`: best first, ties by id. The L1 error is at most 1e-9 of the sum, or the call fails.
-
-        Args:
-            damping: The chance of following a link, from 0 up to but not including 1.
-            normalized: Ranks that sum to 1, as networkx's and igraph's do; if False, the scale of Spark GraphX 1.6.
-            weighted: Share a node's rank in proportion to its links' weights.
-            top: Give only this many rows.
-            personalization: Rank as seen from some nodes: an id, several, or a dict of ids to shares.
-        """
-        if hasattr(type(personalization), "columns"):
-            raise TypeError("personalization must be an id, a column of ids or a dict of ids to shares, not a table")
-        if personalization is not None and not isinstance(personalization, Mapping):
-            personalization = dict.fromkeys(_id_column(personalization), 1.0)
-        shares = (
-            None if personalization is None else [(as_text(id) or "", share) for id, share in personalization.items()]
-        )
-        return frame(self._network.pagerank(damping, normalized, weighted, _count("top", top), shares))
-
-    def components(self, strong: bool = False) -> pl.DataFrame:
-        """`id`, `component`, numbered from 0 by falling size. In a `strong` one, each node can reach all others."""
-        return frame(self._network.components(strong))
-
-    def communities(self, seed: int = 0, *, resolution: float = 1.0, weighted: bool = False) -> pl.DataFrame:
-        """`id`, `community`, by the Leiden algorithm, numbered from 0 by falling size.
-
-        Links count whichever way they go. A higher `resolution` gives more and smaller communities.
-        """
-        return frame(self._network.communities(seed % 2**64, resolution, weighted))
-
-    def layout(
-        self,
-        seed: int = 0,
-        *,
-        iterations: int = 500,
-        weighted: bool = False,
-        linlog: bool = False,
-        gravity: float = 0.05,
-        scaling: float = 10.0,
-    ) -> pl.DataFrame:
-        """`id`, `x`, `y`, by ForceAtlas2.
-
-        Args:
-            seed: The same seed gives the same positions.
-            iterations: How many times the nodes move.
-            weighted: Links pull in proportion to their weights.
-            linlog: Links pull by the logarithm of their length, which draws clusters tighter.
-            gravity: The pull to the centre, which keeps isolated nodes near.
-            scaling: The strength of repulsion.
-        """
-        _count("iterations", iterations)
-        return frame(self._network.layout(seed % 2**64, iterations, weighted, linlog, gravity, scaling))
-
-    def group_stats(self, attribute: str, *, weighted: bool = False) -> GroupStats:
-        """Compare the groups that an attribute's values make. Nodes with no value form the null group."""
-        groups, links, modularity = self._network.group_stats(attribute, weighted)
-        return GroupStats(frame(groups), frame(links), modularity)
-
-    def group_by(self, matcher: Matcher, *, quiet: bool = False) -> Graph:
-        """The graph between the entities that this graph's nodes, taken as URLs, belong to.
-
-        Every entity is a node, whose id is what `matcher.match` gives and whose attributes are its columns. Links
-        inside an entity become its `internal_links`. Links with an end in no entity are dropped, counted in
-        `dropped_links`, and unless `quiet` reported on standard error.
-
-        If the matcher has no `id` and some of its rows differ only in their prefix, the call says what it made of them.
-        """
-        if not isinstance(matcher, Matcher):
-            raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
-        network, dropped = self._network.group_by(matcher._entities)
-        graph = Graph(network, int(dropped) if dropped.is_integer() else dropped)
-        if not quiet:
-            _tell_of_grouping(matcher, graph.dropped_links)
-        return graph
-
-    def with_nodes(self, table: TableLike, id: str | None = None) -> Graph:
-        """The same graph, with a table's columns as attributes, matched by `id`.
-
-        Rows for other nodes are ignored. A node that the table lacks gets nulls, or keeps the value that it had.
-        """
-        return Graph(self._network.with_nodes(source_of(table, "the nodes", ["id"]), id), self.dropped_links)
-
-    def subgraph(self, ids: Any) -> Graph:
-        """These nodes and the links among them. `ids` is one id, several, or a table with an `id` column."""
-        return Graph(self._network.subgraph(_id_column(ids)))
-
-    def neighbourhood(
-        self,
-        id: Any,
-        hops: int = 1,
-        *,
-        direction: Literal["in", "out", "both"] = "both",
-        limit: int | None = None,
-    ) -> Graph:
-        """A node, those within `hops` links of it, and the links among them.
-
-        Past `limit` nodes, the nearest are kept, and among equally near ones those with the highest PageRank.
-        """
-        _count("hops", hops)
-        return Graph(self._network.neighbourhood(as_text(id) or "", hops, direction, _count("limit", limit)))
-
-    def without_hubs(self, n: int, *, by: str = "degree") -> Graph:
-        """The graph less the `n` nodes that have the most links, or are highest `by` another numeric attribute."""
-        _count("n", n)
-        return Graph(self._network.without_hubs(n, by))
-
-    def _top(self, count: int, by: str = "rank") -> Graph:
-        """The subgraph of the nodes that are highest by an attribute, in that order."""
-        return Graph(self._network.top(count, by))
-
-    def __len__(self) -> int:
-        """The number of nodes."""
-        return self._network.size()[0]
+        return _interop.to_scipy(frame(self._network.with_direction(True).links(True)), len(self))
 
     def __repr__(self) -> str:
-        (nodes, links), attributes = self._network.size(), self._network.attribute_names()
-        listed = ", ".join(attributes[:8]) + (", …" if len(attributes) > 8 else "")
-        return f"<Graph: {counted(nodes, 'node')}, {counted(links, 'link')}" + (
-            f"; attributes: {listed}>" if attributes else ">"
-        )
+        nodes, links = self._network.size()
+        parts = [f"{counted(nodes, 'node')}, {counted(links, 'link' if self.directed else 'undirected link')}"]
+        for title, names in [
+            ("attributes", self._network.attribute_names()),
+            ("of links", self._network.link_attribute_names()),
+        ]:
+            if names:
+                parts.append(f"{title}: {', '.join(names[:8])}{', …' if len(names) > 8 else ''}")
+        return f"<Graph: {'; '.join(parts)}>"
 
     def _repr_html_(self) -> str:
         # Counting every degree of a huge graph is too slow for a glance.
@@ -371,34 +261,33 @@ class Graph(Drawing):
         return card(self, nodes.select(sorted(nodes.columns, key=lambda name: name not in ("id", "name", "title"))))
 
     def __getstate__(self) -> dict[str, Any]:
-        nodes = self.nodes().drop("indegree", "outdegree")
-        return {"nodes": nodes, "numbered_links": frame(self._network.links(True)), "dropped_links": self.dropped_links}
+        return {
+            "nodes": self.nodes().drop("indegree", "outdegree"),
+            "numbered_links": frame(self._network.links(True)),
+            "dropped_links": self.dropped_links,
+            "directed": self.directed,
+            "two_mode": self._network.two_mode(),
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles of earlier versions have ids on their links.
-        links = state["links"] if "links" in state else _with_ids(state["numbered_links"], state["nodes"])
-        self._network = Graph.from_links(links, nodes=state["nodes"], id="id")._network
+        # Pickles of earlier versions have ids on their links, and are all directed.
+        links = state["links"] if "links" in state else with_ids(state["numbered_links"], state["nodes"])
+        self._network = _network_of_tables(links, state["nodes"], state.get("directed", True))
+        if two_mode := state.get("two_mode"):
+            self._network = self._network.with_two_mode(*two_mode)
         self.dropped_links = state["dropped_links"]
 
 
-def _tell_of_grouping(matcher: Matcher, dropped: float) -> None:
-    if merged := matcher._entities.describe_rows_merged():
-        say(merged)
-    if dropped:
-        say(f"{counted(dropped, 'link')} dropped, with an end in no entity")
+def _network_of(
+    links: TableLike, columns: LinkColumns, nodes: TableLike | None, id: str | None, directed: bool | None
+) -> _native.Network:
+    builder = _native.NetworkBuilder(None if nodes is None else source_of(nodes, "the nodes", ["id"]), id)
+    builder.add_links(source_of(links, "the links", ["source", "target", "weight"]), columns)
+    network = builder.build()
+    return network if directed is None else network.with_direction(directed)
 
 
-def _with_ids(links: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """Links between positions in `nodes`, as links between ids. polars repeats a text without copying it."""
-    ids = nodes["id"]
-    return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
-
-
-def _id_column(ids: Any) -> pl.Series:
-    return to_polars(ids["id"] if hasattr(type(ids), "columns") else [ids] if is_single(ids) else ids)
-
-
-def _count(name: str, value: int | None) -> int | None:
-    if value is not None and value < 0:
-        raise LinkweaveError(f"{name} must be 0 or more, not {value}")
-    return value
+def _network_of_tables(links: Any, nodes: Any, directed: bool) -> _native.Network:
+    """From tables like `links()` and `nodes()`. A link's attribute called `type` says nothing of its direction."""
+    columns = LinkColumns("source", "target", "weight", False, None, True, links.columns[3:], allow_negative=True)
+    return _network_of(links, columns, nodes, "id", directed)

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array};
-use arrow_schema::DataType;
 use hashbrown::HashMap;
 use linkweave_corpus::{Changes, PageChange, PageDifference};
 use linkweave_linkgraph::{Graph, GraphBuilder, PageRank};
 
 use super::columns::{free_tags, of_categories, of_times};
-use super::networks::entity_attributes;
+use super::networks::network_of;
 use crate::network::Network;
 use crate::table::Table;
 use crate::table::build::{flags, lists, numbers, texts};
@@ -106,5 +105,5 @@ pub fn union(changes: &Changes) -> Result<Network> {
         rows[nodes[&link.source] as usize].push((nodes[&link.target], weight));
     }
     let graph = builder.build_from_rows(|node| rows[node as usize].iter().copied());
-    Ok(Network::new(graph, DataType::Int64, entity_attributes(&changes.entities, &changes.categories)))
+    Ok(network_of(graph, &changes.entities, &changes.categories))
 }

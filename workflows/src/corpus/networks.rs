@@ -3,19 +3,32 @@
 use arrow_array::ArrayRef;
 use arrow_schema::{DataType, FieldRef};
 use linkweave_corpus::{Entity, EntityNetwork, PageNetwork};
+use linkweave_linkgraph::Graph;
 
 use super::columns::{free_tags, of_categories};
-use crate::network::Network;
+use crate::join::EntityOptions;
+use crate::network::{Addresses, Network};
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts};
 
 /// The nodes have `name`, `status`, `home_page`, `tags`, `pages`, `crawled_pages`, `internal_links`, `crawled`,
 /// `crawl_status`, and an attribute for each category.
 pub fn entity_network(network: EntityNetwork) -> Network {
-    Network::new(network.graph, DataType::Int64, entity_attributes(&network.entities, &network.categories))
+    network_of(network.graph, &network.entities, &network.categories)
 }
 
-pub(super) fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRef, ArrayRef)> {
+/// There is an entity for each node.
+pub(super) fn network_of(graph: Graph, entities: &[Entity], categories: &[String]) -> Network {
+    let prefixes = || entities.iter().flat_map(|entity| entity.prefixes.iter().map(|prefix| (entity.id, prefix)));
+    let addresses = Addresses::new(
+        numbers(prefixes().map(|(id, _)| Some(id))),
+        texts(prefixes().map(|(_, prefix)| Some(prefix))),
+        EntityOptions { stored: true, separator: Some(String::new()), ..EntityOptions::default() },
+    );
+    Network::new(graph, DataType::Int64, entity_attributes(entities, categories)).with_addresses(addresses)
+}
+
+fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRef, ArrayRef)> {
     let entities = || entities.iter();
     let own = [
         ("name", texts(entities().map(|entity| Some(&entity.name)))),

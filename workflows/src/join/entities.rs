@@ -12,7 +12,7 @@ use crate::table::{
 };
 use crate::{Error, Job, Result};
 
-const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
+pub(crate) const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
     &["prefix", "prefixes", "prefixesasurl"],
     &["url", "urls", "link", "homepage", "website", "site", "domain", "lru", "prefixesaslru"],
 ];
@@ -153,6 +153,12 @@ impl Entities {
             }
         }
         Ok(())
+    }
+
+    /// The options with which to read its prefixes again.
+    pub(crate) fn prefix_options(&self) -> EntityOptions {
+        let separator = self.separator.clone();
+        EntityOptions { stored: self.are_stored, separator, rules: self.matcher.rules(), ..EntityOptions::default() }
     }
 
     /// Each row's entity, as a number from 0.

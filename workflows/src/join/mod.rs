@@ -27,6 +27,7 @@ use cells::Found;
 pub(crate) use cells::for_each_url;
 pub use counts::Counts;
 use counts::{Reason, Tally};
+pub(crate) use entities::USUAL_PREFIX_COLUMNS;
 pub use entities::{Entities, EntityOptions};
 pub use options::{How, JoinOptions, OnConflict};
 pub use plan::{Origin, Plan};

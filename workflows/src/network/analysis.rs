@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Float64Array, Int64Array};
 use linkweave_linkgraph::{Direction, ForceAtlas2, Leiden, Node, PageRank, Run};
 
+use super::attributes::as_numbers;
 use super::{Network, PREFETCHED, integers};
 use crate::table::{Output, Table, push_cell, send};
 use crate::{Job, Result, pipeline};
@@ -20,10 +21,7 @@ pub(super) fn floats(values: impl IntoIterator<Item = f64>) -> ArrayRef {
 impl Network {
     /// `id`, `rank`: best first, ties by id; only the first `top` if given.
     pub fn pagerank(&self, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
-        let ranks = self.ranks_to_sort(pagerank, job)?;
-        let nodes = self.graph.best_first(&ranks, top);
-        let ranks = floats(nodes.iter().map(|&node| ranks[node as usize]));
-        self.result(nodes, [("rank", ranks)])
+        self.best_first("rank", &self.ranks(pagerank, job)?, top)
     }
 
     /// Writes the same table. For delimited text, the table is not made first.
@@ -42,7 +40,7 @@ impl Network {
         delimiter: u8,
         job: &Job,
     ) -> Result<()> {
-        let ranks = self.ranks_to_sort(pagerank, job)?;
+        let ranks = self.ranks(pagerank, job)?;
         let mut ranking = self.graph.ranking(&ranks, top);
         let rows = top.unwrap_or(usize::MAX).min(ranks.len());
         job.progress().begin("writing ranks", "rows", Some(rows as u64))?;
@@ -98,7 +96,9 @@ impl Network {
         }
     }
 
-    fn ranks_to_sort(&self, pagerank: &PageRank, job: &Job) -> Result<Vec<f64>> {
+    /// The ranks, which the caller is about to sort.
+    pub(super) fn ranks(&self, pagerank: &PageRank, job: &Job) -> Result<Vec<f64>> {
+        self.check_weights(pagerank.is_weighted())?;
         let ranks = pagerank.run(&self.graph, job.progress())?;
         job.progress().begin("sorting ranks", "", None)?;
         Ok(ranks)
@@ -112,11 +112,13 @@ impl Network {
 
     /// `id`, `community`: numbered from 0 by falling size.
     pub fn communities(&self, leiden: &Leiden, job: &Job) -> Result<Table> {
+        self.check_weights(leiden.is_weighted())?;
         self.result(self.graph.nodes().collect(), [("community", integers(leiden.run(&self.graph, job.progress())?))])
     }
 
     /// `id`, `x`, `y`.
     pub fn layout(&self, layout: &ForceAtlas2, job: &Job) -> Result<Table> {
+        self.check_weights(layout.is_weighted())?;
         let positions = layout.run(&self.graph, job.progress())?;
         let [x, y] = [0, 1].map(|axis| floats(positions.iter().map(|position| position[axis])));
         self.result(self.graph.nodes().collect(), [("x", x), ("y", y)])
@@ -148,7 +150,8 @@ impl Network {
         let centre = self.node(id)?;
         let mut nodes = self.graph.neighbourhood(centre, hops, direction, None);
         if let Some(limit) = limit.filter(|&limit| nodes.len() > limit) {
-            nodes = self.graph.neighbourhood(centre, hops, direction, Some((limit, self.default_ranks(job)?)));
+            let ranks = as_numbers("rank", &self.computed("rank", job)?)?;
+            nodes = self.graph.neighbourhood(centre, hops, direction, Some((limit, &ranks)));
         }
         self.subgraph(&nodes)
     }

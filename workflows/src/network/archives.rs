@@ -14,7 +14,7 @@ use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Par
 use super::NetworkBuilder;
 use super::link_rows::{COLUMNS, LinkRows};
 use super::links::warn_if_none_kept;
-use crate::job::counted;
+use crate::job::{Cases, counted};
 use crate::table::{Input, Output, Table, TableWriter, push_row, send};
 use crate::{Error, Job, Result};
 
@@ -82,6 +82,11 @@ impl Archives {
         for path in paths {
             job.progress().begin(format!("opening {}", path.display()), "", None)?;
             let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
+            let mut skipped = Cases::default();
+            for part in archive.skipped() {
+                skipped.add(|| part.clone());
+            }
+            skipped.report(job, &path.display().to_string(), "part", "of meta.xml skipped");
             *uses.entry_ref(archive.name()).or_default() += 1;
             archives.push((path.clone(), archive));
         }
@@ -198,6 +203,13 @@ impl Archives {
                     "{}: {} with fewer fields than described, read as ending in empty ones; the first is {first}",
                     path.display(),
                     counted(report.short_rows, "row")
+                ));
+            }
+            if let Some(first) = &report.first_wide_row {
+                job.warn(format!(
+                    "{}: {} skipped, with more fields than the header; the first is {first}",
+                    path.display(),
+                    counted(report.wide_rows, "row")
                 ));
             }
             if report.orphans > 0 {

@@ -1,4 +1,4 @@
-//! Nodes' attributes: attached from tables, or worked out on demand.
+//! Nodes' attributes: attaching them from tables, and finding them by name.
 
 use std::sync::Arc;
 
@@ -8,15 +8,13 @@ use arrow_array::{Array, ArrayRef, Float64Array, UInt32Array};
 use arrow_schema::{DataType, Field};
 use arrow_select::take::take;
 use hashbrown::HashMap;
-use linkweave_linkgraph::{Leiden, Node, PageRank};
+use linkweave_linkgraph::Node;
 
-use super::{Column, Network, integers};
+use super::computed::{COMPUTED, MEASURES};
+use super::{Column, Network};
 use crate::job::{counted, quoted};
 use crate::table::{Decimals, Input, Role, Table, Texts, as_text, find_column, free_name, is_text, parse_number};
 use crate::{Error, Job, Result};
-
-/// Attributes that every graph has, unless a column of that name is attached.
-pub(crate) const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
 
 /// A table with a row for each of some nodes.
 pub(super) struct NodeTable {
@@ -112,6 +110,9 @@ impl Network {
             }
             name = free_name(&name, "_given", |taken| taken == name || self.attached(taken).is_some());
         }
+        // New numbers have a range of their own. Texts keep the colours that they had.
+        self.origins
+            .retain(|(old, before)| *old.name() != name || is_text(before.data_type()) && is_text(values.data_type()));
         let column =
             (Arc::new(field.with_name(&name).with_data_type(values.data_type().clone()).with_nullable(true)), values);
         match self.attributes.iter_mut().find(|(field, _)| *field.name() == name) {
@@ -125,27 +126,23 @@ impl Network {
         self.attributes.iter().find(|(field, _)| field.name() == name)
     }
 
-    /// An attached attribute, or `indegree`, `outdegree`, `degree`, `rank`, `community` or `component`,
-    /// worked out with default options.
+    /// An attached attribute, or else one that is worked out with default options: `indegree`, `outdegree`, `degree`,
+    /// `rank`, `community`, `component`, `betweenness`, `harmonic`, `hub`, `authority` or `core`.
     pub fn attribute(&self, name: &str, job: &Job) -> Result<Column> {
         let mut names = self.attribute_names();
-        names.extend(COMPUTED.into_iter().filter(|name| self.attached(name).is_none()).map(String::from));
+        names.extend(self.computed_names());
         let position = find_column("the graph's nodes", &names, name)?;
-        if let Some(attached) = self.attributes.get(position) {
-            return Ok(attached.clone());
+        match self.attributes.get(position) {
+            Some(attached) => Ok(attached.clone()),
+            None => Ok(Table::field(&names[position], self.computed(&names[position], job)?)),
         }
-        let graph = &self.graph;
-        let values = match names[position].as_str() {
-            "indegree" => integers(graph.indegrees()),
-            "outdegree" => integers(graph.outdegrees()),
-            "degree" => {
-                integers(graph.indegrees().into_iter().zip(graph.outdegrees()).map(|(a, b)| a.saturating_add(b)))
-            }
-            "rank" => Arc::new(Float64Array::from(self.default_ranks(job)?.to_vec())),
-            "community" => integers(Leiden::new().run(graph, job.progress())?),
-            _ => integers(graph.weak_components()),
-        };
-        Ok(Table::field(&names[position], values))
+    }
+
+    /// The names of the [attributes](Self::attribute) that would be worked out.
+    pub fn computed_names(&self) -> Vec<String> {
+        let computed = COMPUTED.into_iter().filter(|name| self.attached(name).is_none());
+        let measures = MEASURES.into_iter().filter(|name| self.called(name).is_none());
+        computed.chain(measures).map(String::from).collect()
     }
 
     /// An [`attribute`](Self::attribute) as a table of one column, for these nodes or all. Read `as_numbers`, it is
@@ -162,36 +159,26 @@ impl Network {
 
     /// An attribute as numbers, with minus infinity where a node has none.
     pub(super) fn scores(&self, name: &str, job: &Job) -> Result<Vec<f64>> {
-        let (_, values) = self.attribute(name, job)?;
-        if values.data_type().is_integer() || values.data_type().is_floating() {
-            let numbers = arrow_cast::cast(&values, &DataType::Float64)?;
-            let score = |number: Option<f64>| number.filter(|number| !number.is_nan()).unwrap_or(f64::NEG_INFINITY);
-            return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
-        }
-        let texts = as_text(&values)?;
-        let score = |text: &str| {
-            if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) }
-        };
-        texts
-            .iter()
-            .map(score)
-            .collect::<Result<_, _>>()
-            .map_err(|cause| Error::input(format!("the attribute {}", quoted(name)), cause))
-    }
-
-    pub(super) fn default_ranks(&self, job: &Job) -> Result<&[f64]> {
-        match self.default_ranks.get() {
-            Some(ranks) => Ok(ranks),
-            None => {
-                let ranks = PageRank::new().run(&self.graph, job.progress())?;
-                Ok(self.default_ranks.get_or_init(|| ranks))
-            }
-        }
+        as_numbers(name, &self.attribute(name, job)?.1)
     }
 }
 
+/// With minus infinity where there is no value. Numbers may be written as text.
+pub(super) fn as_numbers(name: &str, values: &ArrayRef) -> Result<Vec<f64>> {
+    if values.data_type().is_integer() || values.data_type().is_floating() {
+        let numbers = arrow_cast::cast(values, &DataType::Float64)?;
+        let score = |number: Option<f64>| number.filter(|number| !number.is_nan()).unwrap_or(f64::NEG_INFINITY);
+        return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
+    }
+    let texts = as_text(values)?;
+    let score =
+        |text: &str| if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) };
+    let scores = texts.iter().map(score).collect::<Result<_, _>>();
+    scores.map_err(|cause| Error::input(format!("the attribute {}", quoted(name)), cause))
+}
+
 /// The new values, with the old ones for nodes that have no row, in a type that holds both.
-fn keep_where_absent(old: &ArrayRef, new: ArrayRef, rows: &UInt32Array) -> Result<ArrayRef> {
+pub(super) fn keep_where_absent(old: &ArrayRef, new: ArrayRef, rows: &UInt32Array) -> Result<ArrayRef> {
     let common = match (old.data_type(), new.data_type()) {
         (old, new) if old == new && !is_text(old) => old.clone(),
         (old, new) if old.is_integer() && new.is_integer() => DataType::Int64,

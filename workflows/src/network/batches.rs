@@ -23,17 +23,22 @@ impl Sink for Columns {
         self.weights.append_value(weight);
         Ok(())
     }
+
+    fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), linkweave_linkgraph::Error> {
+        self.push(one, other, weight)?;
+        if one == other { Ok(()) } else { self.push(other, one, weight) }
+    }
 }
 
 /// Reads a table of links as a [`NetworkBuilder`](super::NetworkBuilder) does, in constant memory, and gives `emit`
-/// batches of `source`, `target` and `weight`.
+/// batches of `source`, `target` and `weight`. An undirected link has a row for each way.
 pub fn link_batches(
     input: Input,
     options: &LinkOptions,
     job: &Job,
     mut emit: impl FnMut(RecordBatch) -> Result<()> + Send,
 ) -> Result<()> {
-    LinkTable::open(input, options, job)?.read(job, |Columns { sources, targets, weights }| {
+    LinkTable::open(input, options, job)?.read(job, |Columns { sources, targets, weights }, _| {
         let columns: [ArrayRef; 3] =
             [Arc::new(sources.finish()), Arc::new(targets.finish()), Arc::new(weights.finish())];
         emit(RecordBatch::try_from_iter(["source", "target", "weight"].into_iter().zip(columns))?)

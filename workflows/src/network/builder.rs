@@ -1,10 +1,13 @@
 //! From links and nodes to a network.
 
+use arrow_array::BooleanArray;
 use arrow_schema::DataType;
-use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, LinkBatch};
+use arrow_select::filter::filter;
+use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, Link, LinkBatch};
 
 use super::Network;
 use super::attributes::NodeTable;
+use super::kept::KeptColumns;
 use super::links::{LinkOptions, LinkTable, Sink};
 use super::plain::IntegerLinks;
 use crate::table::Input;
@@ -17,6 +20,7 @@ pub struct NetworkBuilder {
     /// The type of every identifier column so far, if all are integers.
     pub(super) id_type: Option<DataType>,
     nodes: Option<NodeTable>,
+    kept: KeptColumns,
 }
 
 /// The links of one block of rows, in one form or the other.
@@ -30,6 +34,10 @@ impl Sink for Block {
     #[inline(always)]
     fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error> {
         self.texts.push(source, target, weight)
+    }
+
+    fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), linkgraph::Error> {
+        self.texts.push_undirected(one, other, weight)
     }
 
     fn integer_links(&mut self) -> Option<&mut Option<IntegerLinks>> {
@@ -60,13 +68,17 @@ impl NetworkBuilder {
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
-        table.read(job, |block: &mut Block| match block.integers.take() {
-            Some(links) => links.add_to(&mut self.graph),
-            None => Ok(self.graph.append(&mut block.texts)?),
+        let positions: Vec<_> = table.kept().map(|(name, data_type)| self.kept.position(name, data_type)).collect();
+        table.read(job, |block: &mut Block, cells| {
+            self.kept.append(cells, &positions, self.graph.links().len());
+            match block.integers.take() {
+                Some(links) => links.add_to(&mut self.graph),
+                None => Ok(self.graph.append(&mut block.texts)?),
+            }
         })
     }
 
-    /// The finished network.
+    /// The finished network. It is undirected if all its rows were.
     pub fn build(self, job: &Job) -> Result<Network> {
         self.finish(GraphBuilder::build, job)
     }
@@ -80,7 +92,11 @@ impl NetworkBuilder {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());
-        let network = Network::new(build(self.graph), id_type, Vec::new());
+        let links: Vec<_> = self.graph.links().take(if self.kept.is_empty() { 0 } else { usize::MAX }).collect();
+        let mut network = Network::new(build(self.graph), id_type, Vec::new());
+        if !self.kept.is_empty() {
+            network = with_kept(&network, links, self.kept)?;
+        }
         let Some(nodes) = self.nodes else { return Ok(network) };
         // The table's nodes came first.
         let rows = network.graph.nodes().map(|node| ((node as usize) < nodes.ids.len()).then_some(node));
@@ -100,4 +116,19 @@ impl NetworkBuilder {
         self.graph.integer_ids(id_type.is_integer());
         self.id_type = Some(id_type);
     }
+}
+
+/// `links` are as the builder had them: with no minus sign, and each way if they are undirected.
+fn with_kept(network: &Network, mut links: Vec<Link>, kept: KeptColumns) -> Result<Network> {
+    for &link in &kept.negative {
+        links[link].weight = -links[link].weight;
+    }
+    let is_listed = |link: &Link| network.graph.is_directed() || link.source <= link.target;
+    let listed: BooleanArray = links.iter().map(|link| Some(is_listed(link))).collect();
+    let mut columns = kept.finish(links.len());
+    for (_, values) in &mut columns {
+        *values = filter(values, &listed)?;
+    }
+    links.retain(is_listed);
+    network.with_link_table(links, columns)
 }

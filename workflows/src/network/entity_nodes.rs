@@ -5,8 +5,8 @@ use arrow_schema::DataType;
 use arrow_select::take::{take, take_record_batch};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
-use super::{Network, integers};
-use crate::join::Entities;
+use super::{Addresses, Network, integers};
+use crate::join::{Entities, EntityOptions};
 use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Job, Result};
 
@@ -16,6 +16,8 @@ pub(crate) struct EntityNodes {
     id_type: DataType,
     /// Each entity's first row.
     rows: RecordBatch,
+    /// The id and the prefixes of every row, and how those are read.
+    prefixes: (ArrayRef, ArrayRef, EntityOptions),
 }
 
 impl EntityNodes {
@@ -33,7 +35,14 @@ impl EntityNodes {
             None => integers(entities.first_rows().iter().copied()),
         };
         let id_type = Some(ids.data_type().clone()).filter(DataType::is_integer).unwrap_or(DataType::LargeUtf8);
-        Ok(Self { ids: as_text(&ids)?, id_type, rows })
+        let ids_of_rows = take(&ids, &UInt32Array::from(entities.entity_of_rows().to_vec()), None)?;
+        let prefixes =
+            (ids_of_rows, entities.rows().column(entities.prefix_column()).clone(), entities.prefix_options());
+        Ok(Self { ids: as_text(&ids)?, id_type, rows, prefixes })
+    }
+
+    pub fn has_integer_ids(&self) -> bool {
+        self.id_type.is_integer()
     }
 
     /// For a graph that will have other nodes too, whose identifiers are not numbers.
@@ -53,18 +62,35 @@ impl EntityNodes {
 
     /// Gives the entities their cells and their `internal_links`. The nodes after them get nulls.
     pub fn network(&self, graph: Graph, internal: impl IntoIterator<Item = f64>) -> Result<Network> {
-        let entity_count = self.rows.num_rows();
-        let rows: UInt32Array = graph.nodes().map(|node| ((node as usize) < entity_count).then_some(node)).collect();
-        let mut network = Network::new(graph, self.id_type.clone(), Vec::new());
-        let (internal_field, internal) = Table::field("internal_links", amounts(internal));
-        let fields = self.rows.schema_ref().fields();
-        for (field, values) in fields.iter().zip(self.rows.columns()).chain([(&internal_field, &internal)]) {
+        let mut network = self.with_cells(graph)?;
+        let (field, internal) = Table::field("internal_links", amounts(internal));
+        let internal = self.padded(&internal, network.graph())?;
+        network.set_attribute(field.as_ref().clone(), internal)?;
+        Ok(network)
+    }
+
+    /// The same with their cells alone.
+    pub fn with_cells(&self, graph: Graph) -> Result<Network> {
+        let (ids, prefixes, options) = self.prefixes.clone();
+        let mut network = Network::new(graph, self.id_type.clone(), Vec::new())
+            .with_addresses(Addresses::new(ids, prefixes, options));
+        for (field, values) in self.rows.schema_ref().fields().iter().zip(self.rows.columns()) {
             if field.name() == "id" && as_text(values)?.iter().eq(self.ids.iter()) {
                 continue;
             }
-            let values: ArrayRef = if rows.len() == entity_count { values.clone() } else { take(values, &rows, None)? };
+            let values = self.padded(values, network.graph())?;
             network.set_attribute(field.as_ref().clone(), values)?;
         }
         Ok(network)
+    }
+
+    /// The entities' values, and then a null for each other node.
+    fn padded(&self, values: &ArrayRef, graph: &Graph) -> Result<ArrayRef> {
+        let entity_count = self.rows.num_rows();
+        if graph.node_count() == entity_count {
+            return Ok(values.clone());
+        }
+        let rows: UInt32Array = graph.nodes().map(|node| ((node as usize) < entity_count).then_some(node)).collect();
+        Ok(take(values, &rows, None)?)
     }
 }

@@ -2,33 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use arrow_array::Array;
-use linkweave_linkgraph::ForceAtlas2;
-use linkweave_linkgraph::formats::{write_gexf, write_graphml};
-
 use super::analysis::floats;
-use super::groups::number_by_size;
-use super::{Column, LinkOptions, Network, NetworkBuilder, xml};
-use crate::table::{Input, Output, Table, guard_formulas, text_array};
+use super::picture::color_column;
+use super::{Column, LinkOptions, Look, Network, NetworkBuilder, xml};
+use crate::table::{Input, Output, Table, free_name, guard_formulas, text_array};
 use crate::{Error, Job, Result};
-
-/// Paul Tol's "muted" scheme, which colour-blind readers can tell apart. Further groups are grey.
-pub const PALETTE: [&str; 9] =
-    ["#cc6677", "#332288", "#ddcc77", "#117733", "#88ccee", "#882255", "#44aa99", "#999933", "#aa4499"];
-const GREY: &str = "#bbbbbb";
-/// Beyond this, a layout takes minutes and is made only when asked for.
-const MAX_NODES_FOR_DEFAULT_LAYOUT: usize = 20_000;
-
-/// How nodes look in a GEXF file. By default `x`, `y`, `color` and `size` attributes are used where the nodes have them.
-#[derive(Debug, Clone, Default)]
-pub struct Look {
-    /// The attribute whose values get a colour each; else `community`.
-    pub color: Option<String>,
-    /// The numeric attribute that sizes follow; else `indegree`.
-    pub size: Option<String>,
-    /// Whether to work out positions for nodes that have none; else yes, up to 20,000 nodes.
-    pub layout: Option<bool>,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Format {
@@ -52,36 +30,35 @@ impl Format {
 impl Network {
     /// Reads GEXF or GraphML by the file's extension, or else a table of links, with the table of nodes that
     /// [`write`](Self::write) puts beside it if that is there.
+    ///
+    /// The graph is undirected if all the file's edges are. Links keep their attributes, unless they come from a table
+    /// that has no nodes beside it. A negative weight is an error only where the weights are used.
     pub fn read(path: &Path, job: &Job) -> Result<Self> {
         if matches!(Format::of(path), Some(Format::Gexf | Format::GraphMl)) {
             return xml::read(path, job);
         }
-        let mut builder = match nodes_path(path) {
-            nodes if nodes.is_file() => NetworkBuilder::with_nodes(Input::path(nodes), None, job)?,
-            _ => NetworkBuilder::new(),
+        let nodes = nodes_path(path);
+        let options = LinkOptions { keep_all: nodes.is_file(), allow_negative: true, ..LinkOptions::default() };
+        let mut builder = match nodes.is_file() {
+            true => NetworkBuilder::with_nodes(Input::path(nodes), None, job)?,
+            false => NetworkBuilder::new(),
         };
-        builder.add_links(Input::path(path), &LinkOptions::default(), job)?;
+        builder.add_links(Input::path(path), &options, job)?;
         builder.build(job)?.with_formulas_guarded(false)
     }
 
     /// Writes `.gexf`, `.graphml`, or `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
     ///
     /// `net.csv` gets the links and `net.nodes.csv` the nodes. There, an attribute that a spreadsheet would
-    /// run as a formula gets an apostrophe before it, which [`read`](Self::read) takes off.
+    /// run as a formula gets an apostrophe before it, which [`read`](Self::read) takes off. Undirected links get
+    /// Gephi's column `Type`. The look is for GEXF.
     pub fn write(&self, path: &Path, look: &Look, job: &Job) -> Result<()> {
         match Format::of(path) {
-            Some(Format::Gexf) => xml::write(
-                &self.with_look(look, job)?,
-                path,
-                |graph, attributes, out| write_gexf(graph, attributes, out),
-                job,
-            ),
-            Some(Format::GraphMl) => {
-                xml::write(self, path, |graph, attributes, out| write_graphml(graph, attributes, out), job)
-            }
+            Some(Format::Gexf) => xml::write(&self.with_look(look, job)?, path, |writer, out| writer.gexf(out), job),
+            Some(Format::GraphMl) => xml::write(self, path, |writer, out| writer.graphml(out), job),
             Some(Format::Table) => Output::file(path)?.fill(|out, format| {
-                format.write_table(&self.links()?, out)?;
                 let guarded = self.with_formulas_guarded(true)?;
+                format.write_table(&guarded.links_with_types()?, out)?;
                 Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
             None => {
@@ -90,45 +67,58 @@ impl Network {
         }
     }
 
-    fn with_formulas_guarded(&self, guarded: bool) -> Result<Self> {
-        let guard = |(field, values): &Column| Ok(Table::field(field.name(), guard_formulas(values, guarded)?));
-        Ok(Self { attributes: self.attributes.iter().map(guard).collect::<Result<_>>()?, ..self.clone() })
+    fn links_with_types(&self) -> Result<Table> {
+        let links = self.links()?;
+        if self.graph.is_directed() {
+            return Ok(links);
+        }
+        let links = links.to_batch()?;
+        let mut columns: Vec<_> = links.schema().fields().iter().cloned().zip(links.columns().to_vec()).collect();
+        // Any letter case will do, and the links may have an attribute of this name.
+        let name = ["Type", "TYPE", "type"].into_iter().find(|name| links.column_by_name(name).is_none());
+        let types = text_array(std::iter::repeat_n("Undirected", links.num_rows()));
+        columns.insert(3, Table::field(name.unwrap_or("TYpe"), types));
+        Table::from_fields(columns)
     }
 
-    /// The network with `x`, `y`, `color` and `size` attributes.
+    fn with_formulas_guarded(&self, guarded: bool) -> Result<Self> {
+        let guard = |(field, values): &Column| Ok(Table::field(field.name(), guard_formulas(values, guarded)?));
+        let attributes = self.attributes.iter().map(guard).collect::<Result<_>>()?;
+        let network = Self { attributes, ..self.clone() };
+        let Some(own) = &self.link_attributes else { return Ok(network) };
+        network.with_link_table(own.links().collect(), own.columns()?.iter().map(guard).collect::<Result<_>>()?)
+    }
+
+    /// The network with the `x`, `y`, `color` and `size` of its picture, where it lacks them or others are asked for.
     fn with_look(&self, look: &Look, job: &Job) -> Result<Self> {
+        let lacks = |name: &str| self.attached(name).is_none();
+        let needs_positions = lacks("x") && lacks("y");
+        let layout = if needs_positions { look.layout } else { Some(false) };
+        let picture = self.picture(None, &Look { layout, ..look.clone() }, job)?;
         let mut added = Vec::new();
-        let lacks = |name| self.attached(name).is_none();
-        if lacks("x") && lacks("y") && look.layout.unwrap_or(self.graph.node_count() <= MAX_NODES_FOR_DEFAULT_LAYOUT) {
-            let positions = ForceAtlas2::new().run(&self.graph, job.progress())?;
-            added.extend(
-                [("x", 0), ("y", 1)]
-                    .map(|(name, axis)| Table::field(name, floats(positions.iter().map(|at| at[axis])))),
-            );
+        if let Some(positions) = picture.positions.filter(|_| needs_positions) {
+            added.push(Table::field("x", floats(positions.iter().map(|position| position[0]))));
+            added.push(Table::field("y", floats(positions.iter().map(|position| position[1]))));
         }
-        if let Some(name) = look.color.as_deref().or(lacks("color").then_some("community")) {
-            let attribute = self.attribute(name, job)?;
-            let (groups, labels) = number_by_size(&attribute.1)?;
-            let mut palette = PALETTE.into_iter();
-            let colors: Vec<_> = (0..labels.len())
-                .map(|group| labels.is_valid(group).then(|| palette.next()).flatten().unwrap_or(GREY))
-                .collect();
-            added.extend([
-                attribute,
-                Table::field("color", text_array(groups.iter().map(|&group| colors[group as usize]))),
-            ]);
+        if look.color.is_some() || lacks("color") {
+            let attribute = self.attribute(&picture.coloring.attribute, job)?;
+            added.extend(Some(attribute).filter(|(field, _)| lacks(field.name())));
+            added.push(Table::field("color", color_column(&picture.coloring.colors)));
         }
-        if let Some(name) = look.size.as_deref().or(lacks("size").then_some("indegree")) {
-            let scores = self.scores(name, job)?;
-            let most = scores.iter().fold(f64::MIN_POSITIVE, |most, &score| most.max(score));
-            // A node's area follows its score.
-            added.push(Table::field(
-                "size",
-                floats(scores.iter().map(|score| 3.0 + 27.0 * (score.max(0.0) / most).sqrt())),
-            ));
+        if look.size.is_some() || look.node_scale.is_some() || lacks("size") {
+            added.push(Table::field("size", floats(picture.radii)));
         }
+
+        let was_drawn = self.given_positions().is_some();
         let mut network = self.clone();
-        added.into_iter().try_for_each(|(field, values)| network.set_attribute(field.as_ref().clone(), values))?;
+        for (field, values) in added {
+            // A `size` or a `color` that comes with no positions is the user's data, and must not be lost.
+            if let Some((_, given)) = self.attached(field.name()).filter(|_| !was_drawn) {
+                let name = free_name(field.name(), "_given", |name| network.attached(name).is_some());
+                network.attributes.push(Table::field(&name, given.clone()));
+            }
+            network.set_attribute(field.as_ref().clone(), values)?;
+        }
         Ok(network)
     }
 }

@@ -20,7 +20,7 @@ pub struct GroupTables {
     pub groups: Table,
     /// `source`, `target`, `observed`, `expected`, `density`.
     pub links: Table,
-    /// Standard directed modularity.
+    /// Standard modularity, directed if the graph is.
     pub modularity: f64,
 }
 
@@ -31,20 +31,53 @@ impl Network {
     /// A node's identifier is its entity's id, or else the position of the entity's first row. Its
     /// attributes are that row's cells, and `internal_links`.
     pub fn group_by(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
+        self.check_weights(true)?;
         let nodes = EntityNodes::new(entities, job)?;
+        let entity_of = self.entities_of(entities, &self.graph.nodes().collect::<Vec<_>>(), job)?;
+        let grouped = self.graph.group_by(nodes.builder()?, &entity_of)?;
+        let mut network = nodes.network(grouped.graph, grouped.internal)?;
+        if self.link_attributes.is_some() {
+            network = network.with_links_of(self, self.graph.is_directed(), |_, link| {
+                let ends = [entity_of[link.source as usize]?, entity_of[link.target as usize]?];
+                (ends[0] != ends[1]).then_some(ends)
+            })?;
+        }
+        Ok((network, grouped.dropped))
+    }
+
+    /// For each node, its entity, if it is among these and has one.
+    pub(super) fn entities_of(&self, entities: &Entities, nodes: &[Node], job: &Job) -> Result<Vec<Option<Node>>> {
         job.progress().begin("matching pages", "", None)?;
-        let urls: Vec<_> = self.graph.ids().iter().collect();
+        let urls: Vec<_> = nodes.iter().map(|&node| self.graph.ids().get(node)).collect();
         let entities_of = |urls| entities.matcher().find_each(urls).map(|row| Some(entities.entity_of_rows()[row?]));
-        let entity_of: Vec<Option<Node>> = urls.par_chunks(1 << 12).flat_map_iter(entities_of).collect();
+        let found: Vec<_> = urls.par_chunks(1 << 12).flat_map_iter(entities_of).collect();
         drop(urls);
         job.progress().check()?;
+        let mut entity_of = vec![None; self.graph.node_count()];
+        for (&node, entity) in nodes.iter().zip(found) {
+            entity_of[node as usize] = entity;
+        }
+        Ok(entity_of)
+    }
 
-        let grouped = self.graph.group_by(nodes.builder()?, &entity_of)?;
-        Ok((nodes.network(grouped.graph, grouped.internal)?, grouped.dropped))
+    /// The share of [shuffles](linkweave_linkgraph::Graph::modularity_p_value) of an attribute among the nodes whose
+    /// groups have as high a modularity as the real ones.
+    pub fn modularity_p_value(
+        &self,
+        attribute: &str,
+        weighted: bool,
+        permutations: usize,
+        seed: u64,
+        job: &Job,
+    ) -> Result<f64> {
+        self.check_weights(weighted)?;
+        let (group_of, _) = number_by_size(&self.attribute(attribute, job)?.1)?;
+        Ok(self.graph.modularity_p_value(&group_of, weighted, permutations, seed, job.progress())?)
     }
 
     /// Compares the groups that an attribute's values make. Nodes with no value form a group too.
     pub fn group_stats(&self, attribute: &str, weighted: bool, job: &Job) -> Result<GroupTables> {
+        self.check_weights(weighted)?;
         let (_, values) = self.attribute(attribute, job)?;
         let (group_of, labels) = number_by_size(&values)?;
         let stats = self.graph.group_stats(&group_of, weighted);

@@ -3,17 +3,19 @@
 use arrow_schema::DataType;
 use linkweave_linkgraph::{self as linkgraph, trim_id};
 
+use super::kept::KeptCells;
 use super::plain::{IntegerLinks, plain_weights};
 use crate::job::{Cases, quoted};
 use crate::table::{
-    Batch, Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Selection, Signs, as_text, is_list, is_text,
-    item_type, parse_number,
+    Batch, Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Selection, Signs, as_text, find_column, is_list,
+    is_text, item_type, parse_number,
 };
 use crate::{Error, Job, Result};
 
 /// How to read a table of links. A column that is not named is found by its usual names.
 ///
-/// A row whose source or target is a list gives a link for each item. A row whose `Type` is `Undirected` in any letter case, as in Gephi's edge tables, becomes a link each way.
+/// A row whose source or target is a list gives a link for each item. A row whose `Type` is `Undirected` in any letter
+/// case, as in Gephi's edge tables, is an undirected link. An edge list of SNAP's needs no header.
 #[derive(Debug, Clone, Default)]
 pub struct LinkOptions {
     /// The column of the links' starts: usually `source`, `start_id` or `from`.
@@ -26,6 +28,14 @@ pub struct LinkOptions {
     pub ignore_weights: bool,
     /// Keeps only the rows whose `link_rel` is one of these.
     pub relations: Option<Vec<String>>,
+    /// Takes every row as directed, whatever its `Type`. Set it before [`to_undirected`](super::Network::to_undirected).
+    pub ignore_types: bool,
+    /// The columns to keep as the links' attributes.
+    pub keep: Vec<String>,
+    /// Keeps every column that has no other use.
+    pub keep_all: bool,
+    /// Reads a negative weight, which is then an error only where the weights are used.
+    pub allow_negative: bool,
 }
 
 /// The positions of a link table's columns.
@@ -42,11 +52,15 @@ pub struct LinkColumns {
     pub relation: Option<usize>,
     /// The columns of text called `Type`, in which `Undirected` marks a row that goes both ways.
     pub types: Vec<usize>,
+    /// The columns to keep as attributes.
+    pub kept: Vec<usize>,
 }
 
 /// Where one thread puts the links of a block of rows.
 pub(super) trait Sink: Default {
     fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), linkgraph::Error>;
+
+    fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), linkgraph::Error>;
 
     /// Where to put the block's links whole if they are between integers, unless the sink wants text.
     fn integer_links(&mut self) -> Option<&mut Option<IntegerLinks>> {
@@ -57,6 +71,7 @@ pub(super) trait Sink: Default {
 #[derive(Default)]
 struct Piece<S> {
     sink: S,
+    cells: KeptCells,
     kept: usize,
     incomplete: Cases,
     signs: Signs,
@@ -105,7 +120,7 @@ impl<S: Sink> Piece<S> {
 pub(super) struct LinkTable<'o> {
     reader: Reader,
     pub columns: LinkColumns,
-    relations: Option<&'o [String]>,
+    options: &'o LinkOptions,
 }
 
 impl<'o> LinkTable<'o> {
@@ -113,17 +128,19 @@ impl<'o> LinkTable<'o> {
         let source = Role::new(
             "the links' sources",
             options.source.as_deref(),
-            &[&["source", "startid", "from", "src", "sourceid"]],
-        );
+            &[&["source", "startid", "from", "src", "sourceid"], &["fromnodeid", "node1", "id1", "numericid1"]],
+        )
+        .of_ends();
         let target = Role::new(
             "the links' targets",
             options.target.as_deref(),
-            &[&["target", "endid", "to", "dst", "targetid"]],
-        );
-        let others: Vec<_> = options.weight.as_deref().into_iter().collect();
+            &[&["target", "endid", "to", "dst", "targetid"], &["tonodeid", "node2", "id2", "numericid2"]],
+        )
+        .of_ends();
+        let others: Vec<_> = options.weight.iter().chain(&options.keep).map(String::as_str).collect();
         let reader = input.open_for(Request { others: &others, ..Request::of(&[source, target]) }, job)?;
         let columns = LinkColumns::find(&reader.layout, source, target, options)?;
-        let table = Self { reader, columns, relations: options.relations.as_deref() };
+        let table = Self { reader, columns, options };
         for column in [table.columns.source, table.columns.target] {
             let layout = &table.reader.layout;
             if item_type(layout.data_type(column)).is_nested() {
@@ -133,15 +150,41 @@ impl<'o> LinkTable<'o> {
             }
         }
         let layout = &table.reader.layout;
-        if let Some(weight) = table.columns.weight.filter(|&column| is_list(layout.data_type(column))) {
-            let parents = &layout.nesting[weight].parents;
+        for &column in table.columns.weight.iter().chain(&table.columns.kept) {
+            let parents = &layout.nesting[column].parents;
             let is_beside = |end: usize| !parents.is_empty() && layout.nesting[end].parents.starts_with(parents);
-            if !is_beside(table.columns.source) && !is_beside(table.columns.target) {
-                let cause = "the weights are lists, and nothing says which is whose: give each link a row or a record";
+            let is_beside = is_beside(table.columns.source) || is_beside(table.columns.target);
+            if is_list(layout.data_type(column)) && !is_beside {
+                let is_weight = table.columns.weight == Some(column);
+                let cells = if is_weight {
+                    "weights".to_owned()
+                } else {
+                    format!("cells of {}", quoted(&layout.columns[column]))
+                };
+                let cause =
+                    format!("the {cells} are lists, and nothing says which is whose: give each link a row or a record");
                 return Err(Error::input(&layout.name, cause));
             }
         }
+        let is_unread = |column| table.columns.weight.is_none() && !table.columns.kept.contains(&column);
+        if !options.ignore_weights && layout.columns.iter().take(3).eq(["source", "target", "column_3"]) && is_unread(2)
+        {
+            job.warn(format!(
+                "{}: the third column has no name, and is not read; if it holds weights, name it as \"column_3\"",
+                layout.name
+            ));
+        }
         Ok(table)
+    }
+
+    /// The names and the types of the columns to keep.
+    pub fn kept(&self) -> impl Iterator<Item = (&str, &DataType)> {
+        let layout = &self.reader.layout;
+        self.columns.kept.iter().map(|&column| {
+            let data_type = item_type(layout.data_type(column));
+            let data_type = if is_text(data_type) { &DataType::LargeUtf8 } else { data_type };
+            (layout.schema.field(column).name().as_str(), data_type)
+        })
     }
 
     pub fn end_types(&self) -> [&DataType; 2] {
@@ -165,15 +208,22 @@ impl<'o> LinkTable<'o> {
             && self.columns.weight.is_none_or(is_number)
             && self.columns.relation.is_none()
             && self.columns.types.is_empty()
+            && self.columns.kept.is_empty()
     }
 
-    /// `take` must empty each sink. Rows that lack an end are skipped, and reported in one warning.
-    pub fn read<S: Sink>(self, job: &Job, mut take: impl FnMut(&mut S) -> Result<()> + Send) -> Result<()> {
+    /// `take` must empty each sink and its cells. Rows that lack an end are skipped, and reported in one warning.
+    pub fn read<S: Sink>(
+        self,
+        job: &Job,
+        mut take: impl FnMut(&mut S, &mut KeptCells) -> Result<()> + Send,
+    ) -> Result<()> {
         let list_ends =
             [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
         let is_plain = self.is_plain();
         let float_ends = self.end_types().map(DataType::is_floating);
-        let (layout, Self { reader, columns, relations }) = (self.reader.layout.clone(), self);
+        let (layout, Self { reader, columns, options }) = (self.reader.layout.clone(), self);
+        let relations = options.relations.as_deref();
+        let notes_cells = options.allow_negative || !columns.kept.is_empty();
         let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));
         let visit = |piece: &mut Piece<S>, row: &Row<'_>| {
             let (source, target) = (trim_id(row.cell(columns.source)), trim_id(row.cell(columns.target)));
@@ -203,9 +253,18 @@ impl<'o> LinkTable<'o> {
                 piece.signs.note(row.number, row.cell(column));
             }
             piece.kept += 1;
-            piece.sink.push(source, target, weight).map_err(|error| layout.fault(row.number, error))?;
-            if columns.is_undirected(row) && source != target {
-                piece.sink.push(target, source, weight).map_err(|error| layout.fault(row.number, error))?;
+            let is_negative = options.allow_negative && weight < 0.0;
+            let weight = if is_negative { -weight } else { weight };
+            let is_undirected = columns.is_undirected(row);
+            let pushed = match is_undirected {
+                true => piece.sink.push_undirected(source, target, weight),
+                false => piece.sink.push(source, target, weight),
+            };
+            pushed.map_err(|error| layout.fault(row.number, error))?;
+            if notes_cells {
+                for _way in 0..1 + usize::from(is_undirected && source != target) {
+                    piece.cells.push(columns.kept.iter().map(|&column| row.cell(column)), is_negative);
+                }
             }
             Ok(())
         };
@@ -213,6 +272,7 @@ impl<'o> LinkTable<'o> {
         only.extend(columns.weight);
         only.extend(columns.relation);
         only.extend(&columns.types);
+        only.extend(&columns.kept);
         only.sort_unstable();
         only.dedup();
         let mut incomplete = Cases::default();
@@ -222,7 +282,7 @@ impl<'o> LinkTable<'o> {
             incomplete.absorb(&mut piece.incomplete);
             signs.absorb(&mut piece.signs);
             kept += std::mem::take(&mut piece.kept);
-            take(&mut piece.sink)
+            take(&mut piece.sink, &mut piece.cells)
         };
         if is_plain {
             let position = |column| only.partition_point(|&other| other < column);
@@ -277,13 +337,27 @@ impl LinkColumns {
                 types.push(column);
             }
         }
-        Ok(Self {
-            source,
-            target,
-            weight: if options.ignore_weights { None } else { weight.find_optional(&layout.name, &layout.columns)? },
-            relation: options.relations.as_ref().map(|_| layout.find(relation)).transpose()?,
-            types,
-        })
+        let weight = if options.ignore_weights { None } else { weight.find_optional(&layout.name, &layout.columns)? };
+        let mut kept = Vec::new();
+        for name in &options.keep {
+            let column = find_column(&layout.name, &layout.columns, name)?;
+            if !kept.contains(&column) {
+                kept.push(column);
+            }
+        }
+        if options.keep_all {
+            let is_direction = |cell: &str| ["directed", "undirected"].contains(&cell.trim().to_lowercase().as_str());
+            let has_a_use = |column: usize| {
+                [Some(source), Some(target), weight].contains(&Some(column))
+                    || types.contains(&column) && layout.first_cells(column).all(is_direction)
+            };
+            kept = (0..layout.columns.len()).filter(|&column| !has_a_use(column)).collect();
+        }
+        if options.ignore_types {
+            types.clear();
+        }
+        let relation = options.relations.as_ref().map(|_| layout.find(relation)).transpose()?;
+        Ok(Self { source, target, weight, relation, types, kept })
     }
 
     /// Gephi's own rule: any other word leaves a row directed, so a `type` that means something else does no harm.

@@ -1,4 +1,4 @@
-//! A graph with typed node attributes, read from tables and giving tables.
+//! A graph with typed attributes, read from tables and giving tables.
 
 mod analysis;
 #[cfg(feature = "dwca")]
@@ -7,39 +7,52 @@ mod attributes;
 mod batches;
 mod builder;
 mod common_crawl;
+mod computed;
 pub(crate) mod entity_nodes;
 #[cfg(feature = "formats")]
 mod files;
 mod groups;
+mod kept;
+mod link_attributes;
 #[cfg(feature = "dwca")]
 mod link_rows;
 mod links;
+mod lookup;
+mod measures;
+mod palette;
+mod picture;
 mod plain;
+mod scales;
+mod two_mode;
 #[cfg(feature = "formats")]
 mod xml;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{ArrayRef, Int64Array, UInt32Array, UInt64Array};
 use arrow_schema::{DataType, FieldRef};
 use arrow_select::take::take;
-use linkweave_linkgraph::{Graph, Node};
+use linkweave_linkgraph::{Graph, Link, Node};
 
-use crate::job::quoted;
-use crate::table::{Table, Texts, amounts, as_text};
-use crate::{Error, Result};
+use crate::Result;
+use crate::table::{Table, amounts};
 #[cfg(feature = "dwca")]
 pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
-#[cfg(feature = "corpus")]
-pub(crate) use attributes::COMPUTED;
 pub use batches::{link_batches, link_columns};
 pub use builder::NetworkBuilder;
 pub use common_crawl::CommonCrawlGraph;
-#[cfg(feature = "formats")]
-pub use files::{Look, PALETTE};
+#[cfg(feature = "corpus")]
+pub(crate) use computed::COMPUTED;
 pub use groups::GroupTables;
+use link_attributes::LinkAttributes;
 pub use links::{LinkColumns, LinkOptions};
+pub(crate) use lookup::Addresses;
+pub use measures::ConsensusTable;
+pub use palette::{Color, PALETTE, Palette, STATUS_COLORS};
+pub use picture::{Look, Picture};
+pub use scales::{Coloring, Key};
+pub use two_mode::TwoMode;
 
 /// How many identifiers to bring into the cache at once.
 const PREFETCHED: usize = 128;
@@ -47,14 +60,20 @@ const PREFETCHED: usize = 128;
 /// A named, typed column with a value for each node.
 type Column = (FieldRef, ArrayRef);
 
-/// A [`Graph`] and its nodes' attributes. Cloning one is cheap, and no method changes it.
+/// A [`Graph`], with the attributes of its nodes and its links. Cloning one is cheap, and no method changes it.
 #[derive(Debug, Clone)]
 pub struct Network {
     graph: Arc<Graph>,
     /// The type in which identifiers are given back: text, or the integers that they came as.
     id_type: DataType,
     attributes: Vec<Column>,
-    default_ranks: Arc<OnceLock<Vec<f64>>>,
+    link_attributes: Option<Arc<LinkAttributes>>,
+    /// Attributes as they were in the network that this one was cut from, so that values keep their colours.
+    origins: Vec<Column>,
+    /// If the nodes are entities.
+    addresses: Option<Arc<Addresses>>,
+    two_mode: Option<TwoMode>,
+    cache: Arc<computed::Cache>,
 }
 
 impl From<Graph> for Network {
@@ -65,7 +84,20 @@ impl From<Graph> for Network {
 
 impl Network {
     pub(crate) fn new(graph: Graph, id_type: DataType, attributes: Vec<Column>) -> Self {
-        Self { graph: Arc::new(graph), id_type, attributes, default_ranks: Arc::default() }
+        Self {
+            graph: Arc::new(graph),
+            id_type,
+            attributes,
+            link_attributes: None,
+            origins: Vec::new(),
+            addresses: None,
+            two_mode: None,
+            cache: Arc::default(),
+        }
+    }
+
+    pub(crate) fn with_addresses(self, addresses: Addresses) -> Self {
+        Self { addresses: Some(Arc::new(addresses)), ..self }
     }
 
     /// The graph itself.
@@ -78,48 +110,23 @@ impl Network {
         self.attributes.iter().map(|(field, _)| field.name().clone()).collect()
     }
 
-    /// The node with this identifier.
-    pub fn node(&self, id: &str) -> Result<Node> {
-        self.graph.ids().find(id).ok_or_else(|| no_such_node(id))
-    }
-
-    /// The nodes with the identifiers in a column.
-    pub fn nodes_named(&self, chunks: &[ArrayRef]) -> Result<Vec<Node>> {
-        let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
-        self.nodes_with_ids(texts.iter().flat_map(Texts::iter))
-    }
-
-    /// The nodes with these identifiers.
-    pub fn nodes_with_ids<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Node>> {
-        let ids: Vec<_> = ids.into_iter().collect();
-        let found = self.graph.ids().find_all(ids.iter().copied());
-        found.into_iter().zip(ids).map(|(node, id)| node.ok_or_else(|| no_such_node(id))).collect()
-    }
-
     /// `id`, `indegree`, `outdegree`, then the attributes.
     pub fn nodes(&self) -> Result<Table> {
         let id = Table::field("id", self.ids(self.graph.nodes())?);
         Table::from_fields([id].into_iter().chain(self.degrees()).chain(self.attributes.iter().cloned()))
     }
 
-    /// `source`, `target`, `weight`.
+    /// `source`, `target`, `weight`, then the links' attributes. An undirected link has one row. Two nodes have a row
+    /// for each distinct set of attributes.
     pub fn links(&self) -> Result<Table> {
         let (sources, targets, weights) = self.link_columns();
-        Table::from_columns([
-            ("source", self.ids(sources.into_iter())?),
-            ("target", self.ids(targets.into_iter())?),
-            ("weight", amounts(weights)),
-        ])
+        self.link_table(self.ids(sources.into_iter())?, self.ids(targets.into_iter())?, weights)
     }
 
     /// As [`links`](Self::links), with the nodes' positions in [`nodes`](Self::nodes) in place of their identifiers.
     pub fn numbered_links(&self) -> Result<Table> {
         let (sources, targets, weights) = self.link_columns::<i64>();
-        Table::from_columns([
-            ("source", Arc::new(Int64Array::from(sources)) as ArrayRef),
-            ("target", Arc::new(Int64Array::from(targets))),
-            ("weight", amounts(weights)),
-        ])
+        self.link_table(Arc::new(Int64Array::from(sources)), Arc::new(Int64Array::from(targets)), weights)
     }
 
     /// `id` alone.
@@ -129,25 +136,62 @@ impl Network {
 
     /// These nodes, in this order, with their attributes and the links among them.
     pub fn subgraph(&self, nodes: &[Node]) -> Result<Self> {
-        let mut seen = vec![false; self.graph.node_count()];
+        let mut places = vec![None; self.graph.node_count()];
         let mut distinct = Vec::with_capacity(nodes.len());
         for &node in nodes {
-            if !seen[node as usize] {
-                seen[node as usize] = true;
+            if places[node as usize].is_none() {
+                places[node as usize] = Some(distinct.len() as Node);
                 distinct.push(node);
             }
         }
-        let nodes = UInt32Array::from(distinct);
-        let attributes = self.attributes.iter().map(|(field, array)| Ok((field.clone(), take(array, &nodes, None)?)));
-        Ok(Self::new(self.graph.subgraph(nodes.values()), self.id_type.clone(), attributes.collect::<Result<_>>()?))
+        let part = self.of_nodes(self.graph.subgraph(&distinct), &distinct)?;
+        if self.link_attributes.is_none() {
+            return Ok(part);
+        }
+        let ends = |_, link: Link| Some([places[link.source as usize]?, places[link.target as usize]?]);
+        part.with_links_of(self, self.graph.is_directed(), ends)
+    }
+
+    /// Another graph of the same nodes, whose links have no attributes.
+    fn with_graph(&self, graph: Graph) -> Self {
+        Self { graph: Arc::new(graph), link_attributes: None, cache: Arc::default(), ..self.clone() }
+    }
+
+    /// The same for a graph of some of the nodes.
+    fn of_nodes(&self, graph: Graph, nodes: &[Node]) -> Result<Self> {
+        let rows = UInt32Array::from(nodes.to_vec());
+        let mut part = self.with_graph(graph);
+        for (field, values) in &mut part.attributes {
+            if self.origin(field.name()).is_none() {
+                part.origins.push((field.clone(), values.clone()));
+            }
+            *values = take(values, &rows, None)?;
+        }
+        Ok(part)
+    }
+
+    fn origin(&self, name: &str) -> Option<&ArrayRef> {
+        self.origins.iter().find(|(field, _)| field.name() == name).map(|(_, values)| values)
     }
 
     /// The sources, the targets and the weights.
     fn link_columns<T: From<Node>>(&self) -> (Vec<T>, Vec<T>, Vec<f64>) {
         let count = self.graph.link_count();
         let mut columns = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
-        columns.extend(self.graph.links().map(|link| (link.source.into(), link.target.into(), link.weight)));
+        let cells = |link: Link| (link.source.into(), link.target.into(), link.weight);
+        match &self.link_attributes {
+            Some(attributes) => columns.extend(attributes.links().map(cells)),
+            None => columns.extend(self.graph.links().map(cells)),
+        }
         columns
+    }
+
+    fn link_table(&self, sources: ArrayRef, targets: ArrayRef, weights: Vec<f64>) -> Result<Table> {
+        let own = [("source", sources), ("target", targets), ("weight", amounts(weights))];
+        let attributes = self.link_attributes.as_ref().map(|attributes| attributes.columns()).transpose()?;
+        Table::from_fields(
+            own.map(|(name, array)| Table::field(name, array)).into_iter().chain(attributes.unwrap_or_default()),
+        )
     }
 
     fn degrees(&self) -> [Column; 2] {
@@ -189,13 +233,19 @@ impl Network {
     }
 
     fn names(&self) -> Option<&Column> {
-        let called = |fits: fn(&str) -> bool| self.attributes.iter().find(|(field, _)| fits(field.name()));
-        called(|name| name == "name").or_else(|| called(|name| name.eq_ignore_ascii_case("name")))
+        self.called("name")
     }
-}
 
-fn no_such_node(id: &str) -> Error {
-    Error::Argument(format!("the graph has no node {}", quoted(id)))
+    /// The attribute by which people know the nodes.
+    fn labels(&self) -> Option<&Column> {
+        ["name", "label", "title"].into_iter().find_map(|name| self.called(name))
+    }
+
+    /// The attribute of this name, or else of this name in other letter case.
+    fn called(&self, name: &str) -> Option<&Column> {
+        self.attached(name)
+            .or_else(|| self.attributes.iter().find(|(field, _)| field.name().eq_ignore_ascii_case(name)))
+    }
 }
 
 fn integers(values: impl IntoIterator<Item = u32>) -> ArrayRef {

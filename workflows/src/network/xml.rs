@@ -9,41 +9,54 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, LargeStringArray};
 use arrow_cast::cast;
 use arrow_schema::DataType;
-use linkweave_linkgraph::formats::{self, Attribute, Values};
-use linkweave_linkgraph::{self as linkgraph, Graph, Progress};
+use linkweave_linkgraph::formats::{Attribute, Document, LinkTable, Values, Writer};
+use linkweave_linkgraph::{self as linkgraph, Progress};
 
 use super::{Column, Network};
 use crate::table::{Output, Table, as_text, open_file};
 use crate::{Error, Job, Result};
 
 pub(super) fn read(path: &Path, job: &Job) -> Result<Network> {
-    let outcome = formats::read(open_file(path, job)?);
+    let outcome = Document::read(open_file(path, job)?);
     job.progress().check()?;
-    let (graph, attributes) = outcome.map_err(|error| Error::from(error).in_file(path))?;
-    let mut network = Network::from(graph);
-    for Attribute { name, values } in attributes {
-        let values: ArrayRef = match values {
-            Values::Text(values) => Arc::new(LargeStringArray::from_iter(values)),
-            Values::Integer(values) => Arc::new(Int64Array::from(values)),
-            Values::Float(values) => Arc::new(Float64Array::from(values)),
-            Values::Boolean(values) => Arc::new(BooleanArray::from(values)),
-        };
-        let (field, values) = Table::field(&name, values);
+    let document = outcome.map_err(|error| Error::from(error).in_file(path))?;
+    let mut network = Network::from(document.graph);
+    for (field, values) in document.nodes.into_iter().map(column) {
         network.set_attribute(field.as_ref().clone(), values)?;
     }
-    Ok(network)
+    match document.links {
+        Some(table) => network.with_link_table(table.links, table.attributes.into_iter().map(column).collect()),
+        None => Ok(network),
+    }
+}
+
+fn column(Attribute { name, values }: Attribute) -> Column {
+    let values: ArrayRef = match values {
+        Values::Text(values) => Arc::new(LargeStringArray::from_iter(values)),
+        Values::Integer(values) => Arc::new(Int64Array::from(values)),
+        Values::Float(values) => Arc::new(Float64Array::from(values)),
+        Values::Boolean(values) => Arc::new(BooleanArray::from(values)),
+    };
+    Table::field(&name, values)
 }
 
 pub(super) fn write(
     network: &Network,
     path: &Path,
-    format: impl FnOnce(&Graph, &[Attribute], &mut dyn Write) -> Result<(), linkgraph::Error>,
+    format: impl FnOnce(Writer<'_>, &mut dyn Write) -> Result<(), linkgraph::Error>,
     job: &Job,
 ) -> Result<()> {
     let attributes = network.attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+    let mut writer = Writer::new(&network.graph, &attributes);
+    let links;
+    if let Some(own) = &network.link_attributes {
+        let attributes = own.columns()?.iter().map(attribute).collect::<Result<_>>()?;
+        links = LinkTable { links: own.links().collect(), attributes };
+        writer = writer.links(&links);
+    }
     job.progress().begin(format!("writing {}", path.display()), "B", None)?;
     Output::file(path)?.fill(|output, _| {
-        let outcome = format(&network.graph, &attributes, &mut Counted { output, progress: job.progress() });
+        let outcome = format(writer, &mut Counted { output, progress: job.progress() });
         job.progress().check()?;
         outcome.map_err(|error| Error::from(error).in_file(path))
     })

@@ -59,6 +59,11 @@ impl Blocks {
         }
     }
 
+    /// For a text whose header was put before the file's own first line.
+    pub fn count_lines_from_zero(&mut self) {
+        self.line = 0;
+    }
+
     /// Makes the blocks no larger than this, unless one row is.
     pub fn limit_size(&mut self, bytes: usize) {
         self.block_bytes = bytes.clamp(1, BLOCK_BYTES);

@@ -14,19 +14,25 @@ pub(crate) struct Role<'a> {
     /// Lists of usual names. A later list is tried only if no column fits an earlier one.
     pub usual: &'static [&'static [&'static str]],
     pub holds_urls: bool,
+    /// Whether it is an end of a link, so that the table may be an edge list with no header.
+    pub is_an_end: bool,
 }
 
 impl<'a> Role<'a> {
     pub const fn new(holds: &'static str, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
-        Self { holds, named, usual, holds_urls: false }
+        Self { holds, named, usual, holds_urls: false, is_an_end: false }
     }
 
     pub fn renamed<'b>(&self, named: Option<&'b str>) -> Role<'b> {
-        Role { holds: self.holds, named, usual: self.usual, holds_urls: self.holds_urls }
+        Role { holds: self.holds, named, usual: self.usual, holds_urls: self.holds_urls, is_an_end: self.is_an_end }
     }
 
     pub fn of_urls(self) -> Self {
         Self { holds_urls: true, ..self }
+    }
+
+    pub fn of_ends(self) -> Self {
+        Self { is_an_end: true, ..self }
     }
 
     fn could_be(&self, cell: &str) -> bool {

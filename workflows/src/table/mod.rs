@@ -16,6 +16,7 @@ mod column;
 mod date;
 mod delimited;
 mod draft;
+mod edge_list;
 mod files;
 mod fitting;
 mod folder;

@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::Blocks;
 use super::bytes::{Bytes, read_error};
+use super::edge_list::EdgeList;
 use super::opened::Opened;
 use super::row::Dialect;
 use super::{Quoting, Reader, Role, TextOptions, json};
@@ -44,6 +45,14 @@ pub(super) fn open(
     };
     if json::is_json(&sample) || json::is_damaged_json(&name, &sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
+    }
+    let may_be_edge_list = roles.iter().any(|role| role.is_an_end) && options.delimiter.is_none() && !options.no_header;
+    if let Some(list) = EdgeList::recognise(&sample, roles).filter(|_| may_be_edge_list) {
+        let dialect =
+            Dialect { delimiter: Some(b'\t'), newline: b'\n', quoting: Quoting::None, may_be_unquoted: false };
+        let mut blocks = Blocks::new(name, list.into_tab_separated(text), dialect);
+        blocks.count_lines_from_zero();
+        return Reader::of_text(blocks, options, roles, job).map(Opened::of);
     }
     let delimiter =
         options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample));

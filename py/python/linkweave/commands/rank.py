@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--unnormalized", action="store_true", help="Spark GraphX 1.6's scale, not ranks that sum to 1")
     parser.add_argument("--damping", type=_damping, default=0.85, metavar="D", help="default: 0.85")
     parser.add_argument("--weighted", action="store_true", help="count repeated links, and a weight or count column")
+    parser.add_argument("--undirected", action="store_true", help="each row is a pair, with no direction")
     parser.add_argument("--source", metavar="COLUMN", help="if not source, start_id or from")
     parser.add_argument("--target", metavar="COLUMN", help="if not target, end_id or to")
     parser.add_argument("--weight", metavar="COLUMN", help="if not weight or count; implies --weighted")
@@ -39,7 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> str:
     weighted = options.weighted or options.weight is not None
-    columns = LinkColumns(options.source, options.target, options.weight, not weighted, options.link_rel)
+    columns = LinkColumns(
+        options.source, options.target, options.weight, not weighted, options.link_rel, options.undirected
+    )
     archives = [path for path in options.inputs if _native.is_archive(path, columns)]
     tables = _options.sources((path for path in options.inputs if path not in archives), options)
     terms = dwca_links.terms_of(options)
@@ -52,6 +55,8 @@ def run(options: argparse.Namespace) -> str:
     for table in tables:
         builder.add_links(table, columns)
     network = builder.build(weighted)
+    if options.undirected:
+        network = network.with_direction(False)
     network.write_pagerank(
         options.damping, not options.unnormalized, weighted, options.top, _options.destination(options)
     )

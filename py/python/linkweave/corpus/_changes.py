@@ -46,8 +46,8 @@ class Changes:
         Args:
             color: A category of tags, or another attribute of the entities. By default it is the first category
                 that puts them in a few groups, or else `status` if it varies. With neither, all have one colour.
-            options: `label`, `around`, `hops`, `max_nodes` and `seed`, as for `Graph.plot`; `labels`, the most nodes to
-                name; and `path`, a file to save the figure in.
+            options: `label`, `around`, `hops`, `max_nodes`, `seed` and `palette`, as for `Graph.plot`; `labels`, the
+                most nodes to name; and `path`, a file to save the figure in.
         """
         with needing("notebook"):
             from linkweave.pictures.changes import default_color, plot_changes

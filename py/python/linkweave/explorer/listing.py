@@ -10,9 +10,9 @@ import ipywidgets as widgets
 import polars as pl
 
 from linkweave._html import shown
+from linkweave._native import STATUS_COLORS
 from linkweave.corpus._arguments import STATUSES, categories_of
 from linkweave.explorer.controls import Runner, button, offer, row
-from linkweave.pictures.scene import STATUS_COLORS
 
 if TYPE_CHECKING:
     from linkweave.corpus import Corpus
@@ -182,7 +182,7 @@ class Listing:
             entity["crawled_pages"],
             tags,
         ]
-        return _line(cells, STATUS_COLORS[entity["status"]])
+        return _line(cells, dict(STATUS_COLORS)[entity["status"]])
 
 
 def _line(values: list[Any], color: str = "") -> str:

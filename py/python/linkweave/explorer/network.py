@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 
+from linkweave._looks import Look
 from linkweave.errors import LinkweaveWarning
 from linkweave.explorer.controls import Runner, button, offer, row
 from linkweave.explorer.listing import Listing
@@ -59,7 +60,7 @@ class Network:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "IN but not crawled", LinkweaveWarning)
             graph = self._corpus.graph(self._listing.chosen_statuses)
-        scene = compose(graph, self.color.value, "indegree", None, None, 1, MAX_NODES, 0)
+        scene = compose(graph, Look(color=self.color.value, size="indegree"), max_nodes=MAX_NODES)
         small = {"node_size_range": (2, 9), "camera_state": {"x": 0.5, "y": 0.55, "ratio": 1.2, "angle": 0}}
         old, new = self._frame.children, show(scene, 560, hide_info_panel=True, hide_search=True, **small)
         new.observe(lambda change: self._guarded(lambda: self._pick(change["new"])), "selected_node")

@@ -14,11 +14,14 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import IdentityTransform
 
+from linkweave._looks import Palette, look_of
+from linkweave._native import PALETTE
 from linkweave._settings import whole_number
 from linkweave._tables import Path, expanded
 from linkweave.pictures import network
-from linkweave.pictures.figures import add_labels, new_figure, tidy
-from linkweave.pictures.scene import PALETTE, Scene, attribute, compose
+from linkweave.pictures.figures import add_color_key, new_figure, tidy
+from linkweave.pictures.labels import Labels
+from linkweave.pictures.scene import Scene, compose
 
 if TYPE_CHECKING:
     from linkweave.graph import Graph
@@ -41,6 +44,7 @@ STYLES = {
 ARROWHEAD = np.array([0.6, -0.5 + 0.38j, -0.25, -0.5 - 0.38j])
 #: With more kept links than this, their arrows would hide the changes.
 MAX_KEPT_ARROWS = 150
+LARGER_RANK = "rank on either date"
 #: Of the nodes, when nothing gives them colours.
 PLAIN = "#6f8fa6"
 
@@ -49,7 +53,7 @@ def default_color(union: Graph, categories: list[str]) -> str | None:
     """The first category that puts the entities in a few groups, or else their status if it varies."""
     known = union._network.attribute_names()
     for name in [*categories, "status"]:
-        if name in known and 1 < attribute(union, name).n_unique() <= len(PALETTE):
+        if name in known and 1 < union._attribute(name).n_unique() <= len(PALETTE):
             return name
     return None
 
@@ -67,6 +71,7 @@ def plot_changes(
     max_nodes: int = 2000,
     seed: int = 0,
     labels: int = 20,
+    palette: Palette = None,
     path: Path | None = None,
 ) -> Figure:
     """Both dates as a matplotlib figure, with lost links marked on the first and new ones on the second.
@@ -81,16 +86,21 @@ def plot_changes(
         path: A file to save the figure in. The other options are those of `Graph.plot`.
     """
     most_labels = whole_number("labels", labels)
-    scene = compose(union, color or "rank", "rank", label, around, hops, max_nodes, seed)
+    # Each node gets the room of the date when it is larger.
+    union = union.with_nodes(entities.select("id", pl.max_horizontal("rank_before", "rank_after").alias(LARGER_RANK)))
+    look = look_of(palette, color=color or "rank", size=LARGER_RANK, seed=seed)
+    scene = compose(union, look, label, around, hops, max_nodes)
     drawn = _among_nodes(links, scene)
     points = scene.nodes.select("x", "y").to_numpy()
     figure = new_figure(15, 7.6)
     figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.1))
     axes = figure.subplots(1, 2)
-    fills = network.node_colors(scene, axes[1]) if color else to_rgba_array([PLAIN] * len(points))
+    fills = to_rgba_array(scene.coloring.colors if color else [PLAIN] * len(points))
+    if color:
+        add_color_key(axes[1], scene.coloring)
 
-    areas = []
-    for ax, title, sizes, marks in zip(axes, dates, _sizes(entities, scene), _marks(drawn), strict=True):
+    discs = []
+    for ax, title, radii, marks in zip(axes, dates, _radii(entities, scene), _marks(drawn), strict=True):
         for change in STYLES:
             own = drawn.filter(marks == change, pl.col("source") != pl.col("target"))
             curves = network.curves(points[own["source"].to_numpy()], points[own["target"].to_numpy()])
@@ -98,15 +108,16 @@ def plot_changes(
                 _draw_kept(ax, curves)
             else:
                 _draw_marked(ax, curves, change, _crowding(drawn))
-        areas.append(network.draw_nodes(ax, points, sizes, fills, scale=0.7))
-        _frame(ax, points)
+        _frame(ax, scene)
+        discs.append(network.draw_nodes(ax, points, radii, fills))
         tidy(ax)
         ax.set_title(title, fontsize=13, pad=12, parse_math=False)
 
     _add_key(figure, scene, links, drawn)
     order = _by_change(scene, drawn)
-    for ax, own_areas in zip(axes, areas, strict=True):
-        add_labels(ax, points, np.sqrt(own_areas) / 2, scene.nodes["label"].to_list(), order, most_labels)
+    figure.draw_without_rendering()
+    for ax, nodes in zip(axes, discs, strict=True):
+        Labels(ax, points, np.sqrt(nodes.get_sizes()) / 2, scene.nodes["label"].to_list()).add_first(order, most_labels)
     if path is not None:
         figure.savefig(expanded(path), dpi=130)
     return figure
@@ -123,12 +134,14 @@ def _among_nodes(links: pl.DataFrame, scene: Scene) -> pl.DataFrame:
     return among
 
 
-def _sizes(entities: pl.DataFrame, scene: Scene) -> Any:
-    """A row for each date, from 0 to 1 on one scale."""
+def _radii(entities: pl.DataFrame, scene: Scene) -> Any:
+    """A row for each date, on one scale. The scene's own are those of the larger rank."""
     ids = scene.nodes.select(pl.col("id").cast(pl.String))
     ranks = entities.select(pl.col("id").cast(pl.String), pl.col("rank_before", "rank_after").cast(pl.Float64))
     sizes = ids.join(ranks, on="id", how="left", maintain_order="left").drop("id").fill_null(0).to_numpy().T
-    return sizes / (sizes.max(initial=0) or 1)
+    larger = scene.nodes["radius"].to_numpy()
+    radii = larger.max(initial=0) * np.sqrt(sizes / (sizes.max(initial=0) or 1))
+    return np.clip(radii, np.minimum(larger, larger.max(initial=0) / 6), larger)
 
 
 def _marks(links: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
@@ -180,12 +193,12 @@ def _draw_arrows(ax: Axes, curves: list[np.ndarray], size: float, **look: Any) -
     ax.add_collection(heads, autolim=False)
 
 
-def _frame(ax: Axes, points: Any) -> None:
+def _frame(ax: Axes, scene: Scene) -> None:
     """The same limits for both dates, whichever links each has."""
-    low = points.min(axis=0) if len(points) else np.zeros(2)
-    high = points.max(axis=0) if len(points) else np.zeros(2)
-    centre = (low + high) / 2
-    reach = 0.56 * (high - low).max() or 1
+    box = network.bounds(scene.nodes.select("x", "y").to_numpy(), scene.nodes["radius"].to_numpy())
+    centre = box.get_points().mean(axis=0)
+    reach = 0.54 * max(box.size)
+    ax.set_axis_off()
     ax.set_xlim(centre[0] - reach, centre[0] + reach)
     ax.set_ylim(centre[1] - reach, centre[1] + reach)
     ax.set_aspect("equal", adjustable="box")

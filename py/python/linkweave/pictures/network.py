@@ -2,68 +2,190 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import polars as pl
-from matplotlib import colormaps, colors
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, IdentityTransform
 
+from linkweave._feedback import counted
 from linkweave._html import shown
-from linkweave.pictures.figures import add_labels, add_legend, axes_or_new, tidy
-from linkweave.pictures.scene import GREY, Scene
+from linkweave.pictures.figures import new_figure, wrapped
+from linkweave.pictures.keys import Keys, Room
+from linkweave.pictures.labels import Labels
+from linkweave.pictures.scene import Scene
+
+#: In inches. A narrower figure has its legends below the network.
+NARROW = 6
+#: The share of its room that the network takes. The rest is for labels.
+FILL = 0.96
 
 
-def plot(scene: Scene, labels: int, ax: Axes | None) -> Figure:
-    figure, ax = axes_or_new(ax, 10, 8)
-    nodes = scene.nodes
-    points = nodes.select("x", "y").to_numpy()
-    fills = node_colors(scene, ax)
+class Options(NamedTuple):
+    #: How many nodes to name, or which, by their positions.
+    labels: int | list[int] | None
+    size_legend: bool
+    weighted: bool
+    caption: str | bool
 
-    sources, targets = (scene.links[end].to_numpy() for end in ("source", "target"))
-    ax.add_collection(
-        LineCollection(
-            curves(points[sources], points[targets]),
-            colors=fills[sources] * [0.8, 0.8, 0.8, 1],
-            alpha=link_opacity(len(sources)),
-            linewidths=0.6,
-            rasterized=len(sources) > 5000,
-        )
-    )
 
-    areas = draw_nodes(ax, points, nodes["size"].to_numpy(), fills)
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(0.05)
-    key = f"{len(nodes):,} nodes and {len(sources):,} links, which bend clockwise. Size: {shown(scene.size_by)}."
-    ax.text(0, 0, key, transform=ax.transAxes, fontsize=8, color="#666666", verticalalignment="top")
-    tidy(ax, scene.note)
-    add_labels(ax, points, np.sqrt(areas) / 2, nodes["label"].to_list(), by_prominence(scene), labels)
+def plot(scene: Scene, options: Options, width: float, height: float | None, ax: Axes | None) -> Figure:
+    if ax is not None:
+        Drawn(scene, options, ax).draw()
+        return ax.get_figure(root=True)  # type: ignore[return-value]
+    fits_height = height is None and width < NARROW
+    figure = new_figure(width, height or (3 * width if fits_height else 0.8 * width))
+    drawn = Drawn(scene, options, figure.add_subplot())
+    if fits_height:
+        figure.set_size_inches(width, figure.get_figheight() - drawn.spare_height() / 72)
+    drawn.draw()
+    figure.on_resize = drawn.draw
     return figure
 
 
-def node_colors(scene: Scene, ax: Axes) -> np.ndarray:
-    """Each node's colour. Their legend or their scale is put beside `ax`."""
-    nodes = scene.nodes
-    if "group" in nodes.columns:
-        add_legend(ax, scene.color_by, scene.colors, nodes["group"].to_list())
-        return colors.to_rgba_array([scene.colors[group] for group in nodes["group"]])
-    scale = ScalarMappable(cmap=colormaps["viridis"].with_extremes(bad=GREY))
-    fills = scale.to_rgba(np.ma.masked_invalid(nodes["amount"].to_numpy()))
-    bar = ax.figure.colorbar(scale, ax=ax, shrink=0.5)
-    bar.set_label(shown(scene.color_by), parse_math=False)
-    return np.asarray(fills)
+class Drawn:
+    """A scene in some axes. All of it is inside them, but the title."""
+
+    def __init__(self, scene: Scene, options: Options, ax: Axes) -> None:
+        self._scene = scene
+        self._options = options
+        self._ax = ax
+        self._artists: list[Artist] = []
+        self._points = scene.nodes.select("x", "y").to_numpy()
+        self._radii = scene.nodes["radius"].to_numpy()
+        self._bounds = bounds(self._points, self._radii)
+
+    def spare_height(self) -> float:
+        """The points that the axes could lose, were the network to fill their width with the legends below it."""
+        _, room, _ = self._add_keys(only_below=True)
+        return room.height - room.width * float(np.clip(self._bounds.height / self._bounds.width, 0.6, 1.1))
+
+    def draw(self) -> None:
+        """Takes the place of what it drew before."""
+        ax = self._ax
+        keys, room, font = self._add_keys(only_below=False)
+        scale = FILL * max(min(room.width / self._bounds.width, room.height / self._bounds.height), 1e-300)
+        middle = np.array([room.width / 2, room.bottom + room.height / 2])
+        left, bottom = self._bounds.get_points().mean(axis=0) - middle / scale
+        ax.set(xlim=(left, left + keys.width / scale), ylim=(bottom, bottom + keys.height / scale))
+        ax.set_aspect("equal", adjustable="box")
+
+        side = min(room.width, room.height)
+        fills = to_rgba_array(self._scene.coloring.colors)
+        self._artists.append(ax.add_collection(self._links(fills, float(np.clip(side / 450, 0.5, 1))), autolim=False))
+        nodes = draw_nodes(ax, self._points, self._radii, fills)
+        nodes.samples = [(dot, radius) for dot, (_, radius) in zip(keys.size_dots, keys.size_samples, strict=True)]
+        self._artists.append(nodes)
+
+        corners = [(0, room.bottom / keys.height), (room.width / keys.width, 1)]
+        frame = Bbox(ax.transAxes.transform(corners))
+        labels = Labels(ax, self._points, self._radii * scale, self._scene.nodes["label"].to_list(), font - 0.5, frame)
+        wanted = self._options.labels
+        if isinstance(wanted, list):
+            labels.add_all(wanted)
+        else:
+            labels.add_first(
+                by_prominence(self._scene), int(np.clip(side**2 / 5000, 5, 30)) if wanted is None else wanted
+            )
+        self._artists += labels.artists
+
+    def _add_keys(self, only_below: bool) -> tuple[Keys, Room, float]:
+        """Starts afresh. Also gives the size of text that suits the axes."""
+        ax = self._ax
+        for artist in self._artists:
+            if artist.axes is not None:
+                artist.remove()
+        ax.set_axis_off()
+        ax.set_aspect("auto")
+        figure = ax.get_figure(root=True)
+        assert figure is not None
+        figure.draw_without_rendering()
+        width = ax.get_window_extent().width * 72 / figure.dpi
+        font = float(np.clip(round(4.5 + width / 100), 7, 9))
+        if self._scene.note:
+            wrapped(ax.set_title(self._scene.note, loc="left", fontsize=font + 1), width)
+            figure.draw_without_rendering()
+        keys = Keys(ax, self._scene, font, self._options.size_legend, self._caption())
+        room = keys.add(FILL * min(keys.width / self._bounds.width, keys.height / self._bounds.height), only_below)
+        self._artists = keys.artists
+        return keys, room, font
+
+    def _caption(self) -> str:
+        scene = self._scene
+        if self._options.caption is not True:
+            return str(self._options.caption or "")
+        caption = f"{counted(len(scene.nodes), 'node')} and {counted(len(scene.links), 'link')}"
+        caption += ", which bend clockwise." if scene.graph.directed and len(scene.links) > 1 else "."
+        if self._options.weighted:
+            caption += " Heavy links are wider."
+        if scene.size_by and not self._options.size_legend:
+            caption += f" Size: {shown(scene.size_by)}."
+        return caption
+
+    def _links(self, fills: np.ndarray, thickness: float) -> LineCollection:
+        links = self._scene.links
+        sources, targets = (links[end].to_numpy() for end in ("source", "target"))
+        starts, ends = self._points[sources], self._points[targets]
+        if self._scene.graph.directed:
+            lines, colors = curves(starts, ends), fills[sources]
+        else:
+            lines, colors = list(np.stack([starts, ends], axis=1)), (fills[sources] + fills[targets]) / 2
+        colors = colors * [0.8, 0.8, 0.8, link_opacity(len(links))]
+        widths = np.full(len(links), 0.6 * thickness)
+        if self._options.weighted and len(links):
+            weights = links["weight"].to_numpy()
+            heaviness = np.minimum(np.sqrt(weights / (np.quantile(weights, 0.98) or 1)), 1.3)
+            widths *= 0.6 + 3 * heaviness**2
+            colors[:, 3] = np.minimum(colors[:, 3] * (0.7 + 1.3 * heaviness), 0.8)
+        return LineCollection(lines, colors=colors, linewidths=widths, rasterized=len(links) > 5000)
 
 
-def draw_nodes(ax: Axes, points: np.ndarray, sizes: np.ndarray, fills: np.ndarray, scale: float = 1) -> np.ndarray:
-    """Returns their areas. `sizes` are from 0 to 1."""
-    largest = scale * float(np.clip(30_000 / max(len(points), 1) ** 0.75, 120, 700))
-    areas: np.ndarray = largest * (0.035 + 0.965 * sizes)
-    below_first = np.argsort(sizes, kind="stable")
-    x, y = points[below_first].T
-    ax.scatter(x, y, s=areas[below_first], c=fills[below_first], edgecolors="white", linewidths=0.5, zorder=3)
-    ax.set_axis_off()
-    return areas
+class Discs(PathCollection):
+    """Nodes whose radii are in the units of the layout, so that they stay apart at any size of the figure."""
+
+    def __init__(self, radii: np.ndarray, **options: Any) -> None:
+        super().__init__([Path.circle(radius=0.5)], sizes=np.ones(len(radii)), **options)
+        self.set_transform(IdentityTransform())
+        self._radii = radii
+        #: The dots of a legend, each with the radius that it stands for.
+        self.samples: list[tuple[Any, float]] = []
+
+    def fit(self) -> None:
+        assert self.axes is not None
+        origin, unit = self.axes.transData.transform([(0, 0), (1, 0)])
+        scale = abs(unit[0] - origin[0]) * 72 / self.axes.figure.dpi
+        self.set_sizes((2 * scale * self._radii) ** 2)
+        self.set_linewidth(np.minimum(0.15 * scale * self._radii, 0.5))
+        for dot, radius in self.samples:
+            dot.set_markersize(2 * scale * radius)
+
+    def draw(self, renderer: RendererBase) -> None:
+        self.fit()
+        super().draw(renderer)
+
+
+def draw_nodes(ax: Axes, points: np.ndarray, radii: np.ndarray, fills: np.ndarray) -> Discs:
+    """The limits of the axes must be set."""
+    nodes = Discs(radii, offsets=points, offset_transform=ax.transData, facecolors=fills, edgecolors="white", zorder=3)
+    ax.add_collection(nodes, autolim=False)
+    nodes.fit()
+    return nodes
+
+
+def bounds(points: np.ndarray, radii: np.ndarray) -> Bbox:
+    """Of the nodes, with room around a few so that they are not drawn huge."""
+    if not len(points):
+        return Bbox.unit()
+    box = Bbox([(points - radii[:, None]).min(axis=0), (points + radii[:, None]).max(axis=0)])
+    least = max(16 * radii.max(), 0.1 * max(box.size)) or 1
+    return box.padded(*np.maximum(least - np.array(box.size), 0) / 2)
 
 
 def link_opacity(count: int) -> float:
@@ -82,8 +204,12 @@ def curves(starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
 
 def by_prominence(scene: Scene) -> list[int]:
     """The largest nodes, but with each group's three largest among the first, so that no cluster goes unnamed."""
-    ranked = scene.nodes.with_row_index("at").sort("size", descending=True, maintain_order=True)
-    group = pl.col("group") if "group" in ranked.columns else pl.col("at") // len(ranked)
-    places = ranked.with_columns(place=pl.int_range(pl.len()).over(group))
-    leaders = places.filter(pl.col("place") < 3, pl.col("size") > 0.1).sort("place", maintain_order=True)
+    groups = pl.Series(scene.coloring.group_of or [0] * len(scene.nodes), dtype=pl.Int64)
+    ranked = (
+        scene.nodes.with_columns(group=groups).with_row_index("at").sort("size", descending=True, maintain_order=True)
+    )
+    places = ranked.with_columns(place=pl.int_range(pl.len()).over("group"))
+    leaders = places.filter(pl.col("place") < 3, pl.col("size") > 0.1 * pl.max("size")).sort(
+        "place", maintain_order=True
+    )
     return list(dict.fromkeys([*ranked["at"][:5], *leaders["at"], *ranked["at"]]))

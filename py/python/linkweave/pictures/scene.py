@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import re
 from html import escape
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,103 +11,91 @@ import polars as pl
 
 from linkweave import _native
 from linkweave._html import shown
+from linkweave._looks import Look
+from linkweave._nodes import id_column
 from linkweave._settings import whole_number
 from linkweave._tables import frame
-from linkweave.errors import LinkweaveError
-from linkweave.pictures.arrangement import arranged
 
 if TYPE_CHECKING:
     from linkweave.graph import Graph
 
-PALETTE, GREY = _native.PALETTE, "#bbbbbb"
-STATUS_COLORS = {"IN": "#332288", "UNDECIDED": "#ddcc77", "OUT": "#cc6677", "DISCOVERED": "#88ccee"}
-OTHERS, NO_VALUE = "(others)", "(none)"
-#: Nine steps along the gradient, which is viridis.
-STEPS = ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"]
-#: In the name of an attribute, these show that its numbers stand for groups.
-GROUP_WORDS = {"category", "class", "cluster", "community", "component", "entity", "group", "id", "partition", "type"}
 #: Beyond this, links only darken the page, and a browser slows down.
 MAX_LINKS = 50_000
 #: About as many as can be labelled.
 MAX_HEADS = 40
 
 
+class Coloring(NamedTuple):
+    attribute: str
+    #: One for each node.
+    colors: list[str]
+    #: If colours are groups, their names and colours, and each node's place among them.
+    legend: list[tuple[str, str]]
+    group_of: list[int]
+    #: If colours go with a number, its lowest and highest values, and even steps between them.
+    gradient: tuple[float, float, list[str]] | None
+    #: And each node's number.
+    amounts: list[float]
+
+
 class Scene(NamedTuple):
     graph: Graph
-    #: `id`, `label`, `x`, `y`, `size` from 0 to 1, and the `group` or else the `amount` that gives the colour.
+    #: `id`, `label`, `x`, `y`, `radius`, and the `size` that the radius shows.
     nodes: pl.DataFrame
-    #: `source` and `target`, as positions among the nodes.
+    #: `source` and `target`, as positions among the nodes, and `weight`. Two nodes have one row.
     links: pl.DataFrame
-    color_by: str
-    size_by: str
-    #: Each group's colour, in the legend's order. Empty if colours are a gradient.
-    colors: dict[str, str]
+    coloring: Coloring
+    #: None if the nodes came with their radii.
+    size_by: str | None
     #: What was left out, if anything was.
     note: str
 
     def key_as_html(self) -> str:
         dots = (
             f'<span style="color:{color}">●</span>&nbsp;{escape(shown(name, 30))}'
-            for name, color in self.colors.items()
+            for name, color in self.coloring.legend
         )
-        return f'<div style="line-height:1.5">{escape(self.color_by)}: {" &ensp;".join(dots)}</div>'
+        return f'<div style="line-height:1.5">{escape(self.coloring.attribute)}: {" &ensp;".join(dots)}</div>'
 
 
 def compose(
-    whole: Graph, color: str | None, size: str, label: str | None, around: Any, hops: int, max_nodes: int, seed: int
+    whole: Graph, look: Look, label: str | None = None, around: Any = None, hops: int = 1, max_nodes: int = 2000
 ) -> Scene:
     graph, note = _part(whole, around, hops, max(whole_number("max_nodes", max_nodes), 1))
-    ids = graph.nodes()["id"]
-    color = color or default_color(graph)
-
-    def column(name: str, as_numbers: bool = False) -> pl.Series:
-        # Degrees and ranks are those of the whole graph; communities, those that can be seen.
-        is_local = graph is whole or (name == "community" and name not in whole._network.attribute_names())
-        return attribute(graph if is_local else whole, name, None if is_local else ids, as_numbers)
-
-    shades, sizes = column(color), column(size, as_numbers=True).fill_null(0).clip(0)
-    if shades.dtype == pl.String and shades.n_unique() > len(PALETTE):
-        # A CSV's numbers are text.
-        with contextlib.suppress(LinkweaveError):
-            shades = column(color, as_numbers=True)
-    is_gradient = (
-        shades.dtype.is_numeric()
-        and shades.name not in ("community", "component")
-        and (shades.dtype.is_float() or shades.n_unique() > len(PALETTE))
-    )
-    links = frame(graph._network.links(True))
-    is_linked = np.isin(
-        np.arange(len(graph)), links.filter(pl.col("source") != pl.col("target")).select("source", "target").to_numpy()
-    )
-    groups, colors = (shades, {}) if is_gradient else grouped(shades, is_linked)
-    x, y = _positions(graph, seed)
+    ids = frame(graph._network.ids())["id"]
+    if look.size is None and not {"x", "y"} <= set(graph._network.attribute_names()):
+        # With no positions, an attribute called `size` is the user's data, and not a radius.
+        look = look._replace(size="indegree" if graph.directed else "degree")
+    part = None if graph is whole else ids
+    coloring, size_by, sizes, radii, positions = _native.picture(whole._network, part, look._replace(layout=True))
+    x, y = np.reshape(positions, (len(ids), 2)).T
+    size = np.nan_to_num(sizes, neginf=0, posinf=0)
     nodes = pl.DataFrame(
-        {
-            "id": ids,
-            "label": labels(graph, label),
-            "x": x,
-            "y": y,
-            "size": (sizes.to_numpy() / (sizes.to_numpy().max(initial=0) or 1)),
-            "amount" if is_gradient else "group": groups,
-        }
+        {"id": ids, "label": labels(graph, label), "x": x, "y": y, "radius": np.array(radii), "size": size}
     )
-    return Scene(graph, nodes, links, shades.name, sizes.name, colors, note)
+    links = frame(graph._network.links(True)).group_by("source", "target", maintain_order=True).agg(pl.sum("weight"))
+    return Scene(graph, nodes, links, Coloring(**coloring), size_by, note)
 
 
-def attribute(graph: Graph, name: str, ids: pl.Series | None = None, as_numbers: bool = False) -> pl.Series:
-    return frame(graph._network.attribute(name, ids, as_numbers)).to_series()
+def coloring_of(graph: Graph, name: str, ids: pl.Series, look: Look) -> Coloring:
+    """The colours that these nodes have in a picture of the graph."""
+    return Coloring(**_native.coloring(graph._network, name, ids, look))
 
 
-def default_color(graph: Graph) -> str:
-    has_statuses = "status" in graph._network.attribute_names() and attribute(graph, "status").n_unique() > 1
-    return "status" if has_statuses else "community"
+def to_label(whole: Graph, scene: Scene, wanted: Any) -> int | list[int] | None:
+    """`plot`'s option `labels`, with any nodes as their positions in the scene."""
+    if wanted is None or isinstance(wanted, Integral | float):
+        return None if wanted is None or wanted is True else whole_number("labels", wanted)
+    ids = whole._ids_where(wanted) if isinstance(wanted, pl.Expr) else id_column(wanted)
+    drawn = {node: position for position, node in enumerate(whole._network.positions(scene.nodes["id"]))}
+    return [drawn[node] for node in dict.fromkeys(whole._network.positions(ids)) if node in drawn]
 
 
 def labels(graph: Graph, name: str | None = None) -> pl.Series:
     """The attribute of that name, or else a name, a label or a title; and for want of one, the id."""
     nodes, known = graph.nodes(), {name.lower(): name for name in graph._network.attribute_names()}
     name = name or next((known[usual] for usual in ("name", "label", "title") if usual in known), "id")
-    texts = nodes["id"] if name == "id" else attribute(graph, name)
+    texts = nodes["id"] if name == "id" else graph._attribute(name)
     ids = nodes["id"].cast(pl.String).str.replace(r"^https?://(www\.)?", "")
     return pl.Series(
         [
@@ -123,32 +110,6 @@ def _short(text: str, limit: int = 36) -> str:
     """Cut in the middle, since identifiers differ most at their ends."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
-
-
-def grouped(values: pl.Series, is_linked: Any = None) -> tuple[pl.Series, dict[str, str]]:
-    """Each value's group, and the groups' colours. The largest get one each, and the rest are grey."""
-    texts = pl.Series([shown(value, 200) or NO_VALUE for value in values.to_list()], dtype=pl.String)
-    if set(texts) <= set(STATUS_COLORS):
-        return texts, {status: color for status, color in STATUS_COLORS.items() if status in texts}
-    if values.name in ("community", "component") and is_linked is not None:
-        # A node by itself is no community.
-        texts = pl.select(
-            pl.when(pl.Series(is_linked, dtype=pl.Boolean)).then(texts).otherwise(pl.lit(NO_VALUE))
-        ).to_series()
-    sizes = texts.alias("value").value_counts().sort("count", "value", descending=[True, False])
-    colors = _in_order(values) or dict(zip(sizes["value"].filter(sizes["value"] != NO_VALUE), PALETTE, strict=False))
-    texts = pl.Series([text if text in colors or text == NO_VALUE else OTHERS for text in texts], dtype=pl.String)
-    return texts, colors | {name: grey for name, grey in ((OTHERS, "#999999"), (NO_VALUE, GREY)) if name in texts}
-
-
-def _in_order(values: pl.Series) -> dict[str, str]:
-    """For a few different counts, colours that rise as they do. Numbers that only name groups have no order."""
-    is_code = not GROUP_WORDS.isdisjoint(re.split(r"[\W_]+", values.name.lower()))
-    counts = values.drop_nulls().unique().sort().to_list() if values.dtype.is_integer() and not is_code else []
-    if len(counts) > len(STEPS):
-        return {}
-    positions = np.linspace(0, len(STEPS) - 1, len(counts)).round().astype(int)
-    return {shown(count): STEPS[position] for count, position in zip(counts, positions, strict=True)}
 
 
 def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, str]:
@@ -178,13 +139,3 @@ def _part(whole: Graph, around: Any, hops: int, max_nodes: int) -> tuple[Graph, 
 def _is_shredded(part: Graph) -> bool:
     """Whether a cut has left mostly lone nodes, as among identifiers, which are cited by records that nobody cites."""
     return bool(part.summary()["isolated"].item() > len(part) / 3 and len(part) >= 20)
-
-
-def _positions(graph: Graph, seed: int) -> tuple[Any, Any]:
-    """The nodes' own `x` and `y`, if they all have them."""
-    if {"x", "y"} <= set(graph._network.attribute_names()):
-        x, y = (attribute(graph, axis, as_numbers=True) for axis in "xy")
-        if not (x.has_nulls() or y.has_nulls()):
-            return x.to_numpy(), y.to_numpy()
-    points = arranged(graph, seed)
-    return points[:, 0], points[:, 1]

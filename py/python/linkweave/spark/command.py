@@ -65,7 +65,7 @@ def _rank(
     if columns.relations is not None:
         of_archives = of_archives.where(F.col("link_rel").isin(columns.relations))
     links = table_links(spark, tables, columns, messages).union(of_archives.select("start_id", "end_id", F.lit(1.0)))
-    read = LinkColumns(None, None, None, columns.ignore_weights, None)
+    read = LinkColumns(None, None, None, columns.ignore_weights, None, options.undirected)
     ranks, nodes, edges = rank_links(
         links, read, options.damping, not options.unnormalized, options.top, None, options.checkpoint_dir
     )

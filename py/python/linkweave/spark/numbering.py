@@ -125,7 +125,10 @@ def _pairs(links: DataFrame, columns: LinkColumns) -> DataFrame:
         fault = F.when(amount.between(0, MAX_WEIGHT), fault).otherwise(said)
     cells = [ends[0].alias("source"), ends[1].alias("target"), amount.alias("weight"), fault.alias("fault")]
     type_columns = [F.col(f"c{at}") for at in types if isinstance(links.schema[at].dataType, StringType)]
-    if type_columns:
+    if columns.ignore_types:
+        # On Spark, the only direction that a caller gives all rows is none.
+        rows = _each_way(plain.select(*cells, F.lit(True).alias("is_undirected")))
+    elif type_columns:
         rows = _each_way(plain.select(*cells, _is_undirected(type_columns).alias("is_undirected")))
     else:
         rows = plain.select(*cells)

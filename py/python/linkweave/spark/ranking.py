@@ -36,6 +36,7 @@ def pagerank(
     target: str | None = None,
     weight: str | Literal[False] | None = None,
     link_rel: str | Iterable[str] | None = None,
+    directed: bool = True,
     checkpoint_dir: Path | None = None,
 ) -> DataFrame:
     """`id`, `rank`: best first, ties by id. The L1 error is at most 1e-9 of the sum, or the call fails.
@@ -51,7 +52,7 @@ def pagerank(
     if weighted and weight is False:
         # Repeated links still add up.
         links, weight = links.withColumn("linkweave weight", F.lit(1.0)), "linkweave weight"
-    columns = LinkColumns(source, target, weight or None, not weighted, relations)
+    columns = LinkColumns(source, target, weight or None, not weighted, relations, not directed)
     return rank_links(links, columns, damping, normalized, top, personalization, checkpoint_dir)[0]
 
 

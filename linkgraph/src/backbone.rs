@@ -1,0 +1,47 @@
+//! The disparity filter.
+
+use crate::{Error, Graph, Link};
+
+/// A node's links in one direction.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    links: u32,
+    strength: f64,
+}
+
+impl Flow {
+    /// The chance that one of its links would weigh this much, were its strength cut up at random.
+    fn p_value(self, weight: f64) -> f64 {
+        if self.links < 2 || self.strength == 0.0 {
+            return 1.0;
+        }
+        (1.0 - weight / self.strength).powf(f64::from(self.links - 1))
+    }
+}
+
+impl Graph {
+    /// All the nodes, with the links that pass the disparity filter (Serrano, Boguñá and Vespignani, 2009, "Extracting
+    /// the multiscale backbone of complex weighted networks").
+    ///
+    /// A link of weight w stays if (1 − w / s)^(k − 1) < `alpha` at either end, where k is the number of the source's
+    /// outgoing links and s the sum of their weights, or likewise for the target's incoming ones. So a node's only link
+    /// stays only if it matters to the other end.
+    pub fn backbone(&self, alpha: f64) -> Result<Graph, Error> {
+        if !(alpha > 0.0 && alpha <= 1.0) {
+            return Err(Error::BadOption(format!("alpha must be above 0 and at most 1, not {alpha}")));
+        }
+        let mut leaving = vec![Flow::default(); self.node_count()];
+        let mut arriving = leaving.clone();
+        for (source, target, weight) in self.each_way(true) {
+            for flow in [&mut leaving[source as usize], &mut arriving[target as usize]] {
+                flow.links += 1;
+                flow.strength += weight;
+            }
+        }
+        let stays = |link: &Link| {
+            leaving[link.source as usize].p_value(link.weight) < alpha
+                || arriving[link.target as usize].p_value(link.weight) < alpha
+        };
+        self.with_links(self.links().filter(stays), self.is_directed())
+    }
+}

@@ -1,0 +1,122 @@
+//! Betweenness centrality.
+
+use super::search::Search;
+use crate::scores::{scale_and_round, sum_in_parts};
+use crate::summary::ratio;
+use crate::{Error, Graph, Progress};
+
+/// Betweenness (Freeman, 1977): b(v) = Σ σ(s, t | v) / σ(s, t), over the pairs of other nodes s and t, where σ(s, t)
+/// counts the shortest paths from s to t, and σ(s, t | v) those that pass through v.
+///
+/// It takes one search from each node (Brandes, 2001, "A faster algorithm for betweenness centrality"), so its time
+/// grows as nodes × links. By default the sum is divided by the number of pairs, as in networkx. Scores are rounded
+/// to 12 significant digits.
+#[derive(Debug, Clone)]
+pub struct Betweenness {
+    normalized: bool,
+    weighted: bool,
+    samples: Option<usize>,
+    seed: u64,
+}
+
+impl Default for Betweenness {
+    fn default() -> Self {
+        Self { normalized: true, weighted: false, samples: None, seed: 0 }
+    }
+}
+
+/// What one search knows of a node.
+#[derive(Clone, Copy, Default)]
+struct Paths {
+    /// σ(s, v).
+    count: f64,
+    /// Σ σ(v, t) / σ(s, t) over the nodes t beyond it.
+    beyond: f64,
+}
+
+impl Betweenness {
+    /// Exact, normalised, unweighted.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to divide by the number of pairs. If not, an undirected pair counts once, as in igraph.
+    pub fn normalized(self, normalized: bool) -> Self {
+        Self { normalized, ..self }
+    }
+
+    /// Whether a link's length is 1 / its weight, so that a strong link is a short one (Newman, 2001).
+    pub fn weighted(self, weighted: bool) -> Self {
+        Self { weighted, ..self }
+    }
+
+    /// Whether the weights count.
+    pub fn is_weighted(&self) -> bool {
+        self.weighted
+    }
+
+    /// Estimates the scores from this many random sources, with no bias (Brandes and Pich, 2007).
+    pub fn samples(self, samples: usize) -> Self {
+        Self { samples: Some(samples), ..self }
+    }
+
+    /// The same seed draws the same sources.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Each node's betweenness.
+    pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<f64>, Error> {
+        let nodes = graph.node_count();
+        let mut sources: Vec<_> = graph.nodes().collect();
+        match self.samples {
+            Some(0) => return Err(Error::BadOption("there must be at least 1 sample".into())),
+            Some(samples) if samples < nodes => {
+                fastrand::Rng::with_seed(self.seed).shuffle(&mut sources);
+                sources.truncate(samples);
+            }
+            _ => {}
+        }
+        progress.begin("counting shortest paths", "sources", Some(sources.len() as u64))?;
+        let mut scores = sum_in_parts(sources.len(), nodes, |part, scores| {
+            let mut search = Search::new(graph, self.weighted);
+            let mut paths = vec![Paths::default(); nodes];
+            for &source in &sources[part] {
+                search.run(source, None);
+                add_dependencies(&search, &mut paths, scores);
+                progress.advance(1)?;
+            }
+            Ok(())
+        })?;
+        if !scores.iter().all(|score| score.is_finite()) {
+            return Err(Error::TooManyPaths);
+        }
+
+        // An undirected pair was counted from both its ends.
+        let divisor = match (self.normalized, graph.is_directed()) {
+            (true, _) => (nodes as f64 - 1.0) * (nodes as f64 - 2.0),
+            (false, true) => 1.0,
+            (false, false) => 2.0,
+        };
+        scale_and_round(&mut scores, ratio(nodes as f64, sources.len() as f64 * divisor));
+        Ok(scores)
+    }
+}
+
+/// Adds to each node's score its share of the paths from the search's source. `paths` are zero before and after.
+fn add_dependencies(search: &Search<'_>, paths: &mut [Paths], scores: &mut [f64]) {
+    let source = search.reached()[0] as usize;
+    paths[source].count = 1.0;
+    for &[from, to] in search.steps() {
+        paths[to as usize].count += paths[from as usize].count;
+    }
+    for &[from, to] in search.steps().iter().rev() {
+        let next = paths[to as usize];
+        paths[from as usize].beyond += next.count.recip() + next.beyond;
+    }
+    paths[source] = Paths::default();
+    for &node in &search.reached()[1..] {
+        let own = std::mem::take(&mut paths[node as usize]);
+        scores[node as usize] += own.count * own.beyond;
+    }
+}

@@ -1,0 +1,150 @@
+//! From "who shares what" to "what is shared together".
+
+mod counter;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::adjacency::Adjacency;
+use crate::buffer::Buffer;
+use crate::builder::LIMIT;
+use crate::{Error, Graph, Node, Progress, Side};
+use counter::{Counter, TwoMode};
+
+/// Rows to a task.
+const PIECE: usize = 32;
+
+/// How to weigh a link between two nodes that have a and b neighbours, of which c are in common.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Similarity {
+    /// c.
+    #[default]
+    Count,
+    /// c / (a + b − c).
+    Jaccard,
+    /// c / √(a b).
+    Cosine,
+}
+
+/// The projection of a graph on one side of its links (Breiger, 1974, "The duality of persons and groups").
+///
+/// On the targets, two nodes are linked if the same sources link to both: that is co-citation (Small, 1973) or
+/// co-sharing. On the sources, they are linked if they link to the same targets. The weights of the graph's own links
+/// do not count.
+///
+/// One source with k targets joins k (k − 1) / 2 pairs. The pairs are counted before any is kept, so a projection that
+/// is too large fails soon and in little memory.
+#[derive(Debug, Clone)]
+pub struct Projection {
+    side: Side,
+    similarity: Similarity,
+    min_shared: u32,
+    max_degree: usize,
+    max_links: usize,
+}
+
+impl Projection {
+    /// By count, with every pair, and up to 50 million links.
+    pub fn onto(side: Side) -> Self {
+        Self { side, similarity: Similarity::Count, min_shared: 1, max_degree: usize::MAX, max_links: 50_000_000 }
+    }
+
+    /// The side whose nodes it links.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    /// How links are weighed.
+    pub fn similarity(self, similarity: Similarity) -> Self {
+        Self { similarity, ..self }
+    }
+
+    /// Links only the nodes that have this many neighbours in common.
+    pub fn min_shared(self, min_shared: u32) -> Self {
+        Self { min_shared, ..self }
+    }
+
+    /// Leaves out the nodes of the other side that have more links than this, as if they were not in the graph.
+    pub fn max_degree(self, max_degree: usize) -> Self {
+        Self { max_degree, ..self }
+    }
+
+    /// The most links that the result may have. Each takes 24 bytes.
+    pub fn max_links(self, max_links: usize) -> Self {
+        Self { max_links: max_links.min(LIMIT / 2), ..self }
+    }
+
+    /// The undirected graph of the [nodes on its side](Graph::nodes_on), in their order.
+    pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Graph, Error> {
+        if self.min_shared == 0 {
+            return Err(Error::BadOption("min_shared must be at least 1".into()));
+        }
+        let nodes = graph.nodes_on(self.side);
+        progress.begin("counting pairs", "nodes", Some(nodes.len() as u64))?;
+        let two_mode = TwoMode::new(graph, self.side, &nodes, self.max_degree);
+        let starts = self.count_links(&two_mode, progress)?;
+
+        progress.begin("linking pairs", "nodes", Some(nodes.len() as u64))?;
+        let total = starts[nodes.len()] as usize;
+        let mut neighbours = Buffer::zeroed(total);
+        let mut weights = Buffer::zeroed(total);
+        let mut rows = Vec::with_capacity(nodes.len());
+        let mut rest = (&mut *neighbours, &mut *weights);
+        for bounds in starts.windows(2) {
+            let row = ..(bounds[1] - bounds[0]) as usize;
+            rows.push((rest.0.split_off_mut(row).unwrap_or_default(), rest.1.split_off_mut(row).unwrap_or_default()));
+        }
+        let new_counter = || Counter::new(&two_mode, self.min_shared);
+        rows.par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, rows)| {
+            for (node, (neighbours, weights)) in ((piece * PIECE) as Node..).zip(&mut *rows) {
+                if !neighbours.is_empty() {
+                    counter.fill_row(node, neighbours, weights);
+                    self.weigh(&two_mode, node, neighbours, weights);
+                }
+            }
+            progress.advance(rows.len() as u64)
+        })?;
+        let links = Adjacency::from_sorted(starts, neighbours, weights);
+        Ok(Graph::with_direction(graph.ids().select(&nodes), links, false))
+    }
+
+    /// Where each node's row will start, and the last one end.
+    fn count_links(&self, two_mode: &TwoMode, progress: &Progress) -> Result<Buffer<u32>, Error> {
+        let mut starts = Buffer::zeroed(two_mode.len() + 1);
+        let ends_so_far = AtomicUsize::new(0);
+        let new_counter = || Counter::new(two_mode, self.min_shared);
+        starts[1..].par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, lengths)| {
+            let mut ends = 0;
+            for (node, length) in ((piece * PIECE) as Node..).zip(&mut *lengths) {
+                *length = counter.row_length(node);
+                ends += *length as usize;
+            }
+            if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
+                let (hub, degree) = two_mode.largest_hub();
+                return Err(Error::TooManyPairs { limit: self.max_links, hub, degree });
+            }
+            progress.advance(lengths.len() as u64)
+        })?;
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        Ok(starts)
+    }
+
+    /// Turns a row's counts into weights.
+    fn weigh(&self, two_mode: &TwoMode, node: Node, neighbours: &[Node], counts: &mut [f64]) {
+        if self.similarity == Similarity::Count {
+            return;
+        }
+        let own = two_mode.degree(node) as f64;
+        for (&other, count) in neighbours.iter().zip(counts) {
+            let others = two_mode.degree(other) as f64;
+            *count /= match self.similarity {
+                Similarity::Jaccard => own + others - *count,
+                _ => (own * others).sqrt(),
+            };
+        }
+    }
+}

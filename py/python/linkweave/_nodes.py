@@ -1,0 +1,75 @@
+"""What the parts of `Graph` share: the native network, and the ways to name its nodes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from linkweave import _native
+from linkweave._columns import as_text, is_single, to_polars
+from linkweave._tables import frame
+from linkweave.errors import LinkweaveError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+#: From here on, it pays to let polars put ids on the links.
+MANY_LINKS = 10_000
+
+
+class Nodes:
+    def __init__(self, network: _native.Network, dropped_links: float = 0) -> None:
+        if not isinstance(network, _native.Network):
+            raise TypeError("make a Graph with Graph.from_links, Graph.read, Graph.from_networkx or Graph.from_scipy")
+        self._network = network
+        #: For a graph of entities, the links that had an end in no entity.
+        self.dropped_links = dropped_links
+
+    @property
+    def directed(self) -> bool:
+        """Whether the links have a direction."""
+        return self._network.is_directed()
+
+    def nodes(self) -> pl.DataFrame:
+        """`id`, `indegree`, `outdegree`, then the attributes.
+
+        Degrees count distinct nodes. In an undirected graph, both are the number of neighbours.
+        """
+        return frame(self._network.nodes())
+
+    def links(self) -> pl.DataFrame:
+        """`source`, `target`, `weight`, then the links' attributes.
+
+        An undirected link has one row. If links have attributes, two nodes have a row for each distinct set of values.
+        """
+        if self._network.size()[1] < MANY_LINKS:
+            return frame(self._network.links(False))
+        return with_ids(frame(self._network.links(True)), frame(self._network.ids()))
+
+    def _attribute(self, name: str, ids: pl.Series | None = None, as_numbers: bool = False) -> pl.Series:
+        return frame(self._network.attribute(name, ids, as_numbers)).to_series()
+
+    def __len__(self) -> int:
+        """The number of nodes."""
+        return self._network.size()[0]
+
+
+def with_ids(links: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """Links between positions in `nodes`, as links between ids. polars repeats a text without copying it."""
+    ids = nodes["id"]
+    return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
+
+
+def one_id(id: Any) -> str:
+    if not is_single(id):
+        raise TypeError(f"a node is given by its id, its name or one of its URLs, not by a {type(id).__name__}")
+    return as_text(id) or ""
+
+
+def id_column(ids: Any) -> pl.Series:
+    return to_polars(ids["id"] if hasattr(type(ids), "columns") else [ids] if is_single(ids) else ids)
+
+
+def count_or_none(name: str, value: int | None) -> int | None:
+    if value is not None and value < 0:
+        raise LinkweaveError(f"{name} must be 0 or more, not {value}")
+    return value

@@ -1,0 +1,207 @@
+"""The legends and the caption of a network, laid out inside its axes so that nothing is clipped.
+
+Lengths are in typographic points, from the lower left corner of the axes.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
+
+from linkweave._html import shown
+from linkweave.pictures.figures import FAINT, as_plain_text, color_scale, legend_entries, number, wrapped
+from linkweave.pictures.scene import Scene
+
+#: Between two blocks.
+GAP = 4.0
+
+
+class Block(NamedTuple):
+    width: float
+    height: float
+    #: Puts its upper left corner at a place, given as shares of the axes.
+    place: Callable[[float, float], object]
+    artist: Artist
+
+
+class Room(NamedTuple):
+    """What is left for the network."""
+
+    bottom: float
+    width: float
+    height: float
+
+
+class Keys:
+    """Adds the legends to some axes, to the right of the network or below it, whichever leaves it larger."""
+
+    def __init__(self, ax: Axes, scene: Scene, font: float, size_legend: bool, caption: str) -> None:
+        self._ax = ax
+        self._scene = scene
+        self._font = font
+        self._points_a_pixel = 72 / ax.figure.dpi
+        self.width, self.height = np.array(ax.get_window_extent().size) * self._points_a_pixel
+        self.size_samples = _size_samples(scene) if size_legend else []
+        self._caption = caption
+        self.artists: list[Artist] = []
+        self.size_dots: list[Any] = []
+
+    def add(self, scale: float, only_below: bool) -> Room:
+        """`scale` is the most points that a unit of the layout can take."""
+        floor = self._add_caption()
+        options = [("below", columns) for columns in (1, 2, 3, 4)]
+        options += [] if only_below else [("right", 1)]
+        for letters in (40, 22, 14):
+            trials = [(self._try(where, columns, letters, scale, floor), where, columns) for where, columns in options]
+            side, where, columns = max(trials, key=lambda trial: trial[0])
+            if side >= 0.6 * min(self.width, self.height):
+                break
+        blocks = self._blocks(where, columns, letters, scale)
+        corners, room = self._arrange(blocks, where, floor)
+        for block, (left, top) in zip(blocks, corners, strict=True):
+            block.place(left / self.width, top / self.height)
+            self.artists.append(block.artist)
+        return room
+
+    def _try(self, where: str, columns: int, letters: int, scale: float, floor: float) -> float:
+        """How large the network could be. Of two layouts that it fills alike, the lower one wins."""
+        blocks = self._blocks(where, columns, letters, scale)
+        room = self._arrange(blocks, where, floor)[1]
+        for block in blocks:
+            block.artist.remove()
+        overflow = max((block.width - self.width for block in blocks), default=0)
+        if where == "right":
+            overflow = max(overflow, sum(block.height + GAP for block in blocks) - room.height)
+        return -1000 - overflow if overflow > 0 else min(room.width, room.height) + room.height / 1000
+
+    def _arrange(self, blocks: list[Block], where: str, floor: float) -> tuple[list[tuple[float, float]], Room]:
+        if where == "right":
+            left = self.width - max((block.width for block in blocks), default=0)
+            tops = self.height - np.cumsum([0] + [block.height + 2 * GAP for block in blocks[:-1]])
+            return [(left, top) for top in tops[: len(blocks)]], Room(floor, left - GAP, self.height - floor)
+        if sum(block.width + 2 * GAP for block in blocks) - 2 * GAP <= self.width:
+            top = floor + max((block.height + GAP for block in blocks), default=0)
+            lefts = np.cumsum([0] + [block.width + 2 * GAP for block in blocks[:-1]])
+            return [(left, top) for left in lefts[: len(blocks)]], Room(top, self.width, self.height - top)
+        tops = floor + np.cumsum([block.height + GAP for block in reversed(blocks)])[::-1]
+        return [(0, top) for top in tops], Room(tops[0], self.width, self.height - tops[0])
+
+    def _blocks(self, where: str, columns: int, letters: int, scale: float) -> list[Block]:
+        coloring = self._scene.coloring
+        blocks = []
+        if coloring.gradient:
+            blocks.append(self._color_bar(letters))
+        elif coloring.legend:
+            dots, names = legend_entries(coloring, letters, 0.85 * self._font)
+            title = shown(coloring.attribute, letters)
+            blocks.append(self._block_of(self._legend(self._ax.legend, dots, names, title, ncols=columns)))
+        if self.size_samples:
+            blocks.append(self._size_legend(1 if where == "right" else len(self.size_samples), letters, scale))
+        return blocks
+
+    def _size_legend(self, columns: int, letters: int, scale: float) -> Block:
+        look: dict[str, Any] = {
+            "marker": "o",
+            "linestyle": "",
+            "color": FAINT,
+            "fillstyle": "none",
+            "markeredgewidth": 0.6,
+        }
+        dots = [Line2D([], [], markersize=2 * radius * scale, **look) for _, radius in self.size_samples]
+        names = [number(value) for value, _ in self.size_samples]
+        widest = max(dots[0].get_markersize() / self._font, 0.8)
+        title = shown(self._scene.size_by, letters)
+        # Axes have one legend of their own, which is that of the colours.
+        make = partial(Legend, self._ax)
+        legend = self._legend(make, dots, names, title, ncols=columns, handlelength=widest, handleheight=widest)
+        self._ax.add_artist(legend).set_clip_on(False)
+        self.size_dots = legend.legend_handles
+        return self._block_of(legend)
+
+    def _legend(
+        self, make: Callable[..., Legend], dots: list[Line2D], names: list[str], title: str, **options: Any
+    ) -> Legend:
+        spacing = {"borderpad": 0.1, "borderaxespad": 0, "labelspacing": 0.35, "columnspacing": 1, "handlelength": 1}
+        legend = make(
+            dots,
+            names,
+            title=title,
+            loc="upper left",
+            frameon=False,
+            fontsize=self._font,
+            title_fontproperties={"size": self._font, "weight": "bold"},
+            alignment="left",
+            handletextpad=0.4,
+            **spacing | options,
+        )
+        legend.set_in_layout(False)
+        as_plain_text(legend)
+        return legend
+
+    def _block_of(self, legend: Legend) -> Block:
+        width, height = np.array(legend.get_window_extent().size) * self._points_a_pixel
+        return Block(width, height, lambda left, top: legend.set_bbox_to_anchor((left, top)), legend)
+
+    def _color_bar(self, letters: int) -> Block:
+        font = self._font
+        width = min(14 * font, self.width)
+        # The labels at its ends reach past the bar itself.
+        shares = (
+            1.8 * font / self.width,
+            -2.3 * font / self.height,
+            (width - 3.6 * font) / self.width,
+            0.8 * font / self.height,
+        )
+        corner = Affine2D()
+        inset = self._ax.inset_axes(shares, transform=corner + self._ax.transAxes)
+        inset.set_in_layout(False)
+        bar = self._ax.figure.colorbar(color_scale(self._scene.coloring), cax=inset, orientation="horizontal")
+        low, high = inset.get_xlim()
+        ticks = [tick for tick in MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
+        ticks = ticks[::2] if len(ticks) > 3 else ticks
+        bar.set_ticks(ticks, labels=[number(tick) for tick in ticks], fontsize=font)
+        bar.outline.set_visible(False)
+        inset.tick_params(length=2, pad=1, width=0.5)
+        inset.set_title(
+            shown(self._scene.coloring.attribute, min(letters, 20)), loc="left", size=font, weight="bold", pad=3
+        )
+        as_plain_text(inset)
+        return Block(width, 4 * font, corner.translate, inset)
+
+    def _add_caption(self) -> float:
+        """Gives its height."""
+        if not self._caption:
+            return 0
+        text = self._ax.text(0, 0, self._caption, transform=self._ax.transAxes, va="bottom", in_layout=False)
+        text.set(fontsize=max(self._font - 1, 6), color=FAINT)
+        wrapped(text, self.width)
+        self.artists.append(text)
+        return float(text.get_window_extent().height * self._points_a_pixel)
+
+
+def _size_samples(scene: Scene) -> list[tuple[float, float]]:
+    """Up to three round values, largest first, each with the radius that it would have."""
+    values = scene.nodes["size"].to_numpy()
+    most = values.max(initial=0)
+    if scene.size_by is None or most <= 0:
+        return []
+    largest = float(scene.nodes["radius"].to_numpy().max())
+    are_whole = bool(np.all(values == np.round(values)))
+    samples = dict.fromkeys(_rounded_down(most * share) for share in (1, 0.35, 0.1))
+    return [(value, largest * math.sqrt(value / most)) for value in samples if value >= 1 or not are_whole]
+
+
+def _rounded_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    unit = 10.0 ** math.floor(math.log10(value))
+    return max(step for step in (1, 2, 5) if step == 1 or step * unit <= value) * unit

@@ -1,0 +1,100 @@
+use linkweave::linkgraph::{Betweenness, Leiden, PageRank};
+use pyo3::prelude::*;
+use pyo3_arrow::PyTable;
+
+use crate::convert::table;
+use crate::network::Network;
+use crate::run::run;
+
+#[pyfunction]
+pub fn betweenness(
+    py: Python<'_>,
+    network: &Network,
+    samples: Option<usize>,
+    seed: u64,
+    normalized: bool,
+    weighted: bool,
+    top: Option<usize>,
+) -> PyResult<PyTable> {
+    let betweenness =
+        Betweenness::new().samples(samples.unwrap_or(usize::MAX)).seed(seed).normalized(normalized).weighted(weighted);
+    table(run(py, |job| network.0.betweenness(&betweenness, top, job))?)
+}
+
+#[pyfunction]
+pub fn harmonic(py: Python<'_>, network: &Network, weighted: bool, top: Option<usize>) -> PyResult<PyTable> {
+    table(run(py, |job| network.0.harmonic(weighted, top, job))?)
+}
+
+#[pyfunction]
+pub fn hits(py: Python<'_>, network: &Network, weighted: bool, top: Option<usize>) -> PyResult<PyTable> {
+    table(run(py, |job| network.0.hits(weighted, top, job))?)
+}
+
+#[pyfunction]
+pub fn cores(py: Python<'_>, network: &Network) -> PyResult<PyTable> {
+    table(run(py, |job| network.0.cores(job))?)
+}
+
+#[pyfunction]
+pub fn shortest_path(
+    py: Python<'_>,
+    network: &Network,
+    source: &str,
+    target: &str,
+    weighted: bool,
+) -> PyResult<PyTable> {
+    table(run(py, |_| network.0.shortest_path(network.0.node(source)?, network.0.node(target)?, weighted))?)
+}
+
+#[pyfunction]
+pub fn explain(
+    py: Python<'_>,
+    network: &Network,
+    id: &str,
+    damping: f64,
+    normalized: bool,
+    weighted: bool,
+    top: Option<usize>,
+) -> PyResult<PyTable> {
+    let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+    table(run(py, |job| network.0.explain(network.0.node(id)?, &pagerank, top, job))?)
+}
+
+/// The table, and each run's agreement with it.
+#[pyfunction]
+pub fn consensus(
+    py: Python<'_>,
+    network: &Network,
+    seed: u64,
+    resolution: f64,
+    weighted: bool,
+    runs: usize,
+) -> PyResult<(PyTable, Vec<f64>)> {
+    let leiden = Leiden::new().seed(seed).resolution(resolution).weighted(weighted);
+    let found = run(py, |job| network.0.consensus(&leiden, runs, job))?;
+    Ok((table(found.table)?, found.agreement))
+}
+
+#[pyfunction]
+pub fn assortativity(
+    py: Python<'_>,
+    network: &Network,
+    attribute: &str,
+    numeric: Option<bool>,
+    weighted: bool,
+) -> PyResult<Option<f64>> {
+    run(py, |job| network.0.assortativity(attribute, numeric, weighted, job))
+}
+
+#[pyfunction]
+pub fn modularity_p_value(
+    py: Python<'_>,
+    network: &Network,
+    attribute: &str,
+    weighted: bool,
+    permutations: usize,
+    seed: u64,
+) -> PyResult<f64> {
+    run(py, |job| network.0.modularity_p_value(attribute, weighted, permutations, seed, job))
+}

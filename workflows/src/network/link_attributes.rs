@@ -1,0 +1,157 @@
+//! Links that carry more than a weight, and the networks that have the same nodes and other links.
+
+use std::sync::Arc;
+
+use arrow_array::UInt32Array;
+use arrow_select::take::take;
+use hashbrown::HashMap;
+use linkweave_linkgraph::{Link, Node};
+
+use super::{Column, Network};
+use crate::job::quoted;
+use crate::table::{Table, as_text, free_name};
+use crate::{Error, Result};
+
+/// The columns of [`Network::links`] that are no attribute.
+const OWN_COLUMNS: [&str; 3] = ["source", "target", "weight"];
+
+/// A network's links, where they have attributes or negative weights. Two nodes have a row for each distinct set of
+/// values, and the graph has one link for all of those.
+#[derive(Debug)]
+pub(super) struct LinkAttributes {
+    /// By source, then target.
+    rows: Vec<Row>,
+    columns: Vec<Column>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Row {
+    link: Link,
+    /// The first row of the columns that has its values.
+    values: u32,
+}
+
+impl LinkAttributes {
+    pub fn links(&self) -> impl Iterator<Item = Link> {
+        self.rows.iter().map(|row| row.link)
+    }
+
+    /// With a value for each link.
+    pub fn columns(&self) -> Result<Vec<Column>> {
+        let rows = UInt32Array::from_iter_values(self.rows.iter().map(|row| row.values));
+        self.columns.iter().map(|(field, values)| Ok((field.clone(), take(values, &rows, None)?))).collect()
+    }
+}
+
+impl Network {
+    /// The names of the links' attributes.
+    pub fn link_attribute_names(&self) -> Vec<String> {
+        let columns = self.link_attributes.iter().flat_map(|attributes| &attributes.columns);
+        columns.map(|(field, _)| field.name().clone()).collect()
+    }
+
+    /// All the nodes, with the links whose rows in [`links`](Self::links) are marked.
+    pub fn keep_links(&self, keep: &[bool]) -> Result<Self> {
+        let count = self.link_attributes.as_ref().map_or(self.graph.link_count(), |own| own.rows.len());
+        if keep.len() != count {
+            return Err(Error::Argument(format!("there are {count} links, and a condition for {}", keep.len())));
+        }
+        self.with_links_of(self, self.graph.is_directed(), |row, link| keep[row].then_some([link.source, link.target]))
+    }
+
+    /// The network with no directions. The weights of two opposite links add up.
+    pub fn to_undirected(&self) -> Result<Self> {
+        if !self.graph.is_directed() {
+            return Ok(self.clone());
+        }
+        let network = self.with_links_of(self, false, |_, link| Some([link.source, link.target]))?;
+        Ok(Self { two_mode: None, ..network })
+    }
+
+    /// The network with a link each way for each undirected one.
+    pub fn to_directed(&self) -> Result<Self> {
+        if self.graph.is_directed() {
+            return Ok(self.clone());
+        }
+        let Some(own) = &self.link_attributes else { return Ok(self.with_graph(self.graph.to_directed())) };
+        let mut rows = own.rows.clone();
+        for &Row { link, values } in own.rows.iter().filter(|row| row.link.source != row.link.target) {
+            rows.push(Row { link: Link { source: link.target, target: link.source, ..link }, values });
+        }
+        self.with_rows(rows, own.columns.clone(), true)
+    }
+
+    /// Fails if weights are wanted and some are negative.
+    pub(super) fn check_weights(&self, weighted: bool) -> Result<()> {
+        let mut links = self.link_attributes.iter().filter(|_| weighted).flat_map(|own| own.links());
+        let Some(Link { source, target, weight }) = links.find(|link| link.weight < 0.0) else { return Ok(()) };
+        let [source, target] = [source, target].map(|node| quoted(self.graph.ids().get(node)));
+        Err(Error::Argument(format!(
+            "this uses the weights, and the link from {source} to {target} has the negative weight {weight}: \
+             first filter the links by their weight"
+        )))
+    }
+
+    /// These nodes, with the links of another network. `place` gives the new ends of the link in each row, or none.
+    pub(super) fn with_links_of(
+        &self,
+        other: &Self,
+        directed: bool,
+        place: impl Fn(usize, Link) -> Option<[Node; 2]>,
+    ) -> Result<Self> {
+        let placed = |(row, link): (usize, Link)| {
+            let [source, target] = place(row, link)?;
+            Some(Link { source, target, weight: link.weight })
+        };
+        let Some(theirs) = &other.link_attributes else {
+            let links = other.graph.links().enumerate().filter_map(placed);
+            return Ok(self.with_graph(self.graph.with_links(links, directed)?));
+        };
+        let mut rows = Vec::new();
+        for (position, row) in theirs.rows.iter().enumerate() {
+            rows.extend(placed((position, row.link)).map(|link| Row { link, values: row.values }));
+        }
+        self.with_rows(rows, theirs.columns.clone(), directed)
+    }
+
+    /// The same nodes with these links, each of which has a row in the columns. An undirected link must come once.
+    pub(super) fn with_link_table(&self, links: Vec<Link>, columns: Vec<Column>) -> Result<Self> {
+        // Rows are told apart a column at a time, and each is known by the first that equals it.
+        let mut first_equal = vec![0; links.len()];
+        let mut named = Vec::<Column>::new();
+        for (field, values) in columns {
+            let texts = as_text(&values)?;
+            let mut first_rows = HashMap::new();
+            for (row, (first, text)) in (0..).zip(first_equal.iter_mut().zip(texts.iter())) {
+                *first = *first_rows.entry((*first, text)).or_insert(row);
+            }
+            let is_taken = |name: &str| OWN_COLUMNS.contains(&name) || named.iter().any(|(own, _)| own.name() == name);
+            named.push(Table::field(&free_name(field.name(), "_given", is_taken), values));
+        }
+        let rows = links.into_iter().zip(first_equal).map(|(link, values)| Row { link, values }).collect();
+        self.with_rows(rows, named, self.graph.is_directed())
+    }
+
+    fn with_rows(&self, mut rows: Vec<Row>, columns: Vec<Column>, directed: bool) -> Result<Self> {
+        for Row { link, .. } in &mut rows {
+            if !directed && link.source > link.target {
+                std::mem::swap(&mut link.source, &mut link.target);
+            }
+        }
+        let key = |row: &Row| (row.link.source, row.link.target, row.values);
+        rows.sort_by_key(key);
+        rows.dedup_by(|later, earlier| {
+            let is_repeat = key(later) == key(earlier);
+            if is_repeat {
+                earlier.link.weight += later.link.weight;
+            }
+            is_repeat
+        });
+        let unsigned = rows.iter().map(|row| Link { weight: row.link.weight.abs(), ..row.link });
+        let mut network = self.with_graph(self.graph.with_links(unsigned, directed)?);
+        if !columns.is_empty() || rows.iter().any(|row| row.link.weight < 0.0) {
+            network.link_attributes = Some(Arc::new(LinkAttributes { rows, columns }));
+        }
+        Ok(network)
+    }
+}

@@ -1,0 +1,191 @@
+//! Finding a node by its id, its name or one of its URLs.
+
+use std::cell::OnceCell;
+use std::sync::OnceLock;
+
+use arrow_array::ArrayRef;
+use hashbrown::HashMap;
+use linkweave_linkgraph::Node;
+use linkweave_lru::{actor, domain, has_known_suffix, normalize};
+use linkweave_prefix_trie::Outcome;
+
+use super::Network;
+use crate::job::quoted;
+use crate::join::{Entities, EntityOptions, USUAL_PREFIX_COLUMNS};
+use crate::table::{Input, Table, Texts, as_text, loosely};
+use crate::{Error, Job, Result};
+
+/// The most nodes that a message lists.
+const LISTED: usize = 5;
+
+/// The URL prefixes of some nodes. Few callers look for a URL, so they are indexed only when one does.
+#[derive(Debug)]
+pub(crate) struct Addresses {
+    ids: ArrayRef,
+    prefixes: ArrayRef,
+    options: EntityOptions,
+    entities: OnceLock<Entities>,
+}
+
+impl Addresses {
+    /// Each row has a node's id and some of its prefixes.
+    pub fn new(ids: ArrayRef, prefixes: ArrayRef, options: EntityOptions) -> Self {
+        let options = EntityOptions { prefix_column: Some("prefix".into()), id_column: Some("id".into()), ..options };
+        Self { ids, prefixes, options, entities: OnceLock::new() }
+    }
+
+    /// The ids that have the longest prefix of a URL.
+    fn owners(&self, url: &str) -> Result<Vec<String>> {
+        let entities = match self.entities.get() {
+            Some(entities) => entities,
+            None => {
+                let table = Table::from_columns([("id", self.ids.clone()), ("prefix", self.prefixes.clone())])?;
+                // With a job of its own: a cell that is no URL is no fault of the caller's.
+                let entities = Entities::read(Input::table("the nodes", table), &self.options, &Job::new())?;
+                self.entities.get_or_init(|| entities)
+            }
+        };
+        let mut ids = Vec::new();
+        if let Outcome::Matched(claim) = entities.matcher().lookup(url) {
+            for row in claim.entities() {
+                ids.push(as_text(&self.ids.slice(row, 1))?.get(0).to_owned());
+            }
+        }
+        Ok(ids)
+    }
+}
+
+impl Network {
+    /// The node with this identifier, or else the only one that has it as its name or as one of its URLs.
+    pub fn node(&self, id: &str) -> Result<Node> {
+        self.graph.ids().find(id).map_or_else(|| Finder::new(self).find(id), Ok)
+    }
+
+    /// The [nodes](Self::node) that a column names.
+    pub fn nodes_named(&self, chunks: &[ArrayRef]) -> Result<Vec<Node>> {
+        let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
+        self.nodes_with_ids(texts.iter().flat_map(Texts::iter))
+    }
+
+    /// The [nodes](Self::node) that these texts name.
+    pub fn nodes_with_ids<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Node>> {
+        let ids: Vec<_> = ids.into_iter().collect();
+        let found = self.graph.ids().find_all(ids.iter().copied());
+        let finder = Finder::new(self);
+        found.into_iter().zip(ids).map(|(node, id)| node.map_or_else(|| finder.find(id), Ok)).collect()
+    }
+}
+
+/// Looks for nodes by all but their ids. Each index is made when it is first needed.
+struct Finder<'a> {
+    network: &'a Network,
+    names: OnceCell<Option<Texts>>,
+    /// By their names in lower case.
+    by_name: OnceCell<HashMap<String, Vec<Node>>>,
+    /// Those whose ids are URLs, by their normal form.
+    by_url: OnceCell<HashMap<String, Vec<Node>>>,
+    from_attributes: OnceCell<Option<Addresses>>,
+}
+
+impl<'a> Finder<'a> {
+    fn new(network: &'a Network) -> Self {
+        let (names, by_name, by_url, from_attributes) = Default::default();
+        Self { network, names, by_name, by_url, from_attributes }
+    }
+
+    fn find(&self, text: &str) -> Result<Node> {
+        let mut nodes = self.with_name(text.trim());
+        if nodes.is_empty() && text.contains('.') {
+            nodes = self.with_url(text.trim())?;
+        }
+        nodes.sort_unstable();
+        nodes.dedup();
+        match nodes[..] {
+            [only] => Ok(only),
+            [] => Err(self.no_such_node(text)),
+            _ => {
+                let listed = self.listed(&nodes);
+                Err(Error::Argument(format!("{} fits several nodes, so give one's id: {listed}", quoted(text))))
+            }
+        }
+    }
+
+    fn names(&self) -> Option<&Texts> {
+        self.names.get_or_init(|| as_text(&self.network.labels()?.1).ok()).as_ref()
+    }
+
+    /// In the same letter case if any has it so, or else in any.
+    fn with_name(&self, name: &str) -> Vec<Node> {
+        let Some(names) = self.names().filter(|_| !name.is_empty()) else { return Vec::new() };
+        let by_name = self.by_name.get_or_init(|| index(names.iter().map(|name| Some(name.trim().to_lowercase()))));
+        let mut nodes = by_name.get(&name.to_lowercase()).cloned().unwrap_or_default();
+        let is_exact = |node: &Node| names.get(*node as usize).trim() == name;
+        if nodes.iter().any(is_exact) {
+            nodes.retain(is_exact);
+        }
+        nodes
+    }
+
+    fn with_url(&self, url: &str) -> Result<Vec<Node>> {
+        let ids = self.network.graph.ids();
+        if let Some(addresses) = self.addresses() {
+            let owners = addresses.owners(url)?;
+            if !owners.is_empty() {
+                return Ok(owners.iter().filter_map(|id| ids.find(id)).collect());
+            }
+        }
+        let normal_form = |id: &str| (id.contains("://") || has_known_suffix(id)).then(|| normalize(id).ok())?;
+        let by_url = self.by_url.get_or_init(|| index(ids.iter().map(normal_form)));
+        if let Some(nodes) = normalize(url).ok().and_then(|url| by_url.get(&url)) {
+            return Ok(nodes.clone());
+        }
+        // In a graph of actors or of domains, an id stands for all its pages.
+        let sites = [actor(url).ok(), domain(url).ok().flatten()];
+        Ok(sites.iter().flatten().find_map(|site| ids.find(site)).into_iter().collect())
+    }
+
+    /// The prefixes of the entities that the graph was made from, or else an attribute with a usual name for them.
+    fn addresses(&self) -> Option<&Addresses> {
+        let network = self.network;
+        let from_attributes = || {
+            let called = |usual: &str| network.attributes.iter().find(|(field, _)| loosely(field.name()) == usual);
+            let (_, prefixes) = USUAL_PREFIX_COLUMNS.concat().into_iter().find_map(called)?;
+            Some(Addresses::new(network.ids(network.graph.nodes()).ok()?, prefixes.clone(), EntityOptions::default()))
+        };
+        network.addresses.as_deref().or_else(|| self.from_attributes.get_or_init(from_attributes).as_ref())
+    }
+
+    fn no_such_node(&self, text: &str) -> Error {
+        let part = text.trim().to_lowercase();
+        let mut near = Vec::new();
+        if let Some(by_name) = self.by_name.get().filter(|_| part.chars().count() >= 3) {
+            near.extend(by_name.iter().filter(|(name, _)| name.contains(&part)).flat_map(|(_, nodes)| nodes));
+            near.sort_unstable();
+        }
+        let advice = if near.is_empty() { String::new() } else { format!("; the nearest: {}", self.listed(&near)) };
+        Error::Argument(format!("the graph has no node {}{advice}", quoted(text)))
+    }
+
+    fn listed(&self, nodes: &[Node]) -> String {
+        let describe = |&node: &Node| {
+            let id = quoted(self.network.graph.ids().get(node));
+            match self.names().map(|names| names.get(node as usize)).filter(|name| !name.is_empty()) {
+                Some(name) => format!("{id} ({})", quoted(name)),
+                None => id,
+            }
+        };
+        let first: Vec<_> = nodes.iter().take(LISTED).map(describe).collect();
+        first.join(", ") + if nodes.len() > LISTED { ", …" } else { "" }
+    }
+}
+
+/// The nodes that have each key, given each node's.
+fn index(keys: impl Iterator<Item = Option<String>>) -> HashMap<String, Vec<Node>> {
+    let mut nodes = HashMap::<String, Vec<Node>>::new();
+    for (node, key) in (0..).zip(keys) {
+        if let Some(key) = key {
+            nodes.entry(key).or_default().push(node);
+        }
+    }
+    nodes
+}

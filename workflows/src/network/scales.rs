@@ -1,0 +1,224 @@
+//! From an attribute's values to colours.
+//!
+//! A scale is made from the attribute as it was before any node was cut away, so a value keeps its colour.
+
+use arrow_array::{Array, ArrayRef};
+use hashbrown::{HashMap, HashSet};
+
+use super::attributes::as_numbers;
+use super::groups::number_by_size;
+use super::palette::{Color, DIVERGING, PALETTE, Palette, RISING, STATUS_COLORS};
+use crate::table::as_text;
+use crate::{Error, Result};
+
+/// The legend's name for the values that get no colour of their own.
+const OTHERS: &str = "(others)";
+const NO_VALUE: &str = "(none)";
+/// In the name of an attribute, these show that its numbers stand for groups.
+const GROUP_WORDS: [&str; 10] =
+    ["category", "class", "cluster", "community", "component", "entity", "group", "id", "partition", "type"];
+
+/// The colours of some nodes, and what they mean.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Coloring {
+    /// The attribute that they follow.
+    pub attribute: String,
+    /// One for each node.
+    pub colors: Vec<Color>,
+    /// What a legend is to show.
+    pub key: Key,
+}
+
+/// What the colours of a picture mean.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Key {
+    /// Each colour is a group.
+    Groups {
+        /// The groups' names and colours, in order. The last may be `(others)` and `(none)`.
+        legend: Vec<(String, Color)>,
+        /// Each node's place in the legend.
+        group_of: Vec<u32>,
+    },
+    /// The colours go with a number.
+    Gradient {
+        /// The number at the first step.
+        low: f64,
+        /// The number at the last.
+        high: f64,
+        /// Even steps.
+        steps: Vec<Color>,
+        /// Each node's number, or minus infinity if it has none.
+        amounts: Vec<f64>,
+    },
+    /// The attribute holds the colours themselves.
+    None,
+}
+
+/// What an attribute's values are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Groups,
+    /// A few whole numbers.
+    Counts,
+    Amounts,
+}
+
+impl Kind {
+    pub fn of(name: &str, values: &ArrayRef) -> Result<Self> {
+        if values.data_type().is_floating() {
+            return Ok(Self::Amounts);
+        }
+        let texts = as_text(values)?;
+        let mut distinct = HashSet::new();
+        let mut filled = texts.iter().map(str::trim).filter(|text| !text.is_empty());
+        let are_many = filled.any(|text| distinct.insert(text) && distinct.len() > PALETTE.len());
+        let name = name.to_lowercase();
+        let mut words = name.split(|letter: char| !letter.is_alphanumeric()).map(|word| GROUP_WORDS.contains(&word));
+        Ok(if are_many {
+            // `group_size` is an amount, and `my_group` is not. A CSV's numbers are text.
+            let is_code = words.next_back() == Some(true);
+            if !is_code && as_numbers(&name, values).is_ok() { Self::Amounts } else { Self::Groups }
+        } else if values.data_type().is_numeric() && !words.any(|is_group_word| is_group_word) {
+            Self::Counts
+        } else {
+            Self::Groups
+        })
+    }
+}
+
+/// An attribute to colour by.
+pub(super) struct Scale<'a> {
+    pub name: &'a str,
+    /// All its values, before any node was cut away.
+    pub origin: &'a ArrayRef,
+    pub palette: &'a Palette,
+    /// The middle of a diverging scale.
+    pub center: Option<f64>,
+}
+
+impl Scale<'_> {
+    /// The colours of these values.
+    pub fn apply(&self, values: &ArrayRef) -> Result<Coloring> {
+        if matches!(self.palette, Palette::List(colors) | Palette::Gradient(colors) if colors.is_empty()) {
+            return Err(Error::Argument("the palette has no colour".into()));
+        }
+        let (colors, key) = match (self.palette, self.center) {
+            (Palette::ByValue(_), Some(_)) => {
+                return Err(Error::Argument(
+                    "a scale with a center needs a list of colours, not one for each value".into(),
+                ));
+            }
+            (Palette::ByValue(given), None) => in_groups(values, given.clone())?,
+            (_, Some(_)) => self.in_gradient(values)?,
+            (_, None) => match Kind::of(self.name, self.origin)? {
+                Kind::Amounts => self.in_gradient(values)?,
+                Kind::Counts => in_groups(values, self.of_counts()?)?,
+                Kind::Groups => in_groups(values, self.of_groups(values)?)?,
+            },
+        };
+        Ok(Coloring { attribute: self.name.to_owned(), colors, key })
+    }
+
+    fn steps(&self) -> Vec<Color> {
+        match self.palette {
+            Palette::List(colors) | Palette::Gradient(colors) => colors.clone(),
+            _ if self.center.is_some() => Color::all(&DIVERGING),
+            _ => Color::all(&RISING),
+        }
+    }
+
+    fn in_gradient(&self, values: &ArrayRef) -> Result<(Vec<Color>, Key)> {
+        let numbers = as_numbers(self.name, values)?;
+        let of_origin = as_numbers(self.name, self.origin)?;
+        let known = of_origin.iter().chain(&numbers).copied().filter(|number| number.is_finite());
+        let mut low = known.clone().reduce(f64::min).unwrap_or(0.0);
+        let mut high = known.reduce(f64::max).unwrap_or(0.0);
+        if let Some(center) = self.center {
+            if !center.is_finite() {
+                return Err(Error::Argument(format!("the center must be a number, not {center}")));
+            }
+            let reach = (high - center).max(center - low);
+            low = center - reach;
+            high = center + reach;
+        }
+        let steps = self.steps();
+        let color = |&number: &f64| match number.is_finite() {
+            true => Color::along(&steps, if high > low { (number - low) / (high - low) } else { 0.5 }),
+            false => Color::NO_VALUE,
+        };
+        Ok((numbers.iter().map(color).collect(), Key::Gradient { low, high, steps, amounts: numbers }))
+    }
+
+    /// Colours that rise as the numbers do.
+    fn of_counts(&self) -> Result<Vec<(String, Color)>> {
+        let (_, distinct) = number_by_size(self.origin)?;
+        let texts = as_text(&distinct)?;
+        let mut counts: Vec<_> = as_numbers(self.name, &distinct)?.into_iter().zip(texts.iter()).collect();
+        counts.retain(|(number, _)| number.is_finite());
+        counts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let steps = self.steps();
+        let color = |place: usize| Color::along(&steps, place as f64 / (counts.len().max(2) - 1) as f64);
+        Ok(counts.iter().enumerate().map(|(place, (_, text))| ((*text).to_owned(), color(place))).collect())
+    }
+
+    /// A value's colour follows from its place by size in the origin. Of those present, the first get theirs.
+    fn of_groups(&self, values: &ArrayRef) -> Result<Vec<(String, Color)>> {
+        let [of_origin, present] = [self.origin, values].map(|values| as_text(&number_by_size(values)?.1));
+        let (of_origin, present) = (of_origin?, present?);
+        let mut seen = HashSet::<_>::from([""]);
+        let mut order: Vec<_> = of_origin.iter().chain(present.iter()).map(str::trim).collect();
+        order.retain(|&text| seen.insert(text));
+
+        let colors = match self.palette {
+            Palette::List(colors) => colors.clone(),
+            Palette::Gradient(steps) => {
+                let count = order.len().clamp(2, PALETTE.len());
+                (0..count).map(|place| Color::along(steps, place as f64 / (count - 1) as f64)).collect()
+            }
+            _ if order.iter().all(|text| STATUS_COLORS.iter().any(|(status, _)| status == text)) => {
+                return STATUS_COLORS.iter().map(|&(status, color)| Ok((status.to_owned(), color.parse()?))).collect();
+            }
+            _ => Color::all(&PALETTE),
+        };
+        let present: HashSet<_> = present.iter().map(str::trim).collect();
+        let mut legend = Vec::new();
+        for (place, text) in order.into_iter().enumerate().filter(|(_, text)| present.contains(text)).take(colors.len())
+        {
+            let color = colors.get(place).copied().unwrap_or_else(|| Color::spare(place - colors.len()));
+            legend.push((text.to_owned(), color));
+        }
+        Ok(legend)
+    }
+}
+
+/// Gives values the colours of a legend, and leaves out of it those that no node has.
+fn in_groups(values: &ArrayRef, mut legend: Vec<(String, Color)>) -> Result<(Vec<Color>, Key)> {
+    let texts = as_text(values)?;
+    let named: HashMap<_, _> = legend.iter().map(|(text, _)| text.trim().to_owned()).zip(0..).collect();
+    let others = legend.len() as u32;
+    legend.extend([(OTHERS.to_owned(), Color::OTHERS), (NO_VALUE.to_owned(), Color::NO_VALUE)]);
+    let place = |text: &str| if text.is_empty() { others + 1 } else { named.get(text).copied().unwrap_or(others) };
+    let mut group_of: Vec<u32> = texts.iter().map(|text| place(text.trim())).collect();
+    let colors = group_of.iter().map(|&group| legend[group as usize].1).collect();
+
+    let used: HashSet<_> = group_of.iter().copied().collect();
+    let mut new_places = Vec::new();
+    let mut shown = Vec::new();
+    for (place, entry) in (0..).zip(legend) {
+        new_places.push(shown.len() as u32);
+        if used.contains(&place) {
+            shown.push(entry);
+        }
+    }
+    for group in &mut group_of {
+        *group = new_places[*group as usize];
+    }
+    Ok((colors, Key::Groups { legend: shown, group_of }))
+}
+
+/// The colours that a column holds as text, unless one of its values is no colour.
+pub(super) fn own_colors(values: &ArrayRef) -> Option<Vec<Color>> {
+    let texts = as_text(values).ok().filter(|_| values.null_count() < values.len())?;
+    texts.iter().map(|text| if text.is_empty() { Some(Color::NO_VALUE) } else { text.parse().ok() }).collect()
+}

@@ -1,0 +1,184 @@
+//! Who shares what: entities at one end of the links, and the projection on either end.
+
+use arrow_array::{Array, UInt32Array};
+use arrow_schema::DataType;
+use arrow_select::take::take;
+use hashbrown::HashSet;
+use linkweave_linkgraph::{self as linkgraph, GraphBuilder, Node, Projection, Side};
+
+use super::attributes::keep_where_absent;
+use super::entity_nodes::EntityNodes;
+use super::{Network, integers};
+use crate::job::{Cases, counted, grouped, quoted};
+use crate::join::Entities;
+use crate::table::{Table, free_name, text_array};
+use crate::{Error, Job, Result};
+
+/// What a projection needs, to give each end of a two-mode network the identifiers that it had.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TwoMode {
+    /// The end that is entities.
+    pub entities: Side,
+    /// Whether their ids were integers before they had to share a column with texts.
+    pub has_integer_ids: bool,
+}
+
+/// The attribute that tells entities from the other nodes.
+const NODE_TYPE: &str = "node_type";
+
+impl Network {
+    /// As [`group_by`](Self::group_by) for one end of the links. The nodes at the other end stay as they are.
+    ///
+    /// All ids are then text, and the attribute `node_type` is `entity`, or else `source` or `target`. A node that has
+    /// the id of an entity stays apart from it, as `ID (source)` or `ID (target)`.
+    pub fn group_side(&self, entities: &Entities, side: Side, job: &Job) -> Result<(Self, f64)> {
+        if !self.graph.is_directed() {
+            return Err(Error::Argument("an undirected link has no source or target: group both its ends".into()));
+        }
+        self.check_weights(true)?;
+        let mut nodes = EntityNodes::new(entities, job)?;
+        let two_mode = TwoMode { entities: side, has_integer_ids: nodes.has_integer_ids() };
+        nodes.use_text_ids();
+        let entity_of = self.entities_of(entities, &self.graph.nodes_on(side), job)?;
+
+        // Nodes with no link at all came from a table of nodes, and stay too.
+        let mut stays: Vec<_> = self.graph.degrees().into_iter().map(|degree| degree == 0).collect();
+        for node in self.graph.nodes_on(opposite(side)) {
+            stays[node as usize] = true;
+        }
+        let staying: Vec<_> = self.graph.nodes().filter(|&node| stays[node as usize]).collect();
+        let mut builder = nodes.builder()?;
+        let new_numbers = self.add_apart(&staying, &nodes, &mut builder, opposite(side), job)?;
+
+        let mut network = nodes.with_cells(builder.build())?;
+        network.take_attributes(self, &staying, nodes.ids.len(), opposite(side))?;
+        network.two_mode = Some(two_mode);
+        let ends = |link: linkgraph::Link| match side {
+            Side::Source => Some([entity_of[link.source as usize]?, new_numbers[link.target as usize]]),
+            Side::Target => Some([new_numbers[link.source as usize], entity_of[link.target as usize]?]),
+        };
+        let dropped = self.graph.links().filter(|&link| ends(link).is_none()).fold(0.0, |sum, link| sum + link.weight);
+        Ok((network.with_links_of(self, true, |_, link| ends(link))?, dropped))
+    }
+
+    /// Adds these nodes after the entities. Gives the new number of each, by its old one.
+    fn add_apart(
+        &self,
+        nodes: &[Node],
+        entities: &EntityNodes,
+        builder: &mut GraphBuilder,
+        side: Side,
+        job: &Job,
+    ) -> Result<Vec<Node>> {
+        let taken: HashSet<_> = entities.ids.iter().map(str::trim).collect();
+        let mark = mark_of(side);
+        let mut renamed = Cases::default();
+        let mut numbers = vec![0; self.graph.node_count()];
+        for &node in nodes {
+            let id = self.graph.ids().get(node);
+            // An id that already ends in the mark gets one more, so that taking one off always gives it back.
+            if !taken.contains(id) && !id.ends_with(mark) {
+                numbers[node as usize] = builder.add_node(id)?;
+                continue;
+            }
+            let marked = format!("{id}{mark}");
+            if taken.contains(marked.as_str()) {
+                return Err(Error::Argument(format!("{} is the id of an entity: rename one", quoted(&marked))));
+            }
+            renamed.add(|| quoted(&marked));
+            numbers[node as usize] = builder.add_node(&marked)?;
+        }
+        renamed.report(job, "the links", name_of(side), "renamed, to stay apart from an entity with the same id");
+        Ok(numbers)
+    }
+
+    /// Gives the nodes after the entities the attributes that they had in another network, and all their type.
+    fn take_attributes(&mut self, other: &Self, staying: &[Node], entity_count: usize, side: Side) -> Result<()> {
+        let rows: UInt32Array =
+            std::iter::repeat_n(None, entity_count).chain(staying.iter().map(|&n| Some(n))).collect();
+        for (field, values) in &other.attributes {
+            let mut values = take(values, &rows, None)?;
+            if let Some((_, of_entities)) = self.attached(field.name()) {
+                values = keep_where_absent(of_entities, values, &rows)?;
+            }
+            self.set_attribute(field.as_ref().clone(), values)?;
+        }
+        let types = (0..rows.len()).map(|node| if node < entity_count { "entity" } else { name_of(side) });
+        self.add_attribute(NODE_TYPE, text_array(types));
+        Ok(())
+    }
+
+    /// The undirected network of the nodes at one end of the links, joined where they have neighbours in common.
+    ///
+    /// They keep their attributes, and gain `sources` or `targets`: how many nodes each had at the other end.
+    pub fn project(&self, projection: &Projection, job: &Job) -> Result<Self> {
+        let side = projection.side();
+        let mut graph = projection.run(&self.graph, job.progress()).map_err(|error| self.explained(error))?;
+        let nodes = self.graph.nodes_on(side);
+        let mut id_type = self.id_type.clone();
+        if let Some(two_mode) = self.two_mode {
+            let mut ids = GraphBuilder::new();
+            if two_mode.entities != side {
+                ids.add_nodes(graph.ids().iter().map(|id| id.strip_suffix(mark_of(side)).unwrap_or(id)))?;
+                graph = ids.rename(graph)?;
+            } else if two_mode.has_integer_ids {
+                ids.integer_ids(true).add_nodes(graph.ids().iter())?;
+                let fits_signed = graph.ids().iter().all(|id| id.parse::<i64>().is_ok());
+                id_type = if fits_signed { DataType::Int64 } else { DataType::UInt64 };
+                graph = ids.rename(graph)?;
+            }
+        }
+        let mut network = Self { id_type, two_mode: None, ..self.of_nodes(graph, &nodes)? };
+        if self.two_mode.is_some() {
+            // Those of the other end's nodes.
+            network
+                .attributes
+                .retain(|(field, values)| field.name() != NODE_TYPE && values.null_count() < values.len());
+        }
+        let (name, degrees) = match side {
+            Side::Source => ("targets", self.graph.outdegrees()),
+            Side::Target => ("sources", self.graph.indegrees()),
+        };
+        network.add_attribute(name, integers(nodes.iter().map(|&node| degrees[node as usize])));
+        Ok(network)
+    }
+
+    /// What it knows of its two ends, if [`group_side`](Self::group_side) made it.
+    pub fn two_mode(&self) -> Option<TwoMode> {
+        self.two_mode
+    }
+
+    /// The same network, knowing that again after it was stored as tables.
+    pub fn with_two_mode(&self, two_mode: TwoMode) -> Self {
+        Self { two_mode: Some(two_mode), ..self.clone() }
+    }
+
+    /// Under another name, if the user has an attribute of this one.
+    fn add_attribute(&mut self, name: &str, values: arrow_array::ArrayRef) {
+        let name = free_name(name, "", |name| self.attached(name).is_some());
+        self.attributes.push(Table::field(&name, values));
+    }
+
+    fn explained(&self, error: linkgraph::Error) -> Error {
+        let linkgraph::Error::TooManyPairs { limit, hub, degree } = error else { return error.into() };
+        Error::Argument(format!(
+            "the projection is past the limit of {}. The node {} alone joins {} others. Raise min_shared, leave out \
+             such nodes with max_degree, or raise max_links",
+            counted(limit as u64, "link"),
+            quoted(self.graph.ids().get(hub)),
+            grouped(degree as u64),
+        ))
+    }
+}
+
+fn opposite(side: Side) -> Side {
+    if side == Side::Source { Side::Target } else { Side::Source }
+}
+
+fn name_of(side: Side) -> &'static str {
+    if side == Side::Source { "source" } else { "target" }
+}
+
+fn mark_of(side: Side) -> &'static str {
+    if side == Side::Source { " (source)" } else { " (target)" }
+}
