@@ -329,7 +329,6 @@ fn rows_may_leave_out_their_last_fields() {
     };
     assert_eq!(headed("1,C1\n").unwrap(), ["1 refers C1"]);
     assert!(headed("1,C1").unwrap_err().to_string().contains("truncated"));
-    assert!(headed("1,C1,a,b\n").unwrap_err().to_string().contains("the row has 4"));
 }
 
 #[test]
@@ -408,4 +407,52 @@ fn a_long_default_cannot_fill_the_memory() {
     let archive = Archive::open(folder.path()).unwrap();
     let error = archive.links(&LinkOptions::new(), &Progress::new(), |_| Ok::<_, Error>(())).unwrap_err();
     assert!(error.to_string().contains("past the limit of 256 MiB"), "{error}");
+}
+
+#[test]
+fn reads_what_gbifs_reader_lets_pass() {
+    let cases: &[(&str, &[u8])] = &[
+        (r#"linesTerminatedBy="\r""#, b"1,a\n2,b\n"),
+        (r#"linesTerminatedBy="\n""#, b"1,a\r2,b\r"),
+        (r#"linesTerminatedBy="\n\r" fieldsEnclosedBy=" ""#, b"1, a\r\n2, b\r\n"),
+        (r#"ignoreHeaderLines="no" encoding="MacRoman""#, b"1,a\n2,b\n"),
+        ("", b"1,a\n2,b\n3,NULL\n4, \\N\n5,\"null\"\n"),
+    ];
+    for &(attributes, data) in cases {
+        let links = links_of(attributes, &["catalogNumber"], data, &LinkOptions::new()).unwrap();
+        assert_eq!(links, ["1 refers a", "2 refers b"], "{attributes}");
+    }
+}
+
+#[test]
+fn parts_that_cannot_be_read_are_skipped_and_named() {
+    let extension = |file: &str, id: &str| {
+        format!(
+            r#"<extension><files><location>{file}</location></files>{id}<field index="1" term="catalogNumber"/></extension>"#
+        )
+    };
+    let extensions = extension("o.txt", "<coreid/>") + &extension("gone.txt", r#"<coreid index="0"/>"#);
+    let meta =
+        meta("", "o.txt", &["catalogNumber"]).replace("</core>", &format!(r#"<field index="2"/></core>{extensions}"#));
+    let folder = folder(&[("meta.xml", meta.as_bytes()), ("o.txt", b"1,a,x\n")]);
+    assert_eq!(links_at(folder.path(), &LinkOptions::new()).unwrap(), ["1 refers a"]);
+    let archive = Archive::open(folder.path()).unwrap();
+    assert_eq!(
+        archive.skipped(),
+        [
+            r#"the field with the index "2", which has no term"#,
+            r#"the extension "o.txt", which has no <coreid> index"#,
+            r#"the extension's file "gone.txt", which is not in the archive"#,
+        ]
+    );
+}
+
+#[test]
+fn one_data_file_is_an_archive_whatever_lies_beside_it() {
+    let folder = folder(&[("o.csv", b"id,catalogNumber\n1,a,,\n2,x,y\n3,b\n"), ("logo.png", b"")]);
+    for path in [folder.path().to_owned(), folder.path().join("o.csv")] {
+        assert_eq!(links_at(&path, &LinkOptions::new()).unwrap(), ["1 refers a", "3 refers b"]);
+        let report = Archive::open(&path).unwrap().links(&LinkOptions::new(), &Progress::new(), |_| Ok::<_, Error>(()));
+        assert_eq!(report.unwrap().first_wide_row.unwrap(), "o.csv, line 3, with 3 of 2 fields");
+    }
 }

@@ -1,7 +1,7 @@
 //! GEXF and GraphML.
 #![cfg(feature = "formats")]
 
-use linkweave_linkgraph::formats::{Attribute, Values, read, write_gexf, write_graphml};
+use linkweave_linkgraph::formats::{Attribute, Document, Values, Writer, read, write_gexf, write_graphml};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
 fn links(graph: &Graph) -> Vec<(&str, &str, f64)> {
@@ -74,11 +74,9 @@ fn an_edge_goes_both_ways_if_it_or_else_its_graph_says_so() {
     ] {
         let edges = format!("<edge source='a' target='b' weight='2' {edge}/><edge source='b' target='b' {edge}/>");
         let file = format!("<{format}><graph {graph}>{edges}</graph></{format}>");
-        let mut expected = vec![("a", "b", 2.0), ("b", "b", 1.0)];
-        if goes_back {
-            expected.insert(1, ("b", "a", 2.0));
-        }
-        assert_eq!(links(&read(file.as_bytes()).unwrap().0), expected, "{file}");
+        let (graph, _) = read(file.as_bytes()).unwrap();
+        assert_eq!(links(&graph), [("a", "b", 2.0), ("b", "b", 1.0)], "{file}");
+        assert_eq!((graph.is_directed(), graph.weight(1, 0)), (!goes_back, goes_back.then_some(2.0)), "{file}");
     }
 }
 
@@ -134,4 +132,88 @@ fn a_large_graph_round_trips_in_order_whatever_the_threads() {
 fn nodes_are_numbered_as_the_file_names_them() {
     let file = "<gexf><graph><edge source='c' target='a'/><node id='b'/><edge source='d' target='b'/></graph></gexf>";
     assert_eq!(read(file.as_bytes()).unwrap().0.ids().iter().collect::<Vec<_>>(), ["c", "a", "b", "d"]);
+}
+
+fn floats(name: &str, values: [Option<f64>; 3]) -> Attribute {
+    Attribute { name: name.into(), values: Values::Float(values.into()) }
+}
+
+#[test]
+fn reads_yeds_labels_positions_and_colours() {
+    let file = br##"<graphml xmlns:y="http://www.yworks.com/xml/graphml">
+        <key for="port" id="d1" yfiles.type="portgraphics"/><key for="node" id="d6" yfiles.type="nodegraphics"/>
+        <key for="graphml" id="d7" yfiles.type="resources"/><key for="edge" id="d10" yfiles.type="edgegraphics"/>
+        <key for="edge" id="d9" attr.name="description" attr.type="string"/>
+        <graph edgedefault="directed">
+        <node id="n0" yfiles.foldertype="group"><data key="d6"><y:ProxyAutoBoundsNode><y:Realizers>
+          <y:GroupNode><y:NodeLabel>Lab</y:NodeLabel></y:GroupNode><y:GroupNode><y:NodeLabel>Folder 1</y:NodeLabel></y:GroupNode>
+          </y:Realizers></y:ProxyAutoBoundsNode></data>
+          <graph edgedefault="directed" id="n0:"><node id="n0::n0"><port name="p"><data key="d1"/></port><data key="d6"><y:ShapeNode>
+            <y:Geometry height="30" width="40" x="100" y="5"/><y:Fill color="#FFCC00"/><y:NodeLabel hasText="false"/>
+            <y:NodeLabel>Ada<y:LabelModel>
+              </y:LabelModel>
+            </y:NodeLabel></y:ShapeNode></data></node></graph></node>
+        <node id="n1"><data key="d6"><y:Label><y:Label.Text><![CDATA[Bob]]></y:Label.Text></y:Label></data></node>
+        <edge source="n0::n0" target="n1"><data key="d9"/><data key="d10"><y:PolyLineEdge><y:EdgeLabel>cites</y:EdgeLabel></y:PolyLineEdge></data></edge>
+        </graph><data key="d7"><y:Resources/></data></graphml>"##;
+    let document = Document::read(&file[..]).unwrap();
+    assert_eq!(
+        document.nodes,
+        [
+            text("name", [Some("Lab"), Some("Ada"), Some("Bob")]),
+            floats("x", [None, Some(120.0), None]),
+            floats("y", [None, Some(-20.0), None]),
+            text("color", [None, Some("#ffcc00"), None]),
+        ]
+    );
+    let label = Attribute { name: "label".into(), values: Values::Text(vec![Some("cites".into())]) };
+    assert_eq!(document.links.unwrap().attributes, [label]);
+}
+
+#[test]
+fn reads_the_keys_that_neo4j_does_not_declare() {
+    let file = br#"<graphml><key id="name" for="node" attr.name="name"/><key id="count" for="edge" attr.name="count"/>
+        <graph edgedefault="directed">
+        <node id="n0" labels=":Person"><data key="labels">:Person</data><data key="name">Ada</data></node>
+        <node id="n1" labels=":Site"/><node id="n2"/>
+        <edge source="n0" target="n1" label="READS"><data key="label">READS</data><data key="weight">3</data></edge>
+        <edge source="n0" target="n1" label="OWNS"><data key="label">OWNS</data><data key="count">many</data></edge>
+        <edge source="n2" target="n1"/></graph></graphml>"#;
+    let document = Document::read(&file[..]).unwrap();
+    assert_eq!(links(&document.graph), [("n0", "n1", 4.0), ("n2", "n1", 1.0)]);
+    assert_eq!(
+        document.nodes,
+        [text("name", [Some("Ada"), None, None]), text("labels", [Some(":Person"), Some(":Site"), None])]
+    );
+    let expected = [text("count", [None, Some("many"), None]), text("label", [Some("READS"), Some("OWNS"), None])];
+    assert_eq!(document.links.unwrap().attributes, expected);
+}
+
+#[test]
+fn links_round_trip_with_their_attributes_and_signs() {
+    let file = "<gexf><graph><edge source='a' target='b' weight='-2' label='x'/><edge source='b' target='a'/>\
+                <edge source='b' target='b' label='y'/></graph></gexf>";
+    let document = Document::read(file.as_bytes()).unwrap();
+    let table = document.links.unwrap();
+    assert_eq!(table.links.iter().map(|link| link.weight).collect::<Vec<_>>(), [-2.0, 1.0, 1.0]);
+    let writer = Writer::new(&document.graph, &[]).links(&table);
+    let mut files = [Vec::new(), Vec::new()];
+    writer.gexf(&mut files[0]).unwrap();
+    writer.graphml(&mut files[1]).unwrap();
+    for file in files {
+        let back = Document::read(&file[..]).unwrap();
+        assert_eq!((back.graph.is_directed(), back.nodes, back.links), (false, Vec::new(), Some(table.clone())));
+    }
+}
+
+#[test]
+fn gephi_finds_labels_and_takes_nothing_else_for_them() {
+    let mut builder = GraphBuilder::new();
+    builder.add_nodes(["a", "b", "c"]).unwrap();
+    let attributes = ["name", "one", "two", "three"].map(|name| text(name, [Some(name), None, None]));
+    let mut file = Vec::new();
+    write_graphml(&builder.build(), &attributes, &mut file).unwrap();
+    let file = String::from_utf8(file).unwrap();
+    assert!(file.contains(r#"<data key="label">name</data>"#) && file.contains(r#"<data key="label">b</data>"#));
+    assert!(!file.contains(r#""d3""#));
 }

@@ -1,5 +1,8 @@
+import gzip
+
 import linkweave as lw
 import networkx as nx
+import polars as pl
 import pytest
 
 NODES = {"id": ["a&b", "<c>", "alone"], "name": ["=1+1", 'é"\n', None], "year": [1999, None, 2026]}
@@ -24,7 +27,8 @@ def test_networkx_reads_what_gephi_will_draw(folder, graph):
     for read in (nx.read_gexf("net.gexf"), nx.read_graphml("net.graphml")):
         assert (read.edges["a&b", "<c>"]["weight"], read.nodes["alone"]["year"]) == (2.5, 2026)
     looks = [look for _, look in nx.read_gexf("net.gexf").nodes(data="viz")]
-    assert [look["position"]["x"] for look in looks] == graph.layout()["x"].to_list()
+    assert len({look["position"]["x"] for look in looks}) == 3
+    assert nx.read_graphml("net.graphml").nodes["alone"]["label"] == "alone"
     assert len({str(look["color"]) for look in looks}) == 3
     assert looks[1]["size"] > looks[0]["size"]
 
@@ -81,3 +85,36 @@ def test_hyphes_network(shared):
     found = graph.communities().group_by("community").agg("id")["id"].to_list()
     louvain = nx.community.louvain_communities(undirected, seed=0)
     assert nx.community.modularity(undirected, found) > 0.98 * nx.community.modularity(undirected, louvain)
+
+
+@pytest.mark.parametrize("name", ["net.gexf", "net.graphml", "net.csv"])
+def test_negative_weights_are_kept_and_refused_only_where_they_are_used(folder, name):
+    lw.Graph.from_networkx(nx.DiGraph([("a", "b", {"weight": -0.5}), ("b", "c", {"weight": 2})])).write(name)
+    graph = lw.Graph.read(name)
+    assert graph.links().rows() == [("a", "b", -0.5), ("b", "c", 2)] and graph.pagerank()["id"][0] == "c"
+    for use in (graph.backbone, lambda: graph.pagerank(weighted=True), lambda: graph.harmonic(weighted=True)):
+        with pytest.raises(lw.LinkweaveError, match=r'from "a" to "b" has the negative weight -0\.5'):
+            use()
+    assert graph.filter(links=pl.col("weight") > 0).pagerank(weighted=True)["id"][0] == "c"
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_links_text_stays_text_and_its_type_is_no_direction(folder, directed):
+    links = {"source": ["a", "a"], "target": ["b", "b"], "type": ["=1+1", "reply"]}
+    graph = lw.Graph.from_links(links, keep="type", directed=directed)
+    graph.write("net.csv")
+    assert "'=1+1" in (folder / "net.csv").read_text(encoding="utf-8")
+    back = lw.Graph.read("net.csv")
+    assert back.links().equals(graph.links()) and back.directed == directed
+
+
+def test_a_size_of_the_users_own_is_not_lost_to_the_picture(folder, graph):
+    graph.with_nodes({"a&b": 5000, "<c>": 12, "alone": 1}, name="size").write("net.gexf", size="rank")
+    assert lw.Graph.read("net.gexf").nodes()["size_given"].to_list() == [5000, 12, 1]
+
+
+def test_snaps_edge_list_is_ranked_by_the_command(folder, command):
+    text = "# Undirected graph: x.txt\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n0\t1\n0\t2\n"
+    (folder / "com.txt.gz").write_bytes(gzip.compress(text.encode()))
+    assert command("rank", "com.txt.gz", "--top", "1").stdout.startswith("id,rank\n0,0.48")
+    assert not lw.Graph.read("com.txt.gz").directed

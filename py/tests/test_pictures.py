@@ -9,11 +9,13 @@ import time
 import linkweave as lw
 import matplotlib
 import networkx
+import numpy as np
 import polars as pl
 import pytest
+from linkweave._native import PALETTE
 from linkweave.pictures.changes import plot_changes
-from linkweave.pictures.scene import PALETTE, compose
 from matplotlib import pyplot
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from web import links
 
@@ -38,6 +40,12 @@ def texts(figure):
     return [text.get_text() for text in figure.findobj(Text) if text.get_visible()]
 
 
+def legend(figure):
+    key = figure.axes[0].get_legend()
+    names = [text.get_text().rpartition(" (")[0] for text in key.get_texts()]
+    return {name: to_hex(dot.get_color()) for name, dot in zip(names, key.legend_handles, strict=True)}
+
+
 def every_figure(graph, color):
     return [
         graph.plot(color),
@@ -51,11 +59,8 @@ def every_figure(graph, color):
 def test_a_few_counts_are_coloured_in_order_and_a_few_codes_as_groups(graph):
     counted = graph.with_nodes({"id": list("abcde"), "salmon": [10, 2, 2, None, 0], "my_cluster": [10, 2, 2, None, 0]})
 
-    def colors(name):
-        return compose(counted, name, "rank", None, None, 1, 100, 0).colors
-
-    assert colors("salmon") == {"0": "#440154", "2": "#21918c", "10": "#fde725", "(none)": "#bbbbbb"}
-    assert list(colors("my_cluster").items())[:3] == list(zip(["2", "0", "10"], PALETTE, strict=False))
+    assert list(legend(counted.plot("salmon")).items()) == [("0", "#440154"), ("2", "#21918c"), ("10", "#fde725"), ("(none)", "#bbbbbb")]
+    assert list(legend(counted.plot("my_cluster")).items())[:3] == list(zip(["2", "0", "10"], PALETTE, strict=False))
 
 
 def test_names_are_drawn_as_they_are(graph):
@@ -64,9 +69,10 @@ def test_names_are_drawn_as_they_are(graph):
     assert {"_x (3)", "(none) (1)", "c"} <= set(texts(graph.plot(HOSTILE)))
 
 
+@pytest.mark.parametrize("directed", [True, False])
 @pytest.mark.parametrize("pairs", [[], [("a", "a")], [(1, 2)]])
-def test_tiny_graphs_are_drawn(pairs):
-    graph = lw.Graph.from_links(pairs)
+def test_tiny_graphs_are_drawn(pairs, directed):
+    graph = lw.Graph.from_links(pairs, directed=directed)
     assert all(texts(figure) for figure in every_figure(graph, "community"))
     assert len(graph.show().data["nodes"]) == len(graph)
 
@@ -99,6 +105,122 @@ def test_a_large_graph_shows_its_top_and_says_so(capsys):
     assert len(stars.show(max_nodes=200).data["edges"]) == 100
 
 
+@pytest.fixture(scope="module")
+def crowd():
+    """Hubs, lone nodes, and twelve groups with long names, of which the first is the largest."""
+    network = networkx.barabasi_albert_graph(400, 4, seed=1).to_directed()
+    network.add_nodes_from(range(400, 420))
+    nodes = {
+        "id": list(network),
+        "name": [f"The Daily Outlet {node}" for node in network],
+        "camp": [f"A camp with a long name {int(12 * (node / 420) ** 1.5)}" for node in network],
+        "lean": [node / 100 - 1 for node in network],
+    }
+    return lw.Graph.from_networkx(network).with_nodes(nodes)
+
+
+def discs(figure):
+    """The nodes' centres and radii, in pixels."""
+    figure.draw_without_rendering()
+    ax = figure.axes[0]
+    nodes = ax.collections[-1]
+    return ax.transData.transform(nodes.get_offsets()), np.sqrt(nodes.get_sizes()) / 2 * figure.dpi / 72
+
+
+def test_a_value_keeps_its_colour_in_subgraphs_and_charts(crowd):
+    whole = legend(crowd.plot("camp"))
+    assert len(whole) == 10
+    part = crowd.filter(pl.col("id") % 3 == 0).filter(pl.col("id") > 170)
+    own = legend(part.plot("camp"))
+    assert len(set(own.values())) == len(own) == 9
+    figures = [part.plot("camp"), crowd.plot("camp", around=399), part.project().plot("camp")]
+    for figure in figures:
+        shared = {name: color for name, color in legend(figure).items() if name in whole}
+        assert len(shared) > 1 and shared.items() <= whole.items()
+    colors = crowd.colors("camp")
+    stats = crowd.group_stats("camp")
+    assert [to_hex(bar.get_facecolor()) for bar in stats.plot().axes[0].patches] == [*colors.values()]
+    best = crowd.nodes().join(crowd.pagerank(top=20), on="id", maintain_order="right")["camp"]
+    bars = crowd.plot_ranks(color="camp").axes[0].patches
+    assert [to_hex(bar.get_facecolor()) for bar in bars] == [colors[camp] for camp in best]
+    assert part.colors("lean").items() <= crowd.colors("lean").items()
+
+
+def test_palettes_and_a_diverging_scale(graph):
+    graph = graph.with_nodes({"id": list("abcde"), "lean": [-1, 0, 0.5, 4, None], "flag": [True, False, True, True, True]})
+    assert graph.colors("flag", palette=["red", (0, 0, 1)]) == {True: "#ff0000", False: "#0000ff"}
+    assert graph.colors("flag", palette={False: "teal"}) == {True: "#999999", False: "#008080"}
+    assert graph.colors("flag", palette="tab10")[True] == "#1f77b4"
+    colors = graph.colors("lean", palette=["#0000ff", "#ffffff", "#ff0000"], center=0)
+    assert (colors[-1], colors[0], colors[4]) == ("#bfbfff", "#ffffff", "#ff0000")
+    assert graph.plot("lean", center=0).axes[0].child_axes[0].get_xlim() == (-4, 4)
+    for palette in ("nope", ["nope"], []):
+        with pytest.raises(lw.LinkweaveError, match="palette"):
+            graph.plot("flag", palette=palette)
+
+
+@pytest.mark.parametrize("name", ["betweenness", "harmonic", "hub", "authority", "core"])
+def test_measures_are_attributes(graph, name):
+    assert name in texts(graph.plot(name, name)) and texts(graph.plot_ranks(by=name))
+
+
+@pytest.mark.parametrize("way", ["width", "axes", "resized", "large"])
+@pytest.mark.parametrize("color", ["camp", "lean"])
+def test_nothing_is_clipped_and_nothing_overlaps(crowd, way, color):
+    options = {"color": color, "caption": "A caption that is too long for one line of a narrow column. " * 2}
+    if way == "axes":
+        options["ax"] = pyplot.subplots(figsize=(3.5, 3.5))[1]
+    figure = crowd.plot(**options, width=3.5 if way == "width" else 10, node_scale=3 if way == "large" else None)
+    if way == "resized":
+        figure.set_size_inches(3.5, 4.5)
+    centres, radii = discs(figure)
+    gaps = np.linalg.norm(centres[:, None] - centres, axis=2) - radii - radii[:, None]
+    assert gaps[np.triu_indices(len(radii), 1)].min() > 0
+    assert np.ptp(centres, axis=0).max() > 0.4 * figure.bbox.width
+
+    ax = figure.axes[0]
+    keys = [*ax.artists, *ax.child_axes, *filter(None, [ax.get_legend()])]
+    boxes = [key.get_tightbbox() for key in keys] + [text.get_window_extent() for text in ax.texts]
+    assert len(keys) == 2 and len(boxes) > 6
+    assert all(figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes)
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+    assert not any(box.count_contains(centres) for box in boxes[:3])
+    assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 6
+
+
+def test_the_labels_that_are_asked_for_are_all_shown(crowd):
+    def named(labels):
+        figure = crowd.plot(labels=labels, width=3.5, caption=False)
+        return {text.get_text() for text in figure.axes[0].texts} - {""}
+
+    names = [f"The Daily Outlet {node}" for node in range(12)]
+    assert named(names) == named(pl.col("id") < 12) == set(names)
+    assert named(0) == named([]) == set()
+
+
+def test_the_size_legend_is_true_to_the_nodes(crowd):
+    figure = crowd.plot(size="indegree")
+    radii = discs(figure)[1] * 72 / figure.dpi
+    key = figure.axes[0].artists[0]
+    most = crowd.nodes()["indegree"].max()
+    for text, dot in zip(key.get_texts(), key.legend_handles, strict=True):
+        assert (dot.get_markersize() / 2 / radii.max()) ** 2 == pytest.approx(float(text.get_text()) / most)
+
+
+@pytest.mark.parametrize("options", [{}, {"color": "lean", "center": 0, "size": "rank", "node_scale": 2, "seed": 3}])
+def test_gephi_opens_what_plot_drew(crowd, folder, options):
+    part = crowd.filter(pl.col("id") > 30)
+    part.write("net.gexf", **options)
+    looks = [look for _, look in networkx.read_gexf("net.gexf").nodes(data="viz")]
+    for figure in (part.plot(**options), lw.Graph.read("net.gexf").plot()):
+        nodes = figure.axes[0].collections[-1]
+        assert nodes.get_offsets().tolist() == [[look["position"]["x"], look["position"]["y"]] for look in looks]
+        colors = ["#{r:02x}{g:02x}{b:02x}".format(**look["color"]) for look in looks]
+        assert [to_hex(color) for color in nodes.get_facecolors()] == colors
+        scale = np.diff(figure.axes[0].transData.transform([(0, 0), (1, 0)])[:, 0])
+        assert discs(figure)[1] / scale == pytest.approx([look["size"] for look in looks])
+
+
 def changes_figure(rows, ranks, **options):
     """`rows` are source, target, before, after and change; `ranks` are each entity's two, by id from 0."""
     schema = dict.fromkeys(["source", "target", "before", "after"], pl.Int64) | {"change": pl.String}
@@ -124,7 +246,7 @@ def test_changes_are_drawn_on_one_layout_and_one_scale(folder):
     assert "unknown (3): not looked at on one of the dates" in texts(figure)
     first, second = before.collections[-1], after.collections[-1]
     assert (first.get_offsets() == second.get_offsets()).all() and before.get_xlim() == after.get_xlim()
-    assert (first.get_sizes() < second.get_sizes()).tolist() == [False, False, False, True]
+    assert second.get_sizes() / first.get_sizes() == pytest.approx([1, 1, 1, 2])
     assert (folder / "changes.png").stat().st_size
 
 

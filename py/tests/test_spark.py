@@ -259,6 +259,12 @@ def test_undirected_rows_go_both_ways(spark):
     assert_same_ranks(to_polars(ranks), local)
 
 
+def test_a_table_of_pairs_is_ranked_with_no_directions(spark):
+    links = pl.DataFrame({"source": list("aabc"), "target": list("bcac"), "Type": ["Undirected", "x", "x", "x"]})
+    ranks = lw.spark.pagerank(to_spark(spark, links), damping=0.3, weighted=True, directed=False)
+    assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links, directed=False).pagerank(0.3, weighted=True))
+
+
 def test_workers_make_the_same_entities_as_the_driver(spark):
     saved = pickle.loads((ROOT / "py/tests/data/matchers-0.1.0.pickle").read_bytes())
     urls = pl.DataFrame({"url": saved["urls"]})

@@ -163,3 +163,37 @@ fn a_bad_weight_in_a_typed_column_is_reported_with_its_row() {
         assert!(error.contains("row 1") && error.contains("weight"), "{error}");
     }
 }
+
+#[test]
+fn edge_lists_need_no_header() {
+    let snap = "# Directed graph (each unordered pair of nodes is saved once): x.txt \r\n# Nodes: 3, \"x\r\n# FromNodeId\tToNodeId\r\n";
+    for table in [
+        format!("{snap}0\t1\r\n0\t2\r\n"),
+        format!("{snap}0 1\n# the rest\n\n  0   2 "),
+        "0 1\n0 2\n".to_owned(),
+        "0\t1\n0\t2\n".to_owned(),
+        "% asym unweighted\n0,1\n0,2\n".to_owned(),
+        "node_1,node_2\n0,1\n0,2\n".to_owned(),
+    ] {
+        assert_eq!(links(&table), ["0 1 1", "0 2 1"], "{table}");
+    }
+    assert_eq!(links("# Undirected graph: x\n# FromNodeId ToNodeId Weight\n1 2 3\n2 1 4\n"), ["1 2 7"]);
+    assert_eq!(links("# FromNodeId\tToNodeId\nada\tbob\n"), ["ada bob 1"]);
+    let named =
+        LinkOptions { source: Some("ToNodeId".into()), target: Some("FromNodeId".into()), ..Default::default() };
+    assert_eq!(read(&format!("{snap}0 1\n"), &named, &Job::new()).unwrap(), ["1 0 1"]);
+}
+
+#[test]
+fn an_edge_list_is_never_misread_in_silence() {
+    let job = Job::new();
+    let error = |table| read(table, &LinkOptions::default(), &job).unwrap_err().to_string();
+    assert!(error("0,1\n5,6\n").contains("no column seems to hold"), "this may be the header that pandas writes");
+    assert!(error("# a\n# b\n1 2\n1 2 3\n").starts_with("links, line 4: the row has 3 cells"));
+    assert!(error("1 2\n3").contains("line 2: the file stops"));
+
+    assert_eq!(read("7,8,5\n", &LinkOptions::default(), &job).unwrap(), ["7 8 1"]);
+    assert!(job.take_warnings()[0].contains("the third column has no name"));
+    let weighted = LinkOptions { weight: Some("column_3".into()), ..LinkOptions::default() };
+    assert_eq!(read("7 8 5\n", &weighted, &job).unwrap(), ["7 8 5"]);
+}

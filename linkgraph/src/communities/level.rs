@@ -36,6 +36,12 @@ impl Level {
         Self { rows: Rows::build(graph.node_count(), || (), fill), degrees, resolution }
     }
 
+    /// A node that two communities suit equally joins the one that comes first in its row. With the rows shuffled, it
+    /// joins either.
+    pub fn with_rows_shuffled(&self, rng: &mut fastrand::Rng) -> Self {
+        Self { rows: self.rows.shuffled(rng), degrees: self.degrees.clone(), resolution: self.resolution }
+    }
+
     pub fn len(&self) -> usize {
         self.degrees.len()
     }

@@ -1,9 +1,11 @@
 //! Communities by the Leiden algorithm.
 
+mod agreement;
 mod consensus;
 mod leeway;
 mod level;
 mod moves;
+mod overlaps;
 mod refine;
 mod rows;
 mod tally;

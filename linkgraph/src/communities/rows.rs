@@ -80,6 +80,17 @@ impl Rows {
         self.0[node as usize / PAGE_ROWS].row(node as usize % PAGE_ROWS)
     }
 
+    /// The same rows, each in a random order.
+    pub fn shuffled(&self, rng: &mut fastrand::Rng) -> Self {
+        let mut pages = self.0.clone();
+        for Page { starts, ties } in &mut pages {
+            for bounds in starts.windows(2) {
+                rng.shuffle(&mut ties[bounds[0]..bounds[1]]);
+            }
+        }
+        Self(pages)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Tie> {
         self.0.iter().flat_map(|page| &page.ties)
     }

@@ -92,7 +92,7 @@ impl Parser {
                     self.nodes.set_built_in("name", "string", node, label)?;
                 }
                 if let Some(labels) = element.get("labels") {
-                    self.nodes.set_built_in("labels", "string", node, labels)?;
+                    self.nodes.set("labels", node, labels)?;
                 }
             }
             "edge" => self.add_edge(element, nearest(&["graph"]))?,

@@ -76,6 +76,19 @@ impl Projection {
         Self { max_links: max_links.min(LIMIT / 2), ..self }
     }
 
+    /// For each node of the projection, how many neighbours it has on the other side, less those that are left out.
+    pub fn degrees(&self, graph: &Graph) -> Vec<u32> {
+        let nodes = graph.nodes_on(self.side);
+        let rows = if self.side == Side::Target { &graph.outgoing } else { graph.incoming() };
+        let mut degrees = vec![0; graph.node_count()];
+        for own in graph.nodes().map(|node| rows.neighbours(node)).filter(|own| own.len() <= self.max_degree) {
+            for &node in own {
+                degrees[node as usize] += 1;
+            }
+        }
+        nodes.into_iter().map(|node| degrees[node as usize]).collect()
+    }
+
     /// The undirected graph of the [nodes on its side](Graph::nodes_on), in their order.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Graph, Error> {
         if self.min_shared == 0 {

@@ -47,17 +47,11 @@ class GroupStats(_GroupFigures):
 
         Groups have the colours that they have in `Graph.plot`. The `width` is in inches.
         """
-        count = whole_number("top", top)
-        fills = []
-        directed = True
-        if self._origin:
-            graph, attribute = self._origin
-            fills = frame(_native.value_colors(graph._network, attribute, look_of(palette)))["color"][:count].to_list()
-            directed = graph.directed
-        return charts().group_stats(self, count, fills, directed, width)  # type: ignore[no-any-return]
+        graph, attribute = self._origin or (None, "")
+        return charts().group_stats(self, whole_number("top", top), graph, look_of(palette, color=attribute), width)  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
-        test = "" if self.p_value is None else f", p = {self.p_value:.3g}"
+        test = "" if self.p_value is None else f", p = {self.p_value:.2g}"
         return f"<GroupStats: {counted(len(self.groups), 'group')}, modularity {self.modularity:.3f}{test}>"
 
     def _repr_html_(self) -> str:

@@ -34,7 +34,7 @@ def dwca_links(
     URI or UUID becomes `archive#id`.
 
     Args:
-        archive: A zip, a tar.gz, a folder or a `meta.xml`; or several.
+        archive: A zip, a tar.gz, a folder, a `meta.xml` or one data file; or several.
         terms: The terms whose values are linked to, as URIs or short names, in place of the usual twelve.
         term_as_rel: Put the term in `link_rel`, in place of "refers".
         qualify_codes: Write collection codes as `institution:collection`, and catalogue numbers as

@@ -1,12 +1,13 @@
 //! Finding a node by its id, its name or one of its URLs.
 
 use std::cell::OnceCell;
+use std::hash::Hash;
 use std::sync::OnceLock;
 
 use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
-use linkweave_lru::{actor, domain, has_known_suffix, normalize};
+use linkweave_lru::{Prefix, Rules, actor, domain};
 use linkweave_prefix_trie::Outcome;
 
 use super::Network;
@@ -82,8 +83,8 @@ struct Finder<'a> {
     names: OnceCell<Option<Texts>>,
     /// By their names in lower case.
     by_name: OnceCell<HashMap<String, Vec<Node>>>,
-    /// Those whose ids are URLs, by their normal form.
-    by_url: OnceCell<HashMap<String, Vec<Node>>>,
+    /// Those whose ids are URLs, by what a matcher compares.
+    by_url: OnceCell<HashMap<Prefix, Vec<Node>>>,
     from_attributes: OnceCell<Option<Addresses>>,
 }
 
@@ -134,9 +135,9 @@ impl<'a> Finder<'a> {
                 return Ok(owners.iter().filter_map(|id| ids.find(id)).collect());
             }
         }
-        let normal_form = |id: &str| (id.contains("://") || has_known_suffix(id)).then(|| normalize(id).ok())?;
-        let by_url = self.by_url.get_or_init(|| index(ids.iter().map(normal_form)));
-        if let Some(nodes) = normalize(url).ok().and_then(|url| by_url.get(&url)) {
+        let key = |url: &str| Prefix::stored(url, Rules::default()).ok();
+        let by_url = self.by_url.get_or_init(|| index(ids.iter().map(key)));
+        if let Some(nodes) = key(url).and_then(|key| by_url.get(&key)) {
             return Ok(nodes.clone());
         }
         // In a graph of actors or of domains, an id stands for all its pages.
@@ -180,8 +181,8 @@ impl<'a> Finder<'a> {
 }
 
 /// The nodes that have each key, given each node's.
-fn index(keys: impl Iterator<Item = Option<String>>) -> HashMap<String, Vec<Node>> {
-    let mut nodes = HashMap::<String, Vec<Node>>::new();
+fn index<K: Eq + Hash>(keys: impl Iterator<Item = Option<K>>) -> HashMap<K, Vec<Node>> {
+    let mut nodes = HashMap::<K, Vec<Node>>::new();
     for (node, key) in (0..).zip(keys) {
         if let Some(key) = key {
             nodes.entry(key).or_default().push(node);

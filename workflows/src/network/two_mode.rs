@@ -135,11 +135,8 @@ impl Network {
                 .attributes
                 .retain(|(field, values)| field.name() != NODE_TYPE && values.null_count() < values.len());
         }
-        let (name, degrees) = match side {
-            Side::Source => ("targets", self.graph.outdegrees()),
-            Side::Target => ("sources", self.graph.indegrees()),
-        };
-        network.add_attribute(name, integers(nodes.iter().map(|&node| degrees[node as usize])));
+        let name = if side == Side::Source { "targets" } else { "sources" };
+        network.add_attribute(name, integers(projection.degrees(&self.graph)));
         Ok(network)
     }
 

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from linkweave import _native
 from linkweave._html import shown
 from linkweave._looks import Look
 from linkweave._native import PALETTE
@@ -34,7 +35,10 @@ AGAINST_CHANCE = LinearSegmentedColormap.from_list("against chance", ["#a6c4e0",
 MAX_POINTS = 20_000
 
 
-def group_stats(stats: GroupStats, top: int, fills: list[str], directed: bool, width: float) -> Figure:
+def group_stats(stats: GroupStats, top: int, graph: Graph | None, look: Look, width: float) -> Figure:
+    """Statistics that were made by hand have no graph."""
+    directed = graph is None or graph.directed
+    fills = [] if graph is None else frame(_native.value_colors(graph._network, look.color or "", look))["color"][:top].to_list()
     groups = stats.groups.head(top)
     values = groups["group"].to_list()
     names = [shown(value, 24 if width > 5 else 14) or "(none)" for value in values]
@@ -53,7 +57,9 @@ def group_stats(stats: GroupStats, top: int, fills: list[str], directed: bool, w
     links = stats.links
     if not directed:
         links = pl.concat([links, links.with_columns(source="target", target="source")])
-    _matrix(matrix, links, values, names)
+    link_count = graph._network.size()[1] if graph is not None else 0
+    mean_weight = float(stats.links["observed"].sum()) / link_count if link_count else 1
+    _matrix(matrix, links, values, names, mean_weight or 1)
     tidy(matrix, "Links from row to column" if directed else "Links between groups")
 
     # Not the groups' own colours, which would mean something else here.
@@ -69,7 +75,7 @@ def group_stats(stats: GroupStats, top: int, fills: list[str], directed: bool, w
     sizes.set_ylim(max(len(names), 1) - 0.5, -0.5)
 
     part = f"The {len(groups)} largest of {len(stats.groups):,} groups. " if len(groups) < len(stats.groups) else ""
-    test = "" if stats.p_value is None else f", p = {stats.p_value:.3g}"
+    test = "" if stats.p_value is None else f", p = {stats.p_value:.2g}"
     title = f"{part}Modularity {stats.modularity:.2f}{test}"
     heading = figure.suptitle(title, x=0.01, horizontalalignment="left", fontsize=10, color=FAINT)
     if width < NARROW:
@@ -81,7 +87,7 @@ def group_stats(stats: GroupStats, top: int, fills: list[str], directed: bool, w
     return figure
 
 
-def _matrix(ax: Axes, links: pl.DataFrame, values: list[object], names: list[str]) -> None:
+def _matrix(ax: Axes, links: pl.DataFrame, values: list[object], names: list[str], one_link: float) -> None:
     """Numbers are counts; colours compare them with what the groups' degrees alone would give."""
     positions, (observed, expected) = (
         {value: at for at, value in enumerate(values)},
@@ -96,7 +102,7 @@ def _matrix(ax: Axes, links: pl.DataFrame, values: list[object], names: list[str
     if not values:
         return
     # One link is added to each side, or a group of two nodes would have the strongest colours.
-    ratios = np.clip((observed + 1) / (expected + 1), 1 / 4, 4)
+    ratios = np.clip((observed + one_link) / (expected + one_link), 1 / 4, 4)
     image = ax.imshow(ratios, cmap=AGAINST_CHANCE, norm=LogNorm(1 / 4, 4), aspect="auto")
     for (row, column), count in np.ndenumerate(observed):
         color = "white" if ratios[row, column] > 2.8 else INK
