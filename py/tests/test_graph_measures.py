@@ -159,7 +159,9 @@ def test_to_igraph(graph, oracle):
     theirs = graph.to_igraph()
     assert (theirs.is_directed(), theirs.vs["id"], theirs.vs.find("500")["side"]) == (graph.directed, [*oracle], None)
     assert theirs.es["length"] == graph.links()["length"].to_list()
-    assert dict(zip(oracle, theirs.betweenness(), strict=True)) == pytest.approx(scores(graph.betweenness(normalized=False)))
+    assert dict(zip(oracle, theirs.betweenness(), strict=True)) == pytest.approx(
+        scores(graph.betweenness(normalized=False))
+    )
 
 
 @pytest.mark.parametrize("pairs", [[], [("a", "a")], [("a", "b")]])

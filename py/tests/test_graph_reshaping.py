@@ -61,13 +61,19 @@ def test_links_keep_their_attributes_and_none_is_lost_in_a_repeat():
         ("a.fr/2", "b.fr", 1, None, DAY),
     ]
     plain = lw.Graph.from_links(LINKS)
-    assert graph.summary().equals(plain.summary()) and graph.pagerank(weighted=True).equals(plain.pagerank(weighted=True))
+    assert graph.summary().equals(plain.summary()) and graph.pagerank(weighted=True).equals(
+        plain.pagerank(weighted=True)
+    )
     assert (graph.to_scipy() != plain.to_scipy()).nnz == 0 and graph.to_networkx().is_multigraph()
     assert pickle.loads(pickle.dumps(graph)).links().equals(graph.links())
     assert graph.to_undirected().links()["weight", "link_rel"].rows() == [(3, "cites"), (1, "quotes"), (1, None)]
     assert graph.subgraph(["b.fr", "a.fr/2"]).links().rows() == [("a.fr/2", "b.fr", 1, None, DAY)]
     sites = graph.group_by(lw.Matcher({"id": ["A", "B"], "url": ["a.fr", "b.fr"]}, id="id"))
-    assert sites.links().drop("day").rows()[:3] == [("A", "B", 2, "cites"), ("A", "B", 1, "quotes"), ("A", "B", 1, None)]
+    assert sites.links().drop("day").rows()[:3] == [
+        ("A", "B", 2, "cites"),
+        ("A", "B", 1, "quotes"),
+        ("A", "B", 1, None),
+    ]
 
 
 def test_attributes_follow_their_links_through_a_large_file_of_mixed_rows(folder):
@@ -91,7 +97,9 @@ def test_each_url_of_a_post_keeps_the_posts_fields():
 def test_filter():
     graph = lw.Graph.from_links(LINKS, keep="link_rel")
     cites = graph.filter(links=pl.col("link_rel") == "cites")
-    assert len(cites) == 3 and cites.links().drop("link_rel").equals(lw.Graph.from_links(LINKS, link_rel="cites").links())
+    assert len(cites) == 3 and cites.links().drop("link_rel").equals(
+        lw.Graph.from_links(LINKS, link_rel="cites").links()
+    )
     both = graph.filter(nodes=pl.col("rank") > 0.1, links=pl.col("weight") > 1)
     assert (len(both), both.links().rows()) == (2, [("a.fr/1", "b.fr", 2, "cites")])
     assert graph.filter([True, None, False]).nodes()["id"].to_list() == ["a.fr/1"]

@@ -59,7 +59,12 @@ def every_figure(graph, color):
 def test_a_few_counts_are_coloured_in_order_and_a_few_codes_as_groups(graph):
     counted = graph.with_nodes({"id": list("abcde"), "salmon": [10, 2, 2, None, 0], "my_cluster": [10, 2, 2, None, 0]})
 
-    assert list(legend(counted.plot("salmon")).items()) == [("0", "#440154"), ("2", "#21918c"), ("10", "#fde725"), ("(none)", "#bbbbbb")]
+    assert list(legend(counted.plot("salmon")).items()) == [
+        ("0", "#440154"),
+        ("2", "#21918c"),
+        ("10", "#fde725"),
+        ("(none)", "#bbbbbb"),
+    ]
     assert list(legend(counted.plot("my_cluster")).items())[:3] == list(zip(["2", "0", "10"], PALETTE, strict=False))
 
 
@@ -147,7 +152,9 @@ def test_a_value_keeps_its_colour_in_subgraphs_and_charts(crowd):
 
 
 def test_palettes_and_a_diverging_scale(graph):
-    graph = graph.with_nodes({"id": list("abcde"), "lean": [-1, 0, 0.5, 4, None], "flag": [True, False, True, True, True]})
+    graph = graph.with_nodes(
+        {"id": list("abcde"), "lean": [-1, 0, 0.5, 4, None], "flag": [True, False, True, True, True]}
+    )
     assert graph.colors("flag", palette=["red", (0, 0, 1)]) == {True: "#ff0000", False: "#0000ff"}
     assert graph.colors("flag", palette={False: "teal"}) == {True: "#999999", False: "#008080"}
     assert graph.colors("flag", palette="tab10")[True] == "#1f77b4"

@@ -38,7 +38,11 @@ MAX_POINTS = 20_000
 def group_stats(stats: GroupStats, top: int, graph: Graph | None, look: Look, width: float) -> Figure:
     """Statistics that were made by hand have no graph."""
     directed = graph is None or graph.directed
-    fills = [] if graph is None else frame(_native.value_colors(graph._network, look.color or "", look))["color"][:top].to_list()
+    fills = (
+        []
+        if graph is None
+        else frame(_native.value_colors(graph._network, look.color or "", look))["color"][:top].to_list()
+    )
     groups = stats.groups.head(top)
     values = groups["group"].to_list()
     names = [shown(value, 24 if width > 5 else 14) or "(none)" for value in values]
