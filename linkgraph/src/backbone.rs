@@ -25,14 +25,14 @@ impl Graph {
     ///
     /// A link of weight w stays if (1 − w / s)^(k − 1) < `alpha` at either end, where k is the number of the source's
     /// outgoing links and s the sum of their weights, or likewise for the target's incoming ones. So a node's only link
-    /// stays only if it matters to the other end.
+    /// stays only if it matters to the other end. A link that weighs nothing is not counted.
     pub fn backbone(&self, alpha: f64) -> Result<Graph, Error> {
         if !(alpha > 0.0 && alpha <= 1.0) {
             return Err(Error::BadOption(format!("alpha must be above 0 and at most 1, not {alpha}")));
         }
         let mut leaving = vec![Flow::default(); self.node_count()];
         let mut arriving = leaving.clone();
-        for (source, target, weight) in self.each_way(true) {
+        for (source, target, weight) in self.each_way(true).filter(|&(_, _, weight)| weight > 0.0) {
             for flow in [&mut leaving[source as usize], &mut arriving[target as usize]] {
                 flow.links += 1;
                 flow.strength += weight;

@@ -425,6 +425,30 @@ fn reads_what_gbifs_reader_lets_pass() {
 }
 
 #[test]
+fn the_line_end_is_the_one_that_gives_whole_rows() {
+    let read = |attributes: &str, data: &[u8]| links_of(attributes, &["catalogNumber"], data, &LinkOptions::new());
+    let cases: &[(&str, &[u8])] = &[
+        (r#"ignoreHeaderLines="1""#, b"id,c\n1,a\r2,b\r3,c\n"),
+        ("", b"1,a\r2,b\r3,c\n"),
+        (r#"linesTerminatedBy="\r""#, b"1,a,x\ry\n2,b,\n3,c,\n"),
+        ("", b"1,a,x\r\r\r\ry\n2,b,x\r\r\ry\n3,c,\n"),
+    ];
+    for &(attributes, data) in cases {
+        assert_eq!(read(attributes, data).unwrap(), ["1 refers a", "2 refers b", "3 refers c"], "{data:?}");
+    }
+    let error = read("", b"1,a\n2,b\n3,c\n4,d\r5,e\n").unwrap_err().to_string();
+    assert!(error.contains("line 4") && error.contains("the line ends change"), "{error}");
+}
+
+#[test]
+fn one_data_file_may_be_gzipped() {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(b"id,catalogNumber\n1,a\n").unwrap();
+    let folder = folder(&[("o.csv.gz", &packed.finish().unwrap())]);
+    assert_eq!(links_at(&folder.path().join("o.csv.gz"), &LinkOptions::new()).unwrap(), ["1 refers a"]);
+}
+
+#[test]
 fn parts_that_cannot_be_read_are_skipped_and_named() {
     let extension = |file: &str, id: &str| {
         format!(

@@ -190,6 +190,23 @@ fn reads_the_keys_that_neo4j_does_not_declare() {
 }
 
 #[test]
+fn nothing_that_a_file_says_of_a_node_or_an_edge_is_lost() {
+    let file =
+        br#"<graphml><key id="name" for="node" attr.name="name"/><key id="g" for="node" yfiles.type="nodegraphics"/>
+        <key id="w" for="edge" attr.name="weight"><default>2</default></key>
+        <key id="c" for="edge" attr.name="count"><default>0</default></key><key id="id" for="edge" attr.name="id"/>
+        <graph edgedefault="directed"><node id="a"><data key="g"><NodeLabel>Ada</NodeLabel></data></node>
+        <node id="b"><data key="name">Bob</data><data key="g"><NodeLabel>B.</NodeLabel></data></node><node id="c"/>
+        <edge source="a" target="b"><data key="id">post 7</data></edge><edge source="a" target="b" kind="quotes"/>
+        <edge source="b" target="c"/></graph></graphml>"#;
+    let document = Document::read(&file[..]).unwrap();
+    assert_eq!(document.nodes, [text("name", [Some("Ada"), Some("Bob"), None])]);
+    assert_eq!(links(&document.graph), [("a", "b", 4.0), ("b", "c", 2.0)]);
+    let expected = [text("id", [Some("post 7"), None, None]), text("kind", [None, Some("quotes"), None])];
+    assert_eq!(document.links.unwrap().attributes, expected);
+}
+
+#[test]
 fn links_round_trip_with_their_attributes_and_signs() {
     let file = "<gexf><graph><edge source='a' target='b' weight='-2' label='x'/><edge source='b' target='a'/>\
                 <edge source='b' target='b' label='y'/></graph></gexf>";

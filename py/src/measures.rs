@@ -32,8 +32,8 @@ pub fn hits(py: Python<'_>, network: &Network, weighted: bool, top: Option<usize
 }
 
 #[pyfunction]
-pub fn cores(py: Python<'_>, network: &Network) -> PyResult<PyTable> {
-    table(run(py, |job| network.0.cores(job))?)
+pub fn cores(py: Python<'_>, network: &Network, top: Option<usize>) -> PyResult<PyTable> {
+    table(run(py, |job| network.0.cores(top, job))?)
 }
 
 #[pyfunction]
@@ -48,6 +48,7 @@ pub fn shortest_path(
 }
 
 #[pyfunction]
+#[expect(clippy::too_many_arguments)]
 pub fn explain(
     py: Python<'_>,
     network: &Network,
@@ -56,9 +57,10 @@ pub fn explain(
     normalized: bool,
     weighted: bool,
     top: Option<usize>,
+    shares: Option<Vec<(String, f64)>>,
 ) -> PyResult<PyTable> {
     let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-    table(run(py, |job| network.0.explain(network.0.node(id)?, &pagerank, top, job))?)
+    table(run(py, |job| network.0.explain(network.0.node(id)?, &network.personalized(pagerank, shares)?, top, job))?)
 }
 
 /// The table, and each run's agreement with it.
@@ -76,6 +78,7 @@ pub fn consensus(
     Ok((table(found.table)?, found.agreement))
 }
 
+/// The coefficient, and if it was a guess, whether the values were taken as numbers.
 #[pyfunction]
 pub fn assortativity(
     py: Python<'_>,
@@ -83,8 +86,9 @@ pub fn assortativity(
     attribute: &str,
     numeric: Option<bool>,
     weighted: bool,
-) -> PyResult<Option<f64>> {
-    run(py, |job| network.0.assortativity(attribute, numeric, weighted, job))
+) -> PyResult<(Option<f64>, Option<bool>)> {
+    let found = run(py, |job| network.0.assortativity(attribute, numeric, weighted, job))?;
+    Ok((found.coefficient, found.is_a_guess.then_some(found.is_numeric)))
 }
 
 #[pyfunction]

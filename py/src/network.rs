@@ -62,6 +62,15 @@ impl NetworkBuilder {
 #[pyclass(frozen, module = "linkweave._native")]
 pub struct Network(pub network::Network);
 
+impl Network {
+    /// As seen from the nodes that have these shares, if any are given.
+    pub fn personalized(&self, pagerank: PageRank, shares: Option<Vec<(String, f64)>>) -> linkweave::Result<PageRank> {
+        let Some(shares) = shares else { return Ok(pagerank) };
+        let nodes = self.0.nodes_with_ids(shares.iter().map(|(id, _)| id.as_str()))?;
+        Ok(pagerank.personalization(nodes.into_iter().zip(shares.iter().map(|&(_, share)| share)).collect()))
+    }
+}
+
 #[pymethods]
 impl Network {
     #[staticmethod]
@@ -128,15 +137,8 @@ impl Network {
         top: Option<usize>,
         shares: Option<Vec<(String, f64)>>,
     ) -> PyResult<PyTable> {
-        table(run(py, |job| {
-            let mut pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-            if let Some(shares) = shares {
-                let nodes = self.0.nodes_with_ids(shares.iter().map(|(id, _)| id.as_str()))?;
-                pagerank =
-                    pagerank.personalization(nodes.into_iter().zip(shares.iter().map(|&(_, share)| share)).collect());
-            }
-            self.0.pagerank(&pagerank, top, job)
-        })?)
+        let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+        table(run(py, |job| self.0.pagerank(&self.personalized(pagerank, shares)?, top, job))?)
     }
 
     fn write_pagerank(
@@ -230,6 +232,10 @@ impl Network {
 
     fn backbone(&self, py: Python<'_>, alpha: f64) -> PyResult<Self> {
         run(py, |job| self.0.backbone(alpha, job)).map(Self)
+    }
+
+    fn without_link_attributes(&self, py: Python<'_>) -> PyResult<Self> {
+        run(py, |_| self.0.without_link_attributes()).map(Self)
     }
 
     fn keep_links(&self, py: Python<'_>, keep: PyChunkedArray) -> PyResult<Self> {

@@ -108,9 +108,28 @@ def test_a_links_text_stays_text_and_its_type_is_no_direction(folder, directed):
     assert back.links().equals(graph.links()) and back.directed == directed
 
 
+@pytest.mark.parametrize("name", ["net.csv", "net.gexf", "net.graphml"])
+def test_a_links_attribute_may_have_any_name(folder, name):
+    own = {"id": ["1", "2"], "from": ["x", "y"], "Weight": ["5", "6"], "type": ["Undirected", "reply"]}
+    links = {"a": ["a", "b"], "b": ["b", "c"], "n": [2, 3], **own}
+    graph = lw.Graph.from_links(links, "a", "b", "n", keep=list(own))
+    assert graph.links()["weight"].to_list() == [2, 2, 3]
+    graph = graph.filter(links=pl.col("target") != "a")
+    graph.write(name)
+    for back in (lw.Graph.read(name), lw.Graph.from_networkx(graph.to_networkx())):
+        assert back.links().equals(graph.links()) and "Weight_given" in back.links().columns
+
+
+def test_one_darwin_core_file_is_ranked_by_the_command(folder, command):
+    (folder / "occ.csv").write_text("occurrenceID,catalogNumber\nurn:x:1,C1\nurn:x:2,C1\n", encoding="utf-8")
+    assert command("rank", "occ.csv", "--top", "1").stdout.startswith("id,rank\nC1,")
+
+
 def test_a_size_of_the_users_own_is_not_lost_to_the_picture(folder, graph):
-    graph.with_nodes({"a&b": 5000, "<c>": 12, "alone": 1}, name="size").write("net.gexf", size="rank")
-    assert lw.Graph.read("net.gexf").nodes()["size_given"].to_list() == [5000, 12, 1]
+    sized = graph.with_nodes({"a&b": 5000, "<c>": 12, "alone": 1}, name="size")
+    for own in (sized, sized.with_nodes(graph.layout())):
+        own.write("net.gexf", size="rank")
+        assert lw.Graph.read("net.gexf").nodes()["size_given"].to_list() == [5000, 12, 1]
 
 
 def test_snaps_edge_list_is_ranked_by_the_command(folder, command):

@@ -58,9 +58,9 @@ def test_betweenness_and_harmonic(graph, oracle, weighted):
 def test_sampled_betweenness_is_seeded_and_near_the_exact(graph):
     exact = graph.betweenness()
     assert graph.betweenness(samples=10**6).equals(exact)
-    assert graph.betweenness(50, seed=1).equals(graph.betweenness(50, seed=1))
-    assert not graph.betweenness(50, seed=1).equals(graph.betweenness(50, seed=2))
-    totals = [graph.betweenness(50, seed)["betweenness"].sum() for seed in range(20)]
+    assert graph.betweenness(samples=50, seed=1).equals(graph.betweenness(samples=50, seed=1))
+    assert not graph.betweenness(samples=50, seed=1).equals(graph.betweenness(samples=50, seed=2))
+    totals = [graph.betweenness(samples=50, seed)["betweenness"].sum() for seed in range(20)]
     assert np.mean(totals) == pytest.approx(exact["betweenness"].sum(), rel=0.05)
 
 
@@ -207,3 +207,21 @@ def test_the_p_value_is_that_of_all_permutations():
     groups, links, modularity = stats
     assert stats.p_value == pytest.approx(np.mean(np.array(modularities) > modularity - 1e-9), abs=0.01)
     assert (len(groups), len(links), pickle.loads(pickle.dumps(stats)).p_value) == (2, 4, stats.p_value)
+
+
+def test_assortativity_says_how_it_took_values_that_could_be_either(capsys):
+    graph = lw.Graph.from_links([(1, 2), (2, 3), (3, 4)])
+    for values, said in [([1, 2, 2, 5], "as numbers"), (list("1225"), "as groups"), (list("abbc"), "")]:
+        graph.with_nodes({"id": [1, 2, 3, 4], "party": values}).assortativity("party")
+        message = capsys.readouterr().err
+        assert said in message and bool(message) == bool(said)
+
+
+def test_the_top_cores_a_personal_explanation_and_tiny_weights():
+    graph = lw.Graph.from_links([("tail", "a"), ("a", "b"), ("b", "c"), ("c", "a")])
+    assert graph.cores(top=2).rows() == [("a", 2), ("b", 2)]
+    assert graph.explain("a", personalization="b").select("id", "share").rows() == [
+        ("c", pytest.approx(1)),
+        ("tail", 0),
+    ]
+    assert lw.Graph.from_links([("a", "b", 1e-320)]).hits(weighted=True).rows() == [("b", 0, 1), ("a", 1, 0)]

@@ -134,7 +134,7 @@ def test_a_projection_gives_each_side_its_own_ids_and_attributes(two_mode):
         assert graph.project("source", "jaccard").links().rows() == [("ada", "1", 2 / 3)]
     assert two_mode.project("target", "cosine", min_shared=2).links().rows() == [(1, 3, 1)]
     of_ada = two_mode.project("target", max_degree=2)
-    assert of_ada.links().rows() == [(1, 3, 1)] and of_ada.nodes()["sources"].to_list() == [1, 0, 1]
+    assert of_ada.links().rows() == [(1, 3, 1)] and of_ada.nodes()["sources"].to_list() == [1, 1]
 
 
 def test_an_account_that_shares_everything_is_refused_or_passed_over():
@@ -160,11 +160,47 @@ def test_a_node_is_found_by_its_name_or_any_of_its_urls(two_mode):
         media.subgraph([1, 3]).explain("lemonde.fr/les-decodeurs/x")
 
 
+def test_a_url_never_finds_the_wrong_node(two_mode):
+    with pytest.raises(lw.LinkweaveError, match="no node"):
+        two_mode.project("source").subgraph("https://www.lemonde.fr/x")
+    actors = lw.Graph.from_links([("twitter.com", "x.org"), ("twitter.com/esa", "x.org")])
+    with pytest.raises(lw.LinkweaveError, match="no node"):
+        actors.subgraph("https://twitter.com/nasa/status/1")
+    domains = actors.subgraph(["twitter.com", "x.org"])
+    assert domains.subgraph("https://twitter.com/nasa/status/1").nodes()["id"].to_list() == ["twitter.com"]
+
+
+def test_names_need_no_accents_and_can_key_a_table(two_mode):
+    media = two_mode.project("target")
+    assert media.subgraph("les decodeurs").nodes()["id"].to_list() == [2]
+    assert media.with_nodes({"Libé": 1973, "Le Monde": 1944}).nodes()["value"].to_list() == [1944, None, 1973]
+    with pytest.raises(lw.LinkweaveError, match="name the same node"):
+        media.with_nodes({"Le Monde": 1, "le monde": 2})
+
+
+def test_rows_of_one_pair_merge_when_their_attributes_go():
+    graph = lw.Graph.from_links({"source": ["a", "a"], "target": ["b", "b"], "rel": ["x", "y"]}, keep="rel")
+    assert graph.to_networkx().is_multigraph()
+    assert graph.without_link_attributes().to_networkx()["a"]["b"] == {"weight": 2}
+
+
+def test_a_measures_name_finds_gephis_column_in_a_filter():
+    graph = lw.Graph.from_links([("a", "b")]).with_nodes({"a": 5, "b": 1}, name="Authority")
+    assert graph.filter(pl.col("authority") > 3).nodes()["id"].to_list() == ["a"]
+
+
+def test_an_empty_backbone_is_explained(capsys):
+    assert (
+        lw.Graph.from_links([("a", "b", 1), ("a", "c", 2), ("e", "f", 1), ("e", "g", 0)]).backbone().links().is_empty()
+    )
+    assert "no link stands out" in capsys.readouterr().err
+
+
 def test_urls_find_the_nodes_of_a_corpus_a_table_and_a_graph_of_pages(corpus):
     corpus.add_pages({"http://a.example/": '<a href="http://b.example/x">b</a>', "http://b.example/": "<p>B."})
     assert corpus.graph().explain("https://www.b.example/any/page")["id"].to_list() == [1]
     assert len(lw.Graph.from_links([], nodes=MEDIA).subgraph(["twitter.com/lemondefr", "http://libe.example/a"])) == 2
     pages = lw.Graph.from_links([("https://a.fr/1", "https://a.fr/")])
-    assert pages.subgraph("http://www.a.fr/1?utm_source=x").nodes()["id"].to_list() == ["https://a.fr/1"]
+    assert pages.subgraph("http://www.a.fr/1?utm_source=x#top").nodes()["id"].to_list() == ["https://a.fr/1"]
     with pytest.raises(lw.LinkweaveError, match="no node"):
         pages.subgraph("https://a.fr/2")

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from functools import partial
 
 import linkweave as lw
 import matplotlib
@@ -205,6 +206,64 @@ def test_the_labels_that_are_asked_for_are_all_shown(crowd):
     assert named(0) == named([]) == set()
 
 
+def test_no_label_hides_a_named_node_and_the_centre_is_named(crowd):
+    figure = crowd.plot(width=3.5, caption=False)
+    centres = discs(figure)[0]
+    labels = [text for text in figure.axes[0].texts if text.get_text()]
+    named = [int(text.get_text().split()[-1]) for text in labels]
+    assert set(crowd.nodes().top_k(3, by="indegree")["id"]) <= set(named)
+    assert not any(text.get_window_extent().count_contains(centres[named]) for text in labels)
+    around = crowd.plot(around=399, hops=2, width=3.5, labels=1, caption=False)
+    assert [text.get_text() for text in around.axes[0].texts if text.get_text()] == ["The Daily Outlet 399"]
+
+
+def test_legends_have_titles_and_names_that_differ(crowd):
+    long = crowd.with_nodes(crowd.nodes().select("id", camp=pl.lit("The society of friends of " * 4) + pl.col("camp")))
+    assert len(legend(long.plot("camp", width=3.5))) == 10
+    assert {"Side", "Citers"} <= set(texts(crowd.plot("camp", legend="Side", size_legend="Citers")))
+    assert not {"camp", "indegree"} & set(texts(crowd.plot("camp", legend=False, size_legend=False)))
+
+
+@pytest.mark.parametrize("way", ["width", "plain axes", "constrained axes"])
+def test_charts_fit_a_narrow_column(crowd, way):
+    stats = crowd.group_stats("camp")
+    charts = [partial(crowd.plot_ranks, 10, color="camp"), partial(crowd.plot_degrees, "camp", labels=[0, 399])]
+    charts += [partial(stats.plot, panel=panel) for panel in ("sizes", "matrix", "balance")]
+    if way == "width":
+        figures = [chart(width=3.5) for chart in [*charts, stats.plot]]
+    else:
+        layout = "constrained" if way == "constrained axes" else None
+        figures = [chart(ax=pyplot.subplots(figsize=(3.5, 4), layout=layout)[1]) for chart in charts]
+    for figure in figures:
+        figure.draw_without_rendering()
+        page = figure.bbox.padded(1)
+        for ax in figure.axes:
+            box = ax.get_tightbbox()
+            assert page.contains(*box.min) and page.contains(*box.max) and ax.bbox.width > 0.3 * page.width
+        assert figure.get_figheight() < 10
+    assert "The Daily Outlet 399" in texts(figures[1])
+
+
+def test_a_figure_for_a_page_is_saved_as_journals_ask(graph, folder):
+    figure = graph.plot(width=3.5)
+    figure.savefig("net.png")
+    figure.savefig("net.pdf")
+    assert pyplot.imread("net.png").shape[1] == 1050 and b"/Type3" not in (folder / "net.pdf").read_bytes()
+
+
+def test_a_mistaken_option_is_explained(graph):
+    for options, message in [
+        ({"size": 20}, "node_scale"),
+        ({"label": ["a"]}, "give labels"),
+        ({"labels": "name"}, "give label='name'"),
+        ({"width": "89mm"}, "number of inches"),
+        ({"color": "stability"}, "several runs"),
+        ({"link_opacity": 2}, "from 0 to 1"),
+    ]:
+        with pytest.raises((TypeError, lw.LinkweaveError), match=message):
+            graph.plot(**options)
+
+
 def test_the_size_legend_is_true_to_the_nodes(crowd):
     figure = crowd.plot(size="indegree")
     radii = discs(figure)[1] * 72 / figure.dpi
@@ -226,6 +285,20 @@ def test_gephi_opens_what_plot_drew(crowd, folder, options):
         assert [to_hex(color) for color in nodes.get_facecolors()] == colors
         scale = np.diff(figure.axes[0].transData.transform([(0, 0), (1, 0)])[:, 0])
         assert discs(figure)[1] / scale == pytest.approx([look["size"] for look in looks])
+
+
+@pytest.mark.parametrize(
+    "own", [{"color": ["left", "right", "left"], "size": ["S", "M", "L"]}, {"x": [1.0, None, 2.0]}]
+)
+def test_an_attribute_that_cannot_be_drawn_stays_beside_the_picture(folder, own):
+    graph = lw.Graph.from_links([("a", "b"), ("b", "c")], nodes={"id": list("abc"), "title": list("ABC"), **own})
+    graph.write("net.gexf")
+    nodes = [data for _, data in networkx.read_gexf("net.gexf").nodes(data=True)]
+    drawn = graph.plot().axes[0].collections[-1]
+    assert drawn.get_offsets().tolist() == [[node["viz"]["position"][axis] for axis in "xy"] for node in nodes]
+    assert all({"color", "size"} < set(node["viz"]) for node in nodes)
+    assert [node["label"] for node in nodes] == list("ABC")
+    assert lw.Graph.read("net.gexf").nodes().select(*own).to_dict(as_series=False) == own
 
 
 def changes_figure(rows, ranks, **options):

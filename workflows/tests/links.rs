@@ -185,6 +185,26 @@ fn edge_lists_need_no_header() {
 }
 
 #[test]
+fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
+    for (table, expected) in [
+        ("# From Hyphe\nsource,target,weight\na,b,5\n", &["a b 5"][..]),
+        ("# source target\nsource,target,weight\na,b,5\n", &["a b 5"]),
+        ("# source\ttarget\nNew York\tParis\n", &["New York Paris 1"]),
+        ("# source,target,weight\n\"a,z\",b,2\n#metoo,b,3\n", &["#metoo b 3", "a,z b 2"]),
+        ("1\t2\t5\n3\t\t7\n\t4\t7\n", &["1 2 1"]),
+        ("% asym\n1 2\t1\t99\n2 3\t1\t99\n", &["1 2 1", "2 3 1"]),
+        ("# a\r1 2\r2 3\r", &["1 2 1", "2 3 1"]),
+        ("% bip unweighted\n1 1\n1 2\n", &["1 (source) 1 (target) 1", "1 (source) 2 (target) 1"]),
+    ] {
+        assert_eq!(links(table), expected, "{table}");
+    }
+    let named = LinkOptions { source: Some("column_2".into()), target: Some("column_1".into()), ..Default::default() };
+    assert_eq!(read("1 2 5\n", &named, &Job::new()).unwrap(), ["2 1 1"]);
+    let matrix = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n";
+    assert!(read(matrix, &LinkOptions::default(), &Job::new()).is_err());
+}
+
+#[test]
 fn an_edge_list_is_never_misread_in_silence() {
     let job = Job::new();
     let error = |table| read(table, &LinkOptions::default(), &job).unwrap_err().to_string();

@@ -39,7 +39,7 @@ impl Leiden {
     ///    neighbour that it is with most often, and its low [stability](Consensus::stability) tells of the doubt.
     /// 3. Each node moves to the neighbouring community in which it would be most stable, until none moves.
     ///
-    /// All runs are in memory, at 4 bytes a node each.
+    /// All runs are in memory, at about 8 bytes a node each.
     pub fn consensus(&self, graph: &Graph, runs: usize, progress: &Progress) -> Result<Consensus, Error> {
         if !(1..=MAX_RUNS).contains(&runs) {
             return Err(Error::BadOption(format!("there must be from 1 to {MAX_RUNS} runs, not {runs}")));
@@ -69,7 +69,9 @@ impl Leiden {
                 break;
             }
         }
-        let overlaps = Overlaps::new(connected(graph, &overlaps.communities), &runs);
+        let communities = connected(graph, &overlaps.communities);
+        drop(overlaps);
+        let overlaps = Overlaps::new(communities, &runs);
         let stability = graph.nodes().into_par_iter().map(|node| overlaps.stability(node)).collect();
         let agreement = runs.par_iter().map(|run| adjusted_rand(&overlaps.communities, run)).collect();
         Ok(Consensus { communities: overlaps.communities, stability, agreement })

@@ -12,6 +12,7 @@ pub(super) struct Overlaps<'a> {
     sizes: Vec<u32>,
     runs: &'a [Vec<u32>],
     /// For each community, how many of its nodes are in each community of each run, by run and that community.
+    /// It is empty if every run found exactly this community, as they do a lone node.
     common: Vec<HashMap<(u32, u32), u32>>,
     run_sizes: Vec<Vec<u32>>,
 }
@@ -19,8 +20,12 @@ pub(super) struct Overlaps<'a> {
 impl<'a> Overlaps<'a> {
     pub fn new(communities: Vec<u32>, runs: &'a [Vec<u32>]) -> Self {
         let own_sizes = sizes(&communities);
+        let run_sizes: Vec<_> = runs.iter().map(|run| sizes(run)).collect();
         let count_common = |members: &Vec<Node>| {
             let mut common = HashMap::new();
+            if runs.iter().zip(&run_sizes).all(|(run, sizes)| is_community_of(run, sizes, members)) {
+                return common;
+            }
             for (number, run) in (0..).zip(runs) {
                 for &node in members {
                     *common.entry((number, run[node as usize])).or_default() += 1;
@@ -29,7 +34,6 @@ impl<'a> Overlaps<'a> {
             common
         };
         let common = members(&communities, own_sizes.len()).par_iter().map(count_common).collect();
-        let run_sizes = runs.iter().map(|run| sizes(run)).collect();
         Self { communities, sizes: own_sizes, runs, common, run_sizes }
     }
 
@@ -108,6 +112,9 @@ impl<'a> Overlaps<'a> {
 
     /// The share that a community is of the one in which a run puts one of its nodes, on average.
     pub fn purity(&self, community: u32) -> f64 {
+        if self.common[community as usize].is_empty() {
+            return 1.0;
+        }
         // Sorted, since a sum of floats in the order of a hash table would differ from one call to the next.
         let mut common: Vec<_> = self.common[community as usize].iter().collect();
         common.sort_unstable();
@@ -127,6 +134,9 @@ impl<'a> Overlaps<'a> {
         let itself = u32::from(self.communities[node as usize] == community);
         let others = self.sizes[community as usize] - itself;
         let common = &self.common[community as usize];
+        if common.is_empty() {
+            return f64::from(itself);
+        }
         let mut total = 0;
         for (number, run) in (0..).zip(self.runs) {
             let theirs = run[node as usize];
@@ -175,6 +185,12 @@ impl<'a> Overlaps<'a> {
     }
 }
 
+fn is_community_of(run: &[u32], sizes: &[u32], members: &[Node]) -> bool {
+    let Some(&first) = members.first() else { return true };
+    let community = run[first as usize];
+    sizes[community as usize] as usize == members.len() && members.iter().all(|&node| run[node as usize] == community)
+}
+
 fn members(communities: &[u32], count: usize) -> Vec<Vec<Node>> {
     let (starts, nodes) = bucket(count, communities.iter().copied().zip(0..communities.len() as Node));
     starts.windows(2).map(|bounds| nodes[bounds[0] as usize..bounds[1] as usize].to_vec()).collect()
@@ -191,5 +207,14 @@ mod tests {
         assert_eq!([0, 1, 2, 3].map(|node| overlaps.stability(node)), [0.875, 0.875, 0.75, 0.75]);
         assert_eq!(overlaps.stability_in(2, 1), 0.25);
         assert_eq!((overlaps.together(0, 1), overlaps.purity(1)), (1.0 / 12.0, 0.875));
+    }
+
+    #[test]
+    fn a_community_that_every_run_finds_takes_no_table() {
+        let runs = [vec![0, 0, 1, 2, 2], vec![1, 1, 0, 2, 3]];
+        let overlaps = Overlaps::new(vec![0, 0, 1, 2, 2], &runs);
+        assert_eq!([0, 1, 2].map(|community| overlaps.common[community].len()), [0, 0, 3]);
+        assert_eq!([0, 2, 3].map(|node| overlaps.stability(node)), [1.0, 1.0, 0.5]);
+        assert_eq!((overlaps.stability_in(3, 0), overlaps.purity(0)), (0.0, 1.0));
     }
 }

@@ -8,12 +8,12 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::Part;
 use super::container::Container;
 use super::descriptor::{Dialect, Table};
+use super::line_ends::{LineEnds, PEEKED_BYTES};
 use super::rows::{Lines, Rest, Row, RowReader, fault};
 use crate::waves::in_waves;
 use crate::{Error, Progress};
 
 const BLOCK_BYTES: usize = 1 << 18;
-const PEEKED_BYTES: u64 = 1 << 16;
 const MAX_ROW_BYTES: usize = 64 << 20;
 
 /// One reading of a table.
@@ -67,11 +67,12 @@ impl Scan<'_> {
         let mut start = Vec::new();
         text.by_ref().take(PEEKED_BYTES).read_to_end(&mut start).map_err(|error| fault(location, 1, error))?;
         let mut table = self.table.clone();
-        table.dialect.terminator = real_terminator(table.dialect.terminator, &start);
+        let line_ends = LineEnds::find(&table, &start);
+        table.dialect.terminator = line_ends.of_rows;
         let mut blocks =
             Blocks::new(io::Cursor::new(start).chain(text), location, table.dialect.terminator, self.progress);
-        blocks.skip_lines(header_lines)?;
-        let reader = RowReader::new(&table, location, self.columns);
+        blocks.skip_lines(header_lines, line_ends.of_header)?;
+        let reader = RowReader::new(&table, location, self.columns, line_ends.usual_cells);
         let mut open_row = OpenRow::default();
         in_waves(
             |piece: &mut Piece<S>| Ok(blocks.next(&mut piece.block)?),
@@ -143,16 +144,6 @@ impl Block {
     }
 }
 
-/// GBIF's reader takes any line end for any other, so archives get away with declaring the wrong one.
-fn real_terminator(declared: u8, start: &[u8]) -> u8 {
-    let other = match declared {
-        b'\n' => b'\r',
-        b'\r' => b'\n',
-        _ => return declared,
-    };
-    if !start.contains(&declared) && start.contains(&other) { other } else { declared }
-}
-
 /// The file as UTF-8, with no byte order mark.
 fn decoded(file: impl Read, dialect: &Dialect) -> impl BufRead {
     let mut decoder = DecodeReaderBytesBuilder::new();
@@ -181,11 +172,11 @@ impl<'a, R: BufRead> Blocks<'a, R> {
         Self { text, location, terminator, progress, pending: Vec::new(), line: 1, has_ended: false }
     }
 
-    fn skip_lines(&mut self, count: usize) -> Result<(), Error> {
+    fn skip_lines(&mut self, count: usize, terminator: u8) -> Result<(), Error> {
         for _ in 0..count {
             let failed = |cause: String| fault(self.location, self.line, cause);
             let mut line = self.text.by_ref().take(MAX_ROW_BYTES as u64);
-            match line.skip_until(self.terminator).map_err(|error| failed(error.to_string()))? {
+            match line.skip_until(terminator).map_err(|error| failed(error.to_string()))? {
                 0 => break,
                 MAX_ROW_BYTES => {
                     return Err(failed(format!("the row is past the limit of {} MiB", MAX_ROW_BYTES >> 20)));

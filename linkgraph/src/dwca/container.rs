@@ -39,6 +39,8 @@ enum Packing {
     Zip,
     Tar,
     TarGz,
+    /// One data file.
+    Gzip,
 }
 
 impl Container {
@@ -141,6 +143,7 @@ impl Container {
                 }
                 Err(missing().into())
             }
+            Packing::Gzip => read(&mut self.gunzipped().map_err(Error::from)?),
         }
     }
 
@@ -208,6 +211,7 @@ impl Container {
                 io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(damaged)?;
                 Ok(members)
             }
+            Packing::Gzip => Ok(vec![self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()]),
         }
     }
 
@@ -216,11 +220,14 @@ impl Container {
     }
 
     fn tar(&self) -> Result<tar::Archive<Box<dyn Read>>, Error> {
-        let file = File::open(&self.path)?;
         Ok(tar::Archive::new(match self.packing {
-            Packing::TarGz => Box::new(Capped { inner: MultiGzDecoder::new(file), left: self.expansion_limit()? }),
-            _ => Box::new(BufReader::new(file)),
+            Packing::TarGz => Box::new(self.gunzipped()?),
+            _ => Box::new(BufReader::new(File::open(&self.path)?)),
         }))
+    }
+
+    fn gunzipped(&self) -> io::Result<Capped<MultiGzDecoder<File>>> {
+        Ok(Capped { inner: MultiGzDecoder::new(File::open(&self.path)?), left: self.expansion_limit()? })
     }
 }
 
@@ -250,10 +257,17 @@ fn packing_of(path: &Path) -> Result<Option<Packing>, Error> {
     File::open(path)?.take(262).read_to_end(&mut start)?;
     Ok(match start[..] {
         [b'P', b'K', ..b' ', ..] => Some(Packing::Zip),
+        [0x1f, 0x8b, ..] if is_gzipped_table(path) => Some(Packing::Gzip),
         [0x1f, 0x8b, ..] => Some(Packing::TarGz),
         _ if start.get(257..) == Some(b"ustar") => Some(Packing::Tar),
         _ => None,
     })
+}
+
+/// Going by its name, such as `occurrence.csv.gz`.
+fn is_gzipped_table(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    name.strip_suffix(".gz").is_some_and(|inner| has_data_ending(inner) && !inner.ends_with(".dwca"))
 }
 
 fn has_data_ending(name: &str) -> bool {

@@ -51,6 +51,14 @@ pub(super) struct Field {
     pub delimited_by: Option<String>,
 }
 
+impl Table {
+    /// How many fields it describes.
+    pub fn width(&self) -> usize {
+        let last_index = self.fields.iter().filter_map(|field| field.index).chain(self.id).max();
+        last_index.map_or(0, |last| last.saturating_add(1))
+    }
+}
+
 /// The core, then the extensions. What is left out is told in `skipped`.
 pub(super) fn tables(container: &Container, skipped: &mut Vec<String>) -> Result<Vec<Table>, Error> {
     match (&container.descriptor, &container.data_files[..]) {
@@ -68,7 +76,12 @@ pub(super) fn tables(container: &Container, skipped: &mut Vec<String>) -> Result
             }
             Ok(tables)
         }
-        (None, [name]) => Ok(vec![container.read(name, |file| from_header(name, file))?]),
+        (None, [name]) => match container.read(name, |file| from_header(name, file)) {
+            Err(Error::Malformed { cause, .. }) if *name == container.name() => {
+                Err(Error::malformed("not an archive", cause))
+            }
+            table => Ok(vec![table?]),
+        },
         (None, []) => Err(Error::malformed("no meta.xml", "and no data file either")),
         (None, several) => {
             let names = several[..several.len().min(5)].join(", ");
@@ -97,13 +110,13 @@ fn described(file: &mut dyn Read, skipped: &mut Vec<String>) -> Result<Vec<Table
                 delimited_by: element.get("delimitedBy").filter(|text| !text.is_empty()).map(unescape),
             }),
             kind @ ("core" | "extension") => {
-                if table.locations.is_empty() {
-                    return Err(format!("<{kind}> names no file"));
-                }
                 if kind == "extension" && table.id.is_none() {
-                    let file = std::mem::take(&mut table).locations.swap_remove(0);
+                    let file = std::mem::take(&mut table).locations.into_iter().next().unwrap_or_default();
                     skipped.push(format!("the extension {file:?}, which has no <coreid> index"));
                     return Ok(());
+                }
+                if table.locations.is_empty() {
+                    return Err(format!("<{kind}> names no file"));
                 }
                 let table =
                     Table { dialect: dialect(element, skipped)?, described: true, ..std::mem::take(&mut table) };
@@ -163,7 +176,7 @@ fn dialect(element: &Element, skipped: &mut Vec<String>) -> Result<Dialect, Stri
             Some(flag) if flag.eq_ignore_ascii_case("false") => 0,
             _ => number(element, "ignoreHeaderLines")
                 .unwrap_or_else(|cause| {
-                    skipped.push(format!("a setting, so that no header line is left out: {cause}"));
+                    skipped.push(format!("the number of header lines, so the first line is read as a row: {cause}"));
                     None
                 })
                 .unwrap_or(0),

@@ -17,6 +17,7 @@
 mod blocks;
 mod container;
 mod descriptor;
+mod line_ends;
 mod links;
 mod lists;
 mod naming;

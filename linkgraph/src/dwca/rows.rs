@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter};
 
 use super::descriptor::{Dialect, Field, Table};
+use super::line_ends::other_line_end;
 use super::split::{Ending, Splitter, unquoted};
 use crate::{Error, trim_id};
 
@@ -33,12 +34,12 @@ pub(super) struct RowReader<'a> {
     columns: &'a [usize],
     /// How many fields the table describes.
     width: usize,
+    usual_cells: Option<usize>,
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(table: &'a Table, location: &'a str, columns: &'a [usize]) -> Self {
-        let last_index = table.fields.iter().filter_map(|field| field.index).chain(table.id).max();
-        Self { table, location, columns, width: last_index.map_or(0, |last| last.saturating_add(1)) }
+    pub fn new(table: &'a Table, location: &'a str, columns: &'a [usize], usual_cells: Option<usize>) -> Self {
+        Self { table, location, columns, width: table.width(), usual_cells }
     }
 
     /// Calls `visit` with each whole row that is not blank.
@@ -72,6 +73,10 @@ impl<'a> RowReader<'a> {
             };
             if row.is_several_rows() {
                 let cause = "a stray quote here runs on over the next rows: remove it, or set fieldsEnclosedBy=\"\"";
+                return Err(fault(self.location, rest.line, cause));
+            }
+            if row.has_other_line_ends() {
+                let cause = "the line ends change here, from one kind to another: save the file with one kind";
                 return Err(fault(self.location, rest.line, cause));
             }
             if !is_blank(row.bytes, dialect) {
@@ -173,6 +178,18 @@ impl<'a> Row<'a> {
         };
         let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 == self.splitter.cells;
         has_lines && self.splitter.cells >= 3 && self.bytes.split(|&byte| byte == b'\n').all(is_whole)
+    }
+
+    /// Whether it is several rows, with line ends of another kind than the file's first ones between them.
+    #[inline]
+    fn has_other_line_ends(&self) -> bool {
+        let Some(usual) = self.reader.usual_cells.filter(|&usual| self.splitter.cells + 1 >= 2 * usual) else {
+            return false;
+        };
+        let dialect = &self.reader.table.dialect;
+        let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 >= usual;
+        other_line_end(dialect.terminator)
+            .is_some_and(|other| self.bytes.split(|&byte| byte == other).filter(|line| is_whole(line)).count() > 1)
     }
 
     #[cold]

@@ -80,6 +80,15 @@ impl Values {
         })
     }
 
+    /// The attribute by which people know the nodes.
+    pub(super) fn names_among(attributes: &[Attribute]) -> Option<&Self> {
+        let called = |name: &str| {
+            let exactly = attributes.iter().find(|attribute| attribute.name == name);
+            exactly.or_else(|| attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name)))
+        };
+        ["name", "label", "title"].into_iter().find_map(called).map(|attribute| &attribute.values)
+    }
+
     /// What Gephi is to call a node: its name, or else its id.
     pub(super) fn label<'a>(names: Option<&'a Self>, graph: &'a Graph, node: Node) -> Cow<'a, str> {
         names.and_then(|names| names.text(node as usize)).unwrap_or_else(|| graph.ids().get(node).into())

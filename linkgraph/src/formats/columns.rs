@@ -88,8 +88,16 @@ impl Columns {
         self.columns.retain(|column| column.default.is_some() || !column.values.is_empty());
     }
 
-    /// Declared attributes come first, and win over a label or a position of the same name.
+    /// Declared attributes come first, and win over a label or a position of the same name. Labels fill in for the
+    /// names that are missing.
     pub fn finish(mut self, rows: usize) -> Vec<Attribute> {
+        if let Some(&labels) = self.built_in.get("name")
+            && let Some(names) = self.columns.iter().position(|column| column.name == "name" && !column.is_built_in)
+        {
+            let mut values = std::mem::take(&mut self.columns[labels].values);
+            values.extend(self.columns[names].values.drain(..).filter(|(_, name)| !name.is_empty()));
+            self.columns[names].values = values;
+        }
         self.columns.sort_by_key(|column| column.is_built_in);
         let mut attributes = Vec::<Attribute>::new();
         for Column { name, declared_type, default, values, .. } in self.columns {

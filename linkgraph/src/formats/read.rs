@@ -32,7 +32,8 @@ pub struct Document {
 impl Document {
     /// Reads GEXF or GraphML, whichever it is, as Gephi, Hyphe, yEd, Neo4j, igraph and networkx write them.
     ///
-    /// A link's weight is its `weight`, else its `count` (Hyphe's), else 1. A link's `id` is not read.
+    /// A link's weight is its `weight`, else its `count` (Hyphe's), else 1. The id of an edge in the file is
+    /// not read.
     pub fn read(reader: impl Read) -> Result<Self, Error> {
         let mut parser = Parser::default();
         walk(reader, |element, ancestors| parser.close(element, ancestors))?;
@@ -55,6 +56,7 @@ struct Parser {
     /// The link attributes that may hold a weight: whether it is the `weight` proper, by id.
     weight_keys: HashMap<String, bool>,
     default_weight: Option<f64>,
+    default_count: Option<f64>,
     is_undirected_by_default: bool,
     /// What the children of the open element have said.
     default: Option<String>,
@@ -120,9 +122,12 @@ impl Parser {
             let may_be_weight = is_weight || name.eq_ignore_ascii_case("count");
             if may_be_weight {
                 self.weight_keys.insert(key.to_owned(), is_weight);
-                self.default_weight = default.as_deref().map(number).transpose()?.or(self.default_weight);
+                let known = if is_weight { &mut self.default_weight } else { &mut self.default_count };
+                *known = default.as_deref().map(number).transpose()?.or(*known);
             }
-            if holds_a_drawing || is_weight || matches!(name, "id" | "networkx_key") {
+            // Under a key such as `d4`, networkx writes the ids that the edges had in the file that it read.
+            let is_files_id = name == "networkx_key" || name == "id" && key.starts_with('d');
+            if holds_a_drawing || is_weight || is_files_id {
                 self.edges.ignore(key);
             } else {
                 self.edges.declare(key, name, kind, default.clone().filter(|_| !may_be_weight))?;
@@ -186,8 +191,10 @@ impl Parser {
         if weight < 0.0 {
             self.negative_edges.push(self.edge_count);
         }
-        if let Some(label) = edge.get("label").filter(|label| !label.is_empty()) {
-            self.edges.set_built_in("label", "string", self.edge_count, label)?;
+        for name in ["label", "kind"] {
+            if let Some(text) = edge.get(name).filter(|text| !text.is_empty()) {
+                self.edges.set_built_in(name, "string", self.edge_count, text)?;
+            }
         }
         let links_before = self.batch.len();
         let pushed = match is_directed(edge, graph) {
@@ -210,7 +217,7 @@ impl Parser {
             }
         }
         // igraph writes NaN where a number is missing.
-        Ok(weight.filter(|weight| !weight.is_nan()).or(self.default_weight).unwrap_or(1.0))
+        Ok(weight.filter(|weight| !weight.is_nan()).or(self.default_weight).or(self.default_count).unwrap_or(1.0))
     }
 
     fn add_links(&mut self) -> Result<(), String> {
@@ -225,7 +232,7 @@ impl Parser {
         self.edges.drop_unused();
         let edge_attributes = self.edges.finish(self.edge_count as usize);
         let has_table = self.edge_count > 0 && !(edge_attributes.is_empty() && self.negative_edges.is_empty());
-        let added: Vec<_> = self.builder.links().take(if has_table { usize::MAX } else { 0 }).collect();
+        let added: Vec<_> = if has_table { self.builder.links().collect() } else { Vec::new() };
         let mut graph = self.builder.build();
         if self.edge_count == 0 && self.is_undirected_by_default {
             graph = graph.to_undirected()?;
@@ -255,14 +262,16 @@ impl Parser {
 /// Makes labels the `name`, unless there is one. Gephi's own labels go if they only repeat the names or the ids.
 fn settle_labels(graph: &Graph, nodes: &mut Vec<Attribute>, are_gephis: bool) {
     let Some(position) = nodes.iter().position(|attribute| attribute.name == "label") else { return };
-    let names = nodes.iter().find(|attribute| attribute.name == "name").map(|attribute| &attribute.values);
-    let labels = &nodes[position].values;
-    let repeats = |node: Node| labels.text(node as usize) == Some(Values::label(names, graph, node));
+    let mut labels = nodes.remove(position);
+    let names = Values::names_among(nodes);
+    let repeats = |node: Node| labels.values.text(node as usize) == Some(Values::label(names, graph, node));
     if are_gephis && graph.nodes().all(repeats) {
-        nodes.remove(position);
-    } else if names.is_none() {
-        nodes[position].name = "name".to_owned();
+        return;
     }
+    if !nodes.iter().any(|attribute| attribute.name == "name") {
+        labels.name = "name".to_owned();
+    }
+    nodes.insert(position, labels);
 }
 
 /// The edge's own word on its direction, or else its graph's.

@@ -23,13 +23,19 @@ pub fn write_graphml(graph: &Graph, attributes: &[Attribute], writer: impl Write
 pub struct Writer<'a> {
     graph: &'a Graph,
     nodes: &'a [Attribute],
+    looks: &'a [Attribute],
     links: Option<&'a LinkTable>,
 }
 
 impl<'a> Writer<'a> {
     /// With the graph's own links.
     pub fn new(graph: &'a Graph, nodes: &'a [Attribute]) -> Self {
-        Self { graph, nodes, links: None }
+        Self { graph, nodes, looks: &[], links: None }
+    }
+
+    /// Gephi is to draw these `x`, `y`, `color` and `size`. The nodes' own attributes of those names are then only data.
+    pub fn looks(self, looks: &'a [Attribute]) -> Self {
+        Self { looks, ..self }
     }
 
     /// Writes these links in place of the graph's own.
@@ -40,14 +46,15 @@ impl<'a> Writer<'a> {
     /// Writes GEXF 1.2, with weights, attributes, and the labels, positions, sizes and colours that Gephi draws.
     pub fn gexf(&self, writer: impl Write) -> Result<(), Error> {
         let graph = self.graph;
-        let numeric = |name| self.find(name).filter(|values| values.is_numeric());
-        let labels = self.find("name");
+        let look = |name| find(self.looks, name).or_else(|| find(self.nodes, name));
+        let numeric = |name| look(name).filter(|values| values.is_numeric());
+        let labels = Values::names_among(self.nodes);
         let size = numeric("size");
         let position = numeric("x").zip(numeric("y"));
-        let colors = self
-            .find("color")
+        let colors = look("color")
             .filter(|values| (0..graph.node_count()).filter_map(|n| values.text(n)).all(|c| rgb(&c).is_some()));
         let is_visual = |attribute: &&Attribute| match attribute.name.as_str() {
+            name if find(self.looks, name).is_some() => false,
             "x" | "y" => position.is_some(),
             "color" => colors.is_some(),
             _ => false,
@@ -115,8 +122,8 @@ impl<'a> Writer<'a> {
         let graph = self.graph;
         let of_nodes: Vec<_> = self.nodes.iter().collect();
         let of_links = self.link_attributes();
-        let names = self.find("name");
-        let needs_labels = self.find("label").is_none();
+        let names = Values::names_among(self.nodes);
+        let needs_labels = find(self.nodes, "label").is_none();
 
         let mut out = BufWriter::new(writer);
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
@@ -157,10 +164,6 @@ impl<'a> Writer<'a> {
         Ok(out.flush()?)
     }
 
-    fn find(&self, name: &str) -> Option<&'a Values> {
-        self.nodes.iter().find(|attribute| attribute.name == name).map(|attribute| &attribute.values)
-    }
-
     fn link_attributes(&self) -> Vec<&'a Attribute> {
         self.links.into_iter().flat_map(|table| &table.attributes).collect()
     }
@@ -179,6 +182,10 @@ impl<'a> Writer<'a> {
             None => write_edges(self.graph, self.graph.links(), out, spell),
         }
     }
+}
+
+fn find<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Values> {
+    attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &attribute.values)
 }
 
 fn push_attvalues(out: &mut String, attributes: &[&Attribute], row: usize) -> fmt::Result {

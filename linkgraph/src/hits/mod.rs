@@ -33,16 +33,14 @@ impl Graph {
         progress.begin("finding hubs and authorities", "iterations", None)?;
         let weights = self.outgoing.all_weights();
         // Weights are taken as shares of the largest, so that no product of them overflows.
-        let scale = match weighted && !weights.is_empty() {
-            true => Some(ratio(1.0, weights.iter().fold(0.0, |most, &weight| weight.max(most)))),
-            false => None,
-        };
+        let largest = (weighted && !weights.is_empty())
+            .then(|| weights.iter().fold(f64::MIN_POSITIVE * f64::EPSILON, |most, &weight| weight.max(most)));
         let mut hubs = vec![1.0; self.node_count()];
         let mut authorities = vec![0.0; self.node_count()];
-        multiply(self.incoming(), scale, &hubs, &mut authorities);
+        multiply(self.incoming(), largest, &hubs, &mut authorities);
         lanczos::find_principal(&mut authorities, |vector, product| {
-            multiply(&self.outgoing, scale, vector, &mut hubs);
-            multiply(self.incoming(), scale, &hubs, product);
+            multiply(&self.outgoing, largest, vector, &mut hubs);
+            multiply(self.incoming(), largest, &hubs, product);
             progress.advance(1)
         })?;
 
@@ -52,7 +50,7 @@ impl Graph {
                 *score = 0.0;
             }
         }
-        multiply(&self.outgoing, scale, &authorities, &mut hubs);
+        multiply(&self.outgoing, largest, &authorities, &mut hubs);
         for scores in [&mut hubs, &mut authorities] {
             let factor = ratio(1.0, sum(scores));
             scale_and_round(scores, factor);
@@ -61,13 +59,13 @@ impl Graph {
     }
 }
 
-/// The product of some rows and a vector. With a `scale`, each link counts by its weight times that.
-fn multiply(rows: &Adjacency, scale: Option<f64>, vector: &[f64], product: &mut [f64]) {
+/// The product of some rows and a vector. With the `largest` weight, each link counts by its share of that.
+fn multiply(rows: &Adjacency, largest: Option<f64>, vector: &[f64], product: &mut [f64]) {
     product.par_iter_mut().enumerate().with_min_len(2048).for_each(|(node, total)| {
         *total = 0.0;
-        if let Some(scale) = scale {
+        if let Some(largest) = largest {
             for (other, weight) in rows.entries(node as Node, true) {
-                *total += weight * scale * vector[other as usize];
+                *total += weight / largest * vector[other as usize];
             }
         } else {
             for &other in rows.neighbours(node as Node) {

@@ -6,31 +6,27 @@ use fixedbitset::FixedBitSet;
 
 use crate::adjacency::Adjacency;
 use crate::link_list::LinkList;
-use crate::{Graph, Node, Side};
+use crate::{Graph, Node, Projection};
 
 /// A sharer with this many times the items of all the others is looked up, and not listed.
 const HUB_FACTOR: usize = 8;
 
 /// Who shares what, both ways. Items are numbered from 0, and sharers as in the graph.
-pub(super) struct TwoMode {
+pub(super) struct Shares {
     items_of: Adjacency,
     sharers_of: Adjacency,
     item_count: usize,
 }
 
-impl TwoMode {
-    pub fn new(graph: &Graph, side: Side, items: &[Node], max_degree: usize) -> Self {
+impl Shares {
+    pub fn new(graph: &Graph, projection: &Projection, items: &[Node]) -> Self {
         let mut numbers = vec![0; graph.node_count()];
         for (number, &item) in (0..).zip(items) {
             numbers[item as usize] = number;
         }
-        let rows = if side == Side::Target { &graph.outgoing } else { graph.incoming() };
         let mut shares = LinkList::default();
-        for sharer in graph.nodes() {
-            let own = rows.neighbours(sharer);
-            if own.len() <= max_degree {
-                shares.extend(own.iter().map(|&item| (sharer, numbers[item as usize])), &[]);
-            }
+        for (sharer, own) in projection.sharers(graph) {
+            shares.extend(own.iter().map(|&item| (sharer, numbers[item as usize])), &[]);
         }
         let items_of = Adjacency::unweighted(graph.node_count(), shares);
         Self { sharers_of: items_of.reversed(), items_of, item_count: items.len() }
@@ -56,7 +52,7 @@ impl TwoMode {
 
 /// One thread's buffers. They are clean between calls.
 pub(super) struct Counter<'a> {
-    two_mode: &'a TwoMode,
+    shares: &'a Shares,
     min_shared: u32,
     /// For each item, the sharers that it has in common with the current one.
     counts: Vec<u32>,
@@ -67,10 +63,10 @@ pub(super) struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(two_mode: &'a TwoMode, min_shared: u32) -> Self {
-        let items = two_mode.len();
+    pub fn new(shares: &'a Shares, min_shared: u32) -> Self {
+        let items = shares.len();
         Self {
-            two_mode,
+            shares,
             min_shared,
             counts: vec![0; items],
             met: vec![0; items + 1],
@@ -121,8 +117,8 @@ impl<'a> Counter<'a> {
 
     /// Sets the counts of at least the items that have enough in common with this one. Gives how many it met.
     fn count(&mut self, item: Node) -> usize {
-        let TwoMode { items_of, sharers_of, .. } = self.two_mode;
-        if self.two_mode.degree(item) < self.min_shared as usize {
+        let Shares { items_of, sharers_of, .. } = self.shares;
+        if self.shares.degree(item) < self.min_shared as usize {
             return 0;
         }
         let hubs = self.put_hubs_first(item);
@@ -154,7 +150,7 @@ impl<'a> Counter<'a> {
     /// An item that has `min_shared` sharers in common with this one has one that is not among any `min_shared` − 1
     /// of them. So an account that shares everything costs a lookup for each item that the others lead to.
     fn put_hubs_first(&mut self, item: Node) -> usize {
-        let TwoMode { items_of, sharers_of, .. } = self.two_mode;
+        let Shares { items_of, sharers_of, .. } = self.shares;
         self.sharers.clear();
         self.sharers.extend_from_slice(sharers_of.neighbours(item));
         let most = self.min_shared as usize - 1;

@@ -10,7 +10,7 @@ use crate::adjacency::Adjacency;
 use crate::buffer::Buffer;
 use crate::builder::LIMIT;
 use crate::{Error, Graph, Node, Progress, Side};
-use counter::{Counter, TwoMode};
+use counter::{Counter, Shares};
 
 /// Rows to a task.
 const PIECE: usize = 32;
@@ -76,28 +76,33 @@ impl Projection {
         Self { max_links: max_links.min(LIMIT / 2), ..self }
     }
 
-    /// For each node of the projection, how many neighbours it has on the other side, less those that are left out.
-    pub fn degrees(&self, graph: &Graph) -> Vec<u32> {
-        let nodes = graph.nodes_on(self.side);
-        let rows = if self.side == Side::Target { &graph.outgoing } else { graph.incoming() };
+    /// The nodes of the projection, in order, and how many neighbours each has on the other side.
+    pub fn nodes(&self, graph: &Graph) -> (Vec<Node>, Vec<u32>) {
         let mut degrees = vec![0; graph.node_count()];
-        for own in graph.nodes().map(|node| rows.neighbours(node)).filter(|own| own.len() <= self.max_degree) {
+        for (_, own) in self.sharers(graph) {
             for &node in own {
                 degrees[node as usize] += 1;
             }
         }
-        nodes.into_iter().map(|node| degrees[node as usize]).collect()
+        graph.nodes().zip(degrees).filter(|&(_, degree)| degree > 0).unzip()
     }
 
-    /// The undirected graph of the [nodes on its side](Graph::nodes_on), in their order.
+    /// The nodes of the other side that are not left out, each with its neighbours.
+    fn sharers<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = (Node, &'a [Node])> {
+        let rows = if self.side == Side::Target { &graph.outgoing } else { graph.incoming() };
+        let max_degree = self.max_degree;
+        graph.nodes().map(|node| (node, rows.neighbours(node))).filter(move |(_, own)| own.len() <= max_degree)
+    }
+
+    /// The undirected graph of its [`nodes`](Self::nodes).
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Graph, Error> {
         if self.min_shared == 0 {
             return Err(Error::BadOption("min_shared must be at least 1".into()));
         }
-        let nodes = graph.nodes_on(self.side);
+        let (nodes, _) = self.nodes(graph);
         progress.begin("counting pairs", "nodes", Some(nodes.len() as u64))?;
-        let two_mode = TwoMode::new(graph, self.side, &nodes, self.max_degree);
-        let starts = self.count_links(&two_mode, progress)?;
+        let shares = Shares::new(graph, self, &nodes);
+        let starts = self.count_links(&shares, progress)?;
 
         progress.begin("linking pairs", "nodes", Some(nodes.len() as u64))?;
         let total = starts[nodes.len()] as usize;
@@ -109,12 +114,12 @@ impl Projection {
             let row = ..(bounds[1] - bounds[0]) as usize;
             rows.push((rest.0.split_off_mut(row).unwrap_or_default(), rest.1.split_off_mut(row).unwrap_or_default()));
         }
-        let new_counter = || Counter::new(&two_mode, self.min_shared);
+        let new_counter = || Counter::new(&shares, self.min_shared);
         rows.par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, rows)| {
             for (node, (neighbours, weights)) in ((piece * PIECE) as Node..).zip(&mut *rows) {
                 if !neighbours.is_empty() {
                     counter.fill_row(node, neighbours, weights);
-                    self.weigh(&two_mode, node, neighbours, weights);
+                    self.weigh(&shares, node, neighbours, weights);
                 }
             }
             progress.advance(rows.len() as u64)
@@ -124,10 +129,10 @@ impl Projection {
     }
 
     /// Where each node's row will start, and the last one end.
-    fn count_links(&self, two_mode: &TwoMode, progress: &Progress) -> Result<Buffer<u32>, Error> {
-        let mut starts = Buffer::zeroed(two_mode.len() + 1);
+    fn count_links(&self, shares: &Shares, progress: &Progress) -> Result<Buffer<u32>, Error> {
+        let mut starts = Buffer::zeroed(shares.len() + 1);
         let ends_so_far = AtomicUsize::new(0);
-        let new_counter = || Counter::new(two_mode, self.min_shared);
+        let new_counter = || Counter::new(shares, self.min_shared);
         starts[1..].par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, lengths)| {
             let mut ends = 0;
             for (node, length) in ((piece * PIECE) as Node..).zip(&mut *lengths) {
@@ -135,7 +140,7 @@ impl Projection {
                 ends += *length as usize;
             }
             if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
-                let (hub, degree) = two_mode.largest_hub();
+                let (hub, degree) = shares.largest_hub();
                 return Err(Error::TooManyPairs { limit: self.max_links, hub, degree });
             }
             progress.advance(lengths.len() as u64)
@@ -147,13 +152,13 @@ impl Projection {
     }
 
     /// Turns a row's counts into weights.
-    fn weigh(&self, two_mode: &TwoMode, node: Node, neighbours: &[Node], counts: &mut [f64]) {
+    fn weigh(&self, shares: &Shares, node: Node, neighbours: &[Node], counts: &mut [f64]) {
         if self.similarity == Similarity::Count {
             return;
         }
-        let own = two_mode.degree(node) as f64;
+        let own = shares.degree(node) as f64;
         for (&other, count) in neighbours.iter().zip(counts) {
-            let others = two_mode.degree(other) as f64;
+            let others = shares.degree(other) as f64;
             *count /= match self.similarity {
                 Similarity::Jaccard => own + others - *count,
                 _ => (own * others).sqrt(),

@@ -61,8 +61,10 @@ class Drawing:
         palette: Palette = None,
         center: float | None = None,
         node_scale: float | None = None,
-        size_legend: bool = True,
+        legend: bool | str = True,
+        size_legend: bool | str = True,
         weighted: bool = False,
+        link_opacity: float | None = None,
         caption: str | bool = True,
         width: float = 10,
         height: float | None = None,
@@ -83,8 +85,10 @@ class Drawing:
             palette: A list of colours, a dict of values to colours, or the name of a matplotlib colour map.
             center: Colour a number on a diverging scale, with this value in its middle.
             node_scale: Multiplies the radius of every node.
-            size_legend: Show what the sizes mean.
-            weighted: Links pull in proportion to their weights, and heavy ones are drawn wider.
+            legend: The title of the legend of colours, or False for no legend.
+            size_legend: The same for the legend of sizes.
+            weighted: Heavy links pull harder, and are drawn wider.
+            link_opacity: From 0 to 1. By default, the more links there are, the fainter each is.
             caption: The text under the network, or False for none. By default it counts the nodes and the links.
             width: In inches. Text keeps a readable size, so give the width at which the figure will be printed.
             height: In inches; by default what the network and its legends need.
@@ -98,7 +102,8 @@ class Drawing:
         )
         graph = cast("Graph", self)
         composed = scene.compose(graph, look, label, around, hops, max_nodes)
-        options = network.Options(scene.to_label(graph, composed, labels), size_legend, weighted, caption)
+        named = scene.to_label(graph, composed.nodes["id"], labels)
+        options = network.Options(named, legend, size_legend, weighted, link_opacity, caption)
         return network.plot(composed, options, width, height, ax)
 
     def colors(self, attribute: str, *, palette: Palette = None, center: float | None = None) -> dict[Any, str]:
@@ -111,13 +116,26 @@ class Drawing:
         return dict(frame(table).drop_nulls().iter_rows())
 
     def plot_degrees(
-        self, color: str | None = None, *, labels: int = 15, palette: Palette = None, ax: Axes | None = None
+        self,
+        color: str | None = None,
+        *,
+        labels: Any = None,
+        palette: Palette = None,
+        legend: bool = True,
+        width: float | None = None,
+        height: float | None = None,
+        ax: Axes | None = None,
     ) -> Figure:
         """Each node's indegree against its outdegree: who is cited, and who only cites.
 
-        For an undirected graph, it is each node's degree against the weight of its links.
+        For an undirected graph, it is each node's degree against the weight of its links. The options are those of
+        `plot`. By default, up to 15 nodes are named.
         """
-        return cast("Figure", charts().degrees(self, look_of(palette, color=color), whole_number("labels", labels), ax))
+        with needing("notebook"):
+            from linkweave.pictures import charts, panel
+
+        place = panel.Place(width, height, ax)
+        return charts.degrees(cast("Graph", self), look_of(palette, color=color), labels, legend, place)
 
     def plot_ranks(
         self,
@@ -126,10 +144,21 @@ class Drawing:
         by: str = "rank",
         color: str | None = None,
         palette: Palette = None,
+        legend: bool = True,
+        width: float | None = None,
+        height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The nodes that are highest by PageRank, or `by` another numeric attribute, as bars."""
-        return cast("Figure", charts().ranks(self, whole_number("top", top), by, look_of(palette, color=color), ax))
+        """The nodes that are highest by PageRank, or `by` another numeric attribute, as bars.
+
+        The other options are those of `plot`.
+        """
+        with needing("notebook"):
+            from linkweave.pictures import charts, panel
+
+        look = look_of(palette, color=color)
+        place = panel.Place(width, height, ax)
+        return charts.ranks(cast("Graph", self), whole_number("top", top), by, look, legend, place)
 
 
 def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:
@@ -137,11 +166,7 @@ def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:
     named = graphs if isinstance(graphs, Mapping) else {f"graph {at}": graph for at, graph in enumerate(graphs, 1)}
     if not named:
         raise LinkweaveError("there is no graph to plot")
-    return cast("Figure", charts().summaries(named))
-
-
-def charts() -> Any:
     with needing("notebook"):
         from linkweave.pictures import charts
 
-    return charts
+    return charts.summaries(named)

@@ -49,9 +49,13 @@ def tables_of_networkx(graph: Any, weight: str | None) -> tuple[pl.DataFrame, pl
         ids.gather([positions[target] for _, target, _ in edges]).alias("target"),
         from_objects((data.get(weight, 1) for _, _, data in edges), "weight"),
     ]
+    # `weight=None` asks for no weights.
+    left_out = [weight or "weight"]
+    if "edge_default" in graph.graph:
+        # networkx read the graph from a file, and gave each edge the id that it had there.
+        left_out.append("id")
     for name in dict.fromkeys(name for _, _, data in edges for name in data):
-        # An edge's `id` is what networkx keeps of a file, and `weight=None` asks for no weights.
-        if name not in ("id", weight or "weight"):
+        if name not in left_out:
             values = (data.get(name) for _, _, data in edges)
             plain = (value if is_single(value) else str(value) for value in values)
             links.append(from_objects(plain, f"{name}_given" if name in ("source", "target", "weight") else str(name)))

@@ -33,6 +33,9 @@ class Look(NamedTuple):
 
 def look_of(palette: Palette = None, *, seed: int = 0, **options: Any) -> Look:
     look = Look(seed=seed % 2**64, **options)
+    for name, value, instead in [("color", look.color, "palette"), ("size", look.size, "node_scale")]:
+        if not isinstance(value, str | None):
+            raise TypeError(f"{name} must be the name of an attribute, not {value!r:.40}; see also {instead}")
     if palette is None:
         return look
     if isinstance(palette, Mapping):

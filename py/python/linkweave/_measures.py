@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from linkweave import _native
-from linkweave._drawing import charts
+from linkweave._extras import needing
 from linkweave._feedback import counted, say
 from linkweave._html import card
 from linkweave._looks import Palette, look_of
@@ -17,7 +17,10 @@ from linkweave._tables import frame
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from linkweave.graph import Graph
 
 
 class _GroupFigures(NamedTuple):
@@ -39,16 +42,30 @@ class GroupStats(_GroupFigures):
     """
 
     p_value: float | None = None
-    #: The graph and the attribute, which give the colours.
-    _origin: tuple[Nodes, str] | None = None
+    #: The graph and the attribute, which give the colours, and whether the links counted by their weights.
+    _origin: tuple[Graph | None, str, bool] = (None, "", False)
 
-    def plot(self, top: int = 12, *, palette: Palette = None, width: float = 13) -> Figure:
+    def plot(
+        self,
+        top: int = 12,
+        *,
+        panel: Literal["sizes", "matrix", "balance"] | None = None,
+        palette: Palette = None,
+        width: float | None = None,
+        height: float | None = None,
+        ax: Axes | None = None,
+    ) -> Figure:
         """The `top` largest groups' sizes, the links from each to each, and each one's inbound and outbound links.
 
-        Groups have the colours that they have in `Graph.plot`. The `width` is in inches.
+        `panel` draws only one of these three. The other options are those of `Graph.plot`, and so are the colours.
         """
-        graph, attribute = self._origin or (None, "")
-        return charts().group_stats(self, whole_number("top", top), graph, look_of(palette, color=attribute), width)  # type: ignore[no-any-return]
+        with needing("notebook"):
+            from linkweave.pictures import groups
+            from linkweave.pictures.panel import Place
+
+        graph, attribute, weighted = self._origin
+        look = look_of(palette, color=attribute, weighted=weighted)
+        return groups.plot(self, whole_number("top", top), graph, look, panel, Place(width, height, ax))
 
     def __repr__(self) -> str:
         test = "" if self.p_value is None else f", p = {self.p_value:.2g}"
@@ -81,11 +98,7 @@ class Measures(Nodes):
             top: Give only this many rows.
             personalization: Rank as seen from some nodes: an id, several, or a dict of ids to shares.
         """
-        if hasattr(type(personalization), "columns"):
-            raise TypeError("personalization must be an id, a column of ids or a dict of ids to shares, not a table")
-        if personalization is not None and not isinstance(personalization, Mapping):
-            personalization = dict.fromkeys(id_column(personalization), 1.0)
-        shares = None if personalization is None else [(one_id(id), share) for id, share in personalization.items()]
+        shares = _shares_of(personalization)
         return frame(self._network.pagerank(damping, normalized, weighted, count_or_none("top", top), shares))
 
     def explain(
@@ -95,6 +108,8 @@ class Measures(Nodes):
         normalized: bool = True,
         weighted: bool = False,
         top: int | None = None,
+        *,
+        personalization: Any = None,
     ) -> pl.DataFrame:
         """`id`, `contribution`, `share`: who gives a node its PageRank, from the one that gives most.
 
@@ -102,13 +117,14 @@ class Measures(Nodes):
         than 1, because every node also gets some rank with no link. The other options are those of `pagerank`.
         """
         top = count_or_none("top", top)
-        return frame(_native.explain(self._network, one_id(id), damping, normalized, weighted, top))
+        shares = _shares_of(personalization)
+        return frame(_native.explain(self._network, one_id(id), damping, normalized, weighted, top, shares))
 
     def betweenness(
         self,
+        *,
         samples: int | None = None,
         seed: int = 0,
-        *,
         normalized: bool = True,
         weighted: bool = False,
         top: int | None = None,
@@ -141,12 +157,13 @@ class Measures(Nodes):
         """
         return frame(_native.hits(self._network, weighted, count_or_none("top", top)))
 
-    def cores(self) -> pl.DataFrame:
+    def cores(self, *, top: int | None = None) -> pl.DataFrame:
         """`id`, `core`: the largest k for which the node is in a part of the graph where every node has k links.
 
-        Links count whichever way they go, so a reciprocal link counts twice. Self-links do not count.
+        Links count whichever way they go, so a reciprocal link counts twice. Self-links do not count. With `top`, it
+        gives only that many rows, highest first.
         """
-        return frame(_native.cores(self._network))
+        return frame(_native.cores(self._network, count_or_none("top", top)))
 
     def shortest_path(self, source: Any, target: Any, *, weighted: bool = False) -> pl.DataFrame:
         """`id`, `distance`: the nodes of a shortest path, from `source` to `target`. With no path, there is no row.
@@ -230,8 +247,10 @@ class Measures(Nodes):
         """
         groups, links, modularity = self._network.group_stats(attribute, weighted)
         stats = GroupStats(frame(groups), frame(links), modularity)
-        stats._origin = (self, attribute)
+        stats._origin = (cast("Graph", self), attribute, weighted)
         if permutations is not None:
+            if attribute == "community":
+                say("communities are chosen for their high modularity, so their p-value is small in any graph")
             count = whole_number("permutations", permutations)
             stats.p_value = _native.modularity_p_value(self._network, attribute, weighted, count, seed % 2**64)
         return stats
@@ -244,8 +263,21 @@ class Measures(Nodes):
         Args:
             attribute: For groups, nodes with no value form a group too. For numbers, their links are left out.
             numeric: Whether the values are numbers to correlate, or else groups. By default they are numbers where
-                `plot` would colour them in order.
+                `plot` would colour them in order. If they could be either, the call says which it took.
             weighted: Links count by their weights.
         """
-        coefficient = _native.assortativity(self._network, attribute, numeric, weighted)
+        coefficient, guessed_numeric = _native.assortativity(self._network, attribute, numeric, weighted)
+        if guessed_numeric is not None:
+            taken, other = ("numbers", "groups") if guessed_numeric else ("groups", "numbers")
+            say(f"the values of {attribute!r} were taken as {taken}; for {other}, give numeric={not guessed_numeric}")
         return math.nan if coefficient is None else coefficient
+
+
+def _shares_of(personalization: Any) -> list[tuple[str, float]] | None:
+    if personalization is None:
+        return None
+    if hasattr(type(personalization), "columns"):
+        raise TypeError("personalization must be an id, a column of ids or a dict of ids to shares, not a table")
+    if not isinstance(personalization, Mapping):
+        personalization = dict.fromkeys(id_column(personalization), 1.0)
+    return [(one_id(id), share) for id, share in personalization.items()]

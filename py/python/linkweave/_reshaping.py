@@ -80,7 +80,10 @@ class Reshaping(Nodes):
         This is the disparity filter. A link stays if the chance of so large a share of a node's weight is below
         `alpha`, so a lower `alpha` keeps fewer.
         """
-        return type(self)(self._network.backbone(alpha))
+        network = self._network.backbone(alpha)
+        if self._network.size()[1] and not network.size()[1]:
+            say(f"no link stands out at alpha={alpha:g}; where weights are even, try {min(4 * alpha, 0.9):g} or more")
+        return type(self)(network)
 
     def filter(self, nodes: Any = None, links: Any = None) -> Self:
         """The nodes and the links that meet some conditions. Both conditions are judged on this graph as it is.
@@ -102,16 +105,17 @@ class Reshaping(Nodes):
 
         table = self.nodes()
         if isinstance(condition, pl.Expr):
-            wanted = set(condition.meta.root_names()) - set(table.columns)
-            table = table.with_columns(
-                self._attribute(name) for name in self._network.computed_names() if name in wanted
-            )
+            # A measure's name also finds an attribute in another letter case, such as Gephi's `Authority`.
+            known = {name.lower() for name in [*self._network.computed_names(), *table.columns]}
+            wanted = (set(condition.meta.root_names()) - set(table.columns)) & known
+            table = table.with_columns(self._attribute(name).alias(name) for name in wanted)
         return table["id"].filter(_marks(table, condition, "nodes"))
 
     def with_nodes(self, table: TableLike, id: str | None = None, *, name: str = "value") -> Self:
         """The same graph, with a table's columns as attributes, matched by `id`.
 
-        Rows for other nodes are ignored. A node that the table lacks gets nulls, or keeps the value that it had.
+        Rows for other nodes are ignored. A node that the table lacks gets nulls, or keeps the value that it had. If
+        none of the table's ids is a node's, they are taken as the nodes' names.
 
         The table may also be a dict of ids to values, as networkx gives its scores. They become the attribute `name`.
         """
@@ -121,6 +125,10 @@ class Reshaping(Nodes):
                 "id_given" if name == "id" else name: from_objects(table.values()),
             }
         return type(self)(self._network.with_nodes(source_of(table, "the nodes", ["id"]), id), self.dropped_links)
+
+    def without_link_attributes(self) -> Self:
+        """The graph with one row in `links()` for each pair of nodes, whose weight is the sum of theirs."""
+        return type(self)(self._network.without_link_attributes(), self.dropped_links)
 
     def to_undirected(self) -> Self:
         """The graph with no directions. The weights of two opposite links add up."""
@@ -187,6 +195,8 @@ def _marks(table: pl.DataFrame, condition: Any, name: str) -> pl.Series:
         except pl.exceptions.ColumnNotFoundError as error:
             absent = next((column for column in condition.meta.root_names() if column not in table.columns), "")
             advice = ". Links keep the columns that from_links is given in keep" if name == "links" else ""
+            if name == "nodes" and absent in ("source", "target", "weight"):
+                advice = ". Give a condition on the links as links="
             raise ColumnError(f"the {name} have no column {absent!r}, only {table.columns}{advice}") from error
         except pl.exceptions.PolarsError as error:
             raise LinkweaveError(f"the condition on the {name} failed: {str(error).splitlines()[0]}") from error

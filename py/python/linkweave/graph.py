@@ -224,7 +224,7 @@ class Graph(Measures, Reshaping, Drawing):
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph`, or a `Graph` if it is undirected, with all attributes and the links' `weight`.
 
-        It is a multigraph if two nodes have several rows in `links()`.
+        It is a multigraph if two nodes have several rows in `links()`. `without_link_attributes` merges those.
         """
         links = self.links()
         has_repeats = len(links) > self._network.size()[1]

@@ -57,11 +57,18 @@ impl fmt::Display for ArchiveCounts {
     }
 }
 
-/// Whether a path is a Darwin Core archive, and not a table of links. A folder or a zip can be either.
+/// Whether a path is a Darwin Core archive, and not a table of links. A folder, a zip or one file can be either.
 pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
     let is_zip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
     if !path.is_dir() && !is_zip {
-        return Archive::is_archive(path);
+        if Archive::is_archive(path) {
+            return true;
+        }
+        // One data file is an archive only if its header names Darwin Core's terms. A pipe can be read only once.
+        let are_ends_named = links.source.is_some() || links.target.is_some();
+        if are_ends_named || !path.is_file() || Archive::open(path).is_err() {
+            return false;
+        }
     }
     let mut entries = walkdir::WalkDir::new(path).max_depth(3).into_iter().flatten();
     if entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) {

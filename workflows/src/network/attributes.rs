@@ -58,15 +58,24 @@ impl NodeTable {
 
 impl Network {
     /// The same graph, with a table's columns as attributes. Nodes that the table lacks keep the values that they had.
+    ///
+    /// If none of the table's ids is a node's, they are taken as the nodes' names.
     pub fn with_nodes(&self, input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
         self.attach(&NodeTable::read(input, id_column, job)?, job)
     }
 
     fn attach(&self, table: &NodeTable, job: &Job) -> Result<Self> {
+        let mut nodes = self.graph.ids().find_all(table.ids.iter());
+        if nodes.iter().all(Option::is_none) {
+            nodes = self.nodes_with_names(table.ids.iter())?;
+        }
         let mut rows = vec![None; self.graph.node_count()];
-        for (node, row) in self.graph.ids().find_all(table.ids.iter()).into_iter().zip(0..) {
-            if let Some(node) = node {
-                rows[node as usize] = Some(row);
+        for (node, row) in nodes.into_iter().zip(0..) {
+            if let Some(node) = node
+                && let Some(earlier) = rows[node as usize].replace(row)
+            {
+                let [one, other] = [earlier, row].map(|row| quoted(table.ids.get(row as usize)));
+                return Err(Error::input(&table.name, format!("{one} and {other} name the same node")));
             }
         }
         self.attach_rows(table, rows, job)
@@ -131,6 +140,10 @@ impl Network {
     pub fn attribute(&self, name: &str, job: &Job) -> Result<Column> {
         let mut names = self.attribute_names();
         names.extend(self.computed_names());
+        if name == "stability" && self.called(name).is_none() {
+            let cause = "the graph's nodes have no stability yet: attach the communities of several runs first";
+            return Err(Error::Column(cause.into()));
+        }
         let position = find_column("the graph's nodes", &names, name)?;
         match self.attributes.get(position) {
             Some(attached) => Ok(attached.clone()),

@@ -92,7 +92,7 @@ impl NetworkBuilder {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());
-        let links: Vec<_> = self.graph.links().take(if self.kept.is_empty() { 0 } else { usize::MAX }).collect();
+        let links: Vec<_> = if self.kept.is_empty() { Vec::new() } else { self.graph.links().collect() };
         let mut network = Network::new(build(self.graph), id_type, Vec::new());
         if !self.kept.is_empty() {
             network = with_kept(&network, links, self.kept)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::analysis::floats;
 use super::picture::color_column;
-use super::{Column, LinkOptions, Look, Network, NetworkBuilder, xml};
+use super::{Column, Key, LinkOptions, Look, Network, NetworkBuilder, xml};
 use crate::table::{Input, Output, Table, free_name, guard_formulas, text_array};
 use crate::{Error, Job, Result};
 
@@ -54,8 +54,11 @@ impl Network {
     /// Gephi's column `Type`. The look is for GEXF.
     pub fn write(&self, path: &Path, look: &Look, job: &Job) -> Result<()> {
         match Format::of(path) {
-            Some(Format::Gexf) => xml::write(&self.with_look(look, job)?, path, |writer, out| writer.gexf(out), job),
-            Some(Format::GraphMl) => xml::write(self, path, |writer, out| writer.graphml(out), job),
+            Some(Format::Gexf) => {
+                let (network, looks) = self.with_look(look, job)?;
+                xml::write(&network, &looks, path, |writer, out| writer.gexf(out), job)
+            }
+            Some(Format::GraphMl) => xml::write(self, &[], path, |writer, out| writer.graphml(out), job),
             Some(Format::Table) => Output::file(path)?.fill(|out, format| {
                 let guarded = self.with_formulas_guarded(true)?;
                 format.write_table(&guarded.links_with_types()?, out)?;
@@ -67,17 +70,20 @@ impl Network {
         }
     }
 
+    /// The links, with Gephi's column `Type` if they are undirected, or if an attribute could be taken for it.
     fn links_with_types(&self) -> Result<Table> {
         let links = self.links()?;
-        if self.graph.is_directed() {
+        let attributes = self.link_attribute_names();
+        if self.graph.is_directed() && !attributes.iter().any(|name| name.trim().eq_ignore_ascii_case("type")) {
             return Ok(links);
         }
+        // Any letter case will do.
+        let name = ["Type", "TYPE", "type"].into_iter().find(|name| !attributes.iter().any(|own| own == name));
+        let name = name.ok_or_else(|| Error::Argument("rename one of the links' attributes called Type".into()))?;
         let links = links.to_batch()?;
         let mut columns: Vec<_> = links.schema().fields().iter().cloned().zip(links.columns().to_vec()).collect();
-        // Any letter case will do, and the links may have an attribute of this name.
-        let name = ["Type", "TYPE", "type"].into_iter().find(|name| links.column_by_name(name).is_none());
-        let types = text_array(std::iter::repeat_n("Undirected", links.num_rows()));
-        columns.insert(3, Table::field(name.unwrap_or("TYpe"), types));
+        let direction = if self.graph.is_directed() { "Directed" } else { "Undirected" };
+        columns.insert(3, Table::field(name, text_array(std::iter::repeat_n(direction, links.num_rows()))));
         Table::from_fields(columns)
     }
 
@@ -90,36 +96,53 @@ impl Network {
     }
 
     /// The network with the `x`, `y`, `color` and `size` of its picture, where it lacks them or others are asked for.
-    fn with_look(&self, look: &Look, job: &Job) -> Result<Self> {
-        let lacks = |name: &str| self.attached(name).is_none();
-        let needs_positions = lacks("x") && lacks("y");
-        let layout = if needs_positions { look.layout } else { Some(false) };
-        let picture = self.picture(None, &Look { layout, ..look.clone() }, job)?;
-        let mut added = Vec::new();
-        if let Some(positions) = picture.positions.filter(|_| needs_positions) {
-            added.push(Table::field("x", floats(positions.iter().map(|position| position[0]))));
-            added.push(Table::field("y", floats(positions.iter().map(|position| position[1]))));
-        }
-        if look.color.is_some() || lacks("color") {
-            let attribute = self.attribute(&picture.coloring.attribute, job)?;
-            added.extend(Some(attribute).filter(|(field, _)| lacks(field.name())));
-            added.push(Table::field("color", color_column(&picture.coloring.colors)));
-        }
-        if look.size.is_some() || look.node_scale.is_some() || lacks("size") {
-            added.push(Table::field("size", floats(picture.radii)));
-        }
-
-        let was_drawn = self.given_positions().is_some();
+    ///
+    /// An attribute of such a name that cannot be drawn, as a `color` of "left" or "right", stays as it is. The
+    /// picture's column is then given apart.
+    fn with_look(&self, look: &Look, job: &Job) -> Result<(Self, Vec<Column>)> {
+        let has_positions = self.given_positions().is_some();
+        let picture = self.picture(None, look, job)?;
         let mut network = self.clone();
-        for (field, values) in added {
-            // A `size` or a `color` that comes with no positions is the user's data, and must not be lost.
-            if let Some((_, given)) = self.attached(field.name()).filter(|_| !was_drawn) {
-                let name = free_name(field.name(), "_given", |name| network.attached(name).is_some());
-                network.attributes.push(Table::field(&name, given.clone()));
+        let mut apart = Vec::new();
+        if let Some(positions) = picture.positions.filter(|_| !has_positions) {
+            let x = Table::field("x", floats(positions.iter().map(|position| position[0])));
+            let y = Table::field("y", floats(positions.iter().map(|position| position[1])));
+            if self.attached("x").is_some() || self.attached("y").is_some() {
+                apart.extend([x, y]);
+            } else {
+                network.attributes.extend([x, y]);
             }
-            network.set_attribute(field.as_ref().clone(), values)?;
         }
-        Ok(network)
+        let colors = Table::field("color", color_column(&picture.coloring.colors));
+        if picture.coloring.key != Key::None {
+            if self.attached(&picture.coloring.attribute).is_none() {
+                network.attributes.push(self.attribute(&picture.coloring.attribute, job)?);
+            }
+            if self.attached("color").is_some() && look.color.is_none() {
+                apart.push(colors);
+            } else {
+                network.replace_attribute(colors);
+            }
+        }
+        let radii = Table::field("size", floats(picture.radii));
+        if look.size.is_some() || look.node_scale.is_some() || self.attached("size").is_none() {
+            network.replace_attribute(radii);
+        } else {
+            apart.push(radii);
+        }
+        Ok((network, apart))
+    }
+
+    /// The user's own attribute of the same name gets the suffix `_given`.
+    fn replace_attribute(&mut self, column: Column) {
+        let name = column.0.name();
+        let free = free_name(name, "_given", |name| self.attached(name).is_some());
+        for (field, values) in &mut self.attributes {
+            if field.name() == name {
+                *field = Table::field(&free, values.clone()).0;
+            }
+        }
+        self.attributes.push(column);
     }
 }
 

@@ -59,6 +59,14 @@ impl Network {
         self.with_links_of(self, self.graph.is_directed(), |row, link| keep[row].then_some([link.source, link.target]))
     }
 
+    /// The network with one row for each pair of nodes, whose weight is the sum of theirs.
+    pub fn without_link_attributes(&self) -> Result<Self> {
+        match &self.link_attributes {
+            Some(own) => self.with_link_table(own.links().collect(), Vec::new()),
+            None => Ok(self.clone()),
+        }
+    }
+
     /// The network with no directions. The weights of two opposite links add up.
     pub fn to_undirected(&self) -> Result<Self> {
         if !self.graph.is_directed() {
@@ -125,7 +133,11 @@ impl Network {
             for (row, (first, text)) in (0..).zip(first_equal.iter_mut().zip(texts.iter())) {
                 *first = *first_rows.entry((*first, text)).or_insert(row);
             }
-            let is_taken = |name: &str| OWN_COLUMNS.contains(&name) || named.iter().any(|(own, _)| own.name() == name);
+            // Files do not tell `Weight` from `weight`.
+            let is_taken = |name: &str| {
+                OWN_COLUMNS.iter().any(|own| own.eq_ignore_ascii_case(name))
+                    || named.iter().any(|(own, _)| own.name() == name)
+            };
             named.push(Table::field(&free_name(field.name(), "_given", is_taken), values));
         }
         let rows = links.into_iter().zip(first_equal).map(|(link, values)| Row { link, values }).collect();

@@ -262,7 +262,8 @@ impl<'o> LinkTable<'o> {
             };
             pushed.map_err(|error| layout.fault(row.number, error))?;
             if notes_cells {
-                for _way in 0..1 + usize::from(is_undirected && source != target) {
+                let ways = if is_undirected && source != target { 2 } else { 1 };
+                for _ in 0..ways {
                     piece.cells.push(columns.kept.iter().map(|&column| row.cell(column)), is_negative);
                 }
             }
@@ -327,8 +328,10 @@ impl LinkColumns {
             !layout.has_header && layout.columns.len() == 2 && source.named.is_none() && target.named.is_none();
         let weight = Role::new("the weights", options.weight.as_deref(), &[&["weight"], &["count"]]);
         let relation = Role::new("the links' relations", None, &[&["linkrel"], &["relation", "rel", "type"]]);
-        let source = if is_bare_pair { 0 } else { layout.find(source)? };
-        let target = if is_bare_pair { 1 } else { layout.find(target)? };
+        // In a file that we wrote, all other columns are attributes, even one called `from`.
+        let is_ours = options.keep_all && layout.columns.iter().take(3).eq(["source", "target", "weight"]);
+        let source = if is_bare_pair || is_ours { 0 } else { layout.find(source)? };
+        let target = if is_bare_pair || is_ours { 1 } else { layout.find(target)? };
         let mut types = Vec::new();
         for (column, name) in layout.columns.iter().enumerate() {
             let is_an_end = column == source || column == target;
@@ -336,6 +339,9 @@ impl LinkColumns {
             if name.trim().eq_ignore_ascii_case("type") && holds_text && !is_an_end {
                 types.push(column);
             }
+        }
+        if is_ours {
+            types.truncate(1);
         }
         let weight = if options.ignore_weights { None } else { weight.find_optional(&layout.name, &layout.columns)? };
         let mut kept = Vec::new();

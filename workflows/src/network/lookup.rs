@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
 use linkweave_lru::{Prefix, Rules, actor, domain};
 use linkweave_prefix_trie::Outcome;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Network;
 use crate::job::quoted;
@@ -75,13 +76,19 @@ impl Network {
         let finder = Finder::new(self);
         found.into_iter().zip(ids).map(|(node, id)| node.map_or_else(|| finder.find(id), Ok)).collect()
     }
+
+    /// The node that has each of these names, if one has. A name that fits several is an error.
+    pub(super) fn nodes_with_names<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Option<Node>>> {
+        let finder = Finder::new(self);
+        names.map(|name| finder.only(name, finder.with_name(name.trim()))).collect()
+    }
 }
 
 /// Looks for nodes by all but their ids. Each index is made when it is first needed.
 struct Finder<'a> {
     network: &'a Network,
     names: OnceCell<Option<Texts>>,
-    /// By their names in lower case.
+    /// By their [`folded`] names.
     by_name: OnceCell<HashMap<String, Vec<Node>>>,
     /// Those whose ids are URLs, by what a matcher compares.
     by_url: OnceCell<HashMap<Prefix, Vec<Node>>>,
@@ -99,11 +106,15 @@ impl<'a> Finder<'a> {
         if nodes.is_empty() && text.contains('.') {
             nodes = self.with_url(text.trim())?;
         }
+        self.only(text, nodes)?.ok_or_else(|| self.no_such_node(text))
+    }
+
+    fn only(&self, text: &str, mut nodes: Vec<Node>) -> Result<Option<Node>> {
         nodes.sort_unstable();
         nodes.dedup();
         match nodes[..] {
-            [only] => Ok(only),
-            [] => Err(self.no_such_node(text)),
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
             _ => {
                 let listed = self.listed(&nodes);
                 Err(Error::Argument(format!("{} fits several nodes, so give one's id: {listed}", quoted(text))))
@@ -115,14 +126,16 @@ impl<'a> Finder<'a> {
         self.names.get_or_init(|| as_text(&self.network.labels()?.1).ok()).as_ref()
     }
 
-    /// In the same letter case if any has it so, or else in any.
+    /// Those with exactly this name, or else in another letter case, or else with other accents.
     fn with_name(&self, name: &str) -> Vec<Node> {
         let Some(names) = self.names().filter(|_| !name.is_empty()) else { return Vec::new() };
-        let by_name = self.by_name.get_or_init(|| index(names.iter().map(|name| Some(name.trim().to_lowercase()))));
-        let mut nodes = by_name.get(&name.to_lowercase()).cloned().unwrap_or_default();
-        let is_exact = |node: &Node| names.get(*node as usize).trim() == name;
-        if nodes.iter().any(is_exact) {
-            nodes.retain(is_exact);
+        let by_name = self.by_name.get_or_init(|| index(names.iter().map(|name| Some(folded(name)))));
+        let mut nodes = by_name.get(&folded(name)).cloned().unwrap_or_default();
+        for spelling in [str::to_lowercase, str::to_owned] {
+            let is_alike = |node: &Node| spelling(names.get(*node as usize).trim()) == spelling(name);
+            if nodes.iter().any(is_alike) {
+                nodes.retain(is_alike);
+            }
         }
         nodes
     }
@@ -137,12 +150,19 @@ impl<'a> Finder<'a> {
         }
         let key = |url: &str| Prefix::stored(url, Rules::default()).ok();
         let by_url = self.by_url.get_or_init(|| index(ids.iter().map(key)));
-        if let Some(nodes) = key(url).and_then(|key| by_url.get(&key)) {
+        let without_fragment = url.split_once('#').map_or(url, |(page, _)| page);
+        if let Some(nodes) = [url, without_fragment].into_iter().find_map(|url| by_url.get(&key(url)?)) {
             return Ok(nodes.clone());
         }
         // In a graph of actors or of domains, an id stands for all its pages.
-        let sites = [actor(url).ok(), domain(url).ok().flatten()];
-        Ok(sites.iter().flatten().find_map(|site| ids.find(site)).into_iter().collect())
+        if let Some(node) = actor(url).ok().and_then(|actor| ids.find(&actor)) {
+            return Ok(vec![node]);
+        }
+        let Ok(Some(own)) = domain(url) else { return Ok(Vec::new()) };
+        // A platform stands for none of its accounts if other accounts are nodes.
+        let is_part =
+            |id: &str| id != own && id.contains(&own) && domain(id).is_ok_and(|theirs| theirs.as_ref() == Some(&own));
+        Ok(ids.find(&own).filter(|_| !ids.iter().any(is_part)).into_iter().collect())
     }
 
     /// The prefixes of the entities that the graph was made from, or else an attribute with a usual name for them.
@@ -157,7 +177,7 @@ impl<'a> Finder<'a> {
     }
 
     fn no_such_node(&self, text: &str) -> Error {
-        let part = text.trim().to_lowercase();
+        let part = folded(text);
         let mut near = Vec::new();
         if let Some(by_name) = self.by_name.get().filter(|_| part.chars().count() >= 3) {
             near.extend(by_name.iter().filter(|(name, _)| name.contains(&part)).flat_map(|(_, nodes)| nodes));
@@ -178,6 +198,11 @@ impl<'a> Finder<'a> {
         let first: Vec<_> = nodes.iter().take(LISTED).map(describe).collect();
         first.join(", ") + if nodes.len() > LISTED { ", …" } else { "" }
     }
+}
+
+/// In lower case, and with no accents.
+fn folded(name: &str) -> String {
+    name.trim().to_lowercase().nfd().filter(|&letter| !matches!(letter, '\u{300}'..='\u{36f}')).collect()
 }
 
 /// The nodes that have each key, given each node's.

@@ -7,7 +7,7 @@ use super::analysis::floats;
 use super::groups::number_by_size;
 use super::scales::Kind;
 use super::{Network, integers};
-use crate::table::{Table, amounts};
+use crate::table::{Table, amounts, as_text};
 use crate::{Job, Result};
 
 /// The communities that several runs agree on.
@@ -18,6 +18,18 @@ pub struct ConsensusTable {
     pub table: Table,
     /// Each run's adjusted Rand index with those communities.
     pub agreement: Vec<f64>,
+}
+
+/// How alike linked nodes are in an attribute.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Assortativity {
+    /// From −1 to 1, unless the attribute does not vary.
+    pub coefficient: Option<f64>,
+    /// Whether the values were taken as numbers, and not as groups.
+    pub is_numeric: bool,
+    /// Whether that was a guess: a few whole numbers, or mostly numbers as text, could be either.
+    pub is_a_guess: bool,
 }
 
 impl Network {
@@ -42,9 +54,15 @@ impl Network {
         self.result(nodes, columns)
     }
 
-    /// `id`, `core`, in the nodes' order.
-    pub fn cores(&self, job: &Job) -> Result<Table> {
-        self.result(self.graph.nodes().collect(), [("core", integers(self.graph.cores(job.progress())?))])
+    /// `id`, `core`: in the nodes' order, or else the `top` ones, highest first.
+    pub fn cores(&self, top: Option<usize>, job: &Job) -> Result<Table> {
+        let cores = self.graph.cores(job.progress())?;
+        let nodes = match top {
+            Some(_) => self.graph.best_first(&cores.iter().copied().map(f64::from).collect::<Vec<_>>(), top),
+            None => self.graph.nodes().collect(),
+        };
+        let cores = integers(nodes.iter().map(|&node| cores[node as usize]));
+        self.result(nodes, [("core", cores)])
     }
 
     /// `id`, `distance`: the nodes of a shortest path, from its start. There is no row if there is no path.
@@ -74,22 +92,28 @@ impl Network {
         Ok(ConsensusTable { table: self.result(self.graph.nodes().collect(), columns)?, agreement: found.agreement })
     }
 
-    /// How alike linked nodes are in an attribute, from −1 to 1, unless it does not vary.
+    /// How alike linked nodes are in an attribute.
     ///
     /// Unless `numeric` says, the values are taken as numbers where a picture would colour them in order, and
     /// otherwise as groups. For `degree` in a directed graph, sources count by their outdegrees and targets by their
     /// indegrees, as in networkx.
-    pub fn assortativity(&self, name: &str, numeric: Option<bool>, weighted: bool, job: &Job) -> Result<Option<f64>> {
+    pub fn assortativity(&self, name: &str, numeric: Option<bool>, weighted: bool, job: &Job) -> Result<Assortativity> {
         self.check_weights(weighted)?;
         let (field, values) = self.attribute(name, job)?;
         let name = field.name();
-        let is_numeric = match numeric {
-            Some(numeric) => numeric,
-            None => Kind::of(name, self.origin(name).unwrap_or(&values))? != Kind::Groups,
+        let kind = Kind::of(name, self.origin(name).unwrap_or(&values))?;
+        let is_numeric = numeric.unwrap_or(kind != Kind::Groups);
+        let is_users = self.attached(name).is_some() && name != "community";
+        let is_a_guess = numeric.is_none() && is_users && kind != Kind::Amounts && are_mostly_numbers(&values)?;
+        let coefficient = if is_numeric {
+            self.numeric_assortativity(name, weighted, job)?
+        } else {
+            self.graph.group_assortativity(&number_by_size(&values)?.0, weighted)
         };
-        if !is_numeric {
-            return Ok(self.graph.group_assortativity(&number_by_size(&values)?.0, weighted));
-        }
+        Ok(Assortativity { coefficient, is_numeric, is_a_guess })
+    }
+
+    fn numeric_assortativity(&self, name: &str, weighted: bool, job: &Job) -> Result<Option<f64>> {
         if name == "degree" && self.attached(name).is_none() && self.graph.is_directed() {
             let as_floats = |degrees: Vec<u32>| degrees.into_iter().map(f64::from).collect::<Vec<_>>();
             let [leaving, arriving] = [self.graph.outdegrees(), self.graph.indegrees()].map(as_floats);
@@ -107,6 +131,9 @@ impl Network {
         if backbone.link_count() == 0 && weights.next().is_some_and(|first| weights.all(|weight| weight == first)) {
             job.warn("the backbone is empty, since all the links have the same weight".to_owned());
         }
+        if self.link_attributes.is_none() {
+            return Ok(self.with_graph(backbone));
+        }
         self.with_links_of(self, backbone.is_directed(), |_, link| {
             backbone.weight(link.source, link.target).map(|_| [link.source, link.target])
         })
@@ -117,6 +144,12 @@ impl Network {
         let scores = of_nodes(scores, &nodes);
         self.result(nodes, [(name, scores)])
     }
+}
+
+fn are_mostly_numbers(values: &ArrayRef) -> Result<bool> {
+    let texts = as_text(values)?;
+    let filled = || texts.iter().map(str::trim).filter(|text| !text.is_empty());
+    Ok(2 * filled().filter(|text| text.parse::<f64>().is_ok()).count() > filled().count())
 }
 
 fn of_nodes(scores: &[f64], nodes: &[Node]) -> ArrayRef {

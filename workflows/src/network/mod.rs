@@ -48,7 +48,7 @@ pub use groups::GroupTables;
 use link_attributes::LinkAttributes;
 pub use links::{LinkColumns, LinkOptions};
 pub(crate) use lookup::Addresses;
-pub use measures::ConsensusTable;
+pub use measures::{Assortativity, ConsensusTable};
 pub use palette::{Color, PALETTE, Palette, STATUS_COLORS};
 pub use picture::{Look, Picture};
 pub use scales::{Coloring, Key};

@@ -3,7 +3,7 @@
 use arrow_array::{ArrayRef, BooleanArray, UInt32Array};
 use arrow_select::nullif::nullif;
 use arrow_select::take::take;
-use linkweave_linkgraph::{ForceAtlas2, Node, node_radii};
+use linkweave_linkgraph::{ForceAtlas2, Graph, Link, Node, node_radii};
 
 use super::attributes::as_numbers;
 use super::groups::number_by_size;
@@ -36,7 +36,7 @@ pub struct Look {
     pub node_scale: Option<f64>,
     /// The same seed gives the same layout.
     pub seed: u64,
-    /// Whether links pull in proportion to their weights.
+    /// Whether heavy links pull harder.
     pub weighted: bool,
 }
 
@@ -94,7 +94,8 @@ impl Network {
         let positions = match given {
             None if wants_layout => {
                 let layout = ForceAtlas2::new().seed(look.seed).weighted(look.weighted);
-                Some(layout.arrange(&part.graph, &radii, job.progress())?)
+                let tamed = look.weighted.then(|| with_weights_tamed(&part.graph)).transpose()?;
+                Some(layout.arrange(tamed.as_ref().unwrap_or(&part.graph), &radii, job.progress())?)
             }
             given => given,
         };
@@ -169,6 +170,16 @@ pub(super) fn color_column(colors: &[Color]) -> ArrayRef {
 fn of_nodes(values: ArrayRef, nodes: Option<&[Node]>) -> Result<ArrayRef> {
     let Some(nodes) = nodes else { return Ok(values) };
     Ok(take(&values, &UInt32Array::from(nodes.to_vec()), None)?)
+}
+
+/// With weights as multiples of their mean, by their logarithm above it. A few heavy links would else tie knots.
+fn with_weights_tamed(graph: &Graph) -> Result<Graph> {
+    let mean: f64 = graph.links().map(|link| link.weight / graph.link_count() as f64).sum();
+    let tamed = |link: Link| {
+        let multiple = if mean > 0.0 { link.weight / mean } else { 0.0 };
+        Link { weight: if multiple > 1.0 { 1.0 + multiple.ln() } else { multiple }, ..link }
+    };
+    Ok(graph.with_links(graph.links().map(tamed), graph.is_directed())?)
 }
 
 /// How wide some positions are, against a picture of ours.

@@ -114,7 +114,7 @@ impl Network {
     pub fn project(&self, projection: &Projection, job: &Job) -> Result<Self> {
         let side = projection.side();
         let mut graph = projection.run(&self.graph, job.progress()).map_err(|error| self.explained(error))?;
-        let nodes = self.graph.nodes_on(side);
+        let (nodes, degrees) = projection.nodes(&self.graph);
         let mut id_type = self.id_type.clone();
         if let Some(two_mode) = self.two_mode {
             let mut ids = GraphBuilder::new();
@@ -129,14 +129,17 @@ impl Network {
             }
         }
         let mut network = Self { id_type, two_mode: None, ..self.of_nodes(graph, &nodes)? };
-        if self.two_mode.is_some() {
+        if let Some(two_mode) = self.two_mode {
+            if two_mode.entities != side {
+                network.addresses = None;
+            }
             // Those of the other end's nodes.
             network
                 .attributes
                 .retain(|(field, values)| field.name() != NODE_TYPE && values.null_count() < values.len());
         }
         let name = if side == Side::Source { "targets" } else { "sources" };
-        network.add_attribute(name, integers(projection.degrees(&self.graph)));
+        network.add_attribute(name, integers(degrees));
         Ok(network)
     }
 

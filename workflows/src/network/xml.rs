@@ -42,12 +42,14 @@ fn column(Attribute { name, values }: Attribute) -> Column {
 
 pub(super) fn write(
     network: &Network,
+    looks: &[Column],
     path: &Path,
     format: impl FnOnce(Writer<'_>, &mut dyn Write) -> Result<(), linkgraph::Error>,
     job: &Job,
 ) -> Result<()> {
     let attributes = network.attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
-    let mut writer = Writer::new(&network.graph, &attributes);
+    let looks = looks.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+    let mut writer = Writer::new(&network.graph, &attributes).looks(&looks);
     let links;
     if let Some(own) = &network.link_attributes {
         let attributes = own.columns()?.iter().map(attribute).collect::<Result<_>>()?;

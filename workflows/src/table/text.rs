@@ -46,19 +46,26 @@ pub(super) fn open(
     if json::is_json(&sample) || json::is_damaged_json(&name, &sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
-    let may_be_edge_list = roles.iter().any(|role| role.is_an_end) && options.delimiter.is_none() && !options.no_header;
-    if let Some(list) = EdgeList::recognise(&sample, roles).filter(|_| may_be_edge_list) {
-        let dialect =
-            Dialect { delimiter: Some(b'\t'), newline: b'\n', quoting: Quoting::None, may_be_unquoted: false };
-        let mut blocks = Blocks::new(name, list.into_tab_separated(text), dialect);
+    let newline = if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' };
+    let may_be_edge_list = roles.iter().any(|role| role.is_an_end) && options.delimiter.is_none();
+    // A CSV that is said to have no header is an ordinary table.
+    if may_be_edge_list
+        && let Some(list) = EdgeList::recognise(&sample, roles)
+        && !(options.no_header && list.delimiter() == b',')
+    {
+        let delimiter = list.delimiter();
+        let quoting = if delimiter == b',' { Quoting::Double } else { Quoting::None };
+        let dialect = Dialect { delimiter: Some(delimiter), newline, quoting, may_be_unquoted: false };
+        let mut blocks = Blocks::new(name, list.into_table(text, newline), dialect);
         blocks.count_lines_from_zero();
-        return Reader::of_text(blocks, options, roles, job).map(Opened::of);
+        let options = TextOptions { no_header: false, ..options.clone() };
+        return Reader::of_text(blocks, &options, roles, job).map(Opened::of);
     }
     let delimiter =
         options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample));
     let dialect = Dialect {
         delimiter: Some(delimiter),
-        newline: if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' },
+        newline,
         quoting: options.quoting.unwrap_or(Quoting::Double),
         may_be_unquoted: delimiter == b'\t' && options.quoting.is_none(),
     };

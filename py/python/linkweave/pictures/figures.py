@@ -7,10 +7,11 @@ import io
 import textwrap
 from collections import Counter
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, cast
 
 import matplotlib.figure
-from matplotlib import font_manager, pyplot, rcParams
+from matplotlib import font_manager, pyplot, rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -24,6 +25,10 @@ from linkweave.pictures.scene import Coloring
 
 INK = "#222222"
 FAINT = "#666666"
+#: In inches. A narrower figure has its legends below.
+NARROW = 6
+#: In inches. A narrower figure is taken to be made for a page.
+PAGE = 8
 #: Common fonts for the scripts that matplotlib's own lacks.
 WIDE_FONTS = [
     "Noto Sans CJK JP",
@@ -52,6 +57,13 @@ class Figure(matplotlib.figure.Figure):
         if self.on_resize and tuple(self.get_size_inches()) != before:
             self.on_resize()
 
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """With the resolution and the fonts that journals ask for. Many refuse matplotlib's Type 3 fonts."""
+        if self.get_figwidth() < PAGE and rcParams["savefig.dpi"] == "figure":
+            options.setdefault("dpi", max(self.dpi, 300))
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(fname, **options)
+
     def _ipython_display_(self) -> None:
         from IPython.display import Image, display
 
@@ -61,8 +73,19 @@ class Figure(matplotlib.figure.Figure):
         display(Image(png.getvalue(), retina=True))  # type: ignore[no-untyped-call]
 
 
+def inches(name: str, value: Any) -> float:
+    if not isinstance(value, Real):
+        raise LinkweaveError(f"{name} must be a number of inches, such as 3.5 for 89 mm, not {value!r}")
+    return float(value)
+
+
+def text_size(width: float) -> float:
+    """For a picture that is this many points wide."""
+    return min(max(round(4.5 + width / 100), 7), 9)
+
+
 def new_figure(width: float, height: float) -> Figure:
-    if not (1.5 <= width <= 200 and 1 <= height <= 1000):
+    if not (1.5 <= inches("width", width) <= 200 and 1 <= inches("height", height) <= 1000):
         raise LinkweaveError(
             f"a figure's size is in inches, from 1.5 to 200 wide, and cannot be {width:g} by {height:g}"
         )
@@ -70,14 +93,8 @@ def new_figure(width: float, height: float) -> Figure:
     return cast("Figure", figure)
 
 
-def axes_or_new(ax: Axes | None, width: float, height: float) -> tuple[matplotlib.figure.Figure, Axes]:
-    ax = ax or new_figure(width, height).add_subplot()
-    return ax.get_figure(root=True), ax  # type: ignore[return-value]
-
-
-def tidy(ax: Axes, title: str = "") -> None:
+def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
-    ax.set_title(title, loc="left", fontsize=11)
     as_plain_text(ax)
 
 
@@ -105,15 +122,31 @@ def wrapped(text: Text, width: float) -> None:
         text.set_text("\n".join(textwrap.fill(paragraph, max(letters, 8)) for paragraph in paragraphs))
 
 
+def in_lines(value: Any, letters: int, lines: int) -> str:
+    """A name on a few short lines. One that is too long loses its middle, since names often differ at their ends."""
+    name = shown(value, 500)
+    room = letters * lines
+    if len(name) > room:
+        name = f"{name[: room // 2].rstrip()}…{name[1 - (room + 1) // 2 :].lstrip()}"
+    # Words are kept whole, so a line may be a little longer than was asked.
+    while len(broken := textwrap.wrap(name, letters)) > lines:
+        letters += 1
+    return "\n".join(broken)
+
+
 def number(value: float) -> str:
     return f"{value:,.0f}" if float(value).is_integer() or abs(value) >= 100 else f"{value:.3g}"
 
 
-def legend_entries(coloring: Coloring, letters: int, dot_size: float) -> tuple[list[Line2D], list[str]]:
+def legend_entries(coloring: Coloring, letters: int, dot_size: float, lines: int = 2) -> tuple[list[Line2D], list[str]]:
     """A dot for each group, and its name with its size."""
     sizes = Counter(coloring.group_of)
-    dots = [Line2D([], [], marker="o", linestyle="", color=color, markersize=dot_size) for _, color in coloring.legend]
-    return dots, [f"{shown(name, letters)} ({sizes[group]:,})" for group, (name, _) in enumerate(coloring.legend)]
+    dots = []
+    names = []
+    for group, (name, color) in enumerate(coloring.legend):
+        dots.append(Line2D([], [], marker="o", linestyle="", color=color, markersize=dot_size))
+        names.append(f"{in_lines(name, letters, lines)} ({sizes[group]:,})")
+    return dots, names
 
 
 def color_scale(coloring: Coloring) -> ScalarMappable:
@@ -125,11 +158,13 @@ def color_scale(coloring: Coloring) -> ScalarMappable:
     )
 
 
-def add_color_key(ax: Axes, coloring: Coloring) -> None:
+def add_color_key(ax: Axes, coloring: Coloring, font: float = 9) -> None:
     """A legend or a colour bar, beside the axes."""
     title = shown(coloring.attribute, 28)
     if coloring.gradient:
-        ax.figure.colorbar(color_scale(coloring), ax=ax, shrink=0.5).set_label(title, parse_math=False)
+        bar = ax.figure.colorbar(color_scale(coloring), ax=ax, shrink=0.5)
+        bar.set_label(title, parse_math=False, size=font)
+        bar.ax.tick_params(labelsize=font)
     elif coloring.legend:
         dots, names = legend_entries(coloring, 28, 8)
         ax.legend(
@@ -139,6 +174,7 @@ def add_color_key(ax: Axes, coloring: Coloring) -> None:
             loc="upper left",
             bbox_to_anchor=(1, 1),
             frameon=False,
-            fontsize=9,
+            fontsize=font,
+            title_fontproperties={"size": font, "weight": "bold"},
             alignment="left",
         )

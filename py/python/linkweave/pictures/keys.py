@@ -15,15 +15,15 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 
-from linkweave._html import shown
-from linkweave.pictures.figures import FAINT, as_plain_text, color_scale, legend_entries, number, wrapped
+from linkweave.pictures.figures import FAINT, as_plain_text, color_scale, in_lines, legend_entries, number, wrapped
 from linkweave.pictures.scene import Scene
 
 #: Between two blocks.
 GAP = 4.0
+#: The letters to a line and the lines that names may have, from the most generous.
+SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (14, 1)]
 
 
 class Block(NamedTuple):
@@ -42,17 +42,25 @@ class Room(NamedTuple):
     height: float
 
 
+class Texts(NamedTuple):
+    """The legends' titles, or None for no legend, and the caption."""
+
+    color: str | None
+    size: str | None
+    caption: str
+
+
 class Keys:
     """Adds the legends to some axes, to the right of the network or below it, whichever leaves it larger."""
 
-    def __init__(self, ax: Axes, scene: Scene, font: float, size_legend: bool, caption: str) -> None:
+    def __init__(self, ax: Axes, scene: Scene, font: float, texts: Texts) -> None:
         self._ax = ax
         self._scene = scene
         self._font = font
         self._points_a_pixel = 72 / ax.figure.dpi
         self.width, self.height = np.array(ax.get_window_extent().size) * self._points_a_pixel
-        self.size_samples = _size_samples(scene) if size_legend else []
-        self._caption = caption
+        self.size_samples = [] if texts.size is None else _size_samples(scene)
+        self._texts = texts
         self.artists: list[Artist] = []
         self.size_dots: list[Any] = []
 
@@ -61,21 +69,21 @@ class Keys:
         floor = self._add_caption()
         options = [("below", columns) for columns in (1, 2, 3, 4)]
         options += [] if only_below else [("right", 1)]
-        for letters in (40, 22, 14):
-            trials = [(self._try(where, columns, letters, scale, floor), where, columns) for where, columns in options]
+        for shape in SHAPES:
+            trials = [(self._try(where, columns, shape, scale, floor), where, columns) for where, columns in options]
             side, where, columns = max(trials, key=lambda trial: trial[0])
             if side >= 0.6 * min(self.width, self.height):
                 break
-        blocks = self._blocks(where, columns, letters, scale)
+        blocks = self._blocks(where, columns, shape, scale)
         corners, room = self._arrange(blocks, where, floor)
         for block, (left, top) in zip(blocks, corners, strict=True):
             block.place(left / self.width, top / self.height)
             self.artists.append(block.artist)
         return room
 
-    def _try(self, where: str, columns: int, letters: int, scale: float, floor: float) -> float:
+    def _try(self, where: str, columns: int, shape: tuple[int, int], scale: float, floor: float) -> float:
         """How large the network could be. Of two layouts that it fills alike, the lower one wins."""
-        blocks = self._blocks(where, columns, letters, scale)
+        blocks = self._blocks(where, columns, shape, scale)
         room = self._arrange(blocks, where, floor)[1]
         for block in blocks:
             block.artist.remove()
@@ -96,14 +104,15 @@ class Keys:
         tops = floor + np.cumsum([block.height + GAP for block in reversed(blocks)])[::-1]
         return [(0, top) for top in tops], Room(tops[0], self.width, self.height - tops[0])
 
-    def _blocks(self, where: str, columns: int, letters: int, scale: float) -> list[Block]:
+    def _blocks(self, where: str, columns: int, shape: tuple[int, int], scale: float) -> list[Block]:
         coloring = self._scene.coloring
+        letters, lines = shape
         blocks = []
-        if coloring.gradient:
+        if self._texts.color is not None and coloring.gradient:
             blocks.append(self._color_bar(letters))
-        elif coloring.legend:
-            dots, names = legend_entries(coloring, letters, 0.85 * self._font)
-            title = shown(coloring.attribute, letters)
+        elif self._texts.color is not None and coloring.legend:
+            dots, names = legend_entries(coloring, letters, 0.85 * self._font, lines)
+            title = in_lines(self._texts.color, letters, lines)
             blocks.append(self._block_of(self._legend(self._ax.legend, dots, names, title, ncols=columns)))
         if self.size_samples:
             blocks.append(self._size_legend(1 if where == "right" else len(self.size_samples), letters, scale))
@@ -120,10 +129,10 @@ class Keys:
         dots = [Line2D([], [], markersize=2 * radius * scale, **look) for _, radius in self.size_samples]
         names = [number(value) for value, _ in self.size_samples]
         widest = max(dots[0].get_markersize() / self._font, 0.8)
-        title = shown(self._scene.size_by, letters)
+        title = in_lines(self._texts.size, letters, 2)
         # Axes have one legend of their own, which is that of the colours.
         make = partial(Legend, self._ax)
-        legend = self._legend(make, dots, names, title, ncols=columns, handlelength=widest, handleheight=widest)
+        legend = self._legend(make, dots, names, title, ncols=columns, handlelength=widest, handleheight=1.25 * widest)
         self._ax.add_artist(legend).set_clip_on(False)
         self.size_dots = legend.legend_handles
         return self._block_of(legend)
@@ -167,22 +176,22 @@ class Keys:
         inset.set_in_layout(False)
         bar = self._ax.figure.colorbar(color_scale(self._scene.coloring), cax=inset, orientation="horizontal")
         low, high = inset.get_xlim()
-        ticks = [tick for tick in MaxNLocator(4).tick_values(low, high) if low <= tick <= high]
-        ticks = ticks[::2] if len(ticks) > 3 else ticks
-        bar.set_ticks(ticks, labels=[number(tick) for tick in ticks], fontsize=font)
+        ticks = [low, (low + high) / 2, high]
+        names = [number(tick) for tick in ticks]
+        if sum(map(len, names)) > 14:
+            del ticks[1], names[1]
+        bar.set_ticks(ticks, labels=names, fontsize=font)
         bar.outline.set_visible(False)
         inset.tick_params(length=2, pad=1, width=0.5)
-        inset.set_title(
-            shown(self._scene.coloring.attribute, min(letters, 20)), loc="left", size=font, weight="bold", pad=3
-        )
+        inset.set_title(in_lines(self._texts.color, min(letters, 20), 1), loc="left", size=font, weight="bold", pad=3)
         as_plain_text(inset)
         return Block(width, 4 * font, corner.translate, inset)
 
     def _add_caption(self) -> float:
         """Gives its height."""
-        if not self._caption:
+        if not self._texts.caption:
             return 0
-        text = self._ax.text(0, 0, self._caption, transform=self._ax.transAxes, va="bottom", in_layout=False)
+        text = self._ax.text(0, 0, self._texts.caption, transform=self._ax.transAxes, va="bottom", in_layout=False)
         text.set(fontsize=max(self._font - 1, 6), color=FAINT)
         wrapped(text, self.width)
         self.artists.append(text)

@@ -17,30 +17,36 @@ from matplotlib.transforms import Bbox, IdentityTransform
 
 from linkweave._feedback import counted
 from linkweave._html import shown
-from linkweave.pictures.figures import new_figure, wrapped
-from linkweave.pictures.keys import Keys, Room
+from linkweave.errors import LinkweaveError
+from linkweave.pictures.figures import NARROW, inches, new_figure, text_size, wrapped
+from linkweave.pictures.keys import Keys, Room, Texts
 from linkweave.pictures.labels import Labels
 from linkweave.pictures.scene import Scene
 
-#: In inches. A narrower figure has its legends below the network.
-NARROW = 6
 #: The share of its room that the network takes. The rest is for labels.
 FILL = 0.96
+#: Links are made paler if they would cover the network more than this many times over.
+MOST_INK = 0.55
 
 
 class Options(NamedTuple):
     #: How many nodes to name, or which, by their positions.
     labels: int | list[int] | None
-    size_legend: bool
+    #: Whether to show each legend, or its title.
+    legend: bool | str
+    size_legend: bool | str
     weighted: bool
+    link_opacity: float | None
     caption: str | bool
 
 
 def plot(scene: Scene, options: Options, width: float, height: float | None, ax: Axes | None) -> Figure:
+    if options.link_opacity is not None and not 0 <= options.link_opacity <= 1:
+        raise LinkweaveError(f"link_opacity must be from 0 to 1, not {options.link_opacity}")
     if ax is not None:
         Drawn(scene, options, ax).draw()
         return ax.get_figure(root=True)  # type: ignore[return-value]
-    fits_height = height is None and width < NARROW
+    fits_height = inches("width", width) < NARROW and height is None
     figure = new_figure(width, height or (3 * width if fits_height else 0.8 * width))
     drawn = Drawn(scene, options, figure.add_subplot())
     if fits_height:
@@ -79,7 +85,9 @@ class Drawn:
 
         side = min(room.width, room.height)
         fills = to_rgba_array(self._scene.coloring.colors)
-        self._artists.append(ax.add_collection(self._links(fills, float(np.clip(side / 450, 0.5, 1))), autolim=False))
+        self._artists.append(
+            ax.add_collection(self._links(fills, float(np.clip(side / 450, 0.5, 1)), scale), autolim=False)
+        )
         nodes = draw_nodes(ax, self._points, self._radii, fills)
         nodes.samples = [(dot, radius) for dot, (_, radius) in zip(keys.size_dots, keys.size_samples, strict=True)]
         self._artists.append(nodes)
@@ -87,6 +95,7 @@ class Drawn:
         corners = [(0, room.bottom / keys.height), (room.width / keys.width, 1)]
         frame = Bbox(ax.transAxes.transform(corners))
         labels = Labels(ax, self._points, self._radii * scale, self._scene.nodes["label"].to_list(), font - 0.5, frame)
+        labels.bold = self._scene.centre
         wanted = self._options.labels
         if isinstance(wanted, list):
             labels.add_all(wanted)
@@ -95,6 +104,10 @@ class Drawn:
                 by_prominence(self._scene), int(np.clip(side**2 / 5000, 5, 30)) if wanted is None else wanted
             )
         self._artists += labels.artists
+        # On a scale of colours, pale nodes need an outline. A dark one shows which nodes the names belong to.
+        outlines = np.full(len(fills), "#888888" if self._scene.coloring.gradient else "#ffffff")
+        outlines[labels.named] = "#000000"
+        nodes.set_edgecolor(outlines.tolist())
 
     def _add_keys(self, only_below: bool) -> tuple[Keys, Room, float]:
         """Starts afresh. Also gives the size of text that suits the axes."""
@@ -108,11 +121,13 @@ class Drawn:
         assert figure is not None
         figure.draw_without_rendering()
         width = ax.get_window_extent().width * 72 / figure.dpi
-        font = float(np.clip(round(4.5 + width / 100), 7, 9))
+        font = text_size(width)
         if self._scene.note:
             wrapped(ax.set_title(self._scene.note, loc="left", fontsize=font + 1), width)
             figure.draw_without_rendering()
-        keys = Keys(ax, self._scene, font, self._options.size_legend, self._caption())
+        color_title = _title(self._options.legend, self._scene.coloring.attribute)
+        size_title = _title(self._options.size_legend, self._scene.size_by)
+        keys = Keys(ax, self._scene, font, Texts(color_title, size_title, self._caption()))
         room = keys.add(FILL * min(keys.width / self._bounds.width, keys.height / self._bounds.height), only_below)
         self._artists = keys.artists
         return keys, room, font
@@ -129,7 +144,10 @@ class Drawn:
             caption += f" Size: {shown(scene.size_by)}."
         return caption
 
-    def _links(self, fills: np.ndarray, thickness: float) -> LineCollection:
+    def _links(self, fills: np.ndarray, thickness: float, scale: float) -> LineCollection:
+        """`scale` is the points that a unit of the layout takes."""
+        if self._scene.coloring.gradient:
+            fills = np.broadcast_to([0.7, 0.7, 0.7, 1], fills.shape)
         links = self._scene.links
         sources, targets = (links[end].to_numpy() for end in ("source", "target"))
         starts, ends = self._points[sources], self._points[targets]
@@ -144,7 +162,20 @@ class Drawn:
             heaviness = np.minimum(np.sqrt(weights / (np.quantile(weights, 0.98) or 1)), 1.3)
             widths *= 0.6 + 3 * heaviness**2
             colors[:, 3] = np.minimum(colors[:, 3] * (0.7 + 1.3 * heaviness), 0.8)
+        if self._options.link_opacity is None:
+            lengths = np.linalg.norm(ends - starts, axis=1)
+            ink = (lengths * widths * colors[:, 3]).sum() / (self._bounds.width * self._bounds.height * scale)
+            # Paler, and not more transparent: an image has too few steps of opacity for that.
+            colors[:, :3] = 1 - (1 - colors[:, :3]) * max(MOST_INK / max(ink, MOST_INK), 0.35)
+        else:
+            colors[:, 3] = self._options.link_opacity
         return LineCollection(lines, colors=colors, linewidths=widths, rasterized=len(links) > 5000)
+
+
+def _title(option: bool | str, usual: str | None) -> str | None:
+    if isinstance(option, str):
+        return option
+    return usual if option else None
 
 
 class Discs(PathCollection):
@@ -212,4 +243,5 @@ def by_prominence(scene: Scene) -> list[int]:
     leaders = places.filter(pl.col("place") < 3, pl.col("size") > 0.1 * pl.max("size")).sort(
         "place", maintain_order=True
     )
-    return list(dict.fromkeys([*ranked["at"][:5], *leaders["at"], *ranked["at"]]))
+    centre = [] if scene.centre is None else [scene.centre]
+    return list(dict.fromkeys([*centre, *ranked["at"][:5], *leaders["at"], *ranked["at"]]))

@@ -15,6 +15,7 @@ from linkweave._looks import Look
 from linkweave._nodes import id_column
 from linkweave._settings import whole_number
 from linkweave._tables import frame
+from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
     from linkweave.graph import Graph
@@ -49,6 +50,8 @@ class Scene(NamedTuple):
     size_by: str | None
     #: What was left out, if anything was.
     note: str
+    #: The position of the node that it is drawn around.
+    centre: int | None
 
     def key_as_html(self) -> str:
         dots = (
@@ -61,6 +64,8 @@ class Scene(NamedTuple):
 def compose(
     whole: Graph, look: Look, label: str | None = None, around: Any = None, hops: int = 1, max_nodes: int = 2000
 ) -> Scene:
+    if not isinstance(label, str | None):
+        raise TypeError("label is the attribute that holds the names; to say which nodes to name, give labels")
     graph, note = _part(whole, around, hops, max(whole_number("max_nodes", max_nodes), 1))
     ids = frame(graph._network.ids())["id"]
     if look.size is None and not {"x", "y"} <= set(graph._network.attribute_names()):
@@ -74,7 +79,8 @@ def compose(
         {"id": ids, "label": labels(graph, label), "x": x, "y": y, "radius": np.array(radii), "size": size}
     )
     links = frame(graph._network.links(True)).group_by("source", "target", maintain_order=True).agg(pl.sum("weight"))
-    return Scene(graph, nodes, links, Coloring(**coloring), size_by, note)
+    centre = None if around is None else graph._network.positions(id_column(around))[0]
+    return Scene(graph, nodes, links, Coloring(**coloring), size_by, note, centre)
 
 
 def coloring_of(graph: Graph, name: str, ids: pl.Series, look: Look) -> Coloring:
@@ -82,12 +88,14 @@ def coloring_of(graph: Graph, name: str, ids: pl.Series, look: Look) -> Coloring
     return Coloring(**_native.coloring(graph._network, name, ids, look))
 
 
-def to_label(whole: Graph, scene: Scene, wanted: Any) -> int | list[int] | None:
-    """`plot`'s option `labels`, with any nodes as their positions in the scene."""
+def to_label(whole: Graph, drawn_ids: pl.Series, wanted: Any) -> int | list[int] | None:
+    """The option `labels`, with any nodes as their positions among those that are drawn."""
+    if isinstance(wanted, str) and wanted in whole._network.attribute_names():
+        raise LinkweaveError(f"labels says which nodes to name; to name them by an attribute, give label={wanted!r}")
     if wanted is None or isinstance(wanted, Integral | float):
         return None if wanted is None or wanted is True else whole_number("labels", wanted)
     ids = whole._ids_where(wanted) if isinstance(wanted, pl.Expr) else id_column(wanted)
-    drawn = {node: position for position, node in enumerate(whole._network.positions(scene.nodes["id"]))}
+    drawn = {node: position for position, node in enumerate(whole._network.positions(drawn_ids))}
     return [drawn[node] for node in dict.fromkeys(whole._network.positions(ids)) if node in drawn]
 
 

@@ -1,0 +1,60 @@
+//! The line ends that a file really has. GBIF's reader takes any for any other, so archives get away with declaring
+//! the wrong one.
+
+use hashbrown::HashMap;
+use memchr::{memchr_iter, memchr2};
+
+use super::descriptor::Table;
+
+/// How much of a file's start is looked at.
+pub(super) const PEEKED_BYTES: u64 = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct LineEnds {
+    pub of_rows: u8,
+    /// A header may have been put in front of rows from another system.
+    pub of_header: u8,
+    /// How many cells most rows have, if that is known.
+    pub usual_cells: Option<usize>,
+}
+
+impl LineEnds {
+    /// The other line end wins if it gives more rows of one width. A few stray ones in cells do not.
+    pub fn find(table: &Table, start: &[u8]) -> Self {
+        let declared = table.dialect.terminator;
+        let Some(other) = other_line_end(declared) else {
+            return Self { of_rows: declared, of_header: declared, usual_cells: None };
+        };
+        let (own_rows, own_cells) = commonest_width(table, start, declared);
+        let (other_rows, other_cells) = commonest_width(table, start, other);
+        let is_absent = !start.contains(&declared) && start.contains(&other);
+        let (of_rows, usual_cells) =
+            if is_absent || other_rows > own_rows { (other, other_cells) } else { (declared, own_cells) };
+        let of_header = match memchr2(b'\n', b'\r', start) {
+            Some(end) if !start[end..].starts_with(b"\r\n") => start[end],
+            _ => of_rows,
+        };
+        Self { of_rows, of_header, usual_cells }
+    }
+}
+
+pub(super) fn other_line_end(terminator: u8) -> Option<u8> {
+    match terminator {
+        b'\n' => Some(b'\r'),
+        b'\r' => Some(b'\n'),
+        _ => None,
+    }
+}
+
+/// Of the lines that have all the table's fields: how many share the commonest number of cells, and that number.
+fn commonest_width(table: &Table, text: &[u8], terminator: u8) -> (usize, Option<usize>) {
+    let least = table.width().max(2);
+    let mut lines_by_cells = HashMap::<usize, usize>::new();
+    for line in text.split(|&byte| byte == terminator) {
+        let cells = memchr_iter(table.dialect.delimiter, line).count() + 1;
+        if cells >= least {
+            *lines_by_cells.entry(cells).or_default() += 1;
+        }
+    }
+    lines_by_cells.into_iter().map(|(cells, lines)| (lines, Some(cells))).max().unwrap_or_default()
+}
