@@ -60,7 +60,7 @@ def test_sampled_betweenness_is_seeded_and_near_the_exact(graph):
     assert graph.betweenness(samples=10**6).equals(exact)
     assert graph.betweenness(samples=50, seed=1).equals(graph.betweenness(samples=50, seed=1))
     assert not graph.betweenness(samples=50, seed=1).equals(graph.betweenness(samples=50, seed=2))
-    totals = [graph.betweenness(samples=50, seed)["betweenness"].sum() for seed in range(20)]
+    totals = [graph.betweenness(samples=50, seed=seed)["betweenness"].sum() for seed in range(20)]
     assert np.mean(totals) == pytest.approx(exact["betweenness"].sum(), rel=0.05)
 
 

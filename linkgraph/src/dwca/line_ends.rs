@@ -19,7 +19,8 @@ pub(super) struct LineEnds {
 }
 
 impl LineEnds {
-    /// The other line end wins if it gives more rows of one width. A few stray ones in cells do not.
+    /// The other line end wins if it gives more rows of one width, and most of its lines are such rows. Stray ones in
+    /// cells do not.
     pub fn find(table: &Table, start: &[u8]) -> Self {
         let declared = table.dialect.terminator;
         let Some(other) = other_line_end(declared) else {
@@ -28,8 +29,10 @@ impl LineEnds {
         let (own_rows, own_cells) = commonest_width(table, start, declared);
         let (other_rows, other_cells) = commonest_width(table, start, other);
         let is_absent = !start.contains(&declared) && start.contains(&other);
-        let (of_rows, usual_cells) =
-            if is_absent || other_rows > own_rows { (other, other_cells) } else { (declared, own_cells) };
+        // The carriage return of a Windows line end is not one of its own.
+        let other_ends = memchr_iter(other, start).filter(|&end| !start[end..].starts_with(b"\r\n")).count();
+        let is_better = other_rows > own_rows.max(1) && (other_ends / 2..=other_ends + 1).contains(&other_rows);
+        let (of_rows, usual_cells) = if is_absent || is_better { (other, other_cells) } else { (declared, own_cells) };
         let of_header = match memchr2(b'\n', b'\r', start) {
             Some(end) if !start[end..].starts_with(b"\r\n") => start[end],
             _ => of_rows,

@@ -187,6 +187,9 @@ impl<'a> Row<'a> {
             return false;
         };
         let dialect = &self.reader.table.dialect;
+        if dialect.quote.is_some_and(|quote| self.bytes.contains(&quote)) {
+            return false;
+        }
         let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 >= usual;
         other_line_end(dialect.terminator)
             .is_some_and(|other| self.bytes.split(|&byte| byte == other).filter(|line| is_whole(line)).count() > 1)

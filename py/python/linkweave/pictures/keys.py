@@ -23,7 +23,7 @@ from linkweave.pictures.scene import Scene
 #: Between two blocks.
 GAP = 4.0
 #: The letters to a line and the lines that names may have, from the most generous.
-SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (14, 1)]
+SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (13, 1)]
 
 
 class Block(NamedTuple):
@@ -177,7 +177,7 @@ class Keys:
         bar = self._ax.figure.colorbar(color_scale(self._scene.coloring), cax=inset, orientation="horizontal")
         low, high = inset.get_xlim()
         ticks = [low, (low + high) / 2, high]
-        names = [number(tick) for tick in ticks]
+        names = [number(tick if abs(tick) >= 10 else float(f"{tick:.2g}")) for tick in ticks]
         if sum(map(len, names)) > 14:
             del ticks[1], names[1]
         bar.set_ticks(ticks, labels=names, fontsize=font)
