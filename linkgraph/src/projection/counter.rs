@@ -10,6 +10,8 @@ use crate::{Graph, Node, Projection};
 
 /// A sharer with this many times the items of all the others is looked up, and not listed.
 const HUB_FACTOR: usize = 8;
+/// With a sharer for this many items, it is quicker to go through all the counts afterwards than to note the new ones.
+const MANY_SHARERS: usize = 8;
 
 /// Who shares what, both ways. Items are numbered from 0, and sharers as in the graph.
 pub(super) struct Shares {
@@ -124,16 +126,32 @@ impl<'a> Counter<'a> {
         let hubs = self.put_hubs_first(item);
         let counts = &mut self.counts[..];
         let met = &mut self.met[..];
-        let mut count = 0;
-        for (at, &sharer) in self.sharers.iter().enumerate().skip(hubs) {
-            if let Some(&ahead) = self.sharers.get(at + 4) {
+        let sharers = &self.sharers[hubs..];
+        let items_in_turn = sharers.iter().enumerate().map(|(at, &sharer)| {
+            if let Some(&ahead) = sharers.get(at + 8) {
                 crate::buffer::prefetch(items_of.all_neighbours(), items_of.row(ahead).start);
             }
-            for &other in items_of.neighbours(sharer) {
-                // Whether an item is new cannot be predicted, so it is written either way.
+            items_of.neighbours(sharer)
+        });
+        // Whether an item is new cannot be predicted, so it is written to `met` either way.
+        let mut count = 0;
+        if sharers.len() * MANY_SHARERS >= counts.len() {
+            for others in items_in_turn {
+                for &other in others {
+                    counts[other as usize] += 1;
+                }
+            }
+            for (other, &shared) in (0..).zip(&*counts) {
                 met[count] = other;
-                count += usize::from(counts[other as usize] == 0);
-                counts[other as usize] += 1;
+                count += usize::from(shared > 0);
+            }
+        } else {
+            for others in items_in_turn {
+                for &other in others {
+                    met[count] = other;
+                    count += usize::from(counts[other as usize] == 0);
+                    counts[other as usize] += 1;
+                }
             }
         }
         for &hub in &self.sharers[..hubs] {

@@ -12,9 +12,6 @@ use crate::builder::LIMIT;
 use crate::{Error, Graph, Node, Progress, Side};
 use counter::{Counter, Shares};
 
-/// Rows to a task.
-const PIECE: usize = 32;
-
 /// How to weigh a link between two nodes that have a and b neighbours, of which c are in common.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -115,8 +112,9 @@ impl Projection {
             rows.push((rest.0.split_off_mut(row).unwrap_or_default(), rest.1.split_off_mut(row).unwrap_or_default()));
         }
         let new_counter = || Counter::new(&shares, self.min_shared);
-        rows.par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, rows)| {
-            for (node, (neighbours, weights)) in ((piece * PIECE) as Node..).zip(&mut *rows) {
+        let size = rows_to_a_task(&shares);
+        rows.par_chunks_mut(size).enumerate().try_for_each_init(new_counter, |counter, (piece, rows)| {
+            for (node, (neighbours, weights)) in ((piece * size) as Node..).zip(&mut *rows) {
                 if !neighbours.is_empty() {
                     counter.fill_row(node, neighbours, weights);
                     self.weigh(&shares, node, neighbours, weights);
@@ -133,9 +131,10 @@ impl Projection {
         let mut starts = Buffer::zeroed(shares.len() + 1);
         let ends_so_far = AtomicUsize::new(0);
         let new_counter = || Counter::new(shares, self.min_shared);
-        starts[1..].par_chunks_mut(PIECE).enumerate().try_for_each_init(new_counter, |counter, (piece, lengths)| {
+        let size = rows_to_a_task(shares);
+        starts[1..].par_chunks_mut(size).enumerate().try_for_each_init(new_counter, |counter, (piece, lengths)| {
             let mut ends = 0;
-            for (node, length) in ((piece * PIECE) as Node..).zip(&mut *lengths) {
+            for (node, length) in ((piece * size) as Node..).zip(&mut *lengths) {
                 *length = counter.row_length(node);
                 ends += *length as usize;
             }
@@ -165,4 +164,9 @@ impl Projection {
             };
         }
     }
+}
+
+/// Few where there are few rows, since one popular node can be much of the work.
+fn rows_to_a_task(shares: &Shares) -> usize {
+    (shares.len() / 256).clamp(1, 32)
 }
