@@ -23,7 +23,7 @@ from linkweave.pictures.scene import Scene
 #: Between two blocks.
 GAP = 4.0
 #: The letters to a line and the lines that names may have, from the most generous.
-SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (13, 1)]
+SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (12, 1)]
 
 
 class Block(NamedTuple):
@@ -132,10 +132,13 @@ class Keys:
         title = in_lines(self._texts.size, letters, 2)
         # Axes have one legend of their own, which is that of the colours.
         make = partial(Legend, self._ax)
-        legend = self._legend(make, dots, names, title, ncols=columns, handlelength=widest, handleheight=1.25 * widest)
+        # The circles reach past their lines of text.
+        spacing = max(0.35, widest / 2, 0.85 * widest - 0.7 if columns == 1 else 0)
+        legend = self._legend(make, dots, names, title, ncols=columns, handlelength=widest, labelspacing=spacing)
         self._ax.add_artist(legend).set_clip_on(False)
         self.size_dots = legend.legend_handles
-        return self._block_of(legend)
+        block = self._block_of(legend)
+        return block._replace(height=block.height + max(widest - 1, 0) / 2 * self._font)
 
     def _legend(
         self, make: Callable[..., Legend], dots: list[Line2D], names: list[str], title: str, **options: Any

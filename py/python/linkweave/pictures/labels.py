@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import patheffects
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox, BboxBase
 
@@ -21,6 +22,20 @@ DETOURS = [0, 1, 2, 3.5, 5, 7, 10]
 #: This many of the first points are named even if they need a detour.
 LEADING = 5
 HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
+
+
+class Spot(NamedTuple):
+    """A place for a label. Offsets are from its point, in typographic points."""
+
+    #: How many things could make a reader take it for another point's.
+    confusions: int
+    detour: float
+    #: The area of the points under it.
+    hidden: float
+    offset: Any
+    #: Where a line from the point would meet it.
+    anchor: Any
+    box: BboxBase
 
 
 class Labels:
@@ -46,7 +61,8 @@ class Labels:
         self._pixels_a_point = figure.dpi / 72
         self._centres = ax.transData.transform(points)
         self._reach = 0.7 * radii[:, None] * self._pixels_a_point
-        self._taken: list[Bbox] = []
+        self._taken: list[BboxBase] = []
+        self._lines: list[BboxBase] = []
         self._stays_clear = np.zeros(len(radii), dtype=bool)
         self.artists: list[Artist] = []
         self.named: list[int] = []
@@ -83,38 +99,58 @@ class Labels:
         return text
 
     def _place(self, text: Annotation, point: int, detours: Sequence[float], may_overlap: bool = False) -> bool:
-        """Puts a label as near as it can, on the side where it hides the least. Says whether it had room."""
+        """Puts a label as near as it can without confusion, where it hides the least. Says whether it had room."""
         centred = text.get_window_extent()
-        half_size = np.array(centred.size) / 2 / self._pixels_a_point
+        spots = []
         for detour in detours:
-            gap = self._radii[point] + 1.5 + detour * self._font
-            fits = []
-            for side in SIDES:
-                offset = gap * np.array(side) + half_size * np.sign(side)
-                box = centred.translated(*offset * self._pixels_a_point).padded(1)
-                covered = self._covered_by(box)
-                is_inside = np.all(box.min >= self._frame.min) and np.all(box.max <= self._frame.max)
-                is_free = not box.count_overlaps(self._taken) and not self._stays_clear[covered].any()
-                if is_inside and (is_free or may_overlap):
-                    fits.append(((self._radii[covered] ** 2).sum(), side, offset, box))
-            if not fits:
+            spots += self._spots(centred, point, detour, may_overlap)
+            if any(not spot.confusions for spot in spots):
+                break
+        if len(detours) == 1 and not may_overlap:
+            spots = [spot for spot in spots if not spot.confusions]
+        if not spots:
+            return False
+        best = min(spots, key=lambda spot: (5 * spot.confusions + spot.detour, spot.hidden))
+        text.set_position(best.offset)
+        self.artists.append(text)
+        self._taken.append(best.box)
+        self.named.append(point)
+        self._stays_clear[point] = True
+        if best.detour:
+            self._add_line(point, best.anchor)
+        return True
+
+    def _spots(self, centred: BboxBase, point: int, detour: float, may_overlap: bool) -> list[Spot]:
+        """The sides of a point on which a label has room. `centred` is its box when it is on the point."""
+        half_size = np.array(centred.size) / 2 / self._pixels_a_point
+        spots = []
+        for side in np.array(SIDES):
+            anchor = side * (self._radii[point] + 1.5 + detour * self._font)
+            offset = anchor + half_size * np.sign(side)
+            box = centred.translated(*offset * self._pixels_a_point).padded(1)
+            if np.any(box.min < self._frame.min) or np.any(box.max > self._frame.max):
                 continue
-            _, side, offset, box = min(fits, key=lambda fit: fit[0])
-            text.set_position(offset)
-            self.artists.append(text)
-            self._taken.append(box)
-            self.named.append(point)
-            self._stays_clear[point] = True
+            covered = self._covered_by(box)
+            if not may_overlap and (box.count_overlaps(self._taken) or self._stays_clear[covered].any()):
+                continue
+            confusions = np.sum(self._radii[covered] > 0.7 * self._font) + box.count_overlaps(self._lines)
             if detour:
-                self._add_line(point, (gap * side[0], gap * side[1]))
-            return True
-        return False
+                line = self._line_box(point, anchor)
+                confusions += line.count_overlaps(self._taken) + self._stays_clear[self._covered_by(line)].sum()
+            spots.append(Spot(int(confusions), detour, (self._radii[covered] ** 2).sum(), offset, anchor, box))
+        return spots
+
+    def _line_box(self, point: int, anchor: Any) -> BboxBase:
+        edge = anchor * (self._radii[point] + 1) / np.linalg.norm(anchor)
+        return Bbox(np.sort([edge, anchor], axis=0) * self._pixels_a_point + self._centres[point]).padded(0.1)
 
     def _covered_by(self, box: BboxBase) -> Any:
         return np.all((self._centres + self._reach > box.min) & (self._centres - self._reach < box.max), axis=1)
 
-    def _add_line(self, point: int, offset: tuple[float, float]) -> None:
-        line = {"arrowstyle": "-", "color": INK, "linewidth": 0.5, "shrinkA": 0, "shrinkB": 0.5 * self._radii[point]}
-        leader = self._ax.annotate("", self._points[point], offset, textcoords="offset points", arrowprops=line)
-        leader.set(zorder=4, in_layout=False)
-        self.artists.append(leader)
+    def _add_line(self, point: int, anchor: Any) -> None:
+        self._lines.append(self._line_box(point, anchor))
+        start = anchor * 0.5 * self._radii[point] / np.linalg.norm(anchor)
+        pixels = self._centres[point] + np.array([start, anchor]) * self._pixels_a_point
+        x, y = self._ax.transData.inverted().transform(pixels).T
+        line = Line2D(x, y, color=INK, linewidth=0.5, zorder=4, clip_on=False, in_layout=False)
+        self.artists.append(self._ax.add_artist(line))

@@ -51,7 +51,7 @@ def plot(scene: Scene, options: Options, width: float, height: float | None, ax:
     drawn = Drawn(scene, options, figure.add_subplot())
     if fits_height:
         figure.set_size_inches(width, figure.get_figheight() - drawn.spare_height() / 72)
-    drawn.draw()
+    drawn.draw(only_below=fits_height)
     figure.on_resize = drawn.draw
     return figure
 
@@ -73,10 +73,10 @@ class Drawn:
         _, room, _ = self._add_keys(only_below=True)
         return room.height - room.width * float(np.clip(self._bounds.height / self._bounds.width, 0.6, 1.1))
 
-    def draw(self) -> None:
-        """Takes the place of what it drew before."""
+    def draw(self, only_below: bool = False) -> None:
+        """Takes the place of what it drew before. With `only_below`, no legend goes beside the network."""
         ax = self._ax
-        keys, room, font = self._add_keys(only_below=False)
+        keys, room, font = self._add_keys(only_below)
         scale = FILL * max(min(room.width / self._bounds.width, room.height / self._bounds.height), 1e-300)
         middle = np.array([room.width / 2, room.bottom + room.height / 2])
         left, bottom = self._bounds.get_points().mean(axis=0) - middle / scale
