@@ -429,6 +429,7 @@ fn the_line_end_is_the_one_that_gives_whole_rows() {
     let read = |attributes: &str, data: &[u8]| links_of(attributes, &["catalogNumber"], data, &LinkOptions::new());
     let cases: &[(&str, &[u8])] = &[
         (r#"ignoreHeaderLines="1""#, b"id,c\n1,a\r2,b\r3,c\n"),
+        (r#"ignoreHeaderLines="1""#, b"id,c\r\n1,a\r2,b\r3,c"),
         ("", b"1,a\r2,b\r3,c\n"),
         (r#"linesTerminatedBy="\r""#, b"1,a,x\ry\n2,b,\n3,c,\n"),
         ("", b"1,a,x\r\r\r\ry\n2,b,x\r\r\ry\n3,c,\n"),
@@ -436,7 +437,7 @@ fn the_line_end_is_the_one_that_gives_whole_rows() {
     for &(attributes, data) in cases {
         assert_eq!(read(attributes, data).unwrap(), ["1 refers a", "2 refers b", "3 refers c"], "{data:?}");
     }
-    let error = read("", b"1,a\n2,b\n3,c\n4,d\r5,e\n").unwrap_err().to_string();
+    let error = read("", b"1,a\n2,b\n3,c\n4,\"d\"x\r5,e\n").unwrap_err().to_string();
     assert!(error.contains("line 4") && error.contains("the line ends change"), "{error}");
 }
 

@@ -120,6 +120,14 @@ def test_a_links_attribute_may_have_any_name(folder, name):
         assert back.links().equals(graph.links()) and "Weight_given" in back.links().columns
 
 
+def test_a_tsv_with_no_header_is_an_ordinary_table(folder):
+    (folder / "net.tsv").write_text("12\t50 Cent\n#metoo\t4\n", encoding="utf-8")
+    graph = lw.Graph.from_links(lw.TextFile("net.tsv", header=False))
+    assert graph.links().rows() == [("12", "50 Cent", 1), ("#metoo", "4", 1)]
+    graph.with_nodes({"12": "x"}, name="ID").write("net.csv")
+    assert lw.Graph.read("net.csv").nodes()["ID"][0] == "x"
+
+
 def test_one_darwin_core_file_is_ranked_by_the_command(folder, command):
     (folder / "occ.csv").write_text("occurrenceID,catalogNumber\nurn:x:1,C1\nurn:x:2,C1\n", encoding="utf-8")
     assert command("rank", "occ.csv", "--top", "1").stdout.startswith("id,rank\nC1,")

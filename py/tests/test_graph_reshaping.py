@@ -166,6 +166,8 @@ def test_a_url_never_finds_the_wrong_node(two_mode):
     actors = lw.Graph.from_links([("twitter.com", "x.org"), ("twitter.com/esa", "x.org")])
     with pytest.raises(lw.LinkweaveError, match="no node"):
         actors.subgraph("https://twitter.com/nasa/status/1")
+    hosts = lw.Graph.from_links([("a.com", "blog.a.com")])
+    assert hosts.subgraph("https://blog.a.com/p").nodes()["id"].to_list() == ["blog.a.com"]
     domains = actors.subgraph(["twitter.com", "x.org"])
     assert domains.subgraph("https://twitter.com/nasa/status/1").nodes()["id"].to_list() == ["twitter.com"]
 

@@ -244,6 +244,13 @@ def test_charts_fit_a_narrow_column(crowd, way):
     assert "The Daily Outlet 399" in texts(figures[1])
 
 
+def test_bars_may_be_negative_and_their_legend_has_a_title(graph):
+    signed = graph.with_nodes(dict(zip("abcde", [2, 1, 0, -1, -3], strict=True)))
+    for width in (3.5, 8):
+        figure = signed.plot_ranks(by="value", color="community", legend="Cluster", width=width)
+        assert figure.axes[0].get_xlim()[0] < -3 and "Cluster" in texts(figure)
+
+
 def test_a_figure_for_a_page_is_saved_as_journals_ask(graph, folder):
     figure = graph.plot(width=3.5)
     figure.savefig("net.png")

@@ -193,6 +193,10 @@ fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
         ("# source,target,weight\n\"a,z\",b,2\n#metoo,b,3\n", &["#metoo b 3", "a,z b 2"]),
         ("1\t2\t5\n3\t\t7\n\t4\t7\n", &["1 2 1"]),
         ("% asym\n1 2\t1\t99\n2 3\t1\t99\n", &["1 2 1", "2 3 1"]),
+        ("# source\ttarget\tnote\tweight\nNew York\tParis\t\t3\n", &["New York Paris 3"]),
+        ("1\t2\tsome text\n\"3\"\t4\tmore text here\n", &["1 2 1", "3 4 1"]),
+        ("1\t\t2\n", &["1 2 1"]),
+        ("#,source,target\n1,10,20\n", &["10 20 1"]),
         ("# a\r1 2\r2 3\r", &["1 2 1", "2 3 1"]),
         ("% bip unweighted\n1 1\n1 2\n", &["1 (source) 1 (target) 1", "1 (source) 2 (target) 1"]),
     ] {
@@ -200,6 +204,8 @@ fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
     }
     let named = LinkOptions { source: Some("column_2".into()), target: Some("column_1".into()), ..Default::default() };
     assert_eq!(read("1 2 5\n", &named, &Job::new()).unwrap(), ["2 1 1"]);
+    let named = LinkOptions { source: Some("citing".into()), target: Some("cited".into()), ..Default::default() };
+    assert_eq!(read("#id,citing,cited\n1,10,20\n", &named, &Job::new()).unwrap(), ["10 20 1"]);
     let matrix = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n";
     assert!(read(matrix, &LinkOptions::default(), &Job::new()).is_err());
 }

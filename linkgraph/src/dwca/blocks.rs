@@ -67,7 +67,7 @@ impl Scan<'_> {
         let mut start = Vec::new();
         text.by_ref().take(PEEKED_BYTES).read_to_end(&mut start).map_err(|error| fault(location, 1, error))?;
         let mut table = self.table.clone();
-        let line_ends = LineEnds::find(&table, &start);
+        let line_ends = LineEnds::find(&table, &start, header_lines);
         table.dialect.terminator = line_ends.of_rows;
         let mut blocks =
             Blocks::new(io::Cursor::new(start).chain(text), location, table.dialect.terminator, self.progress);

@@ -48,7 +48,7 @@ fn cuts(file: File, table: &Table, bytes: u64) -> io::Result<Option<Vec<u64>>> {
     if dialect.quote.is_some() || is_utf16 || !is_plain {
         return Ok(None);
     }
-    let line_ends = LineEnds::find(table, file.buffer());
+    let line_ends = LineEnds::find(table, file.buffer(), dialect.header_lines);
     for _ in 0..dialect.header_lines {
         if file.skip_until(line_ends.of_header)? == 0 {
             break;

@@ -187,12 +187,16 @@ impl<'a> Row<'a> {
             return false;
         };
         let dialect = &self.reader.table.dialect;
-        if dialect.quote.is_some_and(|quote| self.bytes.contains(&quote)) {
-            return false;
+        let Some(other) = other_line_end(dialect.terminator) else { return false };
+        let mut quotes = 0;
+        let mut whole_rows = 0;
+        for line in self.bytes.split(|&byte| byte == other) {
+            quotes += dialect.quote.map_or(0, |quote| memchr_iter(quote, line).count());
+            if quotes % 2 == 0 && memchr_iter(dialect.delimiter, line).count() + 1 >= usual {
+                whole_rows += 1;
+            }
         }
-        let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 >= usual;
-        other_line_end(dialect.terminator)
-            .is_some_and(|other| self.bytes.split(|&byte| byte == other).filter(|line| is_whole(line)).count() > 1)
+        whole_rows > 1
     }
 
     #[cold]

@@ -32,7 +32,9 @@ impl NodeTable {
             &[&["id"], &["node", "nodeid", "identifier", "key"], &["url"], &["name"]],
         );
         let reader = input.open(&[role], job)?;
-        let id = if reader.layout.columns.len() == 1 && id_column.is_none() { 0 } else { reader.layout.find(role)? };
+        let columns = &reader.layout.columns;
+        let is_first = columns.len() == 1 || columns.first().is_some_and(|name| name == "id");
+        let id = if is_first && id_column.is_none() { 0 } else { reader.layout.find(role)? };
         let loaded = reader.load(job)?;
         let rows = loaded.table.to_batch()?;
         let ids = as_text(rows.column(id))?;

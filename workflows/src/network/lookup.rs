@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
-use linkweave_lru::{Prefix, Rules, actor, domain};
+use linkweave_lru::{Key, Prefix, Rules, actor, domain};
 use linkweave_prefix_trie::Outcome;
 use unicode_normalization::UnicodeNormalization;
 
@@ -154,8 +154,11 @@ impl<'a> Finder<'a> {
         if let Some(nodes) = [url, without_fragment].into_iter().find_map(|url| by_url.get(&key(url)?)) {
             return Ok(nodes.clone());
         }
-        // In a graph of actors or of domains, an id stands for all its pages.
-        if let Some(node) = actor(url).ok().and_then(|actor| ids.find(&actor)) {
+        // In a graph of actors, hosts or domains, an id stands for all its pages. The narrowest comes first.
+        let actor = actor(url).ok();
+        let is_account = actor.as_ref().is_some_and(|actor| actor.contains('/'));
+        let host = Key::new(url, Rules::default()).ok().filter(|_| !is_account).map(|key| key.host().to_owned());
+        if let Some(node) = [host, actor].into_iter().flatten().find_map(|site| ids.find(&site)) {
             return Ok(vec![node]);
         }
         let Ok(Some(own)) = domain(url) else { return Ok(Vec::new()) };

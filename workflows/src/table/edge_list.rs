@@ -34,7 +34,8 @@ enum Separator {
 impl Separator {
     fn of(line: &str) -> Self {
         // KONECT mixes spaces and tabs between numbers.
-        let is_spaced = line.contains("\t\t") || line.contains(' ') && are_numbers(line.split_whitespace());
+        let is_spaced = (line.contains(' ') || !are_numbers(line.split('\t')))
+            && line.split_whitespace().all(|cell| cell.parse::<f64>().is_ok());
         if line.contains('\t') {
             if is_spaced { Self::Space } else { Self::Tab }
         } else if line.contains(',') {
@@ -70,7 +71,9 @@ impl EdgeList {
         }
         let mut lines = sample.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
         let mut comments = Vec::new();
+        let mut last_comment = "";
         while let Some(comment) = lines.next_if(|line| is_comment(line.as_bytes())) {
+            last_comment = comment;
             comments.push(comment[1..].trim());
         }
         let first = lines.next()?;
@@ -82,12 +85,22 @@ impl EdgeList {
         if cells.len() < 2 || is_header || !(has_numbers || names.is_some()) {
             return None;
         }
-        // pandas calls columns 0, 1, 2, and a user who names columns knows of a header.
-        let is_header_of_pandas =
-            separator == Separator::Comma && (0..).zip(&cells).all(|(number, cell)| cell.parse() == Ok(number));
-        let mut named = roles.iter().filter_map(|role| role.named).peekable();
-        let are_ends_named = named.peek().is_some();
-        if comments.is_empty() && (is_header_of_pandas || named.any(|name| !name.starts_with("column_"))) {
+        let named: Vec<_> = roles.iter().filter_map(|role| role.named).collect();
+        let are_ends_named = !named.is_empty();
+        // A user who names columns knows of a header.
+        let knows_names = named.iter().any(|name| !name.starts_with("column_"));
+        let has_header = if comments.is_empty() {
+            // pandas calls columns 0, 1, 2.
+            let is_numbering = (0..).zip(&cells).all(|(number, cell)| cell.parse() == Ok(number));
+            knows_names || separator == Separator::Comma && is_numbering
+        } else if names.is_some() {
+            named.iter().any(|name| is_comment(name.as_bytes()))
+        } else {
+            // Such as `#,source,target`, where the first column only counts the rows.
+            let fits_cells = separator != Separator::Space && separator.cells(last_comment).len() == cells.len();
+            knows_names || fits_cells && cells.len() > 2 && !are_ends_named
+        };
+        if has_header {
             return None;
         }
 

@@ -47,15 +47,17 @@ pub(super) fn open(
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
     let newline = if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' };
-    let may_be_edge_list = roles.iter().any(|role| role.is_an_end) && options.delimiter.is_none();
-    // A CSV that is said to have no header is an ordinary table.
-    if may_be_edge_list
-        && let Some(list) = EdgeList::recognise(&sample, roles)
-        && !(options.no_header && list.delimiter() == b',')
-    {
-        let delimiter = list.delimiter();
-        let quoting = if delimiter == b',' { Quoting::Double } else { Quoting::None };
-        let dialect = Dialect { delimiter: Some(delimiter), newline, quoting, may_be_unquoted: false };
+    let dialect_of = |delimiter| Dialect {
+        delimiter: Some(delimiter),
+        newline,
+        quoting: options.quoting.unwrap_or(Quoting::Double),
+        may_be_unquoted: delimiter == b'\t' && options.quoting.is_none(),
+    };
+    // A CSV or a TSV that is said to have no header is an ordinary table.
+    let is_bare_table = options.no_header && sample.contains([',', '\t']);
+    let may_be_edge_list = roles.iter().any(|role| role.is_an_end) && options.delimiter.is_none() && !is_bare_table;
+    if may_be_edge_list && let Some(list) = EdgeList::recognise(&sample, roles) {
+        let dialect = dialect_of(list.delimiter());
         let mut blocks = Blocks::new(name, list.into_table(text, newline), dialect);
         blocks.count_lines_from_zero();
         let options = TextOptions { no_header: false, ..options.clone() };
@@ -63,13 +65,7 @@ pub(super) fn open(
     }
     let delimiter =
         options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample));
-    let dialect = Dialect {
-        delimiter: Some(delimiter),
-        newline,
-        quoting: options.quoting.unwrap_or(Quoting::Double),
-        may_be_unquoted: delimiter == b'\t' && options.quoting.is_none(),
-    };
-    Reader::of_text(Blocks::new(name, text, dialect), options, roles, job).map(Opened::of)
+    Reader::of_text(Blocks::new(name, text, dialect_of(delimiter)), options, roles, job).map(Opened::of)
 }
 
 fn named_encoding(label: &str) -> Result<&'static Encoding> {

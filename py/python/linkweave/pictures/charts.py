@@ -29,7 +29,7 @@ MAX_POINTS = 20_000
 LEGEND_ROW = 0.15
 
 
-def degrees(graph: Graph, look: Look, wanted: Any, legend: bool, place: Place) -> Figure:
+def degrees(graph: Graph, look: Look, wanted: Any, legend: bool | str, place: Place) -> Figure:
     nodes = graph.nodes().select("id", x="outdegree", y="indegree" if graph.directed else _strengths(graph))
     nodes = nodes.sort(pl.col("x") + pl.col("y"), descending=True, maintain_order=True)
     coloring = coloring_of(graph, look.color, nodes["id"], look) if look.color else None
@@ -61,7 +61,7 @@ def degrees(graph: Graph, look: Look, wanted: Any, legend: bool, place: Place) -
     ax.set_xlabel("outdegree: the nodes that it cites" if graph.directed else "degree: its neighbours", size=panel.font)
     ax.set_ylabel("indegree: the nodes that cite it" if graph.directed else "the weight of its links", size=panel.font)
     if key:
-        panel.add_key(key)
+        panel.add_key(key, legend)
     panel.finish("Who cites and who is cited" if graph.directed else "Who has many ties, and who has strong ones")
 
     if isinstance(named, list):
@@ -85,7 +85,7 @@ def _strengths(graph: Graph) -> pl.Series:
     return pl.Series(np.bincount(links["source"].to_numpy(), links["weight"].to_numpy(), len(graph)))
 
 
-def ranks(graph: Graph, top: int, by: str, look: Look, legend: bool, place: Place) -> Figure:
+def ranks(graph: Graph, top: int, by: str, look: Look, legend: bool | str, place: Place) -> Figure:
     best = graph._top(top, by)
     ids = best.nodes()["id"]
     scores = graph._attribute(by, ids, as_numbers=True).fill_null(0)
@@ -99,7 +99,7 @@ def ranks(graph: Graph, top: int, by: str, look: Look, legend: bool, place: Plac
     names = [in_lines(name, panel.letters, 2) for name in labels(best)]
     panel.add_bars(names, scores, texts, coloring.colors if coloring else [MAIN])
     if key:
-        panel.add_key(key)
+        panel.add_key(key, legend)
     panel.finish(f"The top {len(ids):,} of {len(graph):,} nodes by {'PageRank' if by == 'rank' else by}")
     return panel.figure
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import Bbox, ScaledTranslation
 
 from linkweave.pictures.figures import NARROW, add_color_key, legend_entries, new_figure, text_size, tidy, wrapped
@@ -49,7 +50,10 @@ class Panel:
     def add_bars(self, names: Sequence[str], values: pl.Series, texts: Sequence[str], fills: Sequence[str]) -> None:
         bars = self.ax.barh(range(len(names)), values.to_numpy(), color=fills or MAIN, height=0.72)
         self.ax.bar_label(bars, list(texts), padding=3, fontsize=self.font - 0.5)
-        self.ax.set_xlim(0, (1.5 if self.inches < NARROW else 1.3) * (values.to_numpy().max(initial=0) or 1))
+        low = values.to_numpy().min(initial=0)
+        high = values.to_numpy().max(initial=0)
+        room_for_text = (0.5 if self.inches < NARROW else 0.3) * (high - low or 1)
+        self.ax.set_xlim(low - room_for_text if low < 0 else 0, high + room_for_text)
         self.name_rows(names)
 
     def name_rows(self, names: Sequence[str]) -> None:
@@ -60,10 +64,11 @@ class Panel:
         self.ax.spines["bottom"].set_visible(False)
         self.ax.tick_params(length=0)
 
-    def add_key(self, coloring: Coloring) -> None:
-        """Beside a wide chart, and below a narrow one."""
+    def add_key(self, coloring: Coloring, title: bool | str) -> None:
+        """Beside a wide chart. Below a narrow one, where it has a title only if one is given."""
+        own_title = title if isinstance(title, str) else None
         if self.inches >= NARROW or not coloring.legend:
-            add_color_key(self.ax, coloring, self.font)
+            add_color_key(self.ax, coloring._replace(attribute=own_title or coloring.attribute), self.font)
             return
         # From the right, so that it can run on under the names of the rows.
         drop = self.font * (3.5 if self.ax.get_xlabel() else 0.3) / 72
@@ -75,6 +80,8 @@ class Panel:
                 dots, names, loc="upper right", ncols=columns, frameon=False, fontsize=self.font, **spacing
             )
             legend.set_bbox_to_anchor((1, 0), below)
+            if own_title:
+                legend.set_title(own_title, FontProperties(size=self.font, weight="bold"))
             tidy(self.ax)
             if legend.get_window_extent().width < 0.92 * self.inches * self.figure.dpi:
                 break
