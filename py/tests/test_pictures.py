@@ -258,6 +258,20 @@ def test_a_figure_for_a_page_is_saved_as_journals_ask(graph, folder):
     assert pyplot.imread("net.png").shape[1] == 1050 and b"/Type3" not in (folder / "net.pdf").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ([1.01, 1.05], ["1.01", "1.03", "1.05"]),
+        ([0.427, 1.0], ["0.43", "0.71", "1"]),
+        ([-300.0, 300.0], ["-300", "0", "300"]),
+    ],
+)
+def test_a_colour_bar_names_its_ends_however_near_they_are(values, names):
+    graph = lw.Graph.from_links([(1, 2)], nodes={"id": [1, 2], "score": values})
+    bar = graph.plot("score").axes[0].child_axes[0]
+    assert [text.get_text() for text in bar.get_xticklabels()] == names
+
+
 def test_a_mistaken_option_is_explained(graph):
     for options, message in [
         ({"size": 20}, "node_scale"),

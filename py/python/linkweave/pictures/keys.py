@@ -180,7 +180,7 @@ class Keys:
         bar = self._ax.figure.colorbar(color_scale(self._scene.coloring), cax=inset, orientation="horizontal")
         low, high = inset.get_xlim()
         ticks = [low, (low + high) / 2, high]
-        names = [number(tick if abs(tick) >= 10 else float(f"{tick:.2g}")) for tick in ticks]
+        names = [_tick_name(tick, high - low) for tick in ticks]
         if sum(map(len, names)) > 14:
             del ticks[1], names[1]
         bar.set_ticks(ticks, labels=names, fontsize=font)
@@ -199,6 +199,13 @@ class Keys:
         wrapped(text, self.width)
         self.artists.append(text)
         return float(text.get_window_extent().height * self._points_a_pixel)
+
+
+def _tick_name(value: float, span: float) -> str:
+    """With as many decimals as show two digits of the scale's span, so that its ends always differ."""
+    decimals = max(1 - math.floor(math.log10(span)), 0)
+    text = f"{value:z,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
 
 
 def _size_samples(scene: Scene) -> list[tuple[float, float]]:
