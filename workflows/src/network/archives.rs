@@ -61,23 +61,20 @@ impl fmt::Display for ArchiveCounts {
 pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
     let is_zip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
     if !path.is_dir() && !is_zip {
-        if Archive::is_archive(path) {
-            return true;
-        }
         // One data file is an archive only if its header names Darwin Core's terms. A pipe can be read only once.
-        let are_ends_named = links.source.is_some() || links.target.is_some();
-        if are_ends_named || !path.is_file() || Archive::open(path).is_err() {
-            return false;
-        }
+        let may_be_data_file = links.source.is_none() && links.target.is_none() && path.is_file();
+        return Archive::is_archive(path)
+            || may_be_data_file && !is_table(path, links, job) && Archive::open(path).is_ok();
     }
     let mut entries = walkdir::WalkDir::new(path).max_depth(3).into_iter().flatten();
-    if entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) {
-        return true;
-    }
-    let is_table = super::links::LinkTable::open(Input::path(path), links, job).is_ok();
+    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) || !is_table(path, links, job)
+}
+
+fn is_table(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
+    let opens = super::links::LinkTable::open(Input::path(path), links, job).is_ok();
     // Whoever goes on to read it will give the warnings.
     job.take_warnings();
-    !is_table
+    opens
 }
 
 impl Archives {

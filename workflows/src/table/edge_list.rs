@@ -71,15 +71,13 @@ impl EdgeList {
         }
         let mut lines = sample.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
         let mut comments = Vec::new();
-        let mut last_comment = "";
         while let Some(comment) = lines.next_if(|line| is_comment(line.as_bytes())) {
-            last_comment = comment;
-            comments.push(comment[1..].trim());
+            comments.push(comment);
         }
         let first = lines.next()?;
         let separator = Separator::of(first);
         let cells = separator.cells(first);
-        let names = comments.last().and_then(|comment| column_names(comment));
+        let names = comments.last().and_then(|comment| column_names(comment[1..].trim()));
         let has_numbers = are_numbers(cells.iter().copied());
         let is_header = column_names(first).is_some();
         if cells.len() < 2 || is_header || !(has_numbers || names.is_some()) {
@@ -89,16 +87,18 @@ impl EdgeList {
         let are_ends_named = !named.is_empty();
         // A user who names columns knows of a header.
         let knows_names = named.iter().any(|name| !name.starts_with("column_"));
-        let has_header = if comments.is_empty() {
-            // pandas calls columns 0, 1, 2.
-            let is_numbering = (0..).zip(&cells).all(|(number, cell)| cell.parse() == Ok(number));
-            knows_names || separator == Separator::Comma && is_numbering
-        } else if names.is_some() {
-            named.iter().any(|name| is_comment(name.as_bytes()))
-        } else {
-            // Such as `#,source,target`, where the first column only counts the rows.
-            let fits_cells = separator != Separator::Space && separator.cells(last_comment).len() == cells.len();
-            knows_names || fits_cells && cells.len() > 2 && !are_ends_named
+        let has_header = match comments.last() {
+            None => {
+                // pandas calls columns 0, 1, 2.
+                let is_numbering = (0..).zip(&cells).all(|(number, cell)| cell.parse() == Ok(number));
+                knows_names || separator == Separator::Comma && is_numbering
+            }
+            Some(_) if names.is_some() => named.iter().any(|name| is_comment(name.as_bytes())),
+            Some(comment) => {
+                // Such as `#,source,target`, where the first column only counts the rows.
+                let fits_cells = separator != Separator::Space && separator.cells(comment).len() == cells.len();
+                knows_names || fits_cells && cells.len() > 2 && !are_ends_named
+            }
         };
         if has_header {
             return None;
@@ -112,7 +112,8 @@ impl EdgeList {
             columns.splice(..2, ["source".to_owned(), "target".to_owned()]);
         }
         // SNAP's word, and KONECT's two.
-        let first_word = comments.first().and_then(|comment| comment.split_whitespace().next()).unwrap_or_default();
+        let first_word =
+            comments.first().and_then(|comment| comment[1..].split_whitespace().next()).unwrap_or_default();
         let is_undirected = first_word.eq_ignore_ascii_case("undirected") || first_word == "sym";
         Some(Self { columns, separator, has_numbers, is_undirected, is_bipartite: first_word == "bip" })
     }

@@ -39,9 +39,9 @@ def degrees(graph: Graph, look: Look, wanted: Any, legend: bool | str, place: Pl
     below = LEGEND_ROW * len(key.legend) if key and width < NARROW else 0
     panel = Panel.at(place, width, min(0.95 * width, 6.5) + below)
     ax = panel.ax
-    # Nodes with equal degrees are one point, as large as their number.
     named = to_label(graph, nodes["id"], wanted)
     nodes = nodes.with_columns(is_named=pl.int_range(pl.len()).is_in(named if isinstance(named, list) else []))
+    # Nodes with equal degrees are one point, as large as their number. One that is asked for by name stays apart.
     alike = nodes.group_by("x", "y", "fill", pl.when("is_named").then("id").alias("apart"), maintain_order=True)
     points = alike.agg(pl.first("id", "is_named"), pl.len())
     points = points.filter(pl.col("is_named") | (pl.int_range(pl.len()) < MAX_POINTS))
