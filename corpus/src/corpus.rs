@@ -40,6 +40,7 @@ use crate::view::jobs::JobChoice;
 use crate::view::link_list::{Link, LinkCursor, LinkFilter};
 use crate::view::network::{self, EntityNetwork, PageNetwork};
 use crate::view::page_list::{self, Page, PageCursor, PageFilter, StoredCapture};
+use crate::view::tie_list::{self, EntityTies};
 use crate::warning::{Monitor, Warning};
 
 /// An open corpus. Clones share it, and any thread may use it. A forked process must open its own.
@@ -198,6 +199,8 @@ impl Corpus {
     // Tags.
 
     /// Gives entities free tags, or one value in a category.
+    ///
+    /// Here and elsewhere, a category's name may be written in any letter case, and with or without its accents.
     pub fn tag(&self, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<Change> {
         self.session.edit(Action::Tag, |edit| tags::tag(edit, ids, values, category))
     }
@@ -306,6 +309,11 @@ impl Corpus {
         self.session.read(|_, db| undo::last_step(db))
     }
 
+    /// The edit or the crawl that [`redo`](Self::redo) would bring back.
+    pub fn last_undone(&self) -> Result<Option<Step>> {
+        self.session.read(|view, db| undo::last_undone(view, db))
+    }
+
     /// Takes back the last edit that still stands. What was crawled since stays.
     pub fn undo(&self) -> Result<Change> {
         self.session.write(undo::undo_last_edit)
@@ -339,6 +347,16 @@ impl Corpus {
 
     // Reading.
 
+    /// A number that grows with each edit and each save of a crawl, by any program. It is quick to read.
+    pub fn revision(&self) -> Result<i64> {
+        self.session.read(|view, _| Ok(view.revision()))
+    }
+
+    /// The categories of tags, in order.
+    pub fn categories(&self) -> Result<Vec<String>> {
+        self.session.read(|view, _| Ok(view.entities.categories().into_iter().map(String::from).collect()))
+    }
+
     /// The corpus in figures.
     pub fn overview(&self) -> Result<Overview> {
         self.session.read(entity_list::overview)
@@ -355,6 +373,11 @@ impl Corpus {
             let owner = |url| Some(view.entities.get(view.entities.boundaries().owner_of(url)?).id);
             Ok(urls.into_iter().map(owner).collect())
         })
+    }
+
+    /// The entities that cite one, and those that it cites.
+    pub fn ties(&self, id: EntityId) -> Result<EntityTies> {
+        self.session.read(|view, db| tie_list::ties_of(view, db, id))
     }
 
     /// For each of these entities, how many others it cites or is cited by. Only IN and UNDECIDED ones count as citing.

@@ -53,4 +53,5 @@ pub use view::jobs::JobChoice;
 pub use view::link_list::{Link, LinkFilter};
 pub use view::network::{EntityNetwork, PageNetwork};
 pub use view::page_list::{Page, PageFilter, StoredCapture};
+pub use view::tie_list::{EntityTies, Tie};
 pub use warning::{Cases, Warning};

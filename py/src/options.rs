@@ -40,6 +40,11 @@ impl Request {
         Ok(Self(options))
     }
 
+    /// Fails for a value that is out of range.
+    fn check(&self) -> PyResult<()> {
+        self.0.check().map_err(refusal)
+    }
+
     /// For a web archive, how long its pages take, in words.
     fn pace(&self) -> Option<String> {
         Forecast::new(&self.0.settings().ok()?)?.opening()
@@ -49,7 +54,7 @@ impl Request {
 impl Request {
     /// Fails for a value that is out of range.
     pub fn convert(self) -> PyResult<Options> {
-        self.0.check().map_err(refusal)?;
+        self.check()?;
         Ok(self.0)
     }
 }

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::ids::{EntityId, Slot};
 use crate::record::Status;
 use crate::step::Change;
+use crate::view::categories::TableCategories;
 use crate::warning::{Cases, Warning};
 
 /// What adding seeds did.
@@ -34,6 +35,7 @@ struct Report {
 /// Gives each seed's entity, and says what it did.
 pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String)> {
     let mut report = Report::default();
+    let categories = TableCategories::new(edit.entities(), seeds.iter().flat_map(|seed| &seed.tags));
     let mut ids = Vec::new();
     let mut start_pages = HashMap::<Slot, Vec<&String>>::new();
     for (position, seed) in seeds.iter().enumerate() {
@@ -41,7 +43,7 @@ pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String
         for tag in &seed.tags {
             check_tag(tag).map_err(|error| error.at_item(position))?;
         }
-        let slot = admit(edit, seed, &mut report);
+        let slot = admit(edit, seed, &categories, &mut report);
         ids.push(edit.entity(slot).id);
         start_pages.entry(slot).or_default().extend(&seed.start_pages);
         if seed.gives_leave {
@@ -62,7 +64,7 @@ pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String
     Ok((ids, done))
 }
 
-fn admit(edit: &mut Edit<'_>, seed: &Seed, report: &mut Report) -> Slot {
+fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, report: &mut Report) -> Slot {
     let holder = seed.prefixes.first().and_then(|prefix| edit.entities().boundaries().holder(prefix));
     let slot = holder.unwrap_or_else(|| edit.create(seed.name(), None));
     let prefixes = free_prefixes(edit, slot, &seed.prefixes, &mut report.kept);
@@ -80,7 +82,7 @@ fn admit(edit: &mut Edit<'_>, seed: &Seed, report: &mut Report) -> Slot {
         }
         record.hold(prefixes);
         for tag in &seed.tags {
-            record.tag_unless_coded(tag.category().trim(), tag.value.trim(), &mut report.clashes);
+            record.tag_unless_coded(categories.of(tag), tag.value.trim(), &mut report.clashes);
         }
     });
     slot

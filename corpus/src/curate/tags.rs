@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::ids::{EntityId, Slot};
 use crate::prefixes::key;
 use crate::record::{FREE, Status, Tag};
+use crate::view::categories::{TableCategories, category_named};
 use crate::view::entities::Entities;
 use crate::warning::{Cases, Warning};
 
@@ -35,7 +36,7 @@ pub struct Coding {
 }
 
 pub fn tag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<String> {
-    let category = category.map_or(Ok(FREE), category_name)?;
+    let category = &category_or_free(edit, category)?;
     for value in values {
         check_value(value)?;
     }
@@ -52,7 +53,7 @@ pub fn tag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Opt
 }
 
 pub fn untag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<String> {
-    let category = category.map_or(Ok(FREE), category_name)?;
+    let category = &category_or_free(edit, category)?;
     let is_meant = |(known, value): &(String, String)| {
         known == category && (values.is_empty() || values.iter().any(|meant| meant.trim() == value))
     };
@@ -67,8 +68,8 @@ pub fn recode(
     mapping: &[(&str, &str)],
     default: Option<&str>,
 ) -> Result<String> {
-    let category = category_name(category)?;
-    let into = category_name(into)?;
+    let category = &category_or_free(edit, Some(category))?;
+    let into = &category_or_free(edit, Some(into))?;
     edit.entities().check_category(category)?;
     let loose = |value: &str| value.trim().trim_start_matches('.').to_lowercase();
     let codes: HashMap<_, _> = mapping.iter().map(|&(old, new)| (old.trim(), new)).collect();
@@ -99,7 +100,7 @@ pub fn recode(
 }
 
 pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str) -> Result<String> {
-    let category = category_name(category)?;
+    let category = &category_or_free(edit, Some(category))?;
     let changed = edit.decide_each(edit.entities().slots_or_in(ids)?, |record| {
         let home = record.home().unwrap_or_default();
         if let Some(key) = key(&home).filter(|key| !key.is_address() && record.value(category).is_none()) {
@@ -111,13 +112,14 @@ pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str)
 
 pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
     let slots = find_all(edit.entities(), codings)?;
+    let meant = TableCategories::new(edit.entities(), codings.iter().flat_map(|coding| &coding.tags));
     let mut given = HashMap::new();
     let mut changed = HashSet::new();
     let mut categories = Vec::new();
     for (position, (coding, slot)) in codings.iter().zip(slots).enumerate() {
         for tag in &coding.tags {
             check_tag(tag).map_err(|error| error.at_item(position))?;
-            let name = tag.category.as_deref().map_or("tags", str::trim);
+            let name = if tag.category.is_some() { meant.of(tag) } else { "tags" };
             if !categories.contains(&name) {
                 categories.push(name);
             }
@@ -132,7 +134,7 @@ pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
         }
         let has_changed = edit.decide(slot, |record| {
             for tag in &coding.tags {
-                record.tag(tag.category().trim(), tag.value.trim());
+                record.tag(meant.of(tag), tag.value.trim());
             }
         });
         if has_changed {
@@ -176,6 +178,13 @@ fn check_value(value: &str) -> Result<()> {
     match value.trim() {
         "" => Err(Error::Argument("a tag cannot be empty; use untag to take one off".into())),
         _ => Ok(()),
+    }
+}
+
+fn category_or_free(edit: &Edit<'_>, name: Option<&str>) -> Result<String> {
+    match name {
+        Some(name) => Ok(category_named(edit.entities(), category_name(name)?)),
+        None => Ok(FREE.to_owned()),
     }
 }
 

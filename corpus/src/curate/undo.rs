@@ -14,6 +14,7 @@ use crate::store::history::{self, Details, EditRow, FOR_GOOD};
 use crate::store::jobs::JobRow;
 use crate::store::patch::{Kept, Patch};
 use crate::store::{self, Db};
+use crate::view::View;
 use crate::view::jobs::Jobs;
 use crate::warning::{Cases, Warning};
 
@@ -26,6 +27,19 @@ pub fn last_step(db: Db<'_>) -> Result<Option<Step>> {
     let edit = last_edit(db)?.map(|row| (row.step, row.done_by));
     let last = edit.into_iter().chain(history::last_crawl(db)?).max_by_key(|&(_, done_by)| done_by);
     last.map(|(step, _)| history::step(db, step)).transpose()
+}
+
+/// The edit or the crawl that the last undo took back, of those that can be redone.
+pub fn last_undone(view: &View, db: Db<'_>) -> Result<Option<Step>> {
+    let mut undone = Vec::new();
+    for row in history::edits(db)? {
+        undone.extend(row.undone_by.map(|undo| (undo, row.step)));
+    }
+    for job in view.jobs(db)?.all() {
+        undone.extend(job.undone_by.map(|undo| (undo, job.run_by)));
+    }
+    let last = undone.into_iter().filter(|&(undo, _)| undo != FOR_GOOD).max();
+    last.map(|(_, step)| history::step(db, step)).transpose()
 }
 
 pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {

@@ -16,6 +16,7 @@ use crate::record::{Record, Status, Tag};
 use crate::step::Change;
 use crate::store::imported::ImportedRow;
 use crate::store::{self};
+use crate::view::categories::TableCategories;
 use crate::warning::{Cases, Warning};
 
 /// An entity of an export.
@@ -90,6 +91,7 @@ pub fn import(
     for (position, entity) in entities.iter().enumerate() {
         check(entity).map_err(|error| error.at_item(position))?;
     }
+    let categories = TableCategories::new(edit.entities(), entities.iter().flat_map(|entity| &entity.tags));
     let slots = find_slots(edit, entities);
     let mut kept = Cases::default();
     let mut clashes = Cases::default();
@@ -99,7 +101,10 @@ pub fn import(
         let is_new = edit.former(slot).gone || edit.former(slot).is_automatic();
         edit.decide(slot, |record| {
             record.hold(prefixes);
-            fill(record, entity, is_new, &mut clashes);
+            fill(record, entity, is_new);
+            for tag in &entity.tags {
+                record.tag_unless_coded(categories.of(tag), tag.value.trim(), &mut clashes);
+            }
         });
     }
     edit.monitor.report(kept, Warning::PrefixesKept);
@@ -149,7 +154,7 @@ fn find_slots(edit: &mut Edit<'_>, entities: &[ImportedEntity]) -> Vec<Slot> {
 }
 
 /// What the user has decided here stays.
-fn fill(record: &mut Record, entity: &ImportedEntity, is_new: bool, clashes: &mut Cases) {
+fn fill(record: &mut Record, entity: &ImportedEntity, is_new: bool) {
     let address = |url: &String| page_address(url).ok().map(String::from);
     if is_new {
         record.name.clone_from(&entity.name);
@@ -163,7 +168,4 @@ fn fill(record: &mut Record, entity: &ImportedEntity, is_new: bool, clashes: &mu
     }
     record.crawled_elsewhere |= entity.is_crawled;
     record.add_start_pages(&entity.start_pages.iter().filter_map(address).collect::<Vec<_>>());
-    for tag in &entity.tags {
-        record.tag_unless_coded(tag.category().trim(), tag.value.trim(), clashes);
-    }
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use linkweave_lru::Lru;
+use linkweave_lru::words::folded;
 use rayon::prelude::*;
 
+use super::categories::category_named;
 use super::entities::Entities;
 use super::state::View;
 use super::ties::Counts;
@@ -141,7 +143,7 @@ impl EntityFilter {
         Self { ids: Some(ids.to_vec()), ..self }
     }
 
-    /// Only those with this text in their name, a prefix or a start page, in any case.
+    /// Only those with this text in their name, a prefix or a start page. Letter case and accents do not matter.
     pub fn search(self, text: &str) -> Self {
         Self { search: Some(text.to_owned()), ..self }
     }
@@ -175,11 +177,11 @@ impl EntityFilter {
 
     /// For each slot, whether it passes by its id and its tags.
     pub(crate) fn mask_of_any_status(&self, entities: &Entities) -> Result<Vec<bool>> {
-        self.check_categories(entities)?;
+        let filter = self.with_known_categories(entities)?;
         let mut mask = entities.mask(self.ids.as_deref())?;
         for (slot, passes) in (0..).zip(&mut mask) {
             let record = entities.get(slot);
-            *passes = *passes && !record.gone && self.admits_tags(record);
+            *passes = *passes && !record.gone && filter.admits_tags(record);
         }
         Ok(mask)
     }
@@ -188,11 +190,17 @@ impl EntityFilter {
         self.statuses.as_ref().is_none_or(|statuses| statuses.contains(&status))
     }
 
-    fn check_categories(&self, entities: &Entities) -> Result<()> {
-        for category in self.tags.iter().filter_map(|(category, _)| category.as_deref()) {
+    /// With its categories spelt as the corpus has them.
+    fn with_known_categories(&self, entities: &Entities) -> Result<Self> {
+        let mut filter = self.clone();
+        for category in filter.tags.iter_mut().filter_map(|(category, _)| category.as_mut()) {
+            *category = category_named(entities, category);
             entities.check_category(category)?;
         }
-        Ok(())
+        for category in filter.untagged.iter_mut().flatten() {
+            *category = category_named(entities, category);
+        }
+        Ok(filter)
     }
 
     fn admits_tags(&self, record: &Record) -> bool {
@@ -223,7 +231,7 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     let jobs = view.jobs(db)?;
     let (ties, figures) = view.network(db)?;
     let entities = ties.entities;
-    filter.check_categories(entities)?;
+    let filter = filter.with_known_categories(entities)?;
     let search = filter.search.as_deref().map(|text| Search::new(text, entities));
     let candidates = match &filter.ids {
         Some(ids) => entities.slots_of(ids)?,
@@ -270,12 +278,12 @@ impl Search {
     fn new(text: &str, entities: &Entities) -> Self {
         let address = Some(text).filter(|text| text.contains("://") || text.starts_with("www."));
         let owner = address.and_then(key).and_then(|key| entities.boundaries().owner(&key));
-        Self { text: text.trim().to_lowercase(), owner }
+        Self { text: folded(text), owner }
     }
 
     fn finds(&self, slot: Slot, record: &Record) -> bool {
         let mut names = record.prefixes.iter().map(|held| &held.text).chain([&record.name]).chain(&record.start_pages);
-        self.owner == Some(slot) || names.any(|name| name.to_lowercase().contains(&self.text))
+        self.owner == Some(slot) || names.any(|name| folded(name).contains(&self.text))
     }
 }
 

@@ -3,6 +3,7 @@
 //! The parts of a [`View`] are read from the file when they are first needed, and follow what other programs write.
 
 pub mod boundaries;
+pub mod categories;
 mod citations;
 mod column;
 pub mod dates;
@@ -22,6 +23,7 @@ mod shared;
 mod sites;
 mod state;
 pub mod texts;
+pub mod tie_list;
 mod ties;
 mod urls;
 

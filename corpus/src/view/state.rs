@@ -56,6 +56,10 @@ impl View {
         &self.path
     }
 
+    pub fn revision(&self) -> i64 {
+        self.state.unwrap_or_default().revision
+    }
+
     /// Reads what has changed in the file since the last call. Each transaction begins with this.
     pub fn follow(&mut self, db: Db<'_>) -> Result<State> {
         let now = store::state::read(db)?;

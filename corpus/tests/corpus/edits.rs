@@ -1,7 +1,8 @@
 //! Entities, their boundaries and their tags.
 
 use linkweave_corpus::{
-    Boundary, Coding, Doubt, Error, ImportedEntity, ImportedLink, Lookup, Seed, Status, Tag, Warning, exported_prefix,
+    Boundary, Coding, Doubt, EntityFilter, Error, ImportedEntity, ImportedLink, Lookup, Seed, Status, Tag, Warning,
+    exported_prefix,
 };
 
 use crate::study::{A, B, C, Study, leaf, page};
@@ -96,4 +97,25 @@ fn imported_links_follow_merges_hide_with_an_undo_and_give_way_to_a_crawl() {
     study.serve(|url| if url.as_str() == A { page("A", [B]) } else { leaf() });
     study.crawl_with(Some(&[1]), &study.usual());
     assert_eq!(ties(&study), [(1, 2, 1.0), (2, 1, 1.0)]);
+}
+
+#[test]
+fn a_category_is_found_in_any_case_and_without_accents() {
+    let study = Study::new();
+    let corpus = &study.corpus;
+    let ids = [A, B, C].map(|url| study.add(url));
+    corpus.tag(&ids[..1], &["left"], Some("Côté")).unwrap();
+    corpus.tag(&ids[1..2], &["right"], Some("cote")).unwrap();
+    corpus.add(&[Seed::new("d.example").unwrap().tag("CÔTÉ", "left")]).unwrap();
+    let tags = vec![Tag { category: Some("côte".into()), value: "left".into() }];
+    corpus.set_tags(&[Coding { entity: Lookup::Id(ids[2]), tags }]).unwrap();
+    assert_eq!(corpus.categories().unwrap(), ["Côté"]);
+    assert_eq!(corpus.entities(&EntityFilter::new().tagged(Some("cote"), ["left"])).unwrap().total, 3);
+    assert_eq!(corpus.untag(&ids[1..2], &[], Some("COTE")).unwrap().entities, 1);
+    assert_eq!(corpus.entities(&EntityFilter::new().untagged(Some("cote"))).unwrap().total, 1);
+
+    // One table that has both spellings means two categories, and loses neither.
+    corpus.add(&[Seed::new("e.example").unwrap().tag("Côté", "left").tag("cote", "12")]).unwrap();
+    assert_eq!(corpus.categories().unwrap(), ["Côté", "cote"]);
+    assert_eq!(corpus.entities(&EntityFilter::new().tagged(Some("cote"), ["12"])).unwrap().total, 1);
 }

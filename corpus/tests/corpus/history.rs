@@ -167,3 +167,21 @@ fn a_retry_is_a_step_that_takes_back_the_jobs_that_it_ran() {
     study.corpus.redo_step(undone[0].id).unwrap();
     assert_eq!(statuses(), [JobStatus::Finished; 2]);
 }
+
+#[test]
+fn the_last_undone_step_is_the_one_that_redo_brings_back() {
+    let study = Study::of_site(|_| leaf());
+    let corpus = &study.corpus;
+    study.crawl();
+    corpus.rename(1, "Other").unwrap();
+    let next = || corpus.last_undone().unwrap().map(|step| step.action);
+    assert_eq!(next(), None);
+    corpus.undo_last_step().unwrap();
+    assert_eq!(next(), Some(Action::Rename));
+    corpus.undo_last_step().unwrap();
+    assert_eq!(next(), Some(Action::Crawl));
+    corpus.redo().unwrap();
+    assert_eq!(next(), Some(Action::Rename));
+    corpus.redo().unwrap();
+    assert_eq!(next(), None);
+}

@@ -96,3 +96,44 @@ fn a_saved_page_is_never_dated_in_the_future() {
     assert_eq!(study.link_targets(), [C]);
     assert!(add(B, now - hour).unwrap().summary.contains("a later copy still counts"));
 }
+
+#[test]
+fn entities_are_found_without_accents() {
+    let study = Study::new();
+    study.corpus.rename(study.add(A), "L’Œil de Libération").unwrap();
+    study.corpus.rename(study.add(B), "Wisła").unwrap();
+    for (text, name) in [("l'oeil", "L’Œil de Libération"), ("LIBERA", "L’Œil de Libération"), ("wisla", "Wisła")]
+    {
+        let found = study.corpus.entities(&EntityFilter::new().search(text)).unwrap().entities;
+        assert_eq!(found.iter().map(|entity| &entity.name).collect::<Vec<_>>(), [name]);
+    }
+}
+
+#[test]
+fn the_ties_that_count_are_the_degrees() {
+    let study = large();
+    study.corpus.set_status(&[3], Status::Out).unwrap();
+    let network = study.corpus.graph(&Status::ALL).unwrap();
+    for (node, entity) in (0..).zip(&network.entities) {
+        let ties = study.corpus.ties(entity.id).unwrap();
+        assert_eq!(ties.inbound.iter().filter(|tie| tie.counts).count(), entity.indegree as usize);
+        assert_eq!(ties.outbound.len(), entity.outdegree as usize);
+        assert_eq!(ties.inbound.last().unwrap().counts, entity.id == 3);
+        for tie in ties.inbound {
+            let is_meant = |source: u32| network.entities[source as usize].id == tie.entity;
+            let link = network.graph.links().find(|link| link.target == node && is_meant(link.source)).unwrap();
+            assert_eq!(link.weight, f64::from(tie.weight));
+        }
+    }
+}
+
+#[test]
+fn the_revision_follows_other_programs_and_not_reads() {
+    let study = Study::new();
+    study.add(A);
+    let before = study.corpus.revision().unwrap();
+    study.corpus.overview().unwrap();
+    assert_eq!(study.corpus.revision().unwrap(), before);
+    study.reopened().rename(1, "Other").unwrap();
+    assert!(study.corpus.revision().unwrap() > before);
+}

@@ -426,6 +426,23 @@ impl Corpus {
         self.read(py, |corpus| tables::history(corpus.last_step()?.as_slice()))
     }
 
+    /// A row of the history, or none.
+    fn last_undone(&self, py: Python<'_>) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::history(corpus.last_undone()?.as_slice()))
+    }
+
+    fn revision(&self, py: Python<'_>) -> PyResult<i64> {
+        self.call(py, |corpus| Ok(corpus.revision()?))
+    }
+
+    fn categories(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.call(py, |corpus| Ok(corpus.categories()?))
+    }
+
+    fn ties(&self, py: Python<'_>, id: EntityId) -> PyResult<PyTable> {
+        self.read(py, |corpus| tables::ties(&corpus.ties(id)?))
+    }
+
     fn rules(&self, py: Python<'_>) -> PyResult<PyTable> {
         self.read(py, |corpus| tables::rules(&corpus.rules()?))
     }

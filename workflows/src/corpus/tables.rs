@@ -6,8 +6,8 @@ use std::sync::Arc;
 use arrow_array::LargeListArray;
 use arrow_array::types::Int64Type;
 use linkweave_corpus::{
-    ArchiveCheck, ArchiveTarget, Boundary, CrawlJob, EntityList, Link, Outcome, Overview, Page, Rows, StartPageCheck,
-    Status, Step, StoredCapture,
+    ArchiveCheck, ArchiveTarget, Boundary, CrawlJob, EntityList, EntityTies, Link, Outcome, Overview, Page, Rows,
+    StartPageCheck, Status, Step, StoredCapture,
 };
 
 pub use super::batches::Batches;
@@ -39,6 +39,22 @@ pub fn entities(list: &EntityList) -> Result<Table> {
     ];
     let own = columns::OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(columns::of_categories(&list.categories, entities().map(Some), &[])))
+}
+
+/// `direction`, which is `inbound` or `outbound`; the other entity's `id`, `name` and `status`; the link's `weight`;
+/// and whether it `counts` in the degree.
+pub fn ties(ties: &EntityTies) -> Result<Table> {
+    let all = || ties.inbound.iter().chain(&ties.outbound);
+    let inbound = ties.inbound.iter().map(|_| Some("inbound"));
+    let outbound = ties.outbound.iter().map(|_| Some("outbound"));
+    Table::from_columns([
+        ("direction", texts(inbound.chain(outbound))),
+        ("id", numbers(all().map(|tie| Some(tie.entity)))),
+        ("name", texts(all().map(|tie| Some(&tie.name)))),
+        ("status", texts(all().map(|tie| Some(tie.status.name())))),
+        ("weight", numbers(all().map(|tie| Some(tie.weight)))),
+        ("counts", flags(all().map(|tie| tie.counts))),
+    ])
 }
 
 /// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.

@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
+use linkweave_lru::words::folded;
 use linkweave_lru::{Key, Prefix, Rules, actor, domain};
 use linkweave_prefix_trie::Outcome;
-use unicode_normalization::UnicodeNormalization;
 
 use super::Network;
 use crate::job::quoted;
@@ -201,11 +201,6 @@ impl<'a> Finder<'a> {
         let first: Vec<_> = nodes.iter().take(LISTED).map(describe).collect();
         first.join(", ") + if nodes.len() > LISTED { ", …" } else { "" }
     }
-}
-
-/// In lower case, and with no accents.
-fn folded(name: &str) -> String {
-    name.trim().to_lowercase().nfd().filter(|&letter| !matches!(letter, '\u{300}'..='\u{36f}')).collect()
 }
 
 /// The nodes that have each key, given each node's.
