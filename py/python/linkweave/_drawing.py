@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from linkweave import _native
 from linkweave._extras import needing
 from linkweave._feedback import say
-from linkweave._looks import Palette, look_of
+from linkweave._looks import Look, Palette, look_of
 from linkweave._settings import whole_number
 from linkweave._tables import frame
 from linkweave.errors import LinkweaveError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from linkweave.explorer.widgets import Map
     from linkweave.graph import Graph
 
 
@@ -29,23 +30,41 @@ class Drawing:
         label: str | None = None,
         around: Any = None,
         hops: int = 1,
-        max_nodes: int = 2000,
+        max_nodes: int = 10_000,
         seed: int = 0,
+        palette: Palette = None,
+        center: float | None = None,
+        node_scale: float | None = None,
         weighted: bool = False,
         height: int = 600,
-    ) -> Any:
-        """An interactive network for Jupyter, with zoom, search and a legend: an `ipysigma.Sigma`.
+    ) -> Map:
+        """The network in a notebook, with zoom, search, a legend, and for each node a list of who cites it.
 
-        The `height` is in pixels. The other options are those of `plot`.
+        The `height` is in pixels. The other options are those of `plot`. The result's `selected` has the id of the
+        node that is selected, in a list.
         """
         with needing("notebook"):
-            from linkweave.pictures import interactive, scene
+            import anywidget  # noqa: F401
+        from linkweave.explorer.widgets import Map
 
-        look = look_of(color=color, size=size, weighted=weighted, seed=seed)
-        composed = scene.compose(cast("Graph", self), look, label, around, hops, max_nodes)
-        if "top-ranked" in composed.note:
-            say(f"{composed.note}; raise max_nodes to draw more")
-        return interactive.show(composed, max(whole_number("height", height), 250))
+        look = look_of(
+            palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
+        )
+        map, ids = self._map(look, label, around, hops, max_nodes)
+        return Map(map, ids, max(whole_number("height", height), 250))
+
+    def _map(
+        self, look: Look, label: str | None, around: Any, hops: int, max_nodes: int
+    ) -> tuple[dict[str, Any], list[Any]]:
+        """What the browser draws, and the ids of its nodes."""
+        from linkweave.explorer.maps import map_of
+        from linkweave.pictures.scene import compose
+
+        graph = cast("Graph", self)
+        scene = compose(graph, look._replace(layout=True), label, around, hops, max_nodes)
+        if "top-ranked" in scene.note:
+            say(f"{scene.note}; raise max_nodes to draw more")
+        return map_of(graph, scene, label), scene.nodes["id"].to_list()
 
     def plot(
         self,

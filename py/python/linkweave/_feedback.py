@@ -3,24 +3,52 @@
 import contextlib
 import sys
 import warnings
-from typing import Any
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any, NamedTuple
 
 from linkweave._native import printable
 from linkweave.errors import LinkweaveWarning
+
+
+class Messages(NamedTuple):
+    summaries: list[str]
+    warnings: list[str]
+
+
+_collected: ContextVar[Messages | None] = ContextVar("collected", default=None)
+
+
+@contextlib.contextmanager
+def collecting() -> Iterator[Messages]:
+    """Keeps what this thread's calls say, for a screen to show. Other threads go on printing."""
+    messages = Messages([], [])
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def counted(count: float, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
-def say(summary: str) -> None:
-    # The terminal may have hung up, and the result is still to be written.
-    with contextlib.suppress(OSError):
-        print(printable(summary), file=sys.stderr)
+def say(summary: str, quiet: bool = False) -> None:
+    if messages := _collected.get():
+        messages.summaries.append(printable(summary))
+    elif not quiet:
+        # The terminal may have hung up, and the result is still to be written.
+        with contextlib.suppress(OSError):
+            # Jupyter shows standard error in red, as if something had gone wrong.
+            print(printable(summary), file=sys.stdout if _is_in_notebook() else sys.stderr)
 
 
 def warn(message: str) -> None:
     """Warn, pointing at the first line outside this package."""
+    if messages := _collected.get():
+        messages.warnings.append(printable(message))
+        return
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "linkweave":
         level, frame = level + 1, frame.f_back
@@ -37,6 +65,8 @@ class Feedback:
         self._step: str | None = None
 
     def show(self, step: str, unit: str, done: int, total: int | None) -> None:
+        if _collected.get():
+            return
         if not (self.enabled and (_is_in_notebook() or (sys.stderr and sys.stderr.isatty()))):
             return
         if step != self._step:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
@@ -197,17 +198,22 @@ class Graph(Measures, Reshaping, Drawing):
         node_scale: float | None = None,
         weighted: bool = False,
         seed: int = 0,
+        label: str | None = None,
+        max_nodes: int = 10_000,
     ) -> None:
-        """Write `.gexf`, `.graphml`, `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
+        """Write `.gexf`, `.graphml`, `.csv`, `.tsv` or `.html`. All but the last are gzipped if `.gz` follows.
 
-        `net.csv` gets the links, and `net.nodes.csv` the nodes.
+        `net.csv` gets the links, and `net.nodes.csv` the nodes. `map.html` is what `show` draws, as one file that
+        opens in any browser with no network. It holds all the attributes of the nodes that are drawn.
 
-        The options are for GEXF. They are those of `plot`, and Gephi opens the file with the positions, colours and
+        The options are for GEXF and HTML. They are those of `plot`, and Gephi opens the file with the positions, colours and
         sizes that `plot` draws. Attributes called `color`, `size`, `x` and `y` come before their defaults.
 
         Args:
             path: The file, which is written whole or not at all.
             layout: Whether to work out positions; by default yes, up to 20,000 nodes.
+            label: For HTML, the attribute that names nodes.
+            max_nodes: For HTML, the most nodes to draw. Of a larger graph, the top-ranked are drawn.
         """
         look = look_of(
             palette,
@@ -219,7 +225,15 @@ class Graph(Measures, Reshaping, Drawing):
             weighted=weighted,
             seed=seed,
         )
-        self._network.write(expanded(path), look)
+        file = PurePath(expanded(path))
+        if file.suffix.lower() in (".html", ".htm"):
+            from linkweave.explorer.page import page
+
+            _native.check_output(file)
+            map, _ = self._map(look, label, None, 1, max_nodes)
+            _native.write_text(page(file.stem, map), file)
+        else:
+            self._network.write(expanded(path), look)
 
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph`, or a `Graph` if it is undirected, with all attributes and the links' `weight`.

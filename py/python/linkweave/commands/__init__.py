@@ -17,7 +17,7 @@ from linkweave.commands._options import cause_of
 from linkweave.errors import LinkweaveError, LinkweaveWarning
 
 SUBCOMMANDS = [
-    "url-join", "filter", "urls", "rank", "dwca-links", "warc-links", "crawl", "corpus",
+    "url-join", "filter", "urls", "rank", "dwca-links", "warc-links", "crawl", "corpus", "explore",
     "scrape", "extract", "refine", "pipeline", "find-empties", "fill", "demo",
 ]  # fmt: skip
 

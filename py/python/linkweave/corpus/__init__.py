@@ -19,7 +19,7 @@ from linkweave.corpus._words import Words
 if TYPE_CHECKING:
     from types import TracebackType
 
-    from linkweave.explorer import Explorer
+    from linkweave.explorer.widgets import Explorer
 
 __all__ = ["Changes", "Corpus", "CorpusAt"]
 
@@ -31,23 +31,27 @@ class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
     may be mistyped.
 
     Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
-    that it is in. Each edit is saved at once, says on standard error what it did unless the corpus is `quiet`,
+    that it is in. Each edit is saved at once, says what it did unless the corpus is `quiet`,
     returns how many entities it changed, and can be taken back with `undo`.
 
     To read the corpus as it was at a date, call `at` first: `corpus.at("2019").search("dam")`.
     """
 
     def explore(self, **crawl_options: Any) -> Explorer:
-        """A screen for Jupyter on which to search, select, tag, merge and crawl entities, beside their network.
+        """The explorer, in a notebook: add sites, crawl, prospect, tag, look at the network, and export.
 
-        Each action is saved at once. `crawl_options` are those of `crawl`, for its Crawl button. Needs the
-        `notebook` extra.
+        Each action is saved at once, and the screen follows the changes that cells make. Its `selected` has the ids of
+        the entities that are selected, and its `height` is in pixels. It needs the `notebook` extra.
+
+        Args:
+            crawl_options: Those of `crawl`, for the crawls that are started on the screen.
         """
         with needing("notebook"):
-            from linkweave.explorer import Explorer
+            import anywidget  # noqa: F401
+        from linkweave.explorer.study import Study
+        from linkweave.explorer.widgets import Explorer
 
-        self._native.create_file()
-        return Explorer(self, crawl_options)
+        return Explorer(Study(self, crawl_options))
 
     def close(self) -> None:
         """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""

@@ -107,7 +107,6 @@ class Base:
         self._process = os.getpid()
         self._is_closed = False
         self._was_used = False
-        self._last_summary = ""
 
     @property
     def _native(self) -> NativeCorpus:
@@ -122,9 +121,7 @@ class Base:
         return NativeCorpus(self._real_path)
 
     def _say(self, summary: str) -> None:
-        self._last_summary = summary
-        if not self.quiet:
-            say(summary)
+        say(summary, self.quiet)
 
     def _report(self, change: tuple[str, int]) -> int:
         self._say(change[0])

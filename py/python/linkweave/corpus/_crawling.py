@@ -106,10 +106,20 @@ class Crawling(Base):
         return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(end_of(at))))
 
     def _follow(self, runs: _native.Runs, wait: bool, quiet: bool) -> pl.DataFrame:
-        summary = self._native.wait(runs) if wait else f"started {counted(len(runs.jobs()), 'job')}; see jobs()"
+        if wait:
+            summary = self._native.wait(runs)
+        elif runs.jobs():
+            summary = f"started {counted(len(runs.jobs()), 'job')}; see jobs()"
+        else:
+            summary = "there was nothing to start"
         if not quiet:
             self._say(summary)
         return frame(self._native.jobs(runs.jobs()))
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Fails now if a crawl with these options would."""
+    _request(dict(options)).crawler.check()
 
 
 def _request(options: dict[str, Any], tells_pace: bool = False) -> CrawlRequest:

@@ -26,6 +26,10 @@ class Editing(Base):
         """
         return frame(self._native.propose(_additions(urls, boundary, column, False)))
 
+    def boundaries(self, url: str) -> list[str]:
+        """The prefixes that an entity of this URL could have, from the widest to the narrowest."""
+        return self._native.boundaries_along(url)
+
     def add(
         self,
         urls: TableLike,

@@ -56,7 +56,7 @@ class Reading(Base):
 
         Args:
             status: One, several, or "all".
-            search: A text in the name, a prefix or a start page, in any case.
+            search: A text in the name, a prefix or a start page. Letter case and accents do not matter.
             tags: Values that they must all have, free or in any category; or a dict of categories to a value, or to a
                 list of which one will do.
             untagged: A category in which they have no value; True for those with no tag at all.
@@ -80,6 +80,18 @@ class Reading(Base):
         if hidden and not quiet:
             self._say(f'{hidden} hidden; status="all" shows them')
         return frame(table)
+
+    def categories(self) -> list[str]:
+        """The categories of tags, in the order of their columns in `entities`."""
+        return self._native.categories()
+
+    def ties(self, id: Ids) -> pl.DataFrame:
+        """The entities that cite one, and then those that it cites. The heaviest links come first.
+
+        The columns are `direction` ("inbound" or "outbound"), the other entity's `id`, `name` and `status`, the
+        link's `weight`, and whether it `counts` in the degree. A link from an OUT or a DISCOVERED entity does not.
+        """
+        return frame(self._native.ties(self._id(id)))
 
     def entity_of(self, url: Any) -> Any:
         """The id of the entity that a URL is in, or None. A column gives a column of the same kind."""
@@ -185,6 +197,14 @@ class Reading(Base):
     def last_step(self) -> dict[str, Any] | None:
         """The row of `history` for the last edit or crawl that stands, which `undo(step="last")` takes back."""
         return next(frame(self._native.last_step()).iter_rows(named=True), None)
+
+    def last_undone(self) -> dict[str, Any] | None:
+        """The row of `history` for the edit or the crawl that `redo()` would bring back."""
+        return next(frame(self._native.last_undone()).iter_rows(named=True), None)
+
+    def revision(self) -> int:
+        """A number that grows whenever an edit or a crawl changes the corpus, in any program. It is quick to read."""
+        return self._native.revision()
 
     def export(self, path: Path, status: Statuses = "IN") -> None:
         """Write the entities as Hyphe's `.csv`, `.tsv` or `.json`, or the network as `.gexf` or `.graphml`."""

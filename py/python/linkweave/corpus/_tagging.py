@@ -12,7 +12,10 @@ from linkweave.corpus._arguments import Base, Ids, texts_of
 
 class Tagging(Base):
     def tag(self, ids: Ids, value: Any, category: str | None = None) -> int:
-        """Give entities a free tag, or several; or in a `category`, the value that replaces any other."""
+        """Give entities a free tag, or several; or in a `category`, the value that replaces any other.
+
+        A category that exists is found in any letter case, and with or without its accents.
+        """
         return self._report(self._native.tag(self._ids(ids), texts_of(value), category))
 
     def untag(self, ids: Ids, value: Any = None, category: str | None = None) -> int:

@@ -1,77 +1,99 @@
-"""The network beside the table. A click on a node selects its entity."""
+"""A corpus's network and its groups."""
 
 from __future__ import annotations
 
-import warnings
-from typing import TYPE_CHECKING
+import math
 
-import ipywidgets as widgets
+import polars as pl
 
-from linkweave._looks import Look
-from linkweave.errors import LinkweaveWarning
-from linkweave.explorer.controls import Runner, button, offer, row
-from linkweave.explorer.listing import Listing
-from linkweave.pictures.interactive import show
-from linkweave.pictures.scene import compose
+from linkweave._feedback import collecting, counted, warn
+from linkweave._looks import look_of
+from linkweave.explorer import maps
+from linkweave.explorer.layout import KeptLayout
+from linkweave.explorer.study import Json, Study, rows_of
+from linkweave.explorer.table import matching
+from linkweave.graph import Graph
+from linkweave.pictures.scene import MAX_NODES_ON_SCREEN, compose
 
-if TYPE_CHECKING:
-    from linkweave.corpus import Corpus
-
-MAX_NODES = 400
-#: A larger network is drawn again only when asked, so that edits stay quick.
-MAX_NODES_TO_FOLLOW_EDITS = 5000
+#: The most groups in the matrix.
+MAX_GROUPS = 20
+PERMUTATIONS = 1000
 
 
-class Network:
-    def __init__(self, corpus: Corpus, listing: Listing, guarded: Runner) -> None:
-        self._corpus, self._listing, self._is_filling = corpus, listing, False
-        self._guarded = guarded
-        self.color = widgets.Dropdown(layout={"width": "170px"})
-        self._note, self._key, self._frame = widgets.HTML(), widgets.HTML(), widgets.Box(layout={"display": "block"})
-        self.color.observe(lambda _: self._is_filling or guarded(self.draw), "value")
-        for box in listing.statuses.values():
-            box.observe(lambda _: guarded(self.refresh), "value")
-        self.box = widgets.VBox(
-            [
-                row("Colour", self.color, button("Redraw", lambda: guarded(self.draw)), self._note),
-                self._frame,
-                self._key,
-            ]
+def graph_of(study: Study, statuses: list[str], date: str | None, links: str) -> Graph:
+    def read() -> tuple[Graph, list[str]]:
+        with collecting() as messages:
+            return study.at(date).graph(statuses, links=links), messages.warnings
+
+    graph, warnings = study.cached(("graph", tuple(statuses), date, links), read)
+    for warning in warnings:
+        warn(warning)
+    return graph
+
+
+def network(study: Study, statuses: list[str], date: str | None, look: Json) -> Json:
+    entities = matching(study, {"statuses": statuses, "date": date})
+    whole = graph_of(study, statuses, date, look["links"])
+    graph = whole
+    size = look["size"]
+    if size in ("indegree", "outdegree") and len(whole):
+        # The table's degrees also count the entities that are not drawn.
+        size = f"{size} in the corpus"
+        graph = whole.with_nodes(entities.select("id", pl.col(look["size"]).alias(size)))
+    if len(graph) > MAX_NODES_ON_SCREEN:
+        first = entities.sort(
+            pl.col("status") == "DISCOVERED", "indegree", descending=[False, True], maintain_order=True
         )
+        graph = graph.filter(pl.col("id").is_in(first["id"].head(MAX_NODES_ON_SCREEN).to_list()))
 
-    def refresh(self) -> None:
-        self._is_filling = True
-        offer(
-            self.color,
-            [
-                ("automatic", None),
-                *((name, name) for name in ("status", "community", "crawled", *self._listing.categories)),
-            ],
-        )
-        self._is_filling = False
-        count = self._listing.all["status"].is_in(self._listing.chosen_statuses).sum()
-        if self._frame.children and count > MAX_NODES_TO_FOLLOW_EDITS:
-            self._note.value = "Redraw to see the changes"
-        else:
-            self.draw()
+    how = look_of(color=look["color"], size=size)
+    key = (tuple(statuses), look["links"], look["size"])
+    layout = study.layouts.get(key)
+    scene = layout and layout.applied_to(compose(graph, how._replace(layout=False), max_nodes=MAX_NODES_ON_SCREEN))
+    if layout is None or scene is None:
+        scene = compose(graph, how, max_nodes=MAX_NODES_ON_SCREEN)
+        layout = study.layouts[key] = KeptLayout(scene)
 
-    def draw(self) -> None:
-        # The table shows which entities are not crawled.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "IN but not crawled", LinkweaveWarning)
-            graph = self._corpus.graph(self._listing.chosen_statuses)
-        scene = compose(graph, Look(color=self.color.value, size="indegree"), max_nodes=MAX_NODES)
-        small = {"node_size_range": (2, 9), "camera_state": {"x": 0.5, "y": 0.55, "ratio": 1.2, "angle": 0}}
-        old, new = self._frame.children, show(scene, 560, hide_info_panel=True, hide_search=True, **small)
-        new.observe(lambda change: self._guarded(lambda: self._pick(change["new"])), "selected_node")
-        self._frame.children, self._note.value, self._key.value = [new], scene.note, scene.key_as_html()
-        for widget in old:
-            widget.close()
+    drawn = len(scene.nodes)
+    note = f"{drawn:,} of {counted(len(whole), 'entity', 'entities')} are drawn" if drawn < len(whole) else ""
+    return maps.drawing_of(scene) | {"ids": scene.nodes["id"].to_list(), "layout": layout.number, "note": note}
 
-    def _pick(self, node: str | None) -> None:
-        if node is None:
-            return
-        # A running crawl may have discovered it since the table was filled.
-        if int(node) not in self._listing.all["id"]:
-            self._listing.refresh()
-        self._listing.select([int(node)])
+
+def forget_layouts(study: Study) -> None:
+    study.layouts.clear()
+
+
+def page_map(study: Study, id: int, date: str | None) -> Json:
+    """The network of one entity's pages."""
+    graph = study.at(date).graph(entity=id)
+    return maps.map_of(graph, compose(graph, look_of(color="depth"), max_nodes=MAX_NODES_ON_SCREEN))
+
+
+def groups(study: Study, attribute: str, statuses: list[str], date: str | None, links: str, test: bool) -> Json:
+    graph = graph_of(study, statuses, date, links)
+    stats = graph.group_stats(attribute, permutations=PERMUTATIONS if test else None)
+    colors = graph.colors(attribute)
+    shown = stats.groups.head(MAX_GROUPS)
+    places = {group: place for place, group in enumerate(shown["group"])}
+    cells = []
+    for source, target, observed, expected in stats.links.select(
+        "source", "target", "observed", "expected"
+    ).iter_rows():
+        if source in places and target in places:
+            cells.append(
+                {"source": places[source], "target": places[target], "observed": observed, "expected": expected}
+            )
+    rows = rows_of(shown.with_columns(pl.col("group").cast(pl.String)))
+    for row, group in zip(rows, places, strict=True):
+        row["color"] = colors.get(group)
+    return {
+        "total": len(stats.groups),
+        "groups": rows,
+        "cells": cells,
+        "modularity": _finite(stats.modularity),
+        "p_value": _finite(stats.p_value),
+    }
+
+
+def _finite(number: float | None) -> float | None:
+    return number if number is not None and math.isfinite(number) else None

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from html import escape
+import math
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from linkweave import _native
@@ -22,6 +21,8 @@ if TYPE_CHECKING:
 
 #: Beyond this, links only darken the page, and a browser slows down.
 MAX_LINKS = 50_000
+#: A screen can be zoomed, so it takes more nodes than a figure.
+MAX_NODES_ON_SCREEN = 10_000
 #: About as many as can be labelled.
 MAX_HEADS = 40
 
@@ -53,13 +54,6 @@ class Scene(NamedTuple):
     #: The position of the node that it is drawn around.
     centre: int | None
 
-    def key_as_html(self) -> str:
-        dots = (
-            f'<span style="color:{color}">●</span>&nbsp;{escape(shown(name, 30))}'
-            for name, color in self.coloring.legend
-        )
-        return f'<div style="line-height:1.5">{escape(self.coloring.attribute)}: {" &ensp;".join(dots)}</div>'
-
 
 def compose(
     whole: Graph, look: Look, label: str | None = None, around: Any = None, hops: int = 1, max_nodes: int = 2000
@@ -72,11 +66,17 @@ def compose(
         # With no positions, an attribute called `size` is the user's data, and not a radius.
         look = look._replace(size="indegree" if graph.directed else "degree")
     part = None if graph is whole else ids
-    coloring, size_by, sizes, radii, positions = _native.picture(whole._network, part, look._replace(layout=True))
-    x, y = np.reshape(positions, (len(ids), 2)).T
-    size = np.nan_to_num(sizes, neginf=0, posinf=0)
-    nodes = pl.DataFrame(
-        {"id": ids, "label": labels(graph, label), "x": x, "y": y, "radius": np.array(radii), "size": size}
+    look = look._replace(layout=look.layout is not False)
+    coloring, size_by, sizes, radii, positions = _native.picture(whole._network, part, look)
+    positions = positions or [[0, 0]] * len(ids)
+    numbers = {
+        "x": [x for x, _ in positions],
+        "y": [y for _, y in positions],
+        "radius": radii,
+        "size": [size if math.isfinite(size) else 0 for size in sizes],
+    }
+    nodes = pl.DataFrame({"id": ids, "label": labels(graph, label)}).hstack(
+        pl.DataFrame(numbers, dict.fromkeys(numbers, pl.Float64))
     )
     links = frame(graph._network.links(True)).group_by("source", "target", maintain_order=True).agg(pl.sum("weight"))
     centre = None if around is None else graph._network.positions(id_column(around))[0]
@@ -99,7 +99,7 @@ def to_label(whole: Graph, drawn_ids: pl.Series, wanted: Any) -> int | list[int]
     return [drawn[node] for node in dict.fromkeys(whole._network.positions(ids)) if node in drawn]
 
 
-def labels(graph: Graph, name: str | None = None) -> pl.Series:
+def labels(graph: Graph, name: str | None = None, limit: int = 36) -> pl.Series:
     """The attribute of that name, or else a name, a label or a title; and for want of one, the id."""
     nodes, known = graph.nodes(), {name.lower(): name for name in graph._network.attribute_names()}
     name = name or next((known[usual] for usual in ("name", "label", "title") if usual in known), "id")
@@ -107,14 +107,14 @@ def labels(graph: Graph, name: str | None = None) -> pl.Series:
     ids = nodes["id"].cast(pl.String).str.replace(r"^https?://(www\.)?", "")
     return pl.Series(
         [
-            _short(shown(text, 500) if name != "id" else "") or _short(id)
+            _short(shown(text, 500) if name != "id" else "", limit) or _short(id, limit)
             for text, id in zip(texts.to_list(), ids, strict=True)
         ],
         dtype=pl.String,
     )
 
 
-def _short(text: str, limit: int = 36) -> str:
+def _short(text: str, limit: int) -> str:
     """Cut in the middle, since identifiers differ most at their ends."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"

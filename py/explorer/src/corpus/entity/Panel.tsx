@@ -1,0 +1,18 @@
+// The panel beside the table and the network. It shows what is selected, and all that can be done to it.
+
+import type { ComponentChildren } from "preact";
+import { useStudy } from "../study.ts";
+import { EntityPage } from "./EntityPage.tsx";
+import { Several } from "./Several.tsx";
+
+/** The children stand in it while nothing is selected. */
+export function Panel({ children }: { children: ComponentChildren }) {
+  const ids = useStudy().selection.ids.value;
+  return (
+    <aside class={ids.length ? "panel" : "panel idle"} aria-label="Selection">
+      {ids.length === 0 && <section class="help">{children}</section>}
+      {ids.length === 1 && <EntityPage key={ids[0]} id={ids[0]} />}
+      {ids.length > 1 && <Several ids={ids} />}
+    </aside>
+  );
+}

@@ -1,0 +1,69 @@
+// What can be done to several entities at once.
+
+import { useState } from "preact/hooks";
+import { Button, Choice, Heading } from "../../ui/controls.tsx";
+import { entities, number } from "../../ui/words.ts";
+import { Progress, useQuery } from "../query.tsx";
+import { StatusButtons } from "../statuses.tsx";
+import { useStudy } from "../study.ts";
+import { TagEditor } from "./TagEditor.tsx";
+
+const NAMES_SHOWN = 6;
+
+export function Several({ ids }: { ids: number[] }) {
+  const study = useStudy();
+  const query = useQuery("selection", { ids });
+  const [chosen, setChosen] = useState<number | null>(null);
+  const { statuses = [], first = [] } = query.data ?? {};
+  const heir = first.find(({ id }) => id === chosen) ?? first[0];
+  const merge = () => {
+    const act = async () => {
+      if (await study.edit({ method: "merge", arguments: { ids, into: heir.id } })) study.selection.open(heir.id);
+    };
+    const text = `"${heir.name}" gets the prefixes, pages and tags of the others, which are then no longer listed.`;
+    study.question.value = { title: `Merge ${entities(ids.length)}?`, text, verb: "Merge", act };
+  };
+  const sharedStatus = statuses.length === 1 && !query.isStale ? statuses[0].value : undefined;
+  return (
+    <>
+      <section class="stack">
+        <div class="line top">
+          <Heading>{entities(ids.length)} ticked</Heading>
+          <Button class="plain" label="Untick all" onClick={() => study.selection.open(null)}>✕</Button>
+        </div>
+        <p class="faint">
+          {first.slice(0, NAMES_SHOWN).map(({ name }) => name).join(", ")}
+          {ids.length > NAMES_SHOWN && ` and ${number(ids.length - NAMES_SHOWN)} more`}
+        </p>
+        <div class="line">
+          <StatusButtons ids={ids} status={sharedStatus} />
+          <span class="grow" />
+          <Button onClick={() => study.prepareCrawl(ids)}>Crawl…</Button>
+        </div>
+        {heir && (
+          <div class="line">
+            <Choice
+              label="Merge into"
+              value={heir.id}
+              options={first.map(({ id, name }) => [id, `${name} (${id})`])}
+              onChange={setChosen}
+            />
+            <span class="grow" />
+            <Button disabled={query.isStale} onClick={merge}>Merge…</Button>
+          </div>
+        )}
+      </section>
+      <hr />
+      <Progress of={query} />
+      {query.data && <TagEditor ids={ids} tags={query.data.tags} />}
+      <section>
+        <Button
+          title="Give each its suffix, such as edu or gov.au, in the category TLD"
+          onClick={() => study.edit({ method: "tag_by_tld", arguments: { ids } })}
+        >
+          Tag by top-level domain
+        </Button>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+// The tags of one entity or of several. A tag is taken off only by its own cross.
+
+import { useId } from "preact/hooks";
+import type { Count, Tags } from "../../api.ts";
+import { Form, textOf } from "../../ui/controls.tsx";
+import { useStudy } from "../study.ts";
+import { Chip } from "../table/Filters.tsx";
+
+export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
+  const study = useStudy();
+  const known = study.tags.value;
+  const categories = useId();
+  const tagInNew = async (values: FormData, form: HTMLFormElement) => {
+    const tag = { ids, value: textOf(values, "value"), category: textOf(values, "category") };
+    if (await study.edit({ method: "tag", arguments: tag })) form.reset();
+  };
+  return (
+    <section class="stack">
+      {tags.categories.map(({ name, values }) => (
+        <Category
+          key={name}
+          ids={ids}
+          category={name}
+          values={values}
+          suggestions={known.categories.find((category) => category.name === name)?.values ?? []}
+        />
+      ))}
+      <Category ids={ids} category={null} values={tags.free} suggestions={known.free} />
+      <Form onSubmit={tagInNew}>
+        <h3>New category</h3>
+        <div class="line">
+          <input class="grow" name="category" placeholder="Category" aria-label="Category" list={categories} required />
+          <input class="grow" name="value" placeholder="Value" aria-label="Value" required />
+          <button type="submit">Tag</button>
+        </div>
+        <datalist id={categories}>{known.categories.map(({ name }) => <option key={name} value={name} />)}</datalist>
+      </Form>
+    </section>
+  );
+}
+
+interface CategoryProps {
+  ids: number[];
+  /** Null for the free tags. */
+  category: string | null;
+  values: Count[];
+  suggestions: Count[];
+}
+
+function Category({ ids, category, values, suggestions }: CategoryProps) {
+  const study = useStudy();
+  const list = useId();
+  const title = category ?? "Free tags";
+  const tag = async (given: FormData, form: HTMLFormElement) => {
+    if (await study.edit({ method: "tag", arguments: { ids, value: textOf(given, "value"), category } })) form.reset();
+  };
+  return (
+    <Form class="category" onSubmit={tag}>
+      <h3>{title}</h3>
+      <div class="line wrap">
+        {values.map(({ value, count }) => (
+          <Chip
+            key={value}
+            text={value}
+            count={ids.length > 1 ? count : undefined}
+            onRemove={() => study.change("untag", { ids, value, category })}
+          />
+        ))}
+        <span class="line grow entry">
+          <input
+            class="grow"
+            name="value"
+            aria-label={title}
+            placeholder={category === null ? "Add a tag" : values.length ? "Replace with" : "Give a value"}
+            list={list}
+            required
+          />
+          <button type="submit" aria-label={`Tag in ${title}`}>Tag</button>
+        </span>
+      </div>
+      <datalist id={list}>{suggestions.map(({ value }) => <option key={value} value={value} />)}</datalist>
+    </Form>
+  );
+}

@@ -1,0 +1,61 @@
+// Reading from the corpus, and reading again when it changes.
+
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Arguments, Name, Result } from "../api.ts";
+import { sentence } from "../ui/words.ts";
+import { useStudy } from "./study.ts";
+
+export interface Query<T> {
+  /** The last result stays until the next one comes. */
+  data?: T;
+  error?: string;
+  notes: string[];
+  warnings: string[];
+  /** Whether the result is for other arguments than the present ones. */
+  isStale: boolean;
+}
+
+const MAX_REST_MILLISECONDS = 3000;
+
+/** With null for the arguments, it asks nothing. One request is under way at a time, and only the latest waits. */
+export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Query<Result<N>> {
+  const study = useStudy();
+  const key = JSON.stringify(args);
+  const version = study.version.value;
+  const [state, setState] = useState<Omit<Query<Result<N>>, "isStale"> & { key?: string }>({ notes: [], warnings: [] });
+  const last = useRef({ request: Promise.resolve(), key: "", restsUntil: 0 });
+
+  useEffect(() => {
+    if (args === null) return;
+    let isWanted = true;
+    const read = async () => {
+      if (!isWanted) return;
+      const start = performance.now();
+      const reply = await study.connection.request(name, args);
+      const end = performance.now();
+      // A crawl changes the corpus all the time, and a slow read must leave it room.
+      last.current.restsUntil = end + Math.min(end - start, MAX_REST_MILLISECONDS);
+      if ("error" in reply) setState({ key, error: reply.error, notes: [], warnings: [] });
+      else setState({ key, data: reply.result, notes: reply.summaries, warnings: reply.warnings });
+    };
+    const rest = key === last.current.key ? last.current.restsUntil - performance.now() : 0;
+    last.current.key = key;
+    const enqueue = () => last.current.request = last.current.request.then(read);
+    // During a crawl the timer may be set again and again, but always for the same moment.
+    const timer = rest > 0 ? setTimeout(enqueue, rest) : void enqueue();
+    return () => {
+      isWanted = false;
+      clearTimeout(timer);
+    };
+  }, [name, key, version]);
+
+  if (args === null) return { notes: [], warnings: [], isStale: false };
+  return { ...state, isStale: state.key !== key };
+}
+
+/** Says that a result is on its way, why there is none, or what to know of it. */
+export function Progress({ of: query, waiting = "Reading…" }: { of: Query<unknown>; waiting?: string }) {
+  if (query.error) return <p class="problem" role="alert">{sentence(query.error)}</p>;
+  if (query.data === undefined && query.isStale) return <p class="waiting">{waiting}</p>;
+  return <>{query.warnings.map((warning) => <p key={warning} class="warning">{sentence(warning)}</p>)}</>;
+}

@@ -1,0 +1,130 @@
+// Looking over the entities that some addresses would make, before they are added.
+
+import { useState } from "preact/hooks";
+import type { Proposal, ProposedRow } from "../../api.ts";
+import { Button, Checkbox, useLimit, WebLink } from "../../ui/controls.tsx";
+import { counted, number, sentence } from "../../ui/words.ts";
+import { Stems } from "../Stems.tsx";
+import { useStudy } from "../study.ts";
+
+const RULES = [["domain", "Domain"], ["subdomain", "Subdomain"], ["auto", "As proposed"], ["page", "Whole address"]];
+
+export function Define({ proposal }: { proposal: Proposal }) {
+  const study = useStudy();
+  const [tags, setTags] = useState<string[]>([]);
+  const [showsOnlyNotes, setShowsOnlyNotes] = useState(false);
+  const { limit, more } = useLimit(100);
+
+  /** The names and the notes follow from the boundaries, so Python is asked for them again. */
+  const revise = async (rows: ProposedRow[], boundary?: string) => {
+    const edited = rows.length ? { ...proposal, rows } : null;
+    study.proposal.value = edited;
+    const answer = edited && await study.ask("propose_again", { proposal: edited, boundary });
+    if (answer && study.proposal.value === edited) study.proposal.value = answer.result;
+  };
+  const change = (position: number, part: Partial<ProposedRow>) =>
+    proposal.rows.with(position, { ...proposal.rows[position], ...part });
+
+  const readable = proposal.rows.filter((row) => row.boundary);
+  const add = async () => {
+    const answer = await study.change("add", { proposal: { ...proposal, rows: readable }, tags });
+    if (!answer) return;
+    study.proposal.value = null;
+    study.prepareCrawl(answer.result);
+  };
+  const noted = [...proposal.rows.keys()].filter((at) => proposal.rows[at].note);
+  const shown = showsOnlyNotes && noted.length ? noted : [...proposal.rows.keys()];
+  const unreadable = proposal.rows.length - readable.length;
+
+  return (
+    <>
+      <div class="toolbar">
+        <h2>Define entities</h2>
+        <span class="faint">Set all boundaries to</span>
+        <div class="segments">
+          {RULES.map(([rule, text]) => <Button key={rule} onClick={() => revise(proposal.rows, rule)}>{text}</Button>)}
+        </div>
+        {noted.length > 0 && (
+          <Checkbox checked={showsOnlyNotes} onChange={setShowsOnlyNotes}>
+            Only the {number(noted.length)} with a note
+          </Checkbox>
+        )}
+      </div>
+      <div class="sheet">
+        <table class="define">
+          <thead>
+            <tr>
+              <th>Name</th>
+              <th>Boundary: click the last stem that belongs to the entity</th>
+              <th>Note</th>
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            {shown.slice(0, limit).map((at) => {
+              const row = proposal.rows[at];
+              return (
+                <tr key={`${at} ${row.url}`}>
+                  <td>
+                    <input
+                      aria-label={`Name of ${row.url}`}
+                      value={row.name ?? ""}
+                      disabled={!row.boundary}
+                      onInput={(event) =>
+                        study.proposal.value = { ...proposal, rows: change(at, { name: event.currentTarget.value }) }}
+                    />
+                  </td>
+                  <td>
+                    {row.stems.some(({ prefix }) => prefix === row.boundary)
+                      ? (
+                        <Stems
+                          stems={row.stems}
+                          boundary={row.boundary}
+                          onChange={(boundary) => revise(change(at, { boundary }))}
+                        />
+                      )
+                      : <span class="address">{row.boundary}</span>}
+                    <small>
+                      <WebLink url={row.url}>{row.url}</WebLink>
+                    </small>
+                  </td>
+                  <td class={row.boundary ? "note" : "failed"}>{sentence(row.note ?? "")}</td>
+                  <td>
+                    <Button
+                      class="plain"
+                      label={`Leave out ${row.url}`}
+                      onClick={() => revise(proposal.rows.toSpliced(at, 1))}
+                    >
+                      ✕
+                    </Button>
+                  </td>
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+        {more(shown.length > limit)}
+      </div>
+      <div class="toolbar bottom">
+        {proposal.columns.length > 0 && <span class="faint">Keep as tags</span>}
+        {proposal.columns.map((column) => (
+          <Checkbox
+            key={column}
+            checked={tags.includes(column)}
+            onChange={(isKept) => setTags(isKept ? [...tags, column] : tags.filter((other) => other !== column))}
+          >
+            {column}
+          </Checkbox>
+        ))}
+        <span class="grow" />
+        {unreadable > 0 && (
+          <span class="failed">{counted(unreadable, "row")} cannot be read, and will be left out.</span>
+        )}
+        <Button onClick={() => study.proposal.value = null}>Cancel</Button>
+        <Button class="primary" disabled={!readable.length} onClick={add}>
+          Add {counted(readable.length, "site")}
+        </Button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,120 @@
+// The network of the entities whose statuses are chosen.
+
+import { useMemo } from "preact/hooks";
+import type { Look, Result } from "../../api.ts";
+import { NetworkView } from "../../network/NetworkView.tsx";
+import { Button, Choice } from "../../ui/controls.tsx";
+import { sentence } from "../../ui/words.ts";
+import { Panel } from "../entity/Panel.tsx";
+import { Progress, useQuery } from "../query.tsx";
+import { useStudy } from "../study.ts";
+import { EntityTable } from "../table/EntityTable.tsx";
+import { Filters } from "../table/Filters.tsx";
+import { NoRow } from "./Entities.tsx";
+
+const SIZES: [string, string][] = [
+  ["indegree", "cited by"],
+  ["outdegree", "cites"],
+  ["rank", "PageRank"],
+  ["betweenness", "betweenness"],
+  ["crawled_pages", "crawled pages"],
+];
+
+export function Network() {
+  const study = useStudy();
+  const { statuses } = study.filter.value;
+  const date = study.date.value;
+  const look = study.look.value;
+  const query = useQuery("network", { statuses, date, look });
+  const change = (part: Partial<Look>) => study.look.value = { ...look, ...part };
+  const colors: [string | null, string][] = [
+    [null, "automatic"],
+    ["status", "status"],
+    ["community", "community"],
+    ["crawled", "crawled"],
+    ...study.tags.value.categories.map(({ name, column }): [string, string] => [column, name]),
+  ];
+  const layOut = async () => {
+    await study.ask("forget_layouts", {});
+    study.refresh();
+  };
+  return (
+    <>
+      <Filters />
+      <div class="columns">
+        <EntityTable layout="compact" empty={<NoRow />} />
+        <div class="main-column" aria-busy={query.isStale}>
+          <div class="toolbar">
+            <Choice label="Colour" value={look.color} options={colors} onChange={(color) => change({ color })} />
+            <Choice label="Size" value={look.size} options={SIZES} onChange={(size) => change({ size })} />
+            <LinkChoice />
+            <Button title="Nodes keep their places when you edit. This places them all again." onClick={layOut}>
+              Lay out
+            </Button>
+            <Button
+              title="Download the whole network, with these colours, for Gephi"
+              onClick={() => study.download("export_network", { format: "gexf", statuses, date, look })}
+            >
+              GEXF
+            </Button>
+          </div>
+          <Progress of={{ ...query, warnings: [] }} waiting="Laying out the network…" />
+          {query.data && <Drawn drawing={query.data} />}
+          {query.warnings.map((warning) => <p key={warning} class="warning cut" title={warning}>{sentence(warning)}
+          </p>)}
+        </div>
+        <Panel>
+          <p>Click a node to see who cites it. Hold Shift to tick several.</p>
+          <p>Drag to move the network, and turn the wheel to zoom.</p>
+          <p>A search, a filter or a group in the legend picks out its nodes.</p>
+        </Panel>
+      </div>
+    </>
+  );
+}
+
+export function LinkChoice() {
+  const { look } = useStudy();
+  return (
+    <Choice
+      label="Links"
+      value={look.value.links}
+      options={[["all", "all"], ["content", "in content"], ["navigation", "in menus"]]}
+      onChange={(links) => look.value = { ...look.value, links }}
+    />
+  );
+}
+
+function Drawn({ drawing }: { drawing: Result<"network"> }) {
+  const study = useStudy();
+  const { selection } = study;
+  const filter = study.filter.value;
+  const isNarrowed = Boolean(filter.search?.trim() || filter.tags?.length || filter.crawled !== undefined);
+  const passing = useQuery("ids", isNarrowed ? { filter, order: study.list.value.order.value } : null).data;
+
+  const nodes = useMemo(() => new Map(drawing.ids.map((id, node) => [id, node])), [drawing]);
+  const nodesOf = (ids: number[]) => ids.flatMap((id) => nodes.get(id) ?? []);
+  const selected = useMemo(() => nodesOf(selection.ids.value), [nodes, selection.ids.value]);
+  const matching = useMemo(() => passing ? nodesOf(passing) : null, [nodes, passing]);
+  const select = (node: number | null, adds: boolean) => {
+    if (!adds) return selection.open(node === null ? null : drawing.ids[node]);
+    if (node === null) return;
+    if (matching && !matching.includes(node)) return study.fail("That entity does not pass the filters.");
+    selection.toggle(drawing.ids[node]);
+  };
+
+  const key = filter.statuses.join();
+  if (!study.zooms.has(key)) study.zooms.set(key, {});
+  return (
+    <NetworkView
+      drawing={drawing}
+      layout={drawing.layout}
+      coloring={drawing.coloring}
+      selected={selected}
+      direction={study.entityTab.value === "outbound" ? "outbound" : "inbound"}
+      matching={matching}
+      onSelect={select}
+      memory={study.zooms.get(key)}
+    />
+  );
+}

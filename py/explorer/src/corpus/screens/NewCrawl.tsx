@@ -1,0 +1,174 @@
+// The form that checks start pages and starts a crawl.
+
+import { useState } from "preact/hooks";
+import type { Check, CrawlForm, Filter } from "../../api.ts";
+import { Button, Checkbox, Choice, Form, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
+import { counted, entities, number, sentence } from "../../ui/words.ts";
+import { useStudy } from "../study.ts";
+
+const ARCHIVES: Record<string, string> = {
+  wayback: "the Wayback Machine",
+  arquivo: "Arquivo.pt",
+  commoncrawl: "Common Crawl",
+};
+const BROWSER: [string, string][] = [["never", "never"], ["auto", "for nearly empty pages"], ["always", "always"]];
+
+type Target = "chosen" | "uncrawled" | "all";
+
+export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives: string[] }) {
+  const study = useStudy();
+  const chosen = study.toCrawl.value;
+  const { not_crawled: uncrawled, running, statuses: [{ count: all }] } = study.overview.value!;
+  const [picked, setPicked] = useState<Target | null>(null);
+  const [options, setOptions] = useState(defaults);
+  const [checks, setChecks] = useState<Check[] | "under way" | null>(null);
+  const [isOpen, setOpen] = useState(chosen !== null || running === 0);
+
+  if (!chosen && all === 0) {
+    return (
+      <div class="card line">
+        <span class="grow">No entity is IN yet, so there is nothing to crawl.</span>
+        <Button class="primary" onClick={() => study.screen.value = "add"}>Add sites</Button>
+      </div>
+    );
+  }
+  if (!isOpen) {
+    return (
+      <div class="line end">
+        <Button onClick={() => setOpen(true)}>New crawl…</Button>
+      </div>
+    );
+  }
+
+  const targets: [Target, string][] = [];
+  if (chosen) targets.push(["chosen", `the ${entities(chosen.length)} that you chose`]);
+  if (uncrawled) targets.push(["uncrawled", `the ${number(uncrawled)} IN and not yet crawled`]);
+  if (all) targets.push(["all", `all the ${number(all)} IN`]);
+  const target = (targets.find(([name]) => name === picked) ?? targets[0])[0];
+
+  const submit = async (values: FormData) => {
+    const filter: Filter = { statuses: ["IN"], crawled: target === "uncrawled" ? false : undefined };
+    const order = { column: "id", descending: false };
+    const ids = target === "chosen" ? chosen : (await study.ask("ids", { filter, order }))?.result;
+    if (!ids) return;
+    const numberIn = (name: string) => textOf(values, name) ? Number(textOf(values, name)) : null;
+    const numbers = { depth: numberIn("depth")!, max_pages: numberIn("max_pages"), delay: numberIn("delay") };
+    const form = { ...options, ...numbers, at: textOf(values, "at") || null };
+    setOptions(form);
+    if (values.has("check")) {
+      setChecks("under way");
+      setChecks((await study.ask("check", { ids, form }))?.result ?? null);
+    } else if (await study.change("crawl", { ids, form })) {
+      study.toCrawl.value = null;
+      setChecks(null);
+      setOpen(false);
+    }
+  };
+
+  return (
+    <div class="card stack">
+      <Form class="stack" onSubmit={submit}>
+        <h2>New crawl</h2>
+        <div class="line wrap options">
+          <Choice label="Entities" value={target} options={targets} onChange={setPicked} />
+          <NumberBox label="Depth in clicks" name="depth" value={options.depth} required />
+          <NumberBox label="Most pages for each" name="max_pages" value={options.max_pages} empty="no limit" />
+          <NumberBox label="Seconds between requests" name="delay" value={options.delay} empty="usual" step="any" />
+        </div>
+        <div class="line wrap options">
+          <Choice
+            label="From"
+            value={options.archive}
+            options={[
+              [null, "the live web"],
+              ...archives.map((name): [string, string] => [name, ARCHIVES[name] ?? name]),
+            ]}
+            onChange={(archive) => setOptions({ ...options, archive })}
+          />
+          {options.archive && (
+            <label class="choice">
+              <span>near the date</span>
+              <input name="at" placeholder="2012-06-01" defaultValue={options.at ?? ""} />
+            </label>
+          )}
+          <Choice
+            label="Run scripts in Chromium"
+            value={options.browser}
+            options={BROWSER}
+            onChange={(browser) => setOptions({ ...options, browser })}
+          />
+          <Checkbox checked={options.refresh} onChange={(refresh) => setOptions({ ...options, refresh })}>
+            Fetch stored pages again
+          </Checkbox>
+        </div>
+        <div class="line">
+          <button type="submit" name="check" value="yes">
+            {options.archive ? "Check the archive" : "Check start pages"}
+          </button>
+          <button type="submit" class="primary">Start the crawl</button>
+          {checks === "under way" && <span class="waiting">Checking…</span>}
+        </div>
+      </Form>
+      {Array.isArray(checks) && <Checks checks={checks} onChange={setChecks} />}
+    </div>
+  );
+}
+
+interface NumberProps {
+  label: string;
+  name: string;
+  value: number | null;
+  empty?: string;
+  required?: boolean;
+  step?: string;
+}
+
+function NumberBox({ label, value, empty, ...rest }: NumberProps) {
+  return (
+    <label class="choice">
+      <span>{label}</span>
+      <input type="number" min={0} defaultValue={String(value ?? "")} placeholder={empty} {...rest} />
+    </label>
+  );
+}
+
+function Checks({ checks, onChange }: { checks: Check[]; onChange: (checks: Check[]) => void }) {
+  const study = useStudy();
+  const { limit, more } = useLimit(100);
+  const listed = checks.filter(({ result }) => result !== "fine");
+  const fine = checks.length - listed.length;
+  const merge = async (check: Check) => {
+    if (await study.edit({ method: "merge", arguments: { ids: [check.other!], into: check.id } })) {
+      onChange(
+        checks.map((other) => other === check ? { ...check, result: "merged", advice: "", other: null } : other),
+      );
+    }
+  };
+  const look = (id: number) => {
+    study.entityTab.value = "boundary";
+    study.showEntity(id);
+  };
+  return (
+    <div>
+      {fine > 0 && <p>{number(fine)} of {counted(checks.length, "start page")} {fine === 1 ? "is" : "are"} fine.</p>}
+      {listed.length > 0 && (
+        <table aria-label="Checks">
+          <tbody>
+            {listed.slice(0, limit).map((check) => (
+              <tr key={`${check.id} ${check.url}`}>
+                <td>
+                  <Button class="name" onClick={() => look(check.id)}>{check.name}</Button>
+                  <small>{check.url && <WebLink url={check.url} />}</small>
+                </td>
+                <td class={check.advice ? "note whole" : "whole"}>{check.result}</td>
+                <td class="wide">{check.years?.join(", ") ?? sentence(check.advice)}</td>
+                <td>{typeof check.other === "number" && <Button onClick={() => merge(check)}>Merge</Button>}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      {more(listed.length > limit)}
+    </div>
+  );
+}

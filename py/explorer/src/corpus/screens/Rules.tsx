@@ -1,0 +1,54 @@
+// The rules by which a link makes a DISCOVERED entity.
+
+import { Button, Form, textOf } from "../../ui/controls.tsx";
+import { Progress, useQuery } from "../query.tsx";
+import { useStudy } from "../study.ts";
+
+const BOUNDARIES: Record<string, string> = {
+  "domain": "each domain",
+  "subdomain": "each subdomain",
+  "path-1": "each first folder",
+  "path-2": "each second folder",
+  "page": "each page",
+};
+
+export function Rules() {
+  const study = useStudy();
+  const query = useQuery("rules", {});
+  const add = async (values: FormData, form: HTMLFormElement) => {
+    const rule = { prefix: textOf(values, "prefix"), boundary: textOf(values, "boundary") };
+    if (await study.edit({ method: "add_rule", arguments: rule })) form.reset();
+  };
+  return (
+    <div class="card stack">
+      <h2>Rules for discovered entities</h2>
+      <p class="faint">Accounts on known platforms and hosted blogs are entities of their own without any rule.</p>
+      <Progress of={query} />
+      <ul class="list" aria-label="Rules">
+        {query.data?.map(({ prefix, boundary }) => (
+          <li key={prefix} class="line">
+            <span class="grow address">
+              {prefix === "*" ? "By default (*)" : `Under ${prefix}`}, {BOUNDARIES[boundary] ?? boundary} is an entity.
+            </span>
+            {prefix !== "*" && (
+              <Button
+                class="plain"
+                label={`Remove the rule for ${prefix}`}
+                onClick={() => study.edit({ method: "remove_rule", arguments: { prefix } })}
+              >
+                ✕
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      <Form class="line" onSubmit={add}>
+        <input class="grow" name="prefix" aria-label="The rule's prefix" placeholder="Under this prefix" required />
+        <select name="boundary" aria-label="The rule's boundary">
+          {Object.entries(BOUNDARIES).map(([name, text]) => <option key={name} value={name}>{text}</option>)}
+        </select>
+        <button type="submit">Add the rule</button>
+      </Form>
+    </div>
+  );
+}

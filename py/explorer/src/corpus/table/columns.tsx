@@ -1,0 +1,67 @@
+// The columns of the table of entities.
+
+import type { ComponentChild } from "preact";
+import type { Row, Rows } from "../../api.ts";
+import { number } from "../../ui/words.ts";
+import { StatusDot } from "../statuses.tsx";
+
+export interface Column {
+  /** Its name in `corpus.entities()`. */
+  name: string;
+  title: string;
+  about?: string;
+  /** In pixels. The name's column also takes any room that is left. */
+  width: number;
+  isNumber?: boolean;
+  text: (row: Row) => string;
+  mark?: (row: Row) => ComponentChild;
+}
+
+const NAME: Column = { name: "name", title: "Name", width: 270, text: (row) => row.name };
+const STATUS: Column = {
+  name: "status",
+  title: "Status",
+  width: 122,
+  text: (row) => row.status,
+  mark: (row) => <StatusDot status={row.status} />,
+};
+const CITED_BY: Column = {
+  name: "indegree",
+  title: "Cited by",
+  about: "How many IN and UNDECIDED entities cite it: its indegree",
+  width: 84,
+  isNumber: true,
+  text: (row) => number(row.indegree),
+};
+const CITES: Column = {
+  name: "outdegree",
+  title: "Cites",
+  about: "How many entities it cites: its outdegree",
+  width: 64,
+  isNumber: true,
+  text: (row) => number(row.outdegree),
+};
+const PAGES: Column = {
+  name: "crawled_pages",
+  title: "Pages",
+  about: "How many of its pages were crawled",
+  width: 70,
+  isNumber: true,
+  text: (row) => number(row.crawled_pages),
+};
+const FREE_TAGS: Column = { name: "tags", title: "Free tags", width: 140, text: (row) => row.tags.join(", ") };
+const PREFIXES: Column = { name: "prefixes", title: "Prefixes", width: 240, text: (row) => row.prefixes.join("  ") };
+
+export type Layout = "full" | "prospect" | "compact";
+
+export function columnsOf(layout: Layout, categories: Rows["categories"], hasFreeTags: boolean): Column[] {
+  if (layout === "compact") return [{ ...NAME, width: 120 }, CITED_BY];
+  if (layout === "prospect") return [NAME, CITED_BY, STATUS, PREFIXES];
+  const tags = categories.map(({ name, column }, at): Column => ({
+    name: column,
+    title: name,
+    width: 150,
+    text: (row) => row.values[at] ?? "",
+  }));
+  return [NAME, STATUS, CITED_BY, CITES, PAGES, ...tags, ...(hasFreeTags ? [FREE_TAGS] : []), PREFIXES];
+}

@@ -1,0 +1,30 @@
+// Puts a screen in an element, apart from the styles and the shortcuts of the page around it.
+
+import { type ComponentChild, render } from "preact";
+import { followTheme, isDark } from "./ui/theme.ts";
+
+/** The build puts all the CSS here. */
+declare const STYLES: string;
+
+/** Gives a function that takes the screen away again. */
+export function mount(host: HTMLElement, screen: ComponentChild): () => void {
+  const root = host.attachShadow({ mode: "open" });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLES);
+  root.adoptedStyleSheets = [sheet];
+
+  // Jupyter would take our keys for its own shortcuts, one of which deletes the cell.
+  host.dataset.lmSuppressShortcuts = "true";
+  host.addEventListener("keydown", (event) => event.stopPropagation());
+
+  const stopFollowing = followTheme();
+  const stopPainting = isDark.subscribe((dark) => {
+    host.style.colorScheme = dark ? "dark" : "light";
+  });
+  render(screen, root);
+  return () => {
+    render(null, root);
+    stopPainting();
+    stopFollowing();
+  };
+}

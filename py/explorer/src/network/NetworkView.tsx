@@ -1,0 +1,140 @@
+// A network with its zoom, its caption and its legend.
+
+import type { ZoomTransform } from "d3-zoom";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Direction } from "../api.ts";
+import { Button } from "../ui/controls.tsx";
+import { saveBlob } from "../ui/files.ts";
+import { isDark, visible } from "../ui/theme.ts";
+import { counted, number } from "../ui/words.ts";
+import { type Coloring, colorOf, type Drawing, linksOf } from "./data.ts";
+import { Legend } from "./Legend.tsx";
+import { Painter } from "./painter.ts";
+
+const ZOOM_STEP = 1.5;
+const MOVES: Record<string, [number, number]> = {
+  ArrowLeft: [60, 0],
+  ArrowRight: [-60, 0],
+  ArrowUp: [0, 60],
+  ArrowDown: [0, -60],
+};
+
+/** Where the zoom is kept while the network is not on screen. */
+export interface ZoomMemory {
+  zoom?: ZoomTransform;
+}
+
+interface Props {
+  drawing: Drawing;
+  /** While it stays the same, a new drawing has the old one's positions. */
+  layout?: number;
+  coloring: Coloring;
+  selected: number[];
+  /** Which links of one selected node to show. */
+  direction: Direction;
+  /** The nodes that pass a search or a filter, if there is one. */
+  matching: number[] | null;
+  /** With `adds`, the node is to join the selection. */
+  onSelect: (node: number | null, adds: boolean) => void;
+  memory?: ZoomMemory;
+}
+
+export function NetworkView({ drawing, layout, coloring, selected, direction, matching, onSelect, memory }: Props) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const painter = useRef<Painter>(null);
+  const lastLayout = useRef(layout);
+  const [scale, setScale] = useState(1);
+  const [picked, setPicked] = useState<string | null>(null);
+  const only = selected.length === 1 ? selected[0] : null;
+  const dark = isDark.value;
+
+  const colors = useMemo(() => {
+    const shown = new Map<string, string>();
+    return drawing.labels.map((_, node) => {
+      const color = colorOf(coloring, node);
+      if (!shown.has(color)) shown.set(color, visible(color));
+      return shown.get(color)!;
+    });
+  }, [coloring, dark]);
+  const neighbours = useMemo(
+    () => only === null ? [] : linksOf(drawing, only, direction).map(({ other }) => other),
+    [drawing, only, direction],
+  );
+  const lit = useMemo(() => {
+    const group = coloring.legend.findIndex(({ name }) => name === picked);
+    let nodes = selected.length ? neighbours : matching;
+    if (group >= 0) nodes = (nodes ?? [...drawing.labels.keys()]).filter((node) => coloring.group_of[node] === group);
+    return nodes && new Set([...selected, ...nodes]);
+  }, [selected, neighbours, matching, coloring, picked]);
+
+  useLayoutEffect(() => {
+    const made = new Painter(canvas.current!, setScale);
+    painter.current = made;
+    made.zoomTo(memory?.zoom);
+    return () => {
+      if (memory) memory.zoom = made.zoom;
+      made.close();
+    };
+  }, [memory]);
+  useLayoutEffect(() => {
+    painter.current?.setDrawing(drawing, layout !== undefined && layout === lastLayout.current);
+    lastLayout.current = layout;
+  }, [drawing, memory]);
+  useLayoutEffect(() => {
+    const shown = neighbours.filter((node) => lit?.has(node));
+    painter.current?.setAppearance({ isDark: dark, colors, selected, neighbours: shown, direction, lit });
+  }, [colors, lit, memory]);
+  useLayoutEffect(() => {
+    if (only !== null) painter.current?.bringIntoView(only);
+  }, [only === null ? null : drawing.labels[only]]);
+
+  const onKey = (event: KeyboardEvent) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key in MOVES) painter.current?.moveBy(...MOVES[event.key]);
+    else if (event.key === "+" || event.key === "=") painter.current?.zoomBy(ZOOM_STEP);
+    else if (event.key === "-") painter.current?.zoomBy(1 / ZOOM_STEP);
+    else if (event.key === "0") painter.current?.zoomTo();
+    else if (event.key === "Escape") onSelect(null, false);
+    else return;
+    event.preventDefault();
+  };
+  const onClick = (event: MouseEvent) => {
+    canvas.current?.focus({ preventScroll: true });
+    onSelect(painter.current?.nodeAt(event) ?? null, event.shiftKey || event.ctrlKey || event.metaKey);
+  };
+  const savePicture = () => canvas.current?.toBlob((blob) => blob && saveBlob("network.png", blob));
+
+  return (
+    <div class="network">
+      <div class="stage">
+        <canvas
+          ref={canvas}
+          tabIndex={0}
+          role="img"
+          aria-label="The network. The arrow keys move it, plus and minus zoom, and 0 fits it."
+          onKeyDown={onKey}
+          onClick={onClick}
+          onMouseMove={(event) => painter.current?.hover(painter.current.nodeAt(event))}
+          onMouseLeave={() => painter.current?.hover(null)}
+        />
+        <p class="caption">{captionOf(drawing, only, direction, neighbours.length)}</p>
+        <div class="zoom">
+          <Button label="Zoom out" repeats onClick={() => painter.current?.zoomBy(1 / ZOOM_STEP)}>−</Button>
+          <Button title="Fit the network" onClick={() => painter.current?.zoomTo()}>{Math.round(100 * scale)}%</Button>
+          <Button label="Zoom in" repeats onClick={() => painter.current?.zoomBy(ZOOM_STEP)}>+</Button>
+          <Button title="Download this view as a picture" onClick={savePicture}>PNG</Button>
+        </div>
+      </div>
+      <Legend coloring={coloring} sizeBy={drawing.size_by} picked={picked} onPick={setPicked} />
+    </div>
+  );
+}
+
+function captionOf(drawing: Drawing, node: number | null, direction: Direction, neighbours: number): string {
+  if (node === null) {
+    const size = `${counted(drawing.labels.length, "node")}, ${counted(drawing.sources.length, "link")}`;
+    return drawing.note ? `${size}. ${drawing.note}.` : size;
+  }
+  const verb = !drawing.directed ? "is linked to" : direction === "inbound" ? "is cited by" : "cites";
+  return `${drawing.labels[node]} ${verb} ${number(neighbours)} of the nodes drawn`;
+}

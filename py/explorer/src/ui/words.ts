@@ -1,0 +1,27 @@
+// Numbers, dates and addresses as people read them.
+
+export function number(value: number): string {
+  return value.toLocaleString("en", { maximumSignificantDigits: Number.isInteger(value) ? 21 : 4 });
+}
+
+export function counted(count: number, one: string, several = `${one}s`): string {
+  return `${number(count)} ${count === 1 ? one : several}`;
+}
+
+export function entities(count: number): string {
+  return counted(count, "entity", "entities");
+}
+
+/** A corpus's times are in UTC. */
+export function time(iso: string): string {
+  return iso.slice(0, 16).replace("T", " ");
+}
+
+export function shortUrl(url: string): string {
+  return url.replace(/^https?:\/\/(www\.)?/, "");
+}
+
+export function sentence(text: string): string {
+  // A message may begin with the name of a file or a site, which keeps its case.
+  return /^[a-z]+ /.test(text) && !text.startsWith("linkweave") ? text[0].toUpperCase() + text.slice(1) : text;
+}

@@ -1,0 +1,51 @@
+"""The edits that a screen can make."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from linkweave.errors import LinkweaveError
+from linkweave.explorer.study import Json, Study
+
+#: The corpus's methods that a screen calls with its own arguments. None of them reads a file.
+PLAIN_EDITS = [
+    "set_status", "rename", "merge", "tag", "tag_by_tld", "add_prefix", "remove_prefix", "move_prefix",
+    "add_start_page", "remove_start_page", "add_rule", "remove_rule",
+]  # fmt: skip
+
+
+def edit(study: Study, method: str, arguments: dict[str, Any]) -> None:
+    if method not in PLAIN_EDITS:
+        raise LinkweaveError(f"{method!r} is not an edit")
+    getattr(study.corpus, method)(**arguments)
+
+
+def untag(study: Study, ids: list[int], value: str, category: str | None) -> None:
+    """With no value, the corpus would take off all free tags."""
+    if not value:
+        raise LinkweaveError("say which tag to take off")
+    study.corpus.untag(ids, value, category)
+
+
+def undo(study: Study, step: int) -> None:
+    _check_is_still(step, study.corpus.last_step())
+    study.corpus.undo(step=step)
+
+
+def redo(study: Study, step: int) -> None:
+    _check_is_still(step, study.corpus.last_undone())
+    study.corpus.redo()
+
+
+def undo_crawl(study: Study, step: int) -> None:
+    study.corpus.undo(step=step)
+
+
+def redo_step(study: Study, step: int) -> None:
+    study.corpus.redo(step)
+
+
+def _check_is_still(announced: int, step: Json | None) -> None:
+    """A cell or another tab may have made a step since the user was told which one this would be."""
+    if step is None or step["step"] != announced:
+        raise LinkweaveError("the corpus has changed since you were asked, so nothing was done")

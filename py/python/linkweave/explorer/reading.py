@@ -1,0 +1,85 @@
+"""An entity's own page, the search in the text, and the history."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from linkweave.errors import LinkweaveError
+from linkweave.explorer.importing import stems_of
+from linkweave.explorer.study import Json, Study, rows_of
+from linkweave.explorer.wording import for_the_screen
+
+#: The most letters of a page's text that are shown.
+MAX_TEXT = 20_000
+#: Stems are offered for so many of an entity's prefixes, along so many of its pages.
+MAX_STEMMED = 20
+
+
+def entity(study: Study, id: int, date: str | None) -> Json | None:
+    """None if it is gone, or was not yet known at that date."""
+    try:
+        found = study.at(date).entities("all", ids=id, quiet=True)
+    except LinkweaveError:
+        # An error of the file itself comes again here.
+        study.corpus.revision()
+        return None
+    if found.is_empty():
+        return None
+    columns = study.category_columns(found)
+    (row,) = rows_of(found.drop(columns.values()))
+    row["values"] = [{"category": name, "value": found[column][0]} for name, column in columns.items()]
+    return row
+
+
+def ties(study: Study, id: int, date: str | None, direction: str, limit: int) -> Json:
+    found = study.cached(("ties", id, date), lambda: study.at(date).ties(id)).filter(direction=direction)
+    return {"total": len(found), "rows": rows_of(found.head(limit))}
+
+
+def links(study: Study, source: int, target: int, date: str | None, limit: int) -> list[Json]:
+    return rows_of(study.at(date).links(source, target, limit=limit).select("source", "target", "text", "place"))
+
+
+def pages(study: Study, id: int, date: str | None, search: str, limit: int) -> list[Json]:
+    found = study.at(date).pages(id, search=search or None, text=False, limit=limit)
+    return rows_of(found.select("url", "title", "crawled", "indegree", "outcome", "error"))
+
+
+def captures(study: Study, url: str, date: str | None) -> list[Json]:
+    found = study.at(date).captures(url)
+    text = pl.when("counts").then(pl.col("text").str.slice(0, MAX_TEXT))
+    return rows_of(found.select("fetched_at", "source", "counts", "status", "outcome", "error", text))
+
+
+def boundaries(study: Study, id: int) -> Json:
+    """Each prefix, with the stems along which it can move: those of a start page or a well-cited page under it."""
+    corpus = study.corpus
+    (row,) = corpus.entities("all", ids=id, quiet=True).iter_rows(named=True)
+    urls = [*row["start_pages"][:MAX_STEMMED], *corpus.pages(id, text=False, limit=MAX_STEMMED)["url"]]
+    ways = [corpus.boundaries(url) for url in urls]
+    prefixes = []
+    for position, prefix in enumerate(row["prefixes"]):
+        way = []
+        if position < MAX_STEMMED:
+            way = max((way for way in [*ways, corpus.boundaries(prefix)] if prefix in way), key=len, default=[])
+        prefixes.append({"prefix": prefix, "stems": stems_of(way)})
+    return {"prefixes": prefixes, "start_pages": row["start_pages"]}
+
+
+def search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool, limit: int) -> list[Json]:
+    corpus = study.at(date)
+    hits = corpus.search(query, statuses, navigation=navigation, limit=limit, snippets=None)
+    names = corpus.entities("all", ids=hits["entity"].unique(), quiet=True).select("name", entity="id")
+    return rows_of(hits.join(names, "entity", how="left", maintain_order="left"))
+
+
+def history(study: Study, limit: int) -> Json:
+    steps = study.corpus.history()
+    rows = rows_of(steps.reverse().head(limit).drop("settings"))
+    for row in rows:
+        row["summary"] = for_the_screen(row["summary"])
+    return {"total": len(steps), "rows": rows}
+
+
+def rules(study: Study) -> list[Json]:
+    return rows_of(study.corpus.rules())

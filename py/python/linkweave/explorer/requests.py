@@ -1,0 +1,56 @@
+"""All that a screen can ask for, and how it is answered. `py/explorer/src/api.ts` has the types."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from linkweave._feedback import collecting
+from linkweave.explorer import crawls, edits, exports, importing, network, reading, table
+from linkweave.explorer.study import Json, Study
+from linkweave.explorer.wording import for_the_screen
+
+
+def revision(study: Study) -> int:
+    return study.corpus.revision()
+
+
+def title(study: Study) -> str:
+    return Path(study.corpus.path).stem
+
+
+FUNCTIONS: list[Callable[..., Any]] = [
+    revision, title,
+    table.overview, table.rows, table.ids, table.position, table.still_passing, table.tags, table.selection,
+    reading.entity, reading.ties, reading.links, reading.pages, reading.captures, reading.boundaries,
+    reading.search, reading.history, reading.rules,
+    edits.edit, edits.untag, edits.undo, edits.redo, edits.undo_crawl, edits.redo_step,
+    importing.propose_text, importing.propose_file, importing.propose_again, importing.add,
+    importing.import_hyphe, importing.import_codes, importing.import_page,
+    crawls.crawl_form, crawls.check, crawls.crawl, crawls.cancel, crawls.retry, crawls.jobs,
+    network.network, network.forget_layouts, network.page_map, network.groups,
+    exports.export_entities, exports.export_network, exports.export_table,
+]  # fmt: skip
+REQUESTS = {function.__name__: function for function in FUNCTIONS}
+
+
+def answer(study: Study, name: str, arguments: Json) -> Json:
+    """The `result` with the `summaries` and `warnings` of the calls that it took, or else an `error`."""
+    if name not in REQUESTS:
+        return {"error": f"there is no request {name!r}"}
+    try:
+        with collecting() as messages:
+            result = REQUESTS[name](study, **arguments)
+    except (ValueError, OSError) as error:
+        return {"error": for_the_screen(str(error))}
+    except Exception as error:
+        # The screen would otherwise wait for ever.
+        logging.getLogger("linkweave").exception("the explorer's request %r failed", name)
+        return {"error": f"linkweave could not do this: {error!r}"}
+    return {
+        "result": result,
+        "summaries": [for_the_screen(summary) for summary in messages.summaries],
+        "warnings": [for_the_screen(warning) for warning in messages.warnings],
+    }

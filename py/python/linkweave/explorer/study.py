@@ -1,0 +1,82 @@
+"""A corpus as the explorer's requests share it."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+
+from linkweave.corpus._arguments import categories_of
+from linkweave.corpus._crawling import check_options
+from linkweave.explorer.layout import KeptLayout
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from linkweave.corpus import Corpus, CorpusAt
+
+#: An object that goes to the browser, or comes from it.
+Json: TypeAlias = dict[str, Any]
+T = TypeVar("T")
+
+#: Each may be a table of all the entities.
+RESULTS_KEPT = 8
+
+
+class Study:
+    """Several threads may use it at once."""
+
+    def __init__(self, corpus: Corpus, crawl_options: dict[str, Any]) -> None:
+        # The screen decides these two.
+        self.crawl_options = {name: value for name, value in crawl_options.items() if name not in ("wait", "quiet")}
+        check_options(self.crawl_options)
+        corpus._native.create_file()
+        self.corpus = corpus
+        #: For each choice of statuses and of links.
+        self.layouts: dict[Hashable, KeptLayout] = {}
+        self._lock = threading.Lock()
+        self._revision = -1
+        self._results: dict[Hashable, Any] = {}
+        self._past: tuple[str, CorpusAt] | None = None
+
+    def at(self, date: str | None) -> Corpus | CorpusAt:
+        """The corpus at a date, or else as it is now."""
+        if not date:
+            return self.corpus
+        past = self._past
+        if past is None or past[0] != date:
+            past = (date, self.corpus.at(date))
+            self._past = past
+        return past[1]
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, worked out again only once the corpus has changed."""
+        revision = self.corpus.revision()
+        with self._lock:
+            if revision != self._revision:
+                self._revision = revision
+                self._results = {}
+            results = self._results
+            if key in results:
+                results[key] = results.pop(key)
+                return cast("T", results[key])
+        result = make()
+        with self._lock:
+            results[key] = result
+            if len(results) > RESULTS_KEPT:
+                del results[next(iter(results))]
+        return result
+
+    def forget(self) -> None:
+        with self._lock:
+            self._results = {}
+
+    def category_columns(self, entities: pl.DataFrame) -> dict[str, str]:
+        """Each category of tags, with its column in a table of entities."""
+        return dict(zip(self.corpus.categories(), categories_of(entities), strict=False))
+
+
+def rows_of(table: pl.DataFrame) -> list[Json]:
+    """With dates as text, and None for a number that JSON lacks."""
+    return cast("list[Json]", json.loads(table.write_json()))

@@ -1,0 +1,127 @@
+"""The table of entities. Only the rows that are asked for go to the browser."""
+
+from __future__ import annotations
+
+import json
+
+import polars as pl
+
+from linkweave._native import STATUS_COLORS
+from linkweave.corpus._arguments import STATUSES
+from linkweave.explorer.study import Json, Study, rows_of
+
+MAX_ROWS = 500
+#: The most values of one category that are offered, and the most names of a selection that are listed.
+MAX_LISTED = 200
+EVERY_ENTITY: Json = {"statuses": STATUSES}
+
+
+def matching(study: Study, filter: Json) -> pl.DataFrame:
+    """The entities that pass the screen's filters."""
+
+    def read() -> pl.DataFrame:
+        conditions = [(condition["category"], condition["value"]) for condition in filter.get("tags", [])]
+        tagged = {category: value for category, value in conditions if value is not None}
+        lacking = [category for category, value in conditions if value is None]
+        return study.at(filter.get("date")).entities(
+            filter["statuses"],
+            filter.get("search") or None,
+            tagged,
+            True if None in lacking else lacking,
+            filter.get("crawled"),
+            quiet=True,
+        )
+
+    return study.cached(("entities", json.dumps(filter, sort_keys=True)), read)
+
+
+def _in_order(study: Study, filter: Json, order: Json) -> pl.DataFrame:
+    def sort() -> pl.DataFrame:
+        entities = matching(study, filter)
+        if order["column"] not in entities.columns:
+            return entities
+        key = entities[order["column"]]
+        if key.dtype == pl.List:
+            key = key.list.join(" ").replace("", None)
+        if key.dtype == pl.String:
+            key = key.str.to_lowercase().str.normalize("NFKD")
+        return entities.sort(key, descending=order["descending"], nulls_last=True, maintain_order=True)
+
+    return study.cached(("in order", json.dumps([filter, order], sort_keys=True)), sort)
+
+
+def overview(study: Study, date: str | None = None) -> Json:
+    corpus = study.corpus
+    figures = study.at(date).overview().row(0, named=True)
+    colors = dict(STATUS_COLORS)
+    return {
+        "statuses": [{"name": status, "count": figures[status], "color": colors[status]} for status in STATUSES],
+        "not_crawled": figures["not_crawled"],
+        "pages": figures["pages"],
+        "crawled_pages": figures["crawled_pages"],
+        "running": figures["running"],
+        "to_retry": figures["to_retry"],
+        "undo": _in_brief(corpus.last_step()),
+        "redo": _in_brief(corpus.last_undone()),
+    }
+
+
+def _in_brief(step: Json | None) -> Json | None:
+    return None if step is None else {"step": step["step"], "summary": step["summary"]}
+
+
+def rows(study: Study, filter: Json, order: Json, offset: int, limit: int) -> Json:
+    entities = _in_order(study, filter, order)
+    columns = study.category_columns(entities)
+    offset = max(min(offset, len(entities) - limit), 0)
+    part = entities.slice(offset, min(limit, MAX_ROWS))
+    own = part.select("id", "name", "status", "indegree", "outdegree", "crawled_pages", "crawl_status", "home_page")
+    own = own.with_columns(part["tags"], prefixes=part["prefixes"].list.head(5))
+    found = rows_of(own)
+    for position, row in enumerate(found):
+        row["values"] = [part[column][position] for column in columns.values()]
+    categories = [{"name": name, "column": column} for name, column in columns.items()]
+    return {"total": len(entities), "offset": offset, "rows": found, "categories": categories}
+
+
+def ids(study: Study, filter: Json, order: Json, start: int = 0, end: int | None = None) -> list[int]:
+    """Those of all the rows, or of a range of them."""
+    return _in_order(study, filter, order)["id"][start:end].to_list()
+
+
+def position(study: Study, filter: Json, order: Json, id: int) -> int | None:
+    return _in_order(study, filter, order)["id"].index_of(id)
+
+
+def still_passing(study: Study, filter: Json, ids: list[int]) -> list[int]:
+    passing = set(matching(study, filter)["id"].to_list())
+    return [id for id in ids if id in passing]
+
+
+def tags(study: Study) -> Json:
+    """The tags that are in use."""
+    return _tags_among(study, matching(study, EVERY_ENTITY))
+
+
+def selection(study: Study, ids: list[int]) -> Json:
+    """What some entities have in common."""
+    wanted = pl.DataFrame({"id": ids}, {"id": pl.Int64})
+    entities = wanted.join(matching(study, EVERY_ENTITY), "id", maintain_order="left")
+    return {
+        "statuses": _counts(entities["status"]),
+        "tags": _tags_among(study, entities),
+        "first": rows_of(entities.head(MAX_LISTED).select("id", "name")),
+    }
+
+
+def _tags_among(study: Study, entities: pl.DataFrame) -> Json:
+    categories = []
+    for name, column in study.category_columns(entities).items():
+        categories.append({"name": name, "column": column, "values": _counts(entities[column])})
+    free = entities["tags"].filter(entities["tags"].list.len() > 0).explode()
+    return {"categories": categories, "free": _counts(free)}
+
+
+def _counts(values: pl.Series) -> list[Json]:
+    counts = values.drop_nulls().alias("value").value_counts()
+    return rows_of(counts.sort("count", "value", descending=[True, False]).head(MAX_LISTED))

@@ -1,0 +1,90 @@
+"""The explorer and the map in a notebook."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Any
+
+import anywidget
+import traitlets
+
+from linkweave._feedback import counted
+from linkweave.explorer.page import bundle
+from linkweave.explorer.requests import answer
+from linkweave.explorer.study import Json, Study
+
+POLL_SECONDS = 0.4
+
+
+class Widget(anywidget.AnyWidget):  # type: ignore[misc]
+    _esm = bundle("widget.js")
+    #: In pixels.
+    height = traitlets.Int(660).tag(sync=True)
+
+
+class Explorer(Widget):
+    """A corpus on screen. It follows the changes that a cell, a crawl or another program makes."""
+
+    _selected = traitlets.List(traitlets.Int()).tag(sync=True)
+    #: The screen reads the corpus again when either changes. The revision is None once the corpus is closed.
+    _revision = traitlets.Int(0, allow_none=True).tag(sync=True)
+    _refreshes = traitlets.Int(0).tag(sync=True)
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._follower: threading.Thread | None = None
+        self.on_msg(self._receive)
+
+    @property
+    def selected(self) -> list[int]:
+        """The ids of the entities that are ticked, or else of the one whose page is open."""
+        return list(self._selected)
+
+    def refresh(self) -> None:
+        """Show the corpus as it now is. The screen also does this by itself."""
+        self._study.forget()
+        self._refreshes += 1
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self._study.corpus.path!r}: {len(self._selected):,} selected>"
+
+    def _receive(self, _widget: object, request: Json, _buffers: object) -> None:
+        # An explorer that no browser shows has nobody to tell of changes.
+        if self._follower is None:
+            self._follower = threading.Thread(target=self._follow, daemon=True)
+            self._follower.start()
+        # A check of start pages or a layout must not hold up the kernel.
+        threading.Thread(target=self._reply, args=[request], daemon=True).start()
+
+    def _reply(self, request: Json) -> None:
+        self.send({"id": request["id"], "reply": answer(self._study, request["name"], request["arguments"])})
+
+    def _follow(self) -> None:
+        while self.comm is not None and self._revision is not None:
+            self._revision = answer(self._study, "revision", {}).get("result", self._revision)
+            if self._study.corpus._is_closed:
+                self._revision = None
+            time.sleep(POLL_SECONDS)
+
+
+class Map(Widget):
+    """A network on screen. It needs no kernel once it is drawn."""
+
+    _map = traitlets.Dict().tag(sync=True)
+    #: Positions among the nodes that are drawn.
+    _selected = traitlets.List(traitlets.Int()).tag(sync=True)
+
+    def __init__(self, map: Json, ids: list[Any], height: int) -> None:
+        super().__init__(_map=map, height=height)
+        #: The ids of the nodes that are drawn.
+        self.ids = ids
+
+    @property
+    def selected(self) -> list[Any]:
+        """The id of the node whose page is open, in a list."""
+        return [self.ids[node] for node in self._selected]
+
+    def __repr__(self) -> str:
+        return f"<Map of {counted(len(self.ids), 'node')} and {counted(len(self._map['sources']), 'link')}>"
