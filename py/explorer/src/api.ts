@@ -147,6 +147,7 @@ export interface Check {
   result: string;
   advice: string;
   other?: number | null;
+  other_name?: string;
   years?: number[] | null;
 }
 

@@ -206,7 +206,7 @@ class Graph(Measures, Reshaping, Drawing):
         `net.csv` gets the links, and `net.nodes.csv` the nodes. `map.html` is what `show` draws, as one file that
         opens in any browser with no network. It holds all the attributes of the nodes that are drawn.
 
-        The options are for GEXF and HTML. They are those of `plot`, and Gephi opens the file with the positions, colours and
+        The options are for GEXF and HTML, and are those of `plot`. Gephi opens a GEXF with the positions, colours and
         sizes that `plot` draws. Attributes called `color`, `size`, `x` and `y` come before their defaults.
 
         Args:

@@ -6,6 +6,7 @@ import { useContext } from "preact/hooks";
 import type {
   Answer,
   Arguments,
+  Check,
   Connection,
   Day,
   Direction,
@@ -67,9 +68,11 @@ export class Study {
   readonly look = signal<Look>({ color: null, size: "indegree", links: "all" });
   /** For each choice of statuses. */
   readonly zooms = new Map<string, ZoomMemory>();
-  /** The sites that are being defined, and the entities that are about to be crawled. */
+  /** Work in hand, which outlives a look at another screen. */
   readonly proposal = signal<Proposal | null>(null);
   readonly toCrawl = signal<number[] | null>(null);
+  readonly checks = signal<Check[] | "under way" | null>(null);
+  readonly showsTableBesideNetwork = signal(true);
   readonly query = signal("");
   readonly notice = signal<Notice | null>(null);
   readonly question = signal<Question | null>(null);
@@ -113,8 +116,10 @@ export class Study {
     this.selection.open(id);
   }
 
-  prepareCrawl(ids: number[]) {
+  /** With null, the form offers the IN entities. */
+  prepareCrawl(ids: number[] | null) {
     this.toCrawl.value = ids;
+    this.checks.value = null;
     this.screen.value = "crawls";
   }
 
@@ -179,6 +184,15 @@ export class Study {
     const verb = request === "undo" ? "Undo" : "Redo";
     const act = () => this.change(request, { step: step.step });
     this.question.value = { title: `${verb} step ${step.step}?`, text: step.summary, verb, act };
+  }
+
+  /** `others` names the entities that are to go. */
+  askToMerge(ids: number[], heir: { id: number; name: string }, others: string) {
+    const act = async () => {
+      if (await this.edit({ method: "merge", arguments: { ids, into: heir.id } })) this.selection.open(heir.id);
+    };
+    const text = `"${heir.name}" gets the prefixes, pages and tags of ${others}.`;
+    this.question.value = { title: "Merge these entities?", text, verb: "Merge", act };
   }
 
   private async untickHidden() {

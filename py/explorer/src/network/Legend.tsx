@@ -29,7 +29,7 @@ export function Legend({ coloring, sizeBy, picked, onPick }: Props) {
         >
           <Dot color={color} />
           <span class="cut">{name}</span>
-          <span class="faint">{number(sizes[group])}</span>
+          <span class="faint">({number(sizes[group])})</span>
         </Button>
       ))}
       {gradient && (

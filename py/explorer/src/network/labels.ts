@@ -4,9 +4,9 @@ import type { Projection } from "./projection.ts";
 
 const FONT = "12px system-ui, sans-serif";
 const HEIGHT = 15;
-const MAX_LETTERS = 34;
+const MAX_LETTERS = 36;
 /** In square pixels. More names than one for each such area would hide the network. */
-const AREA_PER_LABEL = 9000;
+const AREA_PER_LABEL = 14_000;
 const MAX_TRIES = 600;
 
 interface Box {
@@ -36,21 +36,46 @@ export function paintLabels(
   pen.fillStyle = inks.text;
   const room = view.width * view.height / AREA_PER_LABEL;
   const taken: Box[] = [];
-  const candidates = new Set([...important, ...others.filter((node) => view.isInView(node)).slice(0, MAX_TRIES)]);
-  for (const node of candidates) {
+  const obstacles = others.filter((node) => view.isInView(node)).slice(0, MAX_TRIES);
+  for (const node of new Set([...important, ...obstacles])) {
     if (taken.length >= room) break;
     if (!view.isInView(node)) continue;
     const isImportant = important.includes(node);
     const text = shortened(labels[node], isImportant ? 3 * MAX_LETTERS : MAX_LETTERS);
     pen.font = isImportant ? `600 ${FONT}` : FONT;
     const width = pen.measureText(text).width;
-    const left = Math.max(2, Math.min(view.x[node] - width / 2, view.width - width - 2));
-    const box = { left, top: view.y[node] + view.radii[node] + 1, width };
-    if (taken.some((other) => overlap(box, other))) continue;
+    const free = placesAround(view, node, width).filter((box) => !taken.some((other) => overlap(box, other)));
+    // A name that lies on another node could be taken for that node's.
+    const box = free.find((place) => !obstacles.some((other) => other !== node && covers(place, view, other))) ??
+      free[0];
+    if (!box) continue;
     taken.push(box);
     pen.strokeText(text, box.left, box.top + HEIGHT / 2);
     pen.fillText(text, box.left, box.top + HEIGHT / 2);
   }
+}
+
+/** Below the node, above it, and on each side, as far as these are in view. */
+function placesAround(view: Projection, node: number, width: number): Box[] {
+  const x = view.x[node];
+  const y = view.y[node];
+  const gap = view.radii[node] + 2;
+  const centred = Math.max(2, Math.min(x - width / 2, view.width - width - 2));
+  const places = [
+    { left: centred, top: y + gap, width },
+    { left: centred, top: y - gap - HEIGHT, width },
+    { left: x + gap, top: y - HEIGHT / 2, width },
+    { left: x - gap - width, top: y - HEIGHT / 2, width },
+  ];
+  return places.filter(({ left, top }) =>
+    left > 0 && left + width < view.width && top > 0 && top + HEIGHT < view.height
+  );
+}
+
+function covers(box: Box, view: Projection, node: number): boolean {
+  const reach = view.radii[node] - 2;
+  return view.x[node] > box.left - reach && view.x[node] < box.left + box.width + reach &&
+    view.y[node] > box.top - reach && view.y[node] < box.top + HEIGHT + reach;
 }
 
 function overlap(a: Box, b: Box): boolean {

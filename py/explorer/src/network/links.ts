@@ -7,8 +7,6 @@ export const LINKS_PER_FRAME = 4000;
 /** More arrows than this only blur the nodes. */
 const MAX_ARROWS = 500;
 const ARROW_LENGTH = 7;
-/** An image has too few steps of opacity for fainter lines. */
-const MIN_OPACITY = 0.03;
 
 export function paintLink(
   pen: CanvasRenderingContext2D,
@@ -48,11 +46,12 @@ export class LinkImage {
     for (let link = 0; link < drawing.sources.length; link++) {
       if (view.maySee(drawing.sources[link], drawing.targets[link])) this.links.push(link);
     }
-    // The more links there are, the fainter each is.
-    this.opacity = Math.min(0.45, 7 / Math.sqrt(this.links.length || 1));
+    // The more links there are, the fainter each is, and the paler is the darkest that they can make together.
+    const crowding = Math.sqrt(this.links.length || 1);
+    this.opacity = Math.max(0.22, Math.min(0.5, 14 / crowding));
     this.pen = this.canvas.getContext("2d")!;
     this.pen.scale(devicePixelRatio, devicePixelRatio);
-    this.pen.globalAlpha = Math.max(this.opacity, MIN_OPACITY);
+    this.pen.globalAlpha = Math.max(0.04, Math.min(0.7, 12 / crowding));
     this.pen.strokeStyle = color;
     this.pen.fillStyle = color;
     // A line of one device pixel is by far the quickest to paint.
@@ -77,7 +76,7 @@ export class LinkImage {
     const { width, height, zoom } = this.view;
     if (width !== view.width || height !== view.height) return;
     const ratio = view.zoom.k / zoom.k;
-    pen.globalAlpha = opacity * Math.min(1, this.opacity / MIN_OPACITY);
+    pen.globalAlpha = opacity * this.opacity;
     pen.drawImage(
       this.canvas,
       view.zoom.x - zoom.x * ratio,

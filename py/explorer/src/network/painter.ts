@@ -11,8 +11,9 @@ import { paintLabels } from "./labels.ts";
 import { LinkImage, LINKS_PER_FRAME, paintLink } from "./links.ts";
 import { type Bounds, boundsOf, Projection } from "./projection.ts";
 
-const LIGHT = { ground: "#ffffff", text: "#1d2127", link: "#57606c", inbound: "#1565c0", outbound: "#c75400" };
-const DARK = { ground: "#16191d", text: "#e6e9ed", link: "#aab3bf", inbound: "#6db3ff", outbound: "#ffa35c" };
+// Links are black or white, as any other colour is tinted by rounding when it is very faint.
+const LIGHT = { ground: "#ffffff", text: "#1d2127", link: "#000000", inbound: "#1565c0", outbound: "#c75400" };
+const DARK = { ground: "#16191d", text: "#e6e9ed", link: "#ffffff", inbound: "#6db3ff", outbound: "#ffa35c" };
 /** Many links are painted again only once the view has been still for this long. */
 const REST_MILLISECONDS = 120;
 
@@ -177,7 +178,7 @@ export class Painter {
     pen.fillStyle = inks.ground;
     pen.fillRect(0, 0, view.width, view.height);
 
-    this.links?.copyTo(pen, view, lit ? 0.2 : 1);
+    this.links?.copyTo(pen, view, lit ? 0.25 : 1);
     const front = lit ? this.largestFirst.filter((node) => lit.has(node)) : this.largestFirst;
     if (lit) {
       pen.globalAlpha = 0.13;

@@ -43,7 +43,11 @@ def _options(study: Study, form: Json) -> dict[str, Any]:
 
 
 def check(study: Study, ids: list[int], form: Json) -> list[Json]:
-    rows = rows_of(study.corpus.check(ids, **_options(study, form)))
+    checks = study.corpus.check(ids, **_options(study, form))
+    if "other" in checks.columns:
+        others = study.corpus.entities("all", ids=checks["other"].unique(), quiet=True)
+        checks = checks.join(others.select(other="id", other_name="name"), "other", how="left", maintain_order="left")
+    rows = rows_of(checks)
     for row in rows:
         row["advice"] = for_the_screen(row["advice"] or "")
     return rows

@@ -48,7 +48,7 @@ def map_of(whole: Graph, scene: Scene, label: str | None = None) -> dict[str, An
         if name != scene.coloring.attribute:
             others.append(_coloring(coloring_of(whole, name, ids, Look())))
     return drawing_of(scene, label) | {
-        "weights": [_short_number(weight) for weight in scene.links["weight"]],
+        "weights": [_short_number(weight) for weight in scene.links["weight"].cast(pl.Float64)],
         "other_colorings": others,
         "columns": columns,
         "centre": scene.centre,

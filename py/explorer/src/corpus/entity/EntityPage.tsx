@@ -8,6 +8,7 @@ import { Progress, useQuery } from "../query.tsx";
 import { StatusButtons } from "../statuses.tsx";
 import { type EntityTab, useStudy } from "../study.ts";
 import { Boundary } from "./Boundary.tsx";
+import { MergeInto } from "./MergeInto.tsx";
 import { Pages } from "./Pages.tsx";
 import { TagEditor } from "./TagEditor.tsx";
 import { Ties } from "./Ties.tsx";
@@ -59,6 +60,7 @@ export function EntityPage({ id }: { id: number }) {
       {tab === "tags" && <TagEditor ids={[id]} tags={tags} />}
       {tab === "pages" && <Pages entity={entity} />}
       {tab === "boundary" && <Boundary id={id} />}
+      {tab === "boundary" && <MergeInto entity={entity} />}
     </>
   );
 }

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Button, Choice, Heading } from "../../ui/controls.tsx";
-import { entities, number } from "../../ui/words.ts";
+import { counted, entities, number } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
 import { StatusButtons } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
@@ -16,13 +16,7 @@ export function Several({ ids }: { ids: number[] }) {
   const [chosen, setChosen] = useState<number | null>(null);
   const { statuses = [], first = [] } = query.data ?? {};
   const heir = first.find(({ id }) => id === chosen) ?? first[0];
-  const merge = () => {
-    const act = async () => {
-      if (await study.edit({ method: "merge", arguments: { ids, into: heir.id } })) study.selection.open(heir.id);
-    };
-    const text = `"${heir.name}" gets the prefixes, pages and tags of the others, which are then no longer listed.`;
-    study.question.value = { title: `Merge ${entities(ids.length)}?`, text, verb: "Merge", act };
-  };
+  const merge = () => study.askToMerge(ids, heir, counted(ids.length - 1, "other"));
   const sharedStatus = statuses.length === 1 && !query.isStale ? statuses[0].value : undefined;
   return (
     <>

@@ -36,16 +36,12 @@ export function Entities() {
 export function Prospect() {
   const study = useStudy();
   const waiting = study.overview.value?.not_crawled ?? 0;
-  const crawl = () => {
-    study.toCrawl.value = null;
-    study.screen.value = "crawls";
-  };
   const empty = study.filter.value.search ? <NoRow /> : "No entity is left to decide on. A crawl discovers more.";
   return (
     <>
       <Filters among={["DISCOVERED", "UNDECIDED"]}>
         <span class="grow" />
-        {waiting > 0 && <Button onClick={crawl}>{entities(waiting)} IN to crawl…</Button>}
+        {waiting > 0 && <Button onClick={() => study.prepareCrawl(null)}>{entities(waiting)} IN to crawl…</Button>}
       </Filters>
       <div class="columns">
         <EntityTable layout="prospect" empty={empty}>

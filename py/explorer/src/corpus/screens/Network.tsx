@@ -3,7 +3,7 @@
 import { useMemo } from "preact/hooks";
 import type { Look, Result } from "../../api.ts";
 import { NetworkView } from "../../network/NetworkView.tsx";
-import { Button, Choice } from "../../ui/controls.tsx";
+import { Button, Checkbox, Choice } from "../../ui/controls.tsx";
 import { sentence } from "../../ui/words.ts";
 import { Panel } from "../entity/Panel.tsx";
 import { Progress, useQuery } from "../query.tsx";
@@ -25,6 +25,7 @@ export function Network() {
   const { statuses } = study.filter.value;
   const date = study.date.value;
   const look = study.look.value;
+  const showsTable = study.showsTableBesideNetwork;
   const query = useQuery("network", { statuses, date, look });
   const change = (part: Partial<Look>) => study.look.value = { ...look, ...part };
   const colors: [string | null, string][] = [
@@ -40,23 +41,30 @@ export function Network() {
   };
   return (
     <>
-      <Filters />
+      <Filters>
+        <span class="grow" />
+        <span class="when-wide">
+          <Checkbox checked={showsTable.value} onChange={(isShown) => showsTable.value = isShown}>
+            Table
+          </Checkbox>
+        </span>
+        <Button title="Nodes keep their places when you edit. This places them all again." onClick={layOut}>
+          Lay out
+        </Button>
+        <Button
+          title="Download the whole network, with these colours, for Gephi"
+          onClick={() => study.download("export_network", { format: "gexf", statuses, date, look })}
+        >
+          GEXF
+        </Button>
+      </Filters>
       <div class="columns">
-        <EntityTable layout="compact" empty={<NoRow />} />
+        {showsTable.value && <EntityTable layout="compact" empty={<NoRow />} />}
         <div class="main-column" aria-busy={query.isStale}>
           <div class="toolbar">
             <Choice label="Colour" value={look.color} options={colors} onChange={(color) => change({ color })} />
             <Choice label="Size" value={look.size} options={SIZES} onChange={(size) => change({ size })} />
             <LinkChoice />
-            <Button title="Nodes keep their places when you edit. This places them all again." onClick={layOut}>
-              Lay out
-            </Button>
-            <Button
-              title="Download the whole network, with these colours, for Gephi"
-              onClick={() => study.download("export_network", { format: "gexf", statuses, date, look })}
-            >
-              GEXF
-            </Button>
           </div>
           <Progress of={{ ...query, warnings: [] }} waiting="Laying out the network…" />
           {query.data && <Drawn drawing={query.data} />}

@@ -1,10 +1,11 @@
 // The form that checks start pages and starts a crawl.
 
 import { useState } from "preact/hooks";
-import type { Check, CrawlForm, Filter } from "../../api.ts";
-import { Button, Checkbox, Choice, Form, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
-import { counted, entities, number, sentence } from "../../ui/words.ts";
+import type { CrawlForm, Filter } from "../../api.ts";
+import { Button, Checkbox, Choice, Form, textOf } from "../../ui/controls.tsx";
+import { entities, number } from "../../ui/words.ts";
 import { useStudy } from "../study.ts";
+import { Checks } from "./Checks.tsx";
 
 const ARCHIVES: Record<string, string> = {
   wayback: "the Wayback Machine",
@@ -21,7 +22,7 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
   const { not_crawled: uncrawled, running, statuses: [{ count: all }] } = study.overview.value!;
   const [picked, setPicked] = useState<Target | null>(null);
   const [options, setOptions] = useState(defaults);
-  const [checks, setChecks] = useState<Check[] | "under way" | null>(null);
+  const { checks } = study;
   const [isOpen, setOpen] = useState(chosen !== null || running === 0);
 
   if (!chosen && all === 0) {
@@ -56,11 +57,11 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
     const form = { ...options, ...numbers, at: textOf(values, "at") || null };
     setOptions(form);
     if (values.has("check")) {
-      setChecks("under way");
-      setChecks((await study.ask("check", { ids, form }))?.result ?? null);
+      checks.value = "under way";
+      checks.value = (await study.ask("check", { ids, form }))?.result ?? null;
     } else if (await study.change("crawl", { ids, form })) {
       study.toCrawl.value = null;
-      setChecks(null);
+      checks.value = null;
       setOpen(false);
     }
   };
@@ -106,10 +107,10 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
             {options.archive ? "Check the archive" : "Check start pages"}
           </button>
           <button type="submit" class="primary">Start the crawl</button>
-          {checks === "under way" && <span class="waiting">Checking…</span>}
+          {checks.value === "under way" && <span class="waiting">Checking…</span>}
         </div>
       </Form>
-      {Array.isArray(checks) && <Checks checks={checks} onChange={setChecks} />}
+      {Array.isArray(checks.value) && <Checks checks={checks.value} />}
     </div>
   );
 }
@@ -129,46 +130,5 @@ function NumberBox({ label, value, empty, ...rest }: NumberProps) {
       <span>{label}</span>
       <input type="number" min={0} defaultValue={String(value ?? "")} placeholder={empty} {...rest} />
     </label>
-  );
-}
-
-function Checks({ checks, onChange }: { checks: Check[]; onChange: (checks: Check[]) => void }) {
-  const study = useStudy();
-  const { limit, more } = useLimit(100);
-  const listed = checks.filter(({ result }) => result !== "fine");
-  const fine = checks.length - listed.length;
-  const merge = async (check: Check) => {
-    if (await study.edit({ method: "merge", arguments: { ids: [check.other!], into: check.id } })) {
-      onChange(
-        checks.map((other) => other === check ? { ...check, result: "merged", advice: "", other: null } : other),
-      );
-    }
-  };
-  const look = (id: number) => {
-    study.entityTab.value = "boundary";
-    study.showEntity(id);
-  };
-  return (
-    <div>
-      {fine > 0 && <p>{number(fine)} of {counted(checks.length, "start page")} {fine === 1 ? "is" : "are"} fine.</p>}
-      {listed.length > 0 && (
-        <table aria-label="Checks">
-          <tbody>
-            {listed.slice(0, limit).map((check) => (
-              <tr key={`${check.id} ${check.url}`}>
-                <td>
-                  <Button class="name" onClick={() => look(check.id)}>{check.name}</Button>
-                  <small>{check.url && <WebLink url={check.url} />}</small>
-                </td>
-                <td class={check.advice ? "note whole" : "whole"}>{check.result}</td>
-                <td class="wide">{check.years?.join(", ") ?? sentence(check.advice)}</td>
-                <td>{typeof check.other === "number" && <Button onClick={() => merge(check)}>Merge</Button>}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
-      {more(listed.length > limit)}
-    </div>
   );
 }

@@ -47,7 +47,7 @@ export function EntityTable({ layout, empty, children }: Props) {
     cursor.goTo(0);
   }, [!loaded]);
 
-  const columns = columnsOf(layout, loaded?.categories ?? [], study.tags.value.free.length > 0);
+  const columns = columnsOf(layout, loaded?.categories ?? [], study.tags.value);
   const [name, ...others] = columns;
   const style = {
     "--columns": `${TICK_WIDTH}px minmax(${name.width}px, 1fr) ${others.map(({ width }) => `${width}px`).join(" ")}`,

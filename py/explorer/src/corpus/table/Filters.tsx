@@ -69,7 +69,7 @@ export function Chip({ text, count, onRemove }: { text: string; count?: number; 
   return (
     <span class="chip">
       <span>{text}</span>
-      {count !== undefined && <span class="faint">{number(count)}</span>}
+      {count !== undefined && <span class="faint">({number(count)})</span>}
       <Button class="plain" label={`Remove ${text}`} onClick={onRemove}>✕</Button>
     </span>
   );

@@ -1,7 +1,7 @@
 // The columns of the table of entities.
 
 import type { ComponentChild } from "preact";
-import type { Row, Rows } from "../../api.ts";
+import type { Count, Row, Rows, Tags } from "../../api.ts";
 import { number } from "../../ui/words.ts";
 import { StatusDot } from "../statuses.tsx";
 
@@ -17,7 +17,7 @@ export interface Column {
   mark?: (row: Row) => ComponentChild;
 }
 
-const NAME: Column = { name: "name", title: "Name", width: 270, text: (row) => row.name };
+const NAME: Column = { name: "name", title: "Name", width: 260, text: (row) => row.name };
 const STATUS: Column = {
   name: "status",
   title: "Status",
@@ -29,7 +29,7 @@ const CITED_BY: Column = {
   name: "indegree",
   title: "Cited by",
   about: "How many IN and UNDECIDED entities cite it: its indegree",
-  width: 84,
+  width: 96,
   isNumber: true,
   text: (row) => number(row.indegree),
 };
@@ -37,7 +37,7 @@ const CITES: Column = {
   name: "outdegree",
   title: "Cites",
   about: "How many entities it cites: its outdegree",
-  width: 64,
+  width: 72,
   isNumber: true,
   text: (row) => number(row.outdegree),
 };
@@ -45,23 +45,29 @@ const PAGES: Column = {
   name: "crawled_pages",
   title: "Pages",
   about: "How many of its pages were crawled",
-  width: 70,
+  width: 78,
   isNumber: true,
   text: (row) => number(row.crawled_pages),
 };
 const FREE_TAGS: Column = { name: "tags", title: "Free tags", width: 140, text: (row) => row.tags.join(", ") };
-const PREFIXES: Column = { name: "prefixes", title: "Prefixes", width: 240, text: (row) => row.prefixes.join("  ") };
+const PREFIXES: Column = { name: "prefixes", title: "Prefixes", width: 200, text: (row) => row.prefixes.join("  ") };
+
+/** About enough for a category's name and for its usual values. */
+function widthFor(name: string, values: Count[]): number {
+  const letters = Math.max(1.15 * (name.length + 2), ...values.map(({ value }) => value.length));
+  return Math.round(Math.min(18 + 7.4 * letters, 240));
+}
 
 export type Layout = "full" | "prospect" | "compact";
 
-export function columnsOf(layout: Layout, categories: Rows["categories"], hasFreeTags: boolean): Column[] {
+export function columnsOf(layout: Layout, categories: Rows["categories"], known: Tags): Column[] {
   if (layout === "compact") return [{ ...NAME, width: 120 }, CITED_BY];
   if (layout === "prospect") return [NAME, CITED_BY, STATUS, PREFIXES];
   const tags = categories.map(({ name, column }, at): Column => ({
     name: column,
     title: name,
-    width: 150,
+    width: widthFor(name, known.categories.find((category) => category.name === name)?.values ?? []),
     text: (row) => row.values[at] ?? "",
   }));
-  return [NAME, STATUS, CITED_BY, CITES, PAGES, ...tags, ...(hasFreeTags ? [FREE_TAGS] : []), PREFIXES];
+  return [NAME, STATUS, CITED_BY, CITES, PAGES, ...tags, ...(known.free.length ? [FREE_TAGS] : []), PREFIXES];
 }
