@@ -7,6 +7,7 @@ from side_by_side import (
     common_crawl,
     corpora,
     crawls,
+    explorer,
     graphs,
     growth,
     joins,
@@ -40,6 +41,7 @@ MODULES = [
     corpora,
     studies,
     words,
+    explorer,
     passages,
     spark,
 ]

@@ -9,6 +9,7 @@ from pathlib import Path
 import linkweave as lw
 import pytest
 import trustme
+from playwright.sync_api import expect, sync_playwright
 from web import Web
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -55,6 +56,20 @@ def settings_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def chromium():
     return require(os.environ.get("LINKWEAVE_CHROMIUM") or shutil.which("chromium"), "Chromium")
+
+
+@pytest.fixture
+def page(chromium):
+    """A tab of a small laptop. An error of a script in it fails the test."""
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+        tab = browser.new_page(viewport={"width": 1366, "height": 768})
+        expect.set_options(timeout=30_000)
+        tab.errors = []
+        tab.on("pageerror", lambda error: tab.errors.append(error))
+        yield tab
+        assert not tab.errors
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 """The example notebooks run, and the widgets work in JupyterLab in a real browser."""
 
-import json
 import os
-import re
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -14,26 +13,36 @@ import nbformat
 import pytest
 from conftest import ROOT
 from nbclient import NotebookClient
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from screens import HOSTILE, button, drawn, open_tab, row, says, spots_of, tick
 from web import links
 
 pytestmark = pytest.mark.slow
 NOTEBOOKS = sorted((ROOT / "docs/notebooks").glob("*.ipynb"))
-HOSTILE = '<img src=x onerror="window.ran=1">'
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_draws(path):
-    notebook = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": path.parent}}).execute()
-    drawn = [
-        sum("image/png" in output.get("data", {}) for output in cell.get("outputs", ())) for cell in notebook.cells
-    ]
-    assert max(drawn) == 1
+def test_a_notebook_runs_twice_and_draws(path, folder):
+    shutil.copytree(ROOT / "docs/data", folder / "data")
+    (folder / "notebooks").mkdir()
+    for run in range(2):
+        notebook = nbformat.read(path, 4)
+        NotebookClient(notebook, resources={"metadata": {"path": folder / "notebooks"}}).execute()
+        cells = [cell.get("outputs", []) for cell in notebook.cells]
+        assert max(sum("image/png" in output.get("data", {}) for output in outputs) for outputs in cells) == 1
+        # Jupyter shows standard error in red.
+        red = [output["text"] for outputs in cells for output in outputs if output.get("name") == "stderr"]
+        assert all("Warning" in text for text in red)
+        corpora = [lw.Corpus(file, quiet=True) for file in folder.glob("notebooks/work/*.linkweave")]
+        for corpus in corpora:
+            # The user's own work, from between the two runs, is still there.
+            assert corpus.tag(1, "mine") == (1 if run == 0 else 0)
+            corpus.close()
 
 
 @pytest.fixture
-def lab(folder, chromium):
-    """Runs some code as a notebook's one cell, and gives the browser's page."""
+def lab(folder, page):
+    """Opens a notebook of some cells, and gives a function that runs one of them."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, token = probe.getsockname()[1], secrets.token_hex()
@@ -45,64 +54,76 @@ def lab(folder, chromium):
     ]
     homes = {f"JUPYTER_{name}_DIR": str(folder / f".{name}") for name in ("CONFIG", "RUNTIME", "DATA")}
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options, *offline], env=os.environ | homes)
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page(
-            viewport={"width": 1500, "height": 1100}
-        )
-        page.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
+    page.set_default_timeout(120_000)
+    expect.set_options(timeout=120_000)
 
-        def run(code):
-            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-            nbformat.write(
-                nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel), "a.ipynb"
-            )
-            while socket.socket().connect_ex(("127.0.0.1", port)):
-                assert server.poll() is None
-                time.sleep(0.2)
-            page.goto(f"http://127.0.0.1:{port}/lab/tree/a.ipynb?token={token}")
-            page.get_by_text("| Idle").wait_for()
-            page.locator(".jp-Notebook .cm-content").first.click()
-            page.keyboard.press("Control+Enter")
-            return page
+    def run(cell):
+        page.locator(".jp-Notebook .cm-content").nth(cell).click()
+        page.keyboard.press("Control+Enter")
+        return page.locator(".jp-Cell").nth(cell).locator(".jp-OutputArea")
 
-        try:
-            yield run
-        finally:
-            server.terminate()
-            server.wait()
+    def start(*cells):
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
+        nbformat.write(notebook, "a.ipynb")
+        while socket.socket().connect_ex(("127.0.0.1", port)):
+            assert server.poll() is None
+            time.sleep(0.2)
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/a.ipynb?token={token}")
+        page.get_by_text("| Idle").wait_for()
+        return run
+
+    yield start
+    # Those of JupyterLab itself are not ours to mend.
+    page.errors[:] = [error for error in page.errors if "blob:" in (error.stack or "")]
+    server.terminate()
+    server.wait()
 
 
-def test_show_and_explore(lab, corpus):
-    corpus.add_pages({f"http://{site}.example/": links("http://a.example/", "http://b.example/") for site in "abc"})
+@pytest.mark.smoke
+def test_show_and_explore(lab, page, corpus):
+    corpus.add_pages({f"http://{site}.example/": links("http://a.example/", "http://b.example/") for site in "abcd"})
     corpus.rename("c.example", HOSTILE)
     corpus.tag("c.example", HOSTILE, HOSTILE)
-    page = lab(
-        f"import linkweave as lw\nc = lw.Corpus({corpus.path!r})\n"
-        f"display(c, c.explore(), c.graph().show({json.dumps(HOSTILE)}))"
+    run = lab(
+        f"import linkweave as lw\nc = lw.Corpus({corpus.path!r})\nscreen = c.explore()\nscreen",
+        "print('selected', screen.selected, maps[0].selected); c.rename('a.example', 'From a cell'); screen.refresh()",
+        # More networks than a page has WebGL contexts.
+        f"maps = [c.graph().show({HOSTILE!r}, height=250) for _ in range(20)]\ndisplay(*maps)",
     )
+    screen = run(0)
+    open_tab(screen, "Network")
+    button(screen, "Zoom in").click()
+    maps = run(2).locator(".app")
+    expect(maps).to_have_count(20)
+    expect(maps.first.get_by_role("group", name="Legend")).to_contain_text(HOSTILE)
+    button(maps.first, "B.example").click()
+    expect(maps.first.get_by_role("list", name="Ties").locator(".name")).to_have_count(3)
 
-    search = page.get_by_placeholder("Search names and prefixes")
-    search.fill("b.ex")
-    expect(page.get_by_text("1 to 1 of 1")).to_be_visible()
-    page.get_by_role("checkbox").nth(4).check()
-    expect(page.get_by_text("1 selected")).to_be_visible()
-    search.fill("c.ex")
-    expect(page.get_by_text("of which 1 filtered out")).to_be_visible()
-    page.get_by_placeholder("Category, if any").fill("Kind")
-    page.get_by_placeholder("Tag", exact=True).fill("ngo")
-    page.get_by_role("button", name="Tag", exact=True).click()
-    expect(page.get_by_role("status").filter(has_text="tagged")).to_be_visible()
-    with lw.Corpus(corpus.path) as saved:
-        assert saved.entities(tags={"Kind": "ngo"})["name"].to_list() == ["B.example"]
+    open_tab(screen, "Entities")
+    tick(screen, "B.example")
+    tick(screen, "D.example")
+    # In Jupyter, these keys would delete the cell and interrupt the kernel.
+    for key in "ddii":
+        page.keyboard.press(key)
+    expect(page.locator(".jp-Cell")).to_have_count(3)
+    screen.get_by_label("Free tags", exact=True).fill("ngo")
+    page.keyboard.press("Enter")
+    says(screen, "Tagged 2 entities")
+    ticked = corpus.entity_of(["b.example", "d.example"])
+    assert corpus.entities(tags="ngo")["id"].to_list() == ticked
 
-    network = page.locator(".ipysigma-widget").last
-    expect(network).to_contain_text(re.compile(r"3\s*nodes"))
-    expect(network.locator(".category-value").filter(has_text="<img")).to_have_text(HOSTILE)
-    network.locator(".choices").click()
-    # The field gets the focus a frame later, and until then JupyterLab would take the keys for its shortcuts.
-    network.locator("input.choices__input").press_sequentially("onerror")
-    network.locator(".choices__item--choice").filter(has_text="onerror").click()
-    expect(network.locator(".ipysigma-information-contents")).to_contain_text("c.example")
+    output = run(1)
+    expect(output).to_contain_text(f"selected {ticked} {ticked[:1]}")
+    expect(output.locator('[data-mime-type="application/vnd.jupyter.stdout"]')).to_contain_text("renamed")
+    expect(row(screen, "From a cell")).to_be_visible()
+    # The screen also follows another program, with no call of `refresh`.
+    corpus.set_status("d.example", "OUT")
+    expect(screen.locator(".under")).to_have_text("3 entities, 1 ticked")
+    open_tab(screen, "Network")
+    expect(button(screen, "150%")).to_be_visible()
+    drawn(screen.locator("canvas"))
+    for canvas in [maps.first.locator("canvas"), maps.last.locator("canvas")]:
+        canvas.scroll_into_view_if_needed()
+        assert spots_of(canvas, "#cc6677")
     assert page.evaluate("window.ran") is None

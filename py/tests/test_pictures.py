@@ -4,7 +4,6 @@ import itertools
 import re
 import subprocess
 import sys
-import time
 from functools import partial
 
 import linkweave as lw
@@ -18,7 +17,6 @@ from linkweave.pictures.changes import plot_changes
 from matplotlib import pyplot
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
-from web import links
 
 matplotlib.use("agg")
 HOSTILE = r'<img src=x onerror="alert(1)"> $\frac{$'
@@ -80,7 +78,7 @@ def test_names_are_drawn_as_they_are(graph):
 def test_tiny_graphs_are_drawn(pairs, directed):
     graph = lw.Graph.from_links(pairs, directed=directed)
     assert all(texts(figure) for figure in every_figure(graph, "community"))
-    assert len(graph.show().data["nodes"]) == len(graph)
+    assert len(graph.show().ids) == len(graph)
 
 
 def test_numbers_in_text_and_long_ids_are_drawn_as_they_are():
@@ -89,7 +87,7 @@ def test_numbers_in_text_and_long_ids_are_drawn_as_they_are():
     graph = lw.Graph.from_links([(a, b)], nodes=nodes)
     figure = graph.plot_ranks(by="budget")
     assert [bar.get_width() for bar in figure.axes[0].patches] == [1200, 1.5] and nodes["name"][0] in texts(figure)
-    assert [node["key"] for node in graph.show(size="budget").data["nodes"]] == [str(a), str(b)]
+    assert graph.show(size="budget")._map["columns"][0]["cells"] == [str(a), str(b)]
 
 
 def test_labels_do_not_overlap_and_isolated_nodes_stay_near():
@@ -104,11 +102,11 @@ def test_labels_do_not_overlap_and_isolated_nodes_stay_near():
 def test_a_large_graph_shows_its_top_and_says_so(capsys):
     graph = lw.Graph.from_networkx(networkx.barabasi_albert_graph(3000, 3, seed=1))
     assert "The 200 top-ranked of 3,000 nodes" in texts(graph.plot(max_nodes=200))
-    shown = {node["key"] for node in graph.show(max_nodes=200).data["nodes"]}
+    shown = set(graph.show(max_nodes=200).ids)
     assert shown == set(graph.pagerank(top=200)["id"]) and "top-ranked" in capsys.readouterr().err
-    assert len(graph.show(around=2999).data["nodes"]) == 4
+    assert len(graph.show(around=2999).ids) == 4
     stars = lw.Graph.from_links([(f"record {n}", f"taxon {n % 500}") for n in range(5000)])
-    assert len(stars.show(max_nodes=200).data["edges"]) == 100
+    assert repr(stars.show(max_nodes=200)).endswith(" 100 links>")
 
 
 @pytest.fixture(scope="module")
@@ -411,50 +409,3 @@ lw.Graph.from_links([(1, 2)]).plot()"""
         'pip install "linkweave[notebook]"'
         in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     )
-
-
-def click(screen, text):
-    pending = [screen]
-    while getattr(widget := pending.pop(), "description", None) != text:
-        pending += getattr(widget, "children", ())
-    widget.click()
-
-
-def test_the_explorer_selects_across_filters_and_saves_each_action(corpus, web):
-    web.pages["http://a.example/blog/1"] = links("http://new.example/")
-    a, b, c = corpus.add(["a.example/blog/1", "b.example", "c.example"])
-    screen = corpus.explore(delay=0)
-    screen.listing.boxes[1].value = True
-    screen.listing.search.value = "c.ex"
-    click(screen, "Select all")
-    assert screen.selected == [b, c] and screen.listing.matching["id"].to_list() == [c]
-    click(screen, "Tag")
-    assert "cannot be empty" in screen.message.value
-    screen.actions.category.value, screen.actions.value.value = "Kind", "ngo"
-    click(screen, "Tag")
-    screen.listing.search.value, screen.listing.tag.label = "", "no Kind"
-    assert screen.listing.matching["id"].to_list() == [a]
-    screen.actions.into.value = c
-    click(screen, "Merge into this one")
-    click(screen, "OUT")
-    assert corpus.entities("OUT").select("id", "Kind").rows() == [(c, "ngo")] and screen.selected == [c]
-
-    click(screen, "Clear")
-    screen.listing.boxes[0].value = True
-    assert screen.actions.boundary.options == ("a.example", "a.example/blog", "a.example/blog/1")
-    screen.actions.boundary.index = 1
-    click(screen, "Move boundary")
-    click(screen, "Crawl")
-    deadline = time.monotonic() + 30
-    # Another thread draws the two panels, one after the other.
-    while (screen.listing.statuses["DISCOVERED"].description, screen.jobs.counts.value) != (
-        "DISCOVERED (1)",
-        "1 finished",
-    ):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    assert corpus.entity_of("a.example/blog/2") == a
-    click(screen, "Undo")
-    assert corpus.entities("DISCOVERED").is_empty() and corpus.entity_of("a.example/blog/2") == a
-    click(screen, "Undo")
-    assert corpus.entity_of("a.example/blog/2") is None

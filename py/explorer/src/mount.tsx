@@ -6,6 +6,20 @@ import { followTheme, isDark } from "./ui/theme.ts";
 /** The build puts all the CSS here. */
 declare const STYLES: string;
 
+/** When the control that has the keyboard is removed or disabled, the keyboard stays in the screen. */
+function keepFocus(root: ShadowRoot): () => void {
+  let focused: Element | null = null;
+  root.addEventListener("focusin", (event) => focused = event.target as Element);
+  const observer = new MutationObserver(() => {
+    if (!focused || (focused.isConnected && !focused.matches(":disabled"))) return;
+    const isLost = document.activeElement === document.body || root.activeElement === focused;
+    focused = null;
+    if (isLost) root.querySelector<HTMLElement>(".app")?.focus({ preventScroll: true });
+  });
+  observer.observe(root, { subtree: true, childList: true, attributeFilter: ["disabled"] });
+  return () => observer.disconnect();
+}
+
 /** Gives a function that takes the screen away again. */
 export function mount(host: HTMLElement, screen: ComponentChild): () => void {
   const root = host.attachShadow({ mode: "open" });
@@ -22,7 +36,9 @@ export function mount(host: HTMLElement, screen: ComponentChild): () => void {
     host.style.colorScheme = dark ? "dark" : "light";
   });
   render(screen, root);
+  const stopKeeping = keepFocus(root);
   return () => {
+    stopKeeping();
     render(null, root);
     stopPainting();
     stopFollowing();

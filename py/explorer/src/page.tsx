@@ -43,3 +43,4 @@ if (map) {
   mount(host, <Explorer study={study} />);
   follow(study);
 }
+host.shadowRoot?.querySelector<HTMLElement>(".app")?.focus();

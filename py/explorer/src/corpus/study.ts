@@ -21,7 +21,7 @@ import type {
   Result,
   Tags,
 } from "../api.ts";
-import type { ZoomMemory } from "../network/NetworkView.tsx";
+import type { ViewMemory } from "../network/NetworkView.tsx";
 import { readFile, saveFile } from "../ui/files.ts";
 import { Selection } from "./selection.ts";
 
@@ -67,7 +67,7 @@ export class Study {
   readonly entityTab = signal<EntityTab>("inbound");
   readonly look = signal<Look>({ color: null, size: "indegree", links: "all" });
   /** For each choice of statuses. */
-  readonly zooms = new Map<string, ZoomMemory>();
+  readonly views = new Map<string, ViewMemory>();
   /** Work in hand, which outlives a look at another screen. */
   readonly proposal = signal<Proposal | null>(null);
   readonly toCrawl = signal<number[] | null>(null);

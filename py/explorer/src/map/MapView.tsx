@@ -40,7 +40,7 @@ export function MapView({ map, title, onSelect }: Props) {
   };
 
   return (
-    <div class="app">
+    <div class="app" tabIndex={-1}>
       <div class="toolbar">
         {title && <h1 class="cut">{title}</h1>}
         <Form onSubmit={() => select(listed[0] ?? null)}>

@@ -10,6 +10,7 @@ import { counted, number } from "../ui/words.ts";
 import { type Coloring, colorOf, type Drawing, linksOf } from "./data.ts";
 import { Legend } from "./Legend.tsx";
 import { Painter } from "./painter.ts";
+import { type Bounds, boundsOf } from "./projection.ts";
 
 const ZOOM_STEP = 1.5;
 const MOVES: Record<string, [number, number]> = {
@@ -19,9 +20,11 @@ const MOVES: Record<string, [number, number]> = {
   ArrowDown: [0, -60],
 };
 
-/** Where the zoom is kept while the network is not on screen. */
-export interface ZoomMemory {
+/** What keeps the view still from one drawing to the next, and while the network is not on screen. */
+export interface ViewMemory {
   zoom?: ZoomTransform;
+  /** The box that was fitted to the screen, and the layout for which it was. */
+  frame?: { layout: number; bounds: Bounds };
 }
 
 interface Props {
@@ -36,13 +39,12 @@ interface Props {
   matching: number[] | null;
   /** With `adds`, the node is to join the selection. */
   onSelect: (node: number | null, adds: boolean) => void;
-  memory?: ZoomMemory;
+  memory?: ViewMemory;
 }
 
-export function NetworkView({ drawing, layout, coloring, selected, direction, matching, onSelect, memory }: Props) {
+export function NetworkView({ drawing, layout = 0, coloring, selected, direction, matching, onSelect, memory }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const painter = useRef<Painter>(null);
-  const lastLayout = useRef(layout);
   const [scale, setScale] = useState(1);
   const [picked, setPicked] = useState<string | null>(null);
   const only = selected.length === 1 ? selected[0] : null;
@@ -77,8 +79,10 @@ export function NetworkView({ drawing, layout, coloring, selected, direction, ma
     };
   }, [memory]);
   useLayoutEffect(() => {
-    painter.current?.setDrawing(drawing, layout !== undefined && layout === lastLayout.current);
-    lastLayout.current = layout;
+    const kept = memory?.frame;
+    const frame = kept?.layout === layout ? kept : { layout, bounds: boundsOf(drawing) };
+    if (memory) memory.frame = frame;
+    painter.current?.setDrawing(drawing, frame.bounds);
   }, [drawing, memory]);
   useLayoutEffect(() => {
     const shown = neighbours.filter((node) => lit?.has(node));

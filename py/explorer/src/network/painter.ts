@@ -9,7 +9,7 @@ import type { Direction } from "../api.ts";
 import { bySize, type Drawing } from "./data.ts";
 import { paintLabels } from "./labels.ts";
 import { LinkImage, LINKS_PER_FRAME, paintLink } from "./links.ts";
-import { type Bounds, boundsOf, Projection } from "./projection.ts";
+import { type Bounds, Projection } from "./projection.ts";
 
 // Links are black or white, as any other colour is tinted by rounding when it is very faint.
 const LIGHT = { ground: "#ffffff", text: "#1d2127", link: "#000000", inbound: "#1565c0", outbound: "#c75400" };
@@ -67,12 +67,10 @@ export class Painter {
     clearTimeout(this.rest);
   }
 
-  /** With `keepsFrame`, the nodes that were there stay where they are on the screen. */
-  setDrawing(drawing: Drawing, keepsFrame: boolean) {
-    if (!keepsFrame || !this.drawing?.x.length) {
-      this.bounds = boundsOf(drawing);
-      this.links = undefined;
-    }
+  /** With the same `bounds` as before, the nodes that were there stay where they are on the screen. */
+  setDrawing(drawing: Drawing, bounds: Bounds) {
+    if (bounds !== this.bounds) this.links = undefined;
+    this.bounds = bounds;
     this.drawing = drawing;
     this.largestFirst = bySize(drawing);
     this.hovered = null;

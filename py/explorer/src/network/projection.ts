@@ -4,7 +4,6 @@ import type { ZoomTransform } from "d3-zoom";
 import type { Drawing } from "./data.ts";
 
 const MARGIN = 28;
-const MIN_RADIUS = 1.5;
 /** A network of a few nodes is not blown up beyond this. */
 const MAX_RADIUS = 26;
 
@@ -50,9 +49,11 @@ export class Projection {
     const middleY = (bounds.bottom + bounds.top) / 2;
     // Nodes grow more slowly than the gaps between them, so zooming in makes room for names.
     const growth = Math.min(scale, MAX_RADIUS / (bounds.largestRadius || 1)) * Math.min(zoom.k, Math.sqrt(zoom.k));
+    // The fewer nodes there are, the larger the smallest may be.
+    const least = Math.max(1.2, Math.min(4, 30 / Math.sqrt(drawing.x.length)));
     this.x = Float32Array.from(drawing.x, (x) => zoom.applyX(width / 2 + (x - middleX) * scale));
     this.y = Float32Array.from(drawing.y, (y) => zoom.applyY(height / 2 - (y - middleY) * scale));
-    this.radii = Float32Array.from(drawing.radii, (radius) => Math.max(radius * growth, MIN_RADIUS));
+    this.radii = Float32Array.from(drawing.radii, (radius) => Math.max(radius * growth, least));
   }
 
   isInView(node: number): boolean {

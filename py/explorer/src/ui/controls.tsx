@@ -198,7 +198,8 @@ export function FullScreen() {
 export function Heading({ children }: { children: ComponentChildren }) {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
-    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
+    const root = heading.current?.getRootNode() as ShadowRoot | undefined;
+    if (root?.activeElement?.matches(".app")) heading.current?.focus({ preventScroll: true });
   }, []);
   return <h2 ref={heading} class="grow" tabIndex={-1}>{children}</h2>;
 }

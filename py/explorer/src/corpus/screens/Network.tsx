@@ -112,7 +112,7 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
   };
 
   const key = filter.statuses.join();
-  if (!study.zooms.has(key)) study.zooms.set(key, {});
+  if (!study.views.has(key)) study.views.set(key, {});
   return (
     <NetworkView
       drawing={drawing}
@@ -122,7 +122,7 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
       direction={study.entityTab.value === "outbound" ? "outbound" : "inbound"}
       matching={matching}
       onSelect={select}
-      memory={study.zooms.get(key)}
+      memory={study.views.get(key)}
     />
   );
 }

@@ -30,16 +30,17 @@ export function useCursor(loaded: Rows | undefined, scroll: Scroll) {
   };
 
   // An entity that was opened from the network or from a list of ties comes into view.
-  const opened = selection.opened.value;
   useEffect(() => {
+    // Not the value at the time of drawing, which a quick key may have overtaken.
+    const opened = selection.opened.peek();
     if (opened === null || opened === cursor.current || !loaded) return;
     put(opened);
     study.connection.request("position", { ...list, id: opened }).then((reply) => {
       if (!("error" in reply) && reply.result !== null && cursor.current === opened) scroll.reveal(reply.result);
     });
-  }, [opened, !loaded]);
+  }, [selection.opened.value, !loaded]);
 
-  const idsBetween = async (start: number, end: number) =>
+  const idsBetween = async (start: number, end?: number) =>
     (await study.ask("ids", { ...list, start, end }))?.result ?? [];
   const findCursor = async () => {
     const id = cursor.current;
@@ -48,7 +49,9 @@ export function useCursor(loaded: Rows | undefined, scroll: Scroll) {
 
   async function goTo(wanted: number, ticks = false) {
     const position = Math.max(0, Math.min(wanted, (loaded?.total ?? 0) - 1));
-    const id = rowAt(position)?.id ?? (await idsBetween(position, position + 1))[0];
+    // Rows may have gone since they were counted.
+    const range = wanted === Infinity ? [-1] : [position, position + 1];
+    const id = rowAt(position)?.id ?? (await idsBetween(range[0], range[1]))[0];
     if (id === undefined) return;
     if (ticks) selection.tick(positionOf(cursor.current) === null ? [id] : [cursor.current!, id]);
     else if (!selection.ticked.value.size) selection.open(id);
