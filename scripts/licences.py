@@ -1,4 +1,4 @@
-"""Fails if a dependency, in Rust or in Python, is under no licence that lets users take it as they take linkweave."""
+"""Fails if a crate, a Python package or an npm package that we depend on has no licence as free as linkweave's."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from importlib import metadata
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
@@ -48,8 +49,19 @@ def packages() -> Iterator[tuple[str, str, bool]]:
                 pending.append((needed.name, ["", *needed.extras]))
 
 
+def npm_packages() -> Iterator[tuple[str, str, bool]]:
+    """Those that building the explorer has installed."""
+    store = Path(__file__).resolve().parents[1] / "py/explorer/node_modules/.deno"
+    manifests = [*store.glob("*/node_modules/*/package.json"), *store.glob("*/node_modules/@*/*/package.json")]
+    if not manifests:
+        sys.exit("the explorer's packages are not installed: run python py/explorer/bundle.py")
+    for manifest in {path.resolve() for path in manifests}:
+        about = json.loads(manifest.read_text(encoding="utf-8"))
+        yield about["name"], about.get("license"), is_allowed(about.get("license", "none"))
+
+
 if __name__ == "__main__":
-    found = [*crates(), *packages()]
+    found = [*crates(), *packages(), *npm_packages()]
     refused = [f"{name}: {licence}" for name, licence, allowed in found if not allowed]
     print(f"{len(found)} dependencies, {len(refused)} refused", *refused, sep="\n")
     sys.exit(bool(refused))

@@ -20,6 +20,11 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - name: Bundle the explorer, which maturin alone does not do
+        shell: bash
+        run: |
+          python -m pip install deno
+          python py/explorer/bundle.py
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --out dist
@@ -29,6 +34,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl
           python docs/first_job.py
+          python -c "import linkweave; linkweave.Graph.from_links([(1, 2)]).write('map.html')"
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}

@@ -28,11 +28,11 @@ __all__ = [
 os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 
-def build_wheel(*arguments: Any, **named: Any) -> str:
+def build_wheel(*arguments: Any, **named: Any) -> Any:
     bundle()
     return maturin.build_wheel(*arguments, **named)
 
 
-def build_editable(*arguments: Any, **named: Any) -> str:
+def build_editable(*arguments: Any, **named: Any) -> Any:
     bundle()
     return maturin.build_editable(*arguments, **named)

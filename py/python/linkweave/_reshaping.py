@@ -25,7 +25,7 @@ class Reshaping(Nodes):
 
         Every entity is a node, whose id is what `matcher.match` gives and whose attributes are its columns. Links
         inside an entity become its `internal_links`. Links with an end in no entity are dropped, counted in
-        `dropped_links`, and unless `quiet` reported on standard error.
+        `dropped_links`, and unless `quiet` printed.
 
         If the matcher has no `id` and some of its rows differ only in their prefix, the call says what it made of them.
 

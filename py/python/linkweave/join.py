@@ -39,7 +39,7 @@ def url_join(
     """Join each URL to the entity whose prefix is the longest that it begins with.
 
     The result keeps `left`'s order and column types, and is of its kind: polars, pandas, pyarrow or DuckDB. For
-    a path it is polars. A line on standard error says how many URLs matched, and why the others did not.
+    a path it is polars. It prints a line that says how many URLs matched, and why the others did not.
 
     A LazyFrame gives a LazyFrame, which streams, and so no such line. A DuckDB relation is read at once, and gives
     a relation on the same connection.

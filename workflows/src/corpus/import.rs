@@ -36,8 +36,9 @@ pub fn import_hyphe(corpus: &Corpus, entities: Input, network: Option<&Path>, jo
     let Export { loaded, ids, entities } = read(entities, job)?;
     let links = network.map(|path| read_links(path, &ids, job)).transpose()?.unwrap_or_default();
     let fault = |row, cause| loaded.layout.fault(loaded.row_number(row), cause);
-    let import =
-        |corpus: &Corpus| corpus.import(&loaded.layout.name, &entities, &links).map_err(|error| at_row(error, fault));
+    // The history goes wherever the corpus is sent, and needs none of this machine's folders.
+    let name = Path::new(&loaded.layout.name).file_name().unwrap_or_default().to_string_lossy();
+    let import = |corpus: &Corpus| corpus.import(&name, &entities, &links).map_err(|error| at_row(error, fault));
     let imported = watch(corpus, job, import)?;
     let table = Table::from_columns([
         ("id", numbers(imported.ids.into_iter().map(Some))),

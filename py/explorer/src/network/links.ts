@@ -8,22 +8,27 @@ export const LINKS_PER_FRAME = 4000;
 const MAX_ARROWS = 500;
 const ARROW_LENGTH = 7;
 
+/** Many arrows into one node would merge at their ends. */
+export type Arrow = "none" | "at the end" | "halfway";
+
 export function paintLink(
   pen: CanvasRenderingContext2D,
   view: Projection,
   source: number,
   target: number,
-  hasArrow: boolean,
+  arrow: Arrow,
 ) {
   if (source === target) return;
   pen.beginPath();
   pen.moveTo(view.x[source], view.y[source]);
   pen.lineTo(view.x[target], view.y[target]);
   pen.stroke();
-  if (!hasArrow) return;
+  if (arrow === "none") return;
   const angle = Math.atan2(view.y[source] - view.y[target], view.x[source] - view.x[target]);
-  const tipX = view.x[target] + Math.cos(angle) * (view.radii[target] + 1);
-  const tipY = view.y[target] + Math.sin(angle) * (view.radii[target] + 1);
+  const length = Math.hypot(view.x[source] - view.x[target], view.y[source] - view.y[target]);
+  const distance = Math.max(view.radii[target] + 1, arrow === "halfway" ? length / 2 : 0);
+  const tipX = view.x[target] + Math.cos(angle) * distance;
+  const tipY = view.y[target] + Math.sin(angle) * distance;
   pen.beginPath();
   pen.moveTo(tipX, tipY);
   for (const side of [angle - 0.38, angle + 0.38]) {
@@ -64,9 +69,9 @@ export class LinkImage {
 
   paintSome() {
     const { sources, targets, directed } = this.drawing;
-    const hasArrows = directed && this.links.length <= MAX_ARROWS;
+    const arrow = directed && this.links.length <= MAX_ARROWS ? "at the end" : "none";
     for (const link of this.links.slice(this.painted, this.painted + LINKS_PER_FRAME)) {
-      paintLink(this.pen, this.view, sources[link], targets[link], hasArrows);
+      paintLink(this.pen, this.view, sources[link], targets[link], arrow);
       this.painted++;
     }
   }

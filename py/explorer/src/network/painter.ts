@@ -8,7 +8,7 @@ import { zoom, zoomIdentity, type ZoomTransform, zoomTransform } from "d3-zoom";
 import type { Direction } from "../api.ts";
 import { bySize, type Drawing } from "./data.ts";
 import { paintLabels } from "./labels.ts";
-import { LinkImage, LINKS_PER_FRAME, paintLink } from "./links.ts";
+import { type Arrow, LinkImage, LINKS_PER_FRAME, paintLink } from "./links.ts";
 import { type Bounds, Projection } from "./projection.ts";
 
 // Links are black or white, as any other colour is tinted by rounding when it is very faint.
@@ -182,7 +182,7 @@ export class Painter {
       pen.globalAlpha = 0.13;
       paintNodes(pen, view, this.largestFirst.filter((node) => !lit.has(node)), appearance.colors);
     }
-    paintTies(pen, view, drawing.directed, appearance, inks[appearance.direction]);
+    paintTies(pen, view, drawing.directed ? "halfway" : "none", appearance, inks[appearance.direction]);
     pen.globalAlpha = 1;
     paintNodes(pen, view, front, appearance.colors);
 
@@ -216,18 +216,18 @@ function paintNodes(pen: CanvasRenderingContext2D, view: Projection, nodes: numb
 function paintTies(
   pen: CanvasRenderingContext2D,
   view: Projection,
-  hasArrows: boolean,
+  arrow: Arrow,
   { selected: [node], neighbours, direction }: Appearance,
   color: string,
 ) {
-  pen.globalAlpha = Math.max(0.15, Math.min(0.8, 4 / Math.sqrt(neighbours.length || 1)));
+  pen.globalAlpha = Math.max(0.15, Math.min(0.8, 5 / Math.sqrt(neighbours.length || 1)));
   pen.strokeStyle = color;
   pen.fillStyle = color;
   for (const other of neighbours) {
     if (direction === "inbound") {
-      paintLink(pen, view, other, node, hasArrows);
+      paintLink(pen, view, other, node, arrow);
     } else {
-      paintLink(pen, view, node, other, hasArrows);
+      paintLink(pen, view, node, other, arrow);
     }
   }
 }

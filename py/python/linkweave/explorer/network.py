@@ -49,7 +49,9 @@ def network(study: Study, statuses: list[str], date: str | None, look: Json) -> 
     how = look_of(color=look["color"], size=size)
     key = (tuple(statuses), look["links"], look["size"])
     layout = study.layouts.get(key)
-    scene = layout and layout.applied_to(compose(graph, how._replace(layout=False), max_nodes=MAX_NODES_ON_SCREEN))
+    scene = None
+    if layout is not None:
+        scene = layout.applied_to(compose(graph, how._replace(layout=False), max_nodes=MAX_NODES_ON_SCREEN))
     if layout is None or scene is None:
         scene = compose(graph, how, max_nodes=MAX_NODES_ON_SCREEN)
         layout = study.layouts[key] = KeptLayout(scene)

@@ -20,7 +20,7 @@ POLL_SECONDS = 0.4
 class Widget(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = bundle("widget.js")
     #: In pixels.
-    height = traitlets.Int(660).tag(sync=True)
+    height = traitlets.Int(620).tag(sync=True)
 
 
 class Explorer(Widget):
