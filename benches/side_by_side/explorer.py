@@ -51,11 +51,11 @@ def timed(page: Any, act: Callable[[], object], done: str, argument: Any = None)
 
 
 def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
-    opening = timed(page, lambda: page.goto(url), SHOWS, [".under", "10,000 entities"])
+    opening = timed(page, lambda: page.goto(url), SHOWS, [".count", "10,000 entities"])
     listing, _ = call(lambda: corpus.entities("all", quiet=True))
     yield Row("opening the explorer", Cost(opening), '`entities("all")` alone', listing, "100,000 entities")
     page.get_by_label("DISCOVERED").check()
-    page.wait_for_function(SHOWS, arg=[".under", "100,000 entities"])
+    page.wait_for_function(SHOWS, arg=[".count", "100,000 entities"])
 
     grid = page.get_by_role("grid").element_handle()
     jumps = []
@@ -72,7 +72,7 @@ def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
     for text in ["ot", "er-1", "er-12", "er-123", "si", "site-77"]:
         cost, found = call(lambda text=text: corpus.entities("all", text, quiet=True))
         calls.append(cost.seconds)
-        searches.append(timed(page, lambda text=text: box.fill(text), SHOWS, [".under", f"{len(found):,} entities"]))
+        searches.append(timed(page, lambda text=text: box.fill(text), SHOWS, [".count", f"{len(found):,} entities"]))
     ours = Cost(statistics.median(searches))
     yield Row("a search", ours, "`entities(search=…)` alone", Cost(statistics.median(calls)), "the same counts")
     box.fill("")
@@ -82,7 +82,7 @@ def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
     page.get_by_role("button", name="Rename").wait_for()
     decisions = []
     for count in range(89_999, 89_994, -1):
-        decisions.append(timed(page, lambda: page.keyboard.press("o"), SHOWS, [".under", f"{count:,} entities"]))
+        decisions.append(timed(page, lambda: page.keyboard.press("o"), SHOWS, [".count", f"{count:,} entities"]))
         page.wait_for_timeout(1000)
     ids = iter(corpus.entities("DISCOVERED", quiet=True)["id"])
     edit, _ = call(lambda: corpus.set_status(next(ids), "OUT"))

@@ -31,7 +31,7 @@ def says(page, text):
 
 def search(page, text, count):
     page.get_by_label("Search names and prefixes").fill(text)
-    expect(page.locator(".under")).to_contain_text(f"{count} entit")
+    expect(page.locator(".count")).to_contain_text(f"{count} entit")
 
 
 def download(page, name):

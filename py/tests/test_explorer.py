@@ -2,12 +2,14 @@
 
 import re
 import threading
+import time
 from pathlib import Path
 
 import linkweave as lw
 import polars as pl
 import pytest
 from conftest import ROOT
+from linkweave.explorer.requests import answer
 from linkweave.explorer.server import Server
 from linkweave.explorer.study import Study
 from playwright.sync_api import expect
@@ -48,6 +50,17 @@ def media(corpus, shared):
     corpus.import_hyphe(shared / "media/hyphe_webentities.csv", shared / "media/hyphe_network.graphml")
 
 
+@pytest.fixture
+def slow(monkeypatch):
+    """Every reply takes a while, as with a large corpus or a distant kernel."""
+
+    def late(*request):
+        time.sleep(0.25)
+        return answer(*request)
+
+    monkeypatch.setattr("linkweave.explorer.server.answer", late)
+
+
 def names(corpus, status="IN", **filters):
     return sorted(corpus.entities(status, **filters)["name"])
 
@@ -67,6 +80,7 @@ def test_a_whole_study_with_no_code(explore, corpus):
 
         button(page, "Check start pages").click()
         expect(page.get_by_text("48 of 49 start pages are fine")).to_be_visible()
+        expect(page.get_by_role("table", name="Checks")).to_contain_text("If they are one site, merge them")
         button(page, "Merge into Free River").click()
         says(page, "Merged")
         button(page, "Start the crawl").dblclick()
@@ -87,7 +101,7 @@ def test_a_whole_study_with_no_code(explore, corpus):
     button(page, "Test against chance").click()
     expect(page.get_by_text("p = 0.001")).to_be_visible()
     button(page, "media").click()
-    expect(page.locator(".under")).to_have_text("5 entities")
+    expect(page.locator(".count")).to_have_text("5 entities")
 
     open_tab(page, "Text")
     page.get_by_label("Words in the pages").fill("sainte-agnes")
@@ -95,8 +109,12 @@ def test_a_whole_study_with_no_code(explore, corpus):
     first = corpus.search("sainte-agnes").row(0, named=True)
     expect(page.get_by_role("listitem").first).to_contain_text(first["snippet"])
 
+    expect(page.locator("mark").first).to_have_text("Sainte")
+    assert len(lw.read_table(download(page, "CSV"))) == len(corpus.search("sainte-agnes"))
+
     open_tab(page, "Export")
-    assert len(lw.read_table(download(page, "Entities as CSV"))) == 48
+    entities = Path(download(page, "Entities as CSV"))
+    assert len(lw.read_table(entities)) == 48 and entities.read_bytes().startswith(b"\xef\xbb\xbf")
     assert len(lw.read_table(download(page, "Links as CSV"))) == corpus.overview()["page_links"].item()
     assert len(lw.Graph.read(download(page, "GraphML"))) == 48
     page.goto(Path(download(page, "Map as HTML")).resolve().as_uri())
@@ -152,7 +170,7 @@ def test_undo_names_its_step_and_can_be_redone(explore, corpus, sites):
     assert names(corpus) == list("ABCDE")
     button(page, "Redo").click()
     button(page.get_by_role("dialog"), "Redo").click()
-    expect(page.locator(".under")).to_have_text("7 entities")
+    expect(page.locator(".count")).to_have_text("7 entities")
     open_tab(page, "History")
     expect(page.locator("s")).to_have_text(re.compile("^Renamed"))
 
@@ -161,13 +179,14 @@ def test_an_action_changes_no_row_that_is_hidden(explore, corpus, sites):
     page = explore()
     tick(page, "A")
     tick(page, "B")
+    expect(page.get_by_label("Tick B")).to_be_checked()
     page.get_by_label("Category", exact=True).fill("Camp")
     page.get_by_label("Value", exact=True).fill("left")
     page.keyboard.press("Enter")
     says(page, "Tagged 2 entities")
 
     page.get_by_label("Add a filter").select_option(label="no Camp")
-    expect(page.locator(".under")).to_have_text("3 entities")
+    expect(page.locator(".count")).to_have_text("3 entities")
     # Each of these rows leaves the table once it is tagged.
     for name, category, value, left in [("C", "camp", "right", "2 entities"), ("D", "CAMP", "middle", "1 entity")]:
         tick(page, name)
@@ -175,9 +194,88 @@ def test_an_action_changes_no_row_that_is_hidden(explore, corpus, sites):
         page.get_by_label("Category", exact=True).fill(category)
         page.get_by_label("Value", exact=True).fill(value)
         page.keyboard.press("Enter")
-        expect(page.locator(".under")).to_have_text(left)
+        expect(page.locator(".count")).to_have_text(left)
     assert corpus.categories() == ["Camp"]
     assert corpus.entities().sort("name")["Camp"].to_list() == ["left", "left", "right", "middle", None]
+
+
+def test_a_row_of_an_earlier_search_cannot_be_ticked(explore, corpus, sites, slow):
+    page = explore()
+    box = page.get_by_label("Tick A", exact=True).element_handle()
+    page.get_by_label("Search names and prefixes").fill("b.ex")
+    box.dispatch_event("click")
+    expect(page.locator(".count")).to_have_text("1 entity")
+    tick(page, "B")
+    page.keyboard.press("o")
+    says(page, "OUT")
+    assert names(corpus, "OUT") == ["B"]
+
+
+def test_quick_keys_lose_nothing_when_replies_are_slow(explore, corpus, slow):
+    ids = corpus.add([f"site-{number}.example" for number in range(200)])
+    page = explore()
+    row(page, "Site-0.example").click()
+    page.keyboard.press("t")
+    expect(page.get_by_label("Free tags", exact=True)).to_be_focused()
+    page.keyboard.type("ngo\nlocal\nriver\n", delay=30)
+    says(page, '"river"')
+    assert corpus.entities(ids=ids[0])["tags"].to_list() == [["local", "ngo", "river"]]
+    for key in ["Escape", "End", "o"]:
+        page.keyboard.press(key)
+    says(page, "OUT")
+    assert names(corpus, "OUT") == ["Site-199.example"]
+
+    page.keyboard.press("Control+z")
+    button(page.get_by_role("dialog"), "Undo").click()
+    expect(panel(page).get_by_role("heading", level=2)).to_have_text("Site-199.example")
+    # Nothing is left to prospect, so the key has nothing to decide on.
+    open_tab(page, "Prospect")
+    page.keyboard.press("o")
+    expect(page.get_by_text("No entity is left to decide on")).to_be_visible()
+    assert names(corpus, "OUT") == []
+
+
+def test_spreadsheets_with_their_own_headers_and_work_in_hand(explore, corpus, folder):
+    (folder / "sites.csv").write_text(
+        "Nom;Site web;Côté\nUn;a.example;gauche\nDeux;b.example;droite\nRien;n/a;\n", "cp1252"
+    )
+    (folder / "codes.csv").write_text("Nom;Type\nDeux;ong\nInconnu;parti\n")
+    page = explore()
+    page.get_by_label("Or a table of sites").set_input_files("sites.csv")
+    page.get_by_label("Addresses are in").select_option(label="Site web")
+    button(page, "Read the table").click()
+    page.get_by_label("Take names from").select_option(label="Nom")
+    page.get_by_role("checkbox", name="Côté").check()
+    open_tab(page, "History")
+    open_tab(page, "Add")
+    button(page, "Add 2 sites").click()
+    page.get_by_label("Depth in clicks").fill("3")
+
+    open_tab(page, "Add")
+    page.get_by_label("Table of tags").set_input_files("codes.csv")
+    page.get_by_label("Entities are in").select_option(label="Nom")
+    page.get_by_role("checkbox", name="Type").check()
+    page.get_by_label("Leave out the rows").check()
+    button(page, "Load the tags").click()
+    says(page, '"Inconnu"')
+    assert corpus.entities().select("name", "Côté", "Type").rows() == [
+        ("Un", "gauche", None),
+        ("Deux", "droite", "ong"),
+    ]
+    open_tab(page, "Crawl")
+    expect(page.get_by_label("Depth in clicks")).to_have_value("3")
+
+
+def test_a_group_can_be_ticked_and_its_category_can_go(explore, corpus, sites):
+    corpus.tag(["a.example", "b.example"], "left", "Camp")
+    page = explore()
+    open_tab(page, "Network")
+    page.get_by_label("Colour").select_option(label="Camp")
+    button(page, "left (2)").click()
+    button(page, "Tick this group").click()
+    expect(panel(page)).to_contain_text("A, B")
+    corpus.undo()
+    expect(page.get_by_role("group", name="Legend")).to_contain_text("community")
 
 
 def test_a_node_that_was_only_looked_at_is_not_changed(explore, corpus, sites):
@@ -225,6 +323,8 @@ def test_a_node_has_the_indegree_of_the_table(explore, corpus, sites):
     expect(page.get_by_role("list", name="Ties that do not count").locator(".name")).to_have_text(["C"])
     button(page, "1 link").first.click()
     expect(panel(page).locator(".page-link").get_by_role("link")).to_have_text(["b.example/", "a.example/"])
+    nodes = lw.Graph.read(download(page, "GEXF")).nodes()
+    assert nodes.filter(name="A").select("indegree", "indegree in the corpus").row(0) == (0, 1)
 
 
 def test_empty_and_mistyped_boxes_change_nothing(explore, corpus, sites):
@@ -259,7 +359,7 @@ def test_prospecting_keeps_up_with_fast_keys(explore, corpus):
     expect(button(page, "Rename")).to_be_visible()
     for key in ["i", "o", "ArrowDown", "u", "o", "End"]:
         page.keyboard.press(key)
-    expect(page.locator(".under")).to_contain_text("2,996 entities")
+    expect(page.locator(".count")).to_contain_text("2,996 entities")
     expect(page.locator(f"#entity-{order[-1]}")).to_be_in_viewport()
     statuses = dict(corpus.entities("all").select("id", "status").rows())
     assert [statuses[id] for id in order[:6]] == ["IN", "OUT", "DISCOVERED", "UNDECIDED", "OUT", "DISCOVERED"]
@@ -268,7 +368,7 @@ def test_prospecting_keeps_up_with_fast_keys(explore, corpus):
     page.keyboard.press("Control+a")
     expect(panel(page)).to_contain_text("2,996 entities ticked")
     page.keyboard.press("o")
-    expect(page.locator(".under")).to_contain_text(re.compile("^0 entities"))
+    expect(page.locator(".count")).to_contain_text(re.compile("^0 entities"))
 
 
 def test_boundaries_move_along_stems_and_entities_merge(explore, corpus, sites):

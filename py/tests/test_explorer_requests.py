@@ -34,6 +34,11 @@ def upload(name, content):
     return {"name": name, "content": base64.b64encode(content).decode()}
 
 
+def edited(proposal):
+    rows = [[row["url"], row["boundary"], row["name"], *row["cells"]] for row in proposal["rows"]]
+    return {"columns": proposal["columns"], "rows": rows}
+
+
 def test_the_command_creates_a_corpus_and_answers_only_its_own_page(folder):
     command = [sys.executable, "-m", "linkweave", "explore", "new.linkweave", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
@@ -99,12 +104,13 @@ def test_a_screen_names_no_path_and_grants_no_leave(ask, folder):
 
 def test_an_uploaded_table_is_read_as_people_save_it_and_named_in_errors(ask, corpus):
     table = "My sites\n\nNom;Site;Côté\nÉté;https://a.example/blog;gauche\n;;\nB;b.example;\n".encode("cp1252")
-    proposal = ask("propose_file", file=upload("../mes sites.csv", table), column="")
+    proposal = ask("propose_file", file=upload("../mes sites.csv", table), column=None)
     assert [stem["label"] for stem in proposal["rows"][0]["stems"]] == ["a.example", "/blog"]
-    proposal = ask("propose_again", proposal=proposal, boundary="domain")
-    assert ask("add", proposal=proposal, tags=["Côté"]) == [1, 2]
+    proposal = ask("propose_again", proposal=edited(proposal), boundary="domain")
+    assert ask("add", proposal=edited(proposal), tags=["Côté"]) == [1, 2]
     assert corpus.entities().select("prefixes", "Côté").rows() == [(["a.example"], "gauche"), (["b.example"], None)]
-    assert ask("import_codes", file=upload("codes.csv", b"id,Kind\n1,x\n9,y\n")).startswith("codes.csv, line 3")
+    codes = {"file": upload("codes.csv", b"id,Kind\n1,x\n9,y\n"), "column": None, "categories": ["Kind"]}
+    assert ask("import_codes", **codes, skip_unknown=False).startswith("codes.csv, line 3")
 
 
 def test_categories_that_bear_a_columns_name_are_filtered_sorted_and_grouped(ask, corpus):

@@ -58,7 +58,7 @@ def lab(folder, page):
     expect.set_options(timeout=120_000)
 
     def run(cell):
-        page.locator(".jp-Notebook .cm-content").nth(cell).click()
+        page.locator(".jp-Cell").nth(cell).locator(".jp-InputArea-editor").click()
         page.keyboard.press("Control+Enter")
         return page.locator(".jp-Cell").nth(cell).locator(".jp-OutputArea")
 
@@ -90,6 +90,7 @@ def test_show_and_explore(lab, page, corpus):
         "print('selected', screen.selected, maps[0].selected); c.rename('a.example', 'From a cell'); screen.refresh()",
         # More networks than a page has WebGL contexts.
         f"maps = [c.graph().show({HOSTILE!r}, height=250) for _ in range(20)]\ndisplay(*maps)",
+        "screen",
     )
     screen = run(0)
     open_tab(screen, "Network")
@@ -106,7 +107,7 @@ def test_show_and_explore(lab, page, corpus):
     # In Jupyter, these keys would delete the cell and interrupt the kernel.
     for key in "ddii":
         page.keyboard.press(key)
-    expect(page.locator(".jp-Cell")).to_have_count(3)
+    expect(page.locator(".jp-Cell")).to_have_count(4)
     screen.get_by_label("Free tags", exact=True).fill("ngo")
     page.keyboard.press("Enter")
     says(screen, "Tagged 2 entities")
@@ -119,7 +120,7 @@ def test_show_and_explore(lab, page, corpus):
     expect(row(screen, "From a cell")).to_be_visible()
     # The screen also follows another program, with no call of `refresh`.
     corpus.set_status("d.example", "OUT")
-    expect(screen.locator(".under")).to_have_text("3 entities, 1 ticked")
+    expect(screen.locator(".count")).to_have_text("3 entities, 1 ticked")
     open_tab(screen, "Network")
     expect(button(screen, "150%")).to_be_visible()
     drawn(screen.locator("canvas"))
@@ -127,3 +128,6 @@ def test_show_and_explore(lab, page, corpus):
         canvas.scroll_into_view_if_needed()
         assert spots_of(canvas, "#cc6677")
     assert page.evaluate("window.ran") is None
+
+    # A second view keeps the selection.
+    expect(row(run(3), "B.example")).to_have_attribute("aria-selected", "true")

@@ -125,3 +125,32 @@ fn the_users_own_leave_holds_for_a_retry_until_the_entity_gains_a_host() {
     assert!(retry(&corpus).reason.unwrap().contains("robots.txt"));
     assert!(site.take_asked().is_empty());
 }
+
+#[test]
+fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
+    let folder = tempfile::tempdir().unwrap();
+    let corpus = Corpus::open(folder.path().join("a.linkweave")).unwrap();
+    let job = Job::new();
+    corpus::add(&corpus, Urls::Text("http://a.example http://b.example".into()), &AddOptions::new(), &job).unwrap();
+    let load = |text: &str, options: corpus::CodeOptions| {
+        let path = folder.path().join("codes.csv");
+        std::fs::write(&path, text).unwrap();
+        corpus::set_tags(&corpus, Input::path(path), &options, &job).map(|change| change.entities)
+    };
+    let usual = corpus::CodeOptions::new;
+    for text in ["ID,URL,Side\n1,b.example,x\n", "ID,URL,Side\n1,c.example,x\n", "id,Name,Side\n1,B.example,x\n"] {
+        let error = load(text, usual()).unwrap_err().to_string();
+        assert!(error.contains(r#"line 2: the id 1 is that of "A.example""#), "{error}");
+    }
+    assert!(corpus.categories().unwrap().is_empty());
+    assert_eq!(load("id,name,Side\n1,An older name,x\n", usual()).unwrap(), 1);
+    assert_eq!(load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(), 1);
+
+    corpus.rename(2, "Deux Rives").unwrap();
+    let by_name = "Nom,Side\nDeux Rives,z\nPersonne,z\n";
+    assert!(load(by_name, usual().id_column("Nom")).is_err());
+    assert_eq!(load(by_name, usual().id_column("Nom").skip_unknown(true)).unwrap(), 1);
+    assert!(job.take_warnings().concat().contains("Personne"));
+    let entities = corpus.entities(&corpus::EntityFilter::new()).unwrap().entities;
+    assert_eq!([&entities[0].categories["Side"], &entities[1].categories["Side"]], ["x", "z"]);
+}

@@ -29,7 +29,7 @@ pub fn last_step(db: Db<'_>) -> Result<Option<Step>> {
     last.map(|(step, _)| history::step(db, step)).transpose()
 }
 
-/// The edit or the crawl that the last undo took back, of those that can be redone.
+/// The edit or the crawl that the last undo took back. A later edit may keep it from being redone.
 pub fn last_undone(view: &View, db: Db<'_>) -> Result<Option<Step>> {
     let mut undone = Vec::new();
     for row in history::edits(db)? {

@@ -1,5 +1,6 @@
 // What the screens can ask of Python. `linkweave/explorer/requests.py` answers.
 
+import type { ReadonlySignal } from "@preact/signals";
 import type { Drawing, NetworkMap } from "./network/data.ts";
 
 export type Status = "IN" | "UNDECIDED" | "OUT" | "DISCOVERED";
@@ -28,13 +29,13 @@ export interface Order {
 
 export interface Step {
   step: number;
+  action: string;
   summary: string;
 }
 
 export interface Overview {
   statuses: { name: Status; count: number; color: string }[];
   not_crawled: number;
-  pages: number;
   crawled_pages: number;
   running: number;
   to_retry: number;
@@ -128,6 +129,13 @@ export interface Proposal {
   /** The other columns of the user's table. */
   columns: string[];
   rows: ProposedRow[];
+}
+
+/** A proposal on its way back, with no more than Python needs. */
+export interface EditedProposal {
+  columns: string[];
+  /** Each is the URL, the boundary, the name, and then the other cells. */
+  rows: (string | null)[][];
 }
 
 export interface CrawlForm {
@@ -238,20 +246,22 @@ export interface Requests {
     Among & { query: string; navigation: boolean; limit: number },
     { url: string; entity: number; name: string; title: string | null; snippet: string | null }[],
   ];
-  history: [{ limit: number }, Listed<Step & { time: string; action: string; undone: boolean }>];
+  history: [{ limit: number }, Listed<Step & { time: string; undone: boolean }>];
   rules: [Nothing, { prefix: string; boundary: string }[]];
-  edit: [Edit, null];
+  /** It gives its step in the history. */
+  edit: [Edit, number];
   untag: [{ ids: number[]; value: string; category: string | null }, null];
   undo: [{ step: number }, null];
   redo: [{ step: number }, null];
   undo_crawl: [{ step: number }, null];
   redo_step: [{ step: number }, null];
+  columns_of: [{ file: FileContent }, string[]];
   propose_text: [{ text: string }, Proposal];
-  propose_file: [{ file: FileContent; column: string }, Proposal];
-  propose_again: [{ proposal: Proposal; boundary?: string }, Proposal];
-  add: [{ proposal: Proposal; tags: string[] }, number[]];
+  propose_file: [{ file: FileContent; column: string | null }, Proposal];
+  propose_again: [{ proposal: EditedProposal; boundary?: string }, Proposal];
+  add: [{ proposal: EditedProposal; tags: string[] }, number[]];
   import_hyphe: [{ entities: FileContent; network: FileContent | null }, null];
-  import_codes: [{ file: FileContent }, null];
+  import_codes: [{ file: FileContent; column: string | null; categories: string[]; skip_unknown: boolean }, null];
   import_page: [{ url: string; file: FileContent }, null];
   crawl_form: [Nothing, { values: CrawlForm; archives: string[] }];
   check: [{ ids: number[]; form: CrawlForm }, Check[]];
@@ -265,6 +275,8 @@ export interface Requests {
   groups: [Among & { attribute: string; links: string; test: boolean }, Groups];
   export_entities: [Among & { format: string }, FileContent];
   export_network: [Among & { format: string; look: Look }, FileContent];
+  export_groups: [Among & { attribute: string; links: string }, FileContent];
+  export_search: [Among & { query: string; navigation: boolean }, FileContent];
   export_table: [Among & { table: string; id?: number }, FileContent];
 }
 
@@ -285,4 +297,6 @@ export interface Connection {
   request<N extends Name>(name: N, args: Arguments<N>): Promise<Reply<Result<N>>>;
   /** The most bytes that the files of one request may have. */
   maxUpload: number;
+  /** Whether Python has stopped answering for now, as while a cell runs. */
+  isSilent?: ReadonlySignal<boolean>;
 }

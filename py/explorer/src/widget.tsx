@@ -1,6 +1,7 @@
 // The front end as an anywidget: `corpus.explore()` and `graph.show()`.
 
 import type { AnyModel, RenderProps } from "@anywidget/types";
+import { signal } from "@preact/signals";
 import type { Connection, Reply } from "./api.ts";
 import { Explorer } from "./corpus/Explorer.tsx";
 import { Study } from "./corpus/study.ts";
@@ -16,26 +17,48 @@ interface Traits {
   _refreshes: number;
 }
 
+/** Jupyter closes the connection at a message of 10 MiB. */
+const MAX_MESSAGE = 10_000_000;
+const PATIENCE_MILLISECONDS = 1500;
+
 function connect(model: AnyModel<Traits>): Connection {
   // Each view of a widget gets the replies to all of them.
   const view = Math.random();
   let count = 0;
   // deno-lint-ignore no-explicit-any -- each request has its own type of result
   const waiting = new Map<string, (reply: Reply<any>) => void>();
+  const isSilent = signal(false);
+  let silence: ReturnType<typeof setTimeout> | undefined;
+
+  // Python acknowledges a request at once, however long its reply will take.
   model.on("msg:custom", ({ id, reply }) => {
+    clearTimeout(silence);
+    silence = undefined;
+    isSilent.value = false;
+    if (!reply) return;
     waiting.get(id)?.(reply);
     waiting.delete(id);
   });
   return {
-    // Jupyter closes the connection at a message of 10 MiB, and Base64 adds a third.
+    // Base64 adds a third.
     maxUpload: 7_000_000,
-    request(name, args) {
-      const id = `${view} ${count++}`;
-      return new Promise((resolve) => {
-        waiting.set(id, resolve);
-        model.send({ id, name, arguments: args });
-      });
-    },
+    isSilent,
+    request: (name, args) =>
+      new Promise((resolve) => {
+        const message = { id: `${view} ${count++}`, name, arguments: args };
+        if (new Blob([JSON.stringify(message)]).size > MAX_MESSAGE) {
+          return resolve({
+            error: "This is more than Jupyter passes on at a time. Use the command linkweave explore.",
+          });
+        }
+        try {
+          model.send(message);
+        } catch {
+          return resolve({ error: "This screen has lost its kernel, and does nothing. Run its cell again." });
+        }
+        waiting.set(message.id, resolve);
+        silence ??= setTimeout(() => isSilent.value = true, PATIENCE_MILLISECONDS);
+      }),
   };
 }
 
@@ -56,11 +79,17 @@ function render({ model, el }: RenderProps<Traits>) {
   const study = new Study(connect(model));
   model.on("change:_revision", () => study.revision.value = model.get("_revision"));
   model.on("change:_refreshes", () => study.refresh());
+  // Another view of the widget may have a selection already.
+  const selected = model.get("_selected");
+  if (selected.length === 1) study.selection.open(selected[0]);
+  else study.tick(selected);
   const stopTelling = study.selection.ids.subscribe(tellSelection);
+  model.send({ views: 1 });
   const unmount = mount(host, <Explorer study={study} />);
   return () => {
     stopTelling();
     unmount();
+    model.send({ views: -1 });
   };
 }
 

@@ -204,7 +204,7 @@ class Graph(Measures, Reshaping, Drawing):
         """Write `.gexf`, `.graphml`, `.csv`, `.tsv` or `.html`. All but the last are gzipped if `.gz` follows.
 
         `net.csv` gets the links, and `net.nodes.csv` the nodes. `map.html` is what `show` draws, as one file that
-        opens in any browser with no network. It holds all the attributes of the nodes that are drawn.
+        opens in any browser, offline too. It holds all the attributes of the nodes that are drawn.
 
         The options are for GEXF and HTML, and are those of `plot`. Gephi opens a GEXF with the positions, colours and
         sizes that `plot` draws. Attributes called `color`, `size`, `x` and `y` come before their defaults.

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave::Job;
 use linkweave::corpus::tables::{self, Batches};
-use linkweave::corpus::{self, Change, EntityId, JobId, Period, Search, StepId, category, watch, words};
+use linkweave::corpus::{self, Change, CodeOptions, EntityId, JobId, Period, Search, StepId, category, watch, words};
 use linkweave::table::Table;
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
@@ -205,9 +205,12 @@ impl Corpus {
         codes: Source,
         id: Option<&str>,
         columns: Option<Vec<String>>,
+        skip_unknown: bool,
     ) -> PyResult<Said> {
         let input = codes.into_input()?;
-        run(py, |job| corpus::set_tags(&self.0, input, id, columns.as_deref(), job)).map(said)
+        let options = with(CodeOptions::new().skip_unknown(skip_unknown), id, CodeOptions::id_column);
+        let options = with(options, columns, CodeOptions::columns);
+        run(py, |job| corpus::set_tags(&self.0, input, &options, job)).map(said)
     }
 
     fn undo(&self, py: Python<'_>) -> PyResult<Said> {

@@ -5,9 +5,10 @@ use arrow_array::{Array, ArrayRef};
 use linkweave_corpus::{Change, Coding, Corpus, Lookup, Tag};
 
 use super::columns::{self, split_free};
+use super::directory::{Directory, Mention};
 use super::hyphe::{self, FREE_TAGS, TAG_ENDING};
 use super::watch::{at_row, watch};
-use crate::job::quoted;
+use crate::job::{Cases, quoted};
 use crate::table::{Input, Role, as_text, find_column, guard_formula, guard_formulas};
 use crate::{Error, Job, Result};
 
@@ -19,24 +20,53 @@ pub fn category(name: &str) -> Option<&str> {
     }
 }
 
+/// The usual names of a column of URLs.
+const URL_COLUMNS: &[&str] = &["url", "link", "prefix", "homepage", "website"];
+
+/// How to read a table of codes.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct CodeOptions {
+    id_column: Option<String>,
+    columns: Option<Vec<String>>,
+    skips_unknown: bool,
+}
+
+impl CodeOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The column that tells the entities, if it is not to be found by itself.
+    pub fn id_column(self, name: &str) -> Self {
+        Self { id_column: Some(name.to_owned()), ..self }
+    }
+
+    /// The columns of codes. By default they are all but those that the corpus itself writes.
+    pub fn columns(self, names: Vec<String>) -> Self {
+        Self { columns: Some(names), ..self }
+    }
+
+    /// Whether a row for an entity that the corpus lacks is left out, with a warning. By default it is an error.
+    pub fn skip_unknown(self, skips_unknown: bool) -> Self {
+        Self { skips_unknown, ..self }
+    }
+}
+
 /// Loads a table of codes: a column that tells the entity (its id, a URL in it, or its name), and one for each
-/// category. An empty cell changes nothing. By default, columns that the corpus itself writes are passed over.
-pub fn set_tags(
-    corpus: &Corpus,
-    input: Input,
-    id_column: Option<&str>,
-    columns: Option<&[String]>,
-    job: &Job,
-) -> Result<Change> {
-    let usual: &[&[&str]] =
-        &[&["id", "entity", "entityid"], &["url", "link", "prefix", "homepage", "website"], &["name"]];
-    let role = Role::new("the entities' ids", id_column, usual).of_urls();
+/// category. An empty cell changes nothing.
+///
+/// A column of ids that was found by itself is refused if a row's URL or name is that of another entity.
+pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job) -> Result<Change> {
+    let usual: &[&[&str]] = &[&["id", "entity", "entityid"], URL_COLUMNS, &["name"]];
+    let role = Role::new("the entities' ids", options.id_column.as_deref(), usual).of_urls();
     let reader = input.open(&[role], job)?;
     let id = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
     let layout = &loaded.layout;
     let batch = loaded.table.to_batch()?;
-    let chosen = match columns {
+    let chosen = match &options.columns {
         Some(names) => {
             names.iter().map(|name| find_column(&layout.name, &layout.columns, name)).collect::<Result<_>>()?
         }
@@ -47,28 +77,52 @@ pub fn set_tags(
         return Err(Error::Column(format!("{}: there is no column of codes beside {beside}", layout.name)));
     }
     let codes = Codes::new(chosen.iter().map(|&at| (layout.columns[at].as_str(), batch.column(at))))?;
-    let is_by_name = layout.columns[id].trim().eq_ignore_ascii_case("name");
+    let cells = |position: usize| as_text(&guard_formulas(batch.column(position), false)?);
+    let beside = |names: &[&str]| {
+        let position = layout.columns.iter().position(|name| is_among(names, name));
+        position.filter(|_| options.id_column.is_none()).map(cells).transpose()
+    };
+    let keys = cells(id)?;
+    let urls = beside(URL_COLUMNS)?;
+    let names = beside(&["name"])?;
+    let mut mentions = Vec::new();
+    for (row, key) in keys.iter().enumerate() {
+        let [url, name] = [&urls, &names].map(|cells| cells.as_ref().map_or("", |cells| cells.get(row).trim()));
+        mentions.push(Mention { key: key.trim(), url, name });
+    }
+
+    let directory = Directory::new(corpus, &mentions)?;
+    let is_by_name = is_among(&["name"], &layout.columns[id]);
     let mut codings = Vec::new();
     let mut rows = Vec::new();
-    for (row, cell) in as_text(&guard_formulas(batch.column(id), false)?)?.iter().map(str::trim).enumerate() {
-        let entity = match cell.parse() {
-            _ if is_by_name => Lookup::Name(cell.to_owned()),
-            Ok(id) => Lookup::Id(id),
-            Err(_) => Lookup::Url(cell.to_owned()),
-        };
+    let mut unknown = Cases::default();
+    for (row, &mention) in mentions.iter().enumerate() {
         let tags = codes.of_row(row);
-        if !tags.is_empty() {
+        if tags.is_empty() {
+            continue;
+        }
+        if let Some(doubt) = directory.doubt(mention).filter(|_| !is_by_name) {
+            return Err(layout.fault(loaded.row_number(row), doubt));
+        }
+        let entity = if is_by_name { Lookup::Name(mention.key.to_owned()) } else { directory.lookup(mention.key) };
+        if options.skips_unknown && directory.find(&entity).is_none() {
+            unknown.add(|| quoted(mention.key));
+        } else {
             codings.push(Coding { entity, tags });
             rows.push(row);
         }
     }
+    unknown.report(job, &layout.name, "row", "left out for being about no entity of the corpus");
     let fault = |position: usize, cause| layout.fault(loaded.row_number(rows[position]), cause);
     watch(corpus, job, |corpus| corpus.set_tags(&codings).map_err(|error| at_row(error, fault)))
 }
 
+fn is_among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
+}
+
 /// The columns that are not `used`, nor for the entity's id and name, nor in one of the corpus's own tables its own.
 pub(super) fn code_columns(columns: &[String], used: &[usize]) -> Vec<usize> {
-    let is_among = |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()));
     let is_ours = columns.iter().any(|name| is_among(&["prefixes", "PREFIXES AS URL", "indegree"], name));
     let is_written = |name: &str| {
         is_among(&columns::OF_ENTITIES, name) || is_among(&hyphe::COLUMNS, name) || name.ends_with("(TECHNICAL INFO)")

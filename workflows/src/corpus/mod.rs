@@ -19,6 +19,7 @@ mod batches;
 pub mod changes;
 mod codes;
 mod columns;
+mod directory;
 mod export;
 mod hyphe;
 mod import;
@@ -29,7 +30,7 @@ mod warc;
 mod watch;
 pub mod words;
 
-pub use codes::{category, set_tags};
+pub use codes::{CodeOptions, category, set_tags};
 pub use export::{Exported, export};
 pub use import::import_hyphe;
 pub use linkweave_corpus::*;

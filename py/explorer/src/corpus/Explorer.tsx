@@ -2,8 +2,9 @@
 
 import type { FunctionComponent } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { Tags } from "../api.ts";
 import { Button, Dialog, FullScreen, Tabs } from "../ui/controls.tsx";
-import { counted, number, sentence } from "../ui/words.ts";
+import { counted, sentence } from "../ui/words.ts";
 import { Progress, useQuery } from "./query.tsx";
 import { Add } from "./screens/Add.tsx";
 import { Crawls } from "./screens/Crawls.tsx";
@@ -14,6 +15,7 @@ import { History } from "./screens/History.tsx";
 import { Network } from "./screens/Network.tsx";
 import { Search } from "./screens/Search.tsx";
 import { type Question, type Screen, type Study, StudyContext, useStudy } from "./study.ts";
+import { focusTable } from "./table/EntityTable.tsx";
 
 /** In the order of a study. */
 const SCREENS: Record<Screen, [title: string, content: FunctionComponent]> = {
@@ -48,7 +50,11 @@ function Frame() {
     study.overview.value = overview.data;
   }, [overview.data]);
   useLayoutEffect(() => {
-    if (tags.data) study.tags.value = tags.data;
+    if (!tags.data) return;
+    // The category that gave the colours may be gone.
+    const colors = (known: Tags) => known.categories.some(({ column }) => column === study.look.value.color);
+    if (colors(study.tags.value) && !colors(tags.data)) study.look.value = { ...study.look.value, color: null };
+    study.tags.value = tags.data;
   }, [tags.data]);
 
   const onKey = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
@@ -56,6 +62,8 @@ function Frame() {
     if (isTyping || event.altKey) return;
     if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) {
       study.askToTakeBack(event.shiftKey ? "redo" : "undo");
+    } else if (event.key === "ArrowDown" && (event.target as Element).matches(".app, .top-bar [role=tab]")) {
+      focusTable(event.currentTarget);
     } else if (event.key === "/") {
       event.currentTarget.querySelector<HTMLElement>("input[type=search]")?.focus();
     } else {
@@ -91,14 +99,21 @@ function Frame() {
           <span class="grow">
             Pages and links are as they were seen by the end of {study.date.value}{" "}
             (UTC). Statuses, tags and boundaries are today's.
+            {figures?.crawled_pages === 0 &&
+              " No page had been crawled by then, and imported links date from their import."}
           </span>
           <Button onClick={() => study.date.value = null}>Back to now</Button>
         </p>
       )}
-      <Progress of={overview} waiting="Waiting for Python. In a notebook, the kernel must be running and not busy." />
+      {study.connection.isSilent?.value && (
+        <p class="warning" role="alert">
+          Python is not answering. Wait for the cell that is running, or run this cell again.
+        </p>
+      )}
+      <Progress of={overview.error ? overview : { ...tags, isStale: false }} />
       <main>{figures && <Content />}</main>
       <StatusBar />
-      {study.question.value && <Confirmation question={study.question.value} />}
+      {study.question.value && <Confirmation key={study.question.value} question={study.question.value} />}
     </div>
   );
 }
@@ -140,23 +155,22 @@ function StatusBar() {
           {counted(figures.running, "job")} under way
         </Button>
       )}
-      {figures && <span class="faint">{number(figures.crawled_pages)} of {counted(figures.pages, "page")} crawled
-      </span>}
+      {figures && <span class="faint">{counted(figures.crawled_pages, "page")} crawled</span>}
     </footer>
   );
 }
 
 function Confirmation({ question }: { question: Question }) {
   const study = useStudy();
-  const yes = useRef<HTMLButtonElement>(null);
-  useEffect(() => yes.current?.focus(), []);
+  // A dialog tells of its closing a moment later, when there may be a new question.
+  const close = () => study.question.value === question && (study.question.value = null);
   return (
-    <Dialog title={question.title} onClose={() => study.question.value = null}>
+    <Dialog title={question.title} onClose={close}>
       <p>{sentence(question.text)}</p>
       {/* Either button closes the dialog, which gives the keyboard back to where it was. */}
       <form method="dialog" class="line end">
         <button type="submit">Cancel</button>
-        <button ref={yes} type="submit" class="primary" onClick={question.act}>{question.verb}</button>
+        <button autofocus type="submit" class="primary" onClick={question.act}>{question.verb}</button>
       </form>
     </Dialog>
   );

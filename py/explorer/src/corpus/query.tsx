@@ -5,9 +5,11 @@ import type { Arguments, Name, Result } from "../api.ts";
 import { sentence } from "../ui/words.ts";
 import { useStudy } from "./study.ts";
 
-export interface Query<T> {
+export interface Query<T, A = unknown> {
   /** The last result stays until the next one comes. */
   data?: T;
+  /** The arguments that gave it. */
+  args?: A;
   error?: string;
   notes: string[];
   warnings: string[];
@@ -18,11 +20,14 @@ export interface Query<T> {
 const MAX_REST_MILLISECONDS = 3000;
 
 /** With null for the arguments, it asks nothing. One request is under way at a time, and only the latest waits. */
-export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Query<Result<N>> {
+export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Query<Result<N>, Arguments<N>> {
   const study = useStudy();
   const key = JSON.stringify(args);
   const version = study.version.value;
-  const [state, setState] = useState<Omit<Query<Result<N>>, "isStale"> & { key?: string }>({ notes: [], warnings: [] });
+  const [state, setState] = useState<Omit<Query<Result<N>, Arguments<N>>, "isStale"> & { key?: string }>({
+    notes: [],
+    warnings: [],
+  });
   const last = useRef({ request: Promise.resolve(), key: "", restsUntil: 0 });
 
   useEffect(() => {
@@ -36,7 +41,7 @@ export function useQuery<N extends Name>(name: N, args: Arguments<N> | null): Qu
       // A crawl changes the corpus all the time, and a slow read must leave it room.
       last.current.restsUntil = end + Math.min(end - start, MAX_REST_MILLISECONDS);
       if ("error" in reply) setState({ key, error: reply.error, notes: [], warnings: [] });
-      else setState({ key, data: reply.result, notes: reply.summaries, warnings: reply.warnings });
+      else setState({ key, args, data: reply.result, notes: reply.summaries, warnings: reply.warnings });
     };
     const rest = key === last.current.key ? last.current.restsUntil - performance.now() : 0;
     last.current.key = key;

@@ -31,11 +31,6 @@ export class Selection {
     this.ticked.value = left;
   }
 
-  toggle(id: number) {
-    if (this.ticked.value.has(id)) this.untick([id]);
-    else this.tick([id]);
-  }
-
   untickAll() {
     if (this.ticked.peek().size) this.ticked.value = new Set();
   }

@@ -9,9 +9,14 @@ export const STATUSES: Status[] = ["IN", "UNDECIDED", "OUT", "DISCOVERED"];
 /** The statuses that can be set, by their keys. */
 export const DECISIONS: Record<string, Status> = { i: "IN", u: "UNDECIDED", o: "OUT" };
 
+/** It is square, as round dots stand for the network's groups, which have the same colours. */
 export function StatusDot({ status }: { status: Status }) {
   const known = useStudy().overview.value?.statuses.find(({ name }) => name === status);
-  return <Dot color={known?.color} />;
+  return (
+    <span class="status-mark">
+      <Dot color={known?.color} />
+    </span>
+  );
 }
 
 export function StatusFilter({ among = STATUSES }: { among?: Status[] }) {
@@ -43,7 +48,7 @@ export function StatusButtons({ ids, status }: { ids: number[]; status?: string 
         <Button
           key={choice}
           pressed={choice === status}
-          onClick={() => choice !== status && study.edit({ method: "set_status", arguments: { ids, status: choice } })}
+          onClick={() => choice !== status && study.setStatus(ids, choice)}
         >
           <StatusDot status={choice} />
           {choice}

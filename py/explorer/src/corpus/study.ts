@@ -8,6 +8,7 @@ import type {
   Arguments,
   Check,
   Connection,
+  CrawlForm,
   Day,
   Direction,
   Edit,
@@ -19,6 +20,7 @@ import type {
   Overview,
   Proposal,
   Result,
+  Status,
   Tags,
 } from "../api.ts";
 import type { ViewMemory } from "../network/NetworkView.tsx";
@@ -65,11 +67,16 @@ export class Study {
   readonly date = signal<Day>(null);
   readonly selection = new Selection();
   readonly entityTab = signal<EntityTab>("inbound");
+  /** Whether the next box for tags that is drawn is to take the keyboard. */
+  readonly wantsTagBox = signal(false);
   readonly look = signal<Look>({ color: null, size: "indegree", links: "all" });
   /** For each choice of statuses. */
   readonly views = new Map<string, ViewMemory>();
   /** Work in hand, which outlives a look at another screen. */
   readonly proposal = signal<Proposal | null>(null);
+  readonly pasted = signal("");
+  readonly keptColumns = signal<string[]>([]);
+  readonly crawlForm = signal<CrawlForm | null>(null);
   readonly toCrawl = signal<number[] | null>(null);
   readonly checks = signal<Check[] | "under way" | null>(null);
   readonly showsTableBesideNetwork = signal(true);
@@ -88,6 +95,8 @@ export class Study {
   readonly list = computed(() => this.screen.value === "prospect" ? this.prospectList : this.entityList);
   readonly filter = computed<Filter>(() => ({ ...this.list.value.filter.value, date: this.date.value }));
 
+  /** The steps that set one entity's status, so that undoing one opens that entity again. */
+  private readonly decisions = new Map<number, number>();
   private lastEdit: Promise<unknown> = Promise.resolve();
 
   constructor(readonly connection: Connection) {
@@ -108,6 +117,38 @@ export class Study {
   setFilter(change: Partial<Filter>) {
     const { filter } = this.list.value;
     filter.value = { ...filter.value, ...change };
+  }
+
+  tick(ids: number[]) {
+    this.selection.tick(ids);
+    // The row may have left the table since it was drawn.
+    this.untickHidden();
+  }
+
+  toggle(id: number) {
+    if (this.selection.ticked.value.has(id)) this.selection.untick([id]);
+    else this.tick([id]);
+  }
+
+  startTagging() {
+    if (!this.selection.ids.value.length) return;
+    this.entityTab.value = "tags";
+    this.wantsTagBox.value = true;
+  }
+
+  async setStatus(ids: number[], status: Status) {
+    if (!ids.length) return;
+    const answer = await this.edit({ method: "set_status", arguments: { ids, status } });
+    if (answer && ids.length === 1) this.decisions.set(answer.result, ids[0]);
+  }
+
+  /** Goes to the screen on which entities are defined. */
+  async propose<N extends "propose_text" | "propose_file">(name: N, args: Arguments<N>) {
+    const answer = await this.ask(name, args);
+    if (!answer) return;
+    this.proposal.value = answer.result;
+    this.keptColumns.value = [];
+    this.screen.value = "add";
   }
 
   /** Opens an entity's page beside the table. */
@@ -142,6 +183,10 @@ export class Study {
 
   /** As `ask`, for a request that changes the corpus. These are made in the order in which they were asked for. */
   change<N extends Name>(name: N, args: Arguments<N>): Promise<Answer<Result<N>> | null> {
+    if (this.connection.isSilent?.value) {
+      this.fail("Nothing was done, as Python is not answering.");
+      return Promise.resolve(null);
+    }
     const done = this.lastEdit.then(async () => {
       const answer = await this.ask(name, args);
       await this.readRevision();
@@ -155,7 +200,7 @@ export class Study {
     return this.change("edit", edit);
   }
 
-  async download<N extends "export_entities" | "export_network" | "export_table">(name: N, args: Arguments<N>) {
+  async download<N extends Name & `export_${string}`>(name: N, args: Arguments<N>) {
     const answer = await this.ask(name, args);
     if (answer) saveFile(answer.result);
   }
@@ -179,10 +224,19 @@ export class Study {
   /** Asks first, and names the step, as it may be a whole crawl or an import. */
   async askToTakeBack(request: "undo" | "redo") {
     await this.lastEdit;
-    const step = (await this.ask("overview", { date: null }))?.result[request];
+    const overview = (await this.ask("overview", { date: null }))?.result;
+    const step = overview?.[request];
     if (!step) return;
+    if (request === "undo" && overview.running > 0 && ["crawl", "retry"].includes(step.action)) {
+      return this.fail("The last step is a crawl that is under way. Cancel it before you undo it.");
+    }
     const verb = request === "undo" ? "Undo" : "Redo";
-    const act = () => this.change(request, { step: step.step });
+    const act = async () => {
+      const decided = this.decisions.get(step.step);
+      if (await this.change(request, { step: step.step }) && request === "undo" && decided !== undefined) {
+        this.selection.open(decided);
+      }
+    };
     this.question.value = { title: `${verb} step ${step.step}?`, text: step.summary, verb, act };
   }
 
@@ -191,7 +245,8 @@ export class Study {
     const act = async () => {
       if (await this.edit({ method: "merge", arguments: { ids, into: heir.id } })) this.selection.open(heir.id);
     };
-    const text = `"${heir.name}" gets the prefixes, pages and tags of ${others}.`;
+    const text =
+      `"${heir.name}" gets the prefixes, pages and tags of ${others}. In a category that it has already, its own value stays.`;
     this.question.value = { title: "Merge these entities?", text, verb: "Merge", act };
   }
 

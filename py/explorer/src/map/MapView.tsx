@@ -5,7 +5,7 @@ import type { Direction } from "../api.ts";
 import { bySize, colorOf, type NetworkMap } from "../network/data.ts";
 import { NetworkView } from "../network/NetworkView.tsx";
 import { Button, Choice, Dot, Form, FullScreen, useLimit } from "../ui/controls.tsx";
-import { counted } from "../ui/words.ts";
+import { counted, folded } from "../ui/words.ts";
 import { NodePage } from "./NodePage.tsx";
 
 interface Props {
@@ -106,22 +106,4 @@ export function MapView({ map, title, onSelect }: Props) {
       </div>
     </div>
   );
-}
-
-const PLAIN: Record<string, string> = {
-  æ: "ae",
-  œ: "oe",
-  ß: "ss",
-  đ: "d",
-  ı: "i",
-  ł: "l",
-  ø: "o",
-  ς: "σ",
-  "’": "'",
-};
-
-/** As `folded` in the crate `lru`, which a file that is read alone cannot ask. */
-function folded(text: string): string {
-  const letters = text.normalize("NFD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
-  return letters.replace(/[^ -~]/g, (letter) => PLAIN[letter] ?? letter);
 }

@@ -1,5 +1,6 @@
 // What the colours and the sizes mean. Pressing a group picks out its nodes.
 
+import type { ComponentChildren } from "preact";
 import { Button, Dot } from "../ui/controls.tsx";
 import { visible } from "../ui/theme.ts";
 import { number } from "../ui/words.ts";
@@ -10,9 +11,10 @@ interface Props {
   sizeBy: string | null;
   picked: string | null;
   onPick: (group: string | null) => void;
+  children: ComponentChildren;
 }
 
-export function Legend({ coloring, sizeBy, picked, onPick }: Props) {
+export function Legend({ coloring, sizeBy, picked, onPick, children }: Props) {
   const sizes = coloring.legend.map(() => 0);
   for (const group of coloring.group_of) sizes[group]++;
   const { gradient, legend } = coloring;
@@ -39,6 +41,7 @@ export function Legend({ coloring, sizeBy, picked, onPick }: Props) {
           {gradient.high}
         </span>
       )}
+      {children}
       {sizeBy && <span class="faint">Size: {sizeBy}</span>}
     </div>
   );

@@ -39,14 +39,19 @@ interface Props {
   matching: number[] | null;
   /** With `adds`, the node is to join the selection. */
   onSelect: (node: number | null, adds: boolean) => void;
+  /** If it is given, the nodes of a group of the legend can be ticked. */
+  onTick?: (nodes: number[]) => void;
   memory?: ViewMemory;
 }
 
-export function NetworkView({ drawing, layout = 0, coloring, selected, direction, matching, onSelect, memory }: Props) {
+export function NetworkView(
+  { drawing, layout = 0, coloring, selected, direction, matching, onSelect, onTick, memory }: Props,
+) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const painter = useRef<Painter>(null);
   const [scale, setScale] = useState(1);
   const [picked, setPicked] = useState<string | null>(null);
+  const [nodeScale, setNodeScale] = useState(1);
   const only = selected.length === 1 ? selected[0] : null;
   const dark = isDark.value;
 
@@ -62,10 +67,11 @@ export function NetworkView({ drawing, layout = 0, coloring, selected, direction
     () => only === null ? [] : linksOf(drawing, only, direction).map(({ other }) => other),
     [drawing, only, direction],
   );
+  const group = coloring.legend.findIndex(({ name }) => name === picked);
+  const inGroup = (nodes: number[]) => nodes.filter((node) => coloring.group_of[node] === group);
   const lit = useMemo(() => {
-    const group = coloring.legend.findIndex(({ name }) => name === picked);
     let nodes = selected.length ? neighbours : matching;
-    if (group >= 0) nodes = (nodes ?? [...drawing.labels.keys()]).filter((node) => coloring.group_of[node] === group);
+    if (group >= 0) nodes = inGroup(nodes ?? [...drawing.labels.keys()]);
     return nodes && new Set([...selected, ...nodes]);
   }, [selected, neighbours, matching, coloring, picked]);
 
@@ -88,16 +94,26 @@ export function NetworkView({ drawing, layout = 0, coloring, selected, direction
     const shown = neighbours.filter((node) => lit?.has(node));
     painter.current?.setAppearance({ isDark: dark, colors, selected, neighbours: shown, direction, lit });
   }, [colors, lit, memory]);
+  useLayoutEffect(() => painter.current?.setNodeScale(nodeScale), [nodeScale, memory]);
+  // By its name, as its position changes when other nodes come or go.
+  const openedName = drawing.labels[only ?? -1];
   useLayoutEffect(() => {
     if (only !== null) painter.current?.bringIntoView(only);
-  }, [only === null ? null : drawing.labels[only]]);
+  }, [openedName]);
 
+  /** Nodes may have come outside the frame that was kept. */
+  const fit = () => {
+    const frame = { layout, bounds: boundsOf(drawing) };
+    if (memory) memory.frame = frame;
+    painter.current?.setDrawing(drawing, frame.bounds);
+    painter.current?.zoomTo();
+  };
   const onKey = (event: KeyboardEvent) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key in MOVES) painter.current?.moveBy(...MOVES[event.key]);
     else if (event.key === "+" || event.key === "=") painter.current?.zoomBy(ZOOM_STEP);
     else if (event.key === "-") painter.current?.zoomBy(1 / ZOOM_STEP);
-    else if (event.key === "0") painter.current?.zoomTo();
+    else if (event.key === "0") fit();
     else if (event.key === "Escape") onSelect(null, false);
     else return;
     event.preventDefault();
@@ -123,13 +139,27 @@ export function NetworkView({ drawing, layout = 0, coloring, selected, direction
         />
         <p class="caption">{captionOf(drawing, only, direction, neighbours.length)}</p>
         <div class="zoom">
+          <input
+            type="range"
+            aria-label="Size of the nodes"
+            title="Size of the nodes"
+            min={-2}
+            max={2}
+            step={0.25}
+            defaultValue="0"
+            onInput={(event) => setNodeScale(2 ** event.currentTarget.valueAsNumber)}
+          />
           <Button label="Zoom out" repeats onClick={() => painter.current?.zoomBy(1 / ZOOM_STEP)}>−</Button>
-          <Button title="Fit the network" onClick={() => painter.current?.zoomTo()}>{Math.round(100 * scale)}%</Button>
+          <Button title="Fit the network" onClick={fit}>{Math.round(100 * scale)}%</Button>
           <Button label="Zoom in" repeats onClick={() => painter.current?.zoomBy(ZOOM_STEP)}>+</Button>
           <Button title="Download this view as a picture" onClick={savePicture}>PNG</Button>
         </div>
       </div>
-      <Legend coloring={coloring} sizeBy={drawing.size_by} picked={picked} onPick={setPicked} />
+      <Legend coloring={coloring} sizeBy={drawing.size_by} picked={picked} onPick={setPicked}>
+        {onTick && group >= 0 && (
+          <Button onClick={() => onTick(inGroup(matching ?? [...drawing.labels.keys()]))}>Tick this group</Button>
+        )}
+      </Legend>
     </div>
   );
 }

@@ -8,6 +8,11 @@ const MAX_LETTERS = 36;
 /** In square pixels. More names than one for each such area would hide the network. */
 const AREA_PER_LABEL = 14_000;
 const MAX_TRIES = 600;
+/** Among more nodes than this, nearly every name lies on some. */
+const MAX_SPARSE = 150;
+/** The caption and the buttons stand on the canvas, in strips of these sizes. */
+const CAPTION_HEIGHT = 24;
+const BUTTONS = { width: 270, height: 38 };
 
 interface Box {
   left: number;
@@ -46,8 +51,8 @@ export function paintLabels(
     const width = pen.measureText(text).width;
     const free = placesAround(view, node, width).filter((box) => !taken.some((other) => overlap(box, other)));
     // A name that lies on another node could be taken for that node's.
-    const box = free.find((place) => !obstacles.some((other) => other !== node && covers(place, view, other))) ??
-      free[0];
+    const clear = free.find((place) => !obstacles.some((other) => other !== node && covers(place, view, other)));
+    const box = clear ?? (isImportant || obstacles.length > MAX_SPARSE ? free[0] : undefined);
     if (!box) continue;
     taken.push(box);
     pen.strokeText(text, box.left, box.top + HEIGHT / 2);
@@ -67,9 +72,10 @@ function placesAround(view: Projection, node: number, width: number): Box[] {
     { left: x + gap, top: y - HEIGHT / 2, width },
     { left: x - gap - width, top: y - HEIGHT / 2, width },
   ];
-  return places.filter(({ left, top }) =>
-    left > 0 && left + width < view.width && top > 0 && top + HEIGHT < view.height
-  );
+  return places.filter(({ left, top }) => {
+    const bottom = view.height - (left + width > view.width - BUTTONS.width ? BUTTONS.height : 0);
+    return left > 0 && left + width < view.width && top > CAPTION_HEIGHT && top + HEIGHT < bottom;
+  });
 }
 
 function covers(box: Box, view: Projection, node: number): boolean {

@@ -41,6 +41,7 @@ export class Painter {
   /** The last image of the links that was finished, and the one that is being painted. */
   private links?: LinkImage;
   private nextLinks?: LinkImage;
+  private nodeScale = 1;
   private frame = 0;
   private needsPaint = false;
   private rest?: ReturnType<typeof setTimeout>;
@@ -85,6 +86,12 @@ export class Painter {
     this.requestFrame();
   }
 
+  setNodeScale(scale: number) {
+    if (scale === this.nodeScale) return;
+    this.nodeScale = scale;
+    this.onMove();
+  }
+
   nodeAt(event: MouseEvent): number | null {
     return this.view?.nodeAt(event.offsetX, event.offsetY) ?? null;
   }
@@ -121,7 +128,9 @@ export class Painter {
     const { clientWidth, clientHeight } = this.canvas;
     if (!this.drawing || !this.bounds) return;
     const isShown = clientWidth > 0 && clientHeight > 0;
-    this.view = isShown ? new Projection(this.drawing, this.bounds, clientWidth, clientHeight, this.zoom) : undefined;
+    this.view = isShown
+      ? new Projection(this.drawing, this.bounds, clientWidth, clientHeight, this.zoom, this.nodeScale)
+      : undefined;
   }
 
   private onMove() {

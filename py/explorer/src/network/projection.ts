@@ -3,7 +3,7 @@
 import type { ZoomTransform } from "d3-zoom";
 import type { Drawing } from "./data.ts";
 
-const MARGIN = 28;
+const MARGIN = 34;
 /** A network of a few nodes is not blown up beyond this. */
 const MAX_RADIUS = 26;
 
@@ -40,6 +40,7 @@ export class Projection {
     readonly width: number,
     readonly height: number,
     readonly zoom: ZoomTransform,
+    nodeScale: number,
   ) {
     const scale = Math.min(
       Math.max(width - 2 * MARGIN, 1) / (bounds.right - bounds.left || 1),
@@ -53,7 +54,7 @@ export class Projection {
     const least = Math.max(1.2, Math.min(4, 30 / Math.sqrt(drawing.x.length)));
     this.x = Float32Array.from(drawing.x, (x) => zoom.applyX(width / 2 + (x - middleX) * scale));
     this.y = Float32Array.from(drawing.y, (y) => zoom.applyY(height / 2 - (y - middleY) * scale));
-    this.radii = Float32Array.from(drawing.radii, (radius) => Math.max(radius * growth, least));
+    this.radii = Float32Array.from(drawing.radii, (radius) => nodeScale * Math.max(radius * growth, least));
   }
 
   isInView(node: number): boolean {

@@ -1,7 +1,7 @@
 // Small controls that all screens share.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { visible } from "./theme.ts";
 import { shortUrl } from "./words.ts";
 
@@ -67,12 +67,36 @@ export function Form({ onSubmit, ...rest }: FormProps) {
   return <form autocomplete="off" aria-busy={isBusy} onSubmit={submit} {...rest} />;
 }
 
+/** A form that is used again and again. It is emptied at once, and filled again only if what was entered is refused. */
+export function EntryForm(
+  { onSubmit, ...rest }: Omit<FormProps, "onSubmit"> & { onSubmit: (values: FormData) => Promise<unknown> },
+) {
+  const submit = async (event: SubmitEvent & { currentTarget: HTMLFormElement }) => {
+    event.preventDefault();
+    const form = event.currentTarget;
+    const values = new FormData(form);
+    form.reset();
+    if (await onSubmit(values)) return;
+    for (const box of form.querySelectorAll("input")) box.value ||= textOf(values, box.name);
+  };
+  return <form autocomplete="off" onSubmit={submit} {...rest} />;
+}
+
+export function Field({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
 export function textOf(values: FormData, name: string): string {
   return String(values.get(name) ?? "").trim();
 }
 
 export function isWebAddress(text: string): boolean {
-  return /^https?:\/\//i.test(text);
+  return /^https?:\/\/\S+$/i.test(text);
 }
 
 /** Any other address than one of the web stays text. */
@@ -168,7 +192,7 @@ interface DialogProps {
 
 export function Dialog({ title, onClose, children, ...rest }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose} {...rest}>
       <header class="line">

@@ -25,3 +25,21 @@ export function sentence(text: string): string {
   // A message may begin with the name of a file or a site, which keeps its case.
   return /^[a-z]+ /.test(text) && !text.startsWith("linkweave") ? text[0].toUpperCase() + text.slice(1) : text;
 }
+
+const PLAIN: Record<string, string> = {
+  æ: "ae",
+  œ: "oe",
+  ß: "ss",
+  đ: "d",
+  ı: "i",
+  ł: "l",
+  ø: "o",
+  ς: "σ",
+  "’": "'",
+};
+
+/** As `folded` in the crate `lru`, which a file that is read alone cannot ask. */
+export function folded(text: string): string {
+  const letters = text.normalize("NFD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
+  return letters.replace(/[^ -~]/g, (letter) => PLAIN[letter] ?? letter);
+}

@@ -42,13 +42,22 @@ class Tagging(Base):
         ]
         return self._report(self._native.recode(category, into, pairs, as_text(default)))
 
-    def set_tags(self, table: TableLike, id: str | None = None, columns: str | Iterable[str] | None = None) -> int:
+    def set_tags(
+        self,
+        table: TableLike,
+        id: str | None = None,
+        columns: str | Iterable[str] | None = None,
+        *,
+        skip_unknown: bool = False,
+    ) -> int:
         """Load a table of codes. An empty cell changes nothing.
 
         Args:
             table: A row for each entity, and a column for each category. `tags` holds free tags, with `|` between.
-            id: The column that tells the entity, if not `id`, a column of URLs, or `name`.
+            id: The column that tells the entity, if not `id`, a column of URLs, or `name`. Without it, a row whose
+                id disagrees with its URL or its name is an error.
             columns: The categories; by default all columns but those that `entities` and `export` write of their own.
+            skip_unknown: Leave out the rows of entities that the corpus lacks, with a warning in place of an error.
         """
         names = None if columns is None else one_or_several(columns)
-        return self._report(self._native.set_tags(source_of(table, "the codes"), id, names))
+        return self._report(self._native.set_tags(source_of(table, "the codes"), id, names, skip_unknown))

@@ -14,10 +14,13 @@ PLAIN_EDITS = [
 ]  # fmt: skip
 
 
-def edit(study: Study, method: str, arguments: dict[str, Any]) -> None:
+def edit(study: Study, method: str, arguments: dict[str, Any]) -> int | None:
+    """Gives the edit's step in the history."""
     if method not in PLAIN_EDITS:
         raise LinkweaveError(f"{method!r} is not an edit")
     getattr(study.corpus, method)(**arguments)
+    step = study.corpus.last_step()
+    return None if step is None else int(step["step"])
 
 
 def untag(study: Study, ids: list[int], value: str, category: str | None) -> None:

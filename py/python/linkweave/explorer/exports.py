@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import codecs
 from pathlib import Path
+
+import polars as pl
 
 from linkweave._tables import write_table
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.files import download
-from linkweave.explorer.network import graph_of
+from linkweave.explorer.network import graph_of, with_degrees
 from linkweave.explorer.study import Json, Study
+from linkweave.explorer.table import EVERY_ENTITY, matching
 
 #: A file passes through the browser's memory.
 MAX_ROWS = 500_000
@@ -16,15 +20,22 @@ MAX_ROWS = 500_000
 
 def export_entities(study: Study, format: str, statuses: list[str], date: str | None) -> Json:
     _check_format(format, "csv", "json")
-    return download(_name(study, "entities", date, format), lambda path: study.at(date).export(path, statuses))
+
+    def write(path: Path) -> None:
+        study.at(date).export(path, statuses)
+        if format == "csv":
+            # Or Excel would garble its accents.
+            path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())
+
+    return download(_name(study, "entities", date, format), write)
 
 
 def export_network(study: Study, format: str, statuses: list[str], date: str | None, look: Json) -> Json:
     """The whole network, however much of it is drawn, with all its tags."""
     _check_format(format, "gexf", "graphml", "html")
-    graph = graph_of(study, statuses, date, look["links"])
+    graph, size = with_degrees(study, statuses, date, look)
     return download(
-        _name(study, "network", date, format), lambda path: graph.write(path, color=look["color"], size=look["size"])
+        _name(study, "network", date, format), lambda path: graph.write(path, color=look["color"], size=size)
     )
 
 
@@ -35,16 +46,39 @@ def export_table(study: Study, table: str, statuses: list[str], date: str | None
     ids = corpus.entities(statuses, quiet=True) if id is None else id
     if table == "pages":
         rows = corpus.pages(ids, text=False, limit=MAX_ROWS + 1).drop("text", "html")
+        rows = _with_names(study, rows, "entity")
     elif table == "links":
-        rows = corpus.links(ids, limit=MAX_ROWS + 1)
+        rows = _with_names(study, corpus.links(ids, limit=MAX_ROWS + 1), "source_entity", "target_entity")
     else:
         rows = corpus.jobs() if table == "jobs" else corpus.history()
     if len(rows) > MAX_ROWS:
         raise LinkweaveError(
             f"there are over {MAX_ROWS:,} rows. The command `linkweave corpus {table}` writes them all"
         )
-    name = _name(study, table if id is None else f"{table}-of-{int(id)}", date, "csv")
+    return _as_csv(_name(study, table if id is None else f"{table}-of-{int(id)}", date, "csv"), rows)
+
+
+def export_groups(study: Study, attribute: str, statuses: list[str], date: str | None, links: str) -> Json:
+    stats = graph_of(study, statuses, date, links).group_stats(attribute)
+    return _as_csv(_name(study, "groups", date, "csv"), stats.links)
+
+
+def export_search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool) -> Json:
+    hits = study.at(date).search(query, statuses, navigation=navigation)
+    return _as_csv(_name(study, "search", date, "csv"), _with_names(study, hits, "entity"))
+
+
+def _as_csv(name: str, rows: pl.DataFrame) -> Json:
     return download(name, lambda path: write_table(rows, path, excel=True))
+
+
+def _with_names(study: Study, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """With a column of names for each of these columns of ids."""
+    entities = matching(study, EVERY_ENTITY)
+    for column in columns:
+        names = entities.select(pl.col("id").alias(column), pl.col("name").alias(f"{column}_name"))
+        rows = rows.join(names, column, how="left", maintain_order="left")
+    return rows
 
 
 def _check_format(given: str, *known: str) -> None:

@@ -6,6 +6,8 @@ import contextlib
 
 import polars as pl
 
+from linkweave._feedback import counted, warn
+from linkweave._tables import read_table
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.files import uploaded
 from linkweave.explorer.study import Json, Study
@@ -16,14 +18,19 @@ PROPOSAL_COLUMNS = ["url", "stems", "boundary", "name", "entity", "note"]
 MAX_PROPOSED = 20_000
 
 
+def columns_of(study: Study, file: Json) -> list[str]:
+    with uploaded(file) as path:
+        return read_table(path).columns
+
+
 def propose_text(study: Study, text: str) -> Json:
     # With a line end, it cannot be taken for the path of a file.
     return _described(study, study.corpus.propose(text + "\n"))
 
 
-def propose_file(study: Study, file: Json, column: str) -> Json:
+def propose_file(study: Study, file: Json, column: str | None) -> Json:
     with uploaded(file) as path:
-        return _described(study, study.corpus.propose(path, column=column or None))
+        return _described(study, study.corpus.propose(path, column=column))
 
 
 def propose_again(study: Study, proposal: Json, boundary: str | None = None) -> Json:
@@ -44,9 +51,9 @@ def import_hyphe(study: Study, entities: Json, network: Json | None) -> None:
         study.corpus.import_hyphe(table, links)
 
 
-def import_codes(study: Study, file: Json) -> None:
+def import_codes(study: Study, file: Json, column: str | None, categories: list[str], skip_unknown: bool) -> None:
     with uploaded(file) as path:
-        study.corpus.set_tags(path)
+        study.corpus.set_tags(path, column, categories, skip_unknown=skip_unknown)
 
 
 def import_page(study: Study, url: str, file: Json) -> None:
@@ -75,6 +82,8 @@ def _described(study: Study, proposal: pl.DataFrame) -> Json:
             rows.append({"url": url, "boundary": boundary, "name": name, "note": note, "stems": stems, "cells": cells})
     if not rows:
         raise LinkweaveError("no URL was found")
+    if len(rows) < len(proposal):
+        warn(f"{counted(len(proposal) - len(rows), 'row')} left out for having no address")
     return {"columns": others, "rows": rows}
 
 
@@ -87,5 +96,5 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def _table_of(proposal: Json) -> pl.DataFrame:
-    rows = [[row["url"], None, row["boundary"], row["name"], None, None, *row["cells"]] for row in proposal["rows"]]
+    rows = [[url, None, boundary, name, None, None, *cells] for url, boundary, name, *cells in proposal["rows"]]
     return pl.DataFrame(rows, dict.fromkeys([*PROPOSAL_COLUMNS, *proposal["columns"]], pl.String), orient="row")

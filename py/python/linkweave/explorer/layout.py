@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
@@ -26,6 +26,10 @@ class KeptLayout:
         self.number = next(_numbers)
         self._positions = {id: (x, y) for id, x, y in scene.nodes.select("id", "x", "y").iter_rows()}
         self._node_count = len(scene.nodes)
+        places = list(self._positions.values())
+        self._middle = _mean(places)
+        #: How far the farthest node is from the middle. New nodes with no neighbour go on that circle.
+        self._reach = max((math.dist(self._middle, place) for place in places), default=0)
         self._link_count = len(scene.links)
 
     def applied_to(self, scene: Scene) -> Scene | None:
@@ -44,15 +48,19 @@ class KeptLayout:
     def _place_of(self, node: int, ids: list[int], scene: Scene) -> tuple[float, float]:
         ends = pl.concat([scene.links.filter(source=node)["target"], scene.links.filter(target=node)["source"]])
         neighbours = [self._positions[ids[end]] for end in ends if ids[end] in self._positions]
-        around = neighbours or list(self._positions.values())
-        x = sum(position[0] for position in around) / len(around)
-        y = sum(position[1] for position in around) / len(around)
         if neighbours:
-            distance = max(scene.nodes["radius"]) + scene.nodes["radius"][node]
+            x, y = _mean(neighbours)
+            distance = cast("float", scene.nodes["radius"].max()) + scene.nodes["radius"][node]
         else:
-            distance = max(math.dist((x, y), position) for position in around) + 2 * scene.nodes["radius"][node]
+            x, y = self._middle
+            distance = self._reach + 2 * scene.nodes["radius"][node]
         angle = GOLDEN_ANGLE * len(self._positions)
         return x + distance * math.cos(angle), y + distance * math.sin(angle)
+
+
+def _mean(places: list[tuple[float, float]]) -> tuple[float, float]:
+    count = max(len(places), 1)
+    return sum(x for x, _ in places) / count, sum(y for _, y in places) / count
 
 
 def _is_much(added: int, before: int) -> bool:

@@ -67,9 +67,9 @@ def _groupings(nodes: pl.DataFrame) -> list[str]:
 
 def _coloring(coloring: Coloring) -> dict[str, Any]:
     gradient = None
-    if coloring.gradient:
+    if coloring.gradient and any(map(math.isfinite, coloring.amounts)):
         low, high, steps = coloring.gradient
-        gradient = {"low": _as_text(low), "high": _as_text(high), "steps": steps}
+        gradient = {"low": f"{low:.4g}", "high": f"{high:.4g}", "steps": steps}
     return {
         "attribute": coloring.attribute,
         "legend": [{"name": name, "color": color} for name, color in coloring.legend],
@@ -97,7 +97,10 @@ def _short_number(number: float) -> float | None:
 def _as_text(cell: Any) -> str:
     """JavaScript would round a long number."""
     if isinstance(cell, list):
-        return ", ".join(map(_as_text, cell))[:MAX_LETTERS]
-    if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else f"{cell:.6g}"
-    return "" if cell is None else str(cell)[:MAX_LETTERS]
+        text = ", ".join(map(_as_text, cell))
+    elif isinstance(cell, float):
+        text = f"{cell:.15g}"
+    else:
+        text = "" if cell is None else str(cell)
+    # With a space in it, a URL that is cut is no link.
+    return text if len(text) <= MAX_LETTERS else f"{text[:MAX_LETTERS]} …"

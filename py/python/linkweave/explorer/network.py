@@ -18,6 +18,8 @@ from linkweave.pictures.scene import MAX_NODES_ON_SCREEN, compose
 #: The most groups in the matrix.
 MAX_GROUPS = 20
 PERMUTATIONS = 1000
+#: The degrees in the table, and their names among the attributes of nodes.
+DEGREES = {"indegree": "indegree in the corpus", "outdegree": "outdegree in the corpus"}
 
 
 def graph_of(study: Study, statuses: list[str], date: str | None, links: str) -> Graph:
@@ -31,15 +33,19 @@ def graph_of(study: Study, statuses: list[str], date: str | None, links: str) ->
     return graph
 
 
+def with_degrees(study: Study, statuses: list[str], date: str | None, look: Json) -> tuple[Graph, str]:
+    """The graph with the table's degrees, which also count the entities that it lacks; and the attribute of sizes."""
+    graph = graph_of(study, statuses, date, look["links"])
+    if not len(graph):
+        return graph, "indegree"
+    degrees = matching(study, {"statuses": statuses, "date": date}).select("id", *DEGREES).rename(DEGREES)
+    return graph.with_nodes(degrees), DEGREES.get(look["size"]) or look["size"]
+
+
 def network(study: Study, statuses: list[str], date: str | None, look: Json) -> Json:
     entities = matching(study, {"statuses": statuses, "date": date})
-    whole = graph_of(study, statuses, date, look["links"])
+    whole, size = with_degrees(study, statuses, date, look)
     graph = whole
-    size = look["size"]
-    if size in ("indegree", "outdegree") and len(whole):
-        # The table's degrees also count the entities that are not drawn.
-        size = f"{size} in the corpus"
-        graph = whole.with_nodes(entities.select("id", pl.col(look["size"]).alias(size)))
     if len(graph) > MAX_NODES_ON_SCREEN:
         first = entities.sort(
             pl.col("status") == "DISCOVERED", "indegree", descending=[False, True], maintain_order=True

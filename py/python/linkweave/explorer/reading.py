@@ -26,7 +26,7 @@ def entity(study: Study, id: int, date: str | None) -> Json | None:
     if found.is_empty():
         return None
     columns = study.category_columns(found)
-    (row,) = rows_of(found.drop(columns.values()))
+    (row,) = rows_of(found[:, : found.width - len(columns)])
     row["values"] = [{"category": name, "value": found[column][0]} for name, column in columns.items()]
     return row
 

@@ -27,11 +27,12 @@ FUNCTIONS: list[Callable[..., Any]] = [
     reading.entity, reading.ties, reading.links, reading.pages, reading.captures, reading.boundaries,
     reading.search, reading.history, reading.rules,
     edits.edit, edits.untag, edits.undo, edits.redo, edits.undo_crawl, edits.redo_step,
-    importing.propose_text, importing.propose_file, importing.propose_again, importing.add,
+    importing.columns_of, importing.propose_text, importing.propose_file, importing.propose_again, importing.add,
     importing.import_hyphe, importing.import_codes, importing.import_page,
     crawls.crawl_form, crawls.check, crawls.crawl, crawls.cancel, crawls.retry, crawls.jobs,
     network.network, network.forget_layouts, network.page_map, network.groups,
-    exports.export_entities, exports.export_network, exports.export_table,
+    exports.export_entities, exports.export_network, exports.export_table, exports.export_groups,
+    exports.export_search,
 ]  # fmt: skip
 REQUESTS = {function.__name__: function for function in FUNCTIONS}
 

@@ -74,7 +74,10 @@ class Study:
 
     def category_columns(self, entities: pl.DataFrame) -> dict[str, str]:
         """Each category of tags, with its column in a table of entities."""
-        return dict(zip(self.corpus.categories(), categories_of(entities), strict=False))
+        names = self.corpus.categories()
+        columns = categories_of(entities)
+        # If a category has come or gone since the table was read, the screen is about to ask again.
+        return dict(zip(names if len(names) == len(columns) else columns, columns, strict=True))
 
 
 def rows_of(table: pl.DataFrame) -> list[Json]:

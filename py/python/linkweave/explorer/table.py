@@ -40,7 +40,7 @@ def _in_order(study: Study, filter: Json, order: Json) -> pl.DataFrame:
         entities = matching(study, filter)
         if order["column"] not in entities.columns:
             return entities
-        key = entities[order["column"]]
+        key = entities[order["column"]].alias("key")
         if key.dtype == pl.List:
             key = key.list.join(" ").replace("", None)
         if key.dtype == pl.String:
@@ -57,7 +57,6 @@ def overview(study: Study, date: str | None = None) -> Json:
     return {
         "statuses": [{"name": status, "count": figures[status], "color": colors[status]} for status in STATUSES],
         "not_crawled": figures["not_crawled"],
-        "pages": figures["pages"],
         "crawled_pages": figures["crawled_pages"],
         "running": figures["running"],
         "to_retry": figures["to_retry"],
@@ -67,7 +66,7 @@ def overview(study: Study, date: str | None = None) -> Json:
 
 
 def _in_brief(step: Json | None) -> Json | None:
-    return None if step is None else {"step": step["step"], "summary": step["summary"]}
+    return None if step is None else {name: step[name] for name in ("step", "action", "summary")}
 
 
 def rows(study: Study, filter: Json, order: Json, offset: int, limit: int) -> Json:
@@ -123,5 +122,5 @@ def _tags_among(study: Study, entities: pl.DataFrame) -> Json:
 
 
 def _counts(values: pl.Series) -> list[Json]:
-    counts = values.drop_nulls().alias("value").value_counts()
+    counts = values.alias("value").drop_nulls().value_counts()
     return rows_of(counts.sort("count", "value", descending=[True, False]).head(MAX_LISTED))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from typing import Any
 
 import anywidget
@@ -34,7 +33,9 @@ class Explorer(Widget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self._study = study
-        self._follower: threading.Thread | None = None
+        #: Set to stop the thread that follows the corpus, which runs only while a browser shows the screen.
+        self._unwatched = threading.Event()
+        self._views = 0
         self.on_msg(self._receive)
 
     @property
@@ -50,23 +51,32 @@ class Explorer(Widget):
     def __repr__(self) -> str:
         return f"<Explorer of {self._study.corpus.path!r}: {len(self._selected):,} selected>"
 
-    def _receive(self, _widget: object, request: Json, _buffers: object) -> None:
-        # An explorer that no browser shows has nobody to tell of changes.
-        if self._follower is None:
-            self._follower = threading.Thread(target=self._follow, daemon=True)
-            self._follower.start()
+    def _receive(self, _widget: object, message: Json, _buffers: object) -> None:
+        if "views" in message:
+            self._count_views(message["views"])
+            return
+        self.send({"id": message["id"]})
         # A check of start pages or a layout must not hold up the kernel.
-        threading.Thread(target=self._reply, args=[request], daemon=True).start()
+        threading.Thread(target=self._reply, args=[message], daemon=True).start()
 
     def _reply(self, request: Json) -> None:
         self.send({"id": request["id"], "reply": answer(self._study, request["name"], request["arguments"])})
 
-    def _follow(self) -> None:
-        while self.comm is not None and self._revision is not None:
+    def _count_views(self, change: int) -> None:
+        if self._views == 0 and change > 0:
+            self._unwatched = threading.Event()
+            threading.Thread(target=self._follow, args=[self._unwatched], daemon=True).start()
+        self._views = max(self._views + change, 0)
+        if self._views == 0:
+            self._unwatched.set()
+            self._study.forget()
+
+    def _follow(self, unwatched: threading.Event) -> None:
+        while self.comm is not None and not self._study.corpus._is_closed:
             self._revision = answer(self._study, "revision", {}).get("result", self._revision)
-            if self._study.corpus._is_closed:
-                self._revision = None
-            time.sleep(POLL_SECONDS)
+            if unwatched.wait(POLL_SECONDS):
+                return
+        self._revision = None
 
 
 class Map(Widget):

@@ -14,6 +14,7 @@ REWORDINGS = [
     (r'; status="all" shows them', ""),
     (r': add some, or give status="all"', ""),
     (r"; repeats=True shows them", ""),
+    (r"GEXF and GraphML are for Graph.read", "this file is a network"),
     (r"; use untag to take one off", ""),
 ]
 

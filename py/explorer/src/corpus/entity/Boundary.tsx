@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { Edit, Stem } from "../../api.ts";
-import { Button, Form, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
+import { Button, EntryForm, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
 import { Progress, useQuery } from "../query.tsx";
 import { Stems } from "../Stems.tsx";
 import { useStudy } from "../study.ts";
@@ -81,12 +81,9 @@ function Prefix({ prefix, stems, isLast }: { prefix: string; stems: Stem[]; isLa
 function Adder({ label, edit }: { label: string; edit: (text: string) => Edit }) {
   const study = useStudy();
   return (
-    <Form
-      class="line"
-      onSubmit={async (values, form) => await study.edit(edit(textOf(values, "text"))) && form.reset()}
-    >
+    <EntryForm class="line" onSubmit={(values) => study.edit(edit(textOf(values, "text")))}>
       <input class="grow" name="text" placeholder={label} aria-label={label} required />
       <button type="submit">Add</button>
-    </Form>
+    </EntryForm>
   );
 }

@@ -79,7 +79,15 @@ function Title({ entity }: { entity: Entity }) {
   if (isRenaming) {
     return (
       <Form class="line" onSubmit={rename}>
-        <input ref={box} class="grow" name="name" aria-label="Name" defaultValue={entity.name} required />
+        <input
+          ref={box}
+          class="grow"
+          name="name"
+          aria-label="Name"
+          defaultValue={entity.name}
+          required
+          onKeyDown={(event) => event.key === "Escape" && setRenaming(false)}
+        />
         <button type="submit" class="primary">Save</button>
         <Button onClick={() => setRenaming(false)}>Cancel</Button>
       </Form>

@@ -72,12 +72,6 @@ function Captures({ url }: { url: string }) {
   const study = useStudy();
   const query = useQuery("captures", { url, date: study.date.value });
   const text = query.data?.find((capture) => capture.counts)?.text;
-  const define = async () => {
-    const answer = await study.ask("propose_text", { text: url });
-    if (!answer) return;
-    study.proposal.value = answer.result;
-    study.screen.value = "add";
-  };
   return (
     <div class="inset stack">
       <Progress of={query} />
@@ -89,7 +83,7 @@ function Captures({ url }: { url: string }) {
       ))}
       {text && <p class="page-text" tabIndex={0}>{text}</p>}
       <div>
-        <Button onClick={define}>Make an entity here…</Button>
+        <Button onClick={() => study.propose("propose_text", { text: url })}>Make an entity here…</Button>
       </div>
     </div>
   );

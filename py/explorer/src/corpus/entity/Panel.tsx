@@ -2,14 +2,19 @@
 
 import type { ComponentChildren } from "preact";
 import { useStudy } from "../study.ts";
+import { focusTable } from "../table/EntityTable.tsx";
 import { EntityPage } from "./EntityPage.tsx";
 import { Several } from "./Several.tsx";
 
-/** The children stand in it while nothing is selected. */
-export function Panel({ children }: { children: ComponentChildren }) {
+/** The children stand in it while nothing is selected. With none, it then makes way. */
+export function Panel({ children }: { children?: ComponentChildren }) {
   const ids = useStudy().selection.ids.value;
+  if (!ids.length && !children) return null;
+  const onKey = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
+    if (event.key === "Escape" && !(event.target as Element).closest("dialog")) focusTable(event.currentTarget);
+  };
   return (
-    <aside class={ids.length ? "panel" : "panel idle"} aria-label="Selection">
+    <aside class={ids.length ? "panel" : "panel idle"} aria-label="Selection" onKeyDown={onKey}>
       {ids.length === 0 && <section class="help">{children}</section>}
       {ids.length === 1 && <EntityPage key={ids[0]} id={ids[0]} />}
       {ids.length > 1 && <Several ids={ids} />}

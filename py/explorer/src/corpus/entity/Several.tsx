@@ -1,8 +1,9 @@
 // What can be done to several entities at once.
 
 import { useState } from "preact/hooks";
+import type { Tags } from "../../api.ts";
 import { Button, Choice, Heading } from "../../ui/controls.tsx";
-import { counted, entities, number } from "../../ui/words.ts";
+import { entities, number } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
 import { StatusButtons } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
@@ -10,14 +11,24 @@ import { TagEditor } from "./TagEditor.tsx";
 
 const NAMES_SHOWN = 6;
 
+function named(first: { name: string }[], count: number): string {
+  const names = first.slice(0, NAMES_SHOWN).map(({ name }) => name).join(", ");
+  return count > NAMES_SHOWN ? `${names} and ${number(count - NAMES_SHOWN)} more` : names;
+}
+
+/** While the tags of a new selection are read, its boxes stay, with what is being typed in them. */
+function withNoValue({ categories }: Tags): Tags {
+  return { categories: categories.map((category) => ({ ...category, values: [] })), free: [] };
+}
+
 export function Several({ ids }: { ids: number[] }) {
   const study = useStudy();
   const query = useQuery("selection", { ids });
   const [chosen, setChosen] = useState<number | null>(null);
-  const { statuses = [], first = [] } = query.data ?? {};
+  const { statuses = [], first = [] } = (!query.isStale && query.data) || {};
   const heir = first.find(({ id }) => id === chosen) ?? first[0];
-  const merge = () => study.askToMerge(ids, heir, counted(ids.length - 1, "other"));
-  const sharedStatus = statuses.length === 1 && !query.isStale ? statuses[0].value : undefined;
+  const merge = () => study.askToMerge(ids, heir, named(first.filter((other) => other !== heir), ids.length - 1));
+  const sharedStatus = statuses.length === 1 ? statuses[0].value : undefined;
   return (
     <>
       <section class="stack">
@@ -25,10 +36,7 @@ export function Several({ ids }: { ids: number[] }) {
           <Heading>{entities(ids.length)} ticked</Heading>
           <Button class="plain" label="Untick all" onClick={() => study.selection.open(null)}>✕</Button>
         </div>
-        <p class="faint">
-          {first.slice(0, NAMES_SHOWN).map(({ name }) => name).join(", ")}
-          {ids.length > NAMES_SHOWN && ` and ${number(ids.length - NAMES_SHOWN)} more`}
-        </p>
+        <p class="faint">{first.length ? named(first, ids.length) : "…"}</p>
         <div class="line">
           <StatusButtons ids={ids} status={sharedStatus} />
           <span class="grow" />
@@ -43,13 +51,13 @@ export function Several({ ids }: { ids: number[] }) {
               onChange={setChosen}
             />
             <span class="grow" />
-            <Button disabled={query.isStale} onClick={merge}>Merge…</Button>
+            <Button onClick={merge}>Merge…</Button>
           </div>
         )}
       </section>
       <hr />
       <Progress of={query} />
-      {query.data && <TagEditor ids={ids} tags={query.data.tags} />}
+      {query.data && <TagEditor ids={ids} tags={query.isStale ? withNoValue(query.data.tags) : query.data.tags} />}
       <section>
         <Button
           title="Give each its suffix, such as edu or gov.au, in the category TLD"

@@ -1,8 +1,8 @@
 // The tags of one entity or of several. A tag is taken off only by its own cross.
 
-import { useId } from "preact/hooks";
+import { useEffect, useId, useRef } from "preact/hooks";
 import type { Count, Tags } from "../../api.ts";
-import { Form, textOf } from "../../ui/controls.tsx";
+import { EntryForm, textOf } from "../../ui/controls.tsx";
 import { useStudy } from "../study.ts";
 import { Chip } from "../table/Filters.tsx";
 
@@ -10,12 +10,18 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
   const study = useStudy();
   const known = study.tags.value;
   const categories = useId();
-  const tagInNew = async (values: FormData, form: HTMLFormElement) => {
-    const tag = { ids, value: textOf(values, "value"), category: textOf(values, "category") };
-    if (await study.edit({ method: "tag", arguments: tag })) form.reset();
-  };
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (study.wantsTagBox.value) section.current?.querySelector("input")?.focus();
+    study.wantsTagBox.value = false;
+  }, [study.wantsTagBox.value]);
+  const tagInNew = (values: FormData) =>
+    study.edit({
+      method: "tag",
+      arguments: { ids, value: textOf(values, "value"), category: textOf(values, "category") },
+    });
   return (
-    <section class="stack">
+    <section ref={section} class="stack">
       {tags.categories.map(({ name, values }) => (
         <Category
           key={name}
@@ -26,7 +32,7 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
         />
       ))}
       <Category ids={ids} category={null} values={tags.free} suggestions={known.free} />
-      <Form onSubmit={tagInNew}>
+      <EntryForm onSubmit={tagInNew}>
         <h3>New category</h3>
         <div class="line">
           <input class="grow" name="category" placeholder="Category" aria-label="Category" list={categories} required />
@@ -34,7 +40,7 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
           <button type="submit">Tag</button>
         </div>
         <datalist id={categories}>{known.categories.map(({ name }) => <option key={name} value={name} />)}</datalist>
-      </Form>
+      </EntryForm>
     </section>
   );
 }
@@ -51,11 +57,10 @@ function Category({ ids, category, values, suggestions }: CategoryProps) {
   const study = useStudy();
   const list = useId();
   const title = category ?? "Free tags";
-  const tag = async (given: FormData, form: HTMLFormElement) => {
-    if (await study.edit({ method: "tag", arguments: { ids, value: textOf(given, "value"), category } })) form.reset();
-  };
+  const tag = (given: FormData) =>
+    study.edit({ method: "tag", arguments: { ids, value: textOf(given, "value"), category } });
   return (
-    <Form class="category" onSubmit={tag}>
+    <EntryForm class="category" onSubmit={tag}>
       <h3>{title}</h3>
       <div class="line wrap">
         {values.map(({ value, count }) => (
@@ -79,6 +84,6 @@ function Category({ ids, category, values, suggestions }: CategoryProps) {
         </span>
       </div>
       <datalist id={list}>{suggestions.map(({ value }) => <option key={value} value={value} />)}</datalist>
-    </Form>
+    </EntryForm>
   );
 }

@@ -5,7 +5,6 @@ import type { Direction, Entity, Tie } from "../../api.ts";
 import { Button, useLimit, WebLink } from "../../ui/controls.tsx";
 import { counted } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
-import { StatusDot } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
 
 /** While prospecting, the links of so many ties are shown at once: they tell why an entity was found. */
@@ -60,10 +59,8 @@ function TieRow({ own, tie, direction, isOpenAtFirst }: RowProps) {
   return (
     <li>
       <div class="line">
-        <span title={tie.status}>
-          <StatusDot status={tie.status} />
-        </span>
         <Button class="name grow" onClick={() => study.selection.open(tie.id)}>{tie.name}</Button>
+        {tie.status !== "IN" && <small class="whole">{tie.status}</small>}
         <button type="button" class="plain opens" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
           {counted(tie.weight, "link")}
         </button>

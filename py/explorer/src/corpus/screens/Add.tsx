@@ -1,11 +1,10 @@
 // Bringing sites, codes and pages into the corpus.
 
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import { Form, textOf } from "../../ui/controls.tsx";
+import { Field, Form, textOf } from "../../ui/controls.tsx";
 import { useStudy } from "../study.ts";
 import { Define } from "./Define.tsx";
 import { Rules } from "./Rules.tsx";
+import { TableOfSites, TableOfTags } from "./Tables.tsx";
 
 export function Add() {
   const study = useStudy();
@@ -18,7 +17,7 @@ export function Add() {
       </div>
       <div class="stack">
         <HypheExport />
-        <Codes />
+        <TableOfTags />
         <SavedPage />
       </div>
     </div>
@@ -30,32 +29,15 @@ function fileOf(values: FormData, name: string): File | null {
   return file instanceof File && file.name ? file : null;
 }
 
-function Field({ label, children }: { label: string; children: ComponentChildren }) {
-  return (
-    <label class="field">
-      <span>{label}</span>
-      {children}
-    </label>
-  );
-}
-
 function Sites() {
   const study = useStudy();
-  const [hasFile, setHasFile] = useState(false);
-  const proposeFile = async (values: FormData) => {
-    const contents = await study.upload(fileOf(values, "file")!);
-    const answer = contents && await study.ask("propose_file", { file: contents[0], column: textOf(values, "column") });
-    study.proposal.value = answer?.result ?? null;
-  };
-  const proposeText = async (values: FormData) => {
-    study.proposal.value = (await study.ask("propose_text", { text: textOf(values, "text") }))?.result ?? null;
-  };
   return (
     <div class="card stack">
       <h2>Add sites</h2>
-      <Form class="stack" onSubmit={proposeText}>
+      <Form class="stack" onSubmit={() => study.propose("propose_text", { text: study.pasted.value })}>
         <textarea
-          name="text"
+          value={study.pasted.value}
+          onInput={(event) => study.pasted.value = event.currentTarget.value}
           rows={6}
           aria-label="Addresses"
           placeholder="Paste addresses, or any text that has some"
@@ -67,22 +49,7 @@ function Sites() {
         </div>
       </Form>
       <hr />
-      <Form class="stack" onSubmit={proposeFile}>
-        <Field label="Or a table of sites">
-          <input type="file" name="file" required onChange={(event) => setHasFile(event.currentTarget.value !== "")} />
-        </Field>
-        {hasFile && (
-          <div class="line">
-            <input
-              class="grow"
-              name="column"
-              aria-label="Column of addresses"
-              placeholder="Column of addresses, if it is not found"
-            />
-            <button type="submit" class="primary">Read the table</button>
-          </div>
-        )}
-      </Form>
+      <TableOfSites />
     </div>
   );
 }
@@ -102,31 +69,11 @@ function HypheExport() {
       <Field label="Entities (CSV or JSON)">
         <input type="file" name="entities" required />
       </Field>
-      <Field label="Network (GEXF), if any">
+      <Field label="Links (GEXF, GraphML)">
         <input type="file" name="network" />
       </Field>
       <div>
         <button type="submit">Import the corpus</button>
-      </div>
-    </Form>
-  );
-}
-
-function Codes() {
-  const study = useStudy();
-  const load = async (values: FormData, form: HTMLFormElement) => {
-    const contents = await study.upload(fileOf(values, "file")!);
-    if (contents && await study.change("import_codes", { file: contents[0] })) form.reset();
-  };
-  return (
-    <Form class="card stack" onSubmit={load}>
-      <h2>Load tags from a spreadsheet</h2>
-      <p class="faint">One column gives each entity's id, address or name. Each other column is a category.</p>
-      <Field label="Table of tags">
-        <input type="file" name="file" required />
-      </Field>
-      <div>
-        <button type="submit">Load the tags</button>
       </div>
     </Form>
   );

@@ -1,17 +1,22 @@
 // Looking over the entities that some addresses would make, before they are added.
 
 import { useState } from "preact/hooks";
-import type { Proposal, ProposedRow } from "../../api.ts";
-import { Button, Checkbox, useLimit, WebLink } from "../../ui/controls.tsx";
+import type { EditedProposal, Proposal, ProposedRow } from "../../api.ts";
+import { Button, Checkbox, Choice, useLimit, WebLink } from "../../ui/controls.tsx";
 import { counted, number, sentence } from "../../ui/words.ts";
 import { Stems } from "../Stems.tsx";
 import { useStudy } from "../study.ts";
+import { ColumnBoxes } from "./Tables.tsx";
 
 const RULES = [["domain", "Domain"], ["subdomain", "Subdomain"], ["auto", "As proposed"], ["page", "Whole address"]];
 
+function forPython({ columns, rows }: Proposal): EditedProposal {
+  return { columns, rows: rows.map(({ url, boundary, name, cells }) => [url, boundary, name, ...cells]) };
+}
+
 export function Define({ proposal }: { proposal: Proposal }) {
   const study = useStudy();
-  const [tags, setTags] = useState<string[]>([]);
+  const tags = study.keptColumns;
   const [showsOnlyNotes, setShowsOnlyNotes] = useState(false);
   const { limit, more } = useLimit(100);
 
@@ -19,17 +24,24 @@ export function Define({ proposal }: { proposal: Proposal }) {
   const revise = async (rows: ProposedRow[], boundary?: string) => {
     const edited = rows.length ? { ...proposal, rows } : null;
     study.proposal.value = edited;
-    const answer = edited && await study.ask("propose_again", { proposal: edited, boundary });
+    const answer = edited && await study.ask("propose_again", { proposal: forPython(edited), boundary });
     if (answer && study.proposal.value === edited) study.proposal.value = answer.result;
   };
   const change = (position: number, part: Partial<ProposedRow>) =>
     proposal.rows.with(position, { ...proposal.rows[position], ...part });
 
+  const takeNames = (column: number) =>
+    column >= 0 && revise(proposal.rows.map((row) => ({ ...row, name: row.cells[column] || row.name })));
+
   const readable = proposal.rows.filter((row) => row.boundary);
   const add = async () => {
-    const answer = await study.change("add", { proposal: { ...proposal, rows: readable }, tags });
+    const answer = await study.change("add", {
+      proposal: forPython({ ...proposal, rows: readable }),
+      tags: tags.value,
+    });
     if (!answer) return;
     study.proposal.value = null;
+    study.pasted.value = "";
     study.prepareCrawl(answer.result);
   };
   const noted = [...proposal.rows.keys()].filter((at) => proposal.rows[at].note);
@@ -50,12 +62,28 @@ export function Define({ proposal }: { proposal: Proposal }) {
           </Checkbox>
         )}
       </div>
+      {proposal.columns.length > 0 && (
+        <div class="toolbar columns-of-table">
+          <Choice
+            label="Take names from"
+            value={-1}
+            options={[[-1, "a column…"], ...proposal.columns.map((column, at): [number, string] => [at, column])]}
+            onChange={takeNames}
+          />
+          <ColumnBoxes
+            label="Columns to keep as tags"
+            columns={proposal.columns}
+            chosen={tags.value}
+            onChange={(chosen) => tags.value = chosen}
+          />
+        </div>
+      )}
       <div class="sheet">
         <table class="define">
           <thead>
             <tr>
               <th>Name</th>
-              <th>Boundary: click the last stem that belongs to the entity</th>
+              <th>Boundary: click the last part of the address that belongs to the entity</th>
               <th>Note</th>
               <td />
             </tr>
@@ -86,6 +114,7 @@ export function Define({ proposal }: { proposal: Proposal }) {
                       : <span class="address">{row.boundary}</span>}
                     <small>
                       <WebLink url={row.url}>{row.url}</WebLink>
+                      {!row.boundary && row.cells.filter(Boolean).map((cell) => ` · ${cell}`)}
                     </small>
                   </td>
                   <td class={row.boundary ? "note" : "failed"}>{sentence(row.note ?? "")}</td>
@@ -106,16 +135,6 @@ export function Define({ proposal }: { proposal: Proposal }) {
         {more(shown.length > limit)}
       </div>
       <div class="toolbar bottom">
-        {proposal.columns.length > 0 && <span class="faint">Keep as tags</span>}
-        {proposal.columns.map((column) => (
-          <Checkbox
-            key={column}
-            checked={tags.includes(column)}
-            onChange={(isKept) => setTags(isKept ? [...tags, column] : tags.filter((other) => other !== column))}
-          >
-            {column}
-          </Checkbox>
-        ))}
         <span class="grow" />
         {unreadable > 0 && (
           <span class="failed">{counted(unreadable, "row")} cannot be read, and will be left out.</span>

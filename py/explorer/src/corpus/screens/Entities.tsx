@@ -6,28 +6,32 @@ import { Panel } from "../entity/Panel.tsx";
 import { STATUSES } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
 import { EntityTable } from "../table/EntityTable.tsx";
-import { Filters } from "../table/Filters.tsx";
+import { Filters, isNarrowed } from "../table/Filters.tsx";
 
-const KEYS = [
-  ["↑ ↓", "Open the entity above or below"],
-  ["I U O", "Set it IN, UNDECIDED or OUT, and go to the next"],
-  ["V", "Visit its site in a new tab"],
-  ["Space", "Tick its row"],
-  ["Ctrl+A", "Tick all rows"],
-  ["Esc", "Select nothing"],
-  ["/", "Search"],
-  ["Ctrl+Z", "Undo"],
-];
+/** Keys, and what they do. */
+function Keys({ keys }: { keys: string[][] }) {
+  return (
+    <span class="keys-line">
+      {keys.map(([key, about]) => (
+        <span key={key}>
+          <kbd>{key}</kbd> {about}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+const DECIDING = [["I", "IN"], ["U", "UNDECIDED"], ["O", "OUT"]];
 
 export function Entities() {
   return (
     <>
       <Filters />
       <div class="columns">
-        <EntityTable layout="full" empty={<NoRow />} />
-        <Panel>
-          <Help />
-        </Panel>
+        <EntityTable layout="full" empty={<NoRow />}>
+          <Keys keys={[["↓", "open"], ["Space", "tick"], ["T", "tag"], ...DECIDING, ["V", "visit"]]} />
+        </EntityTable>
+        <Panel />
       </div>
     </>
   );
@@ -36,7 +40,8 @@ export function Entities() {
 export function Prospect() {
   const study = useStudy();
   const waiting = study.overview.value?.not_crawled ?? 0;
-  const empty = study.filter.value.search ? <NoRow /> : "No entity is left to decide on. A crawl discovers more.";
+  const isAll = !isNarrowed(study.filter.value) && study.filter.value.statuses.includes("DISCOVERED");
+  const empty = isAll ? "No entity is left to decide on. A crawl discovers more." : <NoRow />;
   return (
     <>
       <Filters among={["DISCOVERED", "UNDECIDED"]}>
@@ -45,14 +50,9 @@ export function Prospect() {
       </Filters>
       <div class="columns">
         <EntityTable layout="prospect" empty={empty}>
-          <span class="grow" />
-          <span class="faint">
-            <kbd>I</kbd> IN <kbd>U</kbd> UNDECIDED <kbd>O</kbd> OUT <kbd>↓</kbd> skip <kbd>V</kbd> visit
-          </span>
+          <Keys keys={[...DECIDING, ["↓", "skip"], ["V", "visit"], ["Ctrl+Z", "undo"]]} />
         </EntityTable>
-        <Panel>
-          <Help />
-        </Panel>
+        <Panel />
       </div>
     </>
   );
@@ -70,22 +70,5 @@ export function NoRow() {
       <p>No entity passes these filters.</p>
       {study.filter.value.statuses.length < STATUSES.length && <Button onClick={showAll}>Look in all statuses</Button>}
     </div>
-  );
-}
-
-function Help() {
-  return (
-    <>
-      <p>Click an entity to open its page. Tick several to tag, crawl or merge them together.</p>
-      <h3>Keys in the table</h3>
-      <dl class="keys">
-        {KEYS.map(([keys, about]) => (
-          <div key={keys}>
-            <dt>{keys.split(" ").map((key) => <kbd key={key}>{key}</kbd>)}</dt>
-            <dd>{about}</dd>
-          </div>
-        ))}
-      </dl>
-    </>
   );
 }

@@ -39,7 +39,10 @@ export function Export() {
           <Button onClick={network("graphml")}>GraphML</Button>
           <LinkChoice />
         </Card>
-        <Card title="A map to send" about="One file that opens in any browser, with no network. It shows the tags too.">
+        <Card
+          title="A map to send"
+          about="One file that opens in any browser, and works offline. It shows the tags too."
+        >
           <Button onClick={network("html")}>Map as HTML</Button>
         </Card>
         <Card

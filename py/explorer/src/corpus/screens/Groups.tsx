@@ -38,6 +38,10 @@ export function Groups() {
         />
         <StatusFilter />
         <LinkChoice />
+        <span class="grow" />
+        <Button title="Download the links between groups" onClick={() => study.download("export_groups", among)}>
+          CSV
+        </Button>
       </div>
       <div class="sheet stack" aria-busy={query.isStale}>
         <Progress of={query} />
@@ -57,6 +61,8 @@ export function Groups() {
               <p class="faint">
                 It is near 0 if groups link among themselves only as much as chance would have it, and near 1 if they
                 keep apart. It is the standard measure, and so differs from Hyphe's.
+                {stats.p_value !== null &&
+                  " A small p says that it is unlikely to come by chance, and not that it is large."}
                 {stats.total > stats.groups.length &&
                   ` It counts all ${
                     number(stats.total)

@@ -9,7 +9,7 @@ import { Panel } from "../entity/Panel.tsx";
 import { Progress, useQuery } from "../query.tsx";
 import { useStudy } from "../study.ts";
 import { EntityTable } from "../table/EntityTable.tsx";
-import { Filters } from "../table/Filters.tsx";
+import { Filters, isNarrowed } from "../table/Filters.tsx";
 import { NoRow } from "./Entities.tsx";
 
 const SIZES: [string, string][] = [
@@ -97,8 +97,7 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
   const study = useStudy();
   const { selection } = study;
   const filter = study.filter.value;
-  const isNarrowed = Boolean(filter.search?.trim() || filter.tags?.length || filter.crawled !== undefined);
-  const passing = useQuery("ids", isNarrowed ? { filter, order: study.list.value.order.value } : null).data;
+  const passing = useQuery("ids", isNarrowed(filter) ? { filter, order: study.list.value.order.value } : null).data;
 
   const nodes = useMemo(() => new Map(drawing.ids.map((id, node) => [id, node])), [drawing]);
   const nodesOf = (ids: number[]) => ids.flatMap((id) => nodes.get(id) ?? []);
@@ -108,7 +107,7 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
     if (!adds) return selection.open(node === null ? null : drawing.ids[node]);
     if (node === null) return;
     if (matching && !matching.includes(node)) return study.fail("That entity does not pass the filters.");
-    selection.toggle(drawing.ids[node]);
+    study.toggle(drawing.ids[node]);
   };
 
   const key = filter.statuses.join();
@@ -122,6 +121,10 @@ function Drawn({ drawing }: { drawing: Result<"network"> }) {
       direction={study.entityTab.value === "outbound" ? "outbound" : "inbound"}
       matching={matching}
       onSelect={select}
+      onTick={(nodes) => {
+        selection.open(null);
+        study.tick(nodes.map((node) => drawing.ids[node]));
+      }}
       memory={study.views.get(key)}
     />
   );

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { CrawlForm, Filter } from "../../api.ts";
-import { Button, Checkbox, Choice, Form, textOf } from "../../ui/controls.tsx";
+import { Button, Checkbox, Choice, Form } from "../../ui/controls.tsx";
 import { entities, number } from "../../ui/words.ts";
 import { useStudy } from "../study.ts";
 import { Checks } from "./Checks.tsx";
@@ -21,7 +21,8 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
   const chosen = study.toCrawl.value;
   const { not_crawled: uncrawled, running, statuses: [{ count: all }] } = study.overview.value!;
   const [picked, setPicked] = useState<Target | null>(null);
-  const [options, setOptions] = useState(defaults);
+  const options = study.crawlForm.value ?? defaults;
+  const setOptions = (form: CrawlForm) => study.crawlForm.value = form;
   const { checks } = study;
   const [isOpen, setOpen] = useState(chosen !== null || running === 0);
 
@@ -52,10 +53,7 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
     const order = { column: "id", descending: false };
     const ids = target === "chosen" ? chosen : (await study.ask("ids", { filter, order }))?.result;
     if (!ids) return;
-    const numberIn = (name: string) => textOf(values, name) ? Number(textOf(values, name)) : null;
-    const numbers = { depth: numberIn("depth")!, max_pages: numberIn("max_pages"), delay: numberIn("delay") };
-    const form = { ...options, ...numbers, at: textOf(values, "at") || null };
-    setOptions(form);
+    const form = study.crawlForm.value ?? defaults;
     if (values.has("check")) {
       checks.value = "under way";
       checks.value = (await study.ask("check", { ids, form }))?.result ?? null;
@@ -72,9 +70,25 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
         <h2>New crawl</h2>
         <div class="line wrap options">
           <Choice label="Entities" value={target} options={targets} onChange={setPicked} />
-          <NumberBox label="Depth in clicks" name="depth" value={options.depth} required />
-          <NumberBox label="Most pages for each" name="max_pages" value={options.max_pages} empty="no limit" />
-          <NumberBox label="Seconds between requests" name="delay" value={options.delay} empty="usual" step="any" />
+          <NumberBox
+            label="Depth in clicks"
+            value={options.depth}
+            onChange={(depth) => setOptions({ ...options, depth: depth ?? 0 })}
+            required
+          />
+          <NumberBox
+            label="Most pages for each"
+            value={options.max_pages}
+            onChange={(max_pages) => setOptions({ ...options, max_pages })}
+            empty="no limit"
+          />
+          <NumberBox
+            label="Seconds between requests"
+            value={options.delay}
+            onChange={(delay) => setOptions({ ...options, delay })}
+            empty="usual"
+            step="any"
+          />
         </div>
         <div class="line wrap options">
           <Choice
@@ -89,7 +103,11 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
           {options.archive && (
             <label class="choice">
               <span>near the date</span>
-              <input name="at" placeholder="2012-06-01" defaultValue={options.at ?? ""} />
+              <input
+                placeholder="2012-06-01"
+                value={options.at ?? ""}
+                onInput={(event) => setOptions({ ...options, at: event.currentTarget.value || null })}
+              />
             </label>
           )}
           <Choice
@@ -117,18 +135,27 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
 
 interface NumberProps {
   label: string;
-  name: string;
   value: number | null;
+  onChange: (value: number | null) => void;
   empty?: string;
   required?: boolean;
   step?: string;
 }
 
-function NumberBox({ label, value, empty, ...rest }: NumberProps) {
+function NumberBox({ label, value, empty, onChange, ...rest }: NumberProps) {
+  // The box keeps its own text, such as "0." on the way to "0.5".
+  const [initial] = useState(String(value ?? ""));
   return (
     <label class="choice">
       <span>{label}</span>
-      <input type="number" min={0} defaultValue={String(value ?? "")} placeholder={empty} {...rest} />
+      <input
+        type="number"
+        min={0}
+        defaultValue={initial}
+        onInput={({ currentTarget: box }) => onChange(box.value ? box.valueAsNumber : null)}
+        placeholder={empty}
+        {...rest}
+      />
     </label>
   );
 }

@@ -1,6 +1,6 @@
 // The rules by which a link makes a DISCOVERED entity.
 
-import { Button, Form, textOf } from "../../ui/controls.tsx";
+import { Button, EntryForm, textOf } from "../../ui/controls.tsx";
 import { Progress, useQuery } from "../query.tsx";
 import { useStudy } from "../study.ts";
 
@@ -15,9 +15,9 @@ const BOUNDARIES: Record<string, string> = {
 export function Rules() {
   const study = useStudy();
   const query = useQuery("rules", {});
-  const add = async (values: FormData, form: HTMLFormElement) => {
+  const add = (values: FormData) => {
     const rule = { prefix: textOf(values, "prefix"), boundary: textOf(values, "boundary") };
-    if (await study.edit({ method: "add_rule", arguments: rule })) form.reset();
+    return study.edit({ method: "add_rule", arguments: rule });
   };
   return (
     <div class="card stack">
@@ -42,13 +42,13 @@ export function Rules() {
           </li>
         ))}
       </ul>
-      <Form class="line" onSubmit={add}>
+      <EntryForm class="line" onSubmit={add}>
         <input class="grow" name="prefix" aria-label="The rule's prefix" placeholder="Under this prefix" required />
         <select name="boundary" aria-label="The rule's boundary">
           {Object.entries(BOUNDARIES).map(([name, text]) => <option key={name} value={name}>{text}</option>)}
         </select>
         <button type="submit">Add the rule</button>
-      </Form>
+      </EntryForm>
     </div>
   );
 }

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Button, Checkbox, Form, textOf, useLimit, WebLink } from "../../ui/controls.tsx";
-import { counted, sentence, shortUrl } from "../../ui/words.ts";
+import { counted, folded, sentence, shortUrl } from "../../ui/words.ts";
 import { Panel } from "../entity/Panel.tsx";
 import { Progress, useQuery } from "../query.tsx";
 import { StatusFilter } from "../statuses.tsx";
@@ -15,6 +15,16 @@ const EXAMPLES = [
   ["dam OR weir", "either word"],
   ["dam -beaver", "the first without the second"],
 ];
+
+/** With the words of a query marked. This only guides the eye: the corpus has decided which pages answer it. */
+function marked(text: string, query: string) {
+  const wanted = folded(query.replaceAll(/(^|\s)(-\S+|OR\b)/g, " ")).match(/[\p{L}\p{N}]+\*?/gu) ?? [];
+  const isWanted = (word: string) =>
+    wanted.some((term) => term.endsWith("*") ? word.startsWith(term.slice(0, -1)) : word === term);
+  return text.split(/([\p{L}\p{M}\p{N}]+)/u).map((part, at) =>
+    isWanted(folded(part)) ? <mark key={at}>{part}</mark> : part
+  );
+}
 
 export function Search() {
   const study = useStudy();
@@ -37,6 +47,14 @@ export function Search() {
         <button type="submit" class="primary">Search</button>
         <StatusFilter />
         <Checkbox checked={navigation} onChange={setNavigation}>Menus and footers too</Checkbox>
+        <span class="grow" />
+        <Button
+          disabled={!text}
+          title="Download all the pages found"
+          onClick={() => study.download("export_search", { query: text, ...among, navigation })}
+        >
+          CSV
+        </Button>
       </Form>
       <div class="columns">
         <div class="sheet stack plain" aria-busy={query.isStale}>
@@ -51,12 +69,12 @@ export function Search() {
           <ul class="list hits" aria-label="Pages found">
             {hits?.map((hit) => (
               <li key={hit.url}>
-                <WebLink url={hit.url}>{hit.title || shortUrl(hit.url)}</WebLink>
+                <WebLink url={hit.url}>{marked(hit.title || shortUrl(hit.url), text)}</WebLink>
                 <small>
                   <Button class="name" onClick={() => study.selection.open(hit.entity)}>{hit.name}</Button> ·{" "}
                   {shortUrl(hit.url)}
                 </small>
-                <p>{hit.snippet}</p>
+                <p>{marked(hit.snippet ?? "", text)}</p>
               </li>
             ))}
           </ul>

@@ -1,13 +1,13 @@
 // The table of entities. It holds only the rows in view, and a few on each side.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Row } from "../../api.ts";
 import { entities } from "../../ui/words.ts";
 import { Progress, useQuery } from "../query.tsx";
 import { useStudy } from "../study.ts";
 import { type Column, columnsOf, type Layout } from "./columns.tsx";
-import { useCursor } from "./cursor.ts";
+import { Cursor } from "./cursor.ts";
 import { useScroll } from "./scroll.ts";
 
 /** Rows are asked for in steps of so many, with one more step on each side. */
@@ -22,6 +22,11 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** Gives the keyboard to the table of the screen that an element is in. */
+export function focusTable(from: Element) {
+  from.closest(".app")?.querySelector<HTMLElement>("[role=grid]")?.focus({ preventScroll: true });
+}
+
 export function EntityTable({ layout, empty, children }: Props) {
   const study = useStudy();
   const { selection } = study;
@@ -32,20 +37,23 @@ export function EntityTable({ layout, empty, children }: Props) {
   const offset = Math.max(0, (Math.floor(scroll.first / STEP) - 1) * STEP);
   const query = useQuery("rows", { filter, order, offset, limit: scroll.count + 3 * STEP });
   const loaded = query.data;
-  const cursor = useCursor(loaded, scroll);
+  const cursor = useMemo(() => new Cursor(study), []);
+  cursor.drawn = { rows: loaded, request: query.args, rowsInView: scroll.count, reveal: scroll.reveal };
 
   useEffect(() => {
     total.current = loaded?.total ?? 0;
     scroll.measure();
   }, [loaded?.total]);
   useEffect(() => scroll.reveal(0), [filter, order]);
-  // Prospecting begins at once, unless the user is going through the tabs by keyboard.
+  useEffect(() => void (loaded && cursor.followOpened()), [selection.opened.value, !loaded]);
+  // Prospecting begins at once. A user who is going through the tabs by keyboard comes down with the arrow.
   useEffect(() => {
     const box = scroll.element.current;
-    if (layout !== "prospect" || !loaded || !box) return;
+    if (layout !== "prospect" || !box) return;
     if (!(box.getRootNode() as ShadowRoot).activeElement?.matches(":focus-visible")) box.focus({ preventScroll: true });
-    cursor.goTo(0);
-  }, [!loaded]);
+    selection.open(null);
+    cursor.goToFirst();
+  }, []);
 
   const columns = columnsOf(layout, loaded?.categories ?? [], study.tags.value);
   const [name, ...others] = columns;
@@ -65,7 +73,7 @@ export function EntityTable({ layout, empty, children }: Props) {
         aria-label="Entities"
         aria-multiselectable="true"
         aria-rowcount={(loaded?.total ?? 0) + 1}
-        aria-activedescendant={cursor.id === null ? undefined : `entity-${cursor.id}`}
+        aria-activedescendant={cursor.id.value === null ? undefined : `entity-${cursor.id.value}`}
         aria-busy={query.isStale}
         onScroll={scroll.measure}
         onKeyDown={(event) => event.target === event.currentTarget && cursor.onKey(event)}
@@ -90,7 +98,7 @@ export function EntityTable({ layout, empty, children }: Props) {
               position={loaded.offset + at}
               top={scroll.topOf(loaded.offset + at)}
               columns={columns}
-              hasCursor={row.id === cursor.id}
+              hasCursor={row.id === cursor.id.value}
               onClick={(event, isOnBox) => {
                 scroll.element.current?.focus({ preventScroll: true });
                 cursor.click(row.id, event, isOnBox);
@@ -102,7 +110,7 @@ export function EntityTable({ layout, empty, children }: Props) {
         {loaded?.total === 0 && <div class="empty">{empty}</div>}
       </div>
       <div class="under line">
-        <span>
+        <span class="count">
           {loaded && entities(loaded.total)}
           {tickedCount > 0 && <b>, {tickedCount.toLocaleString("en")} ticked</b>}
         </span>
@@ -151,7 +159,12 @@ function EntityRow({ row, position, top, columns, hasCursor, onClick }: RowProps
       onClick={(event) => onClick(event, (event.target as Element).closest(".tick") !== null)}
     >
       <span role="gridcell" class="tick">
-        <input type="checkbox" tabIndex={-1} aria-label={`Tick ${row.name}`} checked={isTicked} />
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          aria-label={`Tick ${row.name}`}
+          checked={isTicked}
+        />
       </span>
       {columns.map((column) => (
         <span key={column.name} role="gridcell" class={column.isNumber ? "number" : "cut"} title={column.text(row)}>

@@ -6,10 +6,16 @@ import { Button } from "../../ui/controls.tsx";
 import { number } from "../../ui/words.ts";
 import { StatusFilter } from "../statuses.tsx";
 import { useStudy } from "../study.ts";
+import { focusTable } from "./EntityTable.tsx";
 
 interface Option {
   text: string;
   change: Partial<Filter>;
+}
+
+/** Whether a filter asks for more than some statuses. */
+export function isNarrowed(filter: Filter): boolean {
+  return Boolean(filter.search?.trim() || filter.tags?.length || filter.crawled !== undefined);
 }
 
 export function Filters({ among, children }: { among?: Status[]; children?: ComponentChildren }) {
@@ -26,7 +32,7 @@ export function Filters({ among, children }: { among?: Status[]; children?: Comp
   const goToTable = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
     if (event.key !== "ArrowDown" && event.key !== "Enter") return;
     event.preventDefault();
-    event.currentTarget.closest("main")?.querySelector<HTMLElement>("[role=grid]")?.focus();
+    focusTable(event.currentTarget);
   };
   return (
     <div class="toolbar">

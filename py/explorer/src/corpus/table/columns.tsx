@@ -55,7 +55,7 @@ const PREFIXES: Column = { name: "prefixes", title: "Prefixes", width: 200, text
 /** About enough for a category's name and for its usual values. */
 function widthFor(name: string, values: Count[]): number {
   const letters = Math.max(1.15 * (name.length + 2), ...values.map(({ value }) => value.length));
-  return Math.round(Math.min(18 + 7.4 * letters, 240));
+  return Math.round(Math.min(18 + 8 * letters, 240));
 }
 
 export type Layout = "full" | "prospect" | "compact";

@@ -1,115 +1,178 @@
 // Moving through the table, ticking rows and deciding on them, by mouse or by keyboard.
 
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Row, Rows } from "../../api.ts";
+import { signal } from "@preact/signals";
+import type { Arguments, Row, Rows, Status } from "../../api.ts";
 import { isWebAddress } from "../../ui/controls.tsx";
 import { DECISIONS } from "../statuses.tsx";
-import { useStudy } from "../study.ts";
+import type { Study } from "../study.ts";
 
-interface Scroll {
-  count: number;
-  reveal: (row: number) => void;
+/** The table as it was last drawn. */
+export interface Drawn {
+  rows?: Rows;
+  /** What those rows are an answer to. They may be of an earlier filter. */
+  request?: Arguments<"rows">;
+  rowsInView: number;
+  reveal: (position: number) => void;
 }
 
-export function useCursor(loaded: Rows | undefined, scroll: Scroll) {
-  const study = useStudy();
-  const { selection } = study;
-  const list = { filter: study.filter.value, order: study.list.value.order.value };
-  // It follows an entity and not a position, as rows come and go. Keys may come faster than the screen is drawn.
-  const cursor = useRef<number | null>(null);
-  const [, setCursor] = useState<number | null>(null);
+export class Cursor {
+  /** It follows an entity and not a position, as rows come and go. */
+  readonly id = signal<number | null>(null);
+  drawn: Drawn = { rowsInView: 0, reveal: () => {} };
+  private lastCommand: Promise<unknown> = Promise.resolve();
 
-  const positionOf = (id: number | null) => {
-    const at = loaded?.rows.findIndex((row) => row.id === id) ?? -1;
-    return loaded && at >= 0 ? loaded.offset + at : null;
-  };
-  const rowAt = (position: number): Row | undefined => loaded?.rows[position - loaded.offset];
-  const put = (id: number) => {
-    cursor.current = id;
-    setCursor(id);
-  };
+  constructor(private readonly study: Study) {}
 
-  // An entity that was opened from the network or from a list of ties comes into view.
-  useEffect(() => {
-    // Not the value at the time of drawing, which a quick key may have overtaken.
-    const opened = selection.opened.peek();
-    if (opened === null || opened === cursor.current || !loaded) return;
-    put(opened);
-    study.connection.request("position", { ...list, id: opened }).then((reply) => {
-      if (!("error" in reply) && reply.result !== null && cursor.current === opened) scroll.reveal(reply.result);
-    });
-  }, [selection.opened.value, !loaded]);
+  /** Commands wait for one another, so that a quick key never acts on where the cursor was before. */
+  private run(command: () => unknown) {
+    const filter = this.study.filter.value;
+    this.lastCommand = this.lastCommand.then(() => filter === this.study.filter.value && command());
+  }
 
-  const idsBetween = async (start: number, end?: number) =>
-    (await study.ask("ids", { ...list, start, end }))?.result ?? [];
-  const findCursor = async () => {
-    const id = cursor.current;
-    return id === null ? null : positionOf(id) ?? (await study.ask("position", { ...list, id }))?.result ?? null;
-  };
+  private get list() {
+    return { filter: this.study.filter.value, order: this.study.list.value.order.value };
+  }
 
-  async function goTo(wanted: number, ticks = false) {
-    const position = Math.max(0, Math.min(wanted, (loaded?.total ?? 0) - 1));
-    // Rows may have gone since they were counted.
-    const range = wanted === Infinity ? [-1] : [position, position + 1];
-    const id = rowAt(position)?.id ?? (await idsBetween(range[0], range[1]))[0];
+  /** The rows in the browser, unless they are of another filter or order. */
+  private get loaded(): Rows | undefined {
+    const { rows, request } = this.drawn;
+    const isCurrent = request &&
+      JSON.stringify([request.filter, request.order]) === JSON.stringify(Object.values(this.list));
+    return isCurrent ? rows : undefined;
+  }
+
+  private rowOf(id: number | null): Row | undefined {
+    return this.loaded?.rows.find((row) => row.id === id);
+  }
+
+  /** With none, the entity is not in the table. */
+  private async positionOf(id: number | null): Promise<number | null> {
+    if (id === null) return null;
+    const row = this.rowOf(id);
+    if (row) return this.loaded!.offset + this.loaded!.rows.indexOf(row);
+    return (await this.study.ask("position", { ...this.list, id }))?.result ?? null;
+  }
+
+  private async idsBetween(start: number, end?: number): Promise<number[]> {
+    const { filter } = this.list;
+    const answer = await this.study.ask("ids", { ...this.list, start, end });
+    return answer && filter === this.list.filter ? answer.result : [];
+  }
+
+  /** The entity some rows from another, which stops at the table's ends. Rows may have gone since they were counted. */
+  private async idBeside(id: number, step: number): Promise<number | undefined> {
+    const row = this.rowOf(id);
+    const known = row && this.loaded!.rows[this.loaded!.rows.indexOf(row) + step];
+    if (known) return known.id;
+    const position = (await this.study.ask("position", { ...this.list, id }))?.result ?? null;
+    if (position === null) return (await this.idsBetween(0, 1))[0];
+    if (step < 0) return (await this.idsBetween(Math.max(position + step, 0), position + 1))[0];
+    return (await this.idsBetween(position, position + step + 1)).at(-1);
+  }
+
+  private async goTo(id: number | undefined, ticks = false) {
     if (id === undefined) return;
-    if (ticks) selection.tick(positionOf(cursor.current) === null ? [id] : [cursor.current!, id]);
-    else if (!selection.ticked.value.size) selection.open(id);
-    put(id);
-    scroll.reveal(position);
+    const { selection } = this.study;
+    if (ticks) this.study.tick(this.rowOf(this.id.value) ? [this.id.value!, id] : [id]);
+    this.id.value = id;
+    if (!selection.ticked.value.size) selection.open(id);
+    await this.bringIntoView();
   }
 
-  async function moveBy(step: number, ticks: boolean) {
-    const position = positionOf(cursor.current) ?? await findCursor();
-    await goTo(position === null ? 0 : position + step, ticks);
+  private async bringIntoView() {
+    const position = await this.positionOf(this.id.value);
+    if (position !== null) this.drawn.reveal(position);
   }
 
-  async function click(id: number, event: MouseEvent, isOnBox: boolean) {
-    const from = event.shiftKey ? await findCursor() : null;
-    const to = positionOf(id);
-    put(id);
-    if (from !== null && to !== null) selection.tick(await idsBetween(Math.min(from, to), Math.max(from, to) + 1));
-    else if (isOnBox || event.ctrlKey || event.metaKey) selection.toggle(id);
-    else selection.open(id);
+  /** An entity that was opened from the network or from a list of ties comes into view. */
+  followOpened() {
+    this.run(async () => {
+      const opened = this.study.selection.opened.value;
+      if (opened === null || opened === this.id.value) return;
+      this.id.value = opened;
+      await this.bringIntoView();
+    });
   }
 
-  async function tickAll() {
-    const answer = await study.ask("ids", list);
-    if (answer && list.filter === study.filter.value) selection.tick(answer.result);
+  goToFirst() {
+    this.run(async () => this.goTo((await this.idsBetween(0, 1))[0]));
+  }
+
+  tickAll() {
+    this.run(async () => this.study.tick(await this.idsBetween(0)));
+  }
+
+  click(id: number, event: MouseEvent, isOnBox: boolean) {
+    const ticks = isOnBox || event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!ticks) {
+      this.id.value = id;
+      return this.study.selection.open(id);
+    }
+    this.run(async () => {
+      const to = await this.positionOf(id);
+      if (to === null) return;
+      const from = event.shiftKey ? await this.positionOf(this.id.value) : null;
+      this.id.value = id;
+      if (from === null) this.study.toggle(id);
+      else this.study.tick(await this.idsBetween(Math.min(from, to), Math.max(from, to) + 1));
+    });
   }
 
   /** After a decision on one entity, the next is opened. */
-  function decide(key: string) {
-    const ids = selection.ids.value;
-    if (!ids.length) return;
-    study.edit({ method: "set_status", arguments: { ids, status: DECISIONS[key] } });
-    const position = positionOf(selection.opened.value);
-    if (position === null) return;
-    if (rowAt(position + 1)) goTo(position + 1);
-    else selection.open(null);
+  private async decide(status: Status) {
+    const { selection } = this.study;
+    const opened = selection.opened.value;
+    if (opened === null) return this.study.setStatus(selection.ids.value, status);
+    if (await this.positionOf(opened) === null) return this.study.fail("The entity that is open is not in this table.");
+    const next = await this.idBeside(opened, 1);
+    this.study.setStatus([opened], status);
+    if (next === opened) selection.open(null);
+    else await this.goTo(next);
   }
 
-  function onKey(event: KeyboardEvent) {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const page = scroll.count - 1;
+  private commandFor(key: string, event: KeyboardEvent): (() => unknown) | undefined {
+    const { selection } = this.study;
+    const page = this.drawn.rowsInView - 1;
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, j: 1, k: -1 }[key];
-    const position = positionOf(cursor.current);
-    const row = position === null ? undefined : rowAt(position);
+    if (step) {
+      return async () => {
+        const id = this.id.value;
+        await this.goTo(id === null ? (await this.idsBetween(0, 1))[0] : await this.idBeside(id, step), event.shiftKey);
+      };
+    }
+    // A key that is held down must not decide on entities that nobody has seen.
+    if (Object.hasOwn(DECISIONS, key)) return () => event.repeat || this.decide(DECISIONS[key]);
+    switch (key) {
+      case "Home":
+        return async () => this.goTo((await this.idsBetween(0, 1))[0]);
+      case "End":
+        return async () => this.goTo((await this.idsBetween(-1))[0]);
+      case "Escape":
+        return () => selection.open(null);
+      case " ":
+        return async () => await this.positionOf(this.id.value) !== null && this.study.toggle(this.id.value!);
+      case "Enter":
+        return () => this.id.value !== null && selection.open(this.id.value);
+      case "t":
+        return () => this.study.startTagging();
+      case "v":
+        return () => {
+          const address = this.rowOf(selection.ids.value[0] ?? null)?.home_page;
+          if (address && isWebAddress(address)) open(address, "_blank", "noreferrer");
+        };
+    }
+  }
+
+  onKey(event: KeyboardEvent) {
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     if (event.ctrlKey || event.metaKey || event.altKey) {
       if (key !== "a") return;
-      tickAll();
-    } else if (step) moveBy(step, event.shiftKey);
-    else if (key === "Home") goTo(0);
-    else if (key === "End") goTo(Infinity);
-    else if (key === "Escape") selection.open(null);
-    else if (key === " " && row) selection.toggle(row.id);
-    else if (key === "Enter" && row) selection.open(row.id);
-    else if (key === "v" && row?.home_page && isWebAddress(row.home_page)) open(row.home_page, "_blank", "noreferrer");
-    // A key that is held down must not decide on entities that nobody has seen.
-    else if (Object.hasOwn(DECISIONS, key) && !event.repeat) decide(key);
-    else return;
+      this.tickAll();
+    } else {
+      const command = this.commandFor(key, event);
+      if (!command) return;
+      this.run(command);
+    }
     event.preventDefault();
   }
-
-  return { id: cursor.current, click, goTo, tickAll, onKey };
 }
