@@ -98,6 +98,19 @@ def network_rows(page: Any, corpus: lw.Corpus, work: Path) -> Iterator[Row]:
     assert page.locator(".caption").inner_text() == size
     yield Row("the network, with its layout", Cost(first), "`write` of a GEXF, with its layout", layout, size)
 
+    # A key is pressed before each frame, so that the time is that of painting.
+    zooming = """async canvas => {
+        const started = performance.now();
+        for (let frame = 0; frame < 40; frame++) {
+            canvas.dispatchEvent(new KeyboardEvent("keydown", { key: frame % 2 ? "-" : "+" }));
+            await new Promise(requestAnimationFrame);
+        }
+        return (performance.now() - started) / 40 / 1000;
+    }"""
+    frame = page.locator("canvas").evaluate(zooming)
+    yield Row("a frame while zooming", Cost(frame), "a frame of the display", Cost(1 / 60), size)
+    page.wait_for_function(IS_DRAWN)
+
     name = graph.nodes().sort("indegree")["name"][-1]
     ties, found = call(lambda: corpus.ties(name))
     citers = len(found.filter(direction="inbound"))
@@ -105,10 +118,11 @@ def network_rows(page: Any, corpus: lw.Corpus, work: Path) -> Iterator[Row]:
     lighting = timed(page, click, SHOWS, [".caption", f"cited by {citers:,} "])
     yield Row("showing who cites a node", Cost(lighting), "`ties` alone", ties, f"{citers:,} citers")
 
-    writing, _ = call(lambda: graph.write(work / "map.html"), times=1)
+    graph.write(work / "map.html")
+    reading, _ = call(lambda: lw.Graph.read(work / "explorer.gexf"))
     opening = timed(page, lambda: page.goto((work / "map.html").resolve().as_uri()), IS_DRAWN)
     megabytes = (work / "map.html").stat().st_size / 1e6
-    yield Row("opening it as `map.html`", Cost(opening), "writing that file", writing, f"{megabytes:.1f} MB")
+    yield Row("opening it as `map.html`", Cost(opening), "`Graph.read` of the GEXF", reading, f"{megabytes:.1f} MB")
 
 
 def explorer(options: Namespace) -> Iterator[Row]:

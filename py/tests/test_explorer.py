@@ -139,8 +139,13 @@ def test_who_cites_an_outlet_is_listed_apart_from_whom_it_cites(explore, corpus,
         expect(page.locator(".caption")).to_contain_text(f"{tab.lower()} {count} of the nodes")
 
 
-def test_a_download_has_the_whole_network_and_its_real_tags(explore, corpus, media):
+def test_a_download_has_the_whole_network_and_its_real_tags(explore, corpus, shared):
     page = explore()
+    page.get_by_label("Entities (CSV or JSON)").set_input_files(shared / "media/hyphe_webentities.csv")
+    page.get_by_label("Links (GEXF, GraphML)").set_input_files(shared / "media/hyphe_network.graphml")
+    button(page, "Import the corpus").click()
+    expect(page.locator(".count")).to_have_text("421 entities")
+    assert corpus.last_step()["summary"].endswith("links from hyphe_webentities.csv")
     open_tab(page, "Network")
     page.get_by_label("Colour").select_option(label="fondation")
     search(page, "liberation", 2)

@@ -131,3 +131,11 @@ def test_show_and_explore(lab, page, corpus):
 
     # A second view keeps the selection.
     expect(row(run(3), "B.example")).to_have_attribute("aria-selected", "true")
+
+    page.get_by_role("menuitem", name="Kernel", exact=True).click()
+    page.get_by_text("Restart Kernel…", exact=True).click()
+    page.get_by_role("dialog").get_by_text("Restart", exact=True).click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.get_by_text("| Idle").wait_for()
+    open_tab(screen, "History")
+    expect(screen.get_by_role("alert").first).to_contain_text("cell again")

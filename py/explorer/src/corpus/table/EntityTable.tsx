@@ -56,9 +56,9 @@ export function EntityTable({ layout, empty, children }: Props) {
   }, []);
 
   const columns = columnsOf(layout, loaded?.categories ?? [], study.tags.value);
-  const [name, ...others] = columns;
+  const widths = columns.map(({ width, grows }) => grows ? `minmax(${width}px, 1fr)` : `${width}px`);
   const style = {
-    "--columns": `${TICK_WIDTH}px minmax(${name.width}px, 1fr) ${others.map(({ width }) => `${width}px`).join(" ")}`,
+    "--columns": `${TICK_WIDTH}px ${widths.join(" ")}`,
     minWidth: `${columns.reduce((sum, { width }) => sum + width, TICK_WIDTH)}px`,
   };
   const tickedCount = selection.ticked.value.size;

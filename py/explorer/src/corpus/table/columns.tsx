@@ -10,14 +10,16 @@ export interface Column {
   name: string;
   title: string;
   about?: string;
-  /** In pixels. The name's column also takes any room that is left. */
+  /** In pixels. */
   width: number;
+  /** Whether it also takes a share of any room that is left. */
+  grows?: boolean;
   isNumber?: boolean;
   text: (row: Row) => string;
   mark?: (row: Row) => ComponentChild;
 }
 
-const NAME: Column = { name: "name", title: "Name", width: 260, text: (row) => row.name };
+const NAME: Column = { name: "name", title: "Name", width: 260, grows: true, text: (row) => row.name };
 const STATUS: Column = {
   name: "status",
   title: "Status",
@@ -50,7 +52,13 @@ const PAGES: Column = {
   text: (row) => number(row.crawled_pages),
 };
 const FREE_TAGS: Column = { name: "tags", title: "Free tags", width: 140, text: (row) => row.tags.join(", ") };
-const PREFIXES: Column = { name: "prefixes", title: "Prefixes", width: 200, text: (row) => row.prefixes.join("  ") };
+const PREFIXES: Column = {
+  name: "prefixes",
+  title: "Prefixes",
+  width: 200,
+  grows: true,
+  text: (row) => row.prefixes.join("  "),
+};
 
 /** About enough for a category's name and for its usual values. */
 function widthFor(name: string, values: Count[]): number {
