@@ -168,6 +168,14 @@ export class Study {
     this.notice.value = { text, warnings: [], isError: true };
   }
 
+  /** Makes a request on the way to something else. Unless it fails, the last notice stays. */
+  async read<N extends Name>(name: N, args: Arguments<N>): Promise<Result<N> | null> {
+    const reply = await this.connection.request(name, args);
+    if (!("error" in reply)) return reply.result;
+    this.fail(reply.error);
+    return null;
+  }
+
   /** Makes a request that the user asked for, and tells how it went. It gives null if that failed. */
   async ask<N extends Name>(name: N, args: Arguments<N>): Promise<Answer<Result<N>> | null> {
     const reply = await this.connection.request(name, args);
@@ -224,7 +232,7 @@ export class Study {
   /** Asks first, and names the step, as it may be a whole crawl or an import. */
   async askToTakeBack(request: "undo" | "redo") {
     await this.lastEdit;
-    const overview = (await this.ask("overview", { date: null }))?.result;
+    const overview = await this.read("overview", { date: null });
     const step = overview?.[request];
     if (!step) return;
     if (request === "undo" && overview.running > 0 && ["crawl", "retry"].includes(step.action)) {
@@ -253,8 +261,7 @@ export class Study {
   private async untickHidden() {
     const ids = [...this.selection.ticked.peek()];
     if (!ids.length) return;
-    const reply = await this.connection.request("still_passing", { filter: this.filter.peek(), ids });
-    const passing = new Set("error" in reply ? [] : reply.result);
+    const passing = new Set(await this.read("still_passing", { filter: this.filter.peek(), ids }));
     this.selection.untick(ids.filter((id) => !passing.has(id)));
   }
 }

@@ -64,7 +64,7 @@ def export_groups(study: Study, attribute: str, statuses: list[str], date: str |
 
 
 def export_search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool) -> Json:
-    hits = study.at(date).search(query, statuses, navigation=navigation)
+    hits = study.at(date).search(query, statuses, navigation=navigation, snippets=None)
     return _as_csv(_name(study, "search", date, "csv"), _with_names(study, hits, "entity"))
 
 

@@ -51,7 +51,7 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
   const submit = async (values: FormData) => {
     const filter: Filter = { statuses: ["IN"], crawled: target === "uncrawled" ? false : undefined };
     const order = { column: "id", descending: false };
-    const ids = target === "chosen" ? chosen : (await study.ask("ids", { filter, order }))?.result;
+    const ids = target === "chosen" ? chosen : await study.read("ids", { filter, order });
     if (!ids) return;
     const form = study.crawlForm.value ?? defaults;
     if (values.has("check")) {

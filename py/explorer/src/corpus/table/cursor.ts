@@ -50,13 +50,13 @@ export class Cursor {
     if (id === null) return null;
     const row = this.rowOf(id);
     if (row) return this.loaded!.offset + this.loaded!.rows.indexOf(row);
-    return (await this.study.ask("position", { ...this.list, id }))?.result ?? null;
+    return await this.study.read("position", { ...this.list, id });
   }
 
   private async idsBetween(start: number, end?: number): Promise<number[]> {
     const { filter } = this.list;
-    const answer = await this.study.ask("ids", { ...this.list, start, end });
-    return answer && filter === this.list.filter ? answer.result : [];
+    const ids = await this.study.read("ids", { ...this.list, start, end });
+    return ids && filter === this.list.filter ? ids : [];
   }
 
   /** The entity some rows from another, which stops at the table's ends. Rows may have gone since they were counted. */
@@ -64,7 +64,7 @@ export class Cursor {
     const row = this.rowOf(id);
     const known = row && this.loaded!.rows[this.loaded!.rows.indexOf(row) + step];
     if (known) return known.id;
-    const position = (await this.study.ask("position", { ...this.list, id }))?.result ?? null;
+    const position = await this.study.read("position", { ...this.list, id });
     if (position === null) return (await this.idsBetween(0, 1))[0];
     if (step < 0) return (await this.idsBetween(Math.max(position + step, 0), position + 1))[0];
     return (await this.idsBetween(position, position + step + 1)).at(-1);
