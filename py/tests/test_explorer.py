@@ -220,9 +220,10 @@ def test_quick_keys_lose_nothing_when_replies_are_slow(explore, corpus, slow):
     ids = corpus.add([f"site-{number}.example" for number in range(200)])
     page = explore()
     row(page, "Site-0.example").click()
-    page.keyboard.press("t")
-    expect(page.get_by_label("Free tags", exact=True)).to_be_focused()
-    page.keyboard.type("ngo\nlocal\nriver\n", delay=30)
+    # The last letter would set a status, if it came before the box did.
+    page.keyboard.type("tngo")
+    expect(page.get_by_label("Free tags", exact=True)).to_have_value("ngo")
+    page.keyboard.type("\nlocal\nriver\n", delay=30)
     says(page, '"river"')
     assert corpus.entities(ids=ids[0])["tags"].to_list() == [["local", "ngo", "river"]]
     for key in ["Escape", "End", "o"]:
@@ -238,6 +239,36 @@ def test_quick_keys_lose_nothing_when_replies_are_slow(explore, corpus, slow):
     page.keyboard.press("o")
     expect(page.get_by_text("No entity is left to decide on")).to_be_visible()
     assert names(corpus, "OUT") == []
+
+
+def test_the_cursor_goes_on_from_where_its_rows_were(explore, corpus):
+    corpus.add([f"site-{number}.example" for number in range(60)])
+    page = explore()
+    row(page, "Site-10.example").click()
+    for key in ["Shift+ArrowDown", "Shift+ArrowDown", "o"]:
+        page.keyboard.press(key)
+    expect(page.locator(".count")).to_have_text("57 entities")
+    page.keyboard.press("ArrowDown")
+    expect(panel(page).get_by_role("heading", level=2)).to_have_text(re.compile(r"Site-1[3-5]\.example"))
+
+
+def test_an_archive_is_crawled_at_two_dates(explore, corpus):
+    with lw.demo.start() as web:
+        corpus.add(["growers-cooperative.example", "nowhere.example"])
+        page = explore(archive=web.archive, delay=0, retries=0)
+        for count, date in enumerate(["2025-03-03", "2026-03-09"], 1):
+            open_tab(page, "History")
+            open_tab(page, "Crawl")
+            page.get_by_label("near the date").fill(date)
+            button(page, "Start the crawl").click()
+            expect(page.get_by_text(f"{count} failed, {count} finished")).to_be_visible()
+    for date in ["2025-12-31", "2026-12-31"]:
+        page.get_by_label("As of").fill(date)
+        open_tab(page, "Entities")
+        row(page, "Growers-Cooperative.example").click()
+        open_tab(page, "Cites")
+        cited = corpus.at(date).ties(1).filter(direction="outbound")["name"].to_list()
+        expect(page.get_by_role("list", name="Ties").locator(".name")).to_have_text(cited)
 
 
 def test_spreadsheets_with_their_own_headers_and_work_in_hand(explore, corpus, folder):

@@ -138,12 +138,19 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
         corpus::set_tags(&corpus, Input::path(path), &options, &job).map(|change| change.entities)
     };
     let usual = corpus::CodeOptions::new;
-    for text in ["ID,URL,Side\n1,b.example,x\n", "ID,URL,Side\n1,c.example,x\n", "id,Name,Side\n1,B.example,x\n"] {
+    for text in [
+        "ID,URL,Side\n1,b.example,x\n",
+        "ID,Site,Side\n1,c.example,x\n",
+        "id,Name,Side\n1,B.example,x\n",
+        "id,name,Side\n1,The B (daily),x\n",
+    ] {
         let error = load(text, usual()).unwrap_err().to_string();
         assert!(error.contains(r#"line 2: the id 1 is that of "A.example""#), "{error}");
     }
     assert!(corpus.categories().unwrap().is_empty());
-    assert_eq!(load("id,name,Side\n1,An older name,x\n", usual()).unwrap(), 1);
+    assert_eq!(load("id,name,Side\n1,An older name,x\n2,b.EXAMPLE,\n", usual()).unwrap(), 1);
+    load("ID,URL,Side\n1,b.example,x\n", usual().id_column("ID")).unwrap();
+    assert!(job.take_warnings().concat().contains("the ids were followed"));
     assert_eq!(load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(), 1);
 
     corpus.rename(2, "Deux Rives").unwrap();

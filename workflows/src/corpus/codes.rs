@@ -57,7 +57,7 @@ impl CodeOptions {
 /// Loads a table of codes: a column that tells the entity (its id, a URL in it, or its name), and one for each
 /// category. An empty cell changes nothing.
 ///
-/// A column of ids that was found by itself is refused if a row's URL or name is that of another entity.
+/// If the ids disagree with the rows' URLs or names, it is an error, or a warning if their column was named.
 pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job) -> Result<Change> {
     let usual: &[&[&str]] = &[&["id", "entity", "entityid"], URL_COLUMNS, &["name"]];
     let role = Role::new("the entities' ids", options.id_column.as_deref(), usual).of_urls();
@@ -80,10 +80,10 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
     let cells = |position: usize| as_text(&guard_formulas(batch.column(position), false)?);
     let beside = |names: &[&str]| {
         let position = layout.columns.iter().position(|name| is_among(names, name));
-        position.filter(|_| options.id_column.is_none()).map(cells).transpose()
+        position.map(cells).transpose()
     };
     let keys = cells(id)?;
-    let urls = beside(URL_COLUMNS)?;
+    let urls = beside(&[URL_COLUMNS, &["site"]].concat())?;
     let names = beside(&["name"])?;
     let mut mentions = Vec::new();
     for (row, key) in keys.iter().enumerate() {
@@ -93,6 +93,13 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
 
     let directory = Directory::new(corpus, &mentions)?;
     let is_by_name = is_among(&["name"], &layout.columns[id]);
+    if let Some((row, cause)) = directory.first_doubt(&mentions).filter(|_| !is_by_name) {
+        let row = loaded.row_number(row);
+        if options.id_column.is_none() {
+            return Err(layout.fault(row, format!("{cause}; say which column tells the entities")));
+        }
+        job.warn(layout.fault(row, format!("{cause}; the ids were followed, as you asked")).to_string());
+    }
     let mut codings = Vec::new();
     let mut rows = Vec::new();
     let mut unknown = Cases::default();
@@ -100,9 +107,6 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
         let tags = codes.of_row(row);
         if tags.is_empty() {
             continue;
-        }
-        if let Some(doubt) = directory.doubt(mention).filter(|_| !is_by_name) {
-            return Err(layout.fault(loaded.row_number(row), doubt));
         }
         let entity = if is_by_name { Lookup::Name(mention.key.to_owned()) } else { directory.lookup(mention.key) };
         if options.skips_unknown && directory.find(&entity).is_none() {

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 use linkweave_corpus::{Corpus, EntityFilter, EntityId, Lookup};
+use linkweave_lru::words::folded;
 
 use crate::Result;
 use crate::job::quoted;
@@ -58,23 +59,31 @@ impl<'a> Directory<'a> {
         }
     }
 
-    /// Why a row's number seems to be the table's own, and no id of the corpus.
-    pub fn doubt(&self, mention: Mention<'_>) -> Option<String> {
-        let id = self.find(&Lookup::Id(mention.key.parse().ok()?))?;
-        let name = self.names.get(&id)?;
-        if name == mention.name || self.owners.get(mention.url) == Some(&id) {
-            return None;
+    /// The first row whose number seems to be the table's own and no id of the corpus, and why.
+    ///
+    /// One unknown name may be an older one. So names count against the ids only if most of them disagree.
+    pub fn first_doubt(&self, mentions: &[Mention<'_>]) -> Option<(usize, String)> {
+        let mut agreeing = 0;
+        let mut disagreeing = Vec::new();
+        for (row, mention) in mentions.iter().enumerate() {
+            let Some(id) = mention.key.parse().ok().and_then(|id| self.find(&Lookup::Id(id))) else { continue };
+            let Some(name) = self.names.get(&id) else { continue };
+            let other = if mention.url.is_empty() { mention.name } else { mention.url };
+            if folded(name) == folded(mention.name) || self.owners.get(mention.url) == Some(&id) {
+                agreeing += 1;
+            } else if !other.is_empty() {
+                let cause = format!(
+                    "the id {} is that of {}, but the row is about {}",
+                    mention.key,
+                    quoted(name),
+                    quoted(other)
+                );
+                if !mention.url.is_empty() || self.ids.contains_key(mention.name) {
+                    return Some((row, cause));
+                }
+                disagreeing.push((row, cause));
+            }
         }
-        let other = match mention.url {
-            "" if self.ids.contains_key(mention.name) => mention.name,
-            "" => return None,
-            url => url,
-        };
-        Some(format!(
-            "the id {} is that of {}, but the row is about {}; say which column tells the entities",
-            mention.key,
-            quoted(name),
-            quoted(other)
-        ))
+        if disagreeing.len() > agreeing { disagreeing.into_iter().next() } else { None }
     }
 }

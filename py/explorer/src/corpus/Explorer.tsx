@@ -107,7 +107,8 @@ function Frame() {
       )}
       {study.connection.isSilent?.value && (
         <p class="warning" role="alert">
-          Python is not answering. Wait for the cell that is running, or run this cell again.
+          Python is busy, and the screen goes on when the running cell ends. After a restart of the kernel, run this
+          cell again.
         </p>
       )}
       <Progress of={overview.error ? overview : { ...tags, isStale: false }} />

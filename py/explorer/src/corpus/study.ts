@@ -69,6 +69,8 @@ export class Study {
   readonly entityTab = signal<EntityTab>("inbound");
   /** Whether the next box for tags that is drawn is to take the keyboard. */
   readonly wantsTagBox = signal(false);
+  /** What has been typed for that box so far. While it is not null, keys are no commands. */
+  typedAhead: string | null = null;
   readonly look = signal<Look>({ color: null, size: "indegree", links: "all" });
   /** For each choice of statuses. */
   readonly views = new Map<string, ViewMemory>();
@@ -131,9 +133,12 @@ export class Study {
   }
 
   startTagging() {
-    if (!this.selection.ids.value.length) return;
-    this.entityTab.value = "tags";
-    this.wantsTagBox.value = true;
+    if (this.selection.ids.value.length) {
+      this.entityTab.value = "tags";
+      this.wantsTagBox.value = true;
+    } else {
+      this.typedAhead = null;
+    }
   }
 
   async setStatus(ids: number[], status: Status) {
@@ -192,7 +197,7 @@ export class Study {
   /** As `ask`, for a request that changes the corpus. These are made in the order in which they were asked for. */
   change<N extends Name>(name: N, args: Arguments<N>): Promise<Answer<Result<N>> | null> {
     if (this.connection.isSilent?.value) {
-      this.fail("Nothing was done, as Python is not answering.");
+      this.fail("Nothing was done, as Python is busy.");
       return Promise.resolve(null);
     }
     const done = this.lastEdit.then(async () => {

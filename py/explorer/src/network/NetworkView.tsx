@@ -170,5 +170,5 @@ function captionOf(drawing: Drawing, node: number | null, direction: Direction, 
     return drawing.note ? `${size}. ${drawing.note}.` : size;
   }
   const verb = !drawing.directed ? "is linked to" : direction === "inbound" ? "is cited by" : "cites";
-  return `${drawing.labels[node]} ${verb} ${number(neighbours)} of the nodes drawn`;
+  return `\u2068${drawing.labels[node]}\u2069 ${verb} ${number(neighbours)} of the nodes drawn`;
 }

@@ -46,7 +46,8 @@ export function paintLabels(
     if (taken.length >= room) break;
     if (!view.isInView(node)) continue;
     const isImportant = important.includes(node);
-    const text = shortened(labels[node], isImportant ? 3 * MAX_LETTERS : MAX_LETTERS);
+    // These two marks let a name run in its own direction.
+    const text = `\u2068${shortened(labels[node], isImportant ? 3 * MAX_LETTERS : MAX_LETTERS)}\u2069`;
     pen.font = isImportant ? `600 ${FONT}` : FONT;
     const width = pen.measureText(text).width;
     const free = placesAround(view, node, width).filter((box) => !taken.some((other) => overlap(box, other)));

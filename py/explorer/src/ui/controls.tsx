@@ -225,5 +225,5 @@ export function Heading({ children }: { children: ComponentChildren }) {
     const root = heading.current?.getRootNode() as ShadowRoot | undefined;
     if (root?.activeElement?.matches(".app")) heading.current?.focus({ preventScroll: true });
   }, []);
-  return <h2 ref={heading} class="grow" tabIndex={-1}>{children}</h2>;
+  return <h2 ref={heading} dir="auto" class="grow" tabIndex={-1}>{children}</h2>;
 }

@@ -54,8 +54,8 @@ class Tagging(Base):
 
         Args:
             table: A row for each entity, and a column for each category. `tags` holds free tags, with `|` between.
-            id: The column that tells the entity, if not `id`, a column of URLs, or `name`. Without it, a row whose
-                id disagrees with its URL or its name is an error.
+            id: The column that tells the entity, if not `id`, a column of URLs, or `name`. Ids that disagree with the
+                rows' URLs or names are an error, or a warning if you name their column here.
             columns: The categories; by default all columns but those that `entities` and `export` write of their own.
             skip_unknown: Leave out the rows of entities that the corpus lacks, with a warning in place of an error.
         """

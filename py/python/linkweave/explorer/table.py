@@ -56,7 +56,8 @@ def overview(study: Study, date: str | None = None) -> Json:
     colors = dict(STATUS_COLORS)
     return {
         "statuses": [{"name": status, "count": figures[status], "color": colors[status]} for status in STATUSES],
-        "not_crawled": figures["not_crawled"],
+        # What is left to crawl does not depend on the date that is shown.
+        "not_crawled": corpus.overview()["not_crawled"].item() if date else figures["not_crawled"],
         "crawled_pages": figures["crawled_pages"],
         "running": figures["running"],
         "to_retry": figures["to_retry"],

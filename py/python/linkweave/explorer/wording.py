@@ -15,6 +15,7 @@ REWORDINGS = [
     (r': add some, or give status="all"', ""),
     (r"; repeats=True shows them", ""),
     (r"GEXF and GraphML are for Graph.read", "this file is a network"),
+    (r"skipped for being crawled already", "skipped for being under way"),
     (r"; use untag to take one off", ""),
 ]
 

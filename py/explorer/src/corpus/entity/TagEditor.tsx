@@ -12,7 +12,11 @@ export function TagEditor({ ids, tags }: { ids: number[]; tags: Tags }) {
   const categories = useId();
   const section = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (study.wantsTagBox.value) section.current?.querySelector("input")?.focus();
+    const box = section.current?.querySelector("input");
+    if (!box || !study.wantsTagBox.value) return;
+    box.focus();
+    box.value += study.typedAhead ?? "";
+    study.typedAhead = null;
     study.wantsTagBox.value = false;
   }, [study.wantsTagBox.value]);
   const tagInNew = (values: FormData) =>

@@ -44,7 +44,10 @@ export function NewCrawl({ defaults, archives }: { defaults: CrawlForm; archives
 
   const targets: [Target, string][] = [];
   if (chosen) targets.push(["chosen", `the ${entities(chosen.length)} that you chose`]);
-  if (uncrawled) targets.push(["uncrawled", `the ${number(uncrawled)} IN and not yet crawled`]);
+  // A page that is stored already says nothing of an archive's date, or of what has changed.
+  if (uncrawled && !options.archive && !options.refresh) {
+    targets.push(["uncrawled", `the ${number(uncrawled)} IN and not yet crawled`]);
+  }
   if (all) targets.push(["all", `all the ${number(all)} IN`]);
   const target = (targets.find(([name]) => name === picked) ?? targets[0])[0];
 

@@ -44,7 +44,7 @@ export function EntityTable({ layout, empty, children }: Props) {
     total.current = loaded?.total ?? 0;
     scroll.measure();
   }, [loaded?.total]);
-  useEffect(() => scroll.reveal(0), [filter, order]);
+  useEffect(() => cursor.rewind(), [filter, order]);
   useEffect(() => void (loaded && cursor.followOpened()), [selection.opened.value, !loaded]);
   // Prospecting begins at once. A user who is going through the tabs by keyboard comes down with the arrow.
   useEffect(() => {
@@ -167,7 +167,13 @@ function EntityRow({ row, position, top, columns, hasCursor, onClick }: RowProps
         />
       </span>
       {columns.map((column) => (
-        <span key={column.name} role="gridcell" class={column.isNumber ? "number" : "cut"} title={column.text(row)}>
+        <span
+          key={column.name}
+          role="gridcell"
+          dir="auto"
+          class={column.isNumber ? "number" : "cut"}
+          title={column.text(row)}
+        >
           {column.mark?.(row)}
           {column.text(row)}
         </span>

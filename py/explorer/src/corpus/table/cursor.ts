@@ -19,6 +19,8 @@ export class Cursor {
   /** It follows an entity and not a position, as rows come and go. */
   readonly id = signal<number | null>(null);
   drawn: Drawn = { rowsInView: 0, reveal: () => {} };
+  /** Where it last was, to go on from there if its row leaves the table. */
+  private lastPosition = 0;
   private lastCommand: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly study: Study) {}
@@ -65,23 +67,34 @@ export class Cursor {
     const known = row && this.loaded!.rows[this.loaded!.rows.indexOf(row) + step];
     if (known) return known.id;
     const position = await this.study.read("position", { ...this.list, id });
-    if (position === null) return (await this.idsBetween(0, 1))[0];
-    if (step < 0) return (await this.idsBetween(Math.max(position + step, 0), position + 1))[0];
-    return (await this.idsBetween(position, position + step + 1)).at(-1);
+    // If the row has gone, the one after it has taken its place.
+    const wanted = position === null ? this.lastPosition + (step > 0 ? step - 1 : step) : position + step;
+    const start = Math.max(wanted, 0);
+    return (await this.idsBetween(start, start + 1))[0] ?? (await this.idsBetween(-1))[0];
   }
 
   private async goTo(id: number | undefined, ticks = false) {
     if (id === undefined) return;
     const { selection } = this.study;
-    if (ticks) this.study.tick(this.rowOf(this.id.value) ? [this.id.value!, id] : [id]);
+    if (ticks) await this.tickUpTo(id);
     this.id.value = id;
     if (!selection.ticked.value.size) selection.open(id);
     await this.bringIntoView();
   }
 
+  /** Ticks the rows from the cursor's to this one. */
+  private async tickUpTo(id: number) {
+    const to = await this.positionOf(id);
+    if (to === null) return;
+    const from = await this.positionOf(this.id.value) ?? to;
+    this.study.tick(await this.idsBetween(Math.min(from, to), Math.max(from, to) + 1));
+  }
+
   private async bringIntoView() {
     const position = await this.positionOf(this.id.value);
-    if (position !== null) this.drawn.reveal(position);
+    if (position === null) return;
+    this.lastPosition = position;
+    this.drawn.reveal(position);
   }
 
   /** An entity that was opened from the network or from a list of ties comes into view. */
@@ -94,6 +107,12 @@ export class Cursor {
     });
   }
 
+  /** For a new filter or order. */
+  rewind() {
+    this.lastPosition = 0;
+    this.drawn.reveal(0);
+  }
+
   goToFirst() {
     this.run(async () => this.goTo((await this.idsBetween(0, 1))[0]));
   }
@@ -103,18 +122,16 @@ export class Cursor {
   }
 
   click(id: number, event: MouseEvent, isOnBox: boolean) {
-    const ticks = isOnBox || event.ctrlKey || event.metaKey || event.shiftKey;
-    if (!ticks) {
-      this.id.value = id;
-      return this.study.selection.open(id);
-    }
+    this.study.typedAhead = null;
+    const opens = !(isOnBox || event.ctrlKey || event.metaKey || event.shiftKey);
+    if (opens) this.study.selection.open(id);
     this.run(async () => {
-      const to = await this.positionOf(id);
-      if (to === null) return;
-      const from = event.shiftKey ? await this.positionOf(this.id.value) : null;
+      const position = await this.positionOf(id);
+      if (position === null) return;
+      if (event.shiftKey) await this.tickUpTo(id);
+      else if (!opens) this.study.toggle(id);
       this.id.value = id;
-      if (from === null) this.study.toggle(id);
-      else this.study.tick(await this.idsBetween(Math.min(from, to), Math.max(from, to) + 1));
+      this.lastPosition = position;
     });
   }
 
@@ -122,7 +139,10 @@ export class Cursor {
   private async decide(status: Status) {
     const { selection } = this.study;
     const opened = selection.opened.value;
-    if (opened === null) return this.study.setStatus(selection.ids.value, status);
+    // A decision that will be refused must not move on.
+    if (opened === null || this.study.connection.isSilent?.value) {
+      return this.study.setStatus(selection.ids.value, status);
+    }
     if (await this.positionOf(opened) === null) return this.study.fail("The entity that is open is not in this table.");
     const next = await this.idBeside(opened, 1);
     this.study.setStatus([opened], status);
@@ -154,6 +174,7 @@ export class Cursor {
       case "Enter":
         return () => this.id.value !== null && selection.open(this.id.value);
       case "t":
+        this.study.typedAhead = "";
         return () => this.study.startTagging();
       case "v":
         return () => {
@@ -165,9 +186,14 @@ export class Cursor {
 
   onKey(event: KeyboardEvent) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    if (event.ctrlKey || event.metaKey || event.altKey) {
+    if (event.altKey || key === "Tab") return;
+    if (event.ctrlKey || event.metaKey) {
       if (key !== "a") return;
       this.tickAll();
+    } else if (this.study.typedAhead !== null) {
+      // The box for the tag is not there yet, and its letters must not be taken for decisions.
+      if (key === "Escape") this.study.typedAhead = null;
+      else if (key.length === 1) this.study.typedAhead += event.key;
     } else {
       const command = this.commandFor(key, event);
       if (!command) return;
