@@ -375,6 +375,14 @@ impl Corpus {
         })
     }
 
+    /// For each id, the entity that it stands for: its own, or the one that it was merged into.
+    pub fn entities_with_ids(&self, ids: &[EntityId]) -> Result<Vec<Option<EntityId>>> {
+        self.session.read(|view, _| {
+            let present = |&id| Some(view.entities.get(view.entities.heir(id)?).id);
+            Ok(ids.iter().map(present).collect())
+        })
+    }
+
     /// The entities that cite one, and those that it cites.
     pub fn ties(&self, id: EntityId) -> Result<EntityTies> {
         self.session.read(|view, db| tie_list::ties_of(view, db, id))

@@ -160,4 +160,7 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     assert!(job.take_warnings().concat().contains("Personne"));
     let entities = corpus.entities(&corpus::EntityFilter::new()).unwrap().entities;
     assert_eq!([&entities[0].categories["Side"], &entities[1].categories["Side"]], ["x", "z"]);
+
+    corpus.merge(&[2], 1).unwrap();
+    assert_eq!(load("id,Side\n2,merged\n9,nobody\n", usual().skip_unknown(true)).unwrap(), 1);
 }

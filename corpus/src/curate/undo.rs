@@ -31,15 +31,15 @@ pub fn last_step(db: Db<'_>) -> Result<Option<Step>> {
 
 /// The edit or the crawl that the last undo took back. A later edit may keep it from being redone.
 pub fn last_undone(view: &View, db: Db<'_>) -> Result<Option<Step>> {
-    let mut undone = Vec::new();
-    for row in history::edits(db)? {
-        undone.extend(row.undone_by.map(|undo| (undo, row.step)));
-    }
-    for job in view.jobs(db)?.all() {
-        undone.extend(job.undone_by.map(|undo| (undo, job.run_by)));
-    }
-    let last = undone.into_iter().filter(|&(undo, _)| undo != FOR_GOOD).max();
+    let last = last_undo(&history::edits(db)?, &view.jobs(db)?);
     last.map(|(_, step)| history::step(db, step)).transpose()
+}
+
+/// The last undo that was not for good, and the step that it took back.
+fn last_undo(edits: &[EditRow], jobs: &Jobs) -> Option<(StepId, StepId)> {
+    let of_edits = edits.iter().filter_map(|row| Some((row.undone_by?, row.step)));
+    let of_jobs = jobs.all().iter().filter_map(|job| Some((job.undone_by?, job.run_by)));
+    of_edits.chain(of_jobs).filter(|&(undo, _)| undo != FOR_GOOD).max()
 }
 
 pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {
@@ -173,8 +173,7 @@ pub fn redo(edit: &mut Edit<'_>, step: Option<StepId>) -> Result<Change> {
     let edits = history::edits(edit.db)?;
     let jobs = edit.view.jobs(edit.db)?;
     let can_return = |undone_by: Option<StepId>| undone_by.is_some_and(|by| by != FOR_GOOD);
-    let last_undo =
-        edits.iter().map(|row| row.undone_by).chain(jobs.all().iter().map(|job| job.undone_by)).max().flatten();
+    let last_undo = last_undo(&edits, &jobs).map(|(undo, _)| undo);
     // A step may be named by its own number, or by that of its undo.
     let is_meant = |own: StepId, undone_by: Option<StepId>| match step {
         Some(step) => can_return(undone_by) && (own == step || undone_by == Some(step)),

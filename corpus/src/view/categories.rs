@@ -1,5 +1,7 @@
 //! Telling which category of tags a name means.
 
+use std::collections::BTreeSet;
+
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::words::folded;
 
@@ -9,13 +11,15 @@ use crate::record::{FREE, Tag};
 /// The category that a name means: one that is spelt so, else one that differs only in letter case or accents, else a
 /// new one.
 pub fn category_named(entities: &Entities, name: &str) -> String {
-    let name = name.trim();
-    let known = entities.categories();
+    spelling_among(&entities.categories(), name.trim())
+}
+
+fn spelling_among(known: &BTreeSet<&str>, name: &str) -> String {
     if name == FREE || known.contains(name) {
         return name.to_owned();
     }
     let wanted = folded(name);
-    known.into_iter().find(|category| folded(category) == wanted).unwrap_or(name).to_owned()
+    known.iter().copied().find(|category| folded(category) == wanted).unwrap_or(name).to_owned()
 }
 
 /// The categories that the columns of one table mean.
@@ -28,11 +32,13 @@ impl<'t> TableCategories<'t> {
         for name in &names {
             *spellings.entry(folded(name)).or_default() += 1;
         }
+        // Listing them takes a pass over all the entities.
+        let known = if names.is_empty() { BTreeSet::new() } else { entities.categories() };
         let mut meant = HashMap::new();
         for name in names {
             // A table that has both `Type` and `type` means two categories.
             if spellings[&folded(name)] == 1 {
-                meant.insert(name, category_named(entities, name));
+                meant.insert(name, spelling_among(&known, name));
             }
         }
         Self(meant)

@@ -244,7 +244,7 @@ export interface Requests {
   boundaries: [{ id: number }, { prefixes: { prefix: string; stems: Stem[] }[]; start_pages: string[] }];
   search: [
     Among & { query: string; navigation: boolean; limit: number },
-    { url: string; entity: number; name: string; title: string | null; snippet: string | null }[],
+    { url: string; entity: number; entity_name: string; title: string | null; snippet: string | null }[],
   ];
   history: [{ limit: number }, Listed<Step & { time: string; undone: boolean }>];
   rules: [Nothing, { prefix: string; boundary: string }[]];

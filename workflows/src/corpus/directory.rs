@@ -17,16 +17,18 @@ pub(super) struct Mention<'a> {
 }
 
 /// The corpus's entities, as far as some rows need them.
+#[derive(Default)]
 pub(super) struct Directory<'a> {
-    corpus: &'a Corpus,
     names: HashMap<EntityId, String>,
     ids: HashMap<String, EntityId>,
     owners: HashMap<&'a str, EntityId>,
+    /// The entity that each number stands for, which may have been merged into another.
+    numbered: HashMap<EntityId, EntityId>,
 }
 
 impl<'a> Directory<'a> {
-    pub fn new(corpus: &'a Corpus, mentions: &[Mention<'a>]) -> Result<Self> {
-        let mut directory = Self { corpus, names: HashMap::new(), ids: HashMap::new(), owners: HashMap::new() };
+    pub fn new(corpus: &Corpus, mentions: &[Mention<'a>]) -> Result<Self> {
+        let mut directory = Self::default();
         for entity in corpus.entities(&EntityFilter::new())?.entities {
             directory.ids.insert(entity.name.clone(), entity.id);
             directory.names.insert(entity.id, entity.name);
@@ -35,6 +37,12 @@ impl<'a> Directory<'a> {
         for (&url, owner) in urls.iter().zip(corpus.entities_of(urls.iter().copied())?) {
             if let Some(owner) = owner {
                 directory.owners.insert(url, owner);
+            }
+        }
+        let numbers: Vec<_> = mentions.iter().filter_map(|mention| mention.key.parse().ok()).collect();
+        for (&number, entity) in numbers.iter().zip(corpus.entities_with_ids(&numbers)?) {
+            if let Some(entity) = entity {
+                directory.numbered.insert(number, entity);
             }
         }
         Ok(directory)
@@ -51,9 +59,7 @@ impl<'a> Directory<'a> {
 
     pub fn find(&self, lookup: &Lookup) -> Option<EntityId> {
         match lookup {
-            Lookup::Id(id) if self.names.contains_key(id) => Some(*id),
-            // It may have been merged into another.
-            Lookup::Id(id) => Some(self.corpus.entities(&EntityFilter::new().ids(&[*id])).ok()?.entities.first()?.id),
+            Lookup::Id(id) => self.numbered.get(id).copied(),
             Lookup::Url(url) => self.owners.get(url.as_str()).copied(),
             Lookup::Name(name) => self.ids.get(name).copied(),
         }

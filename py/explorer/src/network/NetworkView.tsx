@@ -84,11 +84,13 @@ export function NetworkView(
       made.close();
     };
   }, [memory]);
+  const drawIn = (bounds: Bounds) => {
+    if (memory) memory.frame = { layout, bounds };
+    painter.current?.setDrawing(drawing, bounds);
+  };
   useLayoutEffect(() => {
     const kept = memory?.frame;
-    const frame = kept?.layout === layout ? kept : { layout, bounds: boundsOf(drawing) };
-    if (memory) memory.frame = frame;
-    painter.current?.setDrawing(drawing, frame.bounds);
+    drawIn(kept?.layout === layout ? kept.bounds : boundsOf(drawing));
   }, [drawing, memory]);
   useLayoutEffect(() => {
     const shown = neighbours.filter((node) => lit?.has(node));
@@ -103,9 +105,7 @@ export function NetworkView(
 
   /** Nodes may have come outside the frame that was kept. */
   const fit = () => {
-    const frame = { layout, bounds: boundsOf(drawing) };
-    if (memory) memory.frame = frame;
-    painter.current?.setDrawing(drawing, frame.bounds);
+    drawIn(boundsOf(drawing));
     painter.current?.zoomTo();
   };
   const onKey = (event: KeyboardEvent) => {

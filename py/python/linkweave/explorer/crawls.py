@@ -9,6 +9,7 @@ import polars as pl
 from linkweave._settings import DEFAULTS
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.study import Json, Study, rows_of
+from linkweave.explorer.table import with_names
 from linkweave.explorer.wording import for_the_screen
 
 #: The options that the form has. Those that name a file or a program, or that give leave, come only from the call.
@@ -45,8 +46,7 @@ def _options(study: Study, form: Json) -> dict[str, Any]:
 def check(study: Study, ids: list[int], form: Json) -> list[Json]:
     checks = study.corpus.check(ids, **_options(study, form))
     if "other" in checks.columns:
-        others = study.corpus.entities("all", ids=checks["other"].unique(), quiet=True)
-        checks = checks.join(others.select(other="id", other_name="name"), "other", how="left", maintain_order="left")
+        checks = with_names(study, checks, "other")
     rows = rows_of(checks)
     for row in rows:
         row["advice"] = for_the_screen(row["advice"] or "")

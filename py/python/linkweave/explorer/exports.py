@@ -12,7 +12,7 @@ from linkweave.errors import LinkweaveError
 from linkweave.explorer.files import download
 from linkweave.explorer.network import graph_of, with_degrees
 from linkweave.explorer.study import Json, Study
-from linkweave.explorer.table import EVERY_ENTITY, matching
+from linkweave.explorer.table import with_names
 
 #: A file passes through the browser's memory.
 MAX_ROWS = 500_000
@@ -46,9 +46,9 @@ def export_table(study: Study, table: str, statuses: list[str], date: str | None
     ids = corpus.entities(statuses, quiet=True) if id is None else id
     if table == "pages":
         rows = corpus.pages(ids, text=False, limit=MAX_ROWS + 1).drop("text", "html")
-        rows = _with_names(study, rows, "entity")
+        rows = with_names(study, rows, "entity")
     elif table == "links":
-        rows = _with_names(study, corpus.links(ids, limit=MAX_ROWS + 1), "source_entity", "target_entity")
+        rows = with_names(study, corpus.links(ids, limit=MAX_ROWS + 1), "source_entity", "target_entity")
     else:
         rows = corpus.jobs() if table == "jobs" else corpus.history()
     if len(rows) > MAX_ROWS:
@@ -65,20 +65,11 @@ def export_groups(study: Study, attribute: str, statuses: list[str], date: str |
 
 def export_search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool) -> Json:
     hits = study.at(date).search(query, statuses, navigation=navigation, snippets=None)
-    return _as_csv(_name(study, "search", date, "csv"), _with_names(study, hits, "entity"))
+    return _as_csv(_name(study, "search", date, "csv"), with_names(study, hits, "entity"))
 
 
 def _as_csv(name: str, rows: pl.DataFrame) -> Json:
     return download(name, lambda path: write_table(rows, path, excel=True))
-
-
-def _with_names(study: Study, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """With a column of names for each of these columns of ids."""
-    entities = matching(study, EVERY_ENTITY)
-    for column in columns:
-        names = entities.select(pl.col("id").alias(column), pl.col("name").alias(f"{column}_name"))
-        rows = rows.join(names, column, how="left", maintain_order="left")
-    return rows
 
 
 def _check_format(given: str, *known: str) -> None:

@@ -7,6 +7,7 @@ import polars as pl
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.importing import stems_of
 from linkweave.explorer.study import Json, Study, rows_of
+from linkweave.explorer.table import with_names
 from linkweave.explorer.wording import for_the_screen
 
 #: The most letters of a page's text that are shown.
@@ -67,10 +68,8 @@ def boundaries(study: Study, id: int) -> Json:
 
 
 def search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool, limit: int) -> list[Json]:
-    corpus = study.at(date)
-    hits = corpus.search(query, statuses, navigation=navigation, limit=limit, snippets=None)
-    names = corpus.entities("all", ids=hits["entity"].unique(), quiet=True).select("name", entity="id")
-    return rows_of(hits.join(names, "entity", how="left", maintain_order="left"))
+    hits = study.at(date).search(query, statuses, navigation=navigation, limit=limit, snippets=None)
+    return rows_of(with_names(study, hits, "entity"))
 
 
 def history(study: Study, limit: int) -> Json:

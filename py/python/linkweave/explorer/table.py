@@ -19,20 +19,27 @@ EVERY_ENTITY: Json = {"statuses": STATUSES}
 def matching(study: Study, filter: Json) -> pl.DataFrame:
     """The entities that pass the screen's filters."""
 
-    def read() -> pl.DataFrame:
-        conditions = [(condition["category"], condition["value"]) for condition in filter.get("tags", [])]
-        tagged = {category: value for category, value in conditions if value is not None}
-        lacking = [category for category, value in conditions if value is None]
-        return study.at(filter.get("date")).entities(
-            filter["statuses"],
-            filter.get("search") or None,
-            tagged,
-            True if None in lacking else lacking,
-            filter.get("crawled"),
-            quiet=True,
-        )
+    conditions = [(condition["category"], condition["value"]) for condition in filter.get("tags", [])]
+    tagged = {category: value for category, value in conditions if value is not None}
+    lacking = [category for category, value in conditions if value is None]
+    untagged = True if None in lacking else lacking
+    search = filter.get("search") or None
+    crawled = filter.get("crawled")
+    date = filter.get("date")
+    # Filters that only spell the same thing in other ways share one table.
+    key = ("entities", json.dumps([filter["statuses"], search, conditions, crawled, date]))
+    return study.cached(
+        key, lambda: study.at(date).entities(filter["statuses"], search, tagged, untagged, crawled, quiet=True)
+    )
 
-    return study.cached(("entities", json.dumps(filter, sort_keys=True)), read)
+
+def with_names(study: Study, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """With a column of names for each of these columns of ids, such as `entity_name` for `entity`."""
+    for column in columns:
+        entities = study.corpus.entities("all", ids=rows[column].unique(), quiet=True)
+        names = entities.select(pl.col("id").alias(column), pl.col("name").alias(f"{column}_name"))
+        rows = rows.join(names, column, how="left", maintain_order="left")
+    return rows
 
 
 def _in_order(study: Study, filter: Json, order: Json) -> pl.DataFrame:

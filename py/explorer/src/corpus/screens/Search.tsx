@@ -71,7 +71,8 @@ export function Search() {
               <li key={hit.url}>
                 <WebLink url={hit.url}>{marked(hit.title || shortUrl(hit.url), text)}</WebLink>
                 <small>
-                  <Button class="name" onClick={() => study.selection.open(hit.entity)}>{hit.name}</Button> ·{" "}
+                  <Button class="name" onClick={() => study.selection.open(hit.entity)}>{hit.entity_name}</Button> ·
+                  {" "}
                   {shortUrl(hit.url)}
                 </small>
                 <p>{marked(hit.snippet ?? "", text)}</p>

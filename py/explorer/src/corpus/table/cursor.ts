@@ -61,6 +61,14 @@ export class Cursor {
     return ids && filter === this.list.filter ? ids : [];
   }
 
+  private async idAt(position: number): Promise<number | undefined> {
+    return (await this.idsBetween(position, position + 1))[0];
+  }
+
+  private async lastId(): Promise<number | undefined> {
+    return (await this.idsBetween(-1))[0];
+  }
+
   /** The entity some rows from another, which stops at the table's ends. Rows may have gone since they were counted. */
   private async idBeside(id: number, step: number): Promise<number | undefined> {
     const row = this.rowOf(id);
@@ -69,8 +77,7 @@ export class Cursor {
     const position = await this.study.read("position", { ...this.list, id });
     // If the row has gone, the one after it has taken its place.
     const wanted = position === null ? this.lastPosition + (step > 0 ? step - 1 : step) : position + step;
-    const start = Math.max(wanted, 0);
-    return (await this.idsBetween(start, start + 1))[0] ?? (await this.idsBetween(-1))[0];
+    return await this.idAt(Math.max(wanted, 0)) ?? await this.lastId();
   }
 
   private async goTo(id: number | undefined, ticks = false) {
@@ -114,7 +121,7 @@ export class Cursor {
   }
 
   goToFirst() {
-    this.run(async () => this.goTo((await this.idsBetween(0, 1))[0]));
+    this.run(async () => this.goTo(await this.idAt(0)));
   }
 
   tickAll() {
@@ -157,16 +164,16 @@ export class Cursor {
     if (step) {
       return async () => {
         const id = this.id.value;
-        await this.goTo(id === null ? (await this.idsBetween(0, 1))[0] : await this.idBeside(id, step), event.shiftKey);
+        await this.goTo(id === null ? await this.idAt(0) : await this.idBeside(id, step), event.shiftKey);
       };
     }
     // A key that is held down must not decide on entities that nobody has seen.
     if (Object.hasOwn(DECISIONS, key)) return () => event.repeat || this.decide(DECISIONS[key]);
     switch (key) {
       case "Home":
-        return async () => this.goTo((await this.idsBetween(0, 1))[0]);
+        return async () => this.goTo(await this.idAt(0));
       case "End":
-        return async () => this.goTo((await this.idsBetween(-1))[0]);
+        return async () => this.goTo(await this.lastId());
       case "Escape":
         return () => selection.open(null);
       case " ":
