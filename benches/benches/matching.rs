@@ -17,7 +17,12 @@ const URLS: usize = 200_000;
 fn flat_key(url: &str) -> Option<Vec<u8>> {
     let key = Key::new(url, Rules::default()).ok()?;
     let (labels, tail) = (key.labels().map(Vec::from), key.tail());
-    Some(labels.chain(tail.segments().map(Vec::from)).flat_map(|stem| stem.into_iter().chain([0])).collect())
+    Some(
+        labels
+            .chain(tail.segments().map(Vec::from))
+            .flat_map(|stem| stem.into_iter().chain([0]))
+            .collect(),
+    )
 }
 
 fn stems(key: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -40,13 +45,20 @@ fn matching(criterion: &mut Criterion) {
 /// Text in, entity out.
 fn from_text(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
     let mut builder = UrlMatcher::builder(Rules::default());
-    let readable = prefixes.iter().enumerate().filter(|(entity, prefix)| builder.add(prefix, *entity).is_ok()).count();
+    let readable = prefixes
+        .iter()
+        .enumerate()
+        .filter(|(entity, prefix)| builder.add(prefix, *entity).is_ok())
+        .count();
     let matcher = builder.build();
     assert!(urls.iter().any(|url| matcher.find(url).is_some()), "no URL matches");
 
     let mut group = criterion.benchmark_group("text");
     group.throughput(Throughput::Elements(urls.len() as u64));
-    assert!(matcher.find_each(urls).eq(urls.iter().map(|url| matcher.find(url))), "a batch disagrees");
+    assert!(
+        matcher.find_each(urls).eq(urls.iter().map(|url| matcher.find(url))),
+        "a batch disagrees"
+    );
     group.bench_function(BenchmarkId::new("find_each", readable), |bencher| {
         bencher.iter(|| matcher.find_each(urls).flatten().sum::<usize>());
     });
@@ -54,7 +66,11 @@ fn from_text(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
         bencher.iter(|| urls.iter().filter_map(|url| matcher.find(url)).sum::<usize>());
     });
     group.bench_function(BenchmarkId::new("Url::parse alone", readable), |bencher| {
-        bencher.iter(|| urls.iter().filter(|url| black_box(url::Url::parse(url)).is_ok()).count());
+        bencher.iter(|| {
+            urls.iter()
+                .filter(|url| black_box(url::Url::parse(url)).is_ok())
+                .count()
+        });
     });
 }
 
@@ -71,9 +87,15 @@ fn from_keys(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
 
     type Find<'a> = &'a dyn Fn(&Vec<u8>) -> Option<u32>;
     let tries: [(&str, Find<'_>); 3] = [
-        ("PrefixTrie", &|key| ours.longest_match(stems(key)).map(|(_, entity)| *entity)),
-        ("radix_trie", &|key| radix.get_ancestor(key).and_then(|node| node.value().copied())),
-        ("patricia_tree", &|key| patricia.get_longest_common_prefix(key).map(|(_, entity)| *entity)),
+        ("PrefixTrie", &|key| {
+            ours.longest_match(stems(key)).map(|(_, entity)| *entity)
+        }),
+        ("radix_trie", &|key| {
+            radix.get_ancestor(key).and_then(|node| node.value().copied())
+        }),
+        ("patricia_tree", &|key| {
+            patricia.get_longest_common_prefix(key).map(|(_, entity)| *entity)
+        }),
     ];
     let mut group = criterion.benchmark_group("keys");
     group.throughput(Throughput::Elements(keys.len() as u64));

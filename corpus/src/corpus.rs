@@ -54,7 +54,9 @@ pub struct Corpus {
 
 impl fmt::Debug for Corpus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Corpus").field("path", &self.path()).finish_non_exhaustive()
+        f.debug_struct("Corpus")
+            .field("path", &self.path())
+            .finish_non_exhaustive()
     }
 }
 
@@ -64,13 +66,19 @@ impl Corpus {
     /// If there is no such file, adding to it creates it. Until then other calls meet an empty corpus, with
     /// [`Warning::NoFile`]. A corpus of format 1 is upgraded when it is first used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { session: Session::open(path.as_ref(), Monitor::default())?, crawls: Arc::default() })
+        Ok(Self {
+            session: Session::open(path.as_ref(), Monitor::default())?,
+            crawls: Arc::default(),
+        })
     }
 
     /// The same corpus, with a list of warnings of its own. Its calls report to `progress`, which can also cancel them.
     #[must_use]
     pub fn watched_by(&self, progress: &Progress) -> Self {
-        Self { session: self.session.with_monitor(Monitor::new(progress.clone())), crawls: self.crawls.clone() }
+        Self {
+            session: self.session.with_monitor(Monitor::new(progress.clone())),
+            crawls: self.crawls.clone(),
+        }
     }
 
     /// The warnings since the last call of this.
@@ -110,7 +118,8 @@ impl Corpus {
 
     /// What adding each of these seeds would do. Nothing is changed.
     pub fn propose(&self, seeds: &[Seed]) -> Result<Vec<Proposal>> {
-        self.session.consult(|view, _| Ok(proposal::propose(&view.entities, seeds)))
+        self.session
+            .consult(|view, _| Ok(proposal::propose(&view.entities, seeds)))
     }
 
     /// Makes an entity of each seed. New and DISCOVERED entities are set IN, and other decisions stay.
@@ -123,7 +132,8 @@ impl Corpus {
             (ids, done) = add::add(edit, seeds)?;
             Ok(done)
         })?;
-        self.crawls.remember_logins(seeds.iter().flat_map(|seed| seed.logins.iter().cloned()));
+        self.crawls
+            .remember_logins(seeds.iter().flat_map(|seed| seed.logins.iter().cloned()));
         Ok(Added { ids, change })
     }
 
@@ -143,57 +153,69 @@ impl Corpus {
 
     /// Sets entities IN, UNDECIDED or OUT.
     pub fn set_status(&self, ids: &[EntityId], status: Status) -> Result<Change> {
-        self.session.edit(Action::SetStatus, |edit| decisions::set_status(edit, ids, status))
+        self.session
+            .edit(Action::SetStatus, |edit| decisions::set_status(edit, ids, status))
     }
 
     /// Gives an entity another name. Names need not differ.
     pub fn rename(&self, id: EntityId, name: &str) -> Result<Change> {
-        self.session.edit(Action::Rename, |edit| decisions::rename(edit, id, name))
+        self.session
+            .edit(Action::Rename, |edit| decisions::rename(edit, id, name))
     }
 
     /// Makes entities part of another, with their prefixes, tags, start pages, jobs and imported links. Where values
     /// of a category clash, that of `into` stays, with a warning.
     pub fn merge(&self, ids: &[EntityId], into: EntityId) -> Result<Change> {
-        self.session.edit(Action::Merge, |edit| decisions::merge(edit, ids, into))
+        self.session
+            .edit(Action::Merge, |edit| decisions::merge(edit, ids, into))
     }
 
     /// Gives an entity a prefix, and the pages under it. It is taken from any entity that has it, unless that would
     /// do away with one that the user has edited.
     pub fn add_prefix(&self, id: EntityId, prefix: &str) -> Result<Change> {
-        self.session.edit(Action::AddPrefix, |edit| decisions::add_prefix(edit, id, prefix))
+        self.session
+            .edit(Action::AddPrefix, |edit| decisions::add_prefix(edit, id, prefix))
     }
 
     /// Puts one prefix in the place of another, as when a boundary moves along its stems.
     pub fn move_prefix(&self, old: &str, new: &str) -> Result<Change> {
-        self.session.edit(Action::MovePrefix, |edit| decisions::move_prefix(edit, old, new))
+        self.session
+            .edit(Action::MovePrefix, |edit| decisions::move_prefix(edit, old, new))
     }
 
     /// Takes a prefix from its entity, which is removed if it has no other. The pages fall to a shorter prefix, or
     /// to the entity that the rules make for them.
     pub fn remove_prefix(&self, prefix: &str) -> Result<Change> {
-        self.session.edit(Action::RemovePrefix, |edit| decisions::remove_prefix(edit, prefix))
+        self.session
+            .edit(Action::RemovePrefix, |edit| decisions::remove_prefix(edit, prefix))
     }
 
     /// Adds a page to start an entity's crawls from. It must lie in the entity.
     pub fn add_start_page(&self, id: EntityId, url: &str) -> Result<Change> {
-        let change = self.session.edit(Action::AddStartPage, |edit| decisions::add_start_page(edit, id, url))?;
+        let change = self
+            .session
+            .edit(Action::AddStartPage, |edit| decisions::add_start_page(edit, id, url))?;
         self.crawls.remember_logins(seed::login(url));
         Ok(change)
     }
 
     /// Takes a start page from an entity.
     pub fn remove_start_page(&self, id: EntityId, url: &str) -> Result<Change> {
-        self.session.edit(Action::RemoveStartPage, |edit| decisions::remove_start_page(edit, id, url))
+        self.session.edit(Action::RemoveStartPage, |edit| {
+            decisions::remove_start_page(edit, id, url)
+        })
     }
 
     /// Sets how the pages under a prefix make entities. The prefix `*` stands for the default rule.
     pub fn add_rule(&self, prefix: &str, boundary: Boundary) -> Result<Change> {
-        self.session.edit(Action::AddRule, |edit| decisions::add_rule(edit, prefix, boundary))
+        self.session
+            .edit(Action::AddRule, |edit| decisions::add_rule(edit, prefix, boundary))
     }
 
     /// Removes a rule, and the entities that it made and that the user has not edited.
     pub fn remove_rule(&self, prefix: &str) -> Result<Change> {
-        self.session.edit(Action::RemoveRule, |edit| decisions::remove_rule(edit, prefix))
+        self.session
+            .edit(Action::RemoveRule, |edit| decisions::remove_rule(edit, prefix))
     }
 
     // Tags.
@@ -202,12 +224,14 @@ impl Corpus {
     ///
     /// Here and elsewhere, a category's name may be written in any letter case, and with or without its accents.
     pub fn tag(&self, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<Change> {
-        self.session.edit(Action::Tag, |edit| tags::tag(edit, ids, values, category))
+        self.session
+            .edit(Action::Tag, |edit| tags::tag(edit, ids, values, category))
     }
 
     /// Takes these free tags or values of a category off entities; with no value, all of them.
     pub fn untag(&self, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<Change> {
-        self.session.edit(Action::Untag, |edit| tags::untag(edit, ids, values, category))
+        self.session
+            .edit(Action::Untag, |edit| tags::untag(edit, ids, values, category))
     }
 
     /// Fills the category `into` from another. `default` goes to values that `mapping` lacks, and to IN entities
@@ -219,13 +243,16 @@ impl Corpus {
         mapping: &[(&str, &str)],
         default: Option<&str>,
     ) -> Result<Change> {
-        self.session.edit(Action::Recode, |edit| tags::recode(edit, category, into, mapping, default))
+        self.session.edit(Action::Recode, |edit| {
+            tags::recode(edit, category, into, mapping, default)
+        })
     }
 
     /// Tags entities, by default the IN ones, with the suffix of their home page's host: `edu`, `gov`, `gov.au`.
     /// A value already in the category stays.
     pub fn tag_by_tld(&self, ids: Option<&[EntityId]>, category: &str) -> Result<Change> {
-        self.session.edit(Action::TagByTld, |edit| tags::tag_by_tld(edit, ids, category))
+        self.session
+            .edit(Action::TagByTld, |edit| tags::tag_by_tld(edit, ids, category))
     }
 
     /// Gives each of several entities its own tags, in one edit.
@@ -246,17 +273,24 @@ impl Corpus {
             found = (counts, report);
             Ok(done)
         })?;
-        Ok(AddedWarc { counts: found.0, report: found.1, change })
+        Ok(AddedWarc {
+            counts: found.0,
+            report: found.1,
+            change,
+        })
     }
 
     /// Takes pages as if they had been crawled. Their entities, if DISCOVERED, are set IN.
     pub fn add_pages(&self, pages: impl IntoIterator<Item = SavedPage>) -> Result<Change> {
-        self.session.edit(Action::AddPage, |edit| saved::add_pages(edit, pages.into_iter()))
+        self.session
+            .edit(Action::AddPage, |edit| saved::add_pages(edit, pages.into_iter()))
     }
 
     /// Takes captures from any source, each with its own date. It sets no entity IN.
     pub fn add_captures(&self, captures: impl IntoIterator<Item = Capture>) -> Result<Change> {
-        self.session.edit(Action::AddCaptures, |edit| saved::add_captures(edit, captures.into_iter()))
+        self.session.edit(Action::AddCaptures, |edit| {
+            saved::add_captures(edit, captures.into_iter())
+        })
     }
 
     /// Requests the start pages of these entities, or of the IN ones. It keeps no page, but an entity that one
@@ -321,7 +355,8 @@ impl Corpus {
 
     /// Takes back the [last step](Self::last_step), be it an edit or a crawl.
     pub fn undo_last_step(&self) -> Result<Change> {
-        self.session.write(|edit| undo::undo_step(edit, undo::last_step(edit.db)?.ok_or(Error::NothingToUndo)?.id))
+        self.session
+            .write(|edit| undo::undo_step(edit, undo::last_step(edit.db)?.ok_or(Error::NothingToUndo)?.id))
     }
 
     /// Takes back a step of the history: any crawl, or the last edit.
@@ -354,7 +389,8 @@ impl Corpus {
 
     /// The categories of tags, in order.
     pub fn categories(&self) -> Result<Vec<String>> {
-        self.session.read(|view, _| Ok(view.entities.categories().into_iter().map(String::from).collect()))
+        self.session
+            .read(|view, _| Ok(view.entities.categories().into_iter().map(String::from).collect()))
     }
 
     /// The corpus in figures.
@@ -398,7 +434,10 @@ impl Corpus {
     pub fn given_prefixes(&self) -> Result<Vec<String>> {
         self.session.read(|view, _| {
             let held = view.entities.living().flat_map(|(_, record)| &record.prefixes);
-            Ok(held.filter(|held| !held.by_rule).map(|held| held.text.clone()).collect())
+            Ok(held
+                .filter(|held| !held.by_rule)
+                .map(|held| held.text.clone())
+                .collect())
         })
     }
 
@@ -411,7 +450,8 @@ impl Corpus {
 
     /// Some jobs or all, oldest first.
     pub fn jobs(&self, choice: Option<&JobChoice>) -> Result<Vec<CrawlJob>> {
-        self.session.read(|view, db| view.jobs(db)?.list(db, choice, &view.entities))
+        self.session
+            .read(|view, db| view.jobs(db)?.list(db, choice, &view.entities))
     }
 
     /// The pages that pass a filter, the most cited first.
@@ -423,7 +463,8 @@ impl Corpus {
     /// Every capture of a page that is not hidden, oldest first, with all that is kept of it.
     pub fn captures(&self, url: &str) -> Result<Vec<StoredCapture>> {
         let url = page_address(url).map_err(|cause| Error::Argument(format!("cannot read the page's URL: {cause}")))?;
-        self.session.read(|view, db| page_list::captures(view, db, url.as_str()))
+        self.session
+            .read(|view, db| page_list::captures(view, db, url.as_str()))
     }
 
     /// The links between pages that pass a filter, by their source's URL.
@@ -443,12 +484,14 @@ impl Corpus {
 
     /// The network of the entities of these statuses.
     pub fn graph(&self, statuses: &[Status]) -> Result<EntityNetwork> {
-        self.session.read(|view, db| network::of_entities(view, db, statuses, None, &self.session.monitor))
+        self.session
+            .read(|view, db| network::of_entities(view, db, statuses, None, &self.session.monitor))
     }
 
     /// The same network, with only the links in one part of their pages. It takes a pass over all the links.
     pub fn graph_in(&self, statuses: &[Status], place: Place) -> Result<EntityNetwork> {
-        self.session.read(|view, db| network::of_entities(view, db, statuses, Some(place), &self.session.monitor))
+        self.session
+            .read(|view, db| network::of_entities(view, db, statuses, Some(place), &self.session.monitor))
     }
 
     /// The network of the pages of some entities.
@@ -458,14 +501,20 @@ impl Corpus {
 
     /// The same network, with only the links in one part of their pages.
     pub fn page_graph_in(&self, ids: &[EntityId], place: Place) -> Result<PageNetwork> {
-        self.session.read(|view, db| network::of_pages(view, db, ids, Some(place)))
+        self.session
+            .read(|view, db| network::of_pages(view, db, ids, Some(place)))
     }
 
     // Time and words.
 
     /// For each day on which [archive files](Self::add_warc) have given any capture, the time of the last, oldest first.
     pub fn days_in_files(&self) -> Result<Vec<SystemTime>> {
-        Ok(self.session.read(|_, db| store::captures::days_in_files(db))?.into_iter().map(system_time).collect())
+        Ok(self
+            .session
+            .read(|_, db| store::captures::days_in_files(db))?
+            .into_iter()
+            .map(system_time)
+            .collect())
     }
 
     /// The corpus as it was seen in a period, under today's boundaries and tags. It can only be read.
@@ -480,14 +529,22 @@ impl Corpus {
         for warning in self.session.present().read(|_, db| dates::gaps_in(db, period))? {
             self.session.monitor.warn(warning);
         }
-        Ok(Self { session: self.session.in_period(period), crawls: Arc::default() })
+        Ok(Self {
+            session: self.session.in_period(period),
+            crawls: Arc::default(),
+        })
     }
 
     /// What changed from an `earlier` state of this corpus, as [`at`](Self::at) gives it, to this one.
     ///
     /// With a `place`, only the links in that part of their pages count.
     pub fn changes_since(&self, earlier: &Self, filter: &TextFilter, place: Option<Place>) -> Result<Changes> {
-        changes::changes(&earlier.session.with_monitor(self.session.monitor.clone()), &self.session, filter, place)
+        changes::changes(
+            &earlier.session.with_monitor(self.session.monitor.clone()),
+            &self.session,
+            filter,
+            place,
+        )
     }
 
     /// The pages whose title or text answers a query, the best first.

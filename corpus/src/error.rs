@@ -128,13 +128,19 @@ impl Error {
     /// Names the file, which the code that met the fault does not know.
     pub(crate) fn in_file(self, file: &Path) -> Self {
         match self {
-            Self::File { path, fault } if path.as_os_str().is_empty() => Self::File { path: file.to_owned(), fault },
+            Self::File { path, fault } if path.as_os_str().is_empty() => Self::File {
+                path: file.to_owned(),
+                fault,
+            },
             other => other,
         }
     }
 
     pub(crate) fn at_item(self, position: usize) -> Self {
-        Self::Item { position, cause: Box::new(self) }
+        Self::Item {
+            position,
+            cause: Box::new(self),
+        }
     }
 
     /// What is wrong with the file, if that is the cause.
@@ -148,7 +154,10 @@ impl Error {
 
 impl From<FileFault> for Error {
     fn from(fault: FileFault) -> Self {
-        Self::File { path: PathBuf::new(), fault }
+        Self::File {
+            path: PathBuf::new(),
+            fault,
+        }
     }
 }
 

@@ -63,7 +63,10 @@ impl JobStatus {
 
     /// Whether it ended with some of its work undone, so that a retry takes it up.
     pub fn is_unfinished(self) -> bool {
-        matches!(self, Self::Incomplete | Self::Failed | Self::Cancelled | Self::Interrupted)
+        matches!(
+            self,
+            Self::Incomplete | Self::Failed | Self::Cancelled | Self::Interrupted
+        )
     }
 }
 
@@ -113,7 +116,9 @@ impl CrawlJob {
     /// Hyphe's test: a few pages with few links, as when a site shows a crawler a shell or a consent form. Or else
     /// more errors than pages.
     pub fn is_suspicious(&self) -> bool {
-        let JobCounts { pages, links, errors, .. } = self.counts;
+        let JobCounts {
+            pages, links, errors, ..
+        } = self.counts;
         let is_small = pages <= 10 && links < 10 * i64::from(pages);
         let has_ended = matches!(self.status, JobStatus::Finished | JobStatus::Incomplete);
         has_ended && self.depth > 0 && (is_small || errors > pages)
@@ -135,14 +140,29 @@ impl fmt::Display for CrawlReport {
         }
         let mut kinds = Vec::new();
         for status in JobStatus::ALL {
-            kinds.push((self.jobs.iter().filter(|job| job.status == status).count(), status.name()));
+            kinds.push((
+                self.jobs.iter().filter(|job| job.status == status).count(),
+                status.name(),
+            ));
         }
-        kinds.push((self.jobs.iter().filter(|job| job.is_suspicious()).count(), "suspiciously small"));
+        kinds.push((
+            self.jobs.iter().filter(|job| job.is_suspicious()).count(),
+            "suspiciously small",
+        ));
         kinds.retain(|(count, _)| *count > 0);
-        let kinds: Vec<_> = kinds.iter().map(|(count, kind)| format!("{} {kind}", grouped(*count as u64))).collect();
+        let kinds: Vec<_> = kinds
+            .iter()
+            .map(|(count, kind)| format!("{} {kind}", grouped(*count as u64)))
+            .collect();
         let pages: u64 = self.jobs.iter().map(|job| u64::from(job.counts.pages)).sum();
         let links: i64 = self.jobs.iter().map(|job| job.counts.links).sum();
         let jobs = counted(self.jobs.len(), "job");
-        write!(f, "{jobs} ({}): {} and {}", kinds.join(", "), counted(pages, "page"), counted(links, "link"))
+        write!(
+            f,
+            "{jobs} ({}): {} and {}",
+            kinds.join(", "),
+            counted(pages, "page"),
+            counted(links, "link")
+        )
     }
 }

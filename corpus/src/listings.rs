@@ -17,10 +17,19 @@ const LISTING_PARAMETERS: [&str; 9] = ["author", "cat", "category", "m", "page",
 /// Whether it is a home page, the page of a tag or a month, or a post's copy for printing.
 pub(crate) fn is_listing(url: &str) -> bool {
     // A stored URL has a scheme, a path and no fragment.
-    let (address, query) = url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)));
-    let segments: Vec<_> = address.split('/').skip(3).filter(|segment| !segment.is_empty()).collect();
+    let (address, query) = url
+        .split_once('?')
+        .map_or((url, None), |(address, query)| (address, Some(query)));
+    let segments: Vec<_> = address
+        .split('/')
+        .skip(3)
+        .filter(|segment| !segment.is_empty())
+        .collect();
     let names_a_list = |segment: &&str| {
-        let first_word = segment.split(|sign: char| !sign.is_ascii_alphabetic()).next().unwrap_or_default();
+        let first_word = segment
+            .split(|sign: char| !sign.is_ascii_alphabetic())
+            .next()
+            .unwrap_or_default();
         is_among(&LISTING_FOLDERS, segment) || is_among(&["archives", "category", "tag", "tags"], first_word)
     };
     if segments.iter().any(names_a_list) {
@@ -28,7 +37,9 @@ pub(crate) fn is_listing(url: &str) -> bool {
     }
     if let Some(query) = query {
         // As in `/?p=12`, any other parameter names a post.
-        return query.split('&').all(|pair| is_among(&LISTING_PARAMETERS, pair.split('=').next().unwrap_or_default()));
+        return query
+            .split('&')
+            .all(|pair| is_among(&LISTING_PARAMETERS, pair.split('=').next().unwrap_or_default()));
     }
     match segments.last().and_then(|last| last.split('.').next()) {
         Some(name) => is_among(&LISTING_ENDS, name) || ends_in_a_date(&segments),
@@ -67,7 +78,15 @@ mod tests {
         ] {
             assert!(is_listing(&format!("http://a.example/{path}")), "{path}");
         }
-        for path in ["dam", "blog/dam", "2019/06/dam", "?p=12", "index.php?id=4", "posts/12", "node/4711"] {
+        for path in [
+            "dam",
+            "blog/dam",
+            "2019/06/dam",
+            "?p=12",
+            "index.php?id=4",
+            "posts/12",
+            "node/4711",
+        ] {
             assert!(!is_listing(&format!("http://a.example/{path}")), "{path}");
         }
     }

@@ -15,16 +15,25 @@ pub struct Period {
 }
 
 impl Period {
-    pub(crate) const ALWAYS: Self = Self { first: i64::MIN, last: i64::MAX };
+    pub(crate) const ALWAYS: Self = Self {
+        first: i64::MIN,
+        last: i64::MAX,
+    };
 
     /// All that was seen up to a time.
     pub fn until(time: SystemTime) -> Self {
-        Self { last: milliseconds(time), ..Self::ALWAYS }
+        Self {
+            last: milliseconds(time),
+            ..Self::ALWAYS
+        }
     }
 
     /// The same, less what was seen before this time.
     pub fn since(self, time: SystemTime) -> Self {
-        Self { first: milliseconds(time), ..self }
+        Self {
+            first: milliseconds(time),
+            ..self
+        }
     }
 
     /// Its end.
@@ -33,7 +42,10 @@ impl Period {
     }
 
     pub(crate) fn within(self, other: Self) -> Self {
-        Self { first: self.first.max(other.first), last: self.last.min(other.last) }
+        Self {
+            first: self.first.max(other.first),
+            last: self.last.min(other.last),
+        }
     }
 
     pub(crate) fn contains(&self, time: i64) -> bool {

@@ -38,7 +38,9 @@ impl Plan {
         let Some(cells) = &self.scope else { return Ok(None) };
         let mut builder = UrlMatcher::builder(self.scope_rules);
         for prefix in cells.iter().flat_map(|cell| split_prefixes(cell, None)) {
-            builder.add(prefix, 0).map_err(|error| Error::Argument(error.to_string()))?;
+            builder
+                .add(prefix, 0)
+                .map_err(|error| Error::Argument(error.to_string()))?;
         }
         Ok(Some(builder.build()))
     }

@@ -18,7 +18,11 @@ pub(crate) fn readings(url: &str) -> impl Iterator<Item = Key<'_>> {
     let usual = key(url);
     let original = usual.as_ref().and_then(Key::original);
     let is_rewritten = usual.as_ref().is_some_and(Key::is_rewritten);
-    let as_written = if is_rewritten { Key::as_written(url, Rules::default()).ok() } else { None };
+    let as_written = if is_rewritten {
+        Key::as_written(url, Rules::default()).ok()
+    } else {
+        None
+    };
     [usual, original, as_written].into_iter().flatten()
 }
 
@@ -54,8 +58,15 @@ pub fn exported_prefix(text: &str) -> Result<Prefix> {
 
 /// The address at which a stored prefix begins.
 pub(crate) fn as_url(prefix: &str) -> String {
-    let address = prefix.strip_prefix("only:").or_else(|| prefix.strip_prefix('.')).unwrap_or(prefix);
-    if address.contains("://") { address.to_owned() } else { format!("http://{address}") }
+    let address = prefix
+        .strip_prefix("only:")
+        .or_else(|| prefix.strip_prefix('.'))
+        .unwrap_or(prefix);
+    if address.contains("://") {
+        address.to_owned()
+    } else {
+        format!("http://{address}")
+    }
 }
 
 pub(crate) fn covers(prefix: &Prefix, key: &Key<'_>) -> bool {
@@ -67,14 +78,22 @@ pub(crate) fn covers(prefix: &Prefix, key: &Key<'_>) -> bool {
 /// The boundaries that a URL could have, from the widest to the narrowest.
 pub(crate) fn cuts(key: &Key<'_>) -> Vec<Prefix> {
     let paths = (0..=key.tail().segments().count().min(20)).map(Boundary::Path);
-    let mut cuts: Vec<_> =
-        [Boundary::Domain].into_iter().chain(paths).chain([Boundary::Page]).map(|rule| rule.cut(key)).collect();
+    let mut cuts: Vec<_> = [Boundary::Domain]
+        .into_iter()
+        .chain(paths)
+        .chain([Boundary::Page])
+        .map(|rule| rule.cut(key))
+        .collect();
     cuts.dedup();
     cuts
 }
 
 /// The boundaries that a URL or a prefix could have, from the widest to the narrowest.
 pub fn boundaries_along(text: &str) -> Vec<Prefix> {
-    let url = if key(text).is_some() { text.to_owned() } else { as_url(text) };
+    let url = if key(text).is_some() {
+        text.to_owned()
+    } else {
+        as_url(text)
+    };
     key(&url).map(|key| cuts(&key)).unwrap_or_default()
 }

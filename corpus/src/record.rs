@@ -56,9 +56,16 @@ impl FromStr for Status {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let unknown =
-            || Error::Argument(format!("{} is not a status: they are IN, UNDECIDED, OUT and DISCOVERED", quoted(text)));
-        Self::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(text.trim())).ok_or_else(unknown)
+        let unknown = || {
+            Error::Argument(format!(
+                "{} is not a status: they are IN, UNDECIDED, OUT and DISCOVERED",
+                quoted(text)
+            ))
+        };
+        Self::ALL
+            .into_iter()
+            .find(|status| status.name().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(unknown)
     }
 }
 
@@ -140,7 +147,10 @@ impl Record {
     }
 
     pub fn value(&self, category: &str) -> Option<&str> {
-        self.tags.iter().find(|(known, _)| known == category).map(|(_, value)| value.as_str())
+        self.tags
+            .iter()
+            .find(|(known, _)| known == category)
+            .map(|(_, value)| value.as_str())
     }
 
     /// In a category, it takes the place of any other value.
@@ -168,7 +178,10 @@ impl Record {
 
     pub fn home(&self) -> Option<String> {
         let of_prefix = || Some(as_url(&self.prefixes.first()?.text));
-        self.home_page.clone().or_else(|| self.start_pages.first().cloned()).or_else(of_prefix)
+        self.home_page
+            .clone()
+            .or_else(|| self.start_pages.first().cloned())
+            .or_else(of_prefix)
     }
 }
 

@@ -28,19 +28,29 @@ impl<T> std::fmt::Debug for Rows<T> {
 
 impl Rows<Page> {
     pub(crate) fn of_pages(session: Session, mut cursor: PageCursor) -> Self {
-        Self::new(session, Box::new(move |view, db| Ok((cursor.next_batch(view, db)?, cursor.is_done()))))
+        Self::new(
+            session,
+            Box::new(move |view, db| Ok((cursor.next_batch(view, db)?, cursor.is_done()))),
+        )
     }
 }
 
 impl Rows<Link> {
     pub(crate) fn of_links(session: Session, mut cursor: LinkCursor) -> Self {
-        Self::new(session, Box::new(move |view, db| Ok((cursor.next_batch(view, db)?, cursor.is_done()))))
+        Self::new(
+            session,
+            Box::new(move |view, db| Ok((cursor.next_batch(view, db)?, cursor.is_done()))),
+        )
     }
 }
 
 impl<T> Rows<T> {
     fn new(session: Session, read_batch: ReadBatch<T>) -> Self {
-        Self { session, batch: Vec::new().into_iter(), read_batch: Some(read_batch) }
+        Self {
+            session,
+            batch: Vec::new().into_iter(),
+            read_batch: Some(read_batch),
+        }
     }
 }
 

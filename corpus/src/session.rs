@@ -52,25 +52,49 @@ impl Session {
     pub fn open(path: &Path, monitor: Monitor) -> Result<Self> {
         let absolute = absolute(path).map_err(|error| Error::from(error).in_file(path))?;
         let (database, backing) = match absolute.exists() {
-            true => (Database::open(&absolute).map_err(|error| error.in_file(path))?, Backing::File),
+            true => (
+                Database::open(&absolute).map_err(|error| error.in_file(path))?,
+                Backing::File,
+            ),
             false => (Database::empty()?, Backing::Absent),
         };
         crawl_lock::remove_abandoned(&absolute);
-        let open = Mutex::new(Some(Open { database, backing, view: View::new(&absolute) }));
-        Ok(Self { shared: Arc::new(Shared { path: absolute, process: std::process::id(), open }), monitor, past: None })
+        let open = Mutex::new(Some(Open {
+            database,
+            backing,
+            view: View::new(&absolute),
+        }));
+        Ok(Self {
+            shared: Arc::new(Shared {
+                path: absolute,
+                process: std::process::id(),
+                open,
+            }),
+            monitor,
+            past: None,
+        })
     }
 
     pub fn with_monitor(&self, monitor: Monitor) -> Self {
-        Self { monitor, ..self.clone() }
+        Self {
+            monitor,
+            ..self.clone()
+        }
     }
 
     pub fn in_period(&self, period: Period) -> Self {
-        Self { past: Some((period, Arc::default())), ..self.clone() }
+        Self {
+            past: Some((period, Arc::default())),
+            ..self.clone()
+        }
     }
 
     /// The same corpus with all its captures.
     pub fn present(&self) -> Self {
-        Self { past: None, ..self.clone() }
+        Self {
+            past: None,
+            ..self.clone()
+        }
     }
 
     pub fn period(&self) -> Period {
@@ -78,7 +102,11 @@ impl Session {
     }
 
     pub fn check_is_present(&self) -> Result<()> {
-        if self.past.is_some() { Err(Error::InThePast) } else { Ok(()) }
+        if self.past.is_some() {
+            Err(Error::InThePast)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn path(&self) -> &Path {
@@ -261,7 +289,9 @@ impl Open {
 
     /// Brings a file of an older release up to date, or else a temporary copy of it.
     fn upgrade(&mut self, monitor: &Monitor) -> Result<()> {
-        let Err(error) = self.write(monitor, PATIENCE, |_| Ok(())) else { return Ok(()) };
+        let Err(error) = self.write(monitor, PATIENCE, |_| Ok(())) else {
+            return Ok(());
+        };
         let cannot_write = match error.file_fault() {
             Some(FileFault::ReadOnly | FileFault::DiskFull | FileFault::Unusable) => true,
             Some(FileFault::Io(cause)) => cause.kind() == std::io::ErrorKind::PermissionDenied,
@@ -330,7 +360,10 @@ fn can_begin_a_corpus(action: Action) -> bool {
 /// Other edits need nothing of the pages, however many there are.
 fn may_move_pages(action: Action) -> bool {
     use Action::{AddStartPage, Recode, RemoveStartPage, Rename, SetStatus, SetTags, Tag, TagByTld, Untag};
-    !matches!(action, SetStatus | Rename | AddStartPage | RemoveStartPage | Tag | Untag | TagByTld | Recode | SetTags)
+    !matches!(
+        action,
+        SetStatus | Rename | AddStartPage | RemoveStartPage | Tag | Untag | TagByTld | Recode | SetTags
+    )
 }
 
 fn modified(path: &Path) -> std::io::Result<SystemTime> {

@@ -74,7 +74,10 @@ impl Action {
     }
 
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, known)| *known == name).map(|(action, _)| *action)
+        NAMES
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|(action, _)| *action)
     }
 }
 

@@ -66,8 +66,14 @@ impl BlockMark {
         let aside = if zone == Zone::Main { 0 } else { Self::ASIDE };
         let excerpt = if excerpt_in(block).is_some() { Self::EXCERPT } else { 0 };
         let headline = if title.contains(block) { Self::HEADLINE } else { 0 };
-        let opening = block.as_bytes().get(..SHORTEST_EXCERPT).map_or(0, |bytes| XxHash3_64::oneshot(bytes) as u32);
-        Self { bits: digest(block) | aside | excerpt | headline, opening }
+        let opening = block
+            .as_bytes()
+            .get(..SHORTEST_EXCERPT)
+            .map_or(0, |bytes| XxHash3_64::oneshot(bytes) as u32);
+        Self {
+            bits: digest(block) | aside | excerpt | headline,
+            opening,
+        }
     }
 
     pub fn to_bytes(self) -> impl Iterator<Item = u8> {
@@ -75,7 +81,10 @@ impl BlockMark {
     }
 
     pub fn from_bytes([bits @ .., a, b, c, d]: [u8; 12]) -> Self {
-        Self { bits: u64::from_le_bytes(bits), opening: u32::from_le_bytes([a, b, c, d]) }
+        Self {
+            bits: u64::from_le_bytes(bits),
+            opening: u32::from_le_bytes([a, b, c, d]),
+        }
     }
 
     pub fn digest(self) -> Digest {
@@ -87,7 +96,11 @@ impl BlockMark {
     }
 
     pub fn zone(self) -> Zone {
-        if self.bits & Self::ASIDE == 0 { Zone::Main } else { Zone::Aside }
+        if self.bits & Self::ASIDE == 0 {
+            Zone::Main
+        } else {
+            Zone::Aside
+        }
     }
 
     /// Whether the page's title has it.
@@ -132,8 +145,12 @@ mod tests {
     #[test]
     fn an_excerpt_is_told_by_how_it_ends() {
         let text = "The council has voted to remove the";
-        for end in ["…", " [...]", ". Read more", "… Continue reading “The council has voted to remove the dam” →"]
-        {
+        for end in [
+            "…",
+            " [...]",
+            ". Read more",
+            "… Continue reading “The council has voted to remove the dam” →",
+        ] {
             assert_eq!(excerpt_in(&format!("{text}{end}")), Some(text), "{end}");
         }
         for end in [" dam.", "... save the salmon!", " dam. Read more about salmon here."] {

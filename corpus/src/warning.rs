@@ -81,8 +81,10 @@ pub enum Warning {
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Users filter warnings by their first words.
-        if matches!(self, Self::SkippedOut(_) | Self::SkippedRunning(_) | Self::JobsFailed(_) | Self::JobsFellShort(_))
-        {
+        if matches!(
+            self,
+            Self::SkippedOut(_) | Self::SkippedRunning(_) | Self::JobsFailed(_) | Self::JobsFellShort(_)
+        ) {
             f.write_str("the crawl: ")?;
         }
         let mut list =
@@ -93,12 +95,16 @@ impl fmt::Display for Warning {
             Self::PrefixesTaken(cases) => list(cases, "prefix", "taken from another entity"),
             Self::SharedPrefixes(cases) => list(cases, "prefix", "held by two entities, of which one has the pages"),
             Self::TagClashes(cases) => list(cases, "tag", "in a clash"),
-            Self::KeptForTheirCrawl(cases) => {
-                list(cases, "entity", "left IN for having been crawled, until undo(job=…) takes that back")
-            }
-            Self::JobsReopened(cases) => {
-                list(cases, "later job", "went through pages that are now hidden, which retry() fetches again")
-            }
+            Self::KeptForTheirCrawl(cases) => list(
+                cases,
+                "entity",
+                "left IN for having been crawled, until undo(job=…) takes that back",
+            ),
+            Self::JobsReopened(cases) => list(
+                cases,
+                "later job",
+                "went through pages that are now hidden, which retry() fetches again",
+            ),
             Self::SkippedOut(cases) => list(cases, "entity", "skipped for being OUT"),
             Self::SkippedRunning(cases) => list(cases, "entity", "skipped for being crawled already"),
             Self::JobsFailed(cases) => list(cases, "job", "failed"),
@@ -206,7 +212,10 @@ pub(crate) struct Monitor {
 
 impl Monitor {
     pub fn new(progress: Progress) -> Self {
-        Self { progress, warnings: Arc::default() }
+        Self {
+            progress,
+            warnings: Arc::default(),
+        }
     }
 
     pub fn warn(&self, warning: Warning) {

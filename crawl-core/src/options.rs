@@ -72,7 +72,9 @@ pub struct Options {
 /// It shows no cookie and no password.
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Options").field("settings", &self.settings()).finish_non_exhaustive()
+        f.debug_struct("Options")
+            .field("settings", &self.settings())
+            .finish_non_exhaustive()
     }
 }
 
@@ -84,72 +86,114 @@ impl Options {
 
     /// The most clicks from a start page; 0 for the start pages only.
     pub fn depth(self, clicks: u32) -> Self {
-        Self { depth: Some(clicks), ..self }
+        Self {
+            depth: Some(clicks),
+            ..self
+        }
     }
 
     /// The pause between two requests to a host.
     pub fn delay(self, pause: Duration) -> Self {
-        Self { delay: Some(pause), ..self }
+        Self {
+            delay: Some(pause),
+            ..self
+        }
     }
 
     /// The most requests to one host at a time.
     pub fn per_host(self, requests: usize) -> Self {
-        Self { per_host: Some(requests), ..self }
+        Self {
+            per_host: Some(requests),
+            ..self
+        }
     }
 
     /// The most requests at a time.
     pub fn concurrency(self, requests: usize) -> Self {
-        Self { concurrency: Some(requests), ..self }
+        Self {
+            concurrency: Some(requests),
+            ..self
+        }
     }
 
     /// The most pages to request on one site, or `None` for no limit.
     pub fn max_pages(self, pages: Option<u64>) -> Self {
-        Self { max_pages: Some(pages), ..self }
+        Self {
+            max_pages: Some(pages),
+            ..self
+        }
     }
 
     /// The most pages to request in all, or `None` for no limit.
     pub fn max_total(self, pages: Option<u64>) -> Self {
-        Self { max_total: Some(pages), ..self }
+        Self {
+            max_total: Some(pages),
+            ..self
+        }
     }
 
     /// How many more times to ask after a failure that may pass.
     pub fn retries(self, times: u8) -> Self {
-        Self { retries: Some(times), ..self }
+        Self {
+            retries: Some(times),
+            ..self
+        }
     }
 
     /// The deadline for a whole response, and again for rendering it.
     pub fn timeout(self, deadline: Duration) -> Self {
-        Self { timeout: Some(deadline), ..self }
+        Self {
+            timeout: Some(deadline),
+            ..self
+        }
     }
 
     /// The largest page, in bytes after decompression.
     pub fn max_bytes(self, bytes: usize) -> Self {
-        Self { max_bytes: Some(bytes), ..self }
+        Self {
+            max_bytes: Some(bytes),
+            ..self
+        }
     }
 
     /// Whether robots.txt is obeyed.
     pub fn robots(self, is_obeyed: bool) -> Self {
-        Self { robots: Some(is_obeyed), ..self }
+        Self {
+            robots: Some(is_obeyed),
+            ..self
+        }
     }
 
     /// Who is asking, or `None` for linkweave. The first word is the name looked for in robots.txt.
     pub fn user_agent(self, name: Option<&str>) -> Self {
-        Self { user_agent: Some(name.map(String::from)), ..self }
+        Self {
+            user_agent: Some(name.map(String::from)),
+            ..self
+        }
     }
 
     /// Hosts that may be at loopback, private or link-local addresses.
     pub fn allow_hosts(self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { allow_hosts: Some(hosts.into_iter().map(Into::into).collect()), ..self }
+        Self {
+            allow_hosts: Some(hosts.into_iter().map(Into::into).collect()),
+            ..self
+        }
     }
 
     /// When to render pages in Chromium.
     pub fn browser(self, rendering: Rendering) -> Self {
-        Self { browser: Some(rendering), ..self }
+        Self {
+            browser: Some(rendering),
+            ..self
+        }
     }
 
     /// Chromium's program, if not `LINKWEAVE_CHROMIUM` or one that is installed.
     pub fn chromium(self, program: impl Into<PathBuf>) -> Self {
-        Self { chromium: Some(program.into()), ..self }
+        Self {
+            chromium: Some(program.into()),
+            ..self
+        }
     }
 
     /// Reads a web archive in place of the live web. An archive that is named here may be at a private address.
@@ -167,7 +211,10 @@ impl Options {
     /// # Ok::<(), linkweave_crawl_core::Error>(())
     /// ```
     pub fn archive(self, archive: Archive) -> Self {
-        Self { archive: Some(archive), ..self }
+        Self {
+            archive: Some(archive),
+            ..self
+        }
     }
 
     /// In an archive, takes the capture of each page that is nearest to this time.
@@ -177,22 +224,34 @@ impl Options {
 
     /// How many days before or after that time a capture may be; 90 by default.
     pub fn window(self, days: f64) -> Self {
-        Self { window: Some(days), ..self }
+        Self {
+            window: Some(days),
+            ..self
+        }
     }
 
     /// A cookies.txt. Cookies go only to their own sites, and into no result.
     pub fn cookies_file(self, path: impl Into<PathBuf>) -> Self {
-        Self { cookies: UserCookies::File(path.into()), ..self }
+        Self {
+            cookies: UserCookies::File(path.into()),
+            ..self
+        }
     }
 
     /// Names and values of cookies, for the hosts of the start pages. Those must all be on one site.
     pub fn cookies(self, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self { cookies: UserCookies::Pairs(pairs.into_iter().collect()), ..self }
+        Self {
+            cookies: UserCookies::Pairs(pairs.into_iter().collect()),
+            ..self
+        }
     }
 
     /// A WARC file for the job to add every response to. It is gzipped if its name ends in `.gz`.
     pub fn warc(self, path: impl Into<PathBuf>) -> Self {
-        Self { warc: Some(path.into()), ..self }
+        Self {
+            warc: Some(path.into()),
+            ..self
+        }
     }
 
     /// Pages that the user gave. Their hosts may be at private addresses. A user and password in one of them go to
@@ -204,12 +263,18 @@ impl Options {
 
     /// What turns names into addresses, in place of the system.
     pub fn lookup(self, lookup: Arc<dyn Lookup>) -> Self {
-        Self { lookup: Some(lookup), ..self }
+        Self {
+            lookup: Some(lookup),
+            ..self
+        }
     }
 
     /// Whether `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` are followed, as they are by default.
     pub fn proxy_from_environment(self, is_followed: bool) -> Self {
-        Self { ignores_proxies: !is_followed, ..self }
+        Self {
+            ignores_proxies: !is_followed,
+            ..self
+        }
     }
 
     /// Takes the options that are not given from these settings, in place of the defaults.
@@ -256,7 +321,11 @@ impl Options {
     }
 
     fn archive_target(&self) -> Option<ArchiveTarget> {
-        let mut target = self.base.archive.clone().or_else(|| self.archive.clone().map(ArchiveTarget::latest))?;
+        let mut target = self
+            .base
+            .archive
+            .clone()
+            .or_else(|| self.archive.clone().map(ArchiveTarget::latest))?;
         if let Some(service) = &self.archive {
             target.service = service.clone();
             target.is_vouched = true;

@@ -37,25 +37,52 @@ impl Range {
     /// Of `max_bytes`.
     pub const MAX_BYTES: Self = Self::whole("max_bytes", 1.0, 1 << 31);
     /// Of `window`, in days.
-    pub const WINDOW: Self = Self { name: "window", kind: "number of days", least: 0.0, most: 1_000_000 };
+    pub const WINDOW: Self = Self {
+        name: "window",
+        kind: "number of days",
+        least: 0.0,
+        most: 1_000_000,
+    };
 
     const fn whole(name: &'static str, least: f64, most: u64) -> Self {
-        Self { name, kind: "whole number", least, most }
+        Self {
+            name,
+            kind: "whole number",
+            least,
+            most,
+        }
     }
 
     const fn seconds(name: &'static str, least: f64) -> Self {
-        Self { name, kind: "number", least, most: DAY_SECONDS }
+        Self {
+            name,
+            kind: "number",
+            least,
+            most: DAY_SECONDS,
+        }
     }
 
     /// The error for a value outside the range. A program that reads options from text or from another language can
     /// give it for a value that is not even of the right type.
     pub fn refuse(self, value: impl Display) -> Error {
-        let Self { name, kind, least, most } = self;
-        Error::BadOption(format!("{name} must be a {kind} from {least} to {}, not {value}", grouped(most)))
+        let Self {
+            name,
+            kind,
+            least,
+            most,
+        } = self;
+        Error::BadOption(format!(
+            "{name} must be a {kind} from {least} to {}, not {value}",
+            grouped(most)
+        ))
     }
 
     /// Fails for a value outside the range.
     pub fn check(self, value: f64) -> Result<(), Error> {
-        if self.least <= value && value <= self.most as f64 { Ok(()) } else { Err(self.refuse(value)) }
+        if self.least <= value && value <= self.most as f64 {
+            Ok(())
+        } else {
+            Err(self.refuse(value))
+        }
     }
 }

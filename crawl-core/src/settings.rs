@@ -10,7 +10,11 @@ use crate::ranges::Range;
 
 /// When pages are rendered in Chromium. Anything but `Never` needs the feature `browser`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Rendering {
     /// Scripts never run.
     #[default]
@@ -29,7 +33,9 @@ impl FromStr for Rendering {
             "never" => Ok(Self::Never),
             "auto" => Ok(Self::Auto),
             "always" => Ok(Self::Always),
-            _ => Err(Error::BadOption(format!(r#"browser must be "never", "auto" or "always", not {name:?}"#))),
+            _ => Err(Error::BadOption(format!(
+                r#"browser must be "never", "auto" or "always", not {name:?}"#
+            ))),
         }
     }
 }
@@ -105,13 +111,20 @@ impl Settings {
         Range::MAX_TOTAL.check(self.max_total.unwrap_or(1) as f64)?;
         Range::RETRIES.check(self.retries.into())?;
         Range::TIMEOUT.check(self.timeout)?;
-        Range::WINDOW.check(self.archive.as_ref().and_then(|archive| archive.window).unwrap_or_default())?;
+        Range::WINDOW.check(
+            self.archive
+                .as_ref()
+                .and_then(|archive| archive.window)
+                .unwrap_or_default(),
+        )?;
         Range::MAX_BYTES.check(self.max_bytes as f64)
     }
 
     /// The User-Agent that requests carry. Its first word is the name looked for in robots.txt.
     pub fn user_agent(&self) -> &str {
-        self.user_agent.as_deref().unwrap_or(concat!("linkweave/", env!("CARGO_PKG_VERSION"), " (research crawler)"))
+        self.user_agent
+            .as_deref()
+            .unwrap_or(concat!("linkweave/", env!("CARGO_PKG_VERSION"), " (research crawler)"))
     }
 
     /// For settings that have passed their check.
@@ -129,7 +142,11 @@ impl Settings {
         };
         match self.archive {
             // The sites are not asked, so they have no pace. The archive's is kept by its driver.
-            Some(_) => Limits { delay: Duration::ZERO, concurrency: self.concurrency.min(self.per_host), ..limits },
+            Some(_) => Limits {
+                delay: Duration::ZERO,
+                concurrency: self.concurrency.min(self.per_host),
+                ..limits
+            },
             None => limits,
         }
     }

@@ -62,7 +62,9 @@ fn read_or_create(folder: &Path) -> io::Result<Secret> {
 
 fn new_secret() -> io::Result<Secret> {
     let mut secret = Secret::default();
-    SystemRandom::new().fill(&mut secret).map_err(|_| io::Error::other("the system gives no random bytes"))?;
+    SystemRandom::new()
+        .fill(&mut secret)
+        .map_err(|_| io::Error::other("the system gives no random bytes"))?;
     Ok(secret)
 }
 
@@ -143,20 +145,29 @@ mod tests {
     use super::*;
 
     fn key_in(folder: &Path) -> Key {
-        Key(Some(hmac::Key::new(hmac::HMAC_SHA256, &read_or_create(folder).unwrap())))
+        Key(Some(hmac::Key::new(
+            hmac::HMAC_SHA256,
+            &read_or_create(folder).unwrap(),
+        )))
     }
 
     #[test]
     fn a_seal_fits_one_user_and_one_content() {
         let ours = tempfile::tempdir().unwrap();
         let theirs = tempfile::tempdir().unwrap();
-        let allowed = Settings { allow_hosts: vec!["intranet".into()], ..Settings::default() };
+        let allowed = Settings {
+            allow_hosts: vec!["intranet".into()],
+            ..Settings::default()
+        };
         let seal = key_in(ours.path()).seal(&allowed.to_seal());
 
         assert!(key_in(ours.path()).has_sealed(&allowed.to_seal(), seal.as_deref()));
         assert!(!key_in(ours.path()).has_sealed(&allowed.to_seal(), None));
         assert!(!key_in(theirs.path()).has_sealed(&allowed.to_seal(), seal.as_deref()));
-        let altered = Settings { robots: false, ..allowed };
+        let altered = Settings {
+            robots: false,
+            ..allowed
+        };
         assert!(!key_in(ours.path()).has_sealed(&altered.to_seal(), seal.as_deref()));
     }
 
@@ -172,7 +183,19 @@ mod tests {
             ..Settings::default()
         };
         let dropped = settings.distrust(&Options::new());
-        assert_eq!(settings, Settings { depth: 3, ..Settings::default() });
-        assert_eq!(dropped, Some(DroppedLeave { robots: true, allow_hosts: true }));
+        assert_eq!(
+            settings,
+            Settings {
+                depth: 3,
+                ..Settings::default()
+            }
+        );
+        assert_eq!(
+            dropped,
+            Some(DroppedLeave {
+                robots: true,
+                allow_hosts: true
+            })
+        );
     }
 }

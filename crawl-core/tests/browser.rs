@@ -19,7 +19,9 @@ use linkweave_crawl_core::{Crawler, Options, Rendering, Url};
 const PATIENCE: Duration = Duration::from_secs(120);
 
 fn has_chromium() -> bool {
-    let Err(error) = Crawler::new(&options(Rendering::Always), &[]) else { return true };
+    let Err(error) = Crawler::new(&options(Rendering::Always), &[]) else {
+        return true;
+    };
     assert!(std::env::var_os("CI").is_none(), "{error}");
     eprintln!("skipped: {error}");
     false
@@ -43,8 +45,11 @@ fn serve(html: String) -> (Url, mpsc::Receiver<()>) {
                 hanging.push(stream);
                 report.send(()).unwrap();
             } else {
-                write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{html}")
-                    .unwrap();
+                write!(
+                    stream,
+                    "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{html}"
+                )
+                .unwrap();
             }
         }
     });
@@ -95,10 +100,22 @@ fn a_browser_that_does_not_start_says_why() {
     let program = folder.path().join("chromium");
     // Written by another process: a file that this one has had open for writing may be too busy to run.
     let script = "printf '#!/bin/sh\\necho libnss3.so is missing >&2\\n' > \"$0\"; chmod +x \"$0\"";
-    assert!(Command::new("sh").args(["-c", script]).arg(&program).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", script])
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
     let capture = crawl("<p>Text", options(Rendering::Always).chromium(program));
     assert_eq!(capture.outcome(), Outcome::NotRendered);
-    assert!(capture.error().unwrap().contains("Chromium did not start (libnss3.so is missing)"));
+    assert!(
+        capture
+            .error()
+            .unwrap()
+            .contains("Chromium did not start (libnss3.so is missing)")
+    );
 }
 
 /// The next test runs this in processes of their own, which it can kill.
@@ -106,7 +123,11 @@ fn a_browser_that_does_not_start_says_why() {
 #[ignore = "another test runs it"]
 fn crawl_in_a_child() {
     let Ok(url) = std::env::var("CHILD_URL") else { return };
-    let rendering = if std::env::var_os("CHILD_RENDERS").is_some() { Rendering::Always } else { Rendering::Never };
+    let rendering = if std::env::var_os("CHILD_RENDERS").is_some() {
+        Rendering::Always
+    } else {
+        Rendering::Never
+    };
     assert_eq!(live::crawl(&url, options(rendering))[0].outcome(), Outcome::Page);
 }
 
@@ -130,7 +151,9 @@ fn chromium_has_no_port_and_a_killed_crawl_leaves_nothing() {
         let (url, hanging) = serve("<script src=/hang></script>".to_owned());
         let child = || {
             let mut command = Command::new(std::env::current_exe().unwrap());
-            command.args(["--ignored", "--exact", "crawl_in_a_child"]).stdout(Stdio::null());
+            command
+                .args(["--ignored", "--exact", "crawl_in_a_child"])
+                .stdout(Stdio::null());
             command.env("CHILD_URL", url.as_str()).env("TMPDIR", temp.path());
             command
         };
@@ -140,7 +163,10 @@ fn chromium_has_no_port_and_a_killed_crawl_leaves_nothing() {
         let processes = processes_using(temp.path());
         assert!(processes.len() > 1);
         assert!(processes.iter().all(|process| !listens_on_tcp(process)));
-        assert!(listens_on_tcp(Path::new("/proc/self")), "the check must see this test's own server");
+        assert!(
+            listens_on_tcp(Path::new("/proc/self")),
+            "the check must see this test's own server"
+        );
 
         let profiles = entries(temp.path());
         assert_eq!(profiles.len(), 1, "{profiles:?}");
@@ -163,7 +189,12 @@ fn chromium_has_no_port_and_a_killed_crawl_leaves_nothing() {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// Each of Chromium's processes has the profile in its command line.
@@ -178,7 +209,10 @@ fn processes_using(folder: &Path) -> Vec<PathBuf> {
 
 fn listens_on_tcp(process: &Path) -> bool {
     const LISTEN: &str = "0A";
-    let open_files: Vec<_> = entries(&process.join("fd")).iter().filter_map(|fd| fs::read_link(fd).ok()).collect();
+    let open_files: Vec<_> = entries(&process.join("fd"))
+        .iter()
+        .filter_map(|fd| fs::read_link(fd).ok())
+        .collect();
     for table in ["net/tcp", "net/tcp6"] {
         for line in fs::read_to_string(process.join(table)).unwrap_or_default().lines() {
             let fields: Vec<_> = line.split_whitespace().collect();

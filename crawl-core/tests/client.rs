@@ -50,7 +50,11 @@ fn serve(answers: Vec<Vec<u8>>, then: Then) -> (String, mpsc::Receiver<(usize, S
 }
 
 fn answer(status: &str, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
-    [format!("{status}\r\n{headers}Content-Type: text/html\r\n\r\n").as_bytes(), body.as_ref()].concat()
+    [
+        format!("{status}\r\n{headers}Content-Type: text/html\r\n\r\n").as_bytes(),
+        body.as_ref(),
+    ]
+    .concat()
 }
 
 fn length(bytes: usize) -> String {
@@ -58,7 +62,12 @@ fn length(bytes: usize) -> String {
 }
 
 fn chunk(bytes: impl AsRef<[u8]>) -> Vec<u8> {
-    [format!("{:x}\r\n", bytes.as_ref().len()).as_bytes(), bytes.as_ref(), b"\r\n"].concat()
+    [
+        format!("{:x}\r\n", bytes.as_ref().len()).as_bytes(),
+        bytes.as_ref(),
+        b"\r\n",
+    ]
+    .concat()
 }
 
 fn gzip(text: &str) -> Vec<u8> {
@@ -74,7 +83,11 @@ fn fetch(answer: Vec<u8>) -> Capture {
 #[track_caller]
 fn assert_whole(capture: &Capture, case: &str) {
     assert_eq!(capture.error(), None, "{case}");
-    assert_eq!(capture.document().map(|document| document.html.as_str()), Some(PAGE), "{case}");
+    assert_eq!(
+        capture.document().map(|document| document.html.as_str()),
+        Some(PAGE),
+        "{case}"
+    );
 }
 
 #[test]
@@ -94,7 +107,10 @@ fn sloppy_status_lines() {
     ] {
         assert_whole(&fetch(answer(status, "", PAGE)), status);
     }
-    assert_whole(&fetch(format!("{OK}\nContent-Type: text/html\n\n{PAGE}").into()), "bare line feeds");
+    assert_whole(
+        &fetch(format!("{OK}\nContent-Type: text/html\n\n{PAGE}").into()),
+        "bare line feeds",
+    );
     assert_whole(&fetch(PAGE.into()), "HTTP/0.9");
     assert_eq!(fetch(answer("http/1.1  404", "", PAGE)).status, Some(404));
 }
@@ -103,8 +119,15 @@ fn sloppy_status_lines() {
 fn sloppy_headers() {
     let many: String = (0..5000).map(|number| format!("X-{number}: 1\r\n")).collect();
     let huge = format!("X: {}\r\n", "a".repeat(200_000));
-    let sloppy =
-        ["A : b\r\n", "A: b\r\n c\r\n", " A: b\r\n", "no colon\r\n", ": b\r\n", "A(é) b: c\r\n", "A: \x01\r\n"];
+    let sloppy = [
+        "A : b\r\n",
+        "A: b\r\n c\r\n",
+        " A: b\r\n",
+        "no colon\r\n",
+        ": b\r\n",
+        "A(é) b: c\r\n",
+        "A: \x01\r\n",
+    ];
     for headers in sloppy.into_iter().chain([many.as_str(), &huge]) {
         let capture = fetch(answer(OK, headers, PAGE));
         assert_whole(&capture, &headers[..4]);
@@ -116,7 +139,13 @@ fn sloppy_headers() {
         "Location: /to\r\n",
         &format!("{many}Location: /to\n\n"),
     ] {
-        assert_eq!(fetch(format!("HTTP/1.1 302 Found\r\n{head}").into()).redirect().unwrap().path(), "/to");
+        assert_eq!(
+            fetch(format!("HTTP/1.1 302 Found\r\n{head}").into())
+                .redirect()
+                .unwrap()
+                .path(),
+            "/to"
+        );
     }
 }
 
@@ -136,25 +165,50 @@ fn sloppy_lengths_and_chunks() {
         assert_whole(&fetch(answer(OK, &format!("Content-Length: {value}\r\n"), PAGE)), value);
     }
     for line in [format!("{size:x}  "), format!("{size:020X}"), format!("{size:x};a=b")] {
-        assert_whole(&fetch(answer(OK, CHUNKED, format!("{line}\r\n{PAGE}\r\n0\r\nA: b\r\n\r\n"))), &line);
+        assert_whole(
+            &fetch(answer(OK, CHUNKED, format!("{line}\r\n{PAGE}\r\n0\r\nA: b\r\n\r\n"))),
+            &line,
+        );
     }
-    for headers in [length(5) + CHUNKED, CHUNKED.repeat(2), "Transfer-Encoding: Chunked, identity\r\n".into()] {
-        assert_whole(&fetch(answer(OK, &headers, [chunk(PAGE), chunk("")].concat())), &headers);
+    for headers in [
+        length(5) + CHUNKED,
+        CHUNKED.repeat(2),
+        "Transfer-Encoding: Chunked, identity\r\n".into(),
+    ] {
+        assert_whole(
+            &fetch(answer(OK, &headers, [chunk(PAGE), chunk("")].concat())),
+            &headers,
+        );
     }
-    assert_whole(&fetch(answer("HTTP/1.0 200 OK", CHUNKED, PAGE)), "HTTP/1.0 has no chunks");
+    assert_whole(
+        &fetch(answer("HTTP/1.0 200 OK", CHUNKED, PAGE)),
+        "HTTP/1.0 has no chunks",
+    );
 }
 
 #[test]
 fn a_finished_compressed_stream_is_whole_whatever_its_framing() {
     let packed = gzip(PAGE);
     assert_whole(&fetch(answer(OK, &(length(999) + GZIP), &packed)), "too long a length");
-    assert_whole(&fetch(answer(OK, &(length(packed.len() - 8) + GZIP), &packed)), "too short a length");
-    assert_whole(&fetch(answer(OK, &[GZIP, CHUNKED].concat(), chunk(&packed))), "no last chunk");
+    assert_whole(
+        &fetch(answer(OK, &(length(packed.len() - 8) + GZIP), &packed)),
+        "too short a length",
+    );
+    assert_whole(
+        &fetch(answer(OK, &[GZIP, CHUNKED].concat(), chunk(&packed))),
+        "no last chunk",
+    );
 
     let started = Instant::now();
     let (url, _) = serve(vec![answer(OK, &(length(999) + GZIP), &packed)], Then::StayOpen);
-    assert_whole(&live::crawl(&url, live::options().timeout(Duration::from_secs(120)))[0], "a stall");
-    assert!(started.elapsed() < Duration::from_secs(100), "it waited for the timeout");
+    assert_whole(
+        &live::crawl(&url, live::options().timeout(Duration::from_secs(120)))[0],
+        "a stall",
+    );
+    assert!(
+        started.elapsed() < Duration::from_secs(100),
+        "it waited for the timeout"
+    );
 }
 
 #[test]
@@ -186,14 +240,21 @@ fn an_answer_with_nothing_to_use_is_a_failure_that_may_pass() {
         answer(OK, GZIP, &gzip(PAGE)[..11]),
     ] {
         let capture = fetch(bytes);
-        assert!(capture.outcome() == Outcome::Unreachable && capture.is_transient(), "{capture:?}");
+        assert!(
+            capture.outcome() == Outcome::Unreachable && capture.is_transient(),
+            "{capture:?}"
+        );
     }
 }
 
 #[test]
 fn a_page_past_the_limit_is_too_large() {
     let large = PAGE.repeat(10_000);
-    for bytes in [answer(OK, "", &large), answer(OK, &length(1 << 30), &large), answer(OK, GZIP, gzip(&large))] {
+    for bytes in [
+        answer(OK, "", &large),
+        answer(OK, &length(1 << 30), &large),
+        answer(OK, GZIP, gzip(&large)),
+    ] {
         let captures = live::crawl(&serve(vec![bytes], Then::Close).0, live::options().max_bytes(10_000));
         assert_eq!(captures[0].outcome(), Outcome::TooLarge);
     }
@@ -208,7 +269,11 @@ fn robots_txt_is_read_unless_it_may_be_cut_short() {
         (answer("http/1.1  200", "Content-Length: x\r\n", rules), Outcome::Page),
         (answer("HTTP/1.1 404 No", &length(999), "Not fou"), Outcome::Page),
         (
-            answer(OK, GZIP, gzip(&format!("User-agent: *\nDisallow: /\n{}", "# more\n".repeat(99_999)))),
+            answer(
+                OK,
+                GZIP,
+                gzip(&format!("User-agent: *\nDisallow: /\n{}", "# more\n".repeat(99_999))),
+            ),
             Outcome::Robots,
         ),
         (answer(OK, &length(999), rules), Outcome::Unreachable),
@@ -217,7 +282,10 @@ fn robots_txt_is_read_unless_it_may_be_cut_short() {
     ] {
         let (url, requests) = serve(vec![robots, answer(OK, "", PAGE)], Then::Close);
         assert_eq!(live::crawl(&url, live::options().robots(true))[0].outcome(), outcome);
-        assert_eq!(requests.try_iter().count(), if outcome == Outcome::Page { 2 } else { 1 });
+        assert_eq!(
+            requests.try_iter().count(),
+            if outcome == Outcome::Page { 2 } else { 1 }
+        );
     }
 }
 
@@ -226,8 +294,10 @@ fn a_connection_serves_several_requests() {
     let packed = gzip(PAGE);
     let sloppy = answer("http/1.1  200", &(length(packed.len()) + GZIP), &packed);
     let (url, requests) = serve(vec![sloppy.clone(), sloppy], Then::StayOpen);
-    let captures =
-        live::crawl(&url.replace("//", "//ann:p%40ss@"), live::options().depth(1).delay(Duration::from_millis(200)));
+    let captures = live::crawl(
+        &url.replace("//", "//ann:p%40ss@"),
+        live::options().depth(1).delay(Duration::from_millis(200)),
+    );
     assert_whole(&captures[1], "the second answer");
     for (connection, head) in requests.try_iter() {
         assert_eq!(connection, 0);

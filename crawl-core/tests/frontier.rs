@@ -25,7 +25,14 @@ fn random_web(rng: &mut fastrand::Rng, size: usize) -> Vec<Page> {
 
 fn add(frontier: &mut Frontier, page: usize) -> PageId {
     let host = (page % HOSTS).to_string();
-    frontier.add(&page.to_string(), &host, &host, if page % 7 == 6 { Reach::Outside } else { Reach::InScope }).unwrap()
+    frontier
+        .add(
+            &page.to_string(),
+            &host,
+            &host,
+            if page % 7 == 6 { Reach::Outside } else { Reach::InScope },
+        )
+        .unwrap()
 }
 
 fn started(limits: Limits, pages: &[usize]) -> Frontier {
@@ -79,13 +86,20 @@ fn simulate(
 }
 
 fn depths(frontier: &Frontier) -> BTreeMap<usize, u32> {
-    let answered = frontier.pages().filter(|&id| matches!(frontier.state(id), State::Done | State::Redirected));
-    answered.map(|id| (frontier.url(id).parse().unwrap(), frontier.depth(id).unwrap())).collect()
+    let answered = frontier
+        .pages()
+        .filter(|&id| matches!(frontier.state(id), State::Done | State::Redirected));
+    answered
+        .map(|id| (frontier.url(id).parse().unwrap(), frontier.depth(id).unwrap()))
+        .collect()
 }
 
 /// Breadth-first search, with redirects for free.
 fn expected_depths(web: &[Page], starts: &[usize], limit: u32) -> BTreeMap<usize, u32> {
-    let (mut found, mut queue) = (BTreeMap::new(), starts.iter().map(|&page| (page, 0)).collect::<VecDeque<_>>());
+    let (mut found, mut queue) = (
+        BTreeMap::new(),
+        starts.iter().map(|&page| (page, 0)).collect::<VecDeque<_>>(),
+    );
     while let Some((page, depth)) = queue.pop_front() {
         if depth <= limit && page % 7 != 6 && !found.contains_key(&page) {
             found.insert(page, depth);
@@ -103,7 +117,13 @@ fn whatever_the_order_of_answers_each_page_is_fetched_once_at_its_least_depth_an
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..300 {
         let (web, depth) = (random_web(&mut rng, 120), round % 7);
-        let mut frontier = started(Limits { depth, ..Limits::default() }, &[0, 1, 2]);
+        let mut frontier = started(
+            Limits {
+                depth,
+                ..Limits::default()
+            },
+            &[0, 1, 2],
+        );
         let log = simulate(&mut frontier, &web, usize::MAX, |_| SECOND * rng.u32(1..30).pow(2) / 20);
         assert_eq!(depths(&frontier), expected_depths(&web, &[0, 1, 2], depth));
         assert_eq!((log.len(), frontier.unfinished()), (depths(&frontier).len(), 0));
@@ -119,12 +139,25 @@ fn a_restored_frontier_ends_as_an_unbroken_one_and_can_go_deeper() {
     let mut rng = fastrand::Rng::with_seed(2);
     for _ in 0..100 {
         let web = random_web(&mut rng, 120);
-        let mut frontier = started(Limits { depth: 2, ..Limits::default() }, &[0, 1]);
+        let mut frontier = started(
+            Limits {
+                depth: 2,
+                ..Limits::default()
+            },
+            &[0, 1],
+        );
         let before = simulate(&mut frontier, &web, rng.usize(..20), |_| SECOND * rng.u32(1..9));
         let saved = frontier.save(Duration::ZERO);
         #[cfg(feature = "serde")]
         let saved = serde_json::from_str(&serde_json::to_string(&saved).unwrap()).unwrap();
-        let mut frontier = Frontier::restore(saved, Limits { depth: 4, ..Limits::default() }).unwrap();
+        let mut frontier = Frontier::restore(
+            saved,
+            Limits {
+                depth: 4,
+                ..Limits::default()
+            },
+        )
+        .unwrap();
         let after = simulate(&mut frontier, &web, usize::MAX, |_| SECOND);
         assert_eq!(depths(&frontier), expected_depths(&web, &[0, 1], 4));
         assert_eq!(before.len() + after.len(), depths(&frontier).len());
@@ -134,9 +167,17 @@ fn a_restored_frontier_ends_as_an_unbroken_one_and_can_go_deeper() {
 #[test]
 fn a_slow_host_holds_up_no_other() {
     let web = vec![Page::Links(Vec::new()); 20];
-    let mut frontier =
-        started(Limits { per_host: 2, delay: Duration::ZERO, ..Limits::default() }, &[0, 4, 8, 1, 5, 9, 17]);
-    let log = simulate(&mut frontier, &web, usize::MAX, |page| if page % HOSTS == 0 { SECOND * 100 } else { SECOND });
+    let mut frontier = started(
+        Limits {
+            per_host: 2,
+            delay: Duration::ZERO,
+            ..Limits::default()
+        },
+        &[0, 4, 8, 1, 5, 9, 17],
+    );
+    let log = simulate(&mut frontier, &web, usize::MAX, |page| {
+        if page % HOSTS == 0 { SECOND * 100 } else { SECOND }
+    });
     let ends: Vec<_> = log.iter().map(|(page, _, end)| (*page, end.as_secs())).collect();
     assert_eq!(ends, [(1, 1), (5, 1), (9, 2), (17, 2), (0, 100), (4, 100), (8, 200)]);
 }
@@ -145,7 +186,14 @@ fn a_slow_host_holds_up_no_other() {
 fn a_budget_keeps_the_shallowest_pages_and_leaves_other_sites_alone() {
     let mut web = vec![Page::Links(vec![12, 16]); 20];
     web[0] = Page::Links(vec![4, 8, 1]);
-    let mut frontier = started(Limits { depth: 9, pages_per_site: 3, ..Limits::default() }, &[0]);
+    let mut frontier = started(
+        Limits {
+            depth: 9,
+            pages_per_site: 3,
+            ..Limits::default()
+        },
+        &[0],
+    );
     simulate(&mut frontier, &web, usize::MAX, |_| SECOND);
     assert_eq!(depths(&frontier).into_keys().collect::<Vec<_>>(), [0, 1, 4, 8]);
     assert_eq!(frontier.state(frontier.find("12").unwrap()), State::OverBudget);
@@ -153,7 +201,13 @@ fn a_budget_keeps_the_shallowest_pages_and_leaves_other_sites_alone() {
 
 #[test]
 fn retries_back_off_and_run_out() {
-    let mut frontier = started(Limits { delay: Duration::ZERO, ..Limits::default() }, &[0]);
+    let mut frontier = started(
+        Limits {
+            delay: Duration::ZERO,
+            ..Limits::default()
+        },
+        &[0],
+    );
     for (now, again) in [(0, 1), (1, 3)] {
         assert_eq!(frontier.next(SECOND * now), Next::Work(Work::Page(0)));
         assert!(frontier.retry(0, SECOND * now));
@@ -204,9 +258,14 @@ fn requests(frontier: &mut Frontier, is_overloaded: impl Fn(PageId) -> bool) -> 
 
 /// Start pages, spread over the hosts of one domain.
 fn on_subdomains(delay: Duration, pages: usize, hosts: usize) -> Frontier {
-    let mut frontier = Frontier::new(Limits { delay, ..Limits::default() });
+    let mut frontier = Frontier::new(Limits {
+        delay,
+        ..Limits::default()
+    });
     for page in 0..pages {
-        let id = frontier.add(&page.to_string(), &format!("d{}", page % hosts), "site", Reach::InScope).unwrap();
+        let id = frontier
+            .add(&page.to_string(), &format!("d{}", page % hosts), "site", Reach::InScope)
+            .unwrap();
         frontier.set_domain(frontier.host_of(id), "a.example").unwrap();
         frontier.start(id);
     }

@@ -45,7 +45,11 @@ fn listen(answer: impl FnOnce(TcpStream) + Send + 'static) -> String {
 }
 
 fn read_head(stream: impl Read) -> Vec<String> {
-    BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect()
+    BufReader::new(stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect()
 }
 
 /// It closes without notice.
@@ -73,7 +77,10 @@ fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
     std::fs::write(&certificates, trusted.pem()).unwrap();
     let mut child = Command::new(std::env::current_exe().unwrap());
     child.args(["--ignored", "--exact", "crawl_in_a_child"]).env_clear();
-    child.env("CHILD_URL", url).env("CHILD_REPORT", &report).env("SSL_CERT_FILE", certificates);
+    child
+        .env("CHILD_URL", url)
+        .env("CHILD_REPORT", &report)
+        .env("SSL_CERT_FILE", certificates);
     child.envs(proxy.map(|address| ("ALL_PROXY", format!("http://ann:secret@{address}"))));
     assert!(child.output().unwrap().status.success());
     std::fs::read_to_string(report).unwrap()
@@ -82,9 +89,15 @@ fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
 #[test]
 #[ignore = "other tests run it"]
 fn crawl_in_a_child() {
-    let (Ok(url), Ok(report)) = (std::env::var("CHILD_URL"), std::env::var("CHILD_REPORT")) else { return };
+    let (Ok(url), Ok(report)) = (std::env::var("CHILD_URL"), std::env::var("CHILD_REPORT")) else {
+        return;
+    };
     let capture = live::crawl(&url, live::options().proxy_from_environment(true)).remove(0);
-    std::fs::write(report, format!("{}: {}", capture.outcome().name(), capture.error().unwrap_or("whole"))).unwrap();
+    std::fs::write(
+        report,
+        format!("{}: {}", capture.outcome().name(), capture.error().unwrap_or("whole")),
+    )
+    .unwrap();
 }
 
 #[test]
@@ -102,15 +115,42 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
     let cases: [(&[&Certificate], &str, &str); 7] = [
         (&[&sound, middle.as_ref()], "page", "whole"),
         (&[&sound], "tls", "no intermediate certificate"),
-        (&[&misnamed, middle.as_ref()], "tls", "cannot be trusted: its certificate is for another name"),
-        (&[&expired, middle.as_ref()], "tls", "cannot be trusted: its certificate has expired"),
-        (&[&untrusted, unknown.as_ref()], "tls", "cannot be trusted: its certificate is from an unknown authority"),
-        (&[&parameters(HOST, false).self_signed(&key).unwrap()], "tls", "self-signed"),
-        (&[&parameters(HOST, true).self_signed(&key).unwrap()], "tls", "self-signed"),
+        (
+            &[&misnamed, middle.as_ref()],
+            "tls",
+            "cannot be trusted: its certificate is for another name",
+        ),
+        (
+            &[&expired, middle.as_ref()],
+            "tls",
+            "cannot be trusted: its certificate has expired",
+        ),
+        (
+            &[&untrusted, unknown.as_ref()],
+            "tls",
+            "cannot be trusted: its certificate is from an unknown authority",
+        ),
+        (
+            &[&parameters(HOST, false).self_signed(&key).unwrap()],
+            "tls",
+            "self-signed",
+        ),
+        (
+            &[&parameters(HOST, true).self_signed(&key).unwrap()],
+            "tls",
+            "self-signed",
+        ),
     ];
     for (chain, outcome, words) in cases {
-        let report = fetch(&format!("https://{}/", listen(secure(chain, &key, ANSWER))), &trusted, None);
-        assert!(report.starts_with(outcome) && report.contains(words), "{words}: {report}");
+        let report = fetch(
+            &format!("https://{}/", listen(secure(chain, &key, ANSWER))),
+            &trusted,
+            None,
+        );
+        assert!(
+            report.starts_with(outcome) && report.contains(words),
+            "{words}: {report}"
+        );
     }
 }
 
@@ -127,7 +167,10 @@ fn an_old_server_is_not_called_untrusted() {
             let _ = socket.write_all(reply);
         });
         let report = fetch(&format!("https://{address}/"), &root("trusted.test"), None);
-        assert!(report.starts_with("tls") && report.contains(words) && !report.contains("trust"), "{report}");
+        assert!(
+            report.starts_with("tls") && report.contains(words) && !report.contains("trust"),
+            "{report}"
+        );
     }
 }
 
@@ -138,12 +181,25 @@ fn a_close_without_notice_marks_only_a_page_that_lacks_its_end() {
     let certificate = parameters(HOST, false).signed_by(&key, &trusted).unwrap();
     for (answer, words) in [
         (ANSWER, "page: whole"),
-        ("HTTP/1.1 200 OK\r\nContent-Length: 13\r\n\r\n<a href=/1>on", "page: whole"),
+        (
+            "HTTP/1.1 200 OK\r\nContent-Length: 13\r\n\r\n<a href=/1>on",
+            "page: whole",
+        ),
         ("HTTP/1.1 200 OK\r\n\r\n<a href=/1>on", "may be cut short"),
-        ("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n<a href=/1>on</html>", "may be cut short"),
+        (
+            "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n<a href=/1>on</html>",
+            "may be cut short",
+        ),
     ] {
-        let report = fetch(&format!("https://{}/", listen(secure(&[&certificate], &key, answer))), &trusted, None);
-        assert!(report.starts_with("page") && report.contains(words), "{answer}: {report}");
+        let report = fetch(
+            &format!("https://{}/", listen(secure(&[&certificate], &key, answer))),
+            &trusted,
+            None,
+        );
+        assert!(
+            report.starts_with("page") && report.contains(words),
+            "{answer}: {report}"
+        );
     }
 }
 
@@ -160,7 +216,11 @@ fn a_proxy_gets_its_password_and_a_tunnel_is_verified() {
     assert_eq!(fetch("http://a.example/x", &trusted, Some(&plain)), "page: whole");
 
     for (name, words) in [("a.example", "page: whole"), ("b.example", "for another name")] {
-        let site = secure(&[&parameters(name, false).signed_by(&key, &trusted).unwrap()], &key, ANSWER);
+        let site = secure(
+            &[&parameters(name, false).signed_by(&key, &trusted).unwrap()],
+            &key,
+            ANSWER,
+        );
         let tunnel = listen(|mut socket| {
             let head = read_head(&socket);
             assert!(head[0] == "CONNECT a.example:443 HTTP/1.1" && head.iter().any(|line| line == CREDENTIALS));

@@ -15,7 +15,9 @@ fn answers(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
     let mut all = Vec::new();
     let files = ArchiveFiles::open([file.path()], || true).ok()?.max_bytes(LIMIT);
     let keep = |more: Vec<_>| Ok::<_, Error>(all.extend(more));
-    files.read(|_| true, |records| records.iter().map(answer).collect(), keep).unwrap();
+    files
+        .read(|_| true, |records| records.iter().map(answer).collect(), keep)
+        .unwrap();
     assert!(all.iter().all(|(_, body)| body.len() <= LIMIT));
     Some(all)
 }

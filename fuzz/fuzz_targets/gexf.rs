@@ -8,6 +8,9 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let mut written = Vec::new();
     if write_gexf(&graph, &attributes, &mut written).is_ok() {
         let (again, _) = read(&written[..]).unwrap();
-        assert_eq!((again.node_count(), again.link_count()), (graph.node_count(), graph.link_count()));
+        assert_eq!(
+            (again.node_count(), again.link_count()),
+            (graph.node_count(), graph.link_count())
+        );
     }
 });

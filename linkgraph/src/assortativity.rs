@@ -23,7 +23,11 @@ impl Graph {
             }
         }
         let total: f64 = leaving.iter().sum();
-        let by_chance: f64 = leaving.iter().zip(arriving).map(|(a, b)| (a / total) * (b / total)).sum();
+        let by_chance: f64 = leaving
+            .iter()
+            .zip(arriving)
+            .map(|(a, b)| (a / total) * (b / total))
+            .sum();
         let coefficient = (inside / total - by_chance) / (1.0 - by_chance);
         coefficient.is_finite().then_some(coefficient)
     }
@@ -60,7 +64,9 @@ impl Graph {
     /// Every link, and the way back of each undirected one.
     pub(crate) fn each_way(&self, weighted: bool) -> impl Iterator<Item = (Node, Node, f64)> + Clone {
         self.nodes().flat_map(move |source| {
-            self.outgoing.entries(source, weighted).map(move |(target, weight)| (source, target, weight))
+            self.outgoing
+                .entries(source, weighted)
+                .map(move |(target, weight)| (source, target, weight))
         })
     }
 }

@@ -28,7 +28,9 @@ impl Graph {
     /// stays only if it matters to the other end. A link that weighs nothing is not counted.
     pub fn backbone(&self, alpha: f64) -> Result<Graph, Error> {
         if !(alpha > 0.0 && alpha <= 1.0) {
-            return Err(Error::BadOption(format!("alpha must be above 0 and at most 1, not {alpha}")));
+            return Err(Error::BadOption(format!(
+                "alpha must be above 0 and at most 1, not {alpha}"
+            )));
         }
         let mut leaving = vec![Flow::default(); self.node_count()];
         let mut arriving = leaving.clone();

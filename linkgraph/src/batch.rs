@@ -60,7 +60,8 @@ impl LinkBatch {
         self.undirected += 1;
         if trim_id(one) != trim_id(other) {
             let last = self.len() - 1;
-            self.links.push(self.links.targets[last], self.links.sources[last], weight);
+            self.links
+                .push(self.links.targets[last], self.links.sources[last], weight);
             self.undirected += 1;
         }
         Ok(())

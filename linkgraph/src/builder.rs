@@ -72,7 +72,11 @@ impl GraphBuilder {
 
     /// The links so far, in their order. An undirected link comes once for each way.
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
-        let LinkList { sources, targets, weights } = &self.links;
+        let LinkList {
+            sources,
+            targets,
+            weights,
+        } = &self.links;
         (0..self.links.len()).map(|at| Link {
             source: sources[at],
             target: targets[at],
@@ -90,7 +94,9 @@ impl GraphBuilder {
         self.links.extend(ends, &batch.links.weights);
         self.undirected += batch.undirected;
         batch.clear();
-        batch.upcoming.extend(self.ids.upcoming().into_iter().chain(self.links.upcoming()).flatten());
+        batch
+            .upcoming
+            .extend(self.ids.upcoming().into_iter().chain(self.links.upcoming()).flatten());
         Ok(())
     }
 
@@ -114,7 +120,9 @@ impl GraphBuilder {
         weights: Option<&[f64]>,
     ) -> Result<(), Error> {
         if targets.len() != sources.len() || weights.is_some_and(|weights| weights.len() != sources.len()) {
-            return Err(Error::BadOption("there must be as many targets and weights as sources".into()));
+            return Err(Error::BadOption(
+                "there must be as many targets and weights as sources".into(),
+            ));
         }
         for &weight in weights.unwrap_or_default() {
             check_weight(weight)?;
@@ -152,8 +160,9 @@ impl GraphBuilder {
     /// That is quickest when they come by rising target. Panics on a target that is no node.
     pub fn build_from_rows<Row: Iterator<Item = (Node, u32)>>(self, links_of: impl Fn(Node) -> Row) -> Graph {
         let ids = self.ids.into_ids();
-        let outgoing =
-            Adjacency::from_rows(ids.len(), |node| links_of(node).map(|(target, count)| (target, count.into())));
+        let outgoing = Adjacency::from_rows(ids.len(), |node| {
+            links_of(node).map(|(target, count)| (target, count.into()))
+        });
         Graph::new(ids, outgoing)
     }
 

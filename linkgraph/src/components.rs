@@ -20,10 +20,12 @@ impl Graph {
             node
         }
         let mut parents: Vec<_> = self.nodes().collect();
-        self.links().filter(|link| joins(link.source, link.target)).for_each(|link| {
-            let (a, b) = (root(&mut parents, link.source), root(&mut parents, link.target));
-            parents[a.max(b) as usize] = a.min(b);
-        });
+        self.links()
+            .filter(|link| joins(link.source, link.target))
+            .for_each(|link| {
+                let (a, b) = (root(&mut parents, link.source), root(&mut parents, link.target));
+                parents[a.max(b) as usize] = a.min(b);
+            });
         largest_first(self.nodes().map(|node| root(&mut parents, node)).collect())
     }
 
@@ -43,7 +45,9 @@ impl Graph {
                     path.push((node, discovered, self.targets(node)));
                     discovered += 1;
                 }
-                let Some((node, discovery, targets)) = path.last_mut() else { break };
+                let Some((node, discovery, targets)) = path.last_mut() else {
+                    break;
+                };
                 match **targets {
                     // The link stays in the list, to be looked at again on the way back.
                     [target, ..] if earliest[target as usize] == UNSEEN => entering = Some(target),
@@ -77,7 +81,10 @@ fn largest_first(mut labels: Vec<u32>) -> Vec<u32> {
     }
     distinct.sort_by_key(|&label| std::cmp::Reverse(sizes[label as usize]));
     let mut numbers = sizes;
-    distinct.iter().zip(0..).for_each(|(&label, number)| numbers[label as usize] = number);
+    distinct
+        .iter()
+        .zip(0..)
+        .for_each(|(&label, number)| numbers[label as usize] = number);
     labels.iter_mut().for_each(|label| *label = numbers[*label as usize]);
     labels
 }

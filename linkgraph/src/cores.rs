@@ -15,12 +15,20 @@ impl Graph {
     pub fn cores(&self, progress: &Progress) -> Result<Vec<u32>, Error> {
         progress.begin("finding cores", "nodes", Some(self.node_count() as u64))?;
         let both_ways = [&self.outgoing, self.incoming()];
-        let sides = if self.is_directed() { &both_ways[..] } else { &both_ways[..1] };
+        let sides = if self.is_directed() {
+            &both_ways[..]
+        } else {
+            &both_ways[..1]
+        };
         // A node's degree stops falling at its core number.
         let mut degrees = vec![0; self.node_count()];
         for (degree, node) in degrees.iter_mut().zip(self.nodes()) {
             let links: usize = sides.iter().map(|side| side.row(node).len()).sum();
-            let self_links = if self.targets(node).contains(&node) { sides.len() } else { 0 };
+            let self_links = if self.targets(node).contains(&node) {
+                sides.len()
+            } else {
+                0
+            };
             *degree = (links - self_links) as u32;
         }
 

@@ -49,6 +49,9 @@ pub enum Error {
 #[cfg(any(feature = "dwca", feature = "formats"))]
 impl Error {
     pub(crate) fn malformed(place: impl ToString, cause: impl ToString) -> Self {
-        Self::Malformed { place: place.to_string(), cause: cause.to_string() }
+        Self::Malformed {
+            place: place.to_string(),
+            cause: cause.to_string(),
+        }
     }
 }

@@ -40,10 +40,19 @@ impl Graph {
     pub(crate) fn with_direction(ids: Ids, outgoing: Adjacency, is_directed: bool) -> Self {
         let mut link_count = outgoing.link_count();
         if !is_directed {
-            let self_links = (0..ids.len() as Node).filter(|&node| outgoing.position(node, node).is_some()).count();
+            let self_links = (0..ids.len() as Node)
+                .filter(|&node| outgoing.position(node, node).is_some())
+                .count();
             link_count = (link_count + self_links) / 2;
         }
-        Self { ids, outgoing, is_directed, link_count, incoming: OnceLock::new(), pagerank: pagerank::Cache::default() }
+        Self {
+            ids,
+            outgoing,
+            is_directed,
+            link_count,
+            incoming: OnceLock::new(),
+            pagerank: pagerank::Cache::default(),
+        }
     }
 
     pub(crate) fn with_ids(self, ids: Ids) -> Self {
@@ -82,7 +91,9 @@ impl Graph {
             if !self.is_directed {
                 row.start += self.targets(source).partition_point(|&target| target < source);
             }
-            self.outgoing.entries_at(row, true).map(move |(target, weight)| Link { source, target, weight })
+            self.outgoing
+                .entries_at(row, true)
+                .map(move |(target, weight)| Link { source, target, weight })
         })
     }
 
@@ -106,7 +117,10 @@ impl Graph {
     /// For each node, how many nodes link to it.
     pub fn indegrees(&self) -> Vec<u32> {
         let mut degrees = vec![0; self.node_count()];
-        self.outgoing.all_neighbours().iter().for_each(|&target| degrees[target as usize] += 1);
+        self.outgoing
+            .all_neighbours()
+            .iter()
+            .for_each(|&target| degrees[target as usize] += 1);
         degrees
     }
 
@@ -144,6 +158,8 @@ impl Graph {
             true => incoming.row(node),
             false => incoming.position(node, node).map_or(0..0, |own| own..own + 1),
         };
-        self.outgoing.entries(node, weighted).chain(incoming.entries_at(other_ends, weighted))
+        self.outgoing
+            .entries(node, weighted)
+            .chain(incoming.entries_at(other_ends, weighted))
     }
 }

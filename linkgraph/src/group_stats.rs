@@ -60,7 +60,9 @@ impl Graph {
         let count = group_of.iter().max().map_or(0, |&last| last + 1);
         let mut groups = vec![Group::default(); count as usize];
         group_of.iter().for_each(|&group| groups[group as usize].size += 1);
-        groups.iter_mut().for_each(|group| group.share = ratio(group.size as f64, self.node_count() as f64));
+        groups
+            .iter_mut()
+            .for_each(|group| group.share = ratio(group.size as f64, self.node_count() as f64));
 
         let mut self_links = vec![0.0; groups.len()];
         for node in self.nodes() {
@@ -95,12 +97,29 @@ impl Graph {
         for ((source, target), observed) in observed {
             let others = groups[target as usize].size as f64 - f64::from(source == target);
             let possible = groups[source as usize].size as f64 * others / ways_between(source, target);
-            let between_nodes = observed - if source == target { self_links[source as usize] } else { 0.0 };
+            let between_nodes = observed
+                - if source == target {
+                    self_links[source as usize]
+                } else {
+                    0.0
+                };
             let density = ratio(between_nodes, possible);
-            pairs.push(GroupPair { source, target, observed, expected: expected(source, target), density });
+            pairs.push(GroupPair {
+                source,
+                target,
+                observed,
+                expected: expected(source, target),
+                density,
+            });
         }
-        let surplus = (0..count).map(|group| groups[group as usize].inside - expected(group, group)).sum();
-        GroupStats { pairs, groups, modularity: ratio(surplus, total) }
+        let surplus = (0..count)
+            .map(|group| groups[group as usize].inside - expected(group, group))
+            .sum();
+        GroupStats {
+            pairs,
+            groups,
+            modularity: ratio(surplus, total),
+        }
     }
 
     fn links_by_pair(&self, group_of: &[u32], count: u32, weighted: bool) -> Vec<((u32, u32), f64)> {

@@ -63,6 +63,10 @@ impl Graph {
             }
         }
         let outgoing = Adjacency::from_links(ids.len(), between);
-        Ok(Grouped { graph: Graph::with_direction(ids, outgoing, self.is_directed()), internal, dropped })
+        Ok(Grouped {
+            graph: Graph::with_direction(ids, outgoing, self.is_directed()),
+            internal,
+            dropped,
+        })
     }
 }

@@ -41,7 +41,11 @@ pub fn trim_id(id: &str) -> &str {
 
 impl Ids {
     pub(crate) fn new(values: Values, said_to_be_integers: bool) -> Self {
-        Self { values, said_to_be_integers, ..Self::default() }
+        Self {
+            values,
+            said_to_be_integers,
+            ..Self::default()
+        }
     }
 
     /// The number of nodes.

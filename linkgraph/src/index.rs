@@ -68,7 +68,9 @@ pub(crate) struct Vacancy {
 
 impl Default for Index {
     fn default() -> Self {
-        Self { buckets: Buffer::zeroed(1) }
+        Self {
+            buckets: Buffer::zeroed(1),
+        }
     }
 }
 
@@ -82,7 +84,9 @@ impl Index {
     }
 
     fn of_hashes(hashes: Vec<u32>) -> Self {
-        let mut index = Self { buckets: Buffer::zeroed(hashes.len().div_ceil(MAX_LOAD).next_power_of_two()) };
+        let mut index = Self {
+            buckets: Buffer::zeroed(hashes.len().div_ceil(MAX_LOAD).next_power_of_two()),
+        };
         for (node, &hash) in hashes.iter().enumerate() {
             if let Some(&ahead) = hashes.get(node + LOOKAHEAD) {
                 index.prefetch(ahead);
@@ -117,7 +121,10 @@ impl Index {
                 matches &= matches - 1;
             }
             if empty != 0 {
-                return Err(Vacancy { bucket: at, slot: empty.trailing_zeros() as usize % SLOTS });
+                return Err(Vacancy {
+                    bucket: at,
+                    slot: empty.trailing_zeros() as usize % SLOTS,
+                });
             }
             at = (at + 1) & (buckets.len() - 1);
         }

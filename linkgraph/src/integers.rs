@@ -41,7 +41,11 @@ impl Integers {
     pub fn admit(&mut self, least: i128, greatest: i128) -> bool {
         let least = least.min(self.least);
         let greatest = greatest.max(self.greatest);
-        let limit = if least < 0 { i128::from(i64::MAX) } else { i128::from(u64::MAX) };
+        let limit = if least < 0 {
+            i128::from(i64::MAX)
+        } else {
+            i128::from(u64::MAX)
+        };
         let fits = least >= i128::from(i64::MIN) && greatest <= limit;
         if fits {
             self.least = least;
@@ -52,7 +56,10 @@ impl Integers {
 
     /// No number yet, and ready for any of these ones.
     pub fn emptied(&self) -> Self {
-        Self { bits: Buffer::default(), ..*self }
+        Self {
+            bits: Buffer::default(),
+            ..*self
+        }
     }
 
     /// Whether every number fits `i32`.
@@ -75,7 +82,11 @@ impl Integers {
     #[inline]
     pub fn get(&self, node: Node) -> i128 {
         let bits = self.bits[node as usize];
-        if self.least < 0 { i128::from(bits as i64) } else { i128::from(bits) }
+        if self.least < 0 {
+            i128::from(bits as i64)
+        } else {
+            i128::from(bits)
+        }
     }
 
     /// A key that sorts as the node's number does.

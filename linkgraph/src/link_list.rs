@@ -20,7 +20,11 @@ pub fn is_weight(weight: f64) -> bool {
 
 #[inline]
 pub(crate) fn check_weight(weight: f64) -> Result<(), Error> {
-    if is_weight(weight) { Ok(()) } else { Err(Error::BadWeight(weight)) }
+    if is_weight(weight) {
+        Ok(())
+    } else {
+        Err(Error::BadWeight(weight))
+    }
 }
 
 impl LinkList {
@@ -43,7 +47,11 @@ impl LinkList {
             fill_weights(&mut self.weights, self.sources.len());
             self.weights.extend_from_slice(weights);
         }
-        let places = self.sources.lengthen(ends.len()).iter_mut().zip(self.targets.lengthen(ends.len()));
+        let places = self
+            .sources
+            .lengthen(ends.len())
+            .iter_mut()
+            .zip(self.targets.lengthen(ends.len()));
         for ((source, target), ends) in places.zip(ends) {
             (*source, *target) = ends;
         }
@@ -53,7 +61,11 @@ impl LinkList {
     }
 
     pub fn upcoming(&mut self) -> [Option<Pages>; 3] {
-        [self.sources.upcoming(), self.targets.upcoming(), self.weights.upcoming()]
+        [
+            self.sources.upcoming(),
+            self.targets.upcoming(),
+            self.weights.upcoming(),
+        ]
     }
 
     pub fn clear(&mut self) {

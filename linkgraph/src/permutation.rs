@@ -38,7 +38,10 @@ impl Graph {
             progress.advance(1)?;
             Ok(usize::from(modularity.of(&shuffled) >= real - TIE))
         };
-        let as_high = (0..permutations).into_par_iter().map(is_as_high).sum::<Result<usize, Error>>()?;
+        let as_high = (0..permutations)
+            .into_par_iter()
+            .map(is_as_high)
+            .sum::<Result<usize, Error>>()?;
         Ok((as_high + 1) as f64 / (permutations + 1) as f64)
     }
 }
@@ -64,7 +67,12 @@ impl<'a> Modularity<'a> {
             flows[target as usize][1] += weight;
             total += weight;
         }
-        Self { graph, weighted, flows, total }
+        Self {
+            graph,
+            weighted,
+            flows,
+            total,
+        }
     }
 
     /// Less what self-links add, which is the same for all groups.
@@ -81,7 +89,10 @@ impl<'a> Modularity<'a> {
             }
             inside += own;
         }
-        let expected: f64 = flows.iter().map(|&[leaving, arriving]| leaving * ratio(arriving, self.total)).sum();
+        let expected: f64 = flows
+            .iter()
+            .map(|&[leaving, arriving]| leaving * ratio(arriving, self.total))
+            .sum();
         ratio(inside - expected, self.total)
     }
 }

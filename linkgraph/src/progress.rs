@@ -44,7 +44,12 @@ impl Progress {
 
     /// For the worker: starts a step.
     pub fn begin(&self, step: impl Into<String>, unit: &'static str, total: Option<u64>) -> Result<(), Error> {
-        *self.lock() = Status { step: step.into(), unit, done: 0, total };
+        *self.lock() = Status {
+            step: step.into(),
+            unit,
+            done: 0,
+            total,
+        };
         self.check()
     }
 
@@ -63,7 +68,11 @@ impl Progress {
 
     /// For the worker: fails if the call was cancelled.
     pub fn check(&self) -> Result<(), Error> {
-        if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.0.cancelled.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Status> {

@@ -28,7 +28,11 @@ pub(crate) fn sum_in_parts(
     let wave = rayon::current_num_threads().max((1 << 22) / nodes.max(1));
     let mut totals = vec![0.0; nodes];
     for starts in starts.chunks(wave) {
-        let parts: Vec<_> = starts.par_iter().with_max_len(1).map(scores_of).collect::<Result<_, _>>()?;
+        let parts: Vec<_> = starts
+            .par_iter()
+            .with_max_len(1)
+            .map(scores_of)
+            .collect::<Result<_, _>>()?;
         for part in parts {
             for (total, score) in totals.iter_mut().zip(part) {
                 *total += score;
@@ -40,12 +44,20 @@ pub(crate) fn sum_in_parts(
 
 /// Multiplies scores by a factor, and [rounds](round) them.
 pub(crate) fn scale_and_round(scores: &mut [f64], factor: f64) {
-    scores.par_iter_mut().with_min_len(1 << 14).for_each(|score| *score = round(*score * factor));
+    scores
+        .par_iter_mut()
+        .with_min_len(1 << 14)
+        .for_each(|score| *score = round(*score * factor));
 }
 
 /// In fixed pieces, so that the result does not depend on the threads.
 pub(crate) fn sum(values: &[f64]) -> f64 {
-    values.par_chunks(1 << 12).map(|piece| piece.iter().sum()).collect::<Vec<f64>>().iter().sum()
+    values
+        .par_chunks(1 << 12)
+        .map(|piece| piece.iter().sum())
+        .collect::<Vec<f64>>()
+        .iter()
+        .sum()
 }
 
 /// Rounds to 12 significant digits. A score too near 0 for that is left as it is.
@@ -56,7 +68,10 @@ pub(crate) fn round(score: f64) -> f64 {
     // The binary exponent times log10(2) is the decimal exponent, or one less.
     let binary_exponent = (score.to_bits() >> 52) as i32 - 1023;
     let shift = (11 - ((binary_exponent * 78_913) >> 18)) as usize;
-    let Some(&[smaller, larger]) = POWERS_OF_TEN.get(shift.wrapping_sub(1)..).and_then(<[f64]>::first_chunk) else {
+    let Some(&[smaller, larger]) = POWERS_OF_TEN
+        .get(shift.wrapping_sub(1)..)
+        .and_then(<[f64]>::first_chunk)
+    else {
         return score;
     };
     let scale = if score * larger < 1e12 { larger } else { smaller };

@@ -30,7 +30,11 @@ pub enum Side {
 impl Graph {
     /// The nodes that are on this side of some link.
     pub fn nodes_on(&self, side: Side) -> Vec<Node> {
-        let degrees = if side == Side::Source { self.outdegrees() } else { self.indegrees() };
+        let degrees = if side == Side::Source {
+            self.outdegrees()
+        } else {
+            self.indegrees()
+        };
         self.nodes().filter(|&node| degrees[node as usize] > 0).collect()
     }
 
@@ -49,14 +53,21 @@ impl Graph {
             let entries = self.outgoing.entries(kept[source as usize], true);
             entries.filter_map(|(target, weight)| Some((places[target as usize].checked_sub(1)?, weight)))
         };
-        Graph::with_direction(self.ids().select(&kept), Adjacency::from_rows(kept.len(), links_of), self.is_directed())
+        Graph::with_direction(
+            self.ids().select(&kept),
+            Adjacency::from_rows(kept.len(), links_of),
+            self.is_directed(),
+        )
     }
 
     /// The same nodes with other links, whose repeats add up. Panics on an end that is no node.
     pub fn with_links(&self, links: impl IntoIterator<Item = Link>, directed: bool) -> Result<Graph, Error> {
         let mut list = LinkList::default();
         for Link { source, target, weight } in links {
-            assert!((source.max(target) as usize) < self.node_count(), "a link has an end that is no node");
+            assert!(
+                (source.max(target) as usize) < self.node_count(),
+                "a link has an end that is no node"
+            );
             check_weight(weight)?;
             if list.len() + 2 > LIMIT {
                 return Err(Error::TooLarge("links"));
@@ -66,7 +77,11 @@ impl Graph {
                 list.push(target, source, weight);
             }
         }
-        Ok(Graph::with_direction(self.ids().clone(), Adjacency::from_links(self.node_count(), list), directed))
+        Ok(Graph::with_direction(
+            self.ids().clone(),
+            Adjacency::from_links(self.node_count(), list),
+            directed,
+        ))
     }
 
     /// The graph with no directions. The weights of two opposite links add up.
@@ -94,13 +109,23 @@ impl Graph {
         for _ in 0..hops {
             let mut ring = Vec::new();
             for &node in &found[ring_start..] {
-                let sources = if direction == Direction::Out { &[] } else { self.sources(node) };
-                let targets = if direction == Direction::In { &[] } else { self.targets(node) };
+                let sources = if direction == Direction::Out {
+                    &[]
+                } else {
+                    self.sources(node)
+                };
+                let targets = if direction == Direction::In {
+                    &[]
+                } else {
+                    self.targets(node)
+                };
                 ring.extend(targets.iter().chain(sources).filter(|&&next| seen.insert(next)));
             }
             if let Some((limit, scores)) = cap.filter(|(limit, _)| found.len() + ring.len() > *limit) {
                 let ring_scores: Vec<_> = ring.iter().map(|&node| scores[node as usize]).collect();
-                let best = self.subgraph(&ring).best_first(&ring_scores, Some(limit.saturating_sub(found.len())));
+                let best = self
+                    .subgraph(&ring)
+                    .best_first(&ring_scores, Some(limit.saturating_sub(found.len())));
                 found.extend(best.iter().map(|&at| ring[at as usize]));
                 break;
             }

@@ -35,7 +35,11 @@ impl Graph {
             nodes,
             links,
             density: ratio(ways * links as f64, nodes as f64 * (nodes as f64 - 1.0)),
-            components: self.weak_components().into_iter().max().map_or(0, |last| last as usize + 1),
+            components: self
+                .weak_components()
+                .into_iter()
+                .max()
+                .map_or(0, |last| last as usize + 1),
             isolated: self
                 .nodes()
                 .filter(|&node| indegrees[node as usize] == 0 && self.targets(node).is_empty())

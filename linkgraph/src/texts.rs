@@ -14,7 +14,11 @@ pub(crate) struct Texts<const BITS: u32 = 32> {
 
 impl<const BITS: u32> Default for Texts<BITS> {
     fn default() -> Self {
-        Self { bytes: Buffer::default(), bounds: Buffer::zeroed(1), carries: Vec::new() }
+        Self {
+            bytes: Buffer::default(),
+            bounds: Buffer::zeroed(1),
+            carries: Vec::new(),
+        }
     }
 }
 
@@ -89,7 +93,11 @@ impl<const BITS: u32> Texts<BITS> {
             Some(&bytes) => u128::from_be_bytes(bytes),
             None => padded(rest),
         };
-        if end - start < 16 { window & !(u128::MAX >> (8 * (end - start))) } else { window }
+        if end - start < 16 {
+            window & !(u128::MAX >> (8 * (end - start)))
+        } else {
+            window
+        }
     }
 
     #[inline(always)]
@@ -117,7 +125,9 @@ mod tests {
     #[test]
     fn offsets_go_on_past_their_low_bits() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let expected: Vec<_> = (0..500).map(|index| format!("é{index}").repeat(rng.usize(..9))).collect();
+        let expected: Vec<_> = (0..500)
+            .map(|index| format!("é{index}").repeat(rng.usize(..9)))
+            .collect();
         let mut texts = Texts::<4>::default();
         for _ in 0..2 {
             texts.clear();

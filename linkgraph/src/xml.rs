@@ -42,7 +42,10 @@ impl Element {
 
     #[inline]
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes[..self.attribute_count].iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.attributes[..self.attribute_count]
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 
     #[inline]

@@ -27,11 +27,19 @@ fn random_graph(rng: &mut fastrand::Rng, nodes: usize, links: usize) -> Graph {
 /// Cliques of six, each joined to the next by one link.
 fn ring_of_cliques(cliques: usize) -> Graph {
     let inside = (0..cliques * 6).flat_map(|a| (a + 1..a / 6 * 6 + 6).map(move |b| format!("{a}>{b} ")));
-    graph(&inside.chain((0..cliques).map(|c| format!("{}>{} ", c * 6, (c + 1) % cliques * 6 + 1))).collect::<String>())
+    graph(
+        &inside
+            .chain((0..cliques).map(|c| format!("{}>{} ", c * 6, (c + 1) % cliques * 6 + 1)))
+            .collect::<String>(),
+    )
 }
 
 fn names(graph: &Graph, nodes: &[Node]) -> String {
-    nodes.iter().map(|&node| graph.ids().get(node)).collect::<Vec<_>>().join(" ")
+    nodes
+        .iter()
+        .map(|&node| graph.ids().get(node))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -54,22 +62,43 @@ fn batches_and_single_links_build_the_same_graph() {
     let (single, batched) = (single.build(), batched.build());
     assert!(single.ids().iter().eq(batched.ids().iter()) && single.links().eq(batched.links()));
     let id = |node| single.ids().get(node).to_owned();
-    assert!(expected == single.links().map(|link| ((id(link.source), id(link.target)), link.weight)).collect());
-    assert!(single.nodes().all(|node| single.ids().find(single.ids().get(node)) == Some(node)));
+    assert!(
+        expected
+            == single
+                .links()
+                .map(|link| ((id(link.source), id(link.target)), link.weight))
+                .collect()
+    );
+    assert!(
+        single
+            .nodes()
+            .all(|node| single.ids().find(single.ids().get(node)) == Some(node))
+    );
 }
 
 #[test]
 fn repeated_links_add_up_and_bad_weights_are_refused() {
-    let weights: Vec<_> = graph("a>b a>c a>b b>b a>b b>c").links().map(|link| link.weight).collect();
+    let weights: Vec<_> = graph("a>b a>c a>b b>b a>b b>c")
+        .links()
+        .map(|link| link.weight)
+        .collect();
     assert_eq!(weights, [3.0, 1.0, 1.0, 1.0]);
     for weight in [-1.0, f64::NAN, f64::INFINITY] {
-        assert!(matches!(GraphBuilder::new().add_link("a", "b", weight), Err(Error::BadWeight(_))));
+        assert!(matches!(
+            GraphBuilder::new().add_link("a", "b", weight),
+            Err(Error::BadWeight(_))
+        ));
     }
 }
 
 #[test]
 fn pagerank_has_its_closed_forms() {
-    let ranks = |links| PageRank::new().normalized(false).run(&graph(links), &Progress::new()).unwrap();
+    let ranks = |links| {
+        PageRank::new()
+            .normalized(false)
+            .run(&graph(links), &Progress::new())
+            .unwrap()
+    };
     assert_eq!(ranks("a>hub b>hub c>hub"), [0.15, 0.5325, 0.15, 0.15]);
     assert!(ranks("a>b b>c c>a").iter().all(|rank| (rank - 1.0).abs() < 1e-9));
     assert!(ranks("").is_empty());
@@ -84,8 +113,13 @@ fn pagerank_equals_a_plain_power_method() {
         let (damping, weighted, personal) = ([0.0, 0.5, 0.85, 0.99][round / 4 % 4], round % 3 == 0, round % 5 == 0);
         let weight = |link: &Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
-        graph.links().for_each(|link| outflows[link.source as usize] += weight(&link));
-        let base: Vec<_> = graph.nodes().map(|node| if personal && node > 0 { 0.0 } else { 1.0 }).collect();
+        graph
+            .links()
+            .for_each(|link| outflows[link.source as usize] += weight(&link));
+        let base: Vec<_> = graph
+            .nodes()
+            .map(|node| if personal && node > 0 { 0.0 } else { 1.0 })
+            .collect();
         let mut expected = base.clone();
         for _ in 0..3500 {
             let mut next = base.clone();
@@ -101,7 +135,11 @@ fn pagerank_equals_a_plain_power_method() {
         }
         let total: f64 = expected.iter().sum();
         let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
-        let error: f64 = ranks.iter().zip(expected).map(|(rank, expected)| (rank - expected / total).abs()).sum();
+        let error: f64 = ranks
+            .iter()
+            .zip(expected)
+            .map(|(rank, expected)| (rank - expected / total).abs())
+            .sum();
         assert!(error <= 1e-9, "round {round}: {error}");
     }
 }
@@ -119,7 +157,12 @@ fn a_large_ranking_is_within_its_bound_whatever_came_before_and_on_any_threads()
     for (damping, weighted) in [(0.85, false), (0.85, true), (0.5, false)] {
         let pagerank = PageRank::new().damping(damping).weighted(weighted).normalized(false);
         let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
-        assert!(ranks == pool.install(|| pagerank.run(&unranked.clone(), &Progress::new())).unwrap());
+        assert!(
+            ranks
+                == pool
+                    .install(|| pagerank.run(&unranked.clone(), &Progress::new()))
+                    .unwrap()
+        );
 
         let weight = |link: Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
@@ -141,7 +184,10 @@ fn pagerank_fails_rather_than_stop_short() {
     let graph = random_graph(&mut fastrand::Rng::with_seed(3), 50, 500);
     let run = |damping, progress: &Progress| PageRank::new().damping(damping).run(&graph, progress);
     assert!(matches!(run(1.0, &Progress::new()), Err(Error::BadOption(_))));
-    assert!(matches!(run(1.0 - 1e-13, &Progress::new()), Err(Error::NotConverged(_))));
+    assert!(matches!(
+        run(1.0 - 1e-13, &Progress::new()),
+        Err(Error::NotConverged(_))
+    ));
     let cancelled = Progress::new();
     cancelled.cancel();
     assert!(matches!(run(0.85, &cancelled), Err(Error::Cancelled)));
@@ -160,10 +206,19 @@ fn best_first_equals_a_plain_sort() {
     let mut builder = GraphBuilder::new();
     for _ in 0..150_000 {
         let pieces = ["a", "b", "\0", "é", "urn:uuid:0000-0000-"];
-        builder.add_node(&(0..rng.usize(1..14)).map(|_| pieces[rng.usize(..5)]).collect::<String>()).unwrap();
+        builder
+            .add_node(
+                &(0..rng.usize(1..14))
+                    .map(|_| pieces[rng.usize(..5)])
+                    .collect::<String>(),
+            )
+            .unwrap();
     }
     let graph = builder.build();
-    let scores: Vec<_> = graph.nodes().map(|_| [-1.5, 0.0, 0.0, 0.0, 2.0][rng.usize(..5)]).collect();
+    let scores: Vec<_> = graph
+        .nodes()
+        .map(|_| [-1.5, 0.0, 0.0, 0.0, 2.0][rng.usize(..5)])
+        .collect();
     let mut expected: Vec<_> = graph.nodes().collect();
     expected.sort_by(|&a, &b| {
         f64::total_cmp(&scores[b as usize], &scores[a as usize]).then(graph.ids().get(a).cmp(graph.ids().get(b)))
@@ -173,7 +228,9 @@ fn best_first_equals_a_plain_sort() {
     }
 
     let mut builder = GraphBuilder::new();
-    ["10", "-2", "9", "-11"].iter().for_each(|id| drop(builder.integer_ids(true).add_node(id)));
+    ["10", "-2", "9", "-11"]
+        .iter()
+        .for_each(|id| drop(builder.integer_ids(true).add_node(id)));
     let graph = builder.build();
     assert_eq!(names(&graph, &graph.best_first(&[0.0; 4], None)), "-11 -2 9 10");
 }
@@ -182,8 +239,19 @@ fn best_first_equals_a_plain_sort() {
 fn a_long_ranking_of_any_ids_is_in_order() {
     let spellings: [fn(u64) -> String; 4] = [
         |id| (id as i64).to_string(),
-        |id| format!("https://site.example/{}/{id}", "a-long-path/".repeat(id as usize % 2 * 30)),
-        |id| if id % 1000 == 0 { id.to_string() } else { format!("urn:catalogue:{id}") },
+        |id| {
+            format!(
+                "https://site.example/{}/{id}",
+                "a-long-path/".repeat(id as usize % 2 * 30)
+            )
+        },
+        |id| {
+            if id % 1000 == 0 {
+                id.to_string()
+            } else {
+                format!("urn:catalogue:{id}")
+            }
+        },
         // Too large to be kept as numbers.
         |id| (u128::from(id) << 20).to_string(),
     ];
@@ -194,11 +262,18 @@ fn a_long_ranking_of_any_ids_is_in_order() {
         builder.integer_ids(ids.iter().all(|id| id.parse::<i128>().is_ok()));
         builder.add_nodes(ids.iter().map(String::as_str)).unwrap();
         let graph = builder.build();
-        let scores: Vec<_> = graph.nodes().map(|node| if node % 10 == 0 { rng.f64() } else { 0.5 }).collect();
+        let scores: Vec<_> = graph
+            .nodes()
+            .map(|node| if node % 10 == 0 { rng.f64() } else { 0.5 })
+            .collect();
         let nodes = graph.best_first(&scores, None);
         let key = |&node: &Node| {
             let id = graph.ids().get(node);
-            (-scores[node as usize], id.parse::<i128>().ok().filter(|_| graph.ids().are_integers()), id)
+            (
+                -scores[node as usize],
+                id.parse::<i128>().ok().filter(|_| graph.ids().are_integers()),
+                id,
+            )
         };
         assert!(nodes.len() == ids.len() && nodes.iter().map(key).is_sorted_by(|a, b| a < b));
         let mut ranking = graph.ranking(&scores, Some(30_000));
@@ -212,16 +287,26 @@ fn components_equal_reachability() {
     for links in 10..70 {
         let graph = random_graph(&mut rng, 40, links);
         let reach = |direction| {
-            graph.nodes().map(|node| graph.neighbourhood(node, usize::MAX, direction, None)).collect::<Vec<_>>()
+            graph
+                .nodes()
+                .map(|node| graph.neighbourhood(node, usize::MAX, direction, None))
+                .collect::<Vec<_>>()
         };
         let (forward, any_way) = (reach(Direction::Out), reach(Direction::Both));
         let (weak, strong) = (graph.weak_components(), graph.strong_components());
         for (a, b) in (0..graph.node_count()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             assert_eq!(weak[a] == weak[b], any_way[a].contains(&(b as Node)));
-            assert_eq!(strong[a] == strong[b], forward[a].contains(&(b as Node)) && forward[b].contains(&(a as Node)));
+            assert_eq!(
+                strong[a] == strong[b],
+                forward[a].contains(&(b as Node)) && forward[b].contains(&(a as Node))
+            );
         }
     }
-    let long_cycle = graph(&(0..200_000).map(|node| format!("{node}>{} ", (node + 1) % 200_000)).collect::<String>());
+    let long_cycle = graph(
+        &(0..200_000)
+            .map(|node| format!("{node}>{} ", (node + 1) % 200_000))
+            .collect::<String>(),
+    );
     assert!(long_cycle.strong_components().iter().all(|&component| component == 0));
     assert_eq!(graph("a b>c").weak_components(), [1, 0, 0]);
 }
@@ -236,7 +321,11 @@ fn a_capped_neighbourhood_keeps_near_nodes_then_the_best() {
     assert_eq!(around(2, Direction::In, 9), "a f");
     assert_eq!(around(1, Direction::Both, 9), "a b f");
     assert_eq!(
-        graph.subgraph(&[1, 0, 1, 3]).links().map(|link| (link.source, link.target)).collect::<Vec<_>>(),
+        graph
+            .subgraph(&[1, 0, 1, 3])
+            .links()
+            .map(|link| (link.source, link.target))
+            .collect::<Vec<_>>(),
         [(0, 2), (1, 0)]
     );
 }
@@ -248,18 +337,32 @@ fn grouping_accounts_for_every_link() {
     let [a, b, _] = ["a", "b", "unlinked"].map(|id| groups.add_node(id).ok());
     let grouped = pages.group_by(groups, &[a, a, b, None]).unwrap();
     assert_eq!(
-        grouped.graph.links().map(|link| (link.source, link.target, link.weight)).collect::<Vec<_>>(),
+        grouped
+            .graph
+            .links()
+            .map(|link| (link.source, link.target, link.weight))
+            .collect::<Vec<_>>(),
         [(0, 1, 3.0)]
     );
-    assert_eq!((grouped.graph.node_count(), grouped.internal, grouped.dropped), (3, vec![1.0, 0.0, 0.0], 1.0));
+    assert_eq!(
+        (grouped.graph.node_count(), grouped.internal, grouped.dropped),
+        (3, vec![1.0, 0.0, 0.0], 1.0)
+    );
 }
 
 #[test]
 fn two_separate_groups_have_modularity_one_half() {
     let stats = graph("a>b b>a c>d d>c").group_stats(&[0, 0, 1, 1], false);
     assert_eq!(stats.modularity, 0.5);
-    let pairs: Vec<_> = stats.pairs.iter().map(|pair| (pair.observed, pair.expected, pair.density)).collect();
-    assert_eq!(pairs, [(2.0, 1.0, 1.0), (0.0, 1.0, 0.0), (0.0, 1.0, 0.0), (2.0, 1.0, 1.0)]);
+    let pairs: Vec<_> = stats
+        .pairs
+        .iter()
+        .map(|pair| (pair.observed, pair.expected, pair.density))
+        .collect();
+    assert_eq!(
+        pairs,
+        [(2.0, 1.0, 1.0), (0.0, 1.0, 0.0), (0.0, 1.0, 0.0), (2.0, 1.0, 1.0)]
+    );
 }
 
 #[test]
@@ -267,21 +370,38 @@ fn leiden_finds_planted_cliques() {
     let graph = ring_of_cliques(12);
     for seed in 0..5 {
         let communities = Leiden::new().seed(seed).run(&graph, &Progress::new()).unwrap();
-        assert!(communities.iter().enumerate().all(|(node, &community)| community as usize == node / 6));
+        assert!(
+            communities
+                .iter()
+                .enumerate()
+                .all(|(node, &community)| community as usize == node / 6)
+        );
     }
-    assert_eq!(Leiden::new().run(&self::graph("a b c>c"), &Progress::new()).unwrap(), [0, 1, 2]);
+    assert_eq!(
+        Leiden::new().run(&self::graph("a b c>c"), &Progress::new()).unwrap(),
+        [0, 1, 2]
+    );
 }
 
 #[test]
 fn the_layout_keeps_cliques_together() {
     let mean_distance = |linlog: bool, same_clique: bool| {
-        let positions = ForceAtlas2::new().linlog(linlog).run(&ring_of_cliques(12), &Progress::new()).unwrap();
-        let pairs = (0..72).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| (a / 6 == b / 6) == same_clique);
+        let positions = ForceAtlas2::new()
+            .linlog(linlog)
+            .run(&ring_of_cliques(12), &Progress::new())
+            .unwrap();
+        let pairs = (0..72)
+            .flat_map(|a| (0..a).map(move |b| (a, b)))
+            .filter(|(a, b)| (a / 6 == b / 6) == same_clique);
         let distance =
             |(a, b): (usize, usize)| (positions[a][0] - positions[b][0]).hypot(positions[a][1] - positions[b][1]);
         pairs.clone().map(distance).sum::<f64>() / pairs.count() as f64
     };
-    assert!([false, true].iter().all(|&linlog| mean_distance(linlog, true) * 3.0 < mean_distance(linlog, false)));
+    assert!(
+        [false, true]
+            .iter()
+            .all(|&linlog| mean_distance(linlog, true) * 3.0 < mean_distance(linlog, false))
+    );
     for links in ["", "a", "a>a", "a b"] {
         assert!(
             ForceAtlas2::new()
@@ -298,11 +418,19 @@ fn the_layout_keeps_cliques_together() {
 fn no_result_depends_on_the_threads() {
     let graph = random_graph(&mut fastrand::Rng::with_seed(6), 6000, 20_000);
     let with = |threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let progress = Progress::new();
-            let layout = ForceAtlas2::new().iterations(5).run(&graph, &progress).unwrap();
-            (PageRank::new().run(&graph, &progress).unwrap(), Leiden::new().run(&graph, &progress).unwrap(), layout)
-        })
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| {
+                let progress = Progress::new();
+                let layout = ForceAtlas2::new().iterations(5).run(&graph, &progress).unwrap();
+                (
+                    PageRank::new().run(&graph, &progress).unwrap(),
+                    Leiden::new().run(&graph, &progress).unwrap(),
+                    layout,
+                )
+            })
     };
     assert!(with(1) == with(3));
 }

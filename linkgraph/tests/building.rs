@@ -20,7 +20,12 @@ fn assert_is_graph_of(graph: &Graph, links: &Links) {
         *expected.entry(ends).or_insert(0.0) += weight;
     }
     assert!(graph.ids().iter().eq(ids.iter().copied()));
-    assert!(graph.links().map(|link| ([link.source, link.target], link.weight)).eq(expected));
+    assert!(
+        graph
+            .links()
+            .map(|link| ([link.source, link.target], link.weight))
+            .eq(expected)
+    );
     assert!(graph.ids().find_all(ids).into_iter().eq(graph.nodes().map(Some)));
 }
 
@@ -28,7 +33,11 @@ fn add_integers(builder: &mut GraphBuilder, links: &mut Links, ends: &[[i128; 2]
     let (sources, targets): (Vec<_>, Vec<_>) = ends.iter().map(|&[source, target]| (source, target)).unzip();
     builder.add_integer_links(&sources, &targets, weights).unwrap();
     for (at, [source, target]) in ends.iter().enumerate() {
-        links.push((source.to_string(), target.to_string(), weights.map_or(1.0, |weights| weights[at])));
+        links.push((
+            source.to_string(),
+            target.to_string(),
+            weights.map_or(1.0, |weights| weights[at]),
+        ));
     }
 }
 
@@ -42,23 +51,39 @@ fn integers_of_any_range_are_numbered_as_they_come() {
         |number| i128::from(number) << 32,
         |number| number.wrapping_mul(0x1234_5678_9abc_def1).into(),
         |number| (number.wrapping_mul(0x1234_5678_9abc_def1) as u64).into(),
-        |number| if number == 19_999 { i64::MIN.into() } else { number.into() },
+        |number| {
+            if number == 19_999 {
+                i64::MIN.into()
+            } else {
+                number.into()
+            }
+        },
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     for spell in spellings {
         let mut builder = GraphBuilder::new();
         let mut links = Links::new();
         for is_weighted in [false, true, false] {
-            let ends: Vec<_> = (0..9000).map(|_| [rng.i64(0..500), rng.i64(0..20_000)].map(spell)).collect();
+            let ends: Vec<_> = (0..9000)
+                .map(|_| [rng.i64(0..500), rng.i64(0..20_000)].map(spell))
+                .collect();
             let weights: Vec<_> = ends.iter().map(|_| rng.f64()).collect();
             add_integers(&mut builder, &mut links, &ends, is_weighted.then_some(&weights));
         }
         let graph = builder.build();
         assert_is_graph_of(&graph, &links);
         let sorted = graph.best_first(&vec![0.0; graph.node_count()], None);
-        assert!(sorted.iter().map(|&node| graph.ids().integer(node).unwrap()).is_sorted());
+        assert!(
+            sorted
+                .iter()
+                .map(|&node| graph.ids().integer(node).unwrap())
+                .is_sorted()
+        );
         let part = graph.subgraph(&sorted[..2]);
-        assert_eq!((part.ids().get(1), part.ids().are_integers()), (graph.ids().get(sorted[1]), true));
+        assert_eq!(
+            (part.ids().get(1), part.ids().are_integers()),
+            (graph.ids().get(sorted[1]), true)
+        );
     }
 }
 
@@ -67,13 +92,23 @@ fn large_integers_that_share_a_hash_stay_apart() {
     let mut rng = fastrand::Rng::with_seed(2);
     let ids: Vec<_> = (0..400_000).map(|_| rng.u64(..)).collect();
     let mut builder = GraphBuilder::new();
-    builder.add_integer_links(&ids[1..], &ids[..ids.len() - 1], None).unwrap();
+    builder
+        .add_integer_links(&ids[1..], &ids[..ids.len() - 1], None)
+        .unwrap();
     assert_eq!(builder.build().node_count(), ids.len());
 }
 
 #[test]
 fn integers_and_texts_mix() {
-    let others = ["7", "007", "+7", "-0", "x", "18446744073709551615", "18446744073709551616"];
+    let others = [
+        "7",
+        "007",
+        "+7",
+        "-0",
+        "x",
+        "18446744073709551615",
+        "18446744073709551616",
+    ];
     for (other, is_batched) in others.into_iter().flat_map(|other| [(other, false), (other, true)]) {
         let mut builder = GraphBuilder::new();
         let mut links = Links::new();
@@ -109,9 +144,18 @@ fn integers_that_no_one_type_holds_become_text() {
 #[test]
 fn bad_integer_links_are_refused() {
     let mut builder = GraphBuilder::new();
-    assert!(matches!(builder.add_integer_links(&[1], &[2, 3], None), Err(Error::BadOption(_))));
-    assert!(matches!(builder.add_integer_links(&[1], &[2], Some(&[])), Err(Error::BadOption(_))));
-    assert!(matches!(builder.add_integer_links(&[1], &[2], Some(&[-1.0])), Err(Error::BadWeight(_))));
+    assert!(matches!(
+        builder.add_integer_links(&[1], &[2, 3], None),
+        Err(Error::BadOption(_))
+    ));
+    assert!(matches!(
+        builder.add_integer_links(&[1], &[2], Some(&[])),
+        Err(Error::BadOption(_))
+    ));
+    assert!(matches!(
+        builder.add_integer_links(&[1], &[2], Some(&[-1.0])),
+        Err(Error::BadWeight(_))
+    ));
     assert_eq!(builder.build().node_count(), 0);
 }
 
@@ -145,6 +189,12 @@ fn rows_of_every_length_are_sorted_and_merged() {
         let graph = builder.clone().build();
         assert_is_graph_of(&graph, &links);
         let expected = graph.links().map(|link| (link.source, link.target, 1.0));
-        assert!(builder.build_unweighted().links().map(|link| (link.source, link.target, link.weight)).eq(expected));
+        assert!(
+            builder
+                .build_unweighted()
+                .links()
+                .map(|link| (link.source, link.target, link.weight))
+                .eq(expected)
+        );
     }
 }

@@ -9,8 +9,11 @@ fn planted_communities_are_found_whatever_the_threads() {
     let mut builder = GraphBuilder::new();
     for source in 0..50 * GROUP {
         for _ in 0..6 {
-            let target =
-                if rng.u8(..50) == 0 { rng.u32(..50 * GROUP) } else { source / GROUP * GROUP + rng.u32(..GROUP) };
+            let target = if rng.u8(..50) == 0 {
+                rng.u32(..50 * GROUP)
+            } else {
+                source / GROUP * GROUP + rng.u32(..GROUP)
+            };
             builder.add_link(&source.to_string(), &target.to_string(), 1.0).unwrap();
         }
     }

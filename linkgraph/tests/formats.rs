@@ -5,11 +5,17 @@ use linkweave_linkgraph::formats::{Attribute, Document, Values, Writer, read, wr
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
 fn links(graph: &Graph) -> Vec<(&str, &str, f64)> {
-    graph.links().map(|link| (graph.ids().get(link.source), graph.ids().get(link.target), link.weight)).collect()
+    graph
+        .links()
+        .map(|link| (graph.ids().get(link.source), graph.ids().get(link.target), link.weight))
+        .collect()
 }
 
 fn text(name: &str, values: [Option<&str>; 3]) -> Attribute {
-    Attribute { name: name.into(), values: Values::Text(values.map(|value| value.map(String::from)).into()) }
+    Attribute {
+        name: name.into(),
+        values: Values::Text(values.map(|value| value.map(String::from)).into()),
+    }
 }
 
 #[test]
@@ -18,7 +24,10 @@ fn both_formats_round_trip() {
     builder.add_link("a&b", "<\"é\">", 2.5).unwrap();
     builder.add_node("alone").unwrap();
     let graph = builder.build();
-    let attribute = |name: &str, values| Attribute { name: name.into(), values };
+    let attribute = |name: &str, values| Attribute {
+        name: name.into(),
+        values,
+    };
     let attributes = [
         text("name", [Some("two\r\nlines\t"), None, Some("]]>")]),
         attribute("big", Values::Integer(vec![Some(i64::MAX), None, Some(-1)])),
@@ -50,7 +59,10 @@ fn reads_hyphes_gexf() {
     assert_eq!(links(&graph), [("1", "2", 7.0), ("2", "3", 1.0), ("3", "2", 1.0)]);
     assert_eq!(
         attributes,
-        [text("year", [Some("unknown"), Some("2000"), Some("2000")]), text("name", [Some("One"), None, None])]
+        [
+            text("year", [Some("unknown"), Some("2000"), Some("2000")]),
+            text("name", [Some("One"), None, None])
+        ]
     );
 }
 
@@ -76,7 +88,11 @@ fn an_edge_goes_both_ways_if_it_or_else_its_graph_says_so() {
         let file = format!("<{format}><graph {graph}>{edges}</graph></{format}>");
         let (graph, _) = read(file.as_bytes()).unwrap();
         assert_eq!(links(&graph), [("a", "b", 2.0), ("b", "b", 1.0)], "{file}");
-        assert_eq!((graph.is_directed(), graph.weight(1, 0)), (!goes_back, goes_back.then_some(2.0)), "{file}");
+        assert_eq!(
+            (graph.is_directed(), graph.weight(1, 0)),
+            (!goes_back, goes_back.then_some(2.0)),
+            "{file}"
+        );
     }
 }
 
@@ -94,9 +110,15 @@ fn errors_name_the_line_and_the_cause() {
         ("", "line 1: there is no XML element"),
         ("<html></html>", "neither GEXF nor GraphML"),
         ("<gexf>\n<graph>\n<edge source='a'/>", "line 3: <edge> has no `target`"),
-        ("<gexf>\n<edge source='a' target='b' weight='many'/>", "line 2: the weight \"many\" is not a number"),
+        (
+            "<gexf>\n<edge source='a' target='b' weight='many'/>",
+            "line 2: the weight \"many\" is not a number",
+        ),
         ("<graphml>\n<graph>", "line 2: the file ends inside <graph>"),
-        ("<!DOCTYPE gexf [<!ENTITY e SYSTEM 'other.txt'>]><gexf>&e;</gexf>", "entity"),
+        (
+            "<!DOCTYPE gexf [<!ENTITY e SYSTEM 'other.txt'>]><gexf>&e;</gexf>",
+            "entity",
+        ),
         (&"<gexf>".repeat(100_000), "past the limit of 256"),
     ] {
         let error = read(file.as_bytes()).unwrap_err().to_string();
@@ -107,18 +129,30 @@ fn errors_name_the_line_and_the_cause() {
 #[test]
 fn a_large_graph_round_trips_in_order_whatever_the_threads() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let id = |node: u32| if node.is_multiple_of(9) { format!("<{node}&\u{feff}>") } else { node.to_string() };
+    let id = |node: u32| {
+        if node.is_multiple_of(9) {
+            format!("<{node}&\u{feff}>")
+        } else {
+            node.to_string()
+        }
+    };
     let mut builder = GraphBuilder::new();
     for _ in 0..20_000 {
-        builder.add_link(&id(rng.u32(..5000)), &id(rng.u32(..5000)), f64::from(rng.u8(..3)) / 4.0).unwrap();
+        builder
+            .add_link(&id(rng.u32(..5000)), &id(rng.u32(..5000)), f64::from(rng.u8(..3)) / 4.0)
+            .unwrap();
     }
     let graph = builder.build();
     let write = |threads| {
         let mut files = [Vec::new(), Vec::new()];
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            write_gexf(&graph, &[], &mut files[0]).unwrap();
-            write_graphml(&graph, &[], &mut files[1]).unwrap();
-        });
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| {
+                write_gexf(&graph, &[], &mut files[0]).unwrap();
+                write_graphml(&graph, &[], &mut files[1]).unwrap();
+            });
         files
     };
     let files = write(1);
@@ -131,11 +165,17 @@ fn a_large_graph_round_trips_in_order_whatever_the_threads() {
 #[test]
 fn nodes_are_numbered_as_the_file_names_them() {
     let file = "<gexf><graph><edge source='c' target='a'/><node id='b'/><edge source='d' target='b'/></graph></gexf>";
-    assert_eq!(read(file.as_bytes()).unwrap().0.ids().iter().collect::<Vec<_>>(), ["c", "a", "b", "d"]);
+    assert_eq!(
+        read(file.as_bytes()).unwrap().0.ids().iter().collect::<Vec<_>>(),
+        ["c", "a", "b", "d"]
+    );
 }
 
 fn floats(name: &str, values: [Option<f64>; 3]) -> Attribute {
-    Attribute { name: name.into(), values: Values::Float(values.into()) }
+    Attribute {
+        name: name.into(),
+        values: Values::Float(values.into()),
+    }
 }
 
 #[test]
@@ -166,7 +206,10 @@ fn reads_yeds_labels_positions_and_colours() {
             text("color", [None, Some("#ffcc00"), None]),
         ]
     );
-    let label = Attribute { name: "label".into(), values: Values::Text(vec![Some("cites".into())]) };
+    let label = Attribute {
+        name: "label".into(),
+        values: Values::Text(vec![Some("cites".into())]),
+    };
     assert_eq!(document.links.unwrap().attributes, [label]);
 }
 
@@ -183,9 +226,15 @@ fn reads_the_keys_that_neo4j_does_not_declare() {
     assert_eq!(links(&document.graph), [("n0", "n1", 4.0), ("n2", "n1", 1.0)]);
     assert_eq!(
         document.nodes,
-        [text("name", [Some("Ada"), None, None]), text("labels", [Some(":Person"), Some(":Site"), None])]
+        [
+            text("name", [Some("Ada"), None, None]),
+            text("labels", [Some(":Person"), Some(":Site"), None])
+        ]
     );
-    let expected = [text("count", [None, Some("many"), None]), text("label", [Some("READS"), Some("OWNS"), None])];
+    let expected = [
+        text("count", [None, Some("many"), None]),
+        text("label", [Some("READS"), Some("OWNS"), None]),
+    ];
     assert_eq!(document.links.unwrap().attributes, expected);
 }
 
@@ -202,7 +251,10 @@ fn nothing_that_a_file_says_of_a_node_or_an_edge_is_lost() {
     let document = Document::read(&file[..]).unwrap();
     assert_eq!(document.nodes, [text("name", [Some("Ada"), Some("Bob"), None])]);
     assert_eq!(links(&document.graph), [("a", "b", 4.0), ("b", "c", 2.0)]);
-    let expected = [text("id", [Some("post 7"), None, None]), text("kind", [None, Some("quotes"), None])];
+    let expected = [
+        text("id", [Some("post 7"), None, None]),
+        text("kind", [None, Some("quotes"), None]),
+    ];
     assert_eq!(document.links.unwrap().attributes, expected);
 }
 
@@ -212,14 +264,20 @@ fn links_round_trip_with_their_attributes_and_signs() {
                 <edge source='b' target='b' label='y'/></graph></gexf>";
     let document = Document::read(file.as_bytes()).unwrap();
     let table = document.links.unwrap();
-    assert_eq!(table.links.iter().map(|link| link.weight).collect::<Vec<_>>(), [-2.0, 1.0, 1.0]);
+    assert_eq!(
+        table.links.iter().map(|link| link.weight).collect::<Vec<_>>(),
+        [-2.0, 1.0, 1.0]
+    );
     let writer = Writer::new(&document.graph, &[]).links(&table);
     let mut files = [Vec::new(), Vec::new()];
     writer.gexf(&mut files[0]).unwrap();
     writer.graphml(&mut files[1]).unwrap();
     for file in files {
         let back = Document::read(&file[..]).unwrap();
-        assert_eq!((back.graph.is_directed(), back.nodes, back.links), (false, Vec::new(), Some(table.clone())));
+        assert_eq!(
+            (back.graph.is_directed(), back.nodes, back.links),
+            (false, Vec::new(), Some(table.clone()))
+        );
     }
 }
 

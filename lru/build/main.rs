@@ -44,18 +44,24 @@ fn generate() -> Result<()> {
             slot = (slot + 1) % SLOT_COUNT;
         }
         slots[slot] = index as u16;
-        let alias_of = sites.iter().position(|(other, _)| Some(other) == site.alias_of.as_ref());
+        let alias_of = sites
+            .iter()
+            .position(|(other, _)| Some(other) == site.alias_of.as_ref());
         records.push(record(domain, site, alias_of));
     }
 
-    let mut code = format!("static SITES: [Site; {}] = [\n{}\n];\n", records.len(), records.join(",\n"));
+    let mut code = format!(
+        "static SITES: [Site; {}] = [\n{}\n];\n",
+        records.len(),
+        records.join(",\n")
+    );
     code += &format!("static ANY_HOST: Site = {};\n", record(ANY_HOST, &any_host, None));
     code += &format!("static SLOTS: [u16; SLOT_COUNT] = {slots:?};\n");
     code += &format!("static TRACKING: Names = Names::new(&{tracking:?});\n");
     // FNV-1a, which gives the same number with every compiler.
-    let digest = code
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let digest = code.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    });
     code += &format!("const DIGEST: u64 = {digest};\n");
     let folder = env::var("OUT_DIR").map_err(|error| error.to_string())?;
     fs::write(Path::new(&folder).join("sites.rs"), code).map_err(|error| error.to_string())
@@ -68,14 +74,32 @@ fn record(domain: &str, site: &Site, alias_of: Option<usize>) -> String {
     let fields = [
         format!("domain: {domain:?}, name: {name:?}, suffix: {suffix:?}, alias_of: {alias_of:?}"),
         format!("is_respelt: {is_respelt}, mirrors: &{:?}", site.mirrors),
-        format!("hosts_blogs: {}, any_case: {}, hashbang_paths: {}", site.blogs, site.any_case, site.hashbang),
-        format!("shortens: {}, short_links: &[{}]", site.shortens, site.short_links.join(", ")),
+        format!(
+            "hosts_blogs: {}, any_case: {}, hashbang_paths: {}",
+            site.blogs, site.any_case, site.hashbang
+        ),
+        format!(
+            "shortens: {}, short_links: &[{}]",
+            site.shortens,
+            site.short_links.join(", ")
+        ),
         format!("reserved_words: &{:?}", site.reserved_words),
         format!("reserved_forms: &[{}]", site.reserved_forms.join(", ")),
-        format!("accounts: &[{}], posts: &[{}]", site.accounts.join(", "), site.posts.join(", ")),
-        format!("rules: &[{}], owners: &[{}]", site.rules.join(", "), site.owners.join(", ")),
+        format!(
+            "accounts: &[{}], posts: &[{}]",
+            site.accounts.join(", "),
+            site.posts.join(", ")
+        ),
+        format!(
+            "rules: &[{}], owners: &[{}]",
+            site.rules.join(", "),
+            site.owners.join(", ")
+        ),
         format!("has_copies: {}", site.has_copies),
-        format!("tracking: &{:?}, tracks_on_subdomains: {}", site.tracking, site.tracking_on_subdomains),
+        format!(
+            "tracking: &{:?}, tracks_on_subdomains: {}",
+            site.tracking, site.tracking_on_subdomains
+        ),
     ];
     format!("Site {{ {} }}", fields.join(", "))
 }

@@ -53,12 +53,17 @@ pub struct Pattern {
 
 /// The texts that one with `(a|b)` stands for, each with its choice.
 pub fn choices(text: &str) -> Result<Vec<(String, String)>> {
-    let Some((before, rest)) = text.split_once('(') else { return Ok(vec![(text.to_owned(), String::new())]) };
+    let Some((before, rest)) = text.split_once('(') else {
+        return Ok(vec![(text.to_owned(), String::new())]);
+    };
     let (inside, after) = rest.split_once(')').ok_or("a `(` is not closed")?;
     if after.contains('(') {
         return Err("only one `(…)` is allowed".into());
     }
-    Ok(inside.split('|').map(|choice| (format!("{before}{choice}{after}"), choice.to_owned())).collect())
+    Ok(inside
+        .split('|')
+        .map(|choice| (format!("{before}{choice}{after}"), choice.to_owned()))
+        .collect())
 }
 
 /// The subdomain and the domain, cut where `Known::find` cuts them.
@@ -71,8 +76,13 @@ pub fn split_host(host: &str) -> Result<(String, String)> {
     };
     let (subdomain, domain) = labels.split_at(labels.len() - length);
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-*".contains(&byte);
-    if !domain.iter().all(|label| !label.is_empty() && label.bytes().all(is_allowed)) {
-        return Err(format!("`{host}` does not end in a domain, in lower-case ASCII and with no scheme"));
+    if !domain
+        .iter()
+        .all(|label| !label.is_empty() && label.bytes().all(is_allowed))
+    {
+        return Err(format!(
+            "`{host}` does not end in a domain, in lower-case ASCII and with no scheme"
+        ));
     }
     Ok((subdomain.join("."), domain.join(".")))
 }
@@ -88,7 +98,12 @@ impl Pattern {
         let is_exact = address.ends_with('$') || !query.is_empty();
         let address = address.strip_suffix('$').unwrap_or(address);
         let (host, path) = address.split_once('/').unwrap_or((address, ""));
-        let mut pattern = Self { choice, is_exact, subdomain: "&[]".into(), ..Self::default() };
+        let mut pattern = Self {
+            choice,
+            is_exact,
+            subdomain: "&[]".into(),
+            ..Self::default()
+        };
         if !host.is_empty() {
             let (subdomain, domain) = split_host(host)?;
             if subdomain == "www" {
@@ -98,10 +113,16 @@ impl Pattern {
             pattern.domain = Some(domain);
         }
         let text = path.trim_end_matches('/').split('{').next().unwrap_or_default();
-        pattern.lead = if path.starts_with("{number") { "Lead::DIGIT".into() } else { format!("Lead::of({text:?})") };
+        pattern.lead = if path.starts_with("{number") {
+            "Lead::DIGIT".into()
+        } else {
+            format!("Lead::of({text:?})")
+        };
         let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
         while let Some(segment) = segments.next() {
-            let takes_rest = TARGETS.iter().find(|(name, _, rest)| *rest && segment == format!("{{{name}}}"));
+            let takes_rest = TARGETS
+                .iter()
+                .find(|(name, _, rest)| *rest && segment == format!("{{{name}}}"));
             if let Some((_, encoding, _)) = takes_rest.filter(|_| segments.peek().is_none()) {
                 pattern.target = Some(format!("Outcome::InRest(Encoding::{encoding})"));
             } else {
@@ -121,17 +142,36 @@ impl Pattern {
     }
 
     pub fn code(&self) -> String {
-        let Self { subdomain, lead, is_exact, .. } = self;
-        let lists = format!("segments: &[{}], parameters: &[{}]", self.segments.join(", "), self.parameters.join(", "));
-        let length = self.named_length.filter(|_| self.parameters.is_empty()).unwrap_or(self.segments.len());
+        let Self {
+            subdomain,
+            lead,
+            is_exact,
+            ..
+        } = self;
+        let lists = format!(
+            "segments: &[{}], parameters: &[{}]",
+            self.segments.join(", "),
+            self.parameters.join(", ")
+        );
+        let length = self
+            .named_length
+            .filter(|_| self.parameters.is_empty())
+            .unwrap_or(self.segments.len());
         let shape = format!("lead: {lead}, is_exact: {is_exact}, prefix_length: {length}");
         format!("Pattern {{ subdomain: {subdomain}, {shape}, {lists} }}")
     }
 
     /// With the number of the placeholder that identifies the post.
     pub fn post(&self) -> Result<String> {
-        let id = self.names.iter().position(|name| ["id", "number", "hash"].contains(&name.as_str()));
-        Ok(format!("({}, {})", self.code(), id.ok_or("there is no {id}, {number} or {hash} to identify the post")?))
+        let id = self
+            .names
+            .iter()
+            .position(|name| ["id", "number", "hash"].contains(&name.as_str()));
+        Ok(format!(
+            "({}, {})",
+            self.code(),
+            id.ok_or("there is no {id}, {number} or {hash} to identify the post")?
+        ))
     }
 
     pub fn rule_to_target(&self, action: &str) -> Result<String> {
@@ -143,11 +183,20 @@ impl Pattern {
         let (address, query) = template.split_once('?').unwrap_or((&template, ""));
         let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
         let [host, path, query] = [host, path.trim_end_matches('/'), query].map(|part| self.template(part));
-        Ok(self.rule(action, &format!("Outcome::Written {{ host: {}, path: {}, query: {} }}", host?, path?, query?)))
+        Ok(self.rule(
+            action,
+            &format!(
+                "Outcome::Written {{ host: {}, path: {}, query: {} }}",
+                host?, path?, query?
+            ),
+        ))
     }
 
     fn rule(&self, action: &str, outcome: &str) -> String {
-        format!("Rule {{ action: Action::{action}, pattern: {}, outcome: {outcome} }}", self.code())
+        format!(
+            "Rule {{ action: Action::{action}, pattern: {}, outcome: {outcome} }}",
+            self.code()
+        )
     }
 
     fn pieces(&mut self, text: &str) -> Result<String> {
@@ -164,7 +213,10 @@ impl Pattern {
                 self.target = Some(format!("Outcome::InPlaceholder(Encoding::{encoding}, {number})"));
                 return Ok(format!("Piece::Slot(Kind::Any, {number})"));
             }
-            match KINDS.iter().find(|(kind, _)| *kind == name.trim_end_matches(|c: char| c.is_ascii_digit())) {
+            match KINDS
+                .iter()
+                .find(|(kind, _)| *kind == name.trim_end_matches(|c: char| c.is_ascii_digit()))
+            {
                 Some((_, kind)) => Ok(format!("Piece::Slot(Kind::{kind}, {number})")),
                 None => Err(format!("{{{name}}} is not a placeholder that can stand there")),
             }
@@ -173,7 +225,9 @@ impl Pattern {
 
     fn template(&self, text: &str) -> Result<String> {
         pieces(text, |name| {
-            let numbers: Vec<_> = (0..self.names.len()).filter(|&number| self.names[number] == name).collect();
+            let numbers: Vec<_> = (0..self.names.len())
+                .filter(|&number| self.names[number] == name)
+                .collect();
             match numbers[..] {
                 [number] if name == "title" => Ok(format!("Piece::Slot(Kind::Title, {number})")),
                 [number] => Ok(format!("Piece::Slot(Kind::Any, {number})")),

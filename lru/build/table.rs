@@ -42,19 +42,27 @@ struct Entry(toml::Table);
 impl Table {
     pub fn read(text: &str) -> Result<Self> {
         let mut file = Entry(text.parse().map_err(|error: toml::de::Error| error.to_string())?);
-        let mut table = Self { sites: BTreeMap::new(), tracking: Vec::new() };
+        let mut table = Self {
+            sites: BTreeMap::new(),
+            tracking: Vec::new(),
+        };
         let mut entries = Vec::new();
         let mut described = BTreeSet::new();
         // Every domain is known before any pattern looks for its own.
         for (name, value) in std::mem::take(&mut file.0) {
-            let Value::Table(keys) = value else { return Err(format!("`{name}` is outside any [entry]")) };
+            let Value::Table(keys) = value else {
+                return Err(format!("`{name}` is outside any [entry]"));
+            };
             let mut entry = Entry(keys);
-            let domains =
-                table.add_domains(&mut entry, &mut described).map_err(|mistake| format!("[{name}]: {mistake}"))?;
+            let domains = table
+                .add_domains(&mut entry, &mut described)
+                .map_err(|mistake| format!("[{name}]: {mistake}"))?;
             entries.push((name, entry, domains));
         }
         for (name, entry, domains) in entries {
-            table.add_patterns(entry, &domains).map_err(|mistake| format!("[{name}]: {mistake}"))?;
+            table
+                .add_patterns(entry, &domains)
+                .map_err(|mistake| format!("[{name}]: {mistake}"))?;
         }
         Ok(table)
     }
@@ -73,7 +81,13 @@ impl Table {
         for alias in aliases {
             let main = domains.first().filter(|main| !main.ends_with('*'));
             let main = main.ok_or("`aliases` needs an exact domain at the start of `domains`")?;
-            self.sites.insert(alias, Site { alias_of: Some(main.clone()), ..Site::default() });
+            self.sites.insert(
+                alias,
+                Site {
+                    alias_of: Some(main.clone()),
+                    ..Site::default()
+                },
+            );
         }
         if domains.is_empty() {
             self.tracking.extend(entry.texts("tracking_everywhere")?);
@@ -126,11 +140,20 @@ impl Table {
                 })?;
             }
         }
-        for (key, action) in [("short_forms", "ShortForm"), ("views", "View"), ("same", "Same"), ("owners", "Owner")] {
+        for (key, action) in [
+            ("short_forms", "ShortForm"),
+            ("views", "View"),
+            ("same", "Same"),
+            ("owners", "Owner"),
+        ] {
             for text in entry.texts(key)? {
                 let (from, to) = text.split_once(" -> ").ok_or(format!("`{text}` lacks ` -> `"))?;
                 self.file(from.trim(), domains, |site, pattern| {
-                    let rules = if key == "owners" { &mut site.owners } else { &mut site.rules };
+                    let rules = if key == "owners" {
+                        &mut site.owners
+                    } else {
+                        &mut site.rules
+                    };
                     rules.push(pattern.rule_to_template(action, to.trim())?);
                     Ok(())
                 })?;
@@ -179,7 +202,9 @@ impl Table {
             }
             for domain in domains {
                 if domain == ANY_HOST && !spelt.starts_with("/@") && !spelt.starts_with("/users/") {
-                    return Err(in_pattern("a path on any host must begin with `/@` or `/users/`".into()));
+                    return Err(in_pattern(
+                        "a path on any host must begin with `/@` or `/users/`".into(),
+                    ));
                 }
                 let site = self.sites.entry(domain.clone()).or_default();
                 if let Some(main) = &site.alias_of {
@@ -195,18 +220,28 @@ impl Table {
     fn record_of(&self, domain: &str) -> String {
         let anywhere = format!("{}.*", domain.split('.').next().unwrap_or_default());
         let is_covered = !self.sites.contains_key(domain) && self.sites.contains_key(&anywhere);
-        if is_covered && domain.ends_with(".com") { anywhere } else { domain.to_owned() }
+        if is_covered && domain.ends_with(".com") {
+            anywhere
+        } else {
+            domain.to_owned()
+        }
     }
 }
 
 impl Entry {
     fn texts(&mut self, key: &str) -> Result<Vec<String>> {
-        let Some(value) = self.0.remove(key) else { return Ok(Vec::new()) };
-        value.try_into().map_err(|_| format!("`{key}` must be a list of texts in quotes"))
+        let Some(value) = self.0.remove(key) else {
+            return Ok(Vec::new());
+        };
+        value
+            .try_into()
+            .map_err(|_| format!("`{key}` must be a list of texts in quotes"))
     }
 
     fn flag(&mut self, key: &str) -> Result<bool> {
-        let Some(value) = self.0.remove(key) else { return Ok(false) };
+        let Some(value) = self.0.remove(key) else {
+            return Ok(false);
+        };
         value.as_bool().ok_or(format!("`{key}` must be true or false"))
     }
 }

@@ -8,10 +8,21 @@ use crate::host::main_host;
 use crate::sites::{Pattern, Place};
 use crate::{Error, Key, Prefix, Tail};
 
-const HOME_PAGES: &[&str] =
-    &["accueil", "default", "home", "homepage", "index", "inicio", "main", "start", "startseite", "welcome"];
-const PAGE_EXTENSIONS: &[&str] =
-    &["asp", "aspx", "cfm", "htm", "html", "jsp", "php", "php3", "phtml", "shtml", "xhtml"];
+const HOME_PAGES: &[&str] = &[
+    "accueil",
+    "default",
+    "home",
+    "homepage",
+    "index",
+    "inicio",
+    "main",
+    "start",
+    "startseite",
+    "welcome",
+];
+const PAGE_EXTENSIONS: &[&str] = &[
+    "asp", "aspx", "cfm", "htm", "html", "jsp", "php", "php3", "phtml", "shtml", "xhtml",
+];
 
 /// A rule that cuts a URL down to a [`Prefix`], under the default [`Rules`](crate::Rules).
 ///
@@ -53,7 +64,10 @@ impl Boundary {
                 // `profile.php` alone would be one entity for all the accounts that have a number.
                 let cut = on_host(key, segments, &[]);
                 let is_numbered = |account: &Prefix| {
-                    account.stems().nth(cut.stems().count()).is_some_and(|stem| stem.starts_with(b"&"))
+                    account
+                        .stems()
+                        .nth(cut.stems().count())
+                        .is_some_and(|stem| stem.starts_with(b"&"))
                 };
                 Self::account(key).filter(is_numbered).unwrap_or(cut)
             }
@@ -69,7 +83,10 @@ impl Boundary {
     pub fn account(key: &Key<'_>) -> Option<Prefix> {
         let (site, subdomain) = key.site()?;
         if site.hosts_blogs && !subdomain.is_empty() {
-            return Some(on_parent(key, &key.host()[subdomain.rfind('.').map_or(0, |dot| dot + 1)..]));
+            return Some(on_parent(
+                key,
+                &key.host()[subdomain.rfind('.').map_or(0, |dot| dot + 1)..],
+            ));
         }
         let tail = key.tail();
         let place = Place::new(site, subdomain, tail.text());
@@ -83,7 +100,12 @@ fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<Vec<u8>> {
         return Vec::new();
     }
     let mut stems = tail.parameters();
-    stems.retain(|stem| pattern.parameters.iter().any(|(name, _)| stem.starts_with(format!("&{name}\0\0").as_bytes())));
+    stems.retain(|stem| {
+        pattern
+            .parameters
+            .iter()
+            .any(|(name, _)| stem.starts_with(format!("&{name}\0\0").as_bytes()))
+    });
     stems
 }
 
@@ -107,7 +129,9 @@ fn on_parent(key: &Key<'_>, parent: &str) -> Prefix {
 
 fn on_host(key: &Key<'_>, segments: usize, parameters: &[Vec<u8>]) -> Prefix {
     let (mut prefix, tail) = (Prefix::of_stems(key.labels()), key.tail());
-    key.port().iter().for_each(|&port| prefix.push(&Prefix::port_stem(port)));
+    key.port()
+        .iter()
+        .for_each(|&port| prefix.push(&Prefix::port_stem(port)));
     tail.segments().take(segments).for_each(|segment| prefix.push(&segment));
     parameters.iter().for_each(|parameter| prefix.push(parameter));
     let is_shared = || key.is_blog_portal() || (!key.is_address() && is_public_suffix(key.host()));
@@ -134,7 +158,12 @@ impl FromStr for Boundary {
             "domain" => Self::Domain,
             "subdomain" => Self::Subdomain,
             "page" => Self::Page,
-            other => Self::Path(other.strip_prefix("path-").and_then(|n| n.parse().ok()).ok_or(Error::NoBoundary)?),
+            other => Self::Path(
+                other
+                    .strip_prefix("path-")
+                    .and_then(|n| n.parse().ok())
+                    .ok_or(Error::NoBoundary)?,
+            ),
         })
     }
 }

@@ -56,7 +56,9 @@ fn first_and_rest<'a>(text: &'a str, separator: Option<&str>) -> (&'a str, &'a s
 
 fn may_have_separator(text: &str) -> bool {
     // With no early end, the compiler tests many bytes at once.
-    text.bytes().fold(false, |found, byte| found | !byte.is_ascii_graphic() | matches!(byte, b'|' | b',' | b';'))
+    text.bytes().fold(false, |found, byte| {
+        found | !byte.is_ascii_graphic() | matches!(byte, b'|' | b',' | b';')
+    })
 }
 
 fn is_separator(c: char) -> bool {
@@ -88,11 +90,17 @@ fn prefix_length(text: &str) -> usize {
 /// Whether a new prefix, or the end of the cell, comes after these separators.
 fn begins_prefix(text: &str) -> bool {
     let text = text.trim_start_matches(is_separator);
-    let has_start = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
+    let has_start = |start: &str| {
+        text.get(..start.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(start))
+    };
     if text.is_empty() || has_start("http://") || has_start("https://") || has_start("s:http") {
         return true;
     }
-    let host = text.split(|c| is_separator(c) || matches!(c, '/' | '?' | '#' | ':')).next().unwrap_or_default();
+    let host = text
+        .split(|c| is_separator(c) || matches!(c, '/' | '?' | '#' | ':'))
+        .next()
+        .unwrap_or_default();
     let well_formed = host.len() <= MAX_HOST_BYTES && host.chars().all(|c| c.is_alphanumeric() || "-._*".contains(c));
     host.parse::<std::net::Ipv4Addr>().is_ok()
         || well_formed && host.trim_end_matches('.').contains('.') && has_real_suffix(&host.to_lowercase())

@@ -44,7 +44,10 @@ pub struct Labels<'a> {
 impl<'a> Labels<'a> {
     #[inline(always)]
     pub(crate) fn new(host: &'a str, dots: Dots) -> Self {
-        Self { rest: Some(host.as_bytes()), dots }
+        Self {
+            rest: Some(host.as_bytes()),
+            dots,
+        }
     }
 
     pub(crate) fn of(host: &'a str) -> Self {

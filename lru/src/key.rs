@@ -65,8 +65,16 @@ impl<'a> Key<'a> {
 
     /// Follows the table's rules of these kinds.
     pub(crate) fn read(text: &'a str, rules: Rules, actions: &[Action]) -> Result<Self, Error> {
-        let Some(plain) = scan::plain(trim(text)) else { return Self::parse(text, rules, actions) };
-        let mut key = Self::bare(Cow::Borrowed(plain.host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
+        let Some(plain) = scan::plain(trim(text)) else {
+            return Self::parse(text, rules, actions);
+        };
+        let mut key = Self::bare(
+            Cow::Borrowed(plain.host),
+            Cow::Borrowed(plain.tail),
+            plain.dots,
+            plain.scheme,
+            rules,
+        );
         if rules.strict {
             return Ok(key);
         }
@@ -97,7 +105,13 @@ impl<'a> Key<'a> {
                 _ => host = strip_mirror_labels(host, is_suffix),
             }
         }
-        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), dots, plain.scheme, rules);
+        let mut key = Self::bare(
+            Cow::Borrowed(host),
+            Cow::Borrowed(plain.tail),
+            dots,
+            plain.scheme,
+            rules,
+        );
         key.known = known;
         key.lost_label = host.len() < plain.host.len();
         Some(key)
@@ -112,9 +126,18 @@ impl<'a> Key<'a> {
     ) -> Option<(Self, Option<Known>)> {
         let plain = scan::plain(text)?;
         let known = if rules.strict { None } else { plain.site() };
-        let host =
-            if rules.strict || known.is_some() { plain.host } else { strip_mirror_labels(plain.host, is_suffix) };
-        let mut key = Self::bare(Cow::Borrowed(host), Cow::Borrowed(plain.tail), plain.dots, plain.scheme, rules);
+        let host = if rules.strict || known.is_some() {
+            plain.host
+        } else {
+            strip_mirror_labels(plain.host, is_suffix)
+        };
+        let mut key = Self::bare(
+            Cow::Borrowed(host),
+            Cow::Borrowed(plain.tail),
+            plain.dots,
+            plain.scheme,
+            rules,
+        );
         key.lost_label = host.len() < plain.host.len();
         if known.is_some() {
             key.take_main_host(known);
@@ -139,20 +162,39 @@ impl<'a> Key<'a> {
 
     #[inline(always)]
     fn bare(host: Cow<'a, str>, tail: Cow<'a, str>, dots: Dots, scheme: Option<Scheme>, rules: Rules) -> Self {
-        Self { host, tail, dots, known: None, port: None, scheme, rules, lost_label: false, is_rewritten: false }
+        Self {
+            host,
+            tail,
+            dots,
+            known: None,
+            port: None,
+            scheme,
+            rules,
+            lost_label: false,
+            is_rewritten: false,
+        }
     }
 
     /// Before any of the table's rules.
     pub(crate) fn of_url(url: &Url, has_scheme: bool, rules: Rules) -> Key<'static> {
         let host = bare_host(url).to_owned();
         let tail = Cow::Owned(url[Position::BeforePath..].to_owned());
-        let scheme = has_scheme.then(|| if url.scheme() == "https" { Scheme::Https } else { Scheme::Http });
+        let scheme = has_scheme.then(|| {
+            if url.scheme() == "https" {
+                Scheme::Https
+            } else {
+                Scheme::Http
+            }
+        });
         if !rules.strict && !is_address(url) && host != "localhost" {
             return Key::on_host(Cow::Owned(host), tail, scheme, rules);
         }
         // An address is one stem.
         let dots = if is_address(url) { Dots(0) } else { Dots::of(&host) };
-        Key { port: url.port(), ..Key::bare(Cow::Owned(host), tail, dots, scheme, rules) }
+        Key {
+            port: url.port(),
+            ..Key::bare(Cow::Owned(host), tail, dots, scheme, rules)
+        }
     }
 
     /// For a host that is a name, under rules that are not strict.
@@ -208,7 +250,11 @@ impl<'a> Key<'a> {
     /// What follows the host.
     #[inline(always)]
     pub fn tail(&self) -> Tail<'_> {
-        Tail::new(&self.tail, self.known.and_then(|known| known.ruling(&self.host)), self.rules)
+        Tail::new(
+            &self.tail,
+            self.known.and_then(|known| known.ruling(&self.host)),
+            self.rules,
+        )
     }
 
     /// Whether this is a link on a known shortener, whose target only a request can tell.
@@ -230,7 +276,8 @@ impl<'a> Key<'a> {
     /// Whether the host is a blog host's own (`tumblr.com`), which a prefix may cover without the blogs.
     #[inline]
     pub fn is_blog_portal(&self) -> bool {
-        self.known.is_some_and(|known| known.site.hosts_blogs && known.subdomain(&self.host).is_empty())
+        self.known
+            .is_some_and(|known| known.site.hosts_blogs && known.subdomain(&self.host).is_empty())
     }
 
     /// Whether the host is an IP address or `localhost`.

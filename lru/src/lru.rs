@@ -57,7 +57,10 @@ impl<'a> Stem<'a> {
             [b'w', b':', ..] => Password,
             _ => return None,
         };
-        Some(Self { kind, value: &text[2..] })
+        Some(Self {
+            kind,
+            value: &text[2..],
+        })
     }
 
     /// Whether the value would stay inside its own part of a URL.
@@ -207,7 +210,12 @@ fn write_stems(url: &Parts<'_>, out: &mut String) {
         }
     }
     let user = Some(url.user).filter(|user| !user.is_empty());
-    for (kind, value) in [(Query, url.query), (Fragment, url.fragment), (User, user), (Password, url.password)] {
+    for (kind, value) in [
+        (Query, url.query),
+        (Fragment, url.fragment),
+        (User, user),
+        (Password, url.password),
+    ] {
         if let Some(value) = value {
             write_escaped(kind, value);
         }
@@ -238,7 +246,10 @@ fn checked_stems(text: &str) -> Result<impl Iterator<Item = Result<Stem<'_>, Err
         let in_order = |kind| previous < Some(kind) || (previous == Some(kind) && matches!(kind, Host | Path));
         let stem = Stem::read(written)
             .filter(|stem| in_order(stem.kind) && stem.is_well_formed())
-            .ok_or_else(|| Error::BadStem { position: index + 1, stem: written.chars().take(60).collect() })?;
+            .ok_or_else(|| Error::BadStem {
+                position: index + 1,
+                stem: written.chars().take(60).collect(),
+            })?;
         previous = Some(stem.kind);
         Ok(stem)
     }))
@@ -261,7 +272,11 @@ fn write_url<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut
 #[inline(always)]
 fn spell<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut String) -> Result<(), Error> {
     let mut stems = stems.peekable();
-    let mut take = |kind| stems.next_if(|stem| stem.as_ref().map_or(true, |stem| stem.kind == kind)).transpose();
+    let mut take = |kind| {
+        stems
+            .next_if(|stem| stem.as_ref().map_or(true, |stem| stem.kind == kind))
+            .transpose()
+    };
     out.push_str(take(Scheme)?.map_or("http", |scheme| scheme.value));
     out.push_str("://");
     let authority = out.len();
@@ -302,5 +317,9 @@ fn spell<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut Str
     }
     // Whatever is left is out of order.
     stems.next().transpose()?;
-    if labels.is_empty() { Err(url::ParseError::EmptyHost.into()) } else { Ok(()) }
+    if labels.is_empty() {
+        Err(url::ParseError::EmptyHost.into())
+    } else {
+        Ok(())
+    }
 }

@@ -13,7 +13,11 @@ pub(crate) struct Names {
 
 impl Names {
     pub const fn new(patterns: &'static [&'static str]) -> Self {
-        let mut names = Self { patterns, by_first: [0; 32], by_last: [0; 32] };
+        let mut names = Self {
+            patterns,
+            by_first: [0; 32],
+            by_last: [0; 32],
+        };
         let mut at = 0;
         while at < patterns.len() {
             let pattern = patterns[at].as_bytes();
@@ -31,7 +35,9 @@ impl Names {
 
     #[inline(always)]
     pub fn has(&self, name: &[u8]) -> bool {
-        let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return false };
+        let (Some(&first), Some(&last)) = (name.first(), name.last()) else {
+            return false;
+        };
         let lengths = self.by_first[letter(first)] | self.by_last[letter(last)];
         lengths & length_bit(name.len()) != 0 && self.search(name)
     }
@@ -45,7 +51,9 @@ impl Names {
 #[inline]
 pub(crate) fn fits(name: &[u8], pattern: &str) -> bool {
     match pattern.as_bytes() {
-        [start @ .., b'*'] => name.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)),
+        [start @ .., b'*'] => name
+            .get(..start.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(start)),
         [b'*', end @ ..] => name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end),
         whole => name.eq_ignore_ascii_case(whole),
     }
@@ -70,12 +78,27 @@ mod tests {
     fn a_list_has_the_names_that_fit_it() {
         let names = Names::new(&["s", "utm_*", "*_sig", "a_name_of_more_than_thirty_one_bytes"]);
         let long = format!("utm_{}", "x".repeat(40));
-        for name in
-            ["s", "S", "utm_", "UTM_source", &long, "_sig", "temp_URL_SIG", "A_name_of_more_than_thirty_one_bytes"]
-        {
+        for name in [
+            "s",
+            "S",
+            "utm_",
+            "UTM_source",
+            &long,
+            "_sig",
+            "temp_URL_SIG",
+            "A_name_of_more_than_thirty_one_bytes",
+        ] {
             assert!(names.has(name.as_bytes()), "{name}");
         }
-        for name in ["", "ss", "utm", "xutm_", "sig", "_sigs", "a_name_of_more_than_thirty_one_bites"] {
+        for name in [
+            "",
+            "ss",
+            "utm",
+            "xutm_",
+            "sig",
+            "_sigs",
+            "a_name_of_more_than_thirty_one_bites",
+        ] {
             assert!(!names.has(name.as_bytes()), "{name}");
         }
     }

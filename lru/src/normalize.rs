@@ -75,7 +75,8 @@ fn write_parsed(mut url: Url, out: &mut String) -> Result<(), Error> {
 
 /// The path in `/#!/path`, on a site where it is one.
 fn route_of<'a>(tail: &'a str, site: Option<&Site>) -> Option<&'a str> {
-    site.filter(|site| site.hashbang_paths).and_then(|_| hashbang_route(tail))
+    site.filter(|site| site.hashbang_paths)
+        .and_then(|_| hashbang_route(tail))
 }
 
 /// With `is_fixed`, the query stays whole.
@@ -94,7 +95,10 @@ fn write_clean(url: &Parts<'_>, site: Option<&Site>, is_fixed: bool, out: &mut S
         Some(query) => write_query(query, site, out),
         None => {}
     }
-    if let Some(route) = url.fragment.filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/'])) {
+    if let Some(route) = url
+        .fragment
+        .filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/']))
+    {
         out.extend(["#", route]);
     }
     if out.len() - start > MAX_URL_BYTES {
@@ -128,10 +132,14 @@ fn respell(mut url: Url) -> Url {
 
 /// Decodes the escapes that need not be (RFC 3986, 6.2.2) and writes the others in upper case.
 fn canonical_escapes(path: &str) -> Cow<'_, str> {
-    let Some((start, escaped)) = path.split_once('%') else { return Cow::Borrowed(path) };
+    let Some((start, escaped)) = path.split_once('%') else {
+        return Cow::Borrowed(path);
+    };
     let mut canonical = start.to_owned();
     for piece in escaped.split('%') {
-        let digits = piece.get(..2).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let digits = piece
+            .get(..2)
+            .filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
         // After a stray `%`, decoding could spell a new escape.
         let Some(byte) = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) else {
             return Cow::Borrowed(path);

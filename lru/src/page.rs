@@ -38,7 +38,10 @@ pub fn page_url(mut url: Url) -> Url {
     let query = url.query().unwrap_or_default();
     let tracks = |parameter: &Parameter<'_>| is_tracking(&parameter.name(), site);
     if parameters(query).any(|parameter| tracks(&parameter)) {
-        let kept: Vec<_> = parameters(query).filter(|parameter| !tracks(parameter)).map(|kept| kept.0).collect();
+        let kept: Vec<_> = parameters(query)
+            .filter(|parameter| !tracks(parameter))
+            .map(|kept| kept.0)
+            .collect();
         let kept = kept.join("&");
         url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
     }
@@ -80,7 +83,10 @@ pub fn registered_domain(url: &Url) -> &str {
     if is_address(url) || host == "localhost" {
         return &url[Position::BeforeHost..Position::AfterPort];
     }
-    let Some(before) = host.strip_suffix(public_suffix(host)).and_then(|before| before.strip_suffix('.')) else {
+    let Some(before) = host
+        .strip_suffix(public_suffix(host))
+        .and_then(|before| before.strip_suffix('.'))
+    else {
         return host;
     };
     &host[before.rfind('.').map_or(0, |dot| dot + 1)..]

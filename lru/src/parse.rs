@@ -31,7 +31,11 @@ pub(crate) fn parse_written(text: &str) -> Result<Written, Error> {
         return Err(Error::TooLong);
     }
     let has_scheme = scheme_of(text).is_some();
-    let url = if has_scheme { Url::parse(text)? } else { parse_schemeless(text)? };
+    let url = if has_scheme {
+        Url::parse(text)?
+    } else {
+        parse_schemeless(text)?
+    };
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Error::NotWeb(url.scheme().to_owned()));
     }
@@ -41,7 +45,9 @@ pub(crate) fn parse_written(text: &str) -> Result<Written, Error> {
 /// The host, less the dot that may end it.
 pub(crate) fn bare_host(url: &Url) -> &str {
     let host = url.host_str().unwrap_or_default();
-    host.strip_suffix('.').filter(|bare| !bare.is_empty() && !bare.ends_with('.')).unwrap_or(host)
+    host.strip_suffix('.')
+        .filter(|bare| !bare.is_empty() && !bare.ends_with('.'))
+        .unwrap_or(host)
 }
 
 pub(crate) fn is_address(url: &Url) -> bool {
@@ -67,7 +73,9 @@ pub(crate) fn trim(text: &str) -> &str {
 fn scheme_of(text: &str) -> Option<&str> {
     let (scheme, rest) = text.split_once(':')?;
     let well_formed = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.\t\n\r".contains(&b));
+        && scheme
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b"+-.\t\n\r".contains(&b));
     let names_host = scheme.contains('.') || scheme.eq_ignore_ascii_case("localhost");
     (well_formed && !(names_host && rest.starts_with(|c: char| c.is_ascii_digit()))).then_some(scheme)
 }

@@ -51,7 +51,11 @@ impl<'a> Parts<'a> {
             (path, query) = cut(path, b'?');
         }
         let parts = Self {
-            scheme: if plain.scheme == Some(Scheme::Https) { "https" } else { "http" },
+            scheme: if plain.scheme == Some(Scheme::Https) {
+                "https"
+            } else {
+                "http"
+            },
             user: "",
             password: None,
             host: plain.host,

@@ -24,7 +24,13 @@ impl<'a> SplitUrl<'a> {
         let (scheme, rest) = scan::without_scheme(text)?;
         let (length, padded_host) = scan::padded_host(rest)?;
         let (host, tail) = rest.split_at_checked(length)?;
-        (text.len() <= MAX_URL_BYTES).then_some(Self { text, host, tail, scheme, padded_host })
+        (text.len() <= MAX_URL_BYTES).then_some(Self {
+            text,
+            host,
+            tail,
+            scheme,
+            padded_host,
+        })
     }
 
     /// The host as it is written, then slashes. It is quick to hash and to compare.
@@ -42,7 +48,10 @@ impl<'a> SplitUrl<'a> {
     /// The host's labels from the right, less `www`. Most often, they are those of the URL's key.
     #[inline(always)]
     pub fn likely_labels(&self) -> Labels<'a> {
-        let host = self.host.get(4 * usize::from(self.padded_host.starts_with(b"www."))..).unwrap_or_default();
+        let host = self
+            .host
+            .get(4 * usize::from(self.padded_host.starts_with(b"www."))..)
+            .unwrap_or_default();
         Labels::new(host, Dots::of_padded(&self.padded_host, self.host.len()))
     }
 
@@ -71,7 +80,12 @@ impl PlainHost {
     #[inline(always)]
     pub(crate) fn new(url: &SplitUrl<'_>, written: Option<Known>, key: &Key<'_>, seeks_posts: bool) -> Self {
         let rules = key.rules();
-        let (Some(written), Some(main)) = (written, key.known()) else { return Self { rules, ..Self::default() } };
+        let (Some(written), Some(main)) = (written, key.known()) else {
+            return Self {
+                rules,
+                ..Self::default()
+            };
+        };
         let end = written.subdomain(url.host).len();
         let start = end.saturating_sub(main.subdomain(key.host()).len());
         Self {

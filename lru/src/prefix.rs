@@ -81,7 +81,11 @@ impl Prefix {
             Some(scheme) => [origin(scheme), None],
             None => [origin(Scheme::Http), origin(Scheme::Https)],
         };
-        let mut prefix = Self { origins, bytes: Vec::with_capacity(url.len()), ends: Vec::with_capacity(8) };
+        let mut prefix = Self {
+            origins,
+            bytes: Vec::with_capacity(url.len()),
+            ends: Vec::with_capacity(8),
+        };
         key.labels().for_each(|label| prefix.push(label));
         if let Some(port) = key.port().filter(|_| !rules.strict) {
             prefix.push(&Self::port_stem(port));
@@ -113,14 +117,18 @@ impl Prefix {
     #[inline]
     pub fn stem_lists(&self) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
         let lists = if self.origins[1].is_some() { 2 } else { 1 };
-        self.origins[..lists].iter().map(|origin| origin.iter().map(|origin| &origin[..]).chain(self.stems()))
+        self.origins[..lists]
+            .iter()
+            .map(|origin| origin.iter().map(|origin| &origin[..]).chain(self.stems()))
     }
 
     /// The stems from the host on: under the default rules, all of them.
     #[inline]
     pub fn stems(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start as usize..end as usize])
+        starts
+            .zip(&self.ends)
+            .map(|(&start, &end)| &self.bytes[start as usize..end as usize])
     }
 
     /// Of two prefixes that a URL begins with, the more specific wins it.
@@ -130,7 +138,8 @@ impl Prefix {
 
     /// Whether it is a host, with its subdomains.
     pub fn is_host(&self) -> bool {
-        self.last_stem().is_none_or(|last| !matches!(last, [b'/' | b'&' | b'#', ..]))
+        self.last_stem()
+            .is_none_or(|last| !matches!(last, [b'/' | b'&' | b'#', ..]))
     }
 
     /// Whether it is a host, without its subdomains.
@@ -159,7 +168,11 @@ impl Prefix {
     }
 
     pub(crate) fn of_stems<'a>(stems: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut prefix = Self { origins: [None, None], bytes: Vec::with_capacity(32), ends: Vec::with_capacity(4) };
+        let mut prefix = Self {
+            origins: [None, None],
+            bytes: Vec::with_capacity(32),
+            ends: Vec::with_capacity(4),
+        };
         stems.for_each(|stem| prefix.push(stem));
         prefix
     }
@@ -179,11 +192,14 @@ fn as_url(text: &str) -> Result<(Cow<'_, str>, bool), Error> {
     }
     let text = text.strip_suffix("/*").unwrap_or(text);
     let (letters, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let (scheme, address) = rest.strip_prefix("://").map_or((None, text), |address| (Some(letters), address));
+    let (scheme, address) = rest
+        .strip_prefix("://")
+        .map_or((None, text), |address| (Some(letters), address));
     Ok(match address.strip_prefix("*.").or_else(|| address.strip_prefix('.')) {
-        Some(domain) if domain.starts_with(char::is_alphabetic) || domain.contains('.') => {
-            (format!("{}://{domain}", scheme.unwrap_or("http")).into(), scheme.is_none())
-        }
+        Some(domain) if domain.starts_with(char::is_alphabetic) || domain.contains('.') => (
+            format!("{}://{domain}", scheme.unwrap_or("http")).into(),
+            scheme.is_none(),
+        ),
         _ => (text.into(), false),
     })
 }

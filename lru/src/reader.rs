@@ -40,7 +40,11 @@ impl Default for KeyReader {
 impl KeyReader {
     /// A reader that has met no prefix.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, suffixes_met: Box::new([false; SLOT_COUNT]), has_met_post: false }
+        Self {
+            rules,
+            suffixes_met: Box::new([false; SLOT_COUNT]),
+            has_met_post: false,
+        }
     }
 
     /// The rules that it follows.
@@ -61,7 +65,10 @@ impl KeyReader {
 
     /// Reads a [stored](Prefix::stored) prefix, which never stands for its folder.
     pub fn stored(&mut self, text: &str) -> Result<Listed, Error> {
-        Ok(Listed { folder: None, ..self.read(text, Source::Stored)? })
+        Ok(Listed {
+            folder: None,
+            ..self.read(text, Source::Stored)?
+        })
     }
 
     fn read(&mut self, text: &str, source: Source) -> Result<Listed, Error> {

@@ -6,8 +6,13 @@ use crate::sites::{Action, MAX_STEPS, Next, Place, Site, may_name_a_user};
 use crate::{Error, Key, Rules, public_suffix, scan};
 
 /// All the ways of spelling an address that count as that address.
-pub(crate) const SPELLINGS: &[Action] =
-    &[Action::Wrapper, Action::ShortForm, Action::Same, Action::Login, Action::View];
+pub(crate) const SPELLINGS: &[Action] = &[
+    Action::Wrapper,
+    Action::ShortForm,
+    Action::Same,
+    Action::Login,
+    Action::View,
+];
 
 /// One post, photo or video, which its platform knows by an id whatever else its URL says.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,11 +77,20 @@ impl<'a> Key<'a> {
 
     /// Where the page would be in the accounts that may have made it: `github.com/ada` for `ada.github.io`.
     pub fn owners(&self) -> Vec<Key<'static>> {
-        let Some(known) = self.known().filter(|known| !known.site.owners.is_empty()) else { return Vec::new() };
+        let Some(known) = self.known().filter(|known| !known.site.owners.is_empty()) else {
+            return Vec::new();
+        };
         let tail = self.tail();
         let place = Place::new(known.site, known.subdomain(self.host()), tail.text());
-        let owners = known.site.owners.iter().filter_map(|rule| rule.apply(&place, self.host()));
-        owners.filter_map(|next| self.at(next)).map(|owner| owner.follow(SPELLINGS)).collect()
+        let owners = known
+            .site
+            .owners
+            .iter()
+            .filter_map(|rule| rule.apply(&place, self.host()));
+        owners
+            .filter_map(|next| self.at(next))
+            .map(|owner| owner.follow(SPELLINGS))
+            .collect()
     }
 
     /// The post that the URL is in, on the platforms where a post has several addresses.
@@ -86,9 +100,17 @@ impl<'a> Key<'a> {
         let place = Place::new(known.site, known.subdomain(self.host()), tail.text());
         known.site.posts.iter().find_map(|(pattern, number)| {
             let id = pattern.captures(&place)?.get(*number).to_owned();
-            let id = if self.rules().ignore_case { id.to_ascii_lowercase() } else { id };
+            let id = if self.rules().ignore_case {
+                id.to_ascii_lowercase()
+            } else {
+                id
+            };
             let stems = self.labels().count() + pattern.segments.len() + pattern.parameters.len();
-            Some(Post { platform: known.site.domain, id, specificity: 2 * stems })
+            Some(Post {
+                platform: known.site.domain,
+                id,
+                specificity: 2 * stems,
+            })
         })
     }
 

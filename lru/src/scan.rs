@@ -67,7 +67,12 @@ pub(crate) fn plain(text: &str) -> Option<Plain<'_>> {
     if last_label_start.is_ascii_digit() || (dashes & (dashes << 1) != 0 && host.contains("xn--")) {
         return None;
     }
-    Some(Plain { scheme, host, dots: Dots(dots), tail })
+    Some(Plain {
+        scheme,
+        host,
+        dots: Dots(dots),
+        tail,
+    })
 }
 
 #[inline(always)]
@@ -106,7 +111,11 @@ impl HostMasks {
         let window = window(bytes, 0);
         let (dots, dashes) = (equal(window, b'.'), equal(window, b'-'));
         let allowed = between(window, b'a', b'z') | between(window, b'0', b'9') | equal(window, b'_') | dots | dashes;
-        Self { allowed: bits(allowed), dots: bits(dots), dashes: bits(dashes) }
+        Self {
+            allowed: bits(allowed),
+            dots: bits(dots),
+            dashes: bits(dashes),
+        }
     }
 
     fn followed_by(self, next: Self) -> Self {
@@ -216,7 +225,12 @@ pub(crate) fn segment_length(bytes: &[u8]) -> usize {
 
 #[inline(always)]
 fn half_window(bytes: &[u8], padding: u8) -> u8x16 {
-    u8x16::new(bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes, padding).to_le_bytes()))
+    u8x16::new(
+        bytes
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| padded(bytes, padding).to_le_bytes()),
+    )
 }
 
 /// Up to 16 bytes, then padding. It is put together in registers: reading back a copy would stall the processor.

@@ -31,15 +31,22 @@ static DOUBTFUL_NAMES: Names = Names::new(&[
 /// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
 pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
     // Sought once at most, as a query may have thousands of parameters that ask.
-    let has_cftoken =
-        LazyCell::new(|| query.split(['&', ';']).any(|piece| Parameter(piece).name().eq_ignore_ascii_case(b"cftoken")));
+    let has_cftoken = LazyCell::new(|| {
+        query
+            .split(['&', ';'])
+            .any(|piece| Parameter(piece).name().eq_ignore_ascii_case(b"cftoken"))
+    });
     let is_session = |piece: &str| is_session_id(Parameter(piece), || *has_cftoken) && piece.contains('=');
     if !parameters(query).any(|parameter| pieces(parameter.unescaped(), b';').any(is_session)) {
         return Cow::Borrowed(query);
     }
     let mut kept = Vec::new();
     for parameter in parameters(query) {
-        let pieces: Vec<_> = parameter.unescaped().split(';').filter(|piece| !is_session(piece)).collect();
+        let pieces: Vec<_> = parameter
+            .unescaped()
+            .split(';')
+            .filter(|piece| !is_session(piece))
+            .collect();
         if pieces.iter().any(|piece| !piece.is_empty()) {
             kept.push(pieces.join(";"));
         }
@@ -82,7 +89,11 @@ pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
     if kept.is_empty() {
         kept.push('/');
     }
-    if kept == path { Cow::Borrowed(path) } else { Cow::Owned(kept) }
+    if kept == path {
+        Cow::Borrowed(path)
+    } else {
+        Cow::Owned(kept)
+    }
 }
 
 #[inline]
@@ -95,7 +106,9 @@ fn is_cookieless_segment(segment: &str) -> bool {
     let Some(marks) = segment.strip_prefix('(').and_then(|inner| inner.strip_suffix("))")) else {
         return false;
     };
-    marks.split(')').any(|mark| mark.strip_prefix("S(").is_some_and(|id| id.len() == 24))
+    marks
+        .split(')')
+        .any(|mark| mark.strip_prefix("S(").is_some_and(|id| id.len() == 24))
 }
 
 fn is_hexadecimal(value: &[u8]) -> bool {
@@ -132,7 +145,10 @@ fn is_random_token(value: &[u8]) -> bool {
 fn is_mostly_capitalised_words(value: &[u8]) -> bool {
     let mut in_words = 0;
     for (at, _) in value.iter().enumerate().filter(|(_, byte)| byte.is_ascii_uppercase()) {
-        let rest = value[at + 1..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let rest = value[at + 1..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_lowercase())
+            .count();
         if rest >= 3 {
             in_words += 1 + rest;
         }

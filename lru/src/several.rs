@@ -17,7 +17,11 @@ pub fn split_urls(cell: &str) -> impl Iterator<Item = &str> {
         let text = rest.take()?;
         let Some(next) = second_url(text) else {
             let is_whole_cell = text.len() == cell.len();
-            return Some(if is_whole_cell { text } else { text.trim_end_matches(is_separator) });
+            return Some(if is_whole_cell {
+                text
+            } else {
+                text.trim_end_matches(is_separator)
+            });
         };
         rest = Some(&text[next..]);
         Some(text[..next].trim_matches(is_padding))
@@ -41,7 +45,11 @@ fn is_padding(sign: char) -> bool {
 
 #[inline]
 fn second_url(text: &str) -> Option<usize> {
-    if may_have_separator(text.as_bytes()) { second_url_after_separator(text) } else { None }
+    if may_have_separator(text.as_bytes()) {
+        second_url_after_separator(text)
+    } else {
+        None
+    }
 }
 
 /// Every URL of a join goes through this, so it tests 16 bytes at once.
@@ -52,7 +60,9 @@ fn may_have_separator(text: &[u8]) -> bool {
         let bytes = i8x16::new(chunk.map(u8::cast_signed));
         bytes.simd_lt(i8x16::splat(b'!'.cast_signed())) | bytes.simd_eq(i8x16::splat(b'|'.cast_signed()))
     };
-    let Some(last) = text.last_chunk() else { return text.len() > "|http://".len() };
+    let Some(last) = text.last_chunk() else {
+        return text.len() > "|http://".len();
+    };
     let mut found = separators(last);
     for chunk in text.as_chunks().0 {
         found |= separators(chunk);
@@ -64,8 +74,10 @@ fn second_url_after_separator(text: &str) -> Option<usize> {
     let first = text.len() - text.trim_start_matches(is_padding).len();
     for (at, separator) in text[first..].match_indices(is_separator) {
         let start = first + at + separator.len();
-        let begins_with =
-            |scheme: &str| text.get(start..start + scheme.len()).is_some_and(|head| head.eq_ignore_ascii_case(scheme));
+        let begins_with = |scheme: &str| {
+            text.get(start..start + scheme.len())
+                .is_some_and(|head| head.eq_ignore_ascii_case(scheme))
+        };
         if begins_with("http://") || begins_with("https://") {
             return Some(start);
         }
@@ -84,8 +96,14 @@ mod tests {
             (" https://a.fr/ ", &[" https://a.fr/ "]),
             ("https://a.fr/my file|2", &["https://a.fr/my file|2"]),
             ("https://a.fr/?u=https://b.fr", &["https://a.fr/?u=https://b.fr"]),
-            ("a.fr | HTTP://b.fr\nhttps://c.fr|", &["a.fr", "HTTP://b.fr", "https://c.fr"]),
-            ("|https://a.fr, https://b.fr/é\u{a0}https://c.fr", &["https://a.fr", "https://b.fr/é", "https://c.fr"]),
+            (
+                "a.fr | HTTP://b.fr\nhttps://c.fr|",
+                &["a.fr", "HTTP://b.fr", "https://c.fr"],
+            ),
+            (
+                "|https://a.fr, https://b.fr/é\u{a0}https://c.fr",
+                &["https://a.fr", "https://b.fr/é", "https://c.fr"],
+            ),
         ];
         for (cell, urls) in cases {
             assert_eq!(split_urls(cell).collect::<Vec<_>>(), *urls);

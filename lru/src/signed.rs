@@ -29,12 +29,22 @@ const PAIRS: &[(&str, &[&str])] = &[
     ("token", &["expires", "expiry", "exp"]),
     ("hash", &["expires", "expiry", "exp"]),
     // imgix and its like, whose `s` looks like a forum's session id.
-    ("s", &["w", "h", "width", "height", "auto", "fit", "crop", "fm", "dpr", "quality", "ixlib"]),
+    (
+        "s",
+        &[
+            "w", "h", "width", "height", "auto", "fit", "crop", "fm", "dpr", "quality", "ixlib",
+        ],
+    ),
 ];
 
 /// Names that only a signed link has, whatever their values.
-static SURE_SIGNS: Names =
-    Names::new(&["x-amz-signature", "x-goog-signature", "key-pair-id", "awsaccesskeyid", "googleaccessid"]);
+static SURE_SIGNS: Names = Names::new(&[
+    "x-amz-signature",
+    "x-goog-signature",
+    "key-pair-id",
+    "awsaccesskeyid",
+    "googleaccessid",
+]);
 
 const IMAGE_ENDINGS: &[&str] = &[".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif"];
 
@@ -50,12 +60,19 @@ pub(crate) fn is_signed(path: &str, query: Option<&str>) -> bool {
             return true;
         }
         has_short_signature |= is_signature;
-        if let Some(pair) = PAIRS.iter().position(|(holder, _)| is_long && *name == *holder.as_bytes()) {
+        if let Some(pair) = PAIRS
+            .iter()
+            .position(|(holder, _)| is_long && *name == *holder.as_bytes())
+        {
             paired[pair] = true;
         }
     }
     let has_any = |names: &[&str]| parameters(query).any(|other| names.iter().any(|name| fits(&other.name(), name)));
-    let is_image = || IMAGE_ENDINGS.iter().any(|ending| path.to_ascii_lowercase().ends_with(ending));
+    let is_image = || {
+        IMAGE_ENDINGS
+            .iter()
+            .any(|ending| path.to_ascii_lowercase().ends_with(ending))
+    };
     for ((holder, companions), is_there) in PAIRS.iter().zip(paired) {
         if is_there && (has_any(companions) || (*holder == "s" && is_image())) {
             return true;

@@ -48,9 +48,13 @@ impl Prefix {
         let Parts { host, port, tail } = self.parts();
         let (path, rest) = tail.split_at(tail.find(['?', '#']).unwrap_or(tail.len()));
         let path: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
-        let host = Some(url::quirks::domain_to_unicode(&host)).filter(|name| !name.is_empty()).unwrap_or(host);
-        let own =
-            domain_of(&host).filter(|_| !is_address_text(&host)).and_then(|domain| host.rfind(domain)).unwrap_or(0);
+        let host = Some(url::quirks::domain_to_unicode(&host))
+            .filter(|name| !name.is_empty())
+            .unwrap_or(host);
+        let own = domain_of(&host)
+            .filter(|_| !is_address_text(&host))
+            .and_then(|domain| host.rfind(domain))
+            .unwrap_or(0);
         let mut name = host[..own].to_owned();
         let (label, suffix) = host[own..].split_at(host[own..].find('.').unwrap_or(host.len() - own));
         for word in label.split_inclusive('-') {
@@ -59,9 +63,14 @@ impl Prefix {
         }
         name.push_str(suffix);
         name.extend(port.map(|port| format!(":{port}")));
-        name.extend(path.last().map(|last| format!(" {}/{last}", if path.len() > 1 { "/..." } else { "" })));
+        name.extend(
+            path.last()
+                .map(|last| format!(" {}/{last}", if path.len() > 1 { "/..." } else { "" })),
+        );
         name.extend((!rest.is_empty()).then(|| format!(" {rest}")));
-        percent_decode_str(&name).decode_utf8_lossy().replace(char::is_control, " ")
+        percent_decode_str(&name)
+            .decode_utf8_lossy()
+            .replace(char::is_control, " ")
     }
 
     fn parts(&self) -> Parts {
@@ -79,7 +88,9 @@ impl Prefix {
                 }
                 [b'&', parameter @ ..] if stem.contains(&0) => {
                     let end = parameter.windows(2).position(|pair| pair == [0, 0]).unwrap_or_default();
-                    let name = percent_encode(&parameter[..end], IN_QUERY).to_string().replace("%00%01", "%00");
+                    let name = percent_encode(&parameter[..end], IN_QUERY)
+                        .to_string()
+                        .replace("%00%01", "%00");
                     tail += &format!("{sign}{name}={}", percent_encode(&parameter[end + 2..], IN_QUERY));
                     sign = '&';
                 }
@@ -95,7 +106,11 @@ impl Prefix {
         if tail.starts_with(['?', '#']) {
             tail.insert(0, '/');
         }
-        Parts { host: String::from_utf8(host).unwrap_or_default(), port, tail }
+        Parts {
+            host: String::from_utf8(host).unwrap_or_default(),
+            port,
+            tail,
+        }
     }
 }
 

@@ -35,14 +35,20 @@ const FIRST_WRAPPERS: &[(&str, &str)] = &[
 pub(crate) fn key(text: &str, rules: Rules) -> Result<Key<'_>, Error> {
     let key = Key::read(text, rules, &[])?;
     let Some((site, _)) = key.site() else { return Ok(key) };
-    if FIRST_WRAPPERS.iter().any(|&(domain, sign)| domain == site.domain && key.raw_tail().contains(sign)) {
+    if FIRST_WRAPPERS
+        .iter()
+        .any(|&(domain, sign)| domain == site.domain && key.raw_tail().contains(sign))
+    {
         return Ok(key.follow(&[Action::Wrapper, Action::ShortForm, Action::Same, Action::View]));
     }
     Ok(key.follow(&[Action::ShortForm, Action::Same, Action::View]))
 }
 
 pub(crate) fn parameters(key: &Key<'_>) -> Vec<Vec<u8>> {
-    let by_host = FIRST_TRACKERS_BY_HOST.iter().find(|(host, _)| *host == key.host() && !key.rules().strict);
+    let by_host = FIRST_TRACKERS_BY_HOST
+        .iter()
+        .find(|(host, _)| *host == key.host() && !key.rules().strict);
     let own = by_host.map_or(&[][..], |(_, names)| names);
-    key.tail().parameters_except(|name| FIRST_TRACKERS.iter().chain(own).any(|tracker| fits(name, tracker)))
+    key.tail()
+        .parameters_except(|name| FIRST_TRACKERS.iter().chain(own).any(|tracker| fits(name, tracker)))
 }

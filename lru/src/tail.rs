@@ -28,7 +28,12 @@ impl<'a> Tail<'a> {
     #[inline(always)]
     pub(crate) fn new(text: &'a str, site: Option<&'static Site>, rules: Rules) -> Self {
         let kind = tail_kind(text);
-        let mut tail = Self { text: Cow::Borrowed(text), escaped: kind != TailKind::Literal, rules, site };
+        let mut tail = Self {
+            text: Cow::Borrowed(text),
+            escaped: kind != TailKind::Literal,
+            rules,
+            site,
+        };
         if kind == TailKind::NeedsParsing {
             tail.text = Cow::Owned(reparse(text));
         }
@@ -68,7 +73,11 @@ impl<'a> Tail<'a> {
             folded = folded.max(account_segments(&self.text, self.site, self.rules));
         }
         written_segments(&self.text).map(move |segment| {
-            let stem = if self.escaped { percent_decode(segment).into() } else { Cow::Borrowed(segment) };
+            let stem = if self.escaped {
+                percent_decode(segment).into()
+            } else {
+                Cow::Borrowed(segment)
+            };
             if folded == 0 {
                 return stem;
             }
@@ -90,7 +99,8 @@ impl<'a> Tail<'a> {
     }
 
     pub(crate) fn parameters_except(&self, is_dropped: impl Fn(&[u8]) -> bool) -> Vec<Vec<u8>> {
-        self.query().map_or_else(Vec::new, |query| self.stems_of(query, is_dropped))
+        self.query()
+            .map_or_else(Vec::new, |query| self.stems_of(query, is_dropped))
     }
 
     fn query(&self) -> Option<&str> {
@@ -165,7 +175,9 @@ pub(crate) fn hashbang_route(tail: &str) -> Option<&str> {
 #[cold]
 fn reparse(tail: &str) -> String {
     // Only a host can make a URL invalid.
-    Url::parse(&format!("http://host{tail}")).map(|url| url[Position::BeforePath..].to_owned()).unwrap_or_default()
+    Url::parse(&format!("http://host{tail}"))
+        .map(|url| url[Position::BeforePath..].to_owned())
+        .unwrap_or_default()
 }
 
 /// Two zeros end the name, and a zero in it is doubled with a one, so stems sort as (name, value) pairs do.

@@ -16,7 +16,11 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
 
 /// `1,200`.
 pub fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
 }
 
 /// A name as it is compared with what someone typed: in lower case, and with no accents.

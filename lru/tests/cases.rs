@@ -8,7 +8,10 @@ use linkweave_lru::{
 #[test]
 fn to_lru() {
     for (url, lru) in [
-        ("https://www.lemonde.fr/economie", "s:https|h:fr|h:lemonde|h:www|p:economie|"),
+        (
+            "https://www.lemonde.fr/economie",
+            "s:https|h:fr|h:lemonde|h:www|p:economie|",
+        ),
         ("lemonde.fr", "s:http|h:fr|h:lemonde|"),
         (
             "https://a:b@bbc.co.uk:8080/a//b/?x=1&y#top",
@@ -25,11 +28,22 @@ fn to_lru() {
 #[test]
 fn from_lru() {
     let url = |lru: &str| lru.parse::<Lru>()?.to_url();
-    assert_eq!(url("s:https|t:8080|h:co.uk|h:bbc|p:a|p:|q:x=1|f:top|").unwrap(), "https://bbc.co.uk:8080/a/?x=1#top");
+    assert_eq!(
+        url("s:https|t:8080|h:co.uk|h:bbc|p:a|p:|q:x=1|f:top|").unwrap(),
+        "https://bbc.co.uk:8080/a/?x=1#top"
+    );
     assert_eq!(url("h:fr|h:lemonde").unwrap(), "http://lemonde.fr");
     assert_eq!(url("s:http|h:fr|h:a|q:x=1|").unwrap(), "http://a.fr/?x=1");
-    for (lru, position) in [("lemonde.fr", 1), ("s:http|p:a|h:fr|", 3), ("s:http|t:x|", 2), ("s:http|h:fr|h:a@b|", 3)] {
-        assert!(matches!(url(lru), Err(Error::BadStem { position: at, .. }) if at == position), "{lru}");
+    for (lru, position) in [
+        ("lemonde.fr", 1),
+        ("s:http|p:a|h:fr|", 3),
+        ("s:http|t:x|", 2),
+        ("s:http|h:fr|h:a@b|", 3),
+    ] {
+        assert!(
+            matches!(url(lru), Err(Error::BadStem { position: at, .. }) if at == position),
+            "{lru}"
+        );
     }
 }
 
@@ -72,17 +86,32 @@ fn what_is_a_url() {
 fn normalizing() {
     for (url, clean) in [
         ("Example.org.", "http://example.org/"),
-        ("https://u:p@www.a.fr:443/A/?b=2&utm_Source=x&a=1&fbclid=y#top", "https://www.a.fr/A/?b=2&a=1"),
-        ("http://a.fr/?utm_source=x&amp;id=3&amp;utm_medium=y", "http://a.fr/?id=3"),
+        (
+            "https://u:p@www.a.fr:443/A/?b=2&utm_Source=x&a=1&fbclid=y#top",
+            "https://www.a.fr/A/?b=2&a=1",
+        ),
+        (
+            "http://a.fr/?utm_source=x&amp;id=3&amp;utm_medium=y",
+            "http://a.fr/?id=3",
+        ),
         ("http://a.fr/%7eb%2fc%c3%a9", "http://a.fr/~b%2Fc%C3%A9"),
         ("http://a.fr/app#!/page", "http://a.fr/app#!/page"),
         ("http://twitter.com/#!/NASA?s=20", "http://twitter.com/NASA"),
         ("http://a.fr/?s=search", "http://a.fr/?s=search"),
-        ("https://www.google.co.uk/url?q=&url=https%3A%2F%2Fa.fr%2Fc++%3Fxtor%3D1", "https://a.fr/c++"),
-        ("https://l.facebook.com/l.php?u=https%3A%2F%2Fgoogle.fr%2Furl%3Fq%3Dhttp%3A%2F%2Fa.fr&h=1", "http://a.fr/"),
+        (
+            "https://www.google.co.uk/url?q=&url=https%3A%2F%2Fa.fr%2Fc++%3Fxtor%3D1",
+            "https://a.fr/c++",
+        ),
+        (
+            "https://l.facebook.com/l.php?u=https%3A%2F%2Fgoogle.fr%2Furl%3Fq%3Dhttp%3A%2F%2Fa.fr&h=1",
+            "http://a.fr/",
+        ),
         ("https://www.google.fr//%61mp//s/a.fr/b", "https://a.fr/b"),
         ("https://fr-fr.facebook.com/l.php?u=https%3A%2F%2Fa.fr", "https://a.fr/"),
-        ("https://a-fr.cdn.ampproject.org/v/s/a.fr/b?amp_js_v=0.1&p=2", "https://a.fr/b?p=2"),
+        (
+            "https://a-fr.cdn.ampproject.org/v/s/a.fr/b?amp_js_v=0.1&p=2",
+            "https://a.fr/b?p=2",
+        ),
         ("https://www.google.com/amp/a.fr/b", "http://a.fr/b"),
     ] {
         assert_eq!(normalize(url).unwrap(), clean);
@@ -101,20 +130,37 @@ fn normalizing() {
 
 #[test]
 fn domains() {
-    for (url, expected) in
-        [("https://a.b.gov.uk/x", Some("b.gov.uk")), ("127.0.0.1:8", Some("127.0.0.1")), ("github.io", None)]
-    {
+    for (url, expected) in [
+        ("https://a.b.gov.uk/x", Some("b.gov.uk")),
+        ("127.0.0.1:8", Some("127.0.0.1")),
+        ("github.io", None),
+    ] {
         assert_eq!(domain(url).unwrap().as_deref(), expected);
     }
 }
 
 #[test]
 fn short_links() {
-    for (url, short) in
-        [("https://t.co/a", true), ("www.bit.ly/a", true), ("bit.ly", false), ("i.redd.it/a.png", false)]
-    {
+    for (url, short) in [
+        ("https://t.co/a", true),
+        ("www.bit.ly/a", true),
+        ("bit.ly", false),
+        ("i.redd.it/a.png", false),
+    ] {
         for strict in [false, true] {
-            assert_eq!(Key::new(url, Rules { strict, ..Rules::default() }).unwrap().is_short_link(), short, "{url}");
+            assert_eq!(
+                Key::new(
+                    url,
+                    Rules {
+                        strict,
+                        ..Rules::default()
+                    }
+                )
+                .unwrap()
+                .is_short_link(),
+                short,
+                "{url}"
+            );
         }
     }
 }
@@ -123,11 +169,23 @@ fn short_links() {
 fn cells() {
     let cases: &[(&str, Option<&str>, &[&str])] = &[
         (" a.fr\nb.fr\u{a0}c.fr ", None, &["a.fr", "b.fr", "c.fr"]),
-        ("http://a.fr|b.example;//c.fr,localhost,", None, &["http://a.fr", "b.example", "//c.fr", "localhost"]),
-        ("a.fr/x|https://b.fr/y, c.fr/z;;WWW.D.FR", None, &["a.fr/x", "https://b.fr/y", "c.fr/z", "WWW.D.FR"]),
+        (
+            "http://a.fr|b.example;//c.fr,localhost,",
+            None,
+            &["http://a.fr", "b.example", "//c.fr", "localhost"],
+        ),
+        (
+            "a.fr/x|https://b.fr/y, c.fr/z;;WWW.D.FR",
+            None,
+            &["a.fr/x", "https://b.fr/y", "c.fr/z", "WWW.D.FR"],
+        ),
         ("a.de/0,1518,826540,00.html", None, &["a.de/0,1518,826540,00.html"]),
         ("a.fr/Foo,_Inc.;x=1?y=a|b", None, &["a.fr/Foo,_Inc.;x=1?y=a|b"]),
-        ("s:http|h:fr|h:a|p:b,c.fr| s:http|h:fr|h:b|", None, &["s:http|h:fr|h:a|p:b,c.fr|", "s:http|h:fr|h:b|"]),
+        (
+            "s:http|h:fr|h:a|p:b,c.fr| s:http|h:fr|h:b|",
+            None,
+            &["s:http|h:fr|h:a|p:b,c.fr|", "s:http|h:fr|h:b|"],
+        ),
         ("s:http|h:fr|h:a|", Some("|"), &["s:http|h:fr|h:a|"]),
         ("a.fr/x y,b.fr + c.fr", Some("+"), &["a.fr/x y,b.fr", "c.fr"]),
         ("a.fr/x,b.fr", Some(""), &["a.fr/x,b.fr"]),
@@ -141,19 +199,42 @@ fn cells() {
 
 #[test]
 fn a_host_that_ends_in_dots_has_a_name() {
-    assert!(Prefix::new("*.é6..", Rules::default()).unwrap().name().starts_with("É6"));
+    assert!(
+        Prefix::new("*.é6..", Rules::default())
+            .unwrap()
+            .name()
+            .starts_with("É6")
+    );
 }
 
 #[test]
 fn pages_and_sites() {
     for (url, page, site) in [
-        ("http://www.a.co.uk/News/page:1?b=%7e&&a#top", "http://www.a.co.uk/News/page:1?b=%7e&&a", "a.co.uk"),
-        ("https://m.ada.tumblr.com/?utm_source=x&p=2", "https://m.ada.tumblr.com/?p=2", "ada.tumblr.com"),
-        ("https://twitter.com/#!/nasa?s=1", "https://twitter.com/nasa", "twitter.com"),
+        (
+            "http://www.a.co.uk/News/page:1?b=%7e&&a#top",
+            "http://www.a.co.uk/News/page:1?b=%7e&&a",
+            "a.co.uk",
+        ),
+        (
+            "https://m.ada.tumblr.com/?utm_source=x&p=2",
+            "https://m.ada.tumblr.com/?p=2",
+            "ada.tumblr.com",
+        ),
+        (
+            "https://twitter.com/#!/nasa?s=1",
+            "https://twitter.com/nasa",
+            "twitter.com",
+        ),
         ("http://127.0.0.1:81/?fbclid=1", "http://127.0.0.1:81/", "127.0.0.1:81"),
     ] {
         let url = parse(url).unwrap();
-        assert_eq!((linkweave_lru::site(&url).as_str(), linkweave_lru::page_url(url).as_str()), (site, page));
+        assert_eq!(
+            (
+                linkweave_lru::site(&url).as_str(),
+                linkweave_lru::page_url(url).as_str()
+            ),
+            (site, page)
+        );
     }
 }
 
@@ -171,12 +252,21 @@ fn session_ids_are_no_part_of_a_page() {
         ("/?PHPSESSID=1&amp;p=2", "/?p=2"),
         ("/a.cfm?id=3&CFID=123&CFTOKEN=456", "/a.cfm?id=3"),
         ("/?ASPSESSIONIDQQGGGNCG=LKLDFFKCINFLDMFHCBCBMFLJ", "/"),
-        ("/viewtopic.php?t=9&sid=8f14e45fceea167a5a36dedd4bea2543", "/viewtopic.php?t=9"),
-        ("/showthread.php?s=8f14e45fceea167a5a36dedd4bea2543&t=9", "/showthread.php?t=9"),
+        (
+            "/viewtopic.php?t=9&sid=8f14e45fceea167a5a36dedd4bea2543",
+            "/viewtopic.php?t=9",
+        ),
+        (
+            "/showthread.php?s=8f14e45fceea167a5a36dedd4bea2543&t=9",
+            "/showthread.php?t=9",
+        ),
         ("/?sessionid=k3j9x0q7m2v8c1b5n4z6w8e2r7", "/"),
     ] {
         let url = format!("http://a.example{written}");
-        assert_eq!(page_url(parse(&url).unwrap()).as_str(), format!("http://a.example{page}"));
+        assert_eq!(
+            page_url(parse(&url).unwrap()).as_str(),
+            format!("http://a.example{page}")
+        );
         assert_eq!(normalize(&url).unwrap(), format!("http://a.example{page}"));
         assert_eq!(
             Prefix::new(&url, Rules::default()),

@@ -25,8 +25,18 @@ fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug
 fn the_fast_path_equals_the_url_crate() {
     let mut reader = KeyReader::default();
     for url in common::all_urls() {
-        for rules in [Rules::default(), Rules { strict: true, ignore_case: true }] {
-            assert_eq!(stems(Key::new(&url, rules)), stems(Key::parsed(&url, rules)), "{url:?} under {rules:?}");
+        for rules in [
+            Rules::default(),
+            Rules {
+                strict: true,
+                ignore_case: true,
+            },
+        ] {
+            assert_eq!(
+                stems(Key::new(&url, rules)),
+                stems(Key::parsed(&url, rules)),
+                "{url:?} under {rules:?}"
+            );
         }
         // A reader is right only under the suffixes of its prefixes.
         if reader.prefix(&url).is_ok()
@@ -42,7 +52,9 @@ fn a_plain_url_gives_what_a_parsed_one_does() {
     let functions = [write_normalized, write_domain, write_actor, Lru::write_from_url];
     for url in common::all_urls() {
         // Only the `url` crate reads a scheme in upper case.
-        let Some(rest) = url.strip_prefix("http").filter(|rest| rest.starts_with("://") || rest.starts_with("s://"))
+        let Some(rest) = url
+            .strip_prefix("http")
+            .filter(|rest| rest.starts_with("://") || rest.starts_with("s://"))
         else {
             continue;
         };
@@ -56,9 +68,15 @@ fn a_plain_url_gives_what_a_parsed_one_does() {
 #[test]
 fn an_lru_in_text_form_gives_its_url() {
     let cases = [
-        ("s:https|t:81|h:fr|h:a|p:b|p:|q:c|f:d|u:e|w:f|", Some("https://e:f@a.fr:81/b/?c#d")),
+        (
+            "s:https|t:81|h:fr|h:a|p:b|p:|q:c|f:d|u:e|w:f|",
+            Some("https://e:f@a.fr:81/b/?c#d"),
+        ),
         ("h:fr|h:a|f:d", Some("http://a.fr/#d")),
-        ("h:a|h:b|h:c|h:d|h:e|h:f|h:g|h:h|h:i|h:j|u:|", Some("http://j.i.h.g.f.e.d.c.b.a")),
+        (
+            "h:a|h:b|h:c|h:d|h:e|h:f|h:g|h:h|h:i|h:j|u:|",
+            Some("http://j.i.h.g.f.e.d.c.b.a"),
+        ),
         ("s:https|p:a|", None),
         ("s:ftp|h:fr|h:a|", None),
         ("h:fr|h:a b|", None),
@@ -77,7 +95,10 @@ fn an_lru_in_text_form_gives_its_url() {
 fn appended(function: fn(&str, &mut String) -> Result<(), Error>, text: &str) -> Result<String, Error> {
     let mut out = String::from("kept");
     let outcome = function(text, &mut out);
-    assert!(out.starts_with("kept") && (outcome.is_ok() || out == "kept"), "{text:?}");
+    assert!(
+        out.starts_with("kept") && (outcome.is_ok() || out == "kept"),
+        "{text:?}"
+    );
     outcome.map(|()| out.split_off(4))
 }
 
@@ -85,12 +106,27 @@ fn appended(function: fn(&str, &mut String) -> Result<(), Error>, text: &str) ->
 fn strict_stems_are_the_parts_that_the_url_crate_finds() {
     for text in common::all_urls() {
         let Ok(url) = parse(&text) else { continue };
-        let key = Key::new(&text, Rules { strict: true, ..Rules::default() }).unwrap();
+        let key = Key::new(
+            &text,
+            Rules {
+                strict: true,
+                ..Rules::default()
+            },
+        )
+        .unwrap();
         if let Some(name) = url.domain().filter(|name| *name != "." && !name.ends_with("..")) {
-            assert!(key.labels().eq(name.trim_end_matches('.').rsplit('.').map(str::as_bytes)), "{text:?}");
+            assert!(
+                key.labels()
+                    .eq(name.trim_end_matches('.').rsplit('.').map(str::as_bytes)),
+                "{text:?}"
+            );
         }
         // Where there may be a session id, its own cases say what is left.
-        let url = if url.path().contains([';', '(']) { page_url(url) } else { url };
+        let url = if url.path().contains([';', '(']) {
+            page_url(url)
+        } else {
+            url
+        };
         let segments = url.path_segments().unwrap().filter(|segment| !segment.is_empty());
         let decoded =
             segments.map(|segment| percent_encoding::percent_decode_str(&format!("/{segment}")).collect::<Vec<_>>());
@@ -132,10 +168,15 @@ fn normalizing_is_stable_and_keeps_the_page() {
 
 #[test]
 fn domains_follow_the_public_suffix_list() {
-    let Some(path) = common::shared("urls/psl_tests.txt") else { return };
+    let Some(path) = common::shared("urls/psl_tests.txt") else {
+        return;
+    };
     let cases = std::fs::read_to_string(path).unwrap();
-    let cases: Vec<_> =
-        cases.lines().filter(|line| !line.starts_with("//")).filter_map(|line| line.split_once(' ')).collect();
+    let cases: Vec<_> = cases
+        .lines()
+        .filter(|line| !line.starts_with("//"))
+        .filter_map(|line| line.split_once(' '))
+        .collect();
     assert!(cases.len() > 50);
     for (host, expected) in cases {
         let expected = (expected != "null").then(|| parse(expected).unwrap().host_str().unwrap().to_owned());
@@ -146,8 +187,14 @@ fn domains_follow_the_public_suffix_list() {
 #[test]
 fn a_boundary_reads_back_as_it_was_written() {
     for url in common::all_urls() {
-        let Ok(key) = Key::new(&url, Rules::default()) else { continue };
-        if key.host().split('.').all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric())) {
+        let Ok(key) = Key::new(&url, Rules::default()) else {
+            continue;
+        };
+        if key
+            .host()
+            .split('.')
+            .all(|label| label.starts_with(|c: char| c.is_ascii_alphanumeric()))
+        {
             let cuts = [Boundary::Auto, Boundary::Domain, Boundary::Path(1)].map(|rule| rule.cut(&key));
             for prefix in cuts.into_iter().chain(Boundary::account(&key)) {
                 assert_eq!(

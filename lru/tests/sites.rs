@@ -32,18 +32,26 @@ fn contradiction(example: &str) -> Option<String> {
             assert_eq!(is_short, is_short_link(&parse(url).unwrap()), "{url}");
             (format!("short: {is_short}"), is_short == (verb == "is"))
         }
-        "is" | "is not" => (page(&key(url)), (page(&key(url)) == page(&key(other))) == (verb == "is")),
+        "is" | "is not" => (
+            page(&key(url)),
+            (page(&key(url)) == page(&key(other))) == (verb == "is"),
+        ),
         "belongs to" => (actor(url).unwrap(), actor(url).unwrap() == other),
         "is cleaned to" => (normalize(url).unwrap(), normalize(url).unwrap() == other),
-        "is the same post as" => {
-            (format!("{:?}", [post(url), post(other)]), post(url).is_some() && post(url) == post(other))
-        }
+        "is the same post as" => (
+            format!("{:?}", [post(url), post(other)]),
+            post(url).is_some() && post(url) == post(other),
+        ),
         "is a copy of" => {
             let original = key(url).original().map(|original| page(&original));
             (format!("{original:?}"), original == Some(page(&key(other))))
         }
         "may be by" => {
-            let owners: Vec<_> = key(url).owners().iter().map(|owner| owner.actor().to_string()).collect();
+            let owners: Vec<_> = key(url)
+                .owners()
+                .iter()
+                .map(|owner| owner.actor().to_string())
+                .collect();
             (format!("{owners:?}"), owners.iter().any(|owner| owner == other))
         }
         _ => (format!("the unknown words `{verb}`"), false),
@@ -69,9 +77,19 @@ fn near_misses_of_the_examples_are_read_consistently() {
         let url = example.split(' ').next().unwrap();
         for at in 1..url.len() {
             let (start, end) = url.split_at(at);
-            for text in [start.to_owned(), [start, &url[at - 1..]].concat(), [start, &end.to_uppercase()].concat()] {
-                let Ok(key) = Key::new(&text, Rules::default()) else { continue };
-                assert_eq!(page(&key), page(&Key::parsed(&text, Rules::default()).unwrap()), "{text}");
+            for text in [
+                start.to_owned(),
+                [start, &url[at - 1..]].concat(),
+                [start, &end.to_uppercase()].concat(),
+            ] {
+                let Ok(key) = Key::new(&text, Rules::default()) else {
+                    continue;
+                };
+                assert_eq!(
+                    page(&key),
+                    page(&Key::parsed(&text, Rules::default()).unwrap()),
+                    "{text}"
+                );
                 let mut reader = KeyReader::default();
                 if reader.prefix(key.host()).is_ok()
                     && let Some(plain) = reader.plain_key(&text)
@@ -98,7 +116,9 @@ fn near_misses_of_the_examples_are_read_consistently() {
 
 #[test]
 fn shared_actors() {
-    let Some(path) = common::shared("matching/actors.jsonl") else { return };
+    let Some(path) = common::shared("matching/actors.jsonl") else {
+        return;
+    };
     let cases = std::fs::read_to_string(path).unwrap();
     assert!(!cases.is_empty());
     for line in cases.lines() {
@@ -124,26 +144,51 @@ fn signed_links_stay_whole() {
         assert_eq!(normalize(&format!("{url}#page=2")).unwrap(), url);
         assert_eq!(page_url(parse(&url).unwrap()).as_str(), url);
         let escaped = percent_encoding::utf8_percent_encode(&url, percent_encoding::NON_ALPHANUMERIC);
-        assert_eq!(normalize(&format!("https://www.google.com/url?q={escaped}&sig={hash}")).unwrap(), url);
+        assert_eq!(
+            normalize(&format!("https://www.google.com/url?q={escaped}&sig={hash}")).unwrap(),
+            url
+        );
     }
-    for (tail, clean) in [("/?sign=leo&utm_id=1", "/?sign=leo"), (&format!("/?guce_referrer_sig={hash}"), "/")] {
-        assert_eq!(normalize(&format!("https://a.example{tail}")).unwrap(), format!("https://a.example{clean}"));
+    for (tail, clean) in [
+        ("/?sign=leo&utm_id=1", "/?sign=leo"),
+        (&format!("/?guce_referrer_sig={hash}"), "/"),
+    ] {
+        assert_eq!(
+            normalize(&format!("https://a.example{tail}")).unwrap(),
+            format!("https://a.example{clean}")
+        );
     }
 }
 
 #[test]
 fn a_crawler_sees_logins_and_copies_as_they_are() {
     let login = "https://www.instagram.com/accounts/login/?next=/nasa/";
-    for text in [login, "https://web.archive.org/web/2020/https://a.example/", "https://a.example/@ada@b.example"] {
+    for text in [
+        login,
+        "https://web.archive.org/web/2020/https://a.example/",
+        "https://a.example/@ada@b.example",
+    ] {
         let url = parse(text).unwrap();
         assert_eq!(page_url(unwrapped(url.clone())), url);
-        assert_eq!(Key::live(text, Rules::default()).unwrap().actor().host(), linkweave_lru::site(&url));
+        assert_eq!(
+            Key::live(text, Rules::default()).unwrap().actor().host(),
+            linkweave_lru::site(&url)
+        );
     }
-    assert_eq!(Key::live(login, Rules::default()).unwrap().actor().to_string(), "instagram.com");
-    assert_eq!(past_login(parse(login).unwrap()).as_str(), "https://www.instagram.com/nasa/");
+    assert_eq!(
+        Key::live(login, Rules::default()).unwrap().actor().to_string(),
+        "instagram.com"
+    );
+    assert_eq!(
+        past_login(parse(login).unwrap()).as_str(),
+        "https://www.instagram.com/nasa/"
+    );
 }
 
 #[test]
 fn a_path_boundary_keeps_numbered_accounts_apart() {
-    assert_eq!(Boundary::Path(1).cut(&key("facebook.com/12/posts/9")).to_string(), "facebook.com/profile.php?id=12");
+    assert_eq!(
+        Boundary::Path(1).cut(&key("facebook.com/12/posts/9")).to_string(),
+        "facebook.com/profile.php?id=12"
+    );
 }

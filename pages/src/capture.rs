@@ -39,7 +39,9 @@ impl Source {
 
     /// The source that a file gives by its name.
     pub fn from_name(name: &str) -> Option<Self> {
-        [Self::Live, Self::Saved, Self::Archive, Self::Warc, Self::Wat].into_iter().find(|source| source.name() == name)
+        [Self::Live, Self::Saved, Self::Archive, Self::Warc, Self::Wat]
+            .into_iter()
+            .find(|source| source.name() == name)
     }
 }
 
@@ -127,7 +129,10 @@ impl Capture {
     /// A page that the user has saved by hand. It is taken as it is, even if it looks like a wall.
     pub fn saved(url: Url, html: String) -> Self {
         let document = Document::from_html(html, &url);
-        Self { source: Source::Saved, ..Self::new(url, Content::Page(Box::new(document))) }
+        Self {
+            source: Source::Saved,
+            ..Self::new(url, Content::Page(Box::new(document)))
+        }
     }
 
     /// The same capture, with the date that it really has.
@@ -142,7 +147,10 @@ impl Capture {
 
     /// The same capture, with this HTTP status.
     pub fn with_status(self, status: u16) -> Self {
-        Self { status: Some(status), ..self }
+        Self {
+            status: Some(status),
+            ..self
+        }
     }
 
     /// What became of the URL. Where a redirect ends is for a [`Route`](crate::Route) to tell.

@@ -13,7 +13,10 @@ pub(crate) fn media_type(headers: &HeaderMap) -> Option<String> {
         let value = String::from_utf8_lossy(value.as_bytes());
         for item in items(&value) {
             let item = item.trim_start_matches([' ', '\t', '"', '\'']);
-            let name = item.split([';', ' ', '\t', '(', ':', '"', '\'']).next().unwrap_or_default();
+            let name = item
+                .split([';', ' ', '\t', '(', ':', '"', '\''])
+                .next()
+                .unwrap_or_default();
             if name.contains('/') && name != "*/*" {
                 last = Some(name.to_ascii_lowercase());
             }
@@ -24,17 +27,29 @@ pub(crate) fn media_type(headers: &HeaderMap) -> Option<String> {
 
 /// The encoding that the last header with one names.
 pub(crate) fn charset(headers: &HeaderMap) -> Option<&'static Encoding> {
-    headers.get_all(CONTENT_TYPE).iter().rev().find_map(|value| charset_in(&String::from_utf8_lossy(value.as_bytes())))
+    headers
+        .get_all(CONTENT_TYPE)
+        .iter()
+        .rev()
+        .find_map(|value| charset_in(&String::from_utf8_lossy(value.as_bytes())))
 }
 
 pub(crate) fn charset_in(content_type: &str) -> Option<&'static Encoding> {
     let lower = content_type.to_ascii_lowercase();
-    let value = lower.split_once("charset")?.1.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+    let value = lower
+        .split_once("charset")?
+        .1
+        .trim_start()
+        .strip_prefix('=')?
+        .trim_start_matches([' ', '"', '\'']);
     Encoding::for_label(value.split([';', ',', ' ', '"', '\'']).next()?.as_bytes())
 }
 
 pub(crate) fn begins_like_html(body: &[u8]) -> bool {
-    body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body).trim_ascii_start().starts_with(b"<")
+    body.strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(body)
+        .trim_ascii_start()
+        .starts_with(b"<")
 }
 
 /// Splits at each comma that is not between quotes.

@@ -42,11 +42,17 @@ impl Arrival {
         }
         if let [from, to, ..] = *route.pages()
             && let (Ok(from), Ok(to)) = (Url::parse(url(from)), Url::parse(url(to)))
-            && (Redirect { from: &from, to: &to, status }).sends_home()
+            && (Redirect {
+                from: &from,
+                to: &to,
+                status,
+            })
+            .sends_home()
         {
             return Self::Home;
         }
-        end.filter(|end| end.outcome != Outcome::NotArchived).map_or(Self::Unknown, Self::At)
+        end.filter(|end| end.outcome != Outcome::NotArchived)
+            .map_or(Self::Unknown, Self::At)
     }
 }
 
@@ -63,7 +69,11 @@ pub struct Candidate {
 
 impl From<Summary> for Candidate {
     fn from(summary: Summary) -> Self {
-        Self { summary, arrival: None, is_refusal: false }
+        Self {
+            summary,
+            arrival: None,
+            is_refusal: false,
+        }
     }
 }
 
@@ -129,7 +139,10 @@ impl Candidate {
 /// It is if its home page is among them, or if they are many. One or two other pages may simply be gone.
 pub fn is_refusal<'u>(missing: impl IntoIterator<Item = &'u str>) -> bool {
     let is_home = |url| Key::new(url, Rules::default()).is_ok_and(|key| Boundary::Auto.cut(&key).tail().is_empty());
-    missing.into_iter().enumerate().any(|(position, url)| position + 1 >= MANY_MISSING || is_home(url))
+    missing
+        .into_iter()
+        .enumerate()
+        .any(|(position, url)| position + 1 >= MANY_MISSING || is_home(url))
 }
 
 #[cfg(test)]
@@ -145,15 +158,35 @@ mod tests {
             is_partial: false,
             has_links: true,
         };
-        let answer = |outcome, status| Candidate::from(Summary { outcome, status, has_links: false, ..page });
-        let redirect =
-            |status, arrival| Candidate { arrival: Some(arrival), ..answer(Outcome::Redirect, Some(status)) };
+        let answer = |outcome, status| {
+            Candidate::from(Summary {
+                outcome,
+                status,
+                has_links: false,
+                ..page
+            })
+        };
+        let redirect = |status, arrival| Candidate {
+            arrival: Some(arrival),
+            ..answer(Outcome::Redirect, Some(status))
+        };
         match name {
             "page" => page.into(),
-            "saved" => Summary { source: Source::Saved, ..page }.into(),
-            "partial" => Summary { is_partial: true, ..page }.into(),
+            "saved" => Summary {
+                source: Source::Saved,
+                ..page
+            }
+            .into(),
+            "partial" => Summary {
+                is_partial: true,
+                ..page
+            }
+            .into(),
             "404" => answer(Outcome::HttpError, Some(404)),
-            "refusal" => Candidate { is_refusal: true, ..answer(Outcome::HttpError, Some(404)) },
+            "refusal" => Candidate {
+                is_refusal: true,
+                ..answer(Outcome::HttpError, Some(404))
+            },
             "500" => answer(Outcome::HttpError, Some(500)),
             "moved" => redirect(302, Arrival::At(page)),
             "to-login" => redirect(302, Arrival::Wall),
@@ -195,7 +228,10 @@ mod tests {
             ("page to-unknown", Some(1)),
             ("saved to-unknown", Some(0)),
         ] {
-            let mut captures: Vec<_> = (0..).zip(history.split(' ')).map(|(time, name)| capture(time, name)).collect();
+            let mut captures: Vec<_> = (0..)
+                .zip(history.split(' '))
+                .map(|(time, name)| capture(time, name))
+                .collect();
             for _ in 0..5 {
                 let chosen = counting_copy(&captures).map(|position| captures[position].summary.time);
                 assert_eq!(chosen, expected, "{history}");
@@ -208,6 +244,10 @@ mod tests {
     fn a_missing_home_page_or_many_missing_pages_are_a_refusal() {
         assert!(is_refusal(["http://a.example/"]) && is_refusal(["https://www.a.example/index.html"]));
         assert!(!is_refusal(["http://a.example/1", "http://a.example/2"]));
-        assert!(is_refusal(["http://a.example/1", "http://a.example/2", "http://a.example/3"]));
+        assert!(is_refusal([
+            "http://a.example/1",
+            "http://a.example/2",
+            "http://a.example/3"
+        ]));
     }
 }

@@ -20,7 +20,11 @@ pub(super) fn decode(bytes: &[u8], in_header: Option<&'static Encoding>) -> (Str
 
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let start = &bytes[..bytes.len().min(DECLARATION_BYTES)];
-    let is_meta = |&at: &usize| start.get(at + 1..at + 5).is_some_and(|name| name.eq_ignore_ascii_case(b"meta"));
+    let is_meta = |&at: &usize| {
+        start
+            .get(at + 1..at + 5)
+            .is_some_and(|name| name.eq_ignore_ascii_case(b"meta"))
+    };
     // A search costs far less than tokenizing.
     memchr::memchr_iter(b'<', start).find(is_meta)?;
     declared_in(&start[..start.len().min(USUAL_DECLARATION_BYTES)]).or_else(|| declared_in(start))
@@ -30,7 +34,11 @@ fn declared_in(markup: &[u8]) -> Option<&'static Encoding> {
     // What matters of the markup is ASCII, in any encoding that extends it.
     let markup = String::from_utf8_lossy(markup);
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Found::in_markup(&markup).content_types.iter().find_map(|said| charset_in(said)).map(Encoding::output_encoding)
+    Found::in_markup(&markup)
+        .content_types
+        .iter()
+        .find_map(|said| charset_in(said))
+        .map(Encoding::output_encoding)
 }
 
 fn guessed(bytes: &[u8]) -> &'static Encoding {
@@ -38,6 +46,9 @@ fn guessed(bytes: &[u8]) -> &'static Encoding {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + GUESS_BYTES)], false);
+    detector.feed(
+        &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + GUESS_BYTES)],
+        false,
+    );
     detector.guess(None, Utf8Detection::Allow)
 }

@@ -83,11 +83,19 @@ impl Document {
     /// Reads a page that was served at `url`. Its `encoding` is that of the queries in its links.
     pub(super) fn read(html: String, url: &Url, encoding: &'static Encoding, refresh_header: Option<&str>) -> Self {
         let mut found = Found::in_markup(&html);
-        let base = found.base.as_ref().and_then(|base| url.join(base).ok()).unwrap_or_else(|| url.clone());
+        let base = found
+            .base
+            .as_ref()
+            .and_then(|base| url.join(base).ok())
+            .unwrap_or_else(|| url.clone());
         let join = |written: &str| {
             let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|text| encoding.encode(text).0;
             let legacy = (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encode);
-            Url::options().base_url(Some(&base)).encoding_override(legacy).parse(written).ok()
+            Url::options()
+                .base_url(Some(&base))
+                .encoding_override(legacy)
+                .parse(written)
+                .ok()
         };
         let mut links = Vec::with_capacity(found.links.len());
         let mut link_bytes = 0;
@@ -100,19 +108,31 @@ impl Document {
                 break;
             }
             if let Some(url) = web_url(joined) {
-                links.push(Link { url, text: tidy(link.text), place: link.place });
+                links.push(Link {
+                    url,
+                    text: tidy(link.text),
+                    place: link.place,
+                });
             }
         }
         let resolve = |written: &str| web_url(join(written)?);
         // Of several refreshes, a browser obeys the soonest.
-        let refreshes = refresh_header.into_iter().chain(found.refreshes.iter().map(String::as_str));
-        let soonest = refreshes.filter_map(Refresh::parse).min_by_key(|refresh| refresh.seconds);
+        let refreshes = refresh_header
+            .into_iter()
+            .chain(found.refreshes.iter().map(String::as_str));
+        let soonest = refreshes
+            .filter_map(Refresh::parse)
+            .min_by_key(|refresh| refresh.seconds);
         let mut redirect = None;
         if let Some(Refresh { seconds, target }) = soonest.filter(|refresh| !refresh.target.is_empty())
             && let Some(target) = resolve(target)
         {
             if seconds > MAX_REFRESH_SECONDS || (seconds > 0 && links.len() > 3) {
-                links.push(Link { url: target, text: String::new(), place: Place::Content });
+                links.push(Link {
+                    url: target,
+                    text: String::new(),
+                    place: Place::Content,
+                });
             } else {
                 redirect = Some(target);
             }
@@ -235,6 +255,9 @@ mod tests {
     #[test]
     fn titles_and_anchors_hold_no_control_character() {
         let page = read("<title>a\x1b[2Jb\u{9b}c</title><a href=/x>\x07d</a>".to_owned());
-        assert_eq!((page.title.as_deref(), page.links[0].text.as_str()), (Some("a [2Jb c"), "d"));
+        assert_eq!(
+            (page.title.as_deref(), page.links[0].text.as_str()),
+            (Some("a [2Jb c"), "d")
+        );
     }
 }

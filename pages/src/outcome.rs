@@ -69,7 +69,10 @@ impl Outcome {
 
     /// The outcome that a file gives by its name.
     pub fn from_name(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, known)| *known == name).map(|(outcome, _)| *outcome)
+        NAMES
+            .iter()
+            .find(|(_, known)| *known == name)
+            .map(|(outcome, _)| *outcome)
     }
 
     /// Whether there is a page with links.
@@ -104,14 +107,21 @@ pub struct Failure {
 impl Failure {
     /// A lasting failure.
     pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self { outcome, message: message.into(), persistence: Persistence::Lasting }
+        Self {
+            outcome,
+            message: message.into(),
+            persistence: Persistence::Lasting,
+        }
     }
 
     /// A wall came in the page's place, or the page was sent to one `at` another URL.
     pub fn wall(at: Option<&str>) -> Self {
         let place = at.map(|url| format!(", at {url}")).unwrap_or_default();
         let advice = "try later, or pass your browser's cookies";
-        Self::new(Outcome::Wall, format!("a login, a consent form or a check came in its place{place}; {advice}"))
+        Self::new(
+            Outcome::Wall,
+            format!("a login, a consent form or a check came in its place{place}; {advice}"),
+        )
     }
 
     /// A short link that gives a page of the shortener's own, such as "no such link".
@@ -121,12 +131,18 @@ impl Failure {
 
     /// The same failure, which may be over in a moment.
     pub fn momentary(self) -> Self {
-        Self { persistence: Persistence::Momentary, ..self }
+        Self {
+            persistence: Persistence::Momentary,
+            ..self
+        }
     }
 
     /// The same failure, which may be over by a later crawl.
     pub fn transient(self) -> Self {
-        Self { persistence: Persistence::Transient, ..self }
+        Self {
+            persistence: Persistence::Transient,
+            ..self
+        }
     }
 }
 

@@ -94,7 +94,10 @@ fn success(url: &Url, response: &Response) -> Result<Content, Failure> {
         return page(document);
     }
     if !response.complete {
-        let message = format!("the page is over {} bytes; raise the size limit to read it", response.body.len());
+        let message = format!(
+            "the page is over {} bytes; raise the size limit to read it",
+            response.body.len()
+        );
         return Err(Failure::new(Outcome::TooLarge, message));
     }
     page(document(url, response))
@@ -109,7 +112,11 @@ fn not_a_page(url: &Url, response: &Response) -> Result<Content, Failure> {
         return Ok(Content::Redirect(target));
     }
     // With no type, what came before a fault is too little to say that it is no page.
-    response.fault.clone().filter(|_| response.may_be_html()).map_or(Ok(Content::File), Err)
+    response
+        .fault
+        .clone()
+        .filter(|_| response.may_be_html())
+        .map_or(Ok(Content::File), Err)
 }
 
 fn document(url: &Url, response: &Response) -> Document {
@@ -127,26 +134,40 @@ fn page(mut document: Document) -> Result<Content, Failure> {
         return Err(challenged());
     }
     if document.has_oversized_links {
-        return Err(Failure::new(Outcome::TooLarge, "its links, once resolved, are many times the size of the page"));
+        return Err(Failure::new(
+            Outcome::TooLarge,
+            "its links, once resolved, are many times the size of the page",
+        ));
     }
-    Ok(document.refresh.take().map_or_else(|| Content::Page(Box::new(document)), Content::Redirect))
+    Ok(document
+        .refresh
+        .take()
+        .map_or_else(|| Content::Page(Box::new(document)), Content::Redirect))
 }
 
 /// Where a response with a status of 3xx leads.
 pub fn redirect_target(url: &Url, response: &Response) -> Result<Url, Failure> {
     let location = response.header("location").filter(|location| !location.is_empty());
     let Some(target) = location.and_then(|location| url.join(&location).ok()) else {
-        return Err(Failure::new(Outcome::HttpError, "it redirects, but does not say where in a way that can be read"));
+        return Err(Failure::new(
+            Outcome::HttpError,
+            "it redirects, but does not say where in a way that can be read",
+        ));
     };
     web_url(target).ok_or_else(not_on_the_web)
 }
 
 fn not_on_the_web() -> Failure {
-    Failure::new(Outcome::HttpError, "it redirects to something that is not a web address")
+    Failure::new(
+        Outcome::HttpError,
+        "it redirects to something that is not a web address",
+    )
 }
 
 fn is_challenge(response: &Response) -> bool {
-    ["cf-mitigated", "x-amzn-waf-action"].iter().any(|name| response.header(name).is_some())
+    ["cf-mitigated", "x-amzn-waf-action"]
+        .iter()
+        .any(|name| response.header(name).is_some())
 }
 
 fn challenged() -> Failure {
@@ -161,7 +182,9 @@ fn is_empty(response: &Response) -> bool {
     let has_no_body = match response.may_be_html() {
         true => response.complete && response.body.trim_ascii().is_empty(),
         // The body of a file is not read.
-        false => response.header("content-length").is_some_and(|length| length.trim() == "0"),
+        false => response
+            .header("content-length")
+            .is_some_and(|length| length.trim() == "0"),
     };
     has_no_body && response.header("refresh").is_none()
 }
@@ -169,18 +192,32 @@ fn is_empty(response: &Response) -> bool {
 /// What a response with a status of error means.
 pub fn http_failure(response: &Response) -> Failure {
     let status = response.status;
-    let reason = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
+    let reason = StatusCode::from_u16(status)
+        .ok()
+        .and_then(|status| status.canonical_reason())
+        .unwrap_or_default();
     let said = |outcome, meaning: &str| {
-        Failure::new(outcome, format!("{}: {meaning}", format!("{status} {reason}").trim_end()))
+        Failure::new(
+            outcome,
+            format!("{}: {meaning}", format!("{status} {reason}").trim_end()),
+        )
     };
-    let mentions_captcha = || String::from_utf8_lossy(&response.body).to_lowercase().contains("captcha");
+    let mentions_captcha = || {
+        String::from_utf8_lossy(&response.body)
+            .to_lowercase()
+            .contains("captcha")
+    };
     match status {
         403 if mentions_captcha() => challenged(),
         401 => said(Outcome::Blocked, "it needs a login; pass your cookies"),
         403 | 451 | 999 => said(Outcome::Blocked, "the site blocks this crawler, or this page"),
         404 | 410 => said(Outcome::HttpError, "the page does not exist"),
         407 => said(Outcome::HttpError, "the proxy needs a user and a password").transient(),
-        429 => said(Outcome::Blocked, "the site finds the crawl too fast; try later, with a longer delay").momentary(),
+        429 => said(
+            Outcome::Blocked,
+            "the site finds the crawl too fast; try later, with a longer delay",
+        )
+        .momentary(),
         408 | 500..600 => said(Outcome::HttpError, "the server failed; try later").momentary(),
         _ => said(Outcome::HttpError, "the server refused the request"),
     }

@@ -3,7 +3,14 @@
 use url::Url;
 
 /// Words in the address of a page that asks the reader to turn scripts on.
-const NO_SCRIPT_WORDS: [&str; 6] = ["javascript", "nojs", "noscript", "enablejs", "jsdisabled", "unsupported"];
+const NO_SCRIPT_WORDS: [&str; 6] = [
+    "javascript",
+    "nojs",
+    "noscript",
+    "enablejs",
+    "jsdisabled",
+    "unsupported",
+];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Refresh<'a> {
@@ -28,13 +35,18 @@ impl<'a> Refresh<'a> {
         };
         let rest = rest.trim_ascii_start();
         let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii_start();
-        Some(Self { seconds, target: unquoted(after_name(rest).unwrap_or(rest)) })
+        Some(Self {
+            seconds,
+            target: unquoted(after_name(rest).unwrap_or(rest)),
+        })
     }
 }
 
 /// What follows `url=`.
 fn after_name(text: &str) -> Option<&str> {
-    let (_, rest) = text.split_at_checked(3).filter(|(name, _)| name.eq_ignore_ascii_case("url"))?;
+    let (_, rest) = text
+        .split_at_checked(3)
+        .filter(|(name, _)| name.eq_ignore_ascii_case("url"))?;
     Some(rest.trim_ascii_start().strip_prefix('=')?.trim_ascii_start())
 }
 
@@ -55,11 +67,15 @@ pub(crate) fn script_leads_to(script: &[u8], url: &Url, target: &Url, resolve: i
         return false;
     }
     let is_target = |string: &str| resolve(&unescaped(string)).is_some_and(|found| found == *target);
-    ['"', '\'', '`'].into_iter().any(|quote| script.split(quote).any(is_target))
+    ['"', '\'', '`']
+        .into_iter()
+        .any(|quote| script.split(quote).any(is_target))
 }
 
 fn asks_for_scripts(url: &Url) -> bool {
-    let address = url[url::Position::BeforePath..].to_ascii_lowercase().replace(['-', '_'], "");
+    let address = url[url::Position::BeforePath..]
+        .to_ascii_lowercase()
+        .replace(['-', '_'], "");
     NO_SCRIPT_WORDS.iter().any(|word| address.contains(word))
 }
 

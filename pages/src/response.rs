@@ -41,7 +41,14 @@ impl Response {
     pub fn from_head(status: u16, mut headers: HeaderMap) -> Self {
         let set_cookie = headers.remove(header::SET_COOKIE).is_some();
         headers.values_mut().for_each(drop_credentials);
-        Self { status, headers, body: Vec::new(), complete: false, fault: None, set_cookie }
+        Self {
+            status,
+            headers,
+            body: Vec::new(),
+            complete: false,
+            fault: None,
+            set_cookie,
+        }
     }
 
     /// A header's value. Bytes that are not UTF-8 are percent-encoded, as a browser does in a `Location`.
@@ -57,7 +64,8 @@ impl Response {
 
     /// Whether the body is worth reading for a page, as far as the headers tell.
     pub fn may_be_html(&self) -> bool {
-        self.media_type().is_none_or(|kind| matches!(kind.as_str(), "text/html" | "application/xhtml+xml"))
+        self.media_type()
+            .is_none_or(|kind| matches!(kind.as_str(), "text/html" | "application/xhtml+xml"))
     }
 
     /// How long the server asks to be left alone.
@@ -82,10 +90,13 @@ impl Response {
 
 /// Takes `user:password@` out of a URL in a header, where a server may have echoed the user's own.
 fn drop_credentials(value: &mut HeaderValue) {
-    let Some((before, address)) = value.to_str().ok().and_then(|text| text.split_once("//")) else { return };
+    let Some((before, address)) = value.to_str().ok().and_then(|text| text.split_once("//")) else {
+        return;
+    };
     let authority = address.split(['/', '?', '#', ' ']).next().unwrap_or_default();
-    if let Some(Ok(bare)) =
-        authority.rfind('@').map(|at| HeaderValue::try_from([before, "//", &address[at + 1..]].concat()))
+    if let Some(Ok(bare)) = authority
+        .rfind('@')
+        .map(|at| HeaderValue::try_from([before, "//", &address[at + 1..]].concat()))
     {
         *value = bare;
     }

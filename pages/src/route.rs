@@ -95,18 +95,29 @@ impl<P: Copy + PartialEq> Route<P> {
         let mut last = first;
         while let Step::Redirect(target, status) = last {
             if pages.contains(&target) || statuses.len() == usize::from(MAX_REDIRECTS) {
-                return Self { pages, ending: Ending::Loop };
+                return Self {
+                    pages,
+                    ending: Ending::Loop,
+                };
             }
             pages.push(target);
             statuses.push(status);
             last = step(target);
         }
         if statuses.is_empty() {
-            return Self { pages, ending: Ending::Arrived };
+            return Self {
+                pages,
+                ending: Ending::Arrived,
+            };
         }
         let urls: Result<Vec<_>, _> = pages.iter().map(|&page| Url::parse(url(page))).collect();
-        let diverted = urls.ok().and_then(|urls| first_diversion(&urls, &statuses, last == Step::Wall));
-        Self { pages, ending: diverted.map_or(Ending::Arrived, Ending::Diverted) }
+        let diverted = urls
+            .ok()
+            .and_then(|urls| first_diversion(&urls, &statuses, last == Step::Wall));
+        Self {
+            pages,
+            ending: diverted.map_or(Ending::Arrived, Ending::Diverted),
+        }
     }
 
     /// The pages on the way, the first and the last included.
@@ -155,9 +166,14 @@ impl<P: Copy + PartialEq> Route<P> {
 
 fn first_diversion(urls: &[Url], statuses: &[Option<u16>], end_is_wall: bool) -> Option<usize> {
     let end = urls.last()?;
-    urls.windows(2)
-        .zip(statuses)
-        .position(|(pair, &status)| Redirect { from: &pair[0], to: &pair[1], status }.ends_at_wall(end, end_is_wall))
+    urls.windows(2).zip(statuses).position(|(pair, &status)| {
+        Redirect {
+            from: &pair[0],
+            to: &pair[1],
+            status,
+        }
+        .ends_at_wall(end, end_is_wall)
+    })
 }
 
 #[cfg(test)]
@@ -179,7 +195,10 @@ mod tests {
         assert_eq!(follow(&[], &[0]).destination(), 0);
         assert_eq!(follow(&[(0, 1), (1, 2)], &[]).destination(), 2);
         let walled = follow(&[(0, 1), (1, 2)], &[2]);
-        assert_eq!((walled.destination(), walled.wall(), walled.is_diverted()), (0, Some(2), true));
+        assert_eq!(
+            (walled.destination(), walled.wall(), walled.is_diverted()),
+            (0, Some(2), true)
+        );
         let circle = follow(&[(0, 1), (1, 2), (2, 1)], &[]);
         assert_eq!((circle.destination(), circle.is_loop()), (0, true));
     }

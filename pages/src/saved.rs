@@ -16,14 +16,22 @@ const OTHER_FORMATS: [&str; 5] = ["%PDF", "bplist", "From:", "MIME-Version:", "P
 
 /// Reads the file of a page that the user saved from `url`. The capture is dated now.
 pub fn read_saved_page(path: &Path, url: Url) -> Result<Capture, Error> {
-    let failed = |source| Error::Io { path: path.to_owned(), source };
-    let refused = |cause: &str| Error::BadFile { path: path.to_owned(), cause: cause.to_owned() };
+    let failed = |source| Error::Io {
+        path: path.to_owned(),
+        source,
+    };
+    let refused = |cause: &str| Error::BadFile {
+        path: path.to_owned(),
+        cause: cause.to_owned(),
+    };
     if fs::metadata(path).map_err(failed)?.len() > MAX_BYTES {
         return Err(refused("the page is past the limit of 200 MiB"));
     }
     let bytes = fs::read(path).map_err(failed)?;
     if OTHER_FORMATS.iter().any(|mark| bytes.starts_with(mark.as_bytes())) {
-        return Err(refused("this is not HTML: in the browser, save the page as \"HTML only\""));
+        return Err(refused(
+            "this is not HTML: in the browser, save the page as \"HTML only\"",
+        ));
     }
     if is_binary(&bytes) {
         return Err(refused("this is not HTML: if the file is compressed, unpack it first"));

@@ -23,7 +23,10 @@ impl Capture {
                 // Servers send their errors as plain text or JSON, even with status 200.
                 let kind = self.media_type.as_deref().unwrap_or("text/plain");
                 (kind == "text/plain" || kind.ends_with("json")).then(|| {
-                    Failure::new(Outcome::Wall, format!("a message ({kind}) came in the page's place; try later"))
+                    Failure::new(
+                        Outcome::Wall,
+                        format!("a message ({kind}) came in the page's place; try later"),
+                    )
                 })
             }
             Content::Redirect(_) | Content::Failure(_) => None,
@@ -44,7 +47,10 @@ fn stands_in(document: &Document, earlier: &[impl AsRef<str>]) -> Option<Failure
         return None;
     }
     if document.is_blank() {
-        return Some(Failure::new(Outcome::Empty, "the page came back with next to no text and no link; try later"));
+        return Some(Failure::new(
+            Outcome::Empty,
+            "the page came back with next to no text and no link; try later",
+        ));
     }
     // Whatever its words, a notice with nothing left of a full page's menus is not that page.
     let is_notice = earlier.len() >= FULL_PAGE_LINKS && kept == 0 && now.len() <= NOTICE_LINKS;

@@ -35,7 +35,9 @@ pub fn without_credentials(mut url: Url) -> Url {
 
 /// Whether a URL ends like the name of a file that is no page, such as `.pdf`.
 pub fn names_a_file(url: &Url) -> bool {
-    url.path()
-        .rsplit_once('.')
-        .is_some_and(|(_, extension)| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+    url.path().rsplit_once('.').is_some_and(|(_, extension)| {
+        FILE_EXTENSIONS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension))
+    })
 }

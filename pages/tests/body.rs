@@ -44,8 +44,13 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 
 type Compress = fn(&[u8]) -> Vec<u8>;
 
-const CODINGS: [(&str, Compress); 5] =
-    [("gzip", gzip), ("deflate", zlib), ("deflate", deflate), ("br", brotli), ("zstd", zstd)];
+const CODINGS: [(&str, Compress); 5] = [
+    ("gzip", gzip),
+    ("deflate", zlib),
+    ("deflate", deflate),
+    ("br", brotli),
+    ("zstd", zstd),
+];
 
 fn head(coding: &str) -> Response {
     let mut headers = HeaderMap::new();
@@ -75,14 +80,21 @@ fn imperfect_wrappings_give_the_whole_page() {
         let packed = gzip(&html);
         let bare = &packed[..packed.len() - 8];
         let wrapped = zlib(&html);
-        let mut named = flate2::GzBuilder::new().filename("a.html").comment("b").write(Vec::new(), Compression::fast());
+        let mut named = flate2::GzBuilder::new()
+            .filename("a.html")
+            .comment("b")
+            .write(Vec::new(), Compression::fast());
         named.write_all(&html).unwrap();
         let cases = [
             ("gzip", "gzip", packed.clone()),
             ("a file name", "gzip", named.finish().unwrap()),
             ("zlib", "deflate", wrapped.clone()),
             ("raw deflate", "deflate", deflate(&html)),
-            ("zlib with no checksum", "deflate", wrapped[..wrapped.len() - 4].to_vec()),
+            (
+                "zlib with no checksum",
+                "deflate",
+                wrapped[..wrapped.len() - 4].to_vec(),
+            ),
             ("gzip called deflate", "deflate", packed.clone()),
             ("zlib called gzip", "gzip", wrapped.clone()),
             ("twice, in a list", "gzip, gzip", gzip(&packed)),
@@ -94,7 +106,11 @@ fn imperfect_wrappings_give_the_whole_page() {
             ("no trailer", "gzip", bare.to_vec()),
             ("half a trailer", "gzip", packed[..packed.len() - 3].to_vec()),
             ("garbage after", "gzip", [&packed[..], b"<!-- cached -->"].concat()),
-            ("members", "gzip", [gzip(&html[..9]), gzip(b""), gzip(&html[9..])].concat()),
+            (
+                "members",
+                "gzip",
+                [gzip(&html[..9]), gzip(b""), gzip(&html[9..])].concat(),
+            ),
             ("an old name", "x-gzip", packed.clone()),
             ("upper case", " GZip", packed.clone()),
             ("other words", "identity, gzip, utf-8", packed.clone()),
@@ -103,14 +119,22 @@ fn imperfect_wrappings_give_the_whole_page() {
             ("gzip in brotli", "gzip, br", brotli(&packed)),
             ("brotli in gzip", "br, gzip", gzip(&brotli(&html))),
             ("zstd", "zstd", zstd(&html)),
-            ("frames and garbage", "zstd", [&zstd(&html[..9])[..], &zstd(&html[9..]), b"junk"].concat()),
+            (
+                "frames and garbage",
+                "zstd",
+                [&zstd(&html[..9])[..], &zstd(&html[9..]), b"junk"].concat(),
+            ),
         ];
         for (name, coding, bytes) in cases {
             for piece in [1, 7, usize::MAX] {
                 // The stream itself shows that nothing is missing.
                 for end in [BodyEnd::Clean, BodyEnd::Broken(reset())] {
                     let response = decode(coding, &bytes, piece, end);
-                    assert!(response.body == html && response.complete, "{name}, by {piece}: {:?}", response.fault);
+                    assert!(
+                        response.body == html && response.complete,
+                        "{name}, by {piece}: {:?}",
+                        response.fault
+                    );
                     assert!(response.header("content-encoding").is_none());
                 }
             }
@@ -120,8 +144,16 @@ fn imperfect_wrappings_give_the_whole_page() {
 
 #[test]
 fn text_that_was_never_compressed_is_read_whatever_is_declared() {
-    for coding in ["", "gzip", "deflate", "br", "zstd", "compress", "utf-8", "none", "gzip, br"] {
-        for text in [page(1), page(400), b"User-agent: *\nDisallow: /".to_vec(), b"\n".to_vec(), Vec::new()] {
+    for coding in [
+        "", "gzip", "deflate", "br", "zstd", "compress", "utf-8", "none", "gzip, br",
+    ] {
+        for text in [
+            page(1),
+            page(400),
+            b"User-agent: *\nDisallow: /".to_vec(),
+            b"\n".to_vec(),
+            Vec::new(),
+        ] {
             let response = decode(coding, &text, 5, BodyEnd::Clean);
             assert!(response.body == text && response.complete, "{coding}: {}", text.len());
         }
@@ -135,7 +167,10 @@ fn a_stream_that_is_cut_keeps_what_it_gave() {
         let packed = compress(&html);
         for end in [BodyEnd::Clean, BodyEnd::Broken(reset())] {
             let response = decode(coding, &packed[..packed.len() * 3 / 4], 1000, end);
-            assert!(response.body.len() > html.len() / 4 && html.starts_with(&response.body), "{coding}");
+            assert!(
+                response.body.len() > html.len() / 4 && html.starts_with(&response.body),
+                "{coding}"
+            );
             assert!(!response.complete && response.fault.is_some(), "{coding}");
         }
     }
@@ -154,7 +189,10 @@ fn no_cut_passes_for_whole() {
     let first = gzip(&html);
     for more in 1..20 {
         let bytes = [&first[..], &first[..more]].concat();
-        assert!(!decode("gzip", &bytes, 1, BodyEnd::Clean).complete, "{more} bytes of a second member");
+        assert!(
+            !decode("gzip", &bytes, 1, BodyEnd::Clean).complete,
+            "{more} bytes of a second member"
+        );
     }
 }
 
@@ -180,24 +218,39 @@ fn a_plain_body_is_as_whole_as_its_end_shows() {
 fn a_bomb_is_stopped_at_the_limit() {
     let spaces = vec![b' '; 8 * LIMIT];
     let doubled = ("gzip, gzip", gzip(&gzip(&spaces)));
-    for (coding, bytes) in CODINGS.map(|(coding, compress)| (coding, compress(&spaces))).into_iter().chain([doubled]) {
+    for (coding, bytes) in CODINGS
+        .map(|(coding, compress)| (coding, compress(&spaces)))
+        .into_iter()
+        .chain([doubled])
+    {
         let mut response = head(coding);
         let mut decoder = BodyDecoder::new(&response, LIMIT);
         decoder.push(&[&bytes[..], &[0; 600]].concat());
         assert!(!decoder.wants_more(), "{coding}");
         decoder.finish(BodyEnd::Clean, &mut response);
-        assert!(response.body.len() <= LIMIT && !response.complete && response.fault.is_none(), "{coding}");
+        assert!(
+            response.body.len() <= LIMIT && !response.complete && response.fault.is_none(),
+            "{coding}"
+        );
     }
     for (coding, compress) in CODINGS {
-        assert!(decode(coding, &compress(&spaces[..LIMIT]), 999, BodyEnd::Clean).complete, "{coding}");
-        assert!(!decode(coding, &compress(&spaces[..=LIMIT]), 999, BodyEnd::Clean).complete, "{coding}");
+        assert!(
+            decode(coding, &compress(&spaces[..LIMIT]), 999, BodyEnd::Clean).complete,
+            "{coding}"
+        );
+        assert!(
+            !decode(coding, &compress(&spaces[..=LIMIT]), 999, BodyEnd::Clean).complete,
+            "{coding}"
+        );
     }
 }
 
 #[test]
 fn a_compressed_file_stays_compressed() {
     let mut response = head("");
-    response.headers.insert("content-type", "application/gzip".parse().unwrap());
+    response
+        .headers
+        .insert("content-type", "application/gzip".parse().unwrap());
     response.body = gzip(b"a,b");
     response.complete = true;
     response.finish_decoding(LIMIT).unwrap();
@@ -215,7 +268,13 @@ fn a_body_at_hand_is_decoded_in_place() {
     let mut response = head("gzip");
     response.body = b"\x07\x00 noise".to_vec();
     response.complete = true;
-    assert!(response.finish_decoding(LIMIT).unwrap_err().message.contains("compression cannot be read"));
+    assert!(
+        response
+            .finish_decoding(LIMIT)
+            .unwrap_err()
+            .message
+            .contains("compression cannot be read")
+    );
 }
 
 #[test]

@@ -27,10 +27,22 @@ fn markup_is_read_as_a_browser_shows_it() {
             "<title>No</title><style>p{}</style><p>One <b>wo</b>rd&nbsp;and&shy;more<br>wraps<br><br>Two",
             "One word andmore wraps|Two",
         ),
-        ("<p hidden>No<p>A<div style='DISPLAY : none'><div>No</div>No</div><ul><li>B<li hidden>No<li>C</ul>", "A|B|C"),
-        ("<svg><title/><style /><text>No</text></svg>A<template><p>No</p></template><!-- No -->", "A"),
-        ("<p><a>sp</a><a>am</a><a>Menu</a><span style='display:block'>A</span>B", "spam Menu|A|B"),
-        ("<body hidden><p hidden=until-found>A</p><script>'</p>No'</script><textarea><b></textarea>", "A|<b>"),
+        (
+            "<p hidden>No<p>A<div style='DISPLAY : none'><div>No</div>No</div><ul><li>B<li hidden>No<li>C</ul>",
+            "A|B|C",
+        ),
+        (
+            "<svg><title/><style /><text>No</text></svg>A<template><p>No</p></template><!-- No -->",
+            "A",
+        ),
+        (
+            "<p><a>sp</a><a>am</a><a>Menu</a><span style='display:block'>A</span>B",
+            "spam Menu|A|B",
+        ),
+        (
+            "<body hidden><p hidden=until-found>A</p><script>'</p>No'</script><textarea><b></textarea>",
+            "A|<b>",
+        ),
     ]);
 }
 
@@ -72,10 +84,22 @@ fn react_slots_are_filled_in_reading_order() {
 #[test]
 fn other_frameworks_slots_are_filled() {
     let cases = [
-        ("<template id=H:0></template>Wait<!--/$-->", "<template data-hono-target=H:0>B</template>"),
-        ("<template id=E:0></template><!--E:0-->", "<template data-hono-target=E:0>B</template>"),
-        ("<template id=pl-01></template>Wait<!--pl-01-->", "<template id=01>B</template>"),
-        ("<!--$s:5-->Wait<!--/$s:5-->", "<div hidden><preact-island hidden data-target=5>B</preact-island></div>"),
+        (
+            "<template id=H:0></template>Wait<!--/$-->",
+            "<template data-hono-target=H:0>B</template>",
+        ),
+        (
+            "<template id=E:0></template><!--E:0-->",
+            "<template data-hono-target=E:0>B</template>",
+        ),
+        (
+            "<template id=pl-01></template>Wait<!--pl-01-->",
+            "<template id=01>B</template>",
+        ),
+        (
+            "<!--$s:5-->Wait<!--/$s:5-->",
+            "<div hidden><preact-island hidden data-target=5>B</preact-island></div>",
+        ),
         (
             "<!--preact-island:-1-->Wait<!--/preact-island:-1-->",
             "<preact-island hidden data-target=-1>B</preact-island>",
@@ -86,7 +110,10 @@ fn other_frameworks_slots_are_filled() {
         ),
         ("<!--s-1-2-o-->Wait<!--s-1-2-c-->", "<template id=1-2-f>B</template>"),
         ("<span id=afph0>Wait</span>", "<div id=af0 style=display:none>B</div>"),
-        ("<noscript id=afph0></noscript>", "<div id=af0 style=display:none>B</div>"),
+        (
+            "<noscript id=afph0></noscript>",
+            "<div id=af0 style=display:none>B</div>",
+        ),
         ("<!--M_!^a-->Wait<!--M_!a-->", "<t M_=a><!--M_#b--></t><t M_=b>B</t>"),
         ("<?start name=\"a\">Wait<?end>", "<template for=a>B</template>"),
         ("<?marker name=\"a\">", "<template for=a>B</template>"),
@@ -144,15 +171,33 @@ fn a_panel_is_opened_by_a_control_that_names_it() {
 #[test]
 fn a_panel_is_opened_by_its_role_or_a_control_beside_it() {
     check(&[
-        ("<div role=tabpanel hidden>A</div><div class=tab-pane style=display:none>B</div>", "A|B"),
-        ("<button aria-expanded=false>Q</button>\n<div hidden>A</div><div hidden>No</div>", "Q|A"),
-        ("<h3><button aria-expanded=false><b>Q</b><svg><path/></svg></button> +</h3><div hidden>A</div>", "Q|+|A"),
+        (
+            "<div role=tabpanel hidden>A</div><div class=tab-pane style=display:none>B</div>",
+            "A|B",
+        ),
+        (
+            "<button aria-expanded=false>Q</button>\n<div hidden>A</div><div hidden>No</div>",
+            "Q|A",
+        ),
+        (
+            "<h3><button aria-expanded=false><b>Q</b><svg><path/></svg></button> +</h3><div hidden>A</div>",
+            "Q|+|A",
+        ),
         ("<dl><dt aria-expanded=false>Q<dd hidden>A</dl>", "Q|A"),
-        ("<h3 class=accordion-header>Q</h3><div style=display:none>A</div>", "Q|A"),
+        (
+            "<h3 class=accordion-header>Q</h3><div style=display:none>A</div>",
+            "Q|A",
+        ),
         ("<p>A <a href=#>Read more…</a></p><div hidden>B</div>", "A Read more…|B"),
-        ("<p>A <span style=display:none>b</span></p><button onclick=more()>Read more</button>", "A b|Read more"),
+        (
+            "<p>A <span style=display:none>b</span></p><button onclick=more()>Read more</button>",
+            "A b|Read more",
+        ),
         ("<div hidden>A</div><button aria-expanded=false>Q</button>", "A|Q"),
-        ("<div id=b hidden>B</div><div id=a hidden><a href=#b>A</a></div><a href=#a>Q</a>", "B|A|Q"),
+        (
+            "<div id=b hidden>B</div><div id=a hidden><a href=#b>A</a></div><a href=#a>Q</a>",
+            "B|A|Q",
+        ),
         (
             "<button aria-controls=p>Q</button><div id=p hidden><template id=P:0></template></div><div hidden id=S:0>A</div>",
             "Q|A",
@@ -165,26 +210,53 @@ fn other_hidden_text_stays_out() {
     check(&[
         ("<div id=p hidden>No</div><a href=/other#p>A</a>", "A"),
         ("<div id=p hidden>No <button aria-controls=p>Close</button></div>", ""),
-        ("<div id=a hidden><a href=#b>No</a></div><div id=b hidden><a href=#a>No</a></div>", ""),
-        ("<a href=#p>Q</a><div hidden><div id=p role=tabpanel hidden>No</div></div>", "Q"),
-        ("<a href=#p>Q</a><template id=p>No</template><script id=p>No</script>", "Q"),
+        (
+            "<div id=a hidden><a href=#b>No</a></div><div id=b hidden><a href=#a>No</a></div>",
+            "",
+        ),
+        (
+            "<a href=#p>Q</a><div hidden><div id=p role=tabpanel hidden>No</div></div>",
+            "Q",
+        ),
+        (
+            "<a href=#p>Q</a><template id=p>No</template><script id=p>No</script>",
+            "Q",
+        ),
         ("<h2 id=h>A</h2><div aria-labelledby=h hidden>No</div>", "A"),
         ("<input aria-describedby=e><p id=e hidden>No</p>", ""),
-        ("<aside><ul><li><button aria-expanded=false>Share</button></ul></aside><p hidden>No</p>", "Share"),
+        (
+            "<aside><ul><li><button aria-expanded=false>Share</button></ul></aside><p hidden>No</p>",
+            "Share",
+        ),
         ("<button>Send</button><p hidden>No</p>", "Send"),
         ("<a href=/story>Read more</a><p hidden>No</p>", "Read more"),
         ("<button aria-expanded=false>Q</button><p>A</p><p hidden>No</p>", "Q|A"),
-        ("<button aria-expanded=false aria-controls=other>Q</button><p hidden>No</p>", "Q"),
-        ("<p hidden>No</p><button aria-expanded=false>Q</button><p hidden>A</p>", "Q|A"),
-        ("<p hidden>No</p><nav><button aria-expanded=false>Menu</button></nav>", "Menu"),
+        (
+            "<button aria-expanded=false aria-controls=other>Q</button><p hidden>No</p>",
+            "Q",
+        ),
+        (
+            "<p hidden>No</p><button aria-expanded=false>Q</button><p hidden>A</p>",
+            "Q|A",
+        ),
+        (
+            "<p hidden>No</p><nav><button aria-expanded=false>Menu</button></nav>",
+            "Menu",
+        ),
     ]);
 }
 
 #[test]
 fn an_article_in_noscript_is_text() {
     check(&[
-        ("A<noscript><article><h1>Rules</h1><p>No spam.</p></article></noscript>B", "A|Rules|No spam.|B"),
-        ("<noscript><p>We keep cookies for a year.</p></noscript>", "We keep cookies for a year."),
+        (
+            "A<noscript><article><h1>Rules</h1><p>No spam.</p></article></noscript>B",
+            "A|Rules|No spam.|B",
+        ),
+        (
+            "<noscript><p>We keep cookies for a year.</p></noscript>",
+            "We keep cookies for a year.",
+        ),
         (
             "<noscript><div role=main><h1>Sorting in JavaScript</h1><div>How?</div></div>
              <footer><p>Powered by <a href=/>Forum</a>, best viewed with JavaScript enabled</p></footer></noscript>",
@@ -195,10 +267,20 @@ fn an_article_in_noscript_is_text() {
             "The first post.|The second post.",
         ),
     ]);
-    let html = format!("<noscript><p>Please enable JavaScript.</p>{}</noscript>", paragraphs("JavaScript"));
+    let html = format!(
+        "<noscript><p>Please enable JavaScript.</p>{}</noscript>",
+        paragraphs("JavaScript")
+    );
     assert_eq!(visible_text(&html), visible_text(&paragraphs("JavaScript")));
-    let article = format!("{0}<p>Our maps need JavaScript.</p>{1}", paragraphs("dams"), paragraphs("rivers"));
-    assert_eq!(visible_text(&format!("<noscript>{article}</noscript>")), visible_text(&article));
+    let article = format!(
+        "{0}<p>Our maps need JavaScript.</p>{1}",
+        paragraphs("dams"),
+        paragraphs("rivers")
+    );
+    assert_eq!(
+        visible_text(&format!("<noscript>{article}</noscript>")),
+        visible_text(&article)
+    );
 }
 
 #[test]
@@ -254,7 +336,10 @@ fn long_chains_are_followed() {
     let mut slots = "<template id=P:0></template>".to_owned();
     let mut panels = String::new();
     for n in 0..LENGTH {
-        slots += &format!("<div hidden id=S:{n}><div>A<template id=P:{}></template></div></div>", n + 1);
+        slots += &format!(
+            "<div hidden id=S:{n}><div>A<template id=P:{}></template></div></div>",
+            n + 1
+        );
         panels += &format!("<p hidden id=p{n}><a href=#p{}>A</a></p>", n.wrapping_sub(1));
     }
     panels += &format!("<a href=#p{}></a>", LENGTH - 1);
@@ -274,7 +359,9 @@ fn no_mix_of_markers_repeats_text() {
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let html: String = (0..30).map(|n| format!("{} w{n}w ", pieces[random.usize(..pieces.len())])).collect();
+        let html: String = (0..30)
+            .map(|n| format!("{} w{n}w ", pieces[random.usize(..pieces.len())]))
+            .collect();
         for text in [visible_text(&html).join(" "), main_text(&html).join(" ")] {
             assert!((0..30).all(|n| text.matches(&format!("w{n}w")).count() <= 1), "{html}");
         }

@@ -17,11 +17,23 @@ fn only_the_pages_own_text_is_kept() {
     let part = |text: &str| format!("<div><div><article><div class=rte>{text}</div></article></div></div>");
     let headline = "<title>The old dam is to go at last | News</title><h1>The old dam is to go at last</h1>";
     let cases = [
-        (format!("<main><div>{story}</div><div class=sidebar><h3>Most read</h3><ul>{others}</ul></div></main>"), 8),
+        (
+            format!("<main><div>{story}</div><div class=sidebar><h3>Most read</h3><ul>{others}</ul></div></main>"),
+            8,
+        ),
         (format!("<div>{story}<h3>Most read</h3><ul>{others}</ul></div>"), 8),
-        (format!("<div class=cookie-notice>{notice}</div><div><p>{STORY}</p></div>"), 1),
-        (format!("<div><p>{STORY}</p></div><div>{notice}<button>Accept</button></div>"), 1),
-        (format!("<main>{}{}{}</main>", part(STORY), part(&story), part(STORY)), 10),
+        (
+            format!("<div class=cookie-notice>{notice}</div><div><p>{STORY}</p></div>"),
+            1,
+        ),
+        (
+            format!("<div><p>{STORY}</p></div><div>{notice}<button>Accept</button></div>"),
+            1,
+        ),
+        (
+            format!("<main>{}{}{}</main>", part(STORY), part(&story), part(STORY)),
+            10,
+        ),
         (format!("<meta property=og:type content=article>{headline}{story}"), 8),
         // With nothing else, there is still something to read.
         (format!("<footer>{STORY}</footer>"), 1),
@@ -30,14 +42,20 @@ fn only_the_pages_own_text_is_kept() {
     for (html, count) in cases {
         assert_eq!(main_text(&html), vec![STORY; count], "{html}");
     }
-    assert_eq!(main_text(&format!("{headline}<p>{STORY}")), ["The old dam is to go at last", STORY]);
+    assert_eq!(
+        main_text(&format!("{headline}<p>{STORY}")),
+        ["The old dam is to go at last", STORY]
+    );
 }
 
 /// The scraper would take the text that release 0.1.0 stored for a user's correction if this changed.
 #[test]
 fn the_text_of_the_first_release_keeps_its_faults() {
     let html = format!("<nav>Menu</nav><main><p>{STORY}</p><div class=sidebar>Most read</div></main>");
-    assert_eq!(texts_as_marked(&html), [vec!["Menu", STORY, "Most read"], vec![STORY, "Most read"]]);
+    assert_eq!(
+        texts_as_marked(&html),
+        [vec!["Menu", STORY, "Most read"], vec![STORY, "Most read"]]
+    );
 }
 
 #[test]
@@ -57,11 +75,19 @@ fn articles_of_real_pages() {
         for (name, scores) in [("main_text", &of_main_text), ("zone Main", &of_zones)] {
             let shingles = scores.shingle_f1();
             let words = mean(&scores.word_f1);
-            say(&format!("{set}, {name}: F1 {shingles:.3} by shingles, {words:.3} by words"));
+            say(&format!(
+                "{set}, {name}: F1 {shingles:.3} by shingles, {words:.3} by words"
+            ));
         }
         let lost = 1.0 - mean(&of_content.word_recall);
-        say(&format!("{set}: {:.2}% of an article's words are not in Main or Aside", 100.0 * lost));
-        assert!(of_main_text.shingle_f1() >= least && mean(&of_main_text.word_f1) >= least, "{set}");
+        say(&format!(
+            "{set}: {:.2}% of an article's words are not in Main or Aside",
+            100.0 * lost
+        ));
+        assert!(
+            of_main_text.shingle_f1() >= least && mean(&of_main_text.word_f1) >= least,
+            "{set}"
+        );
         assert!(lost < 0.01, "{set}");
     }
 }
@@ -73,7 +99,9 @@ fn say(line: &str) {
 
 /// Each page of a set with the text of its article. A missing set is a failure in CI, and elsewhere `None`.
 fn pages(set: &str) -> Option<Vec<(String, String)>> {
-    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(set);
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared/data")
+        .join(set);
     let Ok(truth) = std::fs::read(folder.join("ground-truth.json")) else {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
         say(&format!("skipped: {} is missing", folder.display()));
@@ -92,7 +120,11 @@ fn pages(set: &str) -> Option<Vec<(String, String)>> {
 
 fn text_in(document: &Document, zones: &[Zone]) -> String {
     let lines = document.text().split('\n').zip(document.zones());
-    lines.filter(|(_, zone)| zones.contains(zone)).map(|(line, _)| line).collect::<Vec<_>>().join("\n")
+    lines
+        .filter(|(_, zone)| zones.contains(zone))
+        .map(|(line, _)| line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// One of each for each page. Precision and recall are over runs of four words, as in Scrapinghub's benchmark.
@@ -140,7 +172,9 @@ fn overlap(one: &str, other: &str, length: usize) -> [f64; 3] {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|sign: char| !sign.is_alphanumeric() && sign != '_').filter(|word| !word.is_empty()).collect()
+    text.split(|sign: char| !sign.is_alphanumeric() && sign != '_')
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 fn mean(values: &[f64]) -> f64 {

@@ -12,7 +12,11 @@ fn check(cases: &[&str]) {
             match word.trim_end() {
                 "N" | "C" => {
                     html += &format!("<a href=/{}>link</a>", expected.len());
-                    expected.push(if word.starts_with('N') { Place::Navigation } else { Place::Content });
+                    expected.push(if word.starts_with('N') {
+                        Place::Navigation
+                    } else {
+                        Place::Content
+                    });
                 }
                 "STORY" => html += &STORY.repeat(10),
                 _ => html += word,
@@ -50,7 +54,10 @@ fn classes_and_ids() {
         "<div class=navy>C </div><div class=unavailable>C </div><div class=footnotes>C </div><div class=canvas>C </div>",
         "<div class=card-header>C </div><div class=entry-footer>C </div>",
     ]);
-    assert_eq!(places("<a class=nav-link href=/1>a<a href=/2>b".into()), [Place::Navigation, Place::Content]);
+    assert_eq!(
+        places("<a class=nav-link href=/1>a<a href=/2>b".into()),
+        [Place::Navigation, Place::Content]
+    );
 }
 
 #[test]
@@ -147,15 +154,20 @@ fn posts_and_tables_have_headers_too() {
 
 #[test]
 fn a_link_in_both_places_is_content() {
-    for html in
-        ["<nav><a href=/1>a</a></nav><a href=/1>b</a>", "<a href=/1?utm_source=x>a</a><nav><a href=/1>b</a></nav>"]
-    {
+    for html in [
+        "<nav><a href=/1>a</a></nav><a href=/1>b</a>",
+        "<a href=/1?utm_source=x>a</a><nav><a href=/1>b</a></nav>",
+    ] {
         assert_eq!(places(html.into()), [Place::Content]);
     }
 }
 
 #[test]
 fn deep_nesting_is_bounded() {
-    let html = format!("{}{}<main><a href=/1>a</a>", "<div class=menu>".repeat(5000), "</ul>".repeat(5000));
+    let html = format!(
+        "{}{}<main><a href=/1>a</a>",
+        "<div class=menu>".repeat(5000),
+        "</ul>".repeat(5000)
+    );
     assert_eq!(places(html), [Place::Content]);
 }

@@ -30,7 +30,9 @@ fn capture(response: &Response) -> Capture {
 }
 
 fn redirect(status: u16, head: &str, body: &str) -> Option<String> {
-    capture(&response(status, head, body)).redirect().map(|target| target.as_str().replace("http://a.example", ""))
+    capture(&response(status, head, body))
+        .redirect()
+        .map(|target| target.as_str().replace("http://a.example", ""))
 }
 
 #[test]
@@ -58,8 +60,15 @@ fn content_types_are_read_as_a_browser_reads_them() {
         let head = format!("content-type: {written}");
         let read = capture(&response(200, &head, PAGE));
         assert_eq!(read.media_type.as_deref(), kind, "{written}");
-        assert_eq!(read.document().is_some(), kind.is_none_or(|kind| kind == "text/html"), "{written}");
-        assert_eq!(capture(&response(200, &head, "%PDF-1.4")).document().is_some(), kind == Some("text/html"));
+        assert_eq!(
+            read.document().is_some(),
+            kind.is_none_or(|kind| kind == "text/html"),
+            "{written}"
+        );
+        assert_eq!(
+            capture(&response(200, &head, "%PDF-1.4")).document().is_some(),
+            kind == Some("text/html")
+        );
     }
 }
 
@@ -73,7 +82,11 @@ fn the_encoding_is_found_in_any_header_or_in_a_late_meta() {
     ] {
         let mut response = response(200, head, start);
         response.body.extend(b"<title>\xc4\xc1</title>");
-        assert_eq!(capture(&response).document().unwrap().title.as_deref(), Some("да"), "{head}");
+        assert_eq!(
+            capture(&response).document().unwrap().title.as_deref(),
+            Some("да"),
+            "{head}"
+        );
     }
 }
 
@@ -103,7 +116,11 @@ fn refreshes_are_parsed_by_the_standard() {
         let meta = format!("<meta http-equiv=Refresh content=\"{content}\">");
         assert_eq!(redirect(200, "", &meta).as_deref(), target, "{content}");
         if !content.contains(['\n', '&']) {
-            assert_eq!(redirect(200, &format!("refresh: {content}"), PAGE).as_deref(), target, "{content}");
+            assert_eq!(
+                redirect(200, &format!("refresh: {content}"), PAGE).as_deref(),
+                target,
+                "{content}"
+            );
         }
     }
 }
@@ -126,8 +143,18 @@ fn a_noscript_refresh_counts_only_where_the_script_agrees() {
     let target = "http://b.example/s?a=1&b=2";
     let cases = [
         (r#"location.replace("http://b.example/s?a=1&b=2")"#, target, "", true),
-        (r#"window.opener = null; location.replace("http:\/\/b.example\/s?a=1\u0026b=2")"#, target, "", true),
-        ("var to = '//b.example/s?a=1&b=2'; window.location.href = to", target, "Redirecting", true),
+        (
+            r#"window.opener = null; location.replace("http:\/\/b.example\/s?a=1\u0026b=2")"#,
+            target,
+            "",
+            true,
+        ),
+        (
+            "var to = '//b.example/s?a=1&b=2'; window.location.href = to",
+            target,
+            "Redirecting",
+            true,
+        ),
         ("location = 'http://b.example/s?a=1&b=2'", target, story, false),
         ("location = 'http://b.example/other'", target, "", false),
         ("track('http://b.example/s?a=1&b=2')", target, "", false),
@@ -138,7 +165,11 @@ fn a_noscript_refresh_counts_only_where_the_script_agrees() {
         let html = format!(
             "<noscript><meta http-equiv=refresh content='0;URL={target}'></noscript><script>{script}</script>{text}"
         );
-        assert_eq!(redirect(200, "", &html).as_deref(), is_redirect.then_some(target), "{script}");
+        assert_eq!(
+            redirect(200, "", &html).as_deref(),
+            is_redirect.then_some(target),
+            "{script}"
+        );
     }
 }
 
@@ -148,10 +179,18 @@ fn a_page_that_broke_off_is_kept_if_it_has_anything() {
     let cases = [
         (html, PAGE, Outcome::Page),
         ("", PAGE, Outcome::Page),
-        (html, "<meta http-equiv=refresh content='0;url=/to'><p>Mov", Outcome::Redirect),
+        (
+            html,
+            "<meta http-equiv=refresh content='0;url=/to'><p>Mov",
+            Outcome::Redirect,
+        ),
         (html, "<meta http-equiv=refresh content='0;url=/t", Outcome::Unreachable),
         (html, "<p>half", Outcome::Unreachable),
-        (html, "<a href=/>Home</a><form><input type=password>", Outcome::Unreachable),
+        (
+            html,
+            "<a href=/>Home</a><form><input type=password>",
+            Outcome::Unreachable,
+        ),
         (html, "", Outcome::Unreachable),
         ("", " ", Outcome::Unreachable),
         ("", "%PDF-1.4", Outcome::Unreachable),
@@ -159,16 +198,30 @@ fn a_page_that_broke_off_is_kept_if_it_has_anything() {
     ];
     for (head, body, outcome) in cases {
         let read = capture(&cut(response(200, head, body), Outcome::Unreachable));
-        assert_eq!((read.outcome(), read.is_partial), (outcome, outcome == Outcome::Page), "{body}");
-        assert_eq!(read.is_transient(), matches!(outcome, Outcome::Page | Outcome::Unreachable), "{body}");
+        assert_eq!(
+            (read.outcome(), read.is_partial),
+            (outcome, outcome == Outcome::Page),
+            "{body}"
+        );
+        assert_eq!(
+            read.is_transient(),
+            matches!(outcome, Outcome::Page | Outcome::Unreachable),
+            "{body}"
+        );
     }
-    assert_eq!(capture(&cut(response(404, html, PAGE), Outcome::Timeout)).outcome(), Outcome::HttpError);
+    assert_eq!(
+        capture(&cut(response(404, html, PAGE), Outcome::Timeout)).outcome(),
+        Outcome::HttpError
+    );
 }
 
 #[cfg(feature = "warc")]
 #[test]
 fn warc_records_mark_truncation_and_read_back_the_same() {
-    let unread = |head, body| Response { complete: false, ..response(200, head, body) };
+    let unread = |head, body| Response {
+        complete: false,
+        ..response(200, head, body)
+    };
     let html = "content-type: text/html\ncontent-length: 999\ntransfer-encoding: chunked";
     let cases = [
         (response(200, html, PAGE), None),
@@ -176,7 +229,10 @@ fn warc_records_mark_truncation_and_read_back_the_same() {
         (cut(response(200, html, PAGE), Outcome::Timeout), Some("time")),
         (cut(response(200, html, PAGE), Outcome::HttpError), Some("unspecified")),
         (unread(html, PAGE), Some("length")),
-        (unread("content-type: application/pdf\ncontent-length: 999", ""), Some("length")),
+        (
+            unread("content-type: application/pdf\ncontent-length: 999", ""),
+            Some("length"),
+        ),
         (unread("content-type: application/pdf", ""), Some("length")),
     ];
     for (sent, reason) in cases {
@@ -184,8 +240,13 @@ fn warc_records_mark_truncation_and_read_back_the_same() {
         warc.get_mut().clear();
         warc.add(&url(), &sent).unwrap();
         let record = String::from_utf8(warc.into_inner()).unwrap();
-        let [fields, head, body, ""] = record.split("\r\n\r\n").collect::<Vec<_>>()[..] else { panic!("{record}") };
-        assert_eq!(fields.lines().find_map(|line| line.strip_prefix("WARC-Truncated: ")), reason);
+        let [fields, head, body, ""] = record.split("\r\n\r\n").collect::<Vec<_>>()[..] else {
+            panic!("{record}")
+        };
+        assert_eq!(
+            fields.lines().find_map(|line| line.strip_prefix("WARC-Truncated: ")),
+            reason
+        );
 
         let mut stored = response(200, head, body);
         stored.complete = reason.is_none();

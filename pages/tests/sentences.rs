@@ -18,23 +18,47 @@ fn check(cases: &[(&str, &str)]) {
 #[test]
 fn an_ordinal_ends_no_sentence() {
     check(&[
-        ("de", "Die Regel gilt ab dem 3. Juni für alle.|Das war schon der 17. Versuch mit dieser Regel."),
-        ("de", "Zu ihrem 100. Jubiläum kam der 1. FC Köln.|Er spielte am 1. und 2. Turniertag."),
+        (
+            "de",
+            "Die Regel gilt ab dem 3. Juni für alle.|Das war schon der 17. Versuch mit dieser Regel.",
+        ),
+        (
+            "de",
+            "Zu ihrem 100. Jubiläum kam der 1. FC Köln.|Er spielte am 1. und 2. Turniertag.",
+        ),
         ("de", "Sie tagt vom 3.–5. März.|Im XIX. Jahrhundert war das anders."),
         ("de", "Es gilt ab dem 3.\u{a0}Parteitag.|Stand: 3. 6. 2024."),
         ("da", "Reglen gælder fra den 3. juni.|Det skete under 2. Verdenskrig."),
         ("nb", "Loven gjelder fra 17. mai.|Hun vant den 5. Birkebeineren."),
         ("fi", "Sääntö tulee voimaan 3. kesäkuuta.|Se oli 17. yritys."),
-        ("cs", "Platí od 3. června.|Byl na 5. Mezinárodním festivalu dne 3. 6. 2024 v Brně."),
+        (
+            "cs",
+            "Platí od 3. června.|Byl na 5. Mezinárodním festivalu dne 3. 6. 2024 v Brně.",
+        ),
         ("sk", "Platí od 3. júna.|Bol na 5. Bratislavskom festivale."),
         ("pl", "To była 17. próba.|Grał na 5. Festiwalu Chopinowskim."),
-        ("hu", "A szabály 2024. június 3. óta él.|Ez a 17. Budapesti Fesztivál.|Kelt 2024. 06. 03. napján."),
-        ("hr", "Vrijedi od 3. lipnja 2024. godine.|Bio je na 5. Zagrebačkom festivalu."),
+        (
+            "hu",
+            "A szabály 2024. június 3. óta él.|Ez a 17. Budapesti Fesztivál.|Kelt 2024. 06. 03. napján.",
+        ),
+        (
+            "hr",
+            "Vrijedi od 3. lipnja 2024. godine.|Bio je na 5. Zagrebačkom festivalu.",
+        ),
         ("sl", "Velja od 3. junija.|Bil je na 5. Ljubljanskem festivalu."),
-        ("sr", "Важи од 3. јуна 2024. године.|Био је на 5. Београдском фестивалу."),
+        (
+            "sr",
+            "Важи од 3. јуна 2024. године.|Био је на 5. Београдском фестивалу.",
+        ),
         ("et", "Reegel kehtib 3. juunist.|See oli 2024. aastal."),
-        ("lv", "Noteikums ir spēkā no 2024. gada 3. jūnija.|Tas bija 17. mēģinājums."),
-        ("tr", "Bu yıl 5. Uluslararası Film Festivali yapıldı.|Köprü 2. Dünya Savaşı'nda yıkıldı."),
+        (
+            "lv",
+            "Noteikums ir spēkā no 2024. gada 3. jūnija.|Tas bija 17. mēģinājums.",
+        ),
+        (
+            "tr",
+            "Bu yıl 5. Uluslararası Film Festivali yapıldı.|Köprü 2. Dünya Savaşı'nda yıkıldı.",
+        ),
         ("tr", "Şehri 1453 yılında II. Mehmet aldı.|Bu 17. deneme oldu."),
     ]);
 }
@@ -79,12 +103,27 @@ fn an_ordinal_or_a_reference_is_no_item_of_a_list() {
 #[test]
 fn a_citation_ends_no_sentence() {
     check(&[
-        ("en", "Lee et al. [2004] found that spam was rising.|It has since fallen."),
-        ("en", "Lee et al. (2004) found it.|So did Kim et al. [3, 4], and Ito et al. (in press) agree."),
-        ("en", "It is known (Lee et al. 2004).|It was shown by Lee et al. (2004).|We agree."),
+        (
+            "en",
+            "Lee et al. [2004] found that spam was rising.|It has since fallen.",
+        ),
+        (
+            "en",
+            "Lee et al. (2004) found it.|So did Kim et al. [3, 4], and Ito et al. (in press) agree.",
+        ),
+        (
+            "en",
+            "It is known (Lee et al. 2004).|It was shown by Lee et al. (2004).|We agree.",
+        ),
         ("en", "It rose, cf. [3] and e.g. [4].|It fell, cf. [5].|We agree."),
-        ("en", "See Fig. 3 and pp. 4-6 of Vol. II.|Art. 5 and Regulation No. 7 apply.|So do Eq. (2) and Fig. S1."),
-        ("de", "Nach Art. 5 Abs. 2 gilt das, vgl. [3] und Abb. 4.|Lee et al. [2004] sehen es anders."),
+        (
+            "en",
+            "See Fig. 3 and pp. 4-6 of Vol. II.|Art. 5 and Regulation No. 7 apply.|So do Eq. (2) and Fig. S1.",
+        ),
+        (
+            "de",
+            "Nach Art. 5 Abs. 2 gilt das, vgl. [3] und Abb. 4.|Lee et al. [2004] sehen es anders.",
+        ),
         ("fr", "Selon Lee et al. [2004], le spam augmente.|Voir l'annexe, p. 4."),
         ("hu", "Lee et al. (2004) szerint nő."),
     ]);
@@ -101,11 +140,17 @@ fn a_note_stays_with_the_sentence_that_it_ends() {
 
 #[test]
 fn any_text_comes_back_whole() {
-    let pieces = ["3.", "al.", "der", "[", "]", "(", ")", "é", "Fig.", " ", " ", "\u{a0}", "。", "1.", "2.", "Ü", "."];
+    let pieces = [
+        "3.", "al.", "der", "[", "]", "(", ")", "é", "Fig.", " ", " ", "\u{a0}", "。", "1.", "2.", "Ü", ".",
+    ];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
         let block: String = (0..12).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let found = sentences(&block, "de".parse().unwrap()).concat();
-        assert_eq!(found.replace(char::is_whitespace, ""), block.replace(char::is_whitespace, ""), "{block}");
+        assert_eq!(
+            found.replace(char::is_whitespace, ""),
+            block.replace(char::is_whitespace, ""),
+            "{block}"
+        );
     }
 }

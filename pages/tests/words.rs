@@ -12,7 +12,14 @@ fn terms_match_as_each_script_is_written() {
     for (term, found, not_found) in [
         (
             "كراهية",
-            &["خطاب الكراهية", "والكراهية", "للكراهية", "بالكراهيه", "الكَرَاهِيَة", "الكراهـــية"][..],
+            &[
+                "خطاب الكراهية",
+                "والكراهية",
+                "للكراهية",
+                "بالكراهيه",
+                "الكَرَاهِيَة",
+                "الكراهـــية",
+            ][..],
             &["مكراهية"][..],
         ),
         ("الكراهية", &["وللكراهية", "بالكراهية"], &["كراهية"]),
@@ -26,7 +33,11 @@ fn terms_match_as_each_script_is_written() {
         ("ጥላቻ", &["የጥላቻ ንግግር"], &[]),
         ("μίσος", &["ΜΙΣΟΣ", "Μίσος"], &["ήμισος"]),
         ("ΠΑΡΕΝΟΧΛΗΣ", &["παρενόχληση", "παρενοχλήσεις"], &[]),
-        ("égalité", &["EGALITE", "l'Egalité", "ÉGALITE", "e\u{301}galite\u{301}"], &["egalite", "LEGALITE"]),
+        (
+            "égalité",
+            &["EGALITE", "l'Egalité", "ÉGALITE", "e\u{301}galite\u{301}"],
+            &["egalite", "LEGALITE"],
+        ),
         ("côte", &["COTE"], &["cote", "côté"]),
         ("año", &["AÑO"], &["ANO", "ano"]),
         ("schön", &["SCHÖN"], &["SCHON"]),
@@ -50,7 +61,11 @@ fn terms_match_as_each_script_is_written() {
 
 #[test]
 fn an_exception_holds_after_an_attached_word_and_in_capitals() {
-    let terms = Terms::new(["كراهية", "état"], &["كراهية الذات".to_owned(), "états-unis".to_owned()]).unwrap();
+    let terms = Terms::new(
+        ["كراهية", "état"],
+        &["كراهية الذات".to_owned(), "états-unis".to_owned()],
+    )
+    .unwrap();
     assert!(terms.found_in("وكراهية الذات aux Etats-Unis").is_empty());
     assert_eq!(terms.found_in("وكراهية الناس de l'ETAT"), [0, 1]);
 }
@@ -68,7 +83,9 @@ fn the_phrases_of_a_term_miss_no_text_that_has_it() {
         let start = random.usize(..6);
         let terms = Terms::new([text[start..start + random.usize(1..=3)].concat()], &[]).unwrap();
         let text = text.concat();
-        let Some(phrases) = terms.phrases().filter(|_| !terms.found_in(&text).is_empty()) else { continue };
+        let Some(phrases) = terms.phrases().filter(|_| !terms.found_in(&text).is_empty()) else {
+            continue;
+        };
         let words = plain_words(&text);
         let endings = word_endings(&words);
         let is_found = phrases.iter().any(|phrase| {
@@ -111,7 +128,11 @@ fn a_query_is_blind_to_case_and_accents_and_never_an_error() {
 
 #[test]
 fn a_snippet_has_the_hit_and_whole_words() {
-    for (filler, hit) in [("some words here, ", "Dam"), ("déjà l'été… ", "DÁM"), ("河水很长", "大坝")] {
+    for (filler, hit) in [
+        ("some words here, ", "Dam"),
+        ("déjà l'été… ", "DÁM"),
+        ("河水很长", "大坝"),
+    ] {
         let block = format!("{}{hit} {}", filler.repeat(50), filler.repeat(50));
         let snippet = Query::new("dam OR 大坝").snippet(["Dam", &block]).unwrap();
         assert!(snippet.contains(hit) && snippet.chars().count() <= 202, "{snippet}");

@@ -29,7 +29,12 @@ fn page(case: &str, sentence: &str) -> String {
             continue;
         };
         let mark = format!("@{}", zone as char);
-        let list = |text: &str| format!("<ul>{}</ul>", format!("<li><a href=/x>{mark} {text}</a></li>").repeat(6));
+        let list = |text: &str| {
+            format!(
+                "<ul>{}</ul>",
+                format!("<li><a href=/x>{mark} {text}</a></li>").repeat(6)
+            )
+        };
         html += &match kind {
             b'0' => format!("{mark} word"),
             b't' => format!("{mark} the old dam is to go in the spring"),
@@ -132,9 +137,22 @@ fn asides() {
 fn policies_keep_every_section() {
     let part = |text: &str| format!("<div class=row><div><article><h2>M0</h2><div>{text}</div></article></div></div>");
     check(&[
-        &format!("<main>{}{}{}</main>", part("<p>M1</p>"), part(&"<p>M3</p>".repeat(14)), part("<p>M1</p>")),
-        &format!("<title>Mt</title><h1>Mt</h1>{}{}", part(&"<p>M3</p>".repeat(14)), part("<p>M1</p>")),
-        &format!("<title>Mt</title><main><h1>Mt</h1><p>M1</p>{}{}</main>", part("<p>M9<p>M9<p>M9"), part("M1 ")),
+        &format!(
+            "<main>{}{}{}</main>",
+            part("<p>M1</p>"),
+            part(&"<p>M3</p>".repeat(14)),
+            part("<p>M1</p>")
+        ),
+        &format!(
+            "<title>Mt</title><h1>Mt</h1>{}{}",
+            part(&"<p>M3</p>".repeat(14)),
+            part("<p>M1</p>")
+        ),
+        &format!(
+            "<title>Mt</title><main><h1>Mt</h1><p>M1</p>{}{}</main>",
+            part("<p>M9<p>M9<p>M9"),
+            part("M1 ")
+        ),
         "<main><p>M5</p><section id=comments><h2>Comments</h2>M1 </section></main><div>A0</div>",
         "<section><h2>M0</h2><p>M9</section><section class=cookies><h2>M0</h2><p>M1</section>\
          <section id=social-engineering><h2>M0</h2><p>M1</section><section id=navigation><h2>M0</h2><p>M1</section>",
@@ -246,8 +264,14 @@ fn a_list_under_a_heading_of_its_own_is_content() {
         "<h1>M0</h1><p>M5</p><h2>Popular education</h2>AL ",
         "<main><h1>M0</h1><p>M5</p></main><div><h2>N0</h2>NL </div>",
     ]);
-    for heading in ["Most read", "Related stories", "Recent Posts", "Latest", "Popular this week", "Articles récents"]
-    {
+    for heading in [
+        "Most read",
+        "Related stories",
+        "Recent Posts",
+        "Latest",
+        "Popular this week",
+        "Articles récents",
+    ] {
         check(&[&format!("<main><h1>M0</h1><p>M1</p><h2>{heading}</h2>NL </main>")]);
     }
 }
@@ -288,7 +312,12 @@ fn the_name_of_the_site_is_no_headline() {
 
 #[test]
 fn footers_with_weak_names_or_none() {
-    let last_zone = |end: &str| zoned(&page(&format!("<h1>M0</h1><p>M2</p>{end}"), SENTENCES[0])).pop().unwrap().1;
+    let last_zone = |end: &str| {
+        zoned(&page(&format!("<h1>M0</h1><p>M2</p>{end}"), SENTENCES[0]))
+            .pop()
+            .unwrap()
+            .1
+    };
     for footer in [
         "<div id=bottom>© 2020 Salmon Trust. All rights reserved.</div>",
         "<div id=bottom>Salmon Trust</div>",
@@ -317,7 +346,10 @@ fn footers_with_weak_names_or_none() {
     ] {
         assert_ne!(last_zone(text), Zone::Navigation, "{text}");
     }
-    check(&["<p>M2</p><p class=copyright>C0</p><p>M2</p>", "<p>M2</p><div class=foot>C0</div><p>M2</p>"]);
+    check(&[
+        "<p>M2</p><p class=copyright>C0</p><p>M2</p>",
+        "<p>M2</p><div class=foot>C0</div><p>M2</p>",
+    ]);
 }
 
 #[test]
@@ -332,7 +364,12 @@ fn teasers_posts_and_threads() {
         &format!("<header><h1>N0</h1>Nl </header>{excerpts}<footer>N1</footer>"),
         &format!("<main><h1>M0</h1><p>C1</p><div>{excerpts}</div></main>"),
         &format!("{}{}{}", post("<p>M1"), post("<p>M9<p>M9<p>M9"), post("<p>M2")),
-        &format!("<title>Mt</title><h1>Mt</h1>{}{}{}", reply("<p>M9<p>M9"), reply("M1 "), reply("<p>M2")),
+        &format!(
+            "<title>Mt</title><h1>Mt</h1>{}{}{}",
+            reply("<p>M9<p>M9"),
+            reply("M1 "),
+            reply("<p>M2")
+        ),
         &format!("<h1>M0</h1><div>{excerpts}</div><div class=widget><h3>C0</h3><p>C3</p></div>"),
         &format!("<title>Mt</title><h1>Mt</h1><p>C1</p><main>{excerpts}</main>"),
         &format!("<meta property=og:type content=article><div>{excerpts}</div>"),
@@ -355,7 +392,9 @@ fn any_mix_of_tags_gives_a_zone_for_each_block() {
     ];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..5000 {
-        let html: String = (0..random.usize(..60)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let html: String = (0..random.usize(..60))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
         zoned(&html);
     }
 }
@@ -363,8 +402,12 @@ fn any_mix_of_tags_gives_a_zone_for_each_block() {
 /// Work in the square of this length would not end.
 #[test]
 fn long_and_deep_pages() {
-    for piece in ["<div class=menu>A.", "<div class=related><a href=/>A</a>", "<h1>A</h1><aside><p>B.", "<b>A<br><br>"]
-    {
+    for piece in [
+        "<div class=menu>A.",
+        "<div class=related><a href=/>A</a>",
+        "<h1>A</h1><aside><p>B.",
+        "<b>A<br><br>",
+    ] {
         assert!(zoned(&piece.repeat(30_000)).len() >= 30_000);
     }
     for html in ["<div>".repeat(200_000), "<b>".repeat(600) + &"</x><p>".repeat(5000)] {

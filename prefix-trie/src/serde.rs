@@ -15,6 +15,8 @@ impl<V: Serialize> Serialize for PrefixTrie<V> {
 
 impl<'de, V: Deserialize<'de>> Deserialize<'de> for PrefixTrie<V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Vec::<(Vec<Vec<u8>>, V)>::deserialize(deserializer)?.into_iter().collect())
+        Ok(Vec::<(Vec<Vec<u8>>, V)>::deserialize(deserializer)?
+            .into_iter()
+            .collect())
     }
 }

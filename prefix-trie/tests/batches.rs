@@ -16,7 +16,14 @@ const PARTS: &[&[&str]] = &[
 
 fn generated(count: usize, seed: u64) -> Vec<String> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    (0..count).map(|_| PARTS.iter().map(|choices| choices[rng.usize(..choices.len())]).collect()).collect()
+    (0..count)
+        .map(|_| {
+            PARTS
+                .iter()
+                .map(|choices| choices[rng.usize(..choices.len())])
+                .collect()
+        })
+        .collect()
 }
 
 fn builder(prefixes: &[String], rules: Rules) -> UrlMatcherBuilder {
@@ -37,12 +44,24 @@ fn assert_agrees(matcher: &UrlMatcher, urls: &[String]) {
 fn a_batch_gives_what_a_loop_does() {
     let urls = generated(4000, 0);
     for seed in 1..=18 {
-        let rules = Rules { strict: seed % 3 == 1, ignore_case: seed % 3 == 2 };
+        let rules = Rules {
+            strict: seed % 3 == 1,
+            ignore_case: seed % 3 == 2,
+        };
         let mut prefixes = generated(seed as usize * 20, seed);
-        prefixes.extend(["only:tumblr.com", ".uk"].into_iter().take(seed as usize % 4).map(String::from));
+        prefixes.extend(
+            ["only:tumblr.com", ".uk"]
+                .into_iter()
+                .take(seed as usize % 4)
+                .map(String::from),
+        );
         let matcher = builder(&prefixes, rules).build();
         assert_agrees(&matcher, &urls);
-        assert!(matcher.lookup_each(&urls).any(|outcome| matches!(outcome, Outcome::Matched(_))));
+        assert!(
+            matcher
+                .lookup_each(&urls)
+                .any(|outcome| matches!(outcome, Outcome::Matched(_)))
+        );
     }
 }
 
@@ -61,14 +80,23 @@ fn so_it_does_at_any_length_and_on_several_threads() {
 fn matchers_that_take_turns_keep_their_own_answers() {
     let [first, second] = [["a.fr", "b.fr"], ["b.fr", "a.fr"]].map(|prefixes| UrlMatcher::new(prefixes).unwrap());
     let urls = ["https://a.fr/x"; 100];
-    assert!(first.find_each(urls).zip(second.find_each(urls)).eq([(Some(0), Some(1)); 100]));
+    assert!(
+        first
+            .find_each(urls)
+            .zip(second.find_each(urls))
+            .eq([(Some(0), Some(1)); 100])
+    );
 }
 
 #[test]
 fn hosts_that_take_each_others_place_keep_their_own_entities() {
     let matcher = UrlMatcher::new((0..40_000).map(|site| format!("site{site}.org"))).unwrap();
     let sites = || (0..40_000).chain(0..40_000);
-    assert!(matcher.find_each(sites().map(|site| format!("https://site{site}.org/a"))).eq(sites().map(Some)));
+    assert!(
+        matcher
+            .find_each(sites().map(|site| format!("https://site{site}.org/a")))
+            .eq(sites().map(Some))
+    );
 }
 
 #[test]
@@ -76,7 +104,17 @@ fn so_it_does_with_more_prefixes_than_the_caches_hold() {
     let mut prefixes = generated(300, 1);
     prefixes.extend((0..300).map(|site| format!("site{site}.org{}", "/a".repeat(1000))));
     for strict in [false, true] {
-        assert_agrees(&builder(&prefixes, Rules { strict, ignore_case: false }).build(), &generated(4000, 2));
+        assert_agrees(
+            &builder(
+                &prefixes,
+                Rules {
+                    strict,
+                    ignore_case: false,
+                },
+            )
+            .build(),
+            &generated(4000, 2),
+        );
     }
 }
 
@@ -96,5 +134,10 @@ fn prefixes_are_added_as_in_a_loop() {
     assert_eq!(refused, refused_in_turn);
     assert_eq!(together.conflicts(), in_turn.conflicts());
     let urls = generated(2000, 2);
-    assert!(together.build().lookup_each(&urls).eq(in_turn.build().lookup_each(&urls)));
+    assert!(
+        together
+            .build()
+            .lookup_each(&urls)
+            .eq(in_turn.build().lookup_each(&urls))
+    );
 }

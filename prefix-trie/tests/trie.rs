@@ -31,13 +31,19 @@ fn equals_a_naive_scan() {
         assert_eq!(trie.len(), map.len());
 
         let probe = key(&mut rng);
-        let above: Vec<_> =
-            map.iter().filter(|(key, _)| probe.starts_with(key)).map(|(key, v)| (key.len(), v)).collect();
+        let above: Vec<_> = map
+            .iter()
+            .filter(|(key, _)| probe.starts_with(key))
+            .map(|(key, v)| (key.len(), v))
+            .collect();
         assert_eq!(trie.matches(&probe).collect::<Vec<_>>(), above);
         assert_eq!(trie.longest_match(&probe), above.last().copied());
         assert_eq!(trie.get(&probe), map.get(&probe));
         let below = map.iter().filter(|(key, _)| key.starts_with(&probe));
-        assert!(trie.iter_under(&probe).eq(below.map(|(key, value)| (key.iter().map(Vec::as_slice).collect(), value))));
+        assert!(
+            trie.iter_under(&probe)
+                .eq(below.map(|(key, value)| (key.iter().map(Vec::as_slice).collect(), value)))
+        );
     }
     for key in map.keys() {
         trie.remove(key);
@@ -47,7 +53,12 @@ fn equals_a_naive_scan() {
 
 #[test]
 fn keeps_its_keys_as_it_grows_and_as_they_come_and_go() {
-    let key = |number: usize| [format!("{}", number % 7), format!("{number:0width$}", width = number % 30)];
+    let key = |number: usize| {
+        [
+            format!("{}", number % 7),
+            format!("{number:0width$}", width = number % 30),
+        ]
+    };
     let mut trie = PrefixTrie::new();
     for number in 0..20_000 {
         trie.insert(key(number), number);
@@ -60,7 +71,12 @@ fn keeps_its_keys_as_it_grows_and_as_they_come_and_go() {
     for number in 0..20_000 {
         assert_eq!(trie.get(key(number)), (number >= 17_000).then_some(&number));
     }
-    assert_eq!(trie.iter().filter(|(stems, number)| *stems == key(**number).map(String::into_bytes)).count(), 3000);
+    assert_eq!(
+        trie.iter()
+            .filter(|(stems, number)| *stems == key(**number).map(String::into_bytes))
+            .count(),
+        3000
+    );
 }
 
 #[cfg(feature = "serde")]

@@ -24,8 +24,18 @@ pub struct Terms {
 }
 
 impl From<Terms> for LinkOptions {
-    fn from(Terms { terms, term_as_rel, qualify_codes }: Terms) -> Self {
-        terms.into_iter().fold(Self::new(), Self::terms).term_as_relation(term_as_rel).qualify_codes(qualify_codes)
+    fn from(
+        Terms {
+            terms,
+            term_as_rel,
+            qualify_codes,
+        }: Terms,
+    ) -> Self {
+        terms
+            .into_iter()
+            .fold(Self::new(), Self::terms)
+            .term_as_relation(term_as_rel)
+            .qualify_codes(qualify_codes)
     }
 }
 
@@ -39,10 +49,19 @@ pub fn archive_batches(share: Share, terms: Terms) -> PyResult<Stream> {
         path,
         name,
         has_others,
-        part: part.map(|(table, file, start, end)| Part { table, file, start, end }),
+        part: part.map(|(table, file, start, end)| Part {
+            table,
+            file,
+            start,
+            end,
+        }),
         may_repeat,
     };
-    Stream::of(move |job, emit| network::Archives::of_share(share, terms.into())?.batches(job, emit).map(drop))
+    Stream::of(move |job, emit| {
+        network::Archives::of_share(share, terms.into())?
+            .batches(job, emit)
+            .map(drop)
+    })
 }
 
 #[pyclass(frozen, module = "linkweave._native")]
@@ -56,8 +75,27 @@ impl Archives {
     }
 
     fn shares(&self, py: Python<'_>, bytes: u64) -> PyResult<Vec<Share>> {
-        let plain = |ArchiveShare { path, name, has_others, part, may_repeat }| {
-            (path, name, has_others, part.map(|Part { table, file, start, end }| (table, file, start, end)), may_repeat)
+        let plain = |ArchiveShare {
+                         path,
+                         name,
+                         has_others,
+                         part,
+                         may_repeat,
+                     }| {
+            (
+                path,
+                name,
+                has_others,
+                part.map(
+                    |Part {
+                         table,
+                         file,
+                         start,
+                         end,
+                     }| (table, file, start, end),
+                ),
+                may_repeat,
+            )
         };
         Ok(run(py, |_| self.0.shares(bytes))?.into_iter().map(plain).collect())
     }

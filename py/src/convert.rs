@@ -69,12 +69,19 @@ impl Source {
             }
             _ => Input::stdin(),
         };
-        let quotings = [("double", Quoting::Double), ("backslash", Quoting::Backslash), ("none", Quoting::None)];
+        let quotings = [
+            ("double", Quoting::Double),
+            ("backslash", Quoting::Backslash),
+            ("none", Quoting::None),
+        ];
         Ok(input.with_options(TextOptions {
             delimiter: self.delimiter,
             encoding: self.encoding,
             no_header: !self.header,
-            quoting: self.quoting.map(|name| choice("quoting", &name, &quotings)).transpose()?,
+            quoting: self
+                .quoting
+                .map(|name| choice("quoting", &name, &quotings))
+                .transpose()?,
             records: self.records,
             types: self.types.map(GivenTypes::convert).transpose()?,
         }))
@@ -90,7 +97,9 @@ pub struct Destination {
 
 impl Destination {
     pub fn open(self) -> linkweave::Result<Output> {
-        let output = self.path.map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))?;
+        let output = self
+            .path
+            .map_or_else(|| Ok(Output::stdout()), |path| Output::file(&path))?;
         if self.excel { output.for_excel() } else { Ok(output) }
     }
 }
@@ -137,7 +146,9 @@ pub fn printable(text: &Bound<'_, PyString>) -> String {
 #[pyfunction]
 pub fn write_table(py: Python<'_>, source: Source, to: Destination) -> PyResult<()> {
     let input = source.into_input()?;
-    run(py, |job| to.open()?.with_formulas_as_text().write_table(&input.load(job)?))
+    run(py, |job| {
+        to.open()?.with_formulas_as_text().write_table(&input.load(job)?)
+    })
 }
 
 /// Writes a stream of batches as it is, in constant memory.
@@ -145,7 +156,10 @@ pub fn write_table(py: Python<'_>, source: Source, to: Destination) -> PyResult<
 pub fn write_batches(py: Python<'_>, batches: AnyRecordBatch, to: Destination) -> PyResult<()> {
     let batches = batches.into_reader()?;
     run(py, |job| {
-        let (schema, checked) = (batches.schema(), batches.map(|batch| Ok(job.progress().check().map(|()| batch)??)));
+        let (schema, checked) = (
+            batches.schema(),
+            batches.map(|batch| Ok(job.progress().check().map(|()| batch)??)),
+        );
         to.open()?.write_batches(&schema, checked)
     })
 }
@@ -180,10 +194,14 @@ pub fn column(chunks: Vec<ArrayRef>) -> PyResult<PyChunkedArray> {
 
 /// The value that a keyword argument names.
 pub fn choice<T: Copy>(argument: &str, given: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
-        LinkweaveError::new_err(format!("{argument} must be one of {}, not {given:?}", names.join(", ")))
-    })
+    choices
+        .iter()
+        .find(|(name, _)| *name == given)
+        .map(|&(_, value)| value)
+        .ok_or_else(|| {
+            let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
+            LinkweaveError::new_err(format!("{argument} must be one of {}, not {given:?}", names.join(", ")))
+        })
 }
 
 /// `linkweave.graph.LinkColumns`.
@@ -201,8 +219,26 @@ pub struct LinkColumns {
 
 impl From<LinkColumns> for LinkOptions {
     fn from(columns: LinkColumns) -> Self {
-        let LinkColumns { source, target, weight, ignore_weights, relations, ignore_types, keep, allow_negative } =
-            columns;
-        Self { source, target, weight, ignore_weights, relations, ignore_types, keep, keep_all: false, allow_negative }
+        let LinkColumns {
+            source,
+            target,
+            weight,
+            ignore_weights,
+            relations,
+            ignore_types,
+            keep,
+            allow_negative,
+        } = columns;
+        Self {
+            source,
+            target,
+            weight,
+            ignore_weights,
+            relations,
+            ignore_types,
+            keep,
+            keep_all: false,
+            allow_negative,
+        }
     }
 }

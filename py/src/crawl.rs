@@ -46,7 +46,11 @@ impl Crawl {
     fn write(&self, py: Python<'_>, links: bool, to: Destination) -> PyResult<()> {
         run(py, |_| {
             let output = to.open()?.with_formulas_as_text();
-            if links { self.0.links.write(output) } else { self.0.pages.write(output) }
+            if links {
+                self.0.links.write(output)
+            } else {
+                self.0.pages.write(output)
+            }
         })
     }
 }
@@ -61,7 +65,8 @@ pub fn resolve(
     request: Request,
 ) -> PyResult<(PyChunkedArray, String)> {
     let options = request.convert()?;
-    let resolved =
-        run_until_interrupted(py, |job| crawl::resolve(urls.chunks(), &shorteners, cache.as_deref(), options, job))?;
+    let resolved = run_until_interrupted(py, |job| {
+        crawl::resolve(urls.chunks(), &shorteners, cache.as_deref(), options, job)
+    })?;
     Ok((column(vec![resolved.urls])?, resolved.summary))
 }

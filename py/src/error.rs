@@ -22,9 +22,11 @@ pub fn exception(error: Error) -> PyErr {
     match error {
         // Given the system's number, Python picks the subclass, such as FileNotFoundError.
         Error::Io { name, source } => match source.raw_os_error().filter(|_| cfg!(unix)) {
-            Some(number) => {
-                PyOSError::new_err((number, source.to_string().replace(&format!(" (os error {number})"), ""), name))
-            }
+            Some(number) => PyOSError::new_err((
+                number,
+                source.to_string().replace(&format!(" (os error {number})"), ""),
+                name,
+            )),
             None if source.kind() == ErrorKind::Other => PyOSError::new_err(message),
             None => std::io::Error::new(source.kind(), message).into(),
         },

@@ -39,15 +39,23 @@ impl Entities {
             rules: Rules { strict, ignore_case },
         };
         let input = source.into_input()?;
-        Ok(Self(Arc::new(run(py, |job| join::Entities::read(input, &options, job))?)))
+        Ok(Self(Arc::new(run(py, |job| {
+            join::Entities::read(input, &options, job)
+        })?)))
     }
 
     fn find(&self, py: Python<'_>, url: &str) -> PyResult<Option<usize>> {
-        Ok(if is_one_url(py, url)? { self.0.matcher().find(url) } else { None })
+        Ok(if is_one_url(py, url)? {
+            self.0.matcher().find(url)
+        } else {
+            None
+        })
     }
 
     fn match_column(&self, py: Python<'_>, urls: PyChunkedArray) -> PyResult<PyChunkedArray> {
-        column(run_on_column(py, urls.chunks(), |job| self.0.match_column(urls.chunks(), job))?)
+        column(run_on_column(py, urls.chunks(), |job| {
+            self.0.match_column(urls.chunks(), job)
+        })?)
     }
 
     fn rows(&self) -> PyResult<PyTable> {
@@ -55,7 +63,11 @@ impl Entities {
     }
 
     fn conflicts(&self) -> Vec<(String, Vec<u32>)> {
-        self.0.matcher().conflicts().map(|conflict| (conflict.prefix.clone(), conflict.entities.clone())).collect()
+        self.0
+            .matcher()
+            .conflicts()
+            .map(|conflict| (conflict.prefix.clone(), conflict.entities.clone()))
+            .collect()
     }
 
     fn describe_rows_merged(&self) -> Option<String> {
@@ -106,15 +118,28 @@ impl Join {
         reason: bool,
         functions: Option<Vec<String>>,
     ) -> PyResult<Self> {
-        let hows = [("inner", How::Inner), ("left", How::Left), ("semi", How::Semi), ("anti", How::Anti)];
-        let policies = [("all", OnConflict::All), ("first", OnConflict::First), ("error", OnConflict::Error)];
+        let hows = [
+            ("inner", How::Inner),
+            ("left", How::Left),
+            ("semi", How::Semi),
+            ("anti", How::Anti),
+        ];
+        let policies = [
+            ("all", OnConflict::All),
+            ("first", OnConflict::First),
+            ("error", OnConflict::Error),
+        ];
         let mut urls = urls.unwrap_or_default().into_iter();
         let options = JoinOptions {
             url_column: urls.next(),
             more_url_columns: urls.collect(),
             in_text,
             reason,
-            functions: functions.iter().flatten().map(|name| function(name)).collect::<PyResult<_>>()?,
+            functions: functions
+                .iter()
+                .flatten()
+                .map(|name| function(name))
+                .collect::<PyResult<_>>()?,
             how: choice("how", how, &hows)?,
             on_conflict: choice("on_conflict", on_conflict, &policies)?,
             keep,

@@ -16,8 +16,11 @@ pub fn betweenness(
     weighted: bool,
     top: Option<usize>,
 ) -> PyResult<PyTable> {
-    let betweenness =
-        Betweenness::new().samples(samples.unwrap_or(usize::MAX)).seed(seed).normalized(normalized).weighted(weighted);
+    let betweenness = Betweenness::new()
+        .samples(samples.unwrap_or(usize::MAX))
+        .seed(seed)
+        .normalized(normalized)
+        .weighted(weighted);
     table(run(py, |job| network.0.betweenness(&betweenness, top, job))?)
 }
 
@@ -44,7 +47,11 @@ pub fn shortest_path(
     target: &str,
     weighted: bool,
 ) -> PyResult<PyTable> {
-    table(run(py, |_| network.0.shortest_path(network.0.node(source)?, network.0.node(target)?, weighted))?)
+    table(run(py, |_| {
+        network
+            .0
+            .shortest_path(network.0.node(source)?, network.0.node(target)?, weighted)
+    })?)
 }
 
 #[pyfunction]
@@ -59,8 +66,15 @@ pub fn explain(
     top: Option<usize>,
     shares: Option<Vec<(String, f64)>>,
 ) -> PyResult<PyTable> {
-    let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-    table(run(py, |job| network.0.explain(network.0.node(id)?, &network.personalized(pagerank, shares)?, top, job))?)
+    let pagerank = PageRank::new()
+        .damping(damping)
+        .normalized(normalized)
+        .weighted(weighted);
+    table(run(py, |job| {
+        network
+            .0
+            .explain(network.0.node(id)?, &network.personalized(pagerank, shares)?, top, job)
+    })?)
 }
 
 /// The table, and each run's agreement with it.
@@ -100,5 +114,9 @@ pub fn modularity_p_value(
     permutations: usize,
     seed: u64,
 ) -> PyResult<f64> {
-    run(py, |job| network.0.modularity_p_value(attribute, weighted, permutations, seed, job))
+    run(py, |job| {
+        network
+            .0
+            .modularity_p_value(attribute, weighted, permutations, seed, job)
+    })
 }

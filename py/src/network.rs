@@ -49,13 +49,22 @@ impl NetworkBuilder {
     }
 
     fn add_archives(&mut self, py: Python<'_>, archives: &Archives, relations: Option<Vec<String>>) -> PyResult<()> {
-        run(py, |job| self.0.add_archives(&archives.0, relations.as_deref(), job).map(drop))
+        run(py, |job| {
+            self.0.add_archives(&archives.0, relations.as_deref(), job).map(drop)
+        })
     }
 
     #[pyo3(signature = (weighted=true))]
     fn build(&mut self, py: Python<'_>, weighted: bool) -> PyResult<Network> {
         let builder = std::mem::take(&mut self.0);
-        run(py, |job| if weighted { builder.build(job) } else { builder.build_unweighted(job) }).map(Network)
+        run(py, |job| {
+            if weighted {
+                builder.build(job)
+            } else {
+                builder.build_unweighted(job)
+            }
+        })
+        .map(Network)
     }
 }
 
@@ -87,7 +96,14 @@ impl Network {
     }
 
     fn with_direction(&self, py: Python<'_>, directed: bool) -> PyResult<Self> {
-        run(py, |_| if directed { self.0.to_directed() } else { self.0.to_undirected() }).map(Self)
+        run(py, |_| {
+            if directed {
+                self.0.to_directed()
+            } else {
+                self.0.to_undirected()
+            }
+        })
+        .map(Self)
     }
 
     /// The numbers of nodes and of links.
@@ -121,7 +137,13 @@ impl Network {
     }
 
     fn links(&self, py: Python<'_>, numbered: bool) -> PyResult<PyTable> {
-        table(run(py, |_| if numbered { self.0.numbered_links() } else { self.0.links() })?)
+        table(run(py, |_| {
+            if numbered {
+                self.0.numbered_links()
+            } else {
+                self.0.links()
+            }
+        })?)
     }
 
     fn summary(&self, py: Python<'_>) -> PyResult<PyTable> {
@@ -137,8 +159,13 @@ impl Network {
         top: Option<usize>,
         shares: Option<Vec<(String, f64)>>,
     ) -> PyResult<PyTable> {
-        let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
-        table(run(py, |job| self.0.pagerank(&self.personalized(pagerank, shares)?, top, job))?)
+        let pagerank = PageRank::new()
+            .damping(damping)
+            .normalized(normalized)
+            .weighted(weighted);
+        table(run(py, |job| {
+            self.0.pagerank(&self.personalized(pagerank, shares)?, top, job)
+        })?)
     }
 
     fn write_pagerank(
@@ -150,7 +177,10 @@ impl Network {
         top: Option<usize>,
         to: Destination,
     ) -> PyResult<()> {
-        let pagerank = PageRank::new().damping(damping).normalized(normalized).weighted(weighted);
+        let pagerank = PageRank::new()
+            .damping(damping)
+            .normalized(normalized)
+            .weighted(weighted);
         run(py, |job| self.0.write_pagerank(&pagerank, top, to.open()?, job))
     }
 
@@ -160,7 +190,8 @@ impl Network {
 
     fn communities(&self, py: Python<'_>, seed: u64, resolution: f64, weighted: bool) -> PyResult<PyTable> {
         table(run(py, |job| {
-            self.0.communities(&Leiden::new().seed(seed).resolution(resolution).weighted(weighted), job)
+            self.0
+                .communities(&Leiden::new().seed(seed).resolution(resolution).weighted(weighted), job)
         })?)
     }
 
@@ -210,8 +241,11 @@ impl Network {
         max_degree: Option<usize>,
         max_links: usize,
     ) -> PyResult<Self> {
-        let similarities =
-            [("count", Similarity::Count), ("jaccard", Similarity::Jaccard), ("cosine", Similarity::Cosine)];
+        let similarities = [
+            ("count", Similarity::Count),
+            ("jaccard", Similarity::Jaccard),
+            ("cosine", Similarity::Cosine),
+        ];
         let projection = Projection::onto(side_of(side)?)
             .similarity(choice("weight", weight, &similarities)?)
             .min_shared(min_shared)
@@ -222,12 +256,17 @@ impl Network {
 
     /// Whether the entities are the targets, and whether their ids were integers.
     fn two_mode(&self) -> Option<(bool, bool)> {
-        self.0.two_mode().map(|two_mode| (two_mode.entities == Side::Target, two_mode.has_integer_ids))
+        self.0
+            .two_mode()
+            .map(|two_mode| (two_mode.entities == Side::Target, two_mode.has_integer_ids))
     }
 
     fn with_two_mode(&self, are_targets: bool, has_integer_ids: bool) -> Self {
         let entities = if are_targets { Side::Target } else { Side::Source };
-        Self(self.0.with_two_mode(TwoMode { entities, has_integer_ids }))
+        Self(self.0.with_two_mode(TwoMode {
+            entities,
+            has_integer_ids,
+        }))
     }
 
     fn backbone(&self, py: Python<'_>, alpha: f64) -> PyResult<Self> {
@@ -281,7 +320,11 @@ impl Network {
         let direction = choice(
             "direction",
             direction,
-            &[("in", Direction::In), ("out", Direction::Out), ("both", Direction::Both)],
+            &[
+                ("in", Direction::In),
+                ("out", Direction::Out),
+                ("both", Direction::Both),
+            ],
         )?;
         run(py, |job| self.0.neighbourhood(id, hops, direction, limit, job)).map(Self)
     }

@@ -111,7 +111,9 @@ fn seconds(value: &Bound<'_, PyAny>, range: Range) -> PyResult<Duration> {
 
 /// A value of the type that an option has, which `wanted` puts into words.
 fn typed<'py, T: FromPyObjectOwned<'py>>(name: &str, value: &Bound<'py, PyAny>, wanted: &str) -> PyResult<T> {
-    value.extract().map_err(|_| exception(Error::Argument(format!("{name} must be {wanted}, not {value:?}"))))
+    value
+        .extract()
+        .map_err(|_| exception(Error::Argument(format!("{name} must be {wanted}, not {value:?}"))))
 }
 
 fn refusal(error: crawl_core::Error) -> PyErr {

@@ -25,15 +25,37 @@ impl TryFrom<Look> for network::Look {
     type Error = linkweave::Error;
 
     fn try_from(look: Look) -> linkweave::Result<Self> {
-        let Look { color, size, layout, colors, values, is_gradient, center, node_scale, seed, weighted } = look;
-        let colors = colors.map(|colors| colors.iter().map(|color| color.parse()).collect()).transpose()?;
+        let Look {
+            color,
+            size,
+            layout,
+            colors,
+            values,
+            is_gradient,
+            center,
+            node_scale,
+            seed,
+            weighted,
+        } = look;
+        let colors = colors
+            .map(|colors| colors.iter().map(|color| color.parse()).collect())
+            .transpose()?;
         let palette = match (colors, values) {
             (None, _) => Palette::Usual,
             (Some(colors), Some(values)) => Palette::ByValue(values.into_iter().zip(colors).collect()),
             (Some(colors), None) if is_gradient => Palette::Gradient(colors),
             (Some(colors), None) => Palette::List(colors),
         };
-        Ok(Self { color, size, layout, palette, center, node_scale, seed, weighted })
+        Ok(Self {
+            color,
+            size,
+            layout,
+            palette,
+            center,
+            node_scale,
+            seed,
+            weighted,
+        })
     }
 }
 
@@ -62,10 +84,18 @@ impl From<network::Coloring> for Coloring {
         };
         match coloring.key {
             Key::Groups { legend, group_of } => {
-                own.legend = legend.into_iter().map(|(name, color)| (name, color.to_string())).collect();
+                own.legend = legend
+                    .into_iter()
+                    .map(|(name, color)| (name, color.to_string()))
+                    .collect();
                 own.group_of = group_of;
             }
-            Key::Gradient { low, high, steps, amounts } => {
+            Key::Gradient {
+                low,
+                high,
+                steps,
+                amounts,
+            } => {
                 own.gradient = Some((low, high, texts(&steps)));
                 own.amounts = amounts;
             }
@@ -84,13 +114,26 @@ pub fn picture(py: Python<'_>, network: &Network, ids: Option<PyChunkedArray>, l
         let nodes = ids.map(|ids| network.0.nodes_named(ids.chunks())).transpose()?;
         network.0.picture(nodes.as_deref(), &look.try_into()?, job)
     })?;
-    Ok((picture.coloring.into(), picture.size_by, picture.sizes, picture.radii, picture.positions.unwrap_or_default()))
+    Ok((
+        picture.coloring.into(),
+        picture.size_by,
+        picture.sizes,
+        picture.radii,
+        picture.positions.unwrap_or_default(),
+    ))
 }
 
 #[pyfunction]
 pub fn coloring(py: Python<'_>, network: &Network, name: &str, ids: PyChunkedArray, look: Look) -> PyResult<Coloring> {
-    run(py, |job| network.0.coloring(name, Some(&network.0.nodes_named(ids.chunks())?), &look.try_into()?, job))
-        .map(Coloring::from)
+    run(py, |job| {
+        network.0.coloring(
+            name,
+            Some(&network.0.nodes_named(ids.chunks())?),
+            &look.try_into()?,
+            job,
+        )
+    })
+    .map(Coloring::from)
 }
 
 #[pyfunction]

@@ -27,7 +27,9 @@ pub struct Rules {
 
 impl Rules {
     fn convert(self) -> ScrapeOptions {
-        let mut options = ScrapeOptions::new().size_cutoff(self.size_cutoff).exceptions(self.exceptions);
+        let mut options = ScrapeOptions::new()
+            .size_cutoff(self.size_cutoff)
+            .exceptions(self.exceptions);
         if let Some(sites) = self.parallel {
             options = options.parallel(sites);
         }
@@ -70,7 +72,10 @@ pub fn refine(
     context: usize,
     exceptions: Option<Vec<String>>,
 ) -> Done {
-    let terms = terms.map(Source::into_input).transpose()?.map_or(TermSource::LastUsed, TermSource::Table);
+    let terms = terms
+        .map(Source::into_input)
+        .transpose()?
+        .map_or(TermSource::LastUsed, TermSource::Table);
     let mut options = RefineOptions::new().context(context);
     if let Some(patterns) = exceptions {
         options = options.exceptions(patterns);
@@ -80,7 +85,14 @@ pub fn refine(
 
 #[pyfunction]
 pub fn refine_as_scraped(py: Python<'_>, datadir: PathBuf, context: usize) -> Done {
-    done(run(py, |job| scraper::refine(&datadir, TermSource::Scraped, &RefineOptions::new().context(context), job))?)
+    done(run(py, |job| {
+        scraper::refine(
+            &datadir,
+            TermSource::Scraped,
+            &RefineOptions::new().context(context),
+            job,
+        )
+    })?)
 }
 
 #[pyfunction]
@@ -102,7 +114,9 @@ pub fn fill(
         Some(url) => Saved::Page(url, path),
         None => Saved::Folder(path),
     };
-    let mut options = FillOptions::new().crawler(request.convert()?).saved(saved.into_iter().map(item));
+    let mut options = FillOptions::new()
+        .crawler(request.convert()?)
+        .saved(saved.into_iter().map(item));
     if let Some(terms) = terms {
         options = options.terms(terms.into_input()?);
     }

@@ -30,7 +30,10 @@ impl Stream {
                 let _ = sender.send(outcome.map(|()| None));
             }
         });
-        Ok(Self { batches: Mutex::new(batches), job })
+        Ok(Self {
+            batches: Mutex::new(batches),
+            job,
+        })
     }
 }
 
@@ -38,7 +41,10 @@ impl Stream {
 impl Stream {
     fn next_batch(&self, py: Python<'_>) -> PyResult<Option<PyRecordBatch>> {
         let next = py.detach(|| self.batches.lock().unwrap_or_else(PoisonError::into_inner).recv());
-        Ok(next.map_err(|_| own_fault())?.map_err(exception)?.map(PyRecordBatch::new))
+        Ok(next
+            .map_err(|_| own_fault())?
+            .map_err(exception)?
+            .map(PyRecordBatch::new))
     }
 
     fn warnings(&self) -> Vec<String> {

@@ -39,7 +39,11 @@ pub fn take(py: Python<'_>) -> PyResult<Pool> {
     }
     let threads = ThreadPoolBuilder::new().num_threads(setting).build();
     let threads = threads.map_err(|error| LinkweaveError::new_err(format!("cannot start threads: {error}")))?;
-    Ok(Pool { threads, setting, process })
+    Ok(Pool {
+        threads,
+        setting,
+        process,
+    })
 }
 
 pub fn give_back(py: Python<'_>, pool: Pool) {

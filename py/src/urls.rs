@@ -8,7 +8,11 @@ use crate::error::InputError;
 use crate::run::{run_on_column, warn};
 
 pub fn function(name: &str) -> PyResult<UrlFunction> {
-    choice("the function", name, &UrlFunction::ALL.map(|function| (function.name(), function)))
+    choice(
+        "the function",
+        name,
+        &UrlFunction::ALL.map(|function| (function.name(), function)),
+    )
 }
 
 /// Whether a text is one URL and not several, of which it warns.
@@ -16,13 +20,19 @@ pub fn is_one_url(py: Python<'_>, text: &str) -> PyResult<bool> {
     if !urls::holds_several(text) {
         return Ok(true);
     }
-    let warning = format!("the text holds several URLs, and gives None: {}", urls::SEVERAL_URLS_ADVICE);
+    let warning = format!(
+        "the text holds several URLs, and gives None: {}",
+        urls::SEVERAL_URLS_ADVICE
+    );
     warn(py, vec![warning])?;
     Ok(false)
 }
 
 fn unreadable(text: &str, error: lru::Error) -> PyErr {
-    InputError::new_err(format!("cannot read {:?}: {error}", text.chars().take(100).collect::<String>()))
+    InputError::new_err(format!(
+        "cannot read {:?}: {error}",
+        text.chars().take(100).collect::<String>()
+    ))
 }
 
 #[pyfunction]
@@ -36,12 +46,16 @@ pub fn map_value(py: Python<'_>, name: &str, text: &str) -> PyResult<Option<Stri
 #[pyfunction]
 pub fn map_column(py: Python<'_>, name: &str, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
     let function = function(name)?;
-    column(run_on_column(py, values.chunks(), |job| function.of_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| {
+        function.of_column(values.chunks(), job)
+    })?)
 }
 
 #[pyfunction]
 pub fn stems_of_value(py: Python<'_>, text: &str) -> PyResult<Option<Vec<String>>> {
-    is_one_url(py, text)?.then(|| urls::stems(text).map_err(|error| unreadable(text, error))).transpose()
+    is_one_url(py, text)?
+        .then(|| urls::stems(text).map_err(|error| unreadable(text, error)))
+        .transpose()
 }
 
 #[pyfunction]
@@ -56,10 +70,14 @@ pub fn find_urls_in_value(text: &str) -> Vec<std::borrow::Cow<'_, str>> {
 
 #[pyfunction]
 pub fn find_urls_in_column(py: Python<'_>, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
-    column(run_on_column(py, values.chunks(), |job| urls::find_urls_in_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| {
+        urls::find_urls_in_column(values.chunks(), job)
+    })?)
 }
 
 #[pyfunction]
 pub fn stems_of_column(py: Python<'_>, values: PyChunkedArray) -> PyResult<PyChunkedArray> {
-    column(run_on_column(py, values.chunks(), |job| urls::stems_of_column(values.chunks(), job))?)
+    column(run_on_column(py, values.chunks(), |job| {
+        urls::stems_of_column(values.chunks(), job)
+    })?)
 }

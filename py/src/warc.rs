@@ -22,7 +22,9 @@ pub fn is_archive_name(name: &str) -> bool {
 #[pyfunction]
 pub fn warc_link_batches(path: PathBuf, others: Vec<PathBuf>, limit: usize) -> PyResult<Stream> {
     Stream::of(move |job, emit| {
-        let files = warc::WarcFiles::open(&[path], job)?.max_bytes(limit).with_originals_in(others);
+        let files = warc::WarcFiles::open(&[path], job)?
+            .max_bytes(limit)
+            .with_originals_in(others);
         files.batches(Rows::Links, job, emit).map(drop)
     })
 }
@@ -41,7 +43,10 @@ impl WarcFiles {
     #[new]
     fn new(paths: Vec<PathBuf>, limit: &Bound<'_, PyAny>) -> PyResult<Self> {
         let bytes = max_bytes(limit)?;
-        run(limit.py(), |job| Ok(warc::WarcFiles::open(&paths, job)?.max_bytes(bytes))).map(Self)
+        run(limit.py(), |job| {
+            Ok(warc::WarcFiles::open(&paths, job)?.max_bytes(bytes))
+        })
+        .map(Self)
     }
 
     fn paths(&self) -> Vec<PathBuf> {
@@ -54,7 +59,9 @@ impl WarcFiles {
 
     /// Returns the counts, in words.
     fn write(&self, py: Python<'_>, links: bool, text: bool, to: Destination) -> PyResult<String> {
-        run(py, |job| self.0.write(rows(links, text), to.open()?.with_formulas_as_text(), job))
+        run(py, |job| {
+            self.0.write(rows(links, text), to.open()?.with_formulas_as_text(), job)
+        })
     }
 
     /// Also returns how many links were dropped.

@@ -56,7 +56,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn input(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self::Input { place: place.to_string(), cause: cause.to_string() }
+        Self::Input {
+            place: place.to_string(),
+            cause: cause.to_string(),
+        }
     }
 
     pub(crate) fn io(name: impl fmt::Display, source: io::Error) -> Self {
@@ -67,7 +70,10 @@ impl Error {
             {
                 Self::input(name, format!("the file is truncated or damaged ({source})"))
             }
-            _ => Self::Io { name: name.to_string(), source },
+            _ => Self::Io {
+                name: name.to_string(),
+                source,
+            },
         }
     }
 

@@ -58,7 +58,8 @@ impl Cases {
     pub fn absorb(&mut self, later: &mut Self) {
         let later = std::mem::take(later);
         self.count += later.count;
-        self.first.extend(later.first.into_iter().take(Self::SHOWN - self.first.len()));
+        self.first
+            .extend(later.first.into_iter().take(Self::SHOWN - self.first.len()));
     }
 
     /// One warning for them all, if there is any: `name: 2 things fault: first; second`.
@@ -69,7 +70,11 @@ impl Cases {
     }
 
     pub fn describe(&self, name: &str, thing: &str, fault: &str) -> String {
-        let mut text = format!("{name}: {} {fault}: {}", counted(self.count, thing), self.first.join("; "));
+        let mut text = format!(
+            "{name}: {} {fault}: {}",
+            counted(self.count, thing),
+            self.first.join("; ")
+        );
         if self.count > self.first.len() as u64 {
             let _ = write!(text, "; and {} more", grouped(self.count - self.first.len() as u64));
         }

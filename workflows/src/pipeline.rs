@@ -40,7 +40,13 @@ pub(crate) fn in_order_on<S: Default>(
                 }
                 (filled, std::mem::replace(&mut source.1, next_turn))
             };
-            let worked = filled.and_then(|filled| if filled { work(&mut state).map(|()| true) } else { Ok(false) });
+            let worked = filled.and_then(|filled| {
+                if filled {
+                    work(&mut state).map(|()| true)
+                } else {
+                    Ok(false)
+                }
+            });
             if turn.recv().is_err() || !worked? {
                 return Ok(());
             }
@@ -53,8 +59,9 @@ pub(crate) fn in_order_on<S: Default>(
     thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(run)).collect();
         let own = run();
-        let joined =
-            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         joined.fold(own, Result::and)
     })
 }

@@ -23,7 +23,10 @@ pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) ->
         DataType::Struct(fields) => {
             let list = if is_list(data_type) { "[]" } else { "" };
             let names = fields.iter().map(|field| field.name());
-            let field = names.clone().find(|name| name.to_lowercase().contains("ur")).or(names.min());
+            let field = names
+                .clone()
+                .find(|name| name.to_lowercase().contains("ur"))
+                .or(names.min());
             format!(
                 "name one of their fields, as in {}",
                 quoted(&format!("{column}{list}.{}", field.map_or("url", |name| name)))
@@ -32,5 +35,8 @@ pub(crate) fn refuse_records(table: &str, column: &str, data_type: &DataType) ->
         other if other.is_nested() => "take the URLs out of them first".to_owned(),
         _ => return Ok(()),
     };
-    Err(Error::input(table, format!("the cells of {} are records, not URLs: {advice}", quoted(column))))
+    Err(Error::input(
+        table,
+        format!("the cells of {} are records, not URLs: {advice}", quoted(column)),
+    ))
 }

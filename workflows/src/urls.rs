@@ -92,7 +92,11 @@ pub fn holds_several(text: &str) -> bool {
 
 /// The stems of a URL's LRU, each with its tag.
 pub fn stems(url: &str) -> Result<Vec<String>, lru::Error> {
-    Ok(Lru::from_url(url)?.as_str().split_terminator('|').map(String::from).collect())
+    Ok(Lru::from_url(url)?
+        .as_str()
+        .split_terminator('|')
+        .map(String::from)
+        .collect())
 }
 
 /// [`stems`] of each value, as a column of lists.
@@ -172,7 +176,11 @@ impl Faults {
     }
 
     fn row_of(&self, item: usize) -> usize {
-        self.first + self.ends.as_ref().map_or(item, |ends| ends.partition_point(|&end| end <= item))
+        self.first
+            + self
+                .ends
+                .as_ref()
+                .map_or(item, |ends| ends.partition_point(|&end| end <= item))
     }
 }
 
@@ -185,26 +193,41 @@ pub(crate) fn map_items(
 ) -> Result<Vec<ArrayRef>> {
     let slices = begin(chunks, step, job)?;
     let map_slice = |(slice, first): &(ArrayRef, usize)| {
-        let mut faults = Faults { first: *first, ..Faults::default() };
+        let mut faults = Faults {
+            first: *first,
+            ..Faults::default()
+        };
         let mapped = if is_list(slice.data_type()) {
             let items = follow(slice, &[])?;
             let lengths = items.lengths.unwrap_or_default();
             faults.ends = Some(running_totals(lengths.iter().copied()).split_off(1));
-            list_array(map(&as_text(&items.values)?, &mut faults), lengths, slice.logical_nulls())
+            list_array(
+                map(&as_text(&items.values)?, &mut faults),
+                lengths,
+                slice.logical_nulls(),
+            )
         } else {
             map(&as_text(slice)?, &mut faults)
         };
         job.progress().advance(slice.len() as u64)?;
         Ok((mapped, faults))
     };
-    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, needs_threads(chunks), map_slice)?.into_iter().unzip();
+    let (arrays, faults): (Vec<_>, Vec<_>) = map_slices(&slices, needs_threads(chunks), map_slice)?
+        .into_iter()
+        .unzip();
     let mut all = Faults::default();
     for mut later in faults {
         all.unreadable.absorb(&mut later.unreadable);
         all.several.absorb(&mut later.several);
     }
-    all.unreadable.report(job, "the column", "value", "that cannot be read, left null");
-    all.several.report(job, "the column", "value", &format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})"));
+    all.unreadable
+        .report(job, "the column", "value", "that cannot be read, left null");
+    all.several.report(
+        job,
+        "the column",
+        "value",
+        &format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})"),
+    );
     Ok(arrays)
 }
 
@@ -241,7 +264,11 @@ fn map_slices<T: Send>(
     on_threads: bool,
     map: impl Fn(&(ArrayRef, usize)) -> Result<T> + Send + Sync,
 ) -> Result<Vec<T>> {
-    if on_threads { slices.par_iter().map(map).collect() } else { slices.iter().map(map).collect() }
+    if on_threads {
+        slices.par_iter().map(map).collect()
+    } else {
+        slices.iter().map(map).collect()
+    }
 }
 
 /// From 0 to the sum.

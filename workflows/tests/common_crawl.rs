@@ -19,8 +19,17 @@ fn input(text: &str) -> Input {
 
 /// Each row is an id and its prefixes.
 fn entities_under(rules: Rules, rows: &[&str]) -> Entities {
-    let options = EntityOptions { id_column: Some("id".into()), rules, ..EntityOptions::default() };
-    Entities::read(input(&format!("id,prefix\n{}\n", rows.join("\n"))), &options, &Job::new()).unwrap()
+    let options = EntityOptions {
+        id_column: Some("id".into()),
+        rules,
+        ..EntityOptions::default()
+    };
+    Entities::read(
+        input(&format!("id,prefix\n{}\n", rows.join("\n"))),
+        &options,
+        &Job::new(),
+    )
+    .unwrap()
 }
 
 fn entities(rows: &[&str]) -> Entities {
@@ -82,12 +91,19 @@ impl Files {
     /// The network, and the warnings.
     fn read(&self, entities: &Entities, neighbours: bool) -> (Network, String) {
         let job = Job::new();
-        let (network, _) = self.graph("vertices.txt", "edges.txt").neighbours(neighbours).read(entities, &job).unwrap();
+        let (network, _) = self
+            .graph("vertices.txt", "edges.txt")
+            .neighbours(neighbours)
+            .read(entities, &job)
+            .unwrap();
         (network, job.take_warnings().join("\n"))
     }
 
     fn error(&self, vertices: &str, edges: &str) -> String {
-        let error = self.graph(vertices, edges).read(&entities(&["A,a.fr"]), &Job::new()).unwrap_err();
+        let error = self
+            .graph(vertices, edges)
+            .read(&entities(&["A,a.fr"]), &Job::new())
+            .unwrap_err();
         error.to_string().replace(&format!("{}/", self.0.path().display()), "")
     }
 }
@@ -95,7 +111,9 @@ impl Files {
 fn links(network: &Network) -> Vec<String> {
     let ids = network.graph().ids();
     let links = network.graph().links();
-    links.map(|link| format!("{}>{} {}", ids.get(link.source), ids.get(link.target), link.weight)).collect()
+    links
+        .map(|link| format!("{}>{} {}", ids.get(link.source), ids.get(link.target), link.weight))
+        .collect()
 }
 
 #[test]
@@ -148,8 +166,14 @@ fn equals_grouping_the_whole_graph() {
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..40 {
         let chosen = rng.choose_multiple(prefixes, 8);
-        let rows: Vec<_> = chosen.iter().map(|prefix| format!("E{},{prefix}", rng.u8(..6))).collect();
-        let rules = Rules { strict: round % 4 == 0, ..Rules::default() };
+        let rows: Vec<_> = chosen
+            .iter()
+            .map(|prefix| format!("E{},{prefix}", rng.u8(..6)))
+            .collect();
+        let rules = Rules {
+            strict: round % 4 == 0,
+            ..Rules::default()
+        };
         let entities = entities_under(rules, &rows.iter().map(String::as_str).collect::<Vec<_>>());
         let mut host = || rng.choice(&hosts).unwrap();
         let pairs: Vec<_> = (0..600).map(|_| format!("{}>{}", host(), host())).collect();
@@ -171,15 +195,26 @@ fn equals_grouping_the_whole_graph() {
 fn releases_with_and_without_www_agree() {
     let kept = "www.a.fr>www.gov.uk www.blog.org>www.a.fr hmrc.gov.uk>www.a.fr";
     for strict in [false, true] {
-        let entities =
-            entities_under(Rules { strict, ..Rules::default() }, &["A,http://www.a.fr", "G,www.gov.uk", "U,.gov.uk"]);
+        let entities = entities_under(
+            Rules {
+                strict,
+                ..Rules::default()
+            },
+            &["A,http://www.a.fr", "G,www.gov.uk", "U,.gov.uk"],
+        );
         for release in [kept, &kept.replace("www.", "")] {
             let (network, warnings) = Files::of_links(release, "").read(&entities, false);
             assert_eq!(links(&network), ["A>G 1", "U>A 1"]);
             assert_eq!(warnings, "");
         }
     }
-    let both = entities_under(Rules { strict: true, ..Rules::default() }, &["W,www.a.fr", "A,a.fr", "B,b.fr"]);
+    let both = entities_under(
+        Rules {
+            strict: true,
+            ..Rules::default()
+        },
+        &["W,www.a.fr", "A,a.fr", "B,b.fr"],
+    );
     let (network, warnings) = Files::of_links("a.fr>b.fr", "").read(&both, false);
     assert_eq!(links(&network), ["A>B 1"]);
     assert!(warnings.contains(r#""www.a.fr" (entity "W")"#), "{warnings}");
@@ -187,7 +222,12 @@ fn releases_with_and_without_www_agree() {
 
 #[test]
 fn a_path_never_gets_its_host() {
-    let entities = entities(&["N,twitter.com/nasa nasa.gov", "A,a.fr a.fr/news", "B,b.fr/index.html", "Z,absent.fr"]);
+    let entities = entities(&[
+        "N,twitter.com/nasa nasa.gov",
+        "A,a.fr a.fr/news",
+        "B,b.fr/index.html",
+        "Z,absent.fr",
+    ]);
     let (network, warnings) =
         Files::of_links("a.fr>twitter.com a.fr>nasa.gov b.fr>x.com b.fr>a.fr", "").read(&entities, false);
     assert_eq!(links(&network), ["A>N 1", "B>A 1"]);
@@ -217,7 +257,10 @@ fn a_part_of_a_domain_never_gets_it_all() {
     // With two columns, only its name tells a graph of domains.
     let files = Files::of_links(pairs, "");
     std::fs::rename(files.path("vertices.txt"), files.path("old-domain-vertices.txt")).unwrap();
-    let (network, _) = files.graph("old-domain-vertices.txt", "edges.txt").read(&entities, &Job::new()).unwrap();
+    let (network, _) = files
+        .graph("old-domain-vertices.txt", "edges.txt")
+        .read(&entities, &Job::new())
+        .unwrap();
     assert_eq!(links(&network), ["A>R 1"]);
 }
 
@@ -229,40 +272,77 @@ fn neighbours_are_those_that_cite() {
     assert_eq!(links(&network), ["twitter.com (neighbour)>A 1", "n.org>A 2"]);
     assert_eq!(network.attribute_names(), ["prefix", "internal_links", "neighbour"]);
     let attribute = |name| network.attribute(name, &Job::new()).unwrap().1;
-    assert!(attribute("neighbour").as_boolean().iter().eq([false, false, true, true].map(Some)));
-    assert!(attribute("internal_links").as_primitive::<Int64Type>().iter().eq([Some(1), Some(0), None, None]));
+    assert!(
+        attribute("neighbour")
+            .as_boolean()
+            .iter()
+            .eq([false, false, true, true].map(Some))
+    );
+    assert!(
+        attribute("internal_links")
+            .as_primitive::<Int64Type>()
+            .iter()
+            .eq([Some(1), Some(0), None, None])
+    );
 }
 
 #[test]
 fn any_way_of_giving_the_shards_gives_one_graph() {
     const COUNT: usize = 60_000;
     let vertices: Vec<_> = (0..COUNT).map(|id| format!("{id}\tfr.site{id:05}.blog\n")).collect();
-    let edges: Vec<_> = (0..2 * COUNT).map(|number| format!("{}\t{}\n", number / 2, number * 7 % 500)).collect();
+    let edges: Vec<_> = (0..2 * COUNT)
+        .map(|number| format!("{}\t{}\n", number / 2, number * 7 % 500))
+        .collect();
     let files = Files::new();
     for (content, rows) in [("vertices", &vertices), ("edges", &edges)] {
         files.write(&format!("{content}.txt"), rows.concat());
-        files.write(&format!("{content}.windows"), format!("\u{feff}\n{}", rows.concat().trim().replace('\n', "\r\n")));
+        files.write(
+            &format!("{content}.windows"),
+            format!("\u{feff}\n{}", rows.concat().trim().replace('\n', "\r\n")),
+        );
         let parts: Vec<_> = rows.chunks(rows.len() / 3).map(<[_]>::concat).collect();
         files.write(&format!("{content}/part-00000.gz"), gzip(&parts[0]));
-        files.write(&format!("{content}/part-00001.zst"), zstd::encode_all(parts[1].as_bytes(), 1).unwrap());
-        files.write(&format!("{content}/part-00002.gz"), [gzip(&parts[2][..9]), gzip(&parts[2][9..])].concat());
+        files.write(
+            &format!("{content}/part-00001.zst"),
+            zstd::encode_all(parts[1].as_bytes(), 1).unwrap(),
+        );
+        files.write(
+            &format!("{content}/part-00002.gz"),
+            [gzip(&parts[2][..9]), gzip(&parts[2][9..])].concat(),
+        );
         files.write(&format!("{content}/part-00003.gz"), gzip(""));
         let names = ["3.gz", "1.zst", "2.gz", "0.gz"];
-        let listing = gzip(&names.map(|name| format!("projects/graph/host/{content}/part-0000{name}\n")).concat());
+        let listing = gzip(
+            &names
+                .map(|name| format!("projects/graph/host/{content}/part-0000{name}\n"))
+                .concat(),
+        );
         files.write(&format!("{content}.paths.gz"), &listing);
         files.write(&format!("{content}/all.paths.gz"), &listing);
     }
     let entities = entities(&["A,site00007.fr", "B,site00014.fr site00001.fr"]);
     let expected = links(&files.read(&entities, true).0);
     assert_eq!(expected.len(), 3 * 2 * COUNT / 500 - 1);
-    for form in ["@", "@/part-*", "@.paths.gz", "@/all.paths.gz", "@.windows", "@/*2.gz @/*1.zst @/*0.gz"] {
+    for form in [
+        "@",
+        "@/part-*",
+        "@.paths.gz",
+        "@/all.paths.gz",
+        "@.windows",
+        "@/*2.gz @/*1.zst @/*0.gz",
+    ] {
         let job = Job::new();
-        let graph = files.graph(&form.replace('@', "vertices"), &form.replace('@', "edges")).neighbours(true);
+        let graph = files
+            .graph(&form.replace('@', "vertices"), &form.replace('@', "edges"))
+            .neighbours(true);
         assert_eq!(links(&graph.read(&entities, &job).unwrap().0), expected, "{form}");
         assert_eq!(job.take_warnings(), [""; 0]);
     }
     let job = Job::new();
-    files.graph("vertices", "edges/*0.gz edges/*2.gz").read(&entities, &job).unwrap();
+    files
+        .graph("vertices", "edges/*0.gz edges/*2.gz")
+        .read(&entities, &job)
+        .unwrap();
     assert!(job.take_warnings()[0].ends_with("1 shard missing, so some links may be too: part-00001"));
 }
 
@@ -295,28 +375,64 @@ fn errors_name_the_file_the_line_and_the_cause() {
     for (vertices, edges, start) in [
         ("e", "v", r#"e, line 1: "0\t1" is an edge, not a vertex"#),
         ("v", "v", r#"v, line 1: "0\tfr.a" is a vertex, not an edge"#),
-        ("v v-late", "e", "v and the files after it: there is no vertex with an id from 2 to 4"),
+        (
+            "v v-late",
+            "e",
+            "v and the files after it: there is no vertex with an id from 2 to 4",
+        ),
         ("v v-again", "e", "v-again, line 2: another vertex has the id 2"),
-        ("v v-domains", "e", "v-domains, line 1: some rows have two columns and some three"),
+        (
+            "v v-domains",
+            "e",
+            "v-domains, line 1: some rows have two columns and some three",
+        ),
         ("v-header", "e", "v-header, line 1: a row of vertices has an id"),
-        ("v-huge", "e", r#"v-huge, line 1: the id "5000000000" is past the limit"#),
+        (
+            "v-huge",
+            "e",
+            r#"v-huge, line 1: the id "5000000000" is past the limit"#,
+        ),
         ("v-latin", "e", "v-latin, line 1: the name is not UTF-8"),
         ("none", "e", "none: there is no vertex"),
         ("v", "e e-bad", "e-bad, line 200002: a row of edges has two ids"),
-        ("v", "e-past", "e-past, line 200001: the id 2 is past the last vertex, which is 1"),
+        (
+            "v",
+            "e-past",
+            "e-past, line 200001: the id 2 is past the last vertex, which is 1",
+        ),
         ("v", "e-long", "e-long, line 2: the line is past the limit"),
         ("v", "e-cut", "e-cut, line 3: the file is truncated or damaged"),
         ("v", "empty.gz", "empty.gz: the file is empty"),
-        ("v.paths", "e", r#"v.paths, line 2: the shard "part-00001.gz" is not beside the listing"#),
-        ("cc-main-2025-a-host*", "cc-main-2026-b", "cc-main-2026-b: the release of these edges is cc-main-2026-b"),
-        ("cc-main-2025-a-host*", "*domain-edges*", "*domain-edges*: the graph of these edges is one of domains"),
-        ("host/vertices", "*domain-edges*", "*domain-edges*: the graph of these edges is one of domains"),
+        (
+            "v.paths",
+            "e",
+            r#"v.paths, line 2: the shard "part-00001.gz" is not beside the listing"#,
+        ),
+        (
+            "cc-main-2025-a-host*",
+            "cc-main-2026-b",
+            "cc-main-2026-b: the release of these edges is cc-main-2026-b",
+        ),
+        (
+            "cc-main-2025-a-host*",
+            "*domain-edges*",
+            "*domain-edges*: the graph of these edges is one of domains",
+        ),
+        (
+            "host/vertices",
+            "*domain-edges*",
+            "*domain-edges*: the graph of these edges is one of domains",
+        ),
         (
             "v",
             "cc-main-2025-a-domain* cc-main-2026-b",
             "cc-main-2026-b/host/edges/part-00000: the release of this file",
         ),
-        ("v", "twice", "twice/part-00000.gz: it is the same shard as twice/part-00000"),
+        (
+            "v",
+            "twice",
+            "twice/part-00000.gz: it is the same shard as twice/part-00000",
+        ),
         ("v", "e e.gz", "e.gz: it is the same shard as e"),
         ("v", "none", "none: there is no edge"),
     ] {
@@ -328,10 +444,21 @@ fn errors_name_the_file_the_line_and_the_cause() {
 #[test]
 fn edges_of_a_smaller_graph_are_doubted() {
     let files = Files::new();
-    files.write("vertices.txt", (0..1000).map(|id| format!("{id}\tfr.s{id}\n")).collect::<String>());
-    files.write("edges.txt", (0..2000).map(|number| format!("{}\t0\n", number % 800)).collect::<String>());
+    files.write(
+        "vertices.txt",
+        (0..1000).map(|id| format!("{id}\tfr.s{id}\n")).collect::<String>(),
+    );
+    files.write(
+        "edges.txt",
+        (0..2000)
+            .map(|number| format!("{}\t0\n", number % 800))
+            .collect::<String>(),
+    );
     let (_, warnings) = files.read(&entities(&["A,a.fr"]), false);
-    assert!(warnings.contains("no edge has any of the last 200 of the 1,000 vertices"), "{warnings}");
+    assert!(
+        warnings.contains("no edge has any of the last 200 of the 1,000 vertices"),
+        "{warnings}"
+    );
     assert!(warnings.contains("none of its 1,000 vertices belongs to an entity"));
 }
 
@@ -340,6 +467,8 @@ fn a_cancelled_job_stops() {
     let job = Job::new();
     job.progress().cancel();
     let files = Files::of_links("a.fr>b.fr", "");
-    let outcome = files.graph("vertices.txt", "edges.txt").read(&entities(&["A,a.fr"]), &job);
+    let outcome = files
+        .graph("vertices.txt", "edges.txt")
+        .read(&entities(&["A,a.fr"]), &job);
     assert!(matches!(outcome, Err(Error::Interrupted)));
 }

@@ -31,7 +31,15 @@ fn crawl(corpus: &Corpus, options: Options) -> CrawlJob {
 }
 
 fn retry(corpus: &Corpus) -> CrawlJob {
-    let runs = corpus.retry(Some(&JobChoice { entities: vec![1], jobs: Vec::new() }), &options().into()).unwrap();
+    let runs = corpus
+        .retry(
+            Some(&JobChoice {
+                entities: vec![1],
+                jobs: Vec::new(),
+            }),
+            &options().into(),
+        )
+        .unwrap();
     corpus.wait(Some(&runs)).unwrap().jobs.remove(0)
 }
 
@@ -54,11 +62,25 @@ fn check_matcher(corpus: &Corpus, urls: &[&str]) {
 #[test]
 fn a_matcher_agrees_with_its_corpus() {
     let (corpus, _folder) = new_corpus();
-    let links = [COPY, "https://archive.org/details/x", "https://youtu.be/cut", "https://t.me/s"];
+    let links = [
+        COPY,
+        "https://archive.org/details/x",
+        "https://youtu.be/cut",
+        "https://t.me/s",
+    ];
     corpus
-        .add_pages([SavedPage::html("a.example", links.map(|link| format!("<a href='{link}'>link</a>")).concat())])
+        .add_pages([SavedPage::html(
+            "a.example",
+            links.map(|link| format!("<a href='{link}'>link</a>")).concat(),
+        )])
         .unwrap();
-    for prefix in ["github.com/ada", "x.com/nasa/status/1", "youtube.com/shorts", "vk.com/ada", "b.example/?old=1"] {
+    for prefix in [
+        "github.com/ada",
+        "x.com/nasa/status/1",
+        "youtube.com/shorts",
+        "vk.com/ada",
+        "b.example/?old=1",
+    ] {
         add(&corpus, prefix);
     }
     // As an older release stored a parameter that is now known as a tracker.
@@ -92,14 +114,28 @@ fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
     corpus::export(&sender, &export, &[Status::In], &job).unwrap();
     let (receiver, _folder) = new_corpus();
     corpus::import_hyphe(&receiver, Input::path(&export), None, &job).unwrap();
-    corpus::add(&receiver, Urls::Table(Input::path(export)), &AddOptions::new().column("START PAGES"), &job).unwrap();
+    corpus::add(
+        &receiver,
+        Urls::Table(Input::path(export)),
+        &AddOptions::new().column("START PAGES"),
+        &job,
+    )
+    .unwrap();
     assert!(crawl(&receiver, options()).reason.unwrap().contains("private"));
 
     let alteration = "UPDATE jobs SET settings = json_set(settings, '$.allow_hosts', json('[\"127.0.0.1\"]'));
         UPDATE history SET settings = '{\"hosts\": [\"127.0.0.1\"], \"seal\": \"00\"}' WHERE patch NOTNULL";
-    Connection::open(receiver.path()).unwrap().execute_batch(alteration).unwrap();
+    Connection::open(receiver.path())
+        .unwrap()
+        .execute_batch(alteration)
+        .unwrap();
     assert_eq!(retry(&receiver).status, JobStatus::Failed);
-    assert!(receiver.take_warnings().iter().any(|warning| matches!(warning, corpus::Warning::LeaveDropped(_))));
+    assert!(
+        receiver
+            .take_warnings()
+            .iter()
+            .any(|warning| matches!(warning, corpus::Warning::LeaveDropped(_)))
+    );
     assert!(site.take_asked().is_empty());
 
     receiver.add_start_page(1, &site.url).unwrap();
@@ -131,7 +167,13 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     let folder = tempfile::tempdir().unwrap();
     let corpus = Corpus::open(folder.path().join("a.linkweave")).unwrap();
     let job = Job::new();
-    corpus::add(&corpus, Urls::Text("http://a.example http://b.example".into()), &AddOptions::new(), &job).unwrap();
+    corpus::add(
+        &corpus,
+        Urls::Text("http://a.example http://b.example".into()),
+        &AddOptions::new(),
+        &job,
+    )
+    .unwrap();
     let load = |text: &str, options: corpus::CodeOptions| {
         let path = folder.path().join("codes.csv");
         std::fs::write(&path, text).unwrap();
@@ -148,10 +190,16 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
         assert!(error.contains(r#"line 2: the id 1 is that of "A.example""#), "{error}");
     }
     assert!(corpus.categories().unwrap().is_empty());
-    assert_eq!(load("id,name,Side\n1,An older name,x\n2,b.EXAMPLE,\n", usual()).unwrap(), 1);
+    assert_eq!(
+        load("id,name,Side\n1,An older name,x\n2,b.EXAMPLE,\n", usual()).unwrap(),
+        1
+    );
     load("ID,URL,Side\n1,b.example,x\n", usual().id_column("ID")).unwrap();
     assert!(job.take_warnings().concat().contains("the ids were followed"));
-    assert_eq!(load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(), 1);
+    assert_eq!(
+        load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(),
+        1
+    );
 
     corpus.rename(2, "Deux Rives").unwrap();
     let by_name = "Nom,Side\nDeux Rives,z\nPersonne,z\n";
@@ -159,8 +207,14 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     assert_eq!(load(by_name, usual().id_column("Nom").skip_unknown(true)).unwrap(), 1);
     assert!(job.take_warnings().concat().contains("Personne"));
     let entities = corpus.entities(&corpus::EntityFilter::new()).unwrap().entities;
-    assert_eq!([&entities[0].categories["Side"], &entities[1].categories["Side"]], ["x", "z"]);
+    assert_eq!(
+        [&entities[0].categories["Side"], &entities[1].categories["Side"]],
+        ["x", "z"]
+    );
 
     corpus.merge(&[2], 1).unwrap();
-    assert_eq!(load("id,Side\n2,merged\n9,nobody\n", usual().skip_unknown(true)).unwrap(), 1);
+    assert_eq!(
+        load("id,Side\n2,merged\n9,nobody\n", usual().skip_unknown(true)).unwrap(),
+        1
+    );
 }

@@ -20,7 +20,12 @@ fn read(table: &str, options: &LinkOptions, job: &Job) -> Result<Vec<String>> {
     let ids = network.graph().ids();
     let mut links = Vec::new();
     for link in network.graph().links() {
-        links.push(format!("{} {} {}", ids.get(link.source), ids.get(link.target), link.weight));
+        links.push(format!(
+            "{} {} {}",
+            ids.get(link.source),
+            ids.get(link.target),
+            link.weight
+        ));
     }
     links.sort();
     Ok(links)
@@ -55,9 +60,18 @@ fn the_first_undirected_row_may_come_late() {
 
 #[test]
 fn a_type_that_means_something_else_changes_nothing() {
-    assert_eq!(links("source,target,type,Type\na,b,retweet,1\nb,c,mutual,2\n"), ["a b 1", "b c 1"]);
-    let to_types = LinkOptions { target: Some("type".into()), ..LinkOptions::default() };
-    assert_eq!(read("source,type\na,undirected\n", &to_types, &Job::new()).unwrap(), ["a undirected 1"]);
+    assert_eq!(
+        links("source,target,type,Type\na,b,retweet,1\nb,c,mutual,2\n"),
+        ["a b 1", "b c 1"]
+    );
+    let to_types = LinkOptions {
+        target: Some("type".into()),
+        ..LinkOptions::default()
+    };
+    assert_eq!(
+        read("source,type\na,undirected\n", &to_types, &Job::new()).unwrap(),
+        ["a undirected 1"]
+    );
 }
 
 #[test]
@@ -76,7 +90,10 @@ fn batches_have_the_way_back_too() {
 fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
     let job = Job::new();
     let weigh = |first: &str, last: &str| {
-        let table = format!("source;target;weight\na;b;{first}\n{}c;d;{last}\n", "b;c;1\n".repeat(100));
+        let table = format!(
+            "source;target;weight\na;b;{first}\n{}c;d;{last}\n",
+            "b;c;1\n".repeat(100)
+        );
         read(&table, &LinkOptions::default(), &job)
     };
     assert_eq!(weigh("0,5", "1.234").unwrap(), ["a b 0.5", "b c 100", "c d 1234"]);
@@ -86,7 +103,10 @@ fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
 
     for (first, last) in [("1.234", "0,5"), ("1,234", "0.5")] {
         let error = weigh(first, last).unwrap_err().to_string();
-        assert!(error.contains("line 2") && error.contains("decimals or thousands"), "{error}");
+        assert!(
+            error.contains("line 2") && error.contains("decimals or thousands"),
+            "{error}"
+        );
     }
     assert_eq!(weigh("1.234", "2").unwrap()[0], "a b 1.234");
     assert!(job.take_warnings().concat().contains("was read as decimals"));
@@ -103,7 +123,11 @@ fn lists_give_a_link_for_each_item_with_the_fields_of_its_own_record() {
     };
     assert_eq!(read(edges, &options, &Job::new()).unwrap(), ["a x 2", "a y 2", "b z 5"]);
     assert_eq!(links(r#"{"source":"a","target":["x","y"]}"#), ["a x 1", "a y 1"]);
-    let weights = read(r#"{"source":"a","target":["x","y"],"weight":[1,5]}"#, &LinkOptions::default(), &Job::new());
+    let weights = read(
+        r#"{"source":"a","target":["x","y"],"weight":[1,5]}"#,
+        &LinkOptions::default(),
+        &Job::new(),
+    );
     assert!(weights.unwrap_err().to_string().contains("the weights are lists"));
 }
 
@@ -111,12 +135,25 @@ fn lists_give_a_link_for_each_item_with_the_fields_of_its_own_record() {
 fn types_for_other_columns_leave_the_weights_as_they_are() {
     use linkweave::table::{ColumnType, TextOptions, Types};
     for typed in ["source", "weight"] {
-        let column_type = if typed == "weight" { ColumnType::Float } else { ColumnType::Text };
-        let options = TextOptions { types: Some(Types::Given(vec![(typed.into(), column_type)])), ..<_>::default() };
+        let column_type = if typed == "weight" {
+            ColumnType::Float
+        } else {
+            ColumnType::Text
+        };
+        let options = TextOptions {
+            types: Some(Types::Given(vec![(typed.into(), column_type)])),
+            ..<_>::default()
+        };
         let mut builder = NetworkBuilder::new();
         let table = input("source;target;weight\na;b;1.234\nb;c;2,125\n").with_options(options);
         builder.add_links(table, &LinkOptions::default(), &Job::new()).unwrap();
-        let weights: Vec<_> = builder.build(&Job::new()).unwrap().graph().links().map(|link| link.weight).collect();
+        let weights: Vec<_> = builder
+            .build(&Job::new())
+            .unwrap()
+            .graph()
+            .links()
+            .map(|link| link.weight)
+            .collect();
         assert_eq!(weights, [1234.0, 2.125]);
     }
 }
@@ -149,8 +186,14 @@ fn typed_columns_give_the_same_links_and_keep_their_type() {
         ])
         .unwrap();
         let expected = [([10, 9], &common), ([9, 10], &common), ([9, 4], &Int64)];
-        assert_eq!(links.columns(), expected.map(|(cells, data_type)| column(&cells.map(Some), data_type)));
-        assert!(warnings.len() == 1 && warnings[0].contains("2 rows skipped"), "{warnings:?}");
+        assert_eq!(
+            links.columns(),
+            expected.map(|(cells, data_type)| column(&cells.map(Some), data_type))
+        );
+        assert!(
+            warnings.len() == 1 && warnings[0].contains("2 rows skipped"),
+            "{warnings:?}"
+        );
     }
 }
 
@@ -159,7 +202,9 @@ fn a_bad_weight_in_a_typed_column_is_reported_with_its_row() {
     let ids: ArrayRef = Arc::new(Int64Array::from(vec![1, 2]));
     for weight in [None, Some(-1.0), Some(f64::NAN)] {
         let weights = Arc::new(Float64Array::from(vec![Some(1.0), weight]));
-        let error = read_columns(vec![ids.clone(), ids.clone(), weights]).unwrap_err().to_string();
+        let error = read_columns(vec![ids.clone(), ids.clone(), weights])
+            .unwrap_err()
+            .to_string();
         assert!(error.contains("row 1") && error.contains("weight"), "{error}");
     }
 }
@@ -177,10 +222,16 @@ fn edge_lists_need_no_header() {
     ] {
         assert_eq!(links(&table), ["0 1 1", "0 2 1"], "{table}");
     }
-    assert_eq!(links("# Undirected graph: x\n# FromNodeId ToNodeId Weight\n1 2 3\n2 1 4\n"), ["1 2 7"]);
+    assert_eq!(
+        links("# Undirected graph: x\n# FromNodeId ToNodeId Weight\n1 2 3\n2 1 4\n"),
+        ["1 2 7"]
+    );
     assert_eq!(links("# FromNodeId\tToNodeId\nada\tbob\n"), ["ada bob 1"]);
-    let named =
-        LinkOptions { source: Some("ToNodeId".into()), target: Some("FromNodeId".into()), ..Default::default() };
+    let named = LinkOptions {
+        source: Some("ToNodeId".into()),
+        target: Some("FromNodeId".into()),
+        ..Default::default()
+    };
     assert_eq!(read(&format!("{snap}0 1\n"), &named, &Job::new()).unwrap(), ["1 0 1"]);
 }
 
@@ -190,22 +241,42 @@ fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
         ("# From Hyphe\nsource,target,weight\na,b,5\n", &["a b 5"][..]),
         ("# source target\nsource,target,weight\na,b,5\n", &["a b 5"]),
         ("# source\ttarget\nNew York\tParis\n", &["New York Paris 1"]),
-        ("# source,target,weight\n\"a,z\",b,2\n#metoo,b,3\n", &["#metoo b 3", "a,z b 2"]),
+        (
+            "# source,target,weight\n\"a,z\",b,2\n#metoo,b,3\n",
+            &["#metoo b 3", "a,z b 2"],
+        ),
         ("1\t2\t5\n3\t\t7\n\t4\t7\n", &["1 2 1"]),
         ("% asym\n1 2\t1\t99\n2 3\t1\t99\n", &["1 2 1", "2 3 1"]),
-        ("# source\ttarget\tnote\tweight\nNew York\tParis\t\t3\n", &["New York Paris 3"]),
+        (
+            "# source\ttarget\tnote\tweight\nNew York\tParis\t\t3\n",
+            &["New York Paris 3"],
+        ),
         ("1\t2\tsome text\n\"3\"\t4\tmore text here\n", &["1 2 1", "3 4 1"]),
         ("1\t\t2\n", &["1 2 1"]),
         ("#,source,target\n1,10,20\n", &["10 20 1"]),
         ("# a\r1 2\r2 3\r", &["1 2 1", "2 3 1"]),
-        ("% bip unweighted\n1 1\n1 2\n", &["1 (source) 1 (target) 1", "1 (source) 2 (target) 1"]),
+        (
+            "% bip unweighted\n1 1\n1 2\n",
+            &["1 (source) 1 (target) 1", "1 (source) 2 (target) 1"],
+        ),
     ] {
         assert_eq!(links(table), expected, "{table}");
     }
-    let named = LinkOptions { source: Some("column_2".into()), target: Some("column_1".into()), ..Default::default() };
+    let named = LinkOptions {
+        source: Some("column_2".into()),
+        target: Some("column_1".into()),
+        ..Default::default()
+    };
     assert_eq!(read("1 2 5\n", &named, &Job::new()).unwrap(), ["2 1 1"]);
-    let named = LinkOptions { source: Some("citing".into()), target: Some("cited".into()), ..Default::default() };
-    assert_eq!(read("#id,citing,cited\n1,10,20\n", &named, &Job::new()).unwrap(), ["10 20 1"]);
+    let named = LinkOptions {
+        source: Some("citing".into()),
+        target: Some("cited".into()),
+        ..Default::default()
+    };
+    assert_eq!(
+        read("#id,citing,cited\n1,10,20\n", &named, &Job::new()).unwrap(),
+        ["10 20 1"]
+    );
     let matrix = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n";
     assert!(read(matrix, &LinkOptions::default(), &Job::new()).is_err());
 }
@@ -214,12 +285,18 @@ fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
 fn an_edge_list_is_never_misread_in_silence() {
     let job = Job::new();
     let error = |table| read(table, &LinkOptions::default(), &job).unwrap_err().to_string();
-    assert!(error("0,1\n5,6\n").contains("no column seems to hold"), "this may be the header that pandas writes");
+    assert!(
+        error("0,1\n5,6\n").contains("no column seems to hold"),
+        "this may be the header that pandas writes"
+    );
     assert!(error("# a\n# b\n1 2\n1 2 3\n").starts_with("links, line 4: the row has 3 cells"));
     assert!(error("1 2\n3").contains("line 2: the file stops"));
 
     assert_eq!(read("7,8,5\n", &LinkOptions::default(), &job).unwrap(), ["7 8 1"]);
     assert!(job.take_warnings()[0].contains("the third column has no name"));
-    let weighted = LinkOptions { weight: Some("column_3".into()), ..LinkOptions::default() };
+    let weighted = LinkOptions {
+        weight: Some("column_3".into()),
+        ..LinkOptions::default()
+    };
     assert_eq!(read("7 8 5\n", &weighted, &job).unwrap(), ["7 8 5"]);
 }

@@ -20,9 +20,16 @@ fn text(content: &str) -> Input {
 
 fn join(column: &str, change: impl FnOnce(&mut JoinOptions)) -> Join {
     let job = Job::new();
-    let entities = Entities::read(text("prefix,side\na.fr,left\nb.fr,right\n"), &EntityOptions::default(), &job);
-    let mut options =
-        JoinOptions { url_column: Some(column.into()), keep: Some(vec!["side".into()]), ..<_>::default() };
+    let entities = Entities::read(
+        text("prefix,side\na.fr,left\nb.fr,right\n"),
+        &EntityOptions::default(),
+        &job,
+    );
+    let mut options = JoinOptions {
+        url_column: Some(column.into()),
+        keep: Some(vec!["side".into()]),
+        ..<_>::default()
+    };
     change(&mut options);
     Join::new(entities.unwrap(), options, &job).unwrap()
 }
@@ -38,18 +45,23 @@ fn joined(join: &Join, content: &str) -> String {
     let mut written = Vec::new();
     let counts = join.write(text(content), &mut written, b',', &Job::new()).unwrap();
     let (table, same_counts) = join.table(text(content), &Job::new()).unwrap();
-    assert_eq!((String::from_utf8(written).unwrap(), counts), (csv_of(&table), same_counts));
+    assert_eq!(
+        (String::from_utf8(written).unwrap(), counts),
+        (csv_of(&table), same_counts)
+    );
     csv_of(&table)
 }
 
 fn counted(join: &Join, content: &str, names: &[&str]) -> String {
-    join.count_by(text(content), names, &Job::new()).map_or_else(|error| error.to_string(), |(table, _)| csv_of(&table))
+    join.count_by(text(content), names, &Job::new())
+        .map_or_else(|error| error.to_string(), |(table, _)| csv_of(&table))
 }
 
 fn as_json(join: &Join, content: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.jsonl");
-    join.write_to(text(content), Output::file(&path).unwrap(), &Job::new()).unwrap();
+    join.write_to(text(content), Output::file(&path).unwrap(), &Job::new())
+        .unwrap();
     fs::read_to_string(path).unwrap()
 }
 
@@ -58,7 +70,10 @@ fn a_cell_of_several_urls_gives_a_row_for_each() {
     let cells =
         "n,url\n1,https://a.fr/x|y|https://c.fr https://b.fr\n2,\"['b.fr/1', \"\"a.fr/it's\"\"]\"\n3,[]\n4,c.fr\n";
     let cases = [
-        (How::Inner, "n,url,side\n1,https://a.fr/x|y,left\n1,https://b.fr,right\n2,b.fr/1,right\n2,a.fr/it's,left\n"),
+        (
+            How::Inner,
+            "n,url,side\n1,https://a.fr/x|y,left\n1,https://b.fr,right\n2,b.fr/1,right\n2,a.fr/it's,left\n",
+        ),
         (How::Semi, &cells[..cells.len() - "3,[]\n4,c.fr\n".len()]),
         (How::Anti, "n,url\n3,[]\n4,c.fr\n"),
     ];
@@ -74,7 +89,10 @@ fn a_cell_of_several_urls_gives_a_row_for_each() {
 fn each_url_has_its_reason_and_a_filter_gives_the_most_telling() {
     let with = |how| join("links.to", |options| (options.how, options.reason) = (how, true));
     let ends = |table: String, cells| -> Vec<String> {
-        table.lines().map(|row| row.rsplitn(cells + 1, ',').take(cells).collect::<Vec<_>>().join(" ")).collect()
+        table
+            .lines()
+            .map(|row| row.rsplitn(cells + 1, ',').take(cells).collect::<Vec<_>>().join(" "))
+            .collect()
     };
     let rows = [
         "reason side found_url",
@@ -87,7 +105,10 @@ fn each_url_has_its_reason_and_a_filter_gives_the_most_telling() {
         "matched left a.fr/4",
     ];
     assert_eq!(ends(joined(&with(How::Left), POSTS), 3), rows);
-    assert_eq!(ends(joined(&with(How::Anti), POSTS), 1), ["reason", "empty", "short-link"]);
+    assert_eq!(
+        ends(joined(&with(How::Anti), POSTS), 1),
+        ["reason", "empty", "short-link"]
+    );
 }
 
 #[test]
@@ -95,7 +116,10 @@ fn urls_are_found_in_text_when_that_is_asked_and_else_a_warning_says_so() {
     let prose = "text\nSee this (https://a.fr/1) or https://b.fr/2.\nnothing\n";
     let rows = joined(&join("text", |options| options.in_text = true), prose);
     let cell = "See this (https://a.fr/1) or https://b.fr/2.";
-    assert_eq!(rows, format!("text,found_url,side\n{cell},https://a.fr/1,left\n{cell},https://b.fr/2,right\n"));
+    assert_eq!(
+        rows,
+        format!("text,found_url,side\n{cell},https://a.fr/1,left\n{cell},https://b.fr/2,right\n")
+    );
     let job = Job::new();
     join("text", |_| {}).table(text(prose), &job).unwrap();
     assert!(job.take_warnings()[0].ends_with("in_text=True or --in-text"));
@@ -113,9 +137,15 @@ fn another_column_adds_only_the_urls_that_are_new() {
 #[test]
 fn a_text_with_many_links_gives_every_row_in_order() {
     let urls: Vec<_> = (0..100).map(|page| format!("https://a.fr/{page}")).collect();
-    let table =
-        joined(&join("text", |options| options.in_text = true), &format!("n,text\n1,{0}\n2,{0}\n", urls.join(" ")));
-    let found: Vec<_> = table.lines().skip(1).map(|row| row.split(',').nth(2).unwrap()).collect();
+    let table = joined(
+        &join("text", |options| options.in_text = true),
+        &format!("n,text\n1,{0}\n2,{0}\n", urls.join(" ")),
+    );
+    let found: Vec<_> = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split(',').nth(2).unwrap())
+        .collect();
     assert_eq!(found, [&urls[..], &urls[..]].concat());
 }
 
@@ -126,8 +156,10 @@ fn json_records_are_written_as_they_came() {
         as_json(&join("links[].to", |options| options.how = How::Semi), POSTS),
         format!("{}\n{}\n", lines[0], lines[3])
     );
-    let extended =
-        format!("{},\"found_url\":\"https://b.fr/5\",\"side\":\"right\"}}\n", &lines[3][..lines[3].len() - 1]);
+    let extended = format!(
+        "{},\"found_url\":\"https://b.fr/5\",\"side\":\"right\"}}\n",
+        &lines[3][..lines[3].len() - 1]
+    );
     assert_eq!(as_json(&join("quoted.to", |_| {}), POSTS), extended);
     assert_eq!(
         as_json(
@@ -143,27 +175,44 @@ fn rows_are_counted_by_columns_of_either_table_and_by_period() {
     let links = join("links[].to", |_| {});
     let cases: [(&[&str], &str); 6] = [
         (&["side"], "side,count\nleft,2\nright,1\n"),
-        (&["side", "at:month"], "side,month,count\nleft,2024-03,1\nleft,2024-04,1\nright,2024-04,1\n"),
+        (
+            &["side", "at:month"],
+            "side,month,count\nleft,2024-03,1\nleft,2024-04,1\nright,2024-04,1\n",
+        ),
         (&["at:year, side"], "year,side,count\n2024,left,2\n2024,right,1\n"),
         (&["at:day"], "day,count\n2024-03-04,1\n2024-04-01,2\n"),
         (&["tags"], "tags,count\nx,2\ny,2\n,1\n"),
-        (&["links.as", "side"], "links[].as,side,count\n,right,1\nA,left,1\nB,left,1\n"),
+        (
+            &["links.as", "side"],
+            "links[].as,side,count\n,right,1\nA,left,1\nB,left,1\n",
+        ),
     ];
     for (names, table) in cases {
         assert_eq!(counted(&links, POSTS, names), table);
     }
     assert!(counted(&links, POSTS, &["at:week"]).ends_with(":day, :month or :year, not by :week"));
     let job = Job::new();
-    join("url", |_| {}).count_by(text("url,side\na.fr,x\n"), &["side"], &job).unwrap();
+    join("url", |_| {})
+        .count_by(text("url,side\na.fr,x\n"), &["side"], &job)
+        .unwrap();
     assert!(job.take_warnings()[0].ends_with("that of the entities is \"side_right\""));
-    assert_eq!(counted(&links, POSTS, &["tags:month"]), "t, line 1: \"x\" is not a date, so it has no month");
+    assert_eq!(
+        counted(&links, POSTS, &["tags:month"]),
+        "t, line 1: \"x\" is not a date, so it has no month"
+    );
 }
 
 #[test]
 fn a_count_reads_fields_that_come_late_or_turn_into_lists() {
     let posts = "{\"u\": \"a.fr\"}\n".repeat(100_000) + "{\"u\": [\"a.fr\", \"b.fr\"], \"late\": 1}\n";
-    assert_eq!(counted(&join("u", |_| {}), &posts, &["side"]), "side,count\nleft,100001\nright,1\n");
-    assert_eq!(counted(&join("u", |_| {}), &posts, &["late"]), "late,count\n,100000\n1,2\n");
+    assert_eq!(
+        counted(&join("u", |_| {}), &posts, &["side"]),
+        "side,count\nleft,100001\nright,1\n"
+    );
+    assert_eq!(
+        counted(&join("u", |_| {}), &posts, &["late"]),
+        "late,count\n,100000\n1,2\n"
+    );
 }
 
 #[test]
@@ -174,7 +223,10 @@ fn the_whole_column_settles_whether_the_day_comes_first() {
     };
     assert_eq!(by_month(&["3/4/2024", "13/4/2024", ""]), "month,count\n2024-04,2\n,1\n");
     assert_eq!(by_month(&["3/4/2024", "3/14/2024"]), "month,count\n2024-03,2\n");
-    assert_eq!(by_month(&["3/4/2024\nnot-matched.fr,13/4/2024", "2024-03"]), "month,count\n2024-03,1\n2024-04,1\n");
+    assert_eq!(
+        by_month(&["3/4/2024\nnot-matched.fr,13/4/2024", "2024-03"]),
+        "month,count\n2024-03,1\n2024-04,1\n"
+    );
     assert!(by_month(&["3/4/2024"]).contains("whether the day or the month comes first"));
 }
 
@@ -188,10 +240,16 @@ fn unmatched_urls_are_gathered_by_actor() {
 
 #[test]
 fn functions_add_columns_with_no_entities() {
-    let options = JoinOptions { functions: vec![UrlFunction::Normalize, UrlFunction::Domain], ..<_>::default() };
+    let options = JoinOptions {
+        functions: vec![UrlFunction::Normalize, UrlFunction::Domain],
+        ..<_>::default()
+    };
     let join = Join::without_entities(options, &Job::new()).unwrap();
     let table = "url,domain,normalize,domain_2\nhttps://W.a.fr/?utm_source=x,1,https://w.a.fr/,a.fr\n?,2,,\n";
-    assert_eq!(joined(&join, "url,domain\nhttps://W.a.fr/?utm_source=x,1\n?,2\n"), table);
+    assert_eq!(
+        joined(&join, "url,domain\nhttps://W.a.fr/?utm_source=x,1\n?,2\n"),
+        table
+    );
 }
 
 #[test]
@@ -201,28 +259,49 @@ fn among_several_files_a_fault_names_its_own() {
     fs::write(at("1.csv"), "url,at\na.fr,2024-01-01\n").unwrap();
     fs::write(at("2.csv"), "at,url\n2024-01-01,a.fr\nsoon,a.fr\n").unwrap();
     let join = join("url", |_| {});
-    let fault = || join.count_by(Input::path(folder.path()), &["at:day"], &Job::new()).unwrap_err().to_string();
+    let fault = || {
+        join.count_by(Input::path(folder.path()), &["at:day"], &Job::new())
+            .unwrap_err()
+            .to_string()
+    };
     assert!(fault().contains("2.csv, line 3: \"soon\" is not a date"));
     fs::write(at("3.csv"), "at,link\n2024-01-01,a.fr\n").unwrap();
     assert!(fault().ends_with("3.csv: there is no column \"url\", which other files have"));
-    let over = join.write_to(Input::path(folder.path()), Output::file(&at("3.csv")).unwrap(), &Job::new());
-    assert!(over.unwrap_err().to_string().contains("the output is among the files to read"));
+    let over = join.write_to(
+        Input::path(folder.path()),
+        Output::file(&at("3.csv")).unwrap(),
+        &Job::new(),
+    );
+    assert!(
+        over.unwrap_err()
+            .to_string()
+            .contains("the output is among the files to read")
+    );
 }
 
 #[test]
 fn a_key_goes_with_the_urls_of_its_own_record_at_any_depth() {
     let post = r#"{"parts":[{"kind":"x","urls":["a.fr/1","a.fr/2"]},{"kind":"y","urls":["b.fr"],"tags":[{"t":1},{"t":2}]},{"kind":"z"}]}"#;
     let parts = join("parts[].urls", |_| {});
-    assert_eq!(counted(&parts, post, &["parts.kind,side"]), "parts[].kind,side,count\nx,left,2\ny,right,1\n");
+    assert_eq!(
+        counted(&parts, post, &["parts.kind,side"]),
+        "parts[].kind,side,count\nx,left,2\ny,right,1\n"
+    );
     assert_eq!(
         counted(&parts, post, &["parts.tags.t,side"]),
         "parts[].tags[].t,side,count\n,left,2\n1,right,1\n2,right,1\n"
     );
-    assert_eq!(counted(&parts, post, &["parts.urls"]), "parts[].urls,count\na.fr/1,1\na.fr/2,1\nb.fr,1\n");
+    assert_eq!(
+        counted(&parts, post, &["parts.urls"]),
+        "parts[].urls,count\na.fr/1,1\na.fr/2,1\nb.fr,1\n"
+    );
 
     let late =
         "{\"l\":{\"u\":\"a.fr\",\"k\":1}}\n".repeat(50_000) + r#"{"l":[{"u":"a.fr","k":1.0},{"u":"b.fr","k":2}]}"#;
-    assert_eq!(counted(&join("l.u", |_| {}), &late, &["l.k,side"]), "l.k,side,count\n1,left,50001\n2,right,1\n");
+    assert_eq!(
+        counted(&join("l.u", |_| {}), &late, &["l.k,side"]),
+        "l.k,side,count\n1,left,50001\n2,right,1\n"
+    );
 }
 
 #[test]
@@ -233,7 +312,10 @@ fn a_count_does_not_take_the_wrong_column_for_one_that_comes_late() {
     assert!(
         counted(&join("url", |_| {}), &posts, &["side"]).starts_with("t, line 50001: this record has a field \"side\"")
     );
-    assert_eq!(counted(&join("url", |_| {}), &posts, &["side_right"]), "side_right,count\nleft,50000\n");
+    assert_eq!(
+        counted(&join("url", |_| {}), &posts, &["side_right"]),
+        "side_right,count\nleft,50000\n"
+    );
 }
 
 #[test]
@@ -244,7 +326,10 @@ fn a_record_loses_none_of_its_own_fields() {
         r#"{"url":"https://c.fr","side":{"of":1},"side_right":null}"#,
         r#"{"url":5,"side_right":null}"#,
     ];
-    assert_eq!(as_json(&join("url", |options| options.how = How::Left), posts), rows.join("\n") + "\n");
+    assert_eq!(
+        as_json(&join("url", |options| options.how = How::Left), posts),
+        rows.join("\n") + "\n"
+    );
 }
 
 #[test]
@@ -253,7 +338,9 @@ fn a_json_file_that_never_has_the_urls_gets_a_warning() {
     fs::write(folder.path().join("1.jsonl"), "{\"url\": \"a.fr\"}\n").unwrap();
     fs::write(folder.path().join("2.jsonl"), "{\"URL\": \"a.fr\"}\n").unwrap();
     let job = Job::new();
-    join("url", |_| {}).count_by(Input::path(folder.path()), &["side"], &job).unwrap();
+    join("url", |_| {})
+        .count_by(Input::path(folder.path()), &["side"], &job)
+        .unwrap();
     assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("2.jsonl: no record has a value in \"url\"")));
 }
 
@@ -286,7 +373,9 @@ fn a_warning_names_the_option_that_a_file_seems_to_need() {
         assert!(said.contains(advice), "{content}: {said}");
     }
     let job = Job::new();
-    let with_quotes = join("links.to", |options| options.more_url_columns = vec!["reblog.to".into()]);
+    let with_quotes = join("links.to", |options| {
+        options.more_url_columns = vec!["reblog.to".into()]
+    });
     assert_eq!(with_quotes.table(text(POSTS), &job).unwrap().1.matched, 3);
     assert_eq!(job.take_warnings(), ["t: no record has \"reblog.to\""]);
 }

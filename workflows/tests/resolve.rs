@@ -16,9 +16,19 @@ use linkweave::crawl::resolve;
 fn resolved(shortener: &Site, cache: &Path) -> (Vec<String>, Vec<String>) {
     let links: Vec<_> = (0..5).map(|number| format!("{}/{number}", shortener.url)).collect();
     let column: ArrayRef = Arc::new(StringArray::from(links.clone()));
-    let ends =
-        resolve(&[column], std::slice::from_ref(&shortener.url), Some(cache), options(), &Job::new()).unwrap().urls;
-    (links, ends.as_string::<i64>().iter().flatten().map(String::from).collect())
+    let ends = resolve(
+        &[column],
+        std::slice::from_ref(&shortener.url),
+        Some(cache),
+        options(),
+        &Job::new(),
+    )
+    .unwrap()
+    .urls;
+    (
+        links,
+        ends.as_string::<i64>().iter().flatten().map(String::from).collect(),
+    )
 }
 
 #[test]
@@ -28,7 +38,11 @@ fn a_wall_is_no_destination_and_stays_out_of_the_cache() {
     for path in ["/", "/login", "/splash?challenge="] {
         let target = format!("{}{path}", portal.url);
         let shortener = Site::new(move |link| {
-            let challenge = if target.ends_with('=') { link.replace('/', "n") } else { String::new() };
+            let challenge = if target.ends_with('=') {
+                link.replace('/', "n")
+            } else {
+                String::new()
+            };
             Reply::Redirect(302, format!("{target}{challenge}"))
         });
         let folder = tempfile::tempdir().unwrap();
@@ -47,7 +61,10 @@ fn many_links_to_one_page_resolve_and_a_cached_wall_is_asked_again() {
     let shortener = Site::new(move |_| Reply::Redirect(302, target.clone()));
     let folder = tempfile::tempdir().unwrap();
     let cache = folder.path().join("cache.tsv");
-    let earlier = format!("# linkweave short links, format 1\n{}/0\thttp://b.example/login\n", shortener.url);
+    let earlier = format!(
+        "# linkweave short links, format 1\n{}/0\thttp://b.example/login\n",
+        shortener.url
+    );
     std::fs::write(&cache, earlier).unwrap();
     assert_eq!(resolved(&shortener, &cache).1, vec![story; 5]);
 }
@@ -60,6 +77,9 @@ fn a_short_form_is_resolved_with_no_request_even_at_the_end_of_an_older_cache() 
     let line = |number| format!("{}/{number}\thttps://redd.it/1a?s_cid=2\n", shortener.url);
     let lines: String = (0..5).map(line).collect();
     std::fs::write(&cache, format!("# linkweave short links, format 1\n{lines}")).unwrap();
-    assert_eq!(resolved(&shortener, &cache).1, ["https://www.reddit.com/comments/1a"; 5]);
+    assert_eq!(
+        resolved(&shortener, &cache).1,
+        ["https://www.reddit.com/comments/1a"; 5]
+    );
     assert!(shortener.take_asked().is_empty());
 }

@@ -27,7 +27,12 @@ fn error(input: Input) -> String {
 
 fn types_of(input: Input) -> Vec<String> {
     let table = input.load(&Job::new()).unwrap();
-    table.schema.fields().iter().map(|field| field.data_type().to_string()).collect()
+    table
+        .schema
+        .fields()
+        .iter()
+        .map(|field| field.data_type().to_string())
+        .collect()
 }
 
 fn zip_of(members: &[(&str, &[u8])]) -> Vec<u8> {
@@ -68,9 +73,15 @@ fn json_gives_the_same_table_however_it_is_laid_out() {
         let table = "id,user.name,urls[].to,urls[].n\n1700000000000000001,é,a|b,|2\n2,,,\n";
         assert_eq!(read(text(layout.clone())), table, "{layout}");
     }
-    let utf16: Vec<_> = format!("\u{feff}{second}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<_> = format!("\u{feff}{second}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     assert_eq!(read(text(utf16)), "urls,id\n,2\n");
-    assert_eq!(read(text("window.YTD.tweets.part0 = [\n  {\"tweet\": {\"id\": 1}}\n]")), "tweet.id\n1\n");
+    assert_eq!(
+        read(text("window.YTD.tweets.part0 = [\n  {\"tweet\": {\"id\": 1}}\n]")),
+        "tweet.id\n1\n"
+    );
     assert_eq!(read(text(r#"["a.fr", "b.fr"]"#)), "url\na.fr\nb.fr\n");
 }
 
@@ -83,7 +94,12 @@ fn a_field_gets_a_type_that_loses_none_of_its_values() {
         ("1700000000000000001", "\"x\"", "LargeUtf8", "1700000000000000001\nx"),
         ("9999999999999999999", "1", "UInt64", "9999999999999999999\n1"),
         ("9999999999999999999", "-1", "LargeUtf8", "9999999999999999999\n-1"),
-        ("123456789012345678901234", "1", "LargeUtf8", "123456789012345678901234\n1"),
+        (
+            "123456789012345678901234",
+            "1",
+            "LargeUtf8",
+            "123456789012345678901234\n1",
+        ),
         ("1700000000000000001.0", "2", "LargeUtf8", "1700000000000000001\n2"),
         ("true", "NaN", "Boolean", "true\n\"\""),
         ("true", "1", "LargeUtf8", "true\n1"),
@@ -95,7 +111,10 @@ fn a_field_gets_a_type_that_loses_none_of_its_values() {
         assert_eq!(types_of(text(records.clone())), [data_type], "{records}");
         assert_eq!(read(text(records)), format!("x\n{cells}\n"));
     }
-    assert_eq!(read(text("{\"x\": 1}\n{\"x\": {\"y\": 2}}\n{\"x\": [{\"y\": 3}]}")), "x,x[].y\n1,\n,2\n,3\n");
+    assert_eq!(
+        read(text("{\"x\": 1}\n{\"x\": {\"y\": 2}}\n{\"x\": [{\"y\": 3}]}")),
+        "x,x[].y\n1,\n,2\n,3\n"
+    );
 }
 
 #[test]
@@ -109,16 +128,25 @@ fn a_field_that_comes_late_is_a_column_in_a_file_and_in_a_stream() {
 
 #[test]
 fn an_object_keyed_by_ids_stays_json() {
-    let records: String = (0..300).map(|id| format!("{{\"media\": {{\"m{id}\": {{\"w\": 1}}}}}}\n")).collect();
+    let records: String = (0..300)
+        .map(|id| format!("{{\"media\": {{\"m{id}\": {{\"w\": 1}}}}}}\n"))
+        .collect();
     assert!(read(text(records)).starts_with("media\n\"{\"\"m0\"\": {\"\"w\"\": 1}}\"\n"));
 }
 
 #[test]
 fn the_rows_can_be_a_list_inside_the_json() {
-    let export = format!(r#"{{"name": "c", "messages": [{}]}}"#, vec![r#"{"id": 1}"#; 1001].join(","));
+    let export = format!(
+        r#"{{"name": "c", "messages": [{}]}}"#,
+        vec![r#"{"id": 1}"#; 1001].join(",")
+    );
     assert!(error(text(export.clone())).contains("\"messages\" has 1,001 items: if the rows"));
-    let of =
-        |path: &str| text(export.clone()).with_options(TextOptions { records: Some(path.into()), ..<_>::default() });
+    let of = |path: &str| {
+        text(export.clone()).with_options(TextOptions {
+            records: Some(path.into()),
+            ..<_>::default()
+        })
+    };
     assert_eq!(read(of("messages")), format!("id\n{}", "1\n".repeat(1001)));
     assert!(error(of("posts")).contains("no list called \"posts\""));
 }
@@ -126,11 +154,23 @@ fn the_rows_can_be_a_list_inside_the_json() {
 #[test]
 fn bad_json_is_refused_with_its_place() {
     let deep = format!("{{\"a\": {}{}}}\n", "[".repeat(5000), "]".repeat(5000));
-    let wide = format!("{{{}}}\n", (0..5001).map(|key| format!("\"k{key}\": 1")).collect::<Vec<_>>().join(","));
+    let wide = format!(
+        "{{{}}}\n",
+        (0..5001)
+            .map(|key| format!("\"k{key}\": 1"))
+            .collect::<Vec<_>>()
+            .join(",")
+    );
     let cases = [
-        ("{\"a\": 1}\n\n{\"a\": x}\n", "t, line 3: cannot read the JSON: expected value, at byte 7"),
+        (
+            "{\"a\": 1}\n\n{\"a\": x}\n",
+            "t, line 3: cannot read the JSON: expected value, at byte 7",
+        ),
         ("{\"a\": 1}\n{\"a\": \"b", "t, line 2: the record stops before its end"),
-        ("{\"a\": 1}\n{\"a\": 1} x\n", "t, line 2: cannot read the JSON: trailing characters"),
+        (
+            "{\"a\": 1}\n{\"a\": 1} x\n",
+            "t, line 2: cannot read the JSON: trailing characters",
+        ),
         ("[{\"a\": 1}, {\"a\" 2}]", "t, record 2: cannot read the JSON"),
         ("[{\"a\": 1}, {\"a\": 2}", "t: the file is truncated"),
         ("[]", "t: the file is empty"),
@@ -147,9 +187,18 @@ fn bad_json_is_refused_with_its_place() {
 
 #[test]
 fn packed_files_are_read_and_damaged_ones_refused() {
-    let table = format!("url,n\n{}", (0..50_000).map(|row| format!("https://a.fr/{row},{row}\n")).collect::<String>());
+    let table = format!(
+        "url,n\n{}",
+        (0..50_000)
+            .map(|row| format!("https://a.fr/{row},{row}\n"))
+            .collect::<String>()
+    );
     let zstd = zstd::encode_all(table.as_bytes(), 1).unwrap();
-    let zip = zip_of(&[("README.md", b"x"), ("__MACOSX/._t.csv", b"x"), ("data/t.csv", table.as_bytes())]);
+    let zip = zip_of(&[
+        ("README.md", b"x"),
+        ("__MACOSX/._t.csv", b"x"),
+        ("data/t.csv", table.as_bytes()),
+    ]);
     for packed in [zstd.clone(), zip.clone(), zip_of(&[("t.csv.zst", &zstd)])] {
         assert_eq!(read(text(packed.clone())), table);
         assert!(error(text(&packed[..packed.len() - 30])).contains("truncated or damaged"));
@@ -173,11 +222,17 @@ fn several_files_are_one_table_with_the_columns_of_all() {
     ]);
     let job = Job::new();
     let table = Input::path(folder.path()).load(&job).unwrap();
-    assert_eq!(csv_of(&table), "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n\"[\"\"c.fr\"\",\"\"d.fr\"\"]\",4,\n");
+    assert_eq!(
+        csv_of(&table),
+        "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n\"[\"\"c.fr\"\",\"\"d.fr\"\"]\",4,\n"
+    );
     assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("not a table's: \"notes.txt\"")));
 
     let at = |name: &str| folder.path().join(name);
-    assert_eq!(read(Input::path(at("*.?sv"))), "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n");
+    assert_eq!(
+        read(Input::path(at("*.?sv"))),
+        "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n"
+    );
     assert_eq!(
         read(Input::paths([at("2.tsv"), at("1.csv"), at("2.tsv")])),
         "N,URL,more\n2,https://b.fr/,x\n1,https://a.fr/,\n"
@@ -187,35 +242,58 @@ fn several_files_are_one_table_with_the_columns_of_all() {
 
 #[test]
 fn json_files_have_the_types_that_they_would_have_end_to_end() {
-    let folder = folder_of(&[("1.json", "[{\"n\": 1}]"), ("2.jsonl", "{\"n\": 0.5, \"b\": true}\n"), ("3.json", "[]")]);
+    let folder = folder_of(&[
+        ("1.json", "[{\"n\": 1}]"),
+        ("2.jsonl", "{\"n\": 0.5, \"b\": true}\n"),
+        ("3.json", "[]"),
+    ]);
     assert_eq!(types_of(Input::path(folder.path())), ["Float64", "Boolean"]);
     assert_eq!(read(Input::path(folder.path())), "n,b\n1,\n0.5,true\n");
 }
 
 #[test]
 fn quotes_can_be_plain_text_or_follow_a_backslash() {
-    let with =
-        |quoting, content: &str| text(content).with_options(TextOptions { quoting: Some(quoting), ..<_>::default() });
+    let with = |quoting, content: &str| {
+        text(content).with_options(TextOptions {
+            quoting: Some(quoting),
+            ..<_>::default()
+        })
+    };
     let plain = "text\tn\n\"Never\" he said\t1\n\"Who opened this\t2\nplain\t3\n";
     let read_plain = "text,n\n\"\"\"Never\"\" he said\",1\n\"\"\"Who opened this\",2\nplain,3\n";
     assert_eq!(read(text(plain)), read_plain);
     assert_eq!(read(with(Quoting::None, plain)), read_plain);
     let unclear = "text\tn\n\"Who\t1\na 5\"\t2\n";
     assert!(error(text(unclear)).contains("give quoting=\"none\" or --quoting none"));
-    assert_eq!(read(with(Quoting::None, unclear)), "text,n\n\"\"\"Who\",1\n\"a 5\"\"\",2\n");
+    assert_eq!(
+        read(with(Quoting::None, unclear)),
+        "text,n\n\"\"\"Who\",1\n\"a 5\"\"\",2\n"
+    );
     for cut in ["n\ttext\n1\t\"a b", "n\ttext\n1\t\"a\nb\n"] {
         assert!(error(text(cut)).contains("line 2: a quote opens here"));
     }
-    let long = format!("text\tn\n{}", "\"Who opened this\t1\nhe said \"no\" twice\t2\nplain\t3\n".repeat(40_000));
+    let long = format!(
+        "text\tn\n{}",
+        "\"Who opened this\t1\nhe said \"no\" twice\t2\nplain\t3\n".repeat(40_000)
+    );
     assert_eq!(read(text(long.clone())), read(with(Quoting::None, &long)));
     assert!(error(text("n\ttext\tm\r1\t\"open\tx\r\r2\thi\"\ty\r")).contains("what seem to be rows"));
     assert_eq!(read(with(Quoting::Double, unclear)), "text,n\n\"Who\t1\na 5\",2\n");
     assert_eq!(read(text("n\ttext\tm\n1\t\"a\nb\"\tx\n")), "n,text,m\n1,\"a\nb\",x\n");
-    for rows in ["5\" x\t\"open\n".repeat(100_000), "1\t\"open\n".to_owned() + &"2\tplain\n".repeat(300_000)] {
-        assert_eq!(text(format!("n\ttext\n{rows}")).load(&Job::new()).unwrap().len(), rows.lines().count());
+    for rows in [
+        "5\" x\t\"open\n".repeat(100_000),
+        "1\t\"open\n".to_owned() + &"2\tplain\n".repeat(300_000),
+    ] {
+        assert_eq!(
+            text(format!("n\ttext\n{rows}")).load(&Job::new()).unwrap().len(),
+            rows.lines().count()
+        );
     }
     // As pandas writes a TSV.
-    assert_eq!(read(text("text\tn\n\"a \"\"b\"\"\"\t1\nc\t2\nd\t3\n")), "text,n\n\"a \"\"b\"\"\",1\nc,2\nd,3\n");
+    assert_eq!(
+        read(text("text\tn\n\"a \"\"b\"\"\"\t1\nc\t2\nd\t3\n")),
+        "text,n\n\"a \"\"b\"\"\",1\nc,2\nd,3\n"
+    );
 
     for (cell, meant) in [(r#""a \"b\", c""#, r#""a ""b"", c""#), (r#""5\" \\""#, r#""5"" \""#)] {
         let spark = format!("text,n\n{cell},1\n");
@@ -227,14 +305,20 @@ fn quotes_can_be_plain_text_or_follow_a_backslash() {
 
 #[test]
 fn a_note_beside_a_saved_sheet_is_left_out_with_a_warning() {
-    let content = format!("url,n,,\n{}https://a.fr/,1,,check this\n,,,and this\n", "https://a.fr/,1,,\n".repeat(50));
+    let content = format!(
+        "url,n,,\n{}https://a.fr/,1,,check this\n,,,and this\n",
+        "https://a.fr/,1,,\n".repeat(50)
+    );
     let job = Job::new();
     assert_eq!(text(content).load(&job).unwrap().len(), 51);
     assert!(job.take_warnings()[0].ends_with("left out: line 52; line 53"));
 }
 
 fn typed(types: Types, content: &str) -> Input {
-    text(content).with_options(TextOptions { types: Some(types), ..<_>::default() })
+    text(content).with_options(TextOptions {
+        types: Some(types),
+        ..<_>::default()
+    })
 }
 
 #[test]
@@ -264,18 +348,34 @@ fn a_type_is_inferred_only_where_nothing_is_lost() {
     ];
     for (cells, data_type) in cases {
         let rows: String = cells.split(';').map(|cell| format!("a;{cell}\n")).collect();
-        assert_eq!(types_of(typed(Types::Infer, &format!("k;x\n{rows}")))[1], data_type, "{cells}");
+        assert_eq!(
+            types_of(typed(Types::Infer, &format!("k;x\n{rows}")))[1],
+            data_type,
+            "{cells}"
+        );
     }
 }
 
 #[test]
 fn a_given_type_converts_its_column_or_names_the_cell() {
     let given = |column_type, content| typed(Types::Given(vec![("X".into(), column_type)]), content);
-    assert_eq!(read(given(ColumnType::Float, "k;x\n007;-0,25\nb;\n")), "k,x\n007,-0.25\nb,\n");
-    assert_eq!(read(given(ColumnType::Integer, "k,x\na,007\nb,3.0\n")), "k,x\na,7\nb,3\n");
+    assert_eq!(
+        read(given(ColumnType::Float, "k;x\n007;-0,25\nb;\n")),
+        "k,x\n007,-0.25\nb,\n"
+    );
+    assert_eq!(
+        read(given(ColumnType::Integer, "k,x\na,007\nb,3.0\n")),
+        "k,x\na,7\nb,3\n"
+    );
     assert_eq!(read(given(ColumnType::Integer, "k,x\na,\"1,628\"\n")), "k,x\na,1628\n");
-    assert_eq!(read(given(ColumnType::Float, "k\tx\na\t88,125\nb\t82,5\n")), "k,x\na,88.125\nb,82.5\n");
-    assert_eq!(read(given(ColumnType::Date, "{\"x\": 1711927800}\n")), "x\n2024-03-31\n");
+    assert_eq!(
+        read(given(ColumnType::Float, "k\tx\na\t88,125\nb\t82,5\n")),
+        "k,x\na,88.125\nb,82.5\n"
+    );
+    assert_eq!(
+        read(given(ColumnType::Date, "{\"x\": 1711927800}\n")),
+        "x\n2024-03-31\n"
+    );
     assert_eq!(
         error(given(ColumnType::Float, "k,x\na,1\n\nb,left\n")),
         "t, line 4: in the column \"x\", \"left\" is not a number"
@@ -289,17 +389,29 @@ fn a_file_is_written_in_the_format_of_its_name() {
         "{\"id\":1700000000000000001,\"text\":\"=é\",\"urls\":[\"a|b\",\"c\"]}\n{\"id\":2,\"text\":null,\"urls\":[]}\n";
     let table = text(records).load(&Job::new()).unwrap();
     let write = |name: &str| {
-        Output::file(&folder.path().join(name)).unwrap().write_table(&table).unwrap();
+        Output::file(&folder.path().join(name))
+            .unwrap()
+            .write_table(&table)
+            .unwrap();
         folder.path().join(name)
     };
     assert_eq!(fs::read_to_string(write("t.jsonl")).unwrap(), records);
     let mut names = vec!["t.json", "t.JSONL.zst", "t.ndjson.gz"];
     names.extend(cfg!(feature = "parquet").then_some("t.parquet"));
     for name in names {
-        assert_eq!(Input::path(write(name)).load(&Job::new()).unwrap().batches, table.batches, "{name}");
+        assert_eq!(
+            Input::path(write(name)).load(&Job::new()).unwrap().batches,
+            table.batches,
+            "{name}"
+        );
     }
     let path = folder.path().join("t.csv");
-    Output::file(&path).unwrap().for_excel().unwrap().write_table(&table).unwrap();
+    Output::file(&path)
+        .unwrap()
+        .for_excel()
+        .unwrap()
+        .write_table(&table)
+        .unwrap();
     let expected = "\u{feff}id,text,urls\n1700000000000000001,'=é,\"[\"\"a|b\"\",\"\"c\"\"]\"\n2,,\n";
     assert_eq!(fs::read_to_string(path).unwrap(), expected);
     assert!(Output::file(Path::new("t.xlsx")).is_err());

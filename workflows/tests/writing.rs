@@ -57,7 +57,9 @@ fn a_late_failure_leaves_the_older_file() {
         let path = folder.path().join(name);
         fs::write(&path, "older").unwrap();
         let batches = [Ok(table.batches[0].clone()), Err(Error::Interrupted)];
-        let outcome = Output::file(&path).unwrap().write_batches(&table.schema, batches.into_iter());
+        let outcome = Output::file(&path)
+            .unwrap()
+            .write_batches(&table.schema, batches.into_iter());
         assert!(matches!(outcome, Err(Error::Interrupted)));
         assert_eq!(fs::read(&path).unwrap(), b"older");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);

@@ -8,7 +8,9 @@ use spider::tokio;
 use spider::website::Website;
 
 fn main() {
-    let [_, url, concurrency] = &std::env::args().collect::<Vec<_>>()[..] else { panic!("give a URL and a number") };
+    let [_, url, concurrency] = &std::env::args().collect::<Vec<_>>()[..] else {
+        panic!("give a URL and a number")
+    };
     tokio::runtime::Runtime::new().expect("threads").block_on(async {
         let mut website = Website::new(url);
         website.with_respect_robots_txt(true).with_delay(0).with_depth(0);

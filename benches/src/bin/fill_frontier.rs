@@ -9,12 +9,20 @@ const NEW_LINKS: u64 = 50;
 
 fn main() {
     let numbers: Vec<u64> = std::env::args().skip(1).filter_map(|text| text.parse().ok()).collect();
-    let [urls, hosts] = numbers[..] else { panic!("give the numbers of URLs and of hosts") };
-    let mut frontier = Frontier::new(Limits { depth: u32::MAX - 2, pages_per_site: u64::MAX, ..Limits::default() });
+    let [urls, hosts] = numbers[..] else {
+        panic!("give the numbers of URLs and of hosts")
+    };
+    let mut frontier = Frontier::new(Limits {
+        depth: u32::MAX - 2,
+        pages_per_site: u64::MAX,
+        ..Limits::default()
+    });
     let add = |frontier: &mut Frontier, page: u64| {
         let host = format!("www.site-{}.example", page * 7919 % hosts);
         let url = format!("https://{host}/articles/2026/the-title-of-an-article-{page}.html");
-        frontier.add(&url, &host, &host, Reach::InScope).expect("room for the page")
+        frontier
+            .add(&url, &host, &host, Reach::InScope)
+            .expect("room for the page")
     };
     let home = add(&mut frontier, 0);
     frontier.start(home);

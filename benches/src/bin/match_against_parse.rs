@@ -15,7 +15,10 @@ fn main() {
     };
     let urls = read_column(urls, "url");
     let matcher = UrlMatcher::new(read_column(entities, "prefix")).expect("readable prefixes");
-    assert!(matcher.find_each(&urls).eq(urls.iter().map(|url| matcher.find(url))), "a batch disagrees with a loop");
+    assert!(
+        matcher.find_each(&urls).eq(urls.iter().map(|url| matcher.find(url))),
+        "a batch disagrees with a loop"
+    );
 
     let other = UrlMatcher::new(["a.example"]).expect("a readable prefix");
     let mut best = [f64::INFINITY; 3];
@@ -26,7 +29,11 @@ fn main() {
         let runs: [&dyn Fn() -> usize; 3] = [
             &|| matcher.find_each(&urls).flatten().count(),
             &|| urls.iter().filter_map(|url| matcher.find(url)).count(),
-            &|| urls.iter().filter(|url| black_box(url::Url::parse(url)).is_ok()).count(),
+            &|| {
+                urls.iter()
+                    .filter(|url| black_box(url::Url::parse(url)).is_ok())
+                    .count()
+            },
         ];
         let mut counts = [0; 3];
         for (number, run) in runs.into_iter().enumerate() {

@@ -59,13 +59,19 @@ pub fn add(edit: &mut Edit<'_>, seeds: &[Seed]) -> Result<(Vec<EntityId>, String
     edit.monitor.report(report.clashes, Warning::TagClashes);
     let mut done = format!("added {}", edit.entities().named(&report.added));
     if seeds.len() > report.added.len() {
-        done += &format!("; {} for an entity already there", counted(seeds.len() - report.added.len(), "row"));
+        done += &format!(
+            "; {} for an entity already there",
+            counted(seeds.len() - report.added.len(), "row")
+        );
     }
     Ok((ids, done))
 }
 
 fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, report: &mut Report) -> Slot {
-    let holder = seed.prefixes.first().and_then(|prefix| edit.entities().boundaries().holder(prefix));
+    let holder = seed
+        .prefixes
+        .first()
+        .and_then(|prefix| edit.entities().boundaries().holder(prefix));
     let slot = holder.unwrap_or_else(|| edit.create(seed.name(), None));
     let prefixes = free_prefixes(edit, slot, &seed.prefixes, &mut report.kept);
     edit.decide(slot, |record| {
@@ -92,8 +98,15 @@ fn admit(edit: &mut Edit<'_>, seed: &Seed, categories: &TableCategories<'_>, rep
 pub fn free_prefixes<'p>(edit: &Edit<'_>, slot: Slot, prefixes: &'p [Prefix], kept: &mut Cases) -> Vec<&'p Prefix> {
     let mut free = Vec::new();
     for prefix in prefixes {
-        let holder = edit.entities().boundaries().holder(prefix).filter(|&holder| holder != slot);
-        match holder.map(|holder| edit.entity(holder)).filter(|holder| !holder.is_automatic()) {
+        let holder = edit
+            .entities()
+            .boundaries()
+            .holder(prefix)
+            .filter(|&holder| holder != slot);
+        match holder
+            .map(|holder| edit.entity(holder))
+            .filter(|holder| !holder.is_automatic())
+        {
             Some(holder) => kept.add(|| format!("{prefix} of {holder}")),
             None => free.push(prefix),
         }

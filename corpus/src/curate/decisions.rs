@@ -14,7 +14,9 @@ use crate::warning::{Cases, Warning};
 
 pub fn set_status(edit: &mut Edit<'_>, ids: &[EntityId], status: Status) -> Result<String> {
     if status == Status::Discovered {
-        return Err(Error::Argument("only a crawl makes an entity DISCOVERED; set it UNDECIDED, or undo".into()));
+        return Err(Error::Argument(
+            "only a crawl makes an entity DISCOVERED; set it UNDECIDED, or undo".into(),
+        ));
     }
     let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| record.status = status);
     Ok(format!("set {} {}", edit.entities().named(&changed), status.name()))
@@ -48,7 +50,10 @@ pub fn move_prefix(edit: &mut Edit<'_>, old: &str, new: &str) -> Result<String> 
             record.name = new.name();
         }
     });
-    Ok(format!("moved the boundary of {} from {old} to {new}", edit.entity(slot)))
+    Ok(format!(
+        "moved the boundary of {} from {old} to {new}",
+        edit.entity(slot)
+    ))
 }
 
 pub fn remove_prefix(edit: &mut Edit<'_>, prefix: &str) -> Result<String> {
@@ -58,16 +63,29 @@ pub fn remove_prefix(edit: &mut Edit<'_>, prefix: &str) -> Result<String> {
         record.gone = record.prefixes.is_empty();
     });
     let record = edit.entity(slot);
-    let removed = if record.gone { ", which had no other and is removed" } else { "" };
+    let removed = if record.gone {
+        ", which had no other and is removed"
+    } else {
+        ""
+    };
     Ok(format!("took the prefix {prefix} from {record}{removed}"))
 }
 
 fn give(edit: &mut Edit<'_>, slot: Slot, prefix: &Prefix) -> Result<()> {
-    let holder = edit.entities().boundaries().holder(prefix).filter(|&holder| holder != slot);
-    if let Some(holder) = holder.map(|holder| edit.entity(holder)).filter(|holder| !holder.is_automatic()) {
+    let holder = edit
+        .entities()
+        .boundaries()
+        .holder(prefix)
+        .filter(|&holder| holder != slot);
+    if let Some(holder) = holder
+        .map(|holder| edit.entity(holder))
+        .filter(|holder| !holder.is_automatic())
+    {
         if holder.prefixes.len() == 1 {
             let advice = "merge the two entities instead";
-            return Err(Error::Argument(format!("{prefix} is the only prefix of {holder}: {advice}")));
+            return Err(Error::Argument(format!(
+                "{prefix} is the only prefix of {holder}: {advice}"
+            )));
         }
         let mut taken = Cases::default();
         taken.add(|| format!("{prefix} is taken from {holder}"));
@@ -78,14 +96,25 @@ fn give(edit: &mut Edit<'_>, slot: Slot, prefix: &Prefix) -> Result<()> {
     if let Some(holder) = holder.filter(|&holder| edit.entity(holder).spelling_of(prefix).is_some()) {
         let mut record = edit.entity(holder).clone();
         record.prefixes.retain(|held| !held.is(prefix));
-        edit.replace(holder, Record { gone: record.prefixes.is_empty(), ..record });
+        edit.replace(
+            holder,
+            Record {
+                gone: record.prefixes.is_empty(),
+                ..record
+            },
+        );
     }
     Ok(())
 }
 
 /// The entity that has a prefix, in any of the ways in which the text may be meant.
 fn holder(edit: &Edit<'_>, text: &str) -> Result<(Slot, Prefix)> {
-    let readings = [outdated(text), Some(written(text)?), stored(text), stored(&format!("only:{}", text.trim()))];
+    let readings = [
+        outdated(text),
+        Some(written(text)?),
+        stored(text),
+        stored(&format!("only:{}", text.trim())),
+    ];
     for prefix in readings.into_iter().flatten() {
         if let Some(slot) = edit.entities().boundaries().holder(&prefix) {
             return Ok((slot, prefix));
@@ -108,7 +137,10 @@ pub fn add_start_page(edit: &mut Edit<'_>, id: EntityId, url: &str) -> Result<St
         Some(owner) => format!("it is in {}; merge the two, or use add_prefix", edit.entity(owner)),
         None => "use add_prefix first".to_owned(),
     };
-    Err(Error::Argument(format!("the start page {url} is not in {}: {advice}", edit.entity(slot))))
+    Err(Error::Argument(format!(
+        "the start page {url} is not in {}: {advice}",
+        edit.entity(slot)
+    )))
 }
 
 pub fn remove_start_page(edit: &mut Edit<'_>, id: EntityId, url: &str) -> Result<String> {
@@ -116,7 +148,10 @@ pub fn remove_start_page(edit: &mut Edit<'_>, id: EntityId, url: &str) -> Result
     let slot = edit.entities().slot(id)?;
     match edit.decide(slot, |record| record.start_pages.retain(|known| *known != url)) {
         true => Ok(format!("took the start page {url} from {}", edit.entity(slot))),
-        false => Err(Error::Argument(format!("{} has no start page {url}", edit.entity(slot)))),
+        false => Err(Error::Argument(format!(
+            "{} has no start page {url}",
+            edit.entity(slot)
+        ))),
     }
 }
 
@@ -153,7 +188,9 @@ fn trigger(edit: &Edit<'_>, text: &str) -> Result<String> {
     // A rule for a shared host is about those who share it.
     let trigger = stored(text).filter(Prefix::is_host).unwrap_or(own).to_string();
     // An older file may spell the prefix in another way.
-    let known = rules.keys().find(|known| *known != ANYWHERE && stored(known) == stored(&trigger));
+    let known = rules
+        .keys()
+        .find(|known| *known != ANYWHERE && stored(known) == stored(&trigger));
     Ok(known.cloned().unwrap_or(trigger))
 }
 

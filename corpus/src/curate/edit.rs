@@ -82,7 +82,13 @@ impl<'a> Edit<'a> {
     /// An entity with no prefix yet, under this id if it is free.
     pub fn create(&mut self, name: String, id: Option<EntityId>) -> Slot {
         let id = self.entities().free_id(id);
-        let record = Record { id, name, created: self.time, modified: self.time, ..Record::default() };
+        let record = Record {
+            id,
+            name,
+            created: self.time,
+            modified: self.time,
+            ..Record::default()
+        };
         let slot = self.view.entities.push(record.clone());
         self.before.insert(slot, Record { gone: true, ..record });
         slot
@@ -94,7 +100,14 @@ impl<'a> Edit<'a> {
         change(&mut record);
         let has_changed = record != *self.entity(slot);
         if has_changed {
-            self.replace(slot, Record { pinned: true, modified: self.time, ..record });
+            self.replace(
+                slot,
+                Record {
+                    pinned: true,
+                    modified: self.time,
+                    ..record
+                },
+            );
         }
         has_changed
     }
@@ -140,9 +153,17 @@ impl<'a> Edit<'a> {
         // An edited entity keeps a prefix that only a newer table of sites has made the same as another's.
         let is_automatic = record.is_automatic();
         let is_spelt_alike = |held: &Held| self.entity(taker).prefixes.iter().any(|own| own.text == held.text);
-        record.prefixes.retain(|held| !(held.is(&prefix) && (is_automatic || is_spelt_alike(held))));
+        record
+            .prefixes
+            .retain(|held| !(held.is(&prefix) && (is_automatic || is_spelt_alike(held))));
         let is_shared = record.spelling_of(&prefix).is_some();
-        self.replace(loser, Record { gone: record.prefixes.is_empty(), ..record });
+        self.replace(
+            loser,
+            Record {
+                gone: record.prefixes.is_empty(),
+                ..record
+            },
+        );
         if is_shared {
             self.view.entities.share(prefix, [loser, taker]);
         }
@@ -165,9 +186,17 @@ impl<'a> Edit<'a> {
         if boundaries.holder(prefix).is_some() || stored(&text).is_none_or(|own| boundaries.holder(&own).is_some()) {
             return;
         }
-        let slot = self.entities().retired_with(&text).unwrap_or_else(|| self.create(prefix.name(), None));
+        let slot = self
+            .entities()
+            .retired_with(&text)
+            .unwrap_or_else(|| self.create(prefix.name(), None));
         let prefixes = vec![Held { text, by_rule: true }];
-        let record = Record { gone: false, retired_prefix: None, prefixes, ..self.entity(slot).clone() };
+        let record = Record {
+            gone: false,
+            retired_prefix: None,
+            prefixes,
+            ..self.entity(slot).clone()
+        };
         let (former, _) = self.view.entities.replace(slot, record);
         self.before.entry(slot).or_insert(former);
     }
@@ -192,7 +221,11 @@ impl<'a> Edit<'a> {
         self.view.pages.place(self.db, pages, self.view.entities.boundaries())?;
         // A page may change hands once it has been read, and leave an automatic entity with none.
         for (&page, former) in pages.iter().zip(former_owners) {
-            let left = self.view.entities.owner(former).filter(|_| self.view.pages.owner(page) != former);
+            let left = self
+                .view
+                .entities
+                .owner(former)
+                .filter(|_| self.view.pages.owner(page) != former);
             if let Some(record) = left.filter(|record| record.is_automatic()) {
                 self.unsettled.add_all(&record.prefixes);
                 self.before.entry(former).or_insert_with(|| record.clone());
@@ -236,7 +269,14 @@ impl<'a> Edit<'a> {
         self.view.catch_up(self.db)?;
         let plan = settle::plan(self.view, self.db, &unsettled, self.before.keys().copied())?;
         for slot in plan.idle {
-            self.replace(slot, Record { gone: true, prefixes: Vec::new(), ..self.entity(slot).clone() });
+            self.replace(
+                slot,
+                Record {
+                    gone: true,
+                    prefixes: Vec::new(),
+                    ..self.entity(slot).clone()
+                },
+            );
         }
         for prefix in &plan.unheld {
             self.discover(prefix);
@@ -244,7 +284,9 @@ impl<'a> Edit<'a> {
         self.unsettled = Unsettled::default();
         // Other programs may hold captures that the saved index lacks, and must hear that their pages may have moved.
         self.saves_index |= !plan.pages.is_empty();
-        self.view.pages.place(self.db, &plan.pages, self.view.entities.boundaries())
+        self.view
+            .pages
+            .place(self.db, &plan.pages, self.view.entities.boundaries())
     }
 
     /// Lets the pages follow the new boundaries, and logs the edit with what that added to what was `done`.
@@ -274,28 +316,48 @@ impl<'a> Edit<'a> {
     pub fn log(&mut self, action: Action, summary: String, pages: usize, details: Details<'_>) -> Result<Change> {
         store::history::add(self.db, self.step, self.time, action, &summary, details)?;
         self.step += 1;
-        Ok(Change { step: self.step - 1, summary, entities: self.changed().count(), pages })
+        Ok(Change {
+            step: self.step - 1,
+            summary,
+            entities: self.changed().count(),
+            pages,
+        })
     }
 
     fn changed(&self) -> impl Iterator<Item = (&Record, &Record)> {
-        self.before.iter().map(|(&slot, before)| (before, self.entity(slot))).filter(|(before, after)| before != after)
+        self.before
+            .iter()
+            .map(|(&slot, before)| (before, self.entity(slot)))
+            .filter(|(before, after)| before != after)
     }
 
     /// What would take back the changes so far. What the rules did, they take back by themselves.
     pub fn way_back(&self) -> Patch {
-        let rules =
-            self.rules_before.iter().map(|(trigger, rule)| (trigger.clone(), rule.map(|rule| rule.to_string())));
+        let rules = self
+            .rules_before
+            .iter()
+            .map(|(trigger, rule)| (trigger.clone(), rule.map(|rule| rule.to_string())));
         let decided = self.changed().filter(|(before, after)| is_decision(before, after));
         let entities = decided.map(|(before, after)| (before.id, Fields::between(after, before)));
-        Patch { entities: entities.collect(), rules: rules.collect(), ..Patch::default() }
+        Patch {
+            entities: entities.collect(),
+            rules: rules.collect(),
+            ..Patch::default()
+        }
     }
 
     /// What would take back an undo, with the values that it expects to find. The undo `kept` some entities IN.
     pub fn way_forward(&self, kept: &HashSet<Slot>) -> Patch {
-        let mut way = Patch { entities: Vec::new(), ..self.way_back() };
+        let mut way = Patch {
+            entities: Vec::new(),
+            ..self.way_back()
+        };
         let mut expected = Patch::default();
         for trigger in self.rules_before.keys() {
-            expected.rules.insert(trigger.clone(), self.entities().rules().get(trigger).map(ToString::to_string));
+            expected.rules.insert(
+                trigger.clone(),
+                self.entities().rules().get(trigger).map(ToString::to_string),
+            );
         }
         for (slot, done) in &self.before {
             let undone = self.entity(*slot);
@@ -315,7 +377,10 @@ impl<'a> Edit<'a> {
             way.entities.push((done.id, fields));
             expected.entities.push((done.id, found));
         }
-        Patch { expected: Some(Box::new(expected)), ..way }
+        Patch {
+            expected: Some(Box::new(expected)),
+            ..way
+        }
     }
 
     pub fn save(mut self) -> Result<()> {

@@ -39,7 +39,11 @@ pub fn vouched_pages(db: Db<'_>, entities: &Entities) -> Result<Vec<Url>> {
         }
     }
     let mut pages = Vec::new();
-    for url in entities.living().flat_map(|(_, record)| &record.start_pages).filter_map(|url| Url::parse(url).ok()) {
+    for url in entities
+        .living()
+        .flat_map(|(_, record)| &record.start_pages)
+        .filter_map(|url| Url::parse(url).ok())
+    {
         if given.remove(url.host_str().unwrap_or_default()) {
             pages.push(linkweave_pages::without_credentials(url));
         }

@@ -81,7 +81,9 @@ pub fn propose(entities: &Entities, seeds: &[Seed]) -> Vec<Proposal> {
         let mut doubts = Vec::new();
         if let Some(&twin) = sharers[&seed.prefixes.first()].iter().find(|&&other| other != position) {
             let twin = &seeds[twin];
-            doubts.push(Doubt::SameAs(twin.start_pages.first().cloned().unwrap_or_else(|| twin.name())));
+            doubts.push(Doubt::SameAs(
+                twin.start_pages.first().cloned().unwrap_or_else(|| twin.name()),
+            ));
         }
         for prefix in &seed.prefixes {
             doubts.extend(overlap(entities, prefix));
@@ -89,9 +91,17 @@ pub fn propose(entities: &Entities, seeds: &[Seed]) -> Vec<Proposal> {
                 doubts.extend(odd_shape(prefix));
             }
         }
-        let holder = seed.prefixes.first().and_then(|prefix| entities.boundaries().holder(prefix));
+        let holder = seed
+            .prefixes
+            .first()
+            .and_then(|prefix| entities.boundaries().holder(prefix));
         proposals.push(Proposal {
-            stems: seed.start_pages.first().and_then(|url| key(url)).map(|key| stems(&key)).unwrap_or_default(),
+            stems: seed
+                .start_pages
+                .first()
+                .and_then(|url| key(url))
+                .map(|key| stems(&key))
+                .unwrap_or_default(),
             entity: holder.map(|slot| entities.get(slot).id),
             doubts,
         });
@@ -106,20 +116,34 @@ fn stems(key: &Key<'_>) -> Vec<String> {
         Some(rest) => {
             stems.push(format!(".{suffix}"));
             for (position, label) in rest.rsplit('.').skip(1).enumerate() {
-                stems.push(if position == 0 { label.to_owned() } else { format!("{label}.") });
+                stems.push(if position == 0 {
+                    label.to_owned()
+                } else {
+                    format!("{label}.")
+                });
             }
         }
         None => stems.push(Boundary::Subdomain.cut(key).to_string()),
     }
     let tail = Boundary::Page.cut(key).tail();
     let (path, query) = tail.split_once('?').unwrap_or((&tail, ""));
-    stems.extend(path.split('/').filter(|segment| !segment.is_empty()).map(|segment| format!("/{segment}")));
+    stems.extend(
+        path.split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(|segment| format!("/{segment}")),
+    );
     stems.extend((!query.is_empty()).then(|| format!("?{query}")));
     stems
 }
 
 fn overlap(entities: &Entities, prefix: &Prefix) -> Option<Doubt> {
-    let parts = |slot: Slot| (entities.get(slot).id, entities.get(slot).name.clone(), entities.get(slot).status);
+    let parts = |slot: Slot| {
+        (
+            entities.get(slot).id,
+            entities.get(slot).name.clone(),
+            entities.get(slot).status,
+        )
+    };
     if let Some((id, name, status)) = entities.boundaries().holder(prefix).map(parts) {
         return Some(Doubt::Owned(prefix.clone(), id, name, status));
     }
@@ -145,7 +169,9 @@ fn odd_shape(prefix: &Prefix) -> Option<Doubt> {
 /// Such as `/fr` or `/en-gb`.
 fn is_language(segment: &[u8]) -> bool {
     let name = String::from_utf8_lossy(&segment[1..]).to_lowercase();
-    let code =
-        name.split_once(['-', '_']).filter(|(_, country)| country.len() == 2).map_or(name.as_str(), |(code, _)| code);
+    let code = name
+        .split_once(['-', '_'])
+        .filter(|(_, country)| country.len() == 2)
+        .map_or(name.as_str(), |(code, _)| code);
     LANGUAGES.contains(&code)
 }

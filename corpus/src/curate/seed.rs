@@ -36,7 +36,9 @@ pub struct Seed {
 /// It shows no password.
 impl fmt::Debug for Seed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Seed").field("start_pages", &self.start_pages).finish_non_exhaustive()
+        f.debug_struct("Seed")
+            .field("start_pages", &self.start_pages)
+            .finish_non_exhaustive()
     }
 }
 
@@ -94,7 +96,10 @@ impl Seed {
 
     /// With a value in a category.
     pub fn tag(self, category: &str, value: &str) -> Self {
-        self.tagged([Tag { category: Some(category.to_owned()), value: value.to_owned() }])
+        self.tagged([Tag {
+            category: Some(category.to_owned()),
+            value: value.to_owned(),
+        }])
     }
 
     /// With these tags too.
@@ -105,7 +110,11 @@ impl Seed {
 
     /// For a seed from somebody's export, which gives no leave to reach a private address.
     pub fn foreign(self) -> Self {
-        Self { gives_leave: false, logins: Vec::new(), ..self }
+        Self {
+            gives_leave: false,
+            logins: Vec::new(),
+            ..self
+        }
     }
 
     /// The entity's prefixes.
@@ -115,14 +124,24 @@ impl Seed {
 
     /// The entity's name.
     pub fn name(&self) -> String {
-        self.name.clone().or_else(|| self.prefixes.first().map(Prefix::name)).unwrap_or_default()
+        self.name
+            .clone()
+            .or_else(|| self.prefixes.first().map(Prefix::name))
+            .unwrap_or_default()
     }
 }
 
 fn unreadable(text: &str) -> Error {
     // The text is not shown if it may hold a password.
-    let shown = if text.contains('@') { "the URL".to_owned() } else { quoted(text) };
-    let cause = page_address(text).err().map(|cause| cause.to_string()).unwrap_or_default();
+    let shown = if text.contains('@') {
+        "the URL".to_owned()
+    } else {
+        quoted(text)
+    };
+    let cause = page_address(text)
+        .err()
+        .map(|cause| cause.to_string())
+        .unwrap_or_default();
     Error::Argument(format!("cannot read {shown}: {cause}"))
 }
 
@@ -133,19 +152,32 @@ fn start_page(text: &str) -> Option<Url> {
 
 /// The URL with its user and password, if it has any.
 pub(crate) fn login(text: &str) -> Option<Url> {
-    parse(text).ok().filter(|url| !url.username().is_empty() || url.password().is_some())
+    parse(text)
+        .ok()
+        .filter(|url| !url.username().is_empty() || url.password().is_some())
 }
 
 /// The prefix in a written boundary that covers a URL.
 fn chosen(boundary: &str, key: &Key<'_>, is_list: bool) -> Result<Option<Prefix>> {
     let shown = quoted(boundary.trim());
     let neither = |_| {
-        Error::Argument(format!("the boundary {shown} is neither a prefix nor auto, domain, subdomain, path-N or page"))
+        Error::Argument(format!(
+            "the boundary {shown} is neither a prefix nor auto, domain, subdomain, path-N or page"
+        ))
     };
-    let prefixes =
-        split_prefixes(boundary, None).into_iter().map(written).collect::<Result<Vec<_>>>().map_err(neither)?;
-    match prefixes.into_iter().filter(|prefix| covers(prefix, key)).max_by_key(Prefix::specificity) {
-        None if !is_list => Err(Error::Argument(format!("the URL does not lie under its boundary {shown}"))),
+    let prefixes = split_prefixes(boundary, None)
+        .into_iter()
+        .map(written)
+        .collect::<Result<Vec<_>>>()
+        .map_err(neither)?;
+    match prefixes
+        .into_iter()
+        .filter(|prefix| covers(prefix, key))
+        .max_by_key(Prefix::specificity)
+    {
+        None if !is_list => Err(Error::Argument(format!(
+            "the URL does not lie under its boundary {shown}"
+        ))),
         found => Ok(found),
     }
 }
@@ -180,14 +212,20 @@ impl<'t> Pasted<'t> {
 }
 
 fn urls_in(line: &str) -> Vec<&str> {
-    let words = line.split(|c: char| c.is_whitespace() || "<>\"".contains(c)).flat_map(|word| word.split("]("));
+    let words = line
+        .split(|c: char| c.is_whitespace() || "<>\"".contains(c))
+        .flat_map(|word| word.split("]("));
     let words: Vec<_> = words.flat_map(|word| split_prefixes(word, None)).collect();
     let has_no_prose = words.len() == 1 || words.iter().all(|word| written(word).is_ok());
     let is_url = |word: &&str| {
         page_address(word).is_ok()
             && (has_no_prose || word.contains('/') || word.starts_with("www.") || has_known_suffix(word))
     };
-    words.iter().map(|word| without_punctuation(word)).filter(is_url).collect()
+    words
+        .iter()
+        .map(|word| without_punctuation(word))
+        .filter(is_url)
+        .collect()
 }
 
 fn without_punctuation(word: &str) -> &str {

@@ -90,7 +90,11 @@ pub(super) fn plan(
         unheld.extend(more.unheld);
         pages.extend(others);
     }
-    let idle = (0..).zip(in_doubt).filter(|(_, doubt)| *doubt).map(|(slot, _)| slot).collect();
+    let idle = (0..)
+        .zip(in_doubt)
+        .filter(|(_, doubt)| *doubt)
+        .map(|(slot, _)| slot)
+        .collect();
     Ok(Plan { pages, idle, unheld })
 }
 
@@ -114,7 +118,12 @@ pub(super) fn wanted(view: &mut View, db: Db<'_>, pages: &[PageId]) -> Result<Wa
             let prefix = boundaries.wanted(&view.pages.key_of(page, boundaries)?)?;
             Some(boundaries.holder(&prefix).ok_or_else(|| Box::new(prefix)))
         };
-        for found in pages.par_iter().with_min_len(1024).filter_map(holder_or_prefix).collect::<Vec<_>>() {
+        for found in pages
+            .par_iter()
+            .with_min_len(1024)
+            .filter_map(holder_or_prefix)
+            .collect::<Vec<_>>()
+        {
             match found {
                 Ok(slot) => wanted.held.push(slot),
                 Err(prefix) if known.get(&prefix).is_none() => {
@@ -137,7 +146,14 @@ pub(super) fn respelt(entities: &Entities) -> Vec<(Slot, Record)> {
         if text == held.text || entities.boundaries().holder(&prefix) != Some(slot) || stored(&text)? != prefix {
             return None;
         }
-        Some((slot, Record { name: prefix.name(), prefixes: vec![Held { text, by_rule: true }], ..record.clone() }))
+        Some((
+            slot,
+            Record {
+                name: prefix.name(),
+                prefixes: vec![Held { text, by_rule: true }],
+                ..record.clone()
+            },
+        ))
     };
     entities.living().filter_map(respell).collect()
 }

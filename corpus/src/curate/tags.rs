@@ -42,14 +42,20 @@ pub fn tag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Opt
     }
     if category != FREE && values.len() != 1 {
         let count = values.len();
-        return Err(Error::Argument(format!("an entity has one value in the category {category}, not {count}")));
+        return Err(Error::Argument(format!(
+            "an entity has one value in the category {category}, not {count}"
+        )));
     }
     let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| {
         for value in values {
             record.tag(category, value.trim());
         }
     });
-    Ok(format!("tagged {} with {}", edit.entities().named(&changed), described(values, category)))
+    Ok(format!(
+        "tagged {} with {}",
+        edit.entities().named(&changed),
+        described(values, category)
+    ))
 }
 
 pub fn untag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: Option<&str>) -> Result<String> {
@@ -57,8 +63,14 @@ pub fn untag(edit: &mut Edit<'_>, ids: &[EntityId], values: &[&str], category: O
     let is_meant = |(known, value): &(String, String)| {
         known == category && (values.is_empty() || values.iter().any(|meant| meant.trim() == value))
     };
-    let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| record.tags.retain(|tag| !is_meant(tag)));
-    Ok(format!("took {} off {}", described(values, category), edit.entities().named(&changed)))
+    let changed = edit.decide_each(edit.entities().slots_of(ids)?, |record| {
+        record.tags.retain(|tag| !is_meant(tag))
+    });
+    Ok(format!(
+        "took {} off {}",
+        described(values, category),
+        edit.entities().named(&changed)
+    ))
 }
 
 pub fn recode(
@@ -76,7 +88,11 @@ pub fn recode(
     let loose_codes: HashMap<_, _> = mapping.iter().map(|&(old, new)| (loose(old), new)).collect();
     let code_of = |value: &str| codes.get(value).or_else(|| loose_codes.get(&loose(value))).copied();
 
-    let values: BTreeSet<_> = edit.entities().living().filter_map(|(_, record)| record.value(category)).collect();
+    let values: BTreeSet<_> = edit
+        .entities()
+        .living()
+        .filter_map(|(_, record)| record.value(category))
+        .collect();
     if !mapping.is_empty() && values.iter().all(|value| code_of(value).is_none()) {
         let mut unmapped = Cases::default();
         for value in values {
@@ -96,7 +112,11 @@ pub fn recode(
     }
     let pairs = mapping.iter().copied().chain(default.map(|new| ("others", new)));
     let pairs: Vec<_> = pairs.map(|(old, new)| format!("{old} → {new}")).collect();
-    Ok(format!("recoded {category} into {into} for {}: {}", counted(changed, "entity"), pairs.join(", ")))
+    Ok(format!(
+        "recoded {category} into {into} for {}: {}",
+        counted(changed, "entity"),
+        pairs.join(", ")
+    ))
 }
 
 pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str) -> Result<String> {
@@ -107,7 +127,10 @@ pub fn tag_by_tld(edit: &mut Edit<'_>, ids: Option<&[EntityId]>, category: &str)
             record.tag(category, public_suffix(key.host()));
         }
     });
-    Ok(format!("tagged {} by top-level domain, in {category}", counted(changed.len(), "entity")))
+    Ok(format!(
+        "tagged {} by top-level domain, in {category}",
+        counted(changed.len(), "entity")
+    ))
 }
 
 pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
@@ -127,8 +150,12 @@ pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
             if tag.category.is_some()
                 && let Some(other) = given.insert((slot, name), value).filter(|&other| other != value)
             {
-                let cause =
-                    format!("{} gets both {} and {} in {name}", edit.entity(slot), quoted(other), quoted(value));
+                let cause = format!(
+                    "{} gets both {} and {} in {name}",
+                    edit.entity(slot),
+                    quoted(other),
+                    quoted(value)
+                );
                 return Err(Error::Argument(cause).at_item(position));
             }
         }
@@ -141,8 +168,15 @@ pub fn set_tags(edit: &mut Edit<'_>, codings: &[Coding]) -> Result<String> {
             changed.insert(slot);
         }
     }
-    let names = if categories.is_empty() { "no code".to_owned() } else { categories.join(", ") };
-    Ok(format!("tagged {} from a table of {names}", counted(changed.len(), "entity")))
+    let names = if categories.is_empty() {
+        "no code".to_owned()
+    } else {
+        categories.join(", ")
+    };
+    Ok(format!(
+        "tagged {} from a table of {names}",
+        counted(changed.len(), "entity")
+    ))
 }
 
 fn find_all(entities: &Entities, codings: &[Coding]) -> Result<Vec<Slot>> {
@@ -158,7 +192,10 @@ fn find_all(entities: &Entities, codings: &[Coding]) -> Result<Vec<Slot>> {
         Lookup::Url(url) => entities.boundaries().owner_of(url).ok_or_else(|| unknown(url)),
         Lookup::Name(name) => match names.get(name.as_str()).map(Vec::as_slice) {
             Some(&[only]) => Ok(only),
-            Some(_) => Err(Error::Argument(format!("several entities are called {}; use their ids", quoted(name)))),
+            Some(_) => Err(Error::Argument(format!(
+                "several entities are called {}; use their ids",
+                quoted(name)
+            ))),
             None => Err(unknown(name)),
         },
     };
@@ -176,7 +213,9 @@ pub fn check_tag(tag: &Tag) -> Result<()> {
 
 fn check_value(value: &str) -> Result<()> {
     match value.trim() {
-        "" => Err(Error::Argument("a tag cannot be empty; use untag to take one off".into())),
+        "" => Err(Error::Argument(
+            "a tag cannot be empty; use untag to take one off".into(),
+        )),
         _ => Ok(()),
     }
 }
@@ -196,7 +235,11 @@ fn category_name(name: &str) -> Result<&str> {
 }
 
 fn described(values: &[&str], category: &str) -> String {
-    let values = values.iter().map(|value| quoted(value.trim())).collect::<Vec<_>>().join(", ");
+    let values = values
+        .iter()
+        .map(|value| quoted(value.trim()))
+        .collect::<Vec<_>>()
+        .join(", ");
     match (values.is_empty(), category) {
         (true, FREE) => "all free tags".to_owned(),
         (true, _) => category.to_owned(),

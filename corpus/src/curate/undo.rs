@@ -19,13 +19,19 @@ use crate::view::jobs::Jobs;
 use crate::warning::{Cases, Warning};
 
 fn last_edit(db: Db<'_>) -> Result<Option<EditRow>> {
-    Ok(history::edits(db)?.into_iter().filter(|row| row.undone_by.is_none()).max_by_key(|row| row.done_by))
+    Ok(history::edits(db)?
+        .into_iter()
+        .filter(|row| row.undone_by.is_none())
+        .max_by_key(|row| row.done_by))
 }
 
 /// The edit or the crawl that was done last, of those that stand.
 pub fn last_step(db: Db<'_>) -> Result<Option<Step>> {
     let edit = last_edit(db)?.map(|row| (row.step, row.done_by));
-    let last = edit.into_iter().chain(history::last_crawl(db)?).max_by_key(|&(_, done_by)| done_by);
+    let last = edit
+        .into_iter()
+        .chain(history::last_crawl(db)?)
+        .max_by_key(|&(_, done_by)| done_by);
     last.map(|(step, _)| history::step(db, step)).transpose()
 }
 
@@ -54,13 +60,22 @@ pub fn undo_last_edit(edit: &mut Edit<'_>) -> Result<Change> {
         way_forward.kept = Some(Box::new(Kept { way_back, jobs }));
     }
     history::mark_undone(edit.db, step.id, edit.step, &way_forward)?;
-    finish(edit, Action::Undo, format!("undid step {}: {}", step.id, step.summary), adds_captures(step.action))
+    finish(
+        edit,
+        Action::Undo,
+        format!("undid step {}: {}", step.id, step.summary),
+        adds_captures(step.action),
+    )
 }
 
 pub fn undo_step(edit: &mut Edit<'_>, id: StepId) -> Result<Change> {
     let step = history::step(edit.db, id)?;
     let jobs = edit.view.jobs(edit.db)?;
-    let own: Vec<_> = jobs.standing().filter(|job| job.belongs_to(id)).map(|job| job.id).collect();
+    let own: Vec<_> = jobs
+        .standing()
+        .filter(|job| job.belongs_to(id))
+        .map(|job| job.id)
+        .collect();
     if !own.is_empty() {
         return undo_jobs(edit, &own);
     }
@@ -70,7 +85,10 @@ pub fn undo_step(edit: &mut Edit<'_>, id: StepId) -> Result<Change> {
         _ if step.is_undone => "it is undone already".to_owned(),
         Action::Undo => "it is an undo, which redo() takes back".to_owned(),
         Action::Redo | Action::Cancel | Action::Retry | Action::Crawl => "no job or edit of its own stands".to_owned(),
-        _ => format!("edits are undone from the last, which is step {}", last.unwrap_or_default()),
+        _ => format!(
+            "edits are undone from the last, which is step {}",
+            last.unwrap_or_default()
+        ),
     };
     Err(Error::Argument(format!("step {id} cannot be undone: {cause}")))
 }
@@ -97,11 +115,17 @@ pub fn undo_jobs(edit: &mut Edit<'_>, ids: &[JobId]) -> Result<Change> {
     let left = edit.view.jobs(edit.db)?;
     reopen_later_jobs(edit, &undone, &left)?;
     let still_crawled: HashSet<_> = left.standing().map(|job| job.entity).collect();
-    for job in undone.iter().filter(|job| job.promoted && !still_crawled.contains(&job.entity)) {
+    for job in undone
+        .iter()
+        .filter(|job| job.promoted && !still_crawled.contains(&job.entity))
+    {
         demote(edit, job);
     }
-    let summary =
-        format!("undid {}; redo() brings {} back", named(&undone), if undone.len() == 1 { "it" } else { "them" });
+    let summary = format!(
+        "undid {}; redo() brings {} back",
+        named(&undone),
+        if undone.len() == 1 { "it" } else { "them" }
+    );
     finish(edit, Action::Undo, summary, true)
 }
 
@@ -141,19 +165,35 @@ fn reopen_later_jobs(edit: &Edit<'_>, undone: &[&JobRow], left: &Jobs) -> Result
 
 /// Makes an entity that a job set IN a DISCOVERED one again, unless it has been edited since.
 fn demote(edit: &mut Edit<'_>, job: &JobRow) {
-    let Some(slot) = edit.entities().own_slot(job.entity) else { return };
+    let Some(slot) = edit.entities().own_slot(job.entity) else {
+        return;
+    };
     let record = edit.entity(slot);
     if !record.gone && record.status == Status::In && record.modified <= job.created {
-        edit.replace(slot, Record { status: Status::Discovered, ..record.clone() });
+        edit.replace(
+            slot,
+            Record {
+                status: Status::Discovered,
+                ..record.clone()
+            },
+        );
     }
 }
 
 /// Sets IN again an entity that a job had set IN, unless the user has decided otherwise.
 fn promote(edit: &mut Edit<'_>, job: &JobRow) {
-    let Some(slot) = edit.entities().own_slot(job.entity) else { return };
+    let Some(slot) = edit.entities().own_slot(job.entity) else {
+        return;
+    };
     let record = revived(edit, slot);
     if !record.gone && record.status == Status::Discovered {
-        edit.replace(slot, Record { status: Status::In, ..record });
+        edit.replace(
+            slot,
+            Record {
+                status: Status::In,
+                ..record
+            },
+        );
     }
 }
 
@@ -163,7 +203,11 @@ fn revived(edit: &Edit<'_>, slot: Slot) -> Record {
     let is_free =
         |text: &String| stored(text).is_some_and(|prefix| edit.entities().boundaries().holder(&prefix).is_none());
     match record.retired_prefix.clone().filter(is_free) {
-        Some(text) => Record { gone: false, prefixes: vec![Held { text, by_rule: true }], ..record },
+        Some(text) => Record {
+            gone: false,
+            prefixes: vec![Held { text, by_rule: true }],
+            ..record
+        },
         None => record,
     }
 }
@@ -218,7 +262,10 @@ fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
     let patch = history::patch(edit.db, step.id)?;
     let restored = restored(edit, &patch)?;
     if let Some(obstacle) = obstacle(edit, &patch, &restored) {
-        return Err(Error::Argument(format!("step {} cannot be redone: {obstacle}", step.id)));
+        return Err(Error::Argument(format!(
+            "step {} cannot be redone: {obstacle}",
+            step.id
+        )));
     }
     if step.action == Action::AddWarc {
         edit.view.catch_up(edit.db)?;
@@ -238,7 +285,12 @@ fn redo_edit(edit: &mut Edit<'_>, step: StepId) -> Result<Change> {
         }
     }
     history::mark_redone(edit.db, step.id, edit.step, Some(&way_back))?;
-    finish(edit, Action::Redo, format!("redid step {}: {}", step.id, step.summary), adds_captures(step.action))
+    finish(
+        edit,
+        Action::Redo,
+        format!("redid step {}: {}", step.id, step.summary),
+        adds_captures(step.action),
+    )
 }
 
 /// What has happened since an edit was undone that redoing it would overwrite, or that it would lack.
@@ -260,8 +312,15 @@ fn obstacle(edit: &Edit<'_>, patch: &Patch, restored: &Restored) -> Option<Strin
         }
         let gained = record.prefixes.iter().filter(|held| !present.prefixes.contains(held));
         for prefix in gained.filter_map(|held| stored(&held.text)) {
-            let holder = edit.entities().boundaries().holder(&prefix).filter(|holder| !own.contains(holder));
-            if let Some(holder) = holder.map(|holder| edit.entity(holder)).filter(|holder| !holder.is_automatic()) {
+            let holder = edit
+                .entities()
+                .boundaries()
+                .holder(&prefix)
+                .filter(|holder| !own.contains(holder));
+            if let Some(holder) = holder
+                .map(|holder| edit.entity(holder))
+                .filter(|holder| !holder.is_automatic())
+            {
                 return Some(format!("{prefix} now belongs to {holder}"));
             }
         }
@@ -276,13 +335,23 @@ struct Restored {
 }
 
 fn restored(edit: &Edit<'_>, patch: &Patch) -> Result<Restored> {
-    let mut restored = Restored { entities: Vec::new(), rules: Vec::new() };
+    let mut restored = Restored {
+        entities: Vec::new(),
+        rules: Vec::new(),
+    };
     for (id, fields) in &patch.entities {
-        let slot = edit.entities().own_slot(*id).ok_or_else(|| Error::damaged("an entity is missing"))?;
+        let slot = edit
+            .entities()
+            .own_slot(*id)
+            .ok_or_else(|| Error::damaged("an entity is missing"))?;
         restored.entities.push((slot, fields.applied_to(&revived(edit, slot))));
     }
     for (trigger, rule) in &patch.rules {
-        let rule = rule.as_deref().map(str::parse).transpose().map_err(|_| Error::damaged("a rule is unknown"))?;
+        let rule = rule
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(|_| Error::damaged("a rule is unknown"))?;
         restored.rules.push((trigger.clone(), rule));
     }
     Ok(restored)
@@ -325,13 +394,24 @@ fn keep_crawled(edit: &Edit<'_>, restored: &mut Restored) -> Result<(HashSet<Slo
 
 fn apply(edit: &mut Edit<'_>, restored: Restored) -> Result<()> {
     let moves_prefixes = |(slot, record): &&(Slot, Record)| edit.entity(*slot).prefixes != record.prefixes;
-    let moving: Vec<_> = restored.entities.iter().filter(moves_prefixes).map(|(slot, _)| *slot).collect();
+    let moving: Vec<_> = restored
+        .entities
+        .iter()
+        .filter(moves_prefixes)
+        .map(|(slot, _)| *slot)
+        .collect();
     if !moving.is_empty() || !restored.rules.is_empty() {
         edit.view.catch_up(edit.db)?;
     }
     // All let go of their prefixes first, so that none takes one from another that is about to be restored.
     for slot in moving {
-        edit.replace(slot, Record { prefixes: Vec::new(), ..edit.entity(slot).clone() });
+        edit.replace(
+            slot,
+            Record {
+                prefixes: Vec::new(),
+                ..edit.entity(slot).clone()
+            },
+        );
     }
     for (slot, record) in restored.entities {
         edit.replace(slot, record);

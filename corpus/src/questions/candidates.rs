@@ -31,7 +31,11 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub fn marks(&self, widest: Zone) -> impl Iterator<Item = BlockMark> {
-        self.entry.blocks.iter().copied().filter(move |mark| mark.zone() <= widest)
+        self.entry
+            .blocks
+            .iter()
+            .copied()
+            .filter(move |mark| mark.zone() <= widest)
     }
 
     /// Whether a block counts for this page.
@@ -86,7 +90,9 @@ impl Scope {
         if lacking > 0 {
             monitor.warn(Warning::PagesWithNoText(lacking));
         }
-        let ids = (0..admissions.len() as Slot).map(|slot| view.entities.get(slot).id).collect();
+        let ids = (0..admissions.len() as Slot)
+            .map(|slot| view.entities.get(slot).id)
+            .collect();
         Ok(Self { all, admissions, ids })
     }
 
@@ -97,7 +103,10 @@ impl Scope {
 
     /// That of a capture's entity. One that does not count is left out.
     pub fn admission(&self, capture: CaptureId) -> Admission {
-        let admission = self.all.place(capture).and_then(|(_, owner)| self.admissions.get(owner as usize));
+        let admission = self
+            .all
+            .place(capture)
+            .and_then(|(_, owner)| self.admissions.get(owner as usize));
         admission.copied().unwrap_or(Admission::LeftOut)
     }
 
@@ -124,13 +133,20 @@ impl Scope {
                 page,
                 capture,
                 entity,
-                pages_of_entity: self.all.place(capture).map_or(0, |(_, owner)| self.all.pages_of[&owner]),
+                pages_of_entity: self
+                    .all
+                    .place(capture)
+                    .map_or(0, |(_, owner)| self.all.pages_of[&owner]),
                 url,
                 entry,
                 repeated: Vec::new(),
                 has_repeated_title: false,
             };
-            Ok((captures, places, urls, entries).into_par_iter().with_min_len(4096).map(candidate).collect())
+            Ok((captures, places, urls, entries)
+                .into_par_iter()
+                .with_min_len(4096)
+                .map(candidate)
+                .collect())
         })
     }
 }

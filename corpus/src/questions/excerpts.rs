@@ -25,10 +25,13 @@ struct Pair {
 /// Each group has the pages of one entity.
 pub(super) fn mark(session: &Session, groups: &mut [Vec<&mut Candidate>], widest: Zone) -> Result<()> {
     let numbered = groups.par_iter().enumerate().with_min_len(16);
-    let pairs: Vec<_> = numbered.flat_map_iter(|(group, pages)| pairs(group, pages, widest)).collect();
+    let pairs: Vec<_> = numbered
+        .flat_map_iter(|(group, pages)| pairs(group, pages, widest))
+        .collect();
     let captures = |pair: &Pair| [pair.page, pair.post].map(|page| groups[pair.group][page].capture);
-    let found =
-        reader::map(session, &pairs, captures, |pair, texts| in_full(&pair.blocks, &texts[0], &texts[1], widest))?;
+    let found = reader::map(session, &pairs, captures, |pair, texts| {
+        in_full(&pair.blocks, &texts[0], &texts[1], widest)
+    })?;
     for (pair, blocks) in pairs.iter().zip(found) {
         let repeated = &mut groups[pair.group][pair.page].repeated;
         repeated.extend(blocks);
@@ -51,7 +54,11 @@ fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
     }
     let mut posts = HashMap::<u32, Vec<usize>>::new();
     for (position, page) in pages.iter().enumerate().filter(|_| !excerpts.is_empty()) {
-        for opening in page.marks(widest).filter(|mark| !mark.is_excerpt()).filter_map(BlockMark::opening) {
+        for opening in page
+            .marks(widest)
+            .filter(|mark| !mark.is_excerpt())
+            .filter_map(BlockMark::opening)
+        {
             if excerpts.contains_key(&opening) {
                 posts.entry(opening).or_default().push(position);
             }
@@ -68,13 +75,24 @@ fn pairs(group: usize, pages: &[&mut Candidate], widest: Zone) -> Vec<Pair> {
             }
         }
     }
-    pairs.into_iter().map(|((page, post), blocks)| Pair { group, page, post, blocks }).collect()
+    pairs
+        .into_iter()
+        .map(|((page, post), blocks)| Pair {
+            group,
+            page,
+            post,
+            blocks,
+        })
+        .collect()
 }
 
 /// Those of some blocks of a page whose text the post has.
 fn in_full(blocks: &[Digest], page: &PageText, post: &PageText, widest: Zone) -> Vec<Digest> {
     // An excerpt runs the post's paragraphs together.
-    let whole = post.within(widest).map(|(block, _)| block).filter(|block| excerpt_in(block).is_none());
+    let whole = post
+        .within(widest)
+        .map(|(block, _)| block)
+        .filter(|block| excerpt_in(block).is_none());
     let whole = whole.collect::<Vec<_>>().join(" ");
     let mut found = Vec::new();
     for (block, _) in page.within(widest) {

@@ -17,7 +17,11 @@ pub struct TextFilter {
 
 impl Default for TextFilter {
     fn default() -> Self {
-        Self { entities: EntityFilter::new(), widest: Zone::Aside, counts_repeats: false }
+        Self {
+            entities: EntityFilter::new(),
+            widest: Zone::Aside,
+            counts_repeats: false,
+        }
     }
 }
 
@@ -29,17 +33,26 @@ impl TextFilter {
 
     /// Only the entities with one of these statuses.
     pub fn statuses(self, statuses: &[Status]) -> Self {
-        Self { entities: self.entities.statuses(statuses), ..self }
+        Self {
+            entities: self.entities.statuses(statuses),
+            ..self
+        }
     }
 
     /// Only these entities.
     pub fn ids(self, ids: &[EntityId]) -> Self {
-        Self { entities: self.entities.ids(ids), ..self }
+        Self {
+            entities: self.entities.ids(ids),
+            ..self
+        }
     }
 
     /// Only the entities that have one of these values in a category; or with no category, as any tag.
     pub fn tagged(self, category: Option<&str>, values: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { entities: self.entities.tagged(category, values), ..self }
+        Self {
+            entities: self.entities.tagged(category, values),
+            ..self
+        }
     }
 
     /// The widest zone to look at: [`Zone::Main`] for the main text alone, or [`Zone::Navigation`] for the whole page.

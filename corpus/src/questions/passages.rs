@@ -92,7 +92,12 @@ pub fn mentions(session: &Session, terms: &Terms, filter: &TextFilter) -> Result
         },
     )?;
 
-    let none = |entity| Mentions { entity, has_text: false, pages: vec![0; terms.list().len()], pages_with_any: 0 };
+    let none = |entity| Mentions {
+        entity,
+        has_text: false,
+        pages: vec![0; terms.list().len()],
+        pages_with_any: 0,
+    };
     let slots = session.consult(|view, db| view.known_slots(db))?;
     let ids = slots.into_iter().filter_map(|slot| scope.chosen_entity(slot));
     let mut by_entity: HashMap<_, _> = ids.map(|id| (id, none(id))).collect();
@@ -149,5 +154,9 @@ fn with_any(db: Db<'_>, phrases: &[Phrase]) -> Result<Vec<CaptureId>> {
             }
         }
     }
-    Ok((0..).zip(has_one).filter(|(_, has_one)| *has_one).map(|(capture, _)| capture).collect())
+    Ok((0..)
+        .zip(has_one)
+        .filter(|(_, has_one)| *has_one)
+        .map(|(capture, _)| capture)
+        .collect())
 }

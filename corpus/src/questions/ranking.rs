@@ -35,7 +35,13 @@ impl Postings {
             store::words::each_with(db, phrase, |capture, found| {
                 let text = found.main + if widest == Zone::Main { 0 } else { found.aside };
                 if text + found.title > 0 && scope.all.place(capture).is_some() {
-                    all.push((capture, Frequency { title: found.title, text }));
+                    all.push((
+                        capture,
+                        Frequency {
+                            title: found.title,
+                            text,
+                        },
+                    ));
                 }
             })?;
         }
@@ -63,8 +69,13 @@ impl Postings {
                 // Two spaces keep a phrase from running on into the next block.
                 let text = blocks.join(" ");
                 let count = |part: &[Phrase], words: &str| part.iter().map(|own| own.count_in(words) as u32).sum();
-                let all = parts.iter().map(|part| Frequency { title: count(part, &title), text: count(part, &text) });
-                all.enumerate().filter(|(_, own)| own.title + own.text > 0).collect::<Vec<_>>()
+                let all = parts.iter().map(|part| Frequency {
+                    title: count(part, &title),
+                    text: count(part, &text),
+                });
+                all.enumerate()
+                    .filter(|(_, own)| own.title + own.text > 0)
+                    .collect::<Vec<_>>()
             },
         )?;
         let mut all: Vec<_> = parts.iter().map(|_| Self(Vec::new())).collect();
@@ -81,7 +92,10 @@ impl Postings {
     }
 
     pub fn of(&self, capture: CaptureId) -> Option<Frequency> {
-        self.0.binary_search_by_key(&capture, |(known, _)| *known).ok().map(|position| self.0[position].1)
+        self.0
+            .binary_search_by_key(&capture, |(known, _)| *known)
+            .ok()
+            .map(|position| self.0[position].1)
     }
 
     /// The fewer of the `pages` have it, the more it weighs.

@@ -42,7 +42,10 @@ pub(super) fn map<I: Sync, T: Send, const N: usize>(
         })?;
         let read = |(packed, item): (&[Packed], &I)| {
             progress.advance(1)?;
-            Ok(work(item, &packed.iter().map(Packed::unpack).collect::<Result<Vec<_>>>()?))
+            Ok(work(
+                item,
+                &packed.iter().map(Packed::unpack).collect::<Result<Vec<_>>>()?,
+            ))
         };
         results.extend(batch.par_chunks(N).zip(left).map(read).collect::<Result<Vec<_>>>()?);
     }

@@ -30,7 +30,10 @@ pub(super) fn mark(session: &Session, pages: &mut [Candidate], filter: &TextFilt
         by_entity.entry(page.entity).or_default().push(page);
     }
     let mut groups: Vec<_> = by_entity.into_values().filter(|group| group.len() > 1).collect();
-    groups.par_iter_mut().with_min_len(16).for_each(|group| share_out(group, widest));
+    groups
+        .par_iter_mut()
+        .with_min_len(16)
+        .for_each(|group| share_out(group, widest));
     excerpts::mark(session, &mut groups, widest)
 }
 
@@ -96,7 +99,13 @@ fn put_posts_first(pages: &mut [&mut Candidate], holders: &HashMap<Digest, Holde
     };
     pages.sort_by_cached_key(|page| {
         let is_post = page.marks(widest).any(is_listed_headline);
-        (page.entry.is_listing, !is_post, page.entry.length, page.url.len(), page.url.clone())
+        (
+            page.entry.is_listing,
+            !is_post,
+            page.entry.length,
+            page.url.len(),
+            page.url.clone(),
+        )
     });
 }
 
@@ -113,7 +122,9 @@ fn originals(pages: &[&mut Candidate], holders: &HashMap<Digest, Holders>, wides
         originals[original].push(*first_with_the_same.entry(all_blocks).or_insert(original));
 
         let holders_of = |mark: &BlockMark| holders.get(&mark.digest()).map_or(&[][..], Vec::as_slice);
-        let telling = page.marks(Zone::Main).filter(|mark| holders_of(mark).len() <= TELLING_PAGES);
+        let telling = page
+            .marks(Zone::Main)
+            .filter(|mark| holders_of(mark).len() <= TELLING_PAGES);
         let (headlines, mut paragraphs): (Vec<_>, Vec<_>) = telling.partition(|mark| mark.is_headline());
         for &(other, is_their_headline) in headlines.iter().flat_map(holders_of) {
             if !is_their_headline {
@@ -144,5 +155,9 @@ fn with_most_of(blocks: &[BlockMark], holders: &HashMap<Digest, Holders>) -> Vec
     for &(page, _) in blocks.iter().filter_map(|mark| holders.get(&mark.digest())).flatten() {
         *counts.entry(page).or_default() += 1;
     }
-    counts.into_iter().filter(|(_, count)| 3 * count >= 2 * blocks.len()).map(|(page, _)| page).collect()
+    counts
+        .into_iter()
+        .filter(|(_, count)| 3 * count >= 2 * blocks.len())
+        .map(|(page, _)| page)
+        .collect()
 }

@@ -26,7 +26,12 @@ pub struct Search {
 impl Search {
     /// Any text is a [query](Query). By default every page that is found is given, and the first 1,000 have a snippet.
     pub fn new(query: &str) -> Self {
-        Self { query: Query::new(query), offset: 0, limit: usize::MAX, snippets: 1000 }
+        Self {
+            query: Query::new(query),
+            offset: 0,
+            limit: usize::MAX,
+            snippets: 1000,
+        }
     }
 
     /// Leaves out the first so many.
@@ -41,7 +46,10 @@ impl Search {
 
     /// How many of the pages given have a snippet. Each takes a reading of its page.
     pub fn snippets(self, count: usize) -> Self {
-        Self { snippets: count, ..self }
+        Self {
+            snippets: count,
+            ..self
+        }
     }
 }
 
@@ -80,7 +88,12 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
     let (scope, excluded, required) = postings(session, query, filter)?;
     let mut captures = Vec::new();
     let mut hidden = 0;
-    for capture in required.iter().min_by_key(|part| part.captures().len()).into_iter().flat_map(Postings::captures) {
+    for capture in required
+        .iter()
+        .min_by_key(|part| part.captures().len())
+        .into_iter()
+        .flat_map(Postings::captures)
+    {
         let has_all = required.len() == 1 || required.iter().all(|part| part.of(capture).is_some());
         match scope.admission(capture) {
             _ if !has_all || excluded.of(capture).is_some() => {}
@@ -96,7 +109,10 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
     let mut ranked = scores(&pages, &required, scope.all.count, &repeated_hits, filter.widest);
     ranked.par_sort_unstable_by(|a, b| {
         let by_url = || pages[a.position].url.cmp(&pages[b.position].url);
-        b.score.total_cmp(&a.score).then(a.entity.cmp(&b.entity)).then_with(by_url)
+        b.score
+            .total_cmp(&a.score)
+            .then(a.entity.cmp(&b.entity))
+            .then_with(by_url)
     });
     let total = ranked.len();
     let repeats = pages.len() - total;
@@ -116,22 +132,42 @@ pub fn search(session: &Session, search: &Search, filter: &TextFilter) -> Result
     for (rank, own) in ranked.iter().enumerate() {
         ranks[own.position] = Some((rank, own.score));
     }
-    let blank = Hit { url: String::new(), entity: 0, title: None, snippet: None, score: 0.0 };
+    let blank = Hit {
+        url: String::new(),
+        entity: 0,
+        title: None,
+        snippet: None,
+        score: 0.0,
+    };
     let mut hits = vec![blank; ranked.len()];
     for (page, rank) in pages.into_iter().zip(ranks) {
         if let Some((rank, score)) = rank {
-            hits[rank] = Hit { url: page.url, entity: page.entity, title: page.entry.title, snippet: None, score };
+            hits[rank] = Hit {
+                url: page.url,
+                entity: page.entity,
+                title: page.entry.title,
+                snippet: None,
+                score,
+            };
         }
     }
     for (hit, snippet) in hits.iter_mut().zip(snippets) {
         hit.snippet = Some(snippet);
     }
-    Ok(Hits { hits, total, hidden, repeats })
+    Ok(Hits {
+        hits,
+        total,
+        hidden,
+        repeats,
+    })
 }
 
 /// The pages that have what is excluded, and those that have each required part.
 fn postings(session: &Session, query: &Query, filter: &TextFilter) -> Result<(Scope, Postings, Vec<Postings>)> {
-    let parts: Vec<_> = [query.excluded()].into_iter().chain(query.required().iter().map(Vec::as_slice)).collect();
+    let parts: Vec<_> = [query.excluded()]
+        .into_iter()
+        .chain(query.required().iter().map(Vec::as_slice))
+        .collect();
     let mut all = Vec::new();
     let scope = session.read(|view, db| {
         let scope = Scope::new(view, db, filter, &session.monitor)?;
@@ -211,13 +247,24 @@ fn scores(
         let share = own as f64 / all.max(1) as f64;
         let worths = frequencies.map(|frequency| frequency.worth(share, length(page) / mean_length));
         let score: f64 = worths.zip(&rarities).map(|(worth, rarity)| worth * rarity).sum();
-        (score > 0.0 && !is_copy).then_some(Ranked { score, entity: page.entity, position })
+        (score > 0.0 && !is_copy).then_some(Ranked {
+            score,
+            entity: page.entity,
+            position,
+        })
     };
-    pages.par_iter().enumerate().with_min_len(4096).filter_map(score).collect()
+    pages
+        .par_iter()
+        .enumerate()
+        .with_min_len(4096)
+        .filter_map(score)
+        .collect()
 }
 
 fn snippet(page: &Candidate, text: &PageText, query: &Query, widest: Zone) -> String {
     let blocks = || text.within(widest).map(|(block, _)| block);
-    let around_a_hit = query.snippet(blocks().filter(|block| page.is_own(block))).or_else(|| query.snippet(blocks()));
+    let around_a_hit = query
+        .snippet(blocks().filter(|block| page.is_own(block)))
+        .or_else(|| query.snippet(blocks()));
     around_a_hit.unwrap_or_else(|| Query::opening(&blocks().collect::<Vec<_>>().join(" ")))
 }

@@ -113,13 +113,30 @@ pub fn import(
     let ids: Vec<_> = slots.iter().map(|&slot| edit.entity(slot).id).collect();
     for link in links {
         let (Some(&source), Some(&target)) = (ids.get(link.source), ids.get(link.target)) else {
-            return Err(Error::Argument("a link names an entity that is not among those imported".into()));
+            return Err(Error::Argument(
+                "a link names an entity that is not among those imported".into(),
+            ));
         };
-        store::imported::add(edit.db, &ImportedRow { step: edit.step, source, target, weight: link.weight.max(1) })?;
+        store::imported::add(
+            edit.db,
+            &ImportedRow {
+                step: edit.step,
+                source,
+                target,
+                weight: link.weight.max(1),
+            },
+        )?;
     }
-    let mut done =
-        format!("imported {} and {} from {name}", counted(ids.len(), "entity"), counted(links.len(), "link"));
-    let renumbered = entities.iter().zip(&ids).filter(|(entity, id)| entity.id != Some(**id)).count();
+    let mut done = format!(
+        "imported {} and {} from {name}",
+        counted(ids.len(), "entity"),
+        counted(links.len(), "link")
+    );
+    let renumbered = entities
+        .iter()
+        .zip(&ids)
+        .filter(|(entity, id)| entity.id != Some(**id))
+        .count();
     if renumbered > 0 {
         done += &format!("; {} under another id", counted(renumbered, "entity"));
     }
@@ -139,18 +156,34 @@ fn find_slots(edit: &mut Edit<'_>, entities: &[ImportedEntity]) -> Vec<Slot> {
     let mut slots = Vec::new();
     // Those that keep their ids go first, or the others might be given them.
     for entity in entities {
-        let holders = entity.prefixes.iter().filter_map(|prefix| edit.entities().boundaries().holder(prefix));
-        let known = holders.filter(|slot| !matched.contains(slot)).min_by_key(|&slot| edit.entity(slot).is_automatic());
+        let holders = entity
+            .prefixes
+            .iter()
+            .filter_map(|prefix| edit.entities().boundaries().holder(prefix));
+        let known = holders
+            .filter(|slot| !matched.contains(slot))
+            .min_by_key(|&slot| edit.entity(slot).is_automatic());
         matched.extend(known);
         // Other tools keep ids in floating-point numbers.
-        let id = entity.id.filter(|&id| (0..1 << 53).contains(&id) && edit.entities().own_slot(id).is_none());
+        let id = entity
+            .id
+            .filter(|&id| (0..1 << 53).contains(&id) && edit.entities().own_slot(id).is_none());
         slots.push(known.or_else(|| Some(edit.create(String::new(), Some(id?)))));
     }
     // So that no other entity takes an automatic one's prefix before its own entity has it.
     for slot in matched {
-        edit.replace(slot, Record { pinned: true, ..edit.entity(slot).clone() });
+        edit.replace(
+            slot,
+            Record {
+                pinned: true,
+                ..edit.entity(slot).clone()
+            },
+        );
     }
-    slots.into_iter().map(|slot| slot.unwrap_or_else(|| edit.create(String::new(), None))).collect()
+    slots
+        .into_iter()
+        .map(|slot| slot.unwrap_or_else(|| edit.create(String::new(), None)))
+        .collect()
 }
 
 /// What the user has decided here stays.

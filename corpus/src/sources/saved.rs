@@ -36,17 +36,30 @@ enum Markup {
 impl SavedPage {
     /// The page at `url`, in a file as a browser saves it.
     pub fn file(url: impl Into<String>, path: impl Into<PathBuf>) -> Self {
-        Self { url: url.into(), markup: Markup::File(path.into()), time: None, keeps_html: false }
+        Self {
+            url: url.into(),
+            markup: Markup::File(path.into()),
+            time: None,
+            keeps_html: false,
+        }
     }
 
     /// The page at `url`, with this markup.
     pub fn html(url: impl Into<String>, html: impl Into<String>) -> Self {
-        Self { url: url.into(), markup: Markup::Text(html.into()), time: None, keeps_html: false }
+        Self {
+            url: url.into(),
+            markup: Markup::Text(html.into()),
+            time: None,
+            keeps_html: false,
+        }
     }
 
     /// With the date on which it was saved, if that is not now. A date in the future is refused.
     pub fn at(self, time: SystemTime) -> Self {
-        Self { time: Some(time), ..self }
+        Self {
+            time: Some(time),
+            ..self
+        }
     }
 
     /// Whether the corpus keeps its markup as well as its text.
@@ -59,7 +72,9 @@ impl SavedPage {
             page_address(&self.url).map_err(|cause| Error::Argument(format!("cannot read the page's URL: {cause}")))?;
         let time = self.time.unwrap_or(now);
         if is_in_the_future(time, now) {
-            return Err(Error::Argument(format!("{url} cannot have been saved on a date in the future")));
+            return Err(Error::Argument(format!(
+                "{url} cannot have been saved on a date in the future"
+            )));
         }
         let capture = match self.markup {
             Markup::File(path) => read_saved_page(&path, url)?,
@@ -67,9 +82,21 @@ impl SavedPage {
         };
         if capture.document().is_some_and(|document| document.has_oversized_links) {
             let cause = "its links, once resolved, are many times the size of the page".to_owned();
-            return Err(linkweave_pages::Error::BadFile { path: capture.url.as_str().into(), cause }.into());
+            return Err(linkweave_pages::Error::BadFile {
+                path: capture.url.as_str().into(),
+                cause,
+            }
+            .into());
         }
-        NewCapture::new(&capture.at(time.min(now)), origin, None, Keep { text: true, html: self.keeps_html })
+        NewCapture::new(
+            &capture.at(time.min(now)),
+            origin,
+            None,
+            Keep {
+                text: true,
+                html: self.keeps_html,
+            },
+        )
     }
 }
 
@@ -81,7 +108,11 @@ pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) ->
     let (added, links) = add_all(edit, pages, |page| page.read(origin, now))?;
     for &page in &added {
         let owner = edit.view.pages.owner(page);
-        if edit.entities().owner(owner).is_some_and(|record| record.status == Status::Discovered) {
+        if edit
+            .entities()
+            .owner(owner)
+            .is_some_and(|record| record.status == Status::Discovered)
+        {
             edit.decide(owner, |record| record.status = Status::In);
         }
     }
@@ -90,7 +121,9 @@ pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) ->
         _ => counted(added.len(), "page"),
     };
     let mut summary = format!("added {what}, saved by hand, with {}", counted(links, "link"));
-    let outdone = added.iter().filter(|&&page| edit.view.pages.copy(page).is_some_and(|copy| copy <= last_before));
+    let outdone = added
+        .iter()
+        .filter(|&&page| edit.view.pages.copy(page).is_some_and(|copy| copy <= last_before));
     match outdone.count() {
         0 => {}
         count => summary += &format!("; for {}, a later copy still counts", counted(count, "page")),
@@ -101,7 +134,10 @@ pub fn add_pages(edit: &mut Edit<'_>, pages: impl Iterator<Item = SavedPage>) ->
 /// Says what it did.
 pub fn add_captures(edit: &mut Edit<'_>, captures: impl Iterator<Item = Capture>) -> Result<String> {
     let origin = Origin::Step(edit.step as u32);
-    let keep = Keep { text: true, html: false };
+    let keep = Keep {
+        text: true,
+        html: false,
+    };
     let (added, _) = add_all(edit, captures, |capture| NewCapture::new(&capture, origin, None, keep))?;
     Ok(format!("added {}", counted(added.len(), "capture")))
 }

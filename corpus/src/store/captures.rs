@@ -92,13 +92,18 @@ impl NewCapture {
             let anchors: Vec<_> = document.links.iter().map(|link| link.text.as_str()).collect();
             // A WAT file has only a page's title and links, of which the reader has made some markup.
             let is_whole = capture.source != Source::Wat;
-            let places = document.links.iter().map(|link| u8::from(link.place == Place::Navigation));
+            let places = document
+                .links
+                .iter()
+                .map(|link| u8::from(link.place == Place::Navigation));
             page = Some(NewPage {
                 title: document.title.clone(),
                 rendered: document.rendered,
                 places: is_whole.then(|| places.collect()),
                 anchors: compress(&anchors.join("\n"))?,
-                text: (keep.text && is_whole).then(|| NewText::new(capture.url.as_str(), document)).transpose()?,
+                text: (keep.text && is_whole)
+                    .then(|| NewText::new(capture.url.as_str(), document))
+                    .transpose()?,
                 html: (keep.html && is_whole).then(|| compress(&document.html)).transpose()?,
             });
         }
@@ -117,13 +122,23 @@ impl NewCapture {
     /// Which of the bulky parts it has.
     pub fn parts(&self) -> Keep {
         let page = self.page.as_ref();
-        Keep { text: page.is_some_and(|page| page.text.is_some()), html: page.is_some_and(|page| page.html.is_some()) }
+        Keep {
+            text: page.is_some_and(|page| page.text.is_some()),
+            html: page.is_some_and(|page| page.html.is_some()),
+        }
     }
 }
 
 /// `targets` are the capture's, numbered.
 pub fn add(db: Db<'_>, capture: &NewCapture, page: PageId, targets: &[PageId]) -> Result<()> {
-    let Summary { time, source, outcome, status, is_partial, .. } = capture.summary;
+    let Summary {
+        time,
+        source,
+        outcome,
+        status,
+        is_partial,
+        ..
+    } = capture.summary;
     let read = capture.page.as_ref();
     let id = db.insert(
         "INSERT INTO captures VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -147,12 +162,20 @@ pub fn add(db: Db<'_>, capture: &NewCapture, page: PageId, targets: &[PageId]) -
         ],
     )?;
     if id >= MAX_CAPTURES {
-        return Err(Error::Argument(format!("a corpus holds fewer than {MAX_CAPTURES} captures")));
+        return Err(Error::Argument(format!(
+            "a corpus holds fewer than {MAX_CAPTURES} captures"
+        )));
     }
     let Some(read) = read else { return Ok(()) };
-    db.execute("INSERT INTO links VALUES (?, ?, ?)", (id, bytes_of(targets), &read.places))?;
+    db.execute(
+        "INSERT INTO links VALUES (?, ?, ?)",
+        (id, bytes_of(targets), &read.places),
+    )?;
     let (text, zones) = read.text.as_ref().map(|new| (&new.text, &new.zones)).unzip();
-    db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", (id, &read.title, &read.anchors, text, zones))?;
+    db.execute(
+        "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
+        (id, &read.title, &read.anchors, text, zones),
+    )?;
     if let Some(new) = &read.text {
         new.words.add(db, id as CaptureId, read.title.as_deref())?;
     }
@@ -184,7 +207,12 @@ pub fn last_id(db: Db<'_>) -> Result<CaptureId> {
 
 /// Whether any capture, hidden or not, is dated in a period.
 pub fn any_in(db: Db<'_>, period: Period) -> Result<bool> {
-    Ok(db.value::<i64>("SELECT 1 FROM captures WHERE time BETWEEN ? AND ?", (period.first, period.last))?.is_some())
+    Ok(db
+        .value::<i64>(
+            "SELECT 1 FROM captures WHERE time BETWEEN ? AND ?",
+            (period.first, period.last),
+        )?
+        .is_some())
 }
 
 /// The job and the time of each capture that a crawl of a web archive found, if it was made after this time.
@@ -201,11 +229,15 @@ const ROWS: &str = "SELECT id, page, time, source, job, step, outcome, status, r
     has_text, has_html FROM captures";
 
 pub fn each_after(db: Db<'_>, after: CaptureId, mut visit: impl FnMut(CaptureRow) -> Result<()>) -> Result<()> {
-    db.each_row(&format!("{ROWS} WHERE id > ? ORDER BY id"), [after], |row| visit(read_row(row)?))
+    db.each_row(&format!("{ROWS} WHERE id > ? ORDER BY id"), [after], |row| {
+        visit(read_row(row)?)
+    })
 }
 
 pub fn row(db: Db<'_>, id: CaptureId) -> Result<CaptureRow> {
-    db.rows(&format!("{ROWS} WHERE id = ?"), [id], read_row)?.pop().ok_or_else(missing)
+    db.rows(&format!("{ROWS} WHERE id = ?"), [id], read_row)?
+        .pop()
+        .ok_or_else(missing)
 }
 
 fn read_row(row: &Row<'_>) -> Result<CaptureRow> {
@@ -240,17 +272,24 @@ pub fn each_links_after(
     mut visit: impl FnMut(CaptureId, &[PageId]) -> Result<()>,
 ) -> Result<()> {
     let mut targets = Vec::new();
-    db.each_row("SELECT capture, targets FROM links WHERE capture > ? ORDER BY capture", [after], |row| {
-        targets.clear();
-        targets.extend(numbers(blob(row, 1)?.unwrap_or_default()));
-        visit(row.get(0)?, &targets)
-    })
+    db.each_row(
+        "SELECT capture, targets FROM links WHERE capture > ? ORDER BY capture",
+        [after],
+        |row| {
+            targets.clear();
+            targets.extend(numbers(blob(row, 1)?.unwrap_or_default()));
+            visit(row.get(0)?, &targets)
+        },
+    )
 }
 
 /// The pages that a capture links to, each once. All are below `page_count`.
 pub fn targets(db: Db<'_>, id: CaptureId, page_count: usize) -> Result<Vec<PageId>> {
     let read = |row: &Row<'_>| Ok(numbers(blob(row, 0)?.unwrap_or_default()).collect::<Vec<_>>());
-    let targets = db.rows("SELECT targets FROM links WHERE capture = ?", [id], read)?.pop().unwrap_or_default();
+    let targets = db
+        .rows("SELECT targets FROM links WHERE capture = ?", [id], read)?
+        .pop()
+        .unwrap_or_default();
     if targets.iter().max().is_some_and(|&last| last as usize >= page_count) {
         return Err(Error::damaged("a link leads to no page"));
     }
@@ -268,8 +307,9 @@ pub fn places(db: Db<'_>, id: CaptureId) -> Result<Vec<Place>> {
 pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
     // Format 1 left them out, and its captures come first.
     let mut captures = Vec::new();
-    let mut statement =
-        db.connection.prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
+    let mut statement = db
+        .connection
+        .prepare_cached("SELECT capture, places ISNULL, length(targets) FROM links ORDER BY capture")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()?
         && row.get(1)?
@@ -278,9 +318,10 @@ pub fn with_unplaced_links(db: Db<'_>) -> Result<Vec<CaptureId>> {
             captures.push(row.get(0)?);
         }
     }
-    captures.extend(
-        db.values::<CaptureId>("SELECT id FROM captures WHERE source = 'wat' AND link_count > 0 ORDER BY id", [])?,
-    );
+    captures.extend(db.values::<CaptureId>(
+        "SELECT id FROM captures WHERE source = 'wat' AND link_count > 0 ORDER BY id",
+        [],
+    )?);
     Ok(captures)
 }
 
@@ -330,7 +371,10 @@ pub fn html(db: Db<'_>, id: CaptureId) -> Result<Option<String>> {
 }
 
 fn compressed(db: Db<'_>, query: &str, id: CaptureId) -> Result<Option<String>> {
-    Ok(db.rows(query, [id], |row| blob(row, 0)?.map(decompress).transpose())?.pop().flatten())
+    Ok(db
+        .rows(query, [id], |row| blob(row, 0)?.map(decompress).transpose())?
+        .pop()
+        .flatten())
 }
 
 /// What only the file has of a capture, apart from its links and its text.
@@ -348,7 +392,13 @@ pub fn details(db: Db<'_>, id: CaptureId) -> Result<Details> {
         FROM captures LEFT JOIN contents ON capture = id WHERE id = ?";
     let read = |row: &Row<'_>| {
         let (depth, media_type, error, link_count, title) = row.try_into()?;
-        Ok(Details { depth, media_type, error, link_count, title })
+        Ok(Details {
+            depth,
+            media_type,
+            error,
+            link_count,
+            title,
+        })
     };
     db.rows(query, [id], read)?.pop().ok_or_else(missing)
 }

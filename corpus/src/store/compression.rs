@@ -30,8 +30,11 @@ pub(super) fn compress(text: &str) -> Result<Vec<u8>> {
 
 pub(super) fn decompress(bytes: &[u8]) -> Result<String> {
     let damaged = || Error::damaged("a page's text cannot be read");
-    let length =
-        get_frame_content_size(bytes).ok().flatten().filter(|&length| length <= MAX_BYTES).ok_or_else(damaged)?;
+    let length = get_frame_content_size(bytes)
+        .ok()
+        .flatten()
+        .filter(|&length| length <= MAX_BYTES)
+        .ok_or_else(damaged)?;
     let text = DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(bytes, length as usize));
     String::from_utf8(text.map_err(|_| damaged())?).map_err(|_| damaged())
 }

@@ -51,7 +51,10 @@ impl Database {
     pub fn read<T>(&mut self, progress: &Progress, work: impl FnOnce(Db<'_>) -> Result<T>) -> Result<T> {
         self.with_connection(Level::Read, PATIENCE, |connection| {
             let transaction = connection.transaction()?;
-            work(Db { connection: &transaction, progress })
+            work(Db {
+                connection: &transaction,
+                progress,
+            })
         })
     }
 
@@ -65,7 +68,10 @@ impl Database {
         self.with_connection(Level::Write, patience, |connection| {
             // Exclusive from the start, so that a reader is met before the memory is changed.
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
-            let outcome = work(Db { connection: &transaction, progress })?;
+            let outcome = work(Db {
+                connection: &transaction,
+                progress,
+            })?;
             transaction.commit()?;
             Ok(outcome)
         })
@@ -108,7 +114,11 @@ impl CorpusFile {
         let lock = FileLock::open(path)?;
         leave_wal_mode(path, lock.file())?;
         let is_empty = || lock.file().metadata().is_ok_and(|about| about.len() == 0);
-        let level = if is_empty() || has_hot_journal(path) { Level::Write } else { Level::Read };
+        let level = if is_empty() || has_hot_journal(path) {
+            Level::Write
+        } else {
+            Level::Read
+        };
         let guard = lock.take(level, PATIENCE)?.ok_or(FileFault::Busy)?;
         let mut main = file::connect(path, !REPLACES_SQLITES)?;
         // Reading plays back the journal of a killed writer, which may leave the file empty.
@@ -125,7 +135,13 @@ impl CorpusFile {
         file::format(&main)?;
         main.prepare("SELECT id FROM pages")?;
         drop(guard);
-        Ok(Self { path: path.to_owned(), lock, main, unsaved: None, blocked_since: None })
+        Ok(Self {
+            path: path.to_owned(),
+            lock,
+            main,
+            unsaved: None,
+            blocked_since: None,
+        })
     }
 
     /// Moves in what readers kept out, if they are gone by now; else the next program does it.
@@ -144,7 +160,13 @@ impl CorpusFile {
         patience: Duration,
         work: impl FnOnce(&mut Connection) -> Result<T>,
     ) -> Result<T> {
-        let Self { path, lock, main, unsaved, blocked_since } = self;
+        let Self {
+            path,
+            lock,
+            main,
+            unsaved,
+            blocked_since,
+        } = self;
         let copy_path = unsaved_path(path);
         let started = Instant::now();
         loop {
@@ -210,7 +232,10 @@ fn has_hot_journal(corpus: &Path) -> bool {
     let mut name = corpus.as_os_str().to_owned();
     name.push("-journal");
     let mut first = [0];
-    File::open(name).and_then(|mut journal| journal.read_exact(&mut first)).is_ok() && first != [0]
+    File::open(name)
+        .and_then(|mut journal| journal.read_exact(&mut first))
+        .is_ok()
+        && first != [0]
 }
 
 fn make_copy(corpus: &Path, mut file: &File, _no_writer: &Guard<'_>) -> io::Result<()> {
@@ -262,13 +287,24 @@ fn follows(copy: &Connection, main: &Connection) -> Result<bool> {
         return Ok(false);
     }
     let query = "SELECT id, time FROM history ORDER BY id DESC LIMIT 1";
-    let Some(last) = main.query_row(query, [], |row| <(i64, i64)>::try_from(row)).optional()? else { return Ok(true) };
-    Ok(copy.prepare("SELECT 1 FROM history WHERE id = ? AND time = ?")?.exists(last)?)
+    let Some(last) = main
+        .query_row(query, [], |row| <(i64, i64)>::try_from(row))
+        .optional()?
+    else {
+        return Ok(true);
+    };
+    Ok(copy
+        .prepare("SELECT 1 FROM history WHERE id = ? AND time = ?")?
+        .exists(last)?)
 }
 
 /// Keeps any copy as a corpus of its own, and gives its new name: `NAME.recovered.linkweave`.
 fn set_aside(corpus: &Path) -> io::Result<PathBuf> {
-    let named = |label: &str| corpus.with_extension(label).with_added_extension(corpus.extension().unwrap_or_default());
+    let named = |label: &str| {
+        corpus
+            .with_extension(label)
+            .with_added_extension(corpus.extension().unwrap_or_default())
+    };
     let mut other = named("recovered");
     let mut number = 1;
     while fs::symlink_metadata(&other).is_ok() {

@@ -60,18 +60,26 @@ impl Db<'_> {
 
     /// The first column of the first row.
     pub(super) fn value<T: FromSql>(&self, query: &str, parameters: impl Params) -> Result<Option<T>> {
-        Ok(self.connection.prepare_cached(query)?.query_row(parameters, |row| row.get(0)).optional()?)
+        Ok(self
+            .connection
+            .prepare_cached(query)?
+            .query_row(parameters, |row| row.get(0))
+            .optional()?)
     }
 }
 
 /// A cell's text, with no copy.
 pub(super) fn text<'r>(row: &'r Row<'_>, column: usize) -> Result<&'r str> {
-    row.get_ref(column)?.as_str().map_err(|_| Error::damaged("a text is missing"))
+    row.get_ref(column)?
+        .as_str()
+        .map_err(|_| Error::damaged("a text is missing"))
 }
 
 /// A cell's bytes, with no copy.
 pub(super) fn blob<'r>(row: &'r Row<'_>, column: usize) -> Result<Option<&'r [u8]>> {
-    row.get_ref(column)?.as_blob_or_null().map_err(|_| Error::damaged("a cell is of the wrong type"))
+    row.get_ref(column)?
+        .as_blob_or_null()
+        .map_err(|_| Error::damaged("a cell is of the wrong type"))
 }
 
 /// The numbers in a blob that has four bytes for each, least significant first.

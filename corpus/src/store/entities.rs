@@ -17,9 +17,16 @@ pub fn read(db: Db<'_>, after: Option<i64>) -> Result<Vec<(Slot, Record)>> {
         Some(_) => format!("WHERE {column} IN (SELECT id FROM entities WHERE revision > ?)"),
         None => "WHERE ? ISNULL".to_owned(),
     };
-    let mut entities = db.rows(&format!("SELECT * FROM entities {} ORDER BY id", only("id")), [after], entity)?;
+    let mut entities = db.rows(
+        &format!("SELECT * FROM entities {} ORDER BY id", only("id")),
+        [after],
+        entity,
+    )?;
     let ids: Vec<EntityId> = entities.iter().map(|(_, record)| record.id).collect();
-    let owner = |row: &Row<'_>| ids.binary_search(&row.get(0)?).map_err(|_| Error::damaged("an entity is missing"));
+    let owner = |row: &Row<'_>| {
+        ids.binary_search(&row.get(0)?)
+            .map_err(|_| Error::damaged("an entity is missing"))
+    };
     let of_them = only("entity");
 
     let query = format!("SELECT entity, prefix, by_rule FROM prefixes {of_them} ORDER BY entity, position");
@@ -27,7 +34,10 @@ pub fn read(db: Db<'_>, after: Option<i64>) -> Result<Vec<(Slot, Record)>> {
         let prefixes = &mut entities[owner(row)?].1.prefixes;
         // Most entities have one, and a list would make room for four.
         prefixes.reserve_exact(usize::from(prefixes.is_empty()));
-        prefixes.push(Held { text: row.get(1)?, by_rule: row.get(2)? });
+        prefixes.push(Held {
+            text: row.get(1)?,
+            by_rule: row.get(2)?,
+        });
         Ok(())
     })?;
     let query = format!("SELECT entity, url FROM start_pages {of_them} ORDER BY entity, position");
@@ -35,10 +45,14 @@ pub fn read(db: Db<'_>, after: Option<i64>) -> Result<Vec<(Slot, Record)>> {
         entities[owner(row)?].1.start_pages.push(row.get(1)?);
         Ok(())
     })?;
-    db.each_row(&format!("SELECT entity, category, value FROM tags {of_them}"), [after], |row| {
-        entities[owner(row)?].1.tags.insert((row.get(1)?, row.get(2)?));
-        Ok(())
-    })?;
+    db.each_row(
+        &format!("SELECT entity, category, value FROM tags {of_them}"),
+        [after],
+        |row| {
+            entities[owner(row)?].1.tags.insert((row.get(1)?, row.get(2)?));
+            Ok(())
+        },
+    )?;
     Ok(entities)
 }
 
@@ -46,7 +60,9 @@ fn entity(row: &Row<'_>) -> Result<(Slot, Record)> {
     let record = Record {
         id: row.get(0)?,
         name: row.get(1)?,
-        status: text(row, 2)?.parse().map_err(|_| Error::damaged("a status is unknown"))?,
+        status: text(row, 2)?
+            .parse()
+            .map_err(|_| Error::damaged("a status is unknown"))?,
         pinned: row.get(3)?,
         gone: row.get(4)?,
         merged_into: row.get(5)?,
@@ -84,7 +100,10 @@ pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision:
     if record.prefixes != before.prefixes {
         db.execute("DELETE FROM prefixes WHERE entity = ?", [id])?;
         for (position, held) in (0_i64..).zip(&record.prefixes) {
-            db.execute("INSERT INTO prefixes VALUES (?, ?, ?, ?)", (id, position, &held.text, held.by_rule))?;
+            db.execute(
+                "INSERT INTO prefixes VALUES (?, ?, ?, ?)",
+                (id, position, &held.text, held.by_rule),
+            )?;
         }
     }
     if record.start_pages != before.start_pages {
@@ -94,7 +113,10 @@ pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision:
         }
     }
     for (category, value) in before.tags.difference(&record.tags) {
-        db.execute("DELETE FROM tags WHERE entity = ? AND category = ? AND value = ?", (id, category, value))?;
+        db.execute(
+            "DELETE FROM tags WHERE entity = ? AND category = ? AND value = ?",
+            (id, category, value),
+        )?;
     }
     for (category, value) in record.tags.difference(&before.tags) {
         db.execute("INSERT INTO tags VALUES (?, ?, ?)", (id, category, value))?;
@@ -104,7 +126,10 @@ pub fn write(db: Db<'_>, slot: Slot, record: &Record, before: &Record, revision:
 
 pub fn read_rules(db: Db<'_>) -> Result<BTreeMap<String, Boundary>> {
     let rules = db.rows("SELECT prefix, boundary FROM rules", [], |row| {
-        Ok((row.get(0)?, text(row, 1)?.parse().map_err(|_| Error::damaged("a rule is unknown"))?))
+        Ok((
+            row.get(0)?,
+            text(row, 1)?.parse().map_err(|_| Error::damaged("a rule is unknown"))?,
+        ))
     })?;
     Ok(rules.into_iter().collect())
 }

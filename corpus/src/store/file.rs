@@ -45,7 +45,11 @@ pub(super) fn create_tables(connection: &Connection) -> Result<()> {
 
 /// The format of a corpus. Any other file, and a corpus of a later format, is refused.
 pub(super) fn format(connection: &Connection) -> Result<i32> {
-    let number = |query| connection.prepare_cached(query)?.query_row([], |row| row.get::<_, i32>(0));
+    let number = |query| {
+        connection
+            .prepare_cached(query)?
+            .query_row([], |row| row.get::<_, i32>(0))
+    };
     match (number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
         (APPLICATION_ID, format @ 1..=FORMAT) => Ok(format),
         (APPLICATION_ID, format) if format > FORMAT => Err(FileFault::Newer(format).into()),
@@ -55,5 +59,7 @@ pub(super) fn format(connection: &Connection) -> Result<i32> {
 
 /// A number that changes with each commit by another connection.
 pub(super) fn data_version(connection: &Connection) -> Result<i64> {
-    Ok(connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
+    Ok(connection
+        .prepare_cached("PRAGMA data_version")?
+        .query_row([], |row| row.get(0))?)
 }

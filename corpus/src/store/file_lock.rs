@@ -36,8 +36,15 @@ pub(super) struct Guard<'a>(&'a File);
 impl FileLock {
     /// Creates the file if need be. One that cannot be written is opened for reading.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let for_writing = File::options().read(true).write(true).create(true).truncate(false).open(path);
-        Ok(Self { file: for_writing.or_else(|error| File::open(path).map_err(|_| error))? })
+        let for_writing = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path);
+        Ok(Self {
+            file: for_writing.or_else(|error| File::open(path).map_err(|_| error))?,
+        })
     }
 
     pub fn file(&self) -> &File {
@@ -121,7 +128,10 @@ mod system {
         match fcntl(file, FcntlArg::F_OFD_SETLK(&range(kind, bytes))) {
             Ok(_) => Ok(true),
             Err(Errno::EAGAIN | Errno::EACCES | Errno::EINTR) => Ok(false),
-            Err(Errno::EBADF) => Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file cannot be written")),
+            Err(Errno::EBADF) => Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "the file cannot be written",
+            )),
             Err(errno) => Err(errno.into()),
         }
     }
@@ -136,7 +146,11 @@ mod system {
     use super::Level;
 
     pub fn try_lock(file: &File, level: Level) -> io::Result<bool> {
-        match if level == Level::Write { file.try_lock() } else { file.try_lock_shared() } {
+        match if level == Level::Write {
+            file.try_lock()
+        } else {
+            file.try_lock_shared()
+        } {
             Ok(()) => Ok(true),
             Err(TryLockError::WouldBlock) => Ok(false),
             Err(TryLockError::Error(error)) => Err(error),

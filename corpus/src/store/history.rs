@@ -39,7 +39,9 @@ pub struct EditRow {
 }
 
 pub fn next_step(db: Db<'_>) -> Result<StepId> {
-    Ok(db.value("SELECT coalesce(max(id), 0) + 1 FROM history", [])?.unwrap_or(1))
+    Ok(db
+        .value("SELECT coalesce(max(id), 0) + 1 FROM history", [])?
+        .unwrap_or(1))
 }
 
 pub fn add(db: Db<'_>, step: StepId, time: i64, action: Action, summary: &str, details: Details<'_>) -> Result<()> {
@@ -64,7 +66,9 @@ pub fn steps(db: Db<'_>) -> Result<Vec<Step>> {
 }
 
 pub fn step(db: Db<'_>, id: StepId) -> Result<Step> {
-    db.rows(&format!("{STEPS} WHERE id = ?"), [id], read_step)?.pop().ok_or(Error::NoStep(id))
+    db.rows(&format!("{STEPS} WHERE id = ?"), [id], read_step)?
+        .pop()
+        .ok_or(Error::NoStep(id))
 }
 
 fn read_step(row: &Row<'_>) -> Result<Step> {
@@ -74,17 +78,27 @@ fn read_step(row: &Row<'_>) -> Result<Step> {
         time: system_time(row.get(1)?),
         action: Action::from_name(text(row, 2)?).ok_or_else(|| Error::damaged("a step of the history is unknown"))?,
         summary: row.get(3)?,
-        plan: settings.map(|settings| from_json(&settings, "a crawl's settings")).transpose()?,
+        plan: settings
+            .map(|settings| from_json(&settings, "a crawl's settings"))
+            .transpose()?,
         is_undone: row.get(5)?,
     })
 }
 
 /// The edits that can be undone or redone, oldest first.
 pub fn edits(db: Db<'_>) -> Result<Vec<EditRow>> {
-    db.rows("SELECT id, done_by, undone_by FROM history WHERE patch NOTNULL ORDER BY id", [], |row| {
-        let (step, done_by, undone_by) = row.try_into()?;
-        Ok(EditRow { step, done_by, undone_by })
-    })
+    db.rows(
+        "SELECT id, done_by, undone_by FROM history WHERE patch NOTNULL ORDER BY id",
+        [],
+        |row| {
+            let (step, done_by, undone_by) = row.try_into()?;
+            Ok(EditRow {
+                step,
+                done_by,
+                undone_by,
+            })
+        },
+    )
 }
 
 /// Of the steps that last ran a job which still stands, the one that was done last; and the step that did it.
@@ -95,20 +109,28 @@ pub fn last_crawl(db: Db<'_>) -> Result<Option<(StepId, StepId)>> {
 }
 
 pub fn patch(db: Db<'_>, step: StepId) -> Result<Patch> {
-    let patch: String = db.value("SELECT patch FROM history WHERE id = ?", [step])?.ok_or(Error::NoStep(step))?;
+    let patch: String = db
+        .value("SELECT patch FROM history WHERE id = ?", [step])?
+        .ok_or(Error::NoStep(step))?;
     from_json(&patch, "an entry of the history")
 }
 
 /// `way_forward` is what would redo it.
 pub fn mark_undone(db: Db<'_>, step: StepId, by: StepId, way_forward: &Patch) -> Result<()> {
-    db.execute("UPDATE history SET undone_by = ?, patch = ? WHERE id = ?", (by, to_json(way_forward)?, step))?;
+    db.execute(
+        "UPDATE history SET undone_by = ?, patch = ? WHERE id = ?",
+        (by, to_json(way_forward)?, step),
+    )?;
     Ok(())
 }
 
 /// An edit is given the `way_back` that would undo it again.
 pub fn mark_redone(db: Db<'_>, step: StepId, by: StepId, way_back: Option<&Patch>) -> Result<()> {
     let way_back = way_back.map(to_json).transpose()?;
-    db.execute("UPDATE history SET done_by = ?, undone_by = NULL, patch = ? WHERE id = ?", (by, way_back, step))?;
+    db.execute(
+        "UPDATE history SET done_by = ?, undone_by = NULL, patch = ? WHERE id = ?",
+        (by, way_back, step),
+    )?;
     Ok(())
 }
 

@@ -13,7 +13,10 @@ pub struct ImportedRow {
 }
 
 pub fn add(db: Db<'_>, link: &ImportedRow) -> Result<()> {
-    db.execute("INSERT INTO imported_links VALUES (?, ?, ?, ?)", (link.step, link.source, link.target, link.weight))?;
+    db.execute(
+        "INSERT INTO imported_links VALUES (?, ?, ?, ?)",
+        (link.step, link.source, link.target, link.weight),
+    )?;
     Ok(())
 }
 
@@ -21,7 +24,9 @@ const STANDING: &str =
     "FROM imported_links WHERE step IN (SELECT id FROM history WHERE undone_by ISNULL AND time BETWEEN ? AND ?)";
 
 pub fn any_stands(db: Db<'_>, period: Period) -> Result<bool> {
-    Ok(db.value::<i64>(&format!("SELECT 1 {STANDING}"), (period.first, period.last))?.is_some())
+    Ok(db
+        .value::<i64>(&format!("SELECT 1 {STANDING}"), (period.first, period.last))?
+        .is_some())
 }
 
 /// Those of the imports that stand and were made in a period, oldest first.
@@ -29,6 +34,11 @@ pub fn standing(db: Db<'_>, period: Period) -> Result<Vec<ImportedRow>> {
     let query = format!("SELECT step, source, target, weight {STANDING} ORDER BY rowid");
     db.rows(&query, (period.first, period.last), |row| {
         let (step, source, target, weight) = row.try_into()?;
-        Ok(ImportedRow { step, source, target, weight })
+        Ok(ImportedRow {
+            step,
+            source,
+            target,
+            weight,
+        })
     })
 }

@@ -23,12 +23,17 @@ pub fn read_column(db: Db<'_>, column: u8, length: usize) -> Result<Vec<u32>> {
 }
 
 pub fn write_chunk(db: Db<'_>, column: u8, chunk: usize, values: &[u32]) -> Result<()> {
-    db.execute("REPLACE INTO index_columns VALUES (?, ?)", (chunk_id(column, chunk), bytes_of(values)))?;
+    db.execute(
+        "REPLACE INTO index_columns VALUES (?, ?)",
+        (chunk_id(column, chunk), bytes_of(values)),
+    )?;
     Ok(())
 }
 
 pub fn read_citations(db: Db<'_>, slot: Slot) -> Result<Vec<u8>> {
-    Ok(db.value("SELECT pages FROM index_citations WHERE slot = ?", [slot])?.unwrap_or_default())
+    Ok(db
+        .value("SELECT pages FROM index_citations WHERE slot = ?", [slot])?
+        .unwrap_or_default())
 }
 
 pub fn each_citations(db: Db<'_>, mut visit: impl FnMut(Slot, &[u8])) -> Result<()> {

@@ -80,7 +80,9 @@ fn read_job(row: &Row<'_>) -> Result<JobRow> {
     }
     let undone_by: Option<StepId> = row.get(4)?;
     let settings = row.get::<_, Option<String>>(15)?;
-    let stored = settings.map(|settings| from_json::<StoredPlan>(&settings, "a job's settings")).transpose()?;
+    let stored = settings
+        .map(|settings| from_json::<StoredPlan>(&settings, "a job's settings"))
+        .transpose()?;
     Ok(JobRow {
         id: row.get(0)?,
         step: row.get(1)?,
@@ -91,7 +93,12 @@ fn read_job(row: &Row<'_>) -> Result<JobRow> {
         promoted: row.get(5)?,
         created: row.get(6)?,
         ended: row.get(7)?,
-        counts: JobCounts { pages: row.get(8)?, links: row.get(9)?, errors: row.get(10)?, waiting: row.get(11)? },
+        counts: JobCounts {
+            pages: row.get(8)?,
+            links: row.get(9)?,
+            errors: row.get(10)?,
+            waiting: row.get(11)?,
+        },
         reason,
         archive: stored.and_then(|stored| stored.plan.settings.archive),
     })
@@ -106,7 +113,9 @@ pub fn undone(db: Db<'_>) -> Result<Vec<JobId>> {
 }
 
 pub fn plan(db: Db<'_>, job: JobId) -> Result<StoredPlan> {
-    let settings: String = db.value("SELECT settings FROM jobs WHERE id = ?", [job])?.ok_or(Error::NoJob(job))?;
+    let settings: String = db
+        .value("SELECT settings FROM jobs WHERE id = ?", [job])?
+        .ok_or(Error::NoJob(job))?;
     from_json(&settings, "a job's settings")
 }
 
@@ -126,18 +135,27 @@ pub fn queue(db: Db<'_>, job: JobId, step: StepId, plan: &StoredPlan) -> Result<
 
 pub fn set_counts(db: Db<'_>, job: JobId, counts: JobCounts) -> Result<()> {
     let statement = "UPDATE jobs SET pages = ?, links = ?, errors = ?, waiting = ? WHERE id = ?";
-    db.execute(statement, (counts.pages, counts.links, counts.errors, counts.waiting, job))?;
+    db.execute(
+        statement,
+        (counts.pages, counts.links, counts.errors, counts.waiting, job),
+    )?;
     Ok(())
 }
 
 pub fn set_status(db: Db<'_>, job: JobId, status: JobStatus, reason: Option<&str>, ended: Option<i64>) -> Result<()> {
-    db.execute("UPDATE jobs SET status = ?, reason = ?, ended = ? WHERE id = ?", (status.name(), reason, ended, job))?;
+    db.execute(
+        "UPDATE jobs SET status = ?, reason = ?, ended = ? WHERE id = ?",
+        (status.name(), reason, ended, job),
+    )?;
     Ok(())
 }
 
 /// For when no program is crawling.
 pub fn interrupt_active(db: Db<'_>) -> Result<()> {
-    db.execute("UPDATE jobs SET status = 'interrupted' WHERE status IN ('pending', 'running')", [])?;
+    db.execute(
+        "UPDATE jobs SET status = 'interrupted' WHERE status IN ('pending', 'running')",
+        [],
+    )?;
     Ok(())
 }
 

@@ -35,14 +35,18 @@ pub fn run(db: Db<'_>) -> Result<()> {
 }
 
 fn copy_visits(db: Db<'_>) -> Result<()> {
-    let total = db.value::<i64>("SELECT count(*) FROM old_visits", [])?.unwrap_or_default();
+    let total = db
+        .value::<i64>("SELECT count(*) FROM old_visits", [])?
+        .unwrap_or_default();
     db.progress.begin("upgrading the corpus", "pages", Some(total as u64))?;
     let mut is_met = vec![false; pages::count(db)?];
     let query = "SELECT page, targets, outcome, job, entry, time, status, rendered, depth, error, title, anchors, text
         FROM old_visits LEFT JOIN old_contents ON visit = id ORDER BY id";
     db.each_row(query, [], |row| {
         for page in numbers(blob(row, 1)?.unwrap_or_default()).chain([row.get(0)?]) {
-            *is_met.get_mut(page as usize).ok_or_else(|| Error::damaged("a link leads to no page"))? = true;
+            *is_met
+                .get_mut(page as usize)
+                .ok_or_else(|| Error::damaged("a link leads to no page"))? = true;
         }
         copy_visit(db, row)?;
         Ok(db.progress.advance(1)?)
@@ -79,7 +83,11 @@ fn copy_visit(db: Db<'_>, row: &Row<'_>) -> Result<()> {
             row.get::<_, Option<u16>>(6)?,
             numbers(targets).next().filter(|_| outcome == Outcome::Redirect),
             row.get::<_, bool>(7)?,
-            if outcome.is_read() { numbers(targets).len() as i64 } else { 0 },
+            if outcome.is_read() {
+                numbers(targets).len() as i64
+            } else {
+                0
+            },
             page_text.is_some(),
             row.get::<_, Option<u32>>(8)?,
             error,
@@ -90,7 +98,10 @@ fn copy_visit(db: Db<'_>, row: &Row<'_>) -> Result<()> {
         let anchors = compress(&row.get::<_, Option<String>>(11)?.unwrap_or_default())?;
         let page_text = page_text.as_deref().map(compress).transpose()?;
         db.execute("INSERT INTO links VALUES (?, ?, NULL)", (id, targets))?;
-        db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, NULL)", (id, title, anchors, page_text))?;
+        db.execute(
+            "INSERT INTO contents VALUES (?, ?, ?, ?, NULL)",
+            (id, title, anchors, page_text),
+        )?;
     }
     Ok(())
 }
@@ -115,7 +126,9 @@ fn find_respelt_pages(db: Db<'_>) -> Result<()> {
     }
     let count = pages::count(db)? as PageId;
     let mut heirs = Vec::new();
-    pages::each(db, 0..count, |heir, url| heirs.extend(by_present_url.remove(url).map(|pages| (heir, pages))))?;
+    pages::each(db, 0..count, |heir, url| {
+        heirs.extend(by_present_url.remove(url).map(|pages| (heir, pages)))
+    })?;
     let mut unknown: Vec<_> = by_present_url.into_iter().collect();
     unknown.sort_unstable();
     for (heir, (url, pages)) in (count..).zip(unknown) {

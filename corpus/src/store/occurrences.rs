@@ -26,14 +26,22 @@ impl Occurrences {
     /// From the function's result, which has 16 bits for each column.
     pub(super) fn unpack(packed: i64) -> Self {
         let [title, main, aside, endings] = [0, 16, 32, 48].map(|shift| u32::from((packed >> shift) as u16));
-        Self { title, main, aside, endings }
+        Self {
+            title,
+            main,
+            aside,
+            endings,
+        }
     }
 }
 
 pub(super) fn register(connection: &Connection) -> Result<()> {
     let mut api: *mut ffi::fts5_api = null_mut();
-    connection
-        .query_row("SELECT fts5(?)", [((&raw mut api).cast::<std::ffi::c_void>(), c"fts5_api_ptr")], |_| Ok(()))?;
+    connection.query_row(
+        "SELECT fts5(?)",
+        [((&raw mut api).cast::<std::ffi::c_void>(), c"fts5_api_ptr")],
+        |_| Ok(()),
+    )?;
     // SAFETY: `fts5()` has left null in `api`, or a pointer that is valid for as long as the connection. SQLite copies
     // the name, and the function takes no data of ours.
     let code = unsafe {
@@ -42,7 +50,9 @@ pub(super) fn register(connection: &Connection) -> Result<()> {
     };
     match code {
         Some(ffi::SQLITE_OK) => Ok(()),
-        _ => Err(Error::Argument("this build of SQLite has no full-text search".to_owned())),
+        _ => Err(Error::Argument(
+            "this build of SQLite has no full-text search".to_owned(),
+        )),
     }
 }
 
@@ -60,7 +70,9 @@ unsafe extern "C" fn count(
     // SAFETY: SQLite keeps the three pointers valid during this call. `places` is advanced only after `first` has set it
     // up, and only until a negative column shows its end. A query with no phrase 0 gives an error code.
     unsafe {
-        let (Some(first), Some(next)) = ((*api).xPhraseFirst, (*api).xPhraseNext) else { return };
+        let (Some(first), Some(next)) = ((*api).xPhraseFirst, (*api).xPhraseNext) else {
+            return;
+        };
         let code = first(row, 0, &raw mut places, &raw mut column, &raw mut offset);
         if code != ffi::SQLITE_OK {
             return ffi::sqlite3_result_error_code(result, code);
@@ -73,7 +85,10 @@ unsafe extern "C" fn count(
         }
         ffi::sqlite3_result_int64(
             result,
-            counts.iter().rev().fold(0, |packed, &count| packed << 16 | i64::from(count)),
+            counts
+                .iter()
+                .rev()
+                .fold(0, |packed, &count| packed << 16 | i64::from(count)),
         );
     }
 }

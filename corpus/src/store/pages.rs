@@ -27,10 +27,14 @@ pub fn add(db: Db<'_>, page: PageId, url: &str) -> Result<()> {
 
 /// Visits the pages of a range, by id.
 pub fn each(db: Db<'_>, pages: Range<PageId>, mut visit: impl FnMut(PageId, &str)) -> Result<()> {
-    db.each_row("SELECT id, url FROM pages WHERE id >= ? AND id < ? ORDER BY id", (pages.start, pages.end), |row| {
-        visit(row.get(0)?, text(row, 1)?);
-        Ok(())
-    })
+    db.each_row(
+        "SELECT id, url FROM pages WHERE id >= ? AND id < ? ORDER BY id",
+        (pages.start, pages.end),
+        |row| {
+            visit(row.get(0)?, text(row, 1)?);
+            Ok(())
+        },
+    )
 }
 
 pub fn note(db: Db<'_>, page: PageId) -> Result<()> {

@@ -88,7 +88,12 @@ impl Fields {
 
     /// Also gives an entity this one's place in the corpus.
     pub fn with_standing_of(self, record: &Record) -> Self {
-        Self { gone: Some(record.gone), status: Some(record.status), prefixes: Some(record.prefixes.clone()), ..self }
+        Self {
+            gone: Some(record.gone),
+            status: Some(record.status),
+            prefixes: Some(record.prefixes.clone()),
+            ..self
+        }
     }
 
     /// Also gives an entity all that can be decided of this one.
@@ -131,7 +136,11 @@ impl Fields {
 
     /// Whether an entity has these values, leaving aside those that any edit changes, and what rules and crawls did.
     pub fn fit(&self, record: &Record) -> bool {
-        let mut expected = Record { pinned: record.pinned, modified: record.modified, ..self.applied_to(record) };
+        let mut expected = Record {
+            pinned: record.pinned,
+            modified: record.modified,
+            ..self.applied_to(record)
+        };
         if !record.pinned {
             expected.status = record.status;
             expected.prefixes.clone_from(&record.prefixes);

@@ -22,12 +22,21 @@ pub struct State {
 
 impl State {
     pub fn next(self) -> Self {
-        Self { revision: self.revision + 1, token: fastrand::i64(..), ..self }
+        Self {
+            revision: self.revision + 1,
+            token: fastrand::i64(..),
+            ..self
+        }
     }
 }
 
 fn index_version() -> String {
-    format!("{INDEX_FORMAT} {} {} {:x}", words::VERSION, env!("CARGO_PKG_VERSION"), linkweave_lru::SITES_DIGEST)
+    format!(
+        "{INDEX_FORMAT} {} {} {:x}",
+        words::VERSION,
+        env!("CARGO_PKG_VERSION"),
+        linkweave_lru::SITES_DIGEST
+    )
 }
 
 /// Whether the file is of our format, with an index that this release made.
@@ -43,16 +52,35 @@ pub fn read(db: Db<'_>) -> Result<State> {
     let query = "SELECT revision, token, index_revision, indexed_capture FROM state JOIN revisions USING (revision)";
     let rows = db.rows(query, [], |row| {
         let (revision, token, index_revision, indexed_capture) = row.try_into()?;
-        Ok(State { revision, token, index_revision, indexed_capture, data_version })
+        Ok(State {
+            revision,
+            token,
+            index_revision,
+            indexed_capture,
+            data_version,
+        })
     })?;
-    rows.first().copied().ok_or_else(|| Error::damaged("its state is missing"))
+    rows.first()
+        .copied()
+        .ok_or_else(|| Error::damaged("its state is missing"))
 }
 
 pub fn write(db: Db<'_>, state: &State) -> Result<()> {
     let statement = "UPDATE state SET revision = ?, index_revision = ?, indexed_capture = ?, index_version = ?";
-    db.execute(statement, (state.revision, state.index_revision, state.indexed_capture, index_version()))?;
+    db.execute(
+        statement,
+        (
+            state.revision,
+            state.index_revision,
+            state.indexed_capture,
+            index_version(),
+        ),
+    )?;
     db.execute("INSERT INTO revisions VALUES (?, ?)", (state.revision, state.token))?;
-    db.execute("DELETE FROM revisions WHERE revision < ?", [state.revision - REVISIONS_KEPT])?;
+    db.execute(
+        "DELETE FROM revisions WHERE revision < ?",
+        [state.revision - REVISIONS_KEPT],
+    )?;
     Ok(())
 }
 
@@ -63,6 +91,9 @@ pub fn descends_from(db: Db<'_>, earlier: &State) -> Result<bool> {
 
 /// Has every other program read the corpus afresh.
 pub fn forget_earlier(db: Db<'_>) -> Result<()> {
-    db.execute("DELETE FROM revisions WHERE revision < (SELECT revision FROM state)", [])?;
+    db.execute(
+        "DELETE FROM revisions WHERE revision < (SELECT revision FROM state)",
+        [],
+    )?;
     Ok(())
 }

@@ -13,7 +13,10 @@ use crate::text::PageText;
 const ZONES: [Zone; 3] = [Zone::Main, Zone::Aside, Zone::Navigation];
 
 pub(super) fn bytes_of_zones(zones: &[Zone]) -> Vec<u8> {
-    zones.iter().map(|zone| ZONES.iter().position(|known| known == zone).unwrap_or_default() as u8).collect()
+    zones
+        .iter()
+        .map(|zone| ZONES.iter().position(|known| known == zone).unwrap_or_default() as u8)
+        .collect()
 }
 
 /// A text as the file has it, so that it can be unpacked while the file is not locked.
@@ -46,7 +49,12 @@ impl Packed {
 pub fn packed(db: Db<'_>, capture: CaptureId) -> Result<Packed> {
     let read = |row: &Row<'_>| {
         let (title, time, text, zones) = row.try_into()?;
-        Ok(Packed { title, time, text, zones })
+        Ok(Packed {
+            title,
+            time,
+            text,
+            zones,
+        })
     };
     let query = "SELECT title, time, text, zones FROM contents JOIN captures ON id = capture WHERE capture = ?";
     Ok(db.rows(query, [capture], read)?.pop().unwrap_or_default())
@@ -54,5 +62,8 @@ pub fn packed(db: Db<'_>, capture: CaptureId) -> Result<Packed> {
 
 /// The captures of pages whose text was not kept, by id.
 pub fn missing(db: Db<'_>) -> Result<Vec<CaptureId>> {
-    db.values("SELECT id FROM captures WHERE NOT has_text AND outcome IN ('page', 'not-rendered') ORDER BY id", [])
+    db.values(
+        "SELECT id FROM captures WHERE NOT has_text AND outcome IN ('page', 'not-rendered') ORDER BY id",
+        [],
+    )
 }

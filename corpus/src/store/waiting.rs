@@ -88,14 +88,23 @@ pub fn take(db: Db<'_>, url: &str, until: i64) -> Result<Vec<Waiting>> {
     let chosen = "url = ? AND taken = 0 AND time <= ?";
     let answers = db.rows(&format!("{ROWS} WHERE {chosen} ORDER BY time, id"), (url, until), read)?;
     if !answers.is_empty() {
-        db.execute(&format!("UPDATE temp.waiting SET taken = 1 WHERE {chosen}"), (url, until))?;
+        db.execute(
+            &format!("UPDATE temp.waiting SET taken = 1 WHERE {chosen}"),
+            (url, until),
+        )?;
     }
     Ok(answers)
 }
 
 /// The last answer for a URL, be it taken or not.
 pub fn last_of(db: Db<'_>, url: &str) -> Result<Option<Waiting>> {
-    Ok(db.rows(&format!("{ROWS} WHERE url = ? ORDER BY taken, id DESC LIMIT 1"), [url], read)?.pop())
+    Ok(db
+        .rows(
+            &format!("{ROWS} WHERE url = ? ORDER BY taken, id DESC LIMIT 1"),
+            [url],
+            read,
+        )?
+        .pop())
 }
 
 fn read(row: &Row<'_>) -> Result<Waiting> {
@@ -109,10 +118,16 @@ fn read(row: &Row<'_>) -> Result<Waiting> {
         other => Content::Failure(Failure::new(other, detail)),
     };
     let source = Source::from_name(text(row, 2)?).ok_or_else(lost)?;
-    let mut capture = Capture::new(url, content).at(system_time(row.get(1)?)).with_source(source);
+    let mut capture = Capture::new(url, content)
+        .at(system_time(row.get(1)?))
+        .with_source(source);
     capture.status = row.get(3)?;
     capture.media_type = row.get(4)?;
     capture.is_partial = row.get(5)?;
     let proof = *PROOFS.get(usize::from(row.get::<_, u8>(8)?)).ok_or_else(lost)?;
-    Ok(Waiting { capture, proof, crawl: row.get(9)? })
+    Ok(Waiting {
+        capture,
+        proof,
+        crawl: row.get(9)?,
+    })
 }

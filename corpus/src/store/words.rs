@@ -46,7 +46,15 @@ impl NewWords {
             column.extend([&words, BLOCK_END]);
             marks.extend(BlockMark::new(block, zone, title).to_bytes());
         }
-        Self { title: plain_words(title), main, aside, endings, length, is_listing: is_listing(url), blocks: marks }
+        Self {
+            title: plain_words(title),
+            main,
+            aside,
+            endings,
+            length,
+            is_listing: is_listing(url),
+            blocks: marks,
+        }
     }
 
     pub fn add(&self, db: Db<'_>, capture: CaptureId, title: Option<&str>) -> Result<()> {
@@ -64,7 +72,9 @@ impl NewWords {
 
 /// Makes the index afresh, unless this release would make the same.
 pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
-    let exists = db.value::<i64>("SELECT 1 FROM sqlite_schema WHERE name = 'index_words_version'", [])?.is_some();
+    let exists = db
+        .value::<i64>("SELECT 1 FROM sqlite_schema WHERE name = 'index_words_version'", [])?
+        .is_some();
     if exists && db.value("SELECT version FROM index_words_version", [])? == Some(VERSION) {
         return Ok(());
     }
@@ -73,9 +83,13 @@ pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
     let query =
         "SELECT captures.id, url FROM captures JOIN pages ON pages.id = page WHERE has_text ORDER BY captures.id";
     let captures: Vec<(CaptureId, String)> = db.rows(query, [], |row| Ok(row.try_into()?))?;
-    db.progress.begin("indexing the text", "pages", Some(captures.len() as u64))?;
+    db.progress
+        .begin("indexing the text", "pages", Some(captures.len() as u64))?;
     for batch in captures.chunks(BATCH) {
-        let packed = batch.iter().map(|(capture, _)| texts::packed(db, *capture)).collect::<Result<Vec<_>>>()?;
+        let packed = batch
+            .iter()
+            .map(|(capture, _)| texts::packed(db, *capture))
+            .collect::<Result<Vec<_>>>()?;
         let read = |((_, url), packed): (&(CaptureId, String), &texts::Packed)| {
             let page = packed.unpack()?;
             Ok(NewWords::new(url, page.title.as_deref(), &page.text, &page.zones))
@@ -93,15 +107,22 @@ pub fn bring_up_to_date(db: Db<'_>) -> Result<()> {
 pub fn each_with(db: Db<'_>, phrase: &Phrase, mut visit: impl FnMut(CaptureId, Occurrences)) -> Result<()> {
     // Plain words have no sign that means anything to SQLite.
     let quoted = format!("\"{}\"{}", phrase.words(), if phrase.is_stem() { "*" } else { "" });
-    db.each_row("SELECT rowid, occurrences(index_words) FROM index_words(?)", [quoted], |row| {
-        visit(row.get(0)?, Occurrences::unpack(row.get(1)?));
-        Ok(())
-    })
+    db.each_row(
+        "SELECT rowid, occurrences(index_words) FROM index_words(?)",
+        [quoted],
+        |row| {
+            visit(row.get(0)?, Occurrences::unpack(row.get(1)?));
+            Ok(())
+        },
+    )
 }
 
 /// The captures in which a plain word is the ending of another.
 pub fn with_ending(db: Db<'_>, word: &str) -> Result<Vec<CaptureId>> {
-    db.values("SELECT rowid FROM index_words WHERE endings MATCH ?", [format!("\"{word}\"")])
+    db.values(
+        "SELECT rowid FROM index_words WHERE endings MATCH ?",
+        [format!("\"{word}\"")],
+    )
 }
 
 /// What the index has of a text, apart from its words.
@@ -140,5 +161,10 @@ pub fn entries(db: Db<'_>, captures: &[CaptureId]) -> Result<Vec<Entry>> {
 fn read_entry(row: &Row<'_>) -> Result<Entry> {
     let marks = blob(row, 4)?.unwrap_or_default().as_chunks().0;
     let blocks = marks.iter().map(|&bytes| BlockMark::from_bytes(bytes)).collect();
-    Ok(Entry { title: row.get(1)?, length: row.get(2)?, is_listing: row.get(3)?, blocks })
+    Ok(Entry {
+        title: row.get(1)?,
+        length: row.get(2)?,
+        is_listing: row.get(3)?,
+        blocks,
+    })
 }

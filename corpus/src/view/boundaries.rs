@@ -18,7 +18,12 @@ struct Claim {
 impl Claim {
     fn new(slot: Slot, entity: &Record, held: &Held, prefix: &Prefix) -> Self {
         let specificity = prefix.specificity() as u32;
-        Self { slot, specificity, by_rule: held.by_rule, is_automatic: entity.is_automatic() }
+        Self {
+            slot,
+            specificity,
+            by_rule: held.by_rule,
+            is_automatic: entity.is_automatic(),
+        }
     }
 }
 
@@ -51,13 +56,17 @@ impl Boundaries {
         match (is_copy, key.is_rewritten()) {
             (true, _) => None,
             (false, false) => Some(key),
-            (false, true) => self.key_of(url).filter(|counted| !counted.is_rewritten() || !is_indirect()),
+            (false, true) => self
+                .key_of(url)
+                .filter(|counted| !counted.is_rewritten() || !is_indirect()),
         }
     }
 
     /// That of the longest prefix that the user gave, or 0.
     fn given_specificity(&self, key: &Key<'_>) -> usize {
-        self.claims.longest_where(key, |claim| !claim.by_rule).map_or(0, |claim| claim.specificity as usize)
+        self.claims
+            .longest_where(key, |claim| !claim.by_rule)
+            .map_or(0, |claim| claim.specificity as usize)
     }
 
     pub fn owner(&self, key: &Key<'_>) -> Option<Slot> {
@@ -77,7 +86,10 @@ impl Boundaries {
     pub fn wanted(&self, key: &Key<'_>) -> Option<Prefix> {
         let by_default = || {
             let boundary = self.default_rule.unwrap_or(Boundary::Domain);
-            self.claims.longest_where(key, |claim| !claim.by_rule).is_none().then(|| boundary.cut(key))
+            self.claims
+                .longest_where(key, |claim| !claim.by_rule)
+                .is_none()
+                .then(|| boundary.cut(key))
         };
         let offered = match self.triggers.longest(key) {
             Some(rule) if rule.overrides => Some(rule.boundary.cut(key)),
@@ -138,9 +150,13 @@ impl Boundaries {
             self.default_rule = boundary;
         } else if let Some(prefix) = stored(trigger) {
             match boundary {
-                Some(boundary) => {
-                    self.triggers.insert(&prefix, Rule { boundary, overrides: !trigger.starts_with('.') })
-                }
+                Some(boundary) => self.triggers.insert(
+                    &prefix,
+                    Rule {
+                        boundary,
+                        overrides: !trigger.starts_with('.'),
+                    },
+                ),
                 None => self.triggers.remove(&prefix),
             };
         }

@@ -19,7 +19,12 @@ fn spelling_among(known: &BTreeSet<&str>, name: &str) -> String {
         return name.to_owned();
     }
     let wanted = folded(name);
-    known.iter().copied().find(|category| folded(category) == wanted).unwrap_or(name).to_owned()
+    known
+        .iter()
+        .copied()
+        .find(|category| folded(category) == wanted)
+        .unwrap_or(name)
+        .to_owned()
 }
 
 /// The categories that the columns of one table mean.
@@ -33,7 +38,11 @@ impl<'t> TableCategories<'t> {
             *spellings.entry(folded(name)).or_default() += 1;
         }
         // Listing them takes a pass over all the entities.
-        let known = if names.is_empty() { BTreeSet::new() } else { entities.categories() };
+        let known = if names.is_empty() {
+            BTreeSet::new()
+        } else {
+            entities.categories()
+        };
         let mut meant = HashMap::new();
         for name in names {
             // A table that has both `Type` and `type` means two categories.

@@ -39,20 +39,29 @@ struct Entry {
 impl Citations {
     /// For an index that starts from nothing.
     pub fn empty() -> Self {
-        Self { has_all_lists: true, ..Self::default() }
+        Self {
+            has_all_lists: true,
+            ..Self::default()
+        }
     }
 
     /// Counts the links in one part of their pages, in one pass over all the links.
     pub fn in_place(db: Db<'_>, index: &Index, place: Place) -> Result<Self> {
         let changed = index.copies().map(|(page, _)| (page, (NOBODY, None))).collect();
-        let mut citations = Self { place: Some(place), changed, ..Self::empty() };
+        let mut citations = Self {
+            place: Some(place),
+            changed,
+            ..Self::empty()
+        };
         citations.update(db, index)?;
         Ok(citations)
     }
 
     /// Call this before a page's owner or copy changes.
     pub fn note_change(&mut self, page: PageId, index: &Index) {
-        self.changed.entry(page).or_insert((index.owners.get(page), index.copy(page)));
+        self.changed
+            .entry(page)
+            .or_insert((index.owners.get(page), index.copy(page)));
     }
 
     pub fn note_former_destination(&mut self, page: PageId) {
@@ -89,7 +98,12 @@ impl Citations {
     /// copy, that reads half as many links. No page may have changed hands.
     pub fn recount(&mut self, db: Db<'_>, index: &Index) -> Result<()> {
         let mut stale = self.take_stale_lists(db, index)?;
-        stale.extend(self.changed.values().map(|(owner, _)| *owner).filter(|&owner| owner < NOBODY));
+        stale.extend(
+            self.changed
+                .values()
+                .map(|(owner, _)| *owner)
+                .filter(|&owner| owner < NOBODY),
+        );
         self.update_with_stale(db, index, stale)
     }
 
@@ -114,7 +128,11 @@ impl Citations {
             self.lists.insert(slot, Vec::new());
             self.unsaved.insert(slot);
         }
-        let mut counts = if entries.is_empty() { Vec::new() } else { vec![0; index.len()] };
+        let mut counts = if entries.is_empty() {
+            Vec::new()
+        } else {
+            vec![0; index.len()]
+        };
         for (slot, entries) in entries {
             self.apply(db, slot, entries, index, &mut counts)?;
         }
@@ -134,11 +152,19 @@ impl Citations {
         }
         let lists: Vec<_> = self.lists.iter().collect();
         let cites_one = |list: &[u8]| decode(list).any(|(page, _)| is_former.get(page as usize) == Some(&true));
-        let citing: Vec<_> = lists.into_par_iter().filter(|(_, list)| cites_one(list)).map(|(slot, _)| *slot).collect();
+        let citing: Vec<_> = lists
+            .into_par_iter()
+            .filter(|(_, list)| cites_one(list))
+            .map(|(slot, _)| *slot)
+            .collect();
         let mut stale: HashSet<_> = citing.into_iter().collect();
         // A link that was redirected back to its own page is in no list.
         for page in former {
-            let (owner, copy) = self.changed.get(&page).copied().unwrap_or((index.owners.get(page), index.copy(page)));
+            let (owner, copy) = self
+                .changed
+                .get(&page)
+                .copied()
+                .unwrap_or((index.owners.get(page), index.copy(page)));
             if copy.is_some() && owner < NOBODY {
                 stale.insert(owner);
             }

@@ -18,11 +18,17 @@ pub(super) struct Column {
 
 impl Column {
     pub fn empty(number: u8) -> Self {
-        Self { number, ..Self::default() }
+        Self {
+            number,
+            ..Self::default()
+        }
     }
 
     pub fn read(db: Db<'_>, number: u8, page_count: usize) -> Result<Self> {
-        Ok(Self { values: store::index::read_column(db, number, page_count)?, ..Self::empty(number) })
+        Ok(Self {
+            values: store::index::read_column(db, number, page_count)?,
+            ..Self::empty(number)
+        })
     }
 
     pub fn values(&self) -> &[u32] {

@@ -41,5 +41,8 @@ fn cut_window(db: Db<'_>, period: Period) -> Result<Option<Warning>> {
             last = last.max(time);
         }
     })?;
-    Ok((captures > 0).then(|| Warning::EndsInAWindow { captures, last: system_time(last) }))
+    Ok((captures > 0).then(|| Warning::EndsInAWindow {
+        captures,
+        last: system_time(last),
+    }))
 }

@@ -62,7 +62,11 @@ impl Entities {
                 self.push(record);
                 continue;
             }
-            if self.records.get(slot as usize).is_none_or(|known| known.id != record.id) {
+            if self
+                .records
+                .get(slot as usize)
+                .is_none_or(|known| known.id != record.id)
+            {
                 return Err(Error::damaged("an entity is missing"));
             }
             let former = self.swap(slot, record);
@@ -130,7 +134,10 @@ impl Entities {
     /// As [`heir`](Self::heir), for an id that the user gave.
     pub fn slot(&self, id: EntityId) -> Result<Slot> {
         self.heir(id).ok_or_else(|| match self.own_slot(id) {
-            Some(slot) => Error::EntityGone { id, name: self.get(slot).name.clone() },
+            Some(slot) => Error::EntityGone {
+                id,
+                name: self.get(slot).name.clone(),
+            },
             None => Error::NoEntity(id),
         })
     }
@@ -175,8 +182,14 @@ impl Entities {
     }
 
     pub fn categories(&self) -> BTreeSet<&str> {
-        let all = self.living().flat_map(|(_, record)| &record.tags).map(|(category, _)| category.as_str());
-        all.filter(|&category| category != FREE).collect::<HashSet<_>>().into_iter().collect()
+        let all = self
+            .living()
+            .flat_map(|(_, record)| &record.tags)
+            .map(|(category, _)| category.as_str());
+        all.filter(|&category| category != FREE)
+            .collect::<HashSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     pub fn check_category(&self, category: &str) -> Result<()> {
@@ -185,8 +198,15 @@ impl Entities {
             return Ok(());
         }
         let names: Vec<_> = known.iter().map(|name| quoted(name)).collect();
-        let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Err(Error::Argument(format!("there is no category {}; the categories are: {names}", quoted(category))))
+        let names = if names.is_empty() {
+            "none".to_owned()
+        } else {
+            names.join(", ")
+        };
+        Err(Error::Argument(format!(
+            "there is no category {}; the categories are: {names}",
+            quoted(category)
+        )))
     }
 
     pub fn merges_to_make(&self) -> Cases {
@@ -196,7 +216,11 @@ impl Entities {
     /// For a message: the entities if they are few, else their number and the first ones.
     pub fn named(&self, slots: &[Slot]) -> String {
         const SHOWN: usize = 3;
-        let names: Vec<_> = slots.iter().take(SHOWN).map(|&slot| self.get(slot).to_string()).collect();
+        let names: Vec<_> = slots
+            .iter()
+            .take(SHOWN)
+            .map(|&slot| self.get(slot).to_string())
+            .collect();
         let more = if slots.len() > SHOWN { ", …" } else { "" };
         match slots.len() {
             0 => "0 entities".to_owned(),
@@ -207,12 +231,18 @@ impl Entities {
 
     /// The oldest entity that had this prefix by a rule, and is gone.
     pub fn retired_with(&self, prefix: &str) -> Option<Slot> {
-        self.retired.range((prefix.to_owned(), 0)..).next().filter(|(known, _)| known == prefix).map(|(_, slot)| *slot)
+        self.retired
+            .range((prefix.to_owned(), 0)..)
+            .next()
+            .filter(|(known, _)| known == prefix)
+            .map(|(_, slot)| *slot)
     }
 
     /// The id for a new entity: this one if it is free.
     pub fn free_id(&self, wanted: Option<EntityId>) -> EntityId {
-        wanted.filter(|id| !self.slots.contains_key(id)).unwrap_or(self.highest_id + 1)
+        wanted
+            .filter(|id| !self.slots.contains_key(id))
+            .unwrap_or(self.highest_id + 1)
     }
 
     /// Adds an entity, without claiming any prefix for it.
@@ -220,7 +250,8 @@ impl Entities {
         let slot = self.records.len() as Slot;
         self.slots.insert(record.id, slot);
         self.highest_id = self.highest_id.max(record.id);
-        self.retired.extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
+        self.retired
+            .extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
         self.records.push(record);
         slot
     }
@@ -271,7 +302,8 @@ impl Entities {
         if let Some(prefix) = self.records[slot as usize].retired_prefix.clone() {
             self.retired.remove(&(prefix, slot));
         }
-        self.retired.extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
+        self.retired
+            .extend(record.retired_prefix.clone().map(|prefix| (prefix, slot)));
         std::mem::replace(&mut self.records[slot as usize], record)
     }
 }

@@ -98,14 +98,20 @@ impl Entity {
             let url = as_url(prefix);
             let with_www = url.replacen("://", "://www.", 1);
             let reads_back = |url: &String| written(url).is_ok_and(|read| read.to_string() == *prefix);
-            [url, with_www].into_iter().find(reads_back).unwrap_or_else(|| prefix.clone())
+            [url, with_www]
+                .into_iter()
+                .find(reads_back)
+                .unwrap_or_else(|| prefix.clone())
         };
         self.prefixes.iter().map(portable).collect()
     }
 
     /// Its prefixes as LRUs.
     pub fn prefix_lrus(&self) -> Vec<Lru> {
-        self.prefixes.iter().filter_map(|prefix| Lru::from_url(&as_url(prefix)).ok()).collect()
+        self.prefixes
+            .iter()
+            .filter_map(|prefix| Lru::from_url(&as_url(prefix)).ok())
+            .collect()
     }
 }
 
@@ -135,22 +141,32 @@ impl EntityFilter {
 
     /// Only those with one of these statuses.
     pub fn statuses(self, statuses: &[Status]) -> Self {
-        Self { statuses: Some(statuses.to_vec()), ..self }
+        Self {
+            statuses: Some(statuses.to_vec()),
+            ..self
+        }
     }
 
     /// Only these.
     pub fn ids(self, ids: &[EntityId]) -> Self {
-        Self { ids: Some(ids.to_vec()), ..self }
+        Self {
+            ids: Some(ids.to_vec()),
+            ..self
+        }
     }
 
     /// Only those with this text in their name, a prefix or a start page. Letter case and accents do not matter.
     pub fn search(self, text: &str) -> Self {
-        Self { search: Some(text.to_owned()), ..self }
+        Self {
+            search: Some(text.to_owned()),
+            ..self
+        }
     }
 
     /// Only those that have one of these values in a category; or with no category, as any tag.
     pub fn tagged(mut self, category: Option<&str>, values: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.tags.push((category.map(String::from), values.into_iter().map(Into::into).collect()));
+        self.tags
+            .push((category.map(String::from), values.into_iter().map(Into::into).collect()));
         self
     }
 
@@ -162,7 +178,10 @@ impl EntityFilter {
 
     /// Only those of which some page was read, or only the others.
     pub fn crawled(self, is_crawled: bool) -> Self {
-        Self { crawled: Some(is_crawled), ..self }
+        Self {
+            crawled: Some(is_crawled),
+            ..self
+        }
     }
 
     /// Leaves out the first so many.
@@ -172,7 +191,10 @@ impl EntityFilter {
 
     /// No more than so many.
     pub fn limit(self, count: usize) -> Self {
-        Self { limit: Some(count), ..self }
+        Self {
+            limit: Some(count),
+            ..self
+        }
     }
 
     /// For each slot, whether it passes by its id and its tags.
@@ -206,10 +228,18 @@ impl EntityFilter {
     fn admits_tags(&self, record: &Record) -> bool {
         let values = |category: &Option<String>| {
             let is_in = |known: &String| category.as_ref().is_none_or(|category| category == known);
-            record.tags.iter().filter(|(known, _)| is_in(known)).map(|(_, value)| value).collect::<Vec<_>>()
+            record
+                .tags
+                .iter()
+                .filter(|(known, _)| is_in(known))
+                .map(|(_, value)| value)
+                .collect::<Vec<_>>()
         };
         self.untagged.iter().all(|category| values(category).is_empty())
-            && self.tags.iter().all(|(category, wanted)| values(category).iter().any(|value| wanted.contains(value)))
+            && self
+                .tags
+                .iter()
+                .all(|(category, wanted)| values(category).iter().any(|value| wanted.contains(value)))
     }
 }
 
@@ -242,7 +272,9 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
     for slot in candidates {
         let record = entities.get(slot);
         let passes = ties.is_known(slot, figures)
-            && filter.crawled.is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
+            && filter
+                .crawled
+                .is_none_or(|wanted| wanted == is_crawled(record, &figures[slot as usize]))
             && filter.admits_tags(record)
             && search.as_ref().is_none_or(|search| search.finds(slot, record));
         if passes && filter.admits_status(record.status) {
@@ -258,10 +290,19 @@ pub fn list(view: &mut View, db: Db<'_>, filter: &EntityFilter) -> Result<Entity
 
     let last_jobs = jobs.last_of_each(entities);
     let entity = |&slot: &Slot| {
-        Entity::new(entities.get(slot), &figures[slot as usize], last_jobs.get(&slot).map(|job| job.status))
+        Entity::new(
+            entities.get(slot),
+            &figures[slot as usize],
+            last_jobs.get(&slot).map(|job| job.status),
+        )
     };
     Ok(EntityList {
-        entities: slots.par_iter().skip(filter.offset).take(filter.limit.unwrap_or(usize::MAX)).map(entity).collect(),
+        entities: slots
+            .par_iter()
+            .skip(filter.offset)
+            .take(filter.limit.unwrap_or(usize::MAX))
+            .map(entity)
+            .collect(),
         total: slots.len(),
         hidden: hidden.into_iter().collect(),
         categories: entities.categories().into_iter().map(String::from).collect(),
@@ -278,11 +319,19 @@ impl Search {
     fn new(text: &str, entities: &Entities) -> Self {
         let address = Some(text).filter(|text| text.contains("://") || text.starts_with("www."));
         let owner = address.and_then(key).and_then(|key| entities.boundaries().owner(&key));
-        Self { text: folded(text), owner }
+        Self {
+            text: folded(text),
+            owner,
+        }
     }
 
     fn finds(&self, slot: Slot, record: &Record) -> bool {
-        let mut names = record.prefixes.iter().map(|held| &held.text).chain([&record.name]).chain(&record.start_pages);
+        let mut names = record
+            .prefixes
+            .iter()
+            .map(|held| &held.text)
+            .chain([&record.name])
+            .chain(&record.start_pages);
         self.owner == Some(slot) || names.any(|name| folded(name).contains(&self.text))
     }
 }

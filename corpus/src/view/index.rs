@@ -29,18 +29,37 @@ pub(super) struct Index {
 impl Index {
     pub fn empty() -> Self {
         let [owners, destinations, copies, site_marks] = [0, 1, 2, 3].map(Column::empty);
-        Self { owners, destinations, copies, site_marks }
+        Self {
+            owners,
+            destinations,
+            copies,
+            site_marks,
+        }
     }
 
     pub fn read(db: Db<'_>, page_count: usize) -> Result<Self> {
         let column = |number| Column::read(db, number, page_count);
-        let index = Self { owners: column(0)?, destinations: column(1)?, copies: column(2)?, site_marks: column(3)? };
+        let index = Self {
+            owners: column(0)?,
+            destinations: column(1)?,
+            copies: column(2)?,
+            site_marks: column(3)?,
+        };
         let length = index.len();
         let others = [&index.destinations, &index.copies, &index.site_marks];
         let is_sound = length <= page_count
             && others.iter().all(|column| column.values().len() == length)
-            && index.destinations.values().iter().max().is_none_or(|&page| (page as usize) < length);
-        if is_sound { Ok(index) } else { Err(Error::damaged("its index is not whole")) }
+            && index
+                .destinations
+                .values()
+                .iter()
+                .max()
+                .is_none_or(|&page| (page as usize) < length);
+        if is_sound {
+            Ok(index)
+        } else {
+            Err(Error::damaged("its index is not whole"))
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -60,7 +79,10 @@ impl Index {
 
     /// The pages that have been read, by id, each with its copy.
     pub fn copies(&self) -> impl Iterator<Item = (PageId, CaptureId)> {
-        (0..).zip(self.copies.values()).filter(|(_, copy)| **copy != 0).map(|(page, copy)| (page, copy & !LIVE))
+        (0..)
+            .zip(self.copies.values())
+            .filter(|(_, copy)| **copy != 0)
+            .map(|(page, copy)| (page, copy & !LIVE))
     }
 
     pub fn was_fetched(&self, page: PageId) -> bool {
@@ -68,11 +90,17 @@ impl Index {
     }
 
     pub fn set_copy(&mut self, page: PageId, copy: Option<CaptureId>, was_fetched: bool) {
-        self.copies.set(page, copy.unwrap_or(0) | if was_fetched { LIVE } else { 0 });
+        self.copies
+            .set(page, copy.unwrap_or(0) | if was_fetched { LIVE } else { 0 });
     }
 
     pub fn save(&mut self, db: Db<'_>) -> Result<()> {
-        for column in [&mut self.owners, &mut self.destinations, &mut self.copies, &mut self.site_marks] {
+        for column in [
+            &mut self.owners,
+            &mut self.destinations,
+            &mut self.copies,
+            &mut self.site_marks,
+        ] {
             column.save(db)?;
         }
         Ok(())
@@ -87,9 +115,17 @@ pub(super) fn counted_links(
     places: &[Place],
     destinations: &[PageId],
 ) -> Vec<(PageId, usize)> {
-    let mut links: Vec<_> = targets.iter().map(|&target| destinations[target as usize]).zip(0..).collect();
+    let mut links: Vec<_> = targets
+        .iter()
+        .map(|&target| destinations[target as usize])
+        .zip(0..)
+        .collect();
     // The targets differ from one another, so only redirects can make two of them one.
-    if links.iter().zip(targets).any(|((destination, _), target)| destination != target) {
+    if links
+        .iter()
+        .zip(targets)
+        .any(|((destination, _), target)| destination != target)
+    {
         links.sort_unstable_by_key(|&(destination, position)| {
             (destination, places.get(position) == Some(&Place::Navigation), position)
         });
@@ -108,7 +144,11 @@ pub(super) fn cited_pages(
     destinations: &[PageId],
 ) -> Result<impl Iterator<Item = PageId> + use<>> {
     let targets = store::captures::targets(db, copy, destinations.len())?;
-    let places = if place.is_some() { store::captures::places(db, copy)? } else { Vec::new() };
+    let places = if place.is_some() {
+        store::captures::places(db, copy)?
+    } else {
+        Vec::new()
+    };
     let mut links = counted_links(page, &targets, &places, destinations);
     if let Some(wanted) = place {
         links.retain(|&(_, position)| places.get(position) == Some(&wanted));

@@ -51,12 +51,17 @@ impl Jobs {
     }
 
     pub fn get(&self, id: JobId) -> Result<&JobRow> {
-        self.rows.binary_search_by_key(&id, |row| row.id).map(|at| &self.rows[at]).map_err(|_| Error::NoJob(id))
+        self.rows
+            .binary_search_by_key(&id, |row| row.id)
+            .map(|at| &self.rows[at])
+            .map_err(|_| Error::NoJob(id))
     }
 
     /// Each entity's last job that stands.
     pub fn last_of_each(&self, entities: &Entities) -> HashMap<Slot, &JobRow> {
-        self.standing().filter_map(|row| Some((entities.heir(row.entity)?, row))).collect()
+        self.standing()
+            .filter_map(|row| Some((entities.heir(row.entity)?, row)))
+            .collect()
     }
 
     /// The jobs that did not finish, unless their entity has been crawled since. That of a merged entity is made
@@ -72,7 +77,10 @@ impl Jobs {
         let is_open = |row: &&JobRow| {
             row.status.is_unfinished() && last[&row.entity].id == row.id && entities.heir(row.entity).is_some()
         };
-        self.standing().filter(is_open).filter(|row| !is_made_good(row)).collect()
+        self.standing()
+            .filter(is_open)
+            .filter(|row| !is_made_good(row))
+            .collect()
     }
 
     /// Oldest first.
@@ -96,7 +104,10 @@ impl Jobs {
         };
         let mut jobs = Vec::new();
         for row in rows {
-            let slot = entities.lineage(row.entity).last().ok_or_else(|| Error::damaged("an entity is missing"))?;
+            let slot = entities
+                .lineage(row.entity)
+                .last()
+                .ok_or_else(|| Error::damaged("an entity is missing"))?;
             jobs.push(CrawlJob {
                 id: row.id,
                 step: row.step,

@@ -21,8 +21,13 @@ pub(super) struct Hidden {
 impl Hidden {
     pub fn read(db: Db<'_>) -> Result<Self> {
         let jobs = store::jobs::undone(db)?.into_iter().map(|job| Origin::Job(job as u32));
-        let steps = store::history::undone_steps(db)?.into_iter().map(|step| Origin::Step(step as u32));
-        Ok(Self { undone: jobs.chain(steps).collect(), period: Period::ALWAYS })
+        let steps = store::history::undone_steps(db)?
+            .into_iter()
+            .map(|step| Origin::Step(step as u32));
+        Ok(Self {
+            undone: jobs.chain(steps).collect(),
+            period: Period::ALWAYS,
+        })
     }
 
     pub fn outside(&self, period: Period) -> Self {
@@ -43,7 +48,9 @@ pub fn is_same_moment(a: i64, b: i64) -> bool {
 pub fn read_copy<'a>(captures: impl IntoIterator<Item = &'a CaptureRow>) -> Option<&'a CaptureRow> {
     let captures: Vec<_> = captures.into_iter().collect();
     let candidates: Vec<Candidate> = captures.iter().map(|capture| capture.summary.into()).collect();
-    counting_copy(&candidates).map(|position| captures[position]).filter(|copy| copy.summary.outcome.is_read())
+    counting_copy(&candidates)
+        .map(|position| captures[position])
+        .filter(|copy| copy.summary.outcome.is_read())
 }
 
 /// Whether a capture is the same answer as another, read more fully from an archive file.
@@ -85,7 +92,8 @@ impl<'a> Verdict<'a> {
 
     /// The capture whose links count.
     pub fn read(&self) -> Option<&'a CaptureRow> {
-        self.copy.filter(|copy| copy.summary.outcome.is_read() && self.heir.is_none())
+        self.copy
+            .filter(|copy| copy.summary.outcome.is_read() && self.heir.is_none())
     }
 
     pub fn redirect(&self) -> Option<PageId> {
@@ -121,14 +129,22 @@ impl<'a> Judge<'a> {
 
     /// A page's captures that are not hidden, oldest first. Of one answer that was taken twice, it has the fuller.
     pub fn history(&self, page: PageId) -> Vec<&'a CaptureRow> {
-        let mut captures: Vec<_> = self.log.of_page(page).filter(|capture| !self.hidden.hides(capture)).collect();
+        let mut captures: Vec<_> = self
+            .log
+            .of_page(page)
+            .filter(|capture| !self.hidden.hides(capture))
+            .collect();
         captures.sort_unstable_by_key(|capture| (capture.summary.time, capture.id));
         if captures.len() < 2 {
             return captures;
         }
         let mut kept = Vec::with_capacity(captures.len());
         for second in captures.chunk_by(|a, b| a.summary.time.div_euclid(1000) == b.summary.time.div_euclid(1000)) {
-            kept.extend(second.iter().filter(|capture| !second.iter().any(|other| supersedes(other, capture))));
+            kept.extend(
+                second
+                    .iter()
+                    .filter(|capture| !second.iter().any(|other| supersedes(other, capture))),
+            );
         }
         kept
     }
@@ -145,7 +161,12 @@ impl<'a> Judge<'a> {
     /// Where one capture's redirect leads, whether or not it counts.
     pub fn route_of(&self, capture: &CaptureRow) -> Option<Route<PageId>> {
         let first = Step::Redirect(capture.redirect?, capture.summary.status);
-        Some(Route::follow_from(capture.page, first, |page| self.at_face_value(page).step(), |page| self.url(page)))
+        Some(Route::follow_from(
+            capture.page,
+            first,
+            |page| self.at_face_value(page).step(),
+            |page| self.url(page),
+        ))
     }
 
     /// With every redirect taken at its word. Redirects are judged by this, so that no judgement waits for another.
@@ -165,10 +186,19 @@ impl<'a> Judge<'a> {
             summary: capture.summary,
             arrival: arrival(capture),
             is_refusal: capture.summary.is_missing()
-                && is_refusal(self.log.only_missing(capture.origin).into_iter().map(|page| self.url(page))),
+                && is_refusal(
+                    self.log
+                        .only_missing(capture.origin)
+                        .into_iter()
+                        .map(|page| self.url(page)),
+                ),
         };
         let candidates: Vec<_> = history.iter().map(candidate).collect();
-        let was_read = |heir: &PageId| self.history(*heir).iter().any(|capture| capture.summary.outcome.is_read());
+        let was_read = |heir: &PageId| {
+            self.history(*heir)
+                .iter()
+                .any(|capture| capture.summary.outcome.is_read())
+        };
         Verdict {
             copy: counting_copy(&candidates).map(|position| history[position]),
             last: history.last().copied(),

@@ -58,17 +58,26 @@ impl LinkFilter {
 
     /// Only those from these entities.
     pub fn sources(self, ids: &[EntityId]) -> Self {
-        Self { sources: Some(ids.to_vec()), ..self }
+        Self {
+            sources: Some(ids.to_vec()),
+            ..self
+        }
     }
 
     /// Only those to these entities.
     pub fn targets(self, ids: &[EntityId]) -> Self {
-        Self { targets: Some(ids.to_vec()), ..self }
+        Self {
+            targets: Some(ids.to_vec()),
+            ..self
+        }
     }
 
     /// Only those that are known to stand in this part of their page.
     pub fn place(self, place: Place) -> Self {
-        Self { place: Some(place), ..self }
+        Self {
+            place: Some(place),
+            ..self
+        }
     }
 
     /// Leaves out the first so many.
@@ -78,7 +87,10 @@ impl LinkFilter {
 
     /// No more than so many.
     pub fn limit(self, count: usize) -> Self {
-        Self { limit: Some(count), ..self }
+        Self {
+            limit: Some(count),
+            ..self
+        }
     }
 }
 
@@ -105,10 +117,17 @@ impl LinkCursor {
         let is_target = entities.mask(filter.targets.as_deref())?;
         if filter.targets.is_some() {
             pages.load_citations(db)?;
-            let is_wanted =
-                |page: PageId| pages.owners().get(page as usize).and_then(|&owner| is_target.get(owner as usize));
+            let is_wanted = |page: PageId| {
+                pages
+                    .owners()
+                    .get(page as usize)
+                    .and_then(|&owner| is_target.get(owner as usize))
+            };
             is_source.par_iter_mut().enumerate().for_each(|(slot, is_source)| {
-                *is_source = *is_source && pages.cited_by(slot as Slot).any(|(page, _)| is_wanted(page) == Some(&true));
+                *is_source = *is_source
+                    && pages
+                        .cited_by(slot as Slot)
+                        .any(|(page, _)| is_wanted(page) == Some(&true));
             });
         }
         let owned = pages.owned_by(&is_source).into_iter();
@@ -119,7 +138,9 @@ impl LinkCursor {
             sources,
             owners: pages.owners().to_vec(),
             destinations: pages.destinations().to_vec(),
-            ids: (0..entities.slot_count() as Slot).map(|slot| entities.get(slot).id).collect(),
+            ids: (0..entities.slot_count() as Slot)
+                .map(|slot| entities.get(slot).id)
+                .collect(),
             is_target,
             place: filter.place,
             to_skip: filter.offset,
@@ -137,7 +158,11 @@ impl LinkCursor {
             return Ok(0);
         }
         let unplaced = store::captures::with_unplaced_links(db)?;
-        Ok(self.sources.iter().filter(|(_, copy)| unplaced.binary_search(copy).is_ok()).count())
+        Ok(self
+            .sources
+            .iter()
+            .filter(|(_, copy)| unplaced.binary_search(copy).is_ok())
+            .count())
     }
 
     pub fn is_done(&self) -> bool {
@@ -182,7 +207,8 @@ impl LinkCursor {
         let capture = store::captures::row(db, copy)?;
         let anchors = store::captures::anchors(db, copy)?;
         let anchors: Vec<_> = anchors.split('\n').collect();
-        view.pages.load_urls(db, links.iter().map(|(target, _)| *target).chain([page]))?;
+        view.pages
+            .load_urls(db, links.iter().map(|(target, _)| *target).chain([page]))?;
         let source = Arc::<str>::from(view.pages.url(page));
         let entity_of = |page: PageId| self.ids[self.owners[page as usize] as usize];
         for (target, position) in links {

@@ -46,13 +46,20 @@ impl Log {
     }
 
     fn check(&self, page: PageId) -> Result<()> {
-        if (page as usize) < self.lasts.len() { Ok(()) } else { Err(Error::damaged("a captured page is missing")) }
+        if (page as usize) < self.lasts.len() {
+            Ok(())
+        } else {
+            Err(Error::damaged("a captured page is missing"))
+        }
     }
 
     fn push(&mut self, row: CaptureRow) -> Result<()> {
         self.check(row.page.max(row.redirect.unwrap_or_default()))?;
         self.rows.push(row);
-        self.previous.push(std::mem::replace(&mut self.lasts[row.page as usize], self.rows.len() as u32));
+        self.previous.push(std::mem::replace(
+            &mut self.lasts[row.page as usize],
+            self.rows.len() as u32,
+        ));
         if let Some(target) = row.redirect {
             self.dependents.entry(target).or_default().push(row.page);
         }
@@ -75,7 +82,11 @@ impl Log {
 
     /// The pages that have any capture, by id.
     pub fn captured_pages(&self) -> Vec<PageId> {
-        (0..).zip(&self.lasts).filter(|(_, last)| **last != 0).map(|(page, _)| page).collect()
+        (0..)
+            .zip(&self.lasts)
+            .filter(|(_, last)| **last != 0)
+            .map(|(page, _)| page)
+            .collect()
     }
 
     /// A page's captures, the last added first.
@@ -96,15 +107,23 @@ impl Log {
             return Vec::new();
         };
         let mut seen = HashSet::new();
-        answers.missing.iter().copied().filter(|&page| seen.insert(page)).take(ENOUGH).collect()
+        answers
+            .missing
+            .iter()
+            .copied()
+            .filter(|&page| seen.insert(page))
+            .take(ENOUGH)
+            .collect()
     }
 
     /// The pages whose copy that counts, or whose destination, the captures after this one may have changed.
     pub fn affected_after(&self, id: CaptureId) -> Vec<PageId> {
         let mut pages: HashSet<_> = self.after(id).iter().map(|row| row.page).collect();
         for job in self.after(id).iter().map(|row| row.origin).collect::<HashSet<_>>() {
-            if let Some(answers) =
-                self.jobs.get(&job).filter(|answers| answers.first_page.is_none_or(|first| first > id))
+            if let Some(answers) = self
+                .jobs
+                .get(&job)
+                .filter(|answers| answers.first_page.is_none_or(|first| first > id))
             {
                 pages.extend(&answers.missing);
             }

@@ -62,13 +62,20 @@ pub fn of_entities(
     let mut partial = Cases::default();
     for &slot in &slots {
         let record = ties.entities.get(slot);
-        let entity = Entity::new(record, &figures[slot as usize], last_jobs.get(&slot).map(|job| job.status));
+        let entity = Entity::new(
+            record,
+            &figures[slot as usize],
+            last_jobs.get(&slot).map(|job| job.status),
+        );
         let has_known_links =
             entity.crawled_pages > 0 || entity.outdegree > 0 || (record.crawled_elsewhere && ties.has_imported_links);
         if entity.status == Status::In && !has_known_links {
             uncrawled.add(|| record.to_string());
         }
-        if matches!(entity.crawl_status, Some(JobStatus::Incomplete | JobStatus::Interrupted | JobStatus::Cancelled)) {
+        if matches!(
+            entity.crawl_status,
+            Some(JobStatus::Incomplete | JobStatus::Interrupted | JobStatus::Cancelled)
+        ) {
             partial.add(|| record.to_string());
         }
         entities.push(entity);
@@ -87,7 +94,11 @@ pub fn of_entities(
     let (graph, merges) = rayon::join(|| graph_of(&ties, &slots), || ties.entities.merges_to_make());
     monitor.report(merges, Warning::SharedPrefixes);
     let categories = ties.entities.categories().into_iter().map(String::from).collect();
-    Ok(EntityNetwork { graph: graph?, entities, categories })
+    Ok(EntityNetwork {
+        graph: graph?,
+        entities,
+        categories,
+    })
 }
 
 /// The citations in one part of their pages, with a warning if some links have no known place.
@@ -101,7 +112,11 @@ pub(super) fn placed_citations(
     view.catch_up(db)?;
     db.progress.begin("reading the links", "", None)?;
     let unplaced = store::captures::with_unplaced_links(db)?;
-    let pages = view.pages.copies().filter(|(_, copy)| unplaced.binary_search(copy).is_ok()).count();
+    let pages = view
+        .pages
+        .copies()
+        .filter(|(_, copy)| unplaced.binary_search(copy).is_ok())
+        .count();
     if pages > 0 {
         monitor.warn(Warning::PagesWithNoPlaces(pages));
     }
@@ -120,7 +135,9 @@ pub(super) fn graph_of(ties: &Ties<'_>, slots: &[Slot]) -> Result<Graph> {
     }
     let row = |counter: &mut Counter, &slot: &Slot| {
         let links = ties.of(slot, counter).iter().filter(|(target, _)| *target != slot);
-        let mut row: Vec<_> = links.map(|&(target, weight)| (nodes[target as usize], weight)).collect();
+        let mut row: Vec<_> = links
+            .map(|&(target, weight)| (nodes[target as usize], weight))
+            .collect();
         row.retain(|&(target, _)| target != NO_NODE);
         row.sort_unstable_by_key(|&(target, _)| target);
         row.into_boxed_slice()
@@ -146,7 +163,11 @@ pub fn neighbours(view: &mut View, db: Db<'_>, ids: &[EntityId]) -> Result<Vec<u
     for &id in ids {
         let slot = ties.entities.slot(id)?;
         let citers: HashSet<_> = citers.get(&slot).into_iter().flatten().collect();
-        let mutual = ties.of(slot, &mut counter).iter().filter(|(target, _)| citers.contains(target)).count();
+        let mutual = ties
+            .of(slot, &mut counter)
+            .iter()
+            .filter(|(target, _)| citers.contains(target))
+            .count();
         counts.push(figures[slot as usize].indegree + figures[slot as usize].outdegree - mutual as u32);
     }
     Ok(counts)
@@ -156,7 +177,12 @@ pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId], place: Option<Pla
     let mut cursor = PageCursor::new(view, db, &PageFilter::new().entities(ids).text(false))?;
     let mut by_url = HashMap::new();
     while !cursor.is_done() {
-        by_url.extend(cursor.next_batch(view, db)?.into_iter().map(|page| (page.url.clone(), page)));
+        by_url.extend(
+            cursor
+                .next_batch(view, db)?
+                .into_iter()
+                .map(|page| (page.url.clone(), page)),
+        );
     }
     let index = &view.pages;
     let mut chosen = index.owned_by(&view.entities.mask(Some(ids))?);
@@ -173,9 +199,17 @@ pub fn of_pages(view: &mut View, db: Db<'_>, ids: &[EntityId], place: Option<Pla
     }
     let mut rows = Vec::new();
     for &page in &chosen {
-        let cited =
-            index.copy(page).map(|copy| cited_pages(db, (page, copy), place, index.destinations())).transpose()?;
-        rows.push(cited.into_iter().flatten().filter_map(|target| nodes.get(&target).copied()).collect::<Vec<_>>());
+        let cited = index
+            .copy(page)
+            .map(|copy| cited_pages(db, (page, copy), place, index.destinations()))
+            .transpose()?;
+        rows.push(
+            cited
+                .into_iter()
+                .flatten()
+                .filter_map(|target| nodes.get(&target).copied())
+                .collect::<Vec<_>>(),
+        );
     }
     let graph = builder.build_from_rows(|node| rows[node as usize].iter().map(|&target| (target, 1)));
     Ok(PageNetwork { graph, pages })

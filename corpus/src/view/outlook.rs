@@ -62,13 +62,19 @@ impl Outlook {
 
     /// Makes room for the pages that were added to the file before a later outlook was taken.
     pub fn grow_to(&mut self, later: &Self) {
-        self.destinations.extend(self.destinations.len() as PageId..later.destinations.len() as PageId);
+        self.destinations
+            .extend(self.destinations.len() as PageId..later.destinations.len() as PageId);
     }
 
     /// The entities that gain or lose a link only because a page redirects differently in another outlook.
     pub fn rerouted_in(&self, other: &Self) -> HashSet<Slot> {
         let mut slots = HashSet::new();
-        for (&own, &theirs) in self.destinations.iter().zip(&other.destinations).filter(|(own, theirs)| own != theirs) {
+        for (&own, &theirs) in self
+            .destinations
+            .iter()
+            .zip(&other.destinations)
+            .filter(|(own, theirs)| own != theirs)
+        {
             let owners = [self.owner(own), other.owner(theirs)];
             if owners[0] != owners[1] {
                 slots.extend(owners.into_iter().flatten());
@@ -84,7 +90,10 @@ impl Outlook {
 
     /// The capture that counts for a page, be it a redirect or a 404.
     pub fn copy(&self, page: PageId) -> Option<&CaptureRow> {
-        self.copies.binary_search_by_key(&page, |copy| copy.page).ok().map(|position| &self.copies[position])
+        self.copies
+            .binary_search_by_key(&page, |copy| copy.page)
+            .ok()
+            .map(|position| &self.copies[position])
     }
 
     /// The capture whose text and links count.

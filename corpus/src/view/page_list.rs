@@ -95,7 +95,10 @@ struct Parts {
 
 impl Default for Parts {
     fn default() -> Self {
-        Self { text: true, html: false }
+        Self {
+            text: true,
+            html: false,
+        }
     }
 }
 
@@ -107,17 +110,26 @@ impl PageFilter {
 
     /// Only those in these entities.
     pub fn entities(self, ids: &[EntityId]) -> Self {
-        Self { entities: Some(ids.to_vec()), ..self }
+        Self {
+            entities: Some(ids.to_vec()),
+            ..self
+        }
     }
 
     /// Only those that have been read, or only the others.
     pub fn crawled(self, is_crawled: bool) -> Self {
-        Self { crawled: Some(is_crawled), ..self }
+        Self {
+            crawled: Some(is_crawled),
+            ..self
+        }
     }
 
     /// Only those with this text in their URL, in any case.
     pub fn search(self, text: &str) -> Self {
-        Self { search: Some(text.trim().to_lowercase()), ..self }
+        Self {
+            search: Some(text.trim().to_lowercase()),
+            ..self
+        }
     }
 
     /// Whether to read each page's text.
@@ -139,7 +151,10 @@ impl PageFilter {
 
     /// No more than so many.
     pub fn limit(self, count: usize) -> Self {
-        Self { limit: Some(count), ..self }
+        Self {
+            limit: Some(count),
+            ..self
+        }
     }
 }
 
@@ -159,7 +174,10 @@ impl PageCursor {
         chosen.retain(|&page| filter.crawled.is_none_or(|wanted| wanted == pages.copy(page).is_some()));
         if let Some(text) = &filter.search {
             pages.load_urls(db, chosen.iter().copied())?;
-            chosen = chosen.into_par_iter().filter(|&page| pages.url(page).to_lowercase().contains(text)).collect();
+            chosen = chosen
+                .into_par_iter()
+                .filter(|&page| pages.url(page).to_lowercase().contains(text))
+                .collect();
         }
         let indegrees = pages.indegrees(db, entities.slot_count())?;
         let indegree = |page: PageId| indegrees[page as usize];
@@ -174,7 +192,10 @@ impl PageCursor {
         chosen.par_sort_unstable_by_key(|&page| (Reverse(indegree(page)), pages.url(page)));
         chosen.truncate(end);
         let row = |page| (page, entities.get(pages.owner(page)).id, indegree(page));
-        Ok(Self { left: chosen.into_iter().skip(filter.offset).rev().map(row).collect(), parts: filter.parts })
+        Ok(Self {
+            left: chosen.into_iter().skip(filter.offset).rev().map(row).collect(),
+            parts: filter.parts,
+        })
     }
 
     pub fn is_done(&self) -> bool {
@@ -183,7 +204,13 @@ impl PageCursor {
 
     pub fn next_batch(&mut self, view: &mut View, db: Db<'_>) -> Result<Vec<Page>> {
         view.catch_up(db)?;
-        let ids: Vec<_> = self.left.iter().rev().take(BATCH_PAGES).map(|(page, ..)| *page).collect();
+        let ids: Vec<_> = self
+            .left
+            .iter()
+            .rev()
+            .take(BATCH_PAGES)
+            .map(|(page, ..)| *page)
+            .collect();
         let judge = view.pages.judge(db, &ids)?;
         let mut batch = Vec::with_capacity(ids.len());
         let mut bytes = 0;
@@ -192,7 +219,11 @@ impl PageCursor {
             && let Some((id, entity, indegree)) = self.left.pop()
         {
             let page = read_page(db, &judge, id, entity, indegree, self.parts)?;
-            let texts = page.capture.iter().flat_map(|capture| [&capture.text, &capture.html]).flatten();
+            let texts = page
+                .capture
+                .iter()
+                .flat_map(|capture| [&capture.text, &capture.html])
+                .flatten();
             bytes += texts.map(String::len).sum::<usize>();
             batch.push(page);
         }
@@ -202,8 +233,10 @@ impl PageCursor {
 
 fn read_page(db: Db<'_>, judge: &Judge<'_>, id: PageId, entity: EntityId, indegree: u32, parts: Parts) -> Result<Page> {
     let verdict = judge.verdict(id);
-    let mut capture =
-        verdict.shown().map(|row| read_capture(db, judge, row, verdict.copy.is_some(), parts)).transpose()?;
+    let mut capture = verdict
+        .shown()
+        .map(|row| read_capture(db, judge, row, verdict.copy.is_some(), parts))
+        .transpose()?;
     if let (Some(capture), Some(heir)) = (&mut capture, verdict.heir) {
         capture.redirect = Some(judge.url(heir).to_owned());
     }
@@ -211,8 +244,21 @@ fn read_page(db: Db<'_>, judge: &Judge<'_>, id: PageId, entity: EntityId, indegr
     if let (Some(copy), Some(last)) = (verdict.copy, verdict.last)
         && copy.id != last.id
     {
-        let later = read_capture(db, judge, last, false, Parts { text: false, html: false })?;
-        later_error = Some(later.error.unwrap_or_else(|| "it redirected to no page that was read".to_owned()));
+        let later = read_capture(
+            db,
+            judge,
+            last,
+            false,
+            Parts {
+                text: false,
+                html: false,
+            },
+        )?;
+        later_error = Some(
+            later
+                .error
+                .unwrap_or_else(|| "it redirected to no page that was read".to_owned()),
+        );
     }
     Ok(Page {
         url: judge.url(id).to_owned(),
@@ -241,10 +287,21 @@ fn read_capture(db: Db<'_>, judge: &Judge<'_>, row: &CaptureRow, counts: bool, p
         media_type: details.media_type,
         title: details.title,
         links: details.link_count,
-        text: if parts.text && row.has_text { store::captures::page_text(db, row.id)? } else { None },
-        html: if parts.html && row.has_html { store::captures::html(db, row.id)? } else { None },
+        text: if parts.text && row.has_text {
+            store::captures::page_text(db, row.id)?
+        } else {
+            None
+        },
+        html: if parts.html && row.has_html {
+            store::captures::html(db, row.id)?
+        } else {
+            None
+        },
     };
-    if let Some(failure) = judge.route_of(row).and_then(|route| route.failure(|page| judge.url(page))) {
+    if let Some(failure) = judge
+        .route_of(row)
+        .and_then(|route| route.failure(|page| judge.url(page)))
+    {
         if failure.outcome == Outcome::Wall {
             capture.redirect = None;
         }
@@ -258,7 +315,9 @@ fn read_capture(db: Db<'_>, judge: &Judge<'_>, row: &CaptureRow, counts: bool, p
 pub fn captures(view: &mut View, db: Db<'_>, url: &str) -> Result<Vec<StoredCapture>> {
     view.catch_up(db)?;
     view.pages.load_all(db)?;
-    let Some(page) = view.pages.find(url) else { return Ok(Vec::new()) };
+    let Some(page) = view.pages.find(url) else {
+        return Ok(Vec::new());
+    };
     let judge = view.pages.judge(db, &[page])?;
     let copy = judge.verdict(page).copy.map(|copy| copy.id);
     let read = |row: &CaptureRow| read_capture(db, &judge, row, copy == Some(row.id), Parts { text: true, html: true });

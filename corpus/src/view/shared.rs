@@ -44,9 +44,15 @@ impl SharedPrefixes {
 fn give(prefix: &Prefix, slots: &[Slot], entities: &[Record], boundaries: &mut Boundaries) {
     let plain = prefix.to_string();
     let holders = slots.iter().map(|&slot| (slot, &entities[slot as usize]));
-    let best = holders.filter(|(_, entity)| entity.spelling_of(prefix).is_some()).min_by_key(|(_, entity)| {
-        (entity.is_automatic(), entity.prefixes.iter().all(|held| held.text != plain), entity.id)
-    });
+    let best = holders
+        .filter(|(_, entity)| entity.spelling_of(prefix).is_some())
+        .min_by_key(|(_, entity)| {
+            (
+                entity.is_automatic(),
+                entity.prefixes.iter().all(|held| held.text != plain),
+                entity.id,
+            )
+        });
     if let Some((slot, entity)) = best {
         boundaries.claim_one(slot, entity, prefix);
     }
@@ -63,7 +69,10 @@ pub(super) fn merges_to_make<'a>(entities: impl Iterator<Item = &'a Record>) -> 
         }
     }
     holders.retain(|_, holders| holders.len() > 1);
-    let mut shared: Vec<_> = holders.into_iter().map(|(prefix, holders)| (prefix.to_string(), holders)).collect();
+    let mut shared: Vec<_> = holders
+        .into_iter()
+        .map(|(prefix, holders)| (prefix.to_string(), holders))
+        .collect();
     shared.sort_unstable_by(|a, b| a.0.cmp(&b.0));
 
     let mut cases = Cases::default();
@@ -72,7 +81,15 @@ pub(super) fn merges_to_make<'a>(entities: impl Iterator<Item = &'a Record>) -> 
         holders.sort_by_key(|(entity, spelling)| (spelling != plain, entity.id));
         let heir = holders[0];
         for &other in holders.iter().filter(|other| other.0.id != heir.0.id) {
-            cases.add(|| format!("{} is {}, so merge({}, into={})", named(other), named(heir), other.0.id, heir.0.id));
+            cases.add(|| {
+                format!(
+                    "{} is {}, so merge({}, into={})",
+                    named(other),
+                    named(heir),
+                    other.0.id,
+                    heir.0.id
+                )
+            });
         }
     }
     cases

@@ -8,7 +8,9 @@ use linkweave_lru::Prefix;
 use crate::prefixes::readings;
 
 /// Under a country's suffix, these would lump most of its sites together.
-const SECOND_LEVELS: [&str; 12] = ["ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"];
+const SECOND_LEVELS: [&str; 12] = [
+    "ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org",
+];
 /// The mark of a page that may be read as being on more than two sites.
 const ANY_SITE: u32 = u32::MAX;
 
@@ -62,7 +64,9 @@ fn site(host: &str) -> Option<&str> {
 
 /// FNV-1a, since the file keeps it.
 fn hash(site: &str) -> u16 {
-    let hash = site.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let hash = site.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
     (hash ^ (hash >> 16)) as u16
 }
 

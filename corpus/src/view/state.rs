@@ -35,7 +35,10 @@ impl Derived {
     fn at(&mut self, state: Option<State>) -> &mut Self {
         let revision = state.unwrap_or_default().revision;
         if self.revision != revision {
-            *self = Self { revision, ..Self::default() };
+            *self = Self {
+                revision,
+                ..Self::default()
+            };
         }
         self
     }
@@ -121,7 +124,11 @@ impl View {
         self.catch_up(db)?;
         self.pages.load_citations(db)?;
         let ties = Ties::new(db, &self.entities, &self.pages)?;
-        let figures = self.derived.at(self.state).figures.get_or_insert_with(|| ties.figures());
+        let figures = self
+            .derived
+            .at(self.state)
+            .figures
+            .get_or_insert_with(|| ties.figures());
         Ok((ties, figures))
     }
 

@@ -41,12 +41,20 @@ impl CountingTexts {
                 count -= 1;
             }
         }
-        Ok(Self { places, count, pages_of, owners_of_missing })
+        Ok(Self {
+            places,
+            count,
+            pages_of,
+            owners_of_missing,
+        })
     }
 
     /// A capture's page and that page's owner, if it is one of these.
     pub fn place(&self, capture: CaptureId) -> Option<(PageId, Slot)> {
-        self.places.get(capture as usize).copied().filter(|(page, _)| *page != NO_PAGE)
+        self.places
+            .get(capture as usize)
+            .copied()
+            .filter(|(page, _)| *page != NO_PAGE)
     }
 
     /// All of them, by id.

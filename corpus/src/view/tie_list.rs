@@ -42,7 +42,13 @@ pub fn ties_of(view: &mut View, db: Db<'_>, id: EntityId) -> Result<EntityTies> 
     let own = ties.entities.slot(id)?;
     let tie = |slot: Slot, weight: u32, counts: bool| {
         let record = ties.entities.get(slot);
-        Tie { entity: record.id, name: record.name.clone(), status: record.status, weight, counts }
+        Tie {
+            entity: record.id,
+            name: record.name.clone(),
+            status: record.status,
+            weight,
+            counts,
+        }
     };
 
     let mut outbound = Vec::new();
@@ -57,7 +63,11 @@ pub fn ties_of(view: &mut View, db: Db<'_>, id: EntityId) -> Result<EntityTies> 
         let &(_, weight) = ties.of(source, counter).iter().find(|(target, _)| *target == own)?;
         Some(tie(source, weight, ties.entities.get(source).status.is_citing()))
     };
-    let mut inbound: Vec<_> = sources.par_iter().map_init(|| ties.counter(), tie_from).flatten().collect();
+    let mut inbound: Vec<_> = sources
+        .par_iter()
+        .map_init(|| ties.counter(), tie_from)
+        .flatten()
+        .collect();
 
     for list in [&mut inbound, &mut outbound] {
         list.sort_unstable_by_key(|tie| (!tie.counts, Reverse(tie.weight), tie.entity));

@@ -51,14 +51,27 @@ impl<'a> Ties<'a> {
     pub fn new(db: Db<'_>, entities: &'a Entities, pages: &'a Pages) -> Result<Self> {
         let links = store::imported::standing(db, pages.period())?;
         let has_imported_links = !links.is_empty();
-        let imported =
-            if has_imported_links { still_counting(db, &links, entities, pages.period())? } else { HashMap::new() };
-        Ok(Self { entities, pages, citations: pages.citations(), imported, has_imported_links })
+        let imported = if has_imported_links {
+            still_counting(db, &links, entities, pages.period())?
+        } else {
+            HashMap::new()
+        };
+        Ok(Self {
+            entities,
+            pages,
+            citations: pages.citations(),
+            imported,
+            has_imported_links,
+        })
     }
 
     /// The same entities, with only these citations, and no imported link.
     pub fn with_only(&self, citations: &'a Citations) -> Self {
-        Self { citations, imported: HashMap::new(), ..*self }
+        Self {
+            citations,
+            imported: HashMap::new(),
+            ..*self
+        }
     }
 
     /// Whether an entity is there. In a past period, one that only a later link led to is not.
@@ -76,7 +89,10 @@ impl<'a> Ties<'a> {
 
     pub fn counter(&self) -> Counter {
         let slot_count = self.entities.slot_count();
-        Counter { weights: vec![0; slot_count], ties: vec![(0, 0); slot_count + 1] }
+        Counter {
+            weights: vec![0; slot_count],
+            ties: vec![(0, 0); slot_count + 1],
+        }
     }
 
     /// The entities that one cites, itself included, each with the number of page links. They are in no order.
@@ -112,7 +128,10 @@ impl<'a> Ties<'a> {
         let mut figures = vec![Counts::default(); slot_count];
         // The crawled entities tend to be neighbours, so each thread takes every nth.
         let threads = rayon::current_num_threads();
-        let parts: Vec<_> = (0..threads).into_par_iter().map(|first| self.count_links(first, threads)).collect();
+        let parts: Vec<_> = (0..threads)
+            .into_par_iter()
+            .map(|first| self.count_links(first, threads))
+            .collect();
         for (first, (counts, _)) in parts.iter().enumerate() {
             for (total, own) in figures.iter_mut().skip(first).step_by(threads).zip(counts) {
                 *total = *own;

@@ -62,7 +62,9 @@ impl Urls {
 
     /// Among the pages that there were at the last [`load_all`](Self::load_all), and those added since.
     pub fn find(&self, url: &str) -> Option<PageId> {
-        self.table.find(self.hasher.hash_one(url), |&page| self.get(page) == url).copied()
+        self.table
+            .find(self.hasher.hash_one(url), |&page| self.get(page) == url)
+            .copied()
     }
 
     /// The page with this URL, which is added if it is new. All URLs must be loaded.
@@ -99,8 +101,12 @@ impl Urls {
 
 fn url_in(blocks: &[Block], page: PageId) -> &str {
     let position = page as usize % BLOCK;
-    let Some(block) = blocks.get(page as usize / BLOCK) else { return "" };
-    let Some(&end) = block.ends.get(position) else { return "" };
+    let Some(block) = blocks.get(page as usize / BLOCK) else {
+        return "";
+    };
+    let Some(&end) = block.ends.get(position) else {
+        return "";
+    };
     let start = position.checked_sub(1).map_or(0, |before| block.ends[before]);
     &block.text[start as usize..end as usize]
 }

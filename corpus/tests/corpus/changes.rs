@@ -15,10 +15,18 @@ fn between(earlier: &Corpus, later: &Corpus) -> Changes {
 fn pages(changes: &Changes) -> Vec<String> {
     let mut lines = Vec::new();
     for page in &changes.pages {
-        let change = if page.is_first_look { "first look" } else { page.change.name() };
+        let change = if page.is_first_look {
+            "first look"
+        } else {
+            page.change.name()
+        };
         let sentences = page.sentences.removed.iter().map(|own| format!(" -{own}"));
         let sentences = sentences.chain(page.sentences.added.iter().map(|own| format!(" +{own}")));
-        lines.push(format!("{} {change}{}", page.url.replace(A, "/"), sentences.collect::<String>()));
+        lines.push(format!(
+            "{} {change}{}",
+            page.url.replace(A, "/"),
+            sentences.collect::<String>()
+        ));
     }
     lines
 }
@@ -47,7 +55,11 @@ fn only_an_answer_that_shows_it_makes_a_page_gone_or_a_link_lost() {
     let long = "The dam must go, and the river must run free again, as it did for ten thousand years.";
     for (answer, page_change, link_change) in [
         (Reply::Html(said(long, B)), None, "AB 1 1 kept"),
-        (Reply::Html(said("It stays.", B)), Some(format!("/x changed -{long} +It stays.")), "AB 1 1 kept"),
+        (
+            Reply::Html(said("It stays.", B)),
+            Some(format!("/x changed -{long} +It stays.")),
+            "AB 1 1 kept",
+        ),
         (page(long, NONE), None, "AB 1 0 lost"),
         (Reply::Status(404), Some("/x gone".to_owned()), "AB 1 0 lost"),
         (Reply::Status(410), Some("/x gone".to_owned()), "AB 1 0 lost"),
@@ -62,10 +74,17 @@ fn only_an_answer_that_shows_it_makes_a_page_gone_or_a_link_lost() {
         let study = Study::new();
         study.saw(1, [(format!("{A}x"), Reply::Html(said(long, B)))]);
         study.saw(2, [(format!("{A}x"), answer)]);
-        for later in [study.on(2), study.corpus.at(Period::until(day(2)).since(day(2))).unwrap()] {
+        for later in [
+            study.on(2),
+            study.corpus.at(Period::until(day(2)).since(day(2))).unwrap(),
+        ] {
             let changes = between(&study.on(1), &later);
             assert_eq!(pages(&changes), Vec::from_iter(page_change.clone()));
-            assert!(matches!(&links(&changes)[..], [only] if only.ends_with(link_change)), "{:?}", links(&changes));
+            assert!(
+                matches!(&links(&changes)[..], [only] if only.ends_with(link_change)),
+                "{:?}",
+                links(&changes)
+            );
             assert_eq!(changes.not_looked_at[0], u32::from(link_change == "unknown"));
         }
     }
@@ -76,19 +95,35 @@ fn a_link_is_lost_only_once_every_page_that_had_it_was_looked_at() {
     let study = Study::new();
     study.saw(1, [(A, page("One.", [B])), (&format!("{A}2"), page("Two.", [B]))]);
     study.saw(2, [(A, page("One.", [C])), (B, page("Bee.", [A]))]);
-    assert_eq!(links(&between(&study.on(1), &study.on(2))), ["AB 2 1 unknown", "AC 0 1 new", "BA 0 1 unknown"]);
+    assert_eq!(
+        links(&between(&study.on(1), &study.on(2))),
+        ["AB 2 1 unknown", "AC 0 1 new", "BA 0 1 unknown"]
+    );
     let only_then = study.corpus.at(Period::until(day(2)).since(day(2))).unwrap();
-    assert_eq!(links(&between(&study.on(1), &only_then)), ["AB 2 0 unknown", "AC 0 1 new", "BA 0 1 unknown"]);
+    assert_eq!(
+        links(&between(&study.on(1), &only_then)),
+        ["AB 2 0 unknown", "AC 0 1 new", "BA 0 1 unknown"]
+    );
     study.saw(3, [(format!("{A}2"), Reply::Status(404))]);
     assert_eq!(links(&between(&study.on(1), &study.on(3)))[0], "AB 2 0 lost");
-    assert!(study.on(1).changes_since(&study.on(2), &TextFilter::new(), None).is_err());
+    assert!(
+        study
+            .on(1)
+            .changes_since(&study.on(2), &TextFilter::new(), None)
+            .is_err()
+    );
 }
 
 #[test]
 fn a_page_that_moved_is_compared_with_itself() {
     let study = Study::new();
     let at = |path: &str| format!("{A}{path}");
-    let texts = [("", "Home."), ("same", "Same."), ("edited", "Old."), ("dropped", "Dropped.")];
+    let texts = [
+        ("", "Home."),
+        ("same", "Same."),
+        ("edited", "Old."),
+        ("dropped", "Dropped."),
+    ];
     study.saw(1, texts.map(|(path, text)| (at(path), page(text, [B]))));
     study.saw(
         2,
@@ -109,9 +144,19 @@ fn a_page_that_moved_is_compared_with_itself() {
 #[test]
 fn a_404_does_not_make_a_saved_page_gone() {
     let study = Study::new();
-    study.corpus.add_pages([SavedPage::html(A, "<p>Saved.").at(day(1))]).unwrap();
+    study
+        .corpus
+        .add_pages([SavedPage::html(A, "<p>Saved.").at(day(1))])
+        .unwrap();
     study.saw(2, [(A, Reply::Status(404))]);
-    assert!(between(&study.on(1), &study.corpus.at(Period::until(day(2)).since(day(2))).unwrap()).pages.is_empty());
+    assert!(
+        between(
+            &study.on(1),
+            &study.corpus.at(Period::until(day(2)).since(day(2))).unwrap()
+        )
+        .pages
+        .is_empty()
+    );
 }
 
 /// The corpus as it is, once the clock has moved on.
@@ -139,15 +184,26 @@ fn a_deeper_crawl_finds_first_looks_and_no_new_links() {
     study.serve_paths(site(&["/old", "/post"]));
     study.crawl_with(None, &study.options(Options::new().depth(3)).refresh(true));
     let changes = between(&before, &study.corpus);
-    let new: Vec<_> = pages(&changes).into_iter().filter(|line| !line.contains("changed")).collect();
-    assert_eq!(new, ["/annex new", "/deep first look", "/deeper first look", "/post new"]);
+    let new: Vec<_> = pages(&changes)
+        .into_iter()
+        .filter(|line| !line.contains("changed"))
+        .collect();
+    assert_eq!(
+        new,
+        ["/annex new", "/deep first look", "/deeper first look", "/post new"]
+    );
     assert_eq!(links(&changes), ["AB 0 1 unknown", "AC 0 1 new"]);
 }
 
 #[test]
 fn a_refresh_asks_for_stored_pages_that_no_link_leads_to_any_more() {
-    let study =
-        Study::of_site(|path| if path == "/" { page("Home.", ["/gone", "/quiet"]) } else { page("Post.", [B]) });
+    let study = Study::of_site(|path| {
+        if path == "/" {
+            page("Home.", ["/gone", "/quiet"])
+        } else {
+            page("Post.", [B])
+        }
+    });
     study.crawl();
     study.save_page(&format!("{A}saved"), NONE);
     let before = so_far(&study);
@@ -160,7 +216,10 @@ fn a_refresh_asks_for_stored_pages_that_no_link_leads_to_any_more() {
     study.crawl_with(None, &study.options(Options::new().depth(0)).refresh(true));
     assert_eq!(study.take_asked(), [A]);
     study.refresh();
-    assert_eq!(study.take_asked(), [A.to_owned(), format!("{A}gone"), format!("{A}quiet")]);
+    assert_eq!(
+        study.take_asked(),
+        [A.to_owned(), format!("{A}gone"), format!("{A}quiet")]
+    );
     let changes = between(&before, &study.corpus);
     assert!(pages(&changes).contains(&"/gone gone".to_owned()));
     assert_eq!(links(&changes), ["AB 2 0 lost"]);
@@ -176,7 +235,10 @@ fn a_link_is_neither_lost_nor_new_because_its_target_redirects() {
     let study = Study::new();
     study.saw(1, [(A, page("One.", [B]))]);
     study.saw(2, [(A, page("One.", [B])), (B, Reply::Redirect(301, C.to_owned()))]);
-    assert_eq!(links(&between(&study.on(1), &study.on(2))), ["AB 1 0 unknown", "AC 0 1 unknown"]);
+    assert_eq!(
+        links(&between(&study.on(1), &study.on(2))),
+        ["AB 1 0 unknown", "AC 0 1 unknown"]
+    );
     study.saw(3, [(A, page("One.", NONE))]);
     assert_eq!(links(&between(&study.on(1), &study.on(3))), ["AB 1 0 lost"]);
 }
@@ -186,15 +248,27 @@ fn a_page_that_nothing_announces_is_a_first_look_and_an_older_one_is_no_news() {
     let study = Study::new();
     study.saw(1, [(format!("{A}older"), page("Older.", [C]))]);
     study.saw(2, [(A, page("Home.", NONE))]);
-    study.saw(3, [(A, page("Home.", NONE)), (&format!("{A}2010"), page("Archive.", [B]))]);
-    let changes = between(&study.corpus.at(Period::until(day(2)).since(day(2))).unwrap(), &study.on(3));
+    study.saw(
+        3,
+        [(A, page("Home.", NONE)), (&format!("{A}2010"), page("Archive.", [B]))],
+    );
+    let changes = between(
+        &study.corpus.at(Period::until(day(2)).since(day(2))).unwrap(),
+        &study.on(3),
+    );
     assert_eq!(pages(&changes), ["/2010 first look"]);
     assert_eq!(links(&changes), ["AB 0 1 unknown", "AC 0 1 unknown"]);
 }
 
 #[test]
 fn a_refresh_follows_a_page_into_another_entity_and_finds_all_of_a_removed_site_gone() {
-    let study = Study::of_site(|path| if path == "/" { page("Home.", ["/old"]) } else { page("Post.", NONE) });
+    let study = Study::of_site(|path| {
+        if path == "/" {
+            page("Home.", ["/old"])
+        } else {
+            page("Post.", NONE)
+        }
+    });
     study.add(B);
     study.crawl();
     let before = so_far(&study);
@@ -212,6 +286,11 @@ fn a_refresh_follows_a_page_into_another_entity_and_finds_all_of_a_removed_site_
     study.refresh();
     assert_eq!(
         pages(&between(&before, &study.corpus)),
-        ["/ gone", "http://b.example/ gone", "http://b.example/new gone", "http://b.example/old gone"]
+        [
+            "/ gone",
+            "http://b.example/ gone",
+            "http://b.example/new gone",
+            "http://b.example/old gone"
+        ]
     );
 }

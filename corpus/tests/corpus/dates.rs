@@ -21,14 +21,30 @@ fn ties(network: &EntityNetwork) -> Vec<String> {
 fn contents(corpus: &Corpus) -> Vec<String> {
     let mut all = ties(&corpus.graph(&Status::ALL).unwrap());
     all.extend(
-        ties(&corpus.graph_in(&Status::ALL, Place::Content).unwrap()).iter().map(|tie| format!("content {tie}")),
+        ties(&corpus.graph_in(&Status::ALL, Place::Content).unwrap())
+            .iter()
+            .map(|tie| format!("content {tie}")),
     );
     for entity in corpus.entities(&EntityFilter::new()).unwrap().entities {
-        all.push(format!("{:?}", (entity.name, entity.indegree, entity.outdegree, entity.pages, entity.crawled_pages)));
+        all.push(format!(
+            "{:?}",
+            (
+                entity.name,
+                entity.indegree,
+                entity.outdegree,
+                entity.pages,
+                entity.crawled_pages
+            )
+        ));
     }
     for page in corpus.pages(&PageFilter::new()).unwrap().map(Result::unwrap) {
-        let capture = page.capture.map(|capture| (capture.time, capture.outcome, capture.text));
-        all.push(format!("{:?}", (page.url, page.is_crawled, page.indegree, capture, page.later_error)));
+        let capture = page
+            .capture
+            .map(|capture| (capture.time, capture.outcome, capture.text));
+        all.push(format!(
+            "{:?}",
+            (page.url, page.is_crawled, page.indegree, capture, page.later_error)
+        ));
     }
     for link in corpus.links(&LinkFilter::new()).unwrap().map(Result::unwrap) {
         all.push(format!("{} {} {:?}", link.source, link.target, link.place));
@@ -51,14 +67,19 @@ fn a_period_shows_what_a_corpus_of_its_captures_alone_would() {
                 2 | 3 => Reply::Redirect(301, url(&mut random)),
                 _ => {
                     let [menu, cited] = [url(&mut random), url(&mut random)];
-                    Reply::Html(format!("<nav><a href={menu}>x</a></nav><p>Text {number} <a href={cited}>y</a>"))
+                    Reply::Html(format!(
+                        "<nav><a href={menu}>x</a></nav><p>Text {number} <a href={cited}>y</a>"
+                    ))
                 }
             };
             captures.push(reply.captured(&url(&mut random), day(random.u64(..10))));
         }
         let new_study = || {
             let study = Study::new();
-            study.corpus.add(&["s0.example", "s1.example", "s2.example"].map(|url| Seed::new(url).unwrap())).unwrap();
+            study
+                .corpus
+                .add(&["s0.example", "s1.example", "s2.example"].map(|url| Seed::new(url).unwrap()))
+                .unwrap();
             study
         };
         let [whole, part] = [new_study(), new_study()];
@@ -90,7 +111,10 @@ fn a_period_follows_a_crawl_and_its_undoing_and_cannot_be_written() {
     study.refresh();
     assert_eq!(ties(&ever.graph(&Status::ALL).unwrap()), ["A.example B.example 1"]);
     assert_eq!(ties(&then.graph(&Status::ALL).unwrap()), ["A.example C.example 1"]);
-    assert_eq!((then.jobs(None).unwrap().len(), then.captures(A).unwrap().len()), (0, 1));
+    assert_eq!(
+        (then.jobs(None).unwrap().len(), then.captures(A).unwrap().len()),
+        (0, 1)
+    );
     study.corpus.undo_last_step().unwrap();
     assert_eq!(ties(&ever.graph(&Status::ALL).unwrap()), ["A.example C.example 1"]);
 
@@ -109,12 +133,28 @@ fn a_graph_can_leave_out_menus() {
         1,
         [
             (A.to_owned(), Reply::Html(format!("{menu}<p>See <a href={C}>C</a>."))),
-            (format!("{A}1"), Reply::Html(format!("{menu}<p>See <a href={B}x>B</a>."))),
+            (
+                format!("{A}1"),
+                Reply::Html(format!("{menu}<p>See <a href={B}x>B</a>.")),
+            ),
             (format!("{C}old"), Reply::Redirect(301, C.to_owned())),
         ],
     );
     let graph = |place| ties(&study.corpus.graph_in(&Status::ALL, place).unwrap());
-    assert_eq!(graph(Place::Content), ["A.example B.example 1", "A.example C.example 1"]);
-    assert_eq!(graph(Place::Navigation), ["A.example B.example 2", "A.example C.example 1"]);
-    assert_eq!(study.corpus.links(&LinkFilter::new().place(Place::Content)).unwrap().count(), 2);
+    assert_eq!(
+        graph(Place::Content),
+        ["A.example B.example 1", "A.example C.example 1"]
+    );
+    assert_eq!(
+        graph(Place::Navigation),
+        ["A.example B.example 2", "A.example C.example 1"]
+    );
+    assert_eq!(
+        study
+            .corpus
+            .links(&LinkFilter::new().place(Place::Content))
+            .unwrap()
+            .count(),
+        2
+    );
 }

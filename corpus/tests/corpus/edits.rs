@@ -10,7 +10,11 @@ use crate::study::{A, B, C, Study, leaf, page};
 fn ties(study: &Study) -> Vec<(i64, i64, f64)> {
     let network = study.corpus.graph(&Status::ALL).unwrap();
     let id = |node: u32| network.entities[node as usize].id;
-    network.graph.links().map(|link| (id(link.source), id(link.target), link.weight)).collect()
+    network
+        .graph
+        .links()
+        .map(|link| (id(link.source), id(link.target), link.weight))
+        .collect()
 }
 
 #[test]
@@ -25,7 +29,10 @@ fn boundaries_and_merges_hold_for_pages_already_there() {
     assert_eq!(study.corpus.merge(&[3], 2).unwrap().pages, 1);
     study.corpus.remove_prefix("a.example/blog").unwrap();
     assert_eq!(ties(&study), [(1, 2, 4.0)]);
-    assert!(matches!(study.corpus.rename(4, "Blog"), Err(Error::EntityGone { id: 4, .. })));
+    assert!(matches!(
+        study.corpus.rename(4, "Blog"),
+        Err(Error::EntityGone { id: 4, .. })
+    ));
     assert!(matches!(study.corpus.rename(9, "Nobody"), Err(Error::NoEntity(9))));
 }
 
@@ -44,19 +51,38 @@ fn a_discovered_entity_that_comes_back_has_its_id() {
 fn a_proposal_says_what_needs_a_look() {
     let study = Study::new();
     let known = study.add("known.example");
-    let seeds =
-        ["known.example", "b.example/en", "c.example/x/y", "bit.ly/x", "d.example"].map(|url| Seed::new(url).unwrap());
+    let seeds = [
+        "known.example",
+        "b.example/en",
+        "c.example/x/y",
+        "bit.ly/x",
+        "d.example",
+    ]
+    .map(|url| Seed::new(url).unwrap());
     let proposals = study.corpus.propose(&seeds).unwrap();
     assert!(matches!(proposals[0].doubts[..], [Doubt::Owned(_, id, ..)] if id == known));
-    let doubts: Vec<_> = proposals[1..].iter().map(|proposal| proposal.doubts.first().cloned()).collect();
-    assert_eq!(doubts, [Some(Doubt::OnlyLanguage), Some(Doubt::DeepPath), Some(Doubt::ShortLink), None]);
+    let doubts: Vec<_> = proposals[1..]
+        .iter()
+        .map(|proposal| proposal.doubts.first().cloned())
+        .collect();
+    assert_eq!(
+        doubts,
+        [
+            Some(Doubt::OnlyLanguage),
+            Some(Doubt::DeepPath),
+            Some(Doubt::ShortLink),
+            None
+        ]
+    );
 }
 
 #[test]
 fn a_merge_keeps_one_value_in_a_category_and_warns() {
     let study = Study::new();
-    let seeds =
-        [Seed::new(A).unwrap().tag("Kind", "lab"), Seed::new(B).unwrap().tag("Kind", "ngo").tag("Country", "FR")];
+    let seeds = [
+        Seed::new(A).unwrap().tag("Kind", "lab"),
+        Seed::new(B).unwrap().tag("Kind", "ngo").tag("Country", "FR"),
+    ];
     let ids = study.corpus.add(&seeds).unwrap().ids;
     study.corpus.merge(&ids, ids[0]).unwrap();
     assert!(matches!(&study.corpus.take_warnings()[..], [Warning::TagClashes(cases)] if cases.count == 1));
@@ -70,10 +96,18 @@ fn one_bad_coding_changes_nothing_and_is_named() {
     let study = Study::new();
     study.add(A);
     let before = study.entities();
-    let coding =
-        |entity, value: &str| Coding { entity, tags: vec![Tag { category: Some("Kind".into()), value: value.into() }] };
+    let coding = |entity, value: &str| Coding {
+        entity,
+        tags: vec![Tag {
+            category: Some("Kind".into()),
+            value: value.into(),
+        }],
+    };
     for second in [Lookup::Id(9), Lookup::Url(B.into()), Lookup::Name("A.example".into())] {
-        let error = study.corpus.set_tags(&[coding(Lookup::Id(1), "lab"), coding(second, "ngo")]).unwrap_err();
+        let error = study
+            .corpus
+            .set_tags(&[coding(Lookup::Id(1), "lab"), coding(second, "ngo")])
+            .unwrap_err();
         assert!(matches!(error, Error::Item { position: 1, .. }), "{error}");
         assert_eq!(study.entities(), before);
     }
@@ -106,16 +140,46 @@ fn a_category_is_found_in_any_case_and_without_accents() {
     let ids = [A, B, C].map(|url| study.add(url));
     corpus.tag(&ids[..1], &["left"], Some("Côté")).unwrap();
     corpus.tag(&ids[1..2], &["right"], Some("cote")).unwrap();
-    corpus.add(&[Seed::new("d.example").unwrap().tag("CÔTÉ", "left")]).unwrap();
-    let tags = vec![Tag { category: Some("côte".into()), value: "left".into() }];
-    corpus.set_tags(&[Coding { entity: Lookup::Id(ids[2]), tags }]).unwrap();
+    corpus
+        .add(&[Seed::new("d.example").unwrap().tag("CÔTÉ", "left")])
+        .unwrap();
+    let tags = vec![Tag {
+        category: Some("côte".into()),
+        value: "left".into(),
+    }];
+    corpus
+        .set_tags(&[Coding {
+            entity: Lookup::Id(ids[2]),
+            tags,
+        }])
+        .unwrap();
     assert_eq!(corpus.categories().unwrap(), ["Côté"]);
-    assert_eq!(corpus.entities(&EntityFilter::new().tagged(Some("cote"), ["left"])).unwrap().total, 3);
+    assert_eq!(
+        corpus
+            .entities(&EntityFilter::new().tagged(Some("cote"), ["left"]))
+            .unwrap()
+            .total,
+        3
+    );
     assert_eq!(corpus.untag(&ids[1..2], &[], Some("COTE")).unwrap().entities, 1);
-    assert_eq!(corpus.entities(&EntityFilter::new().untagged(Some("cote"))).unwrap().total, 1);
+    assert_eq!(
+        corpus
+            .entities(&EntityFilter::new().untagged(Some("cote")))
+            .unwrap()
+            .total,
+        1
+    );
 
     // One table that has both spellings means two categories, and loses neither.
-    corpus.add(&[Seed::new("e.example").unwrap().tag("Côté", "left").tag("cote", "12")]).unwrap();
+    corpus
+        .add(&[Seed::new("e.example").unwrap().tag("Côté", "left").tag("cote", "12")])
+        .unwrap();
     assert_eq!(corpus.categories().unwrap(), ["Côté", "cote"]);
-    assert_eq!(corpus.entities(&EntityFilter::new().tagged(Some("cote"), ["12"])).unwrap().total, 1);
+    assert_eq!(
+        corpus
+            .entities(&EntityFilter::new().tagged(Some("cote"), ["12"]))
+            .unwrap()
+            .total,
+        1
+    );
 }

@@ -22,14 +22,23 @@ fn a_path_that_is_only_read_gives_a_warning_and_no_file() {
 
     study.reopened().add(&[Seed::new(A).unwrap()]).unwrap();
     assert_eq!((study.entities().len(), study.warnings()), (1, String::new()));
-    Corpus::open(study.path("made.linkweave")).unwrap().create_file().unwrap();
+    Corpus::open(study.path("made.linkweave"))
+        .unwrap()
+        .create_file()
+        .unwrap();
     assert!(study.path("made.linkweave").exists());
     assert!(Corpus::open(study.path("no/folder.linkweave")).is_err());
 }
 
 #[test]
 fn captures_that_the_saved_index_lacks_are_taken_in() {
-    let study = Study::of_site(|path| if path == "/" { page("A", ["/1", B]) } else { page("1", [C]) });
+    let study = Study::of_site(|path| {
+        if path == "/" {
+            page("A", ["/1", B])
+        } else {
+            page("1", [C])
+        }
+    });
     study.crawl();
     let expected = (study.entities(), study.link_targets());
     // As a crawl leaves it when it is killed.
@@ -57,7 +66,10 @@ fn damage_gives_an_error_and_no_panic() {
         study.save_page(A, [B]);
         study.sql().execute_batch(damage).unwrap();
         let error = study.reopened().captures(A).unwrap_err();
-        assert!(matches!(error.file_fault(), Some(FileFault::Damaged(_))), "{damage}: {error}");
+        assert!(
+            matches!(error.file_fault(), Some(FileFault::Damaged(_))),
+            "{damage}: {error}"
+        );
     }
 }
 
@@ -75,13 +87,22 @@ fn a_select_that_is_never_finished_holds_up_no_crawl_and_no_edit() {
     let second = study.reopened();
     second.rename(1, "Renamed").unwrap();
     assert_eq!(study.entities()[0].name, "Renamed");
-    let captures = || reader.query_row("SELECT count(*) FROM captures", [], |row| row.get::<_, u32>(0)).unwrap();
+    let captures = || {
+        reader
+            .query_row("SELECT count(*) FROM captures", [], |row| row.get::<_, u32>(0))
+            .unwrap()
+    };
     assert_eq!(captures(), 0);
 
     drop(rows);
     second.rename(1, "Again").unwrap();
     assert_eq!((study.entities()[0].name.as_str(), captures()), ("Again", 1));
-    assert_eq!(reader.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    assert_eq!(
+        reader
+            .query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))
+            .unwrap(),
+        "ok"
+    );
     assert_eq!(fs::read_dir(study.folder.path()).unwrap().count(), 1);
 }
 
@@ -94,7 +115,14 @@ fn a_copy_left_by_another_corpus_of_that_name_is_set_aside() {
     study.add(B);
     fs::copy(other.corpus.path(), study.path("a.linkweave.unsaved")).unwrap();
 
-    assert!(study.corpus.history().unwrap_err().to_string().contains("a.recovered.linkweave"));
+    assert!(
+        study
+            .corpus
+            .history()
+            .unwrap_err()
+            .to_string()
+            .contains("a.recovered.linkweave")
+    );
     assert_eq!(study.corpus.history().unwrap().len(), 2);
     let recovered = Corpus::open(study.path("a.recovered.linkweave")).unwrap();
     assert_eq!(recovered.entities(&EntityFilter::new()).unwrap().total, 1);
@@ -127,7 +155,13 @@ fn pages_follow_a_prefix_that_another_tool_has_changed() {
     let study = Study::of_site(|path| if path == "/" { page("A", ["/blog/1"]) } else { leaf() });
     let other = study.add(B);
     study.crawl_with(Some(&[1]), &study.usual());
-    study.sql().execute("UPDATE prefixes SET prefix = 'a.example/blog' WHERE entity = ?", [other]).unwrap();
+    study
+        .sql()
+        .execute(
+            "UPDATE prefixes SET prefix = 'a.example/blog' WHERE entity = ?",
+            [other],
+        )
+        .unwrap();
     study.reopened().tag(&[1], &["seen"], None).unwrap();
     assert_eq!(study.urls_of(other), ["http://a.example/blog/1"]);
     assert_eq!(study.owner("http://a.example/blog/1"), Some(other));

@@ -34,7 +34,10 @@ fn an_undone_crawl_is_hidden_and_comes_back_whole_with_no_request() {
     let other = study.reopened();
     other.redo().unwrap();
     other.redo().unwrap();
-    assert_eq!((study.entities(), study.link_targets(), study.corpus.jobs(None).unwrap()), whole);
+    assert_eq!(
+        (study.entities(), study.link_targets(), study.corpus.jobs(None).unwrap()),
+        whole
+    );
     assert!(matches!(study.corpus.redo(), Err(Error::NothingToRedo)));
     assert!(study.take_asked().is_empty());
 }
@@ -50,7 +53,14 @@ fn the_last_step_is_the_one_that_was_done_or_redone_last() {
     study.corpus.rename(1, "Renamed").unwrap();
     study.corpus.redo().unwrap();
     assert_eq!(last(), crawl);
-    assert!(study.corpus.undo_step(tag).unwrap_err().to_string().contains("edits are undone from the last"));
+    assert!(
+        study
+            .corpus
+            .undo_step(tag)
+            .unwrap_err()
+            .to_string()
+            .contains("edits are undone from the last")
+    );
     assert!(matches!(study.corpus.undo_step(99), Err(Error::NoStep(99))));
 }
 
@@ -61,7 +71,14 @@ fn a_redo_never_overwrites_a_later_edit() {
     let first = study.corpus.tag(&[1], &["old"], None).unwrap().step;
     study.corpus.undo().unwrap();
     study.corpus.tag(&[1], &["new"], None).unwrap();
-    assert!(study.corpus.redo().unwrap_err().to_string().contains("has changed since"));
+    assert!(
+        study
+            .corpus
+            .redo()
+            .unwrap_err()
+            .to_string()
+            .contains("has changed since")
+    );
     study.corpus.undo().unwrap();
     study.corpus.rename(2, "Apart").unwrap();
     study.corpus.redo_step(first).unwrap();
@@ -70,7 +87,14 @@ fn a_redo_never_overwrites_a_later_edit() {
     let added = study.corpus.add_prefix(1, C).unwrap().step;
     study.corpus.undo().unwrap();
     study.add(C);
-    assert!(study.corpus.redo_step(added).unwrap_err().to_string().contains("now belongs to"));
+    assert!(
+        study
+            .corpus
+            .redo_step(added)
+            .unwrap_err()
+            .to_string()
+            .contains("now belongs to")
+    );
 }
 
 #[test]
@@ -82,7 +106,15 @@ fn undoing_around_crawls() {
     assert!(study.warnings().contains("left IN for having been crawled"));
     assert_eq!(study.entities()[0].status, Status::In);
 
-    let statuses = || study.corpus.jobs(None).unwrap().iter().map(|job| job.status).collect::<Vec<_>>();
+    let statuses = || {
+        study
+            .corpus
+            .jobs(None)
+            .unwrap()
+            .iter()
+            .map(|job| job.status)
+            .collect::<Vec<_>>()
+    };
     study.corpus.undo_jobs(&[1]).unwrap();
     assert_eq!(statuses(), [JobStatus::Undone, JobStatus::Interrupted]);
     study.corpus.redo().unwrap();
@@ -94,7 +126,12 @@ fn undoing_around_crawls() {
     study.corpus.tag(&[1], &["kept"], None).unwrap();
     study.corpus.undo_jobs(&[1, 2]).unwrap();
     study.take_asked();
-    let again = study.retry(Some(&JobChoice { jobs: vec![1], ..JobChoice::default() })).remove(0);
+    let again = study
+        .retry(Some(&JobChoice {
+            jobs: vec![1],
+            ..JobChoice::default()
+        }))
+        .remove(0);
     assert_eq!((again.id, again.depth, study.take_asked()), (3, 0, vec![A.to_owned()]));
 }
 
@@ -105,7 +142,14 @@ fn a_merge_is_not_redone_over_what_was_decided_of_the_entity_that_it_removes() {
     let merge = study.corpus.merge(&[other], 1).unwrap().step;
     study.corpus.undo().unwrap();
     study.corpus.tag(&[other], &["precious"], None).unwrap();
-    assert!(study.corpus.redo_step(merge).unwrap_err().to_string().contains("has changed since"));
+    assert!(
+        study
+            .corpus
+            .redo_step(merge)
+            .unwrap_err()
+            .to_string()
+            .contains("has changed since")
+    );
     study.corpus.undo().unwrap();
     study.corpus.redo_step(merge).unwrap();
     assert_eq!(study.owner(B), Some(1));
@@ -159,9 +203,23 @@ fn a_retry_is_a_step_that_takes_back_the_jobs_that_it_ran() {
     assert_eq!(study.corpus.last_step().unwrap().unwrap().action, Action::Retry);
 
     study.corpus.undo_last_step().unwrap();
-    let statuses = || study.corpus.jobs(None).unwrap().iter().map(|job| job.status).collect::<Vec<_>>();
+    let statuses = || {
+        study
+            .corpus
+            .jobs(None)
+            .unwrap()
+            .iter()
+            .map(|job| job.status)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(statuses(), [JobStatus::Finished, JobStatus::Undone]);
-    let undone: Vec<_> = study.corpus.history().unwrap().into_iter().filter(|step| step.is_undone).collect();
+    let undone: Vec<_> = study
+        .corpus
+        .history()
+        .unwrap()
+        .into_iter()
+        .filter(|step| step.is_undone)
+        .collect();
     assert_eq!((undone.len(), undone[0].action), (1, Action::Retry));
     assert_eq!(study.corpus.last_step().unwrap().unwrap().id, tag);
     study.corpus.redo_step(undone[0].id).unwrap();

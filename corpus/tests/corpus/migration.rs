@@ -28,7 +28,10 @@ const OLD_URL: &str = "http://a.example/;jsessionid=AB";
 
 fn of_format_1() -> Study {
     let study = Study::new();
-    study.sql().execute_batch(&[include_str!("format-1.sql"), ROWS].concat()).unwrap();
+    study
+        .sql()
+        .execute_batch(&[include_str!("format-1.sql"), ROWS].concat())
+        .unwrap();
     study
 }
 
@@ -36,17 +39,42 @@ fn of_format_1() -> Study {
 fn everything_comes_along() {
     let study = of_format_1();
     let capture = study.page(OLD_URL).capture.unwrap();
-    assert_eq!((capture.title.unwrap(), capture.text.unwrap()), ("Home".into(), "Old words.".into()));
-    assert_eq!((capture.source, capture.job, capture.depth), (Source::Live, Some(1), Some(0)));
-    let link = study.corpus.links(&LinkFilter::new()).unwrap().next().unwrap().unwrap();
-    assert_eq!((link.target.as_str(), link.text.as_str(), link.place), (B, "a friend", None));
     assert_eq!(
-        study.entities().iter().map(|entity| (entity.id, entity.pages)).collect::<Vec<_>>(),
+        (capture.title.unwrap(), capture.text.unwrap()),
+        ("Home".into(), "Old words.".into())
+    );
+    assert_eq!(
+        (capture.source, capture.job, capture.depth),
+        (Source::Live, Some(1), Some(0))
+    );
+    let link = study.corpus.links(&LinkFilter::new()).unwrap().next().unwrap().unwrap();
+    assert_eq!(
+        (link.target.as_str(), link.text.as_str(), link.place),
+        (B, "a friend", None)
+    );
+    assert_eq!(
+        study
+            .entities()
+            .iter()
+            .map(|entity| (entity.id, entity.pages))
+            .collect::<Vec<_>>(),
         [(1, 1), (2, 1), (7, 1)]
     );
-    let jobs: Vec<_> = study.corpus.jobs(None).unwrap().iter().map(|job| (job.step, job.status, job.depth)).collect();
+    let jobs: Vec<_> = study
+        .corpus
+        .jobs(None)
+        .unwrap()
+        .iter()
+        .map(|job| (job.step, job.status, job.depth))
+        .collect();
     assert_eq!(jobs, [(1, JobStatus::Finished, 2), (2, JobStatus::Undone, 1)]);
-    let undone: Vec<_> = study.corpus.history().unwrap().iter().map(|step| step.is_undone).collect();
+    let undone: Vec<_> = study
+        .corpus
+        .history()
+        .unwrap()
+        .iter()
+        .map(|step| step.is_undone)
+        .collect();
     assert_eq!(undone, [false, true, false, false]);
 }
 
@@ -61,7 +89,10 @@ fn its_history_can_still_be_undone() {
     assert_eq!((study.owner(B), study.owner(C)), (None, Some(7)));
     study.corpus.redo().unwrap();
     study.corpus.redo().unwrap();
-    assert_eq!((study.link_targets(), study.entities()[0].name.as_str()), (vec![B.to_owned()], "Renamed"));
+    assert_eq!(
+        (study.link_targets(), study.entities()[0].name.as_str()),
+        (vec![B.to_owned()], "Renamed")
+    );
 }
 
 #[test]
@@ -79,12 +110,18 @@ fn an_upgrade_that_fails_leaves_the_file_as_it_was() {
     let progress = Progress::new();
     progress.cancel();
     let bytes = fs::read(study.corpus.path()).unwrap();
-    assert!(matches!(study.corpus.watched_by(&progress).prepare(), Err(Error::Interrupted)));
+    assert!(matches!(
+        study.corpus.watched_by(&progress).prepare(),
+        Err(Error::Interrupted)
+    ));
     assert!(fs::read(study.corpus.path()).unwrap() == bytes);
 
     study
         .sql()
-        .execute("INSERT INTO visits VALUES (2, 1, 1, 'page', 200, 0, 0, x'09000000', NULL, 22, 1, NULL)", [])
+        .execute(
+            "INSERT INTO visits VALUES (2, 1, 1, 'page', 200, 0, 0, x'09000000', NULL, 22, 1, NULL)",
+            [],
+        )
         .unwrap();
     let bytes = fs::read(study.corpus.path()).unwrap();
     assert!(study.corpus.history().unwrap_err().to_string().contains("damaged"));

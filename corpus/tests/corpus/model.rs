@@ -12,27 +12,51 @@ use linkweave_pages::{Content, Document, Failure, Outcome};
 
 use crate::study::{Reply, Study, html, page};
 
-const HOSTS: [&str; 5] =
-    ["a.example", "b.a.example", "b.example", "x.com", "web.archive.org/web/2020/http://b.example"];
+const HOSTS: [&str; 5] = [
+    "a.example",
+    "b.a.example",
+    "b.example",
+    "x.com",
+    "web.archive.org/web/2020/http://b.example",
+];
 const PATHS: [&str; 4] = ["", "/u", "/u/v", "/w"];
 
 fn prefix(random: &mut Rng) -> String {
-    format!("{}{}", HOSTS[random.usize(..HOSTS.len())], PATHS[random.usize(..PATHS.len())])
+    format!(
+        "{}{}",
+        HOSTS[random.usize(..HOSTS.len())],
+        PATHS[random.usize(..PATHS.len())]
+    )
 }
 
 fn url(random: &mut Rng) -> String {
-    format!("http://{}/{}", prefix(random), ["1", "login"][usize::from(random.u8(..8) == 0)])
+    format!(
+        "http://{}/{}",
+        prefix(random),
+        ["1", "login"][usize::from(random.u8(..8) == 0)]
+    )
 }
 
 fn capture(random: &mut Rng) -> Capture {
     let own = Url::parse(&url(random)).unwrap();
     let (status, content) = match random.u8(..10) {
-        0..5 => (200, Content::Page(Box::new(Document::from_html(html("Text.", [(); 4].map(|()| url(random))), &own)))),
-        5..8 => ([301, 302][random.usize(..2)], Content::Redirect(Url::parse(&url(random)).unwrap())),
+        0..5 => (
+            200,
+            Content::Page(Box::new(Document::from_html(
+                html("Text.", [(); 4].map(|()| url(random))),
+                &own,
+            ))),
+        ),
+        5..8 => (
+            [301, 302][random.usize(..2)],
+            Content::Redirect(Url::parse(&url(random)).unwrap()),
+        ),
         8 => (404, Content::Failure(Failure::new(Outcome::HttpError, "missing"))),
         _ => (200, Content::Failure(Failure::wall(None))),
     };
-    Capture::new(own, content).with_status(status).at(UNIX_EPOCH + Duration::from_secs(random.u64(..1000)))
+    Capture::new(own, content)
+        .with_status(status)
+        .at(UNIX_EPOCH + Duration::from_secs(random.u64(..1000)))
 }
 
 type Picture = (Vec<Entity>, Vec<Page>, BTreeMap<(i64, i64), f64>);
@@ -40,7 +64,11 @@ type Picture = (Vec<Entity>, Vec<Page>, BTreeMap<(i64, i64), f64>);
 fn picture(corpus: &Corpus) -> Picture {
     let network = corpus.graph(&Status::ALL).unwrap();
     let id = |node: u32| network.entities[node as usize].id;
-    let ties = network.graph.links().map(|link| ((id(link.source), id(link.target)), link.weight)).collect();
+    let ties = network
+        .graph
+        .links()
+        .map(|link| ((id(link.source), id(link.target)), link.weight))
+        .collect();
     let pages = corpus.pages(&PageFilter::new()).unwrap().map(Result::unwrap).collect();
     (corpus.entities(&EntityFilter::new()).unwrap().entities, pages, ties)
 }
@@ -68,14 +96,22 @@ fn check_against_the_links(corpus: &Corpus, (_, pages, ties): &Picture) {
     }
     assert_eq!(counted, *ties);
     for page in pages {
-        assert_eq!(page.indegree, indegrees.get(&page.url).copied().unwrap_or(0), "{}", page.url);
+        assert_eq!(
+            page.indegree,
+            indegrees.get(&page.url).copied().unwrap_or(0),
+            "{}",
+            page.url
+        );
     }
 }
 
 fn rebuilt(study: &Study) -> Picture {
     let copy = study.path("copy.linkweave");
     std::fs::copy(study.corpus.path(), &copy).unwrap();
-    rusqlite::Connection::open(&copy).unwrap().execute("UPDATE state SET index_version = ''", []).unwrap();
+    rusqlite::Connection::open(&copy)
+        .unwrap()
+        .execute("UPDATE state SET index_version = ''", [])
+        .unwrap();
     picture(&Corpus::open(copy).unwrap())
 }
 
@@ -83,10 +119,17 @@ fn rebuilt(study: &Study) -> Picture {
 fn random_edit(corpus: &Corpus, random: &mut Rng) -> bool {
     let entities = corpus.entities(&EntityFilter::new()).unwrap().entities;
     let [one, other] = [(); 2].map(|()| random.choice(&entities).map_or(0, |entity| entity.id));
-    let rule = [Boundary::Domain, Boundary::Subdomain, Boundary::Path(1), Boundary::Path(2)][random.usize(..4)];
+    let rule = [
+        Boundary::Domain,
+        Boundary::Subdomain,
+        Boundary::Path(1),
+        Boundary::Path(2),
+    ][random.usize(..4)];
     match random.u8(..11) {
         0..4 => corpus.add_captures([(); 3].map(|()| capture(random))),
-        4 => corpus.add(&[Seed::new(&prefix(random)).unwrap()]).map(|added| added.change),
+        4 => corpus
+            .add(&[Seed::new(&prefix(random)).unwrap()])
+            .map(|added| added.change),
         5 => corpus.merge(&[one], other),
         6 => corpus.add_prefix(one, &prefix(random)),
         7 => corpus.remove_prefix(&prefix(random)),
@@ -137,7 +180,10 @@ fn random_crawls_between_edits_leave_the_index_true() {
         for round in 0..8 {
             study.serve(move |asked| {
                 let mut random = Rng::with_seed(
-                    asked.as_str().bytes().fold(seed * 8 + round, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte)),
+                    asked
+                        .as_str()
+                        .bytes()
+                        .fold(seed * 8 + round, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte)),
                 );
                 match random.u8(..8) {
                     0 | 1 => Reply::Redirect(302, url(&mut random)),
@@ -145,8 +191,16 @@ fn random_crawls_between_edits_leave_the_index_true() {
                     _ => page("Some text.", [(); 6].map(|()| url(&mut random))),
                 }
             });
-            let ids: Vec<_> = study.entities().iter().map(|entity| entity.id).filter(|_| random.bool()).collect();
-            let jobs = study.crawl_with(Some(&ids), &study.options(Options::new().depth(2)).refresh(random.bool()));
+            let ids: Vec<_> = study
+                .entities()
+                .iter()
+                .map(|entity| entity.id)
+                .filter(|_| random.bool())
+                .collect();
+            let jobs = study.crawl_with(
+                Some(&ids),
+                &study.options(Options::new().depth(2)).refresh(random.bool()),
+            );
             random_edit(&watcher, &mut random);
             if let Some(job) = jobs.first().filter(|_| random.u8(..4) == 0) {
                 watcher.undo_jobs(&[job.id]).unwrap();

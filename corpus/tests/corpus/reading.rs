@@ -21,27 +21,41 @@ fn pages_of_results_add_up_to_the_whole() {
     let corpus = &large().reopened();
     let pages = |filter| corpus.pages(&filter).unwrap().map(Result::unwrap).collect::<Vec<_>>();
     let all = pages(PageFilter::new());
-    let parts: Vec<_> =
-        (0..all.len()).step_by(700).flat_map(|offset| pages(PageFilter::new().offset(offset).limit(700))).collect();
+    let parts: Vec<_> = (0..all.len())
+        .step_by(700)
+        .flat_map(|offset| pages(PageFilter::new().offset(offset).limit(700)))
+        .collect();
     assert!(all.len() > 2048 && parts == all);
     assert_eq!(pages(PageFilter::new().crawled(true)).len(), 400);
-    assert_eq!(pages(PageFilter::new().search("S3.example/10").crawled(true).text(false)).len(), 3);
+    assert_eq!(
+        pages(PageFilter::new().search("S3.example/10").crawled(true).text(false)).len(),
+        3
+    );
 
     let links = |filter| corpus.links(&filter).unwrap().map(Result::unwrap).collect::<Vec<_>>();
     let all = links(LinkFilter::new());
     assert_eq!(all.len() as u64, corpus.overview().unwrap().page_links);
     assert!(all.len() > 1 << 14 && links(LinkFilter::new().offset(16_000).limit(1000)) == all[16_000..17_000]);
-    let between = all.iter().filter(|link| (link.source_entity, link.target_entity) == (2, 5));
+    let between = all
+        .iter()
+        .filter(|link| (link.source_entity, link.target_entity) == (2, 5));
     assert!(between.eq(&links(LinkFilter::new().sources(&[2]).targets(&[5]))));
 
-    let list = corpus.entities(&EntityFilter::new().statuses(&[Status::In]).offset(5).limit(9)).unwrap();
+    let list = corpus
+        .entities(&EntityFilter::new().statuses(&[Status::In]).offset(5).limit(9))
+        .unwrap();
     assert_eq!((list.entities.len(), list.total), (2, 7));
 }
 
 #[test]
 fn a_long_read_sees_one_state_holds_no_lock_and_can_be_cancelled() {
     let study = large();
-    let expected: Vec<_> = study.corpus.links(&LinkFilter::new()).unwrap().map(Result::unwrap).collect();
+    let expected: Vec<_> = study
+        .corpus
+        .links(&LinkFilter::new())
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     let mut links = study.corpus.links(&LinkFilter::new()).unwrap();
     let mut read = vec![links.next().unwrap().unwrap()];
     study.reopened().merge(&[1, 2, 3], 1).unwrap();
@@ -61,12 +75,18 @@ fn the_latest_capture_by_its_own_date_counts() {
     let study = Study::new();
     let year = |year: u64| UNIX_EPOCH + Duration::from_secs((year - 1970) * 365 * 86_400);
     for (date, target) in [(2020, B), (2012, C)] {
-        study.corpus.add_pages([SavedPage::html(A, html("Text.", [target])).at(year(date))]).unwrap();
+        study
+            .corpus
+            .add_pages([SavedPage::html(A, html("Text.", [target])).at(year(date))])
+            .unwrap();
     }
     assert_eq!(study.link_targets(), [B]);
     let captures = study.corpus.captures("a.example/#top").unwrap();
     assert_eq!(
-        captures.iter().map(|capture| (capture.time, capture.counts)).collect::<Vec<_>>(),
+        captures
+            .iter()
+            .map(|capture| (capture.time, capture.counts))
+            .collect::<Vec<_>>(),
         [(year(2012), false), (year(2020), true)]
     );
 }
@@ -76,25 +96,50 @@ fn links_know_their_place() {
     let study = Study::new();
     study
         .corpus
-        .add_pages([SavedPage::html(A, format!("<nav><a href={B}>B</a></nav><p>See <a href={C}>C</a>."))])
+        .add_pages([SavedPage::html(
+            A,
+            format!("<nav><a href={B}>B</a></nav><p>See <a href={C}>C</a>."),
+        )])
         .unwrap();
     for (place, target, text) in [(Place::Navigation, B, "B"), (Place::Content, C, "C")] {
-        let links: Vec<_> = study.corpus.links(&LinkFilter::new().place(place)).unwrap().map(Result::unwrap).collect();
-        assert_eq!((links.len(), links[0].target.as_str(), links[0].text.as_str()), (1, target, text));
+        let links: Vec<_> = study
+            .corpus
+            .links(&LinkFilter::new().place(place))
+            .unwrap()
+            .map(Result::unwrap)
+            .collect();
+        assert_eq!(
+            (links.len(), links[0].target.as_str(), links[0].text.as_str()),
+            (1, target, text)
+        );
     }
 }
 
 #[test]
 fn a_saved_page_is_never_dated_in_the_future() {
     let study = Study::new();
-    let add = |target, time| study.corpus.add_pages([SavedPage::html(A, html("Text.", [target])).at(time)]);
+    let add = |target, time| {
+        study
+            .corpus
+            .add_pages([SavedPage::html(A, html("Text.", [target])).at(time)])
+    };
     let hour = Duration::from_secs(3600);
     let now = SystemTime::now();
-    assert!(add(B, now + 100 * hour).unwrap_err().to_string().contains("in the future"));
+    assert!(
+        add(B, now + 100 * hour)
+            .unwrap_err()
+            .to_string()
+            .contains("in the future")
+    );
     add(B, now + 10 * hour).unwrap();
     study.save_page(A, [C]);
     assert_eq!(study.link_targets(), [C]);
-    assert!(add(B, now - hour).unwrap().summary.contains("a later copy still counts"));
+    assert!(
+        add(B, now - hour)
+            .unwrap()
+            .summary
+            .contains("a later copy still counts")
+    );
 }
 
 #[test]
@@ -102,9 +147,16 @@ fn entities_are_found_without_accents() {
     let study = Study::new();
     study.corpus.rename(study.add(A), "L’Œil de Libération").unwrap();
     study.corpus.rename(study.add(B), "Wisła").unwrap();
-    for (text, name) in [("l'oeil", "L’Œil de Libération"), ("LIBERA", "L’Œil de Libération"), ("wisla", "Wisła")]
-    {
-        let found = study.corpus.entities(&EntityFilter::new().search(text)).unwrap().entities;
+    for (text, name) in [
+        ("l'oeil", "L’Œil de Libération"),
+        ("LIBERA", "L’Œil de Libération"),
+        ("wisla", "Wisła"),
+    ] {
+        let found = study
+            .corpus
+            .entities(&EntityFilter::new().search(text))
+            .unwrap()
+            .entities;
         assert_eq!(found.iter().map(|entity| &entity.name).collect::<Vec<_>>(), [name]);
     }
 }
@@ -116,12 +168,19 @@ fn the_ties_that_count_are_the_degrees() {
     let network = study.corpus.graph(&Status::ALL).unwrap();
     for (node, entity) in (0..).zip(&network.entities) {
         let ties = study.corpus.ties(entity.id).unwrap();
-        assert_eq!(ties.inbound.iter().filter(|tie| tie.counts).count(), entity.indegree as usize);
+        assert_eq!(
+            ties.inbound.iter().filter(|tie| tie.counts).count(),
+            entity.indegree as usize
+        );
         assert_eq!(ties.outbound.len(), entity.outdegree as usize);
         assert_eq!(ties.inbound.last().unwrap().counts, entity.id == 3);
         for tie in ties.inbound {
             let is_meant = |source: u32| network.entities[source as usize].id == tie.entity;
-            let link = network.graph.links().find(|link| link.target == node && is_meant(link.source)).unwrap();
+            let link = network
+                .graph
+                .links()
+                .find(|link| link.target == node && is_meant(link.source))
+                .unwrap();
             assert_eq!(link.weight, f64::from(tie.weight));
         }
     }

@@ -17,14 +17,20 @@ fn citing(links: &[&str]) -> Study {
 fn respell(study: &Study, replacements: &[(&str, &str)]) {
     let db = study.sql();
     for replacement in replacements {
-        db.execute("UPDATE prefixes SET prefix = replace(prefix, ?, ?)", *replacement).unwrap();
-        db.execute("UPDATE pages SET url = replace(url, ?, ?)", *replacement).unwrap();
+        db.execute("UPDATE prefixes SET prefix = replace(prefix, ?, ?)", *replacement)
+            .unwrap();
+        db.execute("UPDATE pages SET url = replace(url, ?, ?)", *replacement)
+            .unwrap();
     }
     db.execute("UPDATE state SET index_version = 'older'", []).unwrap();
 }
 
 fn prefixes(study: &Study) -> Vec<String> {
-    let mut prefixes: Vec<_> = study.entities().iter().map(|entity| entity.prefixes.join(" ")).collect();
+    let mut prefixes: Vec<_> = study
+        .entities()
+        .iter()
+        .map(|entity| entity.prefixes.join(" "))
+        .collect();
     prefixes.sort();
     prefixes
 }
@@ -48,7 +54,10 @@ fn a_corpus_discovers_actors() {
     actors.push("a.example".into());
     actors.sort();
     // An actor's name does not say that a blog host's own site leaves out its blogs.
-    let mut found: Vec<_> = prefixes(&citing(&links)).iter().map(|prefix| prefix.replace("only:", "")).collect();
+    let mut found: Vec<_> = prefixes(&citing(&links))
+        .iter()
+        .map(|prefix| prefix.replace("only:", ""))
+        .collect();
     found.sort();
     assert_eq!(found, actors);
 }
@@ -68,15 +77,29 @@ fn a_copy_counts_for_the_original_until_its_host_is_given() {
 
 #[test]
 fn a_stored_prefix_never_widens() {
-    let study = citing(&["https://b.example/?old=1", "https://b.example/news", "https://c.example/?next=/nasa"]);
+    let study = citing(&[
+        "https://b.example/?old=1",
+        "https://b.example/news",
+        "https://c.example/?next=/nasa",
+    ]);
     let site = study.add("b.example");
     let page = study.add("b.example/?old=1");
     let login = study.add("c.example/?next=/nasa");
     let wrapper = study.add("d.example/?url=https://e.example/");
-    respell(&study, &[("old=", "s_cid="), ("c.example/", "instagram.com/accounts/login"), ("d.example", "exit.sc")]);
+    respell(
+        &study,
+        &[
+            ("old=", "s_cid="),
+            ("c.example/", "instagram.com/accounts/login"),
+            ("d.example", "exit.sc"),
+        ],
+    );
     assert_eq!(study.urls_of(site), ["https://b.example/news"]);
     assert_eq!(study.urls_of(page), ["https://b.example/?s_cid=1"]);
-    assert_eq!(study.urls_of(login), ["https://instagram.com/accounts/login?next=/nasa"]);
+    assert_eq!(
+        study.urls_of(login),
+        ["https://instagram.com/accounts/login?next=/nasa"]
+    );
     assert_ne!(study.owner("instagram.com/nasa"), Some(login));
     assert_ne!(study.owner("e.example/a"), Some(wrapper));
     assert_eq!(advice(&study), "");
@@ -107,18 +130,34 @@ fn two_edited_entities_with_one_prefix_both_stay() {
     // An edit of either takes nothing from the other.
     corpus.add_prefix(old, "c.example").unwrap();
     corpus.add_prefix(plain, "d.example").unwrap();
-    assert_eq!(prefixes(&study), ["a.example", "facebook.com/nasa d.example", "fb.com/nasa c.example"]);
+    assert_eq!(
+        prefixes(&study),
+        ["a.example", "facebook.com/nasa d.example", "fb.com/nasa c.example"]
+    );
     assert_eq!(study.owner("fb.com/nasa"), Some(plain));
     corpus.remove_prefix("facebook.com/nasa").unwrap();
-    assert_eq!((study.owner("facebook.com/nasa"), study.urls_of(old).len()), (Some(old), 1));
+    assert_eq!(
+        (study.owner("facebook.com/nasa"), study.urls_of(old).len()),
+        (Some(old), 1)
+    );
     corpus.undo().unwrap();
 
     corpus.merge(&[old], plain).unwrap();
     assert_eq!(advice(&study), "");
     study.reopened().undo().unwrap();
     assert!(advice(&study).contains(&merge));
-    assert_eq!((study.owner("fb.com/nasa"), study.urls_of(plain).len()), (Some(plain), 1));
-    assert_eq!(study.entities().iter().flat_map(|entity| &entity.tags).collect::<Vec<_>>(), ["space"]);
+    assert_eq!(
+        (study.owner("fb.com/nasa"), study.urls_of(plain).len()),
+        (Some(plain), 1)
+    );
+    assert_eq!(
+        study
+            .entities()
+            .iter()
+            .flat_map(|entity| &entity.tags)
+            .collect::<Vec<_>>(),
+        ["space"]
+    );
 }
 
 #[test]
@@ -129,8 +168,14 @@ fn discoveries_follow_the_present_table() {
         "https://two.example/",
         "http://fb.com/",
     ]);
-    respell(&study, &[("one.example", "open.substack.com"), ("two.example", "fb.com")]);
-    assert_eq!(prefixes(&study), ["a.example", "ada.substack.com", "bob.substack.com", "facebook.com"]);
+    respell(
+        &study,
+        &[("one.example", "open.substack.com"), ("two.example", "fb.com")],
+    );
+    assert_eq!(
+        prefixes(&study),
+        ["a.example", "ada.substack.com", "bob.substack.com", "facebook.com"]
+    );
     assert_eq!(advice(&study), "");
 }
 
@@ -143,6 +188,11 @@ fn a_copy_or_a_login_that_an_older_crawl_read_lends_no_links() {
         respell(&study, &[("https://a.example/", url)]);
         let prefixes = prefixes(&study);
         assert!(prefixes.contains(&host.to_owned()), "{prefixes:?}");
-        assert!(!prefixes.iter().any(|prefix| prefix.contains("nasa") || prefix.contains("b.example")), "{prefixes:?}");
+        assert!(
+            !prefixes
+                .iter()
+                .any(|prefix| prefix.contains("nasa") || prefix.contains("b.example")),
+            "{prefixes:?}"
+        );
     }
 }

@@ -28,7 +28,10 @@ pub enum Reply {
 }
 
 pub fn html(text: &str, links: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let links: String = links.into_iter().map(|link| format!("<a href='{}'>link</a>", link.as_ref())).collect();
+    let links: String = links
+        .into_iter()
+        .map(|link| format!("<a href='{}'>link</a>", link.as_ref()))
+        .collect();
     format!("<p>{text}</p>{links}")
 }
 
@@ -90,7 +93,12 @@ impl Study {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let corpus = Corpus::open(folder.path().join("a.linkweave")).unwrap();
-        Self { corpus, folder, web: Arc::new(Mutex::new(Arc::new(|_| Reply::Status(404)))), asked: Arc::default() }
+        Self {
+            corpus,
+            folder,
+            web: Arc::new(Mutex::new(Arc::new(|_| Reply::Status(404)))),
+            asked: Arc::default(),
+        }
     }
 
     /// With the entity A, on a web that answers each path alike on every host.
@@ -140,12 +148,16 @@ impl Study {
     }
 
     pub fn save_page(&self, url: &str, links: impl IntoIterator<Item: AsRef<str>>) {
-        self.corpus.add_pages([SavedPage::html(url, html("Saved.", links))]).unwrap();
+        self.corpus
+            .add_pages([SavedPage::html(url, html("Saved.", links))])
+            .unwrap();
     }
 
     /// Adds what some URLs answered on a day.
     pub fn saw(&self, number: u64, answers: impl IntoIterator<Item = (impl AsRef<str>, Reply)>) {
-        let captures = answers.into_iter().map(|(url, reply)| reply.captured(url.as_ref(), day(number)));
+        let captures = answers
+            .into_iter()
+            .map(|(url, reply)| reply.captured(url.as_ref(), day(number)));
         self.corpus.add_captures(captures).unwrap();
     }
 
@@ -180,17 +192,30 @@ impl Study {
     }
 
     pub fn page(&self, url: &str) -> Page {
-        self.corpus.pages(&PageFilter::new()).unwrap().map(Result::unwrap).find(|page| page.url == url).unwrap()
+        self.corpus
+            .pages(&PageFilter::new())
+            .unwrap()
+            .map(Result::unwrap)
+            .find(|page| page.url == url)
+            .unwrap()
     }
 
     pub fn urls_of(&self, id: EntityId) -> Vec<String> {
-        self.corpus.pages(&PageFilter::new().entities(&[id])).unwrap().map(|page| page.unwrap().url).collect()
+        self.corpus
+            .pages(&PageFilter::new().entities(&[id]))
+            .unwrap()
+            .map(|page| page.unwrap().url)
+            .collect()
     }
 
     /// The same whether the corpus has stayed open or is read afresh.
     pub fn link_targets(&self) -> Vec<String> {
         let targets = |corpus: &Corpus| {
-            corpus.links(&LinkFilter::new()).unwrap().map(|link| link.unwrap().target).collect::<Vec<_>>()
+            corpus
+                .links(&LinkFilter::new())
+                .unwrap()
+                .map(|link| link.unwrap().target)
+                .collect::<Vec<_>>()
         };
         assert_eq!(targets(&self.corpus), targets(&self.reopened()));
         targets(&self.corpus)

@@ -22,11 +22,22 @@ fn record(kind: &str, url: &str, date: &str, block: &str) -> String {
 }
 
 fn answer(url: &str, date: &str, status: u16, header: &str, body: &str) -> String {
-    record("response", url, date, &format!("HTTP/1.1 {status} Status\r\n{header}\r\n\r\n{body}"))
+    record(
+        "response",
+        url,
+        date,
+        &format!("HTTP/1.1 {status} Status\r\n{header}\r\n\r\n{body}"),
+    )
 }
 
 fn citing<const N: usize>(url: &str, date: &str, links: [&str; N]) -> String {
-    answer(url, date, 200, "Content-Type: text/html", &html("Salmon swim here.", links))
+    answer(
+        url,
+        date,
+        200,
+        "Content-Type: text/html",
+        &html("Salmon swim here.", links),
+    )
 }
 
 fn write(study: &Study, name: &str, records: &[String]) -> PathBuf {
@@ -35,7 +46,11 @@ fn write(study: &Study, name: &str, records: &[String]) -> PathBuf {
 }
 
 fn add_with(study: &Study, path: &Path, options: &WarcOptions<'_>) -> WarcCounts {
-    study.corpus.add_warc(&ArchiveFiles::open([path], || true).unwrap(), options).unwrap().counts
+    study
+        .corpus
+        .add_warc(&ArchiveFiles::open([path], || true).unwrap(), options)
+        .unwrap()
+        .counts
 }
 
 fn add(study: &Study, records: &[String]) -> WarcCounts {
@@ -51,7 +66,10 @@ fn links(corpus: &Corpus) -> Vec<(String, String)> {
 
 fn captured_urls(corpus: &Corpus) -> Vec<String> {
     let pages = corpus.pages(&PageFilter::new()).unwrap().map(Result::unwrap);
-    let mut urls: Vec<_> = pages.filter(|page| page.capture.is_some()).map(|page| page.url).collect();
+    let mut urls: Vec<_> = pages
+        .filter(|page| page.capture.is_some())
+        .map(|page| page.url)
+        .collect();
     urls.sort();
     urls
 }
@@ -62,22 +80,47 @@ fn captures_count_by_their_own_dates_and_set_nothing_in() {
     add(&study, &[citing(A, IN_2022, [C])]);
     add(&study, &[citing(A, IN_2012, [B])]);
     assert_eq!(study.link_targets(), [C]);
-    assert_eq!(links(&study.corpus.at(Period::until(day(0))).unwrap()), [(A.into(), B.into())]);
-    assert!(study.entities().iter().all(|entity| entity.status == Status::Discovered));
-    assert!(study.corpus.captures(A).unwrap().iter().all(|capture| capture.source == Source::Warc));
+    assert_eq!(
+        links(&study.corpus.at(Period::until(day(0))).unwrap()),
+        [(A.into(), B.into())]
+    );
+    assert!(
+        study
+            .entities()
+            .iter()
+            .all(|entity| entity.status == Status::Discovered)
+    );
+    assert!(
+        study
+            .corpus
+            .captures(A)
+            .unwrap()
+            .iter()
+            .all(|capture| capture.source == Source::Warc)
+    );
 }
 
 #[test]
 fn nothing_is_added_twice_in_any_format() {
     let study = Study::new();
-    let records = [citing(A, IN_2012, [B]), citing(A, IN_2012, [B]), citing(A, IN_2022, [B])];
+    let records = [
+        citing(A, IN_2012, [B]),
+        citing(A, IN_2012, [B]),
+        citing(A, IN_2022, [B]),
+    ];
     let counts = add(&study, &records);
     assert_eq!((counts.added, counts.known), (2, 1));
     assert_eq!(add(&study, &records).added, 0);
 
-    let block = format!("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{}", html("Salmon swim here.", [B]));
+    let block = format!(
+        "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{}",
+        html("Salmon swim here.", [B])
+    );
     let arc = format!("{A} - 20120601000000 text/html {}\n{block}\n", block.len());
-    assert_eq!(add_with(&study, &write(&study, "same.arc", &[arc]), &WarcOptions::new()).known, 1);
+    assert_eq!(
+        add_with(&study, &write(&study, "same.arc", &[arc]), &WarcOptions::new()).known,
+        1
+    );
     // Another answer in the same second is another capture.
     assert_eq!(add(&study, &[citing(A, IN_2012, [C])]).added, 1);
 }
@@ -88,17 +131,52 @@ fn what_pages_embed_is_left_out() {
     let counts = add(
         &study,
         &[
-            answer("http://a.example/report.pdf", IN_2012, 200, "Content-Type: application/pdf", "%PDF"),
-            answer("http://a.example/robots.txt", IN_2012, 200, "Content-Type: text/html", "<title>Home</title>"),
+            answer(
+                "http://a.example/report.pdf",
+                IN_2012,
+                200,
+                "Content-Type: application/pdf",
+                "%PDF",
+            ),
+            answer(
+                "http://a.example/robots.txt",
+                IN_2012,
+                200,
+                "Content-Type: text/html",
+                "<title>Home</title>",
+            ),
             answer("http://old.example/", IN_2012, 301, &format!("Location: {A}"), ""),
             citing(A, IN_2012, ["/report.pdf"]),
-            answer("http://a.example/removed", IN_2012, 404, "Content-Type: text/html", "No such page"),
-            answer("http://a.example/logo.png", IN_2012, 404, "Content-Type: text/html", "No such page"),
-            answer("http://cdn.example/menu.js", IN_2012, 200, "Content-Type: text/javascript", "go()"),
+            answer(
+                "http://a.example/removed",
+                IN_2012,
+                404,
+                "Content-Type: text/html",
+                "No such page",
+            ),
+            answer(
+                "http://a.example/logo.png",
+                IN_2012,
+                404,
+                "Content-Type: text/html",
+                "No such page",
+            ),
+            answer(
+                "http://cdn.example/menu.js",
+                IN_2012,
+                200,
+                "Content-Type: text/javascript",
+                "go()",
+            ),
             answer("http://ads.example/count", IN_2012, 302, "Location: /dot.gif", ""),
         ],
     );
-    let expected = [A, "http://a.example/removed", "http://a.example/report.pdf", "http://old.example/"];
+    let expected = [
+        A,
+        "http://a.example/removed",
+        "http://a.example/report.pdf",
+        "http://old.example/",
+    ];
     assert_eq!(captured_urls(&study.corpus), expected);
     assert_eq!(counts.embedded, 4);
     assert_eq!(study.owner("http://cdn.example/"), None);
@@ -111,14 +189,22 @@ fn a_form_a_lone_revisit_and_a_wrong_clock_replace_no_page() {
         &study,
         &[
             citing(A, IN_2012, [B]),
-            record("revisit", A, "2013-01-01T00:00:00Z", "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"),
+            record(
+                "revisit",
+                A,
+                "2013-01-01T00:00:00Z",
+                "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n",
+            ),
             citing(A, "2999-01-01T00:00:00Z", [C]),
             record("request", A, IN_2022, "POST / HTTP/1.1\r\n\r\nq=1")
                 .replace("WARC-Date", "WARC-Concurrent-To: <urn:1>\r\nWARC-Date"),
             citing(A, IN_2022, [C]).replace("WARC-Date", "WARC-Record-ID: <urn:1>\r\nWARC-Date"),
         ],
     );
-    assert_eq!((counts.added, counts.unresolved, counts.in_the_future, counts.posts), (1, 1, 1, 1));
+    assert_eq!(
+        (counts.added, counts.unresolved, counts.in_the_future, counts.posts),
+        (1, 1, 1, 1)
+    );
     assert_eq!(study.link_targets(), [B]);
 }
 
@@ -126,7 +212,10 @@ fn a_form_a_lone_revisit_and_a_wrong_clock_replace_no_page() {
 fn a_scope_keeps_its_pages_their_links_and_their_short_links() {
     let study = Study::new();
     study.add(A);
-    study.corpus.set_status(&[study.add("a.example/shop")], Status::Out).unwrap();
+    study
+        .corpus
+        .set_status(&[study.add("a.example/shop")], Status::Out)
+        .unwrap();
     let records = [
         answer("http://bit.ly/x", IN_2012, 301, &format!("Location: {C}"), ""),
         answer("http://bit.ly/other", IN_2012, 301, &format!("Location: {B}"), ""),
@@ -135,7 +224,10 @@ fn a_scope_keeps_its_pages_their_links_and_their_short_links() {
         citing(B, IN_2012, [A]),
     ];
     let path = write(&study, "some.warc", &records);
-    assert_eq!(add_with(&study, &path, &WarcOptions::new().statuses(&[Status::In])).outside, 3);
+    assert_eq!(
+        add_with(&study, &path, &WarcOptions::new().statuses(&[Status::In])).outside,
+        3
+    );
     assert_eq!(links(&study.corpus), [(A.into(), C.into())]);
     assert_eq!(add_with(&study, &path, &WarcOptions::new()).known, 2);
 }
@@ -145,7 +237,13 @@ fn the_text_can_be_added_later_with_no_second_capture() {
     let study = Study::new();
     study.add(A);
     let path = write(&study, "some.warc", &[citing(A, IN_2012, [B])]);
-    let hits = || study.corpus.search(&Search::new("salmon"), &TextFilter::new()).unwrap().total;
+    let hits = || {
+        study
+            .corpus
+            .search(&Search::new("salmon"), &TextFilter::new())
+            .unwrap()
+            .total
+    };
     add_with(&study, &path, &WarcOptions::new().text(false).html(true));
     assert_eq!(hits(), 0);
     add_with(&study, &path, &WarcOptions::new().text(true));
@@ -165,7 +263,14 @@ fn it_is_undone_and_redone_but_never_into_a_double() {
 
     study.corpus.undo().unwrap();
     assert_eq!(add(&study, &records).added, 1);
-    assert!(study.corpus.redo_step(step).unwrap_err().to_string().contains("has added its captures again"));
+    assert!(
+        study
+            .corpus
+            .redo_step(step)
+            .unwrap_err()
+            .to_string()
+            .contains("has added its captures again")
+    );
 }
 
 #[test]
@@ -207,16 +312,29 @@ fn a_link_of_the_scope_follows_a_redirect_outside_it() {
     let study = Study::new();
     study.add(A);
     let moved = answer("http://old.example/", IN_2012, 301, &format!("Location: {B}"), "");
-    let path = write(&study, "some.warc", &[moved, citing(A, IN_2012, ["http://old.example/"])]);
+    let path = write(
+        &study,
+        "some.warc",
+        &[moved, citing(A, IN_2012, ["http://old.example/"])],
+    );
     add_with(&study, &path, &WarcOptions::new().statuses(&[Status::In]));
     assert_eq!(study.link_targets(), [B]);
 }
 
 #[test]
 fn the_order_of_the_calls_does_not_matter() {
-    let earlier = [citing(A, IN_2012, ["http://bit.ly/x"]), citing("http://a.example/old", IN_2012, [C])];
+    let earlier = [
+        citing(A, IN_2012, ["http://bit.ly/x"]),
+        citing("http://a.example/old", IN_2012, [C]),
+    ];
     let later = [
-        answer("http://a.example/old", IN_2022, 404, "Content-Type: text/html", "No such page"),
+        answer(
+            "http://a.example/old",
+            IN_2022,
+            404,
+            "Content-Type: text/html",
+            "No such page",
+        ),
         answer("http://bit.ly/x", IN_2022, 302, "Location: http://b.example/", ""),
     ];
     for calls in [[&earlier, &later], [&later, &earlier]] {
@@ -242,7 +360,10 @@ fn a_notice_that_our_crawl_set_aside_replaces_no_page_in_either_order() {
     fs::write(&first, records.replace(date, "WARC-Date: 2012")).unwrap();
     for paths in [[&first, &second], [&second, &first]] {
         let rebuilt = Study::new();
-        rebuilt.corpus.add_warc(&ArchiveFiles::open(paths, || true).unwrap(), &WarcOptions::new()).unwrap();
+        rebuilt
+            .corpus
+            .add_warc(&ArchiveFiles::open(paths, || true).unwrap(), &WarcOptions::new())
+            .unwrap();
         assert_eq!(rebuilt.link_targets().len(), 12);
     }
 }
@@ -253,7 +374,13 @@ fn a_subdomain_that_is_gone_is_no_refusal_when_rebuilt() {
     study.add(A);
     let options = study.options(Options::new().warc(study.path("own.warc")));
     for blog in [page("Blog", [B]), Reply::Status(404)] {
-        study.serve(move |url| if url.as_str() == A { page("Home", ["//blog.a.example"]) } else { blog.clone() });
+        study.serve(move |url| {
+            if url.as_str() == A {
+                page("Home", ["//blog.a.example"])
+            } else {
+                blog.clone()
+            }
+        });
         study.crawl_with(None, &options.clone().refresh(true));
     }
     let rebuilt = Study::new();
@@ -264,14 +391,26 @@ fn a_subdomain_that_is_gone_is_no_refusal_when_rebuilt() {
 #[test]
 fn a_short_page_of_our_own_crawl_keeps_the_links_that_its_encoding_gives() {
     let study = Study::new();
-    let latin = answer(A, IN_2012, 200, "Content-Type: text/html; charset=latin1", &html("Hi", ["/?q=&eacute;"]));
-    add(&study, &[record("warcinfo", "", IN_2012, "software: linkweave/0.1.0"), latin]);
+    let latin = answer(
+        A,
+        IN_2012,
+        200,
+        "Content-Type: text/html; charset=latin1",
+        &html("Hi", ["/?q=&eacute;"]),
+    );
+    add(
+        &study,
+        &[record("warcinfo", "", IN_2012, "software: linkweave/0.1.0"), latin],
+    );
     assert_eq!(study.link_targets(), ["http://a.example/?q=%E9"]);
 }
 
 #[test]
 fn a_page_that_was_only_inspected_is_rebuilt_only_if_it_was_a_wall() {
-    for (text, is_wall) in [("An article on salmon.", false), ("<form><input type=password></form>Hello.", true)] {
+    for (text, is_wall) in [
+        ("An article on salmon.", false),
+        ("<form><input type=password></form>Hello.", true),
+    ] {
         let study = Study::new();
         study.add(A);
         study.serve(move |url| match url.as_str() {

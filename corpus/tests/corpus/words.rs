@@ -6,16 +6,31 @@ use crate::study::{A, B, Reply, Study, page};
 
 fn study_of(pages: &[(&str, &str)]) -> Study {
     let study = Study::new();
-    study.saw(1, pages.iter().map(|(path, html)| (url(path), Reply::Html(html.to_string()))));
+    study.saw(
+        1,
+        pages
+            .iter()
+            .map(|(path, html)| (url(path), Reply::Html(html.to_string()))),
+    );
     study
 }
 
 fn url(path: &str) -> String {
-    if path.starts_with("http") { path.to_owned() } else { format!("{A}{path}") }
+    if path.starts_with("http") {
+        path.to_owned()
+    } else {
+        format!("{A}{path}")
+    }
 }
 
 fn found_with(corpus: &Corpus, query: &str, filter: &TextFilter) -> Vec<String> {
-    corpus.search(&Search::new(query), filter).unwrap().hits.into_iter().map(|hit| hit.url.replace(A, "")).collect()
+    corpus
+        .search(&Search::new(query), filter)
+        .unwrap()
+        .hits
+        .into_iter()
+        .map(|hit| hit.url.replace(A, ""))
+        .collect()
 }
 
 fn found(study: &Study, query: &str) -> Vec<String> {
@@ -32,7 +47,10 @@ fn quoted_with(study: &Study, term: &str, filter: &TextFilter) -> Vec<String> {
     let mut pages: Vec<_> = passages.into_iter().map(|passage| passage.url.replace(A, "")).collect();
     pages.dedup();
     let mentions = study.corpus.mentions(&terms(term), filter).unwrap();
-    assert_eq!(mentions.iter().map(|own| own.pages[0] as usize).sum::<usize>(), pages.len());
+    assert_eq!(
+        mentions.iter().map(|own| own.pages[0] as usize).sum::<usize>(),
+        pages.len()
+    );
     pages
 }
 
@@ -43,7 +61,10 @@ fn a_search_ranks_and_understands_its_query() {
         ("once", &format!("<p>The dam is old.{filler}")),
         ("often", &format!("<p>Dam removal! The dam, the DAM.{filler}")),
         ("titled", &format!("<title>Dam, dam</title><p>Removal of it.{filler}")),
-        ("split", "<h1>The weir</h1><p>Works begin. Démolition du barrage à l’été, 拆除大坝, بالكراهية."),
+        (
+            "split",
+            "<h1>The weir</h1><p>Works begin. Démolition du barrage à l’été, 拆除大坝, بالكراهية.",
+        ),
     ]);
     assert_eq!(found(&study, "dam"), ["titled", "often", "once"]);
     for (query, expected) in [
@@ -64,13 +85,23 @@ fn a_search_ranks_and_understands_its_query() {
     ] {
         assert_eq!(found(&study, query), expected, "{query}");
         // Without the index, every page is read.
-        assert_eq!(found_with(&study.corpus, query, &TextFilter::new().up_to(Zone::Navigation)), expected, "{query}");
+        assert_eq!(
+            found_with(&study.corpus, query, &TextFilter::new().up_to(Zone::Navigation)),
+            expected,
+            "{query}"
+        );
     }
     let long: String = (0..3000).map(|number| format!("w{number} ")).collect();
     assert!(found(&study, &long).is_empty() && found(&study, &format!("\"{long}\"")).is_empty());
 
-    let second = study.corpus.search(&Search::new("dam").offset(1).limit(1), &TextFilter::new()).unwrap();
-    assert_eq!((second.total, second.hits[0].snippet.as_deref()), (3, Some("Dam removal! The dam, the DAM.")));
+    let second = study
+        .corpus
+        .search(&Search::new("dam").offset(1).limit(1), &TextFilter::new())
+        .unwrap();
+    assert_eq!(
+        (second.total, second.hits[0].snippet.as_deref()),
+        (3, Some("Dam removal! The dam, the DAM."))
+    );
 }
 
 #[test]
@@ -78,23 +109,41 @@ fn only_the_copies_that_count_are_searched_and_others_do_not_change_a_score() {
     let study = study_of(&[("", "<p>The dam stays."), ("x", "<p>A dam."), (B, "<p>Our dam.")]);
     let scores = |corpus: &Corpus| corpus.search(&Search::new("dam"), &TextFilter::new()).unwrap();
     let first = scores(&study.corpus);
-    study.saw(2, [(url(""), page("The weir goes.", [""; 0])), (url("x"), Reply::Status(404))]);
-    assert_eq!((found(&study, "dam"), found(&study, "weir")), (vec![B.to_owned()], vec![String::new()]));
+    study.saw(
+        2,
+        [
+            (url(""), page("The weir goes.", [""; 0])),
+            (url("x"), Reply::Status(404)),
+        ],
+    );
+    assert_eq!(
+        (found(&study, "dam"), found(&study, "weir")),
+        (vec![B.to_owned()], vec![String::new()])
+    );
     assert_eq!(scores(&study.on(1)), first);
     study.corpus.undo().unwrap();
     assert_eq!(scores(&study.reopened()), first);
 
     let b = study.add(B);
     study.corpus.tag(&[b], &["left"], Some("side")).unwrap();
-    assert_eq!(found_with(&study.corpus, "dam", &TextFilter::new().tagged(Some("side"), ["left"])), [B]);
-    let hits = study.corpus.search(&Search::new("dam"), &TextFilter::new().statuses(&[Status::In])).unwrap();
+    assert_eq!(
+        found_with(&study.corpus, "dam", &TextFilter::new().tagged(Some("side"), ["left"])),
+        [B]
+    );
+    let hits = study
+        .corpus
+        .search(&Search::new("dam"), &TextFilter::new().statuses(&[Status::In]))
+        .unwrap();
     assert_eq!((hits.total, hits.hidden), (1, 2));
 }
 
 #[test]
 fn menus_and_footers_are_no_hit_unless_asked_for() {
     let around = |text| format!("<nav><a href=/x>Dam news</a></nav><main><p>{text}</p></main><footer>Dam Ltd</footer>");
-    let study = study_of(&[("a", &around("Fish swim.")), ("b", &around("The dam leaks. It is old."))]);
+    let study = study_of(&[
+        ("a", &around("Fish swim.")),
+        ("b", &around("The dam leaks. It is old.")),
+    ]);
     assert_eq!(found(&study, "dam"), ["b"]);
     assert_eq!(
         study.corpus.passages(&terms("dam"), 5, &TextFilter::new()).unwrap()[0].text,
@@ -109,13 +158,22 @@ fn menus_and_footers_are_no_hit_unless_asked_for() {
 fn a_repeated_post_counts_once_and_never_vanishes() {
     let post =
         |name: &str| format!("<h2>The {name} dam</h2><p>The {name} dam must go, say all those who fish below it.</p>");
-    let own = |name: &str| format!("<title>The {name} dam | Blog</title>{}<p>{}", post(name), "Well said. ".repeat(40));
+    let own = |name: &str| {
+        format!(
+            "<title>The {name} dam | Blog</title>{}<p>{}",
+            post(name),
+            "Well said. ".repeat(40)
+        )
+    };
     let all = [post("first"), post("second"), post("unread")].concat();
     let study = study_of(&[
         ("", &all),
         ("tag/dams", &all),
         ("everything", &[post("first"), post("second")].concat()),
-        ("teasers", "<p>The first dam must go, say all those who […] Read more<p>Nothing else."),
+        (
+            "teasers",
+            "<p>The first dam must go, say all those who […] Read more<p>Nothing else.",
+        ),
         ("2020/first", &own("first")),
         ("2020/first?replytocom=1", &own("first")),
         ("2020/second", &own("second")),
@@ -126,7 +184,14 @@ fn a_repeated_post_counts_once_and_never_vanishes() {
     let mut hits = found(&study, "dam");
     hits.sort();
     assert_eq!(hits, expected);
-    assert_eq!(study.corpus.passages(&terms("dam"), 0, &TextFilter::new()).unwrap().len(), 8);
+    assert_eq!(
+        study
+            .corpus
+            .passages(&terms("dam"), 0, &TextFilter::new())
+            .unwrap()
+            .len(),
+        8
+    );
     assert_eq!(quoted_with(&study, "unread", &TextFilter::new()), [""]);
     assert_eq!(quoted_with(&study, "dam", &TextFilter::new().repeats(true)).len(), 8);
 
@@ -140,12 +205,18 @@ fn a_repeated_post_counts_once_and_never_vanishes() {
 
 #[test]
 fn the_index_hides_no_term_and_spares_the_pages_that_lack_it() {
-    let study =
-        study_of(&[("a", "<p>On 4chan, covid19 vaccines: 5 € each."), ("b", "<p>L'EGALITE"), ("c", "<p>Else.")]);
+    let study = study_of(&[
+        ("a", "<p>On 4chan, covid19 vaccines: 5 € each."),
+        ("b", "<p>L'EGALITE"),
+        ("c", "<p>Else."),
+    ]);
     for (term, path) in [("chan", "a"), ("19 vacc", "a"), ("€", "a"), ("égalité", "b")] {
         assert_eq!(quoted_with(&study, term, &TextFilter::new()), [path], "{term}");
     }
-    study.sql().execute("UPDATE contents SET text = x'00' WHERE capture != 2", []).unwrap();
+    study
+        .sql()
+        .execute("UPDATE contents SET text = x'00' WHERE capture != 2", [])
+        .unwrap();
     assert_eq!(quoted_with(&study, "égalité", &TextFilter::new()), ["b"]);
 }
 
@@ -174,7 +245,10 @@ fn an_excerpt_counts_for_its_post_however_it_ends_and_hides_no_words_of_its_own(
     for (end, expected) in [
         (", and w", &["post"][..]),
         (", and work starts in May. <a href=/post>Read more</a>", &["post"]),
-        ("… <a href=/post>Continue reading “The council has voted to remove the old dam”</a>", &["post"]),
+        (
+            "… <a href=/post>Continue reading “The council has voted to remove the old dam”</a>",
+            &["post"],
+        ),
         ("... so much for our dam!", &["", "post"]),
         (", but not the weir…", &["", "post"]),
     ] {
@@ -195,26 +269,50 @@ fn separate_pages_that_share_a_paragraph_each_count_unless_the_whole_site_has_it
     };
     let study = Study::new();
     study.saw(1, (0..3).map(policy));
-    assert_eq!((quoted_with(&study, "appeal", &TextFilter::new()).len(), found(&study, "appeal").len()), (3, 3));
+    assert_eq!(
+        (
+            quoted_with(&study, "appeal", &TextFilter::new()).len(),
+            found(&study, "appeal").len()
+        ),
+        (3, 3)
+    );
     study.saw(1, (3..20).map(policy));
     assert_eq!(quoted_with(&study, "appeal", &TextFilter::new()).len(), 1);
-    assert_eq!(study.corpus.search(&Search::new("appeal"), &TextFilter::new()).unwrap().repeats, 19);
+    assert_eq!(
+        study
+            .corpus
+            .search(&Search::new("appeal"), &TextFilter::new())
+            .unwrap()
+            .repeats,
+        19
+    );
 }
 
 #[test]
 fn other_programs_can_check_and_read_every_table() {
     let study = study_of(&[("", "<p>The dam.")]);
     let sql = study.sql();
-    assert_eq!(sql.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
-    assert_eq!(sql.query_row("SELECT count(*) FROM index_words", [], |row| row.get::<_, i64>(0)).unwrap(), 1);
+    assert_eq!(
+        sql.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0))
+            .unwrap(),
+        "ok"
+    );
+    assert_eq!(
+        sql.query_row("SELECT count(*) FROM index_words", [], |row| row.get::<_, i64>(0))
+            .unwrap(),
+        1
+    );
 }
 
 #[test]
 fn a_page_of_several_posts_is_told_with_no_title_and_no_telling_url() {
     let post = |name: &str| format!("<p>The {name} dam must go, say all those who fish below it.</p>");
     let own = |name: &str| format!("<h1>On the {name}</h1><p>3 May</p>{}", post(name));
-    let study =
-        study_of(&[("mine", &[post("first"), post("second")].concat()), ("1", &own("first")), ("2", &own("second"))]);
+    let study = study_of(&[
+        ("mine", &[post("first"), post("second")].concat()),
+        ("1", &own("first")),
+        ("2", &own("second")),
+    ]);
     assert_eq!(quoted_with(&study, "dam", &TextFilter::new()), ["1", "2"]);
 
     let rule = |name: &str| format!("<h1>{name}</h1><p>No {name}.<p>You may appeal any decision to a board.");

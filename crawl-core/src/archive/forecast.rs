@@ -39,7 +39,11 @@ impl Forecast {
     pub fn new(settings: &Settings) -> Option<Self> {
         let service = &settings.archive.as_ref()?.service;
         let per_url = service.time_per_page(Duration::try_from_secs_f64(settings.delay).ok()?);
-        Some(Self { archive: service.title(), per_url, next_told: LEAST_TOLD })
+        Some(Self {
+            archive: service.title(),
+            per_url,
+            next_told: LEAST_TOLD,
+        })
     }
 
     /// What can be said before any page is known, unless there is no delay.
@@ -50,20 +54,35 @@ impl Forecast {
 
     /// Takes the counts of URLs and the time so far. It gives an estimate for a long job, and again if that grows.
     pub fn update(&mut self, done: u64, waiting: u64, elapsed: Duration) -> Option<Estimate> {
-        let measured = if done >= SAMPLE { elapsed.div_f64(done as f64) } else { Duration::ZERO };
-        let time = self.per_url.max(measured).saturating_mul(u32::try_from(waiting).unwrap_or(u32::MAX));
+        let measured = if done >= SAMPLE {
+            elapsed.div_f64(done as f64)
+        } else {
+            Duration::ZERO
+        };
+        let time = self
+            .per_url
+            .max(measured)
+            .saturating_mul(u32::try_from(waiting).unwrap_or(u32::MAX));
         if time < self.next_told {
             return None;
         }
         self.next_told = time.saturating_mul(GROWTH_TOLD);
-        Some(Estimate { archive: self.archive.clone(), urls: waiting, time })
+        Some(Estimate {
+            archive: self.archive.clone(),
+            urls: waiting,
+            time,
+        })
     }
 }
 
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (time, urls) = (in_words(self.time), grouped(self.urls));
-        write!(f, "the crawl: at the pace of {}, the URLs known so far ({urls}) will take about {time}", self.archive)
+        write!(
+            f,
+            "the crawl: at the pace of {}, the URLs known so far ({urls}) will take about {time}",
+            self.archive
+        )
     }
 }
 
@@ -86,10 +105,22 @@ mod tests {
     #[test]
     fn a_long_job_is_told_once_and_again_when_it_grows_or_slows() {
         let archive = Some(ArchiveTarget::latest("wayback".parse().unwrap()));
-        let mut forecast = Forecast::new(&Settings { archive, delay: 0.125, ..Settings::default() }).unwrap();
-        assert!(forecast.opening().unwrap().ends_with("1,000 pages take about 4 minutes"));
+        let mut forecast = Forecast::new(&Settings {
+            archive,
+            delay: 0.125,
+            ..Settings::default()
+        })
+        .unwrap();
+        assert!(
+            forecast
+                .opening()
+                .unwrap()
+                .ends_with("1,000 pages take about 4 minutes")
+        );
         let mut told = |done, waiting, seconds| {
-            forecast.update(done, waiting, Duration::from_secs(seconds)).map(|estimate| in_words(estimate.time))
+            forecast
+                .update(done, waiting, Duration::from_secs(seconds))
+                .map(|estimate| in_words(estimate.time))
         };
         assert_eq!(told(1, 100, 1), None);
         assert_eq!(told(2, 1200, 1).unwrap(), "5 minutes");

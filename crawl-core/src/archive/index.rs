@@ -90,7 +90,13 @@ pub(crate) struct Entry {
 impl Entry {
     /// One that only a time is known of.
     pub fn at(url: &Url, time: i64) -> Self {
-        Self { url: url.clone(), time, status: None, record: None, digest: None }
+        Self {
+            url: url.clone(),
+            time,
+            status: None,
+            record: None,
+            digest: None,
+        }
     }
 
     fn is_redirect(&self) -> bool {
@@ -132,7 +138,11 @@ impl Rows {
             let fields: Vec<_> = line.split_whitespace().collect();
             if line.starts_with('{') {
                 let object: Map<String, Value> = serde_json::from_str(line).ok()?;
-                rows.add(|name| object.get(name).map(|value| value.as_str().map_or(value.to_string(), String::from)));
+                rows.add(|name| {
+                    object
+                        .get(name)
+                        .map(|value| value.as_str().map_or(value.to_string(), String::from))
+                });
             } else if follows_blank && fields.len() == 1 {
                 rows.resume_key = Some(fields[0].to_owned());
             } else {
@@ -150,18 +160,35 @@ impl Rows {
         };
         self.count += 1;
         let kind = field("mime").or_else(|| field("mimetype")).unwrap_or_default();
-        let url = field("url").or_else(|| field("original")).and_then(|url| Url::parse(&url).ok());
+        let url = field("url")
+            .or_else(|| field("original"))
+            .and_then(|url| Url::parse(&url).ok());
         // Broken links leave rows such as `http://mailto:ada@a.example/` among those of the home page.
         let url = url.filter(|url| url.username().is_empty()).and_then(web_url);
-        let (Some(url), Some(time)) = (url, time::from_timestamp(&timestamp)) else { return };
+        let (Some(url), Some(time)) = (url, time::from_timestamp(&timestamp)) else {
+            return;
+        };
         if matches!(kind.as_str(), "warc/request" | "warc/metadata") {
             return;
         }
-        let status = field("status").or_else(|| field("statuscode")).and_then(|status| status.parse().ok());
+        let status = field("status")
+            .or_else(|| field("statuscode"))
+            .and_then(|status| status.parse().ok());
         let number = |name| field(name)?.parse().ok();
-        let record =
-            || Some(RecordPlace { file: field("filename")?, offset: number("offset")?, length: number("length")? });
-        self.entries.push(Entry { url, time, status, record: record(), digest: field("digest").map(Box::from) });
+        let record = || {
+            Some(RecordPlace {
+                file: field("filename")?,
+                offset: number("offset")?,
+                length: number("length")?,
+            })
+        };
+        self.entries.push(Entry {
+            url,
+            time,
+            status,
+            record: record(),
+            digest: field("digest").map(Box::from),
+        });
     }
 }
 
@@ -181,14 +208,22 @@ pub(crate) fn keep_best(entries: &mut Vec<Entry>, at: i64) {
     entries.sort_by_cached_key(|entry| (entry.time.abs_diff(at), entry.is_redirect(), entry.url.clone()));
     entries.dedup();
     let spare = entries.split_off(entries.len().min(1));
-    entries.extend(spare.into_iter().filter(|entry| !entry.is_redirect()).take(SPARE_CAPTURES));
+    entries.extend(
+        spare
+            .into_iter()
+            .filter(|entry| !entry.is_redirect())
+            .take(SPARE_CAPTURES),
+    );
     entries.shrink_to_fit();
 }
 
 /// As [`keep_best`], among the captures of the page's own spelling if any of those is more than a redirect.
 pub(crate) fn keep_best_for(entries: &mut Vec<Entry>, url: &Url, at: i64) {
     let own = spelling_key(url);
-    if entries.iter().any(|entry| !entry.is_redirect() && spelling_key(&entry.url) == own) {
+    if entries
+        .iter()
+        .any(|entry| !entry.is_redirect() && spelling_key(&entry.url) == own)
+    {
         entries.retain(|entry| spelling_key(&entry.url) == own);
     }
     keep_best(entries, at);
@@ -205,7 +240,9 @@ mod tests {
             r#"{"timestamp": "20120601000000", "url": "http://www.a.example/", "status": 200}"#,
             r#"[["timestamp","original","statuscode"],["20120601000000","http://www.a.example/","200"]]"#,
         ] {
-            let [entry] = &Rows::read(text).unwrap().entries[..] else { panic!("{text}") };
+            let [entry] = &Rows::read(text).unwrap().entries[..] else {
+                panic!("{text}")
+            };
             assert_eq!((entry.url.as_str(), entry.status), ("http://www.a.example/", Some(200)));
             assert_eq!(time::day(entry.time), "2012-06-01");
         }
@@ -230,8 +267,16 @@ mod tests {
 
     #[test]
     fn the_nearest_is_tried_first_and_then_those_that_are_no_redirects() {
-        let entry = |time, status| Entry { status, ..Entry::at(&"http://a.example/".parse().unwrap(), time) };
-        let mut entries = vec![entry(1, Some(200)), entry(9, Some(301)), entry(12, Some(301)), entry(14, None)];
+        let entry = |time, status| Entry {
+            status,
+            ..Entry::at(&"http://a.example/".parse().unwrap(), time)
+        };
+        let mut entries = vec![
+            entry(1, Some(200)),
+            entry(9, Some(301)),
+            entry(12, Some(301)),
+            entry(14, None),
+        ];
         keep_best(&mut entries, 10);
         assert_eq!(entries.iter().map(|entry| entry.time).collect::<Vec<_>>(), [9, 14, 1]);
     }

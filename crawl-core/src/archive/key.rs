@@ -23,13 +23,26 @@ pub(crate) fn host(url: &Url) -> String {
 pub(crate) fn key(url: &Url) -> String {
     let url = page_url(url.clone());
     let decoded = |text: &str| percent_decode_str(text).collect::<Vec<_>>().escape_ascii().to_string();
-    let folders: Vec<_> = url.path().split('/').filter(|folder| !folder.is_empty()).map(decoded).collect();
+    let folders: Vec<_> = url
+        .path()
+        .split('/')
+        .filter(|folder| !folder.is_empty())
+        .map(decoded)
+        .collect();
     let query = url.query().unwrap_or_default();
-    let mut parameters: Vec<_> = query.split('&').filter(|parameter| !parameter.is_empty()).map(decoded).collect();
+    let mut parameters: Vec<_> = query
+        .split('&')
+        .filter(|parameter| !parameter.is_empty())
+        .map(decoded)
+        .collect();
     parameters.sort_by_key(|parameter| parameter.to_ascii_lowercase());
     let key = format!("{}/{}?{}", host(&url), folders.join("/"), parameters.join("&"));
     // Short links that differ in case lead to different places, whatever the archive thinks.
-    if is_short_link(&url) { key } else { key.to_ascii_lowercase() }
+    if is_short_link(&url) {
+        key
+    } else {
+        key.to_ascii_lowercase()
+    }
 }
 
 /// Two URLs with one spelling key are surely one page. It leaves out only the scheme, a plain `www`, the last slash, and
@@ -37,7 +50,11 @@ pub(crate) fn key(url: &Url) -> String {
 pub(crate) fn spelling_key(url: &Url) -> String {
     let url = page_url(url.clone());
     let host = url.authority().trim_start_matches("www.");
-    format!("{host}{}?{}", url.path().trim_end_matches('/'), url.query().unwrap_or_default())
+    format!(
+        "{host}{}?{}",
+        url.path().trim_end_matches('/'),
+        url.query().unwrap_or_default()
+    )
 }
 
 #[cfg(test)]
@@ -48,7 +65,10 @@ mod tests {
     fn spellings_share_a_key_and_other_pages_do_not() {
         let are_one = |a: &str, b: &str| key(&a.parse().unwrap()) == key(&b.parse().unwrap());
         assert!(are_one("http://a.example/News", "https://www2.a.example:80/news/"));
-        assert!(are_one("http://a.example/%7Eada?b=1&a=2", "http://a.example/~ada?a=2&b=1&utm_source=x"));
+        assert!(are_one(
+            "http://a.example/%7Eada?b=1&a=2",
+            "http://a.example/~ada?a=2&b=1&utm_source=x"
+        ));
         assert!(!are_one("http://a.example/?id=1", "http://a.example/?id=2"));
         assert!(!are_one("http://a.example/", "http://wwwa.example/"));
         assert!(!are_one("http://a.example/", "http://a.example:8080/"));

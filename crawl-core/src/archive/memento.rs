@@ -33,13 +33,20 @@ impl<'a> ReplayUrl<'a> {
     pub fn read(url: &'a Url) -> Option<Self> {
         let text = &url[..Position::AfterQuery];
         let path_start = url[..Position::BeforePath].len();
-        let end =
-            ["/http:/", "/https:/"].iter().filter_map(|scheme| text[path_start..].find(scheme)).min()? + path_start;
+        let end = ["/http:/", "/https:/"]
+            .iter()
+            .filter_map(|scheme| text[path_start..].find(scheme))
+            .min()?
+            + path_start;
         let start = text[..end].rfind('/').filter(|&slash| slash >= path_start)? + 1;
         let segment = &text[start..end];
         let (timestamp, flag) = segment.split_at(segment.bytes().take_while(u8::is_ascii_digit).count());
         let is_flag = flag.is_empty() || (flag.len() == 3 && flag.ends_with('_'));
-        (timestamp.len() >= 4 && is_flag).then(|| Self { start: &text[..start], timestamp, original: &text[end + 1..] })
+        (timestamp.len() >= 4 && is_flag).then(|| Self {
+            start: &text[..start],
+            timestamp,
+            original: &text[end + 1..],
+        })
     }
 
     /// The URL of the original bytes, with no banner and no link rewritten.
@@ -56,7 +63,9 @@ pub(crate) struct Link<'a> {
 
 impl<'a> Link<'a> {
     pub fn all(text: &'a str) -> impl Iterator<Item = Self> {
-        text.split('<').filter_map(|link| link.split_once('>')).map(|(target, parameters)| Self { target, parameters })
+        text.split('<')
+            .filter_map(|link| link.split_once('>'))
+            .map(|(target, parameters)| Self { target, parameters })
     }
 
     pub fn parameter(&self, name: &str) -> Option<&'a str> {
@@ -66,7 +75,8 @@ impl<'a> Link<'a> {
     }
 
     pub fn is(&self, relation: &str) -> bool {
-        self.parameter("rel").is_some_and(|relations| relations.split(' ').any(|own| own == relation))
+        self.parameter("rel")
+            .is_some_and(|relations| relations.split(' ').any(|own| own == relation))
     }
 }
 
@@ -74,7 +84,9 @@ impl<'a> Link<'a> {
 pub(crate) fn linked(response: &Response, relation: &str) -> Option<String> {
     response.headers.get_all(header::LINK).iter().rev().find_map(|value| {
         let text = String::from_utf8_lossy(value.as_bytes());
-        Link::all(&text).find(|link| link.is(relation)).map(|link| link.target.to_owned())
+        Link::all(&text)
+            .find(|link| link.is(relation))
+            .map(|link| link.target.to_owned())
     })
 }
 
@@ -136,21 +148,29 @@ mod tests {
     const ADDRESS: &str = "https://archive.example/web/20120601000000id_/http://a.example/dir/page";
 
     fn response(headers: &[(&'static str, &str)]) -> Response {
-        let headers = headers.iter().map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (HeaderName::from_static(name), value.parse().unwrap()));
         Response::from_head(301, headers.collect())
     }
 
     #[test]
     fn a_sites_redirect_is_taken_out_of_the_archive() {
         for (location, expected) in [
-            ("https://archive.example/web/20120601000000id_/https://b.example/?q=1", "https://b.example/?q=1"),
+            (
+                "https://archive.example/web/20120601000000id_/https://b.example/?q=1",
+                "https://b.example/?q=1",
+            ),
             (
                 "/web/20120601000000/http://b.example/go/2012/http://c.example",
                 "http://b.example/go/2012/http://c.example",
             ),
             ("/2012/06/post", "/2012/06/post"),
             ("other", "other"),
-            ("http://b.example/2012/http://c.example/", "http://b.example/2012/http://c.example/"),
+            (
+                "http://b.example/2012/http://c.example/",
+                "http://b.example/2012/http://c.example/",
+            ),
         ] {
             let original = as_original(response(&[("location", location)]), &ADDRESS.parse().unwrap());
             assert_eq!(original.header("location").unwrap(), expected);
@@ -168,7 +188,10 @@ mod tests {
             ("x-archive-orig-set-cookie", "id=1"),
         ]);
         let original = as_original(replayed, &ADDRESS.parse().unwrap());
-        assert_eq!(original.headers, response(&[("server", "Apache"), ("content-type", "text/html")]).headers);
+        assert_eq!(
+            original.headers,
+            response(&[("server", "Apache"), ("content-type", "text/html")]).headers
+        );
     }
 
     #[test]
@@ -176,9 +199,18 @@ mod tests {
         let address = ADDRESS.parse().unwrap();
         let both = response(&[
             ("link", r#"<http://other.example/>; rel="original""#),
-            ("link", r#"<http://x.example/>; rel="timegate", <http://www.a.example:80/a,b>; rel=original, <y>; rel=z"#),
+            (
+                "link",
+                r#"<http://x.example/>; rel="timegate", <http://www.a.example:80/a,b>; rel=original, <y>; rel=z"#,
+            ),
         ]);
-        assert_eq!(captured_url(&both, &address).unwrap().as_str(), "http://www.a.example/a,b");
-        assert_eq!(captured_url(&response(&[]), &address).unwrap().as_str(), "http://a.example/dir/page");
+        assert_eq!(
+            captured_url(&both, &address).unwrap().as_str(),
+            "http://www.a.example/a,b"
+        );
+        assert_eq!(
+            captured_url(&response(&[]), &address).unwrap().as_str(),
+            "http://a.example/dir/page"
+        );
     }
 }

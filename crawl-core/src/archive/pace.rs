@@ -25,7 +25,11 @@ impl Rates {
         } else {
             self.index_gap.max(delay)
         };
-        Self { capture_gap: delay, index_gap, ..self }
+        Self {
+            capture_gap: delay,
+            index_gap,
+            ..self
+        }
     }
 
     pub fn gap(&self, lane: Lane) -> Duration {
@@ -88,7 +92,12 @@ mod tests {
 
     fn turns_in_a_minute(rates: Rates, lane: Lane) -> usize {
         let mut pace = Pace::default();
-        (0..60_000).filter(|&now| pace.take_turn(lane, rates.gap(lane), Duration::from_millis(now)).is_ok()).count()
+        (0..60_000)
+            .filter(|&now| {
+                pace.take_turn(lane, rates.gap(lane), Duration::from_millis(now))
+                    .is_ok()
+            })
+            .count()
     }
 
     #[test]
@@ -109,7 +118,10 @@ mod tests {
         let mut pace = Pace::default();
         pace.pause(pause_asked(&refusal).unwrap());
         for lane in [Lane::Captures, Lane::Index] {
-            assert_eq!(pace.take_turn(lane, Duration::ZERO, Duration::from_secs(59)), Err(Duration::from_secs(60)));
+            assert_eq!(
+                pace.take_turn(lane, Duration::ZERO, Duration::from_secs(59)),
+                Err(Duration::from_secs(60))
+            );
             assert_eq!(pace.take_turn(lane, Duration::ZERO, Duration::from_secs(60)), Ok(()));
         }
         refusal.headers.insert("retry-after", "7".parse().unwrap());

@@ -111,15 +111,27 @@ impl FromStr for Archive {
     fn from_str(text: &str) -> Result<Self, Error> {
         let text = text.trim();
         let (name, rest) = text.split_once(':').unwrap_or((text, ""));
-        let mut kind = KINDS.iter().find(|(_, known)| name.eq_ignore_ascii_case(known)).map(|(kind, _)| *kind);
+        let mut kind = KINDS
+            .iter()
+            .find(|(_, known)| name.eq_ignore_ascii_case(known))
+            .map(|(kind, _)| *kind);
         let addresses = if kind.is_some() { rest } else { text };
-        let mut urls = addresses.split_whitespace().map(address).collect::<Result<Vec<_>, _>>()?;
+        let mut urls = addresses
+            .split_whitespace()
+            .map(address)
+            .collect::<Result<Vec<_>, _>>()?;
         if let [url] = &urls[..]
             && let Some(service) = public_service(url)
         {
-            return Ok(Self { kind: Some(service), urls: Vec::new() });
+            return Ok(Self {
+                kind: Some(service),
+                urls: Vec::new(),
+            });
         }
-        if urls.iter().any(|url| ["/http:/", "/https:/"].iter().any(|page| url.path().contains(page))) {
+        if urls
+            .iter()
+            .any(|url| ["/http:/", "/https:/"].iter().any(|page| url.path().contains(page)))
+        {
             return Err(Error::BadOption(
                 "that is the address of one capture: give its start, less the date and the page".into(),
             ));
@@ -133,8 +145,13 @@ impl FromStr for Archive {
         match (kind, urls.len()) {
             (None | Some(Kind::Pywb | Kind::Memento), 0) => Err(unknown(text)),
             (_, 0 | 1) => Ok(Self { kind, urls }),
-            (None | Some(Kind::CommonCrawl), 2) => Ok(Self { kind: Some(Kind::CommonCrawl), urls }),
-            _ => Err(Error::BadOption("archive takes one URL, or for Common Crawl its index's and its data's".into())),
+            (None | Some(Kind::CommonCrawl), 2) => Ok(Self {
+                kind: Some(Kind::CommonCrawl),
+                urls,
+            }),
+            _ => Err(Error::BadOption(
+                "archive takes one URL, or for Common Crawl its index's and its data's".into(),
+            )),
         }
     }
 }
@@ -142,13 +159,17 @@ impl FromStr for Archive {
 fn address(text: &str) -> Result<Url, Error> {
     // The text is not shown, as it may hold a password.
     let has_login = || Error::BadOption("an archive's URL cannot hold a user or a password".into());
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or_else(|| if text.contains('@') { has_login() } else { unknown(text) })?;
     if !url.username().is_empty() || url.password().is_some() {
         return Err(has_login());
     }
     if url.query().is_some() {
-        return Err(Error::BadOption(format!("an archive's URL cannot have a query, as {text:?} does")));
+        return Err(Error::BadOption(format!(
+            "an archive's URL cannot have a query, as {text:?} does"
+        )));
     }
     url.set_fragment(None);
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
@@ -179,7 +200,10 @@ fn public_service(url: &Url) -> Option<Kind> {
 /// The text that it can be read from.
 impl fmt::Display for Archive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = KINDS.iter().find(|(kind, _)| Some(*kind) == self.kind).map_or("", |(_, name)| name);
+        let name = KINDS
+            .iter()
+            .find(|(kind, _)| Some(*kind) == self.kind)
+            .map_or("", |(_, name)| name);
         let urls: Vec<_> = self.urls.iter().map(Url::as_str).collect();
         let colon = if name.is_empty() || urls.is_empty() { "" } else { ":" };
         write!(f, "{name}{colon}{}", urls.join(" "))
@@ -221,7 +245,9 @@ impl Archive {
 
     /// Its first server, as in `https://arquivo.pt`.
     pub(crate) fn origin(&self) -> String {
-        Url::parse(self.base()).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+        Url::parse(self.base())
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default()
     }
 
     fn base(&self) -> &str {
@@ -238,18 +264,31 @@ impl Archive {
         use super::index::Index;
 
         let base = self.base();
-        let root = base.strip_suffix("/web/").map_or(base.to_owned(), |root| format!("{root}/"));
-        let wayback =
-            Dialect::Replay { replay: format!("{root}web/"), index: Index::Wayback(format!("{root}cdx/search/cdx")) };
-        let pywb = Dialect::Replay { replay: base.to_owned(), index: Index::Pywb(format!("{base}cdx")) };
+        let root = base
+            .strip_suffix("/web/")
+            .map_or(base.to_owned(), |root| format!("{root}/"));
+        let wayback = Dialect::Replay {
+            replay: format!("{root}web/"),
+            index: Index::Wayback(format!("{root}cdx/search/cdx")),
+        };
+        let pywb = Dialect::Replay {
+            replay: base.to_owned(),
+            index: Index::Pywb(format!("{base}cdx")),
+        };
         let memento = Dialect::Memento { gate: base.to_owned() };
         let data = self.urls.last().map_or("https://data.commoncrawl.org/", Url::as_str);
-        let common_crawl = Dialect::CommonCrawl { index: base.to_owned(), data: data.to_owned() };
+        let common_crawl = Dialect::CommonCrawl {
+            index: base.to_owned(),
+            data: data.to_owned(),
+        };
         match self.kind {
             Some(Kind::Wayback) => vec![wayback],
             Some(Kind::Arquivo) => {
                 let index = Index::Pywb(format!("{base}wayback/cdx"));
-                vec![Dialect::Replay { replay: format!("{base}noFrame/replay/"), index }]
+                vec![Dialect::Replay {
+                    replay: format!("{base}noFrame/replay/"),
+                    index,
+                }]
             }
             Some(Kind::CommonCrawl) => vec![common_crawl],
             Some(Kind::Pywb) => vec![pywb],
@@ -274,8 +313,14 @@ mod tests {
             ("https://arquivo.pt/wayback/", "arquivo"),
             ("http://localhost:8080/news", "http://localhost:8080/news/"),
             ("memento:https://a.example/gate//", "memento:https://a.example/gate/"),
-            ("https://a.example/cc/collinfo.json", "commoncrawl:https://a.example/cc/"),
-            ("http://a.example http://b.example/data", "commoncrawl:http://a.example/ http://b.example/data/"),
+            (
+                "https://a.example/cc/collinfo.json",
+                "commoncrawl:https://a.example/cc/",
+            ),
+            (
+                "http://a.example http://b.example/data",
+                "commoncrawl:http://a.example/ http://b.example/data/",
+            ),
         ] {
             let archive: Archive = given.parse().unwrap();
             assert_eq!(archive.to_string(), expected);
@@ -298,7 +343,10 @@ mod tests {
             "ada:secret@a.example",
             "wayback:http://a.example http://b.example",
         ] {
-            assert!(!given.parse::<Archive>().unwrap_err().to_string().contains("secret"), "{given}");
+            assert!(
+                !given.parse::<Archive>().unwrap_err().to_string().contains("secret"),
+                "{given}"
+            );
         }
     }
 }

@@ -34,7 +34,12 @@ impl ArchiveTarget {
     /// The latest capture of each page, whatever its age. All the crawls of one day have the same date.
     pub fn latest(service: Archive) -> Self {
         let end_of_today = (milliseconds(SystemTime::now()) / DAY + 1) * DAY - 1;
-        Self { service, at: end_of_today, window: None, is_vouched: false }
+        Self {
+            service,
+            at: end_of_today,
+            window: None,
+            is_vouched: false,
+        }
     }
 
     /// The times that a capture may have. A date that ends a day stands for all of that day.
@@ -66,10 +71,17 @@ impl ArchiveTarget {
     pub(crate) fn not_archived(&self, nearest: Option<i64>) -> linkweave_pages::Failure {
         let mut message = format!("not archived then: {} has no capture of it", self.service.title());
         if self.window.is_some() {
-            message += &format!(" from {} to {}", time::day(*self.span().start()), time::day(*self.span().end()));
+            message += &format!(
+                " from {} to {}",
+                time::day(*self.span().start()),
+                time::day(*self.span().end())
+            );
         }
         if let Some(nearest) = nearest {
-            message += &format!("; the nearest is of {}, which a wider window would take", time::day(nearest));
+            message += &format!(
+                "; the nearest is of {}, which a wider window would take",
+                time::day(nearest)
+            );
         }
         linkweave_pages::Failure::new(linkweave_pages::Outcome::NotArchived, message)
     }
@@ -88,8 +100,14 @@ mod tests {
 
     #[test]
     fn a_window_lies_around_a_moment_or_a_whole_day() {
-        let span =
-            |at, window| ArchiveTarget { at, window, ..ArchiveTarget::latest("wayback".parse().unwrap()) }.span();
+        let span = |at, window| {
+            ArchiveTarget {
+                at,
+                window,
+                ..ArchiveTarget::latest("wayback".parse().unwrap())
+            }
+            .span()
+        };
         assert_eq!(span(10 * DAY + 5, Some(2.0)), 8 * DAY + 5..=12 * DAY + 5);
         assert_eq!(span(11 * DAY - 1, Some(0.0)), 10 * DAY..=11 * DAY - 1);
         assert_eq!(span(i64::MAX, Some(f64::MAX)), span(0, None));

@@ -43,8 +43,9 @@ pub(super) fn inspected_wall(capture: &Capture) -> Option<Capture> {
     if !is_wall {
         return None;
     }
-    let mut wall =
-        Capture::failed(capture.url.clone(), Failure::wall(None)).at(capture.time).with_source(capture.source);
+    let mut wall = Capture::failed(capture.url.clone(), Failure::wall(None))
+        .at(capture.time)
+        .with_source(capture.source);
     wall.status = capture.status;
     Some(wall)
 }
@@ -84,7 +85,11 @@ impl Inspections {
         let Some(place) = self.requests.get(&request).and_then(|name| self.places.get_mut(name)) else {
             return Vec::new();
         };
-        let captures = place.pages.drain(..).map(|(task, url)| (task, moved(&wall, url))).collect();
+        let captures = place
+            .pages
+            .drain(..)
+            .map(|(task, url)| (task, moved(&wall, url)))
+            .collect();
         place.wall = Some(wall);
         captures
     }

@@ -67,7 +67,10 @@ impl Levels {
             if !self.goes_beyond(depth) {
                 continue;
             }
-            for link in end_of(page).and_then(|end| self.held_links.remove(&end)).unwrap_or_default() {
+            for link in end_of(page)
+                .and_then(|end| self.held_links.remove(&end))
+                .unwrap_or_default()
+            {
                 if self.met.insert(link) && (self.pages.len() as u64) < self.most_pages {
                     self.pages.push((link, depth + 1));
                 }

@@ -76,7 +76,11 @@ impl Crawl {
     /// Gives a task another start page.
     pub fn start(&mut self, task: TaskId, url: Url) -> Result<(), Error> {
         let url = page_url(without_credentials(url));
-        let reach = if linkweave_lru::is_short_link(&url) { Reach::Pointer } else { Reach::InScope };
+        let reach = if linkweave_lru::is_short_link(&url) {
+            Reach::Pointer
+        } else {
+            Reach::InScope
+        };
         let page = self.tasks.page(task, url.as_str(), &url, reach, &mut self.frontier)?;
         if let Some(levels) = self.tasks.levels_mut(task) {
             levels.start(page);
@@ -90,7 +94,9 @@ impl Crawl {
     /// nothing to a page that has had its turn.
     pub fn add_leaf(&mut self, task: TaskId, url: Url) -> Result<(), Error> {
         let url = page_url(without_credentials(url));
-        let page = self.tasks.page(task, url.as_str(), &url, Reach::InScope, &mut self.frontier)?;
+        let page = self
+            .tasks
+            .page(task, url.as_str(), &url, Reach::InScope, &mut self.frontier)?;
         self.frontier.start_at(page, self.frontier.limits().depth);
         Ok(())
     }
@@ -102,7 +108,11 @@ impl Crawl {
 
     /// How far the whole crawl has come. [`over_budget`](Self::over_budget) tells what the budgets have left out.
     pub fn tally(&self) -> Tally {
-        Tally { done: self.done, waiting: self.frontier.unfinished(), over_budget: 0 }
+        Tally {
+            done: self.done,
+            waiting: self.frontier.unfinished(),
+            over_budget: 0,
+        }
     }
 
     /// How far a task has come. It has ended once nothing is waiting.
@@ -113,7 +123,9 @@ impl Crawl {
     /// The sites that a budget cut short, each with how many known pages were left, most first.
     pub fn over_budget(&self) -> Vec<(&str, usize)> {
         let cut = self.frontier.accounts().filter(|(_, account)| account.over_budget > 0);
-        let mut counts: Vec<_> = cut.map(|(site, account)| (unmarked(site), account.over_budget)).collect();
+        let mut counts: Vec<_> = cut
+            .map(|(site, account)| (unmarked(site), account.over_budget))
+            .collect();
         counts.sort_by_key(|&(site, count)| (Reverse(count), site));
         counts
     }
@@ -132,7 +144,11 @@ impl Crawl {
 
     /// Where the redirects that this crawl has met lead from a page.
     pub fn route<'a>(&'a self, url: &'a str) -> Route<&'a str> {
-        let step = |url| self.steps.get(url).map_or(Step::End, |step| step.as_ref().map(String::as_str));
+        let step = |url| {
+            self.steps
+                .get(url)
+                .map_or(Step::End, |step| step.as_ref().map(String::as_str))
+        };
         Route::follow(url, step, |url| url)
     }
 
@@ -170,7 +186,9 @@ impl Crawl {
         let Reply { request, received } = reply;
         let page = match request.work {
             Work::Errand(host, errand) => {
-                return self.robots.take(errand, host, received.into_response(), &mut self.frontier, now);
+                return self
+                    .robots
+                    .take(errand, host, received.into_response(), &mut self.frontier, now);
             }
             Work::Page(page) => page,
         };
@@ -186,7 +204,9 @@ impl Crawl {
                 policy.received(&request.url, &wall, response);
             }
         }
-        let Some(capture) = self.unless_retried(page, capture, response.as_ref(), now) else { return Ok(()) };
+        let Some(capture) = self.unless_retried(page, capture, response.as_ref(), now) else {
+            return Ok(());
+        };
         let set_cookie = response.is_some_and(|response| response.set_cookie);
         self.release_others(page);
         if self.inspections.contains(page) {
@@ -203,7 +223,11 @@ impl Crawl {
     /// that too many redirects led to.
     pub fn end(&mut self, policy: &mut impl Policy) {
         let mut left: Vec<_> = self.attempts.drain().collect();
-        for page in self.frontier.pages().filter(|&page| self.frontier.state(page) == State::TooManyRedirects) {
+        for page in self
+            .frontier
+            .pages()
+            .filter(|&page| self.frontier.state(page) == State::TooManyRedirects)
+        {
             let failure = Failure::new(Outcome::Loop, "not requested: too many redirects in a row led here");
             left.extend(self.url(page).map(|url| (page, Capture::failed(url, failure))));
         }
@@ -238,7 +262,10 @@ impl Crawl {
     fn request(&mut self, page: PageId, policy: &mut impl Policy) -> Result<Option<Request>, Error> {
         let visit = visit(page, &self.frontier);
         let is_inspection = self.inspections.contains(page);
-        let Some(identity) = self.url(page).filter(|_| is_inspection || !self.tasks.is_cancelled(visit.task)) else {
+        let Some(identity) = self
+            .url(page)
+            .filter(|_| is_inspection || !self.tasks.is_cancelled(visit.task))
+        else {
             self.frontier.skip(page);
             self.attempts.remove(&page);
             self.release_others(page);
@@ -263,7 +290,11 @@ impl Crawl {
             Some(Ok(())) => {
                 self.fetching.entry(identity.into()).or_insert((page, Vec::new()));
                 let is_last = self.frontier.is_last_of_its_host(page);
-                let queued = if self.archive_time.is_some() { self.frontier.queued_pages(host) } else { 0 };
+                let queued = if self.archive_time.is_some() {
+                    self.frontier.queued_pages(host)
+                } else {
+                    0
+                };
                 return Ok(Some(Request {
                     url,
                     is_pointer: visit.is_pointer,
@@ -307,10 +338,12 @@ impl Crawl {
 
     /// Answers for a page from memory, if it can.
     fn recall(&mut self, page: PageId, visit: Visit, url: &Url, policy: &mut impl Policy) -> Result<bool, Error> {
-        let recalled = policy.recall(visit, url).or_else(|| match self.pointers.get(url.as_str())? {
-            Some((target, status)) => Some(Recalled::Redirect(target.clone(), *status)),
-            None => Some(Recalled::Links(Vec::new())),
-        });
+        let recalled = policy
+            .recall(visit, url)
+            .or_else(|| match self.pointers.get(url.as_str())? {
+                Some((target, status)) => Some(Recalled::Redirect(target.clone(), *status)),
+                None => Some(Recalled::Links(Vec::new())),
+            });
         match recalled {
             None => return Ok(false),
             Some(Recalled::Links(links)) => {
@@ -318,9 +351,12 @@ impl Crawl {
                 self.frontier.recall(page, Answer::Links(&targets));
             }
             Some(Recalled::Redirect(target, status)) => {
-                self.steps.entry_ref(url.as_str()).or_insert(Step::Redirect(target.to_string(), status));
+                self.steps
+                    .entry_ref(url.as_str())
+                    .or_insert(Step::Redirect(target.to_string(), status));
                 let next = self.follow_redirect(visit, url, &target, policy)?;
-                self.frontier.recall(page, next.map_or(Answer::Links(&[]), Answer::Redirect));
+                self.frontier
+                    .recall(page, next.map_or(Answer::Links(&[]), Answer::Redirect));
                 if let Some(next) = next {
                     self.charge_once(page, status, next);
                     self.returns.take_recalled(page, next, &mut self.frontier);
@@ -375,7 +411,8 @@ impl Crawl {
         if !self.frontier.report_load(host, is_overloaded) {
             self.robots.give_up(host);
         }
-        self.robots.rest(host, response.and_then(Response::retry_after), &mut self.frontier, now)
+        self.robots
+            .rest(host, response.and_then(Response::retry_after), &mut self.frontier, now)
     }
 
     fn take_page(
@@ -389,16 +426,27 @@ impl Crawl {
         let visit = visit(page, &self.frontier);
         let is_followed = self.keep(visit, &mut capture, policy);
         let (Content::Redirect(written), Some(target)) = (&capture.content, capture.redirect()) else {
-            let links = capture.document().filter(|_| is_followed).into_iter().flat_map(|document| &document.links);
+            let links = capture
+                .document()
+                .filter(|_| is_followed)
+                .into_iter()
+                .flat_map(|document| &document.links);
             let targets = self.follow_links(visit, &capture.url, links.map(|link| &link.url), policy)?;
             self.frontier.finish(page, Answer::Links(&targets), now);
             return Ok(());
         };
         let next = self.follow_redirect(visit, &capture.url, &target, policy)?;
-        self.frontier.finish(page, next.map_or(Answer::Links(&[]), Answer::Redirect), now);
+        self.frontier
+            .finish(page, next.map_or(Answer::Links(&[]), Answer::Redirect), now);
         if let Some(next) = next {
             self.charge_once(page, capture.status, next);
-            let hop = Hop { page, target: next, identity: &target, written: written.clone(), set_cookie };
+            let hop = Hop {
+                page,
+                target: next,
+                identity: &target,
+                written: written.clone(),
+                set_cookie,
+            };
             self.returns.take(hop, &mut self.frontier);
             self.returns.share(&mut self.tasks, &mut self.frontier);
         }
@@ -406,7 +454,11 @@ impl Crawl {
         if is_known.is_none_or(|target| self.frontier.state(target) == State::Known) {
             self.inspect_if_due(
                 visit.task,
-                Redirect { from: &capture.url, to: &target, status: capture.status },
+                Redirect {
+                    from: &capture.url,
+                    to: &target,
+                    status: capture.status,
+                },
                 policy,
             )?;
         }
@@ -434,7 +486,10 @@ impl Crawl {
             step => self.steps.insert(capture.url.to_string(), step.map(String::from)),
         };
         if visit.is_pointer {
-            self.pointers.insert(capture.url.to_string(), capture.redirect().map(|target| (target, capture.status)));
+            self.pointers.insert(
+                capture.url.to_string(),
+                capture.redirect().map(|target| (target, capture.status)),
+            );
         }
         self.tasks.count_done(visit.task);
         self.done += 1;
@@ -449,7 +504,11 @@ impl Crawl {
         policy: &impl Policy,
     ) -> Result<Vec<PageId>, Error> {
         let mut targets = Vec::new();
-        if self.tasks.levels(visit.task).is_some_and(|levels| !levels.goes_beyond(visit.depth)) {
+        if self
+            .tasks
+            .levels(visit.task)
+            .is_some_and(|levels| !levels.goes_beyond(visit.depth))
+        {
             return Ok(targets);
         }
         for to in links {
@@ -458,7 +517,13 @@ impl Crawl {
             match known.filter(|&page| self.tasks.levels(visit.task).is_none_or(|levels| levels.has_met(page))) {
                 Some(known) => targets.push(known),
                 None => {
-                    let lead = Lead { task: visit.task, from, depth: visit.depth, to, is_redirect: false };
+                    let lead = Lead {
+                        task: visit.task,
+                        from,
+                        depth: visit.depth,
+                        to,
+                        is_redirect: false,
+                    };
                     targets.extend(self.follow(lead, policy)?);
                 }
             }
@@ -476,13 +541,25 @@ impl Crawl {
         to: &Url,
         policy: &impl Policy,
     ) -> Result<Option<PageId>, Error> {
-        self.follow(Lead { task: visit.task, from, depth: visit.depth, to, is_redirect: true }, policy)
+        self.follow(
+            Lead {
+                task: visit.task,
+                from,
+                depth: visit.depth,
+                to,
+                is_redirect: true,
+            },
+            policy,
+        )
     }
 
     fn follow(&mut self, lead: Lead<'_>, policy: &impl Policy) -> Result<Option<PageId>, Error> {
         match policy.reach(lead) {
             Reach::Outside => Ok(None),
-            reach => self.tasks.page(lead.task, lead.to.as_str(), lead.to, reach, &mut self.frontier).map(Some),
+            reach => self
+                .tasks
+                .page(lead.task, lead.to.as_str(), lead.to, reach, &mut self.frontier)
+                .map(Some),
         }
     }
 
@@ -493,7 +570,9 @@ impl Crawl {
         match self.inspections.count(task, redirect) {
             Verdict::Inspect(name) if policy.may_inspect(task, redirect.to) => {
                 // Under another name, so that the page itself keeps its place out of the task.
-                let request = self.tasks.page(task, &name, redirect.to, Reach::Pointer, &mut self.frontier)?;
+                let request = self
+                    .tasks
+                    .page(task, &name, redirect.to, Reach::Pointer, &mut self.frontier)?;
                 self.returns.spell(request, redirect.to.clone());
                 self.inspections.begin(request, name);
                 self.frontier.start(request);
@@ -513,7 +592,16 @@ impl Crawl {
 
     fn keep_wall(&mut self, task: TaskId, mut wall: Capture, policy: &mut impl Policy) {
         if !self.steps.contains_key(wall.url.as_str()) {
-            self.keep(Visit { task, page: None, depth: 0, is_pointer: false }, &mut wall, policy);
+            self.keep(
+                Visit {
+                    task,
+                    page: None,
+                    depth: 0,
+                    is_pointer: false,
+                },
+                &mut wall,
+                policy,
+            );
         }
     }
 }

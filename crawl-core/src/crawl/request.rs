@@ -67,18 +67,27 @@ impl Received {
 impl Reply {
     /// A response, or why there was none. The crawl works out what it means.
     pub fn new(request: Request, response: Result<Response, Failure>) -> Self {
-        Self { request, received: Received::Unread(response) }
+        Self {
+            request,
+            received: Received::Unread(response),
+        }
     }
 
     /// A response to a page's request, which the driver has read already, as on another thread or in a browser.
     pub fn captured(request: Request, response: Response, capture: Capture) -> Self {
-        Self { request, received: Received::Read(Box::new(capture), Some(response)) }
+        Self {
+            request,
+            received: Received::Read(Box::new(capture), Some(response)),
+        }
     }
 
     /// A capture from an archive, with the site's response. There is none where the archive has the page under another
     /// spelling, and the capture is a redirect to that.
     pub fn archived(request: Request, response: Option<Response>, capture: Capture) -> Self {
-        Self { request, received: Received::Read(Box::new(capture), response) }
+        Self {
+            request,
+            received: Received::Read(Box::new(capture), response),
+        }
     }
 }
 

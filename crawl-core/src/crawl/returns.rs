@@ -72,7 +72,13 @@ impl Returns {
 
     /// Takes a redirect that the frontier has recorded, and queues the pages that may answer otherwise now.
     pub fn take(&mut self, hop: Hop<'_>, frontier: &mut Frontier) {
-        let Hop { page, target, identity, mut written, set_cookie } = hop;
+        let Hop {
+            page,
+            target,
+            identity,
+            mut written,
+            set_cookie,
+        } = hop;
         if set_cookie {
             self.set_cookie.insert(page);
         }
@@ -86,7 +92,10 @@ impl Returns {
         }
         written.set_fragment(None);
         let asked_as = self.spellings.get(&target).unwrap_or(identity);
-        let setters: Vec<_> = frontier.redirect_chain(target).filter(|hop| self.set_cookie.contains(hop)).collect();
+        let setters: Vec<_> = frontier
+            .redirect_chain(target)
+            .filter(|hop| self.set_cookie.contains(hop))
+            .collect();
         if written != *asked_as || !setters.is_empty() {
             self.spellings.insert(target, written);
             self.ask_again(target, MAX_RETURNS, frontier);

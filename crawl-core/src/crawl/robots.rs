@@ -70,8 +70,11 @@ impl Robots {
         if let Some(failure) = self.abandoned.get(&host) {
             return Some(Err(failure.clone()));
         }
-        let rules =
-            if self.agent.is_some() { self.rules.get(&url[..Position::BeforePath])? } else { &Access::AllowAll };
+        let rules = if self.agent.is_some() {
+            self.rules.get(&url[..Position::BeforePath])?
+        } else {
+            &Access::AllowAll
+        };
         Some(match rules {
             Access::Listed(rules) if !rules.allows(url) => {
                 Err(Failure::new(Outcome::Robots, "not requested: robots.txt forbids it"))
@@ -89,7 +92,8 @@ impl Robots {
                     "not requested: the host asked to be left alone for {} s (Retry-After); try later",
                     wait.as_secs()
                 );
-                self.abandoned.insert(host, Failure::new(Outcome::TooSlow, message).transient());
+                self.abandoned
+                    .insert(host, Failure::new(Outcome::TooSlow, message).transient());
             }
             Some(wait) => frontier.pause_until(host, now + wait),
             None => {}
@@ -101,7 +105,9 @@ impl Robots {
     pub fn give_up(&mut self, host: HostId) {
         let message =
             "not requested: the host kept answering 429 or 503, or timing out; try later, with a longer delay";
-        self.abandoned.entry(host).or_insert_with(|| Failure::new(Outcome::TooSlow, message).transient());
+        self.abandoned
+            .entry(host)
+            .or_insert_with(|| Failure::new(Outcome::TooSlow, message).transient());
     }
 
     /// Queues the errand for the origin of a page, whose host is held until it is done.
@@ -165,8 +171,10 @@ impl Robots {
             Reply::Failed(failure) => {
                 errand.failures = errand.failures.saturating_add(1);
                 let is_worth_waiting = failure.persistence == Persistence::Momentary && may_ask_again;
-                if let Some(wait) =
-                    self.limits.wait_after(errand.failures).filter(|_| is_worth_waiting && errand.failures < u8::MAX)
+                if let Some(wait) = self
+                    .limits
+                    .wait_after(errand.failures)
+                    .filter(|_| is_worth_waiting && errand.failures < u8::MAX)
                 {
                     frontier.add_errand(asked, number, now.saturating_add(wait));
                     return Ok(());
@@ -202,8 +210,10 @@ impl Robots {
 fn refusal(mut failure: Failure, has_answered: bool) -> Failure {
     if has_answered {
         failure.outcome = Outcome::Robots;
-        failure.message =
-            format!("not requested: robots.txt could not be had, which forbids all ({})", failure.message);
+        failure.message = format!(
+            "not requested: robots.txt could not be had, which forbids all ({})",
+            failure.message
+        );
     } else if failure.outcome == Outcome::Timeout {
         failure.message.push_str(FOR_ROBOTS);
     }
@@ -212,16 +222,31 @@ fn refusal(mut failure: Failure, has_answered: bool) -> Failure {
 
 /// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
 fn product_token(user_agent: &str) -> String {
-    let name = user_agent.split_once("compatible;").map_or(user_agent, |(_, name)| name).trim_start();
-    name.chars().take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')).collect()
+    let name = user_agent
+        .split_once("compatible;")
+        .map_or(user_agent, |(_, name)| name)
+        .trim_start();
+    name.chars()
+        .take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
+        .collect()
 }
 
 fn read(url: &Url, response: &Response, agent: &str) -> Reply {
     match response.status {
         200..300 => {
             // A file past the size limit is read up to there. Half a line could say the opposite of the whole.
-            let whole_lines = || response.body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
-            let length = if response.complete { response.body.len() } else { whole_lines() };
+            let whole_lines = || {
+                response
+                    .body
+                    .iter()
+                    .rposition(|byte| b"\r\n".contains(byte))
+                    .unwrap_or(0)
+            };
+            let length = if response.complete {
+                response.body.len()
+            } else {
+                whole_lines()
+            };
             Reply::Rules(parse(&response.body[..length], agent))
         }
         300..400 => redirect_target(url, response).map_or(Reply::Rules(Access::AllowAll), Reply::Redirect),
@@ -233,7 +258,10 @@ fn read(url: &Url, response: &Response, agent: &str) -> Reply {
 fn parse(body: &[u8], agent: &str) -> Access {
     match Rules::parse(body, agent) {
         Some(rules) => Access::Listed(Box::new(rules)),
-        None => Access::Refuse(Failure::new(Outcome::Robots, "not requested: robots.txt cannot be read")),
+        None => Access::Refuse(Failure::new(
+            Outcome::Robots,
+            "not requested: robots.txt cannot be read",
+        )),
     }
 }
 
@@ -255,12 +283,19 @@ mod tests {
         };
         let fails = |line: &&str| {
             let case: serde_json::Value = serde_json::from_str(line).unwrap();
-            let exact =
-                case["robots_base64"].as_str().map(|text| base64::prelude::BASE64_STANDARD.decode(text).unwrap());
+            let exact = case["robots_base64"]
+                .as_str()
+                .map(|text| base64::prelude::BASE64_STANDARD.decode(text).unwrap());
             let body = exact.unwrap_or_else(|| case["robots"].as_str().unwrap().into());
-            let (url, agent) = (Url::parse(case["url"].as_str().unwrap()).unwrap(), case["agent"].as_str().unwrap());
+            let (url, agent) = (
+                Url::parse(case["url"].as_str().unwrap()).unwrap(),
+                case["agent"].as_str().unwrap(),
+            );
             let mut robots = Robots::new(&Settings::default());
-            robots.rules.insert(url[..Position::BeforePath].to_owned(), parse(&body, &product_token(agent)));
+            robots.rules.insert(
+                url[..Position::BeforePath].to_owned(),
+                parse(&body, &product_token(agent)),
+            );
             robots.permit(&url, 0).unwrap().is_ok() != case["allowed"]
         };
         let failed: Vec<_> = cases.lines().filter(fails).collect();

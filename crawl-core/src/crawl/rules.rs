@@ -16,7 +16,11 @@ impl Rules {
     pub fn parse(body: &[u8], agent: &str) -> Option<Self> {
         let mut text = String::new();
         // A byte order mark, or what is left of one.
-        let mark = body.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, mark)| byte == mark).count();
+        let mark = body
+            .iter()
+            .zip(b"\xef\xbb\xbf")
+            .take_while(|(byte, mark)| byte == mark)
+            .count();
         for line in body[mark..].split(|byte| b"\r\n".contains(byte)) {
             write_line(line, &mut text);
         }
@@ -126,16 +130,24 @@ mod tests {
         }
         assert!(forbids(b"/caf\xe9", "/caf%E9"));
         assert!(forbids(b"\nDisallow: /", "/") && !forbids(b"", "/"));
-        for (rule, path) in
-            [("/a/b", "/a%2Fb"), ("/*%2F", "/a/b"), ("/file-%2A.html", "/file-1.html"), ("/a$", "/a|"), ("/a$", "/a?b")]
-        {
+        for (rule, path) in [
+            ("/a/b", "/a%2Fb"),
+            ("/*%2F", "/a/b"),
+            ("/file-%2A.html", "/file-1.html"),
+            ("/a$", "/a|"),
+            ("/a$", "/a?b"),
+        ] {
             assert!(!forbids(rule.as_bytes(), path), "{rule} {path}");
         }
     }
 
     #[test]
     fn the_longer_rule_wins_however_each_is_spelt() {
-        let rules = Rules::parse(b"User-agent: *\nAllow: /%7E%61%64%61\nDisallow: /~ada/notes", "linkweave").unwrap();
+        let rules = Rules::parse(
+            b"User-agent: *\nAllow: /%7E%61%64%61\nDisallow: /~ada/notes",
+            "linkweave",
+        )
+        .unwrap();
         assert!(!rules.allows(&Url::parse("http://a.example/~ada/notes").unwrap()));
     }
 }

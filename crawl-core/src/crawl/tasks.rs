@@ -39,7 +39,14 @@ impl Tasks {
             return Err(Error::TooManyPages);
         }
         let levels = (budget == Budget::InOrder).then(|| Levels::new(limits.depth, limits.pages_per_site));
-        self.tasks.push(TaskState { mark, budget, levels, sites: Vec::new(), done: 0, is_cancelled: false });
+        self.tasks.push(TaskState {
+            mark,
+            budget,
+            levels,
+            sites: Vec::new(),
+            done: 0,
+            is_cancelled: false,
+        });
         Ok(task)
     }
 
@@ -102,7 +109,11 @@ impl Tasks {
     pub fn tally(&self, task: TaskId, frontier: &Frontier) -> Tally {
         let state = &self.tasks[task];
         let over_budget = state.levels.as_ref().map_or(0, Levels::over_budget);
-        let mut tally = Tally { done: state.done, waiting: 0, over_budget };
+        let mut tally = Tally {
+            done: state.done,
+            waiting: 0,
+            over_budget,
+        };
         for site in &state.sites {
             let account = frontier.account(site);
             tally.waiting += account.unfinished;

@@ -128,7 +128,10 @@ impl Hosts {
                 self.reschedule(id);
             } else if listed > now {
                 break;
-            } else if let Some(domain) = host.domain.filter(|&domain| self.domains[domain as usize].free_at > now) {
+            } else if let Some(domain) = host
+                .domain
+                .filter(|&domain| self.domains[domain as usize].free_at > now)
+            {
                 self.schedule.pop();
                 self.wait_in_domain(id, domain);
             } else if let Some(item) = self.hosts[id as usize].pop() {
@@ -159,7 +162,11 @@ impl Hosts {
     }
 
     pub fn queued_pages(&self, id: HostId) -> usize {
-        self.hosts[id as usize].levels.iter().map(|(_, pages)| pages.len()).sum()
+        self.hosts[id as usize]
+            .levels
+            .iter()
+            .map(|(_, pages)| pages.len())
+            .sum()
     }
 
     pub fn has_queued_pages(&self, id: HostId) -> bool {
@@ -228,7 +235,9 @@ impl Hosts {
     /// The delay runs from the end of a request, as well as from its start.
     pub fn end(&mut self, id: HostId, now: Duration) {
         self.active -= 1;
-        self.change(id, |host| (host.active, host.last_used) = (host.active - 1, host.last_used.max(Some(now))));
+        self.change(id, |host| {
+            (host.active, host.last_used) = (host.active - 1, host.last_used.max(Some(now)))
+        });
         if let Some(warm) = &mut self.warm {
             warm.push(id);
         }
@@ -237,7 +246,9 @@ impl Hosts {
     /// Undoes the last `begin`.
     pub fn cancel(&mut self, id: HostId) {
         self.active -= 1;
-        self.change(id, |host| (host.active, host.last_used) = (host.active - 1, host.used_before));
+        self.change(id, |host| {
+            (host.active, host.last_used) = (host.active - 1, host.used_before)
+        });
         if let Some(number) = self.hosts[id as usize].domain {
             let domain = &mut self.domains[number as usize];
             domain.free_at = domain.free_before;
@@ -281,7 +292,9 @@ impl Hosts {
 
     /// Each host's own delay, and how long after `now` it must still be left alone.
     pub fn paces(&self, now: Duration) -> impl Iterator<Item = (Option<Duration>, Duration)> {
-        self.hosts.iter().map(move |host| (host.delay, self.rested_at(host).saturating_sub(now)))
+        self.hosts
+            .iter()
+            .map(move |host| (host.delay, self.rested_at(host).saturating_sub(now)))
     }
 
     fn rested_at(&self, host: &Host) -> Duration {
@@ -290,13 +303,19 @@ impl Hosts {
             let doubled = delay.max(LEAST_BACKOFF).saturating_mul(1 << host.doublings);
             delay = delay.max(doubled.min(MAX_BACKOFF));
         }
-        host.last_used.map_or(Duration::ZERO, |used| used.saturating_add(delay)).max(host.paused_until)
+        host.last_used
+            .map_or(Duration::ZERO, |used| used.saturating_add(delay))
+            .max(host.paused_until)
     }
 
     /// When a host may be sent its next request, if it has one and room for it.
     fn ready_at(&self, host: &Host) -> Option<Duration> {
         let has_work = !host.errands.is_empty() || !(host.held || (host.retries.is_empty() && host.levels.is_empty()));
-        let room = if host.delay.is_some() || host.doublings > 0 { 1 } else { self.per_host };
+        let room = if host.delay.is_some() || host.doublings > 0 {
+            1
+        } else {
+            self.per_host
+        };
         (has_work && host.active < room).then(|| self.rested_at(host))
     }
 
@@ -312,10 +331,13 @@ impl Hosts {
 
 impl Host {
     fn level(&mut self, depth: u32) -> &mut VecDeque<PageId> {
-        let at = self.levels.binary_search_by_key(&depth, |(depth, _)| *depth).unwrap_or_else(|at| {
-            self.levels.insert(at, (depth, VecDeque::new()));
-            at
-        });
+        let at = self
+            .levels
+            .binary_search_by_key(&depth, |(depth, _)| *depth)
+            .unwrap_or_else(|at| {
+                self.levels.insert(at, (depth, VecDeque::new()));
+                at
+            });
         &mut self.levels[at].1
     }
 

@@ -275,12 +275,17 @@ impl Frontier {
     /// to be finished, if it has had its retries.
     pub fn retry(&mut self, id: PageId, now: Duration) -> bool {
         let page = &mut self.pages[id as usize];
-        let Some(wait) = page.failures.checked_add(1).and_then(|failures| self.limits.wait_after(failures)) else {
+        let Some(wait) = page
+            .failures
+            .checked_add(1)
+            .and_then(|failures| self.limits.wait_after(failures))
+        else {
             return false;
         };
         page.failures += 1;
         self.hosts.end(page.host, now);
-        self.hosts.push_later(page.host, Item::Retry(id), now.saturating_add(wait));
+        self.hosts
+            .push_later(page.host, Item::Retry(id), now.saturating_add(wait));
         true
     }
 
@@ -376,7 +381,10 @@ impl Frontier {
 
     /// How far a site has come.
     pub fn account(&self, site: &str) -> Account {
-        self.sites.find(site).map(|site| self.accounts[site as usize]).unwrap_or_default()
+        self.sites
+            .find(site)
+            .map(|site| self.accounts[site as usize])
+            .unwrap_or_default()
     }
 
     /// Every site, with how far it has come.
@@ -426,8 +434,11 @@ impl Frontier {
 
     /// A page, then those that the crawl went on to by redirects. In a loop, it stops at the limit on redirects.
     pub fn redirect_chain(&self, id: PageId) -> impl Iterator<Item = PageId> {
-        let next =
-            |&id: &PageId| (self.state(id) == State::Redirected).then(|| self.targets(id).first().copied()).flatten();
+        let next = |&id: &PageId| {
+            (self.state(id) == State::Redirected)
+                .then(|| self.targets(id).first().copied())
+                .flatten()
+        };
         std::iter::successors(Some(id), next).take(usize::from(self.limits.redirects) + 2)
     }
 

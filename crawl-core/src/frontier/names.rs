@@ -32,7 +32,9 @@ impl Names {
     pub fn find(&self, wanted: &str) -> Option<u32> {
         let hash = self.hasher.hash_one(wanted) as u32;
         self.numbers
-            .find(widen(hash), |&(number, half)| half == hash && self.get(number) == wanted)
+            .find(widen(hash), |&(number, half)| {
+                half == hash && self.get(number) == wanted
+            })
             .map(|&(number, _)| number)
     }
 

@@ -25,7 +25,11 @@ impl Frontier {
     /// The frontier's state at this time. Errands and holds are not part of it.
     pub fn save(&self, now: Duration) -> Saved {
         let list = |names: &Names| names.iter().map(String::from).collect();
-        let domain = |host| self.hosts.domain_of(host).map(|domain| self.domains.get(domain).to_owned());
+        let domain = |host| {
+            self.hosts
+                .domain_of(host)
+                .map(|domain| self.domains.get(domain).to_owned())
+        };
         Saved {
             urls: list(&self.urls),
             pages: self.pages.clone(),
@@ -42,7 +46,10 @@ impl Frontier {
     pub fn restore(saved: Saved, limits: Limits) -> Result<Self, Error> {
         let mut frontier = Self::new(limits);
         saved.urls.iter().try_for_each(|url| frontier.urls.add(url).map(drop))?;
-        saved.sites.iter().try_for_each(|site| frontier.sites.add(site).map(drop))?;
+        saved
+            .sites
+            .iter()
+            .try_for_each(|site| frontier.sites.add(site).map(drop))?;
         for (name, (delay, rest)) in saved.hosts.iter().zip(saved.paces) {
             let host = frontier.host(name)?;
             delay.into_iter().for_each(|delay| frontier.slow_down(host, delay));
@@ -69,7 +76,9 @@ impl Frontier {
         (frontier.pages, frontier.links, frontier.accounts) =
             (saved.pages, saved.links, vec![Account::default(); frontier.sites.len()]);
         for id in frontier.pages() {
-            let Page { counted, site, state, .. } = frontier.pages[id as usize];
+            let Page {
+                counted, site, state, ..
+            } = frontier.pages[id as usize];
             frontier.spent += u64::from(counted);
             frontier.accounts[site as usize].spent += u64::from(counted);
             if !matches!(state, State::Done | State::Redirected) {

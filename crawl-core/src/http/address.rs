@@ -42,7 +42,10 @@ pub(super) struct Guard {
 impl Guard {
     pub fn new<'a>(allowed: impl Iterator<Item = &'a str>, lookup: Option<Arc<dyn Lookup>>) -> Self {
         let allowed = Arc::new(allowed.map(|host| host.trim_end_matches('.').to_owned()).collect());
-        Self { allowed, lookup: lookup.unwrap_or_else(|| Arc::new(SystemLookup)) }
+        Self {
+            allowed,
+            lookup: lookup.unwrap_or_else(|| Arc::new(SystemLookup)),
+        }
     }
 
     /// What can be told with no lookup, which is all that can be told behind a proxy.
@@ -61,10 +64,18 @@ impl Guard {
     }
 
     fn addresses(&self, name: &str) -> Result<Vec<IpAddr>, Unresolved> {
-        let mut addresses =
-            self.lookup.addresses(name).ok().filter(|found| !found.is_empty()).ok_or(Unresolved::Unknown)?;
+        let mut addresses = self
+            .lookup
+            .addresses(name)
+            .ok()
+            .filter(|found| !found.is_empty())
+            .ok_or(Unresolved::Unknown)?;
         addresses.retain(|&address| self.is_allowed(name) || is_public(address));
-        if addresses.is_empty() { Err(Unresolved::Private) } else { Ok(addresses) }
+        if addresses.is_empty() {
+            Err(Unresolved::Private)
+        } else {
+            Ok(addresses)
+        }
     }
 }
 
@@ -81,7 +92,10 @@ impl Service<Name> for Guard {
         let guard = self.clone();
         Box::pin(async move {
             let addresses = tokio::task::spawn_blocking(move || guard.addresses(name.as_str())).await??;
-            let sockets: Vec<_> = addresses.into_iter().map(|address| SocketAddr::new(address, 0)).collect();
+            let sockets: Vec<_> = addresses
+                .into_iter()
+                .map(|address| SocketAddr::new(address, 0))
+                .collect();
             Ok(sockets.into_iter())
         })
     }

@@ -42,7 +42,10 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn get(url: Url) -> Self {
-        let accept = (header::ACCEPT, HeaderValue::from_static("text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"));
+        let accept = (
+            header::ACCEPT,
+            HeaderValue::from_static("text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"),
+        );
         Self {
             url,
             method: Method::GET,
@@ -75,8 +78,10 @@ impl Client {
 
     pub fn new(options: &Options, settings: &Settings, start_pages: &[Url]) -> Result<Self, Error> {
         let (user_agent, allowed) = Self::check(settings)?;
-        let guard =
-            Guard::new(options.vouched.iter().chain(&allowed).filter_map(Url::host_str), options.lookup.clone());
+        let guard = Guard::new(
+            options.vouched.iter().chain(&allowed).filter_map(Url::host_str),
+            options.lookup.clone(),
+        );
         let connector = Connector::new(guard.clone(), !options.ignores_proxies)?;
         let pool = legacy::Client::builder(TokioExecutor::new())
             .pool_timer(TokioTimer::new())
@@ -86,7 +91,10 @@ impl Client {
             .http1_max_headers(MAX_HEADERS)
             .http09_responses(true)
             .build(connector.clone());
-        let credentials = options.vouched.iter().filter_map(|url| Some((secret_scope(url), basic_credentials(url)?)));
+        let credentials = options
+            .vouched
+            .iter()
+            .filter_map(|url| Some((secret_scope(url), basic_credentials(url)?)));
         Ok(Self {
             pool,
             connector,
@@ -102,16 +110,30 @@ impl Client {
 
     /// The user agent and the allowed hosts, if they can be read.
     fn check(settings: &Settings) -> Result<(HeaderValue, Vec<Url>), Error> {
-        let user_agent = HeaderValue::try_from(settings.user_agent()).ok().filter(|agent| !agent.is_empty());
+        let user_agent = HeaderValue::try_from(settings.user_agent())
+            .ok()
+            .filter(|agent| !agent.is_empty());
         let user_agent =
             user_agent.ok_or_else(|| Error::BadOption("the user agent must be one line of text".into()))?;
         let allowed_host = |host: &String| {
-            let address =
-                host.parse::<std::net::Ipv6Addr>().map_or_else(|_| host.clone(), |address| format!("[{address}]"));
-            linkweave_lru::parse(&if host.contains("://") { address } else { format!("http://{address}") })
-                .map_err(|cause| Error::BadOption(format!("cannot read the allowed host {host:?}: {cause}")))
+            let address = host
+                .parse::<std::net::Ipv6Addr>()
+                .map_or_else(|_| host.clone(), |address| format!("[{address}]"));
+            linkweave_lru::parse(&if host.contains("://") {
+                address
+            } else {
+                format!("http://{address}")
+            })
+            .map_err(|cause| Error::BadOption(format!("cannot read the allowed host {host:?}: {cause}")))
         };
-        Ok((user_agent, settings.allow_hosts.iter().map(allowed_host).collect::<Result<_, _>>()?))
+        Ok((
+            user_agent,
+            settings
+                .allow_hosts
+                .iter()
+                .map(allowed_host)
+                .collect::<Result<_, _>>()?,
+        ))
     }
 
     /// `wanted` sees the status and the headers, and says how many bytes of the body to read at most.
@@ -124,7 +146,10 @@ impl Client {
             return Err(explain::private_address(&url));
         }
         let outgoing = self.prepare(request)?;
-        let target = Target { url: &url, is_proxied: self.connector.proxy_for(outgoing.uri()).is_some() };
+        let target = Target {
+            url: &url,
+            is_proxied: self.connector.proxy_for(outgoing.uri()).is_some(),
+        };
         let mut deadline = Instant::now() + self.timeout;
         let (head, body) = match timeout_at(deadline, self.pool.request(outgoing)).await {
             Ok(Ok(incoming)) => incoming.into_parts(),
@@ -160,10 +185,20 @@ impl Client {
     }
 
     fn prepare(&self, request: Request) -> Result<hyper::Request<Full<Bytes>>, Failure> {
-        let Request { url, method, mut headers, body, with_secrets, is_last } = request;
+        let Request {
+            url,
+            method,
+            mut headers,
+            body,
+            with_secrets,
+            is_last,
+        } = request;
         let url = without_credentials(url);
         let uri: Uri = url[..Position::AfterQuery].parse().map_err(|cause| {
-            Failure::new(Outcome::Unreachable, format!("its address cannot be requested ({cause})"))
+            Failure::new(
+                Outcome::Unreachable,
+                format!("its address cannot be requested ({cause})"),
+            )
         })?;
         headers.insert(header::USER_AGENT, self.user_agent.clone());
         headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("gzip, deflate, br"));
@@ -215,7 +250,10 @@ async fn read_body(mut body: Incoming, decoder: &mut BodyDecoder) -> hyper::Resu
 /// HTTP/0.9 has no status line, so any noise would pass for it. Only a page or a robots.txt does.
 fn is_bare_document(body: &[u8]) -> bool {
     let start = body.trim_ascii_start();
-    start.starts_with(b"<") || start.get(..11).is_some_and(|word| word.eq_ignore_ascii_case(b"user-agent:"))
+    start.starts_with(b"<")
+        || start
+            .get(..11)
+            .is_some_and(|word| word.eq_ignore_ascii_case(b"user-agent:"))
 }
 
 /// The `Authorization` for a URL that has a user or a password.

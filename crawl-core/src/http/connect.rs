@@ -54,7 +54,10 @@ impl Connector {
         if let Some(credentials) = proxy.basic_auth() {
             tunnel = tunnel.with_auth(credentials.clone());
         }
-        Ok(Stream::new(HttpsConnector::from((tunnel, self.tls)).call(uri).await?, false))
+        Ok(Stream::new(
+            HttpsConnector::from((tunnel, self.tls)).call(uri).await?,
+            false,
+        ))
     }
 }
 

@@ -31,7 +31,10 @@ impl Cookies {
             UserCookies::None => Ok(Self::default()),
             UserCookies::File(path) => {
                 let path = path.clone();
-                let bytes = std::fs::read(&path).map_err(|source| FileError::Io { path: path.clone(), source })?;
+                let bytes = std::fs::read(&path).map_err(|source| FileError::Io {
+                    path: path.clone(),
+                    source,
+                })?;
                 Self::from_netscape(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|line| {
                     // The line's content is secret, and not shown.
                     let cause = format!(
@@ -62,9 +65,14 @@ impl Cookies {
     /// Reads a cookies.txt, the format of Netscape, curl and wget. The error is the number of a line that is not in it.
     fn from_netscape(text: &str) -> Result<Self, usize> {
         let mut cookies = Self::default();
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
-        for (line, number) in
-            text.lines().map(|line| line.trim_start_matches('\u{feff}').trim_start_matches("#HttpOnly_")).zip(1..)
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs_f64();
+        for (line, number) in text
+            .lines()
+            .map(|line| line.trim_start_matches('\u{feff}').trim_start_matches("#HttpOnly_"))
+            .zip(1..)
         {
             if line.trim().is_empty() || line.starts_with('#') {
                 continue;
@@ -96,7 +104,9 @@ impl Cookies {
             || value.contains(';')
             || HeaderValue::try_from([name, value].concat()).is_err()
         {
-            return Err(Error::BadOption(format!("the cookie {name:?} holds a sign that a cookie cannot")));
+            return Err(Error::BadOption(format!(
+                "the cookie {name:?} holds a sign that a cookie cannot"
+            )));
         }
         let cookie = (secret_scope(url), name.to_owned(), value.to_owned());
         if !self.by_host.contains(&cookie) {
@@ -113,7 +123,9 @@ impl Cookies {
             }
         }
         let pairs: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let mut header = HeaderValue::try_from(pairs.join("; ")).ok().filter(|_| !pairs.is_empty())?;
+        let mut header = HeaderValue::try_from(pairs.join("; "))
+            .ok()
+            .filter(|_| !pairs.is_empty())?;
         header.set_sensitive(true);
         Some(header)
     }
@@ -128,7 +140,10 @@ impl Cookies {
 
     fn insert(&mut self, mut cookie: RawCookie<'_>, url: &Url) {
         // A cookie for `co.uk` would go to every site there: it stays with the host that set it.
-        if cookie.domain().is_some_and(|domain| !matches!(linkweave_lru::domain(domain), Ok(Some(_)))) {
+        if cookie
+            .domain()
+            .is_some_and(|domain| !matches!(linkweave_lru::domain(domain), Ok(Some(_))))
+        {
             cookie.unset_domain();
         }
         // One that the standard refuses is dropped, as in a browser.
@@ -139,12 +154,17 @@ impl Cookies {
 /// Where a secret given for this URL may go: its scheme, its host less `www.`, and its port.
 pub(super) fn secret_scope(url: &Url) -> String {
     let host = &url[Position::BeforeHost..Position::AfterPort];
-    let bare = host.strip_prefix("www.").filter(|bare| matches!(linkweave_lru::domain(bare), Ok(Some(_))));
+    let bare = host
+        .strip_prefix("www.")
+        .filter(|bare| matches!(linkweave_lru::domain(bare), Ok(Some(_))));
     format!("{}:{}", url.scheme(), bare.unwrap_or(host))
 }
 
 /// A secret given for http may also go to https, but not the reverse.
 pub(super) fn is_within(url: &Url, scope: &str) -> bool {
     let own = secret_scope(url);
-    own == scope || own.strip_prefix("https:").is_some_and(|host| scope.strip_prefix("http:") == Some(host))
+    own == scope
+        || own
+            .strip_prefix("https:")
+            .is_some_and(|host| scope.strip_prefix("http:") == Some(host))
 }

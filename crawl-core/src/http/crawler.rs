@@ -61,7 +61,11 @@ impl Crawler {
                 Web::Live(Arc::new(Fetcher::new(client, options, &settings)?))
             }
         };
-        Ok(Self { settings, web, reads_text: false })
+        Ok(Self {
+            settings,
+            web,
+            reads_text: false,
+        })
     }
 
     /// Has each page's [text](linkweave_pages::Document::text) worked out on the threads that fetch, for a policy that
@@ -140,8 +144,13 @@ async fn drive<P: Policy>(
             }
             // One page's fault must not end the crawl.
             Ok(Some(Err(panic))) => {
-                let Some(request) = running.remove(&panic.id()) else { continue };
-                let failure = Failure::new(Outcome::HttpError, "linkweave failed on this response; please report it");
+                let Some(request) = running.remove(&panic.id()) else {
+                    continue;
+                };
+                let failure = Failure::new(
+                    Outcome::HttpError,
+                    "linkweave failed on this response; please report it",
+                );
                 Reply::new(request, Err(failure))
             }
             Ok(None) | Err(_) => continue,

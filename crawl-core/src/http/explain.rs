@@ -37,7 +37,10 @@ impl Target<'_> {
         if !is_connecting {
             return self.broke_off(&root);
         }
-        let message = format!("cannot connect to {host}{}: it is down or gone ({root})", self.through());
+        let message = format!(
+            "cannot connect to {host}{}: it is down or gone ({root})",
+            self.through()
+        );
         Failure::new(Outcome::Unreachable, message).momentary()
     }
 
@@ -63,7 +66,10 @@ pub(super) fn private_address(url: &Url) -> Failure {
 }
 
 pub(super) fn timeout(limit: Duration) -> Failure {
-    let message = format!("no whole answer in {} s; try later, or raise the timeout", limit.as_secs_f64());
+    let message = format!(
+        "no whole answer in {} s; try later, or raise the timeout",
+        limit.as_secs_f64()
+    );
     Failure::new(Outcome::Timeout, message).momentary()
 }
 

@@ -34,13 +34,24 @@ impl Fetcher {
     }
 
     pub async fn fetch(&self, request: Request) -> Reply {
-        let get = client::Request { is_last: request.is_last, ..client::Request::get(request.url.clone()) };
-        let response = match self.client.send(get, |head| request.bytes_wanted(head, self.client.max_bytes)).await {
+        let get = client::Request {
+            is_last: request.is_last,
+            ..client::Request::get(request.url.clone())
+        };
+        let response = match self
+            .client
+            .send(get, |head| request.bytes_wanted(head, self.client.max_bytes))
+            .await
+        {
             Ok(response) if !request.is_for_robots() => response,
             other => return Reply::new(request, other),
         };
         let mut capture = Capture::before_scripts(&request.url, &response);
-        if !request.is_pointer && capture.document().is_some_and(|document| self.needs_rendering(document)) {
+        if !request.is_pointer
+            && capture
+                .document()
+                .is_some_and(|document| self.needs_rendering(document))
+        {
             self.render(&request, &mut capture).await;
         }
         let mut capture = capture.unless_a_wall();
@@ -55,7 +66,9 @@ impl Fetcher {
 
     #[cfg(feature = "browser")]
     async fn render(&self, request: &Request, capture: &mut Capture) {
-        let linkweave_pages::Content::Page(document) = &mut capture.content else { return };
+        let linkweave_pages::Content::Page(document) = &mut capture.content else {
+            return;
+        };
         match self.browser.render(&request.url, &document.html).await {
             Ok(content) => capture.content = content,
             Err(cause) => document.render_fault = Some(format!("the page needs a browser, but {cause}")),

@@ -9,8 +9,14 @@ use httparse::{EMPTY_HEADER, Header, ParserConfig, Status};
 pub(super) const MAX_HEADERS: usize = 1024;
 /// Past this many headers, only those are kept that decide what the response means.
 const MAX_ORDINARY_HEADERS: usize = 1000;
-const DECISIVE_HEADERS: [&str; 6] =
-    ["connection", "content-encoding", "content-length", "content-type", "location", "refresh"];
+const DECISIVE_HEADERS: [&str; 6] = [
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "location",
+    "refresh",
+];
 /// Chromium's limits.
 const MAX_HEAD_BYTES: usize = 256 << 10;
 const MAX_JUNK_BYTES: usize = 4;
@@ -25,7 +31,11 @@ impl HeadBuffer {
     /// Takes more bytes, or none at the end of the stream. Once it is done, it gives all that hyper is to read.
     pub fn push(&mut self, more: &[u8]) -> Option<Vec<u8>> {
         let is_at_end = more.is_empty();
-        let more = if self.bytes.is_empty() { more.trim_ascii_start() } else { more };
+        let more = if self.bytes.is_empty() {
+            more.trim_ascii_start()
+        } else {
+            more
+        };
         let unsearched = self.bytes.len().saturating_sub(3);
         self.bytes.extend_from_slice(more);
         let is_hopeless = is_at_end || self.bytes.len() > MAX_HEAD_BYTES;
@@ -58,20 +68,33 @@ fn has_blank_line(bytes: &[u8]) -> bool {
 }
 
 fn protocol_start(bytes: &[u8]) -> Option<usize> {
-    bytes.windows(4).take(MAX_JUNK_BYTES + 1).position(|word| word.eq_ignore_ascii_case(b"http"))
+    bytes
+        .windows(4)
+        .take(MAX_JUNK_BYTES + 1)
+        .position(|word| word.eq_ignore_ascii_case(b"http"))
 }
 
 fn tidy(bytes: &[u8], is_at_end: bool) -> Tidied {
     let Some(start) = protocol_start(bytes) else {
-        return if bytes.len() < MAX_JUNK_BYTES + 4 { Tidied::Unfinished } else { Tidied::Unreadable };
+        return if bytes.len() < MAX_JUNK_BYTES + 4 {
+            Tidied::Unfinished
+        } else {
+            Tidied::Unreadable
+        };
     };
     // httparse knows the protocol by two exact names, where a browser takes any word that begins with `http`.
-    let Some(length) = bytes[start..].iter().position(u8::is_ascii_whitespace) else { return Tidied::Unfinished };
+    let Some(length) = bytes[start..].iter().position(u8::is_ascii_whitespace) else {
+        return Tidied::Unfinished;
+    };
     let (word, rest) = bytes[start..].split_at(length);
     let is_old = word.ends_with(b"/1.0");
     let protocol = if is_old { "HTTP/1.0" } else { "HTTP/1.1" };
     // Some scripts print a `Location` line and stop.
-    let missing_end: &[u8] = if is_at_end && rest.ends_with(b"\n") { b"\r\n" } else { b"" };
+    let missing_end: &[u8] = if is_at_end && rest.ends_with(b"\n") {
+        b"\r\n"
+    } else {
+        b""
+    };
     let bytes = [protocol.as_bytes(), rest, missing_end].concat();
 
     let mut headers = vec![EMPTY_HEADER; bytes.iter().filter(|&&byte| byte == b'\n').count()];
@@ -149,7 +172,11 @@ mod tests {
             let mut pieces = sent.chunks(size);
             let mut read = pieces.find_map(|piece| buffer.push(piece)).unwrap();
             read.extend(pieces.flatten());
-            assert_eq!(String::from_utf8_lossy(&read), "HTTP/1.1 404\r\nA: b\r\n\r\nbody\n\n", "{size}");
+            assert_eq!(
+                String::from_utf8_lossy(&read),
+                "HTTP/1.1 404\r\nA: b\r\n\r\nbody\n\n",
+                "{size}"
+            );
         }
     }
 }

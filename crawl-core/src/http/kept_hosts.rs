@@ -17,7 +17,10 @@ pub(super) struct KeptHosts {
 
 impl KeptHosts {
     pub fn new(per_host: usize) -> Self {
-        Self { origins: HashMap::new(), has_one_connection_each: per_host == 1 }
+        Self {
+            origins: HashMap::new(),
+            has_one_connection_each: per_host == 1,
+        }
     }
 
     /// Whether the connection of a request to this origin is to stay open afterwards.

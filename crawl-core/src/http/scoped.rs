@@ -65,7 +65,12 @@ pub struct Ending {
 impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
     /// The start pages are fetched whatever the scope, and are [vouched for](Options::vouch_for).
     pub fn new(start_pages: Vec<Url>, in_scope: S) -> Self {
-        Self { start_pages, in_scope, is_strict: false, reads_text: false }
+        Self {
+            start_pages,
+            in_scope,
+            is_strict: false,
+            reads_text: false,
+        }
     }
 
     /// Whether to request no page outside the scope, not even [to see whether it is a wall](Policy::may_inspect).
@@ -99,25 +104,50 @@ impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
         keep: impl FnMut(Fetched<'_>),
         watch: impl Fn(Tally) -> ControlFlow<()>,
     ) -> Result<Ending, Error> {
-        let Self { start_pages, in_scope, is_strict, reads_text } = self;
+        let Self {
+            start_pages,
+            in_scope,
+            is_strict,
+            reads_text,
+        } = self;
         let options = options.vouch_for(start_pages.iter().cloned());
         let crawler = Crawler::new(&options, &start_pages)?.reading_text(reads_text);
         let warc = match options.warc_path() {
             Some(path) => WarcFile::open(path, &|| watch(Tally::default()).is_break())?,
             None => WarcFile::default(),
         };
-        let given = start_pages.iter().map(|url| page_url(without_credentials(url.clone()))).collect();
-        let mut policy = InScope { given, in_scope, is_strict, keep, warc };
-        let mut task = Some(Task { start_pages, budget: Budget::PerSite });
+        let given = start_pages
+            .iter()
+            .map(|url| page_url(without_credentials(url.clone())))
+            .collect();
+        let mut policy = InScope {
+            given,
+            in_scope,
+            is_strict,
+            keep,
+            warc,
+        };
+        let mut task = Some(Task {
+            start_pages,
+            budget: Budget::PerSite,
+        });
         let mut is_stopped = false;
         let crawl = crawler.run(&mut policy, |policy, crawl| {
             if let Some(task) = task.take() {
                 crawl.add_task(task)?;
             }
             is_stopped = policy.warc.has_failed() || watch(crawl.tally()).is_break();
-            Ok(if is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if is_stopped {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         })?;
-        Ok(Ending { crawl, is_stopped, warc_fault: policy.warc.finish().err() })
+        Ok(Ending {
+            crawl,
+            is_stopped,
+            warc_fault: policy.warc.finish().err(),
+        })
     }
 }
 
@@ -141,7 +171,11 @@ impl<S: Fn(&Url) -> bool, K: FnMut(Fetched<'_>)> Policy for InScope<S, K> {
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
         let is_discarded = visit.is_pointer && capture.document().is_some() && !(self.in_scope)(&capture.url);
-        (self.keep)(Fetched { capture, page: visit.page, is_discarded });
+        (self.keep)(Fetched {
+            capture,
+            page: visit.page,
+            is_discarded,
+        });
         !is_discarded
     }
 

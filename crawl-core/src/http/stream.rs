@@ -28,7 +28,12 @@ pub(super) struct Stream {
 
 impl Stream {
     pub fn new(transport: impl Read + Write + Send + Unpin + 'static, is_to_proxy: bool) -> Self {
-        Self { transport: Box::new(transport), is_to_proxy, head: None, ready: Bytes::new() }
+        Self {
+            transport: Box::new(transport),
+            is_to_proxy,
+            head: None,
+            ready: Bytes::new(),
+        }
     }
 }
 

@@ -9,10 +9,16 @@ use rustls::{AlertDescription, CertificateError, ClientConfig, DigitallySignedSt
 use rustls::{PeerIncompatible, SignatureScheme};
 
 pub(super) fn config() -> Result<ClientConfig, Error> {
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds"
+    )]
     let ring = || Arc::new(rustls::crypto::ring::default_provider());
     let provider = CryptoProvider::get_default().cloned().unwrap_or_else(ring);
-    let verifier = Verifier { provider: provider.clone(), system: OnceLock::new() };
+    let verifier = Verifier {
+        provider: provider.clone(),
+        system: OnceLock::new(),
+    };
     let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         // rustls has this name for any verifier but its own, the system's included.
@@ -42,7 +48,9 @@ enum ChainFault {
 
 impl Verifier {
     fn system(&self) -> Result<&rustls_platform_verifier::Verifier, Error> {
-        let system = self.system.get_or_init(|| rustls_platform_verifier::Verifier::new(self.provider.clone()));
+        let system = self
+            .system
+            .get_or_init(|| rustls_platform_verifier::Verifier::new(self.provider.clone()));
         system.as_ref().map_err(Error::clone)
     }
 }
@@ -56,7 +64,9 @@ impl ServerCertVerifier for Verifier {
         ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let verdict = self.system()?.verify_server_cert(certificate, intermediates, name, ocsp_response, now);
+        let verdict = self
+            .system()?
+            .verify_server_cert(certificate, intermediates, name, ocsp_response, now);
         verdict.map_err(|refusal| match chain_fault(&refusal, certificate, intermediates) {
             Some(fault) => CertificateError::Other(OtherError(Arc::new(fault))).into(),
             None => refusal,
@@ -91,7 +101,9 @@ fn chain_fault(
     certificate: &CertificateDer<'_>,
     intermediates: &[CertificateDer<'_>],
 ) -> Option<ChainFault> {
-    let Error::InvalidCertificate(refusal) = refusal else { return None };
+    let Error::InvalidCertificate(refusal) = refusal else {
+        return None;
+    };
     let parsed = webpki::EndEntityCert::try_from(certificate).ok()?;
     let is_self_signed = parsed.issuer() == parsed.subject();
     match refusal {

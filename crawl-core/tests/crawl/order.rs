@@ -24,7 +24,9 @@ fn random_web(seed: u64, is_flaky: bool) -> Web {
     let mut random = Rng::with_seed(seed);
     let mut web = Web::default().with("h1.example/robots.txt", text("User-agent: *\nDisallow: /p1"));
     for number in 0..PAGES {
-        let links: Vec<_> = (0..4).map(|_| format!("//{}", address(random.usize(..PAGES)))).collect();
+        let links: Vec<_> = (0..4)
+            .map(|_| format!("//{}", address(random.usize(..PAGES))))
+            .collect();
         let answers = match random.u8(..10) {
             _ if number % 6 == 4 => vec![redirect(&links[0])],
             0 | 1 => vec![redirect(&links[0])],
@@ -70,15 +72,25 @@ fn one_task_gives_the_same_outcomes_depths_and_destinations() {
 
 #[test]
 fn several_tasks_fetch_what_each_would_alone() {
-    let tasks: [&[&str]; 3] = [&["h0.example/p0"], &["h2.example/p2"], &["h3.example/p3", "h0.example/p0"]];
+    let tasks: [&[&str]; 3] = [
+        &["h0.example/p0"],
+        &["h2.example/p2"],
+        &["h3.example/p3", "h0.example/p0"],
+    ];
     for seed in 0..25 {
-        let mut alone: Vec<_> =
-            tasks.iter().flat_map(|starts| run(random_web(seed, false), &[starts], 0).results().into_keys()).collect();
+        let mut alone: Vec<_> = tasks
+            .iter()
+            .flat_map(|starts| run(random_web(seed, false), &[starts], 0).results().into_keys())
+            .collect();
         alone.sort();
         alone.dedup();
         for order in 0..4 {
             let done = run(random_web(seed, false), &tasks, order);
-            assert_eq!(done.results().into_keys().collect::<Vec<_>>(), alone, "web {seed}, order {order}");
+            assert_eq!(
+                done.results().into_keys().collect::<Vec<_>>(),
+                alone,
+                "web {seed}, order {order}"
+            );
         }
     }
 }
@@ -89,11 +101,17 @@ fn unruly_web(random: &mut Rng) -> Web {
     for number in 0..PAGES {
         let mut answers = Vec::new();
         for _ in 0..3 {
-            let links: Vec<_> = (0..4).map(|_| format!("//{}", address(random.usize(..PAGES)))).collect();
+            let links: Vec<_> = (0..4)
+                .map(|_| format!("//{}", address(random.usize(..PAGES))))
+                .collect();
             answers.push(match random.u8(..16) {
                 0 | 1 => redirect(&links[0]),
                 2 => redirect("//portal.test/in"),
-                3 => reply(302, &[("location", &format!("//{}", address(number))), ("set-cookie", "a=1")], ""),
+                3 => reply(
+                    302,
+                    &[("location", &format!("//{}", address(number))), ("set-cookie", "a=1")],
+                    "",
+                ),
                 4 => reply(302, &[("location", &links[0]), ("set-cookie", "a=1")], ""),
                 5 => reply(503, &[("retry-after", ["5", "999"][random.usize(..8) / 7])], ""),
                 6 => no_answer(Outcome::Timeout),
@@ -104,7 +122,10 @@ fn unruly_web(random: &mut Rng) -> Web {
         web = web.with_turns(&address(number), answers);
     }
     web.with("portal.test/in", text("<form><input type=password></form>"))
-        .with_turns("h1.example/robots.txt", vec![status(500), redirect("//h2.example/rules")])
+        .with_turns(
+            "h1.example/robots.txt",
+            vec![status(500), redirect("//h2.example/rules")],
+        )
         .with("h2.example/rules", text("User-agent: *\nDisallow: /p1"))
 }
 
@@ -130,10 +151,22 @@ fn whatever_happens_a_crawl_ends_and_keeps_to_robots_txt_and_the_pace() {
         simulation.crawl.cancel(tasks[random.usize(..3)]);
         simulation.run();
 
-        assert!(simulation.requests().iter().all(|url| !url.starts_with("h1.example/p1")), "{seed}");
-        assert!(!is_one_at_a_time || simulation.shortest_pause() >= Duration::from_secs(1), "{seed}");
+        assert!(
+            simulation
+                .requests()
+                .iter()
+                .all(|url| !url.starts_with("h1.example/p1")),
+            "{seed}"
+        );
+        assert!(
+            !is_one_at_a_time || simulation.shortest_pause() >= Duration::from_secs(1),
+            "{seed}"
+        );
         let tallies: Vec<_> = tasks.iter().map(|&task| simulation.crawl.tally_of(task)).collect();
         assert!(tallies.iter().all(|tally| tally.waiting == 0), "{seed}");
-        assert_eq!(tallies.iter().map(|tally| tally.done).sum::<usize>(), simulation.policy.kept.len());
+        assert_eq!(
+            tallies.iter().map(|tally| tally.done).sum::<usize>(),
+            simulation.policy.kept.len()
+        );
     }
 }

@@ -42,16 +42,28 @@ fn a_chain_costs_no_depth_and_each_hop_meets_robots_and_the_scope() {
 #[test]
 fn twenty_hops_are_followed_and_no_more() {
     let done = crawl(chain(20), "a.example/0", usual());
-    assert_eq!((done.outcome("a.example/20"), done.destination("a.example/0")), (Outcome::Page, "a.example/20".into()));
+    assert_eq!(
+        (done.outcome("a.example/20"), done.destination("a.example/0")),
+        (Outcome::Page, "a.example/20".into())
+    );
 
     let done = crawl(chain(30), "a.example/0", usual());
-    assert_eq!((done.outcome("a.example/21"), done.times("a.example/21")), (Outcome::Loop, vec![]));
+    assert_eq!(
+        (done.outcome("a.example/21"), done.times("a.example/21")),
+        (Outcome::Loop, vec![])
+    );
     assert!(done.crawl.route("http://a.example/0").is_loop());
 }
 
 #[test]
 fn a_loop_is_asked_once_or_a_few_times_if_it_sets_cookies() {
-    let done = crawl(Web::default().with(HOME, redirect("/b")).with("a.example/b", redirect("/")), HOME, usual());
+    let done = crawl(
+        Web::default()
+            .with(HOME, redirect("/b"))
+            .with("a.example/b", redirect("/")),
+        HOME,
+        usual(),
+    );
     assert!(done.asks_nothing_twice() && done.crawl.route("http://a.example/").is_loop());
 
     let done = crawl(Web::default().with(HOME, with_cookie("/")), HOME, usual());
@@ -62,13 +74,18 @@ fn a_loop_is_asked_once_or_a_few_times_if_it_sets_cookies() {
 fn a_page_that_sets_a_cookie_and_comes_back_is_read() {
     let web = Web::default().with_handler(HOME, |asked| if asked.has_cookie { leaf() } else { with_cookie("/") });
     let done = crawl(web, HOME, usual());
-    assert_eq!((done.outcome(HOME), done.destination(HOME)), (Outcome::Page, HOME.into()));
+    assert_eq!(
+        (done.outcome(HOME), done.destination(HOME)),
+        (Outcome::Page, HOME.into())
+    );
 }
 
 #[test]
 fn all_the_pages_behind_one_cookie_gate_are_read() {
     for seed in 0..20 {
-        let mut web = Web::default().with(HOME, page(&["/a", "/b", "/c"])).with("a.example/gate", with_cookie("/a"));
+        let mut web = Web::default()
+            .with(HOME, page(&["/a", "/b", "/c"]))
+            .with("a.example/gate", with_cookie("/a"));
         let pages = ["a.example/a", "a.example/b", "a.example/c"];
         for page in pages {
             web = web.with_handler(page, |asked| if asked.has_cookie { leaf() } else { redirect("/gate") });
@@ -84,8 +101,9 @@ fn all_the_pages_behind_one_cookie_gate_are_read() {
 #[test]
 fn a_session_id_is_sent_but_is_no_part_of_the_page() {
     let with_id = "a.example/?PHPSESSID=0123456789abcdef0123456789abcdef";
-    let web =
-        Web::default().with(HOME, redirect(&format!("//{with_id}"))).with(with_id, page(&["/?PHPSESSID=2", "/b"]));
+    let web = Web::default()
+        .with(HOME, redirect(&format!("//{with_id}")))
+        .with(with_id, page(&["/?PHPSESSID=2", "/b"]));
     let done = crawl(web, HOME, usual());
     assert_eq!(done.requests()[1..], [HOME, with_id, "a.example/b"]);
     assert_eq!((done.outcome(HOME), done.results().len()), (Outcome::Page, 2));
@@ -97,20 +115,29 @@ fn a_redirect_to_a_wall_does_not_count() {
         .with(HOME, page(&["/ada", "/bob"]))
         .with("a.example/ada", redirect("/login"))
         .with("a.example/bob", redirect("/gate"))
-        .with("a.example/gate", text("<form><input type=password></form><a href=/help>Help</a>"));
+        .with(
+            "a.example/gate",
+            text("<form><input type=password></form><a href=/help>Help</a>"),
+        );
     let done = crawl(web, HOME, settings(|settings| settings.depth = 5));
     assert_eq!(
         ["a.example/ada", "a.example/bob"].map(|page| done.destination(page)),
         ["a.example/ada", "a.example/bob"]
     );
-    assert_eq!((done.outcome("a.example/gate"), done.times("a.example/help")), (Outcome::Wall, vec![]));
+    assert_eq!(
+        (done.outcome("a.example/gate"), done.times("a.example/help")),
+        (Outcome::Wall, vec![])
+    );
 }
 
 fn sent_outside(senders: usize, answer: Answer) -> Web {
     let paths: Vec<_> = (0..senders).map(|number| format!("/p{number}")).collect();
     let mut web = Web::default().with(HOME, page(&paths));
     for (number, path) in paths.iter().enumerate() {
-        web = web.with(&format!("a.example{path}"), redirect(&format!("//portal.test/in?visit={number}")));
+        web = web.with(
+            &format!("a.example{path}"),
+            redirect(&format!("//portal.test/in?visit={number}")),
+        );
         web = web.with(&format!("portal.test/in?visit={number}"), answer.clone());
     }
     web
@@ -119,18 +146,32 @@ fn sent_outside(senders: usize, answer: Answer) -> Web {
 #[test]
 fn a_place_outside_is_inspected_once_when_several_pages_are_sent_there() {
     let wall = text("<form><input type=password></form>");
-    let inspections =
-        |done: &Simulation| done.requests().iter().filter(|url| url.starts_with("portal.test/in")).count();
+    let inspections = |done: &Simulation| {
+        done.requests()
+            .iter()
+            .filter(|url| url.starts_with("portal.test/in"))
+            .count()
+    };
 
     let done = crawl(sent_outside(9, wall.clone()), HOME, usual());
     assert_eq!(inspections(&done), 1);
     for number in 0..9 {
-        assert!(done.crawl.route(&format!("http://a.example/p{number}")).is_diverted(), "{number}");
+        assert!(
+            done.crawl.route(&format!("http://a.example/p{number}")).is_diverted(),
+            "{number}"
+        );
     }
 
     let done = crawl(sent_outside(9, page(&["//a.example/hidden"])), HOME, usual());
-    assert_eq!((inspections(&done), done.destination("a.example/p0")), (1, "portal.test/in?visit=0".into()));
-    assert!(done.results().keys().all(|url| !url.contains("portal") && !url.contains("hidden")));
+    assert_eq!(
+        (inspections(&done), done.destination("a.example/p0")),
+        (1, "portal.test/in?visit=0".into())
+    );
+    assert!(
+        done.results()
+            .keys()
+            .all(|url| !url.contains("portal") && !url.contains("hidden"))
+    );
 
     assert_eq!(inspections(&crawl(sent_outside(2, wall.clone()), HOME, usual())), 0);
     let forbidden = sent_outside(9, wall.clone()).with("portal.test/robots.txt", text("User-agent: *\nDisallow: /"));
@@ -145,7 +186,12 @@ fn a_place_outside_is_inspected_once_when_several_pages_are_sent_there() {
 
 #[test]
 fn a_short_link_is_resolved_even_from_the_last_level() {
-    let web = Web::default().with(HOME, page(&["//bit.ly/x"])).with("bit.ly/x", redirect("//b.example/story"));
+    let web = Web::default()
+        .with(HOME, page(&["//bit.ly/x"]))
+        .with("bit.ly/x", redirect("//b.example/story"));
     let done = crawl(web, HOME, settings(|settings| settings.depth = 0));
-    assert_eq!((done.destination("bit.ly/x"), done.times("b.example/story")), ("b.example/story".into(), vec![]));
+    assert_eq!(
+        (done.destination("bit.ly/x"), done.times("b.example/story")),
+        ("b.example/story".into(), vec![])
+    );
 }

@@ -9,7 +9,11 @@ use crate::web::{Answer, Web, cut_short, leaf, no_answer, page, reply, status};
 const HOME: &str = "a.example/";
 
 fn answering(answers: Vec<Answer>) -> Simulation {
-    crawl(Web::default().with_turns(HOME, answers), HOME, settings(|settings| settings.robots = false))
+    crawl(
+        Web::default().with_turns(HOME, answers),
+        HOME,
+        settings(|settings| settings.robots = false),
+    )
 }
 
 #[test]
@@ -19,12 +23,23 @@ fn only_failures_that_may_pass_are_retried_and_one_capture_is_kept() {
         (vec![no_answer(Outcome::Unreachable), leaf()], vec![0, 1], Outcome::Page),
         (vec![status(500), status(404)], vec![0, 1], Outcome::HttpError),
         (vec![status(403), leaf()], vec![0], Outcome::Blocked),
-        (vec![reply(429, &[("retry-after", "30")], ""), leaf()], vec![0, 30], Outcome::Page),
-        (vec![reply(429, &[("retry-after", "999")], ""), leaf()], vec![0], Outcome::Blocked),
+        (
+            vec![reply(429, &[("retry-after", "30")], ""), leaf()],
+            vec![0, 30],
+            Outcome::Page,
+        ),
+        (
+            vec![reply(429, &[("retry-after", "999")], ""), leaf()],
+            vec![0],
+            Outcome::Blocked,
+        ),
     ];
     for (answers, times, outcome) in cases {
         let done = answering(answers);
-        assert_eq!((done.times(HOME), done.outcome(HOME), done.policy.kept.len()), (times, outcome, 1));
+        assert_eq!(
+            (done.times(HOME), done.outcome(HOME), done.policy.kept.len()),
+            (times, outcome, 1)
+        );
     }
 }
 
@@ -46,7 +61,11 @@ fn a_page_that_may_be_cut_short_is_retried_and_the_best_try_stands() {
         let done = answering(answers);
         let capture = done.capture(HOME);
         let links = capture.document().map_or(0, |document| document.links.len());
-        assert_eq!((done.times(HOME).len(), links, capture.is_partial), expected, "case {number}");
+        assert_eq!(
+            (done.times(HOME).len(), links, capture.is_partial),
+            expected,
+            "case {number}"
+        );
         assert_eq!(done.policy.kept.len(), 1 + links, "its links are followed");
     }
     assert_eq!(answering(vec![cut(2), status(404)]).outcome(HOME), Outcome::HttpError);
@@ -60,16 +79,25 @@ fn an_overloaded_host_is_asked_ever_more_slowly_and_then_left() {
         web = web.with(&format!("a.example{path}"), status(503));
     }
     let done = crawl(web, HOME, settings(|settings| settings.retries = 0));
-    let mut times: Vec<_> = paths.iter().flat_map(|path| done.times(&format!("a.example{path}"))).collect();
+    let mut times: Vec<_> = paths
+        .iter()
+        .flat_map(|path| done.times(&format!("a.example{path}")))
+        .collect();
     times.sort();
     assert_eq!(times, [2, 4, 8, 16, 32, 64]);
-    let left = done.policy.kept.iter().filter(|(_, capture)| capture.outcome() == Outcome::TooSlow);
+    let left = done
+        .policy
+        .kept
+        .iter()
+        .filter(|(_, capture)| capture.outcome() == Outcome::TooSlow);
     assert_eq!(left.filter(|(_, capture)| capture.is_transient()).count(), 14);
 }
 
 #[test]
 fn a_crawl_that_is_stopped_keeps_what_was_to_be_retried() {
-    let web = Web::default().with(HOME, page(&["/1", "/2"])).with("a.example/1", cut_short(page(&["/3"])));
+    let web = Web::default()
+        .with(HOME, page(&["/1", "/2"]))
+        .with("a.example/1", cut_short(page(&["/3"])));
     let mut simulation = Simulation::new(web, usual());
     simulation.add_task(&[HOME], Budget::PerSite);
     simulation.run_until(|simulation| simulation.requests().len() == 4);

@@ -22,7 +22,9 @@ pub struct Keeper {
 
 impl Policy for Keeper {
     fn reach(&self, lead: Lead<'_>) -> Reach {
-        usual_reach(lead.to, || lead.to.domain().is_some_and(|host| !host.ends_with(".test")))
+        usual_reach(lead.to, || {
+            lead.to.domain().is_some_and(|host| !host.ends_with(".test"))
+        })
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
@@ -35,7 +37,10 @@ impl Policy for Keeper {
     }
 
     fn recall(&mut self, _: Visit, url: &Url) -> Option<Recalled> {
-        let (_, capture) = self.kept.iter().rfind(|(_, capture)| self.recalls && capture.url == *url)?;
+        let (_, capture) = self
+            .kept
+            .iter()
+            .rfind(|(_, capture)| self.recalls && capture.url == *url)?;
         if let Some(target) = capture.redirect() {
             return Some(Recalled::Redirect(target, capture.status));
         }
@@ -91,7 +96,12 @@ impl Simulation {
     }
 
     pub fn add_task(&mut self, starts: &[&str], budget: Budget) -> TaskId {
-        self.crawl.add_task(Task { start_pages: starts.iter().map(|start| url(start)).collect(), budget }).unwrap()
+        self.crawl
+            .add_task(Task {
+                start_pages: starts.iter().map(|start| url(start)).collect(),
+                budget,
+            })
+            .unwrap()
     }
 
     pub fn run(&mut self) {
@@ -134,7 +144,11 @@ impl Simulation {
             Next::Wait => None,
         };
         self.replies.sort_by_key(|(time, _)| *time);
-        if self.replies.first().is_some_and(|(time, _)| wake_at.is_none_or(|wake_at| *time <= wake_at)) {
+        if self
+            .replies
+            .first()
+            .is_some_and(|(time, _)| wake_at.is_none_or(|wake_at| *time <= wake_at))
+        {
             let (time, reply) = self.replies.remove(0);
             self.now = time;
             self.crawl.take(reply, time, &mut self.policy).unwrap();
@@ -150,7 +164,10 @@ impl Simulation {
 
     /// The seconds at which a URL was requested.
     pub fn times(&self, address: &str) -> Vec<u64> {
-        let requests = self.requests.iter().filter(|(_, url)| short(url.as_str()) == short(address));
+        let requests = self
+            .requests
+            .iter()
+            .filter(|(_, url)| short(url.as_str()) == short(address));
         requests.map(|(time, _)| time.as_secs()).collect()
     }
 
@@ -158,7 +175,9 @@ impl Simulation {
     pub fn shortest_pause(&self) -> Duration {
         let mut shortest = Duration::MAX;
         for (position, (time, url)) in self.requests.iter().enumerate() {
-            if let Some((earlier, _)) = self.requests[..position].iter().rfind(|(_, other)| other.host() == url.host())
+            if let Some((earlier, _)) = self.requests[..position]
+                .iter()
+                .rfind(|(_, other)| other.host() == url.host())
             {
                 shortest = shortest.min(*time - *earlier);
             }
@@ -169,8 +188,14 @@ impl Simulation {
     /// The last capture of a page.
     #[track_caller]
     pub fn capture(&self, address: &str) -> &Capture {
-        let found = self.policy.kept.iter().rfind(|(_, capture)| capture.url == url(address));
-        &found.unwrap_or_else(|| panic!("{address} was not kept, after {:?}", self.requests())).1
+        let found = self
+            .policy
+            .kept
+            .iter()
+            .rfind(|(_, capture)| capture.url == url(address));
+        &found
+            .unwrap_or_else(|| panic!("{address} was not kept, after {:?}", self.requests()))
+            .1
     }
 
     #[track_caller]

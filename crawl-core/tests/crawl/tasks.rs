@@ -49,7 +49,11 @@ fn a_short_link_is_asked_once_and_leads_on_in_each_task() {
     let tasks = [A, B].map(|start| simulation.add_task(&[start], Budget::Whole));
     simulation.run();
     assert_eq!(simulation.times("bit.ly/x").len(), 1);
-    let stories = simulation.policy.kept.iter().filter(|(_, capture)| capture.url.path() == "/story");
+    let stories = simulation
+        .policy
+        .kept
+        .iter()
+        .filter(|(_, capture)| capture.url.path() == "/story");
     assert_eq!(stories.map(|(visit, _)| visit.task).collect::<Vec<_>>(), tasks);
 }
 
@@ -74,7 +78,10 @@ fn a_cancelled_task_makes_no_more_requests_and_the_others_go_on() {
     simulation.crawl.cancel(tasks[0]);
     simulation.run();
     assert!(simulation.times("a.example/2").is_empty());
-    assert_eq!(tasks.map(|task| counts(simulation.crawl.tally_of(task))), [[2, 0, 0], [5, 0, 0]]);
+    assert_eq!(
+        tasks.map(|task| counts(simulation.crawl.tally_of(task))),
+        [[2, 0, 0], [5, 0, 0]]
+    );
 }
 
 #[test]
@@ -85,7 +92,10 @@ fn a_task_that_waited_for_a_cancelled_one_fetches_the_page_itself() {
     simulation.run_until(|simulation| !simulation.times(A).is_empty());
     simulation.crawl.cancel(tasks[0]);
     simulation.run();
-    assert_eq!((simulation.outcome(A), simulation.policy.kept.last().unwrap().0.task), (Outcome::Page, tasks[1]));
+    assert_eq!(
+        (simulation.outcome(A), simulation.policy.kept.last().unwrap().0.task),
+        (Outcome::Page, tasks[1])
+    );
 }
 
 #[test]
@@ -102,13 +112,23 @@ fn a_budget_is_for_each_site_or_for_the_whole_task() {
     simulation.run();
     assert_eq!(counts(simulation.crawl.tally_of(task)), [3, 0, 7]);
 
-    assert_eq!(crawl(two_sites(), A, settings(|settings| settings.max_total = Some(2))).crawl.tally().done, 2);
+    assert_eq!(
+        crawl(two_sites(), A, settings(|settings| settings.max_total = Some(2)))
+            .crawl
+            .tally()
+            .done,
+        2
+    );
 }
 
 #[test]
 fn a_budget_bounds_the_requests_for_robots_txt() {
     let hosts: Vec<_> = (0..50).map(|number| format!("//h{number}.a.example/")).collect();
-    let done = crawl(Web::default().with(A, page(&hosts)), A, settings(|settings| settings.max_pages = Some(3)));
+    let done = crawl(
+        Web::default().with(A, page(&hosts)),
+        A,
+        settings(|settings| settings.max_pages = Some(3)),
+    );
     assert_eq!(done.requests().len(), 6);
 }
 

@@ -37,7 +37,9 @@ impl Web {
     }
 
     pub fn answer(&self, url: &Url, asked: &Asked) -> Answer {
-        self.handlers.get(url).map_or_else(|| status(404), |handler| handler(asked))
+        self.handlers
+            .get(url)
+            .map_or_else(|| status(404), |handler| handler(asked))
     }
 }
 
@@ -69,7 +71,10 @@ pub fn text(body: &str) -> Answer {
 }
 
 pub fn page(links: &[impl AsRef<str>]) -> Answer {
-    let links: String = links.iter().map(|link| format!("<a href='{}'>link</a>", link.as_ref())).collect();
+    let links: String = links
+        .iter()
+        .map(|link| format!("<a href='{}'>link</a>", link.as_ref()))
+        .collect();
     text(&format!("<p>Some words.{links}"))
 }
 
@@ -86,5 +91,9 @@ pub fn no_answer(outcome: Outcome) -> Answer {
 }
 
 pub fn cut_short(answer: Answer) -> Answer {
-    Ok(Response { complete: false, fault: no_answer(Outcome::Unreachable).err(), ..answer? })
+    Ok(Response {
+        complete: false,
+        fault: no_answer(Outcome::Unreachable).err(),
+        ..answer?
+    })
 }

@@ -21,14 +21,22 @@ impl Policy for KeepAll {
 
 /// For the start page alone, with no pause, no retry, no robots.txt and no proxy.
 pub fn options() -> Options {
-    Options::new().depth(0).delay(Duration::ZERO).retries(0).robots(false).proxy_from_environment(false)
+    Options::new()
+        .depth(0)
+        .delay(Duration::ZERO)
+        .retries(0)
+        .robots(false)
+        .proxy_from_environment(false)
 }
 
 /// The captures, in the order in which they were kept.
 pub fn crawl(start: &str, options: Options) -> Vec<Capture> {
     let start_pages = vec![Url::parse(start).unwrap()];
     let crawler = Crawler::new(&options.vouch_for(start_pages.clone()), &start_pages).unwrap();
-    let mut task = Some(Task { start_pages, budget: Budget::PerSite });
+    let mut task = Some(Task {
+        start_pages,
+        budget: Budget::PerSite,
+    });
     let mut policy = KeepAll(Vec::new());
     let outcome = crawler.run(&mut policy, |_, crawl| {
         if let Some(task) = task.take() {

@@ -32,7 +32,11 @@ impl Adjacency {
 
     /// From each node's targets and weights, in any order. Repeated links add up.
     pub fn from_rows<Row: Iterator<Item = (Node, f64)>>(nodes: usize, links_of: impl Fn(Node) -> Row) -> Self {
-        let mut rows = Self { starts: Buffer::zeroed(1), neighbours: Buffer::default(), weights: Buffer::default() };
+        let mut rows = Self {
+            starts: Buffer::zeroed(1),
+            neighbours: Buffer::default(),
+            weights: Buffer::default(),
+        };
         for node in 0..nodes as Node {
             for (target, weight) in links_of(node) {
                 assert!((target as usize) < nodes, "a link leads to no node");
@@ -46,22 +50,38 @@ impl Adjacency {
 
     /// From rows that are already sorted and distinct.
     pub fn from_sorted(starts: Buffer<u32>, neighbours: Buffer<Node>, weights: Buffer<f64>) -> Self {
-        Self { starts, neighbours, weights }
+        Self {
+            starts,
+            neighbours,
+            weights,
+        }
     }
 
     /// Rows in which the links keep the order that they came in.
     fn by_source(nodes: usize, links: LinkList) -> Self {
-        let LinkList { sources, targets, weights } = links;
+        let LinkList {
+            sources,
+            targets,
+            weights,
+        } = links;
         let mut cursors = Cursors::new(nodes, sources.iter().copied());
         if sources.is_sorted() {
-            return Self { starts: cursors.into_unused_starts(), neighbours: targets, weights };
+            return Self {
+                starts: cursors.into_unused_starts(),
+                neighbours: targets,
+                weights,
+            };
         }
         // Each link's place takes the place of its source, so that the arrays can be moved one at a time.
         let mut places = sources;
         cursors.replace_by_places(&mut places);
         let neighbours = counting::scatter(&targets, &places);
         drop(targets);
-        Self { starts: cursors.into_starts(), neighbours, weights: counting::scatter(&weights, &places) }
+        Self {
+            starts: cursors.into_starts(),
+            neighbours,
+            weights: counting::scatter(&weights, &places),
+        }
     }
 
     /// The same links, from target to source.
@@ -70,7 +90,11 @@ impl Adjacency {
         for source in 0..self.node_count() as Node {
             targets[self.row(source)].fill(source);
         }
-        let links = LinkList { sources: self.neighbours.clone(), targets, weights: self.weights.clone() };
+        let links = LinkList {
+            sources: self.neighbours.clone(),
+            targets,
+            weights: self.weights.clone(),
+        };
         Self::by_source(self.node_count(), links)
     }
 
@@ -106,7 +130,11 @@ impl Adjacency {
     /// The same for the links at some positions.
     #[inline]
     pub fn entries_at(&self, row: Range<usize>, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
-        let weights = if weighted { self.weights.get(row.clone()).unwrap_or_default() } else { &[] };
+        let weights = if weighted {
+            self.weights.get(row.clone()).unwrap_or_default()
+        } else {
+            &[]
+        };
         let neighbours = self.neighbours[row].iter().enumerate();
         neighbours.map(|(at, &neighbour)| (neighbour, weights.get(at).copied().unwrap_or(1.0)))
     }

@@ -50,7 +50,12 @@ impl Adjacency {
             let links = ..(last - first) as usize;
             let neighbours = neighbours.split_off_mut(links).unwrap_or_default();
             let weights = weights.split_off_mut(links).unwrap_or_default();
-            pieces.push(Piece { first, ends, neighbours, weights });
+            pieces.push(Piece {
+                first,
+                ends,
+                neighbours,
+                weights,
+            });
             first = last;
         }
         pieces

@@ -37,7 +37,11 @@ impl Mapping {
         // A kernel with no huge pages refuses, and the mapping is as good as any other memory.
         #[cfg(target_os = "linux")]
         let _ = mapping.advise(memmap2::Advice::HugePage);
-        Ok(Self { shared: Arc::new(RwLock::new(mapping)), len, prepared: 0 })
+        Ok(Self {
+            shared: Arc::new(RwLock::new(mapping)),
+            len,
+            prepared: 0,
+        })
     }
 
     /// Valid until the mapping grows or is dropped.
@@ -70,7 +74,10 @@ impl Mapping {
             return None;
         }
         self.prepared = start + HUGE_PAGE;
-        Some(Pages { mapping: Arc::downgrade(&self.shared), bytes: start..self.prepared })
+        Some(Pages {
+            mapping: Arc::downgrade(&self.shared),
+            bytes: start..self.prepared,
+        })
     }
 }
 

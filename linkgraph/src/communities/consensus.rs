@@ -42,7 +42,9 @@ impl Leiden {
     /// All runs are in memory, at about 8 bytes a node each.
     pub fn consensus(&self, graph: &Graph, runs: usize, progress: &Progress) -> Result<Consensus, Error> {
         if !(1..=MAX_RUNS).contains(&runs) {
-            return Err(Error::BadOption(format!("there must be from 1 to {MAX_RUNS} runs, not {runs}")));
+            return Err(Error::BadOption(format!(
+                "there must be from 1 to {MAX_RUNS} runs, not {runs}"
+            )));
         }
         progress.begin("finding communities", "runs", Some(runs as u64))?;
         let base = self.base_level(graph)?;
@@ -63,7 +65,9 @@ impl Leiden {
         for threshold in THRESHOLDS {
             while overlaps.merge(graph, progress, |_, _| Some(threshold))? {}
         }
-        while overlaps.merge(graph, progress, |overlaps, piece| (overlaps.purity(piece) < 0.5).then_some(0.0))? {}
+        while overlaps.merge(graph, progress, |overlaps, piece| {
+            (overlaps.purity(piece) < 0.5).then_some(0.0)
+        })? {}
         for _ in 0..MAX_SWEEPS {
             if !overlaps.move_nodes(graph, progress)? {
                 break;
@@ -72,8 +76,19 @@ impl Leiden {
         let communities = connected(graph, &overlaps.communities);
         drop(overlaps);
         let overlaps = Overlaps::new(communities, &runs);
-        let stability = graph.nodes().into_par_iter().map(|node| overlaps.stability(node)).collect();
-        let agreement = runs.par_iter().map(|run| adjusted_rand(&overlaps.communities, run)).collect();
-        Ok(Consensus { communities: overlaps.communities, stability, agreement })
+        let stability = graph
+            .nodes()
+            .into_par_iter()
+            .map(|node| overlaps.stability(node))
+            .collect();
+        let agreement = runs
+            .par_iter()
+            .map(|run| adjusted_rand(&overlaps.communities, run))
+            .collect();
+        Ok(Consensus {
+            communities: overlaps.communities,
+            stability,
+            agreement,
+        })
     }
 }

@@ -45,13 +45,21 @@ impl Leeways {
             (((own_gain - rival_gain) / (2.0 * cost)) as f32).next_down()
         };
         let nodes = (0..level.len()).into_par_iter().with_min_len(1024);
-        let leeways = nodes.map_init(|| Tally::with_values(totals.iter().copied()), leeway).collect();
-        Self { leeways, first_totals: totals.to_vec(), drift: 0.0 }
+        let leeways = nodes
+            .map_init(|| Tally::with_values(totals.iter().copied()), leeway)
+            .collect();
+        Self {
+            leeways,
+            first_totals: totals.to_vec(),
+            drift: 0.0,
+        }
     }
 
     #[inline(always)]
     pub fn stays(&self, node: Node) -> bool {
-        self.leeways.get(node as usize).is_some_and(|&leeway| f64::from(leeway) > self.drift + ROUNDING)
+        self.leeways
+            .get(node as usize)
+            .is_some_and(|&leeway| f64::from(leeway) > self.drift + ROUNDING)
     }
 
     #[inline(always)]

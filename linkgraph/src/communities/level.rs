@@ -33,13 +33,21 @@ impl Level {
                 }
             });
         };
-        Self { rows: Rows::build(graph.node_count(), || (), fill), degrees, resolution }
+        Self {
+            rows: Rows::build(graph.node_count(), || (), fill),
+            degrees,
+            resolution,
+        }
     }
 
     /// A node that two communities suit equally joins the one that comes first in its row. With the rows shuffled, it
     /// joins either.
     pub fn with_rows_shuffled(&self, rng: &mut fastrand::Rng) -> Self {
-        Self { rows: self.rows.shuffled(rng), degrees: self.degrees.clone(), resolution: self.resolution }
+        Self {
+            rows: self.rows.shuffled(rng),
+            degrees: self.degrees.clone(),
+            resolution: self.resolution,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -62,7 +70,10 @@ impl Level {
             for at in bounds[part as usize] as usize..bounds[part as usize + 1] as usize {
                 self.rows.look_ahead(&members[at..], parts, |_| true);
                 if let Some(&near) = members.get(at + NEAR).filter(|_| count > CACHED_NODES) {
-                    self.rows.first_of(near).iter().for_each(|&(other, _)| tally.prefetch(parts[other as usize]));
+                    self.rows
+                        .first_of(near)
+                        .iter()
+                        .for_each(|&(other, _)| tally.prefetch(parts[other as usize]));
                 }
                 tally.add(self.rows.of(members[at]), parts);
             }
@@ -73,7 +84,11 @@ impl Level {
             }
         };
         let rows = Rows::build(count, || Tally::new(count), fill);
-        Self { rows, degrees: self.degrees_by_set(parts, count), resolution: self.resolution }
+        Self {
+            rows,
+            degrees: self.degrees_by_set(parts, count),
+            resolution: self.resolution,
+        }
     }
 
     /// The modularity when each node is a community.

@@ -32,7 +32,11 @@ pub struct Leiden {
 
 impl Default for Leiden {
     fn default() -> Self {
-        Self { seed: 0, resolution: 1.0, weighted: false }
+        Self {
+            seed: 0,
+            resolution: 1.0,
+            weighted: false,
+        }
     }
 }
 
@@ -70,7 +74,10 @@ impl Leiden {
 
     fn base_level(&self, graph: &Graph) -> Result<Level, Error> {
         if !(self.resolution.is_finite() && self.resolution > 0.0) {
-            return Err(Error::BadOption(format!("the resolution must be above 0, not {}", self.resolution)));
+            return Err(Error::BadOption(format!(
+                "the resolution must be above 0, not {}",
+                self.resolution
+            )));
         }
         Ok(Level::of(graph, self.weighted, self.resolution))
     }
@@ -112,7 +119,10 @@ fn pass(
         moves::move_nodes(level, &mut partition, rng, progress)?;
         let count = renumber(&mut partition);
         if count == level.len() {
-            communities.iter_mut().zip(node_of).for_each(|(community, node)| *community = partition[node as usize]);
+            communities
+                .iter_mut()
+                .zip(node_of)
+                .for_each(|(community, node)| *community = partition[node as usize]);
             return Ok(level.quality_of_singletons());
         }
         let mut parts = refine::refine(level, &partition, count, rng);
@@ -122,7 +132,10 @@ fn pass(
             (parts, part_count) = (partition.clone(), count);
         }
         let mut next_partition = vec![0; part_count];
-        parts.iter().zip(&partition).for_each(|(&part, &community)| next_partition[part as usize] = community);
+        parts
+            .iter()
+            .zip(&partition)
+            .for_each(|(&part, &community)| next_partition[part as usize] = community);
         node_of.iter_mut().for_each(|node| *node = parts[*node as usize]);
         (aggregate, partition) = (Some(level.aggregate(&parts, part_count)), next_partition);
         progress.advance(step)?;

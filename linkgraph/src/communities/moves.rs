@@ -51,7 +51,9 @@ impl<'a> Mover<'a> {
         for &community in communities.iter() {
             sizes[community as usize] += 1;
         }
-        let unused: Vec<_> = (0..level.len() as u32).filter(|&community| sizes[community as usize] == 0).collect();
+        let unused: Vec<_> = (0..level.len() as u32)
+            .filter(|&community| sizes[community as usize] == 0)
+            .collect();
         let leeways = match sizes.iter().rposition(|&size| size > 0) {
             // While most nodes are alone, most will move.
             Some(last) if last < level.len() / 2 => Leeways::of(level, communities, &totals[..=last]),
@@ -77,7 +79,9 @@ impl<'a> Mover<'a> {
         prefetch_index(&self.level.degrees, far as usize);
         prefetch_index(&*self.communities, far as usize);
         self.leeways.prefetch(far);
-        self.level.rows.look_ahead(upcoming, self.communities, |node| !self.leeways.stays(node));
+        self.level
+            .rows
+            .look_ahead(upcoming, self.communities, |node| !self.leeways.stays(node));
         if self.level.len() - self.unused.len() > CACHED_NODES {
             let own = self.communities[upcoming[NEAR] as usize];
             prefetch_index(&self.sizes, own as usize);
@@ -94,7 +98,11 @@ impl<'a> Mover<'a> {
         let degree = self.level.degrees[node as usize];
         let current = self.communities[node as usize];
         *self.tally.value(current) -= degree;
-        let chosen = if self.leeways.stays(node) { current } else { self.best_community(node, current, degree) };
+        let chosen = if self.leeways.stays(node) {
+            current
+        } else {
+            self.best_community(node, current, degree)
+        };
         *self.tally.value(chosen) += degree;
         if chosen == current {
             return;
@@ -155,8 +163,14 @@ mod tests {
             let mut builder = GraphBuilder::new();
             for _ in 0..1200 {
                 let source = rng.u32(..300);
-                let target = if rng.bool() { source / 30 * 30 + rng.u32(..30) } else { rng.u32(..300) };
-                builder.add_link(&source.to_string(), &target.to_string(), rng.f64()).unwrap();
+                let target = if rng.bool() {
+                    source / 30 * 30 + rng.u32(..30)
+                } else {
+                    rng.u32(..300)
+                };
+                builder
+                    .add_link(&source.to_string(), &target.to_string(), rng.f64())
+                    .unwrap();
             }
             let graph = builder.build();
             let level = Level::of(&graph, seed % 2 == 0, [0.5, 1.0, 8.0][seed as usize % 3]);

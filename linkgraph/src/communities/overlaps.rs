@@ -23,7 +23,11 @@ impl<'a> Overlaps<'a> {
         let run_sizes: Vec<_> = runs.iter().map(|run| sizes(run)).collect();
         let count_common = |members: &Vec<Node>| {
             let mut common = HashMap::new();
-            if runs.iter().zip(&run_sizes).all(|(run, sizes)| is_community_of(run, sizes, members)) {
+            if runs
+                .iter()
+                .zip(&run_sizes)
+                .all(|(run, sizes)| is_community_of(run, sizes, members))
+            {
                 return common;
             }
             for (number, run) in (0..).zip(runs) {
@@ -33,8 +37,17 @@ impl<'a> Overlaps<'a> {
             }
             common
         };
-        let common = members(&communities, own_sizes.len()).par_iter().map(count_common).collect();
-        Self { communities, sizes: own_sizes, runs, common, run_sizes }
+        let common = members(&communities, own_sizes.len())
+            .par_iter()
+            .map(count_common)
+            .collect();
+        Self {
+            communities,
+            sizes: own_sizes,
+            runs,
+            common,
+            run_sizes,
+        }
     }
 
     /// Merges each community, smallest first, into the neighbour that it is together with most, if that is more often
@@ -46,7 +59,9 @@ impl<'a> Overlaps<'a> {
         threshold: impl Fn(&Self, u32) -> Option<f64>,
     ) -> Result<bool, Error> {
         let mut members = members(&self.communities, self.sizes.len());
-        let mut order: Vec<_> = (0..self.sizes.len() as u32).filter(|&own| self.sizes[own as usize] > 0).collect();
+        let mut order: Vec<_> = (0..self.sizes.len() as u32)
+            .filter(|&own| self.sizes[own as usize] > 0)
+            .collect();
         order.sort_by_key(|&own| self.sizes[own as usize]);
         let mut has_merged = false;
         for own in order {
@@ -90,7 +105,9 @@ impl<'a> Overlaps<'a> {
         let mut nearby = Vec::new();
         for &node in nodes {
             let own = self.communities[node as usize];
-            let theirs = graph.ties(node, false).map(|(other, _)| self.communities[other as usize]);
+            let theirs = graph
+                .ties(node, false)
+                .map(|(other, _)| self.communities[other as usize]);
             nearby.extend(theirs.filter(|&other| other != own));
         }
         nearby.sort_unstable();
@@ -172,13 +189,19 @@ impl<'a> Overlaps<'a> {
         let movers: Vec<_> = graph.nodes().into_par_iter().filter(would_move).collect();
         progress.check()?;
         for &node in &movers {
-            let Some(new) = self.better_community(graph, node) else { continue };
+            let Some(new) = self.better_community(graph, node) else {
+                continue;
+            };
             let old = std::mem::replace(&mut self.communities[node as usize], new);
             self.sizes[old as usize] -= 1;
             self.sizes[new as usize] += 1;
             for (number, run) in (0..).zip(self.runs) {
-                *self.common[old as usize].entry((number, run[node as usize])).or_default() -= 1;
-                *self.common[new as usize].entry((number, run[node as usize])).or_default() += 1;
+                *self.common[old as usize]
+                    .entry((number, run[node as usize]))
+                    .or_default() -= 1;
+                *self.common[new as usize]
+                    .entry((number, run[node as usize]))
+                    .or_default() += 1;
             }
         }
         Ok(!movers.is_empty())
@@ -193,7 +216,10 @@ fn is_community_of(run: &[u32], sizes: &[u32], members: &[Node]) -> bool {
 
 fn members(communities: &[u32], count: usize) -> Vec<Vec<Node>> {
     let (starts, nodes) = bucket(count, communities.iter().copied().zip(0..communities.len() as Node));
-    starts.windows(2).map(|bounds| nodes[bounds[0] as usize..bounds[1] as usize].to_vec()).collect()
+    starts
+        .windows(2)
+        .map(|bounds| nodes[bounds[0] as usize..bounds[1] as usize].to_vec())
+        .collect()
 }
 
 #[cfg(test)]
@@ -204,7 +230,10 @@ mod tests {
     fn stability_is_the_mean_share_of_companions() {
         let runs = [vec![0, 0, 0, 1], vec![0, 0, 1, 1], vec![0, 0, 0, 1], vec![0, 0, 0, 1]];
         let overlaps = Overlaps::new(vec![0, 0, 0, 1], &runs);
-        assert_eq!([0, 1, 2, 3].map(|node| overlaps.stability(node)), [0.875, 0.875, 0.75, 0.75]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|node| overlaps.stability(node)),
+            [0.875, 0.875, 0.75, 0.75]
+        );
         assert_eq!(overlaps.stability_in(2, 1), 0.25);
         assert_eq!((overlaps.together(0, 1), overlaps.purity(1)), (1.0 / 12.0, 0.875));
     }

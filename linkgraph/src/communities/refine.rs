@@ -23,23 +23,30 @@ pub(super) fn refine(level: &Level, communities: &[u32], count: usize, rng: &mut
         places[node as usize] = place;
     }
     let order = level.shuffled(rng);
-    let (_, turns) = bucket(count, order.iter().map(|&node| (communities[node as usize], places[node as usize])));
+    let (_, turns) = bucket(
+        count,
+        order
+            .iter()
+            .map(|&node| (communities[node as usize], places[node as usize])),
+    );
 
     let parts: Vec<_> = (0..level.len() as u32).map(AtomicU32::new).collect();
-    bounds.par_windows(2).for_each_init(Community::default, |community, bounds| {
-        let span = bounds[0] as usize..bounds[1] as usize;
-        if span.len() == 1 {
-            return;
-        }
-        community.copy(level, &members[span.start..], span.len(), &places);
-        for &place in &turns[span.clone()] {
-            community.merge(place - bounds[0], level.resolution);
-        }
-        let members = &members[span];
-        for (&node, &part) in members.iter().zip(&community.part_of) {
-            parts[node as usize].store(members[part as usize], Relaxed);
-        }
-    });
+    bounds
+        .par_windows(2)
+        .for_each_init(Community::default, |community, bounds| {
+            let span = bounds[0] as usize..bounds[1] as usize;
+            if span.len() == 1 {
+                return;
+            }
+            community.copy(level, &members[span.start..], span.len(), &places);
+            for &place in &turns[span.clone()] {
+                community.merge(place - bounds[0], level.resolution);
+            }
+            let members = &members[span];
+            for (&node, &part) in members.iter().zip(&community.part_of) {
+                parts[node as usize].store(members[part as usize], Relaxed);
+            }
+        });
     parts.into_iter().map(AtomicU32::into_inner).collect()
 }
 
@@ -89,8 +96,17 @@ impl Community {
             self.inner_ties.end_row();
 
             let degree = level.degrees[node as usize];
-            let cut = self.inner_ties.row(at).iter().map(|&(_, weight)| f64::from(weight)).sum();
-            self.parts.push(Part { degree, cut, is_alone: true });
+            let cut = self
+                .inner_ties
+                .row(at)
+                .iter()
+                .map(|&(_, weight)| f64::from(weight))
+                .sum();
+            self.parts.push(Part {
+                degree,
+                cut,
+                is_alone: true,
+            });
             self.degree += degree;
         }
     }

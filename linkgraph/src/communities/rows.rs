@@ -33,7 +33,10 @@ pub(super) struct Page {
 
 impl Default for Page {
     fn default() -> Self {
-        Self { starts: vec![0], ties: Vec::new() }
+        Self {
+            starts: vec![0],
+            ties: Vec::new(),
+        }
     }
 }
 
@@ -72,7 +75,13 @@ impl Rows {
             }
             page.clone()
         };
-        Self((0..nodes).into_par_iter().step_by(PAGE_ROWS).map_init(|| (state(), Page::default()), make_page).collect())
+        Self(
+            (0..nodes)
+                .into_par_iter()
+                .step_by(PAGE_ROWS)
+                .map_init(|| (state(), Page::default()), make_page)
+                .collect(),
+        )
     }
 
     #[inline(always)]

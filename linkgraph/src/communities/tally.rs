@@ -26,7 +26,11 @@ impl Tally {
 
 impl<T> Default for Tally<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), met: vec![0], count: 0 }
+        Self {
+            slots: Vec::new(),
+            met: vec![0],
+            count: 0,
+        }
     }
 }
 
@@ -34,7 +38,11 @@ impl<T: Copy> Tally<T> {
     /// With a label for each value.
     pub fn with_values(values: impl Iterator<Item = T>) -> Self {
         let slots: Vec<_> = values.map(|value| Slot { sum: 0.0, value }).collect();
-        Self { met: vec![0; slots.len() + 1], slots, count: 0 }
+        Self {
+            met: vec![0; slots.len() + 1],
+            slots,
+            count: 0,
+        }
     }
 
     /// Adds the next label.

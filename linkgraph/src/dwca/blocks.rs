@@ -38,7 +38,9 @@ impl Scan<'_> {
         let header_lines = self.table.dialect.header_lines;
         let Some(part) = self.part else {
             for location in &self.table.locations {
-                self.container.read(location, |file| self.read(file, location, header_lines, visit, &mut finish))?;
+                self.container.read(location, |file| {
+                    self.read(file, location, header_lines, visit, &mut finish)
+                })?;
             }
             return Ok(());
         };
@@ -49,7 +51,13 @@ impl Scan<'_> {
         let mut file = file.take(part.end.saturating_sub(part.start));
         match part.start {
             0 => self.read(&mut file, location, header_lines, visit, &mut finish),
-            start => self.read(&mut file, &format!("{location} from byte {start}"), 0, visit, &mut finish),
+            start => self.read(
+                &mut file,
+                &format!("{location} from byte {start}"),
+                0,
+                visit,
+                &mut finish,
+            ),
         }
     }
 
@@ -65,12 +73,19 @@ impl Scan<'_> {
     ) -> Result<(), E> {
         let mut text = decoded(file, &self.table.dialect);
         let mut start = Vec::new();
-        text.by_ref().take(PEEKED_BYTES).read_to_end(&mut start).map_err(|error| fault(location, 1, error))?;
+        text.by_ref()
+            .take(PEEKED_BYTES)
+            .read_to_end(&mut start)
+            .map_err(|error| fault(location, 1, error))?;
         let mut table = self.table.clone();
         let line_ends = LineEnds::find(&table, &start, header_lines);
         table.dialect.terminator = line_ends.of_rows;
-        let mut blocks =
-            Blocks::new(io::Cursor::new(start).chain(text), location, table.dialect.terminator, self.progress);
+        let mut blocks = Blocks::new(
+            io::Cursor::new(start).chain(text),
+            location,
+            table.dialect.terminator,
+            self.progress,
+        );
         blocks.skip_lines(header_lines, line_ends.of_header)?;
         let reader = RowReader::new(&table, location, self.columns, line_ends.usual_cells);
         let mut open_row = OpenRow::default();
@@ -81,16 +96,22 @@ impl Scan<'_> {
                 let mut lines = block.lines();
                 if !open_row.bytes.is_empty() {
                     *state = S::default();
-                    let Some(longer) = open_row.extend(lines) else { return Ok(()) };
+                    let Some(longer) = open_row.extend(lines) else {
+                        return Ok(());
+                    };
                     lines = longer;
                     *outcome = Some(reader.read(lines, state, visit));
                 }
                 finish(state)?;
-                let Some(rest) = outcome.take().transpose()? else { return Ok(()) };
+                let Some(rest) = outcome.take().transpose()? else {
+                    return Ok(());
+                };
                 open_row = OpenRow::new(lines, rest);
                 if open_row.bytes.len() > MAX_ROW_BYTES {
-                    let cause =
-                        format!("the row is past the limit of {} MiB: is a quote left open?", MAX_ROW_BYTES >> 20);
+                    let cause = format!(
+                        "the row is past the limit of {} MiB: is a quote left open?",
+                        MAX_ROW_BYTES >> 20
+                    );
                     return Err(fault(location, rest.line, cause).into());
                 }
                 Ok(())
@@ -118,14 +139,22 @@ struct OpenRow {
 impl OpenRow {
     fn new(lines: Lines<'_>, rest: Rest) -> Self {
         let bytes = lines.bytes[rest.start..].to_vec();
-        Self { searched: bytes.len(), bytes, line: rest.line }
+        Self {
+            searched: bytes.len(),
+            bytes,
+            line: rest.line,
+        }
     }
 
     /// Gives all its text once that has doubled, so that a long row is not read again for each block.
     fn extend(&mut self, more: Lines<'_>) -> Option<Lines<'_>> {
         self.bytes.extend_from_slice(more.bytes);
         let is_due = more.is_last || self.bytes.len() > MAX_ROW_BYTES.min(2 * self.searched);
-        is_due.then_some(Lines { bytes: &self.bytes, first_line: self.line, is_last: more.is_last })
+        is_due.then_some(Lines {
+            bytes: &self.bytes,
+            first_line: self.line,
+            is_last: more.is_last,
+        })
     }
 }
 
@@ -140,7 +169,11 @@ struct Block {
 
 impl Block {
     fn lines(&self) -> Lines<'_> {
-        Lines { bytes: &self.buffer[..self.length], first_line: self.first_line, is_last: self.is_last }
+        Lines {
+            bytes: &self.buffer[..self.length],
+            first_line: self.first_line,
+            is_last: self.is_last,
+        }
     }
 }
 
@@ -169,7 +202,15 @@ struct Blocks<'a, R> {
 
 impl<'a, R: BufRead> Blocks<'a, R> {
     fn new(text: R, location: &'a str, terminator: u8, progress: &'a Progress) -> Self {
-        Self { text, location, terminator, progress, pending: Vec::new(), line: 1, has_ended: false }
+        Self {
+            text,
+            location,
+            terminator,
+            progress,
+            pending: Vec::new(),
+            line: 1,
+            has_ended: false,
+        }
     }
 
     fn skip_lines(&mut self, count: usize, terminator: u8) -> Result<(), Error> {
@@ -179,7 +220,10 @@ impl<'a, R: BufRead> Blocks<'a, R> {
             match line.skip_until(terminator).map_err(|error| failed(error.to_string()))? {
                 0 => break,
                 MAX_ROW_BYTES => {
-                    return Err(failed(format!("the row is past the limit of {} MiB", MAX_ROW_BYTES >> 20)));
+                    return Err(failed(format!(
+                        "the row is past the limit of {} MiB",
+                        MAX_ROW_BYTES >> 20
+                    )));
                 }
                 length => self.progress.advance(length as u64)?,
             }
@@ -187,7 +231,11 @@ impl<'a, R: BufRead> Blocks<'a, R> {
         }
         // A header may have been put in front of a file that had a byte order mark.
         const MARK: &[u8] = "\u{feff}".as_bytes();
-        let read = self.text.by_ref().take(MARK.len() as u64).read_to_end(&mut self.pending);
+        let read = self
+            .text
+            .by_ref()
+            .take(MARK.len() as u64)
+            .read_to_end(&mut self.pending);
         read.map_err(|error| fault(self.location, self.line, error))?;
         if self.pending == MARK {
             self.pending.clear();

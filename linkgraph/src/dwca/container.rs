@@ -62,11 +62,17 @@ impl Container {
             return container.of_one_file();
         }
 
-        let mut members: Vec<_> = container.members()?.iter().filter_map(|member| names_in(member)).collect();
+        let mut members: Vec<_> = container
+            .members()?
+            .iter()
+            .filter_map(|member| names_in(member))
+            .collect();
         members
             .retain(|names| !names.is_empty() && !names.iter().any(|name| name.starts_with('.') || name == "__MACOSX"));
-        let mut descriptors: Vec<_> =
-            members.iter().filter(|names| names[names.len() - 1].eq_ignore_ascii_case("meta.xml")).collect();
+        let mut descriptors: Vec<_> = members
+            .iter()
+            .filter(|names| names[names.len() - 1].eq_ignore_ascii_case("meta.xml"))
+            .collect();
         descriptors.sort_by_key(|names| (names.len(), *names));
         match descriptors[..] {
             [first, second, ..] if first.len() == second.len() => {
@@ -78,8 +84,11 @@ impl Container {
                 container.descriptor = container.base.pop();
             }
             [] => {
-                container.data_files =
-                    members.iter().map(|names| names.join("/")).filter(|name| may_hold_data(name)).collect();
+                container.data_files = members
+                    .iter()
+                    .map(|names| names.join("/"))
+                    .filter(|name| may_hold_data(name))
+                    .collect();
                 if container.data_files.iter().any(|name| has_data_ending(name)) {
                     container.data_files.retain(|name| has_data_ending(name));
                 }
@@ -93,23 +102,45 @@ impl Container {
         let name = self.name();
         let path = std::path::absolute(&self.path)?.with_file_name("").canonicalize()?;
         if name.to_lowercase().ends_with(".xml") {
-            Ok(Self { path, descriptor: Some(name), ..self })
+            Ok(Self {
+                path,
+                descriptor: Some(name),
+                ..self
+            })
         } else if has_data_ending(&name) {
-            Ok(Self { path, data_files: vec![name.clone()], lone_file: Some(name), ..self })
+            Ok(Self {
+                path,
+                data_files: vec![name.clone()],
+                lone_file: Some(name),
+                ..self
+            })
         } else {
-            Err(Error::malformed("not an archive", "expected a zip, a tar.gz, a folder, a meta.xml or a data file"))
+            Err(Error::malformed(
+                "not an archive",
+                "expected a zip, a tar.gz, a folder, a meta.xml or a data file",
+            ))
         }
     }
 
     pub fn name(&self) -> String {
-        let own = || self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned();
+        let own = || {
+            self.path
+                .file_name()
+                .unwrap_or(self.path.as_os_str())
+                .to_string_lossy()
+                .into_owned()
+        };
         self.lone_file.clone().unwrap_or_else(own)
     }
 
     /// Whether a location is inside the archive, and nothing is there.
     pub fn lacks(&self, location: &str) -> bool {
         self.names_of(location).is_ok_and(|names| match self.packing {
-            Packing::Folder => self.path.join(names.iter().collect::<PathBuf>()).symlink_metadata().is_err(),
+            Packing::Folder => self
+                .path
+                .join(names.iter().collect::<PathBuf>())
+                .symlink_metadata()
+                .is_err(),
             _ => !self.members.contains(&names),
         })
     }
@@ -126,11 +157,16 @@ impl Container {
             Packing::Folder => read(&mut self.unpacked(location)?.ok_or_else(missing)?),
             Packing::Zip => {
                 let mut zip = self.zip()?;
-                let index =
-                    zip.file_names().position(|name| name.is_ok_and(|name| is_wanted(&name))).ok_or_else(missing)?;
+                let index = zip
+                    .file_names()
+                    .position(|name| name.is_ok_and(|name| is_wanted(&name)))
+                    .ok_or_else(missing)?;
                 let member = zip.by_index(index).map_err(|error| Error::malformed(location, error))?;
                 // The stated sizes were checked on opening.
-                read(&mut Capped { left: member.size(), inner: member })
+                read(&mut Capped {
+                    left: member.size(),
+                    inner: member,
+                })
             }
             Packing::Tar | Packing::TarGz => {
                 let mut tar = self.tar()?;
@@ -158,17 +194,28 @@ impl Container {
         if !path.starts_with(&self.path) || !path.is_file() {
             return Err(outside(location));
         }
-        File::open(path).map(Some).map_err(|error| Error::malformed(location, error))
+        File::open(path)
+            .map(Some)
+            .map_err(|error| Error::malformed(location, error))
     }
 
     fn names_of(&self, location: &str) -> Result<Vec<String>, Error> {
         let is_rooted =
             location.starts_with(['/', '\\']) || location.contains("://") || location.get(1..2) == Some(":");
-        Ok([self.base.clone(), names_in(location).filter(|_| !is_rooted).ok_or_else(|| outside(location))?].concat())
+        Ok([
+            self.base.clone(),
+            names_in(location)
+                .filter(|_| !is_rooted)
+                .ok_or_else(|| outside(location))?,
+        ]
+        .concat())
     }
 
     fn expansion_limit(&self) -> io::Result<u64> {
-        Ok(fs::metadata(&self.path)?.len().saturating_mul(MAX_EXPANSION).max(EXPANSION_ALWAYS_ALLOWED))
+        Ok(fs::metadata(&self.path)?
+            .len()
+            .saturating_mul(MAX_EXPANSION)
+            .max(EXPANSION_ALWAYS_ALLOWED))
     }
 
     fn members(&self) -> Result<Vec<String>, Error> {
@@ -195,9 +242,16 @@ impl Container {
                 let (mut zip, mut left) = (self.zip()?, self.expansion_limit()?);
                 for index in 0..zip.len() {
                     let size = zip.by_index_raw(index).map_err(damaged)?.size();
-                    left = left.checked_sub(size).ok_or_else(|| Error::malformed("too large", TOO_EXPANDED))?;
+                    left = left
+                        .checked_sub(size)
+                        .ok_or_else(|| Error::malformed("too large", TOO_EXPANDED))?;
                 }
-                Ok(zip.file_names().flatten().filter(|name| !name.ends_with('/')).map(String::from).collect())
+                Ok(zip
+                    .file_names()
+                    .flatten()
+                    .filter(|name| !name.ends_with('/'))
+                    .map(String::from)
+                    .collect())
             }
             Packing::Tar | Packing::TarGz => {
                 let (mut tar, mut members) = (self.tar()?, Vec::new());
@@ -211,7 +265,9 @@ impl Container {
                 io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(damaged)?;
                 Ok(members)
             }
-            Packing::Gzip => Ok(vec![self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()]),
+            Packing::Gzip => Ok(vec![
+                self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            ]),
         }
     }
 
@@ -227,7 +283,10 @@ impl Container {
     }
 
     fn gunzipped(&self) -> io::Result<Capped<MultiGzDecoder<File>>> {
-        Ok(Capped { inner: MultiGzDecoder::new(File::open(&self.path)?), left: self.expansion_limit()? })
+        Ok(Capped {
+            inner: MultiGzDecoder::new(File::open(&self.path)?),
+            left: self.expansion_limit()?,
+        })
     }
 }
 
@@ -239,7 +298,10 @@ struct Capped<R> {
 impl<R: Read> Read for Capped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
-        self.left = self.left.checked_sub(length as u64).ok_or_else(|| io::Error::other(TOO_EXPANDED))?;
+        self.left = self
+            .left
+            .checked_sub(length as u64)
+            .ok_or_else(|| io::Error::other(TOO_EXPANDED))?;
         Ok(length)
     }
 }
@@ -267,7 +329,8 @@ fn packing_of(path: &Path) -> Result<Option<Packing>, Error> {
 /// Going by its name, such as `occurrence.csv.gz`.
 fn is_gzipped_table(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
-    name.strip_suffix(".gz").is_some_and(|inner| has_data_ending(inner) && !inner.ends_with(".dwca"))
+    name.strip_suffix(".gz")
+        .is_some_and(|inner| has_data_ending(inner) && !inner.ends_with(".dwca"))
 }
 
 fn has_data_ending(name: &str) -> bool {
@@ -294,6 +357,11 @@ fn names_in(path: &str) -> Option<Vec<String>> {
 
 fn may_hold_data(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let is_note = ["readme", "license", "licence", "rights", "citation"].iter().any(|start| name.starts_with(start));
-    !is_note && ![".xml", ".pdf", ".html", ".json"].iter().any(|ending| name.ends_with(ending))
+    let is_note = ["readme", "license", "licence", "rights", "citation"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    !is_note
+        && ![".xml", ".pdf", ".html", ".json"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
 }

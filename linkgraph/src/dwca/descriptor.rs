@@ -39,7 +39,13 @@ pub(super) struct Dialect {
 impl Default for Dialect {
     /// The text guide's defaults.
     fn default() -> Self {
-        Self { delimiter: b',', terminator: b'\n', quote: Some(b'"'), header_lines: 0, encoding: UTF_8 }
+        Self {
+            delimiter: b',',
+            terminator: b'\n',
+            quote: Some(b'"'),
+            header_lines: 0,
+            encoding: UTF_8,
+        }
     }
 }
 
@@ -85,7 +91,10 @@ pub(super) fn tables(container: &Container, skipped: &mut Vec<String>) -> Result
         (None, []) => Err(Error::malformed("no meta.xml", "and no data file either")),
         (None, several) => {
             let names = several[..several.len().min(5)].join(", ");
-            Err(Error::malformed("no meta.xml", format!("nothing says which file is the core ({names})")))
+            Err(Error::malformed(
+                "no meta.xml",
+                format!("nothing says which file is the core ({names})"),
+            ))
         }
     }
 }
@@ -111,15 +120,22 @@ fn described(file: &mut dyn Read, skipped: &mut Vec<String>) -> Result<Vec<Table
             }),
             kind @ ("core" | "extension") => {
                 if kind == "extension" && table.id.is_none() {
-                    let file = std::mem::take(&mut table).locations.into_iter().next().unwrap_or_default();
+                    let file = std::mem::take(&mut table)
+                        .locations
+                        .into_iter()
+                        .next()
+                        .unwrap_or_default();
                     skipped.push(format!("the extension {file:?}, which has no <coreid> index"));
                     return Ok(());
                 }
                 if table.locations.is_empty() {
                     return Err(format!("<{kind}> names no file"));
                 }
-                let table =
-                    Table { dialect: dialect(element, skipped)?, described: true, ..std::mem::take(&mut table) };
+                let table = Table {
+                    dialect: dialect(element, skipped)?,
+                    described: true,
+                    ..std::mem::take(&mut table)
+                };
                 if kind == "core" { &mut cores } else { &mut extensions }.push(table);
             }
             _ => {}
@@ -127,16 +143,25 @@ fn described(file: &mut dyn Read, skipped: &mut Vec<String>) -> Result<Vec<Table
         Ok(())
     });
     if file.limit() == 0 {
-        return Err(Error::malformed("too large", format!("the limit is {} MiB", MAX_DESCRIPTOR_BYTES >> 20)));
+        return Err(Error::malformed(
+            "too large",
+            format!("the limit is {} MiB", MAX_DESCRIPTOR_BYTES >> 20),
+        ));
     }
     outcome?;
     if cores.len() != 1 {
-        return Err(Error::malformed("<archive>", format!("there must be one <core>, not {}", cores.len())));
+        return Err(Error::malformed(
+            "<archive>",
+            format!("there must be one <core>, not {}", cores.len()),
+        ));
     }
     cores.append(&mut extensions);
     // Each naming is a reading, so without a limit a small archive could take for ever.
-    let mut names: Vec<_> =
-        cores.iter().flat_map(|table| &table.locations).map(|name| name.rsplit(['/', '\\']).next()).collect();
+    let mut names: Vec<_> = cores
+        .iter()
+        .flat_map(|table| &table.locations)
+        .map(|name| name.rsplit(['/', '\\']).next())
+        .collect();
     names.sort_unstable();
     if names.len() > MAX_LOCATIONS || names.chunk_by(|a, b| a == b).any(|same| same.len() > MAX_REPEATS) {
         let limits = format!("the limit is {MAX_LOCATIONS} files, and {MAX_REPEATS} of one name");
@@ -169,14 +194,18 @@ fn dialect(element: &Element, skipped: &mut Vec<String>) -> Result<Dialect, Stri
     };
     Ok(Dialect {
         delimiter: sign("fieldsTerminatedBy", None)?.unwrap_or(default.delimiter),
-        terminator: sign("linesTerminatedBy", None)?.filter(|&byte| byte != b' ').unwrap_or(default.terminator),
+        terminator: sign("linesTerminatedBy", None)?
+            .filter(|&byte| byte != b' ')
+            .unwrap_or(default.terminator),
         quote: sign("fieldsEnclosedBy", default.quote)?.filter(|byte| !byte.is_ascii_whitespace()),
         header_lines: match element.get("ignoreHeaderLines") {
             Some(flag) if flag.eq_ignore_ascii_case("true") => 1,
             Some(flag) if flag.eq_ignore_ascii_case("false") => 0,
             _ => number(element, "ignoreHeaderLines")
                 .unwrap_or_else(|cause| {
-                    skipped.push(format!("the number of header lines, so the first line is read as a row: {cause}"));
+                    skipped.push(format!(
+                        "the number of header lines, so the first line is read as a row: {cause}"
+                    ));
                     None
                 })
                 .unwrap_or(0),
@@ -187,18 +216,26 @@ fn dialect(element: &Element, skipped: &mut Vec<String>) -> Result<Dialect, Stri
 
 fn number(element: &Element, name: &str) -> Result<Option<usize>, String> {
     let text = element.get(name).map(str::trim).filter(|text| !text.is_empty());
-    let parse = |text: &str| text.parse::<u32>().map_err(|_| format!("{name}={text:?} is not a whole number"));
+    let parse = |text: &str| {
+        text.parse::<u32>()
+            .map_err(|_| format!("{name}={text:?} is not a whole number"))
+    };
     text.map(|text| Ok(parse(text)? as usize)).transpose()
 }
 
 fn unescape(text: &str) -> String {
-    text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r").replace("\\f", "\x0c")
+    text.replace("\\t", "\t")
+        .replace("\\n", "\n")
+        .replace("\\r", "\r")
+        .replace("\\f", "\x0c")
 }
 
 /// Simple Darwin Core: one file, whose first row names the terms.
 fn from_header(name: &str, file: &mut dyn Read) -> Result<Table, Error> {
     let mut sample = Vec::new();
-    file.take(SAMPLE_BYTES).read_to_end(&mut sample).map_err(|error| Error::malformed(name, error))?;
+    file.take(SAMPLE_BYTES)
+        .read_to_end(&mut sample)
+        .map_err(|error| Error::malformed(name, error))?;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, false);
     let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(&sample);
@@ -206,22 +243,44 @@ fn from_header(name: &str, file: &mut dyn Read) -> Result<Table, Error> {
     let terminator = if text.contains('\n') { '\n' } else { '\r' };
     // Term names hold none of these signs, which tells the header from a title, and gives the delimiter.
     let is_delimiter = |c| matches!(c, '\t' | ',' | ';' | '|');
-    let mut lines = text.split(terminator).enumerate().filter(|(_, line)| !line.trim().is_empty()).take(20);
-    let header = lines
-        .clone()
-        .find(|(_, line)| line.split(is_delimiter).any(|name| terms::is_telling(name.trim().trim_matches('"'))));
+    let mut lines = text
+        .split(terminator)
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty())
+        .take(20);
+    let header = lines.clone().find(|(_, line)| {
+        line.split(is_delimiter)
+            .any(|name| terms::is_telling(name.trim().trim_matches('"')))
+    });
     let (above, header) = header.ok_or_else(|| {
-        let first: String = lines.next().map_or("nothing", |(_, line)| line.trim()).chars().take(200).collect();
+        let first: String = lines
+            .next()
+            .map_or("nothing", |(_, line)| line.trim())
+            .chars()
+            .take(200)
+            .collect();
         Error::malformed(
             name,
             format!("there is no meta.xml, and no header names a Darwin Core term; the file begins with {first:?}"),
         )
     })?;
     let delimiter = header.chars().find(|&c| is_delimiter(c)).unwrap_or('\t');
-    let names = csv::ReaderBuilder::new().delimiter(delimiter as u8).from_reader(header.as_bytes()).headers().cloned();
-    let field =
-        |(index, term): (usize, &str)| Field { term: term.trim().to_owned(), index: Some(index), ..Field::default() };
-    let fields: Vec<_> = names.map_err(|error| Error::malformed(name, error))?.iter().enumerate().map(field).collect();
+    let names = csv::ReaderBuilder::new()
+        .delimiter(delimiter as u8)
+        .from_reader(header.as_bytes())
+        .headers()
+        .cloned();
+    let field = |(index, term): (usize, &str)| Field {
+        term: term.trim().to_owned(),
+        index: Some(index),
+        ..Field::default()
+    };
+    let fields: Vec<_> = names
+        .map_err(|error| Error::malformed(name, error))?
+        .iter()
+        .enumerate()
+        .map(field)
+        .collect();
     // GBIF's tab-separated downloads quote nothing, and their cells do begin with stray quotes.
     let quote = (delimiter != '\t' || header.starts_with('"')).then_some(b'"');
     Ok(Table {

@@ -26,22 +26,39 @@ impl LineEnds {
     pub fn find(table: &Table, start: &[u8], header_lines: usize) -> Self {
         let declared = table.dialect.terminator;
         let Some(other) = other_line_end(declared) else {
-            return Self { of_rows: declared, of_header: declared, usual_cells: None };
+            return Self {
+                of_rows: declared,
+                of_header: declared,
+                usual_cells: None,
+            };
         };
         let of_header = match memchr2(b'\n', b'\r', start) {
             Some(end) if start[end..].starts_with(b"\r\n") => b'\n',
             Some(end) => start[end],
             None => declared,
         };
-        let rows = start.splitn(header_lines.saturating_add(1), |&byte| byte == of_header).last().unwrap_or_default();
+        let rows = start
+            .splitn(header_lines.saturating_add(1), |&byte| byte == of_header)
+            .last()
+            .unwrap_or_default();
         let (own_rows, own_cells) = commonest_width(table, rows, declared);
         let (other_rows, other_cells) = commonest_width(table, rows, other);
         let is_absent = !start.contains(&declared) && start.contains(&other);
         // The carriage return of a Windows line end is not one of its own.
-        let other_ends = memchr_iter(other, rows).filter(|&end| !rows[end..].starts_with(b"\r\n")).count();
+        let other_ends = memchr_iter(other, rows)
+            .filter(|&end| !rows[end..].starts_with(b"\r\n"))
+            .count();
         let is_better = other_rows > own_rows.max(1) && (other_ends / 2..=other_ends + 1).contains(&other_rows);
-        let (of_rows, usual_cells) = if is_absent || is_better { (other, other_cells) } else { (declared, own_cells) };
-        Self { of_rows, of_header, usual_cells }
+        let (of_rows, usual_cells) = if is_absent || is_better {
+            (other, other_cells)
+        } else {
+            (declared, own_cells)
+        };
+        Self {
+            of_rows,
+            of_header,
+            usual_cells,
+        }
     }
 }
 
@@ -63,6 +80,8 @@ fn commonest_width(table: &Table, text: &[u8], terminator: u8) -> (usize, Option
             *lines_by_cells.entry(cells).or_default() += 1;
         }
     }
-    let commonest = lines_by_cells.into_iter().max_by_key(|&(cells, lines)| (lines, Reverse(cells)));
+    let commonest = lines_by_cells
+        .into_iter()
+        .max_by_key(|&(cells, lines)| (lines, Reverse(cells)));
     commonest.map_or((0, None), |(cells, lines)| (lines, Some(cells)))
 }

@@ -18,7 +18,13 @@ pub struct LinkOptions {
 impl Default for LinkOptions {
     fn default() -> Self {
         let terms = DEFAULT_TERMS.map(String::from).into();
-        Self { terms, term_as_relation: false, qualify_codes: false, qualify_ids: false, keep_repeats: false }
+        Self {
+            terms,
+            term_as_relation: false,
+            qualify_codes: false,
+            qualify_ids: false,
+            keep_repeats: false,
+        }
     }
 }
 
@@ -30,7 +36,10 @@ impl LinkOptions {
 
     /// The terms whose values are linked to, as URIs or short names.
     pub fn terms(self, terms: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { terms: terms.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            terms: terms.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Whether the terms are the [`DEFAULT_TERMS`].
@@ -40,7 +49,10 @@ impl LinkOptions {
 
     /// Whether a link's relation is its term's short name, rather than `refers`.
     pub fn term_as_relation(self, term_as_relation: bool) -> Self {
-        Self { term_as_relation, ..self }
+        Self {
+            term_as_relation,
+            ..self
+        }
     }
 
     /// Whether a collection code becomes `institution:collection`, and a catalogue number
@@ -101,7 +113,11 @@ impl Archive {
 
     /// Whether several tables have a wanted term, so that one could repeat another's links.
     pub fn may_repeat_links(&self, options: &LinkOptions) -> bool {
-        self.tables.iter().filter(|table| !table.wanted(options).is_empty()).count() > 1
+        self.tables
+            .iter()
+            .filter(|table| !table.wanted(options).is_empty())
+            .count()
+            > 1
     }
 
     /// Calls `emit` with a link for each value of a wanted term, in the core and then in each extension.

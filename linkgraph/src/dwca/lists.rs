@@ -17,9 +17,15 @@ pub(super) struct Separators<'a> {
 impl<'a> Separators<'a> {
     pub fn of(field: &'a Field) -> Self {
         match field.delimited_by.as_deref() {
-            Some(" | ") => Self { declared: None, bars: true },
+            Some(" | ") => Self {
+                declared: None,
+                bars: true,
+            },
             // GBIF declares `;` for verbatim.txt too, where lists still have their publisher's bars.
-            declared => Self { declared, bars: terms::is_list(&field.term) },
+            declared => Self {
+                declared,
+                bars: terms::is_list(&field.term),
+            },
         }
     }
 
@@ -30,7 +36,9 @@ impl<'a> Separators<'a> {
         let has_bar = || self.bars && memchr(b'|', cell.as_bytes()).is_some();
         match self.declared {
             _ if cell.is_empty() => Ok(()),
-            Some(separator) => cell.split(separator).try_for_each(|piece| self.split_at_bars(piece, &mut visit)),
+            Some(separator) => cell
+                .split(separator)
+                .try_for_each(|piece| self.split_at_bars(piece, &mut visit)),
             None if has_bar() => self.split_at_bars(cell, &mut visit),
             None => visit(cell),
         }
@@ -63,5 +71,9 @@ fn without_closing_bars(value: &str) -> &str {
         return value;
     }
     let open = value.trim_end_matches('|').trim_end();
-    if open.is_empty() || (terms::begins_with_uri(open) && !open.contains('|')) { open } else { value }
+    if open.is_empty() || (terms::begins_with_uri(open) && !open.contains('|')) {
+        open
+    } else {
+        value
+    }
 }

@@ -53,7 +53,12 @@ impl Archive {
         let container = Container::open(path.as_ref())?;
         let mut skipped = Vec::new();
         let tables = descriptor::tables(&container, &mut skipped)?;
-        Ok(Self { name: container.name(), tables, container, skipped })
+        Ok(Self {
+            name: container.name(),
+            tables,
+            container,
+            skipped,
+        })
     }
 
     /// What `meta.xml` describes that cannot be read, and is left out as GBIF's own reader leaves it out.
@@ -65,7 +70,9 @@ impl Archive {
     pub fn is_archive(path: &Path) -> bool {
         let name = path.to_string_lossy().to_lowercase();
         path.is_dir()
-            || [".zip", ".dwca", ".tar", ".tar.gz", ".tgz", "meta.xml"].iter().any(|ending| name.ends_with(ending))
+            || [".zip", ".dwca", ".tar", ".tar.gz", ".tgz", "meta.xml"]
+                .iter()
+                .any(|ending| name.ends_with(ending))
     }
 
     /// The name that qualifies its records' identifiers: that of its file or folder.

@@ -46,7 +46,13 @@ impl Others {
 
 impl<'a> LinkReader<'a> {
     pub fn new(archive: &'a Archive, options: &'a LinkOptions, progress: &'a Progress) -> Self {
-        Self { archive, options, progress, others: None, local_ids: None }
+        Self {
+            archive,
+            options,
+            progress,
+            others: None,
+            local_ids: None,
+        }
     }
 
     /// Reads the table at a position, or one part of it. Counts rows in `report`, but not links.
@@ -81,7 +87,11 @@ impl<'a> LinkReader<'a> {
                     if self.options.qualify_ids && self.is_local_reference(wanted, end)? {
                         end = self.qualified(end, &mut end_buffer);
                     }
-                    emit(IdLink { start, relation: wanted.relation, end })?;
+                    emit(IdLink {
+                        start,
+                        relation: wanted.relation,
+                        end,
+                    })?;
                 }
             }
             block.clear();
@@ -95,7 +105,13 @@ impl<'a> LinkReader<'a> {
         'a: 'c,
     {
         let Archive { container, tables, .. } = self.archive;
-        Scan { container, table: &tables[position], part, columns, progress: self.progress }
+        Scan {
+            container,
+            table: &tables[position],
+            part,
+            columns,
+            progress: self.progress,
+        }
     }
 
     /// The name of the record that has this number in its part.
@@ -120,7 +136,11 @@ impl<'a> LinkReader<'a> {
                 return Ok(buffer);
             }
         }
-        Ok(if self.options.qualify_ids && !terms::is_global(id) { self.qualified(id, buffer) } else { id })
+        Ok(if self.options.qualify_ids && !terms::is_global(id) {
+            self.qualified(id, buffer)
+        } else {
+            id
+        })
     }
 
     fn qualified<'t>(&self, id: &str, buffer: &'t mut String) -> &'t str {
@@ -147,17 +167,29 @@ impl<'a> LinkReader<'a> {
     fn find_others(&self, part: Option<Part>) -> Result<Others, Error> {
         let mut others = Others::default();
         if self.archive.tables[0].id.is_some() {
-            self.for_each_record(
-                None,
-                |record| if record.is_borrowed { Ok(()) } else { others.lend(record.id).map(drop) },
-            )?;
+            self.for_each_record(None, |record| {
+                if record.is_borrowed {
+                    Ok(())
+                } else {
+                    others.lend(record.id).map(drop)
+                }
+            })?;
         }
         let Some(part) = part else { return Ok(others) };
         for file in 0..=part.file {
-            let before = Part { file, start: 0, end: if file == part.file { part.start } else { u64::MAX }, ..part };
+            let before = Part {
+                file,
+                start: 0,
+                end: if file == part.file { part.start } else { u64::MAX },
+                ..part
+            };
             self.for_each_record(Some(before), |record| {
                 others.records_before += 1;
-                if record.is_borrowed { others.lend(record.id).map(drop) } else { Ok(()) }
+                if record.is_borrowed {
+                    others.lend(record.id).map(drop)
+                } else {
+                    Ok(())
+                }
             })?;
         }
         Ok(others)
@@ -175,17 +207,30 @@ impl<'a> LinkReader<'a> {
             block.clear();
             Ok(())
         };
-        self.scan(0, part, &picker.columns()).run(|block, row| picker.pick(block, row), visit_block)
+        self.scan(0, part, &picker.columns())
+            .run(|block, row| picker.pick(block, row), visit_block)
     }
 
     /// The identifiers of core records that mean nothing outside this archive.
     fn find_local_ids(&self) -> Result<HashSet<Box<str>>, Error> {
         let core = &self.archive.tables[0];
         let occurrence_id = core.field("occurrenceID");
-        let columns: Vec<_> = core.id.into_iter().chain(occurrence_id.and_then(|field| field.index)).collect();
+        let columns: Vec<_> = core
+            .id
+            .into_iter()
+            .chain(occurrence_id.and_then(|field| field.index))
+            .collect();
         let pick = |found: &mut Vec<Box<str>>, row: &Row<'_>| {
-            let names = [row.cell(core.id)?, occurrence_id.map_or(Ok("".into()), |field| row.value(field))?];
-            found.extend(names.into_iter().filter(|id| !id.is_empty() && !terms::is_global(id)).map(Box::from));
+            let names = [
+                row.cell(core.id)?,
+                occurrence_id.map_or(Ok("".into()), |field| row.value(field))?,
+            ];
+            found.extend(
+                names
+                    .into_iter()
+                    .filter(|id| !id.is_empty() && !terms::is_global(id))
+                    .map(Box::from),
+            );
             Ok(())
         };
         let mut ids = HashSet::new();

@@ -28,9 +28,18 @@ impl Archive {
         let mut parts = Vec::new();
         for (table, described) in self.tables.iter().enumerate() {
             for (file, location) in described.locations.iter().enumerate() {
-                let Some(opened) = self.container.unpacked(location)? else { return Ok(None) };
-                let Some(cuts) = cuts(opened, described, bytes)? else { return Ok(None) };
-                parts.extend(cuts.windows(2).map(|cut| Part { table, file, start: cut[0], end: cut[1] }));
+                let Some(opened) = self.container.unpacked(location)? else {
+                    return Ok(None);
+                };
+                let Some(cuts) = cuts(opened, described, bytes)? else {
+                    return Ok(None);
+                };
+                parts.extend(cuts.windows(2).map(|cut| Part {
+                    table,
+                    file,
+                    start: cut[0],
+                    end: cut[1],
+                }));
             }
         }
         Ok(Some(parts))

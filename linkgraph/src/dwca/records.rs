@@ -26,15 +26,17 @@ impl Table {
     }
 
     pub(super) fn wanted<'a>(&'a self, options: &'a LinkOptions) -> Vec<Wanted<'a>> {
-        let institution =
-            self.field("institutionCode").or(self.field("ownerInstitutionCode")).filter(|_| options.qualify_codes);
+        let institution = self
+            .field("institutionCode")
+            .or(self.field("ownerInstitutionCode"))
+            .filter(|_| options.qualify_codes);
         let wanted = |field: &'a Field| {
             let term = options.terms.iter().find(|term| terms::same(term, &field.term))?;
             let qualifiers = match institution {
                 Some(institution) if terms::same(term, "collectionCode") => vec![institution],
-                Some(institution) if terms::same(term, "catalogNumber") => {
-                    std::iter::once(institution).chain(self.field("collectionCode")).collect()
-                }
+                Some(institution) if terms::same(term, "catalogNumber") => std::iter::once(institution)
+                    .chain(self.field("collectionCode"))
+                    .collect(),
                 _ => Vec::new(),
             };
             Some(Wanted {
@@ -84,14 +86,29 @@ pub(super) struct Picker<'a> {
 
 impl<'a> Picker<'a> {
     pub fn new(table: &Table, is_core: bool, wanted: Vec<Wanted<'a>>) -> Self {
-        let fallback = table.field("occurrenceID").filter(|_| is_core).and_then(|field| field.index);
-        Self { id: table.id, fallback, is_core, wanted }
+        let fallback = table
+            .field("occurrenceID")
+            .filter(|_| is_core)
+            .and_then(|field| field.index);
+        Self {
+            id: table.id,
+            fallback,
+            is_core,
+            wanted,
+        }
     }
 
     /// The columns that it reads.
     pub fn columns(&self) -> Vec<usize> {
-        let fields = self.wanted.iter().flat_map(|wanted| wanted.qualifiers.iter().chain([&wanted.field]));
-        fields.map(|field| field.index).chain([self.id, self.fallback]).flatten().collect()
+        let fields = self
+            .wanted
+            .iter()
+            .flat_map(|wanted| wanted.qualifiers.iter().chain([&wanted.field]));
+        fields
+            .map(|field| field.index)
+            .chain([self.id, self.fallback])
+            .flatten()
+            .collect()
     }
 
     /// Adds a row's record.
@@ -126,7 +143,10 @@ impl<'a> Picker<'a> {
                 if text.as_bytes()[start..] == *id.as_bytes() {
                     text.truncate(start);
                 } else {
-                    references.push(Reference { wanted: position, length: (text.len() - start) as u32 });
+                    references.push(Reference {
+                        wanted: position,
+                        length: (text.len() - start) as u32,
+                    });
                 }
                 if text.len() + size_of_val(&references[..]) > MAX_BLOCK_BYTES {
                     return Err(
@@ -137,7 +157,11 @@ impl<'a> Picker<'a> {
             })?;
         }
         let references = (references.len() - first_reference) as u32;
-        records.records.push(Record { id_length: id.len() as u32, is_borrowed, references });
+        records.records.push(Record {
+            id_length: id.len() as u32,
+            is_borrowed,
+            references,
+        });
         Ok(())
     }
 }
@@ -184,7 +208,9 @@ impl<'a> RecordView<'a> {
     #[inline]
     pub fn values(&self) -> impl Iterator<Item = (usize, &'a str)> {
         let mut rest = self.values;
-        self.references.iter().map(move |reference| (reference.wanted as usize, take(&mut rest, reference.length)))
+        self.references
+            .iter()
+            .map(move |reference| (reference.wanted as usize, take(&mut rest, reference.length)))
     }
 }
 
@@ -205,7 +231,12 @@ impl Records {
             first_reference += references.len();
             let id = take(&mut text, record.id_length);
             let values = take(&mut text, references.iter().map(|reference| reference.length).sum());
-            RecordView { id, is_borrowed: record.is_borrowed, values, references }
+            RecordView {
+                id,
+                is_borrowed: record.is_borrowed,
+                values,
+                references,
+            }
         })
     }
 

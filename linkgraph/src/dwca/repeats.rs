@@ -172,11 +172,18 @@ fn decode(encoded: &[u8]) -> io::Result<IdLink<'_>> {
     let (start, rest) = encoded[3 * LENGTH_BYTES..].split_at(start_length);
     let (relation, end) = rest.split_at(relation_length);
     let text = |bytes| str::from_utf8(bytes).map_err(io::Error::other);
-    Ok(IdLink { start: text(start)?, relation: text(relation)?, end: text(end)? })
+    Ok(IdLink {
+        start: text(start)?,
+        relation: text(relation)?,
+        end: text(end)?,
+    })
 }
 
 fn failure(error: io::Error) -> Error {
     let folder = tempfile::env::temp_dir();
-    let cause = format!("cannot keep its links in the temporary folder {}: {error}", folder.display());
+    let cause = format!(
+        "cannot keep its links in the temporary folder {}: {error}",
+        folder.display()
+    );
     io::Error::other(cause).into()
 }

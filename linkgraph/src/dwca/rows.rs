@@ -39,7 +39,13 @@ pub(super) struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     pub fn new(table: &'a Table, location: &'a str, columns: &'a [usize], usual_cells: Option<usize>) -> Self {
-        Self { table, location, columns, width: table.width(), usual_cells }
+        Self {
+            table,
+            location,
+            columns,
+            width: table.width(),
+            usual_cells,
+        }
     }
 
     /// Calls `visit` with each whole row that is not blank.
@@ -52,9 +58,16 @@ impl<'a> RowReader<'a> {
         let dialect = &self.table.dialect;
         // Where few of the cells are read, it is quicker to check those alone.
         let is_mostly_read = self.width < 4 * self.columns.len();
-        let text = if is_mostly_read { simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default() } else { "" };
+        let text = if is_mostly_read {
+            simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default()
+        } else {
+            ""
+        };
         let mut splitter = Splitter::new(dialect, self.columns, lines.bytes.len());
-        let mut rest = Rest { start: 0, line: lines.first_line };
+        let mut rest = Rest {
+            start: 0,
+            line: lines.first_line,
+        };
         while rest.start < lines.bytes.len() {
             let ending = splitter.split(&lines.bytes[rest.start..]);
             if ending != Ending::Terminator && !lines.is_last {
@@ -83,7 +96,10 @@ impl<'a> RowReader<'a> {
                 row.check_width(ending)?;
                 visit(state, &row)?;
             }
-            rest = Rest { start: lines.bytes.len().min(span.end + 1), line: row.line + 1 };
+            rest = Rest {
+                start: lines.bytes.len().min(span.end + 1),
+                line: row.line + 1,
+            };
         }
         Ok(rest)
     }
@@ -103,7 +119,10 @@ impl<'a> Row<'a> {
     /// The trimmed cell, or nothing if there is no such column. As for GBIF, a database's `NULL` or `\N` is nothing.
     #[inline(always)]
     pub fn cell(&self, index: Option<usize>) -> Result<Cow<'a, str>, Error> {
-        let Some(span) = index.and_then(|index| self.splitter.cell(index)).filter(|span| !span.is_empty()) else {
+        let Some(span) = index
+            .and_then(|index| self.splitter.cell(index))
+            .filter(|span| !span.is_empty())
+        else {
             return Ok("".into());
         };
         let is_quoted = Some(self.bytes[span.start]) == self.reader.table.dialect.quote;
@@ -111,15 +130,27 @@ impl<'a> Row<'a> {
             Some(written) => written,
             None => str::from_utf8(&self.bytes[span]).map_err(|_| self.error(NOT_UTF8))?,
         };
-        let cell = if is_quoted { self.unquoted(written) } else { trim_id(written).into() };
-        Ok(if cell.eq_ignore_ascii_case("null") || cell == "\\N" { "".into() } else { cell })
+        let cell = if is_quoted {
+            self.unquoted(written)
+        } else {
+            trim_id(written).into()
+        };
+        Ok(if cell.eq_ignore_ascii_case("null") || cell == "\\N" {
+            "".into()
+        } else {
+            cell
+        })
     }
 
     /// A field's cell or, where that is empty, its default.
     #[inline(always)]
     pub fn value(&self, field: &'a Field) -> Result<Cow<'a, str>, Error> {
         let cell = self.cell(field.index)?;
-        Ok(if cell.is_empty() { field.default.as_str().into() } else { cell })
+        Ok(if cell.is_empty() {
+            field.default.as_str().into()
+        } else {
+            cell
+        })
     }
 
     /// Whether the row leaves out its last fields, which then read as empty.
@@ -133,15 +164,20 @@ impl<'a> Row<'a> {
         if table.described || self.splitter.cells <= width {
             return false;
         }
-        let mut last_cells =
-            self.bytes.rsplit(|&byte| byte == table.dialect.delimiter).take(self.splitter.cells - width);
+        let mut last_cells = self
+            .bytes
+            .rsplit(|&byte| byte == table.dialect.delimiter)
+            .take(self.splitter.cells - width);
         last_cells.any(|cell| !is_blank(cell, &table.dialect))
     }
 
     /// Where the row is, and how many fields it has.
     pub fn describe(&self) -> String {
         let RowReader { location, width, .. } = self.reader;
-        format!("{location}, line {}, with {} of {width} fields", self.line, self.splitter.cells)
+        format!(
+            "{location}, line {}, with {} of {width} fields",
+            self.line, self.splitter.cells
+        )
     }
 
     fn unquoted(&self, written: &'a str) -> Cow<'a, str> {
@@ -161,9 +197,9 @@ impl<'a> Row<'a> {
         let cells = self.splitter.cells;
         let width = self.reader.width;
         if cells < width && ending != Ending::Terminator {
-            return Err(
-                self.error(format!("the file stops after {cells} of the row's {width} fields: it is truncated"))
-            );
+            return Err(self.error(format!(
+                "the file stops after {cells} of the row's {width} fields: it is truncated"
+            )));
         }
         Ok(())
     }
@@ -183,11 +219,17 @@ impl<'a> Row<'a> {
     /// Whether it is several rows, with line ends of another kind than the file's first ones between them.
     #[inline]
     fn has_other_line_ends(&self) -> bool {
-        let Some(usual) = self.reader.usual_cells.filter(|&usual| self.splitter.cells + 1 >= 2 * usual) else {
+        let Some(usual) = self
+            .reader
+            .usual_cells
+            .filter(|&usual| self.splitter.cells + 1 >= 2 * usual)
+        else {
             return false;
         };
         let dialect = &self.reader.table.dialect;
-        let Some(other) = other_line_end(dialect.terminator) else { return false };
+        let Some(other) = other_line_end(dialect.terminator) else {
+            return false;
+        };
         let mut quotes = 0;
         let mut whole_rows = 0;
         for line in self.bytes.split(|&byte| byte == other) {

@@ -37,18 +37,31 @@ pub(super) enum Ending {
 impl<'a> Splitter<'a> {
     /// For these columns of rows that have at most `longest` bytes.
     pub fn new(dialect: &'a Dialect, columns: &[usize], longest: usize) -> Self {
-        let mut bounds: Vec<_> = columns.iter().flat_map(|&column| [column.saturating_sub(1), column]).collect();
+        let mut bounds: Vec<_> = columns
+            .iter()
+            .flat_map(|&column| [column.saturating_sub(1), column])
+            .collect();
         bounds.retain(|&column| column < longest);
         bounds.sort_unstable();
         bounds.dedup();
         let ends = vec![0; bounds.last().map_or(0, |last| last + 1)];
-        Self { dialect, bounds, ends, length: 0, cells: 0, inner_lines: 0 }
+        Self {
+            dialect,
+            bounds,
+            ends,
+            length: 0,
+            cells: 0,
+            inner_lines: 0,
+        }
     }
 
     /// Splits the row that `text` begins with.
     #[inline]
     pub fn split(&mut self, text: &[u8]) -> Ending {
-        let mut quoting = Quoting { is_open: false, may_open: true };
+        let mut quoting = Quoting {
+            is_open: false,
+            may_open: true,
+        };
         let mut bounds = &self.bounds[..];
         let mut delimiters_before = 0;
         self.inner_lines = 0;
@@ -87,7 +100,11 @@ impl<'a> Splitter<'a> {
         }
         self.length = text.len();
         self.cells = delimiters_before + 1;
-        if quoting.is_open { Ending::EndOfTextInQuotes } else { Ending::EndOfText }
+        if quoting.is_open {
+            Ending::EndOfTextInQuotes
+        } else {
+            Ending::EndOfText
+        }
     }
 
     /// Where one of the columns asked for is in the row, quotes included, if the row has it.
@@ -97,7 +114,13 @@ impl<'a> Splitter<'a> {
             return None;
         }
         let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
-        Some(start..if column + 1 == self.cells { self.length } else { self.ends[column] })
+        Some(
+            start..if column + 1 == self.cells {
+                self.length
+            } else {
+                self.ends[column]
+            },
+        )
     }
 }
 
@@ -145,11 +168,17 @@ impl Window {
     #[inline(always)]
     fn of(text: &[u8]) -> Self {
         if let Some(&bytes) = text.first_chunk::<WINDOW>() {
-            return Self { halves: wide::bytemuck::cast(bytes), in_text: u64::MAX };
+            return Self {
+                halves: wide::bytemuck::cast(bytes),
+                in_text: u64::MAX,
+            };
         }
         let mut bytes = [0; WINDOW];
         bytes[..text.len()].copy_from_slice(text);
-        Self { halves: wide::bytemuck::cast(bytes), in_text: (1 << text.len()) - 1 }
+        Self {
+            halves: wide::bytemuck::cast(bytes),
+            in_text: (1 << text.len()) - 1,
+        }
     }
 
     #[inline(always)]
@@ -212,11 +241,17 @@ mod tests {
                 signs.extend(vec![sign; 1 << rng.u32(0..7)]);
             }
             let text: Vec<_> = (0..rng.usize(..400)).map(|_| signs[rng.usize(..signs.len())]).collect();
-            let dialect = Dialect { quote: (rng.u8(..4) > 0).then_some(b'"'), ..Dialect::default() };
+            let dialect = Dialect {
+                quote: (rng.u8(..4) > 0).then_some(b'"'),
+                ..Dialect::default()
+            };
             let columns: Vec<_> = (0..rng.usize(..6)).map(|_| rng.usize(..80) >> rng.u32(..5)).collect();
 
             let mut builder = csv::ReaderBuilder::new();
-            builder.has_headers(false).flexible(true).quoting(dialect.quote.is_some());
+            builder
+                .has_headers(false)
+                .flexible(true)
+                .quoting(dialect.quote.is_some());
             let mut records = builder.from_reader(&text[..]).into_byte_records().map(Result::unwrap);
             let mut splitter = Splitter::new(&dialect, &columns, text.len());
             let mut start = 0;
@@ -230,7 +265,10 @@ mod tests {
                 let record = records.next().unwrap();
                 assert_eq!(splitter.cells, record.len());
                 assert_eq!(unquoted(row, &dialect), record.as_slice());
-                assert_eq!(splitter.inner_lines as usize, row.iter().filter(|&&byte| byte == b'\n').count());
+                assert_eq!(
+                    splitter.inner_lines as usize,
+                    row.iter().filter(|&&byte| byte == b'\n').count()
+                );
                 for &column in &columns {
                     let cell = splitter.cell(column).map(|cell| unquoted(&row[cell], &dialect));
                     assert_eq!(cell.as_deref(), record.get(column));

@@ -50,13 +50,28 @@ pub(super) fn same(a: &str, b: &str) -> bool {
 }
 
 fn letters(term: &str) -> impl Iterator<Item = u8> {
-    short_name(term).bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    short_name(term)
+        .bytes()
+        .filter(|byte| !b" _-".contains(byte))
+        .map(|byte| byte.to_ascii_lowercase())
 }
 
 /// Whether a header with this name in it is one of Darwin Core.
 pub(super) fn is_telling(name: &str) -> bool {
-    let common = ["scientificName", "basisOfRecord", "institutionCode", "taxonID", "eventID", "eventDate", "gbifID"];
-    DEFAULT_TERMS.iter().chain(&LISTS).chain(&common).any(|term| same(term, name))
+    let common = [
+        "scientificName",
+        "basisOfRecord",
+        "institutionCode",
+        "taxonID",
+        "eventID",
+        "eventDate",
+        "gbifID",
+    ];
+    DEFAULT_TERMS
+        .iter()
+        .chain(&LISTS)
+        .chain(&common)
+        .any(|term| same(term, name))
 }
 
 pub(super) fn is_list(term: &str) -> bool {
@@ -72,10 +87,19 @@ pub(super) fn may_name_a_record(term: &str) -> bool {
 /// Having a colon is not enough: `occ:1` and `Herps:1` are as local as `1`.
 pub(super) fn is_global(id: &str) -> bool {
     let uuid = id.trim_start_matches('{').trim_end_matches('}');
-    let fits =
-        |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    let fits = |(at, byte): (usize, u8)| {
+        if matches!(at, 8 | 13 | 18 | 23) {
+            byte == b'-'
+        } else {
+            byte.is_ascii_hexdigit()
+        }
+    };
     let is_uuid = uuid.len() == 36 && uuid.bytes().enumerate().all(fits);
-    is_uuid || id.bytes().position(|byte| byte == b':').is_some_and(|colon| is_uri(&id[..colon], &id[colon + 1..]))
+    is_uuid
+        || id
+            .bytes()
+            .position(|byte| byte == b':')
+            .is_some_and(|colon| is_uri(&id[..colon], &id[colon + 1..]))
 }
 
 /// Whether a text begins with a URI, and does not merely have one further on.

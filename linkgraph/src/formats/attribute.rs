@@ -40,8 +40,12 @@ impl Values {
     /// The values in their declared type; as text, so that none is lost, if one does not fit it.
     pub(super) fn parse(declared: &str, texts: Vec<Option<String>>) -> Self {
         fn all<T>(texts: &[Option<String>], parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
-            let filled = texts.iter().map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));
-            filled.map(|text| text.map_or(Some(None), |text| parse(text).map(Some))).collect()
+            let filled = texts
+                .iter()
+                .map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));
+            filled
+                .map(|text| text.map_or(Some(None), |text| parse(text).map(Some)))
+                .collect()
         }
         let boolean = |text: &str| match text {
             "0" | "1" => Some(text == "1"),
@@ -84,14 +88,23 @@ impl Values {
     pub(super) fn names_among(attributes: &[Attribute]) -> Option<&Self> {
         let called = |name: &str| {
             let exactly = attributes.iter().find(|attribute| attribute.name == name);
-            exactly.or_else(|| attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name)))
+            exactly.or_else(|| {
+                attributes
+                    .iter()
+                    .find(|attribute| attribute.name.eq_ignore_ascii_case(name))
+            })
         };
-        ["name", "label", "title"].into_iter().find_map(called).map(|attribute| &attribute.values)
+        ["name", "label", "title"]
+            .into_iter()
+            .find_map(called)
+            .map(|attribute| &attribute.values)
     }
 
     /// What Gephi is to call a node: its name, or else its id.
     pub(super) fn label<'a>(names: Option<&'a Self>, graph: &'a Graph, node: Node) -> Cow<'a, str> {
-        names.and_then(|names| names.text(node as usize)).unwrap_or_else(|| graph.ids().get(node).into())
+        names
+            .and_then(|names| names.text(node as usize))
+            .unwrap_or_else(|| graph.ids().get(node).into())
     }
 
     pub(super) fn select(&self, rows: &[u32]) -> Self {

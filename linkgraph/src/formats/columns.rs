@@ -27,11 +27,20 @@ struct Column {
 impl Columns {
     pub fn declare(&mut self, key: &str, name: &str, kind: &str, default: Option<String>) -> Result<(), String> {
         // networkx declares a name once for each type that its values have.
-        let column = match self.columns.iter().position(|column| column.name == name && !column.is_built_in) {
+        let column = match self
+            .columns
+            .iter()
+            .position(|column| column.name == name && !column.is_built_in)
+        {
             Some(column) => {
                 let known = &mut self.columns[column].declared_type;
                 if known != kind {
-                    *known = if known == "string" || kind == "string" { "string" } else { "double" }.to_owned();
+                    *known = if known == "string" || kind == "string" {
+                        "string"
+                    } else {
+                        "double"
+                    }
+                    .to_owned();
                 }
                 column
             }
@@ -74,7 +83,13 @@ impl Columns {
             return Err(format!("the file is past the limit of {MAX_COLUMNS} attributes"));
         }
         let declared_type = kind.to_owned();
-        self.columns.push(Column { name: name.to_owned(), declared_type, default, is_built_in, values: Vec::new() });
+        self.columns.push(Column {
+            name: name.to_owned(),
+            declared_type,
+            default,
+            is_built_in,
+            values: Vec::new(),
+        });
         Ok(self.columns.len() - 1)
     }
 
@@ -85,22 +100,38 @@ impl Columns {
 
     /// Forgets the attributes that no row has a value for.
     pub fn drop_unused(&mut self) {
-        self.columns.retain(|column| column.default.is_some() || !column.values.is_empty());
+        self.columns
+            .retain(|column| column.default.is_some() || !column.values.is_empty());
     }
 
     /// Declared attributes come first, and win over a label or a position of the same name. Labels fill in for the
     /// names that are missing.
     pub fn finish(mut self, rows: usize) -> Vec<Attribute> {
         if let Some(&labels) = self.built_in.get("name")
-            && let Some(names) = self.columns.iter().position(|column| column.name == "name" && !column.is_built_in)
+            && let Some(names) = self
+                .columns
+                .iter()
+                .position(|column| column.name == "name" && !column.is_built_in)
         {
             let mut values = std::mem::take(&mut self.columns[labels].values);
-            values.extend(self.columns[names].values.drain(..).filter(|(_, name)| !name.is_empty()));
+            values.extend(
+                self.columns[names]
+                    .values
+                    .drain(..)
+                    .filter(|(_, name)| !name.is_empty()),
+            );
             self.columns[names].values = values;
         }
         self.columns.sort_by_key(|column| column.is_built_in);
         let mut attributes = Vec::<Attribute>::new();
-        for Column { name, declared_type, default, values, .. } in self.columns {
+        for Column {
+            name,
+            declared_type,
+            default,
+            values,
+            ..
+        } in self.columns
+        {
             if attributes.iter().any(|attribute| attribute.name == name) {
                 continue;
             }
@@ -110,7 +141,10 @@ impl Columns {
                     *text = Some(value);
                 }
             }
-            attributes.push(Attribute { name, values: Values::parse(&declared_type, texts) });
+            attributes.push(Attribute {
+                name,
+                values: Values::parse(&declared_type, texts),
+            });
         }
         attributes
     }

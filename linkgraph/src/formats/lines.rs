@@ -17,7 +17,9 @@ pub(super) fn write_nodes(
     out: &mut impl Write,
     spell: impl Fn(&mut String, Node) -> fmt::Result + Sync,
 ) -> Result<(), Error> {
-    write_lines(graph.nodes(), out, |text, nodes| nodes.iter().try_for_each(|&node| spell(text, node)))
+    write_lines(graph.nodes(), out, |text, nodes| {
+        nodes.iter().try_for_each(|&node| spell(text, node))
+    })
 }
 
 /// A link, ready for XML.
@@ -38,7 +40,11 @@ pub(super) fn write_edges(
     let ids = graph.ids();
     // An identifier is written once for each of its links, and few need any change.
     let needs_escape: Vec<_> = ids.iter().map(needs_escape).collect();
-    let needs_escape = if needs_escape.contains(&true) { &needs_escape[..] } else { &[] };
+    let needs_escape = if needs_escape.contains(&true) {
+        &needs_escape[..]
+    } else {
+        &[]
+    };
     write_lines(links.enumerate(), out, |text, links: &[(usize, Link)]| {
         let mut buffers = [String::new(), String::new()];
         let mut weight = String::new();
@@ -54,7 +60,15 @@ pub(super) fn write_edges(
                 let [source, target] = &mut buffers;
                 let source = escaped_id(ids, link.source, needs_escape, source)?;
                 let target = escaped_id(ids, link.target, needs_escape, target)?;
-                spell(text, Edge { number, source, target, weight: &weight })?;
+                spell(
+                    text,
+                    Edge {
+                        number,
+                        source,
+                        target,
+                        weight: &weight,
+                    },
+                )?;
             }
         }
         Ok(())
@@ -121,5 +135,7 @@ impl fmt::Display for Escaped<'_> {
 /// It also says so of the other characters that begin with the same byte as U+FFFE, which are rare.
 fn needs_escape(text: &str) -> bool {
     // No early exit, so that the compiler tests many bytes at once.
-    text.bytes().fold(false, |found, byte| found | matches!(byte, b'<' | b'>' | b'&' | b'"' | ..b' ' | 0xef))
+    text.bytes().fold(false, |found, byte| {
+        found | matches!(byte, b'<' | b'>' | b'&' | b'"' | ..b' ' | 0xef)
+    })
 }

@@ -16,7 +16,10 @@ pub(super) fn of_gephi(
         "color" => {
             let channel = |name| Some(format!("{:02x}", element.get(name)?.parse::<u8>().ok()?));
             let channels = ["r", "g", "b"].into_iter().map(channel).collect::<Option<String>>();
-            match channels.map(|hex| format!("#{hex}")).or(element.get("hex").map(str::to_owned)) {
+            match channels
+                .map(|hex| format!("#{hex}"))
+                .or(element.get("hex").map(str::to_owned))
+            {
                 Some(color) => set("color", "string", &color),
                 None => Ok(()),
             }

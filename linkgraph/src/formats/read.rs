@@ -69,19 +69,37 @@ impl Parser {
     fn close(&mut self, element: &Element, ancestors: &[Element]) -> Result<(), String> {
         let root = ancestors.first().unwrap_or(element);
         if !matches!(root.name.as_str(), "gexf" | "graphml") {
-            return Err(format!("this is neither GEXF nor GraphML: it begins with <{}>", root.name));
+            return Err(format!(
+                "this is neither GEXF nor GraphML: it begins with <{}>",
+                root.name
+            ));
         }
-        let nearest = |names: &[&str]| ancestors.iter().rev().find(|ancestor| names.contains(&ancestor.name.as_str()));
+        let nearest = |names: &[&str]| {
+            ancestors
+                .iter()
+                .rev()
+                .find(|ancestor| names.contains(&ancestor.name.as_str()))
+        };
         let owner = nearest(&["node", "edge", "graph", "port"]);
         match element.name.as_str() {
             "default" => self.default = Some(element.text.clone()).filter(|text| !text.trim().is_empty()),
             "attribute" => {
                 let class = nearest(&["attributes"]).and_then(|list| list.get("class"));
-                self.declare(element, element.get("title"), element.get("type"), class.unwrap_or("node"))?;
+                self.declare(
+                    element,
+                    element.get("title"),
+                    element.get("type"),
+                    class.unwrap_or("node"),
+                )?;
             }
             "key" => {
                 let kind = element.get("attr.type").filter(|_| element.get("attr.list").is_none());
-                self.declare(element, element.get("attr.name"), kind, element.get("for").unwrap_or("all"))?;
+                self.declare(
+                    element,
+                    element.get("attr.name"),
+                    kind,
+                    element.get("for").unwrap_or("all"),
+                )?;
             }
             "attvalue" => {
                 let key = element.get("for").map_or_else(|| element.require("id"), Ok)?;
@@ -122,7 +140,11 @@ impl Parser {
             let may_be_weight = is_weight || name.eq_ignore_ascii_case("count");
             if may_be_weight {
                 self.weight_keys.insert(key.to_owned(), is_weight);
-                let known = if is_weight { &mut self.default_weight } else { &mut self.default_count };
+                let known = if is_weight {
+                    &mut self.default_weight
+                } else {
+                    &mut self.default_count
+                };
                 *known = default.as_deref().map(number).transpose()?.or(*known);
             }
             // Under a key such as `d4`, networkx writes the ids that the edges had in the file that it read.
@@ -130,7 +152,8 @@ impl Parser {
             if holds_a_drawing || is_weight || is_files_id {
                 self.edges.ignore(key);
             } else {
-                self.edges.declare(key, name, kind, default.clone().filter(|_| !may_be_weight))?;
+                self.edges
+                    .declare(key, name, kind, default.clone().filter(|_| !may_be_weight))?;
             }
         }
         if matches!(class, "node" | "all") {
@@ -146,7 +169,9 @@ impl Parser {
     fn node(&mut self, element: &Element) -> Result<Node, String> {
         // Nodes are numbered in the order in which the file names them.
         self.add_links()?;
-        self.builder.add_node(element.require("id")?).map_err(|error| error.to_string())
+        self.builder
+            .add_node(element.require("id")?)
+            .map_err(|error| error.to_string())
     }
 
     fn set(&mut self, owner: Option<&Element>, key: &str, value: &str) -> Result<(), String> {
@@ -159,7 +184,10 @@ impl Parser {
             return Ok(());
         }
         let undeclared_weight = (key == "weight" && self.edges.name_of(key).is_none()).then_some(true);
-        match (self.weight_keys.get(key).copied().or(undeclared_weight), value.trim().parse()) {
+        match (
+            self.weight_keys.get(key).copied().or(undeclared_weight),
+            value.trim().parse(),
+        ) {
             (Some(true), _) => self.weight = Some(number(value)?),
             (Some(false), Ok(count)) => self.count = Some((count, key.to_owned(), value.to_owned())),
             _ => self.edges.set(key, self.edge_count, value)?,
@@ -174,7 +202,11 @@ impl Parser {
                     let node = self.node(owner)?;
                     self.nodes.set_built_in(name, kind, node, value)
                 };
-                if root.name == "gexf" { looks::of_gephi(element, set) } else { looks::of_yed(element, set) }
+                if root.name == "gexf" {
+                    looks::of_gephi(element, set)
+                } else {
+                    looks::of_yed(element, set)
+                }
             }
             Some(owner) if owner.name == "edge" => match looks::yed_label(element) {
                 Some(label) => self.edges.set_built_in("label", "string", self.edge_count, label),
@@ -202,9 +234,14 @@ impl Parser {
             false => self.batch.push_undirected(source, target, weight.abs()),
         };
         pushed.map_err(|error| error.to_string())?;
-        self.edge_of_links.extend(std::iter::repeat_n(self.edge_count, self.batch.len() - links_before));
+        self.edge_of_links
+            .extend(std::iter::repeat_n(self.edge_count, self.batch.len() - links_before));
         self.edge_count += 1;
-        if self.batch.len() >= BATCH_LINKS { self.add_links() } else { Ok(()) }
+        if self.batch.len() >= BATCH_LINKS {
+            self.add_links()
+        } else {
+            Ok(())
+        }
     }
 
     /// The weight of the edge that has just closed. Beside a weight proper, a count is one more attribute.
@@ -217,7 +254,11 @@ impl Parser {
             }
         }
         // igraph writes NaN where a number is missing.
-        Ok(weight.filter(|weight| !weight.is_nan()).or(self.default_weight).or(self.default_count).unwrap_or(1.0))
+        Ok(weight
+            .filter(|weight| !weight.is_nan())
+            .or(self.default_weight)
+            .or(self.default_count)
+            .unwrap_or(1.0))
     }
 
     fn add_links(&mut self) -> Result<(), String> {
@@ -232,7 +273,11 @@ impl Parser {
         self.edges.drop_unused();
         let edge_attributes = self.edges.finish(self.edge_count as usize);
         let has_table = self.edge_count > 0 && !(edge_attributes.is_empty() && self.negative_edges.is_empty());
-        let added: Vec<_> = if has_table { self.builder.links().collect() } else { Vec::new() };
+        let added: Vec<_> = if has_table {
+            self.builder.links().collect()
+        } else {
+            Vec::new()
+        };
         let mut graph = self.builder.build();
         if self.edge_count == 0 && self.is_undirected_by_default {
             graph = graph.to_undirected()?;
@@ -249,19 +294,28 @@ impl Parser {
                 edges.push(edge);
             }
         }
-        let of_links = |Attribute { name, values }| Attribute { name, values: values.select(&edges) };
+        let of_links = |Attribute { name, values }| Attribute {
+            name,
+            values: values.select(&edges),
+        };
         let attributes = edge_attributes.into_iter().map(of_links).collect();
 
         let has_plain_labels = self.nodes.name_of("label") == Some("label");
         let mut nodes = self.nodes.finish(graph.node_count());
         settle_labels(&graph, &mut nodes, has_plain_labels);
-        Ok(Document { graph, nodes, links: has_table.then_some(LinkTable { links, attributes }) })
+        Ok(Document {
+            graph,
+            nodes,
+            links: has_table.then_some(LinkTable { links, attributes }),
+        })
     }
 }
 
 /// Makes labels the `name`, unless there is one. Gephi's own labels go if they only repeat the names or the ids.
 fn settle_labels(graph: &Graph, nodes: &mut Vec<Attribute>, are_gephis: bool) {
-    let Some(position) = nodes.iter().position(|attribute| attribute.name == "label") else { return };
+    let Some(position) = nodes.iter().position(|attribute| attribute.name == "label") else {
+        return;
+    };
     let mut labels = nodes.remove(position);
     let names = Values::names_among(nodes);
     let repeats = |node: Node| labels.values.text(node as usize) == Some(Values::label(names, graph, node));
@@ -287,11 +341,15 @@ fn is_directed(edge: &Element, graph: Option<&Element>) -> bool {
         }
     }
     // Any other `type` says nothing of direction: networkx writes the user's own attribute of that name there.
-    let own = edge.get("type").filter(|word| is_one_of(word, &["directed", "undirected", "mutual"]));
+    let own = edge
+        .get("type")
+        .filter(|word| is_one_of(word, &["directed", "undirected", "mutual"]));
     // With no word on it, GEXF's edges are undirected.
     own.or(default).is_some_and(|word| is_one_of(word, &["directed"]))
 }
 
 fn number(text: &str) -> Result<f64, String> {
-    text.trim().parse().map_err(|_| format!("the weight {text:?} is not a number"))
+    text.trim()
+        .parse()
+        .map_err(|_| format!("the weight {text:?} is not a number"))
 }

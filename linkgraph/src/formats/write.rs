@@ -30,7 +30,12 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// With the graph's own links.
     pub fn new(graph: &'a Graph, nodes: &'a [Attribute]) -> Self {
-        Self { graph, nodes, looks: &[], links: None }
+        Self {
+            graph,
+            nodes,
+            looks: &[],
+            links: None,
+        }
     }
 
     /// Gephi is to draw these `x`, `y`, `color` and `size`. The nodes' own attributes of those names are then only data.
@@ -40,7 +45,10 @@ impl<'a> Writer<'a> {
 
     /// Writes these links in place of the graph's own.
     pub fn links(self, links: &'a LinkTable) -> Self {
-        Self { links: Some(links), ..self }
+        Self {
+            links: Some(links),
+            ..self
+        }
     }
 
     /// Writes GEXF 1.2, with weights, attributes, and the labels, positions, sizes and colours that Gephi draws.
@@ -51,8 +59,11 @@ impl<'a> Writer<'a> {
         let labels = Values::names_among(self.nodes);
         let size = numeric("size");
         let position = numeric("x").zip(numeric("y"));
-        let colors = look("color")
-            .filter(|values| (0..graph.node_count()).filter_map(|n| values.text(n)).all(|c| rgb(&c).is_some()));
+        let colors = look("color").filter(|values| {
+            (0..graph.node_count())
+                .filter_map(|n| values.text(n))
+                .all(|c| rgb(&c).is_some())
+        });
         let is_visual = |attribute: &&Attribute| match attribute.name.as_str() {
             name if find(self.looks, name).is_some() => false,
             "x" | "y" => position.is_some(),
@@ -72,14 +83,24 @@ impl<'a> Writer<'a> {
         for (class, attributes) in [("node", &of_nodes), ("edge", &of_links)] {
             writeln!(out, r#"<attributes class="{class}" mode="static">"#)?;
             for (key, Attribute { name, values }) in attributes.iter().enumerate() {
-                writeln!(out, r#"  <attribute id="{key}" title="{}" type="{}"/>"#, Escaped(name), values.type_name())?;
+                writeln!(
+                    out,
+                    r#"  <attribute id="{key}" title="{}" type="{}"/>"#,
+                    Escaped(name),
+                    values.type_name()
+                )?;
             }
             writeln!(out, "</attributes>")?;
         }
         writeln!(out, "<nodes>")?;
         write_nodes(graph, &mut out, |out, node| {
             let label = Values::label(labels, graph, node);
-            write!(out, r#"  <node id="{}" label="{}">"#, Escaped(graph.ids().get(node)), Escaped(&label))?;
+            write!(
+                out,
+                r#"  <node id="{}" label="{}">"#,
+                Escaped(graph.ids().get(node)),
+                Escaped(&label)
+            )?;
             let node = node as usize;
             push_attvalues(out, &of_nodes, node)?;
             if let Some([r, g, b]) = colors.and_then(|colors| rgb(&colors.text(node)?)) {
@@ -129,21 +150,34 @@ impl<'a> Writer<'a> {
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(out, r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#)?;
         if needs_labels {
-            writeln!(out, r#"<key id="label" for="node" attr.name="label" attr.type="string"/>"#)?;
+            writeln!(
+                out,
+                r#"<key id="label" for="node" attr.name="label" attr.type="string"/>"#
+            )?;
         }
         // The usual ids will not do: Gephi takes the key `d3` for the nodes' labels, and `d7` for the edges'.
         for (class, attributes) in [("node", &of_nodes), ("edge", &of_links)] {
             for (key, Attribute { name, values }) in attributes.iter().enumerate() {
                 let (name, kind) = (Escaped(name), values.type_name());
-                writeln!(out, r#"<key id="{class}{key}" for="{class}" attr.name="{name}" attr.type="{kind}"/>"#)?;
+                writeln!(
+                    out,
+                    r#"<key id="{class}{key}" for="{class}" attr.name="{name}" attr.type="{kind}"/>"#
+                )?;
             }
         }
-        writeln!(out, r#"<key id="weight" for="edge" attr.name="weight" attr.type="double"/>"#)?;
+        writeln!(
+            out,
+            r#"<key id="weight" for="edge" attr.name="weight" attr.type="double"/>"#
+        )?;
         writeln!(out, r#"<graph edgedefault="{}">"#, self.direction())?;
         write_nodes(graph, &mut out, |out, node| {
             write!(out, r#"  <node id="{}">"#, Escaped(graph.ids().get(node)))?;
             if needs_labels {
-                write!(out, r#"<data key="label">{}</data>"#, Escaped(&Values::label(names, graph, node)))?;
+                write!(
+                    out,
+                    r#"<data key="label">{}</data>"#,
+                    Escaped(&Values::label(names, graph, node))
+                )?;
             }
             push_data(out, "node", &of_nodes, node as usize)?;
             writeln!(out, "</node>")
@@ -169,7 +203,11 @@ impl<'a> Writer<'a> {
     }
 
     fn direction(&self) -> &'static str {
-        if self.graph.is_directed() { "directed" } else { "undirected" }
+        if self.graph.is_directed() {
+            "directed"
+        } else {
+            "undirected"
+        }
     }
 
     fn write_edges(
@@ -185,7 +223,10 @@ impl<'a> Writer<'a> {
 }
 
 fn find<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Values> {
-    attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &attribute.values)
+    attributes
+        .iter()
+        .find(|attribute| attribute.name == name)
+        .map(|attribute| &attribute.values)
 }
 
 fn push_attvalues(out: &mut String, attributes: &[&Attribute], row: usize) -> fmt::Result {
@@ -210,7 +251,10 @@ fn push_data(out: &mut String, class: &str, attributes: &[&Attribute], row: usiz
 
 /// The values that a node or a link has, each with its column's position.
 fn filled<'a>(columns: &[&'a Attribute], row: usize) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
-    columns.iter().enumerate().filter_map(move |(key, column)| Some((key, column.values.text(row)?)))
+    columns
+        .iter()
+        .enumerate()
+        .filter_map(move |(key, column)| Some((key, column.values.text(row)?)))
 }
 
 fn rgb(color: &str) -> Option<[u8; 3]> {

@@ -89,7 +89,11 @@ fn principal_of_tridiagonal(diagonal: &[f64], beside: &[f64]) -> (f64, Vec<f64>)
 /// Finds the pivots of `shift` × I less the matrix. They are all positive only if `shift` is above every eigenvalue.
 fn factorize(shift: f64, diagonal: &[f64], beside: &[f64], pivots: &mut [f64]) -> bool {
     for at in 0..diagonal.len() {
-        let earlier = if at == 0 { 0.0 } else { beside[at - 1] * beside[at - 1] / pivots[at - 1] };
+        let earlier = if at == 0 {
+            0.0
+        } else {
+            beside[at - 1] * beside[at - 1] / pivots[at - 1]
+        };
         pivots[at] = shift - diagonal[at] - earlier;
         if pivots[at] <= 0.0 {
             return false;
@@ -101,19 +105,30 @@ fn factorize(shift: f64, diagonal: &[f64], beside: &[f64], pivots: &mut [f64]) -
 /// In fixed pieces, so that the result does not depend on the threads.
 fn dot(one: &[f64], other: &[f64]) -> f64 {
     let of_piece = |(one, other): (&[f64], &[f64])| one.iter().zip(other).map(|(a, b)| a * b).sum();
-    let sums: Vec<f64> = one.par_chunks(PIECE).zip(other.par_chunks(PIECE)).map(of_piece).collect();
+    let sums: Vec<f64> = one
+        .par_chunks(PIECE)
+        .zip(other.par_chunks(PIECE))
+        .map(of_piece)
+        .collect();
     sums.iter().sum()
 }
 
 fn add_multiple(vector: &mut [f64], factor: f64, other: &[f64]) {
-    vector.par_iter_mut().zip(other).with_min_len(PIECE).for_each(|(value, other)| *value += factor * other);
+    vector
+        .par_iter_mut()
+        .zip(other)
+        .with_min_len(PIECE)
+        .for_each(|(value, other)| *value += factor * other);
 }
 
 /// Gives the length that the vector had.
 fn normalize(vector: &mut [f64]) -> f64 {
     let length = dot(vector, vector).sqrt();
     if length > 0.0 {
-        vector.par_iter_mut().with_min_len(PIECE).for_each(|value| *value /= length);
+        vector
+            .par_iter_mut()
+            .with_min_len(PIECE)
+            .for_each(|value| *value /= length);
     }
     length
 }

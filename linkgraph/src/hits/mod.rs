@@ -33,8 +33,11 @@ impl Graph {
         progress.begin("finding hubs and authorities", "iterations", None)?;
         let weights = self.outgoing.all_weights();
         // Weights are taken as shares of the largest, so that no product of them overflows.
-        let largest = (weighted && !weights.is_empty())
-            .then(|| weights.iter().fold(f64::MIN_POSITIVE * f64::EPSILON, |most, &weight| weight.max(most)));
+        let largest = (weighted && !weights.is_empty()).then(|| {
+            weights
+                .iter()
+                .fold(f64::MIN_POSITIVE * f64::EPSILON, |most, &weight| weight.max(most))
+        });
         let mut hubs = vec![1.0; self.node_count()];
         let mut authorities = vec![0.0; self.node_count()];
         multiply(self.incoming(), largest, &hubs, &mut authorities);
@@ -61,16 +64,20 @@ impl Graph {
 
 /// The product of some rows and a vector. With the `largest` weight, each link counts by its share of that.
 fn multiply(rows: &Adjacency, largest: Option<f64>, vector: &[f64], product: &mut [f64]) {
-    product.par_iter_mut().enumerate().with_min_len(2048).for_each(|(node, total)| {
-        *total = 0.0;
-        if let Some(largest) = largest {
-            for (other, weight) in rows.entries(node as Node, true) {
-                *total += weight / largest * vector[other as usize];
+    product
+        .par_iter_mut()
+        .enumerate()
+        .with_min_len(2048)
+        .for_each(|(node, total)| {
+            *total = 0.0;
+            if let Some(largest) = largest {
+                for (other, weight) in rows.entries(node as Node, true) {
+                    *total += weight / largest * vector[other as usize];
+                }
+            } else {
+                for &other in rows.neighbours(node as Node) {
+                    *total += vector[other as usize];
+                }
             }
-        } else {
-            for &other in rows.neighbours(node as Node) {
-                *total += vector[other as usize];
-            }
-        }
-    });
+        });
 }

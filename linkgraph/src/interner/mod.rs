@@ -23,7 +23,9 @@ pub(crate) struct Interner {
 
 impl Interner {
     pub fn len(&self) -> usize {
-        self.integers.as_ref().map_or(self.texts.values.len(), |integers| integers.values.bits.len())
+        self.integers
+            .as_ref()
+            .map_or(self.texts.values.len(), |integers| integers.values.bits.len())
     }
 
     pub fn into_ids(self) -> Ids {
@@ -40,7 +42,11 @@ impl Interner {
 
     pub fn set_integers(&mut self, integers: bool) {
         self.said_to_be_integers = integers;
-        if integers { self.switch_to_integers() } else { self.switch_to_texts() }
+        if integers {
+            self.switch_to_integers()
+        } else {
+            self.switch_to_texts()
+        }
     }
 
     /// `id` is already trimmed.
@@ -58,7 +64,9 @@ impl Interner {
     /// The node of each of these identifiers, whose hashes are given.
     pub fn add_texts(&mut self, ids: &Texts, hashes: &[u32]) -> Vec<Node> {
         if let Some(integers) = &mut self.integers
-            && let Some(numbers) = (0..ids.len()).map(|at| parse_integer(ids.get(at))).collect::<Option<Vec<_>>>()
+            && let Some(numbers) = (0..ids.len())
+                .map(|at| parse_integer(ids.get(at)))
+                .collect::<Option<Vec<_>>>()
             && let Some(nodes) = integers.add_all(&numbers)
         {
             return nodes;

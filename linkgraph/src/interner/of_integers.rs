@@ -25,14 +25,20 @@ enum Table {
 
 impl IntegerInterner {
     pub fn new(values: Integers) -> Self {
-        Self { table: Table::Hashed(Index::of_integers(&values)), values }
+        Self {
+            table: Table::Hashed(Index::of_integers(&values)),
+            values,
+        }
     }
 
     /// The node of each of these identifiers. Adds none if no one type holds both them and the others.
     pub fn add_all<T: Copy + Ord + Into<i128>>(&mut self, ids: &[T]) -> Option<Vec<Node>> {
-        let Some(&first) = ids.first() else { return Some(Vec::new()) };
-        let (least, greatest) =
-            ids.iter().fold((first, first), |(least, greatest), &id| (least.min(id), greatest.max(id)));
+        let Some(&first) = ids.first() else {
+            return Some(Vec::new());
+        };
+        let (least, greatest) = ids.iter().fold((first, first), |(least, greatest), &id| {
+            (least.min(id), greatest.max(id))
+        });
         if !self.values.admit(least.into(), greatest.into()) {
             return None;
         }
@@ -46,8 +52,15 @@ impl IntegerInterner {
 
     fn make_room(&mut self, batch: usize) {
         let nodes = self.values.bits.len();
-        let entries_per_node = if matches!(self.table, Table::Direct(_)) { SPARSE } else { DENSE };
-        let limit = self.values.natural_limit().filter(|&limit| limit < nodes as u64 * entries_per_node);
+        let entries_per_node = if matches!(self.table, Table::Direct(_)) {
+            SPARSE
+        } else {
+            DENSE
+        };
+        let limit = self
+            .values
+            .natural_limit()
+            .filter(|&limit| limit < nodes as u64 * entries_per_node);
         match (&mut self.table, limit.map(|limit| limit as usize + 1)) {
             (Table::Direct(entries), Some(length)) => entries.lengthen(length - entries.len()).fill(0),
             (Table::Direct(_), None) => {

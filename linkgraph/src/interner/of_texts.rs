@@ -15,7 +15,10 @@ pub(super) struct TextInterner {
 
 impl TextInterner {
     pub fn new(values: Texts) -> Self {
-        Self { index: Index::of_texts(&values), values }
+        Self {
+            index: Index::of_texts(&values),
+            values,
+        }
     }
 
     pub fn add(&mut self, id: &str) -> Node {
@@ -38,8 +41,10 @@ impl TextInterner {
             for at in run(2) {
                 nodes[at] = self.index.first_with(hashes[at]);
             }
-            self.values.prefetch_bounds(nodes[run(2)].iter().map(|&node| node as usize));
-            self.values.prefetch_bytes(nodes[run(1)].iter().map(|&node| node as usize));
+            self.values
+                .prefetch_bounds(nodes[run(2)].iter().map(|&node| node as usize));
+            self.values
+                .prefetch_bytes(nodes[run(1)].iter().map(|&node| node as usize));
             for at in run(0) {
                 let id = ids.get(at);
                 if nodes[at] == NO_NODE || self.values.get(nodes[at] as usize) != id {

@@ -18,7 +18,10 @@ const MOST_COVERED: f64 = 0.12;
 pub fn node_radii(values: &[f64], scale: f64) -> Vec<f64> {
     let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
     let most = values.iter().fold(0.0, |most, &value| finite(value).max(most));
-    let areas: Vec<_> = values.iter().map(|&value| ratio(finite(value), most).max(LEAST_AREA)).collect();
+    let areas: Vec<_> = values
+        .iter()
+        .map(|&value| ratio(finite(value), most).max(LEAST_AREA))
+        .collect();
     let by_count = (0.33 / (values.len() as f64).powf(0.375)).clamp(0.012, 0.055);
     let by_cover = (MOST_COVERED / areas.iter().sum::<f64>()).sqrt();
     let largest = scale * REACH * by_count.min(by_cover);
@@ -39,19 +42,28 @@ impl ForceAtlas2 {
         let component_of = graph.weak_components();
         let count = component_of.iter().max().map_or(0, |&last| last as usize + 1);
         let (starts, members) = bucket(count, component_of.iter().copied().zip(graph.nodes()));
-        let members: Vec<_> = starts.windows(2).map(|at| &members[at[0] as usize..at[1] as usize]).collect();
+        let members: Vec<_> = starts
+            .windows(2)
+            .map(|at| &members[at[0] as usize..at[1] as usize])
+            .collect();
 
         let mut positions = vec![[0.0; 2]; graph.node_count()];
         let mut extents = Vec::with_capacity(count);
         for own in &members {
-            let extent = if own.len() > 1 { 1.6 * (own.len() as f64).sqrt() } else { 0.5 };
+            let extent = if own.len() > 1 {
+                1.6 * (own.len() as f64).sqrt()
+            } else {
+                0.5
+            };
             let points = evened(own.iter().map(|&node| forced[node as usize]).collect());
             for (&node, point) in own.iter().zip(points) {
                 positions[node as usize] = point.map(|along| along * extent);
             }
             extents.push(extent);
         }
-        let Some(largest) = members.first() else { return Ok(positions) };
+        let Some(largest) = members.first() else {
+            return Ok(positions);
+        };
         let largest: Vec<_> = largest.iter().map(|&node| positions[node as usize]).collect();
         let centres = packing::centres(&largest, &extents);
         for (position, &component) in positions.iter_mut().zip(&component_of) {
@@ -82,7 +94,9 @@ fn evened(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
         true => near * (1.0 + 0.35 * ((distance / near - 1.0) / 0.35).tanh()),
         false => distance,
     };
-    let farthest = points.iter().fold(0.0, |most, &point| drawn_in(length(point)).max(most));
+    let farthest = points
+        .iter()
+        .fold(0.0, |most, &point| drawn_in(length(point)).max(most));
     for point in &mut points {
         let distance = length(*point);
         *point = point.map(|along| along * ratio(drawn_in(distance), distance * farthest));

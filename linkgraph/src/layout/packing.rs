@@ -49,18 +49,27 @@ impl Spots {
     fn around(points: &[[f64; 2]], reach: f64) -> Self {
         let step = (reach / MAX_HALF_SIDE).max(0.4);
         let side = 2 * (reach / step).ceil() as usize + 1;
-        let mut spots = Self { side, step, room: Vec::new(), nearest_first: Vec::new() };
+        let mut spots = Self {
+            side,
+            step,
+            room: Vec::new(),
+            nearest_first: Vec::new(),
+        };
 
         let along = |point: [f64; 2], direction: [f64; 2]| point[0] * direction[0] + point[1] * direction[1];
         let mut edges = Vec::new();
         for edge in 0..SIDES {
             let (sine, cosine) = (TAU * edge as f64 / SIDES as f64).sin_cos();
-            let farthest = points.iter().fold(f64::MIN, |most, &point| along(point, [cosine, sine]).max(most));
+            let farthest = points
+                .iter()
+                .fold(f64::MIN, |most, &point| along(point, [cosine, sine]).max(most));
             edges.push(([cosine, sine], farthest + GAP));
         }
         let room_at = |spot| {
             let position = spots.position(spot);
-            edges.iter().fold(f64::MIN, |most, &(direction, edge)| (along(position, direction) - edge).max(most))
+            edges.iter().fold(f64::MIN, |most, &(direction, edge)| {
+                (along(position, direction) - edge).max(most)
+            })
         };
         let room: Vec<_> = (0..side * side).map(room_at).collect();
         let mut nearest_first: Vec<_> = (0..side * side).filter(|&spot| room[spot] > 0.0).collect();

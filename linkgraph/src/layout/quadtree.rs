@@ -52,13 +52,25 @@ impl QuadTree {
         let at = self.cells.len();
         if side > 0.0 && depth < MAX_DEPTH {
             let near = (side / THETA).powi(2) as f32;
-            self.cells.push(Cell { centre: moment.map(|moment| moment / mass), mass, near, after: 0 });
+            self.cells.push(Cell {
+                centre: moment.map(|moment| moment / mass),
+                mass,
+                near,
+                after: 0,
+            });
             for half in split(bodies, 0, low[0].midpoint(high[0])) {
-                split(half, 1, low[1].midpoint(high[1])).into_iter().for_each(|quarter| self.add(quarter, depth + 1));
+                split(half, 1, low[1].midpoint(high[1]))
+                    .into_iter()
+                    .for_each(|quarter| self.add(quarter, depth + 1));
             }
         } else {
             // Exactly the node's position, so that it does not repel itself.
-            self.cells.push(Cell { centre: low, mass, near: 0.0, after: 0 });
+            self.cells.push(Cell {
+                centre: low,
+                mass,
+                near: 0.0,
+                after: 0,
+            });
         }
         self.cells[at].after = self.cells.len() as u32;
     }
@@ -99,16 +111,26 @@ mod tests {
     #[test]
     fn is_close_to_the_sum_over_all_pairs() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let body = |node| Body { node, mass: f64::from(rng.u8(1..9)), position: [rng.f64().powi(2), rng.f64()] };
+        let body = |node| Body {
+            node,
+            mass: f64::from(rng.u8(1..9)),
+            position: [rng.f64().powi(2), rng.f64()],
+        };
         let mut bodies: Vec<_> = (0..1000).map(body).collect();
         let mut tree = QuadTree::default();
         tree.rebuild(&mut bodies);
         let (mut error, mut size) = (0.0, 0.0);
         for body in &bodies {
-            let exact = bodies.iter().filter(|other| other.node != body.node).fold([0.0; 2], |total, other| {
-                let [x, y] = [0, 1].map(|axis| body.position[axis] - other.position[axis]);
-                [total[0] + other.mass * x / (x * x + y * y), total[1] + other.mass * y / (x * x + y * y)]
-            });
+            let exact = bodies
+                .iter()
+                .filter(|other| other.node != body.node)
+                .fold([0.0; 2], |total, other| {
+                    let [x, y] = [0, 1].map(|axis| body.position[axis] - other.position[axis]);
+                    [
+                        total[0] + other.mass * x / (x * x + y * y),
+                        total[1] + other.mass * y / (x * x + y * y),
+                    ]
+                });
             let found = tree.repulsion(body.position);
             error += (found[0] - exact[0]).hypot(found[1] - exact[1]);
             size += exact[0].hypot(exact[1]);

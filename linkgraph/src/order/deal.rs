@@ -37,7 +37,11 @@ pub(super) fn into_runs(
         }
     }
     let runs_of = |(pile, is_one_key, wanted): (&mut [Node], bool, usize)| {
-        let level = if is_one_key { keys.level_after(level, size_of::<u64>(), pile) } else { level };
+        let level = if is_one_key {
+            keys.level_after(level, size_of::<u64>(), pile)
+        } else {
+            level
+        };
         into_runs(pile, keys, level, wanted, depth + 1)
     };
     piles.into_par_iter().flat_map_iter(runs_of).collect()
@@ -49,22 +53,27 @@ pub(super) fn into_runs(
 fn deal(nodes: &mut [Node], keys: Keys<'_>, level: Level) -> Buffer<u32> {
     let mut rng = fastrand::Rng::with_seed(0);
     let samples = 0..(nodes.len() / RUN).min(MAX_SAMPLES);
-    let mut samples: Vec<_> = samples.map(|_| keys.get_short(nodes[rng.usize(..nodes.len())], level)).collect();
+    let mut samples: Vec<_> = samples
+        .map(|_| keys.get_short(nodes[rng.usize(..nodes.len())], level))
+        .collect();
     samples.sort_unstable();
     samples.dedup();
 
     let mut piles = Buffer::<u16>::zeroed(nodes.len());
-    piles.par_chunks_mut(RUN).zip(nodes.par_chunks(RUN)).for_each(|(piles, nodes)| {
-        let mut sought = [0; SEARCHES];
-        for (piles, nodes) in piles.chunks_mut(SEARCHES).zip(nodes.chunks(SEARCHES)) {
-            for (sought, &node) in sought.iter_mut().zip(nodes) {
-                *sought = keys.get_short(node, level);
+    piles
+        .par_chunks_mut(RUN)
+        .zip(nodes.par_chunks(RUN))
+        .for_each(|(piles, nodes)| {
+            let mut sought = [0; SEARCHES];
+            for (piles, nodes) in piles.chunks_mut(SEARCHES).zip(nodes.chunks(SEARCHES)) {
+                for (sought, &node) in sought.iter_mut().zip(nodes) {
+                    *sought = keys.get_short(node, level);
+                }
+                for (pile, found) in piles.iter_mut().zip(piles_of(&sought, &samples)) {
+                    *pile = found as u16;
+                }
             }
-            for (pile, found) in piles.iter_mut().zip(piles_of(&sought, &samples)) {
-                *pile = found as u16;
-            }
-        }
-    });
+        });
     let mut cursors = Cursors::new(2 * samples.len() + 1, piles.iter().map(|&pile| pile.into()));
     let undealt = Buffer::from_slice(nodes);
     for (&pile, &node) in piles.iter().zip(undealt.iter()) {

@@ -51,10 +51,16 @@ impl Graph {
         let scores = &scores[..self.node_count()];
         let top = top.unwrap_or(usize::MAX).min(scores.len());
         let mut nodes: Vec<_> = match threshold(scores, top) {
-            Some(last) => self.nodes().filter(|&node| descending(scores[node as usize]) <= last).collect(),
+            Some(last) => self
+                .nodes()
+                .filter(|&node| descending(scores[node as usize]) <= last)
+                .collect(),
             None => self.nodes().collect(),
         };
-        let keys = Keys { scores, ids: self.ids() };
+        let keys = Keys {
+            scores,
+            ids: self.ids(),
+        };
         let runs = deal::into_runs(&mut nodes, keys, Level::Score, top, 0);
         Ranking { keys, nodes, runs, top }
     }
@@ -70,7 +76,12 @@ impl Ranking<'_> {
             let nodes = rest.split_off_mut(..length)?;
             let len = length.min(wanted);
             wanted -= len;
-            (len > 0).then_some(Run { keys, nodes, level, len })
+            (len > 0).then_some(Run {
+                keys,
+                nodes,
+                level,
+                len,
+            })
         })
     }
 }

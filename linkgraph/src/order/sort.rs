@@ -21,7 +21,11 @@ fn sort_from(nodes: &mut [Node], keys: Keys<'_>, level: Level, depth: usize) {
         if let Level::Id(_) = level {
             keys.ids.prefetch(nodes.iter().copied());
         }
-        keyed.extend(nodes.iter().map(|&node| keys.get(node, level) >> Node::BITS << Node::BITS | u128::from(node)));
+        keyed.extend(
+            nodes
+                .iter()
+                .map(|&node| keys.get(node, level) >> Node::BITS << Node::BITS | u128::from(node)),
+        );
     }
     keyed.sort_unstable();
     for (node, &keyed) in nodes.iter_mut().zip(&keyed) {

@@ -57,9 +57,21 @@ impl Matrix {
         }
         let mut columns = Buffer::zeroed(links + PADDING);
         let mut fractions = Buffer::zeroed(if weighted { 2 * links } else { 0 });
-        let places = Places { columns: columns.as_atomic(), fractions: fractions.as_atomic() };
-        shares.par_iter().zip(cursors).for_each(|(share, mut cursors)| places.fill(graph, share, &rows, &mut cursors));
-        Self { nodes, scales, starts, columns, fractions }
+        let places = Places {
+            columns: columns.as_atomic(),
+            fractions: fractions.as_atomic(),
+        };
+        shares
+            .par_iter()
+            .zip(cursors)
+            .for_each(|(share, mut cursors)| places.fill(graph, share, &rows, &mut cursors));
+        Self {
+            nodes,
+            scales,
+            starts,
+            columns,
+            fractions,
+        }
     }
 
     pub fn core_len(&self) -> usize {
@@ -71,7 +83,9 @@ impl Matrix {
     pub fn multiply_rows(&self, first: usize, scaled: &[f64], sums: &mut [f64]) {
         for (sum, row) in sums.iter_mut().zip(self.starts[first..].windows(2)) {
             let row = row[0] as usize..row[1] as usize;
-            let columns = self.columns[row.clone()].iter().zip(&self.columns[row.start + PADDING..row.end + PADDING]);
+            let columns = self.columns[row.clone()]
+                .iter()
+                .zip(&self.columns[row.start + PADDING..row.end + PADDING]);
             let inflows = columns.map(|(&column, &ahead)| {
                 prefetch(scaled, ahead as usize);
                 scaled[column as usize]
@@ -80,7 +94,10 @@ impl Matrix {
                 inflows.sum()
             } else {
                 let fractions = &self.fractions.as_chunks::<2>().0[row];
-                inflows.zip(fractions).map(|(inflow, &halves)| inflow * bytemuck::cast::<_, f64>(halves)).sum()
+                inflows
+                    .zip(fractions)
+                    .map(|(inflow, &halves)| inflow * bytemuck::cast::<_, f64>(halves))
+                    .sum()
             };
         }
     }
@@ -136,7 +153,13 @@ fn count_targets(graph: &Graph, sources: &[Node]) -> Buffer<u32> {
 fn order_rows(graph: &Graph, core: &[Node], counts: &[Buffer<u32>]) -> Vec<Node> {
     let length = |node: Node| counts.iter().map(|counts| counts[node as usize]).sum::<u32>();
     let mut nodes = core.to_vec();
-    nodes.par_chunks_mut(PIECE).for_each(|piece| piece.sort_by_cached_key(|&node| length(node)));
-    nodes.extend(graph.nodes().filter(|&node| graph.targets(node).is_empty() && length(node) > 0));
+    nodes
+        .par_chunks_mut(PIECE)
+        .for_each(|piece| piece.sort_by_cached_key(|&node| length(node)));
+    nodes.extend(
+        graph
+            .nodes()
+            .filter(|&node| graph.targets(node).is_empty() && length(node) > 0),
+    );
     nodes
 }

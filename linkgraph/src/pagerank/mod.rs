@@ -45,7 +45,12 @@ pub(crate) struct Cache {
 
 impl Default for PageRank {
     fn default() -> Self {
-        Self { damping: 0.85, normalized: true, weighted: false, personalization: None }
+        Self {
+            damping: 0.85,
+            normalized: true,
+            weighted: false,
+            personalization: None,
+        }
     }
 }
 
@@ -77,7 +82,10 @@ impl PageRank {
 
     /// Shares the 1 − d of all nodes among these ones, in these proportions.
     pub fn personalization(self, shares: Vec<(Node, f64)>) -> Self {
-        Self { personalization: Some(shares), ..self }
+        Self {
+            personalization: Some(shares),
+            ..self
+        }
     }
 
     /// Each node's rank.
@@ -85,7 +93,10 @@ impl PageRank {
     /// The graph keeps its links by target for later runs, in 4 bytes each, or 12 if `weighted`.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<f64>, Error> {
         if !(0.0..1.0).contains(&self.damping) {
-            return Err(Error::BadOption(format!("the damping must be at least 0 and below 1, not {}", self.damping)));
+            return Err(Error::BadOption(format!(
+                "the damping must be at least 0 and below 1, not {}",
+                self.damping
+            )));
         }
         progress.begin("ranking", "iterations", None)?;
         let mut ranks = self.base_ranks(graph)?;
@@ -98,15 +109,22 @@ impl PageRank {
         }
 
         let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
-        ranks.par_iter_mut().with_min_len(1 << 14).for_each(|rank| *rank = round(*rank / divisor));
+        ranks
+            .par_iter_mut()
+            .with_min_len(1 << 14)
+            .for_each(|rank| *rank = round(*rank / divisor));
         Ok(ranks)
     }
 
     fn base_ranks(&self, graph: &Graph) -> Result<Vec<f64>, Error> {
-        let Some(shares) = &self.personalization else { return Ok(vec![1.0 - self.damping; graph.node_count()]) };
+        let Some(shares) = &self.personalization else {
+            return Ok(vec![1.0 - self.damping; graph.node_count()]);
+        };
         let total: f64 = shares.iter().map(|(_, share)| share).sum();
         if !(total > 0.0 && total.is_finite()) || shares.iter().any(|&(_, share)| share < 0.0) {
-            return Err(Error::BadOption("the personalization's shares must be zero or more, and not all zero".into()));
+            return Err(Error::BadOption(
+                "the personalization's shares must be zero or more, and not all zero".into(),
+            ));
         }
         let mut ranks = vec![0.0; graph.node_count()];
         for &(node, share) in shares {
@@ -122,7 +140,10 @@ impl PageRank {
             let share = self.damping * ranks[source as usize];
             let outflow = outflow(graph, source, self.weighted);
             let links = graph.outgoing.row(source);
-            for &ahead in targets.get(links.start + LOOKAHEAD..links.end + LOOKAHEAD).unwrap_or_default() {
+            for &ahead in targets
+                .get(links.start + LOOKAHEAD..links.end + LOOKAHEAD)
+                .unwrap_or_default()
+            {
                 prefetch(ranks, ahead as usize);
             }
             if self.weighted {

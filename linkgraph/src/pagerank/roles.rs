@@ -18,8 +18,14 @@ impl Roles {
         for &target in graph.outgoing.all_neighbours() {
             cited[target as usize / 64] |= 1 << (target % 64);
         }
-        let mut roles = Self { cited, core: Vec::new() };
-        roles.core = graph.nodes().filter(|&node| roles.is_cited(node) & !graph.targets(node).is_empty()).collect();
+        let mut roles = Self {
+            cited,
+            core: Vec::new(),
+        };
+        roles.core = graph
+            .nodes()
+            .filter(|&node| roles.is_cited(node) & !graph.targets(node).is_empty())
+            .collect();
         roles
     }
 

@@ -63,7 +63,11 @@ impl System<'_> {
 /// How many power steps the next cycle needs to shrink the residual by `factor`, if each goes on shrinking it by `rate`.
 fn steps_needed(rate: f64, factor: f64) -> usize {
     // Slow progress comes from the extrapolation, which a short cycle would weaken.
-    if rate > 0.75 { STEPS } else { (factor.log(rate).ceil() as usize).clamp(2, STEPS) }
+    if rate > 0.75 {
+        STEPS
+    } else {
+        (factor.log(rate).ceil() as usize).clamp(2, STEPS)
+    }
 }
 
 /// Moves x to the best mix of the last steps, or to the last step if the mix has no smaller residual.
@@ -96,7 +100,13 @@ fn apply_mix(x: &[f64], residuals: &[Buffer<f64>], mix: &[f64], moved: &mut [f64
         }
         mixed.iter().map(|value| value.abs()).sum()
     };
-    moved.par_chunks_mut(PIECE).enumerate().map(apply).collect::<Vec<f64>>().iter().sum()
+    moved
+        .par_chunks_mut(PIECE)
+        .enumerate()
+        .map(apply)
+        .collect::<Vec<f64>>()
+        .iter()
+        .sum()
 }
 
 /// The coefficients, summing to 1, that make the mix of residuals shortest.
@@ -107,7 +117,10 @@ fn least_squares_mix(residuals: &[Buffer<f64>]) -> Vec<f64> {
         let part = |step: usize| piece_of(&residuals[step], piece);
         std::array::from_fn(|i| std::array::from_fn(|j| if j <= i && i < size { dot(part(i), part(j)) } else { 0.0 }))
     };
-    let pieces: Vec<_> = (0..residuals[0].len().div_ceil(PIECE)).into_par_iter().map(products).collect();
+    let pieces: Vec<_> = (0..residuals[0].len().div_ceil(PIECE))
+        .into_par_iter()
+        .map(products)
+        .collect();
     let mut gram: Gram =
         std::array::from_fn(|i| std::array::from_fn(|j| pieces.iter().map(|p| p[i.max(j)][i.min(j)]).sum()));
 
@@ -117,7 +130,10 @@ fn least_squares_mix(residuals: &[Buffer<f64>]) -> Vec<f64> {
     for pivot in 0..size {
         for row in (0..size).filter(|&row| row != pivot) {
             let (factor, pivot_row) = (gram[row][pivot] / gram[pivot][pivot], gram[pivot]);
-            gram[row].iter_mut().zip(pivot_row).for_each(|(entry, above)| *entry -= factor * above);
+            gram[row]
+                .iter_mut()
+                .zip(pivot_row)
+                .for_each(|(entry, above)| *entry -= factor * above);
             mix[row] -= factor * mix[pivot];
         }
     }
@@ -139,6 +155,8 @@ fn piece_of(vector: &[f64], piece: usize) -> &[f64] {
 /// With eight running sums, which the compiler can vectorise.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let lanes = a.iter().zip(b).fold([0.0; 8], |lanes, (a, b)| std::array::from_fn(|i| lanes[i] + a[i] * b[i]));
+    let lanes = a.iter().zip(b).fold([0.0; 8], |lanes, (a, b)| {
+        std::array::from_fn(|i| lanes[i] + a[i] * b[i])
+    });
     lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

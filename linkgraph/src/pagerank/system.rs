@@ -17,18 +17,30 @@ pub(super) struct System<'a> {
 
 impl<'a> System<'a> {
     pub fn new(matrix: &'a Matrix, damping: f64) -> Self {
-        Self { matrix, damping, scaled: Buffer::zeroed(matrix.core_len()), next: Buffer::zeroed(matrix.core_len()) }
+        Self {
+            matrix,
+            damping,
+            scaled: Buffer::zeroed(matrix.core_len()),
+            next: Buffer::zeroed(matrix.core_len()),
+        }
     }
 
     /// Makes this the vector to multiply next.
     pub fn load(&mut self, vector: &[f64]) {
-        let pieces = self.scaled.par_chunks_mut(PIECE).zip(vector.par_chunks(PIECE)).enumerate();
+        let pieces = self
+            .scaled
+            .par_chunks_mut(PIECE)
+            .zip(vector.par_chunks(PIECE))
+            .enumerate();
         pieces.for_each(|(piece, (scaled, vector))| scale(self.matrix, self.damping, piece, vector, scaled));
     }
 
     /// Sets `product` to M times the loaded vector, lets `adjust` change each piece of it, and loads the result.
     pub fn step(&mut self, product: &mut [f64], adjust: impl Fn(usize, &mut [f64]) + Sync) {
-        let pieces = product.par_chunks_mut(PIECE).zip(self.next.par_chunks_mut(PIECE)).enumerate();
+        let pieces = product
+            .par_chunks_mut(PIECE)
+            .zip(self.next.par_chunks_mut(PIECE))
+            .enumerate();
         pieces.for_each(|(piece, (product, next))| {
             self.matrix.multiply_rows(piece * PIECE, &self.scaled, product);
             adjust(piece, product);

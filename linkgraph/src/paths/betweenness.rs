@@ -21,7 +21,12 @@ pub struct Betweenness {
 
 impl Default for Betweenness {
     fn default() -> Self {
-        Self { normalized: true, weighted: false, samples: None, seed: 0 }
+        Self {
+            normalized: true,
+            weighted: false,
+            samples: None,
+            seed: 0,
+        }
     }
 }
 
@@ -57,7 +62,10 @@ impl Betweenness {
 
     /// Estimates the scores from this many random sources, with no bias (Brandes and Pich, 2007).
     pub fn samples(self, samples: usize) -> Self {
-        Self { samples: Some(samples), ..self }
+        Self {
+            samples: Some(samples),
+            ..self
+        }
     }
 
     /// The same seed draws the same sources.

@@ -51,7 +51,11 @@ impl<'a> Search<'a> {
                 self.lengths[node as usize] = f64::INFINITY;
             }
         }
-        if self.weighted { self.by_length(source) } else { self.breadth_first(source, goal) }
+        if self.weighted {
+            self.by_length(source)
+        } else {
+            self.breadth_first(source, goal)
+        }
     }
 
     /// The source, then the nodes that it reaches, nearest first.
@@ -66,7 +70,11 @@ impl<'a> Search<'a> {
 
     /// The length of the shortest paths to a node that was reached.
     pub fn distance(&self, node: Node) -> f64 {
-        if self.weighted { self.lengths[node as usize] } else { self.levels[node as usize].into() }
+        if self.weighted {
+            self.lengths[node as usize]
+        } else {
+            self.levels[node as usize].into()
+        }
     }
 
     fn breadth_first(&mut self, source: Node, goal: Option<Node>) {

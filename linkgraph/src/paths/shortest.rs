@@ -20,6 +20,11 @@ impl Graph {
         if path.last() != Some(&source) {
             return None;
         }
-        Some(path.into_iter().rev().map(|node| (node, search.distance(node))).collect())
+        Some(
+            path.into_iter()
+                .rev()
+                .map(|node| (node, search.distance(node)))
+                .collect(),
+        )
     }
 }

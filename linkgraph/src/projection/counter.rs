@@ -31,7 +31,11 @@ impl Shares {
             shares.extend(own.iter().map(|&item| (sharer, numbers[item as usize])), &[]);
         }
         let items_of = Adjacency::unweighted(graph.node_count(), shares);
-        Self { sharers_of: items_of.reversed(), items_of, item_count: items.len() }
+        Self {
+            sharers_of: items_of.reversed(),
+            items_of,
+            item_count: items.len(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -119,7 +123,9 @@ impl<'a> Counter<'a> {
 
     /// Sets the counts of at least the items that have enough in common with this one. Gives how many it met.
     fn count(&mut self, item: Node) -> usize {
-        let Shares { items_of, sharers_of, .. } = self.shares;
+        let Shares {
+            items_of, sharers_of, ..
+        } = self.shares;
         if self.shares.degree(item) < self.min_shared as usize {
             return 0;
         }
@@ -168,7 +174,9 @@ impl<'a> Counter<'a> {
     /// An item that has `min_shared` sharers in common with this one has one that is not among any `min_shared` − 1
     /// of them. So an account that shares everything costs a lookup for each item that the others lead to.
     fn put_hubs_first(&mut self, item: Node) -> usize {
-        let Shares { items_of, sharers_of, .. } = self.shares;
+        let Shares {
+            items_of, sharers_of, ..
+        } = self.shares;
         self.sharers.clear();
         self.sharers.extend_from_slice(sharers_of.neighbours(item));
         let most = self.min_shared as usize - 1;
@@ -176,7 +184,8 @@ impl<'a> Counter<'a> {
             return 0;
         }
         let size = |&sharer: &Node| items_of.row(sharer).len();
-        self.sharers.select_nth_unstable_by_key(most, |sharer| std::cmp::Reverse(size(sharer)));
+        self.sharers
+            .select_nth_unstable_by_key(most, |sharer| std::cmp::Reverse(size(sharer)));
         self.sharers[..most].sort_unstable_by_key(|sharer| std::cmp::Reverse(size(sharer)));
         let mut rest: usize = self.sharers[most..].iter().map(size).sum();
         for hubs in (1..=most).rev() {

@@ -45,7 +45,13 @@ pub struct Projection {
 impl Projection {
     /// By count, with every pair, and up to 50 million links.
     pub fn onto(side: Side) -> Self {
-        Self { side, similarity: Similarity::Count, min_shared: 1, max_degree: usize::MAX, max_links: 50_000_000 }
+        Self {
+            side,
+            similarity: Similarity::Count,
+            min_shared: 1,
+            max_degree: usize::MAX,
+            max_links: 50_000_000,
+        }
     }
 
     /// The side whose nodes it links.
@@ -70,7 +76,10 @@ impl Projection {
 
     /// The most links that the result may have. Each takes 24 bytes.
     pub fn max_links(self, max_links: usize) -> Self {
-        Self { max_links: max_links.min(LIMIT / 2), ..self }
+        Self {
+            max_links: max_links.min(LIMIT / 2),
+            ..self
+        }
     }
 
     /// The nodes of the projection, in order, and how many neighbours each has on the other side.
@@ -86,9 +95,16 @@ impl Projection {
 
     /// The nodes of the other side that are not left out, each with its neighbours.
     fn sharers<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = (Node, &'a [Node])> {
-        let rows = if self.side == Side::Target { &graph.outgoing } else { graph.incoming() };
+        let rows = if self.side == Side::Target {
+            &graph.outgoing
+        } else {
+            graph.incoming()
+        };
         let max_degree = self.max_degree;
-        graph.nodes().map(|node| (node, rows.neighbours(node))).filter(move |(_, own)| own.len() <= max_degree)
+        graph
+            .nodes()
+            .map(|node| (node, rows.neighbours(node)))
+            .filter(move |(_, own)| own.len() <= max_degree)
     }
 
     /// The undirected graph of its [`nodes`](Self::nodes).
@@ -109,19 +125,24 @@ impl Projection {
         let mut rest = (&mut *neighbours, &mut *weights);
         for bounds in starts.windows(2) {
             let row = ..(bounds[1] - bounds[0]) as usize;
-            rows.push((rest.0.split_off_mut(row).unwrap_or_default(), rest.1.split_off_mut(row).unwrap_or_default()));
+            rows.push((
+                rest.0.split_off_mut(row).unwrap_or_default(),
+                rest.1.split_off_mut(row).unwrap_or_default(),
+            ));
         }
         let new_counter = || Counter::new(&shares, self.min_shared);
         let size = rows_to_a_task(&shares);
-        rows.par_chunks_mut(size).enumerate().try_for_each_init(new_counter, |counter, (piece, rows)| {
-            for (node, (neighbours, weights)) in ((piece * size) as Node..).zip(&mut *rows) {
-                if !neighbours.is_empty() {
-                    counter.fill_row(node, neighbours, weights);
-                    self.weigh(&shares, node, neighbours, weights);
+        rows.par_chunks_mut(size)
+            .enumerate()
+            .try_for_each_init(new_counter, |counter, (piece, rows)| {
+                for (node, (neighbours, weights)) in ((piece * size) as Node..).zip(&mut *rows) {
+                    if !neighbours.is_empty() {
+                        counter.fill_row(node, neighbours, weights);
+                        self.weigh(&shares, node, neighbours, weights);
+                    }
                 }
-            }
-            progress.advance(rows.len() as u64)
-        })?;
+                progress.advance(rows.len() as u64)
+            })?;
         let links = Adjacency::from_sorted(starts, neighbours, weights);
         Ok(Graph::with_direction(graph.ids().select(&nodes), links, false))
     }
@@ -132,18 +153,25 @@ impl Projection {
         let ends_so_far = AtomicUsize::new(0);
         let new_counter = || Counter::new(shares, self.min_shared);
         let size = rows_to_a_task(shares);
-        starts[1..].par_chunks_mut(size).enumerate().try_for_each_init(new_counter, |counter, (piece, lengths)| {
-            let mut ends = 0;
-            for (node, length) in ((piece * size) as Node..).zip(&mut *lengths) {
-                *length = counter.row_length(node);
-                ends += *length as usize;
-            }
-            if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
-                let (hub, degree) = shares.largest_hub();
-                return Err(Error::TooManyPairs { limit: self.max_links, hub, degree });
-            }
-            progress.advance(lengths.len() as u64)
-        })?;
+        starts[1..]
+            .par_chunks_mut(size)
+            .enumerate()
+            .try_for_each_init(new_counter, |counter, (piece, lengths)| {
+                let mut ends = 0;
+                for (node, length) in ((piece * size) as Node..).zip(&mut *lengths) {
+                    *length = counter.row_length(node);
+                    ends += *length as usize;
+                }
+                if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
+                    let (hub, degree) = shares.largest_hub();
+                    return Err(Error::TooManyPairs {
+                        limit: self.max_links,
+                        hub,
+                        degree,
+                    });
+                }
+                progress.advance(lengths.len() as u64)
+            })?;
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }

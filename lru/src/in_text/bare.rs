@@ -16,7 +16,9 @@ const COMMON: &[&str] = &[
 ];
 
 /// Country codes that more often end the name of a file or a field.
-const FILE_ENDINGS: &[&str] = &["cc", "id", "md", "mk", "ml", "mm", "pm", "ps", "py", "rs", "sh", "so", "tf"];
+const FILE_ENDINGS: &[&str] = &[
+    "cc", "id", "md", "mk", "ml", "mm", "pm", "ps", "py", "rs", "sh", "so", "tf",
+];
 
 /// Names of software that read as hosts.
 const SOFTWARE: &[&str] = &["asp.net", "ado.net", "vb.net"];
@@ -70,7 +72,11 @@ pub(super) fn head(text: &str, word: Range<usize>) -> Option<Head> {
         && !SOFTWARE.iter().any(|software| name.eq_ignore_ascii_case(software))
         && host::has_known_suffix(name)
         && host::is_valid_name(&escapes::decode(name));
-    is_url.then_some(Head { start, host: start..host_end, end })
+    is_url.then_some(Head {
+        start,
+        host: start..host_end,
+        end,
+    })
 }
 
 fn is_classic(suffix: &str) -> bool {

@@ -1,7 +1,9 @@
 //! Kinds of characters, and comparisons that ignore case.
 
 pub(super) fn starts_with(text: &str, prefix: &str) -> bool {
-    text.as_bytes().get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+    text.as_bytes()
+        .get(..prefix.len())
+        .is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
 }
 
 pub(super) fn ends_with(text: &str, suffix: &str) -> bool {
@@ -11,7 +13,9 @@ pub(super) fn ends_with(text: &str, suffix: &str) -> bool {
 
 /// The text after `http://` or `https://`, if it begins with one of them.
 pub(super) fn strip_scheme(text: &str) -> Option<&str> {
-    let scheme = ["https://", "http://"].into_iter().find(|scheme| starts_with(text, scheme))?;
+    let scheme = ["https://", "http://"]
+        .into_iter()
+        .find(|scheme| starts_with(text, scheme))?;
     Some(&text[scheme.len()..])
 }
 
@@ -57,5 +61,9 @@ pub(super) fn is_hiragana(c: char) -> bool {
 /// Whether a character may be in one of the names that make up a host.
 #[inline]
 pub(super) fn is_label_char(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() || c == '-' || c == '_' } else { is_word_char(c) }
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric() || c == '-' || c == '_'
+    } else {
+        is_word_char(c)
+    }
 }

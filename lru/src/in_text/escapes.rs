@@ -47,7 +47,10 @@ fn reference(text: &str) -> Option<(char, usize)> {
         };
         return Some((char::from_u32(code.ok()?)?, "&#;".len() + length));
     }
-    NAMED.iter().find(|(name, _)| text.starts_with(name)).map(|&(name, c)| (c, name.len()))
+    NAMED
+        .iter()
+        .find(|(name, _)| text.starts_with(name))
+        .map(|&(name, c)| (c, name.len()))
 }
 
 /// The position after the slash at `at`, if there is one. Some programs write it as `\/` or `&#x2F;`.

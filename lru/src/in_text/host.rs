@@ -13,7 +13,11 @@ const MAX_LABEL_BYTES: usize = 63;
 pub(super) fn after_scheme(text: &str, start: usize, authority: usize) -> Option<Head> {
     if let Some(length) = fast::ordinary_host(&text[authority..]) {
         let end = authority + length;
-        return Some(Head { start, host: authority..end, end });
+        return Some(Head {
+            start,
+            host: authority..end,
+            end,
+        });
     }
     let is_user_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':' | b'%');
     let user_end = authority + text[authority..].bytes().take_while(is_user_byte).count();
@@ -48,7 +52,11 @@ fn host_and_port(text: &str, start: usize, host_start: usize) -> Option<Head> {
     } else {
         after_port(text, host_end)
     };
-    Some(Head { start, host: host_start..host_end, end })
+    Some(Head {
+        start,
+        host: host_start..host_end,
+        end,
+    })
 }
 
 /// How many bytes at the start of a text are labels joined by dots.
@@ -88,7 +96,9 @@ pub(super) fn without_next_word(text: &str, length: usize) -> &str {
     if text[host.len()..].starts_with('/') {
         return host;
     }
-    let Some((front, last)) = host.rsplit_once('.') else { return host };
+    let Some((front, last)) = host.rsplit_once('.') else {
+        return host;
+    };
     // `example.com--and`
     if let Some((suffix, _)) = last.split_once("--")
         && !suffix.eq_ignore_ascii_case("xn")
@@ -114,15 +124,23 @@ fn is_capitalised(word: &str) -> bool {
 }
 
 pub(super) fn after_port(text: &str, host_end: usize) -> usize {
-    let Some(rest) = text[host_end..].strip_prefix(':') else { return host_end };
+    let Some(rest) = text[host_end..].strip_prefix(':') else {
+        return host_end;
+    };
     let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-    if rest[..digits].parse::<u16>().is_ok() { host_end + 1 + digits } else { host_end }
+    if rest[..digits].parse::<u16>().is_ok() {
+        host_end + 1 + digits
+    } else {
+        host_end
+    }
 }
 
 /// Whether a host has the form of a domain name. An ASCII suffix need not be a known one.
 pub(super) fn is_valid_name(host: &str) -> bool {
     let mut labels = host.as_bytes().rsplit(|&byte| byte == b'.');
-    let (Some(suffix), Some(name)) = (labels.next(), labels.next()) else { return false };
+    let (Some(suffix), Some(name)) = (labels.next(), labels.next()) else {
+        return false;
+    };
     // Only subdomains, such as the names of blogs, may have these forms.
     if name.is_empty() || name.starts_with(b"-") || name.ends_with(b"-") || name.contains(&b'_') {
         return false;
@@ -147,12 +165,18 @@ fn fits_dns(host: &str) -> bool {
 /// Whether a host ends in a suffix of the Public Suffix List, or in the `.example` that manuals use.
 pub(super) fn has_known_suffix(host: &str) -> bool {
     let mut buffer = [0; MAX_HOST_BYTES];
-    let Some(lower) = buffer.get_mut(..host.len()) else { return false };
+    let Some(lower) = buffer.get_mut(..host.len()) else {
+        return false;
+    };
     lower.copy_from_slice(host.as_bytes());
     lower.make_ascii_lowercase();
     lower.ends_with(b".example") || psl::suffix(lower).is_some_and(|suffix| suffix.is_known())
 }
 
 pub(super) fn without_www(host: &str) -> &str {
-    if starts_with(host, "www.") { &host["www.".len()..] } else { host }
+    if starts_with(host, "www.") {
+        &host["www.".len()..]
+    } else {
+        host
+    }
 }

@@ -49,7 +49,9 @@ pub(super) fn enclosed_end(text: &str, head: &Head) -> Option<usize> {
 fn is_href(before: &str) -> bool {
     let before = before.strip_suffix("&quot;").unwrap_or(before);
     let before = before.trim_end_matches([' ', '"', '\'', '\\', '/']);
-    before.strip_suffix('=').is_some_and(|name| ends_with(name.trim_end_matches(' '), "href"))
+    before
+        .strip_suffix('=')
+        .is_some_and(|name| ends_with(name.trim_end_matches(' '), "href"))
 }
 
 /// A link whose target comes before its visible text.
@@ -71,15 +73,24 @@ pub(super) fn anchor<'a>(text: &'a str, head: &Head, end: usize) -> Option<Ancho
     let before = &text[..head.start];
     let host = &text[head.host.clone()];
     if before.ends_with('<') && text[end..].starts_with('|') {
-        return Some(Anchor { host, label_end: end + memchr::memchr(b'>', near(text, end))? });
+        return Some(Anchor {
+            host,
+            label_end: end + memchr::memchr(b'>', near(text, end))?,
+        });
     }
     if !is_href(before) && !ends_with(before, "[url=") {
         return None;
     }
     for offset in memchr::memchr3_iter(b'<', b'[', b'&', near(text, end)) {
         let tag = &text[end + offset..];
-        if ["</a>", r"<\/a>", "&lt;/a&gt;", "[/url]"].iter().any(|closing| starts_with(tag, closing)) {
-            return Some(Anchor { host, label_end: end + offset });
+        if ["</a>", r"<\/a>", "&lt;/a&gt;", "[/url]"]
+            .iter()
+            .any(|closing| starts_with(tag, closing))
+        {
+            return Some(Anchor {
+                host,
+                label_end: end + offset,
+            });
         }
         // The `href` was another element's, such as a style sheet's.
         if starts_with(tag, "<a ") {
@@ -91,8 +102,12 @@ pub(super) fn anchor<'a>(text: &'a str, head: &Head, end: usize) -> Option<Ancho
 
 /// Whether a URL is only the visible text of a Markdown link, whose target will be found next.
 pub(super) fn is_in_markdown_label(text: &str, head: &Head, end: usize) -> bool {
-    let Some(offset) = memchr::memchr3(b']', b'[', b'\n', near(text, end)) else { return false };
-    let Some(target) = text[end + offset..].strip_prefix("](") else { return false };
+    let Some(offset) = memchr::memchr3(b']', b'[', b'\n', near(text, end)) else {
+        return false;
+    };
+    let Some(target) = text[end + offset..].strip_prefix("](") else {
+        return false;
+    };
     // The picture in `[![alt](picture)](target)` is a target itself.
     if text[..head.start].ends_with("](") {
         return false;

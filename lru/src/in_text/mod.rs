@@ -28,7 +28,12 @@ use crate::MAX_URL_BYTES;
 /// assert_eq!(urls, ["https://example.org/Primer_(film)", "example.com/a?b=1&c=2"]);
 /// ```
 pub fn find_urls(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
-    Search { text, at: 0, bare_from: 0, anchor: None }
+    Search {
+        text,
+        at: 0,
+        bare_from: 0,
+        anchor: None,
+    }
 }
 
 struct Search<'a> {
@@ -63,7 +68,11 @@ impl<'a> Iterator for Search<'a> {
         loop {
             let sign = self.at + memchr::memchr2(b'.', b':', &bytes[self.at..])?;
             self.at = sign + 1;
-            let head = if bytes[sign] == b':' { self.head_at_colon(sign) } else { self.head_at_dot(sign) };
+            let head = if bytes[sign] == b':' {
+                self.head_at_colon(sign)
+            } else {
+                self.head_at_dot(sign)
+            };
             if let Some(head) = head
                 && let Some(url) = self.finish(&head)
             {
@@ -85,7 +94,10 @@ impl<'a> Search<'a> {
         // No piece of `ftp://example.org/a.com` is a web URL.
         if authority > self.bare_from {
             let rest = self.text[authority..].bytes();
-            self.bare_from = authority + rest.take_while(|b| b.is_ascii_graphic() && !b"<>\"()".contains(b)).count();
+            self.bare_from = authority
+                + rest
+                    .take_while(|b| b.is_ascii_graphic() && !b"<>\"()".contains(b))
+                    .count();
         }
         None
     }
@@ -121,6 +133,8 @@ impl<'a> Search<'a> {
 
 /// Where `http` or `https` begins, if the text ends with one of them.
 fn scheme_start(text: &str) -> Option<usize> {
-    let scheme = ["https", "http"].into_iter().find(|scheme| chars::ends_with(text, scheme))?;
+    let scheme = ["https", "http"]
+        .into_iter()
+        .find(|scheme| chars::ends_with(text, scheme))?;
     Some(text.len() - scheme.len())
 }

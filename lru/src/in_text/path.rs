@@ -22,10 +22,16 @@ pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
     if after_slash(text, head.end).is_none() && !text[head.end..].starts_with(['?', '#']) {
         // Half a host may be another site.
         let is_whole = !is_ellipsis(&text[head.end..]);
-        return Found { url: is_whole.then(|| decode(&text[head.start..head.end])), end: head.end };
+        return Found {
+            url: is_whole.then(|| decode(&text[head.start..head.end])),
+            end: head.end,
+        };
     }
     if let Some(end) = markup::enclosed_end(text, head) {
-        return Found { url: Some(decode(&text[head.start..end])), end };
+        return Found {
+            url: Some(decode(&text[head.start..end])),
+            end,
+        };
     }
 
     let (url_end, end) = scan(text, head);
@@ -41,7 +47,11 @@ pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
     if is_cut_short && parse(&url).is_ok_and(|url| is_short_link(&url)) {
         return Found { url: None, end };
     }
-    let kept = if is_cut_short { finished_part(path) } else { without_prose(path, text, head) };
+    let kept = if is_cut_short {
+        finished_part(path)
+    } else {
+        without_prose(path, text, head)
+    };
     let length = head_length + kept.len();
     match &mut url {
         Cow::Borrowed(url) => *url = &url[..length],
@@ -86,7 +96,9 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
         if plain > 0 && depth == 0 {
             end = at;
         }
-        let Some((c, width)) = first_char(&text[at..]) else { break };
+        let Some((c, width)) = first_char(&text[at..]) else {
+            break;
+        };
         let rest = &text[at + width..];
         match c {
             '\0'..=' ' | '\x7f' | '<' | '>' | '"' | '`' | '\\' => break,
@@ -126,7 +138,10 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
 
 /// Whether a character belongs to the sentence when it comes last.
 fn is_final_punctuation(c: char) -> bool {
-    matches!(c, '.' | ',' | ':' | ';' | '!' | '?' | '\'' | '*' | '~' | '|' | '^' | '–' | '’' | '\u{200c}')
+    matches!(
+        c,
+        '.' | ',' | ':' | ';' | '!' | '?' | '\'' | '*' | '~' | '|' | '^' | '–' | '’' | '\u{200c}'
+    )
 }
 
 /// Where a second URL begins, if this stretch ends with its scheme. A URL that the first one carries, as redirects
@@ -170,16 +185,26 @@ fn finished_part(path: &str) -> &str {
 
 /// The path of a `t.co` link has only letters and digits, so anything else but a query is the sentence's.
 fn twitter_code(path: &str) -> &str {
-    let Some(code) = path.strip_prefix('/') else { return path };
+    let Some(code) = path.strip_prefix('/') else {
+        return path;
+    };
     let rest = code.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
-    if rest.starts_with('?') { path } else { &path[..path.len() - rest.len()] }
+    if rest.starts_with('?') {
+        path
+    } else {
+        &path[..path.len() - rest.len()]
+    }
 }
 
 /// Whether the last `_` before a URL, on its line, opens emphasis. If not, a final `_` is the URL's: many account
 /// names end in one.
 fn is_in_emphasis(before: &str) -> bool {
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_EMPHASIS_BYTES))..];
-    let Some((front, emphasised)) = near.rsplit_once('_') else { return false };
-    let opens_word = !front.trim_end_matches('_').ends_with(|c: char| c.is_alphanumeric() || "@#/=-.".contains(c));
+    let Some((front, emphasised)) = near.rsplit_once('_') else {
+        return false;
+    };
+    let opens_word = !front
+        .trim_end_matches('_')
+        .ends_with(|c: char| c.is_alphanumeric() || "@#/=-.".contains(c));
     opens_word && !emphasised.starts_with(' ') && !emphasised.contains('\n')
 }

@@ -12,11 +12,17 @@ pub(super) struct Lead {
 
 impl Lead {
     /// For a pattern whose path begins with a number. All digits have the same high bits.
-    pub const DIGIT: Self = Self { bytes: b'0' as u64, mask: 0xf0 };
+    pub const DIGIT: Self = Self {
+        bytes: b'0' as u64,
+        mask: 0xf0,
+    };
 
     /// For a pattern whose path begins with this text.
     pub const fn of(text: &str) -> Self {
-        let mut lead = Self { bytes: CASE_BITS, mask: 0 };
+        let mut lead = Self {
+            bytes: CASE_BITS,
+            mask: 0,
+        };
         let mut at = 0;
         while at < text.len() && at < 8 {
             lead.bytes |= (text.as_bytes()[at] as u64) << (8 * at);
@@ -38,7 +44,10 @@ impl Lead {
         let bytes = u64::from_le_bytes(start);
         let slashes = marks(bytes, b'/');
         let is_plain = marks(bytes, b'%') == 0 && slashes & (slashes << 8) == 0;
-        Self { bytes: bytes | CASE_BITS, mask: if is_plain { u64::MAX } else { 0 } }
+        Self {
+            bytes: bytes | CASE_BITS,
+            mask: if is_plain { u64::MAX } else { 0 },
+        }
     }
 
     #[inline(always)]

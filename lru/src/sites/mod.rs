@@ -183,19 +183,28 @@ impl Known {
             let any_country = || site.suffix == "*" && (top.len() == 2 || matches!(top, b"com" | b"net" | b"org"));
             site.suffix == &host[host.len() - suffix_length..] || any_country()
         };
-        Some(Self { site: site_named(name, has_its_suffix)?, domain_length: name.len() + 1 + suffix_length })
+        Some(Self {
+            site: site_named(name, has_its_suffix)?,
+            domain_length: name.len() + 1 + suffix_length,
+        })
     }
 
     /// The site that a host is on under any of its names, and the host's subdomain there.
     pub fn of(host: &str) -> Option<(&'static Site, &str)> {
         let known = Self::find(host, Labels::of(host))?;
-        Some((known.main().unwrap_or(known).site, known.subdomain(known.without_mirrors(host))))
+        Some((
+            known.main().unwrap_or(known).site,
+            known.subdomain(known.without_mirrors(host)),
+        ))
     }
 
     /// The site that this one is another name for.
     pub fn main(&self) -> Option<Self> {
         let site = SITES.get(self.site.alias_of?)?;
-        Some(Self { site, domain_length: site.domain.len() })
+        Some(Self {
+            site,
+            domain_length: site.domain.len(),
+        })
     }
 
     /// What comes before the site's domain in `host`, less the dot.
@@ -213,7 +222,11 @@ impl Known {
             return domain;
         }
         let host = without_mirror_labels(host);
-        if site.is_mirror(self.subdomain(host)) { domain } else { host }
+        if site.is_mirror(self.subdomain(host)) {
+            domain
+        } else {
+            host
+        }
     }
 
     /// The site, if its own tracking parameters and routes hold on this host, which has lost its mirror labels.

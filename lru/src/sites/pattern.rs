@@ -89,7 +89,12 @@ impl Captures {
 impl<'a> Place<'a> {
     #[inline]
     pub fn new(site: &'static Site, subdomain: &'a str, tail: &'a str) -> Self {
-        Self { site, subdomain, tail, lead: Lead::of_path(without_slashes(tail)) }
+        Self {
+            site,
+            subdomain,
+            tail,
+            lead: Lead::of_path(without_slashes(tail)),
+        }
     }
 
     pub(super) fn has_path(&self) -> bool {
@@ -111,7 +116,11 @@ impl<'a> Place<'a> {
     }
 
     fn is_own_page(&self, name: &str) -> bool {
-        let Site { reserved_words, reserved_forms, .. } = self.site;
+        let Site {
+            reserved_words,
+            reserved_forms,
+            ..
+        } = self.site;
         let ending = name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot..]);
         ending.is_some_and(|ending| FILE_ENDINGS.iter().any(|file| file.eq_ignore_ascii_case(ending)))
             || reserved_words.iter().any(|word| word.eq_ignore_ascii_case(name))
@@ -150,7 +159,10 @@ impl<'a> Place<'a> {
 
     fn takes(&self, kind: Kind, text: &str) -> bool {
         let Some(first) = text.bytes().next() else { return false };
-        let is_id = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
+        let is_id = || {
+            text.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_')
+        };
         match kind {
             Kind::Any => true,
             Kind::Title => text.split('/').all(|part| !matches!(part, "" | "." | "..")),
@@ -160,7 +172,9 @@ impl<'a> Place<'a> {
             Kind::Name => first.is_ascii_alphanumeric() || matches!(first, b'_' | b'-') || !first.is_ascii(),
             Kind::Number => text.bytes().all(|byte| byte.is_ascii_digit()),
             Kind::Time => {
-                let is_host = text.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+                let is_host = text
+                    .rsplit_once('.')
+                    .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
                 text == "*" || (first.is_ascii_digit() && !is_host)
             }
             Kind::Video => text.len() == 11 && is_id() && !self.site.reserved_words.contains(&text),
@@ -184,12 +198,18 @@ impl Pattern {
     }
 
     pub(super) fn has_name(&self) -> bool {
-        self.segments.iter().copied().flatten().any(|piece| matches!(piece, Piece::Slot(Kind::Name | Kind::Account, _)))
+        self.segments
+            .iter()
+            .copied()
+            .flatten()
+            .any(|piece| matches!(piece, Piece::Slot(Kind::Name | Kind::Account, _)))
     }
 
     /// Whether a parameter is one of those that the pattern names.
     pub(super) fn names(&self, parameter: Parameter<'_>) -> bool {
-        self.parameters.iter().any(|(name, _)| parameter.name() == name.as_bytes())
+        self.parameters
+            .iter()
+            .any(|(name, _)| parameter.name() == name.as_bytes())
     }
 
     #[inline(always)]
@@ -206,7 +226,9 @@ impl Pattern {
         }
         let mut rest = place.tail;
         for pieces in self.segments {
-            let Some((segment, after)) = next_segment(rest) else { return false };
+            let Some((segment, after)) = next_segment(rest) else {
+                return false;
+            };
             let Some(segment) = decoded(segment) else { return false };
             if !place.fit(pieces, &segment, &mut captures) {
                 return false;
@@ -245,5 +267,9 @@ fn without_slashes(tail: &str) -> &str {
 
 #[inline]
 pub(super) fn decoded(text: &str) -> Option<Cow<'_, str>> {
-    if find(text.as_bytes(), b'%').is_some() { percent_decode_str(text).decode_utf8().ok() } else { Some(text.into()) }
+    if find(text.as_bytes(), b'%').is_some() {
+        percent_decode_str(text).decode_utf8().ok()
+    } else {
+        Some(text.into())
+    }
 }

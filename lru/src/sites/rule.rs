@@ -17,8 +17,13 @@ use crate::scan;
 /// Real links are wrapped two or three times; a deeper nest would only cost time.
 pub(crate) const MAX_STEPS: usize = 12;
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@').remove(b':');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'@')
+    .remove(b':');
 const ESCAPED_IN_TITLE: &AsciiSet = &ESCAPED.remove(b'/');
 
 #[derive(Debug)]
@@ -50,7 +55,11 @@ pub(crate) enum Action {
 #[derive(Debug)]
 pub(super) enum Outcome {
     /// A URL made of what the placeholders took. An empty host is the URL's own.
-    Written { host: &'static [Piece], path: &'static [Piece], query: &'static [Piece] },
+    Written {
+        host: &'static [Piece],
+        path: &'static [Piece],
+        query: &'static [Piece],
+    },
     /// The URL in the placeholder of this number.
     InPlaceholder(Encoding, usize),
     /// The URL that follows the pattern's segments.
@@ -94,7 +103,11 @@ impl Rule {
         let captures = self.pattern.captures(place)?;
         let rest = place.after(self.pattern.segments.len());
         let held = match self.outcome {
-            Outcome::Written { host: new_host, path, query } => {
+            Outcome::Written {
+                host: new_host,
+                path,
+                query,
+            } => {
                 let mut url = String::with_capacity(place.tail.len() + 48);
                 write_host(&mut url, new_host, &captures, host)?;
                 write_pieces(&mut url, path, &captures);
@@ -167,7 +180,9 @@ fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str
         [Piece::Slot(..), ..] => strip_mirror_labels(url, |_| false).len() == url.len(),
         _ => true,
     };
-    scan::plain(url).filter(|plain| is_sound && plain.host.len() == url.len()).map(drop)
+    scan::plain(url)
+        .filter(|plain| is_sound && plain.host.len() == url.len())
+        .map(drop)
 }
 
 fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
@@ -175,7 +190,10 @@ fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
         match piece {
             Piece::Text(text) => url.push_str(text),
             Piece::Slot(Kind::Title, number) => {
-                url.extend(utf8_percent_encode(&captures.get(*number).replace(' ', "_"), ESCAPED_IN_TITLE));
+                url.extend(utf8_percent_encode(
+                    &captures.get(*number).replace(' ', "_"),
+                    ESCAPED_IN_TITLE,
+                ));
             }
             Piece::Slot(Kind::Hash | Kind::Id | Kind::Number | Kind::Video, number) => {
                 url.push_str(captures.get(*number))

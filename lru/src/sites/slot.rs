@@ -5,7 +5,9 @@ pub(crate) const SLOT_COUNT: usize = 1 << 13;
 /// A hash below `SLOT_COUNT`, from a name's length and three of its bytes.
 #[inline(always)]
 pub(crate) fn slot_of(name: &[u8]) -> usize {
-    let (Some(&first), Some(&last)) = (name.first(), name.last()) else { return 0 };
+    let (Some(&first), Some(&last)) = (name.first(), name.last()) else {
+        return 0;
+    };
     let sample = u32::from_le_bytes([first, name[name.len() / 2], last, name.len() as u8]);
     (sample.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_COUNT.ilog2())) as usize
 }

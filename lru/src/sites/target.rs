@@ -61,14 +61,22 @@ fn from_base64(text: &str) -> Option<String> {
 }
 
 fn address(text: &str) -> Option<Url> {
-    let is_escaped = ["http%3a", "https%3a"]
-        .iter()
-        .any(|start| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start)));
-    let written = if is_escaped { parse_written(&decoded(text)?) } else { parse_written(text) }.ok()?;
+    let is_escaped = ["http%3a", "https%3a"].iter().any(|start| {
+        text.get(..start.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(start))
+    });
+    let written = if is_escaped {
+        parse_written(&decoded(text)?)
+    } else {
+        parse_written(text)
+    }
+    .ok()?;
     let host = bare_host(&written.url);
     // With no scheme, the name of a file would pass for a host.
     let is_host = could_exist(host) || is_address(&written.url);
-    let is_spelt_well = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[:]".contains(&byte));
+    let is_spelt_well = host
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-._[:]".contains(&byte));
     (is_spelt_well && (written.has_scheme || is_host)).then_some(written.url)
 }
 
@@ -94,7 +102,11 @@ fn amp(rest: &str) -> Option<Url> {
 
 fn translated(label: &str, rest: &str) -> Option<Url> {
     let query = rest.split(['?', '#']).nth(1).unwrap_or_default();
-    let setting = |name: &str| parameters(query).find(|p| p.name() == name.as_bytes()).map_or("", Parameter::raw_value);
+    let setting = |name: &str| {
+        parameters(query)
+            .find(|p| p.name() == name.as_bytes())
+            .map_or("", Parameter::raw_value)
+    };
     // What does not fit in a label comes in a parameter, and `0-` or `1-` may be put before a label to make it valid.
     let mut label = [setting("_x_tr_hp"), label].concat();
     for (flag, replacement) in [("0", ""), ("1", "xn----")] {
@@ -104,11 +116,23 @@ fn translated(label: &str, rest: &str) -> Option<Url> {
             label = [replacement, after].concat();
         }
     }
-    let host = label.split("--").map(|part| part.replace('-', ".")).collect::<Vec<_>>().join("-");
-    if !host.contains('.') || !host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)) {
+    let host = label
+        .split("--")
+        .map(|part| part.replace('-', "."))
+        .collect::<Vec<_>>()
+        .join("-");
+    if !host.contains('.')
+        || !host
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
+    {
         return None;
     }
-    let scheme = if setting("_x_tr_sch") == "http" { "http" } else { "https" };
+    let scheme = if setting("_x_tr_sch") == "http" {
+        "http"
+    } else {
+        "https"
+    };
     let mut target = parse(&format!("{scheme}://{host}{rest}")).ok()?;
     drop_parameters(&mut target, |name| name.starts_with(b"_x_tr_"));
     Some(target)

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 /// A file of the outside test data. If it is missing, that is a failure in CI, and elsewhere `None`.
 pub fn shared(name: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../../shared/data")
+        .join(name);
     if path.exists() {
         return Some(path);
     }
@@ -39,7 +41,10 @@ const TAIL: &[&str] = &[
 pub fn generated(count: usize) -> impl Iterator<Item = String> {
     let mut rng = fastrand::Rng::with_seed(1);
     (0..count).map(move |_| {
-        let mut url: String = PARTS.iter().map(|choices| choices[rng.usize(..choices.len())]).collect();
+        let mut url: String = PARTS
+            .iter()
+            .map(|choices| choices[rng.usize(..choices.len())])
+            .collect();
         url.push_str(if rng.u8(..8) > 0 { "/" } else { "" });
         url.extend((0..rng.usize(..9)).map(|_| TAIL[rng.usize(..TAIL.len())]));
         url
@@ -51,9 +56,16 @@ pub fn all_urls() -> Vec<String> {
     let mut urls: Vec<_> = generated(200_000).collect();
     if let Some(path) = shared("urls/urltestdata.json") {
         // Lone surrogates are not Rust strings.
-        let text = std::fs::read_to_string(path).unwrap().replace("\\ud", "ud").replace("\\uD", "uD");
+        let text = std::fs::read_to_string(path)
+            .unwrap()
+            .replace("\\ud", "ud")
+            .replace("\\uD", "uD");
         let cases: Vec<serde_json::Value> = serde_json::from_str(&text).unwrap();
-        urls.extend(cases.iter().filter_map(|case| Some(case.get("input")?.as_str()?.to_owned())));
+        urls.extend(
+            cases
+                .iter()
+                .filter_map(|case| Some(case.get("input")?.as_str()?.to_owned())),
+        );
     }
     if let Some(path) = shared("urls/links.csv.gz") {
         let rows = csv::Reader::from_reader(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap()));

@@ -53,7 +53,14 @@ impl<'a> Entries<'a> {
     /// `max_bytes` is the largest page.
     pub fn new(stream: Stream<'a>, max_bytes: usize) -> Self {
         let most_bytes = max_bytes.saturating_add(MAX_HEAD_BYTES);
-        Self { stream, format: None, most_bytes, returns: 0, is_in_damage: false, damage: Vec::new() }
+        Self {
+            stream,
+            format: None,
+            most_bytes,
+            returns: 0,
+            is_in_damage: false,
+            damage: Vec::new(),
+        }
     }
 
     pub fn is_at_a_record(&mut self) -> Result<bool, Error> {
@@ -62,7 +69,11 @@ impl<'a> Entries<'a> {
 
     /// The record that was found at this place before.
     pub fn at(&mut self, location: Location) -> Result<Option<Entry>, Error> {
-        if self.stream.go_to(location)? { self.next() } else { Ok(None) }
+        if self.stream.go_to(location)? {
+            self.next()
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn next(&mut self) -> Result<Option<Entry>, Error> {
@@ -108,7 +119,12 @@ impl<'a> Entries<'a> {
             self.report(location, CORRUPT);
             return Ok(None);
         }
-        Ok(Some(Entry { location, header, block, extent }))
+        Ok(Some(Entry {
+            location,
+            header,
+            block,
+            extent,
+        }))
     }
 
     fn read_header(&mut self) -> Result<Option<Header>, Error> {
@@ -169,16 +185,29 @@ impl<'a> Entries<'a> {
 
     /// Takes a block to reach to the next record, as its stated length cannot be relied on.
     fn recover_block(&mut self, location: Location, header: &Header) -> Result<(Bytes, Extent), Error> {
-        let Header { length: stated, separator, .. } = *header;
+        let Header {
+            length: stated,
+            separator,
+            ..
+        } = *header;
         let start = self.stream.location();
-        let Gap { start: mut block, length, ends_the_stretch } = self.read_gap(self.most_bytes)?;
+        let Gap {
+            start: mut block,
+            length,
+            ends_the_stretch,
+        } = self.read_gap(self.most_bytes)?;
         let fault = self.stream.fault().filter(|_| ends_the_stretch);
         let stated_end = stated.and_then(|stated| usize::try_from(stated).ok());
         if let Some(end) = stated_end
             && let Some(excess) = block.get(end..)
             && (excess.starts_with(separator) || is_of_another_record(excess))
         {
-            let next = end + if excess.starts_with(separator) { separator.len() } else { 0 };
+            let next = end
+                + if excess.starts_with(separator) {
+                    separator.len()
+                } else {
+                    0
+                };
             self.report(self.stream.after(start, next as u64), fault.map_or(NO_RECORD, cause_of));
             block.truncate(end);
             return Ok((block.into(), Extent::Doubtful));
@@ -203,14 +232,19 @@ impl<'a> Entries<'a> {
 
     /// Goes on to the next record or to the end of the stretch, and holds at most `most_bytes`.
     fn read_gap(&mut self, most_bytes: usize) -> Result<Gap, Error> {
-        let mut gap = Gap { start: Vec::new(), length: 0, ends_the_stretch: false };
+        let mut gap = Gap {
+            start: Vec::new(),
+            length: 0,
+            ends_the_stretch: false,
+        };
         loop {
             let bytes = self.stream.at_least(4 * START_BYTES)?;
             let found = find_record(self.format, bytes);
             gap.ends_the_stretch = found.is_none() && bytes.len() < 4 * START_BYTES;
             // The last bytes may be the first of a record.
             let length = found.unwrap_or_else(|| bytes.len() - if gap.ends_the_stretch { 0 } else { START_BYTES });
-            gap.start.extend_from_slice(&bytes[..length.min(most_bytes - gap.start.len())]);
+            gap.start
+                .extend_from_slice(&bytes[..length.min(most_bytes - gap.start.len())]);
             gap.length += length as u64;
             self.stream.take(length);
             if found.is_some() || gap.ends_the_stretch {
@@ -221,7 +255,11 @@ impl<'a> Entries<'a> {
 
     fn report(&mut self, location: Location, cause: &str) {
         if !self.is_in_damage {
-            let cause = if cause == CORRUPT && location.within > 0 { CORRUPT_BEFORE } else { cause };
+            let cause = if cause == CORRUPT && location.within > 0 {
+                CORRUPT_BEFORE
+            } else {
+                cause
+            };
             self.damage.push((location, cause.to_owned()));
         }
         self.is_in_damage = true;
@@ -238,7 +276,9 @@ fn find_record(format: Option<Format>, bytes: &[u8]) -> Option<usize> {
 fn is_of_another_record(excess: &[u8]) -> bool {
     const LEAST_RECORD_BYTES: usize = 64;
     let is_text = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
-    let has_header = [&b"WARC-"[..], b"\nHTTP/"].iter().any(|trace| memmem::find(excess, trace).is_some());
+    let has_header = [&b"WARC-"[..], b"\nHTTP/"]
+        .iter()
+        .any(|trace| memmem::find(excess, trace).is_some());
     excess.len() >= LEAST_RECORD_BYTES && (has_header || !excess.iter().all(is_text))
 }
 
@@ -252,12 +292,19 @@ fn cause_of(fault: Fault) -> &'static str {
 /// Line ends part the records. A power cut may leave zeros, and an editor a byte order mark.
 fn without_padding(bytes: &[u8]) -> &[u8] {
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    &bytes[bytes.iter().take_while(|byte| matches!(byte, b'\r' | b'\n' | 0)).count()..]
+    &bytes[bytes
+        .iter()
+        .take_while(|byte| matches!(byte, b'\r' | b'\n' | 0))
+        .count()..]
 }
 
 /// Whether a block can end before these bytes. Zeros may be the block's own, so only line ends may come between.
 fn is_boundary(bytes: &[u8]) -> bool {
-    let rest = &bytes[bytes.iter().take(START_BYTES).take_while(|byte| matches!(byte, b'\r' | b'\n')).count()..];
+    let rest = &bytes[bytes
+        .iter()
+        .take(START_BYTES)
+        .take_while(|byte| matches!(byte, b'\r' | b'\n'))
+        .count()..];
     let is_padded = rest.len() < bytes.len() && without_padding(&rest[..rest.len().min(START_BYTES)]).is_empty();
     rest.is_empty() || is_padded || Format::of(rest).is_some()
 }

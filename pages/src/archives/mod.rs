@@ -85,7 +85,10 @@ impl ArchiveFiles {
         }
         match files.left_out.first() {
             _ if !files.parts.is_empty() => Ok(files),
-            Some((path, cause)) => Err(Error::BadFile { path: path.into(), cause: cause.clone() }),
+            Some((path, cause)) => Err(Error::BadFile {
+                path: path.into(),
+                cause: cause.clone(),
+            }),
             None => Err(Error::BadOption("no archive file was given".into())),
         }
     }
@@ -110,8 +113,19 @@ impl ArchiveFiles {
 
     /// A sentence on the files that are no archives, if there are any.
     pub fn describe_left_out(&self) -> Option<String> {
-        let first: Vec<_> = self.left_out.iter().take(SHOWN).map(|(file, cause)| format!("{file}: {cause}")).collect();
-        (!first.is_empty()).then(|| format!("{} left out: {}", counted(self.left_out.len(), "file"), first.join("; ")))
+        let first: Vec<_> = self
+            .left_out
+            .iter()
+            .take(SHOWN)
+            .map(|(file, cause)| format!("{file}: {cause}"))
+            .collect();
+        (!first.is_empty()).then(|| {
+            format!(
+                "{} left out: {}",
+                counted(self.left_out.len(), "file"),
+                first.join("; ")
+            )
+        })
     }
 
     /// How many bytes there are to read.
@@ -173,6 +187,13 @@ fn check(part: &Part, watch: Watch<'_>) -> Result<(), Error> {
     if entries.is_at_a_record()? || (is_archive_name(&part.name) && entries.next()?.is_some()) {
         return Ok(());
     }
-    let cause = if part.length == 0 { "the file is empty" } else { "this is no WARC, ARC, WAT or WACZ file" };
-    Err(Error::BadFile { path: part.name.clone().into(), cause: part.fault.as_deref().unwrap_or(cause).into() })
+    let cause = if part.length == 0 {
+        "the file is empty"
+    } else {
+        "this is no WARC, ARC, WAT or WACZ file"
+    };
+    Err(Error::BadFile {
+        path: part.name.clone().into(),
+        cause: part.fault.as_deref().unwrap_or(cause).into(),
+    })
 }

@@ -37,7 +37,9 @@ fn read_dictionary(mut frame: impl Read) -> std::io::Result<Vec<u8>> {
         return Ok(stored);
     }
     let mut dictionary = Vec::new();
-    zstd::Decoder::new(&stored[..])?.take(MAX_DICTIONARY_BYTES).read_to_end(&mut dictionary)?;
+    zstd::Decoder::new(&stored[..])?
+        .take(MAX_DICTIONARY_BYTES)
+        .read_to_end(&mut dictionary)?;
     Ok(dictionary)
 }
 
@@ -45,7 +47,10 @@ impl Decoder {
     /// The one that a part's first bytes call for, or `None` if it is plain.
     pub fn of(part: &Part) -> Result<Option<Self>, Error> {
         let mut start = Vec::new();
-        part.open(0)?.take(8).read_to_end(&mut start).map_err(|error| part.failure(error))?;
+        part.open(0)?
+            .take(8)
+            .read_to_end(&mut start)
+            .map_err(|error| part.failure(error))?;
         if start.starts_with(GZIP_MAGIC) {
             return Ok(Some(Self::Gzip(Decompress::new_gzip(15))));
         }
@@ -62,7 +67,10 @@ impl Decoder {
             Ok(decoder) => Ok(Some(decoder)),
             Err(error) => {
                 let cause = format!("its dictionary cannot be read ({error})");
-                Err(Error::BadFile { path: part.name.clone().into(), cause })
+                Err(Error::BadFile {
+                    path: part.name.clone().into(),
+                    cause,
+                })
             }
         }
     }
@@ -72,7 +80,10 @@ impl Decoder {
         let mut start = Vec::new();
         for length in [START_BYTES, MAX_WHOLE_BYTES] {
             start.clear();
-            part.open(0)?.take(length as u64).read_to_end(&mut start).map_err(|error| part.failure(error))?;
+            part.open(0)?
+                .take(length as u64)
+                .read_to_end(&mut start)
+                .map_err(|error| part.failure(error))?;
             if Format::of(&start).is_some() || Format::find_either(&start).is_some() {
                 return Ok(None);
             }
@@ -120,7 +131,9 @@ impl Decoder {
             Self::Zstd(decoder) => {
                 let mut input = raw::InBuffer::around(input);
                 let filled = output.len();
-                let wanted = decoder.run(&mut input, &mut OutBuffer::around_pos(output, filled)).ok()?;
+                let wanted = decoder
+                    .run(&mut input, &mut OutBuffer::around_pos(output, filled))
+                    .ok()?;
                 Some((input.pos(), wanted == 0))
             }
         }
@@ -151,13 +164,22 @@ pub(super) fn inflate_ahead(packed: &[u8], offset: u64, is_last: bool, most_byte
         }
     }
     let inflated =
-        guesses.into_par_iter().map_init(libdeflater::Decompressor::new, |inflater, (offset, member, length)| {
-            let mut bytes = vec![0; length];
-            let is_whole = inflater.gzip_decompress(member, &mut bytes) == Ok(length);
-            // The library does not say where it stopped, which may be before the guessed end.
-            let checksum = member.last_chunk::<8>()?.first_chunk().map(|&sum| u32::from_le_bytes(sum));
-            let is_right = is_whole && checksum == Some(libdeflater::crc32(&bytes));
-            is_right.then_some(Inflated { offset, packed_length: member.len(), bytes })
-        });
+        guesses
+            .into_par_iter()
+            .map_init(libdeflater::Decompressor::new, |inflater, (offset, member, length)| {
+                let mut bytes = vec![0; length];
+                let is_whole = inflater.gzip_decompress(member, &mut bytes) == Ok(length);
+                // The library does not say where it stopped, which may be before the guessed end.
+                let checksum = member
+                    .last_chunk::<8>()?
+                    .first_chunk()
+                    .map(|&sum| u32::from_le_bytes(sum));
+                let is_right = is_whole && checksum == Some(libdeflater::crc32(&bytes));
+                is_right.then_some(Inflated {
+                    offset,
+                    packed_length: member.len(),
+                    bytes,
+                })
+            });
     (inflated.flatten_iter().collect(), offset + start as u64)
 }

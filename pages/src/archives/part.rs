@@ -36,13 +36,23 @@ enum Stored {
 
 impl Part {
     fn new(name: String, file: Stored, start: u64, length: u64) -> Self {
-        Self { name, length, bytes_before: 0, fault: None, file, start }
+        Self {
+            name,
+            length,
+            bytes_before: 0,
+            fault: None,
+            file,
+            start,
+        }
     }
 
     /// The parts of a file.
     pub fn all_in(path: &Path, watch: Watch<'_>) -> Result<Vec<Self>, Error> {
         let name = path.display().to_string();
-        let failed = |source| Error::Io { path: path.to_owned(), source };
+        let failed = |source| Error::Io {
+            path: path.to_owned(),
+            source,
+        };
         let about = path.metadata().map_err(failed)?;
         let whole = if about.is_file() {
             Self::new(name, Stored::InPlace(path.to_owned()), 0, about.len())
@@ -51,7 +61,11 @@ impl Part {
         };
         let mut magic = Vec::new();
         whole.open(0)?.take(4).read_to_end(&mut magic).map_err(failed)?;
-        if magic == b"PK\x03\x04" { whole.members(false, watch) } else { Ok(vec![whole]) }
+        if magic == b"PK\x03\x04" {
+            whole.members(false, watch)
+        } else {
+            Ok(vec![whole])
+        }
     }
 
     /// Its bytes from this offset to its end.
@@ -62,21 +76,33 @@ impl Part {
         };
         let offset = offset.min(self.length);
         let mut file = File::open(path).map_err(|error| self.failure(error))?;
-        file.seek(SeekFrom::Start(self.start + offset)).map_err(|error| self.failure(error))?;
+        file.seek(SeekFrom::Start(self.start + offset))
+            .map_err(|error| self.failure(error))?;
         Ok(file.take(self.length - offset))
     }
 
     pub fn failure(&self, source: io::Error) -> Error {
-        Error::Io { path: self.name.clone().into(), source }
+        Error::Io {
+            path: self.name.clone().into(),
+            source,
+        }
     }
 
     fn members(&self, is_inside_a_zip: bool, watch: Watch<'_>) -> Result<Vec<Self>, Error> {
-        let bad_zip = |cause| Error::BadFile { path: self.name.clone().into(), cause };
+        let bad_zip = |cause| Error::BadFile {
+            path: self.name.clone().into(),
+            cause,
+        };
         let damaged = |error| bad_zip(zip_fault(error));
         let mut zip = match ZipArchive::new(self.open(0)?.into_inner()) {
             Ok(zip) => zip,
             // A WACZ does not compress its members again, so their records can be found with no list of them.
-            Err(error) => return Ok(vec![Self { fault: Some(zip_fault(error)), ..self.clone() }]),
+            Err(error) => {
+                return Ok(vec![Self {
+                    fault: Some(zip_fault(error)),
+                    ..self.clone()
+                }]);
+            }
         };
         let mut parts = Vec::new();
         for index in 0..zip.len() {
@@ -86,7 +112,10 @@ impl Part {
                 continue;
             }
             let name = format!("{}, {inner_name}", self.name);
-            let part = match member.data_start().filter(|_| member.compression() == CompressionMethod::Stored) {
+            let part = match member
+                .data_start()
+                .filter(|_| member.compression() == CompressionMethod::Stored)
+            {
                 Some(start) => Self::new(name, self.file.clone(), start, member.size()),
                 None => Self::copy_of(name, member, watch)?,
             };
@@ -105,7 +134,10 @@ impl Part {
 
     /// What cannot be read from a zip is the part's fault, and what came before it is kept.
     fn copy_of(name: String, mut bytes: impl Read, watch: Watch<'_>) -> Result<Self, Error> {
-        let failed = |source| Error::Io { path: name.clone().into(), source };
+        let failed = |source| Error::Io {
+            path: name.clone().into(),
+            source,
+        };
         let mut copy = NamedTempFile::new().map_err(failed)?;
         let mut buffer = vec![0; 1 << 16];
         let mut length = 0;
@@ -128,7 +160,10 @@ impl Part {
                 },
             }
         };
-        Ok(Self { fault, ..Self::new(name, Stored::Copied(Arc::new(copy.into_temp_path())), 0, length) })
+        Ok(Self {
+            fault,
+            ..Self::new(name, Stored::Copied(Arc::new(copy.into_temp_path())), 0, length)
+        })
     }
 }
 

@@ -82,11 +82,19 @@ impl<'a> Pieces<'a> {
         self.input.tell_progress()?;
         if self.is_plain() {
             let bytes = self.input.take_piece()?;
-            return Ok((!bytes.is_empty()).then_some(Piece { bytes, member: None, fault: None }));
+            return Ok((!bytes.is_empty()).then_some(Piece {
+                bytes,
+                member: None,
+                fault: None,
+            }));
         }
         if self.open_member.is_none() {
             if let Some(inflated) = self.inflated_ahead()? {
-                return Ok(Some(Piece { bytes: inflated.bytes, member: Some(inflated.offset), fault: None }));
+                return Ok(Some(Piece {
+                    bytes: inflated.bytes,
+                    member: Some(inflated.offset),
+                    fault: None,
+                }));
             }
             if self.input.at_least(1)?.is_empty() {
                 return Ok(None);
@@ -115,13 +123,20 @@ impl<'a> Pieces<'a> {
             return Ok(None);
         }
         let member = self.ahead.pop_front();
-        self.input.jump(offset + member.as_ref().map_or(0, |member| member.packed_length as u64))?;
+        self.input
+            .jump(offset + member.as_ref().map_or(0, |member| member.packed_length as u64))?;
         Ok(member)
     }
 
     fn unpack_piece(&mut self) -> Result<Piece, Error> {
-        let mut piece = Piece { bytes: Vec::with_capacity(FIRST_BYTES / 4), member: None, fault: None };
-        let Some(decoder) = &mut self.decoder else { return Ok(piece) };
+        let mut piece = Piece {
+            bytes: Vec::with_capacity(FIRST_BYTES / 4),
+            member: None,
+            fault: None,
+        };
+        let Some(decoder) = &mut self.decoder else {
+            return Ok(piece);
+        };
         if self.open_member.is_none() {
             decoder.begin_member();
             piece.member = Some(self.input.offset);
@@ -155,11 +170,23 @@ impl<'a> Pieces<'a> {
 
 impl<'a> Input<'a> {
     fn open(part: &'a Part, offset: u64, watch: Watch<'a>) -> Result<Self, Error> {
-        Ok(Self { part, watch, file: part.open(offset)?, window: Vec::new(), used: 0, offset, read_bytes: FIRST_BYTES })
+        Ok(Self {
+            part,
+            watch,
+            file: part.open(offset)?,
+            window: Vec::new(),
+            used: 0,
+            offset,
+            read_bytes: FIRST_BYTES,
+        })
     }
 
     fn tell_progress(&self) -> Result<(), Error> {
-        if (self.watch)(self.part.bytes_before + self.offset) { Ok(()) } else { Err(Error::Interrupted) }
+        if (self.watch)(self.part.bytes_before + self.offset) {
+            Ok(())
+        } else {
+            Err(Error::Interrupted)
+        }
     }
 
     fn rest(&self) -> &[u8] {
@@ -173,7 +200,10 @@ impl<'a> Input<'a> {
 
     fn jump(&mut self, offset: u64) -> Result<(), Error> {
         let window_start = self.offset - self.used as u64;
-        match offset.checked_sub(window_start).filter(|&used| used <= self.window.len() as u64) {
+        match offset
+            .checked_sub(window_start)
+            .filter(|&used| used <= self.window.len() as u64)
+        {
             Some(used) => {
                 self.used = used as usize;
                 self.offset = offset;
@@ -190,7 +220,11 @@ impl<'a> Input<'a> {
             self.window.drain(..self.used);
             self.used = 0;
             self.window.reserve(self.read_bytes);
-            let read = self.file.by_ref().take(self.read_bytes as u64).read_to_end(&mut self.window);
+            let read = self
+                .file
+                .by_ref()
+                .take(self.read_bytes as u64)
+                .read_to_end(&mut self.window);
             if read.map_err(|error| self.part.failure(error))? == 0 {
                 self.file.set_limit(0);
             }

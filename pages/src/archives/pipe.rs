@@ -19,7 +19,10 @@ impl Pipe {
         let path = path.to_owned();
         let (sender, chunks) = sync_channel(4);
         std::thread::spawn(move || forward(&path, &sender).map_err(|error| sender.send(Err(error))));
-        Self { chunks, chunk: Cursor::default() }
+        Self {
+            chunks,
+            chunk: Cursor::default(),
+        }
     }
 }
 

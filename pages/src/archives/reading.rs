@@ -42,7 +42,10 @@ pub(super) fn read<T: Send, E: From<Error>>(
             report.records += notes.records;
             report.answers += notes.answers;
             notes.damage.into_iter().for_each(|damage| report.damaged.add(damage));
-            notes.too_large.into_iter().for_each(|damage| report.too_large.add(damage));
+            notes
+                .too_large
+                .into_iter()
+                .for_each(|damage| report.too_large.add(damage));
             revisits.add_originals(&notes.originals).map_err(temporary_file)?;
             revisits.waiting.extend(notes.revisits);
             finish(done)
@@ -57,13 +60,22 @@ pub(super) fn read<T: Send, E: From<Error>>(
     let mut files = files.clone();
     let mut resolved = find_originals(&mut files, &mut revisits, &at_the_end)?;
     for revisit in revisits.waiting {
-        report.unresolved.add(files.damage(revisit.address, format!("the original of {} is missing", revisit.url)));
+        report
+            .unresolved
+            .add(files.damage(revisit.address, format!("the original of {} is missing", revisit.url)));
         resolved.push((None, revisit));
     }
-    let mut originals = Originals { files: &files, watch: &at_the_end, open: None, last: None };
+    let mut originals = Originals {
+        files: &files,
+        watch: &at_the_end,
+        open: None,
+        last: None,
+    };
     let mut resolved = resolved.into_iter();
     let next = || {
-        let Some((address, revisit)) = resolved.next() else { return Ok(None) };
+        let Some((address, revisit)) = resolved.next() else {
+            return Ok(None);
+        };
         let record = revisit.record(originals.at(address)?, files.max_bytes);
         let bytes = record.as_ref().map_or(0, |record| record.payload.len());
         Ok(Some((record, bytes)))
@@ -89,7 +101,12 @@ impl Notes {
     fn take(
         &mut self,
         files: &ArchiveFiles,
-        Placed { part, entry, answers_a_get, own_crawl }: Placed,
+        Placed {
+            part,
+            entry,
+            answers_a_get,
+            own_crawl,
+        }: Placed,
     ) -> Option<Record> {
         let address = (part, entry.location);
         let too_large = || files.damage(address, format!("it is over {} bytes", files.max_bytes));
@@ -150,7 +167,10 @@ fn find_originals(
         resolved.extend(revisits.take_resolved().map_err(temporary_file)?);
     }
     resolved.sort_by_key(|(address, _)| *address);
-    Ok(resolved.into_iter().map(|(address, revisit)| (Some(address), revisit)).collect())
+    Ok(resolved
+        .into_iter()
+        .map(|(address, revisit)| (Some(address), revisit))
+        .collect())
 }
 
 /// Reads records again by their addresses, which costs least if those rise.
@@ -176,11 +196,20 @@ impl Originals<'_> {
             _ => self.files.entries(part, self.watch)?,
         };
         let (_, entries) = self.open.insert((part, entries));
-        let Some(entry) = entries.at(location)? else { return Ok(None) };
-        Ok(Record::new(&entry.header, entry.block, entry.extent, self.files.max_bytes).ok().flatten())
+        let Some(entry) = entries.at(location)? else {
+            return Ok(None);
+        };
+        Ok(
+            Record::new(&entry.header, entry.block, entry.extent, self.files.max_bytes)
+                .ok()
+                .flatten(),
+        )
     }
 }
 
 fn temporary_file(source: io::Error) -> Error {
-    Error::Io { path: std::env::temp_dir(), source }
+    Error::Io {
+        path: std::env::temp_dir(),
+        source,
+    }
 }

@@ -25,7 +25,12 @@ pub struct Damage {
 
 impl Damage {
     pub(super) fn new(file: &str, location: Location, cause: String) -> Self {
-        Self { file: file.to_owned(), offset: location.offset, unpacked_offset: location.within, cause }
+        Self {
+            file: file.to_owned(),
+            offset: location.offset,
+            unpacked_offset: location.within,
+            cause,
+        }
     }
 }
 
@@ -87,12 +92,17 @@ impl Report {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         warnings.extend(self.damaged.warning("record", "damaged, and the rest was read"));
-        warnings.extend(self.too_large.warning("page", "skipped as too large, which a higher max_bytes would read"));
+        warnings.extend(
+            self.too_large
+                .warning("page", "skipped as too large, which a higher max_bytes would read"),
+        );
         let advice = "with no text or link, as the original is in none of the files; give that file too";
         warnings.extend(self.unresolved.warning("revisit", advice));
         if self.answers == 0 {
             let found = counted(self.records, "record");
-            warnings.push(format!("the files have {found}, but none is a response for a URL of the web"));
+            warnings.push(format!(
+                "the files have {found}, but none is a response for a URL of the web"
+            ));
         }
         warnings
     }

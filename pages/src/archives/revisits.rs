@@ -60,20 +60,38 @@ impl Original {
     pub fn new(header: &Header, record: &Record, address: Address) -> Self {
         let is_success = (200..300).contains(&record.head.status);
         // A copy that was cut may have the digest of the whole.
-        let digest = if record.extent == Extent::Cut { "" } else { &header.payload_digest };
+        let digest = if record.extent == Extent::Cut {
+            ""
+        } else {
+            &header.payload_digest
+        };
         let mut names = names(&header.id, &record.url, Some(record.time), digest, is_success);
         // Many answers have an empty body, and nothing else in common.
         if record.payload.is_empty() {
             names[3] = 0;
         }
         let page = if is_success { hash(&[record.url.as_str()]) } else { 0 };
-        Self { names, page, time: milliseconds(record.time), address }
+        Self {
+            names,
+            page,
+            time: milliseconds(record.time),
+            address,
+        }
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let (part, location) = self.address;
-        let others = [self.page, self.time as u64, part as u64, location.offset, location.within];
-        self.names.iter().chain(&others).try_for_each(|number| out.write_all(&number.to_le_bytes()))
+        let others = [
+            self.page,
+            self.time as u64,
+            part as u64,
+            location.offset,
+            location.within,
+        ];
+        self.names
+            .iter()
+            .chain(&others)
+            .try_for_each(|number| out.write_all(&number.to_le_bytes()))
     }
 
     fn read(input: &mut impl Read) -> io::Result<Option<Self>> {
@@ -83,7 +101,12 @@ impl Original {
             other => other?,
         }
         let [names @ .., page, time, part, offset, within] = numbers.map(u64::from_le_bytes);
-        Ok(Some(Self { names, page, time: time as i64, address: (part as usize, Location { offset, within }) }))
+        Ok(Some(Self {
+            names,
+            page,
+            time: time as i64,
+            address: (part as usize, Location { offset, within }),
+        }))
     }
 }
 
@@ -119,7 +142,12 @@ impl Revisit {
     pub fn record(&self, original: Option<&Record>, max_bytes: usize) -> Option<Record> {
         let url = Url::parse(&self.url).ok()?;
         let mut record = match original {
-            Some(original) => Record { url, time: self.time, own_crawl: None, ..original.clone() },
+            Some(original) => Record {
+                url,
+                time: self.time,
+                own_crawl: None,
+                ..original.clone()
+            },
             None => Record {
                 url,
                 time: self.time,
@@ -152,11 +180,16 @@ impl Revisit {
 
 impl Revisits {
     pub fn new() -> Self {
-        Self { originals: BufWriter::new(SpooledTempFile::new(MEMORY_BYTES)), waiting: Vec::new() }
+        Self {
+            originals: BufWriter::new(SpooledTempFile::new(MEMORY_BYTES)),
+            waiting: Vec::new(),
+        }
     }
 
     pub fn add_originals(&mut self, originals: &[Original]) -> io::Result<()> {
-        originals.iter().try_for_each(|original| original.write(&mut self.originals))
+        originals
+            .iter()
+            .try_for_each(|original| original.write(&mut self.originals))
     }
 
     /// Takes the revisits whose originals have been seen, and forgets those originals.
@@ -167,7 +200,13 @@ impl Revisits {
         let mut named = HashMap::<u64, Option<Address>>::new();
         let mut successes = HashMap::<u64, Vec<(i64, Address)>>::new();
         for revisit in &self.waiting {
-            named.extend(revisit.names.iter().filter(|&&name| name != 0).map(|&name| (name, None)));
+            named.extend(
+                revisit
+                    .names
+                    .iter()
+                    .filter(|&&name| name != 0)
+                    .map(|&name| (name, None)),
+            );
             if revisit.is_not_modified {
                 successes.insert(hash(&[&revisit.url]), Vec::new());
             }
@@ -211,7 +250,9 @@ fn names(id: &str, target: &Url, date: Option<SystemTime>, digest: &str, is_succ
     let class = if is_success { "success" } else { "other" };
     // Writers differ on the case of a digest, and on whether it names its algorithm.
     let digest = digest.rsplit(':').next().unwrap_or_default().to_ascii_lowercase();
-    let second = date.map(|date| (milliseconds(date) / 1000).to_string()).unwrap_or_default();
+    let second = date
+        .map(|date| (milliseconds(date) / 1000).to_string())
+        .unwrap_or_default();
     [
         hash(&["id", id]),
         hash(&["url", target.as_str(), &digest]),
@@ -222,5 +263,9 @@ fn names(id: &str, target: &Url, date: Option<SystemTime>, digest: &str, is_succ
 
 /// Zero if a word is missing.
 fn hash(words: &[&str]) -> u64 {
-    if words.contains(&"") { 0 } else { XxHash3_64::oneshot(words.join(" ").as_bytes()) }
+    if words.contains(&"") {
+        0
+    } else {
+        XxHash3_64::oneshot(words.join(" ").as_bytes())
+    }
 }

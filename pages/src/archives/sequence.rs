@@ -41,30 +41,48 @@ pub(super) struct Sequence<'a> {
 
 impl<'a> Sequence<'a> {
     pub fn new(files: &'a ArchiveFiles, parts: Range<usize>, watch: Watch<'a>) -> Self {
-        Self { files, watch, parts, open: None, found: VecDeque::new(), crawls: 0, is_own_crawl: false }
+        Self {
+            files,
+            watch,
+            parts,
+            open: None,
+            found: VecDeque::new(),
+            crawls: 0,
+            is_own_crawl: false,
+        }
     }
 
     /// With its size in bytes.
     pub fn next(&mut self) -> Result<Option<(Found, usize)>, Error> {
         while self.found.len() < 2 && self.read_more()? {}
-        let Some(found) = self.found.pop_front() else { return Ok(None) };
-        let bytes = if let Found::Record(placed) = &found { weight(&placed.entry, self.files.max_bytes) } else { 0 };
+        let Some(found) = self.found.pop_front() else {
+            return Ok(None);
+        };
+        let bytes = if let Found::Record(placed) = &found {
+            weight(&placed.entry, self.files.max_bytes)
+        } else {
+            0
+        };
         Ok(Some((found, bytes)))
     }
 
     /// It gives false at the end of the last part.
     fn read_more(&mut self) -> Result<bool, Error> {
         let Some((part, entries)) = &mut self.open else {
-            let Some(part) = self.parts.next() else { return Ok(false) };
+            let Some(part) = self.parts.next() else {
+                return Ok(false);
+            };
             self.open = Some((part, self.files.entries(part, self.watch)?));
             if let Some(fault) = self.files.parts[part].fault.clone() {
-                self.found.push_back(Found::Damage(self.files.damage((part, Location::default()), fault)));
+                self.found
+                    .push_back(Found::Damage(self.files.damage((part, Location::default()), fault)));
             }
             return Ok(true);
         };
         let entry = entries.next()?;
         for (location, cause) in entries.damage.drain(..) {
-            self.found.push_back(Found::Damage(self.files.damage((*part, location), cause)));
+            self.found
+                .push_back(Found::Damage(self.files.damage((*part, location), cause)));
         }
         let Some(entry) = entry else {
             self.open = None;
@@ -76,7 +94,12 @@ impl<'a> Sequence<'a> {
             self.is_own_crawl = entry.block.starts_with(b"software: linkweave/");
         }
         let own_crawl = self.is_own_crawl.then_some(self.crawls);
-        let mut placed = Placed { part: *part, entry, answers_a_get: true, own_crawl };
+        let mut placed = Placed {
+            part: *part,
+            entry,
+            answers_a_get: true,
+            own_crawl,
+        };
         if let Some(Found::Record(before)) = self.found.back_mut() {
             before.answers_a_get &= !asks_otherwise(&placed.entry, &before.entry.header);
             placed.answers_a_get &= !asks_otherwise(&before.entry, &placed.entry.header);

@@ -38,7 +38,14 @@ impl<'a> Stream<'a> {
     pub fn open(part: &'a Part, watch: Watch<'a>) -> Result<Self, Error> {
         let pieces = Pieces::open(part, watch)?;
         let location = Location::default();
-        let mut stream = Self { pieces, buffer: Bytes::new(), location, has_ended: true, fault: None, next: None };
+        let mut stream = Self {
+            pieces,
+            buffer: Bytes::new(),
+            location,
+            has_ended: true,
+            fault: None,
+            next: None,
+        };
         stream.next_stretch()?;
         Ok(stream)
     }
@@ -117,9 +124,15 @@ impl<'a> Stream<'a> {
     /// The place that is so many unpacked bytes after another.
     pub fn after(&self, location: Location, length: u64) -> Location {
         if self.pieces.is_plain() {
-            Location { offset: location.offset.saturating_add(length), within: 0 }
+            Location {
+                offset: location.offset.saturating_add(length),
+                within: 0,
+            }
         } else {
-            Location { within: location.within.saturating_add(length), ..location }
+            Location {
+                within: location.within.saturating_add(length),
+                ..location
+            }
         }
     }
 
@@ -131,7 +144,10 @@ impl<'a> Stream<'a> {
                 self.next = None;
                 self.pieces.jump(goal.offset)?;
             }
-            self.location = Location { offset: goal.offset, within: 0 };
+            self.location = Location {
+                offset: goal.offset,
+                within: 0,
+            };
             if !self.next_stretch()? {
                 return Ok(false);
             }

@@ -137,11 +137,17 @@ pub(super) fn is_description(header: &Header, block: &[u8]) -> bool {
 /// The answer that a record describes, with a page made of its title and its links. `None` describes something else.
 pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<Option<Record>, String> {
     let description = serde_json::from_str::<Description>(&String::from_utf8_lossy(block));
-    let envelope = description.map_err(|error| format!("the record's JSON cannot be read ({error})"))?.envelope;
+    let envelope = description
+        .map_err(|error| format!("the record's JSON cannot be read ({error})"))?
+        .envelope;
     let described = envelope.record;
     let is_response = described.kind.is_none_or(|kind| kind == "response");
-    let Some(answer) = envelope.payload.response.filter(|_| is_response) else { return Ok(None) };
-    let Some(url) = target_url(described.target.as_ref().unwrap_or(&header.target))? else { return Ok(None) };
+    let Some(answer) = envelope.payload.response.filter(|_| is_response) else {
+        return Ok(None);
+    };
+    let Some(url) = target_url(described.target.as_ref().unwrap_or(&header.target))? else {
+        return Ok(None);
+    };
     let status = match &answer.message["Status"] {
         Value::String(digits) => digits.parse().ok(),
         other => other.as_u64().and_then(|status| u16::try_from(status).ok()),
@@ -154,7 +160,11 @@ pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<
         head,
         has_status: status.is_some(),
         payload: answer.html.as_ref().map(markup).unwrap_or_default().into(),
-        extent: if described.truncated.is_some() { Extent::Cut } else { Extent::Whole },
+        extent: if described.truncated.is_some() {
+            Extent::Cut
+        } else {
+            Extent::Whole
+        },
         max_bytes,
         answers_a_get: true,
         own_crawl: None,
@@ -166,9 +176,17 @@ pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<
 fn head(status: u16, headers: &BTreeMap<String, Value>) -> Response {
     let mut fields = Vec::new();
     for (name, value) in headers {
-        if ["content-type", "date", "location", "refresh"].iter().any(|kept| name.eq_ignore_ascii_case(kept)) {
+        if ["content-type", "date", "location", "refresh"]
+            .iter()
+            .any(|kept| name.eq_ignore_ascii_case(kept))
+        {
             let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            fields.extend(values.iter().filter_map(Value::as_str).map(|value| (name.as_bytes(), value.as_bytes())));
+            fields.extend(
+                values
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .map(|value| (name.as_bytes(), value.as_bytes())),
+            );
         }
     }
     Response::from_head(status, header_map(fields))

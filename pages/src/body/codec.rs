@@ -29,8 +29,11 @@ impl Codec {
 
     pub fn brotli() -> Self {
         // The strict decoder refuses windows of over 16 MiB.
-        let state =
-            BrotliState::new_strict(StandardAlloc::default(), StandardAlloc::default(), StandardAlloc::default());
+        let state = BrotliState::new_strict(
+            StandardAlloc::default(),
+            StandardAlloc::default(),
+            StandardAlloc::default(),
+        );
         Self::Brotli(Box::new(state))
     }
 

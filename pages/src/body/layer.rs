@@ -73,7 +73,12 @@ impl Layer {
     pub fn new(claim: Claim, limit: usize) -> Self {
         // An inner layer's input may be a little longer than its output.
         let room = limit.saturating_add(limit / 64).saturating_add(SAMPLE_BYTES);
-        Self { claim, state: State::Undecided, held: Vec::new(), room }
+        Self {
+            claim,
+            state: State::Undecided,
+            held: Vec::new(),
+            room,
+        }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -119,7 +124,11 @@ fn choose(claim: Claim, input: &mut &[u8], is_last: bool) -> Option<State> {
     if input.starts_with(ZSTD_MAGIC) {
         return Some(State::Header(Format::Zstd));
     }
-    let needed = if claim == Claim::None { ZSTD_MAGIC.len() } else { SAMPLE_BYTES };
+    let needed = if claim == Claim::None {
+        ZSTD_MAGIC.len()
+    } else {
+        SAMPLE_BYTES
+    };
     if input.len() < needed && !is_last {
         return None;
     }

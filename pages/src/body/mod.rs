@@ -58,7 +58,9 @@ pub struct BodyDecoder {
 
 impl fmt::Debug for BodyDecoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BodyDecoder").field("bytes", &self.body.len()).finish_non_exhaustive()
+        f.debug_struct("BodyDecoder")
+            .field("bytes", &self.body.len())
+            .finish_non_exhaustive()
     }
 }
 
@@ -67,7 +69,12 @@ impl BodyDecoder {
     pub fn new(head: &Response, limit: usize) -> Self {
         let mut claims = Vec::new();
         for value in head.headers.get_all(CONTENT_ENCODING) {
-            claims.extend(value.as_bytes().split(|&byte| byte == b',').filter_map(Claim::from_name));
+            claims.extend(
+                value
+                    .as_bytes()
+                    .split(|&byte| byte == b',')
+                    .filter_map(Claim::from_name),
+            );
         }
         claims.reverse();
         claims.truncate(MAX_CODINGS);
@@ -75,7 +82,11 @@ impl BodyDecoder {
         if head.may_be_html() || head.media_type().is_some_and(|kind| kind.starts_with("text/")) {
             claims.push(Claim::None);
         }
-        Self { layers: claims.into_iter().map(|claim| Layer::new(claim, limit)).collect(), body: Vec::new(), limit }
+        Self {
+            layers: claims.into_iter().map(|claim| Layer::new(claim, limit)).collect(),
+            body: Vec::new(),
+            limit,
+        }
     }
 
     /// Takes the next bytes, which are no longer in chunks.
@@ -92,7 +103,9 @@ impl BodyDecoder {
 
     /// Whether a compressed stream has just reached its last block, so that more bytes are unlikely to matter.
     pub fn has_ended(&self) -> bool {
-        self.layers.first().is_some_and(|layer| layer.verdict() == Verdict::Whole)
+        self.layers
+            .first()
+            .is_some_and(|layer| layer.verdict() == Verdict::Whole)
     }
 
     /// Gives the response its `body`, sets its `complete` and its `fault`, and takes out its `Content-Encoding`.
@@ -123,7 +136,12 @@ impl BodyDecoder {
 
     fn fault(&self, end: BodyEnd) -> Option<Failure> {
         // The innermost compression knows best where the content ends.
-        let verdict = self.layers.iter().rev().map(Layer::verdict).find(|verdict| *verdict != Verdict::Plain);
+        let verdict = self
+            .layers
+            .iter()
+            .rev()
+            .map(Layer::verdict)
+            .find(|verdict| *verdict != Verdict::Plain);
         match (verdict, end) {
             (Some(Verdict::Whole), _) | (None, BodyEnd::Clean) => None,
             (None, BodyEnd::Unconfirmed(_)) if looks_finished(&self.body) => None,
@@ -162,5 +180,7 @@ fn looks_finished(body: &[u8]) -> bool {
     if !begins_like_html(body) {
         return body.ends_with(b"\n");
     }
-    body.trim_ascii_end().last_chunk::<7>().is_some_and(|tag| tag.eq_ignore_ascii_case(b"</html>"))
+    body.trim_ascii_end()
+        .last_chunk::<7>()
+        .is_some_and(|tag| tag.eq_ignore_ascii_case(b"</html>"))
 }

@@ -30,7 +30,10 @@ impl Accented {
         if !has_accent {
             return None;
         }
-        Some(Self { term: term.to_owned(), pattern: Regex::new(&pattern).ok()? })
+        Some(Self {
+            term: term.to_owned(),
+            pattern: Regex::new(&pattern).ok()?,
+        })
     }
 
     /// The text with the term's accents put back, if it has the term in any spelling.

@@ -15,7 +15,10 @@ pub(super) fn has_stop(before: &str, after: &str) -> bool {
     if after.starts_with(['[', '(']) {
         return leads_to_reference(word, after);
     }
-    let next = after.split(|sign: char| !sign.is_alphanumeric()).next().unwrap_or_default();
+    let next = after
+        .split(|sign: char| !sign.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
     // `S2` and `IV` number things as well, but `I` is more often a word.
     let is_roman = next.len() > 1 && next.chars().all(|letter| "IVX".contains(letter));
     let has_digit = next.chars().take(2).any(|sign| sign.is_ascii_digit());
@@ -26,7 +29,9 @@ pub(super) fn has_stop(before: &str, after: &str) -> bool {
         return next.len() >= 4 && next.starts_with(['1', '2']);
     }
     // After a number, `s` and `p` are units.
-    let follows_number = before[..before.len() - word.len()].trim_end().ends_with(|sign: char| sign.is_ascii_digit());
+    let follows_number = before[..before.len() - word.len()]
+        .trim_end()
+        .ends_with(|sign: char| sign.is_ascii_digit());
     is_label(word) && !(word.len() == 1 && follows_number)
 }
 
@@ -42,7 +47,11 @@ fn leads_to_reference(word: &str, after: &str) -> bool {
         return is_among(CITING_WORDS, &name) || (word.len() > 2 && is_label(word));
     }
     // These can end a sentence, and then a note or a new sentence in brackets may follow.
-    let Some((end, _)) = after.char_indices().take(100).find(|(_, sign)| matches!(sign, ']' | ')')) else {
+    let Some((end, _)) = after
+        .char_indices()
+        .take(100)
+        .find(|(_, sign)| matches!(sign, ']' | ')'))
+    else {
         return false;
     };
     let is_year = after[1..end].len() >= 4 && after[1..end].bytes().take(4).all(|byte| byte.is_ascii_digit());

@@ -54,9 +54,14 @@ impl Difference {
         let language = Language::of(&texts).unwrap_or(Language::ENGLISH);
         let mut removed = split(&old_blocks, language);
         let mut added = split(&new_blocks, language);
-        cancel(&mut removed, &mut added, |sentence| Some(with_plain_signs(sentence.text)));
+        cancel(&mut removed, &mut added, |sentence| {
+            Some(with_plain_signs(sentence.text))
+        });
         cancel(&mut removed, &mut added, Sentence::as_stamp);
-        Self { added: texts_of(&added), removed: texts_of(&removed) }
+        Self {
+            added: texts_of(&added),
+            removed: texts_of(&removed),
+        }
     }
 
     /// As [`between`](Self::between), where only the words of the earlier copy are known, and not its blocks.
@@ -70,21 +75,36 @@ impl Difference {
         let is_in_before = found_in(&added, before);
 
         let blocks: Vec<_> = after.iter().map(|(text, _)| *text).collect();
-        let old_blocks: Vec<_> = before.lines().map(|text| Sentence { text, standing: Standing::InMainText }).collect();
+        let old_blocks: Vec<_> = before
+            .lines()
+            .map(|text| Sentence {
+                text,
+                standing: Standing::InMainText,
+            })
+            .collect();
         let mut removed = split(&old_blocks, language);
         removed.retain(|sentence| ends_as_a_sentence(sentence.text) && is_no_stamp(sentence));
         // A menu runs on into the sentence after it, so an old sentence has stayed if it ends as one that has.
-        let stayed = added.iter().zip(&is_in_before).filter(|(own, is_old)| **is_old && ends_as_a_sentence(own.text));
+        let stayed = added
+            .iter()
+            .zip(&is_in_before)
+            .filter(|(own, is_old)| **is_old && ends_as_a_sentence(own.text));
         let stayed: HashSet<_> = stayed.map(|(own, _)| own.text).collect();
-        let has_stayed =
-            |text: &str| text.match_indices(' ').take(MENU_WORDS).any(|(at, _)| stayed.contains(&text[at + 1..]));
+        let has_stayed = |text: &str| {
+            text.match_indices(' ')
+                .take(MENU_WORDS)
+                .any(|(at, _)| stayed.contains(&text[at + 1..]))
+        };
         removed.retain(|sentence| !has_stayed(sentence.text));
         let is_in_after = found_in(&removed, &blocks.join(" "));
         let lacking = |sentences: &[Sentence<'_>], is_found: &[bool]| {
             let lacking = sentences.iter().zip(is_found).filter(|(_, is_found)| !**is_found);
             lacking.map(|(sentence, _)| sentence.text.to_owned()).collect()
         };
-        Self { added: lacking(&added, &is_in_before), removed: lacking(&removed, &is_in_after) }
+        Self {
+            added: lacking(&added, &is_in_before),
+            removed: lacking(&removed, &is_in_after),
+        }
     }
 
     /// Whether the copies say the same.
@@ -105,7 +125,10 @@ fn texts_of(sentences: &[Sentence<'_>]) -> Vec<String> {
 
 /// A new template may curl a text's quotes and lengthen its dashes.
 fn with_plain_signs(text: &str) -> String {
-    text.replace(['‘', '’'], "'").replace(['“', '”', '„'], "\"").replace(['‐', '‑', '–', '—'], "-").replace('…', "...")
+    text.replace(['‘', '’'], "'")
+        .replace(['“', '”', '„'], "\"")
+        .replace(['‐', '‑', '–', '—'], "-")
+        .replace('…', "...")
 }
 
 /// For each sentence, whether a text has it, with any spacing.
@@ -151,7 +174,11 @@ fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Z
 fn split<'a>(blocks: &[Sentence<'a>], language: Language) -> Vec<Sentence<'a>> {
     let mut all = Vec::new();
     for block in blocks {
-        all.extend(sentences(block.text, language).into_iter().map(|text| Sentence { text, ..*block }));
+        all.extend(
+            sentences(block.text, language)
+                .into_iter()
+                .map(|text| Sentence { text, ..*block }),
+        );
     }
     all
 }
@@ -201,7 +228,9 @@ mod tests {
             b'#' => Zone::Navigation,
             _ => Zone::Main,
         };
-        page.split('|').map(|block| (block.trim_start_matches(['>', '#']), zone(block))).collect()
+        page.split('|')
+            .map(|block| (block.trim_start_matches(['>', '#']), zone(block)))
+            .collect()
     }
 
     #[test]
@@ -211,29 +240,74 @@ mod tests {
             ("One.|Partners", "One.|#Partners", "", ""),
             ("Yes|Yes|No", "Yes|No|No", "Yes", "No"),
             ("One.|>Well said.", "One.|>Well said.|>Not so.", "", "Not so."),
-            ("One.|>Seen 31 times, 2 days ago", "One.|>Seen 450 times, 9 days ago", "", ""),
-            ("Mis à jour le 3 février 2019|Un.", "Mis à jour le 1er août 2024|Un.", "", ""),
-            ("Monday, May 3rd, 2019 9:15 AM|One.", "Friday, Jan 2nd, 2024 10:00 PM|One.", "", ""),
+            (
+                "One.|>Seen 31 times, 2 days ago",
+                "One.|>Seen 450 times, 9 days ago",
+                "",
+                "",
+            ),
+            (
+                "Mis à jour le 3 février 2019|Un.",
+                "Mis à jour le 1er août 2024|Un.",
+                "",
+                "",
+            ),
+            (
+                "Monday, May 3rd, 2019 9:15 AM|One.",
+                "Friday, Jan 2nd, 2024 10:00 PM|One.",
+                "",
+                "",
+            ),
             ("2019年5月3日|一。", "2024年1月2日|一。", "", ""),
             ("One.|Free River, 2019-05-03", "One.|Free River, 2024-01-02", "", ""),
-            ("One.|© 2019 Free River. All rights reserved.", "One.|© 2024 Free River. All rights reserved.", "", ""),
+            (
+                "One.|© 2019 Free River. All rights reserved.",
+                "One.|© 2024 Free River. All rights reserved.",
+                "",
+                "",
+            ),
             (
                 "It closes in May 2019.|Come.",
                 "It closes in June 2024.|Come.",
                 "It closes in May 2019.",
                 "It closes in June 2024.",
             ),
-            ("Dam|It closes in 2019.", "Dam|It closes in 2030.", "It closes in 2019.", "It closes in 2030."),
+            (
+                "Dam|It closes in 2019.",
+                "Dam|It closes in 2030.",
+                "It closes in 2019.",
+                "It closes in 2030.",
+            ),
             ("A|آخر تحديث: ٣ مارس ٢٠١٩|B", "A|آخر تحديث: ٩ يونيو ٢٠٢٤|B", "", ""),
-            ("A|עודכן לאחרונה: 3 במרץ 2019|B", "A|עודכן לאחרונה: 9 ביוני 2024|B", "", ""),
-            ("A|Letzte Änderung: 3. Mai 2019|B", "A|Letzte Änderung: 9. Juni 2024|B", "", ""),
+            (
+                "A|עודכן לאחרונה: 3 במרץ 2019|B",
+                "A|עודכן לאחרונה: 9 ביוני 2024|B",
+                "",
+                "",
+            ),
+            (
+                "A|Letzte Änderung: 3. Mai 2019|B",
+                "A|Letzte Änderung: 9. Juni 2024|B",
+                "",
+                "",
+            ),
             ("A|Last changed 03/05/19|B", "A|Last changed 09/06/24|B", "", ""),
             ("A|Updated 3 days ago|B", "A|Updated 2 months ago|B", "", ""),
-            ("A|Copyright 2001-2019 Free River|B", "A|Copyright 2001-2024 Free River|B", "", ""),
+            (
+                "A|Copyright 2001-2019 Free River|B",
+                "A|Copyright 2001-2024 Free River|B",
+                "",
+                "",
+            ),
             ("L’eau.|>12|>1 comment", "L'eau.|>42|>2 comments", "", ""),
             ("Age|13", "Age|16", "13", "16"),
             ("Fine|2000|Euros", "Fine|2050|Euros", "2000", "2050"),
-            (">I give 5 euros.", ">I give 9 euros.", "I give 5 euros.", "I give 9 euros."),
+            (
+                ">I give 5 euros.",
+                ">I give 9 euros.",
+                "I give 5 euros.",
+                "I give 9 euros.",
+            ),
             (
                 "Updated in 2019: no spam",
                 "Updated in 2024: more spam",
@@ -242,7 +316,11 @@ mod tests {
             ),
         ] {
             let difference = Difference::between(&blocks(before), &blocks(after), Zone::Aside);
-            assert_eq!([difference.removed.join("|"), difference.added.join("|")], [removed, added], "{before}");
+            assert_eq!(
+                [difference.removed.join("|"), difference.added.join("|")],
+                [removed, added],
+                "{before}"
+            );
         }
     }
 
@@ -250,7 +328,11 @@ mod tests {
     fn a_new_number_or_date_in_the_content_is_a_change() {
         for (line, old, new) in [
             ("Under the 2018 standard you must be @ years old.", "13", "16"),
-            ("We answer copyright notices under the 1998 Act within @ days.", "10", "90"),
+            (
+                "We answer copyright notices under the 1998 Act within @ days.",
+                "10",
+                "90",
+            ),
             ("Depuis 2018, nous gardons vos données @ jours.", "30", "900"),
             ("The dam will be closed to the public in @.", "May 2025", "June 2031"),
             ("The report will be published in @.", "May 2025", "June 2031"),
@@ -271,6 +353,9 @@ mod tests {
         let before = "Home Shop Rules Be kind. You must be 13. Thanks © 2019 Free River";
         let after = blocks("#Home|#Blog|Rules|Be kind. You must be 16.|Thanks|#© 2024 Free River");
         let difference = Difference::since_plain_text(before, &after, Zone::Aside);
-        assert_eq!([difference.removed, difference.added], [["You must be 13."], ["You must be 16."]]);
+        assert_eq!(
+            [difference.removed, difference.added],
+            [["You must be 13."], ["You must be 16."]]
+        );
     }
 }

@@ -5,7 +5,11 @@ use unicode_normalization::char::is_combining_mark;
 
 /// In lower case, with one spelling for each letter, apostrophe, hyphen and run of white space.
 pub(super) fn fold(text: &str) -> String {
-    let lower = if text.is_ascii() { text.to_ascii_lowercase() } else { fold_letters(text, true) };
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        fold_letters(text, true)
+    };
     if lower.contains("  ") || memchr::memchr3(b'\n', b'\r', b'\t', lower.as_bytes()).is_some() {
         return lower.split_whitespace().collect::<Vec<_>>().join(" ");
     }

@@ -63,7 +63,11 @@ pub(super) fn markers(block: &str, ordinals: &Ordinals) -> Vec<Range<usize>> {
     let (mut found, mut expected, mut start, mut previous) = (Vec::new(), None::<Marker<'_>>, 0, "");
     for word in block.split(' ') {
         let follows_bullet = previous.chars().count() == 1 && previous.starts_with(BULLETS);
-        let from = if follows_bullet { start - previous.len() - 1 } else { start };
+        let from = if follows_bullet {
+            start - previous.len() - 1
+        } else {
+            start
+        };
         let is_in_sentence = || {
             let stop = start + word.len() - 1;
             let is_ordinal = word.ends_with('.') && ordinals.is_plain(&block[..stop], &block[stop + 1..]);
@@ -73,7 +77,10 @@ pub(super) fn markers(block: &str, ordinals: &Ordinals) -> Vec<Range<usize>> {
         match (Marker::read(word), &expected) {
             (Some(marker), _) if from == 0 || (expected.as_ref() == Some(&marker) && !is_in_sentence()) => {
                 found.push(from..start + word.len());
-                expected = Some(Marker { number: marker.number + 1, ..marker });
+                expected = Some(Marker {
+                    number: marker.number + 1,
+                    ..marker
+                });
             }
             (_, None) if start > 0 => break,
             _ => {}

@@ -7,7 +7,10 @@ use whatlang::Lang;
 /// The articles and prepositions that come before an ordinal, in each language that writes it with a stop.
 const LEADING_WORDS: &[(Lang, &str)] = &[
     (Lang::Ces, "k ke na o od po před při u v ve z ze během do"),
-    (Lang::Dan, "den det de d. sin sit hans hendes deres vores hver under efter før"),
+    (
+        Lang::Dan,
+        "den det de d. sin sit hans hendes deres vores hver under efter før",
+    ),
     (
         Lang::Deu,
         "der die das dem den des am im vom zum zur beim ins ans ein eine einem einen einer eines sein seine seinem \
@@ -19,7 +22,10 @@ const LEADING_WORDS: &[(Lang, &str)] = &[
     (Lang::Hrv, "u na od do o s sa za nakon prije tijekom"),
     (Lang::Hun, "a az"),
     (Lang::Lav, "no līdz par pēc kopš pirms"),
-    (Lang::Nob, "den det de sin sitt hans hennes deres vår hver under etter før"),
+    (
+        Lang::Nob,
+        "den det de sin sitt hans hennes deres vår hver under etter før",
+    ),
     (Lang::Pol, "w we na od do o po z ze przed podczas"),
     (Lang::Slk, "k ku na o od po pred pri v vo z zo počas do"),
     (Lang::Slv, "v na od do o ob po pred s z za med"),
@@ -63,14 +69,23 @@ impl Ordinals {
         let mut words = block.split(' ').filter(|word| is_among(GERMAN_WORDS, word));
         let is_german = words.next().is_some_and(|first| words.any(|word| word != first));
         let language = if is_german { Lang::Deu } else { language };
-        let leading_words = LEADING_WORDS.iter().find(|(known, _)| *known == language).map(|(_, words)| *words);
-        Self { language, leading_words }
+        let leading_words = LEADING_WORDS
+            .iter()
+            .find(|(known, _)| *known == language)
+            .map(|(_, words)| *words);
+        Self {
+            language,
+            leading_words,
+        }
     }
 
     /// Whether the stop between `before` and `after` is that of an ordinal or a date, inside a sentence.
     pub fn has_stop(&self, before: &str, after: &str) -> bool {
         let mut words = before.rsplit(char::is_whitespace);
-        let number = words.next().unwrap_or_default().trim_start_matches(|sign: char| !sign.is_alphanumeric());
+        let number = words
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(|sign: char| !sign.is_alphanumeric());
         let previous = words.next().unwrap_or_default();
         let next = first_word(after);
         if !is_number(number) || !after.starts_with(char::is_whitespace) {
@@ -95,7 +110,10 @@ impl Ordinals {
     /// Whether the words around the stop leave no doubt, so that the number is not even an item of a list.
     pub fn is_plain(&self, before: &str, after: &str) -> bool {
         let mut words = before.rsplit(char::is_whitespace);
-        let number = words.next().unwrap_or_default().trim_start_matches(|sign: char| !sign.is_alphanumeric());
+        let number = words
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(|sign: char| !sign.is_alphanumeric());
         let previous = words.next().unwrap_or_default().trim_start_matches('(').to_lowercase();
         let earlier = words.next().unwrap_or_default();
         let next = first_word(after);
@@ -133,7 +151,9 @@ fn is_date(previous: &str, number: &str, after: &str) -> bool {
     let is_year = |word: &str| is_digits(word.trim_end_matches(|sign: char| sign.is_ascii_punctuation()), 4..=4);
     if is_year(number) {
         return is_part(next)
-            && following.next().is_some_and(|day| day.starts_with(|sign: char| sign.is_ascii_digit()));
+            && following
+                .next()
+                .is_some_and(|day| day.starts_with(|sign: char| sign.is_ascii_digit()));
     }
     is_digits(number, 1..=2) && (is_part(next) || (is_part(previous) && is_year(next)))
 }
@@ -149,7 +169,10 @@ fn is_digits(word: &str, lengths: std::ops::RangeInclusive<usize>) -> bool {
 }
 
 fn first_word(text: &str) -> &str {
-    text.trim_start().split(|sign: char| !sign.is_alphanumeric()).next().unwrap_or_default()
+    text.trim_start()
+        .split(|sign: char| !sign.is_alphanumeric())
+        .next()
+        .unwrap_or_default()
 }
 
 fn is_among(words: &str, word: &str) -> bool {

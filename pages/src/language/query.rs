@@ -46,7 +46,9 @@ impl Query {
                 continue;
             }
             let words = plain_words(piece.text);
-            let phrases = spellings(words.trim_end()).into_iter().filter_map(|text| Phrase::new(&text, piece.is_stem));
+            let phrases = spellings(words.trim_end())
+                .into_iter()
+                .filter_map(|text| Phrase::new(&text, piece.is_stem));
             let phrases: Vec<_> = phrases.collect();
             match query.required.last_mut() {
                 _ if phrases.is_empty() => continue,
@@ -78,7 +80,11 @@ impl Query {
     /// How often a block of text has any of the required phrases.
     pub fn hits_in(&self, block: &str) -> usize {
         let words = plain_words(block);
-        self.required.iter().flatten().map(|phrase| phrase.count_in(&words)).sum()
+        self.required
+            .iter()
+            .flatten()
+            .map(|phrase| phrase.count_in(&words))
+            .sum()
     }
 
     /// About 200 signs around a hit, from the first of the blocks that have the most of what is required.
@@ -123,7 +129,12 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
             None => start.split_at(start.find(char::is_whitespace).unwrap_or(start.len())),
         };
         let is_stem = text.trim_end().ends_with('*') || after.starts_with('*');
-        pieces.push(Piece { text, is_quoted: quoted.is_some(), is_excluded: unsigned.is_some(), is_stem });
+        pieces.push(Piece {
+            text,
+            is_quoted: quoted.is_some(),
+            is_excluded: unsigned.is_some(),
+            is_stem,
+        });
         rest = after.trim_start();
     }
     pieces
@@ -138,7 +149,10 @@ fn cut_around(block: &str, hit: usize) -> String {
     if start > 0 {
         start += block[start..hit].find(' ').map_or(0, |space| space + 1);
     }
-    let mut end = block[start..].char_indices().nth(SNIPPET).map_or(block.len(), |(at, _)| start + at);
+    let mut end = block[start..]
+        .char_indices()
+        .nth(SNIPPET)
+        .map_or(block.len(), |(at, _)| start + at);
     if end < block.len() {
         let last_space = block[hit..end].rfind(' ').filter(|&space| space > LEAD);
         end = last_space.map_or(end, |space| hit + space);

@@ -37,12 +37,16 @@ impl Language {
             sample += &block[..block.floor_char_boundary(SAMPLE_BYTES.saturating_sub(sample.len()))];
             sample.extend((sample.len() < SAMPLE_BYTES).then_some(' '));
         }
-        whatlang::detect(&sample).filter(|found| found.confidence() > 0.5).map(|found| Self(found.lang()))
+        whatlang::detect(&sample)
+            .filter(|found| found.confidence() > 0.5)
+            .map(|found| Self(found.lang()))
     }
 
     /// Its two-letter code.
     pub fn code(self) -> &'static str {
-        codes().find(|&(_, long)| long == self.0.code()).map_or(self.0.code(), |(short, _)| short)
+        codes()
+            .find(|&(_, long)| long == self.0.code())
+            .map_or(self.0.code(), |(short, _)| short)
     }
 }
 
@@ -55,10 +59,20 @@ impl FromStr for Language {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let name = text.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
-        let code = codes().find(|&(short, _)| short == name).map_or(name.as_str(), |(_, long)| long);
-        let by_name = || Lang::all().iter().copied().find(|lang| lang.eng_name().eq_ignore_ascii_case(&name));
-        let unknown =
-            || Error::BadOption(format!("{text:?} is not a language that can be told; try a code such as en"));
+        let code = codes()
+            .find(|&(short, _)| short == name)
+            .map_or(name.as_str(), |(_, long)| long);
+        let by_name = || {
+            Lang::all()
+                .iter()
+                .copied()
+                .find(|lang| lang.eng_name().eq_ignore_ascii_case(&name))
+        };
+        let unknown = || {
+            Error::BadOption(format!(
+                "{text:?} is not a language that can be told; try a code such as en"
+            ))
+        };
         Lang::from_code(code).or_else(by_name).map(Self).ok_or_else(unknown)
     }
 }
@@ -67,8 +81,13 @@ impl FromStr for Language {
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let from = text.ceil_char_boundary(SAMPLE_BYTES);
-        let ends = text[from..].match_indices('。').map(|(at, stop)| from + at + stop.len());
-        let end = ends.take(100).find(|&end| text[end..].starts_with(char::is_alphanumeric)).unwrap_or(text.len());
+        let ends = text[from..]
+            .match_indices('。')
+            .map(|(at, stop)| from + at + stop.len());
+        let end = ends
+            .take(100)
+            .find(|&end| text[end..].starts_with(char::is_alphanumeric))
+            .unwrap_or(text.len());
         let piece;
         (piece, text) = text.split_at(end);
         (!piece.is_empty()).then_some(piece)

@@ -65,7 +65,12 @@ pub(super) fn lasting_words(line: &str, standing: Standing) -> Option<String> {
     if standing == Standing::Aside && is_counter && !ends_as_a_sentence(line) {
         rest.retain(|word| !is_number(word));
         // One comment becomes two comments.
-        return Some(rest.iter().map(|word| word.trim_end_matches('s')).collect::<Vec<_>>().join(" "));
+        return Some(
+            rest.iter()
+                .map(|word| word.trim_end_matches('s'))
+                .collect::<Vec<_>>()
+                .join(" "),
+        );
     }
     let is_notice = line.contains('©') || (words.first() == Some(&"copyright") && rest.get(1) != words.get(1));
     let is_stamp = has(STAMP_WORDS) && rest.len() <= if has(LAST_WORDS) { 2 * FEW_WORDS } else { FEW_WORDS };
@@ -119,9 +124,13 @@ fn is_year(word: &str) -> bool {
 
 /// That of a month or a day, which may be cut short.
 fn is_name(word: &str) -> bool {
-    MONTHS_AND_DAYS.split(' ').any(|name| name == word || (matches!(word.len(), 3 | 4) && name.starts_with(word)))
+    MONTHS_AND_DAYS
+        .split(' ')
+        .any(|name| name == word || (matches!(word.len(), 3 | 4) && name.starts_with(word)))
 }
 
 fn has_time_of_day(line: &str) -> bool {
-    line.as_bytes().windows(4).any(|signs| matches!(signs, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
+    line.as_bytes()
+        .windows(4)
+        .any(|signs| matches!(signs, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
 }

@@ -75,15 +75,22 @@ impl Terms {
         let finder = AhoCorasick::new(all_spellings.iter().map(|(spelling, _)| spelling));
         let exception = |pattern: &str| {
             let unreadable = |cause| Error::BadOption(format!("cannot read the exception {pattern:?}: {cause}"));
-            RegexBuilder::new(&fold_letters(pattern, false)).case_insensitive(true).build().map_err(unreadable)
+            RegexBuilder::new(&fold_letters(pattern, false))
+                .case_insensitive(true)
+                .build()
+                .map_err(unreadable)
         };
         Ok(Self {
             terms: written,
             spellings: all_spellings,
             finder: finder.map_err(|cause| Error::BadOption(format!("too many terms: {cause}")))?,
             accented,
-            exceptions: (exceptions.iter().map(String::as_str).chain([COPYRIGHT_NOTICE]).map(exception))
-                .collect::<Result<_, _>>()?,
+            exceptions: (exceptions
+                .iter()
+                .map(String::as_str)
+                .chain([COPYRIGHT_NOTICE])
+                .map(exception))
+            .collect::<Result<_, _>>()?,
         })
     }
 
@@ -95,7 +102,10 @@ impl Terms {
     /// A text that has a term has one of these among its [plain words](crate::plain_words), or else has its first word
     /// among their [endings](crate::word_endings). It is `None` if some term has no word, as `©` has none.
     pub fn phrases(&self) -> Option<Vec<Phrase>> {
-        self.spellings.iter().map(|(spelling, _)| Phrase::new(spelling, true)).collect()
+        self.spellings
+            .iter()
+            .map(|(spelling, _)| Phrase::new(spelling, true))
+            .collect()
     }
 
     /// The positions of the terms that a text has, in order.
@@ -103,7 +113,9 @@ impl Terms {
         let mut terms = self.found_as_spelt(text);
         for (accented, term) in &self.accented {
             if !terms.contains(term)
-                && accented.restored_in(text).is_some_and(|restored| self.found_as_spelt(&restored).contains(term))
+                && accented
+                    .restored_in(text)
+                    .is_some_and(|restored| self.found_as_spelt(&restored).contains(term))
             {
                 terms.push(*term);
             }
@@ -115,8 +127,11 @@ impl Terms {
 
     fn found_as_spelt(&self, text: &str) -> Vec<usize> {
         let text = fold(text);
-        let mut hits: Vec<_> =
-            self.finder.find_overlapping_iter(&text).filter(|hit| starts_word(&text, hit.start())).collect();
+        let mut hits: Vec<_> = self
+            .finder
+            .find_overlapping_iter(&text)
+            .filter(|hit| starts_word(&text, hit.start()))
+            .collect();
         for exception in &self.exceptions {
             if hits.is_empty() {
                 break;
@@ -158,16 +173,27 @@ impl Terms {
         for (at, block) in blocks.iter().map(AsRef::as_ref).enumerate() {
             // A block has a sentence at least, so one that is further than this from a hit is in no passage.
             let is_near = has_term[window(at, context, blocks.len())].contains(&true);
-            for sentence in if is_near { sentences(block, language) } else { vec![block] } {
+            for sentence in if is_near {
+                sentences(block, language)
+            } else {
+                vec![block]
+            } {
                 all.push(sentence);
-                found.push(if has_term[at] { self.found_in(sentence) } else { Vec::new() });
+                found.push(if has_term[at] {
+                    self.found_in(sentence)
+                } else {
+                    Vec::new()
+                });
             }
         }
         let excerpt = |passage: Passage| Excerpt {
             sentences: all[passage.sentences].to_vec(),
             terms: passage.terms.iter().map(|&term| self.terms[term].as_str()).collect(),
         };
-        around_hits(found.into_iter(), context).into_iter().map(excerpt).collect()
+        around_hits(found.into_iter(), context)
+            .into_iter()
+            .map(excerpt)
+            .collect()
     }
 }
 
@@ -184,7 +210,10 @@ fn around_hits(found: impl ExactSizeIterator<Item = Vec<usize>>, context: usize)
                 last.terms.sort_unstable();
                 last.terms.dedup();
             }
-            _ => passages.push(Passage { sentences: window, terms }),
+            _ => passages.push(Passage {
+                sentences: window,
+                terms,
+            }),
         }
     }
     passages

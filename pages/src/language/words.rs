@@ -124,14 +124,19 @@ pub(super) fn start_of_word(text: &str, position: usize) -> usize {
     let mut start = 0;
     let mut left = position;
     // Long strides first, as each count has a cost of its own.
-    while let Some(length) = text.as_bytes().get(start + STRIDE..).and_then(|rest| memchr::memchr(b' ', rest))
+    while let Some(length) = text
+        .as_bytes()
+        .get(start + STRIDE..)
+        .and_then(|rest| memchr::memchr(b' ', rest))
         && let Some(fewer) = left.checked_sub(count(&text[start..start + STRIDE + length]))
     {
         start += STRIDE + length;
         left = fewer;
     }
     for piece in text[start..].split_inclusive(|sign| sign == ' ' || stands_alone(sign)) {
-        let Some(fewer) = left.checked_sub(count(piece)) else { break };
+        let Some(fewer) = left.checked_sub(count(piece)) else {
+            break;
+        };
         start += piece.len();
         left = fewer;
     }

@@ -57,7 +57,10 @@ pub(super) struct WrittenLink<'a> {
 impl<'a> Found<'a> {
     pub fn in_markup(markup: &'a str) -> Self {
         let mut reader = Reader {
-            found: Self { links: Vec::with_capacity(USUAL_LINKS), ..Self::default() },
+            found: Self {
+                links: Vec::with_capacity(USUAL_LINKS),
+                ..Self::default()
+            },
             outline: Outline::default(),
             numbers: HashMap::with_capacity(USUAL_LINKS),
             inside: Inside::default(),
@@ -82,7 +85,11 @@ impl<'a> Found<'a> {
 
     /// How its scripts begin, end to end.
     pub fn script(&self) -> Vec<u8> {
-        self.scripts.iter().flat_map(|script| escapes::script(script)).take(MAX_SCRIPT_BYTES).collect()
+        self.scripts
+            .iter()
+            .flat_map(|script| escapes::script(script))
+            .take(MAX_SCRIPT_BYTES)
+            .collect()
     }
 }
 
@@ -197,7 +204,11 @@ impl<'a> Reader<'a> {
         let links = &mut self.found.links;
         let number = *self.numbers.entry(address.clone()).or_insert(links.len());
         if number == links.len() {
-            links.push(WrittenLink { address, text: Vec::new(), place: Place::Content });
+            links.push(WrittenLink {
+                address,
+                text: Vec::new(),
+                place: Place::Content,
+            });
         }
         self.outline.add_link(number);
         is_blank(&links[number].text).then_some(number)
@@ -216,7 +227,14 @@ impl<'a> Reader<'a> {
     fn add_text(&mut self, text: Text<'_>) {
         if let Some(link) = self.inside.link_without_text {
             let so_far = &mut self.found.links[link].text;
-            append(so_far, if so_far.is_empty() { text.unindented() } else { text.bytes });
+            append(
+                so_far,
+                if so_far.is_empty() {
+                    text.unindented()
+                } else {
+                    text.bytes
+                },
+            );
         }
         if self.inside.noscript || self.inside.link {
             return;
@@ -258,8 +276,12 @@ fn without_fragment(address: Cow<'_, str>) -> Cow<'_, str> {
 /// Of a letter beyond ASCII, the first byte counts.
 fn count_letters(text: &[u8]) -> usize {
     // The compiler adds many bytes at once, if their sum is a byte too.
-    let count =
-        |chunk: &[u8]| chunk.iter().map(|byte| u8::from(byte.is_ascii_alphanumeric() | (*byte >= 0xc3))).sum::<u8>();
+    let count = |chunk: &[u8]| {
+        chunk
+            .iter()
+            .map(|byte| u8::from(byte.is_ascii_alphanumeric() | (*byte >= 0xc3)))
+            .sum::<u8>()
+    };
     text.chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }
 

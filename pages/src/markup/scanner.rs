@@ -23,7 +23,10 @@ pub(super) struct Text<'a> {
 
 impl<'a> Text<'a> {
     fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, indent: bytes.len() - bytes.trim_ascii_start().len() }
+        Self {
+            bytes,
+            indent: bytes.len() - bytes.trim_ascii_start().len(),
+        }
     }
 
     pub fn unindented(self) -> &'a [u8] {
@@ -45,7 +48,10 @@ impl<'a> Scanner<'a> {
                 let words = find(bytes, self.at, |window| !window.is_space() | window.is(b'\r'));
                 let end = find(bytes, words, |window| window.is(b'<') | window.is_escape());
                 if end > self.at {
-                    add_text(Text { bytes: &bytes[self.at..end], indent: words - self.at });
+                    add_text(Text {
+                        bytes: &bytes[self.at..end],
+                        indent: words - self.at,
+                    });
                 }
                 self.at = end;
             }
@@ -78,7 +84,9 @@ impl<'a> Scanner<'a> {
             }
             _ => {
                 let length = find(rest, 1, |window| window.is(b'<'));
-                escapes::read_text(&self.markup[self.at..self.at + length], |piece| add_text(Text::new(piece)));
+                escapes::read_text(&self.markup[self.at..self.at + length], |piece| {
+                    add_text(Text::new(piece))
+                });
                 length
             }
         };
@@ -136,7 +144,9 @@ fn script_length(script: &[u8]) -> Option<usize> {
 
 #[inline]
 fn begins_with_tag(markup: &[u8], opening: &[u8], name: &[u8]) -> bool {
-    let Some(rest) = markup.strip_prefix(opening) else { return false };
+    let Some(rest) = markup.strip_prefix(opening) else {
+        return false;
+    };
     let is_name_ended = rest.get(name.len()).is_some_and(|&next| ends_name(next));
     is_name_ended && rest[..name.len()].eq_ignore_ascii_case(name)
 }

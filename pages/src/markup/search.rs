@@ -60,5 +60,7 @@ fn find_by<const WINDOWS: usize>(bytes: &[u8], start: usize, test: impl Fn(Windo
 
 #[cold]
 fn find_in_last(rest: &[u8], test: &dyn Fn(Window) -> u8x16) -> usize {
-    rest.iter().position(|&byte| test(Window(u8x16::splat(byte))).to_bitmask() != 0).unwrap_or(rest.len())
+    rest.iter()
+        .position(|&byte| test(Window(u8x16::splat(byte))).to_bitmask() != 0)
+        .unwrap_or(rest.len())
 }

@@ -73,7 +73,11 @@ impl<'a> Tag<'a> {
         if !self.is_given(attribute) {
             return None;
         }
-        Some(if has_escapes { Cow::Owned(escapes::value(written)) } else { Cow::Borrowed(written) })
+        Some(if has_escapes {
+            Cow::Owned(escapes::value(written))
+        } else {
+            Cow::Borrowed(written)
+        })
     }
 
     pub fn is_given(&self, attribute: Attribute) -> bool {
@@ -81,7 +85,8 @@ impl<'a> Tag<'a> {
     }
 
     pub fn has(&self, attribute: Attribute, value: &str) -> bool {
-        self.get(attribute).is_some_and(|found| found.eq_ignore_ascii_case(value))
+        self.get(attribute)
+            .is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
     /// Becomes the tag whose name begins at `start`. Gives the position after its `>`, if it has one.
@@ -107,7 +112,9 @@ impl<'a> Tag<'a> {
 
     #[inline(always)]
     fn read_name(&mut self, bytes: &'a [u8], start: usize) -> usize {
-        let mut end = find(bytes, start, |window| !(window.is_between(b'a', b'z') | window.is_between(b'0', b'9')));
+        let mut end = find(bytes, start, |window| {
+            !(window.is_between(b'a', b'z') | window.is_between(b'0', b'9'))
+        });
         if bytes.get(end).is_some_and(|&byte| ends_name(byte)) {
             self.name = Cow::Borrowed(&bytes[start..end]);
         } else {
@@ -122,8 +129,9 @@ impl<'a> Tag<'a> {
     fn read_attribute(&mut self, markup: &'a str, start: usize) -> Option<usize> {
         let bytes = markup.as_bytes();
         // A name may begin with `=`.
-        let mut at =
-            find(bytes, start + 1, |window| window.is_space() | window.is(b'/') | window.is(b'>') | window.is(b'='));
+        let mut at = find(bytes, start + 1, |window| {
+            window.is_space() | window.is(b'/') | window.is(b'>') | window.is(b'=')
+        });
         let attribute = Attribute::from_name(&bytes[start..at]);
         let mut value = Value::default();
         if bytes[at..].starts_with(b"=\"") {
@@ -153,8 +161,16 @@ fn read_value(markup: &str, start: usize) -> Option<(Value<'_>, usize)> {
         return read_quoted(markup, start, quote);
     }
     let end = find(bytes, start, |window| window.is_space() | window.is(b'>'));
-    let has_escapes = find(bytes, start, |window| window.is_space() | window.is(b'>') | window.is_escape()) < end;
-    Some((Value { written: &markup[start..end], has_escapes }, end))
+    let has_escapes = find(bytes, start, |window| {
+        window.is_space() | window.is(b'>') | window.is_escape()
+    }) < end;
+    Some((
+        Value {
+            written: &markup[start..end],
+            has_escapes,
+        },
+        end,
+    ))
 }
 
 #[inline(always)]
@@ -162,10 +178,22 @@ fn read_quoted(markup: &str, start: usize, quote: u8) -> Option<(Value<'_>, usiz
     let bytes = markup.as_bytes();
     let stop = find_far(bytes, start + 1, |window| window.is(quote) | window.is_escape());
     if *bytes.get(stop)? == quote {
-        return Some((Value { written: &markup[start + 1..stop], has_escapes: false }, stop + 1));
+        return Some((
+            Value {
+                written: &markup[start + 1..stop],
+                has_escapes: false,
+            },
+            stop + 1,
+        ));
     }
     let end = stop + memchr::memchr(quote, &bytes[stop..])? + 1;
-    Some((Value { written: &markup[start..end], has_escapes: true }, end))
+    Some((
+        Value {
+            written: &markup[start..end],
+            has_escapes: true,
+        },
+        end,
+    ))
 }
 
 #[inline(always)]
@@ -183,7 +211,10 @@ pub(super) fn ends_name(byte: u8) -> bool {
 
 fn lower_case(name: &[u8]) -> Vec<u8> {
     if name.contains(&0) {
-        return String::from_utf8_lossy(name).to_ascii_lowercase().replace('\0', "\u{fffd}").into_bytes();
+        return String::from_utf8_lossy(name)
+            .to_ascii_lowercase()
+            .replace('\0', "\u{fffd}")
+            .into_bytes();
     }
     name.to_ascii_lowercase()
 }

@@ -27,7 +27,11 @@ const PIECE_END: u8 = 0xff;
 enum Event {
     Text(Vec<u8>),
     RawText(Vec<u8>),
-    Start { name: Vec<u8>, closes_itself: bool, values: Vec<Option<Vec<u8>>> },
+    Start {
+        name: Vec<u8>,
+        closes_itself: bool,
+        values: Vec<Option<Vec<u8>>>,
+    },
     End(Vec<u8>),
 }
 
@@ -53,8 +57,15 @@ fn scanned(markup: &str) -> Vec<Event> {
             events.push(Event::End(tag.name.to_vec()));
             continue;
         }
-        let values = ATTRIBUTES.iter().map(|&(_, attribute)| Some(tag.get(attribute)?.as_bytes().to_vec())).collect();
-        events.push(Event::Start { name: tag.name.to_vec(), closes_itself: tag.closes_itself, values });
+        let values = ATTRIBUTES
+            .iter()
+            .map(|&(_, attribute)| Some(tag.get(attribute)?.as_bytes().to_vec()))
+            .collect();
+        events.push(Event::Start {
+            name: tag.name.to_vec(),
+            closes_itself: tag.closes_itself,
+            values,
+        });
         if let Some(state) = naive_next_state(&tag.name) {
             let written = scanner.raw_text(&tag.name);
             let has_references = state == html5gum::State::RcData;
@@ -97,9 +108,15 @@ fn tokenized(markup: &str) -> Vec<Event> {
             Token::String(text) => add_text(&mut events, &text),
             Token::EndTag(tag) => events.push(Event::End(tag.name.to_vec())),
             Token::StartTag(tag) => {
-                let values =
-                    ATTRIBUTES.iter().map(|(name, _)| Some(tag.attributes.get(name.as_bytes())?.to_vec())).collect();
-                events.push(Event::Start { name: tag.name.to_vec(), closes_itself: tag.self_closing, values });
+                let values = ATTRIBUTES
+                    .iter()
+                    .map(|(name, _)| Some(tag.attributes.get(name.as_bytes())?.to_vec()))
+                    .collect();
+                events.push(Event::Start {
+                    name: tag.name.to_vec(),
+                    closes_itself: tag.self_closing,
+                    values,
+                });
                 if naive_next_state(&tag.name).is_some() {
                     events.push(Event::RawText(Vec::new()));
                 }
@@ -125,7 +142,20 @@ fn generated_markup_is_read_as_html5gum_reads_it() {
 
 #[test]
 fn comments_end_where_html5gum_ends_them_in_and_out_of_scripts() {
-    let signs = ["<!--", "-", "--", "!", ">", "<", "<script>", "<script", "</script>", "</script", " ", "x"];
+    let signs = [
+        "<!--",
+        "-",
+        "--",
+        "!",
+        ">",
+        "<",
+        "<script>",
+        "<script",
+        "</script>",
+        "</script",
+        " ",
+        "x",
+    ];
     let mut rng = Rng::with_seed(2);
     for _ in 0..10_000 {
         let markup: String = (0..12).map(|_| signs[rng.usize(..signs.len())]).collect();
@@ -141,15 +171,23 @@ fn damaged_real_pages_are_read_as_html5gum_reads_them() {
         writeln!(std::io::stderr(), "skipped: {} is missing", folder.display()).unwrap();
         return;
     };
-    for path in entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("gz".as_ref())) {
+    for path in entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("gz".as_ref()))
+    {
         let mut page = String::new();
-        flate2::read::GzDecoder::new(std::fs::File::open(&path).unwrap()).read_to_string(&mut page).unwrap();
+        flate2::read::GzDecoder::new(std::fs::File::open(&path).unwrap())
+            .read_to_string(&mut page)
+            .unwrap();
         let mut rng = Rng::with_seed(3);
         for _ in 0..10 {
             let start = page.floor_char_boundary(rng.usize(..page.len()));
             let mut markup = page[start..page.floor_char_boundary(start + 5000)].to_owned();
             for _ in 0..rng.usize(..20) {
-                markup.insert_str(markup.floor_char_boundary(rng.usize(..=markup.len())), fragment(&mut rng));
+                markup.insert_str(
+                    markup.floor_char_boundary(rng.usize(..=markup.len())),
+                    fragment(&mut rng),
+                );
             }
             assert_eq!(scanned(&markup), tokenized(&markup), "{markup:?}");
         }

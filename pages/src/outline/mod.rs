@@ -90,7 +90,11 @@ impl Outline {
         // Most classes are on the items of menus, where they could add nothing.
         let is_in_menu = region.is_some_and(|region| self.regions[region].is_plainly_navigation());
         let is_menu_item = is_in_menu && matches!(name, b"a" | b"li" | b"span");
-        let role = if is_menu_item { None } else { element.role(context, &mut self.known_names) };
+        let role = if is_menu_item {
+            None
+        } else {
+            element.role(context, &mut self.known_names)
+        };
         let is_main = role == Some(Role::Main);
         let is_article = role == Some(Role::Article);
         if is_main || is_article || matches!(name, b"h1" | b"p") {
@@ -134,7 +138,13 @@ impl Outline {
         self.open_spans += usize::from(name == b"span");
         let start = self.names.len();
         self.names.extend_from_slice(name);
-        self.open.push(Open { name: start..self.names.len(), is_block, region, is_region: role.is_some(), context });
+        self.open.push(Open {
+            name: start..self.names.len(),
+            is_block,
+            region,
+            is_region: role.is_some(),
+            context,
+        });
     }
 
     fn look_for_end_of_top(&mut self, name: &[u8], role: Option<Role>, is_loose: bool) {
@@ -199,7 +209,11 @@ impl Outline {
         let mut bounds: Vec<usize> = Vec::with_capacity(self.regions.len());
         for region in &self.regions {
             let inherited = region.parent.map_or(0, |parent| bounds[parent]);
-            bounds.push(if region.role == Role::Main { 0 } else { inherited.max(region.navigation_end(self.counts)) });
+            bounds.push(if region.role == Role::Main {
+                0
+            } else {
+                inherited.max(region.navigation_end(self.counts))
+            });
         }
         let menu_end = self.top.menu_end(self.counts);
         let mut places = vec![Place::Navigation; count];

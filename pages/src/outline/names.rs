@@ -5,9 +5,19 @@ use hashbrown::HashMap;
 use super::pieces::PieceSearch;
 
 /// A word that begins or ends with one of these names navigation, as `topnav` and `menuitem` do.
-const NAVIGATION_STEMS: [&str; 7] = ["blogroll", "breadcrumb", "menu", "navbar", "navigation", "pagination", "sidebar"];
+const NAVIGATION_STEMS: [&str; 7] = [
+    "blogroll",
+    "breadcrumb",
+    "menu",
+    "navbar",
+    "navigation",
+    "pagination",
+    "sidebar",
+];
 /// So do these whole words.
-const NAVIGATION_WORDS: [&str; 8] = ["aside", "crumbs", "navi", "navbox", "navlinks", "pager", "rail", "topbar"];
+const NAVIGATION_WORDS: [&str; 8] = [
+    "aside", "crumbs", "navi", "navbox", "navlinks", "pager", "rail", "topbar",
+];
 /// With one of these, a name tells of the layout around the navigation, as in `has-sidebar` or `menu-open`.
 #[rustfmt::skip]
 const LAYOUT_WORDS: [&str; 15] = [
@@ -31,8 +41,9 @@ const FOOTER_NAMES: [&str; 17] = [
 /// Whole names of the foot of the page, or of anything in it.
 const FOOT_NAMES: [&str; 3] = ["foot", "fuss", "voet"];
 /// With one of these, a name that speaks of cookies is that of a notice.
-const NOTICE_WORDS: [&str; 10] =
-    ["alert", "banner", "bar", "box", "consent", "law", "message", "notice", "popup", "warning"];
+const NOTICE_WORDS: [&str; 10] = [
+    "alert", "banner", "bar", "box", "consent", "law", "message", "notice", "popup", "warning",
+];
 /// The makers of cookie notices.
 const NOTICE_MAKERS: [&str; 3] = ["cookiebot", "didomi", "onetrust"];
 
@@ -77,7 +88,13 @@ impl KnownNames {
         if classes.is_empty() {
             return Meaning::Nothing;
         }
-        let read = || classes.split(u8::is_ascii_whitespace).map(meaning).max().unwrap_or(Meaning::Nothing);
+        let read = || {
+            classes
+                .split(u8::is_ascii_whitespace)
+                .map(meaning)
+                .max()
+                .unwrap_or(Meaning::Nothing)
+        };
         *self.0.entry_ref(classes).or_insert_with(read)
     }
 }
@@ -128,7 +145,10 @@ fn names_navigation(word: &str) -> bool {
 /// As `cookie-banner`, `cookiebar` and `gdpr-banner` do. `cookies` and `consent-form` may name a topic.
 fn names_notice(words: &[&str]) -> bool {
     let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
-    let is_compound = |word: &&str| word.strip_prefix("cookie").is_some_and(|rest| NOTICE_WORDS.contains(&rest));
+    let is_compound = |word: &&str| {
+        word.strip_prefix("cookie")
+            .is_some_and(|rest| NOTICE_WORDS.contains(&rest))
+    };
     has(&NOTICE_MAKERS)
         || words.iter().any(is_compound)
         || (has(&["cookie", "cookies"]) && has(&NOTICE_WORDS))
@@ -141,7 +161,8 @@ fn has_stem(word: &str, stem: &str) -> bool {
 
 /// A quick look for four letters of any name that has a meaning, which spares most the full reading.
 pub(super) fn may_have_a_meaning(name: &[u8]) -> bool {
-    name.first_chunk::<4>().is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20)))
+    name.first_chunk::<4>()
+        .is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20)))
         || PIECE_SEARCH.is_in(name)
 }
 
@@ -169,8 +190,24 @@ mod tests {
 
     #[test]
     fn the_quick_look_misses_no_word() {
-        let others = ["nav", "footer", "header", "masthead", "copyright", "cookie-bar", "consent-bar", "gdpr-bar"];
-        let lists = [&NAVIGATION_STEMS[..], &NAVIGATION_WORDS, &FOOTER_NAMES, &FOOT_NAMES, &NOTICE_MAKERS, &others];
+        let others = [
+            "nav",
+            "footer",
+            "header",
+            "masthead",
+            "copyright",
+            "cookie-bar",
+            "consent-bar",
+            "gdpr-bar",
+        ];
+        let lists = [
+            &NAVIGATION_STEMS[..],
+            &NAVIGATION_WORDS,
+            &FOOTER_NAMES,
+            &FOOT_NAMES,
+            &NOTICE_MAKERS,
+            &others,
+        ];
         for word in lists.concat() {
             assert!(meaning(word.to_uppercase().as_bytes()) > Meaning::Nothing, "{word}");
         }

@@ -11,7 +11,11 @@ pub(super) struct PieceSearch {
 impl PieceSearch {
     /// The words are in lower case.
     pub const fn new(mut words: &[&[u8]]) -> Self {
-        let mut search = Self { letters: [0; 256], firsts: 0, lasts: 0 };
+        let mut search = Self {
+            letters: [0; 256],
+            firsts: 0,
+            lasts: 0,
+        };
         let mut bit = 0;
         while let [word, others @ ..] = words {
             search.firsts |= 1 << bit;

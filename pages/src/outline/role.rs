@@ -61,7 +61,11 @@ impl Element<'_> {
             b"aside" if !context.in_article => return Some(Role::Landmark),
             _ => {}
         }
-        let of_id = if self.id.is_empty() { Meaning::Nothing } else { meaning(self.id) };
+        let of_id = if self.id.is_empty() {
+            Meaning::Nothing
+        } else {
+            meaning(self.id)
+        };
         match known.meaning_of_classes(self.class).max(of_id) {
             Meaning::Article => Some(Role::Article),
             Meaning::Navigation => Some(Role::Named),

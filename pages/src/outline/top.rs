@@ -56,7 +56,9 @@ impl Top {
 
     /// How many of the page's links had been met when the menu ended, or 0 if there is none.
     pub fn menu_end(&self, page: Counts) -> usize {
-        let Some((end, read)) = self.end.filter(|_| self.has_enough_links()) else { return 0 };
+        let Some((end, read)) = self.end.filter(|_| self.has_enough_links()) else {
+            return 0;
+        };
         let prose_after = page.prose - read.prose;
         let is_menu = match end {
             End::Headline => true,

@@ -24,7 +24,11 @@ fn main_of(mut page: Page) -> Vec<String> {
     if let Some(main) = first(b"main")
         && first(b"article").is_none()
     {
-        let last_main = page.shown(page.all()).filter(|&index| page.name(index) == b"main").last().unwrap_or(main);
+        let last_main = page
+            .shown(page.all())
+            .filter(|&index| page.name(index) == b"main")
+            .last()
+            .unwrap_or(main);
         let texts = blocks::texts(&page, main..page.end(main).max(page.end(last_main)));
         if !texts.is_empty() {
             return texts;
@@ -63,8 +67,14 @@ fn article(page: &Page) -> Option<Vec<String>> {
     if deepest as usize > MAX_DEPTH {
         return None;
     }
-    let config = Config { disable_json_ld: true, ..Config::default() };
-    let article = Readability::new(write::markup(page), None, Some(config)).ok()?.parse().ok()?;
+    let config = Config {
+        disable_json_ld: true,
+        ..Config::default()
+    };
+    let article = Readability::new(write::markup(page), None, Some(config))
+        .ok()?
+        .parse()
+        .ok()?;
     let mut page = parse::parse(&article.content);
     hide_furniture(&mut page);
     Some(blocks::texts(&page, page.all()))

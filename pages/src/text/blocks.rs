@@ -75,7 +75,10 @@ impl Reader {
         if !self.text.trim_ascii().is_empty() {
             let text = tidy(&self.text);
             if !text.trim().is_empty() {
-                self.blocks.push(Block { text, tokens: self.tokens.clone() });
+                self.blocks.push(Block {
+                    text,
+                    tokens: self.tokens.clone(),
+                });
             }
         }
         self.text.clear();

@@ -110,7 +110,14 @@ fn read_parts(page: &Page, noscript: usize) -> Vec<Part> {
         }
         let in_paragraph = block.tokens.start < paragraph_end;
         let in_article = block.tokens.start < article_end;
-        parts.push(Part { block, letters, in_paragraph, in_article, is_notice: false, is_copy: false });
+        parts.push(Part {
+            block,
+            letters,
+            in_paragraph,
+            in_article,
+            is_notice: false,
+            is_copy: false,
+        });
     }
     mark_notices(&mut parts);
     parts
@@ -191,18 +198,25 @@ impl ShownText {
         for run in self.last_words.windows(RUN_WORDS) {
             self.runs.insert(self.hasher.hash_one(run));
         }
-        self.last_words.drain(..self.last_words.len().saturating_sub(RUN_WORDS - 1));
+        self.last_words
+            .drain(..self.last_words.len().saturating_sub(RUN_WORDS - 1));
     }
 
     fn has(&self, text: &str) -> bool {
         let block = words(text);
         let run_words = block.len().clamp(1, RUN_WORDS);
-        !block.is_empty() && block.windows(run_words).all(|run| self.runs.contains(&self.hasher.hash_one(run)))
+        !block.is_empty()
+            && block
+                .windows(run_words)
+                .all(|run| self.runs.contains(&self.hasher.hash_one(run)))
     }
 }
 
 fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 fn count_letters(text: &str) -> usize {

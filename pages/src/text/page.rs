@@ -22,7 +22,10 @@ pub(super) struct Span {
 
 impl Span {
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     fn range(self) -> Range<usize> {
@@ -102,16 +105,24 @@ impl Page {
 
     /// The name of a start tag. Other tokens have an empty one.
     pub fn name(&self, index: usize) -> &[u8] {
-        if self.tokens[index].kind == Kind::Start { self.text(index) } else { b"" }
+        if self.tokens[index].kind == Kind::Start {
+            self.text(index)
+        } else {
+            b""
+        }
     }
 
     pub fn attributes(&self, index: usize) -> impl Iterator<Item = (&[u8], &[u8])> {
         let attributes = &self.attributes[self.tokens[index].attributes.range()];
-        attributes.iter().map(|attribute| (self.slice(attribute.name), self.slice(attribute.value)))
+        attributes
+            .iter()
+            .map(|attribute| (self.slice(attribute.name), self.slice(attribute.value)))
     }
 
     pub fn attribute(&self, index: usize, wanted: &str) -> Option<&[u8]> {
-        self.attributes(index).find(|(name, _)| *name == wanted.as_bytes()).map(|(_, value)| value)
+        self.attributes(index)
+            .find(|(name, _)| *name == wanted.as_bytes())
+            .map(|(_, value)| value)
     }
 
     /// The first token after this one and all that is in it.
@@ -189,7 +200,12 @@ impl Page {
                 let depth = (i64::from(token.depth) + shift).max(0);
                 if let Some(replacement) = replacements.remove(&index) {
                     runs.push((replacement.until..run.end, shift));
-                    for content in replacement.content.into_iter().rev().filter(|content| !content.is_empty()) {
+                    for content in replacement
+                        .content
+                        .into_iter()
+                        .rev()
+                        .filter(|content| !content.is_empty())
+                    {
                         let shift = depth - i64::from(self.tokens[content.start].depth);
                         runs.push((content, shift));
                     }

@@ -7,8 +7,9 @@ use super::toggles::{contains_any, has_toggle_beside};
 use crate::elements::is_unseen;
 
 /// Parts of the names of `data-` attributes that point to a panel, as in `data-bs-target`.
-const POINTERS: &[&str] =
-    &["collapse", "controls", "expand", "href", "modal", "open", "panel", "tab", "target", "toggle"];
+const POINTERS: &[&str] = &[
+    "collapse", "controls", "expand", "href", "modal", "open", "panel", "tab", "target", "toggle",
+];
 
 /// Parts of the classes that say what `role="tabpanel"` says.
 #[rustfmt::skip]
@@ -29,7 +30,10 @@ enum Key<'p> {
 
 pub(super) fn open(page: &mut Page) {
     // Many pages hide nothing, and their controls need not be read.
-    if !page.all().any(|index| page.tokens[index].kind == Kind::Start && may_be_panel(page, index)) {
+    if !page
+        .all()
+        .any(|index| page.tokens[index].kind == Kind::Start && may_be_panel(page, index))
+    {
         return;
     }
     for panel in find(page) {
@@ -90,8 +94,11 @@ fn may_be_panel(page: &Page, index: usize) -> bool {
 }
 
 fn is_marked_as_panel(page: &Page, index: usize) -> bool {
-    page.attribute(index, "role").is_some_and(|role| role.eq_ignore_ascii_case(b"tabpanel"))
-        || page.attribute(index, "class").is_some_and(|class| contains_any(class, PANEL_CLASSES))
+    page.attribute(index, "role")
+        .is_some_and(|role| role.eq_ignore_ascii_case(b"tabpanel"))
+        || page
+            .attribute(index, "class")
+            .is_some_and(|class| contains_any(class, PANEL_CLASSES))
 }
 
 fn keys_of_panel<'p>(page: &'p Page, index: usize, keys: &mut Vec<Key<'p>>) {
@@ -135,13 +142,17 @@ fn keys_of_control<'p>(page: &'p Page, index: usize, keys: &mut Vec<Key<'p>>) {
 }
 
 fn is_pointer(name: &[u8]) -> bool {
-    name.split(|&byte| byte == b'-').any(|word| POINTERS.iter().any(|pointer| pointer.as_bytes() == word))
+    name.split(|&byte| byte == b'-')
+        .any(|word| POINTERS.iter().any(|pointer| pointer.as_bytes() == word))
 }
 
 /// Whether an element is a control, or a heading around one.
 fn labels_a_control(page: &Page, index: usize) -> bool {
     let is_control = page.name(index) == b"button" || matches!(page.attribute(index, "role"), Some(b"button" | b"tab"));
-    is_control || (index..page.end(index)).take(3).any(|inner| page.attribute(inner, "aria-expanded").is_some())
+    is_control
+        || (index..page.end(index))
+            .take(3)
+            .any(|inner| page.attribute(inner, "aria-expanded").is_some())
 }
 
 /// `#id`, `.class` or a bare id, or several with commas between.
@@ -167,7 +178,9 @@ fn keys_in_script<'p>(script: &'p [u8], keys: &mut Vec<Key<'p>>) {
 }
 
 fn first_variable(script: &[u8]) -> Option<&[u8]> {
-    script.split(|byte| !byte.is_ascii_alphanumeric()).find(|word| !word.is_empty())
+    script
+        .split(|byte| !byte.is_ascii_alphanumeric())
+        .find(|word| !word.is_empty())
 }
 
 fn list(value: &[u8]) -> impl Iterator<Item = &[u8]> {

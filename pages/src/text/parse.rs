@@ -27,7 +27,11 @@ pub(super) fn parse(html: &str) -> Page {
 
 /// `base_depth` is 0 for a page, and more for the content of a `noscript`.
 fn tokenize(markup: &[u8], page: &mut Page, base_depth: usize) {
-    let builder = Builder { page, base_depth, state: BuilderState::default() };
+    let builder = Builder {
+        page,
+        base_depth,
+        state: BuilderState::default(),
+    };
     let Ok(()) = Tokenizer::new_with_emitter(markup, builder).finish();
 }
 
@@ -62,7 +66,9 @@ impl Builder<'_> {
 
     fn push(&mut self, kind: Kind, text: &[u8]) -> usize {
         let text = self.store(text);
-        self.page.tokens.push(Token::new(kind, text, self.base_depth + self.state.open.len()));
+        self.page
+            .tokens
+            .push(Token::new(kind, text, self.base_depth + self.state.open.len()));
         self.page.tokens.len() - 1
     }
 
@@ -161,7 +167,11 @@ impl Builder<'_> {
     fn end_raw_element(&mut self) {
         self.state.raw_element.clear();
         if !self.state.noscript.is_empty() {
-            let is_open = self.state.open.last().is_some_and(|&element| self.page.text(element) == b"noscript");
+            let is_open = self
+                .state
+                .open
+                .last()
+                .is_some_and(|&element| self.page.text(element) == b"noscript");
             if is_open {
                 tokenize(&self.state.noscript, self.page, self.state.open.len());
             }
@@ -188,9 +198,11 @@ fn has_rule(style: &[u8], property: &[u8], values: &[&[u8]]) -> bool {
         let mut parts = rule.splitn(2, |&byte| byte == b':').map(<[u8]>::trim_ascii);
         if let (Some(name), Some(value)) = (parts.next(), parts.next())
             && name.eq_ignore_ascii_case(property)
-            && values
-                .iter()
-                .any(|known| value.get(..known.len()).is_some_and(|start| start.eq_ignore_ascii_case(known)))
+            && values.iter().any(|known| {
+                value
+                    .get(..known.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(known))
+            })
         {
             return true;
         }

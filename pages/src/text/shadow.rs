@@ -29,13 +29,25 @@ fn replacements(page: &Page) -> HashMap<usize, Replacement> {
                 until = page.content(host).end;
                 children = children_by_slot(page, page.end(index)..until);
             }
-            replacements.insert(index, Replacement { until, content: vec![page.content(index)] });
+            replacements.insert(
+                index,
+                Replacement {
+                    until,
+                    content: vec![page.content(index)],
+                },
+            );
             roots.push((index, children));
         } else if page.name(index) == b"slot"
             && let Some((_, children)) = roots.last_mut()
             && let Some(content) = children.remove(page.attribute(index, "name").unwrap_or_default())
         {
-            replacements.insert(index, Replacement { until: page.end(index), content });
+            replacements.insert(
+                index,
+                Replacement {
+                    until: page.end(index),
+                    content,
+                },
+            );
         }
     }
     replacements

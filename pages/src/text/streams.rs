@@ -68,11 +68,29 @@ fn replacements(page: &Page, html: &str) -> HashMap<usize, Replacement> {
         let Some(slots) = found.slots.get(key) else { continue };
         let earlier = slots.partition_point(|slot| slot.start < *element);
         let slot = &slots[earlier.saturating_sub(1)];
-        replacements.insert(slot.start, Replacement { until: slot.end, content: vec![page.content(*element)] });
-        replacements.insert(*element, Replacement { until: page.end(*element), content: Vec::new() });
+        replacements.insert(
+            slot.start,
+            Replacement {
+                until: slot.end,
+                content: vec![page.content(*element)],
+            },
+        );
+        replacements.insert(
+            *element,
+            Replacement {
+                until: page.end(*element),
+                content: Vec::new(),
+            },
+        );
     }
     for element in found.in_place {
-        replacements.insert(element, Replacement { until: page.end(element), content: vec![page.content(element)] });
+        replacements.insert(
+            element,
+            Replacement {
+                until: page.end(element),
+                content: vec![page.content(element)],
+            },
+        );
     }
     replacements
 }
@@ -185,7 +203,9 @@ impl<'a> Found<'a> {
         }
         let called: HashSet<&str> = slot_of.values().copied().collect();
         for &(id, element) in &self.segments {
-            let Some((prefix, _, number)) = split_id(id) else { continue };
+            let Some((prefix, _, number)) = split_id(id) else {
+                continue;
+            };
             let placeholder = Key::Id(format!("{prefix}P:{number}"));
             let boundary = format!("{prefix}B:{number}");
             if let Some(&slot) = slot_of.get(id) {
@@ -208,7 +228,10 @@ fn split_id(id: &str) -> Option<(&str, char, &str)> {
 }
 
 fn slot_started_by(comment: &str) -> Option<Key<'_>> {
-    if let Some(id) = comment.strip_prefix("$s").or_else(|| comment.strip_prefix("preact-island:")) {
+    if let Some(id) = comment
+        .strip_prefix("$s")
+        .or_else(|| comment.strip_prefix("preact-island:"))
+    {
         Some(Key::Preact(id.trim_start_matches(['?', ':'])))
     } else if let Some(id) = comment.strip_prefix("bl:") {
         Some(Key::Blazor(id))

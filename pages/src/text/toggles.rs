@@ -9,8 +9,18 @@ const MAX_GAP: usize = 24;
 const MAX_WRAPPERS: u32 = 2;
 
 /// Parts of the classes of controls.
-const TOGGLE_CLASSES: &[&str] =
-    &["accordion", "collaps", "expand", "faq", "read-more", "readmore", "show-more", "showmore", "spoiler", "toggle"];
+const TOGGLE_CLASSES: &[&str] = &[
+    "accordion",
+    "collaps",
+    "expand",
+    "faq",
+    "read-more",
+    "readmore",
+    "show-more",
+    "showmore",
+    "spoiler",
+    "toggle",
+];
 /// Parts of the classes that make a plain element the title of an accordion.
 const TITLE_CLASSES: &[&str] = &["head", "question", "title", "trigger"];
 
@@ -32,7 +42,9 @@ fn has_toggle_before(page: &Page, panel: usize) -> bool {
     let mut next = before.find(|&index| has_words(page, index) || is_clickable(page, index));
     let mut found = false;
     for _ in 0..MAX_GAP {
-        let Some(index) = next.filter(|&index| index >= first) else { break };
+        let Some(index) = next.filter(|&index| index >= first) else {
+            break;
+        };
         let token = &page.tokens[index];
         if token.is_hidden {
             // What is in a hidden element is no control, though a control may have a hidden label or icon in it.
@@ -47,7 +59,9 @@ fn has_toggle_before(page: &Page, panel: usize) -> bool {
 
 /// Whether the next thing is "Read more", or a closed control that has no panel after it.
 fn has_toggle_after(page: &Page, panel: usize) -> bool {
-    let Some(control) = next_thing(page, page.end(panel)) else { return false };
+    let Some(control) = next_thing(page, page.end(panel)) else {
+        return false;
+    };
     if page.tokens[control].is_hidden || !is_clickable(page, control) || !is_toggle(page, control) {
         return false;
     }
@@ -78,12 +92,12 @@ fn has_words(page: &Page, index: usize) -> bool {
 fn is_clickable(page: &Page, index: usize) -> bool {
     match page.name(index) {
         b"button" => true,
-        b"a" => {
-            page.attribute(index, "href").is_none_or(|to| matches!(to, b"" | b"#") || to.starts_with(b"javascript:"))
-        }
-        _ => {
-            page.attributes(index).any(|pair| matches!(pair, (b"onclick" | b"aria-expanded", _) | (b"role", b"button")))
-        }
+        b"a" => page
+            .attribute(index, "href")
+            .is_none_or(|to| matches!(to, b"" | b"#") || to.starts_with(b"javascript:")),
+        _ => page
+            .attributes(index)
+            .any(|pair| matches!(pair, (b"onclick" | b"aria-expanded", _) | (b"role", b"button"))),
     }
 }
 
@@ -107,7 +121,13 @@ fn is_toggle(page: &Page, index: usize) -> bool {
 }
 
 fn says_read_more(page: &Page, control: usize) -> bool {
-    let Some(label) = page.content(control).take(MAX_GAP).find(|&index| has_words(page, index)) else { return false };
+    let Some(label) = page
+        .content(control)
+        .take(MAX_GAP)
+        .find(|&index| has_words(page, index))
+    else {
+        return false;
+    };
     let label = String::from_utf8_lossy(page.text(label)).to_lowercase();
     READ_MORE.contains(&label.trim_matches(|c: char| !c.is_alphanumeric()))
 }

@@ -115,7 +115,10 @@ mod tests {
     /// Readability's parser would nest each repeat in the last, and take time in the square of their number.
     #[test]
     fn tags_left_open_do_not_pile_up() {
-        assert_eq!(markup(&parse("<p><b>A</p><p>B</p>")), "<!doctype html><p><b>A</b></p><p>B</p>");
+        assert_eq!(
+            markup(&parse("<p><b>A</p><p>B</p>")),
+            "<!doctype html><p><b>A</b></p><p>B</p>"
+        );
         let html = markup(&parse(&"<span><div>A</span>".repeat(MAX_UNCLOSED_BLOCKS + 500)));
         assert_eq!(html.matches("</div>").count(), 500);
     }

@@ -24,8 +24,9 @@ const ACCOUNT_SEGMENTS: &[&str] = &[
     "sessions", "uas", "user", "users", "wifi",
 ];
 
-const WALL_SUBDOMAINS: &[&str] =
-    &["captcha", "captive", "consent", "guce", "hotspot", "login", "signin", "sso", "wifi"];
+const WALL_SUBDOMAINS: &[&str] = &[
+    "captcha", "captive", "consent", "guce", "hotspot", "login", "signin", "sso", "wifi",
+];
 
 /// Whether a URL is that of a login, a consent form or a check.
 pub(crate) fn names_a_wall(url: &Url) -> bool {
@@ -46,7 +47,12 @@ fn has_wall_subdomain(url: &Url) -> bool {
 
 fn has_segment(url: &Url, words: &[&str]) -> bool {
     for segment in url.path().split('/').filter(|segment| !segment.is_empty()) {
-        let word = segment.split('.').next().unwrap_or_default().replace(['-', '_'], "").to_ascii_lowercase();
+        let word = segment
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .replace(['-', '_'], "")
+            .to_ascii_lowercase();
         if words.contains(&word.as_str()) {
             return !names_a_file(url);
         }
@@ -61,8 +67,17 @@ fn has_segment(url: &Url, words: &[&str]) -> bool {
 
 /// Whether a URL says that it is for those who log in, so that a wall there keeps no content from a crawl.
 pub fn asks_for_a_login(url: &str) -> bool {
-    const SIGNS: &[&str] =
-        &["login", "logon", "signin", "sign_in", "sign-in", "register", "createaccount", "=edit", "=reply"];
+    const SIGNS: &[&str] = &[
+        "login",
+        "logon",
+        "signin",
+        "sign_in",
+        "sign-in",
+        "register",
+        "createaccount",
+        "=edit",
+        "=reply",
+    ];
     let address = url.splitn(4, '/').nth(3).unwrap_or_default().to_ascii_lowercase();
     SIGNS.iter().any(|sign| address.contains(sign))
 }

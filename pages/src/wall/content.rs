@@ -27,7 +27,12 @@ const WALL_PHRASES: &[&str] = &[
 ];
 
 /// A consent form may have a page of small print, as a login may.
-const CONSENT_TITLES: &[&str] = &["before you continue to", "avant d'accéder à", "bevor sie zu", "antes de ir a"];
+const CONSENT_TITLES: &[&str] = &[
+    "before you continue to",
+    "avant d'accéder à",
+    "bevor sie zu",
+    "antes de ir a",
+];
 
 /// What a consent form or a captive portal says, beside its button.
 #[rustfmt::skip]
@@ -74,7 +79,11 @@ impl Document {
         };
         // With no form, the words are not those of a login box or a banner on an ordinary page.
         let most_links = if self.has_control { 5 } else { 10 };
-        let most_letters = if self.has_password_field { FEW_LETTERS / 2 } else { FEW_LETTERS };
+        let most_letters = if self.has_password_field {
+            FEW_LETTERS / 2
+        } else {
+            FEW_LETTERS
+        };
         (fits_a_wall_title && self.has_wall_title())
             || (links <= most_links && self.letters < most_letters && self.resembles_a_wall())
     }
@@ -86,7 +95,9 @@ impl Document {
 
     fn has_wall_title(&self) -> bool {
         let title = self.title.as_deref().unwrap_or_default().to_lowercase();
-        let parts = title.split(" - ").flat_map(|part| part.split(['|', ':', '–', '—', '•', '·']));
+        let parts = title
+            .split(" - ")
+            .flat_map(|part| part.split(['|', ':', '–', '—', '•', '·']));
         parts.map(str::trim).any(|part| {
             WALL_TITLES.contains(&part) || WALL_PHRASES.iter().any(|phrase| position_of(phrase, part) == Some(0))
         })
@@ -118,7 +129,10 @@ mod tests {
             "<h1>Your <b>browser</b> is no longer\n supported</h1>",
             "<title>Hotel</title><p>Accept the terms to access the Internet.</p><button>OK</button>",
             "<h1>Hotel Wi-Fi</h1><p>Enter your room number.</p><input name=room>",
-            &format!("<title>Before you continue to Chirp</title>{}<button>OK</button>", &story[..1200]),
+            &format!(
+                "<title>Before you continue to Chirp</title>{}<button>OK</button>",
+                &story[..1200]
+            ),
             "<p>We value your privacy.</p><button>Accept all</button>",
             &format!("<title>Log into Chirp | Chirp</title><input type=password>{menu}"),
         ] {
@@ -128,7 +142,10 @@ mod tests {
             "<title>Login troubles at the bank</title><p>Customers were locked out.</p>",
             "<p>We have merged this blog into our new site.</p>",
             "<p>Everyone has the right to access the internet.</p>",
-            &format!("<title>Consent - Community Rules</title><button>Print</button>{}", &story[..700]),
+            &format!(
+                "<title>Consent - Community Rules</title><button>Print</button>{}",
+                &story[..700]
+            ),
             "<p>A photo of the dam.</p><p>Log in to leave a comment.</p>",
             &format!("<title>Forum</title><input type=password>{menu}"),
             &format!("<title>Sign in</title><input type=password>{story}"),

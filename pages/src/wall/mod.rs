@@ -16,8 +16,9 @@ use address::{is_on_the_local_network, names_an_item, plainly_names_a_wall};
 pub const MANY_WALLS: usize = 3;
 
 /// How the parameters begin in which a wall notes where the visitor was going.
-const RETURN_PARAMETERS: &[&str] =
-    &["back", "callback", "continue", "dest", "goto", "next", "orig", "redir", "return", "service", "userurl"];
+const RETURN_PARAMETERS: &[&str] = &[
+    "back", "callback", "continue", "dest", "goto", "next", "orig", "redir", "return", "service", "userurl",
+];
 
 /// One URL's answer that sends the visitor to another.
 #[derive(Debug, Clone, Copy)]
@@ -87,7 +88,11 @@ impl Redirect<'_> {
     /// Whether the target notes the page asked for, as in `/gate?next=/ada`.
     fn promises_a_return(self) -> bool {
         let path = percent_encoding::percent_decode_str(self.from.path()).decode_utf8_lossy();
-        let address = format!("{}{}", self.from.host_str().unwrap_or_default(), path.trim_end_matches('/'));
+        let address = format!(
+            "{}{}",
+            self.from.host_str().unwrap_or_default(),
+            path.trim_end_matches('/')
+        );
         self.to.query_pairs().any(|(name, value)| {
             let name = name.to_ascii_lowercase();
             let is_return = RETURN_PARAMETERS.iter().any(|start| name.starts_with(start))
@@ -106,7 +111,12 @@ mod tests {
     fn is_diverted(from: &str, status: u16, to: &str, is_wall: bool) -> bool {
         let from = Url::parse(&format!("http://{from}")).unwrap();
         let to = Url::parse(&format!("http://{to}")).unwrap();
-        Redirect { from: &from, to: &to, status: Some(status) }.ends_at_wall(&to, is_wall)
+        Redirect {
+            from: &from,
+            to: &to,
+            status: Some(status),
+        }
+        .ends_at_wall(&to, is_wall)
     }
 
     #[test]
@@ -151,13 +161,25 @@ mod tests {
         assert!(!is_diverted("b.example/ada", 302, "b.example/gate", false));
         assert!(!is_diverted("b.example/ada", 302, "www.b.example/Ada/", true));
         assert!(!is_diverted("short.example/x", 301, "b.example/ada", true));
-        assert!(!is_diverted("short.example/x", 302, "b.example/the-dam-comes-down", true));
+        assert!(!is_diverted(
+            "short.example/x",
+            302,
+            "b.example/the-dam-comes-down",
+            true
+        ));
     }
 
     #[test]
     fn a_wall_that_sends_the_visitor_on_is_a_detour() {
         let [from, to, end] =
             ["/old", "/consent", "/new"].map(|path| Url::parse(&format!("http://a.example{path}")).unwrap());
-        assert!(!Redirect { from: &from, to: &to, status: Some(302) }.ends_at_wall(&end, false));
+        assert!(
+            !Redirect {
+                from: &from,
+                to: &to,
+                status: Some(302)
+            }
+            .ends_at_wall(&end, false)
+        );
     }
 }

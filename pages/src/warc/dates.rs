@@ -7,16 +7,25 @@ use chrono::{DateTime, NaiveDate};
 /// Reads the ISO 8601 of WARC, or the 14 digits of ARC. Either may stop after any part, and ARC's may go on.
 pub(crate) fn read_date(text: &str) -> Option<SystemTime> {
     let with_a_zone = |format| DateTime::parse_from_str(text, format);
-    if let Ok(date) =
-        DateTime::parse_from_rfc3339(text).or_else(|_| with_a_zone("%FT%T%z")).or_else(|_| with_a_zone("%FT%R%z"))
+    if let Ok(date) = DateTime::parse_from_rfc3339(text)
+        .or_else(|_| with_a_zone("%FT%T%z"))
+        .or_else(|_| with_a_zone("%FT%R%z"))
     {
         return Some(date.into());
     }
-    if !text.bytes().all(|byte| byte.is_ascii_digit() || b"-:. TZ".contains(&byte)) {
+    if !text
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"-:. TZ".contains(&byte))
+    {
         return None;
     }
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
-    let part = |start: usize| digits.get(start..start + 2).and_then(|part| part.parse::<u32>().ok()).unwrap_or(0);
+    let part = |start: usize| {
+        digits
+            .get(start..start + 2)
+            .and_then(|part| part.parse::<u32>().ok())
+            .unwrap_or(0)
+    };
     let year = digits.get(..4)?.parse().ok().filter(|&year| year >= 1970)?;
     // A month or a day of 00 was not known.
     let day = NaiveDate::from_ymd_opt(year, part(4).max(1), part(6).max(1))?;

@@ -46,7 +46,10 @@ impl WarcFile {
         if is_cancelled() {
             return Err(Error::Interrupted);
         }
-        Ok(Self { open: Some(opened.map_err(|error| explain(path, error))?), fault: None })
+        Ok(Self {
+            open: Some(opened.map_err(|error| explain(path, error))?),
+            fault: None,
+        })
     }
 
     /// Adds the response to `url` that a capture was made of. If that fails, no more are added, and [`finish`](Self::finish)
@@ -55,13 +58,19 @@ impl WarcFile {
         if let Some(open) = &mut self.open
             && self.fault.is_none()
         {
-            self.fault = open.records.add_capture(url, capture, response).and_then(|()| open.append(&|| false)).err();
+            self.fault = open
+                .records
+                .add_capture(url, capture, response)
+                .and_then(|()| open.append(&|| false))
+                .err();
         }
     }
 
     /// Whether there is a file, and earlier crawls left this page out of it.
     pub fn lacks(&self, page: &str) -> bool {
-        self.open.as_ref().is_some_and(|open| open.is_regular && !open.pages.contains(page))
+        self.open
+            .as_ref()
+            .is_some_and(|open| open.is_regular && !open.pages.contains(page))
     }
 
     /// Puts the records on the disk, so that no page is noted as fetched elsewhere while its record could be lost.
@@ -96,11 +105,25 @@ impl OpenFile {
     fn open(path: &Path, is_cancelled: &dyn Fn() -> bool) -> io::Result<Self> {
         let is_regular = path.is_file() || !path.exists();
         // Not in append mode, in which Windows would not let the file be cut.
-        let file = File::options().create(true).truncate(false).write(true).read(is_regular).open(path)?;
-        let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let file = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .read(is_regular)
+            .open(path)?;
+        let is_gzipped = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
         let records = Warc::new(Vec::new(), is_gzipped)?;
-        let mut open =
-            Self { path: path.to_owned(), file, is_gzipped, is_regular, checked: 0, pages: HashSet::new(), records };
+        let mut open = Self {
+            path: path.to_owned(),
+            file,
+            is_gzipped,
+            is_regular,
+            checked: 0,
+            pages: HashSet::new(),
+            records,
+        };
         open.append(is_cancelled)?;
         Ok(open)
     }
@@ -112,14 +135,22 @@ impl OpenFile {
         }
         // A file system with no locks still serves one crawl at a time.
         let _ = self.file.lock();
-        let written = self.check_new_records(is_cancelled).and_then(|()| self.write_at_end(&bytes));
+        let written = self
+            .check_new_records(is_cancelled)
+            .and_then(|()| self.write_at_end(&bytes));
         let _ = self.file.unlock();
         written
     }
 
     /// Reads what others have added, and cuts off the half of a record that a killed one left.
     fn check_new_records(&mut self, is_cancelled: &dyn Fn() -> bool) -> io::Result<()> {
-        let go_on = || if is_cancelled() { Err(io::Error::other("interrupted")) } else { Ok(()) };
+        let go_on = || {
+            if is_cancelled() {
+                Err(io::Error::other("interrupted"))
+            } else {
+                Ok(())
+            }
+        };
         let length = self.file.metadata()?.len();
         // It may have been emptied meanwhile.
         self.checked = self.checked.min(length);
@@ -159,9 +190,15 @@ fn explain(path: &Path, error: io::Error) -> Error {
     match error.kind() {
         io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
             let cause = format!("it is damaged or is no WARC file ({error}), and is left as it is; name another file");
-            Error::BadFile { path: path.to_owned(), cause }
+            Error::BadFile {
+                path: path.to_owned(),
+                cause,
+            }
         }
-        _ => Error::Io { path: path.to_owned(), source: error },
+        _ => Error::Io {
+            path: path.to_owned(),
+            source: error,
+        },
     }
 }
 
@@ -176,8 +213,10 @@ mod tests {
 
     fn record(url: &str) -> Vec<u8> {
         let body = "WARC/1.1\r\n\r\n a page about the format";
-        let head =
-            format!("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <{url}>\r\ncontent-length: {}", body.len());
+        let head = format!(
+            "WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: <{url}>\r\ncontent-length: {}",
+            body.len()
+        );
         format!("{head}\r\n\r\n{body}\r\n\r\n").into_bytes()
     }
 
@@ -198,7 +237,11 @@ mod tests {
                 fs::write(&path, [&first[..], &second[..cut]].concat()).unwrap();
                 let warc = WarcFile::open(&path, &|| false).unwrap();
                 assert!(!warc.lacks("http://a.example/1"));
-                assert_eq!(warc.lacks("http://a.example/2"), cut < second.len(), "{name}, cut at {cut}");
+                assert_eq!(
+                    warc.lacks("http://a.example/2"),
+                    cut < second.len(),
+                    "{name}, cut at {cut}"
+                );
 
                 let bytes = fs::read(&path).unwrap();
                 assert!(bytes.starts_with(&first));
@@ -217,7 +260,11 @@ mod tests {
         let whole = record("http://a.example/1");
         fs::write(&path, [&whole[..], &whole[..40], &[0; 4096]].concat()).unwrap();
         WarcFile::open(&path, &|| false).unwrap();
-        assert!(fs::read(&path).unwrap().starts_with(&[&whole[..], b"WARC/1.1"].concat()));
+        assert!(
+            fs::read(&path)
+                .unwrap()
+                .starts_with(&[&whole[..], b"WARC/1.1"].concat())
+        );
     }
 
     #[test]
@@ -230,8 +277,11 @@ mod tests {
             ("c.warc.gz", b"notes"),
             (
                 "f.warc",
-                &[&b"WARC/1.1\r\nWARC-Type: response\r\nContent-Length: 999\r\n\r\n"[..], &record("http://a.example/")]
-                    .concat(),
+                &[
+                    &b"WARC/1.1\r\nWARC-Type: response\r\nContent-Length: 999\r\n\r\n"[..],
+                    &record("http://a.example/"),
+                ]
+                .concat(),
             ),
             ("d.warc.gz", &gzipped(b"url,title\n".to_vec())),
             ("e.warc.gz", &one_member[..one_member.len() - 20]),

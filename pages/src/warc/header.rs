@@ -103,10 +103,17 @@ impl Header {
 
     fn of_warc(head: &[u8]) -> Self {
         let separator: &[u8] = if head.ends_with(b"\r\n") { b"\r\n\r\n" } else { b"\n\n" };
-        let mut header = Self { bytes: head.len(), separator, ..Self::default() };
+        let mut header = Self {
+            bytes: head.len(),
+            separator,
+            ..Self::default()
+        };
         for (name, value) in fields(head) {
             // wget puts a URL between angle brackets, as everyone does an id.
-            let bare = value.strip_prefix(b"<").and_then(|rest| rest.strip_suffix(b">")).unwrap_or(&value);
+            let bare = value
+                .strip_prefix(b"<")
+                .and_then(|rest| rest.strip_suffix(b">"))
+                .unwrap_or(&value);
             match &name.to_ascii_lowercase()[..] {
                 b"warc-type" => header.kind = Kind::named(bare),
                 b"warc-target-uri" => header.target = text(bare),
@@ -173,19 +180,36 @@ impl Kind {
 
 /// Whether a header was cut, and goes on as that of the next record. A URL may end as a record begins.
 fn runs_into_another(head: &[u8]) -> bool {
-    let Some(before) = Format::Warc.find(&head[1..]) else { return false };
-    head[before] != b'/' || fields(head).iter().filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type")).count() > 1
+    let Some(before) = Format::Warc.find(&head[1..]) else {
+        return false;
+    };
+    head[before] != b'/'
+        || fields(head)
+            .iter()
+            .filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type"))
+            .count()
+            > 1
 }
 
 /// Whether a line with a version is followed by one that begins as a record's fields do.
 fn begins_warc(bytes: &[u8]) -> bool {
-    let Some(rest) = bytes.strip_prefix(b"WARC/") else { return false };
-    let version = rest.iter().take(8).take_while(|byte| byte.is_ascii_digit() || **byte == b'.').count();
+    let Some(rest) = bytes.strip_prefix(b"WARC/") else {
+        return false;
+    };
+    let version = rest
+        .iter()
+        .take(8)
+        .take_while(|byte| byte.is_ascii_digit() || **byte == b'.')
+        .count();
     let field = match &rest[version..] {
         [b'\r', b'\n', field @ ..] | [b'\n', field @ ..] => field,
         _ => return false,
     };
-    let name = field.iter().take(64).take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    let name = field
+        .iter()
+        .take(64)
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
+        .count();
     version > 0 && name > 0 && field.get(name) == Some(&b':')
 }
 

@@ -40,7 +40,9 @@ pub(crate) fn header_map<'a>(fields: impl IntoIterator<Item = (&'a [u8], &'a [u8
 }
 
 fn status_of(head: &[u8]) -> Option<u16> {
-    let mut words = head[..head.len().min(32)].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut words = head[..head.len().min(32)]
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty());
     if !words.next()?.get(..4)?.eq_ignore_ascii_case(b"HTTP") {
         return None;
     }
@@ -62,18 +64,31 @@ pub(super) fn unchunk(payload: &[u8], is_said_to_be_chunked: bool) -> Option<Unc
     while size > 0 {
         let (chunk, after) = rest.split_at(size.min(rest.len()));
         body.extend_from_slice(chunk);
-        let next = after.strip_prefix(b"\r\n").or_else(|| after.strip_prefix(b"\n")).and_then(chunk_size);
+        let next = after
+            .strip_prefix(b"\r\n")
+            .or_else(|| after.strip_prefix(b"\n"))
+            .and_then(chunk_size);
         let Some(next) = next else {
-            return is_said_to_be_chunked.then_some(Unchunked { body, has_last_chunk: false });
+            return is_said_to_be_chunked.then_some(Unchunked {
+                body,
+                has_last_chunk: false,
+            });
         };
         (size, rest) = next;
     }
-    (is_said_to_be_chunked || rest.trim_ascii().is_empty()).then_some(Unchunked { body, has_last_chunk: true })
+    (is_said_to_be_chunked || rest.trim_ascii().is_empty()).then_some(Unchunked {
+        body,
+        has_last_chunk: true,
+    })
 }
 
 /// The size that a line gives, and what follows the line.
 fn chunk_size(bytes: &[u8]) -> Option<(usize, &[u8])> {
-    let digits = bytes.iter().take(16).take_while(|byte| byte.is_ascii_hexdigit()).count();
+    let digits = bytes
+        .iter()
+        .take(16)
+        .take_while(|byte| byte.is_ascii_hexdigit())
+        .count();
     let size = usize::from_str_radix(str::from_utf8(&bytes[..digits]).ok()?, 16).ok()?;
     let end = memchr::memchr(b'\n', bytes).unwrap_or(bytes.len());
     let has_only_extensions = matches!(bytes[digits..end].trim_ascii(), [] | [b';', ..]);

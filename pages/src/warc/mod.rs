@@ -3,7 +3,10 @@
 pub(crate) mod dates;
 pub(crate) mod fields;
 mod file;
-#[cfg_attr(not(feature = "archives"), expect(dead_code, reason = "only whole files need to find their records"))]
+#[cfg_attr(
+    not(feature = "archives"),
+    expect(dead_code, reason = "only whole files need to find their records")
+)]
 pub(crate) mod header;
 pub(crate) mod message;
 pub(crate) mod record;

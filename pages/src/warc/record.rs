@@ -58,7 +58,10 @@ impl Record {
             unpacked.extend_from_slice(bytes);
         }
         let header = Header::read(&unpacked).ok_or("it is no WARC record")?;
-        let length = header.length.and_then(|length| usize::try_from(length).ok()).ok_or("the record has no length")?;
+        let length = header
+            .length
+            .and_then(|length| usize::try_from(length).ok())
+            .ok_or("the record has no length")?;
         let mut block = Bytes::from(unpacked).slice(header.bytes..);
         let extent = match block.len() {
             found if found >= length => Extent::Whole,
@@ -77,9 +80,15 @@ impl Record {
         if !matches!(header.kind, Kind::Response | Kind::Resource | Kind::Revisit) {
             return Ok(None);
         }
-        let Some(url) = target_url(&header.target)? else { return Ok(None) };
+        let Some(url) = target_url(&header.target)? else {
+            return Ok(None);
+        };
         let is_message = header.content_type.to_ascii_lowercase().starts_with("application/http");
-        let stored_head = if header.kind == Kind::Resource && !is_message { None } else { read_head(&block) };
+        let stored_head = if header.kind == Kind::Resource && !is_message {
+            None
+        } else {
+            read_head(&block)
+        };
         let has_status = stored_head.is_some();
         let (head, head_length) = stored_head.unwrap_or_else(|| {
             let content_type = (!is_message).then_some((&b"content-type"[..], header.content_type.as_bytes()));
@@ -148,9 +157,13 @@ impl Record {
         if self.extent == Extent::TooLarge {
             return response;
         }
-        let is_chunked = response.header("transfer-encoding").is_some_and(|how| how.to_lowercase().contains("chunked"));
+        let is_chunked = response
+            .header("transfer-encoding")
+            .is_some_and(|how| how.to_lowercase().contains("chunked"));
         let unchunked = unchunk(&self.payload, is_chunked);
-        let stated_length = response.header("content-length").and_then(|length| length.trim().parse::<usize>().ok());
+        let stated_length = response
+            .header("content-length")
+            .and_then(|length| length.trim().parse::<usize>().ok());
         let may_lack_its_end = match &unchunked {
             Some(chunks) => !chunks.has_last_chunk,
             None => stated_length.is_some_and(|length| length > self.payload.len()),
@@ -174,17 +187,24 @@ impl Record {
     pub fn capture(&self) -> Capture {
         let is_file = (200..300).contains(&self.head.status) && !self.head.may_be_html();
         let response = if is_file { self.head.clone() } else { self.response() };
-        let mut capture = Capture::from_response(&self.url, &response).at(self.time).with_source(self.source);
+        let mut capture = Capture::from_response(&self.url, &response)
+            .at(self.time)
+            .with_source(self.source);
         capture.status = capture.status.filter(|_| self.has_status);
         if self.is_wall {
             capture.content = Content::Failure(Failure::wall(None));
         }
-        let Content::Failure(failure) = &mut capture.content else { return capture };
+        let Content::Failure(failure) = &mut capture.content else {
+            return capture;
+        };
         let message = if self.is_revisit() && self.needs_original() {
             failure.outcome = Outcome::Empty;
             "it is a revisit of a record that is in none of the files".to_owned()
         } else if failure.outcome == Outcome::TooLarge && !response.complete {
-            format!("the page is over {} bytes; raise the size limit to read it", self.max_bytes)
+            format!(
+                "the page is over {} bytes; raise the size limit to read it",
+                self.max_bytes
+            )
         } else {
             // What follows is advice for the live web.
             failure.message.split("; ").next().unwrap_or_default().to_owned()
@@ -213,13 +233,20 @@ pub(crate) fn target_url(target: &str) -> Result<Option<Url>, String> {
         return Ok(None);
     }
     if target.len() > linkweave_lru::MAX_URL_BYTES {
-        return Err(format!("the record's URL is over {} bytes", linkweave_lru::MAX_URL_BYTES));
+        return Err(format!(
+            "the record's URL is over {} bytes",
+            linkweave_lru::MAX_URL_BYTES
+        ));
     }
-    Url::parse(target).map(Some).map_err(|error| format!("the record's URL cannot be read ({error})"))
+    Url::parse(target)
+        .map(Some)
+        .map_err(|error| format!("the record's URL cannot be read ({error})"))
 }
 
 /// The record's date or, if that cannot be read, the server's.
 pub(crate) fn capture_time(date: &str, head: &Response) -> Result<SystemTime, String> {
     let by_the_server = || httpdate::parse_http_date(&head.header("date")?).ok();
-    read_date(date).or_else(by_the_server).ok_or_else(|| "the record's date cannot be read".into())
+    read_date(date)
+        .or_else(by_the_server)
+        .ok_or_else(|| "the record's date cannot be read".into())
 }

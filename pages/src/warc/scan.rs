@@ -21,8 +21,11 @@ pub(super) fn whole_length(
             return Ok(length);
         }
         let mut urls = Vec::new();
-        let outcome =
-            if is_gzipped { read_member(&mut stream, &mut urls) } else { read_record(&mut stream, &mut urls) };
+        let outcome = if is_gzipped {
+            read_member(&mut stream, &mut urls)
+        } else {
+            read_record(&mut stream, &mut urls)
+        };
         match outcome {
             Ok(()) => urls.iter().try_for_each(|url| found(url))?,
             Err(error) if error.raw_os_error().is_none() => return Ok(length),
@@ -42,12 +45,20 @@ pub(super) fn check_leftover(stream: impl Read, is_gzipped: bool) -> io::Result<
     if rest.is_empty() {
         return Ok(());
     }
-    let start: &[u8] = if is_gzipped { b"\x1f\x8b\x08\x00" } else { b"\r\nWARC-Type:" };
+    let start: &[u8] = if is_gzipped {
+        b"\x1f\x8b\x08\x00"
+    } else {
+        b"\r\nWARC-Type:"
+    };
     if memchr::memmem::find_iter(rest, start).count() > 1 {
         return Err(damaged("a record in it is cut short"));
     }
     let mut urls = Vec::new();
-    match if is_gzipped { read_member(&mut rest, &mut urls) } else { read_record(&mut rest, &mut urls) } {
+    match if is_gzipped {
+        read_member(&mut rest, &mut urls)
+    } else {
+        read_record(&mut rest, &mut urls)
+    } {
         Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
         _ => Ok(()),
     }
@@ -59,7 +70,11 @@ fn read_member(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
     }
     let mut member = BufReader::new(GzDecoder::new(stream));
     let mut is_first = true;
-    while !member.fill_buf().map_err(|error| unless_first(is_first, error))?.is_empty() {
+    while !member
+        .fill_buf()
+        .map_err(|error| unless_first(is_first, error))?
+        .is_empty()
+    {
         read_record(&mut member, urls).map_err(|error| unless_first(is_first, error))?;
         is_first = is_first && member.fill_buf()?.is_empty();
     }
@@ -68,7 +83,11 @@ fn read_member(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
 
 /// Some tools put many records in one member. Cutting that off would lose whole ones.
 fn unless_first(is_first: bool, error: io::Error) -> io::Error {
-    if is_first || error.kind() != io::ErrorKind::UnexpectedEof { error } else { damaged("it is cut short") }
+    if is_first || error.kind() != io::ErrorKind::UnexpectedEof {
+        error
+    } else {
+        damaged("it is cut short")
+    }
 }
 
 fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<()> {
@@ -87,7 +106,9 @@ fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
         if line.trim().is_empty() {
             break;
         }
-        let Some((name, value)) = line.split_once(':') else { continue };
+        let Some((name, value)) = line.split_once(':') else {
+            continue;
+        };
         match name.to_ascii_lowercase().as_str() {
             "content-length" => length = value.trim().parse::<u64>().ok(),
             "warc-type" => is_response = value.trim() == "response",

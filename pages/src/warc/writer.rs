@@ -25,7 +25,11 @@ impl<W: Write> Warc<W> {
     /// Begins a file with its `warcinfo` record. With `gzip`, each record is a gzip member, as readers expect.
     pub fn new(writer: W, gzip: bool) -> io::Result<Self> {
         let mut warc = Self { writer, gzip };
-        let about = concat!("software: linkweave/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
+        let about = concat!(
+            "software: linkweave/",
+            env!("CARGO_PKG_VERSION"),
+            "\r\nformat: WARC File Format 1.1\r\n"
+        );
         warc.record(
             "WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n",
             about.as_bytes(),
@@ -54,12 +58,18 @@ impl<W: Write> Warc<W> {
     ///
     /// A wall is marked as one, since a crawl can tell it by more than its own record shows.
     pub fn add_capture(&mut self, url: &Url, capture: &Capture, response: &Response) -> io::Result<()> {
-        let mark = if capture.outcome() == Outcome::Wall { "Linkweave-Outcome: wall\r\n" } else { "" };
+        let mark = if capture.outcome() == Outcome::Wall {
+            "Linkweave-Outcome: wall\r\n"
+        } else {
+            ""
+        };
         self.add_response(url, response, capture.time, mark)
     }
 
     fn add_response(&mut self, url: &Url, response: &Response, time: SystemTime, mark: &str) -> io::Result<()> {
-        let reason = http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
+        let reason = http::StatusCode::from_u16(response.status)
+            .ok()
+            .and_then(|status| status.canonical_reason());
         let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
         // A length of 0 would say that a file which was not downloaded is empty.
         let is_unread = !response.complete && response.body.is_empty();
@@ -72,7 +82,9 @@ impl<W: Write> Warc<W> {
             write!(head, "content-length: {}\r\n", response.body.len())?;
         }
         head.extend(b"\r\n");
-        let truncated = truncation(response).map(|reason| format!("WARC-Truncated: {reason}\r\n")).unwrap_or_default();
+        let truncated = truncation(response)
+            .map(|reason| format!("WARC-Truncated: {reason}\r\n"))
+            .unwrap_or_default();
         let fields = format!(
             "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}{mark}Content-Type: application/http; msgtype=response\r\n"
         );
@@ -80,7 +92,9 @@ impl<W: Write> Warc<W> {
     }
 
     fn record(&mut self, fields: &str, head: &[u8], body: &[u8], time: SystemTime) -> io::Result<()> {
-        let id = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes()).into_uuid().urn();
+        let id = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes())
+            .into_uuid()
+            .urn();
         let (date, length) = (humantime::format_rfc3339_seconds(time), head.len() + body.len());
         let header = format!(
             "WARC/1.1\r\n{fields}WARC-Record-ID: <{id}>\r\nWARC-Date: {date}\r\nContent-Length: {length}\r\n\r\n"

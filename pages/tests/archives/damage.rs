@@ -3,12 +3,26 @@
 use crate::files::*;
 
 fn with_length(title: &str, length: &str) -> Vec<u8> {
-    replaced(&page(title), &format!("Content-Length: {}", answer(title).len()), &format!("Content-Length: {length}"))
+    replaced(
+        &page(title),
+        &format!("Content-Length: {}", answer(title).len()),
+        &format!("Content-Length: {length}"),
+    )
 }
 
 #[test]
 fn a_wrong_length_costs_no_record() {
-    for length in ["0", "60", "110", "200", "500", "99999999999", "18446744073709551615", "-1", "many"] {
+    for length in [
+        "0",
+        "60",
+        "110",
+        "200",
+        "500",
+        "99999999999",
+        "18446744073709551615",
+        "-1",
+        "many",
+    ] {
         let records = [page("a"), with_length("b", length), page("c"), page("d")];
         for (name, bytes) in packings(&records) {
             let read = read(&bytes);
@@ -22,10 +36,19 @@ fn a_wrong_length_costs_no_record() {
 fn damage_is_reported_with_its_offset() {
     let records = [page("a"), with_length("b", "60"), page("c")];
     let cause = format!("the record has {} bytes, but says 60", answer("b").len());
-    assert_eq!(read(&records.concat()).damage(), [(records[0].len() as u64, &cause[..])]);
-    assert_eq!(read(&each(&records, gzip)).damage(), [(gzip(&records[0]).len() as u64, &cause[..])]);
+    assert_eq!(
+        read(&records.concat()).damage(),
+        [(records[0].len() as u64, &cause[..])]
+    );
+    assert_eq!(
+        read(&each(&records, gzip)).damage(),
+        [(gzip(&records[0]).len() as u64, &cause[..])]
+    );
     let warning = read(&gzip(&records.concat())).report.warnings().remove(0);
-    assert!(warning.ends_with(&format!("0.warc, at offset 0 and then {} bytes unpacked: {cause}", records[0].len())));
+    assert!(warning.ends_with(&format!(
+        "0.warc, at offset 0 and then {} bytes unpacked: {cause}",
+        records[0].len()
+    )));
 }
 
 #[test]
@@ -34,7 +57,11 @@ fn rubbish_before_between_and_after_records() {
     let records = [rubbish.clone(), page("a"), rubbish.clone(), page("b"), rubbish];
     for (name, bytes) in packings(&records) {
         let read = read(&bytes);
-        assert_eq!((read.titles(), read.report.damaged.count), (vec!["a".into(), "b".into()], 3), "{name}");
+        assert_eq!(
+            (read.titles(), read.report.damaged.count),
+            (vec!["a".into(), "b".into()], 3),
+            "{name}"
+        );
     }
     let with_zeros = read(&[page("a"), vec![0; 100_000]].concat());
     assert_eq!((with_zeros.titles(), with_zeros.damage()), (vec!["a".into()], vec![]));
@@ -52,7 +79,10 @@ fn a_writer_that_was_killed_and_went_on() {
         let cut = pack(&page("b"));
         let read = read(&[&pack(&page("a")), &cut[..cut.len() / 2], &pack(&page("c"))].concat());
         assert_eq!(read.titles(), ["a", "c"]);
-        assert_eq!(read.damage(), [(pack(&page("a")).len() as u64, "the compressed data is damaged")]);
+        assert_eq!(
+            read.damage(),
+            [(pack(&page("a")).len() as u64, "the compressed data is damaged")]
+        );
     }
 }
 
@@ -65,7 +95,11 @@ fn a_file_cut_anywhere_keeps_its_whole_records_and_never_passes_a_part_for_a_who
         for length in first + 1..bytes.len() - 4 {
             let read = read(&bytes[..length]);
             assert_eq!((&read.titles()[0][..], read.report.damaged.count), ("a", 1), "{length}");
-            if let Some(page) = read.captures.get(1).filter(|capture| !capture.is_partial).and_then(|it| it.document())
+            if let Some(page) = read
+                .captures
+                .get(1)
+                .filter(|capture| !capture.is_partial)
+                .and_then(|it| it.document())
             {
                 assert_eq!(page.html, markup("b"));
             }
@@ -87,7 +121,10 @@ fn a_spoilt_member_loses_only_its_own_record() {
                 continue;
             }
             assert_eq!(read.titles(), ["a", "c"], "{position}");
-            assert_eq!((read.report.damaged.count, read.damage()[0].0), (1, members[0].len() as u64));
+            assert_eq!(
+                (read.report.damaged.count, read.damage()[0].0),
+                (1, members[0].len() as u64)
+            );
         }
     }
 }
@@ -131,12 +168,19 @@ fn random_changes_never_panic_and_spare_the_records_before_them() {
 #[test]
 fn damage_across_two_records_never_gives_the_links_of_one_to_the_other() {
     let citing = format!("{HTML}\r\n{}<a href=http://other.example/>b</a>", " ".repeat(500));
-    let records = [page("a"), record("response", "http://b.example/", "", citing.as_bytes()), page("c")];
+    let records = [
+        page("a"),
+        record("response", "http://b.example/", "", citing.as_bytes()),
+        page("c"),
+    ];
     for filler in [0, 0x1b] {
         let mut bytes = records.concat();
         bytes[records[0].len() - 10..][..400].fill(filler);
         let read = read(&bytes);
-        assert_eq!((read.titles(), read.report.damaged.count), (vec!["a~".into(), "c".into()], 1));
+        assert_eq!(
+            (read.titles(), read.report.damaged.count),
+            (vec!["a~".into(), "c".into()], 1)
+        );
         assert_eq!(read.captures[0].document().unwrap().links.len(), 1);
     }
 }
@@ -144,8 +188,10 @@ fn damage_across_two_records_never_gives_the_links_of_one_to_the_other() {
 #[test]
 fn damage_at_the_start_of_a_file_loses_only_its_first_record() {
     let arc = |title: &str| {
-        let line =
-            format!("http://a.example/{title} 010.002.003.004 20140216050221 text/html {}\n", answer(title).len());
+        let line = format!(
+            "http://a.example/{title} 010.002.003.004 20140216050221 text/html {}\n",
+            answer(title).len()
+        );
         [line.as_bytes(), &answer(title), b"\n"].concat()
     };
     for records in [["a", "b", "c"].map(page), ["a", "b", "c"].map(arc)] {
@@ -153,16 +199,27 @@ fn damage_at_the_start_of_a_file_loses_only_its_first_record() {
             let mut bytes = each(&records, pack);
             bytes[..30].fill(b'?');
             let read = read(&bytes);
-            assert_eq!((read.titles(), read.report.damaged.count), (vec!["b".into(), "c".into()], 1));
+            assert_eq!(
+                (read.titles(), read.report.damaged.count),
+                (vec!["b".into(), "c".into()], 1)
+            );
         }
     }
 }
 
 #[test]
 fn what_only_looks_like_a_record_is_none() {
-    let holder = record("resource", "http://a.example/WARC/1.0", "Content-Type: application/warc\r\n", &page("inner"));
+    let holder = record(
+        "resource",
+        "http://a.example/WARC/1.0",
+        "Content-Type: application/warc\r\n",
+        &page("inner"),
+    );
     let read = read(&[holder, b"rubbish".to_vec(), page("b")].concat());
-    assert_eq!((read.titles(), read.report.damaged.count), (vec!["file".into(), "b".into()], 1));
+    assert_eq!(
+        (read.titles(), read.report.damaged.count),
+        (vec!["file".into(), "b".into()], 1)
+    );
 }
 
 #[test]

@@ -27,7 +27,12 @@ impl Read {
     }
 
     pub fn damage(&self) -> Vec<(u64, &str)> {
-        self.report.damaged.first.iter().map(|damage| (damage.offset, damage.cause.as_str())).collect()
+        self.report
+            .damaged
+            .first
+            .iter()
+            .map(|damage| (damage.offset, damage.cause.as_str()))
+            .collect()
     }
 }
 
@@ -38,7 +43,11 @@ pub fn read_files(files: &ArchiveFiles) -> Read {
         Ok::<_, Error>(())
     };
     let report = files.read(|_| true, |run| run, keep).unwrap();
-    Read { captures: records.iter().map(Record::capture).collect(), records, report }
+    Read {
+        captures: records.iter().map(Record::capture).collect(),
+        records,
+        report,
+    }
 }
 
 pub fn read_path(path: &Path) -> Read {

@@ -22,7 +22,11 @@ fn every_packing_gives_the_same_pages_on_any_number_of_threads() {
         for threads in [1, 3] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let read = pool.install(|| read(&bytes));
-            assert_eq!((read.titles(), read.report.records, read.damage()), (titles.clone(), 600, vec![]), "{name}");
+            assert_eq!(
+                (read.titles(), read.report.records, read.damage()),
+                (titles.clone(), 600, vec![]),
+                "{name}"
+            );
         }
     }
 }
@@ -31,8 +35,16 @@ fn every_packing_gives_the_same_pages_on_any_number_of_threads() {
 fn an_archived_archive_gives_no_records_of_its_own() {
     let inner = [page("inner"), page("other")];
     for payload in [inner.concat(), each(&inner, gzip)] {
-        let block = [b"HTTP/1.1 200 OK\r\nContent-Type: application/warc\r\n\r\n", &payload[..]].concat();
-        let records = [page("a"), record("response", "http://a.example/old.warc", "", &block), page("b")];
+        let block = [
+            b"HTTP/1.1 200 OK\r\nContent-Type: application/warc\r\n\r\n",
+            &payload[..],
+        ]
+        .concat();
+        let records = [
+            page("a"),
+            record("response", "http://a.example/old.warc", "", &block),
+            page("b"),
+        ];
         let stored = each(&records, |record| gzip_at(record, Compression::none()));
         for bytes in [records.concat(), stored] {
             assert_eq!(read(&bytes).titles(), ["a", "file", "b"]);
@@ -44,9 +56,19 @@ fn an_archived_archive_gives_no_records_of_its_own() {
 fn zstd_with_a_dictionary_plain_or_compressed() {
     let dictionary = page("dictionary").repeat(3);
     let mut compressor = zstd::bulk::Compressor::with_dictionary(3, &dictionary).unwrap();
-    let frames = [compressor.compress(&page("a")).unwrap(), compressor.compress(&page("b")).unwrap()].concat();
+    let frames = [
+        compressor.compress(&page("a")).unwrap(),
+        compressor.compress(&page("b")).unwrap(),
+    ]
+    .concat();
     for stored in [zstd(&dictionary), dictionary] {
-        let file = [b"\x5d\x2a\x4d\x18", &(stored.len() as u32).to_le_bytes(), &stored[..], &frames].concat();
+        let file = [
+            b"\x5d\x2a\x4d\x18",
+            &(stored.len() as u32).to_le_bytes(),
+            &stored[..],
+            &frames,
+        ]
+        .concat();
         let read = read(&file);
         assert_eq!((read.titles(), read.damage()), (vec!["a".into(), "b".into()], vec![]));
     }
@@ -64,19 +86,30 @@ fn bodies_come_out_of_chunks_and_compression_whatever_the_headers_say() {
         (in_chunks, chunked(&plain), "a"),
         (in_chunks, plain.clone(), "a"),
         ("", chunked(&plain), "a"),
-        ("Transfer-Encoding: chunked\r\nContent-Encoding: gzip\r\n", chunked(&gzip(&plain)), "a"),
+        (
+            "Transfer-Encoding: chunked\r\nContent-Encoding: gzip\r\n",
+            chunked(&gzip(&plain)),
+            "a",
+        ),
         ("Content-Encoding: gzip\r\n", plain.clone(), "a"),
         ("Content-Encoding: zstd\r\n", zstd(&plain), "a"),
         ("", gzip(&plain), "a"),
         ("Content-Length: 9999\r\n", plain.clone(), "a"),
         ("Content-Length: 9999\r\n", plain[..70].to_vec(), "a~"),
         (in_chunks, chunked(&plain)[..90].to_vec(), "a~"),
-        ("No colon here\r\nBad Name: 1\r\nX-Folded: a\r\n b\r\n", plain.clone(), "a"),
+        (
+            "No colon here\r\nBad Name: 1\r\nX-Folded: a\r\n b\r\n",
+            plain.clone(),
+            "a",
+        ),
     ] {
         let block = [HTML.as_bytes(), headers.as_bytes(), b"\r\n", &body].concat();
         let read = read(&record("response", "http://a.example/", "", &block));
         assert_eq!(read.titles(), [expected], "{headers}");
-        assert_eq!(read.captures[0].document().unwrap().links[0].url.as_str(), "http://a.example/next");
+        assert_eq!(
+            read.captures[0].document().unwrap().links[0].url.as_str(),
+            "http://a.example/next"
+        );
     }
 }
 
@@ -88,9 +121,17 @@ fn heads_as_crawlers_store_them() {
         ("HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 203 OK\r\n\r\n", Some(203)),
         ("", None),
     ] {
-        let read = read(&record("response", "<http://a.example/a b>", "", (head.to_owned() + &markup("a")).as_bytes()));
+        let read = read(&record(
+            "response",
+            "<http://a.example/a b>",
+            "",
+            (head.to_owned() + &markup("a")).as_bytes(),
+        ));
         let capture = &read.captures[0];
-        assert_eq!((capture.url.as_str(), capture.status), ("http://a.example/a%20b", status));
+        assert_eq!(
+            (capture.url.as_str(), capture.status),
+            ("http://a.example/a%20b", status)
+        );
         assert_eq!((read.titles(), capture.source), (vec!["a".into()], Source::Warc));
         assert_eq!(milliseconds(capture.time), 1_392_526_941_000);
     }
@@ -98,7 +139,10 @@ fn heads_as_crawlers_store_them() {
 
 #[test]
 fn bare_line_feeds_lower_case_and_a_date_that_only_the_server_got_right() {
-    let block = format!("HTTP/1.1 200 OK\nDate: Sun, 16 Feb 2014 05:02:21 GMT\n\n{}", markup("a"));
+    let block = format!(
+        "HTTP/1.1 200 OK\nDate: Sun, 16 Feb 2014 05:02:21 GMT\n\n{}",
+        markup("a")
+    );
     let fields = "warc-type: response\nwarc-target-uri: http://a.example/\nwarc-date: 2009-03-65T08:43:19-0800";
     let record = format!("WARC/0.18\n{fields}\ncontent-length: {}\n\n{block}\n\n", block.len());
     let read = read(record.repeat(2).as_bytes());
@@ -110,21 +154,40 @@ fn bare_line_feeds_lower_case_and_a_date_that_only_the_server_got_right() {
 fn a_truncated_page_is_partial_and_a_truncated_file_is_a_file() {
     let truncated = |block: &[u8]| record("response", "http://a.example/", "WARC-Truncated: length\r\n", block);
     let video = b"HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n";
-    assert_eq!(read(&[truncated(&answer("a")), truncated(video)].concat()).titles(), ["a~", "file"]);
+    assert_eq!(
+        read(&[truncated(&answer("a")), truncated(video)].concat()).titles(),
+        ["a~", "file"]
+    );
 }
 
 #[test]
 fn arc_of_both_versions() {
     let line = |fields: &str, block: &[u8]| [format!("{fields} {}\n", block.len()).as_bytes(), block, b"\n"].concat();
     let records = [
-        line("filedesc://a.arc 0.0.0.0 19961104142103 text/plain", b"1 0 Alexa\nURL IP-address Archive-date\n"),
-        line("http://a.example:80/a 1.2.3.4 b 127.0.0.1 199611041421 text/html; charset=x", &answer("a")),
-        line("http://a.example/b 127.0.0.1 19961104142103 text/html 200 ab12 - 123456789 a.arc", &answer("b")),
-        line("http://a.example/c 127.0.0.1 19961104142103 text/html", markup("c").as_bytes()),
+        line(
+            "filedesc://a.arc 0.0.0.0 19961104142103 text/plain",
+            b"1 0 Alexa\nURL IP-address Archive-date\n",
+        ),
+        line(
+            "http://a.example:80/a 1.2.3.4 b 127.0.0.1 199611041421 text/html; charset=x",
+            &answer("a"),
+        ),
+        line(
+            "http://a.example/b 127.0.0.1 19961104142103 text/html 200 ab12 - 123456789 a.arc",
+            &answer("b"),
+        ),
+        line(
+            "http://a.example/c 127.0.0.1 19961104142103 text/html",
+            markup("c").as_bytes(),
+        ),
     ];
     for (name, bytes) in packings(&records) {
         let read = read(&bytes);
-        assert_eq!((read.titles(), read.damage()), (vec!["a".into(), "b".into(), "c".into()], vec![]), "{name}");
+        assert_eq!(
+            (read.titles(), read.damage()),
+            (vec!["a".into(), "b".into(), "c".into()], vec![]),
+            "{name}"
+        );
         assert_eq!(read.captures[0].url.as_str(), "http://a.example/a%201.2.3.4%20b");
     }
 }
@@ -132,7 +195,12 @@ fn arc_of_both_versions() {
 #[test]
 fn an_answer_to_a_post_is_marked_whichever_record_comes_first() {
     let request = |method: &str, fields| {
-        record("request", "http://a.example/", fields, format!("{method} / HTTP/1.1").as_bytes())
+        record(
+            "request",
+            "http://a.example/",
+            fields,
+            format!("{method} / HTTP/1.1").as_bytes(),
+        )
     };
     let response = |fields| record("response", "http://a.example/", fields, &answer("a"));
     let records = [
@@ -144,7 +212,11 @@ fn an_answer_to_a_post_is_marked_whichever_record_comes_first() {
         response("WARC-Concurrent-To: <3>\r\n"),
     ];
     assert_eq!(
-        read(&records.concat()).records.iter().map(Record::answers_a_get).collect::<Vec<_>>(),
+        read(&records.concat())
+            .records
+            .iter()
+            .map(Record::answers_a_get)
+            .collect::<Vec<_>>(),
         [false, true, false]
     );
 }
@@ -160,7 +232,10 @@ fn wat_gives_the_links_that_the_page_would() {
             "metadata",
             "http://a.example/",
             "",
-            json!({"Envelope": envelope}).to_string().replace("HALF", r"\ud83d").as_bytes(),
+            json!({"Envelope": envelope})
+                .to_string()
+                .replace("HALF", r"\ud83d")
+                .as_bytes(),
         )
     };
     let links = json!([
@@ -181,10 +256,24 @@ fn wat_gives_the_links_that_the_page_would() {
     let read = read(&each(&records, gzip));
     assert_eq!(read.titles(), ["Été", "redirect"]);
     let capture = &read.captures[0];
-    assert_eq!((capture.source, milliseconds(capture.time)), (Source::Wat, 978_307_200_000));
-    let links: Vec<_> =
-        capture.document().unwrap().links.iter().map(|link| (link.url.as_str(), &link.text[..])).collect();
-    assert_eq!(links, [("http://a.example/news/%C3%A9?a=1&copy=2", "x < \"y\""), ("http://b.example/", "")]);
+    assert_eq!(
+        (capture.source, milliseconds(capture.time)),
+        (Source::Wat, 978_307_200_000)
+    );
+    let links: Vec<_> = capture
+        .document()
+        .unwrap()
+        .links
+        .iter()
+        .map(|link| (link.url.as_str(), &link.text[..]))
+        .collect();
+    assert_eq!(
+        links,
+        [
+            ("http://a.example/news/%C3%A9?a=1&copy=2", "x < \"y\""),
+            ("http://b.example/", "")
+        ]
+    );
 }
 
 #[test]
@@ -192,19 +281,27 @@ fn wacz_with_stored_compressed_and_nested_members() {
     let zip = |members: &[(&str, CompressionMethod, Vec<u8>)]| {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (name, method, bytes) in members {
-            zip.start_file(*name, SimpleFileOptions::default().compression_method(*method)).unwrap();
+            zip.start_file(*name, SimpleFileOptions::default().compression_method(*method))
+                .unwrap();
             zip.write_all(bytes).unwrap();
         }
         zip.finish().unwrap().into_inner()
     };
     let inner = zip(&[("archive/c.warc", CompressionMethod::Stored, page("c"))]);
     let read = read(&zip(&[
-        ("indexes/index.cdx.gz", CompressionMethod::Stored, gzip(b"example,a)/ 2014")),
+        (
+            "indexes/index.cdx.gz",
+            CompressionMethod::Stored,
+            gzip(b"example,a)/ 2014"),
+        ),
         ("archive/a.warc.gz", CompressionMethod::Stored, gzip(&page("a"))),
         ("archive/b.warc", CompressionMethod::Deflated, page("b")),
         ("more.wacz", CompressionMethod::Stored, inner),
     ]));
-    assert_eq!((read.titles(), read.damage()), (vec!["a".into(), "b".into(), "c".into()], vec![]));
+    assert_eq!(
+        (read.titles(), read.damage()),
+        (vec!["a".into(), "b".into(), "c".into()], vec![])
+    );
 }
 
 #[test]
@@ -215,17 +312,38 @@ fn a_file_that_is_no_archive_is_an_error_alone_and_left_out_among_others() {
         std::fs::write(path, bytes).unwrap();
     }
     let error = ArchiveFiles::open(&paths[..1], || true).unwrap_err().to_string();
-    assert!(error.ends_with("links.csv: this is no WARC, ARC, WAT or WACZ file"), "{error}");
+    assert!(
+        error.ends_with("links.csv: this is no WARC, ARC, WAT or WACZ file"),
+        "{error}"
+    );
     let files = ArchiveFiles::open(&paths, || true).unwrap();
     assert_eq!(files.paths(), &paths[2..]);
-    assert!(files.describe_left_out().unwrap().ends_with("empty.warc: the file is empty"));
-    assert!(matches!(files.read(|_| false, drop, Ok::<_, Error>), Err(Error::Interrupted)));
+    assert!(
+        files
+            .describe_left_out()
+            .unwrap()
+            .ends_with("empty.warc: the file is empty")
+    );
+    assert!(matches!(
+        files.read(|_| false, drop, Ok::<_, Error>),
+        Err(Error::Interrupted)
+    ));
 }
 
 #[test]
 fn one_record_as_a_range_gives_it() {
     let record = Record::from_bytes(&gzip(&page("a")), 1000).unwrap();
-    assert_eq!((record.url().as_str(), record.response().body), ("http://a.example/a", markup("a").into_bytes()));
-    assert_eq!(Record::from_bytes(&gzip(&page("a")), 10).unwrap().capture().outcome().name(), "too-large");
+    assert_eq!(
+        (record.url().as_str(), record.response().body),
+        ("http://a.example/a", markup("a").into_bytes())
+    );
+    assert_eq!(
+        Record::from_bytes(&gzip(&page("a")), 10)
+            .unwrap()
+            .capture()
+            .outcome()
+            .name(),
+        "too-large"
+    );
     assert_eq!(Record::from_bytes(b"<html>", 1000).unwrap_err(), "it is no WARC record");
 }

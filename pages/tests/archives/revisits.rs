@@ -19,18 +19,35 @@ fn each_way_to_name_an_original_in_any_order_and_any_file() {
     let head = format!("{HTML}\r\n");
     let by_date = format!("WARC-Refers-To-Target-URI: <http://a.example/old/>\r\nWARC-Refers-To-Date: {DATE}\r\n");
     for (named, naming, head) in [
-        ("WARC-Payload-Digest: sha1:ABC\r\n", "WARC-Payload-Digest: SHA1:abc\r\n", &head[..]),
+        (
+            "WARC-Payload-Digest: sha1:ABC\r\n",
+            "WARC-Payload-Digest: SHA1:abc\r\n",
+            &head[..],
+        ),
         ("WARC-Record-ID: <urn:1>\r\n", "WARC-Refers-To: <urn:1>\r\n", ""),
         ("", &by_date, "HTTP/1.1 304 Not Modified\r\n\r\n"),
     ] {
         let pair = [revisit("http://b.example/new/", naming, head), original("a", named)];
-        let mut readings = vec![read_up_to(&[&pair[0], &pair[1]], 1000), read_up_to(&[&pair[1], &pair[0]], 1000)];
+        let mut readings = vec![
+            read_up_to(&[&pair[0], &pair[1]], 1000),
+            read_up_to(&[&pair[1], &pair[0]], 1000),
+        ];
         readings.extend(packings(&pair).iter().map(|(_, bytes)| read(bytes)));
         for read in readings {
-            assert_eq!((read.titles(), read.report.warnings()), (vec!["a".into(), "a".into()], vec![]), "{naming}");
+            assert_eq!(
+                (read.titles(), read.report.warnings()),
+                (vec!["a".into(), "a".into()], vec![]),
+                "{naming}"
+            );
             let capture = &read.captures[1];
-            assert_eq!((capture.status, milliseconds(capture.time)), (Some(200), 1_577_836_800_000));
-            assert_eq!(capture.document().unwrap().links[0].url.as_str(), "http://b.example/next");
+            assert_eq!(
+                (capture.status, milliseconds(capture.time)),
+                (Some(200), 1_577_836_800_000)
+            );
+            assert_eq!(
+                capture.document().unwrap().links[0].url.as_str(),
+                "http://b.example/next"
+            );
         }
     }
 }
@@ -42,7 +59,11 @@ fn many_revisits_get_each_their_own_original() {
     for number in 0..200 {
         records.push(original(&format!("p{number}"), &digest(number)));
         records.push(record("metadata", "http://a.example/", "", &noise(number * 100)));
-        records.push(revisit(&format!("http://b.example/p{}", number * 6 % 200), &digest(number * 6 % 200), ""));
+        records.push(revisit(
+            &format!("http://b.example/p{}", number * 6 % 200),
+            &digest(number * 6 % 200),
+            "",
+        ));
     }
     for (name, bytes) in packings(&records) {
         let read = read(&bytes);
@@ -63,14 +84,29 @@ fn not_modified_with_no_reference_means_the_latest_copy_before_it() {
 
 #[test]
 fn with_no_original_only_what_its_head_tells_is_known() {
-    let heads = ["200 OK", "301 Moved\r\nLocation: /new", "404 No", "200 OK\r\nContent-Type: image/gif"];
+    let heads = [
+        "200 OK",
+        "301 Moved\r\nLocation: /new",
+        "404 No",
+        "200 OK\r\nContent-Type: image/gif",
+    ];
     let revisits = heads.map(|head| {
-        revisit("http://a.example/old/", "WARC-Payload-Digest: sha1:A\r\n", &format!("HTTP/1.1 {head}\r\n\r\n"))
+        revisit(
+            "http://a.example/old/",
+            "WARC-Payload-Digest: sha1:A\r\n",
+            &format!("HTTP/1.1 {head}\r\n\r\n"),
+        )
     });
     let read = read(&[revisits.concat(), original("other", "WARC-Payload-Digest: sha1:B\r\n")].concat());
     assert_eq!(read.titles(), ["redirect", "http-error", "file", "other", "empty"]);
-    assert_eq!(read.captures[4].error(), Some("it is a revisit of a record that is in none of the files"));
-    assert_eq!((read.report.unresolved.count, read.report.unresolved.first[0].offset), (1, 0));
+    assert_eq!(
+        read.captures[4].error(),
+        Some("it is a revisit of a record that is in none of the files")
+    );
+    assert_eq!(
+        (read.report.unresolved.count, read.report.unresolved.first[0].offset),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -78,11 +114,16 @@ fn other_files_give_originals_and_no_answers() {
     let folder = tempfile::tempdir().unwrap();
     let paths = ["own", "first", "second", "missing"].map(|name| folder.path().join(name));
     let digest = "WARC-Payload-Digest: sha1:A\r\n";
-    for (path, bytes) in paths.iter().zip([revisit("http://a.example/", digest, ""), page("x"), original("a", digest)])
-    {
+    for (path, bytes) in paths.iter().zip([
+        revisit("http://a.example/", digest, ""),
+        page("x"),
+        original("a", digest),
+    ]) {
         std::fs::write(path, bytes).unwrap();
     }
-    let files = ArchiveFiles::open(&paths[..1], || true).unwrap().with_originals_in(paths[1..].to_vec());
+    let files = ArchiveFiles::open(&paths[..1], || true)
+        .unwrap()
+        .with_originals_in(paths[1..].to_vec());
     assert_eq!(read_files(&files).titles(), ["a"]);
 }
 
@@ -104,7 +145,10 @@ fn a_revisit_never_takes_another_answer_for_its_original() {
 #[test]
 fn a_revisit_says_itself_how_its_body_is_read() {
     let digest = "WARC-Payload-Digest: sha1:A\r\n";
-    let text = format!("HTTP/1.1 404 No\r\nContent-Type: text/plain\r\nRefresh: 0; url=/x\r\n\r\n{}", markup("a"));
+    let text = format!(
+        "HTTP/1.1 404 No\r\nContent-Type: text/plain\r\nRefresh: 0; url=/x\r\n\r\n{}",
+        markup("a")
+    );
     let records = [
         record("response", "http://a.example/", digest, text.as_bytes()),
         revisit("http://b.example/", digest, &format!("{HTML}\r\n")),

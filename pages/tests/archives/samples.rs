@@ -59,12 +59,23 @@ fn each_sample_gives_its_records() {
         ("whirlwind-python/whirlwind.warc.wet.gz", (2, 0, 0, 0)),
     ] {
         let Read { captures, report, .. } = read_path(&folder.join(name));
-        let pages = captures.iter().filter(|capture| capture.summary().is_whole_page()).count();
-        assert_eq!((report.records, captures.len(), pages, report.damaged.count), expected, "{name}");
+        let pages = captures
+            .iter()
+            .filter(|capture| capture.summary().is_whole_page())
+            .count();
+        assert_eq!(
+            (report.records, captures.len(), pages, report.damaged.count),
+            expected,
+            "{name}"
+        );
         assert_eq!(report.unresolved.count, 0, "{name}");
     }
     let error = ArchiveFiles::open([folder.join("py-wacz/invalid_example_1.wacz")], || true).unwrap_err();
-    assert!(error.to_string().ends_with("invalid_example_1.wacz: the zip has no WARC or ARC file in it"));
+    assert!(
+        error
+            .to_string()
+            .ends_with("invalid_example_1.wacz: the zip has no WARC or ARC file in it")
+    );
 }
 
 #[test]
@@ -73,13 +84,25 @@ fn one_crawl_as_warc_and_as_arc_gives_the_same_pages_and_links() {
     let facts = |read: Read| {
         let mut facts = BTreeSet::new();
         for capture in read.captures {
-            let links =
-                capture.document().map(|page| page.links.iter().map(|link| link.url.clone()).collect::<Vec<_>>());
-            facts.insert((capture.url.clone(), milliseconds(capture.time), capture.outcome(), links));
+            let links = capture
+                .document()
+                .map(|page| page.links.iter().map(|link| link.url.clone()).collect::<Vec<_>>());
+            facts.insert((
+                capture.url.clone(),
+                milliseconds(capture.time),
+                capture.outcome(),
+                links,
+            ));
         }
         facts
     };
     let warc = read_path(&folder.join("aut/example.warc.gz"));
-    assert_eq!(warc.captures.iter().filter(|capture| capture.media_type.as_deref() == Some("text/html")).count(), 140);
+    assert_eq!(
+        warc.captures
+            .iter()
+            .filter(|capture| capture.media_type.as_deref() == Some("text/html"))
+            .count(),
+        140
+    );
     assert!(facts(warc) == facts(read_path(&folder.join("aut/example.arc.gz"))));
 }

@@ -22,7 +22,12 @@ impl<'t, V> Cursor<'t, V> {
     #[inline(always)]
     pub(crate) fn at(trie: &'t PrefixTrie<V>, id: NodeId) -> Self {
         let node = trie.node(id);
-        Self { trie, node, id, hash: node.hash }
+        Self {
+            trie,
+            node,
+            id,
+            hash: node.hash,
+        }
     }
 
     /// The position one stem further, if some key goes that way.
@@ -55,7 +60,10 @@ impl<'t, V> Cursor<'t, V> {
     #[inline(always)]
     pub(super) fn probe(self, stem: &[u8]) -> Probe {
         let words = words_of(stem);
-        Probe { words, hash: hash_of(self.hash, stem, words, &self.trie.hasher) }
+        Probe {
+            words,
+            hash: hash_of(self.hash, stem, words, &self.trie.hasher),
+        }
     }
 
     /// `probe` is this cursor's, for `stem`.
@@ -66,7 +74,12 @@ impl<'t, V> Cursor<'t, V> {
             let node = trie.node(id);
             node.parent == self.id && node.has_stem(stem, probe.words, &trie.long_stems)
         })?;
-        Some(Self { trie, node: trie.node(id), id, hash: probe.hash })
+        Some(Self {
+            trie,
+            node: trie.node(id),
+            id,
+            hash: probe.hash,
+        })
     }
 
     pub(super) fn descend(self, stems: impl IntoIterator<Item: AsRef<[u8]>>) -> Option<Self> {

@@ -21,7 +21,9 @@ struct Member {
 impl Family {
     /// No node may have been removed yet.
     pub fn of<V>(nodes: &[Node<V>], long_stems: &[u8]) -> Self {
-        let mut family = Self { members: vec![Member::default(); nodes.len()] };
+        let mut family = Self {
+            members: vec![Member::default(); nodes.len()],
+        };
         for (id, node) in nodes.iter().enumerate().skip(1) {
             family.add(id as NodeId, node.parent, node.stem(long_stems));
         }
@@ -46,7 +48,12 @@ impl Family {
         if next != NONE {
             self.members[next as usize].previous = id;
         }
-        self.members[id as usize] = Member { stem, first_child: NONE, previous: NONE, next };
+        self.members[id as usize] = Member {
+            stem,
+            first_child: NONE,
+            previous: NONE,
+            next,
+        };
     }
 
     pub fn remove_leaf(&mut self, id: NodeId, parent: NodeId) {

@@ -45,7 +45,10 @@ pub(super) struct Index {
 impl Index {
     pub fn with_capacity(entries: usize) -> Self {
         let count = entries / ENTRIES_PER_BUCKET + 1;
-        Self { buckets: vec![Bucket::default(); count], room: count * ENTRIES_PER_BUCKET }
+        Self {
+            buckets: vec![Bucket::default(); count],
+            room: count * ENTRIES_PER_BUCKET,
+        }
     }
 
     pub fn room(&self) -> usize {

@@ -95,8 +95,20 @@ impl<V> PrefixTrie<V> {
         let mut id = self.root().descend(key)?.id;
         let value = self.nodes[id as usize].value.take()?;
         self.len -= 1;
-        let mut family = self.family.take().unwrap_or_else(|| Family::of(&self.nodes, &self.long_stems));
-        while id != ROOT && matches!(self.node(id), Node { value: None, initials: 0, .. }) {
+        let mut family = self
+            .family
+            .take()
+            .unwrap_or_else(|| Family::of(&self.nodes, &self.long_stems));
+        while id != ROOT
+            && matches!(
+                self.node(id),
+                Node {
+                    value: None,
+                    initials: 0,
+                    ..
+                }
+            )
+        {
             let parent = std::mem::replace(&mut self.nodes[id as usize].parent, NO_PARENT);
             self.index.remove(self.node(id).hash, id);
             self.removed.push(id);
@@ -125,9 +137,11 @@ impl<V> PrefixTrie<V> {
     #[inline]
     pub fn matches(&self, stems: impl IntoIterator<Item: AsRef<[u8]>>) -> impl Iterator<Item = (usize, &V)> {
         let mut stems = stems.into_iter();
-        std::iter::successors(Some(self.root()), move |at| if at.is_leaf() { None } else { at.child(stems.next()?) })
-            .enumerate()
-            .filter_map(|(depth, at)| Some((depth, at.value()?)))
+        std::iter::successors(Some(self.root()), move |at| {
+            if at.is_leaf() { None } else { at.child(stems.next()?) }
+        })
+        .enumerate()
+        .filter_map(|(depth, at)| Some((depth, at.value()?)))
     }
 
     /// Every key and its value, in lexicographic order.
@@ -194,7 +208,10 @@ impl<V> PrefixTrie<V> {
                 id
             }
             None => {
-                assert!(self.nodes.len() < NO_PARENT as usize, "a trie holds fewer than 2^32 nodes");
+                assert!(
+                    self.nodes.len() < NO_PARENT as usize,
+                    "a trie holds fewer than 2^32 nodes"
+                );
                 self.nodes.push(node);
                 (self.nodes.len() - 1) as NodeId
             }
@@ -241,6 +258,8 @@ impl<K: IntoIterator<Item: AsRef<[u8]>>, V> FromIterator<(K, V)> for PrefixTrie<
 
 impl<V> fmt::Debug for PrefixTrie<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PrefixTrie").field("len", &self.len).finish_non_exhaustive()
+        f.debug_struct("PrefixTrie")
+            .field("len", &self.len)
+            .finish_non_exhaustive()
     }
 }

@@ -31,7 +31,14 @@ pub(super) struct Node<V> {
 impl<V> Node<V> {
     /// Appends a long stem to `long_stems`.
     pub fn new(parent: NodeId, stem: &[u8], hash: u32, long_stems: &mut Vec<u8>) -> Self {
-        let mut node = Self { words: words_of(stem), length: LONG, initials: 0, parent, hash, value: None };
+        let mut node = Self {
+            words: words_of(stem),
+            length: LONG,
+            initials: 0,
+            parent,
+            hash,
+            value: None,
+        };
         if stem.len() <= LONGEST_INLINE {
             node.length = stem.len() as u8;
         } else {
@@ -85,14 +92,23 @@ impl<V> Node<V> {
 #[inline(always)]
 pub(super) fn words_of(stem: &[u8]) -> [u32; 4] {
     let length = stem.len();
-    let word = |start: usize| stem[start..].first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes));
+    let word = |start: usize| {
+        stem[start..]
+            .first_chunk()
+            .map_or(0, |&bytes| u32::from_le_bytes(bytes))
+    };
     match *stem {
         [_, _, _, _, ..] => {
             let [a, b, c, d] = word_starts(length);
             [word(a), word(b), word(c), word(d)]
         }
         [] => [0; 4],
-        _ => [u32::from_le_bytes([stem[0], stem[length / 2], stem[length - 1], 0]), 0, 0, 0],
+        _ => [
+            u32::from_le_bytes([stem[0], stem[length / 2], stem[length - 1], 0]),
+            0,
+            0,
+            0,
+        ],
     }
 }
 

@@ -23,7 +23,11 @@ impl<V> PrefixTrie<V> {
 
     #[inline(always)]
     pub(crate) fn prefetcher(&self) -> Prefetcher<'_, V> {
-        Prefetcher { trie: self, hash: 0, asked: Vec::with_capacity(160) }
+        Prefetcher {
+            trie: self,
+            hash: 0,
+            asked: Vec::with_capacity(160),
+        }
     }
 }
 

@@ -113,7 +113,8 @@ impl UrlMatcher {
         if !self.rules().strict {
             return root;
         }
-        root.child(Prefix::origin_stem(scheme.unwrap_or(Scheme::Http), None)).unwrap_or(root)
+        root.child(Prefix::origin_stem(scheme.unwrap_or(Scheme::Http), None))
+            .unwrap_or(root)
     }
 
     #[inline(never)]
@@ -168,7 +169,9 @@ impl UrlMatcher {
     /// Puts the URL's host in the slot, and tells whether it could: only a plain host is remembered.
     #[inline(never)]
     fn visit(&self, url: &SplitUrl<'_>, slot: &mut Visit) -> bool {
-        let Some((host, key)) = self.reader.plain_host(url) else { return false };
+        let Some((host, key)) = self.reader.plain_host(url) else {
+            return false;
+        };
         let mut walk = Walk::new(self.trie.root(), None);
         let node = walk.follow_host(&key, self.rules()).then_some(walk.at.id);
         *slot = Visit::new(url, host, walk.best.copied(), node);

@@ -48,7 +48,10 @@ pub struct UrlMatcherBuilder {
 impl UrlMatcherBuilder {
     /// Starts a matcher that will follow these rules.
     pub fn new(rules: Rules) -> Self {
-        Self { reader: KeyReader::new(rules), ..Self::default() }
+        Self {
+            reader: KeyReader::new(rules),
+            ..Self::default()
+        }
     }
 
     /// Reads the prefixes that follow as [stored](Prefix::stored) ones, which never widen. One that ends in an index
@@ -64,7 +67,10 @@ impl UrlMatcherBuilder {
     pub fn read_as_corpus(&mut self, given: impl IntoIterator<Item: AsRef<str>>) {
         self.read_as_stored();
         let mut specificities = PrefixMap::default();
-        for prefix in given.into_iter().filter_map(|text| Prefix::stored(text.as_ref(), Rules::default()).ok()) {
+        for prefix in given
+            .into_iter()
+            .filter_map(|text| Prefix::stored(text.as_ref(), Rules::default()).ok())
+        {
             specificities.insert(&prefix, prefix.specificity());
         }
         self.given = Some(specificities);
@@ -110,10 +116,19 @@ impl UrlMatcherBuilder {
 
     #[inline(always)]
     fn read(&mut self, prefix: &str, entity: usize) -> Result<(Listed, u32), Error> {
-        let entity =
-            u32::try_from(entity).ok().filter(|&e| e <= Owner::MAX_ENTITY).ok_or(Error::TooManyEntities(entity))?;
-        let listed = if self.is_stored { self.reader.stored(prefix) } else { self.reader.listed(prefix) };
-        let listed = listed.map_err(|cause| Error::Unreadable { prefix: prefix.chars().take(100).collect(), cause })?;
+        let entity = u32::try_from(entity)
+            .ok()
+            .filter(|&e| e <= Owner::MAX_ENTITY)
+            .ok_or(Error::TooManyEntities(entity))?;
+        let listed = if self.is_stored {
+            self.reader.stored(prefix)
+        } else {
+            self.reader.listed(prefix)
+        };
+        let listed = listed.map_err(|cause| Error::Unreadable {
+            prefix: prefix.chars().take(100).collect(),
+            cause,
+        })?;
         Ok((listed, entity))
     }
 
@@ -155,7 +170,10 @@ impl UrlMatcherBuilder {
             Ok(first) => {
                 let index = self.conflicts.len();
                 *owner = Owner::conflict(index);
-                self.conflicts.push(Conflict { prefix: prefix.trim().to_owned(), entities: vec![first] });
+                self.conflicts.push(Conflict {
+                    prefix: prefix.trim().to_owned(),
+                    entities: vec![first],
+                });
                 self.claims_in_conflict.insert((index, first));
                 index
             }

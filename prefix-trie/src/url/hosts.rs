@@ -33,7 +33,13 @@ pub(super) struct Visit {
 impl Visit {
     #[inline(always)]
     pub fn new(url: &SplitUrl<'_>, host: PlainHost, best: Option<Owner>, node: Option<NodeId>) -> Self {
-        Self { padded_host: *url.padded_host(), scheme: url.scheme(), host, best, node }
+        Self {
+            padded_host: *url.padded_host(),
+            scheme: url.scheme(),
+            host,
+            best,
+            node,
+        }
     }
 
     #[inline(always)]
@@ -66,7 +72,11 @@ impl RecentHosts {
     #[inline(always)]
     pub fn lend(matcher: u64, work: impl FnOnce(&mut Self)) {
         // A thread that is ending has none, and keeps none.
-        let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.matcher == matcher);
+        let kept = KEPT
+            .try_with(Cell::take)
+            .ok()
+            .flatten()
+            .filter(|kept| kept.matcher == matcher);
         let mut hosts = kept.unwrap_or_else(|| Self {
             matcher,
             slots: Vec::new(),

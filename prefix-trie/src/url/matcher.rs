@@ -93,7 +93,9 @@ impl Claim<'_> {
     /// Every claimant, each once.
     #[inline]
     pub fn entities(self) -> impl Iterator<Item = usize> {
-        std::iter::once(self.first).chain(self.others.iter().copied()).map(|entity| entity as usize)
+        std::iter::once(self.first)
+            .chain(self.others.iter().copied())
+            .map(|entity| entity as usize)
     }
 }
 
@@ -181,7 +183,10 @@ impl UrlMatcher {
             Ok(first) => Claim { first, others: &[] },
             Err(conflict) => {
                 let entities = &self.conflicts[conflict].entities;
-                Claim { first: entities[0], others: &entities[1..] }
+                Claim {
+                    first: entities[0],
+                    others: &entities[1..],
+                }
             }
         }
     }

@@ -34,6 +34,10 @@ impl Owner {
     #[inline(always)]
     fn get(self) -> Result<u32, usize> {
         let number = self.0.get() - 1;
-        if number < Self::CONTESTED { Ok(number) } else { Err((number - Self::CONTESTED) as usize) }
+        if number < Self::CONTESTED {
+            Ok(number)
+        } else {
+            Err((number - Self::CONTESTED) as usize)
+        }
     }
 }

@@ -44,7 +44,13 @@ pub(super) struct Walk<'t, 'f, V> {
 impl<'t, 'f, V> Walk<'t, 'f, V> {
     #[inline(always)]
     pub fn new(at: Cursor<'t, V>, accept: Filter<'f, V>) -> Self {
-        Self { at, best: None, specificity: 0, best_specificity: 0, accept }
+        Self {
+            at,
+            best: None,
+            specificity: 0,
+            best_specificity: 0,
+            accept,
+        }
     }
 
     /// Takes all that comes before the path.
@@ -52,7 +58,9 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
     pub fn follow_host(&mut self, key: &Key<'_>, rules: Rules) -> bool {
         if rules.strict {
             let origin = Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port());
-            let Some(next) = self.at.child(origin) else { return false };
+            let Some(next) = self.at.child(origin) else {
+                return false;
+            };
             self.at = next;
         }
         if !self.follow(key.labels()) {
@@ -107,7 +115,11 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
     /// Takes the fragment too.
     #[inline(always)]
     fn follow_query(&mut self, tail: &Tail<'_>, has_rare_prefixes: bool) {
-        let mut stems = if has_rare_prefixes { tail.all_parameters() } else { tail.parameters() };
+        let mut stems = if has_rare_prefixes {
+            tail.all_parameters()
+        } else {
+            tail.parameters()
+        };
         stems.extend(tail.fragment().map(Vec::from));
         if let Some((best, depth)) = best_after_path(self.at, &stems, |value| self.accepts(value)) {
             self.best = Some(best);

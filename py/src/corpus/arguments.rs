@@ -64,7 +64,9 @@ pub struct EntitySelection {
 
 impl EntitySelection {
     pub fn convert(self) -> PyResult<EntityFilter> {
-        let mut filter = EntityFilter::new().statuses(&statuses(&self.statuses)?).offset(self.offset);
+        let mut filter = EntityFilter::new()
+            .statuses(&statuses(&self.statuses)?)
+            .offset(self.offset);
         filter = with(filter, self.ids.as_deref(), EntityFilter::ids);
         filter = with(filter, self.search.as_deref(), EntityFilter::search);
         filter = with(filter, self.crawled, EntityFilter::crawled);
@@ -154,9 +156,17 @@ pub struct WarcRequest<'py> {
 impl WarcRequest<'_> {
     pub fn convert(&self) -> PyResult<WarcOptions<'_>> {
         let mut options = WarcOptions::new().html(self.html);
-        options = with(options, self.scope.as_ref().map(|entities| entities.get().0.matcher()), WarcOptions::scope);
+        options = with(
+            options,
+            self.scope.as_ref().map(|entities| entities.get().0.matcher()),
+            WarcOptions::scope,
+        );
         options = with(options, self.ids.as_deref(), WarcOptions::entities);
-        options = with(options, self.statuses.as_deref().map(statuses).transpose()?.as_deref(), WarcOptions::statuses);
+        options = with(
+            options,
+            self.statuses.as_deref().map(statuses).transpose()?.as_deref(),
+            WarcOptions::statuses,
+        );
         Ok(with(options, self.text, WarcOptions::text))
     }
 }
@@ -174,15 +184,22 @@ pub fn saved_page((url, path, html): GivenPage, time: Option<SystemTime>) -> Sav
 
 pub fn job_choice(entities: Option<Vec<EntityId>>, jobs: Option<Vec<JobId>>) -> Option<JobChoice> {
     let is_given = entities.is_some() || jobs.is_some();
-    is_given.then(|| JobChoice { entities: entities.unwrap_or_default(), jobs: jobs.unwrap_or_default() })
+    is_given.then(|| JobChoice {
+        entities: entities.unwrap_or_default(),
+        jobs: jobs.unwrap_or_default(),
+    })
 }
 
 pub fn boundary(name: &str) -> PyResult<Boundary> {
-    name.parse().map_err(|cause| LinkweaveError::new_err(format!("cannot use the boundary {name:?}: {cause}")))
+    name.parse()
+        .map_err(|cause| LinkweaveError::new_err(format!("cannot use the boundary {name:?}: {cause}")))
 }
 
 pub fn statuses(names: &[String]) -> PyResult<Vec<Status>> {
-    names.iter().map(|name| name.parse::<Status>().map_err(|error| exception(error.into()))).collect()
+    names
+        .iter()
+        .map(|name| name.parse::<Status>().map_err(|error| exception(error.into())))
+        .collect()
 }
 
 /// For `links=`, where `all` is no place in particular.
@@ -190,14 +207,18 @@ pub fn link_place(name: &str) -> PyResult<Option<Place>> {
     if name.trim().eq_ignore_ascii_case("all") {
         return Ok(None);
     }
-    let unknown =
-        |_| LinkweaveError::new_err(format!(r#"links must be "all", "content" or "navigation", not {name:?}"#));
+    let unknown = |_| {
+        LinkweaveError::new_err(format!(
+            r#"links must be "all", "content" or "navigation", not {name:?}"#
+        ))
+    };
     place(name).map(Some).map_err(unknown)
 }
 
 fn place(name: &str) -> PyResult<Place> {
-    let known =
-        [Place::Content, Place::Navigation].into_iter().find(|place| place.name().eq_ignore_ascii_case(name.trim()));
+    let known = [Place::Content, Place::Navigation]
+        .into_iter()
+        .find(|place| place.name().eq_ignore_ascii_case(name.trim()));
     known.ok_or_else(|| LinkweaveError::new_err(format!(r#"place must be "content" or "navigation", not {name:?}"#)))
 }
 

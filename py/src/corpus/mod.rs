@@ -130,7 +130,8 @@ impl Corpus {
 
     fn add(&self, py: Python<'_>, additions: Additions) -> PyResult<(Vec<Option<EntityId>>, String)> {
         let (urls, options) = additions.convert()?;
-        self.fill(py, |job| corpus::add(&self.0, urls, &options, job)).map(|(ids, change)| (ids, change.summary))
+        self.fill(py, |job| corpus::add(&self.0, urls, &options, job))
+            .map(|(ids, change)| (ids, change.summary))
     }
 
     fn set_status(&self, py: Python<'_>, ids: Vec<EntityId>, status: &str) -> PyResult<Said> {
@@ -175,11 +176,15 @@ impl Corpus {
     }
 
     fn tag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
-        self.edit(py, |corpus| corpus.tag(&ids, &as_strs(&values), name.and_then(category)))
+        self.edit(py, |corpus| {
+            corpus.tag(&ids, &as_strs(&values), name.and_then(category))
+        })
     }
 
     fn untag(&self, py: Python<'_>, ids: Vec<EntityId>, values: Vec<String>, name: Option<&str>) -> PyResult<Said> {
-        self.edit(py, |corpus| corpus.untag(&ids, &as_strs(&values), name.and_then(category)))
+        self.edit(py, |corpus| {
+            corpus.untag(&ids, &as_strs(&values), name.and_then(category))
+        })
     }
 
     fn recode(
@@ -196,7 +201,9 @@ impl Corpus {
     }
 
     fn tag_by_tld(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, name: &str) -> PyResult<Said> {
-        self.edit(py, |corpus| corpus.tag_by_tld(ids.as_deref(), category(name).unwrap_or_default()))
+        self.edit(py, |corpus| {
+            corpus.tag_by_tld(ids.as_deref(), category(name).unwrap_or_default())
+        })
     }
 
     fn set_tags(
@@ -208,7 +215,11 @@ impl Corpus {
         skip_unknown: bool,
     ) -> PyResult<Said> {
         let input = codes.into_input()?;
-        let options = with(CodeOptions::new().skip_unknown(skip_unknown), id, CodeOptions::id_column);
+        let options = with(
+            CodeOptions::new().skip_unknown(skip_unknown),
+            id,
+            CodeOptions::id_column,
+        );
         let options = with(options, columns, CodeOptions::columns);
         run(py, |job| corpus::set_tags(&self.0, input, &options, job)).map(said)
     }
@@ -230,22 +241,34 @@ impl Corpus {
     }
 
     fn redo(&self, py: Python<'_>, step: Option<StepId>) -> PyResult<Said> {
-        self.edit(py, |corpus| step.map_or_else(|| corpus.redo(), |step| corpus.redo_step(step)))
+        self.edit(py, |corpus| {
+            step.map_or_else(|| corpus.redo(), |step| corpus.redo_step(step))
+        })
     }
 
     fn add_pages(&self, py: Python<'_>, pages: Vec<GivenPage>, time: Option<u64>) -> PyResult<Said> {
         let time = time.map(system_time);
-        self.edit(py, |corpus| corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time))))
+        self.edit(py, |corpus| {
+            corpus.add_pages(pages.into_iter().map(|page| saved_page(page, time)))
+        })
     }
 
     fn add_warc(&self, py: Python<'_>, files: &WarcFiles, request: WarcRequest<'_>) -> PyResult<Said> {
         let options = request.convert()?;
-        Ok(said(run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?.change))
+        Ok(said(
+            run(py, |job| corpus::add_warc(&self.0, &files.0, &options, job))?.change,
+        ))
     }
 
     /// In milliseconds since 1970.
     fn days_in_files(&self, py: Python<'_>) -> PyResult<Vec<i64>> {
-        self.call(py, |corpus| Ok(corpus.days_in_files()?.into_iter().map(linkweave::pages::milliseconds).collect()))
+        self.call(py, |corpus| {
+            Ok(corpus
+                .days_in_files()?
+                .into_iter()
+                .map(linkweave::pages::milliseconds)
+                .collect())
+        })
     }
 
     fn import_hyphe(&self, py: Python<'_>, entities: Source, network: Option<PathBuf>) -> PyResult<(PyTable, String)> {
@@ -262,7 +285,9 @@ impl Corpus {
     fn check(&self, py: Python<'_>, ids: Option<Vec<EntityId>>, request: CrawlRequest) -> PyResult<PyTable> {
         let options = request.convert()?;
         if options.is_for_an_archive() {
-            return self.read(py, |corpus| tables::archive_checks(&corpus.check_archive(ids.as_deref(), &options)?));
+            return self.read(py, |corpus| {
+                tables::archive_checks(&corpus.check_archive(ids.as_deref(), &options)?)
+            });
         }
         self.read(py, |corpus| tables::checks(&corpus.check(ids.as_deref(), &options)?))
     }
@@ -280,7 +305,9 @@ impl Corpus {
         request: CrawlRequest,
     ) -> PyResult<Runs> {
         let options = request.convert()?;
-        self.call(py, |corpus| Ok(Runs(corpus.retry(job_choice(ids, jobs).as_ref(), &options)?)))
+        self.call(py, |corpus| {
+            Ok(Runs(corpus.retry(job_choice(ids, jobs).as_ref(), &options)?))
+        })
     }
 
     fn wait(&self, py: Python<'_>, runs: Option<&Runs>) -> PyResult<String> {
@@ -293,7 +320,9 @@ impl Corpus {
     }
 
     fn jobs(&self, py: Python<'_>, jobs: Option<Vec<JobId>>) -> PyResult<PyTable> {
-        self.read(py, |corpus| tables::jobs(&corpus.jobs(job_choice(None, jobs).as_ref())?))
+        self.read(py, |corpus| {
+            tables::jobs(&corpus.jobs(job_choice(None, jobs).as_ref())?)
+        })
     }
 
     /// The table, and in words what the statuses hid.
@@ -311,11 +340,15 @@ impl Corpus {
     }
 
     fn pages(&self, py: Python<'_>, selection: PageSelection) -> PyResult<PyTable> {
-        self.read(py, |corpus| tables::pages(corpus.pages(&selection.convert())?).collect_table())
+        self.read(py, |corpus| {
+            tables::pages(corpus.pages(&selection.convert())?).collect_table()
+        })
     }
 
     fn write_pages(&self, py: Python<'_>, selection: PageSelection, to: Destination) -> PyResult<usize> {
-        self.call(py, |corpus| write(tables::pages(corpus.pages(&selection.convert())?), to))
+        self.call(py, |corpus| {
+            write(tables::pages(corpus.pages(&selection.convert())?), to)
+        })
     }
 
     fn links(&self, py: Python<'_>, selection: LinkSelection) -> PyResult<PyTable> {
@@ -339,7 +372,8 @@ impl Corpus {
             Some(place) => corpus.graph_in(&chosen, place),
             None => corpus.graph(&chosen),
         };
-        self.call(py, |corpus| Ok(corpus::entity_network(read(corpus)?))).map(Network)
+        self.call(py, |corpus| Ok(corpus::entity_network(read(corpus)?)))
+            .map(Network)
     }
 
     fn page_graph(&self, py: Python<'_>, ids: Vec<EntityId>, links: &str) -> PyResult<Network> {
@@ -348,7 +382,8 @@ impl Corpus {
             Some(place) => corpus.page_graph_in(&ids, place),
             None => corpus.page_graph(&ids),
         };
-        self.call(py, |corpus| Ok(corpus::page_network(read(corpus)?))).map(Network)
+        self.call(py, |corpus| Ok(corpus::page_network(read(corpus)?)))
+            .map(Network)
     }
 
     fn at(&self, py: Python<'_>, time: u64, since: Option<u64>) -> PyResult<Self> {
@@ -365,7 +400,9 @@ impl Corpus {
     ) -> PyResult<Changes> {
         let filter = selection.convert()?;
         let place = link_place(links)?;
-        self.call(py, |corpus| Ok(Changes(corpus.changes_since(&earlier.0, &filter, place)?)))
+        self.call(py, |corpus| {
+            Ok(Changes(corpus.changes_since(&earlier.0, &filter, place)?))
+        })
     }
 
     /// `window` is the offset, the limit and the number of snippets. It gives the table, how many pages were found,
@@ -398,7 +435,9 @@ impl Corpus {
         let topics = topics.convert()?;
         let filter = selection.convert()?;
         table(run(py, |job| {
-            watch(&self.0, job, |corpus| words::passages(corpus, &topics.read(job)?, context, &filter))
+            watch(&self.0, job, |corpus| {
+                words::passages(corpus, &topics.read(job)?, context, &filter)
+            })
         })?)
     }
 
@@ -412,7 +451,9 @@ impl Corpus {
         let topics = topics.convert()?;
         let filter = selection.convert()?;
         table(run(py, |job| {
-            watch(&self.0, job, |corpus| words::mentions(corpus, &topics.read(job)?, by_area, &filter))
+            watch(&self.0, job, |corpus| {
+                words::mentions(corpus, &topics.read(job)?, by_area, &filter)
+            })
         })?)
     }
 

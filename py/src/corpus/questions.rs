@@ -30,7 +30,10 @@ impl TextSelection {
             (false, true) => Zone::Navigation,
             (false, false) => Zone::Aside,
         };
-        let mut filter = TextFilter::new().statuses(&statuses(&self.statuses)?).up_to(widest).repeats(self.repeats);
+        let mut filter = TextFilter::new()
+            .statuses(&statuses(&self.statuses)?)
+            .up_to(widest)
+            .repeats(self.repeats);
         for (name, values) in self.tags {
             filter = filter.tagged(name.as_deref().and_then(category), values);
         }
@@ -66,9 +69,11 @@ impl Topics {
     pub fn read(self, job: &Job) -> linkweave::Result<Vec<Topic>> {
         match self.table {
             Some(input) => Topic::read(input, &self.exceptions, job),
-            None => {
-                self.areas.into_iter().map(|(area, terms)| Topic::new(area, &terms, &self.exceptions, job)).collect()
-            }
+            None => self
+                .areas
+                .into_iter()
+                .map(|(area, terms)| Topic::new(area, &terms, &self.exceptions, job))
+                .collect(),
         }
     }
 }

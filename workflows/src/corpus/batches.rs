@@ -16,22 +16,35 @@ pub struct Batches<T> {
 
 impl<T: Send> Batches<T> {
     pub(super) fn new(rows: Rows<T>, batch_rows: usize, convert: fn(&[T]) -> Result<Table>) -> Self {
-        Self { rows, batch_rows, convert }
+        Self {
+            rows,
+            batch_rows,
+            convert,
+        }
     }
 
     /// Reads it all into memory.
     pub fn collect_table(self) -> Result<Table> {
         let empty = (self.convert)(&[])?;
         let batches = self.collect::<Result<Vec<_>>>()?;
-        Ok(if batches.is_empty() { empty } else { Table { schema: empty.schema, batches } })
+        Ok(if batches.is_empty() {
+            empty
+        } else {
+            Table {
+                schema: empty.schema,
+                batches,
+            }
+        })
     }
 
     /// Writes it as it is read, and gives the number of rows.
     pub fn write(self, output: Output) -> Result<usize> {
         let schema = (self.convert)(&[])?.schema;
         let mut count = 0;
-        output
-            .write_batches(&schema, self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows)))?;
+        output.write_batches(
+            &schema,
+            self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows)),
+        )?;
         Ok(count)
     }
 
@@ -40,7 +53,11 @@ impl<T: Send> Batches<T> {
         for row in self.rows.by_ref().take(self.batch_rows) {
             rows.push(row?);
         }
-        if rows.is_empty() { Ok(None) } else { Ok((self.convert)(&rows)?.batches.pop()) }
+        if rows.is_empty() {
+            Ok(None)
+        } else {
+            Ok((self.convert)(&rows)?.batches.pop())
+        }
     }
 }
 

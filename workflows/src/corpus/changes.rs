@@ -41,7 +41,11 @@ pub fn pages(changes: &Changes) -> Result<Table> {
 /// `source`, `target`, the weights `before` and `after`, `change`, `source_name` and `target_name`.
 pub fn links(changes: &Changes) -> Result<Table> {
     let links = || changes.links.iter();
-    let names: HashMap<_, _> = changes.entities.iter().map(|entity| (entity.id, &entity.name)).collect();
+    let names: HashMap<_, _> = changes
+        .entities
+        .iter()
+        .map(|entity| (entity.id, &entity.name))
+        .collect();
     Table::from_columns([
         ("source", numbers(links().map(|link| Some(link.source)))),
         ("target", numbers(links().map(|link| Some(link.target)))),
@@ -61,7 +65,9 @@ pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
     let entities = || changes.entities.iter();
     let counts = |values: Vec<u32>| numbers(values.into_iter().map(Some));
     let ranks = |graph: &Graph| -> Result<ArrayRef> {
-        Ok(Arc::new(Float64Array::from(PageRank::new().run(graph, job.progress())?)))
+        Ok(Arc::new(Float64Array::from(
+            PageRank::new().run(graph, job.progress())?,
+        )))
     };
     let pages_that_are = |change: PageChange| {
         let mut counts = HashMap::<_, u32>::new();
@@ -87,7 +93,10 @@ pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
         counts(changes.not_looked_at.clone()),
         texts(entities().map(free_tags)),
     ];
-    let own = OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
+    let own = OF_ENTITIES
+        .into_iter()
+        .zip(own)
+        .map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(of_categories(&changes.categories, entities().map(Some), &OF_ENTITIES)))
 }
 

@@ -16,7 +16,11 @@ use crate::{Error, Job, Result};
 pub fn category(name: &str) -> Option<&str> {
     match name.trim() {
         FREE_TAGS => None,
-        name => Some(name.strip_suffix("_tag").filter(|name| columns::OF_ENTITIES.contains(name)).unwrap_or(name)),
+        name => Some(
+            name.strip_suffix("_tag")
+                .filter(|name| columns::OF_ENTITIES.contains(name))
+                .unwrap_or(name),
+        ),
     }
 }
 
@@ -40,12 +44,18 @@ impl CodeOptions {
 
     /// The column that tells the entities, if it is not to be found by itself.
     pub fn id_column(self, name: &str) -> Self {
-        Self { id_column: Some(name.to_owned()), ..self }
+        Self {
+            id_column: Some(name.to_owned()),
+            ..self
+        }
     }
 
     /// The columns of codes. By default they are all but those that the corpus itself writes.
     pub fn columns(self, names: Vec<String>) -> Self {
-        Self { columns: Some(names), ..self }
+        Self {
+            columns: Some(names),
+            ..self
+        }
     }
 
     /// Whether a row for an entity that the corpus lacks is left out, with a warning. By default it is an error.
@@ -67,14 +77,18 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
     let layout = &loaded.layout;
     let batch = loaded.table.to_batch()?;
     let chosen = match &options.columns {
-        Some(names) => {
-            names.iter().map(|name| find_column(&layout.name, &layout.columns, name)).collect::<Result<_>>()?
-        }
+        Some(names) => names
+            .iter()
+            .map(|name| find_column(&layout.name, &layout.columns, name))
+            .collect::<Result<_>>()?,
         None => code_columns(&layout.columns, &[id]),
     };
     if chosen.is_empty() {
         let beside = quoted(&layout.columns[id]);
-        return Err(Error::Column(format!("{}: there is no column of codes beside {beside}", layout.name)));
+        return Err(Error::Column(format!(
+            "{}: there is no column of codes beside {beside}",
+            layout.name
+        )));
     }
     let codes = Codes::new(chosen.iter().map(|&at| (layout.columns[at].as_str(), batch.column(at))))?;
     let cells = |position: usize| as_text(&guard_formulas(batch.column(position), false)?);
@@ -88,7 +102,11 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
     let mut mentions = Vec::new();
     for (row, key) in keys.iter().enumerate() {
         let [url, name] = [&urls, &names].map(|cells| cells.as_ref().map_or("", |cells| cells.get(row).trim()));
-        mentions.push(Mention { key: key.trim(), url, name });
+        mentions.push(Mention {
+            key: key.trim(),
+            url,
+            name,
+        });
     }
 
     let directory = Directory::new(corpus, &mentions)?;
@@ -98,7 +116,11 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
         if options.id_column.is_none() {
             return Err(layout.fault(row, format!("{cause}; say which column tells the entities")));
         }
-        job.warn(layout.fault(row, format!("{cause}; the ids were followed, as you asked")).to_string());
+        job.warn(
+            layout
+                .fault(row, format!("{cause}; the ids were followed, as you asked"))
+                .to_string(),
+        );
     }
     let mut codings = Vec::new();
     let mut rows = Vec::new();
@@ -108,7 +130,11 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
         if tags.is_empty() {
             continue;
         }
-        let entity = if is_by_name { Lookup::Name(mention.key.to_owned()) } else { directory.lookup(mention.key) };
+        let entity = if is_by_name {
+            Lookup::Name(mention.key.to_owned())
+        } else {
+            directory.lookup(mention.key)
+        };
         if options.skips_unknown && directory.find(&entity).is_none() {
             unknown.add(|| quoted(mention.key));
         } else {
@@ -116,9 +142,16 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
             rows.push(row);
         }
     }
-    unknown.report(job, &layout.name, "row", "left out for being about no entity of the corpus");
+    unknown.report(
+        job,
+        &layout.name,
+        "row",
+        "left out for being about no entity of the corpus",
+    );
     let fault = |position: usize, cause| layout.fault(loaded.row_number(rows[position]), cause);
-    watch(corpus, job, |corpus| corpus.set_tags(&codings).map_err(|error| at_row(error, fault)))
+    watch(corpus, job, |corpus| {
+        corpus.set_tags(&codings).map_err(|error| at_row(error, fault))
+    })
 }
 
 fn is_among(names: &[&str], name: &str) -> bool {
@@ -127,12 +160,16 @@ fn is_among(names: &[&str], name: &str) -> bool {
 
 /// The columns that are not `used`, nor for the entity's id and name, nor in one of the corpus's own tables its own.
 pub(super) fn code_columns(columns: &[String], used: &[usize]) -> Vec<usize> {
-    let is_ours = columns.iter().any(|name| is_among(&["prefixes", "PREFIXES AS URL", "indegree"], name));
+    let is_ours = columns
+        .iter()
+        .any(|name| is_among(&["prefixes", "PREFIXES AS URL", "indegree"], name));
     let is_written = |name: &str| {
         is_among(&columns::OF_ENTITIES, name) || is_among(&hyphe::COLUMNS, name) || name.ends_with("(TECHNICAL INFO)")
     };
     let is_own = |name: &str| is_among(&["", "id", "name"], name) || (is_ours && name != "tags" && is_written(name));
-    (0..columns.len()).filter(|at| !used.contains(at) && !is_own(&columns[*at])).collect()
+    (0..columns.len())
+        .filter(|at| !used.contains(at) && !is_own(&columns[*at]))
+        .collect()
 }
 
 /// A table's columns of tags.
@@ -167,7 +204,10 @@ impl Codes {
         let mut tags = Vec::new();
         for column in &self.0 {
             for value in column.values[row].iter().filter(|value| !value.trim().is_empty()) {
-                tags.push(Tag { category: column.category.clone(), value: value.clone() });
+                tags.push(Tag {
+                    category: column.category.clone(),
+                    value: value.clone(),
+                });
             }
         }
         tags
@@ -180,12 +220,18 @@ fn values_in(column: &ArrayRef, are_free: bool) -> Result<Vec<Vec<String>>> {
         true => items.iter().flat_map(|cell| split_free(cell)).collect(),
         false => vec![items.join("|")],
     };
-    Ok(lists_in(&guard_formulas(column, false)?)?.into_iter().map(values).collect())
+    Ok(lists_in(&guard_formulas(column, false)?)?
+        .into_iter()
+        .map(values)
+        .collect())
 }
 
 /// A column's cells, with the items of a list side by side.
 pub(super) fn joined(column: &ArrayRef) -> Result<Vec<String>> {
-    Ok(lists_in(column)?.into_iter().map(|items| items.join(" ").trim().to_owned()).collect())
+    Ok(lists_in(column)?
+        .into_iter()
+        .map(|items| items.join(" ").trim().to_owned())
+        .collect())
 }
 
 /// Each cell of a column as a list of texts, of one if it is no list.

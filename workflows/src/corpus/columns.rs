@@ -46,7 +46,10 @@ pub(super) fn free_tags(entity: &Entity) -> Option<String> {
 
 /// Free tags in one cell, with a bar between two and a backslash before a bar of their own.
 pub(super) fn join_free(tags: &[String]) -> String {
-    tags.iter().map(|tag| tag.replace('\\', "\\\\").replace('|', "\\|")).collect::<Vec<_>>().join("|")
+    tags.iter()
+        .map(|tag| tag.replace('\\', "\\\\").replace('|', "\\|"))
+        .collect::<Vec<_>>()
+        .join("|")
 }
 
 pub(super) fn split_free(cell: &str) -> Vec<String> {

@@ -72,9 +72,15 @@ impl<'a> Directory<'a> {
         let mut agreeing = 0;
         let mut disagreeing = Vec::new();
         for (row, mention) in mentions.iter().enumerate() {
-            let Some(id) = mention.key.parse().ok().and_then(|id| self.find(&Lookup::Id(id))) else { continue };
+            let Some(id) = mention.key.parse().ok().and_then(|id| self.find(&Lookup::Id(id))) else {
+                continue;
+            };
             let Some(name) = self.names.get(&id) else { continue };
-            let other = if mention.url.is_empty() { mention.name } else { mention.url };
+            let other = if mention.url.is_empty() {
+                mention.name
+            } else {
+                mention.url
+            };
             if folded(name) == folded(mention.name) || self.owners.get(mention.url) == Some(&id) {
                 agreeing += 1;
             } else if !other.is_empty() {
@@ -90,6 +96,10 @@ impl<'a> Directory<'a> {
                 disagreeing.push((row, cause));
             }
         }
-        if disagreeing.len() > agreeing { disagreeing.into_iter().next() } else { None }
+        if disagreeing.len() > agreeing {
+            disagreeing.into_iter().next()
+        } else {
+            None
+        }
     }
 }

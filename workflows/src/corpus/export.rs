@@ -35,8 +35,17 @@ pub struct Exported {
 
 impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "wrote {} to {}", counted(self.entities as u64, "entity"), self.path.display())?;
-        if self.hidden.is_empty() { Ok(()) } else { write!(f, "; {} left out", hidden_in_words(&self.hidden)) }
+        write!(
+            f,
+            "wrote {} to {}",
+            counted(self.entities as u64, "entity"),
+            self.path.display()
+        )?;
+        if self.hidden.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "; {} left out", hidden_in_words(&self.hidden))
+        }
     }
 }
 
@@ -68,13 +77,21 @@ pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> R
             }
             _ => return refused("the name must end in .csv, .tsv, .json, .gexf or .graphml"),
         }
-        Ok(Exported { path: path.to_owned(), entities: entities.len(), hidden: list.hidden })
+        Ok(Exported {
+            path: path.to_owned(),
+            entities: entities.len(),
+            hidden: list.hidden,
+        })
     })
 }
 
 fn rows(corpus: &Corpus, entities: &[Entity]) -> Result<Vec<Cells>> {
     let neighbours = corpus.neighbours(&entities.iter().map(|entity| entity.id).collect::<Vec<_>>())?;
-    Ok(entities.iter().zip(neighbours).map(|(entity, neighbours)| cells(entity, neighbours)).collect())
+    Ok(entities
+        .iter()
+        .zip(neighbours)
+        .map(|(entity, neighbours)| cells(entity, neighbours))
+        .collect())
 }
 
 fn cells(entity: &Entity, neighbours: u32) -> Cells {
@@ -124,13 +141,20 @@ fn as_cell(value: &Value) -> String {
 fn table(entities: &[Entity], rows: &[Cells]) -> Result<Table> {
     let mut columns = Vec::new();
     for (at, name) in COLUMNS.iter().enumerate() {
-        columns.push(Table::field(name, texts(rows.iter().map(|cells| Some(as_cell(&cells[at]))))));
+        columns.push(Table::field(
+            name,
+            texts(rows.iter().map(|cells| Some(as_cell(&cells[at])))),
+        ));
     }
     if entities.iter().any(|entity| !entity.tags.is_empty()) {
         let tags = texts(entities.iter().map(|entity| Some(join_free(&entity.tags))));
         columns.push(Table::field(&[FREE_TAGS, TAG_ENDING].concat(), tags));
     }
-    for category in entities.iter().flat_map(|entity| entity.categories.keys()).collect::<BTreeSet<_>>() {
+    for category in entities
+        .iter()
+        .flat_map(|entity| entity.categories.keys())
+        .collect::<BTreeSet<_>>()
+    {
         let values = texts(entities.iter().map(|entity| entity.categories.get(category)));
         columns.push(Table::field(&[category, TAG_ENDING].concat(), values));
     }

@@ -34,11 +34,21 @@ struct Export {
 /// already here is that entity, whose decisions stay. The table gives each `imported_id` its `id` and `name`.
 pub fn import_hyphe(corpus: &Corpus, entities: Input, network: Option<&Path>, job: &Job) -> Result<(Table, Change)> {
     let Export { loaded, ids, entities } = read(entities, job)?;
-    let links = network.map(|path| read_links(path, &ids, job)).transpose()?.unwrap_or_default();
+    let links = network
+        .map(|path| read_links(path, &ids, job))
+        .transpose()?
+        .unwrap_or_default();
     let fault = |row, cause| loaded.layout.fault(loaded.row_number(row), cause);
     // The history goes wherever the corpus is sent, and needs none of this machine's folders.
-    let name = Path::new(&loaded.layout.name).file_name().unwrap_or_default().to_string_lossy();
-    let import = |corpus: &Corpus| corpus.import(&name, &entities, &links).map_err(|error| at_row(error, fault));
+    let name = Path::new(&loaded.layout.name)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let import = |corpus: &Corpus| {
+        corpus
+            .import(&name, &entities, &links)
+            .map_err(|error| at_row(error, fault))
+    };
     let imported = watch(corpus, job, import)?;
     let table = Table::from_columns([
         ("id", numbers(imported.ids.into_iter().map(Some))),
@@ -61,29 +71,48 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
         }
     }
     if !positions.is_empty() && positions.iter().all(Option::is_none) {
-        let cause =
-            format!("none of its nodes, such as {}, has the id of one of the entities", quoted(graph.ids().get(0)));
+        let cause = format!(
+            "none of its nodes, such as {}, has the id of one of the entities",
+            quoted(graph.ids().get(0))
+        );
         return Err(Error::input(path.display(), cause));
     }
-    strangers.report(job, &path.display().to_string(), "node", "not among the entities, and left out with their links");
+    strangers.report(
+        job,
+        &path.display().to_string(),
+        "node",
+        "not among the entities, and left out with their links",
+    );
     let mut links = Vec::new();
     for link in graph.links() {
         if let (Some(source), Some(target)) = (positions[link.source as usize], positions[link.target as usize]) {
-            links.push(ImportedLink { source, target, weight: link.weight.round() as u32 });
+            links.push(ImportedLink {
+                source,
+                target,
+                weight: link.weight.round() as u32,
+            });
         }
     }
     Ok(links)
 }
 
 fn read(input: Input, job: &Job) -> Result<Export> {
-    let json =
-        input.as_path().filter(|path| path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".json"));
+    let json = input.as_path().filter(|path| {
+        path.to_string_lossy()
+            .to_lowercase()
+            .trim_end_matches(".gz")
+            .ends_with(".json")
+    });
     let is_guarded = json.is_none();
     let input = match json {
         Some(path) => Input::table(path.display().to_string(), table_of_json(path, job)?),
         None => input,
     };
-    let role = Role::new("the prefixes", None, &[&["prefixesasurl"], &["prefixes"], &["prefixesaslru"]]);
+    let role = Role::new(
+        "the prefixes",
+        None,
+        &[&["prefixesasurl"], &["prefixes"], &["prefixesaslru"]],
+    );
     let reader = input.open(&[role], job)?;
     let prefix_column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
@@ -112,7 +141,10 @@ fn read(input: Input, job: &Job) -> Result<Export> {
     for row in 0..batch.num_rows() {
         let number = loaded.row_number(row);
         if !ids[row].is_empty() && !seen.insert(ids[row].clone()) {
-            return Err(layout.fault(number, format!("the id {} is also that of an earlier row", quoted(&ids[row]))));
+            return Err(layout.fault(
+                number,
+                format!("the id {} is also that of an earlier row", quoted(&ids[row])),
+            ));
         }
         let refuse = |text: &str| unreadable.add(|| format!("{} ({})", quoted(text), layout.row_name(number)));
         let mut entity = ImportedEntity::new(read_prefixes(&prefixes[row], refuse));
@@ -162,13 +194,21 @@ fn table_of_json(path: &Path, job: &Job) -> Result<Table> {
     let mut columns = Vec::new();
     for name in COLUMNS.into_iter().chain(["PREFIXES"]) {
         if rows.iter().any(|row| field(row, name).is_some()) || (rows.is_empty() && name == "PREFIXES") {
-            columns.push(Table::field(name, lists(rows.iter().map(|row| items(field(row, name))))));
+            columns.push(Table::field(
+                name,
+                lists(rows.iter().map(|row| items(field(row, name)))),
+            ));
         }
     }
-    let categories: BTreeSet<_> =
-        rows.iter().filter_map(|row| field(row, "TAGS")?.as_object()).flat_map(|tags| tags.keys()).collect();
+    let categories: BTreeSet<_> = rows
+        .iter()
+        .filter_map(|row| field(row, "TAGS")?.as_object())
+        .flat_map(|tags| tags.keys())
+        .collect();
     for category in categories {
-        let values = rows.iter().map(|row| items(field(row, "TAGS").and_then(|tags| tags.get(category))));
+        let values = rows
+            .iter()
+            .map(|row| items(field(row, "TAGS").and_then(|tags| tags.get(category))));
         columns.push(Table::field(&[category, TAG_ENDING].concat(), lists(values)));
     }
     if columns.is_empty() {
@@ -178,8 +218,12 @@ fn table_of_json(path: &Path, job: &Job) -> Result<Table> {
 }
 
 fn field<'v>(row: &'v Value, name: &str) -> Option<&'v Value> {
-    let in_any_case =
-        || row.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    let in_any_case = || {
+        row.as_object()?
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
+    };
     row.get(name).or_else(in_any_case)
 }
 

@@ -19,11 +19,19 @@ pub fn entity_network(network: EntityNetwork) -> Network {
 
 /// There is an entity for each node.
 pub(super) fn network_of(graph: Graph, entities: &[Entity], categories: &[String]) -> Network {
-    let prefixes = || entities.iter().flat_map(|entity| entity.prefixes.iter().map(|prefix| (entity.id, prefix)));
+    let prefixes = || {
+        entities
+            .iter()
+            .flat_map(|entity| entity.prefixes.iter().map(|prefix| (entity.id, prefix)))
+    };
     let addresses = Addresses::new(
         numbers(prefixes().map(|(id, _)| Some(id))),
         texts(prefixes().map(|(_, prefix)| Some(prefix))),
-        EntityOptions { stored: true, separator: Some(String::new()), ..EntityOptions::default() },
+        EntityOptions {
+            stored: true,
+            separator: Some(String::new()),
+            ..EntityOptions::default()
+        },
     );
     Network::new(graph, DataType::Int64, entity_attributes(entities, categories)).with_addresses(addresses)
 }
@@ -36,10 +44,19 @@ fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRe
         ("home_page", texts(entities().map(|entity| entity.home_page.as_ref()))),
         ("tags", texts(entities().map(free_tags))),
         ("pages", numbers(entities().map(|entity| Some(entity.pages)))),
-        ("crawled_pages", numbers(entities().map(|entity| Some(entity.crawled_pages)))),
-        ("internal_links", numbers(entities().map(|entity| Some(entity.internal_links)))),
+        (
+            "crawled_pages",
+            numbers(entities().map(|entity| Some(entity.crawled_pages))),
+        ),
+        (
+            "internal_links",
+            numbers(entities().map(|entity| Some(entity.internal_links))),
+        ),
         ("crawled", flags(entities().map(|entity| entity.is_crawled))),
-        ("crawl_status", texts(entities().map(|entity| Some(entity.crawl_status?.name())))),
+        (
+            "crawl_status",
+            texts(entities().map(|entity| Some(entity.crawl_status?.name()))),
+        ),
     ];
     let mut attributes = Vec::from(own.map(|(name, array)| Table::field(name, array)));
     attributes.extend(of_categories(categories, entities().map(Some), &[]));
@@ -50,10 +67,17 @@ fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRe
 pub fn page_network(network: PageNetwork) -> Network {
     let pages = || network.pages.iter();
     let attributes = [
-        ("title", texts(pages().map(|page| page.capture.as_ref()?.title.as_ref()))),
+        (
+            "title",
+            texts(pages().map(|page| page.capture.as_ref()?.title.as_ref())),
+        ),
         ("entity", numbers(pages().map(|page| Some(page.entity)))),
         ("crawled", flags(pages().map(|page| page.is_crawled))),
         ("depth", numbers(pages().map(|page| page.capture.as_ref()?.depth))),
     ];
-    Network::new(network.graph, DataType::LargeUtf8, attributes.map(|(name, array)| Table::field(name, array)).into())
+    Network::new(
+        network.graph,
+        DataType::LargeUtf8,
+        attributes.map(|(name, array)| Table::field(name, array)).into(),
+    )
 }

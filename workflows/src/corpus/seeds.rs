@@ -43,7 +43,11 @@ pub struct AddOptions {
 
 impl Default for AddOptions {
     fn default() -> Self {
-        Self { boundary: Boundary::Auto, column: None, tags: TagColumns::None }
+        Self {
+            boundary: Boundary::Auto,
+            column: None,
+            tags: TagColumns::None,
+        }
     }
 }
 
@@ -60,7 +64,10 @@ impl AddOptions {
 
     /// The column of URLs, if it is not to be found by itself.
     pub fn column(self, name: &str) -> Self {
-        Self { column: Some(name.to_owned()), ..self }
+        Self {
+            column: Some(name.to_owned()),
+            ..self
+        }
     }
 
     /// The columns of tags.
@@ -81,8 +88,11 @@ struct SeedTable {
 
 impl SeedTable {
     fn read(urls: Urls, options: &AddOptions, job: &Job) -> Result<Self> {
-        let usual: &[&[&str]] =
-            &[&["url", "urls", "link"], &["homepage", "website", "site", "startpage"], &["prefix", "prefixes"]];
+        let usual: &[&[&str]] = &[
+            &["url", "urls", "link"],
+            &["homepage", "website", "site", "startpage"],
+            &["prefix", "prefixes"],
+        ];
         let role = Role::new("the URLs", options.column.as_deref(), usual).of_urls();
         let input = match urls {
             Urls::Table(input) => input,
@@ -93,7 +103,9 @@ impl SeedTable {
         let loaded = reader.load(job)?;
         let batch = loaded.table.to_batch()?;
         let position = |name: &str| {
-            find_column(&loaded.layout.name, &loaded.layout.columns, name).ok().filter(|&at| at != url_column)
+            find_column(&loaded.layout.name, &loaded.layout.columns, name)
+                .ok()
+                .filter(|&at| at != url_column)
         };
         let cells = |name| position(name).map(|at| as_text(batch.column(at))).transpose();
         let names = cells("name")?;
@@ -104,9 +116,23 @@ impl SeedTable {
             let seed = || Ok(Seed::with_written_boundary(cell, boundary, options.boundary)?.named(name));
             rows.push((!cell.is_empty()).then(seed));
         }
-        let own = if position("stems").is_some() { &PROPOSAL_COLUMNS[..] } else { &["name", "boundary"] };
-        let used_columns = own.iter().filter_map(|name| position(name)).chain([url_column]).collect();
-        Ok(Self { loaded, batch, url_column, used_columns, rows })
+        let own = if position("stems").is_some() {
+            &PROPOSAL_COLUMNS[..]
+        } else {
+            &["name", "boundary"]
+        };
+        let used_columns = own
+            .iter()
+            .filter_map(|name| position(name))
+            .chain([url_column])
+            .collect();
+        Ok(Self {
+            loaded,
+            batch,
+            url_column,
+            used_columns,
+            rows,
+        })
     }
 }
 
@@ -123,29 +149,47 @@ fn table_of_text(text: &str, job: &Job) -> Result<Table> {
 /// Makes an entity of each URL, with that URL as a start page, and gives the ids in order: `None` for an empty cell.
 /// If a row cannot be read, nothing is added.
 pub fn add(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Result<(Vec<Option<EntityId>>, Change)> {
-    let SeedTable { loaded, batch, used_columns, rows, .. } = SeedTable::read(urls, options, job)?;
+    let SeedTable {
+        loaded,
+        batch,
+        used_columns,
+        rows,
+        ..
+    } = SeedTable::read(urls, options, job)?;
     let layout = &loaded.layout;
     let tag_columns = match &options.tags {
         TagColumns::None => Vec::new(),
         TagColumns::All => code_columns(&layout.columns, &used_columns),
-        TagColumns::Named(names) => {
-            names.iter().map(|name| find_column(&layout.name, &layout.columns, name)).collect::<Result<_>>()?
-        }
+        TagColumns::Named(names) => names
+            .iter()
+            .map(|name| find_column(&layout.name, &layout.columns, name))
+            .collect::<Result<_>>()?,
     };
-    let codes = Codes::new(tag_columns.iter().map(|&at| (layout.columns[at].as_str(), batch.column(at))))?;
+    let codes = Codes::new(
+        tag_columns
+            .iter()
+            .map(|&at| (layout.columns[at].as_str(), batch.column(at))),
+    )?;
     // An export is somebody's corpus, by whichever call it comes in.
-    let is_export = layout.columns.iter().any(|name| name.trim().to_uppercase().starts_with("PREFIXES AS "));
+    let is_export = layout
+        .columns
+        .iter()
+        .any(|name| name.trim().to_uppercase().starts_with("PREFIXES AS "));
     let mut ids = vec![None; rows.len()];
     let mut seeds = Vec::new();
     let mut seed_rows = Vec::new();
     for (row, seed) in rows.into_iter().enumerate() {
         let Some(seed) = seed else { continue };
-        let seed = seed.map_err(|cause| layout.fault(loaded.row_number(row), cause))?.tagged(codes.of_row(row));
+        let seed = seed
+            .map_err(|cause| layout.fault(loaded.row_number(row), cause))?
+            .tagged(codes.of_row(row));
         seeds.push(if is_export { seed.foreign() } else { seed });
         seed_rows.push(row);
     }
     let fault = |position: usize, cause| layout.fault(loaded.row_number(seed_rows[position]), cause);
-    let added = watch(corpus, job, |corpus| corpus.add(&seeds).map_err(|error| at_row(error, fault)))?;
+    let added = watch(corpus, job, |corpus| {
+        corpus.add(&seeds).map_err(|error| at_row(error, fault))
+    })?;
     for (&row, id) in seed_rows.iter().zip(added.ids) {
         ids[row] = Some(id);
     }
@@ -157,7 +201,13 @@ pub fn add(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Resu
 ///
 /// [`add`] takes this table back. A `boundary` may be changed to another prefix, or to a rule's name.
 pub fn propose(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Result<Table> {
-    let SeedTable { loaded, batch, url_column, used_columns, rows } = SeedTable::read(urls, options, job)?;
+    let SeedTable {
+        loaded,
+        batch,
+        url_column,
+        used_columns,
+        rows,
+    } = SeedTable::read(urls, options, job)?;
     let seeds = || rows.iter().map(|row| row.as_ref()?.as_ref().ok());
     let readable: Vec<_> = seeds().flatten().cloned().collect();
     let mut proposals = watch(corpus, job, |corpus| Ok(corpus.propose(&readable)?))?.into_iter();
@@ -166,7 +216,13 @@ pub fn propose(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> 
         Ok(_) => note(proposal.as_ref()?),
         Err(cause) => Some(cause.to_string()),
     });
-    let boundary = |seed: &Seed| seed.prefixes().iter().map(ToString::to_string).collect::<Vec<_>>().join(" ");
+    let boundary = |seed: &Seed| {
+        seed.prefixes()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let stems = |proposal: &Proposal| Some(proposal.stems.join(" | ")).filter(|stems| !stems.is_empty());
     let own = [
         batch.column(url_column).clone(),
@@ -178,8 +234,9 @@ pub fn propose(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> 
     ];
     let mut columns: Vec<_> = PROPOSAL_COLUMNS.map(String::from).into_iter().zip(own).collect();
     for at in (0..batch.num_columns()).filter(|at| !used_columns.contains(at)) {
-        let name =
-            free_name(&loaded.layout.columns[at], "_given", |name| columns.iter().any(|(taken, _)| taken == name));
+        let name = free_name(&loaded.layout.columns[at], "_given", |name| {
+            columns.iter().any(|(taken, _)| taken == name)
+        });
         columns.push((name, batch.column(at).clone()));
     }
     Table::from_fields(columns.into_iter().map(|(name, array)| Table::field(&name, array)))

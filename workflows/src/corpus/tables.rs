@@ -37,7 +37,10 @@ pub fn entities(list: &EntityList) -> Result<Table> {
         lists(entities().map(|entity| &entity.start_pages)),
         lists(entities().map(|entity| &entity.tags)),
     ];
-    let own = columns::OF_ENTITIES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
+    let own = columns::OF_ENTITIES
+        .into_iter()
+        .zip(own)
+        .map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(columns::of_categories(&list.categories, entities().map(Some), &[])))
 }
 
@@ -59,15 +62,20 @@ pub fn ties(ties: &EntityTies) -> Result<Table> {
 
 /// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.
 pub fn hidden_in_words(hidden: &[(Status, usize)]) -> String {
-    let parts: Vec<_> =
-        hidden.iter().map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name())).collect();
+    let parts: Vec<_> = hidden
+        .iter()
+        .map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name()))
+        .collect();
     parts.join(" and ")
 }
 
 /// One row: the entities of each status, `not_crawled`, `pages`, `crawled_pages`, `page_links`, `entity_links`,
 /// `running` and `to_retry`.
 pub fn overview(overview: &Overview) -> Result<Table> {
-    let by_status = overview.entities.iter().map(|(status, &count)| (status.name(), count as u64));
+    let by_status = overview
+        .entities
+        .iter()
+        .map(|(status, &count)| (status.name(), count as u64));
     let figures = by_status.chain([
         ("not_crawled", overview.not_crawled as u64),
         ("pages", overview.pages),
@@ -83,13 +91,20 @@ pub fn overview(overview: &Overview) -> Result<Table> {
 /// `prefix` and `boundary`.
 pub fn rules(rules: &BTreeMap<String, Boundary>) -> Result<Table> {
     let boundaries = rules.values().map(|boundary| Some(boundary.to_string()));
-    Table::from_columns([("prefix", texts(rules.keys().map(Some))), ("boundary", texts(boundaries))])
+    Table::from_columns([
+        ("prefix", texts(rules.keys().map(Some))),
+        ("boundary", texts(boundaries)),
+    ])
 }
 
 /// `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was `undone`.
 pub fn history(steps: &[Step]) -> Result<Table> {
-    let settings = steps.iter().map(|step| step.plan.as_ref().map(serde_json::to_string).transpose());
-    let settings: Vec<_> = settings.collect::<Result<_, _>>().map_err(|cause| Error::Argument(cause.to_string()))?;
+    let settings = steps
+        .iter()
+        .map(|step| step.plan.as_ref().map(serde_json::to_string).transpose());
+    let settings: Vec<_> = settings
+        .collect::<Result<_, _>>()
+        .map_err(|cause| Error::Argument(cause.to_string()))?;
     Table::from_columns([
         ("step", numbers(steps.iter().map(|step| Some(step.id)))),
         ("time", of_times(steps.iter().map(|step| Some(step.time)))),
@@ -106,7 +121,13 @@ pub fn history(steps: &[Step]) -> Result<Table> {
 pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
     let jobs = || jobs.iter();
     let archives = || jobs().map(|job| job.archive.as_ref());
-    let until = |archive: &ArchiveTarget| if archive.window.is_some() { *archive.span().end() } else { archive.at };
+    let until = |archive: &ArchiveTarget| {
+        if archive.window.is_some() {
+            *archive.span().end()
+        } else {
+            archive.at
+        }
+    };
     Table::from_columns([
         ("job", numbers(jobs().map(|job| Some(job.id)))),
         ("id", numbers(jobs().map(|job| Some(job.entity)))),
@@ -122,7 +143,10 @@ pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
         ("started_at", of_times(jobs().map(|job| Some(job.started_at)))),
         ("ended_at", of_times(jobs().map(|job| job.ended_at))),
         ("step", numbers(jobs().map(|job| Some(job.step)))),
-        ("archive", texts(archives().map(|archive| Some(archive?.service.to_string())))),
+        (
+            "archive",
+            texts(archives().map(|archive| Some(archive?.service.to_string()))),
+        ),
         ("at", times(archives().map(|archive| Some(archive?.at)))),
         ("until", times(archives().map(|archive| archive.map(until)))),
     ])
@@ -143,8 +167,14 @@ pub fn archive_checks(checks: &[ArchiveCheck]) -> Result<Table> {
         ("name", texts(checks().map(|check| Some(&check.name)))),
         ("url", texts(checks().map(|check| check.url.as_ref()))),
         ("result", texts(checks().map(|check| Some(result(check))))),
-        ("years", Arc::new(LargeListArray::from_iter_primitive::<Int64Type, _, _>(years))),
-        ("advice", texts(checks().map(|check| check.years.as_ref().err().map(|failure| &failure.message)))),
+        (
+            "years",
+            Arc::new(LargeListArray::from_iter_primitive::<Int64Type, _, _>(years)),
+        ),
+        (
+            "advice",
+            texts(checks().map(|check| check.years.as_ref().err().map(|failure| &failure.message))),
+        ),
     ])
 }
 
@@ -176,7 +206,10 @@ pub fn captures(captures: &[StoredCapture]) -> Result<Table> {
         ("error", texts(captures().map(|capture| capture.error.as_ref()))),
         ("partial", flags(captures().map(|capture| capture.is_partial))),
         ("redirect", texts(captures().map(|capture| capture.redirect.as_ref()))),
-        ("content_type", texts(captures().map(|capture| capture.media_type.as_ref()))),
+        (
+            "content_type",
+            texts(captures().map(|capture| capture.media_type.as_ref())),
+        ),
         ("title", texts(captures().map(|capture| capture.title.as_ref()))),
         ("links", numbers(captures().map(|capture| Some(capture.links)))),
         ("job", numbers(captures().map(|capture| capture.job))),
@@ -204,7 +237,10 @@ fn page_table(pages: &[Page]) -> Result<Table> {
         ("crawled", flags(pages.iter().map(|page| page.is_crawled))),
         ("indegree", numbers(pages.iter().map(|page| Some(page.indegree)))),
         ("status", numbers(captures().map(|capture| capture?.status))),
-        ("outcome", texts(captures().map(|capture| Some(capture?.outcome.name())))),
+        (
+            "outcome",
+            texts(captures().map(|capture| Some(capture?.outcome.name()))),
+        ),
         ("error", texts(pages.iter().map(error))),
         ("depth", numbers(captures().map(|capture| capture?.depth))),
         ("title", texts(captures().map(|capture| capture?.title.as_ref()))),

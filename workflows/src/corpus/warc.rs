@@ -8,7 +8,9 @@ use crate::{Job, Result};
 
 /// As [`Corpus::add_warc`]. What is damaged in the files is a warning of the job.
 pub fn add_warc(corpus: &Corpus, files: &WarcFiles, options: &WarcOptions<'_>, job: &Job) -> Result<AddedWarc> {
-    let added = watch(corpus, job, |corpus| Ok(corpus.add_warc(files.archive_files(), options)?))?;
+    let added = watch(corpus, job, |corpus| {
+        Ok(corpus.add_warc(files.archive_files(), options)?)
+    })?;
     for warning in added.report.warnings() {
         job.warn(warning);
     }

@@ -11,8 +11,18 @@ use crate::topics::ids::PassageIds;
 use crate::topics::terms;
 use crate::{Error, Job, Result};
 
-const OF_PASSAGES: [&str; 10] =
-    ["id", "area", "site", "page_id", "url", "fetched_at", "terms", "text", "entity", "tags"];
+const OF_PASSAGES: [&str; 10] = [
+    "id",
+    "area",
+    "site",
+    "page_id",
+    "url",
+    "fetched_at",
+    "terms",
+    "text",
+    "entity",
+    "tags",
+];
 
 /// The terms of one area of a study, or of a study that has no areas.
 #[derive(Debug, Clone)]
@@ -28,23 +38,40 @@ impl Topic {
         let terms = Terms::new(terms, exceptions)?;
         if let Some(term) = terms.list().iter().find(|term| term.contains("???")) {
             let advice = "its letters were lost when its file was saved, so save that as UTF-8";
-            return Err(Error::Argument(format!("cannot use the term {}: {advice}", quoted(term))));
+            return Err(Error::Argument(format!(
+                "cannot use the term {}: {advice}",
+                quoted(term)
+            )));
         }
-        if let Some(term) =
-            terms.list().iter().find(|term| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign)))
+        if let Some(term) = terms
+            .list()
+            .iter()
+            .find(|term| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign)))
         {
-            job.warn(format!("{} is taken for one phrase; give several terms as a list", quoted(term)));
+            job.warn(format!(
+                "{} is taken for one phrase; give several terms as a list",
+                quoted(term)
+            ));
         }
         if terms.list().is_empty() {
-            let whose = area.map(|area| format!(" for the area {}", quoted(&area))).unwrap_or_default();
+            let whose = area
+                .map(|area| format!(" for the area {}", quoted(&area)))
+                .unwrap_or_default();
             return Err(Error::Argument(format!("there is no term{whose}")));
         }
-        Ok(Self { area, terms, exceptions: exceptions.to_vec() })
+        Ok(Self {
+            area,
+            terms,
+            exceptions: exceptions.to_vec(),
+        })
     }
 
     /// From a table that has a column or a sheet for each area, or a column of terms and perhaps one of their areas.
     pub fn read(input: Input, exceptions: &[String], job: &Job) -> Result<Vec<Self>> {
-        terms::read_all(input, job)?.into_iter().map(|(area, terms)| Self::new(area, &terms, exceptions, job)).collect()
+        terms::read_all(input, job)?
+            .into_iter()
+            .map(|(area, terms)| Self::new(area, &terms, exceptions, job))
+            .collect()
     }
 }
 
@@ -76,12 +103,18 @@ pub fn passages(corpus: &Corpus, topics: &[Topic], context: usize, filter: &Text
     ids.dedup();
     let list = corpus.entities(&EntityFilter::new().ids(&ids))?;
     let by_id: HashMap<_, _> = list.entities.iter().map(|entity| (entity.id, entity)).collect();
-    let entities: Vec<Option<&Entity>> = rows.iter().map(|(_, passage)| by_id.get(&passage.entity).copied()).collect();
+    let entities: Vec<Option<&Entity>> = rows
+        .iter()
+        .map(|(_, passage)| by_id.get(&passage.entity).copied())
+        .collect();
 
     let passages = || rows.iter().map(|(_, passage)| passage);
     let mut ids = PassageIds::default();
     let own = [
-        texts(rows.iter().map(|(area, own)| Some(ids.next([area.unwrap_or_default(), &own.url, &own.text])))),
+        texts(
+            rows.iter()
+                .map(|(area, own)| Some(ids.next([area.unwrap_or_default(), &own.url, &own.text]))),
+        ),
         texts(rows.iter().map(|(area, _)| *area)),
         texts(entities.iter().map(|&entity| Some(&entity?.name))),
         numbers(passages().map(|passage| Some(passage.page))),
@@ -92,7 +125,10 @@ pub fn passages(corpus: &Corpus, topics: &[Topic], context: usize, filter: &Text
         numbers(passages().map(|passage| Some(passage.entity))),
         texts(entities.iter().map(|&entity| free_tags(entity?))),
     ];
-    let own = OF_PASSAGES.into_iter().zip(own).map(|(name, array)| Table::field(name, array));
+    let own = OF_PASSAGES
+        .into_iter()
+        .zip(own)
+        .map(|(name, array)| Table::field(name, array));
     Table::from_fields(own.chain(of_categories(&list.categories, entities.iter().copied(), &OF_PASSAGES)))
 }
 
@@ -125,9 +161,15 @@ pub fn mentions(corpus: &Corpus, topics: &[Topic], by_area: bool, filter: &TextF
             || crate::network::COMPUTED.contains(&name)
             || (name != own && columns.iter().any(|(other, _)| other == name))
     };
-    let mut fields = vec![Table::field("id", numbers(found.iter().map(|mentions| Some(mentions.entity))))];
+    let mut fields = vec![Table::field(
+        "id",
+        numbers(found.iter().map(|mentions| Some(mentions.entity))),
+    )];
     for (name, array) in &columns {
-        fields.push(Table::field(&free_name(name, "_term", |free| is_taken(name, free)), array.clone()));
+        fields.push(Table::field(
+            &free_name(name, "_term", |free| is_taken(name, free)),
+            array.clone(),
+        ));
     }
     Table::from_fields(fields)
 }

@@ -23,28 +23,50 @@ impl Cache {
     /// Locks the file, creating it if need be, and gives its redirects too.
     pub fn open(path: &Path) -> Result<(HashMap<String, Step<String>>, Self)> {
         let failed = |error| Error::io(path.display(), error);
-        let mut file =
-            File::options().read(true).write(true).create(true).truncate(false).open(path).map_err(failed)?;
-        file.try_lock().map_err(|_| Error::input(path.display(), "the cache is in use by another call"))?;
+        let mut file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)
+            .map_err(failed)?;
+        file.try_lock()
+            .map_err(|_| Error::input(path.display(), "the cache is in use by another call"))?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(failed)?;
         if !bytes.starts_with(HEADER.as_bytes()) && !bytes.is_empty() {
-            return Err(Error::input(path.display(), "this is not a cache of short links, and is left as it is"));
+            return Err(Error::input(
+                path.display(),
+                "this is not a cache of short links, and is left as it is",
+            ));
         }
         // A process that was killed may have left half a line.
         bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-        file.set_len(bytes.len() as u64).and_then(|()| file.seek(SeekFrom::End(0))).map_err(failed)?;
+        file.set_len(bytes.len() as u64)
+            .and_then(|()| file.seek(SeekFrom::End(0)))
+            .map_err(failed)?;
         if bytes.is_empty() {
             file.write_all(HEADER.as_bytes()).map_err(failed)?;
         }
         let mut hops = HashMap::new();
-        for (from, to) in String::from_utf8_lossy(&bytes).lines().filter_map(|line| line.split_once('\t')) {
+        for (from, to) in String::from_utf8_lossy(&bytes)
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+        {
             // Files of earlier releases may hold walls. Those links are asked again.
             if let (Ok(from), Ok(to)) = (Url::parse(from), Url::parse(to))
-                && !(Redirect { from: &from, to: &to, status: None }).names_a_wall()
+                && !(Redirect {
+                    from: &from,
+                    to: &to,
+                    status: None,
+                })
+                .names_a_wall()
             {
                 // They may also hold a tracker or a wrapper that was not known then.
-                hops.insert(page_url(from).into(), Step::Redirect(page_url(unwrapped(to)).into(), None));
+                hops.insert(
+                    page_url(from).into(),
+                    Step::Redirect(page_url(unwrapped(to)).into(), None),
+                );
             }
         }
         let start = file.stream_position().map_err(failed)?;

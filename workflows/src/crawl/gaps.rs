@@ -51,8 +51,18 @@ pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
             walled.add(|| row.url.clone());
         }
     }
-    missed.report(job, "the crawl is incomplete", "page", "failed for a reason that may pass");
+    missed.report(
+        job,
+        "the crawl is incomplete",
+        "page",
+        "failed for a reason that may pass",
+    );
     if walled.count >= MANY_WALLS as u64 {
-        walled.report(job, "the crawl is incomplete", "page", "behind a login, a consent form or a check");
+        walled.report(
+            job,
+            "the crawl is incomplete",
+            "page",
+            "behind a login, a consent form or a check",
+        );
     }
 }

@@ -37,7 +37,12 @@ impl Links {
             destinations.insert(row.url.clone(), crawl.route(&row.url).destination().to_owned());
         }
         let sources = rows.iter().map(|row| (row.url.clone(), row.links)).collect();
-        let mut links = Self { spool, sources, destinations, count: 0 };
+        let mut links = Self {
+            spool,
+            sources,
+            destinations,
+            count: 0,
+        };
         let mut buffer = Vec::new();
         for (source, span) in &links.sources {
             links.count += links.of_page(source, *span, &mut buffer)?.len();
@@ -57,7 +62,9 @@ impl Links {
 
     /// The columns' names and types.
     pub fn schema(&self) -> SchemaRef {
-        Arc::new(Schema::new(COLUMNS.map(|name| Field::new(name, DataType::LargeUtf8, true)).to_vec()))
+        Arc::new(Schema::new(
+            COLUMNS.map(|name| Field::new(name, DataType::LargeUtf8, true)).to_vec(),
+        ))
     }
 
     /// The rows, in the order of the pages and then of each page's links.
@@ -68,7 +75,10 @@ impl Links {
 
     /// All the rows, in memory.
     pub fn to_table(&self) -> Result<Table> {
-        Ok(Table { schema: self.schema(), batches: self.batches().collect::<Result<_>>()? })
+        Ok(Table {
+            schema: self.schema(),
+            batches: self.batches().collect::<Result<_>>()?,
+        })
     }
 
     /// Writes the rows as they are read, and finishes the file.
@@ -83,7 +93,10 @@ impl Links {
             && let Some((source, span)) = sources.next()
         {
             for link in self.of_page(source, *span, &mut buffer)? {
-                for (column, cell) in columns.iter_mut().zip([source, link.target, link.text, link.place.name()]) {
+                for (column, cell) in columns
+                    .iter_mut()
+                    .zip([source, link.target, link.text, link.place.name()])
+                {
                     column.append_value(cell);
                 }
             }
@@ -93,7 +106,10 @@ impl Links {
     }
 
     fn of_page<'a>(&'a self, source: &str, span: Span, buffer: &'a mut Vec<u8>) -> Result<Vec<SpooledLink<'a>>> {
-        let mut links = self.spool.read(span, buffer).map_err(|error| Error::io("a temporary file", error))?;
+        let mut links = self
+            .spool
+            .read(span, buffer)
+            .map_err(|error| Error::io("a temporary file", error))?;
         let mut has_moved = false;
         for link in &mut links {
             if let Some(destination) = self.destinations.get(link.target) {

@@ -16,11 +16,15 @@ impl<'a> Pace<'a> {
     pub fn new(step: &str, job: &'a Job) -> Self {
         // If it is cancelled already, the first tick will tell.
         let _ = job.progress().begin(step, "URLs", None);
-        Self { progress: job.progress() }
+        Self {
+            progress: job.progress(),
+        }
     }
 
     pub fn tick(&self, tally: Tally) -> ControlFlow<()> {
-        let going = self.progress.set(tally.done as u64, (tally.done + tally.waiting) as u64);
+        let going = self
+            .progress
+            .set(tally.done as u64, (tally.done + tally.waiting) as u64);
         going.map_or(ControlFlow::Break(()), ControlFlow::Continue)
     }
 }

@@ -30,7 +30,10 @@ pub struct Pages {
 impl Pages {
     pub(super) fn new(rows: &[Row], texts: Option<Spool>) -> Result<Self> {
         let texts = texts.map(|spool| (spool, rows.iter().map(|row| row.text).collect()));
-        Ok(Self { facts: Table::from_columns(rows::columns(rows))?.to_batch()?, texts })
+        Ok(Self {
+            facts: Table::from_columns(rows::columns(rows))?.to_batch()?,
+            texts,
+        })
     }
 
     /// The number of rows.
@@ -64,7 +67,10 @@ impl Pages {
 
     /// All the rows, in memory.
     pub fn to_table(&self) -> Result<Table> {
-        Ok(Table { schema: self.schema(), batches: self.batches().collect::<Result<_>>()? })
+        Ok(Table {
+            schema: self.schema(),
+            batches: self.batches().collect::<Result<_>>()?,
+        })
     }
 
     /// Writes the rows as they are read, and finishes the file.
@@ -73,7 +79,9 @@ impl Pages {
     }
 
     fn batch_end(&self, start: usize) -> usize {
-        let Some((_, spans)) = &self.texts else { return self.len() };
+        let Some((_, spans)) = &self.texts else {
+            return self.len();
+        };
         let mut end = start;
         let mut bytes = 0;
         while end < spans.len() && bytes < BATCH_BYTES {
@@ -90,7 +98,10 @@ impl Pages {
             let mut buffer = Vec::new();
             for span in &spans[rows] {
                 let text = span.map(|span| spool.read_text(span, &mut buffer)).transpose();
-                cells.push(text.map_err(|error| Error::io("a temporary file", error))?.map(String::from));
+                cells.push(
+                    text.map_err(|error| Error::io("a temporary file", error))?
+                        .map(String::from),
+                );
             }
             columns.push(texts(cells));
         }

@@ -54,7 +54,11 @@ pub fn resolve(
         }
     }
 
-    let mut open: Vec<_> = short_links.values().filter(|url| resolver.destination(url).is_none()).cloned().collect();
+    let mut open: Vec<_> = short_links
+        .values()
+        .filter(|url| resolver.destination(url).is_none())
+        .cloned()
+        .collect();
     open.sort_unstable();
     let is_interrupted = resolver.ask(open, options, job)?;
     if let (Some(error), Some(cache)) = (resolver.fault.take(), cache) {
@@ -62,8 +66,10 @@ pub fn resolve(
     }
     resolver.warn_of_failures(job);
 
-    let ends: HashMap<_, _> =
-        short_links.iter().filter_map(|(&text, url)| Some((text, resolver.destination(url)?))).collect();
+    let ends: HashMap<_, _> = short_links
+        .iter()
+        .filter_map(|(&text, url)| Some((text, resolver.destination(url)?)))
+        .collect();
     let mut urls = LargeStringBuilder::new();
     for (chunk, texts) in chunks.iter().zip(&texts) {
         let nulls = chunk.logical_nulls();
@@ -78,7 +84,10 @@ pub fn resolve(
         counted(short_links.len() as u64, "distinct short link"),
         if is_interrupted { "; interrupted" } else { "" }
     );
-    Ok(Resolved { urls: Arc::new(urls.finish()), summary })
+    Ok(Resolved {
+        urls: Arc::new(urls.finish()),
+        summary,
+    })
 }
 
 struct Resolver {
@@ -98,7 +107,14 @@ impl Resolver {
         let shorteners = UrlMatcher::new(shorteners).map_err(|error| Error::Argument(error.to_string()))?;
         let (steps, cache) = cache.map(Cache::open).transpose()?.unzip();
         let steps = steps.unwrap_or_default();
-        Ok(Self { shorteners, steps, asked: BTreeMap::new(), doubtful: HashMap::new(), cache, fault: None })
+        Ok(Self {
+            shorteners,
+            steps,
+            asked: BTreeMap::new(),
+            doubtful: HashMap::new(),
+            cache,
+            fault: None,
+        })
     }
 
     /// Returns whether it was stopped before it had asked them all.
@@ -107,13 +123,20 @@ impl Resolver {
         let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
         let crawler = Crawler::new(&options, &links)?;
         let pace = Pace::new("resolving", job);
-        let mut task = Some(Task { start_pages: links, budget: Budget::PerSite });
+        let mut task = Some(Task {
+            start_pages: links,
+            budget: Budget::PerSite,
+        });
         let mut flow = ControlFlow::Continue(());
         crawler.run(self, |resolver, crawl| {
             if let Some(task) = task.take() {
                 crawl.add_task(task)?;
             }
-            flow = if resolver.fault.is_some() { ControlFlow::Break(()) } else { pace.tick(crawl.tally()) };
+            flow = if resolver.fault.is_some() {
+                ControlFlow::Break(())
+            } else {
+                pace.tick(crawl.tally())
+            };
             Ok(flow)
         })?;
         Ok(flow.is_break())
@@ -124,7 +147,11 @@ impl Resolver {
     }
 
     fn route<'a>(&'a self, url: &'a str) -> Route<&'a str> {
-        let step = |url| self.steps.get(url).map_or(Step::End, |step| step.as_ref().map(String::as_str));
+        let step = |url| {
+            self.steps
+                .get(url)
+                .map_or(Step::End, |step| step.as_ref().map(String::as_str))
+        };
         Route::follow(url, step, |url| url)
     }
 
@@ -139,12 +166,24 @@ impl Resolver {
         let Some(cache) = &mut self.cache else { return Ok(()) };
         match capture.step() {
             Step::Redirect(target, status) if !is_diverted => {
-                if (Redirect { from: &capture.url, to: &target, status }).may_end_at_wall() {
-                    self.doubtful.entry(target.clone()).or_default().push(capture.url.to_string());
+                if (Redirect {
+                    from: &capture.url,
+                    to: &target,
+                    status,
+                })
+                .may_end_at_wall()
+                {
+                    self.doubtful
+                        .entry(target.clone())
+                        .or_default()
+                        .push(capture.url.to_string());
                 }
                 cache.add(&capture.url, &target)
             }
-            Step::Wall => self.doubtful.remove(&capture.url).map_or(Ok(()), |links| cache.take_back(&links)),
+            Step::Wall => self
+                .doubtful
+                .remove(&capture.url)
+                .map_or(Ok(()), |links| cache.take_back(&links)),
             _ => Ok(()),
         }
     }
@@ -165,13 +204,19 @@ impl Resolver {
 
 impl Policy for Resolver {
     fn reach(&self, lead: Lead<'_>) -> Reach {
-        if self.is_short(lead.to) && self.destination(lead.to).is_none() { Reach::Pointer } else { Reach::Outside }
+        if self.is_short(lead.to) && self.destination(lead.to).is_none() {
+            Reach::Pointer
+        } else {
+            Reach::Outside
+        }
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
-        self.steps.insert(capture.url.to_string(), capture.step().map(String::from));
+        self.steps
+            .insert(capture.url.to_string(), capture.step().map(String::from));
         if visit.page.is_some() {
-            self.asked.insert(capture.url.to_string(), capture.error().map(String::from));
+            self.asked
+                .insert(capture.url.to_string(), capture.error().map(String::from));
         }
         if self.fault.is_none() {
             self.fault = self.update_cache(capture).err();

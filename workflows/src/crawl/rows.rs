@@ -31,8 +31,17 @@ pub(crate) struct Row {
 impl Row {
     pub(super) fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
         let row = Self::of(fetched.capture);
-        let media_type = row.media_type.filter(|_| !matches!(fetched.capture.content, Content::Failure(_)));
-        Self { links, text, page: fetched.page, is_discarded: fetched.is_discarded, media_type, ..row }
+        let media_type = row
+            .media_type
+            .filter(|_| !matches!(fetched.capture.content, Content::Failure(_)));
+        Self {
+            links,
+            text,
+            page: fetched.page,
+            is_discarded: fetched.is_discarded,
+            media_type,
+            ..row
+        }
     }
 
     /// With no depth, as for a capture that no crawl of ours made.
@@ -59,7 +68,11 @@ impl Row {
 
     /// The outcome as the table names it.
     pub fn outcome_name(&self) -> &'static str {
-        if self.is_discarded { "discarded" } else { self.outcome.name() }
+        if self.is_discarded {
+            "discarded"
+        } else {
+            self.outcome.name()
+        }
     }
 
     /// Why its redirect does not count, if it does not.

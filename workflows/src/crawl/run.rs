@@ -64,7 +64,9 @@ fn run(
     let mut rows = Vec::new();
     let mut spool = Spool::new();
     let spool_fault = OnceCell::new();
-    let scoped = ScopedCrawl::new(start_pages.to_vec(), in_scope).strict(scope.is_some()).reading_text(texts.is_some());
+    let scoped = ScopedCrawl::new(start_pages.to_vec(), in_scope)
+        .strict(scope.is_some())
+        .reading_text(texts.is_some());
     let keep = |fetched: Fetched<'_>| match spooled_row(fetched, &mut spool, texts.as_mut()) {
         Ok(row) => rows.push(row),
         Err(error) => drop(spool_fault.set(error)),
@@ -75,17 +77,25 @@ fn run(
     let watch = |tally: Tally| {
         if let Some(forecast) = &forecast
             && let Some(estimate) =
-                forecast.borrow_mut().update(tally.done as u64, tally.waiting as u64, started.elapsed())
+                forecast
+                    .borrow_mut()
+                    .update(tally.done as u64, tally.waiting as u64, started.elapsed())
         {
             job.warn(estimate.to_string());
         }
-        if spool_fault.get().is_some() { ControlFlow::Break(()) } else { pace.tick(tally) }
+        if spool_fault.get().is_some() {
+            ControlFlow::Break(())
+        } else {
+            pace.tick(tally)
+        }
     };
     let ending = scoped.run(options, keep, watch)?;
 
     // The pages that were fetched are still worth having.
     if let Some(error) = ending.warc_fault {
-        job.warn(format!("the crawl stopped, as its WARC file could not be written: {error}"));
+        job.warn(format!(
+            "the crawl stopped, as its WARC file could not be written: {error}"
+        ));
     }
     if let Some(error) = spool_fault.get() {
         let folder = std::env::temp_dir();
@@ -99,13 +109,23 @@ fn run(
 
     let crawl = ending.crawl;
     let rows = rows::complete(rows, &crawl);
-    let over_budget: Vec<_> = crawl.over_budget().into_iter().map(|(site, count)| (site.to_owned(), count)).collect();
+    let over_budget: Vec<_> = crawl
+        .over_budget()
+        .into_iter()
+        .map(|(site, count)| (site.to_owned(), count))
+        .collect();
     gaps::warn_of_budgets(&over_budget, job);
     gaps::warn_of_start_pages(start_pages, in_scope, &rows, &crawl, job);
     gaps::warn_of_linked_pages(&rows, job);
     let links = Links::new(spool, &rows, &crawl)?;
     let summary = summary(&rows, links.len(), ending.is_stopped.then(|| crawl.tally().waiting));
-    Ok(Crawl { pages: Pages::new(&rows, texts)?, links, over_budget, interrupted: ending.is_stopped, summary })
+    Ok(Crawl {
+        pages: Pages::new(&rows, texts)?,
+        links,
+        over_budget,
+        interrupted: ending.is_stopped,
+        summary,
+    })
 }
 
 fn spooled_row(fetched: Fetched<'_>, links: &mut Spool, texts: Option<&mut Spool>) -> io::Result<Row> {
@@ -125,7 +145,10 @@ fn summary(rows: &[Row], links: usize, left: Option<usize>) -> String {
     let pages = outcomes.remove(Outcome::Page.name()).unwrap_or(0);
     let mut summary = format!("{} and {}", counted(pages, "page"), counted(links as u64, "link"));
     if !outcomes.is_empty() {
-        let others: Vec<_> = outcomes.into_iter().map(|(name, count)| format!("{} {name}", grouped(count))).collect();
+        let others: Vec<_> = outcomes
+            .into_iter()
+            .map(|(name, count)| format!("{} {name}", grouped(count)))
+            .collect();
         let _ = write!(summary, "; other URLs tried: {}", others.join(", "));
     }
     if let Some(left) = left {

@@ -32,8 +32,15 @@ pub(super) struct SpooledLink<'a> {
 impl Spool {
     pub fn new() -> Self {
         // Where no temporary file can be made, memory has to do.
-        let memory_bytes = if tempfile::tempfile().is_ok() { MEMORY_BYTES } else { usize::MAX };
-        Self { file: Mutex::new(SpooledTempFile::new(memory_bytes)), length: 0 }
+        let memory_bytes = if tempfile::tempfile().is_ok() {
+            MEMORY_BYTES
+        } else {
+            usize::MAX
+        };
+        Self {
+            file: Mutex::new(SpooledTempFile::new(memory_bytes)),
+            length: 0,
+        }
     }
 
     pub fn add(&mut self, links: &[Link]) -> io::Result<Span> {
@@ -53,14 +60,21 @@ impl Spool {
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         file.seek(SeekFrom::Start(self.length))?;
         file.write_all(lines.as_bytes())?;
-        let span = Span { start: self.length, bytes: lines.len() };
+        let span = Span {
+            start: self.length,
+            bytes: lines.len(),
+        };
         self.length += lines.len() as u64;
         Ok(span)
     }
 
     /// One page's links, which borrow from `buffer`.
     pub fn read<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<Vec<SpooledLink<'a>>> {
-        Ok(self.read_text(span, buffer)?.split_terminator('\n').filter_map(parse).collect())
+        Ok(self
+            .read_text(span, buffer)?
+            .split_terminator('\n')
+            .filter_map(parse)
+            .collect())
     }
 
     pub fn read_text<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<&'a str> {
@@ -75,5 +89,13 @@ impl Spool {
 fn parse(line: &str) -> Option<SpooledLink<'_>> {
     let (letter, rest) = line.split_at_checked(1)?;
     let (target, text) = rest.split_once(' ')?;
-    Some(SpooledLink { target, text, place: if letter == "c" { Place::Content } else { Place::Navigation } })
+    Some(SpooledLink {
+        target,
+        text,
+        place: if letter == "c" {
+            Place::Content
+        } else {
+            Place::Navigation
+        },
+    })
 }

@@ -11,7 +11,10 @@ pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<
     let role = Role::new(
         "the start pages",
         column,
-        &[&["url", "urls", "link", "startpage", "seed"], &["homepage", "website", "site"]],
+        &[
+            &["url", "urls", "link", "startpage", "seed"],
+            &["homepage", "website", "site"],
+        ],
     )
     .of_urls();
     let reader = input.open(&[role], job)?;
@@ -27,9 +30,16 @@ pub fn start_pages(input: Input, column: Option<&str>, job: &Job) -> Result<Vec<
         }
         for url in urls {
             // The cell is not shown, since it may hold a password.
-            let unreadable =
-                |cause| loaded.layout.fault(loaded.row_number(row), format!("cannot read the start page: {cause}"));
-            pages.push(linkweave_lru::parse(&url).map(linkweave_lru::unwrapped).map_err(unreadable)?);
+            let unreadable = |cause| {
+                loaded
+                    .layout
+                    .fault(loaded.row_number(row), format!("cannot read the start page: {cause}"))
+            };
+            pages.push(
+                linkweave_lru::parse(&url)
+                    .map(linkweave_lru::unwrapped)
+                    .map_err(unreadable)?,
+            );
         }
     }
     Ok(pages)

@@ -29,7 +29,10 @@ pub(super) struct UrlCells {
 
 impl UrlCells {
     pub fn new<'a>(columns: impl Iterator<Item = &'a ArrayRef>, in_text: bool) -> Result<Self> {
-        Ok(Self { columns: columns.map(|column| Items::of(column)).collect::<Result<_>>()?, in_text })
+        Ok(Self {
+            columns: columns.map(|column| Items::of(column)).collect::<Result<_>>()?,
+            in_text,
+        })
     }
 
     /// The cells, if they are texts in one column, most of which will be one URL as they stand.
@@ -48,14 +51,19 @@ impl UrlCells {
             let earlier = found.len();
             for item in column.range(row) {
                 let cell = Some((index, item));
-                for_each_url(column.texts.get(item), self.in_text, |text| found.push(Found { text, cell }));
+                for_each_url(column.texts.get(item), self.in_text, |text| {
+                    found.push(Found { text, cell })
+                });
             }
             if earlier > first && found.len() > earlier {
                 drop_repeats(found, first..earlier);
             }
         }
         if found.len() == first {
-            found.push(Found { text: Cow::Borrowed(""), cell: None });
+            found.push(Found {
+                text: Cow::Borrowed(""),
+                cell: None,
+            });
         }
     }
 }
@@ -97,7 +105,9 @@ fn for_each_quoted<'a>(mut list: &'a str, mut visit: impl FnMut(Cow<'a, str>)) {
             list = after;
         } else {
             let mut parser = jiter::Jiter::new(rest.as_bytes());
-            let Ok(item) = parser.next_str() else { return visit(Cow::Borrowed(rest)) };
+            let Ok(item) = parser.next_str() else {
+                return visit(Cow::Borrowed(rest));
+            };
             visit(Cow::Owned(item.to_owned()));
             list = &rest[parser.current_index()..];
         }

@@ -19,7 +19,10 @@ impl Entities {
     pub fn match_column(&self, chunks: &[ArrayRef], job: &Job) -> Result<Vec<ArrayRef>> {
         urls::map_items(chunks, "matching", job, |texts, faults| {
             let mut rows = UInt32Builder::with_capacity(texts.len());
-            let urls = texts.iter().enumerate().map(|(item, url)| if faults.is_one_url(item, url) { url } else { "" });
+            let urls = texts
+                .iter()
+                .enumerate()
+                .map(|(item, url)| if faults.is_one_url(item, url) { url } else { "" });
             for row in self.matcher().find_each(urls) {
                 rows.append_option(row.map(|row| row as u32));
             }
@@ -45,7 +48,13 @@ impl Join {
             total.absorb(tally);
             Ok(())
         })?;
-        Ok((Table { schema: plan.schema, batches }, total.report(&plan.layout.name, job)))
+        Ok((
+            Table {
+                schema: plan.schema,
+                batches,
+            },
+            total.report(&plan.layout.name, job),
+        ))
     }
 }
 
@@ -56,8 +65,18 @@ impl Plan {
     /// `left` and `right`, then `url` unless each row's URL is its cell as it stands, then one for each function, then
     /// `reason` if that was asked for.
     pub fn positions(&self, urls: Input, job: &Job) -> Result<(Table, Counts)> {
-        let names: Vec<_> = self.url_columns.iter().map(|&column| self.layout.columns[column].as_str()).collect();
-        let reader = urls.open_for(Request { others: &names, ..Request::default() }, job)?;
+        let names: Vec<_> = self
+            .url_columns
+            .iter()
+            .map(|&column| self.layout.columns[column].as_str())
+            .collect();
+        let reader = urls.open_for(
+            Request {
+                others: &names,
+                ..Request::default()
+            },
+            job,
+        )?;
         let find = |name: &&str| find_column(&reader.layout.name, &reader.layout.columns, name);
         let columns = names.iter().map(find).collect::<Result<Vec<_>>>()?;
         let cell_type = reader.layout.data_type(columns[0]).clone();
@@ -75,7 +94,10 @@ impl Plan {
         })?;
 
         let changes_cells = is_list(&cell_type) || all.iter().any(|(pairs, _)| pairs.urls.is_some());
-        let mut fields = vec![Field::new("left", DataType::UInt64, false), Field::new("right", DataType::UInt32, true)];
+        let mut fields = vec![
+            Field::new("left", DataType::UInt64, false),
+            Field::new("right", DataType::UInt32, true),
+        ];
         let mut made = Vec::new();
         for &origin in &self.origins {
             let name = match origin {
@@ -86,7 +108,15 @@ impl Plan {
                 _ => continue,
             };
             let keeps_views = matches!(origin, Origin::Cell(_)) && cell_type == DataType::Utf8View;
-            fields.push(Field::new(name, if keeps_views { DataType::Utf8View } else { DataType::LargeUtf8 }, true));
+            fields.push(Field::new(
+                name,
+                if keeps_views {
+                    DataType::Utf8View
+                } else {
+                    DataType::LargeUtf8
+                },
+                true,
+            ));
             made.push(origin);
         }
         let schema = Arc::new(Schema::new(fields));
@@ -101,6 +131,9 @@ impl Plan {
             batches.push(RecordBatch::try_new(schema.clone(), arrays)?);
             rows_before += rows as u64;
         }
-        Ok((Table { schema, batches }.to_batch()?.into(), total.report(&self.layout.name, job)))
+        Ok((
+            Table { schema, batches }.to_batch()?.into(),
+            total.report(&self.layout.name, job),
+        ))
     }
 }

@@ -51,19 +51,39 @@ impl Join {
         let (others, unless_present) = self.left_names(&names);
         let (reader, plan) = self.open(
             urls,
-            Request { others: &others, unless_present: &unless_present, needs_no_others: true, ..Request::default() },
+            Request {
+                others: &others,
+                unless_present: &unless_present,
+                needs_no_others: true,
+                ..Request::default()
+            },
             job,
         )?;
         let keys = plan.keys(&names, job)?;
         let counter = Counter::new(&plan, &keys)?;
 
-        let mut total = Seen { orders: vec![DayOrder::default(); keys.len()], ..Seen::default() };
-        let selection = Selection { only: Some(&counter.selected), with_records: false, with_ancestors: true };
-        reader.for_each_batch(selection, job, &|seen, batch| counter.count(&batch, seen), &mut |seen| {
-            total.absorb(seen);
-            Ok(())
-        })?;
-        Ok((table_of(&total, &keys, &plan.layout.name)?, total.tally.report(&plan.layout.name, job)))
+        let mut total = Seen {
+            orders: vec![DayOrder::default(); keys.len()],
+            ..Seen::default()
+        };
+        let selection = Selection {
+            only: Some(&counter.selected),
+            with_records: false,
+            with_ancestors: true,
+        };
+        reader.for_each_batch(
+            selection,
+            job,
+            &|seen, batch| counter.count(&batch, seen),
+            &mut |seen| {
+                total.absorb(seen);
+                Ok(())
+            },
+        )?;
+        Ok((
+            table_of(&total, &keys, &plan.layout.name)?,
+            total.tally.report(&plan.layout.name, job),
+        ))
     }
 
     /// Writes the table of [`count_by`](Self::count_by).
@@ -98,7 +118,12 @@ impl<'a> Counter<'a> {
                 selected.push(column);
             }
         }
-        Ok(Self { plan, keys, selected, right })
+        Ok(Self {
+            plan,
+            keys,
+            selected,
+            right,
+        })
     }
 
     fn count(&self, batch: &Batch, seen: &mut Seen) -> Result<()> {
@@ -113,7 +138,10 @@ impl<'a> Counter<'a> {
             parents.push(parents_of(left));
         }
         for (key, right) in self.keys.iter().zip(&self.right) {
-            let left = self.selected.iter().position(|&column| key.origin == Origin::Left(column));
+            let left = self
+                .selected
+                .iter()
+                .position(|&column| key.origin == Origin::Left(column));
             parents.push(left.map_or(&[][..], parents_of));
             columns.push(match (left, right) {
                 (Some(left), _) => batch.items(left)?,
@@ -148,9 +176,9 @@ impl<'a> Counter<'a> {
                     };
                     let text = item.map_or("", |item| column.texts.get(item));
                     match key.period {
-                        Some(period) => {
-                            period.read(text, push).map_err(|cause| self.fault(key, batch, &pairs, pair, cause))?
-                        }
+                        Some(period) => period
+                            .read(text, push)
+                            .map_err(|cause| self.fault(key, batch, &pairs, pair, cause))?,
                         None => push(text),
                     }
                 }
@@ -164,7 +192,10 @@ impl<'a> Counter<'a> {
     fn fault(&self, key: &Key, batch: &Batch, pairs: &Pairs, pair: usize, cause: String) -> Error {
         match key.origin {
             Origin::Right(_) => self.plan.join.entities.fault(pairs.right.value(pair) as usize, cause),
-            _ => self.plan.layout.fault(batch.number(pairs.left.value(pair) as usize), cause),
+            _ => self
+                .plan
+                .layout
+                .fault(batch.number(pairs.left.value(pair) as usize), cause),
         }
     }
 }
@@ -203,8 +234,18 @@ fn table_of(seen: &Seen, keys: &[Key], table: &str) -> Result<Table> {
 
     let mut columns: Vec<(&str, ArrayRef)> = Vec::new();
     for (index, key) in keys.iter().enumerate() {
-        columns.push((&key.name, Arc::new(rows.iter().map(|(values, _)| values[index]).collect::<LargeStringArray>())));
+        columns.push((
+            &key.name,
+            Arc::new(
+                rows.iter()
+                    .map(|(values, _)| values[index])
+                    .collect::<LargeStringArray>(),
+            ),
+        ));
     }
-    columns.push(("count", Arc::new(Int64Array::from_iter_values(rows.iter().map(|&(_, count)| count)))));
+    columns.push((
+        "count",
+        Arc::new(Int64Array::from_iter_values(rows.iter().map(|&(_, count)| count))),
+    ));
     Table::from_columns(columns)
 }

@@ -56,8 +56,9 @@ impl Tally {
 
     #[cold]
     pub fn note_unreadable(&mut self, text: &str, in_text: bool) {
-        let has_url_inside =
-            ["http://", "https://"].iter().any(|scheme| text.trim().find(scheme).is_some_and(|at| at > 0));
+        let has_url_inside = ["http://", "https://"]
+            .iter()
+            .any(|scheme| text.trim().find(scheme).is_some_and(|at| at > 0));
         self.prose += u64::from(has_url_inside && !in_text);
     }
 
@@ -133,6 +134,10 @@ impl fmt::Display for Counts {
             counted(self.total(), "URL")
         )?;
         write!(f, ", {} to resolve", counted(self.short_links, "short link"))?;
-        if self.empty > 0 { write!(f, ", {} empty", grouped(self.empty)) } else { Ok(()) }
+        if self.empty > 0 {
+            write!(f, ", {} empty", grouped(self.empty))
+        } else {
+            Ok(())
+        }
     }
 }

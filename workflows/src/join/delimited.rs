@@ -24,7 +24,11 @@ impl Plan {
     ) -> Result<Tally> {
         let (column, width) = (self.url_columns[0], self.layout.columns.len());
         let entities = self.join.entities.rows();
-        let right = self.join.right_columns.iter().map(|&column| as_text(entities.column(column)));
+        let right = self
+            .join
+            .right_columns
+            .iter()
+            .map(|&column| as_text(entities.column(column)));
         let endings = Endings::new(&right.collect::<Result<Vec<_>>>()?, entities.num_rows(), delimiter);
         let visit = |piece: &mut Piece, row: &Row<'_>| {
             let cell = row.cell(column);
@@ -55,17 +59,39 @@ impl Plan {
         if piece.ends.is_empty() {
             return;
         }
-        let Piece { out, tally, rows, urls, ends, joined } = piece;
-        let bounds = |number: usize| (number.checked_sub(1).map_or((0, 0), |before| ends[before]), ends[number]);
+        let Piece {
+            out,
+            tally,
+            rows,
+            urls,
+            ends,
+            joined,
+        } = piece;
+        let bounds = |number: usize| {
+            (
+                number.checked_sub(1).map_or((0, 0), |before| ends[before]),
+                ends[number],
+            )
+        };
         let url = |number| {
             let ((_, start), (_, end)) = bounds(number);
             &urls[start..end]
         };
-        for (number, outcome) in self.join.entities.matcher().lookup_each((0..ends.len()).map(url)).enumerate() {
-            self.join.rows_for(url(number), outcome, tally, |_, entity| joined.push((number, entity)));
+        for (number, outcome) in self
+            .join
+            .entities
+            .matcher()
+            .lookup_each((0..ends.len()).map(url))
+            .enumerate()
+        {
+            self.join
+                .rows_for(url(number), outcome, tally, |_, entity| joined.push((number, entity)));
         }
         // Reading both ends of each ending now lets their cache misses overlap.
-        let touched = joined.iter().map(|&(_, entity)| endings.get(entity)).map(|text| text[0] ^ text[text.len() - 1]);
+        let touched = joined
+            .iter()
+            .map(|&(_, entity)| endings.get(entity))
+            .map(|text| text[0] ^ text[text.len() - 1]);
         std::hint::black_box(touched.fold(0, |seen, byte| seen ^ byte));
         for (number, entity) in joined.drain(..) {
             let ((start, _), (end, _)) = bounds(number);
@@ -79,19 +105,29 @@ impl Plan {
 
     fn write_several(&self, row: &Row<'_>, delimiter: u8, piece: &mut Piece, endings: &Endings) {
         let mut found = Vec::new();
-        for_each_url(row.cell(self.url_columns[0]), false, |text| found.push(Found { text, cell: None }));
-        if found.is_empty() {
-            found.push(Found { text: "".into(), cell: None });
-        }
-        self.join.rows_for_several(&found, self.join.outcomes_of_few(&found), &mut piece.tally, |url, _, entity| {
-            let cells = self.origins.iter().filter_map(|&origin| match origin {
-                Origin::Left(column) => Some(row.cell(column)),
-                Origin::Cell(_) => Some(&*url.text),
-                _ => None,
-            });
-            push_row(&mut piece.out, cells, delimiter);
-            piece.out.extend_from_slice(endings.get(entity));
+        for_each_url(row.cell(self.url_columns[0]), false, |text| {
+            found.push(Found { text, cell: None })
         });
+        if found.is_empty() {
+            found.push(Found {
+                text: "".into(),
+                cell: None,
+            });
+        }
+        self.join.rows_for_several(
+            &found,
+            self.join.outcomes_of_few(&found),
+            &mut piece.tally,
+            |url, _, entity| {
+                let cells = self.origins.iter().filter_map(|&origin| match origin {
+                    Origin::Left(column) => Some(row.cell(column)),
+                    Origin::Cell(_) => Some(&*url.text),
+                    _ => None,
+                });
+                push_row(&mut piece.out, cells, delimiter);
+                piece.out.extend_from_slice(endings.get(entity));
+            },
+        );
     }
 }
 
@@ -118,11 +154,18 @@ struct Endings {
 
 impl Endings {
     fn new(columns: &[Texts], rows: usize, delimiter: u8) -> Self {
-        let mut endings = Self { bytes: Vec::new(), bounds: vec![0] };
+        let mut endings = Self {
+            bytes: Vec::new(),
+            bounds: vec![0],
+        };
         for row in 0..=rows {
             for column in columns {
                 endings.bytes.push(delimiter);
-                push_cell(&mut endings.bytes, if row < rows { column.get(row) } else { "" }, delimiter);
+                push_cell(
+                    &mut endings.bytes,
+                    if row < rows { column.get(row) } else { "" },
+                    delimiter,
+                );
             }
             endings.bytes.push(b'\n');
             endings.bounds.push(endings.bytes.len());

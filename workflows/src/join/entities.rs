@@ -14,7 +14,17 @@ use crate::{Error, Job, Result};
 
 pub(crate) const USUAL_PREFIX_COLUMNS: &[&[&str]] = &[
     &["prefix", "prefixes", "prefixesasurl"],
-    &["url", "urls", "link", "homepage", "website", "site", "domain", "lru", "prefixesaslru"],
+    &[
+        "url",
+        "urls",
+        "link",
+        "homepage",
+        "website",
+        "site",
+        "domain",
+        "lru",
+        "prefixesaslru",
+    ],
 ];
 
 /// How to read a table of entities.
@@ -66,11 +76,22 @@ impl Entities {
     pub fn read(input: Input, options: &EntityOptions, job: &Job) -> Result<Self> {
         let role = Role::new("the prefixes", options.prefix_column.as_deref(), USUAL_PREFIX_COLUMNS).of_urls();
         let others: Vec<_> = options.id_column.as_deref().into_iter().collect();
-        let reader = input.open_for(Request { others: &others, wants_one_batch: true, ..Request::of(&[role]) }, job)?;
+        let reader = input.open_for(
+            Request {
+                others: &others,
+                wants_one_batch: true,
+                ..Request::of(&[role])
+            },
+            job,
+        )?;
         let prefix_column = reader.layout.find(role)?;
         let find_id = |name| find_column(&reader.layout.name, &reader.layout.columns, name);
         let id_column = options.id_column.as_deref().map(find_id).transpose()?;
-        let Loaded { layout, table, mut row_numbers } = reader.load(job)?;
+        let Loaded {
+            layout,
+            table,
+            mut row_numbers,
+        } = reader.load(job)?;
         let mut rows = table.to_batch()?;
         drop(table);
 
@@ -95,10 +116,25 @@ impl Entities {
         let cells = Items::of(rows.column(prefix_column))?;
         let row_name = |row| layout.row_name(row_numbers.get(row));
         let (indexed, likeness) = rayon::join(
-            || index(&cells, rows.num_rows(), separator, options, &layout.name, &row_name, job),
+            || {
+                index(
+                    &cells,
+                    rows.num_rows(),
+                    separator,
+                    options,
+                    &layout.name,
+                    &row_name,
+                    job,
+                )
+            },
             || Likeness::of(&rows, &compared, options.merge_equal_rows),
         );
-        let Likeness { first_equal, mut sets, distinct_rows, first_unnamed } = likeness?;
+        let Likeness {
+            first_equal,
+            mut sets,
+            distinct_rows,
+            first_unnamed,
+        } = likeness?;
         if let Some(row) = first_unnamed.filter(|_| id_column.is_some()) {
             return Err(layout.fault(row_numbers.get(row), "the entity has no id"));
         }
@@ -146,7 +182,10 @@ impl Entities {
         let read = if self.are_stored { Prefix::stored } else { Prefix::new };
         let cells = Items::of(self.rows.column(self.prefix_column))?;
         for (row, &entity) in self.entity_of.iter().enumerate() {
-            for text in cells.of_row(row).flat_map(|cell| prefixes_in(cell, self.separator.as_deref())) {
+            for text in cells
+                .of_row(row)
+                .flat_map(|cell| prefixes_in(cell, self.separator.as_deref()))
+            {
                 if let Ok(prefix) = read(text, self.matcher.rules()) {
                     visit(prefix, entity);
                 }
@@ -158,7 +197,12 @@ impl Entities {
     /// The options with which to read its prefixes again.
     pub(crate) fn prefix_options(&self) -> EntityOptions {
         let separator = self.separator.clone();
-        EntityOptions { stored: self.are_stored, separator, rules: self.matcher.rules(), ..EntityOptions::default() }
+        EntityOptions {
+            stored: self.are_stored,
+            separator,
+            rules: self.matcher.rules(),
+            ..EntityOptions::default()
+        }
     }
 
     /// Each row's entity, as a number from 0.
@@ -214,11 +258,16 @@ impl Entities {
             cell.map(|cell| quoted(cell.get(0))).unwrap_or_default()
         };
         // The columns that may tell claimants apart, with those that name them first.
-        let mut columns: Vec<_> =
-            (0..self.layout.columns.len()).filter(|&column| column != self.prefix_column).collect();
+        let mut columns: Vec<_> = (0..self.layout.columns.len())
+            .filter(|&column| column != self.prefix_column)
+            .collect();
         columns.sort_by_key(|&column| {
             let name = self.layout.columns[column].trim().to_lowercase();
-            (Some(column) != self.id_column, !names_entities(&name), name == "id" || name.ends_with("_id"))
+            (
+                Some(column) != self.id_column,
+                !names_entities(&name),
+                name == "id" || name.ends_with("_id"),
+            )
         });
         let mut cases = Cases::default();
         for conflict in self.matcher.conflicts() {
@@ -226,12 +275,24 @@ impl Entities {
                 let shown = &conflict.entities[..conflict.entities.len().min(5)];
                 let differs =
                     |&&column: &&usize| shown.iter().any(|&row| label(column, row) != label(column, shown[0]));
-                let column = *columns.iter().find(differs).or(columns.first()).unwrap_or(&self.prefix_column);
+                let column = *columns
+                    .iter()
+                    .find(differs)
+                    .or(columns.first())
+                    .unwrap_or(&self.prefix_column);
                 let claimant = |&row: &u32| {
-                    format!("{} ({})", label(column, row), self.layout.row_name(self.row_numbers.get(row as usize)))
+                    format!(
+                        "{} ({})",
+                        label(column, row),
+                        self.layout.row_name(self.row_numbers.get(row as usize))
+                    )
                 };
                 let claimants: Vec<_> = shown.iter().map(claimant).collect();
-                let more = if conflict.entities.len() > claimants.len() { " and others" } else { "" };
+                let more = if conflict.entities.len() > claimants.len() {
+                    " and others"
+                } else {
+                    ""
+                };
                 format!("{} by {}{more}", quoted(&conflict.prefix), claimants.join(" and "))
             });
         }
@@ -243,7 +304,11 @@ impl Entities {
 /// comes from, unless each has a row already: positions must then not move.
 fn one_to_a_row(column: &ArrayRef, options: &EntityOptions) -> Result<Option<(Vec<usize>, ArrayRef)>> {
     let cells = Items::of(column)?;
-    let of_row = |row| cells.of_row(row).flat_map(|cell| prefixes_in(cell, options.separator.as_deref()));
+    let of_row = |row| {
+        cells
+            .of_row(row)
+            .flat_map(|cell| prefixes_in(cell, options.separator.as_deref()))
+    };
     if is_text(column.data_type()) && (0..column.len()).all(|row| of_row(row).nth(1).is_none()) {
         return Ok(None);
     }
@@ -272,7 +337,8 @@ fn index(
     job: &Job,
 ) -> Result<(UrlMatcherBuilder, Cases)> {
     const RUN_ROWS: usize = 4096;
-    job.progress().begin("indexing prefixes", "rows", Some(row_count as u64))?;
+    job.progress()
+        .begin("indexing prefixes", "rows", Some(row_count as u64))?;
     let mut builder = UrlMatcher::builder(options.rules);
     builder.reserve(row_count);
     if let Some(given) = &options.given_prefixes {
@@ -283,8 +349,12 @@ fn index(
     let mut unreadable = Cases::default();
     for start in (0..row_count).step_by(RUN_ROWS) {
         let rows = start..row_count.min(start + RUN_ROWS);
-        let of_row =
-            |row| cells.of_row(row).flat_map(|cell| prefixes_in(cell, separator)).map(move |prefix| (prefix, row));
+        let of_row = |row| {
+            cells
+                .of_row(row)
+                .flat_map(|cell| prefixes_in(cell, separator))
+                .map(move |prefix| (prefix, row))
+        };
         for (prefix, row, error) in builder.add_each(rows.clone().flat_map(of_row)) {
             match error {
                 PrefixError::Unreadable { cause, .. } => {

@@ -35,9 +35,17 @@ impl Likeness {
     pub fn of(rows: &RecordBatch, compared: &[(usize, bool)], merges_unnamed: bool) -> Result<Self> {
         let row_count = rows.num_rows();
         let mut sets = RowSets::new(row_count);
-        if compared.iter().any(|&(column, is_name)| is_name && is_numbering(rows.column(column))) {
+        if compared
+            .iter()
+            .any(|&(column, is_name)| is_name && is_numbering(rows.column(column)))
+        {
             let first_equal = (0..row_count as u32).collect();
-            return Ok(Self { first_equal, sets, distinct_rows: row_count, first_unnamed: None });
+            return Ok(Self {
+                first_equal,
+                sets,
+                distinct_rows: row_count,
+                first_unnamed: None,
+            });
         }
         let mut columns = Vec::new();
         let mut names = Vec::new();
@@ -62,7 +70,12 @@ impl Likeness {
                 sets.merge(first, row as u32);
             }
         }
-        Ok(Self { first_equal, sets, distinct_rows, first_unnamed })
+        Ok(Self {
+            first_equal,
+            sets,
+            distinct_rows,
+            first_unnamed,
+        })
     }
 }
 
@@ -83,7 +96,11 @@ fn first_equal_rows(columns: &[Texts], row_count: usize) -> Vec<u32> {
     let mut firsts = HashTable::with_capacity(row_count);
     let mut first_equal = Vec::with_capacity(row_count);
     for row in 0..row_count as u32 {
-        let entry = firsts.entry(hash_of(row), |&first| cells(first).eq(cells(row)), |&first| hash_of(first));
+        let entry = firsts.entry(
+            hash_of(row),
+            |&first| cells(first).eq(cells(row)),
+            |&first| hash_of(first),
+        );
         first_equal.push(*entry.or_insert(row).get());
     }
     first_equal
@@ -91,7 +108,9 @@ fn first_equal_rows(columns: &[Texts], row_count: usize) -> Vec<u32> {
 
 /// Whether a column numbers its rows, so that no two are alike and none is empty.
 fn is_numbering(column: &ArrayRef) -> bool {
-    let Some(numbers) = column.as_primitive_opt::<Int64Type>() else { return false };
+    let Some(numbers) = column.as_primitive_opt::<Int64Type>() else {
+        return false;
+    };
     numbers.null_count() == 0 && numbers.values().is_sorted_by(|a, b| a < b)
 }
 
@@ -103,7 +122,9 @@ pub(super) struct RowSets {
 impl RowSets {
     /// Each row is an entity of its own.
     pub fn new(row_count: usize) -> Self {
-        Self { parents: (0..row_count as u32).collect() }
+        Self {
+            parents: (0..row_count as u32).collect(),
+        }
     }
 
     pub fn merge(&mut self, a: u32, b: u32) {

@@ -23,7 +23,13 @@ impl Join {
         let options = &self.options;
         let mut elsewhere = vec!["found_url".to_owned(), "reason".to_owned()];
         elsewhere.extend(options.functions.iter().map(|function| function.name().to_owned()));
-        elsewhere.extend(self.entities.layout.columns.iter().map(|name| format!("{}{name}", options.right_prefix)));
+        elsewhere.extend(
+            self.entities
+                .layout
+                .columns
+                .iter()
+                .map(|name| format!("{}{name}", options.right_prefix)),
+        );
         let mut left = Vec::new();
         let mut either = Vec::new();
         for name in names.iter().flat_map(|name| name.split(',')) {
@@ -58,13 +64,22 @@ impl Plan {
 
         let mut keys: Vec<Key> = Vec::new();
         for &text in given {
-            let parts =
-                if is_column(Period::split(text).0) { vec![text] } else { text.split(',').map(str::trim).collect() };
+            let parts = if is_column(Period::split(text).0) {
+                vec![text]
+            } else {
+                text.split(',').map(str::trim).collect()
+            };
             for part in parts {
-                let (name, period) = if is_column(part) { (part, None) } else { Period::split(part) };
+                let (name, period) = if is_column(part) {
+                    (part, None)
+                } else {
+                    Period::split(part)
+                };
                 let column = match name.rsplit_once(':') {
                     Some((column, word)) if !is_column(name) && is_column(column) => {
-                        return Err(Error::Argument(format!("a date is cut by :day, :month or :year, not by :{word}")));
+                        return Err(Error::Argument(format!(
+                            "a date is cut by :day, :month or :year, not by :{word}"
+                        )));
                     }
                     _ => find_column("the joined table", &names, name)?,
                 };

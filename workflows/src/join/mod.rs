@@ -58,15 +58,28 @@ impl Join {
         let (name, columns) = (&entities.layout.name, &entities.layout.columns);
         let right_columns = match &options.keep {
             _ if !adds_columns => Vec::new(),
-            Some(names) => names.iter().map(|wanted| find_column(name, columns, wanted)).collect::<Result<_>>()?,
-            None => (0..columns.len()).filter(|&column| entities.layout.nesting[column].outer.is_none()).collect(),
+            Some(names) => names
+                .iter()
+                .map(|wanted| find_column(name, columns, wanted))
+                .collect::<Result<_>>()?,
+            None => (0..columns.len())
+                .filter(|&column| entities.layout.nesting[column].outer.is_none())
+                .collect(),
         };
-        Ok(Self { entities, options, right_columns })
+        Ok(Self {
+            entities,
+            options,
+            right_columns,
+        })
     }
 
     /// A join to nothing, which keeps every row: it only adds the options' `functions`.
     pub fn without_entities(options: JoinOptions, job: &Job) -> Result<Self> {
-        let options = JoinOptions { how: How::Left, keep: Some(Vec::new()), ..options };
+        let options = JoinOptions {
+            how: How::Left,
+            keep: Some(Vec::new()),
+            ..options
+        };
         Self::new(Entities::none(job)?, options, job)
     }
 

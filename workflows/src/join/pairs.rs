@@ -58,7 +58,10 @@ fn cells_with_changes(cells: &Texts, rows: &[u32], changed: &[usize], texts: &La
 impl Plan {
     /// `columns` are the positions in the batch of the plan's columns of URLs.
     pub(super) fn pair(&self, batch: &RecordBatch, columns: &[usize], tally: &mut Tally) -> Result<Pairs> {
-        let cells = UrlCells::new(columns.iter().map(|&column| batch.column(column)), self.join.options.in_text)?;
+        let cells = UrlCells::new(
+            columns.iter().map(|&column| batch.column(column)),
+            self.join.options.in_text,
+        )?;
         let mut rows = Rows::default();
         let mut items = Vec::new();
         let mut found: Vec<Found<'_>> = Vec::new();
@@ -78,13 +81,15 @@ impl Plan {
             for (row, outcome) in self.join.entities.matcher().lookup_each(plain.iter()).enumerate() {
                 let url = plain.get(row);
                 if is_one_url(url) {
-                    self.join.rows_for(url, outcome, tally, |reason, entity| rows.push(row, reason, entity));
+                    self.join
+                        .rows_for(url, outcome, tally, |reason, entity| rows.push(row, reason, entity));
                     continue;
                 }
                 found.clear();
                 cells.read(row, &mut found);
                 let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
-                self.join.rows_for_several(&found, self.join.outcomes_of_few(&found), tally, emit);
+                self.join
+                    .rows_for_several(&found, self.join.outcomes_of_few(&found), tally, emit);
             }
         } else {
             let mut first_row = 0;
@@ -101,7 +106,8 @@ impl Plan {
                 let mut outcomes = self.join.outcomes(&found);
                 for (row, bounds) in (first_row..).zip(bounds.windows(2)) {
                     let emit = |url: &Found<'_>, reason, entity| add(&mut rows, row, url, reason, entity);
-                    self.join.rows_for_several(&found[bounds[0]..bounds[1]], outcomes.by_ref(), tally, emit);
+                    self.join
+                        .rows_for_several(&found[bounds[0]..bounds[1]], outcomes.by_ref(), tally, emit);
                 }
                 first_row += bounds.len() - 1;
             }
@@ -111,7 +117,11 @@ impl Plan {
             Some(_) if changed.is_empty() => None,
             Some(cells) => Some(cells_with_changes(cells, &rows.left, &changed, &texts.finish())?),
         };
-        let Rows { left, mut right, reasons } = rows;
+        let Rows {
+            left,
+            mut right,
+            reasons,
+        } = rows;
         Ok(Pairs {
             left: left.into(),
             right: right.finish(),
@@ -129,7 +139,10 @@ impl Plan {
             arrays.push(match self.origins[column] {
                 Origin::Left(left) => pairs.take_left(batch.column(left))?,
                 Origin::Cell(_) => {
-                    let strictly = CastOptions { safe: false, ..CastOptions::default() };
+                    let strictly = CastOptions {
+                        safe: false,
+                        ..CastOptions::default()
+                    };
                     cast_with_options(&pairs.urls()?, self.schema.field(column).data_type(), &strictly)?
                 }
                 Origin::Right(right) => take(self.join.entities.rows().column(right), &pairs.right, None)?,
@@ -175,7 +188,11 @@ impl Pairs {
 
     fn take_left(&self, column: &ArrayRef) -> Result<ArrayRef> {
         let is_every_row = self.left.values().iter().copied().eq(0..column.len() as u32);
-        Ok(if is_every_row { column.clone() } else { take(column, &self.left, None)? })
+        Ok(if is_every_row {
+            column.clone()
+        } else {
+            take(column, &self.left, None)?
+        })
     }
 
     /// Cuts the rows so that no part repeats a row of the batch more than a few times.
@@ -194,7 +211,10 @@ impl Pairs {
             return vec![self];
         }
         starts.push(rows.len());
-        starts.windows(2).map(|bounds| self.slice(bounds[0], bounds[1])).collect()
+        starts
+            .windows(2)
+            .map(|bounds| self.slice(bounds[0], bounds[1]))
+            .collect()
     }
 
     fn slice(&self, start: usize, end: usize) -> Self {

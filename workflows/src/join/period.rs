@@ -13,7 +13,9 @@ pub(super) enum Period {
 impl Period {
     /// The column and the period of a name such as `created_at:month`.
     pub fn split(name: &str) -> (&str, Option<Self>) {
-        let Some((column, word)) = name.rsplit_once(':') else { return (name, None) };
+        let Some((column, word)) = name.rsplit_once(':') else {
+            return (name, None);
+        };
         let is_named = |period: &Self| word.trim().eq_ignore_ascii_case(period.name());
         [Self::Day, Self::Month, Self::Year]
             .into_iter()
@@ -61,17 +63,26 @@ impl Period {
             (Self::Year | Self::Month, [_, _, _, _, b'-', _, _]) => Date::parse(&format!("{text}-01")),
             _ => Date::parse(text).or_else(|| Date::parse_number(text)),
         };
-        Ok(date.ok_or_else(|| format!("{} is not a date, so it has no {}", quoted(text), self.name()))?.readings)
+        Ok(date
+            .ok_or_else(|| format!("{} is not a date, so it has no {}", quoted(text), self.name()))?
+            .readings)
     }
 
     /// Notes what these dates tell of the order of day and month. Rows that are not counted tell as much as the others.
     pub fn note_order(self, dates: &Texts, order: &mut DayOrder) {
         for text in dates.iter() {
-            let may_be_unclear =
-                matches!(text.trim_ascii_start().as_bytes(), [_, b'/' | b'-', ..] | [_, _, b'/' | b'-', ..]);
+            let may_be_unclear = matches!(
+                text.trim_ascii_start().as_bytes(),
+                [_, b'/' | b'-', ..] | [_, _, b'/' | b'-', ..]
+            );
             if may_be_unclear && let Some(date) = Date::parse(text) {
-                let days = date.readings.map(|moment| moment.map(|moment| moment.date().to_string()));
-                order.note(text, &days.each_ref().map(|day| day.as_deref().map(|day| self.cut(day))));
+                let days = date
+                    .readings
+                    .map(|moment| moment.map(|moment| moment.date().to_string()));
+                order.note(
+                    text,
+                    &days.each_ref().map(|day| day.as_deref().map(|day| self.cut(day))),
+                );
             }
         }
     }

@@ -52,12 +52,29 @@ impl Join {
         // A text may have fields of its own, which can first come in any record.
         let needs_no_others = request.needs_no_others && !options.in_text;
         let roles = [url_columns::role(options)];
-        let reader = urls.open_for(Request { roles: &roles, others: &others, needs_no_others, ..request }, job)?;
+        let reader = urls.open_for(
+            Request {
+                roles: &roles,
+                others: &others,
+                needs_no_others,
+                ..request
+            },
+            job,
+        )?;
         let layout = reader.layout.clone();
         let url_columns = url_columns::find(&layout, options, job)?;
         let origins = self.origins(&layout, &url_columns);
         let schema = self.schema(&layout, &origins, &[]);
-        Ok((reader, Plan { join: self.clone(), layout, url_columns, origins, schema }))
+        Ok((
+            reader,
+            Plan {
+                join: self.clone(),
+                layout,
+                url_columns,
+                origins,
+                schema,
+            },
+        ))
     }
 
     fn origins(&self, layout: &Layout, url_columns: &[usize]) -> Vec<Origin> {
@@ -97,13 +114,23 @@ impl Join {
                     let field = layout.schema.field(column);
                     let name = format!("{}{}", options.left_prefix, field.name());
                     let is_opened = origin == Origin::Cell(column) && is_list(field.data_type());
-                    if is_opened { text(&name) } else { field.clone().with_name(name) }
+                    if is_opened {
+                        text(&name)
+                    } else {
+                        field.clone().with_name(name)
+                    }
                 }
                 Origin::Url => text("found_url"),
                 Origin::Function(function) => text(function.name()),
                 Origin::Right(column) => {
                     let name = format!("{}{}", options.right_prefix, self.entities.layout.columns[column]);
-                    self.entities.rows().schema().field(column).clone().with_nullable(true).with_name(name)
+                    self.entities
+                        .rows()
+                        .schema()
+                        .field(column)
+                        .clone()
+                        .with_nullable(true)
+                        .with_name(name)
                 }
                 Origin::Reason => text("reason"),
             });
@@ -129,7 +156,11 @@ impl Join {
 impl Plan {
     /// The joined table's columns.
     pub fn columns(&self) -> impl Iterator<Item = (&str, Origin)> {
-        self.schema.fields().iter().map(|field| field.name().as_str()).zip(self.origins.iter().copied())
+        self.schema
+            .fields()
+            .iter()
+            .map(|field| field.name().as_str())
+            .zip(self.origins.iter().copied())
     }
 
     /// The positions of the table's columns that the URLs are in.

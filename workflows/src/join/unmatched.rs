@@ -18,7 +18,14 @@ impl Join {
     /// The [actors](linkweave_lru::actor) with the most URLs that match no entity, short links included: `actor`,
     /// `count` and `example`. Only the first `top` are given, if that is set.
     pub fn unmatched(&self, urls: Input, top: Option<usize>, job: &Job) -> Result<Table> {
-        let (reader, plan) = self.open(urls, Request { needs_no_others: true, ..Request::default() }, job)?;
+        let (reader, plan) = self.open(
+            urls,
+            Request {
+                needs_no_others: true,
+                ..Request::default()
+            },
+            job,
+        )?;
         let work = |seen: &mut Actors, batch: Batch| {
             let cells = UrlCells::new(batch.cells.columns().iter(), self.options.in_text)?;
             let mut found = Vec::new();
@@ -33,19 +40,28 @@ impl Join {
             Ok(())
         };
         let mut actors = Actors::new();
-        let selection = Selection { only: Some(&plan.url_columns), ..Selection::default() };
+        let selection = Selection {
+            only: Some(&plan.url_columns),
+            ..Selection::default()
+        };
         reader.for_each_batch(selection, job, &work, &mut |seen| {
             for (actor, (count, example)) in seen.drain() {
                 actors.entry(actor).or_insert((0, example)).0 += count;
             }
             Ok(())
         })?;
-        let mut rows: Vec<_> = actors.into_iter().map(|(actor, (count, example))| (-count, actor, example)).collect();
+        let mut rows: Vec<_> = actors
+            .into_iter()
+            .map(|(actor, (count, example))| (-count, actor, example))
+            .collect();
         rows.sort_unstable();
         rows.truncate(top.unwrap_or(usize::MAX));
         Table::from_columns([
             ("actor", text_array(rows.iter().map(|(_, actor, _)| actor))),
-            ("count", Arc::new(Int64Array::from_iter_values(rows.iter().map(|(count, ..)| -count))) as _),
+            (
+                "count",
+                Arc::new(Int64Array::from_iter_values(rows.iter().map(|(count, ..)| -count))) as _,
+            ),
             ("example", text_array(rows.iter().map(|(.., example)| example))),
         ])
     }

@@ -18,10 +18,12 @@ pub(super) fn role(options: &JoinOptions) -> Role<'_> {
 
 /// The positions of the columns to read, of which there is at least one.
 pub(super) fn find(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<Vec<usize>> {
-    let first = layout.find(role(options)).map_err(|error| match (error, layout.long_lists.first()) {
-        (Error::Column(message), Some(list)) => Error::Column(format!("{message}. {}", page_advice(list))),
-        (error, _) => error,
-    })?;
+    let first = layout
+        .find(role(options))
+        .map_err(|error| match (error, layout.long_lists.first()) {
+            (Error::Column(message), Some(list)) => Error::Column(format!("{message}. {}", page_advice(list))),
+            (error, _) => error,
+        })?;
     let mut columns = vec![first];
     for name in &options.more_url_columns {
         match find_column(&layout.name, &layout.columns, name) {
@@ -51,12 +53,23 @@ pub(super) fn find(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<
     columns.retain(|&column| seen.insert(column));
 
     let path = layout.nesting[first].parents.join(".") + ".";
-    if let Some(list) = layout.long_lists.iter().find(|list| path.starts_with(&format!("{list}."))) {
-        job.warn(format!("{}: each record is one row. {}", layout.name, page_advice(list)));
+    if let Some(list) = layout
+        .long_lists
+        .iter()
+        .find(|list| path.starts_with(&format!("{list}.")))
+    {
+        job.warn(format!(
+            "{}: each record is one row. {}",
+            layout.name,
+            page_advice(list)
+        ));
     }
     if !options.in_text && layout.first_cells(first).any(has_comma_before_url) {
         let advice = "only | and white space separate URLs. To split there too, give in_text=True or --in-text";
-        job.warn(format!("{}: a comma or a semicolon comes before a URL in some cells, but {advice}", layout.name));
+        job.warn(format!(
+            "{}: a comma or a semicolon comes before a URL in some cells, but {advice}",
+            layout.name
+        ));
     }
     Ok(columns)
 }
@@ -72,9 +85,14 @@ fn fields_of(layout: &Layout, column: usize) -> impl Iterator<Item = usize> {
 }
 
 fn page_advice(list: &str) -> String {
-    format!("If the posts are the items of {}, give records={list:?} in a TextFile, or --records", quoted(list))
+    format!(
+        "If the posts are the items of {}, give records={list:?} in a TextFile, or --records",
+        quoted(list)
+    )
 }
 
 fn has_comma_before_url(cell: &str) -> bool {
-    [",http://", ",https://", ";http://", ";https://"].iter().any(|start| cell.contains(start))
+    [",http://", ",https://", ";http://", ";https://"]
+        .iter()
+        .any(|start| cell.contains(start))
 }

@@ -52,7 +52,10 @@ struct Piece {
 impl Plan {
     /// The keys of the JSON records, if those are written as they came.
     fn kept_keys(&self, format: Format) -> Option<&[String]> {
-        self.layout.record_keys.as_deref().filter(|_| format.is_json() && self.join.options.left_prefix.is_empty())
+        self.layout
+            .record_keys
+            .as_deref()
+            .filter(|_| format.is_json() && self.join.options.left_prefix.is_empty())
     }
 
     fn written_schema(&self, format: Format) -> Arc<Schema> {
@@ -60,14 +63,26 @@ impl Plan {
             return self.schema.clone();
         }
         let fields = self.schema.fields().iter().zip(self.written_names());
-        Arc::new(Schema::new(fields.map(|(field, name)| field.as_ref().clone().with_name(name)).collect::<Vec<_>>()))
+        Arc::new(Schema::new(
+            fields
+                .map(|(field, name)| field.as_ref().clone().with_name(name))
+                .collect::<Vec<_>>(),
+        ))
     }
 
     fn write_batches(&self, reader: Reader, writer: &mut TableWriter<'_>, format: Format, job: &Job) -> Result<Tally> {
         let keeps_records = self.kept_keys(format).is_some();
         let only = keeps_records.then_some(&self.url_columns[..]);
-        let selection = Selection { only, with_records: keeps_records, with_ancestors: false };
-        let url_columns = if keeps_records { (0..self.url_columns.len()).collect() } else { self.url_columns.clone() };
+        let selection = Selection {
+            only,
+            with_records: keeps_records,
+            with_ancestors: false,
+        };
+        let url_columns = if keeps_records {
+            (0..self.url_columns.len()).collect()
+        } else {
+            self.url_columns.clone()
+        };
         let all: Vec<_> = (0..self.origins.len()).collect();
         let encode = |batch: &Batch, pairs: &Pairs| match batch.records {
             Some(_) => self.extend_records(batch, pairs),
@@ -111,8 +126,14 @@ impl Plan {
                 _ => columns.push(column),
             }
         }
-        let added = (!columns.is_empty()).then(|| self.gather(&columns, &batch.cells, pairs)).transpose()?;
-        let records = take(&batch.records.clone().unwrap_or_else(|| Vec::<&str>::new().into()), &pairs.left, None)?;
+        let added = (!columns.is_empty())
+            .then(|| self.gather(&columns, &batch.cells, pairs))
+            .transpose()?;
+        let records = take(
+            &batch.records.clone().unwrap_or_else(|| Vec::<&str>::new().into()),
+            &pairs.left,
+            None,
+        )?;
         extend_records(records.as_string(), added.as_ref(), replaced)
     }
 }

@@ -106,14 +106,21 @@ impl Network {
 
     /// `id`, `component`: weak or strong, numbered from 0 by falling size.
     pub fn components(&self, strong: bool) -> Result<Table> {
-        let components = if strong { self.graph.strong_components() } else { self.graph.weak_components() };
+        let components = if strong {
+            self.graph.strong_components()
+        } else {
+            self.graph.weak_components()
+        };
         self.result(self.graph.nodes().collect(), [("component", integers(components))])
     }
 
     /// `id`, `community`: numbered from 0 by falling size.
     pub fn communities(&self, leiden: &Leiden, job: &Job) -> Result<Table> {
         self.check_weights(leiden.is_weighted())?;
-        self.result(self.graph.nodes().collect(), [("community", integers(leiden.run(&self.graph, job.progress())?))])
+        self.result(
+            self.graph.nodes().collect(),
+            [("community", integers(leiden.run(&self.graph, job.progress())?))],
+        )
     }
 
     /// `id`, `x`, `y`.

@@ -53,13 +53,20 @@ pub struct ArchiveCounts {
 
 impl fmt::Display for ArchiveCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} from {}", counted(self.links, "link"), counted(self.records, "record"))
+        write!(
+            f,
+            "{} from {}",
+            counted(self.links, "link"),
+            counted(self.records, "record")
+        )
     }
 }
 
 /// Whether a path is a Darwin Core archive, and not a table of links. A folder, a zip or one file can be either.
 pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
-    let is_zip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    let is_zip = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
     if !path.is_dir() && !is_zip {
         // One data file is an archive only if its header names Darwin Core's terms. A pipe can be read only once.
         let may_be_data_file = links.source.is_none() && links.target.is_none() && path.is_file();
@@ -105,7 +112,15 @@ impl Archives {
         if !absent.is_empty() {
             job.warn(format!("no archive has the term {}", absent.join(" or ")));
         }
-        Ok(Self { archives, options: if paths.len() > 1 { options.qualify_ids(true) } else { options }, part: None })
+        Ok(Self {
+            archives,
+            options: if paths.len() > 1 {
+                options.qualify_ids(true)
+            } else {
+                options
+            },
+            part: None,
+        })
     }
 
     /// Shares whose links in turn are those of the archives: of about `bytes` each where an archive can be cut.
@@ -123,19 +138,33 @@ impl Archives {
                 part,
                 may_repeat,
             };
-            shares
-                .extend(parts.map_or(vec![None], |parts| parts.into_iter().map(Some).collect()).into_iter().map(share));
+            shares.extend(
+                parts
+                    .map_or(vec![None], |parts| parts.into_iter().map(Some).collect())
+                    .into_iter()
+                    .map(share),
+            );
         }
         Ok(shares)
     }
 
     /// Opens one share.
     pub fn of_share(share: ArchiveShare, options: LinkOptions) -> Result<Self> {
-        let ArchiveShare { path, name, has_others, part, may_repeat } = share;
+        let ArchiveShare {
+            path,
+            name,
+            has_others,
+            part,
+            may_repeat,
+        } = share;
         let options = options.qualify_ids(has_others).keep_repeats(may_repeat);
         let mut archive = Archive::open(&path).map_err(|error| Error::from(error).in_file(&path))?;
         archive.rename(name);
-        Ok(Self { archives: vec![(path, archive)], options, part })
+        Ok(Self {
+            archives: vec![(path, archive)],
+            options,
+            part,
+        })
     }
 
     /// Gives `emit` the same rows as [`table`](Self::table), a batch at a time.
@@ -144,7 +173,9 @@ impl Archives {
     pub fn batches(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
         self.views(job, |batch| {
             let plain = batch.columns().iter().map(|column| cast(column, &DataType::Utf8));
-            emit(RecordBatch::try_from_iter(COLUMNS.into_iter().zip(plain.collect::<Result<Vec<_>, _>>()?))?)
+            emit(RecordBatch::try_from_iter(
+                COLUMNS.into_iter().zip(plain.collect::<Result<Vec<_>, _>>()?),
+            )?)
         })
     }
 
@@ -152,7 +183,11 @@ impl Archives {
         let mut rows = LinkRows::default();
         let counts = self.for_each_link(job, |link| {
             rows.push(link);
-            if rows.is_full() { emit(rows.take_batch()?) } else { Ok(()) }
+            if rows.is_full() {
+                emit(rows.take_batch()?)
+            } else {
+                Ok(())
+            }
         })?;
         emit(rows.take_batch()?).map(|()| counts)
     }
@@ -164,7 +199,13 @@ impl Archives {
             batches.push(batch);
             Ok(())
         })?;
-        Ok((Table { schema: LinkRows::schema(), batches }, counts))
+        Ok((
+            Table {
+                schema: LinkRows::schema(),
+                batches,
+            },
+            counts,
+        ))
     }
 
     /// Writes the same table, in constant memory.
@@ -187,7 +228,11 @@ impl Archives {
         let counts = self.for_each_link(job, |link| {
             push_row(&mut out, [link.start, link.relation, link.end], delimiter);
             out.push(b'\n');
-            if out.len() > 1 << 18 { send(writer, &mut out) } else { Ok(()) }
+            if out.len() > 1 << 18 {
+                send(writer, &mut out)
+            } else {
+                Ok(())
+            }
         })?;
         send(writer, &mut out).map(|()| counts)
     }
@@ -200,7 +245,10 @@ impl Archives {
                 .map_err(|error| error.in_file(path))?;
             (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
-                job.warn(format!("{}: no record has a value for any of the usual terms; name others", path.display()));
+                job.warn(format!(
+                    "{}: no record has a value for any of the usual terms; name others",
+                    path.display()
+                ));
             }
             if let Some(first) = &report.first_short_row {
                 job.warn(format!(
@@ -252,7 +300,12 @@ impl NetworkBuilder {
             Ok(())
         })?;
         self.graph.append(&mut batch)?;
-        warn_if_none_kept("the archives, whose links are all `refers` unless named by term", kept, relations, job);
+        warn_if_none_kept(
+            "the archives, whose links are all `refers` unless named by term",
+            kept,
+            relations,
+            job,
+        );
         Ok(counts)
     }
 }

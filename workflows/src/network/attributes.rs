@@ -34,7 +34,11 @@ impl NodeTable {
         let reader = input.open(&[role], job)?;
         let columns = &reader.layout.columns;
         let is_first = columns.len() == 1 || columns.first().is_some_and(|name| name == "id");
-        let id = if is_first && id_column.is_none() { 0 } else { reader.layout.find(role)? };
+        let id = if is_first && id_column.is_none() {
+            0
+        } else {
+            reader.layout.find(role)?
+        };
         let loaded = reader.load(job)?;
         let rows = loaded.table.to_batch()?;
         let ids = as_text(rows.column(id))?;
@@ -52,9 +56,20 @@ impl NodeTable {
             return Err(loaded.layout.fault(loaded.row_number(row), cause));
         }
         drop(first_rows);
-        let mut columns: Vec<_> = rows.schema().fields().iter().cloned().zip(rows.columns().iter().cloned()).collect();
+        let mut columns: Vec<_> = rows
+            .schema()
+            .fields()
+            .iter()
+            .cloned()
+            .zip(rows.columns().iter().cloned())
+            .collect();
         let id_type = columns.remove(id).0.data_type().clone();
-        Ok(Self { name: loaded.layout.name, ids, id_type, columns })
+        Ok(Self {
+            name: loaded.layout.name,
+            ids,
+            id_type,
+            columns,
+        })
     }
 }
 
@@ -77,7 +92,10 @@ impl Network {
                 && let Some(earlier) = rows[node as usize].replace(row)
             {
                 let [one, other] = [earlier, row].map(|row| quoted(table.ids.get(row as usize)));
-                return Err(Error::input(&table.name, format!("{one} and {other} name the same node")));
+                return Err(Error::input(
+                    &table.name,
+                    format!("{one} and {other} name the same node"),
+                ));
             }
         }
         self.attach_rows(table, rows, job)
@@ -110,9 +128,11 @@ impl Network {
         let mut name = field.name().clone();
         let built_in = match name.as_str() {
             "id" => Some(self.ids(self.graph.nodes())?),
-            _ if name.ends_with("degree") => {
-                self.degrees().into_iter().find(|(degree, _)| *degree.name() == name).map(|(_, array)| array)
-            }
+            _ if name.ends_with("degree") => self
+                .degrees()
+                .into_iter()
+                .find(|(degree, _)| *degree.name() == name)
+                .map(|(_, array)| array),
             _ => None,
         };
         if let Some(built_in) = built_in {
@@ -124,8 +144,15 @@ impl Network {
         // New numbers have a range of their own. Texts keep the colours that they had.
         self.origins
             .retain(|(old, before)| *old.name() != name || is_text(before.data_type()) && is_text(values.data_type()));
-        let column =
-            (Arc::new(field.with_name(&name).with_data_type(values.data_type().clone()).with_nullable(true)), values);
+        let column = (
+            Arc::new(
+                field
+                    .with_name(&name)
+                    .with_data_type(values.data_type().clone())
+                    .with_nullable(true),
+            ),
+            values,
+        );
         match self.attributes.iter_mut().find(|(field, _)| *field.name() == name) {
             Some(old) => *old = column,
             None => self.attributes.push(column),
@@ -165,10 +192,15 @@ impl Network {
     pub fn attribute_table(&self, name: &str, nodes: Option<&[Node]>, as_numbers: bool, job: &Job) -> Result<Table> {
         let (mut field, mut all) = self.attribute(name, job)?;
         if as_numbers {
-            let numbers = self.scores(name, job)?.into_iter().map(|score| score.is_finite().then_some(score));
+            let numbers = self
+                .scores(name, job)?
+                .into_iter()
+                .map(|score| score.is_finite().then_some(score));
             (field, all) = Table::field(field.name(), Arc::new(numbers.collect::<Float64Array>()));
         }
-        let some = nodes.map(|nodes| take(&all, &UInt32Array::from(nodes.to_vec()), None)).transpose()?;
+        let some = nodes
+            .map(|nodes| take(&all, &UInt32Array::from(nodes.to_vec()), None))
+            .transpose()?;
         Table::from_fields([(field, some.unwrap_or(all))])
     }
 
@@ -186,8 +218,13 @@ pub(super) fn as_numbers(name: &str, values: &ArrayRef) -> Result<Vec<f64>> {
         return Ok(numbers.as_primitive::<Float64Type>().iter().map(score).collect());
     }
     let texts = as_text(values)?;
-    let score =
-        |text: &str| if text.trim().is_empty() { Ok(f64::NEG_INFINITY) } else { parse_number(text, Decimals::Unknown) };
+    let score = |text: &str| {
+        if text.trim().is_empty() {
+            Ok(f64::NEG_INFINITY)
+        } else {
+            parse_number(text, Decimals::Unknown)
+        }
+    };
     let scores = texts.iter().map(score).collect::<Result<_, _>>();
     scores.map_err(|cause| Error::input(format!("the attribute {}", quoted(name)), cause))
 }
@@ -201,5 +238,9 @@ pub(super) fn keep_where_absent(old: &ArrayRef, new: ArrayRef, rows: &UInt32Arra
         _ => DataType::LargeUtf8,
     };
     let has_row = (0..rows.len()).map(|node| Some(rows.is_valid(node))).collect();
-    Ok(arrow_select::zip::zip(&has_row, &arrow_cast::cast(&new, &common)?, &arrow_cast::cast(old, &common)?)?)
+    Ok(arrow_select::zip::zip(
+        &has_row,
+        &arrow_cast::cast(&new, &common)?,
+        &arrow_cast::cast(old, &common)?,
+    )?)
 }

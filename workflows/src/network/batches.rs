@@ -26,7 +26,11 @@ impl Sink for Columns {
 
     fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), linkweave_linkgraph::Error> {
         self.push(one, other, weight)?;
-        if one == other { Ok(()) } else { self.push(other, one, weight) }
+        if one == other {
+            Ok(())
+        } else {
+            self.push(other, one, weight)
+        }
     }
 }
 
@@ -38,11 +42,24 @@ pub fn link_batches(
     job: &Job,
     mut emit: impl FnMut(RecordBatch) -> Result<()> + Send,
 ) -> Result<()> {
-    LinkTable::open(input, options, job)?.read(job, |Columns { sources, targets, weights }, _| {
-        let columns: [ArrayRef; 3] =
-            [Arc::new(sources.finish()), Arc::new(targets.finish()), Arc::new(weights.finish())];
-        emit(RecordBatch::try_from_iter(["source", "target", "weight"].into_iter().zip(columns))?)
-    })
+    LinkTable::open(input, options, job)?.read(
+        job,
+        |Columns {
+             sources,
+             targets,
+             weights,
+         },
+         _| {
+            let columns: [ArrayRef; 3] = [
+                Arc::new(sources.finish()),
+                Arc::new(targets.finish()),
+                Arc::new(weights.finish()),
+            ];
+            emit(RecordBatch::try_from_iter(
+                ["source", "target", "weight"].into_iter().zip(columns),
+            )?)
+        },
+    )
 }
 
 /// The positions of a link table's columns. Its first rows are enough to tell.

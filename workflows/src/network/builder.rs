@@ -56,19 +56,29 @@ impl NetworkBuilder {
         let nodes = NodeTable::read(input, id_column, job)?;
         let mut builder = Self::new();
         // A CSV of nodes has only text, and takes the type of the links' ends if it can.
-        let is_integer = |id: &str| id.trim().parse::<i64>().is_ok_and(|number| number.to_string() == id.trim());
+        let is_integer = |id: &str| {
+            id.trim()
+                .parse::<i64>()
+                .is_ok_and(|number| number.to_string() == id.trim())
+        };
         if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_integer) {
             builder.meet_ids(&nodes.id_type);
         }
         builder.graph.add_nodes(nodes.ids.iter())?;
-        Ok(Self { nodes: Some(nodes), ..builder })
+        Ok(Self {
+            nodes: Some(nodes),
+            ..builder
+        })
     }
 
     /// Adds a table's links. Rows that lack an end are skipped, and reported in one warning.
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
         table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
-        let positions: Vec<_> = table.kept().map(|(name, data_type)| self.kept.position(name, data_type)).collect();
+        let positions: Vec<_> = table
+            .kept()
+            .map(|(name, data_type)| self.kept.position(name, data_type))
+            .collect();
         table.read(job, |block: &mut Block, cells| {
             self.kept.append(cells, &positions, self.graph.links().len());
             match block.integers.take() {
@@ -92,14 +102,21 @@ impl NetworkBuilder {
         job.progress().begin("sorting links", "", None)?;
         let id_type = self.id_type.unwrap_or(DataType::LargeUtf8);
         self.graph.integer_ids(id_type.is_integer());
-        let links: Vec<_> = if self.kept.is_empty() { Vec::new() } else { self.graph.links().collect() };
+        let links: Vec<_> = if self.kept.is_empty() {
+            Vec::new()
+        } else {
+            self.graph.links().collect()
+        };
         let mut network = Network::new(build(self.graph), id_type, Vec::new());
         if !self.kept.is_empty() {
             network = with_kept(&network, links, self.kept)?;
         }
         let Some(nodes) = self.nodes else { return Ok(network) };
         // The table's nodes came first.
-        let rows = network.graph.nodes().map(|node| ((node as usize) < nodes.ids.len()).then_some(node));
+        let rows = network
+            .graph
+            .nodes()
+            .map(|node| ((node as usize) < nodes.ids.len()).then_some(node));
         network.attach_rows(&nodes, rows.collect(), job)
     }
 

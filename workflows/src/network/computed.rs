@@ -30,7 +30,10 @@ impl Cache {
     }
 
     fn keep(&self, name: &str, values: ArrayRef) -> ArrayRef {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), values.clone());
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(name.to_owned(), values.clone());
         values
     }
 }

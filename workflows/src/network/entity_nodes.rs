@@ -34,11 +34,21 @@ impl EntityNodes {
             Some(column) => rows.column(column).clone(),
             None => integers(entities.first_rows().iter().copied()),
         };
-        let id_type = Some(ids.data_type().clone()).filter(DataType::is_integer).unwrap_or(DataType::LargeUtf8);
+        let id_type = Some(ids.data_type().clone())
+            .filter(DataType::is_integer)
+            .unwrap_or(DataType::LargeUtf8);
         let ids_of_rows = take(&ids, &UInt32Array::from(entities.entity_of_rows().to_vec()), None)?;
-        let prefixes =
-            (ids_of_rows, entities.rows().column(entities.prefix_column()).clone(), entities.prefix_options());
-        Ok(Self { ids: as_text(&ids)?, id_type, rows, prefixes })
+        let prefixes = (
+            ids_of_rows,
+            entities.rows().column(entities.prefix_column()).clone(),
+            entities.prefix_options(),
+        );
+        Ok(Self {
+            ids: as_text(&ids)?,
+            id_type,
+            rows,
+            prefixes,
+        })
     }
 
     pub fn has_integer_ids(&self) -> bool {
@@ -90,7 +100,10 @@ impl EntityNodes {
         if graph.node_count() == entity_count {
             return Ok(values.clone());
         }
-        let rows: UInt32Array = graph.nodes().map(|node| ((node as usize) < entity_count).then_some(node)).collect();
+        let rows: UInt32Array = graph
+            .nodes()
+            .map(|node| ((node as usize) < entity_count).then_some(node))
+            .collect();
         Ok(take(values, &rows, None)?)
     }
 }

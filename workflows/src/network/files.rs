@@ -38,7 +38,11 @@ impl Network {
             return xml::read(path, job);
         }
         let nodes = nodes_path(path);
-        let options = LinkOptions { keep_all: nodes.is_file(), allow_negative: true, ..LinkOptions::default() };
+        let options = LinkOptions {
+            keep_all: nodes.is_file(),
+            allow_negative: true,
+            ..LinkOptions::default()
+        };
         let mut builder = match nodes.is_file() {
             true => NetworkBuilder::with_nodes(Input::path(nodes), None, job)?,
             false => NetworkBuilder::new(),
@@ -64,9 +68,10 @@ impl Network {
                 format.write_table(&guarded.links_with_types()?, out)?;
                 Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
-            None => {
-                Err(Error::Argument(format!("{}: the name must end in .gexf, .graphml, .csv or .tsv", path.display())))
-            }
+            None => Err(Error::Argument(format!(
+                "{}: the name must end in .gexf, .graphml, .csv or .tsv",
+                path.display()
+            ))),
         }
     }
 
@@ -78,21 +83,44 @@ impl Network {
             return Ok(links);
         }
         // Any letter case will do.
-        let name = ["Type", "TYPE", "type"].into_iter().find(|name| !attributes.iter().any(|own| own == name));
+        let name = ["Type", "TYPE", "type"]
+            .into_iter()
+            .find(|name| !attributes.iter().any(|own| own == name));
         let name = name.ok_or_else(|| Error::Argument("rename one of the links' attributes called Type".into()))?;
         let links = links.to_batch()?;
-        let mut columns: Vec<_> = links.schema().fields().iter().cloned().zip(links.columns().to_vec()).collect();
-        let direction = if self.graph.is_directed() { "Directed" } else { "Undirected" };
-        columns.insert(3, Table::field(name, text_array(std::iter::repeat_n(direction, links.num_rows()))));
+        let mut columns: Vec<_> = links
+            .schema()
+            .fields()
+            .iter()
+            .cloned()
+            .zip(links.columns().to_vec())
+            .collect();
+        let direction = if self.graph.is_directed() {
+            "Directed"
+        } else {
+            "Undirected"
+        };
+        columns.insert(
+            3,
+            Table::field(name, text_array(std::iter::repeat_n(direction, links.num_rows()))),
+        );
         Table::from_fields(columns)
     }
 
     fn with_formulas_guarded(&self, guarded: bool) -> Result<Self> {
         let guard = |(field, values): &Column| Ok(Table::field(field.name(), guard_formulas(values, guarded)?));
         let attributes = self.attributes.iter().map(guard).collect::<Result<_>>()?;
-        let network = Self { attributes, ..self.clone() };
-        let Some(own) = &self.link_attributes else { return Ok(network) };
-        network.with_link_table(own.links().collect(), own.columns()?.iter().map(guard).collect::<Result<_>>()?)
+        let network = Self {
+            attributes,
+            ..self.clone()
+        };
+        let Some(own) = &self.link_attributes else {
+            return Ok(network);
+        };
+        network.with_link_table(
+            own.links().collect(),
+            own.columns()?.iter().map(guard).collect::<Result<_>>()?,
+        )
     }
 
     /// The network with the `x`, `y`, `color` and `size` of its picture, where it lacks them or others are asked for.
@@ -116,7 +144,9 @@ impl Network {
         let colors = Table::field("color", color_column(&picture.coloring.colors));
         if picture.coloring.key != Key::None {
             if self.attached(&picture.coloring.attribute).is_none() {
-                network.attributes.push(self.attribute(&picture.coloring.attribute, job)?);
+                network
+                    .attributes
+                    .push(self.attribute(&picture.coloring.attribute, job)?);
             }
             if self.attached("color").is_some() && look.color.is_none() {
                 apart.push(colors);
@@ -149,6 +179,8 @@ impl Network {
 /// `net.nodes.csv.gz` for `net.csv.gz`.
 fn nodes_path(path: &Path) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let dot = name[..name.to_ascii_lowercase().trim_end_matches(".gz").len()].rfind('.').unwrap_or(name.len());
+    let dot = name[..name.to_ascii_lowercase().trim_end_matches(".gz").len()]
+        .rfind('.')
+        .unwrap_or(name.len());
     path.with_file_name(format!("{}.nodes{}", &name[..dot], &name[dot..]))
 }

@@ -49,7 +49,12 @@ impl Network {
     pub(super) fn entities_of(&self, entities: &Entities, nodes: &[Node], job: &Job) -> Result<Vec<Option<Node>>> {
         job.progress().begin("matching pages", "", None)?;
         let urls: Vec<_> = nodes.iter().map(|&node| self.graph.ids().get(node)).collect();
-        let entities_of = |urls| entities.matcher().find_each(urls).map(|row| Some(entities.entity_of_rows()[row?]));
+        let entities_of = |urls| {
+            entities
+                .matcher()
+                .find_each(urls)
+                .map(|row| Some(entities.entity_of_rows()[row?]))
+        };
         let found: Vec<_> = urls.par_chunks(1 << 12).flat_map_iter(entities_of).collect();
         drop(urls);
         job.progress().check()?;
@@ -72,7 +77,9 @@ impl Network {
     ) -> Result<f64> {
         self.check_weights(weighted)?;
         let (group_of, _) = number_by_size(&self.attribute(attribute, job)?.1)?;
-        Ok(self.graph.modularity_p_value(&group_of, weighted, permutations, seed, job.progress())?)
+        Ok(self
+            .graph
+            .modularity_p_value(&group_of, weighted, permutations, seed, job.progress())?)
     }
 
     /// Compares the groups that an attribute's values make. Nodes with no value form a group too.
@@ -109,10 +116,19 @@ impl Network {
 pub(super) fn number_by_size(values: &ArrayRef) -> Result<(Vec<u32>, ArrayRef)> {
     let texts = as_text(values)?;
     let mut found = HashMap::<&str, (u32, u32)>::new();
-    texts.iter().zip(0..).for_each(|(text, row)| found.entry(text.trim()).or_insert((0, row)).0 += 1);
+    texts
+        .iter()
+        .zip(0..)
+        .for_each(|(text, row)| found.entry(text.trim()).or_insert((0, row)).0 += 1);
     let mut found: Vec<_> = found.into_iter().collect();
     found.sort_unstable_by_key(|&(text, (size, _))| (std::cmp::Reverse(size), text.is_empty(), text));
     let numbers: HashMap<_, _> = found.iter().map(|&(text, _)| text).zip(0..).collect();
-    let first_rows: UInt32Array = found.iter().map(|&(text, (_, row))| (!text.is_empty()).then_some(row)).collect();
-    Ok((texts.iter().map(|text| numbers[text.trim()]).collect(), take(values, &first_rows, None)?))
+    let first_rows: UInt32Array = found
+        .iter()
+        .map(|&(text, (_, row))| (!text.is_empty()).then_some(row))
+        .collect();
+    Ok((
+        texts.iter().map(|text| numbers[text.trim()]).collect(),
+        take(values, &first_rows, None)?,
+    ))
 }

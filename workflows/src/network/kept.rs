@@ -51,7 +51,8 @@ impl KeptColumns {
     /// The position of the column of this name, which is added if it is new.
     pub fn position(&mut self, name: &str, data_type: &DataType) -> usize {
         let Some(position) = self.columns.iter().position(|(own, ..)| own == name) else {
-            self.columns.push((name.to_owned(), data_type.clone(), LargeStringBuilder::new()));
+            self.columns
+                .push((name.to_owned(), data_type.clone(), LargeStringBuilder::new()));
             return self.columns.len() - 1;
         };
         if self.columns[position].1 != *data_type {
@@ -67,7 +68,8 @@ impl KeptColumns {
             column.append_nulls(links_before - column.len());
             column.extend(&own.finish());
         }
-        self.negative.extend(cells.negative.drain(..).map(|link| links_before + link));
+        self.negative
+            .extend(cells.negative.drain(..).map(|link| links_before + link));
         cells.links = 0;
     }
 
@@ -77,8 +79,14 @@ impl KeptColumns {
         for (name, data_type, mut texts) in self.columns {
             texts.append_nulls(links - texts.len());
             let texts: ArrayRef = Arc::new(texts.finish());
-            let strictly = CastOptions { safe: false, ..CastOptions::default() };
-            columns.push(Table::field(&name, cast_with_options(&texts, &data_type, &strictly).unwrap_or(texts)));
+            let strictly = CastOptions {
+                safe: false,
+                ..CastOptions::default()
+            };
+            columns.push(Table::field(
+                &name,
+                cast_with_options(&texts, &data_type, &strictly).unwrap_or(texts),
+            ));
         }
         columns
     }

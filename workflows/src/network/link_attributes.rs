@@ -39,7 +39,10 @@ impl LinkAttributes {
     /// With a value for each link.
     pub fn columns(&self) -> Result<Vec<Column>> {
         let rows = UInt32Array::from_iter_values(self.rows.iter().map(|row| row.values));
-        self.columns.iter().map(|(field, values)| Ok((field.clone(), take(values, &rows, None)?))).collect()
+        self.columns
+            .iter()
+            .map(|(field, values)| Ok((field.clone(), take(values, &rows, None)?)))
+            .collect()
     }
 }
 
@@ -52,11 +55,19 @@ impl Network {
 
     /// All the nodes, with the links whose rows in [`links`](Self::links) are marked.
     pub fn keep_links(&self, keep: &[bool]) -> Result<Self> {
-        let count = self.link_attributes.as_ref().map_or(self.graph.link_count(), |own| own.rows.len());
+        let count = self
+            .link_attributes
+            .as_ref()
+            .map_or(self.graph.link_count(), |own| own.rows.len());
         if keep.len() != count {
-            return Err(Error::Argument(format!("there are {count} links, and a condition for {}", keep.len())));
+            return Err(Error::Argument(format!(
+                "there are {count} links, and a condition for {}",
+                keep.len()
+            )));
         }
-        self.with_links_of(self, self.graph.is_directed(), |row, link| keep[row].then_some([link.source, link.target]))
+        self.with_links_of(self, self.graph.is_directed(), |row, link| {
+            keep[row].then_some([link.source, link.target])
+        })
     }
 
     /// The network with one row for each pair of nodes, whose weight is the sum of theirs.
@@ -73,7 +84,10 @@ impl Network {
             return Ok(self.clone());
         }
         let network = self.with_links_of(self, false, |_, link| Some([link.source, link.target]))?;
-        Ok(Self { two_mode: None, ..network })
+        Ok(Self {
+            two_mode: None,
+            ..network
+        })
     }
 
     /// The network with a link each way for each undirected one.
@@ -81,18 +95,33 @@ impl Network {
         if self.graph.is_directed() {
             return Ok(self.clone());
         }
-        let Some(own) = &self.link_attributes else { return Ok(self.with_graph(self.graph.to_directed())) };
+        let Some(own) = &self.link_attributes else {
+            return Ok(self.with_graph(self.graph.to_directed()));
+        };
         let mut rows = own.rows.clone();
         for &Row { link, values } in own.rows.iter().filter(|row| row.link.source != row.link.target) {
-            rows.push(Row { link: Link { source: link.target, target: link.source, ..link }, values });
+            rows.push(Row {
+                link: Link {
+                    source: link.target,
+                    target: link.source,
+                    ..link
+                },
+                values,
+            });
         }
         self.with_rows(rows, own.columns.clone(), true)
     }
 
     /// Fails if weights are wanted and some are negative.
     pub(super) fn check_weights(&self, weighted: bool) -> Result<()> {
-        let mut links = self.link_attributes.iter().filter(|_| weighted).flat_map(|own| own.links());
-        let Some(Link { source, target, weight }) = links.find(|link| link.weight < 0.0) else { return Ok(()) };
+        let mut links = self
+            .link_attributes
+            .iter()
+            .filter(|_| weighted)
+            .flat_map(|own| own.links());
+        let Some(Link { source, target, weight }) = links.find(|link| link.weight < 0.0) else {
+            return Ok(());
+        };
         let [source, target] = [source, target].map(|node| quoted(self.graph.ids().get(node)));
         Err(Error::Argument(format!(
             "this uses the weights, and the link from {source} to {target} has the negative weight {weight}: \
@@ -109,7 +138,11 @@ impl Network {
     ) -> Result<Self> {
         let placed = |(row, link): (usize, Link)| {
             let [source, target] = place(row, link)?;
-            Some(Link { source, target, weight: link.weight })
+            Some(Link {
+                source,
+                target,
+                weight: link.weight,
+            })
         };
         let Some(theirs) = &other.link_attributes else {
             let links = other.graph.links().enumerate().filter_map(placed);
@@ -117,7 +150,10 @@ impl Network {
         };
         let mut rows = Vec::new();
         for (position, row) in theirs.rows.iter().enumerate() {
-            rows.extend(placed((position, row.link)).map(|link| Row { link, values: row.values }));
+            rows.extend(placed((position, row.link)).map(|link| Row {
+                link,
+                values: row.values,
+            }));
         }
         self.with_rows(rows, theirs.columns.clone(), directed)
     }
@@ -140,7 +176,11 @@ impl Network {
             };
             named.push(Table::field(&free_name(field.name(), "_given", is_taken), values));
         }
-        let rows = links.into_iter().zip(first_equal).map(|(link, values)| Row { link, values }).collect();
+        let rows = links
+            .into_iter()
+            .zip(first_equal)
+            .map(|(link, values)| Row { link, values })
+            .collect();
         self.with_rows(rows, named, self.graph.is_directed())
     }
 
@@ -159,7 +199,10 @@ impl Network {
             }
             is_repeat
         });
-        let unsigned = rows.iter().map(|row| Link { weight: row.link.weight.abs(), ..row.link });
+        let unsigned = rows.iter().map(|row| Link {
+            weight: row.link.weight.abs(),
+            ..row.link
+        });
         let mut network = self.with_graph(self.graph.with_links(unsigned, directed)?);
         if !columns.is_empty() || rows.iter().any(|row| row.link.weight < 0.0) {
             network.link_attributes = Some(Arc::new(LinkAttributes { rows, columns }));

@@ -26,7 +26,9 @@ pub(super) struct LinkRows {
 
 impl LinkRows {
     pub fn schema() -> SchemaRef {
-        Arc::new(Schema::new(COLUMNS.map(|name| Field::new(name, DataType::Utf8View, true)).to_vec()))
+        Arc::new(Schema::new(
+            COLUMNS.map(|name| Field::new(name, DataType::Utf8View, true)).to_vec(),
+        ))
     }
 
     #[inline]

@@ -110,7 +110,8 @@ impl<S: Sink> Piece<S> {
             if source.is_empty() || target.is_empty() {
                 skip(row);
             } else {
-                self.sink.push(source, target, weights.as_ref().map_or(1.0, |weights| weights[row]))?;
+                self.sink
+                    .push(source, target, weights.as_ref().map_or(1.0, |weights| weights[row]))?;
             }
         }
         Ok(true)
@@ -128,24 +129,42 @@ impl<'o> LinkTable<'o> {
         let source = Role::new(
             "the links' sources",
             options.source.as_deref(),
-            &[&["source", "startid", "from", "src", "sourceid"], &["fromnodeid", "node1", "id1", "numericid1"]],
+            &[
+                &["source", "startid", "from", "src", "sourceid"],
+                &["fromnodeid", "node1", "id1", "numericid1"],
+            ],
         )
         .of_ends();
         let target = Role::new(
             "the links' targets",
             options.target.as_deref(),
-            &[&["target", "endid", "to", "dst", "targetid"], &["tonodeid", "node2", "id2", "numericid2"]],
+            &[
+                &["target", "endid", "to", "dst", "targetid"],
+                &["tonodeid", "node2", "id2", "numericid2"],
+            ],
         )
         .of_ends();
         let others: Vec<_> = options.weight.iter().chain(&options.keep).map(String::as_str).collect();
-        let reader = input.open_for(Request { others: &others, ..Request::of(&[source, target]) }, job)?;
+        let reader = input.open_for(
+            Request {
+                others: &others,
+                ..Request::of(&[source, target])
+            },
+            job,
+        )?;
         let columns = LinkColumns::find(&reader.layout, source, target, options)?;
-        let table = Self { reader, columns, options };
+        let table = Self {
+            reader,
+            columns,
+            options,
+        };
         for column in [table.columns.source, table.columns.target] {
             let layout = &table.reader.layout;
             if item_type(layout.data_type(column)).is_nested() {
-                let cause =
-                    format!("the cells of {} are records: name one of their fields", quoted(&layout.columns[column]));
+                let cause = format!(
+                    "the cells of {} are records: name one of their fields",
+                    quoted(&layout.columns[column])
+                );
                 return Err(Error::input(&layout.name, cause));
             }
         }
@@ -182,7 +201,11 @@ impl<'o> LinkTable<'o> {
         let layout = &self.reader.layout;
         self.columns.kept.iter().map(|&column| {
             let data_type = item_type(layout.data_type(column));
-            let data_type = if is_text(data_type) { &DataType::LargeUtf8 } else { data_type };
+            let data_type = if is_text(data_type) {
+                &DataType::LargeUtf8
+            } else {
+                data_type
+            };
             (layout.schema.field(column).name().as_str(), data_type)
         })
     }
@@ -221,10 +244,19 @@ impl<'o> LinkTable<'o> {
             [self.columns.source, self.columns.target].map(|end| is_list(self.reader.layout.data_type(end)));
         let is_plain = self.is_plain();
         let float_ends = self.end_types().map(DataType::is_floating);
-        let (layout, Self { reader, columns, options }) = (self.reader.layout.clone(), self);
+        let (
+            layout,
+            Self {
+                reader,
+                columns,
+                options,
+            },
+        ) = (self.reader.layout.clone(), self);
         let relations = options.relations.as_deref();
         let notes_cells = options.allow_negative || !columns.kept.is_empty();
-        let decimals = columns.weight.map_or(Decimals::Unknown, |column| layout.decimals(column));
+        let decimals = columns
+            .weight
+            .map_or(Decimals::Unknown, |column| layout.decimals(column));
         let visit = |piece: &mut Piece<S>, row: &Row<'_>| {
             let (source, target) = (trim_id(row.cell(columns.source)), trim_id(row.cell(columns.target)));
             if source.is_empty() || target.is_empty() {
@@ -243,9 +275,14 @@ impl<'o> LinkTable<'o> {
             {
                 return Ok(());
             }
-            let weight = columns.weight.map_or(Ok(1.0), |column| parse_number(row.cell(column), decimals));
+            let weight = columns
+                .weight
+                .map_or(Ok(1.0), |column| parse_number(row.cell(column), decimals));
             let weight = weight.map_err(|cause| {
-                layout.fault(row.number, format!("cannot read the weight: {cause}; mend it, or ask for no weights"))
+                layout.fault(
+                    row.number,
+                    format!("cannot read the weight: {cause}; mend it, or ask for no weights"),
+                )
             })?;
             if decimals != Decimals::Unknown
                 && let Some(column) = columns.weight
@@ -264,7 +301,9 @@ impl<'o> LinkTable<'o> {
             if notes_cells {
                 let ways = if is_undirected && source != target { 2 } else { 1 };
                 for _ in 0..ways {
-                    piece.cells.push(columns.kept.iter().map(|&column| row.cell(column)), is_negative);
+                    piece
+                        .cells
+                        .push(columns.kept.iter().map(|&column| row.cell(column)), is_negative);
                 }
             }
             Ok(())
@@ -292,7 +331,15 @@ impl<'o> LinkTable<'o> {
                     true => Ok(()),
                     false => batch.for_each_row(&layout, Some(&only), |row| visit(piece, row)),
                 };
-            reader.for_each_batch(Selection { only: Some(&only), ..Selection::default() }, job, &work, &mut finish)?;
+            reader.for_each_batch(
+                Selection {
+                    only: Some(&only),
+                    ..Selection::default()
+                },
+                job,
+                &work,
+                &mut finish,
+            )?;
         } else {
             reader.for_each_row(Some(&only), job, visit, finish)?;
         }
@@ -302,7 +349,11 @@ impl<'o> LinkTable<'o> {
                 return Err(layout.fault(row, format!("cannot read the weight: {cause}; {advice}")));
             }
             Some(Doubt::Unsettled(row, cause)) => {
-                job.warn(format!("{}, {}: {cause}, and was read as decimals", layout.name, layout.row_name(row)));
+                job.warn(format!(
+                    "{}, {}: {cause}, and was read as decimals",
+                    layout.name,
+                    layout.row_name(row)
+                ));
             }
             None => {}
         }
@@ -313,12 +364,17 @@ impl<'o> LinkTable<'o> {
 }
 
 fn has_lost_digits(float: &str) -> bool {
-    float.parse().is_ok_and(|number: f64| number.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64)
+    float
+        .parse()
+        .is_ok_and(|number: f64| number.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64)
 }
 
 pub(super) fn warn_if_none_kept(name: &str, kept: usize, relations: Option<&[String]>, job: &Job) {
     if let Some(relations) = relations.filter(|_| kept == 0) {
-        job.warn(format!("{name}: no link has the relation {}", quoted(&relations.join(" or "))));
+        job.warn(format!(
+            "{name}: no link has the relation {}",
+            quoted(&relations.join(" or "))
+        ));
     }
 }
 
@@ -327,11 +383,23 @@ impl LinkColumns {
         let is_bare_pair =
             !layout.has_header && layout.columns.len() == 2 && source.named.is_none() && target.named.is_none();
         let weight = Role::new("the weights", options.weight.as_deref(), &[&["weight"], &["count"]]);
-        let relation = Role::new("the links' relations", None, &[&["linkrel"], &["relation", "rel", "type"]]);
+        let relation = Role::new(
+            "the links' relations",
+            None,
+            &[&["linkrel"], &["relation", "rel", "type"]],
+        );
         // In a file that we wrote, all other columns are attributes, even one called `from`.
         let is_ours = options.keep_all && layout.columns.iter().take(3).eq(["source", "target", "weight"]);
-        let source = if is_bare_pair || is_ours { 0 } else { layout.find(source)? };
-        let target = if is_bare_pair || is_ours { 1 } else { layout.find(target)? };
+        let source = if is_bare_pair || is_ours {
+            0
+        } else {
+            layout.find(source)?
+        };
+        let target = if is_bare_pair || is_ours {
+            1
+        } else {
+            layout.find(target)?
+        };
         let mut types = Vec::new();
         for (column, name) in layout.columns.iter().enumerate() {
             let is_an_end = column == source || column == target;
@@ -343,7 +411,11 @@ impl LinkColumns {
         if is_ours {
             types.truncate(1);
         }
-        let weight = if options.ignore_weights { None } else { weight.find_optional(&layout.name, &layout.columns)? };
+        let weight = if options.ignore_weights {
+            None
+        } else {
+            weight.find_optional(&layout.name, &layout.columns)?
+        };
         let mut kept = Vec::new();
         for name in &options.keep {
             let column = find_column(&layout.name, &layout.columns, name)?;
@@ -363,12 +435,21 @@ impl LinkColumns {
             types.clear();
         }
         let relation = options.relations.as_ref().map(|_| layout.find(relation)).transpose()?;
-        Ok(Self { source, target, weight, relation, types, kept })
+        Ok(Self {
+            source,
+            target,
+            weight,
+            relation,
+            types,
+            kept,
+        })
     }
 
     /// Gephi's own rule: any other word leaves a row directed, so a `type` that means something else does no harm.
     #[inline(always)]
     fn is_undirected(&self, row: &Row<'_>) -> bool {
-        self.types.iter().any(|&column| row.cell(column).trim().eq_ignore_ascii_case("undirected"))
+        self.types
+            .iter()
+            .any(|&column| row.cell(column).trim().eq_ignore_ascii_case("undirected"))
     }
 }

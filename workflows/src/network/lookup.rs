@@ -32,8 +32,17 @@ pub(crate) struct Addresses {
 impl Addresses {
     /// Each row has a node's id and some of its prefixes.
     pub fn new(ids: ArrayRef, prefixes: ArrayRef, options: EntityOptions) -> Self {
-        let options = EntityOptions { prefix_column: Some("prefix".into()), id_column: Some("id".into()), ..options };
-        Self { ids, prefixes, options, entities: OnceLock::new() }
+        let options = EntityOptions {
+            prefix_column: Some("prefix".into()),
+            id_column: Some("id".into()),
+            ..options
+        };
+        Self {
+            ids,
+            prefixes,
+            options,
+            entities: OnceLock::new(),
+        }
     }
 
     /// The ids that have the longest prefix of a URL.
@@ -74,13 +83,19 @@ impl Network {
         let ids: Vec<_> = ids.into_iter().collect();
         let found = self.graph.ids().find_all(ids.iter().copied());
         let finder = Finder::new(self);
-        found.into_iter().zip(ids).map(|(node, id)| node.map_or_else(|| finder.find(id), Ok)).collect()
+        found
+            .into_iter()
+            .zip(ids)
+            .map(|(node, id)| node.map_or_else(|| finder.find(id), Ok))
+            .collect()
     }
 
     /// The node that has each of these names, if one has. A name that fits several is an error.
     pub(super) fn nodes_with_names<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Option<Node>>> {
         let finder = Finder::new(self);
-        names.map(|name| finder.only(name, finder.with_name(name.trim()))).collect()
+        names
+            .map(|name| finder.only(name, finder.with_name(name.trim())))
+            .collect()
     }
 }
 
@@ -98,7 +113,13 @@ struct Finder<'a> {
 impl<'a> Finder<'a> {
     fn new(network: &'a Network) -> Self {
         let (names, by_name, by_url, from_attributes) = Default::default();
-        Self { network, names, by_name, by_url, from_attributes }
+        Self {
+            network,
+            names,
+            by_name,
+            by_url,
+            from_attributes,
+        }
     }
 
     fn find(&self, text: &str) -> Result<Node> {
@@ -117,19 +138,28 @@ impl<'a> Finder<'a> {
             [only] => Ok(Some(only)),
             _ => {
                 let listed = self.listed(&nodes);
-                Err(Error::Argument(format!("{} fits several nodes, so give one's id: {listed}", quoted(text))))
+                Err(Error::Argument(format!(
+                    "{} fits several nodes, so give one's id: {listed}",
+                    quoted(text)
+                )))
             }
         }
     }
 
     fn names(&self) -> Option<&Texts> {
-        self.names.get_or_init(|| as_text(&self.network.labels()?.1).ok()).as_ref()
+        self.names
+            .get_or_init(|| as_text(&self.network.labels()?.1).ok())
+            .as_ref()
     }
 
     /// Those with exactly this name, or else in another letter case, or else with other accents.
     fn with_name(&self, name: &str) -> Vec<Node> {
-        let Some(names) = self.names().filter(|_| !name.is_empty()) else { return Vec::new() };
-        let by_name = self.by_name.get_or_init(|| index(names.iter().map(|name| Some(folded(name)))));
+        let Some(names) = self.names().filter(|_| !name.is_empty()) else {
+            return Vec::new();
+        };
+        let by_name = self
+            .by_name
+            .get_or_init(|| index(names.iter().map(|name| Some(folded(name)))));
         let mut nodes = by_name.get(&folded(name)).cloned().unwrap_or_default();
         for spelling in [str::to_lowercase, str::to_owned] {
             let is_alike = |node: &Node| spelling(names.get(*node as usize).trim()) == spelling(name);
@@ -151,49 +181,86 @@ impl<'a> Finder<'a> {
         let key = |url: &str| Prefix::stored(url, Rules::default()).ok();
         let by_url = self.by_url.get_or_init(|| index(ids.iter().map(key)));
         let without_fragment = url.split_once('#').map_or(url, |(page, _)| page);
-        if let Some(nodes) = [url, without_fragment].into_iter().find_map(|url| by_url.get(&key(url)?)) {
+        if let Some(nodes) = [url, without_fragment]
+            .into_iter()
+            .find_map(|url| by_url.get(&key(url)?))
+        {
             return Ok(nodes.clone());
         }
         // In a graph of actors, hosts or domains, an id stands for all its pages. The narrowest comes first.
         let actor = actor(url).ok();
         let is_account = actor.as_ref().is_some_and(|actor| actor.contains('/'));
-        let host = Key::new(url, Rules::default()).ok().filter(|_| !is_account).map(|key| key.host().to_owned());
+        let host = Key::new(url, Rules::default())
+            .ok()
+            .filter(|_| !is_account)
+            .map(|key| key.host().to_owned());
         if let Some(node) = [host, actor].into_iter().flatten().find_map(|site| ids.find(&site)) {
             return Ok(vec![node]);
         }
-        let Ok(Some(own)) = domain(url) else { return Ok(Vec::new()) };
+        let Ok(Some(own)) = domain(url) else {
+            return Ok(Vec::new());
+        };
         // A platform stands for none of its accounts if other accounts are nodes.
         let is_part =
             |id: &str| id != own && id.contains(&own) && domain(id).is_ok_and(|theirs| theirs.as_ref() == Some(&own));
-        Ok(ids.find(&own).filter(|_| !ids.iter().any(is_part)).into_iter().collect())
+        Ok(ids
+            .find(&own)
+            .filter(|_| !ids.iter().any(is_part))
+            .into_iter()
+            .collect())
     }
 
     /// The prefixes of the entities that the graph was made from, or else an attribute with a usual name for them.
     fn addresses(&self) -> Option<&Addresses> {
         let network = self.network;
         let from_attributes = || {
-            let called = |usual: &str| network.attributes.iter().find(|(field, _)| loosely(field.name()) == usual);
+            let called = |usual: &str| {
+                network
+                    .attributes
+                    .iter()
+                    .find(|(field, _)| loosely(field.name()) == usual)
+            };
             let (_, prefixes) = USUAL_PREFIX_COLUMNS.concat().into_iter().find_map(called)?;
-            Some(Addresses::new(network.ids(network.graph.nodes()).ok()?, prefixes.clone(), EntityOptions::default()))
+            Some(Addresses::new(
+                network.ids(network.graph.nodes()).ok()?,
+                prefixes.clone(),
+                EntityOptions::default(),
+            ))
         };
-        network.addresses.as_deref().or_else(|| self.from_attributes.get_or_init(from_attributes).as_ref())
+        network
+            .addresses
+            .as_deref()
+            .or_else(|| self.from_attributes.get_or_init(from_attributes).as_ref())
     }
 
     fn no_such_node(&self, text: &str) -> Error {
         let part = folded(text);
         let mut near = Vec::new();
         if let Some(by_name) = self.by_name.get().filter(|_| part.chars().count() >= 3) {
-            near.extend(by_name.iter().filter(|(name, _)| name.contains(&part)).flat_map(|(_, nodes)| nodes));
+            near.extend(
+                by_name
+                    .iter()
+                    .filter(|(name, _)| name.contains(&part))
+                    .flat_map(|(_, nodes)| nodes),
+            );
             near.sort_unstable();
         }
-        let advice = if near.is_empty() { String::new() } else { format!("; the nearest: {}", self.listed(&near)) };
+        let advice = if near.is_empty() {
+            String::new()
+        } else {
+            format!("; the nearest: {}", self.listed(&near))
+        };
         Error::Argument(format!("the graph has no node {}{advice}", quoted(text)))
     }
 
     fn listed(&self, nodes: &[Node]) -> String {
         let describe = |&node: &Node| {
             let id = quoted(self.network.graph.ids().get(node));
-            match self.names().map(|names| names.get(node as usize)).filter(|name| !name.is_empty()) {
+            match self
+                .names()
+                .map(|names| names.get(node as usize))
+                .filter(|name| !name.is_empty())
+            {
                 Some(name) => format!("{id} ({})", quoted(name)),
                 None => id,
             }

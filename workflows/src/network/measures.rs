@@ -50,7 +50,10 @@ impl Network {
         self.check_weights(weighted)?;
         let hits = self.graph.hits(weighted, job.progress())?;
         let nodes = self.graph.best_first(&hits.authorities, top);
-        let columns = [("hub", of_nodes(&hits.hubs, &nodes)), ("authority", of_nodes(&hits.authorities, &nodes))];
+        let columns = [
+            ("hub", of_nodes(&hits.hubs, &nodes)),
+            ("authority", of_nodes(&hits.authorities, &nodes)),
+        ];
         self.result(nodes, columns)
     }
 
@@ -58,7 +61,9 @@ impl Network {
     pub fn cores(&self, top: Option<usize>, job: &Job) -> Result<Table> {
         let cores = self.graph.cores(job.progress())?;
         let nodes = match top {
-            Some(_) => self.graph.best_first(&cores.iter().copied().map(f64::from).collect::<Vec<_>>(), top),
+            Some(_) => self
+                .graph
+                .best_first(&cores.iter().copied().map(f64::from).collect::<Vec<_>>(), top),
             None => self.graph.nodes().collect(),
         };
         let cores = integers(nodes.iter().map(|&node| cores[node as usize]));
@@ -70,7 +75,17 @@ impl Network {
         self.check_weights(weighted)?;
         let path = self.graph.shortest_path(source, target, weighted).unwrap_or_default();
         let (nodes, distances): (Vec<_>, Vec<_>) = path.into_iter().unzip();
-        self.result(nodes, [("distance", if weighted { floats(distances) } else { amounts(distances) })])
+        self.result(
+            nodes,
+            [(
+                "distance",
+                if weighted {
+                    floats(distances)
+                } else {
+                    amounts(distances)
+                },
+            )],
+        )
     }
 
     /// `id`, `contribution`, `share`: the nodes that link to one, the rank that each gives it, and the share of its
@@ -88,8 +103,14 @@ impl Network {
     pub fn consensus(&self, leiden: &Leiden, runs: usize, job: &Job) -> Result<ConsensusTable> {
         self.check_weights(leiden.is_weighted())?;
         let found = leiden.consensus(&self.graph, runs, job.progress())?;
-        let columns = [("community", integers(found.communities)), ("stability", floats(found.stability))];
-        Ok(ConsensusTable { table: self.result(self.graph.nodes().collect(), columns)?, agreement: found.agreement })
+        let columns = [
+            ("community", integers(found.communities)),
+            ("stability", floats(found.stability)),
+        ];
+        Ok(ConsensusTable {
+            table: self.result(self.graph.nodes().collect(), columns)?,
+            agreement: found.agreement,
+        })
     }
 
     /// How alike linked nodes are in an attribute.
@@ -110,7 +131,11 @@ impl Network {
         } else {
             self.graph.group_assortativity(&number_by_size(&values)?.0, weighted)
         };
-        Ok(Assortativity { coefficient, is_numeric, is_a_guess })
+        Ok(Assortativity {
+            coefficient,
+            is_numeric,
+            is_a_guess,
+        })
     }
 
     fn numeric_assortativity(&self, name: &str, weighted: bool, job: &Job) -> Result<Option<f64>> {
@@ -128,14 +153,20 @@ impl Network {
         self.check_weights(true)?;
         let backbone = self.graph.backbone(alpha)?;
         let mut weights = self.graph.links().map(|link| link.weight);
-        if backbone.link_count() == 0 && weights.next().is_some_and(|first| weights.all(|weight| weight == first)) {
+        if backbone.link_count() == 0
+            && weights
+                .next()
+                .is_some_and(|first| weights.all(|weight| weight == first))
+        {
             job.warn("the backbone is empty, since all the links have the same weight".to_owned());
         }
         if self.link_attributes.is_none() {
             return Ok(self.with_graph(backbone));
         }
         self.with_links_of(self, backbone.is_directed(), |_, link| {
-            backbone.weight(link.source, link.target).map(|_| [link.source, link.target])
+            backbone
+                .weight(link.source, link.target)
+                .map(|_| [link.source, link.target])
         })
     }
 

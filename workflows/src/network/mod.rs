@@ -97,7 +97,10 @@ impl Network {
     }
 
     pub(crate) fn with_addresses(self, addresses: Addresses) -> Self {
-        Self { addresses: Some(Arc::new(addresses)), ..self }
+        Self {
+            addresses: Some(Arc::new(addresses)),
+            ..self
+        }
     }
 
     /// The graph itself.
@@ -113,7 +116,11 @@ impl Network {
     /// `id`, `indegree`, `outdegree`, then the attributes.
     pub fn nodes(&self) -> Result<Table> {
         let id = Table::field("id", self.ids(self.graph.nodes())?);
-        Table::from_fields([id].into_iter().chain(self.degrees()).chain(self.attributes.iter().cloned()))
+        Table::from_fields(
+            [id].into_iter()
+                .chain(self.degrees())
+                .chain(self.attributes.iter().cloned()),
+        )
     }
 
     /// `source`, `target`, `weight`, then the links' attributes. An undirected link has one row. Two nodes have a row
@@ -126,7 +133,11 @@ impl Network {
     /// As [`links`](Self::links), with the nodes' positions in [`nodes`](Self::nodes) in place of their identifiers.
     pub fn numbered_links(&self) -> Result<Table> {
         let (sources, targets, weights) = self.link_columns::<i64>();
-        self.link_table(Arc::new(Int64Array::from(sources)), Arc::new(Int64Array::from(targets)), weights)
+        self.link_table(
+            Arc::new(Int64Array::from(sources)),
+            Arc::new(Int64Array::from(targets)),
+            weights,
+        )
     }
 
     /// `id` alone.
@@ -154,7 +165,12 @@ impl Network {
 
     /// Another graph of the same nodes, whose links have no attributes.
     fn with_graph(&self, graph: Graph) -> Self {
-        Self { graph: Arc::new(graph), link_attributes: None, cache: Arc::default(), ..self.clone() }
+        Self {
+            graph: Arc::new(graph),
+            link_attributes: None,
+            cache: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The same for a graph of some of the nodes.
@@ -171,13 +187,20 @@ impl Network {
     }
 
     fn origin(&self, name: &str) -> Option<&ArrayRef> {
-        self.origins.iter().find(|(field, _)| field.name() == name).map(|(_, values)| values)
+        self.origins
+            .iter()
+            .find(|(field, _)| field.name() == name)
+            .map(|(_, values)| values)
     }
 
     /// The sources, the targets and the weights.
     fn link_columns<T: From<Node>>(&self) -> (Vec<T>, Vec<T>, Vec<f64>) {
         let count = self.graph.link_count();
-        let mut columns = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut columns = (
+            Vec::with_capacity(count),
+            Vec::with_capacity(count),
+            Vec::with_capacity(count),
+        );
         let cells = |link: Link| (link.source.into(), link.target.into(), link.weight);
         match &self.link_attributes {
             Some(attributes) => columns.extend(attributes.links().map(cells)),
@@ -188,9 +211,15 @@ impl Network {
 
     fn link_table(&self, sources: ArrayRef, targets: ArrayRef, weights: Vec<f64>) -> Result<Table> {
         let own = [("source", sources), ("target", targets), ("weight", amounts(weights))];
-        let attributes = self.link_attributes.as_ref().map(|attributes| attributes.columns()).transpose()?;
+        let attributes = self
+            .link_attributes
+            .as_ref()
+            .map(|attributes| attributes.columns())
+            .transpose()?;
         Table::from_fields(
-            own.map(|(name, array)| Table::field(name, array)).into_iter().chain(attributes.unwrap_or_default()),
+            own.map(|(name, array)| Table::field(name, array))
+                .into_iter()
+                .chain(attributes.unwrap_or_default()),
         )
     }
 
@@ -214,9 +243,17 @@ impl Network {
             }
             Arc::new(texts.finish())
         } else if self.id_type == DataType::UInt64 {
-            Arc::new(nodes.map(|node| u64::try_from(ids.integer(node)?).ok()).collect::<UInt64Array>())
+            Arc::new(
+                nodes
+                    .map(|node| u64::try_from(ids.integer(node)?).ok())
+                    .collect::<UInt64Array>(),
+            )
         } else {
-            Arc::new(nodes.map(|node| i64::try_from(ids.integer(node)?).ok()).collect::<Int64Array>())
+            Arc::new(
+                nodes
+                    .map(|node| i64::try_from(ids.integer(node)?).ok())
+                    .collect::<Int64Array>(),
+            )
         };
         Ok(arrow_cast::cast(&array, &self.id_type)?)
     }
@@ -229,7 +266,11 @@ impl Network {
             .names()
             .map(|(field, names)| take(names, &nodes, None).map(|names| (field.clone(), names)))
             .transpose()?;
-        Table::from_fields([id].into_iter().chain(columns.map(|(name, array)| Table::field(name, array))).chain(name))
+        Table::from_fields(
+            [id].into_iter()
+                .chain(columns.map(|(name, array)| Table::field(name, array)))
+                .chain(name),
+        )
     }
 
     fn names(&self) -> Option<&Column> {
@@ -238,13 +279,18 @@ impl Network {
 
     /// The attribute by which people know the nodes.
     fn labels(&self) -> Option<&Column> {
-        ["name", "label", "title"].into_iter().find_map(|name| self.called(name))
+        ["name", "label", "title"]
+            .into_iter()
+            .find_map(|name| self.called(name))
     }
 
     /// The attribute of this name, or else of this name in other letter case.
     fn called(&self, name: &str) -> Option<&Column> {
-        self.attached(name)
-            .or_else(|| self.attributes.iter().find(|(field, _)| field.name().eq_ignore_ascii_case(name)))
+        self.attached(name).or_else(|| {
+            self.attributes
+                .iter()
+                .find(|(field, _)| field.name().eq_ignore_ascii_case(name))
+        })
     }
 }
 

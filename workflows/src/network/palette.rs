@@ -7,22 +7,29 @@ use crate::Error;
 use crate::job::quoted;
 
 /// Paul Tol's "muted" scheme, which colour-blind readers can tell apart.
-pub const PALETTE: [&str; 9] =
-    ["#cc6677", "#332288", "#ddcc77", "#117733", "#88ccee", "#882255", "#44aa99", "#999933", "#aa4499"];
+pub const PALETTE: [&str; 9] = [
+    "#cc6677", "#332288", "#ddcc77", "#117733", "#88ccee", "#882255", "#44aa99", "#999933", "#aa4499",
+];
 /// Nine steps along viridis.
-pub(super) const RISING: [&str; 9] =
-    ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"];
+pub(super) const RISING: [&str; 9] = [
+    "#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725",
+];
 /// Paul Tol's "sunset", whose middle can still be seen on white.
 pub(super) const DIVERGING: [&str; 11] = [
     "#364b9a", "#4a7bb7", "#6ea6cd", "#98cae1", "#c2e4ef", "#eaeccc", "#feda8b", "#fdb366", "#f67e4b", "#dd3d2d",
     "#a50026",
 ];
 /// For the values that come after the palette's, in a picture that lacks some of the first.
-const SPARE: [&str; 9] =
-    ["#ee7733", "#0077bb", "#cc3311", "#663300", "#ee3377", "#aadd55", "#222222", "#ffaabb", "#9977ee"];
+const SPARE: [&str; 9] = [
+    "#ee7733", "#0077bb", "#cc3311", "#663300", "#ee3377", "#aadd55", "#222222", "#ffaabb", "#9977ee",
+];
 /// The colours of a corpus's statuses.
-pub const STATUS_COLORS: [(&str, &str); 4] =
-    [("IN", PALETTE[1]), ("UNDECIDED", PALETTE[2]), ("OUT", PALETTE[0]), ("DISCOVERED", PALETTE[4])];
+pub const STATUS_COLORS: [(&str, &str); 4] = [
+    ("IN", PALETTE[1]),
+    ("UNDECIDED", PALETTE[2]),
+    ("OUT", PALETTE[0]),
+    ("DISCOVERED", PALETTE[4]),
+];
 
 /// Red, green and blue. It is read and written as `#rrggbb`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,7 +82,10 @@ impl FromStr for Color {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let is_hex = |digits: &&str| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let number = text.strip_prefix('#').filter(is_hex).and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let number = text
+            .strip_prefix('#')
+            .filter(is_hex)
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok());
         let number =
             number.ok_or_else(|| Error::Argument(format!("{} is not a colour such as #cc6677", quoted(text))))?;
         let [_, red, green, blue] = number.to_be_bytes();

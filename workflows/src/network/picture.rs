@@ -64,12 +64,18 @@ impl Network {
         self.check_weights(look.weighted)?;
         let scale = look.node_scale.unwrap_or(1.0);
         if !(0.01..=100.0).contains(&scale) {
-            return Err(Error::Argument(format!("node_scale must be from 0.01 to 100, not {scale}")));
+            return Err(Error::Argument(format!(
+                "node_scale must be from 0.01 to 100, not {scale}"
+            )));
         }
         let part = nodes.map_or_else(|| Ok(self.clone()), |nodes| self.subgraph(nodes))?;
         let color = look.color.as_deref();
         let coloring = match part.attached("color").and_then(|(_, values)| own_colors(values)) {
-            Some(colors) if color.is_none() => Coloring { attribute: "color".to_owned(), colors, key: Key::None },
+            Some(colors) if color.is_none() => Coloring {
+                attribute: "color".to_owned(),
+                colors,
+                key: Key::None,
+            },
             _ => match color.map_or_else(|| part.default_color(), Ok)? {
                 name @ "community" => part.coloring(name, None, look, job)?,
                 name => self.coloring(name, nodes, look, job)?,
@@ -90,7 +96,9 @@ impl Network {
                 (Some(field.name().clone()), sizes, radii)
             }
         };
-        let wants_layout = look.layout.unwrap_or(part.graph.node_count() <= MAX_NODES_FOR_DEFAULT_LAYOUT);
+        let wants_layout = look
+            .layout
+            .unwrap_or(part.graph.node_count() <= MAX_NODES_FOR_DEFAULT_LAYOUT);
         let positions = match given {
             None if wants_layout => {
                 let layout = ForceAtlas2::new().seed(look.seed).weighted(look.weighted);
@@ -99,7 +107,13 @@ impl Network {
             }
             given => given,
         };
-        Ok(Picture { coloring, size_by, sizes, radii, positions })
+        Ok(Picture {
+            coloring,
+            size_by,
+            sizes,
+            radii,
+            positions,
+        })
     }
 
     /// The colours that an attribute gives all the nodes, or these, with the palette and the center of a look.
@@ -107,11 +121,19 @@ impl Network {
         let (field, values) = self.colored_attribute(name, job)?;
         let name = field.name();
         let origin = self.origin(name).unwrap_or(&values);
-        let scale = Scale { name, origin, palette: &look.palette, center: look.center };
+        let scale = Scale {
+            name,
+            origin,
+            palette: &look.palette,
+            center: look.center,
+        };
         let coloring = scale.apply(&of_nodes(values.clone(), nodes)?)?;
         if let Palette::ByValue(given) = &look.palette {
             let texts = as_text(origin)?;
-            if !texts.iter().any(|text| given.iter().any(|(value, _)| value.trim() == text.trim())) {
+            if !texts
+                .iter()
+                .any(|text| given.iter().any(|(value, _)| value.trim() == text.trim()))
+            {
                 job.warn(format!("the palette has a colour for no value of {}", quoted(name)));
             }
         }
@@ -148,14 +170,22 @@ impl Network {
     }
 
     fn default_color(&self) -> Result<&'static str> {
-        let Some((_, statuses)) = self.attached("status") else { return Ok("community") };
-        Ok(if number_by_size(statuses)?.1.len() > 1 { "status" } else { "community" })
+        let Some((_, statuses)) = self.attached("status") else {
+            return Ok("community");
+        };
+        Ok(if number_by_size(statuses)?.1.len() > 1 {
+            "status"
+        } else {
+            "community"
+        })
     }
 
     /// The nodes' own `x` and `y`, if they all have them.
     pub(super) fn given_positions(&self) -> Option<Vec<[f64; 2]>> {
         let pairs = self.numbers_called("x")?.into_iter().zip(self.numbers_called("y")?);
-        pairs.map(|(x, y)| (x.is_finite() && y.is_finite()).then_some([x, y])).collect()
+        pairs
+            .map(|(x, y)| (x.is_finite() && y.is_finite()).then_some([x, y]))
+            .collect()
     }
 
     fn numbers_called(&self, name: &str) -> Option<Vec<f64>> {
@@ -177,7 +207,10 @@ fn with_weights_tamed(graph: &Graph) -> Result<Graph> {
     let mean: f64 = graph.links().map(|link| link.weight / graph.link_count() as f64).sum();
     let tamed = |link: Link| {
         let multiple = if mean > 0.0 { link.weight / mean } else { 0.0 };
-        Link { weight: if multiple > 1.0 { 1.0 + multiple.ln() } else { multiple }, ..link }
+        Link {
+            weight: if multiple > 1.0 { 1.0 + multiple.ln() } else { multiple },
+            ..link
+        }
     };
     Ok(graph.with_links(graph.links().map(tamed), graph.is_directed())?)
 }

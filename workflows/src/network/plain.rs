@@ -56,7 +56,11 @@ impl IntegerLinks {
             sources = filter(&sources, &complete)?;
             targets = filter(&targets, &complete)?;
         }
-        Ok(Self { sources, targets, weights })
+        Ok(Self {
+            sources,
+            targets,
+            weights,
+        })
     }
 
     pub fn add_to(&self, graph: &mut GraphBuilder) -> Result<()> {

@@ -15,8 +15,18 @@ use crate::{Error, Result};
 const OTHERS: &str = "(others)";
 const NO_VALUE: &str = "(none)";
 /// In the name of an attribute, these show that its numbers stand for groups.
-const GROUP_WORDS: [&str; 10] =
-    ["category", "class", "cluster", "community", "component", "entity", "group", "id", "partition", "type"];
+const GROUP_WORDS: [&str; 10] = [
+    "category",
+    "class",
+    "cluster",
+    "community",
+    "component",
+    "entity",
+    "group",
+    "id",
+    "partition",
+    "type",
+];
 
 /// The colours of some nodes, and what they mean.
 #[derive(Debug, Clone)]
@@ -74,11 +84,17 @@ impl Kind {
         let mut filled = texts.iter().map(str::trim).filter(|text| !text.is_empty());
         let are_many = filled.any(|text| distinct.insert(text) && distinct.len() > PALETTE.len());
         let name = name.to_lowercase();
-        let mut words = name.split(|letter: char| !letter.is_alphanumeric()).map(|word| GROUP_WORDS.contains(&word));
+        let mut words = name
+            .split(|letter: char| !letter.is_alphanumeric())
+            .map(|word| GROUP_WORDS.contains(&word));
         Ok(if are_many {
             // `group_size` is an amount, and `my_group` is not. A CSV's numbers are text.
             let is_code = words.next_back() == Some(true);
-            if !is_code && as_numbers(&name, values).is_ok() { Self::Amounts } else { Self::Groups }
+            if !is_code && as_numbers(&name, values).is_ok() {
+                Self::Amounts
+            } else {
+                Self::Groups
+            }
         } else if values.data_type().is_numeric() && !words.any(|is_group_word| is_group_word) {
             Self::Counts
         } else {
@@ -117,7 +133,11 @@ impl Scale<'_> {
                 Kind::Groups => in_groups(values, self.of_groups(values)?)?,
             },
         };
-        Ok(Coloring { attribute: self.name.to_owned(), colors, key })
+        Ok(Coloring {
+            attribute: self.name.to_owned(),
+            colors,
+            key,
+        })
     }
 
     fn steps(&self) -> Vec<Color> {
@@ -131,7 +151,11 @@ impl Scale<'_> {
     fn in_gradient(&self, values: &ArrayRef) -> Result<(Vec<Color>, Key)> {
         let numbers = as_numbers(self.name, values)?;
         let of_origin = as_numbers(self.name, self.origin)?;
-        let known = of_origin.iter().chain(&numbers).copied().filter(|number| number.is_finite());
+        let known = of_origin
+            .iter()
+            .chain(&numbers)
+            .copied()
+            .filter(|number| number.is_finite());
         let mut low = known.clone().reduce(f64::min).unwrap_or(0.0);
         let mut high = known.reduce(f64::max).unwrap_or(0.0);
         if let Some(center) = self.center {
@@ -147,19 +171,34 @@ impl Scale<'_> {
             true => Color::along(&steps, if high > low { (number - low) / (high - low) } else { 0.5 }),
             false => Color::NO_VALUE,
         };
-        Ok((numbers.iter().map(color).collect(), Key::Gradient { low, high, steps, amounts: numbers }))
+        Ok((
+            numbers.iter().map(color).collect(),
+            Key::Gradient {
+                low,
+                high,
+                steps,
+                amounts: numbers,
+            },
+        ))
     }
 
     /// Colours that rise as the numbers do.
     fn of_counts(&self) -> Result<Vec<(String, Color)>> {
         let (_, distinct) = number_by_size(self.origin)?;
         let texts = as_text(&distinct)?;
-        let mut counts: Vec<_> = as_numbers(self.name, &distinct)?.into_iter().zip(texts.iter()).collect();
+        let mut counts: Vec<_> = as_numbers(self.name, &distinct)?
+            .into_iter()
+            .zip(texts.iter())
+            .collect();
         counts.retain(|(number, _)| number.is_finite());
         counts.sort_by(|a, b| a.0.total_cmp(&b.0));
         let steps = self.steps();
         let color = |place: usize| Color::along(&steps, place as f64 / (counts.len().max(2) - 1) as f64);
-        Ok(counts.iter().enumerate().map(|(place, (_, text))| ((*text).to_owned(), color(place))).collect())
+        Ok(counts
+            .iter()
+            .enumerate()
+            .map(|(place, (_, text))| ((*text).to_owned(), color(place)))
+            .collect())
     }
 
     /// A value's colour follows from its place by size in the origin. Of those present, the first get theirs.
@@ -174,18 +213,33 @@ impl Scale<'_> {
             Palette::List(colors) => colors.clone(),
             Palette::Gradient(steps) => {
                 let count = order.len().clamp(2, PALETTE.len());
-                (0..count).map(|place| Color::along(steps, place as f64 / (count - 1) as f64)).collect()
+                (0..count)
+                    .map(|place| Color::along(steps, place as f64 / (count - 1) as f64))
+                    .collect()
             }
-            _ if order.iter().all(|text| STATUS_COLORS.iter().any(|(status, _)| status == text)) => {
-                return STATUS_COLORS.iter().map(|&(status, color)| Ok((status.to_owned(), color.parse()?))).collect();
+            _ if order
+                .iter()
+                .all(|text| STATUS_COLORS.iter().any(|(status, _)| status == text)) =>
+            {
+                return STATUS_COLORS
+                    .iter()
+                    .map(|&(status, color)| Ok((status.to_owned(), color.parse()?)))
+                    .collect();
             }
             _ => Color::all(&PALETTE),
         };
         let present: HashSet<_> = present.iter().map(str::trim).collect();
         let mut legend = Vec::new();
-        for (place, text) in order.into_iter().enumerate().filter(|(_, text)| present.contains(text)).take(colors.len())
+        for (place, text) in order
+            .into_iter()
+            .enumerate()
+            .filter(|(_, text)| present.contains(text))
+            .take(colors.len())
         {
-            let color = colors.get(place).copied().unwrap_or_else(|| Color::spare(place - colors.len()));
+            let color = colors
+                .get(place)
+                .copied()
+                .unwrap_or_else(|| Color::spare(place - colors.len()));
             legend.push((text.to_owned(), color));
         }
         Ok(legend)
@@ -197,8 +251,17 @@ fn in_groups(values: &ArrayRef, mut legend: Vec<(String, Color)>) -> Result<(Vec
     let texts = as_text(values)?;
     let named: HashMap<_, _> = legend.iter().map(|(text, _)| text.trim().to_owned()).zip(0..).collect();
     let others = legend.len() as u32;
-    legend.extend([(OTHERS.to_owned(), Color::OTHERS), (NO_VALUE.to_owned(), Color::NO_VALUE)]);
-    let place = |text: &str| if text.is_empty() { others + 1 } else { named.get(text).copied().unwrap_or(others) };
+    legend.extend([
+        (OTHERS.to_owned(), Color::OTHERS),
+        (NO_VALUE.to_owned(), Color::NO_VALUE),
+    ]);
+    let place = |text: &str| {
+        if text.is_empty() {
+            others + 1
+        } else {
+            named.get(text).copied().unwrap_or(others)
+        }
+    };
     let mut group_of: Vec<u32> = texts.iter().map(|text| place(text.trim())).collect();
     let colors = group_of.iter().map(|&group| legend[group as usize].1).collect();
 
@@ -214,11 +277,26 @@ fn in_groups(values: &ArrayRef, mut legend: Vec<(String, Color)>) -> Result<(Vec
     for group in &mut group_of {
         *group = new_places[*group as usize];
     }
-    Ok((colors, Key::Groups { legend: shown, group_of }))
+    Ok((
+        colors,
+        Key::Groups {
+            legend: shown,
+            group_of,
+        },
+    ))
 }
 
 /// The colours that a column holds as text, unless one of its values is no colour.
 pub(super) fn own_colors(values: &ArrayRef) -> Option<Vec<Color>> {
     let texts = as_text(values).ok().filter(|_| values.null_count() < values.len())?;
-    texts.iter().map(|text| if text.is_empty() { Some(Color::NO_VALUE) } else { text.parse().ok() }).collect()
+    texts
+        .iter()
+        .map(|text| {
+            if text.is_empty() {
+                Some(Color::NO_VALUE)
+            } else {
+                text.parse().ok()
+            }
+        })
+        .collect()
 }

@@ -33,11 +33,16 @@ impl Network {
     /// the id of an entity stays apart from it, as `ID (source)` or `ID (target)`.
     pub fn group_side(&self, entities: &Entities, side: Side, job: &Job) -> Result<(Self, f64)> {
         if !self.graph.is_directed() {
-            return Err(Error::Argument("an undirected link has no source or target: group both its ends".into()));
+            return Err(Error::Argument(
+                "an undirected link has no source or target: group both its ends".into(),
+            ));
         }
         self.check_weights(true)?;
         let mut nodes = EntityNodes::new(entities, job)?;
-        let two_mode = TwoMode { entities: side, has_integer_ids: nodes.has_integer_ids() };
+        let two_mode = TwoMode {
+            entities: side,
+            has_integer_ids: nodes.has_integer_ids(),
+        };
         nodes.use_text_ids();
         let entity_of = self.entities_of(entities, &self.graph.nodes_on(side), job)?;
 
@@ -57,7 +62,11 @@ impl Network {
             Side::Source => Some([entity_of[link.source as usize]?, new_numbers[link.target as usize]]),
             Side::Target => Some([new_numbers[link.source as usize], entity_of[link.target as usize]?]),
         };
-        let dropped = self.graph.links().filter(|&link| ends(link).is_none()).fold(0.0, |sum, link| sum + link.weight);
+        let dropped = self
+            .graph
+            .links()
+            .filter(|&link| ends(link).is_none())
+            .fold(0.0, |sum, link| sum + link.weight);
         Ok((network.with_links_of(self, true, |_, link| ends(link))?, dropped))
     }
 
@@ -83,19 +92,28 @@ impl Network {
             }
             let marked = format!("{id}{mark}");
             if taken.contains(marked.as_str()) {
-                return Err(Error::Argument(format!("{} is the id of an entity: rename one", quoted(&marked))));
+                return Err(Error::Argument(format!(
+                    "{} is the id of an entity: rename one",
+                    quoted(&marked)
+                )));
             }
             renamed.add(|| quoted(&marked));
             numbers[node as usize] = builder.add_node(&marked)?;
         }
-        renamed.report(job, "the links", name_of(side), "renamed, to stay apart from an entity with the same id");
+        renamed.report(
+            job,
+            "the links",
+            name_of(side),
+            "renamed, to stay apart from an entity with the same id",
+        );
         Ok(numbers)
     }
 
     /// Gives the nodes after the entities the attributes that they had in another network, and all their type.
     fn take_attributes(&mut self, other: &Self, staying: &[Node], entity_count: usize, side: Side) -> Result<()> {
-        let rows: UInt32Array =
-            std::iter::repeat_n(None, entity_count).chain(staying.iter().map(|&n| Some(n))).collect();
+        let rows: UInt32Array = std::iter::repeat_n(None, entity_count)
+            .chain(staying.iter().map(|&n| Some(n)))
+            .collect();
         for (field, values) in &other.attributes {
             let mut values = take(values, &rows, None)?;
             if let Some((_, of_entities)) = self.attached(field.name()) {
@@ -113,13 +131,20 @@ impl Network {
     /// They keep their attributes, and gain `sources` or `targets`: how many nodes each had at the other end.
     pub fn project(&self, projection: &Projection, job: &Job) -> Result<Self> {
         let side = projection.side();
-        let mut graph = projection.run(&self.graph, job.progress()).map_err(|error| self.explained(error))?;
+        let mut graph = projection
+            .run(&self.graph, job.progress())
+            .map_err(|error| self.explained(error))?;
         let (nodes, degrees) = projection.nodes(&self.graph);
         let mut id_type = self.id_type.clone();
         if let Some(two_mode) = self.two_mode {
             let mut ids = GraphBuilder::new();
             if two_mode.entities != side {
-                ids.add_nodes(graph.ids().iter().map(|id| id.strip_suffix(mark_of(side)).unwrap_or(id)))?;
+                ids.add_nodes(
+                    graph
+                        .ids()
+                        .iter()
+                        .map(|id| id.strip_suffix(mark_of(side)).unwrap_or(id)),
+                )?;
                 graph = ids.rename(graph)?;
             } else if two_mode.has_integer_ids {
                 ids.integer_ids(true).add_nodes(graph.ids().iter())?;
@@ -128,7 +153,11 @@ impl Network {
                 graph = ids.rename(graph)?;
             }
         }
-        let mut network = Self { id_type, two_mode: None, ..self.of_nodes(graph, &nodes)? };
+        let mut network = Self {
+            id_type,
+            two_mode: None,
+            ..self.of_nodes(graph, &nodes)?
+        };
         if let Some(two_mode) = self.two_mode {
             if two_mode.entities != side {
                 network.addresses = None;
@@ -150,7 +179,10 @@ impl Network {
 
     /// The same network, knowing that again after it was stored as tables.
     pub fn with_two_mode(&self, two_mode: TwoMode) -> Self {
-        Self { two_mode: Some(two_mode), ..self.clone() }
+        Self {
+            two_mode: Some(two_mode),
+            ..self.clone()
+        }
     }
 
     /// Under another name, if the user has an attribute of this one.
@@ -160,7 +192,9 @@ impl Network {
     }
 
     fn explained(&self, error: linkgraph::Error) -> Error {
-        let linkgraph::Error::TooManyPairs { limit, hub, degree } = error else { return error.into() };
+        let linkgraph::Error::TooManyPairs { limit, hub, degree } = error else {
+            return error.into();
+        };
         Error::Argument(format!(
             "the projection is past the limit of {}. The node {} alone joins {} others. Raise min_shared, leave out \
              such nodes with max_degree, or raise max_links",
@@ -172,7 +206,11 @@ impl Network {
 }
 
 fn opposite(side: Side) -> Side {
-    if side == Side::Source { Side::Target } else { Side::Source }
+    if side == Side::Source {
+        Side::Target
+    } else {
+        Side::Source
+    }
 }
 
 fn name_of(side: Side) -> &'static str {

@@ -53,28 +53,55 @@ pub(super) fn write(
     let links;
     if let Some(own) = &network.link_attributes {
         let attributes = own.columns()?.iter().map(attribute).collect::<Result<_>>()?;
-        links = LinkTable { links: own.links().collect(), attributes };
+        links = LinkTable {
+            links: own.links().collect(),
+            attributes,
+        };
         writer = writer.links(&links);
     }
     job.progress().begin(format!("writing {}", path.display()), "B", None)?;
     Output::file(path)?.fill(|output, _| {
-        let outcome = format(writer, &mut Counted { output, progress: job.progress() });
+        let outcome = format(
+            writer,
+            &mut Counted {
+                output,
+                progress: job.progress(),
+            },
+        );
         job.progress().check()?;
         outcome.map_err(|error| Error::from(error).in_file(path))
     })
 }
 
 fn attribute((field, array): &Column) -> Result<Attribute> {
-    let as_integers = || cast(array, &DataType::Int64).ok().filter(|cast| cast.null_count() == array.null_count());
-    let values = match (array.data_type(), array.data_type().is_integer().then(as_integers).flatten()) {
+    let as_integers = || {
+        cast(array, &DataType::Int64)
+            .ok()
+            .filter(|cast| cast.null_count() == array.null_count())
+    };
+    let values = match (
+        array.data_type(),
+        array.data_type().is_integer().then(as_integers).flatten(),
+    ) {
         (_, Some(integers)) => Values::Integer(integers.as_primitive::<Int64Type>().iter().collect()),
         (DataType::Boolean, _) => Values::Boolean(array.as_boolean().iter().collect()),
-        (float, _) if float.is_floating() => {
-            Values::Float(cast(array, &DataType::Float64)?.as_primitive::<Float64Type>().iter().collect())
-        }
-        _ => Values::Text(as_text(array)?.iter().map(|text| (!text.is_empty()).then(|| text.to_owned())).collect()),
+        (float, _) if float.is_floating() => Values::Float(
+            cast(array, &DataType::Float64)?
+                .as_primitive::<Float64Type>()
+                .iter()
+                .collect(),
+        ),
+        _ => Values::Text(
+            as_text(array)?
+                .iter()
+                .map(|text| (!text.is_empty()).then(|| text.to_owned()))
+                .collect(),
+        ),
     };
-    Ok(Attribute { name: field.name().clone(), values })
+    Ok(Attribute {
+        name: field.name().clone(),
+        values,
+    })
 }
 
 struct Counted<'a> {

@@ -38,14 +38,22 @@ pub(super) struct FiledText<'a> {
 
 impl<'a> FiledText<'a> {
     pub fn read(folder: &'a Folder, site: &'a Site) -> Result<Self> {
-        let file = folder.find(TEXTS, &site.area, &site.name).map(|path| folder::read::<SiteFile<TextPage>>(&path));
+        let file = folder
+            .find(TEXTS, &site.area, &site.name)
+            .map(|path| folder::read::<SiteFile<TextPage>>(&path));
         let pages = file.transpose()?.map(|file| file.pages).unwrap_or_default();
         let mut by_url = HashMap::<_, Vec<_>>::new();
         for (at, page) in pages.iter().enumerate() {
             by_url.entry(identity(&page.source)).or_default().push(at);
         }
         let extracted = folder::read_if_there(&record_path(folder, "text", site))?;
-        Ok(Self { folder, site, pages, by_url, extracted })
+        Ok(Self {
+            folder,
+            site,
+            pages,
+            by_url,
+            extracted,
+        })
     }
 
     /// The site's pages, with what is needed to tell corrections in their text.
@@ -68,12 +76,18 @@ impl<'a> FiledText<'a> {
         let extract = |page: &Page| {
             job.progress().advance(1)?;
             let fresh = TextPage::of(page, main);
-            let is_by_hand = self.position_of(page).is_some_and(|at| self.is_by_hand(&self.pages[at], page, &fresh));
+            let is_by_hand = self
+                .position_of(page)
+                .is_some_and(|at| self.is_by_hand(&self.pages[at], page, &fresh));
             Ok((fresh, is_by_hand))
         };
         let extracted = pages.par_iter().map(extract).collect::<Result<Vec<_>>>()?;
 
-        let mut digests = self.extracted.as_ref().map(|known| known.digests.clone()).unwrap_or_default();
+        let mut digests = self
+            .extracted
+            .as_ref()
+            .map(|known| known.digests.clone())
+            .unwrap_or_default();
         let mut texts = Vec::new();
         for (page, (fresh, is_by_hand)) in pages.iter().zip(extracted) {
             digests.insert(digest_of(&fresh));
@@ -105,7 +119,11 @@ impl<'a> FiledText<'a> {
 
     fn save(&self, pages: Vec<TextPage>, digests: BTreeSet<String>) -> Result<Vec<TextPage>> {
         let Self { folder, site, .. } = self;
-        let file_of = |pages| SiteFile { platform: site.name.clone(), area: site.area.clone(), pages };
+        let file_of = |pages| SiteFile {
+            platform: site.name.clone(),
+            area: site.area.clone(),
+            pages,
+        };
         // A deletion in the original scraper's text cannot be told from a difference between its method and ours.
         let replaced = record_path(folder, "replaced", site);
         if self.pages.iter().any(is_the_originals) && !replaced.exists() {
@@ -113,7 +131,13 @@ impl<'a> FiledText<'a> {
         }
         // The digests first: a kill between the two must not make our own text look like the user's.
         if self.extracted.as_ref().is_none_or(|known| known.digests != digests) {
-            folder::write(&record_path(folder, "text", site), &Extracted { format: Format::default(), digests })?;
+            folder::write(
+                &record_path(folder, "text", site),
+                &Extracted {
+                    format: Format::default(),
+                    digests,
+                },
+            )?;
         }
         let file = file_of(pages);
         folder::write(&folder.path_of(TEXTS, &site.area, &site.name), &file)?;
@@ -123,7 +147,9 @@ impl<'a> FiledText<'a> {
     /// Two seeds that differ in their fragment are one URL under two ids.
     fn position_of(&self, page: &Page) -> Option<usize> {
         let positions = self.by_url.get(&identity(&page.note.url))?;
-        let with_its_id = positions.iter().find(|&&at| self.pages[at].page_id.number() == Some(page.id));
+        let with_its_id = positions
+            .iter()
+            .find(|&&at| self.pages[at].page_id.number() == Some(page.id));
         with_its_id.or(positions.first()).copied()
     }
 
@@ -168,12 +194,24 @@ impl Edits {
 }
 
 fn record_path(folder: &Folder, kind: &str, site: &Site) -> PathBuf {
-    folder.0.join(RECORDS).join(kind).join(escaped(&site.area)).join(escaped(&site.name) + ".json")
+    folder
+        .0
+        .join(RECORDS)
+        .join(kind)
+        .join(escaped(&site.area))
+        .join(escaped(&site.name) + ".json")
 }
 
 fn digest_of(page: &TextPage) -> String {
     let url = identity(&page.source);
-    format!("{:016x}", digest([url.as_str()].into_iter().chain(page.blocks().iter().map(String::as_str))))
+    format!(
+        "{:016x}",
+        digest(
+            [url.as_str()]
+                .into_iter()
+                .chain(page.blocks().iter().map(String::as_str))
+        )
+    )
 }
 
 fn is_the_originals(page: &TextPage) -> bool {

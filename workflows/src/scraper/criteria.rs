@@ -22,9 +22,15 @@ pub(super) struct Verdict {
 impl Criteria {
     /// Judges a page by the blocks of its text.
     pub fn judge(&self, blocks: &[impl AsRef<str>]) -> Verdict {
-        let length = blocks.iter().map(|block| block.as_ref().chars().count() + 1).sum::<usize>().saturating_sub(1);
-        let is_in_language =
-            || self.language.is_none_or(|wanted| Language::of(blocks).is_none_or(|found| found == wanted));
+        let length = blocks
+            .iter()
+            .map(|block| block.as_ref().chars().count() + 1)
+            .sum::<usize>()
+            .saturating_sub(1);
+        let is_in_language = || {
+            self.language
+                .is_none_or(|wanted| Language::of(blocks).is_none_or(|found| found == wanted))
+        };
         let has_term = |terms: &Terms| blocks.iter().any(|block| !terms.found_in(block.as_ref()).is_empty());
         Verdict {
             has_text: length > 0,

@@ -25,7 +25,10 @@ pub fn survey(datadir: &Path, job: &Job) -> Result<Table> {
     for site in &sites {
         job.progress().check()?;
         let (pages, terms) = (site.pages()?, steps.terms_for(&site.area, site.scraped())?);
-        for (page, passages) in pages.iter().zip(passages_of(&folder, site, &pages, terms.as_ref(), &steps)?) {
+        for (page, passages) in pages
+            .iter()
+            .zip(passages_of(&folder, site, &pages, terms.as_ref(), &steps)?)
+        {
             let reason = reason(page, passages.as_deref());
             rows.push((
                 site.name.clone(),
@@ -38,8 +41,9 @@ pub fn survey(datadir: &Path, job: &Job) -> Result<Table> {
         }
     }
     // A folder may have been shared without its HTML.
-    for (filed, _) in
-        with_their_sites(folder.filed(PASSAGES)?, &sites, &folder).into_iter().filter(|(_, site)| site.is_none())
+    for (filed, _) in with_their_sites(folder.filed(PASSAGES)?, &sites, &folder)
+        .into_iter()
+        .filter(|(_, site)| site.is_none())
     {
         for page in folder::read::<SiteFile<PassagePage>>(&filed.path)?.pages {
             let passages = real(page.passages);
@@ -60,7 +64,10 @@ pub fn survey(datadir: &Path, job: &Job) -> Result<Table> {
         ("page_id", numbers(rows.iter().map(|row| row.2))),
         ("source", texts(rows.iter().map(|row| Some(&row.3)))),
         ("reason", texts(rows.iter().map(|row| row.4.as_ref()))),
-        ("passages", texts(rows.iter().map(|row| serde_json::to_string(&row.5).ok()))),
+        (
+            "passages",
+            texts(rows.iter().map(|row| serde_json::to_string(&row.5).ok())),
+        ),
     ])
 }
 
@@ -76,10 +83,16 @@ pub(super) fn passages_of(
         .find(PASSAGES, &site.area, &site.name)
         .map(|path| folder::read::<SiteFile<PassagePage>>(&path))
         .transpose()?;
-    let filed: HashMap<_, _> =
-        file.into_iter().flat_map(|file| file.pages).map(|page| (page.source, real(page.passages))).collect();
+    let filed: HashMap<_, _> = file
+        .into_iter()
+        .flat_map(|file| file.pages)
+        .map(|page| (page.source, real(page.passages)))
+        .collect();
     let cut = |page| Some(PassagePage::of(&TextPage::of(page, steps.main), terms?, steps.context).passages);
-    Ok(pages.iter().map(|page| filed.get(&page.note.url).cloned().or_else(|| cut(page))).collect())
+    Ok(pages
+        .iter()
+        .map(|page| filed.get(&page.note.url).cloned().or_else(|| cut(page)))
+        .collect())
 }
 
 pub(super) fn reason(page: &Page, passages: Option<&[Passage]>) -> Option<String> {

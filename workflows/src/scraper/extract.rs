@@ -25,7 +25,12 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
         let mut pages = filed.site_pages()?;
         pages.retain(|page| page.is_kept);
         let texts = filed.rewrite(&pages, main, &mut by_hand, job)?;
-        rows.extend(pages.into_iter().zip(texts).map(|(page, text)| (site, page.id, page.note, text.text.concat())));
+        rows.extend(
+            pages
+                .into_iter()
+                .zip(texts)
+                .map(|(page, text)| (site, page.id, page.note, text.text.concat())),
+        );
     }
     by_hand.report("extract", job);
     folder.save_steps(&Steps { main, ..steps })?;
@@ -37,8 +42,11 @@ pub fn extract(datadir: &Path, main: bool, job: &Job) -> Result<Step> {
         ("fetched_at", times(rows.iter().map(|row| row.2.fetched_at))),
         ("text", texts(rows.iter().map(|row| Some(row.3.trim_end())))),
     ])?;
-    let mut summary =
-        format!("the text of {}, in {}", counted(rows.len() as u64, "page"), counted(sites.len() as u64, "file"));
+    let mut summary = format!(
+        "the text of {}, in {}",
+        counted(rows.len() as u64, "page"),
+        counted(sites.len() as u64, "file")
+    );
     let empty = rows.iter().filter(|row| row.3.is_empty()).count() as u64;
     summary.extend((empty > 0).then(|| format!("; {} with none", grouped(empty))));
     Ok(Step { table, summary })

@@ -33,7 +33,12 @@ pub(super) fn html_path(folder: &Folder, entry: &Entry, time: i64) -> PathBuf {
 
 impl<'a> Filing<'a> {
     pub fn new(folder: &'a Folder, study: &'a Study, time: i64) -> Self {
-        Self { folder, study, time, key: Key::of_user() }
+        Self {
+            folder,
+            study,
+            time,
+            key: Key::of_user(),
+        }
     }
 
     /// Whether its files were written, perhaps before an interruption.
@@ -53,9 +58,15 @@ impl<'a> Filing<'a> {
             terms: self.study.terms[&entry.area].clone(),
             options: self.study.plan.clone(),
             scope: entry.scope.clone(),
-            pages: (0..).zip(kept.iter().map(|found| found.note.clone()).chain(missed)).collect(),
+            pages: (0..)
+                .zip(kept.iter().map(|found| found.note.clone()).chain(missed))
+                .collect(),
             kept: kept.len() as u64,
-            seed_hosts: entry.seeds.iter().filter_map(|seed| seed.host_str().map(String::from)).collect(),
+            seed_hosts: entry
+                .seeds
+                .iter()
+                .filter_map(|seed| seed.host_str().map(String::from))
+                .collect(),
             ..Record::default()
         };
         record.seal_with(&self.key);
@@ -63,12 +74,23 @@ impl<'a> Filing<'a> {
         // The record first, as the other file says that the site is done.
         folder::write(&self.folder.record_of(&path), &record)?;
 
-        let id = entry.id.parse::<i64>().map_or_else(|_| json!(entry.id), |number| json!(number));
+        let id = entry
+            .id
+            .parse::<i64>()
+            .map_or_else(|_| json!(entry.id), |number| json!(number));
         let url = match linkweave_lru::parse(&entry.url) {
             Ok(url) if !url.username().is_empty() => json!(without_credentials(url).as_str()),
             _ => json!(entry.url),
         };
-        folder::write(&path, &HtmlFile { id, name: json!(entry.name), url, pages: FromJournal { kept, journal } })
+        folder::write(
+            &path,
+            &HtmlFile {
+                id,
+                name: json!(entry.name),
+                url,
+                pages: FromJournal { kept, journal },
+            },
+        )
     }
 }
 
@@ -83,7 +105,13 @@ impl Serialize for FromJournal<'_> {
         let mut pages = serializer.serialize_map(Some(self.kept.len()))?;
         for (id, found) in self.kept.iter().enumerate() {
             let html = found.html(self.journal).map_err(S::Error::custom)?;
-            pages.serialize_entry(&id, &HtmlPage { url: found.note.url.clone(), html: Some(html) })?;
+            pages.serialize_entry(
+                &id,
+                &HtmlPage {
+                    url: found.note.url.clone(),
+                    html: Some(html),
+                },
+            )?;
         }
         pages.end()
     }

@@ -55,9 +55,17 @@ pub(super) fn fill_with<D: Driver>(
         areas.dedup();
         steps.terms = terms::read(input, &areas, job)?;
     }
-    let terms =
-        sites.iter().map(|site| steps.required_terms(&folder, &site.area, Some(site))).collect::<Result<_>>()?;
-    let mut filling = Filling { folder, sites, steps, terms, saved };
+    let terms = sites
+        .iter()
+        .map(|site| steps.required_terms(&folder, &site.area, Some(site)))
+        .collect::<Result<_>>()?;
+    let mut filling = Filling {
+        folder,
+        sites,
+        steps,
+        terms,
+        saved,
+    };
 
     let mut wanted = filling.wanted(options.pages, job)?;
     let access = Access::new(&filling.folder, &filling.sites, &wanted, options.crawler, job);
@@ -66,7 +74,11 @@ pub(super) fn fill_with<D: Driver>(
         let (journal, is_interrupted) = fetch(&connect, &wanted, &filling.sites, &access, job)?;
         let linked = filling.mend(&wanted, &journal, &mut tally)?;
         tally.is_interrupted = is_interrupted;
-        wanted = if is_interrupted { Vec::new() } else { filling.newly_linked(linked)? };
+        wanted = if is_interrupted {
+            Vec::new()
+        } else {
+            filling.newly_linked(linked)?
+        };
     }
     filling.folder.save_steps(&filling.steps)?;
     tally.report(job)
@@ -86,9 +98,9 @@ fn fetch<D: Driver>(
     }
     let driver = connect(&access.options, &access.seeds)?;
     let mut collector = Collector::new(Journal::temporary()?, open_warc(&access.options, job)?);
-    match collector
-        .run(driver, job, |collector, crawl| wanted::start(std::mem::take(&mut pages), sites, collector, crawl))
-    {
+    match collector.run(driver, job, |collector, crawl| {
+        wanted::start(std::mem::take(&mut pages), sites, collector, crawl)
+    }) {
         Ok(()) => Ok((collector.journal, false)),
         Err(Error::Interrupted) => Ok((collector.journal, true)),
         Err(error) => Err(error),
@@ -139,9 +151,17 @@ impl Filling {
         }
         if let Some(stray) = self.saved.iter().find(|saved| !placed.contains(&saved.path)) {
             let advice = "give its URL as find-empties lists it, or name it AREA_SITE_PAGEID, with the area in full";
-            return Err(Error::input(stray.path.display(), format!("it is of no page in the folder: {advice}")));
+            return Err(Error::input(
+                stray.path.display(),
+                format!("it is of no page in the folder: {advice}"),
+            ));
         }
-        files.report(job, "fill", "PDF or other file", "not tried again; their text can be given by hand");
+        files.report(
+            job,
+            "fill",
+            "PDF or other file",
+            "not tried again; their text can be given by hand",
+        );
         Ok(wanted)
     }
 
@@ -231,6 +251,9 @@ impl Tally {
             if self.is_interrupted { "; interrupted" } else { "" }
         );
         let change = ("change", texts(changes.iter().map(|change| Some(change.name()))));
-        Ok(Step { table: Table::from_columns([change].into_iter().chain(Row::columns(&rows)))?, summary })
+        Ok(Step {
+            table: Table::from_columns([change].into_iter().chain(Row::columns(&rows)))?,
+            summary,
+        })
     }
 }

@@ -81,10 +81,17 @@ impl Folder {
                 "its scrape has not ended; if it was interrupted, run it again to go on",
             ));
         }
-        let run = entries(path)?.into_iter().rfind(|inner| needed.iter().any(|name| inner.join(name).is_dir()));
-        let advice =
-            run.map_or_else(|| format!("run {made_by} first"), |run| format!("did you mean {}?", run.display()));
-        Err(Error::input(path.display(), format!("it has no folder {}; {advice}", needed.join(" or "))))
+        let run = entries(path)?
+            .into_iter()
+            .rfind(|inner| needed.iter().any(|name| inner.join(name).is_dir()));
+        let advice = run.map_or_else(
+            || format!("run {made_by} first"),
+            |run| format!("did you mean {}?", run.display()),
+        );
+        Err(Error::input(
+            path.display(),
+            format!("it has no folder {}; {advice}", needed.join(" or ")),
+        ))
     }
 
     /// Removes the half-written files that killed runs left. Each step that writes calls it once.
@@ -106,8 +113,14 @@ impl Folder {
     /// A site's file of a step, under our name for it or else the original scraper's.
     pub fn find(&self, step: &str, area: &str, site: &str) -> Option<PathBuf> {
         let (cut_area, cut_site) = as_the_original_cuts(area, site);
-        let theirs = self.path_of(step, &cut_area, &if step == PASSAGES { cut_site + ".json" } else { cut_site });
-        [self.path_of(step, area, site), theirs].into_iter().find(|path| path.is_file())
+        let theirs = self.path_of(
+            step,
+            &cut_area,
+            &if step == PASSAGES { cut_site + ".json" } else { cut_site },
+        );
+        [self.path_of(step, area, site), theirs]
+            .into_iter()
+            .find(|path| path.is_file())
     }
 
     /// Every file of a step, in order.
@@ -115,7 +128,11 @@ impl Folder {
         let name = |path: &Path| unescaped(&path.file_name().unwrap_or_default().to_string_lossy());
         let mut all = Vec::new();
         for area in entries(&self.0.join(step))?.into_iter().filter(|path| path.is_dir()) {
-            let filed = |path: PathBuf| Filed { area: name(&area), site: name(&path.with_extension("")), path };
+            let filed = |path: PathBuf| Filed {
+                area: name(&area),
+                site: name(&path.with_extension("")),
+                path,
+            };
             all.extend(json_files(&area)?.into_iter().map(filed));
         }
         Ok(all)
@@ -137,7 +154,11 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listed.map_err(|error| Error::io(folder.display(), error))?;
-    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.retain(|path| {
+        !path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    });
     paths.sort_unstable();
     Ok(paths)
 }
@@ -150,7 +171,10 @@ pub(super) fn json_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    parse_json(&fs::read(path).map_err(|error| Error::io(path.display(), error))?, &path.display().to_string())
+    parse_json(
+        &fs::read(path).map_err(|error| Error::io(path.display(), error))?,
+        &path.display().to_string(),
+    )
 }
 
 pub(super) fn read_if_there<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
@@ -180,8 +204,13 @@ impl serde_json::ser::Formatter for Ascii {
             let plain;
             (plain, rest) = rest.split_at(encoding_rs::Encoding::ascii_valid_up_to(rest.as_bytes()));
             writer.write_all(plain.as_bytes())?;
-            let Some(letter) = rest.chars().next() else { return Ok(()) };
-            letter.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(writer, "\\u{unit:04x}"))?;
+            let Some(letter) = rest.chars().next() else {
+                return Ok(());
+            };
+            letter
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .try_for_each(|unit| write!(writer, "\\u{unit:04x}"))?;
             rest = &rest[letter.len_utf8()..];
         }
     }

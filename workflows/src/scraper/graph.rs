@@ -33,7 +33,11 @@ pub fn graph(datadir: &Path, area: Option<&str>, job: &Job) -> Result<Network> {
     let mut sites = Folder::open(datadir, &[HTMLS], "scrape")?.sites()?;
     sites.retain(|site| area.is_none_or(|area| site.area == area));
     if let Some(area) = area.filter(|_| sites.is_empty()) {
-        return Err(Error::Argument(format!("{}: it has no area {}", datadir.display(), quoted(area))));
+        return Err(Error::Argument(format!(
+            "{}: it has no area {}",
+            datadir.display(),
+            quoted(area)
+        )));
     }
     let (mut builder, mut nodes, mut known) = (GraphBuilder::new(), Vec::<Node>::new(), HashMap::<String, u32>::new());
     for site in &sites {
@@ -41,10 +45,18 @@ pub fn graph(datadir: &Path, area: Option<&str>, job: &Job) -> Result<Network> {
         let read = |page: Page| {
             let url = parse(page.note.also_at.last().unwrap_or(&page.note.url)).ok()?;
             let Document { title, links, .. } = Document::from_html(page.html, &url);
-            Some((page.note, title, links.into_iter().map(|link| String::from(link.url)).collect::<Vec<_>>()))
+            Some((
+                page.note,
+                title,
+                links.into_iter().map(|link| String::from(link.url)).collect::<Vec<_>>(),
+            ))
         };
-        for (note, title, links) in
-            site.pages()?.into_par_iter().filter(|page| page.is_kept).filter_map(read).collect::<Vec<_>>()
+        for (note, title, links) in site
+            .pages()?
+            .into_par_iter()
+            .filter(|page| page.is_kept)
+            .filter_map(read)
+            .collect::<Vec<_>>()
         {
             let (url, end) = (identity(&note.url), note.also_at.last());
             let number = end
@@ -64,14 +76,31 @@ pub fn graph(datadir: &Path, area: Option<&str>, job: &Job) -> Result<Network> {
         }
     }
     let graph = builder.build_from_rows(|source| {
-        let targets: BTreeSet<_> =
-            nodes[source as usize].links.iter().filter_map(|link| known.get(link).copied()).collect();
-        targets.into_iter().filter(move |&target| target != source).map(|target| (target, 1))
+        let targets: BTreeSet<_> = nodes[source as usize]
+            .links
+            .iter()
+            .filter_map(|link| known.get(link).copied())
+            .collect();
+        targets
+            .into_iter()
+            .filter(move |&target| target != source)
+            .map(|target| (target, 1))
     });
     let attributes = [
         ("title", texts(nodes.iter().map(|node| node.title.as_ref()))),
         ("site", texts(nodes.iter().map(|node| Some(&node.site)))),
-        ("area", texts(nodes.iter().map(|node| Some(Vec::from_iter(node.areas.iter().cloned()).join(", "))))),
+        (
+            "area",
+            texts(
+                nodes
+                    .iter()
+                    .map(|node| Some(Vec::from_iter(node.areas.iter().cloned()).join(", "))),
+            ),
+        ),
     ];
-    Ok(Network::new(graph, DataType::LargeUtf8, attributes.map(|(name, array)| Table::field(name, array)).into()))
+    Ok(Network::new(
+        graph,
+        DataType::LargeUtf8,
+        attributes.map(|(name, array)| Table::field(name, array)).into(),
+    ))
 }

@@ -42,7 +42,14 @@ pub(super) struct Journal {
 impl Journal {
     /// Reads the file from `start`. Failures that may pass are forgotten, and so are the redirects to them.
     pub fn open(file: File, name: String, start: u64, criteria: Criteria) -> Result<Self> {
-        let mut journal = Self { file, name, length: start, criteria, answers: HashMap::new(), urls: HashSet::new() };
+        let mut journal = Self {
+            file,
+            name,
+            length: start,
+            criteria,
+            answers: HashMap::new(),
+            urls: HashSet::new(),
+        };
         journal.read_lines().map_err(|error| journal.failure(error))?;
         journal.answers.retain(|_, answer| !answer.note.may_pass());
         let is_open = |url: &&String| {
@@ -72,16 +79,29 @@ impl Journal {
     /// Where a URL's redirects lead. Past the first, it goes by the answers only of the pages that `admits` takes.
     pub fn route<'a>(&'a self, start: &'a str, admits: impl Fn(&str) -> bool) -> Route<&'a str> {
         let step = |url| match self.get(url) {
-            Some(Answer { redirect: Some(target), note, .. }) => Step::Redirect(target.as_str(), note.status),
+            Some(Answer {
+                redirect: Some(target),
+                note,
+                ..
+            }) => Step::Redirect(target.as_str(), note.status),
             Some(answer) if answer.note.is(Outcome::Wall) => Step::Wall,
             _ => Step::End,
         };
-        Route::follow_from(start, step(start), |url| if admits(url) { step(url) } else { Step::End }, |url| url)
+        Route::follow_from(
+            start,
+            step(start),
+            |url| if admits(url) { step(url) } else { Step::End },
+            |url| url,
+        )
     }
 
     pub fn add(&mut self, capture: &Capture) -> Result<&Answer> {
         let html = capture.document().map(|document| document.html.as_str());
-        let line = Line { note: Note::from(capture), redirect: capture.redirect().map(String::from), html };
+        let line = Line {
+            note: Note::from(capture),
+            redirect: capture.redirect().map(String::from),
+            html,
+        };
         let length = self.append(&line).map_err(|error| self.failure(error))?;
         Ok(self.remember(line.note, line.redirect, capture.document(), length))
     }
@@ -104,7 +124,9 @@ impl Journal {
             && text.ends_with(b"\n")
             && let Ok(Line { note, redirect, html }) = serde_json::from_slice(&text)
         {
-            let document = html.zip(Url::parse(&note.url).ok()).map(|(html, url)| Document::from_html(html, &url));
+            let document = html
+                .zip(Url::parse(&note.url).ok())
+                .map(|(html, url)| Document::from_html(html, &url));
             self.remember(note, redirect, document.as_ref(), text.len());
             text.clear();
         }
@@ -140,12 +162,25 @@ impl Journal {
         let mut verdict = Verdict::default();
         if let Some(document) = document {
             for link in &document.links {
-                links.push(self.urls.get_or_insert_with(&link.url, |url| Arc::new(url.clone())).clone());
+                links.push(
+                    self.urls
+                        .get_or_insert_with(&link.url, |url| Arc::new(url.clone()))
+                        .clone(),
+                );
             }
             verdict = self.criteria.judge(&document.text().lines().collect::<Vec<_>>());
         }
         let line = (self.length, length);
         self.length += length as u64;
-        self.answers.entry(note.url.clone()).insert(Answer { note, redirect, links, verdict, line }).into_mut()
+        self.answers
+            .entry(note.url.clone())
+            .insert(Answer {
+                note,
+                redirect,
+                links,
+                verdict,
+                line,
+            })
+            .into_mut()
     }
 }

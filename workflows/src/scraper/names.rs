@@ -13,7 +13,12 @@ const STAMP_BYTES: usize = "06_15_23_14_56".len();
 
 /// An area's or a site's name as part of a file's, on any system. What that cannot hold is percent-escaped.
 pub(super) fn escaped(name: &str) -> String {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_ascii_uppercase();
     let is_device = matches!(
         stem.as_bytes(),
         b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
@@ -39,7 +44,9 @@ pub(super) fn escaped(name: &str) -> String {
 }
 
 pub(super) fn unescaped(name: &str) -> String {
-    percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned()
+    percent_encoding::percent_decode_str(name)
+        .decode_utf8_lossy()
+        .into_owned()
 }
 
 /// `AREA_SITE_MM_DD_YY_HH_MM.json`, in UTC.
@@ -54,11 +61,19 @@ pub(super) fn of_run(area: &str, site: &str, time: i64) -> String {
 
 /// What comes before the stamp in a file's name, and the stamp's time.
 pub(super) fn split_stamp(stem: &str) -> (&str, Option<i64>) {
-    let parts = stem.len().checked_sub(STAMP_BYTES).and_then(|at| stem.split_at_checked(at));
+    let parts = stem
+        .len()
+        .checked_sub(STAMP_BYTES)
+        .and_then(|at| stem.split_at_checked(at));
     let read = |(before, stamp): (_, &str)| {
-        Some((str::strip_suffix(before, '_')?, NaiveDateTime::parse_from_str(stamp, STAMP).ok()?))
+        Some((
+            str::strip_suffix(before, '_')?,
+            NaiveDateTime::parse_from_str(stamp, STAMP).ok()?,
+        ))
     };
-    parts.and_then(read).map_or((stem, None), |(before, time)| (before, Some(time.and_utc().timestamp_millis())))
+    parts.and_then(read).map_or((stem, None), |(before, time)| {
+        (before, Some(time.and_utc().timestamp_millis()))
+    })
 }
 
 /// The area in `AREA_SITE`. The original scraper writes a site's dots as underscores.

@@ -66,14 +66,19 @@ impl From<NoteOutcome> for &str {
 
 impl From<String> for NoteOutcome {
     fn from(name: String) -> Self {
-        let own = [Self::Saved, Self::NotTried, Self::OverBudget].into_iter().find(|own| own.name() == name);
+        let own = [Self::Saved, Self::NotTried, Self::OverBudget]
+            .into_iter()
+            .find(|own| own.name() == name);
         own.or(Outcome::from_name(&name).map(Self::Tried)).unwrap_or_default()
     }
 }
 
 /// An older record may hold a tracker that was not known then.
 fn identities<'de, D: Deserializer<'de>>(urls: D) -> Result<Vec<String>, D::Error> {
-    Ok(Vec::<String>::deserialize(urls)?.iter().map(|url| identity(url)).collect())
+    Ok(Vec::<String>::deserialize(urls)?
+        .iter()
+        .map(|url| identity(url))
+        .collect())
 }
 
 impl From<&Capture> for Note {
@@ -86,9 +91,16 @@ impl From<&Capture> for Note {
         Self {
             url: capture.url.to_string(),
             fetched_at: Some(milliseconds(capture.time)),
-            outcome: if capture.source == Source::Saved { NoteOutcome::Saved } else { NoteOutcome::Tried(outcome) },
+            outcome: if capture.source == Source::Saved {
+                NoteOutcome::Saved
+            } else {
+                NoteOutcome::Tried(outcome)
+            },
             status: capture.status,
-            error: capture.error().map(String::from).or_else(|| (outcome == Outcome::File).then(as_file)),
+            error: capture
+                .error()
+                .map(String::from)
+                .or_else(|| (outcome == Outcome::File).then(as_file)),
             is_transient: capture.is_transient(),
             is_partial: capture.is_partial,
             ..Self::default()
@@ -104,7 +116,11 @@ impl From<Failure> for Note {
 
 impl Note {
     fn without_capture(outcome: NoteOutcome, error: impl Into<String>) -> Self {
-        Self { outcome, error: Some(error.into()), ..Self::default() }
+        Self {
+            outcome,
+            error: Some(error.into()),
+            ..Self::default()
+        }
     }
 
     pub fn over_budget() -> Self {
@@ -117,13 +133,23 @@ impl Note {
 
     pub fn not_tried(url: String, depth: u32) -> Self {
         let error = "not requested yet: the page that links to it had failed";
-        Self { url, depth, is_transient: true, ..Self::without_capture(NoteOutcome::NotTried, error) }
+        Self {
+            url,
+            depth,
+            is_transient: true,
+            ..Self::without_capture(NoteOutcome::NotTried, error)
+        }
     }
 
     /// For a page that was sent, for the time being, to a place out of scope.
     pub fn sent_away(url: String, depth: u32, place: &str) -> Self {
         let error = format!("like several others, it was sent for now to {place}, which is out of scope");
-        Self { url, depth, is_transient: true, ..Self::without_capture(NoteOutcome::Tried(Outcome::Redirect), error) }
+        Self {
+            url,
+            depth,
+            is_transient: true,
+            ..Self::without_capture(NoteOutcome::Tried(Outcome::Redirect), error)
+        }
     }
 
     pub fn is(&self, outcome: Outcome) -> bool {
@@ -139,7 +165,10 @@ impl Note {
             NoteOutcome::Tried(Blocked | Wall | Unreachable | Timeout | TooSlow | NotRendered) => true,
             // Records of earlier releases lack the flag.
             NoteOutcome::Tried(HttpError) => self.status.is_some_and(|status| matches!(status, 408 | 429 | 500..)),
-            NoteOutcome::Tried(Robots) => self.error.as_ref().is_some_and(|error| error.contains("could not be had")),
+            NoteOutcome::Tried(Robots) => self
+                .error
+                .as_ref()
+                .is_some_and(|error| error.contains("could not be had")),
             _ => false,
         }
     }
@@ -148,8 +177,16 @@ impl Note {
     pub fn candidate(&self) -> Candidate {
         Candidate::from(Summary {
             time: self.fetched_at.unwrap_or(i64::MIN),
-            source: if self.outcome == NoteOutcome::Saved { Source::Saved } else { Source::Live },
-            outcome: if self.is(Outcome::NotRendered) { Outcome::NotRendered } else { Outcome::Page },
+            source: if self.outcome == NoteOutcome::Saved {
+                Source::Saved
+            } else {
+                Source::Live
+            },
+            outcome: if self.is(Outcome::NotRendered) {
+                Outcome::NotRendered
+            } else {
+                Outcome::Page
+            },
             status: self.status,
             // Like one that is cut short, a doubtful copy may lack what the page says.
             is_partial: self.is_partial || self.is_doubtful,

@@ -34,27 +34,42 @@ impl ScrapeOptions {
     /// How pages are fetched. Here `depth` is the number of hops and is 2 by default, `browser` is `Auto` by default,
     /// and `max_pages` counts for each site in each area.
     pub fn crawler(self, options: Options) -> Self {
-        Self { crawler: options, ..self }
+        Self {
+            crawler: options,
+            ..self
+        }
     }
 
     /// The most sites at a time; by default all.
     pub fn parallel(self, sites: usize) -> Self {
-        Self { parallel: Some(sites.max(1)), ..self }
+        Self {
+            parallel: Some(sites.max(1)),
+            ..self
+        }
     }
 
     /// The fewest characters of text in a page that is no seed; by default 1000.
     pub fn size_cutoff(self, characters: usize) -> Self {
-        Self { size_cutoff: Some(characters), ..self }
+        Self {
+            size_cutoff: Some(characters),
+            ..self
+        }
     }
 
     /// Keeps only the pages in a language, given by its code or its English name.
     pub fn language(self, language: impl Into<String>) -> Self {
-        Self { language: Some(language.into()), ..self }
+        Self {
+            language: Some(language.into()),
+            ..self
+        }
     }
 
     /// Regular expressions inside which a term is no hit.
     pub fn exceptions(self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { exceptions: patterns.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            exceptions: patterns.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     pub(super) fn plan(&self) -> Result<Plan> {
@@ -90,21 +105,33 @@ impl FillOptions {
 
     /// How pages are fetched. The options that it does not give are those of the scrape.
     pub fn crawler(self, options: Options) -> Self {
-        Self { crawler: options, ..self }
+        Self {
+            crawler: options,
+            ..self
+        }
     }
 
     /// The terms, in place of those last used in the folder.
     pub fn terms(self, table: Input) -> Self {
-        Self { terms: Some(table), ..self }
+        Self {
+            terms: Some(table),
+            ..self
+        }
     }
 
     /// The pages to fetch, in place of those that failed, may be cut short or have no passage.
     pub fn pages(self, pages: impl IntoIterator<Item = PageKey>) -> Self {
-        Self { pages: Some(pages.into_iter().collect()), ..self }
+        Self {
+            pages: Some(pages.into_iter().collect()),
+            ..self
+        }
     }
 
     /// Pages saved by hand, which are then not fetched.
     pub fn saved(self, saved: impl IntoIterator<Item = Saved>) -> Self {
-        Self { saved: saved.into_iter().collect(), ..self }
+        Self {
+            saved: saved.into_iter().collect(),
+            ..self
+        }
     }
 }

@@ -26,7 +26,14 @@ pub(super) struct Goal<'a> {
 impl Goal<'_> {
     fn follows(&self, url: &Url, depth: u32, answer: &Answer) -> bool {
         // A login that a seed was sent to is not that seed.
-        let stands_for = |seed| !Redirect { from: seed, to: url, status: Some(301) }.names_a_wall();
+        let stands_for = |seed| {
+            !Redirect {
+                from: seed,
+                to: url,
+                status: Some(301),
+            }
+            .names_a_wall()
+        };
         answer.verdict.keeps(self.area) || (depth == 0 && self.seeds.iter().any(stands_for))
     }
 }
@@ -41,12 +48,20 @@ pub(super) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub fn new(journal: Journal, warc: WarcFile) -> Self {
-        Self { journal, goals: Vec::new(), warc, fault: None }
+        Self {
+            journal,
+            goals: Vec::new(),
+            warc,
+            fault: None,
+        }
     }
 
     /// Adds a task with no start page yet.
     pub fn add_task(&mut self, goal: Goal<'a>, crawl: &mut Crawl) -> Result<TaskId> {
-        let task = crawl.add_task(Task { start_pages: Vec::new(), budget: Budget::InOrder })?;
+        let task = crawl.add_task(Task {
+            start_pages: Vec::new(),
+            budget: Budget::InOrder,
+        })?;
         self.goals.push(goal);
         Ok(task)
     }
@@ -65,14 +80,22 @@ impl<'a> Collector<'a> {
                 collector.fault = steer(collector, crawl).err();
             }
             let has_failed = collector.fault.is_some() || collector.warc.has_failed();
-            flow = if has_failed { ControlFlow::Break(()) } else { pace.tick(crawl.tally()) };
+            flow = if has_failed {
+                ControlFlow::Break(())
+            } else {
+                pace.tick(crawl.tally())
+            };
             Ok(flow)
         })?;
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
         std::mem::take(&mut self.warc).finish()?;
-        if flow.is_break() { Err(Error::Interrupted) } else { Ok(()) }
+        if flow.is_break() {
+            Err(Error::Interrupted)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -117,6 +140,8 @@ impl Policy for Collector<'_> {
 
 /// The WARC file that the options name, if any.
 pub(super) fn open_warc(options: &Options, job: &Job) -> Result<WarcFile> {
-    let Some(path) = options.warc_path() else { return Ok(WarcFile::default()) };
+    let Some(path) = options.warc_path() else {
+        return Ok(WarcFile::default());
+    };
     Ok(WarcFile::open(path, &|| job.progress().check().is_err())?)
 }

@@ -48,7 +48,12 @@ impl Default for Plan {
         let mut settings = Settings::default();
         settings.depth = 2;
         settings.browser = Rendering::Auto;
-        Self { settings, size_cutoff: 1000, language: None, exceptions: Vec::new() }
+        Self {
+            settings,
+            size_cutoff: 1000,
+            language: None,
+            exceptions: Vec::new(),
+        }
     }
 }
 
@@ -88,7 +93,13 @@ impl Record {
     }
 
     fn to_seal(&self) -> Value {
-        json!(["scrape", self.area, self.site, self.seed_hosts, self.options.settings.to_seal()])
+        json!([
+            "scrape",
+            self.area,
+            self.site,
+            self.seed_hosts,
+            self.options.settings.to_seal()
+        ])
     }
 }
 
@@ -105,15 +116,30 @@ pub(super) struct Steps {
 
 impl Default for Steps {
     fn default() -> Self {
-        Self { format: Format::default(), main: false, context: 5, terms: BTreeMap::new(), exceptions: None }
+        Self {
+            format: Format::default(),
+            main: false,
+            context: 5,
+            terms: BTreeMap::new(),
+            exceptions: None,
+        }
     }
 }
 
 impl Steps {
     /// An area's terms: those of the last `refine`, or else of its last scrape.
     pub fn terms_for(&self, area: &str, scraped: Option<&Record>) -> Result<Option<Terms>> {
-        let terms = self.terms.get(area).or(scraped.map(|record| &record.terms)).filter(|terms| !terms.is_empty());
-        let exceptions = self.exceptions.as_ref().or(scraped.map(|record| &record.options.exceptions));
-        Ok(terms.map(|terms| Terms::new(terms, exceptions.map_or(&[], Vec::as_slice))).transpose()?)
+        let terms = self
+            .terms
+            .get(area)
+            .or(scraped.map(|record| &record.terms))
+            .filter(|terms| !terms.is_empty());
+        let exceptions = self
+            .exceptions
+            .as_ref()
+            .or(scraped.map(|record| &record.options.exceptions));
+        Ok(terms
+            .map(|terms| Terms::new(terms, exceptions.map_or(&[], Vec::as_slice)))
+            .transpose()?)
     }
 }

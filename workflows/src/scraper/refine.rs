@@ -39,7 +39,10 @@ pub struct RefineOptions {
 
 impl Default for RefineOptions {
     fn default() -> Self {
-        Self { context: Steps::default().context, exceptions: None }
+        Self {
+            context: Steps::default().context,
+            exceptions: None,
+        }
     }
 }
 
@@ -51,12 +54,18 @@ impl RefineOptions {
 
     /// The sentences on each side of a hit; by default 5.
     pub fn context(self, sentences: usize) -> Self {
-        Self { context: sentences, ..self }
+        Self {
+            context: sentences,
+            ..self
+        }
     }
 
     /// Regular expressions inside which a term is no hit, in place of those of the scrape.
     pub fn exceptions(self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self { exceptions: Some(patterns.into_iter().map(Into::into).collect()), ..self }
+        Self {
+            exceptions: Some(patterns.into_iter().map(Into::into).collect()),
+            ..self
+        }
     }
 }
 
@@ -67,17 +76,27 @@ pub fn refine(datadir: &Path, terms: TermSource, options: &RefineOptions, job: &
     folder.remove_abandoned();
     let sites = folder.sites()?;
     let files = with_their_sites(folder.filed(TEXTS)?, &sites, &folder);
-    let mut steps = Steps { context: options.context, exceptions: options.exceptions.clone(), ..folder.steps()? };
+    let mut steps = Steps {
+        context: options.context,
+        exceptions: options.exceptions.clone(),
+        ..folder.steps()?
+    };
     let mut areas: Vec<_> = files.iter().map(|(filed, _)| filed.area.as_str()).collect();
     areas.dedup();
     match terms {
         TermSource::Table(input) => steps.terms = terms::read(input, &areas, job)?,
         TermSource::LastUsed => {}
         TermSource::Scraped => {
-            let mut runs: Vec<_> =
-                sites.iter().flat_map(|site| &site.runs).filter(|run| !run.record.terms.is_empty()).collect();
+            let mut runs: Vec<_> = sites
+                .iter()
+                .flat_map(|site| &site.runs)
+                .filter(|run| !run.record.terms.is_empty())
+                .collect();
             runs.sort_by_key(|run| run.time);
-            steps.terms.extend(runs.into_iter().map(|run| (run.record.area.clone(), run.record.terms.clone())));
+            steps.terms.extend(
+                runs.into_iter()
+                    .map(|run| (run.record.area.clone(), run.record.terms.clone())),
+            );
         }
     }
     let finder = |(filed, site): &(Filed, Option<&Site>)| steps.required_terms(&folder, &filed.area, *site);
@@ -87,21 +106,37 @@ pub fn refine(datadir: &Path, terms: TermSource, options: &RefineOptions, job: &
     let (mut rows, mut pages, mut without) = (Vec::new(), 0, 0);
     for ((filed, site), terms) in files.iter().zip(&finders) {
         let text: SiteFile<TextPage> = folder::read(&filed.path)?;
-        let cut = |page| Ok(job.progress().advance(1).map(|()| PassagePage::of(page, terms, steps.context))?);
+        let cut = |page| {
+            Ok(job
+                .progress()
+                .advance(1)
+                .map(|()| PassagePage::of(page, terms, steps.context))?)
+        };
         let (cut, copies) = rayon::join(
             || text.pages.par_iter().map(cut).collect::<Result<Vec<_>>>(),
             || site.map(Site::pages).transpose(),
         );
-        let file = SiteFile { platform: filed.site.clone(), area: filed.area.clone(), pages: cut? };
+        let file = SiteFile {
+            platform: filed.site.clone(),
+            area: filed.area.clone(),
+            pages: cut?,
+        };
         folder::write(&folder.path_of(PASSAGES, &filed.area, &filed.site), &file)?;
         pages += file.pages.len() as u64;
         without += file.pages.iter().filter(|page| page.passages.is_empty()).count() as u64;
         rows.extend(Row::all_of(&file, &copies?.unwrap_or_default()));
     }
     folder.save_steps(&steps)?;
-    let mut summary = format!("{} from {}", counted(rows.len() as u64, "passage"), counted(pages, "page"));
+    let mut summary = format!(
+        "{} from {}",
+        counted(rows.len() as u64, "passage"),
+        counted(pages, "page")
+    );
     summary.extend((without > 0).then(|| format!("; {} with none", grouped(without))));
-    Ok(Step { table: Table::from_columns(Row::columns(&rows))?, summary })
+    Ok(Step {
+        table: Table::from_columns(Row::columns(&rows))?,
+        summary,
+    })
 }
 
 /// Each file under its site's whole name. One that the original scraper wrote is dropped if we have written its like.
@@ -124,9 +159,19 @@ pub(super) fn with_their_sites<'s>(
             return Some((filed, None));
         };
         let step = filed.path.strip_prefix(&folder.0).ok()?.iter().next()?.to_str()?;
-        let counts = folder.find(step, &site.area, &site.name).is_none_or(|path| path == filed.path);
-        counts
-            .then(|| (Filed { area: site.area.clone(), site: site.name.clone(), path: filed.path.clone() }, Some(site)))
+        let counts = folder
+            .find(step, &site.area, &site.name)
+            .is_none_or(|path| path == filed.path);
+        counts.then(|| {
+            (
+                Filed {
+                    area: site.area.clone(),
+                    site: site.name.clone(),
+                    path: filed.path.clone(),
+                },
+                Some(site),
+            )
+        })
     };
     files.into_iter().filter_map(pair).collect()
 }
@@ -136,7 +181,10 @@ impl Steps {
         let missing = || {
             Error::input(
                 folder.0.display(),
-                format!("it has no record of the terms for {}: give the file of terms", quoted(area)),
+                format!(
+                    "it has no record of the terms for {}: give the file of terms",
+                    quoted(area)
+                ),
             )
         };
         self.terms_for(area, site.and_then(Site::scraped))?.ok_or_else(missing)
@@ -145,8 +193,15 @@ impl Steps {
 
 impl PassagePage {
     pub fn of(page: &TextPage, terms: &Terms, context: usize) -> Self {
-        let page_id = page.page_id.number().map_or_else(|| page.page_id.clone(), PageId::Number);
-        Self { page_id, source: page.source.clone(), passages: passages(&page.blocks(), terms, context) }
+        let page_id = page
+            .page_id
+            .number()
+            .map_or_else(|| page.page_id.clone(), PageId::Number);
+        Self {
+            page_id,
+            source: page.source.clone(),
+            passages: passages(&page.blocks(), terms, context),
+        }
     }
 }
 
@@ -155,7 +210,11 @@ fn passages(blocks: &[String], terms: &Terms, context: usize) -> Vec<Passage> {
         terms: found.terms.into_iter().map(String::from).collect(),
         text: found.sentences.iter().map(|sentence| format!("{sentence}\n")).collect(),
     };
-    terms.excerpts(blocks, |_| true, context).into_iter().map(passage).collect()
+    terms
+        .excerpts(blocks, |_| true, context)
+        .into_iter()
+        .map(passage)
+        .collect()
 }
 
 /// A passage, for coding.
@@ -173,19 +232,41 @@ pub(super) struct Row {
 
 impl Row {
     pub fn all_of(file: &SiteFile<PassagePage>, copies: &[Page]) -> Vec<Self> {
-        let times: HashMap<_, _> = copies.iter().map(|page| (identity(&page.note.url), page.note.fetched_at)).collect();
+        let times: HashMap<_, _> = copies
+            .iter()
+            .map(|page| (identity(&page.note.url), page.note.fetched_at))
+            .collect();
         let mut rows = Vec::new();
         let mut ids = PassageIds::default();
-        for (page, passage) in
-            file.pages.iter().flat_map(|page| page.passages.iter().map(move |passage| (page, passage)))
+        for (page, passage) in file
+            .pages
+            .iter()
+            .flat_map(|page| page.passages.iter().map(move |passage| (page, passage)))
         {
-            let text = passage.text.iter().map(|sentence| sentence.trim()).collect::<Vec<_>>().join("\n");
+            let text = passage
+                .text
+                .iter()
+                .map(|sentence| sentence.trim())
+                .collect::<Vec<_>>()
+                .join("\n");
             let url = identity(&page.source);
             let id = ids.next([&file.area, &file.platform, &url, &text]);
-            let (area, site, fetched_at) =
-                (file.area.clone(), file.platform.clone(), times.get(&url).copied().flatten());
+            let (area, site, fetched_at) = (
+                file.area.clone(),
+                file.platform.clone(),
+                times.get(&url).copied().flatten(),
+            );
             let (page_id, url, terms) = (page.page_id.number(), page.source.clone(), passage.terms.join(", "));
-            rows.extend((!terms.is_empty()).then_some(Self { id, area, site, page_id, url, fetched_at, terms, text }));
+            rows.extend((!terms.is_empty()).then_some(Self {
+                id,
+                area,
+                site,
+                page_id,
+                url,
+                fetched_at,
+                terms,
+                text,
+            }));
         }
         rows
     }

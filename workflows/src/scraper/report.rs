@@ -33,26 +33,43 @@ pub(super) fn report(records: &[Record], job: &Job) -> Result<Step> {
     failed.report(job, "the scrape", "page", "failed");
     warn_of_missed(&missed, job);
 
-    let mut summary =
-        format!("{} kept, in {}", counted(kept.len() as u64, "page"), counted(records.len() as u64, "file"));
+    let mut summary = format!(
+        "{} kept, in {}",
+        counted(kept.len() as u64, "page"),
+        counted(records.len() as u64, "file")
+    );
     if failed.count > 0 {
         let _ = write!(summary, "; {} of them failed", grouped(failed.count));
     }
     if !missed.is_empty() {
         let pages = counted(missed.len() as u64, "linked page");
-        let _ = write!(summary, "; {pages} could not be fetched for now, which fill tries again");
+        let _ = write!(
+            summary,
+            "; {pages} could not be fetched for now, which fill tries again"
+        );
     }
-    Ok(Step { table: table(&kept)?, summary })
+    Ok(Step {
+        table: table(&kept)?,
+        summary,
+    })
 }
 
 fn warn_of_missed(missed: &[&Note], job: &Job) {
     let is_walled = |note: &Note| note.is(Outcome::Wall) && !asks_for_a_login(&note.url);
     let has_many_walls = missed.iter().filter(|note| is_walled(note)).count() >= MANY_WALLS;
     let mut postponed = Cases::default();
-    for note in missed.iter().filter(|note| note.is_transient || (has_many_walls && is_walled(note))) {
+    for note in missed
+        .iter()
+        .filter(|note| note.is_transient || (has_many_walls && is_walled(note)))
+    {
         postponed.add(|| format!("{} ({})", note.url, note.outcome.name()));
     }
-    postponed.report(job, "the scrape is incomplete", "linked page", "left for fill to try again");
+    postponed.report(
+        job,
+        "the scrape is incomplete",
+        "linked page",
+        "left for fill to try again",
+    );
 }
 
 fn table(rows: &[(&Record, u64, &Note)]) -> Result<Table> {

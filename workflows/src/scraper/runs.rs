@@ -91,7 +91,11 @@ impl Folder {
                 None => {
                     let name = folder::read::<HtmlFile<IgnoredAny>>(&path)?.name;
                     let site = name.as_str().map_or_else(|| name.to_string(), String::from);
-                    Record { area: area_before(&site, both), site, ..Record::default() }
+                    Record {
+                        area: area_before(&site, both),
+                        site,
+                        ..Record::default()
+                    }
                 }
             };
             // Some file systems ignore case, and would give two such sites one file.
@@ -99,7 +103,11 @@ impl Folder {
             sites.entry(key).or_default().push(Run { path, record, time });
         }
         sites.values_mut().for_each(|runs| runs.sort_by_key(|run| run.time));
-        let site = |runs: Vec<Run>| Site { area: runs[0].record.area.clone(), name: runs[0].record.site.clone(), runs };
+        let site = |runs: Vec<Run>| Site {
+            area: runs[0].record.area.clone(),
+            name: runs[0].record.site.clone(),
+            runs,
+        };
         Ok(sites.into_values().map(site).collect())
     }
 
@@ -111,7 +119,10 @@ impl Folder {
 impl Site {
     /// The record of the last scrape that left one.
     pub fn scraped(&self) -> Option<&Record> {
-        self.runs.iter().map(|run| &run.record).rfind(|record| !record.terms.is_empty())
+        self.runs
+            .iter()
+            .map(|run| &run.record)
+            .rfind(|record| !record.terms.is_empty())
     }
 
     /// The copy that counts for each page, or else its newest failure, by id.
@@ -130,7 +141,12 @@ impl Site {
         let mut ids = HashSet::new();
         for (at, run) in self.runs.iter().enumerate() {
             let copies = run.copies(at)?;
-            let mut next_id = ids.iter().copied().chain(copies.iter().map(|copy| copy.id)).max().unwrap_or(0);
+            let mut next_id = ids
+                .iter()
+                .copied()
+                .chain(copies.iter().map(|copy| copy.id))
+                .max()
+                .unwrap_or(0);
             // The original scraper lists a page twice if two seeds differ in their fragment, and each keeps its id.
             let mut repeats = HashMap::<_, usize>::new();
             for copy in copies {
@@ -143,7 +159,11 @@ impl Site {
                         if with_history {
                             earlier_html.push(std::mem::take(&mut known.html));
                         }
-                        *known = Page { id: known.id, earlier_html, ..copy };
+                        *known = Page {
+                            id: known.id,
+                            earlier_html,
+                            ..copy
+                        };
                     }
                     Some(_) => {}
                     None if ids.insert(copy.id) => pages.push(copy),
@@ -163,7 +183,11 @@ impl Site {
 impl Run {
     fn copies(&self, at: usize) -> Result<Vec<Page>> {
         let file: HtmlFile<BTreeMap<u64, HtmlPage>> = folder::read(&self.path)?;
-        let missed = self.record.pages.iter().filter(|(id, note)| !file.pages.contains_key(id) && note.may_pass());
+        let missed = self
+            .record
+            .pages
+            .iter()
+            .filter(|(id, note)| !file.pages.contains_key(id) && note.may_pass());
         let missed: Vec<_> = missed
             .map(|(&id, note)| Page {
                 id,
@@ -175,14 +199,30 @@ impl Run {
             })
             .collect();
         let kept = file.pages.into_iter().map(|(id, HtmlPage { url, html })| {
-            let html = html.filter(|html| html != FAILED && !html.trim().is_empty()).unwrap_or_default();
+            let html = html
+                .filter(|html| html != FAILED && !html.trim().is_empty())
+                .unwrap_or_default();
             let unknown = || Note {
                 fetched_at: self.time,
-                outcome: if html.is_empty() { NoteOutcome::Failed } else { NoteOutcome::Tried(Outcome::Page) },
+                outcome: if html.is_empty() {
+                    NoteOutcome::Failed
+                } else {
+                    NoteOutcome::Tried(Outcome::Page)
+                },
                 ..Note::default()
             };
-            let note = Note { url, ..self.record.pages.get(&id).cloned().unwrap_or_else(unknown) };
-            Page { id, html, earlier_html: Vec::new(), note, place: (at, id), is_kept: true }
+            let note = Note {
+                url,
+                ..self.record.pages.get(&id).cloned().unwrap_or_else(unknown)
+            };
+            Page {
+                id,
+                html,
+                earlier_html: Vec::new(),
+                note,
+                place: (at, id),
+                is_kept: true,
+            }
         });
         Ok(kept.chain(missed).collect())
     }

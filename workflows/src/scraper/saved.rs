@@ -31,7 +31,10 @@ impl SavedPage {
         let mut pages = Vec::new();
         for item in saved {
             match item {
-                Saved::Page(url, path) => pages.push(Self { url: Some(identity(url)), ..Self::read(path)? }),
+                Saved::Page(url, path) => pages.push(Self {
+                    url: Some(identity(url)),
+                    ..Self::read(path)?
+                }),
                 Saved::Folder(folder) => {
                     std::fs::read_dir(folder).map_err(|error| Error::io(folder.display(), error))?;
                     let files = entries(folder)?
@@ -47,7 +50,10 @@ impl SavedPage {
     fn read(path: &Path) -> Result<Self> {
         let anywhere = Url::parse("http://localhost/").map_err(|cause| Error::Argument(cause.to_string()))?;
         let capture = read_saved_page(path, anywhere)?;
-        let mut html = capture.document().map(|document| document.html.clone()).unwrap_or_default();
+        let mut html = capture
+            .document()
+            .map(|document| document.html.clone())
+            .unwrap_or_default();
         if ending(path) == "txt" && !html.trim_start().starts_with('<') {
             let text = html.replace('&', "&amp;").replace('<', "&lt;").replace("\r\n", "\n");
             // Text copied from a PDF has a line end inside each sentence, and an empty line between paragraphs.
@@ -59,8 +65,15 @@ impl SavedPage {
         let comment = html[..html.floor_char_boundary(2000)]
             .split_once("saved from url=(")
             .and_then(|(_, rest)| rest.split_once(')'));
-        let url = comment.and_then(|(_, rest)| rest.split_whitespace().next()).map(identity);
-        Ok(Self { path: path.to_owned(), html, note: Note::from(&capture), url })
+        let url = comment
+            .and_then(|(_, rest)| rest.split_whitespace().next())
+            .map(identity);
+        Ok(Self {
+            path: path.to_owned(),
+            html,
+            note: Note::from(&capture),
+            url,
+        })
     }
 
     pub fn is_of(&self, site: &Site, page: &Page, sites: &[Site]) -> bool {
@@ -68,10 +81,17 @@ impl SavedPage {
         let is_under = |area: &str| stem == format!("{area}_{}_{}", escaped(&site.name), page.id);
         // The original scraper's helper names an area by its first letter.
         let letter = &site.area[..site.area.ceil_char_boundary(1)];
-        let is_its_own = || sites.iter().all(|other| other.area == site.area || !other.area.starts_with(letter));
+        let is_its_own = || {
+            sites
+                .iter()
+                .all(|other| other.area == site.area || !other.area.starts_with(letter))
+        };
         is_under(&escaped(&site.area))
             || (is_under(letter) && is_its_own())
-            || self.url.as_ref().is_some_and(|url| *url == identity(&page.note.url) || page.note.also_at.contains(url))
+            || self
+                .url
+                .as_ref()
+                .is_some_and(|url| *url == identity(&page.note.url) || page.note.also_at.contains(url))
     }
 }
 

@@ -23,7 +23,13 @@ impl Scope {
         let mut hosts: Vec<_> = seeds.iter().filter_map(|seed| host(seed.as_str())).collect();
         hosts.sort_unstable();
         hosts.dedup();
-        Self { allow, block, domain: home.map(site), hosts, actor: None }
+        Self {
+            allow,
+            block,
+            domain: home.map(site),
+            hosts,
+            actor: None,
+        }
     }
 
     /// The scope of a site that was made from the URLs of one actor.
@@ -31,7 +37,12 @@ impl Scope {
         if seeds.iter().all(|seed| site(seed) == name) {
             return Self::new(seeds.first(), seeds, allow, block);
         }
-        Self { allow, block, actor: Some(name.to_owned()), ..Self::default() }
+        Self {
+            allow,
+            block,
+            actor: Some(name.to_owned()),
+            ..Self::default()
+        }
     }
 
     pub fn admits(&self, url: &str) -> bool {
@@ -49,7 +60,11 @@ impl Scope {
             host(url).is_some_and(|own| is_listed(&own))
                 || Url::parse(url).is_ok_and(|url| Some(site(&url)) == self.domain)
         };
-        (if self.allow.is_empty() { is_own() } else { self.allow.iter().any(holds) }) && !self.block.iter().any(holds)
+        (if self.allow.is_empty() {
+            is_own()
+        } else {
+            self.allow.iter().any(holds)
+        }) && !self.block.iter().any(holds)
     }
 
     /// The allow entries, or else the actor, or else the domain and the hosts outside it.
@@ -61,21 +76,34 @@ impl Scope {
             return vec![name.clone()];
         }
         let is_outside = |host: &&String| {
-            self.domain.as_ref().is_none_or(|domain| *host != domain && !host.ends_with(&format!(".{domain}")))
+            self.domain
+                .as_ref()
+                .is_none_or(|domain| *host != domain && !host.ends_with(&format!(".{domain}")))
         };
-        self.domain.iter().chain(self.hosts.iter().filter(is_outside)).cloned().collect()
+        self.domain
+            .iter()
+            .chain(self.hosts.iter().filter(is_outside))
+            .cloned()
+            .collect()
     }
 }
 
 /// Less its `www`, and with its port if it is an address.
 fn host(url: &str) -> Option<String> {
     let key = Key::as_written(url, Rules::default()).ok()?;
-    Some(key.port().map_or_else(|| key.host().to_owned(), |port| format!("{}:{port}", key.host())))
+    Some(
+        key.port()
+            .map_or_else(|| key.host().to_owned(), |port| format!("{}:{port}", key.host())),
+    )
 }
 
 /// Entries keep their case, as paths do. But `Booking.com/help` begins with a host, which no URL spells so.
 fn with_lower_host(entry: &str) -> String {
     let start = entry.find("://").map_or(0, |scheme| scheme + 3);
     let (host, rest) = entry.split_at(entry[start..].find('/').map_or(entry.len(), |slash| start + slash));
-    if host.contains('.') { host.to_lowercase() + rest } else { entry.to_owned() }
+    if host.contains('.') {
+        host.to_lowercase() + rest
+    } else {
+        entry.to_owned()
+    }
 }

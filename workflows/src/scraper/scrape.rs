@@ -28,19 +28,34 @@ use crate::{Error, Job, Result};
 pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -> Result<Step> {
     let study = Study::read(links, terms, options, job)?;
     study.criteria()?;
-    let rows = || study.entries.iter().flat_map(|entry| entry.seeds.iter().map(move |seed| (entry, seed)));
+    let rows = || {
+        study
+            .entries
+            .iter()
+            .flat_map(|entry| entry.seeds.iter().map(move |seed| (entry, seed)))
+    };
     let table = Table::from_columns([
         ("area", texts(rows().map(|(entry, _)| Some(&entry.area)))),
         ("site_id", texts(rows().map(|(entry, _)| Some(&entry.id)))),
         ("site", texts(rows().map(|(entry, _)| Some(&entry.name)))),
-        ("url", texts(rows().map(|(_, seed)| Some(without_credentials(seed.clone()))))),
+        (
+            "url",
+            texts(rows().map(|(_, seed)| Some(without_credentials(seed.clone())))),
+        ),
         ("terms", lists(rows().map(|(entry, _)| &study.terms[&entry.area]))),
         ("scope", lists(rows().map(|(entry, _)| entry.scope.listed()))),
         ("blocked", lists(rows().map(|(entry, _)| &entry.scope.block))),
     ])?;
-    let [sites, seeds, areas] = [(study.sites().len(), "site"), (table.len(), "seed"), (study.terms.len(), "area")]
-        .map(|(count, noun)| counted(count as u64, noun));
-    Ok(Step { summary: format!("{sites} and {seeds} in {areas}; nothing was requested"), table })
+    let [sites, seeds, areas] = [
+        (study.sites().len(), "site"),
+        (table.len(), "seed"),
+        (study.terms.len(), "area"),
+    ]
+    .map(|(count, noun)| counted(count as u64, noun));
+    Ok(Step {
+        summary: format!("{sites} and {seeds} in {areas}; nothing was requested"),
+        table,
+    })
 }
 
 /// Writes a file of HTML for each site in each area, and gives a row for each page kept: `area`, `site`, `page_id`,
@@ -48,7 +63,13 @@ pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -
 ///
 /// `links` is a table of sites with their seeds, or a plain list of URLs, of which each actor becomes a site.
 pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOptions, job: &Job) -> Result<Step> {
-    scrape_with(driver::live, &Study::read(links, terms, options, job)?, datadir, options, job)
+    scrape_with(
+        driver::live,
+        &Study::read(links, terms, options, job)?,
+        datadir,
+        options,
+        job,
+    )
 }
 
 pub(super) fn scrape_with<D: Driver>(
@@ -59,15 +80,28 @@ pub(super) fn scrape_with<D: Driver>(
     job: &Job,
 ) -> Result<Step> {
     let criteria = study.criteria()?;
-    let seeds: Vec<_> = study.entries.iter().flat_map(|entry| entry.seeds.iter().cloned()).collect();
-    let crawler = options.crawler.clone().over(study.plan.settings.clone()).vouch_for(seeds.iter().cloned());
+    let seeds: Vec<_> = study
+        .entries
+        .iter()
+        .flat_map(|entry| entry.seeds.iter().cloned())
+        .collect();
+    let crawler = options
+        .crawler
+        .clone()
+        .over(study.plan.settings.clone())
+        .vouch_for(seeds.iter().cloned());
     let driver = connect(&crawler, &seeds)?;
     let warc = open_warc(&crawler, job)?;
 
     let folder = Folder(datadir.to_owned());
     folder.remove_abandoned();
     // An earlier run of the same minute keeps its files.
-    let is_taken = |time| study.entries.iter().any(|entry| html_path(&folder, entry, time).exists());
+    let is_taken = |time| {
+        study
+            .entries
+            .iter()
+            .any(|entry| html_path(&folder, entry, time).exists())
+    };
     let (file, time) = unfinished::open(&folder, study.fingerprint(), is_taken, job)?;
     let path = datadir.join(RECORDS).join(JOURNAL);
     let journal = Journal::open(file, path.display().to_string(), unfinished::HEAD_BYTES, criteria)?;
@@ -78,7 +112,11 @@ pub(super) fn scrape_with<D: Driver>(
     forget_refined_terms(&folder, study)?;
     fs::remove_file(&path).map_err(|error| Error::io(path.display(), error))?;
 
-    let records = study.entries.iter().map(|entry| filing.record(entry)).collect::<Result<Vec<_>>>()?;
+    let records = study
+        .entries
+        .iter()
+        .map(|entry| filing.record(entry))
+        .collect::<Result<Vec<_>>>()?;
     let step = report(&records, job)?;
     schedule.warn_of_budgets(job);
     Ok(step)
@@ -115,7 +153,14 @@ impl<'a> Schedule<'a> {
             entries.retain(|&at| !filing.has(&study.entries[at]));
         }
         waiting.retain(|entries| !entries.is_empty());
-        Self { study, filing, most_sites, waiting, active: Vec::new(), cut: BTreeMap::new() }
+        Self {
+            study,
+            filing,
+            most_sites,
+            waiting,
+            active: Vec::new(),
+            cut: BTreeMap::new(),
+        }
     }
 
     fn steer(&mut self, collector: &mut Collector<'a>, crawl: &mut Crawl) -> Result<()> {
@@ -142,8 +187,15 @@ impl<'a> Schedule<'a> {
     fn begin(&self, at: usize, collector: &mut Collector<'a>, crawl: &mut Crawl) -> Result<TaskId> {
         let entry = &self.study.entries[at];
         let area = self.study.area_of(entry);
-        let task = collector
-            .add_task(Goal { scope: &entry.scope, area, starts_anywhere: true, seeds: &entry.seeds }, crawl)?;
+        let task = collector.add_task(
+            Goal {
+                scope: &entry.scope,
+                area,
+                starts_anywhere: true,
+                seeds: &entry.seeds,
+            },
+            crawl,
+        )?;
         for seed in &entry.seeds {
             crawl.start(task, seed.clone())?;
         }
@@ -164,7 +216,14 @@ impl<'a> Schedule<'a> {
         let mut cases = Cases::default();
         for (&at, &left) in &self.cut {
             let entry = &self.study.entries[at];
-            cases.add(|| format!("{} in {}, with {} left", entry.name, entry.area, counted(left as u64, "known page")));
+            cases.add(|| {
+                format!(
+                    "{} in {}, with {} left",
+                    entry.name,
+                    entry.area,
+                    counted(left as u64, "known page")
+                )
+            });
         }
         cases.report(job, "the scrape", "site", "cut short by the page budget");
     }

@@ -28,14 +28,20 @@ pub(super) struct Entry {
 }
 
 const ID: Role<'_> = Role::new("the sites' ids", None, &[&["siteid"], &["id"]]);
-const NAME: Role<'_> = Role::new("the sites' names", None, &[&["sitename"], &["name", "site", "platform"]]);
+const NAME: Role<'_> = Role::new(
+    "the sites' names",
+    None,
+    &[&["sitename"], &["name", "site", "platform"]],
+);
 const HOME: Role<'_> = Role::new("the sites' addresses", None, &[&["siteurl"], &["homepage", "website"]]);
 
 /// The area of a list of URLs that has no file or sheet to be named after.
 const UNNAMED_AREA: &str = "seeds";
 const ROUTE_ADVICE: &str = "with a route after #, which is dropped: save those pages by hand";
 
-const NOT_ENTRIES: &[&str] = &["siteurl", "homepage", "note", "notes", "comment", "comments", "reason", "why"];
+const NOT_ENTRIES: &[&str] = &[
+    "siteurl", "homepage", "note", "notes", "comment", "comments", "reason", "why",
+];
 
 pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
     let file = input.name().to_owned();
@@ -47,12 +53,18 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
         match loosely(&sheet.name).as_str() {
             "allowlist" => read_list(&sheet, &mut allow)?,
             "blocklist" => read_list(&sheet, &mut block)?,
-            _ if sheet.rows().any(|(_, cells)| cells.iter().any(|cell| parse(cell).is_ok())) => areas.push(sheet),
+            _ if sheet
+                .rows()
+                .any(|(_, cells)| cells.iter().any(|cell| parse(cell).is_ok())) =>
+            {
+                areas.push(sheet)
+            }
             // Reading it will tell which row is at fault.
             _ if is_alone && url_columns(&sheet).is_some() => areas.push(sheet),
-            _ if sheet.rows().next().is_some() => {
-                job.warn(format!("{}: it has no link, and is not taken for an area", sheet.layout.name))
-            }
+            _ if sheet.rows().next().is_some() => job.warn(format!(
+                "{}: it has no link, and is not taken for an area",
+                sheet.layout.name
+            )),
             _ => {}
         }
     }
@@ -65,7 +77,9 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
         };
         for (row, entry) in rows {
             // Some file systems ignore case.
-            let position = *files.entry(of_run(&entry.area, &entry.name, 0).to_lowercase()).or_insert(entries.len());
+            let position = *files
+                .entry(of_run(&entry.area, &entry.name, 0).to_lowercase())
+                .or_insert(entries.len());
             match entries.get_mut(position) {
                 None => entries.push(entry),
                 Some(first) if (&first.area, &first.id) == (&entry.area, &entry.id) => first.seeds.extend(entry.seeds),
@@ -80,8 +94,12 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
         }
     }
     let mut strangers = Cases::default();
-    let listed: std::collections::BTreeSet<_> =
-        allow.iter().chain(&block).filter(|(_, list)| !list.is_empty()).map(|(id, _)| id).collect();
+    let listed: std::collections::BTreeSet<_> = allow
+        .iter()
+        .chain(&block)
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(id, _)| id)
+        .collect();
     listed
         .into_iter()
         .filter(|&id| entries.iter().all(|entry| entry.id != *id))
@@ -142,12 +160,19 @@ fn has_route(seed: &Url) -> bool {
 
 /// By its name, or else where the original scraper has it.
 fn column(sheet: &Sheet, role: Role<'_>, usual_position: usize) -> Result<usize> {
-    Ok(role.find_optional(&sheet.layout.name, &sheet.layout.columns)?.unwrap_or(usual_position))
+    Ok(role
+        .find_optional(&sheet.layout.name, &sheet.layout.columns)?
+        .unwrap_or(usual_position))
 }
 
 fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
     let header = |at: usize| {
-        sheet.layout.columns.get(at).filter(|_| sheet.layout.has_header).map_or_else(String::new, |name| loosely(name))
+        sheet
+            .layout
+            .columns
+            .get(at)
+            .filter(|_| sheet.layout.has_header)
+            .map_or_else(String::new, |name| loosely(name))
     };
     let is_for_seeds = |at: usize| {
         let name = header(at);
@@ -178,7 +203,9 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
         for at in (0..cells.len()).filter(|&at| at != id && at != name && Some(at) != home && !cell(at).is_empty()) {
             let is_for_notes = !is_for_seeds(at) && !header(at).is_empty();
             let fault = |cause: &dyn std::fmt::Display| {
-                sheet.layout.fault(row, format!("cannot read the seed in column {}: {cause}", at + 1))
+                sheet
+                    .layout
+                    .fault(row, format!("cannot read the seed in column {}: {cause}", at + 1))
             };
             for text in split_prefixes(cell(at), None) {
                 match parse(text) {
@@ -191,8 +218,14 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
                 }
             }
         }
-        seeds.iter().filter(|seed| has_route(seed)).for_each(|_| routes.add(|| sheet.layout.row_name(row)));
-        let site = [cell(name), cell(id)].into_iter().find(|text| !text.is_empty()).unwrap_or_default();
+        seeds
+            .iter()
+            .filter(|seed| has_route(seed))
+            .for_each(|_| routes.add(|| sheet.layout.row_name(row)));
+        let site = [cell(name), cell(id)]
+            .into_iter()
+            .find(|text| !text.is_empty())
+            .unwrap_or_default();
         let (id, url) = (whole(cell(id)), home.map_or("", cell).to_owned());
         entries.push((
             row,
@@ -214,10 +247,20 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
 
 fn read_list(sheet: &Sheet, lists: &mut HashMap<String, Vec<String>>) -> Result<()> {
     let (id, name) = (column(sheet, ID, 0)?, column(sheet, NAME, 1)?);
-    let name =
-        Some(name).filter(|&at| sheet.layout.columns.get(at).is_none_or(|name| !loosely(name).starts_with("must")));
-    let is_for_notes =
-        |at: usize| sheet.layout.columns.get(at).is_some_and(|name| NOT_ENTRIES.contains(&loosely(name).as_str()));
+    let name = Some(name).filter(|&at| {
+        sheet
+            .layout
+            .columns
+            .get(at)
+            .is_none_or(|name| !loosely(name).starts_with("must"))
+    });
+    let is_for_notes = |at: usize| {
+        sheet
+            .layout
+            .columns
+            .get(at)
+            .is_some_and(|name| NOT_ENTRIES.contains(&loosely(name).as_str()))
+    };
     for (row, cells) in sheet.rows() {
         let entries = cells
             .iter()
@@ -227,7 +270,9 @@ fn read_list(sheet: &Sheet, lists: &mut HashMap<String, Vec<String>>) -> Result<
         let entries: Vec<_> = entries.filter(|entry| !entry.is_empty()).map(String::from).collect();
         match cells.get(id).map_or("", |cell| cell.trim()) {
             "" if !entries.is_empty() => {
-                return Err(sheet.layout.fault(row, "these entries have no site_id to tie them to a site"));
+                return Err(sheet
+                    .layout
+                    .fault(row, "these entries have no site_id to tie them to a site"));
             }
             id => lists.entry(whole(id)).or_default().extend(entries),
         }
@@ -238,5 +283,7 @@ fn read_list(sheet: &Sheet, lists: &mut HashMap<String, Vec<String>>) -> Result<
 /// `7` for `7.0` or `07`, which spreadsheets make of one number.
 fn whole(id: &str) -> String {
     let digits = id.strip_suffix(".0").or_else(|| id.strip_suffix(",0")).unwrap_or(id);
-    digits.parse::<i64>().map_or_else(|_| id.to_owned(), |number| number.to_string())
+    digits
+        .parse::<i64>()
+        .map_or_else(|_| id.to_owned(), |number| number.to_string())
 }

@@ -21,9 +21,19 @@ impl<'a> Found<'a> {
     /// `None` if its redirects lead to a page that `admits` does not take.
     pub fn at(url: &str, depth: u32, journal: &'a Journal, admits: impl Fn(&str) -> bool) -> Option<Self> {
         let route = journal.route(url, &admits);
-        let failure = route.wall().map(|wall| Failure::wall(Some(wall))).or_else(|| route.failure(|url| url));
+        let failure = route
+            .wall()
+            .map(|wall| Failure::wall(Some(wall)))
+            .or_else(|| route.failure(|url| url));
         if let Some(failure) = failure {
-            return Some(Self { note: Note { url: url.to_owned(), depth, ..failure.into() }, answer: None });
+            return Some(Self {
+                note: Note {
+                    url: url.to_owned(),
+                    depth,
+                    ..failure.into()
+                },
+                answer: None,
+            });
         }
         let mut also_at = Vec::new();
         if route.last() != url {
@@ -34,7 +44,15 @@ impl<'a> Found<'a> {
         }
         let answer = journal.get(route.last());
         let note = answer.map_or_else(Note::over_budget, |answer| answer.note.clone());
-        Some(Self { note: Note { url: url.to_owned(), also_at, depth, ..note }, answer })
+        Some(Self {
+            note: Note {
+                url: url.to_owned(),
+                also_at,
+                depth,
+                ..note
+            },
+            answer,
+        })
     }
 
     /// Empty unless it is a page.
@@ -45,7 +63,8 @@ impl<'a> Found<'a> {
     /// Whether a seed has no text, or was sent to a page with no term.
     fn is_doubtful(&self, area: usize) -> bool {
         let has_moved = !self.note.also_at.is_empty();
-        self.answer.is_some_and(|answer| !answer.verdict.has_text || (has_moved && !answer.verdict.has_term(area)))
+        self.answer
+            .is_some_and(|answer| !answer.verdict.has_text || (has_moved && !answer.verdict.has_term(area)))
     }
 }
 
@@ -97,7 +116,12 @@ pub(super) fn select<'a, 'u>(
         }
     }
     // A place out of scope is never read, so many pages sent there are taken to have met a captive portal.
-    selection.missed.extend(sent_away.into_values().filter(|notes| notes.len() >= MANY_WALLS).flatten());
+    selection.missed.extend(
+        sent_away
+            .into_values()
+            .filter(|notes| notes.len() >= MANY_WALLS)
+            .flatten(),
+    );
     selection
 }
 
@@ -116,7 +140,11 @@ fn doubtful_place(url: &str, journal: &Journal) -> Option<String> {
     let answer = journal.get(url)?;
     let from = Url::parse(url).ok()?;
     let mut to = Url::parse(answer.redirect.as_deref()?).ok()?;
-    let redirect = Redirect { from: &from, to: &to, status: answer.note.status };
+    let redirect = Redirect {
+        from: &from,
+        to: &to,
+        status: answer.note.status,
+    };
     if redirect.is_permanent() || !redirect.may_end_at_wall() {
         return None;
     }

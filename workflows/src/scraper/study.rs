@@ -35,14 +35,24 @@ impl Study {
 
     /// Fails for a term, a pattern or a language that cannot be used.
     pub fn criteria(&self) -> Result<Criteria> {
-        let terms = self.terms.values().map(|terms| Terms::new(terms, &self.plan.exceptions));
+        let terms = self
+            .terms
+            .values()
+            .map(|terms| Terms::new(terms, &self.plan.exceptions));
         let terms = terms.collect::<Result<_, _>>()?;
-        Ok(Criteria { terms, size_cutoff: self.plan.size_cutoff, language: self.plan.language()? })
+        Ok(Criteria {
+            terms,
+            size_cutoff: self.plan.size_cutoff,
+            language: self.plan.language()?,
+        })
     }
 
     /// The position of an entry's terms in the [criteria](Self::criteria).
     pub fn area_of(&self, entry: &Entry) -> usize {
-        self.terms.keys().position(|area| *area == entry.area).unwrap_or_default()
+        self.terms
+            .keys()
+            .position(|area| *area == entry.area)
+            .unwrap_or_default()
     }
 
     /// The positions of each site's entries.
@@ -62,11 +72,23 @@ impl Study {
     /// Tells one study from another, whatever the pace.
     pub fn fingerprint(&self) -> Fingerprint {
         let seeds = |entry: &Entry| {
-            entry.seeds.iter().map(|seed| String::from(without_credentials(seed.clone()))).collect::<Vec<_>>()
+            entry
+                .seeds
+                .iter()
+                .map(|seed| String::from(without_credentials(seed.clone())))
+                .collect::<Vec<_>>()
         };
-        let entries: Vec<_> =
-            self.entries.iter().map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope])).collect();
-        let Plan { settings, size_cutoff, language, exceptions } = &self.plan;
+        let entries: Vec<_> = self
+            .entries
+            .iter()
+            .map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope]))
+            .collect();
+        let Plan {
+            settings,
+            size_cutoff,
+            language,
+            exceptions,
+        } = &self.plan;
         let keeping = json!([entries, self.terms, settings.depth, size_cutoff, language, exceptions]);
         let fetching = json!([settings.robots, settings.browser]);
         Fingerprint {

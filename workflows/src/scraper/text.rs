@@ -18,7 +18,14 @@ pub(super) struct TextPage {
 
 impl TextPage {
     pub fn of(page: &Page, main: bool) -> Self {
-        Self::new(page, if main { main_text(&page.html) } else { visible_text(&page.html) })
+        Self::new(
+            page,
+            if main {
+                main_text(&page.html)
+            } else {
+                visible_text(&page.html)
+            },
+        )
     }
 
     /// Each block ends its line, so that joining them runs none into the next.

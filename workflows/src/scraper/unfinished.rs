@@ -34,9 +34,18 @@ pub(super) fn open(
     let failed = |error| Error::io(path.display(), error);
     fs::create_dir_all(folder.0.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
     if path.is_symlink() {
-        return Err(Error::input(path.display(), "this is a link to another file, which is not to be written over"));
+        return Err(Error::input(
+            path.display(),
+            "this is a link to another file, which is not to be written over",
+        ));
     }
-    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path).map_err(failed)?;
+    let mut file = File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(&path)
+        .map_err(failed)?;
     file.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => Error::Busy(format!("{name}: another scrape is writing to this folder")),
         TryLockError::Error(error) => failed(error),
@@ -58,8 +67,16 @@ pub(super) fn open(
         }
     }
     let now = milliseconds(SystemTime::now());
-    let time = (0..).map(|minutes| now + minutes * MINUTE).find(|&time| !is_taken(time)).unwrap_or(now);
-    let (head, width) = (json!([study.keeping, study.fetching, time]).to_string(), HEAD_BYTES as usize - 1);
-    file.rewind().and_then(|()| file.write_all(format!("{head:width$}\n").as_bytes())).map_err(failed)?;
+    let time = (0..)
+        .map(|minutes| now + minutes * MINUTE)
+        .find(|&time| !is_taken(time))
+        .unwrap_or(now);
+    let (head, width) = (
+        json!([study.keeping, study.fetching, time]).to_string(),
+        HEAD_BYTES as usize - 1,
+    );
+    file.rewind()
+        .and_then(|()| file.write_all(format!("{head:width$}\n").as_bytes()))
+        .map_err(failed)?;
     Ok((file, time))
 }

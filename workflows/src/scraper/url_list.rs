@@ -39,7 +39,12 @@ pub(super) fn columns(sheet: &Sheet) -> Option<Vec<usize>> {
         return Some(used);
     }
     let last = *of_urls.last()?;
-    let header = sheet.layout.columns.get(last).map(|name| loosely(name)).unwrap_or_default();
+    let header = sheet
+        .layout
+        .columns
+        .get(last)
+        .map(|name| loosely(name))
+        .unwrap_or_default();
     (ADDRESS_HEADERS.contains(&header.as_str()) || (of_urls.len() == 1 && last < 2)).then(|| vec![last])
 }
 
@@ -51,10 +56,15 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
     let mut short_links = Cases::default();
     for (row, cells) in rows(sheet).skip(rows_of_headings(sheet, columns[0])) {
         // The `2.html` of `/1,2.html` would pass for a host.
-        let mut others = columns[1..].iter().filter_map(|&at| cells.get(at)).map(|cell| cell.trim());
+        let mut others = columns[1..]
+            .iter()
+            .filter_map(|&at| cells.get(at))
+            .map(|cell| cell.trim());
         if others.any(|cell| !(cell.is_empty() || cell.contains("://") || has_known_suffix(cell))) {
             let advice = "begin the file with a header: url if each line is one seed, or else a name for each column";
-            return Err(sheet.layout.fault(row, format!("something other than a URL follows the seed; {advice}")));
+            return Err(sheet
+                .layout
+                .fault(row, format!("something other than a URL follows the seed; {advice}")));
         }
         let mut texts = Vec::new();
         for cell in columns.iter().filter_map(|&at| cells.get(at)) {
@@ -65,17 +75,28 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
             let unreadable = |cause| sheet.layout.fault(row, format!("cannot read the seed: {cause}"));
             let url = unwrapped(parse(&text).map_err(unreadable)?);
             if text.trim().contains(char::is_whitespace) {
-                return Err(sheet.layout.fault(row, "the seed has more than a URL; write a space in one as %20"));
+                return Err(sheet
+                    .layout
+                    .fault(row, "the seed has more than a URL; write a space in one as %20"));
             }
             if is_short_link(&url) {
                 short_links.add(|| sheet.layout.row_name(row));
             }
             if seen.insert(url.clone()) {
-                seeds.push(Seed { row, actor: actor(url.as_str()).map_err(unreadable)?, url });
+                seeds.push(Seed {
+                    row,
+                    actor: actor(url.as_str()).map_err(unreadable)?,
+                    url,
+                });
             }
         }
     }
-    short_links.report(job, &sheet.layout.name, "short link", "filed under the shortener: resolve short links first");
+    short_links.report(
+        job,
+        &sheet.layout.name,
+        "short link",
+        "filed under the shortener: resolve short links first",
+    );
     Ok(seeds)
 }
 
@@ -110,9 +131,22 @@ fn rows_of_headings(sheet: &Sheet, column: usize) -> usize {
 /// A first URL that is mistyped looks like a header, and would be dropped without a word.
 fn warn_of_header(sheet: &Sheet, column: usize, job: &Job) {
     let layout = &sheet.layout;
-    let Some(header) = layout.columns.get(column).filter(|_| layout.has_header && layout.is_delimited) else { return };
+    let Some(header) = layout
+        .columns
+        .get(column)
+        .filter(|_| layout.has_header && layout.is_delimited)
+    else {
+        return;
+    };
     if header.contains(['.', '/']) && !is_comment(header) && rows_of_headings(sheet, column) == 0 {
-        let shown = if header.contains('@') { "its first row".to_owned() } else { quoted(header) };
-        job.warn(format!("{}: {shown} is taken for the header, and not for a seed", layout.name));
+        let shown = if header.contains('@') {
+            "its first row".to_owned()
+        } else {
+            quoted(header)
+        };
+        job.warn(format!(
+            "{}: {shown} is taken for the header, and not for a seed",
+            layout.name
+        ));
     }
 }

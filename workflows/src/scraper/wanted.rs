@@ -26,7 +26,14 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn new(site: usize, page: &Page, by_hand: Option<usize>) -> Self {
-        Self { site, run: page.place.0, id: page.id, url: identity(&page.note.url), depth: page.note.depth, by_hand }
+        Self {
+            site,
+            run: page.place.0,
+            id: page.id,
+            url: identity(&page.note.url),
+            depth: page.note.depth,
+            by_hand,
+        }
     }
 
     fn scope<'a>(&self, sites: &'a [Site]) -> &'a Scope {
@@ -57,7 +64,12 @@ pub(super) fn start<'a>(
         let Ok(url) = Url::parse(&page.url) else { continue };
         let group = (page.site, page.run, page.depth == 0);
         if !tasks.contains_key(&group) {
-            let goal = Goal { scope: page.scope(sites), area: 0, seeds: &[], starts_anywhere: page.depth == 0 };
+            let goal = Goal {
+                scope: page.scope(sites),
+                area: 0,
+                seeds: &[],
+                starts_anywhere: page.depth == 0,
+            };
             tasks.insert(group, collector.add_task(goal, crawl)?);
         }
         crawl.start(tasks[&group], url)?;

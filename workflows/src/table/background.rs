@@ -16,12 +16,19 @@ pub(super) struct Background<T> {
 
 impl<T: Send + 'static> Background<T> {
     pub fn new() -> Self {
-        Self { running: VecDeque::new(), limit: rayon::current_num_threads().min(MAX_TASKS) }
+        Self {
+            running: VecDeque::new(),
+            limit: rayon::current_num_threads().min(MAX_TASKS),
+        }
     }
 
     /// Starts a task. If too many are running, it first waits for the oldest, and gives its result.
     pub fn start(&mut self, task: impl FnOnce() -> T + Send + 'static) -> io::Result<Option<T>> {
-        let oldest = if self.running.len() >= self.limit { self.next_result() } else { None };
+        let oldest = if self.running.len() >= self.limit {
+            self.next_result()
+        } else {
+            None
+        };
         self.running.push_back(thread::Builder::new().spawn(task)?);
         Ok(oldest)
     }

@@ -18,7 +18,13 @@ pub(crate) struct Batch {
 
 impl Batch {
     pub(super) fn new(cells: RecordBatch, lines: Vec<u64>) -> Self {
-        Self { cells, records: None, ancestors: Vec::new(), first: 0, lines }
+        Self {
+            cells,
+            records: None,
+            ancestors: Vec::new(),
+            first: 0,
+            lines,
+        }
     }
 
     /// A column's items, with the records that they are in.
@@ -51,9 +57,16 @@ impl Batch {
         let positions = only.unwrap_or(&all);
         let mut columns = Vec::new();
         for (column, array) in self.cells.columns().iter().enumerate() {
-            columns.push(if only.is_some() { self.items(column)? } else { Items::single(as_text(array)?) });
+            columns.push(if only.is_some() {
+                self.items(column)?
+            } else {
+                Items::single(as_text(array)?)
+            });
         }
-        let parents: Vec<_> = positions.iter().map(|&column| &layout.nesting[column].parents[..]).collect();
+        let parents: Vec<_> = positions
+            .iter()
+            .map(|&column| &layout.nesting[column].parents[..])
+            .collect();
         let mut choices = Choices::new(&columns, &parents);
         let mut text = String::new();
         let mut ends = Vec::new();
@@ -69,7 +82,12 @@ impl Batch {
                     text.push_str(item.map_or("", |item| column.texts.get(item)));
                     ends.push(text.len());
                 }
-                visit(&Row { text: &text, ends: &ends, written_with: None, number: self.number(row) })
+                visit(&Row {
+                    text: &text,
+                    ends: &ends,
+                    written_with: None,
+                    number: self.number(row),
+                })
             })?;
         }
         Ok(())

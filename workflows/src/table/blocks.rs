@@ -100,9 +100,15 @@ impl Blocks {
             match whole {
                 0 if filled < MAX_ROW_BYTES => {}
                 0 => {
-                    let cause =
-                        format!("the row is past the limit of {} MiB: {}", MAX_ROW_BYTES >> 20, self.long_row_advice);
-                    return Err(Error::input(format!("{}, {} {}", self.name, self.unit, self.line), cause));
+                    let cause = format!(
+                        "the row is past the limit of {} MiB: {}",
+                        MAX_ROW_BYTES >> 20,
+                        self.long_row_advice
+                    );
+                    return Err(Error::input(
+                        format!("{}, {} {}", self.name, self.unit, self.line),
+                        cause,
+                    ));
                 }
                 length => break length,
             }
@@ -127,8 +133,12 @@ impl Blocks {
 
     /// The parser for the current dialect: making one costs as much as reading a thousand rows.
     fn quoted_rows(&mut self) -> &mut QuotedRows {
-        self.quoted.take_if(|(dialect, _)| dialect.delimiter != self.dialect.delimiter);
-        &mut self.quoted.get_or_insert_with(|| (self.dialect, QuotedRows::new(self.dialect))).1
+        self.quoted
+            .take_if(|(dialect, _)| dialect.delimiter != self.dialect.delimiter);
+        &mut self
+            .quoted
+            .get_or_insert_with(|| (self.dialect, QuotedRows::new(self.dialect)))
+            .1
     }
 
     /// The text that has not been handed out.
@@ -138,7 +148,8 @@ impl Blocks {
 
     /// Takes back a block from `offset` on, to be handed out again.
     pub fn put_back(&mut self, block: &Block, offset: usize) {
-        self.pending.splice(..0, block.buffer[offset..block.length].iter().copied());
+        self.pending
+            .splice(..0, block.buffer[offset..block.length].iter().copied());
         self.line = block.first_line + self.dialect.count_lines(&block.buffer[..offset]);
     }
 }
@@ -153,8 +164,16 @@ impl Block {
     }
 
     pub fn first_lines(&self, count: usize) -> Self {
-        let length = memchr::memchr_iter(b'\n', self.bytes()).take(count).last().map_or(0, |end| end + 1);
-        Self { buffer: self.buffer[..length].to_vec(), length, first_line: self.first_line, unended_line: None }
+        let length = memchr::memchr_iter(b'\n', self.bytes())
+            .take(count)
+            .last()
+            .map_or(0, |end| end + 1);
+        Self {
+            buffer: self.buffer[..length].to_vec(),
+            length,
+            first_line: self.first_line,
+            unended_line: None,
+        }
     }
 
     pub fn first_line(&self) -> u64 {
@@ -178,7 +197,14 @@ impl Block {
             )
         })?;
         let bad_quote = |line, cause: BadQuote| fault(line, cause.describe());
-        rows::for_each(text, self.first_line, dialect, self.unended_line.is_some(), bad_quote, visit)
+        rows::for_each(
+            text,
+            self.first_line,
+            dialect,
+            self.unended_line.is_some(),
+            bad_quote,
+            visit,
+        )
     }
 }
 

@@ -9,7 +9,12 @@ pub(crate) fn texts<T: AsRef<str>>(cells: impl IntoIterator<Item = Option<T>>) -
 }
 
 pub(crate) fn numbers<T: TryInto<i64>>(cells: impl IntoIterator<Item = Option<T>>) -> ArrayRef {
-    Arc::new(cells.into_iter().map(|cell| cell?.try_into().ok()).collect::<Int64Array>())
+    Arc::new(
+        cells
+            .into_iter()
+            .map(|cell| cell?.try_into().ok())
+            .collect::<Int64Array>(),
+    )
 }
 
 pub(crate) fn flags(cells: impl IntoIterator<Item = bool>) -> ArrayRef {
@@ -18,13 +23,20 @@ pub(crate) fn flags(cells: impl IntoIterator<Item = bool>) -> ArrayRef {
 
 /// From milliseconds since 1970.
 pub(crate) fn times(cells: impl IntoIterator<Item = Option<i64>>) -> ArrayRef {
-    Arc::new(cells.into_iter().collect::<TimestampMillisecondArray>().with_timezone("UTC"))
+    Arc::new(
+        cells
+            .into_iter()
+            .collect::<TimestampMillisecondArray>()
+            .with_timezone("UTC"),
+    )
 }
 
 #[cfg(any(feature = "corpus", feature = "scraper"))]
 pub(crate) fn lists(cells: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> ArrayRef {
     use arrow_array::builder::{LargeListBuilder, LargeStringBuilder};
     let mut lists = LargeListBuilder::new(LargeStringBuilder::new());
-    cells.into_iter().for_each(|cell| lists.append_value(cell.into_iter().map(Some)));
+    cells
+        .into_iter()
+        .for_each(|cell| lists.append_value(cell.into_iter().map(Some)));
     Arc::new(lists.finish())
 }

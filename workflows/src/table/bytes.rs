@@ -47,7 +47,10 @@ pub(super) fn changed_file(path: &Path) -> Error {
 
 /// The bytes, which move the job's progress on as they are read.
 pub(super) fn counted<R: Read>(bytes: R, job: &Job) -> Box<Counted<R>> {
-    Box::new(Counted { bytes, progress: job.progress().clone() })
+    Box::new(Counted {
+        bytes,
+        progress: job.progress().clone(),
+    })
 }
 
 pub(super) struct Counted<R> {

@@ -32,14 +32,24 @@ enum Column {
 
 impl Csv {
     pub(super) fn header(self, schema: &Schema) -> Vec<u8> {
-        let mut out = if self.has_mark { "\u{feff}".as_bytes().to_vec() } else { Vec::new() };
-        self.push_line(&mut out, schema.fields(), |out, field| self.push_text(out, field.name(), self.guards_formulas));
+        let mut out = if self.has_mark {
+            "\u{feff}".as_bytes().to_vec()
+        } else {
+            Vec::new()
+        };
+        self.push_line(&mut out, schema.fields(), |out, field| {
+            self.push_text(out, field.name(), self.guards_formulas)
+        });
         out
     }
 
     /// Appends a line for each row.
     pub(super) fn push_lines(self, out: &mut Vec<u8>, batch: &RecordBatch) -> Result<()> {
-        let columns = batch.columns().iter().map(|array| self.column(array)).collect::<Result<Vec<_>>>()?;
+        let columns = batch
+            .columns()
+            .iter()
+            .map(|array| self.column(array))
+            .collect::<Result<Vec<_>>>()?;
         for row in 0..batch.num_rows() {
             self.push_line(out, &columns, |out, column| self.push_value(out, column, row));
         }
@@ -67,7 +77,10 @@ impl Csv {
                 return Ok(Column::Time(times));
             }
         }
-        Ok(Column::Text { texts: as_text(array)?, is_guarded: self.guards_formulas && is_text(item_type(data_type)) })
+        Ok(Column::Text {
+            texts: as_text(array)?,
+            is_guarded: self.guards_formulas && is_text(item_type(data_type)),
+        })
     }
 
     #[inline(always)]
@@ -153,7 +166,10 @@ fn needs_quotes(cell: &[u8], delimiter: u8) -> bool {
         a | b | c | d
     };
     let found = if let Some(&last) = cell.last_chunk::<16>() {
-        cell.as_chunks().0.iter().fold(signs_in(last), |found, &chunk| found | signs_in(chunk))
+        cell.as_chunks()
+            .0
+            .iter()
+            .fold(signs_in(last), |found, &chunk| found | signs_in(chunk))
     } else if let (Some(&first), Some(&last)) = (cell.first_chunk::<8>(), cell.last_chunk::<8>()) {
         signs_in(wide::bytemuck::cast([first, last]))
     } else if let (Some(&first), Some(&last)) = (cell.first_chunk::<4>(), cell.last_chunk::<4>()) {
@@ -191,7 +207,11 @@ mod tests {
     fn each_type_is_spelt_guarded_and_quoted() {
         let columns: [ArrayRef; 7] = [
             Arc::new(StringViewArray::from(vec![Some("=a,b"), Some("-1,5"), None])),
-            Arc::new(DictionaryArray::<Int8Type>::from_iter([Some("@ada"), None, Some("say \"hi\"")])),
+            Arc::new(DictionaryArray::<Int8Type>::from_iter([
+                Some("@ada"),
+                None,
+                Some("say \"hi\""),
+            ])),
             Arc::new(Int16Array::from(vec![Some(-7), None, Some(0)])),
             Arc::new(UInt64Array::from(vec![Some(u64::MAX), None, Some(1)])),
             Arc::new(Float32Array::from(vec![Some(-2.0), Some(f32::NAN), None])),
@@ -201,7 +221,13 @@ mod tests {
         let batch = RecordBatch::try_from_iter(columns.map(|column| ("", column))).unwrap();
         let lines = |delimiter, batch: &RecordBatch| {
             let mut out = Vec::new();
-            Csv { delimiter, guards_formulas: true, has_mark: false }.push_lines(&mut out, batch).unwrap();
+            Csv {
+                delimiter,
+                guards_formulas: true,
+                has_mark: false,
+            }
+            .push_lines(&mut out, batch)
+            .unwrap();
             String::from_utf8(out).unwrap()
         };
         let expected = "\"'=a,b\",'@ada,-7,18446744073709551615,-2,true,1970-01-01\n\

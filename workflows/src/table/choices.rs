@@ -23,14 +23,25 @@ impl<'a> Choices<'a> {
         let mut relatives = vec![Vec::new(); columns.len()];
         for column in 0..columns.len() {
             for earlier in 0..column {
-                let shared = parents[earlier].iter().zip(parents[column]).take_while(|(a, b)| a == b).count();
-                let depth = shared.min(columns[earlier].ancestors.len()).min(columns[column].ancestors.len());
+                let shared = parents[earlier]
+                    .iter()
+                    .zip(parents[column])
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                let depth = shared
+                    .min(columns[earlier].ancestors.len())
+                    .min(columns[column].ancestors.len());
                 if depth > 0 {
                     relatives[column].push((earlier, depth));
                 }
             }
         }
-        Self { columns, relatives, ranges: vec![0..0; columns.len()], chosen: vec![None; columns.len()] }
+        Self {
+            columns,
+            relatives,
+            ranges: vec![0..0; columns.len()],
+            chosen: vec![None; columns.len()],
+        }
     }
 
     /// Calls `visit` with each choice, in which a cell that has no item gives `None`.

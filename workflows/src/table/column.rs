@@ -60,7 +60,11 @@ impl Texts {
 
     /// With nulls in place of empty texts.
     pub fn filled(&self) -> ArrayRef {
-        Arc::new(self.iter().map(|text| Some(text).filter(|text| !text.is_empty())).collect::<LargeStringArray>())
+        Arc::new(
+            self.iter()
+                .map(|text| Some(text).filter(|text| !text.is_empty()))
+                .collect::<LargeStringArray>(),
+        )
     }
 
     pub fn len(&self) -> usize {
@@ -128,7 +132,11 @@ pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
         float if float.is_floating() => {
             let numbers = cast(array, &DataType::Float64)?;
             let numbers = numbers.as_primitive::<Float64Type>().iter();
-            Texts::Large(numbers.map(|number| number.filter(|n| !n.is_nan()).map(|n| n.to_string())).collect())
+            Texts::Large(
+                numbers
+                    .map(|number| number.filter(|n| !n.is_nan()).map(|n| n.to_string()))
+                    .collect(),
+            )
         }
         nested if nested.is_nested() => Texts::Large(nested_as_text(array)?),
         _ => Texts::Large(cast(array, &DataType::LargeUtf8)?.as_string().clone()),
@@ -137,7 +145,11 @@ pub(crate) fn as_text(array: &dyn Array) -> Result<Texts> {
 
 /// A list has `|` between its items. Records, and lists in which that would be unclear, are JSON.
 fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
-    let items = if item_type(array.data_type()).is_nested() { None } else { Some(Items::of(array)?) };
+    let items = if item_type(array.data_type()).is_nested() {
+        None
+    } else {
+        Some(Items::of(array)?)
+    };
     let field = Arc::new(Field::new("", array.data_type().clone(), true));
     let options = EncoderOptions::default();
     let Ok(mut encoder) = make_encoder(&field, array, &options) else {
@@ -153,7 +165,12 @@ fn nested_as_text(array: &dyn Array) -> Result<LargeStringArray> {
         text.clear();
         match &items {
             _ if array.is_null(row) => {}
-            Some(items) if items.of_row(row).enumerate().all(|(index, item)| can_follow_bar(index, item)) => {
+            Some(items)
+                if items
+                    .of_row(row)
+                    .enumerate()
+                    .all(|(index, item)| can_follow_bar(index, item)) =>
+            {
                 for (index, item) in items.of_row(row).enumerate() {
                     text.extend((index > 0).then_some(b'|'));
                     text.extend_from_slice(item.as_bytes());
@@ -179,8 +196,14 @@ pub(crate) fn text_array<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> A
 /// Sums of weights: integers when they all are, as counts of links.
 pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
     let values = Float64Array::from_iter_values(values);
-    if values.values().iter().all(|value| *value == *value as i64 as f64 && value.abs() < 9e15) {
-        Arc::new(Int64Array::from_iter_values(values.values().iter().map(|&value| value as i64)))
+    if values
+        .values()
+        .iter()
+        .all(|value| *value == *value as i64 as f64 && value.abs() < 9e15)
+    {
+        Arc::new(Int64Array::from_iter_values(
+            values.values().iter().map(|&value| value as i64),
+        ))
     } else {
         Arc::new(values)
     }
@@ -190,7 +213,9 @@ pub(crate) fn amounts(values: impl IntoIterator<Item = f64>) -> ArrayRef {
 pub(crate) fn slices(chunks: &[ArrayRef], rows: usize) -> Vec<ArrayRef> {
     let cut = |chunk: &ArrayRef| {
         let chunk = chunk.clone();
-        (0..chunk.len()).step_by(rows).map(move |start| chunk.slice(start, rows.min(chunk.len() - start)))
+        (0..chunk.len())
+            .step_by(rows)
+            .map(move |start| chunk.slice(start, rows.min(chunk.len() - start)))
     };
     chunks.iter().flat_map(cut).collect()
 }
@@ -209,18 +234,28 @@ impl Items {
             && lists.null_count() == 0
             && is_text(lists.values().data_type())
         {
-            return Ok(Self { offsets: Some(lists.offsets().clone()), ..Self::single(as_text(lists.values())?) });
+            return Ok(Self {
+                offsets: Some(lists.offsets().clone()),
+                ..Self::single(as_text(lists.values())?)
+            });
         }
         if !is_list(column.data_type()) {
             return Ok(Self::single(as_text(column)?));
         }
         let Followed { values, lengths, .. } = follow(column, &[])?;
-        Ok(Self { offsets: lengths.map(OffsetBuffer::from_lengths), ..Self::single(as_text(&values)?) })
+        Ok(Self {
+            offsets: lengths.map(OffsetBuffer::from_lengths),
+            ..Self::single(as_text(&values)?)
+        })
     }
 
     /// Each of these texts is one cell.
     pub fn single(texts: Texts) -> Self {
-        Self { texts, offsets: None, ancestors: Ancestors::default() }
+        Self {
+            texts,
+            offsets: None,
+            ancestors: Ancestors::default(),
+        }
     }
 
     pub fn are_lists(&self) -> bool {

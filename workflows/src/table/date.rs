@@ -26,10 +26,17 @@ impl Date {
         }
         let (days, rest) = parse_day(text)?;
         let rest = rest.trim_start_matches([' ', ',', 'T']).trim_start_matches("at ");
-        let since_midnight = if rest.is_empty() { TimeDelta::zero() } else { parse_time(rest)? };
+        let since_midnight = if rest.is_empty() {
+            TimeDelta::zero()
+        } else {
+            parse_time(rest)?
+        };
         let moment = |day: Option<NaiveDate>| day?.and_time(NaiveTime::MIN).checked_add_signed(since_midnight);
         let readings = days.map(moment);
-        readings.iter().any(Option::is_some).then_some(Self { readings, has_time: !rest.is_empty() })
+        readings.iter().any(Option::is_some).then_some(Self {
+            readings,
+            has_time: !rest.is_empty(),
+        })
     }
 
     /// Reads a number: `20240304`, `20240304083000`, or the seconds, milliseconds or microseconds since 1970.
@@ -42,8 +49,18 @@ impl Date {
         }
         let number = whole.parse().ok()?;
         let moment = match whole.len() {
-            8 => return Some(Self::sure(NaiveDate::parse_from_str(whole, "%Y%m%d").ok()?.into(), false)),
-            14 => return Some(Self::sure(NaiveDateTime::parse_from_str(whole, "%Y%m%d%H%M%S").ok()?, true)),
+            8 => {
+                return Some(Self::sure(
+                    NaiveDate::parse_from_str(whole, "%Y%m%d").ok()?.into(),
+                    false,
+                ));
+            }
+            14 => {
+                return Some(Self::sure(
+                    NaiveDateTime::parse_from_str(whole, "%Y%m%d%H%M%S").ok()?,
+                    true,
+                ));
+            }
             9 | 10 => DateTime::from_timestamp(number, 0)?,
             12 | 13 => DateTime::from_timestamp_millis(number)?,
             15 | 16 => DateTime::from_timestamp_micros(number)?,
@@ -55,17 +72,47 @@ impl Date {
     /// The day, as `2024-03-31`, if a text is in the form that most platforms use: `2024-03-31T08:30:00Z`.
     #[inline]
     pub fn plain_day(text: &str) -> Option<&str> {
-        let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b'T', _, _, b':', _, _, .., b'Z'] = *text.as_bytes() else {
+        let [
+            y1,
+            y2,
+            y3,
+            y4,
+            b'-',
+            m1,
+            m2,
+            b'-',
+            d1,
+            d2,
+            b'T',
+            _,
+            _,
+            b':',
+            _,
+            _,
+            ..,
+            b'Z',
+        ] = *text.as_bytes()
+        else {
             return None;
         };
-        let number =
-            |digits: &[u8]| digits.iter().try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?));
-        NaiveDate::from_ymd_opt(number(&[y1, y2, y3, y4])? as i32, number(&[m1, m2])?, number(&[d1, d2])?)?;
+        let number = |digits: &[u8]| {
+            digits
+                .iter()
+                .try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?))
+        };
+        NaiveDate::from_ymd_opt(
+            number(&[y1, y2, y3, y4])? as i32,
+            number(&[m1, m2])?,
+            number(&[d1, d2])?,
+        )?;
         text.get(..10)
     }
 
     fn sure(moment: NaiveDateTime, has_time: bool) -> Self {
-        Self { readings: [Some(moment); 2], has_time }
+        Self {
+            readings: [Some(moment); 2],
+            has_time,
+        }
     }
 }
 
@@ -87,12 +134,23 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
         };
         let day_first = NaiveDate::from_ymd_opt(year as i32, b, a);
         // Nobody writes the month first with dots.
-        let month_first = if numbers.contains('.') { day_first } else { NaiveDate::from_ymd_opt(year as i32, a, b) };
+        let month_first = if numbers.contains('.') {
+            day_first
+        } else {
+            NaiveDate::from_ymd_opt(year as i32, a, b)
+        };
         return Some(([day_first, month_first], rest));
     }
-    for format in
-        ["%d %B %Y", "%B %d, %Y", "%B %d %Y", "%d-%B-%Y", "%A, %B %d, %Y", "%A %d %B %Y", "%A, %d %B %Y", "%d-%B-%y"]
-    {
+    for format in [
+        "%d %B %Y",
+        "%B %d, %Y",
+        "%B %d %Y",
+        "%d-%B-%Y",
+        "%A, %B %d, %Y",
+        "%A %d %B %Y",
+        "%A, %d %B %Y",
+        "%d-%B-%y",
+    ] {
         if let Ok((day, rest)) = NaiveDate::parse_and_remainder(text, format)
             && chrono::Datelike::year(&day) >= 1000
         {
@@ -105,7 +163,9 @@ fn parse_day(text: &str) -> Option<([Option<NaiveDate>; 2], &str)> {
 /// How long after the day's midnight in UTC a time is, given with its zone or with none.
 fn parse_time(text: &str) -> Option<TimeDelta> {
     let formats = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
-    let (time, zone) = formats.iter().find_map(|format| NaiveTime::parse_and_remainder(text, format).ok())?;
+    let (time, zone) = formats
+        .iter()
+        .find_map(|format| NaiveTime::parse_and_remainder(text, format).ok())?;
     let seconds_ahead = match zone.trim().trim_start_matches("UTC").trim_start_matches("GMT") {
         "" | "Z" => 0,
         // CrowdTangle and other tools name these. `CST` is left out, as it is also China's.
@@ -115,9 +175,10 @@ fn parse_time(text: &str) -> Option<TimeDelta> {
         "EST" => -5 * 3600,
         "PDT" => -7 * 3600,
         "PST" => -8 * 3600,
-        offset => {
-            DateTime::parse_from_str(&format!("2000-01-01 0:0 {offset}"), "%F %R %#z").ok()?.offset().local_minus_utc()
-        }
+        offset => DateTime::parse_from_str(&format!("2000-01-01 0:0 {offset}"), "%F %R %#z")
+            .ok()?
+            .offset()
+            .local_minus_utc(),
     };
     Some(time - NaiveTime::MIN - TimeDelta::seconds(seconds_ahead.into()))
 }
@@ -191,7 +252,13 @@ mod tests {
         ];
         for text in spellings {
             let date = Date::parse(text).or_else(|| Date::parse_number(text)).expect(text);
-            assert!(date.readings.iter().flatten().all(|moment| moment.to_string() == "2024-03-31 23:30:00"), "{text}");
+            assert!(
+                date.readings
+                    .iter()
+                    .flatten()
+                    .all(|moment| moment.to_string() == "2024-03-31 23:30:00"),
+                "{text}"
+            );
         }
         for text in [
             "",

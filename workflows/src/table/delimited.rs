@@ -61,13 +61,23 @@ impl Delimited {
         let is_mostly_single = 2 * rows.iter().filter(|row| row.len() == 1).count() > rows.len();
         let is_list = rows[header.first_row()].len() == 1 || (!header.is_written && is_mostly_single);
         if is_list && unit == "line" && options.delimiter.is_none() {
-            let as_list = Dialect { delimiter: None, ..blocks.dialect };
+            let as_list = Dialect {
+                delimiter: None,
+                ..blocks.dialect
+            };
             (rows, offsets) = first_rows(&block, as_list)?;
             (blocks.dialect, header) = (as_list, find_header(&rows, roles, options.no_header));
         }
-        blocks.put_back(&block, offsets.get(header.rows_before_data).copied().unwrap_or(block.len()));
+        blocks.put_back(
+            &block,
+            offsets.get(header.rows_before_data).copied().unwrap_or(block.len()),
+        );
         // In a sheet, no cell can have slipped out of its column.
-        let room = if unit == "line" { rows[header.first_row()].len() } else { usize::MAX };
+        let room = if unit == "line" {
+            rows[header.first_row()].len()
+        } else {
+            usize::MAX
+        };
 
         let mut names = hashbrown::HashSet::new();
         let mut fields = Vec::new();
@@ -76,8 +86,12 @@ impl Delimited {
             names.insert(name.clone());
             fields.push(Field::new(name, DataType::LargeUtf8, true));
         }
-        let mut layout =
-            Layout::new(name, unit, Arc::new(Schema::new(fields)), rows.split_off(header.rows_before_data));
+        let mut layout = Layout::new(
+            name,
+            unit,
+            Arc::new(Schema::new(fields)),
+            rows.split_off(header.rows_before_data),
+        );
         layout.titles = rows[..header.first_row()].to_vec();
         layout.has_header = header.is_written;
         layout.columns = header.columns;
@@ -132,7 +146,12 @@ impl Delimited {
                 "with fewer cells than the header, read as ending in empty ones",
             );
         }
-        all.with_notes.report(job, &layout.name, "note", "beside the table, under no column's name, left out");
+        all.with_notes.report(
+            job,
+            &layout.name,
+            "note",
+            "beside the table, under no column's name, left out",
+        );
         Ok(())
     }
 
@@ -161,11 +180,17 @@ impl Delimited {
             if cells.lines.is_empty() {
                 return Ok(());
             }
-            let arrays = cells.builders.iter_mut().map(|builder| Arc::new(builder.finish()) as ArrayRef).collect();
+            let arrays = cells
+                .builders
+                .iter_mut()
+                .map(|builder| Arc::new(builder.finish()) as ArrayRef)
+                .collect();
             let lines = std::mem::take(&mut cells.lines);
             work(state, Batch::new(RecordBatch::try_new(schema.clone(), arrays)?, lines))
         };
-        self.for_each_row(layout, warns_of_short_rows, job, visit, close, |(_, state)| finish(state))
+        self.for_each_row(layout, warns_of_short_rows, job, visit, close, |(_, state)| {
+            finish(state)
+        })
     }
 }
 

@@ -33,7 +33,10 @@ impl Draft {
         let folder = path.with_file_name("");
         loop {
             let mut builder = tempfile::Builder::new();
-            let created = builder.prefix(PREFIX).suffix(SUFFIX).make_in(&folder, |path| File::create_new(path))?;
+            let created = builder
+                .prefix(PREFIX)
+                .suffix(SUFFIX)
+                .make_in(&folder, |path| File::create_new(path))?;
             let (file, hidden) = created.into_parts();
             // Where files cannot be locked, none is taken for abandoned either.
             let _ = file.lock();
@@ -81,7 +84,11 @@ impl Syncing {
     const EVERY_BYTES: usize = 4 << 20;
 
     pub fn new(file: File) -> Self {
-        Self { file, unsynced: 0, running: None }
+        Self {
+            file,
+            unsynced: 0,
+            running: None,
+        }
     }
 
     pub fn into_file(mut self) -> io::Result<File> {
@@ -90,7 +97,10 @@ impl Syncing {
 
     /// The system tells of a failed write only once, so each sync's error must be passed on.
     fn wait(&mut self) -> io::Result<()> {
-        self.running.take().and_then(|thread| thread.join().ok()).unwrap_or(Ok(()))
+        self.running
+            .take()
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or(Ok(()))
     }
 }
 
@@ -124,12 +134,24 @@ fn sync(file: &File) -> io::Result<()> {
 /// A name beside a file's that no file has: `pages.LABEL.csv.gz` for `pages.csv.gz`, then `pages.LABEL-2.csv.gz`.
 pub fn unused_name(path: &Path, label: &str) -> PathBuf {
     let is_gzipped = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
-    let unzipped = if is_gzipped { path.with_extension("") } else { path.to_owned() };
+    let unzipped = if is_gzipped {
+        path.with_extension("")
+    } else {
+        path.to_owned()
+    };
     let mut number = 1;
     loop {
-        let label = if number == 1 { label.to_owned() } else { format!("{label}-{number}") };
+        let label = if number == 1 {
+            label.to_owned()
+        } else {
+            format!("{label}-{number}")
+        };
         let mut name = unzipped.with_extension(label);
-        for ending in unzipped.extension().into_iter().chain(path.extension().filter(|_| is_gzipped)) {
+        for ending in unzipped
+            .extension()
+            .into_iter()
+            .chain(path.extension().filter(|_| is_gzipped))
+        {
             name.add_extension(ending);
         }
         if fs::symlink_metadata(&name).is_err() {
@@ -143,8 +165,10 @@ pub fn unused_name(path: &Path, label: &str) -> PathBuf {
 pub(crate) fn remove_abandoned(folder: &Path) {
     let Ok(entries) = fs::read_dir(folder) else { return };
     for entry in entries.flatten() {
-        let is_draft =
-            entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
+        let is_draft = entry
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
         if is_draft
             && entry.file_type().is_ok_and(|kind| kind.is_file())
             && let Ok(file) = File::open(entry.path())
@@ -160,8 +184,10 @@ mod tests {
     use super::*;
 
     fn names(folder: &Path) -> Vec<String> {
-        let mut names: Vec<_> =
-            fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -189,7 +215,10 @@ mod tests {
 
         let error = draft.publish(file, Rival::IsReplaced).unwrap_err().to_string();
         assert!(error.ends_with("ranks.v1.new-2.csv.gz"), "{error}");
-        assert_eq!(fs::read(folder.path().join("ranks.v1.new-2.csv.gz")).unwrap(), b"result");
+        assert_eq!(
+            fs::read(folder.path().join("ranks.v1.new-2.csv.gz")).unwrap(),
+            b"result"
+        );
         assert_eq!(names(folder.path()).len(), 3);
     }
 }

@@ -14,8 +14,12 @@ use super::Role;
 use super::bytes::Bytes;
 
 /// The names that a comment may give the first two columns.
-const END_NAMES: [[&str; 2]; 4] =
-    [["fromnodeid", "tonodeid"], ["srcnid", "dstnid"], ["source", "target"], ["from", "to"]];
+const END_NAMES: [[&str; 2]; 4] = [
+    ["fromnodeid", "tonodeid"],
+    ["srcnid", "dstnid"],
+    ["source", "target"],
+    ["from", "to"],
+];
 /// Each side of a bipartite list is numbered from 1, so its ids need these to stay apart.
 const SIDE_MARKS: [&[u8]; 2] = [b" (source)", b" (target)"];
 const CHUNK_BYTES: usize = 1 << 16;
@@ -69,7 +73,11 @@ impl EdgeList {
         if sample.starts_with("%%MatrixMarket") {
             return None;
         }
-        let mut lines = sample.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).peekable();
+        let mut lines = sample
+            .split(['\n', '\r'])
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .peekable();
         let mut comments = Vec::new();
         while let Some(comment) = lines.next_if(|line| is_comment(line.as_bytes())) {
             comments.push(comment);
@@ -112,15 +120,27 @@ impl EdgeList {
             columns.splice(..2, ["source".to_owned(), "target".to_owned()]);
         }
         // SNAP's word, and KONECT's two.
-        let first_word =
-            comments.first().and_then(|comment| comment[1..].split_whitespace().next()).unwrap_or_default();
+        let first_word = comments
+            .first()
+            .and_then(|comment| comment[1..].split_whitespace().next())
+            .unwrap_or_default();
         let is_undirected = first_word.eq_ignore_ascii_case("undirected") || first_word == "sym";
-        Some(Self { columns, separator, has_numbers, is_undirected, is_bipartite: first_word == "bip" })
+        Some(Self {
+            columns,
+            separator,
+            has_numbers,
+            is_undirected,
+            is_bipartite: first_word == "bip",
+        })
     }
 
     /// That of [`into_table`](Self::into_table).
     pub fn delimiter(&self) -> u8 {
-        if self.separator == Separator::Comma { b',' } else { b'\t' }
+        if self.separator == Separator::Comma {
+            b','
+        } else {
+            b'\t'
+        }
     }
 
     /// The header, and then a line for each of the file's. A comment leaves an empty one.
@@ -128,7 +148,10 @@ impl EdgeList {
         if self.is_undirected {
             self.columns.insert(0, "Type".to_owned());
         }
-        let mut header = self.columns.join(&char::from(self.delimiter()).to_string()).into_bytes();
+        let mut header = self
+            .columns
+            .join(&char::from(self.delimiter()).to_string())
+            .into_bytes();
         header.push(newline);
         let text = BufReader::with_capacity(CHUNK_BYTES, text);
         Box::new(Lines {
@@ -167,7 +190,9 @@ fn is_comment(line: &[u8]) -> bool {
 
 /// Whether the first two cells are whole numbers.
 fn are_numbers<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    cells.take(2).all(|cell| !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit()))
+    cells
+        .take(2)
+        .all(|cell| !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// The cells of a line, if the first two name a link's ends.
@@ -195,7 +220,13 @@ impl Read for Lines {
             out.clear();
             while out.len() < CHUNK_BYTES {
                 self.line.clear();
-                if self.text.by_ref().take(MAX_LINE_BYTES).read_until(self.newline, &mut self.line)? == 0 {
+                if self
+                    .text
+                    .by_ref()
+                    .take(MAX_LINE_BYTES)
+                    .read_until(self.newline, &mut self.line)?
+                    == 0
+                {
                     break;
                 }
                 let content = self.line.trim_ascii();

@@ -50,21 +50,39 @@ pub(super) fn open(
     let mut found: Vec<(PathBuf, Option<Layout>)> = Vec::new();
     for path in paths {
         if path.exists() && !path.is_file() {
-            return Err(Error::input(path.display(), "a pipe cannot be one of several files: give it alone"));
+            return Err(Error::input(
+                path.display(),
+                "a pipe cannot be one of several files: give it alone",
+            ));
         }
-        let (unit, layout) = match open::path(&path, &options, &Request { all_sheets: false, ..*request }, job)? {
+        let (unit, layout) = match open::path(
+            &path,
+            &options,
+            &Request {
+                all_sheets: false,
+                ..*request
+            },
+            job,
+        )? {
             Opened::Json(blocks) => {
                 let unit = blocks.unit;
                 survey.read(*blocks, job)?;
                 (unit, None)
             }
             Opened::Tables(mut sheets) => {
-                let Some((_, Reader { mut layout, .. })) = sheets.pop() else { continue };
-                layout.sample.truncate(if found.len() < SAMPLE_ROWS { SAMPLE_ROWS } else { 0 });
+                let Some((_, Reader { mut layout, .. })) = sheets.pop() else {
+                    continue;
+                };
+                layout
+                    .sample
+                    .truncate(if found.len() < SAMPLE_ROWS { SAMPLE_ROWS } else { 0 });
                 (layout.places[0].unit, Some(layout))
             }
         };
-        places.push(Place { name: path.display().to_string(), unit });
+        places.push(Place {
+            name: path.display().to_string(),
+            unit,
+        });
         found.push((path, layout));
     }
     let json = Arc::new(survey.columns(&name)?);
@@ -78,7 +96,10 @@ pub(super) fn open(
             Some(layout) => union.add(layout),
             None => json_positions.get_or_insert_with(|| union.add(&json_layout)).clone(),
         };
-        parts.push(Part { path: path.clone(), positions });
+        parts.push(Part {
+            path: path.clone(),
+            positions,
+        });
     }
     if union.fields.is_empty() {
         return Err(Error::input(name, "no file has a row"));
@@ -88,7 +109,10 @@ pub(super) fn open(
     layout.places = places;
     layout.nesting = union.nesting;
     layout.has_header = others.iter().all(|layout| layout.has_header);
-    let with_semicolons = others.iter().filter(|layout| layout.has_semicolons == Some(true)).count();
+    let with_semicolons = others
+        .iter()
+        .filter(|layout| layout.has_semicolons == Some(true))
+        .count();
     layout.has_semicolons = (with_semicolons == 0 || with_semicolons == found.len()).then_some(with_semicolons > 0);
     layout.is_delimited = others.len() == found.len() && others.iter().all(|layout| layout.is_delimited);
     layout.long_lists = json_layout.long_lists;
@@ -98,10 +122,28 @@ pub(super) fn open(
             check_roles(&layout, own, part, request)?;
         }
     }
-    let roles = request.roles.iter().map(|role| (role.renamed(None), role.named.map(String::from))).collect();
+    let roles = request
+        .roles
+        .iter()
+        .map(|role| (role.renamed(None), role.named.map(String::from)))
+        .collect();
     let others = request.others.iter().map(|&name| name.to_owned()).collect();
-    let needed = request.roles.iter().filter_map(|&role| layout.find(role).ok()).collect();
-    Ok(Reader::of_files(layout, Files { parts, json, options, roles, others, needed }))
+    let needed = request
+        .roles
+        .iter()
+        .filter_map(|&role| layout.find(role).ok())
+        .collect();
+    Ok(Reader::of_files(
+        layout,
+        Files {
+            parts,
+            json,
+            options,
+            roles,
+            others,
+            needed,
+        },
+    ))
 }
 
 /// A file that lacks a column that the job is about would give nothing, and nobody would know.
@@ -111,7 +153,10 @@ fn check_roles(whole: &Layout, own: &Layout, part: &Part, request: &Request<'_>)
             && !part.positions.contains(&column)
         {
             let name = quoted(&whole.columns[column]);
-            return Err(Error::Column(format!("{}: there is no column {name}, which other files have", own.name)));
+            return Err(Error::Column(format!(
+                "{}: there is no column {name}, which other files have",
+                own.name
+            )));
         }
     }
     Ok(())
@@ -119,9 +164,16 @@ fn check_roles(whole: &Layout, own: &Layout, part: &Part, request: &Request<'_>)
 
 impl Parts for Files {
     fn for_each(&self, job: &Job, read: EachFile<'_>) -> Result<()> {
-        let roles: Vec<_> = self.roles.iter().map(|(role, name)| role.renamed(name.as_deref())).collect();
+        let roles: Vec<_> = self
+            .roles
+            .iter()
+            .map(|(role, name)| role.renamed(name.as_deref()))
+            .collect();
         let others: Vec<_> = self.others.iter().map(String::as_str).collect();
-        let request = Request { others: &others, ..Request::of(&roles) };
+        let request = Request {
+            others: &others,
+            ..Request::of(&roles)
+        };
         for (index, part) in self.parts.iter().enumerate() {
             let reader = match open::path(&part.path, &self.options, &request, job)? {
                 Opened::Json(_) if self.json.schema.fields().is_empty() => continue,
@@ -130,7 +182,14 @@ impl Parts for Files {
             };
             let reader = reader.filter(|reader| reader.layout.columns.len() == part.positions.len());
             let reader = reader.ok_or_else(|| changed_file(&part.path))?;
-            read(reader, Fitting { positions: &part.positions, needed: &self.needed, offset: file_offset(index) })?;
+            read(
+                reader,
+                Fitting {
+                    positions: &part.positions,
+                    needed: &self.needed,
+                    offset: file_offset(index),
+                },
+            )?;
         }
         Ok(())
     }
@@ -149,14 +208,21 @@ struct Union {
 impl Union {
     fn add(&mut self, layout: &Layout) -> Arc<[usize]> {
         let own_fields = layout.schema.fields();
-        let exact: Vec<_> = own_fields.iter().map(|field| self.by_name.get(field.name()).copied()).collect();
+        let exact: Vec<_> = own_fields
+            .iter()
+            .map(|field| self.by_name.get(field.name()).copied())
+            .collect();
         let mut is_taken = vec![false; self.fields.len() + own_fields.len()];
         for &position in exact.iter().flatten() {
             is_taken[position] = true;
         }
         let mut positions = Vec::new();
         for (column, field) in own_fields.iter().enumerate() {
-            let alike = self.by_loose_name.get(&loosely(field.name())).copied().filter(|&known| !is_taken[known]);
+            let alike = self
+                .by_loose_name
+                .get(&loosely(field.name()))
+                .copied()
+                .filter(|&known| !is_taken[known]);
             let position = exact[column].or(alike).unwrap_or(self.fields.len());
             if let Some(known) = self.fields.get_mut(position) {
                 known.set_data_type(common_type(known.data_type(), field.data_type()));

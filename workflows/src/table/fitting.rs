@@ -41,7 +41,9 @@ impl Fitting<'_> {
         work: Work<'_, S>,
         read: impl FnOnce(Selection<'_>, Work<'_, S>) -> Result<()>,
     ) -> Result<()> {
-        let wanted = selection.only.map_or_else(|| (0..whole.columns.len()).collect(), <[usize]>::to_vec);
+        let wanted = selection
+            .only
+            .map_or_else(|| (0..whole.columns.len()).collect(), <[usize]>::to_vec);
         let schema = Arc::new(whole.schema.project(&wanted)?);
         let own_positions: HashMap<_, _> = self.positions.iter().copied().zip(0..).collect();
         let mut own = Vec::new();
@@ -54,7 +56,10 @@ impl Fitting<'_> {
         if own.is_empty() {
             own.push(0);
         }
-        let has_value: Vec<_> = wanted.iter().map(|column| AtomicBool::new(!self.needed.contains(column))).collect();
+        let has_value: Vec<_> = wanted
+            .iter()
+            .map(|column| AtomicBool::new(!self.needed.contains(column)))
+            .collect();
         let fit = |state: &mut S, batch: Batch| {
             let mut arrays = Vec::new();
             for (source, field) in sources.iter().zip(schema.fields()) {
@@ -72,13 +77,30 @@ impl Fitting<'_> {
                 .iter()
                 .map(|source| source.map(|column| batch.ancestors_of(column)).unwrap_or_default())
                 .collect();
-            work(state, Batch { cells, ancestors, first: batch.first + self.offset, ..batch })
+            work(
+                state,
+                Batch {
+                    cells,
+                    ancestors,
+                    first: batch.first + self.offset,
+                    ..batch
+                },
+            )
         };
-        read(Selection { only: Some(&own), ..selection }, &fit)?;
+        read(
+            Selection {
+                only: Some(&own),
+                ..selection
+            },
+            &fit,
+        )?;
         let (name, is_json) = (&file.name, file.record_keys.is_some());
         // JSON has no header to check, and the field may have another name in this file.
         if is_json && let Some(column) = has_value.iter().position(|has_value| !has_value.load(Relaxed)) {
-            job.warn(format!("{name}: no record has a value in {}", quoted(&whole.columns[wanted[column]])));
+            job.warn(format!(
+                "{name}: no record has a value in {}",
+                quoted(&whole.columns[wanted[column]])
+            ));
         }
         Ok(())
     }
@@ -92,8 +114,15 @@ fn converted(array: &ArrayRef, data_type: &DataType) -> Result<ArrayRef> {
     } else if *data_type == list_of(DataType::LargeUtf8) {
         let items = Items::of(array)?;
         let of_row = |row| items.of_row(row).filter(move |_| array.is_valid(row));
-        let texts = as_text(&super::text_array((0..array.len()).flat_map(of_row).collect::<Vec<_>>()))?.filled();
-        Ok(list_array(texts, (0..array.len()).map(|row| of_row(row).count()).collect(), None))
+        let texts = as_text(&super::text_array(
+            (0..array.len()).flat_map(of_row).collect::<Vec<_>>(),
+        ))?
+        .filled();
+        Ok(list_array(
+            texts,
+            (0..array.len()).map(|row| of_row(row).count()).collect(),
+            None,
+        ))
     } else {
         Ok(cast(array, data_type)?)
     }

@@ -9,12 +9,14 @@ use walkdir::WalkDir;
 use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 
-const TABLE_ENDINGS: [&str; 12] =
-    ["csv", "tsv", "tab", "json", "jsonl", "ndjson", "parquet", "pq", "xlsx", "gz", "zst", "zip"];
+const TABLE_ENDINGS: [&str; 12] = [
+    "csv", "tsv", "tab", "json", "jsonl", "ndjson", "parquet", "pq", "xlsx", "gz", "zst", "zip",
+];
 
 /// Whether a file's name ends as that of a table does, packed or not.
 pub fn is_table_name(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| TABLE_ENDINGS.contains(&ending.to_lowercase().as_str()))
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| TABLE_ENDINGS.contains(&ending.to_lowercase().as_str()))
 }
 
 /// Which files a folder stands for.
@@ -25,11 +27,24 @@ pub(crate) struct FileKind {
     pub whose: &'static str,
 }
 
-pub(crate) const TABLES: FileKind = FileKind { is_named: is_table_name, whose: "a table's" };
+pub(crate) const TABLES: FileKind = FileKind {
+    is_named: is_table_name,
+    whose: "a table's",
+};
 
 /// Whether a program left this beside the data: `.DS_Store`, `__MACOSX`, Spark's `_SUCCESS`, Excel's `~$…`.
 pub(super) fn is_hidden(name: &str) -> bool {
-    let marks = [".", "~$", "__MACOSX", "_SUCCESS", "_temporary", "_started_", "_committed_", "_spark_", "_delta_log"];
+    let marks = [
+        ".",
+        "~$",
+        "__MACOSX",
+        "_SUCCESS",
+        "_temporary",
+        "_started_",
+        "_committed_",
+        "_spark_",
+        "_delta_log",
+    ];
     marks.iter().any(|mark| name.starts_with(mark)) || matches!(name, "_metadata" | "_common_metadata")
 }
 
@@ -37,7 +52,9 @@ pub(super) fn is_hidden(name: &str) -> bool {
 pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
-        let pattern = path.to_str().filter(|text| !path.exists() && text.contains(['*', '?', '[']));
+        let pattern = path
+            .to_str()
+            .filter(|text| !path.exists() && text.contains(['*', '?', '[']));
         let Some(pattern) = pattern else {
             add_files(path, kind, &mut files, job)?;
             continue;
@@ -67,7 +84,10 @@ pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<V
 }
 
 fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
-    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
+    let options = MatchOptions {
+        require_literal_leading_dot: true,
+        ..MatchOptions::new()
+    };
     let mut found = Vec::new();
     for path in glob::glob_with(pattern, options).map_err(|error| Error::input(pattern, error))? {
         let path = path.map_err(|error| Error::io(pattern, error.into()))?;
@@ -76,7 +96,10 @@ fn matches_of(pattern: &str) -> Result<Vec<PathBuf>> {
         }
     }
     if found.is_empty() {
-        return Err(Error::io(pattern, std::io::Error::new(std::io::ErrorKind::NotFound, "no file fits the pattern")));
+        return Err(Error::io(
+            pattern,
+            std::io::Error::new(std::io::ErrorKind::NotFound, "no file fits the pattern"),
+        ));
     }
     Ok(found)
 }
@@ -94,7 +117,11 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
     let name = path.display().to_string();
     let mut named = Vec::new();
     let mut others = Vec::new();
-    let walk = WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let walk = WalkDir::new(path)
+        .min_depth(1)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
     for entry in walk.filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
         job.progress().check()?;
         let entry = match entry {
@@ -124,7 +151,12 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
     for other in others {
         left_out.add(|| quoted(&other.strip_prefix(path).unwrap_or(&other).to_string_lossy()));
     }
-    left_out.report(job, &name, "file", &format!("left out, as its name is not {}", kind.whose));
+    left_out.report(
+        job,
+        &name,
+        "file",
+        &format!("left out, as its name is not {}", kind.whose),
+    );
     files.append(&mut named);
     Ok(())
 }

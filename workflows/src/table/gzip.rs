@@ -25,13 +25,20 @@ pub(super) struct Gzip<W> {
 
 impl<W: Write> Gzip<W> {
     pub fn new(out: W) -> Self {
-        Self { out, header: HEADER.to_vec(), piece: Vec::new(), checksum: Crc::new(), deflating: Background::new() }
+        Self {
+            out,
+            header: HEADER.to_vec(),
+            piece: Vec::new(),
+            checksum: Crc::new(),
+            deflating: Background::new(),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<W> {
         self.end_piece(true)?;
         self.write_pieces()?;
-        self.out.write_all(&[self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes()].concat())?;
+        self.out
+            .write_all(&[self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes()].concat())?;
         Ok(self.out)
     }
 
@@ -42,7 +49,11 @@ impl<W: Write> Gzip<W> {
         let deflate = move || {
             let mut encoder = DeflateEncoder::new(header, Compression::new(3));
             encoder.write_all(&piece)?;
-            if is_last { encoder.finish() } else { encoder.flush_finish() }
+            if is_last {
+                encoder.finish()
+            } else {
+                encoder.flush_finish()
+            }
         };
         match self.deflating.start(deflate)? {
             Some(earlier) => self.out.write_all(&earlier?),
@@ -88,14 +99,18 @@ mod tests {
             let pack = |threads| {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
                 let mut gzip = pool.install(|| Gzip::new(Vec::new()));
-                text.as_bytes()[..length].chunks(70_000 * threads).for_each(|chunk| gzip.write_all(chunk).unwrap());
+                text.as_bytes()[..length]
+                    .chunks(70_000 * threads)
+                    .for_each(|chunk| gzip.write_all(chunk).unwrap());
                 gzip.finish().unwrap()
             };
             let packed = pack(1);
             assert!(packed == pack(3));
             // This decoder stops at the end of the first member.
             let mut unpacked = String::new();
-            flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut unpacked).unwrap();
+            flate2::read::GzDecoder::new(&packed[..])
+                .read_to_string(&mut unpacked)
+                .unwrap();
             assert!(unpacked == text[..length]);
         }
     }

@@ -20,19 +20,37 @@ pub(crate) struct Role<'a> {
 
 impl<'a> Role<'a> {
     pub const fn new(holds: &'static str, named: Option<&'a str>, usual: &'static [&'static [&'static str]]) -> Self {
-        Self { holds, named, usual, holds_urls: false, is_an_end: false }
+        Self {
+            holds,
+            named,
+            usual,
+            holds_urls: false,
+            is_an_end: false,
+        }
     }
 
     pub fn renamed<'b>(&self, named: Option<&'b str>) -> Role<'b> {
-        Role { holds: self.holds, named, usual: self.usual, holds_urls: self.holds_urls, is_an_end: self.is_an_end }
+        Role {
+            holds: self.holds,
+            named,
+            usual: self.usual,
+            holds_urls: self.holds_urls,
+            is_an_end: self.is_an_end,
+        }
     }
 
     pub fn of_urls(self) -> Self {
-        Self { holds_urls: true, ..self }
+        Self {
+            holds_urls: true,
+            ..self
+        }
     }
 
     pub fn of_ends(self) -> Self {
-        Self { is_an_end: true, ..self }
+        Self {
+            is_an_end: true,
+            ..self
+        }
     }
 
     fn could_be(&self, cell: &str) -> bool {
@@ -63,10 +81,17 @@ impl<'a> Role<'a> {
             return Ok(column);
         }
         let is_of_urls = |&column: &usize| {
-            let filled = sample.iter().filter_map(|row| row.get(column)).filter(|cell| !cell.trim().is_empty());
+            let filled = sample
+                .iter()
+                .filter_map(|row| row.get(column))
+                .filter(|cell| !cell.trim().is_empty());
             columns.len() == 1 || 2 * filled.clone().filter(|cell| looks_like_url(cell)).count() > filled.count()
         };
-        match (0..columns.len()).filter(|_| self.holds_urls).filter(is_of_urls).collect::<Vec<_>>()[..] {
+        match (0..columns.len())
+            .filter(|_| self.holds_urls)
+            .filter(is_of_urls)
+            .collect::<Vec<_>>()[..]
+        {
             [only] => Ok(only),
             [] => Err(self.unclear(table, columns, "no column seems to hold")),
             ref several => Err(self.one_of(table, columns, several)),
@@ -79,7 +104,11 @@ impl<'a> Role<'a> {
     }
 
     fn unclear(&self, table: &str, columns: &[String], problem: &str) -> Error {
-        Error::Column(format!("{table}: {problem} {}; name one of: {}", self.holds, listed(columns)))
+        Error::Column(format!(
+            "{table}: {problem} {}; name one of: {}",
+            self.holds,
+            listed(columns)
+        ))
     }
 }
 
@@ -97,7 +126,11 @@ pub(crate) fn find_column(table: &str, columns: &[String], name: &str) -> Result
             quoted(name),
             listed(&likeliest_first(columns, name))
         ))),
-        _ => Err(Error::Column(format!("{table}: several columns are called {}: {}", quoted(name), listed(columns)))),
+        _ => Err(Error::Column(format!(
+            "{table}: several columns are called {}: {}",
+            quoted(name),
+            listed(columns)
+        ))),
     }
 }
 
@@ -152,14 +185,22 @@ fn is_prefix(cell: &str) -> bool {
 }
 
 fn first_prefix(cell: &str) -> &str {
-    linkweave_lru::split_prefixes(cell, None).first().copied().unwrap_or_default()
+    linkweave_lru::split_prefixes(cell, None)
+        .first()
+        .copied()
+        .unwrap_or_default()
 }
 
 /// Whether the first of these rows is data. A dotted name is, if it stands above others like it.
 fn begins_with_data(rows: &[Vec<String>]) -> bool {
     let is_data = |(column, cell): (usize, &String)| {
-        let below = rows[1..].iter().filter_map(|row| row.get(column)).filter(|cell| !cell.trim().is_empty());
-        let names_urls = [".url", ".link"].iter().any(|ending| cell.trim().to_lowercase().ends_with(ending));
+        let below = rows[1..]
+            .iter()
+            .filter_map(|row| row.get(column))
+            .filter(|cell| !cell.trim().is_empty());
+        let names_urls = [".url", ".link"]
+            .iter()
+            .any(|ending| cell.trim().to_lowercase().ends_with(ending));
         is_plainly_url(cell)
             || (is_prefix(cell)
                 && !names_urls
@@ -202,7 +243,8 @@ pub(super) fn find_header(rows: &[Vec<String>], roles: &[Role<'_>], no_header: b
         };
         !roles.is_empty()
             && roles.iter().all(|role| {
-                row.iter().any(|cell| role.could_be(cell) && (at == start || cell.parse::<usize>().is_err()))
+                row.iter()
+                    .any(|cell| role.could_be(cell) && (at == start || cell.parse::<usize>().is_err()))
             })
             && (at == start || !has_url(row))
             && rows[start..at].iter().all(is_title)
@@ -217,13 +259,32 @@ pub(super) fn find_header(rows: &[Vec<String>], roles: &[Role<'_>], no_header: b
         None => (first, first < rows.len() && !begins_with_data(&rows[first..])),
     };
 
-    let used = |row: &Vec<String>| row.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
+    let used = |row: &Vec<String>| {
+        row.iter()
+            .rposition(|cell| !cell.trim().is_empty())
+            .map_or(0, |last| last + 1)
+    };
     let widest = rows[at.min(rows.len())..].iter().map(used).max().unwrap_or(0);
     let columns = match widest {
         // Spreadsheets save empty columns at the right as well.
-        _ if is_written => rows[at].iter().take(widest).map(|name| name.trim().to_owned()).collect(),
-        1 => vec![roles.first().and_then(|role| role.named).filter(|name| *name != "0").unwrap_or("url").to_owned()],
+        _ if is_written => rows[at]
+            .iter()
+            .take(widest)
+            .map(|name| name.trim().to_owned())
+            .collect(),
+        1 => vec![
+            roles
+                .first()
+                .and_then(|role| role.named)
+                .filter(|name| *name != "0")
+                .unwrap_or("url")
+                .to_owned(),
+        ],
         _ => (1..=widest).map(|number| format!("column_{number}")).collect(),
     };
-    Header { columns, rows_before_data: at + usize::from(is_written), is_written }
+    Header {
+        columns,
+        rows_before_data: at + usize::from(is_written),
+        is_written,
+    }
 }

@@ -59,7 +59,13 @@ impl Input {
 
     /// A table in memory, and what to call it in messages.
     pub fn table(name: impl Into<String>, table: Table) -> Self {
-        Self::batches(name, Box::new(RecordBatchIterator::new(table.batches.into_iter().map(Ok), table.schema)))
+        Self::batches(
+            name,
+            Box::new(RecordBatchIterator::new(
+                table.batches.into_iter().map(Ok),
+                table.schema,
+            )),
+        )
     }
 
     /// Overrides what would be detected.
@@ -83,13 +89,19 @@ impl Input {
     /// Fails if a file is one of those that a folder, a pattern or a list stands for. A job that wrote it would read its
     /// own result when run again.
     pub fn check_output(&self, output: &Path) -> Result<()> {
-        let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.canonicalize()) else { return Ok(()) };
+        let (Origin::Paths(paths), Ok(output)) = (&self.origin, output.canonicalize()) else {
+            return Ok(());
+        };
         let files = folder::files_of(paths, folder::TABLES, &Job::new())?;
         let is_one_file = files.len() == 1 && files == *paths;
-        match files.iter().find(|file| !is_one_file && file.canonicalize().is_ok_and(|file| file == output)) {
-            Some(file) => {
-                Err(Error::input(file.display(), "the output is among the files to read: write it elsewhere"))
-            }
+        match files
+            .iter()
+            .find(|file| !is_one_file && file.canonicalize().is_ok_and(|file| file == output))
+        {
+            Some(file) => Err(Error::input(
+                file.display(),
+                "the output is among the files to read: write it elsewhere",
+            )),
             None => Ok(()),
         }
     }
@@ -100,7 +112,11 @@ impl Input {
     }
 
     fn new(name: impl Into<String>, origin: Origin) -> Self {
-        Self { name: name.into(), origin, options: TextOptions::default() }
+        Self {
+            name: name.into(),
+            origin,
+            options: TextOptions::default(),
+        }
     }
 
     /// Reads as far as the header, which the columns wanted help to find.

@@ -62,7 +62,10 @@ pub(super) fn file_offset(index: usize) -> u64 {
 impl Layout {
     pub(super) fn new(name: String, unit: &'static str, schema: SchemaRef, sample: Vec<Vec<String>>) -> Self {
         Self {
-            places: vec![Place { name: name.clone(), unit }],
+            places: vec![Place {
+                name: name.clone(),
+                unit,
+            }],
             name,
             columns: schema.fields().iter().map(|field| field.name().clone()).collect(),
             nesting: vec![Nesting::default(); schema.fields().len()],
@@ -87,7 +90,10 @@ impl Layout {
 
     /// A column's cells in the first rows.
     pub fn first_cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.sample.iter().filter_map(move |row| row.get(column)).map(String::as_str)
+        self.sample
+            .iter()
+            .filter_map(move |row| row.get(column))
+            .map(String::as_str)
     }
 
     /// What marks decimals in a column, as far as its first rows tell.

@@ -23,7 +23,12 @@ pub(crate) fn list_of(item: DataType) -> DataType {
 /// Cuts `items` into lists of these lengths, which must add up to their number.
 pub(crate) fn list_array(items: ArrayRef, lengths: Vec<usize>, nulls: Option<NullBuffer>) -> ArrayRef {
     let field = Arc::new(Field::new_list_field(items.data_type().clone(), true));
-    Arc::new(LargeListArray::new(field, OffsetBuffer::from_lengths(lengths), items, nulls))
+    Arc::new(LargeListArray::new(
+        field,
+        OffsetBuffer::from_lengths(lengths),
+        items,
+        nulls,
+    ))
 }
 
 fn item_field(data_type: &DataType) -> Option<&FieldRef> {
@@ -60,7 +65,13 @@ impl Leaf {
         let mut leaves = Vec::new();
         for (column, field) in schema.fields().iter().enumerate() {
             let (name, data_type) = (field.name().clone(), field.data_type().clone());
-            let root = Self { keys: vec![name.clone()], name, data_type, column, steps: Vec::new() };
+            let root = Self {
+                keys: vec![name.clone()],
+                name,
+                data_type,
+                column,
+                steps: Vec::new(),
+            };
             root.gather(false, &mut leaves);
         }
         leaves
@@ -74,7 +85,13 @@ impl Leaf {
                     let name = format!("{}{}.{}", self.name, if is_list { "[]" } else { "" }, field.name());
                     let steps = [&self.steps[..], &[position]].concat();
                     let keys = [&self.keys[..], std::slice::from_ref(field.name())].concat();
-                    let inner = Self { name, data_type: field.data_type().clone(), column: self.column, keys, steps };
+                    let inner = Self {
+                        name,
+                        data_type: field.data_type().clone(),
+                        column: self.column,
+                        keys,
+                        steps,
+                    };
                     inner.gather(is_in_list || is_list, leaves);
                 }
             }
@@ -90,7 +107,11 @@ impl Leaf {
 
     /// The field's values in each row of its column.
     pub fn pick(&self, column: &ArrayRef) -> Result<(ArrayRef, Ancestors)> {
-        let Followed { values, lengths, ancestors } = follow(column, &self.steps)?;
+        let Followed {
+            values,
+            lengths,
+            ancestors,
+        } = follow(column, &self.steps)?;
         Ok(match lengths {
             Some(lengths) => (list_array(values, lengths, None), ancestors.into()),
             None => (values, Ancestors::default()),
@@ -124,16 +145,27 @@ pub(crate) fn follow(column: &dyn Array, steps: &[usize]) -> Result<Followed> {
                 *length = counts_left.by_ref().take(*length).sum();
             }
             for records in &mut ancestors {
-                *records = records.iter().zip(&counts).flat_map(|(&record, &count)| repeat_n(record, count)).collect();
+                *records = records
+                    .iter()
+                    .zip(&counts)
+                    .flat_map(|(&record, &count)| repeat_n(record, count))
+                    .collect();
             }
             values = lists.values().clone();
         } else if let Some(&step) = steps.next() {
             // A record that is null may have anything in its fields.
-            positions = positions.iter().map(|at| at.filter(|&at| values.is_valid(at as usize))).collect();
+            positions = positions
+                .iter()
+                .map(|at| at.filter(|&at| values.is_valid(at as usize)))
+                .collect();
             ancestors.push((0..positions.len() as u32).collect());
             values = values.as_struct().column(step).clone();
         } else {
-            return Ok(Followed { values: take(&values, &positions, None)?, lengths, ancestors });
+            return Ok(Followed {
+                values: take(&values, &positions, None)?,
+                lengths,
+                ancestors,
+            });
         }
     }
 }

@@ -20,7 +20,9 @@ pub(crate) fn parse_number(text: &str, decimals: Decimals) -> Result<f64, String
         Decimals::Comma if !text.contains(',') && may_group_thousands(text, '.') => {
             parse_local(&text.replace('.', ""), true)
         }
-        _ => text.parse().or_else(|_| parse_local(text, decimals != Decimals::Unknown)),
+        _ => text
+            .parse()
+            .or_else(|_| parse_local(text, decimals != Decimals::Unknown)),
     }
 }
 
@@ -124,7 +126,15 @@ mod tests {
 
     #[test]
     fn reads_local_spellings_and_refuses_the_ambiguous_one() {
-        for text in ["1234.5", " 1234,5 ", "1\u{202f}234,5", "1.234,5", "1,234.5", "1'234.5", "1.2345e3"] {
+        for text in [
+            "1234.5",
+            " 1234,5 ",
+            "1\u{202f}234,5",
+            "1.234,5",
+            "1,234.5",
+            "1'234.5",
+            "1.2345e3",
+        ] {
             assert_eq!(parse_number(text, Unknown), Ok(1234.5), "{text}");
         }
         assert_eq!(parse_number("1,234,567", Unknown), Ok(1_234_567.0));
@@ -133,6 +143,10 @@ mod tests {
             ["1,234", "1.234", "1.5", "0.125"].map(|text| parse_number(text, Comma).unwrap()),
             [1.234, 1234.0, 1.5, 0.125]
         );
-        assert!(["1,234", "", "1,2,3", "many"].iter().all(|text| parse_number(text, Unknown).is_err()));
+        assert!(
+            ["1,234", "", "1,2,3", "many"]
+                .iter()
+                .all(|text| parse_number(text, Unknown).is_err())
+        );
     }
 }

@@ -46,11 +46,17 @@ pub(super) fn sheets_of(
     let columns = Arc::new(survey.columns(&blocks.name)?);
     if columns.schema.fields().is_empty() {
         if let Some(path) = &options.records {
-            return Err(Error::input(&blocks.name, format!("the JSON has no list called {path:?}, or it is empty")));
+            return Err(Error::input(
+                &blocks.name,
+                format!("the JSON has no list called {path:?}, or it is empty"),
+            ));
         }
         return Ok(Vec::new());
     }
-    Ok(vec![(None, Reader::of_json(blocks, columns, survey.first_block.as_ref())?)])
+    Ok(vec![(
+        None,
+        Reader::of_json(blocks, columns, survey.first_block.as_ref())?,
+    )])
 }
 
 pub(super) fn path(path: &Path, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
@@ -59,11 +65,24 @@ pub(super) fn path(path: &Path, options: &TextOptions, request: &Request<'_>, jo
     let file = File::open(path).map_err(failed)?;
     let about = file.metadata().map_err(failed)?;
     if !about.is_file() {
-        return stream(name, Box::new(Interruptible::new(file, job.progress().clone())), options, request, job);
+        return stream(
+            name,
+            Box::new(Interruptible::new(file, job.progress().clone())),
+            options,
+            request,
+            job,
+        );
     }
-    job.progress().begin(format!("reading {name}"), "B", Some(about.len()))?;
+    job.progress()
+        .begin(format!("reading {name}"), "B", Some(about.len()))?;
     let bytes = counted(file.try_clone().map_err(failed)?, job);
-    Content { name, bytes, file: Some(file), packings: 0 }.open(options, request, job)
+    Content {
+        name,
+        bytes,
+        file: Some(file),
+        packings: 0,
+    }
+    .open(options, request, job)
 }
 
 pub(super) fn stream(
@@ -74,7 +93,13 @@ pub(super) fn stream(
     job: &Job,
 ) -> Result<Opened> {
     job.progress().begin(format!("reading {name}"), "B", None)?;
-    Content { name, bytes: counted(bytes, job), file: None, packings: 0 }.open(options, request, job)
+    Content {
+        name,
+        bytes: counted(bytes, job),
+        file: None,
+        packings: 0,
+    }
+    .open(options, request, job)
 }
 
 struct Content {
@@ -88,9 +113,17 @@ struct Content {
 
 impl Content {
     fn open(self, options: &TextOptions, request: &Request<'_>, job: &Job) -> Result<Opened> {
-        let Self { name, mut bytes, file, packings } = self;
+        let Self {
+            name,
+            mut bytes,
+            file,
+            packings,
+        } = self;
         if packings > MAX_PACKINGS {
-            return Err(Error::input(name, "it is packed past the limit of two times: unpack it"));
+            return Err(Error::input(
+                name,
+                "it is packed past the limit of two times: unpack it",
+            ));
         }
         let failed = |error| read_error(&name, error, job);
         let mut magic = Vec::new();
@@ -113,17 +146,32 @@ impl Content {
                 return Ok(Opened::of(Some(Reader::of_batches(name, batches, request, job)?)));
             }
             [b'B', b'Z', b'h', b'1'..=b'9'] | [0xfd, b'7', b'z', b'X'] => {
-                return Err(Error::input(name, "of compressed files, only gzip, zstd and zip can be read"));
+                return Err(Error::input(
+                    name,
+                    "of compressed files, only gzip, zstd and zip can be read",
+                ));
             }
             [b'<', b'?', b'x', b'm'] => {
-                return Err(Error::input(name, "this is XML, not a table; GEXF and GraphML are for Graph.read"));
+                return Err(Error::input(
+                    name,
+                    "this is XML, not a table; GEXF and GraphML are for Graph.read",
+                ));
             }
             [0xd0, 0xcf, 0x11, 0xe0] => {
-                return Err(Error::input(name, "this is an old or encrypted Excel file: save it as xlsx or CSV"));
+                return Err(Error::input(
+                    name,
+                    "this is an old or encrypted Excel file: save it as xlsx or CSV",
+                ));
             }
             _ => return text::open(name, bytes, options, request.roles, job),
         };
-        Self { name, bytes: unpacked, file: None, packings: packings + 1 }.open(options, request, job)
+        Self {
+            name,
+            bytes: unpacked,
+            file: None,
+            packings: packings + 1,
+        }
+        .open(options, request, job)
     }
 }
 
@@ -143,7 +191,10 @@ fn is_gzip(start: &[u8]) -> bool {
 
 fn is_zstd(start: &[u8]) -> bool {
     // The second is a frame to skip, with which pzstd begins.
-    matches!(start, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+    matches!(
+        start,
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]
+    )
 }
 
 /// A file's bytes, unpacked if they begin as gzip or zstd does. Reading them moves on the job's current step.
@@ -170,7 +221,11 @@ fn unzstd(bytes: Bytes) -> io::Result<Bytes> {
 pub(crate) fn open_file(path: &Path, job: &Job) -> Result<Bytes> {
     let failed = |error| Error::io(path.display(), error);
     let file = File::open(path).map_err(failed)?;
-    job.progress().begin(format!("reading {}", path.display()), "B", file.metadata().ok().map(|about| about.len()))?;
+    job.progress().begin(
+        format!("reading {}", path.display()),
+        "B",
+        file.metadata().ok().map(|about| about.len()),
+    )?;
     let bytes = counted(file, job);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("gz") => Ok(Box::new(MultiGzDecoder::new(bytes))),

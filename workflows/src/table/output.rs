@@ -39,20 +39,34 @@ enum Sink {
 
 impl Sink {
     fn stream(stream: impl Write + IsTerminal + Send + 'static) -> Self {
-        Self::Stream(if stream.is_terminal() { Box::new(Terminal::new(stream)) } else { Box::new(stream) })
+        Self::Stream(if stream.is_terminal() {
+            Box::new(Terminal::new(stream))
+        } else {
+            Box::new(stream)
+        })
     }
 
     fn file(file: File) -> Self {
         let is_regular = file.metadata().is_ok_and(|about| about.is_file());
-        if is_regular { Self::Plain(Syncing::new(file)) } else { Self::stream(file) }
+        if is_regular {
+            Self::Plain(Syncing::new(file))
+        } else {
+            Self::stream(file)
+        }
     }
 }
 
 /// The format that a file's name calls for, and its ending for compression if it has one.
 fn format_of(name: &str) -> (Option<Format>, &'static str) {
     let name = name.to_lowercase();
-    let packing = [".gz", ".zst"].into_iter().find(|packing| name.ends_with(packing)).unwrap_or_default();
-    let format = match name[..name.len() - packing.len()].rsplit_once('.').map_or("", |(_, ending)| ending) {
+    let packing = [".gz", ".zst"]
+        .into_iter()
+        .find(|packing| name.ends_with(packing))
+        .unwrap_or_default();
+    let format = match name[..name.len() - packing.len()]
+        .rsplit_once('.')
+        .map_or("", |(_, ending)| ending)
+    {
         "tsv" | "tab" => Some(Format::plain(b'\t')),
         "jsonl" | "ndjson" => Some(Format::JsonLines),
         "json" => Some(Format::JsonArray),
@@ -70,7 +84,13 @@ impl Output {
     /// Standard output, as CSV.
     pub fn stdout() -> Self {
         let sink = Sink::stream(io::stdout());
-        Self { name: "standard output".into(), sink, draft: None, path: None, format: Format::plain(b',') }
+        Self {
+            name: "standard output".into(),
+            sink,
+            draft: None,
+            path: None,
+            format: Format::plain(b','),
+        }
     }
 
     /// A file. Its name tells the format: `.tsv`, `.jsonl`, `.json`, `.parquet`, or else CSV. It is compressed if the
@@ -80,7 +100,9 @@ impl Output {
         let (format, packing) = format_of(&name);
         let Some(format) = format else {
             let advice = "use .csv, .tsv, .jsonl, .json or .parquet, or for Excel a .csv with excel=True or --excel";
-            return Err(Error::Argument(format!("{name}: this format cannot be written; {advice}")));
+            return Err(Error::Argument(format!(
+                "{name}: this format cannot be written; {advice}"
+            )));
         };
         let failed = |error| Error::io(&name, error);
         let (file, draft) = create(path).map_err(failed)?;
@@ -93,7 +115,13 @@ impl Output {
             }
             _ => Sink::file(file),
         };
-        Ok(Self { name, sink, draft, path: Some(path.to_owned()), format })
+        Ok(Self {
+            name,
+            sink,
+            draft,
+            path: Some(path.to_owned()),
+            format,
+        })
     }
 
     /// In delimited text, puts an apostrophe before each text that a spreadsheet would run as a formula.
@@ -107,9 +135,16 @@ impl Output {
     /// Does the same, and begins with the byte order mark by which Excel knows UTF-8.
     pub fn for_excel(mut self) -> Result<Self> {
         let Format::Delimited(csv) = self.format else {
-            return Err(Error::Argument(format!("{}: a file for Excel must be a .csv or a .tsv", self.name)));
+            return Err(Error::Argument(format!(
+                "{}: a file for Excel must be a .csv or a .tsv",
+                self.name
+            )));
         };
-        self.format = Format::Delimited(Csv { guards_formulas: true, has_mark: true, ..csv });
+        self.format = Format::Delimited(Csv {
+            guards_formulas: true,
+            has_mark: true,
+            ..csv
+        });
         Ok(self)
     }
 
@@ -155,8 +190,10 @@ impl Output {
     /// followed, since the folder may be somebody else's.
     #[cfg(feature = "scraper")]
     pub(crate) fn data_file(path: &Path) -> Result<Self> {
-        let permissions =
-            fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).map(|about| about.permissions());
+        let permissions = fs::symlink_metadata(path)
+            .ok()
+            .filter(fs::Metadata::is_file)
+            .map(|about| about.permissions());
         let name = path.display().to_string();
         let (file, draft) = Draft::create(path, permissions).map_err(|error| Error::io(&name, error))?;
         Ok(Self {
@@ -197,7 +234,9 @@ impl Output {
             Sink::Gzip(sink) => sink.finish().and_then(Syncing::into_file).map_err(failed)?,
             Sink::Zstd(sink) => sink.finish().map_err(failed)?,
         };
-        self.draft.map_or(Ok(()), |(draft, rival)| draft.publish(file, rival)).map_err(failed)
+        self.draft
+            .map_or(Ok(()), |(draft, rival)| draft.publish(file, rival))
+            .map_err(failed)
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -230,7 +269,11 @@ fn create(path: &Path) -> io::Result<(File, Option<(Draft, Rival)>)> {
         return Ok((File::create(path)?, None));
     }
     // Through a symbolic link, it is the file linked to that is replaced.
-    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let path = if existing.is_some() {
+        path.canonicalize()?
+    } else {
+        std::path::absolute(path)?
+    };
     remove_abandoned(&path.with_file_name(""));
     let (file, draft) = Draft::create(&path, existing.map(|about| about.permissions()))?;
     Ok((file, Some((draft, Rival::IsReplaced))))

@@ -25,7 +25,11 @@ const GROUP_BYTES: usize = 32 << 20;
 const GROUP_ROWS: usize = 1 << 20;
 
 pub(super) fn batches(file: File) -> Result<Batches, ParquetError> {
-    Ok(Box::new(ParquetRecordBatchReaderBuilder::try_new(file)?.with_batch_size(1 << 14).build()?))
+    Ok(Box::new(
+        ParquetRecordBatchReaderBuilder::try_new(file)?
+            .with_batch_size(1 << 14)
+            .build()?,
+    ))
 }
 
 /// Encodes each group of rows on a thread of its own. Where a group ends does not depend on the number of threads.
@@ -51,7 +55,14 @@ impl<W: Write + Send> Writer<W> {
         let schema = plain_schema(schema);
         let writer = ArrowWriter::try_new(out, schema.clone(), Some(properties))?;
         let (file, factory) = writer.into_serialized_writer()?;
-        Ok(Self { file, factory, schema, group: Group::default(), groups_begun: 0, encoding: Background::new() })
+        Ok(Self {
+            file,
+            factory,
+            schema,
+            group: Group::default(),
+            groups_begun: 0,
+            encoding: Background::new(),
+        })
     }
 
     /// It takes batches [`without_views`].
@@ -61,7 +72,11 @@ impl<W: Write + Send> Writer<W> {
         }
         self.group.rows += batch.num_rows();
         self.group.batches.push(batch);
-        if self.group.bytes >= GROUP_BYTES || self.group.rows >= GROUP_ROWS { self.end_group() } else { Ok(()) }
+        if self.group.bytes >= GROUP_BYTES || self.group.rows >= GROUP_ROWS {
+            self.end_group()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn finish(mut self) -> Result<(), ParquetError> {
@@ -118,7 +133,10 @@ pub(super) fn without_views(batch: &RecordBatch) -> Result<RecordBatch> {
     let mut arrays = Vec::new();
     for (array, field) in batch.columns().iter().zip(schema.fields()) {
         // Each batch would otherwise hold a copy of all the categories, until its group is written.
-        let compact = array.as_any_dictionary_opt().map(garbage_collect_any_dictionary).transpose()?;
+        let compact = array
+            .as_any_dictionary_opt()
+            .map(garbage_collect_any_dictionary)
+            .transpose()?;
         arrays.push(arrow_cast::cast(compact.as_ref().unwrap_or(array), field.data_type())?);
     }
     Ok(RecordBatch::try_new(schema, arrays)?)

@@ -26,7 +26,11 @@ impl Interruptible {
     pub fn fed_by(progress: Progress, feed: impl FnOnce(Sender) + Send + 'static) -> Self {
         let (sender, pieces) = mpsc::sync_channel(16);
         std::thread::spawn(move || feed(sender));
-        Self { pieces, current: Cursor::default(), progress }
+        Self {
+            pieces,
+            current: Cursor::default(),
+            progress,
+        }
     }
 }
 

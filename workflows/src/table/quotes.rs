@@ -36,7 +36,11 @@ impl BadQuote {
     fn of_unclosed(written: &[u8], quoting: Quoting) -> Self {
         let line = &written[..memchr(b'\n', written).unwrap_or(written.len())];
         let has_backslash = quoting == Quoting::Double && memchr::memmem::find(line, b"\\\"").is_some();
-        if has_backslash { Self::AfterBackslash } else { Self::Unclosed }
+        if has_backslash {
+            Self::AfterBackslash
+        } else {
+            Self::Unclosed
+        }
     }
 }
 
@@ -79,8 +83,11 @@ impl QuotedRows {
         self.parser.read_record(b"\n", &mut self.bytes, &mut self.ends);
         let mut taken = 0;
         while taken < text.len() {
-            let (outcome, read, written, ended) =
-                self.parser.read_record(&text[taken..], &mut self.bytes[self.length..], &mut self.ends[self.cells..]);
+            let (outcome, read, written, ended) = self.parser.read_record(
+                &text[taken..],
+                &mut self.bytes[self.length..],
+                &mut self.ends[self.cells..],
+            );
             (taken, self.length, self.cells) = (taken + read, self.length + written, self.cells + ended);
             match outcome {
                 ReadRecordResult::OutputFull => self.bytes.resize(self.bytes.len() * 2, 0),
@@ -95,7 +102,9 @@ impl QuotedRows {
     /// The length of the row that `text` begins with, if it ends there. With `is_enough`, a quote that is still open at
     /// the end of the text will not close.
     pub fn length(&mut self, text: &[u8], is_enough: bool) -> Option<usize> {
-        self.unquoted_line(text, is_enough, true).map(|line| line.len() + 1).or_else(|| self.read(text))
+        self.unquoted_line(text, is_enough, true)
+            .map(|line| line.len() + 1)
+            .or_else(|| self.read(text))
     }
 
     /// The row that `text` begins with, and its length with its line end.
@@ -104,13 +113,22 @@ impl QuotedRows {
             self.split(&text[..line.len()]);
             line.len() + 1
         } else {
-            let length =
-                self.read(text.as_bytes()).ok_or_else(|| BadQuote::of_unclosed(text.as_bytes(), self.quoting))?;
+            let length = self
+                .read(text.as_bytes())
+                .ok_or_else(|| BadQuote::of_unclosed(text.as_bytes(), self.quoting))?;
             self.check(&text[..length])?;
             length
         };
         let text = str::from_utf8(&self.bytes[..self.length]).unwrap_or_default();
-        Ok((Row { text, ends: &self.ends[..self.cells], written_with: None, number }, length))
+        Ok((
+            Row {
+                text,
+                ends: &self.ends[..self.cells],
+                written_with: None,
+                number,
+            },
+            length,
+        ))
     }
 
     /// The first line, if its quotes are plain text.
@@ -127,8 +145,12 @@ impl QuotedRows {
         while start < line.len() {
             let end = start + quoted_length(&text[start..], self.quoting);
             if end > line.len() {
-                let is_stray = text.get(end).map_or(is_enough, |next| *next != b'\t' && !is_line_end(next));
-                let fits = lines.next().map_or(!needs_next, |next| count_tabs(next) == count_tabs(line));
+                let is_stray = text
+                    .get(end)
+                    .map_or(is_enough, |next| *next != b'\t' && !is_line_end(next));
+                let fits = lines
+                    .next()
+                    .map_or(!needs_next, |next| count_tabs(next) == count_tabs(line));
                 let has_backslash = BadQuote::of_unclosed(line, self.quoting) == BadQuote::AfterBackslash;
                 return (is_stray && !has_backslash && fits).then_some(line);
             }
@@ -140,7 +162,8 @@ impl QuotedRows {
     fn split(&mut self, line: &str) {
         (self.length, self.cells) = (0, 0);
         self.bytes.resize(self.bytes.len().max(line.len()), 0);
-        self.ends.resize(self.ends.len().max(count_tabs(line.as_bytes()) + 1), 0);
+        self.ends
+            .resize(self.ends.len().max(count_tabs(line.as_bytes()) + 1), 0);
         for cell in line.split('\t') {
             self.bytes[self.length..self.length + cell.len()].copy_from_slice(cell.as_bytes());
             self.length += cell.len();
@@ -173,8 +196,12 @@ impl QuotedRows {
             rest = rest.get(length + 1..).unwrap_or_default();
         }
         // Cells seldom hold tabs: lines that each have a row's worth of them are rows.
-        let mut tabs_by_line =
-            written.as_bytes().split(is_line_end).filter(|line| !line.is_empty()).map(count_tabs).peekable();
+        let mut tabs_by_line = written
+            .as_bytes()
+            .split(is_line_end)
+            .filter(|line| !line.is_empty())
+            .map(count_tabs)
+            .peekable();
         if self.may_be_unquoted
             && let Some(first) = tabs_by_line.next()
             && first > 0
@@ -203,7 +230,9 @@ fn quoted_length(cell: &[u8], quoting: Quoting) -> usize {
     while quoting != Quoting::None && cell.get(length) == Some(&b'"') {
         length += 1;
         loop {
-            let Some(at) = memchr2(b'"', escape, cell.get(length..).unwrap_or_default()) else { return cell.len() };
+            let Some(at) = memchr2(b'"', escape, cell.get(length..).unwrap_or_default()) else {
+                return cell.len();
+            };
             length += at + 1;
             if cell[length - 1] == b'"' {
                 break;

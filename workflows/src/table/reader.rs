@@ -74,11 +74,22 @@ impl Reader {
         let own = batches.schema();
         let leaves = wanted_leaves(&name, &own, request)?;
         let mut fields = own.fields().to_vec();
-        fields.extend(leaves.iter().map(|leaf| Arc::new(Field::new(&leaf.name, leaf.data_type.clone(), true))));
-        let schema = if leaves.is_empty() { own.clone() } else { Arc::new(Schema::new(fields)) };
+        fields.extend(
+            leaves
+                .iter()
+                .map(|leaf| Arc::new(Field::new(&leaf.name, leaf.data_type.clone(), true))),
+        );
+        let schema = if leaves.is_empty() {
+            own.clone()
+        } else {
+            Arc::new(Schema::new(fields))
+        };
         let mut layout = Layout::new(name.clone(), "row", schema.clone(), Vec::new());
         for (nesting, leaf) in layout.nesting[own.fields().len()..].iter_mut().zip(&leaves) {
-            *nesting = Nesting { parents: leaf.keys[..leaf.keys.len() - 1].to_vec(), outer: Some(leaf.column) };
+            *nesting = Nesting {
+                parents: leaf.keys[..leaf.keys.len() - 1].to_vec(),
+                outer: Some(leaf.column),
+            };
         }
         let with_leaves = move |batch: RecordBatch| {
             if leaves.is_empty() {
@@ -91,7 +102,10 @@ impl Reader {
                 arrays.push(array);
                 ancestors.push(records);
             }
-            Ok::<_, Error>(Batch { ancestors, ..Batch::new(RecordBatch::try_new(schema.clone(), arrays)?, Vec::new()) })
+            Ok::<_, Error>(Batch {
+                ancestors,
+                ..Batch::new(RecordBatch::try_new(schema.clone(), arrays)?, Vec::new())
+            })
         };
 
         let first = batches.next().transpose().map_err(|error| Error::input(&name, error))?;
@@ -99,22 +113,40 @@ impl Reader {
             layout.sample = sample_of(&with_leaves(first.slice(0, first.num_rows().min(SAMPLE_ROWS)))?.cells)?;
         }
         let mut rows_before = 0;
-        let rows = if request.wants_one_batch { usize::MAX } else { SLICE_ROWS };
+        let rows = if request.wants_one_batch {
+            usize::MAX
+        } else {
+            SLICE_ROWS
+        };
         let mut batches = batches.peekable();
-        let is_short = first.as_ref().is_none_or(|first| first.num_rows() <= rows && batches.peek().is_none());
-        let slices =
-            first.map(Ok).into_iter().chain(batches).flat_map(move |batch| sliced(batch, rows)).map(move |slice| {
-                let batch =
-                    Batch { first: rows_before, ..with_leaves(slice.map_err(|error| Error::input(&name, error))?)? };
+        let is_short = first
+            .as_ref()
+            .is_none_or(|first| first.num_rows() <= rows && batches.peek().is_none());
+        let slices = first
+            .map(Ok)
+            .into_iter()
+            .chain(batches)
+            .flat_map(move |batch| sliced(batch, rows))
+            .map(move |slice| {
+                let batch = Batch {
+                    first: rows_before,
+                    ..with_leaves(slice.map_err(|error| Error::input(&name, error))?)?
+                };
                 rows_before += batch.cells.num_rows() as u64;
                 Ok(batch)
             });
-        Ok(Self { layout, source: Source::Batches(Box::new(slices), is_short) })
+        Ok(Self {
+            layout,
+            source: Source::Batches(Box::new(slices), is_short),
+        })
     }
 
     pub(super) fn of_loaded(layout: Layout, batches: Vec<Batch>) -> Self {
         let is_short = batches.len() <= 1;
-        Self { layout, source: Source::Batches(Box::new(batches.into_iter().map(Ok)), is_short) }
+        Self {
+            layout,
+            source: Source::Batches(Box::new(batches.into_iter().map(Ok)), is_short),
+        }
     }
 
     /// Gives nothing if there is no row.
@@ -125,16 +157,25 @@ impl Reader {
         job: &Job,
     ) -> Result<Option<Self>> {
         let opened = Delimited::open(blocks, options, roles, job)?;
-        Ok(opened.map(|(layout, text)| Self { layout, source: Source::Delimited(Box::new(text)) }))
+        Ok(opened.map(|(layout, text)| Self {
+            layout,
+            source: Source::Delimited(Box::new(text)),
+        }))
     }
 
     pub(super) fn of_json(blocks: Blocks, columns: Arc<Columns>, first: Option<&Block>) -> Result<Self> {
         let layout = layout_of(blocks.name.clone(), blocks.unit, &columns, first)?;
-        Ok(Self { layout, source: Source::Json(Box::new(blocks), columns) })
+        Ok(Self {
+            layout,
+            source: Source::Json(Box::new(blocks), columns),
+        })
     }
 
     pub(super) fn of_files(layout: Layout, files: impl Parts + 'static) -> Self {
-        Self { layout, source: Source::Files(Box::new(files)) }
+        Self {
+            layout,
+            source: Source::Files(Box::new(files)),
+        }
     }
 
     /// Runs `work` on each batch, on several threads, each with a state of its own. That state then goes to `finish`,
@@ -169,7 +210,8 @@ impl Reader {
                 if is_short { 1 } else { rayon::current_num_threads() },
                 |(batch, _): &mut (Option<Batch>, S)| {
                     *batch = batches.next().transpose()?;
-                    job.progress().advance(batch.as_ref().map_or(0, |batch| batch.cells.num_rows() as u64))?;
+                    job.progress()
+                        .advance(batch.as_ref().map_or(0, |batch| batch.cells.num_rows() as u64))?;
                     Ok(batch.is_some())
                 },
                 |(batch, state)| {
@@ -198,8 +240,9 @@ impl Reader {
         finish: &mut (dyn FnMut(&mut S) -> Result<()> + Send),
     ) -> Result<()> {
         let own = self.layout.clone();
-        fitting
-            .read(&own, whole, selection, job, work, |selection, fit| self.for_each_batch(selection, job, fit, finish))
+        fitting.read(&own, whole, selection, job, work, |selection, fit| {
+            self.for_each_batch(selection, job, fit, finish)
+        })
     }
 
     /// The same for each row, as text. This is the quickest way through delimited text.
@@ -219,7 +262,11 @@ impl Reader {
             columns.sort_unstable();
             columns.dedup();
         }
-        let selection = Selection { only: columns.as_deref(), with_records: false, with_ancestors: only.is_some() };
+        let selection = Selection {
+            only: columns.as_deref(),
+            with_records: false,
+            with_ancestors: only.is_some(),
+        };
         let by_rows =
             |state: &mut S, batch: Batch| batch.for_each_row(&layout, selection.only, |row| visit(state, row));
         match self.source {
@@ -227,7 +274,13 @@ impl Reader {
             Source::Files(files) => files.for_each(job, &mut |reader, fitting| match reader.source {
                 Source::Delimited(text) if fitting.is_exact(layout.columns.len()) => {
                     let visit = |state: &mut S, row: &Row<'_>| {
-                        visit(state, &Row { number: row.number + fitting.offset, ..*row })
+                        visit(
+                            state,
+                            &Row {
+                                number: row.number + fitting.offset,
+                                ..*row
+                            },
+                        )
                     };
                     text.for_each_row(&reader.layout, only.is_none(), job, visit, |_| Ok(()), &mut finish)
                 }
@@ -248,7 +301,11 @@ impl Reader {
         if let Source::Delimited(mut text) = self.source {
             let mut block = Block::default();
             while text.blocks.next(&mut block, job)? {
-                block.for_each_row(text.blocks.dialect, |line, cause| layout.fault(line, cause), |row, _| take(row))?;
+                block.for_each_row(
+                    text.blocks.dialect,
+                    |line, cause| layout.fault(line, cause),
+                    |row, _| take(row),
+                )?;
             }
         } else {
             for batch in self.into_batches(Selection::default(), job)? {
@@ -269,7 +326,14 @@ impl Reader {
             }
             batches.push(batch.cells);
         }
-        Ok(Loaded { table: Table { schema: layout.schema.clone(), batches }, layout, row_numbers: RowNumbers(lines) })
+        Ok(Loaded {
+            table: Table {
+                schema: layout.schema.clone(),
+                batches,
+            },
+            layout,
+            row_numbers: RowNumbers(lines),
+        })
     }
 
     pub(super) fn into_batches(self, selection: Selection<'_>, job: &Job) -> Result<Vec<Batch>> {
@@ -308,7 +372,9 @@ fn sliced<E>(batch: Result<RecordBatch, E>, rows: usize) -> Vec<Result<RecordBat
     match batch {
         Ok(batch) => {
             let starts = (0..batch.num_rows()).step_by(rows);
-            starts.map(|start| Ok(batch.slice(start, rows.min(batch.num_rows() - start)))).collect()
+            starts
+                .map(|start| Ok(batch.slice(start, rows.min(batch.num_rows() - start))))
+                .collect()
         }
         Err(error) => vec![Err(error)],
     }

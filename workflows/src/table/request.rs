@@ -21,12 +21,18 @@ pub(crate) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn of(roles: &'a [Role<'a>]) -> Self {
-        Self { roles, ..Self::default() }
+        Self {
+            roles,
+            ..Self::default()
+        }
     }
 
     /// The columns that are wanted by name.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.roles.iter().filter_map(|role| role.named).chain(self.others.iter().copied())
+        self.roles
+            .iter()
+            .filter_map(|role| role.named)
+            .chain(self.others.iter().copied())
     }
 }
 

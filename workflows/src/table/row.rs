@@ -41,8 +41,9 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn cell(&self, index: usize) -> &'a str {
         let Some(&end) = self.ends.get(index) else { return "" };
-        let start =
-            index.checked_sub(1).map_or(0, |before| self.ends[before] + usize::from(self.written_with.is_some()));
+        let start = index
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before] + usize::from(self.written_with.is_some()));
         self.text.get(start..end).unwrap_or_default()
     }
 
@@ -62,6 +63,8 @@ impl<'a> Row<'a> {
 
     #[inline(always)]
     pub(super) fn is_blank(&self) -> bool {
-        self.text.bytes().all(|byte| byte.is_ascii_whitespace() || Some(byte) == self.written_with)
+        self.text
+            .bytes()
+            .all(|byte| byte.is_ascii_whitespace() || Some(byte) == self.written_with)
     }
 }

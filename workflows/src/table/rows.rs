@@ -40,12 +40,19 @@ pub(super) fn for_each<E>(
         }
         let (row, next, lines) = if bytes[at] == b'"' {
             let quoted = quoted.get_or_insert_with(|| QuotedRows::new(dialect));
-            let (row, length) = quoted.row(&text[start..], line, is_cut).map_err(|cause| bad_quote(line, cause))?;
+            let (row, length) = quoted
+                .row(&text[start..], line, is_cut)
+                .map_err(|cause| bad_quote(line, cause))?;
             let next = start + length;
             (window, signs) = (next, signs_in(&bytes[next..], delimiter));
             (row, next, dialect.count_lines(&bytes[start..next]))
         } else {
-            let row = Row { text: &text[start..at], ends: &ends, written_with: Some(delimiter), number: line };
+            let row = Row {
+                text: &text[start..at],
+                ends: &ends,
+                written_with: Some(delimiter),
+                number: line,
+            };
             (row, at + 1, u64::from(bytes[at] == dialect.newline))
         };
         if !row.is_blank() {
@@ -59,8 +66,10 @@ pub(super) fn for_each<E>(
 /// A bit for each of the first 64 bytes that is the delimiter, a quote or a line end.
 #[inline(always)]
 fn signs_in(bytes: &[u8], delimiter: u8) -> u64 {
-    let window: [u8; 64] =
-        bytes.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0x80)));
+    let window: [u8; 64] = bytes
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|at| *bytes.get(at).unwrap_or(&0x80)));
     window.as_chunks().0.iter().rev().fold(0, |signs, &half| {
         let is = |sign| u8x32::new(half).simd_eq(u8x32::splat(sign));
         signs << 32 | u64::from((is(delimiter) | is(b'"') | is(b'\n') | is(b'\r')).to_bitmask())
@@ -92,12 +101,20 @@ mod tests {
         ];
         let mut compared = 0;
         for _ in 0..5000 {
-            let text = (0..rng.usize(..30)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>() + "\n";
+            let text = (0..rng.usize(..30))
+                .map(|_| pieces[rng.usize(..pieces.len())])
+                .collect::<String>()
+                + "\n";
             let mut ours = Vec::new();
             let outcome = for_each(
                 &text,
                 1,
-                Dialect { delimiter: Some(b','), newline: b'\n', quoting: Quoting::Double, may_be_unquoted: false },
+                Dialect {
+                    delimiter: Some(b','),
+                    newline: b'\n',
+                    quoting: Quoting::Double,
+                    may_be_unquoted: false,
+                },
                 false,
                 |_, _| (),
                 |row, start| {
@@ -106,8 +123,13 @@ mod tests {
                     Ok(())
                 },
             );
-            let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
-            let theirs = reader.into_records().map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
+            let reader = csv::ReaderBuilder::new()
+                .has_headers(false)
+                .flexible(true)
+                .from_reader(text.as_bytes());
+            let theirs = reader
+                .into_records()
+                .map(|row| row.unwrap().iter().map(String::from).collect::<Vec<_>>());
             let theirs: Vec<_> = theirs.filter(|row| !row.concat().trim().is_empty()).collect();
             // We differ only in keeping stray quotes, and in refusing those that span lines.
             let is_alike = |(ours, theirs): (&String, &String)| {
@@ -115,7 +137,9 @@ mod tests {
             };
             assert!(outcome.is_err() || ours.len() == theirs.len(), "{text:?}");
             assert!(
-                ours.iter().zip(&theirs).all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_alike)),
+                ours.iter()
+                    .zip(&theirs)
+                    .all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(is_alike)),
                 "{text:?}"
             );
             compared += usize::from(outcome.is_ok());

@@ -19,14 +19,27 @@ pub(crate) struct Sheet {
 impl Sheet {
     #[cfg(feature = "scraper")]
     pub fn rows(&self) -> impl Iterator<Item = (u64, &[String])> {
-        self.first.iter().chain(&self.body).map(|(number, cells)| (*number, cells.as_slice()))
+        self.first
+            .iter()
+            .chain(&self.body)
+            .map(|(number, cells)| (*number, cells.as_slice()))
     }
 
     fn read(name: String, reader: Reader, job: &Job) -> Result<Self> {
         let (layout, body) = (reader.layout.clone(), reader.ragged_rows(job)?);
         let is_data = layout.has_header && layout.columns.first().is_some_and(|cell| cell.parse::<f64>().is_ok());
-        let first = is_data.then(|| (body.first().map_or(1, |row| row.0.saturating_sub(1)), layout.columns.clone()));
-        Ok(Self { name, layout, body, first })
+        let first = is_data.then(|| {
+            (
+                body.first().map_or(1, |row| row.0.saturating_sub(1)),
+                layout.columns.clone(),
+            )
+        });
+        Ok(Self {
+            name,
+            layout,
+            body,
+            first,
+        })
     }
 }
 
@@ -39,7 +52,13 @@ impl Input {
             .and_then(Path::file_prefix)
             .map_or_else(|| self.name().to_owned(), |stem| stem.to_string_lossy().into_owned());
         let empty = super::bytes::empty_file(self.name());
-        let readers = self.open_sheets(&Request { all_sheets: true, ..Request::of(roles) }, job)?;
+        let readers = self.open_sheets(
+            &Request {
+                all_sheets: true,
+                ..Request::of(roles)
+            },
+            job,
+        )?;
         if readers.is_empty() {
             return Err(empty);
         }

@@ -86,7 +86,11 @@ impl Times {
         let first = PLAIN_DAYS.start().saturating_mul(ticks_a_day);
         let last = PLAIN_DAYS.end().saturating_mul(ticks_a_day);
         let is_plain = ticks.iter().flatten().all(|tick| (first..=last).contains(&tick));
-        is_plain.then_some(Self { ticks, ticks_a_second, is_utc: zone.is_some() })
+        is_plain.then_some(Self {
+            ticks,
+            ticks_a_second,
+            is_utc: zone.is_some(),
+        })
     }
 
     /// Appends a row's value in ISO 8601, or nothing for a null.
@@ -96,7 +100,9 @@ impl Times {
             return;
         }
         let ticks = self.ticks.value(row);
-        let Some(ticks_a_second) = self.ticks_a_second else { return push_date(out, ticks) };
+        let Some(ticks_a_second) = self.ticks_a_second else {
+            return push_date(out, ticks);
+        };
         let seconds = ticks.div_euclid(ticks_a_second);
         push_date(out, seconds.div_euclid(SECONDS_A_DAY));
         let second = seconds.rem_euclid(SECONDS_A_DAY) as u32;
@@ -143,7 +149,15 @@ mod tests {
     #[test]
     fn floats_are_spelt_as_display_spells_them() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut numbers = vec![0.0, f64::INFINITY, f64::MAX, f64::MIN_POSITIVE, 5e-324, 1e15, 999_999_999_999_999.9];
+        let mut numbers = vec![
+            0.0,
+            f64::INFINITY,
+            f64::MAX,
+            f64::MIN_POSITIVE,
+            5e-324,
+            1e15,
+            999_999_999_999_999.9,
+        ];
         numbers.extend((-1074..1024).map(|power| 2f64.powi(power)));
         numbers.extend((-30..30).map(|power| 10f64.powi(power)));
         for _ in 0..20_000 {
@@ -152,7 +166,11 @@ mod tests {
             numbers.push(short as f64 * 2f64.powi(rng.i32(-70..0)));
             numbers.extend([f64::from_bits(rng.u64(..)), rng.f32().into(), rng.f64() * 1e-7]);
         }
-        for number in numbers.into_iter().filter(|number| !number.is_nan()).flat_map(|number| [number, -number]) {
+        for number in numbers
+            .into_iter()
+            .filter(|number| !number.is_nan())
+            .flat_map(|number| [number, -number])
+        {
             let mut out = b"x".to_vec();
             push_float(&mut out, number);
             assert_eq!(String::from_utf8(out).unwrap(), format!("x{number}"));
@@ -165,8 +183,14 @@ mod tests {
         let mut types = vec![(DataType::Date32, 719_528)];
         for zone in [None, Some("UTC".into())] {
             types.push((DataType::Timestamp(TimeUnit::Second, zone.clone()), 6 * 10i64.pow(10)));
-            types.push((DataType::Timestamp(TimeUnit::Millisecond, zone.clone()), 6 * 10i64.pow(13)));
-            types.push((DataType::Timestamp(TimeUnit::Microsecond, zone.clone()), 6 * 10i64.pow(16)));
+            types.push((
+                DataType::Timestamp(TimeUnit::Millisecond, zone.clone()),
+                6 * 10i64.pow(13),
+            ));
+            types.push((
+                DataType::Timestamp(TimeUnit::Microsecond, zone.clone()),
+                6 * 10i64.pow(16),
+            ));
             types.push((DataType::Timestamp(TimeUnit::Nanosecond, zone), i64::MAX));
         }
         for (data_type, most) in types {

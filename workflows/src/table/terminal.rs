@@ -30,7 +30,10 @@ pub(super) struct Terminal<W> {
 
 impl<W: Write> Terminal<W> {
     pub fn new(screen: W) -> Self {
-        Self { screen, held: Vec::new() }
+        Self {
+            screen,
+            held: Vec::new(),
+        }
     }
 }
 
@@ -39,7 +42,8 @@ impl<W: Write> Write for Terminal<W> {
         self.held.extend_from_slice(bytes);
         let unfinished = self.held.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
         let whole = self.held.len() - unfinished;
-        self.screen.write_all(printable(&String::from_utf8_lossy(&self.held[..whole])).as_bytes())?;
+        self.screen
+            .write_all(printable(&String::from_utf8_lossy(&self.held[..whole])).as_bytes())?;
         self.held.drain(..whole);
         Ok(bytes.len())
     }
@@ -60,7 +64,10 @@ mod tests {
             let mut terminal = Terminal::new(Vec::new());
             terminal.write_all(&text.as_bytes()[..cut]).unwrap();
             terminal.write_all(&text.as_bytes()[cut..]).unwrap();
-            assert_eq!(str::from_utf8(&terminal.screen).unwrap(), "é\\x1b]0;x\\x07\t\\x9b2J\\x0dover\n");
+            assert_eq!(
+                str::from_utf8(&terminal.screen).unwrap(),
+                "é\\x1b]0;x\\x07\t\\x9b2J\\x0dover\n"
+            );
         }
     }
 }

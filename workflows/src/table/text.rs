@@ -26,7 +26,11 @@ pub(super) fn open(
     job: &Job,
 ) -> Result<Opened> {
     let mut first = Vec::new();
-    bytes.by_ref().take(FIRST_BLOCK_BYTES).read_to_end(&mut first).map_err(|error| read_error(&name, error, job))?;
+    bytes
+        .by_ref()
+        .take(FIRST_BLOCK_BYTES)
+        .read_to_end(&mut first)
+        .map_err(|error| read_error(&name, error, job))?;
     let (encoding, mark_length) = match (Encoding::for_bom(&first), &options.encoding) {
         (Some(marked), _) => marked,
         (None, Some(label)) => (named_encoding(label)?, 0),
@@ -35,7 +39,10 @@ pub(super) fn open(
     first.drain(..mark_length + json::preamble_length(&first[mark_length..]));
     let (sample, _) = encoding.decode_without_bom_handling(&first[..first.len().min(DIALECT_SAMPLE_BYTES)]);
     if sample.bytes().take(200).filter(|&byte| byte == 0).count() > 1 {
-        return Err(Error::input(name, "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8"));
+        return Err(Error::input(
+            name,
+            "this is not text, or it is UTF-16 with no byte order mark: save it as UTF-8",
+        ));
     }
     let sample = sample.into_owned();
     let bytes = Cursor::new(first).chain(bytes);
@@ -46,7 +53,11 @@ pub(super) fn open(
     if json::is_json(&sample) || json::is_damaged_json(&name, &sample) {
         return Ok(Opened::Json(Box::new(json::records(name, text, &sample, options))));
     }
-    let newline = if sample.split('\r').count() > 2 * sample.split('\n').count() { b'\r' } else { b'\n' };
+    let newline = if sample.split('\r').count() > 2 * sample.split('\n').count() {
+        b'\r'
+    } else {
+        b'\n'
+    };
     let dialect_of = |delimiter| Dialect {
         delimiter: Some(delimiter),
         newline,
@@ -60,11 +71,16 @@ pub(super) fn open(
         let dialect = dialect_of(list.delimiter());
         let mut blocks = Blocks::new(name, list.into_table(text, newline), dialect);
         blocks.count_lines_from_zero();
-        let options = TextOptions { no_header: false, ..options.clone() };
+        let options = TextOptions {
+            no_header: false,
+            ..options.clone()
+        };
         return Reader::of_text(blocks, &options, roles, job).map(Opened::of);
     }
-    let delimiter =
-        options.delimiter.or_else(|| declared_delimiter(&sample)).unwrap_or_else(|| guess_delimiter(&sample));
+    let delimiter = options
+        .delimiter
+        .or_else(|| declared_delimiter(&sample))
+        .unwrap_or_else(|| guess_delimiter(&sample));
     Reader::of_text(Blocks::new(name, text, dialect_of(delimiter)), options, roles, job).map(Opened::of)
 }
 
@@ -89,14 +105,28 @@ fn guess_encoding(block: &[u8]) -> &'static Encoding {
 /// Excel's `sep=;` first line.
 fn declared_delimiter(sample: &str) -> Option<u8> {
     match sample.trim_start_matches('"').as_bytes() {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'"' | b'\r' | b'\n', ..] => Some(*delimiter),
+        [
+            b's' | b'S',
+            b'e' | b'E',
+            b'p' | b'P',
+            b'=',
+            delimiter,
+            b'"' | b'\r' | b'\n',
+            ..,
+        ] => Some(*delimiter),
         _ => None,
     }
 }
 
 fn guess_delimiter(sample: &str) -> u8 {
     // The sniffer would also split at `/`, `&`, `#` and spaces, which every URL has: it sees only the table's shape.
-    let shape: Vec<_> = sample.bytes().map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' }).collect();
-    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sample_size(SampleSize::Records(60)).sniff_bytes(&shape);
+    let shape: Vec<_> = sample
+        .bytes()
+        .map(|byte| if b",;\t|\"\r\n".contains(&byte) { byte } else { b'x' })
+        .collect();
+    let sniffed = Sniffer::new()
+        .quote(Quote::Some(b'"'))
+        .sample_size(SampleSize::Records(60))
+        .sniff_bytes(&shape);
     sniffed.map_or(b',', |found| found.dialect.delimiter)
 }

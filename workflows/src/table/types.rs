@@ -33,14 +33,26 @@ impl Reader {
                 }
             }
         }
-        let mut batches = self.into_batches(Selection { with_ancestors: true, ..Selection::default() }, job)?;
+        let mut batches = self.into_batches(
+            Selection {
+                with_ancestors: true,
+                ..Selection::default()
+            },
+            job,
+        )?;
         if batches.is_empty() {
             let cells = RecordBatch::new_empty(layout.schema.clone());
             batches.push(Batch::new(cells, Vec::new()));
         }
         let convert = |(position, wanted): (usize, Option<ColumnType>)| {
             job.progress().check()?;
-            let column = Column { layout: &layout, batches: &batches, position, is_inferring: wanted.is_none(), job };
+            let column = Column {
+                layout: &layout,
+                batches: &batches,
+                position,
+                is_inferring: wanted.is_none(),
+                job,
+            };
             match wanted {
                 Some(column_type) => column.convert(column_type).map(Some),
                 None if *types == Types::Infer => Ok(column.infer()),
@@ -52,8 +64,16 @@ impl Reader {
 
         let mut fields = Vec::new();
         for (field, chunks) in layout.schema.fields().iter().zip(&converted) {
-            let data_type = chunks.as_ref().map_or(field.data_type(), |chunks| chunks[0].data_type());
-            fields.push(field.as_ref().clone().with_data_type(data_type.clone()).with_nullable(true));
+            let data_type = chunks
+                .as_ref()
+                .map_or(field.data_type(), |chunks| chunks[0].data_type());
+            fields.push(
+                field
+                    .as_ref()
+                    .clone()
+                    .with_data_type(data_type.clone())
+                    .with_nullable(true),
+            );
         }
         layout.schema = Arc::new(Schema::new(fields));
         layout.is_delimited = false;
@@ -87,9 +107,19 @@ impl Column<'_> {
         if self.layout.data_type(self.position) != &arrow_schema::DataType::LargeUtf8 {
             return None;
         }
-        let types = [ColumnType::Integer, ColumnType::Float, ColumnType::Boolean, ColumnType::DateTime];
-        let chunks = types.into_iter().find_map(|column_type| self.convert(column_type).ok())?;
-        chunks.iter().any(|chunk| chunk.null_count() < chunk.len()).then_some(chunks)
+        let types = [
+            ColumnType::Integer,
+            ColumnType::Float,
+            ColumnType::Boolean,
+            ColumnType::DateTime,
+        ];
+        let chunks = types
+            .into_iter()
+            .find_map(|column_type| self.convert(column_type).ok())?;
+        chunks
+            .iter()
+            .any(|chunk| chunk.null_count() < chunk.len())
+            .then_some(chunks)
     }
 
     fn convert(&self, column_type: ColumnType) -> Result<Vec<ArrayRef>> {
@@ -120,7 +150,9 @@ impl Column<'_> {
                     values.push(None);
                 } else {
                     let number = batch.number(row);
-                    values.push(Some(parse(number, text).map_err(|cause| self.row_fault(number, cause))?));
+                    values.push(Some(
+                        parse(number, text).map_err(|cause| self.row_fault(number, cause))?,
+                    ));
                 }
             }
             chunks.push(values);
@@ -142,7 +174,11 @@ impl Column<'_> {
         let may_have_commas = self.layout.decimals(self.position) == Decimals::Unknown;
         let is_separator = |sign: char| sign.is_whitespace() || sign == '\'' || (sign == ',' && may_have_commas);
         let groups: Vec<_> = text.strip_suffix(".0").unwrap_or(text).split(is_separator).collect();
-        groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3))
+        groups
+            .concat()
+            .parse()
+            .ok()
+            .filter(|_| groups[1..].iter().all(|group| group.len() == 3))
     }
 
     fn boolean(&self, text: &str) -> Result<bool, String> {
@@ -164,7 +200,10 @@ impl Column<'_> {
                 .is_some_and(|(_, rest)| rest.len() != 3 && rest.bytes().all(|byte| byte.is_ascii_digit()))
         };
         for batch in self.batches.iter().filter(|_| decimals == Decimals::Unknown) {
-            if as_text(batch.cells.column(self.position))?.iter().any(has_decimal_comma) {
+            if as_text(batch.cells.column(self.position))?
+                .iter()
+                .any(has_decimal_comma)
+            {
                 return Ok(Decimals::EitherSign);
             }
         }
@@ -178,14 +217,19 @@ impl Column<'_> {
             if self.is_inferring && !is_plainly_number(text) {
                 return Err(String::new());
             }
-            let text = if text.starts_with('−') { &text.replacen('−', "-", 1) } else { text };
+            let text = if text.starts_with('−') {
+                &text.replacen('−', "-", 1)
+            } else {
+                text
+            };
             signs.note(number, text);
             parse_number(text, decimals)
         })?;
         match signs.doubt(decimals) {
             Some(Doubt::Contradicted(number, cause)) => return Err(self.row_fault(number, cause)),
             Some(Doubt::Unsettled(number, cause)) => {
-                self.job.warn(format!("{}, and was read as decimals", self.row_fault(number, cause)));
+                self.job
+                    .warn(format!("{}, and was read as decimals", self.row_fault(number, cause)));
             }
             None => {}
         }
@@ -214,7 +258,9 @@ impl Column<'_> {
             let moments = dates.into_iter().map(|readings| readings?[reading]);
             if gives_days {
                 Arc::new(
-                    moments.map(|moment| Some(Date32Type::from_naive_date(moment?.date()))).collect::<Date32Array>(),
+                    moments
+                        .map(|moment| Some(Date32Type::from_naive_date(moment?.date())))
+                        .collect::<Date32Array>(),
                 )
             } else {
                 let micros = moments.map(|moment| Some(moment?.and_utc().timestamp_micros()));
@@ -232,12 +278,18 @@ impl Column<'_> {
     }
 
     fn row_fault(&self, number: u64, cause: String) -> Error {
-        self.layout.fault(number, format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])))
+        self.layout.fault(
+            number,
+            format!("in the column {}, {cause}", quoted(&self.layout.columns[self.position])),
+        )
     }
 }
 
 fn arrays<T, A: From<Vec<Option<T>>> + arrow_array::Array + 'static>(chunks: Vec<Vec<Option<T>>>) -> Vec<ArrayRef> {
-    chunks.into_iter().map(|values| Arc::new(A::from(values)) as ArrayRef).collect()
+    chunks
+        .into_iter()
+        .map(|values| Arc::new(A::from(values)) as ArrayRef)
+        .collect()
 }
 
 /// Whether a number begins as postcodes and telephone numbers do, with something that a number would lose.
@@ -250,14 +302,19 @@ fn is_code(text: &str) -> bool {
 fn is_plainly_number(text: &str) -> bool {
     const FLOAT_DIGITS: usize = 15;
     let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(a, b)| (a, Some(b)));
+    let (mantissa, exponent) = unsigned
+        .split_once(['e', 'E'])
+        .map_or((unsigned, None), |(a, b)| (a, Some(b)));
     let (whole, decimals) = match mantissa.rfind(['.', ',']) {
         // A sign that comes twice marks thousands.
         Some(at) if !mantissa[..at].contains(&mantissa[at..=at]) => (&mantissa[..at], Some(&mantissa[at + 1..])),
         _ => (mantissa, None),
     };
     let groups: Vec<_> = whole.split(['.', ',', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
-    let has_only_digits = groups.iter().chain(&decimals).all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+    let has_only_digits = groups
+        .iter()
+        .chain(&decimals)
+        .all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
     let is_grouped_by_three = groups[1..].iter().all(|group| group.len() == 3);
     let may_be_hash = decimals.is_none() && exponent.is_some_and(|exponent| !exponent.starts_with(['+', '-']));
     has_only_digits && is_grouped_by_three && groups.concat().len() <= FLOAT_DIGITS && !may_be_hash && !is_code(text)

@@ -31,7 +31,11 @@ pub(crate) enum Encoded {
 
 impl Format {
     pub const fn plain(delimiter: u8) -> Self {
-        Self::Delimited(Csv { delimiter, guards_formulas: false, has_mark: false })
+        Self::Delimited(Csv {
+            delimiter,
+            guards_formulas: false,
+            has_mark: false,
+        })
     }
 
     /// The delimiter, if cells are written as they are.
@@ -67,7 +71,9 @@ impl Format {
 }
 
 fn push_json_lines(out: &mut Vec<u8>, batch: &RecordBatch) -> Result<()> {
-    let mut writer = WriterBuilder::new().with_explicit_nulls(true).build::<_, LineDelimited>(out);
+    let mut writer = WriterBuilder::new()
+        .with_explicit_nulls(true)
+        .build::<_, LineDelimited>(out);
     writer.write(batch)?;
     Ok(writer.finish()?)
 }
@@ -90,8 +96,12 @@ pub(crate) fn extend_records(
     if let (Some(added), Some(_)) = (&mut added, replaced) {
         new_values = json_lines(&RecordBatch::try_from_iter([("", added.remove_column(0))])?)?;
     }
-    let new_fields =
-        added.filter(|added| added.num_columns() > 0).as_ref().map(json_lines).transpose()?.unwrap_or_default();
+    let new_fields = added
+        .filter(|added| added.num_columns() > 0)
+        .as_ref()
+        .map(json_lines)
+        .transpose()?
+        .unwrap_or_default();
     let mut new_values = new_values.split(|&byte| byte == b'\n');
     let mut new_fields = new_fields.split(|&byte| byte == b'\n');
 
@@ -99,7 +109,9 @@ pub(crate) fn extend_records(
     for record in records {
         let record = record.filter(|record| record.starts_with('{')).unwrap_or("{}");
         let inside = record[..record.len() - 1].trim_end();
-        let value = new_values.next().and_then(|object| object.strip_prefix(b"{\"\":")?.strip_suffix(b"}"));
+        let value = new_values
+            .next()
+            .and_then(|object| object.strip_prefix(b"{\"\":")?.strip_suffix(b"}"));
         // Only a list or a text of URLs is replaced, and not a number or an object that some record has there.
         let is_opened = |(new, old): &(&[u8], std::ops::Range<usize>)| match record[old.clone()].trim_start().as_bytes()
         {
@@ -107,7 +119,10 @@ pub(crate) fn extend_records(
             [b'"', ..] => *new != b"null",
             _ => false,
         };
-        match value.zip(replaced.and_then(|name| span_of_field(record, name))).filter(is_opened) {
+        match value
+            .zip(replaced.and_then(|name| span_of_field(record, name)))
+            .filter(is_opened)
+        {
             Some((value, span)) => {
                 out.extend_from_slice(&inside.as_bytes()[..span.start]);
                 out.extend_from_slice(value);

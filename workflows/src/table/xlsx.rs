@@ -23,14 +23,24 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
     let (roles, all) = (request.roles, request.all_sheets);
     let unreadable = |error| Error::input(name, format!("this zip is not a whole xlsx workbook ({error})"));
     if expands_too_far(file) {
-        return Err(Error::input(name, "it expands past the limit of 100 times its size, as no real workbook does"));
+        return Err(Error::input(
+            name,
+            "it expands past the limit of 100 times its size, as no real workbook does",
+        ));
     }
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
-    let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+    let visible = workbook
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.visible == SheetVisible::Visible);
     let mut readers: Sheets = Vec::new();
     let mut left_out = Cases::default();
     for sheet in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let place = if all { format!("{name}, sheet {}", quoted(&sheet)) } else { name.to_owned() };
+        let place = if all {
+            format!("{name}, sheet {}", quoted(&sheet))
+        } else {
+            name.to_owned()
+        };
         let mut open_with = |takes_targets: &dyn Fn(usize) -> bool| {
             let read = text_of(&mut workbook, &sheet, expansion_limit(file), takes_targets, job);
             job.progress().check()?;
@@ -41,7 +51,12 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
             let mut blocks = Blocks::new(
                 place.clone(),
                 Box::new(Cursor::new(text)),
-                Dialect { delimiter: Some(b','), newline: b'\r', quoting: Quoting::Double, may_be_unquoted: false },
+                Dialect {
+                    delimiter: Some(b','),
+                    newline: b'\r',
+                    quoting: Quoting::Double,
+                    may_be_unquoted: false,
+                },
             );
             blocks.unit = "row";
             Ok::<_, Error>(Reader::of_text(blocks, options, roles, job)?.map(|reader| (reader, took_targets)))
@@ -57,7 +72,9 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
             continue;
         }
         // "Le Monde", linked to its site, stands for the site, but only in a column that is wanted for its URLs.
-        let Some((reader, took_targets)) = open_with(&|_| true)? else { continue };
+        let Some((reader, took_targets)) = open_with(&|_| true)? else {
+            continue;
+        };
         let found = |of_urls| {
             roles
                 .iter()
@@ -66,27 +83,45 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
                 .collect::<Vec<_>>()
         };
         let (of_urls, of_words) = (found(true), found(false));
-        let is_of_urls = |column| if all { !of_words.contains(&column) } else { of_urls.contains(&column) };
+        let is_of_urls = |column| {
+            if all {
+                !of_words.contains(&column)
+            } else {
+                of_urls.contains(&column)
+            }
+        };
         let again = took_targets.then(|| open_with(&is_of_urls)).transpose()?.flatten();
         readers.push((Some(sheet), again.map_or(reader, |(reader, _)| reader)));
     }
-    left_out.report(job, name, "sheet", "with the same columns as the first, but not read (put all rows on one sheet)");
+    left_out.report(
+        job,
+        name,
+        "sheet",
+        "with the same columns as the first, but not read (put all rows on one sheet)",
+    );
     Ok(readers)
 }
 
 /// It holds for the text too, since one long string can stand in every cell of a small file.
 fn expansion_limit(file: &[u8]) -> u64 {
-    (file.len() as u64).saturating_mul(MAX_EXPANSION).max(EXPANSION_ALWAYS_ALLOWED)
+    (file.len() as u64)
+        .saturating_mul(MAX_EXPANSION)
+        .max(EXPANSION_ALWAYS_ALLOWED)
 }
 
 /// The library reads some members whole, and a zip's own sizes may lie. A damaged zip is the library's to report.
 fn expands_too_far(file: &[u8]) -> bool {
-    let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(file)) else { return false };
+    let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(file)) else {
+        return false;
+    };
     let mut left = expansion_limit(file);
     (0..zip.len()).any(|index| {
         let Ok(member) = zip.by_index(index) else { return false };
-        left -=
-            if member.size() >= left { left } else { io::copy(&mut member.take(left), &mut io::sink()).unwrap_or(0) };
+        left -= if member.size() >= left {
+            left
+        } else {
+            io::copy(&mut member.take(left), &mut io::sink()).unwrap_or(0)
+        };
         left == 0
     })
 }
@@ -106,9 +141,16 @@ fn text_of(
         other => other?,
     };
     let (mut text, mut took_targets, mut row, mut column) = (Vec::new(), false, 0, 0);
-    while let Some(cell) = cells.next_cell_with_formula()?.filter(|_| job.progress().check().is_ok()) {
+    while let Some(cell) = cells
+        .next_cell_with_formula()?
+        .filter(|_| job.progress().check().is_ok())
+    {
         let (position, shown) = (cell.pos, shown(Data::from(cell.value)));
-        let target = cell.formula.as_deref().and_then(target_of_formula).or_else(|| targets.remove(&position));
+        let target = cell
+            .formula
+            .as_deref()
+            .and_then(target_of_formula)
+            .or_else(|| targets.remove(&position));
         let target = target
             .filter(|target| takes_targets(position.1 as usize) && looks_like_url(target) && is_label(&shown, target));
         if shown.is_empty() && (target.is_none() || cell.formula.is_none()) {
@@ -118,7 +160,9 @@ fn text_of(
             return Err(XlsxError::Unexpected("a cell lies outside the sheet"));
         }
         if text.len() as u64 > limit {
-            return Err(XlsxError::Unexpected("its text is past the limit of 100 times its size"));
+            return Err(XlsxError::Unexpected(
+                "its text is past the limit of 100 times its size",
+            ));
         }
         if position.0 > row {
             text.resize(text.len() + (position.0 - row) as usize, b'\r');
@@ -127,7 +171,11 @@ fn text_of(
         text.resize(text.len() + position.1.saturating_sub(column) as usize, b',');
         column = position.1;
         took_targets |= target.is_some();
-        push_cell(&mut text, &target.unwrap_or(shown).replace("\r\n", "\n").replace('\r', "\n"), b',');
+        push_cell(
+            &mut text,
+            &target.unwrap_or(shown).replace("\r\n", "\n").replace('\r', "\n"),
+            b',',
+        );
     }
     text.push(b'\r');
     Ok((text, took_targets))
@@ -135,7 +183,9 @@ fn text_of(
 
 fn targets_in(workbook: &mut Workbook<'_>, sheet: &str) -> HashMap<(u32, u32), String> {
     let hyperlinks = workbook.hyperlinks_by_sheet_name(sheet).unwrap_or_default().into_iter();
-    hyperlinks.filter_map(|link| Some((link.range.start, link.target?))).collect()
+    hyperlinks
+        .filter_map(|link| Some((link.range.start, link.target?)))
+        .collect()
 }
 
 /// The URL in `HYPERLINK("https://…", "label")`. Files hold formulas in English, whatever the user saw.
@@ -148,12 +198,17 @@ fn target_of_formula(formula: &str) -> Option<String> {
 
 /// Whether a linked cell shows something else than the address that is meant: a name, or one cut short with dots.
 fn is_label(shown: &str, target: &str) -> bool {
-    let start = shown.trim().strip_suffix('…').or_else(|| shown.trim().strip_suffix("..."));
+    let start = shown
+        .trim()
+        .strip_suffix('…')
+        .or_else(|| shown.trim().strip_suffix("..."));
     !looks_like_url(shown) || start.is_some_and(|start| target.contains(start))
 }
 
 fn shown(value: Data) -> String {
-    let Data::DateTime(serial) = &value else { return value.to_string() };
+    let Data::DateTime(serial) = &value else {
+        return value.to_string();
+    };
     match serial.as_datetime().filter(|_| serial.is_datetime()) {
         Some(moment) if serial.as_f64() < 1.0 => moment.time().to_string(),
         Some(moment) => moment.to_string().replace(" 00:00:00", ""),

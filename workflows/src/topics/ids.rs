@@ -5,7 +5,9 @@ use hashbrown::HashMap;
 /// FNV-1a, which unlike the standard library's hashes is the same in every release.
 pub(crate) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
     let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0xff]));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 /// Gives passages their ids, with a number after one that comes again.
@@ -19,6 +21,10 @@ impl PassageIds {
         let count = self.0.entry(hash).or_default();
         *count += 1;
         // The letter keeps a spreadsheet from taking it for a number.
-        if *count == 1 { format!("p{hash:016x}") } else { format!("p{hash:016x}-{count}") }
+        if *count == 1 {
+            format!("p{hash:016x}")
+        } else {
+            format!("p{hash:016x}-{count}")
+        }
     }
 }

@@ -54,7 +54,8 @@ impl Census {
     pub fn judge(mut self) -> Verdicts {
         // Of two captures with one date the later counts, and a WAT file has only a part of what its WARC file has.
         let is_full = |seen: &Seen| seen.summary.source != Source::Wat;
-        self.seen.sort_unstable_by_key(|seen| (seen.page, seen.summary.time, is_full(seen), seen.number));
+        self.seen
+            .sort_unstable_by_key(|seen| (seen.page, seen.summary.time, is_full(seen), seen.number));
         let histories = || self.seen.chunk_by(|a, b| a.page == b.page);
         // Redirects are judged with every other taken at its word, so that no judgement waits for another.
         let mut at_face_value = Routes::new();
@@ -104,12 +105,19 @@ impl Census {
     /// By the copy that counts, or else by the latest capture.
     fn shown(&self, history: &[Seen], copy: Option<&Seen>) -> (Step<Page>, Summary) {
         let summary = copy.unwrap_or(&history[history.len() - 1]).summary;
-        let end = if summary.outcome == Outcome::Wall { Step::Wall } else { Step::End };
+        let end = if summary.outcome == Outcome::Wall {
+            Step::Wall
+        } else {
+            Step::End
+        };
         (copy.and_then(|copy| self.redirect(copy)).unwrap_or(end), summary)
     }
 }
 
 fn choose(history: &[Seen], arrival: impl Fn(&Seen) -> Option<Arrival>) -> Option<&Seen> {
-    let candidate = |seen: &Seen| Candidate { arrival: arrival(seen), ..seen.summary.into() };
+    let candidate = |seen: &Seen| Candidate {
+        arrival: arrival(seen),
+        ..seen.summary.into()
+    };
     counting_copy(&history.iter().map(candidate).collect::<Vec<_>>()).map(|position| &history[position])
 }

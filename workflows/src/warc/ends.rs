@@ -22,7 +22,10 @@ pub(super) struct EndReader(BufReader<SpooledTempFile>);
 
 impl EndFile {
     pub fn new() -> Self {
-        Self(BufWriter::with_capacity(BUFFER_BYTES, SpooledTempFile::new(MEMORY_BYTES)))
+        Self(BufWriter::with_capacity(
+            BUFFER_BYTES,
+            SpooledTempFile::new(MEMORY_BYTES),
+        ))
     }
 
     pub fn add(&mut self, ends: &[End]) -> Result<()> {

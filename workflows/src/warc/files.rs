@@ -7,7 +7,10 @@ use linkweave_pages::{ArchiveFiles, Record, Report, is_archive_name};
 use crate::table::{FileKind, files_of};
 use crate::{Error, Job, Result};
 
-const ARCHIVES: FileKind = FileKind { is_named: is_archive_name, whose: "an archive's" };
+const ARCHIVES: FileKind = FileKind {
+    is_named: is_archive_name,
+    whose: "an archive's",
+};
 
 /// WARC, ARC, WAT and WACZ files, plain or compressed.
 ///
@@ -30,13 +33,17 @@ impl WarcFiles {
     /// With another limit for a page than 10 MiB. A larger one is skipped without being held.
     #[must_use]
     pub fn max_bytes(self, max_bytes: usize) -> Self {
-        Self { files: self.files.max_bytes(max_bytes) }
+        Self {
+            files: self.files.max_bytes(max_bytes),
+        }
     }
 
     /// With more files, in which only the originals of revisits are looked for.
     #[must_use]
     pub fn with_originals_in(self, others: Vec<PathBuf>) -> Self {
-        Self { files: self.files.with_originals_in(others) }
+        Self {
+            files: self.files.with_originals_in(others),
+        }
     }
 
     /// The files, as the crate `linkweave-pages` reads them.

@@ -33,17 +33,26 @@ pub struct GraphOptions {
 impl GraphOptions {
     /// Leaves out what was captured before this time.
     pub fn since(self, time: SystemTime) -> Self {
-        Self { since: Some(time), ..self }
+        Self {
+            since: Some(time),
+            ..self
+        }
     }
 
     /// Leaves out what was captured after this time.
     pub fn until(self, time: SystemTime) -> Self {
-        Self { until: Some(time), ..self }
+        Self {
+            until: Some(time),
+            ..self
+        }
     }
 
     /// Keeps only the links in one part of their pages.
     pub fn place(self, place: Place) -> Self {
-        Self { place: Some(place), ..self }
+        Self {
+            place: Some(place),
+            ..self
+        }
     }
 
     fn takes(&self, record: &Record) -> bool {
@@ -84,23 +93,37 @@ impl WarcFiles {
             _ => None,
         };
         let ends = EndFile::new();
-        let mut collected =
-            Collected { census: Census::default(), names: Names::default(), groups: HashMap::new(), ends };
+        let mut collected = Collected {
+            census: Census::default(),
+            names: Names::default(),
+            groups: HashMap::new(),
+            ends,
+        };
         let in_the_future = AtomicUsize::new(0);
         let group_run = |records: Vec<Record>| {
             let mut grouper = Grouper::new(grouping);
-            in_the_future.fetch_add(records.iter().filter(|record| record.is_in_the_future()).count(), Relaxed);
+            in_the_future.fetch_add(
+                records.iter().filter(|record| record.is_in_the_future()).count(),
+                Relaxed,
+            );
             // A shortener's own page, such as "no such link", cites nobody.
             let is_a_notice = |capture: &Capture| capture.document().is_some() && is_short_link(&capture.url);
-            let captures = records.iter().filter(|record| options.takes(record)).map(Record::capture);
+            let captures = records
+                .iter()
+                .filter(|record| options.takes(record))
+                .map(Record::capture);
             let captures = captures.filter(|capture| !is_a_notice(capture));
-            let run: Result<Vec<_>> =
-                captures.map(|capture| Grouped::new(&capture, options.place, &mut grouper)).collect();
+            let run: Result<Vec<_>> = captures
+                .map(|capture| Grouped::new(&capture, options.place, &mut grouper))
+                .collect();
             Ok((run?, grouper.names.into_list()))
         };
         let report = self.read(job, group_run, |(run, names)| collected.add(run, &names))?;
         if let count @ 1.. = in_the_future.into_inner() {
-            job.warn(format!("{} left out for being dated in the future", counted(count, "record")));
+            job.warn(format!(
+                "{} left out for being dated in the future",
+                counted(count, "record")
+            ));
         }
 
         job.progress().begin("counting links", "pages", None)?;
@@ -123,7 +146,9 @@ impl WarcFiles {
 impl Grouped {
     fn new(capture: &Capture, place: Option<Place>, grouper: &mut Grouper<'_>) -> Result<Self> {
         if place.is_some() && capture.source == Source::Wat {
-            return Err(Error::Argument("a WAT file does not tell content from navigation, so all links count".into()));
+            return Err(Error::Argument(
+                "a WAT file does not tell content from navigation, so all links count".into(),
+            ));
         }
         let url = capture.url.as_str();
         let mut end = |url: &str| (page_of(url), grouper.group_of(url));
@@ -131,12 +156,19 @@ impl Grouped {
         let redirect = capture.redirect().map(|target| [url.to_owned(), target.into()]);
         if let Some(document) = capture.document() {
             ends[0] = end(url);
-            let links = document.links.iter().filter(|link| place.is_none_or(|place| link.place == place));
+            let links = document
+                .links
+                .iter()
+                .filter(|link| place.is_none_or(|place| link.place == place));
             ends.extend(links.map(|link| end(link.url.as_str())));
         } else if let Some([_, target]) = &redirect {
             ends.push(end(target));
         }
-        Ok(Self { summary: capture.summary(), ends, redirect })
+        Ok(Self {
+            summary: capture.summary(),
+            ends,
+            redirect,
+        })
     }
 }
 
@@ -144,7 +176,12 @@ impl Collected {
     /// `names` are those that the run's groups stand for, unless they are entities.
     fn add(&mut self, run: Vec<Grouped>, names: &[String]) -> Result<()> {
         let numbers: Vec<_> = names.iter().map(|name| self.names.number(name)).collect();
-        for Grouped { summary, mut ends, redirect } in run {
+        for Grouped {
+            summary,
+            mut ends,
+            redirect,
+        } in run
+        {
             for (_, group) in &mut ends {
                 *group = numbers.get(*group as usize).copied().unwrap_or(*group);
             }

@@ -51,7 +51,11 @@ pub(super) struct Grouper<'a> {
 
 impl<'a> Grouper<'a> {
     pub fn new(grouping: Grouping<'a>) -> Self {
-        Self { grouping, names: Names::default(), name: String::new() }
+        Self {
+            grouping,
+            names: Names::default(),
+            name: String::new(),
+        }
     }
 
     pub fn group_of(&mut self, url: &str) -> Node {
@@ -60,9 +64,16 @@ impl<'a> Grouper<'a> {
             Grouping::Actor => linkweave_lru::write_actor(url, &mut self.name).is_ok(),
             Grouping::Domain => linkweave_lru::write_domain(url, &mut self.name).is_ok(),
             Grouping::Entities(entities) => {
-                return entities.matcher().find(url).map_or(NO_GROUP, |row| entities.entity_of_rows()[row]);
+                return entities
+                    .matcher()
+                    .find(url)
+                    .map_or(NO_GROUP, |row| entities.entity_of_rows()[row]);
             }
         };
-        if is_named && !self.name.is_empty() { self.names.number(&self.name) } else { NO_GROUP }
+        if is_named && !self.name.is_empty() {
+            self.names.number(&self.name)
+        } else {
+            NO_GROUP
+        }
     }
 }

@@ -36,12 +36,19 @@ impl WarcFiles {
             batches.push(batch);
             Ok(())
         })?;
-        Ok(Table { schema: rows.batch(&[])?.schema(), batches })
+        Ok(Table {
+            schema: rows.batch(&[])?.schema(),
+            batches,
+        })
     }
 
     /// Gives `emit` the rows as they are read.
     pub fn batches(&self, rows: Rows, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<Report> {
-        self.read(job, |run| rows.batch(&run), |batch| if batch.num_rows() > 0 { emit(batch) } else { Ok(()) })
+        self.read(
+            job,
+            |run| rows.batch(&run),
+            |batch| if batch.num_rows() > 0 { emit(batch) } else { Ok(()) },
+        )
     }
 
     /// Writes the rows as they are read, and finishes the file. It gives the counts, in words.
@@ -63,7 +70,11 @@ impl WarcFiles {
                 counted(report.answers, "answer"),
                 counted(report.records, "record")
             );
-            Ok(if rows == Rows::Links { format!("{} in {read}", counted(count, "link")) } else { read })
+            Ok(if rows == Rows::Links {
+                format!("{} in {read}", counted(count, "link"))
+            } else {
+                read
+            })
         })
     }
 }
@@ -84,7 +95,12 @@ fn pages(records: &[Record], with_text: bool) -> Result<RecordBatch> {
     for capture in records.iter().map(Record::capture) {
         facts.push(Row::of(&capture));
         let has_text = with_text && capture.source != Source::Wat;
-        page_texts.push(capture.document().filter(|_| has_text).map(|document| document.text().to_owned()));
+        page_texts.push(
+            capture
+                .document()
+                .filter(|_| has_text)
+                .map(|document| document.text().to_owned()),
+        );
     }
     let mut columns = rows::columns(&facts);
     if with_text {

@@ -28,7 +28,9 @@ impl Tally {
         for &counts in &verdicts.counts {
             job.progress().advance(1)?;
             let mut ends = file.next()?;
-            let Some((&mut source, targets)) = ends.split_first_mut().filter(|_| counts) else { continue };
+            let Some((&mut source, targets)) = ends.split_first_mut().filter(|_| counts) else {
+                continue;
+            };
             let mut has_moved = false;
             for target in &mut *targets {
                 if let Some(&destination) = verdicts.destinations.get(&target.0) {
@@ -75,7 +77,10 @@ impl Tally {
         links.sort_unstable();
         let row = |node| {
             let from_here = &links[links.partition_point(|&(source, ..)| source < node)..];
-            from_here.iter().take_while(move |link| link.0 == node).map(|&(_, target, weight)| (target, weight))
+            from_here
+                .iter()
+                .take_while(move |link| link.0 == node)
+                .map(|&(_, target, weight)| (target, weight))
         };
         (nodes.build_from_rows(row), internal)
     }
@@ -86,7 +91,9 @@ impl Tally {
         for &group in self.pages.keys().chain(self.weights.keys().map(|(_, target)| target)) {
             is_met[group as usize] = true;
         }
-        let mut groups: Vec<_> = (0..names.len() as Node).filter(|&group| is_met[group as usize]).collect();
+        let mut groups: Vec<_> = (0..names.len() as Node)
+            .filter(|&group| is_met[group as usize])
+            .collect();
         groups.sort_unstable_by_key(|&group| &names[group as usize]);
         let mut nodes = GraphBuilder::new();
         let mut node_of = vec![0; names.len()];
@@ -94,8 +101,15 @@ impl Tally {
             node_of[group as usize] = nodes.add_node(&names[group as usize])?;
         }
         let (graph, internal) = self.graph(nodes, groups.len(), |group| node_of[group as usize]);
-        let pages = numbers(groups.iter().map(|group| Some(self.pages.get(group).copied().unwrap_or(0))));
-        let attributes = vec![Table::field("pages", pages), Table::field("internal_links", amounts(internal))];
+        let pages = numbers(
+            groups
+                .iter()
+                .map(|group| Some(self.pages.get(group).copied().unwrap_or(0))),
+        );
+        let attributes = vec![
+            Table::field("pages", pages),
+            Table::field("internal_links", amounts(internal)),
+        ];
         Ok(Network::new(graph, DataType::LargeUtf8, attributes))
     }
 }

@@ -32,14 +32,20 @@ impl Site {
     pub fn new(answer: impl Fn(&str) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let site = Self { url, answer: Arc::new(Mutex::new(Box::new(answer))), asked: Arc::default() };
+        let site = Self {
+            url,
+            answer: Arc::new(Mutex::new(Box::new(answer))),
+            asked: Arc::default(),
+        };
         let answer = site.answer.clone();
         let asked = site.asked.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let lines = BufReader::new(&stream).lines().map_while(Result::ok);
                 let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
+                let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else {
+                    continue;
+                };
                 asked.lock().unwrap().push(path.to_owned());
                 let (status, header, body) = match answer.lock().unwrap()(path) {
                     Reply::Html(body) => (200, "Content-Type: text/html".to_owned(), body),
@@ -47,7 +53,10 @@ impl Site {
                     Reply::Redirect(status, to) => (status, format!("Location: {to}"), String::new()),
                     Reply::HangUp => continue,
                 };
-                let _ = write!(stream, "HTTP/1.1 {status} -\r\n{header}\r\nConnection: close\r\n\r\n{body}");
+                let _ = write!(
+                    stream,
+                    "HTTP/1.1 {status} -\r\n{header}\r\nConnection: close\r\n\r\n{body}"
+                );
             }
         });
         site
@@ -66,7 +75,10 @@ impl Site {
 }
 
 pub fn page(text: &str, links: impl IntoIterator<Item: AsRef<str>>) -> Reply {
-    let links: String = links.into_iter().map(|link| format!("<a href='{}'>link</a>", link.as_ref())).collect();
+    let links: String = links
+        .into_iter()
+        .map(|link| format!("<a href='{}'>link</a>", link.as_ref()))
+        .collect();
     Reply::Html(format!("<p>{text}</p>{links}"))
 }
 
@@ -76,7 +88,10 @@ pub fn leaf(text: &str) -> Reply {
 
 /// With no delay and no retries.
 pub fn options() -> Options {
-    Options::new().delay(Duration::ZERO).retries(0).browser(Rendering::Never)
+    Options::new()
+        .delay(Duration::ZERO)
+        .retries(0)
+        .browser(Rendering::Never)
 }
 
 /// A column as text, where a null is empty.
@@ -84,7 +99,12 @@ pub fn column(table: &Table, name: &str) -> Vec<String> {
     let mut cells = Vec::new();
     for batch in &table.batches {
         let texts = arrow_cast::cast(batch.column_by_name(name).unwrap(), &DataType::Utf8).unwrap();
-        cells.extend(texts.as_string::<i32>().iter().map(|cell| cell.unwrap_or_default().to_owned()));
+        cells.extend(
+            texts
+                .as_string::<i32>()
+                .iter()
+                .map(|cell| cell.unwrap_or_default().to_owned()),
+        );
     }
     cells
 }

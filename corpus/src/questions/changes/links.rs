@@ -86,7 +86,10 @@ pub(super) fn differences(
     let looked_at = looked_at(visits);
     let doubts = Doubts::find(db, before, after, visits, &looked_at, nodes)?;
     let mut differences = Vec::with_capacity(weights.len());
-    let mut rerouted = Rerouted { targets: before.rerouted_in(after), cited: HashMap::new() };
+    let mut rerouted = Rerouted {
+        targets: before.rerouted_in(after),
+        cited: HashMap::new(),
+    };
     for ((source, target), [old, new]) in weights {
         let link = (nodes.slots[source], nodes.slots[target]);
         let in_doubt = |weights: &Weights| weights.get(&link).copied().unwrap_or_default();
@@ -101,7 +104,13 @@ pub(super) fn differences(
             _ => LinkChange::Unknown,
         };
         let [source, target] = [source, target].map(|node| nodes.entities[node].id);
-        differences.push(LinkDifference { source, target, before: old, after: new, change });
+        differences.push(LinkDifference {
+            source,
+            target,
+            before: old,
+            after: new,
+            change,
+        });
     }
     Ok(differences)
 }
@@ -123,7 +132,10 @@ impl Rerouted {
             let mut links = HashSet::new();
             for copy in pages.all_read() {
                 let Some(source) = pages.owner(copy.page) else { continue };
-                let targets = redirects.cited_by(db, copy)?.into_iter().filter(|target| self.targets.contains(target));
+                let targets = redirects
+                    .cited_by(db, copy)?
+                    .into_iter()
+                    .filter(|target| self.targets.contains(target));
                 links.extend(targets.map(|target| (source, target)));
             }
             self.cited.insert(pages.period, links);
@@ -134,7 +146,11 @@ impl Rerouted {
 
 /// The entities of which any page gave an answer after the first date.
 fn looked_at(visits: &Visits) -> HashSet<usize> {
-    let old = visits.of_old_pages.iter().filter(|page| page.finding != Finding::NotLookedAt).map(|page| page.node);
+    let old = visits
+        .of_old_pages
+        .iter()
+        .filter(|page| page.finding != Finding::NotLookedAt)
+        .map(|page| page.node);
     old.chain(visits.of_new_pages.iter().map(|page| page.node)).collect()
 }
 
@@ -156,8 +172,18 @@ impl Doubts {
             }
             Ok(())
         };
-        let imported = |outlook: &Outlook| outlook.imported.iter().map(|(&link, &own)| (link, own.into())).collect();
-        let mut doubts = Self { unchecked: imported(before), carried_over: imported(after), ..Self::default() };
+        let imported = |outlook: &Outlook| {
+            outlook
+                .imported
+                .iter()
+                .map(|(&link, &own)| (link, own.into()))
+                .collect()
+        };
+        let mut doubts = Self {
+            unchecked: imported(before),
+            carried_over: imported(after),
+            ..Self::default()
+        };
         for page in visits.of_old_pages.iter().filter(|page| looked_at.contains(&page.node)) {
             match &page.finding {
                 Finding::Gone(_) => {}

@@ -46,7 +46,9 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
         return Err(Error::Argument("the two dates must be of one corpus".to_owned()));
     }
     if earlier.period().last > later.period().last {
-        return Err(Error::Argument("the first date is later than the second: give the earlier one first".to_owned()));
+        return Err(Error::Argument(
+            "the first date is later than the second: give the earlier one first".to_owned(),
+        ));
     }
     let mut slots = earlier.read(|view, db| view.known_slots(db))?;
     slots.extend(later.consult(|view, db| view.known_slots(db))?);
@@ -67,7 +69,10 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let after = outlook(later)?;
     before.grow_to(&after);
     // A capture is news only if it would take the place of the earlier one, which the later period may leave out.
-    let whole = Period { first: earlier.period().first.min(later.period().first), last: later.period().last };
+    let whole = Period {
+        first: earlier.period().first.min(later.period().first),
+        last: later.period().last,
+    };
     let of_whole;
     let latest = if whole == after.period {
         after.copies()
@@ -81,11 +86,23 @@ pub fn changes(earlier: &Session, later: &Session, filter: &TextFilter, place: O
     let pages = pages::differences(&present, &visits, &nodes, filter.widest)?;
     let links = present.consult(|_, db| links::differences(db, &before, &after, &visits, &nodes))?;
     let mut not_looked_at = vec![0; entities.len()];
-    for visit in visits.of_old_pages.iter().filter(|visit| visit.finding == visits::Finding::NotLookedAt) {
+    for visit in visits
+        .of_old_pages
+        .iter()
+        .filter(|visit| visit.finding == visits::Finding::NotLookedAt)
+    {
         not_looked_at[visit.node] += 1;
     }
     let categories = list.categories;
-    Ok(Changes { pages, links, entities, not_looked_at, categories, before: before.graph, after: after.graph })
+    Ok(Changes {
+        pages,
+        links,
+        entities,
+        not_looked_at,
+        categories,
+        before: before.graph,
+        after: after.graph,
+    })
 }
 
 /// The entities that are compared, each known by its position among them.
@@ -97,7 +114,11 @@ struct Nodes<'a> {
 
 impl<'a> Nodes<'a> {
     fn new(slots: &'a [Slot], entities: &'a [Entity]) -> Self {
-        Self { slots, entities, by_slot: slots.iter().copied().zip(0..).collect() }
+        Self {
+            slots,
+            entities,
+            by_slot: slots.iter().copied().zip(0..).collect(),
+        }
     }
 
     fn of(&self, owner: Option<Slot>) -> Option<usize> {

@@ -88,10 +88,22 @@ pub(super) fn differences(
         time_after: system_time(after.summary.time),
     };
     let mut found = Vec::new();
-    for NewPage { node, copy, is_first_look } in &visits.of_new_pages {
-        let difference =
-            PageDifference { is_first_look: *is_first_look, ..difference(*node, PageChange::New, None, copy) };
-        found.push(Found { page: copy.page, moved_to: None, titled: copy.id, difference });
+    for NewPage {
+        node,
+        copy,
+        is_first_look,
+    } in &visits.of_new_pages
+    {
+        let difference = PageDifference {
+            is_first_look: *is_first_look,
+            ..difference(*node, PageChange::New, None, copy)
+        };
+        found.push(Found {
+            page: copy.page,
+            moved_to: None,
+            titled: copy.id,
+            difference,
+        });
     }
     let mut read_twice = Vec::new();
     for old in &visits.of_old_pages {
@@ -100,14 +112,26 @@ pub(super) fn differences(
             Finding::Read(later) => read_twice.push((old, later)),
             Finding::Gone(answer) => {
                 let difference = difference(old.node, PageChange::Gone, Some(&old.copy), answer);
-                found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: old.copy.id, difference });
+                found.push(Found {
+                    page: old.copy.page,
+                    moved_to: old.moved_to,
+                    titled: old.copy.id,
+                    difference,
+                });
             }
         }
     }
     for (old, later, sentences) in compare(session, read_twice, widest)? {
-        let difference =
-            PageDifference { sentences, ..difference(old.node, PageChange::Changed, Some(&old.copy), later) };
-        found.push(Found { page: old.copy.page, moved_to: old.moved_to, titled: later.id, difference });
+        let difference = PageDifference {
+            sentences,
+            ..difference(old.node, PageChange::Changed, Some(&old.copy), later)
+        };
+        found.push(Found {
+            page: old.copy.page,
+            moved_to: old.moved_to,
+            titled: later.id,
+            difference,
+        });
     }
     let mut differences = named(session, found)?;
     differences.sort_by(|a, b| (a.entity, &a.url).cmp(&(b.entity, &b.url)));
@@ -151,8 +175,13 @@ fn compare<'a>(
             difference
         },
     )?;
-    let changed = pairs.into_iter().zip(differences).filter(|(_, difference)| !difference.is_empty());
-    Ok(changed.map(|((old, later), difference)| (old, later, difference)).collect())
+    let changed = pairs
+        .into_iter()
+        .zip(differences)
+        .filter(|(_, difference)| !difference.is_empty());
+    Ok(changed
+        .map(|((old, later), difference)| (old, later, difference))
+        .collect())
 }
 
 /// Leaves out the pairs whose content the index shows to be the same, so that their texts need not be read.
@@ -161,7 +190,12 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
     captures.sort_unstable();
     captures.dedup();
     let entries = session.consult(|_, db| store::words::entries(db, &captures))?;
-    let blocks = |capture| captures.binary_search(&capture).ok().map(|position| &entries[position].blocks);
+    let blocks = |capture| {
+        captures
+            .binary_search(&capture)
+            .ok()
+            .map(|position| &entries[position].blocks)
+    };
     pairs.retain(|(old, later)| blocks(old.copy.id) != blocks(later.id));
     Ok(pairs)
 }
@@ -169,7 +203,13 @@ fn with_other_blocks<'a>(session: &Session, mut pairs: Vec<Pair<'a>>) -> Result<
 fn named(session: &Session, found: Vec<Found>) -> Result<Vec<PageDifference>> {
     session.consult(|view, db| {
         let mut differences = Vec::with_capacity(found.len());
-        for Found { page, moved_to, titled, difference } in found {
+        for Found {
+            page,
+            moved_to,
+            titled,
+            difference,
+        } in found
+        {
             view.pages.load_urls(db, [page].into_iter().chain(moved_to))?;
             differences.push(PageDifference {
                 url: view.pages.url(page).to_owned(),

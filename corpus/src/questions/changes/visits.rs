@@ -53,31 +53,46 @@ impl Visits {
         nodes: &Nodes<'_>,
     ) -> Result<Self> {
         let is_latest = |copy: &CaptureRow| {
-            latest.binary_search_by_key(&copy.page, |own| own.page).is_ok_and(|position| latest[position].id == copy.id)
+            latest
+                .binary_search_by_key(&copy.page, |own| own.page)
+                .is_ok_and(|position| latest[position].id == copy.id)
         };
         let mut of_old_pages = Vec::new();
         let mut was_read = vec![false; nodes.slots.len()];
         let mut moved_in = HashSet::new();
         for copy in before.all_read() {
-            let Some(node) = nodes.of(before.owner(copy.page)) else { continue };
+            let Some(node) = nodes.of(before.owner(copy.page)) else {
+                continue;
+            };
             was_read[node] = true;
             let moved_to = Some(after.destination(copy.page)).filter(|&end| end != copy.page);
             // A page that format 1 read under a session id is still its own latest answer, though it has an heir.
-            let answer =
-                after.copy(copy.page).filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
+            let answer = after
+                .copy(copy.page)
+                .filter(|own| (own.id != copy.id || moved_to.is_some()) && is_latest(own));
             let finding = answer.map_or(Finding::NotLookedAt, |answer| finding(answer, moved_to, before, after));
             if let Finding::Read(read) = finding
                 && moved_to.is_some()
             {
                 moved_in.insert(read.page);
             }
-            of_old_pages.push(OldPage { node, copy: *copy, finding, moved_to });
+            of_old_pages.push(OldPage {
+                node,
+                copy: *copy,
+                finding,
+                moved_to,
+            });
         }
 
         let mut of_new_pages = Vec::new();
         let mut early_copies = Vec::new();
-        for copy in after.all_read().filter(|copy| before.read(copy.page).is_none() && !moved_in.contains(&copy.page)) {
-            let Some(node) = nodes.of(after.owner(copy.page)) else { continue };
+        for copy in after
+            .all_read()
+            .filter(|copy| before.read(copy.page).is_none() && !moved_in.contains(&copy.page))
+        {
+            let Some(node) = nodes.of(after.owner(copy.page)) else {
+                continue;
+            };
             if copy.summary.time <= before.period.last {
                 early_copies.push(*copy);
                 continue;
@@ -86,9 +101,17 @@ impl Visits {
                 Some(earlier) => !earlier.summary.is_missing() && earlier.redirect.is_none(),
                 None => before.has_seen(copy.page) || !was_read[node],
             };
-            of_new_pages.push(NewPage { node, copy: *copy, is_first_look });
+            of_new_pages.push(NewPage {
+                node,
+                copy: *copy,
+                is_first_look,
+            });
         }
-        let mut visits = Self { of_old_pages, of_new_pages, early_copies };
+        let mut visits = Self {
+            of_old_pages,
+            of_new_pages,
+            early_copies,
+        };
         visits.doubt_unannounced_pages(db, before, after)?;
         Ok(visits)
     }
@@ -105,8 +128,14 @@ impl Visits {
                 doubted.insert(page.copy.page, position);
             }
         }
-        let in_doubt: HashSet<_> = doubted.values().map(|&position| self.of_new_pages[position].node).collect();
-        let sure = self.of_new_pages.iter().filter(|page| !page.is_first_look && in_doubt.contains(&page.node));
+        let in_doubt: HashSet<_> = doubted
+            .values()
+            .map(|&position| self.of_new_pages[position].node)
+            .collect();
+        let sure = self
+            .of_new_pages
+            .iter()
+            .filter(|page| !page.is_first_look && in_doubt.contains(&page.node));
         let mut to_follow: Vec<_> = sure.map(|page| page.copy).collect();
         for page in self.of_old_pages.iter().filter(|page| in_doubt.contains(&page.node)) {
             if let Finding::Read(copy) = page.finding

@@ -33,11 +33,22 @@ pub fn check_archive(session: &Session, ids: Option<&[EntityId]>, options: &Craw
         let mut checks = Vec::new();
         for (pages, &slot) in start_pages(view, db, &slots)?.into_iter().zip(&slots) {
             let record = view.entities.get(slot);
-            let texts = record.prefixes.iter().map(|held| as_url(held.text.trim_start_matches('.')));
+            let texts = record
+                .prefixes
+                .iter()
+                .map(|held| as_url(held.text.trim_start_matches('.')));
             let url = pages.urls.first().cloned();
-            checks.push(ArchiveCheck { entity: record.id, name: record.name.clone(), url, years: Ok([].into()) });
+            checks.push(ArchiveCheck {
+                entity: record.id,
+                name: record.name.clone(),
+                url,
+                years: Ok([].into()),
+            });
             let prefixes = texts.filter_map(|text| Url::parse(&text).ok()).collect();
-            sites.push(ArchivedSite { prefixes, pages: pages.urls });
+            sites.push(ArchivedSite {
+                prefixes,
+                pages: pages.urls,
+            });
         }
         Ok((view.entities.boundaries().clone(), slots, sites, checks))
     })?;

@@ -49,7 +49,11 @@ struct Checker {
 impl Policy for Checker {
     fn reach(&self, lead: Lead<'_>) -> Reach {
         let is_own = |url: &Url| self.boundaries.owner_if_fetched(url.as_str()) == Some(self.slots[lead.task]);
-        if is_short_link(lead.to) || (is_own(lead.from) && is_own(lead.to)) { Reach::InScope } else { Reach::Outside }
+        if is_short_link(lead.to) || (is_own(lead.from) && is_own(lead.to)) {
+            Reach::InScope
+        } else {
+            Reach::Outside
+        }
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
@@ -70,12 +74,21 @@ pub fn check(
     let (mut checker, pages, vouched) = session.read(|view, db| {
         let slots = view.entities.slots_or_in(ids)?;
         let pages = start_pages(view, db, &slots)?;
-        let checker = Checker { boundaries: view.entities.boundaries().clone(), slots, starts: Starts::default() };
+        let checker = Checker {
+            boundaries: view.entities.boundaries().clone(),
+            slots,
+            starts: Starts::default(),
+        };
         Ok((checker, pages, crawls.vouched_pages(db, &view.entities)?))
     })?;
     let urls: Vec<_> = pages.iter().flat_map(|pages| pages.urls.iter().cloned()).collect();
-    let mut tasks: Vec<_> =
-        pages.iter().map(|pages| Task { start_pages: pages.urls.clone(), budget: Budget::Whole }).collect();
+    let mut tasks: Vec<_> = pages
+        .iter()
+        .map(|pages| Task {
+            start_pages: pages.urls.clone(),
+            budget: Budget::Whole,
+        })
+        .collect();
     let progress = &session.monitor.progress;
     progress.begin("checking", "URLs", None)?;
     let crawl = Driver::new(options, &plan, &urls, vouched)?.run(&mut checker, |checker, crawl| {
@@ -93,9 +106,9 @@ pub fn check(
     let mut endings = Vec::new();
     for (&slot, pages) in checker.slots.iter().zip(pages) {
         for url in pages.urls {
-            let ending = checker
-                .starts
-                .ending(url.as_str(), &crawl, |url| checker.boundaries.owner_if_fetched(url) == Some(slot));
+            let ending = checker.starts.ending(url.as_str(), &crawl, |url| {
+                checker.boundaries.owner_if_fetched(url) == Some(slot)
+            });
             endings.push((slot, url, ending));
         }
     }
@@ -110,7 +123,9 @@ pub fn check(
                 result: ending.result,
                 status: ending.status,
                 other: ending.other_entity(&view.entities).map(|other| other.id),
-                advice: ending.advice(record.id, &view.entities).map(|advice| format!("it {advice}")),
+                advice: ending
+                    .advice(record.id, &view.entities)
+                    .map(|advice| format!("it {advice}")),
                 target: ending.target,
             }
         };
@@ -127,7 +142,10 @@ fn discover_exits<'a>(session: &Session, endings: impl Iterator<Item = &'a Endin
     session.write(|edit| {
         edit.view.catch_up(edit.db)?;
         edit.prepare_pages()?;
-        let pages = exits.iter().map(|url| edit.view.pages.note(edit.db, url)).collect::<Result<Vec<_>>>()?;
+        let pages = exits
+            .iter()
+            .map(|url| edit.view.pages.note(edit.db, url))
+            .collect::<Result<Vec<_>>>()?;
         edit.save_index();
         edit.place_new_pages(&pages)
     })

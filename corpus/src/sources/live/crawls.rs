@@ -115,7 +115,13 @@ impl Crawls {
         })?;
         let mut known = lock(&self.runs);
         let mut started = Runs::default();
-        for Prepared { brief, tasks, warc, driver } in prepared {
+        for Prepared {
+            brief,
+            tasks,
+            warc,
+            driver,
+        } in prepared
+        {
             let recorder = Recorder::new(own_session.clone(), brief, tasks, warc);
             let earlier = known.iter().filter(|earlier| !earlier.is_over()).cloned().collect();
             let handle = run::start(recorder, driver, earlier, file_lock.clone())
@@ -141,8 +147,16 @@ impl Crawls {
         for ((slot, (job, _)), pages) in slots.iter().zip(jobs).zip(start_pages(edit.view, edit.db, &slots)?) {
             tasks.push(JobTask::new(job, edit.entity(*slot).id, *slot, pages));
         }
-        let urls: Vec<_> = tasks.iter().flat_map(|task| task.start_pages.urls.iter().cloned()).collect();
-        let driver = Driver::new(options, &group.plan, &urls, self.vouched_pages(edit.db, edit.entities())?)?;
+        let urls: Vec<_> = tasks
+            .iter()
+            .flat_map(|task| task.start_pages.urls.iter().cloned())
+            .collect();
+        let driver = Driver::new(
+            options,
+            &group.plan,
+            &urls,
+            self.vouched_pages(edit.db, edit.entities())?,
+        )?;
         let all_jobs = edit.view.jobs(edit.db)?;
         let mut same_date = HashMap::new();
         for row in all_jobs.all() {
@@ -164,7 +178,12 @@ impl Crawls {
                 .collect(),
             jobs_of_its_date: same_date,
         };
-        Ok(Prepared { brief, tasks, warc, driver })
+        Ok(Prepared {
+            brief,
+            tasks,
+            warc,
+            driver,
+        })
     }
 
     fn take_file_lock(&self, edit: &Edit<'_>) -> Result<Arc<CrawlLock>> {
@@ -183,7 +202,11 @@ impl Crawls {
         let progress = &session.monitor.progress;
         // If the call is cancelled already, the first look will tell.
         let _ = progress.begin("crawling", "URLs", None);
-        let mut forecasts: Vec<_> = waited.0.iter().filter_map(|run| Some((run, run.forecast.clone()?))).collect();
+        let mut forecasts: Vec<_> = waited
+            .0
+            .iter()
+            .filter_map(|run| Some((run, run.forecast.clone()?)))
+            .collect();
         while !waited.0.iter().all(|run| run.is_over()) {
             for (run, forecast) in &mut forecasts {
                 let status = run.progress.status();
@@ -206,7 +229,10 @@ impl Crawls {
             return Err(fault);
         }
         // An interrupted crawl is reported like any other.
-        let choice = JobChoice { entities: Vec::new(), jobs: waited.jobs() };
+        let choice = JobChoice {
+            entities: Vec::new(),
+            jobs: waited.jobs(),
+        };
         let jobs = session
             .with_monitor(Monitor::default())
             .consult(|view, db| view.jobs(db)?.list(db, Some(&choice), &view.entities))?;
@@ -224,12 +250,21 @@ impl Crawls {
                 Some(choice) => jobs.chosen(choice, edit.entities())?,
                 None => jobs.all().iter().collect(),
             };
-            let active: Vec<_> = chosen.into_iter().filter(|row| row.status.is_active()).map(|row| row.id).collect();
+            let active: Vec<_> = chosen
+                .into_iter()
+                .filter(|row| row.status.is_active())
+                .map(|row| row.id)
+                .collect();
             for &job in &active {
                 store::jobs::set_status(edit.db, job, JobStatus::Cancelled, None, Some(edit.time))?;
             }
             if !active.is_empty() {
-                edit.log(Action::Cancel, format!("cancelled {}", counted(active.len(), "job")), 0, Details::None)?;
+                edit.log(
+                    Action::Cancel,
+                    format!("cancelled {}", counted(active.len(), "job")),
+                    0,
+                    Details::None,
+                )?;
             }
             Ok(active)
         })?;
@@ -264,7 +299,11 @@ fn warn_of_shortfalls(report: &CrawlReport, monitor: &Monitor) {
     let mut short = Cases::default();
     for job in &report.jobs {
         let Some(reason) = &job.reason else { continue };
-        let cases = if job.status == JobStatus::Failed { &mut failed } else { &mut short };
+        let cases = if job.status == JobStatus::Failed {
+            &mut failed
+        } else {
+            &mut short
+        };
         cases.add(|| format!("{} ({}): {reason}", quoted(&job.name), job.entity));
     }
     monitor.report(failed, Warning::JobsFailed);

@@ -23,8 +23,15 @@ impl Driver {
         if let Some(answers) = &options.answers {
             return Ok(Self::Function(answers.clone(), plan.settings.clone()));
         }
-        let crawler = options.crawler.clone().depth(plan.settings.depth).over(plan.settings.clone()).vouch_for(vouched);
-        Ok(Self::Network(Box::new(Crawler::new(&crawler, start_pages)?.reading_text(plan.keeps_text()))))
+        let crawler = options
+            .crawler
+            .clone()
+            .depth(plan.settings.depth)
+            .over(plan.settings.clone())
+            .vouch_for(vouched);
+        Ok(Self::Network(Box::new(
+            Crawler::new(&crawler, start_pages)?.reading_text(plan.keeps_text()),
+        )))
     }
 
     /// As [`Crawler::run`].

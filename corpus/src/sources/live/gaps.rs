@@ -50,7 +50,11 @@ impl Gaps {
                 self.has_lost_access |= was_read;
             }
             (_, Some(to)) => {
-                let redirect = Redirect { from: &capture.url, to: &to, status: capture.status };
+                let redirect = Redirect {
+                    from: &capture.url,
+                    to: &to,
+                    status: capture.status,
+                };
                 if redirect.may_end_at_wall() && !asks_for_a_login(url) {
                     self.doubtful.push((url.to_owned(), was_read));
                 }
@@ -74,17 +78,30 @@ impl Gaps {
             }
         }
         let mut reasons = Vec::new();
-        let mut transient = self.transient.iter().filter(|url| starts.answering_twin(url).is_none()).count();
+        let mut transient = self
+            .transient
+            .iter()
+            .filter(|url| starts.answering_twin(url).is_none())
+            .count();
         if self.empty_again >= MANY_EMPTY {
             transient += self.empty_again;
         }
         if transient > 0 {
-            reasons.push(format!("{} failed for a reason that may pass", counted(transient, "page")));
+            reasons.push(format!(
+                "{} failed for a reason that may pass",
+                counted(transient, "page")
+            ));
         }
         let walls = self.walls + diverted;
         if has_lost_access || walls >= MANY_WALLS || self.refusals >= MANY_REFUSALS {
-            reasons.push(format!("{} met a wall or a refusal", counted(walls + self.refusals, "page")));
+            reasons.push(format!(
+                "{} met a wall or a refusal",
+                counted(walls + self.refusals, "page")
+            ));
         }
-        Shortfall { diverted: diverted as u32, reasons }
+        Shortfall {
+            diverted: diverted as u32,
+            reasons,
+        }
     }
 }

@@ -34,7 +34,12 @@ pub(super) fn crawl(edit: &Edit<'_>, ids: Option<&[EntityId]>, options: &CrawlOp
     let plan = options.plan_over(Plan::default())?;
     let slots = crawlable(edit, edit.entities().slots_or_in(ids)?)?;
     let members = slots.into_iter().map(|slot| (slot, None)).collect();
-    Ok(vec![Group { action: Action::Crawl, plan, warc: options.crawler.warc_path().map(PathBuf::from), members }])
+    Ok(vec![Group {
+        action: Action::Crawl,
+        plan,
+        warc: options.crawler.warc_path().map(PathBuf::from),
+        members,
+    }])
 }
 
 /// The jobs of a choice, or else the unfinished ones, grouped by their settings.
@@ -45,8 +50,10 @@ pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &Crawl
         Some(choice) => jobs.chosen(choice, edit.entities())?,
         None => jobs.unfinished(edit.entities()),
     };
-    let by_slot: BTreeMap<_, _> =
-        chosen.into_iter().filter_map(|row| Some((edit.entities().heir(row.entity)?, row))).collect();
+    let by_slot: BTreeMap<_, _> = chosen
+        .into_iter()
+        .filter_map(|row| Some((edit.entities().heir(row.entity)?, row)))
+        .collect();
     let key = Key::of_user();
     let mut groups = Vec::<Group>::new();
     for slot in crawlable(edit, by_slot.keys().copied().collect())? {
@@ -58,7 +65,12 @@ pub(super) fn retry(edit: &Edit<'_>, choice: Option<&JobChoice>, options: &Crawl
         let member = (slot, is_same.then_some((row.id, row.created)));
         match groups.iter_mut().find(|group| group.plan == plan && group.warc == warc) {
             Some(group) => group.members.push(member),
-            None => groups.push(Group { action: Action::Retry, plan, warc, members: vec![member] }),
+            None => groups.push(Group {
+                action: Action::Retry,
+                plan,
+                warc,
+                members: vec![member],
+            }),
         }
     }
     Ok(groups)
@@ -129,23 +141,45 @@ fn crawlable(edit: &Edit<'_>, slots: Vec<Slot>) -> Result<Vec<Slot>> {
 /// Records a group's jobs as pending, and its step in the history. Gives the job of each member.
 pub(super) fn record(edit: &mut Edit<'_>, group: &Group) -> Result<Vec<JobIdentity>> {
     let key = Key::of_user();
-    let warc = group.warc.as_ref().and_then(|warc| sealing::stored_warc(warc, edit.view.path()));
+    let warc = group
+        .warc
+        .as_ref()
+        .and_then(|warc| sealing::stored_warc(warc, edit.view.path()));
     let mut jobs = Vec::new();
     for &(slot, job) in &group.members {
         let record = edit.entity(slot).clone();
         let is_promoted = record.status == Status::Discovered;
         let job = match job {
             Some(job) => job,
-            None => (store::jobs::add(edit.db, edit.step, record.id, is_promoted, edit.time)?, edit.time),
+            None => (
+                store::jobs::add(edit.db, edit.step, record.id, is_promoted, edit.time)?,
+                edit.time,
+            ),
         };
-        store::jobs::queue(edit.db, job.0, edit.step, &sealing::seal(&group.plan, warc.clone(), job, &record, &key))?;
+        store::jobs::queue(
+            edit.db,
+            job.0,
+            edit.step,
+            &sealing::seal(&group.plan, warc.clone(), job, &record, &key),
+        )?;
         if is_promoted {
-            edit.replace(slot, Record { status: Status::In, modified: edit.time, ..record });
+            edit.replace(
+                slot,
+                Record {
+                    status: Status::In,
+                    modified: edit.time,
+                    ..record
+                },
+            );
         }
         jobs.push(job);
     }
     let slots: Vec<_> = group.members.iter().map(|(slot, _)| *slot).collect();
-    let mut summary = format!("crawled {} to depth {}", edit.entities().named(&slots), group.plan.settings.depth);
+    let mut summary = format!(
+        "crawled {} to depth {}",
+        edit.entities().named(&slots),
+        group.plan.settings.depth
+    );
     if let Some(archive) = &group.plan.settings.archive {
         summary += &format!(" in {archive}");
     }

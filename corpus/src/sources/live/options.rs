@@ -32,14 +32,19 @@ pub struct CrawlOptions {
 
 impl fmt::Debug for CrawlOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CrawlOptions").field("plan", &self.plan_over(Plan::default())).finish_non_exhaustive()
+        f.debug_struct("CrawlOptions")
+            .field("plan", &self.plan_over(Plan::default()))
+            .finish_non_exhaustive()
     }
 }
 
 /// `max_pages` counts for each entity.
 impl From<Options> for CrawlOptions {
     fn from(crawler: Options) -> Self {
-        Self { crawler, ..Self::default() }
+        Self {
+            crawler,
+            ..Self::default()
+        }
     }
 }
 
@@ -51,27 +56,42 @@ impl CrawlOptions {
 
     /// Whether stored pages are fetched again. By default they are not.
     pub fn refresh(self, is_wanted: bool) -> Self {
-        Self { refresh: Some(is_wanted), ..self }
+        Self {
+            refresh: Some(is_wanted),
+            ..self
+        }
     }
 
     /// Whether each page's text is kept, as it is by default. With `true`, stored pages that lack it are fetched again.
     pub fn text(self, is_wanted: bool) -> Self {
-        Self { text: Some(is_wanted), ..self }
+        Self {
+            text: Some(is_wanted),
+            ..self
+        }
     }
 
     /// Whether each page's markup is kept. With `true`, stored pages that lack it are fetched again.
     pub fn html(self, is_wanted: bool) -> Self {
-        Self { html: Some(is_wanted), ..self }
+        Self {
+            html: Some(is_wanted),
+            ..self
+        }
     }
 
     /// Narrows the crawl to the pages under these prefixes, matched by these rules.
     pub fn scope(self, prefixes: impl IntoIterator<Item: Into<String>>, rules: Rules) -> Self {
-        Self { scope: Some((prefixes.into_iter().map(Into::into).collect(), rules)), ..self }
+        Self {
+            scope: Some((prefixes.into_iter().map(Into::into).collect(), rules)),
+            ..self
+        }
     }
 
     /// Takes each answer from this function in place of the network, with no waiting. It suits tests and replays.
     pub fn answered_by(self, answer: impl Fn(&Url) -> Result<Response, Failure> + Send + Sync + 'static) -> Self {
-        Self { answers: Some(Arc::new(answer)), ..self }
+        Self {
+            answers: Some(Arc::new(answer)),
+            ..self
+        }
     }
 
     /// As [`Options::is_for_an_archive`].
@@ -107,7 +127,11 @@ fn without_passwords(cells: &[String]) -> Vec<String> {
     let mut prefixes = Vec::new();
     for prefix in cells.iter().flat_map(|cell| split_prefixes(cell, None)) {
         let (mark, address) = prefix.split_at(if prefix.starts_with(ONLY) { ONLY.len() } else { 0 });
-        let with_scheme = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
+        let with_scheme = if address.contains("://") {
+            address.to_owned()
+        } else {
+            format!("http://{address}")
+        };
         prefixes.push(match Url::parse(&with_scheme) {
             Ok(url) if url.password().is_some() => format!("{mark}{}", without_credentials(url)),
             _ => prefix.to_owned(),

@@ -70,19 +70,29 @@ impl Recorder {
         lead.is_redirect
             && lead.depth > 0
             && matches!(self.earlier.get(lead.from.as_str()), Some(Earlier::Read(_)))
-            && self.brief.boundaries.decided_owner(lead.to.as_str()).is_some_and(is_in_crawl)
+            && self
+                .brief
+                .boundaries
+                .decided_owner(lead.to.as_str())
+                .is_some_and(is_in_crawl)
             && self.scope_admits(lead.to)
     }
 
     /// Whether the URL is within the scope that the user gave, if any.
     fn scope_admits(&self, url: &Url) -> bool {
-        self.brief.scope.as_ref().is_none_or(|scope| scope.find_live(url.as_str()).is_some())
+        self.brief
+            .scope
+            .as_ref()
+            .is_none_or(|scope| scope.find_live(url.as_str()).is_some())
     }
 
     fn stored(&self, visit: Visit, url: &Url) -> Result<Stored> {
         // Most pages are new, and that is told with no look at the file.
-        let known =
-            self.session.peek(|view| view.pages.find(url.as_str()).filter(|&page| view.pages.has_captures(page)))?;
+        let known = self.session.peek(|view| {
+            view.pages
+                .find(url.as_str())
+                .filter(|&page| view.pages.has_captures(page))
+        })?;
         let Some(page) = known else { return Ok(Stored::Nothing) };
         let turn = Turn {
             url,
@@ -99,14 +109,18 @@ impl Recorder {
     /// Puts a capture on its way to the file.
     fn add(&mut self, visit: Visit, capture: &Capture) -> Result<()> {
         let origin = Origin::Job(self.tasks[visit.task].job as u32);
-        let keep = Keep { text: self.brief.plan.keeps_text(), html: self.brief.plan.html };
+        let keep = Keep {
+            text: self.brief.plan.keeps_text(),
+            html: self.brief.plan.html,
+        };
         let mut redirects = Vec::new();
         if capture.source == Source::Archive && capture.document().is_some() {
             // If the file cannot be read now, a crawl at the later date still finds them.
             redirects = later_redirects(&self.session, capture).unwrap_or_default();
         }
         for capture in redirects.iter().chain([capture]) {
-            self.unsaved.push(NewCapture::new(capture, origin, visit.page.map(|_| visit.depth), keep)?);
+            self.unsaved
+                .push(NewCapture::new(capture, origin, visit.page.map(|_| visit.depth), keep)?);
         }
         Ok(())
     }
@@ -140,7 +154,9 @@ impl Policy for Recorder {
     fn reach(&self, lead: Lead<'_>) -> Reach {
         // A short link is resolved, but the page that it leads to is not fetched for it.
         let comes_from_inside = || !lead.is_redirect || self.is_own(lead.task, lead.from);
-        usual_reach(lead.to, || (self.may_fetch(lead.task, lead.to) && comes_from_inside()) || self.is_a_move(&lead))
+        usual_reach(lead.to, || {
+            (self.may_fetch(lead.task, lead.to) && comes_from_inside()) || self.is_a_move(&lead)
+        })
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
@@ -182,7 +198,10 @@ impl Policy for Recorder {
             return Some(Recalled::Redirect(targets.pop()?, summary.status));
         }
         let counts = &mut self.tasks[visit.task].counts;
-        counts.errors += u32::from(!matches!(summary.outcome, Outcome::Page | Outcome::File | Outcome::NotArchived));
+        counts.errors += u32::from(!matches!(
+            summary.outcome,
+            Outcome::Page | Outcome::File | Outcome::NotArchived
+        ));
         counts.pages += u32::from(summary.outcome.is_read());
         counts.links += targets.len() as i64;
         Some(Recalled::Links(targets))

@@ -13,12 +13,20 @@ use crate::time::system_time;
 pub(super) fn later_redirects(session: &Session, capture: &Capture) -> Result<Vec<Capture>> {
     let mut redirects = Vec::new();
     for other in other_spellings(&capture.url) {
-        let known =
-            session.peek(|view| view.pages.find(other.as_str()).filter(|&page| view.pages.has_captures(page)))?;
+        let known = session.peek(|view| {
+            view.pages
+                .find(other.as_str())
+                .filter(|&page| view.pages.has_captures(page))
+        })?;
         let Some(page) = known else { continue };
         let first_later = session.consult(|view, db| {
             view.catch_up(db)?;
-            let mut history = view.pages.judge(db, &[page])?.history(page).into_iter().map(|row| row.summary);
+            let mut history = view
+                .pages
+                .judge(db, &[page])?
+                .history(page)
+                .into_iter()
+                .map(|row| row.summary);
             Ok(history.find(|own| {
                 own.source == Source::Archive && own.time > milliseconds(capture.time) && own.outcome.is_read()
             }))

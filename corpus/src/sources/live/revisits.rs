@@ -38,12 +38,16 @@ fn copies_at(
     is_chosen: impl Fn(Slot) -> bool,
 ) -> Result<Vec<(PageId, CaptureId)>> {
     let all = 0..view.pages.count() as PageId;
-    let pages: Vec<_> =
-        all.filter(|&page| is_chosen(view.pages.owner(page)) && view.pages.has_captures(page)).collect();
+    let pages: Vec<_> = all
+        .filter(|&page| is_chosen(view.pages.owner(page)) && view.pages.has_captures(page))
+        .collect();
     let judge = view.pages.judge(db, &pages)?;
     let mut copies = Vec::new();
     for page in pages {
-        let until_then = judge.history(page).into_iter().filter(|capture| capture.summary.time <= time);
+        let until_then = judge
+            .history(page)
+            .into_iter()
+            .filter(|capture| capture.summary.time <= time);
         copies.extend(read_copy(until_then).map(|copy| (page, copy.id)));
     }
     Ok(copies)
@@ -60,7 +64,9 @@ pub(super) fn start(recorder: &mut Recorder, crawl: &mut Crawl) -> Result<()> {
         // A site that gave no page is down, or is refusing us. An archive may have its other pages all the same.
         let is_archived = recorder.brief.plan.settings.archive.is_some();
         if (task.counts.pages > 0 || task.has_met_removal || is_archived) && !task.has_ended {
-            let urls = recorder.session.consult(|view, db| missed(view, db, &task.to_revisit, depth, is_archived))?;
+            let urls = recorder
+                .session
+                .consult(|view, db| missed(view, db, &task.to_revisit, depth, is_archived))?;
             queue(recorder, crawl, id, urls)?;
         }
         recorder.tasks[id].to_revisit = Vec::new();
@@ -82,7 +88,9 @@ fn missed(
     let mut urls = Vec::new();
     for &(page, copy) in pages {
         if (is_archived || view.pages.copy(page) == Some(copy))
-            && store::captures::details(db, copy)?.depth.is_some_and(|own| own <= depth)
+            && store::captures::details(db, copy)?
+                .depth
+                .is_some_and(|own| own <= depth)
         {
             view.pages.load_urls(db, [page])?;
             urls.extend(Url::parse(view.pages.url(page)));

@@ -52,8 +52,13 @@ pub(super) struct Handle {
 impl Handle {
     fn new(recorder: &Recorder) -> Self {
         let tasks = &recorder.tasks;
-        let domains =
-            |task: &JobTask| task.start_pages.urls.iter().map(|url| registered_domain(url).to_owned()).collect();
+        let domains = |task: &JobTask| {
+            task.start_pages
+                .urls
+                .iter()
+                .map(|url| registered_domain(url).to_owned())
+                .collect()
+        };
         Self {
             jobs: tasks.iter().map(|task| task.job).collect(),
             progress: Progress::new(),
@@ -81,7 +86,11 @@ impl Handle {
     }
 
     fn open_sites(&self) -> HashSet<String> {
-        if self.is_over() { HashSet::new() } else { lock(&self.sites).values().flatten().cloned().collect() }
+        if self.is_over() {
+            HashSet::new()
+        } else {
+            lock(&self.sites).values().flatten().cloned().collect()
+        }
     }
 }
 
@@ -93,12 +102,22 @@ pub(super) fn start(
     file_lock: Arc<CrawlLock>,
 ) -> Result<Arc<Handle>> {
     let handle = Arc::new(Handle::new(&recorder));
-    let mut saver = Saver { handle: handle.clone(), saved_at: Instant::now(), index_due: Instant::now() + INDEX_EVERY };
+    let mut saver = Saver {
+        handle: handle.clone(),
+        saved_at: Instant::now(),
+        index_due: Instant::now() + INDEX_EVERY,
+    };
     // A pool of its own, as the global one has no threads in a forked process.
     let pool = rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?;
     let work = move || {
-        let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(|| saver.run(recorder, driver, &earlier))));
-        let own_fault = || Err(Error::Argument("linkweave met a fault of its own in a crawl; please report it".into()));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            pool.install(|| saver.run(recorder, driver, &earlier))
+        }));
+        let own_fault = || {
+            Err(Error::Argument(
+                "linkweave met a fault of its own in a crawl; please report it".into(),
+            ))
+        };
         drop(file_lock);
         *lock(&saver.handle.fault) = outcome.unwrap_or_else(|_| own_fault()).err();
         saver.handle.is_over.store(true, SeqCst);
@@ -139,8 +158,10 @@ impl Saver {
             }
         };
         let cause = recorder.fault.take();
-        let saved = self
-            .save_last(&mut recorder, Stage::Ended(crawl.as_ref(), cause.as_ref().map(Error::to_string).as_deref()));
+        let saved = self.save_last(
+            &mut recorder,
+            Stage::Ended(crawl.as_ref(), cause.as_ref().map(Error::to_string).as_deref()),
+        );
         drop(crawl);
         self.save_index(&recorder);
         cause.map_or(saved, Err).and(Ok(recorder.warc.finish()?))
@@ -150,15 +171,19 @@ impl Saver {
         recorder.session.consult(|view, db| view.pages.load_all(db))?;
         let archive = recorder.brief.plan.settings.archive.as_ref();
         if recorder.brief.plan.refresh || archive.is_some() {
-            recorder.session.consult(|view, db| revisits::list(view, db, &mut recorder.tasks, archive))?;
+            recorder
+                .session
+                .consult(|view, db| revisits::list(view, db, &mut recorder.tasks, archive))?;
         }
         let mut has_begun = false;
         driver.run(recorder, |recorder, crawl| {
             if !has_begun {
                 has_begun = true;
                 for task in &recorder.tasks {
-                    let id =
-                        crawl.add_task(Task { start_pages: task.start_pages.urls.clone(), budget: Budget::Whole })?;
+                    let id = crawl.add_task(Task {
+                        start_pages: task.start_pages.urls.clone(),
+                        budget: Budget::Whole,
+                    })?;
                     if task.has_ended {
                         crawl.cancel(id);
                     }
@@ -171,7 +196,10 @@ impl Saver {
     fn steer(&mut self, recorder: &mut Recorder, crawl: &mut Crawl) -> Steering {
         let _ = recorder.starts.start_twins(crawl)?;
         let tally = crawl.tally();
-        let _ = self.handle.progress.set(tally.done as u64, (tally.done + tally.waiting) as u64);
+        let _ = self
+            .handle
+            .progress
+            .set(tally.done as u64, (tally.done + tally.waiting) as u64);
         let saved_at = self.saved_at;
         let goes_on = self.goes_on(recorder, Stage::Running(crawl));
         if saved_at != self.saved_at {
@@ -187,7 +215,11 @@ impl Saver {
                 Ok(()) => {}
             }
         }
-        Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        Ok(if goes_on {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
     }
 
     /// Saves if that is due, and tells whether the crawl is still wanted.
@@ -244,7 +276,9 @@ impl Saver {
         let ended =
             if !recorder.unsaved.is_empty() || recorder.tasks.iter().any(|task| !task.has_ended && has_news(task)) {
                 recorder.warc.sync();
-                recorder.session.write_within(SAVE_EVERY, |edit| write(edit, recorder, stage))?
+                recorder
+                    .session
+                    .write_within(SAVE_EVERY, |edit| write(edit, recorder, stage))?
             } else {
                 recorder.session.consult(|_, db| cancelled(db, &recorder.tasks))?
             };
@@ -269,7 +303,9 @@ fn is_busy(error: &Error) -> bool {
 /// The tasks whose jobs the user has cancelled, in this program or another.
 fn cancelled(db: Db<'_>, tasks: &[JobTask]) -> Result<Vec<TaskId>> {
     let active: HashSet<_> = store::jobs::active(db)?.into_iter().collect();
-    Ok((0..tasks.len()).filter(|&id| !tasks[id].has_ended && !active.contains(&tasks[id].job)).collect())
+    Ok((0..tasks.len())
+        .filter(|&id| !tasks[id].has_ended && !active.contains(&tasks[id].job))
+        .collect())
 }
 
 /// Gives the tasks that have now ended.
@@ -287,7 +323,9 @@ fn write(edit: &mut Edit<'_>, recorder: &Recorder, stage: Stage<'_>) -> Result<V
             ended.push(id);
             continue;
         }
-        let Some(state) = job_state(edit, recorder, id, stage) else { continue };
+        let Some(state) = job_state(edit, recorder, id, stage) else {
+            continue;
+        };
         let has_ended = !state.status.is_active();
         store::jobs::set_counts(edit.db, task.job, state.counts)?;
         if has_ended || task.saved.is_none() {

@@ -25,7 +25,12 @@ pub(super) enum Trust {
 }
 
 pub(super) fn seal(plan: &Plan, warc: Option<PathBuf>, job: JobIdentity, entity: &Record, key: &Key) -> StoredPlan {
-    let mut stored = StoredPlan { plan: plan.clone(), warc, hosts: hosts_of(entity), seal: None };
+    let mut stored = StoredPlan {
+        plan: plan.clone(),
+        warc,
+        hosts: hosts_of(entity),
+        seal: None,
+    };
     stored.seal = key.seal(&to_seal(&stored, job));
     stored
 }
@@ -42,7 +47,10 @@ pub(super) fn trust(stored: &StoredPlan, job: JobIdentity, entity: &Record, key:
 
 /// A WARC file as a job keeps it: from the corpus's folder if it is in there. A pipe is not kept.
 pub(super) fn stored_warc(warc: &Path, corpus: &Path) -> Option<PathBuf> {
-    let path = warc.canonicalize().ok().filter(|path| path.is_file() && path.to_str().is_some())?;
+    let path = warc
+        .canonicalize()
+        .ok()
+        .filter(|path| path.is_file() && path.to_str().is_some())?;
     Some(path.strip_prefix(corpus.with_file_name("")).unwrap_or(&path).to_owned())
 }
 
@@ -51,5 +59,9 @@ fn to_seal(stored: &StoredPlan, job: JobIdentity) -> Value {
 }
 
 fn hosts_of(entity: &Record) -> BTreeSet<String> {
-    entity.prefixes.iter().filter_map(|held| Some(stored(&held.text)?.host())).collect()
+    entity
+        .prefixes
+        .iter()
+        .filter_map(|held| Some(stored(&held.text)?.host()))
+        .collect()
 }

@@ -29,8 +29,16 @@ pub(super) fn start_pages(view: &mut View, db: Db<'_>, slots: &[Slot]) -> Result
     let mut all = Vec::new();
     let mut is_lacking = vec![false; view.entities.slot_count()];
     for &slot in slots {
-        let given = view.entities.get(slot).start_pages.iter().filter_map(|url| Url::parse(url).ok());
-        let urls: Vec<_> = given.filter(|url| live_owner(&view.entities, url) == Some(slot)).map(page_url).collect();
+        let given = view
+            .entities
+            .get(slot)
+            .start_pages
+            .iter()
+            .filter_map(|url| Url::parse(url).ok());
+        let urls: Vec<_> = given
+            .filter(|url| live_owner(&view.entities, url) == Some(slot))
+            .map(page_url)
+            .collect();
         is_lacking[slot as usize] = urls.is_empty();
         all.push(StartPages { urls, are_given: true });
     }
@@ -59,9 +67,16 @@ pub(super) fn start_pages(view: &mut View, db: Db<'_>, slots: &[Slot]) -> Result
 /// `pages` are the entity's, the most cited first.
 fn guess(view: &View, slot: Slot, pages: &[PageId]) -> Vec<Url> {
     let pages = || pages.iter().filter_map(|&page| Url::parse(view.pages.url(page)).ok());
-    let prefixes = view.entities.get(slot).prefixes.iter().filter(|held| !held.text.starts_with('.'));
+    let prefixes = view
+        .entities
+        .get(slot)
+        .prefixes
+        .iter()
+        .filter(|held| !held.text.starts_with('.'));
     let prefixes = prefixes.filter_map(|held| spelt_like(&as_url(&held.text), pages().take(SPELLINGS_TRIED)));
-    let cited = pages().filter(|url| !names_a_file(url) && !is_short_link(url)).take(MOST_CITED);
+    let cited = pages()
+        .filter(|url| !names_a_file(url) && !is_short_link(url))
+        .take(MOST_CITED);
     let mut seen = HashSet::new();
     let mut urls = Vec::new();
     for url in prefixes.chain(cited).map(page_url) {
@@ -76,7 +91,9 @@ fn guess(view: &View, slot: Slot, pages: &[PageId]) -> Vec<Url> {
 pub(super) fn live_owner(entities: &Entities, url: &Url) -> Option<Slot> {
     let boundaries = entities.boundaries();
     let owner = boundaries.owner(&boundaries.live_key_of(url.as_str())?);
-    owner.filter(|&owner| entities.get(owner).is_automatic()).or_else(|| boundaries.decided_owner(url.as_str()))
+    owner
+        .filter(|&owner| entities.get(owner).is_automatic())
+        .or_else(|| boundaries.decided_owner(url.as_str()))
 }
 
 /// A prefix has lost its scheme and its `www`: it takes those of a known page on its host.
@@ -88,7 +105,9 @@ fn spelt_like(prefix: &str, mut pages: impl Iterator<Item = Url>) -> Option<Url>
         key(page.as_str())
             .is_some_and(|key| !key.is_rewritten() && (key.host(), key.port()) == (own.host(), own.port()))
     };
-    let Some(mut page) = pages.find(is_alike) else { return Some(url) };
+    let Some(mut page) = pages.find(is_alike) else {
+        return Some(url);
+    };
     page.set_path(url.path());
     page.set_query(url.query());
     Some(page)

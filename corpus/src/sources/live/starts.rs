@@ -69,10 +69,14 @@ pub(super) struct Ending {
 impl Starts {
     pub fn add(&mut self, task: TaskId, capture: &Capture) {
         if capture.outcome() == Outcome::Unreachable && capture.source == Source::Live {
-            self.twins.extend(with_www(capture.url.as_str()).map(|twin| (task, twin)));
+            self.twins
+                .extend(with_www(capture.url.as_str()).map(|twin| (task, twin)));
         }
-        let answer =
-            Answer { outcome: capture.outcome(), status: capture.status, error: capture.error().map(String::from) };
+        let answer = Answer {
+            outcome: capture.outcome(),
+            status: capture.status,
+            error: capture.error().map(String::from),
+        };
         self.answers.insert(capture.url.to_string(), answer);
     }
 
@@ -90,7 +94,9 @@ impl Starts {
 
     /// The start page with `www.` before it, if that answered where the page itself could not be reached.
     pub fn answering_twin(&self, url: &str) -> Option<&str> {
-        self.answers.get(url).filter(|answer| answer.outcome == Outcome::Unreachable)?;
+        self.answers
+            .get(url)
+            .filter(|answer| answer.outcome == Outcome::Unreachable)?;
         let (twin, answer) = self.answers.get_key_value(with_www(url)?.as_str())?;
         answer.status.map(|_| twin.as_str())
     }
@@ -120,7 +126,12 @@ impl Starts {
             return ending(CheckResult::RedirectsOut, from, to, None);
         }
         if let Some(failure) = route.failure(|url| url) {
-            return ending(CheckResult::Gone, "", start, Some(format!("gives no page: {}", failure.message)));
+            return ending(
+                CheckResult::Gone,
+                "",
+                start,
+                Some(format!("gives no page: {}", failure.message)),
+            );
         }
         let (result, fault) = self.judge(route.last(), route.last() != start);
         ending(result, route.last(), route.last(), fault)
@@ -128,12 +139,19 @@ impl Starts {
 
     /// What the page at the end of a start page's redirects is worth.
     fn judge(&self, url: &str, is_redirected: bool) -> (CheckResult, Option<String>) {
-        let reached = if is_redirected { CheckResult::RedirectsInside } else { CheckResult::Fine };
+        let reached = if is_redirected {
+            CheckResult::RedirectsInside
+        } else {
+            CheckResult::Fine
+        };
         let no_links = || Some("gives a file, or a page out of scope, and so no links".to_owned());
         let Some(Answer { outcome, error, .. }) = self.answers.get(url) else {
             return match is_redirected {
                 true => (reached, no_links()),
-                false => (CheckResult::Gone, Some("gives no page: it was not requested".to_owned())),
+                false => (
+                    CheckResult::Gone,
+                    Some("gives no page: it was not requested".to_owned()),
+                ),
             };
         };
         let error = error.as_deref().unwrap_or_default();
@@ -153,7 +171,9 @@ impl Starts {
 impl Ending {
     /// Where it leaves its entity for.
     pub fn exit(&self) -> Option<&str> {
-        self.target.as_deref().filter(|_| self.result == CheckResult::RedirectsOut)
+        self.target
+            .as_deref()
+            .filter(|_| self.result == CheckResult::RedirectsOut)
     }
 
     pub fn other_entity<'e>(&self, entities: &'e Entities) -> Option<&'e Record> {
@@ -162,7 +182,9 @@ impl Ending {
 
     /// What is wrong and what to do, if anything is, as the end of a sentence about the start page.
     pub fn advice(&self, entity: EntityId, entities: &Entities) -> Option<String> {
-        let Some(exit) = self.exit() else { return self.fault.clone() };
+        let Some(exit) = self.exit() else {
+            return self.fault.clone();
+        };
         Some(match self.other_entity(entities) {
             Some(other) => {
                 format!(
@@ -180,8 +202,15 @@ fn walled(at: Option<&str>) -> String {
 }
 
 fn sends_home(url: &str, target: &str, status: Option<u16>) -> bool {
-    let [Ok(from), Ok(to)] = [url, target].map(Url::parse) else { return false };
-    Redirect { from: &from, to: &to, status }.sends_home()
+    let [Ok(from), Ok(to)] = [url, target].map(Url::parse) else {
+        return false;
+    };
+    Redirect {
+        from: &from,
+        to: &to,
+        status,
+    }
+    .sends_home()
 }
 
 /// Some domains answer only with `www.` before them.

@@ -44,13 +44,22 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>
     let verdict = judge.verdict(page);
     let shown = match &turn.plan.settings.archive {
         Some(archive) => {
-            let answers = judge.history(page).into_iter().filter(|capture| answers(capture, archive, turn));
-            answers.filter(|capture| will_do(capture, true, turn)).max_by_key(|capture| capture.id)
+            let answers = judge
+                .history(page)
+                .into_iter()
+                .filter(|capture| answers(capture, archive, turn));
+            answers
+                .filter(|capture| will_do(capture, true, turn))
+                .max_by_key(|capture| capture.id)
         }
         // What an archive had is no copy of the live page.
-        None => verdict.shown().filter(|shown| matches!(shown.summary.source, Source::Live | Source::Saved)),
+        None => verdict
+            .shown()
+            .filter(|shown| matches!(shown.summary.source, Source::Live | Source::Saved)),
     };
-    let Some(&shown) = shown else { return Ok(Stored::Nothing) };
+    let Some(&shown) = shown else {
+        return Ok(Stored::Nothing);
+    };
     let has_moved = verdict.copy.is_some() && shown.redirect.is_some() && !judge.route(page).is_loop();
     let targets = match shown.redirect {
         Some(target) => vec![target],
@@ -59,8 +68,16 @@ pub(super) fn look_up(view: &mut View, db: Db<'_>, page: PageId, turn: &Turn<'_>
     view.pages.load_urls(db, targets.iter().copied())?;
     let targets = targets.iter().map(|&target| view.pages.url(target));
     Ok(if will_do(&shown, has_moved, turn) {
-        let error = if turn.depth == 0 { store::captures::details(db, shown.id)?.error } else { None };
-        Stored::Enough(shown.summary, targets.filter_map(|url| Url::parse(url).ok()).collect(), error)
+        let error = if turn.depth == 0 {
+            store::captures::details(db, shown.id)?.error
+        } else {
+            None
+        };
+        Stored::Enough(
+            shown.summary,
+            targets.filter_map(|url| Url::parse(url).ok()).collect(),
+            error,
+        )
     } else if shown.summary.outcome.is_read() && store::captures::has_content(db, &shown)? {
         Stored::Outdated(Earlier::Read(targets.map(String::from).collect()))
     } else if shown.summary.outcome == Outcome::Empty {

@@ -63,7 +63,11 @@ impl JobTask {
     }
 
     pub fn with_status(&self, status: JobStatus, reason: Option<String>) -> JobState {
-        JobState { status, counts: self.counts, reason }
+        JobState {
+            status,
+            counts: self.counts,
+            reason,
+        }
     }
 
     /// How it went, once it has nothing left to try.
@@ -72,13 +76,23 @@ impl JobTask {
         let JobCounts { pages, errors, .. } = self.counts;
         let mut reasons = self.start_page_faults(evidence);
         if pages > 0 && !shortfall.reasons.is_empty() {
-            reasons.push(format!("{}: see pages(), and retry()", shortfall.reasons.join(", and ")));
+            reasons.push(format!(
+                "{}: see pages(), and retry()",
+                shortfall.reasons.join(", and ")
+            ));
         } else if pages > 0 && errors > pages && self.start_pages.are_given {
-            reasons.push(format!("{} failed: see pages(), and retry({})", counted(errors, "page"), self.entity));
+            reasons.push(format!(
+                "{} failed: see pages(), and retry({})",
+                counted(errors, "page"),
+                self.entity
+            ));
         }
         let over_budget = evidence.crawl.tally_of(task).over_budget;
         if over_budget > 0 {
-            reasons.push(format!("cut short by the page budget, with {} left", counted(over_budget, "known page")));
+            reasons.push(format!(
+                "cut short by the page budget, with {} left",
+                counted(over_budget, "known page")
+            ));
         }
         JobState {
             status: match (pages, shortfall.reasons.is_empty()) {
@@ -86,7 +100,10 @@ impl JobTask {
                 (_, true) => JobStatus::Finished,
                 (_, false) => JobStatus::Incomplete,
             },
-            counts: JobCounts { errors: errors + shortfall.diverted, ..self.counts },
+            counts: JobCounts {
+                errors: errors + shortfall.diverted,
+                ..self.counts
+            },
             reason: (!reasons.is_empty()).then(|| reasons.join("; ")),
         }
     }

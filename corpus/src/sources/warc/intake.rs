@@ -21,7 +21,11 @@ pub(super) struct Answer {
 
 impl Answer {
     pub fn new(capture: Capture, crawl: Option<u32>, origin: Origin, keep: Keep) -> Result<Self> {
-        Ok(Self { new: NewCapture::new(&capture, origin, None, keep)?, capture, crawl })
+        Ok(Self {
+            new: NewCapture::new(&capture, origin, None, keep)?,
+            capture,
+            crawl,
+        })
     }
 }
 
@@ -61,15 +65,26 @@ impl<'a, 'e> Intake<'a, 'e> {
         self.add(Answer::new(capture, crawl, self.origin(), self.keep)?)
     }
 
-    pub fn add(&mut self, Answer { mut new, mut capture, crawl }: Answer) -> Result<()> {
+    pub fn add(
+        &mut self,
+        Answer {
+            mut new,
+            mut capture,
+            crawl,
+        }: Answer,
+    ) -> Result<()> {
         self.note(&capture, crawl);
         let db = self.edit.db;
         let origin = self.origin();
         let pages = &mut self.edit.view.pages;
-        let history = self.histories.during(db, pages, &new.url, sameness::span_around(new.summary.time))?;
+        let history = self
+            .histories
+            .during(db, pages, &new.url, sameness::span_around(new.summary.time))?;
         let mut found = sameness::find(db, pages, &history, &new, crawl.is_some(), self.required)?;
         if let (Some(crawl), Match::None) = (crawl, found) {
-            let earlier = self.histories.during(db, pages, &new.url, i64::MIN..=new.summary.time)?;
+            let earlier = self
+                .histories
+                .during(db, pages, &new.url, i64::MIN..=new.summary.time)?;
             if self.own_crawls.overrule(db, pages, &earlier, crawl, &mut capture)? {
                 new = NewCapture::new(&capture, origin, None, self.keep)?;
                 found = sameness::find(db, pages, &history, &new, true, self.required)?;
@@ -81,7 +96,10 @@ impl<'a, 'e> Intake<'a, 'e> {
                 return Ok(());
             }
             Match::Poorer { time, parts } => {
-                let keep = Keep { text: self.keep.text || parts.text, html: self.keep.html || parts.html };
+                let keep = Keep {
+                    text: self.keep.text || parts.text,
+                    html: self.keep.html || parts.html,
+                };
                 if keep != self.keep {
                     new = NewCapture::new(&capture, origin, None, keep)?;
                 }

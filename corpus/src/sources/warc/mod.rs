@@ -83,14 +83,24 @@ impl fmt::Display for WarcCounts {
             (self.outside, format!("{} outside the scope", grouped(self.outside))),
             (self.embedded, counted(self.embedded, "embedded resource")),
             (self.posts, format!("{} to a POST", counted(self.posts, "answer"))),
-            (self.unresolved, format!("{} with no original", counted(self.unresolved, "revisit"))),
-            (self.in_the_future, format!("{} dated in the future", grouped(self.in_the_future))),
+            (
+                self.unresolved,
+                format!("{} with no original", counted(self.unresolved, "revisit")),
+            ),
+            (
+                self.in_the_future,
+                format!("{} dated in the future", grouped(self.in_the_future)),
+            ),
         ] {
             if count > 0 {
                 left_out.push(words);
             }
         }
-        if left_out.is_empty() { Ok(()) } else { write!(f, "; left out {}", left_out.join(", ")) }
+        if left_out.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "; left out {}", left_out.join(", "))
+        }
     }
 }
 
@@ -111,10 +121,16 @@ pub fn add(
     progress.begin("reading archives", "B", Some(size))?;
     let report = files.read::<_, Error>(
         |done| progress.set(done, size).is_ok(),
-        |records| records.iter().map(|record| sorter.sort(record)).collect::<Result<Vec<_>>>(),
+        |records| {
+            records
+                .iter()
+                .map(|record| sorter.sort(record))
+                .collect::<Result<Vec<_>>>()
+        },
         |run| {
             progress.check()?;
-            run?.into_iter().try_for_each(|sorted| take(&mut intake, &mut hosts, sorted))
+            run?.into_iter()
+                .try_for_each(|sorted| take(&mut intake, &mut hosts, sorted))
         },
     )?;
 
@@ -154,7 +170,11 @@ fn take(intake: &mut Intake<'_, '_>, hosts: &mut HashSet<String>, sorted: Sorted
 
 /// `"a.warc.gz" with 3 other files`. The history travels with the corpus, so it has no folder's name.
 fn named(files: &ArchiveFiles) -> String {
-    let name = files.paths().first().and_then(|path| path.file_name()).unwrap_or_default();
+    let name = files
+        .paths()
+        .first()
+        .and_then(|path| path.file_name())
+        .unwrap_or_default();
     let first = quoted(&name.to_string_lossy());
     match files.paths().len() {
         0 | 1 => first,

@@ -35,36 +35,57 @@ impl<'a> WarcOptions<'a> {
 
     /// Only the pages under these prefixes.
     pub fn scope(self, prefixes: &'a UrlMatcher) -> Self {
-        Self { scope: Some(prefixes), ..self }
+        Self {
+            scope: Some(prefixes),
+            ..self
+        }
     }
 
     /// Only the pages of these entities, and not those of the entities nested in them.
     pub fn entities(self, ids: &[EntityId]) -> Self {
-        Self { ids: Some(ids.to_vec()), ..self }
+        Self {
+            ids: Some(ids.to_vec()),
+            ..self
+        }
     }
 
     /// Only the pages of the entities that now have one of these statuses.
     pub fn statuses(self, statuses: &[Status]) -> Self {
-        Self { statuses: Some(statuses.to_vec()), ..self }
+        Self {
+            statuses: Some(statuses.to_vec()),
+            ..self
+        }
     }
 
     /// Whether each page's text is kept, as it is by default. With `true`, stored captures that lack it get it.
     pub fn text(self, is_wanted: bool) -> Self {
-        Self { text: Some(is_wanted), ..self }
+        Self {
+            text: Some(is_wanted),
+            ..self
+        }
     }
 
     /// Whether each page's markup is kept. With `true`, stored captures that lack it get it.
     pub fn html(self, is_wanted: bool) -> Self {
-        Self { html: is_wanted, ..self }
+        Self {
+            html: is_wanted,
+            ..self
+        }
     }
 
     pub(super) fn keep(&self) -> Keep {
-        Keep { text: self.text != Some(false), html: self.html }
+        Keep {
+            text: self.text != Some(false),
+            html: self.html,
+        }
     }
 
     /// The parts for whose lack a stored capture is taken again.
     pub(super) fn required(&self) -> Keep {
-        Keep { text: self.text == Some(true), html: self.html }
+        Keep {
+            text: self.text == Some(true),
+            html: self.html,
+        }
     }
 
     pub(super) fn scope_in(&self, entities: &Entities) -> Result<Scope<'a>> {
@@ -73,14 +94,24 @@ impl<'a> WarcOptions<'a> {
             let mut mask = entities.mask(self.ids.as_deref())?;
             for (slot, passes) in (0..).zip(&mut mask) {
                 let record = entities.get(slot);
-                *passes &= !record.gone && self.statuses.as_ref().is_none_or(|wanted| wanted.contains(&record.status));
+                *passes &= !record.gone
+                    && self
+                        .statuses
+                        .as_ref()
+                        .is_none_or(|wanted| wanted.contains(&record.status));
             }
             if !mask.contains(&true) {
-                return Err(Error::Argument("the corpus has none of the entities asked for: add them first".into()));
+                return Err(Error::Argument(
+                    "the corpus has none of the entities asked for: add them first".into(),
+                ));
             }
             is_chosen = Some(mask);
         }
-        Ok(Scope { prefixes: self.scope, is_chosen, boundaries: entities.boundaries().clone() })
+        Ok(Scope {
+            prefixes: self.scope,
+            is_chosen,
+            boundaries: entities.boundaries().clone(),
+        })
     }
 }
 
@@ -95,15 +126,22 @@ pub(super) struct Scope<'a> {
 impl Scope<'_> {
     pub fn admits(&self, url: &Url) -> bool {
         let is_of_an_entity = |is_chosen: &Vec<bool>| {
-            self.boundaries.owner_if_fetched(url.as_str()).is_some_and(|owner| is_chosen[owner as usize])
+            self.boundaries
+                .owner_if_fetched(url.as_str())
+                .is_some_and(|owner| is_chosen[owner as usize])
         };
-        self.prefixes.is_none_or(|prefixes| prefixes.find_live(url.as_str()).is_some())
+        self.prefixes
+            .is_none_or(|prefixes| prefixes.find_live(url.as_str()).is_some())
             && self.is_chosen.as_ref().is_none_or(is_of_an_entity)
     }
 
     /// Whether the user has shown interest in a URL's site, by a scope or by an entity.
     pub fn names(&self, url: &Url) -> bool {
         let is_given = self.prefixes.is_some() || self.is_chosen.is_some();
-        if is_given { self.admits(url) } else { self.boundaries.decided_owner(url.as_str()).is_some() }
+        if is_given {
+            self.admits(url)
+        } else {
+            self.boundaries.decided_owner(url.as_str()).is_some()
+        }
     }
 }

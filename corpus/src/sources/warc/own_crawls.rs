@@ -55,13 +55,19 @@ impl OwnCrawls {
         crawl: u32,
         capture: &mut Capture,
     ) -> Result<bool> {
-        let Some(copy) = read_copy(earlier) else { return Ok(false) };
+        let Some(copy) = read_copy(earlier) else {
+            return Ok(false);
+        };
         let outcome = capture.outcome();
         if capture.status == Some(404) && self.was_refused(crawl, capture) {
             let message = "404 Not Found: the site gave this answer to every request";
             capture.content = Content::Failure(Failure::new(Outcome::Blocked, message));
         } else if store::captures::has_content(db, copy)? {
-            let links: Vec<_> = pages.targets_of(db, copy)?.into_iter().map(|target| pages.url(target)).collect();
+            let links: Vec<_> = pages
+                .targets_of(db, copy)?
+                .into_iter()
+                .map(|target| pages.url(target))
+                .collect();
             capture.compare_with_earlier(&links);
         }
         Ok(capture.outcome() != outcome)

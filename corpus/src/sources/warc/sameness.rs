@@ -85,14 +85,22 @@ fn is_failure(summary: &Summary) -> bool {
 
 /// For two captures of one date and one status.
 fn compare(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCapture, required: Keep) -> Result<Match> {
-    let poorer =
-        Match::Poorer { time: stored.summary.time, parts: Keep { text: stored.has_text, html: stored.has_html } };
+    let poorer = Match::Poorer {
+        time: stored.summary.time,
+        parts: Keep {
+            text: stored.has_text,
+            html: stored.has_html,
+        },
+    };
     match (stored.summary.source == Source::Wat, new.summary.source == Source::Wat) {
         (true, false) => return Ok(poorer),
         (false, true) => return Ok(Match::Same),
         _ => {}
     }
-    match (stored.summary.outcome == Outcome::TooLarge, new.summary.outcome == Outcome::TooLarge) {
+    match (
+        stored.summary.outcome == Outcome::TooLarge,
+        new.summary.outcome == Outcome::TooLarge,
+    ) {
         (true, false) => return Ok(poorer),
         (false, true) => return Ok(Match::Same),
         _ => {}
@@ -113,6 +121,9 @@ fn says_the_same(db: Db<'_>, pages: &Pages, stored: &CaptureRow, new: &NewCaptur
         Some(target) => vec![target],
         None => pages.targets_of(db, stored)?,
     };
-    let has_its_targets = targets.iter().map(|&target| pages.url(target)).eq(new.targets.iter().map(String::as_str));
+    let has_its_targets = targets
+        .iter()
+        .map(|&target| pages.url(target))
+        .eq(new.targets.iter().map(String::as_str));
     Ok(has_its_targets && store::captures::has_contents_of(db, stored.id, new)?)
 }

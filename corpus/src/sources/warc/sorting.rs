@@ -31,7 +31,11 @@ pub(super) struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     pub fn new(scope: Scope<'a>, keep: Keep, edit: &Edit<'_>) -> Self {
-        Self { scope, keep, origin: Origin::Step(edit.step as u32) }
+        Self {
+            scope,
+            keep,
+            origin: Origin::Step(edit.step as u32),
+        }
     }
 
     pub fn sort(&self, record: &Record) -> Result<Sorted> {
@@ -67,7 +71,10 @@ impl<'a> Sorter<'a> {
             return Ok(Sorted::Waiting(Box::new(Waiting { capture, proof, crawl })));
         }
         let host = capture.document().and(url.host_str()).map(String::from);
-        Ok(Sorted::Ready(Box::new(Answer::new(capture, crawl, self.origin, self.keep)?), host))
+        Ok(Sorted::Ready(
+            Box::new(Answer::new(capture, crawl, self.origin, self.keep)?),
+            host,
+        ))
     }
 }
 

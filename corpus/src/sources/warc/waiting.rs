@@ -58,7 +58,10 @@ pub(super) fn release(intake: &mut Intake<'_, '_>, url: &str, until: i64) -> Res
 fn belongs(intake: &Intake<'_, '_>, waiting: &Waiting, hosts: &HashSet<String>, scope: &Scope<'_>) -> Result<bool> {
     let url = &waiting.capture.url;
     let pages = &intake.edit.view.pages;
-    if pages.find_indexed(url.as_str()).is_some_and(|page| pages.owner(page) != UNSEEN) {
+    if pages
+        .find_indexed(url.as_str())
+        .is_some_and(|page| pages.owner(page) != UNSEEN)
+    {
         return Ok(true);
     }
     let is_home = url.path() == "/" && url.query().is_none();
@@ -79,7 +82,10 @@ fn belongs(intake: &Intake<'_, '_>, waiting: &Waiting, hosts: &HashSet<String>, 
 fn end_of(intake: &Intake<'_, '_>, mut url: Url) -> Result<End> {
     let pages = &intake.edit.view.pages;
     for _ in 0..MAX_REDIRECTS {
-        if pages.find_indexed(url.as_str()).is_some_and(|page| pages.copy(page).is_some()) {
+        if pages
+            .find_indexed(url.as_str())
+            .is_some_and(|page| pages.copy(page).is_some())
+        {
             return Ok(End::Page);
         }
         let answer = store::waiting::last_of(intake.edit.db, url.as_str())?.map(|waiting| waiting.capture);

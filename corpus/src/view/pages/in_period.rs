@@ -78,6 +78,9 @@ impl Pages {
         let pages = self.log.captured_pages();
         let hidden = self.hidden.outside(period);
         let judge = Judge::new(db, &pages, &self.log, &mut self.urls, &hidden)?;
-        Ok(pages.into_iter().filter_map(|page: PageId| judge.verdict(page).copy.copied()).collect())
+        Ok(pages
+            .into_iter()
+            .filter_map(|page: PageId| judge.verdict(page).copy.copied())
+            .collect())
     }
 }

@@ -118,7 +118,12 @@ impl Pages {
             }
             Ok::<_, Error>(())
         };
-        let shown = || self.log.after(self.indexed).iter().filter(|capture| !self.hidden.hides(capture));
+        let shown = || {
+            self.log
+                .after(self.indexed)
+                .iter()
+                .filter(|capture| !self.hidden.hides(capture))
+        };
         for capture in shown() {
             see(capture.page)?;
             capture.redirect.map(&mut see).transpose()?;
@@ -140,7 +145,11 @@ impl Pages {
         let judge = Judge::new(db, pages, &self.log, &mut self.urls, &self.hidden)?;
         let choose = |&page: &PageId| {
             let verdict = judge.verdict(page);
-            let destination = if verdict.redirect().is_some() { judge.route(page).destination() } else { page };
+            let destination = if verdict.redirect().is_some() {
+                judge.route(page).destination()
+            } else {
+                page
+            };
             (verdict.read(), destination)
         };
         let choices: Vec<_> = pages.par_iter().with_min_len(1024).map(choose).collect();
@@ -190,7 +199,9 @@ impl Pages {
     pub fn key_of(&self, page: PageId, boundaries: &Boundaries) -> Option<Key<'_>> {
         let url = self.url(page);
         if self.index.was_fetched(page) {
-            return boundaries.live_key_of(url).or_else(|| Key::live(url, Rules::default()).ok());
+            return boundaries
+                .live_key_of(url)
+                .or_else(|| Key::live(url, Rules::default()).ok());
         }
         boundaries.key_of(url)
     }
@@ -222,7 +233,9 @@ impl Pages {
     /// A URL's captures that are not hidden and were added `after` another, in that order. The index need not have taken
     /// them in, but [`load_all`](Self::load_all) comes first.
     pub fn captures_of(&mut self, db: Db<'_>, url: &str, after: CaptureId) -> Result<Vec<CaptureRow>> {
-        let Some(page) = self.find(url) else { return Ok(Vec::new()) };
+        let Some(page) = self.find(url) else {
+            return Ok(Vec::new());
+        };
         self.log.load(db)?;
         let later = self.log.of_page(page).take_while(|row| row.id > after);
         let mut captures: Vec<_> = later.filter(|row| !self.hidden.hides(row)).copied().collect();
@@ -245,7 +258,12 @@ impl Pages {
                     && row.summary.source == own.summary.source
                     && is_same_moment(row.summary.time, own.summary.time)
             };
-            if let Some(step) = self.log.of_page(own.page).filter(repeats).find_map(|row| row.origin.step()) {
+            if let Some(step) = self
+                .log
+                .of_page(own.page)
+                .filter(repeats)
+                .find_map(|row| row.origin.step())
+            {
                 return Ok(Some(step));
             }
         }
@@ -326,12 +344,16 @@ impl Pages {
 
     /// The pages that captures which are not hidden tell of, by id.
     pub fn seen(&self) -> Vec<PageId> {
-        (0..self.count() as PageId).filter(|&page| self.owner(page) != UNSEEN).collect()
+        (0..self.count() as PageId)
+            .filter(|&page| self.owner(page) != UNSEEN)
+            .collect()
     }
 
     /// The pages of the entities that are true in a mask, by id.
     pub fn owned_by(&self, mask: &[bool]) -> Vec<PageId> {
-        (0..self.count() as PageId).filter(|&page| mask.get(self.owner(page) as usize) == Some(&true)).collect()
+        (0..self.count() as PageId)
+            .filter(|&page| mask.get(self.owner(page) as usize) == Some(&true))
+            .collect()
     }
 
     /// The pages whose owner one of these prefixes could decide, by id.

@@ -37,11 +37,21 @@ impl Collection {
             Some(own) if origin(own) == origin(base) => own.to_owned(),
             _ => format!("{base}{}-index", text("id")?),
         };
-        let time =
-            |name| time::from_timestamp(&text(name)?.chars().filter(char::is_ascii_digit).take(14).collect::<String>());
+        let time = |name| {
+            time::from_timestamp(
+                &text(name)?
+                    .chars()
+                    .filter(char::is_ascii_digit)
+                    .take(14)
+                    .collect::<String>(),
+            )
+        };
         // A few captures fall just outside the dates given.
         let span = time("from").map_or(0, |from| from - DAY)..=time("to").map_or(time::LATEST, |to| to + DAY);
-        Some(Self { index: Index::Crawl(index), span })
+        Some(Self {
+            index: Index::Crawl(index),
+            span,
+        })
     }
 
     fn distance(&self, time: i64) -> u64 {
@@ -60,7 +70,9 @@ impl Reader {
         let line = &self.line;
         let address = Url::parse(&format!("{base}collinfo.json")).map_err(|_| line.unusable_address())?;
         let text = line.text(address).await?.unwrap_or_default();
-        let Ok(list) = serde_json::from_str::<Vec<Value>>(&text) else { return Ok(None) };
+        let Ok(list) = serde_json::from_str::<Vec<Value>>(&text) else {
+            return Ok(None);
+        };
         let mut collections: Vec<_> = list.iter().filter_map(|about| Collection::read(about, base)).collect();
         // Outages have emptied it, which must not pass for "not archived then".
         if collections.is_empty() {
@@ -73,7 +85,8 @@ impl Reader {
     }
 
     pub(super) fn no_collections(&self) -> Failure {
-        self.line.fault(Outcome::HttpError, "lists no crawl in collinfo.json; try later")
+        self.line
+            .fault(Outcome::HttpError, "lists no crawl in collinfo.json; try later")
     }
 
     pub(super) async fn find_record(
@@ -90,7 +103,10 @@ impl Reader {
             // A crawl is looked into only if it may have a nearer capture than those at hand.
             let nearest = entries.first().map_or(u64::MAX, distance);
             if let Some(crawl) = unread.next_if(|crawl| crawl.distance(line.target.at) < nearest) {
-                let listed = self.listings.find(line, &crawl.index, url, request.queued, WORTH_LISTING).await;
+                let listed = self
+                    .listings
+                    .find(line, &crawl.index, url, request.queued, WORTH_LISTING)
+                    .await;
                 let found = match listed {
                     Some(listed) => listed,
                     None => line.captures_of(&crawl.index, url).await?,
@@ -114,22 +130,36 @@ impl Reader {
     async fn read_record(&self, data: &str, place: &RecordPlace, url: &Url) -> Result<Option<Found>, Failure> {
         let line = &self.line;
         if place.length > line.max_bytes as u64 + HEADER_BYTES {
-            let message = format!("the capture is over {} bytes; raise the size limit to read it", line.max_bytes);
+            let message = format!(
+                "the capture is over {} bytes; raise the size limit to read it",
+                line.max_bytes
+            );
             return Err(Failure::new(Outcome::TooLarge, message));
         }
         let address = Url::parse(&format!("{data}{}", place.file)).ok();
-        let address = address.filter(|url| url.as_str().starts_with(data)).ok_or_else(|| line.unusable_address())?;
-        let range = format!("bytes={}-{}", place.offset, place.offset.saturating_add(place.length).saturating_sub(1));
+        let address = address
+            .filter(|url| url.as_str().starts_with(data))
+            .ok_or_else(|| line.unusable_address())?;
+        let range = format!(
+            "bytes={}-{}",
+            place.offset,
+            place.offset.saturating_add(place.length).saturating_sub(1)
+        );
         // A server that ignores the range would send a gigabyte.
         let wanted = |head: &Response| match head.status {
             206 => line.max_bytes + HEADER_BYTES as usize,
             200 => 0,
             _ => NOTICE_BYTES,
         };
-        let response = line.get(&address, Lane::Captures, Some((header::RANGE, range)), wanted).await?;
+        let response = line
+            .get(&address, Lane::Captures, Some((header::RANGE, range)), wanted)
+            .await?;
         let fault = |what: String| line.fault(Outcome::HttpError, &what).transient();
         if response.status != 206 {
-            return Err(fault(format!("gave the status {} for a part of {address}", response.status)));
+            return Err(fault(format!(
+                "gave the status {} for a part of {address}",
+                response.status
+            )));
         }
         let record = Record::from_bytes(&response.body, line.max_bytes)
             .map_err(|cause| fault(format!("gave a record that cannot be read: {cause}")))?;
@@ -139,8 +169,14 @@ impl Reader {
         if record.is_revisit() {
             return Ok(None);
         }
-        let found =
-            Found::new(record.url().clone(), record.time(), Response { set_cookie: false, ..record.response() });
+        let found = Found::new(
+            record.url().clone(),
+            record.time(),
+            Response {
+                set_cookie: false,
+                ..record.response()
+            },
+        );
         let is_in_window = line.target.span().contains(&found.capture.summary().time);
         Ok((is_in_window && found.other_spelling().is_none()).then_some(found))
     }
@@ -157,6 +193,9 @@ mod tests {
         let about = json!({"id": "CC-1", "cdx-api": "https://other.example/x", "from": "2012-01-27T17:41:51"});
         let crawl = Collection::read(&about, "http://mirror.example/cc/").unwrap();
         assert_eq!(crawl.index, Index::Crawl("http://mirror.example/cc/CC-1-index".into()));
-        assert_eq!((time::day(*crawl.span.start()).as_str(), *crawl.span.end()), ("2012-01-26", time::LATEST));
+        assert_eq!(
+            (time::day(*crawl.span.start()).as_str(), *crawl.span.end()),
+            ("2012-01-26", time::LATEST)
+        );
     }
 }

@@ -49,7 +49,12 @@ impl Gate {
         if let Some(gate) = gates.iter().find(|gate| gate.route == route) {
             return gate.clone();
         }
-        let gate = Arc::new(Self { route, opened: Instant::now(), pace: Mutex::default(), places: Mutex::default() });
+        let gate = Arc::new(Self {
+            route,
+            opened: Instant::now(),
+            pace: Mutex::default(),
+            places: Mutex::default(),
+        });
         gates.push(gate.clone());
         gate
     }
@@ -98,17 +103,27 @@ impl Line {
         // What the user gave for the sites is not for the archive: no cookie, no password and no leave.
         let mut options = options.clone();
         options.cookies = UserCookies::None;
-        options.vouched = if target.is_vouched { target.service.urls().to_vec() } else { Vec::new() };
+        options.vouched = if target.is_vouched {
+            target.service.urls().to_vec()
+        } else {
+            Vec::new()
+        };
         let client = Client::new(&options, settings, &[])?;
         let origin = target.service.origin();
         let proxy = origin.parse().ok().and_then(|origin| client.proxy_for(&origin));
         let gate = Gate::shared((origin, proxy));
-        let rates = target.service.rates().with_delay(Duration::from_secs_f64(settings.delay));
+        let rates = target
+            .service
+            .rates()
+            .with_delay(Duration::from_secs_f64(settings.delay));
         Ok(Self {
             client,
             places: gate.places(settings.per_host),
             gate,
-            rates: Rates { at_a_time: settings.per_host, ..rates },
+            rates: Rates {
+                at_a_time: settings.per_host,
+                ..rates
+            },
             max_bytes: settings.max_bytes,
             limits: settings.limits(),
             failures_in_a_row: AtomicU8::new(0),
@@ -140,10 +155,16 @@ impl Line {
                 return Err(failure.clone());
             }
             if let Err(pause) = self.gate.wait_for_turn(lane, self.rates.gap(lane)).await {
-                self.abandon(&format!("asks to be left alone for another {:.0} s", pause.as_secs_f64()));
+                self.abandon(&format!(
+                    "asks to be left alone for another {:.0} s",
+                    pause.as_secs_f64()
+                ));
                 continue;
             }
-            let mut request = Request { with_secrets: false, ..Request::get(url.clone()) };
+            let mut request = Request {
+                with_secrets: false,
+                ..Request::get(url.clone())
+            };
             request.headers.extend(header.clone());
             let answer = self.client.send(request, &wanted).await;
             if self.rates.at_a_time == 1 {
@@ -184,11 +205,24 @@ impl Line {
     fn unless_failed(&self, answer: Result<Response, Failure>) -> Result<Response, Failure> {
         match answer {
             Ok(response) if is_capture(&response) => Ok(response),
-            Ok(Response { status: status @ (408 | 500..600), .. }) => {
-                let outcome = if status == 504 { Outcome::Timeout } else { Outcome::HttpError };
-                Err(self.fault(outcome, &format!("failed with the status {status}; try later")).momentary())
+            Ok(Response {
+                status: status @ (408 | 500..600),
+                ..
+            }) => {
+                let outcome = if status == 504 {
+                    Outcome::Timeout
+                } else {
+                    Outcome::HttpError
+                };
+                Err(self
+                    .fault(outcome, &format!("failed with the status {status}; try later"))
+                    .momentary())
             }
-            Ok(Response { status: 200..300, fault: Some(fault), .. }) => Err(fault),
+            Ok(Response {
+                status: 200..300,
+                fault: Some(fault),
+                ..
+            }) => Err(fault),
             Ok(response) => Ok(response),
             Err(failure) if failure.outcome == Outcome::PrivateAddress => {
                 let what = "is at a private address, which a file cannot allow; if you mean it, give archive= again";
@@ -196,13 +230,19 @@ impl Line {
             }
             Err(mut failure) => {
                 failure.message = format!("{} gave no answer: {}", self.target.service.title(), failure.message);
-                Err(if failure.persistence == Persistence::Lasting { failure.transient() } else { failure })
+                Err(if failure.persistence == Persistence::Lasting {
+                    failure.transient()
+                } else {
+                    failure
+                })
             }
         }
     }
 
     fn abandon(&self, why: &str) {
-        let _ = self.abandoned.set(self.fault(Outcome::TooSlow, &format!("{why}; try later")).transient());
+        let _ = self
+            .abandoned
+            .set(self.fault(Outcome::TooSlow, &format!("{why}; try later")).transient());
     }
 
     /// Reads an index, a TimeMap or a list, through any redirects inside the archive. `None` if there is no such thing.
@@ -231,22 +271,36 @@ impl Line {
             return Ok(to);
         }
         let origin = to.origin().ascii_serialization();
-        Err(self.fault(Outcome::HttpError, &format!("redirects to another server, {origin}, which is not asked")))
+        Err(self.fault(
+            Outcome::HttpError,
+            &format!("redirects to another server, {origin}, which is not asked"),
+        ))
     }
 
     /// What an answer of the archive's own means, when it is neither a redirect nor "no such capture".
     pub fn refusal(&self, status: u16) -> Failure {
         match status {
-            200..300 => self.fault(Outcome::Blocked, "gave a page of its own and no capture, as for an excluded site"),
-            403 | 451 => self.fault(Outcome::Blocked, &format!("has excluded this site, or refuses us ({status})")),
-            _ => self.fault(Outcome::HttpError, &format!("refused the request with the status {status}")),
+            200..300 => self.fault(
+                Outcome::Blocked,
+                "gave a page of its own and no capture, as for an excluded site",
+            ),
+            403 | 451 => self.fault(
+                Outcome::Blocked,
+                &format!("has excluded this site, or refuses us ({status})"),
+            ),
+            _ => self.fault(
+                Outcome::HttpError,
+                &format!("refused the request with the status {status}"),
+            ),
         }
     }
 
     /// Fails if this is pywb's answer for a collection that it does not have.
     pub fn check_collection(&self, response: &Response) -> Result<(), Failure> {
         if response.status == 404 && says(response, "collection not found") {
-            return Err(self.fault(Outcome::Unreachable, "has no such collection: check its URL").transient());
+            return Err(self
+                .fault(Outcome::Unreachable, "has no such collection: check its URL")
+                .transient());
         }
         Ok(())
     }

@@ -31,20 +31,28 @@ pub(super) struct Listed {
 
 impl Line {
     async fn rows(&self, index: &Index, query: &Query<'_>) -> Result<Rows, Failure> {
-        let text = self.text(index.address(query).ok_or_else(|| self.unusable_address())?).await?;
+        let text = self
+            .text(index.address(query).ok_or_else(|| self.unusable_address())?)
+            .await?;
         let rows = match (text, index) {
             (Some(text), _) => Rows::read(&text),
             (None, Index::Crawl(_)) => Some(Rows::default()),
             (None, _) => return Err(self.fault(Outcome::HttpError, "has no index")),
         };
-        rows.ok_or_else(|| self.fault(Outcome::HttpError, "gave no index that can be read; try later").transient())
+        rows.ok_or_else(|| {
+            self.fault(Outcome::HttpError, "gave no index that can be read; try later")
+                .transient()
+        })
     }
 
     /// The first answer to a query, in one request.
     pub async fn sample(&self, index: &Index, query: Query<'_>) -> Result<Listed, Failure> {
         let Rows { mut entries, count, .. } = self.rows(index, &query).await?;
         entries.retain(|entry| query.span.contains(&entry.time));
-        Ok(Listed { entries, is_whole: count < query.limit })
+        Ok(Listed {
+            entries,
+            is_whole: count < query.limit,
+        })
     }
 
     /// Follows a query through its resume keys or its pages, unless it has too many.
@@ -57,16 +65,32 @@ impl Line {
         // An index that has pages gives the first alone, and does not say that there are more.
         let mut pages = None;
         if index.speaks_as_pywb() && query.matching != Match::Exact {
-            let counting = Query { limit: 1, ..with("showNumPages", "true".to_owned()) };
-            let text = self.text(index.address(&counting).ok_or_else(|| self.unusable_address())?).await?;
+            let counting = Query {
+                limit: 1,
+                ..with("showNumPages", "true".to_owned())
+            };
+            let text = self
+                .text(index.address(&counting).ok_or_else(|| self.unusable_address())?)
+                .await?;
             pages = text.as_deref().and_then(page_count);
         }
-        let mut listed = Listed { entries: Vec::new(), is_whole: pages == Some(0) };
+        let mut listed = Listed {
+            entries: Vec::new(),
+            is_whole: pages == Some(0),
+        };
         let mut part = query.clone();
-        let parts = if pages.is_some_and(|pages| pages > MAX_PARTS) { 1 } else { MAX_PARTS };
+        let parts = if pages.is_some_and(|pages| pages > MAX_PARTS) {
+            1
+        } else {
+            MAX_PARTS
+        };
         for number in 1..=parts.min(pages.unwrap_or(MAX_PARTS)) {
             let rows = self.rows(index, &part).await?;
-            listed.entries.extend(rows.entries.into_iter().filter(|entry| query.span.contains(&entry.time)));
+            listed.entries.extend(
+                rows.entries
+                    .into_iter()
+                    .filter(|entry| query.span.contains(&entry.time)),
+            );
             part = match rows.resume_key {
                 Some(key) => with("resumeKey", key),
                 None if rows.count >= query.limit => break,
@@ -83,7 +107,13 @@ impl Line {
     /// Whether the index has a capture of a revisit's page at an earlier time, with the same body.
     pub async fn has_original(&self, index: &Index, revisit: &Entry, time: i64) -> Result<bool, Failure> {
         let url = revisit.url.as_str();
-        let query = Query { url, matching: Match::Exact, span: time..=time, limit: ROWS_ASKED, extra: Vec::new() };
+        let query = Query {
+            url,
+            matching: Match::Exact,
+            span: time..=time,
+            limit: ROWS_ASKED,
+            extra: Vec::new(),
+        };
         let entries = self.sample(index, query).await?.entries;
         Ok(revisit.digest.is_some() && entries.iter().any(|entry| entry.digest == revisit.digest))
     }
@@ -92,10 +122,18 @@ impl Line {
     pub async fn captures_of(&self, index: &Index, url: &Url) -> Result<Vec<Entry>, Failure> {
         let mut extra = Vec::new();
         if index.speaks_as_pywb() {
-            extra = vec![("closest", time::timestamp(self.target.at)), ("sort", "closest".to_owned())];
+            extra = vec![
+                ("closest", time::timestamp(self.target.at)),
+                ("sort", "closest".to_owned()),
+            ];
         }
-        let query =
-            Query { url: url.as_str(), matching: Match::Exact, span: self.target.span(), limit: ROWS_ASKED, extra };
+        let query = Query {
+            url: url.as_str(),
+            matching: Match::Exact,
+            span: self.target.span(),
+            limit: ROWS_ASKED,
+            extra,
+        };
         let mut entries = self.list(index, query).await?.entries;
         let wanted = key(url);
         entries.retain(|entry| key(&entry.url) == wanted);
@@ -169,10 +207,16 @@ impl Listings {
         let host = self.host(index, url);
         let is_due = host.asked.fetch_add(1, Relaxed) + 1 + queued >= worth && self.entries.load(Relaxed) < MAX_ENTRIES;
         let listing = match is_due {
-            true => host.listing.get_or_init(|| self.read(line, index, url)).await.as_ref()?,
+            true => host
+                .listing
+                .get_or_init(|| self.read(line, index, url))
+                .await
+                .as_ref()?,
             false => host.listing.get()?.as_ref()?,
         };
-        let is_trusted = lock(&host.witness).as_ref().is_none_or(|key| listing.by_key.contains_key(key));
+        let is_trusted = lock(&host.witness)
+            .as_ref()
+            .is_none_or(|key| listing.by_key.contains_key(key));
         if let Some(entries) = listing.by_key.get(&key(url)) {
             let mut entries = entries.clone();
             keep_best_for(&mut entries, url, line.target.at);
@@ -210,7 +254,16 @@ impl Listings {
         if let Some(key) = unfinished {
             by_key.remove(&key);
         }
-        let last_key = by_key.keys().map(|key| key.trim_end_matches('?')).max().unwrap_or_default().to_owned();
-        Some(Listing { by_key, is_whole, last_key })
+        let last_key = by_key
+            .keys()
+            .map(|key| key.trim_end_matches('?'))
+            .max()
+            .unwrap_or_default()
+            .to_owned();
+        Some(Listing {
+            by_key,
+            is_whole,
+            last_key,
+        })
     }
 }

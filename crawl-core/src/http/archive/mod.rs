@@ -41,7 +41,9 @@ struct Found {
 
 impl Found {
     fn new(url: Url, time: SystemTime, response: Response) -> Self {
-        let mut capture = Capture::from_response(&url, &response).at(time).with_source(Source::Archive);
+        let mut capture = Capture::from_response(&url, &response)
+            .at(time)
+            .with_source(Source::Archive);
         // An error that was archived will be the same on any day.
         if let Content::Failure(failure) = &mut capture.content
             && failure.persistence != Persistence::Lasting
@@ -50,12 +52,18 @@ impl Found {
             let message = format!("{}: the site gave the archive no page on that date", response.status);
             *failure = Failure::new(failure.outcome, message);
         }
-        Self { capture, response: Some(response), redirect: None }
+        Self {
+            capture,
+            response: Some(response),
+            redirect: None,
+        }
     }
 
     /// Where it redirects, if that is the same page to an archive, as from `http` to `https`.
     fn other_spelling(&self) -> Option<Url> {
-        let Content::Redirect(target) = &self.capture.content else { return None };
+        let Content::Redirect(target) = &self.capture.content else {
+            return None;
+        };
         let mut target = target.clone();
         target.set_fragment(None);
         (key(&target) == key(&self.capture.url)).then_some(target)
@@ -79,7 +87,11 @@ impl Reader {
         let dialects = target.service.dialects();
         Ok(Self {
             line: Line::new(options, settings, target)?,
-            dialect: if let [only] = &dialects[..] { OnceLock::from(only.clone()) } else { OnceLock::new() },
+            dialect: if let [only] = &dialects[..] {
+                OnceLock::from(only.clone())
+            } else {
+                OnceLock::new()
+            },
             dialects,
             lacks_raw_flag: AtomicBool::new(false),
             collections: OnceCell::new(),

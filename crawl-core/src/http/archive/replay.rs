@@ -86,7 +86,9 @@ impl<'a> Search<'a> {
             found = self.first_of(entries, failure.clone()).await;
         }
         if let Some(index) = self.index
-            && found.as_ref().is_err_and(|failure| failure.outcome == Outcome::NotArchived)
+            && found
+                .as_ref()
+                .is_err_and(|failure| failure.outcome == Outcome::NotArchived)
         {
             self.reader.listings.note_missing(index, url);
         }
@@ -106,7 +108,9 @@ impl<'a> Search<'a> {
     async fn own_capture(&mut self) -> Option<Found> {
         let mut entries = self.captures().await.ok()?;
         entries.retain(|entry| self.index.is_some() && spelling_key(&entry.url) == spelling_key(&self.request.url));
-        self.first_of(entries, self.reader.line.target.not_archived(None)).await.ok()
+        self.first_of(entries, self.reader.line.target.not_archived(None))
+            .await
+            .ok()
     }
 
     async fn listed(&self) -> Option<Vec<Entry>> {
@@ -114,7 +118,9 @@ impl<'a> Search<'a> {
         let index = self.index.filter(|_| self.reader.dialect.get().is_some())?;
         let published = line.target.service.rates();
         let worth = LEAST_WORTH_LISTING.max(published.index_gap.div_duration_f64(published.capture_gap) as usize);
-        let entries = listings.find(line, index, &self.request.url, self.request.queued, worth).await?;
+        let entries = listings
+            .find(line, index, &self.request.url, self.request.queued, worth)
+            .await?;
         // An empty listing may only mean that the server has no index there.
         (!entries.is_empty() || listings.has_any(index, &self.request.url)).then_some(entries)
     }
@@ -156,7 +162,9 @@ impl<'a> Search<'a> {
     /// The time of the revisit that was asked for, if this is its original, from before the window.
     async fn time_of_revisit(&self, response: &Response) -> Result<Option<i64>, Failure> {
         let line = &self.reader.line;
-        let (Some(index), Some(revisit)) = (self.index, &self.revisit) else { return Ok(None) };
+        let (Some(index), Some(revisit)) = (self.index, &self.revisit) else {
+            return Ok(None);
+        };
         let Some(time) = memento::capture_time(response).filter(|time| time < line.target.span().start()) else {
             return Ok(None);
         };
@@ -164,7 +172,11 @@ impl<'a> Search<'a> {
     }
 
     fn address(&self, url: &Url, time: i64) -> Result<Url, Failure> {
-        let date = if self.index.is_some() { format!("{}id_/", time::timestamp(time)) } else { String::new() };
+        let date = if self.index.is_some() {
+            format!("{}id_/", time::timestamp(time))
+        } else {
+            String::new()
+        };
         Url::parse(&format!("{}{date}{url}", self.start)).map_err(|_| self.reader.line.unusable_address())
     }
 
@@ -185,7 +197,9 @@ impl<'a> Search<'a> {
             }
             let revisited = self.time_of_revisit(&response).await?;
             let found = self.read(response, &address, revisited)?;
-            let Some(spelling) = found.other_spelling() else { return Ok(found) };
+            let Some(spelling) = found.other_spelling() else {
+                return Ok(found);
+            };
             time = found.capture.summary().time;
             address = self.address(&spelling, time)?;
             gone_round = line.target.not_archived(None);
@@ -200,7 +214,9 @@ impl<'a> Search<'a> {
 
     /// Asks for the original bytes where the address has room for that flag, and sets the address to what was asked.
     async fn get(&self, address: &mut Url, time: i64) -> Result<Response, Failure> {
-        let Reader { line, lacks_raw_flag, .. } = self.reader;
+        let Reader {
+            line, lacks_raw_flag, ..
+        } = self.reader;
         let wanted = |head: &Response| match memento::capture_time(head) {
             Some(time) if line.target.span().contains(&time) || self.revisit.is_some() => {
                 self.request.bytes_wanted(head, line.max_bytes)
@@ -232,21 +248,30 @@ impl<'a> Search<'a> {
         let framed = memento::linked(response, "memento").filter(|_| self.index.is_none());
         let next = match response.status {
             300..400 => redirect_target(address, response)?,
-            200 => framed.and_then(|link| address.join(&link).ok()).ok_or_else(|| line.refusal(200))?,
+            200 => framed
+                .and_then(|link| address.join(&link).ok())
+                .ok_or_else(|| line.refusal(200))?,
             // This is pywb's.
             400 if says(response, "self redirect") => return Err(line.target.not_archived(None)),
             404 | 410 => return Err(line.target.not_archived(None)),
             status => return Err(line.refusal(status)),
         };
-        let Some(replayed) = ReplayUrl::read(&next) else { return line.inside(address, next) };
+        let Some(replayed) = ReplayUrl::read(&next) else {
+            return line.inside(address, next);
+        };
         if let Some(time) = time::from_timestamp(replayed.timestamp).filter(|_| self.revisit.is_none()) {
             self.check_time(time)?;
         }
         // A mirror may name the service that it copies.
         let path = |start: &str| Url::parse(start).map(|url| url.path().to_owned());
-        let here =
-            ReplayUrl { start: self.start, ..replayed }.raw().filter(|_| path(replayed.start) == path(self.start));
-        line.inside(address, next.clone()).or_else(|failure| here.ok_or(failure))
+        let here = ReplayUrl {
+            start: self.start,
+            ..replayed
+        }
+        .raw()
+        .filter(|_| path(replayed.start) == path(self.start));
+        line.inside(address, next.clone())
+            .or_else(|failure| here.ok_or(failure))
     }
 
     fn check_time(&mut self, time: i64) -> Result<(), Failure> {
@@ -263,14 +288,20 @@ impl<'a> Search<'a> {
         let line = &self.reader.line;
         self.is_understood = true;
         let undated = || line.fault(Outcome::HttpError, "gave a capture whose date cannot be read");
-        let time = revisited.or_else(|| memento::capture_time(&response)).ok_or_else(undated)?;
+        let time = revisited
+            .or_else(|| memento::capture_time(&response))
+            .ok_or_else(undated)?;
         self.check_time(time)?;
         let url = memento::captured_url(&response, address).unwrap_or_else(|| self.request.url.clone());
         // pywb offers a page with a similar query in the place of one that it lacks.
         if key(&url) != key(&self.request.url) {
             return Err(line.target.not_archived(None));
         }
-        Ok(Found::new(url, time::date(time).into(), memento::as_original(response, address)))
+        Ok(Found::new(
+            url,
+            time::date(time).into(),
+            memento::as_original(response, address),
+        ))
     }
 }
 
@@ -279,7 +310,10 @@ impl Reader {
     pub(super) async fn timemap(&self, gate: &str, url: &Url) -> Result<Vec<Entry>, Failure> {
         let line = &self.line;
         let address = Url::parse(&format!("{gate}{url}")).map_err(|_| line.unusable_address())?;
-        let date = Some((HeaderName::from_static("accept-datetime"), time::http_date(line.target.at)));
+        let date = Some((
+            HeaderName::from_static("accept-datetime"),
+            time::http_date(line.target.at),
+        ));
         let response = line.get(&address, Lane::Captures, date, |_| 0).await?;
         let Some(timemap) = memento::linked(&response, "timemap").and_then(|link| address.join(&link).ok()) else {
             return match response.status {

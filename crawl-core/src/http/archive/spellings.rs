@@ -36,7 +36,9 @@ impl Spellings {
         if *captured != page {
             return Some(redirect(page, captured.clone(), *time));
         }
-        let found = self.held.remove(self.held.iter().position(|found| found.capture.url == page)?)?;
+        let found = self
+            .held
+            .remove(self.held.iter().position(|found| found.capture.url == page)?)?;
         self.held_bytes -= size(&found);
         Some(found)
     }
@@ -56,7 +58,10 @@ impl Spellings {
         if found.capture.url != captured {
             return redirect(page, captured, time);
         }
-        let answer = found.redirect.take().map_or_else(|| redirect(page, captured, time), |own| *own);
+        let answer = found
+            .redirect
+            .take()
+            .map_or_else(|| redirect(page, captured, time), |own| *own);
         self.held_bytes += size(&found);
         self.held.push_back(found);
         while self.held_bytes > MAX_HELD_BYTES
@@ -70,8 +75,14 @@ impl Spellings {
 
 /// It has no status, as no site gave it.
 fn redirect(from: Url, to: Url, time: SystemTime) -> Found {
-    let capture = Capture::new(from, Content::Redirect(to)).at(time).with_source(Source::Archive);
-    Found { capture, response: None, redirect: None }
+    let capture = Capture::new(from, Content::Redirect(to))
+        .at(time)
+        .with_source(Source::Archive);
+    Found {
+        capture,
+        response: None,
+        redirect: None,
+    }
 }
 
 fn size(found: &Found) -> usize {

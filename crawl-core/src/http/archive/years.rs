@@ -48,7 +48,10 @@ pub fn archived_years(
     mut watch: impl FnMut(Tally) -> ControlFlow<()>,
 ) -> Result<Vec<Years>, Error> {
     let settings = options.settings()?;
-    let target = settings.archive.clone().ok_or_else(|| Error::BadOption("no archive is given".into()))?;
+    let target = settings
+        .archive
+        .clone()
+        .ok_or_else(|| Error::BadOption("no archive is given".into()))?;
     let reader = Reader::new(options, &settings, target)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut all = Vec::new();
@@ -57,7 +60,13 @@ pub fn archived_years(
             let is_own = |url: &Url| is_own(position, url);
             let mut asking = pin!(reader.years(site, &is_own));
             while all.len() == position {
-                if watch(Tally { done: position, waiting: sites.len() - position, over_budget: 0 }).is_break() {
+                if watch(Tally {
+                    done: position,
+                    waiting: sites.len() - position,
+                    over_budget: 0,
+                })
+                .is_break()
+                {
                     return;
                 }
                 all.extend(tokio::time::timeout(TICK, &mut asking).await);
@@ -67,7 +76,10 @@ pub fn archived_years(
     runtime.shutdown_background();
     if reader.dialect.get().is_none() {
         for years in all.iter_mut().filter(|years| years.is_ok()) {
-            *years = Err(reader.line.fault(Outcome::HttpError, "has no index at that URL, nor a TimeMap of the site"));
+            *years = Err(reader.line.fault(
+                Outcome::HttpError,
+                "has no index at that URL, nor a TimeMap of the site",
+            ));
         }
     }
     Ok(all)
@@ -108,7 +120,10 @@ impl Reader {
                 if years.is_empty()
                     && index.speaks_as_pywb()
                     && !self.line.target.service.urls().is_empty()
-                    && let Some(Ok(address)) = site.pages.first().map(|page| Url::parse(&format!("{replay}id_/{page}")))
+                    && let Some(Ok(address)) = site
+                        .pages
+                        .first()
+                        .map(|page| Url::parse(&format!("{replay}id_/{page}")))
                 {
                     self.line
                         .check_collection(&self.line.get(&address, Lane::Captures, None, |_| NOTICE_BYTES).await?)?;
@@ -117,8 +132,12 @@ impl Reader {
             Dialect::Memento { gate } => {
                 for page in &site.pages {
                     let entries = self.timemap(gate, page).await?;
-                    years
-                        .extend(entries.iter().filter(|entry| self.line.target.span().contains(&entry.time)).map(year));
+                    years.extend(
+                        entries
+                            .iter()
+                            .filter(|entry| self.line.target.span().contains(&entry.time))
+                            .map(year),
+                    );
                 }
             }
             Dialect::CommonCrawl { index, .. } => {
@@ -140,7 +159,13 @@ impl Reader {
             extra.push(("collapse", "timestamp:4".to_owned()));
         }
         let limit = sample.unwrap_or(ROWS_ASKED);
-        let any = Query { url: "", matching: Match::Exact, span: self.line.target.span(), limit, extra };
+        let any = Query {
+            url: "",
+            matching: Match::Exact,
+            span: self.line.target.span(),
+            limit,
+            extra,
+        };
         let mut years = BTreeSet::new();
         let mut is_whole = !site.prefixes.is_empty();
         for prefix in &site.prefixes {
@@ -148,7 +173,11 @@ impl Reader {
                 "" => (host(prefix), Match::Domain),
                 path => (format!("{}{path}", host(prefix)), Match::Prefix),
             };
-            let query = Query { url: &url, matching, ..any.clone() };
+            let query = Query {
+                url: &url,
+                matching,
+                ..any.clone()
+            };
             let listed = match sample {
                 Some(_) => self.line.sample(index, query).await,
                 None => self.line.list(index, query).await,
@@ -156,7 +185,12 @@ impl Reader {
             match listed {
                 Ok(listed) => {
                     let count = listed.entries.len();
-                    let own: Vec<_> = listed.entries.iter().filter(|entry| is_own(&entry.url)).map(year).collect();
+                    let own: Vec<_> = listed
+                        .entries
+                        .iter()
+                        .filter(|entry| is_own(&entry.url))
+                        .map(year)
+                        .collect();
                     // A row of another site may have hidden one of ours, as rows of one year are collapsed.
                     is_whole &= listed.is_whole && (own.len() == count || any.extra.is_empty());
                     years.extend(own);
@@ -170,7 +204,16 @@ impl Reader {
         }
         if !is_whole && (sample.is_none() || years.is_empty()) {
             for page in &site.pages {
-                let listed = self.line.list(index, Query { url: page.as_str(), ..any.clone() }).await?;
+                let listed = self
+                    .line
+                    .list(
+                        index,
+                        Query {
+                            url: page.as_str(),
+                            ..any.clone()
+                        },
+                    )
+                    .await?;
                 years.extend(listed.entries.iter().map(year));
             }
         }

@@ -36,7 +36,11 @@ impl Connection {
         let shared_routes = routes.clone();
         thread::Builder::new().spawn(move || write_messages(commands, messages))?;
         thread::Builder::new().spawn(move || read_messages(answers, &shared_routes))?;
-        Ok(Self { outgoing, routes, next_id: AtomicU64::new(1) })
+        Ok(Self {
+            outgoing,
+            routes,
+            next_id: AtomicU64::new(1),
+        })
     }
 
     pub fn is_closed(&self) -> bool {
@@ -103,18 +107,26 @@ fn write_messages(mut pipe: PipeWriter, mut messages: mpsc::UnboundedReceiver<St
 fn read_messages(pipe: PipeReader, routes: &Mutex<Routes>) {
     let mut pipe = BufReader::new(pipe);
     while let Some(bytes) = next_message(&mut pipe) {
-        let Ok(message) = serde_json::from_slice::<Value>(&bytes) else { continue };
+        let Ok(message) = serde_json::from_slice::<Value>(&bytes) else {
+            continue;
+        };
         let mut routes = lock(routes);
         // Whoever waited may have given up.
         if let Some(id) = message["id"].as_u64() {
             if let Some(reply) = routes.replies.remove(&id) {
                 let _ = reply.send(message);
             }
-        } else if let Some(listener) = message["sessionId"].as_str().and_then(|session| routes.listeners.get(session)) {
+        } else if let Some(listener) = message["sessionId"]
+            .as_str()
+            .and_then(|session| routes.listeners.get(session))
+        {
             let _ = listener.send(message);
         }
     }
-    *lock(routes) = Routes { is_closed: true, ..Routes::default() };
+    *lock(routes) = Routes {
+        is_closed: true,
+        ..Routes::default()
+    };
 }
 
 /// None once the pipe has closed, or if a message is too long.

@@ -73,10 +73,12 @@ impl Browser {
     /// What the page is once its scripts have run, or why the browser could not tell.
     pub async fn render(&self, url: &Url, html: &str) -> Result<Content, String> {
         let _tab = self.tabs.acquire().await;
-        Ok(match tab::render(&self.connection().await?, &self.client, url, html).await? {
-            Rendered::Markup(html, now_at) => Content::rendered(html, &now_at),
-            Rendered::Left(target) => Content::left_for(target),
-        })
+        Ok(
+            match tab::render(&self.connection().await?, &self.client, url, html).await? {
+                Rendered::Markup(html, now_at) => Content::rendered(html, &now_at),
+                Rendered::Left(target) => Content::left_for(target),
+            },
+        )
     }
 
     pub async fn close(&self) {
@@ -99,7 +101,16 @@ impl Browser {
                 Err(cause) => state.last_fault = Some(format!("Chromium did not start ({cause})")),
             }
         }
-        let fault = || state.last_fault.clone().unwrap_or_else(|| "Chromium keeps crashing".to_owned());
-        state.running.as_ref().map(|(_, connection)| connection.clone()).ok_or_else(fault)
+        let fault = || {
+            state
+                .last_fault
+                .clone()
+                .unwrap_or_else(|| "Chromium keeps crashing".to_owned())
+        };
+        state
+            .running
+            .as_ref()
+            .map(|(_, connection)| connection.clone())
+            .ok_or_else(fault)
     }
 }

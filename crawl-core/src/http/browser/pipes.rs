@@ -21,13 +21,19 @@ pub(super) fn spawn(program: &Path, configure: impl FnOnce(&mut Command)) -> io:
     let (its_input, commands) = io::pipe()?;
     let (answers, its_output) = io::pipe()?;
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(program);
+    command
+        .args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#])
+        .arg(program);
     command.arg("--remote-debugging-pipe");
     command.stdin(Stdio::from(its_input)).stdout(Stdio::from(its_output));
     // Ctrl-C at a terminal is for us to handle.
     command.process_group(0);
     configure(&mut command);
-    Ok(Spawned { child: command.spawn()?, commands, answers })
+    Ok(Spawned {
+        child: command.spawn()?,
+        commands,
+        answers,
+    })
 }
 
 /// Chromium inherits two handles, and is told their numbers.
@@ -45,10 +51,16 @@ pub(super) fn spawn(program: &Path, configure: impl FnOnce(&mut Command)) -> io:
     let input = its_input.as_handle().as_raw_handle() as usize;
     let output = its_output.as_handle().as_raw_handle() as usize;
     let mut command = Command::new(program);
-    command.arg("--remote-debugging-pipe").arg(format!("--remote-debugging-io-pipes={input},{output}"));
+    command
+        .arg("--remote-debugging-pipe")
+        .arg(format!("--remote-debugging-io-pipes={input},{output}"));
     // Or Edge may start itself again, without the handles.
     command.arg("--edge-skip-compat-layer-relaunch");
     command.stdin(Stdio::null()).stdout(Stdio::null());
     configure(&mut command);
-    Ok(Spawned { child: command.spawn()?, commands, answers })
+    Ok(Spawned {
+        child: command.spawn()?,
+        commands,
+        answers,
+    })
 }

@@ -58,7 +58,11 @@ impl Process {
         let mut spawned = pipes::spawn(program, |command| configure(command, profile.path(), user_agent))
             .map_err(|error| error.to_string())?;
         let last_line = tokio::spawn(last_line(spawned.child.stderr.take()));
-        let process = Self { child: spawned.child, last_line, _profile: profile };
+        let process = Self {
+            child: spawned.child,
+            last_line,
+            _profile: profile,
+        };
         let connection = Connection::open(spawned.commands, spawned.answers).map_err(|error| error.to_string())?;
 
         let first_call = connection.call(None, "Browser.setDownloadBehavior", json!({"behavior": "deny"}));
@@ -69,7 +73,11 @@ impl Process {
         };
         let has_quit = connection.is_closed();
         let last_line = process.end(&connection).await;
-        Err(if has_quit { last_line.unwrap_or_else(|| "it said nothing".to_owned()) } else { fault })
+        Err(if has_quit {
+            last_line.unwrap_or_else(|| "it said nothing".to_owned())
+        } else {
+            fault
+        })
     }
 
     /// Gives the last line that it printed.
@@ -85,7 +93,10 @@ impl Process {
 fn configure(command: &mut Command, profile: &Path, user_agent: &str) {
     let mut profile_flag = OsString::from("--user-data-dir=");
     profile_flag.push(profile);
-    command.args(FLAGS).arg(profile_flag).arg(format!("--user-agent={user_agent}"));
+    command
+        .args(FLAGS)
+        .arg(profile_flag)
+        .arg(format!("--user-agent={user_agent}"));
     // Chromium will not start its sandbox as root.
     #[cfg(unix)]
     if rustix::process::geteuid().is_root() {

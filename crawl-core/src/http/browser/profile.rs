@@ -33,10 +33,16 @@ impl Profile {
             // On a file system without locks, no other crawl can take the lock either.
             let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
             if !is_taken && folder.path().join(LOCK).exists() {
-                return Ok(Self { path: folder.keep(), _lock: lock });
+                return Ok(Self {
+                    path: folder.keep(),
+                    _lock: lock,
+                });
             }
         }
-        Err(io::Error::other(format!("its profile in {} keeps being removed", parent.display())))
+        Err(io::Error::other(format!(
+            "its profile in {} keeps being removed",
+            parent.display()
+        )))
     }
 
     pub fn path(&self) -> &Path {
@@ -70,7 +76,11 @@ pub(super) fn remove_stale(parent: &Path) {
 }
 
 fn open_lock(profile: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).open(profile.join(LOCK))
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(profile.join(LOCK))
 }
 
 /// The lock goes last, so that a removal that is cut short can be finished.
@@ -90,7 +100,9 @@ fn remove(profile: &Path) -> io::Result<()> {
 
 /// On macOS, Chromium keeps a socket outside the profile, and a link to it inside.
 fn remove_socket_folder(profile: &Path) {
-    let Ok(target) = fs::read_link(profile.join("SingletonSocket")) else { return };
+    let Ok(target) = fs::read_link(profile.join("SingletonSocket")) else {
+        return;
+    };
     if let Some(folder) = profile.join(target).parent()
         && is_own_folder(folder)
     {
@@ -104,7 +116,9 @@ fn remove_socket_folder(profile: &Path) {
 /// as it quit.
 fn is_abandoned_without_lock(path: &Path) -> bool {
     let is_empty = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
-    let is_profile = ["Default", "Local State", "Variations"].iter().any(|name| path.join(name).exists());
+    let is_profile = ["Default", "Local State", "Variations"]
+        .iter()
+        .any(|name| path.join(name).exists());
     (is_empty || is_profile) && !has_running_browser(path)
 }
 
@@ -113,9 +127,17 @@ fn is_abandoned_without_lock(path: &Path) -> bool {
 fn has_running_browser(profile: &Path) -> bool {
     use rustix::process::{Pid, test_kill_process};
 
-    let Ok(target) = fs::read_link(profile.join("SingletonLock")) else { return false };
-    let number = target.to_string_lossy().rsplit('-').next().and_then(|number| number.parse().ok());
-    number.and_then(Pid::from_raw).is_some_and(|pid| test_kill_process(pid).is_ok())
+    let Ok(target) = fs::read_link(profile.join("SingletonLock")) else {
+        return false;
+    };
+    let number = target
+        .to_string_lossy()
+        .rsplit('-')
+        .next()
+        .and_then(|number| number.parse().ok());
+    number
+        .and_then(Pid::from_raw)
+        .is_some_and(|pid| test_kill_process(pid).is_ok())
 }
 
 /// Chromium keeps this file, which Windows deletes when it ends.
@@ -126,7 +148,9 @@ fn has_running_browser(profile: &Path) -> bool {
 
 /// A link is no folder. On Windows each user has a temporary folder of their own.
 fn is_own_folder(path: &Path) -> bool {
-    let Ok(metadata) = path.symlink_metadata() else { return false };
+    let Ok(metadata) = path.symlink_metadata() else {
+        return false;
+    };
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::uid(&metadata) != rustix::process::geteuid().as_raw() {
         return false;
@@ -179,7 +203,11 @@ mod tests {
         let parent = tempfile::tempdir().unwrap();
         let precious = folder(parent.path(), "precious", &[LOCK, "Local State"]);
         symlink(&precious, parent.path().join("linkweave-chromium-link")).unwrap();
-        let sockets = folder(parent.path(), "org.chromium.Chromium.abc", &["SingletonSocket", "SingletonCookie"]);
+        let sockets = folder(
+            parent.path(),
+            "org.chromium.Chromium.abc",
+            &["SingletonSocket", "SingletonCookie"],
+        );
         let killed = folder(parent.path(), "linkweave-chromium-killed", &[LOCK]);
         symlink(&precious, killed.join("Default")).unwrap();
         symlink(sockets.join("SingletonSocket"), killed.join("SingletonSocket")).unwrap();

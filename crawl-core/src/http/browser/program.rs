@@ -20,16 +20,27 @@ const PLATFORM: Platform = if cfg!(windows) {
     Platform::Linux
 };
 
-const NAMES: &[&str] = &["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+const NAMES: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+];
 /// A launcher script is smaller than this.
 const MAX_SCRIPT_BYTES: u64 = 1 << 16;
 
 pub(super) fn find(setting: Option<&Path>) -> Result<PathBuf, String> {
     let advice = || {
         let os_release = fs::read_to_string("/etc/os-release").unwrap_or_default();
-        format!("{}, or put the path of Chromium, Chrome or Edge in LINKWEAVE_CHROMIUM", advice(PLATFORM, &os_release))
+        format!(
+            "{}, or put the path of Chromium, Chrome or Edge in LINKWEAVE_CHROMIUM",
+            advice(PLATFORM, &os_release)
+        )
     };
-    let from_environment = env::var_os("LINKWEAVE_CHROMIUM").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let from_environment = env::var_os("LINKWEAVE_CHROMIUM")
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from);
     if let Some(program) = setting.or(from_environment.as_deref()) {
         return locate(program).ok_or_else(|| format!("Chromium is not at {}: {}", program.display(), advice()));
     }
@@ -70,12 +81,17 @@ fn candidates(platform: Platform, variable: impl Fn(&str) -> Option<String>) -> 
         Platform::Windows => {
             let folders = [
                 // For a 32-bit process, only this one names the 64-bit folder.
-                variable("ProgramW6432").or(variable("ProgramFiles")).or(Some(r"C:\Program Files".to_owned())),
+                variable("ProgramW6432")
+                    .or(variable("ProgramFiles"))
+                    .or(Some(r"C:\Program Files".to_owned())),
                 variable("ProgramFiles(x86)").or(Some(r"C:\Program Files (x86)".to_owned())),
                 variable("LOCALAPPDATA"),
             ];
-            for (product, name) in [(r"Google\Chrome", "chrome"), ("Chromium", "chrome"), (r"Microsoft\Edge", "msedge")]
-            {
+            for (product, name) in [
+                (r"Google\Chrome", "chrome"),
+                ("Chromium", "chrome"),
+                (r"Microsoft\Edge", "msedge"),
+            ] {
                 for folder in folders.iter().flatten() {
                     found.push(format!(r"{folder}\{product}\Application\{name}.exe"));
                 }
@@ -96,7 +112,10 @@ fn advice(platform: Platform, os_release: &str) -> &'static str {
     }
     // The system's own name comes first, then those of the systems that it is like.
     for key in ["ID=", "ID_LIKE="] {
-        let names = os_release.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
+        let names = os_release
+            .lines()
+            .find_map(|line| line.strip_prefix(key))
+            .unwrap_or_default();
         for name in names.trim_matches(['"', '\'']).split(' ') {
             match name {
                 // Ubuntu has Chromium only as a snap. Mint is like Ubuntu, but has a package.
@@ -131,7 +150,9 @@ pub(super) fn snap_folder() -> Option<PathBuf> {
 /// A snap's command is a link to `snap`. Ubuntu's `chromium-browser` is a script that runs that command.
 fn is_snap(program: &Path) -> bool {
     let is_link = program.canonicalize().is_ok_and(|target| target.ends_with("snap"));
-    let is_small = program.metadata().is_ok_and(|metadata| metadata.len() < MAX_SCRIPT_BYTES);
+    let is_small = program
+        .metadata()
+        .is_ok_and(|metadata| metadata.len() < MAX_SCRIPT_BYTES);
     is_link || (is_small && fs::read_to_string(program).is_ok_and(|script| script.contains("/snap/bin/chromium")))
 }
 
@@ -150,18 +171,37 @@ mod tests {
         let cases = [
             (Platform::Linux, "microsoft-edge"),
             (Platform::Linux, "/snap/bin/chromium"),
-            (Platform::MacOs, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"),
-            (Platform::MacOs, "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge"),
-            (Platform::MacOs, "/Users/ada/Applications/Chromium.app/Contents/MacOS/Chromium"),
+            (
+                Platform::MacOs,
+                "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+            ),
+            (
+                Platform::MacOs,
+                "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+            ),
+            (
+                Platform::MacOs,
+                "/Users/ada/Applications/Chromium.app/Contents/MacOS/Chromium",
+            ),
             (Platform::Windows, r"D:\Programs\Google\Chrome\Application\chrome.exe"),
-            (Platform::Windows, r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe"),
-            (Platform::Windows, r"C:\Users\ada\AppData\Local\Chromium\Application\chrome.exe"),
+            (
+                Platform::Windows,
+                r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+            ),
+            (
+                Platform::Windows,
+                r"C:\Users\ada\AppData\Local\Chromium\Application\chrome.exe",
+            ),
         ];
         for platform in [Platform::Linux, Platform::MacOs, Platform::Windows] {
             let found = candidates(platform, variable);
             assert_eq!(found[0], "chromium");
             for (its_platform, place) in cases {
-                assert_eq!(found.iter().any(|candidate| candidate == place), platform == its_platform, "{place}");
+                assert_eq!(
+                    found.iter().any(|candidate| candidate == place),
+                    platform == its_platform,
+                    "{place}"
+                );
             }
         }
     }
@@ -169,7 +209,10 @@ mod tests {
     #[test]
     fn an_empty_variable_names_no_folder() {
         for platform in [Platform::MacOs, Platform::Windows] {
-            assert_eq!(candidates(platform, |_| Some(String::new())), candidates(platform, |_| None));
+            assert_eq!(
+                candidates(platform, |_| Some(String::new())),
+                candidates(platform, |_| None)
+            );
         }
     }
 
@@ -180,7 +223,11 @@ mod tests {
             (Platform::Windows, "", "winget install Google.Chrome"),
             (Platform::Linux, "VERSION_ID=\"12\"\nID=debian", "apt install chromium"),
             (Platform::Linux, "ID_LIKE=debian\nID=ubuntu", "snap install chromium"),
-            (Platform::Linux, "ID=linuxmint\nID_LIKE=\"ubuntu debian\"", "apt install chromium"),
+            (
+                Platform::Linux,
+                "ID=linuxmint\nID_LIKE=\"ubuntu debian\"",
+                "apt install chromium",
+            ),
             (Platform::Linux, "ID=manjaro\nID_LIKE=arch", "pacman -S chromium"),
             (Platform::Linux, "ID=fedora", "dnf install chromium"),
             (Platform::Linux, "", "package `chromium`"),
@@ -199,6 +246,9 @@ mod tests {
         std::os::unix::fs::symlink(path("snap"), path("linked")).unwrap();
         fs::write(path("ubuntu"), "#!/bin/sh\nexec /snap/bin/chromium \"$@\"").unwrap();
         fs::write(path("debian"), "#!/bin/sh\nexec /usr/lib/chromium/chromium \"$@\"").unwrap();
-        assert_eq!(["linked", "ubuntu", "debian"].map(|name| is_snap(&path(name))), [true, true, false]);
+        assert_eq!(
+            ["linked", "ubuntu", "debian"].map(|name| is_snap(&path(name))),
+            [true, true, false]
+        );
     }
 }

@@ -79,19 +79,36 @@ pub(super) async fn render(
     url: &Url,
     html: &str,
 ) -> Result<Rendered, String> {
-    let target = connection.call(None, "Target.createTarget", json!({"url": "about:blank"})).await?;
+    let target = connection
+        .call(None, "Target.createTarget", json!({"url": "about:blank"}))
+        .await?;
     let rendering = async {
         let attached = connection
-            .call(None, "Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}))
+            .call(
+                None,
+                "Target.attachToTarget",
+                json!({"targetId": target["targetId"], "flatten": true}),
+            )
             .await?;
         let session = attached["sessionId"].as_str().unwrap_or_default().to_owned();
         let permits = Semaphore::new(REQUESTS_AT_ONCE);
-        let tab = Tab { connection: connection.clone(), client: client.clone(), session, url: url.clone(), permits };
+        let tab = Tab {
+            connection: connection.clone(),
+            client: client.clone(),
+            session,
+            url: url.clone(),
+            permits,
+        };
         Arc::new(tab).settle(&target["targetId"], html).await
     };
     let rendered = timeout(client.timeout, rendering).await;
     connection.tell(None, "Target.closeTarget", target);
-    rendered.unwrap_or_else(|_| Err(format!("its scripts did not yield in {} s", client.timeout.as_secs_f64())))
+    rendered.unwrap_or_else(|_| {
+        Err(format!(
+            "its scripts did not yield in {} s",
+            client.timeout.as_secs_f64()
+        ))
+    })
 }
 
 struct Tab {
@@ -106,8 +123,10 @@ impl Tab {
     async fn settle(self: Arc<Self>, main_frame: &Value, html: &str) -> Result<Rendered, String> {
         let mut events = self.connection.listen(&self.session);
         self.call("Page.enable", json!({})).await?;
-        self.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": WATCHER})).await?;
-        self.call("Fetch.enable", json!({"patterns": [{"urlPattern": "*"}]})).await?;
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": WATCHER}))
+            .await?;
+        self.call("Fetch.enable", json!({"patterns": [{"urlPattern": "*"}]}))
+            .await?;
         self.tell("Page.navigate", json!({"url": self.url.as_str()}));
 
         let (mut requests, mut probes, mut ticks) = (JoinSet::new(), JoinSet::new(), interval(QUIET / 5));
@@ -160,12 +179,20 @@ impl Tab {
         let markup = format!("__linkweaveMarkup().slice(0, {most}).toWellFormed()");
         let expression =
             format!("{is_late} || ({is_idle} && __linkweaveQuietFor() >= {quiet}) ? [{markup}, location.href] : null");
-        let evaluated =
-            self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true})).await.ok()?;
+        let evaluated = self
+            .call(
+                "Runtime.evaluate",
+                json!({"expression": expression, "returnByValue": true}),
+            )
+            .await
+            .ok()?;
         let pair = &evaluated["result"]["value"];
         Some((
             pair[0].as_str()?.to_owned(),
-            pair[1].as_str().and_then(|url| Url::parse(url).ok()).unwrap_or_else(|| self.url.clone()),
+            pair[1]
+                .as_str()
+                .and_then(|url| Url::parse(url).ok())
+                .unwrap_or_else(|| self.url.clone()),
         ))
     }
 
@@ -176,7 +203,9 @@ impl Tab {
             Some(request) => self.client.send(request, |_| self.client.max_bytes).await.ok(),
             None => None,
         };
-        let Some(response) = response.filter(|response| response.complete) else { return self.refuse(&paused) };
+        let Some(response) = response.filter(|response| response.complete) else {
+            return self.refuse(&paused);
+        };
         let headers = response
             .headers
             .iter()
@@ -189,7 +218,10 @@ impl Tab {
     fn request_of(&self, paused: &Value) -> Option<Request> {
         let (asked, url) = (&paused["request"], url_of(paused).and_then(web_url)?);
         let header = |(name, value): (&String, &Value)| {
-            Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(value.as_str()?).ok()?))
+            Some((
+                HeaderName::try_from(name).ok()?,
+                HeaderValue::try_from(value.as_str()?).ok()?,
+            ))
         };
         let headers = asked["headers"]
             .as_object()?
@@ -217,7 +249,10 @@ impl Tab {
 
     /// `Aborted` leaves the page in place, where any other reason would show an error page.
     fn refuse(&self, paused: &Value) {
-        self.tell("Fetch.failRequest", json!({"requestId": paused["requestId"], "errorReason": "Aborted"}));
+        self.tell(
+            "Fetch.failRequest",
+            json!({"requestId": paused["requestId"], "errorReason": "Aborted"}),
+        );
     }
 
     async fn call(&self, method: &str, parameters: Value) -> Result<Value, String> {

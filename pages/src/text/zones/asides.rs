@@ -15,7 +15,10 @@ pub(super) fn mark(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) 
 
 /// The running text that may yet be main text.
 pub(super) fn open_prose(tree: &Tree, zones: &[Zone]) -> Totals {
-    Totals::new(&tree.lines, |at, line| if zones[at] == Zone::Main { line.prose() } else { 0 })
+    Totals::new(
+        &tree.lines,
+        |at, line| if zones[at] == Zone::Main { line.prose() } else { 0 },
+    )
 }
 
 pub(super) fn holds(node: &Node, headline: Option<Headline>) -> bool {
@@ -94,7 +97,9 @@ fn named_body(tree: &Tree, prose: &Totals) -> Totals {
         let own = prose.of(&node.lines);
         in_body[at] = in_body[node.parent] || (node.hint == Hint::Body && 5 * own > prose.all());
     }
-    Totals::new(&tree.lines, |at, line| if in_body[line.node] { prose.of(&(at..at + 1)) } else { 0 })
+    Totals::new(&tree.lines, |at, line| {
+        if in_body[line.node] { prose.of(&(at..at + 1)) } else { 0 }
+    })
 }
 
 fn is_aside_by_tag(tree: &Tree, node: &Node) -> bool {
@@ -115,5 +120,9 @@ fn is_aside_by_tag(tree: &Tree, node: &Node) -> bool {
 /// A post that an article quotes is often in an element named "social".
 fn is_quoted_post(tree: &Tree, node: &Node) -> bool {
     let first = tree.lines[node.lines.start].node;
-    node.hint == Hint::Elsewhere && tree.ancestors(first).take(3).any(|at| tree.nodes[at].name == b"blockquote")
+    node.hint == Hint::Elsewhere
+        && tree
+            .ancestors(first)
+            .take(3)
+            .any(|at| tree.nodes[at].name == b"blockquote")
 }

@@ -24,7 +24,10 @@ pub(super) fn find(tree: &Tree, headline: Option<Headline>, zones: &[Zone]) -> B
     let prose = open_prose(tree, zones);
     let Some(core) = core(tree, headline, zones, &prose) else {
         let main = tree.nodes.iter().find(|node| node.role == Some(Role::Main));
-        return Body { lines: main.unwrap_or(&tree.nodes[ROOT]).lines.clone(), has_posts: false };
+        return Body {
+            lines: main.unwrap_or(&tree.nodes[ROOT]).lines.clone(),
+            has_posts: false,
+        };
     };
     let body = &tree.nodes[widen(tree, core, headline, zones, &prose)];
     let is_title = |&at: &usize| {
@@ -32,7 +35,10 @@ pub(super) fn find(tree: &Tree, headline: Option<Headline>, zones: &[Zone]) -> B
         // In a story, a long one points to another story, and a short one names an item of a list.
         zones[at] == Zone::Main && is_linked_heading(line) && (!tree.is_story || line.letters < PARAGRAPH / 2)
     };
-    Body { lines: body.lines.clone(), has_posts: body.lines.clone().filter(is_title).count() >= 2 }
+    Body {
+        lines: body.lines.clone(),
+        has_posts: body.lines.clone().filter(is_title).count() >= 2,
+    }
 }
 
 fn is_linked_heading(line: &Line) -> bool {
@@ -113,7 +119,9 @@ fn widen(tree: &Tree, core: usize, headline: Option<Headline>, zones: &[Zone], p
         let is_noise = zones[at] == Zone::Main && line.prose() == 0 && line.heading == 0 && !is_data(tree, line);
         if is_noise { (line.letters + line.linked) / 2 } else { 0 }
     });
-    let title = headline.filter(|headline| headline.is_title).map(|headline| headline.line);
+    let title = headline
+        .filter(|headline| headline.is_title)
+        .map(|headline| headline.line);
     let mut best = core;
     let mut at = core;
     while at != ROOT {
@@ -142,16 +150,26 @@ fn widen(tree: &Tree, core: usize, headline: Option<Headline>, zones: &[Zone], p
 /// The letters of the lines that are marked up like the core, or are under a heading of their own.
 fn kin(tree: &Tree, core: usize, zones: &[Zone], prose: &Totals) -> Totals {
     let core_lines = tree.nodes[core].lines.clone();
-    let longest = core_lines.clone().max_by_key(|&at| prose.of(&(at..at + 1))).unwrap_or(0);
+    let longest = core_lines
+        .clone()
+        .max_by_key(|&at| prose.of(&(at..at + 1)))
+        .unwrap_or(0);
     let core_heading =
         (core_lines.start.saturating_sub(2)..core_lines.end).find(|&at| is_section_heading(tree, &tree.lines[at]));
     let mut letters = vec![0; zones.len()];
     let mut section = 0..0;
     for (at, line) in tree.lines.iter().enumerate().filter(|&(at, _)| zones[at] == Zone::Main) {
         if is_section_heading(tree, line) {
-            let around = tree.ancestors(line.node).take(8).find(|&node| tree.nodes[node].lines.end > at + 1);
+            let around = tree
+                .ancestors(line.node)
+                .take(8)
+                .find(|&node| tree.nodes[node].lines.end > at + 1);
             let is_peer = !tree.is_story || core_heading.is_some_and(|other| are_alike(tree, line, &tree.lines[other]));
-            section = at..if is_peer { tree.nodes[around.unwrap_or(ROOT)].lines.end } else { at };
+            section = at..if is_peer {
+                tree.nodes[around.unwrap_or(ROOT)].lines.end
+            } else {
+                at
+            };
         } else if is_linked_heading(line) {
             section = 0..0;
         } else if line.prose() > 0 {
@@ -176,7 +194,10 @@ fn are_alike(tree: &Tree, one: &Line, other: &Line) -> bool {
     let mut has_class = false;
     let mut is_level = one.node == other.node;
     // A part of one paragraph may do without a `p`.
-    let path = |line| tree.blocks_around(line).skip_while(|node| node.name == b"p" && node.class.is_empty());
+    let path = |line| {
+        tree.blocks_around(line)
+            .skip_while(|node| node.name == b"p" && node.class.is_empty())
+    };
     for (one, other) in path(one).zip(path(other)).take(2) {
         if one.name != other.name || one.first_class() != other.first_class() {
             return false;

@@ -20,7 +20,10 @@ impl<'t> Dialogs<'t> {
         let page = tree.page;
         let Some(token) = node.token else { return false };
         let mut tokens = token..page.end(token);
-        if tokens.clone().any(|index| matches!(page.name(index), b"form" | b"input" | b"textarea")) {
+        if tokens
+            .clone()
+            .any(|index| matches!(page.name(index), b"form" | b"input" | b"textarea"))
+        {
             return false;
         }
         // A script may tie a button to the box that follows it.
@@ -62,7 +65,9 @@ fn may_name_target(attribute: &[u8], value: &[u8]) -> bool {
         b"href" => value.starts_with(b"#") || value.starts_with(b"javascript:"),
         [b'd', b'a', b't', b'a', b'-', rest @ ..] => {
             value.starts_with(b"#")
-                || [&b"modal"[..], b"open", b"target", b"trigger"].iter().any(|end| rest.ends_with(end))
+                || [&b"modal"[..], b"open", b"target", b"trigger"]
+                    .iter()
+                    .any(|end| rest.ends_with(end))
         }
         _ => false,
     }

@@ -9,8 +9,16 @@ use super::tree::Tree;
 use crate::zone::Zone;
 
 const MAX_LEAD_LINES: usize = 6;
-const ADVERTISEMENT: [&str; 8] =
-    ["ad", "advertisement", "advertising", "anzeige", "publicidad", "publicidade", "publicité", "sponsored"];
+const ADVERTISEMENT: [&str; 8] = [
+    "ad",
+    "advertisement",
+    "advertising",
+    "anzeige",
+    "publicidad",
+    "publicidade",
+    "publicité",
+    "sponsored",
+];
 
 /// How a publisher's calls to its readers begin.
 #[rustfmt::skip]
@@ -66,7 +74,9 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
     {
         lines.start = headline.line + 1;
     }
-    let (Some(first), Some(last)) = (lines.clone().find(is_prose), lines.clone().rfind(is_prose)) else { return lines };
+    let (Some(first), Some(last)) = (lines.clone().find(is_prose), lines.clone().rfind(is_prose)) else {
+        return lines;
+    };
 
     let belongs = |at: usize| zones[at] == Zone::Main && is_text_element(tree, &tree.lines[at]);
     let mut start = first;
@@ -98,9 +108,13 @@ fn are_siblings(tree: &Tree, one: usize, other: usize) -> bool {
 
 /// Whether a line is in an element that authors write in. Templates put their labels in others.
 fn is_text_element(tree: &Tree, line: &Line) -> bool {
-    let Some(block) = tree.blocks_around(line).next() else { return true };
-    let is_for_text =
-        matches!(block.name, b"blockquote" | b"dd" | b"dt" | b"li" | b"p" | b"pre" | b"summary" | b"td" | b"th");
+    let Some(block) = tree.blocks_around(line).next() else {
+        return true;
+    };
+    let is_for_text = matches!(
+        block.name,
+        b"blockquote" | b"dd" | b"dt" | b"li" | b"p" | b"pre" | b"summary" | b"td" | b"th"
+    );
     is_for_text || line.heading > 0 || block.lines.len() > 1
 }
 
@@ -138,9 +152,14 @@ fn is_label(tree: &Tree, at: usize) -> bool {
     }
     let is_pointer = 2 * line.linked > line.letters
         && line.links == 1
-        && text.split_once(':').is_some_and(|(label, _)| label.len() <= line.letters - line.linked + 3);
+        && text
+            .split_once(':')
+            .is_some_and(|(label, _)| label.len() <= line.letters - line.linked + 3);
     let is_button = tree.nodes[line.node].name == b"button" && line.letters <= 12 && line.heading == 0;
-    let begins_with = |start: &&str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let begins_with = |start: &&str| {
+        text.get(..start.len())
+            .is_some_and(|own| own.eq_ignore_ascii_case(start))
+    };
     let is_call = tree.is_story && line.links > 0 && CALLS.iter().any(begins_with);
     is_pointer || is_button || is_call || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
 }

@@ -28,13 +28,13 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
 
 /// `<div class=foot>`, `<div id=bottom>` or `<p class=copyright>`, with the content before it and none after it.
 fn mark_named(tree: &Tree, zones: &mut [Zone]) {
-    let content =
-        Totals::new(
-            &tree.lines,
-            |at, line| {
-                if zones[at] == Zone::Navigation || line.is_links() { 0 } else { line.letters }
-            },
-        );
+    let content = Totals::new(&tree.lines, |at, line| {
+        if zones[at] == Zone::Navigation || line.is_links() {
+            0
+        } else {
+            line.letters
+        }
+    });
     // Where there are several, each is the foot of a box.
     let has_one_foot = tree.nodes.iter().filter(|node| node.role == Some(Role::Foot)).count() == 1;
     for node in &tree.nodes {
@@ -64,7 +64,9 @@ fn is_small_print(tree: &Tree, node: &Node) -> bool {
 
 /// `<p>© 2020 Salmon Trust</p>` after the last paragraph. That of an article, a picture or a quotation is its own.
 fn mark_claims(tree: &Tree, zones: &mut [Zone]) {
-    let Some(first) = zones.iter().position(|&zone| zone != Zone::Navigation) else { return };
+    let Some(first) = zones.iter().position(|&zone| zone != Zone::Navigation) else {
+        return;
+    };
     let mut labels = 0;
     let mut claims = Vec::new();
     for at in (first + 1..zones.len()).rev() {
@@ -99,16 +101,22 @@ pub(super) fn is_claim(tree: &Tree, at: usize) -> bool {
         return false;
     }
     let text = tree.text(at).to_lowercase();
-    if ["foto", "illustration", "image", "photo"].iter().any(|credit| text.starts_with(credit)) {
+    if ["foto", "illustration", "image", "photo"]
+        .iter()
+        .any(|credit| text.starts_with(credit))
+    {
         return false;
     }
-    let is_reserved = RIGHTS_RESERVED.iter().any(|words| text.trim_end_matches('.').ends_with(words));
+    let is_reserved = RIGHTS_RESERVED
+        .iter()
+        .any(|words| text.trim_end_matches('.').ends_with(words));
     let after_word = text.strip_prefix("copyright").map(str::trim_start);
     let rest = after_word.unwrap_or(&text);
     let after_letter = rest.strip_prefix("(c)").map(str::trim_start);
     // "(c) 30 days" is an item of a list.
-    let has_year =
-        after_letter.or(after_word).is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == 4);
+    let has_year = after_letter
+        .or(after_word)
+        .is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == 4);
     rest.starts_with('©')
         || has_year
         || (text.contains('©') && (is_reserved || line.prose() == 0))

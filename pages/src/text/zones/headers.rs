@@ -27,7 +27,9 @@ pub(super) fn heads_text(tree: &Tree, node: &Node) -> bool {
         return false;
     }
     let is_list_of_links = |at: usize| tree.lines[at].links > 2 && tree.lines[at].is_links();
-    lines.clone().any(|at| tree.lines[at].heading > 0 && !is_site_name(tree, at))
+    lines
+        .clone()
+        .any(|at| tree.lines[at].heading > 0 && !is_site_name(tree, at))
         && !lines.clone().any(is_list_of_links)
         && !tree.nodes[tree.lines[under.start].node].is_in_menu()
 }
@@ -72,5 +74,7 @@ pub(super) fn keep_introductions(tree: &Tree, zones: &mut [Zone]) {
 
 fn is_hero(header: &Node) -> bool {
     let class = &header.class[..header.class.len().min(200)];
-    HERO_CLASSES.iter().any(|part| memchr::memmem::find(class, part.as_bytes()).is_some())
+    HERO_CLASSES
+        .iter()
+        .any(|part| memchr::memmem::find(class, part.as_bytes()).is_some())
 }

@@ -57,12 +57,22 @@ pub(super) fn is_site_name(tree: &Tree, at: usize) -> bool {
         return name == letters_of(&tree.site_name);
     }
     // Else only a main element that begins after the heading tells against it.
-    let Some(main_start) = tree.main_start.filter(|&start| start > at && line.heading == 1) else { return false };
-    let title = SEPARATORS.iter().fold(tree.title.clone(), |title, separator| title.replace(separator, "|"));
-    let parts: Vec<String> = title.split('|').map(letters_of).filter(|part| !part.is_empty()).collect();
+    let Some(main_start) = tree.main_start.filter(|&start| start > at && line.heading == 1) else {
+        return false;
+    };
+    let title = SEPARATORS
+        .iter()
+        .fold(tree.title.clone(), |title, separator| title.replace(separator, "|"));
+    let parts: Vec<String> = title
+        .split('|')
+        .map(letters_of)
+        .filter(|part| !part.is_empty())
+        .collect();
     let main_heading = (tree.lines[main_start].heading > 0).then(|| letters_of(tree.text(main_start)));
     let own = parts.iter().position(|part| says_the_same(part, &name));
-    let of_main = main_heading.as_ref().and_then(|heading| parts.iter().position(|part| says_the_same(part, heading)));
+    let of_main = main_heading
+        .as_ref()
+        .and_then(|heading| parts.iter().position(|part| says_the_same(part, heading)));
     match (own, of_main) {
         // "Salmon Trust | About" or "About", with "About" at the top of the main element.
         (_, Some(of_main)) if own != Some(of_main) => true,
@@ -71,13 +81,22 @@ pub(super) fn is_site_name(tree: &Tree, at: usize) -> bool {
         // But in "Salmon Trust | The old dam is to go at last", the long part is the only headline that the page has.
         (Some(_), _) => main_heading.is_some() || line.letters < LONG_HEADLINE,
         // A title of several parts has the site's name in it, and a heading with a sentence under it is a headline.
-        (None, _) => parts.len() < 2 && tree.lines[at + 1..main_start].first().is_none_or(|next| next.prose() == 0),
+        (None, _) => {
+            parts.len() < 2
+                && tree.lines[at + 1..main_start]
+                    .first()
+                    .is_none_or(|next| next.prose() == 0)
+        }
     }
 }
 
 /// As "About" and "About us" do.
 fn says_the_same(one: &str, other: &str) -> bool {
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let (short, long) = if one.len() < other.len() {
+        (one, other)
+    } else {
+        (other, one)
+    };
     3 * short.len() >= long.len() && long.contains(short)
 }
 

@@ -47,7 +47,11 @@ impl<'p> KnownHints<'p> {
             _ => {}
         }
         // The id of a heading or a paragraph is its topic, or a random number.
-        let mut hint = if is_heading(element.name) || element.name == b"p" { Hint::None } else { of_name(element.id) };
+        let mut hint = if is_heading(element.name) || element.name == b"p" {
+            Hint::None
+        } else {
+            of_name(element.id)
+        };
         if !element.class.is_empty() {
             hint = hint.max(*self.0.entry(element.class).or_insert_with(|| of_classes(element.class)));
         }
@@ -71,7 +75,11 @@ fn of_classes(classes: &[u8]) -> Hint {
         is_body |= own == Hint::Body;
         hint = hint.max(own);
     }
-    if is_body && hint == Hint::Extra { Hint::Body } else { hint }
+    if is_body && hint == Hint::Extra {
+        Hint::Body
+    } else {
+        hint
+    }
 }
 
 /// The hint of one class, or of an id.
@@ -103,7 +111,11 @@ fn of_name(name: &[u8]) -> Hint {
         }
     }
     // A `consent-box` may be a part of a page on ethics.
-    if hint == Hint::Cookies && (is_banner || (is_box && names_cookies)) { Hint::Notice } else { hint }
+    if hint == Hint::Cookies && (is_banner || (is_box && names_cookies)) {
+        Hint::Notice
+    } else {
+        hint
+    }
 }
 
 #[rustfmt::skip]
@@ -148,7 +160,11 @@ fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
         let is_after_digit = start > 0 && rest[start - 1].is_ascii_digit();
         rest = &rest[start..];
         let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
-        let length = capitals + rest[capitals..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let length = capitals
+            + rest[capitals..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase())
+                .count();
         let (word, after) = rest.split_at(length);
         rest = after;
         // Letters amid digits are a hash, as in `css-1ad3`.

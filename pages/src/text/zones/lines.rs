@@ -31,13 +31,21 @@ impl Line {
         if self.linked == 0 || (self.heading > 0 && !self.leads_away) {
             return false;
         }
-        if self.ends_sentence { plain < 3 } else { 2 * plain <= self.linked && plain < PARAGRAPH }
+        if self.ends_sentence {
+            plain < 3
+        } else {
+            2 * plain <= self.linked && plain < PARAGRAPH
+        }
     }
 
     /// Its letters if it is running text, and otherwise none.
     pub fn prose(&self) -> usize {
         let is_running = self.ends_sentence || self.letters - self.linked >= PARAGRAPH;
-        if is_running && self.heading == 0 && !self.is_links() { self.letters } else { 0 }
+        if is_running && self.heading == 0 && !self.is_links() {
+            self.letters
+        } else {
+            0
+        }
     }
 }
 
@@ -46,7 +54,10 @@ pub(super) fn measure(page: &Page, blocks: &[Block]) -> Vec<Line> {
     let mut tokens = page.shown(page.all());
     let mut link = OpenLink::default();
     for block in blocks {
-        let mut line = Line { ends_sentence: ends_sentence(&block.text), ..Line::default() };
+        let mut line = Line {
+            ends_sentence: ends_sentence(&block.text),
+            ..Line::default()
+        };
         let mut counted = None;
         for index in tokens.by_ref() {
             match page.tokens[index].kind {
@@ -85,7 +96,10 @@ struct OpenLink {
 impl OpenLink {
     fn new(page: &Page, element: usize) -> Self {
         match page.attribute(element, "href") {
-            Some(href) => Self { tokens: element..page.end(element), leads_away: !href.starts_with(b"#") },
+            Some(href) => Self {
+                tokens: element..page.end(element),
+                leads_away: !href.starts_with(b"#"),
+            },
             None => Self::default(),
         }
     }

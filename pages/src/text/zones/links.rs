@@ -33,7 +33,10 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
             Zone::Navigation
         };
         zones[list.lines.clone()].fill(zone);
-        if let Some(heading) = list.heading.filter(|_| !list.is_under_headline() && zone != Zone::Aside) {
+        if let Some(heading) = list
+            .heading
+            .filter(|_| !list.is_under_headline() && zone != Zone::Aside)
+        {
             zones[heading] = zone;
         }
     }
@@ -54,7 +57,13 @@ impl<'t> MainText<'t> {
     fn new(tree: &'t Tree<'t>, headline: Option<Headline>, zones: &[Zone]) -> Self {
         let prose = open_prose(tree, zones).all();
         let is_text = |at: &usize| zones[*at] == Zone::Main && (prose == 0 || tree.lines[*at].prose() > 0);
-        Self { tree, headline, prose, first: (0..zones.len()).find(is_text), last: (0..zones.len()).rfind(is_text) }
+        Self {
+            tree,
+            headline,
+            prose,
+            first: (0..zones.len()).find(is_text),
+            last: (0..zones.len()).rfind(is_text),
+        }
     }
 
     /// Whether it is about one thing, which the page's title names.
@@ -90,7 +99,9 @@ impl<'t> List<'t> {
     }
 
     fn is_under_headline(&self) -> bool {
-        self.text.headline.is_some_and(|headline| headline.line + 1 == self.lines.start)
+        self.text
+            .headline
+            .is_some_and(|headline| headline.line + 1 == self.lines.start)
     }
 
     fn is_before_text(&self) -> bool {
@@ -100,8 +111,15 @@ impl<'t> List<'t> {
             && !self.is_in_content
             && text.prose > 0
             && (self.lines.len() == 1 || text.prose > INTRODUCTION);
-        let headline = text.headline.filter(|_| !may_be_site_menu).map(|headline| headline.line);
-        headline.into_iter().chain(text.first).min().is_some_and(|start| self.lines.start < start)
+        let headline = text
+            .headline
+            .filter(|_| !may_be_site_menu)
+            .map(|headline| headline.line);
+        headline
+            .into_iter()
+            .chain(text.first)
+            .min()
+            .is_some_and(|start| self.lines.start < start)
     }
 
     fn is_after_text(&self) -> bool {
@@ -188,7 +206,9 @@ fn runs(tree: &Tree, zones: &[Zone]) -> Vec<Range<usize>> {
 
 /// The innermost element that has more than this line in it.
 fn list_of(tree: &Tree, line: usize) -> Option<usize> {
-    tree.ancestors(tree.lines[line].node).take(8).find(|&at| tree.nodes[at].lines.len() > 1)
+    tree.ancestors(tree.lines[line].node)
+        .take(8)
+        .find(|&at| tree.nodes[at].lines.len() > 1)
 }
 
 fn is_menu(tree: &Tree, run: &Range<usize>) -> bool {
@@ -197,15 +217,21 @@ fn is_menu(tree: &Tree, run: &Range<usize>) -> bool {
 
 /// Whether a run is in the same element as the last paragraph, as an author's list of sources is.
 fn is_beside(tree: &Tree, last: Option<usize>, run: &Range<usize>, may_be_sources: bool) -> bool {
-    let Some(list) = last.and_then(|last| list_of(tree, last)) else { return may_be_sources };
+    let Some(list) = last.and_then(|last| list_of(tree, last)) else {
+        return may_be_sources;
+    };
     let node = &tree.nodes[list];
     node.lines.contains(&run.start) && (may_be_sources || node.context.in_article || node.in_main)
 }
 
 /// Whether a heading begins a section like the one that the last paragraph is in.
 fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) -> bool {
-    let (Some(last), Some(heading)) = (last, heading) else { return false };
-    let Some(own) = list_of(tree, heading).map(|at| &tree.nodes[at]) else { return false };
+    let (Some(last), Some(heading)) = (last, heading) else {
+        return false;
+    };
+    let Some(own) = list_of(tree, heading).map(|at| &tree.nodes[at]) else {
+        return false;
+    };
     tree.blocks_around(&tree.lines[last]).any(|other| {
         let has_same_heading = tree.lines[other.lines.start].heading == tree.lines[heading].heading;
         other.parent == own.parent
@@ -217,7 +243,9 @@ fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) 
 
 /// Whether a run is a list that comes straight after the last paragraph, with no box around it.
 fn is_next_to(tree: &Tree, last: Option<usize>, run: &Range<usize>) -> bool {
-    let (Some(last), Some(list)) = (last, list_of(tree, run.start)) else { return false };
+    let (Some(last), Some(list)) = (last, list_of(tree, run.start)) else {
+        return false;
+    };
     let list = &tree.nodes[list];
     last + 1 == run.start
         && matches!(list.name, b"ol" | b"ul")

@@ -70,5 +70,8 @@ pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
         zones[headline.line] = Zone::Main;
     }
     let title = headline.filter(|headline| headline.is_title && tree.is_story);
-    Division { zones, title: title.map(|headline| headline.line) }
+    Division {
+        zones,
+        title: title.map(|headline| headline.line),
+    }
 }

@@ -105,12 +105,24 @@ impl<'t> Survey<'t> {
             }
             let node = &tree.nodes[line.node];
             let is_text = !line.is_links() && (line.heading > 0 || node.name == b"p" || line.prose() > 0);
-            next_content[at] = if is_text || node.context.in_article { at } else { next_content[at + 1] };
+            next_content[at] = if is_text || node.context.in_article {
+                at
+            } else {
+                next_content[at + 1]
+            };
         }
-        let headlines = Totals::new(&tree.lines, |_, line| usize::from(line.heading == 1 && !line.is_links()));
-        let prose = Totals::new(&tree.lines, |_, line| if in_footer[line.node] { 0 } else { line.prose() });
-        let after_header =
-            tree.nodes.iter().find(|node| node.is_navigation() && is_header(node)).map(|node| node.lines.end);
+        let headlines = Totals::new(&tree.lines, |_, line| {
+            usize::from(line.heading == 1 && !line.is_links())
+        });
+        let prose = Totals::new(
+            &tree.lines,
+            |_, line| if in_footer[line.node] { 0 } else { line.prose() },
+        );
+        let after_header = tree
+            .nodes
+            .iter()
+            .find(|node| node.is_navigation() && is_header(node))
+            .map(|node| node.lines.end);
         Self {
             tree,
             headlines,
@@ -159,7 +171,10 @@ impl<'t> Survey<'t> {
     fn content_start(&self, node: &Node) -> usize {
         let mut lines = node.lines.start..self.next_content[node.lines.start].min(node.lines.end);
         // No menu is this long, and the bound keeps nested menus from being read over and over.
-        let main = lines.clone().take(1000).find(|&at| self.tree.nodes[self.tree.lines[at].node].in_main);
+        let main = lines
+            .clone()
+            .take(1000)
+            .find(|&at| self.tree.nodes[self.tree.lines[at].node].in_main);
         lines.end = main.filter(|_| node.has_main).unwrap_or(lines.end);
         lines.end
     }
@@ -223,7 +238,11 @@ impl<'t> Survey<'t> {
         let has_story = held.only_headline || (node.has_article && self.free_letters < STORY);
         let is_alone = self.free_letters == 0;
         held.most_of_text
-            && if is_alone { has_story || held.long_text || held.every_line } else { has_story && held.long_text }
+            && if is_alone {
+                has_story || held.long_text || held.every_line
+            } else {
+                has_story && held.long_text
+            }
     }
 
     /// `<div class=sidebar-right><p>…</p></div>`, whose name may tell where the sidebar is.
@@ -289,7 +308,9 @@ impl<'t> Survey<'t> {
         }
         // A formula or a term may be named for a menu that it opens.
         let is_phrase = !node.is_block && node.lines.len() == 1 && !node.has_name(&PLAIN_NAMES);
-        let names_menu = [node.class, node.id].iter().any(|name| memchr::memmem::find(name, b"menu").is_some());
+        let names_menu = [node.class, node.id]
+            .iter()
+            .any(|name| memchr::memmem::find(name, b"menu").is_some());
         is_phrase || (names_menu && self.is_bill_of_fare(node))
     }
 

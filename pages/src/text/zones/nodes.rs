@@ -49,7 +49,10 @@ impl Node<'_> {
     /// Whether nothing says that it is other than a part of the text. An id may be no more than a topic.
     pub fn is_plain(&self) -> bool {
         let has_no_hint = self.hint == Hint::None || (self.class.is_empty() && self.hint != Hint::Comments);
-        has_no_hint && self.role.is_none_or(|role| role == Role::Section || role.is_tentative())
+        has_no_hint
+            && self
+                .role
+                .is_none_or(|role| role == Role::Section || role.is_tentative())
     }
 
     /// Whether its markup calls it a menu, a header, a footer or a sidebar.
@@ -77,7 +80,10 @@ struct Known<'p> {
 /// Makes a node of each element that holds a whole block, and tells each line its node.
 pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> Vec<Node<'p>> {
     let mut nodes = Vec::with_capacity(3 * blocks.len() + 1);
-    nodes.push(Node { lines: 0..blocks.len(), ..Node::default() });
+    nodes.push(Node {
+        lines: 0..blocks.len(),
+        ..Node::default()
+    });
     let mut known = Known::default();
     let mut current = ROOT;
     let mut new = Vec::new();
@@ -95,8 +101,11 @@ pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> 
             next = page.parent(element);
         }
         while let Some(element) = new.pop() {
-            let node =
-                Node { parent: current, lines: at..blocks.len(), ..read(page, element, &nodes[current], &mut known) };
+            let node = Node {
+                parent: current,
+                lines: at..blocks.len(),
+                ..read(page, element, &nodes[current], &mut known)
+            };
             current = nodes.len();
             nodes.push(node);
         }
@@ -133,7 +142,12 @@ fn text_tokens(page: &Page, block: &Block) -> Range<usize> {
 
 fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) -> Node<'p> {
     let name = page.name(token);
-    let mut element = Element { name, role: b"", class: b"", id: b"" };
+    let mut element = Element {
+        name,
+        role: b"",
+        class: b"",
+        id: b"",
+    };
     let mut property: &[u8] = b"";
     // Most classes are on the items of menus, where they could add nothing.
     let is_menu_item = parent.in_menu && matches!(name, b"a" | b"li" | b"span" | b"ul");
@@ -167,7 +181,11 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) 
         },
         in_main: parent.in_main || is_main,
         in_menu: (parent.in_menu && !is_part) || (is_navigation && matches!(name, b"footer" | b"nav" | b"ul")),
-        heading: if is_heading(name) { name[1] - b'0' } else { parent.heading },
+        heading: if is_heading(name) {
+            name[1] - b'0'
+        } else {
+            parent.heading
+        },
         has_main: is_main,
         has_article: is_article,
         ..Node::default()

@@ -19,8 +19,18 @@ const POLICY_WORDS: [&str; 10] = [
 ];
 
 /// How the words begin with which a notice asks for consent.
-const CONSENT_WORDS: [&str; 10] =
-    ["accept", "accett", "aceit", "acept", "agree", "akzept", "consent", "zustimm", "соглас", "同意"];
+const CONSENT_WORDS: [&str; 10] = [
+    "accept",
+    "accett",
+    "aceit",
+    "acept",
+    "agree",
+    "akzept",
+    "consent",
+    "zustimm",
+    "соглас",
+    "同意",
+];
 /// How the words begin with which it says that the site uses cookies. A baker's text has none of them.
 #[rustfmt::skip]
 const USE_WORDS: [&str; 16] = [
@@ -48,7 +58,8 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
 }
 
 fn is_in_notice(tree: &Tree, line: &Line) -> bool {
-    tree.blocks_around(line).any(|node| node.hint >= Hint::Notice && node.lines.len() <= NOTICE_LINES / 2)
+    tree.blocks_around(line)
+        .any(|node| node.hint >= Hint::Notice && node.lines.len() <= NOTICE_LINES / 2)
 }
 
 /// What the page has outside its navigation.
@@ -68,7 +79,10 @@ struct Survey<'t> {
 impl<'t> Survey<'t> {
     fn new(tree: &'t Tree<'t>, zones: &[Zone]) -> Self {
         let count = |measure: &dyn Fn(&Line) -> usize| {
-            Totals::new(&tree.lines, |at, line| if zones[at] == Zone::Main { measure(line) } else { 0 })
+            Totals::new(
+                &tree.lines,
+                |at, line| if zones[at] == Zone::Main { measure(line) } else { 0 },
+            )
         };
         let mut topic = tree.title.clone();
         let is_headline = |&at: &usize| tree.lines[at].heading == 1 && !is_in_notice(tree, &tree.lines[at]);
@@ -187,7 +201,11 @@ impl<'t> Survey<'t> {
             None
         } else {
             // It may be the last paragraph of the text.
-            Some(if tree.links.of(lines) > 0 { Zone::Navigation } else { Zone::Aside })
+            Some(if tree.links.of(lines) > 0 {
+                Zone::Navigation
+            } else {
+                Zone::Aside
+            })
         }
     }
 
@@ -200,7 +218,10 @@ impl<'t> Survey<'t> {
     }
 
     fn has_word(&self, node: &Node, starts: &[&str]) -> bool {
-        node.lines.clone().take(NOTICE_LINES).any(|at| has_word(self.tree.text(at), starts))
+        node.lines
+            .clone()
+            .take(NOTICE_LINES)
+            .any(|at| has_word(self.tree.text(at), starts))
     }
 }
 
@@ -208,13 +229,18 @@ impl<'t> Survey<'t> {
 fn has_word(text: &str, starts: &[&str]) -> bool {
     let text = text.to_lowercase();
     starts.iter().any(|start| {
-        text.match_indices(start).any(|(at, _)| !start.is_ascii() || !text[..at].ends_with(char::is_alphabetic))
+        text.match_indices(start)
+            .any(|(at, _)| !start.is_ascii() || !text[..at].ends_with(char::is_alphabetic))
     })
 }
 
 /// Most languages use the English word, even in another script.
 pub(super) fn mentions_cookies(text: &str) -> bool {
     let text = text.as_bytes();
-    memchr::memchr2_iter(b'k', b'K', text)
-        .any(|at| at >= 3 && text.get(at - 3..at + 3).is_some_and(|word| word.eq_ignore_ascii_case(b"cookie")))
+    memchr::memchr2_iter(b'k', b'K', text).any(|at| {
+        at >= 3
+            && text
+                .get(at - 3..at + 3)
+                .is_some_and(|word| word.eq_ignore_ascii_case(b"cookie"))
+    })
 }

@@ -24,7 +24,11 @@ pub(super) fn points_elsewhere(heading: &str) -> bool {
         return false;
     }
     let heading = heading.to_lowercase();
-    let words = || heading.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty());
+    let words = || {
+        heading
+            .split(|sign: char| !sign.is_alphabetic())
+            .filter(|word| !word.is_empty())
+    };
     let is_ranking = words().any(|word| RANKS.contains(&word))
         && words().all(|word| RANKS.contains(&word) || FILLERS.contains(&word));
     is_ranking || PHRASES.iter().any(|phrase| heading.contains(phrase))

@@ -52,7 +52,11 @@ pub(super) fn mark(tree: &Tree, headline: Option<Headline>, zones: &mut [Zone]) 
     }
     for teaser in teasers {
         let is_bare = tree.prose.of(&teaser.lines) == 0;
-        let zone = if teaser.is_signposted && is_bare { Zone::Navigation } else { Zone::Aside };
+        let zone = if teaser.is_signposted && is_bare {
+            Zone::Navigation
+        } else {
+            Zone::Aside
+        };
         for old in &mut zones[teaser.lines] {
             *old = zone.max(*old);
         }
@@ -88,7 +92,10 @@ fn find(tree: &Tree, headline: Option<Headline>, zones: &[Zone]) -> Vec<Teaser> 
             (_, Some(before)) => tree.lines[before].heading > 1 && points_elsewhere(tree.text(before)),
             _ => false,
         };
-        teasers.push(Teaser { lines: node.lines.clone(), is_signposted });
+        teasers.push(Teaser {
+            lines: node.lines.clone(),
+            is_signposted,
+        });
     }
     teasers
 }

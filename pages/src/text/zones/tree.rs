@@ -103,7 +103,9 @@ impl<'p> Tree<'p> {
         if is_heading(node.name) {
             return self.is_named_after_heading(node);
         }
-        let Some(level) = self.section_level(node) else { return false };
+        let Some(level) = self.section_level(node) else {
+            return false;
+        };
         let parent = &self.nodes[node.parent];
         let peers = parent.sections[level].saturating_sub(u8::from(node.is_plain()));
         let is_section = node.name == b"section";
@@ -119,14 +121,24 @@ impl<'p> Tree<'p> {
     }
 
     fn is_named_after_heading(&self, node: &Node) -> bool {
-        let id = node.id.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase);
-        let heading = self.text(node.lines.start).bytes().take(200).filter(u8::is_ascii_alphabetic);
+        let id = node
+            .id
+            .iter()
+            .filter(|byte| byte.is_ascii_alphabetic())
+            .map(u8::to_ascii_lowercase);
+        let heading = self
+            .text(node.lines.start)
+            .bytes()
+            .take(200)
+            .filter(u8::is_ascii_alphabetic);
         !node.id.is_empty() && id.eq(heading.map(|byte| byte.to_ascii_lowercase()))
     }
 }
 
 fn title(page: &Page) -> String {
-    let Some(title) = page.all().find(|&index| page.name(index) == b"title") else { return String::new() };
+    let Some(title) = page.all().find(|&index| page.name(index) == b"title") else {
+        return String::new();
+    };
     let Some(text) = page.content(title).next().map(|index| page.text(index).trim_ascii()) else {
         return String::new();
     };
@@ -134,20 +146,27 @@ fn title(page: &Page) -> String {
 }
 
 fn site_name(page: &Page) -> String {
-    let head = page.all().take_while(|&index| !matches!(page.name(index), b"body" | b"p"));
+    let head = page
+        .all()
+        .take_while(|&index| !matches!(page.name(index), b"body" | b"p"));
     let mut metas = head.filter(|&index| page.name(index) == b"meta");
     let meta = metas.find(|&meta| page.attribute(meta, "property") == Some(b"og:site_name"));
-    let name = meta.and_then(|meta| page.attribute(meta, "content")).unwrap_or_default();
+    let name = meta
+        .and_then(|meta| page.attribute(meta, "content"))
+        .unwrap_or_default();
     String::from_utf8_lossy(&name[..name.len().min(200)]).into_owned()
 }
 
 fn is_story(page: &Page) -> bool {
     let head = page.all().take_while(|&index| page.name(index) != b"p");
     head.filter(|&index| page.name(index) == b"meta").any(|meta| {
-        match page.attribute(meta, "property").or_else(|| page.attribute(meta, "name")) {
-            Some(b"og:type") => {
-                page.attribute(meta, "content").is_some_and(|kind| kind.eq_ignore_ascii_case(b"article"))
-            }
+        match page
+            .attribute(meta, "property")
+            .or_else(|| page.attribute(meta, "name"))
+        {
+            Some(b"og:type") => page
+                .attribute(meta, "content")
+                .is_some_and(|kind| kind.eq_ignore_ascii_case(b"article")),
             name => name == Some(b"article:published_time"),
         }
     })

@@ -56,7 +56,9 @@ pub(super) fn read_all(shards: &Shards, step: &str, pass: &impl Pass, job: &Job)
         Ok(())
     };
     thread::scope(|scope| {
-        let readers: Vec<_> = (0..threads.min(shards.files.len())).map(|_| scope.spawn(read_files)).collect();
+        let readers: Vec<_> = (0..threads.min(shards.files.len()))
+            .map(|_| scope.spawn(read_files))
+            .collect();
         readers
             .into_iter()
             .try_for_each(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -70,7 +72,11 @@ fn read_file<P: Pass>(path: &Path, threads: usize, pass: &P, has_failed: &Atomic
         threads,
         |block: &mut Block<P::Found>| {
             job.progress().check()?;
-            block.length = if has_failed.load(Relaxed) { 0 } else { lines.fill(&mut block.buffer) };
+            block.length = if has_failed.load(Relaxed) {
+                0
+            } else {
+                lines.fill(&mut block.buffer)
+            };
             Ok(block.length > 0)
         },
         |block| {
@@ -124,7 +130,12 @@ enum End {
 impl Lines {
     fn open(path: &Path, job: &Job) -> Result<Self> {
         let bytes = open_unpacked(path, job).map_err(|error| read_error(&path.display().to_string(), error, job))?;
-        Ok(Self { bytes, carried: Vec::new(), has_begun: false, end: None })
+        Ok(Self {
+            bytes,
+            carried: Vec::new(),
+            has_begun: false,
+            end: None,
+        })
     }
 
     /// Puts whole lines at the start of the buffer, and gives their length, which is 0 at the end.

@@ -26,7 +26,11 @@ pub(super) fn check_start(shards: &Shards, job: &Job) -> Result<()> {
     for file in &shards.files {
         has_any |= blocks::first_row(file, rows::edge, job)?.is_some();
     }
-    if has_any { Ok(()) } else { Err(Error::input(&shards.name, "there is no edge")) }
+    if has_any {
+        Ok(())
+    } else {
+        Err(Error::input(&shards.name, "there is no edge"))
+    }
 }
 
 pub(super) fn read(
@@ -37,7 +41,11 @@ pub(super) fn read(
     job: &Job,
 ) -> Result<Kept> {
     shards.warn_of_gaps(job);
-    let pass = Filter { vertices, keeps_neighbours, all: Mutex::default() };
+    let pass = Filter {
+        vertices,
+        keeps_neighbours,
+        all: Mutex::default(),
+    };
     blocks::read_all(shards, "reading the edges", &pass, job)?;
     let all = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
 
@@ -62,7 +70,12 @@ pub(super) fn read(
     for link in between_entities.extract_if(.., |link| link.source == link.target) {
         internal[link.source as usize] += u64::from(link.count);
     }
-    Ok(Kept { between_entities, from_neighbours, internal, dropped })
+    Ok(Kept {
+        between_entities,
+        from_neighbours,
+        internal,
+        dropped,
+    })
 }
 
 struct Filter<'v> {

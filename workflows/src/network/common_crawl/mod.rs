@@ -124,7 +124,10 @@ fn build(nodes: GraphBuilder, mut links: Vec<Counted>) -> Result<Graph> {
     links.par_sort_unstable_by_key(Counted::ends);
     Ok(nodes.build_from_rows(|node| {
         let start = links.partition_point(|link| link.source < node);
-        links[start..].iter().take_while(move |link| link.source == node).map(|link| (link.target, link.count))
+        links[start..]
+            .iter()
+            .take_while(move |link| link.source == node)
+            .map(|link| (link.target, link.count))
     }))
 }
 
@@ -134,7 +137,11 @@ fn mark_neighbours(network: &mut Network, entity_count: usize) -> Result<()> {
         let name = free_name(NEIGHBOUR, "_given", |name| network.attached(name).is_some());
         network.set_attribute(field.as_ref().clone().with_name(name), values)?;
     }
-    let marks: BooleanArray = network.graph.nodes().map(|node| Some(node as usize >= entity_count)).collect();
+    let marks: BooleanArray = network
+        .graph
+        .nodes()
+        .map(|node| Some(node as usize >= entity_count))
+        .collect();
     let (field, marks) = Table::field(NEIGHBOUR, Arc::new(marks));
     network.set_attribute(field.as_ref().clone(), marks)
 }

@@ -35,16 +35,25 @@ pub(super) fn add(
     if wanted == 0 {
         return Ok(());
     }
-    let pass = Naming { form, rules: entities.matcher().rules(), citing, all: Mutex::default() };
+    let pass = Naming {
+        form,
+        rules: entities.matcher().rules(),
+        citing,
+        all: Mutex::default(),
+    };
     blocks::read_all(shards, "reading the neighbours' names", &pass, job)?;
     let mut blocks = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
     if blocks.iter().map(|block| block.vertices.len()).sum::<usize>() != wanted {
-        return Err(Error::input(&shards.name, "the vertices changed while they were being read"));
+        return Err(Error::input(
+            &shards.name,
+            "the vertices changed while they were being read",
+        ));
     }
     // The order of the nodes must not depend on that of the shards or of the threads.
     blocks.sort_unstable_by_key(|block| block.vertices[0]);
 
-    job.progress().begin("adding the neighbours", "rows", Some(wanted as u64))?;
+    job.progress()
+        .begin("adding the neighbours", "rows", Some(wanted as u64))?;
     let mut node_of = VertexMap::new(pass.citing);
     for block in blocks {
         for (&vertex, name) in block.vertices.iter().zip(block.names.split('\n')) {
@@ -91,7 +100,9 @@ impl Pass for Naming {
         vertices::for_each(text, self.form, |vertex, _| {
             if self.citing.contains(vertex.id) {
                 vertices::write_name(&vertex, self.form.level, &mut name)?;
-                let key = Key::as_written(&name, self.rules).ok().filter(|_| self.form.level != Level::Pages);
+                let key = Key::as_written(&name, self.rules)
+                    .ok()
+                    .filter(|_| self.form.level != Level::Pages);
                 found.names.push_str(key.as_ref().map_or(&name, |key| key.host()));
                 found.names.push('\n');
                 found.vertices.push(vertex.id);
@@ -104,7 +115,10 @@ impl Pass for Naming {
         if !found.vertices.is_empty() {
             found.vertices.shrink_to_fit();
             found.names.shrink_to_fit();
-            self.all.lock().unwrap_or_else(PoisonError::into_inner).push(std::mem::take(found));
+            self.all
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(std::mem::take(found));
         }
         Ok(())
     }

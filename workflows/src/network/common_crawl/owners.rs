@@ -48,7 +48,14 @@ impl<'e> Owners<'e> {
         let mut whole_hosts = HashSet::new();
         entities.for_each_prefix(|prefix, entity| {
             let host = prefix.host();
-            starts.insert(host.rsplit('.').take(2).collect::<Vec<_>>().join(".").into_bytes().into());
+            starts.insert(
+                host.rsplit('.')
+                    .take(2)
+                    .collect::<Vec<_>>()
+                    .join(".")
+                    .into_bytes()
+                    .into(),
+            );
             has_top_level_prefix |= !host.contains('.');
             if !has_no_path(&prefix) {
                 return;
@@ -64,18 +71,32 @@ impl<'e> Owners<'e> {
             }
         })?;
         without_www.retain(|bare, _| !whole_hosts.contains(bare));
-        Ok(Self { entities, level, starts, has_top_level_prefix, without_www })
+        Ok(Self {
+            entities,
+            level,
+            starts,
+            has_top_level_prefix,
+            without_www,
+        })
     }
 
     /// A quick test that spares nearly all vertices the matcher. It never refuses one that has an entity.
     #[inline]
     pub fn may_own(&self, reversed: &[u8]) -> bool {
         let mut labels = reversed.split(|&byte| byte == b'.');
-        let (Some(top), Some(second)) = (labels.next(), labels.next()) else { return true };
+        let (Some(top), Some(second)) = (labels.next(), labels.next()) else {
+            return true;
+        };
         let start = &reversed[..top.len() + 1 + second.len()];
-        let is_plain = start.iter().fold(true, |is_plain, byte| is_plain & matches!(byte, b'a'..=b'z' | b'-'..=b'9'));
+        let is_plain = start.iter().fold(true, |is_plain, byte| {
+            is_plain & matches!(byte, b'a'..=b'z' | b'-'..=b'9')
+        });
         // A known site may be another's alias. Its name comes after a suffix such as `com` or `co.uk`.
-        let name = if matches!(second, b"co" | b"com") { labels.next().unwrap_or(second) } else { second };
+        let name = if matches!(second, b"co" | b"com") {
+            labels.next().unwrap_or(second)
+        } else {
+            second
+        };
         !is_plain
             || self.level == Level::Pages
             || self.starts.contains(start)
@@ -90,7 +111,11 @@ impl<'e> Owners<'e> {
             url.clear();
             url.push_str(scheme);
             // A prefix for the main host alone must not win the whole domain.
-            url.push_str(if self.level == Level::Domains { ANY_SUBDOMAIN } else { "" });
+            url.push_str(if self.level == Level::Domains {
+                ANY_SUBDOMAIN
+            } else {
+                ""
+            });
             url.push_str(name);
             matcher.find(url)
         };
@@ -119,7 +144,13 @@ impl<'e> Owners<'e> {
         let mut named = HashSet::new();
         self.entities.for_each_prefix(|prefix, entity| {
             if !self.can_tell(&prefix, entity, is_www_cut) && named.insert(entity) {
-                cases.add(|| format!("{} (entity {})", quoted(&prefix.to_string()), quoted(ids.get(entity as usize))));
+                cases.add(|| {
+                    format!(
+                        "{} (entity {})",
+                        quoted(&prefix.to_string()),
+                        quoted(ids.get(entity as usize))
+                    )
+                });
             }
         })?;
         let fault = format!("with a prefix that gets no link, as it is {part} and this graph has only whole {vertex}s");
@@ -141,7 +172,11 @@ impl<'e> Owners<'e> {
             }
             vertex = bare.to_owned();
         }
-        let is_whole = if self.level == Level::Domains { prefix.is_host() } else { has_no_path(prefix) };
+        let is_whole = if self.level == Level::Domains {
+            prefix.is_host()
+        } else {
+            has_no_path(prefix)
+        };
         (is_whole && vertex == host) || self.owner(&vertex, &mut String::new()) == Some(entity)
     }
 }

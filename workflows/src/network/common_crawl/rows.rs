@@ -26,15 +26,29 @@ pub(super) struct Vertex<'a> {
 pub(super) fn vertex(line: &[u8]) -> Result<Vertex<'_>, String> {
     let (id, rest) = cell(line);
     let (name, host_count) = cell(rest.unwrap_or_default());
-    let bad = || format!("a row of vertices has an id, a tab and a reversed name, but this is {}", shown(line));
-    let Some(id) = number(id) else { return Err(too_large(id).unwrap_or_else(bad)) };
+    let bad = || {
+        format!(
+            "a row of vertices has an id, a tab and a reversed name, but this is {}",
+            shown(line)
+        )
+    };
+    let Some(id) = number(id) else {
+        return Err(too_large(id).unwrap_or_else(bad));
+    };
     if matches!(name, [] | [b'"' | b' ', ..]) || host_count.is_some_and(|count| !is_digits(count)) {
         return Err(bad());
     }
     if is_digits(name) {
-        return Err(format!("{} is an edge, not a vertex: give the vertices first, and then the edges", shown(line)));
+        return Err(format!(
+            "{} is an edge, not a vertex: give the vertices first, and then the edges",
+            shown(line)
+        ));
     }
-    Ok(Vertex { id, name, has_host_count: host_count.is_some() })
+    Ok(Vertex {
+        id,
+        name,
+        has_host_count: host_count.is_some(),
+    })
 }
 
 pub(super) fn edge(line: &[u8]) -> Result<(u32, u32), String> {
@@ -44,9 +58,17 @@ pub(super) fn edge(line: &[u8]) -> Result<(u32, u32), String> {
         return Ok((source, target));
     }
     if vertex(line).is_ok_and(|vertex| vertex.name.contains(&b'.') && vertex.name[0].is_ascii_alphabetic()) {
-        return Err(format!("{} is a vertex, not an edge: give the vertices first, and then the edges", shown(line)));
+        return Err(format!(
+            "{} is a vertex, not an edge: give the vertices first, and then the edges",
+            shown(line)
+        ));
     }
-    let bad = || format!("a row of edges has two ids with a tab between them, but this is {}", shown(line));
+    let bad = || {
+        format!(
+            "a row of edges has two ids with a tab between them, but this is {}",
+            shown(line)
+        )
+    };
     Err(too_large(source).or_else(|| too_large(target)).unwrap_or_else(bad))
 }
 
@@ -63,7 +85,11 @@ pub(super) fn usual_edge(text: &[u8]) -> Option<(u32, u32, usize)> {
     if !(1..=9).contains(&tab) || !(1..=9).contains(&target_digits) || window[tab] != b'\t' || window[end] != b'\n' {
         return None;
     }
-    Some((short_number(window, tab)?, short_number(&window[tab + 1..], target_digits)?, end + 1))
+    Some((
+        short_number(window, tab)?,
+        short_number(&window[tab + 1..], target_digits)?,
+        end + 1,
+    ))
 }
 
 /// The value of the first one to nine bytes, which are digits. Eight of them are added up at once, by pairs.

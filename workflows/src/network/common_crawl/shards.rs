@@ -11,7 +11,10 @@ use crate::{Error, Job, Result};
 
 /// A real listing has some hundreds of lines.
 const MAX_LISTING_BYTES: u64 = 1 << 24;
-const SHARDS: FileKind = FileKind { is_named: is_shard_name, whose: "a shard's" };
+const SHARDS: FileKind = FileKind {
+    is_named: is_shard_name,
+    whose: "a shard's",
+};
 
 pub(super) struct Shards {
     /// What messages call them all.
@@ -60,10 +63,18 @@ impl Shards {
             if let Some(cause) = origin.clash_with(&own, "the others", "this file") {
                 return Err(Error::input(file.display(), cause));
             }
-            origin = Origin { release: origin.release.or(own.release), level: origin.level.or(own.level) };
+            origin = Origin {
+                release: origin.release.or(own.release),
+                level: origin.level.or(own.level),
+            };
         }
         check_no_repeat(&files)?;
-        Ok(Self { name, files, bytes, origin })
+        Ok(Self {
+            name,
+            files,
+            bytes,
+            origin,
+        })
     }
 
     /// Shards are numbered from `part-00000`. Nothing in the edges themselves shows that one is missing.
@@ -86,7 +97,10 @@ fn check_no_repeat(files: &[PathBuf]) -> Result<()> {
         let name = file_name(file);
         let shard = match part_number(file) {
             Some(number) => format!("part-{number}"),
-            None => file.with_file_name(name.trim_end_matches(".gz").trim_end_matches(".zst")).display().to_string(),
+            None => file
+                .with_file_name(name.trim_end_matches(".gz").trim_end_matches(".zst"))
+                .display()
+                .to_string(),
         };
         if let Some(first) = first_of.insert(shard, file) {
             return Err(Error::input(
@@ -99,7 +113,10 @@ fn check_no_repeat(files: &[PathBuf]) -> Result<()> {
 }
 
 fn is_shard_name(name: &str) -> bool {
-    name.starts_with("part-") || [".gz", ".zst", ".txt", ".tsv", ".paths"].iter().any(|ending| name.ends_with(ending))
+    name.starts_with("part-")
+        || [".gz", ".zst", ".txt", ".tsv", ".paths"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
 }
 
 fn file_name(path: &Path) -> &str {
@@ -111,13 +128,18 @@ fn part_number(path: &Path) -> Option<u32> {
 }
 
 fn is_listing(path: &Path) -> bool {
-    [".paths", ".paths.gz", ".paths.zst", ".paths.txt"].iter().any(|ending| file_name(path).ends_with(ending))
+    [".paths", ".paths.gz", ".paths.zst", ".paths.txt"]
+        .iter()
+        .any(|ending| file_name(path).ends_with(ending))
 }
 
 fn size_of_shard(path: &Path) -> Result<u64> {
     let about = path.metadata().map_err(|error| Error::io(path.display(), error))?;
     if !about.is_file() {
-        return Err(Error::input(path.display(), "a graph is read from files, and not from a pipe"));
+        return Err(Error::input(
+            path.display(),
+            "a graph is read from files, and not from a pipe",
+        ));
     }
     // Packing even nothing gives some bytes, so this is a download that failed.
     if about.len() == 0 && path.extension().is_some_and(|ending| ending == "gz" || ending == "zst") {
@@ -130,7 +152,9 @@ fn listed_in(listing: &Path, job: &Job) -> Result<Vec<PathBuf>> {
     let name = listing.display().to_string();
     size_of_shard(listing)?;
     let read = |bytes: Bytes| io::read_to_string(bytes.take(MAX_LISTING_BYTES + 1));
-    let text = open_unpacked(listing, job).and_then(read).map_err(|error| read_error(&name, error, job))?;
+    let text = open_unpacked(listing, job)
+        .and_then(read)
+        .map_err(|error| read_error(&name, error, job))?;
     if text.len() as u64 > MAX_LISTING_BYTES {
         return Err(Error::input(name, "the listing is past the limit of 16 MiB"));
     }
@@ -156,8 +180,13 @@ fn listed_in(listing: &Path, job: &Job) -> Result<Vec<PathBuf>> {
 /// A listing has paths from the root of Common Crawl's server. A download may keep all of their folders, or the last
 /// ones, or none.
 fn find_beside(folder: &Path, listed: &Path) -> Option<PathBuf> {
-    let parts: Vec<_> = listed.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-    (0..parts.len()).map(|start| folder.join(parts[start..].iter().collect::<PathBuf>())).find(|path| path.is_file())
+    let parts: Vec<_> = listed
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .collect();
+    (0..parts.len())
+        .map(|start| folder.join(parts[start..].iter().collect::<PathBuf>()))
+        .find(|path| path.is_file())
 }
 
 impl Origin {
@@ -166,14 +195,19 @@ impl Origin {
         let mut origin = Self::default();
         for level in ["host", "domain"] {
             for content in ["vertices", "edges"] {
-                let is_in_its_folder =
-                    path.parent().is_some_and(|folder| folder.ends_with(Path::new(level).join(content)));
+                let is_in_its_folder = path
+                    .parent()
+                    .is_some_and(|folder| folder.ends_with(Path::new(level).join(content)));
                 if is_in_its_folder || file_name(path).contains(&format!("{level}-{content}")) {
                     origin.level = Some(level);
                 }
             }
         }
-        let named = path.iter().rev().filter_map(|part| part.to_str()).find(|part| part.starts_with("cc-main-"));
+        let named = path
+            .iter()
+            .rev()
+            .filter_map(|part| part.to_str())
+            .find(|part| part.starts_with("cc-main-"));
         if let Some(name) = named {
             let words = name.split(['-', '.']);
             let words = words.take_while(|word| !["host", "domain", "vertices", "edges"].contains(word));
@@ -189,10 +223,14 @@ impl Origin {
             && !theirs.starts_with(own)
             && !own.starts_with(theirs)
         {
-            return Some(format!("the release of {those} is {theirs}, and that of {these} is {own}"));
+            return Some(format!(
+                "the release of {those} is {theirs}, and that of {these} is {own}"
+            ));
         }
         let (own, theirs) = self.level.zip(other.level).filter(|(own, theirs)| own != theirs)?;
-        Some(format!("the graph of {those} is one of {theirs}s, and that of {these} is one of {own}s"))
+        Some(format!(
+            "the graph of {those} is one of {theirs}s, and that of {these} is one of {own}s"
+        ))
     }
 }
 

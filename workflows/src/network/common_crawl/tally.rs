@@ -28,14 +28,21 @@ pub(super) struct Tally {
 impl Tally {
     #[inline(always)]
     pub fn add(&mut self, source: u32, target: u32) {
-        self.links.push(Counted { source, target, count: 1 });
+        self.links.push(Counted {
+            source,
+            target,
+            count: 1,
+        });
     }
 
     pub fn merge_repeats(&mut self) {
         // This sort profits from the runs that are in order already.
         self.links.sort_by_key(Counted::ends);
         self.links.dedup_by(|later, first| {
-            let sum = first.count.checked_add(later.count).filter(|_| first.ends() == later.ends());
+            let sum = first
+                .count
+                .checked_add(later.count)
+                .filter(|_| first.ends() == later.ends());
             first.count = sum.unwrap_or(first.count);
             sum.is_some()
         });
@@ -61,7 +68,14 @@ mod tests {
 
     #[test]
     fn repeats_take_no_room_and_no_count_overflows() {
-        let mut tally = Tally { links: vec![Counted { source: 1, target: 2, count: u32::MAX - 5 }], distinct: 1 };
+        let mut tally = Tally {
+            links: vec![Counted {
+                source: 1,
+                target: 2,
+                count: u32::MAX - 5,
+            }],
+            distinct: 1,
+        };
         let mut block = Tally::default();
         for _ in 0..=FEW {
             block.add(1, 2);

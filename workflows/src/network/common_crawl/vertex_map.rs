@@ -57,7 +57,11 @@ impl VertexMap {
             before.push(count as u32);
             count += word.count_ones() as usize;
         }
-        Self { set, before, numbers: vec![0; count] }
+        Self {
+            set,
+            before,
+            numbers: vec![0; count],
+        }
     }
 
     /// Does nothing for a vertex that is not in the set.

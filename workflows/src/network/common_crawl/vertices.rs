@@ -30,7 +30,9 @@ pub(super) struct Form {
 
 pub(super) fn form_of(shards: &Shards, job: &Job) -> Result<Form> {
     let read = |line: &[u8]| {
-        let Vertex { name, has_host_count, .. } = rows::vertex(line)?;
+        let Vertex {
+            name, has_host_count, ..
+        } = rows::vertex(line)?;
         let level = if name.contains(&b'/') {
             Level::Pages
         } else if has_host_count || shards.origin.level == Some("domain") {
@@ -61,7 +63,10 @@ pub(super) fn for_each(
             let vertex = rows::vertex(row).map_err(|cause| BadRow { line, cause })?;
             if vertex.has_host_count != form.has_host_count {
                 let cause = "some rows have two columns and some three: the vertices of hosts and of domains are mixed";
-                return Err(BadRow { line, cause: cause.into() });
+                return Err(BadRow {
+                    line,
+                    cause: cause.into(),
+                });
             }
             visit(vertex, line).map_err(|cause| BadRow { line, cause })?;
         }
@@ -84,9 +89,17 @@ pub(super) fn write_name(vertex: &Vertex<'_>, level: Level, out: &mut String) ->
 
 /// `ids` are the entities', for warnings.
 pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts, job: &Job) -> Result<Vertices> {
-    let pass = FirstReading { form, owners: Owners::new(entities, form.level)?, all: Mutex::default() };
+    let pass = FirstReading {
+        form,
+        owners: Owners::new(entities, form.level)?,
+        all: Mutex::default(),
+    };
     blocks::read_all(shards, "reading the vertices", &pass, job)?;
-    let All { seen, count, mut matches } = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let All {
+        seen,
+        count,
+        mut matches,
+    } = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some((first, last)) = seen.first_gap() {
         let cause = match first == last {
             true => format!("there is no vertex with the id {first}, so a row is missing"),
@@ -105,7 +118,11 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
     }
     pass.owners.warn_of_parts(is_www_cut, ids, &shards.name, job)?;
     if matches.owned.is_empty() {
-        job.warn(format!("{}: none of its {} vertices belongs to an entity", shards.name, grouped(count)));
+        job.warn(format!(
+            "{}: none of its {} vertices belongs to an entity",
+            shards.name,
+            grouped(count)
+        ));
     }
     let mut owned = VertexSet::default();
     for &(vertex, _) in &matches.owned {

@@ -19,7 +19,10 @@ fn only_a_whole_page_displaces_the_text_of_an_earlier_scrape() {
     ] {
         let pages = [
             ("/rules", page("Old spam.", &[])),
-            ("/login", page("We ask who you are so as to keep spam out of this community.", &[])),
+            (
+                "/login",
+                page("We ask who you are so as to keep spam out of this community.", &[]),
+            ),
             ("/dull", page("Nothing.", &[])),
             ("/moved", page("Moved spam.", &[])),
         ];
@@ -39,7 +42,9 @@ fn fill_tries_a_page_that_may_be_cut_short_until_it_is_whole() {
     study.fill();
     assert_eq!(study.empties(), ["/"]);
 
-    study.web.set([("/", page("Spam is banned.", &["/1"])), ("/1", page("More spam.", &[]))]);
+    study
+        .web
+        .set([("/", page("Spam is banned.", &["/1"])), ("/1", page("More spam.", &[]))]);
     study.fill();
     assert_eq!(study.passages(), ["Spam is banned.", "More spam."]);
     assert!(study.empties().is_empty());
@@ -56,7 +61,11 @@ fn fill_takes_no_page_that_may_be_cut_short_for_a_whole_one() {
 
 #[test]
 fn a_wall_loses_no_seed() {
-    let pages = [("/1", redirect("/login")), ("/2", redirect("/login")), ("/login", page("Log in.", &[]))];
+    let pages = [
+        ("/1", redirect("/login")),
+        ("/2", redirect("/login")),
+        ("/login", page("Log in.", &[])),
+    ];
     let study = Study::new(&["/1", "/2"], pages);
     assert_eq!(study.scrape(), ["/1", "/2"]);
     assert!(study.warnings().contains("a login"));
@@ -84,7 +93,9 @@ fn fill_follows_the_links_of_a_seed_whose_robots_txt_had_failed() {
 fn pages_sent_to_a_portal_stay_on_the_list_until_fill_gets_them() {
     let paths = ["/1", "/2", "/3"];
     let mut study = Study::new(&["/"], [("/", page("Home spam.", &paths))]);
-    study.web.set(paths.map(|path| (path, redirect("http://portal.example/start"))));
+    study
+        .web
+        .set(paths.map(|path| (path, redirect("http://portal.example/start"))));
     study.scrape();
     assert!(study.warnings().contains("incomplete: 3 linked pages"));
     study.fill();
@@ -105,7 +116,18 @@ fn an_older_record_keeps_its_links_when_a_tracker_becomes_known() {
     ];
     let study = Study::new(&["/moved", "/more"], pages);
     study.scrape();
-    let record = std::fs::read_dir(study.path("data/records")).unwrap().next().unwrap().unwrap().path();
+    let record = std::fs::read_dir(study.path("data/records"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     study.edit(record.to_str().unwrap(), "old=1", "s_cid=1");
-    assert_eq!(scraper::graph(&study.path("data"), None, &study.job).unwrap().graph().link_count(), 1);
+    assert_eq!(
+        scraper::graph(&study.path("data"), None, &study.job)
+            .unwrap()
+            .graph()
+            .link_count(),
+        1
+    );
 }

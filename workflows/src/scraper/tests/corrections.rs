@@ -10,13 +10,24 @@ const TEXT_FILE: &str = "data/all_text/spam/A.json";
 #[test]
 fn corrections_by_hand_outlast_extract_and_fill_and_other_text_is_renewed() {
     let paths = ["/1", "/2"];
-    let misspelt = |age| paths.map(|path| (path, Answer::Html(format!("<nav>Menu</nav><main>{age} spma on {path}."))));
+    let misspelt = |age| {
+        paths.map(|path| {
+            (
+                path,
+                Answer::Html(format!("<nav>Menu</nav><main>{age} spma on {path}.")),
+            )
+        })
+    };
     for has_digests in [true, false] {
         let mut study = Study::new(&paths, misspelt("Old"));
         study.scrape();
         study.extract(false);
         study.edit(TEXT_FILE, "spma on /1", "spam on /1");
-        study.edit(TEXT_FILE, r#""pages":["#, r#""pages":[{"page_id":9,"source":"a leaflet","text":["Paper spam."]},"#);
+        study.edit(
+            TEXT_FILE,
+            r#""pages":["#,
+            r#""pages":[{"page_id":9,"source":"a leaflet","text":["Paper spam."]},"#,
+        );
         study.edit(TEXT_FILE, r#""page_id":1,"#, r#""page_id":1,"note":"checked","#);
         if !has_digests {
             fs::remove_dir_all(study.path("data/records/text")).unwrap();

@@ -10,7 +10,13 @@ fn only_seeds_and_pages_in_scope_with_a_term_are_kept_and_followed() {
     let study = Study::new(
         &["/"],
         [
-            ("/", page("Nothing.", &["/dull", "/1", "http://b.example/", "/x.pdf", "http://help.a.example/"])),
+            (
+                "/",
+                page(
+                    "Nothing.",
+                    &["/dull", "/1", "http://b.example/", "/x.pdf", "http://help.a.example/"],
+                ),
+            ),
             ("/dull", page("Nothing.", &["/hidden"])),
             ("/1", page("Spam.", &["/2", "/"])),
             ("/2", page("Spam.", &["/too-far"])),
@@ -18,14 +24,21 @@ fn only_seeds_and_pages_in_scope_with_a_term_are_kept_and_followed() {
         ],
     );
     assert_eq!(study.scrape(), ["/", "/1", "http://help.a.example/", "/2"]);
-    assert_eq!(study.web.take_asked(), ["/", "/1", "/2", "/dull", "http://help.a.example/"]);
+    assert_eq!(
+        study.web.take_asked(),
+        ["/", "/1", "/2", "/dull", "http://help.a.example/"]
+    );
 }
 
 #[test]
 fn hops_size_and_language_each_leave_pages_out() {
     let french = "Nous retirons le spam dès qu'il nous est signalé par les membres de la communauté. ".repeat(20);
     let english = "We remove spam as soon as the members of this community report it to us. ".repeat(20);
-    let pages = [("/", page("", &["/fr", "/en"])), ("/fr", page(&french, &[])), ("/en", page(&english, &["/short"]))];
+    let pages = [
+        ("/", page("", &["/fr", "/en"])),
+        ("/fr", page(&french, &[])),
+        ("/en", page(&english, &["/short"])),
+    ];
     let mut study = Study::new(&["/"], pages);
     study.web.set([("/short", page("Spam.", &[]))]);
     for (options, kept) in [
@@ -45,7 +58,10 @@ fn only_a_seed_may_redirect_out_of_scope_and_a_linked_page_goes_by_where_it_ends
         &["/seed#rules"],
         [
             ("/seed", redirect("http://b.example/new")),
-            ("http://b.example/new", page("Spam.", &["http://a.example/out", "http://a.example/old", "/more"])),
+            (
+                "http://b.example/new",
+                page("Spam.", &["http://a.example/out", "http://a.example/old", "/more"]),
+            ),
             ("/out", redirect("http://b.example/other")),
             ("/old", redirect("/1")),
             ("/1", page("Spam.", &["/older"])),
@@ -53,7 +69,10 @@ fn only_a_seed_may_redirect_out_of_scope_and_a_linked_page_goes_by_where_it_ends
         ],
     );
     assert_eq!(study.scrape(), ["/seed#rules", "/1"]);
-    assert_eq!(study.web.take_asked(), ["/1", "/old", "/older", "/out", "/seed", "http://b.example/new"]);
+    assert_eq!(
+        study.web.take_asked(),
+        ["/1", "/old", "/older", "/out", "/seed", "http://b.example/new"]
+    );
 }
 
 #[test]
@@ -66,7 +85,14 @@ fn the_budget_pays_for_links_in_their_order_and_never_costs_a_seed() {
         ("/seed", page("Spam.", &[])),
     ];
     let study = Study::new(&["/", "/seed"], pages);
-    let kept = |pages| column(&study.scrape_with(&options(Options::new().max_pages(Some(pages)))).unwrap(), "url");
+    let kept = |pages| {
+        column(
+            &study
+                .scrape_with(&options(Options::new().max_pages(Some(pages))))
+                .unwrap(),
+            "url",
+        )
+    };
     assert_eq!(kept(1), ["/", "/seed"]);
     assert!(study.warnings().contains("A in spam, with 3 known pages left"));
     study.web.take_asked();
@@ -76,7 +102,10 @@ fn the_budget_pays_for_links_in_their_order_and_never_costs_a_seed() {
 
 #[test]
 fn pages_past_the_total_budget_are_left_for_fill() {
-    let study = Study::new(&["/"], [("/", page("Spam.", &["/1", "/2"])), ("/1", page("Spam.", &[]))]);
+    let study = Study::new(
+        &["/"],
+        [("/", page("Spam.", &["/1", "/2"])), ("/1", page("Spam.", &[]))],
+    );
     study.scrape_with(&options(Options::new().max_total(Some(2)))).unwrap();
     assert_eq!(study.web.take_asked(), ["/", "/1"]);
     assert!(study.warnings().contains("with 1 known page left"));
@@ -123,14 +152,19 @@ pub fn random_study(seed: u64) -> Study {
         urls.extend((0..10).map(|number| format!("http://{host}/p{number}")));
     }
     let mut study = Study::new(&[], []);
-    study.areas = ["hate", "spam"].map(|area| (area, random.choose_multiple(urls.clone(), 3))).into();
+    study.areas = ["hate", "spam"]
+        .map(|area| (area, random.choose_multiple(urls.clone(), 3)))
+        .into();
     for url in &urls {
         let mut links = random.choose_multiple(urls.iter().map(String::as_str), 6);
         random.shuffle(&mut links);
         let answer = match random.u8(..10) {
             0 | 1 => redirect(links[0]),
             2 => Answer::Status(random.choice([404, 500]).unwrap()),
-            _ => page(random.choice(["Spam.", "Hate.", "Spam and hate.", "Nothing."]).unwrap(), &links),
+            _ => page(
+                random.choice(["Spam.", "Hate.", "Spam and hate.", "Nothing."]).unwrap(),
+                &links,
+            ),
         };
         study.web.set([(url.as_str(), answer)]);
     }
@@ -150,7 +184,10 @@ fn the_result_does_not_depend_on_the_order_of_answers_and_areas_share_their_fetc
             let columns = ["area", "page_id", "url", "depth", "outcome"].map(|name| column(&kept, name));
             results.push((study.web.take_asked(), columns, study.empties(), study.warnings()));
         }
-        assert!(results.iter().all(|result| *result == results[0]), "{seed}: {results:#?}");
+        assert!(
+            results.iter().all(|result| *result == results[0]),
+            "{seed}: {results:#?}"
+        );
         let asked = &results[0].0;
         assert!(asked.windows(2).all(|pair| pair[0] != pair[1]), "{seed}: {asked:?}");
     }

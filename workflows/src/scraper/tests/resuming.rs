@@ -25,7 +25,10 @@ fn a_scrape_that_is_taken_up_again_keeps_the_same_pages() {
 
 #[test]
 fn an_earlier_release_s_journal_is_read_and_only_its_failures_are_asked_again() {
-    let study = Study::new(&["/seed"], [("/busy", page("Later spam.", &[])), ("/new", page("New spam.", &[]))]);
+    let study = Study::new(
+        &["/seed"],
+        [("/busy", page("Later spam.", &[])), ("/new", page("New spam.", &[]))],
+    );
     fs::create_dir_all(study.path("data/records")).unwrap();
     let journal = include_str!("unfinished.jsonl").replace("\r\n", "\n");
     fs::write(study.path("data/records/unfinished.jsonl"), journal).unwrap();
@@ -36,10 +39,16 @@ fn an_earlier_release_s_journal_is_read_and_only_its_failures_are_asked_again() 
 
 #[test]
 fn an_interrupted_fill_uses_what_it_has() {
-    let mut study = Study::new(&["/1", "/2"], [("/1", Answer::Status(500)), ("/2", Answer::Status(500))]);
+    let mut study = Study::new(
+        &["/1", "/2"],
+        [("/1", Answer::Status(500)), ("/2", Answer::Status(500))],
+    );
     study.scrape();
     study.web.take_asked();
     study.web.set([("/1", page("Spam.", &[])), ("/2", page("Spam.", &[]))]);
     study.web.stop_after = Some(1);
-    assert_eq!(study.fill(), "1 of 2 pages improved; 1 passage added and 0 removed; interrupted");
+    assert_eq!(
+        study.fill(),
+        "1 of 2 pages improved; 1 passage added and 0 removed; interrupted"
+    );
 }

@@ -34,7 +34,12 @@ impl Study {
         let mut web = Web::default();
         web.set(answers);
         let areas = vec![("spam", seeds.iter().map(|&seed| seed.to_owned()).collect())];
-        Self { web, job: Job::new(), areas, folder: tempfile::tempdir().unwrap() }
+        Self {
+            web,
+            job: Job::new(),
+            areas,
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -52,9 +57,18 @@ impl Study {
         for (area, seeds) in &self.areas {
             let seeds: Vec<_> = seeds.iter().map(|seed| absolute(seed).to_string()).collect();
             let links = self.path(&format!("{area}.csv"));
-            fs::write(&links, format!("site_id,site_name,site_url,links\n1,A,{HOME},{}\n", seeds.join(" "))).unwrap();
+            fs::write(
+                &links,
+                format!("site_id,site_name,site_url,links\n1,A,{HOME},{}\n", seeds.join(" ")),
+            )
+            .unwrap();
             fs::write(self.path("terms.csv"), format!("search_terms\n{area}\n")).unwrap();
-            let part = study::Study::read(Input::path(links), Input::path(self.path("terms.csv")), options, &self.job)?;
+            let part = study::Study::read(
+                Input::path(links),
+                Input::path(self.path("terms.csv")),
+                options,
+                &self.job,
+            )?;
             match &mut whole {
                 Some(whole) => {
                     whole.entries.extend(part.entries);
@@ -65,7 +79,11 @@ impl Study {
         }
         let cancel = || self.job.progress().cancel();
         let connect = |options: &Options, _: &_| {
-            Ok(Simulation { web: &self.web, settings: options.settings()?, cancel: &cancel })
+            Ok(Simulation {
+                web: &self.web,
+                settings: options.settings()?,
+                cancel: &cancel,
+            })
         };
         Ok(scrape_with(connect, &whole.unwrap(), &self.path("data"), options, &self.job)?.table)
     }
@@ -74,25 +92,42 @@ impl Study {
     pub fn fill(&self) -> String {
         let cancel = || self.job.progress().cancel();
         let connect = |options: &Options, _: &_| {
-            Ok(Simulation { web: &self.web, settings: options.settings()?, cancel: &cancel })
+            Ok(Simulation {
+                web: &self.web,
+                settings: options.settings()?,
+                cancel: &cancel,
+            })
         };
-        fill_with(connect, &self.path("data"), FillOptions::new(), &self.job).unwrap().summary
+        fill_with(connect, &self.path("data"), FillOptions::new(), &self.job)
+            .unwrap()
+            .summary
     }
 
     pub fn extract(&self, main: bool) -> Vec<String> {
-        column(&scraper::extract(&self.path("data"), main, &self.job).unwrap().table, "text")
+        column(
+            &scraper::extract(&self.path("data"), main, &self.job).unwrap().table,
+            "text",
+        )
     }
 
     pub fn passages(&self) -> Vec<String> {
         let options = RefineOptions::new().context(0);
-        column(&scraper::refine(&self.path("data"), TermSource::LastUsed, &options, &self.job).unwrap().table, "text")
+        column(
+            &scraper::refine(&self.path("data"), TermSource::LastUsed, &options, &self.job)
+                .unwrap()
+                .table,
+            "text",
+        )
     }
 
     /// The URLs that `fill` would ask for.
     pub fn empties(&self) -> Vec<String> {
         let pages = scraper::survey(&self.path("data"), &self.job).unwrap();
         let reasons = column(&pages, "source").into_iter().zip(column(&pages, "reason"));
-        reasons.filter(|(_, reason)| !reason.is_empty()).map(|(url, _)| url).collect()
+        reasons
+            .filter(|(_, reason)| !reason.is_empty())
+            .map(|(url, _)| url)
+            .collect()
     }
 
     pub fn warnings(&self) -> String {
@@ -109,5 +144,9 @@ impl Study {
 /// A column as text, where a null is empty and URLs on the home site are paths.
 pub fn column(table: &Table, name: &str) -> Vec<String> {
     let texts = arrow_cast::cast(table.to_batch().unwrap().column_by_name(name).unwrap(), &DataType::Utf8).unwrap();
-    texts.as_string::<i32>().iter().map(|cell| cell.unwrap_or_default().replace(HOME, "")).collect()
+    texts
+        .as_string::<i32>()
+        .iter()
+        .map(|cell| cell.unwrap_or_default().replace(HOME, ""))
+        .collect()
 }

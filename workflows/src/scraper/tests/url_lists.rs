@@ -36,25 +36,52 @@ fn a_list_is_read_in_any_of_its_shapes() {
     ];
     for text in shapes {
         let found = read(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!(found, ["a.example http://a.example/x", "b.example http://help.b.example/"], "{text:?}");
+        assert_eq!(
+            found,
+            ["a.example http://a.example/x", "b.example http://help.b.example/"],
+            "{text:?}"
+        );
     }
     assert_eq!(read("a.example").unwrap(), ["a.example http://a.example/"]);
-    assert_eq!(read("http://a.example/1,2\nb.example\nc.example\n").unwrap()[0], "a.example http://a.example/1,2");
-    assert!(read("http://a.example/1,2.html\n").unwrap_err().to_string().contains("begin the file with a header"));
+    assert_eq!(
+        read("http://a.example/1,2\nb.example\nc.example\n").unwrap()[0],
+        "a.example http://a.example/1,2"
+    );
+    assert!(
+        read("http://a.example/1,2.html\n")
+            .unwrap_err()
+            .to_string()
+            .contains("begin the file with a header")
+    );
 }
 
 #[test]
 fn a_table_of_sites_is_no_list() {
-    for text in ["1,A,a.example,a.example/x\n", "1,A,,a.example/x\n", "id,name,link\n1,A,a.example/x\n"] {
+    for text in [
+        "1,A,a.example,a.example/x\n",
+        "1,A,,a.example/x\n",
+        "id,name,link\n1,A,a.example/x\n",
+    ] {
         assert_eq!(read(text).unwrap(), ["A http://a.example/x"], "{text:?}");
     }
 }
 
 #[test]
 fn a_bad_row_is_named() {
-    for bad in ["rules", "ftp://b.example/", "desk@b.example", "http://b.example/ (old)", "#N/A"] {
-        let error = read(&format!("url\nhttp://a.example/\n{bad}\nhttp://c.example/\n")).unwrap_err().to_string();
-        assert!(error.starts_with("list.txt, line 3: ") && error.contains("seed"), "{bad}: {error}");
+    for bad in [
+        "rules",
+        "ftp://b.example/",
+        "desk@b.example",
+        "http://b.example/ (old)",
+        "#N/A",
+    ] {
+        let error = read(&format!("url\nhttp://a.example/\n{bad}\nhttp://c.example/\n"))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with("list.txt, line 3: ") && error.contains("seed"),
+            "{bad}: {error}"
+        );
     }
     let job = Job::new();
     seeds::read(input("list.txt", "htp://a.example/\nhttp://b.example/\n"), &job).unwrap();
@@ -65,11 +92,18 @@ fn a_bad_row_is_named() {
 fn a_site_is_an_actor_whatever_the_order() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rules.txt");
-    let mut urls = ["https://help.a.example/1", "https://x.com/NASA", "a.example/2", "https://ada.substack.com/p/1"];
+    let mut urls = [
+        "https://help.a.example/1",
+        "https://x.com/NASA",
+        "a.example/2",
+        "https://ada.substack.com/p/1",
+    ];
     for _ in 0..2 {
         fs::write(&path, urls.join("\n")).unwrap();
         let terms = input("terms", "terms\nspam\n");
-        let plan = dry_run(Input::path(&path), terms, &ScrapeOptions::new(), &Job::new()).unwrap().table;
+        let plan = dry_run(Input::path(&path), terms, &ScrapeOptions::new(), &Job::new())
+            .unwrap()
+            .table;
         let mut ids = column(&plan, "site_id");
         assert_eq!(ids, column(&plan, "site"));
         ids.sort();
@@ -89,7 +123,11 @@ fn a_site_keeps_to_its_actor() {
         ("https://ada.substack.com/p/1", "https://bob.substack.com/"),
     ];
     for (entry, (inside, outside)) in entries.iter().zip(cases) {
-        assert!(entry.scope.admits(inside) && !entry.scope.admits(outside), "{}", entry.name);
+        assert!(
+            entry.scope.admits(inside) && !entry.scope.admits(outside),
+            "{}",
+            entry.name
+        );
         assert_eq!(entry.area, "seeds");
     }
 }

@@ -53,7 +53,8 @@ pub struct Web {
 
 impl Web {
     pub fn set<'a>(&mut self, answers: impl IntoIterator<Item = (&'a str, Answer)>) {
-        self.answers.extend(answers.into_iter().map(|(url, answer)| (absolute(url), answer)));
+        self.answers
+            .extend(answers.into_iter().map(|(url, answer)| (absolute(url), answer)));
     }
 
     /// The pages that have answered since the last call, sorted.

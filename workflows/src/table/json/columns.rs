@@ -57,7 +57,11 @@ impl Node {
     fn field(&self, name: &str) -> Option<&Self> {
         // Among a few names, the length alone rules out most, which is quicker than hashing.
         if self.fields.len() <= 8 {
-            return self.fields.iter().find(|(known, _)| known == name).map(|(_, field)| field);
+            return self
+                .fields
+                .iter()
+                .find(|(known, _)| known == name)
+                .map(|(_, field)| field);
         }
         self.positions.get(name).map(|&position| &self.fields[position].1)
     }
@@ -245,7 +249,10 @@ fn utf8<'b>(bytes: &'b [u8], parser: &Jiter<'_>) -> Result<&'b str, JiterError> 
 /// A null that stands for a missing field is in fewer objects than a value. Further in, it is in the last of those.
 fn push_ancestors(ancestors: &mut Vec<Vec<u32>>, items_before: usize, open: &[u32]) {
     if ancestors.len() < open.len() {
-        ancestors.resize(open.len(), ancestors.last().cloned().unwrap_or_else(|| vec![0; items_before]));
+        ancestors.resize(
+            open.len(),
+            ancestors.last().cloned().unwrap_or_else(|| vec![0; items_before]),
+        );
     }
     for (depth, records) in ancestors.iter_mut().enumerate() {
         records.push(open.get(depth).or(open.last()).copied().unwrap_or(0));
@@ -279,13 +286,20 @@ impl Values {
 
     fn into_array(mut self, data_type: &DataType, row_count: usize) -> Result<ArrayRef> {
         let texts = ArrayBuilder::finish(&mut self.texts);
-        let strictly = CastOptions { safe: false, ..CastOptions::default() };
+        let strictly = CastOptions {
+            safe: false,
+            ..CastOptions::default()
+        };
         if let DataType::LargeList(item) = data_type {
             let mut lengths = vec![0; row_count];
             for row in self.rows {
                 lengths[row as usize] += 1;
             }
-            return Ok(list_array(cast_with_options(&texts, item.data_type(), &strictly)?, lengths, None));
+            return Ok(list_array(
+                cast_with_options(&texts, item.data_type(), &strictly)?,
+                lengths,
+                None,
+            ));
         }
         let values = cast_with_options(&texts, data_type, &strictly)?;
         if self.rows.iter().copied().eq(0..row_count as u32) {

@@ -21,8 +21,11 @@ pub(in crate::table) fn layout_of(
     }
     if let Some(block) = first.filter(|_| !layout.columns.is_empty()) {
         let picker = Picker::new(columns, Selection::default())?;
-        layout.sample =
-            sample_of(&picker.batch(&block.first_lines(SAMPLE_ROWS), |line, cause| layout.fault(line, cause))?.cells)?;
+        layout.sample = sample_of(
+            &picker
+                .batch(&block.first_lines(SAMPLE_ROWS), |line, cause| layout.fault(line, cause))?
+                .cells,
+        )?;
     }
     Ok(layout)
 }

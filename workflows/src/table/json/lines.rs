@@ -22,7 +22,15 @@ impl AsLines {
     /// With a `path` such as `data.children`, the records are the items of the list that each object has there.
     pub fn new(text: Bytes, path: Option<&str>) -> Self {
         let path = path.map(|path| path.replace("[]", ""));
-        Self { text, input: Vec::new(), output: Cursor::default(), scanner: Scanner { path, ..Scanner::default() } }
+        Self {
+            text,
+            input: Vec::new(),
+            output: Cursor::default(),
+            scanner: Scanner {
+                path,
+                ..Scanner::default()
+            },
+        }
     }
 }
 
@@ -70,7 +78,8 @@ impl Scanner {
                 if is_copied {
                     output.extend_from_slice(part);
                 } else if self.last_string.len() < MAX_KEY_BYTES {
-                    self.last_string.extend_from_slice(if self.in_string { part } else { &part[..part.len() - 1] });
+                    self.last_string
+                        .extend_from_slice(if self.in_string { part } else { &part[..part.len() - 1] });
                 }
                 input = rest;
                 continue;
@@ -90,7 +99,9 @@ impl Scanner {
         if std::mem::take(&mut self.after_backslash) {
             return 1;
         }
-        let Some(at) = memchr2(b'"', b'\\', input) else { return input.len() };
+        let Some(at) = memchr2(b'"', b'\\', input) else {
+            return input.len();
+        };
         self.after_backslash = input[at] == b'\\';
         self.in_string = self.after_backslash;
         at + 1
@@ -167,13 +178,23 @@ impl Scanner {
     }
 
     fn is_at_path(&self) -> bool {
-        let named: Vec<_> = self.keys.iter().filter(|key| !key.is_empty()).map(Vec::as_slice).collect();
-        self.path.as_ref().is_some_and(|path| named.join(&b'.') == path.as_bytes())
+        let named: Vec<_> = self
+            .keys
+            .iter()
+            .filter(|key| !key.is_empty())
+            .map(Vec::as_slice)
+            .collect();
+        self.path
+            .as_ref()
+            .is_some_and(|path| named.join(&b'.') == path.as_bytes())
     }
 
     fn check_end(&self) -> io::Result<()> {
         if self.depth > 0 || self.in_string {
-            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the JSON stops before its brackets close"));
+            return Err(io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "the JSON stops before its brackets close",
+            ));
         }
         if self.has_stray_text {
             return Err(io::Error::other("between its objects, there is text that is not JSON"));
@@ -189,12 +210,24 @@ mod tests {
     #[test]
     fn records_come_one_to_a_line_wherever_the_reads_end() {
         let cases = [
-            (r#"[{"a":"],\"{\\"},{"a":[1,{}]}]"#, None, "{\"a\":\"],\\\"{\\\\\"}\n{\"a\":[1,{}]}\n"),
+            (
+                r#"[{"a":"],\"{\\"},{"a":[1,{}]}]"#,
+                None,
+                "{\"a\":\"],\\\"{\\\\\"}\n{\"a\":[1,{}]}\n",
+            ),
             ("[\n\"x\",\n\"y\",]\n[]\n[\"z\"]", None, "\"x\"\n\"y\"\n\"z\"\n"),
             ("{\n  \"a\": 1\n}\n{}{}", None, "{ \"a\": 1 }\n{}\n{}\n"),
-            (r#"{"x":{"data":[0]},"data":[{"a":1}],"y":"data"} {"data":[2]}"#, Some("data"), "{\"a\":1}\n2\n"),
+            (
+                r#"{"x":{"data":[0]},"data":[{"a":1}],"y":"data"} {"data":[2]}"#,
+                Some("data"),
+                "{\"a\":1}\n2\n",
+            ),
             (r#"[{"a":[{"b":[1]},{"c":[2],"b":[3]}]}]"#, Some("a[].b"), "1\n3\n"),
-            (r#"{"data":[1]} {"meta":{}} {"data":{"a":[2]},"b":3}"#, Some("data"), "1\n{\"a\":[2]}\n"),
+            (
+                r#"{"data":[1]} {"meta":{}} {"data":{"a":[2]},"b":3}"#,
+                Some("data"),
+                "1\n{\"a\":[2]}\n",
+            ),
         ];
         for (text, path, lines) in cases {
             for length in 1..=text.len() {

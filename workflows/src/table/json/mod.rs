@@ -40,14 +40,22 @@ pub(super) fn is_json(start: &str) -> bool {
 /// Whether a file that does not begin as JSON is JSON all the same, with a first line that is to be reported.
 pub(super) fn is_damaged_json(name: &str, start: &str) -> bool {
     let name = name.to_lowercase();
-    let is_named_so = name.rsplit('.').take(2).any(|ending| matches!(ending, "json" | "jsonl" | "ndjson"));
+    let is_named_so = name
+        .rsplit('.')
+        .take(2)
+        .any(|ending| matches!(ending, "json" | "jsonl" | "ndjson"));
     is_named_so && start.lines().take(10).any(|line| line.trim_start().starts_with('{'))
 }
 
 /// How much of a text comes before its JSON. Twitter's archive has its arrays in scripts.
 pub(super) fn preamble_length(start: &[u8]) -> usize {
     let is_script = start.starts_with(b"window.YTD.");
-    start.iter().take(200).position(|&byte| byte == b'[').filter(|_| is_script).unwrap_or(0)
+    start
+        .iter()
+        .take(200)
+        .position(|&byte| byte == b'[')
+        .filter(|_| is_script)
+        .unwrap_or(0)
 }
 
 /// The records of a text that begins with `start`, one to a line.
@@ -55,14 +63,23 @@ pub(super) fn records(name: String, text: Bytes, start: &str, options: &TextOpti
     if options.records.is_none() && (begins_with_line(start) || !is_json(start)) {
         return of_lines(name, text, "line");
     }
-    of_lines(name, Box::new(lines::AsLines::new(text, options.records.as_deref())), "record")
+    of_lines(
+        name,
+        Box::new(lines::AsLines::new(text, options.records.as_deref())),
+        "record",
+    )
 }
 
 pub(super) fn of_lines(name: String, lines: Bytes, unit: &'static str) -> Blocks {
     let mut blocks = Blocks::new(
         name,
         lines,
-        Dialect { delimiter: None, newline: b'\n', quoting: Quoting::None, may_be_unquoted: false },
+        Dialect {
+            delimiter: None,
+            newline: b'\n',
+            quoting: Quoting::None,
+            may_be_unquoted: false,
+        },
     );
     blocks.unit = unit;
     blocks.long_row_advice = survey::RECORDS_ADVICE;
@@ -71,7 +88,9 @@ pub(super) fn of_lines(name: String, lines: Bytes, unit: &'static str) -> Blocks
 
 /// Whether the first line is one whole object.
 fn begins_with_line(text: &str) -> bool {
-    let Some((line, _)) = text.trim_start().split_once('\n') else { return false };
+    let Some((line, _)) = text.trim_start().split_once('\n') else {
+        return false;
+    };
     let line = surrogates::without_lone_surrogates(line);
     let mut parser = Jiter::new(line.as_bytes()).with_allow_inf_nan();
     line.starts_with('{') && parser.next_skip().is_ok() && parser.finish().is_ok()

@@ -118,7 +118,11 @@ impl Shape {
 
     /// The bytes of the longest path under this one.
     pub fn longest_path(&self) -> usize {
-        self.fields.iter().map(|(name, shape)| name.len() + 1 + shape.longest_path()).max().unwrap_or(0)
+        self.fields
+            .iter()
+            .map(|(name, shape)| name.len() + 1 + shape.longest_path())
+            .max()
+            .unwrap_or(0)
     }
 
     /// The outermost lists of objects under this path: how many objects each has had, and its path from here.
@@ -128,7 +132,12 @@ impl Shape {
             if shape.list_objects > 0 {
                 lists.push((shape.list_objects, name.clone()));
             } else {
-                lists.extend(shape.lists().into_iter().map(|(objects, path)| (objects, format!("{name}.{path}"))));
+                lists.extend(
+                    shape
+                        .lists()
+                        .into_iter()
+                        .map(|(objects, path)| (objects, format!("{name}.{path}"))),
+                );
             }
         }
         lists
@@ -142,9 +151,17 @@ impl Shape {
         } else if self.is_map || self.kinds == 0 || has(TEXT | BOOLEAN) {
             DataType::LargeUtf8
         } else if has(FLOAT) {
-            if has(TOO_LARGE_FOR_FLOAT) { DataType::LargeUtf8 } else { DataType::Float64 }
+            if has(TOO_LARGE_FOR_FLOAT) {
+                DataType::LargeUtf8
+            } else {
+                DataType::Float64
+            }
         } else if has(TOO_LARGE_FOR_SIGN) {
-            if has(NEGATIVE) { DataType::LargeUtf8 } else { DataType::UInt64 }
+            if has(NEGATIVE) {
+                DataType::LargeUtf8
+            } else {
+                DataType::UInt64
+            }
         } else {
             DataType::Int64
         }
@@ -152,9 +169,15 @@ impl Shape {
 }
 
 fn kind_of_number(written: &[u8]) -> u8 {
-    let (sign, digits) = written.strip_prefix(b"-").map_or((0, written), |digits| (NEGATIVE, digits));
+    let (sign, digits) = written
+        .strip_prefix(b"-")
+        .map_or((0, written), |digits| (NEGATIVE, digits));
     if let Some(whole_digits) = digits.iter().position(|byte| !byte.is_ascii_digit()) {
-        return if whole_digits > 15 { FLOAT | TOO_LARGE_FOR_FLOAT } else { FLOAT };
+        return if whole_digits > 15 {
+            FLOAT | TOO_LARGE_FOR_FLOAT
+        } else {
+            FLOAT
+        };
     }
     let is_above = |limit: &[u8]| (digits.len(), digits) > (limit.len(), limit);
     if !is_above(b"9007199254740992") {
@@ -204,7 +227,15 @@ impl Columns {
         for (name, data_type, path) in found {
             let name = free_name(&name, "", |name| names.contains(name));
             names.insert(name.clone());
-            fields.push(Field::new(name, if is_complete { data_type } else { list_of(DataType::LargeUtf8) }, true));
+            fields.push(Field::new(
+                name,
+                if is_complete {
+                    data_type
+                } else {
+                    list_of(DataType::LargeUtf8)
+                },
+                true,
+            ));
             paths.push(path);
         }
         let are_objects = shape.kinds == 0 && !shape.is_list;
@@ -234,13 +265,21 @@ fn gather(
     let is_always_null = shape.kinds == 0 && !shape.is_object && !keys.is_empty();
     if shape.kinds != 0 || shape.is_map || is_always_null {
         let has_lists = shape.is_list || keys_to_list.is_some();
-        let data_type = if has_lists { list_of(shape.data_type()) } else { shape.data_type() };
+        let data_type = if has_lists {
+            list_of(shape.data_type())
+        } else {
+            shape.data_type()
+        };
         // Records that are bare values are named as a text file's single column is.
         let name = if keys.is_empty() { "url" } else { name };
         found.push((
             name.to_owned(),
             data_type,
-            Path { keys: keys.clone(), takes_objects: shape.is_map, keys_to_list },
+            Path {
+                keys: keys.clone(),
+                takes_objects: shape.is_map,
+                keys_to_list,
+            },
         ));
     }
     let keys_to_list = if shape.is_list { Some(keys.len()) } else { keys_to_list };

@@ -104,15 +104,20 @@ impl Survey {
                 }
                 Ok(is_filled)
             },
-            |(block, piece)| visit(block, piece, |line, cause| Error::input(format!("{name}, {unit} {line}"), cause)),
+            |(block, piece)| {
+                visit(block, piece, |line, cause| {
+                    Error::input(format!("{name}, {unit} {line}"), cause)
+                })
+            },
             |(block, piece)| {
                 job.progress().check()?;
                 if records == 0 {
                     lists = piece.shape.lists();
                     lists.sort_by_key(|(objects, _)| std::cmp::Reverse(*objects));
                     if self.first_block.is_none() {
-                        let long =
-                            lists.iter().filter(|(objects, _)| *objects >= MIN_OBJECTS_OF_LONG_LIST * piece.records);
+                        let long = lists
+                            .iter()
+                            .filter(|(objects, _)| *objects >= MIN_OBJECTS_OF_LONG_LIST * piece.records);
                         self.long_lists = long.map(|(_, path)| path.clone()).collect();
                     }
                 }
@@ -145,11 +150,18 @@ impl Survey {
             return Err(too_many_columns(name));
         }
         if self.shape.longest_path() > MAX_PATH_BYTES {
-            return Err(Error::input(name, format!("a field's path is past the limit of {MAX_PATH_BYTES} bytes")));
+            return Err(Error::input(
+                name,
+                format!("a field's path is past the limit of {MAX_PATH_BYTES} bytes"),
+            ));
         }
         if let Some(enough) = &self.enough {
             let schema = Columns::of(&self.shape, false).schema;
-            let names: Vec<_> = schema.fields().iter().map(|field| without_brackets(field.name())).collect();
+            let names: Vec<_> = schema
+                .fields()
+                .iter()
+                .map(|field| without_brackets(field.name()))
+                .collect();
             self.has_enough = enough.iter().all(|name| names.contains(name));
         }
         Ok(())
@@ -166,7 +178,11 @@ impl Survey {
         if let Some(block) = &self.first_block {
             columns.record_bytes = block.len() / memchr::memchr_iter(b'\n', block.bytes()).count().max(1);
         }
-        if columns.paths.len() > MAX_COLUMNS { Err(too_many_columns(name)) } else { Ok(columns) }
+        if columns.paths.len() > MAX_COLUMNS {
+            Err(too_many_columns(name))
+        } else {
+            Ok(columns)
+        }
     }
 }
 
@@ -176,5 +192,11 @@ fn without_brackets(name: &str) -> String {
 }
 
 fn too_many_columns(name: &str) -> Error {
-    Error::input(name, format!("the records are past the limit of {} different fields", grouped(MAX_COLUMNS as u64)))
+    Error::input(
+        name,
+        format!(
+            "the records are past the limit of {} different fields",
+            grouped(MAX_COLUMNS as u64)
+        ),
+    )
 }

@@ -19,8 +19,12 @@ pub(super) trait Visitor {
 
 /// Shows `visitor` each record of a block. `fault` makes the error for a line.
 pub(super) fn visit(block: &Block, visitor: &mut impl Visitor, fault: impl Fn(u64, String) -> Error) -> Result<()> {
-    let Err((number, error)) = visit_lines(block.bytes(), block.first_line(), visitor) else { return Ok(()) };
-    let Ok(text) = str::from_utf8(block.bytes()) else { return Err(fault(number, describe(&error))) };
+    let Err((number, error)) = visit_lines(block.bytes(), block.first_line(), visitor) else {
+        return Ok(());
+    };
+    let Ok(text) = str::from_utf8(block.bytes()) else {
+        return Err(fault(number, describe(&error)));
+    };
     // The parser refuses half an emoji, which a post that was cut short often ends in.
     visitor.restart();
     let mended = surrogates::without_lone_surrogates(text);
@@ -41,7 +45,10 @@ fn visit_lines(text: &[u8], first_line: u64, visitor: &mut impl Visitor) -> Resu
             continue;
         }
         let mut parser = Jiter::with_tape(line, tape).with_allow_inf_nan();
-        visitor.record(&mut parser, line, number).and_then(|()| parser.finish()).map_err(|error| (number, error))?;
+        visitor
+            .record(&mut parser, line, number)
+            .and_then(|()| parser.finish())
+            .map_err(|error| (number, error))?;
         tape = parser.into_tape();
     }
     Ok(())
@@ -56,16 +63,26 @@ fn describe(error: &JiterError) -> String {
         JiterErrorType::JsonError(RecursionLimitExceeded) => {
             format!("the record is nested past the limit of {MAX_DEPTH} levels")
         }
-        cause => format!("cannot read the JSON: {cause}, at byte {} of the record", error.index + 1),
+        cause => format!(
+            "cannot read the JSON: {cause}, at byte {} of the record",
+            error.index + 1
+        ),
     }
 }
 
 pub(super) fn failure(cause: JsonErrorType, parser: &Jiter<'_>) -> JiterError {
-    JiterError { error_type: JiterErrorType::JsonError(cause), index: parser.current_index() }
+    JiterError {
+        error_type: JiterErrorType::JsonError(cause),
+        index: parser.current_index(),
+    }
 }
 
 /// The depth of the values inside one at `depth`.
 #[inline]
 pub(super) fn deeper(depth: usize, parser: &Jiter<'_>) -> Result<usize, JiterError> {
-    if depth < MAX_DEPTH { Ok(depth + 1) } else { Err(failure(JsonErrorType::RecursionLimitExceeded, parser)) }
+    if depth < MAX_DEPTH {
+        Ok(depth + 1)
+    } else {
+        Err(failure(JsonErrorType::RecursionLimitExceeded, parser))
+    }
 }
