@@ -41,7 +41,10 @@ pub fn run_on_column<T: Send>(
     }
     let job = Job::new();
     let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| work(&job))).ok());
-    warn(py, job.take_warnings())?;
+    warn(
+        py,
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+    )?;
     outcome.ok_or_else(own_fault)?.map_err(exception)
 }
 
@@ -79,7 +82,11 @@ fn supervise<T: Send>(
         });
     });
     threads::give_back(py, pool);
-    feedback.call_method1(py, "finish", (job.take_warnings(),))?;
+    feedback.call_method1(
+        py,
+        "finish",
+        (job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),),
+    )?;
     match (interruption, outcome) {
         (Some(cause), Some(Ok(partial))) if keep_partial && cause.is_instance_of::<PyKeyboardInterrupt>(py) => {
             Ok(partial)
@@ -94,7 +101,10 @@ fn watch(py: Python<'_>, feedback: &Py<PyAny>, job: &Job, started: Instant) -> P
     py.check_signals()?;
     if started.elapsed() > PATIENCE {
         // A long job's warnings cannot wait for its end.
-        let (status, warnings) = (job.progress().status(), job.take_warnings());
+        let (status, warnings) = (
+            job.progress().status(),
+            job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        );
         if !warnings.is_empty() {
             feedback.call_method1(py, "finish", (warnings,))?;
         }

@@ -48,6 +48,10 @@ impl Stream {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.job.take_warnings()
+        self.job
+            .take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
     }
 }

@@ -1,16 +1,18 @@
 //! What a running job has to tell its caller.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use linkweave_linkgraph::Progress;
 pub(crate) use linkweave_lru::words::{counted, grouped, quoted};
 
+use crate::{Warning, WarningKind};
+
 /// The progress of a job, the way to cancel it, and its warnings. Nothing in this crate prints.
 #[derive(Debug, Default)]
 pub struct Job {
     progress: Progress,
-    warnings: Mutex<Vec<String>>,
+    warnings: Mutex<Vec<Warning>>,
 }
 
 impl Job {
@@ -25,15 +27,15 @@ impl Job {
     }
 
     /// The warnings since the last call.
-    pub fn take_warnings(&self) -> Vec<String> {
+    pub fn take_warnings(&self) -> Vec<Warning> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    pub(crate) fn warn(&self, warning: String) {
+    pub(crate) fn warn(&self, kind: WarningKind, message: impl fmt::Display) {
         self.warnings
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
-            .push(crate::table::printable(&warning).into_owned());
+            .push(Warning::new(kind, message));
     }
 }
 
@@ -63,9 +65,9 @@ impl Cases {
     }
 
     /// One warning for them all, if there is any: `name: 2 things fault: first; second`.
-    pub fn report(&self, job: &Job, name: &str, thing: &str, fault: &str) {
+    pub fn report(&self, job: &Job, kind: WarningKind, name: &str, thing: &str, fault: &str) {
         if self.count > 0 {
-            job.warn(self.describe(name, thing, fault));
+            job.warn(kind, self.describe(name, thing, fault));
         }
     }
 

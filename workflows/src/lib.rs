@@ -18,9 +18,11 @@ mod url_cells;
 pub mod urls;
 #[cfg(feature = "warc")]
 pub mod warc;
+mod warning;
 
 pub use error::{Error, Result};
 pub use job::Job;
+pub use warning::{Warning, WarningKind};
 #[cfg(feature = "crawl")]
 pub use {linkweave_crawl_core as crawl_core, linkweave_pages as pages};
 pub use {linkweave_linkgraph as linkgraph, linkweave_lru as lru, linkweave_prefix_trie as prefix_trie};

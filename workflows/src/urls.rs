@@ -8,6 +8,7 @@ use arrow_buffer::NullBufferBuilder;
 use linkweave_lru::{self as lru, Lru};
 use rayon::prelude::*;
 
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Items, SLICE_ROWS, TextBuilder, Texts, as_text, follow, is_list, list_array, slices, text_array};
 use crate::url_cells::{is_one_url, refuse_records};
@@ -220,10 +221,16 @@ pub(crate) fn map_items(
         all.unreadable.absorb(&mut later.unreadable);
         all.several.absorb(&mut later.several);
     }
-    all.unreadable
-        .report(job, "the column", "value", "that cannot be read, left null");
+    all.unreadable.report(
+        job,
+        WarningKind::Skipped,
+        "the column",
+        "value",
+        "that cannot be read, left null",
+    );
     all.several.report(
         job,
+        WarningKind::Skipped,
         "the column",
         "value",
         &format!("with several URLs, left null ({SEVERAL_URLS_ADVICE})"),

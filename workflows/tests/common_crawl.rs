@@ -96,7 +96,14 @@ impl Files {
             .neighbours(neighbours)
             .read(entities, &job)
             .unwrap();
-        (network, job.take_warnings().join("\n"))
+        (
+            network,
+            job.take_warnings()
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 
     fn error(&self, vertices: &str, edges: &str) -> String {
@@ -336,14 +343,20 @@ fn any_way_of_giving_the_shards_gives_one_graph() {
             .graph(&form.replace('@', "vertices"), &form.replace('@', "edges"))
             .neighbours(true);
         assert_eq!(links(&graph.read(&entities, &job).unwrap().0), expected, "{form}");
-        assert_eq!(job.take_warnings(), [""; 0]);
+        assert_eq!(
+            job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+            [""; 0]
+        );
     }
     let job = Job::new();
     files
         .graph("vertices", "edges/*0.gz edges/*2.gz")
         .read(&entities, &job)
         .unwrap();
-    assert!(job.take_warnings()[0].ends_with("1 shard missing, so some links may be too: part-00001"));
+    assert!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+            .ends_with("1 shard missing, so some links may be too: part-00001")
+    );
 }
 
 #[test]

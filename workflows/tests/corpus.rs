@@ -134,6 +134,9 @@ fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
         receiver
             .take_warnings()
             .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .iter()
             .any(|warning| matches!(warning, corpus::Warning::LeaveDropped(_)))
     );
     assert!(site.take_asked().is_empty());
@@ -195,7 +198,14 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
         1
     );
     load("ID,URL,Side\n1,b.example,x\n", usual().id_column("ID")).unwrap();
-    assert!(job.take_warnings().concat().contains("the ids were followed"));
+    assert!(
+        job.take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .concat()
+            .contains("the ids were followed")
+    );
     assert_eq!(
         load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(),
         1
@@ -205,7 +215,14 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     let by_name = "Nom,Side\nDeux Rives,z\nPersonne,z\n";
     assert!(load(by_name, usual().id_column("Nom")).is_err());
     assert_eq!(load(by_name, usual().id_column("Nom").skip_unknown(true)).unwrap(), 1);
-    assert!(job.take_warnings().concat().contains("Personne"));
+    assert!(
+        job.take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .concat()
+            .contains("Personne")
+    );
     let entities = corpus.entities(&corpus::EntityFilter::new()).unwrap().entities;
     assert_eq!(
         [&entities[0].categories["Side"], &entities[1].categories["Side"]],

@@ -137,6 +137,15 @@ fn a_network_warns_only_if_equal_rows_stay_apart() {
     ] {
         let (network, _) = pages.group_by(&read(table, &EntityOptions::default()), &job).unwrap();
         assert_eq!(network.graph().node_count(), nodes, "{table}");
-        assert_eq!(job.take_warnings().concat().contains("id="), warns, "{table}");
+        assert_eq!(
+            job.take_warnings()
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .concat()
+                .contains("id="),
+            warns,
+            "{table}"
+        );
     }
 }

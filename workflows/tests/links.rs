@@ -109,7 +109,14 @@ fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
         );
     }
     assert_eq!(weigh("1.234", "2").unwrap()[0], "a b 1.234");
-    assert!(job.take_warnings().concat().contains("was read as decimals"));
+    assert!(
+        job.take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .concat()
+            .contains("was read as decimals")
+    );
 }
 
 #[test]
@@ -164,7 +171,10 @@ fn read_columns(columns: Vec<ArrayRef>) -> Result<(RecordBatch, Vec<String>)> {
     let job = Job::new();
     let mut builder = NetworkBuilder::new();
     builder.add_links(Input::table("links", table), &LinkOptions::default(), &job)?;
-    Ok((builder.build(&job)?.links()?.to_batch()?, job.take_warnings()))
+    Ok((
+        builder.build(&job)?.links()?.to_batch()?,
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+    ))
 }
 
 #[test]
@@ -293,7 +303,10 @@ fn an_edge_list_is_never_misread_in_silence() {
     assert!(error("1 2\n3").contains("line 2: the file stops"));
 
     assert_eq!(read("7,8,5\n", &LinkOptions::default(), &job).unwrap(), ["7 8 1"]);
-    assert!(job.take_warnings()[0].contains("the third column has no name"));
+    assert!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+            .contains("the third column has no name")
+    );
     let weighted = LinkOptions {
         weight: Some("column_3".into()),
         ..LinkOptions::default()

@@ -122,7 +122,10 @@ fn urls_are_found_in_text_when_that_is_asked_and_else_a_warning_says_so() {
     );
     let job = Job::new();
     join("text", |_| {}).table(text(prose), &job).unwrap();
-    assert!(job.take_warnings()[0].ends_with("in_text=True or --in-text"));
+    assert!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+            .ends_with("in_text=True or --in-text")
+    );
 }
 
 #[test]
@@ -195,7 +198,10 @@ fn rows_are_counted_by_columns_of_either_table_and_by_period() {
     join("url", |_| {})
         .count_by(text("url,side\na.fr,x\n"), &["side"], &job)
         .unwrap();
-    assert!(job.take_warnings()[0].ends_with("that of the entities is \"side_right\""));
+    assert!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+            .ends_with("that of the entities is \"side_right\"")
+    );
     assert_eq!(
         counted(&links, POSTS, &["tags:month"]),
         "t, line 1: \"x\" is not a date, so it has no month"
@@ -341,7 +347,9 @@ fn a_json_file_that_never_has_the_urls_gets_a_warning() {
     join("url", |_| {})
         .count_by(Input::path(folder.path()), &["side"], &job)
         .unwrap();
-    assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("2.jsonl: no record has a value in \"url\"")));
+    assert!(
+        matches!(&job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[..], [only] if only.ends_with("2.jsonl: no record has a value in \"url\""))
+    );
 }
 
 #[test]
@@ -367,7 +375,12 @@ fn a_warning_names_the_option_that_a_file_seems_to_need() {
     for (column, content, advice) in cases {
         let job = Job::new();
         let said = match join(column, |_| {}).table(text(content), &job) {
-            Ok(_) => job.take_warnings().concat(),
+            Ok(_) => job
+                .take_warnings()
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .concat(),
             Err(error) => error.to_string(),
         };
         assert!(said.contains(advice), "{content}: {said}");
@@ -377,5 +390,8 @@ fn a_warning_names_the_option_that_a_file_seems_to_need() {
         options.more_url_columns = vec!["reblog.to".into()]
     });
     assert_eq!(with_quotes.table(text(POSTS), &job).unwrap().1.matched, 3);
-    assert_eq!(job.take_warnings(), ["t: no record has \"reblog.to\""]);
+    assert_eq!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["t: no record has \"reblog.to\""]
+    );
 }

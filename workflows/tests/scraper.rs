@@ -45,5 +45,12 @@ fn fill_reaches_a_private_seed_only_while_the_folder_s_seal_fits() {
     .unwrap();
     fill();
     assert!(site.take_asked().is_empty());
-    assert!(job.take_warnings().concat().contains("is not used (robots)"));
+    assert!(
+        job.take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .concat()
+            .contains("is not used (robots)")
+    );
 }

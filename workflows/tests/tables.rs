@@ -226,7 +226,9 @@ fn several_files_are_one_table_with_the_columns_of_all() {
         csv_of(&table),
         "url,n,more\nhttps://a.fr/,1,\nhttps://b.fr/,2,x\n\"[\"\"c.fr\"\",\"\"d.fr\"\"]\",4,\n"
     );
-    assert!(matches!(&job.take_warnings()[..], [only] if only.ends_with("not a table's: \"notes.txt\"")));
+    assert!(
+        matches!(&job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[..], [only] if only.ends_with("not a table's: \"notes.txt\""))
+    );
 
     let at = |name: &str| folder.path().join(name);
     assert_eq!(
@@ -311,7 +313,10 @@ fn a_note_beside_a_saved_sheet_is_left_out_with_a_warning() {
     );
     let job = Job::new();
     assert_eq!(text(content).load(&job).unwrap().len(), 51);
-    assert!(job.take_warnings()[0].ends_with("left out: line 52; line 53"));
+    assert!(
+        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+            .ends_with("left out: line 52; line 53")
+    );
 }
 
 fn typed(types: Types, content: &str) -> Input {

@@ -115,7 +115,7 @@ impl Corpus {
             Ok(())
         };
         py.detach(|| watch(&self.0, &job, close)).map_err(exception)?;
-        Ok(job.take_warnings())
+        Ok(job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>())
     }
 
     #[staticmethod]

@@ -8,6 +8,7 @@ use super::columns::{self, split_free};
 use super::directory::{Directory, Mention};
 use super::hyphe::{self, FREE_TAGS, TAG_ENDING};
 use super::watch::{at_row, watch};
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Input, Role, as_text, find_column, guard_formula, guard_formulas};
 use crate::{Error, Job, Result};
@@ -117,6 +118,7 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
             return Err(layout.fault(row, format!("{cause}; say which column tells the entities")));
         }
         job.warn(
+            WarningKind::Skipped,
             layout
                 .fault(row, format!("{cause}; the ids were followed, as you asked"))
                 .to_string(),
@@ -144,6 +146,7 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
     }
     unknown.report(
         job,
+        WarningKind::Skipped,
         &layout.name,
         "row",
         "left out for being about no entity of the corpus",

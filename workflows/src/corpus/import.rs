@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::codes::{Codes, joined};
 use super::hyphe::{COLUMNS, TAG_ENDING};
 use super::watch::{at_row, watch};
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::network::Network;
 use crate::table::build::{lists, numbers, texts};
@@ -79,6 +80,7 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
     }
     strangers.report(
         job,
+        WarningKind::Skipped,
         &path.display().to_string(),
         "node",
         "not among the entities, and left out with their links",
@@ -164,7 +166,7 @@ fn read(input: Input, job: &Job) -> Result<Export> {
         entity.tags = codes.of_row(row);
         entities.push(entity);
     }
-    unreadable.report(job, &layout.name, "prefix", "that cannot be read");
+    unreadable.report(job, WarningKind::Skipped, &layout.name, "prefix", "that cannot be read");
     Ok(Export { loaded, ids, entities })
 }
 

@@ -5,6 +5,7 @@ use linkweave_corpus::{Boundary, Change, Corpus, EntityId, Pasted, Proposal, See
 
 use super::codes::{Codes, code_columns, joined};
 use super::watch::{at_row, watch};
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Loaded, Role, Table, as_text, find_column, free_name, text_array};
@@ -142,7 +143,7 @@ fn table_of_text(text: &str, job: &Job) -> Result<Table> {
     for line in pasted.other_lines {
         skipped.add(|| quoted(line));
     }
-    skipped.report(job, "the text", "line", "with no URL");
+    skipped.report(job, WarningKind::Skipped, "the text", "line", "with no URL");
     Table::from_columns([("url", text_array(pasted.urls))])
 }
 

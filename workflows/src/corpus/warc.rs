@@ -3,6 +3,7 @@
 use linkweave_corpus::{AddedWarc, Corpus, WarcOptions};
 
 use super::watch::watch;
+use crate::WarningKind;
 use crate::warc::WarcFiles;
 use crate::{Job, Result};
 
@@ -12,7 +13,7 @@ pub fn add_warc(corpus: &Corpus, files: &WarcFiles, options: &WarcOptions<'_>, j
         Ok(corpus.add_warc(files.archive_files(), options)?)
     })?;
     for warning in added.report.warnings() {
-        job.warn(warning);
+        job.warn(WarningKind::Skipped, warning);
     }
     Ok(added)
 }

@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 
 use linkweave_corpus::{self as corpus, Corpus, FileFault};
 
+use crate::WarningKind;
 use crate::{Error, Job, Result};
 
 /// Runs `work` on a corpus whose calls report their progress and their warnings to a job, which can also cancel them.
@@ -11,7 +12,7 @@ pub fn watch<T>(corpus: &Corpus, job: &Job, work: impl FnOnce(&Corpus) -> Result
     let watched = corpus.watched_by(job.progress());
     let outcome = work(&watched);
     for warning in watched.take_warnings() {
-        job.warn(warning.to_string());
+        job.warn(WarningKind::Skipped, warning.to_string());
     }
     outcome
 }

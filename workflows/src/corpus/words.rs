@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use linkweave_corpus::{Corpus, Entity, EntityFilter, Hit, Mentions, Passage, Terms, TextFilter};
 
 use super::columns::{free_tags, of_categories, of_times};
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Table, free_name};
@@ -48,10 +49,10 @@ impl Topic {
             .iter()
             .find(|term| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign)))
         {
-            job.warn(format!(
-                "{} is taken for one phrase; give several terms as a list",
-                quoted(term)
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!("{} is taken for one phrase; give several terms as a list", quoted(term)),
+            );
         }
         if terms.list().is_empty() {
             let whose = area

@@ -7,6 +7,7 @@ use linkweave_pages::{MANY_WALLS, Outcome, Url, asks_for_a_login, without_creden
 
 use super::rows::Row;
 use crate::Job;
+use crate::WarningKind;
 use crate::job::{Cases, counted};
 
 pub(super) fn warn_of_budgets(over_budget: &[(String, usize)], job: &Job) {
@@ -14,7 +15,13 @@ pub(super) fn warn_of_budgets(over_budget: &[(String, usize)], job: &Job) {
     for (site, count) in over_budget {
         cut.add(|| format!("{site}, with {} left", counted(*count as u64, "known page")));
     }
-    cut.report(job, "the crawl", "site", "cut short by the page budget");
+    cut.report(
+        job,
+        WarningKind::IncompleteCrawl,
+        "the crawl",
+        "site",
+        "cut short by the page budget",
+    );
 }
 
 pub(super) fn warn_of_start_pages(
@@ -37,7 +44,13 @@ pub(super) fn warn_of_start_pages(
             fruitless.add(|| format!("{url} (it redirects to {end}, which is out of scope or a file)"));
         }
     }
-    fruitless.report(job, "the crawl", "start page", "gave no page");
+    fruitless.report(
+        job,
+        WarningKind::IncompleteCrawl,
+        "the crawl",
+        "start page",
+        "gave no page",
+    );
 }
 
 pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
@@ -53,6 +66,7 @@ pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
     }
     missed.report(
         job,
+        WarningKind::IncompleteCrawl,
         "the crawl is incomplete",
         "page",
         "failed for a reason that may pass",
@@ -60,6 +74,7 @@ pub(super) fn warn_of_linked_pages(rows: &[Row], job: &Job) {
     if walled.count >= MANY_WALLS as u64 {
         walled.report(
             job,
+            WarningKind::IncompleteCrawl,
             "the crawl is incomplete",
             "page",
             "behind a login, a consent form or a check",

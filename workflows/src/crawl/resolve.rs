@@ -16,6 +16,7 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::cache::Cache;
 use super::pace::Pace;
+use crate::WarningKind;
 use crate::job::{Cases, counted, grouped};
 use crate::table::as_text;
 use crate::{Error, Job, Result};
@@ -198,7 +199,13 @@ impl Resolver {
                 failed.add(|| format!("{url} ({})", error.as_deref().unwrap_or("it does not redirect")));
             }
         }
-        failed.report(job, "the column", "short link", "not resolved");
+        failed.report(
+            job,
+            WarningKind::IncompleteCrawl,
+            "the column",
+            "short link",
+            "not resolved",
+        );
     }
 }
 

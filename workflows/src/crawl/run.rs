@@ -17,6 +17,7 @@ use super::pace::Pace;
 use super::pages::Pages;
 use super::rows::{self, Row};
 use super::spool::{Span, Spool};
+use crate::WarningKind;
 use crate::job::{counted, grouped};
 use crate::join::Entities;
 use crate::{Error, Job, Result};
@@ -81,7 +82,7 @@ fn run(
                     .borrow_mut()
                     .update(tally.done as u64, tally.waiting as u64, started.elapsed())
         {
-            job.warn(estimate.to_string());
+            job.warn(WarningKind::IncompleteCrawl, estimate.to_string());
         }
         if spool_fault.get().is_some() {
             ControlFlow::Break(())
@@ -93,18 +94,22 @@ fn run(
 
     // The pages that were fetched are still worth having.
     if let Some(error) = ending.warc_fault {
-        job.warn(format!(
-            "the crawl stopped, as its WARC file could not be written: {error}"
-        ));
+        job.warn(
+            WarningKind::IncompleteCrawl,
+            format!("the crawl stopped, as its WARC file could not be written: {error}"),
+        );
     }
     if let Some(error) = spool_fault.get() {
         let folder = std::env::temp_dir();
         let advice = "set TMPDIR to a folder with more room";
         let kept = if texts.is_some() { "links and texts" } else { "links" };
-        job.warn(format!(
-            "the crawl stopped, as its {kept} could not be kept in {}: {error}; {advice}",
-            folder.display()
-        ));
+        job.warn(
+            WarningKind::IncompleteCrawl,
+            format!(
+                "the crawl stopped, as its {kept} could not be kept in {}: {error}; {advice}",
+                folder.display()
+            ),
+        );
     }
 
     let crawl = ending.crawl;

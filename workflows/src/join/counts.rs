@@ -5,6 +5,7 @@ use std::fmt;
 use linkweave_prefix_trie::Outcome;
 
 use crate::Job;
+use crate::WarningKind;
 use crate::job::{counted, grouped};
 
 /// What became of a URL. They go from what says least of a row to what says most.
@@ -65,7 +66,7 @@ impl Tally {
     pub fn report(self, table: &str, job: &Job) -> Counts {
         if self.prose > 0 {
             let cells = counted(self.prose, "cell");
-            job.warn(format!(
+            job.warn(WarningKind::Skipped, format!(
                 "{table}: other text comes before a URL in {cells}. To find URLs in text, give in_text=True or --in-text"
             ));
         }

@@ -6,6 +6,7 @@ use linkweave_lru::{Prefix, Rules, prefixes_in};
 use linkweave_prefix_trie::{Error as PrefixError, UrlMatcher, UrlMatcherBuilder};
 
 use super::identity::{Likeness, names_entities};
+use crate::WarningKind;
 use crate::job::{Cases, counted, quoted};
 use crate::table::{
     Input, Items, Layout, Loaded, Request, Role, RowNumbers, Table, as_text, find_column, is_text, text_array,
@@ -139,7 +140,7 @@ impl Entities {
             return Err(layout.fault(row_numbers.get(row), "the entity has no id"));
         }
         let (builder, unreadable) = indexed?;
-        unreadable.report(job, &layout.name, "unreadable prefix", "ignored");
+        unreadable.report(job, WarningKind::Skipped, &layout.name, "unreadable prefix", "ignored");
         sets.merge_repeats(builder.conflicts(), &first_equal);
         let (entity_of, first_rows) = sets.into_numbers();
         let matcher = builder.build_with_owners(|row| entity_of[row] as usize);

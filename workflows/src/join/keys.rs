@@ -2,6 +2,7 @@
 
 use super::period::Period;
 use super::{Join, Origin, Plan};
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::{find_column, free_name, is_list, loosely};
 use crate::{Error, Job, Result};
@@ -108,10 +109,13 @@ impl Plan {
             && matches!(origin, Origin::Left(_) | Origin::Cell(_))
         {
             let (name, other) = (quoted(name), quoted(other));
-            job.warn(format!(
-                "{}: rows are counted by its own column {name}; that of the entities is {other}",
-                self.layout.name
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!(
+                    "{}: rows are counted by its own column {name}; that of the entities is {other}",
+                    self.layout.name
+                ),
+            );
         }
     }
 }

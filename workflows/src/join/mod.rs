@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use linkweave_prefix_trie::Outcome;
 
+use crate::WarningKind;
 use crate::table::find_column;
 use crate::{Error, Job, Result};
 use cells::Found;
@@ -50,9 +51,10 @@ impl Join {
         let adds_columns = matches!(options.how, How::Inner | How::Left);
         match (entities.describe_conflicts(), options.on_conflict) {
             (Some(conflicts), OnConflict::Error) => return Err(Error::Conflict(conflicts)),
-            (Some(conflicts), OnConflict::All) if adds_columns => {
-                job.warn(format!("{conflicts}. Their URLs get a row for each"))
-            }
+            (Some(conflicts), OnConflict::All) if adds_columns => job.warn(
+                WarningKind::Conflict,
+                format!("{conflicts}. Their URLs get a row for each"),
+            ),
             _ => {}
         }
         let (name, columns) = (&entities.layout.name, &entities.layout.columns);

@@ -1,6 +1,7 @@
 //! Finding a table's columns of URLs, and saying so when they would not give what the user expects.
 
 use super::JoinOptions;
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::{Layout, Role, find_column, is_text, item_type};
 use crate::url_cells::refuse_records;
@@ -29,9 +30,10 @@ pub(super) fn find(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<
         match find_column(&layout.name, &layout.columns, name) {
             Ok(column) => columns.push(column),
             // A file in which no post quotes another has no field for that.
-            Err(_) if layout.record_keys.is_some() => {
-                job.warn(format!("{}: no record has {}", layout.name, quoted(name)))
-            }
+            Err(_) if layout.record_keys.is_some() => job.warn(
+                WarningKind::Skipped,
+                format!("{}: no record has {}", layout.name, quoted(name)),
+            ),
             Err(error) => return Err(error),
         }
     }
@@ -43,7 +45,7 @@ pub(super) fn find(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<
             columns.extend(fields.filter(|&field| is_text(item_type(layout.data_type(field)))));
         } else if let Some(field) = fields.min().filter(|_| columns.len() == 1) {
             let (column, field) = (quoted(&layout.columns[column]), quoted(&layout.columns[field]));
-            job.warn(format!(
+            job.warn(WarningKind::Skipped, format!(
                 "{}: {column} is at times an object, whose fields, such as {field}, are read only if you name them too",
                 layout.name
             ));
@@ -58,18 +60,20 @@ pub(super) fn find(layout: &Layout, options: &JoinOptions, job: &Job) -> Result<
         .iter()
         .find(|list| path.starts_with(&format!("{list}.")))
     {
-        job.warn(format!(
-            "{}: each record is one row. {}",
-            layout.name,
-            page_advice(list)
-        ));
+        job.warn(
+            WarningKind::Skipped,
+            format!("{}: each record is one row. {}", layout.name, page_advice(list)),
+        );
     }
     if !options.in_text && layout.first_cells(first).any(has_comma_before_url) {
         let advice = "only | and white space separate URLs. To split there too, give in_text=True or --in-text";
-        job.warn(format!(
-            "{}: a comma or a semicolon comes before a URL in some cells, but {advice}",
-            layout.name
-        ));
+        job.warn(
+            WarningKind::Skipped,
+            format!(
+                "{}: a comma or a semicolon comes before a URL in some cells, but {advice}",
+                layout.name
+            ),
+        );
     }
     Ok(columns)
 }

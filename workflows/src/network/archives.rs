@@ -14,6 +14,7 @@ use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Par
 use super::NetworkBuilder;
 use super::link_rows::{COLUMNS, LinkRows};
 use super::links::warn_if_none_kept;
+use crate::WarningKind;
 use crate::job::{Cases, counted};
 use crate::table::{Input, Output, Table, TableWriter, push_row, send};
 use crate::{Error, Job, Result};
@@ -97,7 +98,13 @@ impl Archives {
             for part in archive.skipped() {
                 skipped.add(|| part.clone());
             }
-            skipped.report(job, &path.display().to_string(), "part", "of meta.xml skipped");
+            skipped.report(
+                job,
+                WarningKind::Skipped,
+                &path.display().to_string(),
+                "part",
+                "of meta.xml skipped",
+            );
             *uses.entry_ref(archive.name()).or_default() += 1;
             archives.push((path.clone(), archive));
         }
@@ -110,7 +117,10 @@ impl Archives {
         absent.retain(|term| !DEFAULT_TERMS.contains(term));
         lists.for_each(|list| absent.retain(|term| list.contains(term)));
         if !absent.is_empty() {
-            job.warn(format!("no archive has the term {}", absent.join(" or ")));
+            job.warn(
+                WarningKind::Skipped,
+                format!("no archive has the term {}", absent.join(" or ")),
+            );
         }
         Ok(Self {
             archives,
@@ -245,31 +255,43 @@ impl Archives {
                 .map_err(|error| error.in_file(path))?;
             (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
-                job.warn(format!(
-                    "{}: no record has a value for any of the usual terms; name others",
-                    path.display()
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!(
+                        "{}: no record has a value for any of the usual terms; name others",
+                        path.display()
+                    ),
+                );
             }
             if let Some(first) = &report.first_short_row {
-                job.warn(format!(
-                    "{}: {} with fewer fields than described, read as ending in empty ones; the first is {first}",
-                    path.display(),
-                    counted(report.short_rows, "row")
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!(
+                        "{}: {} with fewer fields than described, read as ending in empty ones; the first is {first}",
+                        path.display(),
+                        counted(report.short_rows, "row")
+                    ),
+                );
             }
             if let Some(first) = &report.first_wide_row {
-                job.warn(format!(
-                    "{}: {} skipped, with more fields than the header; the first is {first}",
-                    path.display(),
-                    counted(report.wide_rows, "row")
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!(
+                        "{}: {} skipped, with more fields than the header; the first is {first}",
+                        path.display(),
+                        counted(report.wide_rows, "row")
+                    ),
+                );
             }
             if report.orphans > 0 {
-                job.warn(format!(
-                    "{}: {} of extensions skipped for lack of a core id",
-                    path.display(),
-                    counted(report.orphans, "row")
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!(
+                        "{}: {} of extensions skipped for lack of a core id",
+                        path.display(),
+                        counted(report.orphans, "row")
+                    ),
+                );
             }
         }
         Ok(counts)

@@ -12,6 +12,7 @@ use linkweave_linkgraph::Node;
 
 use super::computed::{COMPUTED, MEASURES};
 use super::{Column, Network};
+use crate::WarningKind;
 use crate::job::{counted, quoted};
 use crate::table::{Decimals, Input, Role, Table, Texts, as_text, find_column, free_name, is_text, parse_number};
 use crate::{Error, Job, Result};
@@ -106,11 +107,14 @@ impl Network {
         let (rows, mut network) = (UInt32Array::from(rows), self.clone());
         if rows.null_count() == rows.len() && !rows.is_empty() {
             let ids = counted(table.ids.iter().len() as u64, "id");
-            job.warn(format!(
-                "{}: none of its {ids} is in the graph, whose ids are like {}",
-                table.name,
-                quoted(self.graph.ids().get(0))
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!(
+                    "{}: none of its {ids} is in the graph, whose ids are like {}",
+                    table.name,
+                    quoted(self.graph.ids().get(0))
+                ),
+            );
         }
         for (field, array) in &table.columns {
             let mut values = take(array, &rows, None)?;

@@ -6,6 +6,7 @@ use arrow_select::take::{take, take_record_batch};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
 use super::{Addresses, Network, integers};
+use crate::WarningKind;
 use crate::join::{Entities, EntityOptions};
 use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Job, Result};
@@ -24,10 +25,13 @@ impl EntityNodes {
     /// Warns of what makes the entities doubtful as nodes.
     pub fn new(entities: &Entities, job: &Job) -> Result<Self> {
         if let Some(conflicts) = entities.describe_conflicts() {
-            job.warn(format!("{conflicts}. Their pages go to the first"));
+            job.warn(
+                WarningKind::Conflict,
+                format!("{conflicts}. Their pages go to the first"),
+            );
         }
         if let Some(warning) = entities.describe_rows_kept_apart() {
-            job.warn(warning);
+            job.warn(WarningKind::Conflict, warning);
         }
         let rows = take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
         let ids = match entities.id_column() {

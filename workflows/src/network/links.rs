@@ -5,6 +5,7 @@ use linkweave_linkgraph::{self as linkgraph, trim_id};
 
 use super::kept::KeptCells;
 use super::plain::{IntegerLinks, plain_weights};
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{
     Batch, Decimals, Doubt, Input, Layout, Reader, Request, Role, Row, Selection, Signs, as_text, find_column, is_list,
@@ -188,10 +189,13 @@ impl<'o> LinkTable<'o> {
         let is_unread = |column| table.columns.weight.is_none() && !table.columns.kept.contains(&column);
         if !options.ignore_weights && layout.columns.iter().take(3).eq(["source", "target", "column_3"]) && is_unread(2)
         {
-            job.warn(format!(
-                "{}: the third column has no name, and is not read; if it holds weights, name it as \"column_3\"",
-                layout.name
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!(
+                    "{}: the third column has no name, and is not read; if it holds weights, name it as \"column_3\"",
+                    layout.name
+                ),
+            );
         }
         Ok(table)
     }
@@ -349,15 +353,24 @@ impl<'o> LinkTable<'o> {
                 return Err(layout.fault(row, format!("cannot read the weight: {cause}; {advice}")));
             }
             Some(Doubt::Unsettled(row, cause)) => {
-                job.warn(format!(
-                    "{}, {}: {cause}, and was read as decimals",
-                    layout.name,
-                    layout.row_name(row)
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!(
+                        "{}, {}: {cause}, and was read as decimals",
+                        layout.name,
+                        layout.row_name(row)
+                    ),
+                );
             }
             None => {}
         }
-        incomplete.report(job, &layout.name, "row", "skipped for lack of a source or a target");
+        incomplete.report(
+            job,
+            WarningKind::Skipped,
+            &layout.name,
+            "row",
+            "skipped for lack of a source or a target",
+        );
         warn_if_none_kept(&layout.name, kept, relations, job);
         Ok(())
     }
@@ -371,10 +384,10 @@ fn has_lost_digits(float: &str) -> bool {
 
 pub(super) fn warn_if_none_kept(name: &str, kept: usize, relations: Option<&[String]>, job: &Job) {
     if let Some(relations) = relations.filter(|_| kept == 0) {
-        job.warn(format!(
-            "{name}: no link has the relation {}",
-            quoted(&relations.join(" or "))
-        ));
+        job.warn(
+            WarningKind::Skipped,
+            format!("{name}: no link has the relation {}", quoted(&relations.join(" or "))),
+        );
     }
 }
 

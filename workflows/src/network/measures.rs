@@ -7,6 +7,7 @@ use super::analysis::floats;
 use super::groups::number_by_size;
 use super::scales::Kind;
 use super::{Network, integers};
+use crate::WarningKind;
 use crate::table::{Table, amounts, as_text};
 use crate::{Job, Result};
 
@@ -158,7 +159,10 @@ impl Network {
                 .next()
                 .is_some_and(|first| weights.all(|weight| weight == first))
         {
-            job.warn("the backbone is empty, since all the links have the same weight".to_owned());
+            job.warn(
+                WarningKind::Empty,
+                "the backbone is empty, since all the links have the same weight".to_owned(),
+            );
         }
         if self.link_attributes.is_none() {
             return Ok(self.with_graph(backbone));

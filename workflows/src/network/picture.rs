@@ -10,6 +10,7 @@ use super::groups::number_by_size;
 use super::palette::{Color, Palette};
 use super::scales::{Coloring, Key, Scale, own_colors};
 use super::{Column, Network};
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::{Table, as_text, text_array};
 use crate::{Error, Job, Result};
@@ -134,7 +135,10 @@ impl Network {
                 .iter()
                 .any(|text| given.iter().any(|(value, _)| value.trim() == text.trim()))
             {
-                job.warn(format!("the palette has a colour for no value of {}", quoted(name)));
+                job.warn(
+                    WarningKind::Unused,
+                    format!("the palette has a colour for no value of {}", quoted(name)),
+                );
             }
         }
         Ok(coloring)

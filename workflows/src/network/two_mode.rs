@@ -9,6 +9,7 @@ use linkweave_linkgraph::{self as linkgraph, GraphBuilder, Node, Projection, Sid
 use super::attributes::keep_where_absent;
 use super::entity_nodes::EntityNodes;
 use super::{Network, integers};
+use crate::WarningKind;
 use crate::job::{Cases, counted, grouped, quoted};
 use crate::join::Entities;
 use crate::table::{Table, free_name, text_array};
@@ -102,6 +103,7 @@ impl Network {
         }
         renamed.report(
             job,
+            WarningKind::Renamed,
             "the links",
             name_of(side),
             "renamed, to stay apart from an entity with the same id",

@@ -8,6 +8,7 @@ use super::folder::Folder;
 use super::runs::Site;
 use super::wanted::Wanted;
 use crate::Job;
+use crate::WarningKind;
 
 pub(super) struct Access {
     /// The user's options, over those of the last scrape as far as they can be trusted.
@@ -31,7 +32,7 @@ impl Access {
             && !used.all(|record| record.is_sealed_by(&key))
             && let Some(dropped) = stored.distrust(&given)
         {
-            job.warn(format!("{}: {dropped}", folder.0.display()));
+            job.warn(WarningKind::Unused, format!("{}: {dropped}", folder.0.display()));
         }
 
         let records = || sites.iter().flat_map(|site| &site.runs).map(|run| &run.record);

@@ -13,6 +13,7 @@ use super::names::{escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
 use super::text::TextPage;
+use crate::WarningKind;
 use crate::job::Cases;
 use crate::topics::ids::digest;
 use crate::{Job, Result};
@@ -186,10 +187,10 @@ pub(super) struct Edits {
 impl Edits {
     pub fn report(&self, step: &str, job: &Job) {
         let kept = "left as edited by hand in all_text; to extract one afresh, delete its entry there";
-        self.kept.report(job, step, "page", kept);
+        self.kept.report(job, WarningKind::Skipped, step, "page", kept);
         let replaced =
             "extracted afresh; the original scraper's text, with any deletions of yours, is in records/replaced";
-        self.replaced.report(job, step, "page", replaced);
+        self.replaced.report(job, WarningKind::Skipped, step, "page", replaced);
     }
 }
 

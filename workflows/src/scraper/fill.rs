@@ -23,6 +23,7 @@ use super::runs::Site;
 use super::saved::SavedPage;
 use super::step::Step;
 use super::wanted::{self, Wanted};
+use crate::WarningKind;
 use crate::job::{Cases, counted, grouped};
 use crate::table::Table;
 use crate::table::build::texts;
@@ -158,6 +159,7 @@ impl Filling {
         }
         files.report(
             job,
+            WarningKind::Skipped,
             "fill",
             "PDF or other file",
             "not tried again; their text can be given by hand",
@@ -235,10 +237,12 @@ impl Tally {
     }
 
     fn report(self, job: &Job) -> Result<Step> {
-        self.failed.report(job, "fill", "page", "failed again");
+        self.failed
+            .report(job, WarningKind::Skipped, "fill", "page", "failed again");
         self.by_hand.report("fill", job);
         let fault = "not taken, for having no text, or no term where the copy there has one";
-        self.declined.report(job, "fill", "saved page", fault);
+        self.declined
+            .report(job, WarningKind::Skipped, "fill", "saved page", fault);
 
         let (changes, rows): (Vec<_>, Vec<_>) = self.changes.into_iter().unzip();
         let count = |kind| changes.iter().filter(|&&change| change == kind).count() as u64;

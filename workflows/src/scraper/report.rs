@@ -7,6 +7,7 @@ use linkweave_pages::{MANY_WALLS, Outcome, asks_for_a_login};
 use super::note::Note;
 use super::records::Record;
 use super::step::Step;
+use crate::WarningKind;
 use crate::job::{Cases, counted, grouped};
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
@@ -30,7 +31,7 @@ pub(super) fn report(records: &[Record], job: &Job) -> Result<Step> {
             failed.add(|| format!("{} ({error})", note.url));
         }
     }
-    failed.report(job, "the scrape", "page", "failed");
+    failed.report(job, WarningKind::IncompleteCrawl, "the scrape", "page", "failed");
     warn_of_missed(&missed, job);
 
     let mut summary = format!(
@@ -66,6 +67,7 @@ fn warn_of_missed(missed: &[&Note], job: &Job) {
     }
     postponed.report(
         job,
+        WarningKind::IncompleteCrawl,
         "the scrape is incomplete",
         "linked page",
         "left for fill to try again",

@@ -18,6 +18,7 @@ use super::selection::select;
 use super::step::Step;
 use super::study::Study;
 use super::unfinished;
+use crate::WarningKind;
 use crate::job::{Cases, counted};
 use crate::table::build::{lists, texts};
 use crate::table::{Input, Table};
@@ -225,6 +226,12 @@ impl<'a> Schedule<'a> {
                 )
             });
         }
-        cases.report(job, "the scrape", "site", "cut short by the page budget");
+        cases.report(
+            job,
+            WarningKind::IncompleteCrawl,
+            "the scrape",
+            "site",
+            "cut short by the page budget",
+        );
     }
 }

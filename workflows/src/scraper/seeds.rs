@@ -9,6 +9,7 @@ use linkweave_pages::Url;
 use super::names::of_run;
 use super::scope::Scope;
 use super::url_list;
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Input, Role, Sheet, loosely};
 use crate::{Error, Job, Result};
@@ -61,10 +62,10 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
             }
             // Reading it will tell which row is at fault.
             _ if is_alone && url_columns(&sheet).is_some() => areas.push(sheet),
-            _ if sheet.rows().next().is_some() => job.warn(format!(
-                "{}: it has no link, and is not taken for an area",
-                sheet.layout.name
-            )),
+            _ if sheet.rows().next().is_some() => job.warn(
+                WarningKind::Skipped,
+                format!("{}: it has no link, and is not taken for an area", sheet.layout.name),
+            ),
             _ => {}
         }
     }
@@ -104,7 +105,7 @@ pub(super) fn read(input: Input, job: &Job) -> Result<Vec<Entry>> {
         .into_iter()
         .filter(|&id| entries.iter().all(|entry| entry.id != *id))
         .for_each(|id| strangers.add(|| quoted(id)));
-    strangers.report(job, &file, "site_id", "in a list but in no area");
+    strangers.report(job, WarningKind::Skipped, &file, "site_id", "in a list but in no area");
     entries.retain(|entry| !entry.seeds.is_empty());
     for entry in &mut entries {
         let [allow, block] = [&allow, &block].map(|list| list.get(&entry.id).cloned().unwrap_or_default());
@@ -150,7 +151,7 @@ fn read_urls(sheet: &Sheet, columns: &[usize], area: &str, job: &Job) -> Result<
         };
         entries.push((seed.row, entry));
     }
-    routes.report(job, &sheet.layout.name, "seed", ROUTE_ADVICE);
+    routes.report(job, WarningKind::Skipped, &sheet.layout.name, "seed", ROUTE_ADVICE);
     Ok(entries)
 }
 
@@ -240,8 +241,14 @@ fn read_area(sheet: &Sheet, job: &Job) -> Result<Vec<(u64, Entry)>> {
             },
         ));
     }
-    routes.report(job, &sheet.layout.name, "seed", ROUTE_ADVICE);
-    skipped.report(job, &sheet.layout.name, "row", "skipped, with links but no site_id");
+    routes.report(job, WarningKind::Skipped, &sheet.layout.name, "seed", ROUTE_ADVICE);
+    skipped.report(
+        job,
+        WarningKind::Skipped,
+        &sheet.layout.name,
+        "row",
+        "skipped, with links but no site_id",
+    );
     Ok(entries)
 }
 

@@ -8,6 +8,7 @@ use linkweave_pages::milliseconds;
 use serde_json::json;
 
 use super::folder::{Folder, JOURNAL, RECORDS};
+use crate::WarningKind;
 use crate::{Error, Job, Result};
 
 /// Of fixed length, so that it can change while the answers stay.
@@ -56,12 +57,12 @@ pub(super) fn open(
         Some((keeping, fetching, time)) if (keeping, fetching) == (study.keeping, study.fetching) => {
             return Ok((file, time));
         }
-        Some((_, fetching, _)) if fetching == study.fetching => job.warn(format!(
+        Some((_, fetching, _)) if fetching == study.fetching => job.warn(WarningKind::EarlierRun, format!(
             "{name}: an interrupted scrape had other seeds, terms or options; its pages are judged again, and not fetched again"
         )),
         earlier => {
             if earlier.is_some() {
-                job.warn(format!("{name}: an interrupted scrape had another browser or robots option, so this one starts afresh"));
+                job.warn(WarningKind::EarlierRun, format!("{name}: an interrupted scrape had another browser or robots option, so this one starts afresh"));
             }
             file.set_len(0).map_err(failed)?;
         }

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use linkweave_lru::{actor, has_known_suffix, is_short_link, parse, unwrapped};
 use linkweave_pages::Url;
 
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::join::for_each_url;
 use crate::table::{Sheet, loosely};
@@ -93,6 +94,7 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
     }
     short_links.report(
         job,
+        WarningKind::Skipped,
         &sheet.layout.name,
         "short link",
         "filed under the shortener: resolve short links first",
@@ -144,9 +146,9 @@ fn warn_of_header(sheet: &Sheet, column: usize, job: &Job) {
         } else {
             quoted(header)
         };
-        job.warn(format!(
-            "{}: {shown} is taken for the header, and not for a seed",
-            layout.name
-        ));
+        job.warn(
+            WarningKind::Skipped,
+            format!("{}: {shown} is taken for the header, and not for a seed", layout.name),
+        );
     }
 }

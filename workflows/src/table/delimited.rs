@@ -11,6 +11,7 @@ use super::header::find_header;
 use super::layout::SAMPLE_ROWS;
 use super::row::Dialect;
 use super::{Batch, Layout, Role, Row, TextOptions, free_name};
+use crate::WarningKind;
 use crate::job::Cases;
 use crate::{Error, Job, Result, pipeline};
 
@@ -141,6 +142,7 @@ impl Delimited {
         if warns_of_short_rows && blocks.unit == "line" {
             all.short.report(
                 job,
+                WarningKind::Skipped,
                 &layout.name,
                 "row",
                 "with fewer cells than the header, read as ending in empty ones",
@@ -148,6 +150,7 @@ impl Delimited {
         }
         all.with_notes.report(
             job,
+            WarningKind::Skipped,
             &layout.name,
             "note",
             "beside the table, under no column's name, left out",

@@ -11,6 +11,7 @@ use hashbrown::HashMap;
 
 use super::lists::list_array;
 use super::{Batch, Items, Layout, Selection, as_text, list_of};
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::{Job, Result};
 
@@ -97,10 +98,13 @@ impl Fitting<'_> {
         let (name, is_json) = (&file.name, file.record_keys.is_some());
         // JSON has no header to check, and the field may have another name in this file.
         if is_json && let Some(column) = has_value.iter().position(|has_value| !has_value.load(Relaxed)) {
-            job.warn(format!(
-                "{name}: no record has a value in {}",
-                quoted(&whole.columns[wanted[column]])
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!(
+                    "{name}: no record has a value in {}",
+                    quoted(&whole.columns[wanted[column]])
+                ),
+            );
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use glob::MatchOptions;
 use hashbrown::HashSet;
 use walkdir::WalkDir;
 
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 
@@ -78,7 +79,13 @@ pub(crate) fn files_of(paths: &[PathBuf], kind: FileKind, job: &Job) -> Result<V
             }
             is_new
         });
-        repeats.report(job, "the list of files", "file", "given again, and read only once");
+        repeats.report(
+            job,
+            WarningKind::Skipped,
+            "the list of files",
+            "file",
+            "given again, and read only once",
+        );
     }
     Ok(files)
 }
@@ -153,6 +160,7 @@ fn add_files(path: &Path, kind: FileKind, files: &mut Vec<PathBuf>, job: &Job) -
     }
     left_out.report(
         job,
+        WarningKind::Skipped,
         &name,
         "file",
         &format!("left out, as its name is not {}", kind.whose),

@@ -14,6 +14,7 @@ use super::{
     Batch, ColumnType, Date, DayOrder, Decimals, Doubt, Layout, Reader, Selection, Signs, Types, as_text, find_column,
     is_list, parse_number,
 };
+use crate::WarningKind;
 use crate::job::quoted;
 use crate::{Error, Job, Result};
 
@@ -228,8 +229,10 @@ impl Column<'_> {
         match signs.doubt(decimals) {
             Some(Doubt::Contradicted(number, cause)) => return Err(self.row_fault(number, cause)),
             Some(Doubt::Unsettled(number, cause)) => {
-                self.job
-                    .warn(format!("{}, and was read as decimals", self.row_fault(number, cause)));
+                self.job.warn(
+                    WarningKind::Assumed,
+                    format!("{}, and was read as decimals", self.row_fault(number, cause)),
+                );
             }
             None => {}
         }
@@ -250,7 +253,8 @@ impl Column<'_> {
         if let Err(error) = &reading
             && self.is_inferring
         {
-            self.job.warn(format!("{error}. The column stays text"));
+            self.job
+                .warn(WarningKind::Assumed, format!("{error}. The column stays text"));
         }
         let reading = reading?;
         let gives_days = column_type == ColumnType::Date || (self.is_inferring && !has_time);

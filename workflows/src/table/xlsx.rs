@@ -10,6 +10,7 @@ use super::header::looks_like_url;
 use super::opened::Sheets;
 use super::row::Dialect;
 use super::{Quoting, Reader, Request, TextOptions, push_cell};
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::{Error, Job, Result};
 
@@ -95,6 +96,7 @@ pub(super) fn open(name: &str, file: &[u8], options: &TextOptions, request: &Req
     }
     left_out.report(
         job,
+        WarningKind::Skipped,
         name,
         "sheet",
         "with the same columns as the first, but not read (put all rows on one sheet)",

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::WarningKind;
 use crate::job::quoted;
 #[cfg(feature = "scraper")]
 use crate::table::Role;
@@ -235,20 +236,23 @@ fn list(cells: &[&String], areas: &[&str], name: &str, job: &Job) -> Option<Vec<
         _ if areas.iter().any(|area| loosely(area) == loosely(first)) => {
             if !cells[1..].iter().any(|term| loosely(first).starts_with(&loosely(term))) {
                 let advice = "if it is a term too, write it again below";
-                job.warn(format!(
-                    "{name}: {} is taken for the area's name; {advice}",
-                    quoted(first)
-                ));
+                job.warn(
+                    WarningKind::Skipped,
+                    format!("{name}: {} is taken for the area's name; {advice}", quoted(first)),
+                );
             }
             return None;
         }
         // Under a title, which unlike a term is a phrase.
         Some(header) if cells[..header].iter().all(|cell| cell.trim().contains(' ')) => header + 1,
         _ => {
-            job.warn(format!(
-                "{name}: {} is neither an area nor a header such as search_terms, so it is taken for a term",
-                quoted(first)
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!(
+                    "{name}: {} is neither an area nor a header such as search_terms, so it is taken for a term",
+                    quoted(first)
+                ),
+            );
             0
         }
     };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use linkweave_pages::{ArchiveFiles, Record, Report, is_archive_name};
 
+use crate::WarningKind;
 use crate::table::{FileKind, files_of};
 use crate::{Error, Job, Result};
 
@@ -25,7 +26,7 @@ impl WarcFiles {
     pub fn open(paths: &[PathBuf], job: &Job) -> Result<Self> {
         let files = ArchiveFiles::open(files_of(paths, ARCHIVES, job)?, || job.progress().check().is_ok())?;
         if let Some(warning) = files.describe_left_out() {
-            job.warn(warning);
+            job.warn(WarningKind::Skipped, warning);
         }
         Ok(Self { files })
     }
@@ -63,7 +64,7 @@ impl WarcFiles {
         let watch = |done| job.progress().set(done, size).is_ok();
         let report = self.files.read::<_, Error>(watch, work, |done| finish(done?))?;
         for warning in report.warnings() {
-            job.warn(warning);
+            job.warn(WarningKind::Skipped, warning);
         }
         Ok(report)
     }

@@ -16,6 +16,7 @@ use super::census::{Census, Page, page_of};
 use super::ends::{End, EndFile};
 use super::groups::{Grouper, Grouping, NO_GROUP, Names};
 use super::tally::Tally;
+use crate::WarningKind;
 use crate::job::counted;
 use crate::network::Network;
 use crate::network::entity_nodes::EntityNodes;
@@ -120,16 +121,19 @@ impl WarcFiles {
         };
         let report = self.read(job, group_run, |(run, names)| collected.add(run, &names))?;
         if let count @ 1.. = in_the_future.into_inner() {
-            job.warn(format!(
-                "{} left out for being dated in the future",
-                counted(count, "record")
-            ));
+            job.warn(
+                WarningKind::Skipped,
+                format!("{} left out for being dated in the future", counted(count, "record")),
+            );
         }
 
         job.progress().begin("counting links", "pages", None)?;
         let verdicts = collected.census.judge();
         if verdicts.counts.is_empty() && report.answers > 0 && options.since.or(options.until).is_some() {
-            job.warn("the files have no capture in that period, so the graph has no link".into());
+            job.warn(
+                WarningKind::Skipped,
+                "the files have no capture in that period, so the graph has no link",
+            );
         }
         let tally = Tally::new(collected.ends, &verdicts, &collected.groups, job)?;
         let network = match entity_nodes {

@@ -7,6 +7,7 @@ use super::rows;
 use super::shards::Shards;
 use super::tally::{Counted, Tally};
 use super::vertices::Vertices;
+use crate::WarningKind;
 use crate::job::grouped;
 use crate::{Error, Job, Result};
 
@@ -52,7 +53,7 @@ pub(super) fn read(
     // Nearly every vertex of a real graph has an edge, and there are many more edges than vertices.
     let unused = vertices.count - 1 - u64::from(all.highest);
     if all.edges >= vertices.count && unused > 100 + vertices.count / 1000 {
-        job.warn(format!(
+        job.warn(WarningKind::Skipped, format!(
             "{}: no edge has any of the last {} of the {} vertices. Check that the edges are all there, and are from \
              the same release",
             shards.name,

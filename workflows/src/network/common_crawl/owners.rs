@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::{Prefix, is_known_site_name, parse, public_suffix, registered_domain};
 
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::join::Entities;
 use crate::table::Texts;
@@ -154,7 +155,7 @@ impl<'e> Owners<'e> {
             }
         })?;
         let fault = format!("with a prefix that gets no link, as it is {part} and this graph has only whole {vertex}s");
-        cases.report(job, graph_name, "entity", &fault);
+        cases.report(job, WarningKind::Skipped, graph_name, "entity", &fault);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Bytes, FileKind, empty_file, files_of, open_unpacked, read_error};
 use crate::{Error, Job, Result};
@@ -86,7 +87,13 @@ impl Shards {
                 missing.add(|| format!("part-{number:05}"));
             }
         }
-        missing.report(job, &self.name, "shard", "missing, so some links may be too");
+        missing.report(
+            job,
+            WarningKind::Skipped,
+            &self.name,
+            "shard",
+            "missing, so some links may be too",
+        );
     }
 }
 

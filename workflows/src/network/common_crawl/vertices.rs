@@ -7,6 +7,7 @@ use super::owners::{Level, Owners, push_reversed};
 use super::rows::{self, Vertex};
 use super::shards::Shards;
 use super::vertex_map::{VertexMap, VertexSet};
+use crate::WarningKind;
 use crate::job::{grouped, quoted};
 use crate::join::Entities;
 use crate::table::Texts;
@@ -118,11 +119,14 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
     }
     pass.owners.warn_of_parts(is_www_cut, ids, &shards.name, job)?;
     if matches.owned.is_empty() {
-        job.warn(format!(
-            "{}: none of its {} vertices belongs to an entity",
-            shards.name,
-            grouped(count)
-        ));
+        job.warn(
+            WarningKind::Skipped,
+            format!(
+                "{}: none of its {} vertices belongs to an entity",
+                shards.name,
+                grouped(count)
+            ),
+        );
     }
     let mut owned = VertexSet::default();
     for &(vertex, _) in &matches.owned {

@@ -131,7 +131,12 @@ impl Study {
     }
 
     pub fn warnings(&self) -> String {
-        self.job.take_warnings().join("\n")
+        self.job
+            .take_warnings()
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn edit(&self, name: &str, old: &str, new: &str) {
