@@ -1,6 +1,5 @@
 """The manual's examples run, and say what is true."""
 
-import ast
 import doctest
 import json
 import re
@@ -11,56 +10,44 @@ import subprocess
 import sys
 
 import linkweave as lw
-import polars as pl
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-# The demo web has a site that has moved and one that is gone. Spark's page runs with its tests.
-@pytest.mark.filterwarnings("ignore:the crawl", "ignore:IN but not crawled")
+def check_with(script, *arguments):
+    command = [sys.executable, "-X", "utf8", ROOT / "scripts" / script, "--check", *arguments]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+# Spark's page runs with Spark's tests.
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "python") and page.name != "spark.md"], ids=lambda page: page.name
 )
-def test_examples_run(page, folder, command, request):
-    shutil.copytree(ROOT / "docs/data", folder / "docs/data")
-    names = {}
-    request.addfinalizer(lambda: "web" in names and names["web"].stop())
-    exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), names)
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("linkweave "):
-            command(*shlex.split(line, comments=True)[1:])
+def test_examples_run_and_print_what_is_shown(page):
+    check_with("manual.py", page)
 
 
-@pytest.mark.parametrize("name", ["joining.md", "url-functions.md"])
-def test_the_output_shown_is_the_real_one(name, folder, command, capsys):
-    """A block of text after an example holds what it prints, and then the value of its last line."""
-    shutil.copytree(ROOT / "docs/data", folder / "docs/data")
-    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    names = {}
-    for language, code, shown in re.findall(r"```(python|sh)\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL):
-        if language == "python":
-            tree = ast.parse(code)
-            last = ast.unparse(tree.body.pop()) if isinstance(tree.body[-1], ast.Expr) else "None"
-            exec(ast.unparse(tree), names)
-            value = eval(last, names)
-            with pl.Config(tbl_width_chars=120):
-                output = capsys.readouterr().err + ("" if value is None else f"{value}\n")
-            assert not shown or output == shown
-        elif shown:
-            result = command(*shlex.split(code)[1:])
-            assert result.stdout + result.stderr == shown
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md", *ROOT.glob("*/README.md"), *ROOT.glob("docs/notebooks/*.ipynb")]:
+        for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
 
 
 def test_the_commands_of_the_first_notebook(folder, command):
@@ -76,8 +63,19 @@ def test_the_commands_of_the_first_notebook(folder, command):
 
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="argparse words its help otherwise from Python 3.13 on")
 def test_the_reference_is_up_to_date():
-    made = subprocess.check_output([sys.executable, "-X", "utf8", ROOT / "scripts/reference.py"], encoding="utf-8")
-    assert made == (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    check_with("reference.py")
+
+
+def test_results_describe_all_their_attributes(folder):
+    with lw.demo.start() as web, lw.Corpus("results.linkweave") as corpus:
+        crawl = lw.crawl("free-river.example", depth=0, delay=0)
+        corpus.crawl(corpus.add(["free-river.example", "valley-hydro.example"]), delay=0)
+        graph = corpus.graph()
+        past = corpus.at("2100")
+        for result in [web, crawl, graph, graph.group_stats("name"), past, corpus.changes(past, past)]:
+            kind = type(result)
+            for name in [*getattr(result, "__dict__", ()), *getattr(kind, "_fields", ())]:
+                assert name.startswith("_") or f"{name}:" in kind.__doc__, (kind, name)
 
 
 @pytest.mark.parametrize("module", [lw.urls, lw.matcher, lw.graph])

@@ -19,7 +19,7 @@ import pytest
 from conftest import ROOT, require
 from polars.testing import assert_frame_equal
 from pyspark.sql import SparkSession
-from test_docs import blocks
+from test_docs import check_with
 from test_dwca import ARCHIVES
 
 pytestmark = pytest.mark.slow
@@ -314,10 +314,9 @@ def test_an_executor_is_killed_in_mid_job(spark, tmp_path):
     assert_same_ranks(to_polars(ranks), lw.Graph.from_links(links).pagerank())
 
 
-def test_the_manual(spark, monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    exec("\n".join(blocks(ROOT / "docs/spark.md", "python")), {})
-    assert "Ferns" in capsys.readouterr().out
+def test_the_manual():
+    require(shutil.which("java"), "Java")
+    check_with("manual.py", ROOT / "docs/spark.md")
 
 
 def test_the_command(command):
