@@ -1,19 +1,21 @@
 //! Reads the patterns of `sites.toml`, and writes them as the types of `src/sites/`.
 
-use crate::Result;
+use crate::mistake::Result;
 
-/// Placeholders that stand for another URL, each with its `Encoding` and whether, as the last segment, it
-/// takes all the rest of the URL.
-const TARGETS: &[(&str, &str, bool)] = &[
-    ("url", "Escaped", false),
-    ("base64", "Base64", false),
-    ("cached", "Cached", false),
-    ("proofpoint2", "Proofpoint2", false),
-    ("translated", "Translated", false),
-    ("address", "Address", true),
-    ("amp", "Amp", true),
-    ("proofpoint3", "Proofpoint3", true),
+/// Placeholders that stand for another URL, each with its `Encoding`.
+const TARGETS: &[(&str, &str)] = &[
+    ("url", "Escaped"),
+    ("base64", "Base64"),
+    ("cached", "Cached"),
+    ("proofpoint2", "Proofpoint2"),
+    ("translated", "Translated"),
+    ("address", "Address"),
+    ("amp", "Amp"),
+    ("proofpoint3", "Proofpoint3"),
 ];
+
+/// The targets that take all the rest of the URL when they are the last segment.
+const TAKING_THE_REST: &[&str] = &["{address}", "{amp}", "{proofpoint3}"];
 
 /// The other placeholders, each with its `Kind`. A digit may follow, to tell two of a kind apart.
 const KINDS: &[(&str, &str)] = &[
@@ -28,9 +30,10 @@ const KINDS: &[(&str, &str)] = &[
     ("video", "Video"),
 ];
 
-/// As `Captures` has it.
+/// This must equal the constant of the same name in `src/sites/pattern.rs`.
 const MAX_PLACEHOLDERS: usize = 6;
 
+/// A pattern, with its parts kept as Rust expressions.
 #[derive(Default)]
 pub struct Pattern {
     /// `None` if it begins with its path.
@@ -93,6 +96,7 @@ pub fn segment(text: &str) -> Result<String> {
 }
 
 impl Pattern {
+    /// Reads a pattern in which `choice` has already taken the place of `(a|b)`.
     pub fn read(text: &str, choice: String) -> Result<Self> {
         let (address, query) = text.split_once('?').unwrap_or((text, ""));
         let is_exact = address.ends_with('$') || !query.is_empty();
@@ -112,84 +116,89 @@ impl Pattern {
             pattern.subdomain = pattern.pieces(&subdomain)?;
             pattern.domain = Some(domain);
         }
-        let text = path.trim_end_matches('/').split('{').next().unwrap_or_default();
-        pattern.lead = if path.starts_with("{number") {
-            "Lead::DIGIT".into()
-        } else {
-            format!("Lead::of({text:?})")
-        };
-        let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
-        while let Some(segment) = segments.next() {
-            let takes_rest = TARGETS
-                .iter()
-                .find(|(name, _, rest)| *rest && segment == format!("{{{name}}}"));
-            if let Some((_, encoding, _)) = takes_rest.filter(|_| segments.peek().is_none()) {
-                pattern.target = Some(format!("Outcome::InRest(Encoding::{encoding})"));
-            } else {
-                let pieces = pattern.pieces(segment)?;
-                pattern.segments.push(pieces);
-                if segment.contains("{name") || segment.contains("{account") {
-                    pattern.named_length = Some(pattern.segments.len());
-                }
-            }
-        }
-        for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-            let (name, value) = parameter.split_once('=').ok_or(format!("`{parameter}` has no `=`"))?;
-            let pieces = pattern.pieces(value)?;
-            pattern.parameters.push(format!("({name:?}, {pieces})"));
-        }
+        pattern.read_path(path)?;
+        pattern.read_query(query)?;
         Ok(pattern)
     }
 
-    pub fn code(&self) -> String {
-        let Self {
-            subdomain,
-            lead,
-            is_exact,
-            ..
-        } = self;
-        let lists = format!(
-            "segments: &[{}], parameters: &[{}]",
-            self.segments.join(", "),
-            self.parameters.join(", ")
-        );
-        let length = self
-            .named_length
-            .filter(|_| self.parameters.is_empty())
-            .unwrap_or(self.segments.len());
-        let shape = format!("lead: {lead}, is_exact: {is_exact}, prefix_length: {length}");
-        format!("Pattern {{ subdomain: {subdomain}, {shape}, {lists} }}")
+    fn read_path(&mut self, path: &str) -> Result<()> {
+        self.lead = if path.starts_with("{number") {
+            "Lead::DIGIT".into()
+        } else {
+            let fixed_start = path.trim_end_matches('/').split('{').next().unwrap_or_default();
+            format!("Lead::of({fixed_start:?})")
+        };
+
+        let mut segments = path.split('/').filter(|segment| !segment.is_empty()).peekable();
+        while let Some(segment) = segments.next() {
+            let is_last = segments.peek().is_none();
+            if is_last
+                && TAKING_THE_REST.contains(&segment)
+                && let Some(encoding) = look_up(TARGETS, segment.trim_matches(['{', '}']))
+            {
+                self.target = Some(format!("Outcome::InRest(Encoding::{encoding})"));
+                break;
+            }
+            let pieces = self.pieces(segment)?;
+            self.segments.push(pieces);
+            if segment.contains("{name") || segment.contains("{account") {
+                self.named_length = Some(self.segments.len());
+            }
+        }
+        Ok(())
     }
 
-    /// With the number of the placeholder that identifies the post.
+    fn read_query(&mut self, query: &str) -> Result<()> {
+        for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
+            let (name, value) = parameter.split_once('=').ok_or(format!("`{parameter}` has no `=`"))?;
+            let pieces = self.pieces(value)?;
+            self.parameters.push(format!("({name:?}, {pieces})"));
+        }
+        Ok(())
+    }
+
+    /// The pattern as a Rust expression.
+    pub fn code(&self) -> String {
+        let prefix_length = match self.named_length {
+            Some(length) if self.parameters.is_empty() => length,
+            _ => self.segments.len(),
+        };
+        format!(
+            "Pattern {{ subdomain: {}, lead: {}, is_exact: {}, prefix_length: {}, segments: {}, parameters: {} }}",
+            self.subdomain,
+            self.lead,
+            self.is_exact,
+            prefix_length,
+            slice(&self.segments),
+            slice(&self.parameters),
+        )
+    }
+
+    /// The pattern, paired with the number of the placeholder that identifies the post.
     pub fn post(&self) -> Result<String> {
         let id = self
             .names
             .iter()
-            .position(|name| ["id", "number", "hash"].contains(&name.as_str()));
-        Ok(format!(
-            "({}, {})",
-            self.code(),
-            id.ok_or("there is no {id}, {number} or {hash} to identify the post")?
-        ))
+            .position(|name| ["id", "number", "hash"].contains(&name.as_str()))
+            .ok_or("there is no {id}, {number} or {hash} to identify the post")?;
+        Ok(format!("({}, {id})", self.code()))
     }
 
+    /// A rule that leads to the URL which a placeholder holds.
     pub fn rule_to_target(&self, action: &str) -> Result<String> {
         Ok(self.rule(action, self.target.as_ref().ok_or("there is no {url} or {address}")?))
     }
 
+    /// A rule that leads to a URL written from a template.
     pub fn rule_to_template(&self, action: &str, template: &str) -> Result<String> {
         let template = template.replace("()", &self.choice);
         let (address, query) = template.split_once('?').unwrap_or((&template, ""));
         let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
-        let [host, path, query] = [host, path.trim_end_matches('/'), query].map(|part| self.template(part));
-        Ok(self.rule(
-            action,
-            &format!(
-                "Outcome::Written {{ host: {}, path: {}, query: {} }}",
-                host?, path?, query?
-            ),
-        ))
+        let host = self.template(host)?;
+        let path = self.template(path.trim_end_matches('/'))?;
+        let query = self.template(query)?;
+        let outcome = format!("Outcome::Written {{ host: {host}, path: {path}, query: {query} }}");
+        Ok(self.rule(action, &outcome))
     }
 
     fn rule(&self, action: &str, outcome: &str) -> String {
@@ -203,40 +212,54 @@ impl Pattern {
         if text.contains("}{") {
             return Err("two placeholders touch".into());
         }
-        pieces(text, |name| {
-            let number = self.names.len();
-            if number == MAX_PLACEHOLDERS {
-                return Err(format!("there are more than {MAX_PLACEHOLDERS} placeholders"));
-            }
-            self.names.push(name.to_owned());
-            if let Some((_, encoding, _)) = TARGETS.iter().find(|(target, ..)| *target == name) {
-                self.target = Some(format!("Outcome::InPlaceholder(Encoding::{encoding}, {number})"));
-                return Ok(format!("Piece::Slot(Kind::Any, {number})"));
-            }
-            match KINDS
-                .iter()
-                .find(|(kind, _)| *kind == name.trim_end_matches(|c: char| c.is_ascii_digit()))
-            {
-                Some((_, kind)) => Ok(format!("Piece::Slot(Kind::{kind}, {number})")),
-                None => Err(format!("{{{name}}} is not a placeholder that can stand there")),
-            }
-        })
+        pieces(text, |name| self.add_placeholder(name))
+    }
+
+    /// Gives a placeholder the next number, and writes its piece.
+    fn add_placeholder(&mut self, name: &str) -> Result<String> {
+        let number = self.names.len();
+        if number == MAX_PLACEHOLDERS {
+            return Err(format!("there are more than {MAX_PLACEHOLDERS} placeholders"));
+        }
+        self.names.push(name.to_owned());
+
+        if let Some(encoding) = look_up(TARGETS, name) {
+            self.target = Some(format!("Outcome::InPlaceholder(Encoding::{encoding}, {number})"));
+            return Ok(format!("Piece::Slot(Kind::Any, {number})"));
+        }
+        match look_up(KINDS, name.trim_end_matches(|c: char| c.is_ascii_digit())) {
+            Some(kind) => Ok(format!("Piece::Slot(Kind::{kind}, {number})")),
+            None => Err(format!("{{{name}}} is not a placeholder that can stand there")),
+        }
     }
 
     fn template(&self, text: &str) -> Result<String> {
-        pieces(text, |name| {
-            let numbers: Vec<_> = (0..self.names.len())
-                .filter(|&number| self.names[number] == name)
-                .collect();
-            match numbers[..] {
-                [number] if name == "title" => Ok(format!("Piece::Slot(Kind::Title, {number})")),
-                [number] => Ok(format!("Piece::Slot(Kind::Any, {number})")),
-                _ => Err(format!("{{{name}}} must come exactly once before the arrow")),
-            }
-        })
+        pieces(text, |name| self.used_placeholder(name))
+    }
+
+    /// The piece for a placeholder in a template.
+    fn used_placeholder(&self, name: &str) -> Result<String> {
+        let numbers: Vec<_> = (0..self.names.len())
+            .filter(|&number| self.names[number] == name)
+            .collect();
+        match numbers[..] {
+            [number] if name == "title" => Ok(format!("Piece::Slot(Kind::Title, {number})")),
+            [number] => Ok(format!("Piece::Slot(Kind::Any, {number})")),
+            _ => Err(format!("{{{name}}} must come exactly once before the arrow")),
+        }
     }
 }
 
+fn look_up(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
+    table.iter().find(|(key, _)| *key == name).map(|&(_, value)| value)
+}
+
+/// Rust expressions as one slice.
+pub fn slice(expressions: &[String]) -> String {
+    format!("&[{}]", expressions.join(", "))
+}
+
+/// A text as a slice of pieces. `placeholder` writes the piece for each `{name}`.
 fn pieces(mut text: &str, mut placeholder: impl FnMut(&str) -> Result<String>) -> Result<String> {
     let mut pieces = Vec::new();
     while !text.is_empty() {
@@ -250,5 +273,5 @@ fn pieces(mut text: &str, mut placeholder: impl FnMut(&str) -> Result<String>) -
             text = rest;
         }
     }
-    Ok(format!("&[{}]", pieces.join(", ")))
+    Ok(slice(&pieces))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml::Value;
 
-use crate::Result;
+use crate::mistake::Result;
 use crate::pattern::{self, Pattern, split_host};
 
 /// The domain of the entry for the hosts that have none.
@@ -15,8 +15,8 @@ pub struct Table {
     pub tracking: Vec<String>,
 }
 
-/// Patterns and rules are kept as Rust expressions.
-#[derive(Default)]
+/// What the table says of one domain. Patterns and rules are kept as Rust expressions.
+#[derive(Clone, Default)]
 pub struct Site {
     pub alias_of: Option<String>,
     pub mirrors: Vec<String>,
@@ -36,12 +36,12 @@ pub struct Site {
     pub tracking_on_subdomains: bool,
 }
 
-/// Keys are taken out as they are read, so that any left over are mistakes.
+/// One `[entry]` of the file. Its keys are taken out as they are read, so that any left over are mistakes.
 struct Entry(toml::Table);
 
 impl Table {
     pub fn read(text: &str) -> Result<Self> {
-        let mut file = Entry(text.parse().map_err(|error: toml::de::Error| error.to_string())?);
+        let file = text.parse::<toml::Table>().map_err(|error| error.to_string())?;
         let mut table = Self {
             sites: BTreeMap::new(),
             tracking: Vec::new(),
@@ -49,7 +49,7 @@ impl Table {
         let mut entries = Vec::new();
         let mut described = BTreeSet::new();
         // Every domain is known before any pattern looks for its own.
-        for (name, value) in std::mem::take(&mut file.0) {
+        for (name, value) in file {
             let Value::Table(keys) = value else {
                 return Err(format!("`{name}` is outside any [entry]"));
             };
@@ -67,6 +67,7 @@ impl Table {
         Ok(table)
     }
 
+    /// Makes a site for each of an entry's domains and aliases, and returns the domains.
     fn add_domains(&mut self, entry: &mut Entry, described: &mut BTreeSet<String>) -> Result<Vec<String>> {
         let domains = entry.texts("domains")?;
         let aliases = entry.texts("aliases")?;
@@ -94,46 +95,34 @@ impl Table {
             return Ok(domains);
         }
 
-        let mirrors = entry.texts("mirrors")?;
-        let tracking = entry.texts("tracking")?;
-        let blogs = entry.flag("blogs")?;
-        let any_case = entry.flag("any_case")?;
-        let hashbang = entry.flag("hashbang")?;
-        let tracking_on_subdomains = entry.flag("tracking_on_subdomains")?;
-        let mut reserved_words = Vec::new();
-        let mut reserved_forms = Vec::new();
-        for text in entry.texts("reserved")? {
-            for (choice, _) in pattern::choices(&text)? {
-                if choice.contains("{account") {
-                    return Err("`reserved` cannot use {account}".into());
-                } else if choice.contains('{') {
-                    reserved_forms.push(pattern::segment(&choice)?);
-                } else {
-                    reserved_words.push(choice);
-                }
-            }
-        }
+        let site = entry.take_settings()?;
         for domain in &domains {
-            let site = Site {
-                mirrors: mirrors.clone(),
-                tracking: tracking.clone(),
-                reserved_words: reserved_words.clone(),
-                reserved_forms: reserved_forms.clone(),
-                blogs,
-                any_case,
-                hashbang,
-                tracking_on_subdomains,
-                ..Site::default()
-            };
-            self.sites.insert(domain.clone(), site);
+            self.sites.insert(domain.clone(), site.clone());
         }
         Ok(domains)
     }
 
+    /// Reads all that is left of an entry.
     fn add_patterns(&mut self, mut entry: Entry, domains: &[String]) -> Result<()> {
+        self.add_rules(&mut entry, domains)?;
+        self.add_forms(&mut entry, domains)?;
+        self.add_shorteners(&mut entry)?;
+
+        let examples = entry.texts("examples")?;
+        if let Some(key) = entry.0.keys().next() {
+            return Err(format!("`{key}` is not a key that this entry can have"));
+        }
+        if examples.is_empty() {
+            return Err("it has no `examples`".into());
+        }
+        Ok(())
+    }
+
+    /// Reads the keys whose patterns lead to another URL.
+    fn add_rules(&mut self, entry: &mut Entry, domains: &[String]) -> Result<()> {
         for (key, action) in [("wrappers", "Wrapper"), ("logins", "Login"), ("copies", "Copy")] {
             for text in entry.texts(key)? {
-                self.file(&text, domains, |site, pattern| {
+                self.add_to_sites(&text, domains, |site, pattern| {
                     site.rules.push(pattern.rule_to_target(action)?);
                     site.has_copies |= key == "copies";
                     Ok(())
@@ -148,7 +137,7 @@ impl Table {
         ] {
             for text in entry.texts(key)? {
                 let (from, to) = text.split_once(" -> ").ok_or(format!("`{text}` lacks ` -> `"))?;
-                self.file(from.trim(), domains, |site, pattern| {
+                self.add_to_sites(from.trim(), domains, |site, pattern| {
                     let rules = if key == "owners" {
                         &mut site.owners
                     } else {
@@ -159,9 +148,14 @@ impl Table {
                 })?;
             }
         }
+        Ok(())
+    }
+
+    /// Reads the keys whose patterns only tell what a URL is.
+    fn add_forms(&mut self, entry: &mut Entry, domains: &[String]) -> Result<()> {
         for key in ["accounts", "posts", "short_links"] {
             for text in entry.texts(key)? {
-                self.file(&text, domains, |site, pattern| {
+                self.add_to_sites(&text, domains, |site, pattern| {
                     match key {
                         "accounts" => site.accounts.push(pattern.code()),
                         "posts" => site.posts.push(pattern.post()?),
@@ -171,9 +165,13 @@ impl Table {
                 })?;
             }
         }
+        Ok(())
+    }
+
+    fn add_shorteners(&mut self, entry: &mut Entry) -> Result<()> {
         for host in entry.texts("shorteners")? {
             let is_domain = split_host(&host)?.0.is_empty();
-            self.file(&format!("{host}/{{any}}"), &[], |site, pattern| {
+            self.add_to_sites(&format!("{host}/{{any}}"), &[], |site, pattern| {
                 if is_domain {
                     site.shortens = true;
                 } else {
@@ -182,20 +180,20 @@ impl Table {
                 Ok(())
             })?;
         }
-        let examples = entry.texts("examples")?;
-        match entry.0.keys().next() {
-            Some(key) => Err(format!("`{key}` is not a key that this entry can have")),
-            None if examples.is_empty() => Err("it has no `examples`".into()),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     /// Calls `add` for each site that a pattern is about: the one that it names, or else all those of its entry.
-    fn file(&mut self, text: &str, domains: &[String], add: impl Fn(&mut Site, &Pattern) -> Result<()>) -> Result<()> {
+    fn add_to_sites(
+        &mut self,
+        text: &str,
+        domains: &[String],
+        add: impl Fn(&mut Site, &Pattern) -> Result<()>,
+    ) -> Result<()> {
         let in_pattern = |mistake: String| format!("in `{text}`, {mistake}");
         for (spelt, choice) in pattern::choices(text).map_err(in_pattern)? {
             let pattern = Pattern::read(&spelt, choice).map_err(in_pattern)?;
-            let named = pattern.domain.as_ref().map(|domain| self.record_of(domain));
+            let named = pattern.domain.as_ref().map(|domain| self.filed_under(domain));
             let domains = if named.is_some() { named.as_slice() } else { domains };
             if domains.is_empty() {
                 return Err(in_pattern("there is no host, and the entry has no `domains`".into()));
@@ -217,7 +215,7 @@ impl Table {
     }
 
     /// `google.com` is filed under `google.*`, if there is such an entry.
-    fn record_of(&self, domain: &str) -> String {
+    fn filed_under(&self, domain: &str) -> String {
         let anywhere = format!("{}.*", domain.split('.').next().unwrap_or_default());
         let is_covered = !self.sites.contains_key(domain) && self.sites.contains_key(&anywhere);
         if is_covered && domain.ends_with(".com") {
@@ -229,6 +227,31 @@ impl Table {
 }
 
 impl Entry {
+    /// A site with the entry's flags and lists of words, and no pattern yet.
+    fn take_settings(&mut self) -> Result<Site> {
+        let mut site = Site {
+            mirrors: self.texts("mirrors")?,
+            tracking: self.texts("tracking")?,
+            blogs: self.flag("blogs")?,
+            any_case: self.flag("any_case")?,
+            hashbang: self.flag("hashbang")?,
+            tracking_on_subdomains: self.flag("tracking_on_subdomains")?,
+            ..Site::default()
+        };
+        for text in self.texts("reserved")? {
+            for (choice, _) in pattern::choices(&text)? {
+                if choice.contains("{account") {
+                    return Err("`reserved` cannot use {account}".into());
+                } else if choice.contains('{') {
+                    site.reserved_forms.push(pattern::segment(&choice)?);
+                } else {
+                    site.reserved_words.push(choice);
+                }
+            }
+        }
+        Ok(site)
+    }
+
     fn texts(&mut self, key: &str) -> Result<Vec<String>> {
         let Some(value) = self.0.remove(key) else {
             return Ok(Vec::new());

@@ -4,10 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::domain::{domain_of, is_public_suffix};
-use crate::host::main_host;
-use crate::sites::{Pattern, Place};
-use crate::{Error, Key, Prefix, Tail};
+use crate::error::Error;
+use crate::key::{Content, Key, KeyStem, OriginStem, Tail, TailStem};
+use crate::prefix::Prefix;
+use crate::sites::{Pattern, main_host};
 
+/// The names that a home page often has, with or without an extension.
 const HOME_PAGES: &[&str] = &[
     "accueil",
     "default",
@@ -36,9 +38,10 @@ const PAGE_EXTENSIONS: &[&str] = &[
 /// assert_eq!(Boundary::Auto.cut(&key).to_string(), "earth.nasa.gov/topics");
 /// # Ok::<(), linkweave_lru::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Boundary {
-    /// The URL as given, less a home page such as `/index.html`.
+    /// The URL as given, without a home page such as `/index.html`.
     Auto,
     /// The registered domain.
     Domain,
@@ -55,27 +58,21 @@ impl Boundary {
     pub fn cut(self, key: &Key<'_>) -> Prefix {
         let tail = key.tail();
         match self {
-            Self::Domain if !key.is_address() => match domain_of(key.host()) {
-                Some(domain) if domain != key.host() => on_parent(key, domain),
-                _ => on_host(key, 0, &[]),
-            },
-            Self::Domain | Self::Subdomain => on_host(key, 0, &[]),
+            Self::Domain => cut_to_domain(key),
+            Self::Subdomain => cut_to_path(key, 0),
             Self::Path(segments) => {
-                // `profile.php` alone would be one entity for all the accounts that have a number.
-                let cut = on_host(key, segments, &[]);
-                let is_numbered = |account: &Prefix| {
-                    account
-                        .stems()
-                        .nth(cut.stems().count())
-                        .is_some_and(|stem| stem.starts_with(b"&"))
-                };
-                Self::account(key).filter(is_numbered).unwrap_or(cut)
+                let prefix = cut_to_path(key, segments);
+                match Self::account(key) {
+                    // `profile.php` alone would be one entity for all the accounts that have a number.
+                    Some(account) if goes_on_with_parameter(&account, &prefix) => account,
+                    _ => prefix,
+                }
             }
             Self::Auto if tail.parameters().is_empty() => {
-                let is_home = tail.segments().last().is_some_and(|last| is_home_page(&last[1..]));
-                on_host(key, tail.segments().count() - usize::from(is_home), &[])
+                let ends_in_home_page = tail.segments().last().is_some_and(|last| is_home_page(&last.text()));
+                cut_to_path(key, tail.segments().count() - usize::from(ends_in_home_page))
             }
-            Self::Auto | Self::Page => on_host(key, usize::MAX, &tail.parameters()),
+            Self::Auto | Self::Page => cut_to_query(key, usize::MAX, &tail.parameters()),
         }
     }
 
@@ -83,29 +80,36 @@ impl Boundary {
     pub fn account(key: &Key<'_>) -> Option<Prefix> {
         let (site, subdomain) = key.site()?;
         if site.hosts_blogs && !subdomain.is_empty() {
-            return Some(on_parent(
-                key,
-                &key.host()[subdomain.rfind('.').map_or(0, |dot| dot + 1)..],
-            ));
+            let blog_start = subdomain.rfind('.').map_or(0, |dot| dot + 1);
+            return Some(cut_to_parent(key, &key.host()[blog_start..]));
         }
         let tail = key.tail();
-        let place = Place::new(site, subdomain, tail.text());
+        let place = site.place(subdomain, tail.text());
         let pattern = site.accounts.iter().find(|pattern| pattern.fits(&place))?;
-        Some(on_host(key, pattern.prefix_length, &named_parameters(pattern, &tail)))
+        Some(cut_to_query(
+            key,
+            pattern.prefix_length,
+            &named_parameters(pattern, &tail),
+        ))
     }
 }
 
-fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<Vec<u8>> {
+/// Whether the first stem that `longer` adds to `shorter` is a parameter.
+fn goes_on_with_parameter(longer: &Prefix, shorter: &Prefix) -> bool {
+    longer
+        .stems()
+        .nth(shorter.stems().count())
+        .is_some_and(KeyStem::is_parameter)
+}
+
+/// The tail's parameters that the pattern names.
+fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<TailStem<'static>> {
     if pattern.parameters.is_empty() {
         return Vec::new();
     }
+    let is_named = |name: &[u8]| pattern.parameters.iter().any(|(named, _)| named.as_bytes() == name);
     let mut stems = tail.parameters();
-    stems.retain(|stem| {
-        pattern
-            .parameters
-            .iter()
-            .any(|(name, _)| stem.starts_with(format!("&{name}\0\0").as_bytes()))
-    });
+    stems.retain(|stem| matches!(stem.as_stem().content(), Content::Parameter { name, .. } if is_named(&name)));
     stems
 }
 
@@ -113,36 +117,69 @@ fn named_parameters(pattern: &Pattern, tail: &Tail<'_>) -> Vec<Vec<u8>> {
 pub(crate) fn folder_of_index(key: &Key<'_>) -> Option<Prefix> {
     let tail = key.tail();
     let (position, last) = tail.segments().enumerate().last()?;
-    let (name, extension) = last[1..].split_at(last[1..].iter().position(|&byte| byte == b'.')?);
-    let is_any = |text: &[u8], words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
-    let is_index = is_any(name, &["index", "default"]) && is_any(&extension[1..], PAGE_EXTENSIONS);
-    (is_index && tail.parameters().is_empty() && tail.fragment().is_none()).then(|| on_host(key, position, &[]))
-}
-
-/// A host that the URL's own lies under, unless that one would be read as another, as `www.tumblr.com` is.
-fn on_parent(key: &Key<'_>, parent: &str) -> Prefix {
-    if main_host(parent, key.known()) != parent || parent.starts_with('.') {
-        return on_host(key, 0, &[]);
+    if !is_index_file(&last.text()) || !tail.parameters().is_empty() || tail.fragment().is_some() {
+        return None;
     }
-    Prefix::of_stems(parent.rsplit('.').map(str::as_bytes))
+    Some(cut_to_path(key, position))
 }
 
-fn on_host(key: &Key<'_>, segments: usize, parameters: &[Vec<u8>]) -> Prefix {
-    let (mut prefix, tail) = (Prefix::of_stems(key.labels()), key.tail());
-    key.port()
-        .iter()
-        .for_each(|&port| prefix.push(&Prefix::port_stem(port)));
-    tail.segments().take(segments).for_each(|segment| prefix.push(&segment));
-    parameters.iter().for_each(|parameter| prefix.push(parameter));
-    let is_shared = || key.is_blog_portal() || (!key.is_address() && is_public_suffix(key.host()));
-    if prefix.is_host() && is_shared() {
-        prefix.push(Prefix::HOST_ONLY);
+fn cut_to_domain(key: &Key<'_>) -> Prefix {
+    if !key.is_address()
+        && let Some(domain) = domain_of(key.host())
+        && domain != key.host()
+    {
+        return cut_to_parent(key, domain);
+    }
+    cut_to_path(key, 0)
+}
+
+/// The prefix of a host that the key's host lies under. If that parent would be read back as another host, as
+/// `www.tumblr.com` is, the key's own host is used.
+fn cut_to_parent(key: &Key<'_>, parent: &str) -> Prefix {
+    if main_host(parent, key.known()) != parent || parent.starts_with('.') {
+        return cut_to_path(key, 0);
+    }
+    Prefix::of_stems(parent.rsplit('.').map(|label| KeyStem::new(label.as_bytes())))
+}
+
+/// The key's host, and at most so many segments of its path.
+fn cut_to_path(key: &Key<'_>, segments: usize) -> Prefix {
+    cut_to_query(key, segments, &[])
+}
+
+/// The key's host, at most so many segments of its path, and these parameters.
+fn cut_to_query(key: &Key<'_>, segments: usize, parameters: &[TailStem<'_>]) -> Prefix {
+    let mut prefix = Prefix::of_stems(key.labels());
+    if let Some(port) = key.port() {
+        prefix.push(OriginStem::port(port).as_stem());
+    }
+    for segment in key.tail().segments().take(segments) {
+        prefix.push(segment.as_stem());
+    }
+    for parameter in parameters {
+        prefix.push(parameter.as_stem());
+    }
+    if prefix.is_host() && is_shared_host(key) {
+        prefix.push(KeyStem::HOST_ONLY);
     }
     prefix
 }
 
-fn is_home_page(segment: &[u8]) -> bool {
-    let segment = String::from_utf8_lossy(segment).to_lowercase();
+/// Whether the host's subdomains belong to other people.
+fn is_shared_host(key: &Key<'_>) -> bool {
+    key.is_blog_portal() || (!key.is_address() && is_public_suffix(key.host()))
+}
+
+fn is_index_file(segment: &str) -> bool {
+    let Some((name, extension)) = segment.split_once('.') else {
+        return false;
+    };
+    let is_one_of = |text: &str, words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    is_one_of(name, &["index", "default"]) && is_one_of(extension, PAGE_EXTENSIONS)
+}
+
+fn is_home_page(segment: &str) -> bool {
+    let segment = segment.to_lowercase();
     match segment.split_once('.') {
         Some((name, extension)) => HOME_PAGES.contains(&name) && PAGE_EXTENSIONS.contains(&extension),
         None => HOME_PAGES.contains(&segment.as_str()) && !matches!(segment.as_str(), "main" | "start"),
@@ -158,12 +195,10 @@ impl FromStr for Boundary {
             "domain" => Self::Domain,
             "subdomain" => Self::Subdomain,
             "page" => Self::Page,
-            other => Self::Path(
-                other
-                    .strip_prefix("path-")
-                    .and_then(|n| n.parse().ok())
-                    .ok_or(Error::NoBoundary)?,
-            ),
+            other => {
+                let digits = other.strip_prefix("path-").ok_or(Error::NoBoundary)?;
+                Self::Path(digits.parse().map_err(|_| Error::NoBoundary)?)
+            }
         })
     }
 }

@@ -1,7 +1,10 @@
-//! Questions to the Public Suffix List.
+//! Registered domains and public suffixes, by the Public Suffix List.
+//!
+//! The list is compiled as code. The functions that ask it are never inlined, or each caller would get a copy of it.
 
-use crate::Error;
-use crate::parse::{bare_host, is_address, parse};
+use crate::error::Error;
+use crate::syntax::parse::{bare_host, is_address_or_localhost, parse, trim};
+use crate::syntax::scan;
 
 /// The registered domain of a URL, in ASCII, by the whole Public Suffix List.
 ///
@@ -14,21 +17,29 @@ use crate::parse::{bare_host, is_address, parse};
 /// assert_eq!(domain("https://co.uk")?, None);
 /// # Ok::<(), linkweave_lru::Error>(())
 /// ```
+///
+/// # Errors
+///
+/// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()).
 pub fn domain(url: &str) -> Result<Option<String>, Error> {
     let mut domain = String::new();
     write_domain(url, &mut domain)?;
-    Ok(Some(domain).filter(|domain| !domain.is_empty()))
+    Ok(if domain.is_empty() { None } else { Some(domain) })
 }
 
 /// Appends what [`domain`] gives, if anything. For most URLs it allocates nothing.
+///
+/// # Errors
+///
+/// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()). Nothing is appended then.
 pub fn write_domain(url: &str, out: &mut String) -> Result<(), Error> {
-    if let Some(plain) = crate::scan::plain(crate::parse::trim(url)) {
+    if let Some(plain) = scan::plain(trim(url)) {
         out.push_str(domain_of(plain.host).unwrap_or_default());
         return Ok(());
     }
     let url = parse(url)?;
     let host = bare_host(&url);
-    if is_address(&url) || host == "localhost" {
+    if is_address_or_localhost(&url) {
         out.push_str(host);
     } else if let Some(domain) = domain_of(host).filter(|domain| !domain.starts_with('.')) {
         out.push_str(domain);
@@ -60,7 +71,7 @@ pub(crate) fn could_exist(host: &str) -> bool {
     host.ends_with(".example") || has_real_suffix(host)
 }
 
-/// The list is code, of which each module that asked it directly would get a copy.
+/// The registered domain of a host in lower case.
 #[inline(never)]
 pub(crate) fn domain_of(host: &str) -> Option<&str> {
     psl::domain_str(host)
@@ -71,6 +82,7 @@ pub(crate) fn is_public_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_none_or(|suffix| suffix.as_bytes().len() == host.len())
 }
 
+/// Whether a host in lower case ends in a suffix that the list knows.
 #[inline(never)]
 pub(crate) fn has_real_suffix(host: &str) -> bool {
     psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known())

@@ -5,12 +5,15 @@ use std::str::FromStr;
 
 use smallvec::SmallVec;
 
-use crate::parse::{parse, trim};
-use crate::parts::{Parts, pieces, with_parts};
-use crate::{Error, Labels, MAX_URL_BYTES, scan};
+use crate::error::{Error, MAX_URL_BYTES};
+use crate::syntax::labels::Labels;
+use crate::syntax::parse::{parse, trim};
+use crate::syntax::parts::{Parts, pieces, with_parts};
+use crate::syntax::{scan, simd};
 
 /// The part of a URL that a stem holds. Stems come in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "the text form of an LRU has exactly these tags")]
 pub enum StemKind {
     /// `s:`
     Scheme,
@@ -30,12 +33,24 @@ pub enum StemKind {
     Password,
 }
 
-use StemKind::*;
+use StemKind::{Fragment, Host, Password, Path, Port, Query, Scheme, User};
 
+/// An LRU is longer than its URL by its tags and bars. This is enough room for most.
+const ROOM_FOR_TAGS: usize = 32;
+/// A one-byte stem of a URL takes three bytes in an LRU.
+const MAX_LRU_BYTES: usize = 3 * MAX_URL_BYTES;
+/// How many characters of a bad stem an error shows.
+const SHOWN_CHARS: usize = 60;
+
+/// In the order of [`StemKind`].
 const TAGS: [&str; 8] = ["s:", "t:", "h:", "p:", "q:", "f:", "u:", "w:"];
 
 /// One step of an [`Lru`]. It displays with its tag, as `h:lemonde`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "a stem is a tag and a value, by the format of LRUs"
+)]
 pub struct Stem<'a> {
     /// The part of the URL that it holds.
     pub kind: StemKind,
@@ -67,8 +82,8 @@ impl<'a> Stem<'a> {
     #[inline(always)]
     fn is_well_formed(&self) -> bool {
         let bytes = self.value.as_bytes();
-        let is_one_segment = || scan::segment_length(bytes) == bytes.len();
-        let lacks = |sign| scan::find(bytes, sign).is_none();
+        let is_one_segment = || simd::segment_length(bytes) == bytes.len();
+        let lacks = |sign| simd::find(bytes, sign).is_none();
         match self.kind {
             Scheme => bytes.iter().all(u8::is_ascii_alphabetic),
             Port => self.value.parse::<u16>().is_ok(),
@@ -108,18 +123,31 @@ pub struct Lru(String);
 
 impl Lru {
     /// The LRU of the parsed URL. A path that is only `/` has no stem, so a site's LRU begins those of its pages.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()).
     pub fn from_url(text: &str) -> Result<Self, Error> {
-        let mut lru = String::with_capacity(text.len().min(MAX_URL_BYTES) + 32);
+        let mut lru = String::with_capacity(text.len().min(MAX_URL_BYTES) + ROOM_FOR_TAGS);
         Self::write_from_url(text, &mut lru)?;
         Ok(Self(lru))
     }
 
     /// Appends the text form of a URL's LRU. For most URLs it allocates nothing.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()). Nothing is appended then.
     pub fn write_from_url(text: &str, out: &mut String) -> Result<(), Error> {
         with_parts(text, |url| write_stems(url, out))
     }
 
     /// The URL that the stems spell. With no scheme stem it is `http`; with no path it ends at the host.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Error::Invalid`] if there is no valid host, with [`Error::NotWeb`] if the scheme is neither `http`
+    /// nor `https`, and with [`Error::TooLong`] if the URL would pass the limit.
     pub fn to_url(&self) -> Result<String, Error> {
         let mut url = String::with_capacity(self.0.len());
         write_url(self.stems().map(Ok), &mut url)?;
@@ -127,6 +155,11 @@ impl Lru {
     }
 
     /// Appends the URL that an LRU in text form spells. For most LRUs it allocates nothing.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Error::Empty`] or [`Error::BadStem`] if the text is not an LRU, and otherwise as
+    /// [`to_url`](Self::to_url) does. Nothing is appended then.
     pub fn write_to_url(text: &str, out: &mut String) -> Result<(), Error> {
         write_url(checked_stems(text)?, out)
     }
@@ -141,6 +174,7 @@ impl Lru {
         &self.0
     }
 
+    /// Whether a text begins like an LRU, and not like a URL.
     pub(crate) fn looks_like(text: &str) -> bool {
         matches!(text.as_bytes(), [b's' | b't' | b'h', b':', next, ..] if *next != b'/')
     }
@@ -178,6 +212,12 @@ impl From<Lru> for String {
     }
 }
 
+impl AsRef<str> for Lru {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
 impl fmt::Display for Lru {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -200,9 +240,13 @@ fn write_stems(url: &Parts<'_>, out: &mut String) {
             end = start.saturating_sub(1);
         }
     }
-    let mut write_escaped = |kind, value: &str| match url.may_have_bar {
-        true => write_stem(kind, &value.replace('|', "%7C"), out),
-        false => write_stem(kind, value, out),
+
+    let mut write_escaped = |kind, value: &str| {
+        if url.may_have_bar {
+            write_stem(kind, &value.replace('|', "%7C"), out);
+        } else {
+            write_stem(kind, value, out);
+        }
     };
     if let Some(path) = url.path.get(1..).filter(|path| !path.is_empty()) {
         for segment in pieces(path, b'/') {
@@ -236,50 +280,67 @@ fn checked_stems(text: &str) -> Result<impl Iterator<Item = Result<Stem<'_>, Err
     if text.is_empty() {
         return Err(Error::Empty);
     }
-    // A one-byte stem of a URL takes three in an LRU.
-    if text.len() > 3 * MAX_URL_BYTES {
+    if text.len() > MAX_LRU_BYTES {
         return Err(Error::TooLong);
     }
+
     let mut previous = None;
-    let written = pieces(text.strip_suffix('|').unwrap_or(text), b'|');
-    Ok(written.enumerate().map(move |(index, written)| {
-        let in_order = |kind| previous < Some(kind) || (previous == Some(kind) && matches!(kind, Host | Path));
-        let stem = Stem::read(written)
-            .filter(|stem| in_order(stem.kind) && stem.is_well_formed())
-            .ok_or_else(|| Error::BadStem {
+    let mut written = pieces(text.strip_suffix('|').unwrap_or(text), b'|').enumerate();
+    Ok(std::iter::from_fn(move || {
+        let (index, text) = written.next()?;
+        match Stem::read(text) {
+            Some(stem) if may_follow(previous, stem.kind) && stem.is_well_formed() => {
+                previous = Some(stem.kind);
+                Some(Ok(stem))
+            }
+            _ => Some(Err(Error::BadStem {
                 position: index + 1,
-                stem: written.chars().take(60).collect(),
-            })?;
-        previous = Some(stem.kind);
-        Ok(stem)
+                stem: text.chars().take(SHOWN_CHARS).collect(),
+            })),
+        }
     }))
 }
 
-/// Appends nothing if it fails.
+/// Stems come in the order of their kinds, and only labels and segments repeat.
+#[inline(always)]
+fn may_follow(previous: Option<StemKind>, kind: StemKind) -> bool {
+    previous < Some(kind) || (previous == Some(kind) && matches!(kind, Host | Path))
+}
+
+/// Appends the URL that the stems spell, or nothing if it is not a valid one.
 #[inline(always)]
 fn write_url<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut String) -> Result<(), Error> {
     let start = out.len();
-    let written = spell(stems, out).and_then(|()| match scan::plain(&out[start..]) {
-        Some(plain) if plain.scheme.is_some() => Ok(()),
-        _ => parse(&out[start..]).map(drop),
-    });
-    if written.is_err() {
+    let result = spell_url(stems, out).and_then(|()| check_url(&out[start..]));
+    if result.is_err() {
         out.truncate(start);
     }
-    written
+    result
 }
 
 #[inline(always)]
-fn spell<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut String) -> Result<(), Error> {
+fn check_url(url: &str) -> Result<(), Error> {
+    let is_plain = scan::plain(url).is_some_and(|plain| plain.scheme.is_some());
+    if !is_plain {
+        parse(url)?;
+    }
+    Ok(())
+}
+
+/// Appends the stems in the order of a URL. If it fails, it may have appended some.
+#[inline(always)]
+fn spell_url<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut String) -> Result<(), Error> {
     let mut stems = stems.peekable();
+    // Takes the next stem if it is of this kind. An error is always taken.
     let mut take = |kind| {
         stems
             .next_if(|stem| stem.as_ref().map_or(true, |stem| stem.kind == kind))
             .transpose()
     };
+
     out.push_str(take(Scheme)?.map_or("http", |scheme| scheme.value));
     out.push_str("://");
-    let authority = out.len();
+    let host_start = out.len();
     let port = take(Port)?;
     let mut labels = SmallVec::<[&str; 8]>::new();
     while let Some(label) = take(Host)? {
@@ -294,27 +355,30 @@ fn spell<'a>(stems: impl Iterator<Item = Result<Stem<'a>, Error>>, out: &mut Str
     if let Some(port) = port {
         out.extend([":", port.value]);
     }
-    let path = out.len();
+
+    let path_start = out.len();
     while let Some(segment) = take(Path)? {
         out.push('/');
         out.push_str(segment.value);
     }
     for (kind, sign) in [(Query, '?'), (Fragment, '#')] {
         if let Some(stem) = take(kind)? {
-            if out.len() == path {
+            if out.len() == path_start {
                 out.push('/');
             }
             out.push(sign);
             out.push_str(stem.value);
         }
     }
+
     let mut credentials = take(User)?.map(|user| user.value.to_owned()).unwrap_or_default();
     if let Some(password) = take(Password)? {
         credentials.extend([":", password.value]);
     }
     if !credentials.is_empty() {
-        out.insert_str(authority, &(credentials + "@"));
+        out.insert_str(host_start, &(credentials + "@"));
     }
+
     // Whatever is left is out of order.
     stems.next().transpose()?;
     if labels.is_empty() {

@@ -5,22 +5,24 @@ use std::fmt::Write;
 
 use url::{Position, Url};
 
-use crate::parse::{bare_host, parse};
-use crate::parts::Parts;
-use crate::query::parameters;
-use crate::session::{query_without_session_id, without_session_id};
+use crate::error::{Error, MAX_URL_BYTES};
 use crate::signed::is_signed;
-use crate::sites::{Action, Known, MAX_STEPS, Place, Site, is_tracking, opened, ruling_site};
-use crate::tail::hashbang_route;
-use crate::{Error, MAX_URL_BYTES};
+use crate::sites::{Action, Known, MAX_STEPS, Site, hashbang_of, is_tracking, opened, ruling_site};
+use crate::syntax::clean_tail::with_tail;
+use crate::syntax::parse::{bare_host, parse};
+use crate::syntax::parts::Parts;
+use crate::syntax::query::parameters;
+use crate::syntax::session::{query_without_session_id, without_session_id};
 
-/// The rules that change what is made of a URL here.
-const LEADING_ON: &[Action] = &[Action::Wrapper, Action::ShortForm, Action::Login, Action::Copy];
+/// The kinds of rule that the fast path cannot apply.
+const SLOW_ACTIONS: &[Action] = &[Action::Wrapper, Action::ShortForm, Action::Login, Action::Copy];
 
 /// A working URL for the same page, in one spelling. Normalising it again changes nothing.
 ///
 /// Known wrappers, login links and short forms such as `youtu.be/ID` are opened, with no request. Tracking parameters,
-/// session ids, user and password go, and so does the fragment unless it is an application's route (`#!…`, `#/…`).
+/// session ids, user and password are dropped. So is the fragment, unless it is an application's route
+/// (`#!…`, `#/…`).
+///
 /// What a server may care about stays: the scheme, `www.`, a trailing slash, the path's case, the order of parameters.
 /// A signed link keeps its whole path and query, and so does a copy, such as the Wayback Machine's.
 ///
@@ -28,6 +30,11 @@ const LEADING_ON: &[Action] = &[Action::Wrapper, Action::ShortForm, Action::Logi
 /// let url = linkweave_lru::normalize("HTTPS://Example.org:443/a/../%7Eada?utm_source=feed&p=2#top");
 /// assert_eq!(url.as_deref(), Ok("https://example.org/~ada?p=2"));
 /// ```
+///
+/// # Errors
+///
+/// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()). It also fails with
+/// [`Error::TooDeep`] if wrappers and routes are nested too deeply, and with [`Error::TooLong`] if the result is too long.
 pub fn normalize(text: &str) -> Result<String, Error> {
     let mut clean = String::with_capacity(text.len().min(MAX_URL_BYTES) + "http:///".len());
     write_normalized(text, &mut clean)?;
@@ -35,14 +42,20 @@ pub fn normalize(text: &str) -> Result<String, Error> {
 }
 
 /// Appends what [`normalize`] gives. For most URLs it allocates nothing.
+///
+/// # Errors
+///
+/// Fails as [`normalize`] does. Nothing is appended then.
 pub fn write_normalized(text: &str, out: &mut String) -> Result<(), Error> {
+    // Escapes and the signs of a session id need the slow path.
     if let Some((parts, tail)) = Parts::plain(text)
         && memchr::memchr3(b'%', b';', b'(', parts.path.as_bytes()).is_none()
     {
         let known = Known::of(parts.host);
         let site = known.and_then(|(site, subdomain)| site.ruling(subdomain));
-        let leads_on = |(site, subdomain)| Place::new(site, subdomain, tail).may_step(LEADING_ON);
-        if !known.is_some_and(leads_on) && route_of(tail, site).is_none() {
+        let may_be_rewritten =
+            known.is_some_and(|(site, subdomain)| site.may_rewrite(&site.place(subdomain, tail), SLOW_ACTIONS));
+        if !may_be_rewritten && hashbang_of(site).route(tail).is_none() {
             return write_clean(&parts, site, is_signed(parts.path, parts.query), out);
         }
     }
@@ -52,34 +65,27 @@ pub fn write_normalized(text: &str, out: &mut String) -> Result<(), Error> {
 #[inline(never)]
 fn write_parsed(mut url: Url, out: &mut String) -> Result<(), Error> {
     // A round opens wrappers or turns a fragment into the path, and either may reveal the other.
-    let mut rounds = 0..MAX_STEPS;
-    let (url, site, is_fixed) = loop {
-        // An archive finds a copy by the whole address of its original.
+    for _ in 0..=MAX_STEPS {
+        // A copy stays whole, because an archive finds it by the whole address of its original.
         let is_fixed = is_signed(url.path(), url.query()) || opened(&url, &[Action::Copy]).is_some();
         if !is_fixed {
-            url = respell(url);
+            clean_path(&mut url);
         }
+
         let site = ruling_site(bare_host(&url));
-        let next = match route_of(&url[Position::BeforePath..], site) {
-            Some(route) => Url::parse(&[&url[..Position::BeforePath], route].concat()).ok(),
+        let next = match hashbang_of(site).route(&url[Position::BeforePath..]) {
+            Some(route) => with_tail(&url, route),
             None => opened(&url, &[Action::Wrapper, Action::ShortForm, Action::Login]),
         };
         match next {
-            Some(next) if rounds.next().is_some() => url = next,
-            Some(_) => return Err(Error::TooDeep),
-            None => break (url, site, is_fixed),
+            Some(next) => url = next,
+            None => return write_clean(&Parts::of(&url), site, is_fixed, out),
         }
-    };
-    write_clean(&Parts::of(&url), site, is_fixed, out)
+    }
+    Err(Error::TooDeep)
 }
 
-/// The path in `/#!/path`, on a site where it is one.
-fn route_of<'a>(tail: &'a str, site: Option<&Site>) -> Option<&'a str> {
-    site.filter(|site| site.hashbang_paths)
-        .and_then(|_| hashbang_route(tail))
-}
-
-/// With `is_fixed`, the query stays whole.
+/// Appends a URL without its user, its trackers and a fragment that is no route. With `is_fixed`, the query stays whole.
 #[inline(always)]
 fn write_clean(url: &Parts<'_>, site: Option<&Site>, is_fixed: bool, out: &mut String) -> Result<(), Error> {
     let start = out.len();
@@ -95,12 +101,13 @@ fn write_clean(url: &Parts<'_>, site: Option<&Site>, is_fixed: bool, out: &mut S
         Some(query) => write_query(query, site, out),
         None => {}
     }
-    if let Some(route) = url
-        .fragment
-        .filter(|fragment| fragment.len() > 1 && fragment.starts_with(['!', '/']))
+    if let Some(route) = url.fragment
+        && route.len() > 1
+        && route.starts_with(['!', '/'])
     {
         out.extend(["#", route]);
     }
+
     if out.len() - start > MAX_URL_BYTES {
         out.truncate(start);
         return Err(Error::TooLong);
@@ -120,17 +127,16 @@ fn write_query(query: &str, site: Option<&Site>, out: &mut String) {
     }
 }
 
-fn respell(mut url: Url) -> Url {
+fn clean_path(url: &mut Url) {
     if let Cow::Owned(path) = canonical_escapes(url.path()) {
         url.set_path(&path);
     }
     if let Cow::Owned(path) = without_session_id(url.path()) {
         url.set_path(&path);
     }
-    url
 }
 
-/// Decodes the escapes that need not be (RFC 3986, 6.2.2) and writes the others in upper case.
+/// Decodes the escapes that are not needed (RFC 3986, 6.2.2), and writes the others in upper case.
 fn canonical_escapes(path: &str) -> Cow<'_, str> {
     let Some((start, escaped)) = path.split_once('%') else {
         return Cow::Borrowed(path);

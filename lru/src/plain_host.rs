@@ -1,10 +1,46 @@
 //! Reading a host once for all the URLs that have it.
+//!
+//! A matcher of many URLs splits each into a [`SplitUrl`], and keeps a [`PlainHost`] for each [`WrittenHost`] that it
+//! has met. A plain host is a name in lower-case ASCII, with no port and no user.
 
-use crate::parse::trim;
-use crate::scan::{self, Dots, TailKind, tail_kind};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::error::MAX_URL_BYTES;
+use crate::key::{Key, KeyStem, LabelStems, Tail, written_segments};
+use crate::rules::Rules;
 use crate::sites::{self, Known, Site, may_name_a_user};
-use crate::tail::written_segments;
-use crate::{Key, Labels, MAX_URL_BYTES, Rules, Scheme, Tail};
+use crate::syntax::labels::{Dots, Labels};
+use crate::syntax::parse::{Scheme, trim};
+use crate::syntax::scan::{self, TailKind, tail_kind};
+use crate::syntax::simd::WINDOW;
+
+/// The host of a [`SplitUrl`] exactly as it is written, in a form that is quick to copy, compare and hash.
+///
+/// The default value equals the host of no URL, so it can mark an empty slot in a cache.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct WrittenHost(
+    /// The host, padded with at least one slash. The default has only zeros.
+    [u8; WINDOW],
+);
+
+impl Hash for WrittenHost {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for &word in self.0.as_chunks().0 {
+            state.write_u64(u64::from_le_bytes(word));
+        }
+    }
+}
+
+impl fmt::Debug for WrittenHost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let padded = String::from_utf8_lossy(&self.0);
+        f.debug_tuple("WrittenHost")
+            .field(&padded.trim_end_matches(['/', '\0']))
+            .finish()
+    }
+}
 
 /// A text cut where its host would end if it were a plain URL. Nothing has been checked yet.
 #[derive(Debug, Clone, Copy, Default)]
@@ -13,30 +49,33 @@ pub struct SplitUrl<'a> {
     host: &'a str,
     tail: &'a str,
     scheme: Option<Scheme>,
-    padded_host: [u8; 32],
+    written_host: WrittenHost,
 }
 
 impl<'a> SplitUrl<'a> {
-    /// Gives nothing if the host has 32 bytes or more, or the text is too long to be a URL.
+    /// Splits a text. It gives `None` if the host has 32 bytes or more, or the text is too long for a URL.
     #[inline(always)]
     pub fn new(text: &'a str) -> Option<Self> {
         let text = trim(text);
         let (scheme, rest) = scan::without_scheme(text)?;
         let (length, padded_host) = scan::padded_host(rest)?;
         let (host, tail) = rest.split_at_checked(length)?;
-        (text.len() <= MAX_URL_BYTES).then_some(Self {
+        if text.len() > MAX_URL_BYTES {
+            return None;
+        }
+        Some(Self {
             text,
             host,
             tail,
             scheme,
-            padded_host,
+            written_host: WrittenHost(padded_host),
         })
     }
 
-    /// The host as it is written, then slashes. It is quick to hash and to compare.
+    /// The host as it is written.
     #[inline(always)]
-    pub fn padded_host(&self) -> &[u8; 32] {
-        &self.padded_host
+    pub fn written_host(&self) -> &WrittenHost {
+        &self.written_host
     }
 
     /// The scheme, if the text has one.
@@ -45,25 +84,24 @@ impl<'a> SplitUrl<'a> {
         self.scheme
     }
 
-    /// The host's labels from the right, less `www`. Most often, they are those of the URL's key.
+    /// The host's labels from the right, without `www`. Most often, they are those of the URL's key.
     #[inline(always)]
-    pub fn likely_labels(&self) -> Labels<'a> {
-        let host = self
-            .host
-            .get(4 * usize::from(self.padded_host.starts_with(b"www."))..)
-            .unwrap_or_default();
-        Labels::new(host, Dots::of_padded(&self.padded_host, self.host.len()))
+    pub fn likely_labels(&self) -> impl Iterator<Item = KeyStem<'a>> + use<'a> {
+        let padded = &self.written_host.0;
+        let start = "www.".len() * usize::from(padded.starts_with(b"www."));
+        let host = self.host.get(start..).unwrap_or_default();
+        LabelStems(Labels::new(host, Dots::of_padded(padded, self.host.len())))
     }
 
     /// The path's segments as they are written. Most often, they are those of the URL's key.
     #[inline(always)]
-    pub fn likely_segments(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    pub fn likely_segments(&self) -> impl Iterator<Item = KeyStem<'a>> + use<'a> {
         written_segments(self.tail)
     }
 }
 
 /// What the table of sites says of a host. [`KeyReader::plain_host`](crate::KeyReader::plain_host) makes it, and its
-/// methods take any URL that has the same [padded host](SplitUrl::padded_host).
+/// methods take any URL that has the same [written host](SplitUrl::written_host).
 #[derive(Debug, Clone, Copy, Default)]
 pub struct PlainHost {
     site: Option<&'static Site>,
@@ -97,8 +135,8 @@ impl PlainHost {
         }
     }
 
-    /// Whether the URL's key is its host's and its own tail, and it counts for no other address. If not, use
-    /// [`Key::new`].
+    /// Whether no rule applies to the URL. Its key then has this host's labels and the URL's own tail, and it counts
+    /// for no other address. Otherwise, use [`Key::new`].
     #[inline(always)]
     pub fn leaves_alone(&self, url: &SplitUrl<'_>) -> bool {
         match self.site {
@@ -108,7 +146,8 @@ impl PlainHost {
         }
     }
 
-    /// Whether it is quick to see that the URL's [likely segments](SplitUrl::likely_segments) are its tail's.
+    /// Whether the URL's [likely segments](SplitUrl::likely_segments) are certainly those of its tail. The test is
+    /// quick, and may be false even when they are.
     #[inline(always)]
     pub fn keeps_segments(&self, url: &SplitUrl<'_>) -> bool {
         let may_respell = self.rules.ignore_case

@@ -1,26 +1,40 @@
 //! Reads prefixes, then URLs to compare with them.
 
+use std::fmt;
+
 use crate::boundary::folder_of_index;
 use crate::domain::is_public_suffix;
-use crate::parts::cut;
-use crate::prefix::Source;
+use crate::error::Error;
+use crate::key::{Key, KeyStem, Post};
+use crate::plain_host::{PlainHost, SplitUrl};
+use crate::prefix::{Prefix, Source};
+use crate::rules::Rules;
 use crate::sites::{SLOT_COUNT, slot_of};
-use crate::{Error, Key, PlainHost, Post, Prefix, Rules, SplitUrl};
+use crate::syntax::parts::cut;
 
-/// Makes [`Prefix`]es, and then [`Key`]s that are right for comparing with those prefixes, and faster to make.
+/// Reads [`Prefix`]es, and then makes [`Key`]s faster than [`Key::new`] does. It is for those who write a matcher.
 ///
-/// Whether `www.` may be dropped is a question for the Public Suffix List, and a seventh of the cost of a
-/// match. The answer matters only under a suffix that some prefix has, so the reader notes those, and
-/// asks about no other.
-#[derive(Debug, Clone)]
+/// Its keys are right only for comparing with the prefixes that it has read. To know whether `www.` may be dropped,
+/// one must ask the Public Suffix List, which is a seventh of the cost of a match. The answer matters only under a
+/// suffix that some prefix has. So the reader notes those suffixes, and asks the list about no other.
+#[derive(Clone)]
 pub struct KeyReader {
     rules: Rules,
+    /// By their hash, the public suffixes that the prefixes end in.
     suffixes_met: Box<[bool; SLOT_COUNT]>,
     has_met_post: bool,
 }
 
+impl fmt::Debug for KeyReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KeyReader")
+            .field("rules", &self.rules)
+            .finish_non_exhaustive()
+    }
+}
+
 /// A prefix in a user's list, and what else it may stand for.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Listed {
     /// The prefix itself.
@@ -54,16 +68,28 @@ impl KeyReader {
     }
 
     /// Reads a prefix.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a prefix, as [`Prefix::new`] does.
     pub fn prefix(&mut self, text: &str) -> Result<Prefix, Error> {
         Ok(self.listed(text)?.prefix)
     }
 
-    /// Reads a prefix of a user's list.
+    /// Reads a prefix of a user's list, with the folder or the post that it also stands for.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a prefix, as [`Prefix::new`] does.
     pub fn listed(&mut self, text: &str) -> Result<Listed, Error> {
         self.read(text, Source::User)
     }
 
     /// Reads a [stored](Prefix::stored) prefix, which never stands for its folder.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not a prefix, as [`Prefix::new`] does.
     pub fn stored(&mut self, text: &str) -> Result<Listed, Error> {
         Ok(Listed {
             folder: None,
@@ -76,20 +102,27 @@ impl KeyReader {
         let mut folder = None;
         let mut post = None;
         let prefix = Prefix::read(text, rules, source, |prefix, key| {
-            for ending in std::iter::successors(Some(key.host()), |name| cut(name, b'.').1) {
-                let met = &mut self.suffixes_met[slot_of(ending.as_bytes())];
-                *met = *met || is_public_suffix(ending);
+            self.note_suffixes(key.host());
+            if rules.strict || prefix.is_host() {
+                return;
             }
-            if !rules.strict && !prefix.is_host() {
-                // The last stem spares nearly all prefixes a second reading of their path.
-                if let Some([b'/', b'i' | b'I' | b'd' | b'D', ..]) = prefix.last_stem() {
-                    folder = folder_of_index(key);
-                }
-                post = key.post().filter(|post| is_whole(post, prefix));
+            if may_end_in_index_file(prefix) {
+                folder = folder_of_index(key);
             }
+            post = key.post().filter(|post| is_whole(post, prefix));
         })?;
         self.has_met_post |= post.is_some();
         Ok(Listed { prefix, folder, post })
+    }
+
+    #[inline]
+    fn note_suffixes(&mut self, host: &str) {
+        let mut rest = Some(host);
+        while let Some(ending) = rest {
+            let is_met = &mut self.suffixes_met[slot_of(ending.as_bytes())];
+            *is_met = *is_met || is_public_suffix(ending);
+            rest = cut(ending, b'.').1;
+        }
     }
 
     /// Whether any of its prefixes was a post.
@@ -103,7 +136,8 @@ impl KeyReader {
         Key::plain(text, self.rules, self.has_met_post, |name| self.is_suffix(name))
     }
 
-    /// If a URL's host is plain, what holds for all the URLs on it, and a key whose labels are theirs.
+    /// What holds for all the URLs on this URL's host, and a key that has their labels. It gives `None` if the host is
+    /// not plain.
     #[inline(always)]
     pub fn plain_host<'a>(&self, url: &SplitUrl<'a>) -> Option<(PlainHost, Key<'a>)> {
         let (key, written) = Key::of_plain_host(url.text, self.rules, |name| self.is_suffix(name))?;
@@ -114,6 +148,14 @@ impl KeyReader {
     fn is_suffix(&self, name: &str) -> bool {
         self.suffixes_met[slot_of(name.as_bytes())] && is_public_suffix(name)
     }
+}
+
+/// Whether the last segment begins like `index` or `default`. This spares nearly all prefixes a second reading.
+fn may_end_in_index_file(prefix: &Prefix) -> bool {
+    matches!(
+        prefix.last_stem().and_then(KeyStem::segment),
+        Some([b'i' | b'I' | b'd' | b'D', ..])
+    )
 }
 
 /// Whether a prefix is all of a post, and not one of its photos or comments.

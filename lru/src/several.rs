@@ -2,6 +2,8 @@
 
 use wide::i8x16;
 
+use crate::syntax::ascii::strip_scheme;
+
 /// Splits a cell into its URLs, wherever `|` or white space comes before `http://` or `https://`.
 ///
 /// A cell that holds one URL, or none, is given as it is.
@@ -43,6 +45,7 @@ fn is_padding(sign: char) -> bool {
     is_separator(sign) || matches!(sign, ',' | ';')
 }
 
+/// Where the second URL of a text begins.
 #[inline]
 fn second_url(text: &str) -> Option<usize> {
     if may_have_separator(text.as_bytes()) {
@@ -55,7 +58,7 @@ fn second_url(text: &str) -> Option<usize> {
 /// Every URL of a join goes through this, so it tests 16 bytes at once.
 #[inline]
 fn may_have_separator(text: &[u8]) -> bool {
-    // As signed numbers, the bytes past ASCII are low too.
+    // As signed numbers, the bytes past ASCII are below `!` too, so Unicode's spaces are caught.
     let separators = |chunk: &[u8; 16]| {
         let bytes = i8x16::new(chunk.map(u8::cast_signed));
         bytes.simd_lt(i8x16::splat(b'!'.cast_signed())) | bytes.simd_eq(i8x16::splat(b'|'.cast_signed()))
@@ -74,11 +77,7 @@ fn second_url_after_separator(text: &str) -> Option<usize> {
     let first = text.len() - text.trim_start_matches(is_padding).len();
     for (at, separator) in text[first..].match_indices(is_separator) {
         let start = first + at + separator.len();
-        let begins_with = |scheme: &str| {
-            text.get(start..start + scheme.len())
-                .is_some_and(|head| head.eq_ignore_ascii_case(scheme))
-        };
-        if begins_with("http://") || begins_with("https://") {
+        if strip_scheme(&text[start..]).is_some() {
             return Some(start);
         }
     }

@@ -1,10 +1,11 @@
 //! Signed links, which stop working if anything in their path or query changes.
 
-use crate::names::{Names, fits};
-use crate::query::parameters;
 use crate::sites::is_tracking;
+use crate::syntax::ascii::ends_with_any_case;
+use crate::syntax::names::{Names, fits};
+use crate::syntax::query::parameters;
 
-/// A shorter value is no signature.
+/// A shorter value counts as a signature only beside one of `BESIDE_SHORT_SIGNATURES`.
 const SHORTEST: usize = 16;
 
 /// Parameters that hold a signature.
@@ -46,10 +47,16 @@ static SURE_SIGNS: Names = Names::new(&[
     "googleaccessid",
 ]);
 
+/// Names that show a link to be signed even if its signature is short.
+const BESIDE_SHORT_SIGNATURES: &[&str] = &["expires", "policy", "se", "sv"];
+
 const IMAGE_ENDINGS: &[&str] = &[".jpg", ".jpeg", ".png", ".gif", ".webp", ".avif"];
 
+/// Whether a URL with this path and query has a signature.
 pub(crate) fn is_signed(path: &str, query: Option<&str>) -> bool {
     let Some(query) = query else { return false };
+
+    // For each of the pairs, whether its first name has a long value.
     let mut paired = [false; PAIRS.len()];
     let mut has_short_signature = false;
     for parameter in parameters(query) {
@@ -67,16 +74,16 @@ pub(crate) fn is_signed(path: &str, query: Option<&str>) -> bool {
             paired[pair] = true;
         }
     }
+
     let has_any = |names: &[&str]| parameters(query).any(|other| names.iter().any(|name| fits(&other.name(), name)));
-    let is_image = || {
-        IMAGE_ENDINGS
-            .iter()
-            .any(|ending| path.to_ascii_lowercase().ends_with(ending))
-    };
     for ((holder, companions), is_there) in PAIRS.iter().zip(paired) {
-        if is_there && (has_any(companions) || (*holder == "s" && is_image())) {
+        if is_there && (has_any(companions) || (*holder == "s" && is_image(path))) {
             return true;
         }
     }
-    has_short_signature && has_any(&["expires", "policy", "se", "sv"])
+    has_short_signature && has_any(BESIDE_SHORT_SIGNATURES)
+}
+
+fn is_image(path: &str) -> bool {
+    IMAGE_ENDINGS.iter().any(|ending| ends_with_any_case(path, ending))
 }

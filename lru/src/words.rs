@@ -2,19 +2,22 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// `1 page`, `1,200 pages`.
+/// A count and its noun, in the singular or the plural: `1 page`, `1,200 pages`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or_default();
-    let (stem, ending) = match noun.strip_suffix("ty") {
-        _ if count == 1 => (noun, ""),
-        Some(stem) => (stem, "ties"),
-        None if noun.ends_with('x') => (noun, "es"),
-        None => (noun, "s"),
-    };
-    format!("{} {stem}{ending}", grouped(count))
+    let number = grouped(count);
+    if count == 1 {
+        format!("{number} {noun}")
+    } else if let Some(stem) = noun.strip_suffix("ty") {
+        format!("{number} {stem}ties")
+    } else if noun.ends_with('x') {
+        format!("{number} {noun}es")
+    } else {
+        format!("{number} {noun}s")
+    }
 }
 
-/// `1,200`.
+/// A number with commas between its thousands: `1,200`.
 pub fn grouped(number: u64) -> String {
     if number < 1000 {
         number.to_string()
@@ -49,8 +52,10 @@ pub fn folded(name: &str) -> String {
     plain
 }
 
-/// Someone's text, made short and safe to show.
+/// A user's text in quotes, with its control characters escaped, and cut short if it is long.
 pub fn quoted(text: &str) -> String {
-    let start: String = text.chars().take(80).collect();
+    const SHOWN_CHARS: usize = 80;
+
+    let start: String = text.chars().take(SHOWN_CHARS).collect();
     format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
 }

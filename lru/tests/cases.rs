@@ -1,7 +1,7 @@
 //! One table of cases for each operation.
 
 use linkweave_lru::{
-    Error, Key, Lru, MAX_URL_BYTES, Prefix, Rules, domain, normalize, page_url, parse, registered_domain,
+    Error, Key, KeyStem, Lru, MAX_URL_BYTES, Prefix, Rules, domain, normalize, page_url, parse, registered_domain,
     split_prefixes,
 };
 
@@ -148,19 +148,8 @@ fn short_links() {
         ("i.redd.it/a.png", false),
     ] {
         for strict in [false, true] {
-            assert_eq!(
-                Key::new(
-                    url,
-                    Rules {
-                        strict,
-                        ..Rules::default()
-                    }
-                )
-                .unwrap()
-                .is_short_link(),
-                short,
-                "{url}"
-            );
+            let key = Key::new(url, Rules::new().strict(strict)).unwrap();
+            assert_eq!(key.is_short_link(), short, "{url}");
         }
     }
 }
@@ -228,13 +217,8 @@ fn pages_and_sites() {
         ("http://127.0.0.1:81/?fbclid=1", "http://127.0.0.1:81/", "127.0.0.1:81"),
     ] {
         let url = parse(url).unwrap();
-        assert_eq!(
-            (
-                linkweave_lru::site(&url).as_str(),
-                linkweave_lru::page_url(url).as_str()
-            ),
-            (site, page)
-        );
+        assert_eq!(linkweave_lru::site(&url), site);
+        assert_eq!(page_url(url).as_str(), page);
     }
 }
 
@@ -301,5 +285,69 @@ fn registered_domains_take_in_hosted_sites() {
         ("127.0.0.1:8001", "127.0.0.1:8001"),
     ] {
         assert_eq!(registered_domain(&parse(url).unwrap()), expected);
+    }
+}
+
+#[test]
+fn stems_have_a_readable_text() {
+    let cases: &[(Rules, &str, &[&str])] = &[
+        (
+            Rules::new(),
+            "www.a.fr/caf%C3%A9?q=x+y&n%00=1#top",
+            &["fr", "a", "café", "n\0=1", "q=x y", "top"],
+        ),
+        (Rules::new(), "localhost:81/a", &["localhost", "81", "a"]),
+        (Rules::new(), "only:a.fr", &["fr", "a", ""]),
+        (Rules::new().strict(true), "https://a.fr:81", &["https:81", "fr", "a"]),
+        (
+            Rules::new().strict(true),
+            "a.fr",
+            &["http", "fr", "a", "https", "fr", "a"],
+        ),
+    ];
+    for &(rules, text, expected) in cases {
+        let prefix = Prefix::new(text, rules).unwrap();
+        let stems: Vec<_> = prefix.stem_lists().flatten().map(KeyStem::text).collect();
+        assert_eq!(stems, expected);
+    }
+}
+
+#[test]
+fn stems_begin_like_the_sample_of_their_kind() {
+    let prefix = Prefix::new("http://localhost/b?c#d", Rules::default()).unwrap();
+    let samples = [
+        KeyStem::SAMPLE_SEGMENT,
+        KeyStem::SAMPLE_PARAMETER,
+        KeyStem::SAMPLE_FRAGMENT,
+    ];
+    let stems: Vec<_> = prefix.stems().skip(1).collect();
+    assert_eq!(stems.len(), samples.len());
+    for (stem, sample) in stems.into_iter().zip(samples) {
+        assert_eq!(stem.opaque_bytes()[0], sample.opaque_bytes()[0]);
+        assert!(stem.opaque_bytes().len() > 1);
+    }
+}
+
+#[test]
+fn prefixes_have_a_text_and_a_name() {
+    for (written, text, name) in [
+        ("https://www.lemonde.fr/", "lemonde.fr", "Lemonde.fr"),
+        (
+            "blog.sciences-po.fr/a",
+            "blog.sciences-po.fr/a",
+            "blog.Sciences-Po.fr /a",
+        ),
+        (
+            "a.fr/b/c%2Cd?y=1&x%00=2#f",
+            "a.fr/b/c%2Cd?x%00=2&y=1#f",
+            "A.fr /.../c,d ?x =2&y=1#f",
+        ),
+        ("*.uk", ".uk", "Uk"),
+        ("www.tumblr.com", "only:tumblr.com", "Tumblr.com"),
+        ("https://127.0.0.1:80", "https://127.0.0.1:80", "127.0.0.1:80"),
+    ] {
+        let prefix = Prefix::new(written, Rules::default()).unwrap();
+        assert_eq!(prefix.to_string(), text);
+        assert_eq!(prefix.name(), name);
     }
 }

@@ -1,6 +1,6 @@
 //! URLs in prose, Markdown and HTML: our own cases, twitter-text's, real URLs, and random text.
 
-#[allow(dead_code, reason = "this file needs only some of the helpers")]
+#[expect(dead_code, reason = "this file needs only some of the helpers")]
 mod common;
 
 use std::borrow::Cow;
@@ -424,7 +424,7 @@ fn long_repeated_text_takes_little_time() {
     for unit in units {
         let text = unit.repeat(400_000 / unit.len());
         let start = Instant::now();
-        find_urls(&text).for_each(drop);
+        std::hint::black_box(find_urls(&text).count());
         // This takes milliseconds. Reading the rest of the text again for each unit would take far longer.
         assert!(start.elapsed() < Duration::from_secs(3), "{unit:?}");
     }

@@ -3,35 +3,43 @@
 mod common;
 
 use linkweave_lru::{Boundary, Error, Key, KeyReader, Lru, Prefix, Rules, domain, normalize, page_url, parse};
-use linkweave_lru::{write_actor, write_domain, write_normalized};
+use linkweave_lru::{Scheme, TailStem, write_actor, write_domain, write_normalized};
 
-fn stems(key: Result<Key<'_>, Error>) -> Result<impl PartialEq + std::fmt::Debug + use<>, Error> {
+/// All of a key that matching depends on.
+#[derive(Debug, PartialEq)]
+struct Stems {
+    scheme: Option<Scheme>,
+    port: Option<u16>,
+    labels: Vec<Vec<u8>>,
+    segments: Vec<Vec<u8>>,
+    parameters: Vec<TailStem<'static>>,
+    fragment: Option<Vec<u8>>,
+    is_short_link: bool,
+}
+
+fn stems(key: Result<Key<'_>, Error>) -> Result<Stems, Error> {
     let key = key?;
     let tail = key.tail();
-    let labels: Vec<_> = key.labels().map(Vec::from).collect();
-    let segments: Vec<_> = tail.segments().map(Vec::from).collect();
-    Ok((
-        key.scheme(),
-        key.port(),
-        labels,
-        segments,
-        tail.parameters(),
-        tail.fragment().map(Vec::from),
-        key.is_short_link(),
-    ))
+    Ok(Stems {
+        scheme: key.scheme(),
+        port: key.port(),
+        labels: key.labels().map(|label| label.opaque_bytes().to_vec()).collect(),
+        segments: tail.segments().map(bytes_of).collect(),
+        parameters: tail.parameters(),
+        fragment: tail.fragment().map(bytes_of),
+        is_short_link: key.is_short_link(),
+    })
+}
+
+fn bytes_of(stem: TailStem<'_>) -> Vec<u8> {
+    stem.as_stem().opaque_bytes().to_vec()
 }
 
 #[test]
 fn the_fast_path_equals_the_url_crate() {
     let mut reader = KeyReader::default();
     for url in common::all_urls() {
-        for rules in [
-            Rules::default(),
-            Rules {
-                strict: true,
-                ignore_case: true,
-            },
-        ] {
+        for rules in [Rules::default(), Rules::new().strict(true).ignore_case(true)] {
             assert_eq!(
                 stems(Key::new(&url, rules)),
                 stems(Key::parsed(&url, rules)),
@@ -58,9 +66,9 @@ fn a_plain_url_gives_what_a_parsed_one_does() {
         else {
             continue;
         };
-        let shouted = format!("HTTP{rest}");
+        let upper_case = format!("HTTP{rest}");
         for function in functions {
-            assert_eq!(appended(function, &url), appended(function, &shouted), "{url:?}");
+            assert_eq!(appended(function, &url), appended(function, &upper_case), "{url:?}");
         }
     }
 }
@@ -99,25 +107,19 @@ fn appended(function: fn(&str, &mut String) -> Result<(), Error>, text: &str) ->
         out.starts_with("kept") && (outcome.is_ok() || out == "kept"),
         "{text:?}"
     );
-    outcome.map(|()| out.split_off(4))
+    outcome.map(|()| out.split_off("kept".len()))
 }
 
 #[test]
 fn strict_stems_are_the_parts_that_the_url_crate_finds() {
     for text in common::all_urls() {
         let Ok(url) = parse(&text) else { continue };
-        let key = Key::new(
-            &text,
-            Rules {
-                strict: true,
-                ..Rules::default()
-            },
-        )
-        .unwrap();
+        let key = Key::new(&text, Rules::new().strict(true)).unwrap();
         if let Some(name) = url.domain().filter(|name| *name != "." && !name.ends_with("..")) {
             assert!(
                 key.labels()
-                    .eq(name.trim_end_matches('.').rsplit('.').map(str::as_bytes)),
+                    .map(|label| label.text())
+                    .eq(name.trim_end_matches('.').rsplit('.')),
                 "{text:?}"
             );
         }
@@ -130,7 +132,7 @@ fn strict_stems_are_the_parts_that_the_url_crate_finds() {
         let segments = url.path_segments().unwrap().filter(|segment| !segment.is_empty());
         let decoded =
             segments.map(|segment| percent_encoding::percent_decode_str(&format!("/{segment}")).collect::<Vec<_>>());
-        assert!(key.tail().segments().map(Vec::from).eq(decoded), "{text:?}");
+        assert!(key.tail().segments().map(bytes_of).eq(decoded), "{text:?}");
     }
 }
 

@@ -21,7 +21,7 @@ fn examples() -> Vec<String> {
     examples.map(|example| example.as_str().unwrap().to_owned()).collect()
 }
 
-/// What was found in place of what an example says.
+/// If an example does not hold, what was found in its place.
 fn contradiction(example: &str) -> Option<String> {
     let (url, claim) = example.split_once(' ').unwrap();
     let (verb, other) = claim.rsplit_once(' ').unwrap();
@@ -77,40 +77,38 @@ fn near_misses_of_the_examples_are_read_consistently() {
         let url = example.split(' ').next().unwrap();
         for at in 1..url.len() {
             let (start, end) = url.split_at(at);
-            for text in [
-                start.to_owned(),
-                [start, &url[at - 1..]].concat(),
-                [start, &end.to_uppercase()].concat(),
-            ] {
-                let Ok(key) = Key::new(&text, Rules::default()) else {
-                    continue;
-                };
-                assert_eq!(
-                    page(&key),
-                    page(&Key::parsed(&text, Rules::default()).unwrap()),
-                    "{text}"
-                );
-                let mut reader = KeyReader::default();
-                if reader.prefix(key.host()).is_ok()
-                    && let Some(plain) = reader.plain_key(&text)
-                {
-                    assert_eq!((page(&plain), key.original().is_some()), (page(&key), false), "{text}");
-                }
-                if key.host().split('.').any(str::is_empty) {
-                    continue;
-                }
-                for prefix in [key.actor(), Boundary::Page.cut(&key), Boundary::Path(1).cut(&key)] {
-                    assert_eq!(
-                        Prefix::new(&prefix.to_string(), Rules::default()).unwrap().to_string(),
-                        prefix.to_string(),
-                        "{text}"
-                    );
-                }
-                if let Ok(clean) = normalize(&text) {
-                    assert_eq!(normalize(&clean).as_ref(), Ok(&clean), "{text}");
-                }
-            }
+            assert_read_consistently(start);
+            assert_read_consistently(&[start, &url[at - 1..]].concat());
+            assert_read_consistently(&[start, &end.to_uppercase()].concat());
         }
+    }
+}
+
+/// The fast paths agree with the slow one, boundaries read back, and normalising is stable.
+fn assert_read_consistently(text: &str) {
+    let Ok(key) = Key::new(text, Rules::default()) else {
+        return;
+    };
+    let parsed = Key::parsed(text, Rules::default()).unwrap();
+    assert_eq!(page(&key), page(&parsed), "{text}");
+
+    let mut reader = KeyReader::default();
+    if reader.prefix(key.host()).is_ok()
+        && let Some(plain) = reader.plain_key(text)
+    {
+        assert_eq!(page(&plain), page(&key), "{text}");
+        assert!(key.original().is_none(), "{text}");
+    }
+
+    if key.host().split('.').any(str::is_empty) {
+        return;
+    }
+    for prefix in [key.actor(), Boundary::Page.cut(&key), Boundary::Path(1).cut(&key)] {
+        let read_back = Prefix::new(&prefix.to_string(), Rules::default()).unwrap();
+        assert_eq!(read_back.to_string(), prefix.to_string(), "{text}");
+    }
+    if let Ok(clean) = normalize(text) {
+        assert_eq!(normalize(&clean).as_ref(), Ok(&clean), "{text}");
     }
 }
 

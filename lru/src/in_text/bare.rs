@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::chars::{is_label_char, is_non_latin, is_unspaced};
-use super::{Head, escapes, host};
+use super::head::Head;
+use super::{escapes, host};
 
 /// Suffixes that mean a site after any name, even in capitals.
 const CLASSIC: &[&str] = &["com", "org", "edu", "gov"];
@@ -37,7 +38,7 @@ pub(super) fn may_join_labels(text: &str, dot: usize) -> bool {
     text[dot + 1..].starts_with(is_label) && text[..dot].ends_with(is_label)
 }
 
-/// The labels around their first dot. They begin at `from` or later.
+/// The range of the dotted word whose first dot is at `dot`. It begins at `from` or later.
 pub(super) fn dotted_word(text: &str, from: usize, dot: usize) -> Range<usize> {
     let before = &text[from..dot];
     // Arabic and Hebrew join short words to the front of a Latin name.
@@ -56,9 +57,11 @@ pub(super) fn head(text: &str, word: Range<usize>) -> Option<Head> {
     if suffix.len() < 2 || suffix.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
+
     let host_end = start + name.len();
     let end = host::after_port(text, host_end);
-    let is_likely = if host::without_www(front).len() < front.len() {
+    let has_www = host::without_www(front).len() < front.len();
+    let is_likely = if has_www {
         true
     } else if escapes::after_slash(text, end).is_some() {
         // `bit.ly/a` and `BIT.LY/A`, but not `the end.It/he`.
@@ -89,6 +92,7 @@ fn is_site_alone(front: &str, suffix: &str, after: &str) -> bool {
         // `Com` begins sentences in Portuguese.
         return suffix != "Com";
     }
+
     let is_country = suffix.len() == 2 && suffix.bytes().all(|byte| byte.is_ascii_lowercase());
     // `logger.info(x)`, but not `example.kr(2020)`.
     let is_call = matches!(after.as_bytes(), [b'(', next, ..] if next.is_ascii() && !next.is_ascii_digit());
@@ -96,6 +100,8 @@ fn is_site_alone(front: &str, suffix: &str, after: &str) -> bool {
     if is_code || !(is_country || COMMON.contains(&suffix)) {
         return false;
     }
+
+    // A suffix in two parts, such as `co.uk` or `com.py`, is a sure sign.
     if let Some((_, second)) = front.rsplit_once('.')
         && (is_classic(second) || matches!(second, "co" | "ac" | "go" | "or" | "net"))
     {

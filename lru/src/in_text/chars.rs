@@ -1,23 +1,4 @@
-//! Kinds of characters, and comparisons that ignore case.
-
-pub(super) fn starts_with(text: &str, prefix: &str) -> bool {
-    text.as_bytes()
-        .get(..prefix.len())
-        .is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
-}
-
-pub(super) fn ends_with(text: &str, suffix: &str) -> bool {
-    let start = text.len().checked_sub(suffix.len());
-    start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
-}
-
-/// The text after `http://` or `https://`, if it begins with one of them.
-pub(super) fn strip_scheme(text: &str) -> Option<&str> {
-    let scheme = ["https://", "http://"]
-        .into_iter()
-        .find(|scheme| starts_with(text, scheme))?;
-    Some(&text[scheme.len()..])
-}
+//! Kinds of characters.
 
 /// Whether a character beyond ASCII belongs to a word. Rust's `is_alphanumeric` alone would leave out the accents
 /// and joiners that Hindi, Thai and Persian need, so this lists the blocks that hold punctuation and symbols.

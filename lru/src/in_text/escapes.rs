@@ -20,6 +20,9 @@ const NAMED: &[(&str, char)] = &[
     ("&raquo;", '»'),
 ];
 
+/// Room for the number of any character, and its `;`.
+const MAX_NUMBER_BYTES: usize = 8;
+
 /// The first character that a reader of the text sees, and how many bytes spell it.
 #[inline]
 pub(super) fn first_char(text: &str) -> Option<(char, usize)> {
@@ -30,6 +33,7 @@ pub(super) fn first_char(text: &str) -> Option<(char, usize)> {
     }
 }
 
+/// The character that an HTML reference at the start of a text stands for, and the reference's length.
 fn reference(text: &str) -> Option<(char, usize)> {
     if let Some(mut rest) = text.strip_prefix("&amp;") {
         // Text that went through two programs has `&amp;amp;`.
@@ -39,7 +43,7 @@ fn reference(text: &str) -> Option<(char, usize)> {
         return Some(('&', text.len() - rest.len()));
     }
     if let Some(rest) = text.strip_prefix("&#") {
-        let length = rest.bytes().take(8).position(|byte| byte == b';')?;
+        let length = rest.bytes().take(MAX_NUMBER_BYTES).position(|byte| byte == b';')?;
         let number = &rest[..length];
         let code = match number.strip_prefix(['x', 'X']) {
             Some(digits) => u32::from_str_radix(digits, 16),
@@ -62,6 +66,7 @@ pub(super) fn after_slash(text: &str, at: usize) -> Option<usize> {
     }
 }
 
+/// Decodes references and backslashes. A URL that has none is borrowed.
 pub(super) fn decode(url: &str) -> Cow<'_, str> {
     let mut decoded = String::new();
     let mut copied = 0;

@@ -2,10 +2,10 @@
 
 use wide::u8x32;
 
-const WINDOW: usize = 32;
+use crate::syntax::simd::{WINDOW, between};
 
 /// The length of the host at the start of a text, if it is short, in lower-case ASCII, plainly valid, and followed
-/// by a slash. `None` means "read it with care".
+/// by a slash. `None` means that the slower reader must decide.
 #[inline]
 pub(super) fn ordinary_host(text: &str) -> Option<usize> {
     let window = window(text.as_bytes());
@@ -16,14 +16,16 @@ pub(super) fn ordinary_host(text: &str) -> Option<usize> {
     if length == WINDOW || text.as_bytes().get(length) != Some(&b'/') {
         return None;
     }
+
     let in_host = (1 << length) - 1;
+    // A dot or a dash comes first, or comes next to another.
     let has_stray_sign = (signs & 1 | signs & (signs >> 1) & in_host) != 0;
     let last_non_letter = (!letters & in_host).checked_ilog2()? as usize;
     let has_suffix = text.as_bytes()[last_non_letter] == b'.' && length - last_non_letter > 2;
     (has_suffix && !has_stray_sign).then_some(length)
 }
 
-/// How many bytes at the start of a text need no thought, wherever they are in a path: ASCII letters and digits,
+/// How many bytes at the start of a text belong to a path wherever they come in it: ASCII letters and digits,
 /// and `/-_%=+`.
 #[inline]
 pub(super) fn ordinary_path(text: &str) -> usize {
@@ -50,10 +52,4 @@ fn window(bytes: &[u8]) -> u8x32 {
         padded[..bytes.len()].copy_from_slice(bytes);
         padded
     }))
-}
-
-#[inline]
-fn between(window: u8x32, low: u8, high: u8) -> u8x32 {
-    let offset = window - u8x32::splat(low);
-    offset.min(u8x32::splat(high - low)).simd_eq(offset)
 }

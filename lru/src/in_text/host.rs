@@ -2,14 +2,18 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::chars::{is_emoji, is_label_char, is_non_latin, starts_with, strip_scheme};
-use super::{Head, escapes, fast};
+use super::chars::{is_emoji, is_label_char, is_non_latin};
+use super::head::Head;
+use super::{escapes, fast};
+use crate::syntax::ascii::{final_scheme_start, starts_with_any_case, strip_scheme};
+use crate::syntax::parse::MAX_HOST_BYTES;
 
-/// The limits of the domain name system.
-const MAX_HOST_BYTES: usize = 253;
+/// The longest label that the domain name system allows.
 const MAX_LABEL_BYTES: usize = 63;
+/// Room for the longest IPv6 address and its brackets.
+const MAX_IPV6_BYTES: usize = 48;
 
-/// Reads the user, host and port that follow `http://`.
+/// Reads the user, host and port that follow `http://`. The scheme begins at `start`, and they begin at `authority`.
 pub(super) fn after_scheme(text: &str, start: usize, authority: usize) -> Option<Head> {
     if let Some(length) = fast::ordinary_host(&text[authority..]) {
         let end = authority + length;
@@ -19,6 +23,7 @@ pub(super) fn after_scheme(text: &str, start: usize, authority: usize) -> Option
             end,
         });
     }
+
     let is_user_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | b':' | b'%');
     let user_end = authority + text[authority..].bytes().take_while(is_user_byte).count();
     if text[user_end..].starts_with('@')
@@ -32,7 +37,7 @@ pub(super) fn after_scheme(text: &str, start: usize, authority: usize) -> Option
 fn host_and_port(text: &str, start: usize, host_start: usize) -> Option<Head> {
     let rest = &text[host_start..];
     let length = if rest.starts_with('[') {
-        let close = rest.bytes().take(48).position(|byte| byte == b']')?;
+        let close = rest.bytes().take(MAX_IPV6_BYTES).position(|byte| byte == b']')?;
         rest[1..close].parse::<Ipv6Addr>().ok()?;
         close + 1
     } else {
@@ -75,7 +80,7 @@ pub(super) fn name_length(text: &str) -> usize {
             continue;
         }
         if c == ':'
-            && let Some(next_url) = super::scheme_start(&text[..at])
+            && let Some(next_url) = final_scheme_start(&text[..at])
             && strip_scheme(&text[next_url..]).is_some()
         {
             return next_url;
@@ -90,7 +95,7 @@ pub(super) fn name_length(text: &str) -> usize {
     text.len()
 }
 
-/// The host among the first `length` bytes of a text, less the punctuation or the word that is stuck to its end.
+/// The host among the first `length` bytes of a text, without the punctuation or the word that is stuck to its end.
 pub(super) fn without_next_word(text: &str, length: usize) -> &str {
     let host = text[..length].trim_end_matches(['.', '-', '_', '\\']);
     if text[host.len()..].starts_with('/') {
@@ -99,13 +104,13 @@ pub(super) fn without_next_word(text: &str, length: usize) -> &str {
     let Some((front, last)) = host.rsplit_once('.') else {
         return host;
     };
-    // `example.com--and`
+    // A dash may join the next word, as in `example.com--and`.
     if let Some((suffix, _)) = last.split_once("--")
         && !suffix.eq_ignore_ascii_case("xn")
     {
         return &host[..front.len() + 1 + suffix.len()];
     }
-    // `example.com.Then`
+    // The next sentence may begin with no space, as in `example.com.Then`.
     let starts_sentence = is_capitalised(last) || (!last.is_ascii() && !has_known_suffix(host));
     if starts_sentence
         && let Some((name, suffix)) = front.rsplit_once('.')
@@ -123,6 +128,7 @@ fn is_capitalised(word: &str) -> bool {
     letters.next().is_some_and(char::is_uppercase) && letters.all(char::is_lowercase)
 }
 
+/// The position after the port that follows a host, or the host's end if there is none.
 pub(super) fn after_port(text: &str, host_end: usize) -> usize {
     let Some(rest) = text[host_end..].strip_prefix(':') else {
         return host_end;
@@ -149,12 +155,15 @@ pub(super) fn is_valid_name(host: &str) -> bool {
     if host.is_ascii() && !host.as_bytes().windows(2).any(|pair| pair == b"--") {
         return is_plain_suffix && fits_dns(host);
     }
+
     // International names have many rules, which the parser knows.
-    host.len() <= 4 * MAX_HOST_BYTES
-        && url::Host::parse(host).is_ok_and(|parsed| match parsed {
-            url::Host::Domain(ascii) => fits_dns(&ascii) && (is_plain_suffix || has_known_suffix(&ascii)),
-            _ => false,
-        })
+    if host.len() > char::MAX.len_utf8() * MAX_HOST_BYTES {
+        return false;
+    }
+    match url::Host::parse(host) {
+        Ok(url::Host::Domain(ascii)) => fits_dns(&ascii) && (is_plain_suffix || has_known_suffix(&ascii)),
+        _ => false,
+    }
 }
 
 fn fits_dns(host: &str) -> bool {
@@ -174,7 +183,7 @@ pub(super) fn has_known_suffix(host: &str) -> bool {
 }
 
 pub(super) fn without_www(host: &str) -> &str {
-    if starts_with(host, "www.") {
+    if starts_with_any_case(host, "www.") {
         &host["www.".len()..]
     } else {
         host

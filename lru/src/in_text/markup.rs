@@ -1,12 +1,16 @@
 //! Links in HTML and Markdown: the exact end of a target, and visible text that only repeats it.
 
-use super::Head;
-use super::chars::{ends_with, is_label_char, starts_with, strip_scheme};
+use super::chars::is_label_char;
 use super::escapes::first_char;
+use super::head::Head;
 use super::host::without_www;
+use crate::syntax::ascii::{ends_with_any_case, starts_with_any_case, strip_scheme};
 
 /// How far the end of a link's visible text is sought.
 const MAX_LABEL_BYTES: usize = 1000;
+
+/// What ends a link's visible text: in HTML, in HTML inside JSON or XML, and in BBCode.
+const CLOSING_TAGS: &[&str] = &["</a>", r"<\/a>", "&lt;/a&gt;", "[/url]"];
 
 /// The end of a URL that markup encloses: `](url)`, `<url>` or `="url"`. All of it counts, even a final dot.
 pub(super) fn enclosed_end(text: &str, head: &Head) -> Option<usize> {
@@ -51,7 +55,7 @@ fn is_href(before: &str) -> bool {
     let before = before.trim_end_matches([' ', '"', '\'', '\\', '/']);
     before
         .strip_suffix('=')
-        .is_some_and(|name| ends_with(name.trim_end_matches(' '), "href"))
+        .is_some_and(|name| ends_with_any_case(name.trim_end_matches(' '), "href"))
 }
 
 /// A link whose target comes before its visible text.
@@ -78,22 +82,19 @@ pub(super) fn anchor<'a>(text: &'a str, head: &Head, end: usize) -> Option<Ancho
             label_end: end + memchr::memchr(b'>', near(text, end))?,
         });
     }
-    if !is_href(before) && !ends_with(before, "[url=") {
+    if !is_href(before) && !ends_with_any_case(before, "[url=") {
         return None;
     }
     for offset in memchr::memchr3_iter(b'<', b'[', b'&', near(text, end)) {
         let tag = &text[end + offset..];
-        if ["</a>", r"<\/a>", "&lt;/a&gt;", "[/url]"]
-            .iter()
-            .any(|closing| starts_with(tag, closing))
-        {
+        if CLOSING_TAGS.iter().any(|closing| starts_with_any_case(tag, closing)) {
             return Some(Anchor {
                 host,
                 label_end: end + offset,
             });
         }
         // The `href` was another element's, such as a style sheet's.
-        if starts_with(tag, "<a ") {
+        if starts_with_any_case(tag, "<a ") {
             break;
         }
     }
@@ -117,7 +118,7 @@ pub(super) fn is_in_markdown_label(text: &str, head: &Head, end: usize) -> bool 
     let after_scheme = strip_scheme(target);
     let target = without_www(after_scheme.unwrap_or(target));
     let has_same_host =
-        starts_with(target, host) && !target[host.len()..].starts_with(|c: char| c == '.' || is_label_char(c));
+        starts_with_any_case(target, host) && !target[host.len()..].starts_with(|c: char| c == '.' || is_label_char(c));
     has_same_host || (after_scheme.is_some() && !head.has_scheme())
 }
 
@@ -125,6 +126,7 @@ fn is_same_host(one: &str, other: &str) -> bool {
     without_www(one).eq_ignore_ascii_case(without_www(other))
 }
 
+/// The stretch of text in which the end of a link's visible text is sought.
 fn near(text: &str, from: usize) -> &[u8] {
     &text.as_bytes()[from..text.len().min(from + MAX_LABEL_BYTES)]
 }

@@ -7,14 +7,17 @@ mod bare;
 mod chars;
 mod escapes;
 mod fast;
+mod head;
 mod host;
 mod markup;
 mod path;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use crate::MAX_URL_BYTES;
+use head::Head;
+
+use crate::error::MAX_URL_BYTES;
+use crate::syntax::ascii::final_scheme_start;
 
 /// The web URLs in a text, in order, without the punctuation or markup around them.
 ///
@@ -46,20 +49,6 @@ struct Search<'a> {
     anchor: Option<markup::Anchor<'a>>,
 }
 
-/// The part of a URL that comes before its path, as positions in the text.
-struct Head {
-    start: usize,
-    host: Range<usize>,
-    /// After the port, if there is one.
-    end: usize,
-}
-
-impl Head {
-    fn has_scheme(&self) -> bool {
-        self.start < self.host.start
-    }
-}
-
 impl<'a> Iterator for Search<'a> {
     type Item = Cow<'a, str>;
 
@@ -83,25 +72,24 @@ impl<'a> Iterator for Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// The head of a URL whose scheme ends at this colon.
     fn head_at_colon(&mut self, colon: usize) -> Option<Head> {
         let first_slash = escapes::after_slash(self.text, colon + 1)?;
         let authority = escapes::after_slash(self.text, first_slash)?;
-        if let Some(start) = scheme_start(&self.text[..colon])
+        if let Some(start) = final_scheme_start(&self.text[..colon])
             && let Some(head) = host::after_scheme(self.text, start, authority)
         {
             return Some(head);
         }
         // No piece of `ftp://example.org/a.com` is a web URL.
         if authority > self.bare_from {
-            let rest = self.text[authority..].bytes();
-            self.bare_from = authority
-                + rest
-                    .take_while(|b| b.is_ascii_graphic() && !b"<>\"()".contains(b))
-                    .count();
+            let is_in_url = |byte: &u8| byte.is_ascii_graphic() && !b"<>\"()".contains(byte);
+            self.bare_from = authority + self.text[authority..].bytes().take_while(is_in_url).count();
         }
         None
     }
 
+    /// The head of a URL with no scheme, whose host has its first dot here.
     fn head_at_dot(&mut self, dot: usize) -> Option<Head> {
         if dot < self.bare_from || !bare::may_join_labels(self.text, dot) {
             return None;
@@ -129,12 +117,4 @@ impl<'a> Search<'a> {
         }
         found.url.filter(|url| url.len() <= MAX_URL_BYTES)
     }
-}
-
-/// Where `http` or `https` begins, if the text ends with one of them.
-fn scheme_start(text: &str) -> Option<usize> {
-    let scheme = ["https", "http"]
-        .into_iter()
-        .find(|scheme| chars::ends_with(text, scheme))?;
-    Some(text.len() - scheme.len())
 }

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::chars::{is_hiragana, is_non_latin, is_unspaced, is_word_char, strip_scheme};
+use super::chars::{is_hiragana, is_non_latin, is_unspaced, is_word_char};
 use super::escapes::{after_slash, decode, first_char};
-use super::{Head, fast, markup, scheme_start};
-use crate::{is_short_link, parse};
+use super::head::Head;
+use super::{fast, markup};
+use crate::page::is_short_link;
+use crate::syntax::ascii::{final_scheme_start, strip_scheme};
+use crate::syntax::parse::parse;
 
 /// How far back the `_` that opens Markdown's emphasis is sought.
 const MAX_EMPHASIS_BYTES: usize = 200;
@@ -34,7 +37,7 @@ pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
         };
     }
 
-    let (url_end, end) = scan(text, head);
+    let Extent { url_end, scan_end: end } = scan(text, head);
     let mut url = decode(&text[head.start..url_end]);
     let head_length = match url {
         Cow::Borrowed(_) => head.end - head.start,
@@ -47,6 +50,7 @@ pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
     if is_cut_short && parse(&url).is_ok_and(|url| is_short_link(&url)) {
         return Found { url: None, end };
     }
+
     let kept = if is_cut_short {
         finished_part(path)
     } else {
@@ -60,9 +64,9 @@ pub(super) fn read<'a>(text: &'a str, head: &Head) -> Found<'a> {
     Found { url: Some(url), end }
 }
 
-/// A path less the end that could be a URL's, but here belongs to the sentence.
+/// A path without an ending that a URL could have, but that here belongs to the sentence.
 fn without_prose<'a>(path: &'a str, text: &str, head: &Head) -> &'a str {
-    // `Seen example.com?Yes`
+    // The question mark in `Seen example.com?Yes` begins no query.
     if !head.has_scheme() && !path.starts_with('/') && !path.contains('=') {
         return "";
     }
@@ -78,8 +82,16 @@ fn without_prose<'a>(path: &'a str, text: &str, head: &Head) -> &'a str {
     }
 }
 
-/// Reads on to the first character that cannot be in the URL. It gives the end of the URL, and that position.
-fn scan(text: &str, head: &Head) -> (usize, usize) {
+/// How far a URL goes in a text.
+struct Extent {
+    /// The end of the URL, without the punctuation that follows it.
+    url_end: usize,
+    /// The position of the first character that cannot be in the URL.
+    scan_end: usize,
+}
+
+/// Reads on to the first character that cannot be in the URL.
+fn scan(text: &str, head: &Head) -> Extent {
     let before = &text[..head.start];
     let mut at = head.end;
     // The URL ends after its last character that is neither punctuation nor inside an open bracket.
@@ -90,12 +102,17 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
     loop {
         let plain = fast::ordinary_path(&text[at..]);
         if let Some(next) = next_url(text, at, at + plain) {
-            return (if next > at && depth == 0 { next } else { end }, next);
+            let url_end = if next > at && depth == 0 { next } else { end };
+            return Extent {
+                url_end,
+                scan_end: next,
+            };
         }
         at += plain;
         if plain > 0 && depth == 0 {
             end = at;
         }
+
         let Some((c, width)) = first_char(&text[at..]) else {
             break;
         };
@@ -111,7 +128,11 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
                 depth += 1;
             }
             ')' | ']' | '}' if depth == 0 => break,
-            ']' if rest.starts_with('(') => return (end_before_bracket, at),
+            // The bracket opened a Markdown link.
+            ']' if rest.starts_with('(') => {
+                end = end_before_bracket;
+                break;
+            }
             ')' | ']' | '}' => depth -= 1,
             '\'' if before.ends_with('\'') && !rest.starts_with(char::is_alphanumeric) => break,
             '*' if before.ends_with('*') => break,
@@ -133,7 +154,10 @@ fn scan(text: &str, head: &Head) -> (usize, usize) {
             end = at;
         }
     }
-    (end, at)
+    Extent {
+        url_end: end,
+        scan_end: at,
+    }
 }
 
 /// Whether a character belongs to the sentence when it comes last.
@@ -150,7 +174,7 @@ fn next_url(text: &str, from: usize, to: usize) -> Option<usize> {
     if !text[to..].starts_with(':') {
         return None;
     }
-    let start = from + scheme_start(&text[from..to])?;
+    let start = from + final_scheme_start(&text[from..to])?;
     strip_scheme(&text[start..])?;
     let is_carried = text[..start].ends_with(['=', '/', ':', '?', '#', '*', '+', '&']);
     (!is_carried).then_some(start)
@@ -174,7 +198,7 @@ fn is_ellipsis(text: &str) -> bool {
     matches!(first_char(text), Some(('…', _))) || text.starts_with("[…]")
 }
 
-/// A path less its last segment or parameter. Half a name could match the wrong account: `/nas…` is not `/nas`.
+/// A path without its last segment or parameter. Half a name could match the wrong account: `/nas…` is not `/nas`.
 fn finished_part(path: &str) -> &str {
     if let Some(query) = path.find(['?', '#']) {
         let kept = path[query..].rfind('&').map_or(query, |last| query + last);

@@ -3,6 +3,7 @@
 /// Setting this bit in every byte makes upper and lower case alike.
 const CASE_BITS: u64 = u64::from_le_bytes([0x20; 8]);
 
+/// The first eight bytes of a path, as far as they are known.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lead {
     bytes: u64,
@@ -32,8 +33,8 @@ impl Lead {
         lead
     }
 
-    /// For a URL's path, less its first slash. An escape may stand for anything, and a doubled slash moves
-    /// what follows it.
+    /// For a URL's path, without its first slash. No byte counts as known if there is an escape, which may stand for
+    /// anything, or a doubled slash, which moves what follows it.
     #[inline]
     pub fn of_path(path: &str) -> Self {
         let start = path.as_bytes().first_chunk().copied().unwrap_or_else(|| {
@@ -50,13 +51,14 @@ impl Lead {
         }
     }
 
+    /// Whether the two agree on every byte that both know.
     #[inline(always)]
     pub fn may_be(self, other: Self) -> bool {
         (self.bytes ^ other.bytes) & self.mask & other.mask == 0
     }
 }
 
-/// The top bit of each of the eight bytes that is `wanted`.
+/// Sets the top bit of each of the eight bytes that equals `wanted`, and clears all other bits.
 #[inline(always)]
 fn marks(bytes: u64, wanted: u8) -> u64 {
     const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);

@@ -5,12 +5,19 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
-use super::{Lead, Site};
-use crate::query::{Parameter, parameters};
-use crate::scan::{find, segment_length};
+use super::lead::Lead;
+use crate::syntax::query::{Parameter, parameters};
+use crate::syntax::simd::{find, segment_length};
 
-/// A longer text is not searched for where a placeholder ends, as that may take quadratic time.
+/// The search for a placeholder's end may take quadratic time, so it is not made in a longer text than this.
 const MAX_SEARCHED: usize = 512;
+/// The build script refuses a pattern that has more.
+const MAX_PLACEHOLDERS: usize = 6;
+/// Most patterns capture fewer bytes than this, and so allocate once.
+const USUAL_CAPTURED_BYTES: usize = 32;
+const SHORTEST_HASH: usize = 12;
+const VIDEO_ID_LENGTH: usize = 11;
+/// A name with one of these endings is a file of the site, and not an account.
 const FILE_ENDINGS: &[&str] = &[".php", ".html", ".htm", ".txt", ".xml", ".ico"];
 
 /// The form of a URL on one site.
@@ -27,9 +34,10 @@ pub(crate) struct Pattern {
     pub parameters: &'static [(&'static str, &'static [Piece])],
 }
 
+/// A part of a segment, a subdomain or a parameter's value in a pattern.
 #[derive(Debug)]
 pub(crate) enum Piece {
-    /// In any case.
+    /// Fixed text, which fits in any case.
     Text(&'static str),
     /// A placeholder and its number.
     Slot(Kind, usize),
@@ -56,9 +64,15 @@ pub(crate) enum Kind {
     Video,
 }
 
-/// A URL, as patterns see it.
+/// The names of a site's own pages, which no account has.
+pub(super) struct Reserved {
+    pub words: &'static [&'static str],
+    pub forms: &'static [&'static [Piece]],
+}
+
+/// A URL on a known site, as patterns see it.
 pub(crate) struct Place<'a> {
-    pub(super) site: &'static Site,
+    reserved: Reserved,
     pub(super) subdomain: &'a str,
     /// What follows the host, with no dot segment.
     pub(super) tail: &'a str,
@@ -69,7 +83,7 @@ pub(crate) struct Place<'a> {
 #[derive(Default)]
 pub(crate) struct Captures {
     text: String,
-    spans: [Range<usize>; 6],
+    spans: [Range<usize>; MAX_PLACEHOLDERS],
 }
 
 impl Captures {
@@ -79,7 +93,7 @@ impl Captures {
 
     fn set(&mut self, number: usize, value: &str) {
         if let Some(span) = self.spans.get_mut(number) {
-            self.text.reserve(value.len().max(32));
+            self.text.reserve(value.len().max(USUAL_CAPTURED_BYTES));
             *span = self.text.len()..self.text.len() + value.len();
             self.text.push_str(value);
         }
@@ -88,9 +102,9 @@ impl Captures {
 
 impl<'a> Place<'a> {
     #[inline]
-    pub fn new(site: &'static Site, subdomain: &'a str, tail: &'a str) -> Self {
+    pub(super) fn new(reserved: Reserved, subdomain: &'a str, tail: &'a str) -> Self {
         Self {
-            site,
+            reserved,
             subdomain,
             tail,
             lead: Lead::of_path(without_slashes(tail)),
@@ -116,47 +130,82 @@ impl<'a> Place<'a> {
     }
 
     fn is_own_page(&self, name: &str) -> bool {
-        let Site {
-            reserved_words,
-            reserved_forms,
-            ..
-        } = self.site;
         let ending = name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot..]);
         ending.is_some_and(|ending| FILE_ENDINGS.iter().any(|file| file.eq_ignore_ascii_case(ending)))
-            || reserved_words.iter().any(|word| word.eq_ignore_ascii_case(name))
-            || reserved_forms.iter().any(|form| self.fit(form, name, &mut None))
+            || self.reserved.words.iter().any(|word| word.eq_ignore_ascii_case(name))
+            || self.reserved.forms.iter().any(|form| self.fit(form, name, &mut None))
     }
 
-    /// Each placeholder takes as little as lets the rest fit.
+    /// Whether a whole text fits the pieces. Each placeholder takes the shortest text that lets the rest fit.
     fn fit(&self, pieces: &[Piece], text: &str, captures: &mut Option<&mut Captures>) -> bool {
-        let (kind, number, rest) = match pieces {
-            [] => return text.is_empty(),
+        match pieces {
+            [] => text.is_empty(),
             [Piece::Text(literal), rest @ ..] => {
-                return text.split_at_checked(literal.len()).is_some_and(|(start, after)| {
-                    start.eq_ignore_ascii_case(literal) && self.fit(rest, after, captures)
-                });
+                let Some((start, after)) = text.split_at_checked(literal.len()) else {
+                    return false;
+                };
+                start.eq_ignore_ascii_case(literal) && self.fit(rest, after, captures)
             }
-            [Piece::Slot(kind, number), rest @ ..] => (*kind, *number, rest),
-        };
-        let end = match rest.first() {
-            None => self.takes(kind, text).then_some(text.len()),
-            Some(Piece::Text(next)) if text.len() <= MAX_SEARCHED => {
-                let first = next.bytes().next().unwrap_or_default();
-                memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text.as_bytes()).find(
-                    |&end| {
-                        text.split_at_checked(end)
-                            .is_some_and(|(taken, after)| self.takes(kind, taken) && self.fit(rest, after, captures))
-                    },
-                )
+            [Piece::Slot(kind, number), rest @ ..] => {
+                let Some(end) = self.placeholder_end(*kind, rest, text, captures) else {
+                    return false;
+                };
+                if let Some(captures) = captures {
+                    captures.set(*number, &text[..end]);
+                }
+                true
             }
-            Some(_) => None,
-        };
-        if let (Some(end), Some(captures)) = (end, captures) {
-            captures.set(number, &text[..end]);
         }
-        end.is_some()
     }
 
+    /// Where a placeholder at the start of a text ends, if the pieces after it then fit the rest.
+    #[inline]
+    fn placeholder_end(
+        &self,
+        kind: Kind,
+        rest: &[Piece],
+        text: &str,
+        captures: &mut Option<&mut Captures>,
+    ) -> Option<usize> {
+        let next_byte = match rest.first() {
+            None => return self.takes(kind, text).then_some(text.len()),
+            Some(Piece::Text(next)) if text.len() <= MAX_SEARCHED => next.bytes().next().unwrap_or_default(),
+            Some(_) => return None,
+        };
+        let lower = next_byte.to_ascii_lowercase();
+        let upper = next_byte.to_ascii_uppercase();
+        for end in memchr::memchr2_iter(lower, upper, text.as_bytes()) {
+            if let Some((taken, after)) = text.split_at_checked(end)
+                && self.takes(kind, taken)
+                && self.fit(rest, after, captures)
+            {
+                return Some(end);
+            }
+        }
+        None
+    }
+
+    /// Whether some parameter of this name has a value that fits the pieces.
+    fn fit_parameter(&self, name: &str, pieces: &[Piece], captures: &mut Option<&mut Captures>) -> bool {
+        for parameter in parameters(self.query()) {
+            if parameter.name() != name.as_bytes() {
+                continue;
+            }
+            let value = match pieces {
+                [Piece::Slot(Kind::Title, _)] => String::from_utf8(parameter.value().into()).ok().map(Cow::Owned),
+                // A `+` stays, because in a target's path it is not a space.
+                _ => decoded(parameter.raw_value()),
+            };
+            if let Some(value) = value
+                && self.fit(pieces, &value, captures)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether a placeholder of this kind accepts a text.
     fn takes(&self, kind: Kind, text: &str) -> bool {
         let Some(first) = text.bytes().next() else { return false };
         let is_id = || {
@@ -167,7 +216,7 @@ impl<'a> Place<'a> {
             Kind::Any => true,
             Kind::Title => text.split('/').all(|part| !matches!(part, "" | "." | "..")),
             Kind::Account => self.takes(Kind::Name, text) && !self.is_own_page(text),
-            Kind::Hash => text.len() >= 12 && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
+            Kind::Hash => text.len() >= SHORTEST_HASH && text.bytes().all(|byte| byte.is_ascii_hexdigit()),
             Kind::Id => is_id(),
             Kind::Name => first.is_ascii_alphanumeric() || matches!(first, b'_' | b'-') || !first.is_ascii(),
             Kind::Number => text.bytes().all(|byte| byte.is_ascii_digit()),
@@ -177,7 +226,7 @@ impl<'a> Place<'a> {
                     .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
                 text == "*" || (first.is_ascii_digit() && !is_host)
             }
-            Kind::Video => text.len() == 11 && is_id() && !self.site.reserved_words.contains(&text),
+            Kind::Video => text.len() == VIDEO_ID_LENGTH && is_id() && !self.reserved.words.contains(&text),
         }
     }
 }
@@ -212,6 +261,7 @@ impl Pattern {
             .any(|(name, _)| parameter.name() == name.as_bytes())
     }
 
+    /// A quick test that rules out most patterns. It is false only if the pattern does not fit.
     #[inline(always)]
     pub(super) fn may_fit(&self, place: &Place<'_>) -> bool {
         self.lead.may_be(place.lead) && self.subdomain.is_empty() == place.subdomain.is_empty()
@@ -224,6 +274,7 @@ impl Pattern {
         if !self.parameters.is_empty() && memchr::memchr(b'?', place.tail.as_bytes()).is_none() {
             return false;
         }
+
         let mut rest = place.tail;
         for pieces in self.segments {
             let Some((segment, after)) = next_segment(rest) else {
@@ -238,17 +289,13 @@ impl Pattern {
         if self.is_exact && next_segment(rest).is_some() {
             return false;
         }
-        self.parameters.iter().all(|(name, pieces)| {
-            let mut named = parameters(place.query()).filter(|parameter| parameter.name() == name.as_bytes());
-            named.any(|holder| {
-                let value = match pieces {
-                    [Piece::Slot(Kind::Title, _)] => String::from_utf8(holder.value().into()).ok().map(Cow::Owned),
-                    // A `+` stays: in a target's path it is not a space.
-                    _ => decoded(holder.raw_value()),
-                };
-                value.is_some_and(|value| place.fit(pieces, &value, &mut captures))
-            })
-        })
+
+        for (name, pieces) in self.parameters {
+            if !place.fit_parameter(name, pieces, &mut captures) {
+                return false;
+            }
+        }
+        true
     }
 }
 
@@ -265,6 +312,7 @@ fn without_slashes(tail: &str) -> &str {
     &tail[tail.bytes().take_while(|&byte| byte == b'/').count()..]
 }
 
+/// The text with its percent-escapes decoded, if that gives UTF-8.
 #[inline]
 pub(super) fn decoded(text: &str) -> Option<Cow<'_, str>> {
     if find(text.as_bytes(), b'%').is_some() {

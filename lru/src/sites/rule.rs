@@ -4,19 +4,20 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
-use url::{Position, Url};
+use url::Url;
 
-use super::pattern::{Captures, next_segment};
-use super::{Encoding, Kind, Known, Pattern, Piece, Place};
+use super::pattern::{Captures, Kind, Pattern, Piece, Place, next_segment};
+use super::target::Encoding;
 use crate::domain::could_exist;
-use crate::host::strip_mirror_labels;
-use crate::parse::bare_host;
-use crate::query::parameters;
-use crate::scan;
+use crate::mirrors::strip_mirror_labels;
+use crate::syntax::parse::parse;
+use crate::syntax::query::parameters;
+use crate::syntax::scan;
 
-/// Real links are wrapped two or three times; a deeper nest would only cost time.
-pub(crate) const MAX_STEPS: usize = 12;
+/// Room for the host and the fixed words of a new URL, beyond the length of the old tail.
+const SPARE_CAPACITY: usize = 48;
 
+/// The bytes that are escaped when a placeholder's text is written into a URL.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
@@ -26,6 +27,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b':');
 const ESCAPED_IN_TITLE: &AsciiSet = &ESCAPED.remove(b'/');
 
+/// A form of URL, and how to find the URL that it stands for.
 #[derive(Debug)]
 pub(crate) struct Rule {
     pub(super) action: Action,
@@ -33,7 +35,7 @@ pub(crate) struct Rule {
     pub(super) outcome: Outcome,
 }
 
-/// What a URL is to the one that it stands for. Each caller follows only some of these.
+/// How a URL is related to the one that it stands for. Each caller follows only some of these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Action {
     /// It redirects to the URL that it holds.
@@ -52,6 +54,7 @@ pub(crate) enum Action {
     Owner,
 }
 
+/// How a rule makes the URL that it leads to.
 #[derive(Debug)]
 pub(super) enum Outcome {
     /// A URL made of what the placeholders took. An empty host is the URL's own.
@@ -75,56 +78,38 @@ pub(crate) enum Next {
     Plain(String),
 }
 
-impl Place<'_> {
-    /// False only if no rule of these kinds applies.
-    pub fn may_step(&self, actions: &[Action]) -> bool {
-        self.site
-            .rules
-            .iter()
-            .any(|rule| rule.pattern.may_fit(self) && actions.contains(&rule.action) && rule.pattern.fits(self))
-    }
-
-    /// The first rule of these kinds that applies, and where it leads. `host` is the one that this place is on.
-    pub fn step(&self, host: &str, actions: &[Action]) -> Option<(Action, Next)> {
-        for rule in self.site.rules {
-            if rule.pattern.may_fit(self)
-                && actions.contains(&rule.action)
-                && let Some(next) = rule.apply(self, host)
-            {
-                return Some((rule.action, next));
-            }
-        }
-        None
-    }
-}
-
 impl Rule {
+    /// Where the rule leads, if it applies. `host` is the host that the place is on.
     pub fn apply(&self, place: &Place<'_>, host: &str) -> Option<Next> {
         let captures = self.pattern.captures(place)?;
         let rest = place.after(self.pattern.segments.len());
-        let held = match self.outcome {
+        match self.outcome {
             Outcome::Written {
                 host: new_host,
                 path,
                 query,
             } => {
-                let mut url = String::with_capacity(place.tail.len() + 48);
-                write_host(&mut url, new_host, &captures, host)?;
+                let mut url = String::with_capacity(place.tail.len() + SPARE_CAPACITY);
+                if !write_host(&mut url, new_host, &captures, host) {
+                    return None;
+                }
                 write_pieces(&mut url, path, &captures);
                 self.write_rest(&mut url, query, &captures, rest);
-                return Some(Next::Plain(url));
+                Some(Next::Plain(url))
             }
-            Outcome::InPlaceholder(Encoding::Escaped, number) if is_whole(captures.get(number)) => {
-                return Some(Next::Whole(captures.get(number).to_owned()));
+            Outcome::InPlaceholder(encoding, number) => {
+                let held = captures.get(number);
+                if matches!(encoding, Encoding::Escaped) && is_whole(held) {
+                    return Some(Next::Whole(held.to_owned()));
+                }
+                let mut target = encoding.target(held, rest);
+                if target.is_none() && self.action == Action::Login {
+                    target = own_page(host, held);
+                }
+                target.map(Next::Parsed)
             }
-            Outcome::InPlaceholder(encoding, number) => encoding.target(captures.get(number), rest),
-            Outcome::InRest(encoding) => encoding.target(rest, ""),
-        };
-        let on_own_host = || match self.outcome {
-            Outcome::InPlaceholder(_, number) if self.action == Action::Login => own_page(host, captures.get(number)),
-            _ => None,
-        };
-        held.or_else(on_own_host).map(Next::Parsed)
+            Outcome::InRest(encoding) => encoding.target(rest, "").map(Next::Parsed),
+        }
     }
 
     /// Writes the new query, and all that the pattern did not name. Nothing is dropped, so that no prefix widens.
@@ -156,33 +141,33 @@ impl Rule {
     }
 }
 
+/// Whether a URL has its scheme, and parsing would not change it.
 fn is_whole(url: &str) -> bool {
     scan::plain(url).is_some_and(|plain| plain.scheme.is_some() && scan::unchanged_tail(plain.tail).is_some())
 }
 
-/// Fails if what the placeholders took makes no host.
-fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own: &str) -> Option<()> {
+/// Writes a host into an empty `url`, and tells whether what the placeholders took makes a valid one.
+fn write_host(url: &mut String, pieces: &[Piece], captures: &Captures, own_host: &str) -> bool {
     if pieces.is_empty() {
-        url.push_str(own);
+        url.push_str(own_host);
     }
     for piece in pieces {
         match piece {
             Piece::Text(text) => url.push_str(text),
             // `ada.l` would become a subdomain of somebody else's `l`.
-            Piece::Slot(_, number) if pieces.len() > 1 && captures.get(*number).contains('.') => return None,
+            Piece::Slot(_, number) if pieces.len() > 1 && captures.get(*number).contains('.') => return false,
             Piece::Slot(_, number) => url.push_str(captures.get(*number)),
         }
     }
     url.make_ascii_lowercase();
+
     let is_sound = match pieces {
         [Piece::Slot(..)] => could_exist(url),
         // A blog called `mobile` would become its host's own site.
         [Piece::Slot(..), ..] => strip_mirror_labels(url, |_| false).len() == url.len(),
         _ => true,
     };
-    scan::plain(url)
-        .filter(|plain| is_sound && plain.host.len() == url.len())
-        .map(drop)
+    is_sound && scan::plain(url).is_some_and(|plain| plain.host.len() == url.len())
 }
 
 fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
@@ -196,39 +181,17 @@ fn write_pieces(url: &mut String, pieces: &[Piece], captures: &Captures) {
                 ));
             }
             Piece::Slot(Kind::Hash | Kind::Id | Kind::Number | Kind::Video, number) => {
-                url.push_str(captures.get(*number))
+                url.push_str(captures.get(*number));
             }
             Piece::Slot(_, number) => url.extend(utf8_percent_encode(captures.get(*number), ESCAPED)),
         }
     }
 }
 
-/// A login's target is often a bare path.
+/// The page at a bare path on the same host, which is how many logins give their target.
 fn own_page(host: &str, path: &str) -> Option<Url> {
     if !path.starts_with('/') || path.starts_with("//") {
         return None;
     }
-    crate::parse(&format!("https://{host}{path}")).ok()
-}
-
-/// Where rules of these kinds lead from a URL, if any applies. A nest past the limit is left whole.
-pub(crate) fn opened(url: &Url, actions: &[Action]) -> Option<Url> {
-    let mut target = opened_once(url, actions)?;
-    for _ in 0..MAX_STEPS {
-        match opened_once(&target, actions) {
-            Some(inner) => target = inner,
-            None => return Some(target),
-        }
-    }
-    None
-}
-
-fn opened_once(url: &Url, actions: &[Action]) -> Option<Url> {
-    let host = bare_host(url);
-    let (site, subdomain) = Known::of(host)?;
-    match Place::new(site, subdomain, &url[Position::BeforePath..]).step(host, actions)? {
-        (_, Next::Parsed(target)) => Some(target),
-        (_, Next::Whole(target)) => crate::parse(&target).ok(),
-        (_, Next::Plain(address)) => crate::parse(&format!("https://{address}")).ok(),
-    }
+    parse(&format!("https://{host}{path}")).ok()
 }

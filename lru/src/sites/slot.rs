@@ -2,6 +2,9 @@
 
 pub(crate) const SLOT_COUNT: usize = 1 << 13;
 
+/// 2³² divided by the golden ratio. Multiplying by it mixes all of a number's bits into the top ones.
+const GOLDEN_RATIO: u32 = 0x9e37_79b1;
+
 /// A hash below `SLOT_COUNT`, from a name's length and three of its bytes.
 #[inline(always)]
 pub(crate) fn slot_of(name: &[u8]) -> usize {
@@ -9,5 +12,5 @@ pub(crate) fn slot_of(name: &[u8]) -> usize {
         return 0;
     };
     let sample = u32::from_le_bytes([first, name[name.len() / 2], last, name.len() as u8]);
-    (sample.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_COUNT.ilog2())) as usize
+    (sample.wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - SLOT_COUNT.ilog2())) as usize
 }

@@ -6,17 +6,20 @@ use url::Url;
 
 use super::pattern::{decoded, next_segment};
 use crate::domain::could_exist;
-use crate::parse::{bare_host, is_address, parse, parse_written};
-use crate::query::{Parameter, parameters};
+use crate::syntax::ascii::starts_with_any_case;
+use crate::syntax::parse::{bare_host, is_address, parse, parse_written};
+use crate::syntax::query::{Parameter, drop_parameters, parameters};
 
 /// What the AMP viewer adds to the address of the page that it shows.
 const AMP_VIEWER_PARAMETERS: &[&[u8]] = &[b"amp_js_v", b"amp_gsa", b"usqp"];
 const BASE64_DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
+/// How a wrapper or a copy writes the URL that it holds.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Encoding {
     /// A whole URL, percent-encoded.
     Escaped,
+    /// A whole URL, in base 64.
     Base64,
     /// Google's `cache:ID:address+search+terms`.
     Cached,
@@ -48,12 +51,11 @@ impl Encoding {
     }
 }
 
+/// Parses a URL that must have its scheme.
 fn with_scheme(text: &str) -> Option<Url> {
     // Before a URL, a `+` can only be a space.
-    parse_written(text.trim_start_matches(['+', ' ']))
-        .ok()
-        .filter(|written| written.has_scheme)
-        .map(|written| written.url)
+    let written = parse_written(text.trim_start_matches(['+', ' '])).ok()?;
+    written.has_scheme.then_some(written.url)
 }
 
 fn from_base64(text: &str) -> Option<String> {
@@ -61,16 +63,13 @@ fn from_base64(text: &str) -> Option<String> {
 }
 
 fn address(text: &str) -> Option<Url> {
-    let is_escaped = ["http%3a", "https%3a"].iter().any(|start| {
-        text.get(..start.len())
-            .is_some_and(|head| head.eq_ignore_ascii_case(start))
-    });
+    let is_escaped = starts_with_any_case(text, "http%3a") || starts_with_any_case(text, "https%3a");
     let written = if is_escaped {
-        parse_written(&decoded(text)?)
+        parse_written(&decoded(text)?).ok()?
     } else {
-        parse_written(text)
-    }
-    .ok()?;
+        parse_written(text).ok()?
+    };
+
     let host = bare_host(&written.url);
     // With no scheme, the name of a file would pass for a host.
     let is_host = could_exist(host) || is_address(&written.url);
@@ -116,18 +115,19 @@ fn translated(label: &str, rest: &str) -> Option<Url> {
             label = [replacement, after].concat();
         }
     }
+
     let host = label
         .split("--")
         .map(|part| part.replace('-', "."))
         .collect::<Vec<_>>()
         .join("-");
-    if !host.contains('.')
-        || !host
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
-    {
+    let is_spelt_well = host
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+    if !host.contains('.') || !is_spelt_well {
         return None;
     }
+
     let scheme = if setting("_x_tr_sch") == "http" {
         "http"
     } else {
@@ -158,10 +158,4 @@ fn proofpoint3(rest: &str) -> Option<Url> {
         }
     }
     with_scheme(&url)
-}
-
-fn drop_parameters(url: &mut Url, is_dropped: impl Fn(&[u8]) -> bool) {
-    let kept = parameters(url.query().unwrap_or_default()).filter(|parameter| !is_dropped(&parameter.name()));
-    let kept = kept.map(|parameter| parameter.0).collect::<Vec<_>>().join("&");
-    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
 }

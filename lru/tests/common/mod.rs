@@ -17,6 +17,7 @@ pub fn shared(name: &str) -> Option<PathBuf> {
     None
 }
 
+/// The choices for each part of a URL up to its path: padding, scheme, subdomain, name, suffix and port.
 #[rustfmt::skip]
 const PARTS: &[&[&str]] = &[
     &["", "", "", "", " ", "\u{a0}", "\t"],
@@ -29,6 +30,7 @@ const PARTS: &[&[&str]] = &[
     &["", "", "", "", "", "", ":80", ":443", ":8080", ":", ":x"],
 ];
 
+/// The pieces of which paths, queries and fragments are made.
 #[rustfmt::skip]
 const TAIL: &[&str] = &[
     "/", "/", "/", "/", "a", "B", "news", "/url?q=", "/l.php?u=", "/amp/s/", "/c/", "http://b.org/", "https%3A%2F%2Fb.org", ".",

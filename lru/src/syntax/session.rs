@@ -3,11 +3,15 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use crate::names::Names;
-use crate::parts::pieces;
-use crate::query::{Parameter, parameters};
+use super::names::Names;
+use super::parts::pieces;
+use super::query::{Parameter, parameters};
 
-/// Names that mean nothing else.
+/// The length of an MD5 hash in hexadecimal, which many servers use as an id.
+const HASH_LENGTH: usize = 32;
+const ASP_NET_ID_LENGTH: usize = 24;
+
+/// Names that always mean a session id.
 #[rustfmt::skip]
 static SESSION_NAMES: Names = Names::new(&[
     "jsessionid*", "phpsessid", "phpsessionid", "aspsessionid*", "asp.net_sessionid", "cftoken", "cgisessid", "oscsid",
@@ -28,9 +32,9 @@ static DOUBTFUL_NAMES: Names = Names::new(&[
     "sesskey",
 ]);
 
-/// A query less its session ids, which may stand between `&` or, as in some forums, between `;`.
+/// A query without its session ids, which may stand between `&` or, as in some forums, between `;`.
 pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
-    // Sought once at most, as a query may have thousands of parameters that ask.
+    // The search is made once at most, because a query may have thousands of `cfid` parameters.
     let has_cftoken = LazyCell::new(|| {
         query
             .split(['&', ';'])
@@ -40,6 +44,7 @@ pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
     if !parameters(query).any(|parameter| pieces(parameter.unescaped(), b';').any(is_session)) {
         return Cow::Borrowed(query);
     }
+
     let mut kept = Vec::new();
     for parameter in parameters(query) {
         let pieces: Vec<_> = parameter
@@ -57,22 +62,23 @@ pub(crate) fn query_without_session_id(query: &str) -> Cow<'_, str> {
 fn is_session_id(parameter: Parameter<'_>, has_cftoken: impl FnOnce() -> bool) -> bool {
     let name = parameter.name();
     if name.eq_ignore_ascii_case(b"cfid") {
-        // ColdFusion's is a plain number, and always comes with its token.
+        // ColdFusion's id is a plain number, and always comes with its token.
         return has_cftoken();
     }
     if *name == *b"s" {
-        // vBulletin's. Elsewhere this is a search, so only its exact form counts.
+        // vBulletin calls its id `s`. Elsewhere that is a search, so only the id's exact form counts.
         let value = parameter.value();
-        return value.len() == 32 && is_hexadecimal(&value);
+        return value.len() == HASH_LENGTH && is_hexadecimal(&value);
     }
     SESSION_NAMES.has(&name) || (DOUBTFUL_NAMES.has(&name) && is_random_token(&parameter.value()))
 }
 
-/// A path less Java's `;jsessionid=…` and ASP.NET's `/(S(…))`.
+/// A path without Java's `;jsessionid=…` and ASP.NET's `/(S(…))`.
 pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
     if !may_hold_session_id(path) {
         return Cow::Borrowed(path);
     }
+
     let mut kept = String::new();
     for segment in path.split('/').skip(1) {
         if is_cookieless_segment(segment) {
@@ -89,6 +95,7 @@ pub(crate) fn without_session_id(path: &str) -> Cow<'_, str> {
     if kept.is_empty() {
         kept.push('/');
     }
+
     if kept == path {
         Cow::Borrowed(path)
     } else {
@@ -101,26 +108,27 @@ pub(crate) fn may_hold_session_id(path: &str) -> bool {
     memchr::memchr2(b';', b'(', path.as_bytes()).is_some()
 }
 
-/// `(S(lit3py55t21z5v55vlm25s55))`, perhaps with other marks such as `X(1)` beside the session's.
+/// Whether a segment is ASP.NET's `(S(lit3py55t21z5v55vlm25s55))`. It may have other marks too, such as `X(1)`.
 fn is_cookieless_segment(segment: &str) -> bool {
     let Some(marks) = segment.strip_prefix('(').and_then(|inner| inner.strip_suffix("))")) else {
         return false;
     };
     marks
         .split(')')
-        .any(|mark| mark.strip_prefix("S(").is_some_and(|id| id.len() == 24))
+        .any(|mark| mark.strip_prefix("S(").is_some_and(|id| id.len() == ASP_NET_ID_LENGTH))
 }
 
 fn is_hexadecimal(value: &[u8]) -> bool {
     value.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Long, and neither a number, a date nor words.
+/// Whether a value is long, and is neither a number, a date nor words.
 fn is_random_token(value: &[u8]) -> bool {
-    const HASH_LENGTH: usize = 32;
     const SHORTEST_HEXADECIMAL: usize = 16;
     // The shortest that PHP makes. Survey sites have shorter random ids, under the name `sid`, that choose the page.
     const SHORTEST: usize = 22;
+    const FEWEST_CHANGES: usize = 4;
+
     if is_hexadecimal(value) {
         let has_letter = value.iter().any(u8::is_ascii_alphabetic);
         return value.len() >= HASH_LENGTH || (value.len() >= SHORTEST_HEXADECIMAL && has_letter);
@@ -128,6 +136,7 @@ fn is_random_token(value: &[u8]) -> bool {
     if value.len() < SHORTEST || is_mostly_capitalised_words(value) {
         return false;
     }
+
     // Words and numbers seldom change between letters and digits, or from lower to upper case, with no sign between.
     let mut changes = 0;
     for pair in value.windows(2) {
@@ -138,20 +147,25 @@ fn is_random_token(value: &[u8]) -> bool {
             changes += 1;
         }
     }
-    changes >= 4 && value.iter().all(u8::is_ascii_graphic)
+    changes >= FEWEST_CHANGES && value.iter().all(u8::is_ascii_graphic)
 }
 
-/// As in `AnnualReport2023Part1Final`.
+/// Whether over two thirds of a value is capitalised words, as in `AnnualReport2023Part1Final`.
 fn is_mostly_capitalised_words(value: &[u8]) -> bool {
-    let mut in_words = 0;
-    for (at, _) in value.iter().enumerate().filter(|(_, byte)| byte.is_ascii_uppercase()) {
-        let rest = value[at + 1..]
+    const SHORTEST_WORD: usize = 4;
+
+    let mut bytes_in_words = 0;
+    for (at, byte) in value.iter().enumerate() {
+        if !byte.is_ascii_uppercase() {
+            continue;
+        }
+        let length = 1 + value[at + 1..]
             .iter()
             .take_while(|byte| byte.is_ascii_lowercase())
             .count();
-        if rest >= 3 {
-            in_words += 1 + rest;
+        if length >= SHORTEST_WORD {
+            bytes_in_words += length;
         }
     }
-    3 * in_words > 2 * value.len()
+    3 * bytes_in_words > 2 * value.len()
 }

@@ -1,42 +1,41 @@
-//! A host's labels, and those of them that only choose a language or a device.
+//! A host's labels, from the right.
 
-use crate::domain::is_public_suffix;
-use crate::scan::Dots;
-use crate::sites::Known;
+use wide::u8x32;
 
-/// The host, less the labels that only choose a language or a device.
-pub(crate) fn main_host(host: &str, known: Option<Known>) -> &str {
-    match known {
-        Some(known) => known.without_mirrors(host),
-        None => without_mirror_labels(host),
+use super::simd::{WINDOW, bits, equal, window};
+
+/// Where the dots are in the last 64 bytes of a host. The top bit stands for the last byte, so that
+/// labels come off the right end without a loop over bytes.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Dots(pub u64);
+
+impl Dots {
+    /// How many bytes of a host it describes.
+    pub const BYTES: usize = u64::BITS as usize;
+    /// Makes a whole host one label.
+    pub const NONE: Self = Self(0);
+
+    /// For a host that takes the first `length` bytes of a window.
+    #[inline(always)]
+    pub fn of_padded(host: &[u8; WINDOW], length: usize) -> Self {
+        Self(bits(equal(u8x32::new(*host), b'.')).unbounded_shl(u64::BITS - length as u32))
     }
-}
 
-/// Drops leading `www`, `www2`…, `m` and `mobile` labels, short of the registered name.
-pub(crate) fn without_mirror_labels(host: &str) -> &str {
-    strip_mirror_labels(host, is_public_suffix)
-}
-
-#[inline(always)]
-pub(crate) fn strip_mirror_labels(mut host: &str, is_suffix: impl Fn(&str) -> bool) -> &str {
-    loop {
-        let length = match host.as_bytes() {
-            [b'w', b'w', b'w', b'.', ..] => 3,
-            [b'w', b'w', b'w', digits @ ..] => 3 + digits.iter().take_while(|b| b.is_ascii_digit()).count(),
-            [b'm', b'.', ..] => 1,
-            [b'm', b'o', b'b', b'i', b'l', b'e', ..] => 6,
-            _ => return host,
-        };
-        match host[length..].strip_prefix('.') {
-            Some(rest) if !is_suffix(rest) => host = rest,
-            _ => return host,
+    pub fn of(host: &str) -> Self {
+        if (1..=WINDOW).contains(&host.len()) {
+            return Self::of_padded(&window(host.as_bytes(), 0).to_array(), host.len());
         }
+        let mut dots = 0;
+        for (from_end, byte) in host.bytes().rev().take(Self::BYTES).enumerate() {
+            dots |= u64::from(byte == b'.') << (Self::BYTES - 1 - from_end);
+        }
+        Self(dots)
     }
 }
 
 /// The labels of a host, from the right.
 #[derive(Debug, Clone)]
-pub struct Labels<'a> {
+pub(crate) struct Labels<'a> {
     rest: Option<&'a [u8]>,
     dots: Dots,
 }
@@ -70,12 +69,13 @@ impl<'a> Iterator for Labels<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
         let rest = self.rest?;
-        if rest.len() >= 64 {
+        if rest.len() >= Dots::BYTES {
             return Some(self.next_of_long_host(rest));
         }
         let length = (self.dots.0.leading_zeros() as usize).min(rest.len());
         let (before, label) = rest.split_at(rest.len() - length);
         self.rest = before.split_last().map(|(_, before)| before);
+        // The label and its dot go in two shifts, because one shift of 64 would overflow.
         self.dots.0 = self.dots.0 << length << 1;
         Some(label)
     }

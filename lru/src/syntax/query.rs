@@ -3,19 +3,36 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
+use url::Url;
 
-use crate::parts::{cut, pieces};
+use super::parts::{cut, pieces};
 
 /// One `name=value` of a query, as written.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Parameter<'a>(pub &'a str);
 
+/// The parameters of a query that are not empty.
 pub(crate) fn parameters(query: &str) -> impl Iterator<Item = Parameter<'_>> {
     pieces(query, b'&').filter(|piece| !piece.is_empty()).map(Parameter)
 }
 
+/// Takes out of a URL the parameters that have certain names, and the empty ones.
+pub(crate) fn drop_parameters(url: &mut Url, is_dropped: impl Fn(&[u8]) -> bool) {
+    let kept: Vec<_> = parameters(url.query().unwrap_or_default())
+        .filter(|parameter| !is_dropped(&parameter.name()))
+        .map(|parameter| parameter.0)
+        .collect();
+    let query = kept.join("&");
+    set_query(url, &query);
+}
+
+/// Replaces a URL's query. An empty one leaves no `?` behind.
+pub(crate) fn set_query(url: &mut Url, query: &str) {
+    url.set_query(if query.is_empty() { None } else { Some(query) });
+}
+
 impl<'a> Parameter<'a> {
-    /// Without what is left of `&amp;` in a link that was copied out of HTML.
+    /// The text without `amp;`, which is left of `&amp;` when a link is copied out of HTML.
     #[inline]
     pub fn unescaped(self) -> &'a str {
         // `trim_start_matches` takes long to set up its search.

@@ -1,26 +1,32 @@
 //! Lists of the names of query parameters.
 
+/// The two cases of an ASCII letter are this far apart, so they share a row of a table.
+const LETTERS: usize = 32;
+
 /// Names in lower case, which are compared in any case. A `*` at the start or the end of one stands for any text.
 ///
-/// Nearly every parameter of every URL is in none of these lists, and one look at a table says so.
+/// Nearly every parameter of every URL is in none of these lists, and one look at a small table is enough to tell.
 #[derive(Debug)]
 pub(crate) struct Names {
     patterns: &'static [&'static str],
-    /// For each first letter, and each last, a bit for each length that a fitting name may have.
-    by_first: [u32; 32],
-    by_last: [u32; 32],
+    /// For each first letter, a bit for each length that a fitting name may have.
+    by_first: [u32; LETTERS],
+    /// The same by last letter, for the patterns that begin with `*`.
+    by_last: [u32; LETTERS],
 }
 
 impl Names {
     pub const fn new(patterns: &'static [&'static str]) -> Self {
         let mut names = Self {
             patterns,
-            by_first: [0; 32],
-            by_last: [0; 32],
+            by_first: [0; LETTERS],
+            by_last: [0; LETTERS],
         };
+        // A `for` loop is not allowed in a `const fn`.
         let mut at = 0;
         while at < patterns.len() {
             let pattern = patterns[at].as_bytes();
+            // A pattern with `*` fits the length of its other bytes, and all greater lengths.
             let or_longer = !(length_bit(pattern.len().saturating_sub(1)) - 1);
             match *pattern {
                 [b'*', .., last] => names.by_last[letter(last)] |= or_longer,
@@ -59,12 +65,13 @@ pub(crate) fn fits(name: &[u8], pattern: &str) -> bool {
     }
 }
 
-/// The same for both cases of a letter.
+/// A byte's row in the tables.
 #[inline(always)]
 const fn letter(byte: u8) -> usize {
-    byte as usize % 32
+    byte as usize % LETTERS
 }
 
+/// All lengths from 31 up share the top bit.
 #[inline(always)]
 const fn length_bit(length: usize) -> u32 {
     1 << if length < 31 { length } else { 31 }

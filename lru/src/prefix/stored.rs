@@ -3,9 +3,11 @@
 //! They are read with their parameters kept and their wrappers closed. The lists below are the exception, and never
 //! grow: version 0.1.0 already took these out, and its pickled matchers hold prefixes as their users wrote them.
 
-use crate::names::fits;
+use crate::error::Error;
+use crate::key::{Key, TailStem};
+use crate::rules::Rules;
 use crate::sites::Action;
-use crate::{Error, Key, Rules};
+use crate::syntax::names::fits;
 
 #[rustfmt::skip]
 const FIRST_TRACKERS: &[&str] = &[
@@ -32,23 +34,29 @@ const FIRST_WRAPPERS: &[(&str, &str)] = &[
     ("steamcommunity.com", ""), ("umblr.com", ""), ("vk.com", "/away.php"), ("youtube.com", "q=http"),
 ];
 
-pub(crate) fn key(text: &str, rules: Rules) -> Result<Key<'_>, Error> {
+/// The key of a stored prefix. Of all wrappers, only those of the first release are opened.
+pub(super) fn key(text: &str, rules: Rules) -> Result<Key<'_>, Error> {
     let key = Key::read(text, rules, &[])?;
     let Some((site, _)) = key.site() else { return Ok(key) };
-    if FIRST_WRAPPERS
+    let is_first_wrapper = FIRST_WRAPPERS
         .iter()
-        .any(|&(domain, sign)| domain == site.domain && key.raw_tail().contains(sign))
-    {
+        .any(|&(domain, sign)| domain == site.domain && key.raw_tail().contains(sign));
+    if is_first_wrapper {
         return Ok(key.follow(&[Action::Wrapper, Action::ShortForm, Action::Same, Action::View]));
     }
     Ok(key.follow(&[Action::ShortForm, Action::Same, Action::View]))
 }
 
-pub(crate) fn parameters(key: &Key<'_>) -> Vec<Vec<u8>> {
-    let by_host = FIRST_TRACKERS_BY_HOST
-        .iter()
-        .find(|(host, _)| *host == key.host() && !key.rules().strict);
-    let own = by_host.map_or(&[][..], |(_, names)| names);
-    key.tail()
-        .parameters_except(|name| FIRST_TRACKERS.iter().chain(own).any(|tracker| fits(name, tracker)))
+/// The parameters of a stored prefix. Of all trackers, only those of the first release are dropped.
+pub(super) fn parameters(key: &Key<'_>) -> Vec<TailStem<'static>> {
+    let own_trackers = match FIRST_TRACKERS_BY_HOST.iter().find(|(host, _)| *host == key.host()) {
+        Some(&(_, names)) if !key.rules().strict => names,
+        _ => &[],
+    };
+    key.tail().parameters_except(|name| {
+        FIRST_TRACKERS
+            .iter()
+            .chain(own_trackers)
+            .any(|tracker| fits(name, tracker))
+    })
 }

@@ -2,19 +2,20 @@
 
 use url::{Position, Url};
 
-use crate::parse::{bare_host, is_address, parse, trim};
-use crate::{Error, Scheme, scan};
+use super::parse::{Scheme, bare_host, is_address, parse, trim};
+use super::{scan, simd};
+use crate::error::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Parts<'a> {
     pub scheme: &'a str,
     pub user: &'a str,
     pub password: Option<&'a str>,
-    /// Less the dot that may end it.
+    /// Without its final dot, if it has one.
     pub host: &'a str,
     pub is_address: bool,
     pub port: Option<u16>,
-    /// It is at least a slash.
+    /// Never empty: it is at least a slash.
     pub path: &'a str,
     pub query: Option<&'a str>,
     pub fragment: Option<&'a str>,
@@ -38,18 +39,20 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// Those of a text that parsing would not change, and its tail.
+    /// The parts of a text that parsing would not change, and the text that follows its host.
     #[inline(always)]
     pub fn plain(text: &'a str) -> Option<(Self, &'a str)> {
         let plain = scan::plain(trim(text))?;
-        let has_more_than_path = scan::unchanged_tail(plain.tail)?;
+        let unchanged = scan::unchanged_tail(plain.tail)?;
+
         let mut path = plain.tail;
         let mut query = None;
         let mut fragment = None;
-        if has_more_than_path {
+        if unchanged.has_query_or_fragment {
             (path, fragment) = cut(path, b'#');
             (path, query) = cut(path, b'?');
         }
+
         let parts = Self {
             scheme: if plain.scheme == Some(Scheme::Https) {
                 "https"
@@ -70,7 +73,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// Shows `visit` the parts of any web URL.
+/// Calls `visit` with the parts of any web URL.
 #[inline(always)]
 pub(crate) fn with_parts(text: &str, visit: impl FnOnce(&Parts<'_>)) -> Result<(), Error> {
     match Parts::plain(text) {
@@ -80,10 +83,10 @@ pub(crate) fn with_parts(text: &str, visit: impl FnOnce(&Parts<'_>)) -> Result<(
     Ok(())
 }
 
-/// What comes before the first of an ASCII sign, and what comes after it.
+/// Cuts a text at the first occurrence of an ASCII sign. Gives the text before it and, if it is there, the text after.
 #[inline(always)]
 pub(crate) fn cut(text: &str, sign: u8) -> (&str, Option<&str>) {
-    match scan::find(text.as_bytes(), sign) {
+    match simd::find(text.as_bytes(), sign) {
         Some(at) => (&text[..at], Some(&text[at + 1..])),
         None => (text, None),
     }
@@ -94,8 +97,8 @@ pub(crate) fn cut(text: &str, sign: u8) -> (&str, Option<&str>) {
 pub(crate) fn pieces(text: &str, sign: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
-        let piece;
-        (piece, rest) = cut(rest?, sign);
+        let (piece, after) = cut(rest?, sign);
+        rest = after;
         Some(piece)
     })
 }
