@@ -1,4 +1,9 @@
-#![doc = include_str!("../README.md")]
+// The README's first example needs the feature `url`.
+#![cfg_attr(feature = "url", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "url"),
+    doc = "A longest-prefix trie over stems: see [`PrefixTrie`]. The feature `url` adds a matcher of URLs."
+)]
 
 #[cfg(feature = "serde")]
 mod serde;
@@ -7,7 +12,7 @@ mod trie;
 mod url;
 
 #[cfg(feature = "url")]
-pub use linkweave_lru::Rules;
+pub use linkweave_lru::{self as lru, Key, Prefix, Rules};
 pub use trie::{Cursor, PrefixTrie};
 #[cfg(feature = "url")]
-pub use url::{Claim, Conflict, Error, Outcome, PrefixMap, UrlMatcher, UrlMatcherBuilder};
+pub use url::{Claim, Conflict, Error, Outcome, PrefixMap, Refused, UrlMatcher, UrlMatcherBuilder};

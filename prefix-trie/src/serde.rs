@@ -8,15 +8,16 @@ use crate::PrefixTrie;
 impl<V: Serialize> Serialize for PrefixTrie<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut entries = serializer.serialize_seq(Some(self.len()))?;
-        self.iter().try_for_each(|entry| entries.serialize_element(&entry))?;
+        for entry in self.iter() {
+            entries.serialize_element(&entry)?;
+        }
         entries.end()
     }
 }
 
 impl<'de, V: Deserialize<'de>> Deserialize<'de> for PrefixTrie<V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Vec::<(Vec<Vec<u8>>, V)>::deserialize(deserializer)?
-            .into_iter()
-            .collect())
+        let entries = Vec::<(Vec<Vec<u8>>, V)>::deserialize(deserializer)?;
+        Ok(entries.into_iter().collect())
     }
 }

@@ -2,6 +2,7 @@
 
 use linkweave_prefix_trie::{Error, Outcome, Rules, UrlMatcher, UrlMatcherBuilder};
 
+/// The choices for each part of a URL: scheme, subdomain, host, path and ending.
 #[rustfmt::skip]
 const PARTS: &[&[&str]] = &[
     &["http://", "https://", "https://", "", " ", "HTTP://"],
@@ -44,10 +45,7 @@ fn assert_agrees(matcher: &UrlMatcher, urls: &[String]) {
 fn a_batch_gives_what_a_loop_does() {
     let urls = generated(4000, 0);
     for seed in 1..=18 {
-        let rules = Rules {
-            strict: seed % 3 == 1,
-            ignore_case: seed % 3 == 2,
-        };
+        let rules = Rules::new().strict(seed % 3 == 1).ignore_case(seed % 3 == 2);
         let mut prefixes = generated(seed as usize * 20, seed);
         prefixes.extend(
             ["only:tumblr.com", ".uk"]
@@ -66,19 +64,24 @@ fn a_batch_gives_what_a_loop_does() {
 }
 
 #[test]
-fn so_it_does_at_any_length_and_on_several_threads() {
+fn a_batch_agrees_at_any_length_and_on_several_threads() {
     let matcher = builder(&generated(200, 1), Rules::default()).build();
     let urls = generated(130, 2);
     std::thread::scope(|scope| {
         for _ in 0..3 {
-            scope.spawn(|| (0..=urls.len()).for_each(|length| assert_agrees(&matcher, &urls[..length])));
+            scope.spawn(|| {
+                for length in 0..=urls.len() {
+                    assert_agrees(&matcher, &urls[..length]);
+                }
+            });
         }
     });
 }
 
 #[test]
 fn matchers_that_take_turns_keep_their_own_answers() {
-    let [first, second] = [["a.fr", "b.fr"], ["b.fr", "a.fr"]].map(|prefixes| UrlMatcher::new(prefixes).unwrap());
+    let first = UrlMatcher::new(["a.fr", "b.fr"]).unwrap();
+    let second = UrlMatcher::new(["b.fr", "a.fr"]).unwrap();
     let urls = ["https://a.fr/x"; 100];
     assert!(
         first
@@ -100,19 +103,12 @@ fn hosts_that_take_each_others_place_keep_their_own_entities() {
 }
 
 #[test]
-fn so_it_does_with_more_prefixes_than_the_caches_hold() {
+fn a_batch_agrees_with_more_prefixes_than_the_caches_hold() {
     let mut prefixes = generated(300, 1);
     prefixes.extend((0..300).map(|site| format!("site{site}.org{}", "/a".repeat(1000))));
     for strict in [false, true] {
         assert_agrees(
-            &builder(
-                &prefixes,
-                Rules {
-                    strict,
-                    ignore_case: false,
-                },
-            )
-            .build(),
+            &builder(&prefixes, Rules::new().strict(strict)).build(),
             &generated(4000, 2),
         );
     }
@@ -122,7 +118,11 @@ fn so_it_does_with_more_prefixes_than_the_caches_hold() {
 fn prefixes_are_added_as_in_a_loop() {
     let prefixes = generated(1000, 1);
     let mut together = UrlMatcher::builder(Rules::default());
-    let refused: Vec<_> = together.add_each(prefixes.iter().zip(0..));
+    let refused = together.add_each(prefixes.iter().zip(0..));
+    let refused: Vec<_> = refused
+        .into_iter()
+        .map(|one| (one.prefix, one.entity, one.error))
+        .collect();
     let mut in_turn = UrlMatcher::builder(Rules::default());
     let mut refused_in_turn: Vec<(_, _, Error)> = Vec::new();
     for (entity, prefix) in prefixes.iter().enumerate() {

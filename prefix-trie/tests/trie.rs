@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use linkweave_prefix_trie::PrefixTrie;
 
-/// Stems that share their first and last bytes, at each length where the fingerprint changes form.
+/// Stems that share their first and last bytes, at each length where a node stores them differently.
 fn key(rng: &mut fastrand::Rng) -> Vec<Vec<u8>> {
     let stem = |rng: &mut fastrand::Rng| {
         let mut stem = vec![0; [0, 1, 3, 4, 5, 13, 16, 17, 40][rng.usize(..9)]];
@@ -20,7 +20,8 @@ fn key(rng: &mut fastrand::Rng) -> Vec<Vec<u8>> {
 #[test]
 fn equals_a_naive_scan() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let (mut trie, mut map) = (PrefixTrie::new(), BTreeMap::new());
+    let mut trie = PrefixTrie::new();
+    let mut map = BTreeMap::new();
     for round in 0..6000 {
         let changed = key(&mut rng);
         if rng.bool() {

@@ -5,18 +5,9 @@ use std::path::Path;
 
 use linkweave_prefix_trie::{Outcome, Rules, UrlMatcher};
 
-const DEFAULT: Rules = Rules {
-    strict: false,
-    ignore_case: false,
-};
-const STRICT: Rules = Rules {
-    strict: true,
-    ignore_case: false,
-};
-const ANY_CASE: Rules = Rules {
-    strict: false,
-    ignore_case: true,
-};
+const DEFAULT: Rules = Rules::new();
+const STRICT: Rules = Rules::new().strict(true);
+const ANY_CASE: Rules = Rules::new().ignore_case(true);
 
 fn matcher(prefixes: impl IntoIterator<Item: AsRef<str>>, rules: Rules) -> UrlMatcher {
     let mut builder = UrlMatcher::builder(rules);
@@ -48,10 +39,9 @@ fn check_shared(name: &str) {
     assert!(!cases.is_empty(), "{path} has no case");
     for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let rules = Rules {
-            strict: case["options"]["strict"] == true,
-            ignore_case: case["options"]["ignore_case"] == true,
-        };
+        let rules = Rules::new()
+            .strict(case["options"]["strict"] == true)
+            .ignore_case(case["options"]["ignore_case"] == true);
         let prefixes = case["prefixes"]
             .as_array()
             .unwrap()
@@ -331,7 +321,7 @@ fn a_contested_prefix_names_each_claimant_once() {
     }
 }
 
-/// A URL by its parts, which the rules can be read off with no parser and no tree.
+/// A URL as its parts, so that the rules can be applied to it with no parser and no trie.
 struct Parts {
     labels: Vec<&'static str>,
     path: Vec<&'static str>,
@@ -346,19 +336,31 @@ impl Parts {
                 .map(|_| ["a", "ab"][rng.usize(..2)])
                 .collect::<Vec<_>>()
         };
-        let (labels, path, fragment) = ([vec!["org", "site"], some(2)].concat(), some(2), some(1).pop());
-        let parameters = ["a=1", "a=2", "b=1"].into_iter().filter(|_| rng.u8(..3) == 0).collect();
+        let labels = [vec!["org", "site"], some(2)].concat();
+        let path = some(2);
+        let fragment = some(1).pop();
+        let mut parameters = Vec::new();
+        for parameter in ["a=1", "a=2", "b=1"] {
+            if rng.u8(..3) == 0 {
+                parameters.push(parameter);
+            }
+        }
         Self {
             labels,
             path,
             parameters,
-            fragment: fragment.filter(|_| rng.bool()),
+            fragment: if fragment.is_some() && rng.bool() {
+                fragment
+            } else {
+                None
+            },
         }
     }
 
     fn spelled(&self, rng: &mut fastrand::Rng) -> String {
-        let (mut labels, mut parameters) = (self.labels.clone(), self.parameters.clone());
+        let mut labels = self.labels.clone();
         labels.reverse();
+        let mut parameters = self.parameters.clone();
         rng.shuffle(&mut parameters);
         let start = ["", "http://", "https://www.", "HTTP://M."][rng.usize(..4)];
         let path = self
@@ -388,7 +390,7 @@ impl Parts {
         }
     }
 
-    /// Least for the winner: most stems, then the parameters that sort first, with a fragment last.
+    /// The winner has the least value. It has the most stems, and then the parameters that sort first. A fragment sorts last.
     fn precedence(&self) -> impl Ord + use<> {
         let ending: Vec<_> = self
             .parameters

@@ -1,5 +1,7 @@
 //! Going down a trie one stem at a time.
 
+use std::fmt;
+
 use super::PrefixTrie;
 use super::node::{Node, NodeId, hash_of, words_of};
 
@@ -49,11 +51,14 @@ impl<'t, V> Cursor<'t, V> {
         self.node.initials == 0
     }
 
-    /// False only if no child begins like any of these stems.
+    /// Whether some child may begin with the same byte as one of these stems. A false answer is certain.
     #[cfg(feature = "url")]
     #[inline(always)]
     pub(crate) fn may_have_child_like(self, stems: &[&[u8]]) -> bool {
-        let wanted = stems.iter().fold(0, |bits, stem| bits | super::initial_bit(stem));
+        let mut wanted = 0;
+        for stem in stems {
+            wanted |= super::initial_bit(stem);
+        }
         self.node.initials & wanted != 0
     }
 
@@ -66,7 +71,7 @@ impl<'t, V> Cursor<'t, V> {
         }
     }
 
-    /// `probe` is this cursor's, for `stem`.
+    /// As [`child`](Self::child), with the probe that this cursor has already made for `stem`.
     #[inline(always)]
     pub(super) fn child_by(self, probe: Probe, stem: &[u8]) -> Option<Self> {
         let trie = self.trie;
@@ -87,6 +92,16 @@ impl<'t, V> Cursor<'t, V> {
     }
 }
 
+impl<V> fmt::Debug for Cursor<'_, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cursor")
+            .field("has_value", &self.value().is_some())
+            .field("is_leaf", &self.is_leaf())
+            .finish_non_exhaustive()
+    }
+}
+
+// A derived `Clone` or `Copy` would ask the same of `V`.
 impl<V> Clone for Cursor<'_, V> {
     fn clone(&self) -> Self {
         *self

@@ -6,11 +6,13 @@ use wide::u8x16;
 
 use super::node::NodeId;
 
+/// How many entries a bucket holds.
 const SLOTS: usize = 12;
 /// At this average, few buckets overflow.
 const ENTRIES_PER_BUCKET: usize = 9;
+/// The tag of a slot that has no entry.
 const EMPTY: u8 = 0;
-/// The byte of `tags` that tells which hashes found the bucket full, and went on to the next.
+/// This byte of `tags` belongs to no slot. Its bits tell which hashes found the bucket full and went on to the next.
 const OVERFLOW: usize = 15;
 
 /// One cache line.
@@ -71,14 +73,14 @@ impl Index {
         std::hint::select_unpredictable(slots == 0, 0, id)
     }
 
-    /// The first entry with this hash that `is_wanted` takes.
+    /// The first entry with this hash that `is_wanted` accepts.
     #[inline(always)]
     pub fn find(&self, hash: u32, is_wanted: impl Fn(NodeId) -> bool) -> Option<NodeId> {
         let (at, slot) = self.locate(hash, is_wanted)?;
         Some(self.buckets[at].ids[slot])
     }
 
-    /// There must be room.
+    /// Adds an entry. The caller must first check that there is [room](Self::room).
     pub fn insert(&mut self, hash: u32, id: NodeId) {
         self.room -= 1;
         let mut at = self.home(hash);
@@ -102,7 +104,8 @@ impl Index {
         }
     }
 
-    /// The search ends, because there is never room enough for every bucket to overflow.
+    /// The bucket and the slot of the entry that [`find`](Self::find) gives. The search always ends, because the table
+    /// never takes enough entries for every bucket to overflow.
     #[inline(always)]
     fn locate(&self, hash: u32, is_wanted: impl Fn(NodeId) -> bool) -> Option<(usize, usize)> {
         let mut at = self.home(hash);
@@ -114,6 +117,7 @@ impl Index {
                 if is_wanted(bucket.ids[slot]) {
                     return Some((at, slot));
                 }
+                // Clear the lowest bit.
                 slots &= slots - 1;
             }
             if !bucket.has_overflowed(hash) {
@@ -142,5 +146,5 @@ fn tag(hash: u32) -> u8 {
 
 #[inline(always)]
 fn overflow_bit(hash: u32) -> u8 {
-    1 << (hash % 8)
+    1 << (hash % u8::BITS)
 }

@@ -23,8 +23,18 @@ const NO_PARENT: NodeId = NodeId::MAX;
 
 /// A map from lists of stems to values, made for finding the longest key that begins a list.
 ///
-/// A stem is any bytes. The trie holds fewer than 2³² distinct stem positions, and panics beyond. Each takes some
-/// 40 bytes if `Option<V>` takes four, and else 72 or more. Iterating or removing a key adds some 50 for good.
+/// A stem is any bytes.
+///
+/// ```
+/// let trie: linkweave_prefix_trie::PrefixTrie<_> = [(vec!["src"], 1), (vec!["src", "net"], 2)].into_iter().collect();
+/// assert_eq!(trie.longest_match("src/main.rs".split('/')), Some((1, &1)));
+/// ```
+///
+/// # Memory
+///
+/// The trie has a node for each stem of each key, and keys that begin alike share nodes. A node takes some 40 bytes if
+/// `Option<V>` takes four, and otherwise 72 or more. After the first iteration or removal, each takes some 50 more.
+/// Inserting panics if the trie would reach 2³² nodes.
 #[derive(Clone)]
 pub struct PrefixTrie<V> {
     nodes: Vec<Node<V>>,
@@ -32,6 +42,7 @@ pub struct PrefixTrie<V> {
     /// The stems that do not fit in their nodes, end to end.
     long_stems: Vec<u8>,
     family: OnceLock<Family>,
+    /// The nodes that have been removed, whose places can be used again.
     removed: Vec<NodeId>,
     hasher: DefaultHashBuilder,
     len: usize,
@@ -62,7 +73,7 @@ impl<V> PrefixTrie<V> {
         self.len == 0
     }
 
-    /// Makes room for so many more stems. Those that begin several keys count once.
+    /// Makes room for so many more stems. A stem that several keys share counts once.
     pub fn reserve(&mut self, stems: usize) {
         self.nodes.reserve(stems);
         if self.index.room() < stems {
@@ -92,33 +103,10 @@ impl<V> PrefixTrie<V> {
 
     /// Takes a key out, and frees the nodes that only it used.
     pub fn remove(&mut self, key: impl IntoIterator<Item: AsRef<[u8]>>) -> Option<V> {
-        let mut id = self.root().descend(key)?.id;
+        let id = self.root().descend(key)?.id;
         let value = self.nodes[id as usize].value.take()?;
         self.len -= 1;
-        let mut family = self
-            .family
-            .take()
-            .unwrap_or_else(|| Family::of(&self.nodes, &self.long_stems));
-        while id != ROOT
-            && matches!(
-                self.node(id),
-                Node {
-                    value: None,
-                    initials: 0,
-                    ..
-                }
-            )
-        {
-            let parent = std::mem::replace(&mut self.nodes[id as usize].parent, NO_PARENT);
-            self.index.remove(self.node(id).hash, id);
-            self.removed.push(id);
-            family.remove_leaf(id, parent);
-            if family.children(parent).next().is_none() {
-                self.nodes[parent as usize].initials = 0;
-            }
-            id = parent;
-        }
-        self.family = family.into();
+        self.prune(id);
         Some(value)
     }
 
@@ -137,11 +125,10 @@ impl<V> PrefixTrie<V> {
     #[inline]
     pub fn matches(&self, stems: impl IntoIterator<Item: AsRef<[u8]>>) -> impl Iterator<Item = (usize, &V)> {
         let mut stems = stems.into_iter();
-        std::iter::successors(Some(self.root()), move |at| {
+        let path = std::iter::successors(Some(self.root()), move |at| {
             if at.is_leaf() { None } else { at.child(stems.next()?) }
-        })
-        .enumerate()
-        .filter_map(|(depth, at)| Some((depth, at.value()?)))
+        });
+        path.enumerate().filter_map(|(depth, at)| Some((depth, at.value()?)))
     }
 
     /// Every key and its value, in lexicographic order.
@@ -152,23 +139,10 @@ impl<V> PrefixTrie<V> {
     /// The keys that begin with `prefix`, itself included, in lexicographic order.
     pub fn iter_under(&self, prefix: impl IntoIterator<Item: AsRef<[u8]>>) -> impl Iterator<Item = (Vec<&[u8]>, &V)> {
         let family = self.family.get_or_init(|| Family::of(&self.nodes, &self.long_stems));
-        let mut pending: Vec<_> = self.root().descend(prefix).map(|at| at.id).into_iter().collect();
-        let ids = std::iter::from_fn(move || {
-            let id = pending.pop()?;
-            let siblings = pending.len();
-            pending.extend(family.children(id));
-            pending[siblings..].sort_unstable_by_key(|&child| std::cmp::Reverse(family.stem(child)));
-            Some(id)
-        });
-        ids.filter_map(|mut id| {
+        let start = self.root().descend(prefix).map(|at| at.id);
+        family.depth_first(start).filter_map(|id| {
             let value = self.node(id).value.as_ref()?;
-            let mut key = Vec::new();
-            while id != ROOT {
-                key.push(family.stem(id));
-                id = self.node(id).parent;
-            }
-            key.reverse();
-            Some((key, value))
+            Some((self.key_of(id, family), value))
         })
     }
 
@@ -183,6 +157,38 @@ impl<V> PrefixTrie<V> {
         &self.nodes[id as usize]
     }
 
+    /// The stems that lead from the root to a node.
+    fn key_of<'f>(&self, mut id: NodeId, family: &'f Family) -> Vec<&'f [u8]> {
+        let mut key = Vec::new();
+        while id != ROOT {
+            key.push(family.stem(id));
+            id = self.node(id).parent;
+        }
+        key.reverse();
+        key
+    }
+
+    /// Frees a node if it has neither a value nor a child, and then does the same for each of its ancestors.
+    fn prune(&mut self, mut id: NodeId) {
+        let mut family = self
+            .family
+            .take()
+            .unwrap_or_else(|| Family::of(&self.nodes, &self.long_stems));
+        while id != ROOT && self.node(id).is_unused() {
+            let parent = self.node(id).parent;
+            self.nodes[id as usize].parent = NO_PARENT;
+            self.index.remove(self.node(id).hash, id);
+            self.removed.push(id);
+            family.remove_leaf(id, parent);
+            if family.children(parent).next().is_none() {
+                self.nodes[parent as usize].initials = 0;
+            }
+            id = parent;
+        }
+        self.family = family.into();
+    }
+
+    /// The node of a key, after making any of its nodes that are missing.
     fn make_path(&mut self, key: impl IntoIterator<Item: AsRef<[u8]>>) -> NodeId {
         let mut id = ROOT;
         for stem in key {
@@ -216,6 +222,7 @@ impl<V> PrefixTrie<V> {
                 (self.nodes.len() - 1) as NodeId
             }
         };
+
         self.index.insert(hash, id);
         self.nodes[parent as usize].initials |= initial_bit(stem);
         if let Some(family) = self.family.get_mut() {

@@ -11,9 +11,10 @@ pub(super) const ROOT: NodeId = 0;
 
 /// Stems up to this length are told apart without leaving the node.
 const LONGEST_INLINE: usize = 16;
+/// The `length` of a node whose stem is longer than that.
 const LONG: u8 = LONGEST_INLINE as u8 + 1;
 
-/// 32 bytes when `Option<V>` takes four, and aligned so as never to lie across two cache lines.
+/// A node takes 32 bytes when `Option<V>` takes four. It is aligned so that it then never lies across two cache lines.
 #[derive(Clone)]
 #[repr(align(32))]
 pub(super) struct Node<V> {
@@ -29,7 +30,7 @@ pub(super) struct Node<V> {
 }
 
 impl<V> Node<V> {
-    /// Appends a long stem to `long_stems`.
+    /// A node with no value and no child. If its stem is long, the stem is appended to `long_stems`.
     pub fn new(parent: NodeId, stem: &[u8], hash: u32, long_stems: &mut Vec<u8>) -> Self {
         let mut node = Self {
             words: words_of(stem),
@@ -47,6 +48,12 @@ impl<V> Node<V> {
         node
     }
 
+    /// Whether it has neither a value nor a child.
+    pub fn is_unused(&self) -> bool {
+        self.value.is_none() && self.initials == 0
+    }
+
+    /// Appends the node's stem to `long_stems`, and notes where it is.
     pub fn keep_long_stem(&mut self, stem: &[u8], long_stems: &mut Vec<u8>) {
         let start = long_stems.len() as u64;
         long_stems.extend_from_slice(stem);
@@ -61,7 +68,7 @@ impl<V> Node<V> {
         (self.length == LONG).then_some(start as usize..end as usize)
     }
 
-    /// `words` are those of `stem`.
+    /// Whether this is the node's stem. `words` must be [those](words_of) of `stem`.
     #[inline(always)]
     pub fn has_stem(&self, stem: &[u8], words: [u32; 4], long_stems: &[u8]) -> bool {
         if stem.len() <= LONGEST_INLINE {
@@ -88,7 +95,7 @@ impl<V> Node<V> {
     }
 }
 
-/// Four words that, with its length, give all of a short stem.
+/// Four words of a stem. Together with its length, they give all the bytes of a short stem.
 #[inline(always)]
 pub(super) fn words_of(stem: &[u8]) -> [u32; 4] {
     let length = stem.len();
@@ -99,16 +106,16 @@ pub(super) fn words_of(stem: &[u8]) -> [u32; 4] {
     };
     match *stem {
         [_, _, _, _, ..] => {
-            let [a, b, c, d] = word_starts(length);
-            [word(a), word(b), word(c), word(d)]
+            // `map` on an array is not always inlined.
+            let starts = word_starts(length);
+            [word(starts[0]), word(starts[1]), word(starts[2]), word(starts[3])]
         }
         [] => [0; 4],
-        _ => [
-            u32::from_le_bytes([stem[0], stem[length / 2], stem[length - 1], 0]),
-            0,
-            0,
-            0,
-        ],
+        _ => {
+            // These three positions cover one, two or three bytes.
+            let bytes = [stem[0], stem[length / 2], stem[length - 1], 0];
+            [u32::from_le_bytes(bytes), 0, 0, 0]
+        }
     }
 }
 
@@ -119,8 +126,8 @@ fn word_starts(length: usize) -> [usize; 4] {
     [0, last.min(4), last.min(8), last]
 }
 
-/// Chains on the parent's hash, not on its number, which must be read from memory. So the processor can look for a
-/// child while it still waits for the parent.
+/// The hash of a child. It depends on the parent's hash and not on the parent's number, which would have to be read
+/// from memory. So the processor can look for a child while it still waits for the parent.
 #[inline(always)]
 pub(super) fn hash_of(parent_hash: u32, stem: &[u8], words: [u32; 4], hasher: &DefaultHashBuilder) -> u32 {
     let mut state = hasher.build_hasher();
@@ -144,7 +151,11 @@ pub(super) fn initial_bit(stem: &[u8]) -> u16 {
     }
 }
 
+/// Four words as two numbers.
 #[inline(always)]
-fn pairs([a, b, c, d]: [u32; 4]) -> [u64; 2] {
-    [u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32]
+fn pairs(words: [u32; 4]) -> [u64; 2] {
+    [
+        u64::from(words[0]) | u64::from(words[1]) << 32,
+        u64::from(words[2]) | u64::from(words[3]) << 32,
+    ]
 }

@@ -8,11 +8,15 @@ use super::{Cursor, PrefixTrie};
 /// Fewer nodes stay in the processor's caches, and asking for them would only add work.
 const MANY_NODES: usize = 1 << 18;
 
+/// Room for a batch of 32 URLs with five stems each.
+const USUAL_REQUESTS: usize = 160;
+
 /// A search reads a bucket of the index and then a node. This asks for many buckets, and then for their nodes.
 pub(crate) struct Prefetcher<'t, V> {
     trie: &'t PrefixTrie<V>,
-    /// That of the stems so far.
+    /// The hash of the key's stems so far.
     hash: u32,
+    /// The hashes whose buckets have been asked for.
     asked: Vec<u32>,
 }
 
@@ -26,7 +30,7 @@ impl<V> PrefixTrie<V> {
         Prefetcher {
             trie: self,
             hash: 0,
-            asked: Vec::with_capacity(160),
+            asked: Vec::with_capacity(USUAL_REQUESTS),
         }
     }
 }

@@ -5,18 +5,23 @@
 
 use std::iter::Fuse;
 
-use linkweave_lru::{PlainHost, Prefix, Scheme, SplitUrl};
+use linkweave_lru::{OriginStem, PlainHost, Scheme, SplitUrl};
 
-use super::hosts::{RecentHosts, Visit};
-use super::matcher::Answer;
+use super::hosts::{HostSlot, RecentHosts};
+use super::matcher::UrlMatcher;
+use super::outcome::{Answer, Outcome};
+use super::owner::Owner;
 use super::walk::Walk;
-use super::{Outcome, Owner, UrlMatcher};
 use crate::Cursor;
 use crate::trie::NodeId;
 
 /// Enough to hide the wait for memory, and few enough for all that they read to stay in the nearest cache.
 const BATCH: usize = 32;
 
+/// Few prefixes have more labels than this, so no more are asked for in advance.
+const PREFETCHED_LABELS: usize = 4;
+
+/// Answers for a batch of URLs at a time, and gives the outcomes one by one.
 struct Outcomes<'m, I: Iterator> {
     matcher: &'m UrlMatcher,
     urls: Fuse<I>,
@@ -32,16 +37,18 @@ impl<I: Iterator<Item: AsRef<str>>> Outcomes<'_, I> {
         self.batch.clear();
         self.batch.extend(self.urls.by_ref().take(BATCH));
         self.given = 0;
+
         let mut texts = [""; BATCH];
         for (text, url) in texts.iter_mut().zip(&self.batch) {
             *text = url.as_ref();
         }
         let texts = &texts[..self.batch.len()];
+
         if self.matcher.trie.outgrows_cache() {
             self.matcher.answer_after_prefetch(texts, &mut self.answers);
         } else {
             RecentHosts::lend(self.matcher.number, |hosts| {
-                self.matcher.answer_by_hosts(texts, hosts, &mut self.answers)
+                self.matcher.answer_by_hosts(texts, hosts, &mut self.answers);
             });
         }
     }
@@ -62,7 +69,7 @@ impl<'m, I: Iterator<Item: AsRef<str>>> Iterator for Outcomes<'m, I> {
 }
 
 impl UrlMatcher {
-    /// What [`find`](Self::find) gives for each URL, in order, and faster than a loop.
+    /// What [`find`](Self::find) gives for each URL, in order. It is faster than a loop.
     ///
     /// ```
     /// let matcher = linkweave_prefix_trie::UrlMatcher::new(["lemonde.fr", "twitter.com/nasa"])?;
@@ -74,9 +81,10 @@ impl UrlMatcher {
         self.lookup_each(urls).map(Outcome::first_entity)
     }
 
-    /// What [`lookup`](Self::lookup) gives for each URL, in order, and faster than a loop. It reads a few dozen URLs
-    /// ahead of the outcomes that it has given. Each thread that does this keeps up to 2 MiB, in which it remembers
-    /// hosts for the matcher that it used last.
+    /// What [`lookup`](Self::lookup) gives for each URL, in order. It is faster than a loop.
+    ///
+    /// It reads a few dozen URLs ahead of the outcomes that it has given. Each thread that calls it keeps up to 2 MiB,
+    /// in which it remembers hosts for the matcher that it used last.
     pub fn lookup_each(&self, urls: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = Outcome<'_>> {
         Outcomes {
             matcher: self,
@@ -93,33 +101,36 @@ impl UrlMatcher {
         for url in texts.iter().filter_map(|text| SplitUrl::new(text)) {
             // A wrong guess only wastes a little time.
             prefetcher.begin(self.origin(url.scheme()));
-            for label in url.likely_labels().take(4) {
-                prefetcher.step(label);
+            for label in url.likely_labels().take(PREFETCHED_LABELS) {
+                prefetcher.step(label.opaque_bytes());
             }
             if let Some(segment) = url.likely_segments().next() {
-                prefetcher.step(segment);
+                prefetcher.step(segment.opaque_bytes());
             }
         }
         prefetcher.finish();
+
         for (text, answer) in texts.iter().zip(answers) {
             *answer = self.answer(text);
         }
     }
 
-    /// Where a plain URL's labels begin.
+    /// The place in the trie where a plain URL's labels begin.
     #[inline(always)]
     fn origin(&self, scheme: Option<Scheme>) -> Cursor<'_, Owner> {
         let root = self.trie.root();
         if !self.rules().strict {
             return root;
         }
-        root.child(Prefix::origin_stem(scheme.unwrap_or(Scheme::Http), None))
-            .unwrap_or(root)
+        let origin = OriginStem::scheme_and_port(scheme.unwrap_or(Scheme::Http), None);
+        root.child(origin.as_stem().opaque_bytes()).unwrap_or(root)
     }
 
     #[inline(never)]
     fn answer_by_hosts(&self, texts: &[&str], hosts: &mut RecentHosts, answers: &mut [Answer; BATCH]) {
         hosts.make_room(texts.len());
+
+        // All the slots are asked for before any is read.
         let mut urls = [None; BATCH];
         for (url, text) in urls.iter_mut().zip(texts) {
             if let Some(split) = SplitUrl::new(text) {
@@ -134,10 +145,10 @@ impl UrlMatcher {
         }
     }
 
-    /// `slot` is the one for the URL's host, whichever host is in it now.
+    /// Answers from the slot of the URL's host. If another host is in the slot, the URL's host replaces it.
     #[inline(always)]
-    fn answer_on_host(&self, text: &str, url: &SplitUrl<'_>, slot: &mut Visit) -> Answer {
-        let is_plain = slot.is_for(url, self.rules().strict) || self.visit(url, slot);
+    fn answer_on_host(&self, text: &str, url: &SplitUrl<'_>, slot: &mut HostSlot) -> Answer {
+        let is_plain = slot.is_for(url, self.rules().strict) || self.remember_host(url, slot);
         if !(is_plain && slot.host.leaves_alone(url)) {
             return self.read_and_answer(text);
         }
@@ -148,33 +159,37 @@ impl UrlMatcher {
         Answer::new(best, || slot.host.is_short_link(url))
     }
 
+    /// The owner of the longest prefix that goes on from the host's node.
     #[inline(always)]
     fn best_after_host(&self, node: NodeId, host: &PlainHost, url: &SplitUrl<'_>) -> Option<Owner> {
         if host.keeps_segments(url) {
             let mut walk = Walk::new(Cursor::at(&self.trie, node), None);
-            if !(walk.follow(url.likely_segments()) && walk.may_take_query()) {
+            let needs_query = walk.follow(url.likely_segments()) && walk.may_take_query();
+            if !needs_query {
                 return walk.best.copied();
             }
         }
         self.best_in_tail(node, host, url)
     }
 
+    /// The slow path of [`best_after_host`](Self::best_after_host), which decodes the tail and reads its query.
     #[inline(never)]
     fn best_in_tail(&self, node: NodeId, host: &PlainHost, url: &SplitUrl<'_>) -> Option<Owner> {
         let mut walk = Walk::new(Cursor::at(&self.trie, node), None);
-        walk.follow_tail(&host.tail(url), self.has_rare_prefixes);
+        walk.follow_tail(&host.tail(url), self.parameters);
         walk.best.copied()
     }
 
     /// Puts the URL's host in the slot, and tells whether it could: only a plain host is remembered.
     #[inline(never)]
-    fn visit(&self, url: &SplitUrl<'_>, slot: &mut Visit) -> bool {
+    fn remember_host(&self, url: &SplitUrl<'_>, slot: &mut HostSlot) -> bool {
         let Some((host, key)) = self.reader.plain_host(url) else {
             return false;
         };
         let mut walk = Walk::new(self.trie.root(), None);
-        let node = walk.follow_host(&key, self.rules()).then_some(walk.at.id);
-        *slot = Visit::new(url, host, walk.best.copied(), node);
+        let may_go_on = walk.follow_host(&key, self.rules());
+        let node = may_go_on.then_some(walk.at.id);
+        *slot = HostSlot::new(url, host, walk.best.copied(), node);
         true
     }
 }

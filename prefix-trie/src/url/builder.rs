@@ -1,48 +1,83 @@
-use hashbrown::HashSet;
-use linkweave_lru::{KeyReader, Listed, Prefix, Rules};
+//! Building a matcher.
 
+use hashbrown::HashSet;
+use linkweave_lru::{KeyReader, KeyStem, Listed, Prefix, Rules};
+
+use super::error::{Error, Refused};
 use super::hosts::new_matcher_number;
-use super::{Owner, PrefixMap, UrlMatcher, readings};
+use super::map::PrefixMap;
+use super::matcher::UrlMatcher;
+use super::outcome::Conflict;
+use super::owner::{Claimants, Owner};
+use super::walk::Parameters;
 use crate::PrefixTrie;
 
-/// Why a prefix was not added.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The text is not a prefix.
-    #[error("cannot read the prefix {prefix:?}: {cause}")]
-    Unreadable {
-        /// The start of the text.
-        prefix: String,
-        /// What is wrong with it.
-        cause: linkweave_lru::Error,
-    },
-    /// The entity's number is 2³¹ − 1 or more.
-    #[error("entity number {0} is past the limit of {max}", max = Owner::MAX_ENTITY)]
-    TooManyEntities(usize),
-}
+/// So many prefixes ask for their memory together.
+const BATCH: usize = 16;
+/// How many characters of an unreadable prefix an error shows.
+const SHOWN_CHARS: usize = 100;
 
-/// A prefix that several entities claim.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Conflict {
-    /// The prefix, as its second claimant wrote it.
-    pub prefix: String,
-    /// The claimants, each once, in the order in which they came.
-    pub entities: Vec<u32>,
+impl UrlMatcher {
+    /// A matcher under the default rules, where each prefix's entity is its position.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Error::Unreadable`] for the first text that is not a prefix. To skip such texts, use
+    /// [`UrlMatcherBuilder::add_each`].
+    pub fn new(prefixes: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
+        let mut builder = Self::builder(Rules::default());
+        let prefixes = prefixes.into_iter();
+        builder.reserve(prefixes.size_hint().0);
+        match builder.add_each(prefixes.zip(0..)).into_iter().next() {
+            Some(refused) => Err(refused.error),
+            None => Ok(builder.build()),
+        }
+    }
+
+    /// Starts a matcher with other rules, or with several prefixes to an entity.
+    pub fn builder(rules: Rules) -> UrlMatcherBuilder {
+        UrlMatcherBuilder::new(rules)
+    }
 }
 
 /// Collects the prefixes of a [`UrlMatcher`].
+///
+/// ```
+/// use linkweave_prefix_trie::{Rules, UrlMatcher};
+///
+/// let mut builder = UrlMatcher::builder(Rules::new().ignore_case(true));
+/// builder.add("nasa.gov", 7)?;
+/// builder.add("twitter.com/nasa", 7)?;
+/// assert_eq!(builder.build().find("https://x.com/NASA/status/1"), Some(7));
+/// # Ok::<(), linkweave_prefix_trie::Error>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct UrlMatcherBuilder {
     trie: PrefixTrie<Owner>,
     conflicts: Vec<Conflict>,
+    /// Each conflict's position with each of its entities, so that no entity is listed twice.
     claims_in_conflict: HashSet<(usize, u32)>,
     reader: KeyReader,
-    has_rare_prefixes: bool,
+    parameters: Parameters,
     is_stored: bool,
     given: Option<PrefixMap<usize>>,
-    /// The folders of the prefixes that end in an index file, each with that prefix and its entity.
-    folders: Vec<(Prefix, String, u32)>,
+    folders: Vec<Folder>,
+}
+
+/// A prefix that has been read, and waits to be put in the trie.
+struct Pending<P> {
+    listed: Listed,
+    text: P,
+    entity: u32,
+}
+
+/// The folder of a prefix that ends in an index file.
+#[derive(Debug, Clone)]
+struct Folder {
+    prefix: Prefix,
+    /// The prefix with the index file, as it was written.
+    text: String,
+    entity: u32,
 }
 
 impl UrlMatcherBuilder {
@@ -58,20 +93,20 @@ impl UrlMatcherBuilder {
     /// file covers that file alone.
     pub fn read_as_stored(&mut self) {
         self.is_stored = true;
-        self.has_rare_prefixes = true;
+        self.parameters = Parameters::All;
     }
 
     /// Reads the prefixes that follow as those of a corpus, and gives URLs to them
     /// [as it does](linkweave_lru::Key::in_corpus).
-    /// `given` are those that its user gave, as opposed to those that it discovered.
+    ///
+    /// `given` are the prefixes that the corpus's user gave, as opposed to those that it discovered.
     pub fn read_as_corpus(&mut self, given: impl IntoIterator<Item: AsRef<str>>) {
         self.read_as_stored();
         let mut specificities = PrefixMap::default();
-        for prefix in given
-            .into_iter()
-            .filter_map(|text| Prefix::stored(text.as_ref(), Rules::default()).ok())
-        {
-            specificities.insert(&prefix, prefix.specificity());
+        for text in given {
+            if let Ok(prefix) = Prefix::stored(text.as_ref(), Rules::default()) {
+                specificities.insert(&prefix, prefix.specificity());
+            }
         }
         self.given = Some(specificities);
     }
@@ -86,111 +121,134 @@ impl UrlMatcherBuilder {
     ///
     /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also stands
     /// for its folder, if no prefix is that folder.
+    ///
+    /// # Errors
+    ///
+    /// Fails with [`Error::Unreadable`] if the text is not a prefix, and with [`Error::TooManyEntities`] if the entity's
+    /// number is too large. Nothing is added then, and the builder can still be used.
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
         let (listed, entity) = self.read(prefix, entity)?;
         self.claim_listed(&listed, prefix, entity);
         Ok(())
     }
 
-    /// What [`add`](Self::add) does for each prefix and its entity, and faster than a loop. Gives those that were not
-    /// added, each with the reason.
-    pub fn add_each<P: AsRef<str>>(
-        &mut self,
-        prefixes: impl IntoIterator<Item = (P, usize)>,
-    ) -> Vec<(P, usize, Error)> {
-        const BATCH: usize = 16;
+    /// Does what [`add`](Self::add) does for each prefix and its entity, and is faster than a loop. It returns the
+    /// prefixes that were not added.
+    pub fn add_each<P: AsRef<str>>(&mut self, prefixes: impl IntoIterator<Item = (P, usize)>) -> Vec<Refused<P>> {
         let mut refused = Vec::new();
         let mut batch = Vec::with_capacity(BATCH);
         for (prefix, entity) in prefixes {
             match self.read(prefix.as_ref(), entity) {
-                Ok((listed, entity)) => batch.push((listed, prefix, entity)),
-                Err(error) => refused.push((prefix, entity, error)),
+                Ok((listed, entity)) => batch.push(Pending {
+                    listed,
+                    text: prefix,
+                    entity,
+                }),
+                Err(error) => refused.push(Refused { prefix, entity, error }),
             }
             if batch.len() == BATCH {
-                self.claim_batch(&mut batch);
+                self.claim_batch(&batch);
+                batch.clear();
             }
         }
-        self.claim_batch(&mut batch);
+        self.claim_batch(&batch);
         refused
     }
 
     #[inline(always)]
     fn read(&mut self, prefix: &str, entity: usize) -> Result<(Listed, u32), Error> {
-        let entity = u32::try_from(entity)
-            .ok()
-            .filter(|&e| e <= Owner::MAX_ENTITY)
-            .ok_or(Error::TooManyEntities(entity))?;
+        if entity > Owner::MAX_ENTITY as usize {
+            return Err(Error::TooManyEntities(entity));
+        }
         let listed = if self.is_stored {
             self.reader.stored(prefix)
         } else {
             self.reader.listed(prefix)
         };
         let listed = listed.map_err(|cause| Error::Unreadable {
-            prefix: prefix.chars().take(100).collect(),
+            prefix: prefix.chars().take(SHOWN_CHARS).collect(),
             cause,
         })?;
-        Ok((listed, entity))
+        Ok((listed, entity as u32))
     }
 
-    /// Empties the batch.
-    fn claim_batch(&mut self, batch: &mut Vec<(Listed, impl AsRef<str>, u32)>) {
+    /// Asks for the memory of all the prefixes first, so that the waits overlap.
+    fn claim_batch(&mut self, batch: &[Pending<impl AsRef<str>>]) {
         let mut prefetcher = self.trie.prefetcher();
-        for stems in batch.iter().flat_map(|(listed, ..)| listed.prefix.stem_lists()) {
-            prefetcher.begin(self.trie.root());
-            for stem in stems {
-                prefetcher.step(stem);
+        for pending in batch {
+            for stems in pending.listed.prefix.stem_lists() {
+                prefetcher.begin(self.trie.root());
+                for stem in stems {
+                    prefetcher.step(stem.opaque_bytes());
+                }
             }
         }
         prefetcher.finish();
-        for (listed, prefix, entity) in batch.iter() {
-            self.claim_listed(listed, prefix.as_ref(), *entity);
+
+        for pending in batch {
+            self.claim_listed(&pending.listed, pending.text.as_ref(), pending.entity);
         }
-        batch.clear();
     }
 
-    fn claim_listed(&mut self, listed: &Listed, prefix: &str, entity: u32) {
-        self.has_rare_prefixes |= listed.prefix.is_host_only();
+    /// Gives an entity a prefix, and the post or the folder that the prefix also stands for.
+    fn claim_listed(&mut self, listed: &Listed, text: &str, entity: u32) {
+        if listed.prefix.is_host_only() {
+            self.parameters = Parameters::All;
+        }
         for stems in listed.prefix.stem_lists() {
-            self.claim(stems, prefix, entity);
+            self.claim(stems, text, entity);
         }
         if let Some(post) = &listed.post
             && self.given.is_none()
         {
-            self.claim(readings::stems_of(post).into_iter(), prefix, entity);
+            self.claim(post.stems(), text, entity);
         }
         if let Some(folder) = &listed.folder {
-            self.folders.push((folder.clone(), prefix.to_owned(), entity));
+            self.folders.push(Folder {
+                prefix: folder.clone(),
+                text: text.to_owned(),
+                entity,
+            });
         }
     }
 
-    fn claim<'s>(&mut self, stems: impl Iterator<Item = &'s [u8]>, prefix: &str, entity: u32) {
-        let owner = self.trie.get_or_insert_with(stems, || Owner::entity(entity));
-        let index = match owner.get() {
-            Ok(first) if first == entity => return,
-            Ok(first) => {
-                let index = self.conflicts.len();
-                *owner = Owner::conflict(index);
+    /// Gives an entity one list of stems. If another entity has it already, that is a conflict.
+    fn claim<'s>(&mut self, stems: impl Iterator<Item = KeyStem<'s>>, text: &str, entity: u32) {
+        let owner = self
+            .trie
+            .get_or_insert_with(stems.map(KeyStem::opaque_bytes), || Owner::entity(entity));
+        let position = match owner.claimants() {
+            Claimants::Entity(first) if first == entity => return,
+            Claimants::Entity(first) => {
+                let position = self.conflicts.len();
+                *owner = Owner::conflict(position);
                 self.conflicts.push(Conflict {
-                    prefix: prefix.trim().to_owned(),
+                    prefix: text.trim().to_owned(),
                     entities: vec![first],
                 });
-                self.claims_in_conflict.insert((index, first));
-                index
+                self.claims_in_conflict.insert((position, first));
+                position
             }
-            Err(index) => index,
+            Claimants::Conflict(position) => position,
         };
-        if self.claims_in_conflict.insert((index, entity)) {
-            self.conflicts[index].entities.push(entity);
+        if self.claims_in_conflict.insert((position, entity)) {
+            self.conflicts[position].entities.push(entity);
         }
     }
 
-    /// This waits for the end of the list, which may yet have a folder itself.
+    /// Folders are claimed last, because a folder that the list itself names belongs to that prefix's entity.
     fn claim_folders(&mut self) {
         let mut folders = std::mem::take(&mut self.folders);
-        folders.retain(|(folder, ..)| self.trie.get(folder.stems()).is_none());
-        for (folder, prefix, entity) in folders {
-            self.has_rare_prefixes |= folder.is_host_only();
-            self.claim(folder.stems(), &prefix, entity);
+        folders.retain(|folder| {
+            self.trie
+                .get(folder.prefix.stems().map(KeyStem::opaque_bytes))
+                .is_none()
+        });
+        for folder in folders {
+            if folder.prefix.is_host_only() {
+                self.parameters = Parameters::All;
+            }
+            self.claim(folder.prefix.stems(), &folder.text, folder.entity);
         }
     }
 
@@ -199,8 +257,11 @@ impl UrlMatcherBuilder {
         &self.conflicts
     }
 
-    /// The finished matcher, for when the numbers given to [`add`](Self::add) are not entities but parts of
-    /// them, such as the rows of a table. Of one entity's parts that claim a prefix, the first speaks for all.
+    /// The finished matcher, for when the numbers given to [`add`](Self::add) are parts of entities, such as the rows
+    /// of a table.
+    ///
+    /// `owner_of` gives the entity of a part. Parts of one entity are not in conflict: if several claim a prefix, only
+    /// the first is kept.
     pub fn build_with_owners(mut self, owner_of: impl Fn(usize) -> usize) -> UrlMatcher {
         self.claim_folders();
         for conflict in &mut self.conflicts {
@@ -217,7 +278,7 @@ impl UrlMatcherBuilder {
             trie: self.trie,
             conflicts: self.conflicts,
             reader: self.reader,
-            has_rare_prefixes: self.has_rare_prefixes,
+            parameters: self.parameters,
             given: self.given,
             number: new_matcher_number(),
         }

@@ -1,7 +1,13 @@
+//! The matcher, and how it answers for one URL.
+
 use hashbrown::HashSet;
 use linkweave_lru::{Key, KeyReader, Rules};
 
-use super::{Conflict, Error, Owner, PrefixMap, UrlMatcherBuilder, walk};
+use super::map::PrefixMap;
+use super::outcome::{Answer, Claim, Conflict, Outcome};
+use super::owner::{Claimants, Owner};
+use super::readings::Readings;
+use super::walk::{self, Parameters};
 use crate::PrefixTrie;
 
 /// Finds the entity whose prefix is the longest that a URL begins with.
@@ -23,100 +29,15 @@ pub struct UrlMatcher {
     pub(super) trie: PrefixTrie<Owner>,
     pub(super) conflicts: Vec<Conflict>,
     pub(super) reader: KeyReader,
-    pub(super) has_rare_prefixes: bool,
-    /// If the prefixes are a corpus's, those that its user gave.
+    pub(super) parameters: Parameters,
+    /// If the prefixes are a corpus's: those that its user gave, each with its specificity.
     pub(super) given: Option<PrefixMap<usize>>,
-    /// Tells it from other matchers, but not from its clones.
+    /// Identifies the matcher to the threads that remember hosts for it. Its clones have the same number.
     pub(super) number: u64,
 }
 
-/// What became of a URL.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome<'m> {
-    /// A prefix matches.
-    Matched(Claim<'m>),
-    /// No prefix matches.
-    Unmatched,
-    /// No prefix matches, but the link is on a shortener and might match once resolved.
-    ShortLink,
-    /// The text is not a web URL.
-    Unreadable,
-    /// There is no text.
-    Empty,
-}
-
-impl Outcome<'_> {
-    #[inline]
-    pub(super) fn first_entity(self) -> Option<usize> {
-        match self {
-            Self::Matched(claim) => Some(claim.first()),
-            _ => None,
-        }
-    }
-}
-
-/// An [`Outcome`] that fits in a register.
-#[derive(Clone, Copy)]
-pub(super) enum Answer {
-    Matched(Owner),
-    Unmatched,
-    ShortLink,
-    Unreadable,
-    Empty,
-}
-
-impl Answer {
-    #[inline(always)]
-    pub fn new(owner: Option<Owner>, is_short_link: impl FnOnce() -> bool) -> Self {
-        match owner {
-            Some(owner) => Self::Matched(owner),
-            None if is_short_link() => Self::ShortLink,
-            None => Self::Unmatched,
-        }
-    }
-}
-
-/// The entities that claim the winning prefix: nearly always one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Claim<'m> {
-    first: u32,
-    others: &'m [u32],
-}
-
-impl Claim<'_> {
-    /// The entity that claimed the prefix first.
-    #[inline]
-    pub fn first(self) -> usize {
-        self.first as usize
-    }
-
-    /// Every claimant, each once.
-    #[inline]
-    pub fn entities(self) -> impl Iterator<Item = usize> {
-        std::iter::once(self.first)
-            .chain(self.others.iter().copied())
-            .map(|entity| entity as usize)
-    }
-}
-
 impl UrlMatcher {
-    /// A matcher under the default rules, where each prefix's entity is its position.
-    pub fn new(prefixes: impl IntoIterator<Item: AsRef<str>>) -> Result<Self, Error> {
-        let mut builder = Self::builder(Rules::default());
-        let prefixes = prefixes.into_iter();
-        builder.reserve(prefixes.size_hint().0);
-        match builder.add_each(prefixes.zip(0..)).into_iter().next() {
-            Some((_, _, error)) => Err(error),
-            None => Ok(builder.build()),
-        }
-    }
-
-    /// Starts a matcher with other rules, or with several prefixes to an entity.
-    pub fn builder(rules: Rules) -> UrlMatcherBuilder {
-        UrlMatcherBuilder::new(rules)
-    }
-
-    /// The entity that a URL belongs to; of several that claim the winning prefix, the first.
+    /// The entity that a URL belongs to. If several claim the winning prefix, it is the first of them.
     #[inline]
     pub fn find(&self, url: &str) -> Option<usize> {
         self.lookup(url).first_entity()
@@ -126,9 +47,11 @@ impl UrlMatcher {
     /// or a login link does not count for the page that it names.
     pub fn find_live(&self, url: &str) -> Option<usize> {
         let key = Key::live(url, self.rules()).ok()?;
-        let as_written = || self.longest(&Key::as_written(url, self.rules()).ok()?);
-        let owner = self.longest(&key).or_else(|| key.is_rewritten().then(as_written)?);
-        owner.map(|owner| self.claim(owner).first())
+        let mut owner = self.longest(&key);
+        if owner.is_none() && key.is_rewritten() {
+            owner = self.longest(&Key::as_written(url, self.rules()).ok()?);
+        }
+        Some(self.claim(owner?).first())
     }
 
     /// Every entity that claims a URL's winning prefix, or why there is none.
@@ -145,7 +68,7 @@ impl UrlMatcher {
         }
     }
 
-    /// Apart from the fast path, whose key can then stay in registers.
+    /// The slow path. It is a function of its own so that the fast path's key can stay in registers.
     #[inline(never)]
     pub(super) fn read_and_answer(&self, url: &str) -> Answer {
         let key = match Key::new(url, self.rules()) {
@@ -153,17 +76,24 @@ impl UrlMatcher {
             Err(linkweave_lru::Error::Empty) => return Answer::Empty,
             Err(_) => return Answer::Unreadable,
         };
-        let owner = match &self.given {
-            _ if self.rules().strict => self.longest(&key),
-            Some(given) => self.as_in_corpus(url, given),
-            None => self.best_of_readings(url, &key),
+        let readings = Readings {
+            trie: &self.trie,
+            reader: &self.reader,
+            parameters: self.parameters,
+        };
+        let owner = if self.rules().strict {
+            self.longest(&key)
+        } else if let Some(given) = &self.given {
+            readings.owner_in_corpus(url, given)
+        } else {
+            readings.owner(url, &key)
         };
         Answer::new(owner, || key.is_short_link())
     }
 
     #[inline(always)]
     fn longest(&self, key: &Key<'_>) -> Option<Owner> {
-        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, None).map(|(&owner, _)| owner)
+        walk::longest(&self.trie, key, self.rules(), self.parameters, None).map(|found| *found.value)
     }
 
     #[inline(always)]
@@ -179,10 +109,10 @@ impl UrlMatcher {
 
     #[inline(always)]
     fn claim(&self, owner: Owner) -> Claim<'_> {
-        match owner.get() {
-            Ok(first) => Claim { first, others: &[] },
-            Err(conflict) => {
-                let entities = &self.conflicts[conflict].entities;
+        match owner.claimants() {
+            Claimants::Entity(first) => Claim { first, others: &[] },
+            Claimants::Conflict(position) => {
+                let entities = &self.conflicts[position].entities;
                 Claim {
                     first: entities[0],
                     others: &entities[1..],
@@ -193,11 +123,15 @@ impl UrlMatcher {
 
     /// The prefixes that more than one entity claims.
     pub fn conflicts(&self) -> impl Iterator<Item = &Conflict> {
-        // Under strict rules a prefix with no scheme is contested once for each scheme.
+        // Under strict rules, a prefix with no scheme is contested once for each scheme, but is reported once.
         let mut seen = HashSet::new();
-        self.conflicts
-            .iter()
-            .filter(move |conflict| conflict.entities.len() > 1 && seen.insert((&conflict.prefix, &conflict.entities)))
+        let mut distinct = Vec::new();
+        for conflict in &self.conflicts {
+            if conflict.entities.len() > 1 && seen.insert((&conflict.prefix, &conflict.entities)) {
+                distinct.push(conflict);
+            }
+        }
+        distinct.into_iter()
     }
 
     /// The rules that it follows.

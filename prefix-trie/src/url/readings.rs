@@ -1,71 +1,84 @@
 //! Choosing among the addresses that one URL on a known site may count for.
 
-use linkweave_lru::{Key, Post};
+use linkweave_lru::{Key, KeyReader, KeyStem};
 
-use super::{Owner, PrefixMap, UrlMatcher, walk};
+use super::map::PrefixMap;
+use super::owner::Owner;
+use super::walk::{self, Found, HOST_ONLY_SPECIFICITY, Parameters, STEM_SPECIFICITY};
+use crate::PrefixTrie;
 
-/// A prefix that matches: its owner and its specificity.
-type Found = Option<(Owner, usize)>;
-
-/// Posts are kept among the prefixes, under a first stem that no host has.
-pub(super) fn stems_of(post: &Post) -> [&[u8]; 3] {
-    [b"#", post.platform.as_bytes(), post.id.as_bytes()]
+/// The parts of a matcher that are needed to try each address of a URL. Its rules must not be strict.
+pub(super) struct Readings<'m> {
+    pub trie: &'m PrefixTrie<Owner>,
+    pub reader: &'m KeyReader,
+    pub parameters: Parameters,
 }
 
-impl UrlMatcher {
-    /// Under the default rules. `key` is that of `url`.
-    pub(super) fn best_of_readings(&self, url: &str, key: &Key<'_>) -> Option<Owner> {
+impl<'m> Readings<'m> {
+    /// The best match among the URL's usual spelling, the URL as it is written, and the original of a copy. `key` is
+    /// the key of `url`.
+    pub fn owner(&self, url: &str, key: &Key<'_>) -> Option<Owner> {
         let mut best = self.best_for_page(key);
+
+        // A prefix such as `youtu.be` or `youtube.com/shorts` has no other spelling, and must go on matching.
         if key.is_rewritten()
-            && let Ok(written) = Key::as_written(url, self.rules())
-            && let Some((owner, specificity)) = self.walk(&written)
+            && let Ok(written) = Key::as_written(url, self.reader.rules())
+            && let Some(found) = self.longest(&written)
+            && found.specificity > specificity_of(best)
+            && !is_portal_alone(&written, found)
         {
-            // A prefix such as `youtu.be` or `youtube.com/shorts` has no other spelling, and must go on matching.
-            // But a blog host's own site is not its blogs.
-            let is_portal = written.is_blog_portal() && specificity == 2 * written.labels().count() + 1;
-            if specificity > specificity_of(best) && !is_portal {
-                best = Some((owner, specificity));
-            }
+            best = Some(found);
         }
+
         if let Some(original) = key.original()
             && !key.is_named_by(specificity_of(best))
         {
             best = self.best_for_page(&original).or(best);
         }
-        best.map(|(owner, _)| owner)
+        best.map(|found| *found.value)
     }
 
-    /// As the corpus would, in which the user gave these prefixes. Each has its specificity.
-    pub(super) fn as_in_corpus(&self, url: &str, given: &PrefixMap<usize>) -> Option<Owner> {
+    /// The owner that a corpus would choose. `given` has the prefixes that its user gave, with their specificities.
+    pub fn owner_in_corpus(&self, url: &str, given: &PrefixMap<usize>) -> Option<Owner> {
         let key = Key::in_corpus(url, |key| given.longest(key).copied().unwrap_or(0)).ok()?;
-        self.walk(&key).map(|(owner, _)| owner)
+        self.longest(&key).map(|found| *found.value)
     }
 
     /// The longest prefix, unless another address of the post or of its author gives a closer one.
-    fn best_for_page(&self, key: &Key<'_>) -> Found {
-        let best = self.walk(key);
+    fn best_for_page(&self, key: &Key<'_>) -> Option<Found<'m, Owner>> {
+        let best = self.longest(key);
         if self.reader.has_met_post()
-            && let Some(post) = key.post().filter(|post| post.specificity >= specificity_of(best))
-            && let Some(&owner) = self.trie.get(stems_of(&post))
+            && let Some(post) = key.post()
+            && post.specificity >= specificity_of(best)
+            && let Some(value) = self.trie.get(post.stems().map(KeyStem::opaque_bytes))
         {
-            return Some((owner, post.specificity));
+            return Some(Found {
+                value,
+                specificity: post.specificity,
+            });
         }
+
         for author in key.owners() {
-            let found = self.walk(&author);
-            let names_author = found.is_some() && specificity_of(found) >= author.actor().specificity();
+            let Some(found) = self.longest(&author) else { continue };
+            let names_author = found.specificity >= author.actor().specificity();
             if names_author && specificity_of(best) < key.actor().specificity() {
-                return found;
+                return Some(found);
             }
         }
         best
     }
 
-    fn walk(&self, key: &Key<'_>) -> Found {
-        walk::longest(&self.trie, key, self.rules(), self.has_rare_prefixes, None)
-            .map(|(&owner, specificity)| (owner, specificity))
+    fn longest(&self, key: &Key<'_>) -> Option<Found<'m, Owner>> {
+        walk::longest(self.trie, key, self.reader.rules(), self.parameters, None)
     }
 }
 
-fn specificity_of(found: Found) -> usize {
-    found.map_or(0, |(_, specificity)| specificity)
+/// Whether the prefix is a blog host's own site, such as `only:tumblr.com`. That must not take `tumblr.com/ada`, which
+/// is another address of a blog.
+fn is_portal_alone(key: &Key<'_>, found: Found<'_, Owner>) -> bool {
+    key.is_blog_portal() && found.specificity == STEM_SPECIFICITY * key.labels().count() + HOST_ONLY_SPECIFICITY
+}
+
+fn specificity_of(found: Option<Found<'_, Owner>>) -> usize {
+    found.map_or(0, |found| found.specificity)
 }

@@ -1,41 +1,65 @@
 //! Following a URL's stems down a trie of prefixes.
 
-use linkweave_lru::{Key, Prefix, Rules, Scheme, Tail};
+use linkweave_lru::{Key, KeyStem, OriginStem, Rules, Scheme, Tail, TailStem};
 
 use crate::{Cursor, PrefixTrie};
 
-// A stem of each kind that follows a host.
-const SEGMENT: &[u8] = b"/a";
-const PARAMETER: &[u8] = b"&a";
-const FRAGMENT: &[u8] = b"#a";
+// What a stem adds to a prefix's specificity, as `Prefix::specificity` defines it.
+pub(super) const STEM_SPECIFICITY: usize = 2;
+pub(super) const HOST_ONLY_SPECIFICITY: usize = 1;
 
-/// Which values count, if not all.
+const HOST_ONLY: &[u8] = KeyStem::HOST_ONLY.opaque_bytes();
+
+// A stem of each kind that follows a host.
+const SEGMENT: &[u8] = KeyStem::SAMPLE_SEGMENT.opaque_bytes();
+const PARAMETER: &[u8] = KeyStem::SAMPLE_PARAMETER.opaque_bytes();
+const FRAGMENT: &[u8] = KeyStem::SAMPLE_FRAGMENT.opaque_bytes();
+
+/// Which values count. With `None`, all do.
 pub(super) type Filter<'f, V> = Option<&'f dyn Fn(&V) -> bool>;
 
-/// The value of the longest prefix that the URL begins with, among the values that `accept` takes, and that prefix's
-/// [specificity](Prefix::specificity).
-///
-/// With `has_rare_prefixes`, a prefix may have a tracker or a session id, as a stored one can.
+/// Which of a URL's parameters are compared with the prefixes.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Parameters {
+    /// Trackers and session ids are left out, because no prefix has any.
+    #[default]
+    Meaningful,
+    /// Trackers and session ids too, because a stored prefix may have them.
+    All,
+}
+
+/// A prefix that a URL begins with.
+#[derive(Clone, Copy)]
+pub(super) struct Found<'t, V> {
+    pub value: &'t V,
+    pub specificity: usize,
+}
+
+/// The longest prefix that the URL begins with, among those whose values `accept` takes.
 #[inline(always)]
 pub(super) fn longest<'t, V>(
     trie: &'t PrefixTrie<V>,
     key: &Key<'_>,
     rules: Rules,
-    has_rare_prefixes: bool,
+    parameters: Parameters,
     accept: Filter<'_, V>,
-) -> Option<(&'t V, usize)> {
+) -> Option<Found<'t, V>> {
     let mut walk = Walk::new(trie.root(), accept);
     if walk.follow_host(key, rules) {
-        walk.follow_tail(&key.tail(), has_rare_prefixes);
+        walk.follow_tail(&key.tail(), parameters);
     }
-    Some((walk.best?, walk.best_specificity))
+    Some(Found {
+        value: walk.best?,
+        specificity: walk.best_specificity,
+    })
 }
 
-/// One URL's way down. Each method that takes it further tells whether a longer prefix may still match.
+/// One URL's way down the trie. A method that returns a `bool` tells whether a longer prefix may still match.
 pub(super) struct Walk<'t, 'f, V> {
     pub at: Cursor<'t, V>,
+    /// The value of the longest prefix so far.
     pub best: Option<&'t V>,
-    /// That of the stems taken so far.
+    /// The specificity of the stems taken so far.
     specificity: usize,
     best_specificity: usize,
     accept: Filter<'f, V>,
@@ -57,8 +81,8 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
     #[inline(always)]
     pub fn follow_host(&mut self, key: &Key<'_>, rules: Rules) -> bool {
         if rules.strict {
-            let origin = Prefix::origin_stem(key.scheme().unwrap_or(Scheme::Http), key.port());
-            let Some(next) = self.at.child(origin) else {
+            let origin = OriginStem::scheme_and_port(key.scheme().unwrap_or(Scheme::Http), key.port());
+            let Some(next) = self.at.child(origin.as_stem().opaque_bytes()) else {
                 return false;
             };
             self.at = next;
@@ -66,31 +90,39 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
         if !self.follow(key.labels()) {
             return false;
         }
-        if let Some(port) = key.port().filter(|_| !rules.strict)
-            && !self.step(&Prefix::port_stem(port))
+        if let Some(port) = key.port()
+            && !rules.strict
+            && !self.step(OriginStem::port(port).as_stem())
         {
             return false;
         }
-        if self.at.may_have_child_like(&[Prefix::HOST_ONLY])
-            && let Some(exact) = self.at.child(Prefix::HOST_ONLY)
+
+        if self.at.may_have_child_like(&[HOST_ONLY])
+            && let Some(exact) = self.at.child(HOST_ONLY)
         {
-            self.consider(exact, self.specificity + 1);
+            self.consider(exact, self.specificity + HOST_ONLY_SPECIFICITY);
         }
         self.at.may_have_child_like(&[SEGMENT, PARAMETER, FRAGMENT])
     }
 
     /// Takes all that follows the host.
     #[inline(always)]
-    pub fn follow_tail(&mut self, tail: &Tail<'_>, has_rare_prefixes: bool) {
-        if self.follow(tail.segments()) && self.may_take_query() {
-            self.follow_query(tail, has_rare_prefixes);
+    pub fn follow_tail(&mut self, tail: &Tail<'_>, parameters: Parameters) {
+        for segment in tail.segments() {
+            if !self.step(segment.as_stem()) {
+                return;
+            }
+        }
+        if self.may_take_query() {
+            self.follow_query_and_fragment(tail, parameters);
         }
     }
 
+    /// Takes these stems, in order.
     #[inline(always)]
-    pub fn follow(&mut self, stems: impl Iterator<Item: AsRef<[u8]>>) -> bool {
+    pub fn follow<'s>(&mut self, stems: impl Iterator<Item = KeyStem<'s>>) -> bool {
         for stem in stems {
-            if !self.step(stem.as_ref()) {
+            if !self.step(stem) {
                 return false;
             }
         }
@@ -104,26 +136,26 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
     }
 
     #[inline(always)]
-    fn step(&mut self, stem: &[u8]) -> bool {
-        let Some(child) = self.at.child(stem) else { return false };
+    fn step(&mut self, stem: KeyStem<'_>) -> bool {
+        let Some(child) = self.at.child(stem.opaque_bytes()) else {
+            return false;
+        };
         self.at = child;
-        self.specificity += 2;
+        self.specificity += STEM_SPECIFICITY;
         self.consider(child, self.specificity);
         !child.is_leaf()
     }
 
-    /// Takes the fragment too.
     #[inline(always)]
-    fn follow_query(&mut self, tail: &Tail<'_>, has_rare_prefixes: bool) {
-        let mut stems = if has_rare_prefixes {
-            tail.all_parameters()
-        } else {
-            tail.parameters()
+    fn follow_query_and_fragment(&mut self, tail: &Tail<'_>, parameters: Parameters) {
+        let mut stems = match parameters {
+            Parameters::Meaningful => tail.parameters(),
+            Parameters::All => tail.all_parameters(),
         };
-        stems.extend(tail.fragment().map(Vec::from));
+        stems.extend(tail.fragment());
         if let Some((best, depth)) = best_after_path(self.at, &stems, |value| self.accepts(value)) {
             self.best = Some(best);
-            self.best_specificity = self.specificity + 2 * depth;
+            self.best_specificity = self.specificity + STEM_SPECIFICITY * depth;
         }
     }
 
@@ -132,9 +164,11 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
         self.accept.is_none_or(|accept| accept(value))
     }
 
+    /// Makes the prefix that ends here the best one, if there is one and it counts.
     #[inline(always)]
     fn consider(&mut self, at: Cursor<'t, V>, specificity: usize) {
         let value = at.value().filter(|value| self.accepts(value));
+        // This stays outside the `if`, so that a caller which ignores the specificity takes no branch.
         self.best = value.or(self.best);
         if value.is_some() {
             self.best_specificity = specificity;
@@ -142,28 +176,51 @@ impl<'t, 'f, V> Walk<'t, 'f, V> {
     }
 }
 
-/// Among prefixes with the URL's whole path, the one with the most parameters and fragment that the URL has,
-/// and how many those are.
+/// A node that the search of a query has still to visit.
+struct Branch<'t, V> {
+    at: Cursor<'t, V>,
+    /// How many stems it lies below the end of the path.
+    depth: usize,
+    /// The position of the first of the URL's stems that may come next.
+    next_stem: usize,
+}
+
+/// Among the prefixes that have the URL's whole path, the one that has the most of its parameters and fragment. It
+/// gives that prefix's value, and how many of those stems it has.
 ///
-/// Prefixes list their parameters sorted, so each is a subsequence of the URL's. Going depth first in
-/// that order, and keeping only a strictly longer match, gives ties to the parameters that sort first.
+/// Prefixes list their parameters sorted, so each is a subsequence of the URL's. The search goes depth first in that
+/// order and keeps only a strictly longer match. So a tie goes to the parameters that sort first.
 fn best_after_path<'t, V>(
     path_end: Cursor<'t, V>,
-    stems: &[Vec<u8>],
+    stems: &[TailStem<'_>],
     accept: impl Fn(&V) -> bool,
 ) -> Option<(&'t V, usize)> {
     if stems.is_empty() {
         return None;
     }
-    let (mut best, mut best_depth) = (None, 0);
-    let mut pending = vec![(path_end, 0, 0)];
-    while let Some((at, depth, next_stem)) = pending.pop() {
+    let mut best = None;
+    let mut best_depth = 0;
+    let mut pending = vec![Branch {
+        at: path_end,
+        depth: 0,
+        next_stem: 0,
+    }];
+    while let Some(Branch { at, depth, next_stem }) = pending.pop() {
         if depth > best_depth && at.value().is_some_and(&accept) {
-            (best, best_depth) = (at.value(), depth);
+            best = at.value();
+            best_depth = depth;
         }
-        if !at.is_leaf() {
-            let further = (next_stem..stems.len()).rev();
-            pending.extend(further.filter_map(|index| Some((at.child(&stems[index])?, depth + 1, index + 1))));
+        if at.is_leaf() {
+            continue;
+        }
+        for position in (next_stem..stems.len()).rev() {
+            if let Some(child) = at.child(stems[position].as_stem().opaque_bytes()) {
+                pending.push(Branch {
+                    at: child,
+                    depth: depth + 1,
+                    next_stem: position + 1,
+                });
+            }
         }
     }
     Some((best?, best_depth))
