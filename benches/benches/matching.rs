@@ -4,6 +4,7 @@
 //! value to a line.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use linkweave_benches::{generated_prefixes, generated_urls, read_column};
@@ -16,40 +17,45 @@ const URLS: usize = 200_000;
 /// A URL's host labels and path segments, each ended by a zero, so that a trie of bytes matches whole stems too.
 fn flat_key(url: &str) -> Option<Vec<u8>> {
     let key = Key::new(url, Rules::default()).ok()?;
-    let (labels, tail) = (key.labels().map(Vec::from), key.tail());
-    Some(
-        labels
-            .chain(tail.segments().map(Vec::from))
-            .flat_map(|stem| stem.into_iter().chain([0]))
-            .collect(),
-    )
+    let mut flat = Vec::new();
+    for label in key.labels() {
+        flat.extend_from_slice(label.opaque_bytes());
+        flat.push(0);
+    }
+    for segment in key.tail().segments() {
+        flat.extend_from_slice(segment.as_stem().opaque_bytes());
+        flat.push(0);
+    }
+    Some(flat)
 }
 
+/// Splits a flat key into its stems again.
 fn stems(key: &[u8]) -> impl Iterator<Item = &[u8]> {
     key.split_inclusive(|&byte| byte == 0)
 }
 
 fn matching(criterion: &mut Criterion) {
-    let own = |variable, column| std::env::var_os(variable).map(|path| read_column(path, column));
-    let workloads = match own("LINKWEAVE_PREFIXES", "prefix") {
+    let column_of_file_in = |variable, column| std::env::var_os(variable).map(|path| read_column(path, column));
+    let workloads = match column_of_file_in("LINKWEAVE_PREFIXES", "prefix") {
         Some(prefixes) => vec![prefixes],
         None => [1_000, 10_000, 100_000, 1_000_000].map(generated_prefixes).into(),
     };
     for prefixes in workloads {
-        let urls = own("LINKWEAVE_URLS", "url").unwrap_or_else(|| generated_urls(&prefixes, URLS));
+        let urls = column_of_file_in("LINKWEAVE_URLS", "url").unwrap_or_else(|| generated_urls(&prefixes, URLS));
         from_text(criterion, &prefixes, &urls);
         from_keys(criterion, &prefixes, &urls);
     }
 }
 
-/// Text in, entity out.
+/// The whole job, from a URL's text to its entity.
 fn from_text(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
     let mut builder = UrlMatcher::builder(Rules::default());
-    let readable = prefixes
-        .iter()
-        .enumerate()
-        .filter(|(entity, prefix)| builder.add(prefix, *entity).is_ok())
-        .count();
+    let mut readable = 0;
+    for (entity, prefix) in prefixes.iter().enumerate() {
+        if builder.add(prefix, entity).is_ok() {
+            readable += 1;
+        }
+    }
     let matcher = builder.build();
     assert!(urls.iter().any(|url| matcher.find(url).is_some()), "no URL matches");
 
@@ -97,19 +103,31 @@ fn from_keys(criterion: &mut Criterion, prefixes: &[String], urls: &[String]) {
             patricia.get_longest_common_prefix(key).map(|(_, entity)| *entity)
         }),
     ];
+    let (_, find_in_ours) = tries[0];
+
     let mut group = criterion.benchmark_group("keys");
     group.throughput(Throughput::Elements(keys.len() as u64));
     for (name, find) in tries {
-        assert!(keys.iter().all(|key| find(key) == tries[0].1(key)), "{name} disagrees");
+        assert!(
+            keys.iter().all(|key| find(key) == find_in_ours(key)),
+            "{name} disagrees"
+        );
         group.bench_function(BenchmarkId::new(name, prefixes.len()), |bencher| {
-            bencher.iter(|| keys.iter().filter_map(find).count())
+            bencher.iter(|| keys.iter().filter_map(find).count());
         });
     }
 }
 
+fn settings() -> Criterion {
+    Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2))
+}
+
 criterion_group! {
     name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(std::time::Duration::from_millis(500)).measurement_time(std::time::Duration::from_secs(2));
+    config = settings();
     targets = matching
 }
 criterion_main!(benches);

@@ -1,3 +1,5 @@
+"""Runs the suites that the command line names, and prints their table."""
+
 import argparse
 import sys
 from pathlib import Path
@@ -47,17 +49,28 @@ MODULES = [
 ]
 SUITES = {name: suite for module in MODULES for name, suite in module.SUITES.items()}
 
-parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")
-parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; all by default")
-parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of outside data")
-parser.add_argument("--urls", type=Path, help="your own CSV with a url column, used as it is")
-parser.add_argument("--entities", type=Path, help="your own CSV with a prefix column, one prefix to a row")
-parser.add_argument("--work", type=Path, default=ROOT / "benches/work", help="where workloads go: some 8 GB")
-options = parser.parse_args()
-if unknown := set(options.suites) - set(SUITES):
-    parser.error(f"no such suite: {', '.join(unknown)}")
-options.work.mkdir(parents=True, exist_ok=True)
 
-sys.stdout.reconfigure(encoding="utf-8")
-print(machine(), end="\n\n")
-print_table(row for name in options.suites or SUITES for row in SUITES[name](options))
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="benches/run", description="Measure linkweave beside its peers.")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder of outside data")
+    parser.add_argument("--urls", type=Path, help="your own CSV with a url column, used as it is")
+    parser.add_argument("--entities", type=Path, help="your own CSV with a prefix column, one prefix to a row")
+    parser.add_argument("--work", type=Path, default=ROOT / "benches/work", help="where workloads go: some 8 GB")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    options.work.mkdir(parents=True, exist_ok=True)
+
+    sys.stdout.reconfigure(encoding="utf-8")
+    print(machine(), end="\n\n")
+    print_table(row for name in options.suites or SUITES for row in SUITES[name](options))
+
+
+if __name__ == "__main__":
+    main()

@@ -30,7 +30,10 @@ TERMS = {
     "namePublishedIn": "Bull. Mus. Comp. Zool. ",
     "relatedResourceID": "ark:/65665/",
 }
+#: Values for the columns that hold no link.
 FILLERS = ["PRESERVED_SPECIMEN", "1987-04-12", "42.3785", "Québec", "7", "Bufo bufo (Linnaeus, 1758)", "false", "US"]
+#: So many records are made and written at a time.
+BATCH = 50_000
 
 
 class Shape(NamedTuple):
@@ -42,8 +45,12 @@ class Shape(NamedTuple):
     is_zipped: bool = False
 
     def __str__(self) -> str:
-        form = ", quoted" * self.is_quoted + ", zipped" * self.is_zipped
-        return f"{self.records:,} records, {self.columns} columns, {self.filled:.0%} filled{form}"
+        text = f"{self.records:,} records, {self.columns} columns, {self.filled:.0%} filled"
+        if self.is_quoted:
+            text += ", quoted"
+        if self.is_zipped:
+            text += ", zipped"
+        return text
 
 
 SHAPES = [
@@ -57,7 +64,7 @@ SHAPES = [
 
 
 def records(shape: Shape, first: int, count: int) -> pl.DataFrame:
-    """The terms are scattered among the other columns, in the same way for any records."""
+    """Some records. The terms are scattered among the other columns, in the same order for every batch."""
     rng = np.random.default_rng(first)
     terms = list(TERMS)[: shape.columns - 1]
     names = terms + [f"other{number}" for number in range(shape.columns - 1 - len(terms))]
@@ -76,17 +83,20 @@ def workload(options: Namespace, shape: Shape) -> Path:
     folder = options.work / "archive"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
+
+    separator = "," if shape.is_quoted else "\t"
+    style = "always" if shape.is_quoted else "never"
     with (folder / "occurrence.txt").open("wb") as out:
-        for first in range(0, shape.records, 50_000):
-            rows = records(shape, first, min(50_000, shape.records - first))
-            separator, style = (",", "always") if shape.is_quoted else ("\t", "never")
+        for first in range(0, shape.records, BATCH):
+            rows = records(shape, first, min(BATCH, shape.records - first))
             rows.write_csv(out, include_header=first == 0, separator=separator, quote_style=style)
-    signs = 'fieldsTerminatedBy=","' if shape.is_quoted else r'fieldsTerminatedBy="\t" fieldsEnclosedBy=""'
+
+    dialect = 'fieldsTerminatedBy=","' if shape.is_quoted else r'fieldsTerminatedBy="\t" fieldsEnclosedBy=""'
     fields = "".join(
         f'<field index="{index}" term="{name}"/>' for index, name in enumerate(rows.columns) if name != "id"
     )
     (folder / "meta.xml").write_text(
-        f'<archive><core {signs} ignoreHeaderLines="1"><files><location>occurrence.txt</location></files>'
+        f'<archive><core {dialect} ignoreHeaderLines="1"><files><location>occurrence.txt</location></files>'
         f'<id index="0"/>{fields}</core></archive>',
         encoding="utf-8",
     )
@@ -99,7 +109,8 @@ def by_polars(archive: Path, shape: Shape, engine: str) -> pl.DataFrame:
     if shape.is_zipped:
         with zipfile.ZipFile(archive) as packed:
             source = packed.read("occurrence.txt")
-    separator, quote = (",", '"') if shape.is_quoted else ("\t", None)
+    separator = "," if shape.is_quoted else "\t"
+    quote = '"' if shape.is_quoted else None
     rows = pl.scan_csv(source, separator=separator, quote_char=quote, infer_schema=False)
     terms = list(TERMS)[: shape.columns - 1]
     links = rows.select("id", *terms).unpivot(index="id").filter(pl.col("value") != "")

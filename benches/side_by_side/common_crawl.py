@@ -18,6 +18,7 @@ LINKS = 200_000_000
 ENTITIES = 10_000
 SHARDS = 16
 PIECE_ROWS = 4_000_000
+#: Reversed suffixes, each with its share of the domains.
 SUFFIXES = {"com": 50, "de": 7, "org": 6, "net": 5, "ru": 5, "uk.co": 4, "fr": 3, "nl": 3, "br.com": 2, "jp": 2}
 USUAL_SUBDOMAINS = ["blog", "shop", "mail", "en", "m", "news", "cdn", "forum"]
 
@@ -31,7 +32,7 @@ graph.links().write_parquet(out)
 
 
 def hosts(words: pl.Series, rng: np.random.Generator) -> pl.Series:
-    """About two for each domain, reversed and sorted. A few domains have very many."""
+    """Host names, about two for each domain, reversed and sorted. A few domains have very many."""
 
     def pick(values: pl.Series | list[str], count: int) -> pl.Series:
         return pl.Series(values).gather(rng.integers(0, len(values), count))
@@ -49,12 +50,16 @@ def hosts(words: pl.Series, rng: np.random.Generator) -> pl.Series:
 
 
 def links(by_fame: np.ndarray, rng: np.random.Generator) -> Iterator[pl.DataFrame]:
-    """Sorted pieces. A quarter of the hosts have links; targets follow Zipf's law, or are near their source."""
+    """The links, in sorted pieces.
+
+    A quarter of the hosts have links. Targets follow Zipf's law, or are near their source.
+    """
     count = len(by_fame)
     pieces = LINKS // PIECE_ROWS
     for piece in range(pieces):
         sources = np.arange(count * piece // pieces, count * (piece + 1) // pieces)
         shares = rng.lognormal(0, 1.5, len(sources)) * (rng.random(len(sources)) < 0.25)
+        # A quarter more are drawn than are needed, because repeats and self-links are dropped.
         source = np.repeat(sources, rng.multinomial(PIECE_ROWS * 5 // 4, shares / shares.sum()))
         famous = by_fame[(count ** rng.random(len(source))).astype(np.int64) - 1]
         near = (source + rng.integers(-2000, 2000, len(source))) % count
@@ -63,7 +68,7 @@ def links(by_fame: np.ndarray, rng: np.random.Generator) -> Iterator[pl.DataFram
         yield rows.sample(PIECE_ROWS, seed=piece).sort("source", "target")
 
 
-def append(rows: pl.DataFrame, path: Path) -> None:
+def append_gzipped(rows: pl.DataFrame, path: Path) -> None:
     with path.open("ab") as out:
         rows.write_csv(out, separator="\t", include_header=False, compression="gzip", compression_level=6)
 
@@ -75,20 +80,21 @@ def workload(options: Namespace) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     for content in ("vertices", "edges"):
         (folder / content).mkdir(parents=True)
+
     rng = np.random.default_rng(0)
     real = pl.read_csv(gzip.decompress((options.shared / "data/urls/entities.csv.gz").read_bytes()))["prefix"]
     names = hosts(real.str.extract(r"\b([a-z]{4,9})\.[a-z]+(/|$)").drop_nulls().unique().sort(), rng)
 
     vertices = names.to_frame("name").with_row_index()
-    append(vertices, folder / "vertices.txt.gz")
+    append_gzipped(vertices, folder / "vertices.txt.gz")
     for shard, rows in enumerate(vertices.iter_slices(len(names) // SHARDS + 1)):
-        append(rows, folder / f"vertices/part-{shard:05}.txt.gz")
+        append_gzipped(rows, folder / f"vertices/part-{shard:05}.txt.gz")
     by_fame = rng.permutation(len(names))
     for rows in links(by_fame, rng):
-        append(rows, folder / "edges.txt.gz")
+        append_gzipped(rows, folder / "edges.txt.gz")
         # As in a real release, each shard is sorted, and has some of the links of every source.
         for shard in range(SHARDS):
-            append(rows.filter(pl.col("target") % SHARDS == shard), folder / f"edges/part-{shard:05}.txt.gz")
+            append_gzipped(rows.filter(pl.col("target") % SHARDS == shard), folder / f"edges/part-{shard:05}.txt.gz")
 
     # Well-known sites, some of them on a subdomain.
     known = names.gather(by_fame[1000:100_000]).str.strip_suffix(".www").str.strip_suffix(".m")
@@ -101,7 +107,8 @@ def workload(options: Namespace) -> Path:
 def compare(folder: Path, is_sharded: bool, neighbours: bool) -> Row:
     files = [folder / (f"{name}/*.gz" if is_sharded else f"{name}.txt.gz") for name in ("vertices", "edges")]
     arguments = [*files, folder / "entities.csv", neighbours]
-    ours, theirs = folder / "ours.parquet", folder / "theirs.parquet"
+    ours = folder / "ours.parquet"
+    theirs = folder / "theirs.parquet"
     cost, their_cost = in_turns(
         ([sys.executable, "-c", OURS, *arguments, ours], ours),
         ([sys.executable, Path(__file__).with_name("duckdb_common_crawl.py"), *arguments, theirs], theirs),
@@ -109,7 +116,10 @@ def compare(folder: Path, is_sharded: bool, neighbours: bool) -> Row:
     )
     found = pl.read_parquet(ours).sort("source", "target")
     assert found.height and found.equals(pl.read_parquet(theirs).sort("source", "target"))
-    form = (f"{SHARDS} shards" if is_sharded else "one gzip file") + ", with neighbours" * neighbours
+
+    form = f"{SHARDS} shards" if is_sharded else "one gzip file"
+    if neighbours:
+        form += ", with neighbours"
     peer = f"DuckDB {version('duckdb')}, in SQL"
     return Row(f"`from_common_crawl`, {form}", cost, peer, their_cost, f"the same {found.height:,} weighted links")
 

@@ -18,7 +18,12 @@ from side_by_side.crawls import CONCURRENCY, DEPTH
 from side_by_side.measure import Cost, Row, call, process
 from side_by_side.nginx import serving_python_docs
 
-PAGES, LINKS_PER_PAGE, ENTITIES = 10**6, 10, 10**5
+PAGES = 10**6
+LINKS_PER_PAGE = 10
+ENTITIES = 10**5
+PAGES_PER_SITE = PAGES // ENTITIES
+#: So many pages are added at a time.
+BATCH = 50_000
 PEER = "SQLite, counting the links by target"
 OPEN = """
 import sys, time, linkweave, polars
@@ -29,27 +34,33 @@ print(time.perf_counter() - started, len(graph))
 USE = """
 import sys, linkweave
 corpus = linkweave.Corpus(sys.argv[1], quiet=True)
-corpus.graph(), corpus.entities(), corpus.merge([1, 2]), corpus.graph(), corpus.undo()
+# The peak memory includes all the results at once.
+results = [corpus.graph(), corpus.entities(), corpus.merge([1, 2]), corpus.graph(), corpus.undo()]
 """
 
 
 def targets_of_pages() -> np.ndarray:
     """Each page links to five of its own site's ten pages, and to five anywhere, the first sites more often."""
-    rng, pages = np.random.default_rng(0), np.arange(PAGES)[:, None]
-    per_site, half = PAGES // ENTITIES, LINKS_PER_PAGE // 2
-    inside = pages - pages % per_site + (pages + np.arange(1, half + 1)) % per_site
+    rng = np.random.default_rng(0)
+    pages = np.arange(PAGES)[:, None]
+    half = LINKS_PER_PAGE // 2
+    inside = pages - pages % PAGES_PER_SITE + (pages + np.arange(1, half + 1)) % PAGES_PER_SITE
     return np.hstack([inside, (rng.random((PAGES, half)) ** 3 * PAGES).astype(int)])
 
 
 def make(corpus_file: Path, links_file: Path) -> None:
-    targets, per_site = targets_of_pages(), PAGES // ENTITIES
-    urls = [f"https://www.site-{page // per_site}.org/section-{page % 3}/article-{page}.html" for page in range(PAGES)]
+    """Writes the same links as a corpus and as a plain SQLite table."""
+    targets = targets_of_pages()
+    urls = [
+        f"https://www.site-{page // PAGES_PER_SITE}.org/section-{page % 3}/article-{page}.html" for page in range(PAGES)
+    ]
     for path in (corpus_file, links_file):
         path.unlink(missing_ok=True)
     with lw.Corpus(corpus_file, quiet=True) as corpus:
-        for start in range(0, PAGES, 50_000):
-            rows = enumerate(targets[start : start + 50_000].tolist(), start)
+        for start in range(0, PAGES, BATCH):
+            rows = enumerate(targets[start : start + BATCH].tolist(), start)
             corpus.add_pages({urls[page]: "".join(f"<a href={urls[to]}>more</a>" for to in row) for page, row in rows})
+
     with closing(sqlite3.connect(links_file)) as db, db:
         db.execute("CREATE TABLE links (source INTEGER, target INTEGER)")
         pairs = ((page, target) for page, row in enumerate(targets) for target in row.tolist())
@@ -57,7 +68,9 @@ def make(corpus_file: Path, links_file: Path) -> None:
 
 
 def corpus(options: Namespace) -> Iterator[Row]:
-    original, copy, links = (options.work / name for name in ("large.linkweave", "edited.linkweave", "links.sqlite"))
+    original = options.work / "large.linkweave"
+    copy = options.work / "edited.linkweave"
+    links = options.work / "links.sqlite"
     if not links.exists():
         make(original, links)
     shutil.copy(original, copy)
@@ -70,7 +83,8 @@ def corpus(options: Namespace) -> Iterator[Row]:
     memory = process([sys.executable, "-c", USE, copy], options.work / "no output").megabytes
     assert {int(nodes) for _, nodes in runs} == {ENTITIES}
     with lw.Corpus(copy, quiet=True) as opened:
-        pairs = np.unique(np.arange(PAGES)[:, None] // 10 * ENTITIES + targets_of_pages() // 10)
+        # Each pair of a source site and a target site, as one number.
+        pairs = np.unique(np.arange(PAGES)[:, None] // PAGES_PER_SITE * ENTITIES + targets_of_pages() // PAGES_PER_SITE)
         size = opened.graph().summary()["links"].item()
         assert size == np.count_nonzero(pairs // ENTITIES != pairs % ENTITIES)
         opening = Cost(min(float(seconds) for seconds, _ in runs), memory)
@@ -78,11 +92,21 @@ def corpus(options: Namespace) -> Iterator[Row]:
 
         cost, table = call(opened.entities)
         yield Row("`entities()`", cost, PEER, peer, f"{len(table):,} rows")
+
         ids = itertools.count(1)
-        cost, graph = call(lambda: opened.merge([next(ids), next(ids)]) and opened.graph())
+
+        def merge_then_graph() -> lw.Graph:
+            opened.merge([next(ids), next(ids)])
+            return opened.graph()
+
+        def add_prefix_then_graph() -> lw.Graph:
+            opened.add_prefix(1, f"site-{next(ids)}0.org/section-1")
+            return opened.graph()
+
+        cost, graph = call(merge_then_graph)
         assert len(graph) == ENTITIES - 3
         yield Row("`merge`, then `graph()`", cost, PEER, peer, "a node fewer each time")
-        cost, _ = call(lambda: opened.add_prefix(1, f"site-{next(ids)}0.org/section-1") and opened.graph())
+        cost, _ = call(add_prefix_then_graph)
         assert opened.entity_of("http://site-70.org/section-1/a") == 1
         yield Row("`add_prefix`, then `graph()`", cost, PEER, peer, "its pages move")
 

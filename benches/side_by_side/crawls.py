@@ -14,15 +14,15 @@ import polars as pl
 from side_by_side.measure import Cost, Row, call, in_turns
 from side_by_side.nginx import serving_python_docs
 
-DEPTH, CONCURRENCY = 3, 16
+DEPTH = 3
+CONCURRENCY = 16
 HERE = Path(__file__).parent
 
 
 def timed_by_itself(command: list[Any]) -> tuple[Cost, set[str]]:
-    """Peers time their own crawl, so that none pays for starting its interpreter."""
-    seconds, *pages = subprocess.run(
-        list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True
-    ).stdout.split()
+    """A peer's time and pages. It times its own crawl, so that it does not pay for starting its interpreter."""
+    run = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, text=True, check=True)
+    seconds, *pages = run.stdout.split()
     return Cost(float(seconds)), set(pages)
 
 
@@ -57,12 +57,12 @@ def crawl(options: Namespace) -> Iterator[Row]:
 
 def frontier(options: Namespace) -> Iterator[Row]:
     subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "linkweave-benches"], check=True)
-    program, nothing = HERE.parents[1] / "target/release/fill_frontier", options.work / "no output"
+    program = HERE.parents[1] / "target/release/fill_frontier"
+    nothing = options.work / "no output"
     small, large = in_turns(([program, 10**6, 10**5], nothing), ([program, 10**7, 10**5], nothing), times=1)
     answer = f"{large.seconds / 10:.2f} µs a URL, against {small.seconds:.2f}"
-    yield Row(
-        "`Frontier`, 10,000,000 URLs on 100,000 hosts", large, "ten runs of 1,000,000", Cost(small.seconds * 10), answer
-    )
+    measure = "`Frontier`, 10,000,000 URLs on 100,000 hosts"
+    yield Row(measure, large, "ten runs of 1,000,000", Cost(small.seconds * 10), answer)
 
 
 SUITES = {"crawl": crawl, "frontier": frontier}

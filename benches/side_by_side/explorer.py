@@ -17,8 +17,10 @@ import linkweave as lw
 from side_by_side.measure import Cost, Row, call
 from side_by_side.measures import skewed_graph
 
-#: Each of the 10,000 IN entities cites so many that nobody else does.
+#: Each of the 10,000 IN entities cites this many entities that no other cites.
 DISCOVERED_BY_EACH = 9
+#: The height of a row of the table, in pixels.
+ROW_HEIGHT = 30
 #: Whether an element has a text. It is asked before each frame.
 SHOWS = """([selector, text]) =>
     document.querySelector("body > div")?.shadowRoot.querySelector(selector)?.textContent.includes(text)"""
@@ -44,6 +46,7 @@ def large_corpus(path: Path) -> lw.Corpus:
 
 
 def timed(page: Any, act: Callable[[], object], done: str, argument: Any = None) -> float:
+    """The seconds from an action until the script `done` is true of the page."""
     started = time.perf_counter()
     act()
     page.wait_for_function(done, arg=argument, timeout=120_000)
@@ -51,6 +54,7 @@ def timed(page: Any, act: Callable[[], object], done: str, argument: Any = None)
 
 
 def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
+    """Opening, scrolling and searching the table of entities."""
     opening = timed(page, lambda: page.goto(url), SHOWS, [".count", "10,000 entities"])
     listing, _ = call(lambda: corpus.entities("all", quiet=True))
     yield Row("opening the explorer", Cost(opening), '`entities("all")` alone', listing, "100,000 entities")
@@ -60,7 +64,7 @@ def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
     grid = page.get_by_role("grid").element_handle()
     jumps = []
     for row in range(5_000, 100_000, 10_000):
-        scroll = functools.partial(grid.evaluate, f"grid => grid.scrollTop = {30 * row}")
+        scroll = functools.partial(grid.evaluate, f"grid => grid.scrollTop = {ROW_HEIGHT * row}")
         jumps.append(timed(page, scroll, SHOWS, [f'[aria-rowindex="{row + 10}"]', ""]))
     part, _ = call(lambda: corpus.entities("all", offset=50_000, limit=60, quiet=True))
     answer = f"{page.get_by_role('row').count() - 1} rows in the browser"
@@ -78,6 +82,9 @@ def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
     box.fill("")
     page.get_by_label("DISCOVERED").uncheck()
 
+
+def prospect_rows(page: Any, corpus: lw.Corpus) -> Iterator[Row]:
+    """Deciding on discovered entities."""
     page.get_by_role("tab", name="Prospect").click()
     page.get_by_role("button", name="Rename").wait_for()
     decisions = []
@@ -91,6 +98,7 @@ def table_rows(page: Any, url: str, corpus: lw.Corpus) -> Iterator[Row]:
 
 
 def network_rows(page: Any, corpus: lw.Corpus, work: Path) -> Iterator[Row]:
+    """Drawing and using the network, in the explorer and as a file."""
     graph = corpus.graph()
     size = "10,000 nodes, 100,000 links"
     layout, _ = call(lambda: graph.write(work / "explorer.gexf"), times=1)
@@ -137,6 +145,7 @@ def explorer(options: Namespace) -> Iterator[Row]:
             # The page's own policy forbids the scripts that watch it.
             page = browser.new_page(viewport={"width": 1366, "height": 768}, bypass_csp=True)
             yield from table_rows(page, server.stdout.readline().strip(), corpus)
+            yield from prospect_rows(page, corpus)
             yield from network_rows(page, corpus, options.work)
         finally:
             server.terminate()

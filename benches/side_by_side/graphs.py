@@ -17,8 +17,13 @@ from scipy import sparse
 
 from side_by_side.measure import Cost, Row, call, in_turns
 
+#: `layout()` runs this many iterations. networkx is too slow for more than a few.
+OUR_ITERATIONS = 500
+NETWORKX_ITERATIONS = 3
+
 
 def workload(options: Namespace, shape: str, links: int) -> Path:
+    """A CSV file of so many generated links. It is made only once."""
     path = options.work / f"{shape}_{links}.csv"
     if not path.exists():
         part = path.with_suffix(".part")
@@ -30,22 +35,30 @@ def workload(options: Namespace, shape: str, links: int) -> Path:
 
 
 def rank(options: Namespace) -> Iterator[Row]:
-    ours, theirs = options.work / "ranks.csv", options.work / "ranks_by_scipy.csv"
+    ours = options.work / "ranks.csv"
+    theirs = options.work / "ranks_by_scipy.csv"
     peer = [sys.executable, Path(__file__).with_name("scipy_rank.py")]
     for links, top in [(5_000_000, None), (50_000_000, None), (50_000_000, 1000)]:
         path = workload(options, "specimens", links)
-        our_command = ["linkweave", "rank", path, "-o", ours, *(["--top", top] if top else [])]
-        costs = in_turns((our_command, ours), ([*peer, path, theirs, *([top] if top else [])], theirs), times=2)
+        our_command = ["linkweave", "rank", path, "-o", ours]
+        their_command = [*peer, path, theirs]
+        if top:
+            our_command += ["--top", top]
+            their_command.append(top)
+        cost, their_cost = in_turns((our_command, ours), (their_command, theirs), times=2)
+
         our_ranks, their_ranks = (
             pl.read_csv(file, schema={"id": pl.String, "rank": pl.Float64}) for file in (ours, theirs)
         )
         both = our_ranks.join(their_ranks, on="id")
         error = (both["rank"] - both["rank_right"]).abs().sum()
         assert both.height == our_ranks.height == their_ranks.height and error < 2e-9, (both.height, error)
-        measure = f"`linkweave rank{f' --top {top}' if top else ''}`, specimens {links:,}"
+
+        command = f"linkweave rank --top {top}" if top else "linkweave rank"
+        measure = f"`{command}`, specimens {links:,}"
         answer = f"{both.height:,} ranks, L1 gap {error:.0e}"
         del our_ranks, their_ranks, both
-        yield Row(measure, costs[0], f"polars {version('polars')} and SciPy {version('scipy')}", costs[1], answer)
+        yield Row(measure, cost, f"polars {version('polars')} and SciPy {version('scipy')}", their_cost, answer)
 
 
 def pagerank(options: Namespace) -> Iterator[Row]:
@@ -112,7 +125,8 @@ def top_ranks(options: Namespace) -> Iterator[Row]:
 
 def integer_links(options: Namespace) -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    size, count = 1_000_000, 4_000_000
+    size = 1_000_000
+    count = 4_000_000
     random = rng.integers(0, size, (2, count))
     by_source = random[:, random[0].argsort(kind="stable")]
     sparse_ids = rng.integers(-(2**63), 2**63, size)[random]
@@ -175,23 +189,23 @@ def layout(options: Namespace) -> Iterator[Row]:
     graph = pages.subgraph(pages.nodes().filter(pl.col("outdegree") > 0).head(10_000))
     cost, positions = call(graph.layout)
     by_networkx = graph.to_networkx()
-    theirs, _ = call(lambda: networkx.forceatlas2_layout(by_networkx, max_iter=3, seed=0), times=1)
+    theirs, _ = call(lambda: networkx.forceatlas2_layout(by_networkx, max_iter=NETWORKX_ITERATIONS, seed=0), times=1)
 
-    points, links = positions.select("x", "y").to_numpy(), graph.to_scipy().tocoo()
+    points = positions.select("x", "y").to_numpy()
+    links = graph.to_scipy().tocoo()
+    # Linked nodes must end far nearer to each other than random pairs do.
     anywhere = np.random.default_rng(0).permutation(links.col)
     linked, unlinked = (
         np.median(np.linalg.norm(points[links.row] - points[ends], axis=1)) for ends in (links.col, anywhere)
     )
     assert linked < unlinked / 3
-    measure, answer = (
-        f"`layout()`, {len(graph):,} nodes, an iteration",
-        f"linked nodes end {unlinked / linked:.0f} times nearer",
-    )
+    measure = f"`layout()`, {len(graph):,} nodes, an iteration"
+    answer = f"linked nodes end {unlinked / linked:.0f} times nearer"
     yield Row(
         measure,
-        Cost(cost.seconds / 500),
+        Cost(cost.seconds / OUR_ITERATIONS),
         f"networkx {version('networkx')}, ForceAtlas2",
-        Cost(theirs.seconds / 3),
+        Cost(theirs.seconds / NETWORKX_ITERATIONS),
         answer,
     )
 

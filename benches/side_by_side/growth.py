@@ -32,7 +32,8 @@ def runs_for(graph: lw.Graph) -> int:
 
 def modularity(graph: lw.Graph, communities: np.ndarray) -> float:
     links = graph.to_scipy().tocoo()
-    sources, targets = communities[links.row], communities[links.col]
+    sources = communities[links.row]
+    targets = communities[links.col]
     shares = np.bincount(np.concatenate([sources, targets])) / (2 * links.nnz)
     return float(np.mean(sources == targets) - np.sum(shares**2))
 
@@ -77,9 +78,10 @@ def reading(ending: str) -> Measure:
 
 
 def growth(options: Namespace, measures: dict[str, Measure]) -> Iterator[Row]:
-    """The peer is ten times our own time on the smaller graph, so 1 means that time grows as the graph does."""
+    """The peer is ten times our own time on the smaller graph. A ratio of 1 means that time grows with the size."""
     for shape, links in SHAPES.items():
-        small, large = graph_of(options, shape, links), graph_of(options, shape, 10 * links)
+        small = graph_of(options, shape, links)
+        large = graph_of(options, shape, 10 * links)
         for name, measure in measures.items():
             small_cost, _ = measure(options, shape, small)
             cost, answer = measure(options, shape, large)

@@ -18,7 +18,8 @@ LEAST_AGREEMENT = 0.9
 
 def workload(options: Namespace) -> tuple[Path, Path]:
     """400,000 URLs that people shared, ten times over, and 37,007 sites and sections."""
-    urls, entities = options.urls or options.work / "urls.csv", options.entities or options.work / "entities.csv"
+    urls = options.urls or options.work / "urls.csv"
+    entities = options.entities or options.work / "entities.csv"
     if not options.urls and not urls.exists():
         header, rows = gzip.decompress((options.shared / "data/urls/links.csv.gz").read_bytes()).split(b"\n", 1)
         urls.write_bytes(header + b"\n" + rows * 10)
@@ -33,7 +34,9 @@ def read(path: Path, *columns: str) -> pl.DataFrame:
 
 def join(options: Namespace) -> Iterator[Row]:
     urls, entities = workload(options)
-    ours, by_xan, by_duckdb = (options.work / f"joined{ending}.csv" for ending in ("", "_by_xan", "_by_duckdb"))
+    ours = options.work / "joined.csv"
+    by_xan = options.work / "joined_by_xan.csv"
+    by_duckdb = options.work / "joined_by_duckdb.csv"
     arguments = ["url", urls, "prefix", entities]
     xan = ["xan", "join", "-u", "--simplified-urls", *arguments, "-o", by_xan]
     cost, serial, parallel, in_sql = in_turns(
@@ -43,6 +46,7 @@ def join(options: Namespace) -> Iterator[Row]:
         ([sys.executable, options.shared / "workloads/peers/duckdb_join.py", urls, entities, by_duckdb], by_duckdb),
         times=5,
     )
+
     xan_version = subprocess.run(["xan", "--version"], capture_output=True, text=True).stdout.strip()
     xan_name = f"xan {xan_version}, `join -u --simplified-urls{' -p' if parallel < serial else ''}`"
     our_pairs = read(ours, "url", "prefix")

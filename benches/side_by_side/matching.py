@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import linkweave as lw
 import polars as pl
@@ -30,9 +30,10 @@ def word(rng: random.Random) -> str:
     return "".join(rng.choices(string.ascii_lowercase, k=rng.randrange(4, 12)))
 
 
-def million(options: Namespace) -> tuple[Path, Path]:
+def million_prefixes(options: Namespace) -> tuple[Path, Path]:
     """Half a million sites, as many sections, and 2 million URLs: three in four are under a prefix drawn evenly."""
-    urls, entities = options.work / "even_urls.csv", options.work / "million_prefixes.csv"
+    urls = options.work / "even_urls.csv"
+    entities = options.work / "million_prefixes.csv"
     if not urls.exists():
         rng = random.Random(0)
         hosts = [f"{word(rng)}{site}.{rng.choice(['com', 'com', 'org', 'fr', 'co.uk'])}" for site in range(500_000)]
@@ -45,8 +46,15 @@ def million(options: Namespace) -> tuple[Path, Path]:
     return urls, entities
 
 
-def in_rust(urls: Path, entities: Path) -> tuple[Cost, Cost, Cost, str]:
-    """The costs of a batch, of a loop and of parsing, and the answer in words."""
+class RustCosts(NamedTuple):
+    batch: Cost
+    loop: Cost
+    parsing: Cost
+    answer: str
+
+
+def in_rust(urls: Path, entities: Path) -> RustCosts:
+    """Times the crate's matcher, and checks its count against that of the Python package."""
     command = ["cargo", "run", "--quiet", "--release", "-p", "linkweave-benches", "--bin", "match_against_parse"]
     run = subprocess.run([*command, "--", urls, entities], stdout=subprocess.PIPE, check=True)
     matched, batch, loop, parsing = map(float, run.stdout.split())
@@ -54,19 +62,21 @@ def in_rust(urls: Path, entities: Path) -> tuple[Cost, Cost, Cost, str]:
     # A cell that holds several URLs is one URL to the crate's matcher, and null in a column.
     several = column.str.contains(r"(?i)[|\s]https?://").sum()
     assert 0 <= matched - lw.Matcher(read(entities, "prefix")["prefix"]).match(column).count() <= several
-    return Cost(batch), Cost(loop), Cost(parsing), f"{matched:,.0f} matched"
+    return RustCosts(Cost(batch), Cost(loop), Cost(parsing), f"{matched:,.0f} matched")
 
 
 def matcher(options: Namespace) -> Iterator[Row]:
-    for name, files in [("", workload(options)), (", 1,000,000 prefixes", million(options))]:
-        batch, loop, parsing, answer = in_rust(*files)
-        for method, cost in [("find_each", batch), ("find", loop)]:
-            yield Row(f"`UrlMatcher::{method}`, one thread{name}", cost, "`url::Url::parse` alone", parsing, answer)
+    for name, files in [("", workload(options)), (", 1,000,000 prefixes", million_prefixes(options))]:
+        costs = in_rust(*files)
+        for method, cost in [("find_each", costs.batch), ("find", costs.loop)]:
+            measure = f"`UrlMatcher::{method}`, one thread{name}"
+            yield Row(measure, cost, "`url::Url::parse` alone", costs.parsing, costs.answer)
 
 
 def aliases(options: Namespace) -> Iterator[Row]:
     urls, entities = workload(options)
-    ordinary, listed = read(urls, "url")["url"].head(1_000_000), read(entities, "prefix")["prefix"]
+    ordinary = read(urls, "url")["url"].head(1_000_000)
+    listed = read(entities, "prefix")["prefix"]
     rng = random.Random(0)
     names = ["".join(rng.choices(string.ascii_letters, k=11)) for _ in range(10_000)]
     drawn = pl.Series(rng.choices(range(len(names)), k=len(ordinary)))
@@ -96,7 +106,7 @@ print(psutil.Process().memory_info().rss - before)
 
 
 def building(options: Namespace) -> Iterator[Row]:
-    _, entities = million(options)
+    _, entities = million_prefixes(options)
     prefixes = read(entities, "prefix")["prefix"].rechunk()
     cost, built = call(lambda: lw.Matcher(prefixes), times=5)
     theirs, distinct = call(lambda: set(prefixes.to_list()), times=5)
@@ -110,8 +120,11 @@ def column(options: Namespace) -> Iterator[Row]:
     from ural.lru import LRUTrie
 
     urls, entities = workload(options)
-    column, prefixes = read(urls, "url")["url"], read(entities, "prefix")["prefix"]
-    ours, trie, values = lw.Matcher(prefixes), LRUTrie(), column.fill_null("").to_list()
+    column = read(urls, "url")["url"]
+    prefixes = read(entities, "prefix")["prefix"]
+    ours = lw.Matcher(prefixes)
+    trie = LRUTrie()
+    values = column.fill_null("").to_list()
     for position, prefix in enumerate(prefixes):
         trie.set(prefix, position)
 
@@ -145,7 +158,8 @@ def short_columns(options: Namespace) -> Iterator[Row]:
         columns = [kind(short) for short in lists]
         cost, found = call(lambda columns=columns: [ours.match(short) for short in columns], times=7)
         assert [pl.Series(short).to_list() for short in found] == expected
-        each, their_each = Cost(cost.seconds / len(lists)), Cost(theirs.seconds / len(lists))
+        each = Cost(cost.seconds / len(lists))
+        their_each = Cost(theirs.seconds / len(lists))
         yield Row(f"`Matcher.match`, 100 rows, {name}", each, "100 calls on one URL", their_each, "the same")
 
 

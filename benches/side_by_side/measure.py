@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 
 class Cost(NamedTuple):
+    """A time, and the peak memory if it was measured. Costs compare by time."""
+
     seconds: float
     megabytes: float | None = None
 
@@ -20,6 +22,8 @@ class Cost(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One line of the table. `answer` says what was checked of the results."""
+
     measure: str
     ours: Cost
     peer: str
@@ -28,7 +32,7 @@ class Row(NamedTuple):
 
 
 def call(function: Callable[[], Any], times: int = 3) -> tuple[Cost, Any]:
-    """The best time of a few, and the result."""
+    """Calls a function several times. Returns its best time and its last result."""
     best = float("inf")
     for _ in range(times):
         started = time.perf_counter()
@@ -59,26 +63,36 @@ def process(command: list[Any], output: Path) -> Cost:
 
 
 def in_turns(*commands: tuple[list[Any], Path], times: int) -> list[Cost]:
-    """Each command's best run. They take turns, so that a slow spell of the machine meets them all."""
+    """Each command's best run. They take turns, so that a slow spell of the machine affects them all."""
     runs = [[process(*command) for command in commands] for _ in range(times)]
     return [min(costs) for costs in zip(*runs, strict=True)]
 
 
-def machine() -> str:
+def processor_name() -> str:
     info = Path("/proc/cpuinfo")
-    models = (
-        [line.partition(": ")[2] for line in info.read_text(encoding="utf-8").splitlines() if "model name" in line]
-        if info.exists()
-        else []
-    )
+    if info.exists():
+        for line in info.read_text(encoding="utf-8").splitlines():
+            if "model name" in line:
+                return line.partition(": ")[2]
+    return platform.processor()
+
+
+def machine() -> str:
+    """A line that describes this computer."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-    processor = models[0] if models else platform.processor()
-    return f"{processor}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}"
+    return f"{processor_name()}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}"
+
+
+def format_ratio(ratio: float) -> str:
+    if ratio < 1:
+        return f"{ratio:.2g}"
+    if ratio < 20:
+        return f"{ratio:,.1f}"
+    return f"{ratio:,.0f}"
 
 
 def print_table(rows: Iterable[Row]) -> None:
     print("| Measure | linkweave | Peer | Peer's cost | Times faster | Answer |\n|---|---|---|---|---|---|")
     for measure, ours, peer, theirs, answer in rows:
-        ratio = theirs.seconds / ours.seconds
-        times = f"{ratio:.2g}" if ratio < 1 else f"{ratio:,.{int(ratio < 20)}f}"
+        times = format_ratio(theirs.seconds / ours.seconds)
         print(f"| {measure} | {ours} | {peer} | {theirs} | **{times}** | {answer} |", flush=True)

@@ -46,10 +46,12 @@ def in_networkit(graph: lw.Graph, pairs: Any) -> Any:
 
 
 def by_node(graph: lw.Graph, table: pl.DataFrame, column: str) -> Any:
+    """A column of scores, in the order of the graph's nodes."""
     return graph.nodes().join(table, on="id", maintain_order="left")[column].to_numpy()
 
 
 def beside(measure: str, cost: Cost, ours: Any, peers: dict[str, Callable[[], Any]]) -> Iterator[Row]:
+    """Times each peer, and checks that its scores equal ours."""
     for name, function in peers.items():
         theirs, scores = call(function, times=2)
         gap = np.abs(ours - np.asarray(scores)).max() / ours.max()

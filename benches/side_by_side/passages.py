@@ -18,7 +18,7 @@ CONTEXT = 5
 
 
 def with_soup_and_pysbd(folder: Path, terms: list[str]) -> set[str]:
-    """File to file, as ours. Like ours, it splits only the pages that have a term. Returns those."""
+    """Works from file to file, and splits only the pages that have a term, as ours does. Returns their URLs."""
     import pysbd
     from bs4 import BeautifulSoup
 
@@ -26,10 +26,13 @@ def with_soup_and_pysbd(folder: Path, terms: list[str]) -> set[str]:
     pages = json.loads(run.read_text(encoding="utf-8"))["pages"].values()
     texts = {page["url"]: list(BeautifulSoup(page["html"], "lxml").stripped_strings) for page in pages}
     (folder / "their_text.json").write_text(json.dumps(texts))
-    segmenter, passages = pysbd.Segmenter(language="en", clean=False), {}
+
+    segmenter = pysbd.Segmenter(language="en", clean=False)
+    passages = {}
     pattern = re.compile(r"\b(?:" + "|".join(map(re.escape, terms)) + ")", re.IGNORECASE)
     for url, fragments in json.loads((folder / "their_text.json").read_text()).items():
-        if pattern.search(text := " ".join(" ".join(fragments).split())):
+        text = " ".join(" ".join(fragments).split())
+        if pattern.search(text):
             sentences = segmenter.segment(text)
             hits = [at for at, sentence in enumerate(sentences) if pattern.search(sentence)]
             passages[url] = [sentences[max(at - CONTEXT, 0) : at + CONTEXT + 1] for at in hits]
@@ -37,8 +40,8 @@ def with_soup_and_pysbd(folder: Path, terms: list[str]) -> set[str]:
     return set(passages)
 
 
-def passages(options: Namespace) -> Iterator[Row]:
-    data, folder = options.shared / "data", options.work / "passages"
+def write_scrape(data: Path, folder: Path) -> int:
+    """Makes a scraper's folder of the shared pages, and returns their number."""
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "all_htmls").mkdir(parents=True)
     files = sorted((data / "pages").glob("*.html.gz"))
@@ -50,6 +53,13 @@ def passages(options: Namespace) -> Iterator[Row]:
     ]
     run = {"site-id": 1, "site-name": "A", "site-url": "", "pages": dict(enumerate(pages))}
     (folder / "all_htmls/news_A_01_01_24_00_00.json").write_text(json.dumps(run))
+    return len(pages)
+
+
+def passages(options: Namespace) -> Iterator[Row]:
+    data = options.shared / "data"
+    folder = options.work / "passages"
+    page_count = write_scrape(data, folder)
     with (data / "scraper/search_terms.csv").open(encoding="utf-8", newline="") as file:
         study = sorted({term for row in list(csv.reader(file))[1:] for term in row if term})
 
@@ -65,7 +75,7 @@ def passages(options: Namespace) -> Iterator[Row]:
         # They also count copyright notices and hidden text.
         assert found <= also_found
         answer = f"passages on {len(found)} pages, against {len(also_found)}"
-        yield Row(f"`extract` and `refine`, {len(pages)} pages, {name}", cost, peer, theirs, answer)
+        yield Row(f"`extract` and `refine`, {page_count} pages, {name}", cost, peer, theirs, answer)
 
 
 SUITES = {"passages": passages}

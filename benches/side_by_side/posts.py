@@ -43,7 +43,8 @@ def workload(options: Namespace) -> Path:
 def count(options: Namespace) -> Iterator[Row]:
     posts = workload(options)
     _, entities = joins.workload(options)
-    ours, theirs = options.work / "counts.csv", options.work / "flattened.csv"
+    ours = options.work / "counts.csv"
+    theirs = options.work / "flattened.csv"
     join = ["linkweave", "url-join", FIELD, posts, "prefix", entities, "--count-by", "group,created_at:month"]
     flatten = [sys.executable, "-c", FLATTEN, posts, theirs]
     cost, plain, tuned = in_turns(

@@ -24,9 +24,11 @@ def main(path: str, output: str, top: str | None = None) -> None:
     size = ids.height
     matrix = sparse.csr_array((np.ones(len(sources), dtype=bool), (targets, sources)), shape=(size, size)).astype(float)
     scale = DAMPING / np.maximum(np.bincount(matrix.indices, minlength=size), 1)
-    ranks, change = np.full(size, 1 - DAMPING), np.inf
+    ranks = np.full(size, 1 - DAMPING)
+    change = np.inf
     while change * DAMPING / (1 - DAMPING) > 1e-9 * ranks.sum():
-        previous, ranks = ranks, 1 - DAMPING + matrix @ (ranks * scale)
+        previous = ranks
+        ranks = 1 - DAMPING + matrix @ (ranks * scale)
         change = np.abs(ranks - previous).sum()
 
     ranking = ids.lazy().select("id", rank=pl.Series(ranks / ranks.sum())).sort("rank", "id", descending=[True, False])

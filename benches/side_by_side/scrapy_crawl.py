@@ -7,9 +7,12 @@ from urllib.parse import urlsplit
 import scrapy
 from scrapy.crawler import CrawlerProcess
 
-start, depth, concurrency = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+start = sys.argv[1]
+depth = int(sys.argv[2])
+concurrency = int(sys.argv[3])
 origin = f"http://{urlsplit(start).netloc}/"
-pages, links = [], []
+pages = []
+links = []
 
 
 class Site(scrapy.Spider):

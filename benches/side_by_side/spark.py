@@ -40,7 +40,8 @@ def spark_join(options: Namespace) -> Iterator[Row]:
     joins.read(urls_file, "url").write_parquet(parquet, row_group_size=250_000)
     entities = joins.read(entities_file, "prefix", "group")
     with session(options.work) as spark:
-        urls, shared = spark.read.parquet(str(parquet)), spark.sparkContext.broadcast(entities.rows())
+        urls = spark.read.parquet(str(parquet))
+        shared = spark.sparkContext.broadcast(entities.rows())
 
         def group_of(url: str) -> str | None:
             # The trie is built once for each worker, as ours is.
@@ -60,16 +61,15 @@ def spark_join(options: Namespace) -> Iterator[Row]:
                 yield batch.append_column("group", pyarrow.repeat("all", len(batch)))
 
         def count(joined: Any) -> int:
-            return sum(
-                row["count"] for row in joined.where(F.col("group").isNotNull()).groupBy("group").count().collect()
-            )
+            groups = joined.where(F.col("group").isNotNull()).groupBy("group").count().collect()
+            return sum(row["count"] for row in groups)
 
         # The first runs also wait for the JVM's compiler.
         ours, matched = call(
             lambda: count(lw.spark.url_join(urls, entities, keep="group", on_conflict="first")), times=10
         )
         floor, _ = call(lambda: count(urls.mapInArrow(with_one_group, "url string, group string")), times=5)
-        # Not deterministic, or Spark would call it once for the filter and again for the grouping.
+        # Unless it is marked as not deterministic, Spark calls it once for the filter and again for the grouping.
         udfs = [F.udf(group_of, "string", useArrow=arrow).asNondeterministic() for arrow in (True, False)]
         theirs, _ = min(call(lambda udf=udf: count(urls.withColumn("group", udf("url"))), times=2) for udf in udfs)
     assert matched == lw.url_join(urls_file, entities, on_conflict="first", quiet=True).height
@@ -123,7 +123,9 @@ def watching_size(folder: Path) -> Iterator[list[int]]:
         while not done.wait(0.5):
             gains.append(size() - before)
 
-    before, gains, done = size(), [0], threading.Event()
+    before = size()
+    gains = [0]
+    done = threading.Event()
     threading.Thread(target=watch).start()
     try:
         yield gains

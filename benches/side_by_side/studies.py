@@ -62,28 +62,32 @@ def serving(sites: int, options: Namespace) -> Iterator[list[str]]:
 
 
 def crawled(sites: int, options: Namespace, *flags: str) -> tuple[Path, Cost]:
+    """Crawls so many sites into a new corpus. Returns its path, and the cost of the crawl."""
     path = options.work / f"study-{sites}.linkweave"
     path.unlink(missing_ok=True)
     with serving(sites, options) as urls, lw.Corpus(path, quiet=True) as corpus:
         corpus.add(urls)
-        cost = process([*COMMAND, "corpus", "crawl", path, "--delay", "0", "-o", os.devnull, *flags], nothing(options))
+        cost = process(
+            [*COMMAND, "corpus", "crawl", path, "--delay", "0", "-o", os.devnull, *flags], no_output(options)
+        )
         assert corpus.overview()["crawled_pages"].item() == sites * PAGES_PER_SITE
     return path, cost
 
 
-def nothing(options: Namespace) -> Path:
+def no_output(options: Namespace) -> Path:
+    """Stands for the output of a command that writes none."""
     return options.work / "no output"
 
 
 def opening(path: Path, pages: str, options: Namespace) -> Row:
-    commands = [([sys.executable, "-c", code, path], nothing(options)) for code in (OPEN, IMPORTS)]
+    commands = [([sys.executable, "-c", code, path], no_output(options)) for code in (OPEN, IMPORTS)]
     ours, imports = in_turns(*commands, times=9)
     answer = f"{ours.seconds / imports.seconds:.2f} times as long; a file of {path.stat().st_size / 1e6:,.0f} MB"
     return Row(f"Open {pages} pages, then `entities()` and `graph()`", ours, "the imports alone", imports, answer)
 
 
 def edit_times(path: Path) -> list[Cost]:
-    """The median merge and new prefix. They stay in the corpus."""
+    """The median times of a merge and of adding a prefix. The edits stay in the corpus."""
     return [Cost(float(seconds)) for seconds in subprocess.check_output([sys.executable, "-c", EDIT, path]).split()]
 
 
@@ -91,7 +95,7 @@ def streams(path: Path, options: Namespace) -> Iterator[Row]:
     links = options.work / "study-links.csv"
     with serving(100, options) as urls:
         crawl = [*COMMAND, "crawl", *urls, "--delay", "0", "-o", os.devnull]
-        ours, without = in_turns(([*crawl, "--links", links], links), (crawl, nothing(options)), times=1)
+        ours, without = in_turns(([*crawl, "--links", links], links), (crawl, no_output(options)), times=1)
     yield Row("`linkweave crawl -o --links`, 20,000 pages", ours, "without `--links`", without, "1.5 million links")
 
     ours = process([*COMMAND, "corpus", "links", path, "-o", links], links)

@@ -18,6 +18,7 @@ def url_functions(options: Namespace) -> Iterator[Row]:
     urls = frame["url"]
     theirs, domains = call(lambda: frame.select(registrable_domain("url", include_private=True)).to_series(), times=5)
     peer = f"polars-tldextract {version('polars-tldextract')}, `registrable_domain`"
+    # Every 97th value is checked against the function of one URL.
     sample = pl.int_range(0, len(urls), 97, eager=True)
     for function in (lw.domain, lw.normalize, lw.actor, lw.to_lru, lw.stems, lw.from_lru):
         column = lw.to_lru(urls) if function is lw.from_lru else urls

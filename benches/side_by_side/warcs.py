@@ -16,13 +16,16 @@ PAGES = 5_000
 
 def warc(options: Namespace) -> Iterator[Row]:
     workloads = options.shared / "workloads"
-    first, second, whole = (options.work / f"{name}.warc.gz" for name in ("first", "second", "whole"))
+    first = options.work / "first.warc.gz"
+    second = options.work / "second.warc.gz"
+    whole = options.work / "whole.warc.gz"
     if not whole.exists():
         subprocess.run([sys.executable, workloads / "make_warc.py", str(PAGES), first], check=True)
         shutil.copy(first, second)
         subprocess.run([sys.executable, workloads / "make_warc.py", str(2 * PAGES), whole], check=True)
 
-    table, nothing = options.work / "warc-links.csv", options.work / "no output"
+    table = options.work / "warc-links.csv"
+    nothing = options.work / "no output"
     command = [sys.executable, "-m", "linkweave", "warc-links", "-o", table]
     peer = [sys.executable, workloads / "peers/fastwarc_links.py", first, second]
     script = "import sys, linkweave as lw; lw.{}(sys.argv[1:])"
@@ -38,7 +41,7 @@ def warc(options: Namespace) -> Iterator[Row]:
     )
     links = pl.scan_csv(table).select(pl.len()).collect().item()
     their_links = int(subprocess.check_output(peer))
-    # We also read frames and areas, and take links that differ only in a tracker for one.
+    # We also read frames and areas, and count links that differ only in a tracker as one.
     assert abs(links - their_links) < their_links / 20, (links, their_links)
 
     name = f"FastWARC and Resiliparse {version('fastwarc')}, only counting"

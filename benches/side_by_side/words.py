@@ -1,4 +1,4 @@
-"""Asking a corpus of 200,000 pages what it says, and what it was, beside polars over the same data in Parquet."""
+"""Searching a corpus of 200,000 pages and reading its past, beside polars over the same data in Parquet."""
 
 import datetime as dt
 import subprocess
@@ -91,17 +91,19 @@ def after_a_refresh(corpus: lw.Corpus, texts: Path, options: Namespace) -> Itera
 
 
 def words(options: Namespace) -> Iterator[Row]:
-    bare: list[Cost] = []
+    without_text: list[Cost] = []
     with_text: list[Cost] = []
     for _ in range(2):
         path, cost = crawled(SITES, options, "--no-text")
-        bare.append(cost)
-        bare_size = path.stat().st_size
+        without_text.append(cost)
+        size_without_text = path.stat().st_size
         path, cost = crawled(SITES, options)
         with_text.append(cost)
-    sizes = f"{path.stat().st_size / 1e6:,.0f} MB against {bare_size / 1e6:,.0f}"
-    answer = f"{min(with_text).seconds / min(bare).seconds:.2f} times as long; {sizes}"
-    yield Row("Crawl 200,000 pages, keeping and indexing their text", min(with_text), "`--no-text`", min(bare), answer)
+    sizes = f"{path.stat().st_size / 1e6:,.0f} MB against {size_without_text / 1e6:,.0f}"
+    answer = f"{min(with_text).seconds / min(without_text).seconds:.2f} times as long; {sizes}"
+    yield Row(
+        "Crawl 200,000 pages, keeping and indexing their text", min(with_text), "`--no-text`", min(without_text), answer
+    )
 
     table = options.work / "words-texts.parquet"
     with lw.Corpus(path, quiet=True) as corpus:

@@ -1,6 +1,6 @@
 //! The peer of `lw.crawl`: `spider_crawl URL CONCURRENCY`. Prints the crawl's seconds, then its pages.
 //!
-//! It sets no depth, since spider's counts path segments; the site has no page beyond three clicks.
+//! It sets no depth, because spider's depth counts path segments. The site has no page beyond three clicks.
 
 use std::time::Instant;
 
@@ -18,6 +18,8 @@ fn main() {
         let started = Instant::now();
         website.crawl().await;
         println!("{}", started.elapsed().as_secs_f64());
-        website.get_links().iter().for_each(|page| println!("{page}"));
+        for page in website.get_links().iter() {
+            println!("{page}");
+        }
     });
 }
