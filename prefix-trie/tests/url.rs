@@ -277,6 +277,16 @@ fn a_stored_prefix_keeps_the_meaning_that_it_had_in_the_first_release() {
 }
 
 #[test]
+fn a_prefix_for_one_host_does_not_change_how_other_queries_are_read() {
+    for other in ["b.fr", "only:b.fr", "www.tumblr.com/index.html"] {
+        let matcher = matcher(["a.fr/?topic=7.0", other], DEFAULT);
+        let url = "https://a.fr/?PHPSESSID=1;topic=7.0";
+        assert_eq!(matcher.find(url), Some(0), "beside {other}");
+        assert!(matcher.find_each([url]).eq([Some(0)]), "beside {other}");
+    }
+}
+
+#[test]
 fn tells_why_a_url_has_no_match() {
     let matcher = matcher(["a.fr", "t.co/known"], DEFAULT);
     let outcomes = ["b.fr", "https://t.co/x", "N/A", " "].map(|url| matcher.lookup(url));

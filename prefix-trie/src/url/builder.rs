@@ -192,9 +192,6 @@ impl UrlMatcherBuilder {
 
     /// Gives an entity a prefix, and the post or the folder that the prefix also stands for.
     fn claim_listed(&mut self, listed: &Listed, text: &str, entity: u32) {
-        if listed.prefix.is_host_only() {
-            self.parameters = Parameters::All;
-        }
         for stems in listed.prefix.stem_lists() {
             self.claim(stems, text, entity);
         }
@@ -245,9 +242,6 @@ impl UrlMatcherBuilder {
                 .is_none()
         });
         for folder in folders {
-            if folder.prefix.is_host_only() {
-                self.parameters = Parameters::All;
-            }
             self.claim(folder.prefix.stems(), &folder.text, folder.entity);
         }
     }
