@@ -1,4 +1,5 @@
-//! Turns `sites.toml` into static Rust, so that the table costs nothing at start-up and a mistake in it stops the build.
+//! Turns `sites.toml` into static Rust, so that the table costs nothing at start-up and a mistake in it stops the
+//! build.
 #![expect(clippy::print_stdout, reason = "this is how a build script speaks to Cargo")]
 
 mod mistake;

@@ -34,7 +34,8 @@ const SLOW_ACTIONS: &[Action] = &[Action::Wrapper, Action::ShortForm, Action::Lo
 /// # Errors
 ///
 /// Fails if the text is not a web URL, with the errors of [`parse`](crate::parse()). It also fails with
-/// [`Error::TooDeep`] if wrappers and routes are nested too deeply, and with [`Error::TooLong`] if the result is too long.
+/// [`Error::TooDeep`] if wrappers and routes are nested too deeply, and with [`Error::TooLong`] if the result is too
+/// long.
 pub fn normalize(text: &str) -> Result<String, Error> {
     let mut clean = String::with_capacity(text.len().min(MAX_URL_BYTES) + "http:///".len());
     write_normalized(text, &mut clean)?;
@@ -85,7 +86,8 @@ fn write_parsed(mut url: Url, out: &mut String) -> Result<(), Error> {
     Err(Error::TooDeep)
 }
 
-/// Appends a URL without its user, its trackers and a fragment that is no route. With `is_fixed`, the query stays whole.
+/// Appends a URL without its user, its trackers and a fragment that is no route. With `is_fixed`, the query stays
+/// whole.
 #[inline(always)]
 fn write_clean(url: &Parts<'_>, site: Option<&Site>, is_fixed: bool, out: &mut String) -> Result<(), Error> {
     let start = out.len();

@@ -400,7 +400,8 @@ impl Parts {
         }
     }
 
-    /// The winner has the least value. It has the most stems, and then the parameters that sort first. A fragment sorts last.
+    /// The winner has the least value. It has the most stems, and then the parameters that sort first. A fragment sorts
+    /// last.
     fn precedence(&self) -> impl Ord + use<> {
         let ending: Vec<_> = self
             .parameters

@@ -114,8 +114,10 @@ impl Rule {
 
     /// Writes the new query, and all that the pattern did not name. Nothing is dropped, so that no prefix widens.
     fn write_rest(&self, url: &mut String, query: &[Piece], captures: &Captures, rest: &str) {
-        let (rest, fragment) = rest.split_at(rest.bytes().position(|byte| byte == b'#').unwrap_or(rest.len()));
+        let fragment_start = rest.bytes().position(|byte| byte == b'#').unwrap_or(rest.len());
+        let (rest, fragment) = rest.split_at(fragment_start);
         let (mut path, old_query) = rest.split_once('?').unwrap_or((rest, ""));
+
         let mut sign = '?';
         if query.is_empty() {
             url.push_str(path);
@@ -132,6 +134,7 @@ impl Rule {
                 path = after;
             }
         }
+
         for parameter in parameters(old_query).filter(|parameter| !self.pattern.names(*parameter)) {
             url.push(sign);
             sign = '&';

@@ -1,4 +1,5 @@
-//! Each node's children and stem. Only iteration and removal need them, so a trie gathers them when it first does either.
+//! Each node's children and stem. Only iteration and removal need them, so a trie gathers them when it first does
+//! either.
 
 use super::node::{Node, NodeId, ROOT};
 

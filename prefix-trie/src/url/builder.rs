@@ -119,13 +119,13 @@ impl UrlMatcherBuilder {
 
     /// Gives a prefix to an entity. An entity may have many prefixes, and repeat them in any spelling.
     ///
-    /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also stands
-    /// for its folder, if no prefix is that folder.
+    /// Unless the rules are strict, a prefix that ends in an index file, such as `a.example/lab/index.html`, also
+    /// stands for its folder, if no prefix is that folder.
     ///
     /// # Errors
     ///
-    /// Fails with [`Error::Unreadable`] if the text is not a prefix, and with [`Error::TooManyEntities`] if the entity's
-    /// number is too large. Nothing is added then, and the builder can still be used.
+    /// Fails with [`Error::Unreadable`] if the text is not a prefix, and with [`Error::TooManyEntities`] if the
+    /// entity's number is too large. Nothing is added then, and the builder can still be used.
     pub fn add(&mut self, prefix: &str, entity: usize) -> Result<(), Error> {
         let (listed, entity) = self.read(prefix, entity)?;
         self.claim_listed(&listed, prefix, entity);
