@@ -38,10 +38,34 @@ class Drawing:
         weighted: bool = False,
         height: int = 600,
     ) -> Map:
-        """The network in a notebook, with zoom, search, a legend, and for each node a list of who cites it.
+        """Show the network in a notebook, as an interactive map.
 
-        The `height` is in pixels. The other options are those of `plot`. The result's `selected` has the id of the
-        node that is selected, in a list.
+        You can zoom and search. The map has a legend, and for each node a list of the nodes that cite it. It needs the
+        `notebook` extra.
+
+        Args:
+            color: The attribute that gives the nodes their colours. By default it is `status` if the nodes differ in
+                status, and otherwise `community`.
+            size: The numeric attribute that gives the nodes their areas. By default it is `indegree`, or `degree` in an
+                undirected graph.
+            label: The attribute that has the names of the nodes. By default it is `name`, `label` or `title`, or else
+                the id.
+            around: One node. Only this node and the nodes within `hops` links of it are drawn.
+            hops: How many links away from `around` a node may be.
+            max_nodes: The most nodes to draw. A larger graph is cut to its top-ranked nodes, and the picture says so.
+            seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
+                attributes `x` and `y`, those positions are used instead.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+            node_scale: A number by which to multiply the radius of every node.
+            weighted: Let heavy links pull their nodes closer together.
+            height: The height of the map, in pixels.
+
+        Returns:
+            A `Map`, which is a notebook widget. Its attribute `selected` is a list with the id of the node that you
+                selected.
         """
         with needing("notebook"):
             import anywidget  # noqa: F401
@@ -89,29 +113,42 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The network as a matplotlib figure, in which no two nodes overlap.
+        """Draw the network as a figure, in which no two nodes overlap.
+
+        This needs the `notebook` extra.
 
         Args:
-            color: The attribute that colours follow; by default `status` if it varies, or else `community`.
-            size: The numeric attribute that areas follow; by default `indegree`, or `degree` if links are undirected.
-            label: The attribute that names nodes; by default a name, a label or a title, or else the id.
-            around: A node, to draw only those within `hops` links of it.
-            hops: How far `around` reaches.
-            max_nodes: Of a larger graph, only this many top-ranked nodes are drawn, and the picture says so.
-            seed: The same seed gives the same layout. Attributes `x` and `y` take its place.
-            labels: The most nodes to name; by default 30, or fewer in a small figure. Or the nodes to name: a list, or
-                a condition as for `filter`.
-            palette: A list of colours, a dict of values to colours, or the name of a matplotlib colour map.
-            center: Colour a number on a diverging scale, with this value in its middle.
-            node_scale: Multiplies the radius of every node.
-            legend: The title of the legend of colours, or False for no legend.
-            size_legend: The same for the legend of sizes.
-            weighted: Heavy links pull harder, and are drawn wider.
-            link_opacity: From 0 to 1. By default, the more links there are, the fainter each is.
-            caption: The text under the network, or False for none. By default it counts the nodes and the links.
-            width: In inches. Text keeps a readable size, so give the width at which the figure will be printed.
-            height: In inches; by default what the network and its legends need.
-            ax: Draw inside these axes, legends included, in place of a new figure.
+            color: The attribute that gives the nodes their colours. By default it is `status` if the nodes differ in
+                status, and otherwise `community`.
+            size: The numeric attribute that gives the nodes their areas. By default it is `indegree`, or `degree` in an
+                undirected graph.
+            label: The attribute that has the names of the nodes. By default it is `name`, `label` or `title`, or else
+                the id.
+            around: One node. Only this node and the nodes within `hops` links of it are drawn.
+            hops: How many links away from `around` a node may be.
+            max_nodes: The most nodes to draw. A larger graph is cut to its top-ranked nodes, and the picture says so.
+            seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
+                attributes `x` and `y`, those positions are used instead.
+            labels: Which nodes get their name in the figure. Give the most nodes to name, a list of nodes, or a
+                condition as for `filter`. By default up to 30 are named, or fewer in a small figure.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+            node_scale: A number by which to multiply the radius of every node.
+            legend: The title of the legend of colours. Give False for no such legend.
+            size_legend: The title of the legend of sizes. Give False for no such legend.
+            weighted: Let heavy links pull their nodes closer together, and draw them wider.
+            link_opacity: The opacity of the links, from 0 to 1. By default links are fainter when there are more of
+                them.
+            caption: The text under the network. Give False for none. By default it counts the nodes and the links.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure. Save it with its method `savefig`.
         """
         with needing("notebook"):
             from linkweave.pictures import network, scene
@@ -126,10 +163,20 @@ class Drawing:
         return network.plot(composed, options, width, height, ax)
 
     def colors(self, attribute: str, *, palette: Palette = None, center: float | None = None) -> dict[Any, str]:
-        """Each value of an attribute, with the colour that pictures give it, as `#rrggbb`.
+        """Give the colour that each value of an attribute has in the pictures of this graph.
 
-        A graph's subgraphs and charts use the same colours by themselves. To use them in another graph, give this as
-        its `palette`.
+        The subgraphs and the charts of a graph use the same colours by themselves. To use them for another graph, give
+        the result as that graph's `palette`.
+
+        Args:
+            attribute: The name of the attribute.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+
+        Returns:
+            A dict of values to colours. A colour is written as `#rrggbb`.
         """
         table = _native.value_colors(cast("Graph", self)._network, attribute, look_of(palette, center=center))
         return dict(frame(table).drop_nulls().iter_rows())
@@ -145,10 +192,23 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """Each node's indegree against its outdegree: who is cited, and who only cites.
+        """Plot each node's indegree against its outdegree, to show who is cited and who only cites.
 
-        For an undirected graph, it is each node's degree against the weight of its links. The options are those of
-        `plot`. By default, up to 15 nodes are named.
+        For an undirected graph, the chart shows each node's degree against the total weight of its links.
+
+        Args:
+            color: The attribute that gives the points their colours. By default all have one colour.
+            labels: Which nodes get their name in the chart, as for `plot`. By default up to 15 are named.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            legend: The title of the legend of colours. Give False for no such legend.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures import charts, panel
@@ -168,9 +228,22 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The nodes that are highest by PageRank, or `by` another numeric attribute, as bars.
+        """Draw the top-ranked nodes as a bar chart.
 
-        The other options are those of `plot`.
+        Args:
+            top: How many nodes to draw.
+            by: The numeric attribute by which to rank the nodes. By default it is PageRank.
+            color: The attribute that gives the bars their colours. By default all have one colour.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            legend: The title of the legend of colours. Give False for no such legend.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures import charts, panel
@@ -181,7 +254,14 @@ class Drawing:
 
 
 def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:
-    """The `summary` of several graphs, side by side. Give a dict of names to graphs."""
+    """Compare several graphs, with a bar chart for each number in their `summary`.
+
+    Args:
+        graphs: A dict of names to graphs. If you give a list, the graphs are called "graph 1", "graph 2" and so on.
+
+    Returns:
+        A matplotlib figure.
+    """
     named = graphs if isinstance(graphs, Mapping) else {f"graph {at}": graph for at, graph in enumerate(graphs, 1)}
     if not named:
         raise LinkweaveError("there is no graph to plot")

@@ -30,15 +30,20 @@ class _GroupFigures(NamedTuple):
 
 
 class GroupStats(_GroupFigures):
-    """How the groups that an attribute makes link to one another.
+    """How the groups of a graph link to one another. `Graph.group_stats` gives this result.
 
-    Args:
-        groups: `group`, `size`, `share`, then links `inside`, `inbound` and `outbound`; largest first.
-        links: `source`, `target`, `observed`, `expected`, `density`. Beyond 300 groups, it has only the pairs with a
-            link. In an undirected graph, each pair has one row.
-        modularity: Standard modularity, as networkx computes it.
-
-    It also has `p_value`, which is None unless `permutations` was given.
+    Attributes:
+        groups: A polars table with a row for each group, the largest first. `group` is the value of the attribute.
+            `size` is the number of nodes, and `share` is their part of all nodes. `inside` counts the links within the
+            group. `inbound` counts the links from other groups, and `outbound` counts the links to other groups.
+        links: A polars table with a row for each pair of groups, `source` and `target`. `observed` counts the links
+            from the source to the target. `expected` is what that count would be if each node kept its degrees and
+            linked at random. `density` is the share of the possible links between different nodes that exist. In an
+            undirected graph, each pair has only one row. With more than 300 groups, pairs with no link are left out.
+        modularity: How much more the groups link within themselves than they would by chance. It is the standard
+            modularity, as networkx computes it.
+        p_value: The chance that shuffled groups have a modularity that is at least as high. It is None unless you gave
+            `permutations`.
     """
 
     p_value: float | None = None
@@ -55,9 +60,23 @@ class GroupStats(_GroupFigures):
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The `top` largest groups' sizes, the links from each to each, and each one's inbound and outbound links.
+        """Draw the sizes of the groups and the links between them, in three panels.
 
-        `panel` draws only one of these three. The other options are those of `Graph.plot`, and so are the colours.
+        The groups have the same colours as in `Graph.plot`.
+
+        Args:
+            top: How many of the largest groups to draw.
+            panel: Draw only one panel. "sizes" shows the number of nodes in each group. "matrix" shows the links from
+                each group to each group. "balance" shows the inbound and the outbound links of each group.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. You must then choose one `panel`.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures import groups
@@ -77,7 +96,17 @@ class GroupStats(_GroupFigures):
 
 class Measures(Nodes):
     def summary(self) -> pl.DataFrame:
-        """One row: `nodes`, `links`, `density`, weak `components`, `isolated` nodes and `reciprocity`."""
+        """Describe the whole graph in a few numbers, which are defined as in networkx.
+
+        Returns:
+            A polars table with one row.
+            nodes: The number of nodes.
+            links: The number of links.
+            density: The share of the possible links that exist.
+            components: The number of separate parts of the graph, if the direction of links is ignored.
+            isolated: The number of nodes that have no link.
+            reciprocity: The share of the links that also exist in the other direction.
+        """
         return frame(self._network.summary())
 
     def pagerank(
@@ -89,14 +118,26 @@ class Measures(Nodes):
         *,
         personalization: Any = None,
     ) -> pl.DataFrame:
-        """`id`, `rank`: best first, ties by id. The L1 error is at most 1e-9 of the sum, or the call fails.
+        """Rank the nodes by PageRank. A node ranks high if nodes that rank high link to it.
+
+        The errors of all ranks add up to at most 1e-9 of the sum of the ranks. If that precision cannot be reached, the
+        call fails.
 
         Args:
-            damping: The chance of following a link, from 0 up to but not including 1.
-            normalized: Ranks that sum to 1, as networkx's and igraph's do; if False, the scale of Spark GraphX 1.6.
-            weighted: Share a node's rank in proportion to its links' weights.
-            top: Give only this many rows.
-            personalization: Rank as seen from some nodes: an id, several, or a dict of ids to shares.
+            damping: The chance that a reader follows a link, instead of jumping to a random node. It must be at least 0
+                and below 1.
+            normalized: Make the ranks add up to 1, as networkx and igraph do. Give False for the scale of Spark GraphX
+                1.6.
+            weighted: Let a node pass on its rank in proportion to the weights of its links.
+            top: Give only this many rows, with the highest values. By default all rows are given.
+            personalization: Rank the graph from the viewpoint of some nodes, to which all the random jumps then go.
+                Give one id, several ids, or a dict of ids to their shares of the jumps.
+
+        Returns:
+            A polars table with a row for each node, the highest rank first. Nodes with equal ranks are in the order of
+                their ids.
+            id: The id of the node.
+            rank: The PageRank of the node.
         """
         shares = _shares_of(personalization)
         return frame(self._network.pagerank(damping, normalized, weighted, count_or_none("top", top), shares))
@@ -111,10 +152,25 @@ class Measures(Nodes):
         *,
         personalization: Any = None,
     ) -> pl.DataFrame:
-        """`id`, `contribution`, `share`: who gives a node its PageRank, from the one that gives most.
+        """Show which nodes give a node its PageRank.
 
-        `contribution` is the rank that a node gives, and `share` is its part of the whole. The shares sum to less
-        than 1, because every node also gets some rank with no link. The other options are those of `pagerank`.
+        Args:
+            id: The node whose rank you want to explain.
+            damping: The chance that a reader follows a link, instead of jumping to a random node. It must be at least 0
+                and below 1.
+            normalized: Make the ranks add up to 1, as networkx and igraph do. Give False for the scale of Spark GraphX
+                1.6.
+            weighted: Let a node pass on its rank in proportion to the weights of its links.
+            top: Give only this many rows, with the highest values. By default all rows are given.
+            personalization: Rank the graph from the viewpoint of some nodes, to which all the random jumps then go.
+                Give one id, several ids, or a dict of ids to their shares of the jumps.
+
+        Returns:
+            A polars table with a row for each node that links to that node. The one that gives most comes first.
+            id: The id of the node that gives rank.
+            contribution: How much rank it gives.
+            share: The contribution as a part of the whole rank. The shares add up to less than 1, because every node
+                also gets some rank without any link.
         """
         top = count_or_none("top", top)
         shares = _shares_of(personalization)
@@ -129,51 +185,101 @@ class Measures(Nodes):
         weighted: bool = False,
         top: int | None = None,
     ) -> pl.DataFrame:
-        """`id`, `betweenness`: the share of the shortest paths between other nodes that pass through each. Best first.
+        """Measure how often each node lies on the shortest paths between other nodes.
 
         Args:
-            samples: Estimate it from the paths that start at this many random nodes. By default it is exact, and its
-                time grows as nodes times links.
-            seed: The same seed draws the same nodes.
-            normalized: Divide by the number of pairs, as networkx does. If False, count paths, as igraph does.
-            weighted: A link's length is 1 / its weight, so a strong link is a short one.
-            top: Give only this many rows.
+            samples: Estimate the result from the paths that start at this many random nodes. By default the result is
+                exact, and the time grows with the number of nodes times the number of links.
+            seed: The seed for `samples`. The same seed chooses the same nodes.
+            normalized: Divide by the number of pairs of nodes, as networkx does. Give False to count paths, as igraph
+                does.
+            weighted: Take the length of a link to be 1 / its weight, so that a heavy link is a short one.
+            top: Give only this many rows, with the highest values. By default all rows are given.
+
+        Returns:
+            A polars table with a row for each node, the highest value first.
+            id: The id of the node.
+            betweenness: The share of the shortest paths between other nodes that pass through this node.
         """
         samples = None if samples is None else whole_number("samples", samples)
         top = count_or_none("top", top)
         return frame(_native.betweenness(self._network, samples, seed % 2**64, normalized, weighted, top))
 
     def harmonic(self, *, weighted: bool = False, top: int | None = None) -> pl.DataFrame:
-        """`id`, `harmonic`: the sum of 1 / distance from every other node to each, as in networkx. Best first.
+        """Measure how quickly each node is reached from the other nodes. This is harmonic centrality.
 
-        With `weighted`, a link's length is 1 / its weight.
+        Args:
+            weighted: Take the length of a link to be 1 / its weight, so that a heavy link is a short one.
+            top: Give only this many rows, with the highest values. By default all rows are given.
+
+        Returns:
+            A polars table with a row for each node, the highest value first.
+            id: The id of the node.
+            harmonic: The sum of 1 / distance from every other node to this node, as in networkx.
         """
         return frame(_native.harmonic(self._network, weighted, count_or_none("top", top)))
 
     def hits(self, *, weighted: bool = False, top: int | None = None) -> pl.DataFrame:
-        """`id`, `hub`, `authority`, by HITS. Each column sums to 1, and the best authorities come first.
+        """Score each node as a hub and as an authority, with the HITS algorithm.
 
         A good authority is cited by good hubs, and a good hub cites good authorities.
+
+        Args:
+            weighted: Count each link by its weight. By default each link counts once.
+            top: Give only this many rows, with the highest values. By default all rows are given.
+
+        Returns:
+            A polars table with a row for each node, the best authority first.
+            id: The id of the node.
+            hub: The score of the node as a hub. These scores add up to 1.
+            authority: The score of the node as an authority. These scores add up to 1.
         """
         return frame(_native.hits(self._network, weighted, count_or_none("top", top)))
 
     def cores(self, *, top: int | None = None) -> pl.DataFrame:
-        """`id`, `core`: the largest k for which the node is in a part of the graph where every node has k links.
+        """Measure how deep each node is in the dense centre of the graph. This is its core number.
 
-        Links count whichever way they go, so a reciprocal link counts twice. Self-links do not count. With `top`, it
-        gives only that many rows, highest first.
+        Links count in both directions, so two nodes that cite each other have two links. A link from a node to itself
+        does not count.
+
+        Args:
+            top: Give only this many rows, with the highest values. By default all rows are given.
+
+        Returns:
+            A polars table with a row for each node, the highest value first.
+            id: The id of the node.
+            core: The largest k for which the node is in a part of the graph where every node has at least k links.
         """
         return frame(_native.cores(self._network, count_or_none("top", top)))
 
     def shortest_path(self, source: Any, target: Any, *, weighted: bool = False) -> pl.DataFrame:
-        """`id`, `distance`: the nodes of a shortest path, from `source` to `target`. With no path, there is no row.
+        """Find a shortest path from one node to another, following the direction of the links.
 
-        A path follows the links' direction. With `weighted`, a link's length is 1 / its weight.
+        Args:
+            source: The node where the path starts.
+            target: The node where the path ends.
+            weighted: Take the length of a link to be 1 / its weight, so that a heavy link is a short one.
+
+        Returns:
+            A polars table with a row for each node of the path, from `source` to `target`. It is empty if there is no
+                path.
+            id: The id of the node.
+            distance: The length of the path from `source` to this node.
         """
         return frame(_native.shortest_path(self._network, one_id(source), one_id(target), weighted))
 
     def components(self, strong: bool = False) -> pl.DataFrame:
-        """`id`, `component`, numbered from 0 by falling size. In a `strong` one, each node can reach all others."""
+        """Find the separate parts of the graph, which are called components.
+
+        Args:
+            strong: Follow the direction of the links, so that each node of a component can reach all the others. By
+                default the direction is ignored.
+
+        Returns:
+            A polars table with a row for each node.
+            id: The id of the node.
+            component: The number of the node's component. The largest component is 0, the next is 1, and so on.
+        """
         return frame(self._network.components(strong))
 
     def communities(
@@ -185,18 +291,25 @@ class Measures(Nodes):
         runs: int | None = None,
         quiet: bool = False,
     ) -> pl.DataFrame:
-        """`id`, `community`, by the Leiden algorithm, numbered from 0 by falling size.
+        """Find clusters of nodes that link much to one another, with the Leiden algorithm.
 
-        Links count whichever way they go. The algorithm is random, and another seed can give other communities. So
-        give `runs` before you publish them.
+        The direction of links is ignored. The algorithm is random, and another seed can give other communities. So give
+        `runs` before you publish the result.
 
         Args:
-            seed: The same seed gives the same communities.
-            resolution: Higher gives more and smaller communities.
-            weighted: Links count by their weights.
-            runs: Give the consensus of this many runs, with the column `stability`. That is the share of its
-                community that a run put with the node, on average, from 0 to 1.
-            quiet: Do not say how well the runs agree.
+            seed: The seed of the algorithm. The same seed gives the same communities.
+            resolution: A higher value gives more communities, and smaller ones.
+            weighted: Count each link by its weight. By default each link counts once.
+            runs: Run the algorithm this many times, and give the communities on which the runs agree. By default it
+                runs once.
+            quiet: Do not print how well the runs agree.
+
+        Returns:
+            A polars table with a row for each node.
+            id: The id of the node.
+            community: The number of the node's community. The largest community is 0, the next is 1, and so on.
+            stability: Only with `runs`. It is the share of the node's community that a run put together with the node,
+                on average. It goes from 0 to 1, and 1 means that all runs agree.
         """
         if runs is None:
             return frame(self._network.communities(seed % 2**64, resolution, weighted))
@@ -219,15 +332,21 @@ class Measures(Nodes):
         gravity: float = 0.05,
         scaling: float = 10.0,
     ) -> pl.DataFrame:
-        """`id`, `x`, `y`, by ForceAtlas2.
+        """Compute a position for each node, with the ForceAtlas2 algorithm.
 
         Args:
-            seed: The same seed gives the same positions.
-            iterations: How many times the nodes move.
-            weighted: Links pull in proportion to their weights.
-            linlog: Links pull by the logarithm of their length, which draws clusters tighter.
-            gravity: The pull to the centre, which keeps isolated nodes near.
-            scaling: The strength of repulsion.
+            seed: The seed of the first, random positions. The same seed gives the same result.
+            iterations: How many times the nodes are moved.
+            weighted: Let links pull in proportion to their weights.
+            linlog: Let links pull by the logarithm of their length. This makes clusters tighter.
+            gravity: The strength of the pull to the centre, which keeps isolated nodes near the others.
+            scaling: The strength with which nodes push one another away.
+
+        Returns:
+            A polars table with a row for each node.
+            id: The id of the node.
+            x: The horizontal position.
+            y: The vertical position.
         """
         count_or_none("iterations", iterations)
         return frame(self._network.layout(seed % 2**64, iterations, weighted, linlog, gravity, scaling))
@@ -235,15 +354,18 @@ class Measures(Nodes):
     def group_stats(
         self, attribute: str, *, weighted: bool = False, permutations: int | None = None, seed: int = 0
     ) -> GroupStats:
-        """Compare the groups that an attribute's values make. Nodes with no value form the null group.
+        """Compare groups of nodes, and count the links within them and between them.
 
         Args:
-            attribute: Its values are the groups.
-            weighted: Add up the links' weights, in place of counting them.
-            permutations: Shuffle the groups among the nodes this many times. The result's `p_value` is the chance
-                that shuffled groups have as high a modularity. It means nothing for communities, which were found
-                from the same links.
-            seed: The same seed gives the same shuffles.
+            attribute: The attribute whose values make the groups. The nodes that have no value form one more group,
+                whose name is null.
+            weighted: Count each link by its weight. By default each link counts once.
+            permutations: Test the modularity by shuffling the groups among the nodes this many times. The result then
+                has a `p_value`. The test means nothing for communities, because they were found from the same links.
+            seed: The seed of the shuffles. The same seed gives the same `p_value`.
+
+        Returns:
+            A `GroupStats`, which has the tables `groups` and `links`, the `modularity` and the `p_value`.
         """
         groups, links, modularity = self._network.group_stats(attribute, weighted)
         stats = GroupStats(frame(groups), frame(links), modularity)
@@ -256,15 +378,19 @@ class Measures(Nodes):
         return stats
 
     def assortativity(self, attribute: str = "degree", *, numeric: bool | None = None, weighted: bool = False) -> float:
-        """How alike linked nodes are in an attribute: 1 if always, 0 if as by chance, and below 0 if they differ.
-
-        The result is NaN if the attribute does not vary among linked nodes.
+        """Measure whether linked nodes are alike in an attribute.
 
         Args:
-            attribute: For groups, nodes with no value form a group too. For numbers, their links are left out.
-            numeric: Whether the values are numbers to correlate, or else groups. By default they are numbers where
-                `plot` would colour them in order. If they could be either, the call says which it took.
-            weighted: Links count by their weights.
+            attribute: The attribute to compare. If its values are groups, the nodes that have no value form a group
+                too. If its values are numbers, the links of such nodes are left out.
+            numeric: Give True if the values are numbers to correlate, or False if they are groups. By default they are
+                taken as numbers if `plot` would colour them on a scale. If they could be either, the call prints what
+                it chose.
+            weighted: Count each link by its weight. By default each link counts once.
+
+        Returns:
+            A number. It is 1 if linked nodes are always alike, and 0 if they are alike only by chance. It is below 0 if
+                they tend to differ. It is NaN if all linked nodes have the same value.
         """
         coefficient, guessed_numeric = _native.assortativity(self._network, attribute, numeric, weighted)
         if guessed_numeric is not None:

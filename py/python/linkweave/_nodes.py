@@ -30,16 +30,28 @@ class Nodes:
         return self._network.is_directed()
 
     def nodes(self) -> pl.DataFrame:
-        """`id`, `indegree`, `outdegree`, then the attributes.
+        """List the nodes.
 
-        Degrees count distinct nodes. In an undirected graph, both are the number of neighbours.
+        Returns:
+            A polars table with a row for each node. The attributes of the nodes come after these columns.
+            id: The id of the node.
+            indegree: How many different nodes link to this node. In an undirected graph, it is the number of
+                neighbours.
+            outdegree: How many different nodes this node links to. In an undirected graph, it equals `indegree`.
         """
         return frame(self._network.nodes())
 
     def links(self) -> pl.DataFrame:
-        """`source`, `target`, `weight`, then the links' attributes.
+        """List the links.
 
-        An undirected link has one row. If links have attributes, two nodes have a row for each distinct set of values.
+        An undirected link has one row. If links have attributes, a pair of nodes has a row for each different set of
+        values.
+
+        Returns:
+            A polars table with a row for each link. The attributes of the links come after these columns.
+            source: The id of the node where the link starts.
+            target: The id of the node where the link ends.
+            weight: The weight of the link.
         """
         if self._network.size()[1] < MANY_LINKS:
             return frame(self._network.links(False))

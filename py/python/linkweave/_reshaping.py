@@ -21,19 +21,22 @@ class Reshaping(Nodes):
     def group_by(
         self, matcher: Matcher, side: Literal["source", "target"] | None = None, *, quiet: bool = False
     ) -> Self:
-        """The graph between the entities that this graph's nodes, taken as URLs, belong to.
+        """Turn a graph of URLs into a graph of the entities that the URLs belong to.
 
-        Every entity is a node, whose id is what `matcher.match` gives and whose attributes are its columns. Links
-        inside an entity become its `internal_links`. Links with an end in no entity are dropped, counted in
-        `dropped_links`, and unless `quiet` printed.
-
-        If the matcher has no `id` and some of its rows differ only in their prefix, the call says what it made of them.
+        A link that has an end in no entity is left out. If the matcher has no `id`, and some of its rows differ only in
+        their prefix, the call prints whether it took them as one entity.
 
         Args:
-            matcher: The entities.
-            side: Group only this end of the links, as "target" for links from users to URLs. The nodes at the other
-                end stay as they are, all ids are text, and the attribute `node_type` tells the two kinds apart.
-            quiet: Do not say how many links were dropped.
+            matcher: A `Matcher` of the entities.
+            side: Group only this end of the links, "source" or "target". For links from users to URLs, give "target".
+                The nodes at the other end stay as they are. All ids then become text, and the attribute `node_type`
+                tells the two kinds of nodes apart.
+            quiet: Do not print how many links were left out because one of their ends was in no entity.
+
+        Returns:
+            A new `Graph` with a node for every entity. The id of a node is what `matcher.match` gives, and its
+                attributes are the entity's columns. The attribute `internal_links` counts the links inside the entity.
+                The graph's `dropped_links` counts the links that were left out.
         """
         if not isinstance(matcher, Matcher):
             raise TypeError("group_by takes a Matcher, such as Matcher(entities, prefix=..., id=...)")
@@ -54,20 +57,24 @@ class Reshaping(Nodes):
         max_degree: int | None = None,
         max_links: int = 50_000_000,
     ) -> Self:
-        """The undirected graph of what is shared together, or of who shares alike.
+        """Make the graph of the things that are shared together, or of the people who share the same things.
 
-        Its nodes are those at one end of the links. They keep their attributes, and gain `sources` or `targets`: how
-        many nodes each had at the other end. How often one node linked to another does not count.
+        Only whether one node links to another counts. How often it does so makes no difference.
 
         Args:
-            side: "target" links two targets that have sources in common, which is co-sharing or co-citation. "source"
-                links two sources that have targets in common.
-            weight: For two nodes with a and b neighbours, of which c are in common, "count" is c, "jaccard" is
-                c / (a + b - c), and "cosine" is c / √(a b).
-            min_shared: Link only the pairs that have this many neighbours in common.
-            max_degree: Leave out the nodes at the other end that have more links than this, such as a robot that
-                shares everything.
-            max_links: A result that would have more links is refused before it is made. Each takes 24 bytes.
+            side: Which end of the links gives the new nodes. "target" links two targets if they have sources in common,
+                which is called co-sharing or co-citation. "source" links two sources if they have targets in common.
+            weight: How to compute the weight of a new link. Take two nodes with a and b neighbours, of which c are in
+                common. "count" is c, "jaccard" is c / (a + b - c), and "cosine" is c / √(a b).
+            min_shared: Link two nodes only if they have at least this many neighbours in common.
+            max_degree: Ignore the nodes at the other end that have more links than this, such as a robot that shares
+                everything. By default none is ignored.
+            max_links: If the result would have more links than this, the call fails before it makes them. Each link
+                takes 24 bytes of memory.
+
+        Returns:
+            A new, undirected `Graph`. Its nodes keep their attributes. They also get the attribute `sources` or
+                `targets`, which is the number of nodes that each had at the other end.
         """
         min_shared = whole_number("min_shared", min_shared)
         max_degree = None if max_degree is None else whole_number("max_degree", max_degree)
@@ -75,10 +82,16 @@ class Reshaping(Nodes):
         return type(self)(self._network.project(side, weight, min_shared, max_degree, max_links))
 
     def backbone(self, alpha: float = 0.05) -> Self:
-        """All the nodes, with only the links that weigh much for their source or for their target.
+        """Keep only the links that are important for their source or for their target.
 
-        This is the disparity filter. A link stays if the chance of so large a share of a node's weight is below
-        `alpha`, so a lower `alpha` keeps fewer.
+        This is the disparity filter. A link stays if it has a larger share of a node's total weight than chance would
+        explain.
+
+        Args:
+            alpha: A link stays if the chance of so large a share is below this value. A lower value keeps fewer links.
+
+        Returns:
+            A new `Graph` with all the nodes, and the links that stay.
         """
         network = self._network.backbone(alpha)
         if self._network.size()[1] and not network.size()[1]:
@@ -86,12 +99,19 @@ class Reshaping(Nodes):
         return type(self)(network)
 
     def filter(self, nodes: Any = None, links: Any = None) -> Self:
-        """The nodes and the links that meet some conditions. Both conditions are judged on this graph as it is.
+        """Keep the nodes and the links that meet some conditions.
+
+        Both conditions are tested on this graph, before anything is removed.
 
         Args:
-            nodes: A polars expression on the columns of `nodes()`, and on names such as `rank` or `degree`. Or True
-                and False for each row of that table. The links of the other nodes go with them.
-            links: The same for `links()`. A node that loses all its links stays.
+            nodes: A polars expression, such as `pl.col("side") == "left"`. It can use the columns of `nodes()`, and
+                measures such as `rank` or `degree`. You can also give a column with True or False for each row of
+                `nodes()`. When a node is removed, its links are removed too.
+            links: A polars expression on the columns of `links()`, or a column with True or False for each row of that
+                table. A node that loses all its links stays in the graph.
+
+        Returns:
+            A new `Graph`.
         """
         network = self._network
         if links is not None:
@@ -112,12 +132,20 @@ class Reshaping(Nodes):
         return table["id"].filter(_marks(table, condition, "nodes"))
 
     def with_nodes(self, table: TableLike, id: str | None = None, *, name: str = "value") -> Self:
-        """The same graph, with a table's columns as attributes, matched by `id`.
+        """Give the nodes more attributes, from the columns of a table.
 
-        Rows for other nodes are ignored. A node that the table lacks gets nulls, or keeps the value that it had. If
-        none of the table's ids is a node's, they are taken as the nodes' names.
+        Rows for nodes that are not in the graph are ignored. A node that is not in the table keeps the value that it
+        had, or else gets a null. If none of the table's ids is the id of a node, they are compared with the names of
+        the nodes.
 
-        The table may also be a dict of ids to values, as networkx gives its scores. They become the attribute `name`.
+        Args:
+            table: A table with a row for each node. You can also give a dict of ids to values, such as the scores that
+                networkx gives.
+            id: The column of the table that has the ids. By default it is `id`.
+            name: The name of the new attribute, if you gave a dict of ids to values.
+
+        Returns:
+            A new `Graph`.
         """
         if _is_by_node(table, id):
             table = {
@@ -127,19 +155,38 @@ class Reshaping(Nodes):
         return type(self)(self._network.with_nodes(source_of(table, "the nodes", ["id"]), id), self.dropped_links)
 
     def without_link_attributes(self) -> Self:
-        """The graph with one row in `links()` for each pair of nodes, whose weight is the sum of theirs."""
+        """Remove the attributes of the links, so that each pair of nodes has one row in `links()`.
+
+        Returns:
+            A new `Graph`. Where a pair had several rows, their weights are added up.
+        """
         return type(self)(self._network.without_link_attributes(), self.dropped_links)
 
     def to_undirected(self) -> Self:
-        """The graph with no directions. The weights of two opposite links add up."""
+        """Remove the direction of the links.
+
+        Returns:
+            A new, undirected `Graph`. Two opposite links become one link, and their weights are added up.
+        """
         return type(self)(self._network.with_direction(False), self.dropped_links)
 
     def to_directed(self) -> Self:
-        """The graph with a link each way for each undirected one."""
+        """Replace each undirected link by two links, one in each direction.
+
+        Returns:
+            A new, directed `Graph`.
+        """
         return type(self)(self._network.with_direction(True), self.dropped_links)
 
     def subgraph(self, ids: Any) -> Self:
-        """These nodes and the links among them. `ids` is one id, several, or a table with an `id` column."""
+        """Keep some nodes, and the links among them.
+
+        Args:
+            ids: One id, several ids, or a table with the column `id`.
+
+        Returns:
+            A new `Graph`.
+        """
         return type(self)(self._network.subgraph(id_column(ids)))
 
     def neighbourhood(
@@ -150,15 +197,32 @@ class Reshaping(Nodes):
         direction: Literal["in", "out", "both"] = "both",
         limit: int | None = None,
     ) -> Self:
-        """A node, those within `hops` links of it, and the links among them.
+        """Keep one node, the nodes that are near it, and the links among them.
 
-        Past `limit` nodes, the nearest are kept, and among equally near ones those with the highest PageRank.
+        Args:
+            id: The node at the centre.
+            hops: The most links that may lie between the centre and another node.
+            direction: Which links to follow. "in" finds the nodes that link to the centre, "out" finds those that the
+                centre links to, and "both" finds both.
+            limit: The most nodes to keep. The nearest nodes are kept first. Among equally near nodes, those with the
+                highest PageRank are kept first. By default there is no limit.
+
+        Returns:
+            A new `Graph`.
         """
         count_or_none("hops", hops)
         return type(self)(self._network.neighbourhood(one_id(id), hops, direction, count_or_none("limit", limit)))
 
     def without_hubs(self, n: int, *, by: str = "degree") -> Self:
-        """The graph less the `n` nodes that have the most links, or are highest `by` another numeric attribute."""
+        """Remove the nodes that have the most links.
+
+        Args:
+            n: How many nodes to remove.
+            by: The numeric attribute by which to choose them. The nodes with the highest values are removed.
+
+        Returns:
+            A new `Graph`.
+        """
         count_or_none("n", n)
         return type(self)(self._network.without_hubs(n, by))
 

@@ -37,17 +37,21 @@ TYPE_NAMES = {
 
 
 class TextFile(NamedTuple):
-    """A file, with what linkweave should be told rather than find out. Goes wherever a table does.
+    """A file of a table, together with instructions on how to read it.
+
+    linkweave usually finds the delimiter, the encoding and the quoting by itself. Use a `TextFile` when it guesses
+    wrongly. You can give a `TextFile` wherever a table is asked for. Each argument is also an attribute.
 
     Args:
-        path: A file, a pattern, a folder, or a list of those.
-        delimiter: The character between cells.
-        encoding: Such as "windows-1252".
-        header: False if the first row is data.
-        types: As for `read_table`. With none, the cells of a CSV or a workbook stay text.
-        quoting: "double" if a quote inside a cell is written twice, "backslash" if it has a backslash before it,
-            as Spark writes, or "none" if quotes are plain text.
-        records: In JSON, the list whose items are the rows, such as "messages" in `{"messages": [...]}`.
+        path: A file, a folder, a pattern such as "posts/*.csv", or a list of those. Several files make one table.
+        delimiter: The character between cells, such as ";". By default it is found from the file.
+        encoding: The encoding of the text, such as "windows-1252". By default it is found from the file.
+        header: Whether the first row has the names of the columns. Give False if the first row is data.
+        types: The types of the columns, as for `read_table`. By default the cells of a CSV or a workbook stay text.
+        quoting: How a quote is written inside a cell. "double" means that it is written twice. "backslash" means that
+            it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
+            is found from the file.
+        records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
     """
 
     path: Path | Sequence[Path]
@@ -261,14 +265,26 @@ def read_table(
     quoting: Literal["double", "backslash", "none"] | None = None,
     records: str | None = None,
 ) -> pl.DataFrame:
-    """Read a file, a pattern, a folder or a list of files, of any format that linkweave reads, as a polars frame.
+    """Read a table from a file, or from several files.
+
+    The files can be CSV, TSV, JSON, JSON Lines, Parquet or Excel workbooks. They can be compressed.
 
     Args:
-        types: "infer" gives each column of a CSV or a workbook the type that all its cells fit with no loss, so
-            that `007` stays text. A dict gives some columns a type: `str`, `int`, `float`, `bool`, `date` or
-            `datetime`, or the name of one. With None, the cells stay text. JSON and Parquet have their own types.
+        path: A file, a folder, a pattern such as "posts/*.csv", a list of those, or a `TextFile`.
+        types: The types of the columns of a CSV or a workbook. With "infer", each column gets the type that all its
+            cells fit with no loss, so `007` stays text. With None, all cells stay text. A dict such as `{"score":
+            float}` sets the types of some columns. The types are `str`, `int`, `float`, `bool`, `date` and `datetime`,
+            and you can also give their names. JSON and Parquet files have their own types.
+        delimiter: The character between cells, such as ";". By default it is found from the file.
+        encoding: The encoding of the text, such as "windows-1252". By default it is found from the file.
+        header: Whether the first row has the names of the columns. Give False if the first row is data.
+        quoting: How a quote is written inside a cell. "double" means that it is written twice. "backslash" means that
+            it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
+            is found from the file.
+        records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
 
-    The other arguments are those of `TextFile`.
+    Returns:
+        A polars table with the columns of the file.
     """
     if not isinstance(path, TextFile):
         paths = list(path) if isinstance(path, Iterator) else path
@@ -279,13 +295,16 @@ def read_table(
 
 
 def write_table(table: TableLike, path: Path, *, excel: bool = False) -> None:
-    """Write a table, whole or not at all, as `.csv`, `.tsv`, `.jsonl`, `.json` or `.parquet`.
+    """Write a table to a file.
 
-    The file is compressed if its name goes on with `.gz` or `.zst`. In a CSV or a TSV, lists become text, and text
-    that a spreadsheet would run as a formula gets an apostrophe before it.
+    The file is written whole or not at all. In a CSV or a TSV, lists become text. In those two formats, a text that a
+    spreadsheet would run as a formula gets an apostrophe before it.
 
     Args:
-        excel: Begin a CSV with a byte order mark, so that Excel shows its accents as they are.
+        table: A dataframe, a dict of columns, a list of rows, or the path of another table.
+        path: The file to write. Its ending chooses the format: `.csv`, `.tsv`, `.jsonl`, `.json` or `.parquet`. Add
+            `.gz` or `.zst` to compress the file.
+        excel: Begin a CSV with a byte order mark, so that Excel shows accented letters correctly.
     """
     write(table, Destination(expanded(path), excel))
 

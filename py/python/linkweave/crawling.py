@@ -21,7 +21,22 @@ if TYPE_CHECKING:
 
 
 class Crawl:
-    """What a crawl found."""
+    """The pages and the links that `linkweave.crawl` found.
+
+    Attributes:
+        pages: A polars table with a row for each URL that the crawl tried. `url` is the address, and `depth` is the
+            number of clicks from a start page. `status` is the HTTP status, such as 200. `outcome` says what the URL
+            gave, such as "page", "redirect" or "http-error". `error` says what went wrong. `redirect` is the URL that a
+            redirect leads to. `content_type` is the type of the response, such as "text/html". `title` is the page's
+            title. `rendered` says whether the page was read in a browser. `fetched_at` is the time of the response, in
+            UTC. With `text=True`, the last column is `text`, the page's visible text.
+        links: A polars table with a row for each link. `source` is the page that has the link. `target` is the URL that
+            the link leads to, after the redirects that the crawl saw. `text` is the text of the link. `place` is
+            "navigation" for a link in a menu, a header or a footer, and otherwise "content".
+        over_budget: A dict of the sites on which `max_pages` or `max_total` stopped the crawl. Each value is the number
+            of known pages that were not requested.
+        interrupted: Whether Ctrl-C ended the crawl early.
+    """
 
     def __init__(self, native: _native.Crawl) -> None:
         self._summary, over_budget, interrupted = native.report()
@@ -88,41 +103,54 @@ def crawl(
     text: bool = False,
     quiet: bool = False,
 ) -> Crawl:
-    """Crawl from some start pages. On Ctrl-C it returns what it has.
+    """Fetch some start pages, follow their links, and give the pages and the links that were found.
 
-    `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` are followed.
+    If you press Ctrl-C, the call returns what it has found so far. To use a proxy, set the environment variables
+    `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`.
 
     Args:
-        urls: One start page, several, or a table of them.
-        depth: The most clicks from a start page; 0 for the start pages only. Redirects cost none.
-        delay: Seconds between two requests to a host, unless its robots.txt asks for more; by default 1. The hosts of
-            one domain together get at most eight requests in that time. With `archive`, it is the time between two
-            requests to the archive, and by default follows the archive's published rate.
-        per_host: The most requests to one host at a time; by default 1, or what suits the archive.
-        scope: Prefixes, or a `Matcher`, of what may be fetched; by default the start pages' hosts and their
-            subdomains.
-        column: The table's column of start pages, if it is not to be found by itself.
-        max_pages: The most pages to request on one site; None for no limit.
-        max_total: The most pages to request in all.
-        concurrency: The most requests at a time, over all hosts.
-        retries: How many more times to ask after a failure that may pass.
-        timeout: Seconds for a whole response.
-        max_bytes: The largest page, after decompression.
-        robots: Whether to obey robots.txt.
-        user_agent: Who is asking; do add a way to reach you. Its first word is looked for in robots.txt.
-        cookies: A cookies.txt, or a dict of names and values for the start pages' one site.
-        allow_hosts: Hosts, besides the start pages', that may be at loopback or private addresses.
-        browser: Render pages in Chromium: "always", or with "auto" only those that come back nearly empty.
-        chromium: Its program, if not `LINKWEAVE_CHROMIUM` or a Chromium, Chrome or Edge that is installed.
-        warc: A WARC file to add every response to, gzipped if its name ends in `.gz`.
-        archive: A web archive to read in place of the live web: "wayback", "arquivo", "commoncrawl", or the URL of a
-            pywb or Memento server. `pages` then has the original URLs, and the captures' dates in `fetched_at`.
-        at: The date to read the archive at. Each page's nearest capture is taken, and with no date its latest. A day
-            means the end of that day, in UTC.
-        window: How many days before or after `at` a capture may be; by default 90. A page with no such capture has
-            the outcome "not-archived".
-        text: Add a column `text` to `pages`: each page's visible text, with a line for each block.
+        urls: One start page, a list of start pages, or a table that has a column of them.
+        depth: The most clicks to go from a start page. Give 0 to fetch only the start pages. A redirect does not count
+            as a click.
+        delay: The seconds to wait between two requests to a host. The default is 1. If the host's robots.txt asks for
+            more, the crawl waits longer. All the hosts of one domain together get at most eight requests in this time.
+            With `archive`, this is the time between two requests to the archive, and the default follows the rate that
+            the archive publishes.
+        per_host: The most requests to send to one host at the same time. The default is 1. With `archive`, the default
+            depends on the archive.
+        scope: The pages that may be fetched, as one prefix, a list or a table of prefixes, or a `Matcher`. By default
+            these are the pages on the hosts of the start pages, and on their subdomains.
+        column: The column of the table that has the start pages. By default linkweave finds it.
+        max_pages: The most pages to request on one site. Give None for no limit.
+        max_total: The most pages to request in the whole crawl. By default there is no limit.
+        concurrency: The most requests to send at the same time, over all hosts.
+        retries: How many more times to request a URL after a temporary failure, such as a timeout.
+        timeout: The most seconds to wait for a whole response.
+        max_bytes: The size of the largest page to read, in bytes after decompression.
+        robots: Whether to obey each site's robots.txt.
+        user_agent: The name that the crawler gives to the sites. Please include a way to reach you. The crawler obeys
+            the rules that robots.txt has for the first word of this name.
+        cookies: The path of a cookies.txt file. If all start pages are on one site, you can also give a dict of cookie
+            names to values.
+        allow_hosts: Hosts that may be on this machine or on a private network. By default only the hosts of the start
+            pages may be there.
+        browser: When to read a page in Chromium, so that its scripts run. Give "never", "always" or "auto". With
+            "auto", Chromium is used only for pages that are nearly empty without it.
+        chromium: The path of the browser program. By default it is taken from the environment variable
+            `LINKWEAVE_CHROMIUM`, or else an installed Chromium, Chrome or Edge is used.
+        warc: A WARC file to which every response is added. It is compressed if its name ends in `.gz`.
+        archive: A web archive to read instead of the live web. Give "wayback", "arquivo", "commoncrawl", or the URL of
+            a pywb or Memento server. The result has the original URLs, and `fetched_at` is the date of each capture.
+        at: The date at which to read the archive, such as "2012-06-01". The crawl takes the capture of each page that
+            is nearest to this date. A day means the end of that day, in UTC. By default it takes the latest capture.
+        window: How many days before or after `at` a capture may be. The default is 90. A page that has no capture in
+            that period gets the outcome "not-archived".
+        text: Add the column `text` to the table of pages. It has each page's visible text, with a line for each
+            paragraph, heading or other block.
         quiet: Do not print the counts.
+
+    Returns:
+        A `Crawl`, which has the tables `pages` and `links`.
     """
     pace = {"delay": delay, "per_host": per_host}
     request = request_of(
@@ -172,16 +200,29 @@ def resolve(
     user_agent: str | None = None,
     quiet: bool = False,
 ) -> Any:
-    """Replace short links by where they lead, in one value or a column of any kind.
+    """Replace short links, such as those of `bit.ly`, by the URLs that they lead to.
 
-    Only the shorteners are asked, each link once, and as politely as by `crawl`, whose options these are. Other
-    values stay as they are, and so do links that cannot be resolved, with a warning. On Ctrl-C it returns what it
-    has, and resolving that result goes on from there.
+    Requests go only to the shorteners. Each link is requested once, as politely as in `crawl`. A value that is not a
+    short link stays as it is. A short link that cannot be resolved also stays, with a warning.
+
+    If you press Ctrl-C, the call returns what it has so far. To go on, call `resolve` on that result.
 
     Args:
-        urls: One value, or a column.
-        cache: A file to which each answer is added as it comes, so that no later call asks again.
-        shorteners: Hosts or prefixes to treat as shorteners, besides the known ones.
+        urls: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+        cache: A file in which each answer is saved as soon as it comes. A later call with the same file does not
+            request those links again.
+        shorteners: More hosts or prefixes to treat as shorteners, besides those that linkweave knows.
+        delay: The seconds to wait between two requests to a shortener.
+        per_host: The most requests to send to one shortener at the same time.
+        retries: How many more times to request a URL after a temporary failure, such as a timeout.
+        timeout: The most seconds to wait for a whole response.
+        robots: Whether to obey each site's robots.txt.
+        user_agent: The name that the crawler gives to the sites. Please include a way to reach you. The crawler obeys
+            the rules that robots.txt has for the first word of this name.
+        quiet: Do not print the counts.
+
+    Returns:
+        The URL, or a column of the same kind as `urls`.
     """
     import polars as pl
 

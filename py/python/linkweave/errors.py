@@ -1,8 +1,14 @@
-"""What linkweave raises. A file that cannot be opened raises the usual `OSError`."""
+"""The errors and the warning that linkweave raises.
+
+A file that cannot be opened raises Python's usual `OSError`.
+"""
 
 
 class LinkweaveError(ValueError):
-    """Something given to linkweave cannot be used."""
+    """Something that was given to linkweave cannot be used.
+
+    `InputError`, `ColumnError` and `ConflictError` are special cases of this error. It is itself a `ValueError`.
+    """
 
 
 class InputError(LinkweaveError):
@@ -10,12 +16,12 @@ class InputError(LinkweaveError):
 
 
 class ColumnError(LinkweaveError):
-    """A column is missing, or cannot be told from another. The message lists the columns."""
+    """A column is missing, or linkweave cannot tell which column you mean. The message lists the columns."""
 
 
 class ConflictError(LinkweaveError):
-    """Several entities claim one prefix, under `on_conflict="error"`."""
+    """Several entities have the same prefix, and you gave `on_conflict="error"`."""
 
 
 class LinkweaveWarning(UserWarning):
-    """Rows were skipped, or a result may surprise."""
+    """The call went on, but it skipped some rows, or its result may surprise you."""

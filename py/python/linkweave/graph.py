@@ -40,15 +40,23 @@ class LinkColumns(NamedTuple):
 
 
 class Graph(Measures, Reshaping, Drawing):
-    """A directed or undirected graph, with weights and attributes. No method changes it, and it can be pickled.
+    """A network of nodes and links, to rank, group, measure and draw.
 
-    Weights count only where `weighted=True` is given. Result tables are polars, and end with the nodes' `name` if
-    they have one.
+    Make a graph with `Graph.from_links`, `Graph.read` or `Corpus.graph`. It can be directed or undirected. Links have
+    weights, and both nodes and links can have attributes. No method changes a graph. `len(graph)` is the number of
+    nodes, and a graph can be pickled.
 
-    Wherever a node is asked for, give its id. Its name or one of its URLs will do too, if only one node fits.
+    A measure uses the weights only if you give `weighted=True`. Results are polars tables. If the nodes have the
+    attribute `name`, it is the last column of those tables.
 
-    Wherever an attribute is named, these work too: `indegree`, `outdegree`, `degree`, `rank`, `community`,
-    `component`, `betweenness`, `harmonic`, `hub`, `authority` and `core`.
+    Wherever a node is asked for, give its id. You can also give its name or one of its URLs, if only one node fits.
+
+    Wherever an attribute is asked for, you can also name one of these measures: `indegree`, `outdegree`, `degree`,
+    `rank`, `community`, `component`, `betweenness`, `harmonic`, `hub`, `authority` and `core`.
+
+    Attributes:
+        directed: Whether the links have a direction.
+        dropped_links: For a graph of entities, how many links were left out because one of their ends was in no entity.
 
     >>> graph = Graph.from_links([("a", "b"), ("c", "b")])
     >>> graph.pagerank(normalized=False).rows()
@@ -69,22 +77,30 @@ class Graph(Measures, Reshaping, Drawing):
         directed: bool | None = None,
         keep: str | Iterable[str] = (),
     ) -> Graph:
-        """The graph of a table of links, or of a list of `(source, target)` or `(source, target, weight)`.
+        """Make a graph from a table of links.
 
-        Identifiers are trimmed, then compared whole. Repeated links add up to one link's weight, and self-links
-        stay. A row that lacks an end is skipped, with a warning. An edge list of SNAP's needs no header.
+        Spaces around an id are removed, and then ids must be exactly equal to be the same node. A link that is repeated
+        becomes one link, and its weights add up. Links from a node to itself are kept. A row that lacks its source or
+        its target is skipped, with a warning. An edge list in the format of SNAP needs no header.
 
         Args:
-            links: The table of links.
-            source: The column of starts, if not `source`, `start_id` or `from`.
-            target: The column of ends, if not `target`, `end_id` or `to`.
-            weight: The column of weights, if not `weight` or `count`; False to read none.
-            nodes: A table of attributes, whose nodes are in the graph even if they have no link.
-            id: Its column of identifiers, if not `id`.
-            link_rel: Keep only the rows with this `link_rel`, or one of these.
-            directed: False takes each row as a pair with no direction. By default the graph is undirected only if
-                every row's `Type` is `Undirected`, as in Gephi's edge tables. Otherwise such a row is a link each way.
-            keep: The columns to keep as attributes of the links.
+            links: A table with a row for each link. You can also give a list of `(source, target)` or of `(source,
+                target, weight)`.
+            source: The column of the nodes where links start. By default it is `source`, `start_id` or `from`.
+            target: The column of the nodes where links end. By default it is `target`, `end_id` or `to`.
+            weight: The column of weights. By default it is `weight` or `count`, if the table has one. Give False to
+                read no weights.
+            nodes: A table of attributes, with a row for each node. Its nodes are in the graph even if they have no
+                link.
+            id: The column of `nodes` that has the ids. By default it is `id`.
+            link_rel: One value or several. Only the rows that have one of them in the column `link_rel` are kept.
+            directed: Give False if each row is a pair with no direction. By default the graph is undirected only if
+                every row has `Undirected` in the column `Type`, as in Gephi's tables of edges. In a directed graph,
+                such a row gives a link each way.
+            keep: The columns of `links` to keep as attributes of the links.
+
+        Returns:
+            A new `Graph`.
         """
         directed = None if directed is None else true_or_false("directed", directed)
         relations = None if link_rel is None else one_or_several(link_rel)
@@ -104,20 +120,28 @@ class Graph(Measures, Reshaping, Drawing):
         max_bytes: int = MAX_BYTES,
         quiet: bool = False,
     ) -> Graph:
-        """The graph between the actors, the domains or the entities of the pages in archive files.
+        """Make a graph from the pages in WARC, ARC, WAT or WACZ files.
 
-        Each page counts once, by its latest informative capture. A link counts for the page at which its recorded
-        redirects end. A weight is a number of page links, and those inside a node are its `internal_links`.
+        Each page counts once, by its latest informative capture. A timeout or a server's error is not informative. If
+        the files have redirects for the target of a link, the link counts for the page where they end.
 
         Args:
-            paths: WARC, ARC, WAT or WACZ files, as for `warc_pages`.
-            group_by: With "actor" or "domain", each node also has `pages`, the number of its pages that count. A
-                Matcher gives the nodes that `group_by` would.
+            paths: One file, a list of files, a folder or a pattern. The files can be WARC, ARC, WAT or WACZ. They can
+                be compressed with gzip or zstd.
+            group_by: What the nodes are. Give "actor" for accounts, blogs and sites, as `linkweave.actor` names them.
+                Give "domain" for registered domains. Give a `Matcher` for your own entities, as in `Graph.group_by`.
             at: Leave out the captures after this date. A day means the end of that day.
             since: Leave out the captures before this date. A day means the start of that day.
-            links: "content" leaves out the links in menus, headers and footers. "navigation" keeps only those.
-            max_bytes: The largest page, after decompression.
-            quiet: Do not say how many links had an end in no entity.
+            links: Which links to count. "all" counts every link. "content" leaves out the links in menus, headers and
+                footers. "navigation" counts only those.
+            max_bytes: The size of the largest page to read, in bytes after decompression. A larger page is skipped,
+                with a warning.
+            quiet: Do not print how many links were left out because one of their ends was in no entity.
+
+        Returns:
+            A `Graph`. The weight of a link is the number of links between pages that it stands for. The attribute
+                `internal_links` counts the links inside each node. With "actor" or "domain", the attribute `pages` is
+                the number of each node's pages that count.
         """
         if not isinstance(group_by, str | Matcher):
             raise TypeError('group_by must be "actor", "domain" or a Matcher, such as Matcher(entities, prefix=...)')
@@ -133,10 +157,17 @@ class Graph(Measures, Reshaping, Drawing):
 
     @classmethod
     def read(cls, path: Path) -> Graph:
-        """Read GEXF, GraphML, an edge list, or a table of links with the `.nodes` table beside it, if any.
+        """Read a graph from a file.
 
-        The graph is undirected if all the file's edges are. Nodes and links keep their attributes. A negative weight
-        is an error only where the weights are used.
+        The graph is undirected if all the edges in the file are undirected. Nodes and links keep their attributes. A
+        negative weight is kept, and is an error only when a measure uses the weights.
+
+        Args:
+            path: A GEXF file, a GraphML file, an edge list or a table of links. For a table such as `net.csv`, the
+                nodes are read from `net.nodes.csv` if that file is beside it.
+
+        Returns:
+            A new `Graph`.
         """
         return cls(_native.Network.read(expanded(path)))
 
@@ -150,18 +181,23 @@ class Graph(Measures, Reshaping, Drawing):
         *,
         quiet: bool = False,
     ) -> Graph:
-        """The links among some entities in Common Crawl's graph of hosts or of domains, from local files.
+        """Find the links among your entities in Common Crawl's graph of hosts or of domains.
 
-        The nodes are those that `group_by` gives. A link's weight is the number of links between hosts, or between
-        domains, behind it. A prefix that is only a part of a host, or of a domain, gets no link, with a warning.
+        Download the files of the graph first, because this call reads only local files. Common Crawl's graph knows only
+        whole hosts or whole domains. So a prefix that is only a part of one gets no link, and a warning says so.
 
         Args:
-            vertices: A file, a pattern, a folder or a `.paths.gz` listing with its shards beside it; or several.
-            edges: The same, for the edges of the same release.
-            entities: A `Matcher`, or what makes one. For a corpus, give `corpus.matcher(status)`.
-            neighbours: Also keep every other host that links to an entity. Its id is its name, so all ids are then
-                text. The attribute `neighbour` is true for these nodes.
-            quiet: Do not say how many links had an end in no entity.
+            vertices: Common Crawl's files of vertices. Give a file, a pattern, a folder, or a `.paths.gz` listing whose
+                files are beside it. You can also give a list of those.
+            edges: The files of edges of the same release, in any of the same forms.
+            entities: A `Matcher`, or anything from which one can be made. For a corpus, give `corpus.matcher("IN")`.
+            neighbours: Also keep every other host that links to one of the entities. The id of such a node is its host
+                name, so all ids are then text. These nodes have True in the attribute `neighbour`.
+            quiet: Do not print how many links were left out because one of their ends was in no entity.
+
+        Returns:
+            A `Graph` with a node for each entity, as `group_by` makes them. The weight of a link is the number of links
+                between hosts, or between domains, that it stands for.
         """
         if hasattr(type(entities), "matcher"):
             raise TypeError('say which entities of the corpus to keep, as in entities=corpus.matcher("IN")')
@@ -173,15 +209,30 @@ class Graph(Measures, Reshaping, Drawing):
 
     @classmethod
     def from_networkx(cls, graph: Any, weight: str | None = "weight") -> Graph:
-        """The graph of a networkx graph, directed or not, with the attributes of its nodes and its edges."""
+        """Make a graph from a networkx graph.
+
+        Args:
+            graph: A networkx graph, directed or undirected.
+            weight: The attribute of the edges that has their weights. Give None to read no weights.
+
+        Returns:
+            A new `Graph`, with the attributes of the nodes and of the edges.
+        """
         links, nodes = _interop.tables_of_networkx(graph, weight)
         return cls(_network_of_tables(links, nodes, graph.is_directed()))
 
     @classmethod
     def from_scipy(cls, matrix: Any, ids: Any = None, *, directed: bool = True) -> Graph:
-        """The graph of a square sparse matrix, rows linking to columns. Nodes are `ids`, or else 0, 1, 2…
+        """Make a graph from a square sparse matrix.
 
-        Unless it is `directed`, the matrix must be symmetric.
+        Args:
+            matrix: A SciPy sparse matrix. Each cell is the weight of the link from the node of its row to the node of
+                its column.
+            ids: The id of each node, in the order of the rows. By default the ids are 0, 1, 2…
+            directed: Give False to make an undirected graph. The matrix must then be symmetric.
+
+        Returns:
+            A new `Graph`.
         """
         links, nodes = _interop.tables_of_scipy(matrix, ids, directed)
         return cls(_network_of_tables(links, nodes, directed))
@@ -201,19 +252,33 @@ class Graph(Measures, Reshaping, Drawing):
         label: str | None = None,
         max_nodes: int = 10_000,
     ) -> None:
-        """Write `.gexf`, `.graphml`, `.csv`, `.tsv` or `.html`. All but the last are gzipped if `.gz` follows.
+        """Save the graph in a file, for Gephi, for a spreadsheet or for a browser.
 
-        `net.csv` gets the links, and `net.nodes.csv` the nodes. `map.html` is what `show` draws, as one file that
-        opens in any browser, offline too. It holds all the attributes of the nodes that are drawn.
+        For `net.csv`, the links go into that file, and the nodes go into `net.nodes.csv`. An HTML file has the map that
+        `show` draws. It opens in any browser, even offline, and it holds all the attributes of the nodes that are
+        drawn. Gephi opens a GEXF file with the positions, the colours and the sizes that `plot` draws.
 
-        The options are for GEXF and HTML, and are those of `plot`. Gephi opens a GEXF with the positions, colours and
-        sizes that `plot` draws. Attributes called `color`, `size`, `x` and `y` come before their defaults.
+        The options apply only to GEXF and HTML. If the nodes have attributes called `color`, `size`, `x` and `y`, those
+        are used instead of the defaults.
 
         Args:
-            path: The file, which is written whole or not at all.
-            layout: Whether to work out positions; by default yes, up to 20,000 nodes.
-            label: For HTML, the attribute that names nodes.
-            max_nodes: For HTML, the most nodes to draw. Of a larger graph, the top-ranked are drawn.
+            path: The file, which is written whole or not at all. Its ending chooses the format: `.gexf`, `.graphml`,
+                `.csv`, `.tsv` or `.html`. Add `.gz` to compress any format but HTML.
+            color: The attribute that gives the nodes their colours. By default it is `status` if the nodes differ in
+                status, and otherwise `community`.
+            size: The numeric attribute that gives the nodes their areas. By default it is `indegree`, or `degree` in an
+                undirected graph.
+            layout: Whether to compute the positions of the nodes. By default they are computed for up to 20,000 nodes.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+            node_scale: A number by which to multiply the radius of every node.
+            weighted: Let heavy links pull their nodes closer together.
+            seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
+                attributes `x` and `y`, those positions are used instead.
+            label: For HTML, the attribute that has the names of the nodes.
+            max_nodes: For HTML, the most nodes to draw. A larger graph is cut to its top-ranked nodes.
         """
         look = look_of(
             palette,
@@ -236,24 +301,39 @@ class Graph(Measures, Reshaping, Drawing):
             self._network.write(expanded(path), look)
 
     def to_networkx(self) -> Any:
-        """A `networkx.DiGraph`, or a `Graph` if it is undirected, with all attributes and the links' `weight`.
+        """Convert the graph to networkx.
 
-        It is a multigraph if two nodes have several rows in `links()`. `without_link_attributes` merges those.
+        If two nodes have several rows in `links()`, the result is a multigraph. To avoid that, call
+        `without_link_attributes` first.
+
+        Returns:
+            A `networkx.DiGraph`, or a `networkx.Graph` if this graph is undirected. It has all the attributes, and each
+                edge has its `weight`.
         """
         links = self.links()
         has_repeats = len(links) > self._network.size()[1]
         return _interop.to_networkx(self.nodes().drop("indegree", "outdegree"), links, self.directed, has_repeats)
 
     def to_igraph(self) -> Any:
-        """An `igraph.Graph`, with all attributes and the links' `weight`, in the order of `nodes()` and `links()`.
+        """Convert the graph to igraph.
 
-        Each vertex has its `id`. igraph finds vertices by their `name`, which is the id as text if they have none.
+        Each vertex has the attribute `id`. igraph finds vertices by their attribute `name`. If the nodes have no name,
+        the id is also used as the name, written as text.
+
+        Returns:
+            An `igraph.Graph` with all the attributes, in which each edge has its `weight`. Vertices and edges are in
+                the order of `nodes()` and `links()`.
         """
         nodes = self.nodes().drop("indegree", "outdegree")
         return _interop.to_igraph(nodes, frame(self._network.links(True)), self.directed)
 
     def to_scipy(self) -> Any:
-        """A `scipy.sparse.csr_array` of weights, rows linking to columns, in the order of `nodes()`."""
+        """Convert the graph to a sparse matrix.
+
+        Returns:
+            A `scipy.sparse.csr_array`. Each cell is the weight of the link from the node of its row to the node of its
+                column. Rows and columns are in the order of `nodes()`.
+        """
         return _interop.to_scipy(frame(self._network.with_direction(True).links(True)), len(self))
 
     def __repr__(self) -> str:

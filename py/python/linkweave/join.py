@@ -36,38 +36,58 @@ def url_join(
     ignore_case: bool = False,
     quiet: bool = False,
 ) -> Any:
-    """Join each URL to the entity whose prefix is the longest that it begins with.
+    """Join a table of URLs to a table of entities, such as media outlets.
 
-    The result keeps `left`'s order and column types, and is of its kind: polars, pandas, pyarrow or DuckDB. For
-    a path it is polars. It prints a line that says how many URLs matched, and why the others did not.
+    Each entity has one or more prefixes, such as `lemonde.fr` or `lemonde.fr/economie`. A URL belongs to the entity
+    that has the longest prefix with which the URL begins. The call prints a line that says how many URLs matched, and
+    why the others did not.
 
-    A LazyFrame gives a LazyFrame, which streams, and so no such line. A DuckDB relation is read at once, and gives
-    a relation on the same connection.
+    A cell can hold several URLs, either as a list or with `|` or white space between them. The result then has a row
+    for each of those URLs.
 
-    A cell that is a list, or that has several URLs with `|` or white space between them, gives a row for each URL.
+    A polars LazyFrame is joined in batches when you collect the result, so no line is printed for it. A DuckDB relation
+    is read at once, and the result is a relation on the same connection.
 
     Args:
-        left: The table of URLs.
-        right: The table of entities, or a `Matcher` made from one.
-        left_on: The column of URLs, if it is not to be found by itself. It may be a path into records, such as
-            `entities.urls[].expanded_url`, or a list of columns; either adds the column `found_url`.
-        right_on: The column of prefixes, likewise.
-        how: "inner" keeps the rows that match and "left" all rows, with the entity's columns. "semi" keeps the
-            rows that match and "anti" the others, as they are.
-        in_text: Find the URLs in the column's prose, Markdown or HTML. This adds the column `found_url`.
-        reason: Add the column `reason`: "matched", "unmatched", "short-link", "unreadable" or "empty".
-        count_by: Give, as a polars frame, only how many of the joined rows have each value of these columns.
-            `created_at:month` cuts a date to its month, and so do `:day` and `:year`. A LazyFrame is read at once.
-        id: The column by which rows of `right` are one entity. With none, the rule is that of `Matcher`.
-            A URL never counts twice for one entity.
-        on_conflict: When different entities claim a prefix: "all" gives a row for each, with a warning;
-            "first" gives the first; "error" raises `ConflictError`.
-        keep: The columns of `right` to add, if not all.
-        suffix: Goes after the name of a column of `right` that is taken.
-        sep: What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
-        strict: Tell apart `http` and `https`, ports, `www.`, sites' aliases and wrapped links.
-        ignore_case: Ignore letter case after the host too.
+        left: The table of URLs, as a dataframe or as the path of a file.
+        right: The table of entities, or a `Matcher` that was made from such a table.
+        left_on: The column of `left` that has the URLs. By default linkweave finds it. You can also give a list of
+            columns, or a path into nested records such as `entities.urls[].expanded_url`. In those two cases, the
+            result has the new column `found_url`.
+        right_on: The column of `right` that has the prefixes. By default linkweave finds it.
+        how: Which rows to keep. "inner" keeps the rows that match, and "left" keeps all rows. Both add the columns of
+            the entity. "semi" keeps the rows that match, and "anti" keeps the rows that do not. These two add no column
+            of the entity.
+        in_text: Look for URLs inside the text of the column, which can be prose, Markdown or HTML. This adds the column
+            `found_url`.
+        reason: Add the column `reason`, which says why each URL matched or did not.
+        count_by: One column or several by which to count the joined rows. The result then has only the counts. To count
+            dates by month, write `created_at:month`. `:day` and `:year` work in the same way. A LazyFrame is read at
+            once.
+        id: The column of `right` that identifies an entity. Rows with the same value in it are one entity. By default
+            the rule of `Matcher` decides. A URL never counts twice for one entity.
+        on_conflict: What to do when different entities have the same prefix. "all" gives a row for each entity, with a
+            warning. "first" gives only the first entity. "error" raises `ConflictError`.
+        keep: The columns of `right` to add. By default all are added.
+        suffix: The text to put after the name of a column of `right`, if `left` has a column with the same name.
+        sep: The text that separates several prefixes in one cell. By default white space, `|`, `,` and `;` all do.
+        strict: Treat URLs as different if they differ in `http` and `https`, in the port or in `www.`. Other names of
+            the same site then do not match either, and wrapped links are not opened.
+        ignore_case: Ignore letter case in the whole URL. By default it is ignored only up to the end of the host name.
         quiet: Do not print the counts.
+
+    Returns:
+        A table of the same kind as `left`, which can be polars, pandas, pyarrow or DuckDB. A path gives a polars table.
+            The rows keep their order, and the columns of `left` keep their types. The columns of the entity are added.
+            Some options add one of the columns below.
+        found_url: The URL that was found, with `in_text`, or with a path or a list in `left_on`.
+        reason: "matched", "unmatched", "short-link", "unreadable" or "empty", with `reason=True`.
+        count: The number of joined rows, with `count_by`. The result is then always a polars table, and its other
+            columns are those of `count_by`.
+
+    Raises:
+        ColumnError: A column is missing, or linkweave cannot tell which column has the URLs or the prefixes.
+        ConflictError: Different entities have the same prefix, and you gave `on_conflict="error"`.
     """
     import polars as pl
 

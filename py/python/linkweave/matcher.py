@@ -23,18 +23,25 @@ if TYPE_CHECKING:
 
 
 class Matcher:
-    """Finds the longest prefix that a URL begins with. It can be pickled.
+    """Tells which entity a URL belongs to, by finding the longest prefix with which the URL begins.
+
+    `len(matcher)` is the number of entities. A matcher can be pickled.
 
     Args:
-        entities: A list of prefixes, a dict of prefixes to values, or a table of entities. An entry or a cell
-            may hold several prefixes, as URLs or as LRUs.
-        prefix: The table's column of prefixes, if it is not to be found by itself.
-        id: The table's column by which rows are one entity, and which `match` gives. With none, each row is an
-            entity, unless rows differ only in their prefix and have a value in a column called `id`, `*_id`,
-            `name`, `media`, `outlet`, `label` or `title`.
-        sep: What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
-        strict: Tell apart `http` and `https`, ports, `www.`, sites' aliases and wrapped links.
-        ignore_case: Ignore letter case after the host too.
+        entities: A list of prefixes, a dict of prefixes to values, or a table of entities. One entry or one cell can
+            hold several prefixes. Prefixes can be written as URLs or as LRUs.
+        prefix: The column of the table that has the prefixes. By default linkweave finds it.
+        id: The column of the table that identifies an entity. Rows with the same value in it are one entity, and
+            `match` gives that value. By default each row is an entity, with one exception. Rows are one entity if they
+            differ only in their prefix, and have a value in a column called `id`, `*_id`, `name`, `media`, `outlet`,
+            `label` or `title`.
+        sep: The text that separates several prefixes in one cell. By default white space, `|`, `,` and `;` all do.
+        strict: Treat URLs as different if they differ in `http` and `https`, in the port or in `www.`. Other names of
+            the same site then do not match either, and wrapped links are not opened.
+        ignore_case: Ignore letter case in the whole URL. By default it is ignored only up to the end of the host name.
+
+    Attributes:
+        conflicts: The prefixes that belong to more than one entity.
 
     >>> matcher = Matcher({"lemonde.fr": "news", "lemonde.fr/economie": "business"})
     >>> matcher.match(["https://www.lemonde.fr/economie/a.html", "https://lemonde.fr/eco", "N/A"])
@@ -60,11 +67,19 @@ class Matcher:
         self._entities = _native.Entities(source_of(entities, name), prefix=prefix, id=id, **self._options)
 
     def match(self, url: Any) -> Any:
-        """The winning entry's position, value or id, or None. A column gives a column of the same kind.
+        """Find the entity that a URL belongs to.
 
-        For a table with no `id`, the position is that of the entity's first row. Of several entries that claim
-        the winning prefix, the first is given. A cell that is a list gives a list. A text that holds several URLs
-        gives None, with a warning: `find_urls` makes a list of them.
+        If several entities have the longest prefix, the first of them is given. A cell that is a list of URLs gives a
+        list. A text that holds several URLs gives None, with a warning. Use `find_urls` to make a list from such a
+        text.
+
+        Args:
+            url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+        Returns:
+            The entity, or None if no prefix matches. A column gives a column of the same kind. For a matcher made from
+                a list, the entity is its position in the list. For a dict, it is the value. For a table, it is the
+                value in the column `id`. If you gave no `id`, it is the position of the entity's first row.
         """
         if type(url) is str and url.isascii():
             row = self._entities.find(url)
@@ -81,15 +96,23 @@ class Matcher:
     def unmatched(
         self, urls: Any, top: int | None = 50, *, on: str | Sequence[str] | None = None, in_text: bool = False
     ) -> pl.DataFrame:
-        """Who is behind the URLs that match nothing, most frequent first: `actor`, `count` and `example`.
+        """Count the URLs that match no entity, by the account or the site behind them.
 
-        It shows what the list of entities lacks. Short links count under their shortener.
+        Use this to see what your list of entities lacks. Short links are counted under their shortener, such as
+        `bit.ly`.
 
         Args:
-            urls: A column of URLs, or any table.
-            top: How many actors to give, or None for all.
-            on: A table's column of URLs, as `left_on` in `url_join`.
-            in_text: Find the URLs in the column's prose.
+            urls: A column of URLs, or a table that has such a column.
+            top: The most rows to give. Give None for all.
+            on: The column of the table that has the URLs, as for `left_on` in `url_join`. By default linkweave finds
+                it.
+            in_text: Look for URLs inside the text of the column.
+
+        Returns:
+            A polars table with a row for each actor, the most frequent first.
+            actor: The account or the site, as `linkweave.actor` names it.
+            count: How many of the URLs are from this actor.
+            example: One of those URLs.
         """
         if top is not None and top < 0:
             raise LinkweaveError(f"top must be 0 or more, not {top}")
@@ -97,10 +120,15 @@ class Matcher:
         return frame(join.unmatched(source_to_count(urls, "the URLs", join, names_of(on)), top))
 
     def register(self, connection: Any, name: str) -> None:
-        """Give a DuckDB connection the SQL function `name(url)`, which returns what `match` does, or NULL.
+        """Make this matcher available in DuckDB, as an SQL function.
 
-        It takes one URL; `unnest` or `list_transform` applies it to a list. Registering a name again on the same
-        connection replaces the function.
+        The function takes one URL. It returns what `match` returns, or NULL if no prefix matches. To apply it to a list
+        of URLs, use DuckDB's `unnest` or `list_transform`.
+
+        Args:
+            connection: A DuckDB connection.
+            name: The name of the SQL function. If you register a name again on the same connection, the new function
+                replaces the old one.
         """
         register_function(connection, name, self._entities, self._typed_labels)
 
@@ -122,7 +150,12 @@ class Matcher:
 
     @property
     def conflicts(self) -> dict[str, list[Any]]:
-        """The prefixes that more than one entry claims, each with what `match` would give for its claimants."""
+        """The prefixes that belong to more than one entity.
+
+        Returns:
+            A dict with a key for each such prefix. Its value is the list of the entities, written as `match` gives
+                them.
+        """
         return {prefix: [self._label_list[row] for row in rows] for prefix, rows in self._entities.conflicts()}
 
     @cached_property

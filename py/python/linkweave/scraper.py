@@ -1,6 +1,7 @@
-"""From seed links and a list of terms to the passages that hold those terms.
+"""Collect the pages on some topics, and cut out the passages that have your terms.
 
-Each step reads and writes a data folder, and returns a table.
+You give seeds, which are the URLs to start from, and terms. Each topic is called an area. The steps are `scrape`,
+`extract` and `refine`, and `pipeline` runs all three. Each step reads and writes one data folder, and returns a table.
 """
 
 from __future__ import annotations
@@ -49,25 +50,46 @@ def scrape(
     quiet: bool = False,
     **options: Any,
 ) -> pl.DataFrame:
-    """Collect the pages on each area's topic into `datadir/all_htmls`, and return a row for each.
+    """Collect the pages on the topic of each area, and save them in `datadir/all_htmls`.
 
-    Seeds are always kept. Another page is kept, and its links followed, only if it is in scope, is long enough and has
-    a term. After an interruption, the same call goes on where it stopped.
+    Seeds are always kept. Another page is kept only if it is in the scope of its site, is long enough, and has a term.
+    Only the links of pages that are kept are followed.
+
+    If the call is interrupted, make the same call again. It goes on where it stopped.
 
     Args:
-        links: A workbook with a sheet for each area and a row for each site, and if need be `allow_list` and
-            `block_list`; or a table, for one area. Or else plain URLs: one, a list, a column or a file of them. Each
-            actor among those, as `linkweave.actor` names it, is then a site.
-        terms: A table with a column for each area, or one for all; a list; or a dict of areas to lists.
+        links: The seeds. The simplest form is plain URLs: one URL, a list, a column or a file of them. Each actor among
+            those URLs, as `linkweave.actor` names it, is then a site. You can also give a workbook with a sheet for
+            each area and a row for each site. The workbook may also have the sheets `allow_list` and `block_list`. Any
+            other table with a row for each site is one area.
+        terms: The words or phrases to look for. Give a list, a dict of areas to lists, or a table. A table has a column
+            for each area, or one column for all areas.
         datadir: The data folder.
         hops: The most links to follow from a seed.
-        size_cutoff: The fewest characters of text in a page that is no seed.
-        parallel: The most sites at a time; by default all.
-        language: Keep only pages in this language, such as "en".
-        exceptions: Regular expressions inside which a term is no hit, besides copyright notices.
-        dry_run: Request nothing, and return a row for each seed, with its terms and scope.
+        size_cutoff: The fewest characters of text that a page must have to be kept. This does not apply to seeds.
+        parallel: The most sites to scrape at the same time. By default all are scraped at once.
+        language: Keep only the pages in this language, such as "en". By default all languages are kept.
+        exceptions: One regular expression or several. A term does not count where it is inside a match of one of them.
+            A term inside a copyright notice never counts.
+        dry_run: Request nothing, and only show what would be scraped.
         quiet: Do not print the counts.
-        options: Those of `linkweave.crawl`, but `browser` is "auto" and `max_pages` counts for a site in an area.
+        options: Options of `linkweave.crawl`, such as `delay`. Here the default of `browser` is "auto", and `max_pages`
+            is the limit for one site in one area.
+
+    Returns:
+        A polars table with a row for each page. With `dry_run=True`, it has a row for each seed instead. Its columns
+            are then `area`, `site_id`, `site`, `url`, the `terms` to look for, the `scope` in which links are followed,
+            and the `blocked` texts that a URL must not have.
+        area: The topic.
+        site: The name of the site.
+        page_id: The number of the page, within its site and its area.
+        url: The address of the page.
+        seed: Whether the page is a seed.
+        depth: The number of links from a seed to the page.
+        status: The HTTP status, such as 200 or 404.
+        outcome: What the URL gave, such as "page", "redirect" or "http-error".
+        error: What went wrong, if anything did.
+        fetched_at: When the page was fetched or captured, in UTC.
     """
     request = request_of({"depth": whole_number("hops", hops), **options})
     patterns = exception_patterns(exceptions)
@@ -85,10 +107,24 @@ def scrape(
 
 
 def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.DataFrame:
-    """Write the pages' visible text, by block, into `datadir/all_text`, and return a row for each page.
+    """Take the visible text out of the scraped pages, and save it in `datadir/all_text`.
 
-    With `main`, only the main text is kept: menus and footers go, and so do comments and captions. Of several runs,
-    each page's newest successful copy counts. Text that you typed or corrected in `all_text` stays.
+    If you scraped several times, the newest successful copy of each page is used. Text that you typed or corrected in
+    `all_text` is never replaced.
+
+    Args:
+        datadir: The data folder.
+        main: Keep only the main text of each page. This leaves out menus, footers, comments and captions.
+        quiet: Do not print the counts.
+
+    Returns:
+        A polars table with a row for each page.
+        area: The topic.
+        site: The name of the site.
+        page_id: The number of the page, within its site and its area.
+        url: The address of the page.
+        fetched_at: When the page was fetched or captured, in UTC.
+        text: The text of the page, with a line for each paragraph, heading or other block.
     """
     return _told(_native.extract(expanded(datadir), true_or_false("main", main)), quiet)
 
@@ -101,17 +137,27 @@ def refine(
     exceptions: str | Iterable[str] | None = None,
     quiet: bool = False,
 ) -> pl.DataFrame:
-    """Write the passages that hold a term into `datadir/passages`, and return a row for each.
-
-    The columns are `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`. An id stays the same
-    for as long as its passage does.
+    """Cut out the passages that have a term, and save them in `datadir/passages`.
 
     Args:
         datadir: The data folder.
-        terms: As for `scrape`; by default those last used in the folder.
-        context: The sentences on each side of a hit. Passages that overlap are one.
-        exceptions: As for `scrape`; by default those of the scrape.
+        terms: The terms, in any form that `scrape` takes. By default they are the terms that were last used in this
+            folder.
+        context: How many sentences to keep on each side of a sentence that has a term. Passages that overlap become one
+            passage.
+        exceptions: Regular expressions inside which a term does not count. By default they are those of the scrape.
         quiet: Do not print the counts.
+
+    Returns:
+        A polars table with a row for each passage.
+        id: The id of the passage. It stays the same for as long as the passage does.
+        area: The topic.
+        site: The name of the site.
+        page_id: The number of the page, within its site and its area.
+        url: The address of the page.
+        fetched_at: When the page was fetched or captured, in UTC.
+        terms: The terms that the passage has.
+        text: The sentences of the passage.
     """
     patterns = None if exceptions is None else one_or_several(exceptions)
     source = None if terms is None else _terms(terms)
@@ -128,7 +174,21 @@ def pipeline(
     quiet: bool = False,
     **options: Any,
 ) -> pl.DataFrame:
-    """Run `scrape`, whose `options` these are, then `extract` and `refine`, and return the passages."""
+    """Run `scrape`, `extract` and `refine`, one after another.
+
+    Args:
+        links: The seeds, in any form that `scrape` takes.
+        terms: The terms, in any form that `scrape` takes.
+        datadir: The data folder.
+        main: Keep only the main text of each page. This leaves out menus, footers, comments and captions.
+        context: How many sentences to keep on each side of a sentence that has a term. Passages that overlap become one
+            passage.
+        quiet: Do not print the counts.
+        options: Other options of `scrape`, such as `hops` or `delay`.
+
+    Returns:
+        The table of passages that `refine` gives. With `dry_run=True`, it is the table of seeds that `scrape` gives.
+    """
     whole_number("context", context)
     true_or_false("main", main)
     pages = scrape(links, terms, datadir, quiet=quiet, **options)
@@ -142,13 +202,22 @@ def pipeline(
 def find_empties(
     datadir: Path, outfile: Path | None = None, *, success: Success | None = None, quiet: bool = False
 ) -> pl.DataFrame:
-    """List the pages that failed, may be cut short or have no passage: `site`, `area`, `page_id`, `source`, `reason`.
+    """List the scraped pages that failed, that may be cut short, or that have no passage.
 
     Args:
         datadir: The data folder.
-        outfile: A JSON file to write the list to, as `[site, area, page_id, source]`.
-        success: Your own test. It is given each page as a dict of `page_id`, `source` and `passages`.
+        outfile: A JSON file in which to save the list too. Each item is `[site, area, page_id, source]`.
+        success: Your own test of a page, to use instead of the usual one. It is a function that gets a dict with
+            `page_id`, `source` and `passages`. It returns False for a page that should be listed.
         quiet: Do not print the count.
+
+    Returns:
+        A polars table with a row for each such page.
+        site: The name of the site.
+        area: The topic.
+        page_id: The number of the page, within its site and its area.
+        source: The address of the page.
+        reason: Why the page is empty.
     """
     import polars as pl
 
@@ -181,22 +250,28 @@ def fill(
     quiet: bool = False,
     **options: Any,
 ) -> pl.DataFrame:
-    """Fetch the empty pages again, in random order, and bring text and passages up to date.
+    """Fetch the empty pages again, and update the text and the passages.
 
-    A new copy is taken only if it has a term where the old one had none or was shorter, or text where that had none.
-    A whole copy replaces one that may be cut short, and never the reverse. A new copy's links are then followed, as
-    the scrape would have followed them. On Ctrl-C it uses what it has. Returns the passages that changed, each with
-    its `change`: "added" or "removed".
+    The pages are fetched in random order. A new copy replaces the old copy only if it is better. It is better if it has
+    a term, and the old copy had no term or was shorter. It is also better if it has text, and the old copy had none. A
+    whole copy replaces one that may be cut short, but never the other way round.
+
+    The links of a new copy are followed, as the scrape would have followed them. If you press Ctrl-C, the pages that
+    were already fetched are used.
 
     Args:
         datadir: The data folder.
-        terms: For a folder that has no record of its terms.
-        saved: Pages saved by hand, as HTML or `.txt`: a dict of URLs to files, or a folder of files named
-            `AREA_SITE_PAGEID.html`.
-        success: As for `find_empties`.
-        fetch: If False, only take the saved pages.
+        terms: The terms. You need them only for a folder that has no record of its terms.
+        saved: Pages that you saved by hand, as HTML or as `.txt`. Give a dict of URLs to files, or a folder of files
+            with names such as `AREA_SITE_PAGEID.html`.
+        success: Your own test of which pages are empty, as for `find_empties`.
+        fetch: Give False to request nothing, and only take in the pages in `saved`.
         quiet: Do not print the counts.
-        options: Those of `linkweave.crawl`, where they are not to be those of the scrape.
+        options: Options of `linkweave.crawl`, such as `delay`. By default the options of the scrape are used.
+
+    Returns:
+        A polars table with a row for each passage that changed. The columns that `refine` gives come after this one.
+        change: "added" or "removed".
     """
     pages: list[tuple[str, str, int]] | None = None if fetch else []
     if fetch and success is not None:
@@ -213,7 +288,16 @@ def fill(
 
 
 def graph(datadir: Path, area: str | None = None) -> Graph:
-    """The links between the pages kept, in one area or in all. Nodes are URLs, with `title`, `site` and `area`."""
+    """Make the network of the links between the scraped pages.
+
+    Args:
+        datadir: The data folder.
+        area: Use only the pages of this area. By default all areas are used.
+
+    Returns:
+        A `Graph` whose nodes are the URLs of the pages that were kept. The nodes have the attributes `title`, `site`
+            and `area`.
+    """
     return Graph(_native.scraped_graph(expanded(datadir), area))
 
 

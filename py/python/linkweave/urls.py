@@ -1,8 +1,11 @@
-"""Functions of one URL, or of a column of them.
+"""Functions that clean a URL, or tell something about it.
 
-A column is a list, a polars, pandas or pyarrow series, or a polars expression, and the result is of the same
-kind. In a column, values that cannot be read become nulls, with one warning that names their rows. A column of
-lists gives lists. A text that holds several URLs gives a null, with a warning: `find_urls` makes a list of them.
+Each function takes one value or a column. A column is a list, a polars, pandas or pyarrow series, or a polars
+expression. The result is a column of the same kind.
+
+In a column, a value that cannot be read becomes a null, and one warning names the rows of all such values. A column of
+lists gives a column of lists. A text that holds several URLs gives a null, with a warning. Use `find_urls` to make a
+list from such a text.
 """
 
 from collections.abc import Callable
@@ -42,7 +45,16 @@ def _or_none(name: str, value: Any) -> Any:
 
 
 def to_lru(url: Any) -> Any:
-    """The URL reordered from general to specific. One value that is not a URL raises `InputError`.
+    """Write a URL as an LRU, which has the parts of the URL in order from general to specific.
+
+    Args:
+        url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+    Returns:
+        The LRU, or a column of LRUs. In a column, a value that is not a URL gives a null, with a warning.
+
+    Raises:
+        InputError: You gave one value, and it is not a URL.
 
     >>> to_lru("https://www.lemonde.fr/economie")
     's:https|h:fr|h:lemonde|h:www|p:economie|'
@@ -51,7 +63,16 @@ def to_lru(url: Any) -> Any:
 
 
 def from_lru(lru: Any) -> Any:
-    """The URL that an LRU spells, in ural's, xan's or Hyphe's form. One malformed value raises `InputError`.
+    """Turn an LRU back into a URL.
+
+    Args:
+        lru: One LRU, or a column of LRUs. The forms that ural, xan and Hyphe write are all accepted.
+
+    Returns:
+        The URL, or a column of URLs. In a column, a value that is not an LRU gives a null, with a warning.
+
+    Raises:
+        InputError: You gave one value, and it is not an LRU.
 
     >>> from_lru("s:https|h:co.uk|h:bbc|p:news|")
     'https://bbc.co.uk/news'
@@ -60,7 +81,16 @@ def from_lru(lru: Any) -> Any:
 
 
 def stems(url: Any) -> Any:
-    """The stems of the URL's LRU, as a list. One value that is not a URL raises `InputError`.
+    """Split a URL into stems, which are the parts of its LRU.
+
+    Args:
+        url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+    Returns:
+        A list of stems, or a column of such lists. In a column, a value that is not a URL gives a null, with a warning.
+
+    Raises:
+        InputError: You gave one value, and it is not a URL.
 
     >>> stems("https://lemonde.fr/economie")
     ['s:https', 'h:fr', 'h:lemonde', 'p:economie']
@@ -69,10 +99,20 @@ def stems(url: Any) -> Any:
 
 
 def normalize(url: Any) -> Any:
-    """A working URL for the same page, in one spelling; None if the value is not a web URL.
+    """Clean a URL, so that links to the same page have the same spelling.
 
-    Known wrappers are opened, with no request. Tracking parameters, user and password go, and so does the
-    fragment unless it is a route (`#!…`, `#/…`). The scheme, `www.` and the path's case stay.
+    Some sites, such as Google, wrap a link inside a URL of their own. If linkweave knows the site, it takes the link
+    out. It makes no request to do so.
+
+    Tracking parameters, the user name and the password are removed. The fragment after `#` is removed too, unless it
+    chooses a page, as `#!…` and `#/…` do. The scheme, `www.` and the letter case of the path stay as they are, so the
+    URL still works.
+
+    Args:
+        url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+    Returns:
+        The clean URL, or a column of clean URLs. A value that is not a web URL gives None.
 
     >>> normalize("https://www.google.com/url?q=https://Example.org/a%3Futm_source%3Dfeed")
     'https://example.org/a'
@@ -81,7 +121,13 @@ def normalize(url: Any) -> Any:
 
 
 def domain(url: Any) -> Any:
-    """The registered domain, by the Public Suffix List; None if there is none, or the value is not a web URL.
+    """Give the registered domain of a URL, according to the Public Suffix List.
+
+    Args:
+        url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+    Returns:
+        The domain, or a column of domains. A value that is not a web URL, or that has no registered domain, gives None.
 
     >>> domain("https://news.bbc.co.uk/sport")
     'bbc.co.uk'
@@ -90,9 +136,15 @@ def domain(url: Any) -> Any:
 
 
 def actor(url: Any) -> Any:
-    """Who is behind a URL: an account on a platform, a hosted blog, or else the registered domain.
+    """Tell who is behind a URL: an account on a platform, a hosted blog, or else the registered domain.
 
-    It is the entity that a corpus would discover. None if the value is not a web URL.
+    A corpus would discover the same entity for this URL.
+
+    Args:
+        url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+    Returns:
+        The actor, or a column of actors. A value that is not a web URL gives None.
 
     >>> actor(["https://x.com/NASA/status/1", "https://ada.substack.com/p/notes", "https://www.lemonde.fr/a"])
     ['twitter.com/nasa', 'ada.substack.com', 'lemonde.fr']
@@ -101,7 +153,13 @@ def actor(url: Any) -> Any:
 
 
 def find_urls(text: Any) -> Any:
-    """The URLs in prose, Markdown or HTML, without the punctuation around them. A column gives a column of lists.
+    """Find the URLs in a text.
+
+    Args:
+        text: One text, or a column of texts. A text can be prose, Markdown or HTML.
+
+    Returns:
+        A list of the URLs, without the punctuation around them. A column gives a column of such lists.
 
     >>> find_urls("Read this (https://example.org/a), then https://example.org/b.")
     ['https://example.org/a', 'https://example.org/b']

@@ -16,25 +16,55 @@ MAX_BYTES = 10 * 2**20
 
 
 def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: int = MAX_BYTES) -> pl.DataFrame:
-    """A row for each answer in archive files, with the columns of a crawl's `pages`.
+    """List the pages in WARC, ARC, WAT or WACZ files.
 
-    `fetched_at` is the date of the capture, and `depth` is null. A revisit gets the title and the text of its original,
-    which may be in any of the files. A damaged record gives a warning with its offset, and the rest is read.
+    A revisit record gets the title and the text of its original record, which can be in any of the files. A damaged
+    record gives a warning with its position in the file, and the rest of the file is still read.
 
     Args:
-        paths: WARC, ARC, WAT or WACZ files, plain, gzipped or zstd: one, several, a folder or a pattern.
-        text: Add each page's visible text, as the column `text`.
-        max_bytes: The largest page, after decompression. A larger one is skipped, with a warning.
+        paths: One file, a list of files, a folder or a pattern. The files can be WARC, ARC, WAT or WACZ. They can be
+            compressed with gzip or zstd.
+        text: Add the column `text`.
+        max_bytes: The size of the largest page to read, in bytes after decompression. A larger page is skipped, with a
+            warning.
+
+    Returns:
+        A polars table with a row for each response. It has the same columns as the `pages` of a crawl.
+        url: The address of the page.
+        status: The HTTP status, such as 200 or 404.
+        depth: Always null, because an archive file has no start pages.
+        error: What went wrong, if anything did.
+        outcome: What the URL gave, such as "page", "redirect" or "http-error".
+        redirect: The URL that a redirect leads to.
+        content_type: The type of the response, such as "text/html".
+        title: The title of the page.
+        rendered: Whether the page was read in a browser.
+        fetched_at: When the page was fetched or captured, in UTC.
+        text: The visible text of the page, if you gave `text=True`.
     """
     with_text = true_or_false("text", text)
     return frame(open_files(paths, max_bytes).table(False, with_text))
 
 
 def warc_links(paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> pl.DataFrame:
-    """A row for each link of each capture in archive files: `source`, `target`, `text`, `place`, `fetched_at`.
+    """List the links in WARC, ARC, WAT or WACZ files.
 
-    A page that was captured twice gives its links twice, and a target is the page that the link names. To count each
-    page once and follow redirects, use `Graph.from_warc`. The arguments are those of `warc_pages`.
+    A page that was captured twice gives its links twice, and redirects are not followed. To count each page once and to
+    follow redirects, use `Graph.from_warc`.
+
+    Args:
+        paths: One file, a list of files, a folder or a pattern. The files can be WARC, ARC, WAT or WACZ. They can be
+            compressed with gzip or zstd.
+        max_bytes: The size of the largest page to read, in bytes after decompression. A larger page is skipped, with a
+            warning.
+
+    Returns:
+        A polars table with a row for each link of each capture.
+        source: The URL of the page that has the link.
+        target: The URL that the link names.
+        text: The text of the link.
+        place: "navigation" for a link in a menu, a header or a footer, and otherwise "content".
+        fetched_at: When the page was fetched or captured, in UTC.
     """
     return frame(open_files(paths, max_bytes).table(True, False))
 

@@ -25,26 +25,44 @@ __all__ = ["Changes", "Corpus", "CorpusAt"]
 
 
 class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
-    """A corpus of web entities: opens the file at `path`, or starts a new one there.
+    """A study of the web, kept in one file: entities, their pages, and your decisions about them.
 
-    A new corpus gets its file when you add to it. Any other use of one that has no file gives a warning, as the path
-    may be mistyped.
+    An entity is an actor, such as a site or an account. It is defined by prefixes, and it owns the pages whose URLs
+    begin with them. Each entity has a status. You set it to IN, UNDECIDED or OUT. An entity that was only found through
+    a link is DISCOVERED.
 
-    Wherever entities are asked for, give one id, several, or a table with an `id` column; a URL stands for the entity
-    that it is in. Each edit is saved at once, says what it did unless the corpus is `quiet`,
-    returns how many entities it changed, and can be taken back with `undo`.
+    Wherever entities are asked for, give one id, several ids, or a table with the column `id`. You can also give a URL
+    instead of an id. It stands for the entity that it belongs to.
 
-    To read the corpus as it was at a date, call `at` first: `corpus.at("2019").search("dam")`.
+    Each edit is saved at once, and prints what it did. You can take it back with `undo`.
+
+    To read the corpus as it was at a date, call `at` first, as in `corpus.at("2019").search("dam")`.
+
+    A new corpus gets its file when you first add to it. Any other use of a corpus that has no file gives a warning,
+    because the path may be mistyped.
+
+    Args:
+        path: The file of the corpus. If it does not exist, a new corpus is started there.
+        quiet: Do not print what each call did.
+
+    Attributes:
+        path: The file of the corpus.
+        quiet: Whether calls print nothing about what they did. You can change it at any time.
     """
 
     def explore(self, **crawl_options: Any) -> Explorer:
-        """The explorer, in a notebook: add sites, crawl, prospect, tag, look at the network, and export.
+        """Open the explorer in a notebook, to work on the corpus with buttons instead of code.
 
-        Each action is saved at once, and the screen follows the changes that cells make. Its `selected` has the ids of
-        the entities that are selected, and its `height` is in pixels. It needs the `notebook` extra.
+        In the explorer you can add sites, crawl them, review the discovered entities, tag, look at the network, and
+        export. Each action is saved at once. The screen also shows the changes that you make in other cells. It needs
+        the `notebook` extra.
 
         Args:
-            crawl_options: Those of `crawl`, for the crawls that are started on the screen.
+            crawl_options: Options of `crawl`, such as `delay`, for the crawls that you start on the screen.
+
+        Returns:
+            An `Explorer`, which is a notebook widget. Its attribute `selected` has the ids of the entities that you
+                selected. Its attribute `height` is in pixels.
         """
         with needing("notebook"):
             import anywidget  # noqa: F401
@@ -54,7 +72,10 @@ class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
         return Explorer(Study(self, crawl_options))
 
     def close(self) -> None:
-        """Let go of the file. Crawls still running are interrupted, and `retry` takes them up later."""
+        """Close the file of the corpus.
+
+        Crawls that are still running are interrupted. You can finish them later with `retry`.
+        """
         if not self._was_used and not self._is_closed:
             # Whoever opens a corpus and does nothing else means to create it.
             self._native.create_file()

@@ -18,18 +18,23 @@ if TYPE_CHECKING:
 
 
 class Changes:
-    """What `Corpus.changes` found. It holds three tables.
+    """What changed in a corpus between two dates. `Corpus.changes` gives this result.
 
-    `pages` has the pages that are new, gone or changed: `url`, `entity`, `change`, `title`, the sentences `added` and
-    `removed`, `first_look`, `moved_to`, `fetched_before` and `fetched_after`. A new page is a `first_look` if it may
-    have been there before, and was only not looked at.
-
-    `links` has the links between entities that exist on either date: `source`, `target`, the weights `before` and
-    `after`, `change`, `source_name` and `target_name`. The change is "new", "lost" or "kept", or "unknown" if the pages
-    that would tell were not looked at.
-
-    `entities` has `id`, `name` and `status`; `indegree`, `outdegree` and `rank`, each with `_before` and `_after`; the
-    counts `new_pages`, `gone_pages`, `changed_pages` and `not_looked_at`; and the tags.
+    Attributes:
+        pages: A polars table with a row for each page that changed. `url`, `entity` and `title` say which page it is.
+            `change` is "new", "gone" or "changed". `added` and `removed` list the sentences that the page gained and
+            lost. `first_look` is True for a new page that may have existed before, but had not been fetched. `moved_to`
+            is the new URL of a page that now redirects. `fetched_before` and `fetched_after` are the dates of the two
+            copies.
+        links: A polars table with a row for each link between entities that exists on either date. `source` and
+            `target` are the ids of the entities, and `source_name` and `target_name` are their names. `before` and
+            `after` are the weights of the link on the two dates. `change` is "new", "lost", "kept" or "unknown". It is
+            "unknown" if the pages that would tell were not fetched on one of the dates.
+        entities: A polars table with a row for each entity, with its `id`, its `name` and its `status`.
+            `indegree_before` and `indegree_after` count the entities that cite it. `outdegree_before` and
+            `outdegree_after` count the entities that it cites. `rank_before` and `rank_after` are its PageRank.
+            `new_pages`, `gone_pages` and `changed_pages` count its pages that changed. `not_looked_at` counts its pages
+            that were not read again. The tags come last.
     """
 
     def __init__(self, native: NativeChanges, dates: tuple[str, str], titles: tuple[str, str]) -> None:
@@ -41,13 +46,19 @@ class Changes:
         self._titles = titles
 
     def plot(self, color: str | None = None, **options: Any) -> Figure:
-        """Both dates side by side on one layout, with lost links marked on the first and new ones on the second.
+        """Draw the network at both dates, side by side, with each node at the same place in both.
+
+        Lost links are marked in the first picture, and new links in the second.
 
         Args:
-            color: A category of tags, or another attribute of the entities. By default it is the first category
-                that puts them in a few groups, or else `status` if it varies. With neither, all have one colour.
-            options: `label`, `around`, `hops`, `max_nodes`, `seed` and `palette`, as for `Graph.plot`; `labels`, the
-                most nodes to name; and `path`, a file to save the figure in.
+            color: The category of tags, or another attribute of the entities, that gives the nodes their colours. By
+                default it is the first category that puts the entities in a few groups, or else `status` if they differ
+                in status. If there is neither, all nodes have one colour.
+            options: `label`, `around`, `hops`, `max_nodes`, `seed` and `palette` work as in `Graph.plot`. `labels` is
+                the most nodes to name, and is 20 by default. `path` is a file in which to save the figure.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures.changes import default_color, plot_changes

@@ -24,15 +24,28 @@ if TYPE_CHECKING:
 
 class Crawling(Base):
     def check(self, ids: Ids = None, **options: Any) -> pl.DataFrame:
-        """Request the start pages of some entities, or ask an archive in which years it captured them.
+        """Test the start pages of some entities, before you crawl them.
 
-        By default the entities are the IN ones. The options are those of `linkweave.crawl`.
+        With the option `archive`, the call asks the index of a web archive instead of the sites. It then tells in which
+        years each entity was captured.
 
-        Each start page gets a row, whose `result` is "fine", "redirects inside", "redirects to another entity",
-        "gone" or "refused". `other` is that other entity, and `advice` says what to do.
+        Args:
+            ids: The entities. Give one id or URL, several, or a table with the column `id`. By default they are the IN
+                entities.
+            options: Options of `linkweave.crawl`, such as `delay` or `archive`.
 
-        With `archive`, the archive's index is asked in place of the sites. Each entity then gets a row with the
-        `years` in which it was captured, and its `result` is "archived", "not archived", "refused" or "failed".
+        Returns:
+            A polars table with a row for each start page. With `archive`, it has a row for each entity.
+            id: The id of the entity.
+            name: The name of the entity.
+            url: The start page.
+            result: "fine", "redirects inside", "redirects to another entity", "gone" or "refused". With `archive`, it
+                is "archived", "not archived", "refused" or "failed".
+            status: The HTTP status, such as 200. Not with `archive`.
+            target: The URL that the start page redirects to. Not with `archive`.
+            other: The id of the other entity that the start page redirects to. Not with `archive`.
+            years: The years in which the archive captured the entity. Only with `archive`.
+            advice: What to do about the result.
         """
         options.pop("quiet", None)
         return frame(self._native.check(self._ids_or_all(ids), _request(options)))
@@ -49,22 +62,34 @@ class Crawling(Base):
         quiet: bool = False,
         **options: Any,
     ) -> pl.DataFrame:
-        """Crawl entities, by default the IN ones, with a job for each, and return those jobs.
+        """Crawl some entities, and store their pages and links in the corpus.
 
-        A job stays in its entity and out of those nested in it. DISCOVERED entities are set IN, and OUT ones are
-        skipped with a warning. Ctrl-C interrupts the jobs, which keep what they have.
+        Each entity gets one job. A job stays inside its entity, and does not enter other entities that are nested in
+        it. DISCOVERED entities are set IN. OUT entities are skipped, with a warning.
+
+        If you press Ctrl-C, the jobs are interrupted, and they keep what they have fetched.
+
+        With the options `archive`, `at` and `window`, the entities are crawled in a web archive, as they were near a
+        date. A stored page is then skipped only if it came from a crawl of the same archive at the same date.
 
         Args:
-            ids: The entities.
-            depth: The most clicks from a start page; 0 for the start pages only.
-            refresh: Fetch stored pages again. A timeout, an error of the server or a wall replaces none of them.
-            text: Each page's text is kept unless this is False. True also fetches again the stored pages that lack it.
-            html: Keep each page's markup too, and fetch again the stored pages that lack it.
-            wait: If False, return at once. The corpus can be read and edited meanwhile.
+            ids: The entities. Give one id or URL, several, or a table with the column `id`. By default they are the IN
+                entities.
+            depth: The most clicks to go from a start page. Give 0 to fetch only the start pages. A redirect does not
+                count as a click.
+            refresh: Also fetch the pages that are already stored. A timeout, a server's error or a wall, such as a
+                login form, never replaces a stored page.
+            text: Whether to keep the text of each page. By default it is kept. True also fetches again the stored pages
+                that have no text.
+            html: Also keep the HTML of each page, and fetch again the stored pages that have no HTML.
+            wait: Give False to return at once, while the jobs go on in the background. You can read and edit the corpus
+                in the meantime.
             quiet: Do not print the counts.
-            options: Those of `linkweave.crawl`. `max_pages` counts for each entity, and `scope` narrows the crawl.
-                With `archive`, `at` and `window`, the entities are crawled in a web archive as they were near a date.
-                Only the pages stored by a crawl of that archive at that date are then not asked for again.
+            options: Options of `linkweave.crawl`, such as `delay`. Here `max_pages` is the limit for one entity, and
+                `scope` can only narrow the crawl.
+
+        Returns:
+            A polars table with a row for each new job, and the columns that `jobs` gives.
         """
         given = {"depth": depth, "refresh": refresh, "text": text, "html": html, **options}
         request = _request(given, tells_pace=not (quiet or self.quiet))
@@ -73,35 +98,69 @@ class Crawling(Base):
     def retry(
         self, ids: Ids = None, *, job: Any = None, wait: bool = True, quiet: bool = False, **options: Any
     ) -> pl.DataFrame:
-        """Run jobs again, with their own settings but for the `options` given, and keep what they had fetched.
+        """Run jobs again, to fetch the pages that they did not get.
 
-        By default these are the jobs that failed, or were incomplete, cancelled or interrupted; else the last of some
-        entities, or those numbered `job`. A job goes on adding to its WARC file.
+        By default this runs the jobs that failed, or that were incomplete, cancelled or interrupted. A job keeps the
+        pages that it had fetched. If it wrote to a WARC file, it goes on adding to that file.
+
+        Args:
+            ids: Run the last job of each of these entities.
+            job: Run the job with this number, or the jobs with these numbers.
+            wait: Give False to return at once, while the jobs go on in the background. You can read and edit the corpus
+                in the meantime.
+            quiet: Do not print the counts.
+            options: Options of `crawl` to change. For all other options, each job keeps its own settings.
+
+        Returns:
+            A polars table with a row for each job that was run again, and the columns that `jobs` gives.
         """
         return self._follow(self._native.retry(self._ids_or_all(ids), job_numbers(job), _request(options)), wait, quiet)
 
     def cancel(self, ids: Ids = None, *, job: Any = None) -> int:
-        """Stop all jobs, or those of some entities, or those numbered `job`. Returns how many were running."""
+        """Stop jobs that are running. By default all are stopped.
+
+        Args:
+            ids: Stop only the jobs of these entities.
+            job: Stop only the job with this number, or the jobs with these numbers.
+
+        Returns:
+            The number of running jobs that were stopped.
+        """
         count = self._native.cancel(self._ids_or_all(ids), job_numbers(job))
         self._say(f"cancelled {counted(count, 'job')}")
         return count
 
     def wait(self) -> None:
-        """Wait for the crawls started with `wait=False`. Ctrl-C ends the waiting, and not them."""
+        """Wait until the crawls that you started with `wait=False` have ended.
+
+        If you press Ctrl-C, the waiting ends, but the crawls go on.
+        """
         self._say(self._native.wait(None))
 
     def add_page(self, url: str, html: Path | bytes, *, at: Date | None = None) -> int:
-        """Take a page saved by hand as if it had been crawled at `url`.
+        """Add a page that you saved by hand. The corpus treats it like a crawled page.
 
         Args:
-            url: Where it was saved from.
-            html: Its file, or the markup itself.
-            at: When it was saved, if not now. A day with no time means the end of that day, in UTC.
+            url: The address from which you saved the page.
+            html: The path of the saved file, or the HTML itself.
+            at: The date on which it was saved. A day with no time means the end of that day, in UTC. By default it is
+                now.
+
+        Returns:
+            The number of entities that changed.
         """
         return self.add_pages({url: html}, at=at)
 
     def add_pages(self, pages: Mapping[str, Path | bytes], *, at: Date | None = None) -> int:
-        """As `add_page`, for a dict of URLs to pages, in one edit."""
+        """Add several pages that you saved by hand, in one edit.
+
+        Args:
+            pages: A dict of URLs to pages. Each page is the path of a saved file, or the HTML itself.
+            at: The date on which the pages were saved, as for `add_page`. By default it is now.
+
+        Returns:
+            The number of entities that changed.
+        """
         given = [(url, *_file_or_markup(html)) for url, html in pages.items()]
         return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(end_of(at))))
 

@@ -23,12 +23,18 @@ if TYPE_CHECKING:
 
 class Dating(Reading):
     def at(self, date: Date, since: Date | None = None) -> CorpusAt:
-        """The corpus as it was seen at a date, under today's boundaries and tags. It can only be read.
+        """Give the corpus as it was seen at a date.
+
+        Each page has the copy that counted at that date. The boundaries and the tags of the entities are those of
+        today.
 
         Args:
-            date: Text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime. It is in UTC unless it has a
+            date: A text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime. It is in UTC unless it has a
                 time zone. A day means the end of that day.
-            since: Leave out the captures from before this. A day means the start of that day.
+            since: Leave out the captures from before this date. A day means the start of that day.
+
+        Returns:
+            A `CorpusAt`, which you can read like a corpus, but cannot edit.
         """
         return CorpusAt(self, date, since)
 
@@ -44,20 +50,27 @@ class Dating(Reading):
         main: bool = False,
         navigation: bool = False,
     ) -> Changes:
-        """The pages, the links and the ranks that changed between two dates.
+        """Find the pages, the links and the ranks that changed between two dates.
 
-        What was not looked at again is never gone or lost. If no page was seen by the first date, or none between the
-        two, a warning says when the corpus was crawled.
+        A page that was not fetched again is never reported as gone, and its links are never reported as lost.
+
+        There is nothing to compare if no page was seen by the first date, or if none was seen between the two dates. A
+        warning then says when the corpus was crawled.
 
         Args:
-            before: A date, or the corpus `at` one. A day means the end of that day.
-            after: A later one; by default, now.
-            status: The statuses of the entities to compare: one, several, or "all". Only the links among them count.
-            tags: Only the entities with these tags, as for `entities`.
-            ids: Only these entities.
-            links: Only the links in pages' "content", or only those in their "navigation".
-            main: Compare only each page's main text, and not its comments and captions.
-            navigation: Compare the text of menus and footers too.
+            before: The first date, or the result of `at` for that date. A day means the end of that day.
+            after: The second date, in the same form. By default it is now.
+            status: The statuses of the entities to compare. Give one status, a list of statuses, or "all". Only the
+                links among these entities count.
+            tags: Include only the entities that have these tags, as for `entities`.
+            ids: Include only these entities.
+            links: Which links to count. "all" counts every link. "content" leaves out the links in menus, headers and
+                footers. "navigation" counts only those.
+            main: Compare only the main text of each page, and not its comments and captions.
+            navigation: Also compare the text of menus and footers.
+
+        Returns:
+            A `Changes`, which has the tables `pages`, `links` and `entities`, and the method `plot`.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
         with warnings.catch_warnings():
@@ -116,9 +129,19 @@ class _OnlyRead(LinkweaveError, AttributeError):
 
 
 class CorpusAt(Words, Dating):
-    """A corpus as it was seen at a date, as `Corpus.at` gives it. It has all of a corpus's methods that only read.
+    """A corpus as it was seen at a date. `Corpus.at` gives this result.
 
-    It follows the corpus's later edits of boundaries, statuses and tags.
+    It has all the methods of `Corpus` that only read. If you later edit the boundaries, the statuses or the tags of the
+    corpus, it shows those edits too.
+
+    Args:
+        corpus: The corpus.
+        date: The date, as for `Corpus.at`.
+        since: Leave out the captures from before this date.
+
+    Attributes:
+        path: The file of the corpus.
+        quiet: Whether calls print nothing about what they did.
     """
 
     def __init__(self, corpus: Reading, date: Date, since: Date | None = None) -> None:

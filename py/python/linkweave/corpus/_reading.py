@@ -33,7 +33,22 @@ if TYPE_CHECKING:
 
 class Reading(Base):
     def overview(self) -> pl.DataFrame:
-        """One row: the entities of each status, the IN ones `not_crawled`, pages, links, and jobs."""
+        """Count the entities, the pages, the links and the jobs of the corpus.
+
+        Returns:
+            A polars table with one row.
+            IN: The number of IN entities.
+            UNDECIDED: The number of UNDECIDED entities.
+            OUT: The number of OUT entities.
+            DISCOVERED: The number of DISCOVERED entities.
+            not_crawled: The number of IN entities of which no page was read.
+            pages: The number of known pages, including those that are only linked to.
+            crawled_pages: The number of pages that were read.
+            page_links: The number of links between pages.
+            entity_links: The number of links between entities.
+            running: The number of jobs that have not ended.
+            to_retry: The number of jobs that `retry` would run again.
+        """
         return frame(self._native.overview())
 
     def entities(
@@ -49,22 +64,40 @@ class Reading(Base):
         offset: int = 0,
         quiet: bool = False,
     ) -> pl.DataFrame:
-        """The entities that pass all the filters given, with a column for each category of tags.
-
-        `indegree` counts the IN and UNDECIDED entities that cite one, and `outdegree` the entities of any status that
-        it cites. DISCOVERED entities come last, the most cited first.
+        """List the entities that pass all the filters that you give.
 
         Args:
-            status: One, several, or "all".
-            search: A text in the name, a prefix or a start page. Letter case and accents do not matter.
-            tags: Values that they must all have, free or in any category; or a dict of categories to a value, or to a
-                list of which one will do.
-            untagged: A category in which they have no value; True for those with no tag at all.
-            crawled: Whether any of their pages was read.
-            ids: Only these.
-            limit: The most rows to give.
-            offset: How many rows to leave out before those.
-            quiet: Do not say how many the choice of statuses hid.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+            search: Keep the entities that have this text in their name, in a prefix or in a start page. Letter case and
+                accents do not matter.
+            tags: Keep the entities that have these tags. Give one tag or a list of tags. An entity must have all of
+                them, as free tags or in any category. You can also give a dict of categories to values, such as
+                `{"Camp": "industry"}`. If a value in the dict is a list, one of its items is enough.
+            untagged: Keep the entities that have no value in this category. Give True for the entities that have no tag
+                at all.
+            crawled: Give True for the entities of which a page was read, or False for the others.
+            ids: Include only these entities.
+            limit: The most rows to give. By default all are given.
+            offset: How many rows to skip at the start.
+            quiet: Do not print how many entities were left out because of their status.
+
+        Returns:
+            A polars table with a row for each entity. DISCOVERED entities come last, with the most cited of them first.
+                After these columns, there is one for each category of tags.
+            id: The id of the entity.
+            name: The name of the entity.
+            status: "IN", "UNDECIDED", "OUT" or "DISCOVERED".
+            prefixes: The prefixes that define the entity.
+            indegree: How many IN and UNDECIDED entities cite this entity.
+            outdegree: How many entities, of any status, this entity cites.
+            pages: How many of its pages are known.
+            crawled_pages: How many of its pages were read.
+            crawled: Whether any of its pages was read.
+            crawl_status: The status of its last job.
+            internal_links: The number of links between its own pages.
+            home_page: The home page that was imported, or else its first start page or prefix.
+            start_pages: The pages from which its crawls start.
+            tags: Its free tags.
         """
         lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
         selection = EntitySelection(
@@ -82,19 +115,40 @@ class Reading(Base):
         return frame(table)
 
     def categories(self) -> list[str]:
-        """The categories of tags, in the order of their columns in `entities`."""
+        """List the categories of tags.
+
+        Returns:
+            The names of the categories, in the order of their columns in `entities`.
+        """
         return self._native.categories()
 
     def ties(self, id: Ids) -> pl.DataFrame:
-        """The entities that cite one, and then those that it cites. The heaviest links come first.
+        """List the entities that cite an entity, and the entities that it cites.
 
-        The columns are `direction` ("inbound" or "outbound"), the other entity's `id`, `name` and `status`, the
-        link's `weight`, and whether it `counts` in the degree. A link from an OUT or a DISCOVERED entity does not.
+        Args:
+            id: The entity, as its id or as one of its URLs.
+
+        Returns:
+            A polars table with a row for each link. Inbound links come first, and then outbound links. Within each
+                direction, the heaviest link comes first.
+            direction: "inbound" if the other entity cites this one, or "outbound" if this one cites the other.
+            id: The id of the other entity.
+            name: The name of the other entity.
+            status: The status of the other entity.
+            weight: The number of links between pages that this link stands for.
+            counts: Whether the link counts in the degree. A link from an OUT or a DISCOVERED entity does not count.
         """
         return frame(self._native.ties(self._id(id)))
 
     def entity_of(self, url: Any) -> Any:
-        """The id of the entity that a URL is in, or None. A column gives a column of the same kind."""
+        """Find the entity that a URL belongs to.
+
+        Args:
+            url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+        Returns:
+            The id of the entity, or None if the URL is in no entity. A column gives a column of the same kind.
+        """
         import polars as pl
 
         if is_single(url):
@@ -102,9 +156,15 @@ class Reading(Base):
         return map_column(url, lambda urls: pl.Series(self._native.entity_of(texts_of(urls)), dtype=pl.Int64))
 
     def matcher(self, status: Statuses = "all") -> Matcher:
-        """A `Matcher` that gives entities' ids, for `url_join` and `group_by`, with their names, statuses and tags.
+        """Make a `Matcher` from the entities, to use in `url_join` or in `Graph.group_by`.
 
-        With fewer statuses, the pages of a nested entity that is left out fall to the one around it.
+        If you leave out an entity that is nested in another, its pages match the outer entity.
+
+        Args:
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+
+        Returns:
+            A `Matcher` that gives the ids of the entities. It also has their names, their statuses and their tags.
         """
         table = self.entities(status, quiet=True)
         columns = table.select("id", "name", "status", "prefixes", *categories_of(table))
@@ -121,23 +181,62 @@ class Reading(Base):
         limit: int | None = None,
         offset: int = 0,
     ) -> pl.DataFrame:
-        """The pages seen in an entity, or in all, the most cited first. Those only linked to are not `crawled`.
+        """List the known pages of some entities, or of the whole corpus.
+
+        A page is known if it was requested, or if a link leads to it.
 
         Args:
-            id: One entity or several.
-            crawled: Only the pages that were read, or only the others.
-            search: A text in the URL, in any case.
-            text: Fill the column `text`. False saves much memory in a large corpus.
+            id: One entity or several. By default the pages of all entities are listed.
+            crawled: Give True for only the pages that were read, or False for only the others.
+            search: Keep the pages that have this text in their URL. Letter case does not matter.
+            text: Fill the column `text`. In a large corpus, False saves much memory.
             html: Fill the column `html`, for the pages that were crawled with `html=True`.
-            limit: The most rows to give.
-            offset: How many rows to leave out before those.
+            limit: The most rows to give. By default all are given.
+            offset: How many rows to skip at the start.
+
+        Returns:
+            A polars table with a row for each page, the most cited first.
+            url: The address of the page.
+            entity: The id of the entity that the page belongs to.
+            crawled: Whether the page was read. It is False for a page that is only linked to.
+            indegree: How many pages link to this page.
+            status: The HTTP status, such as 200 or 404.
+            outcome: What the URL gave, such as "page", "redirect" or "http-error".
+            error: What went wrong, if anything did.
+            depth: The number of clicks from a start page.
+            title: The title of the page.
+            redirect: The URL that a redirect leads to.
+            fetched_at: When the page was fetched or captured, in UTC.
+            job: The number of the job that fetched the page.
+            text: The visible text of the page, if it was kept.
+            html: The HTML of the page, if it was kept.
         """
         return frame(self._native.pages(self._page_selection(id, crawled, search, text, html, limit, offset)))
 
     def captures(self, url: str) -> pl.DataFrame:
-        """Every answer that the corpus has for a page, oldest first.
+        """List every copy of a page that the corpus has, and every failure to get one. Each is a capture.
 
-        `counts` marks the one whose links count. A crawled one has a `job`, and a saved one the `step` that added it.
+        Args:
+            url: The address of the page.
+
+        Returns:
+            A polars table with a row for each capture, the oldest first.
+            fetched_at: When the page was fetched or captured, in UTC.
+            source: "live" for the live web, "saved" for a page saved by hand, "archive" for a web archive, and "warc"
+                or "wat" for an archive file.
+            counts: Whether this is the capture whose links and text count for the page.
+            status: The HTTP status, such as 200 or 404.
+            outcome: What the URL gave, such as "page", "redirect" or "http-error".
+            error: What went wrong, if anything did.
+            partial: Whether the page may be cut short.
+            redirect: The URL that a redirect leads to.
+            content_type: The type of the response, such as "text/html".
+            title: The title of the page.
+            links: The number of links in the page.
+            job: The number of the job that fetched the page.
+            step: The step of `history` that added the capture, if no job fetched it.
+            text: The visible text of the page, if it was kept.
+            html: The HTML of the page, if it was kept.
         """
         if not isinstance(url, str):
             raise LinkweaveError(f"captures takes the URL of a page, not {url!r}")
@@ -152,24 +251,42 @@ class Reading(Base):
         limit: int | None = None,
         offset: int = 0,
     ) -> pl.DataFrame:
-        """The page links from one entity to another, with their text. Either may be several, or None for any.
+        """List the links between pages, with their text.
 
         Args:
-            source: The entities that cite.
-            target: The entities that are cited.
-            place: Only the links in pages' "content", or only those in their "navigation".
-            limit: The most rows to give.
-            offset: How many rows to leave out before those.
+            source: Keep the links that start in this entity, or in these entities. By default they may start in any.
+            target: Keep the links that lead to this entity, or to these entities. By default they may lead to any.
+            place: Give "navigation" for only the links in menus, headers and footers, or "content" for only the others.
+            limit: The most rows to give. By default all are given.
+            offset: How many rows to skip at the start.
+
+        Returns:
+            A polars table with a row for each link.
+            source: The URL of the page that has the link.
+            target: The URL that the link leads to, after the redirects that the corpus knows.
+            text: The text of the link.
+            source_entity: The id of the entity that has the source page.
+            target_entity: The id of the entity that has the target page.
+            fetched_at: When the source page was fetched or captured, in UTC.
+            job: The number of the job that fetched the source page.
+            place: "navigation" for a link in a menu, a header or a footer, and otherwise "content".
         """
         return frame(self._native.links(self._link_selection(source, target, place, limit, offset)))
 
     def graph(self, status: Statuses = "IN", *, entity: Ids = None, links: str = "all") -> Graph:
-        """The network of the entities of some statuses, known by their ids; or that of one `entity`'s pages.
+        """Make the network of the entities, or the network of the pages of one entity.
 
-        A link's weight is the number of page links behind it. Degrees count the nodes of this graph alone.
+        The degrees in the graph count only its own nodes, so they can differ from the degrees in `entities`.
 
         Args:
-            links: "content" leaves out the links in menus, headers and footers. "navigation" keeps only those.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+            entity: Make the network of this entity's pages instead. The ids of the nodes are then URLs.
+            links: Which links to count. "all" counts every link. "content" leaves out the links in menus, headers and
+                footers. "navigation" counts only those.
+
+        Returns:
+            A `Graph`. In a network of entities, each node has the id, the name, the status and the tags of its entity.
+                The weight of a link is the number of links between pages that it stands for.
         """
         if entity is not None:
             return Graph(self._native.page_graph(self._ids(entity), str(links)))
@@ -179,35 +296,89 @@ class Reading(Base):
         return graph
 
     def jobs(self) -> pl.DataFrame:
-        """A row for each crawl of an entity: its `status`, counts, and the `reason` if it failed or fell short.
+        """List the jobs. A job is one crawl of one entity.
 
-        A job is `incomplete` if some of its pages failed for a reason that may pass; `retry` takes those up.
-        `suspicious` marks a crawl of at most 10 pages with fewer than 10 links to a page, or more errors than pages.
+        Returns:
+            A polars table with a row for each job.
+            job: The number of the job.
+            id: The id of the entity.
+            name: The name of the entity.
+            status: "pending", "running", "finished", "incomplete", "failed", "cancelled", "interrupted" or "undone". A
+                job is incomplete if some of its pages failed for a reason that may be temporary. Use `retry` to fetch
+                those pages.
+            pages: How many pages the job read.
+            links: How many links those pages have.
+            errors: How many URLs failed.
+            waiting: How many URLs are still waiting to be requested.
+            suspicious: Whether the job may have missed much of the site. It is True if the job read at most 10 pages,
+                with fewer than 10 links per page. It is also True if there were more errors than pages.
+            reason: Why the job failed or is incomplete.
+            depth: The most clicks from a start page that the job may go.
+            started_at: When the job started, in UTC.
+            ended_at: When the job ended, in UTC.
+            step: The number of the crawl in `history`.
+            archive: The web archive that the job read, if it read one.
+            at: The date at which the job read the archive.
+            until: The end of the period in which the archive's captures were accepted.
         """
         return frame(self._native.jobs(None))
 
     def rules(self) -> pl.DataFrame:
-        """The default rule, under the prefix `*`, and those that you added."""
+        """List the rules by which pages are grouped into DISCOVERED entities.
+
+        Returns:
+            A polars table with the default rule and the rules that you added.
+            prefix: The prefix under which the rule holds. The default rule has `*`.
+            boundary: How much of a URL defines its entity, such as "domain" or "path-1".
+        """
         return frame(self._native.rules())
 
     def history(self) -> pl.DataFrame:
-        """Every decision and crawl, oldest first, with the crawls' `settings` as JSON."""
+        """List every edit and every crawl that was made in the corpus.
+
+        Returns:
+            A polars table with a row for each step, the oldest first.
+            step: The number of the step, which `undo` and `redo` take.
+            time: When the step was made, in UTC.
+            action: The kind of step, such as "add" or "crawl".
+            summary: What the step did, in one line.
+            settings: The settings of a crawl, as JSON.
+            undone: Whether the step has been taken back.
+        """
         return frame(self._native.history())
 
     def last_step(self) -> dict[str, Any] | None:
-        """The row of `history` for the last edit or crawl that stands, which `undo(step="last")` takes back."""
+        """Give the last edit or crawl that is not undone. `undo(step="last")` would take it back.
+
+        Returns:
+            Its row of `history` as a dict, or None if there is no such step.
+        """
         return next(frame(self._native.last_step()).iter_rows(named=True), None)
 
     def last_undone(self) -> dict[str, Any] | None:
-        """The row of `history` for the edit or the crawl that `redo()` would bring back."""
+        """Give the edit or the crawl that `redo()` would bring back.
+
+        Returns:
+            Its row of `history` as a dict, or None if there is no such step.
+        """
         return next(frame(self._native.last_undone()).iter_rows(named=True), None)
 
     def revision(self) -> int:
-        """A number that grows whenever an edit or a crawl changes the corpus, in any program. It is quick to read."""
+        """Give a number that tells whether the corpus has changed. This call is quick.
+
+        Returns:
+            A number that grows whenever an edit or a crawl changes the corpus, in this program or in any other.
+        """
         return self._native.revision()
 
     def export(self, path: Path, status: Statuses = "IN") -> None:
-        """Write the entities as Hyphe's `.csv`, `.tsv` or `.json`, or the network as `.gexf` or `.graphml`."""
+        """Save the entities or their network in a file.
+
+        Args:
+            path: The file to write. Its ending chooses what is saved. `.csv`, `.tsv` and `.json` save the entities,
+                with the same columns as Hyphe's export. `.gexf` and `.graphml` save the network.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+        """
         self._say(self._native.export(expanded(path), statuses_of(status)))
 
     def _figures(self) -> str:

@@ -12,28 +12,62 @@ from linkweave.corpus._arguments import Base, Ids, texts_of
 
 class Tagging(Base):
     def tag(self, ids: Ids, value: Any, category: str | None = None) -> int:
-        """Give entities a free tag, or several; or in a `category`, the value that replaces any other.
+        """Tag some entities.
 
-        A category that exists is found in any letter case, and with or without its accents.
+        An entity can have any number of free tags. It can also have one value in each category, such as "Country".
+
+        Args:
+            ids: The entities. Give one id or URL, several, or a table with the column `id`.
+            value: The tag. If you give no category, you can give a list of several free tags.
+            category: The category of the tag. The new value replaces any value that an entity had in it. If the
+                category exists, letter case and accents in its name do not matter. By default the tag is a free tag.
+
+        Returns:
+            The number of entities that changed.
         """
         return self._report(self._native.tag(self._ids(ids), texts_of(value), category))
 
     def untag(self, ids: Ids, value: Any = None, category: str | None = None) -> int:
-        """Take off a free tag, or all free tags; or the value in a `category`."""
+        """Remove tags from some entities.
+
+        Args:
+            ids: The entities. Give one id or URL, several, or a table with the column `id`.
+            value: The tag to remove. By default all free tags are removed, or any value in `category`.
+            category: The category whose value is removed. By default free tags are removed.
+
+        Returns:
+            The number of entities that changed.
+        """
         return self._report(self._native.untag(self._ids(ids), [] if value is None else texts_of(value), category))
 
     def tag_by_tld(self, ids: Ids = None, category: str = "TLD") -> int:
-        """Tag entities, by default the IN ones, with their public suffix (`edu`, `gov.au`) unless they have a value."""
+        """Tag entities with the ending of their domain, such as `edu` or `gov.au`.
+
+        The ending is the public suffix. An entity that already has a value in the category keeps that value.
+
+        Args:
+            ids: The entities. Give one id or URL, several, or a table with the column `id`. By default they are the IN
+                entities.
+            category: The category in which to put the endings.
+
+        Returns:
+            The number of entities that changed.
+        """
         return self._report(self._native.tag_by_tld(self._ids_or_all(ids), category))
 
     def recode(self, category: str, into: str, mapping: Mapping[Any, Any], default: str | None = None) -> int:
-        """Fill the category `into` from another.
+        """Fill one category of tags from the values of another, for example to make broader groups.
 
         Args:
-            category: The detailed category.
-            into: The coarse one.
-            mapping: Old values to new ones, as `{"edu": "US"}`; or new ones to lists, as `{"US": ["edu", "gov"]}`.
-            default: For the other values, and for IN entities that have none. Without it they are left as they are.
+            category: The category to read.
+            into: The category to fill.
+            mapping: A dict of old values to new values, such as `{"edu": "US"}`. You can also give a dict of new values
+                to lists of old values, such as `{"US": ["edu", "gov"]}`.
+            default: The new value for entities whose old value is not in `mapping`, and for IN entities that have no
+                old value. If you give no default, those entities do not change.
+
+        Returns:
+            The number of entities that changed.
         """
         pairs = [
             (old, texts_of(value if is_single(value) else key)[0])
@@ -50,14 +84,23 @@ class Tagging(Base):
         *,
         skip_unknown: bool = False,
     ) -> int:
-        """Load a table of codes. An empty cell changes nothing.
+        """Tag many entities at once, from a table such as a coding sheet.
+
+        An empty cell changes nothing.
 
         Args:
-            table: A row for each entity, and a column for each category. `tags` holds free tags, with `|` between.
-            id: The column that tells the entity, if not `id`, a column of URLs, or `name`. Ids that disagree with the
-                rows' URLs or names are an error, or a warning if you name their column here.
-            columns: The categories; by default all columns but those that `entities` and `export` write of their own.
-            skip_unknown: Leave out the rows of entities that the corpus lacks, with a warning in place of an error.
+            table: A table with a row for each entity, and a column for each category. A column called `tags` holds free
+                tags, with `|` between them.
+            id: The column that says which entity a row is about. By default it is `id`, or a column of URLs, or `name`.
+                If the ids disagree with the URLs or the names in the rows, that is an error. If you name the column of
+                ids here, it is only a warning.
+            columns: The columns to take as categories. By default all are taken, except the standard columns that
+                `entities` and `export` write.
+            skip_unknown: Skip the rows of entities that are not in the corpus, with a warning. By default such a row is
+                an error.
+
+        Returns:
+            The number of entities that changed.
         """
         names = None if columns is None else one_or_several(columns)
         return self._report(self._native.set_tags(source_of(table, "the codes"), id, names, skip_unknown))

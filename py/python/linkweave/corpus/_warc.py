@@ -30,20 +30,27 @@ class WarcSource(Base):
         html: bool = False,
         max_bytes: int = MAX_BYTES,
     ) -> int:
-        """Take the pages in WARC, ARC, WAT or WACZ files, each with the date of its capture.
+        """Add the pages in WARC, ARC, WAT or WACZ files, each with the date of its capture.
 
-        It sets no entity IN, and adds nothing that the corpus has already. Images, scripts and other resources that no
-        link leads to are left out. A damaged record gives a warning, and the rest is read. It returns the number of
-        entities that it discovered.
+        This sets no entity IN. Captures that the corpus already has are not added again. Images, scripts and other
+        resources are left out if no link leads to them. A damaged record gives a warning, and the rest of the file is
+        still read.
 
         Args:
-            paths: The files, plain, gzipped or zstd: one, several, a folder or a pattern.
-            scope: Prefixes, a table of them, or a `Matcher`, of the pages to take. By default all are taken.
-            status: Take only the pages of the corpus's entities that have this status, such as "IN".
-            ids: Take only the pages of these entities.
-            text: Each page's text is kept unless this is False. True also gives it to the captures that lack it.
-            html: Keep each page's markup too, and give it to the captures that lack it.
-            max_bytes: The largest page, after decompression. A larger one is skipped, with a warning.
+            paths: One file, a list of files, a folder or a pattern. The files can be WARC, ARC, WAT or WACZ. They can
+                be compressed with gzip or zstd.
+            scope: Add only the pages under these prefixes. Give one prefix, a list or a table of prefixes, or a
+                `Matcher`. By default all pages are added.
+            status: Add only the pages of the entities that have this status, such as "IN".
+            ids: Add only the pages of these entities.
+            text: Whether to keep the text of each page. By default it is kept. True also adds the text to stored
+                captures that have none.
+            html: Also keep the HTML of each page, and add it to stored captures that have none.
+            max_bytes: The size of the largest page to read, in bytes after decompression. A larger page is skipped,
+                with a warning.
+
+        Returns:
+            The number of entities that were discovered.
         """
         if isinstance(scope, str | os.PathLike) and is_archive_name(str(scope)):
             raise LinkweaveError(f"the scope {str(scope)!r} is an archive file: give several files as one list")

@@ -33,22 +33,31 @@ class Words(Base):
         offset: int = 0,
         snippets: int | None = 1000,
     ) -> pl.DataFrame:
-        """The pages whose title or text has all the words of a query, the best first.
+        """Find the pages that have all the words of a query, in their title or in their text.
 
-        The columns are `url`, `entity`, `title`, `snippet` and `score`. Case and accents do not matter.
+        Letter case and accents do not matter.
 
         Args:
-            query: Words. Quotes make a phrase, `*` ends a stem, `OR` lets either neighbour do, and `-` before a word
-                leaves out the pages that have it. No query is an error.
-            status: The statuses of the entities to search: one, several, or "all".
-            tags: Only the entities with these tags, as for `entities`.
-            ids: Only these entities.
-            main: Look only at each page's main text, and not at its comments and captions.
-            navigation: Look at menus and footers too. This reads every page.
-            repeats: Count a post on every page that repeats it, and not just on its own.
-            limit: The most rows to give.
-            offset: How many rows to leave out before those.
-            snippets: How many of the first rows have a snippet, or None for all.
+            query: The words to look for. Put quotes around a phrase. Put `*` after the start of a word to find all its
+                endings. Put `OR` between two words to accept either. Put `-` before a word to leave out the pages that
+                have it. Other punctuation never causes an error.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+            tags: Include only the entities that have these tags, as for `entities`.
+            ids: Include only these entities.
+            main: Look only at the main text of each page, and not at its comments and captions.
+            navigation: Also look at menus and footers. This is slower, because every page must be read.
+            repeats: Count a text on every page that repeats it. By default a post counts only on its own page.
+            limit: The most rows to give. By default all are given.
+            offset: How many rows to skip at the start.
+            snippets: How many of the first rows get a snippet. Give None for all rows.
+
+        Returns:
+            A polars table with a row for each page, the best match first.
+            url: The address of the page.
+            entity: The id of the entity that the page belongs to.
+            title: The title of the page.
+            snippet: A short piece of the text around the words.
+            score: How well the page matches, by the usual measure BM25. Compare scores only within one search.
         """
         if not isinstance(query, str):
             raise LinkweaveError(f"a query must be text, not {query!r}")
@@ -85,16 +94,38 @@ class Words(Base):
         repeats: bool = False,
         exceptions: str | Iterable[str] = (),
     ) -> pl.DataFrame:
-        """The sentences that hold a term, with those around them, from the stored text.
+        """Find the sentences that have a term, together with the sentences around them.
 
-        The columns are the scraper's `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`; then
-        `entity`, `tags`, and one for each category. The options that are not listed here are those of `search`.
+        This reads the text that the corpus has stored, and makes no request.
 
         Args:
-            terms: Stems or phrases, each of which matches at the start of a word. Give one, a list, a dict of areas to
-                lists, or a table with a column for each area.
-            context: The sentences on each side of a hit. Passages that overlap are one.
-            exceptions: Regular expressions inside which a term is no hit, besides copyright notices.
+            terms: The words or phrases to look for. A term matches at the start of a word, so "fish" also finds
+                "fishers". Give one term or a list. To group terms into topics, which are called areas, give a dict of
+                areas to lists, or a table with a column for each area.
+            context: How many sentences to keep on each side of a sentence that has a term. Passages that overlap become
+                one passage.
+            main: Look only at the main text of each page, and not at its comments and captions.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+            tags: Include only the entities that have these tags, as for `entities`.
+            ids: Include only these entities.
+            navigation: Also look at menus and footers. This is slower, because every page must be read.
+            repeats: Count a text on every page that repeats it. By default a post counts only on its own page.
+            exceptions: One regular expression or several. A term does not count where it is inside a match of one of
+                them. A term inside a copyright notice never counts.
+
+        Returns:
+            A polars table with a row for each passage. It begins with the same columns as `scraper.refine`. After these
+                columns, there is one for each category of tags.
+            id: The id of the passage. It stays the same for as long as the passage does.
+            area: The area of the terms, if you gave areas.
+            site: The name of the entity.
+            page_id: The number of the page.
+            url: The address of the page.
+            fetched_at: When the page was fetched or captured, in UTC.
+            terms: The terms that the passage has.
+            text: The sentences of the passage.
+            entity: The id of the entity that the page belongs to.
+            tags: The free tags of the entity.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
         found = frame(self._native.passages(_topics(terms, exceptions), whole_number("context", context), selection))
@@ -114,13 +145,29 @@ class Words(Base):
         repeats: bool = False,
         exceptions: str | Iterable[str] = (),
     ) -> pl.DataFrame:
-        """How many pages of each entity have each term: `id`, then a column for each term.
+        """Count how many pages of each entity have each term.
 
-        It is ready for `Graph.with_nodes`. An entity of which no text is known has null, and not 0. The options that
-        are not listed here are those of `passages`.
+        You can give the result to `Graph.with_nodes`, to colour a network by a term.
 
         Args:
-            by_area: Give a column for each area of the terms, which counts the pages that have any of its terms.
+            terms: The words or phrases to look for. A term matches at the start of a word, so "fish" also finds
+                "fishers". Give one term or a list. To group terms into topics, which are called areas, give a dict of
+                areas to lists, or a table with a column for each area.
+            by_area: Give a column for each area, instead of one for each term. It counts the pages that have any term
+                of the area.
+            status: The statuses of the entities to include. Give one status, a list of statuses, or "all".
+            tags: Include only the entities that have these tags, as for `entities`.
+            ids: Include only these entities.
+            main: Look only at the main text of each page, and not at its comments and captions.
+            navigation: Also look at menus and footers. This is slower, because every page must be read.
+            repeats: Count a text on every page that repeats it. By default a post counts only on its own page.
+            exceptions: One regular expression or several. A term does not count where it is inside a match of one of
+                them. A term inside a copyright notice never counts.
+
+        Returns:
+            A polars table with a row for each entity. After `id`, there is a column for each term, with the number of
+                pages. If the corpus has no text of an entity, its counts are null, and not 0.
+            id: The id of the entity.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
         counts = frame(self._native.mentions(_topics(terms, exceptions), true_or_false("by_area", by_area), selection))

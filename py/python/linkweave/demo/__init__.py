@@ -1,6 +1,7 @@
-"""A small invented web on loopback, for trying the crawler, the corpus and the scraper with no network.
+"""A small invented web, on which you can try the crawler, the corpus and the scraper without a network.
 
-It is a proxy that plays every host itself, and forwards nothing. Its hosts all end in `.example`.
+The demo web is a proxy that runs on this machine. It answers for all its sites itself, and sends nothing to the real
+web. The names of all its sites end in `.example`.
 """
 
 from __future__ import annotations
@@ -22,7 +23,19 @@ _running: DemoWeb | None = None
 
 
 class DemoWeb:
-    """The demo web, while it runs. Made by `start`."""
+    """The demo web, while it runs. `start` gives this object.
+
+    If you use it in a `with` block, it stops at the end of the block.
+
+    Args:
+        port: The port on which it listens. By default any free port is used.
+
+    Attributes:
+        urls: The home pages of the actors in an invented dispute over a dam. Use them as start pages.
+        archive: The URL of a web archive, to give as the option `archive`. It captured the demo web on 2025-03-03 and
+            on 2026-03-09.
+        proxy: The address of the proxy. To use the demo web from another program, set `HTTP_PROXY` to this address.
+    """
 
     def __init__(self, port: int = 0) -> None:
         self._server = _Server(("127.0.0.1", port), _Handler)
@@ -39,21 +52,31 @@ class DemoWeb:
         threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
 
     def page(self, url: str) -> str:
-        """A page's HTML, as you would save it from a browser."""
+        """Give the HTML of a page, as you would save it from a browser.
+
+        Args:
+            url: The address of the page.
+
+        Returns:
+            The HTML, as text.
+        """
         return self._server.find(url).body
 
     def later(self) -> None:
-        """Serve the web as it is a year later: some actors have changed their words, and two their allies."""
+        """Switch to the demo web of a year later.
+
+        By then, some actors have changed their words, and two have changed sides.
+        """
         self._server.pages = sites.later()
         self._server.is_later = True
 
     def earlier(self) -> None:
-        """Serve the web as it was at first."""
+        """Switch back to the demo web as it was at the start."""
         self._server.pages = sites.first()
         self._server.is_later = False
 
     def stop(self) -> None:
-        """Stop serving, and let crawls reach the real web again."""
+        """Stop the demo web, so that crawls reach the real web again."""
         global _running
         if _running is self:
             _running = None
@@ -82,7 +105,16 @@ class DemoWeb:
 
 
 def start(port: int = 0) -> DemoWeb:
-    """Start the demo web, unless it is running. Until its `stop`, it answers this process's `http://` requests."""
+    """Start the demo web, unless it is already running.
+
+    Until you call `stop` on the result, the demo web answers all the `http://` requests of this Python process.
+
+    Args:
+        port: The port on which it listens. By default any free port is used.
+
+    Returns:
+        The `DemoWeb` that is running.
+    """
     global _running
     _running = _running or DemoWeb(port)
     return _running

@@ -16,9 +16,16 @@ from linkweave.demo.pages import Page
 
 
 def write_warcs(folder: Path) -> list[pathlib.Path]:
-    """Write the demo web into a folder, as `dam-2025.warc.gz` and `dam-2026.warc.gz`, and give their paths.
+    """Save the demo web as two WARC files, so that you can try the calls that read archive files.
 
-    The first has the web of March 2025. The second has that of March 2026, with a 404 for each page that is gone.
+    `dam-2025.warc.gz` has the demo web of March 2025. `dam-2026.warc.gz` has the demo web of March 2026, with a 404 for
+    each page that is gone.
+
+    Args:
+        folder: The folder in which to write the files. It is created if it does not exist.
+
+    Returns:
+        A list with the paths of the two files.
     """
     first = sites.first()
     later = dict.fromkeys(first, Page("<title>Not found</title>", 404)) | sites.later()

@@ -23,7 +23,14 @@ class Widget(anywidget.AnyWidget):  # type: ignore[misc]
 
 
 class Explorer(Widget):
-    """A corpus on screen. It follows the changes that a cell, a crawl or another program makes."""
+    """The explorer of a corpus, as a notebook widget. `Corpus.explore` gives this object.
+
+    The screen shows by itself the changes that a cell, a crawl or another program makes.
+
+    Attributes:
+        selected: The ids of the entities that you selected on the screen.
+        height: The height of the screen, in pixels. You can change it.
+    """
 
     _selected = traitlets.List(traitlets.Int()).tag(sync=True)
     #: The screen reads the corpus again when either changes. The revision is None once the corpus is closed.
@@ -40,11 +47,11 @@ class Explorer(Widget):
 
     @property
     def selected(self) -> list[int]:
-        """The ids of the entities that are ticked, or else of the one whose page is open."""
+        """The ids of the entities that are ticked. If none is ticked, the id of the entity whose page is open."""
         return list(self._selected)
 
     def refresh(self) -> None:
-        """Show the corpus as it now is. The screen also does this by itself."""
+        """Make the screen read the corpus again. You seldom need this, because the screen also does it by itself."""
         self._study.forget()
         self._refreshes += 1
 
@@ -80,7 +87,15 @@ class Explorer(Widget):
 
 
 class Map(Widget):
-    """A network on screen. It needs no kernel once it is drawn."""
+    """An interactive map of a network, as a notebook widget. `Graph.show` gives this object.
+
+    Once it is drawn, the map works even if the notebook's Python has stopped.
+
+    Attributes:
+        selected: A list with the id of the node that you selected. It is empty if you selected none.
+        ids: The ids of all the nodes that are drawn.
+        height: The height of the map, in pixels. You can change it.
+    """
 
     _map = traitlets.Dict().tag(sync=True)
     #: Positions among the nodes that are drawn.
@@ -93,7 +108,7 @@ class Map(Widget):
 
     @property
     def selected(self) -> list[Any]:
-        """The id of the node whose page is open, in a list."""
+        """A list with the id of the node that you selected. It is empty if you selected none."""
         return [self.ids[node] for node in self._selected]
 
     def __repr__(self) -> str:
