@@ -1,6 +1,6 @@
 """Join tables by longest URL prefix, crawl sites, and rank and analyse the links between entities.
 
-Importing this package loads no dataframe library: each is imported by the first call that needs it.
+Importing this package loads no dataframe library. Each library is imported by the first call that needs it.
 """
 
 import importlib
@@ -56,7 +56,7 @@ __all__ = [
     "write_table",
 ]
 
-#: The names that each module gives. It is imported when one of them is first used, so that a command starts quickly.
+#: The public names in each module. A module is imported when one of them is first used, so that commands start quickly.
 _MODULES = {
     "_drawing": ["plot_summaries"],
     "_tables": ["TextFile", "read_table", "write_table"],

@@ -1,4 +1,4 @@
-"""Columns of any library, to Arrow and back."""
+"""Converting columns of any library to Arrow, and back."""
 
 from __future__ import annotations
 
@@ -18,17 +18,22 @@ from linkweave.errors import LinkweaveError
 if TYPE_CHECKING:
     import polars as pl
 
+LIBRARIES = ("polars", "pandas", "pyarrow", "duckdb", "numpy")
+
 
 def library_of(value: object) -> str:
-    """The top package of a value's class, or of the first of its bases that is a known library's."""
+    """Which of `LIBRARIES` a value's class, or one of its base classes, comes from. It is "" for any other value."""
     kind: type = type(value)
     return _library_of_class(kind)
 
 
 @lru_cache
 def _library_of_class(kind: type) -> str:
-    packages = [base.__module__.partition(".")[0].lstrip("_") for base in kind.__mro__]
-    return next((name for name in packages if name in ("polars", "pandas", "pyarrow", "duckdb", "numpy")), "")
+    for base in kind.__mro__:
+        package = base.__module__.partition(".")[0].lstrip("_")
+        if package in LIBRARIES:
+            return package
+    return ""
 
 
 def is_single(value: object) -> bool:
@@ -47,45 +52,52 @@ def one_or_several(texts: str | Iterable[str]) -> list[str]:
 
 
 def names_of(columns: Any) -> list[str]:
-    """None, one column or several, by name or by position."""
+    """List the columns that an argument names. It is None, one column or several, each by name or by position."""
     if columns is None:
         return []
     return [str(columns)] if is_single(columns) else [str(column) for column in columns]
 
 
 def to_polars(column: Any) -> pl.Series:
-    """A column of any kind, as a series that can go to the native code by itself."""
+    """Convert a column of any kind to a series that the native code can take outside a frame."""
     series = to_frame_column(column)
     # Outside a frame, polars 1.30 exports the numbers of the categories and not their texts.
     return series.cast(without_categories(series.dtype))
 
 
 def to_frame_column(column: Any) -> pl.Series:
-    """A column of any kind, as a series that can go to the native code in a frame. Categories stay categories."""
+    """Convert a column of any kind to a series that the native code can take in a frame. Categories are kept."""
     import polars as pl
 
     if isinstance(column, Mapping) or hasattr(column, "columns"):
         raise TypeError("expected one value or one column, not a table: pass one of its columns")
     library = library_of(column)
     if library == "pandas":
-        if _holds_ranges(column):
-            return from_objects(None if is_missing(value) else str(value) for value in column)
-        if column.dtype == object and holds_nested(cells := column.tolist()):
-            return from_objects(cells)
-        try:
-            import pyarrow
-
-            column, library = pyarrow.array(column, from_pandas=True), "pyarrow"
-        except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
-            # No pyarrow, or objects of mixed types.
-            return from_objects(column.tolist())
+        return _from_pandas(column)
     if library in ("polars", "pyarrow") or hasattr(column, "__arrow_c_stream__"):
         return portable(pl.Series(column))
     return from_objects(column.tolist() if library == "numpy" else column)
 
 
+def _from_pandas(column: Any) -> pl.Series:
+    import polars as pl
+
+    if _holds_ranges(column):
+        return from_objects(None if is_missing(value) else str(value) for value in column)
+    if column.dtype == object and holds_nested(cells := column.tolist()):
+        return from_objects(cells)
+    try:
+        import pyarrow
+
+        array = pyarrow.array(column, from_pandas=True)
+    except (ImportError, TypeError, ValueError, OverflowError, NotImplementedError):
+        # Either pyarrow is not installed, or the column has objects of mixed types.
+        return from_objects(column.tolist())
+    return portable(pl.Series(array))
+
+
 def to_frame_columns(column: Any, name: str) -> list[pl.Series]:
-    """The same, but as in `columns_of_objects`, records among plain values give more columns."""
+    """Like `to_frame_column`, but records among plain values give more columns, as in `columns_of_objects`."""
     is_of_objects = library_of(column) == "pandas" and getattr(column, "dtype", None) == object  # noqa: E721
     if is_of_objects or isinstance(column, list):
         cells = column.tolist() if is_of_objects else column
@@ -105,13 +117,17 @@ def _holds_ranges(column: Any) -> bool:
 
 
 def to_arrow(native_table: Any, own_columns: int = 0) -> Any:
-    """A pyarrow table with no view types after its first `own_columns`: pyarrow can neither filter nor sort those."""
+    """Convert a native table to a pyarrow table.
+
+    pyarrow can neither filter nor sort view types, so they are replaced. The first `own_columns` came from the user,
+    and keep their types.
+    """
     import pyarrow
 
     fields = list(pyarrow.table(native_table).schema)
     for at in range(own_columns, len(fields)):
         fields[at] = _without_views(fields[at])
-    # Asked for a schema, the native code does the cast, which pyarrow 16 cannot.
+    # pyarrow 16 cannot do this cast. The native code does it when it is asked for a schema.
     return pyarrow.RecordBatchReader.from_stream(native_table, schema=pyarrow.schema(fields)).read_all()
 
 
@@ -141,13 +157,13 @@ def _without_views(field: Any) -> Any:
 
 
 def to_pandas(series: pl.Series) -> Any:
-    """With a range index. Integers and booleans with nulls get pandas' nullable types, which lose no digit."""
+    """Convert a series to pandas. Integers and booleans with nulls get pandas' nullable types, which lose no digit."""
     import pandas
     import polars as pl
 
     if series.dtype.is_integer() and series.has_nulls():
         with contextlib.suppress(ImportError, TypeError):
-            # Several times as quick for a short column, but it needs pyarrow.
+            # This way is several times as quick for a short column, but it needs pyarrow.
             nullable = pandas.api.types.pandas_dtype(str(series.dtype))
             return pandas.Series(nullable.__from_arrow__(series.to_arrow()))
         values = pandas.arrays.IntegerArray(
@@ -167,9 +183,9 @@ def to_pandas(series: pl.Series) -> Any:
 def map_natively(
     column: Any, function: Callable[[Any], Any], finish: Callable[[pl.Series], pl.Series] | None = None
 ) -> Any:
-    """As `map_column`, for a native function. `finish` takes what that gives.
+    """Like `map_column`, for a native function. `finish` is applied to that function's result.
 
-    The commonest columns go to it as they are, since converting a short one takes longer than the function does.
+    The commonest kinds of column are passed unconverted, because converting a short one takes longer than the function.
     """
     import polars as pl
 
@@ -217,14 +233,16 @@ def _map_expression(column: pl.Expr, function: Callable[[pl.Series], pl.Series],
     import polars as pl
 
     # From 1.33, polars asks the function itself for its type, which is a list for a column of lists.
-    # Before, it must be told, and nothing shows what the expression holds.
-    is_told = is_polars_before(1, 33)
-    dtype = function(pl.Series([], dtype=pl.String)).dtype if is_told else None
+    # Older versions must be given the type in advance, and nothing shows whether the expression holds lists.
+    needs_dtype = is_polars_before(1, 33)
+    dtype = function(pl.Series([], dtype=pl.String)).dtype if needs_dtype else None
 
     def apply(batch: pl.Series) -> pl.Series:
         result = function(to_polars(batch)).rename(batch.name)
-        if is_told and batch.dtype.is_nested() and result.dtype != dtype:
-            raise LinkweaveError("an expression on lists needs polars 1.33 or later, or else `.list.eval(…)`")
+        if needs_dtype and batch.dtype.is_nested() and result.dtype != dtype:
+            raise LinkweaveError(
+                "an expression on lists needs polars 1.33 or later: upgrade polars, or use `.list.eval(…)`"
+            )
         return result
 
     return column.map_batches(apply, dtype, is_elementwise=in_batches)

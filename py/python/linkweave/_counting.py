@@ -1,4 +1,4 @@
-"""Tables whose rows are only to be counted, of which few columns need be read."""
+"""Preparing a table whose rows are only counted, so that the columns that are not needed are never read."""
 
 from __future__ import annotations
 
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 def source_to_count(
     table: TableLike, name: str, join: _native.Join, url_names: Sequence[str], keys: Sequence[str] = ()
 ) -> Source:
-    """`url_names` are those that the join was given, and `keys` what it is to count by.
+    """Convert a table for counting. `url_names` are the join's columns of URLs, and `keys` the columns to count by.
 
-    The columns that are not needed are blanked and not dropped, so that a message about a name can list them all.
+    The other columns are filled with False instead of being dropped, so that an error can still list all the names.
     """
-    if library_of(table) == "polars" and hasattr(table, "sink_parquet"):
+    is_lazy_frame = library_of(table) == "polars" and hasattr(table, "sink_parquet")
+    if is_lazy_frame:
         plan = plan_lazy(table, join, name, is_named=bool(url_names))
         meant = columns_meant([*url_names, *keys], table.collect_schema().names())
         return _streamed(table, {*plan.source_columns(), *meant}, name)

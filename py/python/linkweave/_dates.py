@@ -1,4 +1,4 @@
-"""Dates as users write them, in UTC."""
+"""Reading the dates that users give, and writing dates for them. All times are in UTC."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ PRECISIONS = ("days", "minutes", "seconds", "milliseconds")
 
 
 def end_of(date: Date) -> dt.datetime:
-    """A day means the end of that day, and so it is with a month or a year."""
+    """The last moment of a day, a month or a year. A date that has a time of day stays as it is."""
     return _span(date)[1]
 
 
@@ -30,19 +30,24 @@ def milliseconds_of(time: dt.datetime) -> int:
     return (time - EPOCH) // dt.timedelta(milliseconds=1)
 
 
-def in_words(time: dt.datetime) -> str:
-    """The day alone, if the time is its start or its end."""
+def end_in_milliseconds(date: Date | None) -> int | None:
+    """The end of a date, as the native code takes it."""
+    return None if date is None else milliseconds_of(end_of(date))
+
+
+def format_briefly(time: dt.datetime) -> str:
+    """Write a time for a message. At the start or the end of a day, write only the day."""
     return f"{time:%Y-%m-%d}" if time.time() in (dt.time.min, dt.time.max) else f"{time:%Y-%m-%d %H:%M:%S}"
 
 
-def written(time: dt.datetime, precision: str) -> str:
+def format_time(time: dt.datetime, precision: str) -> str:
     return f"{time:%Y-%m-%d}" if precision == "days" else time.replace(tzinfo=None).isoformat(" ", precision)
 
 
-def told_apart(times: list[dt.datetime], coarsest: str = "days") -> list[str]:
-    """Times in UTC, no more exactly than they need to differ."""
+def format_distinctly(times: list[dt.datetime], coarsest: str = "days") -> list[str]:
+    """Write some times with just enough precision to tell them apart."""
     for precision in PRECISIONS[PRECISIONS.index(coarsest) :]:
-        texts = [written(time, precision) for time in times]
+        texts = [format_time(time, precision) for time in times]
         if len(set(texts)) == len(set(times)):
             break
     return texts
@@ -52,6 +57,7 @@ def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:
     if isinstance(date, Integral) and re.fullmatch("[0-9]{4}", str(date)):
         raise LinkweaveError(f'a date cannot be a number: write the year in quotes, as "{date}"')
     first, last = _read(date.strip()) if isinstance(date, str) else (date, date)
+    # pandas' missing date is a date that differs from itself.
     if not isinstance(first, dt.date) or first != first:
         raise LinkweaveError(f"a date must be text, a date or a datetime, not {date!r}")
     if first.year < EPOCH.year or _in_utc(first, dt.time.min) < EPOCH:
@@ -60,6 +66,7 @@ def _span(date: Date) -> tuple[dt.datetime, dt.datetime]:
 
 
 def _read(text: str) -> tuple[dt.date, dt.date]:
+    """The first and the last day of a year or a month. Any other date is given twice."""
     try:
         if short := re.fullmatch(r"([0-9]{4})(?:-([0-9]{2}))?", text):
             year = int(short[1])
@@ -67,7 +74,7 @@ def _read(text: str) -> tuple[dt.date, dt.date]:
             last_day = calendar.monthrange(year, last_month)[1]
             return dt.date(year, int(short[2] or 1), 1), dt.date(year, last_month, last_day)
         if re.fullmatch("[0-9]{14}", text):
-            # As in the address of a capture.
+            # Web archives write a time in this way, in the address of a capture.
             text = f"{text[:8]}T{text[8:]}"
         date = dt.date.fromisoformat(text) if len(text) <= len("2019-06-30") else dt.datetime.fromisoformat(text)
     except ValueError:

@@ -1,14 +1,19 @@
-"""A graph's pictures. They need the `notebook` extra, which is imported by the first call."""
+"""The methods that draw a graph.
+
+The modules that do the drawing are imported by the first call. They are slow to import, and most of them need the
+`notebook` extra.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
 from linkweave._extras import needing
 from linkweave._feedback import say
 from linkweave._looks import Look, Palette, look_of
+from linkweave._reshaping import BaseGraph
 from linkweave._settings import whole_number
 from linkweave._tables import frame
 from linkweave.errors import LinkweaveError
@@ -17,11 +22,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from linkweave.explorer.widgets import Map
-    from linkweave.graph import Graph
+    from linkweave.explorer.map_widget import Map
+
+#: In pixels.
+MIN_MAP_HEIGHT = 250
 
 
-class Drawing:
+class Drawing(BaseGraph):
     def show(
         self,
         color: str | None = None,
@@ -69,26 +76,25 @@ class Drawing:
         """
         with needing("notebook"):
             import anywidget  # noqa: F401
-        from linkweave.explorer.widgets import Map
+        from linkweave.explorer.map_widget import Map
 
         look = look_of(
             palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
         )
-        map, ids = self._map(look, label, around, hops, max_nodes)
-        return Map(map, ids, max(whole_number("height", height), 250))
+        map, ids = self._map(look, label, max_nodes, around, hops)
+        return Map(map, ids, max(whole_number("height", height), MIN_MAP_HEIGHT))
 
     def _map(
-        self, look: Look, label: str | None, around: Any, hops: int, max_nodes: int
+        self, look: Look, label: str | None, max_nodes: int, around: Any = None, hops: int = 1
     ) -> tuple[dict[str, Any], list[Any]]:
         """What the browser draws, and the ids of its nodes."""
         from linkweave.explorer.maps import map_of
         from linkweave.pictures.scene import compose
 
-        graph = cast("Graph", self)
-        scene = compose(graph, look._replace(layout=True), label, around, hops, max_nodes)
-        if "top-ranked" in scene.note:
+        scene = compose(self, look._replace(layout=True), label, around, hops, max_nodes)
+        if scene.is_cut:
             say(f"{scene.note}; raise max_nodes to draw more")
-        return map_of(graph, scene, label), scene.nodes["id"].to_list()
+        return map_of(self, scene, label), scene.nodes["id"].to_list()
 
     def plot(
         self,
@@ -156,10 +162,16 @@ class Drawing:
         look = look_of(
             palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
         )
-        graph = cast("Graph", self)
-        composed = scene.compose(graph, look, label, around, hops, max_nodes)
-        named = scene.to_label(graph, composed.nodes["id"], labels)
-        options = network.Options(named, legend, size_legend, weighted, link_opacity, caption)
+        composed = scene.compose(self, look, label, around, hops, max_nodes)
+        named = scene.to_label(self, composed.nodes["id"], labels)
+        options = network.Options(
+            labels=named,
+            legend=legend,
+            size_legend=size_legend,
+            weighted=weighted,
+            link_opacity=link_opacity,
+            caption=caption,
+        )
         return network.plot(composed, options, width, height, ax)
 
     def colors(self, attribute: str, *, palette: Palette = None, center: float | None = None) -> dict[Any, str]:
@@ -178,7 +190,7 @@ class Drawing:
         Returns:
             A dict of values to colours. A colour is written as `#rrggbb`.
         """
-        table = _native.value_colors(cast("Graph", self)._network, attribute, look_of(palette, center=center))
+        table = _native.value_colors(self._network, attribute, look_of(palette, center=center))
         return dict(frame(table).drop_nulls().iter_rows())
 
     def plot_degrees(
@@ -214,7 +226,7 @@ class Drawing:
             from linkweave.pictures import charts, panel
 
         place = panel.Place(width, height, ax)
-        return charts.degrees(cast("Graph", self), look_of(palette, color=color), labels, legend, place)
+        return charts.degrees(self, look_of(palette, color=color), labels, legend, place)
 
     def plot_ranks(
         self,
@@ -250,10 +262,10 @@ class Drawing:
 
         look = look_of(palette, color=color)
         place = panel.Place(width, height, ax)
-        return charts.ranks(cast("Graph", self), whole_number("top", top), by, look, legend, place)
+        return charts.ranks(self, whole_number("top", top), by, look, legend, place)
 
 
-def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:
+def plot_summaries(graphs: Mapping[str, BaseGraph] | Iterable[BaseGraph]) -> Figure:
     """Compare several graphs, with a bar chart for each number in their `summary`.
 
     Args:

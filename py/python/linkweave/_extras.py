@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Around the import of what an extra brings: if that is missing, says what to install."""
+    """Wrap the import of a package that an extra installs. If it is missing, the error says what to install."""
     try:
         yield
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""What a call says while it runs: progress, warnings, and a one-line summary."""
+"""What a call tells the user while it runs: progress, warnings, and a one-line summary."""
 
 import contextlib
 import sys
@@ -21,7 +21,7 @@ _collected: ContextVar[Messages | None] = ContextVar("collected", default=None)
 
 @contextlib.contextmanager
 def collecting() -> Iterator[Messages]:
-    """Keeps what this thread's calls say, for a screen to show. Other threads go on printing."""
+    """Collect this thread's summaries and warnings, for the explorer to show. Other threads go on printing."""
     messages = Messages([], [])
     token = _collected.set(messages)
     try:
@@ -31,7 +31,9 @@ def collecting() -> Iterator[Messages]:
 
 
 def counted(count: float, one: str, several: str = "") -> str:
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
+    """A number with its noun, such as "1 page" or "1,200 pages". `several` is for a plural that is not in -s."""
+    plural = several or f"{one}s"
+    return f"{count:,} {one if count == 1 else plural}"
 
 
 def say(summary: str, quiet: bool = False) -> None:
@@ -49,14 +51,17 @@ def warn(message: str) -> None:
     if messages := _collected.get():
         messages.warnings.append(printable(message))
         return
-    level, frame = 1, sys._getframe()
+
+    level = 1
+    frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "linkweave":
-        level, frame = level + 1, frame.f_back
+        level += 1
+        frame = frame.f_back
     warnings.warn(printable(message), LinkweaveWarning, stacklevel=level)
 
 
 class Feedback:
-    """Follows one native call."""
+    """Shows the progress and the warnings of one native call. The native code makes one, and calls its methods."""
 
     enabled = True
 
@@ -65,13 +70,12 @@ class Feedback:
         self._step: str | None = None
 
     def show(self, step: str, unit: str, done: int, total: int | None) -> None:
-        if _collected.get():
-            return
-        if not (self.enabled and (_is_in_notebook() or (sys.stderr and sys.stderr.isatty()))):
+        if _collected.get() or not self.enabled or not _can_draw_bars():
             return
         if step != self._step:
             self._close()
-            self._step, self._bar = step, _new_bar(step, unit, done, total)
+            self._step = step
+            self._bar = _new_bar(step, unit, done, total)
         self._bar.total = total
         self._bar.update(done - self._bar.n)
 
@@ -83,7 +87,12 @@ class Feedback:
     def _close(self) -> None:
         if self._bar is not None:
             self._bar.close()
-        self._step = self._bar = None
+        self._step = None
+        self._bar = None
+
+
+def _can_draw_bars() -> bool:
+    return _is_in_notebook() or bool(sys.stderr and sys.stderr.isatty())
 
 
 def _is_in_notebook() -> bool:

@@ -1,4 +1,11 @@
-"""Joins whose cells polars or pandas gathers itself, since some of their types do not survive a trip through Arrow."""
+"""Joining polars and pandas frames.
+
+Some of their types do not survive a trip through Arrow. So the native code gets only the columns of URLs, and gives
+back the positions of the rows that match. polars or pandas then gathers the cells at those positions.
+
+A plan lists the columns of the result, each with its origin. "left" and "right" are the two tables. "cell" is the left
+table's column of URLs, whose cells may be split. Any other origin names a column that comes with the positions.
+"""
 
 from __future__ import annotations
 
@@ -24,23 +31,26 @@ def is_pandas_frame(table: object) -> bool:
 
 
 def columns_meant(names: Sequence[str], columns: Iterable[Any]) -> list[int]:
-    """The positions of the columns that these names, paths and periods may speak of. A few too many do no harm."""
+    """The positions of the columns that these names may refer to. A few too many do no harm.
 
-    def letters(text: str) -> str:
-        return re.sub(r"[\W_]", "", text).casefold()
-
-    # A number is a position, which holds only if no column is left out.
+    A name may have a path or a period after it, as in `entities.urls` or `created_at:month`.
+    """
+    # A number refers to a column by its position, which is right only if no column is left out.
     has_position = any(re.search(r"(^|,)\W*\d+\s*($|[,:])", name) for name in names)
-    spelt = [letters(part) for name in names for part in (name, *name.split(","))]
+    spellings = [_letters(part) for name in names for part in (name, *name.split(","))]
     return [
         position
         for position, column in enumerate(columns)
-        if has_position or any(name.startswith(letters(str(column))) for name in spelt)
+        if has_position or any(spelling.startswith(_letters(str(column))) for spelling in spellings)
     ]
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
 def positions_of(plan: _native.Plan, urls: Any) -> tuple[pl.DataFrame, _native.Counts]:
-    """`urls` has the plan's source columns, which are the only ones to cross to Arrow whole."""
+    """Match the URLs. `urls` has only the plan's source columns, so no other column is converted to Arrow."""
     positions, counts = plan.positions(source_of(urls, URL_TABLE))
     return frame(positions), counts
 
@@ -48,7 +58,7 @@ def positions_of(plan: _native.Plan, urls: Any) -> tuple[pl.DataFrame, _native.C
 def entity_rows(right: Any, entities: _native.Entities) -> pl.DataFrame:
     import polars as pl
 
-    # A table of nothing but prefixes may be rewritten with one to a row.
+    # If a table has nothing but prefixes, the native code may have split it into a row for each prefix.
     return right if isinstance(right, pl.DataFrame) and right.width > 1 else frame(entities.rows())
 
 
@@ -65,6 +75,7 @@ def join_polars(
     plan = join.plan(source_of(left.head(SAMPLE_ROWS), URL_TABLE))
     positions, counts = positions_of(plan, left[:, plan.source_columns()])
     rows = entity_rows(right, entities)
+
     joined = left[positions["left"]]
     added = []
     for name, origin, position in plan.columns():
@@ -79,7 +90,7 @@ def join_polars(
 
 
 def _plan_pandas(left: Any, join: _native.Join, url_names: Sequence[str]) -> tuple[_native.Plan, dict[str, Any]]:
-    """The plan and its source columns."""
+    """Plan the join, and give the columns that the plan reads, by name."""
     head = frame(source_of(left.head(SAMPLE_ROWS), URL_TABLE).frame)
     whole = {}
     if any("." in name and name not in left.columns for name in url_names):
@@ -88,6 +99,8 @@ def _plan_pandas(left: Any, join: _native.Join, url_names: Sequence[str]) -> tup
         whole = named.to_dict()
         head = head.with_columns(named.head(SAMPLE_ROWS).get_columns())
     plan = join.plan(source_of(head, URL_TABLE))
+
+    # Positions past the frame's own columns are levels of its index.
     width = left.shape[1]
     urls: dict[str, Any] = {}
     for position in plan.source_columns():
@@ -108,14 +121,16 @@ def join_pandas(
     positions, counts = positions_of(plan, url_columns)
     width = left.shape[1]
     own_columns = right.shape[1] if is_pandas_frame(right) and right.shape[1] > 1 else 0
+
     joined = left.take(positions["left"].to_numpy())
     index = joined.index
     joined = joined.reset_index(drop=True)
+
     rows = frame(entities.rows())
     added = {}
     for name, origin, position in plan.columns():
         if origin == "cell" and position >= width and "." in name and name not in index.names:
-            # A field of records that share their column with plain values.
+            # The URLs are a field of records, in a column that also has plain values.
             urls = positions["url"] if "url" in positions.columns else url_columns[name].gather(positions["left"])
             added["found_url"] = to_pandas(urls)
         elif origin == "cell" and "url" in positions.columns:

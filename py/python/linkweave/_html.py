@@ -1,4 +1,4 @@
-"""HTML for notebooks, in which every value stays text."""
+"""HTML for notebooks. Every value is escaped, so that none can become markup."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
-def shown(value: Any, limit: int = 60) -> str:
+def short_line(value: Any, limit: int = 60) -> str:
     """A value as a short line."""
     if isinstance(value, list):
         text = ", ".join(map(str, value[:limit]))
@@ -21,6 +21,7 @@ def shown(value: Any, limit: int = 60) -> str:
         text = f"{value:.3g}"
     else:
         text = "" if value is None else str(value)
+    # Only the start of a long text can show, even if most of it is white space.
     text = " ".join(text[: 10 * limit].split())
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
@@ -28,7 +29,7 @@ def shown(value: Any, limit: int = 60) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], limit: int = 60) -> str:
     def cell(tag: str, value: Any) -> str:
         side = "right" if isinstance(value, int | float) and not isinstance(value, bool) else "left"
-        return f'<{tag} style="text-align:{side};padding:2px 8px">{escape(shown(value, limit))}</{tag}>'
+        return f'<{tag} style="text-align:{side};padding:2px 8px">{escape(short_line(value, limit))}</{tag}>'
 
     head = "".join(cell("th", name) for name in header)
     body = "".join("<tr>" + "".join(cell("td", value) for value in row) + "</tr>" for row in rows)

@@ -1,4 +1,4 @@
-"""Graphs of networkx, igraph and SciPy, as tables and back."""
+"""Converting tables of nodes and links to graphs of networkx, igraph and SciPy, and back."""
 
 from __future__ import annotations
 
@@ -11,6 +11,11 @@ from linkweave.errors import LinkweaveError
 if TYPE_CHECKING:
     import polars as pl
 
+#: The columns that every table of links begins with. Any others are attributes.
+LINK_COLUMNS = ("source", "target", "weight")
+#: A matrix still counts as symmetric if rounding has made it differ from its transpose by this share.
+SYMMETRY_TOLERANCE = 1e-12
+
 
 def _require(module: str) -> Any:
     try:
@@ -22,34 +27,50 @@ def _require(module: str) -> Any:
 
 def to_networkx(nodes: pl.DataFrame, links: pl.DataFrame, directed: bool, has_repeats: bool) -> Any:
     networkx = _require("networkx")
-    graph = getattr(networkx, f"{'Multi' if has_repeats else ''}{'Di' if directed else ''}Graph")()
-    graph.add_nodes_from((row.pop("id"), _filled(row)) for row in nodes.iter_rows(named=True))
-    if links.width == 3:
+    if has_repeats:
+        graph = networkx.MultiDiGraph() if directed else networkx.MultiGraph()
+    else:
+        graph = networkx.DiGraph() if directed else networkx.Graph()
+
+    graph.add_nodes_from((row["id"], _attributes(row, "id")) for row in nodes.iter_rows(named=True))
+    if links.width == len(LINK_COLUMNS):
         graph.add_weighted_edges_from(links.iter_rows())
     else:
-        graph.add_edges_from(
-            (row.pop("source"), row.pop("target"), _filled(row)) for row in links.iter_rows(named=True)
-        )
+        rows = links.iter_rows(named=True)
+        graph.add_edges_from((row["source"], row["target"], _attributes(row, "source", "target")) for row in rows)
     return graph
 
 
-def _filled(row: dict[str, Any]) -> dict[str, Any]:
-    """networkx has no null: a node or an edge simply lacks the attribute."""
-    return {name: value for name, value in row.items() if value is not None}
+def _attributes(row: dict[str, Any], *id_columns: str) -> dict[str, Any]:
+    """networkx has no null, so a node or an edge simply lacks the attribute."""
+    return {name: value for name, value in row.items() if value is not None and name not in id_columns}
 
 
 def tables_of_networkx(graph: Any, weight: str | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The links and the nodes of a networkx graph."""
     import polars as pl
 
     ids = from_objects((node if isinstance(node, int | str) else str(node) for node in graph), "id")
+    links = _links_of_networkx(graph, ids, weight)
+    columns = [ids]
+    for name in dict.fromkeys(name for _, data in graph.nodes(data=True) for name in data):
+        values = (value for _, value in graph.nodes(data=name))
+        columns.append(from_objects(values, "id_given" if name == "id" else str(name)))
+    return links, pl.DataFrame(columns)
+
+
+def _links_of_networkx(graph: Any, ids: pl.Series, weight: str | None) -> pl.DataFrame:
+    import polars as pl
+
     positions = {node: position for position, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
-    links = [
+    columns = [
         ids.gather([positions[source] for source, _, _ in edges]).alias("source"),
         ids.gather([positions[target] for _, target, _ in edges]).alias("target"),
         from_objects((data.get(weight, 1) for _, _, data in edges), "weight"),
     ]
-    # `weight=None` asks for no weights.
+
+    # `weight=None` asks for no weights, so they do not come back as an attribute either.
     left_out = [weight or "weight"]
     if "edge_default" in graph.graph:
         # networkx read the graph from a file, and gave each edge the id that it had there.
@@ -58,13 +79,8 @@ def tables_of_networkx(graph: Any, weight: str | None) -> tuple[pl.DataFrame, pl
         if name not in left_out:
             values = (data.get(name) for _, _, data in edges)
             plain = (value if is_single(value) else str(value) for value in values)
-            links.append(from_objects(plain, f"{name}_given" if name in ("source", "target", "weight") else str(name)))
-    names = dict.fromkeys(name for _, data in graph.nodes(data=True) for name in data)
-    attributes = [
-        from_objects((value for _, value in graph.nodes(data=name)), "id_given" if name == "id" else str(name))
-        for name in names
-    ]
-    return pl.DataFrame(links), pl.DataFrame([ids, *attributes])
+            columns.append(from_objects(plain, f"{name}_given" if name in LINK_COLUMNS else str(name)))
+    return pl.DataFrame(columns)
 
 
 def to_igraph(nodes: pl.DataFrame, links: pl.DataFrame, directed: bool) -> Any:
@@ -83,11 +99,11 @@ def to_igraph(nodes: pl.DataFrame, links: pl.DataFrame, directed: bool) -> Any:
 def to_scipy(links: pl.DataFrame, size: int) -> Any:
     sparse = _require("scipy.sparse")
     numpy = _require("numpy")
-    sources, targets, weights = (column.to_numpy() for column in links.get_columns()[:3])
+    sources, targets, weights = (column.to_numpy() for column in links.select(LINK_COLUMNS))
     # The links come by source and then target, which is the matrix's own order.
     starts = sources.searchsorted(numpy.arange(size + 1))
     matrix = sparse.csr_array((weights.astype(float), targets.copy(), starts), shape=(size, size))
-    if links.width > 3:
+    if links.width > len(LINK_COLUMNS):
         matrix.sum_duplicates()
     return matrix
 
@@ -102,7 +118,7 @@ def tables_of_scipy(matrix: Any, ids: Any, directed: bool) -> tuple[pl.DataFrame
             f"the matrix must be square, with a row for each of {len(labels)} ids, not {entries.shape}"
         )
     if not directed:
-        if abs(entries - entries.T).sum() > 1e-12 * abs(entries).sum():
+        if abs(entries - entries.T).sum() > SYMMETRY_TOLERANCE * abs(entries).sum():
             raise LinkweaveError("the matrix of an undirected graph must be symmetric")
         entries = _require("scipy.sparse").triu(entries)
     ends = {"source": labels.gather(entries.row), "target": labels.gather(entries.col)}

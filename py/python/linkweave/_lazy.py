@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def plan_lazy(left: pl.LazyFrame, join: _native.Join, table_name: str, is_named: bool) -> _native.Plan:
-    """Rows are read only if no name tells the column of URLs."""
+    """Plan the join from the names of the columns. Read some rows only if no name shows which column has the URLs."""
     import polars as pl
 
     try:
@@ -39,6 +39,8 @@ def join_lazy(
     plan = plan_lazy(left, join, URL_TABLE, is_named)
     dtypes = left.collect_schema().dtypes()
     rows = entity_rows(right, entities)
+
+    # Each match is a record in this temporary column. `fields` are its fields, and `columns` read them out.
     pair = f"pair_{uuid.uuid4().hex}"
     fields: dict[str, pl.DataType] = {"right": pl.UInt32()}
     columns = []
@@ -64,7 +66,7 @@ def join_lazy(
 
 
 def _may_hold_several(plan: _native.Plan, name: str, dtype: pl.DataType) -> bool:
-    """Whether a cell of this type can have several URLs. The result's type must be known before any cell is."""
+    """Whether a cell of this type can have several URLs. The result's type must be known before any cell is read."""
     import polars as pl
 
     if isinstance(dtype, pl.Enum):
@@ -73,7 +75,7 @@ def _may_hold_several(plan: _native.Plan, name: str, dtype: pl.DataType) -> bool
 
 
 def _pairs(plan: _native.Plan, urls: pl.DataFrame, fields: list[str]) -> pl.Series:
-    """For each row, a record for each row that it gives, or a null if it gives none."""
+    """Give each row the list of its matches, as records. A row that the join leaves out gets a null."""
     import polars as pl
 
     positions, _ = positions_of(plan, urls)

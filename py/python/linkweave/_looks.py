@@ -1,4 +1,4 @@
-"""How nodes are to look, as the native code takes it."""
+"""The options for the colours, the sizes and the positions of nodes, converted for the native code."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from linkweave._columns import as_text
 from linkweave._extras import needing
+from linkweave._settings import native_seed
 from linkweave.errors import LinkweaveError
 
 #: Colours, a colour for each value, or the name of a matplotlib colour map.
@@ -22,7 +23,7 @@ class Look(NamedTuple):
     size: str | None = None
     layout: bool | None = None
     colors: list[str] | None = None
-    #: If there is one for each of the colours, the values that get them.
+    #: If the palette is a dict, the value that gets each of the colours.
     values: list[str] | None = None
     is_gradient: bool = False
     center: float | None = None
@@ -32,10 +33,10 @@ class Look(NamedTuple):
 
 
 def look_of(palette: Palette = None, *, seed: int = 0, **options: Any) -> Look:
-    look = Look(seed=seed % 2**64, **options)
-    for name, value, instead in [("color", look.color, "palette"), ("size", look.size, "node_scale")]:
-        if not isinstance(value, str | None):
-            raise TypeError(f"{name} must be the name of an attribute, not {value!r:.40}; see also {instead}")
+    look = Look(seed=native_seed(seed), **options)
+    _check_is_attribute("color", look.color, see_also="palette")
+    _check_is_attribute("size", look.size, see_also="node_scale")
+
     if palette is None:
         return look
     if isinstance(palette, Mapping):
@@ -55,8 +56,13 @@ def look_of(palette: Palette = None, *, seed: int = 0, **options: Any) -> Look:
     return look._replace(colors=colors, is_gradient=colormap.N > MAX_LISTED)
 
 
+def _check_is_attribute(option: str, value: object, *, see_also: str) -> None:
+    if not isinstance(value, str | None):
+        raise TypeError(f"{option} must be the name of an attribute, not {value!r:.40}; see also {see_also}")
+
+
 def _as_hex(color: Any) -> str:
-    """Only other spellings, such as "teal", need matplotlib."""
+    """Write a colour as `#rrggbb`. matplotlib is needed only for other spellings, such as "teal"."""
     if isinstance(color, str) and re.fullmatch(r"#[0-9a-fA-F]{6}", color):
         return color
     with needing("notebook"):

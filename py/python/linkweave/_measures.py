@@ -1,10 +1,10 @@
-"""What can be measured of a graph, its nodes and its groups."""
+"""The methods that measure a graph's nodes and its groups."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from linkweave import _native
 from linkweave._extras import needing
@@ -12,15 +12,13 @@ from linkweave._feedback import counted, say
 from linkweave._html import card
 from linkweave._looks import Palette, look_of
 from linkweave._nodes import Nodes, count_or_none, id_column, one_id
-from linkweave._settings import whole_number
+from linkweave._settings import native_seed, whole_number, whole_number_or_none
 from linkweave._tables import frame
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-    from linkweave.graph import Graph
 
 
 class _GroupFigures(NamedTuple):
@@ -47,8 +45,8 @@ class GroupStats(_GroupFigures):
     """
 
     p_value: float | None = None
-    #: The graph and the attribute, which give the colours, and whether the links counted by their weights.
-    _origin: tuple[Graph | None, str, bool] = (None, "", False)
+    #: The graph, the attribute, and whether weights counted. Statistics that the user made by hand have no graph.
+    _origin: tuple[Nodes | None, str, bool] = (None, "", False)
 
     def plot(
         self,
@@ -84,7 +82,8 @@ class GroupStats(_GroupFigures):
 
         graph, attribute, weighted = self._origin
         look = look_of(palette, color=attribute, weighted=weighted)
-        return groups.plot(self, whole_number("top", top), graph, look, panel, Place(width, height, ax))
+        figures = groups.Figures(self.groups, self.links, self.modularity, self.p_value)
+        return groups.plot(figures, whole_number("top", top), graph, look, panel, Place(width, height, ax))
 
     def __repr__(self) -> str:
         test = "" if self.p_value is None else f", p = {self.p_value:.2g}"
@@ -95,20 +94,6 @@ class GroupStats(_GroupFigures):
 
 
 class Measures(Nodes):
-    def summary(self) -> pl.DataFrame:
-        """Describe the whole graph in a few numbers, which are defined as in networkx.
-
-        Returns:
-            A polars table with one row.
-            nodes: The number of nodes.
-            links: The number of links.
-            density: The share of the possible links that exist.
-            components: The number of separate parts of the graph, if the direction of links is ignored.
-            isolated: The number of nodes that have no link.
-            reciprocity: The share of the links that also exist in the other direction.
-        """
-        return frame(self._network.summary())
-
     def pagerank(
         self,
         damping: float = 0.85,
@@ -201,9 +186,9 @@ class Measures(Nodes):
             id: The id of the node.
             betweenness: The share of the shortest paths between other nodes that pass through this node.
         """
-        samples = None if samples is None else whole_number("samples", samples)
+        samples = whole_number_or_none("samples", samples)
         top = count_or_none("top", top)
-        return frame(_native.betweenness(self._network, samples, seed % 2**64, normalized, weighted, top))
+        return frame(_native.betweenness(self._network, samples, native_seed(seed), normalized, weighted, top))
 
     def harmonic(self, *, weighted: bool = False, top: int | None = None) -> pl.DataFrame:
         """Measure how quickly each node is reached from the other nodes. This is harmonic centrality.
@@ -312,9 +297,9 @@ class Measures(Nodes):
                 on average. It goes from 0 to 1, and 1 means that all runs agree.
         """
         if runs is None:
-            return frame(self._network.communities(seed % 2**64, resolution, weighted))
+            return frame(self._network.communities(native_seed(seed), resolution, weighted))
         runs = whole_number("runs", runs)
-        table, agreement = _native.consensus(self._network, seed % 2**64, resolution, weighted, runs)
+        table, agreement = _native.consensus(self._network, native_seed(seed), resolution, weighted, runs)
         if not quiet:
             say(
                 f"{counted(runs, 'run')}: their agreement with the consensus (adjusted Rand index) is "
@@ -349,7 +334,7 @@ class Measures(Nodes):
             y: The vertical position.
         """
         count_or_none("iterations", iterations)
-        return frame(self._network.layout(seed % 2**64, iterations, weighted, linlog, gravity, scaling))
+        return frame(self._network.layout(native_seed(seed), iterations, weighted, linlog, gravity, scaling))
 
     def group_stats(
         self, attribute: str, *, weighted: bool = False, permutations: int | None = None, seed: int = 0
@@ -369,12 +354,12 @@ class Measures(Nodes):
         """
         groups, links, modularity = self._network.group_stats(attribute, weighted)
         stats = GroupStats(frame(groups), frame(links), modularity)
-        stats._origin = (cast("Graph", self), attribute, weighted)
+        stats._origin = (self, attribute, weighted)
         if permutations is not None:
             if attribute == "community":
                 say("communities are chosen for their high modularity, so their p-value is small in any graph")
             count = whole_number("permutations", permutations)
-            stats.p_value = _native.modularity_p_value(self._network, attribute, weighted, count, seed % 2**64)
+            stats.p_value = _native.modularity_p_value(self._network, attribute, weighted, count, native_seed(seed))
         return stats
 
     def assortativity(self, attribute: str = "degree", *, numeric: bool | None = None, weighted: bool = False) -> float:
@@ -394,7 +379,8 @@ class Measures(Nodes):
         """
         coefficient, guessed_numeric = _native.assortativity(self._network, attribute, numeric, weighted)
         if guessed_numeric is not None:
-            taken, other = ("numbers", "groups") if guessed_numeric else ("groups", "numbers")
+            taken = "numbers" if guessed_numeric else "groups"
+            other = "groups" if guessed_numeric else "numbers"
             say(f"the values of {attribute!r} were taken as {taken}; for {other}, give numeric={not guessed_numeric}")
         return math.nan if coefficient is None else coefficient
 

@@ -12,7 +12,7 @@ from linkweave.errors import LinkweaveError
 if TYPE_CHECKING:
     import polars as pl
 
-#: From here on, it pays to let polars put ids on the links.
+#: With this many links, polars puts the ids on them faster than the native code does.
 MANY_LINKS = 10_000
 
 
@@ -21,7 +21,6 @@ class Nodes:
         if not isinstance(network, _native.Network):
             raise TypeError("make a Graph with Graph.from_links, Graph.read, Graph.from_networkx or Graph.from_scipy")
         self._network = network
-        #: For a graph of entities, the links that had an end in no entity.
         self.dropped_links = dropped_links
 
     @property
@@ -53,20 +52,46 @@ class Nodes:
             target: The id of the node where the link ends.
             weight: The weight of the link.
         """
-        if self._network.size()[1] < MANY_LINKS:
+        if self._link_count() < MANY_LINKS:
             return frame(self._network.links(False))
-        return with_ids(frame(self._network.links(True)), frame(self._network.ids()))
+        return with_ids(self._numbered_links(), self._ids())
+
+    def summary(self) -> pl.DataFrame:
+        """Describe the whole graph in a few numbers, which are defined as in networkx.
+
+        Returns:
+            A polars table with one row.
+            nodes: The number of nodes.
+            links: The number of links.
+            density: The share of the possible links that exist.
+            components: The number of separate parts of the graph, if the direction of links is ignored.
+            isolated: The number of nodes that have no link.
+            reciprocity: The share of the links that also exist in the other direction.
+        """
+        return frame(self._network.summary())
+
+    def _numbered_links(self) -> pl.DataFrame:
+        """Like `links`, but each end is the position of its node in `nodes`."""
+        return frame(self._network.links(True))
+
+    def _ids(self) -> pl.DataFrame:
+        return frame(self._network.ids())
+
+    def _link_count(self) -> int:
+        _, links = self._network.size()
+        return links
 
     def _attribute(self, name: str, ids: pl.Series | None = None, as_numbers: bool = False) -> pl.Series:
         return frame(self._network.attribute(name, ids, as_numbers)).to_series()
 
     def __len__(self) -> int:
         """The number of nodes."""
-        return self._network.size()[0]
+        nodes, _ = self._network.size()
+        return nodes
 
 
 def with_ids(links: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
-    """Links between positions in `nodes`, as links between ids. polars repeats a text without copying it."""
+    """Replace the ends of links, which are positions in `nodes`, by ids. polars repeats a text without copying it."""
     ids = nodes["id"]
     return links.with_columns(source=ids.gather(links["source"]), target=ids.gather(links["target"]))
 
@@ -78,7 +103,10 @@ def one_id(id: Any) -> str:
 
 
 def id_column(ids: Any) -> pl.Series:
-    return to_polars(ids["id"] if hasattr(type(ids), "columns") else [ids] if is_single(ids) else ids)
+    """Make a column of one id, of several, or of a table's column `id`."""
+    if hasattr(type(ids), "columns"):
+        return to_polars(ids["id"])
+    return to_polars([ids] if is_single(ids) else ids)
 
 
 def count_or_none(name: str, value: int | None) -> int | None:

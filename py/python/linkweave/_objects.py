@@ -1,4 +1,4 @@
-"""Python's own values, lists and dicts, as polars series that can cross to Arrow."""
+"""Converting Python's own values, lists and dicts to polars series that Arrow can hold."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 MISSING_TYPES = ("NAType", "NaTType")
 #: Dicts that have more keys than this between them are look-up tables, not records, and become text.
 MAX_FIELDS = 2000
+#: A float holds every integer below this one exactly.
+EXACT_FLOAT_LIMIT = 2**53
 
 
 def is_missing(value: object) -> bool:
@@ -35,17 +37,17 @@ def as_text(value: object) -> str | None:
 
 
 def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
-    """Python objects as a column: of their one type if they have one, else as text."""
+    """Make a column of Python objects. If they do not all have the same type, they become text."""
     cells = list(values)
     column, *others = columns_of_objects(cells, name)
     return _as_texts(cells, name) if others else column
 
 
 def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
-    """Python objects as a column, with lists and records at any depth. Every cell has a say in its type.
+    """Make columns of Python objects, with lists and records at any depth. All the cells decide the type.
 
-    A value among lists is a list of one. Where some cells are records and some are plain values, the column has the
-    plain values, and each field follows as a column of its own, such as `link.url`. A JSON file is read likewise.
+    A value among lists becomes a list of one. Where some cells are records and some are plain values, the column has the
+    plain values, and each field follows as a column of its own, such as `link.url`. JSON is read in the same way.
     """
     import polars as pl
 
@@ -54,13 +56,14 @@ def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
         cells = [None if is_missing(cell) else cell for cell in cells]
         kinds = set(map(type, cells))
     kinds.discard(type(None))
+
     if list_kinds := set(filter(_is_list_kind, kinds)):
         if kinds != list_kinds:
             cells = [cell if cell is None or type(cell) in list_kinds else [cell] for cell in cells]
         return _columns_of_lists(cells, name)
     if record_kinds := {kind for kind in kinds if issubclass(kind, Mapping)}:
-        return _columns_of_records(cells, record_kinds, kinds != record_kinds, name)
-    if kinds == {int, float} and all(abs(cell) < 2**53 for cell in cells if type(cell) is int):
+        return _columns_of_records(cells, record_kinds, name, has_plain=kinds != record_kinds)
+    if kinds == {int, float} and all(abs(cell) < EXACT_FLOAT_LIMIT for cell in cells if type(cell) is int):
         return [pl.Series(name, cells, dtype=pl.Float64)]
     if len(kinds) == 1:
         with contextlib.suppress(TypeError, ValueError, OverflowError):
@@ -91,7 +94,7 @@ def _columns_of_lists(lists: list[Any], name: str) -> list[pl.Series]:
     return [cut_into_lists(column, lengths) for column in columns_of_objects(items, name)]
 
 
-def _columns_of_records(cells: list[Any], record_kinds: set[type], has_plain: bool, name: str) -> list[pl.Series]:
+def _columns_of_records(cells: list[Any], record_kinds: set[type], name: str, *, has_plain: bool) -> list[pl.Series]:
     import polars as pl
 
     nothing: dict[Any, Any] = {}
@@ -118,11 +121,13 @@ def _fields(records: Sequence[Mapping[Any, Any]], keys: Iterable[Any]) -> list[p
 
 
 def side_by_side(groups: Iterable[list[pl.Series]]) -> list[pl.Series]:
-    """The first column of each group, and then the others, under names that differ."""
-    firsts, others = [], []
+    """List the first column of each group, and then the other columns. A name that is taken gets `_` after it."""
+    firsts = []
+    others = []
     for first, *rest in groups:
         firsts.append(first)
         others.extend(rest)
+
     columns: dict[str, pl.Series] = {}
     for column in firsts + others:
         name = column.name
@@ -133,14 +138,14 @@ def side_by_side(groups: Iterable[list[pl.Series]]) -> list[pl.Series]:
 
 
 def portable(series: pl.Series) -> pl.Series:
-    """The series, as text if its type is one of polars' own that Arrow does not have."""
+    """Make a series safe to export to Arrow. A type that only polars has becomes text."""
     import polars as pl
 
     if series.dtype == pl.Object:
         return pl.Series(series.name, [as_text(value) for value in series], dtype=pl.String)
     if series.dtype.is_nested():
         if is_polars_before(2, 0) and "Struct" in str(series.dtype):
-            # It exports a slice of records wrongly if some are null, but not a copy.
+            # These versions export a slice of records wrongly if some are null. They export a copy correctly.
             series = series.gather(pl.int_range(len(series), eager=True))
         # polars 1.30 aborts the process when it exports categories inside a list, and nulls there cannot be imported.
         return series.cast(without_categories(series.dtype))

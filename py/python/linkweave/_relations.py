@@ -19,26 +19,31 @@ if TYPE_CHECKING:
 
 
 def join_relation(left: Any, join: _native.Join) -> tuple[Any, _native.Counts]:
-    import duckdb
-
     table, counts = join.table(source_of(left, URL_TABLE))
     if _is_version_1():
-        # It fails on a stream that is not pyarrow's, and before 1.4 on polars' type for bytes.
+        # DuckDB 1 fails on a stream that is not pyarrow's. Before 1.4, it also fails on polars' type for bytes.
         with needing("duckdb"):
             table = to_arrow(table)
     joined = _on_connection_of(left, table)
-    own_types = left.types
+    # Two relations can be joined only if their aliases differ.
+    return _with_types(joined, left.types).set_alias(f"joined_{uuid.uuid4().hex}"), counts
+
+
+def _with_types(joined: Any, own_types: list[Any]) -> Any:
+    """Cast the first columns back to the user's types. Arrow lacks some of DuckDB's types, such as ENUM."""
+    import duckdb
+
     columns = []
     for at, (name, kind) in enumerate(zip(joined.columns, joined.types, strict=True)):
         column = duckdb.ColumnExpression(f"c{at}")
-        # Arrow has no type for some of DuckDB's, such as ENUM. But a list of URLs has become one URL.
-        if at < len(own_types) and not (own_types[at].id in ("list", "array") and kind.id == "varchar"):
-            column = column.cast(own_types[at])
+        if at < len(own_types):
+            was_split_into_urls = own_types[at].id in ("list", "array") and kind.id == "varchar"
+            if not was_split_into_urls:
+                column = column.cast(own_types[at])
         columns.append(column.alias(name))
     # Columns go by their positions, so that no name is read as SQL.
     numbered = joined.select(", ".join(f"#{at + 1} AS c{at}" for at in range(len(columns))))
-    # Two relations can be joined only if their aliases differ.
-    return numbered.select(*columns).set_alias(f"joined_{uuid.uuid4().hex}"), counts
+    return numbered.select(*columns)
 
 
 def _is_version_1() -> bool:
@@ -48,9 +53,9 @@ def _is_version_1() -> bool:
 
 
 def _on_connection_of(relation: Any, linkweave_joined_rows: Any) -> Any:
-    """An Arrow table as a relation on another's connection.
+    """Make an Arrow table into a relation on the same connection as `relation`.
 
-    A relation does not give away its connection, but it runs a query there. The query finds the table among this
+    A relation does not expose its connection, but can run a query there. The query finds the table among this
     function's variables, and holds it for as long as the result lives.
     """
     import duckdb
@@ -60,19 +65,20 @@ def _on_connection_of(relation: Any, linkweave_joined_rows: Any) -> Any:
         return relation.query(view, "SELECT * FROM linkweave_joined_rows")
     except (duckdb.CatalogException, duckdb.InvalidInputException, duckdb.PermissionException):
         warn(
-            "the result is on DuckDB's default connection, because yours may not read Python's variables, or is "
-            "read-only and older than DuckDB 2. To bring it over: connection.from_arrow(result.to_arrow_table())"
+            "the result is on DuckDB's default connection. Your connection is not allowed to read Python's variables, "
+            "or it is read-only and older than DuckDB 2. "
+            "To move the result, call connection.from_arrow(result.to_arrow_table())"
         )
         return duckdb.from_arrow(linkweave_joined_rows)
     finally:
         if _is_version_1():
-            # There `query` leaves a view in the database, unless it is read-only.
+            # In DuckDB 1, `query` leaves a view in the database, unless it is read-only.
             with contextlib.suppress(duckdb.InvalidInputException):
                 relation.query(view, f"DROP VIEW {view}")
 
 
 def register_function(connection: Any, name: str, entities: _native.Entities, labels: pl.Series) -> None:
-    """`labels` has the function's value for each row of the entities."""
+    """Add an SQL function that matches a URL. `labels` has the function's value for each row of the entities."""
     with needing("duckdb"):
         import duckdb
         import pyarrow
@@ -94,7 +100,7 @@ def register_function(connection: Any, name: str, entities: _native.Entities, la
     same_name = "SELECT 1 FROM duckdb_functions() WHERE lower(function_name) = lower(?)"
     if connection.execute(same_name, [name]).fetchall():
         raise LinkweaveError(
-            f"the database already has a function {name!r}, of its own or from another connection: choose another name"
+            f"the database already has a function {name!r}, built in or from another connection: choose another name"
         )
     # Without "special", a function may not return NULL.
     connection.create_function(name, match, ["VARCHAR"], kind, type="arrow", null_handling="special")

@@ -1,4 +1,4 @@
-"""Graphs made from a graph."""
+"""The methods that make a new graph from a graph."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from linkweave._columns import from_objects, is_single, to_polars
 from linkweave._feedback import counted, say
 from linkweave._nodes import Nodes, count_or_none, id_column, one_id
-from linkweave._settings import whole_number
+from linkweave._settings import whole_number, whole_number_or_none
 from linkweave._tables import TableLike, source_of
 from linkweave.errors import ColumnError, LinkweaveError
 from linkweave.matcher import Matcher
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Reshaping(Nodes):
+class BaseGraph(Nodes):
+    """A graph that can be listed and reshaped, which is all that pictures need. `Graph` adds everything else."""
+
     def group_by(
         self, matcher: Matcher, side: Literal["source", "target"] | None = None, *, quiet: bool = False
     ) -> Self:
@@ -43,8 +45,8 @@ class Reshaping(Nodes):
         network, dropped = self._network.group_by(matcher._entities, side)
         graph = type(self)(network, int(dropped) if dropped.is_integer() else dropped)
         if not quiet:
-            tell_of_grouping(matcher, graph.dropped_links)
-            if side is None and dropped and not network.size()[1]:
+            report_grouping(matcher, graph.dropped_links)
+            if side is None and dropped and not graph._link_count():
                 say('no link joins two entities; if only the targets are URLs, give side="target"')
         return graph
 
@@ -77,7 +79,7 @@ class Reshaping(Nodes):
                 `targets`, which is the number of nodes that each had at the other end.
         """
         min_shared = whole_number("min_shared", min_shared)
-        max_degree = None if max_degree is None else whole_number("max_degree", max_degree)
+        max_degree = whole_number_or_none("max_degree", max_degree)
         max_links = whole_number("max_links", max_links)
         return type(self)(self._network.project(side, weight, min_shared, max_degree, max_links))
 
@@ -93,10 +95,11 @@ class Reshaping(Nodes):
         Returns:
             A new `Graph` with all the nodes, and the links that stay.
         """
-        network = self._network.backbone(alpha)
-        if self._network.size()[1] and not network.size()[1]:
-            say(f"no link stands out at alpha={alpha:g}; where weights are even, try {min(4 * alpha, 0.9):g} or more")
-        return type(self)(network)
+        backbone = type(self)(self._network.backbone(alpha))
+        if self._link_count() and not backbone._link_count():
+            higher = min(4 * alpha, 0.9)
+            say(f"no link stands out at alpha={alpha:g}; if the weights are similar, try alpha={higher:g} or more")
+        return backbone
 
     def filter(self, nodes: Any = None, links: Any = None) -> Self:
         """Keep the nodes and the links that meet some conditions.
@@ -147,11 +150,9 @@ class Reshaping(Nodes):
         Returns:
             A new `Graph`.
         """
-        if _is_by_node(table, id):
-            table = {
-                "id": from_objects(table.keys()),
-                "id_given" if name == "id" else name: from_objects(table.values()),
-            }
+        if _is_dict_of_values(table, id):
+            column = "id_given" if name == "id" else name
+            table = {"id": from_objects(table.keys()), column: from_objects(table.values())}
         return type(self)(self._network.with_nodes(source_of(table, "the nodes", ["id"]), id), self.dropped_links)
 
     def without_link_attributes(self) -> Self:
@@ -231,15 +232,15 @@ class Reshaping(Nodes):
         return type(self)(self._network.top(count, by))
 
 
-def tell_of_grouping(matcher: Matcher, dropped: float) -> None:
+def report_grouping(matcher: Matcher, dropped: float) -> None:
     if merged := matcher._entities.describe_rows_merged():
         say(merged)
     if dropped:
         say(f"{counted(dropped, 'link')} dropped, with an end in no entity")
 
 
-def _is_by_node(table: TableLike, id: str | None) -> bool:
-    """Whether a dict has a value for each node, and not a column for each name."""
+def _is_dict_of_values(table: TableLike, id: str | None) -> bool:
+    """Whether this is a dict of ids to values, and not a dict of columns."""
     return (
         isinstance(table, Mapping)
         and id is None
@@ -250,18 +251,14 @@ def _is_by_node(table: TableLike, id: str | None) -> bool:
 
 
 def _marks(table: pl.DataFrame, condition: Any, name: str) -> pl.Series:
-    """True for the rows that meet a condition. Where it is null, they do not."""
+    """Mark the rows of the nodes or the links that meet a condition. A null counts as False."""
     import polars as pl
 
     if isinstance(condition, pl.Expr):
         try:
             marks = table.with_columns(condition.alias(table.columns[0])).to_series()
         except pl.exceptions.ColumnNotFoundError as error:
-            absent = next((column for column in condition.meta.root_names() if column not in table.columns), "")
-            advice = ". Links keep the columns that from_links is given in keep" if name == "links" else ""
-            if name == "nodes" and absent in ("source", "target", "weight"):
-                advice = ". Give a condition on the links as links="
-            raise ColumnError(f"the {name} have no column {absent!r}, only {table.columns}{advice}") from error
+            raise _missing_column(table, condition, name) from error
         except pl.exceptions.PolarsError as error:
             raise LinkweaveError(f"the condition on the {name} failed: {str(error).splitlines()[0]}") from error
     elif is_single(condition) or callable(condition):
@@ -271,3 +268,13 @@ def _marks(table: pl.DataFrame, condition: Any, name: str) -> pl.Series:
     if len(marks) != len(table) or (marks.dtype != pl.Boolean and marks.null_count() < len(marks)):
         raise LinkweaveError(f"the condition must give True or False for each of the {len(table):,} {name}")
     return marks.cast(pl.Boolean).fill_null(False)
+
+
+def _missing_column(table: pl.DataFrame, condition: pl.Expr, name: str) -> ColumnError:
+    absent = next((column for column in condition.meta.root_names() if column not in table.columns), "")
+    message = f"the {name} have no column {absent!r}, only {table.columns}"
+    if name == "links":
+        message += ". To keep a column on the links, give it to from_links in keep"
+    elif absent in ("source", "target", "weight"):
+        message += ". Give a condition on the links as links="
+    return ColumnError(message)

@@ -1,4 +1,4 @@
-"""What polars does not do for a series, or not in every version."""
+"""Operations on series that polars lacks, at least in some of its versions."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def is_polars_before(major: int, minor: int) -> bool:
 
 
 def cut_into_lists(items: pl.Series, lengths: pl.Series) -> pl.Series:
-    """Lists of these lengths, which must add up to the number of items. A null length gives a null."""
+    """Cut a series into lists of these lengths, which must add up to its length. A null length gives a null."""
     import polars as pl
 
     ends = lengths.cum_sum()

@@ -1,4 +1,4 @@
-"""The crawler's options, as the native code takes them."""
+"""Checking options, and converting the crawler's options for the native code."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._dates import end_of, milliseconds_of
 from linkweave._feedback import say
-from linkweave._native import Request
+from linkweave._native import Request as Request
 from linkweave._tables import Path, expanded
 from linkweave.errors import LinkweaveError
 
-__all__ = ["DEFAULTS", "Request", "exception_patterns", "request_of", "say_pace", "true_or_false", "whole_number"]
-
+#: The native code takes whole numbers below this one.
+NUMBER_LIMIT = 2**31
 DEFAULTS = _native.default_settings()
 
 
 def request_of(options: Mapping[str, Any]) -> Request:
-    """`options` are some of those of `linkweave.crawl`, but not `scope`, `column` or `quiet`."""
+    """Convert some options of `linkweave.crawl`. They must not include `scope`, `column` or `quiet`."""
     values = dict(options)
-    cookies = _jar_of(values.pop("cookies", None))
+    cookies = _native_cookies(values.pop("cookies", None))
     warc = values.pop("warc", None)
     if isinstance(values.get("allow_hosts"), Iterable):
         values["allow_hosts"] = one_or_several(values["allow_hosts"])
@@ -33,15 +33,24 @@ def request_of(options: Mapping[str, Any]) -> Request:
 
 
 def say_pace(request: Request) -> None:
-    """A crawl of a web archive is slow, and the user is told so before it begins."""
+    """Tell the user how slow a crawl of a web archive will be, before it begins."""
     if pace := request.pace():
         say(pace)
 
 
 def whole_number(name: str, value: Any) -> int:
-    if not (isinstance(value, Integral) and 0 <= int(value) < 2**31):
+    if not (isinstance(value, Integral) and 0 <= int(value) < NUMBER_LIMIT):
         raise LinkweaveError(f"{name} must be a whole number, 0 or more, not {value!r}")
     return int(value)
+
+
+def whole_number_or_none(name: str, value: Any) -> int | None:
+    return None if value is None else whole_number(name, value)
+
+
+def native_seed(seed: int) -> int:
+    """The native code takes an unsigned 64-bit seed, but the user may give any integer."""
+    return seed % 2**64
 
 
 def exception_patterns(exceptions: str | Iterable[str]) -> list[str]:
@@ -57,11 +66,15 @@ def true_or_false(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def _jar_of(cookies: Path | Mapping[str, str] | None) -> str | list[tuple[str, str]] | None:
-    """A cookies.txt, or names and values."""
+def true_false_or_none(name: str, value: Any) -> bool | None:
+    return None if value is None else true_or_false(name, value)
+
+
+def _native_cookies(cookies: Path | Mapping[str, str] | None) -> str | list[tuple[str, str]] | None:
+    """Give the path of a cookies.txt, or a list of the cookies' names and values."""
     if isinstance(cookies, Mapping):
         return [(str(name), str(value)) for name, value in cookies.items()]
     if isinstance(cookies, str) and "=" in cookies and not os.path.exists(expanded(cookies)):  # noqa: PTH110
-        # The error for a missing file would show them.
+        # This text probably holds the cookies themselves, and the error for a missing file would print them.
         raise LinkweaveError("cookies must be the path of a cookies.txt, or a dict of names and values")
     return None if cookies is None else expanded(cookies)

@@ -1,4 +1,4 @@
-"""Table arguments, whatever they are, as something that the native code can open."""
+"""Reading and writing tables, and converting every kind of table argument to something the native code opens."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ TableLike: TypeAlias = Any
 #: "infer", or a type for some of the columns.
 Types: TypeAlias = 'Literal["infer"] | Mapping[str, Any] | None'
 
-#: The native code's names for types, by the names of Python's and polars' own.
+#: For the name of a type in Python or in polars, its name in the native code. Other names are the same in both.
 TYPE_NAMES = {
     "str": "text",
     "string": "text",
@@ -34,6 +34,8 @@ TYPE_NAMES = {
     "float64": "float",
     "boolean": "bool",
 }
+#: How many items of a list are looked at, to tell whether it is a list of paths.
+SAMPLE_ITEMS = 100
 
 
 class TextFile(NamedTuple):
@@ -93,7 +95,7 @@ def expanded(path: Path) -> str:
 
 
 def require_file(path: str, advice: str) -> None:
-    """For a text that is taken for a file, and may not have been meant as one. A pattern is left to the reader."""
+    """Fail with some advice if a text that is taken for a path names no file. A pattern is not checked here."""
     if not any(sign in path for sign in "*?[{") and not os.path.exists(expanded(path)):  # noqa: PTH110
         raise FileNotFoundError(errno.ENOENT, f"{os.strerror(errno.ENOENT)} ({advice})", path)
 
@@ -108,37 +110,50 @@ def delimiter_byte(delimiter: str | None) -> int | None:
 
 
 def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",)) -> Source:
-    """`name` is for messages about a frame; `bare_columns` names the cells of rows that come with no names."""
+    """Convert any table argument.
+
+    `name` is what messages call a table that is not a file. `bare_columns` are the names to give to the columns of a
+    table that has none, such as a list of URLs or of pairs.
+    """
     if isinstance(table, Source):
         return table
     if isinstance(table, Iterator) and not hasattr(table, "__arrow_c_stream__"):
-        # Such as what `Path.glob` gives.
+        # An iterator, such as the result of `Path.glob`, can be read only once.
         table = list(table)
     if isinstance(table, str | os.PathLike) or names_files(table):
         table = TextFile(table)
     if isinstance(table, TextFile):
-        paths = [table.path] if isinstance(table.path, str | os.PathLike) else table.path
-        return Source(
-            paths=[expanded(path) for path in paths],
-            delimiter=delimiter_byte(table.delimiter),
-            encoding=table.encoding,
-            header=table.header,
-            quoting=table.quoting,
-            records=table.records,
-            types=_native_types(table.types),
-        )
-    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
-    # pyarrow's columns speak the same protocol as its tables.
-    if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid"):
+        return _source_of_files(table)
+    if _is_arrow_table(table):
         return Source(name, frame=table)
     return Source(name, frame=_to_frame(table, name, bare_columns))
+
+
+def _source_of_files(file: TextFile) -> Source:
+    paths = [file.path] if isinstance(file.path, str | os.PathLike) else file.path
+    return Source(
+        paths=[expanded(path) for path in paths],
+        delimiter=delimiter_byte(file.delimiter),
+        encoding=file.encoding,
+        header=file.header,
+        quoting=file.quoting,
+        records=file.records,
+        types=_native_types(file.types),
+    )
+
+
+def _is_arrow_table(table: object) -> bool:
+    """Whether the native code can read the table as it is. Some types of polars and pandas need converting first."""
+    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
+    # pyarrow's columns have the same protocol as its tables, but only columns have `is_valid`.
+    return is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid")
 
 
 def names_files(table: object) -> bool:
     """Whether this is a list of files, as opposed to a list of URLs or of rows."""
     if not isinstance(table, list | tuple) or isinstance(table, TextFile | Source) or not table:
         return False
-    if any(isinstance(item, os.PathLike) for item in table[:100]):
+    if any(isinstance(item, os.PathLike) for item in table[:SAMPLE_ITEMS]):
         return all(isinstance(item, str | os.PathLike) for item in table)
     return all(map(_is_plainly_file, table))
 
@@ -172,11 +187,7 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
     if isinstance(table, pl.DataFrame):
         return pl.DataFrame([portable(column) for column in table.iter_columns()])
     if library_of(table) == "pandas" and hasattr(table, "columns"):
-        if any(level is not None and level not in table.columns for level in table.index.names):
-            table = table.reset_index().iloc[:, _index_last(table)]
-        if not table.columns.is_unique:
-            raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
-        table = dict(table.items())
+        table = _columns_of_pandas(table, name)
     if isinstance(table, Mapping):
         return pl.DataFrame(side_by_side(to_frame_columns(column, str(label)) for label, column in table.items()))
     if is_single(table):
@@ -188,10 +199,15 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
     return _frame_of_rows(table.tolist() if library_of(table) == "numpy" else list(table), name, bare_columns)
 
 
-def _index_last(frame: Any) -> list[int]:
-    """After `reset_index`, the order that leaves a frame's own columns where they were."""
-    levels = frame.index.nlevels
-    return [*range(levels, levels + frame.shape[1]), *range(levels)]
+def _columns_of_pandas(table: Any, name: str) -> dict[Any, Any]:
+    """A named index becomes columns too. They go last, so that the other columns keep their positions."""
+    if any(level is not None and level not in table.columns for level in table.index.names):
+        levels = table.index.nlevels
+        index_last = [*range(levels, levels + table.shape[1]), *range(levels)]
+        table = table.reset_index().iloc[:, index_last]
+    if not table.columns.is_unique:
+        raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
+    return dict(table.items())
 
 
 def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
@@ -201,6 +217,8 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
         return pl.DataFrame(fields_of(rows))
     if len(bare_columns) == 1:
         return from_objects(rows).to_frame(bare_columns[0])
+
+    # An empty list is taken for a list of pairs.
     widths = {0 if is_single(row) else len(row) for row in rows} or {2}
     if len(widths) > 1 or not 2 <= min(widths) <= len(bare_columns):
         raise LinkweaveError(
@@ -216,6 +234,7 @@ def paths_of(paths: Path | Iterable[Path]) -> list[str]:
 
 
 def frame(native_table: Any) -> pl.DataFrame:
+    """Convert a table that the native code gives to polars."""
     import polars as pl
 
     table = pl.DataFrame(native_table)
@@ -239,20 +258,26 @@ def _may_hold_map(dtype: Any) -> bool:
 
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
-    """With lists as text, and zoned times in whole seconds of UTC. Words have a bar between them, and URLs a space."""
+    """Prepare a table for a CSV. Lists become text, and times with a zone become whole seconds of UTC."""
     import polars as pl
 
-    def flat(column: pl.Series) -> pl.Series:
-        if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
-            texts = column.cast(pl.List(pl.String))
-            separator = "|" if column.name in ("tags", "terms") else " "
-            # Where that would be unclear, the list stays for the native code to write.
-            return column if texts.explode().str.contains(separator, literal=True).any() else texts.list.join(separator)
-        if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
-            return column.dt.convert_time_zone("UTC").dt.truncate("1s")
-        return column
+    return pl.DataFrame([_flattened_column(column) for column in table])
 
-    return pl.DataFrame([flat(column) for column in table])
+
+def _flattened_column(column: pl.Series) -> pl.Series:
+    import polars as pl
+
+    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
+        texts = column.cast(pl.List(pl.String))
+        # Tags and terms can have spaces in them. Our other lists are of URLs, which cannot.
+        separator = "|" if column.name in ("tags", "terms") else " "
+        if texts.explode().str.contains(separator, literal=True).any():
+            # The joined text would be ambiguous, so the list is left for the native code to write.
+            return column
+        return texts.list.join(separator)
+    if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
+        return column.dt.convert_time_zone("UTC").dt.truncate("1s")
+    return column
 
 
 def read_table(

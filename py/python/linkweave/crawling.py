@@ -40,15 +40,9 @@ class Crawl:
 
     def __init__(self, native: _native.Crawl) -> None:
         self._summary, over_budget, interrupted = native.report()
-        #: A row for each URL tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`,
-        #: `title`, `rendered`, `fetched_at`; and `text`, if that was asked for.
         self.pages: pl.DataFrame = frame(native.pages())
-        #: `source`, `target`, `text`, `place`. A target is where the link's recorded redirects end. A place is
-        #: `content` or `navigation`.
         self.links: pl.DataFrame = frame(native.links())
-        #: The sites that a budget cut short, each with how many known pages were left.
         self.over_budget = dict(over_budget)
-        #: Whether Ctrl-C ended it early.
         self.interrupted = interrupted
 
     def __repr__(self) -> str:
@@ -59,14 +53,15 @@ class Crawl:
 
 
 def names_a_table(text: str) -> bool:
-    """Whether a text is a file of start pages rather than one of them, as `seeds.csv` could be either."""
-    return os.path.isfile(text) or ends_as_table(text)  # noqa: PTH113
+    """Whether a text is the path of a table, and not a URL. `seeds.csv` could be either."""
+    return os.path.isfile(text) or has_table_ending(text)  # noqa: PTH113
 
 
-def ends_as_table(text: str) -> bool:
+def has_table_ending(text: str) -> bool:
+    """Whether a text looks like the name of a table's file, whether or not that file exists."""
     is_url = "://" in text or "@" in text
-    # `.zip` also ends names of sites.
     is_table = _native.is_table_name(text) or text.lower().endswith(".txt")
+    # `.zip` is also a top-level domain.
     return is_table and not is_url and not text.lower().endswith(".zip")
 
 
@@ -152,39 +147,47 @@ def crawl(
     Returns:
         A `Crawl`, which has the tables `pages` and `links`.
     """
-    pace = {"delay": delay, "per_host": per_host}
-    request = request_of(
-        {
-            "depth": depth,
-            **{name: value for name, value in pace.items() if value is not None},
-            "concurrency": concurrency,
-            "max_pages": max_pages,
-            "max_total": max_total,
-            "retries": retries,
-            "timeout": timeout,
-            "max_bytes": max_bytes,
-            "robots": robots,
-            "user_agent": user_agent,
-            "allow_hosts": allow_hosts,
-            "browser": browser,
-            "chromium": chromium,
-            "cookies": cookies,
-            "warc": warc,
-            "archive": archive,
-            "at": at,
-            "window": window,
-        }
-    )
-    is_one_url = isinstance(urls, str) and not names_a_table(urls)
-    source = Source("the start pages", texts=urls.splitlines()) if is_one_url else source_of(urls, "the start pages")
+    options = {
+        "depth": depth,
+        "concurrency": concurrency,
+        "max_pages": max_pages,
+        "max_total": max_total,
+        "retries": retries,
+        "timeout": timeout,
+        "max_bytes": max_bytes,
+        "robots": robots,
+        "user_agent": user_agent,
+        "allow_hosts": allow_hosts,
+        "browser": browser,
+        "chromium": chromium,
+        "cookies": cookies,
+        "warc": warc,
+        "archive": archive,
+        "at": at,
+        "window": window,
+    }
+    # The defaults of these two depend on the archive, so the native code chooses them.
+    if delay is not None:
+        options["delay"] = delay
+    if per_host is not None:
+        options["per_host"] = per_host
+    request = request_of(options)
+    source = _start_pages(urls)
     matcher = scope_of(scope)
     entities = None if matcher is None else matcher._entities
+
     if not quiet:
         say_pace(request)
     result = Crawl(_native.Crawl(source, column, request, entities, true_or_false("text", text)))
     if not quiet:
         say(result._summary)
     return result
+
+
+def _start_pages(urls: TableLike) -> Source:
+    if isinstance(urls, str) and not names_a_table(urls):
+        return Source("the start pages", texts=urls.splitlines())
+    return source_of(urls, "the start pages")
 
 
 def resolve(
@@ -236,6 +239,7 @@ def resolve(
             say(summary)
         return pl.Series(resolved)
 
-    return (
-        map_column([urls], resolve_series)[0] if is_single(urls) else map_column(urls, resolve_series, in_batches=False)
-    )
+    if is_single(urls):
+        return map_column([urls], resolve_series)[0]
+    # The whole column goes in one call, so that each link is requested once and the pace is kept.
+    return map_column(urls, resolve_series, in_batches=False)

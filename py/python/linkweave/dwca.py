@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Terms(NamedTuple):
-    """Which links the native code is to draw from archives."""
+    """The options that tell the native code which links to read from archives."""
 
     terms: list[str] | None
     term_as_rel: bool

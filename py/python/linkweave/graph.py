@@ -8,38 +8,43 @@ from typing import Any, Literal, NamedTuple
 
 from linkweave import _interop, _native
 from linkweave._columns import one_or_several
-from linkweave._dates import Date, end_of, milliseconds_of, start_of
+from linkweave._dates import Date, end_in_milliseconds, milliseconds_of, start_of
 from linkweave._drawing import Drawing
 from linkweave._feedback import counted
 from linkweave._html import card
 from linkweave._looks import Palette, look_of
 from linkweave._measures import GroupStats, Measures
 from linkweave._nodes import with_ids
-from linkweave._reshaping import Reshaping, tell_of_grouping
-from linkweave._settings import true_or_false
-from linkweave._tables import Path, TableLike, expanded, frame, paths_of, source_of
+from linkweave._reshaping import report_grouping
+from linkweave._settings import true_false_or_none
+from linkweave._tables import Path, TableLike, expanded, paths_of, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
 from linkweave.warc import MAX_BYTES, open_files
 
 __all__ = ["Graph", "GroupStats", "LinkColumns"]
 
+#: The most names of attributes in a graph's `repr`.
+MAX_NAMES_SHOWN = 8
+#: A notebook lists no nodes of a graph with more links than this, because counting the degrees takes too long.
+MAX_LINKS_IN_PREVIEW = 2_000_000
+
 
 class LinkColumns(NamedTuple):
-    """How the native code is to read a table of links."""
+    """The options that tell the native code how to read a table of links."""
 
     source: str | None
     target: str | None
     weight: str | None
     ignore_weights: bool
     relations: list[str] | None
-    #: The caller decides the direction of all rows, whatever their `Type`.
+    #: Ignore the column `Type`, because the caller decides the direction of all rows.
     ignore_types: bool = False
     keep: Sequence[str] = ()
     allow_negative: bool = False
 
 
-class Graph(Measures, Reshaping, Drawing):
+class Graph(Measures, Drawing):
     """A network of nodes and links, to rank, group, measure and draw.
 
     Make a graph with `Graph.from_links`, `Graph.read` or `Corpus.graph`. It can be directed or undirected. Links have
@@ -102,10 +107,16 @@ class Graph(Measures, Reshaping, Drawing):
         Returns:
             A new `Graph`.
         """
-        directed = None if directed is None else true_or_false("directed", directed)
-        relations = None if link_rel is None else one_or_several(link_rel)
-        kept = one_or_several(keep or ())
-        columns = LinkColumns(source, target, weight or None, weight is False, relations, directed is False, kept)
+        directed = true_false_or_none("directed", directed)
+        columns = LinkColumns(
+            source=source,
+            target=target,
+            weight=weight or None,
+            ignore_weights=weight is False,
+            relations=None if link_rel is None else one_or_several(link_rel),
+            ignore_types=directed is False,
+            keep=one_or_several(keep or ()),
+        )
         return cls(_network_of(links, columns, nodes, id, directed))
 
     @classmethod
@@ -146,13 +157,14 @@ class Graph(Measures, Reshaping, Drawing):
         if not isinstance(group_by, str | Matcher):
             raise TypeError('group_by must be "actor", "domain" or a Matcher, such as Matcher(entities, prefix=...)')
         first = None if since is None else milliseconds_of(start_of(since))
-        last = None if at is None else milliseconds_of(end_of(at))
+        last = end_in_milliseconds(at)
         if first is not None and last is not None and first > last:
             raise LinkweaveError(f"since ({since}) is later than at ({at})")
+
         groups = group_by if isinstance(group_by, str) else group_by._entities
         network, dropped = open_files(paths, max_bytes).network(groups, first, last, str(links))
         if isinstance(group_by, Matcher) and not quiet:
-            tell_of_grouping(group_by, dropped)
+            report_grouping(group_by, dropped)
         return cls(network, dropped)
 
     @classmethod
@@ -199,12 +211,16 @@ class Graph(Measures, Reshaping, Drawing):
             A `Graph` with a node for each entity, as `group_by` makes them. The weight of a link is the number of links
                 between hosts, or between domains, that it stands for.
         """
-        if hasattr(type(entities), "matcher"):
+        is_corpus = hasattr(type(entities), "matcher")
+        if is_corpus:
             raise TypeError('say which entities of the corpus to keep, as in entities=corpus.matcher("IN")')
         matcher = entities if isinstance(entities, Matcher) else Matcher(entities)
-        graph = cls(*_native.common_crawl_graph(paths_of(vertices), paths_of(edges), matcher._entities, neighbours))
+        network, dropped = _native.common_crawl_graph(
+            paths_of(vertices), paths_of(edges), matcher._entities, neighbours
+        )
+        graph = cls(network, dropped)
         if not quiet:
-            tell_of_grouping(matcher, graph.dropped_links)
+            report_grouping(matcher, graph.dropped_links)
         return graph
 
     @classmethod
@@ -295,7 +311,7 @@ class Graph(Measures, Reshaping, Drawing):
             from linkweave.explorer.page import page
 
             _native.check_output(file)
-            map, _ = self._map(look, label, None, 1, max_nodes)
+            map, _ = self._map(look, label, max_nodes)
             _native.write_text(page(file.stem, map), file)
         else:
             self._network.write(expanded(path), look)
@@ -311,7 +327,7 @@ class Graph(Measures, Reshaping, Drawing):
                 edge has its `weight`.
         """
         links = self.links()
-        has_repeats = len(links) > self._network.size()[1]
+        has_repeats = len(links) > self._link_count()
         return _interop.to_networkx(self.nodes().drop("indegree", "outdegree"), links, self.directed, has_repeats)
 
     def to_igraph(self) -> Any:
@@ -325,7 +341,7 @@ class Graph(Measures, Reshaping, Drawing):
                 the order of `nodes()` and `links()`.
         """
         nodes = self.nodes().drop("indegree", "outdegree")
-        return _interop.to_igraph(nodes, frame(self._network.links(True)), self.directed)
+        return _interop.to_igraph(nodes, self._numbered_links(), self.directed)
 
     def to_scipy(self) -> Any:
         """Convert the graph to a sparse matrix.
@@ -334,30 +350,28 @@ class Graph(Measures, Reshaping, Drawing):
             A `scipy.sparse.csr_array`. Each cell is the weight of the link from the node of its row to the node of its
                 column. Rows and columns are in the order of `nodes()`.
         """
-        return _interop.to_scipy(frame(self._network.with_direction(True).links(True)), len(self))
+        return _interop.to_scipy(self.to_directed()._numbered_links(), len(self))
 
     def __repr__(self) -> str:
         nodes, links = self._network.size()
         parts = [f"{counted(nodes, 'node')}, {counted(links, 'link' if self.directed else 'undirected link')}"]
-        for title, names in [
-            ("attributes", self._network.attribute_names()),
-            ("of links", self._network.link_attribute_names()),
-        ]:
-            if names:
-                parts.append(f"{title}: {', '.join(names[:8])}{', …' if len(names) > 8 else ''}")
+        if names := self._network.attribute_names():
+            parts.append(f"attributes: {_first_names(names)}")
+        if names := self._network.link_attribute_names():
+            parts.append(f"of links: {_first_names(names)}")
         return f"<Graph: {'; '.join(parts)}>"
 
     def _repr_html_(self) -> str:
-        # Counting every degree of a huge graph is too slow for a glance.
-        if self._network.size()[1] > 2_000_000:
+        if self._link_count() > MAX_LINKS_IN_PREVIEW:
             return card(self)
         nodes = self.nodes().sort("indegree", descending=True, maintain_order=True)
-        return card(self, nodes.select(sorted(nodes.columns, key=lambda name: name not in ("id", "name", "title"))))
+        names_first = sorted(nodes.columns, key=lambda name: name not in ("id", "name", "title"))
+        return card(self, nodes.select(names_first))
 
     def __getstate__(self) -> dict[str, Any]:
         return {
             "nodes": self.nodes().drop("indegree", "outdegree"),
-            "numbered_links": frame(self._network.links(True)),
+            "numbered_links": self._numbered_links(),
             "dropped_links": self.dropped_links,
             "directed": self.directed,
             "two_mode": self._network.two_mode(),
@@ -372,6 +386,10 @@ class Graph(Measures, Reshaping, Drawing):
         self.dropped_links = state["dropped_links"]
 
 
+def _first_names(names: list[str]) -> str:
+    return ", ".join(names[:MAX_NAMES_SHOWN]) + (", …" if len(names) > MAX_NAMES_SHOWN else "")
+
+
 def _network_of(
     links: TableLike, columns: LinkColumns, nodes: TableLike | None, id: str | None, directed: bool | None
 ) -> _native.Network:
@@ -382,6 +400,15 @@ def _network_of(
 
 
 def _network_of_tables(links: Any, nodes: Any, directed: bool) -> _native.Network:
-    """From tables like `links()` and `nodes()`. A link's attribute called `type` says nothing of its direction."""
-    columns = LinkColumns("source", "target", "weight", False, None, True, links.columns[3:], allow_negative=True)
+    """Build from tables like `links()` and `nodes()`. An attribute called `type` does not set a link's direction."""
+    columns = LinkColumns(
+        source="source",
+        target="target",
+        weight="weight",
+        ignore_weights=False,
+        relations=None,
+        ignore_types=True,
+        keep=links.drop("source", "target", "weight").columns,
+        allow_negative=True,
+    )
     return _network_of(links, columns, nodes, "id", directed)

@@ -129,7 +129,9 @@ def url_join(
 def entities_of(right: TableLike | Matcher, prefix: str | None, id: str | None, **rules: Any) -> _native.Entities:
     if isinstance(right, Matcher):
         if prefix or id or any(rules.values()):
-            raise LinkweaveError("a Matcher already has its prefix, id, sep, strict and ignore_case: give them to it")
+            raise LinkweaveError(
+                "a Matcher already has its prefix, id, sep, strict and ignore_case: give these options when you make it"
+            )
         return right._entities
     if is_dict_of_prefixes(right):
         right = {"prefix": list(right), "value": list(right.values())}
@@ -139,7 +141,7 @@ def entities_of(right: TableLike | Matcher, prefix: str | None, id: str | None, 
 def _as_pyarrow(left: Any, table: Any) -> Any:
     import pyarrow
 
-    # A bare column has no schema, and has come by way of polars.
+    # A single column has no schema. It was converted through polars, so its type is not the user's own.
     joined = to_arrow(table, own_columns=len(left.schema) if hasattr(left, "schema") else 0)
     if isinstance(left, pyarrow.RecordBatch):
         return pyarrow.record_batch([column.combine_chunks() for column in joined.columns], schema=joined.schema)

@@ -21,6 +21,8 @@ from linkweave.errors import LinkweaveError, LinkweaveWarning
 if TYPE_CHECKING:
     import polars as pl
 
+PICKLE_FORMAT = 3
+
 
 class Matcher:
     """Tells which entity a URL belongs to, by finding the longest prefix with which the URL begins.
@@ -62,7 +64,10 @@ class Matcher:
         name = "the entities"
         if prefix is None and id is None and not _is_table(entities):
             self._values = list(entities.values()) if isinstance(entities, Mapping) else None
-            entities, name, prefix, id = _table_of_entries(entities), "the prefixes", "prefix", "id"
+            entities = _table_of_entries(entities)
+            name = "the prefixes"
+            prefix = "prefix"
+            id = "id"
         self._options: dict[str, Any] = {"sep": sep, "strict": strict, "ignore_case": ignore_case}
         self._entities = _native.Entities(source_of(entities, name), prefix=prefix, id=id, **self._options)
 
@@ -81,6 +86,7 @@ class Matcher:
                 a list, the entity is its position in the list. For a dict, it is the value. For a table, it is the
                 value in the column `id`. If you gave no `id`, it is the position of the entity's first row.
         """
+        # The commonest case comes first, because users call this in loops.
         if type(url) is str and url.isascii():
             row = self._entities.find(url)
         elif is_single(url):
@@ -174,7 +180,7 @@ class Matcher:
 
     @cached_property
     def _typed_labels(self) -> pl.Series:
-        """The same for Arrow and databases, which have no Python objects: values of mixed types become text."""
+        """The labels for Arrow and for databases, which cannot hold Python objects. Mixed types become text."""
         return to_polars(self._labels if self._values is None else self._values)
 
     @cached_property
@@ -186,18 +192,17 @@ class Matcher:
         return len(self._entities)
 
     def __repr__(self) -> str:
-        contested = len(self._entities.conflicts())
-        entities = counted(len(self), "entity", "entities")
-        return f"<Matcher: {entities}" + (
-            f", {counted(contested, 'contested prefix', 'contested prefixes')}>" if contested else ">"
-        )
+        summary = counted(len(self), "entity", "entities")
+        if contested := len(self._entities.conflicts()):
+            summary += f", {counted(contested, 'contested prefix', 'contested prefixes')}"
+        return f"<Matcher: {summary}>"
 
     def _repr_html_(self) -> str:
         return card(self, frame(self._entities.rows()))
 
     @classmethod
     def _of_corpus(cls, entities: pl.DataFrame, given_prefixes: list[str]) -> Matcher:
-        """One that gives each URL the entity that the corpus gives it."""
+        """Make a matcher that gives each URL the same entity as the corpus does."""
         matcher = cls.__new__(cls)
         matcher._values = None
         matcher._options = {"sep": None, "strict": False, "ignore_case": False, "given_prefixes": given_prefixes}
@@ -208,7 +213,14 @@ class Matcher:
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
         prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
-        return {"format": 3, "rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
+        return {
+            "format": PICKLE_FORMAT,
+            "rows": rows,
+            "prefix": prefix,
+            "id": id,
+            "options": self._options,
+            "values": self._values,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._values = state["values"]
@@ -237,7 +249,7 @@ def _is_table(entities: Any) -> bool:
 
 
 def is_dict_of_prefixes(entities: object) -> TypeGuard[Mapping[Any, Any]]:
-    """As opposed to a dict of columns, whose values are all lists and whose keys are names."""
+    """Tell a dict of prefixes from a dict of columns, whose values are all lists and whose keys are names."""
     return isinstance(entities, Mapping) and (
         any(is_single(value) for value in entities.values()) or all("." in str(key) for key in entities)
     )
@@ -257,6 +269,7 @@ def _table_of_entries(entries: Any) -> dict[str, Any]:
 
 
 def _identity(value: object) -> object:
+    """A key for a dict. Values that cannot be hashed are equal only if they are the same object."""
     try:
         return hash(value), value
     except TypeError:

@@ -14,7 +14,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
-from linkweave._settings import exception_patterns, request_of, true_or_false, whole_number
+from linkweave._settings import (
+    exception_patterns,
+    request_of,
+    true_or_false,
+    whole_number,
+    whole_number_or_none,
+)
 from linkweave._tables import Path, Source, TableLike, expanded, frame, require_file, source_of
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
@@ -25,7 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = ["extract", "fill", "find_empties", "graph", "pipeline", "refine", "scrape"]
 
-#: Given a page as `passages/` has it, with `page_id`, `source` and `passages`, says whether it will do.
+#: The user's test of a page. It gets a dict with `page_id`, `source` and `passages`, and says if the page is fine.
 Success: TypeAlias = Callable[[dict[str, Any]], object]
 
 
@@ -95,14 +101,15 @@ def scrape(
     patterns = exception_patterns(exceptions)
     if not isinstance(language, str | None):
         raise LinkweaveError(f'language must be a code such as "en", not {language!r}')
-    sites = None if parallel is None else whole_number("parallel", parallel)
+    sites = whole_number_or_none("parallel", parallel)
     rules = _Rules(whole_number("size_cutoff", size_cutoff), sites, language, patterns)
     folder = None if dry_run else expanded(datadir)
+
     try:
-        return _told(_native.scrape(_seeds(links), _terms(terms), folder, rules, request), quiet)
+        return _report(_native.scrape(_seeds(links), _terms(terms), folder, rules, request), quiet)
     except KeyboardInterrupt:
         if not (quiet or dry_run):
-            say("interrupted; the same scrape, run again, goes on from here")
+            say("interrupted; run the same scrape again, and it goes on from here")
         raise
 
 
@@ -126,7 +133,7 @@ def extract(datadir: Path, *, main: bool = False, quiet: bool = False) -> pl.Dat
         fetched_at: When the page was fetched or captured, in UTC.
         text: The text of the page, with a line for each paragraph, heading or other block.
     """
-    return _told(_native.extract(expanded(datadir), true_or_false("main", main)), quiet)
+    return _report(_native.extract(expanded(datadir), true_or_false("main", main)), quiet)
 
 
 def refine(
@@ -161,7 +168,7 @@ def refine(
     """
     patterns = None if exceptions is None else one_or_several(exceptions)
     source = None if terms is None else _terms(terms)
-    return _told(_native.refine(expanded(datadir), source, whole_number("context", context), patterns), quiet)
+    return _report(_native.refine(expanded(datadir), source, whole_number("context", context), patterns), quiet)
 
 
 def pipeline(
@@ -189,14 +196,15 @@ def pipeline(
     Returns:
         The table of passages that `refine` gives. With `dry_run=True`, it is the table of seeds that `scrape` gives.
     """
+    # These are checked now, so that a mistake is not found only after the scrape.
     whole_number("context", context)
     true_or_false("main", main)
     pages = scrape(links, terms, datadir, quiet=quiet, **options)
     if options.get("dry_run"):
         return pages
     extract(datadir, main=main, quiet=quiet)
-    # The terms are read once, as they may come from a pipe, and the folder may hold areas of other runs.
-    return _told(_native.refine_as_scraped(expanded(datadir), context), quiet)
+    # The stored terms are used. The given ones may have come from a pipe, and may lack the areas of other runs.
+    return _report(_native.refine_as_scraped(expanded(datadir), context), quiet)
 
 
 def find_empties(
@@ -273,18 +281,28 @@ def fill(
         A polars table with a row for each passage that changed. The columns that `refine` gives come after this one.
         change: "added" or "removed".
     """
-    pages: list[tuple[str, str, int]] | None = None if fetch else []
-    if fetch and success is not None:
-        pages = find_empties(datadir, success=success, quiet=True).select("site", "area", "page_id").rows()
-    files: list[tuple[str | None, str]] = []
-    if isinstance(saved, Mapping):
-        files = [(url, expanded(path)) for url, path in saved.items()]
-    elif saved is not None and not isinstance(saved, str | os.PathLike):
-        raise TypeError("saved must be a dict of URLs to files, or a folder")
-    elif saved is not None:
-        files = [(None, expanded(saved))]
+    pages = _pages_to_fetch(datadir, success) if fetch else []
+    files = _saved_files(saved)
     source = None if terms is None else _terms(terms)
-    return _told(_native.fill(expanded(datadir), source, pages, files, request_of(options)), quiet)
+    return _report(_native.fill(expanded(datadir), source, pages, files, request_of(options)), quiet)
+
+
+def _pages_to_fetch(datadir: Path, success: Success | None) -> list[tuple[str, str, int]] | None:
+    """The site, the area and the id of each page that fails the user's test. None lets the native code choose."""
+    if success is None:
+        return None
+    return find_empties(datadir, success=success, quiet=True).select("site", "area", "page_id").rows()
+
+
+def _saved_files(saved: Path | Mapping[str, Path] | None) -> list[tuple[str | None, str]]:
+    """Each saved file with its URL. A folder has no URL."""
+    if saved is None:
+        return []
+    if isinstance(saved, Mapping):
+        return [(url, expanded(path)) for url, path in saved.items()]
+    if not isinstance(saved, str | os.PathLike):
+        raise TypeError("saved must be a dict of URLs to files, or a folder")
+    return [(None, expanded(saved))]
 
 
 def graph(datadir: Path, area: str | None = None) -> Graph:
@@ -317,7 +335,10 @@ def _seeds(links: TableLike) -> Source:
 
 def _terms(terms: TableLike) -> Source:
     if isinstance(terms, str):
-        require_file(terms, f"a text names a file of terms; to look for this term, give a list: {[terms]!r}")
+        require_file(
+            terms,
+            f"a single text is taken as the path of a file of terms; to look for this term, give a list: {[terms]!r}",
+        )
     if isinstance(terms, Mapping):
         columns = {area: [words] if is_single(words) else list(words) for area, words in terms.items()}
         length = max(map(len, columns.values()), default=0)
@@ -325,7 +346,9 @@ def _terms(terms: TableLike) -> Source:
     return source_of(terms, "the terms", ["terms"])
 
 
-def _told(step: tuple[Any, str], quiet: bool) -> pl.DataFrame:
+def _report(step: tuple[Any, str], quiet: bool) -> pl.DataFrame:
+    """Print a step's summary, and give its table."""
+    table, summary = step
     if not quiet:
-        say(step[1])
-    return frame(step[0])
+        say(summary)
+    return frame(table)

@@ -18,6 +18,7 @@ from linkweave.errors import InputError
 
 
 def _apply(value: Any, of_value: Callable[[str], Any], of_column: Callable[[Any], Any]) -> Any:
+    # The commonest case comes first, because users call these functions in loops.
     if type(value) is str and value.isascii():
         return of_value(value)
     if is_single(value):
@@ -26,6 +27,7 @@ def _apply(value: Any, of_value: Callable[[str], Any], of_column: Callable[[Any]
     return map_natively(value, of_column)
 
 
+#: For each name, the native function of one value and the native function of a column.
 _NAMED = {
     name: (partial(_native.map_value, name), partial(_native.map_column, name))
     for name in ("actor", "domain", "from_lru", "normalize", "to_lru")

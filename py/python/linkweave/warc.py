@@ -43,7 +43,7 @@ def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: i
         text: The visible text of the page, if you gave `text=True`.
     """
     with_text = true_or_false("text", text)
-    return frame(open_files(paths, max_bytes).table(False, with_text))
+    return _table(open_files(paths, max_bytes), of_links=False, with_text=with_text)
 
 
 def warc_links(paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> pl.DataFrame:
@@ -66,7 +66,11 @@ def warc_links(paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> p
         place: "navigation" for a link in a menu, a header or a footer, and otherwise "content".
         fetched_at: When the page was fetched or captured, in UTC.
     """
-    return frame(open_files(paths, max_bytes).table(True, False))
+    return _table(open_files(paths, max_bytes), of_links=True, with_text=False)
+
+
+def _table(files: _native.WarcFiles, *, of_links: bool, with_text: bool) -> pl.DataFrame:
+    return frame(files.table(of_links, with_text))
 
 
 def open_files(paths: Path | Iterable[Path], max_bytes: int) -> _native.WarcFiles:

@@ -1,4 +1,8 @@
-"""The `linkweave` command. Each module here is one subcommand, with `configure` and `run`."""
+"""The `linkweave` command.
+
+Each public module here is one subcommand. Its docstring is its help. Its `configure` adds its arguments to a parser,
+and its `run` does the work and returns a summary to print.
+"""
 
 import argparse
 import importlib
@@ -8,6 +12,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 from linkweave import _native
@@ -20,6 +25,14 @@ SUBCOMMANDS = [
     "url-join", "filter", "urls", "rank", "dwca-links", "warc-links", "crawl", "corpus", "explore",
     "scrape", "extract", "refine", "pipeline", "find-empties", "fill", "demo",
 ]  # fmt: skip
+EPILOG = """Tables go to standard output, or to the file that -o names. Progress and a summary go to standard error.
+
+Examples:
+  linkweave url-join url tweets.csv homepage medias.csv -o joined.csv
+  linkweave crawl --help
+"""
+#: By the shell's convention, a program that a signal stops exits with this number plus the signal's.
+SIGNAL_EXIT_BASE = 128
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,54 +48,57 @@ def main(arguments: Sequence[str] | None = None) -> int:
         summary = options.run(options)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python would complain of the pipe again as it exits.
+        # Without this, Python reports the broken pipe again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return 128 + (_signals.received or signal.SIGINT)
+        return SIGNAL_EXIT_BASE + (_signals.received or signal.SIGINT)
     except UnicodeEncodeError as error:
-        say(f"linkweave: {error.object!a} cannot be read in this locale; set PYTHONUTF8=1")
+        say(f"linkweave: {error.object!a} cannot be read in this locale; set the environment variable PYTHONUTF8=1")
         return 1
     except (LinkweaveError, OSError, ImportError) as error:
         say(f"linkweave: {cause_of(error)}")
         return 1
     if summary and not options.quiet:
         say(summary)
-    return 0 if _signals.received is None else 128 + _signals.received
+    return 0 if _signals.received is None else SIGNAL_EXIT_BASE + _signals.received
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="linkweave",
         description="Join tables by longest URL prefix, crawl sites, collect passages, and rank links.",
-        epilog="Data goes to standard output or -o; progress and a summary go to standard error.",
+        epilog=EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"linkweave {_native.VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    leaves: dict[tuple[str, ...], argparse.ArgumentParser] = {}
-    # A command starts sooner for not importing the others.
-    named = [name for name in SUBCOMMANDS if arguments[:1] == [name]]
-    for name in named or SUBCOMMANDS:
-        module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
-        about = module.__doc__ or ""
-        subparser = subparsers.add_parser(
-            name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter
-        )
-        if not named:
-            continue
-        actions = module.configure(subparser)
-        leaves = {(name, action): leaf for action, leaf in actions.items()} if actions else {(name,): subparser}
-        subparser.set_defaults(run=module.run)
-    for words, leaf in leaves.items():
-        if tuple(arguments[: len(words)]) == words:
-            rest = arguments[len(words) :]
-            if words == ("corpus", "search"):
-                return _queries.parse_query(leaf, rest)
-            if words in (("corpus", "passages"), ("corpus", "mentions")):
-                return _queries.parse_terms(leaf, rest)
-            # Only a parser with no subcommands lets options come between its files.
-            return leaf.parse_intermixed_args(rest)
-    return parser.parse_args(arguments or ["--help"])
+    if not arguments or arguments[0] not in SUBCOMMANDS:
+        for name in SUBCOMMANDS:
+            _add_subcommand(subparsers, name)
+        return parser.parse_args(arguments or ["--help"])
+
+    # Only the subcommand that was asked for is imported, so that it starts sooner.
+    name, *rest = arguments
+    module, subparser = _add_subcommand(subparsers, name)
+    actions: dict[str, argparse.ArgumentParser] | None = module.configure(subparser)
+    subparser.set_defaults(run=module.run)
+
+    # argparse lets options come between files only in a parser that has no subcommands. So the innermost one is used.
+    if actions is None:
+        return subparser.parse_intermixed_args(rest)
+    if rest and rest[0] in actions:
+        return _queries.parse_action(rest[0], actions[rest[0]], rest[1:])
+    return parser.parse_args(arguments)
+
+
+def _add_subcommand(subparsers: Any, name: str) -> tuple[ModuleType, argparse.ArgumentParser]:
+    module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+    about = module.__doc__ or ""
+    subparser = subparsers.add_parser(
+        name, help=about.partition("\n")[0], description=about, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    return module, subparser
 
 
 def _show_warning(message: Warning | str, *_details: Any, **_named: Any) -> None:

@@ -8,7 +8,10 @@ from linkweave import _native
 from linkweave._tables import Source, frame
 from linkweave.commands import _options
 
-MOST_BARS = 50
+MAX_BARS = 50
+#: In characters.
+MAX_BAR_LENGTH = 60
+MAX_LABEL_LENGTH = 40
 
 
 def add_option(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +19,8 @@ def add_option(parser: argparse.ArgumentParser) -> None:
         "--count-by",
         action="append",
         metavar="COLUMNS",
-        help="count the rows by these columns, with commas between; DATE:day, DATE:month or DATE:year cuts a date",
+        help="write only the number of rows for each value of these columns, which have commas between them; "
+        "to count dates by period, write COLUMN:day, COLUMN:month or COLUMN:year (default: write the rows)",
     )
 
 
@@ -32,20 +36,29 @@ def write(join: _native.Join, urls: Source, options: argparse.Namespace) -> _nat
 
 
 def bars(frequencies: list[tuple[Any, ...]]) -> str:
-    """Each row has its values, then their count."""
+    """Draw a bar for each row. A row has its values, and then their count."""
     import shutil
 
-    total = sum(row[-1] for row in frequencies)
-    rest = frequencies[MOST_BARS:]
-    rows = list(zip(_labels(frequencies[:MOST_BARS]), (row[-1] for row in frequencies), strict=False))
-    if rest:
-        rows.append((f"({len(rest):,} others)", sum(row[-1] for row in rest)))
-    most = max((count for _, count in rows), default=1)
-    label_width = max((len(label) for label, _ in rows), default=0)
-    lines = [f"{label:<{label_width}}  {count:>{len(f'{most:,}')},}  {count / total:>6.1%}  " for label, count in rows]
+    if not frequencies:
+        return ""
+    labels = _labels(frequencies[:MAX_BARS])
+    counts = [row[-1] for row in frequencies[:MAX_BARS]]
+    if others := frequencies[MAX_BARS:]:
+        labels.append(f"({len(others):,} others)")
+        counts.append(sum(row[-1] for row in others))
+
+    total = sum(counts)
+    largest = max(counts)
+    label_width = max(map(len, labels))
+    count_width = len(f"{largest:,}")
     columns = shutil.get_terminal_size().columns
-    lengths = (max(1, round(count / most * min(60, columns - 1 - len(lines[0])))) for _, count in rows)
-    return "".join(f"{line}{'■' * length}\n" for line, length in zip(lines, lengths, strict=True))
+    lines = []
+    for label, count in zip(labels, counts, strict=True):
+        figures = f"{label:<{label_width}}  {count:>{count_width},}  {count / total:>6.1%}  "
+        room = min(MAX_BAR_LENGTH, columns - 1 - len(figures))
+        length = max(1, round(count / largest * room))
+        lines.append(f"{figures}{'■' * length}\n")
+    return "".join(lines)
 
 
 def _labels(frequencies: list[tuple[Any, ...]]) -> list[str]:
@@ -56,4 +69,5 @@ def _labels(frequencies: list[tuple[Any, ...]]) -> list[str]:
 
 def _shown(value: str | None) -> str:
     # Control characters in a cell must not reach the terminal.
-    return "".join(sign if sign.isprintable() else " " for sign in value or "")[:40] or "(empty)"
+    text = "".join(character if character.isprintable() else " " for character in value or "")
+    return text[:MAX_LABEL_LENGTH] or "(empty)"

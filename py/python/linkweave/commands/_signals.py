@@ -4,7 +4,7 @@ import contextlib
 import signal
 from collections.abc import Iterator
 
-#: The number of the first of them that came.
+#: The number of the first signal that came, if any did.
 received: int | None = None
 _is_deferring = False
 
@@ -14,14 +14,14 @@ def install() -> None:
     received = None
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        # One that is ignored, as under nohup, stays so.
+        # A signal that is already ignored, as under nohup, stays ignored.
         if number is not None and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
 
 
 @contextlib.contextmanager
 def deferred() -> Iterator[None]:
-    """Let the first signal wait, while results that took long to get are written."""
+    """Keep the first signal from interrupting the block, which writes results that took long to get."""
     global _is_deferring
     _is_deferring = True
     try:
@@ -34,6 +34,9 @@ def _interrupt(number: int, _frame: object) -> None:
     global received
     is_first = received is None
     received = received or number
-    # A closing terminal or a job scheduler may send several. Only a second Ctrl-C means "now".
-    if (is_first and not _is_deferring) or (not is_first and number == signal.SIGINT):
+    if is_first:
+        if not _is_deferring:
+            raise KeyboardInterrupt
+    elif number == signal.SIGINT:
+        # A closing terminal or a job scheduler may send several signals. Only a second Ctrl-C means "stop now".
         raise KeyboardInterrupt

@@ -1,7 +1,10 @@
-"""Serve a small invented web on loopback, to try the other commands on.
+"""Run a small invented web on this machine, so that you can try the other commands without a network.
 
-linkweave demo --port 8765 &
-HTTP_PROXY=http://127.0.0.1:8765 linkweave crawl free-river.example --delay 0
+The command prints the address of a proxy. Set HTTP_PROXY to that address for the other commands. Press Ctrl-C to stop.
+
+Example:
+  linkweave demo --port 8765 &
+  HTTP_PROXY=http://127.0.0.1:8765 linkweave crawl free-river.example --delay 0
 """
 
 import argparse
@@ -12,18 +15,18 @@ from linkweave.commands import _options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=_options.count, default=0, metavar="N", help="default: any that is free")
-    parser.add_argument("--later", action="store_true", help="serve the web as it is a year later")
+    parser.add_argument("--port", type=_options.count, default=0, metavar="N", help=_options.PORT_HELP)
+    parser.add_argument("--later", action="store_true", help="serve the demo web as it is a year later")
     parser.set_defaults(threads=0, quiet=False)
 
 
 def run(options: argparse.Namespace) -> str:
     from linkweave import demo
 
-    with demo.start(min(options.port, 65535)) as web:
+    with demo.start(min(options.port, _options.MAX_PORT)) as web:
         if options.later:
             web.later()
         print(f"HTTP_PROXY={web.proxy}", flush=True)
-        say(f"set that for the other commands, and start from {web.urls[0]}; Ctrl-C stops it")
+        say(f"Set this variable for the other commands, and start from {web.urls[0]}. Press Ctrl-C to stop.")
         while True:
             time.sleep(60)

@@ -1,6 +1,9 @@
-"""Pull the visible text out of scraped pages.
+"""Take the visible text out of the scraped pages.
 
-Reads DATADIR/all_htmls and writes DATADIR/all_text.
+The command reads DATADIR/all_htmls, and writes DATADIR/all_text. Text that you corrected there is never replaced.
+
+Example:
+  linkweave extract data --main
 """
 
 import argparse
@@ -10,9 +13,9 @@ from linkweave.commands import _scraping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("datadir", metavar="DATADIR")
+    parser.add_argument("datadir", metavar="DATADIR", help=_scraping.DATADIR_HELP)
     _scraping.add_main(parser)
-    _scraping.add_output(parser, "a row for each page", pools=True)
+    _scraping.add_output(parser, "a row for each page", has_threads=True)
 
 
 def run(options: argparse.Namespace) -> str:

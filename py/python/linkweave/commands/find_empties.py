@@ -1,6 +1,9 @@
-"""List the scraped pages that failed or have no passage.
+"""List the scraped pages that failed, that may be cut short, or that have no passage.
 
-Writes a JSON list of [site, area, page_id, source]. --table gives the reasons too.
+The command writes a JSON list, in which each item is [site, area, page_id, source]. Use --table to get the reasons too.
+
+Example:
+  linkweave find-empties data empties.json --table reasons.csv
 """
 
 import argparse
@@ -10,9 +13,14 @@ from linkweave.commands import _options, _scraping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("datadir", metavar="DATADIR")
+    parser.add_argument("datadir", metavar="DATADIR", help=_scraping.DATADIR_HELP)
     parser.add_argument(
-        "outfile", nargs="?", default="-", metavar="OUT.json", type=_options.writable, help="default: standard output"
+        "outfile",
+        nargs="?",
+        default="-",
+        metavar="OUT.json",
+        type=_options.writable,
+        help="the JSON file to write (default: standard output)",
     )
     _scraping.add_output(parser, "the pages and the reasons")
 

@@ -1,7 +1,9 @@
-"""Rank the identifiers of link tables or Darwin Core archives by PageRank.
+"""Rank the nodes of a network by PageRank.
 
-Writes id,rank: best first, ties by id. Several inputs make one graph; - is standard input.
+The network comes from tables of links, or from Darwin Core archives. Several inputs make one network. The command
+writes the columns id and rank, with the highest rank first. Nodes with equal ranks are in the order of their ids.
 
+Examples:
   linkweave rank links.csv --top 1000
   linkweave rank museum.zip herbarium.tar.gz more_links.csv
 """
@@ -10,7 +12,7 @@ import argparse
 
 from linkweave import _native
 from linkweave._feedback import counted
-from linkweave.commands import _options, dwca_links
+from linkweave.commands import _inputs, _options, dwca_links
 from linkweave.graph import LinkColumns
 
 
@@ -21,35 +23,84 @@ def _damping(text: str) -> float:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="a table of links, or an archive")
-    parser.add_argument("--top", type=_options.count, metavar="N", help="write only the first N")
-    parser.add_argument("--unnormalized", action="store_true", help="Spark GraphX 1.6's scale, not ranks that sum to 1")
-    parser.add_argument("--damping", type=_damping, default=0.85, metavar="D", help="default: 0.85")
-    parser.add_argument("--weighted", action="store_true", help="count repeated links, and a weight or count column")
-    parser.add_argument("--undirected", action="store_true", help="each row is a pair, with no direction")
-    parser.add_argument("--source", metavar="COLUMN", help="if not source, start_id or from")
-    parser.add_argument("--target", metavar="COLUMN", help="if not target, end_id or to")
-    parser.add_argument("--weight", metavar="COLUMN", help="if not weight or count; implies --weighted")
-    parser.add_argument("--link-rel", type=_options.names, action="extend", metavar="RELS", help="keep only these")
-    parser.add_argument("--spark", metavar="MASTER", help="run on Spark, such as local[*] or spark://host:7077")
-    parser.add_argument("--checkpoint-dir", metavar="FOLDER", help="for Spark on several machines: one that all reach")
-    _options.add_archive_reading(parser)
-    _options.add_reading(parser)
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="a table of links or a Darwin Core archive; write - for standard input",
+    )
+    parser.add_argument(
+        "--top", type=_options.count, metavar="N", help="write only the N nodes that rank highest (default: all)"
+    )
+    parser.add_argument(
+        "--unnormalized", action="store_true", help="use the scale of Spark GraphX 1.6 (default: the ranks add up to 1)"
+    )
+    parser.add_argument(
+        "--damping",
+        type=_damping,
+        default=0.85,
+        metavar="D",
+        help="the chance that a reader follows a link, instead of jumping to a random node (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--weighted",
+        action="store_true",
+        help="count repeated links, and use the column of weights (default: each link counts once)",
+    )
+    parser.add_argument("--undirected", action="store_true", help="take each row as a pair with no direction")
+    parser.add_argument(
+        "--source",
+        metavar="COLUMN",
+        help="the column of the nodes where links start (default: source, start_id or from)",
+    )
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the column of the nodes where links end (default: target, end_id or to)"
+    )
+    parser.add_argument(
+        "--weight",
+        metavar="COLUMN",
+        help="the column of weights; this also turns on --weighted (default: weight or count)",
+    )
+    parser.add_argument(
+        "--link-rel",
+        type=_options.names,
+        action="extend",
+        metavar="RELS",
+        help="keep only the links whose link_rel is one of these, with commas between them (default: all)",
+    )
+    parser.add_argument(
+        "--spark",
+        metavar="MASTER",
+        help="run on this Spark master, such as local[*] or spark://host:7077 (default: do not use Spark)",
+    )
+    parser.add_argument(
+        "--checkpoint-dir",
+        metavar="FOLDER",
+        help="for Spark on several machines, a folder for checkpoints that all the machines can reach",
+    )
+    dwca_links.add_terms(parser)
+    _inputs.add_reading(parser)
     _options.add_common(parser)
 
 
 def run(options: argparse.Namespace) -> str:
     weighted = options.weighted or options.weight is not None
     columns = LinkColumns(
-        options.source, options.target, options.weight, not weighted, options.link_rel, options.undirected
+        source=options.source,
+        target=options.target,
+        weight=options.weight,
+        ignore_weights=not weighted,
+        relations=options.link_rel,
+        ignore_types=options.undirected,
     )
     archives = [path for path in options.inputs if _native.is_archive(path, columns)]
-    tables = _options.sources((path for path in options.inputs if path not in archives), options)
+    tables = _inputs.sources((path for path in options.inputs if path not in archives), options)
     terms = dwca_links.terms_of(options)
     if options.spark:
         from linkweave.spark.command import rank
 
         return rank(archives, terms, tables, columns, options)
+
     builder = _native.NetworkBuilder()
     builder.add_archives(_native.Archives(archives, terms), options.link_rel)
     for table in tables:
@@ -57,6 +108,7 @@ def run(options: argparse.Namespace) -> str:
     network = builder.build(weighted)
     if options.undirected:
         network = network.with_direction(False)
+
     network.write_pagerank(
         options.damping, not options.unnormalized, weighted, options.top, _options.destination(options)
     )

@@ -1,28 +1,34 @@
-"""Cut the passages that hold a term out of extracted text.
+"""Cut the passages that have a term out of the extracted text.
 
-Reads DATADIR/all_text and writes DATADIR/passages.
+The command reads DATADIR/all_text, and writes DATADIR/passages.
 
+Example:
   linkweave refine data terms.csv --table passages.csv
 """
 
 import argparse
 
 from linkweave import scraper
-from linkweave.commands import _options, _scraping
+from linkweave.commands import _inputs, _scraping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("datadir", metavar="DATADIR")
-    parser.add_argument("terms", nargs="?", metavar="TERMS", help="a file of terms (default: those last used)")
+    parser.add_argument("datadir", metavar="DATADIR", help=_scraping.DATADIR_HELP)
+    parser.add_argument(
+        "terms",
+        nargs="?",
+        metavar="TERMS",
+        help="the file of terms (default: the terms that were last used in this folder)",
+    )
     _scraping.add_context(parser, "-s")
-    _scraping.add_exceptions(parser)
-    _options.add_reading(parser, long_only=True)
-    _scraping.add_output(parser, "a row for each passage", pools=True)
+    _scraping.add_exceptions(parser, default="as in the scrape")
+    _inputs.add_reading(parser, long_only=True)
+    _scraping.add_output(parser, "a row for each passage", has_threads=True)
 
 
 def run(options: argparse.Namespace) -> str:
     _scraping.check_terms(options.terms)
-    terms = _options.source(options.terms, options)
+    terms = _inputs.source(options.terms, options)
     passages = scraper.refine(
         options.datadir, terms, context=options.context, exceptions=options.exceptions, quiet=options.quiet
     )

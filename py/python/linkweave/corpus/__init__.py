@@ -1,4 +1,4 @@
-"""A web corpus in one file. Each module here holds one side of the class."""
+"""A web corpus in one file. Each module here holds one group of its methods."""
 
 from __future__ import annotations
 
@@ -9,12 +9,8 @@ from linkweave._extras import needing
 from linkweave._feedback import warn
 from linkweave._html import card
 from linkweave.corpus._changes import Changes
-from linkweave.corpus._crawling import Crawling
-from linkweave.corpus._editing import Editing
-from linkweave.corpus._past import CorpusAt, Dating
-from linkweave.corpus._tagging import Tagging
-from linkweave.corpus._warc import WarcSource
-from linkweave.corpus._words import Words
+from linkweave.corpus._methods import BaseCorpus
+from linkweave.corpus._past import CorpusAt
 
 if TYPE_CHECKING:
     from types import TracebackType
@@ -24,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["Changes", "Corpus", "CorpusAt"]
 
 
-class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
+class Corpus(BaseCorpus):
     """A study of the web, kept in one file: entities, their pages, and your decisions about them.
 
     An entity is an actor, such as a site or an account. It is defined by prefixes, and it owns the pages whose URLs
@@ -88,7 +84,9 @@ class Corpus(Editing, Tagging, Crawling, WarcSource, Words, Dating):
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        self._was_used |= error is not None
+        if error is not None:
+            # A block that failed must not create the file.
+            self._was_used = True
         self.close()
 
     def __repr__(self) -> str:

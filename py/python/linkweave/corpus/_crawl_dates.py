@@ -1,11 +1,11 @@
-"""When a corpus was crawled, for whoever compares two dates that do not lie around a crawl."""
+"""Telling the user when a corpus was crawled, if the dates that they compare have no crawl between them."""
 
 from __future__ import annotations
 
 import datetime as dt
 from typing import TYPE_CHECKING
 
-from linkweave._dates import EPOCH, PRECISIONS, start_of, told_apart, written
+from linkweave._dates import EPOCH, PRECISIONS, format_distinctly, format_time, start_of
 
 if TYPE_CHECKING:
     from linkweave.corpus._reading import Reading
@@ -26,8 +26,9 @@ def _advice_on_crawls(corpus: Reading) -> str:
 
     jobs = corpus.jobs().drop_nulls("started_at")
     if ends := jobs["until"].drop_nulls().unique().sort().to_list():
-        dates = ", ".join(told_apart(ends))
+        dates = ", ".join(format_distinctly(ends))
         return f"The windows of the corpus's crawls in web archives end on {dates}. {DAY_MEANS_ITS_END}"
+
     spans = jobs.group_by("step").agg(start=pl.min("started_at"), end=pl.max("ended_at")).sort("start")
     if spans.is_empty():
         # Pages that were saved by hand have no job.
@@ -35,17 +36,18 @@ def _advice_on_crawls(corpus: Reading) -> str:
         if saved.is_empty():
             return "The corpus has not been crawled"
         return f"The corpus's pages date from {_listed(saved.unique().sort().to_list())}. {DAY_MEANS_ITS_END}"
+
     advice = f"The corpus was crawled on {_listed(spans['start'].to_list())}. {DAY_MEANS_ITS_END}"
     if len(spans) == 1:
-        return f"{advice}. crawl(refresh=True) looks at the pages again"
+        return f"{advice}. To fetch the pages again, call crawl(refresh=True)"
     between = _date_between(spans["end"][-2], spans["start"][-1])
     return advice if between is None else f'{advice}. To see what the last crawl found, compare from "{between}"'
 
 
 def _listed(times: list[dt.datetime], most: int = 6) -> str:
     if len(times) <= most:
-        return f"{', '.join(told_apart(times, 'minutes'))} (UTC)"
-    first, *last = told_apart([times[0], *times[1 - most :]], "minutes")
+        return f"{', '.join(format_distinctly(times, 'minutes'))} (UTC)"
+    first, *last = format_distinctly([times[0], *times[1 - most :]], "minutes")
     return f"{first}, …, {', '.join(last)} (UTC)"
 
 
@@ -54,9 +56,9 @@ def _date_between(end: dt.datetime | None, start: dt.datetime) -> str | None:
     if end is None:
         return None
     if end.date() < start.date():
-        return written(end, "days")
+        return format_time(end, "days")
     for precision in PRECISIONS[1:]:
-        text = written(start - dt.timedelta(milliseconds=1), precision)
+        text = format_time(start - dt.timedelta(milliseconds=1), precision)
         if start_of(text) >= end:
             return text
     return None

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
 from linkweave._columns import as_text
-from linkweave._dates import Date, end_of, milliseconds_of
+from linkweave._dates import Date, end_in_milliseconds
 from linkweave._feedback import counted
-from linkweave._settings import request_of, say_pace, true_or_false
+from linkweave._settings import request_of, say_pace, true_false_or_none
 from linkweave._tables import Path, expanded, frame
-from linkweave.corpus._arguments import Base, CrawlRequest, Ids, job_numbers
+from linkweave.corpus._arguments import CrawlRequest, Ids, job_numbers
+from linkweave.corpus._base import Base
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     import polars as pl
 
     from linkweave.matcher import Matcher
+
+#: A longer text cannot be the path of a file.
+MAX_PATH_LENGTH = 4096
 
 
 class Crawling(Base):
@@ -92,7 +96,7 @@ class Crawling(Base):
             A polars table with a row for each new job, and the columns that `jobs` gives.
         """
         given = {"depth": depth, "refresh": refresh, "text": text, "html": html, **options}
-        request = _request(given, tells_pace=not (quiet or self.quiet))
+        request = _request(given, says_pace=not (quiet or self.quiet))
         return self._follow(self._native.crawl(self._ids_or_all(ids), request), wait, quiet)
 
     def retry(
@@ -162,7 +166,7 @@ class Crawling(Base):
             The number of entities that changed.
         """
         given = [(url, *_file_or_markup(html)) for url, html in pages.items()]
-        return self._report(self._native.add_pages(given, None if at is None else milliseconds_of(end_of(at))))
+        return self._report(self._native.add_pages(given, end_in_milliseconds(at)))
 
     def _follow(self, runs: _native.Runs, wait: bool, quiet: bool) -> pl.DataFrame:
         if wait:
@@ -177,22 +181,24 @@ class Crawling(Base):
 
 
 def check_options(options: Mapping[str, Any]) -> None:
-    """Fails now if a crawl with these options would."""
-    _request(dict(options)).crawler.check()
+    """Raise now the error that a crawl with these options would raise."""
+    _request(options).crawler.check()
 
 
-def _request(options: dict[str, Any], tells_pace: bool = False) -> CrawlRequest:
-    flags = {name: options.pop(name, None) for name in ("refresh", "text", "html")}
-    refresh, text, html = (None if flag is None else true_or_false(name, flag) for name, flag in flags.items())
+def _request(given: Mapping[str, Any], *, says_pace: bool = False) -> CrawlRequest:
+    options = dict(given)
+    refresh = true_false_or_none("refresh", options.pop("refresh", None))
+    text = true_false_or_none("text", options.pop("text", None))
+    html = true_false_or_none("html", options.pop("html", None))
     scope = scope_of(options.pop("scope", None))
     crawler = request_of(options)
-    if tells_pace:
+    if says_pace:
         say_pace(crawler)
     return CrawlRequest(crawler, refresh, text, html, None if scope is None else _prefixes_and_rules(scope))
 
 
 def _prefixes_and_rules(scope: Matcher) -> tuple[list[str], bool, bool]:
-    """A job keeps its scope for `retry`, so it is given what a matcher is made of."""
+    """Take a matcher apart into its prefixes, `strict` and `ignore_case`, which a job can store for `retry`."""
     column, _ = scope._entities.key_columns()
     separator = scope._options["sep"]
     prefixes: list[str] = []
@@ -203,11 +209,12 @@ def _prefixes_and_rules(scope: Matcher) -> tuple[list[str], bool, bool]:
 
 
 def _file_or_markup(html: Path | bytes) -> tuple[str | None, str]:
+    """Give either a path and no markup, or no path and the markup."""
     if isinstance(html, bytes):
         try:
             return None, html.decode()
         except UnicodeDecodeError:
             raise LinkweaveError("the page is not UTF-8: give the path of its file, or decode it") from None
-    if isinstance(html, str) and (not html or "<" in html) and not os.path.isfile(html[:4096]):  # noqa: PTH113
+    if isinstance(html, str) and (not html or "<" in html) and not os.path.isfile(html[:MAX_PATH_LENGTH]):  # noqa: PTH113
         return None, as_text(html) or ""
     return expanded(html), ""

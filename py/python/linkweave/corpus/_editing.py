@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import one_or_several
-from linkweave._settings import whole_number
+from linkweave._settings import whole_number, whole_number_or_none
 from linkweave._tables import Path, TableLike, expanded, frame, source_of
-from linkweave.corpus._arguments import Additions, Base, Ids, job_numbers
+from linkweave.corpus._arguments import Additions, Ids, job_numbers
+from linkweave.corpus._base import Base
 from linkweave.crawling import names_a_table
 from linkweave.errors import LinkweaveError
 
@@ -40,7 +41,7 @@ class Editing(Base):
             entity: The id of the entity that already has this prefix, if there is one.
             note: Why the row needs your attention, if it does.
         """
-        return frame(self._native.propose(_additions(urls, boundary, column, False)))
+        return frame(self._native.propose(_additions(urls, boundary, column, tags=False)))
 
     def boundaries(self, url: str) -> list[str]:
         """List the prefixes that could define the entity of a URL.
@@ -267,7 +268,7 @@ class Editing(Base):
         Returns:
             The number of entities that changed.
         """
-        return self._report(self._native.redo(None if step is None else whole_number("step", step)))
+        return self._report(self._native.redo(whole_number_or_none("step", step)))
 
 
 def _additions(urls: TableLike, boundary: str, column: str | None, tags: bool | str | Iterable[str]) -> Additions:

@@ -7,7 +7,7 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from linkweave._dates import Date, end_of, in_words, milliseconds_of, start_of, told_apart
+from linkweave._dates import Date, end_of, format_briefly, format_distinctly, milliseconds_of, start_of
 from linkweave._feedback import warn
 from linkweave._html import card
 from linkweave.corpus._arguments import Ids, Statuses, Tags, TextSelection
@@ -74,7 +74,7 @@ class Dating(Reading):
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
         with warnings.catch_warnings():
-            # `_check_dates` says this, and more.
+            # `_check_dates` gives the same warning, with more advice.
             warnings.filterwarnings("ignore", "no page had been seen", LinkweaveWarning)
             earlier = self._view(before)
             later = self if after is None else self._view(after)
@@ -87,10 +87,11 @@ class Dating(Reading):
         return changes
 
     def _check_dates(self, changes: Changes, earlier: CorpusAt, selection: TextSelection) -> None:
-        """Warns if nothing could be compared, for want of a look before the first date or between the two."""
+        """Warn if nothing could be compared, because no page was fetched before the first date or between the two."""
         has_compared = not changes.pages["first_look"].all() or (changes.links["change"] != "unknown").any()
         if has_compared or changes.entities.is_empty():
             return
+
         then = earlier._entities_with(selection.statuses, selection.tags)
         seen = then.join(changes.entities, on="id", how="semi")["crawled_pages"].sum()
         first, second = changes._dates
@@ -100,6 +101,7 @@ class Dating(Reading):
             problem = f"no page of these entities was looked at between {first} and {second}"
         else:
             return
+
         whole: Reading = self
         while isinstance(whole, CorpusAt):
             whole = whole._corpus
@@ -109,23 +111,28 @@ class Dating(Reading):
         if not isinstance(date, CorpusAt):
             return self.at(date)
         if date._real_path != self._real_path:
-            raise LinkweaveError(f"the dates to compare must be of this corpus, and one is of {date.path!r}")
+            raise LinkweaveError(f"the dates to compare must be of this corpus, but one of them is of {date.path!r}")
         return date
 
 
 def _titles(earlier: CorpusAt, later: Dating) -> tuple[str, str]:
-    """A figure is read long after it is made, so it has a date in place of "now"."""
-    end, since = (later._end, later._since) if isinstance(later, CorpusAt) else (dt.datetime.now(dt.UTC), None)
-    first, second = told_apart([earlier._end, end])
+    """The titles of a figure. It is read long after it is made, so it has a date instead of "now"."""
+    if isinstance(later, CorpusAt):
+        end = later._end
+        since = later._since
+    else:
+        end = dt.datetime.now(dt.UTC)
+        since = None
+    first, second = format_distinctly([earlier._end, end])
     return _with_since(first, earlier._end, earlier._since), _with_since(second, end, since)
 
 
 def _with_since(title: str, end: dt.datetime, since: dt.datetime | None) -> str:
-    return title if since is None else f"{title} (since {told_apart([since, end])[0]})"
+    return title if since is None else f"{title} (since {format_distinctly([since, end])[0]})"
 
 
-class _OnlyRead(LinkweaveError, AttributeError):
-    pass
+class _ReadOnlyError(LinkweaveError, AttributeError):
+    """It is also an `AttributeError`, so that `hasattr` gives False for a method that edits."""
 
 
 class CorpusAt(Words, Dating):
@@ -153,7 +160,7 @@ class CorpusAt(Words, Dating):
         self._real_path = corpus._real_path
         self._end = end
         self._since = start
-        self._date = in_words(end) if start is None else f"{in_words(end)} (since {in_words(start)})"
+        self._date = format_briefly(end) if start is None else f"{format_briefly(end)} (since {format_briefly(start)})"
         self._period = (milliseconds_of(end), None if start is None else milliseconds_of(start))
         self._opened = corpus._native.at(*self._period)
         self._process = os.getpid()
@@ -166,7 +173,7 @@ class CorpusAt(Words, Dating):
 
         def __getattr__(self, name: str) -> Any:
             if not name.startswith("_") and hasattr(self._corpus, name):
-                raise _OnlyRead(f"a corpus at a date can only be read: call {name} on the corpus itself")
+                raise _ReadOnlyError(f"a corpus at a date can only be read: call {name} on the corpus itself")
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __repr__(self) -> str:

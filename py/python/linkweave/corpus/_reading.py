@@ -10,7 +10,6 @@ from linkweave._settings import true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import (
     STATUSES,
-    Base,
     EntitySelection,
     Ids,
     LinkSelection,
@@ -18,11 +17,12 @@ from linkweave.corpus._arguments import (
     Statuses,
     Tags,
     categories_of,
+    row_range,
     statuses_of,
     texts_of,
     wanted_tags,
-    window,
 )
+from linkweave.corpus._base import Base
 from linkweave.errors import LinkweaveError
 from linkweave.graph import Graph
 from linkweave.matcher import Matcher
@@ -99,15 +99,18 @@ class Reading(Base):
             start_pages: The pages from which its crawls start.
             tags: Its free tags.
         """
+        # The native code takes None for "no tag at all".
         lacking: list[str | None] = [None] if untagged is True else [*one_or_several(untagged or ())]
+        offset, limit = row_range(offset, limit)
         selection = EntitySelection(
-            statuses_of(status),
-            self._ids_or_all(ids),
-            search,
-            wanted_tags(tags),
-            lacking,
-            crawled,
-            *window(offset, limit),
+            statuses=statuses_of(status),
+            ids=self._ids_or_all(ids),
+            search=search,
+            tags=wanted_tags(tags),
+            untagged=lacking,
+            crawled=crawled,
+            offset=offset,
+            limit=limit,
         )
         table, hidden = self._native.entities(selection)
         if hidden and not quiet:
@@ -400,8 +403,9 @@ class Reading(Base):
         limit: int | None = None,
         offset: int = 0,
     ) -> PageSelection:
-        columns = (true_or_false("text", text), true_or_false("html", html))
-        return PageSelection(self._ids_or_all(id), crawled, search, *columns, *window(offset, limit))
+        text = true_or_false("text", text)
+        html = true_or_false("html", html)
+        return PageSelection(self._ids_or_all(id), crawled, search, text, html, *row_range(offset, limit))
 
     def _link_selection(
         self,
@@ -411,4 +415,4 @@ class Reading(Base):
         limit: int | None = None,
         offset: int = 0,
     ) -> LinkSelection:
-        return LinkSelection(self._ids_or_all(source), self._ids_or_all(target), place, *window(offset, limit))
+        return LinkSelection(self._ids_or_all(source), self._ids_or_all(target), place, *row_range(offset, limit))

@@ -7,7 +7,8 @@ from typing import Any
 
 from linkweave._columns import as_text, is_single, one_or_several
 from linkweave._tables import TableLike, source_of
-from linkweave.corpus._arguments import Base, Ids, texts_of
+from linkweave.corpus._arguments import Ids, texts_of
+from linkweave.corpus._base import Base
 
 
 class Tagging(Base):
@@ -69,11 +70,12 @@ class Tagging(Base):
         Returns:
             The number of entities that changed.
         """
-        pairs = [
-            (old, texts_of(value if is_single(value) else key)[0])
-            for key, value in mapping.items()
-            for old in texts_of(key if is_single(value) else value)
-        ]
+        pairs = []
+        for key, value in mapping.items():
+            if is_single(value):
+                pairs += [(old, as_text(value) or "") for old in texts_of(key)]
+            else:
+                pairs += [(old, texts_of(key)[0]) for old in texts_of(value)]
         return self._report(self._native.recode(category, into, pairs, as_text(default)))
 
     def set_tags(

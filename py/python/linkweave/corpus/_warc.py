@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from linkweave._native import is_archive_name
-from linkweave._settings import true_or_false
+from linkweave._settings import true_false_or_none, true_or_false
 from linkweave._tables import Path, TableLike
-from linkweave.corpus._arguments import Base, Ids, Statuses, WarcRequest, statuses_of
+from linkweave.corpus._arguments import Ids, Statuses, WarcRequest, statuses_of
+from linkweave.corpus._base import Base
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
 from linkweave.warc import MAX_BYTES, open_files
@@ -59,7 +60,7 @@ class WarcSource(Base):
             scope=None if matcher is None else matcher._entities,
             ids=self._ids_or_all(ids),
             statuses=None if status is None else statuses_of(status),
-            text=None if text is None else true_or_false("text", text),
+            text=true_false_or_none("text", text),
             html=true_or_false("html", html),
         )
         return self._report(self._native.add_warc(open_files(paths, max_bytes), request))

@@ -1,4 +1,4 @@
-"""What a corpus's pages say."""
+"""Searching the text of a corpus's pages."""
 
 from __future__ import annotations
 
@@ -8,10 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_missing, is_single
 from linkweave._feedback import counted
-from linkweave._settings import exception_patterns, true_or_false, whole_number
+from linkweave._settings import (
+    exception_patterns,
+    true_or_false,
+    whole_number,
+    whole_number_or_none,
+)
 from linkweave._tables import Source, TextFile, frame, require_file, source_of
-from linkweave.corpus._arguments import Base, GivenTopics, Ids, Statuses, Tags, window
-from linkweave.crawling import ends_as_table
+from linkweave.corpus._arguments import GivenTopics, Ids, Statuses, Tags, row_range
+from linkweave.corpus._base import Base
+from linkweave.crawling import has_table_ending
 from linkweave.errors import LinkweaveError
 
 if TYPE_CHECKING:
@@ -62,17 +68,17 @@ class Words(Base):
         if not isinstance(query, str):
             raise LinkweaveError(f"a query must be text, not {query!r}")
         selection = self._text_selection(status, tags, ids, main, navigation, repeats)
-        with_snippet = None if snippets is None else whole_number("snippets", snippets)
-        # Half of a surrogate pair cannot go to Rust, and is no word.
-        text = query.encode(errors="replace").decode()
-        table, total, hidden, repeated = self._native.search(text, selection, (*window(offset, limit), with_snippet))
+        with_snippet = whole_number_or_none("snippets", snippets)
+        rows = (*row_range(offset, limit), with_snippet)
+        table, total, hidden, repeated = self._native.search(as_text(query) or "", selection, rows)
         hits = frame(table)
         self._explain_if_empty(hits, selection)
+
         notes = []
         if len(hits) < total:
             notes.append(f"{len(hits):,} of {counted(total, 'page')}")
         if with_snippet and with_snippet < len(hits):
-            notes.append(f"the first {with_snippet:,} have a snippet, and `snippets` gives more")
+            notes.append(f"the first {with_snippet:,} have a snippet, and the option snippets gives more")
         if hidden:
             notes.append(f'{counted(hidden, "page")} of other statuses hidden; status="all" shows them')
         if repeated:
@@ -177,7 +183,7 @@ class Words(Base):
 
 def _topics(terms: Any, exceptions: str | Iterable[str]) -> GivenTopics:
     patterns = exception_patterns(exceptions)
-    is_file = isinstance(terms, os.PathLike | TextFile | Source) or (isinstance(terms, str) and ends_as_table(terms))
+    is_file = isinstance(terms, os.PathLike | TextFile | Source) or (isinstance(terms, str) and has_table_ending(terms))
     if is_file and isinstance(terms, str):
         require_file(terms, f"a term that looks like the name of a file goes in a list: {[terms]!r}")
     if is_file or hasattr(type(terms), "columns"):

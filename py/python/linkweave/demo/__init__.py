@@ -14,10 +14,13 @@ from urllib.parse import urlsplit
 
 from linkweave._html import card
 from linkweave.demo import archive, river, sequel, sites
-from linkweave.demo.pages import Page
+from linkweave.demo.pages import NOT_FOUND, UNAVAILABLE, Page
 from linkweave.demo.warc_files import write_warcs
 
 __all__ = ["DemoWeb", "start", "write_warcs"]
+
+#: How often the server checks whether it should stop.
+_POLL_SECONDS = 0.05
 
 _running: DemoWeb | None = None
 
@@ -39,17 +42,15 @@ class DemoWeb:
 
     def __init__(self, port: int = 0) -> None:
         self._server = _Server(("127.0.0.1", port), _Handler)
-        #: The proxy's address, for `HTTP_PROXY` in another program.
         self.proxy = f"http://127.0.0.1:{self._server.server_port}"
-        #: The URL of a web archive, for `archive=`. It captured the demo web on 2025-03-03 and on 2026-03-09.
         self.archive = f"{self.proxy}{archive.PATH}"
-        #: The home pages of the actors in a dispute over a dam.
         self.urls = [actor.home for actor in river.ACTORS]
+
         settings = {"HTTP_PROXY": self.proxy, "NO_PROXY": "localhost,127.0.0.1"}
         settings |= {name.lower(): value for name, value in settings.items()}
         self._before = {name: os.environ.get(name) for name in settings}
         os.environ.update(settings)
-        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=[_POLL_SECONDS], daemon=True).start()
 
     def page(self, url: str) -> str:
         """Give the HTML of a page, as you would save it from a browser.
@@ -116,7 +117,8 @@ def start(port: int = 0) -> DemoWeb:
         The `DemoWeb` that is running.
     """
     global _running
-    _running = _running or DemoWeb(port)
+    if _running is None:
+        _running = DemoWeb(port)
     return _running
 
 
@@ -131,15 +133,17 @@ class _Server(ThreadingHTTPServer):
         self.refused_once: set[str] = set()
 
     def find(self, url: str) -> Page:
-        host, path = (urlsplit(url).hostname or "").removeprefix("www."), urlsplit(url).path or "/"
+        parts = urlsplit(url)
+        host = (parts.hostname or "").removeprefix("www.")
+        path = parts.path or "/"
         if not host.endswith(".example"):
             return Page("The demo web has only .example hosts. Stop it to reach the real web.", 502)
         if self.is_later and host == sequel.DOWN:
-            return Page("<title>Down for maintenance</title>", 503)
-        return self.pages.get(f"http://{host}{path}", Page("<title>Not found</title>", 404))
+            return UNAVAILABLE
+        return self.pages.get(f"http://{host}{path}", NOT_FOUND)
 
     def handle_error(self, *_: Any) -> None:
-        """A crawl that is cancelled hangs up."""
+        """Print nothing, because a crawl that is cancelled simply closes its connections."""
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,4 +1,4 @@
-"""The demo web's own archive, which speaks as pywb does. It captured every page in each of the web's two states."""
+"""The demo web's own archive, which answers as pywb does. It captured every page in each of the web's two states."""
 
 import datetime as dt
 import json
@@ -7,7 +7,7 @@ from email.utils import format_datetime
 from urllib.parse import parse_qs, urlsplit
 
 from linkweave.demo import sequel, sites
-from linkweave.demo.pages import Page
+from linkweave.demo.pages import NOT_FOUND, Page
 
 PATH = "/archive/"
 TIMESTAMP = "%Y%m%d%H%M%S"
@@ -18,8 +18,8 @@ NO_CAPTURE = Page("<title>The archive has no capture of this page</title>", 404)
 
 class Archive:
     def __init__(self) -> None:
-        first, later = sites.first(), sites.later()
-        later = {url: Page("<title>Not found</title>", 404) for url in first} | later
+        first = sites.first()
+        later = dict.fromkeys(first, NOT_FOUND) | sites.later()
         #: For each URL, its captures by date.
         self.captures: dict[str, dict[dt.datetime, Page]] = {url: {FIRST: page} for url, page in first.items()}
         for url, page in later.items():
@@ -39,7 +39,7 @@ class Archive:
         return self.captures[url][date], headers
 
     def _index(self, query: dict[str, list[str]]) -> Page:
-        """It gives all the rows of a host, and leaves it to the crawler to choose among them."""
+        """Give all the rows of a host, and leave it to the crawler to choose among them."""
         host = urlsplit(_spelt_as_captured(query.get("url", [""])[0])).hostname
         rows = [
             json.dumps({"url": url, "timestamp": date.strftime(TIMESTAMP), "status": str(page.status)})

@@ -13,8 +13,12 @@ class Page(NamedTuple):
     status: int = 200
     location: str = ""
     media_type: str = "text/html; charset=utf-8"
-    #: The first request is refused as one too many.
+    #: Whether the first request for the page gets the status 429.
     is_rate_limited: bool = False
+
+
+NOT_FOUND = Page("<title>Not found</title>", 404)
+UNAVAILABLE = Page("<title>Down for maintenance</title>", 503)
 
 
 class Article(NamedTuple):

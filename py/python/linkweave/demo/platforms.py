@@ -45,22 +45,25 @@ REVISIONS = {
 
 
 def articles() -> dict[str, Article]:
-    chance, web = random.Random(2), {}
+    chance = random.Random(2)
+    menu = [("/rules", "Rules"), ("/billing", "Billing")]
+    chapters = [("/rules/spam", "Chapter 1"), ("/rules/abuse", "Chapter 2")]
+    appeals = [("/rules/appeals", "Appeals")]
+    web = {}
     for name in PLATFORMS:
-        root, menu = f"http://help.{name.lower()}.example", [("/rules", "Rules"), ("/billing", "Billing")]
-
-        def prose(rules: list[str]) -> list[str]:
-            said = chance.sample(rules, min(len(rules), 2))
-            return [" ".join(chance.sample(ROUTINE, 7) + said[at : at + 1]) for at in range(4)]
-
-        chapters = [(f"/rules/{topic}", f"Chapter {at}") for at, topic in enumerate(("spam", "abuse"), 1)]
-        web[f"{root}/rules"] = Article(name, "Rules", prose(["Spam and abuse have a chapter each."]), menu, chapters)
-        web[f"{root}/billing"] = Article(name, "Billing", prose([]), menu, [])
-        for topic in ("spam", "abuse", "appeals"):
-            web[f"{root}/rules/{topic}"] = Article(
-                name, "Our rules", prose(RULES[topic]), menu, [("/rules/appeals", "Appeals")]
-            )
+        root = f"http://help.{name.lower()}.example"
+        contents = _paragraphs(chance, ["Spam and abuse have a chapter each."])
+        web[f"{root}/rules"] = Article(name, "Rules", contents, menu, chapters)
+        web[f"{root}/billing"] = Article(name, "Billing", _paragraphs(chance, []), menu, [])
+        for topic, rules in RULES.items():
+            web[f"{root}/rules/{topic}"] = Article(name, "Our rules", _paragraphs(chance, rules), menu, appeals)
     return web
+
+
+def _paragraphs(chance: random.Random, rules: list[str]) -> list[str]:
+    """Four paragraphs of routine sentences. Up to two of them end with one of the rules."""
+    chosen = chance.sample(rules, min(len(rules), 2))
+    return [" ".join(chance.sample(ROUTINE, 7) + chosen[at : at + 1]) for at in range(4)]
 
 
 def later_articles() -> dict[str, Article]:

@@ -18,7 +18,7 @@ CAMPS = {
     "Turbine Makers, Jobs for the Valley, Barge Owners, Energy Forum",
     "media": "Daily Ledger, Morning Signal, Civic Wire, Valley Radio, Farm Weekly",
 }
-#: How much each camp cites each, in the order above.
+#: How much each camp cites each of the camps, in the order above.
 LEANINGS = {
     "research": (30, 3, 0.3, 0.1, 0.5),
     "government": (3, 22, 0.2, 2, 0.5),
@@ -39,12 +39,15 @@ TOPICS = (
     "Partners",
 )
 RESULTS = "http://search.example/results"
+ENCYCLOPEDIA = "http://encyclopedia.example/wiki/Dam"
+#: The share of the pages that cite the encyclopedia.
+ENCYCLOPEDIA_CHANCE = 0.03
 
 
 class Actor(NamedTuple):
     name: str
     camp: str
-    #: Those listed first are cited more.
+    #: How often the actor is cited. It is highest for the actors that are listed first in their camp.
     fame: float
 
     @property
@@ -68,7 +71,8 @@ def articles() -> dict[str, Article]:
         for (path, title), aside in zip(menu, wording.sample(ASIDES, len(menu)), strict=True):
             cited = chance.choices(others, weights, k=chance.choice([0, 1, 1, 2]))
             links = [(other.home + chance.choice(["", "the-dam"]), other.name) for other in cited]
-            links += [("http://encyclopedia.example/wiki/Dam", "Dams")] if chance.random() < 0.03 else []
+            if chance.random() < ENCYCLOPEDIA_CHANCE:
+                links.append((ENCYCLOPEDIA, "Dams"))
             web[actor.home + path[1:]] = Article(actor.name, title, [STANCES[actor.camp][title], aside], menu, links)
 
     for path, title in [("fish-and-sediment", "Herons at the weir"), ("", "Home"), ("news", "Posts tagged news")]:
@@ -76,7 +80,7 @@ def articles() -> dict[str, Article]:
         web[url] = web[url]._replace(title=title, paragraphs=[*POST, *web[url].paragraphs])
 
     found = [(actor.home + "the-dam", actor.name) for actor in ACTORS if actor.fame > 0.4]
-    web["http://encyclopedia.example/wiki/Dam"] = Article("Encyclopedia", "Dam", ["A barrier across a river."])
+    web[ENCYCLOPEDIA] = Article("Encyclopedia", "Dam", ["A barrier across a river."])
     web[RESULTS] = Article("Search", "river dam", [], [("/", "Search")], found)
     return web
 

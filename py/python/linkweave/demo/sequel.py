@@ -1,5 +1,7 @@
 """The dispute a year later. The inquiry has reported, and two actors have changed sides."""
 
+from typing import NamedTuple
+
 from linkweave.demo.pages import Article, Link
 from linkweave.demo.river import ACTORS, path_of
 
@@ -45,27 +47,37 @@ NEW_ALLIES = {
         "Partners": ["Valley Hydro", "Irrigators Union", "Chamber of Trade"],
     },
 }
-#: Each is linked from its site's home page: the site, the title, the text, and who is cited.
+
+
+class NewPage(NamedTuple):
+    """A page that appears in the later web. Its site's home page links to it."""
+
+    site: str
+    title: str
+    text: str
+    cited: list[str]
+
+
 NEW_PAGES = [
-    (
+    NewPage(
         "Public Inquiry",
         "Final report",
         "Hélène Lefèvre finds that the cost of the dam was understated by half. She asks for a study of dam removal.",
         ["Audit Office", "Hydrology Institute", "Sediment Observatory"],
     ),
-    (
+    NewPage(
         "Daily Ledger",
         "Changing sides",
         "The growers have turned against the dam, in the same week as the anglers came out for it.",
         ["Growers Cooperative", "Anglers League", "Public Inquiry"],
     ),
-    (
+    NewPage(
         "Free River",
         "Welcome to the growers",
         "Farmers and campaigners will march together for the first time.",
         ["Growers Cooperative", "Public Inquiry"],
     ),
-    (
+    NewPage(
         "Valley Hydro",
         "The hatchery",
         "We will pay for a salmon hatchery, which the anglers will run.",

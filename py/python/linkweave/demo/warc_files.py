@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from linkweave._tables import Path, expanded
 from linkweave.demo import sequel, sites
-from linkweave.demo.pages import Page
+from linkweave.demo.pages import NOT_FOUND, UNAVAILABLE, Page
 
 
 def write_warcs(folder: Path) -> list[pathlib.Path]:
@@ -28,10 +28,11 @@ def write_warcs(folder: Path) -> list[pathlib.Path]:
         A list with the paths of the two files.
     """
     first = sites.first()
-    later = dict.fromkeys(first, Page("<title>Not found</title>", 404)) | sites.later()
+    later = dict.fromkeys(first, NOT_FOUND) | sites.later()
     for url in later:
         if urlsplit(url).hostname == sequel.DOWN:
-            later[url] = Page("<title>Down for maintenance</title>", 503)
+            later[url] = UNAVAILABLE
+
     place = pathlib.Path(expanded(folder))
     place.mkdir(parents=True, exist_ok=True)
     paths = []

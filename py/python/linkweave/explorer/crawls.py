@@ -12,13 +12,13 @@ from linkweave.explorer.study import Json, Study, rows_of
 from linkweave.explorer.table import with_names
 from linkweave.explorer.wording import for_the_screen
 
-#: The options that the form has. Those that name a file or a program, or that give leave, come only from the call.
+#: The options in the form. Those that name a file or a program, or give a permission, come only from the Python call.
 FORM_OPTIONS = ["depth", "max_pages", "delay", "refresh", "browser", "archive", "at"]
 ARCHIVES = ["wayback", "arquivo", "commoncrawl"]
 
 
 def crawl_form(study: Study) -> Json:
-    """What the form holds at first."""
+    """The first values of the form, and the archives that it offers."""
     options = DEFAULTS | {"refresh": False, "delay": None} | study.crawl_options
     values = {name: options[name] for name in FORM_OPTIONS}
     if values["at"] is not None:
@@ -68,12 +68,12 @@ def retry(study: Study, job: int | None) -> None:
 
 
 def jobs(study: Study, limit: int) -> Json:
-    """Those under way come first, then the latest crawls, and within a crawl those that need a look."""
+    """List the running jobs first, and then the latest crawls. Within a crawl, jobs with a problem come first."""
     found = study.corpus.jobs()
     status = pl.col("status")
-    needs_a_look = (status != "finished") | pl.col("suspicious")
+    has_problem = (status != "finished") | pl.col("suspicious")
     ordered = found.sort(
-        status == "running", status == "pending", "step", needs_a_look, descending=True, maintain_order=True
+        status == "running", status == "pending", "step", has_problem, descending=True, maintain_order=True
     )
     rows = rows_of(ordered.head(limit))
     for row in rows:

@@ -15,7 +15,7 @@ PLAIN_EDITS = [
 
 
 def edit(study: Study, method: str, arguments: dict[str, Any]) -> int | None:
-    """Gives the edit's step in the history."""
+    """Make an edit, and give its step in the history."""
     if method not in PLAIN_EDITS:
         raise LinkweaveError(f"{method!r} is not an edit")
     getattr(study.corpus, method)(**arguments)
@@ -24,19 +24,19 @@ def edit(study: Study, method: str, arguments: dict[str, Any]) -> int | None:
 
 
 def untag(study: Study, ids: list[int], value: str, category: str | None) -> None:
-    """With no value, the corpus would take off all free tags."""
     if not value:
+        # With no value, the corpus would remove all free tags.
         raise LinkweaveError("say which tag to take off")
     study.corpus.untag(ids, value, category)
 
 
 def undo(study: Study, step: int) -> None:
-    _check_is_still(step, study.corpus.last_step())
+    _check_is_announced(step, study.corpus.last_step())
     study.corpus.undo(step=step)
 
 
 def redo(study: Study, step: int) -> None:
-    _check_is_still(step, study.corpus.last_undone())
+    _check_is_announced(step, study.corpus.last_undone())
     study.corpus.redo()
 
 
@@ -48,7 +48,7 @@ def redo_step(study: Study, step: int) -> None:
     study.corpus.redo(step)
 
 
-def _check_is_still(announced: int, step: Json | None) -> None:
-    """A cell or another tab may have made a step since the user was told which one this would be."""
+def _check_is_announced(announced: int, step: Json | None) -> None:
+    """Check that a step is the one that the user confirmed. A cell or another tab may have made a step since."""
     if step is None or step["step"] != announced:
         raise LinkweaveError("the corpus has changed since you were asked, so nothing was done")

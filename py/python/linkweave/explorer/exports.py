@@ -14,7 +14,7 @@ from linkweave.explorer.network import graph_of, with_degrees
 from linkweave.explorer.study import Json, Study
 from linkweave.explorer.table import with_names
 
-#: A file passes through the browser's memory.
+#: The most rows in a download, which must fit in the browser's memory.
 MAX_ROWS = 500_000
 
 
@@ -24,10 +24,10 @@ def export_entities(study: Study, format: str, statuses: list[str], date: str | 
     def write(path: Path) -> None:
         study.at(date).export(path, statuses)
         if format == "csv":
-            # Or Excel would garble its accents.
+            # Without a byte order mark, Excel would garble accented letters.
             path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())
 
-    return download(_name(study, "entities", date, format), write)
+    return download(_file_name(study, "entities", date, format), write)
 
 
 def export_network(study: Study, format: str, statuses: list[str], date: str | None, look: Json) -> Json:
@@ -35,7 +35,7 @@ def export_network(study: Study, format: str, statuses: list[str], date: str | N
     _check_format(format, "gexf", "graphml", "html")
     graph, size = with_degrees(study, statuses, date, look)
     return download(
-        _name(study, "network", date, format), lambda path: graph.write(path, color=look["color"], size=size)
+        _file_name(study, "network", date, format), lambda path: graph.write(path, color=look["color"], size=size)
     )
 
 
@@ -55,17 +55,17 @@ def export_table(study: Study, table: str, statuses: list[str], date: str | None
         raise LinkweaveError(
             f"there are over {MAX_ROWS:,} rows. The command `linkweave corpus {table}` writes them all"
         )
-    return _as_csv(_name(study, table if id is None else f"{table}-of-{int(id)}", date, "csv"), rows)
+    return _as_csv(_file_name(study, table if id is None else f"{table}-of-{int(id)}", date, "csv"), rows)
 
 
 def export_groups(study: Study, attribute: str, statuses: list[str], date: str | None, links: str) -> Json:
     stats = graph_of(study, statuses, date, links).group_stats(attribute)
-    return _as_csv(_name(study, "groups", date, "csv"), stats.links)
+    return _as_csv(_file_name(study, "groups", date, "csv"), stats.links)
 
 
 def export_search(study: Study, query: str, statuses: list[str], date: str | None, navigation: bool) -> Json:
     hits = study.at(date).search(query, statuses, navigation=navigation, snippets=None)
-    return _as_csv(_name(study, "search", date, "csv"), with_names(study, hits, "entity"))
+    return _as_csv(_file_name(study, "search", date, "csv"), with_names(study, hits, "entity"))
 
 
 def _as_csv(name: str, rows: pl.DataFrame) -> Json:
@@ -77,6 +77,7 @@ def _check_format(given: str, *known: str) -> None:
         raise LinkweaveError(f"{given!r} cannot be exported")
 
 
-def _name(study: Study, subject: str, date: str | None, ending: str) -> str:
-    day = "".join(sign for sign in date or "" if sign.isdigit() or sign == "-")
-    return "-".join(filter(None, [Path(study.corpus.path).stem, subject, day])) + f".{ending}"
+def _file_name(study: Study, subject: str, date: str | None, ending: str) -> str:
+    day = "".join(character for character in date or "" if character.isdigit() or character == "-")
+    parts = [Path(study.corpus.path).stem, subject, day]
+    return "-".join(part for part in parts if part) + f".{ending}"

@@ -14,11 +14,13 @@ from linkweave._feedback import collecting, say, warn
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.study import Json
 
+MAX_NAME_LENGTH = 100
+
 
 @contextlib.contextmanager
 def uploaded(upload: Json) -> Iterator[Path]:
-    """A temporary copy of a file that the user chose. Messages call it by its name alone."""
-    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", upload["name"])[-100:].strip(". ") or "file"
+    """A temporary copy of a file that the user chose. Messages give its name without the temporary folder."""
+    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", upload["name"])[-MAX_NAME_LENGTH:].strip(". ") or "file"
     with tempfile.TemporaryDirectory(prefix="linkweave-") as folder:
         path = Path(folder, name)
         path.write_bytes(base64.b64decode(upload["content"]))
@@ -34,7 +36,7 @@ def uploaded(upload: Json) -> Iterator[Path]:
 
 
 def download(name: str, write: Callable[[Path], object]) -> Json:
-    """What `write` puts in a file of this name."""
+    """Let `write` make a temporary file with this name, and give its content to the browser."""
     with tempfile.TemporaryDirectory(prefix="linkweave-") as folder:
         path = Path(folder, name)
         with collecting() as messages:

@@ -14,7 +14,7 @@ from linkweave.explorer.study import Json, Study
 
 #: The columns of a proposal, before those of the user's own table.
 PROPOSAL_COLUMNS = ["url", "stems", "boundary", "name", "entity", "note"]
-#: Each row goes to the browser to be looked over.
+#: The most rows in a proposal, all of which go to the browser for the user to look over.
 MAX_PROPOSED = 20_000
 
 
@@ -24,21 +24,21 @@ def columns_of(study: Study, file: Json) -> list[str]:
 
 
 def propose_text(study: Study, text: str) -> Json:
-    # With a line end, it cannot be taken for the path of a file.
-    return _described(study, study.corpus.propose(text + "\n"))
+    # With a line end, the text cannot be taken for the path of a file.
+    return _for_browser(study, study.corpus.propose(text + "\n"))
 
 
 def propose_file(study: Study, file: Json, column: str | None) -> Json:
     with uploaded(file) as path:
-        return _described(study, study.corpus.propose(path, column=column))
+        return _for_browser(study, study.corpus.propose(path, column=column))
 
 
 def propose_again(study: Study, proposal: Json, boundary: str | None = None) -> Json:
-    """After the user has edited some rows, or has chosen one rule for all their boundaries."""
+    """Update a proposal after the user has edited some rows, or has chosen one rule for all the boundaries."""
     table = _table_of(proposal)
     if boundary is not None:
         table = table.with_columns(boundary=pl.lit(boundary))
-    return _described(study, study.corpus.propose(table, column="url"))
+    return _for_browser(study, study.corpus.propose(table, column="url"))
 
 
 def add(study: Study, proposal: Json, tags: list[str]) -> list[int]:
@@ -62,7 +62,7 @@ def import_page(study: Study, url: str, file: Json) -> None:
 
 
 def stems_of(boundaries: list[str]) -> list[Json]:
-    """Each boundary, with what it adds to the one before."""
+    """Label each boundary with the part that it adds to the boundary before it."""
     stems = []
     previous = ""
     for boundary in boundaries:
@@ -71,9 +71,9 @@ def stems_of(boundaries: list[str]) -> list[Json]:
     return stems
 
 
-def _described(study: Study, proposal: pl.DataFrame) -> Json:
+def _for_browser(study: Study, proposal: pl.DataFrame) -> Json:
     if len(proposal) > MAX_PROPOSED:
-        raise LinkweaveError(f"there are {len(proposal):,} rows, and the screen takes {MAX_PROPOSED:,} at a time")
+        raise LinkweaveError(f"there are {len(proposal):,} rows, but the screen takes only {MAX_PROPOSED:,} at a time")
     others = proposal.columns[len(PROPOSAL_COLUMNS) :]
     rows = []
     for url, _, boundary, name, _, note, *cells in proposal.select(_as_text(column) for column in proposal).iter_rows():

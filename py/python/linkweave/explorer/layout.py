@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 #: A layout is kept until the nodes or the links have grown by this share, or in a small network by this many.
 MAX_GROWTH = 0.15
 MAX_NEW = 3
-#: In radians. Turning by it again and again spreads points evenly.
+#: In radians. Points that are placed at multiples of this angle spread evenly around a circle.
 GOLDEN_ANGLE = 2.39996
 
 _numbers = itertools.count(1)
@@ -36,9 +36,11 @@ class KeptLayout:
         """The scene with each new node beside its neighbours, or None if it needs a new layout."""
         ids = scene.nodes["id"].to_list()
         new = [node for node, id in enumerate(ids) if id not in self._positions]
-        has_grown = _is_much(len(self._positions) + len(new) - self._node_count, self._node_count)
-        if not self._node_count or has_grown or _is_much(len(scene.links) - self._link_count, self._link_count):
+        added_nodes = len(self._positions) + len(new) - self._node_count
+        added_links = len(scene.links) - self._link_count
+        if not self._node_count or _is_much(added_nodes, self._node_count) or _is_much(added_links, self._link_count):
             return None
+
         for node in new:
             self._positions[ids[node]] = self._place_of(node, ids, scene)
         x = pl.Series([self._positions[id][0] for id in ids], dtype=pl.Float64)

@@ -1,4 +1,4 @@
-"""A graph as the browser draws it. A map has all that it needs to be read with no Python behind it."""
+"""A graph as the browser draws it. A map holds all its data, so it works with no Python behind it."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from linkweave._native import PALETTE
 from linkweave.pictures.scene import Coloring, Scene, coloring_of, labels
 
 if TYPE_CHECKING:
-    from linkweave.graph import Graph
+    from linkweave._reshaping import BaseGraph
 
 #: The most letters of a name or of an attribute's value.
 MAX_LETTERS = 500
-#: The reader of a map can colour it by so many attributes, each with at most so many values.
+#: The most attributes by which the reader can colour a map, and the most values that such an attribute may have.
 MAX_COLORINGS = 20
 MAX_VALUES = 4 * len(PALETTE)
 
@@ -38,7 +38,7 @@ def drawing_of(scene: Scene, label: str | None = None) -> dict[str, Any]:
     }
 
 
-def map_of(whole: Graph, scene: Scene, label: str | None = None) -> dict[str, Any]:
+def map_of(whole: BaseGraph, scene: Scene, label: str | None = None) -> dict[str, Any]:
     ids = scene.nodes["id"]
     # The degrees are those in the whole graph, however little of it is drawn.
     details = scene.graph.nodes().with_columns(whole._attribute(name, ids) for name in ("indegree", "outdegree"))
@@ -74,7 +74,7 @@ def _coloring(coloring: Coloring) -> dict[str, Any]:
         "attribute": coloring.attribute,
         "legend": [{"name": name, "color": color} for name, color in coloring.legend],
         "group_of": coloring.group_of,
-        # A legend tells each node's colour in fewer bytes.
+        # With a legend, `group_of` gives each node's colour in fewer bytes.
         "colors": [] if coloring.legend else coloring.colors,
         "gradient": gradient,
     }
@@ -83,7 +83,7 @@ def _coloring(coloring: Coloring) -> dict[str, Any]:
 def _scaled(nodes: pl.DataFrame) -> list[list[float]]:
     """`x`, `y` and `radius`, with no more digits than the deepest zoom shows."""
     spans = nodes.select(pl.col("x", "y").max() - pl.col("x", "y").min()).row(0)
-    span = max(span or 0 for span in spans)
+    span = max(length or 0 for length in spans)
     digits = 6 - math.floor(math.log10(span)) if 0 < span < math.inf else 3
     return [[round(value, digits) for value in nodes[name]] for name in ("x", "y", "radius")]
 
@@ -95,12 +95,12 @@ def _short_number(number: float) -> float | None:
 
 
 def _as_text(cell: Any) -> str:
-    """JavaScript would round a long number."""
+    """Write a cell as text. Numbers become text too, because JavaScript would round a long one."""
     if isinstance(cell, list):
         text = ", ".join(map(_as_text, cell))
     elif isinstance(cell, float):
         text = f"{cell:.15g}"
     else:
         text = "" if cell is None else str(cell)
-    # With a space in it, a URL that is cut is no link.
+    # The space keeps the browser from making a link of a URL that was cut.
     return text if len(text) <= MAX_LETTERS else f"{text[:MAX_LETTERS]} …"

@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 
 import polars as pl
 
 from linkweave._feedback import collecting, counted, warn
-from linkweave._looks import look_of
+from linkweave._looks import Look, look_of
 from linkweave.explorer import maps
 from linkweave.explorer.layout import KeptLayout
 from linkweave.explorer.study import Json, Study, rows_of
 from linkweave.explorer.table import matching
 from linkweave.graph import Graph
-from linkweave.pictures.scene import MAX_NODES_ON_SCREEN, compose
+from linkweave.pictures.scene import MAX_NODES_ON_SCREEN, Scene, compose
 
 #: The most groups in the matrix.
 MAX_GROUPS = 20
 PERMUTATIONS = 1000
-#: The degrees in the table, and their names among the attributes of nodes.
+#: For each degree in the table of entities, its name as an attribute of the nodes.
 DEGREES = {"indegree": "indegree in the corpus", "outdegree": "outdegree in the corpus"}
 
 
@@ -34,7 +35,10 @@ def graph_of(study: Study, statuses: list[str], date: str | None, links: str) ->
 
 
 def with_degrees(study: Study, statuses: list[str], date: str | None, look: Json) -> tuple[Graph, str]:
-    """The graph with the table's degrees, which also count the entities that it lacks; and the attribute of sizes."""
+    """Give the graph with the degrees of the table of entities, and the name of the attribute for the nodes' sizes.
+
+    Those degrees also count the entities that are not in the graph.
+    """
     graph = graph_of(study, statuses, date, look["links"])
     if not len(graph):
         return graph, "indegree"
@@ -52,19 +56,23 @@ def network(study: Study, statuses: list[str], date: str | None, look: Json) -> 
         )
         graph = graph.filter(pl.col("id").is_in(first["id"].head(MAX_NODES_ON_SCREEN).to_list()))
 
-    how = look_of(color=look["color"], size=size)
     key = (tuple(statuses), look["links"], look["size"])
-    layout = study.layouts.get(key)
-    scene = None
-    if layout is not None:
-        scene = layout.applied_to(compose(graph, how._replace(layout=False), max_nodes=MAX_NODES_ON_SCREEN))
-    if layout is None or scene is None:
-        scene = compose(graph, how, max_nodes=MAX_NODES_ON_SCREEN)
-        layout = study.layouts[key] = KeptLayout(scene)
-
+    scene, layout = _laid_out(study, key, graph, look_of(color=look["color"], size=size))
     drawn = len(scene.nodes)
     note = f"{drawn:,} of {counted(len(whole), 'entity', 'entities')} are drawn" if drawn < len(whole) else ""
     return maps.drawing_of(scene) | {"ids": scene.nodes["id"].to_list(), "layout": layout.number, "note": note}
+
+
+def _laid_out(study: Study, key: Hashable, graph: Graph, look: Look) -> tuple[Scene, KeptLayout]:
+    """Use the layout that is kept under this key, unless there is none or the graph has outgrown it."""
+    if layout := study.layouts.get(key):
+        scene = layout.applied_to(compose(graph, look._replace(layout=False), max_nodes=MAX_NODES_ON_SCREEN))
+        if scene is not None:
+            return scene, layout
+    scene = compose(graph, look, max_nodes=MAX_NODES_ON_SCREEN)
+    layout = KeptLayout(scene)
+    study.layouts[key] = layout
+    return scene, layout
 
 
 def forget_layouts(study: Study) -> None:
@@ -83,14 +91,15 @@ def groups(study: Study, attribute: str, statuses: list[str], date: str | None, 
     colors = graph.colors(attribute)
     shown = stats.groups.head(MAX_GROUPS)
     places = {group: place for place, group in enumerate(shown["group"])}
+
     cells = []
-    for source, target, observed, expected in stats.links.select(
-        "source", "target", "observed", "expected"
-    ).iter_rows():
+    pairs = stats.links.select("source", "target", "observed", "expected")
+    for source, target, observed, expected in pairs.iter_rows():
         if source in places and target in places:
             cells.append(
                 {"source": places[source], "target": places[target], "observed": observed, "expected": expected}
             )
+
     rows = rows_of(shown.with_columns(pl.col("group").cast(pl.String)))
     for row, group in zip(rows, places, strict=True):
         row["color"] = colors.get(group)

@@ -21,7 +21,7 @@ def bundle(name: str) -> str:
 
 
 def page(title: str, map: dict[str, Any] | None = None) -> str:
-    """With a map, a page that needs nothing else. With none, the page that talks to `linkweave explore`."""
+    """Make a page that holds a map and needs nothing else, or with no map the page of `linkweave explore`."""
     script = bundle("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     # Even if some text did become markup, it could run nothing and reach no host.

@@ -12,16 +12,16 @@ from linkweave.explorer.wording import for_the_screen
 
 #: The most letters of a page's text that are shown.
 MAX_TEXT = 20_000
-#: Stems are offered for so many of an entity's prefixes, along so many of its pages.
+#: The most prefixes of an entity for which stems are offered, and the most pages from which they are taken.
 MAX_STEMMED = 20
 
 
 def entity(study: Study, id: int, date: str | None) -> Json | None:
-    """None if it is gone, or was not yet known at that date."""
+    """Describe an entity. Give None if it is gone, or was not yet known at that date."""
     try:
         found = study.at(date).entities("all", ids=id, quiet=True)
     except LinkweaveError:
-        # An error of the file itself comes again here.
+        # If the error was about the file and not the entity, this call raises it again.
         study.corpus.revision()
         return None
     if found.is_empty():
@@ -57,13 +57,15 @@ def boundaries(study: Study, id: int) -> Json:
     corpus = study.corpus
     (row,) = corpus.entities("all", ids=id, quiet=True).iter_rows(named=True)
     urls = [*row["start_pages"][:MAX_STEMMED], *corpus.pages(id, text=False, limit=MAX_STEMMED)["url"]]
-    ways = [corpus.boundaries(url) for url in urls]
+    chains = [corpus.boundaries(url) for url in urls]
+
     prefixes = []
     for position, prefix in enumerate(row["prefixes"]):
-        way = []
+        longest: list[str] = []
         if position < MAX_STEMMED:
-            way = max((way for way in [*ways, corpus.boundaries(prefix)] if prefix in way), key=len, default=[])
-        prefixes.append({"prefix": prefix, "stems": stems_of(way)})
+            through_prefix = [chain for chain in [*chains, corpus.boundaries(prefix)] if prefix in chain]
+            longest = max(through_prefix, key=len, default=[])
+        prefixes.append({"prefix": prefix, "stems": stems_of(longest)})
     return {"prefixes": prefixes, "start_pages": row["start_pages"]}
 
 

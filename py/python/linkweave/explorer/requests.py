@@ -38,7 +38,7 @@ REQUESTS = {function.__name__: function for function in FUNCTIONS}
 
 
 def answer(study: Study, name: str, arguments: Json) -> Json:
-    """The `result` with the `summaries` and `warnings` of the calls that it took, or else an `error`."""
+    """Run a request. The reply has its `result`, its `summaries` and its `warnings`, or else an `error`."""
     if name not in REQUESTS:
         return {"error": f"there is no request {name!r}"}
     try:

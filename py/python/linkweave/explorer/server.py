@@ -17,6 +17,8 @@ from linkweave.explorer.study import Study
 
 #: Room for two files of 100 MB, in Base64.
 MAX_BODY = 280_000_000
+#: Python refuses to read a number that has thousands of digits.
+MAX_LENGTH_DIGITS = 19
 
 
 class Server(socketserver.ThreadingTCPServer):
@@ -35,11 +37,11 @@ class Server(socketserver.ThreadingTCPServer):
         self.url = f"http://127.0.0.1:{self.port}/?token={self.token}"
 
     def url_for_one_visit(self) -> str:
-        """For starting a browser, whose command line the machine's other users can read."""
+        """Make an address that works once. Other users of the machine can read a browser's command line."""
         self._tickets = [secrets.token_urlsafe(24)]
         return f"http://127.0.0.1:{self.port}/?ticket={self._tickets[0]}"
 
-    def takes_ticket(self, given: str) -> bool:
+    def redeem_ticket(self, given: str) -> bool:
         if not any(_is_same(given, ticket) for ticket in self._tickets):
             return False
         self._tickets = []
@@ -62,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
         given = {name: values[0] for name, values in parse_qs(query).items()}
         if not self._is_from_our_page():
             self._refuse(HTTPStatus.FORBIDDEN, "This address is not the explorer's own.")
-        elif self.server.takes_ticket(given.get("ticket", "")):
+        elif self.server.redeem_ticket(given.get("ticket", "")):
             self._send(HTTPStatus.SEE_OTHER, "text/plain", b"", location=self.server.url)
         elif not _is_same(given.get("token", ""), self.server.token):
             self._refuse(HTTPStatus.FORBIDDEN, "Open the whole address that linkweave explore printed, with its token.")
@@ -75,10 +77,10 @@ class Handler(BaseHTTPRequestHandler):
         length = self.headers.get("Content-Length", "")
         if not self._is_from_our_page():
             self._refuse(HTTPStatus.FORBIDDEN, "This request did not come from the explorer's own page.")
-        # Not a cookie, which a browser would also give to the programs on other ports.
+        # The token is not in a cookie, because a browser would also send that to the programs on other ports.
         elif not _is_same(self.headers.get("Authorization", ""), f"Bearer {self.server.token}"):
             self._refuse(HTTPStatus.FORBIDDEN, "linkweave explore was started again. Open the address that it printed.")
-        elif not (length.isdecimal() and len(length) < 20 and int(length) <= MAX_BODY):
+        elif not (length.isdecimal() and len(length) <= MAX_LENGTH_DIGITS and int(length) <= MAX_BODY):
             self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The request is too large.")
         else:
             self._answer(self.rfile.read(int(length)))

@@ -14,33 +14,34 @@ from linkweave.explorer.layout import KeptLayout
 if TYPE_CHECKING:
     import polars as pl
 
-    from linkweave.corpus import Corpus, CorpusAt
+    from linkweave.corpus._methods import BaseCorpus
+    from linkweave.corpus._past import CorpusAt
 
 #: An object that goes to the browser, or comes from it.
 Json: TypeAlias = dict[str, Any]
 T = TypeVar("T")
 
-#: Each may be a table of all the entities.
+#: How many results are cached. The number is small, because each may be a table of all the entities.
 RESULTS_KEPT = 8
 
 
 class Study:
-    """Several threads may use it at once."""
+    """A corpus, with the options and the cached results of one explorer. Several threads may use it at once."""
 
-    def __init__(self, corpus: Corpus, crawl_options: dict[str, Any]) -> None:
-        # The screen decides these two.
+    def __init__(self, corpus: BaseCorpus, crawl_options: dict[str, Any]) -> None:
+        # The screen itself decides whether to wait and whether to be quiet.
         self.crawl_options = {name: value for name, value in crawl_options.items() if name not in ("wait", "quiet")}
         check_options(self.crawl_options)
         corpus._native.create_file()
         self.corpus = corpus
-        #: For each choice of statuses and of links.
+        #: The layout of the network, for each choice of statuses, links and sizes.
         self.layouts: dict[Hashable, KeptLayout] = {}
         self._lock = threading.Lock()
         self._revision = -1
         self._results: dict[Hashable, Any] = {}
         self._past: tuple[str, CorpusAt] | None = None
 
-    def at(self, date: str | None) -> Corpus | CorpusAt:
+    def at(self, date: str | None) -> BaseCorpus | CorpusAt:
         """The corpus at a date, or else as it is now."""
         if not date:
             return self.corpus
@@ -51,7 +52,7 @@ class Study:
         return past[1]
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gives, worked out again only once the corpus has changed."""
+        """Give the result of `make`, which is called again only after the corpus has changed."""
         revision = self.corpus.revision()
         with self._lock:
             if revision != self._revision:
@@ -59,6 +60,7 @@ class Study:
                 self._results = {}
             results = self._results
             if key in results:
+                # The key moves to the end, so that the least recently used result is dropped first.
                 results[key] = results.pop(key)
                 return cast("T", results[key])
         result = make()
@@ -81,5 +83,5 @@ class Study:
 
 
 def rows_of(table: pl.DataFrame) -> list[Json]:
-    """With dates as text, and None for a number that JSON lacks."""
+    """Give the rows as JSON can hold them. Dates become text, and NaN and infinity become None."""
     return cast("list[Json]", json.loads(table.write_json()))

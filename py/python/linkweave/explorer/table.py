@@ -11,6 +11,8 @@ from linkweave.corpus._arguments import STATUSES
 from linkweave.explorer.study import Json, Study, rows_of
 
 MAX_ROWS = 500
+#: The most prefixes that a row shows.
+MAX_PREFIXES = 5
 #: The most values of one category that are offered, and the most names of a selection that are listed.
 MAX_LISTED = 200
 EVERY_ENTITY: Json = {"statuses": STATUSES}
@@ -18,10 +20,10 @@ EVERY_ENTITY: Json = {"statuses": STATUSES}
 
 def matching(study: Study, filter: Json) -> pl.DataFrame:
     """The entities that pass the screen's filters."""
-
     conditions = [(condition["category"], condition["value"]) for condition in filter.get("tags", [])]
     tagged = {category: value for category, value in conditions if value is not None}
     lacking = [category for category, value in conditions if value is None]
+    # A condition with no category and no value asks for the entities that have no tag at all.
     untagged = True if None in lacking else lacking
     search = filter.get("search") or None
     crawled = filter.get("crawled")
@@ -34,7 +36,7 @@ def matching(study: Study, filter: Json) -> pl.DataFrame:
 
 
 def with_names(study: Study, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    """With a column of names for each of these columns of ids, such as `entity_name` for `entity`."""
+    """Add a column of names for each of these columns of ids, such as `entity_name` for `entity`."""
     for column in columns:
         entities = study.corpus.entities("all", ids=rows[column].unique(), quiet=True)
         names = entities.select(pl.col("id").alias(column), pl.col("name").alias(f"{column}_name"))
@@ -83,7 +85,7 @@ def rows(study: Study, filter: Json, order: Json, offset: int, limit: int) -> Js
     offset = max(min(offset, len(entities) - limit), 0)
     part = entities.slice(offset, min(limit, MAX_ROWS))
     own = part.select("id", "name", "status", "indegree", "outdegree", "crawled_pages", "crawl_status", "home_page")
-    own = own.with_columns(part["tags"], prefixes=part["prefixes"].list.head(5))
+    own = own.with_columns(part["tags"], prefixes=part["prefixes"].list.head(MAX_PREFIXES))
     found = rows_of(own)
     for position, row in enumerate(found):
         row["values"] = [part[column][position] for column in columns.values()]
@@ -92,7 +94,7 @@ def rows(study: Study, filter: Json, order: Json, offset: int, limit: int) -> Js
 
 
 def ids(study: Study, filter: Json, order: Json, start: int = 0, end: int | None = None) -> list[int]:
-    """Those of all the rows, or of a range of them."""
+    """The ids of all the rows, or of a range of rows."""
     return _in_order(study, filter, order)["id"][start:end].to_list()
 
 

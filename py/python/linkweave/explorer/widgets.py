@@ -1,25 +1,16 @@
-"""The explorer and the map in a notebook."""
+"""The explorer in a notebook."""
 
 from __future__ import annotations
 
 import threading
-from typing import Any
 
-import anywidget
 import traitlets
 
-from linkweave._feedback import counted
-from linkweave.explorer.page import bundle
+from linkweave.explorer.map_widget import Widget
 from linkweave.explorer.requests import answer
 from linkweave.explorer.study import Json, Study
 
 POLL_SECONDS = 0.4
-
-
-class Widget(anywidget.AnyWidget):  # type: ignore[misc]
-    _esm = bundle("widget.js")
-    #: In pixels.
-    height = traitlets.Int(620).tag(sync=True)
 
 
 class Explorer(Widget):
@@ -41,7 +32,7 @@ class Explorer(Widget):
         super().__init__()
         self._study = study
         #: Set to stop the thread that follows the corpus, which runs only while a browser shows the screen.
-        self._unwatched = threading.Event()
+        self._stop_following = threading.Event()
         self._views = 0
         self.on_msg(self._receive)
 
@@ -62,6 +53,7 @@ class Explorer(Widget):
         if "views" in message:
             self._count_views(message["views"])
             return
+        # This tells the screen that the kernel is alive, and has the request.
         self.send({"id": message["id"]})
         # A check of start pages or a layout must not hold up the kernel.
         threading.Thread(target=self._reply, args=[message], daemon=True).start()
@@ -71,45 +63,16 @@ class Explorer(Widget):
 
     def _count_views(self, change: int) -> None:
         if self._views == 0 and change > 0:
-            self._unwatched = threading.Event()
-            threading.Thread(target=self._follow, args=[self._unwatched], daemon=True).start()
+            self._stop_following = threading.Event()
+            threading.Thread(target=self._follow, args=[self._stop_following], daemon=True).start()
         self._views = max(self._views + change, 0)
         if self._views == 0:
-            self._unwatched.set()
+            self._stop_following.set()
             self._study.forget()
 
-    def _follow(self, unwatched: threading.Event) -> None:
+    def _follow(self, stop: threading.Event) -> None:
         while self.comm is not None and not self._study.corpus._is_closed:
             self._revision = answer(self._study, "revision", {}).get("result", self._revision)
-            if unwatched.wait(POLL_SECONDS):
+            if stop.wait(POLL_SECONDS):
                 return
         self._revision = None
-
-
-class Map(Widget):
-    """An interactive map of a network, as a notebook widget. `Graph.show` gives this object.
-
-    Once it is drawn, the map works even if the notebook's Python has stopped.
-
-    Attributes:
-        selected: A list with the id of the node that you selected. It is empty if you selected none.
-        ids: The ids of all the nodes that are drawn.
-        height: The height of the map, in pixels. You can change it.
-    """
-
-    _map = traitlets.Dict().tag(sync=True)
-    #: Positions among the nodes that are drawn.
-    _selected = traitlets.List(traitlets.Int()).tag(sync=True)
-
-    def __init__(self, map: Json, ids: list[Any], height: int) -> None:
-        super().__init__(_map=map, height=height)
-        #: The ids of the nodes that are drawn.
-        self.ids = ids
-
-    @property
-    def selected(self) -> list[Any]:
-        """A list with the id of the node that you selected. It is empty if you selected none."""
-        return [self.ids[node] for node in self._selected]
-
-    def __repr__(self) -> str:
-        return f"<Map of {counted(len(self.ids), 'node')} and {counted(len(self._map['sources']), 'link')}>"

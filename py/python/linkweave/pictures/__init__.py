@@ -1,1 +1,7 @@
-"""Drawing graphs and their figures. Its modules need the `notebook` extra, and are imported on first use."""
+"""Drawing networks and charts.
+
+`scene` decides what to draw, for both matplotlib and the browser. The other modules draw with matplotlib, and so need
+the `notebook` extra. They take a `BaseGraph`, and never import `linkweave.graph`, which imports them.
+
+The small factors in the layout of figures were chosen by eye.
+"""

@@ -19,12 +19,12 @@ from linkweave._native import PALETTE
 from linkweave._settings import whole_number
 from linkweave._tables import Path, expanded
 from linkweave.pictures import network
-from linkweave.pictures.figures import add_color_key, new_figure, tidy
+from linkweave.pictures.figures import FAINT, add_color_key, new_figure, tidy
 from linkweave.pictures.labels import Labels
 from linkweave.pictures.scene import Scene, compose
 
 if TYPE_CHECKING:
-    from linkweave.graph import Graph
+    from linkweave._reshaping import BaseGraph
 
 
 class Style(NamedTuple):
@@ -33,23 +33,23 @@ class Style(NamedTuple):
     width: float
 
 
-#: Each has its own dashes or weight as well as its colour, for print in grey.
+#: Each kind of link has its own dashes or width as well as its colour, so that a print in grey is still clear.
 STYLES = {
     "lost": Style("#d55e00", (0, (3.5, 1.5)), 1.5),
     "new": Style("#004488", "solid", 1.5),
     "unknown": Style("#444444", (0, (1, 2)), 1.1),
     "kept": Style("#999999", "solid", 0.9),
 }
-#: It points along the x axis.
+#: The corners of an arrowhead that points along the x axis, as complex numbers, which are easy to rotate.
 ARROWHEAD = np.array([0.6, -0.5 + 0.38j, -0.25, -0.5 - 0.38j])
 #: With more kept links than this, their arrows would hide the changes.
 MAX_KEPT_ARROWS = 150
 LARGER_RANK = "rank on either date"
-#: Of the nodes, when nothing gives them colours.
+#: The colour of the nodes, if no attribute gives them colours.
 PLAIN = "#6f8fa6"
 
 
-def default_color(union: Graph, categories: list[str]) -> str | None:
+def default_color(union: BaseGraph, categories: list[str]) -> str | None:
     """The first category that puts the entities in a few groups, or else their status if it varies."""
     known = union._network.attribute_names()
     for name in [*categories, "status"]:
@@ -59,7 +59,7 @@ def default_color(union: Graph, categories: list[str]) -> str | None:
 
 
 def plot_changes(
-    union: Graph,
+    union: BaseGraph,
     entities: pl.DataFrame,
     links: pl.DataFrame,
     dates: tuple[str, str],
@@ -92,6 +92,7 @@ def plot_changes(
     scene = compose(union, look, label, around, hops, max_nodes)
     drawn = _among_nodes(links, scene)
     points = scene.nodes.select("x", "y").to_numpy()
+
     figure = new_figure(15, 7.6)
     figure.set_layout_engine(ConstrainedLayoutEngine(h_pad=0.15, w_pad=0.1))
     axes = figure.subplots(1, 2)
@@ -101,13 +102,7 @@ def plot_changes(
 
     discs = []
     for ax, title, radii, marks in zip(axes, dates, _radii(entities, scene), _marks(drawn), strict=True):
-        for change in STYLES:
-            own = drawn.filter(marks == change, pl.col("source") != pl.col("target"))
-            curves = network.curves(points[own["source"].to_numpy()], points[own["target"].to_numpy()])
-            if change == "kept":
-                _draw_kept(ax, curves)
-            else:
-                _draw_marked(ax, curves, change, _crowding(drawn))
+        _draw_links(ax, points, drawn, marks)
         _frame(ax, scene)
         discs.append(network.draw_nodes(ax, points, radii, fills))
         tidy(ax)
@@ -123,6 +118,17 @@ def plot_changes(
     return figure
 
 
+def _draw_links(ax: Axes, points: np.ndarray, links: pl.DataFrame, marks: pl.Series) -> None:
+    """Draw the links of one date. `marks` has each link's change, or null if it is not drawn on this date."""
+    for change in STYLES:
+        chosen = links.filter(marks == change, pl.col("source") != pl.col("target"))
+        curves = network.curves(points[chosen["source"].to_numpy()], points[chosen["target"].to_numpy()])
+        if change == "kept":
+            _draw_kept(ax, curves)
+        else:
+            _draw_marked(ax, curves, change, _crowding(links))
+
+
 def _among_nodes(links: pl.DataFrame, scene: Scene) -> pl.DataFrame:
     """The links between the nodes that are drawn, with their ends as positions among those."""
     ids = scene.nodes["id"].cast(pl.String)
@@ -135,7 +141,7 @@ def _among_nodes(links: pl.DataFrame, scene: Scene) -> pl.DataFrame:
 
 
 def _radii(entities: pl.DataFrame, scene: Scene) -> Any:
-    """A row for each date, on one scale. The scene's own are those of the larger rank."""
+    """The radii of the nodes, with a row for each date, on one scale. The scene has those of the larger rank."""
     ids = scene.nodes.select(pl.col("id").cast(pl.String))
     ranks = entities.select(pl.col("id").cast(pl.String), pl.col("rank_before", "rank_after").cast(pl.Float64))
     sizes = ids.join(ranks, on="id", how="left", maintain_order="left").drop("id").fill_null(0).to_numpy().T
@@ -159,12 +165,12 @@ def _crowding(links: pl.DataFrame) -> float:
 
 
 def _draw_kept(ax: Axes, curves: list[np.ndarray]) -> None:
-    """A few are plain to see, and many are a faint ground for the changes."""
+    """Draw the links that were kept. If they are many, they are only a faint background for the changes."""
     style = STYLES["kept"]
     is_few = len(curves) <= MAX_KEPT_ARROWS
     opacity = min(3 / (len(curves) + 1) ** 0.42, 0.9) if is_few else 0.7 * network.link_opacity(len(curves))
     lines = LineCollection(curves, colors=style.color, linewidths=style.width if is_few else 0.6, label="kept")
-    lines.set(alpha=opacity, zorder=1, rasterized=len(curves) > 5000)
+    lines.set(alpha=opacity, zorder=1, rasterized=len(curves) > network.MAX_VECTOR_LINKS)
     ax.add_collection(lines)
     if curves and is_few:
         _draw_arrows(ax, curves, 7, facecolor=style.color, alpha=opacity, zorder=1)
@@ -175,7 +181,7 @@ def _draw_marked(ax: Axes, curves: list[np.ndarray], change: str, crowding: floa
         return
     style = STYLES[change]
     opacity = 0.95 * 0.2**crowding
-    shared = {"zorder": 2, "rasterized": len(curves) > 5000}
+    shared = {"zorder": 2, "rasterized": len(curves) > network.MAX_VECTOR_LINKS}
     lines = LineCollection(curves, colors=style.color, linewidths=style.width * (1 - 0.7 * crowding), label=change)
     lines.set(linestyle=style.dashes, alpha=opacity, **shared)
     ax.add_collection(lines)
@@ -183,9 +189,11 @@ def _draw_marked(ax: Axes, curves: list[np.ndarray], change: str, crowding: floa
 
 
 def _draw_arrows(ax: Axes, curves: list[np.ndarray], size: float, **look: Any) -> None:
-    # Past the middle, and not at the end, where the heads of a hub's links would pile up under it.
-    places = np.array(curves)[:, 5]
-    steps = np.array(curves)[:, 6] - np.array(curves)[:, 4]
+    # An arrow is just past the middle of its link. At the end, the arrows to a hub would pile up under the hub.
+    points = np.array(curves)
+    at = network.CURVE_POINTS // 2 + 1
+    places = points[:, at]
+    steps = points[:, at + 1] - points[:, at - 1]
     corners = np.exp(1j * np.arctan2(steps[:, 1], steps[:, 0]))[:, None] * ARROWHEAD
     shapes = list(np.stack([corners.real, corners.imag], axis=-1))
     heads = PolyCollection(shapes, sizes=[size**2], offsets=places, offset_transform=ax.transData)
@@ -194,7 +202,7 @@ def _draw_arrows(ax: Axes, curves: list[np.ndarray], size: float, **look: Any) -
 
 
 def _frame(ax: Axes, scene: Scene) -> None:
-    """The same limits for both dates, whichever links each has."""
+    """Set the same limits for both dates, whichever links each has."""
     box = network.bounds(scene.nodes.select("x", "y").to_numpy(), scene.nodes["radius"].to_numpy())
     centre = box.get_points().mean(axis=0)
     reach = 0.54 * max(box.size)
@@ -218,11 +226,14 @@ def _add_key(figure: Figure, scene: Scene, links: pl.DataFrame, drawn: pl.DataFr
     about = f"Links bend clockwise. {arrows} point to the one cited. Size: rank on each date."
     legend = figure.legend(lines, names, loc="outside lower center", ncols=len(names), frameon=False, handlelength=3)
     legend.set_title(f"{scene.note}. {about}" if scene.note else about)
-    legend.get_title().set(fontsize=9, color="#666666", parse_math=False)
+    legend.get_title().set(fontsize=9, color=FAINT, parse_math=False)
 
 
 def _by_change(scene: Scene, links: pl.DataFrame) -> list[int]:
-    """Nodes with many marked links, in turn with the prominent ones, by which a reader finds their way."""
+    """Order the nodes for labelling.
+
+    Three nodes with many changed links alternate with one prominent node, by which readers find their way.
+    """
     changed = links.filter(pl.col("change") != "kept")
     counts = np.bincount(changed.select("source", "target").to_numpy().ravel(), minlength=len(scene.nodes))
     prominent = network.by_prominence(scene)

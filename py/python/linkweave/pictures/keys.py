@@ -17,16 +17,44 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
-from linkweave.pictures.figures import FAINT, as_plain_text, color_scale, in_lines, legend_entries, number, wrapped
+from linkweave.pictures.figures import (
+    FAINT,
+    POINTS_PER_INCH,
+    as_plain_text,
+    color_scale,
+    format_number,
+    in_lines,
+    legend_entries,
+    wrap_text,
+)
 from linkweave.pictures.scene import Scene
 
-#: Between two blocks.
+#: The space between two blocks.
 GAP = 4.0
-#: The letters to a line and the lines that names may have, from the most generous.
+#: How long names may be, as letters per line and number of lines. They are tried in this order.
 SHAPES = [(40, 3), (24, 2), (24, 1), (14, 2), (12, 1)]
+
+#: Names are shortened until the network gets this share of the shorter side of the axes.
+MIN_NETWORK_SHARE = 0.6
+#: This is taken off the score of a layout whose legends do not fit, so that any layout that fits is better.
+OVERFLOW_PENALTY = 1000
+
+
+class Layout(NamedTuple):
+    """One way to lay out the legends."""
+
+    #: Whether they are to the right of the network, or else below it.
+    is_beside: bool
+    #: The number of columns in the legend of colours.
+    columns: int
+    #: The most letters per line, and the most lines, of a name.
+    letters: int
+    lines: int
 
 
 class Block(NamedTuple):
+    """One legend, with its size."""
+
     width: float
     height: float
     #: Puts its upper left corner at a place, given as shares of the axes.
@@ -42,7 +70,7 @@ class Room(NamedTuple):
     height: float
 
 
-class Texts(NamedTuple):
+class KeyTexts(NamedTuple):
     """The legends' titles, or None for no legend, and the caption."""
 
     color: str | None
@@ -53,50 +81,59 @@ class Texts(NamedTuple):
 class Keys:
     """Adds the legends to some axes, to the right of the network or below it, whichever leaves it larger."""
 
-    def __init__(self, ax: Axes, scene: Scene, font: float, texts: Texts) -> None:
+    def __init__(self, ax: Axes, scene: Scene, font: float, texts: KeyTexts) -> None:
         self._ax = ax
         self._scene = scene
         self._font = font
-        self._points_a_pixel = 72 / ax.figure.dpi
-        self.width, self.height = np.array(ax.get_window_extent().size) * self._points_a_pixel
+        self._points_per_pixel = POINTS_PER_INCH / ax.figure.dpi
+        self.width, self.height = np.array(ax.get_window_extent().size) * self._points_per_pixel
         self.size_samples = [] if texts.size is None else _size_samples(scene)
         self._texts = texts
         self.artists: list[Artist] = []
         self.size_dots: list[Any] = []
 
     def add(self, scale: float, only_below: bool) -> Room:
-        """`scale` is the most points that a unit of the layout can take."""
+        """Add the caption and the legends. `scale` is the most points that a unit of the network can take."""
         floor = self._add_caption()
-        options = [("below", columns) for columns in (1, 2, 3, 4)]
-        options += [] if only_below else [("right", 1)]
-        for shape in SHAPES:
-            trials = [(self._try(where, columns, shape, scale, floor), where, columns) for where, columns in options]
-            side, where, columns = max(trials, key=lambda trial: trial[0])
-            if side >= 0.6 * min(self.width, self.height):
-                break
-        blocks = self._blocks(where, columns, shape, scale)
-        corners, room = self._arrange(blocks, where, floor)
+        layout = self._best_layout(scale, floor, only_below)
+        blocks = self._blocks(layout, scale)
+        corners, room = self._arrange(blocks, layout, floor)
         for block, (left, top) in zip(blocks, corners, strict=True):
             block.place(left / self.width, top / self.height)
             self.artists.append(block.artist)
         return room
 
-    def _try(self, where: str, columns: int, shape: tuple[int, int], scale: float, floor: float) -> float:
-        """How large the network could be. Of two layouts that it fills alike, the lower one wins."""
-        blocks = self._blocks(where, columns, shape, scale)
-        room = self._arrange(blocks, where, floor)[1]
+    def _best_layout(self, scale: float, floor: float, only_below: bool) -> Layout:
+        for letters, lines in SHAPES:
+            layouts = [Layout(is_beside=False, columns=count, letters=letters, lines=lines) for count in (1, 2, 3, 4)]
+            if not only_below:
+                layouts.append(Layout(is_beside=True, columns=1, letters=letters, lines=lines))
+            scores = {layout: self._score(layout, scale, floor) for layout in layouts}
+            best = max(layouts, key=scores.__getitem__)
+            if scores[best] >= MIN_NETWORK_SHARE * min(self.width, self.height):
+                break
+        return best
+
+    def _score(self, layout: Layout, scale: float, floor: float) -> float:
+        """How large the network could be with this layout. A tie goes to the layout that leaves more height."""
+        blocks = self._blocks(layout, scale)
+        _, room = self._arrange(blocks, layout, floor)
         for block in blocks:
             block.artist.remove()
         overflow = max((block.width - self.width for block in blocks), default=0)
-        if where == "right":
+        if layout.is_beside:
             overflow = max(overflow, sum(block.height + GAP for block in blocks) - room.height)
-        return -1000 - overflow if overflow > 0 else min(room.width, room.height) + room.height / 1000
+        if overflow > 0:
+            return -OVERFLOW_PENALTY - overflow
+        return min(room.width, room.height) + room.height / 1000
 
-    def _arrange(self, blocks: list[Block], where: str, floor: float) -> tuple[list[tuple[float, float]], Room]:
-        if where == "right":
+    def _arrange(self, blocks: list[Block], layout: Layout, floor: float) -> tuple[list[tuple[float, float]], Room]:
+        """Give the upper left corner of each block, and the room that is left. `floor` is the top of the caption."""
+        if layout.is_beside:
             left = self.width - max((block.width for block in blocks), default=0)
             tops = self.height - np.cumsum([0] + [block.height + 2 * GAP for block in blocks[:-1]])
             return [(left, top) for top in tops[: len(blocks)]], Room(floor, left - GAP, self.height - floor)
+        # Below the network, the blocks stand side by side if they fit, and otherwise one above the other.
         if sum(block.width + 2 * GAP for block in blocks) - 2 * GAP <= self.width:
             top = floor + max((block.height + GAP for block in blocks), default=0)
             lefts = np.cumsum([0] + [block.width + 2 * GAP for block in blocks[:-1]])
@@ -104,18 +141,18 @@ class Keys:
         tops = floor + np.cumsum([block.height + GAP for block in reversed(blocks)])[::-1]
         return [(0, top) for top in tops], Room(tops[0], self.width, self.height - tops[0])
 
-    def _blocks(self, where: str, columns: int, shape: tuple[int, int], scale: float) -> list[Block]:
+    def _blocks(self, layout: Layout, scale: float) -> list[Block]:
         coloring = self._scene.coloring
-        letters, lines = shape
+        letters = layout.letters
         blocks = []
         if self._texts.color is not None and coloring.gradient:
             blocks.append(self._color_bar(letters))
         elif self._texts.color is not None and coloring.legend:
-            dots, names = legend_entries(coloring, letters, 0.85 * self._font, lines)
-            title = in_lines(self._texts.color, letters, lines)
-            blocks.append(self._block_of(self._legend(self._ax.legend, dots, names, title, ncols=columns)))
+            dots, names = legend_entries(coloring, letters, 0.85 * self._font, layout.lines)
+            title = in_lines(self._texts.color, letters, layout.lines)
+            blocks.append(self._block_of(self._legend(self._ax.legend, dots, names, title, ncols=layout.columns)))
         if self.size_samples:
-            blocks.append(self._size_legend(1 if where == "right" else len(self.size_samples), letters, scale))
+            blocks.append(self._size_legend(1 if layout.is_beside else len(self.size_samples), letters, scale))
         return blocks
 
     def _size_legend(self, columns: int, letters: int, scale: float) -> Block:
@@ -127,10 +164,10 @@ class Keys:
             "markeredgewidth": 0.6,
         }
         dots = [Line2D([], [], markersize=2 * radius * scale, **look) for _, radius in self.size_samples]
-        names = [number(value) for value, _ in self.size_samples]
+        names = [format_number(value) for value, _ in self.size_samples]
         widest = max(dots[0].get_markersize() / self._font, 0.8)
         title = in_lines(self._texts.size, letters, 2)
-        # Axes have one legend of their own, which is that of the colours.
+        # `ax.legend` would replace the legend of colours, so this one is made directly.
         make = partial(Legend, self._ax)
         # The circles reach past their lines of text.
         spacing = max(0.35, widest / 2, 0.85 * widest - 0.7 if columns == 1 else 0)
@@ -161,7 +198,7 @@ class Keys:
         return legend
 
     def _block_of(self, legend: Legend) -> Block:
-        width, height = np.array(legend.get_window_extent().size) * self._points_a_pixel
+        width, height = np.array(legend.get_window_extent().size) * self._points_per_pixel
         return Block(width, height, lambda left, top: legend.set_bbox_to_anchor((left, top)), legend)
 
     def _color_bar(self, letters: int) -> Block:
@@ -191,18 +228,18 @@ class Keys:
         return Block(width, 4 * font, corner.translate, inset)
 
     def _add_caption(self) -> float:
-        """Gives its height."""
+        """Add the caption, and give its height."""
         if not self._texts.caption:
             return 0
         text = self._ax.text(0, 0, self._texts.caption, transform=self._ax.transAxes, va="bottom", in_layout=False)
         text.set(fontsize=max(self._font - 1, 6), color=FAINT)
-        wrapped(text, self.width)
+        wrap_text(text, self.width)
         self.artists.append(text)
-        return float(text.get_window_extent().height * self._points_a_pixel)
+        return float(text.get_window_extent().height * self._points_per_pixel)
 
 
 def _tick_name(value: float, span: float) -> str:
-    """With as many decimals as show two digits of the scale's span, so that its ends always differ."""
+    """Write a tick with enough decimals for two digits of the scale's span, so that its ends always differ."""
     decimals = max(1 - math.floor(math.log10(span)), 0)
     text = f"{value:z,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
@@ -221,6 +258,6 @@ def _size_samples(scene: Scene) -> list[tuple[float, float]]:
 
 
 def _rounded_down(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
+    """Round down to 1, 2 or 5 times a power of ten."""
     unit = 10.0 ** math.floor(math.log10(value))
     return max(step for step in (1, 2, 5) if step == 1 or step * unit <= value) * unit

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox, BboxBase
 
-from linkweave.pictures.figures import INK, as_plain_text
+from linkweave.pictures.figures import INK, POINTS_PER_INCH, as_plain_text
 
 #: The directions in which a label may stand from its point, the usual ones first.
 SIDES = [(0, 1), (0, -1), (1, 0), (-1, 0), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7), (-0.7, -0.7)]
@@ -21,6 +21,10 @@ SIDES = [(0, 1), (0, -1), (1, 0), (-1, 0), (0.7, 0.7), (-0.7, 0.7), (0.7, -0.7),
 DETOURS = [0, 1, 2, 3.5, 5, 7, 10]
 #: This many of the first points are named even if they need a detour.
 LEADING = 5
+#: To name a number of points, this many times as many are tried.
+TRIES_PER_LABEL = 4
+#: When places are compared, one confusion is as bad as a detour of this many lines.
+CONFUSION_COST = 5
 HALO = [patheffects.withStroke(linewidth=2, foreground="white")]
 
 
@@ -39,7 +43,7 @@ class Spot(NamedTuple):
 
 
 class Labels:
-    """Make it last: it needs the figure as it will be laid out.
+    """Places names beside points. Create it after everything else, because it measures the finished figure.
 
     `radii` are in typographic points. Labels stay inside `frame`, which is in pixels, and by default is the axes.
     """
@@ -58,12 +62,14 @@ class Labels:
         self._names = names
         self._font = font
         self._frame = frame
-        self._pixels_a_point = figure.dpi / 72
+        self._pixels_per_point = figure.dpi / POINTS_PER_INCH
         self._centres = ax.transData.transform(points)
-        self._reach = 0.7 * radii[:, None] * self._pixels_a_point
+        self._reach = 0.7 * radii[:, None] * self._pixels_per_point
+        #: The boxes of the labels and of the lines that are already placed, in pixels.
         self._taken: list[BboxBase] = []
         self._lines: list[BboxBase] = []
-        self._stays_clear = np.zeros(len(radii), dtype=bool)
+        #: For each point, whether labels must not cover it.
+        self._is_protected = np.zeros(len(radii), dtype=bool)
         self.artists: list[Artist] = []
         self.named: list[int] = []
         #: The point whose name is bold.
@@ -71,8 +77,8 @@ class Labels:
 
     def add_first(self, order: Sequence[int], count: int) -> None:
         """Names the first `count` points in `order` whose label has room."""
-        self._stays_clear[list(order[: min(count, 2 * LEADING)])] = True
-        for rank, point in enumerate(order[: 4 * count]):
+        self._is_protected[list(order[: min(count, 2 * LEADING)])] = True
+        for rank, point in enumerate(order[: TRIES_PER_LABEL * count]):
             if any(box.contains(*self._centres[point]) for box in self._taken):
                 continue
             is_leading = rank < LEADING
@@ -84,10 +90,13 @@ class Labels:
 
     def add_all(self, points: Sequence[int]) -> None:
         """Names all these points, on top of others if there is no other way."""
-        self._stays_clear[list(points)] = True
+        self._is_protected[list(points)] = True
         for point in points:
             text = self._text(point, self._font)
-            if not (self._place(text, point, DETOURS) or self._place(text, point, [0], may_overlap=True)):
+            if self._place(text, point, DETOURS):
+                continue
+            if not self._place(text, point, [0], may_overlap=True):
+                # The label has no room inside the frame, so it stays on top of its point.
                 self.artists.append(text)
 
     def _text(self, point: int, font: float) -> Annotation:
@@ -110,39 +119,40 @@ class Labels:
             spots = [spot for spot in spots if not spot.confusions]
         if not spots:
             return False
-        best = min(spots, key=lambda spot: (5 * spot.confusions + spot.detour, spot.hidden))
+
+        best = min(spots, key=lambda spot: (CONFUSION_COST * spot.confusions + spot.detour, spot.hidden))
         text.set_position(best.offset)
         self.artists.append(text)
         self._taken.append(best.box)
         self.named.append(point)
-        self._stays_clear[point] = True
+        self._is_protected[point] = True
         if best.detour:
             self._add_line(point, best.anchor)
         return True
 
     def _spots(self, centred: BboxBase, point: int, detour: float, may_overlap: bool) -> list[Spot]:
         """The sides of a point on which a label has room. `centred` is its box when it is on the point."""
-        half_size = np.array(centred.size) / 2 / self._pixels_a_point
+        half_size = np.array(centred.size) / 2 / self._pixels_per_point
         spots = []
         for side in np.array(SIDES):
             anchor = side * (self._radii[point] + 1.5 + detour * self._font)
             offset = anchor + half_size * np.sign(side)
-            box = centred.translated(*offset * self._pixels_a_point).padded(1)
+            box = centred.translated(*offset * self._pixels_per_point).padded(1)
             if np.any(box.min < self._frame.min) or np.any(box.max > self._frame.max):
                 continue
             covered = self._covered_by(box)
-            if not may_overlap and (box.count_overlaps(self._taken) or self._stays_clear[covered].any()):
+            if not may_overlap and (box.count_overlaps(self._taken) or self._is_protected[covered].any()):
                 continue
             confusions = np.sum(self._radii[covered] > 0.7 * self._font) + box.count_overlaps(self._lines)
             if detour:
                 line = self._line_box(point, anchor)
-                confusions += line.count_overlaps(self._taken) + self._stays_clear[self._covered_by(line)].sum()
+                confusions += line.count_overlaps(self._taken) + self._is_protected[self._covered_by(line)].sum()
             spots.append(Spot(int(confusions), detour, (self._radii[covered] ** 2).sum(), offset, anchor, box))
         return spots
 
     def _line_box(self, point: int, anchor: Any) -> BboxBase:
         edge = anchor * (self._radii[point] + 1) / np.linalg.norm(anchor)
-        return Bbox(np.sort([edge, anchor], axis=0) * self._pixels_a_point + self._centres[point]).padded(0.1)
+        return Bbox(np.sort([edge, anchor], axis=0) * self._pixels_per_point + self._centres[point]).padded(0.1)
 
     def _covered_by(self, box: BboxBase) -> Any:
         return np.all((self._centres + self._reach > box.min) & (self._centres - self._reach < box.max), axis=1)
@@ -150,7 +160,7 @@ class Labels:
     def _add_line(self, point: int, anchor: Any) -> None:
         self._lines.append(self._line_box(point, anchor))
         start = anchor * 0.5 * self._radii[point] / np.linalg.norm(anchor)
-        pixels = self._centres[point] + np.array([start, anchor]) * self._pixels_a_point
+        pixels = self._centres[point] + np.array([start, anchor]) * self._pixels_per_point
         x, y = self._ax.transData.inverted().transform(pixels).T
         line = Line2D(x, y, color=INK, linewidth=0.5, zorder=4, clip_on=False, in_layout=False)
         self.artists.append(self._ax.add_artist(line))

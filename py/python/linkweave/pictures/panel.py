@@ -12,10 +12,19 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from linkweave.pictures.figures import NARROW, add_color_key, legend_entries, new_figure, text_size, tidy, wrapped
+from linkweave.pictures.figures import (
+    NARROW,
+    POINTS_PER_INCH,
+    add_color_key,
+    legend_entries,
+    new_figure,
+    text_size,
+    tidy,
+    wrap_text,
+)
 from linkweave.pictures.scene import Coloring
 
-MAIN = "#332288"
+DEFAULT_COLOR = "#332288"
 
 
 class Place(NamedTuple):
@@ -34,7 +43,7 @@ class Panel:
         self.ax = ax
         self.figure: Figure = figure
         self.inches = inches or self._cell().width / figure.dpi
-        self.font = text_size(72 * self.inches)
+        self.font = text_size(POINTS_PER_INCH * self.inches)
         ax.tick_params(labelsize=self.font)
 
     @classmethod
@@ -48,7 +57,7 @@ class Panel:
         return min(int(6.5 * self.inches), 40)
 
     def add_bars(self, names: Sequence[str], values: pl.Series, texts: Sequence[str], fills: Sequence[str]) -> None:
-        bars = self.ax.barh(range(len(names)), values.to_numpy(), color=fills or MAIN, height=0.72)
+        bars = self.ax.barh(range(len(names)), values.to_numpy(), color=fills or DEFAULT_COLOR, height=0.72)
         self.ax.bar_label(bars, list(texts), padding=3, fontsize=self.font - 0.5)
         low = values.to_numpy().min(initial=0)
         high = values.to_numpy().max(initial=0)
@@ -57,7 +66,7 @@ class Panel:
         self.name_rows(names)
 
     def name_rows(self, names: Sequence[str]) -> None:
-        """The rows carry their values, and need no scale."""
+        """Name the rows, and hide the scale. Each row shows its own value."""
         self.ax.set_yticks(range(len(names)), names, linespacing=1)
         self.ax.set_ylim(max(len(names), 1) - 0.5, -0.5)
         self.ax.set_xticks([])
@@ -65,13 +74,14 @@ class Panel:
         self.ax.tick_params(length=0)
 
     def add_key(self, coloring: Coloring, title: bool | str) -> None:
-        """Beside a wide chart. Below a narrow one, where it has a title only if one is given."""
+        """Add the legend beside a wide chart, or below a narrow one. Below, it has a title only if one is given."""
         own_title = title if isinstance(title, str) else None
         if self.inches >= NARROW or not coloring.legend:
             add_color_key(self.ax, coloring._replace(attribute=own_title or coloring.attribute), self.font)
             return
-        # From the right, so that it can run on under the names of the rows.
-        drop = self.font * (3.5 if self.ax.get_xlabel() else 0.3) / 72
+
+        # The legend is aligned on the right, so that it can extend to the left under the names of the rows.
+        drop = self.font * (3.5 if self.ax.get_xlabel() else 0.3) / POINTS_PER_INCH
         below = self.ax.transAxes + ScaledTranslation(0, -drop, self.figure.dpi_scale_trans)
         dots, names = legend_entries(coloring, int(12 * self.inches), 0.85 * self.font)
         spacing = {"borderaxespad": 0, "labelspacing": 0.3, "columnspacing": 0.8, "handletextpad": 0.2}
@@ -87,13 +97,15 @@ class Panel:
                 break
 
     def finish(self, title: str) -> None:
-        """Gives it its title, and brings all its text inside its cell."""
+        """Add the title, and bring all the chart's text inside its cell."""
         tidy(self.ax)
         # A narrow chart's title may run on over the names of its rows.
         heading = self.ax.set_title(title, loc="right" if self.inches < NARROW else "left", fontsize=self.font + 1.5)
-        wrapped(heading, 66 * self.inches)
+        wrap_text(heading, 66 * self.inches)
         if self.figure.get_layout_engine() is not None:
             return
+
+        # No layout engine makes room for the text, so the axes shrink by as much as the text sticks out.
         inner = self.ax.get_window_extent()
         outer = self.ax.get_tightbbox() or inner
         cell = self._cell().padded(-0.06 * self.figure.dpi)
@@ -104,7 +116,7 @@ class Panel:
             self.ax.set_in_layout(True)
 
     def _cell(self) -> Bbox:
-        """Its share of the figure, margins included, in pixels."""
+        """The chart's share of the figure, margins included, in pixels."""
         spec = self.ax.get_subplotspec()
         if spec is None or spec.get_topmost_subplotspec() != spec:
             return self.ax.get_window_extent()
