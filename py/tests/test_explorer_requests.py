@@ -78,7 +78,7 @@ def test_the_command_creates_a_corpus_and_answers_only_its_own_page(folder):
 def test_the_address_that_starts_a_browser_works_once(corpus):
     with Server(Study(corpus, {})) as server:
         ticket = server.url_for_one_visit().partition("ticket=")[2]
-        assert [server.takes_ticket(given) for given in ("", ticket, ticket, "")] == [False, True, False, False]
+        assert [server.redeem_ticket(given) for given in ("", ticket, ticket, "")] == [False, True, False, False]
 
 
 def test_a_mistyped_option_is_refused_at_once(corpus, command, folder):

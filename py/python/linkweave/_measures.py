@@ -231,7 +231,7 @@ class Measures(Nodes):
             top: Give only this many rows, with the highest values. By default all rows are given.
 
         Returns:
-            A polars table with a row for each node, the highest value first.
+            A polars table with a row for each node, in the order of `nodes()`. With `top`, the highest value is first.
             id: The id of the node.
             core: The largest k for which the node is in a part of the graph where every node has at least k links.
         """

@@ -46,7 +46,7 @@ def from_objects(values: Iterable[Any], name: str = "") -> pl.Series:
 def columns_of_objects(cells: list[Any], name: str) -> list[pl.Series]:
     """Make columns of Python objects, with lists and records at any depth. All the cells decide the type.
 
-    A value among lists becomes a list of one. Where some cells are records and some are plain values, the column has the
+    A value among lists is a list of one. Where some cells are records and some are plain values, the column has the
     plain values, and each field follows as a column of its own, such as `link.url`. JSON is read in the same way.
     """
     import polars as pl

@@ -54,6 +54,7 @@ class TextFile(NamedTuple):
             it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
             is found from the file.
         records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
+            By default each record at the top level of the file is a row.
     """
 
     path: Path | Sequence[Path]
@@ -307,6 +308,7 @@ def read_table(
             it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
             is found from the file.
         records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
+            By default each record at the top level of the file is a row.
 
     Returns:
         A polars table with the columns of the file.

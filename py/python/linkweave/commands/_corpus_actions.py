@@ -101,7 +101,7 @@ EDITING = {
         "Take back the last edit, or take back a crawl.",
         "--step last",
         [
-            shared.job("take back what this job found"),
+            shared.job("take back what this job found", default="take back the last edit"),
             argument(
                 "--step",
                 type=shared.step_or_last,
@@ -206,7 +206,7 @@ CRAWLING = {
         "--delay 5",
         [
             shared.optional_entities("those whose jobs failed or did not finish"),
-            shared.job("run this job again"),
+            shared.job("run this job again", default="the jobs that failed or did not finish"),
             argument(
                 "--warc",
                 type=_options.writable,
@@ -218,7 +218,9 @@ CRAWLING = {
         ],
     ),
     "cancel": Action(
-        "Stop jobs that are running.", "--job 3", [shared.optional_entities("all"), shared.job("stop only this job")]
+        "Stop jobs that are running.",
+        "--job 3",
+        [shared.optional_entities("all"), shared.job("stop only this job", default="all jobs")],
     ),
     "add-page": Action(
         "Add a page that you saved by hand.",
@@ -263,14 +265,16 @@ READING = {
             argument(
                 "--search",
                 metavar="TEXT",
-                help="include only the entities that have this text in their name, a prefix or a start page",
+                help="include only the entities that have this text in their name, a prefix or a start page "
+                "(default: no such filter)",
             ),
             shared.TAG,
             argument(
                 "--untagged",
                 action="append",
                 metavar="CATEGORY",
-                help="include only the entities that have no value in this category; can be repeated",
+                help="include only the entities that have no value in this category; can be repeated "
+                "(default: no such filter)",
             ),
             argument(
                 "--crawled",
@@ -291,7 +295,11 @@ READING = {
                 action=argparse.BooleanOptionalAction,
                 help="include only the pages that were read, or only the others (default: both)",
             ),
-            argument("--search", metavar="TEXT", help="include only the pages that have this text in their URL"),
+            argument(
+                "--search",
+                metavar="TEXT",
+                help="include only the pages that have this text in their URL (default: any URL)",
+            ),
             argument(
                 "--text",
                 action=argparse.BooleanOptionalAction,
@@ -407,7 +415,7 @@ QUESTIONS = {
                 "--plot",
                 type=_options.writable,
                 metavar="FILE",
-                help="draw the network at both dates, and save the picture in this file",
+                help="draw the network at both dates, and save the picture in this file (default: no picture)",
             ),
             argument(
                 "--color",

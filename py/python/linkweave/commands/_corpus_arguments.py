@@ -18,8 +18,14 @@ def optional_entities(default: str, name: str = "ids") -> Argument:
     return argument(name, nargs="*", metavar="ENTITY", help=f"the entities, as ids or URLs (default: {default})")
 
 
-def job(about: str) -> Argument:
-    return argument("--job", type=_options.count, action="append", metavar="N", help=f"{about}; can be repeated")
+def job(about: str, *, default: str) -> Argument:
+    return argument(
+        "--job",
+        type=_options.count,
+        action="append",
+        metavar="N",
+        help=f"{about}; can be repeated (default: {default})",
+    )
 
 
 def category(about: str) -> Argument:

@@ -39,7 +39,7 @@ def add_reading(parser: argparse.ArgumentParser, *, long_only: bool = False) -> 
     group.add_argument(
         "--records",
         metavar="PATH",
-        help="for JSON, the name of the list whose items are the rows (default: found from the file)",
+        help="for JSON, the name of the list whose items are the rows (default: each top-level record is a row)",
     )
     if long_only:
         parser.set_defaults(no_headers=False)
@@ -86,7 +86,11 @@ def add_finding(parser: argparse.ArgumentParser) -> None:
         help="look for URLs inside the text of the column, which can be prose, Markdown or HTML",
     )
     parser.add_argument(
-        "--also", action="append", default=[], metavar="COLUMN", help="read URLs from this column too; can be repeated"
+        "--also",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="read URLs from this column too; can be repeated (default: no other column)",
     )
 
 

@@ -24,10 +24,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs=2,
         action="append",
         metavar=("URL", "FILE"),
-        help="take in a page that you saved by hand; can be repeated",
+        help="take in a page that you saved by hand; can be repeated (default: none)",
     )
     by_hand.add_argument(
-        "--saved", metavar="FOLDER", help="take in a folder of saved pages, named AREA_SITE_PAGEID.html or .txt"
+        "--saved",
+        metavar="FOLDER",
+        help="take in a folder of saved pages, named AREA_SITE_PAGEID.html or .txt (default: none)",
     )
     parser.add_argument(
         "--no-fetch", dest="fetch", action="store_false", help="request nothing, and only take in the saved pages"

@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reason", action="store_true", help="add the column reason, which says why a row matched or did not"
     )
-    parser.add_argument("--patterns", metavar="FILE", help="read the prefixes from this file, instead of PREFIX")
+    parser.add_argument("--patterns", metavar="FILE", help="read the prefixes from this file (default: use PREFIX)")
     parser.add_argument(
         "--pattern-column",
         metavar="COLUMN",

@@ -42,45 +42,56 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="D",
         help="the chance that a reader follows a link, instead of jumping to a random node (default: %(default)s)",
     )
-    parser.add_argument(
+    _add_link_options(parser)
+    _add_spark_options(parser)
+    dwca_links.add_terms(parser)
+    _inputs.add_reading(parser)
+    _options.add_common(parser)
+
+
+def _add_link_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("links")
+    group.add_argument(
         "--weighted",
         action="store_true",
         help="count repeated links, and use the column of weights (default: each link counts once)",
     )
-    parser.add_argument("--undirected", action="store_true", help="take each row as a pair with no direction")
-    parser.add_argument(
+    group.add_argument("--undirected", action="store_true", help="take each row as a pair with no direction")
+    group.add_argument(
         "--source",
         metavar="COLUMN",
         help="the column of the nodes where links start (default: source, start_id or from)",
     )
-    parser.add_argument(
+    group.add_argument(
         "--target", metavar="COLUMN", help="the column of the nodes where links end (default: target, end_id or to)"
     )
-    parser.add_argument(
+    group.add_argument(
         "--weight",
         metavar="COLUMN",
         help="the column of weights; this also turns on --weighted (default: weight or count)",
     )
-    parser.add_argument(
+    group.add_argument(
         "--link-rel",
         type=_options.names,
         action="extend",
         metavar="RELS",
         help="keep only the links whose link_rel is one of these, with commas between them (default: all)",
     )
-    parser.add_argument(
+
+
+def _add_spark_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("Spark")
+    group.add_argument(
         "--spark",
         metavar="MASTER",
         help="run on this Spark master, such as local[*] or spark://host:7077 (default: do not use Spark)",
     )
-    parser.add_argument(
+    group.add_argument(
         "--checkpoint-dir",
         metavar="FOLDER",
-        help="for Spark on several machines, a folder for checkpoints that all the machines can reach",
+        help="for Spark on several machines, a folder for checkpoints that all the machines can reach "
+        "(default: none, which is enough on one machine)",
     )
-    dwca_links.add_terms(parser)
-    _inputs.add_reading(parser)
-    _options.add_common(parser)
 
 
 def run(options: argparse.Namespace) -> str:

@@ -35,33 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--reason", action="store_true", help="add the column reason, which says why a URL matched or did not"
     )
     parser.add_argument("--left", action="store_true", help="also keep the rows that match no entity")
-    parser.add_argument(
-        "-L",
-        "--prefix-left",
-        default="",
-        metavar="TEXT",
-        help="put this text before the names of the columns of URL_FILE (default: nothing)",
-    )
-    parser.add_argument(
-        "-R",
-        "--prefix-right",
-        default="",
-        metavar="TEXT",
-        help="put this text before the names of the columns of ENTITY_FILE (default: nothing)",
-    )
-    parser.add_argument(
-        "--id",
-        metavar="COLUMN",
-        help="the column of ENTITY_FILE that identifies an entity; rows with the same value are one entity "
-        "(default: each row is an entity, unless rows with an id or a name differ only in their prefix)",
-    )
-    parser.add_argument(
-        "--keep",
-        type=_options.names,
-        action="extend",
-        metavar="COLUMNS",
-        help="the columns of ENTITY_FILE to add, with commas between them (default: all)",
-    )
+    _add_column_options(parser)
     _counting.add_option(parser)
     about = "write only the accounts and sites behind the URLs that match no entity, with their counts"
     parser.add_argument("--unmatched", action="store_true", help=about)
@@ -75,6 +49,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _inputs.add_matching(parser)
     _inputs.add_reading(parser)
     _options.add_common(parser)
+
+
+def _add_column_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("columns")
+    group.add_argument(
+        "-L",
+        "--prefix-left",
+        default="",
+        metavar="TEXT",
+        help="put this text before the names of the columns of URL_FILE (default: nothing)",
+    )
+    group.add_argument(
+        "-R",
+        "--prefix-right",
+        default="",
+        metavar="TEXT",
+        help="put this text before the names of the columns of ENTITY_FILE (default: nothing)",
+    )
+    group.add_argument(
+        "--id",
+        metavar="COLUMN",
+        help="the column of ENTITY_FILE that identifies an entity; rows with the same value are one entity "
+        "(default: each row is an entity, unless rows with an id or a name differ only in their prefix)",
+    )
+    group.add_argument(
+        "--keep",
+        type=_options.names,
+        action="extend",
+        metavar="COLUMNS",
+        help="the columns of ENTITY_FILE to add, with commas between them (default: all)",
+    )
 
 
 def run(options: argparse.Namespace) -> str:

@@ -28,7 +28,7 @@ class Editing(Base):
                 `boundary`, they are used.
             boundary: How much of each URL defines its entity. "auto" takes the whole URL, without the name of a home
                 page such as `/index.html`. "domain" takes the registered domain. "subdomain" takes the host. "path-N",
-                such as "path-1", takes the host and the first N parts of the path. "page" takes exactly this page.
+                such as "path-1", takes the host and the first N parts of the path. "page" takes the whole URL.
             column: The column of the table that has the URLs. By default linkweave finds it.
 
         Returns:
@@ -72,7 +72,7 @@ class Editing(Base):
                 `boundary`, they are used.
             boundary: How much of each URL defines its entity. "auto" takes the whole URL, without the name of a home
                 page such as `/index.html`. "domain" takes the registered domain. "subdomain" takes the host. "path-N",
-                such as "path-1", takes the host and the first N parts of the path. "page" takes exactly this page.
+                such as "path-1", takes the host and the first N parts of the path. "page" takes the whole URL.
             column: The column of the table that has the URLs. By default linkweave finds it.
             tags: The columns of the table to keep as categories of tags. Give True for all its other columns.
 

@@ -141,11 +141,6 @@ class CorpusAt(Words, Dating):
     It has all the methods of `Corpus` that only read. If you later edit the boundaries, the statuses or the tags of the
     corpus, it shows those edits too.
 
-    Args:
-        corpus: The corpus.
-        date: The date, as for `Corpus.at`.
-        since: Leave out the captures from before this date.
-
     Attributes:
         path: The file of the corpus.
         quiet: Whether calls print nothing about what they did.

@@ -30,9 +30,6 @@ class DemoWeb:
 
     If you use it in a `with` block, it stops at the end of the block.
 
-    Args:
-        port: The port on which it listens. By default any free port is used.
-
     Attributes:
         urls: The home pages of the actors in an invented dispute over a dam. Use them as start pages.
         archive: The URL of a web archive, to give as the option `archive`. It captured the demo web on 2025-03-03 and

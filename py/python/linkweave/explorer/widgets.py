@@ -6,10 +6,13 @@ import threading
 
 import traitlets
 
-from linkweave.explorer.map_widget import Widget
+from linkweave.explorer.map_widget import Map, Widget
 from linkweave.explorer.requests import answer
 from linkweave.explorer.study import Json, Study
 
+__all__ = ["Explorer", "Map"]
+
+#: How often the widget checks whether the corpus has changed.
 POLL_SECONDS = 0.4
 
 
