@@ -1,14 +1,19 @@
-"""A graph's pictures. They need the `notebook` extra, which is imported by the first call."""
+"""The methods that draw a graph.
+
+The modules that do the drawing are imported by the first call. They are slow to import, and most of them need the
+`notebook` extra.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from linkweave import _native
 from linkweave._extras import needing
 from linkweave._feedback import say
 from linkweave._looks import Look, Palette, look_of
+from linkweave._reshaping import BaseGraph
 from linkweave._settings import whole_number
 from linkweave._tables import frame
 from linkweave.errors import LinkweaveError
@@ -17,11 +22,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from linkweave.explorer.widgets import Map
-    from linkweave.graph import Graph
+    from linkweave.explorer.map_widget import Map
+
+#: In pixels.
+MIN_MAP_HEIGHT = 250
 
 
-class Drawing:
+class Drawing(BaseGraph):
     def show(
         self,
         color: str | None = None,
@@ -38,33 +45,56 @@ class Drawing:
         weighted: bool = False,
         height: int = 600,
     ) -> Map:
-        """The network in a notebook, with zoom, search, a legend, and for each node a list of who cites it.
+        """Show the network in a notebook, as an interactive map.
 
-        The `height` is in pixels. The other options are those of `plot`. The result's `selected` has the id of the
-        node that is selected, in a list.
+        You can zoom and search. The map has a legend, and for each node a list of the nodes that cite it. It needs the
+        `notebook` extra.
+
+        Args:
+            color: The attribute that gives the nodes their colours. By default it is `status` if the nodes differ in
+                status, and otherwise `community`.
+            size: The numeric attribute that gives the nodes their areas. By default it is `indegree`, or `degree` in an
+                undirected graph.
+            label: The attribute that has the names of the nodes. By default it is `name`, `label` or `title`, or else
+                the id.
+            around: One node. Only this node and the nodes within `hops` links of it are drawn.
+            hops: How many links away from `around` a node may be.
+            max_nodes: The most nodes to draw. A larger graph is cut to its top-ranked nodes, and the picture says so.
+            seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
+                attributes `x` and `y`, those positions are used instead.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+            node_scale: A number by which to multiply the radius of every node.
+            weighted: Let heavy links pull their nodes closer together.
+            height: The height of the map, in pixels.
+
+        Returns:
+            A `Map`, which is a notebook widget. Its attribute `selected` is a list with the id of the node that you
+                selected.
         """
         with needing("notebook"):
             import anywidget  # noqa: F401
-        from linkweave.explorer.widgets import Map
+        from linkweave.explorer.map_widget import Map
 
         look = look_of(
             palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
         )
-        map, ids = self._map(look, label, around, hops, max_nodes)
-        return Map(map, ids, max(whole_number("height", height), 250))
+        map, ids = self._map(look, label, max_nodes, around, hops)
+        return Map(map, ids, max(whole_number("height", height), MIN_MAP_HEIGHT))
 
     def _map(
-        self, look: Look, label: str | None, around: Any, hops: int, max_nodes: int
+        self, look: Look, label: str | None, max_nodes: int, around: Any = None, hops: int = 1
     ) -> tuple[dict[str, Any], list[Any]]:
         """What the browser draws, and the ids of its nodes."""
         from linkweave.explorer.maps import map_of
         from linkweave.pictures.scene import compose
 
-        graph = cast("Graph", self)
-        scene = compose(graph, look._replace(layout=True), label, around, hops, max_nodes)
-        if "top-ranked" in scene.note:
+        scene = compose(self, look._replace(layout=True), label, around, hops, max_nodes)
+        if scene.is_cut:
             say(f"{scene.note}; raise max_nodes to draw more")
-        return map_of(graph, scene, label), scene.nodes["id"].to_list()
+        return map_of(self, scene, label), scene.nodes["id"].to_list()
 
     def plot(
         self,
@@ -89,29 +119,42 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The network as a matplotlib figure, in which no two nodes overlap.
+        """Draw the network as a figure, in which no two nodes overlap.
+
+        This needs the `notebook` extra.
 
         Args:
-            color: The attribute that colours follow; by default `status` if it varies, or else `community`.
-            size: The numeric attribute that areas follow; by default `indegree`, or `degree` if links are undirected.
-            label: The attribute that names nodes; by default a name, a label or a title, or else the id.
-            around: A node, to draw only those within `hops` links of it.
-            hops: How far `around` reaches.
-            max_nodes: Of a larger graph, only this many top-ranked nodes are drawn, and the picture says so.
-            seed: The same seed gives the same layout. Attributes `x` and `y` take its place.
-            labels: The most nodes to name; by default 30, or fewer in a small figure. Or the nodes to name: a list, or
-                a condition as for `filter`.
-            palette: A list of colours, a dict of values to colours, or the name of a matplotlib colour map.
-            center: Colour a number on a diverging scale, with this value in its middle.
-            node_scale: Multiplies the radius of every node.
-            legend: The title of the legend of colours, or False for no legend.
-            size_legend: The same for the legend of sizes.
-            weighted: Heavy links pull harder, and are drawn wider.
-            link_opacity: From 0 to 1. By default, the more links there are, the fainter each is.
-            caption: The text under the network, or False for none. By default it counts the nodes and the links.
-            width: In inches. Text keeps a readable size, so give the width at which the figure will be printed.
-            height: In inches; by default what the network and its legends need.
-            ax: Draw inside these axes, legends included, in place of a new figure.
+            color: The attribute that gives the nodes their colours. By default it is `status` if the nodes differ in
+                status, and otherwise `community`.
+            size: The numeric attribute that gives the nodes their areas. By default it is `indegree`, or `degree` in an
+                undirected graph.
+            label: The attribute that has the names of the nodes. By default it is `name`, `label` or `title`, or else
+                the id.
+            around: One node. Only this node and the nodes within `hops` links of it are drawn.
+            hops: How many links away from `around` a node may be.
+            max_nodes: The most nodes to draw. A larger graph is cut to its top-ranked nodes, and the picture says so.
+            seed: The seed of the random layout. The same seed gives the same positions. If the nodes have the
+                attributes `x` and `y`, those positions are used instead.
+            labels: Which nodes get their name in the figure. Give the most nodes to name, a list of nodes, or a
+                condition as for `filter`. By default up to 30 are named, or fewer in a small figure.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+            node_scale: A number by which to multiply the radius of every node.
+            legend: The title of the legend of colours. Give False for no such legend.
+            size_legend: The title of the legend of sizes. Give False for no such legend.
+            weighted: Let heavy links pull their nodes closer together, and draw them wider.
+            link_opacity: The opacity of the links, from 0 to 1. By default links are fainter when there are more of
+                them.
+            caption: The text under the network. Give False for none. By default it counts the nodes and the links.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure. Save it with its method `savefig`.
         """
         with needing("notebook"):
             from linkweave.pictures import network, scene
@@ -119,19 +162,35 @@ class Drawing:
         look = look_of(
             palette, color=color, size=size, center=center, node_scale=node_scale, weighted=weighted, seed=seed
         )
-        graph = cast("Graph", self)
-        composed = scene.compose(graph, look, label, around, hops, max_nodes)
-        named = scene.to_label(graph, composed.nodes["id"], labels)
-        options = network.Options(named, legend, size_legend, weighted, link_opacity, caption)
+        composed = scene.compose(self, look, label, around, hops, max_nodes)
+        named = scene.to_label(self, composed.nodes["id"], labels)
+        options = network.Options(
+            labels=named,
+            legend=legend,
+            size_legend=size_legend,
+            weighted=weighted,
+            link_opacity=link_opacity,
+            caption=caption,
+        )
         return network.plot(composed, options, width, height, ax)
 
     def colors(self, attribute: str, *, palette: Palette = None, center: float | None = None) -> dict[Any, str]:
-        """Each value of an attribute, with the colour that pictures give it, as `#rrggbb`.
+        """Give the colour that each value of an attribute has in the pictures of this graph.
 
-        A graph's subgraphs and charts use the same colours by themselves. To use them in another graph, give this as
-        its `palette`.
+        The subgraphs and the charts of a graph use the same colours by themselves. To use them for another graph, give
+        the result as that graph's `palette`.
+
+        Args:
+            attribute: The name of the attribute.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            center: For colours that show a number, the value in the middle of the scale. Values above it and values
+                below it get different colours.
+
+        Returns:
+            A dict of values to colours. A colour is written as `#rrggbb`.
         """
-        table = _native.value_colors(cast("Graph", self)._network, attribute, look_of(palette, center=center))
+        table = _native.value_colors(self._network, attribute, look_of(palette, center=center))
         return dict(frame(table).drop_nulls().iter_rows())
 
     def plot_degrees(
@@ -145,16 +204,29 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """Each node's indegree against its outdegree: who is cited, and who only cites.
+        """Plot each node's indegree against its outdegree, to show who is cited and who only cites.
 
-        For an undirected graph, it is each node's degree against the weight of its links. The options are those of
-        `plot`. By default, up to 15 nodes are named.
+        For an undirected graph, the chart shows each node's degree against the total weight of its links.
+
+        Args:
+            color: The attribute that gives the points their colours. By default all have one colour.
+            labels: Which nodes get their name in the chart, as for `plot`. By default up to 15 are named.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            legend: The title of the legend of colours. Give False for no such legend.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures import charts, panel
 
         place = panel.Place(width, height, ax)
-        return charts.degrees(cast("Graph", self), look_of(palette, color=color), labels, legend, place)
+        return charts.degrees(self, look_of(palette, color=color), labels, legend, place)
 
     def plot_ranks(
         self,
@@ -168,20 +240,40 @@ class Drawing:
         height: float | None = None,
         ax: Axes | None = None,
     ) -> Figure:
-        """The nodes that are highest by PageRank, or `by` another numeric attribute, as bars.
+        """Draw the top-ranked nodes as a bar chart.
 
-        The other options are those of `plot`.
+        Args:
+            top: How many nodes to draw.
+            by: The numeric attribute by which to rank the nodes. By default it is PageRank.
+            color: The attribute that gives the bars their colours. By default all have one colour.
+            palette: The colours to use. Give a list of colours, a dict of values to colours, or the name of a
+                matplotlib colour map.
+            legend: The title of the legend of colours. Give False for no such legend.
+            width: The width of the figure, in inches. Text keeps a readable size, so give the width at which the figure
+                will be printed.
+            height: The height of the figure, in inches. By default it fits what is drawn.
+            ax: Matplotlib axes to draw in, instead of a new figure. Legends are drawn in them too.
+
+        Returns:
+            A matplotlib figure.
         """
         with needing("notebook"):
             from linkweave.pictures import charts, panel
 
         look = look_of(palette, color=color)
         place = panel.Place(width, height, ax)
-        return charts.ranks(cast("Graph", self), whole_number("top", top), by, look, legend, place)
+        return charts.ranks(self, whole_number("top", top), by, look, legend, place)
 
 
-def plot_summaries(graphs: Mapping[str, Graph] | Iterable[Graph]) -> Figure:
-    """The `summary` of several graphs, side by side. Give a dict of names to graphs."""
+def plot_summaries(graphs: Mapping[str, BaseGraph] | Iterable[BaseGraph]) -> Figure:
+    """Compare several graphs, with a bar chart for each number in their `summary`.
+
+    Args:
+        graphs: A dict of names to graphs. If you give a list, the graphs are called "graph 1", "graph 2" and so on.
+
+    Returns:
+        A matplotlib figure.
+    """
     named = graphs if isinstance(graphs, Mapping) else {f"graph {at}": graph for at, graph in enumerate(graphs, 1)}
     if not named:
         raise LinkweaveError("there is no graph to plot")

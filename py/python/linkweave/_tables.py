@@ -1,4 +1,4 @@
-"""Table arguments, whatever they are, as something that the native code can open."""
+"""Reading and writing tables, and converting every kind of table argument to something the native code opens."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ TableLike: TypeAlias = Any
 #: "infer", or a type for some of the columns.
 Types: TypeAlias = 'Literal["infer"] | Mapping[str, Any] | None'
 
-#: The native code's names for types, by the names of Python's and polars' own.
+#: For the name of a type in Python or in polars, its name in the native code. Other names are the same in both.
 TYPE_NAMES = {
     "str": "text",
     "string": "text",
@@ -34,20 +34,27 @@ TYPE_NAMES = {
     "float64": "float",
     "boolean": "bool",
 }
+#: How many items of a list are looked at, to tell whether it is a list of paths.
+SAMPLE_ITEMS = 100
 
 
 class TextFile(NamedTuple):
-    """A file, with what linkweave should be told rather than find out. Goes wherever a table does.
+    """A file of a table, together with instructions on how to read it.
+
+    linkweave usually finds the delimiter, the encoding and the quoting by itself. Use a `TextFile` when it guesses
+    wrongly. You can give a `TextFile` wherever a table is asked for. Each argument is also an attribute.
 
     Args:
-        path: A file, a pattern, a folder, or a list of those.
-        delimiter: The character between cells.
-        encoding: Such as "windows-1252".
-        header: False if the first row is data.
-        types: As for `read_table`. With none, the cells of a CSV or a workbook stay text.
-        quoting: "double" if a quote inside a cell is written twice, "backslash" if it has a backslash before it,
-            as Spark writes, or "none" if quotes are plain text.
-        records: In JSON, the list whose items are the rows, such as "messages" in `{"messages": [...]}`.
+        path: A file, a folder, a pattern such as "posts/*.csv", or a list of those. Several files make one table.
+        delimiter: The character between cells, such as ";". By default it is found from the file.
+        encoding: The encoding of the text, such as "windows-1252". By default it is found from the file.
+        header: Whether the first row has the names of the columns. Give False if the first row is data.
+        types: The types of the columns, as for `read_table`. By default the cells of a CSV or a workbook stay text.
+        quoting: How a quote is written inside a cell. "double" means that it is written twice. "backslash" means that
+            it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
+            is found from the file.
+        records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
+            By default each record at the top level of the file is a row.
     """
 
     path: Path | Sequence[Path]
@@ -89,7 +96,7 @@ def expanded(path: Path) -> str:
 
 
 def require_file(path: str, advice: str) -> None:
-    """For a text that is taken for a file, and may not have been meant as one. A pattern is left to the reader."""
+    """Fail with some advice if a text that is taken for a path names no file. A pattern is not checked here."""
     if not any(sign in path for sign in "*?[{") and not os.path.exists(expanded(path)):  # noqa: PTH110
         raise FileNotFoundError(errno.ENOENT, f"{os.strerror(errno.ENOENT)} ({advice})", path)
 
@@ -104,37 +111,50 @@ def delimiter_byte(delimiter: str | None) -> int | None:
 
 
 def source_of(table: TableLike, name: str, bare_columns: Sequence[str] = ("url",)) -> Source:
-    """`name` is for messages about a frame; `bare_columns` names the cells of rows that come with no names."""
+    """Convert any table argument.
+
+    `name` is what messages call a table that is not a file. `bare_columns` are the names to give to the columns of a
+    table that has none, such as a list of URLs or of pairs.
+    """
     if isinstance(table, Source):
         return table
     if isinstance(table, Iterator) and not hasattr(table, "__arrow_c_stream__"):
-        # Such as what `Path.glob` gives.
+        # An iterator, such as the result of `Path.glob`, can be read only once.
         table = list(table)
     if isinstance(table, str | os.PathLike) or names_files(table):
         table = TextFile(table)
     if isinstance(table, TextFile):
-        paths = [table.path] if isinstance(table.path, str | os.PathLike) else table.path
-        return Source(
-            paths=[expanded(path) for path in paths],
-            delimiter=delimiter_byte(table.delimiter),
-            encoding=table.encoding,
-            header=table.header,
-            quoting=table.quoting,
-            records=table.records,
-            types=_native_types(table.types),
-        )
-    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
-    # pyarrow's columns speak the same protocol as its tables.
-    if is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid"):
+        return _source_of_files(table)
+    if _is_arrow_table(table):
         return Source(name, frame=table)
     return Source(name, frame=_to_frame(table, name, bare_columns))
+
+
+def _source_of_files(file: TextFile) -> Source:
+    paths = [file.path] if isinstance(file.path, str | os.PathLike) else file.path
+    return Source(
+        paths=[expanded(path) for path in paths],
+        delimiter=delimiter_byte(file.delimiter),
+        encoding=file.encoding,
+        header=file.header,
+        quoting=file.quoting,
+        records=file.records,
+        types=_native_types(file.types),
+    )
+
+
+def _is_arrow_table(table: object) -> bool:
+    """Whether the native code can read the table as it is. Some types of polars and pandas need converting first."""
+    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
+    # pyarrow's columns have the same protocol as its tables, but only columns have `is_valid`.
+    return is_arrow and library_of(table) not in ("polars", "pandas") and not hasattr(type(table), "is_valid")
 
 
 def names_files(table: object) -> bool:
     """Whether this is a list of files, as opposed to a list of URLs or of rows."""
     if not isinstance(table, list | tuple) or isinstance(table, TextFile | Source) or not table:
         return False
-    if any(isinstance(item, os.PathLike) for item in table[:100]):
+    if any(isinstance(item, os.PathLike) for item in table[:SAMPLE_ITEMS]):
         return all(isinstance(item, str | os.PathLike) for item in table)
     return all(map(_is_plainly_file, table))
 
@@ -168,11 +188,7 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
     if isinstance(table, pl.DataFrame):
         return pl.DataFrame([portable(column) for column in table.iter_columns()])
     if library_of(table) == "pandas" and hasattr(table, "columns"):
-        if any(level is not None and level not in table.columns for level in table.index.names):
-            table = table.reset_index().iloc[:, _index_last(table)]
-        if not table.columns.is_unique:
-            raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
-        table = dict(table.items())
+        table = _columns_of_pandas(table, name)
     if isinstance(table, Mapping):
         return pl.DataFrame(side_by_side(to_frame_columns(column, str(label)) for label, column in table.items()))
     if is_single(table):
@@ -184,10 +200,15 @@ def _to_frame(table: Any, name: str, bare_columns: Sequence[str]) -> pl.DataFram
     return _frame_of_rows(table.tolist() if library_of(table) == "numpy" else list(table), name, bare_columns)
 
 
-def _index_last(frame: Any) -> list[int]:
-    """After `reset_index`, the order that leaves a frame's own columns where they were."""
-    levels = frame.index.nlevels
-    return [*range(levels, levels + frame.shape[1]), *range(levels)]
+def _columns_of_pandas(table: Any, name: str) -> dict[Any, Any]:
+    """A named index becomes columns too. They go last, so that the other columns keep their positions."""
+    if any(level is not None and level not in table.columns for level in table.index.names):
+        levels = table.index.nlevels
+        index_last = [*range(levels, levels + table.shape[1]), *range(levels)]
+        table = table.reset_index().iloc[:, index_last]
+    if not table.columns.is_unique:
+        raise LinkweaveError(f"{name}: several columns are called {table.columns[table.columns.duplicated()][0]!r}")
+    return dict(table.items())
 
 
 def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> pl.DataFrame:
@@ -197,6 +218,8 @@ def _frame_of_rows(rows: list[Any], name: str, bare_columns: Sequence[str]) -> p
         return pl.DataFrame(fields_of(rows))
     if len(bare_columns) == 1:
         return from_objects(rows).to_frame(bare_columns[0])
+
+    # An empty list is taken for a list of pairs.
     widths = {0 if is_single(row) else len(row) for row in rows} or {2}
     if len(widths) > 1 or not 2 <= min(widths) <= len(bare_columns):
         raise LinkweaveError(
@@ -212,6 +235,7 @@ def paths_of(paths: Path | Iterable[Path]) -> list[str]:
 
 
 def frame(native_table: Any) -> pl.DataFrame:
+    """Convert a table that the native code gives to polars."""
     import polars as pl
 
     table = pl.DataFrame(native_table)
@@ -235,20 +259,26 @@ def _may_hold_map(dtype: Any) -> bool:
 
 
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
-    """With lists as text, and zoned times in whole seconds of UTC. Words have a bar between them, and URLs a space."""
+    """Prepare a table for a CSV. Lists become text, and times with a zone become whole seconds of UTC."""
     import polars as pl
 
-    def flat(column: pl.Series) -> pl.Series:
-        if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
-            texts = column.cast(pl.List(pl.String))
-            separator = "|" if column.name in ("tags", "terms") else " "
-            # Where that would be unclear, the list stays for the native code to write.
-            return column if texts.explode().str.contains(separator, literal=True).any() else texts.list.join(separator)
-        if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
-            return column.dt.convert_time_zone("UTC").dt.truncate("1s")
-        return column
+    return pl.DataFrame([_flattened_column(column) for column in table])
 
-    return pl.DataFrame([flat(column) for column in table])
+
+def _flattened_column(column: pl.Series) -> pl.Series:
+    import polars as pl
+
+    if isinstance(column.dtype, pl.List) and not column.dtype.inner.is_nested():
+        texts = column.cast(pl.List(pl.String))
+        # Tags and terms can have spaces in them. Our other lists are of URLs, which cannot.
+        separator = "|" if column.name in ("tags", "terms") else " "
+        if texts.explode().str.contains(separator, literal=True).any():
+            # The joined text would be ambiguous, so the list is left for the native code to write.
+            return column
+        return texts.list.join(separator)
+    if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
+        return column.dt.convert_time_zone("UTC").dt.truncate("1s")
+    return column
 
 
 def read_table(
@@ -261,14 +291,27 @@ def read_table(
     quoting: Literal["double", "backslash", "none"] | None = None,
     records: str | None = None,
 ) -> pl.DataFrame:
-    """Read a file, a pattern, a folder or a list of files, of any format that linkweave reads, as a polars frame.
+    """Read a table from a file, or from several files.
+
+    The files can be CSV, TSV, JSON, JSON Lines, Parquet or Excel workbooks. They can be compressed.
 
     Args:
-        types: "infer" gives each column of a CSV or a workbook the type that all its cells fit with no loss, so
-            that `007` stays text. A dict gives some columns a type: `str`, `int`, `float`, `bool`, `date` or
-            `datetime`, or the name of one. With None, the cells stay text. JSON and Parquet have their own types.
+        path: A file, a folder, a pattern such as "posts/*.csv", a list of those, or a `TextFile`.
+        types: The types of the columns of a CSV or a workbook. With "infer", each column gets the type that all its
+            cells fit with no loss, so `007` stays text. With None, all cells stay text. A dict such as `{"score":
+            float}` sets the types of some columns. The types are `str`, `int`, `float`, `bool`, `date` and `datetime`,
+            and you can also give their names. JSON and Parquet files have their own types.
+        delimiter: The character between cells, such as ";". By default it is found from the file.
+        encoding: The encoding of the text, such as "windows-1252". By default it is found from the file.
+        header: Whether the first row has the names of the columns. Give False if the first row is data.
+        quoting: How a quote is written inside a cell. "double" means that it is written twice. "backslash" means that
+            it has a backslash before it, as Spark writes it. "none" means that quotes are plain text. By default this
+            is found from the file.
+        records: For JSON, the name of the list whose items are the rows. For `{"messages": [...]}`, give "messages".
+            By default each record at the top level of the file is a row.
 
-    The other arguments are those of `TextFile`.
+    Returns:
+        A polars table with the columns of the file.
     """
     if not isinstance(path, TextFile):
         paths = list(path) if isinstance(path, Iterator) else path
@@ -279,13 +322,16 @@ def read_table(
 
 
 def write_table(table: TableLike, path: Path, *, excel: bool = False) -> None:
-    """Write a table, whole or not at all, as `.csv`, `.tsv`, `.jsonl`, `.json` or `.parquet`.
+    """Write a table to a file.
 
-    The file is compressed if its name goes on with `.gz` or `.zst`. In a CSV or a TSV, lists become text, and text
-    that a spreadsheet would run as a formula gets an apostrophe before it.
+    The file is written whole or not at all. In a CSV or a TSV, lists become text. In those two formats, a text that a
+    spreadsheet would run as a formula gets an apostrophe before it.
 
     Args:
-        excel: Begin a CSV with a byte order mark, so that Excel shows its accents as they are.
+        table: A dataframe, a dict of columns, a list of rows, or the path of another table.
+        path: The file to write. Its ending chooses the format: `.csv`, `.tsv`, `.jsonl`, `.json` or `.parquet`. Add
+            `.gz` or `.zst` to compress the file.
+        excel: Begin a CSV with a byte order mark, so that Excel shows accented letters correctly.
     """
     write(table, Destination(expanded(path), excel))
 

@@ -21,20 +21,29 @@ from linkweave.errors import LinkweaveError, LinkweaveWarning
 if TYPE_CHECKING:
     import polars as pl
 
+PICKLE_FORMAT = 3
+
 
 class Matcher:
-    """Finds the longest prefix that a URL begins with. It can be pickled.
+    """Tells which entity a URL belongs to, by finding the longest prefix with which the URL begins.
+
+    `len(matcher)` is the number of entities. A matcher can be pickled.
 
     Args:
-        entities: A list of prefixes, a dict of prefixes to values, or a table of entities. An entry or a cell
-            may hold several prefixes, as URLs or as LRUs.
-        prefix: The table's column of prefixes, if it is not to be found by itself.
-        id: The table's column by which rows are one entity, and which `match` gives. With none, each row is an
-            entity, unless rows differ only in their prefix and have a value in a column called `id`, `*_id`,
-            `name`, `media`, `outlet`, `label` or `title`.
-        sep: What splits a cell into prefixes, in place of white space, `|`, `,` and `;`.
-        strict: Tell apart `http` and `https`, ports, `www.`, sites' aliases and wrapped links.
-        ignore_case: Ignore letter case after the host too.
+        entities: A list of prefixes, a dict of prefixes to values, or a table of entities. One entry or one cell can
+            hold several prefixes. Prefixes can be written as URLs or as LRUs.
+        prefix: The column of the table that has the prefixes. By default linkweave finds it.
+        id: The column of the table that identifies an entity. Rows with the same value in it are one entity, and
+            `match` gives that value. By default each row is an entity, with one exception. Rows are one entity if they
+            differ only in their prefix, and have a value in a column called `id`, `*_id`, `name`, `media`, `outlet`,
+            `label` or `title`.
+        sep: The text that separates several prefixes in one cell. By default white space, `|`, `,` and `;` all do.
+        strict: Treat URLs as different if they differ in `http` and `https`, in the port or in `www.`. Other names of
+            the same site then do not match either, and wrapped links are not opened.
+        ignore_case: Ignore letter case in the whole URL. By default it is ignored only up to the end of the host name.
+
+    Attributes:
+        conflicts: The prefixes that belong to more than one entity.
 
     >>> matcher = Matcher({"lemonde.fr": "news", "lemonde.fr/economie": "business"})
     >>> matcher.match(["https://www.lemonde.fr/economie/a.html", "https://lemonde.fr/eco", "N/A"])
@@ -55,17 +64,29 @@ class Matcher:
         name = "the entities"
         if prefix is None and id is None and not _is_table(entities):
             self._values = list(entities.values()) if isinstance(entities, Mapping) else None
-            entities, name, prefix, id = _table_of_entries(entities), "the prefixes", "prefix", "id"
+            entities = _table_of_entries(entities)
+            name = "the prefixes"
+            prefix = "prefix"
+            id = "id"
         self._options: dict[str, Any] = {"sep": sep, "strict": strict, "ignore_case": ignore_case}
         self._entities = _native.Entities(source_of(entities, name), prefix=prefix, id=id, **self._options)
 
     def match(self, url: Any) -> Any:
-        """The winning entry's position, value or id, or None. A column gives a column of the same kind.
+        """Find the entity that a URL belongs to.
 
-        For a table with no `id`, the position is that of the entity's first row. Of several entries that claim
-        the winning prefix, the first is given. A cell that is a list gives a list. A text that holds several URLs
-        gives None, with a warning: `find_urls` makes a list of them.
+        If several entities have the longest prefix, the first of them is given. A cell that is a list of URLs gives a
+        list. A text that holds several URLs gives None, with a warning. Use `find_urls` to make a list from such a
+        text.
+
+        Args:
+            url: One URL, or a column of URLs. A column is a list, a series or a polars expression.
+
+        Returns:
+            The entity, or None if no prefix matches. A column gives a column of the same kind. For a matcher made from
+                a list, the entity is its position in the list. For a dict, it is the value. For a table, it is the
+                value in the column `id`. If you gave no `id`, it is the position of the entity's first row.
         """
+        # The commonest case comes first, because users call this in loops.
         if type(url) is str and url.isascii():
             row = self._entities.find(url)
         elif is_single(url):
@@ -81,15 +102,23 @@ class Matcher:
     def unmatched(
         self, urls: Any, top: int | None = 50, *, on: str | Sequence[str] | None = None, in_text: bool = False
     ) -> pl.DataFrame:
-        """Who is behind the URLs that match nothing, most frequent first: `actor`, `count` and `example`.
+        """Count the URLs that match no entity, by the account or the site behind them.
 
-        It shows what the list of entities lacks. Short links count under their shortener.
+        Use this to see what your list of entities lacks. Short links are counted under their shortener, such as
+        `bit.ly`.
 
         Args:
-            urls: A column of URLs, or any table.
-            top: How many actors to give, or None for all.
-            on: A table's column of URLs, as `left_on` in `url_join`.
-            in_text: Find the URLs in the column's prose.
+            urls: A column of URLs, or a table that has such a column.
+            top: The most rows to give. Give None for all.
+            on: The column of the table that has the URLs, as for `left_on` in `url_join`. By default linkweave finds
+                it.
+            in_text: Look for URLs inside the text of the column.
+
+        Returns:
+            A polars table with a row for each actor, the most frequent first.
+            actor: The account or the site, as `linkweave.actor` names it.
+            count: How many of the URLs are from this actor.
+            example: One of those URLs.
         """
         if top is not None and top < 0:
             raise LinkweaveError(f"top must be 0 or more, not {top}")
@@ -97,10 +126,15 @@ class Matcher:
         return frame(join.unmatched(source_to_count(urls, "the URLs", join, names_of(on)), top))
 
     def register(self, connection: Any, name: str) -> None:
-        """Give a DuckDB connection the SQL function `name(url)`, which returns what `match` does, or NULL.
+        """Make this matcher available in DuckDB, as an SQL function.
 
-        It takes one URL; `unnest` or `list_transform` applies it to a list. Registering a name again on the same
-        connection replaces the function.
+        The function takes one URL. It returns what `match` returns, or NULL if no prefix matches. To apply it to a list
+        of URLs, use DuckDB's `unnest` or `list_transform`.
+
+        Args:
+            connection: A DuckDB connection.
+            name: The name of the SQL function. If you register a name again on the same connection, the new function
+                replaces the old one.
         """
         register_function(connection, name, self._entities, self._typed_labels)
 
@@ -122,7 +156,12 @@ class Matcher:
 
     @property
     def conflicts(self) -> dict[str, list[Any]]:
-        """The prefixes that more than one entry claims, each with what `match` would give for its claimants."""
+        """The prefixes that belong to more than one entity.
+
+        Returns:
+            A dict with a key for each such prefix. Its value is the list of the entities, written as `match` gives
+                them.
+        """
         return {prefix: [self._label_list[row] for row in rows] for prefix, rows in self._entities.conflicts()}
 
     @cached_property
@@ -141,7 +180,7 @@ class Matcher:
 
     @cached_property
     def _typed_labels(self) -> pl.Series:
-        """The same for Arrow and databases, which have no Python objects: values of mixed types become text."""
+        """The labels for Arrow and for databases, which cannot hold Python objects. Mixed types become text."""
         return to_polars(self._labels if self._values is None else self._values)
 
     @cached_property
@@ -153,18 +192,17 @@ class Matcher:
         return len(self._entities)
 
     def __repr__(self) -> str:
-        contested = len(self._entities.conflicts())
-        entities = counted(len(self), "entity", "entities")
-        return f"<Matcher: {entities}" + (
-            f", {counted(contested, 'contested prefix', 'contested prefixes')}>" if contested else ">"
-        )
+        summary = counted(len(self), "entity", "entities")
+        if contested := len(self._entities.conflicts()):
+            summary += f", {counted(contested, 'contested prefix', 'contested prefixes')}"
+        return f"<Matcher: {summary}>"
 
     def _repr_html_(self) -> str:
         return card(self, frame(self._entities.rows()))
 
     @classmethod
     def _of_corpus(cls, entities: pl.DataFrame, given_prefixes: list[str]) -> Matcher:
-        """One that gives each URL the entity that the corpus gives it."""
+        """Make a matcher that gives each URL the same entity as the corpus does."""
         matcher = cls.__new__(cls)
         matcher._values = None
         matcher._options = {"sep": None, "strict": False, "ignore_case": False, "given_prefixes": given_prefixes}
@@ -175,7 +213,14 @@ class Matcher:
     def __getstate__(self) -> dict[str, Any]:
         rows = frame(self._entities.rows())
         prefix, id = (None if at is None else rows.columns[at] for at in self._entities.key_columns())
-        return {"format": 3, "rows": rows, "prefix": prefix, "id": id, "options": self._options, "values": self._values}
+        return {
+            "format": PICKLE_FORMAT,
+            "rows": rows,
+            "prefix": prefix,
+            "id": id,
+            "options": self._options,
+            "values": self._values,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._values = state["values"]
@@ -204,7 +249,7 @@ def _is_table(entities: Any) -> bool:
 
 
 def is_dict_of_prefixes(entities: object) -> TypeGuard[Mapping[Any, Any]]:
-    """As opposed to a dict of columns, whose values are all lists and whose keys are names."""
+    """Tell a dict of prefixes from a dict of columns, whose values are all lists and whose keys are names."""
     return isinstance(entities, Mapping) and (
         any(is_single(value) for value in entities.values()) or all("." in str(key) for key in entities)
     )
@@ -224,6 +269,7 @@ def _table_of_entries(entries: Any) -> dict[str, Any]:
 
 
 def _identity(value: object) -> object:
+    """A key for a dict. Values that cannot be hashed are equal only if they are the same object."""
     try:
         return hash(value), value
     except TypeError:

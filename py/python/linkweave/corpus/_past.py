@@ -7,7 +7,7 @@ import os
 import warnings
 from typing import TYPE_CHECKING, Any
 
-from linkweave._dates import Date, end_of, in_words, milliseconds_of, start_of, told_apart
+from linkweave._dates import Date, end_of, format_briefly, format_distinctly, milliseconds_of, start_of
 from linkweave._feedback import warn
 from linkweave._html import card
 from linkweave.corpus._arguments import Ids, Statuses, Tags, TextSelection
@@ -23,12 +23,18 @@ if TYPE_CHECKING:
 
 class Dating(Reading):
     def at(self, date: Date, since: Date | None = None) -> CorpusAt:
-        """The corpus as it was seen at a date, under today's boundaries and tags. It can only be read.
+        """Give the corpus as it was seen at a date.
+
+        Each page has the copy that counted at that date. The boundaries and the tags of the entities are those of
+        today.
 
         Args:
-            date: Text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime. It is in UTC unless it has a
+            date: A text such as "2019-06-30" or "2019-06-30 14:00", a date or a datetime. It is in UTC unless it has a
                 time zone. A day means the end of that day.
-            since: Leave out the captures from before this. A day means the start of that day.
+            since: Leave out the captures from before this date. A day means the start of that day.
+
+        Returns:
+            A `CorpusAt`, which you can read like a corpus, but cannot edit.
         """
         return CorpusAt(self, date, since)
 
@@ -44,24 +50,31 @@ class Dating(Reading):
         main: bool = False,
         navigation: bool = False,
     ) -> Changes:
-        """The pages, the links and the ranks that changed between two dates.
+        """Find the pages, the links and the ranks that changed between two dates.
 
-        What was not looked at again is never gone or lost. If no page was seen by the first date, or none between the
-        two, a warning says when the corpus was crawled.
+        A page that was not fetched again is never reported as gone, and its links are never reported as lost.
+
+        There is nothing to compare if no page was seen by the first date, or if none was seen between the two dates. A
+        warning then says when the corpus was crawled.
 
         Args:
-            before: A date, or the corpus `at` one. A day means the end of that day.
-            after: A later one; by default, now.
-            status: The statuses of the entities to compare: one, several, or "all". Only the links among them count.
-            tags: Only the entities with these tags, as for `entities`.
-            ids: Only these entities.
-            links: Only the links in pages' "content", or only those in their "navigation".
-            main: Compare only each page's main text, and not its comments and captions.
-            navigation: Compare the text of menus and footers too.
+            before: The first date, or the result of `at` for that date. A day means the end of that day.
+            after: The second date, in the same form. By default it is now.
+            status: The statuses of the entities to compare. Give one status, a list of statuses, or "all". Only the
+                links among these entities count.
+            tags: Include only the entities that have these tags, as for `entities`.
+            ids: Include only these entities.
+            links: Which links to count. "all" counts every link. "content" leaves out the links in menus, headers and
+                footers. "navigation" counts only those.
+            main: Compare only the main text of each page, and not its comments and captions.
+            navigation: Also compare the text of menus and footers.
+
+        Returns:
+            A `Changes`, which has the tables `pages`, `links` and `entities`, and the method `plot`.
         """
         selection = self._text_selection(status, tags, ids, main, navigation, repeats=False)
         with warnings.catch_warnings():
-            # `_check_dates` says this, and more.
+            # `_check_dates` gives the same warning, with more advice.
             warnings.filterwarnings("ignore", "no page had been seen", LinkweaveWarning)
             earlier = self._view(before)
             later = self if after is None else self._view(after)
@@ -74,10 +87,11 @@ class Dating(Reading):
         return changes
 
     def _check_dates(self, changes: Changes, earlier: CorpusAt, selection: TextSelection) -> None:
-        """Warns if nothing could be compared, for want of a look before the first date or between the two."""
+        """Warn if nothing could be compared, because no page was fetched before the first date or between the two."""
         has_compared = not changes.pages["first_look"].all() or (changes.links["change"] != "unknown").any()
         if has_compared or changes.entities.is_empty():
             return
+
         then = earlier._entities_with(selection.statuses, selection.tags)
         seen = then.join(changes.entities, on="id", how="semi")["crawled_pages"].sum()
         first, second = changes._dates
@@ -87,6 +101,7 @@ class Dating(Reading):
             problem = f"no page of these entities was looked at between {first} and {second}"
         else:
             return
+
         whole: Reading = self
         while isinstance(whole, CorpusAt):
             whole = whole._corpus
@@ -96,29 +111,39 @@ class Dating(Reading):
         if not isinstance(date, CorpusAt):
             return self.at(date)
         if date._real_path != self._real_path:
-            raise LinkweaveError(f"the dates to compare must be of this corpus, and one is of {date.path!r}")
+            raise LinkweaveError(f"the dates to compare must be of this corpus, but one of them is of {date.path!r}")
         return date
 
 
 def _titles(earlier: CorpusAt, later: Dating) -> tuple[str, str]:
-    """A figure is read long after it is made, so it has a date in place of "now"."""
-    end, since = (later._end, later._since) if isinstance(later, CorpusAt) else (dt.datetime.now(dt.UTC), None)
-    first, second = told_apart([earlier._end, end])
+    """The titles of a figure. It is read long after it is made, so it has a date instead of "now"."""
+    if isinstance(later, CorpusAt):
+        end = later._end
+        since = later._since
+    else:
+        end = dt.datetime.now(dt.UTC)
+        since = None
+    first, second = format_distinctly([earlier._end, end])
     return _with_since(first, earlier._end, earlier._since), _with_since(second, end, since)
 
 
 def _with_since(title: str, end: dt.datetime, since: dt.datetime | None) -> str:
-    return title if since is None else f"{title} (since {told_apart([since, end])[0]})"
+    return title if since is None else f"{title} (since {format_distinctly([since, end])[0]})"
 
 
-class _OnlyRead(LinkweaveError, AttributeError):
-    pass
+class _ReadOnlyError(LinkweaveError, AttributeError):
+    """It is also an `AttributeError`, so that `hasattr` gives False for a method that edits."""
 
 
 class CorpusAt(Words, Dating):
-    """A corpus as it was seen at a date, as `Corpus.at` gives it. It has all of a corpus's methods that only read.
+    """A corpus as it was seen at a date. `Corpus.at` gives this result.
 
-    It follows the corpus's later edits of boundaries, statuses and tags.
+    It has all the methods of `Corpus` that only read. If you later edit the boundaries, the statuses or the tags of the
+    corpus, it shows those edits too.
+
+    Attributes:
+        path: The file of the corpus.
+        quiet: Whether calls print nothing about what they did.
     """
 
     def __init__(self, corpus: Reading, date: Date, since: Date | None = None) -> None:
@@ -130,7 +155,7 @@ class CorpusAt(Words, Dating):
         self._real_path = corpus._real_path
         self._end = end
         self._since = start
-        self._date = in_words(end) if start is None else f"{in_words(end)} (since {in_words(start)})"
+        self._date = format_briefly(end) if start is None else f"{format_briefly(end)} (since {format_briefly(start)})"
         self._period = (milliseconds_of(end), None if start is None else milliseconds_of(start))
         self._opened = corpus._native.at(*self._period)
         self._process = os.getpid()
@@ -143,7 +168,7 @@ class CorpusAt(Words, Dating):
 
         def __getattr__(self, name: str) -> Any:
             if not name.startswith("_") and hasattr(self._corpus, name):
-                raise _OnlyRead(f"a corpus at a date can only be read: call {name} on the corpus itself")
+                raise _ReadOnlyError(f"a corpus at a date can only be read: call {name} on the corpus itself")
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __repr__(self) -> str:

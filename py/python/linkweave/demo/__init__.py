@@ -1,6 +1,7 @@
-"""A small invented web on loopback, for trying the crawler, the corpus and the scraper with no network.
+"""A small invented web, on which you can try the crawler, the corpus and the scraper without a network.
 
-It is a proxy that plays every host itself, and forwards nothing. Its hosts all end in `.example`.
+The demo web is a proxy that runs on this machine. It answers for all its sites itself, and sends nothing to the real
+web. The names of all its sites end in `.example`.
 """
 
 from __future__ import annotations
@@ -13,47 +14,67 @@ from urllib.parse import urlsplit
 
 from linkweave._html import card
 from linkweave.demo import archive, river, sequel, sites
-from linkweave.demo.pages import Page
+from linkweave.demo.pages import NOT_FOUND, UNAVAILABLE, Page
 from linkweave.demo.warc_files import write_warcs
 
 __all__ = ["DemoWeb", "start", "write_warcs"]
+
+#: How often the server checks whether it should stop.
+_POLL_SECONDS = 0.05
 
 _running: DemoWeb | None = None
 
 
 class DemoWeb:
-    """The demo web, while it runs. Made by `start`."""
+    """The demo web, while it runs. `start` gives this object.
+
+    If you use it in a `with` block, it stops at the end of the block.
+
+    Attributes:
+        urls: The home pages of the actors in an invented dispute over a dam. Use them as start pages.
+        archive: The URL of a web archive, to give as the option `archive`. It captured the demo web on 2025-03-03 and
+            on 2026-03-09.
+        proxy: The address of the proxy. To use the demo web from another program, set `HTTP_PROXY` to this address.
+    """
 
     def __init__(self, port: int = 0) -> None:
         self._server = _Server(("127.0.0.1", port), _Handler)
-        #: The proxy's address, for `HTTP_PROXY` in another program.
         self.proxy = f"http://127.0.0.1:{self._server.server_port}"
-        #: The URL of a web archive, for `archive=`. It captured the demo web on 2025-03-03 and on 2026-03-09.
         self.archive = f"{self.proxy}{archive.PATH}"
-        #: The home pages of the actors in a dispute over a dam.
         self.urls = [actor.home for actor in river.ACTORS]
+
         settings = {"HTTP_PROXY": self.proxy, "NO_PROXY": "localhost,127.0.0.1"}
         settings |= {name.lower(): value for name, value in settings.items()}
         self._before = {name: os.environ.get(name) for name in settings}
         os.environ.update(settings)
-        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        threading.Thread(target=self._server.serve_forever, args=[_POLL_SECONDS], daemon=True).start()
 
     def page(self, url: str) -> str:
-        """A page's HTML, as you would save it from a browser."""
+        """Give the HTML of a page, as you would save it from a browser.
+
+        Args:
+            url: The address of the page.
+
+        Returns:
+            The HTML, as text.
+        """
         return self._server.find(url).body
 
     def later(self) -> None:
-        """Serve the web as it is a year later: some actors have changed their words, and two their allies."""
+        """Switch to the demo web of a year later.
+
+        By then, some actors have changed their words, and two have changed sides.
+        """
         self._server.pages = sites.later()
         self._server.is_later = True
 
     def earlier(self) -> None:
-        """Serve the web as it was at first."""
+        """Switch back to the demo web as it was at the start."""
         self._server.pages = sites.first()
         self._server.is_later = False
 
     def stop(self) -> None:
-        """Stop serving, and let crawls reach the real web again."""
+        """Stop the demo web, so that crawls reach the real web again."""
         global _running
         if _running is self:
             _running = None
@@ -82,9 +103,19 @@ class DemoWeb:
 
 
 def start(port: int = 0) -> DemoWeb:
-    """Start the demo web, unless it is running. Until its `stop`, it answers this process's `http://` requests."""
+    """Start the demo web, unless it is already running.
+
+    Until you call `stop` on the result, the demo web answers all the `http://` requests of this Python process.
+
+    Args:
+        port: The port on which it listens. By default any free port is used.
+
+    Returns:
+        The `DemoWeb` that is running.
+    """
     global _running
-    _running = _running or DemoWeb(port)
+    if _running is None:
+        _running = DemoWeb(port)
     return _running
 
 
@@ -99,15 +130,17 @@ class _Server(ThreadingHTTPServer):
         self.refused_once: set[str] = set()
 
     def find(self, url: str) -> Page:
-        host, path = (urlsplit(url).hostname or "").removeprefix("www."), urlsplit(url).path or "/"
+        parts = urlsplit(url)
+        host = (parts.hostname or "").removeprefix("www.")
+        path = parts.path or "/"
         if not host.endswith(".example"):
             return Page("The demo web has only .example hosts. Stop it to reach the real web.", 502)
         if self.is_later and host == sequel.DOWN:
-            return Page("<title>Down for maintenance</title>", 503)
-        return self.pages.get(f"http://{host}{path}", Page("<title>Not found</title>", 404))
+            return UNAVAILABLE
+        return self.pages.get(f"http://{host}{path}", NOT_FOUND)
 
     def handle_error(self, *_: Any) -> None:
-        """A crawl that is cancelled hangs up."""
+        """Print nothing, because a crawl that is cancelled simply closes its connections."""
 
 
 class _Handler(BaseHTTPRequestHandler):

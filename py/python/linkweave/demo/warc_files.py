@@ -12,19 +12,27 @@ from urllib.parse import urlsplit
 
 from linkweave._tables import Path, expanded
 from linkweave.demo import sequel, sites
-from linkweave.demo.pages import Page
+from linkweave.demo.pages import NOT_FOUND, UNAVAILABLE, Page
 
 
 def write_warcs(folder: Path) -> list[pathlib.Path]:
-    """Write the demo web into a folder, as `dam-2025.warc.gz` and `dam-2026.warc.gz`, and give their paths.
+    """Save the demo web as two WARC files, so that you can try the calls that read archive files.
 
-    The first has the web of March 2025. The second has that of March 2026, with a 404 for each page that is gone.
+    `dam-2025.warc.gz` has the demo web of March 2025. `dam-2026.warc.gz` has the demo web of March 2026, with a 404 for
+    each page that is gone.
+
+    Args:
+        folder: The folder in which to write the files. It is created if it does not exist.
+
+    Returns:
+        A list with the paths of the two files.
     """
     first = sites.first()
-    later = dict.fromkeys(first, Page("<title>Not found</title>", 404)) | sites.later()
+    later = dict.fromkeys(first, NOT_FOUND) | sites.later()
     for url in later:
         if urlsplit(url).hostname == sequel.DOWN:
-            later[url] = Page("<title>Down for maintenance</title>", 503)
+            later[url] = UNAVAILABLE
+
     place = pathlib.Path(expanded(folder))
     place.mkdir(parents=True, exist_ok=True)
     paths = []
