@@ -1,10 +1,11 @@
 //! Telling an archive file by its name.
 
 const ENDINGS: [&str; 4] = [".warc", ".arc", ".wat", ".wacz"];
-/// Crawlers add the first two to a file that they have not closed.
+/// What may follow those endings, from the last to the first.
+/// Crawlers add `.open` or `.invalid` to a file that they have not closed.
 const LATER_ENDINGS: [&str; 5] = [".open", ".invalid", ".gz", ".zst", ".zstd"];
 
-/// Whether a file's name ends as that of a WARC, an ARC, a WAT or a WACZ does, packed or not.
+/// Whether a file is named as a WARC, ARC, WAT or WACZ file, compressed or not.
 pub fn is_archive_name(name: &str) -> bool {
     let name = name.to_lowercase();
     let mut name = name.as_str();

@@ -1,16 +1,21 @@
 //! The one model of a fetched page.
 
+use std::fmt;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use linkweave_lru::page_url;
 use url::Url;
 
 use crate::document::Document;
-use crate::outcome::{Failure, Outcome, Persistence};
+use crate::failure::{Failure, Persistence};
+use crate::outcome::Outcome;
 use crate::urls::without_credentials;
 
+/// How far a date may be ahead of our clock, and still be today in some time zone.
+const MAX_TIME_AHEAD: Duration = Duration::from_secs(48 * 3600);
+
 /// Where a capture came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Source {
     /// A request to the live web.
@@ -37,7 +42,7 @@ impl Source {
         }
     }
 
-    /// The source that a file gives by its name.
+    /// The source that has this [name](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         [Self::Live, Self::Saved, Self::Archive, Self::Warc, Self::Wat]
             .into_iter()
@@ -45,8 +50,15 @@ impl Source {
     }
 }
 
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// What a URL answered.
 #[derive(Debug, Clone)]
+#[expect(clippy::exhaustive_enums, reason = "any other answer is a file or a failure")]
 pub enum Content {
     /// An HTML page.
     Page(Box<Document>),
@@ -62,7 +74,7 @@ pub enum Content {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Capture {
-    /// The page, less any fragment, tracking parameter and session id.
+    /// The page's URL, without any fragment, tracking parameter or session id.
     pub url: Url,
     /// When the site gave this answer.
     pub time: SystemTime,
@@ -80,6 +92,10 @@ pub struct Capture {
 
 /// The few facts of a capture by which [the copy that counts](crate::counting_copy) is chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "stores keep exactly these facts, and must give them all back"
+)]
 pub struct Summary {
     /// Milliseconds since 1970, in UTC.
     pub time: i64,
@@ -108,7 +124,7 @@ impl Summary {
 }
 
 impl Capture {
-    /// An answer that the live web has just given, with no status.
+    /// A capture from the live web, dated now, with no HTTP status.
     pub fn new(url: Url, content: Content) -> Self {
         Self {
             url: page_url(without_credentials(url)),
@@ -121,7 +137,7 @@ impl Capture {
         }
     }
 
-    /// A request that gave no response.
+    /// The capture of a request that gave no response.
     pub fn failed(url: Url, failure: Failure) -> Self {
         Self::new(url, Content::Failure(failure))
     }
@@ -129,23 +145,23 @@ impl Capture {
     /// A page that the user has saved by hand. It is taken as it is, even if it looks like a wall.
     pub fn saved(url: Url, html: String) -> Self {
         let document = Document::from_html(html, &url);
-        Self {
-            source: Source::Saved,
-            ..Self::new(url, Content::Page(Box::new(document)))
-        }
+        Self::new(url, Content::Page(Box::new(document))).with_source(Source::Saved)
     }
 
-    /// The same capture, with the date that it really has.
+    /// Sets the time at which the site gave the answer.
+    #[must_use]
     pub fn at(self, time: SystemTime) -> Self {
         Self { time, ..self }
     }
 
-    /// The same capture, from where it really came.
+    /// Sets where the capture came from.
+    #[must_use]
     pub fn with_source(self, source: Source) -> Self {
         Self { source, ..self }
     }
 
-    /// The same capture, with this HTTP status.
+    /// Sets the HTTP status.
+    #[must_use]
     pub fn with_status(self, status: u16) -> Self {
         Self {
             status: Some(status),
@@ -153,7 +169,7 @@ impl Capture {
         }
     }
 
-    /// What became of the URL. Where a redirect ends is for a [`Route`](crate::Route) to tell.
+    /// What became of the URL. To learn where a redirect ends, follow a [`Route`](crate::Route).
     pub fn outcome(&self) -> Outcome {
         match &self.content {
             Content::Page(document) if document.render_fault.is_some() => Outcome::NotRendered,
@@ -172,7 +188,15 @@ impl Capture {
         }
     }
 
-    /// The page that it redirects to.
+    /// Why the URL gave no page, if it failed.
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.content {
+            Content::Failure(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// The page that the URL redirects to, without any fragment, tracking parameter or session id.
     pub fn redirect(&self) -> Option<Url> {
         match &self.content {
             Content::Redirect(target) => Some(page_url(target.clone())),
@@ -180,7 +204,11 @@ impl Capture {
         }
     }
 
-    /// What went wrong, in words that a user can act on.
+    /// What went wrong, in words to show to a user.
+    /// A page that may be cut short, or was not rendered, has a message too.
+    ///
+    /// A program should look at [`failure`](Self::failure), [`is_partial`](Self::is_partial) and
+    /// [`outcome`](Self::outcome) instead.
     pub fn error(&self) -> Option<&str> {
         match &self.content {
             Content::Failure(failure) => Some(&failure.message),
@@ -216,9 +244,11 @@ impl Capture {
     }
 }
 
-/// Whether a time is later than today in every time zone. A capture of then would count for ever, whatever came since.
+/// Whether a time is later than today in every time zone.
+///
+/// A capture with such a date should be refused. It would remain the copy that counts, whatever was fetched after it.
 pub fn is_in_the_future(time: SystemTime, now: SystemTime) -> bool {
-    time > now + Duration::from_secs(48 * 3600)
+    time > now + MAX_TIME_AHEAD
 }
 
 /// A time as stored files keep it: in milliseconds since 1970, in UTC.

@@ -1,12 +1,12 @@
-//! What a response says that it is, by the Fetch standard's rule for a `Content-Type` that is repeated or sloppy.
+//! Reading `Content-Type`. A header that is repeated or badly written is read by the rule of the Fetch standard.
 
 use encoding_rs::Encoding;
 use http::header::{CONTENT_TYPE, HeaderMap};
 
-/// These ask the browser to look at the body.
+/// Types that tell a browser to guess from the body.
 const UNKNOWN_TYPES: [&str; 2] = ["application/unknown", "unknown/unknown"];
 
-/// The last type that can be read, in lower case.
+/// The last media type in the headers that can be read, in lower case.
 pub(crate) fn media_type(headers: &HeaderMap) -> Option<String> {
     let mut last = None;
     for value in headers.get_all(CONTENT_TYPE) {
@@ -25,7 +25,7 @@ pub(crate) fn media_type(headers: &HeaderMap) -> Option<String> {
     last.filter(|name| !UNKNOWN_TYPES.contains(&name.as_str()))
 }
 
-/// The encoding that the last header with one names.
+/// The encoding in the last `Content-Type` header that names one.
 pub(crate) fn charset(headers: &HeaderMap) -> Option<&'static Encoding> {
     headers
         .get_all(CONTENT_TYPE)
@@ -34,22 +34,25 @@ pub(crate) fn charset(headers: &HeaderMap) -> Option<&'static Encoding> {
         .find_map(|value| charset_in(&String::from_utf8_lossy(value.as_bytes())))
 }
 
+/// The encoding that a value such as `text/html; charset=utf-8` names.
 pub(crate) fn charset_in(content_type: &str) -> Option<&'static Encoding> {
     let lower = content_type.to_ascii_lowercase();
-    let value = lower
-        .split_once("charset")?
-        .1
+    let (_, after_name) = lower.split_once("charset")?;
+    let value = after_name
         .trim_start()
         .strip_prefix('=')?
         .trim_start_matches([' ', '"', '\'']);
-    Encoding::for_label(value.split([';', ',', ' ', '"', '\'']).next()?.as_bytes())
+    let label = value.split([';', ',', ' ', '"', '\'']).next()?;
+    Encoding::for_label(label.as_bytes())
 }
 
+/// Whether a body begins with `<`, after any byte order mark and white space.
 pub(crate) fn begins_like_html(body: &[u8]) -> bool {
-    body.strip_prefix(b"\xef\xbb\xbf")
-        .unwrap_or(body)
-        .trim_ascii_start()
-        .starts_with(b"<")
+    without_byte_order_mark(body).trim_ascii_start().starts_with(b"<")
+}
+
+pub(crate) fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 /// Splits at each comma that is not between quotes.

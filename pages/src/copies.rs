@@ -8,17 +8,18 @@ use crate::outcome::Outcome;
 use crate::route::Route;
 use crate::wall::Redirect;
 
-/// This many missing pages, with no other answer, are a refusal.
+/// A site that answers 404 to this many pages, and gives no page, is refusing the crawler.
 const MANY_MISSING: usize = 3;
 
-/// Where a redirect ends, as far as that decides whether it says where the page now is.
+/// Where a redirect ends. That decides whether the redirect shows that its page has moved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Arrival {
     /// At a wall.
     Wall,
-    /// For the time being, at its own site's home page. Sites send there the visitors whom they do not want to serve.
+    /// At the home page of the same site, by a temporary redirect. Sites send unwanted visitors there.
     Home,
-    /// In a loop.
+    /// In a loop, or at a wall that a later redirect leads to.
     Nowhere,
     /// At a page that was not requested, or was not archived.
     Unknown,
@@ -27,7 +28,10 @@ pub enum Arrival {
 }
 
 impl Arrival {
-    /// Where a route ends. `status` is that of its first redirect, and `end` what its last page answered.
+    /// Where a route ends.
+    ///
+    /// `status` is the HTTP status of its first redirect, `end` is what its last page answered, and `url` gives a
+    /// page's URL.
     pub fn of<'u, P: Copy + PartialEq>(
         route: &Route<P>,
         status: Option<u16>,
@@ -42,26 +46,24 @@ impl Arrival {
         }
         if let [from, to, ..] = *route.pages()
             && let (Ok(from), Ok(to)) = (Url::parse(url(from)), Url::parse(url(to)))
-            && (Redirect {
-                from: &from,
-                to: &to,
-                status,
-            })
-            .sends_home()
+            && Redirect::new(&from, &to, status).sends_home()
         {
             return Self::Home;
         }
-        end.filter(|end| end.outcome != Outcome::NotArchived)
-            .map_or(Self::Unknown, Self::At)
+        match end {
+            Some(end) if end.outcome != Outcome::NotArchived => Self::At(end),
+            _ => Self::Unknown,
+        }
     }
 }
 
-/// A capture, with what other captures tell of it.
+/// A capture that might count for its page, with what other captures show about it. Make one from a [`Summary`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The capture.
     pub summary: Summary,
-    /// For a redirect, where it ends. With none, the redirect is taken at its word.
+    /// For a redirect, where it ends. With `None`, the redirect is trusted.
     pub arrival: Option<Arrival>,
     /// Whether its site was [answering 404 to everything](is_refusal).
     pub is_refusal: bool,
@@ -77,15 +79,16 @@ impl From<Summary> for Candidate {
     }
 }
 
-/// The position of the capture that counts for a page, or `None` if none says anything of it.
+/// The position of the capture that counts for a page, or `None` if no capture is informative.
 ///
-/// That is the latest informative one by its own date. Of two with one date, the later in the list is the later.
+/// That is the latest informative capture, by its own date. Of two with the same date, the later in the list counts.
 ///
 /// - A 404 or a 410 says that the page is gone. It never overrides a page saved by hand.
-/// - A timeout, a server's error, a refusal, an empty answer, a wall and "not archived then" say nothing.
-/// - A page that may be cut short, or that lacked the browser, never replaces a whole one.
-/// - A redirect replaces a page only if it leads to one that was read, or is permanent and leads to none that failed.
-///   In a web archive, a permanent one may also lead to a page that is gone, as no 404 there is a refusal of us.
+/// - A timeout, a server's error, a refusal, an empty answer, a wall and "not archived then" are not informative.
+/// - A page that may be cut short, or that needed a browser and had none, never replaces a whole one.
+/// - A redirect replaces a page only if it leads to a page that was read, or if it is permanent and its target did not
+///   fail. In a web archive, a permanent redirect may also lead to a page that is gone, because an archived 404 cannot
+///   be a refusal of our crawler.
 pub fn counting_copy(candidates: &[Candidate]) -> Option<usize> {
     let mut by_date: Vec<_> = (0..candidates.len()).collect();
     by_date.sort_by_key(|&position| candidates[position].summary.time);
@@ -100,27 +103,40 @@ pub fn counting_copy(candidates: &[Candidate]) -> Option<usize> {
 }
 
 impl Candidate {
+    /// Sets where the capture's redirect ends.
+    #[must_use]
+    pub fn with_arrival(self, arrival: Option<Arrival>) -> Self {
+        Self { arrival, ..self }
+    }
+
+    /// Sets whether the capture's site was [answering 404 to everything](is_refusal).
+    #[must_use]
+    pub fn with_refusal(self, is_refusal: bool) -> Self {
+        Self { is_refusal, ..self }
+    }
+
+    /// Whether this capture takes the place of the one that counted until then.
     fn replaces(&self, earlier: Option<&Summary>) -> bool {
         let own = &self.summary;
+        if own.is_missing() {
+            let is_refusal = self.is_refusal && own.status == Some(404);
+            return !is_refusal && earlier.is_none_or(|earlier| earlier.source != Source::Saved);
+        }
         match own.outcome {
             Outcome::File => true,
             Outcome::Page | Outcome::NotRendered => own.is_whole_page() || !earlier.is_some_and(Summary::is_whole_page),
-            Outcome::Redirect => match earlier.filter(|earlier| earlier.outcome.is_read()) {
-                Some(page) => self.moves(page),
-                None => self.arrival != Some(Arrival::Wall),
+            Outcome::Redirect => match earlier {
+                Some(page) if page.outcome.is_read() => self.shows_move_of(page),
+                _ => self.arrival != Some(Arrival::Wall),
             },
-            _ if own.is_missing() => {
-                let is_refusal = self.is_refusal && own.status == Some(404);
-                !is_refusal && earlier.is_none_or(|earlier| earlier.source != Source::Saved)
-            }
             _ => false,
         }
     }
 
     /// Whether this redirect shows that a page which was read has moved.
-    fn moves(&self, page: &Summary) -> bool {
+    fn shows_move_of(&self, page: &Summary) -> bool {
         let is_archived = self.summary.source == Source::Archive;
-        // No site gave it: the archive has this same page under another spelling.
+        // With no status, the redirect is the archive's own: it has the same page under another spelling of the URL.
         let is_respelling = is_archived && self.summary.status.is_none();
         let is_permanent = is_respelling || matches!(self.summary.status, Some(301 | 308));
         match self.arrival {
@@ -134,15 +150,21 @@ impl Candidate {
     }
 }
 
-/// Whether a site that gave no page in a crawl is refusing us, by the URLs to which it answered 404.
+/// Whether a site that gave no page in a crawl is refusing the crawler.
+/// `missing` are the URLs that it answered with 404.
 ///
-/// It is if its home page is among them, or if they are many. One or two other pages may simply be gone.
+/// It is refusing if its home page is among them, or if there are three or more. One or two pages may simply be gone.
 pub fn is_refusal<'u>(missing: impl IntoIterator<Item = &'u str>) -> bool {
-    let is_home = |url| Key::new(url, Rules::default()).is_ok_and(|key| Boundary::Auto.cut(&key).tail().is_empty());
-    missing
-        .into_iter()
-        .enumerate()
-        .any(|(position, url)| position + 1 >= MANY_MISSING || is_home(url))
+    for (position, url) in missing.into_iter().enumerate() {
+        if position + 1 >= MANY_MISSING || is_home_page(url) {
+            return true;
+        }
+    }
+    false
+}
+
+fn is_home_page(url: &str) -> bool {
+    Key::new(url, Rules::default()).is_ok_and(|key| Boundary::Auto.cut(&key).tail().is_empty())
 }
 
 #[cfg(test)]
@@ -166,27 +188,21 @@ mod tests {
                 ..page
             })
         };
-        let redirect = |status, arrival| Candidate {
-            arrival: Some(arrival),
-            ..answer(Outcome::Redirect, Some(status))
+        let redirect = |status, arrival| answer(Outcome::Redirect, Some(status)).with_arrival(Some(arrival));
+        let saved = Summary {
+            source: Source::Saved,
+            ..page
+        };
+        let partial = Summary {
+            is_partial: true,
+            ..page
         };
         match name {
             "page" => page.into(),
-            "saved" => Summary {
-                source: Source::Saved,
-                ..page
-            }
-            .into(),
-            "partial" => Summary {
-                is_partial: true,
-                ..page
-            }
-            .into(),
+            "saved" => saved.into(),
+            "partial" => partial.into(),
             "404" => answer(Outcome::HttpError, Some(404)),
-            "refusal" => Candidate {
-                is_refusal: true,
-                ..answer(Outcome::HttpError, Some(404))
-            },
+            "refusal" => answer(Outcome::HttpError, Some(404)).with_refusal(true),
             "500" => answer(Outcome::HttpError, Some(500)),
             "moved" => redirect(302, Arrival::At(page)),
             "to-login" => redirect(302, Arrival::Wall),

@@ -4,7 +4,7 @@ pub(crate) fn is_heading(name: &[u8]) -> bool {
     matches!(name, [b'h', b'1'..=b'6'])
 }
 
-/// Whether an element whose end tag may be left out ends where this one starts.
+/// Whether the start tag `next` ends the element `open`, whose end tag may be left out.
 #[inline]
 pub(crate) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
     match open {
@@ -16,6 +16,7 @@ pub(crate) fn is_ended_by(open: &[u8], next: &[u8]) -> bool {
     }
 }
 
+/// Whether the element starts a new block of text.
 #[inline]
 #[rustfmt::skip]
 pub(crate) fn is_block(name: &[u8]) -> bool {
@@ -27,6 +28,7 @@ pub(crate) fn is_block(name: &[u8]) -> bool {
         | b"tr" | b"ul")
 }
 
+/// Whether the element has no content and no end tag.
 #[inline]
 #[rustfmt::skip]
 pub(crate) fn is_void(name: &[u8]) -> bool {
@@ -35,6 +37,7 @@ pub(crate) fn is_void(name: &[u8]) -> bool {
         | b"param" | b"source" | b"track" | b"wbr")
 }
 
+/// Whether a browser shows none of the element's content as text.
 #[rustfmt::skip]
 pub(crate) fn is_unseen(name: &[u8]) -> bool {
     matches!(name,

@@ -1,4 +1,6 @@
-//! What became of a URL, and why it gave no page.
+//! What became of a URL.
+
+use std::fmt;
 
 /// What became of a URL.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,7 +42,7 @@ pub enum Outcome {
     NotArchived,
 }
 
-/// In the order of the variants. Stored files hold these names.
+/// Each outcome with the name that stored files hold. `Outcome::name` needs them in the order of the variants.
 const NAMES: [(Outcome, &str); 17] = [
     (Outcome::Page, "page"),
     (Outcome::File, "file"),
@@ -67,7 +69,7 @@ impl Outcome {
         NAMES[self as usize].1
     }
 
-    /// The outcome that a file gives by its name.
+    /// The outcome that has this [name](Self::name).
     pub fn from_name(name: &str) -> Option<Self> {
         NAMES
             .iter()
@@ -75,74 +77,15 @@ impl Outcome {
             .map(|(outcome, _)| *outcome)
     }
 
-    /// Whether there is a page with links.
+    /// Whether a page was read, so that its links are known.
     pub fn is_read(self) -> bool {
         matches!(self, Self::Page | Self::NotRendered)
     }
 }
 
-/// How long a failure is likely to last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Persistence {
-    /// Asking again in a moment might go better.
-    Momentary,
-    /// A later crawl might go better.
-    Transient,
-    /// Asking again would change nothing.
-    Lasting,
-}
-
-/// Why a URL gave no page.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Failure {
-    /// The kind of failure.
-    pub outcome: Outcome,
-    /// What went wrong, in words that a user can act on.
-    pub message: String,
-    /// Whether asking again might help.
-    pub persistence: Persistence,
-}
-
-impl Failure {
-    /// A lasting failure.
-    pub fn new(outcome: Outcome, message: impl Into<String>) -> Self {
-        Self {
-            outcome,
-            message: message.into(),
-            persistence: Persistence::Lasting,
-        }
-    }
-
-    /// A wall came in the page's place, or the page was sent to one `at` another URL.
-    pub fn wall(at: Option<&str>) -> Self {
-        let place = at.map(|url| format!(", at {url}")).unwrap_or_default();
-        let advice = "try later, or pass your browser's cookies";
-        Self::new(
-            Outcome::Wall,
-            format!("a login, a consent form or a check came in its place{place}; {advice}"),
-        )
-    }
-
-    /// A short link that gives a page of the shortener's own, such as "no such link".
-    pub fn not_a_redirect() -> Self {
-        Self::new(Outcome::HttpError, "it does not redirect")
-    }
-
-    /// The same failure, which may be over in a moment.
-    pub fn momentary(self) -> Self {
-        Self {
-            persistence: Persistence::Momentary,
-            ..self
-        }
-    }
-
-    /// The same failure, which may be over by a later crawl.
-    pub fn transient(self) -> Self {
-        Self {
-            persistence: Persistence::Transient,
-            ..self
-        }
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

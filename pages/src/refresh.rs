@@ -2,6 +2,8 @@
 
 use url::Url;
 
+use crate::links::Resolver;
+
 /// Words in the address of a page that asks the reader to turn scripts on.
 const NO_SCRIPT_WORDS: [&str; 6] = [
     "javascript",
@@ -15,24 +17,32 @@ const NO_SCRIPT_WORDS: [&str; 6] = [
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Refresh<'a> {
     pub seconds: u32,
-    /// As it is written. It is empty if the page reloads itself.
+    /// The address as it is written. It is empty if the page reloads itself.
     pub target: &'a str,
 }
 
 impl<'a> Refresh<'a> {
+    /// The refresh that a browser would obey, among that of the header and those of the `<meta>` elements.
+    pub fn soonest(header: Option<&'a str>, metas: &'a [String]) -> Option<Self> {
+        let all = header.into_iter().chain(metas.iter().map(String::as_str));
+        all.filter_map(Self::parse).min_by_key(|refresh| refresh.seconds)
+    }
+
     /// Reads `5; url=/next` by the HTML standard's "shared declarative refresh steps".
     pub fn parse(content: &'a str) -> Option<Self> {
         let content = content.trim_ascii_start();
-        let rest = content.trim_start_matches(|sign: char| sign.is_ascii_digit() || sign == '.');
+        let rest = content.trim_start_matches(|character: char| character.is_ascii_digit() || character == '.');
         let time = &content[..content.len() - rest.len()];
-        let is_separator = |sign: char| sign.is_ascii_whitespace() || matches!(sign, ';' | ',');
+        let is_separator = |character: char| character.is_ascii_whitespace() || matches!(character, ';' | ',');
         if time.is_empty() || !(rest.is_empty() || rest.starts_with(is_separator)) {
             return None;
         }
+
         let seconds = match time.split('.').next().unwrap_or_default() {
             "" => 0,
             digits => digits.parse().unwrap_or(u32::MAX),
         };
+
         let rest = rest.trim_ascii_start();
         let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii_start();
         Some(Self {
@@ -44,9 +54,10 @@ impl<'a> Refresh<'a> {
 
 /// What follows `url=`.
 fn after_name(text: &str) -> Option<&str> {
-    let (_, rest) = text
-        .split_at_checked(3)
-        .filter(|(name, _)| name.eq_ignore_ascii_case("url"))?;
+    let (name, rest) = text.split_at_checked("url".len())?;
+    if !name.eq_ignore_ascii_case("url") {
+        return None;
+    }
     Some(rest.trim_ascii_start().strip_prefix('=')?.trim_ascii_start())
 }
 
@@ -61,12 +72,16 @@ fn unquoted(text: &str) -> &str {
 
 /// Whether the script of the page at `url` seems to send the reader to `target`: it uses `location`, and one of its
 /// strings is that address.
-pub(crate) fn script_leads_to(script: &[u8], url: &Url, target: &Url, resolve: impl Fn(&str) -> Option<Url>) -> bool {
+pub(crate) fn script_leads_to(script: &[u8], url: &Url, target: &Url, resolver: &Resolver) -> bool {
     let script = String::from_utf8_lossy(script);
     if !script.contains("location") || (target.host() == url.host() && asks_for_scripts(target)) {
         return false;
     }
-    let is_target = |string: &str| resolve(&unescaped(string)).is_some_and(|found| found == *target);
+    let is_target = |string: &str| {
+        resolver
+            .resolve(&unescaped(string))
+            .is_some_and(|found| found == *target)
+    };
     ['"', '\'', '`']
         .into_iter()
         .any(|quote| script.split(quote).any(is_target))
@@ -92,8 +107,8 @@ fn unescaped(string: &str) -> String {
             _ => continue,
         };
         let code = escape.get(1..=digits).and_then(|hex| u32::from_str_radix(hex, 16).ok());
-        if let Some(sign) = code.and_then(char::from_u32) {
-            text.push(sign);
+        if let Some(character) = code.and_then(char::from_u32) {
+            text.push(character);
             rest = &escape[digits + 1..];
         }
     }

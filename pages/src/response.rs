@@ -8,10 +8,17 @@ use http::header::{self, HeaderMap, HeaderValue};
 use percent_encoding::{CONTROLS, percent_encode};
 
 use crate::content_type;
-use crate::outcome::Failure;
+use crate::failure::Failure;
 
-/// A response, with its body decompressed, and with no cookie or password in its headers.
+/// A longer `Retry-After`, of over 30 years, is cut to this so that it can be added to any time.
+const MAX_RETRY_SECONDS: f64 = 1e9;
+
+/// An HTTP response, with its body decompressed, and with no cookie or password in its headers.
+///
+/// Make one with [`from_head`](Self::from_head). Then give it a body with [`with_body`](Self::with_body), or with a
+/// [`BodyDecoder`](crate::BodyDecoder) if the bytes may be compressed or cut short.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Response {
     /// The HTTP status.
     pub status: u16,
@@ -19,7 +26,7 @@ pub struct Response {
     pub headers: HeaderMap,
     /// The body, or as much of it as was wanted.
     pub body: Vec<u8>,
-    /// Whether the body is whole. If it is not, it has a fault, or else no more of it was wanted.
+    /// Whether the body is whole. If it is not, either it has a `fault` or the reader stopped at a size limit.
     pub complete: bool,
     /// Why the body may be cut short, if it broke off or could not be decompressed to its end.
     pub fault: Option<Failure>,
@@ -40,7 +47,9 @@ impl Response {
     /// A response whose body is still to come.
     pub fn from_head(status: u16, mut headers: HeaderMap) -> Self {
         let set_cookie = headers.remove(header::SET_COOKIE).is_some();
-        headers.values_mut().for_each(drop_credentials);
+        for value in headers.values_mut() {
+            drop_credentials(value);
+        }
         Self {
             status,
             headers,
@@ -51,13 +60,21 @@ impl Response {
         }
     }
 
-    /// A header's value. Bytes that are not UTF-8 are percent-encoded, as a browser does in a `Location`.
-    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
-        let bytes = self.headers.get(name)?.as_bytes();
-        Some(str::from_utf8(bytes).map_or_else(|_| percent_encode(bytes, CONTROLS).into(), Cow::Borrowed))
+    /// Gives the response its whole body, which is not compressed.
+    #[must_use]
+    pub fn with_body(mut self, body: impl Into<Vec<u8>>) -> Self {
+        self.body = body.into();
+        self.complete = true;
+        self.fault = None;
+        self
     }
 
-    /// The media type in lower case, such as `text/html`, as a browser finds it. `None` leaves it to the body to tell.
+    /// A header's value. Bytes that are not UTF-8 are percent-encoded, as a browser does in a `Location`.
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        Some(header_text(self.headers.get(name)?.as_bytes()))
+    }
+
+    /// The media type in lower case, such as `text/html`. With `None`, a browser would guess it from the body.
     pub fn media_type(&self) -> Option<String> {
         content_type::media_type(&self.headers)
     }
@@ -68,23 +85,31 @@ impl Response {
             .is_none_or(|kind| matches!(kind.as_str(), "text/html" | "application/xhtml+xml"))
     }
 
-    /// How long the server asks to be left alone.
+    /// How long the server asks the client to wait, by `Retry-After`. The header is ignored on a success.
     pub fn retry_after(&self) -> Option<Duration> {
-        let value = self.header("retry-after").filter(|_| self.status >= 300)?;
-        let until = || {
-            // By the server's own clock, which may not be ours.
-            let now = self
-                .header("date")
-                .and_then(|date| httpdate::parse_http_date(&date).ok())
-                .unwrap_or_else(SystemTime::now);
-            httpdate::parse_http_date(&value).ok()?.duration_since(now).ok()
-        };
-        value
-            .trim()
-            .parse()
-            .ok()
-            .and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.min(1e9)).ok())
-            .or_else(until)
+        if self.status < 300 {
+            return None;
+        }
+        let value = self.header("retry-after")?;
+        if let Ok(seconds) = value.trim().parse::<f64>() {
+            return Duration::try_from_secs_f64(seconds.min(MAX_RETRY_SECONDS)).ok();
+        }
+        // A date is by the server's clock, which may differ from ours.
+        let now = self.date().unwrap_or_else(SystemTime::now);
+        httpdate::parse_http_date(&value).ok()?.duration_since(now).ok()
+    }
+
+    /// The time in the `Date` header.
+    pub(crate) fn date(&self) -> Option<SystemTime> {
+        httpdate::parse_http_date(&self.header("date")?).ok()
+    }
+}
+
+/// A header's bytes as text. If they are not UTF-8, they are percent-encoded.
+pub(crate) fn header_text(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => percent_encode(bytes, CONTROLS).into(),
     }
 }
 
@@ -94,9 +119,8 @@ fn drop_credentials(value: &mut HeaderValue) {
         return;
     };
     let authority = address.split(['/', '?', '#', ' ']).next().unwrap_or_default();
-    if let Some(Ok(bare)) = authority
-        .rfind('@')
-        .map(|at| HeaderValue::try_from([before, "//", &address[at + 1..]].concat()))
+    if let Some(at) = authority.rfind('@')
+        && let Ok(bare) = HeaderValue::try_from([before, "//", &address[at + 1..]].concat())
     {
         *value = bare;
     }

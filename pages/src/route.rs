@@ -2,15 +2,17 @@
 
 use url::Url;
 
-use crate::capture::{Capture, Content};
-use crate::outcome::{Failure, Outcome};
+use crate::capture::Capture;
+use crate::failure::{Cause, Failure};
+use crate::outcome::Outcome;
 use crate::wall::Redirect;
 
 /// More redirects in a row than this are a loop, as in a browser.
 pub const MAX_REDIRECTS: u8 = 20;
 
-/// What is known of one page on a route. `P` is whatever the caller knows pages by.
+/// What is known of one page on a route. `P` is how the caller identifies a page, such as by its URL or by a number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "any other answer ends the route")]
 pub enum Step<P> {
     /// It leads to another page, with this HTTP status.
     Redirect(P, Option<u16>),
@@ -21,7 +23,7 @@ pub enum Step<P> {
 }
 
 impl<P> Step<P> {
-    /// The same step, with its page known in another way.
+    /// Converts the target of a redirect, as from a URL to a number.
     pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Step<Q> {
         match self {
             Self::Redirect(target, status) => Step::Redirect(convert(target), status),
@@ -30,7 +32,7 @@ impl<P> Step<P> {
         }
     }
 
-    /// The same step, with its page borrowed.
+    /// Borrows the target of a redirect.
     pub fn as_ref(&self) -> Step<&P> {
         match self {
             Self::Redirect(target, status) => Step::Redirect(target, *status),
@@ -41,12 +43,14 @@ impl<P> Step<P> {
 }
 
 impl Capture {
-    /// What a route needs to know of it.
+    /// What a [`Route`] needs to know of this capture.
     pub fn step(&self) -> Step<Url> {
-        match (self.redirect(), &self.content) {
-            (Some(target), _) => Step::Redirect(target, self.status),
-            (None, Content::Failure(failure)) if failure.outcome == Outcome::Wall => Step::Wall,
-            _ => Step::End,
+        if let Some(target) = self.redirect() {
+            Step::Redirect(target, self.status)
+        } else if self.outcome() == Outcome::Wall {
+            Step::Wall
+        } else {
+            Step::End
         }
     }
 }
@@ -88,7 +92,7 @@ impl<P: Copy + PartialEq> Route<P> {
         Self::follow_from(start, step(start), step, url)
     }
 
-    /// As [`follow`](Self::follow), taking `first` for what `start` answered.
+    /// As [`follow`](Self::follow), but `first` is taken as the answer of `start`.
     pub fn follow_from<'u>(start: P, first: Step<P>, step: impl Fn(P) -> Step<P>, url: impl Fn(P) -> &'u str) -> Self {
         let mut pages = vec![start];
         let mut statuses = Vec::new();
@@ -104,20 +108,12 @@ impl<P: Copy + PartialEq> Route<P> {
             statuses.push(status);
             last = step(target);
         }
-        if statuses.is_empty() {
-            return Self {
-                pages,
-                ending: Ending::Arrived,
-            };
-        }
-        let urls: Result<Vec<_>, _> = pages.iter().map(|&page| Url::parse(url(page))).collect();
-        let diverted = urls
-            .ok()
-            .and_then(|urls| first_diversion(&urls, &statuses, last == Step::Wall));
-        Self {
-            pages,
-            ending: diverted.map_or(Ending::Arrived, Ending::Diverted),
-        }
+
+        let ending = match first_diversion(&pages, &statuses, &last, url) {
+            Some(position) => Ending::Diverted(position),
+            None => Ending::Arrived,
+        };
+        Self { pages, ending }
     }
 
     /// The pages on the way, the first and the last included.
@@ -139,14 +135,17 @@ impl<P: Copy + PartialEq> Route<P> {
         }
     }
 
-    /// Whether the redirects go round in a circle, or on and on.
+    /// Whether the redirects go round in a circle, or are more than [`MAX_REDIRECTS`].
     pub fn is_loop(&self) -> bool {
         self.ending == Ending::Loop
     }
 
-    /// The wall at which it ends, if a page on the way was sent to one.
+    /// The wall at which the route ends, if a page on the way was sent to one.
     pub fn wall(&self) -> Option<P> {
-        matches!(self.ending, Ending::Diverted(_)).then(|| self.last())
+        match self.ending {
+            Ending::Diverted(_) => Some(self.last()),
+            Ending::Arrived | Ending::Loop => None,
+        }
     }
 
     /// Whether the first page's own redirect ends at a wall, and so says nothing of where that page is.
@@ -158,22 +157,32 @@ impl<P: Copy + PartialEq> Route<P> {
     pub fn failure<'u>(&self, url: impl Fn(P) -> &'u str) -> Option<Failure> {
         match self.ending {
             Ending::Diverted(0) => Some(Failure::wall(Some(url(self.last())))),
-            Ending::Loop => Some(Failure::new(Outcome::Loop, "its redirects go round in a loop")),
+            Ending::Loop => Some(Cause::RedirectLoop.into()),
             _ => None,
         }
     }
 }
 
-fn first_diversion(urls: &[Url], statuses: &[Option<u16>], end_is_wall: bool) -> Option<usize> {
+/// The position of the first page whose redirect ends at a wall. `last` is what the last page answered.
+fn first_diversion<'u, P: Copy>(
+    pages: &[P],
+    statuses: &[Option<u16>],
+    last: &Step<P>,
+    url: impl Fn(P) -> &'u str,
+) -> Option<usize> {
+    // Most pages do not redirect, and their URLs need not be parsed.
+    if statuses.is_empty() {
+        return None;
+    }
+    let urls: Vec<Url> = pages
+        .iter()
+        .map(|&page| Url::parse(url(page)).ok())
+        .collect::<Option<_>>()?;
     let end = urls.last()?;
-    urls.windows(2).zip(statuses).position(|(pair, &status)| {
-        Redirect {
-            from: &pair[0],
-            to: &pair[1],
-            status,
-        }
-        .ends_at_wall(end, end_is_wall)
-    })
+    let end_is_wall = matches!(last, Step::Wall);
+    urls.windows(2)
+        .zip(statuses)
+        .position(|(pair, &status)| Redirect::new(&pair[0], &pair[1], status).ends_at_wall(end, end_is_wall))
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use url::Url;
 
+use crate::UrlError;
+
 #[rustfmt::skip]
 const FILE_EXTENSIONS: &[&str] = &[
     "7z", "aac", "apk", "atom", "avi", "avif", "bin", "bmp", "bz2", "css", "csv", "deb", "dmg", "doc", "docx", "eps", "epub", "exe",
@@ -11,33 +13,46 @@ const FILE_EXTENSIONS: &[&str] = &[
     "xls", "xlsx", "xml", "xz", "zip",
 ];
 
-/// The URL by which the page that a user typed is known: with any wrapper opened, and with no user, password,
-/// fragment, tracking parameter or session id.
-pub fn page_address(text: &str) -> Result<Url, linkweave_lru::Error> {
+/// The URL by which a crawl knows the page whose address a user typed.
+///
+/// A known wrapper is replaced by its target.
+/// The user, password, fragment, tracking parameters and session id are removed.
+///
+/// # Errors
+///
+/// Fails if the text is empty, is too long or cannot be read as a web address.
+pub fn page_address(text: &str) -> Result<Url, UrlError> {
     let url = linkweave_lru::unwrapped(linkweave_lru::parse(text)?);
     Ok(linkweave_lru::page_url(without_credentials(url)))
 }
 
-/// A link's target as a crawl may use it, if it is on the web.
+/// A link's target as a crawl may use it: with a known wrapper replaced by its target, and with no user or password.
+///
+/// It is `None` if the scheme is not HTTP or HTTPS, or if the URL is too long.
 pub fn web_url(url: Url) -> Option<Url> {
     let is_usable = matches!(url.scheme(), "http" | "https") && url.as_str().len() <= linkweave_lru::MAX_URL_BYTES;
-    is_usable.then(|| without_credentials(linkweave_lru::unwrapped(url)))
+    if !is_usable {
+        return None;
+    }
+    Some(without_credentials(linkweave_lru::unwrapped(url)))
 }
 
-/// The URL less its user and password.
+/// The URL without its user and password.
 pub fn without_credentials(mut url: Url) -> Url {
     if !url.username().is_empty() || url.password().is_some() {
         // Neither fails on a URL with a host.
-        let _ = (url.set_password(None), url.set_username(""));
+        let _ = url.set_password(None);
+        let _ = url.set_username("");
     }
     url
 }
 
-/// Whether a URL ends like the name of a file that is no page, such as `.pdf`.
+/// Whether a URL's path ends in the extension of a file that is not a page, such as `.pdf`.
 pub fn names_a_file(url: &Url) -> bool {
-    url.path().rsplit_once('.').is_some_and(|(_, extension)| {
-        FILE_EXTENSIONS
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
-    })
+    let Some((_, extension)) = url.path().rsplit_once('.') else {
+        return false;
+    };
+    FILE_EXTENSIONS
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }

@@ -1,7 +1,13 @@
 //! The part of a page that a block of text is in.
 
 /// The part of a page that a block of text is in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+///
+/// Zones are ordered from the innermost to the outermost, so `zone <= Zone::Aside` means any content.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[expect(
+    clippy::exhaustive_enums,
+    reason = "every block that is neither main text nor navigation is aside"
+)]
 pub enum Zone {
     /// What the page is there to say: its headline, and the article, the post or the policy.
     Main,

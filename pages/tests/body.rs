@@ -60,6 +60,7 @@ fn head(coding: &str) -> Response {
     Response::from_head(200, headers)
 }
 
+/// Decodes a body that arrives in pieces of this many bytes.
 fn decode(coding: &str, bytes: &[u8], piece: usize, end: BodyEnd) -> Response {
     let mut response = head(coding);
     let mut decoder = BodyDecoder::new(&response, LIMIT);
@@ -126,18 +127,22 @@ fn imperfect_wrappings_give_the_whole_page() {
             ),
         ];
         for (name, coding, bytes) in cases {
-            for piece in [1, 7, usize::MAX] {
-                // The stream itself shows that nothing is missing.
-                for end in [BodyEnd::Clean, BodyEnd::Broken(reset())] {
-                    let response = decode(coding, &bytes, piece, end);
-                    assert!(
-                        response.body == html && response.complete,
-                        "{name}, by {piece}: {:?}",
-                        response.fault
-                    );
-                    assert!(response.header("content-encoding").is_none());
-                }
-            }
+            assert_gives_whole_page(name, coding, &bytes, &html);
+        }
+    }
+}
+
+fn assert_gives_whole_page(name: &str, coding: &str, bytes: &[u8], html: &[u8]) {
+    for piece in [1, 7, usize::MAX] {
+        // The stream itself shows that nothing is missing, however the connection ends.
+        for end in [BodyEnd::Clean, BodyEnd::Broken(reset())] {
+            let response = decode(coding, bytes, piece, end);
+            assert!(
+                response.body == html && response.complete,
+                "{name}, by {piece}: {:?}",
+                response.fault
+            );
+            assert!(response.header("content-encoding").is_none());
         }
     }
 }
@@ -217,12 +222,9 @@ fn a_plain_body_is_as_whole_as_its_end_shows() {
 #[test]
 fn a_bomb_is_stopped_at_the_limit() {
     let spaces = vec![b' '; 8 * LIMIT];
-    let doubled = ("gzip, gzip", gzip(&gzip(&spaces)));
-    for (coding, bytes) in CODINGS
-        .map(|(coding, compress)| (coding, compress(&spaces)))
-        .into_iter()
-        .chain([doubled])
-    {
+    let mut bombs = CODINGS.map(|(coding, compress)| (coding, compress(&spaces))).to_vec();
+    bombs.push(("gzip, gzip", gzip(&gzip(&spaces))));
+    for (coding, bytes) in bombs {
         let mut response = head(coding);
         let mut decoder = BodyDecoder::new(&response, LIMIT);
         decoder.push(&[&bytes[..], &[0; 600]].concat());

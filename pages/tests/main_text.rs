@@ -75,12 +75,12 @@ fn articles_of_real_pages() {
         for (name, scores) in [("main_text", &of_main_text), ("zone Main", &of_zones)] {
             let shingles = scores.shingle_f1();
             let words = mean(&scores.word_f1);
-            say(&format!(
+            print_line(&format!(
                 "{set}, {name}: F1 {shingles:.3} by shingles, {words:.3} by words"
             ));
         }
         let lost = 1.0 - mean(&of_content.word_recall);
-        say(&format!(
+        print_line(&format!(
             "{set}: {:.2}% of an article's words are not in Main or Aside",
             100.0 * lost
         ));
@@ -93,7 +93,7 @@ fn articles_of_real_pages() {
 }
 
 /// The test harness would hide what `eprintln!` says in a test that passes.
-fn say(line: &str) {
+fn print_line(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
@@ -104,7 +104,7 @@ fn pages(set: &str) -> Option<Vec<(String, String)>> {
         .join(set);
     let Ok(truth) = std::fs::read(folder.join("ground-truth.json")) else {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
-        say(&format!("skipped: {} is missing", folder.display()));
+        print_line(&format!("skipped: {} is missing", folder.display()));
         return None;
     };
     let truth: HashMap<String, serde_json::Value> = serde_json::from_slice(&truth).unwrap();
@@ -172,7 +172,7 @@ fn overlap(one: &str, other: &str, length: usize) -> [f64; 3] {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|sign: char| !sign.is_alphanumeric() && sign != '_')
+    text.split(|character: char| !character.is_alphanumeric() && character != '_')
         .filter(|word| !word.is_empty())
         .collect()
 }

@@ -1,6 +1,6 @@
 //! What responses mean: their types, their refreshes, and pages that may be cut short.
 
-use linkweave_pages::{Capture, Failure, HeaderMap, Outcome, Response, Url};
+use linkweave_pages::{Capture, Cause, Failure, HeaderMap, Outcome, Persistence, Response, Url};
 
 const PAGE: &str = "<html><title>Dams</title><p>Read <a href=/next>on</a>.";
 
@@ -9,10 +9,7 @@ fn response(status: u16, head: &str, body: &str) -> Response {
     for (name, value) in head.lines().filter_map(|line| line.split_once(':')) {
         headers.append(name.parse::<http::HeaderName>().unwrap(), value.trim().parse().unwrap());
     }
-    let mut response = Response::from_head(status, headers);
-    response.body = body.into();
-    response.complete = true;
-    response
+    Response::from_head(status, headers).with_body(body)
 }
 
 fn cut(mut response: Response, outcome: Outcome) -> Response {
@@ -33,6 +30,39 @@ fn redirect(status: u16, head: &str, body: &str) -> Option<String> {
     capture(&response(status, head, body))
         .redirect()
         .map(|target| target.as_str().replace("http://a.example", ""))
+}
+
+#[test]
+fn each_failure_has_a_cause_an_outcome_and_a_persistence() {
+    use Outcome::{Blocked, Empty, HttpError, Wall};
+    use Persistence::{Lasting, Momentary, Transient};
+
+    #[rustfmt::skip]
+    let cases = [
+        (401, "", "", Cause::Status(401), Blocked, Lasting),
+        (403, "", "", Cause::Status(403), Blocked, Lasting),
+        (403, "", "Solve the CAPTCHA", Cause::BotCheck, Blocked, Transient),
+        (404, "", "", Cause::Status(404), HttpError, Lasting),
+        (407, "", "", Cause::Status(407), HttpError, Transient),
+        (429, "", "", Cause::Status(429), Blocked, Momentary),
+        (503, "", "", Cause::Status(503), HttpError, Momentary),
+        (200, "cf-mitigated: challenge", PAGE, Cause::BotCheck, Blocked, Transient),
+        (200, "", "", Cause::EmptyBody, Empty, Transient),
+        (200, "", "<input type=password>", Cause::Wall { at: None }, Wall, Lasting),
+        (302, "", "", Cause::UnreadableRedirect, HttpError, Lasting),
+        (302, "location: mailto:a@a.example", "", Cause::RedirectOffTheWeb, HttpError, Lasting),
+    ];
+    for (status, head, body, cause, outcome, persistence) in cases {
+        let read = capture(&response(status, head, body));
+        let failure = read.failure().unwrap();
+        assert_eq!(failure.cause, cause);
+        assert_eq!(
+            (failure.outcome, failure.persistence),
+            (outcome, persistence),
+            "{cause}"
+        );
+        assert!(failure.message.starts_with(&cause.to_string()), "{failure}");
+    }
 }
 
 #[test]
@@ -218,9 +248,10 @@ fn a_page_that_broke_off_is_kept_if_it_has_anything() {
 #[cfg(feature = "warc")]
 #[test]
 fn warc_records_mark_truncation_and_read_back_the_same() {
-    let unread = |head, body| Response {
-        complete: false,
-        ..response(200, head, body)
+    let unread = |head, body| {
+        let mut response = response(200, head, body);
+        response.complete = false;
+        response
     };
     let html = "content-type: text/html\ncontent-length: 999\ntransfer-encoding: chunked";
     let cases = [
@@ -236,7 +267,7 @@ fn warc_records_mark_truncation_and_read_back_the_same() {
         (unread("content-type: application/pdf", ""), Some("length")),
     ];
     for (sent, reason) in cases {
-        let mut warc = linkweave_pages::Warc::new(Vec::new(), false).unwrap();
+        let mut warc = linkweave_pages::Warc::new(Vec::new()).unwrap();
         warc.get_mut().clear();
         warc.add(&url(), &sent).unwrap();
         let record = String::from_utf8(warc.into_inner()).unwrap();

@@ -3,7 +3,7 @@
 
 use linkweave_pages::{Query, Terms, plain_words, word_endings};
 
-fn has(term: &str, text: &str) -> bool {
+fn is_found_in(term: &str, text: &str) -> bool {
     !Terms::new([term], &[]).unwrap().found_in(text).is_empty()
 }
 
@@ -51,10 +51,10 @@ fn terms_match_as_each_script_is_written() {
         ("仇恨", &["禁止仇恨言论"], &[]),
     ] {
         for text in found {
-            assert!(has(term, text), "{term} in {text}");
+            assert!(is_found_in(term, text), "{term} in {text}");
         }
         for text in not_found {
-            assert!(!has(term, text), "{term} not in {text}");
+            assert!(!is_found_in(term, text), "{term} not in {text}");
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Reading the answers in WARC, ARC, WAT and WACZ files.
 //!
-//! Each layer reads from the one before: `pieces` unpacks a file, `stream` joins the pieces, `entries` cuts records out
-//! of them, `sequence` goes from file to file, and `reading` makes answers of the records.
+//! Each layer reads from the one before: `input` reads a file, `pieces` unpacks it, `stream` joins the pieces,
+//! `entries` cuts records out of them, `sequence` goes from file to file, and `reading` makes answers of the records.
 
+mod boundaries;
+mod damage;
 mod entries;
+mod input;
 mod packing;
 mod part;
 mod pieces;
@@ -18,23 +21,21 @@ mod waves;
 
 use std::path::{Path, PathBuf};
 
-use linkweave_lru::words::counted;
-
 use crate::archive_name::is_archive_name;
-use crate::error::Error;
+use crate::error::{Error, FileFault};
 use crate::warc::record::Record;
+pub use damage::{Damage, DamageCause};
 use entries::Entries;
 use part::Part;
-use report::SHOWN;
-pub use report::{Damage, Faults, Report};
-use revisits::Address;
-use stream::Stream;
+pub use report::{ArchiveWarning, Faults, LeftOut, Report};
+use stream::{Address, Stream};
 
-/// It is told how many of the files' bytes have been read, and gives false to stop the reading.
+/// A callback that is told how many of the files' bytes have been read. It returns false to stop the reading.
 type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
-/// WARC 1.0 and 1.1, ARC, WAT and WACZ files, which may be plain, gzipped or compressed with Zstandard. The bytes tell
-/// the format, and not the name.
+/// A reader of WARC 1.0 and 1.1, ARC, WAT and WACZ files, which may be plain, gzipped or compressed with Zstandard.
+///
+/// A file's format is known from its bytes, not from its name.
 ///
 /// ```
 /// use linkweave_pages::{ArchiveFiles, Error, Record};
@@ -47,7 +48,10 @@ type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 /// let report = ArchiveFiles::open([&path], || true)?.read(
 ///     |_bytes_read| true,
 ///     |records| records.iter().map(Record::capture).collect::<Vec<_>>(),
-///     |more| Ok::<_, Error>(captures.extend(more)),
+///     |more| {
+///         captures.extend(more);
+///         Ok::<_, Error>(())
+///     },
 /// )?;
 /// assert_eq!(captures[0].document().unwrap().links[0].url.as_str(), "http://river.example/fish");
 /// assert!(report.warnings().is_empty());
@@ -55,12 +59,12 @@ type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 /// ```
 #[derive(Debug, Clone)]
 pub struct ArchiveFiles {
-    /// The files that have any of the parts.
+    /// The files that have at least one of the parts.
     paths: Vec<PathBuf>,
     parts: Vec<Part>,
     /// The files in which only the originals of revisits are looked for.
     others: Vec<PathBuf>,
-    left_out: Vec<(String, String)>,
+    left_out: Vec<LeftOut>,
     max_bytes: usize,
 }
 
@@ -68,11 +72,21 @@ impl ArchiveFiles {
     /// The largest page that is read by default, as in a crawl.
     pub const MAX_BYTES: usize = 10 << 20;
 
-    /// Looks at how each file begins. One that is no archive is [left out](Self::describe_left_out), but it fails if none is one.
+    /// Checks how each file begins. A file that is not an archive is [left out](Self::left_out).
     ///
-    /// A pipe, and a member that a WACZ has compressed, are first copied to a temporary file. `goes_on` is asked now
-    /// and then, and gives false to stop.
-    pub fn open(paths: impl IntoIterator<Item: AsRef<Path>>, goes_on: impl Fn() -> bool + Sync) -> Result<Self, Error> {
+    /// A pipe, and a member that a WACZ has compressed, are first copied to a temporary file. `should_continue` is
+    /// called now and then, and returns false to stop.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::NoFiles`] if there is no path.
+    /// - [`Error::BadFile`], for the first file, if none of them is an archive.
+    /// - [`Error::Io`] if a file cannot be read.
+    /// - [`Error::Interrupted`] if `should_continue` returns false.
+    pub fn open(
+        paths: impl IntoIterator<Item: AsRef<Path>>,
+        should_continue: impl Fn() -> bool + Sync,
+    ) -> Result<Self, Error> {
         let mut files = Self {
             paths: Vec::new(),
             parts: Vec::new(),
@@ -81,26 +95,27 @@ impl ArchiveFiles {
             max_bytes: Self::MAX_BYTES,
         };
         for path in paths {
-            files.add(path.as_ref(), &|_| goes_on())?;
+            files.add(path.as_ref(), &|_| should_continue())?;
         }
-        match files.left_out.first() {
-            _ if !files.parts.is_empty() => Ok(files),
-            Some((path, cause)) => Err(Error::BadFile {
-                path: path.into(),
-                cause: cause.clone(),
-            }),
-            None => Err(Error::BadOption("no archive file was given".into())),
+        if !files.parts.is_empty() {
+            return Ok(files);
+        }
+        match files.left_out.into_iter().next() {
+            Some(LeftOut { file, cause }) => Err(Error::bad_file(file, cause)),
+            None => Err(Error::NoFiles),
         }
     }
 
-    /// With another limit for a page, in bytes after decompression. A larger one is skipped without being held.
+    /// Sets the size limit for a page, in bytes after decompression.
+    /// A larger page is skipped, and never held in memory.
     #[must_use]
     pub fn max_bytes(self, max_bytes: usize) -> Self {
         Self { max_bytes, ..self }
     }
 
-    /// With more files, which give no answers of their own. They are read in turn, for as long as some revisit lacks
-    /// its original.
+    /// Sets other files in which to look for the originals of revisits. They give no answers of their own.
+    ///
+    /// They are read in turn, for as long as some revisit lacks its original.
     #[must_use]
     pub fn with_originals_in(self, others: Vec<PathBuf>) -> Self {
         Self { others, ..self }
@@ -111,21 +126,17 @@ impl ArchiveFiles {
         &self.paths
     }
 
-    /// A sentence on the files that are no archives, if there are any.
-    pub fn describe_left_out(&self) -> Option<String> {
-        let first: Vec<_> = self
-            .left_out
-            .iter()
-            .take(SHOWN)
-            .map(|(file, cause)| format!("{file}: {cause}"))
-            .collect();
-        (!first.is_empty()).then(|| {
-            format!(
-                "{} left out: {}",
-                counted(self.left_out.len(), "file"),
-                first.join("; ")
-            )
-        })
+    /// The files that are not read, because they are not archives.
+    pub fn left_out(&self) -> &[LeftOut] {
+        &self.left_out
+    }
+
+    /// A warning about the files that are [left out](Self::left_out), if there are any.
+    pub fn warning(&self) -> Option<ArchiveWarning> {
+        if self.left_out.is_empty() {
+            return None;
+        }
+        Some(ArchiveWarning::LeftOut(self.left_out.clone()))
     }
 
     /// How many bytes there are to read.
@@ -135,11 +146,15 @@ impl ArchiveFiles {
 
     /// Reads every answer for a URL of the web.
     ///
-    /// `work` gets them in short runs, on all the threads of rayon's pool, and `finish` gets its results in order, on
-    /// this thread. That is the order of the files, except that revisits which need their originals come last.
-    /// `watch` is told how many bytes have been read, and gives false to stop.
+    /// - `watch` is told how many bytes have been read, and returns false to stop.
+    /// - `work` gets the records in short runs, on all the threads of rayon's pool.
+    /// - `finish` gets the results of `work` on this thread, in the order of the files. Revisits that need their
+    ///   originals come last.
     ///
-    /// Damage is no error: it is in the report, and the rest is read.
+    /// # Errors
+    ///
+    /// [`Error::Io`] if a file cannot be read or a temporary file cannot be written, [`Error::Interrupted`] if `watch`
+    /// returns false, and any error of `finish`. Damage is not an error: it is in the report, and the rest is read.
     pub fn read<T: Send, E: From<Error>>(
         &self,
         watch: impl Fn(u64) -> bool + Sync,
@@ -152,21 +167,23 @@ impl ArchiveFiles {
     fn add(&mut self, path: &Path, watch: Watch<'_>) -> Result<(), Error> {
         let parts = match Part::all_in(path, watch) {
             Err(Error::BadFile { path, cause }) => {
-                self.left_out.push((path.display().to_string(), cause));
+                let file = path.display().to_string();
+                self.left_out.push(LeftOut { file, cause });
                 return Ok(());
             }
             other => other?,
         };
-        let known = self.parts.len();
+
+        let parts_before = self.parts.len();
         for mut part in parts {
             part.bytes_before = self.size();
-            match check(&part, watch) {
+            match check_is_archive(&part, watch) {
                 Ok(()) => self.parts.push(part),
-                Err(Error::BadFile { cause, .. }) => self.left_out.push((part.name, cause)),
+                Err(Error::BadFile { cause, .. }) => self.left_out.push(LeftOut { file: part.name, cause }),
                 Err(other) => return Err(other),
             }
         }
-        if self.parts.len() > known {
+        if self.parts.len() > parts_before {
             self.paths.push(path.to_owned());
         }
         Ok(())
@@ -176,24 +193,23 @@ impl ArchiveFiles {
         Ok(Entries::new(Stream::open(&self.parts[part], watch)?, self.max_bytes))
     }
 
-    fn damage(&self, (part, location): Address, cause: String) -> Damage {
-        Damage::new(&self.parts[part].name, location, cause)
+    fn damage(&self, address: Address, cause: DamageCause) -> Damage {
+        Damage::new(&self.parts[address.part].name, address.location, cause)
     }
 }
 
-/// Fails unless a part has a record. Only one that is named as an archive is searched for one past its start.
-fn check(part: &Part, watch: Watch<'_>) -> Result<(), Error> {
+/// Fails unless a part has a record. The search goes past the start only if the part is named as an archive.
+fn check_is_archive(part: &Part, watch: Watch<'_>) -> Result<(), Error> {
     let mut entries = Entries::new(Stream::open(part, watch)?, 0);
     if entries.is_at_a_record()? || (is_archive_name(&part.name) && entries.next()?.is_some()) {
         return Ok(());
     }
-    let cause = if part.length == 0 {
-        "the file is empty"
+    let cause = if let Some(DamageCause::Zip { detail } | DamageCause::ZipMember { detail }) = part.damage.clone() {
+        FileFault::DamagedZip { detail }
+    } else if part.length == 0 {
+        FileFault::Empty
     } else {
-        "this is no WARC, ARC, WAT or WACZ file"
+        FileFault::NotAnArchive
     };
-    Err(Error::BadFile {
-        path: part.name.clone().into(),
-        cause: part.fault.as_deref().unwrap_or(cause).into(),
-    })
+    Err(Error::bad_file(&part.name, cause))
 }

@@ -7,20 +7,35 @@ use rayon::prelude::*;
 use zstd::stream::raw::{self, Operation, OutBuffer};
 
 use super::part::Part;
-use crate::error::Error;
+use crate::body::{GZIP_MAGIC, ZSTD_MAGIC};
+use crate::error::{Error, FileFault};
 use crate::warc::header::{Format, START_BYTES};
 
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
-/// That of the skippable frame in which a `.warc.zst` keeps its dictionary.
+/// The magic bytes of the skippable frame in which a `.warc.zst` keeps its dictionary.
 const DICTIONARY_MAGIC: &[u8] = b"\x5d\x2a\x4d\x18";
+/// A skippable frame begins with four magic bytes, and four for its length.
+const FRAME_HEADER_BYTES: u64 = 8;
 const MAX_DICTIONARY_BYTES: u64 = 32 << 20;
 /// A larger member is inflated piece by piece.
 const MAX_WHOLE_BYTES: usize = 4 << 20;
+/// Deflate cannot make data smaller by more than about this factor.
+const MAX_DEFLATE_RATIO: usize = 1100;
+/// The largest window that gzip has.
+const GZIP_WINDOW_BITS: u8 = 15;
+/// The window that `zstd --long=31` writes.
+const ZSTD_WINDOW_BITS: u32 = 31;
 
+/// Unpacks a part one member at a time. A member is a gzip member or a Zstandard frame.
 pub(super) enum Decoder {
     Gzip(Decompress),
     Zstd(raw::Decoder<'static>),
+}
+
+/// What one step of a decoder did.
+pub(super) struct Progress {
+    /// How many packed bytes it took.
+    pub taken: usize,
+    pub has_ended: bool,
 }
 
 /// A gzip member that was inflated before its turn.
@@ -30,6 +45,7 @@ pub(super) struct Inflated {
     pub bytes: Vec<u8>,
 }
 
+/// The dictionary in a skippable frame. It may itself be compressed.
 fn read_dictionary(mut frame: impl Read) -> std::io::Result<Vec<u8>> {
     let mut stored = Vec::new();
     frame.read_to_end(&mut stored)?;
@@ -44,62 +60,63 @@ fn read_dictionary(mut frame: impl Read) -> std::io::Result<Vec<u8>> {
 }
 
 impl Decoder {
-    /// The one that a part's first bytes call for, or `None` if it is plain.
+    /// The decoder that a part's first bytes call for, or `None` if the part is not compressed.
     pub fn of(part: &Part) -> Result<Option<Self>, Error> {
-        let mut start = Vec::new();
-        part.open(0)?
-            .take(8)
-            .read_to_end(&mut start)
-            .map_err(|error| part.failure(error))?;
+        let start = part.first_bytes(FRAME_HEADER_BYTES)?;
         if start.starts_with(GZIP_MAGIC) {
-            return Ok(Some(Self::Gzip(Decompress::new_gzip(15))));
+            return Ok(Some(Self::gzip()));
         }
-        let is_skippable = matches!(start[..], [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
-        if !is_skippable && !start.starts_with(ZSTD_MAGIC) {
-            return Self::past_damage(part);
+        let is_skippable_frame = matches!(start[..], [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..]);
+        if !is_skippable_frame && !start.starts_with(ZSTD_MAGIC) {
+            return Self::guess(part);
         }
+
         let dictionary_length = match start.strip_prefix(DICTIONARY_MAGIC).and_then(<[u8]>::first_chunk) {
             Some(&length) => u64::from(u32::from_le_bytes(length)).min(MAX_DICTIONARY_BYTES),
             None => 0,
         };
-        let dictionary = read_dictionary(part.open(8)?.take(dictionary_length));
+        let dictionary = read_dictionary(part.open(FRAME_HEADER_BYTES)?.take(dictionary_length));
         match dictionary.and_then(|dictionary| Self::zstd(&dictionary)) {
             Ok(decoder) => Ok(Some(decoder)),
-            Err(error) => {
-                let cause = format!("its dictionary cannot be read ({error})");
-                Err(Error::BadFile {
-                    path: part.name.clone().into(),
-                    cause,
-                })
-            }
+            Err(error) => Err(Error::bad_file(
+                &part.name,
+                FileFault::DamagedDictionary {
+                    detail: error.to_string(),
+                },
+            )),
         }
     }
 
-    /// For a part that does not begin with a member. It is packed all the same if it has members, and no plain record.
-    fn past_damage(part: &Part) -> Result<Option<Self>, Error> {
+    /// For a part that does not begin with a member.
+    /// It is compressed, with a damaged start, if it has members further on and no plain record.
+    fn guess(part: &Part) -> Result<Option<Self>, Error> {
         let mut start = Vec::new();
         for length in [START_BYTES, MAX_WHOLE_BYTES] {
-            start.clear();
-            part.open(0)?
-                .take(length as u64)
-                .read_to_end(&mut start)
-                .map_err(|error| part.failure(error))?;
+            start = part.first_bytes(length as u64)?;
             if Format::of(&start).is_some() || Format::find_either(&start).is_some() {
                 return Ok(None);
             }
         }
-        let count = |magic| memchr::memmem::find_iter(&start, magic).count();
-        match (count(GZIP_MAGIC), count(ZSTD_MAGIC)) {
-            (0, 0) => Ok(None),
-            (gzip, zstd) if gzip > zstd => Ok(Some(Self::Gzip(Decompress::new_gzip(15)))),
-            _ => Self::zstd(&[]).map(Some).map_err(|error| part.failure(error)),
+
+        let gzip_members = memchr::memmem::find_iter(&start, GZIP_MAGIC).count();
+        let zstd_frames = memchr::memmem::find_iter(&start, ZSTD_MAGIC).count();
+        if gzip_members > zstd_frames {
+            Ok(Some(Self::gzip()))
+        } else if zstd_frames > 0 {
+            Self::zstd(&[]).map(Some).map_err(|error| part.io_error(error))
+        } else {
+            Ok(None)
         }
+    }
+
+    fn gzip() -> Self {
+        Self::Gzip(Decompress::new_gzip(GZIP_WINDOW_BITS))
     }
 
     fn zstd(dictionary: &[u8]) -> std::io::Result<Self> {
         let mut decoder = raw::Decoder::with_dictionary(dictionary)?;
-        // As `zstd --long=31` writes.
-        decoder.set_parameter(raw::DParameter::WindowLogMax(31))?;
+
+        decoder.set_parameter(raw::DParameter::WindowLogMax(ZSTD_WINDOW_BITS))?;
         Ok(Self::Zstd(decoder))
     }
 
@@ -113,20 +130,22 @@ impl Decoder {
 
     pub fn begin_member(&mut self) {
         match self {
-            Self::Gzip(decoder) => *decoder = Decompress::new_gzip(15),
+            Self::Gzip(decoder) => *decoder = Decompress::new_gzip(GZIP_WINDOW_BITS),
             // This keeps the dictionary, and cannot fail.
             Self::Zstd(decoder) => drop(decoder.reinit()),
         }
     }
 
-    /// Unpacks into the room that `output` has left. Gives how many bytes it took and whether the member has ended, or
-    /// `None` if the member is damaged.
-    pub fn step(&mut self, input: &[u8], output: &mut Vec<u8>) -> Option<(usize, bool)> {
+    /// Unpacks into the spare capacity of `output`. The result is `None` if the member is damaged.
+    pub fn step(&mut self, input: &[u8], output: &mut Vec<u8>) -> Option<Progress> {
         match self {
             Self::Gzip(decoder) => {
                 let before = decoder.total_in();
                 let status = decoder.decompress_vec(input, output, FlushDecompress::None).ok()?;
-                Some(((decoder.total_in() - before) as usize, status == Status::StreamEnd))
+                Some(Progress {
+                    taken: (decoder.total_in() - before) as usize,
+                    has_ended: status == Status::StreamEnd,
+                })
             }
             Self::Zstd(decoder) => {
                 let mut input = raw::InBuffer::around(input);
@@ -134,52 +153,82 @@ impl Decoder {
                 let wanted = decoder
                     .run(&mut input, &mut OutBuffer::around_pos(output, filled))
                     .ok()?;
-                Some((input.pos(), wanted == 0))
+                Some(Progress {
+                    taken: input.pos(),
+                    has_ended: wanted == 0,
+                })
             }
         }
     }
 }
 
-/// Inflates on all threads the gzip members that seem to lie in `packed`, which is at `offset` in its file, as far as
-/// they give `most_bytes`. Also says up to what offset it looked.
+/// Bytes that seem to be one whole gzip member.
+struct Guess<'a> {
+    offset: u64,
+    packed: &'a [u8],
+    unpacked_length: usize,
+}
+
+impl Guess<'_> {
+    /// The member's content, if the guess was right.
+    fn inflate(self, inflater: &mut libdeflater::Decompressor) -> Option<Inflated> {
+        let mut bytes = vec![0; self.unpacked_length];
+        if inflater.gzip_decompress(self.packed, &mut bytes) != Ok(self.unpacked_length) {
+            return None;
+        }
+        // The library does not say where it stopped, which may be before the guessed end. So the checksum is taken from
+        // the last eight bytes, which are the member's trailer if the guess was right.
+        let trailer = self.packed.last_chunk::<8>()?;
+        if u32::from_le_bytes(*trailer.first_chunk()?) != libdeflater::crc32(&bytes) {
+            return None;
+        }
+        Some(Inflated {
+            offset: self.offset,
+            packed_length: self.packed.len(),
+            bytes,
+        })
+    }
+}
+
+/// Inflates on all threads the gzip members that seem to lie in `packed`, until they give `max_bytes`. Also gives the
+/// offset up to which it looked.
 ///
-/// Nothing says where a member ends, so each is taken to end where the bytes next look like the start of one. A wrong
-/// guess fails its checksum, and gives nothing.
-pub(super) fn inflate_ahead(packed: &[u8], offset: u64, is_last: bool, most_bytes: usize) -> (Vec<Inflated>, u64) {
-    let starts = memchr::memmem::find_iter(packed, GZIP_MAGIC).filter(|&start| start > 0);
+/// `packed` is at `offset` in its file, and `is_last` says whether it reaches the file's end. Nothing says where a
+/// member ends, so each is taken to end where the bytes next look like the start of one. A wrong guess fails its
+/// checksum, and gives nothing.
+pub(super) fn inflate_ahead(packed: &[u8], offset: u64, is_last: bool, max_bytes: usize) -> (Vec<Inflated>, u64) {
+    let later_starts = memchr::memmem::find_iter(packed, GZIP_MAGIC).filter(|&start| start > 0);
     let mut guesses = Vec::new();
     let mut start = 0;
     let mut total = 0;
-    for end in starts.chain(is_last.then_some(packed.len())) {
+    for end in later_starts.chain(is_last.then_some(packed.len())) {
         let member = &packed[start..end];
-        // A member ends with the length of what it holds.
-        let length = member.last_chunk().map(|&length| u32::from_le_bytes(length) as usize);
-        if let Some(length) = length.filter(|&length| length <= MAX_WHOLE_BYTES && length / 1100 < member.len()) {
-            guesses.push((offset + start as u64, member, length));
-            total += length;
+        if let Some(unpacked_length) = stated_gzip_length(member)
+            && unpacked_length <= MAX_WHOLE_BYTES
+            && unpacked_length / MAX_DEFLATE_RATIO < member.len()
+        {
+            guesses.push(Guess {
+                offset: offset + start as u64,
+                packed: member,
+                unpacked_length,
+            });
+            total += unpacked_length;
         }
         start = end;
-        if total >= most_bytes {
+        if total >= max_bytes {
             break;
         }
     }
-    let inflated =
-        guesses
-            .into_par_iter()
-            .map_init(libdeflater::Decompressor::new, |inflater, (offset, member, length)| {
-                let mut bytes = vec![0; length];
-                let is_whole = inflater.gzip_decompress(member, &mut bytes) == Ok(length);
-                // The library does not say where it stopped, which may be before the guessed end.
-                let checksum = member
-                    .last_chunk::<8>()?
-                    .first_chunk()
-                    .map(|&sum| u32::from_le_bytes(sum));
-                let is_right = is_whole && checksum == Some(libdeflater::crc32(&bytes));
-                is_right.then_some(Inflated {
-                    offset,
-                    packed_length: member.len(),
-                    bytes,
-                })
-            });
+
+    let inflated = guesses
+        .into_par_iter()
+        .map_init(libdeflater::Decompressor::new, |inflater, guess| {
+            guess.inflate(inflater)
+        });
     (inflated.flatten_iter().collect(), offset + start as u64)
+}
+
+/// The unpacked length that a gzip member states in its last four bytes.
+pub(super) fn stated_gzip_length(member: &[u8]) -> Option<usize> {
+    member.last_chunk().map(|&length| u32::from_le_bytes(length) as usize)
 }

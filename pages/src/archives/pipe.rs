@@ -6,9 +6,13 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_millis(100);
+/// A read waits no longer than this.
+const MAX_WAIT: Duration = Duration::from_millis(100);
+const CHUNK_BYTES: usize = 1 << 16;
+/// How many chunks the other thread may read ahead.
+const CHUNKS_AHEAD: usize = 4;
 
-/// A read that would wait long fails as `Interrupted`, and can be tried again. Another thread does the waiting.
+/// A pipe that another thread waits on. A read that would wait long fails as `Interrupted`, and can be tried again.
 pub(super) struct Pipe {
     chunks: Receiver<io::Result<Vec<u8>>>,
     chunk: Cursor<Vec<u8>>,
@@ -17,8 +21,13 @@ pub(super) struct Pipe {
 impl Pipe {
     pub fn open(path: &Path) -> Self {
         let path = path.to_owned();
-        let (sender, chunks) = sync_channel(4);
-        std::thread::spawn(move || forward(&path, &sender).map_err(|error| sender.send(Err(error))));
+        let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
+        std::thread::spawn(move || {
+            if let Err(error) = forward(&path, &sender) {
+                // This fails only if the reader is gone.
+                let _ = sender.send(Err(error));
+            }
+        });
         Self {
             chunks,
             chunk: Cursor::default(),
@@ -26,10 +35,10 @@ impl Pipe {
     }
 }
 
-/// It ends with the pipe, or once nobody listens.
+/// Sends the pipe's bytes on, until the pipe ends or the reader is gone.
 fn forward(path: &Path, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<()> {
     let mut file = File::open(path)?;
-    let mut buffer = vec![0; 1 << 16];
+    let mut buffer = vec![0; CHUNK_BYTES];
     loop {
         let length = match file.read(&mut buffer) {
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -44,7 +53,7 @@ fn forward(path: &Path, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.chunk.position() == self.chunk.get_ref().len() as u64 {
-            match self.chunks.recv_timeout(PATIENCE) {
+            match self.chunks.recv_timeout(MAX_WAIT) {
                 Ok(chunk) => self.chunk = Cursor::new(chunk?),
                 Err(RecvTimeoutError::Timeout) => return Err(ErrorKind::Interrupted.into()),
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),

@@ -1,22 +1,25 @@
-//! One reading of the files: their records, and then the revisits among them.
+//! One reading of the files: first their records, and then the revisits among them.
 
 use std::io;
 
+use super::damage::{Damage, DamageCause};
 use super::entries::Entries;
-use super::report::{Damage, Report};
-use super::revisits::{Address, Original, Revisit, Revisits};
+use super::report::Report;
+use super::revisits::{Original, Revisit, Revisits};
 use super::sequence::{Found, Placed, Sequence};
+use super::stream::Address;
 use super::waves::in_waves;
 use super::{ArchiveFiles, Watch, wat};
 use crate::error::Error;
 use crate::warc::record::{Extent, Record};
 
-/// What a run of records holds, beside the answers that are ready.
+/// What a run of records holds, other than the answers that are ready.
 #[derive(Default)]
 struct Notes {
     records: u64,
     answers: u64,
     originals: Vec<Original>,
+    /// The revisits that wait for their originals.
     revisits: Vec<Revisit>,
     damage: Vec<Damage>,
     too_large: Vec<Damage>,
@@ -31,66 +34,72 @@ pub(super) fn read<T: Send, E: From<Error>>(
     let mut report = Report::default();
     let mut revisits = Revisits::new();
     let mut sequence = Sequence::new(files, 0..files.parts.len(), watch);
-    let sort_and_work = |run| {
-        let (records, notes) = sort(files, run);
+    let work_on_run = |run| {
+        let (records, notes) = read_run(files, run);
         (work(records), notes)
     };
-    in_waves(
-        || sequence.next(),
-        sort_and_work,
-        |(done, notes)| {
-            report.records += notes.records;
-            report.answers += notes.answers;
-            notes.damage.into_iter().for_each(|damage| report.damaged.add(damage));
-            notes
-                .too_large
-                .into_iter()
-                .for_each(|damage| report.too_large.add(damage));
-            revisits.add_originals(&notes.originals).map_err(temporary_file)?;
-            revisits.waiting.extend(notes.revisits);
-            finish(done)
-        },
-    )?;
-    if revisits.waiting.is_empty() {
-        return Ok(report);
-    }
+    let finish_run = |(result, notes): (T, Notes)| {
+        notes.add_to(&mut report, &mut revisits)?;
+        finish(result)
+    };
+    in_waves(|| sequence.next(), work_on_run, finish_run)?;
 
-    let size = files.size();
-    let at_the_end = |_| watch(size);
-    let mut files = files.clone();
-    let mut resolved = find_originals(&mut files, &mut revisits, &at_the_end)?;
-    for revisit in revisits.waiting {
-        report
-            .unresolved
-            .add(files.damage(revisit.address, format!("the original of {} is missing", revisit.url)));
-        resolved.push((None, revisit));
+    if !revisits.waiting.is_empty() {
+        // All the bytes have been counted, so the progress stays at its end.
+        let size = files.size();
+        read_revisits(files.clone(), revisits, &mut report, &|_| watch(size), work, finish)?;
     }
-    let mut originals = Originals {
-        files: &files,
-        watch: &at_the_end,
-        open: None,
-        last: None,
-    };
-    let mut resolved = resolved.into_iter();
-    let next = || {
-        let Some((address, revisit)) = resolved.next() else {
-            return Ok(None);
-        };
-        let record = revisit.record(originals.at(address)?, files.max_bytes);
-        let bytes = record.as_ref().map_or(0, |record| record.payload.len());
-        Ok(Some((record, bytes)))
-    };
-    in_waves(next, |run| work(run.into_iter().flatten().collect()), finish)?;
     Ok(report)
 }
 
-/// Gives the answers that are ready.
-fn sort(files: &ArchiveFiles, run: Vec<Found>) -> (Vec<Record>, Notes) {
+/// Gives each waiting revisit to `work`, with its original's body if that can be found.
+fn read_revisits<T: Send, E: From<Error>>(
+    mut files: ArchiveFiles,
+    mut revisits: Revisits,
+    report: &mut Report,
+    watch: Watch<'_>,
+    work: impl Fn(Vec<Record>) -> T + Sync,
+    finish: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    let resolved = find_originals(&mut files, &mut revisits, watch)?;
+    for revisit in &revisits.waiting {
+        let url = revisit.url.to_string();
+        report
+            .unresolved
+            .add(files.damage(revisit.address, DamageCause::MissingOriginal { url }));
+    }
+
+    let resolved = resolved.into_iter().map(|(address, revisit)| (Some(address), revisit));
+    let unresolved = revisits.waiting.into_iter().map(|revisit| (None, revisit));
+    let mut all = resolved.chain(unresolved);
+    let mut originals = OriginalReader {
+        files: &files,
+        watch,
+        open: None,
+        last: None,
+    };
+    let next = || {
+        let Some((address, revisit)) = all.next() else {
+            return Ok(None);
+        };
+        let original = match address {
+            Some(address) => originals.get(address)?,
+            None => None,
+        };
+        let record = revisit.record(original, files.max_bytes);
+        let bytes = record.as_ref().map_or(0, |record| record.payload.len());
+        Ok(Some((record, bytes)))
+    };
+    in_waves(next, |run| work(run.into_iter().flatten().collect()), finish)
+}
+
+/// The answers of a run that are ready, and notes on all the rest.
+fn read_run(files: &ArchiveFiles, run: Vec<Found>) -> (Vec<Record>, Notes) {
     let mut records = Vec::new();
     let mut notes = Notes::default();
     for found in run {
         match found {
-            Found::Record(placed) => records.extend(notes.take(files, *placed)),
+            Found::Record(placed) => records.extend(notes.read_record(files, *placed)),
             Found::Damage(damage) => notes.damage.push(damage),
         }
     }
@@ -98,42 +107,42 @@ fn sort(files: &ArchiveFiles, run: Vec<Found>) -> (Vec<Record>, Notes) {
 }
 
 impl Notes {
-    fn take(
-        &mut self,
-        files: &ArchiveFiles,
-        Placed {
-            part,
-            entry,
-            answers_a_get,
-            own_crawl,
-        }: Placed,
-    ) -> Option<Record> {
-        let address = (part, entry.location);
-        let too_large = || files.damage(address, format!("it is over {} bytes", files.max_bytes));
+    /// Notes what a record is, and gives its answer if that is ready.
+    fn read_record(&mut self, files: &ArchiveFiles, placed: Placed) -> Option<Record> {
+        let entry = placed.entry;
+        let max_bytes = files.max_bytes;
+        let address = Address {
+            part: placed.part,
+            location: entry.location,
+        };
+        let too_large = || files.damage(address, DamageCause::TooLarge { max_bytes });
         self.records += 1;
+
         let is_wat = wat::is_description(&entry.header, &entry.block);
-        let record = match (is_wat, entry.extent) {
-            (true, Extent::TooLarge) => {
-                self.too_large.push(too_large());
-                return None;
-            }
-            (true, _) => wat::record(&entry.header, &entry.block, files.max_bytes),
-            (false, extent) => Record::new(&entry.header, entry.block, extent, files.max_bytes),
+        if is_wat && entry.extent == Extent::TooLarge {
+            self.too_large.push(too_large());
+            return None;
+        }
+        let record = if is_wat {
+            wat::record(&entry.header, &entry.block, max_bytes)
+        } else {
+            Record::new(&entry.header, entry.block, entry.extent, max_bytes)
         };
         let mut record = match record {
             Ok(record) => record?,
-            Err(cause) => {
-                // A record that is not whole has been reported as that.
+            Err(error) => {
+                // A record that is cut or doubtful has been reported already.
                 if matches!(entry.extent, Extent::Whole | Extent::TooLarge) {
-                    self.damage.push(files.damage(address, cause));
+                    self.damage.push(files.damage(address, DamageCause::Record(error)));
                 }
                 return None;
             }
         };
-        record.answers_a_get = answers_a_get;
-        record.own_crawl = own_crawl;
+        record.answers_a_get = placed.answers_a_get;
+        record.own_crawl = placed.own_crawl;
+
         self.answers += 1;
-        if record.may_be_a_page() && (record.extent == Extent::TooLarge || record.payload.len() > files.max_bytes) {
+        if record.may_be_a_page() && (record.extent == Extent::TooLarge || record.payload.len() > max_bytes) {
             self.too_large.push(too_large());
         }
         if record.is_revisit() && record.needs_original() {
@@ -145,71 +154,77 @@ impl Notes {
         }
         Some(record)
     }
+
+    fn add_to(self, report: &mut Report, revisits: &mut Revisits) -> Result<(), Error> {
+        report.records += self.records;
+        report.answers += self.answers;
+        for damage in self.damage {
+            report.damaged.add(damage);
+        }
+        for damage in self.too_large {
+            report.too_large.add(damage);
+        }
+        revisits.waiting.extend(self.revisits);
+        revisits.add_originals(&self.originals).map_err(temporary_file_error)
+    }
 }
 
-/// Takes the revisits whose originals are found, in the order of those. The other files that it has to look in are added
-/// to `files`.
+/// Takes the revisits whose originals can be found, each with its original's address, in the order of those addresses.
+///
+/// The other files that have to be searched are added to the parts of `files`.
 fn find_originals(
     files: &mut ArchiveFiles,
     revisits: &mut Revisits,
     watch: Watch<'_>,
-) -> Result<Vec<(Option<Address>, Revisit)>, Error> {
-    let mut resolved = revisits.take_resolved().map_err(temporary_file)?;
+) -> Result<Vec<(Address, Revisit)>, Error> {
+    let mut resolved = revisits.take_resolved().map_err(temporary_file_error)?;
     for path in std::mem::take(&mut files.others) {
         if revisits.waiting.is_empty() {
             break;
         }
-        let first = files.parts.len();
+        let first_part = files.parts.len();
         files.add(&path, watch)?;
-        let mut sequence = Sequence::new(files, first..files.parts.len(), watch);
-        let keep = |notes: Notes| revisits.add_originals(&notes.originals).map_err(temporary_file);
-        in_waves(|| sequence.next(), |run| sort(files, run).1, keep)?;
-        resolved.extend(revisits.take_resolved().map_err(temporary_file)?);
+        let mut sequence = Sequence::new(files, first_part..files.parts.len(), watch);
+        let keep_originals = |notes: Notes| revisits.add_originals(&notes.originals).map_err(temporary_file_error);
+        in_waves(|| sequence.next(), |run| read_run(files, run).1, keep_originals)?;
+        resolved.extend(revisits.take_resolved().map_err(temporary_file_error)?);
     }
     resolved.sort_by_key(|(address, _)| *address);
-    Ok(resolved
-        .into_iter()
-        .map(|(address, revisit)| (Some(address), revisit))
-        .collect())
+    Ok(resolved)
 }
 
-/// Reads records again by their addresses, which costs least if those rise.
-struct Originals<'a> {
+/// Reads records again by their addresses. That costs least if the addresses come in order.
+struct OriginalReader<'a> {
     files: &'a ArchiveFiles,
     watch: Watch<'a>,
+    /// The number and the records of the part that is open.
     open: Option<(usize, Entries<'a>)>,
+    /// The last record read, since many revisits may share one original.
     last: Option<(Address, Option<Record>)>,
 }
 
-impl Originals<'_> {
-    fn at(&mut self, address: Option<Address>) -> Result<Option<&Record>, Error> {
-        let Some(address) = address else { return Ok(None) };
+impl OriginalReader<'_> {
+    fn get(&mut self, address: Address) -> Result<Option<&Record>, Error> {
         if self.last.as_ref().is_none_or(|(last, _)| *last != address) {
             self.last = Some((address, self.read(address)?));
         }
         Ok(self.last.as_ref().and_then(|(_, record)| record.as_ref()))
     }
 
-    fn read(&mut self, (part, location): Address) -> Result<Option<Record>, Error> {
+    fn read(&mut self, address: Address) -> Result<Option<Record>, Error> {
         let entries = match self.open.take() {
-            Some((open, entries)) if open == part => entries,
-            _ => self.files.entries(part, self.watch)?,
+            Some((part, entries)) if part == address.part => entries,
+            _ => self.files.entries(address.part, self.watch)?,
         };
-        let (_, entries) = self.open.insert((part, entries));
-        let Some(entry) = entries.at(location)? else {
+        let (_, entries) = self.open.insert((address.part, entries));
+        let Some(entry) = entries.at(address.location)? else {
             return Ok(None);
         };
-        Ok(
-            Record::new(&entry.header, entry.block, entry.extent, self.files.max_bytes)
-                .ok()
-                .flatten(),
-        )
+        let record = Record::new(&entry.header, entry.block, entry.extent, self.files.max_bytes);
+        Ok(record.unwrap_or(None))
     }
 }
 
-fn temporary_file(source: io::Error) -> Error {
-    Error::Io {
-        path: std::env::temp_dir(),
-        source,
-    }
+fn temporary_file_error(source: io::Error) -> Error {
+    Error::io(std::env::temp_dir(), source)
 }

@@ -4,12 +4,12 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
-use http::HeaderValue;
+use http::{HeaderMap, HeaderValue};
 use tempfile::SpooledTempFile;
 use twox_hash::XxHash3_64;
 use url::Url;
 
-use super::stream::Location;
+use super::stream::{Address, Location};
 use crate::capture::milliseconds;
 use crate::response::Response;
 use crate::warc::dates::read_date;
@@ -19,30 +19,41 @@ use crate::warc::record::{Extent, Record};
 /// The list of originals goes to a temporary file past this size.
 const MEMORY_BYTES: usize = 4 << 20;
 
-/// A part's number, and a place in that part.
-pub(super) type Address = (usize, Location);
+/// The hash that stands for a missing key.
+const NO_KEY: u64 = 0;
 
-/// Hashes of the ways to name an original, the surest first: its id, its URL and digest, its URL and date, its digest.
-/// Zero is none.
-type Names = [u64; 4];
-
-/// These say how a body is to be read, so a revisit's own count.
+/// These headers say how a body is to be read, so the revisit's own replace those of its original.
 const OWN_HEADERS: [&str; 2] = ["content-type", "refresh"];
+
+/// Hashes of the ways in which a revisit may refer to its original, from the surest to the loosest.
+struct Keys {
+    id: u64,
+    url_and_digest: u64,
+    url_and_date: u64,
+    digest: u64,
+}
+
+/// A URL may redirect and give a page in the same second, so the loose keys of a success differ from those of others.
+#[derive(Clone, Copy)]
+enum Class {
+    Success,
+    Other,
+}
 
 /// A record that has a body.
 pub(super) struct Original {
-    names: Names,
+    keys: [u64; 4],
     /// The hash of its URL if it is a success, which a later "not modified" may confirm.
     page: u64,
     time: i64,
     address: Address,
 }
 
-/// A revisit that waits for the end of the files, in as few bytes as will do.
+/// A revisit that waits for the end of the files. It is kept small, since there may be millions.
 pub(super) struct Revisit {
     pub address: Address,
-    /// Those that it gives, as a success has them; and then one that another answer may have.
-    names: [u64; 5],
+    /// The four keys that its original would have as a success, and then one that it would have as another answer.
+    keys: [u64; 5],
     pub url: Box<str>,
     time: SystemTime,
     status: Option<u16>,
@@ -51,36 +62,65 @@ pub(super) struct Revisit {
     answers_a_get: bool,
 }
 
+/// The revisits that wait, and the records that may be their originals.
 pub(super) struct Revisits {
     originals: BufWriter<SpooledTempFile>,
     pub waiting: Vec<Revisit>,
 }
 
+impl Keys {
+    fn new(id: &str, target: &Url, date: Option<SystemTime>, digest: &str, class: Class) -> Self {
+        let class = match class {
+            Class::Success => "success",
+            Class::Other => "other",
+        };
+        // Writers differ on the case of a digest, and on whether it names its algorithm.
+        let digest = digest.rsplit(':').next().unwrap_or_default().to_ascii_lowercase();
+        let second = date
+            .map(|date| (milliseconds(date) / 1000).to_string())
+            .unwrap_or_default();
+        Self {
+            id: hash(&["id", id]),
+            url_and_digest: hash(&["url", target.as_str(), &digest]),
+            url_and_date: hash(&["date", class, target.as_str(), &second]),
+            digest: hash(&["digest", class, &digest]),
+        }
+    }
+}
+
 impl Original {
     pub fn new(header: &Header, record: &Record, address: Address) -> Self {
-        let is_success = (200..300).contains(&record.head.status);
+        let class = if record.is_success() {
+            Class::Success
+        } else {
+            Class::Other
+        };
         // A copy that was cut may have the digest of the whole.
         let digest = if record.extent == Extent::Cut {
             ""
         } else {
             &header.payload_digest
         };
-        let mut names = names(&header.id, &record.url, Some(record.time), digest, is_success);
+        let mut keys = Keys::new(&header.id, &record.url, Some(record.time), digest, class);
         // Many answers have an empty body, and nothing else in common.
         if record.payload.is_empty() {
-            names[3] = 0;
+            keys.digest = NO_KEY;
         }
-        let page = if is_success { hash(&[record.url.as_str()]) } else { 0 };
         Self {
-            names,
-            page,
+            keys: [keys.id, keys.url_and_digest, keys.url_and_date, keys.digest],
+            page: if record.is_success() {
+                hash(&[record.url.as_str()])
+            } else {
+                NO_KEY
+            },
             time: milliseconds(record.time),
             address,
         }
     }
 
+    /// Writes it as nine numbers of eight bytes each.
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let (part, location) = self.address;
+        let Address { part, location } = self.address;
         let others = [
             self.page,
             self.time as u64,
@@ -88,24 +128,28 @@ impl Original {
             location.offset,
             location.within,
         ];
-        self.names
-            .iter()
-            .chain(&others)
-            .try_for_each(|number| out.write_all(&number.to_le_bytes()))
+        for number in self.keys.iter().chain(&others) {
+            out.write_all(&number.to_le_bytes())?;
+        }
+        Ok(())
     }
 
+    /// Reads what `write` wrote. The result is `None` at the end of the input.
     fn read(input: &mut impl Read) -> io::Result<Option<Self>> {
         let mut numbers = [[0; 8]; 9];
         match input.read_exact(numbers.as_flattened_mut()) {
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
             other => other?,
         }
-        let [names @ .., page, time, part, offset, within] = numbers.map(u64::from_le_bytes);
+        let [keys @ .., page, time, part, offset, within] = numbers.map(u64::from_le_bytes);
         Ok(Some(Self {
-            names,
+            keys,
             page,
             time: time as i64,
-            address: (part as usize, Location { offset, within }),
+            address: Address {
+                part: part as usize,
+                location: Location { offset, within },
+            },
         }))
     }
 }
@@ -118,21 +162,25 @@ impl Revisit {
         let is_not_modified = header.is_not_modified || record.head.status == 304;
         // Its digest may be that of its own empty body, which many other records have.
         let digest = if is_not_modified { "" } else { &header.payload_digest };
-        let [id, with_digest, with_date, by_digest] = names(&header.refers_to_id, target, date, digest, true);
-        let [_, _, other_with_date, other_by_digest] = names("", target, date, digest, false);
-        // A page may borrow any answer's body. With no status, a revisit would borrow that too, so it must be its own.
-        let other = match (is_not_modified, record.has_status) {
-            (true, _) => 0,
-            (false, true) => other_by_digest,
-            (false, false) => other_with_date,
+        let keys = Keys::new(&header.refers_to_id, target, date, digest, Class::Success);
+        let other_keys = Keys::new("", target, date, digest, Class::Other);
+
+        // A revisit with a status may borrow the body of any answer. One with none would borrow the status too, so its
+        // original must have the same URL and date.
+        let other_key = if is_not_modified {
+            NO_KEY
+        } else if record.has_status {
+            other_keys.digest
+        } else {
+            other_keys.url_and_date
         };
         Self {
             address,
-            names: [id, with_digest, with_date, by_digest, other],
+            keys: [keys.id, keys.url_and_digest, keys.url_and_date, keys.digest, other_key],
             own_headers: OWN_HEADERS.map(|name| record.head.headers.get(name).cloned()),
             url: record.url.as_str().into(),
             time: record.time,
-            status: Some(record.head.status).filter(|_| record.has_status),
+            status: record.has_status.then_some(record.head.status),
             is_not_modified,
             answers_a_get: record.answers_a_get,
         }
@@ -148,22 +196,14 @@ impl Revisit {
                 own_crawl: None,
                 ..original.clone()
             },
-            None => Record {
-                url,
-                time: self.time,
-                source: crate::Source::Warc,
-                head: Response::from_head(200, crate::HeaderMap::new()),
-                has_status: false,
-                payload: bytes::Bytes::new(),
-                extent: Extent::Elsewhere,
-                max_bytes,
-                answers_a_get: true,
-                own_crawl: None,
-                is_wall: false,
-            },
+            None => Record::without_payload(url, self.time, Response::from_head(200, HeaderMap::new()), max_bytes),
         };
         record.answers_a_get = self.answers_a_get;
-        if let Some(status) = self.status.filter(|&status| status != 304 || original.is_none()) {
+
+        // "Not modified" leaves the original's status and headers as they are.
+        if let Some(status) = self.status
+            && (status != 304 || original.is_none())
+        {
             record.head.status = status;
             record.has_status = true;
             record.head.headers.remove("refresh");
@@ -187,56 +227,25 @@ impl Revisits {
     }
 
     pub fn add_originals(&mut self, originals: &[Original]) -> io::Result<()> {
-        originals
-            .iter()
-            .try_for_each(|original| original.write(&mut self.originals))
+        for original in originals {
+            original.write(&mut self.originals)?;
+        }
+        Ok(())
     }
 
-    /// Takes the revisits whose originals have been seen, and forgets those originals.
+    /// Takes the revisits whose originals have been added, each with its original's address. Then it forgets all the
+    /// originals so far.
     pub fn take_resolved(&mut self) -> io::Result<Vec<(Address, Revisit)>> {
         if self.waiting.is_empty() {
             return Ok(Vec::new());
         }
-        let mut named = HashMap::<u64, Option<Address>>::new();
-        let mut successes = HashMap::<u64, Vec<(i64, Address)>>::new();
-        for revisit in &self.waiting {
-            named.extend(
-                revisit
-                    .names
-                    .iter()
-                    .filter(|&&name| name != 0)
-                    .map(|&name| (name, None)),
-            );
-            if revisit.is_not_modified {
-                successes.insert(hash(&[&revisit.url]), Vec::new());
-            }
-        }
-        let mut seen = std::mem::replace(&mut self.originals, Self::new().originals);
-        seen.rewind()?;
-        let mut originals = BufReader::new(seen.get_mut());
-        while let Some(original) = Original::read(&mut originals)? {
-            for name in original.names {
-                if let Some(address) = named.get_mut(&name) {
-                    address.get_or_insert(original.address);
-                }
-            }
-            if let Some(earlier) = successes.get_mut(&original.page) {
-                earlier.push((original.time, original.address));
-            }
-        }
-        successes.values_mut().for_each(|earlier| earlier.sort_unstable());
+        self.originals.rewind()?;
+        let index = Index::new(&self.waiting, BufReader::new(self.originals.get_mut()))?;
+        self.originals = BufWriter::new(SpooledTempFile::new(MEMORY_BYTES));
 
         let mut resolved = Vec::new();
         for revisit in std::mem::take(&mut self.waiting) {
-            let by_name = revisit.names.iter().find_map(|name| *named.get(name)?);
-            // If it names its original, another copy of the page may have another text.
-            let is_nameless = revisit.is_not_modified && revisit.names == [0; 5];
-            let latest_before = || {
-                let earlier = successes.get(&hash(&[&revisit.url])).filter(|_| is_nameless)?;
-                let count = earlier.partition_point(|&(time, _)| time <= milliseconds(revisit.time));
-                earlier[..count].last().map(|&(_, address)| address)
-            };
-            match by_name.or_else(latest_before) {
+            match index.original_of(&revisit) {
                 Some(address) => resolved.push((address, revisit)),
                 None => self.waiting.push(revisit),
             }
@@ -245,26 +254,62 @@ impl Revisits {
     }
 }
 
-/// A URL may redirect and give a page in one second, so the looser names of a success differ from those of other answers.
-fn names(id: &str, target: &Url, date: Option<SystemTime>, digest: &str, is_success: bool) -> Names {
-    let class = if is_success { "success" } else { "other" };
-    // Writers differ on the case of a digest, and on whether it names its algorithm.
-    let digest = digest.rsplit(':').next().unwrap_or_default().to_ascii_lowercase();
-    let second = date
-        .map(|date| (milliseconds(date) / 1000).to_string())
-        .unwrap_or_default();
-    [
-        hash(&["id", id]),
-        hash(&["url", target.as_str(), &digest]),
-        hash(&["date", class, target.as_str(), &second]),
-        hash(&["digest", class, &digest]),
-    ]
+/// Those of the originals that some waiting revisit may refer to.
+#[derive(Default)]
+struct Index {
+    /// For each key that a revisit has, the first original with that key.
+    by_key: HashMap<u64, Option<Address>>,
+    /// For each page that was "not modified", the times and addresses of its successes, in order.
+    successes: HashMap<u64, Vec<(i64, Address)>>,
 }
 
-/// Zero if a word is missing.
+impl Index {
+    fn new(revisits: &[Revisit], mut originals: impl Read) -> io::Result<Self> {
+        let mut index = Self::default();
+        for revisit in revisits {
+            for key in revisit.keys {
+                if key != NO_KEY {
+                    index.by_key.insert(key, None);
+                }
+            }
+            if revisit.is_not_modified {
+                index.successes.insert(hash(&[&revisit.url]), Vec::new());
+            }
+        }
+
+        while let Some(original) = Original::read(&mut originals)? {
+            for key in original.keys {
+                if let Some(address) = index.by_key.get_mut(&key) {
+                    address.get_or_insert(original.address);
+                }
+            }
+            if let Some(successes) = index.successes.get_mut(&original.page) {
+                successes.push((original.time, original.address));
+            }
+        }
+        for successes in index.successes.values_mut() {
+            successes.sort_unstable();
+        }
+        Ok(index)
+    }
+
+    fn original_of(&self, revisit: &Revisit) -> Option<Address> {
+        // If a revisit refers to its original, no other copy of the page will do: it may have another text.
+        let has_reference = revisit.keys.iter().any(|&key| key != NO_KEY);
+        if has_reference || !revisit.is_not_modified {
+            return revisit.keys.iter().find_map(|key| *self.by_key.get(key)?);
+        }
+        // A bare "not modified" confirms the latest success before it.
+        let successes = self.successes.get(&hash(&[&revisit.url]))?;
+        let earlier = successes.partition_point(|&(time, _)| time <= milliseconds(revisit.time));
+        successes[..earlier].last().map(|&(_, address)| address)
+    }
+}
+
+/// The hash of some words, or [`NO_KEY`] if one of them is empty.
 fn hash(words: &[&str]) -> u64 {
     if words.contains(&"") {
-        0
+        NO_KEY
     } else {
         XxHash3_64::oneshot(words.join(" ").as_bytes())
     }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::damage::Damage;
 use super::entries::{Entries, Entry};
-use super::report::Damage;
-use super::stream::Location;
+use super::packing::stated_gzip_length;
+use super::stream::{Address, Location};
 use super::{ArchiveFiles, Watch};
 use crate::error::Error;
 use crate::warc::fields::head_length;
@@ -31,11 +32,12 @@ pub(super) struct Sequence<'a> {
     watch: Watch<'a>,
     parts: Range<usize>,
     open: Option<(usize, Entries<'a>)>,
-    /// The last of these waits for the next, as a request may come before its response or after it.
+    /// What has been read but not yet given out. The last item waits for the next one, because a request may come
+    /// before its response or after it.
     found: VecDeque<Found>,
     /// How many `warcinfo` records there have been. Each begins a crawl.
     crawls: u32,
-    /// Whether the last one of the open part is that of our own writer.
+    /// Whether linkweave wrote the last `warcinfo` record of the open part.
     is_own_crawl: bool,
 }
 
@@ -52,76 +54,86 @@ impl<'a> Sequence<'a> {
         }
     }
 
-    /// With its size in bytes.
+    /// The next record or damage, with about how many bytes it will take.
     pub fn next(&mut self) -> Result<Option<(Found, usize)>, Error> {
         while self.found.len() < 2 && self.read_more()? {}
         let Some(found) = self.found.pop_front() else {
             return Ok(None);
         };
-        let bytes = if let Found::Record(placed) = &found {
-            weight(&placed.entry, self.files.max_bytes)
-        } else {
-            0
+        let bytes = match &found {
+            Found::Record(placed) => expected_bytes(&placed.entry, self.files.max_bytes),
+            Found::Damage(_) => 0,
         };
         Ok(Some((found, bytes)))
     }
 
-    /// It gives false at the end of the last part.
+    /// Takes one step through the parts. The result is false at the end of the last one.
     fn read_more(&mut self) -> Result<bool, Error> {
         let Some((part, entries)) = &mut self.open else {
-            let Some(part) = self.parts.next() else {
-                return Ok(false);
-            };
-            self.open = Some((part, self.files.entries(part, self.watch)?));
-            if let Some(fault) = self.files.parts[part].fault.clone() {
-                self.found
-                    .push_back(Found::Damage(self.files.damage((part, Location::default()), fault)));
-            }
-            return Ok(true);
+            return self.open_next_part();
         };
+        let part = *part;
         let entry = entries.next()?;
         for (location, cause) in entries.damage.drain(..) {
-            self.found
-                .push_back(Found::Damage(self.files.damage((*part, location), cause)));
+            let damage = self.files.damage(Address { part, location }, cause);
+            self.found.push_back(Found::Damage(damage));
         }
-        let Some(entry) = entry else {
-            self.open = None;
-            self.is_own_crawl = false;
-            return Ok(true);
+        match entry {
+            Some(entry) => self.add_entry(part, entry),
+            None => self.open = None,
+        }
+        Ok(true)
+    }
+
+    /// The result is false if there is no next part.
+    fn open_next_part(&mut self) -> Result<bool, Error> {
+        let Some(part) = self.parts.next() else {
+            return Ok(false);
         };
+        self.open = Some((part, self.files.entries(part, self.watch)?));
+        self.is_own_crawl = false;
+        if let Some(cause) = self.files.parts[part].damage.clone() {
+            let location = Location::default();
+            self.found
+                .push_back(Found::Damage(self.files.damage(Address { part, location }, cause)));
+        }
+        Ok(true)
+    }
+
+    fn add_entry(&mut self, part: usize, entry: Entry) {
         if entry.header.kind == Kind::Info {
             self.crawls = self.crawls.wrapping_add(1);
             self.is_own_crawl = entry.block.starts_with(b"software: linkweave/");
         }
-        let own_crawl = self.is_own_crawl.then_some(self.crawls);
-        let mut placed = Placed {
-            part: *part,
-            entry,
-            answers_a_get: true,
-            own_crawl,
-        };
-        if let Some(Found::Record(before)) = self.found.back_mut() {
-            before.answers_a_get &= !asks_otherwise(&placed.entry, &before.entry.header);
-            placed.answers_a_get &= !asks_otherwise(&before.entry, &placed.entry.header);
+        let mut answers_a_get = true;
+        if let Some(Found::Record(previous)) = self.found.back_mut() {
+            previous.answers_a_get &= !is_request_other_than_get(&entry, &previous.entry.header);
+            answers_a_get = !is_request_other_than_get(&previous.entry, &entry.header);
         }
-        self.found.push_back(Found::Record(Box::new(placed)));
-        Ok(true)
+        let own_crawl = self.is_own_crawl.then_some(self.crawls);
+        self.found.push_back(Found::Record(Box::new(Placed {
+            part,
+            entry,
+            answers_a_get,
+            own_crawl,
+        })));
     }
 }
 
 /// About how many bytes a record holds, or will give once its payload is unpacked.
-fn weight(entry: &Entry, max_bytes: usize) -> usize {
+fn expected_bytes(entry: &Entry, max_bytes: usize) -> usize {
     let payload = head_length(&entry.block).map_or(&[][..], |length| &entry.block[length..]);
-    let unpacked = match (payload, payload.last_chunk()) {
-        // gzip ends with the length of what it holds.
-        ([0x1f, 0x8b, ..], Some(&length)) => (u32::from_le_bytes(length) as usize).min(max_bytes),
-        _ => 0,
+    let is_gzipped = payload.starts_with(b"\x1f\x8b");
+    let unpacked = if is_gzipped {
+        stated_gzip_length(payload).unwrap_or(0).min(max_bytes)
+    } else {
+        0
     };
     entry.header.bytes + entry.block.len().max(unpacked)
 }
 
-/// Whether this is the request that led to a response, and is no GET.
-fn asks_otherwise(request: &Entry, response: &Header) -> bool {
+/// Whether an entry is the request that led to this response, and has a method other than GET.
+fn is_request_other_than_get(request: &Entry, response: &Header) -> bool {
     let header = &request.header;
     header.kind == Kind::Request
         && OTHER_METHODS.iter().any(|method| request.block.starts_with(method))

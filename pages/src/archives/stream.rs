@@ -15,16 +15,24 @@ use crate::warc::header::Format;
 /// A place in a part.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Location {
-    /// In the file. If that is packed, it is where the stretch begins.
+    /// The offset in the file. If the file is compressed, it is where the stretch begins.
     pub offset: u64,
     /// How many unpacked bytes of the stretch come before it.
     pub within: u64,
 }
 
+/// A place in any of the parts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Address {
+    /// The part's number.
+    pub part: usize,
+    pub location: Location,
+}
+
 pub(super) struct Stream<'a> {
     pieces: Pieces<'a>,
     buffer: Bytes,
-    /// That of the buffer's first byte.
+    /// The location of the buffer's first byte.
     location: Location,
     /// Whether the buffer holds all that is left of the stretch.
     has_ended: bool,
@@ -54,12 +62,12 @@ impl<'a> Stream<'a> {
         self.location
     }
 
-    /// The fault at which the stretch ends, once its end is at hand.
+    /// The fault at which the stretch ends. It is known only once the buffer reaches that end.
     pub fn fault(&self) -> Option<Fault> {
         self.fault
     }
 
-    /// Leaves what remains of this stretch. It gives false at the end of the part.
+    /// Drops what remains of this stretch, and begins the next. The result is false at the end of the part.
     pub fn next_stretch(&mut self) -> Result<bool, Error> {
         let piece = match self.next.take() {
             Some(piece) => Some(piece),
@@ -76,11 +84,12 @@ impl<'a> Stream<'a> {
         Ok(true)
     }
 
-    /// The bytes at hand, which are fewer than `length` only at the end of the stretch.
+    /// The buffered bytes. They are fewer than `length` only at the end of the stretch.
     pub fn at_least(&mut self, length: usize) -> Result<&[u8], Error> {
+        // New pieces are joined to the buffer. If the buffer is empty and one piece is enough, nothing is copied.
         let mut joined: Option<Vec<u8>> = None;
         while !self.has_ended && joined.as_ref().map_or(self.buffer.len(), Vec::len) < length {
-            let Some(bytes) = self.more()? else { break };
+            let Some(bytes) = self.next_piece()? else { break };
             match &mut joined {
                 Some(joined) => joined.extend_from_slice(&bytes),
                 None if self.buffer.is_empty() => joined = Some(bytes),
@@ -94,7 +103,7 @@ impl<'a> Stream<'a> {
     }
 
     /// The next piece of this stretch.
-    fn more(&mut self) -> Result<Option<Vec<u8>>, Error> {
+    fn next_piece(&mut self) -> Result<Option<Vec<u8>>, Error> {
         let piece = self.pieces.next()?;
         // A damaged member has a stretch of its own, so that it casts no doubt on the record before it.
         let begins_a_stretch =
@@ -113,7 +122,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Takes some of the bytes at hand.
+    /// Takes the first `length` of the buffered bytes.
     pub fn take(&mut self, length: usize) -> Bytes {
         let taken = self.buffer.slice(..length);
         self.buffer.advance(length);
@@ -121,7 +130,7 @@ impl<'a> Stream<'a> {
         taken
     }
 
-    /// The place that is so many unpacked bytes after another.
+    /// The place that is `length` unpacked bytes after another.
     pub fn after(&self, location: Location, length: u64) -> Location {
         if self.pieces.is_plain() {
             Location {
@@ -136,7 +145,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Goes to a place without holding what is on the way. It gives false if the stretch ends first.
+    /// Goes to a place without holding the bytes on the way. The result is false if the stretch ends first.
     pub fn go_to(&mut self, goal: Location) -> Result<bool, Error> {
         let is_on_the_way = goal.offset == self.location.offset && goal.within >= self.location.within;
         if !is_on_the_way {
@@ -152,6 +161,7 @@ impl<'a> Stream<'a> {
                 return Ok(false);
             }
         }
+
         while self.location < goal {
             let length = (self.at_least(1)?.len() as u64).min(goal.within - self.location.within);
             if length == 0 {

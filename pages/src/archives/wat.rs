@@ -9,12 +9,16 @@ use serde_json::Value;
 
 use crate::capture::Source;
 use crate::response::Response;
+use crate::warc::RecordError;
 use crate::warc::header::{Header, Kind};
 use crate::warc::message::header_map;
 use crate::warc::record::{Extent, Record, capture_time, target_url};
 
 /// The paths of the links that a crawl reads. The others are images, scripts and forms.
 const LINK_PATHS: [&str; 4] = ["A@/href", "AREA@/href", "FRAME@/src", "IFRAME@/src"];
+
+/// The headers that still hold for a page that is made from a description.
+const KEPT_HEADERS: [&str; 4] = ["content-type", "date", "location", "refresh"];
 
 #[derive(Deserialize)]
 struct Description {
@@ -100,7 +104,7 @@ struct Link {
 struct Text(String);
 
 impl<'de> Deserialize<'de> for Text {
-    /// As bytes, since a text that was cut in the middle of an emoji is no valid string.
+    /// Reads the text as bytes, since one that was cut in the middle of an emoji is not a valid string.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_bytes(TextVisitor)
     }
@@ -127,37 +131,41 @@ impl Visitor<'_> for TextVisitor {
     }
 }
 
-/// Crawlers keep other JSON in `metadata` records too.
+/// Whether a record is a WAT description. Crawlers keep other JSON in `metadata` records too.
 pub(super) fn is_description(header: &Header, block: &[u8]) -> bool {
     header.kind == Kind::Metadata
         && block.trim_ascii_start().starts_with(b"{")
         && memchr::memmem::find(block, b"\"Envelope\"").is_some()
 }
 
-/// The answer that a record describes, with a page made of its title and its links. `None` describes something else.
-pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<Option<Record>, String> {
+/// The answer that a record describes, with a page made from its title and its links. It is `None` if the record
+/// describes something other than a response from the web.
+pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<Option<Record>, RecordError> {
     let description = serde_json::from_str::<Description>(&String::from_utf8_lossy(block));
     let envelope = description
-        .map_err(|error| format!("the record's JSON cannot be read ({error})"))?
+        .map_err(|error| RecordError::BadJson {
+            detail: error.to_string(),
+        })?
         .envelope;
     let described = envelope.record;
-    let is_response = described.kind.is_none_or(|kind| kind == "response");
-    let Some(answer) = envelope.payload.response.filter(|_| is_response) else {
+    if described.kind.is_some_and(|kind| kind != "response") {
+        return Ok(None);
+    }
+    let Some(answer) = envelope.payload.response else {
         return Ok(None);
     };
     let Some(url) = target_url(described.target.as_ref().unwrap_or(&header.target))? else {
         return Ok(None);
     };
+
     let status = match &answer.message["Status"] {
         Value::String(digits) => digits.parse().ok(),
         other => other.as_u64().and_then(|status| u16::try_from(status).ok()),
     };
     let head = head(status.unwrap_or(200), &answer.headers);
+    let time = capture_time(described.date.as_ref().unwrap_or(&header.date), &head)?;
     Ok(Some(Record {
-        url,
-        time: capture_time(described.date.as_ref().unwrap_or(&header.date), &head)?,
         source: Source::Wat,
-        head,
         has_status: status.is_some(),
         payload: answer.html.as_ref().map(markup).unwrap_or_default().into(),
         extent: if described.truncated.is_some() {
@@ -165,34 +173,27 @@ pub(super) fn record(header: &Header, block: &[u8], max_bytes: usize) -> Result<
         } else {
             Extent::Whole
         },
-        max_bytes,
-        answers_a_get: true,
-        own_crawl: None,
-        is_wall: false,
+        ..Record::without_payload(url, time, head, max_bytes)
     }))
 }
 
-/// Only the headers that still hold for a page that we make.
+/// The response's head, with only the [`KEPT_HEADERS`].
 fn head(status: u16, headers: &BTreeMap<String, Value>) -> Response {
     let mut fields = Vec::new();
     for (name, value) in headers {
-        if ["content-type", "date", "location", "refresh"]
-            .iter()
-            .any(|kept| name.eq_ignore_ascii_case(kept))
-        {
-            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            fields.extend(
-                values
-                    .iter()
-                    .filter_map(Value::as_str)
-                    .map(|value| (name.as_bytes(), value.as_bytes())),
-            );
+        if !KEPT_HEADERS.iter().any(|kept| name.eq_ignore_ascii_case(kept)) {
+            continue;
+        }
+        // A header that was repeated is a list.
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        for value in values.iter().filter_map(Value::as_str) {
+            fields.push((name.as_bytes(), value.as_bytes()));
         }
     }
     Response::from_head(status, header_map(fields))
 }
 
-/// As markup, the links are resolved by the same rules as any page's.
+/// A page with the described title and links. Going through markup resolves the links by the same rules as any page's.
 fn markup(html: &Html) -> String {
     // The byte order mark overrides the encoding that the headers name.
     let mut markup = String::from("\u{feff}<!doctype html>");

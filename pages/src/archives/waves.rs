@@ -4,18 +4,23 @@ use rayon::prelude::*;
 
 use crate::error::Error;
 
+/// A wave has about this many bytes of records for each thread, up to [`MAX_THREADS`] threads.
+const THREAD_BYTES: usize = 4 << 20;
+const MAX_THREADS: usize = 8;
 /// One thread takes about this many bytes of records at once.
 const RUN_BYTES: usize = 1 << 18;
-/// What a record costs beside its block.
+/// The memory that a record takes, apart from its block.
 const RECORD_BYTES: usize = 1 << 10;
 
 /// How many unpacked bytes are worked on at once. As many again are being read meanwhile.
 pub(super) fn wave_bytes() -> usize {
-    (4 << 20) * rayon::current_num_threads().min(8)
+    THREAD_BYTES * rayon::current_num_threads().min(MAX_THREADS)
 }
 
 /// Takes items from `next`, each with its size in bytes. `work` gets runs of them on any thread, and `finish` gets its
-/// results in order, on this thread. The three overlap.
+/// results in order, on this thread.
+///
+/// The three overlap: while one wave is worked on, the next is read and the previous one is finished.
 pub(super) fn in_waves<Item: Send, Done: Send, E: From<Error>>(
     mut next: impl FnMut() -> Result<Option<(Item, usize)>, Error> + Send,
     work: impl Fn(Vec<Item>) -> Done + Sync,
@@ -29,7 +34,10 @@ pub(super) fn in_waves<Item: Send, Done: Send, E: From<Error>>(
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| upcoming = next_wave(&mut next));
             scope.spawn(|_| worked = wave.into_par_iter().with_max_len(1).map(&work).collect());
-            done.into_iter().try_for_each(&mut finish)
+            for result in done {
+                finish(result)?;
+            }
+            Ok::<(), E>(())
         })?;
         wave = upcoming?;
         done = worked;

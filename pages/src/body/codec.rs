@@ -24,7 +24,8 @@ pub(super) struct Progress {
 
 impl Codec {
     pub fn deflate() -> Self {
-        Self::Deflate(Decompress::new(false))
+        let has_zlib_header = false;
+        Self::Deflate(Decompress::new(has_zlib_header))
     }
 
     pub fn brotli() -> Self {
@@ -43,6 +44,7 @@ impl Codec {
         Some(Self::Zstd(decoder))
     }
 
+    /// Decompresses as much of `input` as fits in `output`.
     pub fn run(&mut self, input: &[u8], output: &mut [u8]) -> Progress {
         match self {
             Self::Deflate(stream) => {
@@ -61,6 +63,7 @@ impl Codec {
                 let mut room = output.len();
                 let mut read = 0;
                 let mut written = 0;
+                let mut total_written = 0;
                 let status = BrotliDecompressStream(
                     &mut unread,
                     &mut read,
@@ -68,7 +71,7 @@ impl Codec {
                     &mut room,
                     &mut written,
                     output,
-                    &mut 0,
+                    &mut total_written,
                     state,
                 );
                 Progress {

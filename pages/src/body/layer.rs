@@ -1,4 +1,4 @@
-//! Undoing one coding, which the first bytes choose.
+//! Undoing one content coding. The first bytes show which coding it is.
 
 use std::borrow::Cow;
 
@@ -6,15 +6,17 @@ use flate2::bufread::GzDecoder;
 
 use super::codec::Codec;
 
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
-const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
+pub(crate) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+const ZLIB_HEADER_BYTES: usize = 2;
 const GZIP_TRAILER_BYTES: usize = 8;
 const MAX_GZIP_HEADER_BYTES: usize = 1 << 17;
-/// Deflate and Brotli have no mark. This many bytes tell them from text that was never compressed.
+/// Deflate and Brotli have no magic bytes. This many bytes tell them from text that was never compressed.
 const SAMPLE_BYTES: usize = 512;
+/// How many bytes one call of a decompressor may write.
 const STEP_BYTES: usize = 1 << 15;
 
-/// What the headers say of a layer. Only the formats with no mark of their own need it.
+/// The coding that the headers name for a layer. It matters only for the formats that have no magic bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Claim {
     None,
@@ -33,9 +35,17 @@ impl Claim {
     }
 }
 
+/// Whether more bytes may follow those that are given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Input {
+    More,
+    Last,
+}
+
 /// What a layer would amount to if no more bytes came.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
+    /// The bytes were not compressed.
     Plain,
     Whole,
     Unfinished,
@@ -63,7 +73,7 @@ enum State {
 pub(super) struct Layer {
     claim: Claim,
     state: State,
-    /// Input that is too short yet to go on with.
+    /// Input that is kept until there is enough of it to go on.
     held: Vec<u8>,
     /// How many more bytes it may give.
     room: usize,
@@ -90,22 +100,23 @@ impl Layer {
     }
 
     /// Takes more input, and gives the output that it allows.
-    pub fn push<'b>(&mut self, bytes: Cow<'b, [u8]>, is_last: bool) -> Cow<'b, [u8]> {
-        let mut bytes = bytes;
+    pub fn push<'b>(&mut self, mut bytes: Cow<'b, [u8]>, position: Input) -> Cow<'b, [u8]> {
+        let is_last = position == Input::Last;
         if !self.held.is_empty() {
             self.held.extend_from_slice(&bytes);
             bytes = Cow::Owned(std::mem::take(&mut self.held));
         }
+
         let mut input = &bytes[..];
         let mut output = Vec::new();
         loop {
             let next = match &mut self.state {
                 State::Settled(Verdict::Plain) => return bytes,
                 State::Settled(_) => return Cow::Owned(output),
-                State::Undecided => choose(self.claim, &mut input, is_last),
-                State::Header(format) => begin(*format, &mut input),
-                State::Running(format, codec) => run(*format, codec, &mut input, &mut output, &mut self.room),
-                State::Between(format) => go_on(*format, &mut input, is_last),
+                State::Undecided => detect_format(self.claim, &mut input, is_last),
+                State::Header(format) => read_header(*format, &mut input),
+                State::Running(format, codec) => decompress(*format, codec, &mut input, &mut output, &mut self.room),
+                State::Between(format) => find_next_member(*format, &mut input, is_last),
             };
             let Some(next) = next else { break };
             self.state = next;
@@ -115,9 +126,9 @@ impl Layer {
     }
 }
 
-// Each of the next four gives the state that follows, or `None` if it needs more input.
+// Each of the next four functions gives the state that follows, or `None` if it needs more input.
 
-fn choose(claim: Claim, input: &mut &[u8], is_last: bool) -> Option<State> {
+fn detect_format(claim: Claim, input: &mut &[u8], is_last: bool) -> Option<State> {
     if input.starts_with(GZIP_MAGIC) {
         return Some(State::Header(Format::Gzip));
     }
@@ -132,6 +143,7 @@ fn choose(claim: Claim, input: &mut &[u8], is_last: bool) -> Option<State> {
     if input.len() < needed && !is_last {
         return None;
     }
+
     let new_codec = match claim {
         Claim::None => return Some(State::Settled(Verdict::Plain)),
         Claim::Brotli => Codec::brotli,
@@ -142,14 +154,17 @@ fn choose(claim: Claim, input: &mut &[u8], is_last: bool) -> Option<State> {
         return Some(State::Settled(Verdict::Plain));
     }
     if claim == Claim::Other && has_zlib_header(input) {
-        *input = &input[2..];
+        *input = &input[ZLIB_HEADER_BYTES..];
     }
     Some(State::Running(Format::Single, new_codec()))
 }
 
-fn begin(format: Format, input: &mut &[u8]) -> Option<State> {
+fn read_header(format: Format, input: &mut &[u8]) -> Option<State> {
     if matches!(format, Format::Zstd) {
-        return Some(Codec::zstd().map_or(State::Settled(Verdict::Damaged), |codec| State::Running(format, codec)));
+        return Some(match Codec::zstd() {
+            Some(codec) => State::Running(format, codec),
+            None => State::Settled(Verdict::Damaged),
+        });
     }
     // flate2 reads the header as it makes a decoder.
     let decoder = GzDecoder::new(*input);
@@ -160,7 +175,13 @@ fn begin(format: Format, input: &mut &[u8]) -> Option<State> {
     Some(State::Running(format, Codec::deflate()))
 }
 
-fn run(format: Format, codec: &mut Codec, input: &mut &[u8], output: &mut Vec<u8>, room: &mut usize) -> Option<State> {
+fn decompress(
+    format: Format,
+    codec: &mut Codec,
+    input: &mut &[u8],
+    output: &mut Vec<u8>,
+    room: &mut usize,
+) -> Option<State> {
     let mut space = [0; STEP_BYTES];
     loop {
         let progress = codec.run(input, &mut space);
@@ -182,7 +203,7 @@ fn run(format: Format, codec: &mut Codec, input: &mut &[u8], output: &mut Vec<u8
     }
 }
 
-fn go_on(format: Format, input: &mut &[u8], is_last: bool) -> Option<State> {
+fn find_next_member(format: Format, input: &mut &[u8], is_last: bool) -> Option<State> {
     let (trailer, magic) = match format {
         Format::Gzip => (GZIP_TRAILER_BYTES, GZIP_MAGIC),
         Format::Zstd => (0, ZSTD_MAGIC),
@@ -196,7 +217,7 @@ fn go_on(format: Format, input: &mut &[u8], is_last: bool) -> Option<State> {
     if magic.starts_with(next) {
         return is_last.then_some(State::Settled(Verdict::Unfinished));
     }
-    // Such as a comment that a cache has added.
+    // What follows is no part of the stream. It may be a comment that a cache has added.
     Some(State::Settled(Verdict::Whole))
 }
 
@@ -206,13 +227,14 @@ fn is_text(sample: &[u8]) -> bool {
     matches!(sample, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || !sample.iter().any(is_binary)
 }
 
-/// A very short stream may look like text by chance.
+/// Whether a sample that looks like text decompresses all the same, as a very short stream may by chance.
 fn is_whole_stream(mut codec: Codec, sample: &[u8]) -> bool {
     let progress = codec.run(sample, &mut [0; STEP_BYTES]);
     progress.written == STEP_BYTES || (progress.has_ended && progress.read == sample.len())
 }
 
-/// By RFC 1950, 2.2.
+/// The test of RFC 1950, section 2.2: the method is deflate, and the first two bytes are a multiple of 31.
 fn has_zlib_header(bytes: &[u8]) -> bool {
-    matches!(*bytes, [method, flags, ..] if method & 0x8f == 8 && u16::from_be_bytes([method, flags]) % 31 == 0)
+    let [method, flags, ..] = *bytes else { return false };
+    method & 0x8f == 8 && u16::from_be_bytes([method, flags]) % 31 == 0
 }

@@ -1,4 +1,4 @@
-//! From the bytes that a server sent to the body that it meant, and whether that is whole.
+//! Decompressing a response's body, and telling whether it is whole.
 
 mod codec;
 mod layer;
@@ -9,22 +9,27 @@ use std::fmt;
 use http::header::CONTENT_ENCODING;
 
 use crate::content_type::begins_like_html;
-use crate::outcome::{Failure, Outcome};
+use crate::failure::{Cause, Failure};
 use crate::response::Response;
-use layer::{Claim, Layer, Verdict};
+use layer::{Claim, Input, Layer, Verdict};
+#[cfg(feature = "archives")]
+pub(crate) use layer::{GZIP_MAGIC, ZSTD_MAGIC};
 
+/// No more than this many of the codings in `Content-Encoding` are undone.
 const MAX_CODINGS: usize = 4;
 
 /// How the bytes of a body stopped coming.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BodyEnd {
-    /// Where the protocol said that they would.
+    /// The body ended where the protocol said that it would.
     Clean,
-    /// With nothing to say that more was due, nor that it was not, as when TLS is closed without notice. A page is then
-    /// whole if it ends in `</html>`, and other text if it ends a line. If not, this is the failure.
+    /// Nothing shows whether more was due, as when TLS is closed without notice.
+    ///
+    /// A page is then whole if it ends in `</html>`, and other text is whole if it ends a line. Otherwise the body has
+    /// this failure.
     Unconfirmed(Failure),
-    /// Too soon, as with a missing last chunk, a reset or a timeout.
+    /// The body ended too soon, as with a missing last chunk, a reset or a timeout.
     Broken(Failure),
 }
 
@@ -50,7 +55,7 @@ pub enum BodyEnd {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct BodyDecoder {
-    /// From the outermost.
+    /// One for each coding, from the outermost.
     layers: Vec<Layer>,
     body: Vec<u8>,
     limit: usize,
@@ -69,15 +74,13 @@ impl BodyDecoder {
     pub fn new(head: &Response, limit: usize) -> Self {
         let mut claims = Vec::new();
         for value in head.headers.get_all(CONTENT_ENCODING) {
-            claims.extend(
-                value
-                    .as_bytes()
-                    .split(|&byte| byte == b',')
-                    .filter_map(Claim::from_name),
-            );
+            let names = value.as_bytes().split(|&byte| byte == b',');
+            claims.extend(names.filter_map(Claim::from_name));
         }
+        // The header lists the codings in the order in which they were applied.
         claims.reverse();
         claims.truncate(MAX_CODINGS);
+
         // Text is often compressed once more than its headers say. Another file may be meant to stay compressed.
         if head.may_be_html() || head.media_type().is_some_and(|kind| kind.starts_with("text/")) {
             claims.push(Claim::None);
@@ -89,10 +92,10 @@ impl BodyDecoder {
         }
     }
 
-    /// Takes the next bytes, which are no longer in chunks.
+    /// Takes the next bytes of the body. Any chunked transfer coding must have been removed.
     pub fn push(&mut self, bytes: &[u8]) {
         if self.wants_more() {
-            self.decode(bytes, false);
+            self.decode(bytes, Input::More);
         }
     }
 
@@ -108,10 +111,10 @@ impl BodyDecoder {
             .is_some_and(|layer| layer.verdict() == Verdict::Whole)
     }
 
-    /// Gives the response its `body`, sets its `complete` and its `fault`, and takes out its `Content-Encoding`.
+    /// Sets the response's `body`, `complete` and `fault`, and removes its `Content-Encoding`.
     pub fn finish(mut self, end: BodyEnd, response: &mut Response) {
         if !self.is_too_large() {
-            self.decode(&[], true);
+            self.decode(&[], Input::Last);
         }
         let is_too_large = self.is_too_large();
         response.fault = if is_too_large { None } else { self.fault(end) };
@@ -121,11 +124,12 @@ impl BodyDecoder {
         response.body = self.body;
     }
 
-    fn decode(&mut self, bytes: &[u8], is_last: bool) {
+    fn decode(&mut self, bytes: &[u8], input: Input) {
         let mut bytes = Cow::Borrowed(bytes);
         for layer in &mut self.layers {
-            bytes = layer.push(bytes, is_last);
+            bytes = layer.push(bytes, input);
         }
+        // One byte past the limit is kept, to show that the body is too large.
         let room = self.limit.saturating_add(1) - self.body.len();
         self.body.extend_from_slice(&bytes[..bytes.len().min(room)]);
     }
@@ -146,19 +150,20 @@ impl BodyDecoder {
             (Some(Verdict::Whole), _) | (None, BodyEnd::Clean) => None,
             (None, BodyEnd::Unconfirmed(_)) if looks_finished(&self.body) => None,
             (_, BodyEnd::Unconfirmed(failure) | BodyEnd::Broken(failure)) => Some(failure),
-            (Some(Verdict::Damaged), BodyEnd::Clean) => {
-                Some(Failure::new(Outcome::HttpError, "its compression cannot be read; try later").momentary())
-            }
-            (Some(_), BodyEnd::Clean) => {
-                Some(Failure::new(Outcome::Unreachable, "its compressed answer broke off; try later").momentary())
-            }
+            (Some(Verdict::Damaged), BodyEnd::Clean) => Some(Cause::DamagedCompression.into()),
+            (Some(_), BodyEnd::Clean) => Some(Cause::UnfinishedCompression.into()),
         }
     }
 }
 
 impl Response {
-    /// Decompresses a body that is at hand, as in an archive, with a [`BodyDecoder`]. It fails if the body had a fault
-    /// before giving any byte.
+    /// Decompresses in place a body that is already in the response, keeping at most `limit` bytes.
+    /// See [`BodyDecoder`].
+    ///
+    /// # Errors
+    ///
+    /// Gives the body's fault if the body was cut or damaged before its first byte. After a later fault, the call
+    /// succeeds and the response has that `fault`.
     pub fn finish_decoding(&mut self, limit: usize) -> Result<(), Failure> {
         let was_left_unread = !self.complete && self.fault.is_none();
         let end = self.fault.take().map_or(BodyEnd::Clean, BodyEnd::Broken);
@@ -176,6 +181,7 @@ impl Response {
     }
 }
 
+/// Whether a page ends in `</html>`, or another text ends a line.
 fn looks_finished(body: &[u8]) -> bool {
     if !begins_like_html(body) {
         return body.ends_with(b"\n");

@@ -1,10 +1,11 @@
 //! The small words that Arabic, Hebrew and Amharic write as part of the next word.
 
-/// A stem shorter than this would turn into another word with most single letters before it.
+/// A stem with fewer letters than this takes only the article. Most other prefixes would turn it into another word.
 const SHORT_STEM: usize = 3;
 
 const ARABIC_ARTICLE: &str = "ال";
 const HEBREW_ARTICLE: &str = "ה";
+const AMHARIC_PREFIXES: [&str; 8] = ["", "የ", "በ", "ለ", "ከ", "ስለ", "እንደ", "ወደ"];
 
 /// The ways in which a folded word or phrase may stand in a text. The first is as it is given.
 pub(super) fn spellings(phrase: &str) -> Vec<String> {
@@ -12,7 +13,7 @@ pub(super) fn spellings(phrase: &str) -> Vec<String> {
     let (beginnings, article) = match first.chars().next() {
         Some('\u{621}'..='\u{6d3}') => (arabic(first), ARABIC_ARTICLE),
         Some('\u{5d0}'..='\u{5ea}') => (hebrew(first), HEBREW_ARTICLE),
-        Some('\u{1200}'..='\u{135a}') => (joined(&["", "የ", "በ", "ለ", "ከ", "ስለ", "እንደ", "ወደ"], &[first]), ""),
+        Some('\u{1200}'..='\u{135a}') => (combinations(&AMHARIC_PREFIXES, &[first]), ""),
         _ => return vec![phrase.to_owned()],
     };
     // A noun with an adjective has the article on both, and a compound on its last word.
@@ -21,40 +22,43 @@ pub(super) fn spellings(phrase: &str) -> Vec<String> {
         endings.push(format!("{middle} {article}{last}"));
     }
     endings.dedup();
-    joined(&beginnings, &endings)
+    combinations(&beginnings, &endings)
 }
 
-/// "And" or "so", then "in", "like" or "for", then "the".
+/// An Arabic word with each series of prefixes: "and" or "so", then "in", "like" or "for", then "the".
 fn arabic(word: &str) -> Vec<String> {
     let bare = word.strip_prefix(ARABIC_ARTICLE).filter(|bare| !bare.is_empty());
     // "For" swallows the article's first letter.
-    let with_article = joined(&["ال", "بال", "كال", "لل"], &[bare.unwrap_or(word)]);
+    let with_article = combinations(&["ال", "بال", "كال", "لل"], &[bare.unwrap_or(word)]);
     let conjunctions = ["", "و", "ف"];
     let mut forms = match bare {
         Some(_) => Vec::new(),
         None if word.chars().count() < SHORT_STEM => vec![word.to_owned()],
-        None => joined(&conjunctions, &joined(&["", "ب", "ك", "ل"], &[word])),
+        None => combinations(&conjunctions, &combinations(&["", "ب", "ك", "ل"], &[word])),
     };
-    forms.extend(joined(&conjunctions, &with_article));
+    forms.extend(combinations(&conjunctions, &with_article));
     if bare.is_some() {
         // It may only look like the article, as at the start of التزام.
-        forms.extend(joined(&conjunctions, &joined(&["ل", "ال", "بال", "لل"], &[word])));
+        forms.extend(combinations(
+            &conjunctions,
+            &combinations(&["ل", "ال", "بال", "لل"], &[word]),
+        ));
     }
     forms
 }
 
-/// "And", then "that" or "when", then "the", "in", "like", "to" or "from".
+/// A Hebrew word with each series of prefixes: "and", then "that" or "when", then "the", "in", "like", "to" or "from".
 fn hebrew(word: &str) -> Vec<String> {
     if word.chars().count() < SHORT_STEM {
-        return joined(&["", "ה", "וה"], &[word]);
+        return combinations(&["", "ה", "וה"], &[word]);
     }
-    let mut forms = joined(&["", "ה", "ב", "כ", "ל", "מ", "מה"], &[word]);
-    forms = joined(&["", "ש", "כש"], &forms);
-    joined(&["", "ו"], &forms)
+    let mut forms = combinations(&["", "ה", "ב", "כ", "ל", "מ", "מה"], &[word]);
+    forms = combinations(&["", "ש", "כש"], &forms);
+    combinations(&["", "ו"], &forms)
 }
 
 /// Each beginning with each ending.
-fn joined(beginnings: &[impl AsRef<str>], endings: &[impl AsRef<str>]) -> Vec<String> {
+fn combinations(beginnings: &[impl AsRef<str>], endings: &[impl AsRef<str>]) -> Vec<String> {
     let mut all = Vec::new();
     for beginning in beginnings {
         for ending in endings {

@@ -12,7 +12,7 @@ pub(super) struct Accented {
 }
 
 impl Accented {
-    /// The term is folded.
+    /// The term must be folded. The result is `None` if it has no such accent.
     pub fn new(term: &str) -> Option<Self> {
         let mut pattern = String::new();
         let mut has_accent = false;
@@ -38,8 +38,10 @@ impl Accented {
 
     /// The text with the term's accents put back, if it has the term in any spelling.
     pub fn restored_in(&self, text: &str) -> Option<String> {
-        let is_there = self.pattern.is_match(text);
-        is_there.then(|| self.pattern.replace_all(text, regex::NoExpand(&self.term)).into_owned())
+        if !self.pattern.is_match(text) {
+            return None;
+        }
+        Some(self.pattern.replace_all(text, regex::NoExpand(&self.term)).into_owned())
     }
 }
 

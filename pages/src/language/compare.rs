@@ -3,23 +3,25 @@
 use aho_corasick::AhoCorasick;
 use hashbrown::{HashMap, HashSet};
 
-use super::sentences::{Language, ends_as_a_sentence, sentences};
+use super::detect::Language;
+use super::sentences::{ends_as_a_sentence, sentences};
 use super::stamps::{Standing, lasting_words};
 use crate::zone::Zone;
 
-/// The most words of a menu that are looked past.
+/// In a text with no blocks, a menu of up to this many words may run on into a sentence.
 const MENU_WORDS: usize = 300;
 
 /// The sentences by which two copies of a page differ, in the order of their page.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Those that only the later copy has.
+    /// The sentences that only the later copy has.
     pub added: Vec<String>,
-    /// Those that only the earlier copy has.
+    /// The sentences that only the earlier copy has.
     pub removed: Vec<String>,
 }
 
+/// A sentence, or a block that has not been cut into sentences yet.
 #[derive(Clone, Copy)]
 struct Sentence<'a> {
     text: &'a str,
@@ -27,7 +29,8 @@ struct Sentence<'a> {
 }
 
 impl Difference {
-    /// Compares the blocks of two copies that are in no wider zone than `widest`.
+    /// Compares two copies of a page, each given as its blocks of text with their zones. Blocks in a zone beyond
+    /// `widest` are left out, so [`Zone::Aside`] compares all but the navigation.
     ///
     /// Text that only moved is no difference, even if it moved to another zone. Nor is a new date in a line such as
     /// "Last updated on 3 May 2019".
@@ -44,20 +47,21 @@ impl Difference {
     pub fn between(before: &[(&str, Zone)], after: &[(&str, Zone)], widest: Zone) -> Self {
         let mut old_blocks = blocks_only_in(before, after, widest);
         let mut new_blocks = blocks_only_in(after, before, widest);
-        // Before they are cut into sentences, as a date may have a full stop.
-        cancel(&mut old_blocks, &mut new_blocks, Sentence::as_stamp);
+        // Stamps are paired before the blocks are cut into sentences, because a date may have a full stop.
+        remove_pairs(&mut old_blocks, &mut new_blocks, Sentence::as_stamp);
         if old_blocks.is_empty() && new_blocks.is_empty() {
             return Self::default();
         }
-        // One language for both, so that a sentence which stayed is cut alike.
+
+        // Both copies are cut by the rules of one language, so that a sentence which stayed is cut in the same way.
         let texts: Vec<_> = after.iter().chain(before).map(|(text, _)| *text).collect();
         let language = Language::of(&texts).unwrap_or(Language::ENGLISH);
         let mut removed = split(&old_blocks, language);
         let mut added = split(&new_blocks, language);
-        cancel(&mut removed, &mut added, |sentence| {
-            Some(with_plain_signs(sentence.text))
+        remove_pairs(&mut removed, &mut added, |sentence| {
+            Some(with_plain_punctuation(sentence.text))
         });
-        cancel(&mut removed, &mut added, Sentence::as_stamp);
+        remove_pairs(&mut removed, &mut added, Sentence::as_stamp);
         Self {
             added: texts_of(&added),
             removed: texts_of(&removed),
@@ -66,45 +70,36 @@ impl Difference {
 
     /// As [`between`](Self::between), where only the words of the earlier copy are known, and not its blocks.
     ///
-    /// Its menus and its footer cannot be told from the rest, so only whole sentences are found to be removed.
+    /// The earlier copy's menus and footer cannot be told from the rest, so only whole sentences count as removed.
     pub fn since_plain_text(before: &str, after: &[(&str, Zone)], widest: Zone) -> Self {
         let language = Language::of(&[before]).unwrap_or(Language::ENGLISH);
-        let is_no_stamp = |sentence: &Sentence<'_>| sentence.as_stamp().is_none();
-        let mut added = split(&blocks_only_in(after, &[], widest), language);
-        added.retain(is_no_stamp);
-        let is_in_before = found_in(&added, before);
-
-        let blocks: Vec<_> = after.iter().map(|(text, _)| *text).collect();
-        let old_blocks: Vec<_> = before
-            .lines()
-            .map(|text| Sentence {
-                text,
-                standing: Standing::InMainText,
-            })
-            .collect();
-        let mut removed = split(&old_blocks, language);
-        removed.retain(|sentence| ends_as_a_sentence(sentence.text) && is_no_stamp(sentence));
-        // A menu runs on into the sentence after it, so an old sentence has stayed if it ends as one that has.
-        let stayed = added
-            .iter()
-            .zip(&is_in_before)
-            .filter(|(own, is_old)| **is_old && ends_as_a_sentence(own.text));
-        let stayed: HashSet<_> = stayed.map(|(own, _)| own.text).collect();
-        let has_stayed = |text: &str| {
-            text.match_indices(' ')
-                .take(MENU_WORDS)
-                .any(|(at, _)| stayed.contains(&text[at + 1..]))
-        };
-        removed.retain(|sentence| !has_stayed(sentence.text));
-        let is_in_after = found_in(&removed, &blocks.join(" "));
-        let lacking = |sentences: &[Sentence<'_>], is_found: &[bool]| {
-            let lacking = sentences.iter().zip(is_found).filter(|(_, is_found)| !**is_found);
-            lacking.map(|(sentence, _)| sentence.text.to_owned()).collect()
-        };
-        Self {
-            added: lacking(&added, &is_in_before),
-            removed: lacking(&removed, &is_in_after),
+        let mut new_sentences = split(&blocks_only_in(after, &[], widest), language);
+        new_sentences.retain(|sentence| sentence.as_stamp().is_none());
+        let mut added = Vec::new();
+        let mut stayed = HashSet::new();
+        for (sentence, is_in_before) in new_sentences.iter().zip(found_in(&new_sentences, before)) {
+            if !is_in_before {
+                added.push(sentence.text.to_owned());
+            } else if ends_as_a_sentence(sentence.text) {
+                stayed.insert(sentence.text);
+            }
         }
+
+        let standing = Standing::InMainText;
+        let old_lines: Vec<_> = before.lines().map(|text| Sentence { text, standing }).collect();
+        let mut old_sentences = split(&old_lines, language);
+        old_sentences.retain(|sentence| ends_as_a_sentence(sentence.text) && sentence.as_stamp().is_none());
+        // A menu runs on into the sentence after it. So an old sentence has stayed if it ends with one that has.
+        old_sentences.retain(|sentence| !ends_with_any(sentence.text, &stayed));
+
+        let new_text = after.iter().map(|(text, _)| *text).collect::<Vec<_>>().join(" ");
+        let mut removed = Vec::new();
+        for (sentence, is_in_after) in old_sentences.iter().zip(found_in(&old_sentences, &new_text)) {
+            if !is_in_after {
+                removed.push(sentence.text.to_owned());
+            }
+        }
+        Self { added, removed }
     }
 
     /// Whether the copies say the same.
@@ -114,6 +109,7 @@ impl Difference {
 }
 
 impl Sentence<'_> {
+    /// If it is a stamp or a counter, its words without the date or the count.
     fn as_stamp(&self) -> Option<String> {
         lasting_words(self.text, self.standing)
     }
@@ -123,8 +119,15 @@ fn texts_of(sentences: &[Sentence<'_>]) -> Vec<String> {
     sentences.iter().map(|sentence| sentence.text.to_owned()).collect()
 }
 
-/// A new template may curl a text's quotes and lengthen its dashes.
-fn with_plain_signs(text: &str) -> String {
+/// Whether a text is up to [`MENU_WORDS`] words, and then one of these sentences.
+fn ends_with_any(text: &str, sentences: &HashSet<&str>) -> bool {
+    text.match_indices(' ')
+        .take(MENU_WORDS)
+        .any(|(at, _)| sentences.contains(&text[at + 1..]))
+}
+
+/// The text with straight quotes and short dashes. A new template may change those, and nothing else.
+fn with_plain_punctuation(text: &str) -> String {
     text.replace(['‘', '’'], "'")
         .replace(['“', '”', '„'], "\"")
         .replace(['‐', '‑', '–', '—'], "-")
@@ -133,25 +136,30 @@ fn with_plain_signs(text: &str) -> String {
 
 /// For each sentence, whether a text has it, with any spacing.
 fn found_in(sentences: &[Sentence<'_>], text: &str) -> Vec<bool> {
-    let squeezed = |text: &str| with_plain_signs(text).split_whitespace().collect::<String>();
-    let mut positions = HashMap::new();
+    let without_spaces = |text: &str| with_plain_punctuation(text).split_whitespace().collect::<String>();
+    // Equal sentences share one pattern.
     let mut patterns = Vec::new();
-    let mut position = |sentence: &Sentence<'_>| {
-        *positions.entry(squeezed(sentence.text)).or_insert_with_key(|pattern| {
-            patterns.push(pattern.clone());
-            patterns.len() - 1
-        })
-    };
-    let of_sentences: Vec<_> = sentences.iter().map(&mut position).collect();
+    let mut positions = HashMap::<String, usize>::new();
+    let mut pattern_of_each = Vec::with_capacity(sentences.len());
+    for sentence in sentences {
+        let pattern = without_spaces(sentence.text);
+        let position = *positions.entry_ref(pattern.as_str()).or_insert(patterns.len());
+        if position == patterns.len() {
+            patterns.push(pattern);
+        }
+        pattern_of_each.push(position);
+    }
+
     let mut is_found = vec![false; patterns.len()];
     if let Ok(finder) = AhoCorasick::new(&patterns) {
-        for found in finder.find_overlapping_iter(&squeezed(text)) {
+        for found in finder.find_overlapping_iter(&without_spaces(text)) {
             is_found[found.pattern()] = true;
         }
     }
-    of_sentences.into_iter().map(|position| is_found[position]).collect()
+    pattern_of_each.into_iter().map(|position| is_found[position]).collect()
 }
 
+/// The blocks of `own`, up to the zone `widest`, that `other` does not have in any zone. Repeats are counted.
 fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Zone) -> Vec<Sentence<'a>> {
     let mut unmatched = HashMap::<&str, usize>::new();
     for (text, _) in other {
@@ -159,14 +167,19 @@ fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Z
     }
     let mut blocks = Vec::new();
     for (position, &(text, zone)) in own.iter().enumerate() {
-        if zone <= widest && !take_one(unmatched.get_mut(text)) {
-            let standing = match zone {
-                Zone::Main if position == 0 || position + 1 == own.len() => Standing::AtAnEnd,
-                Zone::Main => Standing::InMainText,
-                Zone::Aside | Zone::Navigation => Standing::Aside,
-            };
-            blocks.push(Sentence { text, standing });
+        if zone > widest {
+            continue;
         }
+        if let Some(count @ 1..) = unmatched.get_mut(text) {
+            *count -= 1;
+            continue;
+        }
+        let standing = match zone {
+            Zone::Main if position == 0 || position + 1 == own.len() => Standing::AtAnEnd,
+            Zone::Main => Standing::InMainText,
+            Zone::Aside | Zone::Navigation => Standing::Aside,
+        };
+        blocks.push(Sentence { text, standing });
     }
     blocks
 }
@@ -174,17 +187,15 @@ fn blocks_only_in<'a>(own: &[(&'a str, Zone)], other: &[(&str, Zone)], widest: Z
 fn split<'a>(blocks: &[Sentence<'a>], language: Language) -> Vec<Sentence<'a>> {
     let mut all = Vec::new();
     for block in blocks {
-        all.extend(
-            sentences(block.text, language)
-                .into_iter()
-                .map(|text| Sentence { text, ..*block }),
-        );
+        for text in sentences(block.text, language) {
+            all.push(Sentence { text, ..*block });
+        }
     }
     all
 }
 
-/// Takes out of both lists the pairs of sentences that have one key.
-fn cancel<'a>(
+/// Removes each pair of sentences, one from each list, that have the same key. A sentence with no key stays.
+fn remove_pairs<'a>(
     left: &mut Vec<Sentence<'a>>,
     right: &mut Vec<Sentence<'a>>,
     key: impl Fn(&Sentence<'a>) -> Option<String>,
@@ -200,20 +211,11 @@ fn cancel<'a>(
     let on_the_right = count(right);
     for (sentences, mut partners) in [(left, on_the_right), (right, on_the_left)] {
         for sentence in std::mem::take(sentences) {
-            if !take_one(key(&sentence).and_then(|own| partners.get_mut(&own))) {
-                sentences.push(sentence);
+            match key(&sentence).and_then(|own| partners.get_mut(&own)) {
+                Some(count @ 1..) => *count -= 1,
+                _ => sentences.push(sentence),
             }
         }
-    }
-}
-
-fn take_one(count: Option<&mut usize>) -> bool {
-    match count {
-        Some(count) if *count > 0 => {
-            *count -= 1;
-            true
-        }
-        _ => false,
     }
 }
 
@@ -221,7 +223,7 @@ fn take_one(count: Option<&mut usize>) -> bool {
 mod tests {
     use super::*;
 
-    /// Blocks are parted by `|`. One that begins with `>` is aside, and one with `#` is navigation.
+    /// Blocks are separated by `|`. One that begins with `>` is aside, and one with `#` is navigation.
     fn blocks(page: &str) -> Vec<(&str, Zone)> {
         let zone = |block: &str| match block.as_bytes()[0] {
             b'>' => Zone::Aside,
@@ -235,7 +237,7 @@ mod tests {
 
     #[test]
     fn only_content_makes_a_difference() {
-        for (before, after, removed, added) in [
+        check(&[
             ("One. Two.|#Home", "Two.|One.|#Start", "", ""),
             ("One.|Partners", "One.|#Partners", "", ""),
             ("Yes|Yes|No", "Yes|No|No", "Yes", "No"),
@@ -246,6 +248,12 @@ mod tests {
                 "",
                 "",
             ),
+        ]);
+    }
+
+    #[test]
+    fn a_new_date_in_a_stamp_is_no_difference() {
+        check(&[
             (
                 "Mis à jour le 3 février 2019|Un.",
                 "Mis à jour le 1er août 2024|Un.",
@@ -299,6 +307,12 @@ mod tests {
                 "",
                 "",
             ),
+        ]);
+    }
+
+    #[test]
+    fn only_counters_may_change_their_numbers() {
+        check(&[
             ("L’eau.|>12|>1 comment", "L'eau.|>42|>2 comments", "", ""),
             ("Age|13", "Age|16", "13", "16"),
             ("Fine|2000|Euros", "Fine|2050|Euros", "2000", "2050"),
@@ -314,7 +328,12 @@ mod tests {
                 "Updated in 2019: no spam",
                 "Updated in 2024: more spam",
             ),
-        ] {
+        ]);
+    }
+
+    /// Each case is the earlier page, the later page, the removed sentences and the added ones.
+    fn check(cases: &[(&str, &str, &str, &str)]) {
+        for &(before, after, removed, added) in cases {
             let difference = Difference::between(&blocks(before), &blocks(after), Zone::Aside);
             assert_eq!(
                 [difference.removed.join("|"), difference.added.join("|")],

@@ -7,25 +7,13 @@ use super::ordinals::Ordinals;
 
 const BULLETS: [char; 8] = ['•', '⁃', '◦', '‣', '▪', '-', '–', '*'];
 /// After one of these, a number refers to an item and does not begin one.
+#[rustfmt::skip]
 const REFERRING_WORDS: &[&str] = &[
-    "and",
-    "article",
-    "chapter",
-    "clause",
-    "in",
-    "no.",
-    "or",
-    "page",
-    "paragraph",
-    "part",
-    "point",
-    "rule",
-    "section",
-    "see",
-    "step",
-    "to",
+    "and", "article", "chapter", "clause", "in", "no.", "or", "page", "paragraph", "part", "point", "rule", "section",
+    "see", "step", "to",
 ];
 
+/// What begins an item, such as `2.` or `(b)`. The markers of one list differ only in their numbers.
 #[derive(PartialEq)]
 struct Marker<'t> {
     is_letter: bool,
@@ -43,7 +31,8 @@ impl<'t> Marker<'t> {
             [b'0'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] => name.parse().ok()?,
             _ => return None,
         };
-        let (before, after) = (&word[..word.len() - rest.len()], &rest[name.len()..]);
+        let before = &word[..word.len() - rest.len()];
+        let after = &rest[name.len()..];
         matches!(after, "." | ")" | ".)").then_some(Self {
             is_letter: name.starts_with(char::is_alphabetic),
             number,
@@ -53,39 +42,47 @@ impl<'t> Marker<'t> {
     }
 }
 
-fn refers(word: &str) -> bool {
+fn is_referring_word(word: &str) -> bool {
     REFERRING_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
         || word.strip_suffix('.').is_some_and(citations::is_label)
 }
 
-/// If a block begins with a marker, where it and the next ones of its series are, each with any bullet before it.
+/// If a block begins with a marker, where that one and the next ones of its list are. Each range includes any bullet
+/// before the marker.
 pub(super) fn markers(block: &str, ordinals: &Ordinals) -> Vec<Range<usize>> {
-    let (mut found, mut expected, mut start, mut previous) = (Vec::new(), None::<Marker<'_>>, 0, "");
+    let mut found: Vec<Range<usize>> = Vec::new();
+    let mut expected = None;
+    let mut previous = "";
+    let mut start = 0;
     for word in block.split(' ') {
+        let end = start + word.len();
         let follows_bullet = previous.chars().count() == 1 && previous.starts_with(BULLETS);
-        let from = if follows_bullet {
+        let item_start = if follows_bullet {
             start - previous.len() - 1
         } else {
             start
         };
         let is_in_sentence = || {
-            let stop = start + word.len() - 1;
-            let is_ordinal = word.ends_with('.') && ordinals.is_plain(&block[..stop], &block[stop + 1..]);
+            let is_ordinal = word.ends_with('.') && ordinals.is_certain(&block[..end - 1], &block[end..]);
             // No item is empty, so `1. 2. 2024` is a date.
-            is_ordinal || refers(previous) || found.last().is_some_and(|last: &Range<usize>| last.end + 1 == start)
+            let follows_marker = found.last().is_some_and(|last| last.end + 1 == start);
+            is_ordinal || is_referring_word(previous) || follows_marker
         };
-        match (Marker::read(word), &expected) {
-            (Some(marker), _) if from == 0 || (expected.as_ref() == Some(&marker) && !is_in_sentence()) => {
-                found.push(from..start + word.len());
-                expected = Some(Marker {
-                    number: marker.number + 1,
-                    ..marker
-                });
-            }
-            (_, None) if start > 0 => break,
-            _ => {}
+
+        if let Some(marker) = Marker::read(word)
+            && (item_start == 0 || (expected.as_ref() == Some(&marker) && !is_in_sentence()))
+        {
+            found.push(item_start..end);
+            expected = Some(Marker {
+                number: marker.number + 1,
+                ..marker
+            });
+        } else if expected.is_none() && start > 0 {
+            // The block does not begin with a marker, even after a bullet.
+            break;
         }
-        (start, previous) = (start + word.len() + 1, word);
+        previous = word;
+        start = end + 1;
     }
     found
 }

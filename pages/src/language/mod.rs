@@ -4,6 +4,7 @@ mod attached;
 mod capitals;
 mod citations;
 mod compare;
+mod detect;
 mod fold;
 mod lists;
 mod ordinals;
@@ -14,7 +15,21 @@ mod terms;
 mod words;
 
 pub use compare::Difference;
+pub use detect::Language;
 pub use query::Query;
-pub use sentences::{Language, sentences};
+pub use sentences::sentences;
 pub use terms::{Excerpt, Passage, Terms};
 pub use words::{Phrase, plain_words, word_endings};
+
+/// Whether a list of words, written with spaces between them, has this word.
+fn is_among(words: &str, word: &str) -> bool {
+    !word.is_empty() && words.split(' ').any(|known| known == word)
+}
+
+/// The first run of letters and digits in a text, after any white space. It is empty if another character comes first.
+fn first_word(text: &str) -> &str {
+    text.trim_start()
+        .split(|character: char| !character.is_alphanumeric())
+        .next()
+        .unwrap_or_default()
+}

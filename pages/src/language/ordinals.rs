@@ -4,6 +4,8 @@
 
 use whatlang::Lang;
 
+use super::{first_word, is_among};
+
 /// The articles and prepositions that come before an ordinal, in each language that writes it with a stop.
 const LEADING_WORDS: &[(Lang, &str)] = &[
     (Lang::Ces, "k ke na o od po před při u v ve z ze během do"),
@@ -37,8 +39,13 @@ const LEADING_WORDS: &[(Lang, &str)] = &[
 const COUNTED_WORDS: &str = "Januar Jänner Februar Feber März Mai Juni Juli Oktober Dezember Jan Feb Mrz Apr Aug Sep \
     Sept Okt Nov Dez Jahrhundert Jahrhunderts Jh Weltkrieg Weltkriegs Weltkrieges Auflage Aufl Bundesliga Liga Klasse \
     Platz Stock Mal Quartal Halbjahr Lebensjahr Lebensjahres Geburtstag Jahrestag Spieltag Minute FC Verdenskrig Dünya";
-/// These are English too.
+/// The German months that are written the same in English.
 const SHARED_MONTHS: &str = "April August September November";
+
+/// The German words that come before the day of a date.
+const BEFORE_A_DAY: &str = "am vom zum dem den der";
+/// A word with a stop that is no longer than this, in bytes, may be an abbreviation.
+const ABBREVIATION_BYTES: usize = 5;
 
 /// Words that begin a sentence, and that no ordinal counts. They are in the order of the languages above.
 const OPENING_WORDS: &str = "A Ale To Ten Ta Je V Na Pak Potom \
@@ -55,7 +62,7 @@ const JOINING_WORDS: &str = "und oder bis og eller til a až i do ja és in un v
 /// Common in German, and rare in other languages.
 const GERMAN_WORDS: &str = "der dem das und ist nicht wir für sich eine einen mit wird wurde auf im vom zum zur schon";
 
-/// Tells ordinals in one block of text.
+/// Recognises the ordinals in one block of text.
 pub(super) struct Ordinals {
     language: Lang,
     /// `None` if the language writes no ordinal with a stop.
@@ -63,11 +70,13 @@ pub(super) struct Ordinals {
 }
 
 impl Ordinals {
-    /// A short page's language is often unknown or wrong. German is told from the block itself, as its nouns have
-    /// capitals and so each of its ordinals looks like the end of a sentence.
+    /// A short page's language is often unknown or wrong, so German is recognised from the block itself, by two
+    /// different common words. German matters most: its nouns have capitals, so each of its ordinals looks like the end
+    /// of a sentence.
     pub fn new(block: &str, language: Lang) -> Self {
         let mut words = block.split(' ').filter(|word| is_among(GERMAN_WORDS, word));
-        let is_german = words.next().is_some_and(|first| words.any(|word| word != first));
+        let first = words.next();
+        let is_german = words.any(|word| Some(word) != first);
         let language = if is_german { Lang::Deu } else { language };
         let leading_words = LEADING_WORDS
             .iter()
@@ -82,50 +91,49 @@ impl Ordinals {
     /// Whether the stop between `before` and `after` is that of an ordinal or a date, inside a sentence.
     pub fn has_stop(&self, before: &str, after: &str) -> bool {
         let mut words = before.rsplit(char::is_whitespace);
-        let number = words
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches(|sign: char| !sign.is_alphanumeric());
+        let number = without_leading_punctuation(words.next().unwrap_or_default());
         let previous = words.next().unwrap_or_default();
         let next = first_word(after);
         if !is_number(number) || !after.starts_with(char::is_whitespace) {
             return false;
         }
-        // This holds in any language, so it serves a page whose language is unknown.
+
+        // No sentence begins with a word in lower case. That holds in any language, even an unknown one.
         if !next.is_empty() && next.chars().all(char::is_lowercase) {
             return true;
         }
-        if is_date(previous, number, after) || self.is_plain(before, after) {
+        if is_date(previous, number, after) || self.is_certain(before, after) {
             return true;
         }
         if self.leading_words.is_none() || !could_count(number, next) {
             return false;
         }
+
         // No sentence is a number alone, and a Turkish one ends in its verb.
-        let begins_sentence = previous.is_empty() || (previous.ends_with(['.', '!', '?']) && previous.len() > 5);
+        let begins_sentence =
+            previous.is_empty() || (previous.ends_with(['.', '!', '?']) && previous.len() > ABBREVIATION_BYTES);
         let is_label = previous.ends_with([':', '.']) || is_among(TURKISH_LABELS, &previous.to_lowercase());
         begins_sentence || (self.language == Lang::Tur && !is_label)
     }
 
-    /// Whether the words around the stop leave no doubt, so that the number is not even an item of a list.
-    pub fn is_plain(&self, before: &str, after: &str) -> bool {
+    /// Whether the words around the stop leave no doubt that it is an ordinal's.
+    /// The number then begins no item of a list.
+    pub fn is_certain(&self, before: &str, after: &str) -> bool {
         let mut words = before.rsplit(char::is_whitespace);
-        let number = words
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches(|sign: char| !sign.is_alphanumeric());
+        let number = without_leading_punctuation(words.next().unwrap_or_default());
         let previous = words.next().unwrap_or_default().trim_start_matches('(').to_lowercase();
         let earlier = words.next().unwrap_or_default();
         let next = first_word(after);
         if !is_number(number) || !could_count(number, next) {
             return false;
         }
+
         if is_among(SHARED_MONTHS, next) {
-            return self.language == Lang::Deu || is_among("am vom zum dem den der", &previous);
+            return self.language == Lang::Deu || is_among(BEFORE_A_DAY, &previous);
         }
         let Some(leading_words) = self.leading_words else {
             // `Jan` and `Mai` are people too.
-            return is_among(COUNTED_WORDS, next) && (next.len() > 3 || is_among("am vom zum dem den der", &previous));
+            return is_among(COUNTED_WORDS, next) && (next.len() > 3 || is_among(BEFORE_A_DAY, &previous));
         };
         if is_among(COUNTED_WORDS, next) && (self.language == Lang::Deu || next != "Jan") {
             return true;
@@ -138,7 +146,8 @@ impl Ordinals {
     }
 }
 
-/// A year counts nothing that has a capital, and neither does any number count an article or a pronoun.
+/// Whether a number could be an ordinal before this word. A year cannot, and no ordinal comes before a word that opens
+/// a sentence, such as an article or a pronoun.
 fn could_count(number: &str, next: &str) -> bool {
     !is_digits(number, 4..=4) && next.starts_with(char::is_alphabetic) && !is_among(OPENING_WORDS, next)
 }
@@ -148,12 +157,9 @@ fn is_date(previous: &str, number: &str, after: &str) -> bool {
     let mut following = after.split_whitespace();
     let next = following.next().unwrap_or_default();
     let is_part = |word: &str| word.strip_suffix('.').is_some_and(|digits| is_digits(digits, 1..=2));
-    let is_year = |word: &str| is_digits(word.trim_end_matches(|sign: char| sign.is_ascii_punctuation()), 4..=4);
     if is_year(number) {
-        return is_part(next)
-            && following
-                .next()
-                .is_some_and(|day| day.starts_with(|sign: char| sign.is_ascii_digit()));
+        let day = following.next().unwrap_or_default();
+        return is_part(next) && day.starts_with(|character: char| character.is_ascii_digit());
     }
     is_digits(number, 1..=2) && (is_part(next) || (is_part(previous) && is_year(next)))
 }
@@ -164,17 +170,16 @@ fn is_number(word: &str) -> bool {
     is_digits(last, 1..=4) || (!word.is_empty() && word.chars().all(|letter| "IVX".contains(letter)))
 }
 
+/// Four digits, which punctuation may follow.
+fn is_year(word: &str) -> bool {
+    let digits = word.trim_end_matches(|character: char| character.is_ascii_punctuation());
+    is_digits(digits, 4..=4)
+}
+
 fn is_digits(word: &str, lengths: std::ops::RangeInclusive<usize>) -> bool {
     lengths.contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn first_word(text: &str) -> &str {
-    text.trim_start()
-        .split(|sign: char| !sign.is_alphanumeric())
-        .next()
-        .unwrap_or_default()
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    !word.is_empty() && words.split(' ').any(|known| known == word)
+fn without_leading_punctuation(word: &str) -> &str {
+    word.trim_start_matches(|character: char| !character.is_alphanumeric())
 }

@@ -5,14 +5,21 @@ use super::sentences::ends_as_a_sentence;
 use super::words::{Phrase, plain_words, start_of_word};
 
 const QUOTES: [char; 8] = ['"', '“', '”', '„', '«', '»', '「', '」'];
-/// About how many signs a snippet has before its first hit, and in all.
-const LEAD: usize = 60;
-const SNIPPET: usize = 200;
+/// About how many characters a snippet has before its first hit.
+const LEAD_LENGTH: usize = 60;
+/// About how many it has in all.
+const SNIPPET_LENGTH: usize = 200;
 
-/// A search. Any text is one.
+/// What a user searches for. Any text is a valid query.
 ///
-/// A page must have all its words, in any case and with or without accents. Quotes make a phrase, a `*` ends a stem,
-/// `OR` lets either neighbour do, and `-` or `NOT` before a word or a phrase leaves out the pages that have it.
+/// A page must have all the query's words, in any case and with or without accents.
+///
+/// | Written | Meaning |
+/// |---|---|
+/// | `"dam removal"` | these words, in this order |
+/// | `fish*` | any word that begins with `fish` |
+/// | `dam OR weir` | either word |
+/// | `-beaver`, `NOT beaver` | no page that has this word or phrase |
 ///
 /// ```
 /// let query = linkweave_pages::Query::new(r#""dam removal" OR démolition fish* -beaver"#);
@@ -26,38 +33,77 @@ pub struct Query {
 }
 
 /// A word or a quotation, as it was typed.
-struct Piece<'a> {
+struct Token<'a> {
     text: &'a str,
     is_quoted: bool,
     is_excluded: bool,
     is_stem: bool,
 }
 
+/// A word that says how the next token joins the query.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operator {
+    And,
+    Or,
+    Not,
+}
+
+impl Token<'_> {
+    fn as_operator(&self) -> Option<Operator> {
+        if self.is_quoted || self.is_excluded {
+            return None;
+        }
+        match self.text {
+            "AND" => Some(Operator::And),
+            "OR" => Some(Operator::Or),
+            "NOT" => Some(Operator::Not),
+            _ => None,
+        }
+    }
+
+    /// One phrase for each way to spell it. There is none if it has no word.
+    fn phrases(&self) -> Vec<Phrase> {
+        let spellings = spellings(plain_words(self.text).trim_end());
+        let phrases = spellings.iter().filter_map(|text| Phrase::new(text));
+        if self.is_stem {
+            phrases.map(Phrase::into_stem).collect()
+        } else {
+            phrases.collect()
+        }
+    }
+}
+
 impl Query {
-    /// A quote that is not closed runs to the end. Signs that mean nothing here only part words.
+    /// Reads a query. A quote that is not closed runs to the end.
+    /// Punctuation with no meaning here only separates words.
     pub fn new(text: &str) -> Self {
         let mut query = Self::default();
-        let mut operator = "AND";
-        let pieces = pieces(text);
-        for (position, piece) in pieces.iter().enumerate() {
-            let is_between = !query.required.is_empty() && position + 1 < pieces.len();
-            if is_between && !piece.is_quoted && !piece.is_excluded && matches!(piece.text, "OR" | "AND" | "NOT") {
-                operator = piece.text;
+        let mut operator = Operator::And;
+        let tokens = tokens(text);
+        for (position, token) in tokens.iter().enumerate() {
+            // At the start or the end of a query, `OR` is a word like any other.
+            let is_between = !query.required.is_empty() && position + 1 < tokens.len();
+            if is_between && let Some(next_operator) = token.as_operator() {
+                operator = next_operator;
                 continue;
             }
-            let words = plain_words(piece.text);
-            let phrases = spellings(words.trim_end())
-                .into_iter()
-                .filter_map(|text| Phrase::new(&text, piece.is_stem));
-            let phrases: Vec<_> = phrases.collect();
-            match query.required.last_mut() {
-                _ if phrases.is_empty() => continue,
-                _ if piece.is_excluded || operator == "NOT" => query.excluded.extend(phrases),
-                Some(last) if operator == "OR" => last.extend(phrases),
-                _ => query.required.push(phrases),
+            let phrases = token.phrases();
+            if phrases.is_empty() {
+                continue;
             }
-            operator = "AND";
+
+            if token.is_excluded || operator == Operator::Not {
+                query.excluded.extend(phrases);
+            } else if operator == Operator::Or
+                && let Some(choices) = query.required.last_mut()
+            {
+                choices.extend(phrases);
+            } else {
+                query.required.push(phrases);
+            }
+            operator = Operator::And;
         }
+
         for choices in &mut query.required {
             choices.sort_unstable();
             choices.dedup();
@@ -87,24 +133,26 @@ impl Query {
             .sum()
     }
 
-    /// About 200 signs around a hit, from the first of the blocks that have the most of what is required.
+    /// About 200 characters around a hit.
+    /// They come from the first of the blocks that have the most of what is required.
     pub fn snippet<'t>(&self, blocks: impl IntoIterator<Item = &'t str>) -> Option<String> {
         let mut best = None;
-        let mut best_worth = (0, false);
+        let mut best_rank = (0, false);
         for block in blocks {
             let words = plain_words(block);
             let first_start =
                 |choices: &Vec<Phrase>| choices.iter().filter_map(|own| own.starts_in(&words).next()).min();
             let starts: Vec<_> = self.required.iter().filter_map(first_start).collect();
-            // A sentence says more than a heading.
-            let worth = (starts.len(), block.len() > LEAD || ends_as_a_sentence(block));
-            if worth > best_worth
+            // Of two blocks with as many hits, a sentence ranks above a heading.
+            let rank = (starts.len(), block.len() > LEAD_LENGTH || ends_as_a_sentence(block));
+            if rank > best_rank
                 && let Some(&start) = starts.iter().min()
             {
-                best = Some((block, memchr::memchr_iter(b' ', &words.as_bytes()[..start]).count()));
-                best_worth = worth;
+                let words_before = memchr::memchr_iter(b' ', &words.as_bytes()[..start]).count();
+                best = Some((block, words_before));
+                best_rank = rank;
             }
-            if best_worth == (self.required.len(), true) {
+            if best_rank == (self.required.len(), true) {
                 break;
             }
         }
@@ -117,46 +165,51 @@ impl Query {
     }
 }
 
-fn pieces(text: &str) -> Vec<Piece<'_>> {
-    let mut pieces = Vec::new();
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let unsigned = rest.strip_prefix('-');
-        let start = unsigned.unwrap_or(rest);
+        let after_minus = rest.strip_prefix('-');
+        let start = after_minus.unwrap_or(rest);
         let quoted = start.strip_prefix(QUOTES);
         let (text, after) = match quoted {
             Some(quoted) => quoted.split_once(QUOTES).unwrap_or((quoted, "")),
             None => start.split_at(start.find(char::is_whitespace).unwrap_or(start.len())),
         };
         let is_stem = text.trim_end().ends_with('*') || after.starts_with('*');
-        pieces.push(Piece {
+        tokens.push(Token {
             text,
             is_quoted: quoted.is_some(),
-            is_excluded: unsigned.is_some(),
+            is_excluded: after_minus.is_some(),
             is_stem,
         });
         rest = after.trim_start();
     }
-    pieces
+    tokens
 }
 
-/// It is cut between words where it has spaces, and `…` stands for what is left out.
+/// The part of a block around the byte `hit`. It is cut between words if the text has spaces, and `…` marks each cut.
 fn cut_around(block: &str, hit: usize) -> String {
-    if block.chars().nth(SNIPPET).is_none() {
+    if block.chars().nth(SNIPPET_LENGTH).is_none() {
         return block.to_owned();
     }
-    let mut start = block[..hit].char_indices().nth_back(LEAD).map_or(0, |(at, _)| at);
+    let mut start = block[..hit]
+        .char_indices()
+        .nth_back(LEAD_LENGTH)
+        .map_or(0, |(at, _)| at);
     if start > 0 {
         start += block[start..hit].find(' ').map_or(0, |space| space + 1);
     }
+
     let mut end = block[start..]
         .char_indices()
-        .nth(SNIPPET)
+        .nth(SNIPPET_LENGTH)
         .map_or(block.len(), |(at, _)| start + at);
     if end < block.len() {
-        let last_space = block[hit..end].rfind(' ').filter(|&space| space > LEAD);
+        let last_space = block[hit..end].rfind(' ').filter(|&space| space > LEAD_LENGTH);
         end = last_space.map_or(end, |space| hit + space);
     }
+
     let before = if start > 0 { "…" } else { "" };
     let after = if end < block.len() { "…" } else { "" };
     [before, &block[start..end], after].concat()

@@ -1,100 +1,29 @@
-//! Languages, and sentences in them.
+//! Cutting a block of text into sentences. `sentencex` does most of the work.
 
-use std::str::FromStr;
-
-use whatlang::Lang;
-
+use super::detect::Language;
 use super::ordinals::Ordinals;
 use super::{citations, lists};
-use crate::Error;
 
-/// Enough to tell a language, and quick.
-const SAMPLE_BYTES: usize = 2000;
 /// How much is read on each side of a full stop, to tell whether it ends a sentence.
 const CONTEXT_BYTES: usize = 120;
+/// `sentencex` takes quadratic time on a text with no spaces, so a text is given to it in pieces of about this length.
+const PIECE_BYTES: usize = 2000;
+/// How many stops are tried as the end of a piece.
+const MAX_STOPS_TRIED: usize = 100;
 
-/// The two-letter codes of the languages that can be told, each before its three-letter one.
-const CODES: &str = "af afr ak aka am amh ar ara az aze be bel bg bul bn ben ca cat cs ces cy cym da dan de deu el ell \
-    en eng eo epo es spa et est fa pes fi fin fr fra gu guj he heb hi hin hr hrv hu hun hy hye id ind it ita ja jpn \
-    jv jav ka kat km khm kn kan ko kor la lat lt lit lv lav mk mkd ml mal mr mar my mya nb nob ne nep nl nld no nob \
-    or ori pa pan pl pol pt por ro ron ru rus si sin sk slk sl slv sn sna sr srp sv swe ta tam te tel th tha tk tuk \
-    tl tgl tr tur uk ukr ur urd uz uzb vi vie yi yid zh cmn zu zul";
-
-/// A language. It is read from a code of two or three letters, or from its English name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Language(Lang);
-
-impl Language {
-    /// English.
-    pub const ENGLISH: Self = Self(Lang::Eng);
-
-    /// The language of a page's blocks of text, if it can be told. The longest blocks decide, as menus mislead.
-    pub fn of(blocks: &[impl AsRef<str>]) -> Option<Self> {
-        let mut longest: Vec<_> = blocks.iter().map(AsRef::as_ref).collect();
-        longest.sort_by_key(|block| std::cmp::Reverse(block.len()));
-        let mut sample = String::new();
-        for block in longest {
-            sample += &block[..block.floor_char_boundary(SAMPLE_BYTES.saturating_sub(sample.len()))];
-            sample.extend((sample.len() < SAMPLE_BYTES).then_some(' '));
+/// The length of a text's first piece. It ends at an ideographic full stop that is surely between two sentences.
+fn first_piece_length(text: &str) -> usize {
+    let from = text.ceil_char_boundary(PIECE_BYTES);
+    for (at, stop) in text[from..].match_indices('。').take(MAX_STOPS_TRIED) {
+        let end = from + at + stop.len();
+        if text[end..].starts_with(char::is_alphanumeric) {
+            return end;
         }
-        whatlang::detect(&sample)
-            .filter(|found| found.confidence() > 0.5)
-            .map(|found| Self(found.lang()))
     }
-
-    /// Its two-letter code.
-    pub fn code(self) -> &'static str {
-        codes()
-            .find(|&(_, long)| long == self.0.code())
-            .map_or(self.0.code(), |(short, _)| short)
-    }
+    text.len()
 }
 
-fn codes() -> impl Iterator<Item = (&'static str, &'static str)> {
-    CODES.split(' ').step_by(2).zip(CODES.split(' ').skip(1).step_by(2))
-}
-
-impl FromStr for Language {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().split(['-', '_']).next().unwrap_or_default().to_lowercase();
-        let code = codes()
-            .find(|&(short, _)| short == name)
-            .map_or(name.as_str(), |(_, long)| long);
-        let by_name = || {
-            Lang::all()
-                .iter()
-                .copied()
-                .find(|lang| lang.eng_name().eq_ignore_ascii_case(&name))
-        };
-        let unknown = || {
-            Error::BadOption(format!(
-                "{text:?} is not a language that can be told; try a code such as en"
-            ))
-        };
-        Lang::from_code(code).or_else(by_name).map(Self).ok_or_else(unknown)
-    }
-}
-
-/// The library takes time in the square of a text that has no spaces, so a long one is cut between sentences.
-fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let from = text.ceil_char_boundary(SAMPLE_BYTES);
-        let ends = text[from..]
-            .match_indices('。')
-            .map(|(at, stop)| from + at + stop.len());
-        let end = ends
-            .take(100)
-            .find(|&end| text[end..].starts_with(char::is_alphanumeric))
-            .unwrap_or(text.len());
-        let piece;
-        (piece, text) = text.split_at(end);
-        (!piece.is_empty()).then_some(piece)
-    })
-}
-
-/// The text with a letter in the place of each full stop that ends no sentence, so that the library passes over it.
+/// The text with a letter in the place of each full stop that ends no sentence, so that `sentencex` skips it.
 fn without_inner_stops(text: &str, ordinals: &Ordinals) -> String {
     let mut masked = text.to_owned();
     for (at, _) in text.match_indices('.') {
@@ -113,7 +42,10 @@ fn sentence_ends(text: &str, language: Language, ordinals: &Ordinals) -> Vec<usi
     let masked = without_inner_stops(text, ordinals);
     let mut ends = Vec::new();
     let mut end = 0;
-    for piece in pieces(&masked) {
+    let mut rest = masked.as_str();
+    while !rest.is_empty() {
+        let (piece, after) = rest.split_at(first_piece_length(rest));
+        rest = after;
         for sentence in sentencex::segment(language.code(), piece) {
             if let Some(offset) = masked[end..].find(sentence) {
                 end += offset + sentence.len();
@@ -142,6 +74,7 @@ pub fn sentences(block: &str, language: Language) -> Vec<&str> {
         // A block that is no list is one item, with no marker.
         markers.push(0..0);
     }
+
     let mut sentences = Vec::new();
     for (at, marker) in markers.iter().enumerate() {
         let item_end = markers.get(at + 1).map_or(block.len(), |next| next.start);

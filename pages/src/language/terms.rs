@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 use regex::{Regex, RegexBuilder};
 
 use super::attached::spellings;
 use super::capitals::Accented;
-use super::fold::{fold, fold_letters, is_word_start};
-use super::sentences::{Language, sentences};
+use super::detect::Language;
+use super::fold::{Case, fold, fold_letters, is_word_start};
+use super::sentences::sentences;
 use super::words::Phrase;
 use crate::Error;
 
-/// The word before the sign or a year, or just after the sign.
+/// The word "copyright" before `©` or a year, or just after `©`. It is an exception to all terms.
 const COPYRIGHT_NOTICE: &str = r"copyright[^\w.]*(©|\(c\)|(c[^\w.]+)?(19|20)[0-9]{2}([^0-9]|$))|©[\s0-9,–-]*copyright";
 
 /// Stems or phrases, each of which matches at the start of a word, in any case.
@@ -37,15 +38,17 @@ pub struct Terms {
 
 /// Some sentences in a row, and the terms in them.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Passage {
-    /// The sentences' positions.
+    /// The positions of its sentences, in the list that was searched.
     pub sentences: Range<usize>,
-    /// The terms' positions, in order.
+    /// The positions of its terms in [`Terms::list`], in order.
     pub terms: Vec<usize>,
 }
 
-/// A passage of a page, with its words.
+/// A passage of a page, with its text.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Excerpt<'a> {
     /// Its sentences.
     pub sentences: Vec<&'a str>,
@@ -54,8 +57,15 @@ pub struct Excerpt<'a> {
 }
 
 impl Terms {
-    /// A term that starts inside a match of one of the `exceptions`, which are regular expressions, is no hit.
-    /// Neither is one in a copyright notice.
+    /// Prepares to search for some terms. Empty terms and repeats are dropped.
+    ///
+    /// `exceptions` are regular expressions. A term that starts inside a match of one of them is not a hit. Neither is
+    /// a term in a copyright notice.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadException`] if an exception is not a valid regular expression, and [`Error::TooManyTerms`] if the
+    /// terms are too large to search for at once.
     pub fn new(terms: impl IntoIterator<Item: AsRef<str>>, exceptions: &[String]) -> Result<Self, Error> {
         let mut written = Vec::new();
         let mut known = hashbrown::HashSet::new();
@@ -68,29 +78,26 @@ impl Terms {
             if folded.is_empty() || !known.insert(folded.clone()) {
                 continue;
             }
-            all_spellings.extend(spellings(&folded).into_iter().map(|spelling| (spelling, written.len())));
-            accented.extend(Accented::new(&folded).map(|own| (own, written.len())));
+            let position = written.len();
             written.push(term.to_owned());
+            for spelling in spellings(&folded) {
+                all_spellings.push((spelling, position));
+            }
+            if let Some(own) = Accented::new(&folded) {
+                accented.push((own, position));
+            }
         }
-        let finder = AhoCorasick::new(all_spellings.iter().map(|(spelling, _)| spelling));
-        let exception = |pattern: &str| {
-            let unreadable = |cause| Error::BadOption(format!("cannot read the exception {pattern:?}: {cause}"));
-            RegexBuilder::new(&fold_letters(pattern, false))
-                .case_insensitive(true)
-                .build()
-                .map_err(unreadable)
-        };
+
+        let finder = AhoCorasick::new(all_spellings.iter().map(|(spelling, _)| spelling))
+            .map_err(|error| Error::TooManyTerms { source: error.into() })?;
+        let patterns = exceptions.iter().map(String::as_str).chain([COPYRIGHT_NOTICE]);
+        let exceptions = patterns.map(compile_exception).collect::<Result<_, _>>()?;
         Ok(Self {
             terms: written,
             spellings: all_spellings,
-            finder: finder.map_err(|cause| Error::BadOption(format!("too many terms: {cause}")))?,
+            finder,
             accented,
-            exceptions: (exceptions
-                .iter()
-                .map(String::as_str)
-                .chain([COPYRIGHT_NOTICE])
-                .map(exception))
-            .collect::<Result<_, _>>()?,
+            exceptions,
         })
     }
 
@@ -99,23 +106,24 @@ impl Terms {
         &self.terms
     }
 
-    /// A text that has a term has one of these among its [plain words](crate::plain_words), or else has its first word
-    /// among their [endings](crate::word_endings). It is `None` if some term has no word, as `©` has none.
+    /// The phrases to look up in an index of words, to find every text that may have a term.
+    ///
+    /// Such a text has one of these among its [plain words](crate::plain_words), or has the phrase's first word among
+    /// their [endings](crate::word_endings). The result is `None` if some term has no word, as `©` has none.
     pub fn phrases(&self) -> Option<Vec<Phrase>> {
         self.spellings
             .iter()
-            .map(|(spelling, _)| Phrase::new(spelling, true))
+            .map(|(spelling, _)| Phrase::new(spelling).map(Phrase::into_stem))
             .collect()
     }
 
-    /// The positions of the terms that a text has, in order.
+    /// The terms that a text has, as positions in the [list](Self::list), in order.
     pub fn found_in(&self, text: &str) -> Vec<usize> {
         let mut terms = self.found_as_spelt(text);
         for (accented, term) in &self.accented {
             if !terms.contains(term)
-                && accented
-                    .restored_in(text)
-                    .is_some_and(|restored| self.found_as_spelt(&restored).contains(term))
+                && let Some(restored) = accented.restored_in(text)
+                && self.found_as_spelt(&restored).contains(term)
             {
                 terms.push(*term);
             }
@@ -125,6 +133,7 @@ impl Terms {
         terms
     }
 
+    /// The term of each hit, without looking for capitals that have lost their accents.
     fn found_as_spelt(&self, text: &str) -> Vec<usize> {
         let text = fold(text);
         let mut hits: Vec<_> = self
@@ -137,16 +146,19 @@ impl Terms {
                 break;
             }
             let spans: Vec<_> = exception.find_iter(&text).map(|span| span.range()).collect();
-            hits.retain(|hit| {
-                // The exception need not have the letters that are attached before the term.
-                let (_, term) = self.spellings[hit.pattern()];
-                let first_spelling = &self.spellings[self.spellings.partition_point(|(_, other)| *other < term)].0;
-                let own_start = hit.end().saturating_sub(first_spelling.len()).max(hit.start());
-                let next = spans.partition_point(|span| span.end <= hit.start());
-                spans.get(next).is_none_or(|span| span.start > own_start)
-            });
+            hits.retain(|hit| !self.starts_in_any(hit, &spans));
         }
         hits.iter().map(|hit| self.spellings[hit.pattern()].1).collect()
+    }
+
+    /// Whether a hit starts in one of these spans, which are in order.
+    fn starts_in_any(&self, hit: &Match, spans: &[Range<usize>]) -> bool {
+        // A span need not include the letters that are attached before the term. A term's first spelling has none.
+        let (_, term) = self.spellings[hit.pattern()];
+        let (bare_term, _) = &self.spellings[self.spellings.partition_point(|(_, other)| *other < term)];
+        let term_start = hit.end().saturating_sub(bare_term.len()).max(hit.start());
+        let next = spans.partition_point(|span| span.end <= hit.start());
+        spans.get(next).is_some_and(|span| span.start <= term_start)
     }
 
     /// Each sentence with a term, with `context` sentences on each side. Passages that share a sentence are one.
@@ -154,8 +166,9 @@ impl Terms {
         around_hits(sentences.iter().map(|sentence| self.found_in(sentence)), context)
     }
 
-    /// The [passages](Self::passages) of a page's blocks of text. A block for which `may_be_hit` is false can only be
-    /// context.
+    /// The [passages](Self::passages) of a page's blocks of text, which are first cut into sentences.
+    ///
+    /// A block for which `may_be_hit` returns false can only be context.
     pub fn excerpts<'a>(
         &'a self,
         blocks: &'a [impl AsRef<str>],
@@ -167,37 +180,51 @@ impl Terms {
         if !has_term.contains(&true) {
             return Vec::new();
         }
+
         let language = Language::of(blocks).unwrap_or(Language::ENGLISH);
-        let mut all = Vec::new();
-        let mut found = Vec::new();
+        let mut all_sentences = Vec::new();
+        let mut terms_of_each = Vec::new();
         for (at, block) in blocks.iter().map(AsRef::as_ref).enumerate() {
-            // A block has a sentence at least, so one that is further than this from a hit is in no passage.
-            let is_near = has_term[window(at, context, blocks.len())].contains(&true);
-            for sentence in if is_near {
+            // Every block has a sentence, so one that is far from every hit is in no passage, and need not be cut.
+            let is_near_a_hit = has_term[window(at, context, blocks.len())].contains(&true);
+            let own_sentences = if is_near_a_hit {
                 sentences(block, language)
             } else {
                 vec![block]
-            } {
-                all.push(sentence);
-                found.push(if has_term[at] {
+            };
+            for sentence in own_sentences {
+                all_sentences.push(sentence);
+                terms_of_each.push(if has_term[at] {
                     self.found_in(sentence)
                 } else {
                     Vec::new()
                 });
             }
         }
-        let excerpt = |passage: Passage| Excerpt {
-            sentences: all[passage.sentences].to_vec(),
-            terms: passage.terms.iter().map(|&term| self.terms[term].as_str()).collect(),
-        };
-        around_hits(found.into_iter(), context)
-            .into_iter()
-            .map(excerpt)
-            .collect()
+
+        let mut excerpts = Vec::new();
+        for passage in around_hits(terms_of_each.into_iter(), context) {
+            excerpts.push(Excerpt {
+                sentences: all_sentences[passage.sentences].to_vec(),
+                terms: passage.terms.iter().map(|&term| self.terms[term].as_str()).collect(),
+            });
+        }
+        excerpts
     }
 }
 
-/// `found` has the terms of each sentence.
+fn compile_exception(pattern: &str) -> Result<Regex, Error> {
+    let folded = fold_letters(pattern, Case::Unchanged);
+    RegexBuilder::new(&folded)
+        .case_insensitive(true)
+        .build()
+        .map_err(|error| Error::BadException {
+            pattern: pattern.to_owned(),
+            source: error.into(),
+        })
+}
+
+/// The passages around the sentences that have terms. `found` has the terms of each sentence.
 fn around_hits(found: impl ExactSizeIterator<Item = Vec<usize>>, context: usize) -> Vec<Passage> {
     let count = found.len();
     let mut passages = Vec::<Passage>::new();

@@ -6,7 +6,7 @@ use super::fold::{fold, is_unspaced, is_word_start};
 
 /// A text's words in lower case and with no accent, each with one space after it.
 ///
-/// In Korean, and in scripts that put no space between words, each sign is a word.
+/// In Korean, and in scripts that put no space between words, each character is a word.
 ///
 /// ```
 /// assert_eq!(linkweave_pages::plain_words("L'ÉTÉ 2024, 大坝!"), "l ete 2024 大 坝 ");
@@ -16,7 +16,7 @@ pub fn plain_words(text: &str) -> String {
         return plain_ascii(text);
     }
     let mut words = String::with_capacity(text.len() + 1);
-    // Most text has only a sign beyond ASCII here and there, and folding is slow.
+    // Most text has only a character beyond ASCII here and there, and folding is slow.
     for piece in text.split(' ') {
         if piece.is_ascii() {
             add_words(piece, &mut words);
@@ -31,7 +31,9 @@ fn plain_ascii(text: &str) -> String {
     let mut words = vec![0; text.len() + 1];
     let mut length = 0;
     let mut is_in_word = false;
-    // Where a word ends cannot be predicted, so this avoids a branch on it.
+    // Where a word ends cannot be predicted, so this avoids a branch on it. Each byte is written, but the length grows
+    // only for a letter or for the first space after one. Setting bit 0x20 gives lower case, and leaves a digit as it
+    // is.
     for byte in text.bytes().chain([b' ']) {
         let is_letter = byte.is_ascii_alphanumeric();
         words[length] = if is_letter { byte | 0x20 } else { b' ' };
@@ -43,17 +45,17 @@ fn plain_ascii(text: &str) -> String {
 }
 
 fn add_words(folded: &str, words: &mut String) {
-    for sign in folded.chars() {
-        if sign.is_ascii_alphanumeric() {
-            words.push(sign.to_ascii_lowercase());
-        } else if sign.is_ascii() || !(sign.is_alphanumeric() || is_combining_mark(sign)) {
+    for character in folded.chars() {
+        if character.is_ascii_alphanumeric() {
+            words.push(character.to_ascii_lowercase());
+        } else if character.is_ascii() || !(character.is_alphanumeric() || is_combining_mark(character)) {
             end_word(words);
-        } else if stands_alone(sign) {
+        } else if stands_alone(character) {
             end_word(words);
-            words.push(sign);
+            words.push(character);
             end_word(words);
         } else {
-            add_without_accent(sign, words);
+            add_without_accent(character, words);
         }
     }
     end_word(words);
@@ -65,9 +67,10 @@ fn end_word(words: &mut String) {
     }
 }
 
-/// Korean has spaces, but joins particles to its words.
-fn stands_alone(sign: char) -> bool {
-    is_unspaced(sign) || matches!(sign, '\u{ac00}'..='\u{d7a3}')
+/// Whether a character is a word by itself.
+/// Korean has spaces, but its syllables count too, as it joins particles to words.
+fn stands_alone(character: char) -> bool {
+    is_unspaced(character) || matches!(character, '\u{ac00}'..='\u{d7a3}')
 }
 
 fn add_without_accent(letter: char, words: &mut String) {
@@ -89,7 +92,8 @@ fn add_without_accent(letter: char, words: &mut String) {
     }
 }
 
-/// The ends of [plain words](plain_words) at which a [term](crate::Terms) may begin too, as `19` of `covid19`.
+/// The endings of some [plain words](plain_words) at which a [term](crate::Terms) may begin too, such as `19` in
+/// `covid19`. Each has one space after it.
 pub fn word_endings(words: &str) -> String {
     /// A word that changes between letters and digits more often is a code, whose endings would take too much room.
     const MOST_ENDINGS: usize = 8;
@@ -119,42 +123,59 @@ fn mixes_digits_and_letters(words: &[u8]) -> bool {
 
 /// Where in a text the plain word with this position begins, or a little before that.
 pub(super) fn start_of_word(text: &str, position: usize) -> usize {
+    /// Each count has a fixed cost, so most of the way is gone in strides of about this many bytes.
     const STRIDE: usize = 256;
-    let count = |piece: &str| memchr::memchr_iter(b' ', plain_words(piece).as_bytes()).count();
     let mut start = 0;
-    let mut left = position;
-    // Long strides first, as each count has a cost of its own.
-    while let Some(length) = text
-        .as_bytes()
-        .get(start + STRIDE..)
-        .and_then(|rest| memchr::memchr(b' ', rest))
-        && let Some(fewer) = left.checked_sub(count(&text[start..start + STRIDE + length]))
+    let mut words_left = position;
+    while let Some(beyond) = text.as_bytes().get(start + STRIDE..)
+        && let Some(to_space) = memchr::memchr(b' ', beyond)
     {
-        start += STRIDE + length;
-        left = fewer;
-    }
-    for piece in text[start..].split_inclusive(|sign| sign == ' ' || stands_alone(sign)) {
-        let Some(fewer) = left.checked_sub(count(piece)) else {
+        let end = start + STRIDE + to_space;
+        let words = count_words(&text[start..end]);
+        if words > words_left {
             break;
-        };
+        }
+        start = end;
+        words_left -= words;
+    }
+
+    for piece in text[start..].split_inclusive(|character| character == ' ' || stands_alone(character)) {
+        let words = count_words(piece);
+        if words > words_left {
+            break;
+        }
         start += piece.len();
-        left = fewer;
+        words_left -= words;
     }
     start
 }
 
-/// Words in a row, as an index of [plain words](plain_words) is asked for them.
+fn count_words(text: &str) -> usize {
+    memchr::memchr_iter(b' ', plain_words(text).as_bytes()).count()
+}
+
+/// Some words in a row, in the form in which an index of [plain words](plain_words) is searched for them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Phrase {
-    /// With one space between two, and none around them. It is never empty.
+    /// The words, with one space between two and none around them. It is never empty.
     words: String,
     is_stem: bool,
 }
 
 impl Phrase {
-    pub(super) fn new(text: &str, is_stem: bool) -> Option<Self> {
+    /// The phrase of a text's plain words, if it has any.
+    pub(super) fn new(text: &str) -> Option<Self> {
         let words = plain_words(text).trim_end().to_owned();
-        (!words.is_empty()).then_some(Self { words, is_stem })
+        if words.is_empty() {
+            None
+        } else {
+            Some(Self { words, is_stem: false })
+        }
+    }
+
+    /// The same phrase, with its last word as a stem.
+    pub(super) fn into_stem(self) -> Self {
+        Self { is_stem: true, ..self }
     }
 
     /// The words, with one space between two.
@@ -162,7 +183,7 @@ impl Phrase {
         &self.words
     }
 
-    /// Whether the last word may go on.
+    /// Whether the last word also matches longer words that begin with it.
     pub fn is_stem(&self) -> bool {
         self.is_stem
     }

@@ -4,28 +4,29 @@ use std::convert::Infallible;
 
 use html5gum::{Emitter, State, Tokenizer};
 
-/// Gives the pieces of a text that has no tag in it.
+/// Decodes a text that has no tag in it, and gives each of its pieces to `add`.
 pub(super) fn read_text(written: &str, add: impl FnMut(&[u8])) {
     let Ok(()) = Tokenizer::new_with_emitter(written, Pieces { add, state: None }).finish();
 }
 
 /// An attribute's value, from how it is written, with its quotes if it has any.
 pub(super) fn value(written: &str) -> String {
-    let value = gathered(&["<a a=", written, ">"].concat(), None);
+    let value = decoded(&["<a a=", written, ">"].concat(), None);
     String::from_utf8(value).unwrap_or_default()
 }
 
 /// The text of a `<title>`, in which tags are text.
 pub(super) fn title(written: &str) -> Vec<u8> {
-    gathered(&["<a>", written].concat(), Some(State::RcData))
+    decoded(&["<a>", written].concat(), Some(State::RcData))
 }
 
 /// The text of a `<script>`, in which character references are text too.
 pub(super) fn script(written: &str) -> Vec<u8> {
-    gathered(&["<a>", written].concat(), Some(State::PlainText))
+    decoded(&["<a>", written].concat(), Some(State::PlainText))
 }
 
-fn gathered(markup: &str, state: Option<State>) -> Vec<u8> {
+/// The text and the attribute values of some markup. `state` says how to read what follows its first tag.
+fn decoded(markup: &str, state: Option<State>) -> Vec<u8> {
     let mut text = Vec::with_capacity(markup.len());
     let add = |piece: &[u8]| text.extend_from_slice(piece);
     let Ok(()) = Tokenizer::new_with_emitter(markup, Pieces { add, state }).finish();

@@ -1,6 +1,6 @@
 //! Finds a page's tags and text where the HTML standard's tokenizer does, but copies nothing and skips what it can.
 //!
-//! It is much faster than `html5gum`, to which `tests.rs` holds it equal.
+//! It is much faster than `html5gum`. The tests in `tests.rs` check that the two find the same.
 
 use memchr::{memchr, memchr_iter, memchr2_iter};
 
@@ -39,18 +39,20 @@ impl<'a> Scanner<'a> {
         Self { markup, at: 0 }
     }
 
-    /// Reads the next tag into `tag`, if there is one. The text before it goes to `add_text`, in `html5gum`'s pieces.
+    /// Reads the next tag into `tag`, and says whether there was one.
+    ///
+    /// The text before the tag goes to `add_text`, cut into the same pieces as `html5gum` would cut it.
     #[inline(always)]
     pub fn next_tag(&mut self, tag: &mut Tag<'a>, mut add_text: impl FnMut(Text<'_>)) -> bool {
         let bytes = self.markup.as_bytes();
         loop {
             if bytes.get(self.at) != Some(&b'<') {
-                let words = find(bytes, self.at, |window| !window.is_space() | window.is(b'\r'));
-                let end = find(bytes, words, |window| window.is(b'<') | window.is_escape());
+                let text_start = find(bytes, self.at, |window| !window.is_space() | window.is(b'\r'));
+                let end = find(bytes, text_start, |window| window.is(b'<') | window.is_escape());
                 if end > self.at {
                     add_text(Text {
                         bytes: &bytes[self.at..end],
-                        indent: words - self.at,
+                        indent: text_start - self.at,
                     });
                 }
                 self.at = end;
@@ -84,15 +86,15 @@ impl<'a> Scanner<'a> {
             }
             _ => {
                 let length = find(rest, 1, |window| window.is(b'<'));
-                escapes::read_text(&self.markup[self.at..self.at + length], |piece| {
-                    add_text(Text::new(piece))
-                });
+                let written = &self.markup[self.at..self.at + length];
+                escapes::read_text(written, |piece| add_text(Text::new(piece)));
                 length
             }
         };
     }
 
-    /// After the start tag of an element that holds no markup: its content as it is written. Its end tag comes next.
+    /// Reads the content of an element that holds no markup, as it is written, from after its start tag to before its
+    /// end tag.
     pub fn raw_text(&mut self, name: &[u8]) -> &'a str {
         let rest = &self.markup[self.at..];
         let bytes = rest.as_bytes();
@@ -107,26 +109,31 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// The length of the comment with which the markup begins.
+///
 /// The dashes of `<!--` may also be those of `-->`, but not those of `--!>`.
 fn comment_length(markup: &[u8]) -> usize {
-    let is_end = |&at: &usize| markup[..at].ends_with(b"--") || markup[4..at].ends_with(b"--!");
+    let is_end = |&at: &usize| markup[..at].ends_with(b"--") || markup["<!--".len()..at].ends_with(b"--!");
     memchr_iter(b'>', markup).find(is_end).map_or(markup.len(), |at| at + 1)
 }
 
-/// Between `<!--` and `-->`, a script may hold a `<script>`, whose end tag is not its own.
+/// The length of a script's content, or `None` if it has no end tag.
+///
+/// Between `<!--` and `-->`, a script may hold another `<script>`. The end tag of that one does not end the outer one.
 fn script_length(script: &[u8]) -> Option<usize> {
     let mut start = 0;
     loop {
-        let is_sign = |rest: &[u8]| rest.starts_with(b"<!--") || begins_with_tag(rest, b"</", b"script");
-        start += memchr_iter(b'<', &script[start..]).find(|&at| is_sign(&script[start + at..]))?;
+        let is_comment_or_end = |rest: &[u8]| rest.starts_with(b"<!--") || begins_with_tag(rest, b"</", b"script");
+        start += memchr_iter(b'<', &script[start..]).find(|&at| is_comment_or_end(&script[start + at..]))?;
         if script[start + 1] == b'/' {
             return Some(start);
         }
+
         let comment = &script[start..];
         let mut is_in_inner_script = false;
-        let mut signs = memchr2_iter(b'<', b'>', comment);
+        let mut brackets = memchr2_iter(b'<', b'>', comment);
         loop {
-            let at = signs.next()?;
+            let at = brackets.next()?;
             if comment[..=at].ends_with(b"-->") {
                 start += at;
                 break;

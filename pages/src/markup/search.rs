@@ -2,6 +2,8 @@
 
 use wide::u8x16;
 
+const WINDOW_BYTES: usize = 16;
+
 /// Sixteen bytes of the markup. Its tests set all the bits of each byte that passes.
 #[derive(Clone, Copy)]
 pub(super) struct Window(u8x16);
@@ -12,6 +14,7 @@ impl Window {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
+    /// Tests for the range `low..=high`. A smaller byte wraps round in the subtraction, and fails too.
     #[inline(always)]
     pub fn is_between(self, low: u8, high: u8) -> u8x16 {
         let offset = self.0 - u8x16::splat(low);
@@ -23,7 +26,7 @@ impl Window {
         self.is(b' ') | self.is(b'\n') | self.is(b'\t') | self.is(b'\r') | self.is(b'\x0c')
     }
 
-    /// A byte that may not stand for itself.
+    /// Tests for a byte that may not stand for itself.
     #[inline(always)]
     pub fn is_escape(self) -> u8x16 {
         self.is(b'&') | self.is(b'\r') | self.is(0)
@@ -36,7 +39,9 @@ pub(super) fn find(bytes: &[u8], start: usize, test: impl Fn(Window) -> u8x16) -
     find_by::<1>(bytes, start, test)
 }
 
-/// As [`find`], for runs that are often longer than a window. A loop's end is hard to foresee, so it takes larger steps.
+/// As [`find`], for runs that are often longer than a window.
+///
+/// It takes four windows in a step, because the processor mispredicts the end of a loop with many steps.
 #[inline(always)]
 pub(super) fn find_far(bytes: &[u8], start: usize, test: impl Fn(Window) -> u8x16) -> usize {
     find_by::<4>(bytes, start, test)
@@ -45,10 +50,10 @@ pub(super) fn find_far(bytes: &[u8], start: usize, test: impl Fn(Window) -> u8x1
 #[inline(always)]
 fn find_by<const WINDOWS: usize>(bytes: &[u8], start: usize, test: impl Fn(Window) -> u8x16) -> usize {
     let mut rest = &bytes[start..];
-    while let Some((step, after)) = rest.split_at_checked(16 * WINDOWS) {
+    while let Some((step, after)) = rest.split_at_checked(WINDOW_BYTES * WINDOWS) {
         let mut passed = 0_u64;
         for (number, window) in step.as_chunks().0.iter().enumerate() {
-            passed |= u64::from(test(Window(u8x16::new(*window))).to_bitmask()) << (16 * number);
+            passed |= u64::from(test(Window(u8x16::new(*window))).to_bitmask()) << (WINDOW_BYTES * number);
         }
         if passed != 0 {
             return bytes.len() - rest.len() + passed.trailing_zeros() as usize;
@@ -58,6 +63,7 @@ fn find_by<const WINDOWS: usize>(bytes: &[u8], start: usize, test: impl Fn(Windo
     bytes.len() - rest.len() + find_in_last(rest, &test)
 }
 
+/// Tests, one by one, the last bytes of the markup, which are too few for a step.
 #[cold]
 fn find_in_last(rest: &[u8], test: &dyn Fn(Window) -> u8x16) -> usize {
     rest.iter()

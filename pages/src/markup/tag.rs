@@ -37,7 +37,8 @@ pub(super) const ATTRIBUTES: [(&str, Attribute); 11] = [
 impl Attribute {
     #[inline(always)]
     fn from_name(name: &[u8]) -> Option<Self> {
-        // This is quicker than a change of case, and no other byte that a name can have turns into a letter or `-`.
+        // Setting bit 0x20 is quicker than a change of case. No other byte that a name can have turns into a letter or
+        // `-`. The fold has no early exit, so that the bytes are compared with no branch.
         let is_alike = |same, (byte, known): (&u8, u8)| same & (byte | 0x20 == known);
         for (known, attribute) in ATTRIBUTES {
             if name.len() == known.len() && name.iter().zip(known.bytes()).fold(true, is_alike) {
@@ -48,7 +49,7 @@ impl Attribute {
     }
 }
 
-/// One serves every tag of a page in turn.
+/// The tag that was read last. One value is reused for all the tags of a page.
 #[derive(Default)]
 pub(super) struct Tag<'a> {
     /// In lower case.
@@ -64,6 +65,24 @@ struct Value<'a> {
     /// If it has escapes, this includes its quotes.
     written: &'a str,
     has_escapes: bool,
+}
+
+impl<'a> Value<'a> {
+    #[inline(always)]
+    fn plain(written: &'a str) -> Self {
+        Self {
+            written,
+            has_escapes: false,
+        }
+    }
+
+    #[inline(always)]
+    fn escaped(written: &'a str) -> Self {
+        Self {
+            written,
+            has_escapes: true,
+        }
+    }
 }
 
 impl<'a> Tag<'a> {
@@ -84,12 +103,13 @@ impl<'a> Tag<'a> {
         self.present[attribute as usize]
     }
 
+    /// Whether the attribute has this value, in any ASCII case.
     pub fn has(&self, attribute: Attribute, value: &str) -> bool {
         self.get(attribute)
             .is_some_and(|found| found.eq_ignore_ascii_case(value))
     }
 
-    /// Becomes the tag whose name begins at `start`. Gives the position after its `>`, if it has one.
+    /// Reads the tag whose name begins at `start`. Gives the position after its `>`, if it has one.
     #[inline(always)]
     pub fn read(&mut self, markup: &'a str, start: usize, is_end: bool) -> Option<usize> {
         let bytes = markup.as_bytes();
@@ -110,6 +130,7 @@ impl<'a> Tag<'a> {
         }
     }
 
+    /// Gives the position after the name. A name that is in lower case already is borrowed.
     #[inline(always)]
     fn read_name(&mut self, bytes: &'a [u8], start: usize) -> usize {
         let mut end = find(bytes, start, |window| {
@@ -135,7 +156,7 @@ impl<'a> Tag<'a> {
         let attribute = Attribute::from_name(&bytes[start..at]);
         let mut value = Value::default();
         if bytes[at..].starts_with(b"=\"") {
-            // Nearly all are written so.
+            // Nearly all attributes are written this way.
             (value, at) = read_quoted(markup, at + 1, b'"')?;
         } else {
             at = after_spaces(bytes, at)?;
@@ -161,16 +182,14 @@ fn read_value(markup: &str, start: usize) -> Option<(Value<'_>, usize)> {
         return read_quoted(markup, start, quote);
     }
     let end = find(bytes, start, |window| window.is_space() | window.is(b'>'));
-    let has_escapes = find(bytes, start, |window| {
+    let first_escape = find(bytes, start, |window| {
         window.is_space() | window.is(b'>') | window.is_escape()
-    }) < end;
-    Some((
-        Value {
-            written: &markup[start..end],
-            has_escapes,
-        },
-        end,
-    ))
+    });
+    let value = Value {
+        written: &markup[start..end],
+        has_escapes: first_escape < end,
+    };
+    Some((value, end))
 }
 
 #[inline(always)]
@@ -178,22 +197,10 @@ fn read_quoted(markup: &str, start: usize, quote: u8) -> Option<(Value<'_>, usiz
     let bytes = markup.as_bytes();
     let stop = find_far(bytes, start + 1, |window| window.is(quote) | window.is_escape());
     if *bytes.get(stop)? == quote {
-        return Some((
-            Value {
-                written: &markup[start + 1..stop],
-                has_escapes: false,
-            },
-            stop + 1,
-        ));
+        return Some((Value::plain(&markup[start + 1..stop]), stop + 1));
     }
     let end = stop + memchr::memchr(quote, &bytes[stop..])? + 1;
-    Some((
-        Value {
-            written: &markup[start..end],
-            has_escapes: true,
-        },
-        end,
-    ))
+    Some((Value::escaped(&markup[start..end]), end))
 }
 
 #[inline(always)]
@@ -209,6 +216,7 @@ pub(super) fn ends_name(byte: u8) -> bool {
     byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>')
 }
 
+/// The standard also replaces NUL in a name.
 fn lower_case(name: &[u8]) -> Vec<u8> {
     if name.contains(&0) {
         return String::from_utf8_lossy(name)

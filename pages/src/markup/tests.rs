@@ -142,7 +142,7 @@ fn generated_markup_is_read_as_html5gum_reads_it() {
 
 #[test]
 fn comments_end_where_html5gum_ends_them_in_and_out_of_scripts() {
-    let signs = [
+    let pieces = [
         "<!--",
         "-",
         "--",
@@ -158,7 +158,7 @@ fn comments_end_where_html5gum_ends_them_in_and_out_of_scripts() {
     ];
     let mut rng = Rng::with_seed(2);
     for _ in 0..10_000 {
-        let markup: String = (0..12).map(|_| signs[rng.usize(..signs.len())]).collect();
+        let markup: String = (0..12).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         assert_eq!(scanned(&markup), tokenized(&markup), "{markup:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::pieces::PieceSearch;
+use super::fragments::FragmentSearch;
 
 /// A word that begins or ends with one of these names navigation, as `topnav` and `menuitem` do.
 const NAVIGATION_STEMS: [&str; 7] = [
@@ -14,7 +14,7 @@ const NAVIGATION_STEMS: [&str; 7] = [
     "pagination",
     "sidebar",
 ];
-/// So do these whole words.
+/// These whole words name navigation too.
 const NAVIGATION_WORDS: [&str; 8] = [
     "aside", "crumbs", "navi", "navbox", "navlinks", "pager", "rail", "topbar",
 ];
@@ -32,7 +32,7 @@ const PART_WORDS: [&str; 16] = [
 ];
 /// With one of these, it is the page's own, wherever it stands.
 const SITE_WORDS: [&str; 2] = ["global", "site"];
-/// Whole names of a footer, most in other languages, without what parts their words.
+/// Whole names of a footer, most in other languages, written without hyphens and underscores.
 #[rustfmt::skip]
 const FOOTER_NAMES: [&str; 17] = [
     "fussbereich", "fusszeile", "pagefoot", "paticka", "pied", "pieddepage", "piedepagina", "piedipagina", "piedpage",
@@ -47,30 +47,33 @@ const NOTICE_WORDS: [&str; 10] = [
 /// The makers of cookie notices.
 const NOTICE_MAKERS: [&str; 3] = ["cookiebot", "didomi", "onetrust"];
 
-/// Each name that has a meaning has one of these in it, or else a known start.
+/// Every name that has a meaning contains one of these, or else begins with one of [`STARTS`].
 #[rustfmt::skip]
-const PIECES: [&[u8]; 14] = [
+const FRAGMENTS: [&[u8]; 14] = [
     b"asid", b"cook", b"crum", b"deba", b"foot", b"grol", b"head", b"menu", b"nav", b"ager", b"agin", b"pyri", b"rail",
     b"topb",
 ];
-static PIECE_SEARCH: PieceSearch = PieceSearch::new(&PIECES);
+static FRAGMENT_SEARCH: FragmentSearch = FragmentSearch::new(&FRAGMENTS);
 #[rustfmt::skip]
 const STARTS: [[u8; 4]; 12] = [
     *b"cons", *b"dido", *b"fuss", *b"gdpr", *b"onet", *b"pati", *b"pied", *b"podv", *b"roda", *b"sidf", *b"stop", *b"voet",
 ];
 
-/// From the weakest to the strongest.
+/// Room for this many distinct `class` attributes spares most pages any growing.
+pub(crate) const USUAL_CLASSES: usize = 200;
+
+/// What a name says of its element, from the weakest meaning to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Meaning {
     Nothing,
     SmallPrint,
     Foot,
     Notice,
-    /// This and the next are those of an article, if they are in one, and else the page's.
+    /// A header or a footer belongs to the article that it is in. Outside any article, it belongs to the page.
     Header,
     Footer,
     Navigation,
-    /// A blog gives a post a class for each of its tags, which may be any word.
+    /// The strongest, because a blog gives a post a class for each of its tags, and a tag may be any word.
     Article,
 }
 
@@ -79,7 +82,7 @@ pub(crate) struct KnownNames(HashMap<Vec<u8>, Meaning>);
 
 impl Default for KnownNames {
     fn default() -> Self {
-        Self(HashMap::with_capacity(200))
+        Self(HashMap::with_capacity(USUAL_CLASSES))
     }
 }
 
@@ -107,13 +110,15 @@ pub(super) fn meaning(name: &[u8]) -> Meaning {
     if !may_have_a_meaning(name) {
         return Meaning::Nothing;
     }
+
     let name = spaced(name);
     let words: Vec<_> = name.split_ascii_whitespace().collect();
     let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
     let letters: usize = words.iter().map(|word| word.len()).sum();
-    let is_spelt =
+    let is_whole_name =
         |known: &&str| known.len() == letters && known.bytes().eq(words.iter().flat_map(|word| word.bytes()));
     let is_footer = words.iter().any(|word| has_stem(word, "footer"));
+
     if has(&LAYOUT_WORDS) {
         Meaning::Nothing
     } else if words.iter().any(|word| names_navigation(word)) || (has(&SITE_WORDS) && (is_footer || has(&["header"]))) {
@@ -122,12 +127,12 @@ pub(super) fn meaning(name: &[u8]) -> Meaning {
         Meaning::Notice
     } else if has(&PART_WORDS) {
         Meaning::Nothing
-    } else if is_footer || FOOTER_NAMES.iter().any(is_spelt) {
+    } else if is_footer || FOOTER_NAMES.iter().any(is_whole_name) {
         Meaning::Footer
     } else if has(&["masthead"]) || matches!(words[..], ["header"] | ["main" | "top", "header"]) {
         // Nearly anything may have a "header", so that word counts only by itself.
         Meaning::Header
-    } else if FOOT_NAMES.iter().any(is_spelt) {
+    } else if FOOT_NAMES.iter().any(is_whole_name) {
         Meaning::Foot
     } else if has(&["copyright", "copyrights"]) {
         Meaning::SmallPrint
@@ -142,7 +147,8 @@ fn names_navigation(word: &str) -> bool {
         || NAVIGATION_STEMS.iter().any(|stem| has_stem(word, stem))
 }
 
-/// As `cookie-banner`, `cookiebar` and `gdpr-banner` do. `cookies` and `consent-form` may name a topic.
+/// Whether the words name a cookie notice, as `cookie-banner`, `cookiebar` and `gdpr-banner` do. `cookies` and
+/// `consent-form` do not, since they may name a topic.
 fn names_notice(words: &[&str]) -> bool {
     let has = |known: &[&str]| words.iter().any(|word| known.contains(word));
     let is_compound = |word: &&str| {
@@ -159,14 +165,14 @@ fn has_stem(word: &str, stem: &str) -> bool {
     word.starts_with(stem) || word.ends_with(stem)
 }
 
-/// A quick look for four letters of any name that has a meaning, which spares most the full reading.
+/// A quick test that most names fail, which spares them the full reading. Every name that has a meaning passes.
 pub(super) fn may_have_a_meaning(name: &[u8]) -> bool {
     name.first_chunk::<4>()
         .is_some_and(|start| STARTS.contains(&start.map(|byte| byte | 0x20)))
-        || PIECE_SEARCH.is_in(name)
+        || FRAGMENT_SEARCH.is_in(name)
 }
 
-/// `mainMenu__item-2` as `main menu item`.
+/// A name's words in lower case, with spaces between: `mainMenu__item-2` gives `main menu item`.
 fn spaced(name: &[u8]) -> String {
     let mut words = String::with_capacity(name.len() + 4);
     let mut previous = b' ';

@@ -6,15 +6,20 @@ use super::{Counts, PROSE_BYTES, Role};
 const LABEL_BYTES: usize = 70;
 /// A cookie notice with more bytes than this, on a page with little else, is a cookie policy.
 const NOTICE_BYTES: usize = 1500;
+/// A post's header with more links than this has a menu.
+const POST_HEADER_LINKS: usize = 2;
 
 pub(super) struct Region {
     pub role: Role,
     pub parent: Option<usize>,
+    /// How much of the page had been read at its start, and at its end.
     pub start: Counts,
     pub end: Counts,
+    /// Whether it ended at its own end tag.
     pub is_closed: bool,
     pub is_header: bool,
     pub is_in_main: bool,
+    /// Whether it is in an article, a section or the main content.
     pub is_in_part: bool,
     /// How many links had been met when something in it first looked like content.
     pub content_from: Option<usize>,
@@ -26,60 +31,105 @@ impl Region {
         self.role != Role::Main && !self.role.is_tentative() && self.content_from.is_none()
     }
 
-    /// How many of the page's links had been met when this region stopped being navigation.
+    /// How many of the page's links had been met when this region stopped being navigation. With 0, it never was.
+    ///
+    /// `page` has the counts of the whole page.
     pub fn navigation_end(&self, page: Counts) -> usize {
-        let prose = self.end.prose - self.start.prose;
-        let has_main = self.end.mains > self.start.mains;
-        let has_headline = self.end.headlines > self.start.headlines;
-        let has_article = has_headline || self.end.articles > self.start.articles;
-        let has_all_links = self.start.links == 0 && self.end.links == page.links;
-        // Where the page marks its main content elsewhere, this cannot be it.
-        let may_be_content = self.is_in_main || page.mains == 0;
-        let has_most_prose = 3 * prose >= 2 * page.prose;
-        let has_a_story = has_article && prose >= PROSE_BYTES && 3 * prose >= page.prose;
-        let is_wrapper = has_a_story
-            || (has_most_prose
-                && ((has_article && prose > 0)
-                    || has_headline
-                    || prose >= PROSE_BYTES
-                    || (has_all_links && prose > 0)));
-        let until_content = self.content_from.unwrap_or(self.end.links);
-        match (self.role, self.is_closed) {
-            (role, _) if role.is_tentative() => {
-                let is_navigation = !has_main && !has_article && self.bears_out_its_name(page);
-                if is_navigation { self.end.links } else { 0 }
-            }
-            (_, true) if may_be_content && self.is_header_of_post() => 0,
-            // A footer's small print may be most of the text on a page of links.
-            (Role::NamedFooter, true) if !has_main && !has_article => self.end.links,
-            (Role::Named | Role::NamedFooter, true) if has_main || (may_be_content && is_wrapper) => 0,
-            (_, false) if may_be_content && (has_article || has_most_prose) => until_content,
-            _ if has_main => until_content,
-            _ => self.end.links,
+        if self.role.is_tentative() {
+            let is_navigation = !self.has_main() && !self.has_article() && self.fits_its_name(page);
+            return if is_navigation { self.end.links } else { 0 };
         }
+
+        // Where the page marks its main content elsewhere, this region cannot be it.
+        let may_be_content = self.is_in_main || page.mains == 0;
+        if self.is_closed && ((may_be_content && self.is_header_of_post()) || self.is_wrapper(page, may_be_content)) {
+            return 0;
+        }
+
+        let has_swallowed_content =
+            !self.is_closed && may_be_content && (self.has_article() || self.has_most_prose(page));
+        if has_swallowed_content || self.has_main() {
+            self.content_from.unwrap_or(self.end.links)
+        } else {
+            self.end.links
+        }
+    }
+
+    /// Whether its class or id names navigation, but it is really around the page's content.
+    fn is_wrapper(&self, page: Counts, may_be_content: bool) -> bool {
+        let may_be_wrapper = match self.role {
+            Role::Named => true,
+            // A footer's small print may be most of the text on a page of links, so text alone proves nothing.
+            Role::NamedFooter => self.has_main() || self.has_article(),
+            _ => false,
+        };
+        may_be_wrapper && (self.has_main() || (may_be_content && self.holds_the_content(page)))
+    }
+
+    fn holds_the_content(&self, page: Counts) -> bool {
+        let prose = self.prose();
+        let has_a_story = self.has_article() && prose >= PROSE_BYTES && 3 * prose >= page.prose;
+        let has_all_links = self.start.links == 0 && self.end.links == page.links;
+        let looks_like_content =
+            self.has_headline() || prose >= PROSE_BYTES || (prose > 0 && (self.has_article() || has_all_links));
+        has_a_story || (self.has_most_prose(page) && looks_like_content)
+    }
+
+    /// How many bytes of text it has outside links.
+    fn prose(&self) -> usize {
+        self.end.prose - self.start.prose
+    }
+
+    /// Whether it has two thirds of the page's text outside links.
+    fn has_most_prose(&self, page: Counts) -> bool {
+        3 * self.prose() >= 2 * page.prose
+    }
+
+    fn has_main(&self) -> bool {
+        self.end.mains > self.start.mains
+    }
+
+    fn has_headline(&self) -> bool {
+        self.end.headlines > self.start.headlines
+    }
+
+    /// Whether it has an article, or a first-level heading.
+    fn has_article(&self) -> bool {
+        self.has_headline() || self.end.articles > self.start.articles
+    }
+
+    fn has_heading(&self) -> bool {
+        self.end.headings > self.start.headings
     }
 
     /// For a tentative role: whether its place and its size are those of a footer, or of a cookie notice.
-    fn bears_out_its_name(&self, page: Counts) -> bool {
-        let prose = self.end.prose - self.start.prose;
+    fn fits_its_name(&self, page: Counts) -> bool {
         let prose_after = page.prose - self.end.prose;
         let is_last = prose_after < LABEL_BYTES && self.start.prose > prose_after;
-        let has_most_prose = 2 * prose > page.prose;
         match self.role {
             Role::Foot => is_last && page.feet == 1,
-            Role::SmallPrint => is_last && prose < PROSE_BYTES / 2 && self.end.headings == self.start.headings,
-            _ if !self.is_closed => false,
-            _ if self.end.buttons > self.start.buttons => !has_most_prose || prose < NOTICE_BYTES,
-            _ => !has_most_prose && !self.is_in_part,
+            Role::SmallPrint => is_last && self.prose() < PROSE_BYTES / 2 && !self.has_heading(),
+            _ => self.is_closed && self.is_cookie_notice(page),
         }
     }
 
-    /// `<h1>Blog</h1><div><header><h2><a href=/1>Spring</a></h2></header>`: a later header, with no room for a menu.
+    fn is_cookie_notice(&self, page: Counts) -> bool {
+        let has_half_of_prose = 2 * self.prose() > page.prose;
+        let has_button = self.end.buttons > self.start.buttons;
+        if has_button {
+            !has_half_of_prose || self.prose() < NOTICE_BYTES
+        } else {
+            !has_half_of_prose && !self.is_in_part
+        }
+    }
+
+    /// Whether it is a header after the page's headline, with a lesser heading and too few links for a menu:
+    /// `<h1>Blog</h1><div><header><h2><a href=/1>Spring</a></h2></header>`.
     fn is_header_of_post(&self) -> bool {
         self.is_header
             && self.start.headlines > 0
-            && self.end.headlines == self.start.headlines
-            && self.end.headings > self.start.headings
-            && self.end.links - self.start.links <= 2
+            && !self.has_headline()
+            && self.has_heading()
+            && self.end.links - self.start.links <= POST_HEADER_LINKS
     }
 }

@@ -19,6 +19,7 @@ pub(crate) enum Role {
     Landmark,
     /// Navigation by its class or its id, which a wrapper of the whole page may have too.
     Named,
+    /// A footer by its class or its id.
     NamedFooter,
     /// Named `foot`: a footer if it ends the page.
     Foot,
@@ -39,7 +40,7 @@ impl Role {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Context {
     pub in_article: bool,
-    /// In an article, a section or the main content, each of which may have a header and a footer of its own.
+    /// Whether it is in an article, a section or the main content. Each may have a header and a footer of its own.
     pub in_part: bool,
 }
 
@@ -61,6 +62,7 @@ impl Element<'_> {
             b"aside" if !context.in_article => return Some(Role::Landmark),
             _ => {}
         }
+
         let of_id = if self.id.is_empty() {
             Meaning::Nothing
         } else {
@@ -75,9 +77,20 @@ impl Element<'_> {
             Meaning::Notice => Some(Role::Notice),
             Meaning::Foot if !context.in_part => Some(Role::Foot),
             Meaning::SmallPrint if !context.in_part => Some(Role::SmallPrint),
-            // As a class, `bottom` may be that of any box.
-            _ if self.id == b"bottom" && !context.in_part => Some(Role::SmallPrint),
-            _ => (self.name == b"section").then_some(Role::Section),
+            _ => self.weak_role(context),
+        }
+    }
+
+    /// The role of an element whose classes and id have no meaning here.
+    #[inline]
+    fn weak_role(&self, context: Context) -> Option<Role> {
+        // Only the id counts, because any box may have the class `bottom`.
+        if self.id == b"bottom" && !context.in_part {
+            Some(Role::SmallPrint)
+        } else if self.name == b"section" {
+            Some(Role::Section)
+        } else {
+            None
         }
     }
 

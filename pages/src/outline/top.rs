@@ -4,8 +4,9 @@
 
 use super::{Counts, PROSE_BYTES};
 
+/// A menu has at least this many links.
 const MIN_LINKS: usize = 3;
-/// A piece of text with up to this many bytes only parts two links, as `|` and `•` do.
+/// A piece of text with up to this many bytes only separates two links, as `|` and `•` do.
 const SEPARATOR_BYTES: usize = 3;
 /// A site's name and motto have up to this many bytes.
 const MOTTO_BYTES: usize = 60;
@@ -56,9 +57,10 @@ impl Top {
 
     /// How many of the page's links had been met when the menu ended, or 0 if there is none.
     pub fn menu_end(&self, page: Counts) -> usize {
-        let Some((end, read)) = self.end.filter(|_| self.has_enough_links()) else {
+        let Some((end, read)) = self.end else { return 0 };
+        if !self.has_enough_links() {
             return 0;
-        };
+        }
         let prose_after = page.prose - read.prose;
         let is_menu = match end {
             End::Headline => true,

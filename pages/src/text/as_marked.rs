@@ -10,17 +10,21 @@ use super::{blocks, parse, write};
 /// Building and scoring a tree takes time in the square of its depth.
 const MAX_DEPTH: usize = 200;
 
-/// A page's whole text and its main text, with nothing that its markup hides. Release 0.1.0 stored text so.
+/// A page's whole text and then its main text, as release 0.1.0 extracted them: without anything that the markup hides.
+///
+/// Use it only to recognise text which that release stored. [`visible_text`](crate::visible_text) and
+/// [`main_text`](crate::main_text) give better results.
 pub fn texts_as_marked(html: &str) -> [Vec<String>; 2] {
     let page = parse::parse(html);
-    [blocks::texts(&page, page.all()), main_of(page)]
+    [blocks::texts(&page, page.all()), main_blocks(page)]
 }
 
-fn main_of(mut page: Page) -> Vec<String> {
-    let furniture = hide_furniture(&mut page);
+fn main_blocks(mut page: Page) -> Vec<String> {
+    let boilerplate = hide_boilerplate(&mut page);
     let first = |name: &[u8]| page.shown(page.all()).find(|&index| page.name(index) == name);
 
-    // That method is made for news, and drops a section for being called "comments" or "social-engineering".
+    // Readability is made for news, and drops a section for being called "comments" or "social-engineering". So a
+    // `main` element with no article in the page is taken as it is.
     if let Some(main) = first(b"main")
         && first(b"article").is_none()
     {
@@ -35,34 +39,40 @@ fn main_of(mut page: Page) -> Vec<String> {
         }
     }
 
-    let without_furniture = blocks::texts(&page, page.all());
-    for element in furniture {
+    let without_boilerplate = blocks::texts(&page, page.all());
+    for element in boilerplate {
         page.tokens[element].is_hidden = false;
     }
-    match article(&page) {
-        Some(texts) if !texts.is_empty() => texts,
-        _ if !without_furniture.is_empty() => without_furniture,
-        _ => blocks::texts(&page, page.all()),
+    if let Some(texts) = readability_blocks(&page)
+        && !texts.is_empty()
+    {
+        return texts;
+    }
+    if without_boilerplate.is_empty() {
+        blocks::texts(&page, page.all())
+    } else {
+        without_boilerplate
     }
 }
 
 /// Hides what the markup calls a menu, a footer or an aside, and gives those elements.
-fn hide_furniture(page: &mut Page) -> Vec<usize> {
-    let is_furniture = |&index: &usize| {
+fn hide_boilerplate(page: &mut Page) -> Vec<usize> {
+    let is_boilerplate = |&index: &usize| {
         matches!(page.name(index), b"aside" | b"footer" | b"nav")
             || matches!(
                 page.attribute(index, "role"),
                 Some(b"navigation" | b"banner" | b"contentinfo" | b"complementary")
             )
     };
-    let furniture: Vec<usize> = page.shown(page.all()).filter(is_furniture).collect();
-    for &element in &furniture {
+    let boilerplate: Vec<usize> = page.shown(page.all()).filter(is_boilerplate).collect();
+    for &element in &boilerplate {
         page.tokens[element].is_hidden = true;
     }
-    furniture
+    boilerplate
 }
 
-fn article(page: &Page) -> Option<Vec<String>> {
+/// The main text as Readability finds it.
+fn readability_blocks(page: &Page) -> Option<Vec<String>> {
     let deepest = page.shown(page.all()).map(|index| page.tokens[index].depth).max()?;
     if deepest as usize > MAX_DEPTH {
         return None;
@@ -76,6 +86,6 @@ fn article(page: &Page) -> Option<Vec<String>> {
         .parse()
         .ok()?;
     let mut page = parse::parse(&article.content);
-    hide_furniture(&mut page);
+    hide_boilerplate(&mut page);
     Some(blocks::texts(&page, page.all()))
 }

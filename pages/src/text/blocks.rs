@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::page::{Kind, Page};
-use crate::spacing::{is_tidy_ascii, single_spaced};
+use crate::strings::{is_tidy_ascii, single_spaced};
 
 pub(super) struct Block {
     pub text: String,
-    /// From its first piece of text to its last.
+    /// Its tokens, from its first piece of text to its last.
     pub tokens: Range<usize>,
 }
 
@@ -37,8 +37,9 @@ struct Reader {
     blocks: Vec<Block>,
     text: Vec<u8>,
     tokens: Range<usize>,
-    /// Whether the last thing read was a line break, or the end of a link.
+    /// Whether the last thing read was a line break.
     after_break: bool,
+    /// Whether the last thing read was the end of a link.
     after_link: bool,
 }
 
@@ -49,7 +50,8 @@ impl Reader {
             self.tokens.start = index;
         }
         self.tokens.end = index + 1;
-        // Links side by side are a menu, spaced by a style sheet, unless the second goes on with a word.
+        // Two links with nothing between them are items of a menu, which a style sheet spaces. If the second does not
+        // begin with a capital, it may be the rest of a word.
         if self.after_link
             && text.first().is_some_and(u8::is_ascii_uppercase)
             && page.parent(index).is_some_and(|parent| page.name(parent) == b"a")
@@ -94,9 +96,11 @@ fn tidy(bytes: &[u8]) -> String {
     }
     let mut text = single_spaced(&text, char::is_whitespace);
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        // A soft hyphen or a joiner would split a word for a search, though not for the eye. A control character would
-        // command a terminal.
-        text.retain(|sign| !sign.is_control() && !matches!(sign, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}'));
+        // A soft hyphen or a joiner is invisible, but would split a word for a search. A terminal would take a control
+        // character as a command.
+        text.retain(|character| {
+            !character.is_control() && !matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}')
+        });
     }
     text
 }

@@ -24,4 +24,4 @@ mod zones;
 pub use as_marked::texts_as_marked;
 pub use main_text::main_text;
 pub use visible::visible_text;
-pub(crate) use zones::zoned_text;
+pub(crate) use zones::{ZonedText, zoned_text};

@@ -8,7 +8,7 @@ use super::blocks::{self, Block};
 use super::page::{Kind, Page};
 use crate::elements::is_heading;
 
-/// Fewer letters are a label, even in a paragraph.
+/// A text with fewer letters than this is a label, even in a paragraph.
 const SENTENCE_LETTERS: usize = 10;
 /// This many letters are an article, whatever their markup.
 const ARTICLE_LETTERS: usize = 200;
@@ -25,7 +25,7 @@ const SUBJECTS: &[&str] = &[
     "javascript", " script ", " scripts ", " scripting ", " js ", " browser ", " cookies ", "skript", "скрипт", "脚本",
     "スクリプト", "스크립트", "سكريبت",
 ];
-/// What they ask or say of it.
+/// What notices ask the reader to do about it.
 #[rustfmt::skip]
 const DEMANDS: &[&str] = &[
     "enabl", "disabl", " turn", " switch", "requir", " need", " without ", " support", " allow", "availab", "activ",
@@ -33,20 +33,9 @@ const DEMANDS: &[&str] = &[
     "啟用", "开启", "활성", " updat", " upgrad",
 ];
 
+/// Unhides each `noscript` that holds an article, except for its notices and for what the page shows already.
 pub(super) fn show_articles(page: &mut Page) {
-    let mut candidates = Vec::new();
-    let mut rest = page.all();
-    while let Some(index) = rest.next() {
-        if page.tokens[index].is_hidden {
-            rest.start = page.end(index);
-            if page.name(index) == b"noscript" {
-                let parts = read_parts(page, index);
-                if is_article(&parts) {
-                    candidates.push((index, parts));
-                }
-            }
-        }
-    }
+    let candidates = find_articles(page);
     if candidates.is_empty() {
         return;
     }
@@ -59,19 +48,43 @@ pub(super) fn show_articles(page: &mut Page) {
         for part in &mut parts {
             part.is_copy = shown.has(&part.block.text);
         }
-        if !is_article(&parts) {
+        if is_article(&parts) {
+            unhide(page, noscript);
+            hide_notices_and_copies(page, &parts, &mut shown);
+        }
+    }
+}
+
+/// Each `noscript` that seems to hold an article, with its parts. One inside a hidden element does not count.
+fn find_articles(page: &Page) -> Vec<(usize, Vec<Part>)> {
+    let mut articles = Vec::new();
+    let mut index = 0;
+    while index < page.tokens.len() {
+        if !page.tokens[index].is_hidden {
+            index += 1;
             continue;
         }
-        show(page, noscript);
-        // If no element marks the article, what looks like a notice in the middle is part of it.
-        let is_unmarked = !parts.iter().any(|part| part.in_article);
-        let middle = EDGE_BLOCKS..parts.len().saturating_sub(EDGE_BLOCKS);
-        for (position, part) in parts.iter().enumerate() {
-            if part.is_copy || (part.is_notice && !(is_unmarked && middle.contains(&position))) {
-                hide_text(page, &part.block);
-            } else {
-                shown.add(&part.block.text);
+        if page.name(index) == b"noscript" {
+            let parts = read_parts(page, index);
+            if is_article(&parts) {
+                articles.push((index, parts));
             }
+        }
+        index = page.end(index);
+    }
+    articles
+}
+
+/// The parts that stay are added to `shown`.
+fn hide_notices_and_copies(page: &mut Page, parts: &[Part], shown: &mut ShownText) {
+    // If no element marks the article, what looks like a notice in the middle is part of it.
+    let is_unmarked = !parts.iter().any(|part| part.in_article);
+    let middle = EDGE_BLOCKS..parts.len().saturating_sub(EDGE_BLOCKS);
+    for (position, part) in parts.iter().enumerate() {
+        if part.is_copy || (part.is_notice && !(is_unmarked && middle.contains(&position))) {
+            hide_text(page, &part.block);
+        } else {
+            shown.add(&part.block.text);
         }
     }
 }
@@ -79,11 +92,13 @@ pub(super) fn show_articles(page: &mut Page) {
 /// One block of a `noscript`.
 struct Part {
     block: Block,
-    /// Outside links.
+    /// How many letters it has outside links.
     letters: usize,
     in_paragraph: bool,
     in_article: bool,
+    /// Whether it asks the reader to turn scripts on.
     is_notice: bool,
+    /// Whether the page shows the same text outside `noscript`.
     is_copy: bool,
 }
 
@@ -123,8 +138,10 @@ fn read_parts(page: &Page, noscript: usize) -> Vec<Part> {
     parts
 }
 
-/// The longer and the more like an article a text is, the more it takes to call a part of it a notice: people also
-/// write about JavaScript.
+/// Marks the parts that ask the reader to turn scripts on.
+///
+/// People also write about JavaScript.
+/// So the more a text looks like an article, the more it takes to call a part a notice.
 fn mark_notices(parts: &mut [Part]) {
     let is_short = parts.iter().map(|part| part.letters).sum::<usize>() < ARTICLE_LETTERS;
     for part in parts {
@@ -133,11 +150,13 @@ fn mark_notices(parts: &mut [Part]) {
         }
         let text = format!(" {} ", words(&part.block.text).join(" "));
         let has_any = |list: &[&str]| list.iter().any(|known| text.contains(known));
-        part.is_notice = match (part.in_article, is_short) {
-            (false, true) if text.contains("javascript") => true,
-            (_, true) => has_any(SUBJECTS) && has_any(DEMANDS),
-            (false, false) => text.contains("javascript") && has_any(DEMANDS),
-            (true, false) => text.starts_with(" please enable javascript "),
+        let names_javascript = text.contains("javascript");
+        part.is_notice = if is_short {
+            (names_javascript && !part.in_article) || (has_any(SUBJECTS) && has_any(DEMANDS))
+        } else if part.in_article {
+            text.starts_with(" please enable javascript ")
+        } else {
+            names_javascript && has_any(DEMANDS)
         };
     }
 }
@@ -168,7 +187,7 @@ fn is_article(parts: &[Part]) -> bool {
         || (paragraph_letters >= SENTENCE_LETTERS && !has_notice)
 }
 
-fn show(page: &mut Page, noscript: usize) {
+fn unhide(page: &mut Page, noscript: usize) {
     let last = page.end(noscript) - 1;
     page.tokens[noscript].is_hidden = false;
     page.tokens[noscript].is_block = true;
@@ -181,7 +200,7 @@ fn hide_text(page: &mut Page, block: &Block) {
     }
 }
 
-/// Knows a text again though its markup, its punctuation or its division into blocks differs.
+/// The text that the page shows. It recognises a text even with other markup, punctuation or blocks.
 #[derive(Default)]
 struct ShownText {
     hasher: DefaultHashBuilder,
@@ -198,8 +217,8 @@ impl ShownText {
         for run in self.last_words.windows(RUN_WORDS) {
             self.runs.insert(self.hasher.hash_one(run));
         }
-        self.last_words
-            .drain(..self.last_words.len().saturating_sub(RUN_WORDS - 1));
+        let excess = self.last_words.len().saturating_sub(RUN_WORDS - 1);
+        self.last_words.drain(..excess);
     }
 
     fn has(&self, text: &str) -> bool {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Start,
-    /// It counts as the last child of the element that it ends.
+    /// An end tag counts as the last child of the element that it ends.
     End,
     Text,
     Comment,
@@ -76,13 +76,23 @@ pub(super) struct Attribute {
 
 /// What takes the place of some tokens.
 pub(super) struct Replacement {
-    /// The first token that stays.
+    /// The first token after those that are replaced.
     pub until: usize,
-    /// Runs of siblings.
+    /// What is put there, as runs of sibling tokens from elsewhere in the page.
     pub content: Vec<Range<usize>>,
 }
 
-/// A token is known by its index.
+impl Replacement {
+    /// Replaces the tokens up to `until` with what is inside an element.
+    pub fn with_content_of(page: &Page, element: usize, until: usize) -> Self {
+        Self {
+            until,
+            content: vec![page.content(element)],
+        }
+    }
+}
+
+/// A page's tokens. Each token is known by its index in `tokens`.
 #[derive(Default)]
 pub(super) struct Page {
     pub tokens: Vec<Token>,
@@ -141,7 +151,8 @@ impl Page {
         let has_end_tag = self.tokens[last].kind == Kind::End
             && self.parent(last) == Some(element)
             && self.text(last) == self.text(element);
-        element + 1..if has_end_tag { last } else { last + 1 }
+        let end = if has_end_tag { last } else { last + 1 };
+        element + 1..end
     }
 
     /// Whether an element has an end tag of its own.
@@ -181,7 +192,8 @@ impl Page {
         }
     }
 
-    /// Makes replacements, each given under the first token that it replaces. They apply in moved content too.
+    /// Makes some replacements. The key of each is the first token that it replaces.
+    /// They apply inside moved content too.
     pub fn rearrange(&mut self, mut replacements: HashMap<usize, Replacement>) {
         if replacements.is_empty() {
             return;
@@ -200,14 +212,11 @@ impl Page {
                 let depth = (i64::from(token.depth) + shift).max(0);
                 if let Some(replacement) = replacements.remove(&index) {
                     runs.push((replacement.until..run.end, shift));
-                    for content in replacement
-                        .content
-                        .into_iter()
-                        .rev()
-                        .filter(|content| !content.is_empty())
-                    {
-                        let shift = depth - i64::from(self.tokens[content.start].depth);
-                        runs.push((content, shift));
+                    for content in replacement.content.into_iter().rev() {
+                        if !content.is_empty() {
+                            let shift = depth - i64::from(self.tokens[content.start].depth);
+                            runs.push((content, shift));
+                        }
                     }
                     break;
                 }

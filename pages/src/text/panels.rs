@@ -18,6 +18,9 @@ const PANEL_CLASSES: &[&str] = &[
     "accordion__panel", "tab-content", "tab-pane", "tabcontent", "tabpanel", "tabs-panel", "tabs__panel",
 ];
 
+/// A control in a heading is among this many first tokens of the heading.
+const CONTROL_TOKENS: usize = 3;
+
 /// How a control and a panel name each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key<'p> {
@@ -28,12 +31,13 @@ enum Key<'p> {
     Variable(&'p [u8]),
 }
 
+/// Unhides the panels that a reader can open.
 pub(super) fn open(page: &mut Page) {
     // Many pages hide nothing, and their controls need not be read.
-    if !page
+    let hides_something = page
         .all()
-        .any(|index| page.tokens[index].kind == Kind::Start && may_be_panel(page, index))
-    {
+        .any(|index| page.tokens[index].kind == Kind::Start && may_be_panel(page, index));
+    if !hides_something {
         return;
     }
     for panel in find(page) {
@@ -42,14 +46,14 @@ pub(super) fn open(page: &mut Page) {
     }
 }
 
-/// Only a control that can be seen counts. It may be in another panel, so each panel is searched once it is open.
+/// The panels that a reader can open.
+///
+/// Only a control that can be seen counts.
+/// A control may be in another panel, so each panel is searched once it is open.
 fn find(page: &Page) -> HashSet<usize> {
+    let mut search = Search::default();
     let mut panels = HashSet::new();
-    let mut named_by_controls = HashSet::new();
-    let mut waiting: HashMap<Key<'_>, Vec<usize>> = HashMap::new();
     let mut ranges = vec![page.all()];
-    let mut keys = Vec::new();
-    let mut opened = Vec::new();
     while let Some(mut range) = ranges.pop() {
         while let Some(index) = range.next() {
             if page.tokens[index].kind != Kind::Start {
@@ -59,26 +63,15 @@ fn find(page: &Page) -> HashSet<usize> {
             if is_hidden {
                 range.start = page.end(index);
             } else {
-                keys_of_control(page, index, &mut keys);
-                for key in keys.drain(..) {
-                    named_by_controls.insert(key);
-                    opened.extend(waiting.remove(&key).unwrap_or_default());
-                }
+                search.read_control(page, index);
             }
             if may_be_panel(page, index) && !panels.contains(&index) {
-                keys_of_panel(page, index, &mut keys);
-                if keys.iter().any(|key| named_by_controls.contains(key))
-                    || is_marked_as_panel(page, index)
-                    || has_toggle_beside(page, index)
-                {
-                    opened.push(index);
-                }
-                for key in keys.drain(..) {
-                    waiting.entry(key).or_default().push(index);
-                }
+                search.read_panel(page, index);
             }
-            for panel in opened.drain(..) {
-                if panels.insert(panel) && page.tokens[panel].is_hidden {
+
+            for panel in search.opened.drain(..) {
+                let is_new = panels.insert(panel);
+                if is_new && page.tokens[panel].is_hidden {
                     ranges.push(panel..page.end(panel));
                 }
             }
@@ -87,18 +80,52 @@ fn find(page: &Page) -> HashSet<usize> {
     panels
 }
 
-/// A panel that only a style sheet hides is read anyway, but `main_text` needs to know that it is one.
+/// Pairs controls with panels, whichever of the two comes first.
+#[derive(Default)]
+struct Search<'p> {
+    /// The keys of the controls so far.
+    named_by_controls: HashSet<Key<'p>>,
+    /// The panels so far, by their keys.
+    waiting: HashMap<Key<'p>, Vec<usize>>,
+    /// The panels that the last element opened.
+    opened: Vec<usize>,
+    /// A buffer for the keys of one element.
+    keys: Vec<Key<'p>>,
+}
+
+impl<'p> Search<'p> {
+    fn read_control(&mut self, page: &'p Page, index: usize) {
+        keys_of_control(page, index, &mut self.keys);
+        for key in self.keys.drain(..) {
+            self.named_by_controls.insert(key);
+            self.opened.extend(self.waiting.remove(&key).unwrap_or_default());
+        }
+    }
+
+    fn read_panel(&mut self, page: &'p Page, index: usize) {
+        keys_of_panel(page, index, &mut self.keys);
+        let has_control = self.keys.iter().any(|key| self.named_by_controls.contains(key));
+        if has_control || is_marked_as_panel(page, index) || has_toggle_beside(page, index) {
+            self.opened.push(index);
+        }
+        for key in self.keys.drain(..) {
+            self.waiting.entry(key).or_default().push(index);
+        }
+    }
+}
+
+/// Whether an element has content and is closed.
+///
+/// One that only a style sheet hides is read anyway, but `main_text` needs to know that it is a panel.
 fn may_be_panel(page: &Page, index: usize) -> bool {
     let is_closed = page.tokens[index].is_hidden || matches!(page.attribute(index, "aria-hidden"), Some(b"true"));
     is_closed && !is_unseen(page.name(index)) && !page.content(index).is_empty()
 }
 
 fn is_marked_as_panel(page: &Page, index: usize) -> bool {
-    page.attribute(index, "role")
-        .is_some_and(|role| role.eq_ignore_ascii_case(b"tabpanel"))
-        || page
-            .attribute(index, "class")
-            .is_some_and(|class| contains_any(class, PANEL_CLASSES))
+    let attribute = |name| page.attribute(index, name);
+    attribute("role").is_some_and(|role| role.eq_ignore_ascii_case(b"tabpanel"))
+        || attribute("class").is_some_and(|class| contains_any(class, PANEL_CLASSES))
 }
 
 fn keys_of_panel<'p>(page: &'p Page, index: usize, keys: &mut Vec<Key<'p>>) {
@@ -151,11 +178,11 @@ fn labels_a_control(page: &Page, index: usize) -> bool {
     let is_control = page.name(index) == b"button" || matches!(page.attribute(index, "role"), Some(b"button" | b"tab"));
     is_control
         || (index..page.end(index))
-            .take(3)
+            .take(CONTROL_TOKENS)
             .any(|inner| page.attribute(inner, "aria-expanded").is_some())
 }
 
-/// `#id`, `.class` or a bare id, or several with commas between.
+/// Adds the keys in `#id`, `.class` or a bare id, or in several of those with commas between.
 fn keys_in_selectors<'p>(selectors: &'p [u8], keys: &mut Vec<Key<'p>>) {
     for selector in selectors.split(|&byte| byte == b',') {
         match selector.trim_ascii() {
@@ -166,12 +193,13 @@ fn keys_in_selectors<'p>(selectors: &'p [u8], keys: &mut Vec<Key<'p>>) {
     }
 }
 
-/// The strings in a handler such as `toggle('answer')`.
+/// Adds the keys in the strings of a handler such as `toggle('answer')`.
 fn keys_in_script<'p>(script: &'p [u8], keys: &mut Vec<Key<'p>>) {
     // These use a hidden element without showing it.
     if contains_any(script, &[".submit(", "clipboard", "copy"]) {
         return;
     }
+    // Every second piece is between quotes.
     for string in script.split(|byte| matches!(byte, b'\'' | b'"')).skip(1).step_by(2) {
         keys_in_selectors(string, keys);
     }

@@ -6,20 +6,29 @@ use html5gum::{Emitter, State, Tokenizer};
 
 use super::page::{Attribute, Kind, Page, Span, Token};
 use crate::elements::{is_block, is_ended_by, is_heading, is_unseen, is_void};
+use crate::strings::{first_bytes, starts_with_ignoring_case};
 
 /// Elements opened deeper than this are read, but cannot hide their content. Browsers stop nesting there too.
 const MAX_DEPTH: usize = 512;
-/// Positions have 32 bits, and decoding can make a text three times as long.
+/// No more markup is read than this. Positions have 32 bits, and decoding can make a text three times as long.
 const MAX_BYTES: usize = 1 << 30;
+
+/// Room is reserved for no more markup than this.
+const MAX_RESERVED_BYTES: usize = 1 << 20;
+/// About how many bytes of markup a typical page has for each byte that is kept, each token and each attribute.
+const MARKUP_PER_BYTE: usize = 2;
+const MARKUP_PER_TOKEN: usize = 48;
+const MARKUP_PER_ATTRIBUTE: usize = 80;
 
 pub(super) fn parse(html: &str) -> Page {
     let mut page = Page::default();
-    let markup = &html.as_bytes()[..html.len().min(MAX_BYTES)];
+    let markup = first_bytes(html.as_bytes(), MAX_BYTES);
     // Growing by steps would copy each of these several times.
-    let expected = markup.len().min(1 << 20);
-    page.bytes.reserve(expected / 2);
-    page.tokens.reserve(expected / 48);
-    page.attributes.reserve(expected / 80);
+    let expected = markup.len().min(MAX_RESERVED_BYTES);
+    page.bytes.reserve(expected / MARKUP_PER_BYTE);
+    page.tokens.reserve(expected / MARKUP_PER_TOKEN);
+    page.attributes.reserve(expected / MARKUP_PER_ATTRIBUTE);
+
     tokenize(markup, &mut page, 0);
     page.link();
     page
@@ -47,12 +56,14 @@ struct BuilderState {
     open: Vec<usize>,
     /// How many elements were open outside the outermost hidden one.
     hidden_from: Option<usize>,
+    /// This and the next three describe the tag that is being read.
     name: Vec<u8>,
     is_end_tag: bool,
     closes_itself: bool,
     first_attribute: usize,
     /// The element whose content is not markup, such as `script`, while it is open.
     raw_element: Vec<u8>,
+    /// The content of the open `noscript`, which is tokenized at its end.
     noscript: Vec<u8>,
     comment: Vec<u8>,
 }
@@ -72,9 +83,23 @@ impl Builder<'_> {
         self.page.tokens.len() - 1
     }
 
-    /// Gives the state that a browser would put the tokenizer in.
+    /// A text comes in pieces, which are joined into one token.
+    #[inline]
+    fn add_text(&mut self, text: &[u8]) {
+        if let Some(last) = self.page.tokens.last_mut()
+            && last.kind == Kind::Text
+            && last.text.end as usize == self.page.bytes.len()
+        {
+            self.page.bytes.extend_from_slice(text);
+            last.text.end = self.page.bytes.len() as u32;
+        } else {
+            self.push(Kind::Text, text);
+        }
+    }
+
+    /// Reads a start tag. Gives the state that a browser would put the tokenizer in.
     fn start(&mut self, name: &[u8]) -> Option<State> {
-        // In SVG these close themselves. Taken for open, they would have the rest of the page as their text.
+        // In SVG these may close themselves. If they were taken as open, the rest of the page would be their text.
         let is_empty = self.state.closes_itself && matches!(name, b"title" | b"style");
         if is_empty || (name == b"noscript" && self.base_depth > 0) {
             return None;
@@ -84,7 +109,7 @@ impl Builder<'_> {
         }
         let index = self.push(Kind::Start, name);
         self.page.tokens[index].attributes = Span::new(self.state.first_attribute, self.page.attributes.len());
-        // Pages hide their whole body until a script has run.
+        // These never hide anything here, because pages hide their whole body until a script has run.
         if matches!(name, b"html" | b"head" | b"body") {
             return None;
         }
@@ -111,6 +136,7 @@ impl Builder<'_> {
         Some(state)
     }
 
+    /// Works out whether an element is hidden, and whether it is a block.
     fn read_attributes(&mut self, index: usize) {
         let mut is_hidden = is_unseen(self.page.text(index));
         let mut makes_block = is_block(self.page.text(index));
@@ -163,16 +189,14 @@ impl Builder<'_> {
         }
     }
 
-    /// A `noscript` is tokenized apart, so that a tag left open in it cannot swallow the page.
+    /// Ends an element that holds no markup. A `noscript` is tokenized by itself, so that a tag left open in it cannot
+    /// swallow the page.
     fn end_raw_element(&mut self) {
         self.state.raw_element.clear();
         if !self.state.noscript.is_empty() {
-            let is_open = self
-                .state
-                .open
-                .last()
-                .is_some_and(|&element| self.page.text(element) == b"noscript");
-            if is_open {
+            if let Some(&element) = self.state.open.last()
+                && self.page.text(element) == b"noscript"
+            {
                 tokenize(&self.state.noscript, self.page, self.state.open.len());
             }
             self.state.noscript.clear();
@@ -198,11 +222,7 @@ fn has_rule(style: &[u8], property: &[u8], values: &[&[u8]]) -> bool {
         let mut parts = rule.splitn(2, |&byte| byte == b':').map(<[u8]>::trim_ascii);
         if let (Some(name), Some(value)) = (parts.next(), parts.next())
             && name.eq_ignore_ascii_case(property)
-            && values.iter().any(|known| {
-                value
-                    .get(..known.len())
-                    .is_some_and(|start| start.eq_ignore_ascii_case(known))
-            })
+            && values.iter().any(|known| starts_with_ignoring_case(value, known))
         {
             return true;
         }
@@ -217,16 +237,7 @@ impl Emitter for Builder<'_> {
         match &self.state.raw_element[..] {
             b"iframe" | b"noembed" | b"script" | b"style" => {}
             b"noscript" => self.state.noscript.extend_from_slice(text),
-            // A text comes in pieces.
-            _ => match self.page.tokens.last_mut() {
-                Some(last) if last.kind == Kind::Text && last.text.end as usize == self.page.bytes.len() => {
-                    self.page.bytes.extend_from_slice(text);
-                    last.text.end = self.page.bytes.len() as u32;
-                }
-                _ => {
-                    self.push(Kind::Text, text);
-                }
-            },
+            _ => self.add_text(text),
         }
     }
 
@@ -267,13 +278,14 @@ impl Emitter for Builder<'_> {
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
+        // The buffer is taken out while `self` is borrowed, and put back so that the next tag reuses it.
         let name = std::mem::take(&mut self.state.name);
-        let mut state = None;
-        if self.state.is_end_tag {
+        let state = if self.state.is_end_tag {
             self.end(&name);
+            None
         } else {
-            state = self.start(&name);
-        }
+            self.start(&name)
+        };
         self.state.name = name;
         state
     }

@@ -23,37 +23,27 @@ fn replacements(page: &Page) -> HashMap<usize, Replacement> {
         if is_root(page, index) {
             let mut children = Children::new();
             let mut until = page.end(index);
+            // Only the first root of a host gets the host's children.
             if let Some(host) = page.parent(index)
                 && hosts.insert(host)
             {
                 until = page.content(host).end;
                 children = children_by_slot(page, page.end(index)..until);
             }
-            replacements.insert(
-                index,
-                Replacement {
-                    until,
-                    content: vec![page.content(index)],
-                },
-            );
+            replacements.insert(index, Replacement::with_content_of(page, index, until));
             roots.push((index, children));
         } else if page.name(index) == b"slot"
             && let Some((_, children)) = roots.last_mut()
             && let Some(content) = children.remove(page.attribute(index, "name").unwrap_or_default())
         {
-            replacements.insert(
-                index,
-                Replacement {
-                    until: page.end(index),
-                    content,
-                },
-            );
+            let until = page.end(index);
+            replacements.insert(index, Replacement { until, content });
         }
     }
     replacements
 }
 
-/// Under the name of their slot, which is empty for the default one.
+/// A host's children, by the name of their slot. The default slot has an empty name.
 type Children<'p> = HashMap<&'p [u8], Vec<Range<usize>>>;
 
 fn is_root(page: &Page, index: usize) -> bool {

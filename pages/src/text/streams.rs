@@ -20,7 +20,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::page::{Kind, Page, Replacement};
 
-/// What a slot and its content have in common.
+/// What pairs a slot with its content.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key<'a> {
     /// The id of React's or Hono's slot.
@@ -38,12 +38,15 @@ enum Key<'a> {
 struct Found<'a> {
     /// The tokens of each slot, with its fallback. Blazor sends a slot again when it sends its parent again.
     slots: HashMap<Key<'a>, Vec<Range<usize>>>,
+    /// The elements that hold content for a slot.
     contents: Vec<(Key<'a>, usize)>,
     /// React's contents, whose slots are named in its scripts.
     segments: Vec<(&'a str, usize)>,
-    /// The slots that the next `<!--/$-->` and the next `<?end>` close.
+    /// The slots that `<!--/$-->` will close, with the innermost last. `None` is a boundary that is no slot.
     open_boundaries: Vec<Option<Key<'a>>>,
+    /// The slots that `<?end>` will close.
     open_ranges: Vec<Key<'a>>,
+    /// The elements whose content is shown where it is.
     in_place: Vec<usize>,
 }
 
@@ -63,34 +66,20 @@ fn replacements(page: &Page, html: &str) -> HashMap<usize, Replacement> {
     found.pair_segments(html);
 
     let mut replacements = HashMap::new();
-    for (key, element) in &found.contents {
+    for (key, element) in found.contents {
         // Content goes to the last slot sent before it. If more comes for that slot, it replaces the first.
-        let Some(slots) = found.slots.get(key) else { continue };
-        let earlier = slots.partition_point(|slot| slot.start < *element);
+        let Some(slots) = found.slots.get(&key) else { continue };
+        let earlier = slots.partition_point(|slot| slot.start < element);
         let slot = &slots[earlier.saturating_sub(1)];
-        replacements.insert(
-            slot.start,
-            Replacement {
-                until: slot.end,
-                content: vec![page.content(*element)],
-            },
-        );
-        replacements.insert(
-            *element,
-            Replacement {
-                until: page.end(*element),
-                content: Vec::new(),
-            },
-        );
+        replacements.insert(slot.start, Replacement::with_content_of(page, element, slot.end));
+        let removal = Replacement {
+            until: page.end(element),
+            content: Vec::new(),
+        };
+        replacements.insert(element, removal);
     }
     for element in found.in_place {
-        replacements.insert(
-            element,
-            Replacement {
-                until: page.end(element),
-                content: vec![page.content(element)],
-            },
-        );
+        replacements.insert(element, Replacement::with_content_of(page, element, page.end(element)));
     }
     replacements
 }
@@ -120,7 +109,8 @@ impl<'a> Found<'a> {
                 (b"t", [b'm', ..]) => Key::Marko6(text()),
                 _ => continue,
             };
-            return self.contents.push((key, index));
+            self.contents.push((key, index));
+            return;
         }
     }
 
@@ -128,9 +118,10 @@ impl<'a> Found<'a> {
         let tokens = index..page.end(index);
         if let Some(number) = id.strip_prefix("pl-") {
             self.add_slot(Key::Solid(number), tokens);
-        } else if let Some((_, letter, _)) = split_id(id) {
+        } else if let Some(ReactId { letter, .. }) = ReactId::parse(id) {
             let key = Key::Id(id.to_owned());
             let follows_comment = index > 0 && matches!(page.text(index - 1), b"$?" | b"$~");
+            // The comment opened a boundary with no key, and this template gives it one.
             if follows_comment {
                 self.open_boundaries.pop();
             }
@@ -149,7 +140,7 @@ impl<'a> Found<'a> {
     }
 
     fn read_id(&mut self, page: &Page, index: usize, id: &'a str) {
-        if let Some((_, 'S', _)) = split_id(id) {
+        if ReactId::parse(id).is_some_and(|id| id.letter == 'S') {
             self.segments.push((id, index));
         } else if id.starts_with("af") {
             match page.name(index) {
@@ -201,9 +192,10 @@ impl<'a> Found<'a> {
                 slot_of.insert(segment, slot);
             }
         }
+
         let called: HashSet<&str> = slot_of.values().copied().collect();
         for &(id, element) in &self.segments {
-            let Some((prefix, _, number)) = split_id(id) else {
+            let Some(ReactId { prefix, number, .. }) = ReactId::parse(id) else {
                 continue;
             };
             let placeholder = Key::Id(format!("{prefix}P:{number}"));
@@ -219,12 +211,27 @@ impl<'a> Found<'a> {
     }
 }
 
-/// The prefix, the letter and the number of an id like `appB:1f`.
-fn split_id(id: &str) -> Option<(&str, char, &str)> {
-    let (start, number) = id.rsplit_once(':')?;
-    let letter = start.chars().next_back().filter(char::is_ascii_uppercase)?;
-    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_number.then(|| (&start[..start.len() - 1], letter, number))
+/// The parts of an id such as `appB:1f`, as React and Hono write them.
+struct ReactId<'a> {
+    prefix: &'a str,
+    /// The kind of element: `B` for a boundary, `P` for a placeholder, `S` for content, `H` for Hono's slot.
+    letter: char,
+    number: &'a str,
+}
+
+impl<'a> ReactId<'a> {
+    fn parse(id: &'a str) -> Option<Self> {
+        let (start, number) = id.rsplit_once(':')?;
+        let letter = start.chars().next_back().filter(char::is_ascii_uppercase)?;
+        if number.is_empty() || !number.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        Some(Self {
+            prefix: &start[..start.len() - 1],
+            letter,
+            number,
+        })
+    }
 }
 
 fn slot_started_by(comment: &str) -> Option<Key<'_>> {

@@ -5,21 +5,13 @@ use crate::elements::{is_heading, is_unseen};
 
 /// How many tokens of wrappers, icons and white space may come between a control and its panel.
 const MAX_GAP: usize = 24;
-/// A control may be in a heading in a header. One that is deeper belongs to something else.
+/// A control may be inside this many elements, such as a heading in a header. A deeper one belongs to something else.
 const MAX_WRAPPERS: u32 = 2;
 
 /// Parts of the classes of controls.
+#[rustfmt::skip]
 const TOGGLE_CLASSES: &[&str] = &[
-    "accordion",
-    "collaps",
-    "expand",
-    "faq",
-    "read-more",
-    "readmore",
-    "show-more",
-    "showmore",
-    "spoiler",
-    "toggle",
+    "accordion", "collaps", "expand", "faq", "read-more", "readmore", "show-more", "showmore", "spoiler", "toggle",
 ];
 /// Parts of the classes that make a plain element the title of an accordion.
 const TITLE_CLASSES: &[&str] = &["head", "question", "title", "trigger"];
@@ -40,6 +32,8 @@ fn has_toggle_before(page: &Page, panel: usize) -> bool {
     let first = page.parent(panel).map_or(0, |parent| parent + 1);
     let mut before = (first..panel).rev().take(MAX_GAP);
     let mut next = before.find(|&index| has_words(page, index) || is_clickable(page, index));
+
+    // From that token, go up through the elements around it.
     let mut found = false;
     for _ in 0..MAX_GAP {
         let Some(index) = next.filter(|&index| index >= first) else {
@@ -59,13 +53,13 @@ fn has_toggle_before(page: &Page, panel: usize) -> bool {
 
 /// Whether the next thing is "Read more", or a closed control that has no panel after it.
 fn has_toggle_after(page: &Page, panel: usize) -> bool {
-    let Some(control) = next_thing(page, page.end(panel)) else {
+    let Some(control) = next_item(page, page.end(panel)) else {
         return false;
     };
     if page.tokens[control].is_hidden || !is_clickable(page, control) || !is_toggle(page, control) {
         return false;
     }
-    if next_thing(page, page.end(control)).is_some_and(|next| is_hidden_text(page, next)) {
+    if next_item(page, page.end(control)).is_some_and(|next| is_hidden_text(page, next)) {
         return false;
     }
     let is_closed_sibling = page.parent(control) == page.parent(panel)
@@ -75,7 +69,7 @@ fn has_toggle_after(page: &Page, panel: usize) -> bool {
 }
 
 /// The first words, control or hidden element from here on.
-fn next_thing(page: &Page, from: usize) -> Option<usize> {
+fn next_item(page: &Page, from: usize) -> Option<usize> {
     let mut after = (from..page.tokens.len()).take(MAX_GAP);
     after.find(|&index| page.tokens[index].is_hidden || has_words(page, index) || is_clickable(page, index))
 }
@@ -88,7 +82,7 @@ fn has_words(page: &Page, index: usize) -> bool {
     page.tokens[index].kind == Kind::Text && String::from_utf8_lossy(page.text(index)).contains(char::is_alphanumeric)
 }
 
-/// A link to another page is not: it opens nothing here.
+/// Whether a click on an element may do something in this page. A link to another page does not count.
 fn is_clickable(page: &Page, index: usize) -> bool {
     match page.name(index) {
         b"button" => true,
@@ -101,38 +95,36 @@ fn is_clickable(page: &Page, index: usize) -> bool {
     }
 }
 
+/// Whether an element is a control that opens a panel without naming it.
 fn is_toggle(page: &Page, index: usize) -> bool {
-    let mut says_so = false;
+    let mut has_expanded_state = false;
     for (name, value) in page.attributes(index) {
         match name {
             // Its panel is the one that it names.
             b"aria-controls" | b"commandfor" | b"data-bs-target" | b"data-target" | b"popovertarget" => return false,
             b"href" if value.len() > 1 && value.starts_with(b"#") => return false,
-            b"aria-expanded" => says_so = true,
+            b"aria-expanded" => has_expanded_state = true,
             _ => {}
         }
     }
     let class = page.attribute(index, "class").unwrap_or_default();
     if is_clickable(page, index) {
-        return says_so || contains_any(class, TOGGLE_CLASSES) || says_read_more(page, index);
+        return has_expanded_state || contains_any(class, TOGGLE_CLASSES) || says_read_more(page, index);
     }
     let is_title = is_heading(page.name(index)) || page.name(index) == b"dt" || contains_any(class, TITLE_CLASSES);
-    says_so || (is_title && contains_any(class, TOGGLE_CLASSES))
+    has_expanded_state || (is_title && contains_any(class, TOGGLE_CLASSES))
 }
 
 fn says_read_more(page: &Page, control: usize) -> bool {
-    let Some(label) = page
-        .content(control)
-        .take(MAX_GAP)
-        .find(|&index| has_words(page, index))
-    else {
+    let mut content = page.content(control).take(MAX_GAP);
+    let Some(label) = content.find(|&index| has_words(page, index)) else {
         return false;
     };
     let label = String::from_utf8_lossy(page.text(label)).to_lowercase();
     READ_MORE.contains(&label.trim_matches(|c: char| !c.is_alphanumeric()))
 }
 
-/// In any ASCII case.
+/// Whether a text contains one of these parts, in any ASCII case.
 pub(super) fn contains_any(text: &[u8], parts: &[&str]) -> bool {
     let text = String::from_utf8_lossy(text).to_ascii_lowercase();
     parts.iter().any(|part| text.contains(part))

@@ -1,10 +1,10 @@
-//! From a `Page` back to markup, for Readability. Given the original, that would drop all that was sent hidden.
+//! From a `Page` back to markup, for Readability. Given the original markup, Readability would drop all hidden text.
 
 use super::page::{Kind, Page};
 use crate::elements::{is_block, is_void};
 
-/// Where a block has no end tag, Readability's parser knows best where it ends. But that parser may leave it open,
-/// and slows down with each level, so further end tags are supplied.
+/// This many blocks with no end tag are written with none, since Readability's parser knows best where they end. Any
+/// more get an end tag, because that parser may leave them open, and it slows down with each level.
 const MAX_UNCLOSED_BLOCKS: usize = 100;
 
 /// The attributes that Readability weighs. Those that hide an element are not among them.
@@ -42,12 +42,13 @@ pub(super) fn markup(page: &Page) -> String {
                 html.extend_from_slice(tag_name(page, index));
                 write_attributes(page, index, &mut html);
                 html.push(b'>');
-                if lacks_end_tag(page, index) {
-                    if is_block(page.name(index)) && unclosed_blocks < MAX_UNCLOSED_BLOCKS {
-                        unclosed_blocks += 1;
-                    } else {
-                        to_close.push(index);
-                    }
+                if !lacks_end_tag(page, index) {
+                    continue;
+                }
+                if is_block(page.name(index)) && unclosed_blocks < MAX_UNCLOSED_BLOCKS {
+                    unclosed_blocks += 1;
+                } else {
+                    to_close.push(index);
                 }
             }
             Kind::End => write_end_tag(page, index, &mut html),
@@ -63,7 +64,7 @@ fn lacks_end_tag(page: &Page, element: usize) -> bool {
     !is_void(name) && !matches!(name, b"html" | b"head" | b"body") && !page.is_closed(element)
 }
 
-/// Readability drops a `noscript`, and would not decode the text of the other two.
+/// The name to write for a tag. Readability would drop a `noscript`, and would not decode a `plaintext` or an `xmp`.
 fn tag_name(page: &Page, index: usize) -> &[u8] {
     match page.text(index) {
         b"noscript" => b"div",
@@ -84,7 +85,7 @@ fn write_attributes(page: &Page, index: usize, html: &mut Vec<u8>) {
             continue;
         }
         let says_closed =
-            name == b"aria-hidden" || (name == b"class" && value.windows(6).any(|part| part == b"hidden"));
+            name == b"aria-hidden" || (name == b"class" && memchr::memmem::find(value, b"hidden").is_some());
         if page.tokens[index].is_panel && says_closed {
             continue;
         }

@@ -2,7 +2,7 @@
 
 use crate::document::Document;
 
-/// A title, or a part of one, that is one of these and no more.
+/// The titles of walls. A title, or one part of it, must be exactly one of these.
 #[rustfmt::skip]
 const WALL_TITLES: &[&str] = &[
     "accedi", "anmelden", "anmeldung", "authentication required", "browser not supported", "captive portal", "connexion",
@@ -26,7 +26,7 @@ const WALL_PHRASES: &[&str] = &[
     "scheduled maintenance", "error establishing a database connection", "there has been a critical error on",
 ];
 
-/// A consent form may have a page of small print, as a login may.
+/// How the titles of consent forms begin. Like a login, such a form may have a page of small print.
 const CONSENT_TITLES: &[&str] = &[
     "before you continue to",
     "avant d'accéder à",
@@ -42,10 +42,23 @@ const FORM_PHRASES: &[&str] = &[
     "wi-fi", "wifi", "wlan", "hotspot", "accept and continue", "akzeptieren und weiter", "accepter et continuer",
 ];
 
-/// A wall has little to say outside its links.
+// The limits on letters are for the text outside links. The surer the other signs of a wall, the more text it may have.
+
+/// A wall with no form has fewer letters than this.
 const FEW_LETTERS: usize = 250;
-/// With its small print, it may have this much.
+/// A wall with a wall's title and a form has fewer than this.
+const FORM_LETTERS: usize = 400;
+/// A notice with its small print has fewer than this.
 const SHORT_PAGE_LETTERS: usize = 600;
+/// A login or a consent form that is titled as one has fewer than this.
+const LOGIN_LETTERS: usize = 1500;
+
+/// A wall that is known by its title alone has fewer links than this.
+const TITLED_WALL_LINKS: usize = 20;
+/// A wall that is known by its words has at most this many links.
+const NOTICE_LINKS: usize = 10;
+/// With a form it has at most this many, since the words might be those of a login box or a banner on an ordinary page.
+const FORM_LINKS: usize = 5;
 
 impl Document {
     /// Whether it has no more text outside its links than a notice has.
@@ -53,8 +66,10 @@ impl Document {
         self.letters < SHORT_PAGE_LETTERS
     }
 
-    /// Whether it is a short page with a wall's words or form. That is too little to go by alone, since a small site may
-    /// have a login box on every page. It is enough where the page stands in for others, or for what was there before.
+    /// Whether it is a short page with a wall's words or a wall's form.
+    ///
+    /// That alone proves nothing, since a small site may have a login box on every page. It is enough if the page also
+    /// comes instead of several others, or instead of an earlier copy.
     pub fn resembles_a_wall(&self) -> bool {
         if !self.is_short() {
             return false;
@@ -68,29 +83,35 @@ impl Document {
             || (self.has_control && says(FORM_PHRASES))
     }
 
-    /// Whether it is a wall by its content alone. A page with more to say may have a login box or a banner too.
+    /// Whether it is a wall by its content alone. A longer page with a login box or a banner is not.
     pub(crate) fn shows_a_wall(&self) -> bool {
-        let links = self.links.len();
+        self.is_wall_by_title() || self.is_wall_by_words()
+    }
+
+    fn is_wall_by_title(&self) -> bool {
         let is_consent_form = self.has_control && self.title_starts_with(CONSENT_TITLES);
-        let fits_a_wall_title = if self.has_password_field || is_consent_form {
-            self.letters < 1500
+        let is_small_enough = if self.has_password_field || is_consent_form {
+            self.letters < LOGIN_LETTERS
         } else {
-            links < 20 && self.letters < if self.has_control { 400 } else { FEW_LETTERS }
+            let max_letters = if self.has_control { FORM_LETTERS } else { FEW_LETTERS };
+            self.links.len() < TITLED_WALL_LINKS && self.letters < max_letters
         };
-        // With no form, the words are not those of a login box or a banner on an ordinary page.
-        let most_links = if self.has_control { 5 } else { 10 };
-        let most_letters = if self.has_password_field {
+        is_small_enough && self.has_wall_title()
+    }
+
+    fn is_wall_by_words(&self) -> bool {
+        let max_links = if self.has_control { FORM_LINKS } else { NOTICE_LINKS };
+        let max_letters = if self.has_password_field {
             FEW_LETTERS / 2
         } else {
             FEW_LETTERS
         };
-        (fits_a_wall_title && self.has_wall_title())
-            || (links <= most_links && self.letters < most_letters && self.resembles_a_wall())
+        self.links.len() <= max_links && self.letters < max_letters && self.resembles_a_wall()
     }
 
     fn title_starts_with(&self, phrases: &[&str]) -> bool {
         let title = self.title.as_deref().unwrap_or_default().to_lowercase();
-        phrases.iter().any(|phrase| position_of(phrase, &title) == Some(0))
+        starts_with_phrase(&title, phrases)
     }
 
     fn has_wall_title(&self) -> bool {
@@ -98,10 +119,14 @@ impl Document {
         let parts = title
             .split(" - ")
             .flat_map(|part| part.split(['|', ':', '–', '—', '•', '·']));
-        parts.map(str::trim).any(|part| {
-            WALL_TITLES.contains(&part) || WALL_PHRASES.iter().any(|phrase| position_of(phrase, part) == Some(0))
-        })
+        parts
+            .map(str::trim)
+            .any(|part| WALL_TITLES.contains(&part) || starts_with_phrase(part, WALL_PHRASES))
     }
+}
+
+fn starts_with_phrase(text: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| position_of(phrase, text) == Some(0))
 }
 
 /// Where a phrase stands as whole words.

@@ -6,22 +6,25 @@
 mod address;
 mod content;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 pub use address::asks_for_a_login;
 pub(super) use address::names_a_wall;
 use address::{is_on_the_local_network, names_an_item, plainly_names_a_wall};
 
-/// Most sites have a page or two behind a login. With this many, it is the crawler that is being kept out.
+/// With this many walls on one site, the crawler is being kept out. Fewer are normal: most sites have a page or two
+/// behind a login.
 pub const MANY_WALLS: usize = 3;
 
-/// How the parameters begin in which a wall notes where the visitor was going.
+/// How the names begin of the parameters in which a wall notes where the visitor was going.
 const RETURN_PARAMETERS: &[&str] = &[
     "back", "callback", "continue", "dest", "goto", "next", "orig", "redir", "return", "service", "userurl",
 ];
 
-/// One URL's answer that sends the visitor to another.
-#[derive(Debug, Clone, Copy)]
+/// One redirect, with tests of what its two URLs show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::exhaustive_structs, reason = "a redirect is two URLs and a status")]
 pub struct Redirect<'a> {
     /// The URL asked for.
     pub from: &'a Url,
@@ -31,16 +34,22 @@ pub struct Redirect<'a> {
     pub status: Option<u16>,
 }
 
-impl Redirect<'_> {
-    /// Whether the visitor was sent to a wall, so that this redirect says nothing of where the page is. `end` is where
-    /// the redirects stop, and `end_is_wall` whether what was read there had [`Outcome::Wall`](crate::Outcome::Wall).
-    pub fn ends_at_wall(self, end: &Url, end_is_wall: bool) -> bool {
+impl<'a> Redirect<'a> {
+    /// A redirect from one URL to another, with its HTTP status.
+    pub fn new(from: &'a Url, to: &'a Url, status: Option<u16>) -> Self {
+        Self { from, to, status }
+    }
+
+    /// Whether the visitor was sent to a wall, so that this redirect says nothing of where the page is.
+    ///
+    /// `end` is the URL at which the redirects stop, and `end_is_wall` says whether the page there was read as a wall.
+    pub(crate) fn ends_at_wall(self, end: &Url, end_is_wall: bool) -> bool {
         let is_diversion = |step: Redirect<'_>| step.names_a_wall() || (end_is_wall && step.is_doubtful());
         // A wall that hands out a cookie and sends the visitor on is only a detour.
         is_diversion(self) && is_diversion(Redirect { to: end, ..self })
     }
 
-    /// Whether it could lead to a wall, by the URLs or by what may be read there.
+    /// Whether the redirect could lead to a wall: either its URLs show one, or the target's content might.
     pub fn may_end_at_wall(self) -> bool {
         self.names_a_wall() || self.is_doubtful()
     }
@@ -57,7 +66,10 @@ impl Redirect<'_> {
         !self.is_permanent() && (is_intercepted || (!self.keeps_the_path() && self.promises_a_return()))
     }
 
-    /// Whether the target's content decides. An article behind a paywall is still the article.
+    /// Whether only the target's content can tell if it is a wall.
+    ///
+    /// A target with the same path, or with an article's address, is not in doubt. An article behind a paywall is still
+    /// the article.
     pub fn is_doubtful(self) -> bool {
         !self.keeps_the_path() && !names_an_item(self.to) && (!self.is_permanent() || self.stays_on_its_site())
     }
@@ -67,8 +79,7 @@ impl Redirect<'_> {
         linkweave_lru::registered_domain(self.from) == linkweave_lru::registered_domain(self.to)
     }
 
-    /// Whether a page is sent, for the time being, to its own site's home page. Sites send there the visitors whom they
-    /// do not want to serve.
+    /// Whether this is a temporary redirect to the home page of the same site. Sites send unwanted visitors there.
     pub fn sends_home(self) -> bool {
         !self.is_permanent() && self.to.path() == "/" && self.from.path() != "/" && self.stays_on_its_site()
     }
@@ -78,7 +89,9 @@ impl Redirect<'_> {
         matches!(self.status, Some(301 | 308))
     }
 
-    /// As when a site goes over to https, or to another domain. All home pages have one path, so theirs says less.
+    /// Whether both URLs have the same path, as when a site moves to https or to another domain.
+    ///
+    /// All home pages have the same path, so for them it counts only within one site.
     fn keeps_the_path(self) -> bool {
         let from = self.from.path().trim_end_matches('/');
         let to = self.to.path().trim_end_matches('/');
@@ -87,20 +100,28 @@ impl Redirect<'_> {
 
     /// Whether the target notes the page asked for, as in `/gate?next=/ada`.
     fn promises_a_return(self) -> bool {
-        let path = percent_encoding::percent_decode_str(self.from.path()).decode_utf8_lossy();
-        let address = format!(
-            "{}{}",
-            self.from.host_str().unwrap_or_default(),
-            path.trim_end_matches('/')
-        );
-        self.to.query_pairs().any(|(name, value)| {
-            let name = name.to_ascii_lowercase();
-            let is_return = RETURN_PARAMETERS.iter().any(|start| name.starts_with(start))
-                || (name == "url" && !self.stays_on_its_site());
-            let value = percent_encoding::percent_decode_str(&value).decode_utf8_lossy();
-            // `redirected_from` only tells a new address where the visitor came from.
-            is_return && !name.contains("from") && (value.starts_with(&*path) || value.contains(&address))
-        })
+        let path = percent_decode_str(self.from.path()).decode_utf8_lossy();
+        let host = self.from.host_str().unwrap_or_default();
+        let address = format!("{host}{}", path.trim_end_matches('/'));
+        for (name, value) in self.to.query_pairs() {
+            if !self.is_return_parameter(&name) {
+                continue;
+            }
+            let value = percent_decode_str(&value).decode_utf8_lossy();
+            if value.starts_with(&*path) || value.contains(&address) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_return_parameter(self, name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        // `redirected_from` only tells a new address where the visitor came from.
+        if name.contains("from") {
+            return false;
+        }
+        RETURN_PARAMETERS.iter().any(|start| name.starts_with(start)) || (name == "url" && !self.stays_on_its_site())
     }
 }
 
@@ -111,12 +132,7 @@ mod tests {
     fn is_diverted(from: &str, status: u16, to: &str, is_wall: bool) -> bool {
         let from = Url::parse(&format!("http://{from}")).unwrap();
         let to = Url::parse(&format!("http://{to}")).unwrap();
-        Redirect {
-            from: &from,
-            to: &to,
-            status: Some(status),
-        }
-        .ends_at_wall(&to, is_wall)
+        Redirect::new(&from, &to, Some(status)).ends_at_wall(&to, is_wall)
     }
 
     #[test]
@@ -173,13 +189,6 @@ mod tests {
     fn a_wall_that_sends_the_visitor_on_is_a_detour() {
         let [from, to, end] =
             ["/old", "/consent", "/new"].map(|path| Url::parse(&format!("http://a.example{path}")).unwrap());
-        assert!(
-            !Redirect {
-                from: &from,
-                to: &to,
-                status: Some(302)
-            }
-            .ends_at_wall(&end, false)
-        );
+        assert!(!Redirect::new(&from, &to, Some(302)).ends_at_wall(&end, false));
     }
 }

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-/// How many bytes come before the end of the first empty line. Lines end in CR LF, or in LF alone.
+/// Most heads have no more fields than this.
+const USUAL_FIELDS: usize = 16;
+
+/// The length of a head, with the empty line that ends it. Lines end in CR LF, or in LF alone.
 pub(crate) fn head_length(bytes: &[u8]) -> Option<usize> {
     for line_end in memchr::memchr_iter(b'\n', bytes) {
         match bytes[line_end + 1..] {
@@ -14,10 +17,11 @@ pub(crate) fn head_length(bytes: &[u8]) -> Option<usize> {
     None
 }
 
-/// The names and the values that follow a head's first line. A line that is no field is passed over.
+/// The names and the values that follow a head's first line. A line that is not a field is skipped.
 pub(super) fn fields(head: &[u8]) -> Vec<(&[u8], Cow<'_, [u8]>)> {
-    let mut fields: Vec<(&[u8], Cow<'_, [u8]>)> = Vec::with_capacity(16);
+    let mut fields: Vec<(&[u8], Cow<'_, [u8]>)> = Vec::with_capacity(USUAL_FIELDS);
     for line in head.split(|&byte| byte == b'\n').skip(1) {
+        // An indented line continues the field before it.
         if matches!(line, [b' ' | b'\t', ..])
             && let Some((_, value)) = fields.last_mut()
         {

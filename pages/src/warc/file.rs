@@ -1,4 +1,4 @@
-//! A crawl's responses, added to a file as they come if the user asked for one.
+//! Adding a crawl's responses to a WARC file, which other crawls may share.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -11,10 +11,14 @@ use url::Url;
 use super::scan;
 use super::writer::Warc;
 use crate::capture::Capture;
-use crate::error::Error;
+use crate::error::{Error, FileFault};
 use crate::response::Response;
 
-/// A WARC file to add responses to. Records that are already in it stay. The default keeps nothing.
+const READ_BUFFER_BYTES: usize = 1 << 16;
+
+/// A WARC file to add responses to. The records that are already in it stay.
+///
+/// The default value has no file, and drops what it is given.
 #[derive(Debug, Default)]
 pub struct WarcFile {
     open: Option<OpenFile>,
@@ -31,7 +35,7 @@ struct OpenFile {
     is_regular: bool,
     /// Up to here, the file is known to hold whole records.
     checked: u64,
-    /// The pages that others, or earlier crawls, put in it.
+    /// The pages that other crawls, earlier or still running, have put in it.
     pages: HashSet<String>,
     /// Records on their way to the file.
     records: Warc<Vec<u8>>,
@@ -40,49 +44,53 @@ struct OpenFile {
 impl WarcFile {
     /// Opens a file to add to, or creates it. It is gzipped if its name ends in `.gz`.
     ///
-    /// A long file takes a while to check. That ends early if `is_cancelled` says so.
+    /// The records in it are checked, and half a record that a killed crawl left at its end is cut off. That takes a
+    /// while in a long file, so `is_cancelled` is called now and then.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadFile`] if the file holds anything but WARC records; it is then left as it is. [`Error::Io`] if it
+    /// cannot be opened or written, and [`Error::Interrupted`] if `is_cancelled` returns true.
     pub fn open(path: &Path, is_cancelled: &dyn Fn() -> bool) -> Result<Self, Error> {
         let opened = OpenFile::open(path, is_cancelled);
         if is_cancelled() {
             return Err(Error::Interrupted);
         }
         Ok(Self {
-            open: Some(opened.map_err(|error| explain(path, error))?),
+            open: Some(opened.map_err(|error| file_error(path, error))?),
             fault: None,
         })
     }
 
-    /// Adds the response to `url` that a capture was made of. If that fails, no more are added, and [`finish`](Self::finish)
-    /// gives the error.
+    /// Adds the response to `url`, from which `capture` was made.
+    ///
+    /// If writing fails, no more responses are added, and [`finish`](Self::finish) gives the error.
     pub fn add(&mut self, url: &Url, capture: &Capture, response: &Response) {
         if let Some(open) = &mut self.open
             && self.fault.is_none()
         {
-            self.fault = open
-                .records
-                .add_capture(url, capture, response)
-                .and_then(|()| open.append(&|| false))
-                .err();
+            self.fault = open.add(url, capture, response).err();
         }
     }
 
-    /// Whether there is a file, and earlier crawls left this page out of it.
+    /// Whether there is a file, and no other crawl has put this page in it.
+    /// It is false for a pipe, which cannot be read.
     pub fn lacks(&self, page: &str) -> bool {
         self.open
             .as_ref()
             .is_some_and(|open| open.is_regular && !open.pages.contains(page))
     }
 
-    /// Puts the records on the disk, so that no page is noted as fetched elsewhere while its record could be lost.
+    /// Makes sure that the records are on the disk. Call it before noting elsewhere that their pages were fetched.
     pub fn sync(&mut self) {
         if let Some(open) = &self.open
             && open.is_regular
             && self.fault.is_none()
         {
             // Some file systems cannot do this.
-            let is_real =
-                |error: &io::Error| !matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput);
-            self.fault = open.file.sync_all().err().filter(is_real);
+            let is_unsupported =
+                |error: &io::Error| matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput);
+            self.fault = open.file.sync_all().err().filter(|error| !is_unsupported(error));
         }
     }
 
@@ -91,11 +99,16 @@ impl WarcFile {
         self.fault.is_some()
     }
 
-    /// Puts the records on the disk, and gives any error since the file was opened.
+    /// Makes sure that the records are on the disk, and closes the file.
+    ///
+    /// # Errors
+    ///
+    /// Gives the first error since the file was opened: [`Error::Io`] if a record could not be written, or
+    /// [`Error::BadFile`] if another program wrote something else into the file.
     pub fn finish(mut self) -> Result<(), Error> {
         self.sync();
         match (self.open, self.fault) {
-            (Some(open), Some(error)) => Err(explain(&open.path, error)),
+            (Some(open), Some(error)) => Err(file_error(&open.path, error)),
             _ => Ok(()),
         }
     }
@@ -114,7 +127,12 @@ impl OpenFile {
         let is_gzipped = path
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-        let records = Warc::new(Vec::new(), is_gzipped)?;
+        let records = if is_gzipped {
+            Warc::gzipped(Vec::new())?
+        } else {
+            Warc::new(Vec::new())?
+        };
+
         let mut open = Self {
             path: path.to_owned(),
             file,
@@ -128,6 +146,12 @@ impl OpenFile {
         Ok(open)
     }
 
+    fn add(&mut self, url: &Url, capture: &Capture, response: &Response) -> io::Result<()> {
+        self.records.add_capture(url, capture, response)?;
+        self.append(&|| false)
+    }
+
+    /// Writes the waiting records at the end of the file.
     fn append(&mut self, is_cancelled: &dyn Fn() -> bool) -> io::Result<()> {
         let bytes = std::mem::take(self.records.get_mut());
         if !self.is_regular {
@@ -142,30 +166,33 @@ impl OpenFile {
         written
     }
 
-    /// Reads what others have added, and cuts off the half of a record that a killed one left.
+    /// Reads the records that other crawls have added, and cuts off half a record that a killed crawl left.
     fn check_new_records(&mut self, is_cancelled: &dyn Fn() -> bool) -> io::Result<()> {
-        let go_on = || {
+        let check_cancelled = || {
             if is_cancelled() {
                 Err(io::Error::other("interrupted"))
             } else {
                 Ok(())
             }
         };
+
         let length = self.file.metadata()?.len();
         // It may have been emptied meanwhile.
         self.checked = self.checked.min(length);
         if length == self.checked {
             return Ok(());
         }
+
         self.file.seek(SeekFrom::Start(self.checked))?;
-        let unchecked = BufReader::with_capacity(1 << 16, (&self.file).take(length - self.checked));
+        let unchecked = BufReader::with_capacity(READ_BUFFER_BYTES, (&self.file).take(length - self.checked));
         self.checked += scan::whole_length(unchecked, self.is_gzipped, |url| {
             if let Ok(url) = Url::parse(url) {
                 self.pages.insert(page_url(url).into());
             }
-            go_on()
+            check_cancelled()
         })?;
-        go_on()?;
+        check_cancelled()?;
+
         if self.checked < length {
             self.file.seek(SeekFrom::Start(self.checked))?;
             scan::check_leftover(&self.file, self.is_gzipped)?;
@@ -186,19 +213,18 @@ impl OpenFile {
     }
 }
 
-fn explain(path: &Path, error: io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput if error.raw_os_error().is_none() => {
-            let cause = format!("it is damaged or is no WARC file ({error}), and is left as it is; name another file");
-            Error::BadFile {
-                path: path.to_owned(),
-                cause,
-            }
-        }
-        _ => Error::Io {
-            path: path.to_owned(),
-            source: error,
-        },
+/// The errors that `scan` makes are about the file's content. Unlike the system's, they have no error code.
+fn file_error(path: &Path, error: io::Error) -> Error {
+    let is_invalid = matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput);
+    if is_invalid && error.raw_os_error().is_none() {
+        Error::bad_file(
+            path,
+            FileFault::NotAppendable {
+                detail: error.to_string(),
+            },
+        )
+    } else {
+        Error::io(path, error)
     }
 }
 

@@ -1,14 +1,21 @@
-//! What a WARC or an ARC record says of itself.
+//! The header of a WARC or an ARC record.
 
 use memchr::memmem;
-use percent_encoding::{CONTROLS, percent_encode};
 
+use super::dates::TIMESTAMP_DIGITS;
 use super::fields::{fields, head_length};
+use crate::response::header_text;
+use crate::strings::first_bytes;
 
-/// So many bytes are enough to tell whether a record begins.
+/// This many bytes are enough to tell whether a record begins.
 pub(crate) const START_BYTES: usize = 1 << 14;
 /// Most headers are shorter.
 const USUAL_BYTES: usize = 1 << 10;
+
+// While looking for the start of a record, no more than this is read of each of these parts.
+const MAX_SCHEME_BYTES: usize = 16;
+const MAX_VERSION_BYTES: usize = 8;
+const MAX_FIELD_NAME_BYTES: usize = 64;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -31,16 +38,16 @@ pub(crate) enum Kind {
     Unreadable,
 }
 
-/// A field that the record lacks is empty.
+/// A record's header. A field that the record lacks is empty.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Header {
     pub format: Format,
-    /// Its own length.
+    /// The length of the header itself.
     pub bytes: usize,
     pub kind: Kind,
     pub target: String,
     pub date: String,
-    /// That of the block which follows.
+    /// The stated length of the block that follows the header.
     pub length: Option<u64>,
     pub content_type: String,
     pub is_truncated: bool,
@@ -59,7 +66,7 @@ pub(crate) struct Header {
 }
 
 impl Format {
-    /// That of the record with which these bytes begin.
+    /// The format of the record with which these bytes begin.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         if begins_warc(bytes) {
             return Some(Self::Warc);
@@ -93,12 +100,15 @@ impl Header {
             return Self::of_arc(bytes);
         }
         // Without this first look, each of many headers that never end would be read to the last byte.
-        let start = &bytes[..bytes.len().min(USUAL_BYTES)];
+        let start = first_bytes(bytes, USUAL_BYTES);
         if head_length(start).is_none() && runs_into_another(start) {
             return None;
         }
         let head = &bytes[..head_length(bytes)?];
-        (!runs_into_another(head)).then(|| Self::of_warc(head))
+        if runs_into_another(head) {
+            return None;
+        }
+        Some(Self::of_warc(head))
     }
 
     fn of_warc(head: &[u8]) -> Self {
@@ -138,17 +148,19 @@ impl Header {
     /// Reads the line `URL IP date type length`. The URL and the type may hold spaces, and version 2 has more fields
     /// before the length.
     fn of_arc(bytes: &[u8]) -> Option<Self> {
-        let scheme = bytes.iter().take(16).position(|byte| !byte.is_ascii_alphabetic())?;
+        let scheme = bytes
+            .iter()
+            .take(MAX_SCHEME_BYTES)
+            .position(|byte| !byte.is_ascii_alphabetic())?;
         if scheme == 0 || !matches!(bytes[scheme..], [b':', next, ..] if next != b' ') {
             return None;
         }
-        let end = memchr::memchr(b'\n', &bytes[..bytes.len().min(START_BYTES)])?;
+
+        let end = memchr::memchr(b'\n', first_bytes(bytes, START_BYTES))?;
         let words: Vec<_> = bytes[..end].trim_ascii_end().split(|&byte| byte == b' ').collect();
         let (length, words) = words.split_last()?;
-        let dates = || (2..words.len()).filter(|&at| is_date(words[at]));
-        // Some writers put anything for the address.
-        let whole_date = || dates().find(|&at| words[at].len() == 14 && length.iter().all(u8::is_ascii_digit));
-        let date = dates().find(|&at| is_address(words[at - 1])).or_else(whole_date)?;
+        let date = position_of_arc_date(words, length)?;
+        let content_type = words.get(date + 1).copied().unwrap_or_default();
         Some(Self {
             format: Format::Arc,
             kind: Kind::Response,
@@ -157,7 +169,7 @@ impl Header {
             target: text(&words[..date - 1].join(&b' ')),
             date: text(words[date]),
             length: text(length).parse().ok(),
-            content_type: text(words.get(date + 1).unwrap_or(&&[][..])),
+            content_type: text(content_type),
             ..Self::default()
         })
     }
@@ -178,36 +190,50 @@ impl Kind {
     }
 }
 
-/// Whether a header was cut, and goes on as that of the next record. A URL may end as a record begins.
+/// Which word of an ARC header is the date. The words before it are the URL and the IP address.
+fn position_of_arc_date(words: &[&[u8]], length: &[u8]) -> Option<usize> {
+    let mut dates = (2..words.len()).filter(|&at| is_date(words[at]));
+    if let Some(at) = dates.clone().find(|&at| is_address(words[at - 1])) {
+        return Some(at);
+    }
+    // Some writers put anything for the address. The date and the length must then be beyond doubt.
+    dates.find(|&at| words[at].len() == TIMESTAMP_DIGITS && length.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether a header was cut short, so that the next record's header begins inside it.
 fn runs_into_another(head: &[u8]) -> bool {
+    // The search starts at the second byte, so in `head` this is the position just before the match.
     let Some(before) = Format::Warc.find(&head[1..]) else {
         return false;
     };
-    head[before] != b'/'
-        || fields(head)
-            .iter()
-            .filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type"))
-            .count()
-            > 1
+    // After a slash, the match may be the end of a URL such as `http://a.example/WARC/1.0`.
+    if head[before] != b'/' {
+        return true;
+    }
+    let fields = fields(head);
+    fields
+        .iter()
+        .filter(|(name, _)| name.eq_ignore_ascii_case(b"warc-type"))
+        .count()
+        > 1
 }
 
-/// Whether a line with a version is followed by one that begins as a record's fields do.
+/// Whether the bytes begin with a line such as `WARC/1.1`, and then the name of a field.
 fn begins_warc(bytes: &[u8]) -> bool {
     let Some(rest) = bytes.strip_prefix(b"WARC/") else {
         return false;
     };
     let version = rest
         .iter()
-        .take(8)
+        .take(MAX_VERSION_BYTES)
         .take_while(|byte| byte.is_ascii_digit() || **byte == b'.')
         .count();
-    let field = match &rest[version..] {
-        [b'\r', b'\n', field @ ..] | [b'\n', field @ ..] => field,
-        _ => return false,
+    let ([b'\r', b'\n', field @ ..] | [b'\n', field @ ..]) = &rest[version..] else {
+        return false;
     };
     let name = field
         .iter()
-        .take(64)
+        .take(MAX_FIELD_NAME_BYTES)
         .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte))
         .count();
     version > 0 && name > 0 && field.get(name) == Some(&b':')
@@ -218,10 +244,10 @@ fn is_address(word: &[u8]) -> bool {
 }
 
 fn is_date(word: &[u8]) -> bool {
-    word.len() >= 8 && word.iter().all(u8::is_ascii_digit)
+    word.len() >= "YYYYMMDD".len() && word.iter().all(u8::is_ascii_digit)
 }
 
 /// Bytes that are not UTF-8 are percent-encoded, as they were in the request.
 fn text(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| percent_encode(bytes, CONTROLS).to_string(), String::from)
+    header_text(bytes).into_owned()
 }

@@ -8,12 +8,15 @@ use flate2::read::MultiGzDecoder;
 use url::Url;
 
 use super::dates::read_date;
+use super::error::RecordError;
 use super::header::{Header, Kind};
 use super::message::{MAX_HEAD_BYTES, header_map, read_head, unchunk};
 use crate::body::{BodyDecoder, BodyEnd};
 use crate::capture::{Capture, Content, Source, is_in_the_future};
-use crate::outcome::{Failure, Outcome};
+use crate::failure::{Cause, Failure, Persistence};
+use crate::outcome::Outcome;
 use crate::response::Response;
+use crate::strings::starts_with_ignoring_case;
 
 /// How much of an answer a record's block holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,8 +24,9 @@ pub(crate) enum Extent {
     Whole,
     /// The record's length was wrong, so its end is a guess.
     Doubtful,
+    /// The block stops before the end of the answer.
     Cut,
-    /// Only the start was kept.
+    /// The block is over the size limit, so only its start was kept.
     TooLarge,
     /// It is a revisit, whose payload is in another record.
     Elsewhere,
@@ -35,7 +39,7 @@ pub struct Record {
     pub(crate) time: SystemTime,
     pub(crate) source: Source,
     pub(crate) head: Response,
-    /// A `resource` record has none, nor has an answer in HTTP 0.9.
+    /// Whether the status in `head` was recorded. A `resource` record has none, nor has an answer in HTTP 0.9.
     pub(crate) has_status: bool,
     pub(crate) payload: Bytes,
     pub(crate) extent: Extent,
@@ -46,72 +50,92 @@ pub struct Record {
 }
 
 impl Record {
-    /// Reads one WARC or ARC record, which may be gzipped, as a request for a range of a file gives it. A page of over
-    /// `max_bytes` is too large. The error is the cause, in words.
-    pub fn from_bytes(bytes: &[u8], max_bytes: usize) -> Result<Self, String> {
-        let mut unpacked = Vec::new();
-        if bytes.starts_with(b"\x1f\x8b") {
-            let most = max_bytes.saturating_add(2 * MAX_HEAD_BYTES) as u64;
-            let read = MultiGzDecoder::new(bytes).take(most).read_to_end(&mut unpacked);
-            read.map_err(|error| format!("the record cannot be unpacked ({error})"))?;
-        } else {
-            unpacked.extend_from_slice(bytes);
-        }
-        let header = Header::read(&unpacked).ok_or("it is no WARC record")?;
+    /// Reads one WARC or ARC record, which may be gzipped. A request for a range of an archive file gives such bytes.
+    ///
+    /// A page of over `max_bytes` is not an error here. Its [capture](Self::capture) is a failure.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the bytes cannot be unpacked, if the header lacks a usable length, type, URL or date, or if the record
+    /// is not a response from the web. The [`RecordError`] says which.
+    pub fn from_bytes(bytes: &[u8], max_bytes: usize) -> Result<Self, RecordError> {
+        let unpacked = unpack(bytes, max_bytes)?;
+        let header = Header::read(&unpacked).ok_or(RecordError::NotARecord)?;
         let length = header
             .length
             .and_then(|length| usize::try_from(length).ok())
-            .ok_or("the record has no length")?;
+            .ok_or(RecordError::NoLength)?;
+
         let mut block = Bytes::from(unpacked).slice(header.bytes..);
-        let extent = match block.len() {
-            found if found >= length => Extent::Whole,
-            found if found > max_bytes => Extent::TooLarge,
-            _ => Extent::Cut,
+        let extent = if block.len() >= length {
+            Extent::Whole
+        } else if block.len() > max_bytes {
+            Extent::TooLarge
+        } else {
+            Extent::Cut
         };
         block.truncate(length);
-        Self::new(&header, block, extent, max_bytes)?.ok_or_else(|| "the record is no answer from the web".into())
+        Self::new(&header, block, extent, max_bytes)?.ok_or(RecordError::NotAnAnswer)
     }
 
-    /// `None` is a record of another kind, or one for another scheme, such as `dns:`.
-    pub(crate) fn new(header: &Header, block: Bytes, extent: Extent, max_bytes: usize) -> Result<Option<Self>, String> {
-        if header.kind == Kind::Unreadable {
-            return Err("the record's type cannot be read".into());
-        }
-        if !matches!(header.kind, Kind::Response | Kind::Resource | Kind::Revisit) {
-            return Ok(None);
+    /// The answer in a record. It is `None` for a record of another kind, or for another scheme such as `dns:`.
+    pub(crate) fn new(
+        header: &Header,
+        block: Bytes,
+        extent: Extent,
+        max_bytes: usize,
+    ) -> Result<Option<Self>, RecordError> {
+        match header.kind {
+            Kind::Response | Kind::Resource | Kind::Revisit => {}
+            Kind::Unreadable => return Err(RecordError::BadType),
+            _ => return Ok(None),
         }
         let Some(url) = target_url(&header.target)? else {
             return Ok(None);
         };
-        let is_message = header.content_type.to_ascii_lowercase().starts_with("application/http");
-        let stored_head = if header.kind == Kind::Resource && !is_message {
-            None
-        } else {
-            read_head(&block)
-        };
+
+        let is_message = starts_with_ignoring_case(header.content_type.as_bytes(), b"application/http");
+        let may_have_head = is_message || header.kind != Kind::Resource;
+        let stored_head = if may_have_head { read_head(&block) } else { None };
         let has_status = stored_head.is_some();
         let (head, head_length) = stored_head.unwrap_or_else(|| {
+            // Unless the block claims to be an HTTP message, the record's type is that of the payload.
             let content_type = (!is_message).then_some((&b"content-type"[..], header.content_type.as_bytes()));
             (Response::from_head(200, header_map(content_type)), 0)
         });
-        let extent = match extent {
-            _ if header.kind == Kind::Revisit => Extent::Elsewhere,
-            Extent::Whole | Extent::Doubtful if header.is_truncated => Extent::Cut,
-            other => other,
+
+        let extent = if header.kind == Kind::Revisit {
+            Extent::Elsewhere
+        } else if header.is_truncated && extent != Extent::TooLarge {
+            Extent::Cut
+        } else {
+            extent
         };
+        let time = capture_time(&header.date, &head)?;
         Ok(Some(Self {
-            url,
-            time: capture_time(&header.date, &head)?,
-            source: Source::Warc,
-            head,
             has_status,
             payload: block.slice(head_length..),
             extent,
+            is_wall: header.is_wall,
+            ..Self::without_payload(url, time, head, max_bytes)
+        }))
+    }
+
+    /// A WARC record of which only this much is known.
+    pub(crate) fn without_payload(url: Url, time: SystemTime, head: Response, max_bytes: usize) -> Self {
+        Self {
+            url,
+            time,
+            source: Source::Warc,
+            head,
+            has_status: false,
+            payload: Bytes::new(),
+            extent: Extent::Elsewhere,
             max_bytes,
             answers_a_get: true,
             own_crawl: None,
-            is_wall: header.is_wall,
-        }))
+            is_wall: false,
+        }
     }
 
     /// The URL that was asked for.
@@ -134,19 +158,20 @@ impl Record {
         (300..400).contains(&self.head.status)
     }
 
-    /// Whether it is a revisit whose body is in a record that is not at hand.
+    /// Whether it is a revisit whose body is in another record, which has not been read.
     pub fn is_revisit(&self) -> bool {
         self.extent == Extent::Elsewhere
     }
 
-    /// False if the archive shows that the request was of another method, such as POST. The answer is then not what a
-    /// link to the URL leads to.
+    /// Whether it answers a GET request, as far as the archive shows.
+    /// The answer to a POST is not what a link to the URL leads to.
     pub fn answers_a_get(&self) -> bool {
         self.answers_a_get
     }
 
-    /// If linkweave's crawler wrote it, a number that tells that crawl from the others in the files. That crawler asks
-    /// only for pages, and never for what they embed.
+    /// If linkweave's crawler wrote the record, a number that tells that crawl from the others in the files.
+    ///
+    /// Unlike most crawlers, linkweave's asks only for pages, and never for what they embed.
     pub fn own_crawl(&self) -> Option<u32> {
         self.own_crawl
     }
@@ -157,6 +182,7 @@ impl Record {
         if self.extent == Extent::TooLarge {
             return response;
         }
+
         let is_chunked = response
             .header("transfer-encoding")
             .is_some_and(|how| how.to_lowercase().contains("chunked"));
@@ -168,14 +194,17 @@ impl Record {
             Some(chunks) => !chunks.has_last_chunk,
             None => stated_length.is_some_and(|length| length > self.payload.len()),
         };
-        let cut = Failure::new(Outcome::Empty, "the archive's copy broke off before it had any content");
-        let end = match self.extent {
-            Extent::Cut => BodyEnd::Broken(cut),
-            _ if may_lack_its_end || self.extent == Extent::Doubtful || response.status == 206 => {
-                BodyEnd::Unconfirmed(cut)
-            }
-            _ => BodyEnd::Clean,
+
+        let cut = Failure::from(Cause::UnfinishedArchiveCopy);
+        let is_partial_content = response.status == 206;
+        let end = if self.extent == Extent::Cut {
+            BodyEnd::Broken(cut)
+        } else if may_lack_its_end || self.extent == Extent::Doubtful || is_partial_content {
+            BodyEnd::Unconfirmed(cut)
+        } else {
+            BodyEnd::Clean
         };
+
         let mut decoder = BodyDecoder::new(&response, self.max_bytes);
         decoder.push(unchunked.as_ref().map_or(&self.payload, |chunks| &chunks.body));
         decoder.finish(end, &mut response);
@@ -183,70 +212,88 @@ impl Record {
         response
     }
 
-    /// What the answer means, with its own date.
+    /// Reads the answer, as [`Capture::from_response`] does. The capture has the record's date.
     pub fn capture(&self) -> Capture {
-        let is_file = (200..300).contains(&self.head.status) && !self.head.may_be_html();
+        // The body of a file is not needed, so it is not decoded.
+        let is_file = self.is_success() && !self.head.may_be_html();
         let response = if is_file { self.head.clone() } else { self.response() };
         let mut capture = Capture::from_response(&self.url, &response)
             .at(self.time)
             .with_source(self.source);
-        capture.status = capture.status.filter(|_| self.has_status);
+        if !self.has_status {
+            capture.status = None;
+        }
         if self.is_wall {
             capture.content = Content::Failure(Failure::wall(None));
         }
-        let Content::Failure(failure) = &mut capture.content else {
-            return capture;
-        };
-        let message = if self.is_revisit() && self.needs_original() {
-            failure.outcome = Outcome::Empty;
-            "it is a revisit of a record that is in none of the files".to_owned()
-        } else if failure.outcome == Outcome::TooLarge && !response.complete {
-            format!(
-                "the page is over {} bytes; raise the size limit to read it",
-                self.max_bytes
-            )
-        } else {
-            // What follows is advice for the live web.
-            failure.message.split("; ").next().unwrap_or_default().to_owned()
-        };
-        *failure = Failure::new(failure.outcome, message);
+        if let Content::Failure(failure) = &mut capture.content {
+            self.adapt_failure(failure, &response);
+        }
         capture
     }
 
-    /// For a revisit, whether its own status and headers leave it open what the answer was.
+    /// Makes a failure fit an archive, where it is lasting and where advice such as "try later" is of no use.
+    fn adapt_failure(&self, failure: &mut Failure, response: &Response) {
+        if self.is_revisit() && self.needs_original() {
+            *failure = Cause::MissingOriginal.into();
+        } else if failure.outcome == Outcome::TooLarge && !response.complete {
+            *failure = Cause::TooLarge {
+                max_bytes: self.max_bytes,
+            }
+            .into();
+        } else {
+            failure.message = failure.cause.to_string();
+            failure.persistence = Persistence::Lasting;
+        }
+    }
+
+    /// For a revisit, whether its own status and headers are too little to tell what the answer was.
     pub(crate) fn needs_original(&self) -> bool {
         !self.has_status || self.head.status == 304 || self.may_be_a_page()
     }
 
     pub(crate) fn may_be_a_page(&self) -> bool {
-        (200..300).contains(&self.head.status) && self.head.may_be_html()
+        self.is_success() && self.head.may_be_html()
+    }
+
+    pub(crate) fn is_success(&self) -> bool {
+        (200..300).contains(&self.head.status)
     }
 }
 
-/// `None` is an address of another scheme than the web's.
-pub(crate) fn target_url(target: &str) -> Result<Option<Url>, String> {
+/// A record's bytes, unpacked if they are gzipped.
+fn unpack(bytes: &[u8], max_bytes: usize) -> Result<Vec<u8>, RecordError> {
+    if !bytes.starts_with(b"\x1f\x8b") {
+        return Ok(bytes.to_vec());
+    }
+    // The record's header and the response's head come before the page.
+    let limit = max_bytes.saturating_add(2 * MAX_HEAD_BYTES) as u64;
+    let mut unpacked = Vec::new();
+    match MultiGzDecoder::new(bytes).take(limit).read_to_end(&mut unpacked) {
+        Ok(_) => Ok(unpacked),
+        Err(error) => Err(RecordError::BadCompression {
+            detail: error.to_string(),
+        }),
+    }
+}
+
+/// A record's URL. It is `None` if the scheme is not HTTP or HTTPS.
+pub(crate) fn target_url(target: &str) -> Result<Option<Url>, RecordError> {
     if target.is_empty() {
-        return Err("the record names no URL".into());
+        return Err(RecordError::NoUrl);
     }
     let scheme = target.split_once(':').map_or("", |(scheme, _)| scheme);
     if !scheme.eq_ignore_ascii_case("http") && !scheme.eq_ignore_ascii_case("https") {
         return Ok(None);
     }
-    if target.len() > linkweave_lru::MAX_URL_BYTES {
-        return Err(format!(
-            "the record's URL is over {} bytes",
-            linkweave_lru::MAX_URL_BYTES
-        ));
+    let max_bytes = linkweave_lru::MAX_URL_BYTES;
+    if target.len() > max_bytes {
+        return Err(RecordError::UrlTooLong { max_bytes });
     }
-    Url::parse(target)
-        .map(Some)
-        .map_err(|error| format!("the record's URL cannot be read ({error})"))
+    Url::parse(target).map(Some).map_err(RecordError::BadUrl)
 }
 
 /// The record's date or, if that cannot be read, the server's.
-pub(crate) fn capture_time(date: &str, head: &Response) -> Result<SystemTime, String> {
-    let by_the_server = || httpdate::parse_http_date(&head.header("date")?).ok();
-    read_date(date)
-        .or_else(by_the_server)
-        .ok_or_else(|| "the record's date cannot be read".into())
+pub(crate) fn capture_time(date: &str, head: &Response) -> Result<SystemTime, RecordError> {
+    read_date(date).or_else(|| head.date()).ok_or(RecordError::BadDate)
 }

@@ -5,13 +5,14 @@ use std::io::{self, BufRead, BufReader, Read};
 use flate2::bufread::GzDecoder;
 
 const MAX_LINE_BYTES: u64 = 1 << 20;
+/// If this much follows the whole records, it is not half a record, and is never cut off.
 const MAX_LEFTOVER_BYTES: u64 = 64 << 20;
 
-/// The length of the whole records with which a stream begins. `found` is given the URL of each response among them.
+/// The length of the whole records with which a stream begins. `on_response` gets the URL of each response among them.
 pub(super) fn whole_length(
     stream: impl BufRead,
     is_gzipped: bool,
-    mut found: impl FnMut(&str) -> io::Result<()>,
+    mut on_response: impl FnMut(&str) -> io::Result<()>,
 ) -> io::Result<u64> {
     // `Take` counts what has been read.
     let mut stream = stream.take(u64::MAX);
@@ -21,46 +22,55 @@ pub(super) fn whole_length(
             return Ok(length);
         }
         let mut urls = Vec::new();
-        let outcome = if is_gzipped {
-            read_member(&mut stream, &mut urls)
-        } else {
-            read_record(&mut stream, &mut urls)
-        };
-        match outcome {
-            Ok(()) => urls.iter().try_for_each(|url| found(url))?,
+        match read_next(&mut stream, is_gzipped, &mut urls) {
+            Ok(()) => {
+                for url in &urls {
+                    on_response(url)?;
+                }
+            }
+            // An error with no code is about the bytes, so the whole records end here.
             Err(error) if error.raw_os_error().is_none() => return Ok(length),
             Err(error) => return Err(error),
         }
     }
 }
 
-/// Fails unless what follows the whole records is only the start of one more, as a kill leaves, or the zeros that a
-/// power cut may leave. Nothing else is ever cut off.
+/// Checks that what follows the whole records may be cut off.
+///
+/// That is so only for the start of one more record, as a killed crawl leaves, and for the zeros that a power cut
+/// leaves.
 pub(super) fn check_leftover(stream: impl Read, is_gzipped: bool) -> io::Result<()> {
     let mut bytes = Vec::new();
     if stream.take(MAX_LEFTOVER_BYTES).read_to_end(&mut bytes)? as u64 == MAX_LEFTOVER_BYTES {
         return Err(damaged("a record cannot be read"));
     }
-    let mut rest = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+
+    let length_before_zeros = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let mut rest = &bytes[..length_before_zeros];
     if rest.is_empty() {
         return Ok(());
     }
-    let start: &[u8] = if is_gzipped {
+
+    let record_mark: &[u8] = if is_gzipped {
         b"\x1f\x8b\x08\x00"
     } else {
         b"\r\nWARC-Type:"
     };
-    if memchr::memmem::find_iter(rest, start).count() > 1 {
+    if memchr::memmem::find_iter(rest, record_mark).count() > 1 {
         return Err(damaged("a record in it is cut short"));
     }
-    let mut urls = Vec::new();
-    match if is_gzipped {
-        read_member(&mut rest, &mut urls)
-    } else {
-        read_record(&mut rest, &mut urls)
-    } {
+    match read_next(&mut rest, is_gzipped, &mut Vec::new()) {
         Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
         _ => Ok(()),
+    }
+}
+
+/// Reads one gzip member, or one plain record. The URLs of its responses are added to `urls`.
+fn read_next(stream: &mut impl BufRead, is_gzipped: bool, urls: &mut Vec<String>) -> io::Result<()> {
+    if is_gzipped {
+        read_member(stream, urls)
+    } else {
+        read_record(stream, urls)
     }
 }
 
@@ -69,25 +79,26 @@ fn read_member(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
         return Err(damaged("it is not gzipped"));
     }
     let mut member = BufReader::new(GzDecoder::new(stream));
-    let mut is_first = true;
-    while !member
-        .fill_buf()
-        .map_err(|error| unless_first(is_first, error))?
-        .is_empty()
-    {
-        read_record(&mut member, urls).map_err(|error| unless_first(is_first, error))?;
-        is_first = is_first && member.fill_buf()?.is_empty();
+    if member.fill_buf()?.is_empty() {
+        return Ok(());
     }
-    Ok(())
+    read_record(&mut member, urls)?;
+    if member.fill_buf()?.is_empty() {
+        return Ok(());
+    }
+
+    // Some tools put many records in one member. It must not pass for half a record, or whole ones would be cut off.
+    match read_records_to_end(&mut member, urls) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(damaged("it is cut short")),
+        other => other,
+    }
 }
 
-/// Some tools put many records in one member. Cutting that off would lose whole ones.
-fn unless_first(is_first: bool, error: io::Error) -> io::Error {
-    if is_first || error.kind() != io::ErrorKind::UnexpectedEof {
-        error
-    } else {
-        damaged("it is cut short")
+fn read_records_to_end(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<()> {
+    while !stream.fill_buf()?.is_empty() {
+        read_record(stream, urls)?;
     }
+    Ok(())
 }
 
 fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<()> {
@@ -95,6 +106,7 @@ fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
     if !version.starts_with("WARC/") && !"WARC/".starts_with(&version) {
         return Err(damaged("a record does not begin with WARC/"));
     }
+
     let mut length = None;
     let mut url = None;
     let mut is_response = false;
@@ -116,6 +128,7 @@ fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
             _ => {}
         }
     }
+
     let length = length.ok_or_else(|| damaged("a record has no length"))?;
     io::copy(&mut stream.by_ref().take(length), &mut io::sink())?;
     let mut end = [0; 4];
@@ -123,11 +136,13 @@ fn read_record(stream: &mut impl BufRead, urls: &mut Vec<String>) -> io::Result<
     if end != *b"\r\n\r\n" {
         return Err(damaged("a record is not as long as it says"));
     }
-    urls.extend(url.filter(|_| is_response));
+    if is_response {
+        urls.extend(url);
+    }
     Ok(())
 }
 
-/// With its line end, unless the stream stops first.
+/// A line with its line end, unless the stream stops first.
 fn read_line(stream: &mut impl BufRead) -> io::Result<String> {
     let mut line = Vec::new();
     stream.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;

@@ -1,3 +1,5 @@
+//! Writing responses as WARC records.
+
 use std::io::{self, Write};
 use std::time::SystemTime;
 
@@ -7,6 +9,7 @@ use http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use url::Url;
 
 use crate::capture::Capture;
+use crate::failure::reason_phrase;
 use crate::outcome::Outcome;
 use crate::response::Response;
 
@@ -18,28 +21,37 @@ use crate::response::Response;
 #[derive(Debug)]
 pub struct Warc<W> {
     writer: W,
-    gzip: bool,
+    is_gzipped: bool,
 }
 
 impl<W: Write> Warc<W> {
-    /// Begins a file with its `warcinfo` record. With `gzip`, each record is a gzip member, as readers expect.
-    pub fn new(writer: W, gzip: bool) -> io::Result<Self> {
-        let mut warc = Self { writer, gzip };
-        let about = concat!(
-            "software: linkweave/",
-            env!("CARGO_PKG_VERSION"),
-            "\r\nformat: WARC File Format 1.1\r\n"
-        );
-        warc.record(
-            "WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n",
-            about.as_bytes(),
-            &[],
-            SystemTime::now(),
-        )?;
-        Ok(warc)
+    /// Begins a plain WARC file, by writing its `warcinfo` record.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the writer does.
+    pub fn new(writer: W) -> io::Result<Self> {
+        Self {
+            writer,
+            is_gzipped: false,
+        }
+        .with_info()
     }
 
-    /// The writer, which holds whole records between calls.
+    /// Begins a gzipped WARC file. Each record is a gzip member of its own, as readers expect.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the writer does.
+    pub fn gzipped(writer: W) -> io::Result<Self> {
+        Self {
+            writer,
+            is_gzipped: true,
+        }
+        .with_info()
+    }
+
+    /// The writer. Between calls, it holds only whole records.
     pub fn get_mut(&mut self) -> &mut W {
         &mut self.writer
     }
@@ -49,64 +61,91 @@ impl<W: Write> Warc<W> {
         self.writer
     }
 
-    /// Adds a response that has just come.
+    /// Adds the response to `url`, dated now.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the writer does. It may then hold part of the record.
     pub fn add(&mut self, url: &Url, response: &Response) -> io::Result<()> {
         self.add_response(url, response, SystemTime::now(), "")
     }
 
-    /// Adds the response to `url` that a capture was made of, with the capture's time.
+    /// Adds the response to `url`, from which `capture` was made, with the capture's time.
     ///
-    /// A wall is marked as one, since a crawl can tell it by more than its own record shows.
+    /// A wall is marked as one, because a crawl may have recognised it by more than this record shows.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the writer does. It may then hold part of the record.
     pub fn add_capture(&mut self, url: &Url, capture: &Capture, response: &Response) -> io::Result<()> {
-        let mark = if capture.outcome() == Outcome::Wall {
+        let own_fields = if capture.outcome() == Outcome::Wall {
             "Linkweave-Outcome: wall\r\n"
         } else {
             ""
         };
-        self.add_response(url, response, capture.time, mark)
+        self.add_response(url, response, capture.time, own_fields)
     }
 
-    fn add_response(&mut self, url: &Url, response: &Response, time: SystemTime, mark: &str) -> io::Result<()> {
-        let reason = http::StatusCode::from_u16(response.status)
-            .ok()
-            .and_then(|status| status.canonical_reason());
-        let mut head = format!("HTTP/1.1 {} {}\r\n", response.status, reason.unwrap_or_default()).into_bytes();
-        // A length of 0 would say that a file which was not downloaded is empty.
-        let is_unread = !response.complete && response.body.is_empty();
-        for (name, value) in &response.headers {
-            if name != TRANSFER_ENCODING && (name != CONTENT_LENGTH || is_unread) {
-                head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
-            }
-        }
-        if !is_unread {
-            write!(head, "content-length: {}\r\n", response.body.len())?;
-        }
-        head.extend(b"\r\n");
-        let truncated = truncation(response)
-            .map(|reason| format!("WARC-Truncated: {reason}\r\n"))
-            .unwrap_or_default();
-        let fields = format!(
-            "WARC-Type: response\r\nWARC-Target-URI: {url}\r\n{truncated}{mark}Content-Type: application/http; msgtype=response\r\n"
+    fn with_info(mut self) -> io::Result<Self> {
+        let fields = "WARC-Type: warcinfo\r\nContent-Type: application/warc-fields\r\n";
+        let about = concat!(
+            "software: linkweave/",
+            env!("CARGO_PKG_VERSION"),
+            "\r\nformat: WARC File Format 1.1\r\n"
         );
-        self.record(&fields, &head, &response.body, time)
+        self.write_record(fields, about.as_bytes(), &[], SystemTime::now())?;
+        Ok(self)
     }
 
-    fn record(&mut self, fields: &str, head: &[u8], body: &[u8], time: SystemTime) -> io::Result<()> {
+    /// `own_fields` are whole lines to add to the record's header.
+    fn add_response(&mut self, url: &Url, response: &Response, time: SystemTime, own_fields: &str) -> io::Result<()> {
+        let mut fields = format!("WARC-Type: response\r\nWARC-Target-URI: {url}\r\n");
+        if let Some(reason) = truncation(response) {
+            fields += &format!("WARC-Truncated: {reason}\r\n");
+        }
+        fields += own_fields;
+        fields += "Content-Type: application/http; msgtype=response\r\n";
+        self.write_record(&fields, &http_head(response)?, &response.body, time)
+    }
+
+    /// Writes a record whose block is `head` and then `body`.
+    fn write_record(&mut self, fields: &str, head: &[u8], body: &[u8], time: SystemTime) -> io::Result<()> {
         let id = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes())
             .into_uuid()
             .urn();
-        let (date, length) = (humantime::format_rfc3339_seconds(time), head.len() + body.len());
+        let date = humantime::format_rfc3339_seconds(time);
+        let length = head.len() + body.len();
         let header = format!(
             "WARC/1.1\r\n{fields}WARC-Record-ID: <{id}>\r\nWARC-Date: {date}\r\nContent-Length: {length}\r\n\r\n"
         );
         let record = [header.as_bytes(), head, body, b"\r\n\r\n"].concat();
-        if !self.gzip {
+
+        if !self.is_gzipped {
             return self.writer.write_all(&record);
         }
         let mut member = GzEncoder::new(&mut self.writer, Compression::fast());
         member.write_all(&record)?;
-        member.finish().map(drop)
+        member.finish()?;
+        Ok(())
     }
+}
+
+/// The status line and the headers, changed to fit the body as it is stored.
+fn http_head(response: &Response) -> io::Result<Vec<u8>> {
+    let reason = reason_phrase(response.status).unwrap_or_default();
+    let mut head = format!("HTTP/1.1 {} {reason}\r\n", response.status).into_bytes();
+    // A file that was not downloaded keeps the server's length. A length of 0 would say that it is empty.
+    let is_unread = !response.complete && response.body.is_empty();
+    for (name, value) in &response.headers {
+        if name != TRANSFER_ENCODING && (name != CONTENT_LENGTH || is_unread) {
+            head.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
+        }
+    }
+    if !is_unread {
+        write!(head, "content-length: {}\r\n", response.body.len())?;
+    }
+    head.extend(b"\r\n");
+    Ok(head)
 }
 
 /// Why the body is not whole, in the standard's words.

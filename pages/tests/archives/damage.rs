@@ -1,4 +1,6 @@
-//! Files that are cut, spoilt or wrong about their lengths, and records that are too large.
+//! Files that are cut, damaged or wrong about their lengths, and records that are too large.
+
+use linkweave_pages::{DamageCause, RecordError};
 
 use crate::files::*;
 
@@ -35,18 +37,23 @@ fn a_wrong_length_costs_no_record() {
 #[test]
 fn damage_is_reported_with_its_offset() {
     let records = [page("a"), with_length("b", "60"), page("c")];
-    let cause = format!("the record has {} bytes, but says 60", answer("b").len());
+    let found = answer("b").len() as u64;
+    let causes = |bytes: &[u8]| read(bytes).damage();
+
+    let [(offset, cause)] = &causes(&records.concat())[..] else {
+        panic!("one place is damaged")
+    };
+    assert_eq!(*offset, records[0].len() as u64);
+    assert_eq!(*cause, DamageCause::WrongLength { found, stated: 60 });
     assert_eq!(
-        read(&records.concat()).damage(),
-        [(records[0].len() as u64, &cause[..])]
+        causes(&each(&records, gzip)),
+        [(gzip(&records[0]).len() as u64, cause.clone())]
     );
-    assert_eq!(
-        read(&each(&records, gzip)).damage(),
-        [(gzip(&records[0]).len() as u64, &cause[..])]
-    );
-    let warning = read(&gzip(&records.concat())).report.warnings().remove(0);
+
+    let warning = read(&gzip(&records.concat())).report.warnings()[0].to_string();
+    assert!(warning.starts_with("1 record damaged, and the rest was read: "));
     assert!(warning.ends_with(&format!(
-        "0.warc, at offset 0 and then {} bytes unpacked: {cause}",
+        "0.warc, at offset 0 and then {} bytes unpacked: the record has {found} bytes, but its header says 60",
         records[0].len()
     )));
 }
@@ -79,10 +86,7 @@ fn a_writer_that_was_killed_and_went_on() {
         let cut = pack(&page("b"));
         let read = read(&[&pack(&page("a")), &cut[..cut.len() / 2], &pack(&page("c"))].concat());
         assert_eq!(read.titles(), ["a", "c"]);
-        assert_eq!(
-            read.damage(),
-            [(pack(&page("a")).len() as u64, "the compressed data is damaged")]
-        );
+        assert_eq!(read.damage(), [(pack(&page("a")).len() as u64, DamageCause::Corrupt)]);
     }
 }
 
@@ -95,11 +99,9 @@ fn a_file_cut_anywhere_keeps_its_whole_records_and_never_passes_a_part_for_a_who
         for length in first + 1..bytes.len() - 4 {
             let read = read(&bytes[..length]);
             assert_eq!((&read.titles()[0][..], read.report.damaged.count), ("a", 1), "{length}");
-            if let Some(page) = read
-                .captures
-                .get(1)
-                .filter(|capture| !capture.is_partial)
-                .and_then(|it| it.document())
+            if let Some(capture) = read.captures.get(1)
+                && !capture.is_partial
+                && let Some(page) = capture.document()
             {
                 assert_eq!(page.html, markup("b"));
             }
@@ -108,13 +110,13 @@ fn a_file_cut_anywhere_keeps_its_whole_records_and_never_passes_a_part_for_a_who
 }
 
 #[test]
-fn a_spoilt_member_loses_only_its_own_record() {
+fn a_damaged_member_loses_only_its_own_record() {
     for pack in [gzip, zstd] {
         let members = ["a", "b", "c"].map(|title| pack(&page(title)));
         for position in 0..members[1].len() {
-            let mut spoilt = members.clone();
-            spoilt[1][position] ^= 0x55;
-            let read = read(&spoilt.concat());
+            let mut damaged = members.clone();
+            damaged[1][position] ^= 0x55;
+            let read = read(&damaged.concat());
             // Some bytes of a member's header mean nothing.
             if read.report.damaged.count == 0 {
                 assert_eq!(read.captures[1].document().unwrap().html, markup("b"));
@@ -225,7 +227,7 @@ fn what_only_looks_like_a_record_is_none() {
 #[test]
 fn a_record_with_no_type_is_reported() {
     let read = read(&[replaced(&page("a"), "response", "resp?nse"), page("b")].concat());
-    assert_eq!(read.damage(), [(0, "the record's type cannot be read")]);
+    assert_eq!(read.damage(), [(0, DamageCause::Record(RecordError::BadType))]);
 }
 
 #[test]
@@ -233,7 +235,9 @@ fn a_checksum_over_many_records_casts_doubt_on_them_all() {
     let mut bytes = gzip_at(&["a", "b", "c"].map(page).concat(), flate2::Compression::none());
     let title = bytes.windows(8).position(|bytes| bytes == b"<title>a").unwrap();
     bytes[title + 7] = b'x';
-    assert!(read(&bytes).damage()[0].1.contains("any record before it"));
+    let (_, cause) = &read(&bytes).damage()[0];
+    assert_eq!(*cause, DamageCause::CorruptHereOrEarlier);
+    assert!(cause.to_string().contains("any record before it"));
 }
 
 #[test]
@@ -245,5 +249,7 @@ fn a_wacz_that_lacks_its_end_still_gives_its_records() {
     let bytes = zip.finish().unwrap().into_inner();
     let read = read(&bytes[..bytes.len() - 30]);
     assert_eq!(read.titles(), ["a", "b"]);
-    assert!(read.damage()[0].1.starts_with("the zip is truncated"));
+    let (_, cause) = &read.damage()[0];
+    assert!(matches!(cause, DamageCause::Zip { .. }));
+    assert!(cause.to_string().starts_with("the zip is truncated"));
 }

@@ -5,18 +5,18 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use linkweave_pages::{ArchiveFiles, Capture, Error, Record, Report};
+use linkweave_pages::{ArchiveFiles, Capture, DamageCause, Error, Record, Report};
 
 pub const DATE: &str = "2014-02-16T05:02:21Z";
 pub const HTML: &str = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n";
 
-pub struct Read {
+pub struct Reading {
     pub records: Vec<Record>,
     pub captures: Vec<Capture>,
     pub report: Report,
 }
 
-impl Read {
+impl Reading {
     /// Each capture's title, with a `~` if it may be cut short; or else its outcome.
     pub fn titles(&self) -> Vec<String> {
         let title = |capture: &Capture| match capture.document() {
@@ -26,36 +26,36 @@ impl Read {
         self.captures.iter().map(title).collect()
     }
 
-    pub fn damage(&self) -> Vec<(u64, &str)> {
+    pub fn damage(&self) -> Vec<(u64, DamageCause)> {
         self.report
             .damaged
             .first
             .iter()
-            .map(|damage| (damage.offset, damage.cause.as_str()))
+            .map(|damage| (damage.offset, damage.cause.clone()))
             .collect()
     }
 }
 
-pub fn read_files(files: &ArchiveFiles) -> Read {
+pub fn read_files(files: &ArchiveFiles) -> Reading {
     let mut records = Vec::new();
     let keep = |run| {
         records.extend(run);
         Ok::<_, Error>(())
     };
     let report = files.read(|_| true, |run| run, keep).unwrap();
-    Read {
+    Reading {
         captures: records.iter().map(Record::capture).collect(),
         records,
         report,
     }
 }
 
-pub fn read_path(path: &Path) -> Read {
+pub fn read_path(path: &Path) -> Reading {
     read_files(&ArchiveFiles::open([path], || true).unwrap())
 }
 
 /// Reads files with these contents, and with this limit for a page.
-pub fn read_up_to(contents: &[&[u8]], max_bytes: usize) -> Read {
+pub fn read_up_to(contents: &[&[u8]], max_bytes: usize) -> Reading {
     let folder = tempfile::tempdir().unwrap();
     let mut paths = Vec::new();
     for (number, bytes) in contents.iter().enumerate() {
@@ -65,7 +65,7 @@ pub fn read_up_to(contents: &[&[u8]], max_bytes: usize) -> Read {
     read_files(&ArchiveFiles::open(&paths, || true).unwrap().max_bytes(max_bytes))
 }
 
-pub fn read(bytes: &[u8]) -> Read {
+pub fn read(bytes: &[u8]) -> Reading {
     read_up_to(&[bytes], ArchiveFiles::MAX_BYTES)
 }
 

@@ -3,8 +3,8 @@
 use std::io::{Cursor, Write};
 
 use flate2::Compression;
-use linkweave_pages::{ArchiveFiles, Error, Record, Source, milliseconds};
-use serde_json::json;
+use linkweave_pages::{ArchiveFiles, Cause, Error, FileFault, Persistence, Record, RecordError, Source, milliseconds};
+use serde_json::{Value, json};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -161,6 +161,17 @@ fn a_truncated_page_is_partial_and_a_truncated_file_is_a_file() {
 }
 
 #[test]
+fn an_archived_failure_is_lasting_and_gives_no_advice() {
+    let read = read(&record("response", "http://a.example/", "", b"HTTP/1.1 503 No\r\n\r\n"));
+    let failure = read.captures[0].failure().unwrap();
+    assert_eq!(
+        (&failure.cause, failure.persistence),
+        (&Cause::Status(503), Persistence::Lasting)
+    );
+    assert_eq!(failure.message, "503 Service Unavailable: the server failed");
+}
+
+#[test]
 fn arc_of_both_versions() {
     let line = |fields: &str, block: &[u8]| [format!("{fields} {}\n", block.len()).as_bytes(), block, b"\n"].concat();
     let records = [
@@ -221,23 +232,17 @@ fn an_answer_to_a_post_is_marked_whichever_record_comes_first() {
     );
 }
 
+/// A WAT record. In its texts, `HALF` stands for the first half of an emoji.
+fn description(kind: &str, status: &str, headers: Value, html: Value) -> Vec<u8> {
+    let answer = json!({"Response-Message": {"Status": status}, "Headers": headers, "HTML-Metadata": html});
+    let about = json!({"WARC-Type": kind, "WARC-Target-URI": "http://a.example/", "WARC-Date": "2001-01-01T00:00:00Z"});
+    let envelope = json!({"WARC-Header-Metadata": about, "Payload-Metadata": {"HTTP-Response-Metadata": answer}});
+    let block = json!({"Envelope": envelope}).to_string().replace("HALF", r"\ud83d");
+    record("metadata", "http://a.example/", "", block.as_bytes())
+}
+
 #[test]
 fn wat_gives_the_links_that_the_page_would() {
-    let description = |kind: &str, status: &str, headers, html| {
-        let answer = json!({"Response-Message": {"Status": status}, "Headers": headers, "HTML-Metadata": html});
-        let about =
-            json!({"WARC-Type": kind, "WARC-Target-URI": "http://a.example/", "WARC-Date": "2001-01-01T00:00:00Z"});
-        let envelope = json!({"WARC-Header-Metadata": about, "Payload-Metadata": {"HTTP-Response-Metadata": answer}});
-        record(
-            "metadata",
-            "http://a.example/",
-            "",
-            json!({"Envelope": envelope})
-                .to_string()
-                .replace("HALF", r"\ud83d")
-                .as_bytes(),
-        )
-    };
     let links = json!([
         {"path": "A@/href", "url": "é?a=1&amp;copy=2", "text": "x < \"y\"HALF"},
         null,
@@ -318,12 +323,10 @@ fn a_file_that_is_no_archive_is_an_error_alone_and_left_out_among_others() {
     );
     let files = ArchiveFiles::open(&paths, || true).unwrap();
     assert_eq!(files.paths(), &paths[2..]);
-    assert!(
-        files
-            .describe_left_out()
-            .unwrap()
-            .ends_with("empty.warc: the file is empty")
-    );
+    let causes: Vec<_> = files.left_out().iter().map(|file| &file.cause).collect();
+    assert_eq!(causes, [&FileFault::NotAnArchive, &FileFault::Empty]);
+    let warning = files.warning().unwrap().to_string();
+    assert!(warning.starts_with("2 files left out: ") && warning.ends_with("empty.warc: the file is empty"));
     assert!(matches!(
         files.read(|_| false, drop, Ok::<_, Error>),
         Err(Error::Interrupted)
@@ -345,5 +348,8 @@ fn one_record_as_a_range_gives_it() {
             .name(),
         "too-large"
     );
-    assert_eq!(Record::from_bytes(b"<html>", 1000).unwrap_err(), "it is no WARC record");
+    assert_eq!(
+        Record::from_bytes(b"<html>", 1000).unwrap_err(),
+        RecordError::NotARecord
+    );
 }

@@ -1,6 +1,6 @@
 //! Revisits, which share the body of another record.
 
-use linkweave_pages::{ArchiveFiles, milliseconds};
+use linkweave_pages::{ArchiveFiles, Cause, milliseconds};
 
 use crate::files::*;
 
@@ -99,6 +99,7 @@ fn with_no_original_only_what_its_head_tells_is_known() {
     });
     let read = read(&[revisits.concat(), original("other", "WARC-Payload-Digest: sha1:B\r\n")].concat());
     assert_eq!(read.titles(), ["redirect", "http-error", "file", "other", "empty"]);
+    assert_eq!(read.captures[4].failure().unwrap().cause, Cause::MissingOriginal);
     assert_eq!(
         read.captures[4].error(),
         Some("it is a revisit of a record that is in none of the files")

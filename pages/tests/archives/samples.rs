@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use linkweave_pages::{ArchiveFiles, milliseconds};
 
-use crate::files::{Read, read_path};
+use crate::files::{Reading, read_path};
 
 fn samples() -> Option<PathBuf> {
     let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/archives");
@@ -58,7 +58,7 @@ fn each_sample_gives_its_records() {
         ("whirlwind-python/whirlwind.warc.wat.gz", (2, 0, 0, 0)),
         ("whirlwind-python/whirlwind.warc.wet.gz", (2, 0, 0, 0)),
     ] {
-        let Read { captures, report, .. } = read_path(&folder.join(name));
+        let Reading { captures, report, .. } = read_path(&folder.join(name));
         let pages = captures
             .iter()
             .filter(|capture| capture.summary().is_whole_page())
@@ -81,7 +81,7 @@ fn each_sample_gives_its_records() {
 #[test]
 fn one_crawl_as_warc_and_as_arc_gives_the_same_pages_and_links() {
     let Some(folder) = samples() else { return };
-    let facts = |read: Read| {
+    let facts = |read: Reading| {
         let mut facts = BTreeSet::new();
         for capture in read.captures {
             let links = capture

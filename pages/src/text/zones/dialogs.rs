@@ -8,6 +8,9 @@ use super::nodes::Node;
 use super::tree::Tree;
 use crate::zone::Zone;
 
+/// How the names end of the `data-` attributes that point to a box.
+const POINTER_ENDINGS: [&[u8]; 4] = [b"modal", b"open", b"target", b"trigger"];
+
 #[derive(Default)]
 pub(super) struct Dialogs<'t> {
     /// The ids that the content's controls name. Few pages need them.
@@ -15,22 +18,19 @@ pub(super) struct Dialogs<'t> {
 }
 
 impl<'t> Dialogs<'t> {
-    /// Whether a control in the content opens it, and it has no field to fill in, as a box for logging in has.
+    /// Whether a control in the content opens this box, and it has no field to fill in. A box for logging in has one.
     pub fn is_for_reading(&self, tree: &'t Tree<'t>, node: &Node, zones: &[Zone]) -> bool {
         let page = tree.page;
         let Some(token) = node.token else { return false };
         let mut tokens = token..page.end(token);
-        if tokens
-            .clone()
-            .any(|index| matches!(page.name(index), b"form" | b"input" | b"textarea"))
-        {
+        let is_field = |index| matches!(page.name(index), b"form" | b"input" | b"textarea");
+        if tokens.clone().any(is_field) {
             return false;
         }
         // A script may tie a button to the box that follows it.
+        let start = node.lines.start;
         let follows_button =
-            node.lines.start.checked_sub(1).is_some_and(|before| {
-                zones[before] == Zone::Main && tree.nodes[tree.lines[before].node].name == b"button"
-            });
+            start > 0 && zones[start - 1] == Zone::Main && tree.nodes[tree.lines[start - 1].node].name == b"button";
         let targets = self.targets.get_or_init(|| targets(tree, zones));
         follows_button || tokens.any(|index| page.attribute(index, "id").is_some_and(|id| targets.contains(id)))
     }
@@ -45,8 +45,7 @@ fn targets<'t>(tree: &'t Tree<'t>, zones: &[Zone]) -> HashSet<&'t [u8]> {
         while line + 1 < zones.len() && tree.blocks[line].tokens.end <= index {
             line += 1;
         }
-        let is_in_navigation = zones[line] == Zone::Navigation;
-        if is_in_navigation {
+        if zones[line] == Zone::Navigation {
             continue;
         }
         for (name, value) in page.attributes(index) {
@@ -64,10 +63,7 @@ fn may_name_target(attribute: &[u8], value: &[u8]) -> bool {
         b"aria-controls" | b"commandfor" | b"onclick" | b"popovertarget" => true,
         b"href" => value.starts_with(b"#") || value.starts_with(b"javascript:"),
         [b'd', b'a', b't', b'a', b'-', rest @ ..] => {
-            value.starts_with(b"#")
-                || [&b"modal"[..], b"open", b"target", b"trigger"]
-                    .iter()
-                    .any(|end| rest.ends_with(end))
+            value.starts_with(b"#") || POINTER_ENDINGS.iter().any(|end| rest.ends_with(end))
         }
         _ => false,
     }

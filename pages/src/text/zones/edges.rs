@@ -4,20 +4,29 @@ use std::ops::Range;
 
 use super::body::{Body, is_section_heading};
 use super::headline::Headline;
-use super::lines::{Line, PARAGRAPH};
+use super::lines::{BUTTON_LETTERS, Line, PARAGRAPH};
 use super::tree::Tree;
+use crate::strings::starts_with_ignoring_case;
 use crate::zone::Zone;
 
+/// Up to this many lines between the headline and the body may be a lead.
 const MAX_LEAD_LINES: usize = 6;
+/// A line that ends in a colon introduces a list if it has more letters than this. A shorter one is a label.
+const INTRODUCTION_LETTERS: usize = 25;
+/// A link with this many letters around it is part of a sentence.
+const OWN_LETTERS: usize = 15;
+/// A line with more links than this is a list.
+const MAX_TEXT_LINKS: usize = 2;
+/// A line with more letters than this is no label.
+const MAX_LABEL_LETTERS: usize = 3 * PARAGRAPH;
+/// A label before a link may have this many spaces and punctuation marks, as well as its letters.
+const LABEL_PUNCTUATION: usize = 3;
+/// How many elements around a link are searched for a quotation or a cell.
+const CELL_LEVELS: usize = 3;
+
+#[rustfmt::skip]
 const ADVERTISEMENT: [&str; 8] = [
-    "ad",
-    "advertisement",
-    "advertising",
-    "anzeige",
-    "publicidad",
-    "publicidade",
-    "publicité",
-    "sponsored",
+    "ad", "advertisement", "advertising", "anzeige", "publicidad", "publicidade", "publicité", "sponsored",
 ];
 
 /// How a publisher's calls to its readers begin.
@@ -29,26 +38,28 @@ const CALLS: [&str; 14] = [
 
 /// Leaves `Main` only on the main text. Other candidates become `Aside`.
 pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &mut [Zone]) {
-    let text = extent(tree, body, headline, zones);
+    let text = trimmed_body(tree, body, headline, zones);
     let mut is_kept = vec![false; zones.len()];
-    // Whether the last line outside a list announced one.
-    let mut is_announced = false;
+    // Whether the last line of text introduced a list.
+    let mut is_introduced = false;
     for at in text.clone().filter(|&at| zones[at] == Zone::Main) {
         let line = &tree.lines[at];
         if line.is_links() {
-            is_kept[at] = (body.has_posts && line.heading > 0) || is_announced || is_linked_text(tree, at);
+            is_kept[at] = (body.has_posts && line.heading > 0) || is_introduced || is_linked_text(tree, at);
         } else {
             is_kept[at] = !is_label(tree, at);
-            is_announced = line.letters > 25 && tree.text(at).ends_with([':', '：']);
+            is_introduced = line.letters > INTRODUCTION_LETTERS && tree.text(at).ends_with([':', '：']);
         }
     }
-    // A heading goes with what is under it.
+
+    // A heading over links that are dropped is dropped too.
     for at in text.start..text.end.saturating_sub(1) {
         if tree.lines[at].heading > 0 && tree.lines[at + 1].is_links() && !is_kept[at + 1] && !body.has_posts {
             is_kept[at] = false;
         }
     }
-    // The lead may stand between the headline and the body. That of a story only repeats it.
+
+    // A lead may stand between the headline and the body. A news story's lead only repeats the story, and is left out.
     if let Some(headline) = headline
         && !tree.is_story
         && text.start <= headline.line + 1 + MAX_LEAD_LINES
@@ -57,6 +68,7 @@ pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zo
             is_kept[at] = line.prose() > 0 || is_section_heading(tree, line);
         }
     }
+
     for (zone, is_kept) in zones.iter_mut().zip(is_kept) {
         if *zone == Zone::Main && !is_kept {
             *zone = Zone::Aside;
@@ -65,11 +77,14 @@ pub(super) fn keep_main(tree: &Tree, body: &Body, headline: Option<Headline>, zo
 }
 
 /// The body without the dates, names and labels before its first paragraph and after its last.
-fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) -> Range<usize> {
+fn trimmed_body(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) -> Range<usize> {
     let mut lines = body.lines.clone();
     let is_prose = |at: &usize| zones[*at] == Zone::Main && tree.lines[*at].prose() > 0;
     let has_title = headline.is_some_and(|headline| headline.is_title);
-    if let Some(headline) = headline.filter(|headline| has_title && lines.contains(&headline.line))
+    // The text starts after its headline, unless a fifth of it or more comes before that.
+    if let Some(headline) = headline
+        && has_title
+        && lines.contains(&headline.line)
         && 4 * tree.prose.of(&(lines.start..headline.line)) < tree.prose.of(&(headline.line..lines.end))
     {
         lines.start = headline.line + 1;
@@ -90,6 +105,7 @@ fn extent(tree: &Tree, body: &Body, headline: Option<Headline>, zones: &[Zone]) 
             break;
         }
     }
+
     let mut end = last + 1;
     for (at, line) in (last + 1..).zip(&tree.lines[last + 1..lines.end]) {
         if belongs(at) && line.heading == 0 {
@@ -122,13 +138,13 @@ fn is_text_element(tree: &Tree, line: &Line) -> bool {
 fn is_linked_text(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     let text = tree.text(at);
-    if line.links > 2 {
+    if line.links > MAX_TEXT_LINKS {
         return false;
     }
     let is_address =
         text.starts_with("http") || text.starts_with("www.") || (text.contains('@') && !text.contains(' '));
-    let has_own_words = line.letters - line.linked >= 15 && !is_label(tree, at);
-    let mut around = tree.ancestors(line.node).take(3).map(|at| tree.nodes[at].name);
+    let has_own_words = line.letters - line.linked >= OWN_LETTERS && !is_label(tree, at);
+    let mut around = tree.names_around(line.node, CELL_LEVELS);
     let is_quoted_or_cell = around.any(|name| matches!(name, b"blockquote" | b"pre" | b"td" | b"th"));
     is_address || has_own_words || is_quoted_or_cell || is_lone_item(tree, at)
 }
@@ -147,19 +163,17 @@ fn is_lone_item(tree: &Tree, at: usize) -> bool {
 fn is_label(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     let text = tree.text(at);
-    if line.letters > 3 * PARAGRAPH {
+    if line.letters > MAX_LABEL_LETTERS {
         return false;
     }
+    // `See also: <a>Another story</a>`
     let is_pointer = 2 * line.linked > line.letters
         && line.links == 1
         && text
             .split_once(':')
-            .is_some_and(|(label, _)| label.len() <= line.letters - line.linked + 3);
-    let is_button = tree.nodes[line.node].name == b"button" && line.letters <= 12 && line.heading == 0;
-    let begins_with = |start: &&str| {
-        text.get(..start.len())
-            .is_some_and(|own| own.eq_ignore_ascii_case(start))
-    };
+            .is_some_and(|(label, _)| label.len() <= line.letters - line.linked + LABEL_PUNCTUATION);
+    let is_button = tree.nodes[line.node].name == b"button" && line.letters <= BUTTON_LETTERS && line.heading == 0;
+    let begins_with = |start: &&str| starts_with_ignoring_case(text.as_bytes(), start.as_bytes());
     let is_call = tree.is_story && line.links > 0 && CALLS.iter().any(begins_with);
     is_pointer || is_button || is_call || ADVERTISEMENT.iter().any(|word| text.eq_ignore_ascii_case(word))
 }

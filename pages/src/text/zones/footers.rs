@@ -14,6 +14,11 @@ const MAX_CLAIMS: usize = 2;
 /// The most letters that a claim of copyright has, and that the small print around it has.
 const CLAIM_LETTERS: usize = 2 * PARAGRAPH;
 const SMALL_PRINT_LETTERS: usize = 4 * PARAGRAPH;
+const SMALL_PRINT_LINES: usize = 50;
+const YEAR_DIGITS: usize = 4;
+
+/// How the credit of a picture begins.
+const CREDIT_WORDS: [&str; 4] = ["foto", "illustration", "image", "photo"];
 
 #[rustfmt::skip]
 const RIGHTS_RESERVED: [&str; 8] = [
@@ -26,7 +31,7 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
     mark_claims(tree, zones);
 }
 
-/// `<div class=foot>`, `<div id=bottom>` or `<p class=copyright>`, with the content before it and none after it.
+/// Marks `<div class=foot>`, `<div id=bottom>` or `<p class=copyright>`, if the content is before it and not after it.
 fn mark_named(tree: &Tree, zones: &mut [Zone]) {
     let content = Totals::new(&tree.lines, |at, line| {
         if zones[at] == Zone::Navigation || line.is_links() {
@@ -53,16 +58,16 @@ fn mark_named(tree: &Tree, zones: &mut [Zone]) {
     }
 }
 
-/// A heading, or sentences that claim no rights, make it a part of the text.
+/// Whether an element is short, has no heading, and has either no sentence or a claim of copyright.
 fn is_small_print(tree: &Tree, node: &Node) -> bool {
     let lines = &node.lines;
     tree.letters.of(lines) - tree.linked.of(lines) <= SMALL_PRINT_LETTERS
-        && lines.len() <= 50
+        && lines.len() <= SMALL_PRINT_LINES
         && lines.clone().all(|at| tree.lines[at].heading == 0)
         && (tree.prose.of(lines) == 0 || lines.clone().any(|at| is_claim(tree, at)))
 }
 
-/// `<p>© 2020 Salmon Trust</p>` after the last paragraph. That of an article, a picture or a quotation is its own.
+/// Marks `<p>© 2020 Salmon Trust</p>` after the last paragraph. A claim in an article, a picture or a quotation stays.
 fn mark_claims(tree: &Tree, zones: &mut [Zone]) {
     let Some(first) = zones.iter().position(|&zone| zone != Zone::Navigation) else {
         return;
@@ -94,29 +99,27 @@ fn mark_claims(tree: &Tree, zones: &mut [Zone]) {
     }
 }
 
-/// Whether a line claims copyright. A sentence that only speaks of it does not, nor a picture's credit.
+/// Whether a line claims copyright. A sentence about copyright does not, nor does a picture's credit.
 pub(super) fn is_claim(tree: &Tree, at: usize) -> bool {
     let line = &tree.lines[at];
     if line.letters > CLAIM_LETTERS {
         return false;
     }
     let text = tree.text(at).to_lowercase();
-    if ["foto", "illustration", "image", "photo"]
-        .iter()
-        .any(|credit| text.starts_with(credit))
-    {
+    if CREDIT_WORDS.iter().any(|credit| text.starts_with(credit)) {
         return false;
     }
+
     let is_reserved = RIGHTS_RESERVED
         .iter()
         .any(|words| text.trim_end_matches('.').ends_with(words));
     let after_word = text.strip_prefix("copyright").map(str::trim_start);
     let rest = after_word.unwrap_or(&text);
-    let after_letter = rest.strip_prefix("(c)").map(str::trim_start);
+    let after_symbol = rest.strip_prefix("(c)").map(str::trim_start);
     // "(c) 30 days" is an item of a list.
-    let has_year = after_letter
+    let has_year = after_symbol
         .or(after_word)
-        .is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == 4);
+        .is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() == YEAR_DIGITS);
     rest.starts_with('©')
         || has_year
         || (text.contains('©') && (is_reserved || line.prose() == 0))

@@ -3,9 +3,14 @@
 use hashbrown::HashMap;
 
 use crate::elements::is_heading;
-use crate::outline::Element;
+use crate::outline::{Element, USUAL_CLASSES};
 
-/// From the weakest to the strongest.
+/// A word of a name is cut at this length. No known word is longer.
+const MAX_WORD_BYTES: usize = 16;
+/// After a digit, this many letters or fewer are part of a hash.
+const HASH_LETTERS: usize = 3;
+
+/// What a name suggests, from the weakest hint to the strongest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hint {
     #[default]
@@ -31,11 +36,12 @@ pub(super) struct KnownHints<'p>(HashMap<&'p [u8], Hint>);
 
 impl Default for KnownHints<'_> {
     fn default() -> Self {
-        Self(HashMap::with_capacity(200))
+        Self(HashMap::with_capacity(USUAL_CLASSES))
     }
 }
 
 impl<'p> KnownHints<'p> {
+    /// `property` is the element's `itemprop`.
     pub fn hint(&mut self, element: &Element<'p>, property: &[u8]) -> Hint {
         match (element.name, element.role, property) {
             (_, _, b"articleBody") => return Hint::Body,
@@ -89,11 +95,11 @@ fn of_name(name: &[u8]) -> Hint {
     let mut is_banner = false;
     let mut is_box = false;
     let mut names_cookies = false;
-    let mut buffer = [0; 16];
+    let mut buffer = [0; MAX_WORD_BYTES];
     for (at, word) in words(name).enumerate() {
-        let lower = &mut buffer[..word.len().min(16)];
+        let lower = &mut buffer[..word.len().min(MAX_WORD_BYTES)];
         for (to, from) in lower.iter_mut().zip(word) {
-            *to = from | 0x20;
+            *to = from.to_ascii_lowercase();
         }
         match &*lower {
             // What follows these tells of the layout or the topic, as in `has-comments` and `tag-cookies`.
@@ -124,9 +130,9 @@ fn of_word(word: &[u8]) -> Hint {
         b"articlebody" | b"articletext" | b"entrycontent" | b"postbody" | b"postcontent" | b"storybody" => Hint::Body,
 
         b"ad" | b"ads" | b"adsense" | b"advert" | b"advertisement" | b"advertising" | b"affiliate" | b"author" | b"authors"
-        | b"bio" | b"btn" | b"byline" | b"categories" | b"copyright" | b"cta" | b"date" | b"dateline" | b"dek" | b"dfp" | b"standfirst"
+        | b"bio" | b"btn" | b"byline" | b"categories" | b"copyright" | b"cta" | b"date" | b"dateline" | b"dek" | b"dfp"
         | b"disclaimer" | b"disclosure" | b"donate" | b"feedback" | b"kicker" | b"login" | b"meta" | b"metadata"
-        | b"newsletter" | b"nocontent" | b"noprint" |  b"player" | b"postmeta" | b"print" | b"promo"
+        | b"newsletter" | b"nocontent" | b"noprint" | b"standfirst" | b"player" | b"postmeta" | b"print" | b"promo"
         | b"pullquote" | b"rating" | b"signup" | b"sponsor" | b"sponsored" | b"subscribe" | b"subscription" | b"tags"
         | b"timestamp" | b"toolbar" | b"tools" | b"tooltip" => Hint::Extra,
 
@@ -153,21 +159,25 @@ fn of_word(word: &[u8]) -> Hint {
     }
 }
 
-/// `shareBar__item-2` as `share`, `Bar` and `item`.
+/// The words of a name: `shareBar__item-2` gives `share`, `Bar` and `item`.
 fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let start = rest.iter().position(u8::is_ascii_alphabetic)?;
         let is_after_digit = start > 0 && rest[start - 1].is_ascii_digit();
         rest = &rest[start..];
         let capitals = rest.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
-        let length = capitals
-            + rest[capitals..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_lowercase())
-                .count();
+        let small_letters = rest[capitals..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_lowercase())
+            .count();
+        let length = capitals + small_letters;
         let (word, after) = rest.split_at(length);
         rest = after;
         // Letters amid digits are a hash, as in `css-1ad3`.
-        Some(if is_after_digit && length <= 3 { &[] } else { word })
+        Some(if is_after_digit && length <= HASH_LETTERS {
+            &[]
+        } else {
+            word
+        })
     })
 }

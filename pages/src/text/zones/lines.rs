@@ -4,10 +4,16 @@ use std::ops::Range;
 
 use crate::text::blocks::Block;
 use crate::text::page::{Kind, Page};
+use crate::zone::Zone;
 
 /// A block with this many letters outside links is a paragraph, whatever it ends with.
 pub(super) const PARAGRAPH: usize = 70;
+/// A button with up to this many letters is a label. A longer one may be the title of a panel.
+pub(super) const BUTTON_LETTERS: usize = 12;
+/// A sentence with fewer letters than this outside its links is only links.
+const MIN_SENTENCE_LETTERS: usize = 3;
 
+/// The measures of one block. It is called a line because it is one in the page's text.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Line {
     pub letters: usize,
@@ -24,15 +30,15 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// Whether it is links and next to nothing else. A sentence with links in it is not, nor a heading that links to
-    /// its own section.
+    /// Whether it is links and next to nothing else. A sentence with links in it does not count, nor does a heading
+    /// that links to its own section.
     pub fn is_links(&self) -> bool {
         let plain = self.letters - self.linked;
         if self.linked == 0 || (self.heading > 0 && !self.leads_away) {
             return false;
         }
         if self.ends_sentence {
-            plain < 3
+            plain < MIN_SENTENCE_LETTERS
         } else {
             2 * plain <= self.linked && plain < PARAGRAPH
         }
@@ -54,37 +60,42 @@ pub(super) fn measure(page: &Page, blocks: &[Block]) -> Vec<Line> {
     let mut tokens = page.shown(page.all());
     let mut link = OpenLink::default();
     for block in blocks {
-        let mut line = Line {
-            ends_sentence: ends_sentence(&block.text),
-            ..Line::default()
-        };
-        let mut counted = None;
-        for index in tokens.by_ref() {
-            match page.tokens[index].kind {
-                Kind::Start if page.text(index) == b"a" => link = OpenLink::new(page, index),
-                Kind::Text if index >= block.tokens.start => {
-                    let letters = count_letters(page.text(index));
-                    line.letters += letters;
-                    if letters > 0 && link.tokens.contains(&index) {
-                        line.linked += letters;
-                        line.links += usize::from(counted != Some(link.tokens.start));
-                        line.leads_away |= link.leads_away;
-                        counted = Some(link.tokens.start);
-                    }
-                }
-                _ => {}
-            }
-            if index + 1 >= block.tokens.end {
-                break;
-            }
-        }
+        lines.push(measure_block(page, block, &mut tokens, &mut link));
         // A link that is never closed would have the rest of the page as its text.
         if !link.tokens.is_empty() && !page.is_closed(link.tokens.start) {
             link = OpenLink::default();
         }
-        lines.push(line);
     }
     lines
+}
+
+/// Takes `tokens` as far as the end of the block. `link` is the last link that was opened, perhaps in an earlier block.
+fn measure_block(page: &Page, block: &Block, tokens: &mut impl Iterator<Item = usize>, link: &mut OpenLink) -> Line {
+    let mut line = Line {
+        ends_sentence: ends_sentence(&block.text),
+        ..Line::default()
+    };
+    let mut last_counted_link = None;
+    for index in tokens {
+        match page.tokens[index].kind {
+            Kind::Start if page.text(index) == b"a" => *link = OpenLink::new(page, index),
+            Kind::Text if index >= block.tokens.start => {
+                let letters = count_letters(page.text(index));
+                line.letters += letters;
+                if letters > 0 && link.tokens.contains(&index) {
+                    line.linked += letters;
+                    line.links += usize::from(last_counted_link != Some(link.tokens.start));
+                    line.leads_away |= link.leads_away;
+                    last_counted_link = Some(link.tokens.start);
+                }
+            }
+            _ => {}
+        }
+        if index + 1 >= block.tokens.end {
+            break;
+        }
+    }
+    line
 }
 
 #[derive(Default)]
@@ -105,8 +116,10 @@ impl OpenLink {
     }
 }
 
-/// Counts letters and digits by their first byte. A Chinese, Japanese or Korean sign says as much as two or three
-/// letters, and the signs that begin with 0xC2 or 0xE2 are punctuation.
+/// Counts letters and digits, by their first byte.
+///
+/// The characters that begin with 0xC2 or 0xE2 are punctuation. Those that begin with a higher byte than 0xE2 count
+/// twice, since a Chinese, Japanese or Korean character says as much as two or three letters.
 fn count_letters(text: &[u8]) -> usize {
     let mut letters = 0;
     // A count that fits in a byte lets the compiler take many bytes at once.
@@ -140,6 +153,19 @@ impl Totals {
             totals.push(total);
         }
         Self(totals)
+    }
+
+    /// The totals over only the lines that are in [`Zone::Main`].
+    pub fn in_main(lines: &[Line], zones: &[Zone], measure: impl Fn(&Line) -> usize) -> Self {
+        Self::new(
+            lines,
+            |at, line| if zones[at] == Zone::Main { measure(line) } else { 0 },
+        )
+    }
+
+    /// The measure of one line.
+    pub fn at(&self, line: usize) -> usize {
+        self.0[line + 1] - self.0[line]
     }
 
     pub fn of(&self, lines: &Range<usize>) -> usize {

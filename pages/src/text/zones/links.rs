@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::asides::open_prose;
+use super::asides::candidate_prose;
 use super::headline::Headline;
 use super::lines::PARAGRAPH;
 use super::signposts::points_elsewhere;
-use super::tree::Tree;
+use super::tree::{MAX_LEVELS, Tree};
 use crate::zone::Zone;
 
 const MIN_LINKS: usize = 3;
@@ -15,8 +15,8 @@ const MENU_LINK: usize = 18;
 /// A main text with up to this many letters may only introduce a list.
 const INTRODUCTION: usize = 3 * PARAGRAPH;
 
-/// `candidates` are the zones from before the main text was picked.
-pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone], zones: &mut [Zone]) {
+/// Gives each run of links its zone. `candidates` are the zones from before the main text was picked.
+pub(super) fn mark(tree: &Tree, headline: Option<Headline>, candidates: &[Zone], zones: &mut [Zone]) {
     let runs = runs(tree, zones);
     let text = MainText::new(tree, headline, zones);
     let has_titles = runs.iter().any(|run| !is_menu(tree, run));
@@ -25,7 +25,7 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
         let may_be_main = candidates[list.lines.start] == Zone::Main;
         let zone = if may_be_main && list.is_the_content(has_titles) {
             Zone::Main
-        } else if list.is_signposted() {
+        } else if list.has_pointing_heading() {
             Zone::Navigation
         } else if list.is_titled_section() || list.goes_with_text() {
             Zone::Aside
@@ -33,9 +33,9 @@ pub(super) fn settle(tree: &Tree, headline: Option<Headline>, candidates: &[Zone
             Zone::Navigation
         };
         zones[list.lines.clone()].fill(zone);
-        if let Some(heading) = list
-            .heading
-            .filter(|_| !list.is_under_headline() && zone != Zone::Aside)
+        if let Some(heading) = list.heading
+            && !list.is_under_headline()
+            && zone != Zone::Aside
         {
             zones[heading] = zone;
         }
@@ -55,7 +55,7 @@ struct MainText<'t> {
 
 impl<'t> MainText<'t> {
     fn new(tree: &'t Tree<'t>, headline: Option<Headline>, zones: &[Zone]) -> Self {
-        let prose = open_prose(tree, zones).all();
+        let prose = candidate_prose(tree, zones).all();
         let is_text = |at: &usize| zones[*at] == Zone::Main && (prose == 0 || tree.lines[*at].prose() > 0);
         Self {
             tree,
@@ -111,23 +111,20 @@ impl<'t> List<'t> {
             && !self.is_in_content
             && text.prose > 0
             && (self.lines.len() == 1 || text.prose > INTRODUCTION);
-        let headline = text
-            .headline
-            .filter(|_| !may_be_site_menu)
-            .map(|headline| headline.line);
-        headline
-            .into_iter()
-            .chain(text.first)
-            .min()
-            .is_some_and(|start| self.lines.start < start)
+        let start = match (text.headline, text.first) {
+            (Some(headline), first) if !may_be_site_menu => headline.line.min(first.unwrap_or(headline.line)),
+            (_, Some(first)) => first,
+            (_, None) => return false,
+        };
+        self.lines.start < start
     }
 
     fn is_after_text(&self) -> bool {
         self.text.last.is_none_or(|last| self.lines.start > last)
     }
 
-    /// `<h3>Most read</h3><ul>…`
-    fn is_signposted(&self) -> bool {
+    /// Whether its heading points to other pages of the site: `<h3>Most read</h3><ul>…`
+    fn has_pointing_heading(&self) -> bool {
         !self.is_under_headline() && self.heading.is_some_and(|at| points_elsewhere(self.text.tree.text(at)))
     }
 
@@ -139,7 +136,7 @@ impl<'t> List<'t> {
             let is_best = !self.is_before_text() && (self.heading.is_some() || !has_titles);
             return !self.is_menu || self.is_in_content || is_best;
         }
-        if text.has_title() || text.prose > INTRODUCTION || self.is_signposted() || self.is_before_text() {
+        if text.has_title() || text.prose > INTRODUCTION || self.has_pointing_heading() || self.is_before_text() {
             return false;
         }
         if !self.is_menu {
@@ -151,7 +148,9 @@ impl<'t> List<'t> {
         self.is_under_headline() || (self.is_after_text() && (self.is_in_content || is_introduced))
     }
 
-    /// `<div><h2>Our campaigns</h2><ul>…`. Beside a news story, or outside the main element, it is the site's.
+    /// Whether it is a section of the content: `<div><h2>Our campaigns</h2><ul>…`
+    ///
+    /// Beside a news story, or outside the main element, such a list belongs to the site instead.
     fn is_titled_section(&self) -> bool {
         let tree = self.text.tree;
         let is_beside_story = tree.is_story && self.text.has_title();
@@ -171,9 +170,10 @@ impl<'t> List<'t> {
             // `<ul>…</ul><h1>Dams</h1>`: the site's menu.
             return false;
         }
+        let may_be_sources = self.heading.is_some() || !self.is_menu;
         // `<p>…</p><ul>…</ul><p>…</p>`, or after the text, `<p>…</p><h2>Sources</h2><ul>…`
         !self.is_after_text()
-            || is_beside(tree, last, &self.lines, self.heading.is_some() || !self.is_menu)
+            || is_beside(tree, last, &self.lines, may_be_sources)
             || is_further_section(tree, last, self.heading)
             || (is_titles_in_content && self.heading.is_none())
     }
@@ -184,10 +184,11 @@ fn runs(tree: &Tree, zones: &[Zone]) -> Vec<Range<usize>> {
     let mut runs = Vec::new();
     let mut run = 0..0;
     let mut links = 0;
+    // The position after the last line is no link, and so ends the last run.
     for at in 0..=zones.len() {
         let is_link = zones.get(at) == Some(&Zone::Aside) && tree.lines[at].is_links();
         // A menu and a list of titles may follow each other.
-        let is_other_list = is_link && links >= MIN_LINKS && list_of(tree, at) != list_of(tree, at - 1);
+        let is_other_list = is_link && links >= MIN_LINKS && group_of(tree, at) != group_of(tree, at - 1);
         let is_new = is_other_list && is_menu(tree, &(at..at + 1)) != is_menu(tree, &run);
         if !is_link || is_new {
             if links >= MIN_LINKS {
@@ -197,7 +198,10 @@ fn runs(tree: &Tree, zones: &[Zone]) -> Vec<Range<usize>> {
             links = 0;
         }
         if is_link {
-            run = if links == 0 { at..at + 1 } else { run.start..at + 1 };
+            if links == 0 {
+                run.start = at;
+            }
+            run.end = at + 1;
             links += tree.lines[at].links;
         }
     }
@@ -205,9 +209,9 @@ fn runs(tree: &Tree, zones: &[Zone]) -> Vec<Range<usize>> {
 }
 
 /// The innermost element that has more than this line in it.
-fn list_of(tree: &Tree, line: usize) -> Option<usize> {
+fn group_of(tree: &Tree, line: usize) -> Option<usize> {
     tree.ancestors(tree.lines[line].node)
-        .take(8)
+        .take(MAX_LEVELS)
         .find(|&at| tree.nodes[at].lines.len() > 1)
 }
 
@@ -217,7 +221,7 @@ fn is_menu(tree: &Tree, run: &Range<usize>) -> bool {
 
 /// Whether a run is in the same element as the last paragraph, as an author's list of sources is.
 fn is_beside(tree: &Tree, last: Option<usize>, run: &Range<usize>, may_be_sources: bool) -> bool {
-    let Some(list) = last.and_then(|last| list_of(tree, last)) else {
+    let Some(list) = last.and_then(|last| group_of(tree, last)) else {
         return may_be_sources;
     };
     let node = &tree.nodes[list];
@@ -229,7 +233,7 @@ fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) 
     let (Some(last), Some(heading)) = (last, heading) else {
         return false;
     };
-    let Some(own) = list_of(tree, heading).map(|at| &tree.nodes[at]) else {
+    let Some(own) = group_of(tree, heading).map(|at| &tree.nodes[at]) else {
         return false;
     };
     tree.blocks_around(&tree.lines[last]).any(|other| {
@@ -243,7 +247,7 @@ fn is_further_section(tree: &Tree, last: Option<usize>, heading: Option<usize>) 
 
 /// Whether a run is a list that comes straight after the last paragraph, with no box around it.
 fn is_next_to(tree: &Tree, last: Option<usize>, run: &Range<usize>) -> bool {
-    let (Some(last), Some(list)) = (last, list_of(tree, run.start)) else {
+    let (Some(last), Some(list)) = (last, group_of(tree, run.start)) else {
         return false;
     };
     let list = &tree.nodes[list];

@@ -5,6 +5,8 @@
 //! apart comments and the like, `body` finds the element that holds the main text, `edges` picks its blocks, and
 //! `links` settles the lists of links. Each step takes time in proportion to the page.
 //!
+//! The thresholds count letters, mostly in multiples of `lines::PARAGRAPH`. `tests/main_text.rs` measures their effect.
+//!
 //! A search leaves out `Navigation`, so running text that may be either navigation or content is `Aside`.
 
 mod asides;
@@ -30,8 +32,15 @@ use super::visible::as_seen;
 use crate::zone::Zone;
 use tree::Tree;
 
-/// A page's visible text with a line for each block, and the zone of each line.
-pub(crate) fn zoned_text(html: &str) -> (String, Vec<Zone>) {
+/// A page's visible text, with a line for each block.
+#[derive(Debug, Clone)]
+pub(crate) struct ZonedText {
+    pub text: String,
+    /// One for each line.
+    pub zones: Vec<Zone>,
+}
+
+pub(crate) fn zoned_text(html: &str) -> ZonedText {
     let page = as_seen(html);
     let blocks = blocks::read(&page, page.all());
     let mut text = String::with_capacity(blocks.iter().map(|block| block.text.len() + 1).sum());
@@ -41,7 +50,10 @@ pub(crate) fn zoned_text(html: &str) -> (String, Vec<Zone>) {
         }
         text.push_str(&block.text);
     }
-    (text, divide(&page, &blocks).zones)
+    ZonedText {
+        text,
+        zones: divide(&page, &blocks).zones,
+    }
 }
 
 pub(super) struct Division {
@@ -55,23 +67,34 @@ pub(super) fn divide(page: &Page, blocks: &[Block]) -> Division {
     let tree = Tree::new(page, blocks);
     // Until the last steps, `Main` is any block that may yet be main text.
     let mut zones = vec![Zone::Main; blocks.len()];
+
     navigation::mark(&tree, &mut zones);
     headers::keep_introductions(&tree, &mut zones);
     notices::mark(&tree, &mut zones);
     footers::mark(&tree, &mut zones);
+
     let headline = headline::find(&tree, &zones);
     asides::mark(&tree, headline, &mut zones);
     teasers::mark(&tree, headline, &mut zones);
+
     let body = body::find(&tree, headline, &zones);
     let candidates = zones.clone();
     edges::keep_main(&tree, &body, headline, &mut zones);
-    links::settle(&tree, headline, &candidates, &mut zones);
+    links::mark(&tree, headline, &candidates, &mut zones);
     if let Some(headline) = headline {
         zones[headline.line] = Zone::Main;
     }
+
     let title = headline.filter(|headline| headline.is_title && tree.is_story);
     Division {
         zones,
         title: title.map(|headline| headline.line),
+    }
+}
+
+/// Moves each of these zones outwards to `to`, unless it is further out already.
+fn demote(zones: &mut [Zone], to: Zone) {
+    for zone in zones {
+        *zone = to.max(*zone);
     }
 }

@@ -21,6 +21,8 @@ const LONG_STORY: usize = 3 * STORY;
 /// No more lines than these are read in a header or a row, which keeps nested ones from being read over and over.
 const HEADER_LINES: usize = 100;
 const ROW_CELLS: usize = 50;
+/// No menu has more lines than this. The bound keeps nested menus from being read over and over.
+const MENU_LINES: usize = 1000;
 /// A class or an id that is just one of these leaves little doubt.
 const PLAIN_NAMES: [&str; 7] = ["footer", "header", "menu", "nav", "navbar", "navigation", "sidebar"];
 
@@ -28,17 +30,18 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
     let survey = Survey::new(tree);
     let mut marked_until = 0;
     for node in &tree.nodes {
-        if !node.is_navigation() || (node.lines.end <= marked_until) {
+        if !node.is_navigation() || node.lines.end <= marked_until {
             continue;
         }
+        let start = node.lines.start.max(marked_until);
         if survey.is_note(node) {
-            zones[node.lines.start.max(marked_until)..node.lines.end].fill(Zone::Aside);
+            zones[start..node.lines.end].fill(Zone::Aside);
             marked_until = node.lines.end;
             continue;
         }
         let end = survey.navigation_end(node);
-        if end > node.lines.start.max(marked_until) {
-            zones[node.lines.start.max(marked_until)..end].fill(Zone::Navigation);
+        if end > start {
+            zones[start..end].fill(Zone::Navigation);
             marked_until = end;
         }
     }
@@ -48,16 +51,35 @@ fn is_footer(node: &Node) -> bool {
     node.name == b"footer" || node.role == Some(Role::NamedFooter) || node.has_name(&["site-footer"])
 }
 
+/// For each line, the first from there on that looks like content.
+fn next_content(tree: &Tree) -> Vec<usize> {
+    let mut next = vec![tree.lines.len(); tree.lines.len() + 1];
+    for (at, line) in tree.lines.iter().enumerate().rev() {
+        let node = &tree.nodes[line.node];
+        let is_text = !line.is_links() && (line.heading > 0 || node.name == b"p" || line.prose() > 0);
+        next[at] = if is_text || node.context.in_article {
+            at
+        } else {
+            next[at + 1]
+        };
+    }
+    next
+}
+
+/// Facts about the whole page, against which each element is judged.
+///
+/// A line is "free" if it is not only links, and is in nothing that is named as navigation.
 struct Survey<'t> {
     tree: &'t Tree<'t>,
     /// First-level headings that are not links.
     headlines: Totals,
     /// The running text that is not in a footer, whose small print may be longer than the content.
     prose: Totals,
-    /// "Free" is in nothing that is named as navigation, and in no link.
+    /// The letters of the free lines, outside links.
     free_letters: usize,
+    /// The first free heading of the first level.
     first_free_headline: Option<usize>,
-    /// Of any level.
+    /// The first free heading of any level.
     first_free_heading: Option<usize>,
     /// Where the first header ends.
     after_header: Option<usize>,
@@ -89,10 +111,10 @@ impl<'t> Survey<'t> {
             in_named[at] = in_named[node.parent] || node.is_navigation();
             in_footer[at] = in_footer[node.parent] || (node.is_navigation() && !node.has_article && is_footer(node));
         }
+
         let mut free_letters = 0;
         let mut first_free_headline = None;
         let mut first_free_heading = None;
-        let mut next_content = vec![tree.lines.len(); tree.lines.len() + 1];
         for (at, line) in tree.lines.iter().enumerate().rev() {
             if !in_named[line.node] && !line.is_links() {
                 free_letters += line.letters - line.linked;
@@ -103,14 +125,8 @@ impl<'t> Survey<'t> {
                     first_free_headline = Some(at);
                 }
             }
-            let node = &tree.nodes[line.node];
-            let is_text = !line.is_links() && (line.heading > 0 || node.name == b"p" || line.prose() > 0);
-            next_content[at] = if is_text || node.context.in_article {
-                at
-            } else {
-                next_content[at + 1]
-            };
         }
+
         let headlines = Totals::new(&tree.lines, |_, line| {
             usize::from(line.heading == 1 && !line.is_links())
         });
@@ -131,11 +147,11 @@ impl<'t> Survey<'t> {
             first_free_headline,
             first_free_heading,
             after_header,
-            next_content,
+            next_content: next_content(tree),
         }
     }
 
-    /// An `aside` among the paragraphs of the content is a remark on them, and no sidebar.
+    /// Whether an element is a remark among the paragraphs of the content, and so no sidebar.
     fn is_note(&self, node: &Node) -> bool {
         let tree = self.tree;
         let is_paragraph = |line: usize| {
@@ -147,17 +163,17 @@ impl<'t> Survey<'t> {
         (node.name == b"aside" || is_boxed_text)
             && tree.nodes[node.parent].context.in_part
             && is_after_paragraph
-            && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
+            && tree.has_few_links(&node.lines)
             && !node.has_name(&PLAIN_NAMES)
     }
 
     /// The line at which an element stops being navigation.
     fn navigation_end(&self, node: &Node) -> usize {
         let Range { start, end } = node.lines;
-        let has_end = matches!(node.name, b"dd" | b"dt" | b"li" | b"p" | b"td" | b"th" | b"tr")
+        let is_closed = matches!(node.name, b"dd" | b"dt" | b"li" | b"p" | b"td" | b"th" | b"tr")
             || node.token.is_some_and(|token| self.tree.page.is_closed(token));
-        if node.has_main || (!has_end && self.swallows_content(node)) {
-            let is_wrapper = has_end && node.role != Some(Role::Landmark);
+        if node.has_main || (!is_closed && self.swallows_content(node)) {
+            let is_wrapper = is_closed && node.role != Some(Role::Landmark);
             return if is_wrapper { start } else { self.content_start(node) };
         }
         let is_content = self.is_wrapper(node)
@@ -168,22 +184,24 @@ impl<'t> Survey<'t> {
         if is_content { start } else { end }
     }
 
+    /// The first line of the content that an element has taken in: its first text, or the start of its main element.
     fn content_start(&self, node: &Node) -> usize {
-        let mut lines = node.lines.start..self.next_content[node.lines.start].min(node.lines.end);
-        // No menu is this long, and the bound keeps nested menus from being read over and over.
-        let main = lines
-            .clone()
-            .take(1000)
-            .find(|&at| self.tree.nodes[self.tree.lines[at].node].in_main);
-        lines.end = main.filter(|_| node.has_main).unwrap_or(lines.end);
-        lines.end
+        let first_text = self.next_content[node.lines.start].min(node.lines.end);
+        if !node.has_main {
+            return first_text;
+        }
+        let mut before_text = (node.lines.start..first_text).take(MENU_LINES);
+        before_text
+            .find(|&at| self.tree.nodes[self.tree.lines[at].node].in_main)
+            .unwrap_or(first_text)
     }
 
-    /// Where the page marks its main content elsewhere, this cannot be it.
+    /// Whether the element is where the content may be: in the main element, if the page has one.
     fn may_be_content(&self, node: &Node) -> bool {
         node.in_main || !self.tree.nodes[ROOT].has_main
     }
 
+    /// Whether an element that is never closed has taken in the content that follows it.
     fn swallows_content(&self, node: &Node) -> bool {
         let has_story = node.has_article || self.headlines.of(&node.lines) > 0;
         if is_footer(node) {
@@ -237,12 +255,12 @@ impl<'t> Survey<'t> {
     fn is_wrapper_despite_plain_name(&self, node: &Node, held: &Held) -> bool {
         let has_story = held.only_headline || (node.has_article && self.free_letters < STORY);
         let is_alone = self.free_letters == 0;
-        held.most_of_text
-            && if is_alone {
-                has_story || held.long_text || held.every_line
-            } else {
-                has_story && held.long_text
-            }
+        let looks_like_content = if is_alone {
+            has_story || held.long_text || held.every_line
+        } else {
+            has_story && held.long_text
+        };
+        held.most_of_text && looks_like_content
     }
 
     /// `<div class=sidebar-right><p>…</p></div>`, whose name may tell where the sidebar is.
@@ -254,7 +272,7 @@ impl<'t> Survey<'t> {
             || (held.every_line && is_more_than_links)
     }
 
-    /// A page with no `article` element still has a header for its headline.
+    /// Whether it is a header that holds the page's own headline. A page with no `article` element may have one.
     fn is_header_of_content(&self, node: &Node) -> bool {
         let tree = self.tree;
         let is_own_headline = |at: usize| tree.lines[at].heading == 1 && !is_site_name(tree, at);
@@ -262,7 +280,7 @@ impl<'t> Survey<'t> {
             && self.first_free_headline.is_none()
             && self.headlines.of(&node.lines) > 0
             && (self.headlines.of(&node.lines) == self.headlines.all() || node.in_main)
-            && 4 * tree.linked.of(&node.lines) < tree.letters.of(&node.lines)
+            && tree.has_few_links(&node.lines)
             && node.lines.clone().take(HEADER_LINES).any(is_own_headline)
     }
 
@@ -293,7 +311,7 @@ impl<'t> Survey<'t> {
             && node.lines.clone().all(is_label)
     }
 
-    /// Whether its name is what it is about, or is there for another reason than to say where it leads.
+    /// Whether its name is its topic, or has some other reason than to mark navigation.
     fn is_topic(&self, node: &Node) -> bool {
         let tree = self.tree;
         let is_plain_box = node.name != b"section" && node.has_name(&["footer", "sidebar"]);
@@ -311,11 +329,11 @@ impl<'t> Survey<'t> {
         let names_menu = [node.class, node.id]
             .iter()
             .any(|name| memchr::memmem::find(name, b"menu").is_some());
-        is_phrase || (names_menu && self.is_bill_of_fare(node))
+        is_phrase || (names_menu && self.is_restaurant_menu(node))
     }
 
-    /// For a "menu" with no links: whether it has a heading, or follows one: `<h2>Our food</h2><div class=menu>`.
-    fn is_bill_of_fare(&self, node: &Node) -> bool {
+    /// For a "menu" with no links: whether it has a heading, or follows one, as in `<h2>Our food</h2><div class=menu>`.
+    fn is_restaurant_menu(&self, node: &Node) -> bool {
         let tree = self.tree;
         let Range { start, end } = node.lines;
         if self.first_free_headline.is_some_and(|at| at < start) {

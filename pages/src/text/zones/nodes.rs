@@ -6,11 +6,18 @@ use super::hints::{Hint, KnownHints};
 use super::lines::{self, Line};
 use crate::elements::is_heading;
 use crate::outline::{Context, Element, KnownNames, Role};
+use crate::strings::first_bytes;
 use crate::text::blocks::Block;
 use crate::text::page::{Kind, Page};
 
 /// The node that stands for the whole page.
 pub(super) const ROOT: usize = 0;
+/// A typical page has about this many nodes for each block.
+const NODES_PER_BLOCK: usize = 3;
+/// A heading with more letters than this was never closed, and has taken in the text under it.
+const MAX_HEADING_LETTERS: usize = 3 * lines::PARAGRAPH;
+/// The first class is looked for in this many bytes. It is asked for often, and an attribute may be of any length.
+const FIRST_CLASS_BYTES: usize = 100;
 
 #[derive(Clone, Default)]
 pub(super) struct Node<'p> {
@@ -25,10 +32,10 @@ pub(super) struct Node<'p> {
     pub lines: Range<usize>,
     pub role: Option<Role>,
     pub hint: Hint,
-    /// These four count the node itself.
+    /// This and the next three fields count the node itself, as well as those around it.
     pub context: Context,
     pub in_main: bool,
-    in_menu: bool,
+    pub in_menu: bool,
     heading: u8,
     /// Whether the page's main element is in it, or is it.
     pub has_main: bool,
@@ -41,12 +48,12 @@ pub(super) struct Node<'p> {
 
 impl Node<'_> {
     pub fn first_class(&self) -> Option<&[u8]> {
-        // This is asked for again and again, and a class may be of any length.
-        let start = &self.class[..self.class.len().min(100)];
+        let start = first_bytes(self.class, FIRST_CLASS_BYTES);
         start.split(u8::is_ascii_whitespace).find(|class| !class.is_empty())
     }
 
-    /// Whether nothing says that it is other than a part of the text. An id may be no more than a topic.
+    /// Whether nothing marks it as other than a part of the text.
+    /// A hint from its id alone does not, since that may be a topic.
     pub fn is_plain(&self) -> bool {
         let has_no_hint = self.hint == Hint::None || (self.class.is_empty() && self.hint != Hint::Comments);
         has_no_hint
@@ -58,10 +65,6 @@ impl Node<'_> {
     /// Whether its markup calls it a menu, a header, a footer or a sidebar.
     pub fn is_navigation(&self) -> bool {
         matches!(self.role, Some(Role::Landmark | Role::Named | Role::NamedFooter))
-    }
-
-    pub fn is_in_menu(&self) -> bool {
-        self.in_menu
     }
 
     /// Whether its id or one of its classes is just one of these.
@@ -78,29 +81,34 @@ struct Known<'p> {
 }
 
 /// Makes a node of each element that holds a whole block, and tells each line its node.
-pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> Vec<Node<'p>> {
-    let mut nodes = Vec::with_capacity(3 * blocks.len() + 1);
+pub(super) fn build<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> Vec<Node<'p>> {
+    let mut nodes = Vec::with_capacity(NODES_PER_BLOCK * blocks.len() + 1);
     nodes.push(Node {
         lines: 0..blocks.len(),
         ..Node::default()
     });
     let mut known = Known::default();
     let mut current = ROOT;
-    let mut new = Vec::new();
+    let mut new_elements = Vec::new();
     for (at, block) in blocks.iter().enumerate() {
+        // Close the nodes that end before this block does.
         let text = text_tokens(page, block);
         while nodes[current].token.is_some_and(|token| page.end(token) < text.end) {
             nodes[current].lines.end = at;
             current = nodes[current].parent;
         }
+
+        // Find the elements inside the current node that hold all of this block, and open them from the outermost.
         let mut next = page.parent(text.start);
-        while let Some(element) = next.filter(|_| next > nodes[current].token) {
+        while let Some(element) = next
+            && nodes[current].token.is_none_or(|token| element > token)
+        {
             if page.end(element) >= text.end {
-                new.push(element);
+                new_elements.push(element);
             }
             next = page.parent(element);
         }
-        while let Some(element) = new.pop() {
+        while let Some(element) = new_elements.pop() {
             let node = Node {
                 parent: current,
                 lines: at..blocks.len(),
@@ -109,14 +117,22 @@ pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> 
             current = nodes.len();
             nodes.push(node);
         }
-        lines[at].node = current;
-        lines[at].heading = nodes[current].heading;
-        // A heading that is never closed has the text under it inside it.
-        if lines[at].letters > 3 * lines::PARAGRAPH {
-            lines[at].heading = 0;
-        }
+
+        let line = &mut lines[at];
+        line.node = current;
+        line.heading = if line.letters > MAX_HEADING_LETTERS {
+            0
+        } else {
+            nodes[current].heading
+        };
     }
-    // The last footer is the page's, even in a main element or a section, or in an article that is never closed.
+    mark_last_footer(page, &mut nodes, current);
+    nodes
+}
+
+/// Makes a footer around the last line a landmark. It is the page's own, even in a main element, in a section or in an
+/// article that is never closed. `current` is the node of that line.
+fn mark_last_footer(page: &Page, nodes: &mut [Node], mut current: usize) {
     while current != ROOT {
         let parent = &nodes[nodes[current].parent];
         let is_closed = parent.token.is_some_and(|token| page.is_closed(token));
@@ -126,7 +142,6 @@ pub(super) fn grow<'p>(page: &'p Page, blocks: &[Block], lines: &mut [Line]) -> 
         }
         current = nodes[current].parent;
     }
-    nodes
 }
 
 /// A block's tokens, without the white space around it, which may be outside the element that holds its words.
@@ -142,24 +157,20 @@ fn text_tokens(page: &Page, block: &Block) -> Range<usize> {
 
 fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) -> Node<'p> {
     let name = page.name(token);
+    // Most classes are on the items of menus, where they could add nothing.
+    let is_menu_item = parent.in_menu && matches!(name, b"a" | b"li" | b"span" | b"ul");
     let mut element = Element {
         name,
         role: b"",
         class: b"",
         id: b"",
     };
-    let mut property: &[u8] = b"";
-    // Most classes are on the items of menus, where they could add nothing.
-    let is_menu_item = parent.in_menu && matches!(name, b"a" | b"li" | b"span" | b"ul");
-    for (attribute, value) in page.attributes(token).take_while(|_| !is_menu_item) {
-        match attribute {
-            b"class" => element.class = value,
-            b"id" => element.id = value,
-            b"role" => element.role = value,
-            b"itemprop" => property = value,
-            _ => {}
-        }
-    }
+    let property: &[u8] = if is_menu_item {
+        b""
+    } else {
+        read_attributes(page, token, &mut element)
+    };
+
     let role = element.role(parent.context, &mut known.names);
     let is_main = role == Some(Role::Main);
     let is_navigation = matches!(role, Some(Role::Landmark | Role::Named));
@@ -190,4 +201,20 @@ fn read<'p>(page: &'p Page, token: usize, parent: &Node, known: &mut Known<'p>) 
         has_article: is_article,
         ..Node::default()
     }
+}
+
+/// Fills in an element's class, id and role, and gives its `itemprop`.
+#[inline]
+fn read_attributes<'p>(page: &'p Page, token: usize, element: &mut Element<'p>) -> &'p [u8] {
+    let mut property: &[u8] = b"";
+    for (attribute, value) in page.attributes(token) {
+        match attribute {
+            b"class" => element.class = value,
+            b"id" => element.id = value,
+            b"role" => element.role = value,
+            b"itemprop" => property = value,
+            _ => {}
+        }
+    }
+    property
 }

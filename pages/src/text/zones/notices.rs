@@ -1,10 +1,12 @@
 //! Cookie notices and other boxes laid over a page, as distinct from a page about cookies.
 
+use super::demote;
 use super::dialogs::Dialogs;
 use super::hints::Hint;
 use super::lines::{Line, Totals};
 use super::nodes::{Node, ROOT};
 use super::tree::Tree;
+use crate::strings::starts_with_ignoring_case;
 use crate::zone::Zone;
 
 /// A notice has up to this many blocks and letters, unless it lists every cookie.
@@ -18,20 +20,12 @@ const POLICY_WORDS: [&str; 10] = [
     "conditions", "confidentialit", "datenschutz", "legal", "légal", "policy", "privac", "protection", "rights", "terms",
 ];
 
-/// How the words begin with which a notice asks for consent.
+/// The beginnings of the words with which a notice asks for consent.
+#[rustfmt::skip]
 const CONSENT_WORDS: [&str; 10] = [
-    "accept",
-    "accett",
-    "aceit",
-    "acept",
-    "agree",
-    "akzept",
-    "consent",
-    "zustimm",
-    "соглас",
-    "同意",
+    "accept", "accett", "aceit", "acept", "agree", "akzept", "consent", "zustimm", "соглас", "同意",
 ];
-/// How the words begin with which it says that the site uses cookies. A baker's text has none of them.
+/// The beginnings of the words with which it says that the site uses cookies. A text about baking has none of them.
 #[rustfmt::skip]
 const USE_WORDS: [&str; 16] = [
     "brows", "gebruik", "nutz", "site", "sitio", "usa", "use", "using", "uso", "utili", "verwend", "web", "использ", "сайт",
@@ -50,9 +44,7 @@ pub(super) fn mark(tree: &Tree, zones: &mut [Zone]) {
         if node.hint == Hint::Overlay && !survey.speaks_of_cookies(node) && dialogs.is_for_reading(tree, node, zones) {
             zone = Zone::Aside;
         }
-        for old in &mut zones[node.lines.clone()] {
-            *old = zone.max(*old);
-        }
+        demote(&mut zones[node.lines.clone()], zone);
         marked_until = node.lines.end;
     }
 }
@@ -78,12 +70,8 @@ struct Survey<'t> {
 
 impl<'t> Survey<'t> {
     fn new(tree: &'t Tree<'t>, zones: &[Zone]) -> Self {
-        let count = |measure: &dyn Fn(&Line) -> usize| {
-            Totals::new(
-                &tree.lines,
-                |at, line| if zones[at] == Zone::Main { measure(line) } else { 0 },
-            )
-        };
+        let count = |measure: &dyn Fn(&Line) -> usize| Totals::in_main(&tree.lines, zones, measure);
+        // The page's topic is in its headline and its title.
         let mut topic = tree.title.clone();
         let is_headline = |&at: &usize| tree.lines[at].heading == 1 && !is_in_notice(tree, &tree.lines[at]);
         if let Some(at) = (0..zones.len()).filter(|&at| zones[at] == Zone::Main).find(is_headline) {
@@ -107,7 +95,8 @@ impl<'t> Survey<'t> {
         self.on_cookies.of(&node.lines) > 0
     }
 
-    /// A notice is written before the page's text or after it, wherever it is shown.
+    /// Whether it has text both before and after it.
+    /// A notice is written at one end of the markup, wherever it is shown.
     fn is_amid_text(&self, node: &Node) -> bool {
         self.text.of(&(0..node.lines.start)) > 0 && self.text.of(&(node.lines.end..self.tree.lines.len())) > 0
     }
@@ -122,6 +111,7 @@ impl<'t> Survey<'t> {
         if node.has_main || letters == self.letters.all() || self.tree.is_section(node) {
             return None;
         }
+
         let is_small = node.lines.len() <= NOTICE_LINES;
         let is_most = 2 * letters > self.letters.all();
         let headlines = self.headlines.of(&node.lines);
@@ -129,6 +119,7 @@ impl<'t> Survey<'t> {
         if is_most && headlines > 0 && headlines == self.headlines.all() && (self.is_about_cookies || !is_dialog) {
             return None;
         }
+
         let is_in_content = node.in_main || node.context.in_article;
         let may_be_text = is_most && (self.is_about_cookies || node.has_article || node.body_prose > 0);
         let speaks_of_cookies = self.speaks_of_cookies(node);
@@ -143,8 +134,14 @@ impl<'t> Survey<'t> {
             }
             Hint::Cookies if is_in_content || may_be_text => false,
             Hint::Cookies => return self.zone_of_named(node),
-            _ if self.is_about_cookies || is_in_content || headlines > 0 => false,
-            _ => return self.zone_of_unnamed(node),
+            _ => {
+                let may_be_notice = !self.is_about_cookies && !is_in_content && headlines == 0;
+                return if may_be_notice {
+                    self.zone_of_unnamed(node)
+                } else {
+                    None
+                };
+            }
         };
         is_notice.then_some(Zone::Navigation)
     }
@@ -178,34 +175,34 @@ impl<'t> Survey<'t> {
             return None;
         }
         let first = lines.clone().find(|&at| tree.lines[at].prose() > 0)?;
-        let is_on_cookies = |at: usize| self.on_cookies.of(&(at..at + 1)) > 0;
+        let is_on_cookies = |at: usize| self.on_cookies.at(at) > 0;
         let has_later_heading = (first..lines.end).any(|at| tree.lines[at].heading > 0);
         let last = lines.end - 1;
         // A button above the text opens a panel.
         if !is_on_cookies(first) || has_later_heading || self.buttons.of(&(lines.start..first)) > 0 {
             return None;
         }
+
         let tells_of_use = self.has_word(node, &USE_WORDS);
         let asks = self.has_word(node, &CONSENT_WORDS);
-        if self.buttons.of(&(last..lines.end)) > 0 {
+        if self.buttons.at(last) > 0 {
             return (tells_of_use || self.ends_with_answer(node)).then_some(Zone::Navigation);
         }
         let ends_on_other_topic = !is_on_cookies(last) && tree.lines[last].prose() > 0;
         if !(asks && tells_of_use) || self.is_policy || tree.follows_heading(lines.start) || ends_on_other_topic {
             return None;
         }
+
         let is_first = self.text.of(&(0..lines.start)) == 0;
         if is_first || tree.nodes[ROOT].has_main || self.ends_with_answer(node) {
             Some(Zone::Navigation)
         } else if self.is_amid_text(node) {
             None
+        } else if tree.links.of(lines) > 0 {
+            Some(Zone::Navigation)
         } else {
             // It may be the last paragraph of the text.
-            Some(if tree.links.of(lines) > 0 {
-                Zone::Navigation
-            } else {
-                Zone::Aside
-            })
+            Some(Zone::Aside)
         }
     }
 
@@ -234,13 +231,11 @@ fn has_word(text: &str, starts: &[&str]) -> bool {
     })
 }
 
-/// Most languages use the English word, even in another script.
+/// Whether a text has the word "cookie". Most languages use the English word, even in another script.
 pub(super) fn mentions_cookies(text: &str) -> bool {
     let text = text.as_bytes();
-    memchr::memchr2_iter(b'k', b'K', text).any(|at| {
-        at >= 3
-            && text
-                .get(at - 3..at + 3)
-                .is_some_and(|word| word.eq_ignore_ascii_case(b"cookie"))
-    })
+    // The search is for `k`, the rarest letter of the word.
+    let before_k = "coo".len();
+    memchr::memchr2_iter(b'k', b'K', text)
+        .any(|at| at >= before_k && starts_with_ignoring_case(&text[at - before_k..], b"cookie"))
 }

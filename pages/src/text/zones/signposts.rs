@@ -1,6 +1,7 @@
 //! The headings that sites put over changing lists of links to their other pages.
 
-const MAX_SIGNS: usize = 32;
+/// Such a heading has at most this many characters.
+const MAX_LENGTH: usize = 32;
 
 /// A heading with one of these in it points elsewhere.
 #[rustfmt::skip]
@@ -19,14 +20,15 @@ const FILLERS: [&str; 32] = [
     "topics", "tweets", "video", "videos", "watched", "week", "you",
 ];
 
+/// Whether a heading is one like "Most read" or "Related stories".
 pub(super) fn points_elsewhere(heading: &str) -> bool {
-    if heading.chars().count() > MAX_SIGNS {
+    if heading.chars().count() > MAX_LENGTH {
         return false;
     }
     let heading = heading.to_lowercase();
     let words = || {
         heading
-            .split(|sign: char| !sign.is_alphabetic())
+            .split(|character: char| !character.is_alphabetic())
             .filter(|word| !word.is_empty())
     };
     let is_ranking = words().any(|word| RANKS.contains(&word))

@@ -4,10 +4,21 @@ use std::ops::Range;
 
 use super::hints::Hint;
 use super::lines::{self, Line, Totals};
-use super::nodes::{Node, ROOT, grow};
+use super::nodes::{self, Node, ROOT};
 use crate::elements::is_heading;
+use crate::strings::first_bytes;
 use crate::text::blocks::Block;
 use crate::text::page::Page;
+
+/// A walk up the tree goes no further than this, which keeps the work small on a page of elements that are never
+/// closed.
+pub(super) const MAX_LEVELS: usize = 8;
+/// A walk that first passes inline elements may go a little further.
+const MAX_LEVELS_WITH_INLINE: usize = 10;
+/// No more than this is read of the page's title.
+const MAX_TITLE_BYTES: usize = 600;
+/// No more than this is read of the site's name, or of a heading that is compared with an id.
+const MAX_NAME_BYTES: usize = 200;
 
 pub(super) struct Tree<'p> {
     pub page: &'p Page,
@@ -19,20 +30,20 @@ pub(super) struct Tree<'p> {
     pub linked: Totals,
     pub links: Totals,
     pub prose: Totals,
-    /// In lower case.
+    /// The page's title, in lower case.
     pub title: String,
     /// What its metadata calls the site, or nothing.
     pub site_name: String,
     /// The first line of its main element.
     pub main_start: Option<usize>,
-    /// Whether its metadata calls it an article. Publishers put much around those that is not part of them.
+    /// Whether its metadata calls it an article. Publishers surround such pages with much that is not part of them.
     pub is_story: bool,
 }
 
 impl<'p> Tree<'p> {
     pub fn new(page: &'p Page, blocks: &'p [Block]) -> Self {
         let mut lines = lines::measure(page, blocks);
-        let nodes = grow(page, blocks, &mut lines);
+        let nodes = nodes::build(page, blocks, &mut lines);
         let letters = Totals::new(&lines, |_, line| line.letters);
         let linked = Totals::new(&lines, |_, line| line.linked);
         let links = Totals::new(&lines, |_, line| line.links);
@@ -52,13 +63,19 @@ impl<'p> Tree<'p> {
             main_start,
             is_story: is_story(page),
         };
-        for at in (1..tree.nodes.len()).rev() {
-            if tree.nodes[at].hint == Hint::Body {
-                tree.nodes[at].body_prose = tree.prose.of(&tree.nodes[at].lines);
+        tree.sum_up_children();
+        tree
+    }
+
+    /// Tells each node what is inside it. Children come after their parents, so this goes backwards.
+    fn sum_up_children(&mut self) {
+        for at in (1..self.nodes.len()).rev() {
+            if self.nodes[at].hint == Hint::Body {
+                self.nodes[at].body_prose = self.prose.of(&self.nodes[at].lines);
             }
-            let node = tree.nodes[at].clone();
-            let level = tree.section_level(&node);
-            let parent = &mut tree.nodes[node.parent];
+            let node = self.nodes[at].clone();
+            let level = self.section_level(&node);
+            let parent = &mut self.nodes[node.parent];
             parent.has_main |= node.has_main;
             parent.has_article |= node.has_article;
             parent.body_prose = parent.body_prose.max(node.body_prose);
@@ -68,7 +85,6 @@ impl<'p> Tree<'p> {
                 parent.sections[level] = parent.sections[level].saturating_add(1);
             }
         }
-        tree
     }
 
     pub fn text(&self, line: usize) -> &str {
@@ -80,9 +96,17 @@ impl<'p> Tree<'p> {
         std::iter::successors(Some(node), |&at| Some(self.nodes[at].parent)).take_while(|&at| at != ROOT)
     }
 
+    /// The names of a node and of those around it, up to this many.
+    pub fn names_around(&self, node: usize, levels: usize) -> impl Iterator<Item = &[u8]> {
+        self.ancestors(node).take(levels).map(|at| self.nodes[at].name)
+    }
+
     /// A line's node and those around it, from the first that is a block.
     pub fn blocks_around(&self, line: &Line) -> impl Iterator<Item = &Node<'p>> {
-        let nodes = self.ancestors(line.node).take(10).map(|at| &self.nodes[at]);
+        let nodes = self
+            .ancestors(line.node)
+            .take(MAX_LEVELS_WITH_INLINE)
+            .map(|at| &self.nodes[at]);
         nodes.skip_while(|node| !node.is_block)
     }
 
@@ -98,7 +122,12 @@ impl<'p> Tree<'p> {
         2 * self.linked.of(lines) > self.letters.of(lines)
     }
 
-    /// Whether it is a section of a document, whose name is its topic: "cookies", say, or "comments".
+    /// Whether less than a quarter of the letters are in links.
+    pub fn has_few_links(&self, lines: &Range<usize>) -> bool {
+        4 * self.linked.of(lines) < self.letters.of(lines)
+    }
+
+    /// Whether a node is a section of a document. A name such as "cookies" or "comments" is then only its topic.
     pub fn is_section(&self, node: &Node) -> bool {
         if is_heading(node.name) {
             return self.is_named_after_heading(node);
@@ -113,26 +142,29 @@ impl<'p> Tree<'p> {
         peers >= 2 || (!may_be_replies && ((is_section && peers == 1) || self.is_named_after_heading(node)))
     }
 
-    /// For a heading with text under it and few links: the heading's level, from 0.
+    /// If a node begins with a heading, and has running text and few links, the heading's level, counted from 0.
     fn section_level(&self, node: &Node) -> Option<usize> {
         let first = self.lines.get(node.lines.start)?;
         let has_text = self.prose.of(&node.lines) > 0 && 3 * self.linked.of(&node.lines) < self.letters.of(&node.lines);
-        (first.heading > 0 && has_text).then(|| usize::from(first.heading - 1))
+        if first.heading > 0 && has_text {
+            Some(usize::from(first.heading - 1))
+        } else {
+            None
+        }
     }
 
+    /// Whether its id has the same letters as its first line.
     fn is_named_after_heading(&self, node: &Node) -> bool {
-        let id = node
-            .id
-            .iter()
-            .filter(|byte| byte.is_ascii_alphabetic())
-            .map(u8::to_ascii_lowercase);
-        let heading = self
-            .text(node.lines.start)
-            .bytes()
-            .take(200)
-            .filter(u8::is_ascii_alphabetic);
-        !node.id.is_empty() && id.eq(heading.map(|byte| byte.to_ascii_lowercase()))
+        let heading = first_bytes(self.text(node.lines.start).as_bytes(), MAX_NAME_BYTES);
+        !node.id.is_empty() && ascii_letters(node.id).eq(ascii_letters(heading))
     }
+}
+
+/// The ASCII letters of a text, in lower case.
+fn ascii_letters(text: &[u8]) -> impl Iterator<Item = u8> {
+    text.iter()
+        .filter(|byte| byte.is_ascii_alphabetic())
+        .map(u8::to_ascii_lowercase)
 }
 
 fn title(page: &Page) -> String {
@@ -142,7 +174,7 @@ fn title(page: &Page) -> String {
     let Some(text) = page.content(title).next().map(|index| page.text(index).trim_ascii()) else {
         return String::new();
     };
-    String::from_utf8_lossy(&text[..text.len().min(600)]).to_lowercase()
+    String::from_utf8_lossy(first_bytes(text, MAX_TITLE_BYTES)).to_lowercase()
 }
 
 fn site_name(page: &Page) -> String {
@@ -154,20 +186,19 @@ fn site_name(page: &Page) -> String {
     let name = meta
         .and_then(|meta| page.attribute(meta, "content"))
         .unwrap_or_default();
-    String::from_utf8_lossy(&name[..name.len().min(200)]).into_owned()
+    String::from_utf8_lossy(first_bytes(name, MAX_NAME_BYTES)).into_owned()
 }
 
 fn is_story(page: &Page) -> bool {
-    let head = page.all().take_while(|&index| page.name(index) != b"p");
-    head.filter(|&index| page.name(index) == b"meta").any(|meta| {
-        match page
-            .attribute(meta, "property")
-            .or_else(|| page.attribute(meta, "name"))
-        {
-            Some(b"og:type") => page
-                .attribute(meta, "content")
-                .is_some_and(|kind| kind.eq_ignore_ascii_case(b"article")),
-            name => name == Some(b"article:published_time"),
-        }
-    })
+    let mut head = page.all().take_while(|&index| page.name(index) != b"p");
+    head.any(|index| page.name(index) == b"meta" && marks_an_article(page, index))
+}
+
+fn marks_an_article(page: &Page, meta: usize) -> bool {
+    let attribute = |name| page.attribute(meta, name);
+    match attribute("property").or_else(|| attribute("name")) {
+        Some(b"og:type") => attribute("content").is_some_and(|kind| kind.eq_ignore_ascii_case(b"article")),
+        Some(b"article:published_time") => true,
+        _ => false,
+    }
 }

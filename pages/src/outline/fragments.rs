@@ -1,15 +1,17 @@
 //! A search for several short words at once, in any case, by the shift-and method.
 
-/// Each letter of each word has a bit, so the words may have 64 letters in all.
-pub(super) struct PieceSearch {
+/// Each letter of each word has one bit of a `u64`, so the words may have 64 letters in all.
+pub(super) struct FragmentSearch {
     /// For each byte, the letters that it matches.
     letters: [u64; 256],
+    /// The bits of the words' first letters.
     firsts: u64,
+    /// The bits of their last letters.
     lasts: u64,
 }
 
-impl PieceSearch {
-    /// The words are in lower case.
+impl FragmentSearch {
+    /// The words must be in lower case. The loops are `while let`, because a `const fn` cannot have `for`.
     pub const fn new(mut words: &[&[u8]]) -> Self {
         let mut search = Self {
             letters: [0; 256],

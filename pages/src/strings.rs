@@ -1,6 +1,6 @@
-//! Collapsing white space.
+//! Small operations on text that several modules need.
 
-/// Whether it is printable ASCII with single spaces between its words and none around them, as most text is.
+/// Whether a text is printable ASCII, with single spaces between its words and none around them. Most text is.
 pub(crate) fn is_tidy_ascii(text: &[u8]) -> bool {
     let Some(&last) = text.last() else { return true };
     let mut is_tidy = text[0] != b' ' && last.is_ascii_graphic();
@@ -21,4 +21,17 @@ pub(crate) fn single_spaced(text: &str, is_space: impl Fn(char) -> bool) -> Stri
         spaced.push_str(word);
     }
     spaced
+}
+
+/// Whether a text begins with `start`, in any ASCII case.
+#[inline]
+pub(crate) fn starts_with_ignoring_case(text: &[u8], start: &[u8]) -> bool {
+    text.get(..start.len())
+        .is_some_and(|own| own.eq_ignore_ascii_case(start))
+}
+
+/// The first `length` bytes, or all of them if there are fewer.
+#[inline]
+pub(crate) fn first_bytes(bytes: &[u8], length: usize) -> &[u8] {
+    &bytes[..bytes.len().min(length)]
 }
