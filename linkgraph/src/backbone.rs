@@ -1,8 +1,8 @@
 //! The disparity filter.
 
-use crate::{Error, Graph, Link};
+use crate::{BadOption, Error, Graph, Link};
 
-/// A node's links in one direction.
+/// A node's outgoing links, or its incoming ones: their number, and the sum of their weights.
 #[derive(Clone, Copy, Default)]
 struct Flow {
     links: u32,
@@ -10,7 +10,7 @@ struct Flow {
 }
 
 impl Flow {
-    /// The chance that one of its links would weigh this much, were its strength cut up at random.
+    /// The chance that one link would weigh this much or more, if the strength were shared out at random.
     fn p_value(self, weight: f64) -> f64 {
         if self.links < 2 || self.strength == 0.0 {
             return 1.0;
@@ -26,20 +26,25 @@ impl Graph {
     /// A link of weight w stays if (1 − w / s)^(k − 1) < `alpha` at either end, where k is the number of the source's
     /// outgoing links and s the sum of their weights, or likewise for the target's incoming ones. So a node's only link
     /// stays only if it matters to the other end. A link that weighs nothing is not counted.
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::Alpha`] unless `alpha` is above 0 and at most 1. [`Error::BadWeight`] if the repeats of a link have
+    /// added up to over 1e100.
     pub fn backbone(&self, alpha: f64) -> Result<Graph, Error> {
         if !(alpha > 0.0 && alpha <= 1.0) {
-            return Err(Error::BadOption(format!(
-                "alpha must be above 0 and at most 1, not {alpha}"
-            )));
+            return Err(BadOption::Alpha(alpha).into());
         }
+
         let mut leaving = vec![Flow::default(); self.node_count()];
         let mut arriving = leaving.clone();
-        for (source, target, weight) in self.each_way(true).filter(|&(_, _, weight)| weight > 0.0) {
+        for Link { source, target, weight } in self.directed_links(true).filter(|link| link.weight > 0.0) {
             for flow in [&mut leaving[source as usize], &mut arriving[target as usize]] {
                 flow.links += 1;
                 flow.strength += weight;
             }
         }
+
         let stays = |link: &Link| {
             leaving[link.source as usize].p_value(link.weight) < alpha
                 || arriving[link.target as usize].p_value(link.weight) < alpha

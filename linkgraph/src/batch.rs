@@ -1,22 +1,25 @@
 //! The part of adding links that any thread can do.
 
 use crate::buffer::Pages;
-use crate::index::hash_text;
+use crate::ids::index::hash_text;
+use crate::ids::texts::Texts;
 use crate::link_list::{LinkList, check_weight};
-use crate::texts::Texts;
 use crate::{Error, Node, trim_id};
 
-/// Links made ready for [`GraphBuilder::append`](crate::GraphBuilder::append), on any thread. Some ten thousand make a
-/// good batch.
+/// Links that are prepared for [`GraphBuilder::append`](crate::GraphBuilder::append).
+///
+/// A batch can be filled on any thread, and filled again after it is appended. About ten thousand links make a good
+/// batch.
 #[derive(Debug, Clone, Default)]
 pub struct LinkBatch {
     pub(crate) ids: Texts,
     pub(crate) hashes: Vec<u32>,
-    /// Between positions in `ids`.
+    /// The ends of these links are positions in `ids`.
     pub(crate) links: LinkList,
-    /// How many of those are one way of an undirected link.
+    /// How many of the links are one direction of an undirected link.
     pub(crate) undirected: usize,
-    /// Memory that the builder will soon need. Whoever fills the batch again prepares it, beside the thread that appends.
+    /// Memory that the builder will soon need. The thread that fills the batch next prepares this memory, which saves
+    /// time for the thread that appends.
     pub(crate) upcoming: Vec<Pages>,
 }
 
@@ -37,6 +40,10 @@ impl LinkBatch {
     }
 
     /// Adds a link.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWeight`] unless the weight is from 0 to 1e100.
     #[inline(always)]
     pub fn push(&mut self, source: &str, target: &str, weight: f64) -> Result<(), Error> {
         check_weight(weight)?;
@@ -54,7 +61,11 @@ impl LinkBatch {
         Ok(())
     }
 
-    /// Adds an undirected link, as [`GraphBuilder::add_undirected_link`](crate::GraphBuilder::add_undirected_link) does.
+    /// Adds an undirected link, as [the builder does](crate::GraphBuilder::add_undirected_link).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWeight`] unless the weight is from 0 to 1e100.
     pub fn push_undirected(&mut self, one: &str, other: &str, weight: f64) -> Result<(), Error> {
         self.push(one, other, weight)?;
         self.undirected += 1;
@@ -67,6 +78,7 @@ impl LinkBatch {
         Ok(())
     }
 
+    /// Adds a trimmed identifier, even if the batch already has it, and returns its position.
     #[inline(always)]
     pub(crate) fn add(&mut self, id: &str) -> Node {
         self.ids.push(id);

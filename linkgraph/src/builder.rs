@@ -1,24 +1,25 @@
 //! From pairs of identifiers to a graph.
 
 use crate::adjacency::Adjacency;
-use crate::interner::Interner;
+use crate::ids::interner::Interner;
 use crate::link_list::{LinkList, check_weight};
-use crate::{Error, Graph, Ids, Link, LinkBatch, Node, trim_id};
+use crate::{BadOption, Error, Graph, Ids, Link, LinkBatch, Node, trim_id};
 
 /// The most nodes, and the most links, that a graph may have.
-pub(crate) const LIMIT: usize = u32::MAX as usize - 1;
+pub(crate) const MAX_COUNT: usize = u32::MAX as usize - 1;
 
-/// Nodes or links that come all at once are numbered this many at a time, which the cache holds.
+/// Many nodes or links are numbered in runs of this length, which fit in the cache.
 const RUN: usize = 1 << 12;
 
 /// Collects the nodes and links of a [`Graph`].
 ///
-/// Identifiers are trimmed, then compared whole. Repeated links add up to one link's weight.
+/// White space around an identifier is removed. Apart from that, identifiers are compared exactly. A link that is added
+/// several times becomes one link, with the sum of the weights.
 #[derive(Debug, Clone, Default)]
 pub struct GraphBuilder {
     ids: Interner,
     links: LinkList,
-    /// How many of the links are one way of an undirected link.
+    /// How many of the links are one direction of an undirected link.
     undirected: usize,
 }
 
@@ -28,20 +29,27 @@ impl GraphBuilder {
         Self::default()
     }
 
-    /// Says whether the identifiers are whole numbers, so that `9` sorts before `10`.
+    /// Declares whether the identifiers are whole numbers. If they are, `9` sorts before `10`.
     pub fn integer_ids(&mut self, integers: bool) -> &mut Self {
         self.ids.set_integers(integers);
         self
     }
 
-    /// The number of the node with this identifier, which is added if it is new.
+    /// Adds a node unless the builder already has it, and returns the node's number.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyNodes`] if the graph is full.
     pub fn add_node(&mut self, id: &str) -> Result<Node, Error> {
         self.check_room(1, 0)?;
         Ok(self.ids.add(trim_id(id)))
     }
 
-    /// Adds those of these nodes that are new. On a large graph this is several times faster than
-    /// [`add_node`](Self::add_node).
+    /// Adds the nodes that are new. On a large graph this is several times faster than [`add_node`](Self::add_node).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyNodes`] if the graph is full.
     pub fn add_nodes<'a>(&mut self, ids: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
         let mut batch = LinkBatch::new();
         for id in ids {
@@ -54,6 +62,11 @@ impl GraphBuilder {
     }
 
     /// Adds a link and, if they are new, its ends.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWeight`] unless the weight is from 0 to 1e100. [`Error::TooManyNodes`] or [`Error::TooManyLinks`] if
+    /// the graph is full.
     pub fn add_link(&mut self, source: &str, target: &str, weight: f64) -> Result<(), Error> {
         check_weight(weight)?;
         self.check_room(2, 1)?;
@@ -64,6 +77,11 @@ impl GraphBuilder {
     }
 
     /// Adds an undirected link. If all links are undirected, so is the graph. Otherwise each becomes a link each way.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWeight`] unless the weight is from 0 to 1e100. [`Error::TooManyNodes`] or [`Error::TooManyLinks`] if
+    /// the graph is full.
     pub fn add_undirected_link(&mut self, one: &str, other: &str, weight: f64) -> Result<(), Error> {
         let mut batch = LinkBatch::new();
         batch.push_undirected(one, other, weight)?;
@@ -72,20 +90,19 @@ impl GraphBuilder {
 
     /// The links so far, in their order. An undirected link comes once for each way.
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
-        let LinkList {
-            sources,
-            targets,
-            weights,
-        } = &self.links;
         (0..self.links.len()).map(|at| Link {
-            source: sources[at],
-            target: targets[at],
-            weight: weights.get(at).copied().unwrap_or(1.0),
+            source: self.links.sources[at],
+            target: self.links.targets[at],
+            weight: self.links.weights.get(at).copied().unwrap_or(1.0),
         })
     }
 
     /// Adds a batch's links, in their order, and empties it. On a large graph this is several times
     /// faster than [`add_link`](Self::add_link).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyNodes`] or [`Error::TooManyLinks`] if the graph is full.
     pub fn append(&mut self, batch: &mut LinkBatch) -> Result<(), Error> {
         self.check_room(batch.ids.len(), batch.len())?;
         let nodes = self.ids.add_texts(&batch.ids, &batch.hashes);
@@ -93,14 +110,14 @@ impl GraphBuilder {
         let ends = ends.map(|(&source, &target)| (nodes[source as usize], nodes[target as usize]));
         self.links.extend(ends, &batch.links.weights);
         self.undirected += batch.undirected;
+
         batch.clear();
-        batch
-            .upcoming
-            .extend(self.ids.upcoming().into_iter().chain(self.links.upcoming()).flatten());
+        let upcoming = self.ids.upcoming().into_iter().chain(self.links.upcoming());
+        batch.upcoming.extend(upcoming.flatten());
         Ok(())
     }
 
-    /// Adds a link from each source to the target beside it, with the weight beside them or else 1.
+    /// Adds a link from `sources[i]` to `targets[i]` for each `i`. Its weight is `weights[i]`, or 1 with no weights.
     ///
     /// The identifier `7` is the same as `"7"`. While all identifiers come this way, they are kept and sorted as
     /// numbers, which is several times faster than text.
@@ -113,6 +130,11 @@ impl GraphBuilder {
     /// assert_eq!(graph.ids().find("9"), Some(1));
     /// # Ok::<(), linkweave_linkgraph::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::ColumnLengths`] if the slices differ in length, and [`Error::BadWeight`] unless every weight is
+    /// from 0 to 1e100. Nothing is added then. [`Error::TooManyNodes`] or [`Error::TooManyLinks`] if the graph is full.
     pub fn add_integer_links<T: Copy + Ord + Into<i128>>(
         &mut self,
         sources: &[T],
@@ -120,13 +142,12 @@ impl GraphBuilder {
         weights: Option<&[f64]>,
     ) -> Result<(), Error> {
         if targets.len() != sources.len() || weights.is_some_and(|weights| weights.len() != sources.len()) {
-            return Err(Error::BadOption(
-                "there must be as many targets and weights as sources".into(),
-            ));
+            return Err(BadOption::ColumnLengths.into());
         }
         for &weight in weights.unwrap_or_default() {
             check_weight(weight)?;
         }
+
         for start in (0..sources.len()).step_by(RUN) {
             let run = start..sources.len().min(start + RUN);
             self.check_room(2 * run.len(), run.len())?;
@@ -156,20 +177,30 @@ impl GraphBuilder {
         Graph::with_direction(ids, outgoing, is_directed)
     }
 
-    /// The finished graph, with the links that `links_of` gives each node in place of any that were added.
-    /// That is quickest when they come by rising target. Panics on a target that is no node.
+    /// The finished graph, with links from `links_of` in place of any that were added.
+    ///
+    /// For each node, `links_of` gives pairs of a target and a count, which becomes the weight. Building is quickest if
+    /// the targets come in rising order.
+    ///
+    /// # Panics
+    ///
+    /// If a target is not one of the builder's nodes.
     pub fn build_from_rows<Row: Iterator<Item = (Node, u32)>>(self, links_of: impl Fn(Node) -> Row) -> Graph {
         let ids = self.ids.into_ids();
         let outgoing = Adjacency::from_rows(ids.len(), |node| {
             links_of(node).map(|(target, count)| (target, count.into()))
         });
-        Graph::new(ids, outgoing)
+        Graph::directed(ids, outgoing)
     }
 
-    /// A graph with the identifiers of this builder's nodes in place of its own. There must be as many.
+    /// Gives the nodes of `graph` the identifiers of this builder's nodes, in order.
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::IdCount`] unless the builder and the graph have the same number of nodes.
     pub fn rename(self, graph: Graph) -> Result<Graph, Error> {
         if self.ids.len() != graph.node_count() {
-            return Err(Error::BadOption("each node needs an identifier of its own".into()));
+            return Err(BadOption::IdCount.into());
         }
         Ok(graph.with_ids(self.into_ids()))
     }
@@ -179,11 +210,11 @@ impl GraphBuilder {
     }
 
     fn check_room(&self, nodes: usize, links: usize) -> Result<(), Error> {
-        if self.ids.len() + nodes > LIMIT {
-            return Err(Error::TooLarge("nodes"));
+        if self.ids.len() + nodes > MAX_COUNT {
+            return Err(Error::TooManyNodes);
         }
-        if self.links.len() + links > LIMIT {
-            return Err(Error::TooLarge("links"));
+        if self.links.len() + links > MAX_COUNT {
+            return Err(Error::TooManyLinks);
         }
         Ok(())
     }

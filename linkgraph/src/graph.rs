@@ -1,10 +1,14 @@
+//! The graph, and the ways to look at its nodes and links.
+
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::adjacency::Adjacency;
 use crate::{Ids, Node, pagerank};
 
-/// A graph whose nodes have text identifiers and whose links are distinct and weighted.
+/// A graph whose nodes have identifiers, and whose links are distinct and weighted.
+///
+/// A [`GraphBuilder`](crate::GraphBuilder) makes one. After that, its nodes and links never change.
 ///
 /// In an undirected graph each link leads both ways, so a node's sources and its targets are both its neighbours.
 ///
@@ -22,21 +26,25 @@ pub struct Graph {
 
 /// One link of a [`Graph`].
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "a link is two ends and a weight; attributes are kept beside the graph"
+)]
 pub struct Link {
-    /// Where it starts.
+    /// The node where the link starts.
     pub source: Node,
-    /// Where it leads.
+    /// The node that the link leads to.
     pub target: Node,
-    /// The sum of the weights with which it was added.
+    /// The sum of the weights with which the link was added.
     pub weight: f64,
 }
 
 impl Graph {
-    pub(crate) fn new(ids: Ids, outgoing: Adjacency) -> Self {
+    pub(crate) fn directed(ids: Ids, outgoing: Adjacency) -> Self {
         Self::with_direction(ids, outgoing, true)
     }
 
-    /// Unless it `is_directed`, the rows must already have each link both ways.
+    /// For an undirected graph, `outgoing` must already have each link in the rows of both its ends.
     pub(crate) fn with_direction(ids: Ids, outgoing: Adjacency, is_directed: bool) -> Self {
         let mut link_count = outgoing.link_count();
         if !is_directed {
@@ -59,7 +67,7 @@ impl Graph {
         Self { ids, ..self }
     }
 
-    /// Whether its links have a direction.
+    /// Whether the links have a direction.
     pub fn is_directed(&self) -> bool {
         self.is_directed
     }
@@ -87,12 +95,27 @@ impl Graph {
     /// Every link, by source and then target. An undirected link comes once, from its lower node.
     pub fn links(&self) -> impl Iterator<Item = Link> + Clone {
         self.nodes().flat_map(move |source| {
-            let mut row = self.outgoing.row(source);
-            if !self.is_directed {
-                row.start += self.targets(source).partition_point(|&target| target < source);
-            }
             self.outgoing
-                .entries_at(row, true)
+                .entries_at(self.listed_row(source), true)
+                .map(move |(target, weight)| Link { source, target, weight })
+        })
+    }
+
+    /// The positions of the links that [`links`](Self::links) lists for one source.
+    #[inline]
+    pub(crate) fn listed_row(&self, source: Node) -> Range<usize> {
+        let mut row = self.outgoing.row(source);
+        if !self.is_directed {
+            row.start += self.targets(source).partition_point(|&target| target < source);
+        }
+        row
+    }
+
+    /// Every link, with an undirected one once in each direction. Unless `weighted`, every weight is 1.
+    pub(crate) fn directed_links(&self, weighted: bool) -> impl Iterator<Item = Link> + Clone {
+        self.nodes().flat_map(move |source| {
+            self.outgoing
+                .entries(source, weighted)
                 .map(move |(target, weight)| Link { source, target, weight })
         })
     }
@@ -117,10 +140,9 @@ impl Graph {
     /// For each node, how many nodes link to it.
     pub fn indegrees(&self) -> Vec<u32> {
         let mut degrees = vec![0; self.node_count()];
-        self.outgoing
-            .all_neighbours()
-            .iter()
-            .for_each(|&target| degrees[target as usize] += 1);
+        for &target in self.outgoing.all_neighbours() {
+            degrees[target as usize] += 1;
+        }
         degrees
     }
 
@@ -144,6 +166,7 @@ impl Graph {
         degrees
     }
 
+    /// The links by target. They are sorted on the first call, and kept.
     pub(crate) fn incoming(&self) -> &Adjacency {
         if !self.is_directed {
             return &self.outgoing;
@@ -151,15 +174,26 @@ impl Graph {
         self.incoming.get_or_init(|| self.outgoing.reversed())
     }
 
-    /// A node's links whichever way they go: a reciprocal link comes twice, and so does a self-link.
+    /// The neighbours of a node in either direction, with the weights of the links. A reciprocal link comes twice, and
+    /// so does a self-link.
     pub(crate) fn ties(&self, node: Node, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
+        let [outgoing, incoming] = self.tie_rows(node, weighted);
+        outgoing.chain(incoming)
+    }
+
+    /// The same ties in two rows. In a hot loop, a `for` loop over each row is faster than one over their chain.
+    #[inline]
+    pub(crate) fn tie_rows(&self, node: Node, weighted: bool) -> [impl Iterator<Item = (Node, f64)> + Clone; 2] {
         let incoming = self.incoming();
-        let other_ends = match self.is_directed {
-            true => incoming.row(node),
-            false => incoming.position(node, node).map_or(0..0, |own| own..own + 1),
+        let incoming_row = if self.is_directed {
+            incoming.row(node)
+        } else {
+            // The outgoing row already has every link. Only a self-link must come a second time.
+            incoming.position(node, node).map_or(0..0, |own| own..own + 1)
         };
-        self.outgoing
-            .entries(node, weighted)
-            .chain(incoming.entries_at(other_ends, weighted))
+        [
+            self.outgoing.entries_at(self.outgoing.row(node), weighted),
+            incoming.entries_at(incoming_row, weighted),
+        ]
     }
 }

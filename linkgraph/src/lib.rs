@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod adjacency;
-mod assortativity;
 mod backbone;
 mod batch;
 mod buffer;
@@ -15,25 +14,20 @@ mod error;
 #[cfg(feature = "formats")]
 pub mod formats;
 mod graph;
-mod group_stats;
-mod grouping;
+mod groups;
 mod hits;
 mod ids;
-mod index;
-mod integers;
-mod interner;
+mod labels;
 mod layout;
 mod link_list;
 mod order;
 mod pagerank;
 mod paths;
-mod permutation;
 mod progress;
 mod projection;
 mod scores;
 mod select;
 mod summary;
-mod texts;
 #[cfg(any(feature = "dwca", feature = "formats"))]
 mod waves;
 #[cfg(any(feature = "dwca", feature = "formats"))]
@@ -42,10 +36,9 @@ mod xml;
 pub use batch::LinkBatch;
 pub use builder::GraphBuilder;
 pub use communities::{Consensus, Leiden};
-pub use error::Error;
+pub use error::{BadOption, Cause, Error, Place};
 pub use graph::{Graph, Link};
-pub use group_stats::{Group, GroupPair, GroupStats};
-pub use grouping::Grouped;
+pub use groups::{Group, GroupPair, GroupStats, Grouped};
 pub use hits::Hits;
 pub use ids::{Ids, trim_id};
 pub use layout::{ForceAtlas2, node_radii};
@@ -58,5 +51,5 @@ pub use projection::{Projection, Similarity};
 pub use select::{Direction, Side};
 pub use summary::Summary;
 
-/// A node's number: nodes count from 0 in the order in which they first came.
+/// A node's number. Nodes are numbered from 0, in the order in which they were first added.
 pub type Node = u32;

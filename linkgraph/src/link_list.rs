@@ -1,4 +1,4 @@
-//! Numbered links, in the order in which they came.
+//! Links between numbered nodes, in the order in which they were added.
 
 use crate::buffer::{Buffer, Pages};
 use crate::{Error, Node};
@@ -7,14 +7,14 @@ use crate::{Error, Node};
 pub(crate) struct LinkList {
     pub sources: Buffer<Node>,
     pub targets: Buffer<Node>,
-    /// Empty until a weight is not 1.
+    /// Empty for as long as every weight is 1.
     pub weights: Buffer<f64>,
 }
 
 /// Whether a link may have this weight: from 0 to 1e100.
 #[inline]
 pub fn is_weight(weight: f64) -> bool {
-    // Far enough below the largest float that no sum of weights overflows.
+    // The limit is so far below the largest float that no sum of weights overflows.
     (0.0..=1e100).contains(&weight)
 }
 
@@ -47,19 +47,18 @@ impl LinkList {
             fill_weights(&mut self.weights, self.sources.len());
             self.weights.extend_from_slice(weights);
         }
-        let places = self
-            .sources
-            .lengthen(ends.len())
-            .iter_mut()
-            .zip(self.targets.lengthen(ends.len()));
-        for ((source, target), ends) in places.zip(ends) {
-            (*source, *target) = ends;
+        let new_sources = self.sources.lengthen(ends.len());
+        let new_targets = self.targets.lengthen(ends.len());
+        for ((source_place, target_place), (source, target)) in new_sources.iter_mut().zip(new_targets).zip(ends) {
+            *source_place = source;
+            *target_place = target;
         }
         if is_weighted {
             fill_weights(&mut self.weights, self.sources.len());
         }
     }
 
+    /// The pages that the three arrays will grow into next.
     pub fn upcoming(&mut self) -> [Option<Pages>; 3] {
         [
             self.sources.upcoming(),
@@ -75,7 +74,7 @@ impl LinkList {
     }
 }
 
-/// Adds the weight of the link at `position` to weights that are empty for as long as all are 1.
+/// Adds the weight of the link at `position`. `weights` stays empty for as long as every weight is 1.
 #[inline(always)]
 pub(crate) fn push_weight(weights: &mut Buffer<f64>, position: usize, weight: f64) {
     if weight != 1.0 || !weights.is_empty() {
@@ -84,7 +83,7 @@ pub(crate) fn push_weight(weights: &mut Buffer<f64>, position: usize, weight: f6
     }
 }
 
-/// Gives a weight of 1 to those of the links that have none.
+/// Appends weights of 1 until there is a weight for each of `links` links.
 #[inline]
 fn fill_weights(weights: &mut Buffer<f64>, links: usize) {
     weights.lengthen(links - weights.len()).fill(1.0);

@@ -1,9 +1,24 @@
+//! Following a long call, and stopping it.
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Error;
 
 /// Lets another thread follow a long call, or stop it. Clones share one state.
+///
+/// The caller uses [`status`](Self::status) and [`cancel`](Self::cancel). The other methods are for the code that does
+/// the work.
+///
+/// ```
+/// use linkweave_linkgraph::{Error, GraphBuilder, PageRank, Progress};
+///
+/// let graph = GraphBuilder::new().build();
+/// let progress = Progress::new();
+/// let handle = progress.clone();
+/// std::thread::spawn(move || handle.cancel()).join().unwrap();
+/// assert!(matches!(PageRank::new().run(&graph, &progress), Err(Error::Cancelled)));
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Progress(Arc<Shared>);
 
@@ -15,6 +30,7 @@ struct Shared {
 
 /// How far a call has come.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Status {
     /// The current step, in a few words.
     pub step: String,
@@ -27,7 +43,7 @@ pub struct Status {
 }
 
 impl Progress {
-    /// Nothing done yet.
+    /// A progress with no step, which is not cancelled.
     pub fn new() -> Self {
         Self::default()
     }
@@ -42,7 +58,11 @@ impl Progress {
         self.lock().clone()
     }
 
-    /// For the worker: starts a step.
+    /// Starts a step that counts `unit`, up to `total` if that is known.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`] if [`cancel`](Self::cancel) was called.
     pub fn begin(&self, step: impl Into<String>, unit: &'static str, total: Option<u64>) -> Result<(), Error> {
         *self.lock() = Status {
             step: step.into(),
@@ -53,20 +73,33 @@ impl Progress {
         self.check()
     }
 
-    /// For the worker: counts work done, and fails if the call was cancelled.
+    /// Adds to the work done in the current step.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`] if [`cancel`](Self::cancel) was called.
     pub fn advance(&self, amount: u64) -> Result<(), Error> {
         self.lock().done += amount;
         self.check()
     }
 
-    /// For the worker: sets the counts of a step whose total changes, and fails if the call was cancelled.
+    /// Sets both counts, for a step whose total changes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`] if [`cancel`](Self::cancel) was called.
     pub fn set(&self, done: u64, total: u64) -> Result<(), Error> {
         let mut status = self.lock();
-        (status.done, status.total) = (done, Some(total));
+        status.done = done;
+        status.total = Some(total);
         self.check()
     }
 
-    /// For the worker: fails if the call was cancelled.
+    /// Checks whether the work may go on.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`] if [`cancel`](Self::cancel) was called.
     pub fn check(&self) -> Result<(), Error> {
         if self.0.cancelled.load(Relaxed) {
             Err(Error::Cancelled)

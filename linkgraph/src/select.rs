@@ -1,46 +1,51 @@
-//! Parts of a graph, and its nodes with other links.
+//! New graphs from a graph: a part of it, or its nodes with other links.
 
 use hashbrown::HashSet;
 
 use crate::adjacency::Adjacency;
-use crate::builder::LIMIT;
+use crate::builder::MAX_COUNT;
 use crate::link_list::{LinkList, check_weight};
 use crate::{Error, Graph, Link, Node};
 
 /// Which links of a node to follow.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(
+    clippy::exhaustive_enums,
+    reason = "a link can only be followed forwards or backwards"
+)]
 pub enum Direction {
-    /// Back to the nodes that cite it.
+    /// Follow the links backwards, to the nodes that cite a node.
     In,
-    /// On to the nodes that it cites.
+    /// Follow the links forwards, to the nodes that a node cites.
     Out,
-    /// Both.
+    /// Follow the links both ways.
     Both,
 }
 
 /// One end of the links.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "a link has two ends")]
 pub enum Side {
-    /// Where they start.
+    /// The end where links start.
     Source,
-    /// Where they lead.
+    /// The end that links lead to.
     Target,
 }
 
 impl Graph {
     /// The nodes that are on this side of some link.
     pub fn nodes_on(&self, side: Side) -> Vec<Node> {
-        let degrees = if side == Side::Source {
-            self.outdegrees()
-        } else {
-            self.indegrees()
+        let degrees = match side {
+            Side::Source => self.outdegrees(),
+            Side::Target => self.indegrees(),
         };
         self.nodes().filter(|&node| degrees[node as usize] > 0).collect()
     }
 
     /// These nodes, in this order, and the links among them. A node that is repeated counts once.
+    #[must_use]
     pub fn subgraph(&self, nodes: &[Node]) -> Graph {
-        // A kept node's new number plus one, so that the pages of the others are never touched.
+        // A kept node has its new number plus one. The others have 0, so their memory is never written to.
         let mut places = vec![0; self.node_count()];
         let mut kept = Vec::new();
         for &node in nodes {
@@ -49,8 +54,9 @@ impl Graph {
                 places[node as usize] = kept.len() as Node;
             }
         }
+
         let links_of = |source: Node| {
-            let entries = self.outgoing.entries(kept[source as usize], true);
+            let entries = self.outgoing.weighted_entries(kept[source as usize]);
             entries.filter_map(|(target, weight)| Some((places[target as usize].checked_sub(1)?, weight)))
         };
         Graph::with_direction(
@@ -60,17 +66,26 @@ impl Graph {
         )
     }
 
-    /// The same nodes with other links, whose repeats add up. Panics on an end that is no node.
+    /// A graph of the same nodes, with other links. The weights of repeated links add up.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadWeight`] unless every weight is from 0 to 1e100. [`Error::TooManyLinks`] if the links do not fit in
+    /// a graph.
+    ///
+    /// # Panics
+    ///
+    /// If an end of a link is not a node of this graph.
     pub fn with_links(&self, links: impl IntoIterator<Item = Link>, directed: bool) -> Result<Graph, Error> {
         let mut list = LinkList::default();
         for Link { source, target, weight } in links {
             assert!(
                 (source.max(target) as usize) < self.node_count(),
-                "a link has an end that is no node"
+                "an end of a link is not a node of the graph"
             );
             check_weight(weight)?;
-            if list.len() + 2 > LIMIT {
-                return Err(Error::TooLarge("links"));
+            if list.len() + 2 > MAX_COUNT {
+                return Err(Error::TooManyLinks);
             }
             list.push(source, target, weight);
             if !directed && source != target {
@@ -85,19 +100,26 @@ impl Graph {
     }
 
     /// The graph with no directions. The weights of two opposite links add up.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyLinks`] if twice the links do not fit in a graph. [`Error::BadWeight`] if the repeats of a link
+    /// have added up to over 1e100.
     pub fn to_undirected(&self) -> Result<Graph, Error> {
         self.with_links(self.links(), false)
     }
 
     /// The graph with a link each way for each undirected one.
+    #[must_use]
     pub fn to_directed(&self) -> Graph {
-        Graph::new(self.ids().clone(), self.outgoing.clone())
+        Graph::directed(self.ids().clone(), self.outgoing.clone())
     }
 
-    /// A node, then those one link away, then two, up to `hops`.
+    /// The nodes within `hops` links of `centre`: first the centre, then the ring of nodes one link away, and so on.
     ///
-    /// With a cap of `(limit, scores)`, the first ring that does not fit gives its best-scoring nodes and
-    /// ends the search, so that every node kept is still joined to the centre.
+    /// With a `cap` of `(limit, scores)`, the search ends at the first ring that would take it past `limit` nodes. The
+    /// nodes of that ring with the highest scores fill the places that are left. So every node in the result is still
+    /// joined to the centre.
     pub fn neighbourhood(
         &self,
         centre: Node,
@@ -105,27 +127,17 @@ impl Graph {
         direction: Direction,
         cap: Option<(usize, &[f64])>,
     ) -> Vec<Node> {
-        let (mut found, mut seen, mut ring_start) = (vec![centre], HashSet::<_>::from([centre]), 0);
+        let mut found = vec![centre];
+        let mut seen = HashSet::from([centre]);
+        let mut ring_start = 0;
         for _ in 0..hops {
-            let mut ring = Vec::new();
-            for &node in &found[ring_start..] {
-                let sources = if direction == Direction::Out {
-                    &[]
-                } else {
-                    self.sources(node)
-                };
-                let targets = if direction == Direction::In {
-                    &[]
-                } else {
-                    self.targets(node)
-                };
-                ring.extend(targets.iter().chain(sources).filter(|&&next| seen.insert(next)));
-            }
-            if let Some((limit, scores)) = cap.filter(|(limit, _)| found.len() + ring.len() > *limit) {
+            let mut ring = self.next_ring(&found[ring_start..], direction, &mut seen);
+            if let Some((limit, scores)) = cap
+                && found.len() + ring.len() > limit
+            {
+                let room = limit.saturating_sub(found.len());
                 let ring_scores: Vec<_> = ring.iter().map(|&node| scores[node as usize]).collect();
-                let best = self
-                    .subgraph(&ring)
-                    .best_first(&ring_scores, Some(limit.saturating_sub(found.len())));
+                let best = self.subgraph(&ring).best_first(&ring_scores, Some(room));
                 found.extend(best.iter().map(|&at| ring[at as usize]));
                 break;
             }
@@ -136,6 +148,24 @@ impl Graph {
             found.append(&mut ring);
         }
         found
+    }
+
+    /// The nodes one link away from `ring` that are not yet in `seen`. They are added to `seen`.
+    fn next_ring(&self, ring: &[Node], direction: Direction, seen: &mut HashSet<Node>) -> Vec<Node> {
+        let mut next = Vec::new();
+        for &node in ring {
+            let rows = match direction {
+                Direction::In => [self.sources(node), &[]],
+                Direction::Out => [self.targets(node), &[]],
+                Direction::Both => [self.targets(node), self.sources(node)],
+            };
+            for &neighbour in rows.into_iter().flatten() {
+                if seen.insert(neighbour) {
+                    next.push(neighbour);
+                }
+            }
+        }
+        next
     }
 
     /// Every node but the `count` with the highest scores, in order.

@@ -1,58 +1,76 @@
 //! Work on the pieces of a stream in parallel, with results in order and memory bounded.
 
-/// Enough pieces for each thread that few wait at the end of a wave.
-const PIECES_A_THREAD: usize = 4;
+/// With several pieces for each thread, few threads wait at the end of a wave.
+const PIECES_PER_THREAD: usize = 4;
 /// More threads than this would only wait for the one that fills and finishes.
 const MAX_THREADS: usize = 8;
 
-/// Keeps a value out of the cache lines of its neighbours, so that threads which write to those do not slow its own.
+/// Gives a value cache lines of its own, so that threads which write to neighbouring values do not slow one another.
 #[derive(Default)]
 #[repr(align(128))]
-struct Apart<T>(T);
+struct CacheAligned<T>(T);
 
-/// Fills pieces with `next` until it says `false`, runs `work` on each, and hands them to `finish` in order. Pieces are
-/// used again, with their buffers. The earliest error wins.
+/// Fills pieces with `next` until it returns `false`, runs `work` on each, and hands them to `finish` in order.
+///
+/// Pieces are used again, with their buffers. Of several errors, the one for the earliest piece is returned.
 ///
 /// `next` and `finish` stay on the calling thread, so that a caller's reader or writer need not be `Send`. While the
-/// other threads work on one wave of pieces, it finishes the wave before and fills the wave after.
+/// other threads work on one wave of pieces, the calling thread finishes the wave before and fills the wave after.
 pub(crate) fn in_waves<S: Default + Send, E>(
     mut next: impl FnMut(&mut S) -> Result<bool, E>,
     work: impl Fn(&mut S) + Sync,
     mut finish: impl FnMut(&mut S) -> Result<(), E>,
 ) -> Result<(), E> {
-    let size = PIECES_A_THREAD * rayon::current_num_threads().min(MAX_THREADS);
-    let mut ending = None;
-    let mut fill = |wave: &mut Vec<Apart<S>>| {
-        let mut count = 0;
-        while count < size && ending.is_none() {
-            if count == wave.len() {
-                wave.push(Apart::default());
-            }
-            match next(&mut wave[count].0) {
-                Ok(true) => count += 1,
-                outcome => ending = Some(outcome.map(drop)),
-            }
-        }
-        wave.truncate(count);
-    };
-
     let mut filled = Vec::new();
-    let mut worked = Vec::<Apart<S>>::new();
-    fill(&mut filled);
+    let mut worked = Vec::<CacheAligned<S>>::new();
+    // An error of `next` waits here until the pieces before it are finished.
+    let mut has_more = fill_wave(&mut filled, &mut next);
     while !filled.is_empty() {
         rayon::in_place_scope(|scope| {
-            match &mut filled[..] {
-                [only] => work(&mut only.0),
-                pieces => pieces.iter_mut().for_each(|piece| scope.spawn(|_| work(&mut piece.0))),
+            if let [only] = &mut filled[..] {
+                work(&mut only.0);
+            } else {
+                for piece in &mut filled {
+                    scope.spawn(|_| work(&mut piece.0));
+                }
             }
-            worked.iter_mut().try_for_each(|piece| finish(&mut piece.0))?;
-            fill(&mut worked);
+            for piece in &mut worked {
+                finish(&mut piece.0)?;
+            }
+            if let Ok(true) = has_more {
+                has_more = fill_wave(&mut worked, &mut next);
+            } else {
+                worked.clear();
+            }
             Ok(())
         })?;
         std::mem::swap(&mut filled, &mut worked);
     }
-    worked.iter_mut().try_for_each(|piece| finish(&mut piece.0))?;
-    ending.unwrap_or(Ok(()))
+
+    for piece in &mut worked {
+        finish(&mut piece.0)?;
+    }
+    has_more?;
+    Ok(())
+}
+
+/// Leaves only newly filled pieces in `wave`, even after an error. Returns whether more pieces may follow.
+fn fill_wave<S: Default, E>(
+    wave: &mut Vec<CacheAligned<S>>,
+    next: &mut impl FnMut(&mut S) -> Result<bool, E>,
+) -> Result<bool, E> {
+    let size = PIECES_PER_THREAD * rayon::current_num_threads().min(MAX_THREADS);
+    for at in 0..size {
+        if at == wave.len() {
+            wave.push(CacheAligned::default());
+        }
+        let outcome = next(&mut wave[at].0);
+        if !matches!(outcome, Ok(true)) {
+            wave.truncate(at);
+            return outcome;
+        }
+    }
+    Ok(true)
 }
 
 #[cfg(test)]
@@ -66,7 +84,11 @@ mod tests {
             let mut finished = Vec::new();
             let next = |piece: &mut usize| match numbers.next() {
                 Some(number) if number == bad_next => Err(number),
-                number => Ok(number.map(|number| *piece = number).is_some()),
+                Some(number) => {
+                    *piece = number;
+                    Ok(true)
+                }
+                None => Ok(false),
             };
             let finish = |piece: &mut usize| {
                 if *piece == 2 * bad_finish {

@@ -1,15 +1,21 @@
 //! The algorithms against closed forms and plain methods. The Python tests add networkx as an oracle.
 
+mod common;
+
+use common::on_threads;
 use linkweave_linkgraph::{
-    Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Link, LinkBatch, Node, PageRank, Progress,
+    BadOption, Direction, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Link, LinkBatch, Node, PageRank, Progress,
 };
 
+/// A graph from words such as `a>b`, which is a link, and `a`, which is a node.
 fn graph(links: &str) -> Graph {
     let mut builder = GraphBuilder::new();
     for link in links.split_whitespace() {
         match link.split_once('>') {
             Some((source, target)) => builder.add_link(source, target, 1.0).unwrap(),
-            None => drop(builder.add_node(link).unwrap()),
+            None => {
+                builder.add_node(link).unwrap();
+            }
         }
     }
     builder.build()
@@ -26,12 +32,17 @@ fn random_graph(rng: &mut fastrand::Rng, nodes: usize, links: usize) -> Graph {
 
 /// Cliques of six, each joined to the next by one link.
 fn ring_of_cliques(cliques: usize) -> Graph {
-    let inside = (0..cliques * 6).flat_map(|a| (a + 1..a / 6 * 6 + 6).map(move |b| format!("{a}>{b} ")));
-    graph(
-        &inside
-            .chain((0..cliques).map(|c| format!("{}>{} ", c * 6, (c + 1) % cliques * 6 + 1)))
-            .collect::<String>(),
-    )
+    let mut links = String::new();
+    for node in 0..cliques * 6 {
+        let next_clique = (node / 6 + 1) * 6;
+        for other in node + 1..next_clique {
+            links += &format!("{node}>{other} ");
+        }
+    }
+    for clique in 0..cliques {
+        links += &format!("{}>{} ", clique * 6, (clique + 1) % cliques * 6 + 1);
+    }
+    graph(&links)
 }
 
 fn names(graph: &Graph, nodes: &[Node]) -> String {
@@ -45,11 +56,14 @@ fn names(graph: &Graph, nodes: &[Node]) -> String {
 #[test]
 fn batches_and_single_links_build_the_same_graph() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let (mut single, mut batched, mut batch) = (GraphBuilder::new(), GraphBuilder::new(), LinkBatch::new());
+    let mut single = GraphBuilder::new();
+    let mut batched = GraphBuilder::new();
+    let mut batch = LinkBatch::new();
     let mut expected = std::collections::BTreeMap::new();
     for index in 0..300_000 {
         // Enough identifiers for some to share their 32-bit hash.
-        let (source, target) = (format!("s{}", index / 3), format!("t{}", rng.u32(..1 << (index % 20))));
+        let source = format!("s{}", index / 3);
+        let target = format!("t{}", rng.u32(..1 << (index % 20)));
         let weight = if index > 1000 && rng.bool() { 2.0 } else { 1.0 };
         single.add_link(&source, &format!(" {target}\t"), weight).unwrap();
         batch.push(&format!("{source} "), &target, weight).unwrap();
@@ -59,21 +73,17 @@ fn batches_and_single_links_build_the_same_graph() {
         }
     }
     batched.append(&mut batch).unwrap();
-    let (single, batched) = (single.build(), batched.build());
+    let single = single.build();
+    let batched = batched.build();
     assert!(single.ids().iter().eq(batched.ids().iter()) && single.links().eq(batched.links()));
     let id = |node| single.ids().get(node).to_owned();
-    assert!(
-        expected
-            == single
-                .links()
-                .map(|link| ((id(link.source), id(link.target)), link.weight))
-                .collect()
-    );
-    assert!(
-        single
-            .nodes()
-            .all(|node| single.ids().find(single.ids().get(node)) == Some(node))
-    );
+    let found = single
+        .links()
+        .map(|link| ((id(link.source), id(link.target)), link.weight));
+    assert!(expected == found.collect());
+    for node in single.nodes() {
+        assert_eq!(single.ids().find(single.ids().get(node)), Some(node));
+    }
 }
 
 #[test]
@@ -110,12 +120,14 @@ fn pagerank_equals_a_plain_power_method() {
     for round in 0..60 {
         let nodes = rng.usize(1..300);
         let graph = random_graph(&mut rng, nodes, nodes * (1 + round % 4));
-        let (damping, weighted, personal) = ([0.0, 0.5, 0.85, 0.99][round / 4 % 4], round % 3 == 0, round % 5 == 0);
+        let damping = [0.0, 0.5, 0.85, 0.99][round / 4 % 4];
+        let weighted = round % 3 == 0;
+        let personal = round % 5 == 0;
         let weight = |link: &Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
-        graph
-            .links()
-            .for_each(|link| outflows[link.source as usize] += weight(&link));
+        for link in graph.links() {
+            outflows[link.source as usize] += weight(&link);
+        }
         let base: Vec<_> = graph
             .nodes()
             .map(|node| if personal && node > 0 { 0.0 } else { 1.0 })
@@ -129,6 +141,7 @@ fn pagerank_equals_a_plain_power_method() {
             }
             expected = next;
         }
+
         let mut pagerank = PageRank::new().damping(damping).weighted(weighted);
         if personal {
             pagerank = pagerank.personalization(vec![(0, 3.0)]);
@@ -153,16 +166,11 @@ fn a_large_ranking_is_within_its_bound_whatever_came_before_and_on_any_threads()
     builder.add_integer_links(&sources, &targets, Some(&weights)).unwrap();
     let unranked = builder.build();
     let graph = unranked.clone();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for (damping, weighted) in [(0.85, false), (0.85, true), (0.5, false)] {
         let pagerank = PageRank::new().damping(damping).weighted(weighted).normalized(false);
         let ranks = pagerank.run(&graph, &Progress::new()).unwrap();
-        assert!(
-            ranks
-                == pool
-                    .install(|| pagerank.run(&unranked.clone(), &Progress::new()))
-                    .unwrap()
-        );
+        let on_fresh_graph = on_threads(3, || pagerank.run(&unranked.clone(), &Progress::new()));
+        assert!(ranks == on_fresh_graph.unwrap());
 
         let weight = |link: Link| if weighted { link.weight } else { 1.0 };
         let mut outflows = vec![0.0; graph.node_count()];
@@ -183,7 +191,10 @@ fn a_large_ranking_is_within_its_bound_whatever_came_before_and_on_any_threads()
 fn pagerank_fails_rather_than_stop_short() {
     let graph = random_graph(&mut fastrand::Rng::with_seed(3), 50, 500);
     let run = |damping, progress: &Progress| PageRank::new().damping(damping).run(&graph, progress);
-    assert!(matches!(run(1.0, &Progress::new()), Err(Error::BadOption(_))));
+    assert!(matches!(
+        run(1.0, &Progress::new()),
+        Err(Error::BadOption(BadOption::Damping(1.0)))
+    ));
     assert!(matches!(
         run(1.0 - 1e-13, &Progress::new()),
         Err(Error::NotConverged(_))
@@ -206,13 +217,8 @@ fn best_first_equals_a_plain_sort() {
     let mut builder = GraphBuilder::new();
     for _ in 0..150_000 {
         let pieces = ["a", "b", "\0", "é", "urn:uuid:0000-0000-"];
-        builder
-            .add_node(
-                &(0..rng.usize(1..14))
-                    .map(|_| pieces[rng.usize(..5)])
-                    .collect::<String>(),
-            )
-            .unwrap();
+        let id: String = (0..rng.usize(1..14)).map(|_| pieces[rng.usize(..5)]).collect();
+        builder.add_node(&id).unwrap();
     }
     let graph = builder.build();
     let scores: Vec<_> = graph
@@ -228,9 +234,10 @@ fn best_first_equals_a_plain_sort() {
     }
 
     let mut builder = GraphBuilder::new();
-    ["10", "-2", "9", "-11"]
-        .iter()
-        .for_each(|id| drop(builder.integer_ids(true).add_node(id)));
+    builder.integer_ids(true);
+    for id in ["10", "-2", "9", "-11"] {
+        builder.add_node(id).unwrap();
+    }
     let graph = builder.build();
     assert_eq!(names(&graph, &graph.best_first(&[0.0; 4], None)), "-11 -2 9 10");
 }
@@ -292,8 +299,10 @@ fn components_equal_reachability() {
                 .map(|node| graph.neighbourhood(node, usize::MAX, direction, None))
                 .collect::<Vec<_>>()
         };
-        let (forward, any_way) = (reach(Direction::Out), reach(Direction::Both));
-        let (weak, strong) = (graph.weak_components(), graph.strong_components());
+        let forward = reach(Direction::Out);
+        let any_way = reach(Direction::Both);
+        let weak = graph.weak_components();
+        let strong = graph.strong_components();
         for (a, b) in (0..graph.node_count()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             assert_eq!(weak[a] == weak[b], any_way[a].contains(&(b as Node)));
             assert_eq!(
@@ -397,20 +406,13 @@ fn the_layout_keeps_cliques_together() {
             |(a, b): (usize, usize)| (positions[a][0] - positions[b][0]).hypot(positions[a][1] - positions[b][1]);
         pairs.clone().map(distance).sum::<f64>() / pairs.count() as f64
     };
-    assert!(
-        [false, true]
-            .iter()
-            .all(|&linlog| mean_distance(linlog, true) * 3.0 < mean_distance(linlog, false))
-    );
+    for linlog in [false, true] {
+        let [inside, between] = [true, false].map(|same_clique| mean_distance(linlog, same_clique));
+        assert!(inside * 3.0 < between);
+    }
     for links in ["", "a", "a>a", "a b"] {
-        assert!(
-            ForceAtlas2::new()
-                .run(&graph(links), &Progress::new())
-                .unwrap()
-                .as_flattened()
-                .iter()
-                .all(|x| x.abs() < 100.0)
-        );
+        let positions = ForceAtlas2::new().run(&graph(links), &Progress::new()).unwrap();
+        assert!(positions.as_flattened().iter().all(|x| x.abs() < 100.0));
     }
 }
 
@@ -418,19 +420,15 @@ fn the_layout_keeps_cliques_together() {
 fn no_result_depends_on_the_threads() {
     let graph = random_graph(&mut fastrand::Rng::with_seed(6), 6000, 20_000);
     let with = |threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let progress = Progress::new();
-                let layout = ForceAtlas2::new().iterations(5).run(&graph, &progress).unwrap();
-                (
-                    PageRank::new().run(&graph, &progress).unwrap(),
-                    Leiden::new().run(&graph, &progress).unwrap(),
-                    layout,
-                )
-            })
+        on_threads(threads, || {
+            let progress = Progress::new();
+            let layout = ForceAtlas2::new().iterations(5).run(&graph, &progress).unwrap();
+            (
+                PageRank::new().run(&graph, &progress).unwrap(),
+                Leiden::new().run(&graph, &progress).unwrap(),
+                layout,
+            )
+        })
     };
     assert!(with(1) == with(3));
 }

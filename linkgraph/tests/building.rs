@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use linkweave_linkgraph::{Error, Graph, GraphBuilder, LinkBatch};
+use linkweave_linkgraph::{BadOption, Error, Graph, GraphBuilder, LinkBatch};
 
 type Links = Vec<(String, String, f64)>;
 
@@ -146,11 +146,11 @@ fn bad_integer_links_are_refused() {
     let mut builder = GraphBuilder::new();
     assert!(matches!(
         builder.add_integer_links(&[1], &[2, 3], None),
-        Err(Error::BadOption(_))
+        Err(Error::BadOption(BadOption::ColumnLengths))
     ));
     assert!(matches!(
         builder.add_integer_links(&[1], &[2], Some(&[])),
-        Err(Error::BadOption(_))
+        Err(Error::BadOption(BadOption::ColumnLengths))
     ));
     assert!(matches!(
         builder.add_integer_links(&[1], &[2], Some(&[-1.0])),
@@ -174,7 +174,8 @@ fn rows_of_every_length_are_sorted_and_merged() {
         let mut links = Links::new();
         // Several pieces of rows, of which some have no repeat.
         for source in 0..9000 {
-            for _ in 0..if source % 8192 < 400 { source % 50 } else { 1 } {
+            let row_length = if source % 8192 < 400 { source % 50 } else { 1 };
+            for _ in 0..row_length {
                 let weight = if is_weighted { rng.f64() } else { 1.0 };
                 links.push((source.to_string(), rng.i32(0..=source.min(60)).to_string(), weight));
             }

@@ -1,5 +1,8 @@
 //! Leiden on a graph large enough to be fetched ahead and shared among threads.
 
+mod common;
+
+use common::on_threads;
 use linkweave_linkgraph::{GraphBuilder, Leiden, Progress};
 
 #[test]
@@ -18,10 +21,7 @@ fn planted_communities_are_found_whatever_the_threads() {
         }
     }
     let graph = builder.build();
-    let run = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Leiden::new().run(&graph, &Progress::new()).unwrap())
-    };
+    let run = |threads| on_threads(threads, || Leiden::new().run(&graph, &Progress::new()).unwrap());
     let communities = run(1);
     assert!(communities == run(3));
 

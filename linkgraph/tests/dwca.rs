@@ -1,14 +1,18 @@
 //! Darwin Core archives made on the spot. The Python tests compare real ones with python-dwca-reader.
 #![cfg(feature = "dwca")]
 
+mod common;
+
 use std::io::Write;
 use std::path::Path;
 
+use common::on_threads;
 use linkweave_linkgraph::dwca::{Archive, LinkOptions, Part, Report};
-use linkweave_linkgraph::{Error, Progress};
+use linkweave_linkgraph::{Cause, Error, Progress};
 
 fn links_at(path: &Path, options: &LinkOptions) -> Result<Vec<String>, Error> {
-    let (mut archive, mut links) = (Archive::open(path)?, Vec::new());
+    let mut archive = Archive::open(path)?;
+    let mut links = Vec::new();
     archive.rename("A");
     archive.links(options, &Progress::new(), |link| -> Result<(), Error> {
         links.push(format!("{} {} {}", link.start, link.relation, link.end));
@@ -19,9 +23,9 @@ fn links_at(path: &Path, options: &LinkOptions) -> Result<Vec<String>, Error> {
 
 fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    files
-        .iter()
-        .for_each(|(name, content)| std::fs::write(folder.path().join(name), content).unwrap());
+    for (name, content) in files {
+        std::fs::write(folder.path().join(name), content).unwrap();
+    }
     folder
 }
 
@@ -39,15 +43,11 @@ fn meta(attributes: &str, location: &str, terms: &[&str]) -> String {
     )
 }
 
+/// The links of an archive whose core has these XML attributes, terms and rows.
 fn links_of(attributes: &str, terms: &[&str], data: &[u8], options: &LinkOptions) -> Result<Vec<String>, Error> {
-    links_at(
-        folder(&[
-            ("meta.xml", meta(attributes, "./o.txt", terms).as_bytes()),
-            ("o.txt", data),
-        ])
-        .path(),
-        options,
-    )
+    let meta = meta(attributes, "./o.txt", terms);
+    let folder = folder(&[("meta.xml", meta.as_bytes()), ("o.txt", data)]);
+    links_at(folder.path(), options)
 }
 
 #[test]
@@ -85,10 +85,8 @@ fn follows_the_text_guide() {
 
 #[test]
 fn records_never_merge_by_accident() {
-    let (terms, data) = (
-        ["occurrenceID", "associatedOccurrences"],
-        b"1,1,o2 | elsewhere | 1 | \n,o2,1\n,,x\nurn:x:4,,x",
-    );
+    let terms = ["occurrenceID", "associatedOccurrences"];
+    let data = b"1,1,o2 | elsewhere | 1 | \n,o2,1\n,,x\nurn:x:4,,x";
     let links = |options| links_of("", &terms, data, &options).unwrap();
     assert_eq!(
         links(LinkOptions::new()),
@@ -208,7 +206,8 @@ fn every_packing_reads_alike() {
         ("b.txt", b"2"),
         ("meta.xml", meta),
     ];
-    let (unpacked, packed) = (folder(&files), folder(&[]));
+    let unpacked = folder(&files);
+    let packed = folder(&[]);
     let create = |name| std::fs::File::create(packed.path().join(name)).unwrap();
     let mut zip = zip::ZipWriter::new(create("a.zip"));
     for (name, content) in files {
@@ -286,9 +285,20 @@ fn errors_name_the_file_the_line_and_the_cause() {
 }
 
 #[test]
+fn a_program_can_match_on_the_place_and_the_cause() {
+    let error = links_of("", &["catalogNumber"], b"1,a\n2", &LinkOptions::new()).unwrap_err();
+    let Error::Malformed { place, cause } = error else {
+        panic!("{error}");
+    };
+    assert_eq!((place.file.as_deref(), place.line), (Some("./o.txt"), Some(2)));
+    assert!(matches!(cause, Cause::TruncatedRow { fields: 1, expected: 2 }));
+}
+
+#[test]
 fn nothing_outside_the_archive_is_opened() {
     let outer = folder(&[("outside.txt", b"1,private")]);
-    let (inner, outside) = (outer.path().join("archive"), outer.path().join("outside.txt"));
+    let inner = outer.path().join("archive");
+    let outside = outer.path().join("outside.txt");
     std::fs::create_dir(&inner).unwrap();
     let mut locations = vec![
         "../outside.txt",
@@ -465,7 +475,10 @@ fn rows_may_leave_out_their_last_fields() {
     let (links, report) = read_part(&archive, None, &LinkOptions::new()).unwrap();
     assert_eq!(links, ["1 C1", "1 Birds", "2 C2"]);
     assert_eq!(report.short_rows, 2);
-    assert_eq!(report.first_short_row.unwrap(), "0.txt, line 2, with 2 of 3 fields");
+    assert_eq!(
+        report.first_short_row.unwrap().to_string(),
+        "0.txt, line 2, with 2 of 3 fields"
+    );
 
     let headed = |rows: &str| {
         let data = format!("id,catalogNumber,locality\n{rows}");
@@ -520,9 +533,8 @@ fn rows_that_cross_blocks_are_read_whole_and_keep_their_lines() {
     }
     let last_line = data.lines().count() + 1;
     for threads in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let terms = ["locality", "catalogNumber", "habitat"];
-        let read = |data: &str| pool.install(|| links_of("", &terms, data.as_bytes(), &LinkOptions::new()));
+        let read = |data: &str| on_threads(threads, || links_of("", &terms, data.as_bytes(), &LinkOptions::new()));
         assert!(read(&data).unwrap() == expected);
         let error = read(&format!("{data}x,\"{}", "a\n".repeat(400_000)))
             .unwrap_err()
@@ -644,7 +656,7 @@ fn parts_that_cannot_be_read_are_skipped_and_named() {
     assert_eq!(links_at(folder.path(), &LinkOptions::new()).unwrap(), ["1 refers a"]);
     let archive = Archive::open(folder.path()).unwrap();
     assert_eq!(
-        archive.skipped(),
+        archive.skipped().iter().map(ToString::to_string).collect::<Vec<_>>(),
         [
             r#"the field with the index "2", which has no term"#,
             r#"the extension "o.txt", which has no <coreid> index"#,
@@ -665,7 +677,7 @@ fn one_data_file_is_an_archive_whatever_lies_beside_it() {
             .unwrap()
             .links(&LinkOptions::new(), &Progress::new(), |_| Ok::<_, Error>(()));
         assert_eq!(
-            report.unwrap().first_wide_row.unwrap(),
+            report.unwrap().first_wide_row.unwrap().to_string(),
             "o.csv, line 3, with 3 of 2 fields"
         );
     }

@@ -1,6 +1,9 @@
 //! GEXF and GraphML.
 #![cfg(feature = "formats")]
 
+mod common;
+
+use common::on_threads;
 use linkweave_linkgraph::formats::{Attribute, Document, Values, Writer, read, write_gexf, write_graphml};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
@@ -36,7 +39,8 @@ fn both_formats_round_trip() {
         attribute("x", Values::Float(vec![Some(0.1), Some(1e-20), Some(3.0)])),
         attribute("y", Values::Float(vec![Some(0.0), Some(-2.0), Some(3.0)])),
     ];
-    let (mut gexf, mut graphml) = (Vec::new(), Vec::new());
+    let mut gexf = Vec::new();
+    let mut graphml = Vec::new();
     write_gexf(&graph, &attributes, &mut gexf).unwrap();
     write_graphml(&graph, &attributes, &mut graphml).unwrap();
     for file in [gexf, graphml] {
@@ -145,14 +149,10 @@ fn a_large_graph_round_trips_in_order_whatever_the_threads() {
     let graph = builder.build();
     let write = |threads| {
         let mut files = [Vec::new(), Vec::new()];
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                write_gexf(&graph, &[], &mut files[0]).unwrap();
-                write_graphml(&graph, &[], &mut files[1]).unwrap();
-            });
+        on_threads(threads, || {
+            write_gexf(&graph, &[], &mut files[0]).unwrap();
+            write_graphml(&graph, &[], &mut files[1]).unwrap();
+        });
         files
     };
     let files = write(1);

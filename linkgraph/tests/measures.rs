@@ -1,5 +1,8 @@
 //! Measures against closed forms and plain methods. The Python tests add networkx as an oracle.
 
+mod common;
+
+use common::on_threads;
 use linkweave_linkgraph::{
     Betweenness, Error, ForceAtlas2, Graph, GraphBuilder, Leiden, Node, Progress, Projection, Side, Similarity,
     node_radii,
@@ -212,28 +215,24 @@ fn no_result_depends_on_the_threads() {
     let small = random_graph(3, 700, 4000);
     let large = random_graph(4, 20_000, 60_000);
     let results = |threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let progress = Progress::new();
-                let consensus = Leiden::new().consensus(&small, 8, &progress).unwrap();
-                let groups: Vec<_> = small.nodes().map(|node| node % 3).collect();
-                (
-                    Betweenness::new().run(&small, &progress).unwrap(),
-                    Betweenness::new().samples(20).run(&large, &progress).unwrap(),
-                    small.harmonic(false, &progress).unwrap(),
-                    large.hits(true, &progress).unwrap(),
-                    small.modularity_p_value(&groups, false, 200, 1, &progress).unwrap(),
-                    Projection::onto(Side::Target)
-                        .run(&small, &progress)
-                        .unwrap()
-                        .links()
-                        .collect::<Vec<_>>(),
-                    consensus,
-                )
-            })
+        on_threads(threads, || {
+            let progress = Progress::new();
+            let consensus = Leiden::new().consensus(&small, 8, &progress).unwrap();
+            let groups: Vec<_> = small.nodes().map(|node| node % 3).collect();
+            (
+                Betweenness::new().run(&small, &progress).unwrap(),
+                Betweenness::new().samples(20).run(&large, &progress).unwrap(),
+                small.harmonic(false, &progress).unwrap(),
+                large.hits(true, &progress).unwrap(),
+                small.modularity_p_value(&groups, false, 200, 1, &progress).unwrap(),
+                Projection::onto(Side::Target)
+                    .run(&small, &progress)
+                    .unwrap()
+                    .links()
+                    .collect::<Vec<_>>(),
+                consensus,
+            )
+        })
     };
     assert!(results(1) == results(5));
 }

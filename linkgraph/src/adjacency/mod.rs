@@ -8,10 +8,12 @@ use std::ops::Range;
 use crate::Node;
 use crate::buffer::Buffer;
 use crate::link_list::{LinkList, push_weight};
-pub(crate) use counting::{Cursors, bucket};
+pub(crate) use counting::{Buckets, Cursors};
+use tidy::Repeats;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Adjacency {
+    /// Where each node's row starts in `neighbours`, and where the last row ends.
     starts: Buffer<u32>,
     neighbours: Buffer<Node>,
     /// Empty when every weight is 1.
@@ -21,13 +23,13 @@ pub(crate) struct Adjacency {
 impl Adjacency {
     /// Sorts links by source, and adds up repeated ones.
     pub fn from_links(nodes: usize, links: LinkList) -> Self {
-        Self::by_source(nodes, links).tidied(true)
+        Self::by_source(nodes, links).tidied(Repeats::AddUp)
     }
 
-    /// The same with a weight of 1 on every link, repeated or not.
+    /// Sorts links by source, and gives each a weight of 1, whether it is repeated or not.
     pub fn unweighted(nodes: usize, mut links: LinkList) -> Self {
         links.weights = Buffer::default();
-        Self::by_source(nodes, links).tidied(false)
+        Self::by_source(nodes, links).tidied(Repeats::Drop)
     }
 
     /// From each node's targets and weights, in any order. Repeated links add up.
@@ -39,13 +41,16 @@ impl Adjacency {
         };
         for node in 0..nodes as Node {
             for (target, weight) in links_of(node) {
-                assert!((target as usize) < nodes, "a link leads to no node");
+                assert!(
+                    (target as usize) < nodes,
+                    "the target of a link is not a node of the graph"
+                );
                 push_weight(&mut rows.weights, rows.neighbours.len(), weight);
                 rows.neighbours.push(target);
             }
             rows.starts.push(rows.neighbours.len() as u32);
         }
-        rows.tidied(true)
+        rows.tidied(Repeats::AddUp)
     }
 
     /// From rows that are already sorted and distinct.
@@ -57,7 +62,7 @@ impl Adjacency {
         }
     }
 
-    /// Rows in which the links keep the order that they came in.
+    /// Sorts links by source only. Inside a row, they keep their order.
     fn by_source(nodes: usize, links: LinkList) -> Self {
         let LinkList {
             sources,
@@ -72,7 +77,8 @@ impl Adjacency {
                 weights,
             };
         }
-        // Each link's place takes the place of its source, so that the arrays can be moved one at a time.
+
+        // Each source is overwritten by its link's place, and the arrays are moved one at a time. That saves memory.
         let mut places = sources;
         cursors.replace_by_places(&mut places);
         let neighbours = counting::scatter(&targets, &places);
@@ -127,7 +133,13 @@ impl Adjacency {
         self.entries_at(self.row(node), weighted)
     }
 
-    /// The same for the links at some positions.
+    /// A node's neighbours with their weights.
+    #[inline]
+    pub fn weighted_entries(&self, node: Node) -> impl Iterator<Item = (Node, f64)> + Clone {
+        self.entries(node, true)
+    }
+
+    /// As [`entries`](Self::entries), for the links at some positions.
     #[inline]
     pub fn entries_at(&self, row: Range<usize>, weighted: bool) -> impl Iterator<Item = (Node, f64)> + Clone {
         let weights = if weighted {
@@ -139,13 +151,13 @@ impl Adjacency {
         neighbours.map(|(at, &neighbour)| (neighbour, weights.get(at).copied().unwrap_or(1.0)))
     }
 
-    /// The position of a link among all.
+    /// The position of a link in [`all_neighbours`](Self::all_neighbours).
     pub fn position(&self, node: Node, neighbour: Node) -> Option<usize> {
         let at = self.neighbours(node).binary_search(&neighbour).ok()?;
         Some(self.row(node).start + at)
     }
 
-    /// The positions of a node's links among all.
+    /// The positions of a node's links in [`all_neighbours`](Self::all_neighbours).
     #[inline]
     pub fn row(&self, node: Node) -> Range<usize> {
         let starts = &*self.starts;

@@ -6,36 +6,49 @@ use super::Adjacency;
 use crate::Node;
 use crate::buffer::Buffer;
 
-/// Rows to a task.
+/// How many rows a thread takes at a time.
 const PIECE: usize = 1 << 12;
+
+/// What to do with the repeats of a link.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Repeats {
+    /// Add their weights to the link's.
+    AddUp,
+    /// Drop them. The rows must have no weights.
+    Drop,
+}
 
 /// Some rows, for one thread to change.
 struct Piece<'a> {
-    /// Where the first row starts in the whole.
+    /// Where the first row starts among the links of all rows.
     first: u32,
-    /// Where each row ends in the whole.
+    /// Where each row ends among the links of all rows.
     ends: &'a mut [u32],
     neighbours: &'a mut [Node],
     weights: &'a mut [f64],
 }
 
 impl Adjacency {
-    /// Unless repeated links `add_up`, there must be no weights.
-    pub(super) fn tidied(mut self, add_up: bool) -> Self {
-        let repeats: Vec<_> = self.pieces().into_par_iter().map(Piece::sort).collect();
-        if !repeats.contains(&true) {
+    /// Sorts each row, and merges its repeated links.
+    pub(super) fn tidied(mut self, repeats: Repeats) -> Self {
+        let have_repeats: Vec<_> = self.pieces().into_par_iter().map(Piece::sort).collect();
+        if !have_repeats.contains(&true) {
             return self;
         }
-        if add_up && self.weights.is_empty() {
+        if repeats == Repeats::AddUp && self.weights.is_empty() {
             self.weights = Buffer::filled(self.link_count(), 1.0);
         }
-        let merge = |(mut piece, has_repeats): (Piece<'_>, bool)| {
-            if has_repeats {
-                piece.merge_repeats(add_up);
-            }
-            piece.first
-        };
-        let firsts: Vec<_> = self.pieces().into_par_iter().zip(repeats).map(merge).collect();
+
+        let pieces = self.pieces();
+        let firsts: Vec<_> = pieces.iter().map(|piece| piece.first).collect();
+        pieces
+            .into_par_iter()
+            .zip(have_repeats)
+            .for_each(|(mut piece, has_repeats)| {
+                if has_repeats {
+                    piece.merge_repeats(repeats);
+                }
+            });
         self.close_gaps(&firsts);
         self
     }
@@ -61,7 +74,7 @@ impl Adjacency {
         pieces
     }
 
-    /// Moves each piece, whose links start at its entry in `firsts`, up to the end of the one before.
+    /// Moves each piece back to the end of the piece before it. `firsts` has the position of each piece's first link.
     fn close_gaps(&mut self, firsts: &[u32]) {
         let mut kept = 0;
         for (ends, &first) in self.starts[1..].chunks_mut(PIECE).zip(firsts) {
@@ -83,7 +96,7 @@ impl Adjacency {
 }
 
 impl Piece<'_> {
-    /// Says whether any link is repeated.
+    /// Sorts each row, and returns whether any link is repeated.
     fn sort(self) -> bool {
         let mut has_repeats = false;
         let mut start = 0;
@@ -106,8 +119,9 @@ impl Piece<'_> {
         has_repeats
     }
 
-    /// Leaves a gap after the last row.
-    fn merge_repeats(&mut self, add_up: bool) {
+    /// Merges the repeated links of sorted rows. That leaves a gap after the last row.
+    fn merge_repeats(&mut self, repeats: Repeats) {
+        let add_up = repeats == Repeats::AddUp;
         let mut kept = 0;
         let mut start = 0;
         for end in &mut *self.ends {
@@ -132,7 +146,9 @@ impl Piece<'_> {
     }
 }
 
-/// Says whether any link is repeated. It is stable, so that weights add up in the order in which they came.
+/// Sorts a row, and returns whether any link is repeated.
+///
+/// The sort is stable, so that weights add up in the order in which they came.
 #[inline(always)]
 fn sort_any_row(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
     if weights.is_empty() {
@@ -140,15 +156,18 @@ fn sort_any_row(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
     } else {
         let mut entries: Vec<_> = neighbours.iter().copied().zip(weights.iter().copied()).collect();
         entries.sort_by_key(|&(neighbour, _)| neighbour);
-        for (at, entry) in entries.into_iter().enumerate() {
-            (neighbours[at], weights[at]) = entry;
+        for (at, (neighbour, weight)) in entries.into_iter().enumerate() {
+            neighbours[at] = neighbour;
+            weights[at] = weight;
         }
     }
     neighbours.windows(2).any(|pair| pair[0] == pair[1])
 }
 
-/// The same for a row of at most `N` links. A link's place is the number of those that go before it, and counting
-/// them takes a few vector instructions where an insertion sort would mispredict a branch.
+/// As [`sort_any_row`], for a row of at most `N` links.
+///
+/// A link's place is the number of links that go before it. Counting those takes a few vector instructions, where an
+/// insertion sort would mispredict a branch.
 #[inline(always)]
 fn sort_short_row<const N: usize>(neighbours: &mut [Node], weights: &mut [f64]) -> bool {
     let mut unsorted = [0; N];
@@ -159,15 +178,19 @@ fn sort_short_row<const N: usize>(neighbours: &mut [Node], weights: &mut [f64]) 
             *place += u32::from(other < neighbour);
         }
     }
+
+    // Repeats of a link have the same place so far. Each goes after those that came before it.
     let mut taken = [0; N];
     let mut has_repeats = false;
     for (place, &neighbour) in places.iter_mut().zip(&unsorted).take(neighbours.len()) {
+        // `% N` changes no place, but spares a bounds check.
         let equals_before = &mut taken[*place as usize % N];
         has_repeats |= *equals_before > 0;
         *place += *equals_before;
         *equals_before += 1;
         neighbours[*place as usize] = neighbour;
     }
+
     if !weights.is_empty() {
         let mut unsorted = [0.0; N];
         unsorted[..weights.len()].copy_from_slice(weights);

@@ -12,7 +12,7 @@ pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Zeroed memory, in whole huge pages.
 pub(super) struct Mapping {
-    /// The lock guards its address and size, not its content.
+    /// The lock guards the mapping's address and size, not its content.
     shared: Arc<RwLock<MmapMut>>,
     len: usize,
     /// Pages have been handed out as [`Pages`] up to here.
@@ -24,7 +24,7 @@ pub(super) struct Mapping {
 /// The first write to a page waits for the kernel to find and clear it. Any thread can get that done beforehand, and
 /// spare the one that fills the buffer.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux can prepare pages"))]
 pub(crate) struct Pages {
     mapping: Weak<RwLock<MmapMut>>,
     bytes: Range<usize>,
@@ -44,14 +44,15 @@ impl Mapping {
         })
     }
 
-    /// Valid until the mapping grows or is dropped.
+    /// The memory as values. The pointer is valid until the mapping grows or is dropped.
     pub fn values<T: Pod>(&mut self) -> NonNull<[T]> {
         const { assert!(size_of::<T>().is_power_of_two(), "values must fill a page") };
         let mut mapping = self.shared.write().unwrap_or_else(PoisonError::into_inner);
         NonNull::from(bytemuck::cast_slice_mut(&mut mapping))
     }
 
-    /// A copy would hold the old values and the new at once, and set the peak of a large graph's memory.
+    /// Grows with no copy. A copy would hold the old values and the new at once, which would raise the peak memory of a
+    /// large graph.
     #[cfg(target_os = "linux")]
     pub fn grow(&mut self, bytes: usize) -> io::Result<()> {
         let len = bytes.next_multiple_of(HUGE_PAGE);
@@ -82,7 +83,7 @@ impl Mapping {
 }
 
 impl Pages {
-    /// Changes no value, whatever the buffer has done meanwhile.
+    /// Has the kernel find and clear the pages now. No value changes, even if the buffer has been written to since.
     #[cold]
     pub fn prepare(self) {
         #[cfg(target_os = "linux")]

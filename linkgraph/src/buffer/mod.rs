@@ -1,9 +1,9 @@
 //! A growing array of plain values, for the arrays that have an entry for each node or link.
 //!
-//! A large one is a mapping of its own, whatever the program's allocator. On Linux it then has huge pages, which
-//! spare most page faults and TLB misses, and it grows with no copy. Dropping it gives the memory back at once.
+//! A large buffer is a memory mapping of its own, whatever the program's allocator. On Linux it then has huge pages,
+//! which spare most page faults and TLB misses, and it grows with no copy. Dropping it gives the memory back at once.
 
-#![expect(unsafe_code)]
+#![expect(unsafe_code, reason = "a `Vec` cannot own a memory mapping")]
 
 mod mapping;
 
@@ -20,16 +20,19 @@ use mapping::{HUGE_PAGE, Mapping};
 /// How many steps ahead a short loop should [`prefetch`].
 pub(crate) const LOOKAHEAD: usize = 32;
 
+const MIN_CAPACITY: usize = 16;
+
+/// A growing array, like a `Vec`.
 pub(crate) struct Buffer<T> {
-    /// All of `storage`. Working it out at each access costs more than the access.
+    /// All of `storage`. It is kept here, because finding it at each access would cost more than the access.
     room: NonNull<[T]>,
     /// Never past the end of `room`.
     len: usize,
-    /// It never moves its values, and they are only reached through `room`.
+    /// Owns the values. Moving it does not move them, and they are only reached through `room`.
     storage: Storage<T>,
 }
 
-/// Initialised from end to end.
+/// Memory that is initialised from end to end.
 enum Storage<T> {
     Heap(Vec<T>),
     Mapped(Mapping),
@@ -89,13 +92,13 @@ impl<T: Pod> Buffer<T> {
         let start = self.len;
         let end = start + count;
         if end > self.room.len() {
-            self.grow(end.max(2 * start).max(16));
+            self.grow(end.max(2 * start).max(MIN_CAPACITY));
         }
         self.len = end;
         &mut self[start..]
     }
 
-    /// Keeps the memory.
+    /// Shortens the buffer, and keeps its memory.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
     }
@@ -107,7 +110,7 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
-    /// The pages that a large buffer grows into next, each once.
+    /// The pages that a large buffer will grow into next. The same pages are never returned twice.
     pub fn upcoming(&mut self) -> Option<Pages> {
         match &mut self.storage {
             Storage::Heap(_) => None,
@@ -136,7 +139,7 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl Buffer<u32> {
-    /// For several threads to write to at once.
+    /// The values as atomics, so that several threads can write to them at once.
     pub fn as_atomic(&mut self) -> &[AtomicU32] {
         const { assert!(align_of::<u32>() == align_of::<AtomicU32>()) };
         // SAFETY: the two types have one layout, and nothing else can reach the values during this borrow.
@@ -217,8 +220,10 @@ mod tests {
             expected.push(!round);
         }
         assert!(upcoming.len() > 1);
-        // Late, and after the mapping has grown.
-        upcoming.into_iter().for_each(Pages::prepare);
+        // Preparing pages late, after the mapping has grown, must change no value.
+        for pages in upcoming {
+            pages.prepare();
+        }
         assert!(*buffer == *expected && *buffer.clone() == *expected);
         buffer.truncate(1);
         buffer.shrink();

@@ -4,17 +4,20 @@ use rayon::prelude::*;
 
 use super::agreement::adjusted_rand;
 use super::overlaps::Overlaps;
-use super::{Leiden, connected, partition};
-use crate::{Error, Graph, Progress};
+use super::{Leiden, Run, connected};
+use crate::{BadOption, Error, Graph, Progress};
 
-const MAX_RUNS: usize = 10_000;
+pub(crate) const MAX_RUNS: usize = 10_000;
 /// The first pieces are what this many runs all put together. With more there would be more pieces to merge.
 const FIRST_RUNS: usize = 4;
 /// Pieces that are together more often merge first.
 const THRESHOLDS: [f64; 3] = [0.9, 0.7, 0.5];
+/// A piece with a lower [purity](Overlaps::purity) is no community.
+const MIN_PURITY: f64 = 0.5;
+/// The most times that all nodes may move.
 const MAX_SWEEPS: usize = 20;
 
-/// The communities that many runs agree on, and how much they do.
+/// The communities that many runs agree on, and how well the runs agree.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Consensus {
@@ -29,61 +32,39 @@ pub struct Consensus {
 }
 
 impl Leiden {
-    /// The consensus of several runs, whose seeds follow from this one's.
+    /// The consensus of several runs. Their seeds are drawn from the [`seed`](Self::seed).
     ///
     /// It is average linkage on how often two nodes are together (Fred and Jain, 2005, "Combining multiple clusterings
     /// using evidence accumulation"), along the graph's links:
     ///
     /// 1. Two neighbouring pieces merge if their nodes are together in more than half the runs, on average.
     /// 2. A piece that is on average under half of the community that a run puts it in is no community. It joins the
-    ///    neighbour that it is with most often, and its low [stability](Consensus::stability) tells of the doubt.
+    ///    neighbour that it is with most often, and its low [stability](Consensus::stability) shows the doubt.
     /// 3. Each node moves to the neighbouring community in which it would be most stable, until none moves.
     ///
     /// All runs are in memory, at about 8 bytes a node each.
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::Runs`] unless there are from 1 to 10,000 runs. [`BadOption::Resolution`] unless the resolution is
+    /// finite and above 0. [`Error::Cancelled`] if `progress` is cancelled.
     pub fn consensus(&self, graph: &Graph, runs: usize, progress: &Progress) -> Result<Consensus, Error> {
         if !(1..=MAX_RUNS).contains(&runs) {
-            return Err(Error::BadOption(format!(
-                "there must be from 1 to {MAX_RUNS} runs, not {runs}"
-            )));
+            return Err(BadOption::Runs(runs).into());
         }
-        progress.begin("finding communities", "runs", Some(runs as u64))?;
-        let base = self.base_level(graph)?;
-        let mut rng = fastrand::Rng::with_seed(self.seed);
-        let seeds: Vec<_> = (0..runs).map(|_| rng.u64(..)).collect();
-        let run = |&seed: &u64| {
-            let mut rng = fastrand::Rng::with_seed(seed);
-            let communities = partition(graph, &base.with_rows_shuffled(&mut rng), rng.u64(..), 0, progress)?;
-            progress.advance(1).map(|()| communities)
-        };
-        let runs: Vec<_> = seeds.par_iter().map(run).collect::<Result<_, _>>()?;
-        drop(base);
+        let partitions = self.run_many(graph, runs, progress)?;
 
         progress.begin("finding the consensus", "", None)?;
-        let first_runs = &runs[..runs.len().min(FIRST_RUNS)];
-        let pieces = graph.components_where(|a, b| first_runs.iter().all(|run| run[a as usize] == run[b as usize]));
-        let mut overlaps = Overlaps::new(pieces, &runs);
-        for threshold in THRESHOLDS {
-            while overlaps.merge(graph, progress, |_, _| Some(threshold))? {}
-        }
-        while overlaps.merge(graph, progress, |overlaps, piece| {
-            (overlaps.purity(piece) < 0.5).then_some(0.0)
-        })? {}
-        for _ in 0..MAX_SWEEPS {
-            if !overlaps.move_nodes(graph, progress)? {
-                break;
-            }
-        }
-        let communities = connected(graph, &overlaps.communities);
-        drop(overlaps);
-        let overlaps = Overlaps::new(communities, &runs);
+        let communities = agreed_communities(graph, &partitions, progress)?;
+        let overlaps = Overlaps::new(communities, &partitions);
         let stability = graph
             .nodes()
             .into_par_iter()
             .map(|node| overlaps.stability(node))
             .collect();
-        let agreement = runs
+        let agreement = partitions
             .par_iter()
-            .map(|run| adjusted_rand(&overlaps.communities, run))
+            .map(|partition| adjusted_rand(&overlaps.communities, partition))
             .collect();
         Ok(Consensus {
             communities: overlaps.communities,
@@ -91,4 +72,47 @@ impl Leiden {
             agreement,
         })
     }
+
+    /// The communities of each of several runs.
+    fn run_many(&self, graph: &Graph, runs: usize, progress: &Progress) -> Result<Vec<Vec<u32>>, Error> {
+        progress.begin("finding communities", "runs", Some(runs as u64))?;
+        let base = self.base_level(graph)?;
+        let mut rng = fastrand::Rng::with_seed(self.seed);
+        let seeds: Vec<_> = std::iter::repeat_with(|| rng.u64(..)).take(runs).collect();
+
+        let run_with = |&seed: &u64| {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let shuffled = base.with_rows_shuffled(&mut rng);
+            let run = Run {
+                base: &shuffled,
+                rng: fastrand::Rng::with_seed(rng.u64(..)),
+                progress,
+                progress_per_level: 0,
+            };
+            let communities = run.find_communities(graph)?;
+            progress.advance(1)?;
+            Ok(communities)
+        };
+        seeds.par_iter().map(run_with).collect()
+    }
+}
+
+/// Takes the three steps that [`Leiden::consensus`] describes.
+fn agreed_communities(graph: &Graph, runs: &[Vec<u32>], progress: &Progress) -> Result<Vec<u32>, Error> {
+    let first_runs = &runs[..runs.len().min(FIRST_RUNS)];
+    let pieces = graph.components_where(|a, b| first_runs.iter().all(|run| run[a as usize] == run[b as usize]));
+    let mut overlaps = Overlaps::new(pieces, runs);
+    for threshold in THRESHOLDS {
+        while overlaps.merge(graph, progress, |_, _| Some(threshold))? {}
+    }
+
+    let any_if_impure = |overlaps: &Overlaps<'_>, piece| (overlaps.purity(piece) < MIN_PURITY).then_some(0.0);
+    while overlaps.merge(graph, progress, any_if_impure)? {}
+
+    for _ in 0..MAX_SWEEPS {
+        if !overlaps.move_nodes(graph, progress)? {
+            break;
+        }
+    }
+    Ok(connected(graph, &overlaps.communities))
 }

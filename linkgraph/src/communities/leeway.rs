@@ -1,7 +1,7 @@
-//! Telling which nodes will stay in their communities.
+//! A shortcut that tells which nodes will stay in their communities.
 //!
-//! Once there are communities, most nodes do. This reads their rows in order and on all threads, where their visits
-//! would read them at random and on one. It only saves time: a node that it passes over would not have moved.
+//! Once there are communities, most nodes stay. The shortcut reads their rows in order and on all threads, while their
+//! visits would read them at random and on one thread. It only saves time: a node that it skips would not have moved.
 
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
@@ -11,15 +11,18 @@ use super::rows::Tie;
 use super::tally::Tally;
 use crate::Node;
 
-/// More than rounding errors add to the degree of a community.
+/// An upper bound on the rounding error in the degree of a community.
 const ROUNDING: f64 = 1e-9;
+/// A thread takes at least this many nodes at a time.
+const MIN_NODES: usize = 1024;
 
-/// By default it knows of no node that stays.
+/// How safe each node is in its community. The default value knows of no node that stays.
 #[derive(Default)]
 pub(super) struct Leeways {
     /// For each node, by how much the degree of every community may change before another could suit it better than
     /// its own. It is 0 once the node or a neighbour has moved.
     leeways: Vec<f32>,
+    /// The degree that each community had when the leeways were found.
     first_totals: Vec<f64>,
     /// The furthest that any community's degree has been from its first one.
     drift: f64,
@@ -28,23 +31,8 @@ pub(super) struct Leeways {
 impl Leeways {
     /// `totals` are the degrees of the communities that are in use.
     pub fn of(level: &Level, communities: &[u32], totals: &[f64]) -> Self {
-        let leeway = |tally: &mut Tally<f64>, node: usize| {
-            let current = communities[node];
-            let degree = level.degrees[node];
-            let cost = level.resolution * degree;
-            tally.add(level.rows.of(node as Node), communities);
-            let own_gain = tally.sum(current) - cost * (*tally.value(current) - degree);
-            // Being alone gains nothing.
-            let mut rival_gain = 0.0;
-            for (community, ties, total) in tally.drain() {
-                let gain = if community == current { 0.0 } else { ties - cost * total };
-                if gain > rival_gain {
-                    rival_gain = gain;
-                }
-            }
-            (((own_gain - rival_gain) / (2.0 * cost)) as f32).next_down()
-        };
-        let nodes = (0..level.len()).into_par_iter().with_min_len(1024);
+        let leeway = |tally: &mut Tally<f64>, node: usize| leeway_of(node, level, communities, tally);
+        let nodes = (0..level.len()).into_par_iter().with_min_len(MIN_NODES);
         let leeways = nodes
             .map_init(|| Tally::with_values(totals.iter().copied()), leeway)
             .collect();
@@ -84,4 +72,29 @@ impl Leeways {
             self.drift = self.drift.max((total - first).abs());
         }
     }
+}
+
+/// The leeway of one node. The values of `tally` are the degrees of the communities.
+#[inline]
+fn leeway_of(node: usize, level: &Level, communities: &[u32], tally: &mut Tally<f64>) -> f32 {
+    let current = communities[node];
+    let degree = level.degrees[node];
+    let cost = level.resolution * degree;
+    tally.add(level.rows.of(node as Node), communities);
+    let own_gain = tally.sum(current) - cost * (*tally.value_mut(current) - degree);
+
+    // Being alone gains nothing, and is always possible.
+    let mut rival_gain = 0.0;
+    for entry in tally.drain() {
+        let gain = if entry.label == current {
+            0.0
+        } else {
+            entry.sum - cost * entry.value
+        };
+        if gain > rival_gain {
+            rival_gain = gain;
+        }
+    }
+    // The node's own community may grow while its rival shrinks, so each may use only half of the lead.
+    (((own_gain - rival_gain) / (2.0 * cost)) as f32).next_down()
 }

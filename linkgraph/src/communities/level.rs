@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::rows::{CACHED_NODES, NEAR, Rows, Tie};
 use super::tally::Tally;
-use crate::adjacency::bucket;
-use crate::summary::ratio;
+use crate::adjacency::Buckets;
+use crate::scores::ratio;
 use crate::{Graph, Node};
 
 pub(super) struct Level {
@@ -19,19 +19,24 @@ pub(super) struct Level {
 
 impl Level {
     pub fn of(graph: &Graph, weighted: bool, resolution: f64) -> Self {
-        // Made here, so that threads do not wait for one another to make it.
+        // Sort the links by target now, so that the threads do not all wait for one to do it.
         graph.incoming();
         let degree = |node| graph.ties(node, weighted).map(|(_, weight)| weight).sum();
         let mut degrees: Vec<f64> = graph.nodes().into_par_iter().map(degree).collect();
         let total = degrees.iter().sum();
-        degrees.iter_mut().for_each(|degree| *degree = ratio(*degree, total));
+        for degree in &mut degrees {
+            *degree = ratio(*degree, total);
+        }
+
         let fill = |_: &mut (), node, ties: &mut Vec<Tie>| {
-            graph.ties(node, weighted).for_each(|(other, weight)| {
-                let share = ratio(weight, total) as f32;
-                if other != node && share > 0.0 {
-                    ties.push((other, share));
+            for row in graph.tie_rows(node, weighted) {
+                for (other, weight) in row {
+                    let share = ratio(weight, total) as f32;
+                    if other != node && share > 0.0 {
+                        ties.push((other, share));
+                    }
                 }
-            });
+            }
         };
         Self {
             rows: Rows::build(graph.node_count(), || (), fill),
@@ -40,8 +45,10 @@ impl Level {
         }
     }
 
-    /// A node that two communities suit equally joins the one that comes first in its row. With the rows shuffled, it
-    /// joins either.
+    /// The same level, with each row in a random order.
+    ///
+    /// A node that two communities suit equally joins the one that comes first in its row. Shuffling gives both a
+    /// chance.
     pub fn with_rows_shuffled(&self, rng: &mut fastrand::Rng) -> Self {
         Self {
             rows: self.rows.shuffled(rng),
@@ -65,21 +72,23 @@ impl Level {
 
     /// The next level, with a node for each part.
     pub fn aggregate(&self, parts: &[u32], count: usize) -> Self {
-        let (bounds, members) = bucket(count, parts.iter().copied().zip(0..self.len() as Node));
+        let by_part = Buckets::of_nodes(count, parts);
+        let members = by_part.values();
         let fill = |tally: &mut Tally, part: Node, ties: &mut Vec<Tie>| {
-            for at in bounds[part as usize] as usize..bounds[part as usize + 1] as usize {
+            for at in by_part.span(part as usize) {
                 self.rows.look_ahead(&members[at..], parts, |_| true);
-                if let Some(&near) = members.get(at + NEAR).filter(|_| count > CACHED_NODES) {
-                    self.rows
-                        .first_of(near)
-                        .iter()
-                        .for_each(|&(other, _)| tally.prefetch(parts[other as usize]));
+                if count > CACHED_NODES
+                    && let Some(&near) = members.get(at + NEAR)
+                {
+                    for &(other, _) in self.rows.first_of(near) {
+                        tally.prefetch(parts[other as usize]);
+                    }
                 }
                 tally.add(self.rows.of(members[at]), parts);
             }
-            for (other, sum, ()) in tally.drain() {
-                if other != part {
-                    ties.push((other, sum as f32));
+            for entry in tally.drain() {
+                if entry.label != part {
+                    ties.push((entry.label, entry.sum as f32));
                 }
             }
         };
@@ -103,20 +112,4 @@ impl Level {
         rng.shuffle(&mut nodes);
         nodes
     }
-}
-
-/// Numbers labels from 0 by first use, and returns their count.
-pub(super) fn renumber(labels: &mut [u32]) -> usize {
-    const UNUSED: u32 = u32::MAX;
-    let mut numbers = vec![UNUSED; labels.len()];
-    let mut count = 0;
-    for label in labels {
-        let number = &mut numbers[*label as usize];
-        if *number == UNUSED {
-            *number = count;
-            count += 1;
-        }
-        *label = *number;
-    }
-    count as usize
 }

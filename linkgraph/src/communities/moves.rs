@@ -12,7 +12,8 @@ use super::rows::{CACHED_NODES, FAR, NEAR};
 use super::tally::Tally;
 use crate::{Error, Node, Progress};
 
-/// Relative to a node's degree: keeps rounding errors from moving it back and forth for ever.
+/// A move must gain this share of the node's degree. Otherwise rounding errors could move a node back and forth for
+/// ever.
 const MARGIN: f64 = 1e-6;
 
 /// Moves each node to the community that gains most, then looks again at the neighbours that it left behind.
@@ -34,9 +35,10 @@ pub(super) fn move_nodes(
 struct Mover<'a> {
     level: &'a Level,
     communities: &'a mut [u32],
-    /// With each community's degree.
+    /// Its values are the degrees of the communities.
     tally: Tally<f64>,
     sizes: Vec<u32>,
+    /// The communities that have no node.
     unused: Vec<u32>,
     queue: VecDeque<Node>,
     /// The nodes that are not in the queue. As bits, they stay in the cache.
@@ -55,7 +57,7 @@ impl<'a> Mover<'a> {
             .filter(|&community| sizes[community as usize] == 0)
             .collect();
         let leeways = match sizes.iter().rposition(|&size| size > 0) {
-            // While most nodes are alone, most will move.
+            // Leeways pay only once there are few communities. While most nodes are alone, most will move.
             Some(last) if last < level.len() / 2 => Leeways::of(level, communities, &totals[..=last]),
             _ => Leeways::default(),
         };
@@ -92,18 +94,19 @@ impl<'a> Mover<'a> {
         }
     }
 
+    /// Moves a node to its best community, and queues the neighbours that may now want to follow.
     #[inline(always)]
     fn visit(&mut self, node: Node) {
         self.resting.insert(node as usize);
         let degree = self.level.degrees[node as usize];
         let current = self.communities[node as usize];
-        *self.tally.value(current) -= degree;
+        *self.tally.value_mut(current) -= degree;
         let chosen = if self.leeways.stays(node) {
             current
         } else {
             self.best_community(node, current, degree)
         };
-        *self.tally.value(chosen) += degree;
+        *self.tally.value_mut(chosen) += degree;
         if chosen == current {
             return;
         }
@@ -115,12 +118,10 @@ impl<'a> Mover<'a> {
         if self.sizes[current as usize] == 0 {
             self.unused.push(current);
         }
+
         let ties = self.level.rows.of(node);
-        self.leeways.note_move(
-            node,
-            ties,
-            [current, chosen].map(|community| (community, *self.tally.value(community))),
-        );
+        let totals = [current, chosen].map(|community| (community, *self.tally.value_mut(community)));
+        self.leeways.note_move(node, ties, totals);
         for &(other, _) in ties {
             if self.resting.contains(other as usize) && self.communities[other as usize] != chosen {
                 self.resting.remove(other as usize);
@@ -129,24 +130,30 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// For a node whose degree has been taken out of its community's.
+    /// The community that gains most from a node. The node's degree must already be taken out of its current
+    /// community's.
     #[inline(always)]
     fn best_community(&mut self, node: Node, current: u32, degree: f64) -> u32 {
         self.tally.add(self.level.rows.of(node), self.communities);
         let cost = self.level.resolution * degree;
         let mut best = current;
-        let mut best_gain = self.tally.sum(current) - cost * *self.tally.value(current) + MARGIN * degree;
-        for (community, ties, total) in self.tally.drain() {
-            let gain = ties - cost * total;
+        let mut best_gain = self.tally.sum(current) - cost * *self.tally.value_mut(current) + MARGIN * degree;
+        for entry in self.tally.drain() {
+            let gain = entry.sum - cost * entry.value;
             if gain > best_gain {
-                best = community;
+                best = entry.label;
                 best_gain = gain;
             }
         }
-        match self.unused.last() {
-            Some(&empty) if best_gain < 0.0 && self.sizes[current as usize] > 1 => empty,
-            _ => best,
+
+        // If every community loses, the node is better off alone.
+        if best_gain < 0.0
+            && self.sizes[current as usize] > 1
+            && let Some(&empty) = self.unused.last()
+        {
+            return empty;
         }
+        best
     }
 }
 

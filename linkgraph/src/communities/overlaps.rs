@@ -1,19 +1,39 @@
-//! Communities that are merged and changed by how they overlap those of many runs.
+//! The communities of a consensus while it is being found, and how they overlap the communities of each run.
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::agreement::sizes;
-use crate::adjacency::bucket;
+use crate::adjacency::Buckets;
+use crate::labels::sizes;
 use crate::{Error, Graph, Node, Progress};
 
+/// One community of one run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct RunCommunity {
+    run: u32,
+    community: u32,
+}
+
+impl RunCommunity {
+    /// The community in which each run puts a node.
+    fn all_of(node: Node, runs: &[Vec<u32>]) -> impl Iterator<Item = Self> {
+        (0..).zip(runs).map(move |(run, communities)| Self {
+            run,
+            community: communities[node as usize],
+        })
+    }
+}
+
 pub(super) struct Overlaps<'a> {
+    /// Each node's community in the consensus.
     pub communities: Vec<u32>,
     sizes: Vec<u32>,
+    /// For each run, each node's community.
     runs: &'a [Vec<u32>],
-    /// For each community, how many of its nodes are in each community of each run, by run and that community.
-    /// It is empty if every run found exactly this community, as they do a lone node.
-    common: Vec<HashMap<(u32, u32), u32>>,
+    /// For each community, how many of its nodes are in each community of each run.
+    /// The table is empty if every run found exactly this community, as all runs do for a lone node.
+    common: Vec<HashMap<RunCommunity, u32>>,
+    /// For each run, the size of each community.
     run_sizes: Vec<Vec<u32>>,
 }
 
@@ -21,25 +41,10 @@ impl<'a> Overlaps<'a> {
     pub fn new(communities: Vec<u32>, runs: &'a [Vec<u32>]) -> Self {
         let own_sizes = sizes(&communities);
         let run_sizes: Vec<_> = runs.iter().map(|run| sizes(run)).collect();
-        let count_common = |members: &Vec<Node>| {
-            let mut common = HashMap::new();
-            if runs
-                .iter()
-                .zip(&run_sizes)
-                .all(|(run, sizes)| is_community_of(run, sizes, members))
-            {
-                return common;
-            }
-            for (number, run) in (0..).zip(runs) {
-                for &node in members {
-                    *common.entry((number, run[node as usize])).or_default() += 1;
-                }
-            }
-            common
-        };
-        let common = members(&communities, own_sizes.len())
+        let members = members(&communities, own_sizes.len());
+        let common = members
             .par_iter()
-            .map(count_common)
+            .map(|members| count_common(members, runs, &run_sizes))
             .collect();
         Self {
             communities,
@@ -50,8 +55,10 @@ impl<'a> Overlaps<'a> {
         }
     }
 
-    /// Merges each community, smallest first, into the neighbour that it is together with most, if that is more often
-    /// than its `threshold`. One that has no threshold stays. Says whether any merged.
+    /// Merges each community, smallest first, into the neighbour that it is most often [together](Self::together) with.
+    /// Returns whether any merged.
+    ///
+    /// The two must be together more often than the community's `threshold`. A community with no threshold stays.
     pub fn merge(
         &mut self,
         graph: &Graph,
@@ -63,6 +70,7 @@ impl<'a> Overlaps<'a> {
             .filter(|&own| self.sizes[own as usize] > 0)
             .collect();
         order.sort_by_key(|&own| self.sizes[own as usize]);
+
         let mut has_merged = false;
         for own in order {
             progress.check()?;
@@ -100,7 +108,7 @@ impl<'a> Overlaps<'a> {
         self.sizes[larger] += std::mem::take(&mut self.sizes[smaller]);
     }
 
-    /// The communities of some nodes' neighbours, in order.
+    /// The other communities that some nodes have a neighbour in, sorted and distinct.
     fn nearby(&self, graph: &Graph, nodes: &[Node]) -> Vec<u32> {
         let mut nearby = Vec::new();
         for &node in nodes {
@@ -127,7 +135,8 @@ impl<'a> Overlaps<'a> {
         pairs as f64 / (possible * self.runs.len() as f64)
     }
 
-    /// The share that a community is of the one in which a run puts one of its nodes, on average.
+    /// For a node of this community and a run: the share of the node's community in that run which is also in this
+    /// community. The result is the mean over all such nodes and runs.
     pub fn purity(&self, community: u32) -> f64 {
         if self.common[community as usize].is_empty() {
             return 1.0;
@@ -136,10 +145,15 @@ impl<'a> Overlaps<'a> {
         let mut common: Vec<_> = self.common[community as usize].iter().collect();
         common.sort_unstable();
         let mut total = 0.0;
-        for (&(run, theirs), &count) in common {
-            total += f64::from(count).powi(2) / f64::from(self.run_sizes[run as usize][theirs as usize]);
+        for (key, &count) in common {
+            let size = self.size_of(*key);
+            total += f64::from(count).powi(2) / f64::from(size);
         }
         total / (self.runs.len() as f64 * f64::from(self.sizes[community as usize]))
+    }
+
+    fn size_of(&self, key: RunCommunity) -> u32 {
+        self.run_sizes[key.run as usize][key.community as usize]
     }
 
     pub fn stability(&self, node: Node) -> f64 {
@@ -155,11 +169,12 @@ impl<'a> Overlaps<'a> {
             return f64::from(itself);
         }
         let mut total = 0;
-        for (number, run) in (0..).zip(self.runs) {
-            let theirs = run[node as usize];
-            total += match others {
-                0 => u64::from(self.run_sizes[number as usize][theirs as usize] == 1),
-                _ => u64::from(common.get(&(number, theirs)).copied().unwrap_or(0) - itself),
+        for key in RunCommunity::all_of(node, self.runs) {
+            total += if others == 0 {
+                // A node by itself is stable in the runs that leave it by itself.
+                u64::from(self.size_of(key) == 1)
+            } else {
+                u64::from(common.get(&key).copied().unwrap_or(0) - itself)
             };
         }
         total as f64 / (self.runs.len() as f64 * f64::from(others.max(1)))
@@ -192,22 +207,39 @@ impl<'a> Overlaps<'a> {
             let Some(new) = self.better_community(graph, node) else {
                 continue;
             };
-            let old = std::mem::replace(&mut self.communities[node as usize], new);
+            let old = self.communities[node as usize];
+            self.communities[node as usize] = new;
             self.sizes[old as usize] -= 1;
             self.sizes[new as usize] += 1;
-            for (number, run) in (0..).zip(self.runs) {
-                *self.common[old as usize]
-                    .entry((number, run[node as usize]))
-                    .or_default() -= 1;
-                *self.common[new as usize]
-                    .entry((number, run[node as usize]))
-                    .or_default() += 1;
+            for key in RunCommunity::all_of(node, self.runs) {
+                *self.common[old as usize].entry(key).or_default() -= 1;
+                *self.common[new as usize].entry(key).or_default() += 1;
             }
         }
         Ok(!movers.is_empty())
     }
 }
 
+/// How many of `members` are in each community of each run. The table is empty if every run agrees on them.
+fn count_common(members: &[Node], runs: &[Vec<u32>], run_sizes: &[Vec<u32>]) -> HashMap<RunCommunity, u32> {
+    let mut common = HashMap::new();
+    let is_unanimous = runs
+        .iter()
+        .zip(run_sizes)
+        .all(|(run, sizes)| is_community_of(run, sizes, members));
+    if is_unanimous {
+        return common;
+    }
+    for (run, communities) in (0..).zip(runs) {
+        for &node in members {
+            let community = communities[node as usize];
+            *common.entry(RunCommunity { run, community }).or_default() += 1;
+        }
+    }
+    common
+}
+
+/// Whether `members` are exactly one community of a run.
 fn is_community_of(run: &[u32], sizes: &[u32], members: &[Node]) -> bool {
     let Some(&first) = members.first() else { return true };
     let community = run[first as usize];
@@ -215,10 +247,9 @@ fn is_community_of(run: &[u32], sizes: &[u32], members: &[Node]) -> bool {
 }
 
 fn members(communities: &[u32], count: usize) -> Vec<Vec<Node>> {
-    let (starts, nodes) = bucket(count, communities.iter().copied().zip(0..communities.len() as Node));
-    starts
-        .windows(2)
-        .map(|bounds| nodes[bounds[0] as usize..bounds[1] as usize].to_vec())
+    Buckets::of_nodes(count, communities)
+        .iter()
+        .map(<[Node]>::to_vec)
         .collect()
 }
 

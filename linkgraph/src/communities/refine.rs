@@ -12,18 +12,21 @@ use super::level::Level;
 use super::rows::{FAR, Page};
 use super::tally::Tally;
 use crate::Node;
-use crate::adjacency::bucket;
+use crate::adjacency::Buckets;
 
-/// Each node's part, named after one of its nodes. Communities count from 0 to `count`.
+/// Each node's part. A part has the number of one of its nodes. The communities must be numbered below `count`.
 pub(super) fn refine(level: &Level, communities: &[u32], count: usize, rng: &mut fastrand::Rng) -> Vec<u32> {
-    let (bounds, members) = bucket(count, communities.iter().copied().zip(0..level.len() as Node));
-    // With nodes placed community by community, one look tells both whether a neighbour is inside, and its number there.
+    let by_community = Buckets::of_nodes(count, communities);
+    let members = by_community.values();
+    // A node's place among the members tells both whether it is inside a community, and its number there.
     let mut places = vec![0; level.len()];
-    for (place, &node) in (0..).zip(&members) {
+    for (place, &node) in (0..).zip(members) {
         places[node as usize] = place;
     }
+
+    // The members of each community take their turns in a random order.
     let order = level.shuffled(rng);
-    let (_, turns) = bucket(
+    let turns = Buckets::new(
         count,
         order
             .iter()
@@ -31,22 +34,21 @@ pub(super) fn refine(level: &Level, communities: &[u32], count: usize, rng: &mut
     );
 
     let parts: Vec<_> = (0..level.len() as u32).map(AtomicU32::new).collect();
-    bounds
-        .par_windows(2)
-        .for_each_init(Community::default, |community, bounds| {
-            let span = bounds[0] as usize..bounds[1] as usize;
-            if span.len() == 1 {
-                return;
-            }
-            community.copy(level, &members[span.start..], span.len(), &places);
-            for &place in &turns[span.clone()] {
-                community.merge(place - bounds[0], level.resolution);
-            }
-            let members = &members[span];
-            for (&node, &part) in members.iter().zip(&community.part_of) {
-                parts[node as usize].store(members[part as usize], Relaxed);
-            }
-        });
+    let refine_one = |community: &mut Community, number: usize| {
+        let span = by_community.span(number);
+        if span.len() == 1 {
+            return;
+        }
+        community.copy(level, &members[span.start..], span.len(), &places);
+        for &place in &turns.values()[span.clone()] {
+            community.merge(place - span.start as u32, level.resolution);
+        }
+        let members = &members[span];
+        for (&node, &part) in members.iter().zip(&community.part_of) {
+            parts[node as usize].store(members[part as usize], Relaxed);
+        }
+    };
+    (0..count).into_par_iter().for_each_init(Community::default, refine_one);
     parts.into_iter().map(AtomicU32::into_inner).collect()
 }
 
@@ -59,7 +61,7 @@ struct Community {
     parts: Tally<Part>,
 }
 
-/// At first, one node.
+/// A part of a community. At first each node is a part.
 #[derive(Clone, Copy)]
 struct Part {
     degree: f64,
@@ -69,7 +71,7 @@ struct Part {
 }
 
 impl Community {
-    /// Takes the first `count` of `members`. The others are only fetched ahead.
+    /// Becomes the community of the first `count` of `members`. The later members are only prefetched.
     fn copy(&mut self, level: &Level, members: &[Node], count: usize, places: &[u32]) {
         self.inner_ties.clear();
         self.parts.clear();
@@ -82,6 +84,7 @@ impl Community {
             if let Some(&far) = members.get(at + FAR) {
                 prefetch_index(&level.degrees, far as usize);
             }
+
             let row = level.rows.of(node);
             let ties = &mut self.inner_ties.ties;
             let mut end = ties.len();
@@ -96,12 +99,8 @@ impl Community {
             self.inner_ties.end_row();
 
             let degree = level.degrees[node as usize];
-            let cut = self
-                .inner_ties
-                .row(at)
-                .iter()
-                .map(|&(_, weight)| f64::from(weight))
-                .sum();
+            let inner_ties = self.inner_ties.row(at);
+            let cut = inner_ties.iter().map(|&(_, weight)| f64::from(weight)).sum();
             self.parts.push(Part {
                 degree,
                 cut,
@@ -114,24 +113,26 @@ impl Community {
     /// Merges a node that is still alone into the well-connected part that gains most, if any does.
     #[inline(always)]
     fn merge(&mut self, node: u32, resolution: f64) {
-        let own = *self.parts.value(node);
+        let own = *self.parts.value_mut(node);
         let is_well_connected = |part: Part| part.cut >= resolution * part.degree * (self.degree - part.degree);
         if !own.is_alone || !is_well_connected(own) {
             return;
         }
+
         self.parts.add(self.inner_ties.row(node as usize), &self.part_of);
         let mut best = None;
         let mut best_gain = 0.0;
-        for (number, ties, part) in self.parts.drain() {
-            let gain = ties - resolution * own.degree * part.degree;
-            if gain > best_gain && is_well_connected(part) {
-                best = Some((number, ties));
+        for entry in self.parts.drain() {
+            let gain = entry.sum - resolution * own.degree * entry.value.degree;
+            if gain > best_gain && is_well_connected(entry.value) {
+                best = Some((entry.label, entry.sum));
                 best_gain = gain;
             }
         }
+
         if let Some((number, ties)) = best {
             self.part_of[node as usize] = number;
-            let part = self.parts.value(number);
+            let part = self.parts.value_mut(number);
             part.is_alone = false;
             part.degree += own.degree;
             part.cut += own.cut - 2.0 * ties;

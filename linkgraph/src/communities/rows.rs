@@ -1,7 +1,7 @@
 //! Each node's ties, and fetching them ahead of their use.
 //!
 //! Leiden visits nodes in a random order. Once a graph is larger than the processor's cache, each visit would wait for
-//! memory several times over: for where the row is, for the row, and for what it says of each neighbour.
+//! memory several times over: for where the row is, for the row, and for the label of each neighbour.
 
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
@@ -14,15 +14,17 @@ pub(super) type Tie = (Node, f32);
 const PAGE_ROWS: usize = 1024;
 /// Arrays with a value for no more nodes than this stay in the cache.
 pub(super) const CACHED_NODES: usize = 1 << 15;
-/// How many visits ahead each step of a fetch is taken: for where the row is, for the row, for the neighbours' labels,
-/// and for what those labels lead to.
+/// The start of a node's row is prefetched this many visits ahead.
 pub(super) const FAR: usize = 16;
+/// The row itself is prefetched this many visits ahead.
 const ROW_AHEAD: usize = 10;
+/// The labels of the neighbours in the row are prefetched this many visits ahead.
 const LABELS_AHEAD: usize = 5;
+/// What those labels lead to is prefetched this many visits ahead.
 pub(super) const NEAR: usize = 2;
-/// A longer row keeps memory busy by itself.
+/// Only this many ties of a row are prefetched. A longer row keeps the memory busy by itself.
 const FETCHED_TIES: usize = 64;
-const TIES_A_CACHE_LINE: usize = 8;
+const TIES_PER_CACHE_LINE: usize = 8;
 
 /// Rows end to end.
 #[derive(Clone)]
@@ -57,8 +59,10 @@ impl Page {
     }
 }
 
-/// A row for each node, in pages so that threads can make them apart.
-pub(super) struct Rows(Vec<Page>);
+/// A row for each node, in pages so that each thread can make its own.
+pub(super) struct Rows {
+    pages: Vec<Page>,
+}
 
 impl Rows {
     /// `fill` appends a node's ties, with the help of a state that each thread has for itself.
@@ -75,33 +79,29 @@ impl Rows {
             }
             page.clone()
         };
-        Self(
-            (0..nodes)
-                .into_par_iter()
-                .step_by(PAGE_ROWS)
-                .map_init(|| (state(), Page::default()), make_page)
-                .collect(),
-        )
+        let firsts = (0..nodes).into_par_iter().step_by(PAGE_ROWS);
+        let pages = firsts.map_init(|| (state(), Page::default()), make_page).collect();
+        Self { pages }
     }
 
     #[inline(always)]
     pub fn of(&self, node: Node) -> &[Tie] {
-        self.0[node as usize / PAGE_ROWS].row(node as usize % PAGE_ROWS)
+        self.pages[node as usize / PAGE_ROWS].row(node as usize % PAGE_ROWS)
     }
 
     /// The same rows, each in a random order.
     pub fn shuffled(&self, rng: &mut fastrand::Rng) -> Self {
-        let mut pages = self.0.clone();
+        let mut pages = self.pages.clone();
         for Page { starts, ties } in &mut pages {
             for bounds in starts.windows(2) {
                 rng.shuffle(&mut ties[bounds[0]..bounds[1]]);
             }
         }
-        Self(pages)
+        Self { pages }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tie> {
-        self.0.iter().flat_map(|page| &page.ties)
+        self.pages.iter().flat_map(|page| &page.ties)
     }
 
     /// Starts to fetch the rows of the nodes that come next, and their neighbours' `labels`. Call it before each visit.
@@ -111,10 +111,10 @@ impl Rows {
             return;
         }
         let far = upcoming[FAR] as usize;
-        prefetch_index(&self.0[far / PAGE_ROWS].starts, far % PAGE_ROWS);
+        prefetch_index(&self.pages[far / PAGE_ROWS].starts, far % PAGE_ROWS);
         if is_wanted(upcoming[ROW_AHEAD]) {
             let ties = self.first_of(upcoming[ROW_AHEAD]);
-            for at in (0..ties.len() + TIES_A_CACHE_LINE - 1).step_by(TIES_A_CACHE_LINE) {
+            for at in (0..ties.len() + TIES_PER_CACHE_LINE - 1).step_by(TIES_PER_CACHE_LINE) {
                 prefetch_index(ties, at);
             }
         }

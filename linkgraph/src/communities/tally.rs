@@ -4,11 +4,12 @@ use prefetch_index::prefetch_index;
 
 use super::rows::Tie;
 
-/// Sums positive weights by label, at a cost that follows the labels met and not their range.
+/// Sums positive weights by label. The time depends on how many labels are met, not on how many there are.
 ///
 /// Beside each sum it keeps a value of the caller's, so that one read from memory brings both.
 pub(super) struct Tally<T = ()> {
     slots: Vec<Slot<T>>,
+    /// The first `count` are the labels whose sum is not 0. There is one spare place, because every label is written.
     met: Vec<u32>,
     count: usize,
 }
@@ -18,9 +19,16 @@ struct Slot<T> {
     value: T,
 }
 
+/// A label that was met, with the sum of the weights that led to it and the caller's value.
+pub(super) struct Entry<T> {
+    pub label: u32,
+    pub sum: f64,
+    pub value: T,
+}
+
 impl Tally {
     pub fn new(labels: usize) -> Self {
-        Self::with_values((0..labels).map(drop))
+        Self::with_values(std::iter::repeat_n((), labels))
     }
 }
 
@@ -57,6 +65,7 @@ impl<T: Copy> Tally<T> {
         self.met.truncate(1);
     }
 
+    /// Adds the weight of each tie to the sum of its neighbour's label.
     #[inline(always)]
     pub fn add(&mut self, ties: &[Tie], labels: &[u32]) {
         let mut count = self.count;
@@ -80,17 +89,26 @@ impl<T: Copy> Tally<T> {
         self.slots[label as usize].sum
     }
 
-    pub fn value(&mut self, label: u32) -> &mut T {
+    pub fn value_mut(&mut self, label: u32) -> &mut T {
         &mut self.slots[label as usize].value
     }
 
-    /// The labels in the order in which they were met, with their sums and values. Must be run to its end, which
-    /// leaves every sum at 0.
+    /// The labels in the order in which they were met.
+    ///
+    /// The iterator sets each sum back to 0 as it goes, so the caller must run it to its end.
     #[inline(always)]
-    pub fn drain(&mut self) -> impl Iterator<Item = (u32, f64, T)> {
-        self.met[..std::mem::take(&mut self.count)].iter().map(|&label| {
+    pub fn drain(&mut self) -> impl Iterator<Item = Entry<T>> {
+        let met = &self.met[..self.count];
+        self.count = 0;
+        met.iter().map(|&label| {
             let slot = &mut self.slots[label as usize];
-            (label, std::mem::take(&mut slot.sum), slot.value)
+            let sum = slot.sum;
+            slot.sum = 0.0;
+            Entry {
+                label,
+                sum,
+                value: slot.value,
+            }
         })
     }
 }

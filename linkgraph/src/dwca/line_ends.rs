@@ -1,12 +1,13 @@
-//! The line ends that a file really has. GBIF's reader takes any for any other, so archives get away with declaring
-//! the wrong one.
+//! Finding the line ends that a file really has.
+//!
+//! GBIF's reader accepts any kind of line end, so many archives declare the wrong one.
 
 use std::cmp::Reverse;
 
 use hashbrown::HashMap;
 use memchr::{memchr_iter, memchr2};
 
-use super::descriptor::Table;
+use super::table::Table;
 
 /// How much of a file's start is looked at.
 pub(super) const PEEKED_BYTES: u64 = 1 << 16;
@@ -14,15 +15,17 @@ pub(super) const PEEKED_BYTES: u64 = 1 << 16;
 #[derive(Clone, Copy)]
 pub(super) struct LineEnds {
     pub of_rows: u8,
-    /// A header may have been put in front of rows from another system.
+    /// It can differ from that of the rows, if the header was added on another system.
     pub of_header: u8,
     /// How many cells most rows have, if that is known.
     pub usual_cells: Option<usize>,
 }
 
 impl LineEnds {
-    /// The other line end wins if it gives more rows of one width, and most of its lines are such rows. Stray ones in
-    /// cells do not.
+    /// Finds the line ends from the start of a file.
+    ///
+    /// The line end that was not declared wins if it gives more rows of one width, and most of its lines are such rows.
+    /// A few stray line ends inside cells do not pass that test.
     pub fn find(table: &Table, start: &[u8], header_lines: usize) -> Self {
         let declared = table.dialect.terminator;
         let Some(other) = other_line_end(declared) else {
@@ -41,25 +44,38 @@ impl LineEnds {
             .splitn(header_lines.saturating_add(1), |&byte| byte == of_header)
             .last()
             .unwrap_or_default();
-        let (own_rows, own_cells) = commonest_width(table, rows, declared);
-        let (other_rows, other_cells) = commonest_width(table, rows, other);
-        let is_absent = !start.contains(&declared) && start.contains(&other);
-        // The carriage return of a Windows line end is not one of its own.
+
+        let with_declared = commonest_width(table, rows, declared);
+        let with_other = commonest_width(table, rows, other);
+        // The carriage return of a Windows line end does not count as a line end of its own.
         let other_ends = memchr_iter(other, rows)
             .filter(|&end| !rows[end..].starts_with(b"\r\n"))
             .count();
-        let is_better = other_rows > own_rows.max(1) && (other_ends / 2..=other_ends + 1).contains(&other_rows);
-        let (of_rows, usual_cells) = if is_absent || is_better {
-            (other, other_cells)
+        let gives_more_rows = with_other.rows > with_declared.rows.max(1);
+        let most_lines_are_rows = (other_ends / 2..=other_ends + 1).contains(&with_other.rows);
+        let is_declared_absent = !start.contains(&declared) && start.contains(&other);
+        if is_declared_absent || (gives_more_rows && most_lines_are_rows) {
+            Self {
+                of_rows: other,
+                of_header,
+                usual_cells: with_other.cells,
+            }
         } else {
-            (declared, own_cells)
-        };
-        Self {
-            of_rows,
-            of_header,
-            usual_cells,
+            Self {
+                of_rows: declared,
+                of_header,
+                usual_cells: with_declared.cells,
+            }
         }
     }
+}
+
+/// The commonest number of cells in a line.
+#[derive(Default)]
+struct Width {
+    cells: Option<usize>,
+    /// How many lines have that number.
+    rows: usize,
 }
 
 pub(super) fn other_line_end(terminator: u8) -> Option<u8> {
@@ -70,8 +86,8 @@ pub(super) fn other_line_end(terminator: u8) -> Option<u8> {
     }
 }
 
-/// Of the lines that have all the table's fields: how many share the commonest number of cells, and that number.
-fn commonest_width(table: &Table, text: &[u8], terminator: u8) -> (usize, Option<usize>) {
+/// The commonest width among the lines that have all the table's fields.
+fn commonest_width(table: &Table, text: &[u8], terminator: u8) -> Width {
     let least = table.width().max(2);
     let mut lines_by_cells = HashMap::<usize, usize>::new();
     for line in text.split(|&byte| byte == terminator) {
@@ -83,5 +99,11 @@ fn commonest_width(table: &Table, text: &[u8], terminator: u8) -> (usize, Option
     let commonest = lines_by_cells
         .into_iter()
         .max_by_key(|&(cells, lines)| (lines, Reverse(cells)));
-    commonest.map_or((0, None), |(cells, lines)| (lines, Some(cells)))
+    match commonest {
+        Some((cells, rows)) => Width {
+            cells: Some(cells),
+            rows,
+        },
+        None => Width::default(),
+    }
 }

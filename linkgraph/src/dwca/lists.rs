@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr_iter};
 
-use super::descriptor::Field;
+use super::table::Field;
 use super::terms;
 use crate::{Error, trim_id};
 
@@ -10,7 +10,7 @@ use crate::{Error, trim_id};
 pub(super) struct Separators<'a> {
     /// The field's `delimitedBy`.
     declared: Option<&'a str>,
-    /// Whether bars split it, as the standard recommends for lists.
+    /// Whether `|` separates values, as the standard recommends for lists.
     bars: bool,
 }
 
@@ -33,18 +33,23 @@ impl<'a> Separators<'a> {
     #[inline(always)]
     pub fn split(&self, cell: &str, mut visit: impl FnMut(&str) -> Result<(), Error>) -> Result<(), Error> {
         let mut visit = |value: &str| if value.is_empty() { Ok(()) } else { visit(value) };
-        let has_bar = || self.bars && memchr(b'|', cell.as_bytes()).is_some();
-        match self.declared {
-            _ if cell.is_empty() => Ok(()),
-            Some(separator) => cell
-                .split(separator)
-                .try_for_each(|piece| self.split_at_bars(piece, &mut visit)),
-            None if has_bar() => self.split_at_bars(cell, &mut visit),
-            None => visit(cell),
+        if cell.is_empty() {
+            return Ok(());
+        }
+        if let Some(separator) = self.declared {
+            for piece in cell.split(separator) {
+                self.split_at_bars(piece, &mut visit)?;
+            }
+            Ok(())
+        } else if self.bars && memchr(b'|', cell.as_bytes()).is_some() {
+            self.split_at_bars(cell, &mut visit)
+        } else {
+            visit(cell)
         }
     }
 
-    /// A bar splits between spaces or before a URI. Any other belongs to the value, as in `gi|123|gb|AB1.1|`.
+    /// A bar separates values if it is between spaces or before a URI. Any other bar belongs to the value, as in
+    /// `gi|123|gb|AB1.1|`.
     fn split_at_bars(&self, text: &str, mut visit: impl FnMut(&str) -> Result<(), Error>) -> Result<(), Error> {
         if !self.bars {
             return visit(trim_id(text));
@@ -64,7 +69,7 @@ impl<'a> Separators<'a> {
     }
 }
 
-/// Some lists of URIs have a bar after the last one, or an empty place.
+/// Trims a value, and removes the bars after a URI. Some lists of URIs end with a bar, or have an empty place.
 fn without_closing_bars(value: &str) -> &str {
     let value = trim_id(value);
     if !value.ends_with('|') {

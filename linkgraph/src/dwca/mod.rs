@@ -17,25 +17,37 @@
 mod blocks;
 mod container;
 mod descriptor;
+mod header;
 mod line_ends;
 mod links;
 mod lists;
 mod naming;
+mod packing;
 mod parts;
 mod records;
 mod repeats;
+mod report;
 mod rows;
+mod scan;
 mod split;
+mod table;
 mod terms;
 
 use std::path::Path;
 
-use crate::Error;
+use crate::{Cause, Error};
 use container::Container;
-use descriptor::Table;
-pub use links::{IdLink, LinkOptions, Report};
+pub use links::{IdLink, LinkOptions};
 pub use parts::Part;
+pub use report::{Report, Skipped, UnevenRow};
+use table::Table;
 pub use terms::DEFAULT_TERMS;
+
+const ARCHIVE_ENDINGS: [&str; 6] = [".zip", ".dwca", ".tar", ".tar.gz", ".tgz", "meta.xml"];
+/// An error names at most this many of an archive's files.
+const MAX_NAMED_FILES: usize = 5;
+/// The position of the core among an archive's tables.
+const CORE: usize = 0;
 
 /// A Darwin Core archive whose description has been read.
 #[derive(Debug)]
@@ -44,15 +56,20 @@ pub struct Archive {
     container: Container,
     /// The core, then the extensions.
     tables: Vec<Table>,
-    skipped: Vec<String>,
+    skipped: Vec<Skipped>,
 }
 
 impl Archive {
     /// Opens an archive and reads its `meta.xml` or, if it has none, the header of its one data file.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the path cannot be opened. [`Error::Malformed`] if it is no archive, is damaged, expands to
+    /// over 250 times its size, or has a `meta.xml` that cannot be used.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let container = Container::open(path.as_ref())?;
         let mut skipped = Vec::new();
-        let tables = descriptor::tables(&container, &mut skipped)?;
+        let tables = find_tables(&container, &mut skipped)?;
         Ok(Self {
             name: container.name(),
             tables,
@@ -61,21 +78,19 @@ impl Archive {
         })
     }
 
-    /// What `meta.xml` describes that cannot be read, and is left out as GBIF's own reader leaves it out.
-    pub fn skipped(&self) -> &[String] {
+    /// The parts of `meta.xml` that cannot be used. They are left out, as GBIF's own reader leaves them out.
+    pub fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }
 
-    /// Whether a path is that of an archive rather than a table, going by its name.
+    /// Whether a path seems to be an archive and not a table: a folder, or a file with a name such as `.zip`.
     pub fn is_archive(path: &Path) -> bool {
         let name = path.to_string_lossy().to_lowercase();
-        path.is_dir()
-            || [".zip", ".dwca", ".tar", ".tar.gz", ".tgz", "meta.xml"]
-                .iter()
-                .any(|ending| name.ends_with(ending))
+        path.is_dir() || ARCHIVE_ENDINGS.iter().any(|ending| name.ends_with(ending))
     }
 
-    /// The name that qualifies its records' identifiers: that of its file or folder.
+    /// The name that [qualifies](LinkOptions::qualify_ids) the records' identifiers. At first it is the name of the
+    /// archive's file or folder.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -83,5 +98,20 @@ impl Archive {
     /// Changes the name, to tell it from another archive's.
     pub fn rename(&mut self, name: impl Into<String>) {
         self.name = name.into();
+    }
+}
+
+/// The core, then the extensions. What is left out is added to `skipped`.
+fn find_tables(container: &Container, skipped: &mut Vec<Skipped>) -> Result<Vec<Table>, Error> {
+    if let Some(name) = &container.descriptor {
+        return descriptor::read(container, name, skipped);
+    }
+    match &container.data_files[..] {
+        [name] => Ok(vec![header::read(container, name)?]),
+        [] => Err(Error::in_archive(Cause::NoData)),
+        several => {
+            let files = several.iter().take(MAX_NAMED_FILES).cloned().collect();
+            Err(Error::in_archive(Cause::UnknownCore { files }))
+        }
     }
 }

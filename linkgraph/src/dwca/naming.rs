@@ -1,13 +1,13 @@
-//! From records to links: the names that depend on other rows of the archive.
+//! From records to links. This is the work that depends on other rows, so it is done in order.
 
 use std::fmt::Write;
 
 use hashbrown::HashSet;
 
-use super::blocks::Scan;
 use super::records::{Picker, RecordView, Records, Wanted};
 use super::rows::Row;
-use super::{Archive, IdLink, LinkOptions, Part, Report, terms};
+use super::scan::Scan;
+use super::{Archive, CORE, IdLink, LinkOptions, Part, Report, terms};
 use crate::{Error, GraphBuilder, Node, Progress};
 
 /// Draws the links of one table after another.
@@ -15,28 +15,33 @@ pub(super) struct LinkReader<'a> {
     archive: &'a Archive,
     options: &'a LinkOptions,
     progress: &'a Progress,
-    /// Each of these costs a second reading and memory, so it waits for a record or a reference that needs it.
-    others: Option<Others>,
+    /// This needs a second reading and memory, so it is only found once a record needs it.
+    names: Option<RecordNames>,
+    /// The local identifiers of the core's records. They too are only found once a reference needs them.
     local_ids: Option<HashSet<Box<str>>>,
 }
 
-/// What the naming of a record with no identifier needs to know of the others.
+/// What must be known of the other records in order to name a record that has no identifier.
 #[derive(Default)]
-struct Others {
-    /// Those before the part being read.
+struct RecordNames {
+    /// The number of records before the part that is being read.
     records_before: u64,
-    /// The local identifiers that records have, or that earlier ones have borrowed.
+    /// The local identifiers that records have, or that earlier records have borrowed.
     /// A builder holds them in far less time and memory than a set of strings would.
     taken: GraphBuilder,
     taken_count: Node,
 }
 
-impl Others {
-    /// Whether an occurrenceID is free to name a record. A download that gathers many datasets has the same local
-    /// one for different records.
-    fn lend(&mut self, id: &str) -> Result<bool, Error> {
-        if id.is_empty() || terms::is_global(id) {
-            return Ok(!id.is_empty());
+impl RecordNames {
+    /// Takes an identifier for a record, and returns whether it was free.
+    ///
+    /// A download that gathers many datasets can have the same local `occurrenceID` for different records.
+    fn claim(&mut self, id: &str) -> Result<bool, Error> {
+        if id.is_empty() {
+            return Ok(false);
+        }
+        if terms::is_global(id) {
+            return Ok(true);
         }
         let is_new = self.taken.add_node(id)? == self.taken_count;
         self.taken_count += Node::from(is_new);
@@ -50,7 +55,7 @@ impl<'a> LinkReader<'a> {
             archive,
             options,
             progress,
-            others: None,
+            names: None,
             local_ids: None,
         }
     }
@@ -64,21 +69,18 @@ impl<'a> LinkReader<'a> {
         mut emit: impl FnMut(IdLink<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         let table = &self.archive.tables[position];
-        let is_core = position == 0;
+        let is_core = position == CORE;
         let picker = Picker::new(table, is_core, table.wanted(self.options));
         if !is_core && picker.wanted.is_empty() {
             return Ok(());
         }
+
         let columns = picker.columns();
         let scan = self.scan(position, part, &columns);
         let mut start_buffer = String::new();
         let mut end_buffer = String::new();
         let link_records = |block: &mut Records| -> Result<(), E> {
-            report.orphans += block.orphans;
-            report.short_rows += block.short_rows;
-            report.first_short_row = report.first_short_row.take().or(block.first_short_row.take());
-            report.wide_rows += block.wide_rows;
-            report.first_wide_row = report.first_wide_row.take().or(block.first_wide_row.take());
+            report.add(&block.report);
             for record in block.iter() {
                 report.records += u64::from(is_core);
                 let start = self.name(&record, report.records, part, &mut start_buffer)?;
@@ -124,25 +126,26 @@ impl<'a> LinkReader<'a> {
         buffer: &'t mut String,
     ) -> Result<&'t str, Error> {
         let id = record.id;
-        // Only such a record's name depends on the others, which most archives thus never read twice.
+        // Only a borrowed local identifier depends on the other records. So most archives are read only once.
         if record.is_borrowed && !terms::is_global(id) {
-            let others = match &mut self.others {
-                Some(others) => others,
-                None => self.others.insert(self.find_others(part)?),
+            let names = match &mut self.names {
+                Some(names) => names,
+                None => self.names.insert(self.find_names(part)?),
             };
-            if !others.lend(id)? {
+            if !names.claim(id)? {
                 buffer.clear();
-                let _ = write!(buffer, "{}#row={}", self.archive.name, others.records_before + number);
+                // Writing to a `String` cannot fail.
+                let _ = write!(buffer, "{}#row={}", self.archive.name, names.records_before + number);
                 return Ok(buffer);
             }
         }
-        Ok(if self.options.qualify_ids && !terms::is_global(id) {
-            self.qualified(id, buffer)
-        } else {
-            id
-        })
+        if self.options.qualify_ids && !terms::is_global(id) {
+            return Ok(self.qualified(id, buffer));
+        }
+        Ok(id)
     }
 
+    /// `archive#id`.
     fn qualified<'t>(&self, id: &str, buffer: &'t mut String) -> &'t str {
         buffer.clear();
         buffer.extend([&self.archive.name, "#", id]);
@@ -164,35 +167,37 @@ impl<'a> LinkReader<'a> {
         Ok(self.local_ids.as_ref().is_some_and(|ids| ids.contains(value)))
     }
 
-    fn find_others(&self, part: Option<Part>) -> Result<Others, Error> {
-        let mut others = Others::default();
-        if self.archive.tables[0].id.is_some() {
+    /// The names that are taken before the first record of a part, or of the archive.
+    fn find_names(&self, part: Option<Part>) -> Result<RecordNames, Error> {
+        let mut names = RecordNames::default();
+        // A record's own identifier wins over a borrowed one, wherever in the core it comes.
+        if self.archive.tables[CORE].id.is_some() {
             self.for_each_record(None, |record| {
-                if record.is_borrowed {
-                    Ok(())
-                } else {
-                    others.lend(record.id).map(drop)
+                if !record.is_borrowed {
+                    names.claim(record.id)?;
                 }
+                Ok(())
             })?;
         }
-        let Some(part) = part else { return Ok(others) };
+
+        let Some(part) = part else { return Ok(names) };
         for file in 0..=part.file {
+            let end = if file == part.file { part.start } else { u64::MAX };
             let before = Part {
                 file,
                 start: 0,
-                end: if file == part.file { part.start } else { u64::MAX },
+                end,
                 ..part
             };
             self.for_each_record(Some(before), |record| {
-                others.records_before += 1;
+                names.records_before += 1;
                 if record.is_borrowed {
-                    others.lend(record.id).map(drop)
-                } else {
-                    Ok(())
+                    names.claim(record.id)?;
                 }
+                Ok(())
             })?;
         }
-        Ok(others)
+        Ok(names)
     }
 
     /// Reads only the identifiers of the core, or of one part of it.
@@ -201,43 +206,45 @@ impl<'a> LinkReader<'a> {
         part: Option<Part>,
         mut visit: impl FnMut(RecordView<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let picker = Picker::new(&self.archive.tables[0], true, Vec::new());
+        let is_core = true;
+        let picker = Picker::new(&self.archive.tables[CORE], is_core, Vec::new());
         let visit_block = |block: &mut Records| {
-            block.iter().try_for_each(&mut visit)?;
+            for record in block.iter() {
+                visit(record)?;
+            }
             block.clear();
             Ok(())
         };
-        self.scan(0, part, &picker.columns())
+        self.scan(CORE, part, &picker.columns())
             .run(|block, row| picker.pick(block, row), visit_block)
     }
 
     /// The identifiers of core records that mean nothing outside this archive.
     fn find_local_ids(&self) -> Result<HashSet<Box<str>>, Error> {
-        let core = &self.archive.tables[0];
+        let core = &self.archive.tables[CORE];
         let occurrence_id = core.field("occurrenceID");
-        let columns: Vec<_> = core
-            .id
-            .into_iter()
-            .chain(occurrence_id.and_then(|field| field.index))
-            .collect();
+        let columns = [core.id, occurrence_id.and_then(|field| field.index)];
+        let columns: Vec<_> = columns.into_iter().flatten().collect();
         let pick = |found: &mut Vec<Box<str>>, row: &Row<'_>| {
-            let names = [
-                row.cell(core.id)?,
-                occurrence_id.map_or(Ok("".into()), |field| row.value(field))?,
-            ];
-            found.extend(
-                names
-                    .into_iter()
-                    .filter(|id| !id.is_empty() && !terms::is_global(id))
-                    .map(Box::from),
-            );
+            let own_id = row.cell(core.id)?;
+            let occurrence_id = match occurrence_id {
+                Some(field) => row.value(field)?,
+                None => "".into(),
+            };
+            for id in [own_id, occurrence_id] {
+                if !id.is_empty() && !terms::is_global(&id) {
+                    found.push(id.into());
+                }
+            }
             Ok(())
         };
+
         let mut ids = HashSet::new();
-        self.scan(0, None, &columns).run(pick, |found| -> Result<(), Error> {
-            ids.extend(found.drain(..));
-            Ok(())
-        })?;
+        self.scan(CORE, None, &columns)
+            .run(pick, |found| -> Result<(), Error> {
+                ids.extend(found.drain(..));
+                Ok(())
+            })?;
         Ok(ids)
     }
 }

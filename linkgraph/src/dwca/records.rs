@@ -1,10 +1,10 @@
 //! From rows to records and the identifiers that they hold: the work that needs no other row.
 
-use super::descriptor::{Field, Table};
 use super::lists::Separators;
 use super::rows::Row;
-use super::{LinkOptions, terms};
-use crate::Error;
+use super::table::{Field, Table};
+use super::{LinkOptions, Report, terms};
+use crate::{Cause, Error};
 
 /// Defaults and qualifiers are repeated for each value, so a small block of a hostile archive could fill the memory.
 const MAX_BLOCK_BYTES: usize = 256 << 20;
@@ -14,6 +14,7 @@ pub(super) struct Wanted<'a> {
     field: &'a Field,
     pub relation: &'a str,
     separators: Separators<'a>,
+    /// Whether a value may be the identifier of another record.
     pub may_name_a_record: bool,
     pub is_occurrence_id: bool,
     /// The institution, then any other code that goes before the value.
@@ -21,38 +22,49 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Table {
-    pub(super) fn field(&self, term: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| terms::same(&field.term, term))
-    }
-
+    /// The fields whose values are linked to.
     pub(super) fn wanted<'a>(&'a self, options: &'a LinkOptions) -> Vec<Wanted<'a>> {
-        let institution = self
-            .field("institutionCode")
-            .or(self.field("ownerInstitutionCode"))
-            .filter(|_| options.qualify_codes);
-        let wanted = |field: &'a Field| {
-            let term = options.terms.iter().find(|term| terms::same(term, &field.term))?;
-            let qualifiers = match institution {
-                Some(institution) if terms::same(term, "collectionCode") => vec![institution],
-                Some(institution) if terms::same(term, "catalogNumber") => std::iter::once(institution)
-                    .chain(self.field("collectionCode"))
-                    .collect(),
-                _ => Vec::new(),
+        let mut wanted = Vec::new();
+        for field in &self.fields {
+            let Some(term) = options.terms.iter().find(|term| terms::same(term, &field.term)) else {
+                continue;
             };
-            Some(Wanted {
+            // A header may spell a term in any way, so the caller's spelling names the relation then.
+            let spelling = if self.described { &field.term } else { term };
+            wanted.push(Wanted {
                 field,
                 relation: if options.term_as_relation {
-                    terms::short_name(if self.described { &field.term } else { term })
+                    terms::short_name(spelling)
                 } else {
                     "refers"
                 },
                 separators: Separators::of(field),
                 may_name_a_record: terms::may_name_a_record(term),
                 is_occurrence_id: terms::same(term, "occurrenceID"),
-                qualifiers,
-            })
+                qualifiers: if options.qualify_codes {
+                    self.qualifiers(term)
+                } else {
+                    Vec::new()
+                },
+            });
+        }
+        wanted
+    }
+
+    /// The fields whose codes go before a value of this term.
+    fn qualifiers(&self, term: &str) -> Vec<&Field> {
+        let Some(institution) = self.field("institutionCode").or(self.field("ownerInstitutionCode")) else {
+            return Vec::new();
         };
-        self.fields.iter().filter_map(wanted).collect()
+        if terms::same(term, "collectionCode") {
+            vec![institution]
+        } else if terms::same(term, "catalogNumber") {
+            std::iter::once(institution)
+                .chain(self.field("collectionCode"))
+                .collect()
+        } else {
+            Vec::new()
+        }
     }
 }
 
@@ -73,7 +85,8 @@ impl Wanted<'_> {
 }
 
 /// What is taken from each row of a table.
-// Other threads read it while its owner writes to the variables beside it.
+///
+/// It has cache lines of its own, because other threads read it while its owner writes to the variables beside it.
 #[repr(align(128))]
 pub(super) struct Picker<'a> {
     id: Option<usize>,
@@ -86,10 +99,8 @@ pub(super) struct Picker<'a> {
 
 impl<'a> Picker<'a> {
     pub fn new(table: &Table, is_core: bool, wanted: Vec<Wanted<'a>>) -> Self {
-        let fallback = table
-            .field("occurrenceID")
-            .filter(|_| is_core)
-            .and_then(|field| field.index);
+        let occurrence_id = table.field("occurrenceID").and_then(|field| field.index);
+        let fallback = if is_core { occurrence_id } else { None };
         Self {
             id: table.id,
             fallback,
@@ -100,67 +111,48 @@ impl<'a> Picker<'a> {
 
     /// The columns that it reads.
     pub fn columns(&self) -> Vec<usize> {
-        let fields = self
-            .wanted
-            .iter()
-            .flat_map(|wanted| wanted.qualifiers.iter().chain([&wanted.field]));
-        fields
-            .map(|field| field.index)
-            .chain([self.id, self.fallback])
-            .flatten()
-            .collect()
+        let mut columns = Vec::new();
+        for wanted in &self.wanted {
+            columns.extend(wanted.qualifiers.iter().filter_map(|field| field.index));
+            columns.extend(wanted.field.index);
+        }
+        columns.extend(self.id);
+        columns.extend(self.fallback);
+        columns
     }
 
     /// Adds a row's record.
     pub fn pick(&self, records: &mut Records, row: &Row<'_>) -> Result<(), Error> {
         if row.is_too_wide() {
-            records.wide_rows += 1;
-            records.first_wide_row.get_or_insert_with(|| row.describe());
+            records.report.wide_rows += 1;
+            records.report.first_wide_row.get_or_insert_with(|| row.as_uneven());
             return Ok(());
         }
         if row.is_short() {
-            records.short_rows += 1;
-            records.first_short_row.get_or_insert_with(|| row.describe());
+            records.report.short_rows += 1;
+            records.report.first_short_row.get_or_insert_with(|| row.as_uneven());
         }
+
         let own_id = row.cell(self.id)?;
         let is_borrowed = own_id.is_empty();
         let id = if is_borrowed { row.cell(self.fallback)? } else { own_id };
         if id.is_empty() && !self.is_core {
-            records.orphans += 1;
+            records.report.orphans += 1;
             return Ok(());
         }
 
-        let Records { text, references, .. } = records;
-        let first_reference = references.len();
-        text.push_str(&id);
+        let first_reference = records.references.len();
+        records.text.push_str(&id);
         for (position, wanted) in (0..).zip(&self.wanted) {
-            wanted.separators.split(&row.value(wanted.field)?, |value| {
-                let start = text.len();
-                if !wanted.qualifiers.is_empty() && !terms::is_global(value) {
-                    wanted.push_qualifiers(text, row)?;
-                }
-                text.push_str(value);
-                if text.as_bytes()[start..] == *id.as_bytes() {
-                    text.truncate(start);
-                } else {
-                    references.push(Reference {
-                        wanted: position,
-                        length: (text.len() - start) as u32,
-                    });
-                }
-                if text.len() + size_of_val(&references[..]) > MAX_BLOCK_BYTES {
-                    return Err(
-                        row.error("its identifiers and those of the rows just above are past the limit of 256 MiB")
-                    );
-                }
-                Ok(())
-            })?;
+            let cell = row.value(wanted.field)?;
+            wanted
+                .separators
+                .split(&cell, |value| records.push_reference(&id, position, wanted, value, row))?;
         }
-        let references = (references.len() - first_reference) as u32;
         records.records.push(Record {
             id_length: id.len() as u32,
             is_borrowed,
-            references,
+            references: (records.references.len() - first_reference) as u32,
         });
         Ok(())
     }
@@ -173,17 +165,14 @@ pub(super) struct Records {
     text: String,
     records: Vec<Record>,
     references: Vec<Reference>,
-    /// Rows of an extension that name no core record.
-    pub orphans: u64,
-    pub short_rows: u64,
-    pub first_short_row: Option<String>,
-    pub wide_rows: u64,
-    pub first_wide_row: Option<String>,
+    /// The counts of the block's orphans and uneven rows.
+    pub report: Report,
 }
 
 struct Record {
     id_length: u32,
     is_borrowed: bool,
+    /// How many references the record has.
     references: u32,
 }
 
@@ -214,6 +203,7 @@ impl<'a> RecordView<'a> {
     }
 }
 
+/// Splits off the first `length` bytes of a text.
 #[inline(always)]
 fn take<'a>(text: &mut &'a str, length: u32) -> &'a str {
     let (start, rest) = text.split_at(length as usize);
@@ -222,6 +212,36 @@ fn take<'a>(text: &mut &'a str, length: u32) -> &'a str {
 }
 
 impl Records {
+    /// Adds a value of the wanted field at `position`, with its qualifiers, unless that is the record's own `id`.
+    #[inline(always)]
+    fn push_reference(
+        &mut self,
+        id: &str,
+        position: u32,
+        wanted: &Wanted<'_>,
+        value: &str,
+        row: &Row<'_>,
+    ) -> Result<(), Error> {
+        let start = self.text.len();
+        if !wanted.qualifiers.is_empty() && !terms::is_global(value) {
+            wanted.push_qualifiers(&mut self.text, row)?;
+        }
+        self.text.push_str(value);
+        if self.text.as_bytes()[start..] == *id.as_bytes() {
+            self.text.truncate(start);
+        } else {
+            self.references.push(Reference {
+                wanted: position,
+                length: (self.text.len() - start) as u32,
+            });
+        }
+
+        if self.text.len() + size_of_val(&self.references[..]) > MAX_BLOCK_BYTES {
+            return Err(row.error(Cause::IdsTooLong { limit: MAX_BLOCK_BYTES }));
+        }
+        Ok(())
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = RecordView<'_>> {
         let mut text = self.text.as_str();
@@ -240,15 +260,11 @@ impl Records {
         })
     }
 
-    /// Keeps the buffers.
+    /// Removes all records, and keeps the buffers.
     pub fn clear(&mut self) {
         self.text.clear();
         self.records.clear();
         self.references.clear();
-        self.orphans = 0;
-        self.short_rows = 0;
-        self.first_short_row = None;
-        self.wide_rows = 0;
-        self.first_wide_row = None;
+        self.report = Report::default();
     }
 }

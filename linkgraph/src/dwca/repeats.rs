@@ -6,6 +6,7 @@
 use std::hash::BuildHasher;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
+use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use tempfile::SpooledTempFile;
 
@@ -14,9 +15,10 @@ use crate::{Error, Progress};
 
 const BUCKETS: usize = 1024;
 const BLOCK_BYTES: usize = 8 << 10;
+const BUFFER_BYTES: usize = 1 << 16;
 /// Up to this size a temporary file stays in memory, so that a small archive needs no disk.
 const SPOOL_BYTES: usize = 1 << 20;
-/// In place of the number of a held link, for one that is only noted.
+/// A link that is only remembered has this in place of its number among the held links.
 const NOT_HELD: u64 = u64::MAX;
 /// A link is kept as the lengths of its three texts, each in this many bytes, and then the texts.
 const LENGTH_BYTES: usize = size_of::<u32>();
@@ -35,7 +37,7 @@ pub(super) struct Repeats {
     encoded: Vec<u8>,
 }
 
-/// Entries of a table's position, a link's number among the held ones, and the link.
+/// The links that have one hash. An entry is a table's position, the link's number among the held ones, and the link.
 #[derive(Default, Clone)]
 struct Bucket {
     /// The start and length of each block in the file.
@@ -50,22 +52,22 @@ impl Repeats {
             buckets: vec![Bucket::default(); BUCKETS],
             blocks: SpooledTempFile::new(SPOOL_BYTES),
             blocks_length: 0,
-            held: BufWriter::with_capacity(1 << 16, SpooledTempFile::new(SPOOL_BYTES)),
+            held: BufWriter::with_capacity(BUFFER_BYTES, SpooledTempFile::new(SPOOL_BYTES)),
             held_count: 0,
             encoded: Vec::new(),
         }
     }
 
-    /// Remembers a link that has been dealt with.
-    pub fn note(&mut self, table: usize, link: IdLink<'_>) -> Result<(), Error> {
-        self.add(table, NOT_HELD, link).map_err(failure)
+    /// Remembers a link that the caller has already passed on, or does not want.
+    pub fn remember(&mut self, table: usize, link: IdLink<'_>) -> Result<(), Error> {
+        self.add(table, NOT_HELD, link).map_err(spool_error)
     }
 
     /// Remembers a link, and keeps it for [`release`](Self::release).
     pub fn hold(&mut self, table: usize, link: IdLink<'_>) -> Result<(), Error> {
-        self.add(table, self.held_count, link).map_err(failure)?;
+        self.add(table, self.held_count, link).map_err(spool_error)?;
         self.held_count += 1;
-        self.held.write_all(&self.encoded).map_err(failure)
+        self.held.write_all(&self.encoded).map_err(spool_error)
     }
 
     /// Calls `emit` with each held link that no earlier table gave.
@@ -77,21 +79,24 @@ impl Repeats {
         if self.held_count == 0 {
             return Ok(());
         }
-        let mut repeated = vec![0u8; self.held_count.div_ceil(8) as usize];
+        let mut repeated = FixedBitSet::with_capacity(self.held_count as usize);
         for bucket in std::mem::take(&mut self.buckets) {
             progress.check()?;
-            self.mark_repeats(bucket, &mut repeated).map_err(failure)?;
+            self.mark_repeats(bucket, &mut repeated).map_err(spool_error)?;
         }
 
-        let mut held = self.held.into_inner().map_err(|error| failure(error.into_error()))?;
-        held.rewind().map_err(failure)?;
-        let mut held = BufReader::with_capacity(1 << 16, held);
+        let mut held = self
+            .held
+            .into_inner()
+            .map_err(|error| spool_error(error.into_error()))?;
+        held.rewind().map_err(spool_error)?;
+        let mut held = BufReader::with_capacity(BUFFER_BYTES, held);
         let mut encoded = Vec::new();
         for number in 0..self.held_count {
             progress.check()?;
-            read_link(&mut held, &mut encoded).map_err(failure)?;
-            if repeated[(number / 8) as usize] & (1 << (number % 8)) == 0 {
-                emit(decode(&encoded).map_err(failure)?)?;
+            read_link(&mut held, &mut encoded).map_err(spool_error)?;
+            if !repeated.contains(number as usize) {
+                emit(decode(&encoded).map_err(spool_error)?)?;
             }
         }
         Ok(())
@@ -106,9 +111,11 @@ impl Repeats {
         for text in texts {
             self.encoded.extend(text.as_bytes());
         }
+
         let bucket = &mut self.buckets[self.hasher.hash_one(&self.encoded) as usize % BUCKETS];
         let block = &mut bucket.last_block;
-        if !block.is_empty() && block.len() + 2 * size_of::<u64>() + self.encoded.len() > BLOCK_BYTES {
+        let entry_length = 2 * size_of::<u64>() + self.encoded.len();
+        if !block.is_empty() && block.len() + entry_length > BLOCK_BYTES {
             self.blocks.write_all(block)?;
             bucket.blocks.push((self.blocks_length, block.len()));
             self.blocks_length += block.len() as u64;
@@ -121,30 +128,36 @@ impl Repeats {
     }
 
     /// Sets the bit of each held link in a bucket that an earlier table gave.
-    fn mark_repeats(&mut self, bucket: Bucket, repeated: &mut [u8]) -> io::Result<()> {
-        let mut first_tables = HashMap::<Vec<u8>, u64>::new();
-        let mut link = Vec::new();
-        let mut mark_block = |mut entries: &[u8]| -> io::Result<()> {
-            while !entries.is_empty() {
-                let table = read_number(&mut entries)?;
-                let number = read_number(&mut entries)?;
-                read_link(&mut entries, &mut link)?;
-                let first_table = *first_tables.entry_ref(link.as_slice()).or_insert(table);
-                if first_table != table && number != NOT_HELD {
-                    repeated[(number / 8) as usize] |= 1 << (number % 8);
-                }
-            }
-            Ok(())
-        };
+    fn mark_repeats(&mut self, bucket: Bucket, repeated: &mut FixedBitSet) -> io::Result<()> {
+        let mut first_tables = HashMap::new();
         let mut block = Vec::new();
         for (start, length) in bucket.blocks {
             block.resize(length, 0);
             self.blocks.seek(SeekFrom::Start(start))?;
             self.blocks.read_exact(&mut block)?;
-            mark_block(&block)?;
+            mark_block(&block, &mut first_tables, repeated)?;
         }
-        mark_block(&bucket.last_block)
+        mark_block(&bucket.last_block, &mut first_tables, repeated)
     }
+}
+
+/// Marks the repeats in one block. `first_tables` has the first table that gave each link of the bucket so far.
+fn mark_block(
+    mut entries: &[u8],
+    first_tables: &mut HashMap<Vec<u8>, u64>,
+    repeated: &mut FixedBitSet,
+) -> io::Result<()> {
+    let mut link = Vec::new();
+    while !entries.is_empty() {
+        let table = read_number(&mut entries)?;
+        let number = read_number(&mut entries)?;
+        read_link(&mut entries, &mut link)?;
+        let first_table = *first_tables.entry_ref(link.as_slice()).or_insert(table);
+        if first_table != table && number != NOT_HELD {
+            repeated.insert(number as usize);
+        }
+    }
+    Ok(())
 }
 
 fn read_number(bytes: &mut impl Read) -> io::Result<u64> {
@@ -179,10 +192,10 @@ fn decode(encoded: &[u8]) -> io::Result<IdLink<'_>> {
     })
 }
 
-fn failure(error: io::Error) -> Error {
+fn spool_error(error: io::Error) -> Error {
     let folder = tempfile::env::temp_dir();
     let cause = format!(
-        "cannot keep its links in the temporary folder {}: {error}",
+        "cannot keep the archive's links in the temporary folder {}: {error}",
         folder.display()
     );
     io::Error::other(cause).into()

@@ -4,12 +4,39 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter};
 
-use super::descriptor::{Dialect, Field, Table};
+use super::UnevenRow;
 use super::line_ends::other_line_end;
 use super::split::{Ending, Splitter, unquoted};
-use crate::{Error, trim_id};
+use super::table::{Dialect, Field, Table};
+use crate::{Cause, Error, Place, trim_id};
 
-const NOT_UTF8: &str = "the text is not UTF-8: meta.xml must give its encoding";
+/// If more than one column in this many is read, whole blocks are checked for UTF-8. Otherwise single cells are.
+const MOSTLY_READ: usize = 4;
+/// With fewer cells, a quoted cell of several lines is too easily mistaken for several rows.
+const MIN_CELLS_FOR_STRAY_QUOTE: usize = 3;
+
+/// Where some text comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    pub file: &'a str,
+    /// Where the text starts in the file. Lines are counted from there.
+    pub first_byte: u64,
+}
+
+impl Origin<'_> {
+    fn place(self, line: u64) -> Place {
+        Place {
+            file: Some(self.file.to_owned()),
+            line: Some(line),
+            first_byte: self.first_byte,
+        }
+    }
+
+    #[cold]
+    pub fn error(self, line: u64, cause: Cause) -> Error {
+        Error::at(self.place(line), cause)
+    }
+}
 
 /// Text that begins with a row.
 #[derive(Clone, Copy)]
@@ -30,18 +57,19 @@ pub(super) struct Rest {
 #[derive(Clone, Copy)]
 pub(super) struct RowReader<'a> {
     table: &'a Table,
-    location: &'a str,
+    pub origin: Origin<'a>,
     columns: &'a [usize],
     /// How many fields the table describes.
     width: usize,
+    /// How many cells most rows of the file have, if that is known.
     usual_cells: Option<usize>,
 }
 
 impl<'a> RowReader<'a> {
-    pub fn new(table: &'a Table, location: &'a str, columns: &'a [usize], usual_cells: Option<usize>) -> Self {
+    pub fn new(table: &'a Table, origin: Origin<'a>, columns: &'a [usize], usual_cells: Option<usize>) -> Self {
         Self {
             table,
-            location,
+            origin,
             columns,
             width: table.width(),
             usual_cells,
@@ -56,8 +84,7 @@ impl<'a> RowReader<'a> {
         visit: impl Fn(&mut S, &Row<'_>) -> Result<(), Error>,
     ) -> Result<Rest, Error> {
         let dialect = &self.table.dialect;
-        // Where few of the cells are read, it is quicker to check those alone.
-        let is_mostly_read = self.width < 4 * self.columns.len();
+        let is_mostly_read = self.width < MOSTLY_READ * self.columns.len();
         let text = if is_mostly_read {
             simdutf8::basic::from_utf8(lines.bytes).unwrap_or_default()
         } else {
@@ -74,8 +101,9 @@ impl<'a> RowReader<'a> {
                 break;
             }
             if ending == Ending::EndOfTextInQuotes {
-                return Err(fault(self.location, rest.line, "a quote opens here and never closes"));
+                return Err(self.origin.error(rest.line, Cause::UnclosedQuote));
             }
+
             let span = rest.start..rest.start + splitter.length;
             let row = Row {
                 reader: &self,
@@ -85,12 +113,10 @@ impl<'a> RowReader<'a> {
                 line: rest.line + splitter.inner_lines,
             };
             if row.is_several_rows() {
-                let cause = "a stray quote here runs on over the next rows: remove it, or set fieldsEnclosedBy=\"\"";
-                return Err(fault(self.location, rest.line, cause));
+                return Err(self.origin.error(rest.line, Cause::StrayQuote));
             }
             if row.has_other_line_ends() {
-                let cause = "the line ends change here, from one kind to another: save the file with one kind";
-                return Err(fault(self.location, rest.line, cause));
+                return Err(self.origin.error(rest.line, Cause::MixedLineEnds));
             }
             if !is_blank(row.bytes, dialect) {
                 row.check_width(ending)?;
@@ -108,7 +134,8 @@ impl<'a> RowReader<'a> {
 pub(super) struct Row<'a> {
     reader: &'a RowReader<'a>,
     bytes: &'a [u8],
-    /// The same bytes, if all those of the block are known to be UTF-8. Only the cells that are read have to be.
+    /// The same bytes as text if the whole block is known to be UTF-8, and otherwise empty. Only the cells that are
+    /// read have to be UTF-8.
     text: &'a str,
     splitter: &'a Splitter<'a>,
     /// Its last line.
@@ -116,30 +143,27 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// The trimmed cell, or nothing if there is no such column. As for GBIF, a database's `NULL` or `\N` is nothing.
+    /// The trimmed cell, or an empty text if there is no such column. A database's `NULL` or `\N` is empty too, as it
+    /// is for GBIF.
     #[inline(always)]
     pub fn cell(&self, index: Option<usize>) -> Result<Cow<'a, str>, Error> {
-        let Some(span) = index
-            .and_then(|index| self.splitter.cell(index))
-            .filter(|span| !span.is_empty())
-        else {
+        let span = index.and_then(|index| self.splitter.cell(index)).unwrap_or_default();
+        if span.is_empty() {
             return Ok("".into());
-        };
+        }
+
         let is_quoted = Some(self.bytes[span.start]) == self.reader.table.dialect.quote;
         let written = match self.text.get(span.clone()) {
             Some(written) => written,
-            None => str::from_utf8(&self.bytes[span]).map_err(|_| self.error(NOT_UTF8))?,
+            None => str::from_utf8(&self.bytes[span]).map_err(|_| self.error(Cause::NotUtf8))?,
         };
         let cell = if is_quoted {
             self.unquoted(written)
         } else {
             trim_id(written).into()
         };
-        Ok(if cell.eq_ignore_ascii_case("null") || cell == "\\N" {
-            "".into()
-        } else {
-            cell
-        })
+        let is_null = cell.eq_ignore_ascii_case("null") || cell == "\\N";
+        Ok(if is_null { "".into() } else { cell })
     }
 
     /// A field's cell or, where that is empty, its default.
@@ -172,14 +196,15 @@ impl<'a> Row<'a> {
     }
 
     /// Where the row is, and how many fields it has.
-    pub fn describe(&self) -> String {
-        let RowReader { location, width, .. } = self.reader;
-        format!(
-            "{location}, line {}, with {} of {width} fields",
-            self.line, self.splitter.cells
-        )
+    pub fn as_uneven(&self) -> UnevenRow {
+        UnevenRow {
+            place: self.reader.origin.place(self.line),
+            fields: self.splitter.cells,
+            expected: self.reader.width,
+        }
     }
 
+    /// The trimmed content of a cell that begins with a quote. It is borrowed unless there are quotes inside.
     fn unquoted(&self, written: &'a str) -> Cow<'a, str> {
         let quote = written.as_bytes()[0];
         let inside = &written[1..];
@@ -192,14 +217,14 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// A short row with no line end means that the file was cut off.
     #[inline]
     fn check_width(&self, ending: Ending) -> Result<(), Error> {
-        let cells = self.splitter.cells;
-        let width = self.reader.width;
-        if cells < width && ending != Ending::Terminator {
-            return Err(self.error(format!(
-                "the file stops after {cells} of the row's {width} fields: it is truncated"
-            )));
+        if self.is_short() && ending != Ending::Terminator {
+            return Err(self.error(Cause::TruncatedRow {
+                fields: self.splitter.cells,
+                expected: self.reader.width,
+            }));
         }
         Ok(())
     }
@@ -213,23 +238,26 @@ impl<'a> Row<'a> {
             _ => dialect.quote.is_some() && self.bytes.contains(&b'\n'),
         };
         let is_whole = |line| memchr_iter(dialect.delimiter, line).count() + 1 == self.splitter.cells;
-        has_lines && self.splitter.cells >= 3 && self.bytes.split(|&byte| byte == b'\n').all(is_whole)
+        has_lines
+            && self.splitter.cells >= MIN_CELLS_FOR_STRAY_QUOTE
+            && self.bytes.split(|&byte| byte == b'\n').all(is_whole)
     }
 
-    /// Whether it is several rows, with line ends of another kind than the file's first ones between them.
+    /// Whether this is really several rows, whose line ends are of another kind than those at the start of the file.
     #[inline]
     fn has_other_line_ends(&self) -> bool {
-        let Some(usual) = self
-            .reader
-            .usual_cells
-            .filter(|&usual| self.splitter.cells + 1 >= 2 * usual)
-        else {
+        let Some(usual) = self.reader.usual_cells else {
             return false;
         };
+        // Two rows that run together have one cell fewer than twice the usual number.
+        if self.splitter.cells + 1 < 2 * usual {
+            return false;
+        }
         let dialect = &self.reader.table.dialect;
         let Some(other) = other_line_end(dialect.terminator) else {
             return false;
         };
+
         let mut quotes = 0;
         let mut whole_rows = 0;
         for line in self.bytes.split(|&byte| byte == other) {
@@ -242,8 +270,8 @@ impl<'a> Row<'a> {
     }
 
     #[cold]
-    pub fn error(&self, cause: impl ToString) -> Error {
-        fault(self.reader.location, self.line, cause)
+    pub fn error(&self, cause: Cause) -> Error {
+        self.reader.origin.error(self.line, cause)
     }
 }
 
@@ -253,8 +281,4 @@ fn is_blank(row: &[u8], dialect: &Dialect) -> bool {
     let may_be_nothing =
         |&byte: &u8| byte.is_ascii_whitespace() || byte == dialect.delimiter || Some(byte) == dialect.quote;
     row.iter().all(may_be_nothing) && unquoted(row, dialect).trim_ascii().is_empty()
-}
-
-pub(super) fn fault(location: &str, line: u64, cause: impl ToString) -> Error {
-    Error::malformed(format!("{location}, line {line}"), cause)
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use wide::u8x32;
 
-use super::descriptor::Dialect;
+use super::table::Dialect;
 
 const WINDOW: usize = 64;
 
@@ -74,12 +74,14 @@ impl<'a> Splitter<'a> {
                 None => 0,
             };
             let terminators = all_terminators & !quoted;
+            // The bits below the first terminator, or all bits if there is none.
             let in_row = terminators.wrapping_sub(1) & !terminators;
             delimiters &= in_row & !quoted;
             if all_terminators & in_row != 0 {
                 self.inner_lines += u64::from((all_terminators & in_row).count_ones());
             }
 
+            // For each wanted column that ends in this window, clear the delimiters before its own.
             let delimiters_after = delimiters_before + delimiters.count_ones() as usize;
             while let [column, later @ ..] = bounds
                 && *column < delimiters_after
@@ -114,44 +116,40 @@ impl<'a> Splitter<'a> {
             return None;
         }
         let start = if column == 0 { 0 } else { self.ends[column - 1] + 1 };
-        Some(
-            start..if column + 1 == self.cells {
-                self.length
-            } else {
-                self.ends[column]
-            },
-        )
+        let is_last = column + 1 == self.cells;
+        let end = if is_last { self.length } else { self.ends[column] };
+        Some(start..end)
     }
 }
 
 /// What one or more cells hold, end to end, without the quotes and delimiters around them.
 pub(super) fn unquoted(written: &[u8], dialect: &Dialect) -> Vec<u8> {
     #[derive(Clone, Copy)]
-    enum Place {
+    enum State {
         Start,
         Plain,
         Quoted,
         AfterQuote,
     }
     let mut content = Vec::with_capacity(written.len());
-    let mut place = Place::Start;
+    let mut state = State::Start;
     for &byte in written {
         let is_quote = Some(byte) == dialect.quote;
-        place = match place {
-            Place::Start if is_quote => Place::Quoted,
-            Place::Quoted if is_quote => Place::AfterQuote,
-            Place::Quoted => {
+        state = match state {
+            State::Start if is_quote => State::Quoted,
+            State::Quoted if is_quote => State::AfterQuote,
+            State::Quoted => {
                 content.push(byte);
-                Place::Quoted
+                State::Quoted
             }
-            Place::AfterQuote if is_quote => {
+            State::AfterQuote if is_quote => {
                 content.push(byte);
-                Place::Quoted
+                State::Quoted
             }
-            _ if byte == dialect.delimiter => Place::Start,
+            _ if byte == dialect.delimiter => State::Start,
             _ => {
                 content.push(byte);
-                Place::Plain
+                State::Plain
             }
         };
     }
@@ -161,6 +159,7 @@ pub(super) fn unquoted(written: &[u8], dialect: &Dialect) -> Vec<u8> {
 /// The next 64 bytes of a text. Each is a bit in the masks that describe them.
 struct Window {
     halves: [u8x32; 2],
+    /// A bit for each byte that is not past the end of the text.
     in_text: u64,
 }
 
@@ -181,6 +180,7 @@ impl Window {
         }
     }
 
+    /// A bit for each byte that has this value.
     #[inline(always)]
     fn find(&self, sign: u8) -> u64 {
         let low = self.halves[0].simd_eq(u8x32::splat(sign)).to_bitmask();
@@ -191,6 +191,7 @@ impl Window {
 
 /// What a window needs to know of those before it.
 struct Quoting {
+    /// Whether the window starts between quotes.
     is_open: bool,
     /// Whether a quote at the window's first byte could open a cell, or be the second of two.
     may_open: bool,
@@ -203,6 +204,8 @@ impl Quoting {
         let before = if self.is_open { u64::MAX } else { 0 };
         let mut quoted = before;
         while quotes != 0 {
+            // First suppose that every quote opens or closes a cell. `plain` has the quotes that would then open a cell
+            // in a place where none can start.
             let by_parity = before ^ running_parity(quotes);
             let may_open = (separators | quotes) << 1 | u64::from(self.may_open);
             let plain = quotes & by_parity & !may_open;

@@ -37,11 +37,26 @@ const REFERENCES: [&str; 8] = [
     "resourceID",
 ];
 
+/// Other terms that many data files have.
+const COMMON: [&str; 7] = [
+    "scientificName",
+    "basisOfRecord",
+    "institutionCode",
+    "taxonID",
+    "eventID",
+    "eventDate",
+    "gbifID",
+];
+
+/// The last part of a term's URI, such as `catalogNumber`.
 pub(super) fn short_name(term: &str) -> &str {
     term.rsplit(['/', '#', ':']).next().unwrap_or(term).trim()
 }
 
-/// Two URIs must be the same but for their scheme; otherwise short names are compared. Case and spaces never count.
+/// Whether two names are of the same term.
+///
+/// Two URIs must be equal apart from their scheme and their case. Otherwise the [letters] of the short names are
+/// compared.
 pub(super) fn same(a: &str, b: &str) -> bool {
     match (a.split_once("://"), b.split_once("://")) {
         (Some((_, a)), Some((_, b))) => a.eq_ignore_ascii_case(b),
@@ -49,6 +64,7 @@ pub(super) fn same(a: &str, b: &str) -> bool {
     }
 }
 
+/// A term's short name in lower case, without spaces, `_` or `-`.
 fn letters(term: &str) -> impl Iterator<Item = u8> {
     short_name(term)
         .bytes()
@@ -56,22 +72,10 @@ fn letters(term: &str) -> impl Iterator<Item = u8> {
         .map(|byte| byte.to_ascii_lowercase())
 }
 
-/// Whether a header with this name in it is one of Darwin Core.
-pub(super) fn is_telling(name: &str) -> bool {
-    let common = [
-        "scientificName",
-        "basisOfRecord",
-        "institutionCode",
-        "taxonID",
-        "eventID",
-        "eventDate",
-        "gbifID",
-    ];
-    DEFAULT_TERMS
-        .iter()
-        .chain(&LISTS)
-        .chain(&common)
-        .any(|term| same(term, name))
+/// Whether a name is that of a term which shows that a header is one of Darwin Core.
+pub(super) fn is_well_known(name: &str) -> bool {
+    let mut known = DEFAULT_TERMS.iter().chain(&LISTS).chain(&COMMON);
+    known.any(|term| same(term, name))
 }
 
 pub(super) fn is_list(term: &str) -> bool {
@@ -86,20 +90,21 @@ pub(super) fn may_name_a_record(term: &str) -> bool {
 ///
 /// Having a colon is not enough: `occ:1` and `Herps:1` are as local as `1`.
 pub(super) fn is_global(id: &str) -> bool {
+    if is_uuid(id) {
+        return true;
+    }
+    let colon = id.bytes().position(|byte| byte == b':');
+    colon.is_some_and(|colon| is_uri(&id[..colon], &id[colon + 1..]))
+}
+
+/// Whether an identifier is 32 hexadecimal digits in groups of 8, 4, 4, 4 and 12, perhaps between braces.
+fn is_uuid(id: &str) -> bool {
     let uuid = id.trim_start_matches('{').trim_end_matches('}');
-    let fits = |(at, byte): (usize, u8)| {
-        if matches!(at, 8 | 13 | 18 | 23) {
-            byte == b'-'
-        } else {
-            byte.is_ascii_hexdigit()
-        }
+    let fits = |(at, byte): (usize, u8)| match at {
+        8 | 13 | 18 | 23 => byte == b'-',
+        _ => byte.is_ascii_hexdigit(),
     };
-    let is_uuid = uuid.len() == 36 && uuid.bytes().enumerate().all(fits);
-    is_uuid
-        || id
-            .bytes()
-            .position(|byte| byte == b':')
-            .is_some_and(|colon| is_uri(&id[..colon], &id[colon + 1..]))
+    uuid.len() == 36 && uuid.bytes().enumerate().all(fits)
 }
 
 /// Whether a text begins with a URI, and does not merely have one further on.

@@ -1,23 +1,30 @@
+//! The attributes of nodes and links.
+
 use std::borrow::Cow;
 
 use crate::{Graph, Link, Node};
 
 /// Links with attributes. Two nodes may have several, and a weight may be negative.
 #[derive(Debug, Clone, PartialEq)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "whatever else a link has is one of its attributes"
+)]
 pub struct LinkTable {
     /// The links. An undirected one comes once.
     pub links: Vec<Link>,
-    /// With a value for each of those.
+    /// The attributes, each with a value for each link.
     pub attributes: Vec<Attribute>,
 }
 
-/// A column of attributes, of nodes or of links.
+/// A column of values, for the nodes or for the links.
 ///
-/// GEXF shows some of the nodes' in its own way: `name` as the label, `x` and `y` as the position, `size`, and
+/// GEXF has its own way to show some attributes of nodes: `name` as the label, `x` and `y` as the position, `size`, and
 /// `color` (`#rrggbb`).
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::exhaustive_structs, reason = "a column is a name and its values")]
 pub struct Attribute {
-    /// Its name.
+    /// The attribute's name.
     pub name: String,
     /// A value for each node, or for each link.
     pub values: Values,
@@ -25,6 +32,10 @@ pub struct Attribute {
 
 /// The values of an [`Attribute`].
 #[derive(Debug, Clone, PartialEq)]
+#[expect(
+    clippy::exhaustive_enums,
+    reason = "these are the types that both formats have; any other is read as text"
+)]
 pub enum Values {
     /// Text.
     Text(Vec<Option<String>>),
@@ -37,24 +48,15 @@ pub enum Values {
 }
 
 impl Values {
-    /// The values in their declared type; as text, so that none is lost, if one does not fit it.
+    /// Parses texts as the type that the file declares. If one does not fit that type, all stay text, so that none is
+    /// lost.
     pub(super) fn parse(declared: &str, texts: Vec<Option<String>>) -> Self {
-        fn all<T>(texts: &[Option<String>], parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
-            let filled = texts
-                .iter()
-                .map(|text| text.as_deref().map(str::trim).filter(|text| !text.is_empty()));
-            filled
-                .map(|text| text.map_or(Some(None), |text| parse(text).map(Some)))
-                .collect()
-        }
-        let boolean = |text: &str| match text {
-            "0" | "1" => Some(text == "1"),
-            _ => text.to_ascii_lowercase().parse().ok(),
-        };
         let typed = match declared {
-            "byte" | "short" | "int" | "integer" | "long" => all(&texts, |text| text.parse().ok()).map(Self::Integer),
-            "float" | "double" => all(&texts, |text| text.parse().ok()).map(Self::Float),
-            "boolean" => all(&texts, boolean).map(Self::Boolean),
+            "byte" | "short" | "int" | "integer" | "long" => {
+                parse_all(&texts, |text| text.parse().ok()).map(Self::Integer)
+            }
+            "float" | "double" => parse_all(&texts, |text| text.parse().ok()).map(Self::Float),
+            "boolean" => parse_all(&texts, parse_boolean).map(Self::Boolean),
             _ => None,
         };
         typed.unwrap_or(Self::Text(texts))
@@ -70,34 +72,35 @@ impl Values {
         }
     }
 
-    pub(super) fn text(&self, node: usize) -> Option<Cow<'_, str>> {
+    /// A value as it is written in a file, if the row has one.
+    pub(super) fn text(&self, row: usize) -> Option<Cow<'_, str>> {
         Some(match self {
-            Self::Text(values) => values.get(node)?.as_deref()?.into(),
-            Self::Integer(values) => values.get(node)?.as_ref()?.to_string().into(),
-            Self::Float(values) => match *values.get(node)?.as_ref()? {
+            Self::Text(values) => values.get(row)?.as_deref()?.into(),
+            Self::Integer(values) => values.get(row)?.as_ref()?.to_string().into(),
+            Self::Float(values) => match *values.get(row)?.as_ref()? {
                 // Java, and so Gephi, reads no other spelling of infinity.
                 f64::INFINITY => "Infinity".into(),
                 f64::NEG_INFINITY => "-Infinity".into(),
                 value => format!("{value:?}").into(),
             },
-            Self::Boolean(values) => values.get(node)?.as_ref()?.to_string().into(),
+            Self::Boolean(values) => values.get(row)?.as_ref()?.to_string().into(),
         })
     }
 
     /// The attribute by which people know the nodes.
     pub(super) fn names_among(attributes: &[Attribute]) -> Option<&Self> {
-        let called = |name: &str| {
-            let exactly = attributes.iter().find(|attribute| attribute.name == name);
-            exactly.or_else(|| {
+        for name in ["name", "label", "title"] {
+            let exact = attributes.iter().find(|attribute| attribute.name == name);
+            let in_any_case = || {
                 attributes
                     .iter()
                     .find(|attribute| attribute.name.eq_ignore_ascii_case(name))
-            })
-        };
-        ["name", "label", "title"]
-            .into_iter()
-            .find_map(called)
-            .map(|attribute| &attribute.values)
+            };
+            if let Some(attribute) = exact.or_else(in_any_case) {
+                return Some(&attribute.values);
+            }
+        }
+        None
     }
 
     /// What Gephi is to call a node: its name, or else its id.
@@ -107,6 +110,7 @@ impl Values {
             .unwrap_or_else(|| graph.ids().get(node).into())
     }
 
+    /// The values of these rows, in this order.
     pub(super) fn select(&self, rows: &[u32]) -> Self {
         fn of<T: Clone>(values: &[T], rows: &[u32]) -> Vec<T> {
             rows.iter().map(|&row| values[row as usize].clone()).collect()
@@ -121,5 +125,23 @@ impl Values {
 
     pub(super) fn is_numeric(&self) -> bool {
         matches!(self, Self::Integer(_) | Self::Float(_))
+    }
+}
+
+/// Parses every text, or returns `None` if one cannot be parsed. A blank text is a missing value.
+fn parse_all<T>(texts: &[Option<String>], parse: impl Fn(&str) -> Option<T>) -> Option<Vec<Option<T>>> {
+    let mut values = Vec::with_capacity(texts.len());
+    for text in texts {
+        let text = text.as_deref().unwrap_or_default().trim();
+        values.push(if text.is_empty() { None } else { Some(parse(text)?) });
+    }
+    Some(values)
+}
+
+fn parse_boolean(text: &str) -> Option<bool> {
+    match text {
+        "0" => Some(false),
+        "1" => Some(true),
+        _ => text.to_ascii_lowercase().parse().ok(),
     }
 }

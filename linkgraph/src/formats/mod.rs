@@ -17,9 +17,13 @@
 
 mod attribute;
 mod columns;
+mod declaration;
+mod gexf;
+mod graphml;
 mod lines;
 mod looks;
 mod read;
+mod weights;
 mod write;
 
 pub use attribute::{Attribute, LinkTable, Values};

@@ -5,20 +5,24 @@ mod lanczos;
 use rayon::prelude::*;
 
 use crate::adjacency::Adjacency;
+use crate::scores::ratio;
 use crate::scores::{scale_and_round, sum};
-use crate::summary::ratio;
 use crate::{Error, Graph, Node, Progress};
 
-/// An authority under this share of the best one is what iteration has left of a zero.
+/// An authority under this share of the best one is really 0, and is set to 0.
 const NOISE: f64 = 1e-13;
+/// The smallest float above 0. Dividing by it, in place of 0, leaves weights that are all 0 as they are.
+const SMALLEST_FLOAT: f64 = f64::MIN_POSITIVE * f64::EPSILON;
+/// A thread multiplies at least this many rows at a time.
+const MIN_ROWS: usize = 2048;
 
 /// Each node's scores as a hub and as an authority. Each list sums to 1, unless the graph has no link.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Hits {
-    /// How good the authorities are that it cites.
+    /// For each node, how good the authorities are that it cites.
     pub hubs: Vec<f64>,
-    /// How good the hubs are that cite it.
+    /// For each node, how good the hubs are that cite it.
     pub authorities: Vec<f64>,
 }
 
@@ -29,15 +33,21 @@ impl Graph {
     /// Where there are several such vectors, it gives the one that Kleinberg's iteration reaches from equal hubs. The
     /// method is Lanczos's, which stops when the residual is under 10⁻¹² of the eigenvalue. Scores are rounded to 12
     /// significant digits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::HitsNotConverged`] if the residual is still too large after about 100,000 iterations.
+    /// [`Error::Cancelled`] if `progress` is cancelled.
     pub fn hits(&self, weighted: bool, progress: &Progress) -> Result<Hits, Error> {
         progress.begin("finding hubs and authorities", "iterations", None)?;
         let weights = self.outgoing.all_weights();
         // Weights are taken as shares of the largest, so that no product of them overflows.
-        let largest = (weighted && !weights.is_empty()).then(|| {
-            weights
-                .iter()
-                .fold(f64::MIN_POSITIVE * f64::EPSILON, |most, &weight| weight.max(most))
-        });
+        let largest = if weighted && !weights.is_empty() {
+            Some(weights.iter().copied().fold(SMALLEST_FLOAT, f64::max))
+        } else {
+            None
+        };
+
         let mut hubs = vec![1.0; self.node_count()];
         let mut authorities = vec![0.0; self.node_count()];
         multiply(self.incoming(), largest, &hubs, &mut authorities);
@@ -62,16 +72,18 @@ impl Graph {
     }
 }
 
-/// The product of some rows and a vector. With the `largest` weight, each link counts by its share of that.
+/// Sets `product` to the product of a matrix of links and a vector.
+///
+/// A link counts as its weight divided by the `largest` weight, or as 1 if that is `None`.
 fn multiply(rows: &Adjacency, largest: Option<f64>, vector: &[f64], product: &mut [f64]) {
     product
         .par_iter_mut()
         .enumerate()
-        .with_min_len(2048)
+        .with_min_len(MIN_ROWS)
         .for_each(|(node, total)| {
             *total = 0.0;
             if let Some(largest) = largest {
-                for (other, weight) in rows.entries(node as Node, true) {
+                for (other, weight) in rows.weighted_entries(node as Node) {
                     *total += weight / largest * vector[other as usize];
                 }
             } else {

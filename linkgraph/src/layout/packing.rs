@@ -2,22 +2,27 @@
 
 use std::f64::consts::TAU;
 
-use super::length;
+use super::{Point, length};
 
-/// Around each component, where a node by itself has a radius of 0.5.
+/// The gap around each component, in units in which a node by itself has a radius of 0.5.
 const GAP: f64 = 0.7;
 /// The sides of the polygon that stands for the largest component.
 const SIDES: usize = 32;
 /// The most spots between the centre and the edge.
 const MAX_HALF_SIDE: f64 = 800.0;
+/// The least distance between two spots.
+const MIN_STEP: f64 = 0.4;
 
-/// The centres of discs of these falling radii, each at the free spot nearest to the middle. The first stays there,
-/// and takes only the room of its `points`.
-pub(super) fn centres(points: &[[f64; 2]], radii: &[f64]) -> Vec<[f64; 2]> {
+/// The centre of each component, given their radii in falling order.
+///
+/// The first component stays in the middle, and takes only the room of its `points`. Each other one is a disc, which
+/// goes to the free spot nearest to the middle.
+pub(super) fn centres(points: &[Point], radii: &[f64]) -> Vec<Point> {
     let mut centres = vec![[0.0; 2]];
     let Some(second) = radii.get(1) else { return centres };
     let squares: f64 = radii.iter().map(|radius| (radius + GAP).powi(2)).sum();
     let mut spots = Spots::around(points, (2.0 * squares).sqrt() + 2.0 * (second + GAP));
+
     let mut first_free = 0;
     for pair in radii.windows(2) {
         // Spots too small for one disc are too small for the next of its size.
@@ -35,7 +40,41 @@ pub(super) fn centres(points: &[[f64; 2]], radii: &[f64]) -> Vec<[f64; 2]> {
     centres
 }
 
-/// A square lattice, row by row.
+/// A convex polygon that holds some points, with a gap around them.
+struct Polygon {
+    /// For each side, the direction that it faces and its distance from the origin.
+    sides: Vec<(Point, f64)>,
+}
+
+impl Polygon {
+    fn around(points: &[Point]) -> Self {
+        let mut sides = Vec::with_capacity(SIDES);
+        for side in 0..SIDES {
+            let (sine, cosine) = (TAU * side as f64 / SIDES as f64).sin_cos();
+            let direction = [cosine, sine];
+            let farthest = points
+                .iter()
+                .map(|&point| dot(point, direction))
+                .fold(f64::MIN, f64::max);
+            sides.push((direction, farthest + GAP));
+        }
+        Self { sides }
+    }
+
+    /// How far a point is beyond the side that it is furthest beyond. The result is negative inside the polygon.
+    fn distance_to(&self, point: Point) -> f64 {
+        self.sides
+            .iter()
+            .map(|&(direction, distance)| dot(point, direction) - distance)
+            .fold(f64::MIN, f64::max)
+    }
+}
+
+fn dot(one: Point, other: Point) -> f64 {
+    one[0] * other[0] + one[1] * other[1]
+}
+
+/// The places where a disc may go: a square lattice, row by row.
 struct Spots {
     side: usize,
     step: f64,
@@ -46,8 +85,8 @@ struct Spots {
 
 impl Spots {
     /// Spots out to `reach`, with no room near the points.
-    fn around(points: &[[f64; 2]], reach: f64) -> Self {
-        let step = (reach / MAX_HALF_SIDE).max(0.4);
+    fn around(points: &[Point], reach: f64) -> Self {
+        let step = (reach / MAX_HALF_SIDE).max(MIN_STEP);
         let side = 2 * (reach / step).ceil() as usize + 1;
         let mut spots = Self {
             side,
@@ -56,22 +95,10 @@ impl Spots {
             nearest_first: Vec::new(),
         };
 
-        let along = |point: [f64; 2], direction: [f64; 2]| point[0] * direction[0] + point[1] * direction[1];
-        let mut edges = Vec::new();
-        for edge in 0..SIDES {
-            let (sine, cosine) = (TAU * edge as f64 / SIDES as f64).sin_cos();
-            let farthest = points
-                .iter()
-                .fold(f64::MIN, |most, &point| along(point, [cosine, sine]).max(most));
-            edges.push(([cosine, sine], farthest + GAP));
-        }
-        let room_at = |spot| {
-            let position = spots.position(spot);
-            edges.iter().fold(f64::MIN, |most, &(direction, edge)| {
-                (along(position, direction) - edge).max(most)
-            })
-        };
-        let room: Vec<_> = (0..side * side).map(room_at).collect();
+        let polygon = Polygon::around(points);
+        let room: Vec<_> = (0..side * side)
+            .map(|spot| polygon.distance_to(spots.position(spot)))
+            .collect();
         let mut nearest_first: Vec<_> = (0..side * side).filter(|&spot| room[spot] > 0.0).collect();
         nearest_first.sort_by_cached_key(|&spot| length(spots.position(spot)).to_bits());
         spots.room = room;
@@ -79,11 +106,11 @@ impl Spots {
         spots
     }
 
-    fn position(&self, spot: usize) -> [f64; 2] {
+    fn position(&self, spot: usize) -> Point {
         [spot % self.side, spot / self.side].map(|index| (index as f64 - (self.side / 2) as f64) * self.step)
     }
 
-    /// Later discs are no larger, so only the spots within twice the radius lose room that matters.
+    /// Puts a disc at a spot. Later discs are no larger, so only the spots within twice the radius need to be updated.
     fn occupy(&mut self, spot: usize, radius: f64) {
         let [x, y] = self.position(spot);
         let span = (2.0 * radius / self.step).ceil() as usize;

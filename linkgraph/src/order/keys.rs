@@ -2,18 +2,20 @@
 
 use std::cmp::Ordering;
 
-use crate::ids::Values;
-use crate::texts::Texts;
+use crate::ids::texts::Texts;
+use crate::ids::{self, Values};
 use crate::{Ids, Node};
 
-/// How many times a sort may go on to the next level. Some identifiers go on sharing their starts.
+/// How many times a sort may go on to the next level. After that it compares whole identifiers, because some share very
+/// long starts.
 pub(super) const MAX_DEPTH: usize = 32;
 
-/// What is next to tell some nodes apart.
+/// What tells some nodes apart next.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Level {
+    /// Their scores.
     Score,
-    /// They tie, and their identifiers have this many first bytes in common.
+    /// Their identifiers, after this many bytes that all have in common. Their scores are equal.
     Id(usize),
 }
 
@@ -72,15 +74,17 @@ impl Keys<'_> {
 /// An integer that sorts as the score does, in reverse.
 #[inline]
 pub(super) fn descending(score: f64) -> u64 {
+    const SIGN: u64 = 1 << 63;
+    // Adding 0 turns −0 into 0, so that the two tie.
     let bits = (score + 0.0).to_bits();
-    if bits >> 63 == 0 { !bits ^ 1 << 63 } else { bits }
+    if bits & SIGN == 0 { !bits ^ SIGN } else { bits }
 }
 
 /// How many first bytes all these identifiers have in common.
 fn shared_length(nodes: &[Node], texts: &Texts) -> usize {
     let first = texts.get(nodes[0] as usize).as_bytes();
     let mut shared = first.len();
-    for nodes in nodes.chunks(128) {
+    for nodes in nodes.chunks(ids::RUN) {
         if shared == 0 {
             break;
         }
@@ -95,6 +99,7 @@ fn shared_length(nodes: &[Node], texts: &Texts) -> usize {
     shared
 }
 
+/// Compares integers of any size that are written as text.
 fn compare_integers(a: &str, b: &str) -> Ordering {
     match (a.starts_with('-'), b.starts_with('-')) {
         (false, false) => (a.len(), a).cmp(&(b.len(), b)),

@@ -12,17 +12,21 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use crate::{Graph, Node};
+use deal::Extent;
 use keys::{Keys, Level, descending};
 
-/// Nodes on their way to the order of [`Graph::best_first`]: in runs that are in order, but not yet sorted inside.
+/// A top list is short if the graph has this many times as many nodes.
+const SHORT_LIST: usize = 16;
+
+/// A ranking that is not yet fully sorted, from [`Graph::ranking`].
 ///
-/// A program that writes a long ranking can thus sort each run just before it needs it.
+/// Its nodes are dealt into runs. The runs are in order, but the nodes inside a run are not. So a program that writes a
+/// long ranking can sort each run just before it needs it, on any thread.
 #[derive(Debug)]
 pub struct Ranking<'a> {
     keys: Keys<'a>,
     nodes: Vec<Node>,
-    /// Each run's length, and what tells its nodes apart.
-    runs: Vec<(usize, Level)>,
+    runs: Vec<Extent>,
     top: usize,
 }
 
@@ -32,21 +36,25 @@ pub struct Run<'a> {
     keys: Keys<'a>,
     nodes: &'a mut [Node],
     level: Level,
+    /// How many of the nodes are among the top ones that were asked for.
     len: usize,
 }
 
 impl Graph {
-    /// Nodes from the highest score down, ties by identifier; only the first `top` if given.
+    /// The nodes from the highest score down. Nodes with equal scores are sorted by identifier.
+    ///
+    /// With `top`, only that many nodes are returned.
     pub fn best_first(&self, scores: &[f64], top: Option<usize>) -> Vec<Node> {
         let mut ranking = self.ranking(scores, top);
-        ranking.runs().collect::<Vec<_>>().into_par_iter().for_each(|run| {
+        let runs: Vec<_> = ranking.runs().collect();
+        runs.into_par_iter().for_each(|run| {
             run.sorted();
         });
         ranking.nodes.truncate(ranking.top);
         ranking.nodes
     }
 
-    /// The same nodes, to be sorted a run at a time.
+    /// The nodes of [`best_first`](Self::best_first), to be sorted one run at a time.
     pub fn ranking<'a>(&'a self, scores: &'a [f64], top: Option<usize>) -> Ranking<'a> {
         let scores = &scores[..self.node_count()];
         let top = top.unwrap_or(usize::MAX).min(scores.len());
@@ -72,7 +80,7 @@ impl Ranking<'_> {
         let keys = self.keys;
         let mut rest = &mut self.nodes[..];
         let mut wanted = self.top;
-        self.runs.iter().map_while(move |&(length, level)| {
+        self.runs.iter().map_while(move |&Extent { length, level }| {
             let nodes = rest.split_off_mut(..length)?;
             let len = length.min(wanted);
             wanted -= len;
@@ -87,21 +95,21 @@ impl Ranking<'_> {
 }
 
 impl<'a> Run<'a> {
-    /// How many nodes it has.
+    /// The number of nodes in the run.
     pub fn node_count(&self) -> usize {
         self.len
     }
 
-    /// Its nodes, best first.
+    /// Sorts the run, and returns its nodes, best first.
     pub fn sorted(self) -> &'a [Node] {
         sort::sort(self.nodes, self.keys, self.level);
         &self.nodes[..self.len]
     }
 }
 
-/// The key of the last node of a short top list, found in one pass and little memory.
+/// The key of the last node of a short top list, found in one pass and little memory. It is `None` for a long list.
 fn threshold(scores: &[f64], top: usize) -> Option<u64> {
-    if top > scores.len() / 16 {
+    if top > scores.len() / SHORT_LIST {
         return None;
     }
     let mut best = BinaryHeap::from(vec![u64::MAX; top]);

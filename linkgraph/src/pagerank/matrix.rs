@@ -1,4 +1,6 @@
-//! The links that leave core nodes, by target: the part of PageRank's matrix that no option but `weighted` changes.
+//! The links that leave core nodes, sorted by target.
+//!
+//! This part of PageRank's matrix depends on no option but `weighted`, so the graph can keep it.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -8,12 +10,14 @@ use super::outflow;
 use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
 use crate::{Graph, Node};
 
-/// Rows to a task. Sums are taken piece by piece, in order.
+/// How many rows a thread takes at a time. Sums are taken piece by piece, in order.
 pub(super) const PIECE: usize = 2048;
-/// How many entries ahead a product asks for a value, and so how many spare ones follow the last row.
+/// A product prefetches values this many entries ahead. So this many spare entries follow the last row.
 const PADDING: usize = 128;
 
-/// It has a row for each core node, and then one for each other node that those link to. Its columns are the first rows.
+/// A sparse matrix. It has a row for each core node, and then a row for each other node that the core links to.
+///
+/// There is a column for each core node, with the same number as the node's row.
 #[derive(Debug, Clone)]
 pub(super) struct Matrix {
     /// The node of each row.
@@ -22,7 +26,8 @@ pub(super) struct Matrix {
     pub scales: Buffer<f64>,
     starts: Vec<u32>,
     columns: Buffer<u32>,
-    /// The share of its source's outflow that each link has, as two halves of an `f64`. Empty unless `weighted`.
+    /// The share of its source's outflow that each link has. It is empty unless `weighted`. Each share is an `f64` in
+    /// two halves, so that threads can write it through `AtomicU32`.
     fractions: Buffer<u32>,
 }
 
@@ -31,12 +36,13 @@ impl Matrix {
     /// place in every row, so rows come out in the same order however many there are.
     pub fn new(graph: &Graph, core: &[Node], weighted: bool) -> Self {
         let links: usize = core.iter().map(|&node| graph.targets(node).len()).sum();
-        // A share costs a counter for each node, and must have the links to be worth it.
-        let shares = (links / graph.node_count() / 2).clamp(1, rayon::current_num_threads());
-        let shares: Vec<_> = core.chunks(core.len().div_ceil(shares)).collect();
+        // A share needs a counter for each node, which pays only if it has at least two links for each node.
+        let share_count = (links / graph.node_count() / 2).clamp(1, rayon::current_num_threads());
+        let shares: Vec<_> = core.chunks(core.len().div_ceil(share_count)).collect();
         let mut cursors: Vec<_> = shares.par_iter().map(|share| count_targets(graph, share)).collect();
         let nodes = order_rows(graph, core, &cursors);
 
+        // The counts become cursors. In each row, one share's places follow those of the share before.
         let mut starts = Vec::with_capacity(nodes.len() + 1);
         let mut rows = Buffer::zeroed(graph.node_count());
         let mut total = 0;
@@ -44,17 +50,14 @@ impl Matrix {
             rows[node as usize] = row as u32;
             starts.push(total);
             for cursors in &mut cursors {
-                total += std::mem::replace(&mut cursors[node as usize], total);
+                let count = cursors[node as usize];
+                cursors[node as usize] = total;
+                total += count;
             }
         }
         starts.push(total);
 
-        let mut scales = Buffer::filled(core.len(), 1.0);
-        if !weighted {
-            for (scale, &node) in scales.iter_mut().zip(&nodes) {
-                *scale = outflow(graph, node, false).recip();
-            }
-        }
+        let scales = scales(graph, &nodes[..core.len()], weighted);
         let mut columns = Buffer::zeroed(links + PADDING);
         let mut fractions = Buffer::zeroed(if weighted { 2 * links } else { 0 });
         let places = Places {
@@ -83,9 +86,9 @@ impl Matrix {
     pub fn multiply_rows(&self, first: usize, scaled: &[f64], sums: &mut [f64]) {
         for (sum, row) in sums.iter_mut().zip(self.starts[first..].windows(2)) {
             let row = row[0] as usize..row[1] as usize;
-            let columns = self.columns[row.clone()]
-                .iter()
-                .zip(&self.columns[row.start + PADDING..row.end + PADDING]);
+            let ahead = &self.columns[row.start + PADDING..row.end + PADDING];
+            let columns = self.columns[row.clone()].iter().zip(ahead);
+            // The prefetch is only a hint to the processor. It stays inside the iterator, which both sums share.
             let inflows = columns.map(|(&column, &ahead)| {
                 prefetch(scaled, ahead as usize);
                 scaled[column as usize]
@@ -93,14 +96,25 @@ impl Matrix {
             *sum = if self.fractions.is_empty() {
                 inflows.sum()
             } else {
-                let fractions = &self.fractions.as_chunks::<2>().0[row];
-                inflows
-                    .zip(fractions)
-                    .map(|(inflow, &halves)| inflow * bytemuck::cast::<_, f64>(halves))
-                    .sum()
+                let (all_fractions, _) = self.fractions.as_chunks::<2>();
+                let fractions = all_fractions[row]
+                    .iter()
+                    .map(|&halves| bytemuck::cast::<_, f64>(halves));
+                inflows.zip(fractions).map(|(inflow, fraction)| inflow * fraction).sum()
             };
         }
     }
+}
+
+/// For each core node, 1 / its outdegree. With weights it is 1, because each link then has its own fraction.
+fn scales(graph: &Graph, core: &[Node], weighted: bool) -> Buffer<f64> {
+    let mut scales = Buffer::filled(core.len(), 1.0);
+    if !weighted {
+        for (scale, &node) in scales.iter_mut().zip(core) {
+            *scale = outflow(graph, node, weighted).recip();
+        }
+    }
+    scales
 }
 
 /// The matrix's entries, while threads fill them.
@@ -156,10 +170,7 @@ fn order_rows(graph: &Graph, core: &[Node], counts: &[Buffer<u32>]) -> Vec<Node>
     nodes
         .par_chunks_mut(PIECE)
         .for_each(|piece| piece.sort_by_cached_key(|&node| length(node)));
-    nodes.extend(
-        graph
-            .nodes()
-            .filter(|&node| graph.targets(node).is_empty() && length(node) > 0),
-    );
+    let is_reached_end = |&node: &Node| graph.targets(node).is_empty() && length(node) > 0;
+    nodes.extend(graph.nodes().filter(is_reached_end));
     nodes
 }

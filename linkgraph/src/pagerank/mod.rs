@@ -11,8 +11,8 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use crate::buffer::{LOOKAHEAD, prefetch};
-use crate::scores::{round, sum};
-use crate::{Error, Graph, Node, Progress};
+use crate::scores::{ROUNDED_AT_ONCE, round, sum};
+use crate::{BadOption, Error, Graph, Node, Progress};
 use matrix::Matrix;
 use roles::Roles;
 use system::System;
@@ -39,8 +39,25 @@ pub struct PageRank {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cache {
     roles: OnceLock<Roles>,
-    /// With no weights, and with.
-    matrices: [OnceLock<Matrix>; 2],
+    unweighted_matrix: OnceLock<Matrix>,
+    weighted_matrix: OnceLock<Matrix>,
+}
+
+impl Cache {
+    fn matrix(&self, graph: &Graph, core: &[Node], weighted: bool) -> &Matrix {
+        let cached = if weighted {
+            &self.weighted_matrix
+        } else {
+            &self.unweighted_matrix
+        };
+        if let Some(matrix) = cached.get() {
+            return matrix;
+        }
+        // The matrix is made outside the lock. A thread that waits for rayon's tasks may take up another ranking of
+        // this graph, and would then wait for itself.
+        let matrix = Matrix::new(graph, core, weighted);
+        cached.get_or_init(|| matrix)
+    }
 }
 
 impl Default for PageRank {
@@ -61,16 +78,19 @@ impl PageRank {
     }
 
     /// Sets d, from 0 up to but not including 1.
+    #[must_use]
     pub fn damping(self, damping: f64) -> Self {
         Self { damping, ..self }
     }
 
     /// Whether to divide the ranks by their sum.
+    #[must_use]
     pub fn normalized(self, normalized: bool) -> Self {
         Self { normalized, ..self }
     }
 
     /// Whether a node shares its rank in proportion to its links' weights.
+    #[must_use]
     pub fn weighted(self, weighted: bool) -> Self {
         Self { weighted, ..self }
     }
@@ -80,7 +100,10 @@ impl PageRank {
         self.weighted
     }
 
-    /// Shares the 1 − d of all nodes among these ones, in these proportions.
+    /// Makes random jumps lead only to these nodes, in these proportions.
+    ///
+    /// The terms 1 − d of all nodes are added up, and shared among these nodes.
+    #[must_use]
     pub fn personalization(self, shares: Vec<(Node, f64)>) -> Self {
         Self {
             personalization: Some(shares),
@@ -91,18 +114,25 @@ impl PageRank {
     /// Each node's rank.
     ///
     /// The graph keeps its links by target for later runs, in 4 bytes each, or 12 if `weighted`.
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::Damping`] or [`BadOption::Personalization`] for an option that is out of range.
+    /// [`Error::NotConverged`] if the promised accuracy cannot be reached. [`Error::Cancelled`] if `progress` is
+    /// cancelled.
+    ///
+    /// # Panics
+    ///
+    /// If the personalization has a node that is not in the graph.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Vec<f64>, Error> {
         if !(0.0..1.0).contains(&self.damping) {
-            return Err(Error::BadOption(format!(
-                "the damping must be at least 0 and below 1, not {}",
-                self.damping
-            )));
+            return Err(BadOption::Damping(self.damping).into());
         }
         progress.begin("ranking", "iterations", None)?;
         let mut ranks = self.base_ranks(graph)?;
 
         let roles = graph.pagerank.roles.get_or_init(|| Roles::of(graph));
-        self.hand_on(graph, roles.uncited(graph), &mut ranks);
+        self.add_contributions(graph, roles.uncited(graph), &mut ranks);
         progress.check()?;
         if !roles.core.is_empty() {
             self.rank_core(graph, &roles.core, &mut ranks, progress)?;
@@ -111,21 +141,21 @@ impl PageRank {
         let divisor = if self.normalized { sum(&ranks) } else { 1.0 };
         ranks
             .par_iter_mut()
-            .with_min_len(1 << 14)
+            .with_min_len(ROUNDED_AT_ONCE)
             .for_each(|rank| *rank = round(*rank / divisor));
         Ok(ranks)
     }
 
+    /// The rank that each node has before any link is followed.
     fn base_ranks(&self, graph: &Graph) -> Result<Vec<f64>, Error> {
         let Some(shares) = &self.personalization else {
             return Ok(vec![1.0 - self.damping; graph.node_count()]);
         };
         let total: f64 = shares.iter().map(|(_, share)| share).sum();
         if !(total > 0.0 && total.is_finite()) || shares.iter().any(|&(_, share)| share < 0.0) {
-            return Err(Error::BadOption(
-                "the personalization's shares must be zero or more, and not all zero".into(),
-            ));
+            return Err(BadOption::Personalization.into());
         }
+
         let mut ranks = vec![0.0; graph.node_count()];
         for &(node, share) in shares {
             ranks[node as usize] += share / total * (1.0 - self.damping) * graph.node_count() as f64;
@@ -134,20 +164,18 @@ impl PageRank {
     }
 
     /// Adds the contributions of nodes whose ranks are final to their targets.
-    fn hand_on(&self, graph: &Graph, sources: impl Iterator<Item = Node>, ranks: &mut [f64]) {
+    fn add_contributions(&self, graph: &Graph, sources: impl Iterator<Item = Node>, ranks: &mut [f64]) {
         let targets = graph.outgoing.all_neighbours();
         for source in sources {
             let share = self.damping * ranks[source as usize];
             let outflow = outflow(graph, source, self.weighted);
             let links = graph.outgoing.row(source);
-            for &ahead in targets
-                .get(links.start + LOOKAHEAD..links.end + LOOKAHEAD)
-                .unwrap_or_default()
-            {
+            let upcoming = targets.get(links.start + LOOKAHEAD..links.end + LOOKAHEAD);
+            for &ahead in upcoming.unwrap_or_default() {
                 prefetch(ranks, ahead as usize);
             }
             if self.weighted {
-                for (target, weight) in graph.outgoing.entries(source, true) {
+                for (target, weight) in graph.outgoing.weighted_entries(source) {
                     ranks[target as usize] += share * (weight / outflow);
                 }
             } else {
@@ -159,24 +187,19 @@ impl PageRank {
         }
     }
 
+    /// Solves for the ranks of the core, and adds the core's contributions to the other nodes.
     fn rank_core(&self, graph: &Graph, core: &[Node], ranks: &mut [f64], progress: &Progress) -> Result<(), Error> {
         let weighted = self.weighted && !graph.outgoing.all_weights().is_empty();
-        let cached = &graph.pagerank.matrices[usize::from(weighted)];
-        // Not made inside the lock: a thread that waits for rayon's tasks may take up another ranking of this graph.
-        let matrix = match cached.get() {
-            Some(matrix) => matrix,
-            None => {
-                let matrix = Matrix::new(graph, core, weighted);
-                cached.get_or_init(|| matrix)
-            }
-        };
+        let matrix = graph.pagerank.matrix(graph, core, weighted);
         let (core, others) = matrix.nodes.split_at(core.len());
+
         let base: Vec<_> = core.iter().map(|&node| ranks[node as usize]).collect();
         let rank_outside = (sum(ranks) - sum(&base)).max(0.0);
         let mut system = System::new(matrix, self.damping);
         let mut solution = system.solve(&base, rank_outside, progress)?;
+
         for (&node, rank) in core.iter().zip(&mut *solution) {
-            // Extrapolation may leave a rank whose true value is 0 a hair below it.
+            // Extrapolation may leave a rank whose true value is 0 slightly below 0.
             *rank = rank.max(0.0);
             ranks[node as usize] = *rank;
         }
@@ -190,9 +213,10 @@ impl PageRank {
 /// The sum of the weights of a node's links, or 1 where that is 0 and nothing flows anyway.
 #[inline]
 fn outflow(graph: &Graph, node: Node, weighted: bool) -> f64 {
-    let total = match weighted {
-        true => graph.outgoing.entries(node, true).map(|(_, weight)| weight).sum(),
-        false => graph.targets(node).len() as f64,
+    let total = if weighted {
+        graph.outgoing.weighted_entries(node).map(|(_, weight)| weight).sum()
+    } else {
+        graph.targets(node).len() as f64
     };
     if total > 0.0 { total } else { 1.0 }
 }

@@ -3,11 +3,13 @@
 use crate::buffer::Buffer;
 use crate::{Graph, Node};
 
-/// A node that nobody cites has its base rank, and one that cites nobody changes no other. Only the others, the core,
-/// are iterated on: in identifier graphs there are next to none.
+/// Which nodes are cited, and which of those also cite. The latter are the core.
+///
+/// A node that nobody cites keeps its base rank. A node that cites nobody changes no other rank. So only the core needs
+/// iteration, and in a graph of identifiers the core is nearly empty.
 #[derive(Debug, Clone)]
 pub(super) struct Roles {
-    /// A bit for each node.
+    /// A bit for each node, which is set if a link leads to it.
     cited: Buffer<u64>,
     pub core: Vec<Node>,
 }
@@ -22,6 +24,7 @@ impl Roles {
             cited,
             core: Vec::new(),
         };
+        // `&` avoids the branch of `&&`, which could not be predicted.
         roles.core = graph
             .nodes()
             .filter(|&node| roles.is_cited(node) & !graph.targets(node).is_empty())

@@ -14,18 +14,27 @@ use crate::{Error, Progress};
 
 /// Power steps between two extrapolations.
 const STEPS: usize = 7;
-/// Under half of the promised 1e-9, since dividing by the sum can double an error.
+/// The tolerance is under half of the promised 1e-9, because dividing by the sum can double an error.
 const TOLERANCE: f64 = 4e-10;
 /// From this many nodes on, the last cycle is cut short. On fewer, the spare digits cost nothing.
 const LARGE: usize = 1 << 15;
 const MAX_ITERATIONS: usize = 100_000;
+/// Convergence is slow if a step leaves more than this share of the residual.
+const SLOW_RATE: f64 = 0.75;
+/// The diagonal of the Gram matrix grows by this share. That keeps it positive definite when residuals line up.
+const NUDGE: f64 = 1e-13;
+
+/// The dot products of each two residuals.
+type Gram = [[f64; STEPS + 1]; STEPS + 1];
 
 impl System<'_> {
+    /// Solves for x, where b is `base`.
+    ///
     /// `rank_outside` is what the rest of the graph is known to add to the sum of all ranks.
     pub fn solve(&mut self, base: &[f64], rank_outside: f64, progress: &Progress) -> Result<Buffer<f64>, Error> {
         let mut x = Buffer::from_slice(base);
         // `residuals[k]` is that of x after k power steps, and also the step that follows.
-        let mut residuals = [(); STEPS + 1].map(|()| Buffer::zeroed(x.len()));
+        let mut residuals: [_; STEPS + 1] = std::array::from_fn(|_| Buffer::zeroed(x.len()));
         let mut previous_norm = f64::INFINITY;
         let mut steps = STEPS;
         let mut iterations = 0;
@@ -41,12 +50,14 @@ impl System<'_> {
             if norm <= allowed {
                 return Ok(x);
             }
-            // In exact arithmetic every cycle shrinks the residual.
+            // In exact arithmetic every cycle shrinks the residual. If one does not, rounding errors have taken over.
             if norm >= previous_norm || norm.is_nan() {
                 break;
             }
+
             if iterations > 0 && x.len() >= LARGE {
-                steps = steps_needed((norm / previous_norm).powf(1.0 / (steps + 1) as f64), allowed / norm);
+                let rate = (norm / previous_norm).powf(1.0 / (steps + 1) as f64);
+                steps = steps_needed(rate, allowed / norm);
             }
             previous_norm = norm;
             for residual in &mut residuals[1..=steps] {
@@ -54,16 +65,16 @@ impl System<'_> {
                 progress.advance(1)?;
             }
             iterations += steps + 1;
-            advance(&mut x, &residuals[..=steps], self.scratch());
+            extrapolate(&mut x, &residuals[..=steps], self.scratch());
         }
         Err(Error::NotConverged(iterations))
     }
 }
 
-/// How many power steps the next cycle needs to shrink the residual by `factor`, if each goes on shrinking it by `rate`.
+/// How many power steps the next cycle needs to shrink the residual by `factor`, if each step shrinks it by `rate`.
 fn steps_needed(rate: f64, factor: f64) -> usize {
     // Slow progress comes from the extrapolation, which a short cycle would weaken.
-    if rate > 0.75 {
+    if rate > SLOW_RATE {
         STEPS
     } else {
         (factor.log(rate).ceil() as usize).clamp(2, STEPS)
@@ -71,7 +82,7 @@ fn steps_needed(rate: f64, factor: f64) -> usize {
 }
 
 /// Moves x to the best mix of the last steps, or to the last step if the mix has no smaller residual.
-fn advance(x: &mut Buffer<f64>, residuals: &[Buffer<f64>], scratch: &mut Buffer<f64>) {
+fn extrapolate(x: &mut Buffer<f64>, residuals: &[Buffer<f64>], scratch: &mut Buffer<f64>) {
     let last = residuals.len() - 1;
     let mixed_norm = apply_mix(x, residuals, &least_squares_mix(residuals), scratch);
     if mixed_norm.is_nan() || mixed_norm >= norm_of(&residuals[last]) {
@@ -84,7 +95,8 @@ fn advance(x: &mut Buffer<f64>, residuals: &[Buffer<f64>], scratch: &mut Buffer<
 
 /// Sets `moved` to a mix of the steps from x, and gives the L1 norm of the same mix of their residuals.
 fn apply_mix(x: &[f64], residuals: &[Buffer<f64>], mix: &[f64], moved: &mut [f64]) -> f64 {
-    // Each residual is a step that all later iterates took. The mix's own residual is one more, for free.
+    // Each residual is a step that all later iterates took, so its stride is the sum of their coefficients.
+    // The residual's own coefficient is added too: that takes one more power step at no cost.
     let mut strides = mix.to_vec();
     for step in (1..mix.len()).rev() {
         strides[step - 1] += strides[step];
@@ -100,46 +112,59 @@ fn apply_mix(x: &[f64], residuals: &[Buffer<f64>], mix: &[f64], moved: &mut [f64
         }
         mixed.iter().map(|value| value.abs()).sum()
     };
-    moved
-        .par_chunks_mut(PIECE)
-        .enumerate()
-        .map(apply)
-        .collect::<Vec<f64>>()
-        .iter()
-        .sum()
+    let norms: Vec<f64> = moved.par_chunks_mut(PIECE).enumerate().map(apply).collect();
+    norms.iter().sum()
 }
 
 /// The coefficients, summing to 1, that make the mix of residuals shortest.
 fn least_squares_mix(residuals: &[Buffer<f64>]) -> Vec<f64> {
-    type Gram = [[f64; STEPS + 1]; STEPS + 1];
     let size = residuals.len();
-    let products = |piece: usize| -> Gram {
-        let part = |step: usize| piece_of(&residuals[step], piece);
-        std::array::from_fn(|i| std::array::from_fn(|j| if j <= i && i < size { dot(part(i), part(j)) } else { 0.0 }))
-    };
-    let pieces: Vec<_> = (0..residuals[0].len().div_ceil(PIECE))
-        .into_par_iter()
-        .map(products)
-        .collect();
-    let mut gram: Gram =
-        std::array::from_fn(|i| std::array::from_fn(|j| pieces.iter().map(|p| p[i.max(j)][i.min(j)]).sum()));
+    let mut gram = gram_matrix(residuals);
+    for (i, row) in gram[..size].iter_mut().enumerate() {
+        row[i] *= 1.0 + NUDGE;
+    }
 
-    // Gaussian elimination on gram · mix = 1. The nudge keeps the matrix positive definite when residuals line up.
+    // Gauss-Jordan elimination solves gram · mix = 1.
     let mut mix = vec![1.0; size];
-    (0..size).for_each(|i| gram[i][i] *= 1.0 + 1e-13);
     for pivot in 0..size {
+        let pivot_row = gram[pivot];
         for row in (0..size).filter(|&row| row != pivot) {
-            let (factor, pivot_row) = (gram[row][pivot] / gram[pivot][pivot], gram[pivot]);
-            gram[row]
-                .iter_mut()
-                .zip(pivot_row)
-                .for_each(|(entry, above)| *entry -= factor * above);
+            let factor = gram[row][pivot] / pivot_row[pivot];
+            for (entry, pivot_entry) in gram[row].iter_mut().zip(pivot_row) {
+                *entry -= factor * pivot_entry;
+            }
             mix[row] -= factor * mix[pivot];
         }
     }
-    (0..size).for_each(|i| mix[i] /= gram[i][i]);
+    for (i, coefficient) in mix.iter_mut().enumerate() {
+        *coefficient /= gram[i][i];
+    }
+
     let total: f64 = mix.iter().sum();
     mix.iter().map(|coefficient| coefficient / total).collect()
+}
+
+/// All the products of one piece are taken together, while the piece is in the cache.
+fn gram_matrix(residuals: &[Buffer<f64>]) -> Gram {
+    let lower_triangle = |piece: usize| {
+        let mut products = Gram::default();
+        for (i, one) in residuals.iter().enumerate() {
+            for (j, other) in residuals[..=i].iter().enumerate() {
+                products[i][j] = dot(piece_of(one, piece), piece_of(other, piece));
+            }
+        }
+        products
+    };
+    let piece_count = residuals[0].len().div_ceil(PIECE);
+    let pieces: Vec<_> = (0..piece_count).into_par_iter().map(lower_triangle).collect();
+
+    let mut gram = Gram::default();
+    for (i, row) in gram.iter_mut().enumerate() {
+        for (j, entry) in row.iter_mut().enumerate() {
+            *entry = pieces.iter().map(|products| products[i.max(j)][i.min(j)]).sum();
+        }
+    }
+    gram
 }
 
 /// The L1 norm.
@@ -152,11 +177,13 @@ fn piece_of(vector: &[f64], piece: usize) -> &[f64] {
     &vector[piece * PIECE..vector.len().min((piece + 1) * PIECE)]
 }
 
-/// With eight running sums, which the compiler can vectorise.
+/// The dot product. It keeps eight running sums, which the compiler can vectorise.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let lanes = a.iter().zip(b).fold([0.0; 8], |lanes, (a, b)| {
-        std::array::from_fn(|i| lanes[i] + a[i] * b[i])
-    });
+    let (a_chunks, a_rest) = a.as_chunks::<8>();
+    let (b_chunks, b_rest) = b.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        lanes = std::array::from_fn(|i| lanes[i] + a[i] * b[i]);
+    }
     lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

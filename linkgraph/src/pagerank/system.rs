@@ -11,7 +11,7 @@ pub(super) struct System<'a> {
     pub damping: f64,
     /// The vector to multiply next, times the damping and the scales.
     scaled: Buffer<f64>,
-    /// Where its successor is written meanwhile.
+    /// During a step, the next value of `scaled` is written here.
     next: Buffer<f64>,
 }
 
@@ -27,25 +27,24 @@ impl<'a> System<'a> {
 
     /// Makes this the vector to multiply next.
     pub fn load(&mut self, vector: &[f64]) {
-        let pieces = self
-            .scaled
+        self.scaled
             .par_chunks_mut(PIECE)
             .zip(vector.par_chunks(PIECE))
-            .enumerate();
-        pieces.for_each(|(piece, (scaled, vector))| scale(self.matrix, self.damping, piece, vector, scaled));
+            .enumerate()
+            .for_each(|(piece, (scaled, vector))| scale(self.matrix, self.damping, piece, vector, scaled));
     }
 
     /// Sets `product` to M times the loaded vector, lets `adjust` change each piece of it, and loads the result.
     pub fn step(&mut self, product: &mut [f64], adjust: impl Fn(usize, &mut [f64]) + Sync) {
-        let pieces = product
+        product
             .par_chunks_mut(PIECE)
             .zip(self.next.par_chunks_mut(PIECE))
-            .enumerate();
-        pieces.for_each(|(piece, (product, next))| {
-            self.matrix.multiply_rows(piece * PIECE, &self.scaled, product);
-            adjust(piece, product);
-            scale(self.matrix, self.damping, piece, product, next);
-        });
+            .enumerate()
+            .for_each(|(piece, (product, next))| {
+                self.matrix.multiply_rows(piece * PIECE, &self.scaled, product);
+                adjust(piece, product);
+                scale(self.matrix, self.damping, piece, product, next);
+            });
         std::mem::swap(&mut self.scaled, &mut self.next);
     }
 
@@ -54,17 +53,20 @@ impl<'a> System<'a> {
         &mut self.next
     }
 
-    /// What a core with these ranks hands on to each of the matrix's other rows.
+    /// What a core with these ranks contributes to each of the matrix's other rows.
     pub fn leaving(&mut self, ranks: &[f64]) -> Vec<f64> {
         self.load(ranks);
         let first = self.matrix.core_len();
         let mut inflows = vec![0.0; self.matrix.nodes.len() - first];
-        let pieces = inflows.par_chunks_mut(PIECE).enumerate();
-        pieces.for_each(|(piece, inflows)| self.matrix.multiply_rows(first + piece * PIECE, &self.scaled, inflows));
+        inflows
+            .par_chunks_mut(PIECE)
+            .enumerate()
+            .for_each(|(piece, inflows)| self.matrix.multiply_rows(first + piece * PIECE, &self.scaled, inflows));
         inflows
     }
 }
 
+/// Sets `scaled` to one piece of a vector, times the damping and that piece's scales.
 fn scale(matrix: &Matrix, damping: f64, piece: usize, values: &[f64], scaled: &mut [f64]) {
     for ((scaled, value), scale) in scaled.iter_mut().zip(values).zip(&matrix.scales[piece * PIECE..]) {
         *scaled = value * (damping * scale);

@@ -15,39 +15,53 @@ impl Graph {
     ///
     /// A link's length is 1 or, if `weighted`, 1 / its weight. With lengths of 1, each search serves 256 sources (Then
     /// and others, 2014, "The more the merrier"). Scores are rounded to 12 significant digits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`] if `progress` is cancelled.
     pub fn harmonic(&self, weighted: bool, progress: &Progress) -> Result<Vec<f64>, Error> {
-        let nodes = self.node_count();
         let sources: Vec<_> = self.nodes().filter(|&node| !self.targets(node).is_empty()).collect();
         progress.begin("measuring distances", "sources", Some(sources.len() as u64))?;
         let mut scores = if weighted {
-            sum_in_parts(sources.len(), nodes, |part, scores| {
-                let mut search = Search::new(self, true);
-                for &source in &sources[part] {
-                    search.run(source, None);
-                    for &node in &search.reached()[1..] {
-                        scores[node as usize] += search.distance(node).recip();
-                    }
-                    progress.advance(1)?;
-                }
-                Ok(())
-            })?
+            weighted_scores(self, &sources, progress)?
         } else {
-            let batches: Vec<_> = sources.chunks(BATCH).collect();
-            sum_in_parts(batches.len(), nodes, |part, scores| {
-                let mut search = SharedSearch::new(self);
-                for batch in &batches[part] {
-                    search.add_scores(batch, scores, progress)?;
-                    progress.advance(batch.len() as u64)?;
-                }
-                Ok(())
-            })?
+            unweighted_scores(self, &sources, progress)?
         };
         scale_and_round(&mut scores, 1.0);
         Ok(scores)
     }
 }
 
-/// A set of a batch's sources.
+/// Makes one search by length from each source.
+fn weighted_scores(graph: &Graph, sources: &[Node], progress: &Progress) -> Result<Vec<f64>, Error> {
+    sum_in_parts(sources.len(), graph.node_count(), |part, scores| {
+        let weighted = true;
+        let mut search = Search::new(graph, weighted);
+        for &source in &sources[part] {
+            search.run(source, None);
+            for &node in &search.reached()[1..] {
+                scores[node as usize] += search.distance(node).recip();
+            }
+            progress.advance(1)?;
+        }
+        Ok(())
+    })
+}
+
+/// Makes one breadth-first search for each batch of sources.
+fn unweighted_scores(graph: &Graph, sources: &[Node], progress: &Progress) -> Result<Vec<f64>, Error> {
+    let batches: Vec<_> = sources.chunks(BATCH).collect();
+    sum_in_parts(batches.len(), graph.node_count(), |part, scores| {
+        let mut search = SharedSearch::new(graph);
+        for batch in &batches[part] {
+            search.add_scores(batch, scores, progress)?;
+            progress.advance(batch.len() as u64)?;
+        }
+        Ok(())
+    })
+}
+
+/// A set of a batch's sources, with a bit for each.
 type Sources = u64x4;
 
 /// A breadth-first search from a batch of sources at once.
@@ -58,7 +72,7 @@ struct SharedSearch<'a> {
     /// The sources that arrive at each node in this step.
     arriving: Vec<Sources>,
     is_touched: Vec<bool>,
-    /// The nodes that some arrive at, with one spare place for the writes that do not count.
+    /// The nodes that some source arrives at in this step. There is one spare place, because every target is written.
     touched: Vec<Node>,
 }
 
@@ -83,6 +97,7 @@ impl<'a> SharedSearch<'a> {
             self.seen[source as usize] = Sources::new(words);
             frontier.push((source, Sources::new(words)));
         }
+
         let mut reached = batch.to_vec();
         let mut distance = 0.0;
         while !frontier.is_empty() {
@@ -106,13 +121,15 @@ impl<'a> SharedSearch<'a> {
                 frontier.push((node, new));
             }
         }
+
+        // The next batch needs clean buffers.
         for node in reached {
             self.seen[node as usize] = Sources::ZERO;
         }
         Ok(())
     }
 
-    /// Gives the number of nodes touched.
+    /// Takes one step from the frontier, and returns the number of nodes touched.
     fn follow_links(&mut self, frontier: &[(Node, Sources)]) -> usize {
         let mut count = 0;
         for &(node, sources) in frontier {

@@ -33,7 +33,7 @@ impl<'a> Search<'a> {
         Self {
             graph,
             weighted,
-            // One more than can be used, for the writes that do not count.
+            // Both have a spare place, because `breadth_first` writes each candidate before it decides on it.
             order: vec![0; nodes + 1],
             reached: 0,
             steps: vec![[0; 2]; graph.outgoing.link_count() + 1],
@@ -52,9 +52,10 @@ impl<'a> Search<'a> {
             }
         }
         if self.weighted {
-            self.by_length(source)
+            self.dijkstra(source);
+            self.find_weighted_steps();
         } else {
-            self.breadth_first(source, goal)
+            self.breadth_first(source, goal);
         }
     }
 
@@ -87,7 +88,7 @@ impl<'a> Search<'a> {
         let mut step_count = 0;
         let mut visited = 0;
         while visited < reached && goal.is_none_or(|goal| levels[goal as usize] == UNSEEN) {
-            // A whole level at a time, and with no branch on a link: which are steps cannot be predicted.
+            // Each turn takes a whole level. Which links are steps cannot be predicted, so the loops have no branch.
             let next_level = levels[order[visited] as usize] + 1;
             let first_step = step_count;
             for &node in &order[visited..reached] {
@@ -107,8 +108,8 @@ impl<'a> Search<'a> {
         self.step_count = step_count;
     }
 
-    /// Dijkstra's algorithm.
-    fn by_length(&mut self, source: Node) {
+    /// Finds the length of the shortest paths to each node, by Dijkstra's algorithm.
+    fn dijkstra(&mut self, source: Node) {
         self.reached = 0;
         self.lengths[source as usize] = 0.0;
         // Floats that are not negative sort as their bits do.
@@ -120,19 +121,22 @@ impl<'a> Search<'a> {
             self.levels[node as usize] = self.reached as u32;
             self.order[self.reached] = node;
             self.reached += 1;
-            for (target, weight) in self.graph.outgoing.entries(node, true) {
-                let length = self.lengths[node as usize] + weight.abs().recip();
+            for (target, weight) in self.graph.outgoing.weighted_entries(node) {
+                let length = self.lengths[node as usize] + link_length(weight);
                 if length < self.lengths[target as usize] {
                     self.lengths[target as usize] = length;
                     heap.push(Reverse((length.to_bits(), target)));
                 }
             }
         }
+    }
 
+    /// Finds the links that lie on a shortest path, once all lengths are known.
+    fn find_weighted_steps(&mut self) {
         self.step_count = 0;
         for &node in &self.order[..self.reached] {
-            for (target, weight) in self.graph.outgoing.entries(node, true) {
-                let length = self.lengths[node as usize] + weight.abs().recip();
+            for (target, weight) in self.graph.outgoing.weighted_entries(node) {
+                let length = self.lengths[node as usize] + link_length(weight);
                 let is_shortest = length.is_finite() && length <= self.lengths[target as usize] * (1.0 + TIE);
                 if is_shortest && self.levels[target as usize] > self.levels[node as usize] {
                     self.steps[self.step_count] = [node, target];
@@ -141,4 +145,10 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
+
+/// A weight of 0 gives an infinite length. So does −0, which is why the sign is dropped.
+#[inline]
+fn link_length(weight: f64) -> f64 {
+    weight.abs().recip()
 }

@@ -2,16 +2,24 @@
 //!
 //! The nodes of the projection are called items here, and those of the other side sharers.
 
+use std::cmp::Reverse;
+
 use fixedbitset::FixedBitSet;
 
 use crate::adjacency::Adjacency;
+use crate::buffer::prefetch;
 use crate::link_list::LinkList;
 use crate::{Graph, Node, Projection};
 
-/// A sharer with this many times the items of all the others is looked up, and not listed.
+/// A sharer is a hub if it has this many times the items of all smaller sharers together.
 const HUB_FACTOR: usize = 8;
-/// With a sharer for this many items, it is quicker to go through all the counts afterwards than to note the new ones.
+/// An item has many sharers if it has one for every this many items. Going through all counts afterwards is then
+/// quicker than noting each new item.
 const MANY_SHARERS: usize = 8;
+/// A row is short if there are this many items for each of its links.
+const SHORT_ROW: usize = 512;
+/// The items of a sharer are prefetched this many sharers ahead.
+const AHEAD: usize = 8;
 
 /// Who shares what, both ways. Items are numbered from 0, and sharers as in the graph.
 pub(super) struct Shares {
@@ -46,6 +54,15 @@ impl Shares {
         self.sharers_of.row(item).len()
     }
 
+    /// The items of the sharer at a position in a list. The items of a later sharer are prefetched.
+    #[inline(always)]
+    fn items_at(&self, sharers: &[Node], at: usize) -> &[Node] {
+        if let Some(&ahead) = sharers.get(at + AHEAD) {
+            prefetch(self.items_of.all_neighbours(), self.items_of.row(ahead).start);
+        }
+        self.items_of.neighbours(sharers[at])
+    }
+
     /// The first of the sharers that have the most items, and that number.
     pub fn largest_hub(&self) -> (Node, usize) {
         let sharers = (0..self.items_of.node_count() as Node).rev();
@@ -62,7 +79,7 @@ pub(super) struct Counter<'a> {
     min_shared: u32,
     /// For each item, the sharers that it has in common with the current one.
     counts: Vec<u32>,
-    /// The items whose count is not 0, with one spare place for the writes that do not count.
+    /// The items whose count is not 0. There is one spare place, because every item is written.
     met: Vec<Node>,
     marks: FixedBitSet,
     sharers: Vec<Node>,
@@ -91,7 +108,7 @@ impl<'a> Counter<'a> {
         length
     }
 
-    /// Writes those items in order, and their counts.
+    /// Writes the items that are linked to this one, in order, and the number of sharers in common with each.
     pub fn fill_row(&mut self, item: Node, others: &mut [Node], counts: &mut [f64]) {
         let met = self.count(item);
         let mut linked = 0;
@@ -104,8 +121,9 @@ impl<'a> Counter<'a> {
                 self.counts[other as usize] = 0;
             }
         }
-        // Reading back a set of bits sorts all but the shortest rows sooner than comparing does.
-        if others.len() * 512 < self.counts.len() {
+
+        // Unless the row is short, setting bits and reading them back in order is faster than a comparison sort.
+        if others.len() * SHORT_ROW < self.counts.len() {
             others.sort_unstable();
         } else {
             for &other in &*others {
@@ -116,34 +134,29 @@ impl<'a> Counter<'a> {
             }
             self.marks.clear();
         }
+
         for (count, &other) in counts.iter_mut().zip(&*others) {
             *count = std::mem::take(&mut self.counts[other as usize]).into();
         }
     }
 
-    /// Sets the counts of at least the items that have enough in common with this one. Gives how many it met.
+    /// Sets the counts of the items that have enough sharers in common with this one, and perhaps of others. Returns
+    /// how many items it put in `met`.
     fn count(&mut self, item: Node) -> usize {
-        let Shares {
-            items_of, sharers_of, ..
-        } = self.shares;
-        if self.shares.degree(item) < self.min_shared as usize {
+        let shares = self.shares;
+        if shares.degree(item) < self.min_shared as usize {
             return 0;
         }
         let hubs = self.put_hubs_first(item);
         let counts = &mut self.counts[..];
         let met = &mut self.met[..];
         let sharers = &self.sharers[hubs..];
-        let items_in_turn = sharers.iter().enumerate().map(|(at, &sharer)| {
-            if let Some(&ahead) = sharers.get(at + 8) {
-                crate::buffer::prefetch(items_of.all_neighbours(), items_of.row(ahead).start);
-            }
-            items_of.neighbours(sharer)
-        });
+
         // Whether an item is new cannot be predicted, so it is written to `met` either way.
         let mut count = 0;
         if sharers.len() * MANY_SHARERS >= counts.len() {
-            for others in items_in_turn {
-                for &other in others {
+            for at in 0..sharers.len() {
+                for &other in shares.items_at(sharers, at) {
                     counts[other as usize] += 1;
                 }
             }
@@ -152,27 +165,29 @@ impl<'a> Counter<'a> {
                 count += usize::from(shared > 0);
             }
         } else {
-            for others in items_in_turn {
-                for &other in others {
+            for at in 0..sharers.len() {
+                for &other in shares.items_at(sharers, at) {
                     met[count] = other;
                     count += usize::from(counts[other as usize] == 0);
                     counts[other as usize] += 1;
                 }
             }
         }
+
         for &hub in &self.sharers[..hubs] {
             for &other in &met[..count] {
-                counts[other as usize] += u32::from(sharers_of.position(other, hub).is_some());
+                counts[other as usize] += u32::from(shares.sharers_of.position(other, hub).is_some());
             }
         }
         counts[item as usize] = 0;
         count
     }
 
-    /// Lists an item's sharers, and says how many of the first need not have their items listed.
+    /// Lists an item's sharers with the hubs first, and returns the number of hubs, which is below `min_shared`.
     ///
-    /// An item that has `min_shared` sharers in common with this one has one that is not among any `min_shared` − 1
-    /// of them. So an account that shares everything costs a lookup for each item that the others lead to.
+    /// An item with `min_shared` sharers in common with this one must therefore have one that is no hub. So the items
+    /// of the hubs need not be listed. An account that shares everything then costs only one lookup for each item that
+    /// the other sharers lead to.
     fn put_hubs_first(&mut self, item: Node) -> usize {
         let Shares {
             items_of, sharers_of, ..
@@ -185,8 +200,8 @@ impl<'a> Counter<'a> {
         }
         let size = |&sharer: &Node| items_of.row(sharer).len();
         self.sharers
-            .select_nth_unstable_by_key(most, |sharer| std::cmp::Reverse(size(sharer)));
-        self.sharers[..most].sort_unstable_by_key(|sharer| std::cmp::Reverse(size(sharer)));
+            .select_nth_unstable_by_key(most, |sharer| Reverse(size(sharer)));
+        self.sharers[..most].sort_unstable_by_key(|sharer| Reverse(size(sharer)));
         let mut rest: usize = self.sharers[most..].iter().map(size).sum();
         for hubs in (1..=most).rev() {
             let smallest = size(&self.sharers[hubs - 1]);

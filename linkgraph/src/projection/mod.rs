@@ -8,20 +8,20 @@ use rayon::prelude::*;
 
 use crate::adjacency::Adjacency;
 use crate::buffer::Buffer;
-use crate::builder::LIMIT;
-use crate::{Error, Graph, Node, Progress, Side};
+use crate::builder::MAX_COUNT;
+use crate::{BadOption, Error, Graph, Node, Progress, Side};
 use counter::{Counter, Shares};
 
 /// How to weigh a link between two nodes that have a and b neighbours, of which c are in common.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Similarity {
-    /// c.
+    /// The number in common, c.
     #[default]
     Count,
-    /// c / (a + b − c).
+    /// The Jaccard index, c / (a + b − c).
     Jaccard,
-    /// c / √(a b).
+    /// The cosine similarity, c / √(a b).
     Cosine,
 }
 
@@ -43,7 +43,8 @@ pub struct Projection {
 }
 
 impl Projection {
-    /// By count, with every pair, and up to 50 million links.
+    /// A projection onto one side. It weighs links by count, links every pair that has a neighbour in common, and
+    /// allows up to 50 million links.
     pub fn onto(side: Side) -> Self {
         Self {
             side,
@@ -54,30 +55,34 @@ impl Projection {
         }
     }
 
-    /// The side whose nodes it links.
+    /// The side whose nodes the projection links.
     pub fn side(&self) -> Side {
         self.side
     }
 
     /// How links are weighed.
+    #[must_use]
     pub fn similarity(self, similarity: Similarity) -> Self {
         Self { similarity, ..self }
     }
 
     /// Links only the nodes that have this many neighbours in common.
+    #[must_use]
     pub fn min_shared(self, min_shared: u32) -> Self {
         Self { min_shared, ..self }
     }
 
     /// Leaves out the nodes of the other side that have more links than this, as if they were not in the graph.
+    #[must_use]
     pub fn max_degree(self, max_degree: usize) -> Self {
         Self { max_degree, ..self }
     }
 
     /// The most links that the result may have. Each takes 24 bytes.
+    #[must_use]
     pub fn max_links(self, max_links: usize) -> Self {
         Self {
-            max_links: max_links.min(LIMIT / 2),
+            max_links: max_links.min(MAX_COUNT / 2),
             ..self
         }
     }
@@ -95,10 +100,9 @@ impl Projection {
 
     /// The nodes of the other side that are not left out, each with its neighbours.
     fn sharers<'a>(&self, graph: &'a Graph) -> impl Iterator<Item = (Node, &'a [Node])> {
-        let rows = if self.side == Side::Target {
-            &graph.outgoing
-        } else {
-            graph.incoming()
+        let rows = match self.side {
+            Side::Target => &graph.outgoing,
+            Side::Source => graph.incoming(),
         };
         let max_degree = self.max_degree;
         graph
@@ -107,10 +111,15 @@ impl Projection {
             .filter(move |(_, own)| own.len() <= max_degree)
     }
 
-    /// The undirected graph of its [`nodes`](Self::nodes).
+    /// The projection, as an undirected graph of its [`nodes`](Self::nodes).
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::MinShared`] if `min_shared` is 0. [`Error::TooManyPairs`] if the result would have more than
+    /// [`max_links`](Self::max_links) links. [`Error::Cancelled`] if `progress` is cancelled.
     pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Graph, Error> {
         if self.min_shared == 0 {
-            return Err(Error::BadOption("min_shared must be at least 1".into()));
+            return Err(BadOption::MinShared.into());
         }
         let (nodes, _) = self.nodes(graph);
         progress.begin("counting pairs", "nodes", Some(nodes.len() as u64))?;
@@ -118,64 +127,65 @@ impl Projection {
         let starts = self.count_links(&shares, progress)?;
 
         progress.begin("linking pairs", "nodes", Some(nodes.len() as u64))?;
-        let total = starts[nodes.len()] as usize;
-        let mut neighbours = Buffer::zeroed(total);
-        let mut weights = Buffer::zeroed(total);
-        let mut rows = Vec::with_capacity(nodes.len());
-        let mut rest = (&mut *neighbours, &mut *weights);
-        for bounds in starts.windows(2) {
-            let row = ..(bounds[1] - bounds[0]) as usize;
-            rows.push((
-                rest.0.split_off_mut(row).unwrap_or_default(),
-                rest.1.split_off_mut(row).unwrap_or_default(),
-            ));
-        }
-        let new_counter = || Counter::new(&shares, self.min_shared);
-        let size = rows_to_a_task(&shares);
-        rows.par_chunks_mut(size)
-            .enumerate()
-            .try_for_each_init(new_counter, |counter, (piece, rows)| {
-                for (node, (neighbours, weights)) in ((piece * size) as Node..).zip(&mut *rows) {
-                    if !neighbours.is_empty() {
-                        counter.fill_row(node, neighbours, weights);
-                        self.weigh(&shares, node, neighbours, weights);
-                    }
-                }
-                progress.advance(rows.len() as u64)
-            })?;
-        let links = Adjacency::from_sorted(starts, neighbours, weights);
-        Ok(Graph::with_direction(graph.ids().select(&nodes), links, false))
+        let links = self.make_links(&shares, starts, progress)?;
+        let is_directed = false;
+        Ok(Graph::with_direction(graph.ids().select(&nodes), links, is_directed))
     }
 
-    /// Where each node's row will start, and the last one end.
+    /// The first pass. It finds where each node's row will start, and where the last one will end.
     fn count_links(&self, shares: &Shares, progress: &Progress) -> Result<Buffer<u32>, Error> {
         let mut starts = Buffer::zeroed(shares.len() + 1);
+        // Each link is counted at both its ends.
         let ends_so_far = AtomicUsize::new(0);
-        let new_counter = || Counter::new(shares, self.min_shared);
-        let size = rows_to_a_task(shares);
+        let size = rows_per_task(shares);
+        let count_piece = |counter: &mut Counter<'_>, (piece, lengths): (usize, &mut [u32])| {
+            let mut ends = 0;
+            for (node, length) in ((piece * size) as Node..).zip(&mut *lengths) {
+                *length = counter.row_length(node);
+                ends += *length as usize;
+            }
+            if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
+                let (hub, degree) = shares.largest_hub();
+                return Err(Error::TooManyPairs {
+                    limit: self.max_links,
+                    hub,
+                    degree,
+                });
+            }
+            progress.advance(lengths.len() as u64)
+        };
         starts[1..]
             .par_chunks_mut(size)
             .enumerate()
-            .try_for_each_init(new_counter, |counter, (piece, lengths)| {
-                let mut ends = 0;
-                for (node, length) in ((piece * size) as Node..).zip(&mut *lengths) {
-                    *length = counter.row_length(node);
-                    ends += *length as usize;
-                }
-                if ends_so_far.fetch_add(ends, Relaxed) + ends > 2 * self.max_links {
-                    let (hub, degree) = shares.largest_hub();
-                    return Err(Error::TooManyPairs {
-                        limit: self.max_links,
-                        hub,
-                        degree,
-                    });
-                }
-                progress.advance(lengths.len() as u64)
-            })?;
+            .try_for_each_init(|| Counter::new(shares, self.min_shared), count_piece)?;
+
         for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
         Ok(starts)
+    }
+
+    /// The second pass. It fills the rows that the first pass measured.
+    fn make_links(&self, shares: &Shares, starts: Buffer<u32>, progress: &Progress) -> Result<Adjacency, Error> {
+        let total = starts[shares.len()] as usize;
+        let mut neighbours = Buffer::zeroed(total);
+        let mut weights = Buffer::zeroed(total);
+        let mut rows = split_rows(&starts, &mut neighbours, &mut weights);
+
+        let size = rows_per_task(shares);
+        let fill_piece = |counter: &mut Counter<'_>, (piece, rows): (usize, &mut [Row<'_>])| {
+            for (node, row) in ((piece * size) as Node..).zip(&mut *rows) {
+                if !row.neighbours.is_empty() {
+                    counter.fill_row(node, row.neighbours, row.weights);
+                    self.weigh(shares, node, row.neighbours, row.weights);
+                }
+            }
+            progress.advance(rows.len() as u64)
+        };
+        rows.par_chunks_mut(size)
+            .enumerate()
+            .try_for_each_init(|| Counter::new(shares, self.min_shared), fill_piece)?;
+        Ok(Adjacency::from_sorted(starts, neighbours, weights))
     }
 
     /// Turns a row's counts into weights.
@@ -194,7 +204,27 @@ impl Projection {
     }
 }
 
-/// Few where there are few rows, since one popular node can be much of the work.
-fn rows_to_a_task(shares: &Shares) -> usize {
+/// The links of one node, for one thread to fill.
+struct Row<'a> {
+    neighbours: &'a mut [Node],
+    weights: &'a mut [f64],
+}
+
+fn split_rows<'a>(starts: &[u32], mut neighbours: &'a mut [Node], mut weights: &'a mut [f64]) -> Vec<Row<'a>> {
+    let mut rows = Vec::with_capacity(starts.len() - 1);
+    for bounds in starts.windows(2) {
+        let length = (bounds[1] - bounds[0]) as usize;
+        rows.push(Row {
+            neighbours: neighbours.split_off_mut(..length).unwrap_or_default(),
+            weights: weights.split_off_mut(..length).unwrap_or_default(),
+        });
+    }
+    rows
+}
+
+/// How many rows a thread takes at a time: enough for 256 tasks, and at most 32 rows.
+///
+/// Tasks are small because one popular node can be much of the work.
+fn rows_per_task(shares: &Shares) -> usize {
     (shares.len() / 256).clamp(1, 32)
 }

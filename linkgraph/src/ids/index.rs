@@ -1,7 +1,7 @@
 //! The hash table from identifier to node.
 //!
-//! It is our own because a batch must be able to reach for its buckets ahead of time: with tens of
-//! millions of identifiers, nearly every probe misses the cache.
+//! With tens of millions of identifiers, nearly every probe misses the cache. A batch must therefore prefetch its
+//! buckets, which the usual hash tables do not allow.
 
 use std::hash::{BuildHasher, Hasher};
 use std::hint::select_unpredictable;
@@ -13,8 +13,8 @@ use wide::u32x8;
 
 use crate::Node;
 use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
-use crate::integers::Integers;
-use crate::texts::Texts;
+use crate::ids::integers::Integers;
+use crate::ids::texts::Texts;
 
 pub(crate) const NO_NODE: Node = Node::MAX;
 const SLOTS: usize = 8;
@@ -30,16 +30,20 @@ pub(crate) fn hash_text(id: &str) -> u32 {
     let mut state = HASHER.build_hasher();
     state.write(id.as_bytes());
     // Identifiers that count up must not fall in runs, which linear probing would make longer.
+    // So the bits are mixed once more, by multiplying with 2⁶⁴ divided by the golden ratio.
     let hash = state.finish();
     ((hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
 
-/// No two numbers that fit `i32` have the same hash: for them `high` is the same, and every later step can be undone.
+/// The hash of an integer, given its low 64 bits.
+///
+/// No two numbers that fit `i32` have the same hash: they all have the same `high`, and every later step can be undone.
 #[inline(always)]
 pub(crate) fn hash_integer(bits: u64) -> u32 {
     let shifted = bits.wrapping_add(1 << 31);
     let high = ((shifted >> 32) + 1).wrapping_mul(*SEED) >> 32;
     let hash = (shifted ^ high) as u32;
+    // The last steps of MurmurHash3.
     let hash = (hash ^ hash >> 16).wrapping_mul(0x85eb_ca6b);
     let hash = (hash ^ hash >> 13).wrapping_mul(0xc2b2_ae35);
     hash ^ hash >> 16
@@ -54,7 +58,8 @@ struct Bucket {
     entries: [u32; SLOTS],
 }
 
-/// The hash's low bits choose the bucket, so growing splits each bucket where it lies, and reads no identifier.
+/// The low bits of a hash choose its bucket. So the table grows by splitting each bucket in place, and needs to read no
+/// identifier for that.
 #[derive(Debug, Clone)]
 pub(crate) struct Index {
     buckets: Buffer<Bucket>,
@@ -104,9 +109,9 @@ impl Index {
         }
     }
 
-    /// The node with this hash for which `is_it` holds, or the slot where it would go.
+    /// The node with this hash for which `is_match` holds, or the slot where it would go.
     #[inline(always)]
-    pub fn find(&self, hash: u32, mut is_it: impl FnMut(Node) -> bool) -> Result<Node, Vacancy> {
+    pub fn find(&self, hash: u32, mut is_match: impl FnMut(Node) -> bool) -> Result<Node, Vacancy> {
         let buckets = &*self.buckets;
         let mut at = home(hash, buckets.len());
         loop {
@@ -115,7 +120,7 @@ impl Index {
             let mut matches = slots_holding(&bucket.hashes, hash) & !empty;
             while matches != 0 {
                 let node = bucket.entries[matches.trailing_zeros() as usize % SLOTS] - 1;
-                if is_it(node) {
+                if is_match(node) {
                     return Ok(node);
                 }
                 matches &= matches - 1;
@@ -130,7 +135,8 @@ impl Index {
         }
     }
 
-    /// A likely node for a hash, or [`NO_NODE`], with no branch to mispredict. It looks in one bucket only.
+    /// The first node with this hash in the hash's own bucket, or [`NO_NODE`]. It is only likely to be the right node,
+    /// but it is found with no branch to mispredict.
     #[inline(always)]
     pub fn first_with(&self, hash: u32) -> Node {
         let bucket = &self.buckets[home(hash, self.buckets.len())];
@@ -159,6 +165,7 @@ impl Index {
         }
     }
 
+    /// Splits each bucket into a lower and an upper one, by one more bit of the hashes.
     #[cold]
     fn double(&mut self) {
         let size = self.buckets.len();
@@ -166,12 +173,14 @@ impl Index {
         let (lower, upper) = self.buckets.split_at_mut(size);
         let mut overflowed = Vec::new();
         for (at, (lower, upper)) in lower.iter_mut().zip(upper).enumerate() {
-            let old = std::mem::replace(lower, Bucket::zeroed());
+            let old = *lower;
+            *lower = Bucket::zeroed();
             *upper = Bucket::zeroed();
             let halves = [lower, upper];
             let mut lower_length = 0;
             let mut upper_length = 0;
             for (&hash, &entry) in old.hashes.iter().zip(&old.entries) {
+                // An entry that overflowed from an earlier bucket is inserted again at the end.
                 if (entry != 0) & (home(hash, size) != at) {
                     overflowed.push((hash, entry - 1));
                     continue;
@@ -191,6 +200,7 @@ impl Index {
     }
 }
 
+/// The first bucket to look in for a hash.
 #[inline(always)]
 fn home(hash: u32, buckets: usize) -> usize {
     hash as usize & (buckets - 1)

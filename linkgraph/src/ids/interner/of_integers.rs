@@ -1,13 +1,13 @@
-//! Numbers identifiers that are integers.
+//! Gives node numbers to identifiers that are integers.
 
 use crate::Node;
 use crate::buffer::{Buffer, LOOKAHEAD, prefetch};
-use crate::index::{Index, NO_NODE, hash_integer};
-use crate::integers::Integers;
+use crate::ids::index::{Index, NO_NODE, hash_integer};
+use crate::ids::integers::Integers;
 
-/// A direct table is taken up once it needs no more entries than this for each node.
+/// A direct table replaces the hash table once it needs no more than this many entries for each node.
 const DENSE: u64 = 8;
-/// It is given up once it needs this many. The gap keeps changes rare.
+/// The hash table comes back once a direct table needs this many. The gap to `DENSE` keeps such changes rare.
 const SPARSE: u64 = 32;
 
 #[derive(Debug, Clone)]
@@ -31,17 +31,22 @@ impl IntegerInterner {
         }
     }
 
-    /// The node of each of these identifiers. Adds none if no one type holds both them and the others.
+    /// The node of each identifier. Returns `None`, and adds nothing, if the old and the new identifiers together fit
+    /// neither `i64` nor `u64`.
     pub fn add_all<T: Copy + Ord + Into<i128>>(&mut self, ids: &[T]) -> Option<Vec<Node>> {
         let Some(&first) = ids.first() else {
             return Some(Vec::new());
         };
-        let (least, greatest) = ids.iter().fold((first, first), |(least, greatest), &id| {
-            (least.min(id), greatest.max(id))
-        });
+        let mut least = first;
+        let mut greatest = first;
+        for &id in ids {
+            least = least.min(id);
+            greatest = greatest.max(id);
+        }
         if !self.values.admit(least.into(), greatest.into()) {
             return None;
         }
+
         self.make_room(ids.len());
         let ids: Vec<_> = ids.iter().map(|&id| id.into() as u64).collect();
         Some(match &mut self.table {
@@ -50,6 +55,7 @@ impl IntegerInterner {
         })
     }
 
+    /// Makes room for `batch` more nodes, and changes to the other kind of table if that now suits the numbers better.
     fn make_room(&mut self, batch: usize) {
         let nodes = self.values.bits.len();
         let entries_per_node = if matches!(self.table, Table::Direct(_)) {
@@ -57,11 +63,12 @@ impl IntegerInterner {
         } else {
             DENSE
         };
-        let limit = self
+        let dense_limit = self
             .values
             .natural_limit()
             .filter(|&limit| limit < nodes as u64 * entries_per_node);
-        match (&mut self.table, limit.map(|limit| limit as usize + 1)) {
+        let direct_length = dense_limit.map(|limit| limit as usize + 1);
+        match (&mut self.table, direct_length) {
             (Table::Direct(entries), Some(length)) => entries.lengthen(length - entries.len()).fill(0),
             (Table::Direct(_), None) => {
                 let mut index = Index::of_integers(&self.values);
@@ -97,7 +104,8 @@ fn add_directly(values: &mut Integers, entries: &mut [u32], ids: &[u64]) -> Vec<
 
 fn add_by_hash(values: &mut Integers, index: &mut Index, ids: &[u64]) -> Vec<Node> {
     let hashes: Vec<_> = ids.iter().map(|&id| hash_integer(id)).collect();
-    // First a likely node for each, in loops too simple to stall.
+
+    // First find a likely node for each identifier. These loops have no branch to mispredict.
     let mut nodes = Vec::with_capacity(ids.len());
     for run in hashes.chunks(LOOKAHEAD) {
         for &hash in hashes.iter().skip(nodes.len() + LOOKAHEAD).take(LOOKAHEAD) {
@@ -105,20 +113,25 @@ fn add_by_hash(values: &mut Integers, index: &mut Index, ids: &[u64]) -> Vec<Nod
         }
         nodes.extend(run.iter().map(|&hash| index.first_with(hash)));
     }
+
+    // Then check each likely node. Small numbers need no check, because no two have the same hash.
     let is_hash_enough = values.are_small();
     for (at, (&id, &hash)) in ids.iter().zip(&hashes).enumerate() {
         if !is_hash_enough && let Some(&ahead) = nodes.get(at + LOOKAHEAD) {
             prefetch(&values.bits, ahead as usize);
         }
-        let is_it = |node: Node| is_hash_enough || values.bits[node as usize] == id;
-        if nodes[at] != NO_NODE && is_it(nodes[at]) {
+        let is_match = |node: Node| is_hash_enough || values.bits[node as usize] == id;
+        if nodes[at] != NO_NODE && is_match(nodes[at]) {
             continue;
         }
-        nodes[at] = index.find(hash, is_it).unwrap_or_else(|vacancy| {
-            let node = values.push(id);
-            index.fill(vacancy, hash, node);
-            node
-        });
+        nodes[at] = match index.find(hash, is_match) {
+            Ok(node) => node,
+            Err(vacancy) => {
+                let node = values.push(id);
+                index.fill(vacancy, hash, node);
+                node
+            }
+        };
     }
     nodes
 }

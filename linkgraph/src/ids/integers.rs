@@ -2,7 +2,7 @@
 
 use crate::Node;
 use crate::buffer::Buffer;
-use crate::texts::Texts;
+use crate::ids::texts::Texts;
 
 /// Numbers that all fit `i64`, or all fit `u64`.
 #[derive(Debug, Clone, Default)]
@@ -15,7 +15,7 @@ pub(crate) struct Integers {
 }
 
 impl Integers {
-    /// The numbers that these texts are, if nothing is lost by keeping them so.
+    /// The texts as numbers, or `None` if some text could not be written back exactly from a number.
     pub fn from_texts(texts: &Texts) -> Option<Self> {
         let mut integers = Self::default();
         for index in 0..texts.len() {
@@ -37,7 +37,8 @@ impl Integers {
         texts
     }
 
-    /// Makes ready for numbers in this range, unless no one type holds both them and the others.
+    /// Widens the range to allow numbers from `least` to `greatest`. Returns `false`, and changes nothing, if the whole
+    /// range would fit neither `i64` nor `u64`.
     pub fn admit(&mut self, least: i128, greatest: i128) -> bool {
         let least = least.min(self.least);
         let greatest = greatest.max(self.greatest);
@@ -54,7 +55,7 @@ impl Integers {
         fits
     }
 
-    /// No number yet, and ready for any of these ones.
+    /// An empty list that allows the same range of numbers.
     pub fn emptied(&self) -> Self {
         Self {
             bits: Buffer::default(),
@@ -67,7 +68,7 @@ impl Integers {
         i32::try_from(self.least).is_ok() && i32::try_from(self.greatest).is_ok()
     }
 
-    /// The greatest number, if none is negative.
+    /// An upper bound on the numbers, if none is negative.
     pub fn natural_limit(&self) -> Option<u64> {
         (self.least == 0).then_some(self.greatest as u64)
     }
@@ -96,7 +97,7 @@ impl Integers {
     }
 }
 
-/// The number that is written exactly so: `007` and `+7` are other identifiers than `7`.
+/// Parses an integer only if it is written in the usual way, because `007` and `+7` are not the same identifier as `7`.
 #[inline]
 pub(crate) fn parse_integer(text: &str) -> Option<i128> {
     match text.as_bytes() {

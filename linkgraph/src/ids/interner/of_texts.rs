@@ -1,8 +1,8 @@
-//! Numbers identifiers that are text.
+//! Gives node numbers to identifiers that are text.
 
 use crate::Node;
-use crate::index::{Index, NO_NODE, hash_text};
-use crate::texts::Texts;
+use crate::ids::index::{Index, NO_NODE, hash_text};
+use crate::ids::texts::Texts;
 
 /// How many identifiers take a step of their lookups together.
 const RUN: usize = 32;
@@ -29,11 +29,12 @@ impl TextInterner {
     /// The node of each of these identifiers, whose hashes are given.
     pub fn add_all(&mut self, ids: &Texts, hashes: &[u32]) -> Vec<Node> {
         self.index.reserve(self.values.len() + ids.len());
-        // A known identifier is three steps away in memory: its bucket, its bounds and its text. Each is asked for a
-        // run before it is read, in a loop of its own: only then do the misses of the TLB overlap too.
-        // Meanwhile `nodes` holds a likely node.
+        // Finding a known identifier takes three reads from memory: its bucket, its bounds and its text. Each is
+        // prefetched one run before it is read, in a loop of its own. Only then do the misses of the TLB overlap too.
+        // Until an identifier's own turn, `nodes` holds a likely node for it.
         let mut nodes = vec![NO_NODE; ids.len()];
         for first in (0..ids.len()).step_by(RUN) {
+            // The positions of the run that comes `ahead` runs after the current one.
             let run = |ahead: usize| ids.len().min(first + ahead * RUN)..ids.len().min(first + (ahead + 1) * RUN);
             for &hash in &hashes[run(3)] {
                 self.index.prefetch(hash);

@@ -5,9 +5,9 @@ mod of_texts;
 
 use crate::buffer::Pages;
 use crate::ids::Values;
-use crate::index::hash_text;
-use crate::integers::{Integers, parse_integer};
-use crate::texts::Texts;
+use crate::ids::index::hash_text;
+use crate::ids::integers::{Integers, parse_integer};
+use crate::ids::texts::Texts;
 use crate::{Ids, Node};
 use of_integers::IntegerInterner;
 use of_texts::TextInterner;
@@ -15,17 +15,18 @@ use of_texts::TextInterner;
 /// Integers stay numbers until an identifier comes that is not one. Then all become text.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Interner {
-    /// Has every identifier, unless `integers` has.
+    /// Empty while `integers` is in use.
     texts: TextInterner,
     integers: Option<IntegerInterner>,
-    said_to_be_integers: bool,
+    declared_integers: bool,
 }
 
 impl Interner {
     pub fn len(&self) -> usize {
-        self.integers
-            .as_ref()
-            .map_or(self.texts.values.len(), |integers| integers.values.bits.len())
+        match &self.integers {
+            Some(integers) => integers.values.bits.len(),
+            None => self.texts.values.len(),
+        }
     }
 
     pub fn into_ids(self) -> Ids {
@@ -33,7 +34,7 @@ impl Interner {
             Some(integers) => Values::Integers(integers.values),
             None => Values::Texts(self.texts.values),
         };
-        Ids::new(values, self.said_to_be_integers)
+        Ids::new(values, self.declared_integers)
     }
 
     pub fn upcoming(&mut self) -> [Option<Pages>; 2] {
@@ -41,15 +42,15 @@ impl Interner {
     }
 
     pub fn set_integers(&mut self, integers: bool) {
-        self.said_to_be_integers = integers;
+        self.declared_integers = integers;
         if integers {
-            self.switch_to_integers()
+            self.switch_to_integers();
         } else {
-            self.switch_to_texts()
+            self.switch_to_texts();
         }
     }
 
-    /// `id` is already trimmed.
+    /// The node of a trimmed identifier, which is added if it is new.
     pub fn add(&mut self, id: &str) -> Node {
         if let Some(integers) = &mut self.integers
             && let Some(number) = parse_integer(id)
@@ -64,9 +65,7 @@ impl Interner {
     /// The node of each of these identifiers, whose hashes are given.
     pub fn add_texts(&mut self, ids: &Texts, hashes: &[u32]) -> Vec<Node> {
         if let Some(integers) = &mut self.integers
-            && let Some(numbers) = (0..ids.len())
-                .map(|at| parse_integer(ids.get(at)))
-                .collect::<Option<Vec<_>>>()
+            && let Some(numbers) = parse_all(ids)
             && let Some(nodes) = integers.add_all(&numbers)
         {
             return nodes;
@@ -111,4 +110,9 @@ impl Interner {
             self.texts = TextInterner::new(integers.values.to_texts());
         }
     }
+}
+
+/// The identifiers as numbers, if all of them are integers.
+fn parse_all(ids: &Texts) -> Option<Vec<i128>> {
+    (0..ids.len()).map(|at| parse_integer(ids.get(at))).collect()
 }

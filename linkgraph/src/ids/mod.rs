@@ -1,25 +1,35 @@
+//! The identifiers of nodes: how they are stored, numbered and found.
+
+pub(crate) mod index;
+mod integers;
+pub(crate) mod interner;
+pub(crate) mod texts;
+
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use crate::Node;
 use crate::buffer::prefetch;
-use crate::index::{Index, hash_integer, hash_text};
-use crate::integers::{Integers, parse_integer};
-use crate::texts::Texts;
+use index::{Index, hash_integer, hash_text};
+use integers::{Integers, parse_integer};
+use texts::Texts;
 
 /// How many identifiers to bring into the cache at once.
-const RUN: usize = 128;
+pub(crate) const RUN: usize = 128;
+/// A thread looks up at least this many runs at a time.
+const MIN_RUNS: usize = 64;
 
 /// The identifiers of a graph's nodes.
 #[derive(Debug, Clone, Default)]
 pub struct Ids {
     pub(crate) values: Values,
-    /// Said of them by the user. It counts where they are kept as text, being past 64 bits or spelt like `007`.
-    said_to_be_integers: bool,
-    /// Integers as text, made when one is first asked for.
+    /// Whether the caller declared them to be integers. That matters if they are kept as text, because one is past 64
+    /// bits or is written like `007`.
+    declared_integers: bool,
+    /// The integers as text. It is made when the first text is asked for.
     written: OnceLock<Texts>,
-    /// Made on the first lookup: ranking a large graph needs none.
+    /// The index is made on the first lookup, because ranking a large graph needs none.
     index: OnceLock<Index>,
 }
 
@@ -30,7 +40,9 @@ pub(crate) enum Values {
     Integers(Integers),
 }
 
-/// [`str::trim`], at next to no cost for the usual identifier that needs none.
+/// Removes the white space around an identifier, as the graph does.
+///
+/// The result is that of [`str::trim`]. It is faster for the usual identifier, which needs no trimming.
 #[inline(always)]
 pub fn trim_id(id: &str) -> &str {
     match id.as_bytes() {
@@ -40,10 +52,10 @@ pub fn trim_id(id: &str) -> &str {
 }
 
 impl Ids {
-    pub(crate) fn new(values: Values, said_to_be_integers: bool) -> Self {
+    pub(crate) fn new(values: Values, declared_integers: bool) -> Self {
         Self {
             values,
-            said_to_be_integers,
+            declared_integers,
             ..Self::default()
         }
     }
@@ -61,13 +73,21 @@ impl Ids {
         self.len() == 0
     }
 
-    /// A node's identifier. Panics if there is no such node.
+    /// A node's identifier.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such node.
     #[inline]
     pub fn get(&self, node: Node) -> &str {
         self.texts().get(node as usize)
     }
 
-    /// A node's identifier as a number, if it is one that fits `i64` or `u64`. Panics if there is no such node.
+    /// A node's identifier as a number, if it is an integer that fits `i64` or `u64`.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such node.
     #[inline]
     pub fn integer(&self, node: Node) -> Option<i128> {
         match &self.values {
@@ -76,7 +96,7 @@ impl Ids {
         }
     }
 
-    /// The node that has this identifier, once trimmed.
+    /// The node that has this identifier. White space around the identifier is ignored.
     pub fn find(&self, id: &str) -> Option<Node> {
         let id = trim_id(id);
         self.find_hashed(id, self.hash(id))
@@ -87,19 +107,25 @@ impl Ids {
         let ids: Vec<_> = ids.into_iter().map(trim_id).collect();
         let index = self.index();
         let mut nodes = vec![None; ids.len()];
-        let runs = nodes.par_chunks_mut(RUN).zip(ids.par_chunks(RUN)).with_min_len(64);
-        runs.for_each(|(nodes, ids)| {
-            let hashes: Vec<_> = ids.iter().map(|id| self.hash(id)).collect();
-            for &hash in &hashes {
-                index.prefetch(hash);
-            }
-            let likely: Vec<_> = hashes.iter().map(|&hash| index.first_with(hash)).collect();
-            self.prefetch(likely.iter().copied());
-            for ((node, id), hash) in nodes.iter_mut().zip(ids).zip(hashes) {
-                *node = self.find_hashed(id, hash);
-            }
-        });
         nodes
+            .par_chunks_mut(RUN)
+            .zip(ids.par_chunks(RUN))
+            .with_min_len(MIN_RUNS)
+            .for_each(|(nodes, ids)| self.find_run(index, ids, nodes));
+        nodes
+    }
+
+    /// Looks up a few trimmed identifiers. Each step is taken for all of them, so that their cache misses overlap.
+    fn find_run(&self, index: &Index, ids: &[&str], nodes: &mut [Option<Node>]) {
+        let hashes: Vec<_> = ids.iter().map(|id| self.hash(id)).collect();
+        for &hash in &hashes {
+            index.prefetch(hash);
+        }
+        let likely: Vec<_> = hashes.iter().map(|&hash| index.first_with(hash)).collect();
+        self.prefetch(likely.iter().copied());
+        for ((node, id), hash) in nodes.iter_mut().zip(ids).zip(hashes) {
+            *node = self.find_hashed(id, hash);
+        }
     }
 
     /// Every identifier, in node order.
@@ -110,7 +136,7 @@ impl Ids {
 
     /// Whether the identifiers are whole numbers, and sort as such.
     pub fn are_integers(&self) -> bool {
-        self.said_to_be_integers || matches!(self.values, Values::Integers(_))
+        self.declared_integers || matches!(self.values, Values::Integers(_))
     }
 
     /// Starts to bring these identifiers into the cache, many at once, before they are read one by one.
@@ -119,7 +145,11 @@ impl Ids {
         let nodes = nodes.map(|node| node as usize);
         match (&self.values, self.written.get()) {
             (Values::Texts(texts), _) | (_, Some(texts)) => texts.prefetch(nodes),
-            (Values::Integers(integers), None) => nodes.for_each(|node| prefetch(&integers.bits, node)),
+            (Values::Integers(integers), None) => {
+                for node in nodes {
+                    prefetch(&integers.bits, node);
+                }
+            }
         }
     }
 
@@ -144,7 +174,7 @@ impl Ids {
                 Values::Integers(selected)
             }
         };
-        Self::new(values, self.said_to_be_integers)
+        Self::new(values, self.declared_integers)
     }
 
     fn index(&self) -> &Index {

@@ -1,11 +1,12 @@
-//! Whether groups keep to themselves more than chance would have it.
+//! A test of whether groups have more links inside them than chance would give.
 
 use rayon::prelude::*;
 
-use crate::summary::ratio;
-use crate::{Error, Graph, Progress};
+use crate::labels::label_count;
+use crate::scores::ratio;
+use crate::{BadOption, Error, Graph, Link, Progress};
 
-/// Modularities that differ by less than this are equal, and differ only by the order of their sums.
+/// Modularities that differ by less than this count as equal: the order of a sum can cause such a difference.
 const TIE: f64 = 1e-12;
 
 impl Graph {
@@ -15,6 +16,10 @@ impl Graph {
     /// The groups are shuffled among the nodes N times, which keeps their sizes and the links. If b shuffles have as
     /// high a modularity as the real groups, p = (b + 1) / (N + 1) (Phipson and Smyth, 2010, "Permutation p-values
     /// should never be zero"). The test says nothing of groups that were found from the same links.
+    ///
+    /// # Errors
+    ///
+    /// [`BadOption::Permutations`] if `permutations` is 0. [`Error::Cancelled`] if `progress` is cancelled.
     pub fn modularity_p_value(
         &self,
         group_of: &[u32],
@@ -24,14 +29,15 @@ impl Graph {
         progress: &Progress,
     ) -> Result<f64, Error> {
         if permutations == 0 {
-            return Err(Error::BadOption("there must be at least 1 permutation".into()));
+            return Err(BadOption::Permutations.into());
         }
         progress.begin("shuffling groups", "permutations", Some(permutations as u64))?;
+
         let modularity = Modularity::new(self, weighted);
         let real = modularity.of(group_of);
         let first_seed = fastrand::Rng::with_seed(seed).u64(..);
         let is_as_high = |permutation: usize| {
-            // Through `fork`, since neighbouring seeds would start with related numbers.
+            // Neighbouring seeds would start with related numbers, and `fork` breaks that relation.
             let mut rng = fastrand::Rng::with_seed(first_seed.wrapping_add(permutation as u64)).fork();
             let mut shuffled = group_of.to_vec();
             rng.shuffle(&mut shuffled);
@@ -50,21 +56,33 @@ impl Graph {
 struct Modularity<'a> {
     graph: &'a Graph,
     weighted: bool,
-    /// For each node, the weight that leaves it and the weight that reaches it.
-    flows: Vec<[f64; 2]>,
+    /// For each node.
+    flows: Vec<Flow>,
     total: f64,
+}
+
+/// The weight of the links that leave a node or a group, and of those that reach it.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    leaving: f64,
+    arriving: f64,
 }
 
 impl<'a> Modularity<'a> {
     fn new(graph: &'a Graph, weighted: bool) -> Self {
-        let mut flows = vec![[0.0; 2]; graph.node_count()];
+        let mut flows = vec![Flow::default(); graph.node_count()];
         let mut total = 0.0;
-        for (source, target, mut weight) in graph.each_way(weighted) {
+        for Link {
+            source,
+            target,
+            mut weight,
+        } in graph.directed_links(weighted)
+        {
             if source == target && !graph.is_directed() {
                 weight *= 2.0;
             }
-            flows[source as usize][0] += weight;
-            flows[target as usize][1] += weight;
+            flows[source as usize].leaving += weight;
+            flows[target as usize].arriving += weight;
             total += weight;
         }
         Self {
@@ -75,23 +93,25 @@ impl<'a> Modularity<'a> {
         }
     }
 
-    /// Less what self-links add, which is the same for all groups.
+    /// The modularity of some groups, without the part that self-links add. That part is the same for all groups.
     fn of(&self, group_of: &[u32]) -> f64 {
-        let count = group_of.iter().max().map_or(0, |&last| last as usize + 1);
-        let mut flows = vec![[0.0; 2]; count];
+        let count = label_count(group_of);
+        let mut flows = vec![Flow::default(); count];
         let mut inside = 0.0;
         for (node, &group) in self.graph.nodes().zip(group_of) {
-            flows[group as usize][0] += self.flows[node as usize][0];
-            flows[group as usize][1] += self.flows[node as usize][1];
+            flows[group as usize].leaving += self.flows[node as usize].leaving;
+            flows[group as usize].arriving += self.flows[node as usize].arriving;
+            // Multiplying by 0 or 1 avoids a branch that cannot be predicted.
             let mut own = 0.0;
             for (target, weight) in self.graph.outgoing.entries(node, self.weighted) {
                 own += weight * f64::from(group_of[target as usize] == group && target != node);
             }
             inside += own;
         }
+
         let expected: f64 = flows
             .iter()
-            .map(|&[leaving, arriving]| leaving * ratio(arriving, self.total))
+            .map(|flow| flow.leaving * ratio(flow.arriving, self.total))
             .sum();
         ratio(inside - expected, self.total)
     }

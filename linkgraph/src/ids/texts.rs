@@ -2,13 +2,15 @@
 
 use crate::buffer::{Buffer, Pages, prefetch};
 
-/// A text costs its bytes and four more. `BITS` is how much of an offset those four hold; only tests lower it.
+/// A list of texts, in which each costs its bytes and four more.
+///
+/// Those four hold the low `BITS` bits of an offset. Only tests lower `BITS`.
 #[derive(Debug, Clone)]
 pub(crate) struct Texts<const BITS: u32 = 32> {
     bytes: Buffer<u8>,
     /// The low bits of where each text starts, and of where the last one ends.
     bounds: Buffer<u32>,
-    /// The bounds at which the high bits go up by one. There is none in the first 4 GiB.
+    /// The indices in `bounds` at which the high bits go up by one. It is empty for the first 4 GiB.
     carries: Vec<usize>,
 }
 
@@ -29,7 +31,7 @@ impl<const BITS: u32> Texts<BITS> {
     }
 
     #[inline(always)]
-    #[expect(unsafe_code)]
+    #[expect(unsafe_code, reason = "the texts are known to be UTF-8")]
     pub fn get(&self, index: usize) -> &str {
         // SAFETY: these are exactly the bytes of one `str` that was given to `push`.
         // Checking them again would take longer than most callers spend on a text.
@@ -63,7 +65,7 @@ impl<const BITS: u32> Texts<BITS> {
         self.prefetch_bytes(indices);
     }
 
-    /// The first step towards some texts. An index past the end does no harm.
+    /// The first step of a prefetch: fetches where the texts start. An index past the end does no harm.
     #[inline(always)]
     pub fn prefetch_bounds(&self, indices: impl Iterator<Item = usize>) {
         for index in indices {
@@ -71,7 +73,7 @@ impl<const BITS: u32> Texts<BITS> {
         }
     }
 
-    /// The second step, which reads what the first asked for.
+    /// The second step of a prefetch: reads where the texts start, and fetches their bytes.
     #[inline(always)]
     pub fn prefetch_bytes(&self, indices: impl Iterator<Item = usize>) {
         let Some(last) = self.len().checked_sub(1) else { return };
@@ -111,7 +113,7 @@ impl<const BITS: u32> Texts<BITS> {
     }
 }
 
-/// Fewer than 16 bytes, as the high ones of a number.
+/// Fewer than 16 bytes, as the high bytes of a number.
 #[cold]
 #[inline(never)]
 fn padded(bytes: &[u8]) -> u128 {
