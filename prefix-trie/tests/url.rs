@@ -287,6 +287,17 @@ fn a_prefix_for_one_host_does_not_change_how_other_queries_are_read() {
 }
 
 #[test]
+fn a_stored_prefix_matches_a_parameter_that_shares_its_place_with_a_session_id() {
+    let mut stored = UrlMatcher::builder(DEFAULT);
+    stored.read_as_stored();
+    stored.add("a.fr/?topic=7.0", 0).unwrap();
+    let matcher = stored.build();
+    assert_eq!(matcher.find("https://a.fr/?PHPSESSID=1;topic=7.0"), Some(0));
+    assert_eq!(matcher.find("https://a.fr/?topic=7.0;jsessionid=1"), Some(0));
+    assert_eq!(matcher.find("https://a.fr/?PHPSESSID=1;topic=8.0"), None);
+}
+
+#[test]
 fn tells_why_a_url_has_no_match() {
     let matcher = matcher(["a.fr", "t.co/known"], DEFAULT);
     let outcomes = ["b.fr", "https://t.co/x", "N/A", " "].map(|url| matcher.lookup(url));

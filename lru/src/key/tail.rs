@@ -71,7 +71,14 @@ impl<'a> Tail<'a> {
     /// As [`parameters`](Self::parameters), but it keeps trackers and session ids. A [stored](crate::Prefix::stored)
     /// prefix may have those.
     pub fn all_parameters(&self) -> Vec<TailStem<'static>> {
-        self.parameters_except(|_| false)
+        let mut stems = self.parameters_except(|_| false);
+        // In `PHPSESSID=1;topic=7`, the topic is a parameter of its own only once the session id is cut off.
+        if self.query().is_some_and(|query| query.contains(';')) {
+            stems.extend(self.parameters());
+            stems.sort_unstable();
+            stems.dedup();
+        }
+        stems
     }
 
     /// The fragment, unless it is empty.
