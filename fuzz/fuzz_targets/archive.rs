@@ -14,7 +14,10 @@ fn answers(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
     let answer = |record: &Record| (record.capture().url.to_string(), record.response().body);
     let mut all = Vec::new();
     let files = ArchiveFiles::open([file.path()], || true).ok()?.max_bytes(LIMIT);
-    let keep = |more: Vec<_>| Ok::<_, Error>(all.extend(more));
+    let keep = |more: Vec<_>| {
+        all.extend(more);
+        Ok::<_, Error>(())
+    };
     files
         .read(|_| true, |records| records.iter().map(answer).collect(), keep)
         .unwrap();

@@ -4,7 +4,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use linkweave_linkgraph::dwca::{Archive, LinkOptions, Part};
+use linkweave_linkgraph::dwca::{Archive, IdLink, LinkOptions, Part};
 use linkweave_linkgraph::{Error, Progress};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -12,7 +12,10 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir(
 fn links(archive: &Archive, parts: impl Iterator<Item = Option<Part>>) -> Option<Vec<String>> {
     let mut links = Vec::new();
     for part in parts {
-        let emit = |link: linkweave_linkgraph::dwca::IdLink<'_>| Ok::<_, Error>(links.push(format!("{link:?}")));
+        let emit = |link: IdLink<'_>| {
+            links.push(format!("{link:?}"));
+            Ok::<_, Error>(())
+        };
         archive
             .links_of(part, &LinkOptions::new().qualify_ids(true), &Progress::new(), emit)
             .ok()?;

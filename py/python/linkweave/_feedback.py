@@ -36,6 +36,16 @@ def counted(count: float, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else plural}"
 
 
+def is_for_a_screen() -> bool:
+    """Whether the explorer will show this thread's messages. Its user has buttons, and no use for advice on calls."""
+    return _collected.get() is not None
+
+
+def with_advice(fact: str, advice: str) -> str:
+    """A fact, followed by advice on what to call unless a screen will show it."""
+    return fact if is_for_a_screen() else f"{fact}{advice}"
+
+
 def say(summary: str, quiet: bool = False) -> None:
     if messages := _collected.get():
         messages.summaries.append(printable(summary))

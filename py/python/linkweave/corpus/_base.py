@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from linkweave._columns import is_missing
-from linkweave._feedback import say, warn
+from linkweave._feedback import say, warn, with_advice
 from linkweave._native import Corpus as NativeCorpus
 from linkweave._settings import (
     true_or_false,
@@ -115,7 +115,7 @@ class Base:
         """Warn if the corpus has pages but no entity with these statuses. Archive files set no entity IN."""
         figures = frame(self._native.overview()).row(0, named=True)
         if figures["crawled_pages"] and not any(figures[status.upper()] for status in statuses):
-            warn(f'no entity is {" or ".join(statuses).upper()}: add some, or give status="all"')
+            warn(with_advice(f"no entity is {' or '.join(statuses).upper()}", ': add some, or give status="all"'))
 
     def _explain_if_empty(self, result: pl.DataFrame, selection: TextSelection) -> None:
         """Warn if there is no row because no entity has the statuses or the tags that were asked for."""

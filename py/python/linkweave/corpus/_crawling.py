@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._dates import Date, end_in_milliseconds
-from linkweave._feedback import counted
+from linkweave._feedback import counted, with_advice
 from linkweave._settings import request_of, say_pace, true_false_or_none
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import CrawlRequest, Ids, job_numbers
@@ -172,7 +172,7 @@ class Crawling(Base):
         if wait:
             summary = self._native.wait(runs)
         elif runs.jobs():
-            summary = f"started {counted(len(runs.jobs()), 'job')}; see jobs()"
+            summary = with_advice(f"started {counted(len(runs.jobs()), 'job')}", "; see jobs()")
         else:
             summary = "there was nothing to start"
         if not quiet:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_single, map_column, one_or_several
+from linkweave._feedback import with_advice
 from linkweave._settings import true_or_false
 from linkweave._tables import Path, expanded, frame
 from linkweave.corpus._arguments import (
@@ -114,7 +115,7 @@ class Reading(Base):
         )
         table, hidden = self._native.entities(selection)
         if hidden and not quiet:
-            self._say(f'{hidden} hidden; status="all" shows them')
+            self._say(with_advice(f"{hidden} hidden", '; status="all" shows them'))
         return frame(table)
 
     def categories(self) -> list[str]:

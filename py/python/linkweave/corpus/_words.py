@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from linkweave._columns import as_text, is_missing, is_single
-from linkweave._feedback import counted
+from linkweave._feedback import counted, with_advice
 from linkweave._settings import (
     exception_patterns,
     true_or_false,
@@ -80,9 +80,11 @@ class Words(Base):
         if with_snippet and with_snippet < len(hits):
             notes.append(f"the first {with_snippet:,} have a snippet, and the option snippets gives more")
         if hidden:
-            notes.append(f'{counted(hidden, "page")} of other statuses hidden; status="all" shows them')
+            note = f"{counted(hidden, 'page')} of other statuses hidden"
+            notes.append(with_advice(note, '; status="all" shows them'))
         if repeated:
-            notes.append(f"{counted(repeated, 'page')} left out for repeating another; repeats=True shows them")
+            note = f"{counted(repeated, 'page')} left out for repeating another"
+            notes.append(with_advice(note, "; repeats=True shows them"))
         if notes:
             self._say("; ".join(notes))
         return hits

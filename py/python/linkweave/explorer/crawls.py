@@ -10,7 +10,6 @@ from linkweave._settings import DEFAULTS
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.study import Json, Study, rows_of
 from linkweave.explorer.table import with_names
-from linkweave.explorer.wording import for_the_screen
 
 #: The options in the form. Those that name a file or a program, or give a permission, come only from the Python call.
 FORM_OPTIONS = ["depth", "max_pages", "delay", "refresh", "browser", "archive", "at"]
@@ -47,10 +46,7 @@ def check(study: Study, ids: list[int], form: Json) -> list[Json]:
     checks = study.corpus.check(ids, **_options(study, form))
     if "other" in checks.columns:
         checks = with_names(study, checks, "other")
-    rows = rows_of(checks)
-    for row in rows:
-        row["advice"] = for_the_screen(row["advice"] or "")
-    return rows
+    return rows_of(checks)
 
 
 def crawl(study: Study, ids: list[int], form: Json) -> None:
@@ -76,7 +72,5 @@ def jobs(study: Study, limit: int) -> Json:
         status == "running", status == "pending", "step", has_problem, descending=True, maintain_order=True
     )
     rows = rows_of(ordered.head(limit))
-    for row in rows:
-        row["reason"] = for_the_screen(row["reason"] or "")
     counts = found["status"].alias("value").value_counts().sort("value")
     return {"total": len(found), "counts": rows_of(counts), "rows": rows}

@@ -8,7 +8,6 @@ from linkweave.errors import LinkweaveError
 from linkweave.explorer.importing import stems_of
 from linkweave.explorer.study import Json, Study, rows_of
 from linkweave.explorer.table import with_names
-from linkweave.explorer.wording import for_the_screen
 
 #: The most letters of a page's text that are shown.
 MAX_TEXT = 20_000
@@ -77,8 +76,6 @@ def search(study: Study, query: str, statuses: list[str], date: str | None, navi
 def history(study: Study, limit: int) -> Json:
     steps = study.corpus.history()
     rows = rows_of(steps.reverse().head(limit).drop("settings"))
-    for row in rows:
-        row["summary"] = for_the_screen(row["summary"])
     return {"total": len(steps), "rows": rows}
 
 

@@ -10,7 +10,6 @@ from typing import Any
 from linkweave._feedback import collecting
 from linkweave.explorer import crawls, edits, exports, importing, network, reading, table
 from linkweave.explorer.study import Json, Study
-from linkweave.explorer.wording import for_the_screen
 
 
 def revision(study: Study) -> int:
@@ -45,13 +44,9 @@ def answer(study: Study, name: str, arguments: Json) -> Json:
         with collecting() as messages:
             result = REQUESTS[name](study, **arguments)
     except (ValueError, OSError) as error:
-        return {"error": for_the_screen(str(error))}
+        return {"error": str(error)}
     except Exception as error:
         # The screen would otherwise wait for ever.
         logging.getLogger("linkweave").exception("the explorer's request %r failed", name)
         return {"error": f"linkweave could not do this: {error!r}"}
-    return {
-        "result": result,
-        "summaries": [for_the_screen(summary) for summary in messages.summaries],
-        "warnings": [for_the_screen(warning) for warning in messages.warnings],
-    }
+    return {"result": result, "summaries": messages.summaries, "warnings": messages.warnings}
