@@ -11,11 +11,15 @@ use std::process::Command;
 use std::sync::Arc;
 
 use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivateKeyDer;
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::{CipherSuite, ServerConfig, ServerConnection, StreamOwned};
 
 const HOST: &str = "127.0.0.1";
 const ANSWER: &str = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Read <a href=/next>on</a>.</html>";
+
+/// The only cipher suite of the provider that one child installs.
+const CHILD_SUITE: CipherSuite = CipherSuite::TLS13_CHACHA20_POLY1305_SHA256;
 
 type Authority = CertifiedIssuer<'static, KeyPair>;
 
@@ -52,12 +56,31 @@ fn read_head(stream: impl Read) -> Vec<String> {
         .collect()
 }
 
-/// It closes without notice.
+#[allow(deprecated, reason = "the crate itself uses ring")]
+fn ring() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+fn provider_with_only(suite: CipherSuite) -> CryptoProvider {
+    let mut provider = ring();
+    provider.cipher_suites.retain(|offered| offered.suite() == suite);
+    provider
+}
+
+/// A server that answers one request over TLS, and then closes the connection without notice.
 fn secure(chain: &[&Certificate], key: &KeyPair, answer: &'static str) -> impl FnOnce(TcpStream) + Send + use<> {
+    secure_with(ring(), chain, key, answer)
+}
+
+fn secure_with(
+    provider: CryptoProvider,
+    chain: &[&Certificate],
+    key: &KeyPair,
+    answer: &'static str,
+) -> impl FnOnce(TcpStream) + Send + use<> {
     let chain = chain.iter().map(|certificate| certificate.der().clone()).collect();
     let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
-    #[allow(deprecated, reason = "the crate itself uses ring")]
-    let builder = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let builder = ServerConfig::builder_with_provider(Arc::new(provider));
     let builder = builder.with_safe_default_protocol_versions().unwrap();
     let config = builder.with_no_client_auth().with_single_cert(chain, key).unwrap();
     move |socket| {
@@ -69,14 +92,18 @@ fn secure(chain: &[&Certificate], key: &KeyPair, answer: &'static str) -> impl F
     }
 }
 
-/// The outcome and the error, as the child reports them.
+/// Fetches a URL in a child process that has no TLS provider of its own. Returns the outcome and the error.
 fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
+    fetch_in("crawl_in_a_child", url, trusted, proxy)
+}
+
+fn fetch_in(child_test: &str, url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
     let folder = tempfile::tempdir().unwrap();
     let certificates = folder.path().join("trusted.pem");
     let report = folder.path().join("report");
     std::fs::write(&certificates, trusted.pem()).unwrap();
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--ignored", "--exact", "crawl_in_a_child"]).env_clear();
+    child.args(["--ignored", "--exact", child_test]).env_clear();
     child
         .env("CHILD_URL", url)
         .env("CHILD_REPORT", &report)
@@ -89,6 +116,20 @@ fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
 #[test]
 #[ignore = "other tests run it"]
 fn crawl_in_a_child() {
+    crawl_and_report();
+    assert!(CryptoProvider::get_default().is_none(), "a provider was installed");
+}
+
+#[test]
+#[ignore = "another test runs it"]
+fn crawl_in_a_child_with_its_own_provider() {
+    if std::env::var_os("CHILD_URL").is_some() {
+        provider_with_only(CHILD_SUITE).install_default().unwrap();
+        crawl_and_report();
+    }
+}
+
+fn crawl_and_report() {
     let (Ok(url), Ok(report)) = (std::env::var("CHILD_URL"), std::env::var("CHILD_REPORT")) else {
         return;
     };
@@ -151,6 +192,23 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
             report.starts_with(outcome) && report.contains(words),
             "{words}: {report}"
         );
+    }
+}
+
+#[test]
+fn the_programs_own_provider_is_used_if_it_has_one() {
+    let trusted = root("trusted.test");
+    let key = key();
+    let certificate = parameters(HOST, false).signed_by(&key, &trusted).unwrap();
+    let other_suite = CipherSuite::TLS13_AES_128_GCM_SHA256;
+    for (child_test, server_suite, start) in [
+        ("crawl_in_a_child", other_suite, "page: whole"),
+        ("crawl_in_a_child_with_its_own_provider", CHILD_SUITE, "page: whole"),
+        ("crawl_in_a_child_with_its_own_provider", other_suite, "tls: "),
+    ] {
+        let server = secure_with(provider_with_only(server_suite), &[&certificate], &key, ANSWER);
+        let report = fetch_in(child_test, &format!("https://{}/", listen(server)), &trusted, None);
+        assert!(report.starts_with(start), "{child_test}, {server_suite:?}: {report}");
     }
 }
 

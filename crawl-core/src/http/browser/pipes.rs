@@ -5,9 +5,7 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
-use std::process::Stdio;
-
-use tokio::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 
 pub(super) struct Spawned {
     pub child: Child,
@@ -18,6 +16,8 @@ pub(super) struct Spawned {
 /// Chromium reads descriptor 3 and writes descriptor 4. A shell can put the pipes there without unsafe code.
 #[cfg(unix)]
 pub(super) fn spawn(program: &Path, configure: impl FnOnce(&mut Command)) -> io::Result<Spawned> {
+    use std::os::unix::process::CommandExt;
+
     let (its_input, commands) = io::pipe()?;
     let (answers, its_output) = io::pipe()?;
     let mut command = Command::new("/bin/sh");

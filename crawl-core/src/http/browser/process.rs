@@ -1,15 +1,18 @@
 //! Starting and ending Chromium.
+//!
+//! The child process is the standard library's. To wait for one of its own, tokio installs a handler of `SIGCHLD` for
+//! the whole program, except on recent versions of Linux.
 
 use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::thread;
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, ChildStderr, Command};
-use tokio::task::JoinHandle;
-use tokio::time::timeout;
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
 
 use super::connection::Connection;
 use super::profile::Profile;
@@ -41,26 +44,51 @@ const FLAGS: &[&str] = &[
 
 const START_TIME: Duration = Duration::from_secs(60);
 const END_TIME: Duration = Duration::from_secs(5);
+/// How often to look whether Chromium has ended.
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Chromium makes a socket some 45 bytes below its temporary folder, and a socket's path has at most 107.
 const MAX_TEMP_FOLDER_BYTES: usize = 55;
 
+struct KillOnDrop(Child);
+
+impl KillOnDrop {
+    async fn wait(&mut self) {
+        while matches!(self.0.try_wait(), Ok(None)) {
+            sleep(POLL_INTERVAL).await;
+        }
+    }
+}
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        // Both calls do nothing if the process has ended and been waited for.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 pub(super) struct Process {
-    child: Child,
+    child: KillOnDrop,
     /// The last line of its standard error. That comes when its last helper has ended, since they all share it.
-    last_line: JoinHandle<Option<String>>,
+    last_line: oneshot::Receiver<Option<String>>,
     _profile: Profile,
 }
 
 impl Process {
     pub async fn launch(program: &Path, user_agent: &str) -> Result<(Self, Connection), String> {
         let profile = Profile::create(&program::profile_folder(program)).map_err(|error| error.to_string())?;
-        let mut spawned = pipes::spawn(program, |command| configure(command, profile.path(), user_agent))
+        let spawned = pipes::spawn(program, |command| configure(command, profile.path(), user_agent))
             .map_err(|error| error.to_string())?;
-        let last_line = tokio::spawn(last_line(spawned.child.stderr.take()));
+        let mut child = KillOnDrop(spawned.child);
+        let stderr = child.0.stderr.take();
+        let (sender, receiver) = oneshot::channel();
+        thread::Builder::new()
+            .spawn(move || sender.send(last_line(stderr)))
+            .map_err(|error| error.to_string())?;
         let process = Self {
-            child: spawned.child,
-            last_line,
+            child,
+            last_line: receiver,
             _profile: profile,
         };
         let connection = Connection::open(spawned.commands, spawned.answers).map_err(|error| error.to_string())?;
@@ -83,9 +111,8 @@ impl Process {
     /// Gives the last line that it printed.
     pub async fn end(mut self, connection: &Connection) -> Option<String> {
         connection.tell(None, "Browser.close", json!({}));
-        if timeout(END_TIME, self.child.wait()).await.is_err() {
-            let _ = self.child.kill().await;
-        }
+        let _ = timeout(END_TIME, self.child.wait()).await;
+        drop(self.child);
         timeout(END_TIME, self.last_line).await.ok()?.ok()?
     }
 }
@@ -109,13 +136,12 @@ fn configure(command: &mut Command, profile: &Path, user_agent: &str) {
     if cfg!(target_os = "linux") && profile.as_os_str().len() > MAX_TEMP_FOLDER_BYTES {
         command.current_dir(profile).env("TMPDIR", ".");
     }
-    command.stderr(Stdio::piped()).kill_on_drop(true);
+    command.stderr(Stdio::piped());
 }
 
-async fn last_line(output: Option<ChildStderr>) -> Option<String> {
-    let mut lines = BufReader::new(output?).split(b'\n');
+fn last_line(output: Option<ChildStderr>) -> Option<String> {
     let mut last = None;
-    while let Ok(Some(line)) = lines.next_segment().await {
+    for line in BufReader::new(output?).split(b'\n').map_while(Result::ok) {
         if !line.trim_ascii().is_empty() {
             last = Some(String::from_utf8_lossy(line.trim_ascii()).into_owned());
         }
