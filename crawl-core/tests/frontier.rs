@@ -1,5 +1,6 @@
 //! The frontier on simulated webs, with a simulated clock.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 use std::time::Duration;
 
@@ -8,31 +9,55 @@ use linkweave_crawl_core::{Answer, Frontier, Limits, Next, PageId, Reach, State,
 const SECOND: Duration = Duration::from_secs(1);
 const HOSTS: usize = 4;
 
-/// Page n is on host n % 4. Every seventh is out of scope.
+/// A web is a list of these, and a page's URL is its position. Page n is on host n % 4.
 #[derive(Clone)]
 enum Page {
     Links(Vec<usize>),
     Redirect(usize),
 }
 
+/// One request of a simulated crawl. Requests sort by their end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Request {
+    end: Duration,
+    start: Duration,
+    id: PageId,
+    page: usize,
+}
+
+/// Every seventh page is out of scope.
+fn is_in_scope(page: usize) -> bool {
+    page % 7 != 6
+}
+
 fn random_web(rng: &mut fastrand::Rng, size: usize) -> Vec<Page> {
-    let mut page = || match rng.u8(..6) {
-        0 => Page::Redirect(rng.usize(..size)),
-        _ => Page::Links((0..rng.usize(..5)).map(|_| rng.usize(..size)).collect()),
-    };
-    (0..size).map(|_| page()).collect()
+    let mut web = Vec::new();
+    for _ in 0..size {
+        if rng.u8(..6) == 0 {
+            web.push(Page::Redirect(rng.usize(..size)));
+        } else {
+            let link_count = rng.usize(..5);
+            web.push(Page::Links((0..link_count).map(|_| rng.usize(..size)).collect()));
+        }
+    }
+    web
+}
+
+fn to_depth(depth: u32) -> Limits {
+    Limits {
+        depth,
+        ..Limits::default()
+    }
 }
 
 fn add(frontier: &mut Frontier, page: usize) -> PageId {
     let host = (page % HOSTS).to_string();
-    frontier
-        .add(
-            &page.to_string(),
-            &host,
-            &host,
-            if page % 7 == 6 { Reach::Outside } else { Reach::InScope },
-        )
-        .unwrap()
+    let reach = if is_in_scope(page) {
+        Reach::InScope
+    } else {
+        Reach::Outside
+    };
+    frontier.add(&page.to_string(), &host, &host, reach).unwrap()
 }
 
 fn started(limits: Limits, pages: &[usize]) -> Frontier {
@@ -44,47 +69,64 @@ fn started(limits: Limits, pages: &[usize]) -> Frontier {
     frontier
 }
 
-/// Runs until `answers` have come or all is done. Gives each answered request as page, start and end.
+/// Runs until `max_answers` have come or all is done. Returns the requests that were answered.
 fn simulate(
     frontier: &mut Frontier,
     web: &[Page],
-    answers: usize,
+    max_answers: usize,
     mut latency: impl FnMut(usize) -> Duration,
-) -> Vec<(usize, Duration, Duration)> {
-    let (mut now, mut pending, mut log) = (Duration::ZERO, BinaryHeap::new(), Vec::new());
-    while log.len() < answers {
-        let wake = match frontier.next(now) {
+) -> Vec<Request> {
+    let mut now = Duration::ZERO;
+    let mut pending = BinaryHeap::new();
+    let mut log = Vec::new();
+    while log.len() < max_answers {
+        let wake_at = match frontier.next(now) {
             Next::Done => break,
             Next::Work(Work::Page(id)) => {
                 let page = frontier.url(id).parse().unwrap();
-                pending.push(std::cmp::Reverse((now + latency(page), now, id, page)));
+                pending.push(Reverse(Request {
+                    end: now + latency(page),
+                    start: now,
+                    id,
+                    page,
+                }));
                 continue;
             }
             Next::WakeAt(time) => time,
             _ => Duration::MAX,
         };
-        match pending.peek() {
-            Some(&std::cmp::Reverse((end, start, id, page))) if end <= wake => {
-                pending.pop();
-                now = end;
-                log.push((page, start, end));
-                match &web[page] {
-                    Page::Redirect(target) => {
-                        let target = add(frontier, *target);
-                        frontier.finish(id, Answer::Redirect(target), now);
-                    }
-                    Page::Links(targets) => {
-                        let targets: Vec<_> = targets.iter().map(|&target| add(frontier, target)).collect();
-                        frontier.finish(id, Answer::Links(&targets), now);
-                    }
-                }
-            }
-            _ => now = wake,
+
+        if let Some(&Reverse(request)) = pending.peek()
+            && request.end <= wake_at
+        {
+            pending.pop();
+            now = request.end;
+            finish(frontier, request, &web[request.page]);
+            log.push(request);
+        } else {
+            now = wake_at;
         }
     }
     log
 }
 
+fn finish(frontier: &mut Frontier, request: Request, page: &Page) {
+    match page {
+        Page::Redirect(target) => {
+            let target = add(frontier, *target);
+            frontier.finish(request.id, Answer::Redirect(target), request.end);
+        }
+        Page::Links(links) => {
+            let mut targets = Vec::new();
+            for &link in links {
+                targets.push(add(frontier, link));
+            }
+            frontier.finish(request.id, Answer::Links(&targets), request.end);
+        }
+    }
+}
+
+/// The depth of each page that has answered.
 fn depths(frontier: &Frontier) -> BTreeMap<usize, u32> {
     let answered = frontier
         .pages()
@@ -96,12 +138,10 @@ fn depths(frontier: &Frontier) -> BTreeMap<usize, u32> {
 
 /// Breadth-first search, with redirects for free.
 fn expected_depths(web: &[Page], starts: &[usize], limit: u32) -> BTreeMap<usize, u32> {
-    let (mut found, mut queue) = (
-        BTreeMap::new(),
-        starts.iter().map(|&page| (page, 0)).collect::<VecDeque<_>>(),
-    );
+    let mut found = BTreeMap::new();
+    let mut queue: VecDeque<_> = starts.iter().map(|&page| (page, 0)).collect();
     while let Some((page, depth)) = queue.pop_front() {
-        if depth <= limit && page % 7 != 6 && !found.contains_key(&page) {
+        if depth <= limit && is_in_scope(page) && !found.contains_key(&page) {
             found.insert(page, depth);
             match &web[page] {
                 Page::Redirect(target) => queue.push_front((*target, depth)),
@@ -116,20 +156,15 @@ fn expected_depths(web: &[Page], starts: &[usize], limit: u32) -> BTreeMap<usize
 fn whatever_the_order_of_answers_each_page_is_fetched_once_at_its_least_depth_and_politely() {
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..300 {
-        let (web, depth) = (random_web(&mut rng, 120), round % 7);
-        let mut frontier = started(
-            Limits {
-                depth,
-                ..Limits::default()
-            },
-            &[0, 1, 2],
-        );
+        let web = random_web(&mut rng, 120);
+        let depth = round % 7;
+        let mut frontier = started(to_depth(depth), &[0, 1, 2]);
         let log = simulate(&mut frontier, &web, usize::MAX, |_| SECOND * rng.u32(1..30).pow(2) / 20);
         assert_eq!(depths(&frontier), expected_depths(&web, &[0, 1, 2], depth));
         assert_eq!((log.len(), frontier.unfinished()), (depths(&frontier).len(), 0));
         for host in 0..HOSTS {
-            let requests: Vec<_> = log.iter().filter(|(page, ..)| page % HOSTS == host).collect();
-            assert!(requests.windows(2).all(|pair| pair[1].1 >= pair[0].2 + SECOND));
+            let requests: Vec<_> = log.iter().filter(|request| request.page % HOSTS == host).collect();
+            assert!(requests.windows(2).all(|pair| pair[1].start >= pair[0].end + SECOND));
         }
     }
 }
@@ -139,25 +174,12 @@ fn a_restored_frontier_ends_as_an_unbroken_one_and_can_go_deeper() {
     let mut rng = fastrand::Rng::with_seed(2);
     for _ in 0..100 {
         let web = random_web(&mut rng, 120);
-        let mut frontier = started(
-            Limits {
-                depth: 2,
-                ..Limits::default()
-            },
-            &[0, 1],
-        );
+        let mut frontier = started(to_depth(2), &[0, 1]);
         let before = simulate(&mut frontier, &web, rng.usize(..20), |_| SECOND * rng.u32(1..9));
         let saved = frontier.save(Duration::ZERO);
         #[cfg(feature = "serde")]
         let saved = serde_json::from_str(&serde_json::to_string(&saved).unwrap()).unwrap();
-        let mut frontier = Frontier::restore(
-            saved,
-            Limits {
-                depth: 4,
-                ..Limits::default()
-            },
-        )
-        .unwrap();
+        let mut frontier = Frontier::restore(saved, to_depth(4)).unwrap();
         let after = simulate(&mut frontier, &web, usize::MAX, |_| SECOND);
         assert_eq!(depths(&frontier), expected_depths(&web, &[0, 1], 4));
         assert_eq!(before.len() + after.len(), depths(&frontier).len());
@@ -178,7 +200,10 @@ fn a_slow_host_holds_up_no_other() {
     let log = simulate(&mut frontier, &web, usize::MAX, |page| {
         if page % HOSTS == 0 { SECOND * 100 } else { SECOND }
     });
-    let ends: Vec<_> = log.iter().map(|(page, _, end)| (*page, end.as_secs())).collect();
+    let ends: Vec<_> = log
+        .iter()
+        .map(|request| (request.page, request.end.as_secs()))
+        .collect();
     assert_eq!(ends, [(1, 1), (5, 1), (9, 2), (17, 2), (0, 100), (4, 100), (8, 200)]);
 }
 
@@ -220,13 +245,13 @@ fn retries_back_off_and_run_out() {
 }
 
 #[test]
-fn an_errand_goes_before_held_pages_and_a_skipped_page_costs_no_delay() {
+fn a_prerequisite_goes_before_held_pages_and_a_skipped_page_costs_no_delay() {
     let mut frontier = started(Limits::default(), &[0, 4]);
     assert_eq!(frontier.next(Duration::ZERO), Next::Work(Work::Page(0)));
     frontier.hold(0);
-    frontier.add_errand(0, 7, Duration::ZERO);
-    assert_eq!(frontier.next(Duration::ZERO), Next::Work(Work::Errand(0, 7)));
-    frontier.finish_errand(0, SECOND);
+    frontier.add_prerequisite(0, 7, Duration::ZERO);
+    assert_eq!(frontier.next(Duration::ZERO), Next::Work(Work::Prerequisite(0, 7)));
+    frontier.finish_prerequisite(0, SECOND);
     frontier.slow_down(0, SECOND * 5);
     frontier.release(0);
     assert_eq!(frontier.next(SECOND), Next::WakeAt(SECOND * 6));
@@ -235,7 +260,7 @@ fn an_errand_goes_before_held_pages_and_a_skipped_page_costs_no_delay() {
     assert_eq!(frontier.next(SECOND * 6), Next::Work(Work::Page(1)));
 }
 
-/// Answers each request at once. Gives the time and the page of each, until the host is given up or all is done.
+/// Answers each request at once. Returns the time and the page of each, until the host is abandoned or all is done.
 fn requests(frontier: &mut Frontier, is_overloaded: impl Fn(PageId) -> bool) -> Vec<(Duration, PageId)> {
     let mut now = Duration::ZERO;
     let mut log = Vec::new();
@@ -246,7 +271,8 @@ fn requests(frontier: &mut Frontier, is_overloaded: impl Fn(PageId) -> bool) -> 
                 if !frontier.report_load(frontier.host_of(id), is_overloaded(id)) {
                     return log;
                 }
-                if !(is_overloaded(id) && frontier.retry(id, now)) {
+                let is_retried = is_overloaded(id) && frontier.retry(id, now);
+                if !is_retried {
                     frontier.finish(id, Answer::Links(&[]), now);
                 }
             }
@@ -256,7 +282,7 @@ fn requests(frontier: &mut Frontier, is_overloaded: impl Fn(PageId) -> bool) -> 
     }
 }
 
-/// Start pages, spread over the hosts of one domain.
+/// A frontier whose start pages are spread over the hosts of one domain.
 fn on_subdomains(delay: Duration, pages: usize, hosts: usize) -> Frontier {
     let mut frontier = Frontier::new(Limits {
         delay,

@@ -1,17 +1,21 @@
-//! What the frontier and its caller say to each other.
+//! The frontier's limits, and the values that it exchanges with its caller.
 
 use std::time::Duration;
 
 #[cfg(doc)]
 use super::Frontier;
 
-/// A page's number. Pages count from 0 in the order in which they were added.
+/// A page's id. Pages are numbered from 0 in the order in which they were added.
 pub type PageId = u32;
-/// A host's number.
+/// A host's id.
 pub type HostId = u32;
 
-/// How far and how fast to crawl.
-#[derive(Debug, Clone, PartialEq)]
+/// The wait before a retry stops growing after this many doublings.
+const MAX_BACKOFF_DOUBLINGS: u8 = 6;
+
+/// How far and how fast to crawl. Set the fields that you need, and end with `..Limits::default()`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(clippy::exhaustive_structs, reason = "programs build it with `..Limits::default()`")]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Limits {
     /// The most clicks from a start page; 0 for the start pages only.
@@ -28,7 +32,7 @@ pub struct Limits {
     pub pages: u64,
     /// How many more times a failed request may be made.
     pub retries: u8,
-    /// The wait before the first retry, which then doubles.
+    /// The wait before the first retry. It doubles for each later one.
     pub backoff: Duration,
     /// The most redirects in a row.
     pub redirects: u8,
@@ -36,87 +40,106 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let second = Duration::from_secs(1);
-        Self {
-            depth: 1,
-            delay: second,
-            per_host: 1,
-            concurrency: 64,
-            pages_per_site: 10_000,
-            pages: u64::MAX,
-            retries: 2,
-            backoff: second,
-            redirects: 20,
-        }
+        Self::DEFAULT
     }
 }
 
 impl Limits {
-    /// The wait after a request has failed this many times, or `None` if it has had its retries.
+    /// The default limits: one click, one request a second to each host, and 10,000 pages on each site.
+    pub const DEFAULT: Self = Self {
+        depth: 1,
+        delay: Duration::from_secs(1),
+        per_host: 1,
+        concurrency: 64,
+        pages_per_site: 10_000,
+        pages: u64::MAX,
+        retries: 2,
+        backoff: Duration::from_secs(1),
+        redirects: 20,
+    };
+
+    /// The wait after a request has failed this many times, or `None` if it has had all its retries.
     pub fn wait_after(&self, failures: u8) -> Option<Duration> {
-        (failures <= self.retries).then(|| self.backoff.saturating_mul(1 << failures.saturating_sub(1).min(6)))
+        if failures > self.retries {
+            return None;
+        }
+        let doublings = failures.saturating_sub(1).min(MAX_BACKOFF_DOUBLINGS);
+        Some(self.backoff.saturating_mul(1 << doublings))
     }
 }
 
 /// Whether a link to a page is a reason to fetch it. A start page is fetched whatever its reach.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum Reach {
-    /// No.
+    /// The page is not fetched.
     Outside,
-    /// Yes, within the depth.
+    /// The page is fetched if it is within the limit on depth.
     InScope,
-    /// Yes, even from the last level: it only says where a link leads, as a short link does.
+    /// The page only says where a link leads, as a short link does.
+    /// It is fetched even one click past the limit on depth.
     Pointer,
 }
 
-/// Where a page stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// How far a page has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum State {
-    /// Out of scope, or too far.
+    /// The page is not queued, because it is out of scope or too deep.
     Known,
-    /// Waiting for its turn.
+    /// The page is waiting for its turn.
     Queued,
-    /// Handed out, or waiting to be tried again.
+    /// The page was handed out, or is waiting for a retry.
     Active,
-    /// Answered or skipped.
+    /// The page answered, or was skipped.
     Done,
-    /// Answered with a redirect.
+    /// The page answered with a redirect.
     Redirected,
-    /// Its turn came when a budget was spent.
+    /// A budget had run out when the page's turn came.
     OverBudget,
-    /// Reached only by more redirects in a row than the limit.
+    /// The only known path to the page has more redirects in a row than the limit allows.
     TooManyRedirects,
 }
 
 /// A request to make.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(
+    clippy::exhaustive_enums,
+    reason = "a caller that ignored some kind of work would stall the crawl"
+)]
 pub enum Work {
-    /// Fetch this page, then call [`Frontier::finish`] or [`Frontier::retry`]; or at once [`Frontier::skip`] or [`Frontier::hold`].
+    /// Fetch this page, and then call [`Frontier::finish`] or [`Frontier::retry`].
+    ///
+    /// To make no request, call [`Frontier::skip`], [`Frontier::finish_cached`], [`Frontier::suspend`] or
+    /// [`Frontier::hold`] before you ask for more work.
     Page(PageId),
-    /// Run the errand of this number, then call [`Frontier::finish_errand`].
-    Errand(HostId, u32),
+    /// Make the request that you [queued](Frontier::add_prerequisite) for this host under this number, and then call
+    /// [`Frontier::finish_prerequisite`].
+    Prerequisite(HostId, u32),
 }
 
 /// What the caller should do now.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "a driver's loop must handle every case")]
 pub enum Next<W = Work> {
-    /// This, and then ask again.
+    /// Begin this work, and then ask again.
     Work(W),
-    /// Ask again at this time, or when a request ends.
+    /// Ask again at this time, or sooner if a request ends.
     WakeAt(Duration),
     /// Ask again when a request ends.
     Wait,
-    /// Nothing: the crawl is over.
+    /// The crawl is over.
     Done,
 }
 
-/// What a page said.
-#[derive(Debug, Clone, Copy)]
+/// What came of fetching a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Answer<'a> {
-    /// These are its links to follow: none, if it failed.
+    /// The links to follow. A page that failed has none.
     Links(&'a [PageId]),
-    /// It is at this other page, which is then no deeper.
+    /// The page that it redirects to. A redirect adds nothing to the depth.
     Redirect(PageId),
 }
