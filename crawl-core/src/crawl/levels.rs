@@ -7,22 +7,23 @@ use crate::frontier::PageId;
 /// Holds the links of one depth back until all its pages have answered, and then takes them in the order of the pages.
 #[derive(Debug)]
 pub(super) struct Levels {
-    most_clicks: u32,
-    most_pages: u64,
-    /// Those that the budget has paid for, each with its depth.
+    max_depth: u32,
+    max_pages: u64,
+    /// The pages that fit in the budget, each with its depth.
     pages: Vec<(PageId, u32)>,
     /// Where the level that is being fetched begins in `pages`.
     level_start: usize,
-    /// Those in `pages`, and those that the budget left out.
+    /// The pages in `pages`, and those that did not fit in the budget.
     met: HashSet<PageId>,
+    /// The links of each page that has answered.
     held_links: HashMap<PageId, Vec<PageId>>,
 }
 
 impl Levels {
-    pub fn new(most_clicks: u32, most_pages: u64) -> Self {
+    pub fn new(max_depth: u32, max_pages: u64) -> Self {
         Self {
-            most_clicks,
-            most_pages,
+            max_depth,
+            max_pages,
             pages: Vec::new(),
             level_start: 0,
             met: HashSet::new(),
@@ -48,17 +49,20 @@ impl Levels {
         self.met.len() - self.pages.len()
     }
 
+    /// Whether the links of a page at this depth are followed.
     pub fn goes_beyond(&self, depth: u32) -> bool {
-        depth < self.most_clicks
+        depth < self.max_depth
     }
 
-    pub fn hold(&mut self, page: PageId, mut links: Vec<PageId>) {
+    pub fn hold_links(&mut self, page: PageId, mut links: Vec<PageId>) {
         links.retain(|link| !self.met.contains(link));
         links.shrink_to_fit();
         self.held_links.insert(page, links);
     }
 
-    /// Closes the present level, and gives the next. `end_of` tells where a page's redirects end, if they count.
+    /// Closes the present level, and returns the next.
+    ///
+    /// `end_of` gives the page where a page's redirects end, or `None` if that page's links do not count.
     pub fn advance(&mut self, end_of: impl Fn(PageId) -> Option<PageId>) -> &[(PageId, u32)] {
         let level = self.level_start..self.pages.len();
         self.level_start = level.end;
@@ -67,11 +71,10 @@ impl Levels {
             if !self.goes_beyond(depth) {
                 continue;
             }
-            for link in end_of(page)
-                .and_then(|end| self.held_links.remove(&end))
-                .unwrap_or_default()
-            {
-                if self.met.insert(link) && (self.pages.len() as u64) < self.most_pages {
+            let Some(end) = end_of(page) else { continue };
+            for link in self.held_links.remove(&end).unwrap_or_default() {
+                let is_new = self.met.insert(link);
+                if is_new && (self.pages.len() as u64) < self.max_pages {
                     self.pages.push((link, depth + 1));
                 }
             }

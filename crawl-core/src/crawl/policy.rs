@@ -1,45 +1,55 @@
-//! What a crawl and its caller say to each other.
+//! The caller's part in a crawl, and the values that the two exchange.
 
 use linkweave_pages::{Capture, Response, names_a_file};
 use url::Url;
 
 use crate::frontier::{PageId, Reach};
 
-/// A task's number. Tasks count from 0 in the order in which they were added.
+/// A task's id. Tasks are numbered from 0 in the order in which they were added.
 pub type TaskId = usize;
 
 /// What the setting `max_pages` counts in a task.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Budget {
-    /// The pages of each registered domain, or of each hosted blog.
+    /// It counts the pages of each registered domain, or of each hosted blog.
     PerSite,
-    /// All its pages. Its short links have a budget of their own.
+    /// It counts all the task's pages together. Short links have a separate budget of the same size.
     Whole,
-    /// Its start pages, which are fetched even past the budget, and the links that it follows. Redirects are free.
+    /// It counts the start pages and the links that are followed. Redirects are free, and start pages are fetched even
+    /// past the budget.
     ///
-    /// The task ends each depth before it begins the next, and takes links in the order of their pages. So the pages
-    /// that the budget pays for, and [their order](crate::Crawl::pages_in_order), do not depend on that of the answers.
+    /// The task ends each depth before it begins the next, and takes links in the order of their pages. So the order of
+    /// the answers changes neither which pages are fetched nor [their order](crate::Crawl::pages_in_order).
     InOrder,
 }
 
-/// One part of a crawl, with start pages, a scope, depths and a budget of its own. All tasks share each host's pace.
-#[derive(Debug, Clone)]
+/// One part of a crawl, with its own start pages, scope, depths and budget. All tasks share each host's pace.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Task {
-    /// They are fetched whatever the scope.
+    /// The pages to begin with. They are fetched whatever the scope.
     pub start_pages: Vec<Url>,
     /// What `max_pages` counts.
     pub budget: Budget,
 }
 
+impl Task {
+    /// Makes a task, to be given to [`Crawl::add_task`](crate::Crawl::add_task).
+    pub fn new(start_pages: Vec<Url>, budget: Budget) -> Self {
+        Self { start_pages, budget }
+    }
+}
+
 /// A link or a redirect that a task has met.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Lead<'a> {
-    /// The task.
+pub struct Outlink<'a> {
+    /// The task that met it.
     pub task: TaskId,
-    /// The page that has it.
+    /// The page that links or redirects.
     pub from: &'a Url,
-    /// That page's depth.
+    /// The depth of that page.
     pub depth: u32,
     /// The page that it leads to.
     pub to: &'a Url,
@@ -47,26 +57,46 @@ pub struct Lead<'a> {
     pub is_redirect: bool,
 }
 
+impl<'a> Outlink<'a> {
+    pub(super) fn link(visit: Visit, from: &'a Url, to: &'a Url) -> Self {
+        Self {
+            task: visit.task,
+            from,
+            depth: visit.depth,
+            to,
+            is_redirect: false,
+        }
+    }
+
+    pub(super) fn redirect(visit: Visit, from: &'a Url, to: &'a Url) -> Self {
+        Self {
+            is_redirect: true,
+            ..Self::link(visit, from, to)
+        }
+    }
+}
+
 /// A page's turn in a task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Visit {
-    /// The task.
+    /// The task that the page belongs to.
     pub task: TaskId,
-    /// The page in the crawl. It is `None` for a wall outside the task, which was only inspected.
+    /// The page's id in the crawl. It is `None` for a wall outside the task, which was only inspected.
     pub page: Option<PageId>,
-    /// The fewest clicks known so far from one of the task's start pages. A shorter path may turn up later.
+    /// The fewest clicks known so far from one of the task's start pages. A shorter path may be found later.
     pub depth: u32,
-    /// Whether it was asked only where it leads, as a short link is.
+    /// Whether the page is requested only to learn where it leads, as a short link is.
     pub is_pointer: bool,
 }
 
-/// A page's answer, known from before.
+/// A page's answer that the policy already has.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Recalled {
+#[non_exhaustive]
+pub enum Cached {
     /// The links to follow.
     Links(Vec<Url>),
-    /// Where it redirects, and with what status.
+    /// Where the page redirects, and with what HTTP status.
     Redirect(Url, Option<u16>),
 }
 
@@ -76,41 +106,47 @@ pub enum Recalled {
 pub struct Tally {
     /// The URLs that were tried.
     pub done: usize,
-    /// The URLs that are known to be still to try.
+    /// The URLs that are known and still to be tried.
     pub waiting: usize,
-    /// The URLs that a budget left untried.
+    /// The URLs that were not tried because a budget had run out.
     pub over_budget: usize,
 }
 
-/// The caller's part in a crawl: a scope, and what to do with each capture. All is asked on the thread that runs it.
+/// The caller's part in a crawl: which links to follow, and what to do with each capture.
+///
+/// All methods are called on the thread that runs the crawl.
 pub trait Policy {
-    /// Whether a task follows a link or a redirect. Most policies pass their scope to [`usual_reach`].
-    fn reach(&self, lead: Lead<'_>) -> Reach;
+    /// Says whether a task follows a link or a redirect. Most policies pass their scope to [`usual_reach`].
+    fn reach(&self, outlink: Outlink<'_>) -> Reach;
 
-    /// Takes what became of a URL, after any retries, and says whether its links are to be followed.
+    /// Takes a URL's capture, after any retries. Returns whether its links are to be followed.
     ///
     /// A page may come again, if its redirects set a cookie and then led back to it. The later capture is the true one.
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool;
 
-    /// Whether a page outside a task may be requested all the same, when several pages redirect to it, to see whether
-    /// it is a wall. If it is one, it is [kept](Self::keep). Otherwise nothing of it is.
+    /// Says whether a page outside a task may be requested, to see whether it is a wall such as a login form.
+    ///
+    /// This is asked when several pages redirect to it. A wall is [kept](Self::keep), and any other page is forgotten.
     fn may_inspect(&self, _task: TaskId, _url: &Url) -> bool {
         true
     }
 
-    /// What a page said before, if that will do. It is then neither requested nor kept, but the budgets pay for it.
+    /// Gives a page's earlier answer, if that is good enough.
     ///
-    /// When two tasks want a page at once, the second is asked this after the first has kept it.
-    fn recall(&mut self, _visit: Visit, _url: &Url) -> Option<Recalled> {
+    /// The page is then neither requested nor kept, but it counts towards the budgets. When two tasks want a page at
+    /// once, this is called for the second after the first has kept the page.
+    fn cached(&mut self, _visit: Visit, _url: &Url) -> Option<Cached> {
         None
     }
 
-    /// Sees each response to a page's request, errors and retries too, as a WARC file needs them. A page that was only
-    /// inspected is seen if it is a wall.
+    /// Sees each response to a page's request, including errors and retries, as a WARC file needs them.
+    ///
+    /// The response of a page that was only inspected is seen only if the page is a wall.
     fn received(&mut self, _url: &Url, _capture: &Capture, _response: &Response) {}
 }
 
-/// Short links are resolved, files are only recorded, and other pages are fetched if they are in scope.
+/// The usual rule for a link: resolve a short link, leave a file such as a PDF, and fetch any other page that is in
+/// scope.
 pub fn usual_reach(url: &Url, is_in_scope: impl FnOnce() -> bool) -> Reach {
     if linkweave_lru::is_short_link(url) {
         Reach::Pointer

@@ -3,35 +3,46 @@
 use linkweave_pages::{Capture, Failure, Outcome, Response};
 use url::{Host, Position, Url};
 
-use crate::frontier::Work;
+use super::robots::FetchId;
+use crate::frontier::{HostId, Work};
 
-/// A GET to make. No redirect is to be followed.
+/// RFC 9309 says that at least this much of a robots.txt must be read.
+const ROBOTS_BYTES: usize = 500 * 1024;
+/// This much of an error page is enough to tell a challenge from a plain error.
+const ERROR_PAGE_BYTES: usize = 64 * 1024;
+
+/// A GET request for the driver to make. The driver must follow no redirect.
 #[derive(Debug, Clone)]
 pub struct Request {
-    /// What to ask for.
+    /// The URL to request.
     pub url: Url,
-    /// Whether only its redirect matters, so that it need not be rendered.
+    /// Whether only the page's redirect matters, so that the page need not be rendered.
     pub is_pointer: bool,
-    /// Whether its host is unlikely to be asked for more, so that the connection need not stay open.
+    /// Whether the host is unlikely to get more requests, so that the connection need not stay open.
     pub is_last: bool,
-    /// About how many more pages of its host are waiting. It is counted only for an archive.
+    /// About how many more pages of the host are waiting. It is counted only in a crawl of an archive.
     pub queued: usize,
     pub(super) work: Work,
 }
 
 impl Request {
-    /// Whether it is for a robots.txt.
+    pub(super) fn for_robots(url: Url, host: HostId, fetch: FetchId) -> Self {
+        Self {
+            url,
+            is_pointer: true,
+            is_last: false,
+            queued: 0,
+            work: Work::Prerequisite(host, fetch),
+        }
+    }
+
+    /// Whether the request is for a robots.txt.
     pub fn is_for_robots(&self) -> bool {
-        matches!(self.work, Work::Errand(..))
+        matches!(self.work, Work::Prerequisite(..))
     }
 
     /// How many bytes of the body are worth reading, given the status and the headers. `max_bytes` is the largest page.
     pub fn bytes_wanted(&self, head: &Response, max_bytes: usize) -> usize {
-        /// What RFC 9309 says must be read, at least.
-        const ROBOTS_BYTES: usize = 500 << 10;
-        /// Enough to tell a challenge from a plain error.
-        const ERROR_PAGE_BYTES: usize = 1 << 16;
-
         match head.status {
             200..300 if self.is_for_robots() => ROBOTS_BYTES,
             200..300 if head.may_be_html() => max_bytes,
@@ -50,12 +61,21 @@ pub struct Reply {
 
 #[derive(Debug)]
 pub(crate) enum Received {
+    /// The crawl has yet to work out what it means.
     Unread(Result<Response, Failure>),
-    /// An archive may give a capture with no response.
+    /// The driver has made the capture. An archive may give a capture with no response.
     Read(Box<Capture>, Option<Response>),
 }
 
 impl Received {
+    pub fn into_capture(self, url: &Url) -> (Capture, Option<Response>) {
+        match self {
+            Self::Read(capture, response) => (*capture, response),
+            Self::Unread(Ok(response)) => (Capture::from_response(url, &response), Some(response)),
+            Self::Unread(Err(failure)) => (Capture::failed(url.clone(), failure), None),
+        }
+    }
+
     pub fn into_response(self) -> Result<Response, Failure> {
         match self {
             Self::Unread(response) => response,
@@ -65,7 +85,7 @@ impl Received {
 }
 
 impl Reply {
-    /// A response, or why there was none. The crawl works out what it means.
+    /// Makes a reply from a response, or from the reason why there was none. The crawl works out what it means.
     pub fn new(request: Request, response: Result<Response, Failure>) -> Self {
         Self {
             request,
@@ -73,7 +93,7 @@ impl Reply {
         }
     }
 
-    /// A response to a page's request, which the driver has read already, as on another thread or in a browser.
+    /// Makes a reply for a page that the driver has already read, for example on another thread or in a browser.
     pub fn captured(request: Request, response: Response, capture: Capture) -> Self {
         Self {
             request,
@@ -81,8 +101,10 @@ impl Reply {
         }
     }
 
-    /// A capture from an archive, with the site's response. There is none where the archive has the page under another
-    /// spelling, and the capture is a redirect to that.
+    /// Makes a reply from an archive's capture, with the site's response.
+    ///
+    /// If the archive has the page under another spelling of its URL, the capture is a redirect to that spelling, and
+    /// there is no response.
     pub fn archived(request: Request, response: Option<Response>, capture: Capture) -> Self {
         Self {
             request,

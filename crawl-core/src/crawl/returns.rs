@@ -1,55 +1,110 @@
-//! Redirects that come back to where they began. That is no loop if the next request will differ: by a cookie, or by
-//! what a page's identity leaves out, such as a session id.
+//! Redirects that return to where they began.
+//!
+//! Such redirects are no loop if the next request will differ. It may carry a new cookie, or something that a page's
+//! identity leaves out, such as a session id. The page is then requested again, a limited number of times.
 
 use hashbrown::{HashMap, HashSet};
 use url::Url;
 
-use super::tasks::{Tasks, unmarked};
+use super::tasks::{self, Tasks};
 use crate::frontier::{Frontier, PageId, State};
 
-/// How often a page may be asked again because its redirects came back to it.
+/// How often a page may be requested again because its redirects returned to it.
 const MAX_RETURNS: u8 = 2;
+/// How often a page may be requested again because its answer may be out of date.
+const MAX_REFRESHES: u8 = 1;
 
 #[derive(Debug, Default)]
 pub(super) struct Returns {
-    set_cookie: HashSet<PageId>,
-    /// Pages that set a cookie and send the visitor back.
+    /// The pages whose redirect set a cookie.
+    cookie_setters: HashSet<PageId>,
+    /// The pages that set a cookie and send the visitor back.
     gates: HashSet<PageId>,
-    /// For each page, those that were sent to it.
+    /// For each page, the pages that redirected to it.
     senders: HashMap<PageId, Vec<PageId>>,
-    counts: HashMap<PageId, u8>,
-    /// For pages that insist on another spelling than their identity, that spelling.
+    /// How often each page has been requested again.
+    repeats: HashMap<PageId, u8>,
+    /// The URL to request, for pages where that differs from their identity.
     spellings: HashMap<PageId, Url>,
-    /// The pages that were queued again, and that other tasks have yet to hear of.
+    /// The pages that were queued again, and that the other tasks have not been told of.
     unshared: Vec<PageId>,
     /// The URLs whose last answer is known to be out of date.
-    stale: HashSet<String>,
+    stale_urls: HashSet<String>,
 }
 
 /// A redirect that a task follows.
 pub(super) struct Hop<'a> {
     pub page: PageId,
     pub target: PageId,
-    /// The target's URL, and how the site wrote it.
+    /// The URL that identifies the target.
     pub identity: &'a Url,
+    /// The target's URL as the site wrote it.
     pub written: Url,
     pub set_cookie: bool,
 }
 
 impl Returns {
-    /// Whether a page is being asked again, so that no earlier answer will do.
-    pub fn is_returning(&self, page: PageId, url: &Url) -> bool {
-        self.counts.contains_key(&page) || self.stale.contains(url.as_str())
+    /// Whether a page is being requested again, so that no cached answer will do.
+    pub fn needs_new_answer(&self, page: PageId, url: &Url) -> bool {
+        self.repeats.contains_key(&page) || self.stale_urls.contains(url.as_str())
     }
 
-    pub fn answered(&mut self, url: &Url) {
-        self.stale.remove(url.as_str());
+    pub fn mark_answered(&mut self, url: &Url) {
+        self.stale_urls.remove(url.as_str());
     }
 
-    /// Has the other tasks under way, which shared the first answers of the pages asked again, take the new ones too.
-    pub fn share(&mut self, tasks: &mut Tasks, frontier: &mut Frontier) {
+    pub fn spelling(&self, page: PageId) -> Option<&Url> {
+        self.spellings.get(&page)
+    }
+
+    pub fn set_spelling(&mut self, page: PageId, url: Url) {
+        self.spellings.insert(page, url);
+    }
+
+    /// Takes a redirect that the frontier has recorded, and queues the pages that may now answer differently.
+    pub fn record(&mut self, mut hop: Hop<'_>, frontier: &mut Frontier) {
+        if hop.set_cookie {
+            self.cookie_setters.insert(hop.page);
+        }
+        self.senders.entry(hop.target).or_default().push(hop.page);
+        if self.gates.contains(&hop.target) {
+            // The gate's cookie is set by now, but the page was requested without it.
+            self.fetch_again(hop.page, MAX_REFRESHES, frontier);
+            return;
+        }
+        if !leads_back(hop.target, hop.page, frontier) {
+            return;
+        }
+
+        hop.written.set_fragment(None);
+        let is_respelt = hop.written != *self.spelling(hop.target).unwrap_or(hop.identity);
+        let chain = frontier.redirect_chain(hop.target);
+        let cookie_setters: Vec<_> = chain.filter(|page| self.cookie_setters.contains(page)).collect();
+        if is_respelt || !cookie_setters.is_empty() {
+            self.set_spelling(hop.target, hop.written);
+            self.fetch_again(hop.target, MAX_RETURNS, frontier);
+        }
+        for setter in cookie_setters {
+            if setter != hop.target {
+                self.add_gate(setter, frontier);
+            }
+        }
+    }
+
+    /// Takes a cached redirect. If it closes a loop, it may have been cached halfway through a return.
+    pub fn record_cached(&mut self, page: PageId, target: PageId, frontier: &mut Frontier) {
+        self.senders.entry(target).or_default().push(page);
+        if leads_back(target, page, frontier) {
+            self.fetch_again(target, MAX_REFRESHES, frontier);
+            // Each task that shares these answers comes to the same loop by itself.
+            self.unshared.clear();
+        }
+    }
+
+    /// Queues again the same URLs in the other running tasks, which shared the answers that are now out of date.
+    pub fn share_with_other_tasks(&mut self, tasks: &mut Tasks, frontier: &mut Frontier) {
         for page in self.unshared.drain(..) {
-            let url = unmarked(frontier.url(page)).to_owned();
+            let url = tasks::url_of(page, frontier).to_owned();
             for task in tasks.ids() {
                 if let Some(twin) = tasks.find(task, &url, frontier)
                     && frontier.state(twin) == State::Redirected
@@ -58,83 +113,33 @@ impl Returns {
                     frontier.fetch_again(twin);
                 }
             }
-            self.stale.insert(url);
+            self.stale_urls.insert(url);
         }
     }
 
-    pub fn spelling(&self, page: PageId) -> Option<&Url> {
-        self.spellings.get(&page)
-    }
-
-    pub fn spell(&mut self, page: PageId, url: Url) {
-        self.spellings.insert(page, url);
-    }
-
-    /// Takes a redirect that the frontier has recorded, and queues the pages that may answer otherwise now.
-    pub fn take(&mut self, hop: Hop<'_>, frontier: &mut Frontier) {
-        let Hop {
-            page,
-            target,
-            identity,
-            mut written,
-            set_cookie,
-        } = hop;
-        if set_cookie {
-            self.set_cookie.insert(page);
-        }
-        self.senders.entry(target).or_default().push(page);
-        if self.gates.contains(&target) {
-            self.ask_again(page, 1, frontier);
+    /// If the gate is new, the pages that were sent to it are requested again, now with its cookie.
+    fn add_gate(&mut self, gate: PageId, frontier: &mut Frontier) {
+        let is_new = self.gates.insert(gate);
+        if !is_new {
             return;
         }
-        if !comes_back(page, target, frontier) {
-            return;
-        }
-        written.set_fragment(None);
-        let asked_as = self.spellings.get(&target).unwrap_or(identity);
-        let setters: Vec<_> = frontier
-            .redirect_chain(target)
-            .filter(|hop| self.set_cookie.contains(hop))
-            .collect();
-        if written != *asked_as || !setters.is_empty() {
-            self.spellings.insert(target, written);
-            self.ask_again(target, MAX_RETURNS, frontier);
-        }
-        for gate in setters {
-            if gate != target && self.gates.insert(gate) {
-                self.ask_senders_again(gate, frontier);
-            }
-        }
-    }
-
-    /// Takes a redirect that was only recalled. If it closes a loop, it may be from halfway through such a return.
-    pub fn take_recalled(&mut self, page: PageId, target: PageId, frontier: &mut Frontier) {
-        self.senders.entry(target).or_default().push(page);
-        if comes_back(page, target, frontier) {
-            self.ask_again(target, 1, frontier);
-            // Each task that shares these answers comes to the same loop by itself.
-            self.unshared.clear();
-        }
-    }
-
-    fn ask_senders_again(&mut self, gate: PageId, frontier: &mut Frontier) {
         for sender in self.senders.remove(&gate).unwrap_or_default() {
-            if frontier.redirect_chain(sender).nth(1) == Some(gate) {
-                self.ask_again(sender, 1, frontier);
+            if frontier.redirect_target(sender) == Some(gate) {
+                self.fetch_again(sender, MAX_REFRESHES, frontier);
             }
         }
     }
 
-    fn ask_again(&mut self, page: PageId, most: u8, frontier: &mut Frontier) {
-        let count = self.counts.entry(page).or_default();
-        if *count < most {
-            *count += 1;
+    fn fetch_again(&mut self, page: PageId, max_repeats: u8, frontier: &mut Frontier) {
+        let repeats = self.repeats.entry(page).or_default();
+        if *repeats < max_repeats {
+            *repeats += 1;
             frontier.fetch_again(page);
             self.unshared.push(page);
         }
     }
 }
 
-fn comes_back(page: PageId, target: PageId, frontier: &Frontier) -> bool {
-    frontier.redirect_chain(target).any(|hop| hop == page)
+fn leads_back(from: PageId, to: PageId, frontier: &Frontier) -> bool {
+    frontier.redirect_chain(from).any(|page| page == to)
 }

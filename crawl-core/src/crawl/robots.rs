@@ -1,4 +1,4 @@
-//! robots.txt, by RFC 9309: what each origin allows, and the errands that find out.
+//! robots.txt, by RFC 9309: what each origin allows, and the requests that find out.
 
 use std::time::Duration;
 
@@ -6,58 +6,70 @@ use hashbrown::HashMap;
 use linkweave_pages::{Failure, Outcome, Persistence, Response, http_failure, redirect_target};
 use url::{Position, Url};
 
+use super::load::HostLoad;
 use super::request::host_key;
 use super::rules::Rules;
 use crate::error::Error;
-use crate::frontier::{Frontier, HostId, Limits};
+use crate::frontier::{Frontier, HostId};
 use crate::settings::Settings;
 
+/// After more redirects than this, the RFC lets a crawler assume that there is no file.
 const MAX_REDIRECTS: usize = 5;
+/// A host that asks for a longer delay is not crawled.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
-/// A longer `Retry-After` ends the crawl of a host.
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
-const FOR_ROBOTS: &str = " (the request was for robots.txt)";
+const ROBOTS_NOTE: &str = " (the request was for robots.txt)";
 
-enum Access {
-    AllowAll,
-    Listed(Box<Rules>),
-    Refuse(Failure),
+/// The position of a fetch in `Robots::fetches`. The frontier knows it as the number of a prerequisite.
+pub(super) type FetchId = u32;
+
+/// Whether a page may be requested.
+pub(super) enum Permission {
+    Allowed,
+    Refused(Failure),
+    /// The robots.txt of the page's origin has not been read yet.
+    Unknown,
 }
 
-enum Reply {
-    Rules(Access),
+/// What one origin allows.
+enum Access {
+    AllowAll,
+    ByRules(Box<Rules>),
+    RefuseAll(Failure),
+}
+
+/// What one response means for the fetch of a robots.txt.
+enum Reading {
+    Settled(Access),
     Redirect(Url),
     Failed(Failure),
 }
 
-/// The search for one origin's robots.txt.
-struct Errand {
+/// The fetching of one origin's robots.txt, through its redirects and retries.
+struct Fetch {
     origin: String,
+    /// The origin's host, whose pages are held until the fetch ends.
     host: HostId,
+    /// What to request next.
     url: Url,
     redirects: usize,
     failures: u8,
 }
 
 pub(super) struct Robots {
-    /// The name looked for in robots.txt, if that is to be obeyed.
+    /// The name to look for in robots.txt, or `None` if robots.txt is not obeyed.
     agent: Option<String>,
-    limits: Limits,
-    rules: HashMap<String, Access>,
-    errands: Vec<Errand>,
-    /// Hosts that are overloaded, or asked to be left alone for too long.
-    abandoned: HashMap<HostId, Failure>,
+    by_origin: HashMap<String, Access>,
+    fetches: Vec<Fetch>,
 }
 
 impl Robots {
     pub fn new(settings: &Settings) -> Self {
+        // A site's rules of today say nothing about what an archive holds.
+        let is_obeyed = settings.robots && settings.archive.is_none();
         Self {
-            // A site's rules of today say nothing of what an archive holds.
-            agent: (settings.robots && settings.archive.is_none()).then(|| product_token(settings.user_agent())),
-            limits: settings.limits(),
-            rules: HashMap::new(),
-            errands: Vec::new(),
-            abandoned: HashMap::new(),
+            agent: is_obeyed.then(|| product_token(settings.user_agent())),
+            by_origin: HashMap::new(),
+            fetches: Vec::new(),
         }
     }
 
@@ -65,59 +77,30 @@ impl Robots {
         self.agent.is_some()
     }
 
-    /// Whether a page may be requested, or `None` if its origin's rules are not known yet.
-    pub fn permit(&self, url: &Url, host: HostId) -> Option<Result<(), Failure>> {
-        if let Some(failure) = self.abandoned.get(&host) {
-            return Some(Err(failure.clone()));
+    pub fn permission(&self, url: &Url) -> Permission {
+        if !self.is_obeyed() {
+            return Permission::Allowed;
         }
-        let rules = if self.agent.is_some() {
-            self.rules.get(&url[..Position::BeforePath])?
-        } else {
-            &Access::AllowAll
-        };
-        Some(match rules {
-            Access::Listed(rules) if !rules.allows(url) => {
-                Err(Failure::new(Outcome::Robots, "not requested: robots.txt forbids it"))
+        match self.by_origin.get(origin(url)) {
+            None => Permission::Unknown,
+            Some(Access::AllowAll) => Permission::Allowed,
+            Some(Access::ByRules(rules)) if rules.allows(url) => Permission::Allowed,
+            Some(Access::ByRules(_)) => {
+                Permission::Refused(Failure::new(Outcome::Robots, "not requested: robots.txt forbids it"))
             }
-            Access::Refuse(failure) => Err(failure.clone()),
-            _ => Ok(()),
-        })
-    }
-
-    /// Honours a `Retry-After`. Returns whether the host is still to be crawled.
-    pub fn rest(&mut self, host: HostId, wait: Option<Duration>, frontier: &mut Frontier, now: Duration) -> bool {
-        match wait {
-            Some(wait) if wait > MAX_RETRY_AFTER => {
-                let message = format!(
-                    "not requested: the host asked to be left alone for {} s (Retry-After); try later",
-                    wait.as_secs()
-                );
-                self.abandoned
-                    .insert(host, Failure::new(Outcome::TooSlow, message).transient());
-            }
-            Some(wait) => frontier.pause_until(host, now + wait),
-            None => {}
+            Some(Access::RefuseAll(failure)) => Permission::Refused(failure.clone()),
         }
-        !self.abandoned.contains_key(&host)
     }
 
-    /// Asks an overloaded host for nothing more.
-    pub fn give_up(&mut self, host: HostId) {
-        let message =
-            "not requested: the host kept answering 429 or 503, or timing out; try later, with a longer delay";
-        self.abandoned
-            .entry(host)
-            .or_insert_with(|| Failure::new(Outcome::TooSlow, message).transient());
-    }
-
-    /// Queues the errand for the origin of a page, whose host is held until it is done.
-    pub fn seek(&mut self, page: &Url, host: HostId, frontier: &mut Frontier) {
+    /// Queues the request for the robots.txt of a page's origin. The caller holds the host, and the fetch releases it.
+    pub fn queue_fetch(&mut self, page: &Url, host: HostId, frontier: &mut Frontier) {
         let mut url = page.clone();
         url.set_path("/robots.txt");
         url.set_query(None);
-        frontier.add_errand(host, self.errands.len() as u32, Duration::ZERO);
-        self.errands.push(Errand {
-            origin: page[..Position::BeforePath].to_owned(),
+
+        frontier.add_prerequisite(host, self.fetches.len() as FetchId, Duration::ZERO);
+        self.fetches.push(Fetch {
+            origin: origin(page).to_owned(),
             host,
             url,
             redirects: 0,
@@ -125,140 +108,159 @@ impl Robots {
         });
     }
 
-    pub fn url(&self, errand: u32) -> &Url {
-        &self.errands[errand as usize].url
+    pub fn url(&self, id: FetchId) -> &Url {
+        &self.fetches[id as usize].url
     }
 
-    /// Takes an errand's reply, from the host `asked`: settles its origin's rules, or queues its next request.
-    pub fn take(
+    /// Settles what the origin allows, or else queues the fetch's next request.
+    ///
+    /// `answering_host` is not the origin's own host if a redirect has led elsewhere.
+    pub fn handle_response(
         &mut self,
-        number: u32,
-        asked: HostId,
+        id: FetchId,
+        answering_host: HostId,
         response: Result<Response, Failure>,
+        load: &mut HostLoad,
         frontier: &mut Frontier,
         now: Duration,
     ) -> Result<(), Error> {
-        frontier.finish_errand(asked, now);
-        // The part that is missing might forbid anything.
-        let response = response.and_then(|response| match response.fault {
-            Some(mut fault) if (200..300).contains(&response.status) => {
-                if fault.outcome != Outcome::Timeout {
-                    fault.message.push_str(FOR_ROBOTS);
-                }
-                Err(fault)
-            }
-            _ => Ok(response),
-        });
-        let has_answered = response.is_ok();
-        let wait = response.as_ref().ok().and_then(Response::retry_after);
-        let reply = match response {
-            Ok(response) => read(self.url(number), &response, self.agent.as_deref().unwrap_or_default()),
-            Err(failure) => Reply::Failed(failure),
+        frontier.finish_prerequisite(answering_host, now);
+        let fetch = &mut self.fetches[id as usize];
+        let response = response.and_then(reject_if_cut_short);
+        let has_answered = response.is_ok() || fetch.redirects > 0;
+        let retry_after = response.as_ref().ok().and_then(Response::retry_after);
+        let reading = match response {
+            Ok(response) => read(&fetch.url, &response, self.agent.as_deref().unwrap_or_default()),
+            Err(failure) => Reading::Failed(failure),
         };
-        let wait = wait.filter(|_| matches!(reply, Reply::Failed(_)));
-        let may_ask_again = self.rest(asked, wait, frontier, now);
-        let errand = &mut self.errands[number as usize];
-        let rules = match reply {
-            Reply::Rules(rules) => rules,
-            Reply::Redirect(_) if errand.redirects == MAX_REDIRECTS => Access::AllowAll,
-            Reply::Redirect(url) => {
-                let host = frontier.host(host_key(&url))?;
-                frontier.set_domain(host, linkweave_lru::registered_domain(&url))?;
-                frontier.add_errand(host, number, now);
-                (errand.url, errand.redirects) = (url, errand.redirects + 1);
-                return Ok(());
-            }
-            Reply::Failed(failure) => {
-                errand.failures = errand.failures.saturating_add(1);
-                let is_worth_waiting = failure.persistence == Persistence::Momentary && may_ask_again;
-                if let Some(wait) = self
-                    .limits
-                    .wait_after(errand.failures)
-                    .filter(|_| is_worth_waiting && errand.failures < u8::MAX)
+
+        let access = match reading {
+            Reading::Settled(access) => access,
+            Reading::Redirect(_) if fetch.redirects == MAX_REDIRECTS => Access::AllowAll,
+            Reading::Redirect(url) => return fetch.follow_redirect(id, url, frontier, now),
+            Reading::Failed(failure) => {
+                if let Some(wait) = retry_after {
+                    load.obey_retry_after(answering_host, wait, frontier, now);
+                }
+                fetch.failures = fetch.failures.saturating_add(1);
+                if failure.persistence == Persistence::Momentary
+                    && !load.is_abandoned(answering_host)
+                    && let Some(wait) = frontier.limits().wait_after(fetch.failures)
                 {
-                    frontier.add_errand(asked, number, now.saturating_add(wait));
+                    frontier.add_prerequisite(answering_host, id, now.saturating_add(wait));
                     return Ok(());
                 }
-                Access::Refuse(refusal(failure, has_answered || errand.redirects > 0))
+                Access::RefuseAll(failure_for_pages(failure, has_answered))
             }
         };
-        let asked_delay = match &rules {
-            Access::Listed(rules) => rules.delay(),
-            _ => None,
-        };
-        let rules = match asked_delay {
-            Some(seconds) if seconds > MAX_CRAWL_DELAY.as_secs_f32() => Access::Refuse(Failure::new(
-                Outcome::TooSlow,
-                format!(
-                    "not requested: robots.txt asks for a Crawl-delay of {seconds} s, and hosts over {} s are skipped",
-                    MAX_CRAWL_DELAY.as_secs()
-                ),
-            )),
-            Some(seconds) => {
-                frontier.slow_down(errand.host, Duration::from_secs_f32(seconds));
-                rules
-            }
-            None => rules,
-        };
-        frontier.release(errand.host);
-        self.rules.insert(std::mem::take(&mut errand.origin), rules);
+
+        let access = apply_crawl_delay(access, fetch.host, frontier);
+        frontier.release(fetch.host);
+        self.by_origin.insert(std::mem::take(&mut fetch.origin), access);
         Ok(())
     }
 }
 
-/// What pages are told when their robots.txt could not be had. A host that does not answer is dead, not refusing.
-fn refusal(mut failure: Failure, has_answered: bool) -> Failure {
+impl Fetch {
+    fn follow_redirect(&mut self, id: FetchId, url: Url, frontier: &mut Frontier, now: Duration) -> Result<(), Error> {
+        let host = frontier.host(host_key(&url))?;
+        frontier.set_domain(host, linkweave_lru::registered_domain(&url))?;
+        frontier.add_prerequisite(host, id, now);
+        self.url = url;
+        self.redirects += 1;
+        Ok(())
+    }
+}
+
+fn origin(url: &Url) -> &str {
+    &url[..Position::BeforePath]
+}
+
+/// A file that broke off counts as a failure, because the missing part might forbid anything.
+fn reject_if_cut_short(response: Response) -> Result<Response, Failure> {
+    match response.fault {
+        Some(mut fault) if (200..300).contains(&response.status) => {
+            // A timeout gets its note in `failure_for_pages`.
+            if fault.outcome != Outcome::Timeout {
+                fault.message.push_str(ROBOTS_NOTE);
+            }
+            Err(fault)
+        }
+        _ => Ok(response),
+    }
+}
+
+/// Slows a host down to its `Crawl-delay`, or refuses all its pages if that delay is too long.
+fn apply_crawl_delay(access: Access, host: HostId, frontier: &mut Frontier) -> Access {
+    if let Access::ByRules(rules) = &access
+        && let Some(seconds) = rules.delay()
+    {
+        if seconds > MAX_CRAWL_DELAY.as_secs_f32() {
+            let message = format!(
+                "not requested: robots.txt asks for a Crawl-delay of {seconds} s, and hosts over {} s are skipped",
+                MAX_CRAWL_DELAY.as_secs()
+            );
+            return Access::RefuseAll(Failure::new(Outcome::TooSlow, message));
+        }
+        frontier.slow_down(host, Duration::from_secs_f32(seconds));
+    }
+    access
+}
+
+/// The failure that pages get when their robots.txt could not be fetched.
+///
+/// A host that has not answered at all is down rather than refusing, so its pages keep the original outcome.
+fn failure_for_pages(mut failure: Failure, has_answered: bool) -> Failure {
     if has_answered {
         failure.outcome = Outcome::Robots;
         failure.message = format!(
-            "not requested: robots.txt could not be had, which forbids all ({})",
+            "not requested: robots.txt could not be had, so all pages count as forbidden ({})",
             failure.message
         );
     } else if failure.outcome == Outcome::Timeout {
-        failure.message.push_str(FOR_ROBOTS);
+        failure.message.push_str(ROBOTS_NOTE);
     }
     failure
 }
 
-/// `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in `Mozilla/5.0 (compatible; examplebot/2.1)`.
+/// The crawler's name in a User-Agent: `linkweave` in `linkweave/1.0 (…)`, and `examplebot` in
+/// `Mozilla/5.0 (compatible; examplebot/2.1)`.
 fn product_token(user_agent: &str) -> String {
-    let name = user_agent
+    let from_name = user_agent
         .split_once("compatible;")
-        .map_or(user_agent, |(_, name)| name)
-        .trim_start();
-    name.chars()
+        .map_or(user_agent, |(_, rest)| rest);
+    from_name
+        .trim_start()
+        .chars()
         .take_while(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
         .collect()
 }
 
-fn read(url: &Url, response: &Response, agent: &str) -> Reply {
+fn read(url: &Url, response: &Response, agent: &str) -> Reading {
     match response.status {
-        200..300 => {
-            // A file past the size limit is read up to there. Half a line could say the opposite of the whole.
-            let whole_lines = || {
-                response
-                    .body
-                    .iter()
-                    .rposition(|byte| b"\r\n".contains(byte))
-                    .unwrap_or(0)
-            };
-            let length = if response.complete {
-                response.body.len()
-            } else {
-                whole_lines()
-            };
-            Reply::Rules(parse(&response.body[..length], agent))
-        }
-        300..400 => redirect_target(url, response).map_or(Reply::Rules(Access::AllowAll), Reply::Redirect),
-        407 | 429 | 500.. => Reply::Failed(http_failure(response)),
-        _ => Reply::Rules(Access::AllowAll),
+        200..300 => Reading::Settled(parse(whole_lines(response), agent)),
+        300..400 => match redirect_target(url, response) {
+            Ok(target) => Reading::Redirect(target),
+            Err(_) => Reading::Settled(Access::AllowAll),
+        },
+        407 | 429 | 500.. => Reading::Failed(http_failure(response)),
+        _ => Reading::Settled(Access::AllowAll),
     }
+}
+
+/// A file past the size limit is read up to its last whole line. Half a line could say the opposite of the whole.
+fn whole_lines(response: &Response) -> &[u8] {
+    if response.complete {
+        return &response.body;
+    }
+    let last_break = response.body.iter().rposition(|byte| matches!(byte, b'\r' | b'\n'));
+    &response.body[..last_break.unwrap_or(0)]
 }
 
 fn parse(body: &[u8], agent: &str) -> Access {
     match Rules::parse(body, agent) {
-        Some(rules) => Access::Listed(Box::new(rules)),
-        None => Access::Refuse(Failure::new(
+        Some(rules) => Access::ByRules(Box::new(rules)),
+        None => Access::RefuseAll(Failure::new(
             Outcome::Robots,
             "not requested: robots.txt cannot be read",
         )),
@@ -270,8 +272,27 @@ mod tests {
     use std::io::Write;
 
     use base64::Engine;
+    use base64::prelude::BASE64_STANDARD;
 
     use super::*;
+
+    fn passes(case: &serde_json::Value) -> bool {
+        let body = match case["robots_base64"].as_str() {
+            Some(encoded) => BASE64_STANDARD.decode(encoded).unwrap(),
+            None => case["robots"].as_str().unwrap().into(),
+        };
+        let url = Url::parse(case["url"].as_str().unwrap()).unwrap();
+        let agent = product_token(case["agent"].as_str().unwrap());
+
+        let mut robots = Robots::new(&Settings::default());
+        robots.by_origin.insert(origin(&url).to_owned(), parse(&body, &agent));
+        let is_allowed = match robots.permission(&url) {
+            Permission::Allowed => true,
+            Permission::Refused(_) => false,
+            Permission::Unknown => panic!("the rules of {url} were not found"),
+        };
+        is_allowed == case["allowed"]
+    }
 
     #[test]
     fn follows_rfc_9309() {
@@ -281,24 +302,10 @@ mod tests {
             // The test runner would hide what `eprintln!` says.
             return writeln!(std::io::stderr(), "skipped: {path} is missing").unwrap();
         };
-        let fails = |line: &&str| {
-            let case: serde_json::Value = serde_json::from_str(line).unwrap();
-            let exact = case["robots_base64"]
-                .as_str()
-                .map(|text| base64::prelude::BASE64_STANDARD.decode(text).unwrap());
-            let body = exact.unwrap_or_else(|| case["robots"].as_str().unwrap().into());
-            let (url, agent) = (
-                Url::parse(case["url"].as_str().unwrap()).unwrap(),
-                case["agent"].as_str().unwrap(),
-            );
-            let mut robots = Robots::new(&Settings::default());
-            robots.rules.insert(
-                url[..Position::BeforePath].to_owned(),
-                parse(&body, &product_token(agent)),
-            );
-            robots.permit(&url, 0).unwrap().is_ok() != case["allowed"]
-        };
-        let failed: Vec<_> = cases.lines().filter(fails).collect();
+        let failed: Vec<_> = cases
+            .lines()
+            .filter(|line| !passes(&serde_json::from_str(line).unwrap()))
+            .collect();
         assert!(failed.is_empty(), "{}", failed.join("\n"));
     }
 }

@@ -1,37 +1,46 @@
-//! The rules of one robots.txt, compared with URLs in one spelling, as RFC 9309 (2.2.2) asks.
+//! The rules of one robots.txt.
+//!
+//! `texting_robots` does the matching. Before it sees them, the rules and the URLs are put into one normal spelling, as
+//! RFC 9309 (2.2.2) asks, and the lines that it would misread are rewritten.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use texting_robots::Robot;
 use url::{Position, Url};
 
-/// Stands for `$` in rules and ends each path. The library would compile a regular expression for each `$`, which
-/// lets a small file take a great deal of memory.
+/// This character replaces `$` in rules, and ends each path. The library would compile a regular expression for each
+/// `$`, which lets a small file take a great deal of memory.
 const END: char = '|';
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 pub(super) struct Rules(Robot);
 
+/// What a text to be normalised is. Only in a pattern do `*` and `$` have a meaning.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Pattern,
+    Path,
+}
+
 impl Rules {
-    /// `None` if the library cannot read the file.
+    /// Returns `None` if the library cannot read the file.
     pub fn parse(body: &[u8], agent: &str) -> Option<Self> {
         let mut text = String::new();
-        // A byte order mark, or what is left of one.
-        let mark = body
-            .iter()
-            .zip(b"\xef\xbb\xbf")
-            .take_while(|(byte, mark)| byte == mark)
-            .count();
-        for line in body[mark..].split(|byte| b"\r\n".contains(byte)) {
+        for line in without_byte_order_mark(body).split(|byte| matches!(byte, b'\r' | b'\n')) {
             write_line(line, &mut text);
         }
-        // In a file with no group the library applies stray rules to all, where the RFC ignores them.
+        // In a file with no group, the library applies stray rules to all crawlers. The RFC ignores them.
         text.push_str("User-agent: -\n");
         Robot::new(agent, text.as_bytes()).ok().map(Self)
     }
 
     pub fn allows(&self, url: &Url) -> bool {
-        let address = &url[Position::BeforePath..Position::AfterQuery];
-        address == "/robots.txt" || self.0.allowed(&format!("{}{END}", respelt(address.as_bytes(), false)))
+        let path = &url[Position::BeforePath..Position::AfterQuery];
+        path == "/robots.txt"
+            || self
+                .0
+                .allowed(&format!("{}{END}", normalize(path.as_bytes(), Kind::Path)))
     }
 
     /// The `Crawl-delay`, in seconds.
@@ -40,64 +49,102 @@ impl Rules {
     }
 }
 
+/// It also removes a mark of which only the start is left.
+fn without_byte_order_mark(body: &[u8]) -> &[u8] {
+    let length = body
+        .iter()
+        .zip(BYTE_ORDER_MARK)
+        .take_while(|(byte, mark)| byte == mark)
+        .count();
+    &body[length..]
+}
+
+/// Writes one line of a robots.txt in a form that the library reads correctly.
 fn write_line(line: &[u8], text: &mut String) {
-    let line = line.split(|&byte| byte == b'#').next().unwrap_or_default().trim_ascii();
-    let is_rule = |start: usize| matches!(line[start], b'/' | b'*');
-    let value_start = match line.iter().position(|&byte| byte == b':') {
-        Some(colon) if !(0..colon).any(is_rule) => colon + 1,
-        // The library also takes a rule whose colon was forgotten.
-        _ => (0..line.len()).find(|&at| is_rule(at)).unwrap_or(line.len()),
-    };
-    let key = String::from_utf8_lossy(&line[..value_start]).to_ascii_lowercase();
-    let value = line[value_start..].trim_ascii();
-    // Webmasters write `User-agent: name/1.0`, as in their logs, and `Crawl-delay: 10s`; the library takes neither.
-    let before = |sign: u8| String::from_utf8_lossy(value.split(|&byte| byte == sign).next().unwrap_or_default());
+    let line = before(line, b'#').trim_ascii();
+    let (key, value) = line.split_at(value_start(line));
+    let key = String::from_utf8_lossy(key).to_ascii_lowercase();
+    let value = value.trim_ascii();
+
     if key.starts_with("user") {
-        let _ = writeln!(text, "{key} {}", before(b'/'));
+        // Webmasters write `User-agent: name/1.0`, as they see it in their logs.
+        let _ = writeln!(text, "{key} {}", text_before(value, b'/'));
     } else if key.starts_with("crawl") {
-        let _ = writeln!(text, "{key} {}", before(b's'));
+        // They also write `Crawl-delay: 10s`.
+        let _ = writeln!(text, "{key} {}", text_before(value, b's'));
     } else if value.is_empty() {
-        // The library reads an empty rule as `Allow: /`, which would outweigh a `Disallow: /`. This one fits no path.
+        // The library reads an empty rule as `Allow: /`, which would outweigh a `Disallow: /`. This rule fits no path.
         let _ = writeln!(text, "{key} {END}");
     } else {
-        let pattern = respelt(value, true);
+        let pattern = normalize(value, Kind::Pattern);
         let _ = writeln!(text, "{key} {pattern}");
-        // What follows a wildcard may be in a query, where an escaped slash is a slash.
-        if let Some((path, rest)) = pattern.split_once('*').filter(|(_, rest)| rest.contains("%2F")) {
+        // What follows a wildcard may be in a query, where an escaped slash is the same as a slash.
+        if let Some((path, rest)) = pattern.split_once('*')
+            && rest.contains("%2F")
+        {
             let _ = writeln!(text, "{key} {path}*?*{}", rest.replace("%2F", "/"));
         }
     }
 }
 
-/// One spelling for each byte: as itself where an escape changes nothing, and else escaped in upper case.
-fn respelt(written: &[u8], is_pattern: bool) -> String {
+/// A line's value begins after its colon. If the colon was forgotten, it begins where a pattern does.
+fn value_start(line: &[u8]) -> usize {
+    match line.iter().position(|byte| matches!(byte, b':' | b'/' | b'*')) {
+        Some(colon) if line[colon] == b':' => colon + 1,
+        Some(pattern_start) => pattern_start,
+        None => line.len(),
+    }
+}
+
+fn before(bytes: &[u8], separator: u8) -> &[u8] {
+    bytes.split(|&byte| byte == separator).next().unwrap_or_default()
+}
+
+fn text_before(bytes: &[u8], separator: u8) -> Cow<'_, str> {
+    String::from_utf8_lossy(before(bytes, separator))
+}
+
+/// Gives each byte one spelling: itself if escaping it changes no meaning, and otherwise an escape in upper case.
+fn normalize(written: &[u8], kind: Kind) -> String {
+    let is_pattern = kind == Kind::Pattern;
     let mut text = String::with_capacity(written.len());
     let mut is_in_query = false;
     let mut rest = written;
-    while let [first, after @ ..] = rest {
+    while let Some(&first) = rest.first() {
         let escaped = escaped_byte(rest);
-        let byte = escaped.unwrap_or(*first);
-        rest = if escaped.is_some() { &after[2..] } else { after };
+        let byte = escaped.unwrap_or(first);
         let is_bare = escaped.is_none();
+        let length = if is_bare { 1 } else { "%00".len() };
+        rest = &rest[length..];
+
         match byte {
             b'*' if is_pattern && is_bare => text.push('*'),
             b'$' if is_pattern && is_bare && rest.is_empty() => text.push(END),
             b'/' if is_bare || is_in_query => text.push('/'),
-            // These separate, and mean something else when escaped.
+            // These are separators, and mean something else when they are escaped.
             b'?' | b'&' | b'=' | b';' | b'+' if is_bare => text.push(char::from(byte)),
-            _ if byte.is_ascii_alphanumeric() || b"-._~!'(),:@[]".contains(&byte) => text.push(char::from(byte)),
-            _ => {
-                let _ = write!(text, "%{byte:02X}");
+            other if is_same_when_escaped(other) => text.push(char::from(other)),
+            other => {
+                let _ = write!(text, "%{other:02X}");
             }
         }
-        is_in_query |= is_bare && byte == b'?';
+        if is_bare && byte == b'?' {
+            is_in_query = true;
+        }
     }
     text
 }
 
+fn is_same_when_escaped(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-._~!'(),:@[]".contains(&byte)
+}
+
+/// The byte that the text begins with, if it begins with a percent escape.
 fn escaped_byte(text: &[u8]) -> Option<u8> {
     let [b'%', high, low, ..] = *text else { return None };
-    Some((char::from(high).to_digit(16)? * 16 + char::from(low).to_digit(16)?) as u8)
+    let high = char::from(high).to_digit(16)?;
+    let low = char::from(low).to_digit(16)?;
+    Some((high * 16 + low) as u8)
 }
 
 #[cfg(test)]

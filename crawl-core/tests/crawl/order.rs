@@ -7,7 +7,7 @@ use linkweave_crawl_core::Budget;
 use linkweave_crawl_core::pages::Outcome;
 
 use crate::simulation::{Simulation, settings};
-use crate::web::{Web, cut_short, no_answer, page, redirect, reply, status, text};
+use crate::web::{Answer, Web, cut_short, no_answer, page, redirect, redirect_with_cookie, reply, status, text};
 
 const PAGES: usize = 60;
 
@@ -19,27 +19,44 @@ fn address(number: usize) -> String {
     }
 }
 
-/// Pages, redirects, short links and failures. With `is_flaky`, some pages need a second request.
-fn random_web(seed: u64, is_flaky: bool) -> Web {
+fn random_links(random: &mut Rng) -> Vec<String> {
+    (0..4)
+        .map(|_| format!("//{}", address(random.usize(..PAGES))))
+        .collect()
+}
+
+/// Whether some pages of a web need a second request.
+#[derive(Clone, Copy, PartialEq)]
+enum Network {
+    Reliable,
+    Flaky,
+}
+
+/// A web of pages, redirects, short links and failures.
+fn random_web(seed: u64, network: Network) -> Web {
+    let is_flaky = network == Network::Flaky;
     let mut random = Rng::with_seed(seed);
     let mut web = Web::default().with("h1.example/robots.txt", text("User-agent: *\nDisallow: /p1"));
     for number in 0..PAGES {
-        let links: Vec<_> = (0..4)
-            .map(|_| format!("//{}", address(random.usize(..PAGES))))
-            .collect();
-        let answers = match random.u8(..10) {
-            _ if number % 6 == 4 => vec![redirect(&links[0])],
-            0 | 1 => vec![redirect(&links[0])],
-            2 => vec![status(404)],
-            3 if is_flaky => vec![no_answer(Outcome::Unreachable), page(&links)],
-            4 if is_flaky => vec![cut_short(page(&links[..1])), page(&links)],
-            _ => vec![page(&links)],
+        let links = random_links(&mut random);
+        let roll = random.u8(..10);
+        let answers = if address(number).starts_with("bit.ly") || roll < 2 {
+            vec![redirect(&links[0])]
+        } else if roll == 2 {
+            vec![status(404)]
+        } else if roll == 3 && is_flaky {
+            vec![no_answer(Outcome::Unreachable), page(&links)]
+        } else if roll == 4 && is_flaky {
+            vec![cut_short(page(&links[..1])), page(&links)]
+        } else {
+            vec![page(&links)]
         };
         web = web.with_turns(&address(number), answers);
     }
     web
 }
 
+/// `order` seeds the delays, and so decides the order of the answers.
 fn run(web: Web, tasks: &[&[&str]], order: u64) -> Simulation {
     let settings = settings(|settings| {
         settings.depth = 3;
@@ -47,7 +64,7 @@ fn run(web: Web, tasks: &[&[&str]], order: u64) -> Simulation {
     });
     let mut simulation = Simulation::new(web, settings);
     simulation.random = Some(Rng::with_seed(order));
-    simulation.policy.recalls = tasks.len() > 1;
+    simulation.policy.uses_cache = tasks.len() > 1;
     for starts in tasks {
         simulation.add_task(starts, Budget::PerSite);
     }
@@ -59,7 +76,11 @@ fn run(web: Web, tasks: &[&[&str]], order: u64) -> Simulation {
 fn one_task_gives_the_same_outcomes_depths_and_destinations() {
     for seed in 0..25 {
         let summary = |order| {
-            let done = run(random_web(seed, true), &[&["h0.example/p0", "h2.example/p2"]], order);
+            let done = run(
+                random_web(seed, Network::Flaky),
+                &[&["h0.example/p0", "h2.example/p2"]],
+                order,
+            );
             let destinations: Vec<_> = (0..PAGES).map(|number| done.destination(&address(number))).collect();
             (done.results(), destinations)
         };
@@ -80,12 +101,16 @@ fn several_tasks_fetch_what_each_would_alone() {
     for seed in 0..25 {
         let mut alone: Vec<_> = tasks
             .iter()
-            .flat_map(|starts| run(random_web(seed, false), &[starts], 0).results().into_keys())
+            .flat_map(|starts| {
+                run(random_web(seed, Network::Reliable), &[starts], 0)
+                    .results()
+                    .into_keys()
+            })
             .collect();
         alone.sort();
         alone.dedup();
         for order in 0..4 {
-            let done = run(random_web(seed, false), &tasks, order);
+            let done = run(random_web(seed, Network::Reliable), &tasks, order);
             assert_eq!(
                 done.results().into_keys().collect::<Vec<_>>(),
                 alone,
@@ -95,30 +120,29 @@ fn several_tasks_fetch_what_each_would_alone() {
     }
 }
 
-/// Any mix of answers, which change from one request to the next.
+fn unruly_answer(number: usize, random: &mut Rng) -> Answer {
+    let links = random_links(random);
+    match random.u8(..16) {
+        0 | 1 => redirect(&links[0]),
+        2 => redirect("//portal.test/in"),
+        3 => redirect_with_cookie(&format!("//{}", address(number))),
+        4 => redirect_with_cookie(&links[0]),
+        5 => {
+            // Now and then the pause is so long that the host is abandoned.
+            let seconds = if random.usize(..8) == 7 { "999" } else { "5" };
+            reply(503, &[("retry-after", seconds)], "")
+        }
+        6 => no_answer(Outcome::Timeout),
+        7 => cut_short(page(&links)),
+        _ => page(&links),
+    }
+}
+
+/// A web with any mix of answers, which change from one request to the next.
 fn unruly_web(random: &mut Rng) -> Web {
     let mut web = Web::default();
     for number in 0..PAGES {
-        let mut answers = Vec::new();
-        for _ in 0..3 {
-            let links: Vec<_> = (0..4)
-                .map(|_| format!("//{}", address(random.usize(..PAGES))))
-                .collect();
-            answers.push(match random.u8(..16) {
-                0 | 1 => redirect(&links[0]),
-                2 => redirect("//portal.test/in"),
-                3 => reply(
-                    302,
-                    &[("location", &format!("//{}", address(number))), ("set-cookie", "a=1")],
-                    "",
-                ),
-                4 => reply(302, &[("location", &links[0]), ("set-cookie", "a=1")], ""),
-                5 => reply(503, &[("retry-after", ["5", "999"][random.usize(..8) / 7])], ""),
-                6 => no_answer(Outcome::Timeout),
-                7 => cut_short(page(&links)),
-                _ => page(&links),
-            });
-        }
+        let answers = (0..3).map(|_| unruly_answer(number, random)).collect();
         web = web.with_turns(&address(number), answers);
     }
     web.with("portal.test/in", text("<form><input type=password></form>"))
@@ -141,7 +165,7 @@ fn whatever_happens_a_crawl_ends_and_keeps_to_robots_txt_and_the_pace() {
         let is_one_at_a_time = settings.per_host == 1;
         let mut simulation = Simulation::new(unruly_web(&mut random), settings);
         simulation.random = Some(random.fork());
-        simulation.policy.recalls = random.bool();
+        simulation.policy.uses_cache = random.bool();
         let mut tasks = Vec::new();
         for budget in [Budget::Whole, Budget::PerSite, Budget::Whole] {
             tasks.push(simulation.add_task(&["h0.example/p0", &address(random.usize(..PAGES))], budget));

@@ -1,10 +1,10 @@
 //! Redirects: chains, loops, what only looks like a loop, and walls.
 
-use linkweave_crawl_core::Budget;
 use linkweave_crawl_core::pages::Outcome;
+use linkweave_crawl_core::{Budget, Settings};
 
-use crate::simulation::{Simulation, crawl, settings, usual};
-use crate::web::{Answer, Web, leaf, page, redirect, reply, text};
+use crate::simulation::{Simulation, crawl, settings};
+use crate::web::{Answer, Web, leaf, page, redirect, redirect_with_cookie, text};
 
 const HOME: &str = "a.example/";
 
@@ -14,10 +14,6 @@ fn chain(hops: usize) -> Web {
         web = web.with(&format!("a.example/{hop}"), redirect(&format!("/{}", hop + 1)));
     }
     web
-}
-
-fn with_cookie(target: &str) -> Answer {
-    reply(302, &[("location", target), ("set-cookie", "seen=1")], "")
 }
 
 #[test]
@@ -30,7 +26,7 @@ fn a_chain_costs_no_depth_and_each_hop_meets_robots_and_the_scope() {
         .with("b.example/end", page(&["/too-deep"]))
         .with("b.example/sneak", redirect("/private"))
         .with("b.example/leave", redirect("//c.test/"));
-    let done = crawl(web, HOME, usual());
+    let done = crawl(web, HOME, Settings::DEFAULT);
     assert_eq!(done.results()["http://b.example/end"], (Outcome::Page, Some(1)));
     assert_eq!(done.outcome("b.example/private"), Outcome::Robots);
     assert_eq!(done.destination("b.example/leave"), "c.test/");
@@ -41,13 +37,13 @@ fn a_chain_costs_no_depth_and_each_hop_meets_robots_and_the_scope() {
 
 #[test]
 fn twenty_hops_are_followed_and_no_more() {
-    let done = crawl(chain(20), "a.example/0", usual());
+    let done = crawl(chain(20), "a.example/0", Settings::DEFAULT);
     assert_eq!(
         (done.outcome("a.example/20"), done.destination("a.example/0")),
         (Outcome::Page, "a.example/20".into())
     );
 
-    let done = crawl(chain(30), "a.example/0", usual());
+    let done = crawl(chain(30), "a.example/0", Settings::DEFAULT);
     assert_eq!(
         (done.outcome("a.example/21"), done.times("a.example/21")),
         (Outcome::Loop, vec![])
@@ -62,18 +58,28 @@ fn a_loop_is_asked_once_or_a_few_times_if_it_sets_cookies() {
             .with(HOME, redirect("/b"))
             .with("a.example/b", redirect("/")),
         HOME,
-        usual(),
+        Settings::DEFAULT,
     );
     assert!(done.asks_nothing_twice() && done.crawl.route("http://a.example/").is_loop());
 
-    let done = crawl(Web::default().with(HOME, with_cookie("/")), HOME, usual());
+    let done = crawl(
+        Web::default().with(HOME, redirect_with_cookie("/")),
+        HOME,
+        Settings::DEFAULT,
+    );
     assert!(done.times(HOME).len() == 3 && done.crawl.route("http://a.example/").is_loop());
 }
 
 #[test]
 fn a_page_that_sets_a_cookie_and_comes_back_is_read() {
-    let web = Web::default().with_handler(HOME, |asked| if asked.has_cookie { leaf() } else { with_cookie("/") });
-    let done = crawl(web, HOME, usual());
+    let web = Web::default().with_handler(HOME, |state| {
+        if state.has_cookie {
+            leaf()
+        } else {
+            redirect_with_cookie("/")
+        }
+    });
+    let done = crawl(web, HOME, Settings::DEFAULT);
     assert_eq!(
         (done.outcome(HOME), done.destination(HOME)),
         (Outcome::Page, HOME.into())
@@ -85,10 +91,10 @@ fn all_the_pages_behind_one_cookie_gate_are_read() {
     for seed in 0..20 {
         let mut web = Web::default()
             .with(HOME, page(&["/a", "/b", "/c"]))
-            .with("a.example/gate", with_cookie("/a"));
+            .with("a.example/gate", redirect_with_cookie("/a"));
         let pages = ["a.example/a", "a.example/b", "a.example/c"];
         for page in pages {
-            web = web.with_handler(page, |asked| if asked.has_cookie { leaf() } else { redirect("/gate") });
+            web = web.with_handler(page, |state| if state.has_cookie { leaf() } else { redirect("/gate") });
         }
         let mut simulation = Simulation::new(web, settings(|settings| settings.per_host = 3));
         simulation.random = Some(fastrand::Rng::with_seed(seed));
@@ -104,7 +110,7 @@ fn a_session_id_is_sent_but_is_no_part_of_the_page() {
     let web = Web::default()
         .with(HOME, redirect(&format!("//{with_id}")))
         .with(with_id, page(&["/?PHPSESSID=2", "/b"]));
-    let done = crawl(web, HOME, usual());
+    let done = crawl(web, HOME, Settings::DEFAULT);
     assert_eq!(done.requests()[1..], [HOME, with_id, "a.example/b"]);
     assert_eq!((done.outcome(HOME), done.results().len()), (Outcome::Page, 2));
 }
@@ -153,7 +159,7 @@ fn a_place_outside_is_inspected_once_when_several_pages_are_sent_there() {
             .count()
     };
 
-    let done = crawl(sent_outside(9, wall.clone()), HOME, usual());
+    let done = crawl(sent_outside(9, wall.clone()), HOME, Settings::DEFAULT);
     assert_eq!(inspections(&done), 1);
     for number in 0..9 {
         assert!(
@@ -162,7 +168,7 @@ fn a_place_outside_is_inspected_once_when_several_pages_are_sent_there() {
         );
     }
 
-    let done = crawl(sent_outside(9, page(&["//a.example/hidden"])), HOME, usual());
+    let done = crawl(sent_outside(9, page(&["//a.example/hidden"])), HOME, Settings::DEFAULT);
     assert_eq!(
         (inspections(&done), done.destination("a.example/p0")),
         (1, "portal.test/in?visit=0".into())
@@ -173,11 +179,14 @@ fn a_place_outside_is_inspected_once_when_several_pages_are_sent_there() {
             .all(|url| !url.contains("portal") && !url.contains("hidden"))
     );
 
-    assert_eq!(inspections(&crawl(sent_outside(2, wall.clone()), HOME, usual())), 0);
+    assert_eq!(
+        inspections(&crawl(sent_outside(2, wall.clone()), HOME, Settings::DEFAULT)),
+        0
+    );
     let forbidden = sent_outside(9, wall.clone()).with("portal.test/robots.txt", text("User-agent: *\nDisallow: /"));
-    assert_eq!(inspections(&crawl(forbidden, HOME, usual())), 0);
+    assert_eq!(inspections(&crawl(forbidden, HOME, Settings::DEFAULT)), 0);
 
-    let mut simulation = Simulation::new(sent_outside(9, wall), usual());
+    let mut simulation = Simulation::new(sent_outside(9, wall), Settings::DEFAULT);
     simulation.policy.forbids_inspections = true;
     simulation.add_task(&[HOME], Budget::PerSite);
     simulation.run();

@@ -1,9 +1,9 @@
-//! Failures that may pass, and pages that may be cut short.
+//! Transient failures, and pages that may be cut short.
 
-use linkweave_crawl_core::Budget;
 use linkweave_crawl_core::pages::Outcome;
+use linkweave_crawl_core::{Budget, Settings};
 
-use crate::simulation::{Simulation, crawl, settings, usual};
+use crate::simulation::{Simulation, crawl, settings};
 use crate::web::{Answer, Web, cut_short, leaf, no_answer, page, reply, status};
 
 const HOME: &str = "a.example/";
@@ -17,7 +17,8 @@ fn answering(answers: Vec<Answer>) -> Simulation {
 }
 
 #[test]
-fn only_failures_that_may_pass_are_retried_and_one_capture_is_kept() {
+fn only_transient_failures_are_retried_and_one_capture_is_kept() {
+    // Each case has the answers, the seconds at which the page is requested, and its outcome.
     let cases = [
         (vec![status(500)], vec![0, 1, 3], Outcome::HttpError),
         (vec![no_answer(Outcome::Unreachable), leaf()], vec![0, 1], Outcome::Page),
@@ -47,7 +48,7 @@ fn only_failures_that_may_pass_are_retried_and_one_capture_is_kept() {
 fn a_page_that_may_be_cut_short_is_retried_and_the_best_try_stands() {
     let links = |count: usize| page(&["/1", "/2", "/3"][..count]);
     let cut = |count| cut_short(links(count));
-    // The answers; then the requests, the links, and whether it is still partial.
+    // Each case has the answers, and then the number of requests, the number of links, and whether the page is partial.
     let cases = [
         (vec![cut(2), links(1)], (2, 1, false)),
         (vec![cut(1), cut(3), cut(2)], (3, 3, true)),
@@ -98,7 +99,7 @@ fn a_crawl_that_is_stopped_keeps_what_was_to_be_retried() {
     let web = Web::default()
         .with(HOME, page(&["/1", "/2"]))
         .with("a.example/1", cut_short(page(&["/3"])));
-    let mut simulation = Simulation::new(web, usual());
+    let mut simulation = Simulation::new(web, Settings::DEFAULT);
     simulation.add_task(&[HOME], Budget::PerSite);
     simulation.run_until(|simulation| simulation.requests().len() == 4);
     simulation.crawl.end(&mut simulation.policy);

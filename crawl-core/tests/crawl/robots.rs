@@ -1,8 +1,9 @@
 //! robots.txt, and the pace.
 
+use linkweave_crawl_core::Settings;
 use linkweave_crawl_core::pages::{Outcome, Response};
 
-use crate::simulation::{crawl, settings, usual};
+use crate::simulation::{crawl, settings};
 use crate::web::{Answer, Web, cut_short, leaf, no_answer, page, redirect, reply, status, text};
 
 const ROBOTS: &str = "a.example/robots.txt";
@@ -21,7 +22,7 @@ fn rules() -> Answer {
 
 #[test]
 fn it_comes_first_and_once_and_a_refusal_costs_no_time() {
-    let done = crawl(site(vec![rules()]), HOME, usual());
+    let done = crawl(site(vec![rules()]), HOME, Settings::DEFAULT);
     assert_eq!(done.requests(), [ROBOTS, HOME, "a.example/open"]);
     assert_eq!(
         [ROBOTS, HOME, "a.example/open"].map(|page| done.times(page)),
@@ -38,7 +39,7 @@ fn each_origin_has_its_own() {
     let web = Web::default()
         .with(HOME, page(&["//a.example:81/private", "/private"]))
         .with(ROBOTS, rules());
-    let done = crawl(web, HOME, usual());
+    let done = crawl(web, HOME, Settings::DEFAULT);
     assert_eq!(
         done.requests(),
         [ROBOTS, HOME, "a.example:81/robots.txt", "a.example:81/private"]
@@ -47,18 +48,27 @@ fn each_origin_has_its_own() {
 
 #[test]
 fn a_crawl_delay_is_honoured_up_to_a_minute() {
-    let done = crawl(site(vec![text("User-agent: *\nCrawl-delay: 7")]), HOME, usual());
+    let done = crawl(
+        site(vec![text("User-agent: *\nCrawl-delay: 7")]),
+        HOME,
+        Settings::DEFAULT,
+    );
     assert_eq!(
         [HOME, "a.example/private", "a.example/open"].map(|page| done.times(page)),
         [[7], [14], [21]]
     );
 
-    let done = crawl(site(vec![text("User-agent: *\nCrawl-delay: 61")]), HOME, usual());
+    let done = crawl(
+        site(vec![text("User-agent: *\nCrawl-delay: 61")]),
+        HOME,
+        Settings::DEFAULT,
+    );
     assert_eq!((done.requests(), done.outcome(HOME)), (vec![ROBOTS], Outcome::TooSlow));
 }
 
 #[test]
 fn what_each_answer_allows() {
+    // Each case has the answer for robots.txt, the home page's outcome, and the number of requests for robots.txt.
     let cases = [
         (status(404), Outcome::Page, 1),
         (status(401), Outcome::Page, 1),
@@ -72,7 +82,7 @@ fn what_each_answer_allows() {
         (cut_short(rules()), Outcome::Unreachable, 3),
     ];
     for (answer, outcome, requests) in cases {
-        let done = crawl(site(vec![answer.clone()]), HOME, usual());
+        let done = crawl(site(vec![answer.clone()]), HOME, Settings::DEFAULT);
         assert_eq!(
             (done.outcome(HOME), done.times(ROBOTS).len()),
             (outcome, requests),
@@ -88,7 +98,7 @@ fn a_retry_may_bring_the_whole_file() {
     let done = crawl(
         site(vec![status(500), cut_short(text("User-agent: *\n")), rules()]),
         HOME,
-        usual(),
+        Settings::DEFAULT,
     );
     assert_eq!(done.times(ROBOTS), [0, 1, 3]);
     assert_eq!(
@@ -106,7 +116,7 @@ fn a_file_past_the_limit_is_read_up_to_its_last_whole_line() {
             ..start
         })]),
         HOME,
-        usual(),
+        Settings::DEFAULT,
     );
     assert_eq!(done.requests(), [ROBOTS, HOME, "a.example/open"]);
 }
@@ -116,7 +126,7 @@ fn redirects_are_followed_across_hosts_and_bind_the_first() {
     let web = site(vec![redirect("//b.test/rules")])
         .with("b.test/rules", redirect("/more"))
         .with("b.test/more", rules());
-    let done = crawl(web, HOME, usual());
+    let done = crawl(web, HOME, Settings::DEFAULT);
     assert_eq!(
         done.requests(),
         [ROBOTS, "b.test/rules", "b.test/more", HOME, "a.example/open"]
@@ -124,7 +134,7 @@ fn redirects_are_followed_across_hosts_and_bind_the_first() {
     assert_eq!(done.times("b.test/more"), [1]);
 
     let web = site(vec![redirect("//b.test/rules")]).with("b.test/rules", no_answer(Outcome::Unreachable));
-    assert_eq!(crawl(web, HOME, usual()).outcome(HOME), Outcome::Robots);
+    assert_eq!(crawl(web, HOME, Settings::DEFAULT).outcome(HOME), Outcome::Robots);
 }
 
 #[test]
@@ -132,14 +142,14 @@ fn retry_after_is_honoured_up_to_five_minutes() {
     let done = crawl(
         site(vec![reply(503, &[("retry-after", "40")], ""), rules()]),
         HOME,
-        usual(),
+        Settings::DEFAULT,
     );
     assert_eq!((done.times(ROBOTS), done.outcome(HOME)), (vec![0, 40], Outcome::Page));
 
     let done = crawl(
         site(vec![reply(503, &[("retry-after", "301")], ""), rules()]),
         HOME,
-        usual(),
+        Settings::DEFAULT,
     );
     assert_eq!((done.requests(), done.outcome(HOME)), (vec![ROBOTS], Outcome::TooSlow));
 }

@@ -5,25 +5,26 @@ use std::time::Duration;
 
 use linkweave_crawl_core::pages::{Capture, Outcome};
 use linkweave_crawl_core::{
-    Budget, Crawl, Lead, Next, Policy, Reach, Recalled, Reply, Settings, Task, TaskId, Url, Visit, usual_reach,
+    Budget, Cached, Crawl, Next, Outlink, Policy, Reach, Reply, Request, Settings, Task, TaskId, Url, Visit,
+    usual_reach,
 };
 
-use crate::web::{Asked, Web, short, url};
+use crate::web::{RequestState, Web, short, url};
 
 /// Keeps every capture. All is in scope but the hosts under `.test`.
 #[derive(Default)]
-pub struct Keeper {
+pub struct Recorder {
     pub kept: Vec<(Visit, Capture)>,
     /// Whether it answers for pages that it has kept, as a corpus does.
-    pub recalls: bool,
+    pub uses_cache: bool,
     pub follows_no_links: bool,
     pub forbids_inspections: bool,
 }
 
-impl Policy for Keeper {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
-        usual_reach(lead.to, || {
-            lead.to.domain().is_some_and(|host| !host.ends_with(".test"))
+impl Policy for Recorder {
+    fn reach(&self, outlink: Outlink<'_>) -> Reach {
+        usual_reach(outlink.to, || {
+            outlink.to.domain().is_some_and(|host| !host.ends_with(".test"))
         })
     }
 
@@ -36,28 +37,28 @@ impl Policy for Keeper {
         !self.forbids_inspections
     }
 
-    fn recall(&mut self, _: Visit, url: &Url) -> Option<Recalled> {
-        let (_, capture) = self
-            .kept
-            .iter()
-            .rfind(|(_, capture)| self.recalls && capture.url == *url)?;
+    fn cached(&mut self, _: Visit, url: &Url) -> Option<Cached> {
+        if !self.uses_cache {
+            return None;
+        }
+        let (_, capture) = self.kept.iter().rfind(|(_, capture)| capture.url == *url)?;
         if let Some(target) = capture.redirect() {
-            return Some(Recalled::Redirect(target, capture.status));
+            return Some(Cached::Redirect(target, capture.status));
         }
         let links = capture.document().into_iter().flat_map(|document| &document.links);
-        Some(Recalled::Links(links.map(|link| link.url.clone()).collect()))
+        Some(Cached::Links(links.map(|link| link.url.clone()).collect()))
     }
 }
 
 pub struct Simulation {
     pub crawl: Crawl,
-    pub policy: Keeper,
-    /// It gives each answer a delay of its own. Without it, answers take no time.
+    pub policy: Recorder,
+    /// The source of each answer's delay. Without it, answers take no time.
     pub random: Option<fastrand::Rng>,
     web: Web,
     now: Duration,
     requests: Vec<(Duration, Url)>,
-    /// Each with the time at which it arrives.
+    /// The replies that are on their way, each with the time at which it arrives.
     replies: Vec<(Duration, Reply)>,
     hosts_with_cookie: HashSet<String>,
 }
@@ -67,10 +68,6 @@ pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
     let mut settings = Settings::default();
     change(&mut settings);
     settings
-}
-
-pub fn usual() -> Settings {
-    Settings::default()
 }
 
 /// Crawls from one start page to the end.
@@ -85,7 +82,7 @@ impl Simulation {
     pub fn new(web: Web, settings: Settings) -> Self {
         Self {
             crawl: Crawl::new(&settings).unwrap(),
-            policy: Keeper::default(),
+            policy: Recorder::default(),
             random: None,
             web,
             now: Duration::ZERO,
@@ -96,12 +93,8 @@ impl Simulation {
     }
 
     pub fn add_task(&mut self, starts: &[&str], budget: Budget) -> TaskId {
-        self.crawl
-            .add_task(Task {
-                start_pages: starts.iter().map(|start| url(start)).collect(),
-                budget,
-            })
-            .unwrap()
+        let start_pages = starts.iter().map(|start| url(start)).collect();
+        self.crawl.add_task(Task::new(start_pages, budget)).unwrap()
     }
 
     pub fn run(&mut self) {
@@ -119,6 +112,7 @@ impl Simulation {
         panic!("the crawl does not end");
     }
 
+    /// Makes a request, delivers a reply or moves the clock on. Returns `false` when the crawl is done.
     fn step(&mut self) -> bool {
         let wake_at = match self.crawl.next(self.now, &mut self.policy).unwrap() {
             Next::Done => {
@@ -126,36 +120,43 @@ impl Simulation {
                 return false;
             }
             Next::Work(request) => {
-                let host = request.url.host_str().unwrap().to_owned();
-                let asked = Asked {
-                    turn: self.times(request.url.as_str()).len(),
-                    has_cookie: self.hosts_with_cookie.contains(&host),
-                };
-                let answer = self.web.answer(&request.url, &asked);
-                if answer.as_ref().is_ok_and(|response| response.set_cookie) {
-                    self.hosts_with_cookie.insert(host);
-                }
-                let delay = Duration::from_millis(self.random.as_mut().map_or(0, |random| random.u64(..5000)));
-                self.requests.push((self.now, request.url.clone()));
-                self.replies.push((self.now + delay, Reply::new(request, answer)));
+                self.send(request);
                 return true;
             }
             Next::WakeAt(time) => Some(time),
             Next::Wait => None,
         };
+
         self.replies.sort_by_key(|(time, _)| *time);
-        if self
-            .replies
-            .first()
-            .is_some_and(|(time, _)| wake_at.is_none_or(|wake_at| *time <= wake_at))
+        if let Some(&(arrival, _)) = self.replies.first()
+            && wake_at.is_none_or(|wake_at| arrival <= wake_at)
         {
             let (time, reply) = self.replies.remove(0);
             self.now = time;
-            self.crawl.take(reply, time, &mut self.policy).unwrap();
+            self.crawl.handle_reply(reply, time, &mut self.policy).unwrap();
         } else {
             self.now = wake_at.expect("the crawl waits for nothing");
         }
         true
+    }
+
+    fn send(&mut self, request: Request) {
+        let host = request.url.host_str().unwrap().to_owned();
+        let state = RequestState {
+            turn: self.times(request.url.as_str()).len(),
+            has_cookie: self.hosts_with_cookie.contains(&host),
+        };
+        let answer = self.web.answer(&request.url, &state);
+        if answer.as_ref().is_ok_and(|response| response.set_cookie) {
+            self.hosts_with_cookie.insert(host);
+        }
+
+        let delay = match &mut self.random {
+            Some(random) => Duration::from_millis(random.u64(..5000)),
+            None => Duration::ZERO,
+        };
+        self.requests.push((self.now, request.url.clone()));
+        self.replies.push((self.now + delay, Reply::new(request, answer)));
     }
 
     pub fn requests(&self) -> Vec<&str> {
@@ -188,14 +189,15 @@ impl Simulation {
     /// The last capture of a page.
     #[track_caller]
     pub fn capture(&self, address: &str) -> &Capture {
-        let found = self
+        match self
             .policy
             .kept
             .iter()
-            .rfind(|(_, capture)| capture.url == url(address));
-        &found
-            .unwrap_or_else(|| panic!("{address} was not kept, after {:?}", self.requests()))
-            .1
+            .rfind(|(_, capture)| capture.url == url(address))
+        {
+            Some((_, capture)) => capture,
+            None => panic!("{address} was not kept, after {:?}", self.requests()),
+        }
     }
 
     #[track_caller]
@@ -203,7 +205,7 @@ impl Simulation {
         self.capture(address).outcome()
     }
 
-    /// Where a link to a page counts for.
+    /// The page that a link to this address counts for.
     pub fn destination(&self, address: &str) -> String {
         short(self.crawl.route(url(address).as_str()).destination()).to_owned()
     }

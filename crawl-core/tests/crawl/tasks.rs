@@ -1,9 +1,9 @@
 //! Several tasks in one crawl: what they share, their budgets and their tallies.
 
 use linkweave_crawl_core::pages::Outcome;
-use linkweave_crawl_core::{Budget, Tally};
+use linkweave_crawl_core::{Budget, Settings, Tally};
 
-use crate::simulation::{Simulation, crawl, settings, usual};
+use crate::simulation::{Simulation, crawl, settings};
 use crate::web::{Web, leaf, page, redirect, status};
 
 const A: &str = "a.example/";
@@ -27,7 +27,7 @@ fn tasks_share_a_fetch_and_each_has_its_own_depth() {
             .with("a.example/deeper", page(&["/deepest"]));
         let mut simulation = Simulation::new(web, settings(|settings| settings.per_host = 4));
         simulation.random = Some(fastrand::Rng::with_seed(seed));
-        simulation.policy.recalls = true;
+        simulation.policy.uses_cache = true;
         for start in [A, A, "a.example/shared"] {
             simulation.add_task(&[start], Budget::Whole);
         }
@@ -45,7 +45,7 @@ fn a_short_link_is_asked_once_and_leads_on_in_each_task() {
         .with(B, page(&["//bit.ly/x"]))
         .with("bit.ly/x", redirect("//c.example/story"))
         .with("c.example/story", leaf());
-    let mut simulation = Simulation::new(web, usual());
+    let mut simulation = Simulation::new(web, Settings::DEFAULT);
     let tasks = [A, B].map(|start| simulation.add_task(&[start], Budget::Whole));
     simulation.run();
     assert_eq!(simulation.times("bit.ly/x").len(), 1);
@@ -59,7 +59,7 @@ fn a_short_link_is_asked_once_and_leads_on_in_each_task() {
 
 #[test]
 fn tasks_share_a_host_s_pace_and_its_robots_txt() {
-    let mut simulation = Simulation::new(two_sites(), usual());
+    let mut simulation = Simulation::new(two_sites(), Settings::DEFAULT);
     simulation.add_task(&["a.example/1"], Budget::Whole);
     simulation.run();
     simulation.add_task(&["a.example/2"], Budget::Whole);
@@ -72,7 +72,7 @@ fn tasks_share_a_host_s_pace_and_its_robots_txt() {
 
 #[test]
 fn a_cancelled_task_makes_no_more_requests_and_the_others_go_on() {
-    let mut simulation = Simulation::new(two_sites(), usual());
+    let mut simulation = Simulation::new(two_sites(), Settings::DEFAULT);
     let tasks = [A, B].map(|start| simulation.add_task(&[start], Budget::Whole));
     simulation.run_until(|simulation| !simulation.times("a.example/1").is_empty());
     simulation.crawl.cancel(tasks[0]);
@@ -134,7 +134,7 @@ fn a_budget_bounds_the_requests_for_robots_txt() {
 
 #[test]
 fn the_policy_decides_whether_links_are_followed() {
-    let mut simulation = Simulation::new(two_sites(), usual());
+    let mut simulation = Simulation::new(two_sites(), Settings::DEFAULT);
     simulation.policy.follows_no_links = true;
     simulation.add_task(&[A], Budget::Whole);
     simulation.run();

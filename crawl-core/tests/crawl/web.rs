@@ -8,13 +8,13 @@ use linkweave_crawl_core::pages::{Failure, HeaderMap, Outcome, Response};
 pub type Answer = Result<Response, Failure>;
 
 /// What a server knows of a request.
-pub struct Asked {
-    /// How often this URL was asked before.
+pub struct RequestState {
+    /// How often this URL was requested before.
     pub turn: usize,
     pub has_cookie: bool,
 }
 
-type Handler = Box<dyn Fn(&Asked) -> Answer>;
+type Handler = Box<dyn Fn(&RequestState) -> Answer>;
 
 #[derive(Default)]
 pub struct Web {
@@ -26,20 +26,20 @@ impl Web {
         self.with_handler(address, move |_| answer.clone())
     }
 
-    /// The last answer is repeated.
+    /// Gives the answers in turn, and then repeats the last one.
     pub fn with_turns(self, address: &str, answers: Vec<Answer>) -> Self {
-        self.with_handler(address, move |asked| answers[asked.turn.min(answers.len() - 1)].clone())
+        self.with_handler(address, move |state| answers[state.turn.min(answers.len() - 1)].clone())
     }
 
-    pub fn with_handler(mut self, address: &str, handler: impl Fn(&Asked) -> Answer + 'static) -> Self {
+    pub fn with_handler(mut self, address: &str, handler: impl Fn(&RequestState) -> Answer + 'static) -> Self {
         self.handlers.insert(url(address), Box::new(handler));
         self
     }
 
-    pub fn answer(&self, url: &Url, asked: &Asked) -> Answer {
+    pub fn answer(&self, url: &Url, state: &RequestState) -> Answer {
         self.handlers
             .get(url)
-            .map_or_else(|| status(404), |handler| handler(asked))
+            .map_or_else(|| status(404), |handler| handler(state))
     }
 }
 
@@ -84,6 +84,10 @@ pub fn leaf() -> Answer {
 
 pub fn redirect(target: &str) -> Answer {
     reply(302, &[("location", target)], "")
+}
+
+pub fn redirect_with_cookie(target: &str) -> Answer {
+    reply(302, &[("location", target), ("set-cookie", "seen=1")], "")
 }
 
 pub fn no_answer(outcome: Outcome) -> Answer {
