@@ -7,66 +7,79 @@ use linkweave_lru::words::{counted, grouped};
 
 use crate::settings::Settings;
 
-/// A shorter job is not worth a word.
-const LEAST_TOLD: Duration = Duration::from_secs(60);
-/// The user is told again when the job turns out to be this many times longer.
-const GROWTH_TOLD: u32 = 4;
-/// After so many URLs, the time that they took is worth going by.
-const SAMPLE: u64 = 20;
+/// A shorter job gets no estimate.
+const MIN_REPORTED_TIME: Duration = Duration::from_secs(60);
+/// A new estimate is given when the job turns out to be this many times longer than the last one said.
+const MIN_REPORTED_GROWTH: u32 = 4;
+/// After this many URLs, the time that they took is a useful guide.
+const MIN_SAMPLE: u64 = 20;
 
-/// Follows a job in an archive, and says when the user should hear how long it will take.
+/// Follows a job in an archive, and says when the user should be told how long it will take.
 #[derive(Debug, Clone)]
 pub struct Forecast {
     archive: String,
     per_url: Duration,
-    next_told: Duration,
+    /// The shortest time that is worth another estimate.
+    threshold: Duration,
 }
 
-/// How long some URLs will take. It displays as a sentence.
+/// How long a page takes in an archive. It displays as a sentence about 1,000 pages.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ArchivePace {
+    /// The archive's name.
+    pub archive: String,
+    /// The time for one page.
+    pub per_page: Duration,
+}
+
+/// How long the rest of a job will take. It displays as a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The archive's name.
     pub archive: String,
-    /// The URLs that are known to be still to try.
+    /// The URLs that are known and still to be tried.
     pub urls: u64,
-    /// The time for those.
+    /// The time for those URLs.
     pub time: Duration,
 }
 
 impl Forecast {
-    /// `None` for the live web.
+    /// Makes a forecast for a crawl of an archive. Returns `None` for a crawl of the live web.
     pub fn new(settings: &Settings) -> Option<Self> {
         let service = &settings.archive.as_ref()?.service;
-        let per_url = service.time_per_page(Duration::try_from_secs_f64(settings.delay).ok()?);
+        let delay = Duration::try_from_secs_f64(settings.delay).ok()?;
         Some(Self {
             archive: service.title(),
-            per_url,
-            next_told: LEAST_TOLD,
+            per_url: service.time_per_page(delay),
+            threshold: MIN_REPORTED_TIME,
         })
     }
 
-    /// What can be said before any page is known, unless there is no delay.
-    pub fn opening(&self) -> Option<String> {
-        let time = in_words(self.per_url * 1000);
-        (!self.per_url.is_zero()).then(|| format!("at the pace of {}, 1,000 pages take about {time}", self.archive))
-    }
-
-    /// Takes the counts of URLs and the time so far. It gives an estimate for a long job, and again if that grows.
-    pub fn update(&mut self, done: u64, waiting: u64, elapsed: Duration) -> Option<Estimate> {
-        let measured = if done >= SAMPLE {
-            elapsed.div_f64(done as f64)
-        } else {
-            Duration::ZERO
-        };
-        let time = self
-            .per_url
-            .max(measured)
-            .saturating_mul(u32::try_from(waiting).unwrap_or(u32::MAX));
-        if time < self.next_told {
+    /// The archive's pace, which is known before any page is. Returns `None` if the crawl has no delay.
+    pub fn pace(&self) -> Option<ArchivePace> {
+        if self.per_url.is_zero() {
             return None;
         }
-        self.next_told = time.saturating_mul(GROWTH_TOLD);
+        Some(ArchivePace {
+            archive: self.archive.clone(),
+            per_page: self.per_url,
+        })
+    }
+
+    /// Takes the counts of URLs and the time so far. Gives an estimate once for a long job, and again if the job grows.
+    pub fn update(&mut self, done: u64, waiting: u64, elapsed: Duration) -> Option<Estimate> {
+        let mut per_url = self.per_url;
+        if done >= MIN_SAMPLE {
+            per_url = per_url.max(elapsed.div_f64(done as f64));
+        }
+        let time = per_url.saturating_mul(u32::try_from(waiting).unwrap_or(u32::MAX));
+        if time < self.threshold {
+            return None;
+        }
+
+        self.threshold = time.saturating_mul(MIN_REPORTED_GROWTH);
         Some(Estimate {
             archive: self.archive.clone(),
             urls: waiting,
@@ -75,9 +88,17 @@ impl Forecast {
     }
 }
 
+impl fmt::Display for ArchivePace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = in_words(self.per_page.saturating_mul(1000));
+        write!(f, "at the pace of {}, 1,000 pages take about {time}", self.archive)
+    }
+}
+
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (time, urls) = (in_words(self.time), grouped(self.urls));
+        let urls = grouped(self.urls);
+        let time = in_words(self.time);
         write!(
             f,
             "the crawl: at the pace of {}, the URLs known so far ({urls}) will take about {time}",
@@ -86,15 +107,24 @@ impl fmt::Display for Estimate {
     }
 }
 
+/// A rounded time, as in "4 minutes".
 fn in_words(time: Duration) -> String {
-    let seconds = time.as_secs_f64();
-    let (length, unit) = match time.as_secs() {
-        ..100 => (1.0, "second"),
-        100..6000 => (60.0, "minute"),
-        6000..172_800 => (3600.0, "hour"),
-        _ => (86_400.0, "day"),
+    const MINUTE: u64 = 60;
+    const HOUR: u64 = 60 * MINUTE;
+    const DAY: u64 = 24 * HOUR;
+
+    let seconds = time.as_secs();
+    let (unit_seconds, unit) = if seconds < 100 {
+        (1, "second")
+    } else if seconds < 100 * MINUTE {
+        (MINUTE, "minute")
+    } else if seconds < 2 * DAY {
+        (HOUR, "hour")
+    } else {
+        (DAY, "day")
     };
-    counted((seconds / length).round().max(1.0) as u64, unit)
+    let count = (time.as_secs_f64() / unit_seconds as f64).round().max(1.0);
+    counted(count as u64, unit)
 }
 
 #[cfg(test)]
@@ -103,7 +133,7 @@ mod tests {
     use crate::archive::ArchiveTarget;
 
     #[test]
-    fn a_long_job_is_told_once_and_again_when_it_grows_or_slows() {
+    fn a_long_job_is_estimated_once_and_again_when_it_grows_or_slows() {
         let archive = Some(ArchiveTarget::latest("wayback".parse().unwrap()));
         let mut forecast = Forecast::new(&Settings {
             archive,
@@ -111,20 +141,17 @@ mod tests {
             ..Settings::default()
         })
         .unwrap();
-        assert!(
-            forecast
-                .opening()
-                .unwrap()
-                .ends_with("1,000 pages take about 4 minutes")
-        );
-        let mut told = |done, waiting, seconds| {
+        let pace = forecast.pace().unwrap().to_string();
+        assert!(pace.ends_with("1,000 pages take about 4 minutes"));
+
+        let mut estimate = |done, waiting, seconds| {
             forecast
                 .update(done, waiting, Duration::from_secs(seconds))
                 .map(|estimate| in_words(estimate.time))
         };
-        assert_eq!(told(1, 100, 1), None);
-        assert_eq!(told(2, 1200, 1).unwrap(), "5 minutes");
-        assert_eq!(told(3, 2400, 1), None);
-        assert_eq!(told(100, 3600, 200).unwrap(), "2 hours");
+        assert_eq!(estimate(1, 100, 1), None);
+        assert_eq!(estimate(2, 1200, 1).unwrap(), "5 minutes");
+        assert_eq!(estimate(3, 2400, 1), None);
+        assert_eq!(estimate(100, 3600, 200).unwrap(), "2 hours");
     }
 }

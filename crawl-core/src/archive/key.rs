@@ -4,9 +4,10 @@ use linkweave_lru::{is_short_link, page_url};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-/// The host as an archive's index has it: with no `www`, and with its port unless that is a usual one.
+/// The host as an archive's index has it: with no `www`, and with its port unless that is 80 or 443.
 pub(crate) fn host(url: &Url) -> String {
     let mut name = url.host_str().unwrap_or_default().trim_end_matches('.');
+    // Numbered hosts, such as `www2`, count as `www`.
     while let Some(rest) = name.strip_prefix("www")
         && let Some(bare) = rest.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('.')
     {
@@ -18,24 +19,16 @@ pub(crate) fn host(url: &Url) -> String {
     }
 }
 
-/// Two URLs with one key are one page to an archive. It leaves out the scheme, `www`, letter case, escapes, spare
-/// slashes, the order of the query, and all that is no part of a page's identity.
+/// The key under which an archive files a page. Two URLs with the same key are one page to it.
+///
+/// The key leaves out the scheme, `www`, letter case, escapes, extra slashes, the order of the query, and all that is
+/// no part of a page's identity.
 pub(crate) fn key(url: &Url) -> String {
     let url = page_url(url.clone());
-    let decoded = |text: &str| percent_decode_str(text).collect::<Vec<_>>().escape_ascii().to_string();
-    let folders: Vec<_> = url
-        .path()
-        .split('/')
-        .filter(|folder| !folder.is_empty())
-        .map(decoded)
-        .collect();
-    let query = url.query().unwrap_or_default();
-    let mut parameters: Vec<_> = query
-        .split('&')
-        .filter(|parameter| !parameter.is_empty())
-        .map(decoded)
-        .collect();
+    let folders = decoded_parts(url.path(), '/');
+    let mut parameters = decoded_parts(url.query().unwrap_or_default(), '&');
     parameters.sort_by_key(|parameter| parameter.to_ascii_lowercase());
+
     let key = format!("{}/{}?{}", host(&url), folders.join("/"), parameters.join("&"));
     // Short links that differ in case lead to different places, whatever the archive thinks.
     if is_short_link(&url) {
@@ -45,8 +38,19 @@ pub(crate) fn key(url: &Url) -> String {
     }
 }
 
-/// Two URLs with one spelling key are surely one page. It leaves out only the scheme, a plain `www`, the last slash, and
-/// what is no part of a page's identity. An archive may give either of two pages that differ in more, such as in case.
+/// The parts of a text that are not empty, each with its percent escapes decoded.
+fn decoded_parts(text: &str, separator: char) -> Vec<String> {
+    let decode = |part| percent_decode_str(part).collect::<Vec<u8>>().escape_ascii().to_string();
+    text.split(separator)
+        .filter(|part| !part.is_empty())
+        .map(decode)
+        .collect()
+}
+
+/// A stricter key. Two URLs with the same spelling key are certainly one page.
+///
+/// It leaves out only the scheme, a plain `www`, the last slash, and what is no part of a page's identity. Of two pages
+/// that differ in more, such as in letter case, an archive may give either.
 pub(crate) fn spelling_key(url: &Url) -> String {
     let url = page_url(url.clone());
     let host = url.authority().trim_start_matches("www.");

@@ -6,13 +6,14 @@ use url::{Position, Url};
 
 use super::time;
 
-/// What a replay server says for itself. The site's own are there too, with a prefix.
+/// The headers that a replay server sends for itself.
 const ARCHIVE_HEADERS: &str = "cache-control connection content-location content-security-policy date keep-alive link \
     memento-datetime permissions-policy preference-applied referrer-policy server server-timing vary x-app-server \
     x-cache-key x-location x-na x-nid x-page-cache x-rl x-tr x-ts";
+/// The site's own headers come with this prefix.
 const ORIGINAL_PREFIX: &str = "x-archive-orig-";
 
-/// Only an answer with this header is a capture, whatever its status. Any other is the archive speaking.
+/// An answer with a `Memento-Datetime` is a capture, whatever its status. Any other answer is the archive's own.
 pub(crate) fn is_capture(response: &Response) -> bool {
     response.headers.contains_key("memento-datetime")
 }
@@ -33,19 +34,26 @@ impl<'a> ReplayUrl<'a> {
     pub fn read(url: &'a Url) -> Option<Self> {
         let text = &url[..Position::AfterQuery];
         let path_start = url[..Position::BeforePath].len();
-        let end = ["/http:/", "/https:/"]
+        let path = &text[path_start..];
+
+        // The timestamp is in the segment before the first URL that the path holds.
+        let segment_end = ["/http:/", "/https:/"]
             .iter()
-            .filter_map(|scheme| text[path_start..].find(scheme))
-            .min()?
-            + path_start;
-        let start = text[..end].rfind('/').filter(|&slash| slash >= path_start)? + 1;
-        let segment = &text[start..end];
-        let (timestamp, flag) = segment.split_at(segment.bytes().take_while(u8::is_ascii_digit).count());
-        let is_flag = flag.is_empty() || (flag.len() == 3 && flag.ends_with('_'));
-        (timestamp.len() >= 4 && is_flag).then(|| Self {
-            start: &text[..start],
+            .filter_map(|scheme| path.find(scheme))
+            .min()?;
+        let segment_start = path[..segment_end].rfind('/')? + 1;
+        let segment = &path[segment_start..segment_end];
+
+        let digits = segment.bytes().take_while(u8::is_ascii_digit).count();
+        let (timestamp, flag) = segment.split_at(digits);
+        let is_flag = flag.is_empty() || (flag.len() == "id_".len() && flag.ends_with('_'));
+        if timestamp.len() < time::YEAR_DIGITS || !is_flag {
+            return None;
+        }
+        Some(Self {
+            start: &text[..path_start + segment_start],
             timestamp,
-            original: &text[end + 1..],
+            original: &path[segment_end + 1..],
         })
     }
 
@@ -70,37 +78,57 @@ impl<'a> Link<'a> {
 
     pub fn parameter(&self, name: &str) -> Option<&'a str> {
         let mut pairs = self.parameters.split(';').filter_map(|pair| pair.split_once('='));
-        let (_, value) = pairs.find(|(own, _)| own.trim().eq_ignore_ascii_case(name))?;
+        let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
         Some(value.trim().trim_end_matches(',').trim_matches('"'))
     }
 
-    pub fn is(&self, relation: &str) -> bool {
+    pub fn has_relation(&self, relation: &str) -> bool {
         self.parameter("rel")
-            .is_some_and(|relations| relations.split(' ').any(|own| own == relation))
+            .is_some_and(|relations| relations.split(' ').any(|other| other == relation))
     }
 }
 
-/// The target of the archive's link of this relation. pywb passes the site's `Link` on, and adds its own after it.
-pub(crate) fn linked(response: &Response, relation: &str) -> Option<String> {
-    response.headers.get_all(header::LINK).iter().rev().find_map(|value| {
+/// The target of the archive's link with this relation.
+pub(crate) fn link_target(response: &Response, relation: &str) -> Option<String> {
+    // pywb passes the site's `Link` header on, and adds its own after it.
+    for value in response.headers.get_all(header::LINK).iter().rev() {
         let text = String::from_utf8_lossy(value.as_bytes());
-        Link::all(&text)
-            .find(|link| link.is(relation))
-            .map(|link| link.target.to_owned())
-    })
+        if let Some(link) = Link::all(&text).find(|link| link.has_relation(relation)) {
+            return Some(link.target.to_owned());
+        }
+    }
+    None
 }
 
-/// The URL that was really captured, if the answer or its `address` tells.
+/// The URL that was really captured, if the answer or the address that was requested tells.
 pub(crate) fn captured_url(response: &Response, address: &Url) -> Option<Url> {
-    let named = linked(response, "original").and_then(|url| Url::parse(&url).ok());
-    web_url(named.or_else(|| Url::parse(ReplayUrl::read(address)?.original).ok())?)
+    if let Some(original) = link_target(response, "original")
+        && let Ok(url) = Url::parse(&original)
+    {
+        return web_url(url);
+    }
+    web_url(Url::parse(ReplayUrl::read(address)?.original).ok()?)
 }
 
 /// A capture as the site gave it: with the site's headers, and none of the archive's.
 pub(crate) fn as_original(mut response: Response, address: &Url) -> Response {
+    let mut headers = original_headers(&response.headers);
+    if let Some(location) = headers.get_mut(header::LOCATION)
+        && let Some(original) = original_location(location, address)
+    {
+        *location = original;
+    }
+    // This takes cookies and passwords out of the headers.
+    response.headers = Response::from_head(response.status, headers).headers;
+    // No cookie is ever sent back, so requesting the page again would change nothing.
+    response.set_cookie = false;
+    response
+}
+
+fn original_headers(replayed: &HeaderMap) -> HeaderMap {
     let mut headers = HeaderMap::new();
-    for (name, value) in &response.headers {
-        // These told how the site sent its body, which is not how it came here.
+    for (name, value) in replayed {
+        // The headers that are left out told how the site sent its body, which is not how it came here.
         if let Some(name) = name.as_str().strip_prefix(ORIGINAL_PREFIX)
             && !matches!(name, "content-encoding" | "content-length" | "transfer-encoding")
             && let Ok(name) = HeaderName::try_from(name)
@@ -108,27 +136,24 @@ pub(crate) fn as_original(mut response: Response, address: &Url) -> Response {
             headers.append(name, value.clone());
         }
     }
-    for name in response.headers.keys() {
-        let is_archives =
-            name.as_str().starts_with("x-archive-") || ARCHIVE_HEADERS.split_whitespace().any(|own| name == own);
-        if !is_archives && !headers.contains_key(name) {
-            for value in response.headers.get_all(name) {
+
+    // The archive passes some of the site's headers on with no prefix.
+    for name in replayed.keys() {
+        if !is_archive_header(name.as_str()) && !headers.contains_key(name) {
+            for value in replayed.get_all(name) {
                 headers.append(name, value.clone());
             }
         }
     }
-    if let Some(location) = headers.get_mut(header::LOCATION)
-        && let Some(original) = original_location(location, address)
-    {
-        *location = original;
-    }
-    response.headers = Response::from_head(response.status, headers).headers;
-    // No cookie is ever sent back, so asking again would change nothing.
-    response.set_cookie = false;
-    response
+    headers
 }
 
-/// The Wayback Machine points a site's redirect into the archive, where pywb leaves it as it was.
+fn is_archive_header(name: &str) -> bool {
+    name.starts_with("x-archive-") || ARCHIVE_HEADERS.split_whitespace().any(|known| known == name)
+}
+
+/// The site's own `Location`, if the archive has pointed it into the archive.
+/// The Wayback Machine does, and pywb does not.
 fn original_location(location: &HeaderValue, address: &Url) -> Option<HeaderValue> {
     let location = String::from_utf8_lossy(location.as_bytes());
     // A relative path is the site's own, though it would fit after the archive's address too.
@@ -137,8 +162,12 @@ fn original_location(location: &HeaderValue, address: &Url) -> Option<HeaderValu
     }
     let target = address.join(&location).ok()?;
     let replayed = ReplayUrl::read(&target)?;
-    let is_ours = target.origin() == address.origin() || replayed.timestamp.len() == 14;
-    HeaderValue::try_from(replayed.original).ok().filter(|_| is_ours)
+    let is_in_an_archive = target.origin() == address.origin() || replayed.timestamp.len() == time::TIMESTAMP_DIGITS;
+    if is_in_an_archive {
+        HeaderValue::try_from(replayed.original).ok()
+    } else {
+        None
+    }
 }
 
 #[cfg(test)]

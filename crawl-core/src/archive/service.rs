@@ -1,4 +1,4 @@
-//! Which archive is meant, how it is spoken to, and how fast it may be asked.
+//! Which web archive is meant, from its name or its URL.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use linkweave_pages::is_archive_name;
 use url::Url;
 
-use crate::error::Error;
+use crate::error::{Error, OptionError};
 
 /// A web archive, read from its name or its URL.
 ///
@@ -26,21 +26,22 @@ use crate::error::Error;
 /// assert!("waybak".parse::<Archive>().is_err());
 /// # Ok::<(), linkweave_crawl_core::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "String", into = "String")
 )]
 pub struct Archive {
-    /// `None` leaves it to the server's answers to tell.
-    kind: Option<Kind>,
-    /// Its address, and for Common Crawl that of its data. A public service has none. Each path ends in a slash.
-    urls: Vec<Url>,
+    /// With `None`, the kind is found out from the server's answers.
+    pub(super) kind: Option<Kind>,
+    /// The server's URL, and for Common Crawl also that of its data. Each path ends in a slash.
+    /// A public service has no URL here.
+    pub(super) urls: Vec<Url>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
     Wayback,
     Arquivo,
     CommonCrawl,
@@ -48,50 +49,40 @@ enum Kind {
     Memento,
 }
 
-const KINDS: [(Kind, &str); 5] = [
-    (Kind::Wayback, "wayback"),
-    (Kind::Arquivo, "arquivo"),
-    (Kind::CommonCrawl, "commoncrawl"),
-    (Kind::Pywb, "pywb"),
-    (Kind::Memento, "memento"),
-];
+impl Kind {
+    const ALL: [Self; 5] = [
+        Self::Wayback,
+        Self::Arquivo,
+        Self::CommonCrawl,
+        Self::Pywb,
+        Self::Memento,
+    ];
 
-/// How fast an archive may be asked.
-#[cfg(feature = "http")]
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Rates {
-    /// Between two requests for captures.
-    pub capture_gap: Duration,
-    /// Between two requests to the index.
-    pub index_gap: Duration,
-    pub at_a_time: usize,
+    fn name(self) -> &'static str {
+        match self {
+            Self::Wayback => "wayback",
+            Self::Arquivo => "arquivo",
+            Self::CommonCrawl => "commoncrawl",
+            Self::Pywb => "pywb",
+            Self::Memento => "memento",
+        }
+    }
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
 }
 
 impl Archive {
-    /// Its name in a sentence, such as "the Wayback Machine".
+    /// The archive's name as it is written in a sentence, such as "the Wayback Machine".
     pub fn title(&self) -> String {
         match (self.urls.first(), self.kind) {
             (Some(url), _) => format!("the archive at {url}"),
             (None, Some(Kind::Arquivo)) => "Arquivo.pt".to_owned(),
             (None, Some(Kind::CommonCrawl)) => "Common Crawl".to_owned(),
             (None, _) => "the Wayback Machine".to_owned(),
-        }
-    }
-
-    /// The Wayback Machine's staff ask for 80% of its limits, and Arquivo.pt is given the same margin. Common Crawl's
-    /// are those of its own client.
-    #[cfg(feature = "http")]
-    pub(crate) fn rates(&self) -> Rates {
-        let (capture_gap, index_gap, at_a_time) = match self.kind {
-            Some(Kind::Wayback) => (125, 2500, 4),
-            Some(Kind::Arquivo) => (17, 300, 4),
-            Some(Kind::CommonCrawl) => (550, 1000, 1),
-            _ => (1000, 1000, 1),
-        };
-        Rates {
-            capture_gap: Duration::from_millis(capture_gap),
-            index_gap: Duration::from_millis(index_gap),
-            at_a_time,
         }
     }
 
@@ -109,85 +100,81 @@ impl FromStr for Archive {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = text.trim();
-        let (name, rest) = text.split_once(':').unwrap_or((text, ""));
-        let mut kind = KINDS
-            .iter()
-            .find(|(_, known)| name.eq_ignore_ascii_case(known))
-            .map(|(kind, _)| *kind);
-        let addresses = if kind.is_some() { rest } else { text };
-        let mut urls = addresses
-            .split_whitespace()
-            .map(address)
-            .collect::<Result<Vec<_>, _>>()?;
-        if let [url] = &urls[..]
-            && let Some(service) = public_service(url)
-        {
-            return Ok(Self {
-                kind: Some(service),
-                urls: Vec::new(),
-            });
-        }
-        if urls
-            .iter()
-            .any(|url| ["/http:/", "/https:/"].iter().any(|page| url.path().contains(page)))
-        {
-            return Err(Error::BadOption(
-                "that is the address of one capture: give its start, less the date and the page".into(),
-            ));
-        }
-        if let Some(index) = urls.first_mut()
-            && let Some(folder) = index.path().strip_suffix("collinfo.json/").map(String::from)
-        {
-            index.set_path(&folder);
-            kind = Some(Kind::CommonCrawl);
-        }
-        match (kind, urls.len()) {
-            (None | Some(Kind::Pywb | Kind::Memento), 0) => Err(unknown(text)),
-            (_, 0 | 1) => Ok(Self { kind, urls }),
-            (None | Some(Kind::CommonCrawl), 2) => Ok(Self {
-                kind: Some(Kind::CommonCrawl),
-                urls,
-            }),
-            _ => Err(Error::BadOption(
-                "archive takes one URL, or for Common Crawl its index's and its data's".into(),
-            )),
-        }
+        Ok(parse_archive(text.trim())?)
     }
 }
 
-fn address(text: &str) -> Result<Url, Error> {
-    // The text is not shown, as it may hold a password.
-    let has_login = || Error::BadOption("an archive's URL cannot hold a user or a password".into());
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let mut url = url.ok_or_else(|| if text.contains('@') { has_login() } else { unknown(text) })?;
+fn parse_archive(text: &str) -> Result<Archive, OptionError> {
+    let (name, after_name) = text.split_once(':').unwrap_or((text, ""));
+    let mut kind = Kind::from_name(name);
+    let addresses = if kind.is_some() { after_name } else { text };
+    let mut urls = addresses
+        .split_whitespace()
+        .map(parse_server_url)
+        .collect::<Result<Vec<_>, _>>()?;
+
+    if let [url] = &urls[..]
+        && let Some(service) = public_service(url)
+    {
+        return Ok(Archive {
+            kind: Some(service),
+            urls: Vec::new(),
+        });
+    }
+    if urls.iter().any(is_address_of_a_capture) {
+        return Err(OptionError::ArchiveUrlIsCapture);
+    }
+    // Common Crawl's list of crawls stands for the folder that it is in.
+    if let Some(index) = urls.first_mut()
+        && let Some(folder) = index.path().strip_suffix("collinfo.json/").map(String::from)
+    {
+        index.set_path(&folder);
+        kind = Some(Kind::CommonCrawl);
+    }
+
+    match (kind, urls.len()) {
+        (None | Some(Kind::Pywb | Kind::Memento), 0) => Err(unknown_archive(text)),
+        (_, 0 | 1) => Ok(Archive { kind, urls }),
+        (None | Some(Kind::CommonCrawl), 2) => Ok(Archive {
+            kind: Some(Kind::CommonCrawl),
+            urls,
+        }),
+        _ => Err(OptionError::TooManyArchiveUrls),
+    }
+}
+
+fn parse_server_url(text: &str) -> Result<Url, OptionError> {
+    let mut url = match Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+        // The text may hold a password, so it must not be shown.
+        _ if text.contains('@') => return Err(OptionError::ArchiveUrlHasLogin),
+        _ => return Err(unknown_archive(text)),
+    };
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(has_login());
+        return Err(OptionError::ArchiveUrlHasLogin);
     }
     if url.query().is_some() {
-        return Err(Error::BadOption(format!(
-            "an archive's URL cannot have a query, as {text:?} does"
-        )));
+        return Err(OptionError::ArchiveUrlHasQuery { url: text.to_owned() });
     }
+
     url.set_fragment(None);
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
     Ok(url)
 }
 
-fn unknown(text: &str) -> Error {
-    if is_archive_name(text) {
-        return Error::BadOption(format!(
-            "archive is for a server; read {text:?} with add_warc, warc_pages or warc_links"
-        ));
-    }
-    Error::BadOption(format!(
-        r#"archive must be "wayback", "arquivo", "commoncrawl" or a server's URL with http:// or https://, not {text:?}"#
-    ))
+fn is_address_of_a_capture(url: &Url) -> bool {
+    url.path().contains("/http:/") || url.path().contains("/https:/")
 }
 
-/// A public service has its own pace, however it is named.
+fn unknown_archive(text: &str) -> OptionError {
+    if is_archive_name(text) {
+        OptionError::ArchiveIsFile { name: text.to_owned() }
+    } else {
+        OptionError::UnknownArchive { text: text.to_owned() }
+    }
+}
+
+/// A public service is recognised by its URL too, so that it gets its own pace however it is named.
 fn public_service(url: &Url) -> Option<Kind> {
     match url.host_str()?.trim_start_matches("www.") {
         "web.archive.org" | "archive.org" => Some(Kind::Wayback),
@@ -197,13 +184,10 @@ fn public_service(url: &Url) -> Option<Kind> {
     }
 }
 
-/// The text that it can be read from.
+/// Writes the text from which the archive can be parsed again.
 impl fmt::Display for Archive {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = KINDS
-            .iter()
-            .find(|(kind, _)| Some(*kind) == self.kind)
-            .map_or("", |(_, name)| name);
+        let name = self.kind.map_or("", Kind::name);
         let urls: Vec<_> = self.urls.iter().map(Url::as_str).collect();
         let colon = if name.is_empty() || urls.is_empty() { "" } else { ":" };
         write!(f, "{name}{colon}{}", urls.join(" "))
@@ -221,83 +205,6 @@ impl TryFrom<String> for Archive {
 impl From<Archive> for String {
     fn from(archive: Archive) -> Self {
         archive.to_string()
-    }
-}
-
-/// One way to speak to an archive. Each text is a URL, or the start of one.
-#[cfg(feature = "http")]
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Dialect {
-    /// A capture is at `{replay}{timestamp}id_/{url}`.
-    Replay { replay: String, index: super::index::Index },
-    /// `{gate}{url}` leads to the capture that is nearest to the request's `Accept-Datetime`.
-    Memento { gate: String },
-    /// `{index}collinfo.json` lists the crawls, whose indexes name ranges of files under `data`.
-    CommonCrawl { index: String, data: String },
-}
-
-#[cfg(feature = "http")]
-impl Archive {
-    /// The servers that the user named.
-    pub(crate) fn urls(&self) -> &[Url] {
-        &self.urls
-    }
-
-    /// Its first server, as in `https://arquivo.pt`.
-    pub(crate) fn origin(&self) -> String {
-        Url::parse(self.base())
-            .map(|url| url.origin().ascii_serialization())
-            .unwrap_or_default()
-    }
-
-    fn base(&self) -> &str {
-        match (self.urls.first(), self.kind) {
-            (Some(url), _) => url.as_str(),
-            (None, Some(Kind::Arquivo)) => "https://arquivo.pt/",
-            (None, Some(Kind::CommonCrawl)) => "https://index.commoncrawl.org/",
-            (None, _) => "https://web.archive.org/",
-        }
-    }
-
-    /// The ways in which it may be spoken to, the likeliest first.
-    pub(crate) fn dialects(&self) -> Vec<Dialect> {
-        use super::index::Index;
-
-        let base = self.base();
-        let root = base
-            .strip_suffix("/web/")
-            .map_or(base.to_owned(), |root| format!("{root}/"));
-        let wayback = Dialect::Replay {
-            replay: format!("{root}web/"),
-            index: Index::Wayback(format!("{root}cdx/search/cdx")),
-        };
-        let pywb = Dialect::Replay {
-            replay: base.to_owned(),
-            index: Index::Pywb(format!("{base}cdx")),
-        };
-        let memento = Dialect::Memento { gate: base.to_owned() };
-        let data = self.urls.last().map_or("https://data.commoncrawl.org/", Url::as_str);
-        let common_crawl = Dialect::CommonCrawl {
-            index: base.to_owned(),
-            data: data.to_owned(),
-        };
-        match self.kind {
-            Some(Kind::Wayback) => vec![wayback],
-            Some(Kind::Arquivo) => {
-                let index = Index::Pywb(format!("{base}wayback/cdx"));
-                vec![Dialect::Replay {
-                    replay: format!("{base}noFrame/replay/"),
-                    index,
-                }]
-            }
-            Some(Kind::CommonCrawl) => vec![common_crawl],
-            Some(Kind::Pywb) => vec![pywb],
-            Some(Kind::Memento) => vec![memento],
-            None if base.ends_with("/web/") => vec![wayback, pywb, memento],
-            None if base.ends_with("/timegate/") => vec![memento, pywb],
-            None if self.urls.iter().all(|url| url.path() == "/") => vec![pywb, wayback, memento, common_crawl],
-            None => vec![pywb, memento, wayback, common_crawl],
-        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
 use linkweave_pages::milliseconds;
+#[cfg(feature = "http")]
+use linkweave_pages::{Failure, Outcome};
 
 use super::service::Archive;
 use super::time::{self, DAY, LATEST};
@@ -18,9 +20,9 @@ use super::time::{self, DAY, LATEST};
 pub struct ArchiveTarget {
     /// The archive.
     pub service: Archive,
-    /// Each page's capture is the one that is nearest to this.
+    /// For each page, the capture that is nearest to this time is taken.
     pub at: i64,
-    /// How many days before or after that a capture may be, or `None` for any number.
+    /// How many days before or after that time a capture may be, or `None` for no limit.
     pub window: Option<f64>,
     /// Whether the user named the archive on this machine, so that it may be at a private address.
     #[cfg_attr(feature = "serde", serde(default))]
@@ -31,7 +33,9 @@ impl ArchiveTarget {
     /// The window, in days, when only a date is given.
     pub const DEFAULT_WINDOW: f64 = 90.0;
 
-    /// The latest capture of each page, whatever its age. All the crawls of one day have the same date.
+    /// A target that takes the latest capture of each page, whatever its age.
+    ///
+    /// Its time is the end of today, so that all the crawls of one day have the same date.
     pub fn latest(service: Archive) -> Self {
         let end_of_today = (milliseconds(SystemTime::now()) / DAY + 1) * DAY - 1;
         Self {
@@ -42,21 +46,22 @@ impl ArchiveTarget {
         }
     }
 
-    /// The times that a capture may have. A date that ends a day stands for all of that day.
+    /// The times that a capture may have. If `at` is the last moment of a day, it stands for the whole day.
     pub fn span(&self) -> RangeInclusive<i64> {
         let Some(days) = self.window else { return 0..=LATEST };
         let at = self.at.clamp(0, LATEST);
-        let start = if at % DAY == DAY - 1 { at + 1 - DAY } else { at };
+        let is_end_of_day = at % DAY == DAY - 1;
+        let start = if is_end_of_day { at + 1 - DAY } else { at };
         let width = (days * DAY as f64) as i64;
         start.saturating_sub(width).max(0)..=at.saturating_add(width).min(LATEST)
     }
 
-    /// Whether both ask one archive for one date. They then get the same captures, as far as their windows go.
+    /// Whether both targets have the same archive and date. Within both windows, they then get the same captures.
     pub fn has_date_of(&self, other: &Self) -> bool {
         self.service == other.service && self.at == other.at
     }
 
-    /// Whether its window holds all of the other's.
+    /// Whether this target's window includes all of the other's.
     pub fn covers(&self, other: &Self) -> bool {
         self.span().start() <= other.span().start() && self.span().end() >= other.span().end()
     }
@@ -66,24 +71,21 @@ impl ArchiveTarget {
         SystemTime::from(time::date(self.at)).min(SystemTime::now())
     }
 
-    /// `nearest` is the time of a capture outside the window.
+    /// The failure for a page that has no capture in the window. `nearest` is the time of a capture outside the window.
     #[cfg(feature = "http")]
-    pub(crate) fn not_archived(&self, nearest: Option<i64>) -> linkweave_pages::Failure {
+    pub(crate) fn not_archived(&self, nearest: Option<i64>) -> Failure {
         let mut message = format!("not archived then: {} has no capture of it", self.service.title());
         if self.window.is_some() {
-            message += &format!(
-                " from {} to {}",
-                time::day(*self.span().start()),
-                time::day(*self.span().end())
-            );
+            let (first, last) = self.span().into_inner();
+            message += &format!(" from {} to {}", time::day(first), time::day(last));
         }
         if let Some(nearest) = nearest {
             message += &format!(
-                "; the nearest is of {}, which a wider window would take",
+                "; the nearest is of {}; widen the window to take it",
                 time::day(nearest)
             );
         }
-        linkweave_pages::Failure::new(linkweave_pages::Outcome::NotArchived, message)
+        Failure::new(Outcome::NotArchived, message)
     }
 }
 

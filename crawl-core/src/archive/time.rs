@@ -3,8 +3,12 @@
 use chrono::{DateTime, Utc};
 
 pub(crate) const DAY: i64 = 86_400_000;
-/// The last moment that has 14 digits.
+/// The last moment of the year 9999, which is the last that a timestamp can hold.
 pub(crate) const LATEST: i64 = 253_402_300_799_999;
+#[cfg(feature = "http")]
+pub(crate) const TIMESTAMP_DIGITS: usize = 14;
+#[cfg(feature = "http")]
+pub(crate) const YEAR_DIGITS: usize = 4;
 
 pub(crate) fn date(time: i64) -> DateTime<Utc> {
     DateTime::from_timestamp_millis(time.clamp(0, LATEST)).unwrap_or_default()
@@ -21,16 +25,21 @@ pub(crate) fn timestamp(time: i64) -> String {
     date(time).format("%Y%m%d%H%M%S").to_string()
 }
 
-/// Reads 14 digits. Some old captures have the month or the day `00`, which is taken for the first.
+/// Reads a whole timestamp. Some old captures have the month or the day `00`, which is taken for the first.
 #[cfg(feature = "http")]
 pub(crate) fn from_timestamp(digits: &str) -> Option<i64> {
-    if digits.len() != 14 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+    if digits.len() != TIMESTAMP_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    let pair = |at: usize| digits[at..at + 2].parse::<u32>().unwrap_or_default();
-    let day = chrono::NaiveDate::from_ymd_opt(digits[..4].parse().ok()?, pair(4).max(1), pair(6).max(1))?;
-    let seconds = pair(8) * 3600 + pair(10) * 60 + pair(12);
-    Some(day.and_hms_opt(0, 0, 0)?.and_utc().timestamp_millis() + i64::from(seconds) * 1000)
+    let (year, rest) = digits.split_at(YEAR_DIGITS);
+    let pair_at = |start: usize| rest[start..start + 2].parse::<u32>().unwrap_or_default();
+    let [month, day, hour, minute, second] = [0, 2, 4, 6, 8].map(pair_at);
+
+    let date = chrono::NaiveDate::from_ymd_opt(year.parse().ok()?, month.max(1), day.max(1))?;
+    let midnight = date.and_hms_opt(0, 0, 0)?.and_utc().timestamp_millis();
+    // The time of day is added as a length of time, because some captures have an hour such as 24.
+    let seconds = hour * 3600 + minute * 60 + second;
+    Some(midnight + i64::from(seconds) * 1000)
 }
 
 /// As in `Fri, 01 Jun 2012 14:30:00 GMT`.
@@ -39,7 +48,7 @@ pub(crate) fn http_date(time: i64) -> String {
     date(time).format("%a, %d %b %Y %H:%M:%S GMT").to_string()
 }
 
-/// The day of the week is not looked at, so a wrong one does no harm.
+/// Reads an HTTP date. The day of the week is not looked at, so a wrong one does no harm.
 #[cfg(feature = "http")]
 pub(crate) fn from_http_date(text: &str) -> Option<i64> {
     let text = text.split_once(',').map_or(text, |(_, rest)| rest);

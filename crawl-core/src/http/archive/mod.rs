@@ -1,8 +1,10 @@
-//! The driver that takes a crawl's requests to a web archive. The sites themselves are never asked.
+//! The driver that takes a crawl's requests to a web archive. No request goes to the sites themselves.
 
+mod client;
 mod common_crawl;
-mod line;
+mod gate;
 mod listings;
+mod queries;
 mod replay;
 mod spellings;
 mod years;
@@ -15,16 +17,16 @@ use linkweave_pages::{Capture, Content, Failure, Outcome, Persistence, Response,
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::client::lock;
+use super::lock;
 use crate::archive::ArchiveTarget;
+use crate::archive::dialect::Dialect;
 use crate::archive::key::key;
-use crate::archive::service::Dialect;
 use crate::crawl::{Reply, Request};
 use crate::error::Error;
 use crate::options::Options;
 use crate::settings::Settings;
+use client::ArchiveClient;
 use common_crawl::Collection;
-use line::Line;
 use listings::Listings;
 use replay::Search;
 use spellings::Spellings;
@@ -33,9 +35,9 @@ pub use years::{ArchivedSite, Years, archived_years};
 /// A capture, under the URL that was really captured.
 struct Found {
     capture: Capture,
-    /// As the site gave it. There is none where the archive alone leads from one spelling to another.
+    /// The response as the site gave it. There is none if only the archive leads from one spelling to another.
     response: Option<Response>,
-    /// The site's own redirect to here from the spelling that was asked for.
+    /// The site's own redirect to this capture, from the spelling that was requested.
     redirect: Option<Box<Found>>,
 }
 
@@ -44,10 +46,11 @@ impl Found {
         let mut capture = Capture::from_response(&url, &response)
             .at(time)
             .with_source(Source::Archive);
-        // An error that was archived will be the same on any day.
+        // An error that was archived will be the same on any day, unlike a download from the archive that broke off.
+        let is_broken_download = response.fault.is_some() && response.status < 300;
         if let Content::Failure(failure) = &mut capture.content
             && failure.persistence != Persistence::Lasting
-            && (response.fault.is_none() || response.status >= 300)
+            && !is_broken_download
         {
             let message = format!("{}: the site gave the archive no page on that date", response.status);
             *failure = Failure::new(failure.outcome, message);
@@ -59,7 +62,7 @@ impl Found {
         }
     }
 
-    /// Where it redirects, if that is the same page to an archive, as from `http` to `https`.
+    /// Where the capture redirects, if that is the same page to an archive, as from `http` to `https`.
     fn other_spelling(&self) -> Option<Url> {
         let Content::Redirect(target) = &self.capture.content else {
             return None;
@@ -70,29 +73,32 @@ impl Found {
     }
 }
 
-pub(super) struct Reader {
-    line: Line,
-    /// The ways in which the archive may be spoken to, and the one that it has been found to speak.
-    dialects: Vec<Dialect>,
+/// Answers a crawl's requests from one archive.
+pub(super) struct ArchiveReader {
+    client: ArchiveClient,
+    /// The dialects that the archive may speak.
+    possible_dialects: Vec<Dialect>,
+    /// The dialect that it speaks, once that is known.
     dialect: OnceLock<Dialect>,
     /// Whether a Memento server has been found not to know the flag for original bytes.
     lacks_raw_flag: AtomicBool,
+    /// Common Crawl's list of crawls, once it has been read.
     collections: OnceCell<Result<Option<Vec<Collection>>, Failure>>,
     listings: Listings,
     spellings: Mutex<Spellings>,
 }
 
-impl Reader {
+impl ArchiveReader {
     pub fn new(options: &Options, settings: &Settings, target: ArchiveTarget) -> Result<Self, Error> {
-        let dialects = target.service.dialects();
+        let possible_dialects = target.service.dialects();
+        let dialect = match &possible_dialects[..] {
+            [only] => OnceLock::from(only.clone()),
+            _ => OnceLock::new(),
+        };
         Ok(Self {
-            line: Line::new(options, settings, target)?,
-            dialect: if let [only] = &dialects[..] {
-                OnceLock::from(only.clone())
-            } else {
-                OnceLock::new()
-            },
-            dialects,
+            client: ArchiveClient::new(options, settings, target)?,
+            possible_dialects,
+            dialect,
             lacks_raw_flag: AtomicBool::new(false),
             collections: OnceCell::new(),
             listings: Listings::default(),
@@ -101,8 +107,8 @@ impl Reader {
     }
 
     pub async fn fetch(&self, request: Request) -> Reply {
-        let known = lock(&self.spellings).recall(&request.url);
-        let found = match known {
+        let cached = lock(&self.spellings).cached_answer(&request.url);
+        let found = match cached {
             Some(found) => found,
             None => match self.find(&request).await {
                 Ok(found) => lock(&self.spellings).answer(&request.url, found),
@@ -113,25 +119,37 @@ impl Reader {
     }
 
     fn dialects_to_try(&self) -> &[Dialect] {
-        self.dialect.get().map_or(&self.dialects, std::slice::from_ref)
+        match self.dialect.get() {
+            Some(dialect) => std::slice::from_ref(dialect),
+            None => &self.possible_dialects,
+        }
     }
 
-    /// Tries each dialect, until the server shows which it speaks.
+    fn is_dialect_known(&self) -> bool {
+        self.dialect.get().is_some()
+    }
+
+    /// The first dialect to be confirmed stands.
+    fn confirm_dialect(&self, dialect: &Dialect) {
+        self.dialect.get_or_init(|| dialect.clone());
+    }
+
+    /// Tries each dialect, until the server shows which one it speaks.
     async fn find(&self, request: &Request) -> Result<Found, Failure> {
-        let mut first_failure = None;
-        let mut tried = Vec::new();
         let dialects = self.dialects_to_try();
+        let mut tried_replays = Vec::new();
+        let mut clearest_failure = None;
         for dialect in dialects {
-            let (start, index) = match dialect {
-                Dialect::Replay { replay, .. } if tried.contains(&replay) => continue,
+            let mut search = match dialect {
+                Dialect::Replay { replay, .. } if tried_replays.contains(&replay) => continue,
                 Dialect::Replay { replay, index } => {
-                    tried.push(replay);
-                    (replay, Some(index))
+                    tried_replays.push(replay);
+                    Search::new(self, request, replay, Some(index))
                 }
-                Dialect::Memento { gate } => (gate, None),
+                Dialect::Memento { gate } => Search::new(self, request, gate, None),
                 Dialect::CommonCrawl { index, data } => match self.collections(index).await {
                     Ok(Some(collections)) => {
-                        self.dialect.get_or_init(|| dialect.clone());
+                        self.confirm_dialect(dialect);
                         return self.find_record(collections, data, request).await;
                     }
                     Err(failure) if failure.persistence != Persistence::Lasting || dialects.len() == 1 => {
@@ -140,23 +158,24 @@ impl Reader {
                     _ => continue,
                 },
             };
-            let mut search = Search::new(self, request, start, index);
-            let found = search.run().await;
+
+            let result = search.run().await;
             if search.is_understood {
-                self.dialect.get_or_init(|| dialect.clone());
+                self.confirm_dialect(dialect);
+                return result;
             }
-            match found {
-                Err(failure) if !search.is_understood && failure.persistence == Persistence::Lasting => {
-                    // A dialect that the server does not speak gets a 404, so a refusal says more.
-                    if first_failure.is_none() || failure.outcome == Outcome::Blocked {
-                        first_failure = Some(failure);
-                    }
-                }
-                found => return found,
+            let failure = match result {
+                Err(failure) if failure.persistence == Persistence::Lasting => failure,
+                other => return other,
+            };
+            // A dialect that the server does not speak gets a 404, so a refusal says more.
+            if clearest_failure.is_none() || failure.outcome == Outcome::Blocked {
+                clearest_failure = Some(failure);
             }
         }
-        let mut failure = first_failure.unwrap_or_else(|| self.no_collections().transient());
-        if self.dialect.get().is_none() && failure.outcome == Outcome::NotArchived {
+
+        let mut failure = clearest_failure.unwrap_or_else(|| self.no_collections().transient());
+        if !self.is_dialect_known() && failure.outcome == Outcome::NotArchived {
             failure.message += "; if it gives no page at all, check its URL";
         }
         Err(failure)

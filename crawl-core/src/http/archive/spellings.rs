@@ -1,7 +1,7 @@
-//! Pages that were captured under another spelling than the one asked for, such as with `www`.
+//! Pages that were captured under another spelling than the one requested, such as with `www`.
 //!
-//! A page is kept under the URL that was really captured. The other spellings redirect to that, so that the links to
-//! them count for it, and it is fetched once.
+//! A page is kept under the URL that was really captured. The other spellings redirect to that URL, so that links to
+//! them count for the page, and the page is fetched once.
 
 use std::collections::VecDeque;
 use std::time::SystemTime;
@@ -14,31 +14,38 @@ use url::Url;
 use super::Found;
 use crate::archive::key::spelling_key;
 
-/// The crawl may never ask for a capture that is held for it, so the oldest are dropped past this.
-const MAX_HELD_BYTES: usize = 32 << 20;
-/// What a capture takes apart from its body, roughly.
-const CAPTURE_BYTES: usize = 4 << 10;
+/// The crawl may never ask for a capture that is held for it. Past this size, the oldest ones are dropped.
+const MAX_HELD_BYTES: usize = 32 * 1024 * 1024;
+/// About how much memory a capture takes apart from its body.
+const CAPTURE_OVERHEAD_BYTES: usize = 4 * 1024;
 
 #[derive(Default)]
 pub(super) struct Spellings {
-    /// For each spelling key, the URL and the time of its capture.
-    captured: HashMap<String, (Url, SystemTime)>,
-    /// The captures that the crawl has been redirected to and has yet to ask for, the oldest first.
+    /// For each spelling key, the spelling that stands for the page.
+    by_key: HashMap<String, Spelling>,
+    /// The captures that the crawl has been redirected to but has not asked for yet. The oldest comes first.
     held: VecDeque<Found>,
     held_bytes: usize,
 }
 
+/// The URL under which a page was captured, and when.
+#[derive(Clone)]
+struct Spelling {
+    url: Url,
+    time: SystemTime,
+}
+
 impl Spellings {
-    /// The answer for a URL, if it takes no request.
-    pub fn recall(&mut self, url: &Url) -> Option<Found> {
+    /// The answer for a URL, if it needs no request.
+    pub fn cached_answer(&mut self, url: &Url) -> Option<Found> {
         let page = page_url(url.clone());
-        let (captured, time) = self.captured.get(&spelling_key(url))?;
-        if *captured != page {
-            return Some(redirect(page, captured.clone(), *time));
+        let spelling = self.by_key.get(&spelling_key(url))?;
+        if spelling.url != page {
+            return Some(redirect(page, spelling.clone()));
         }
-        let found = self
-            .held
-            .remove(self.held.iter().position(|found| found.capture.url == page)?)?;
+
+        let position = self.held.iter().position(|found| found.capture.url == page)?;
+        let found = self.held.remove(position)?;
         self.held_bytes -= size(&found);
         Some(found)
     }
@@ -46,22 +53,39 @@ impl Spellings {
     /// The answer for a URL for which the archive gave this capture.
     pub fn answer(&mut self, url: &Url, mut found: Found) -> Found {
         let page = page_url(url.clone());
-        let own = (found.capture.url.clone(), found.capture.time);
-        // The first spelling stands, so that two of them never redirect to each other.
-        let known = self.captured.get(&spelling_key(url)).cloned();
-        let (captured, time) =
-            known.unwrap_or_else(|| self.captured.entry(spelling_key(&own.0)).or_insert(own).clone());
-        if captured == page {
+        let spelling = self.choose_spelling(url, &found.capture);
+        if spelling.url == page {
             found.capture.url = page;
             return found;
         }
-        if found.capture.url != captured {
-            return redirect(page, captured, time);
+        if spelling.url != found.capture.url {
+            return redirect(page, spelling);
         }
-        let answer = found
-            .redirect
-            .take()
-            .map_or_else(|| redirect(page, captured, time), |own| *own);
+
+        let answer = match found.redirect.take() {
+            Some(sites_own) => *sites_own,
+            None => redirect(page, spelling),
+        };
+        self.hold(found);
+        answer
+    }
+
+    /// The first spelling that was seen stands, so that two spellings never redirect to each other.
+    fn choose_spelling(&mut self, requested: &Url, capture: &Capture) -> Spelling {
+        if let Some(known) = self.by_key.get(&spelling_key(requested)) {
+            return known.clone();
+        }
+        let captured = Spelling {
+            url: capture.url.clone(),
+            time: capture.time,
+        };
+        self.by_key
+            .entry(spelling_key(&capture.url))
+            .or_insert(captured)
+            .clone()
+    }
+
+    fn hold(&mut self, found: Found) {
         self.held_bytes += size(&found);
         self.held.push_back(found);
         while self.held_bytes > MAX_HELD_BYTES
@@ -69,14 +93,13 @@ impl Spellings {
         {
             self.held_bytes -= size(&oldest);
         }
-        answer
     }
 }
 
-/// It has no status, as no site gave it.
-fn redirect(from: Url, to: Url, time: SystemTime) -> Found {
-    let capture = Capture::new(from, Content::Redirect(to))
-        .at(time)
+/// A redirect with no status, since no site gave it.
+fn redirect(from: Url, to: Spelling) -> Found {
+    let capture = Capture::new(from, Content::Redirect(to.url))
+        .at(to.time)
         .with_source(Source::Archive);
     Found {
         capture,
@@ -86,5 +109,5 @@ fn redirect(from: Url, to: Url, time: SystemTime) -> Found {
 }
 
 fn size(found: &Found) -> usize {
-    CAPTURE_BYTES + found.response.as_ref().map_or(0, |response| response.body.len())
+    CAPTURE_OVERHEAD_BYTES + found.response.as_ref().map_or(0, |response| response.body.len())
 }

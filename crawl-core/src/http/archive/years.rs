@@ -3,44 +3,56 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::pin::pin;
-use std::time::Duration;
 
 use chrono::Datelike;
 use linkweave_pages::{Failure, Outcome, Persistence};
 use url::Url;
 
-use super::Reader;
-use super::line::NOTICE_BYTES;
-use super::listings::ROWS_ASKED;
-use crate::archive::index::{Entry, Index, Match, Query};
-use crate::archive::key::host;
+use super::ArchiveReader;
+use super::client::NOTICE_BYTES;
+use crate::archive::dialect::Dialect;
+use crate::archive::index::{Index, Match, Query};
 use crate::archive::pace::Lane;
-use crate::archive::service::Dialect;
-use crate::archive::time;
+use crate::archive::{key, time};
 use crate::crawl::Tally;
-use crate::error::Error;
+use crate::error::{Error, OptionError};
+use crate::http::TICK;
 use crate::options::Options;
 
-const TICK: Duration = Duration::from_millis(50);
-/// A few rows of one of Common Crawl's crawls tell its year.
-const ROWS_OF_A_CRAWL: usize = 100;
+/// One of Common Crawl's crawls lasts only weeks, so this many of its rows are enough to tell the year.
+const SAMPLE_ROWS: usize = 100;
 
 /// A site, or a part of one, to look for in an archive.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ArchivedSite {
-    /// What its URLs begin with. One with no path stands for a host and its subdomains.
+    /// What the site's URLs begin with. A prefix with no path stands for a host and its subdomains.
     pub prefixes: Vec<Url>,
-    /// Its main pages. They are looked for one by one where an archive cannot list all that is under a prefix.
+    /// The site's main pages. They are looked up one by one if the archive cannot list all that is under a prefix.
     pub pages: Vec<Url>,
+}
+
+impl ArchivedSite {
+    /// Describes a site by its prefixes and its main pages.
+    pub fn new(prefixes: Vec<Url>, pages: Vec<Url>) -> Self {
+        Self { prefixes, pages }
+    }
 }
 
 /// The years in which a site has a capture, or why they are not known.
 pub type Years = Result<BTreeSet<i32>, Failure>;
 
-/// Asks the index of the archive that the options name. With a date among them, only its window is looked at.
+/// Finds the years in which the archive of the options captured each site. With a date, only its window is searched.
 ///
-/// `is_own` tells whether a URL belongs to the site at a position. `watch` is called many times a second, and may stop
-/// the work with a break, which leaves the last sites out. This blocks, as [`Crawler::run`](crate::Crawler::run) does.
+/// `is_own` says whether a URL belongs to the site at a position in `sites`. `watch` is called many times a second. It
+/// can stop the work by returning a break, and the result then lacks the last sites.
+///
+/// This blocks, as [`Crawler::run`](crate::Crawler::run) does.
+///
+/// # Errors
+///
+/// [`Error::BadOption`] if the options name no archive or cannot be used, and [`Error::Io`] if the runtime cannot
+/// start. A failure of the archive is no error: it is in the [`Years`] of each site.
 pub fn archived_years(
     options: &Options,
     sites: &[ArchivedSite],
@@ -48,179 +60,215 @@ pub fn archived_years(
     mut watch: impl FnMut(Tally) -> ControlFlow<()>,
 ) -> Result<Vec<Years>, Error> {
     let settings = options.settings()?;
-    let target = settings
-        .archive
-        .clone()
-        .ok_or_else(|| Error::BadOption("no archive is given".into()))?;
-    let reader = Reader::new(options, &settings, target)?;
+    let target = settings.archive.clone().ok_or(OptionError::NoArchive)?;
+    let reader = ArchiveReader::new(options, &settings, target)?;
+
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut all = Vec::new();
-    runtime.block_on(async {
-        for (position, site) in sites.iter().enumerate() {
-            let is_own = |url: &Url| is_own(position, url);
-            let mut asking = pin!(reader.years(site, &is_own));
-            while all.len() == position {
-                if watch(Tally {
-                    done: position,
-                    waiting: sites.len() - position,
-                    over_budget: 0,
-                })
-                .is_break()
-                {
-                    return;
-                }
-                all.extend(tokio::time::timeout(TICK, &mut asking).await);
-            }
-        }
-    });
-    runtime.shutdown_background();
-    if reader.dialect.get().is_none() {
-        for years in all.iter_mut().filter(|years| years.is_ok()) {
-            *years = Err(reader.line.fault(
-                Outcome::HttpError,
-                "has no index at that URL, nor a TimeMap of the site",
-            ));
+    let mut results = Vec::new();
+    for (position, site) in sites.iter().enumerate() {
+        let search = YearSearch {
+            reader: &reader,
+            site,
+            is_own: &|url| is_own(position, url),
+        };
+        let tally = Tally {
+            done: position,
+            waiting: sites.len() - position,
+            over_budget: 0,
+        };
+        match runtime.block_on(unless_stopped(search.run(), || watch(tally))) {
+            Some(years) => results.push(years),
+            None => break,
         }
     }
-    Ok(all)
+    runtime.shutdown_background();
+
+    // If no dialect was ever confirmed, "no years" may only mean that the URL is not an archive's.
+    if !reader.is_dialect_known() {
+        let failure = reader.client.failure(
+            Outcome::HttpError,
+            "has no index at that URL, nor a TimeMap of the site",
+        );
+        for years in results.iter_mut().filter(|years| years.is_ok()) {
+            *years = Err(failure.clone());
+        }
+    }
+    Ok(results)
 }
 
-type IsOwn<'a> = &'a dyn Fn(&Url) -> bool;
-
-impl Reader {
-    /// Tries each dialect, until the server shows which it speaks.
-    async fn years(&self, site: &ArchivedSite, is_own: IsOwn<'_>) -> Years {
-        let mut answers = Vec::new();
-        for dialect in self.dialects_to_try() {
-            match self.years_by(dialect, site, is_own).await {
-                // A TimeGate's 404 for a page looks like any server's for a wrong path.
-                Ok(years) if !years.is_empty() || !matches!(dialect, Dialect::Memento { .. }) => {
-                    self.dialect.get_or_init(|| dialect.clone());
-                    return Ok(years);
-                }
-                answer => answers.push(answer),
-            }
+/// Runs some work, and calls `watch` at each tick. Returns `None` if `watch` stops the work.
+async fn unless_stopped<T>(work: impl Future<Output = T>, mut watch: impl FnMut() -> ControlFlow<()>) -> Option<T> {
+    let mut work = pin!(work);
+    while watch().is_continue() {
+        if let Ok(result) = tokio::time::timeout(TICK, &mut work).await {
+            return Some(result);
         }
-        // A dialect that the server does not speak fails, or finds nothing. Only the right one refuses or times out.
-        answers.sort_by_key(|answer| match answer {
-            Err(failure) if failure.outcome != Outcome::HttpError => 0,
-            Err(failure) if failure.persistence != Persistence::Lasting => 1,
-            Ok(_) => 2,
-            Err(_) => 3,
-        });
+    }
+    None
+}
+
+/// The search for one site's years.
+struct YearSearch<'a> {
+    reader: &'a ArchiveReader,
+    site: &'a ArchivedSite,
+    is_own: &'a dyn Fn(&Url) -> bool,
+}
+
+impl YearSearch<'_> {
+    /// Tries each dialect, until the server shows which one it speaks.
+    async fn run(&self) -> Years {
+        let mut answers = Vec::new();
+        for dialect in self.reader.dialects_to_try() {
+            let answer = match dialect {
+                Dialect::Replay { replay, index } => self.on_replay_server(replay, index).await,
+                Dialect::Memento { gate } => self.in_timemaps(gate).await,
+                Dialect::CommonCrawl { index, .. } => self.in_common_crawl(index).await,
+            };
+            // A TimeGate's 404 for a page looks like any server's 404 for a wrong path.
+            let is_timegate = matches!(dialect, Dialect::Memento { .. });
+            if answer.as_ref().is_ok_and(|years| !years.is_empty() || !is_timegate) {
+                self.reader.confirm_dialect(dialect);
+                return answer;
+            }
+            answers.push(answer);
+        }
+        answers.sort_by_key(rank);
         answers.swap_remove(0)
     }
 
-    async fn years_by(&self, dialect: &Dialect, site: &ArchivedSite, is_own: IsOwn<'_>) -> Years {
+    async fn on_replay_server(&self, replay: &str, index: &Index) -> Years {
+        let client = &self.reader.client;
+        let years = self.in_index(index).await?;
+
+        // pywb gives an empty index for a collection that it does not have. Only a request for a page shows that.
+        let is_named_by_url = !client.target.service.urls().is_empty();
+        if years.is_empty()
+            && index.is_like_pywb()
+            && is_named_by_url
+            && let Some(page) = self.site.pages.first()
+            && let Ok(address) = Url::parse(&format!("{replay}id_/{page}"))
+        {
+            let response = client.get(&address, Lane::Captures, None, |_| NOTICE_BYTES).await?;
+            client.check_collection(&response)?;
+        }
+        Ok(years)
+    }
+
+    async fn in_timemaps(&self, gate: &str) -> Years {
         let mut years = BTreeSet::new();
-        match dialect {
-            Dialect::Replay { replay, index } => {
-                years = self.years_in(index, site, is_own, None).await?;
-                // pywb gives an empty index for a collection that it does not have.
-                if years.is_empty()
-                    && index.speaks_as_pywb()
-                    && !self.line.target.service.urls().is_empty()
-                    && let Some(Ok(address)) = site
-                        .pages
-                        .first()
-                        .map(|page| Url::parse(&format!("{replay}id_/{page}")))
-                {
-                    self.line
-                        .check_collection(&self.line.get(&address, Lane::Captures, None, |_| NOTICE_BYTES).await?)?;
-                }
-            }
-            Dialect::Memento { gate } => {
-                for page in &site.pages {
-                    let entries = self.timemap(gate, page).await?;
-                    years.extend(
-                        entries
-                            .iter()
-                            .filter(|entry| self.line.target.span().contains(&entry.time))
-                            .map(year),
-                    );
-                }
-            }
-            Dialect::CommonCrawl { index, .. } => {
-                for crawl in self.collections(index).await?.ok_or_else(|| self.no_collections())? {
-                    let mut its_years = time::date(*crawl.span.start()).year()..=time::date(*crawl.span.end()).year();
-                    if !its_years.all(|year| years.contains(&year)) {
-                        years.extend(self.years_in(&crawl.index, site, is_own, Some(ROWS_OF_A_CRAWL)).await?);
-                    }
-                }
+        for page in &self.site.pages {
+            let entries = self.reader.client.timemap(gate, page).await?;
+            years.extend(entries.iter().map(|entry| year(entry.time)));
+        }
+        Ok(years)
+    }
+
+    async fn in_common_crawl(&self, base: &str) -> Years {
+        let crawls = self
+            .reader
+            .collections(base)
+            .await?
+            .ok_or_else(|| self.reader.no_collections())?;
+        let mut years = BTreeSet::new();
+        for crawl in crawls {
+            let mut years_of_crawl = year(*crawl.span.start())..=year(*crawl.span.end());
+            if years_of_crawl.any(|year| !years.contains(&year)) {
+                years.extend(self.in_index(&crawl.index).await?);
             }
         }
         Ok(years)
     }
 
-    /// With a `sample`, so many rows are enough if one of them is the site's.
-    async fn years_in(&self, index: &Index, site: &ArchivedSite, is_own: IsOwn<'_>, sample: Option<usize>) -> Years {
-        let mut extra = Vec::new();
-        if matches!(index, Index::Wayback(_)) {
-            extra.push(("collapse", "timestamp:4".to_owned()));
-        }
-        let limit = sample.unwrap_or(ROWS_ASKED);
-        let any = Query {
-            url: "",
-            matching: Match::Exact,
-            span: self.line.target.span(),
-            limit,
-            extra,
-        };
+    /// Lists the site's prefixes. If that may have missed a year, it also looks the site's main pages up.
+    async fn in_index(&self, index: &Index) -> Years {
         let mut years = BTreeSet::new();
-        let mut is_whole = !site.prefixes.is_empty();
-        for prefix in &site.prefixes {
-            let (url, matching) = match prefix.path().trim_end_matches('/') {
-                "" => (host(prefix), Match::Domain),
-                path => (format!("{}{path}", host(prefix)), Match::Prefix),
-            };
-            let query = Query {
-                url: &url,
-                matching,
-                ..any.clone()
-            };
-            let listed = match sample {
-                Some(_) => self.line.sample(index, query).await,
-                None => self.line.list(index, query).await,
-            };
-            match listed {
-                Ok(listed) => {
-                    let count = listed.entries.len();
-                    let own: Vec<_> = listed
-                        .entries
-                        .iter()
-                        .filter(|entry| is_own(&entry.url))
-                        .map(year)
-                        .collect();
-                    // A row of another site may have hidden one of ours, as rows of one year are collapsed.
-                    is_whole &= listed.is_whole && (own.len() == count || any.extra.is_empty());
-                    years.extend(own);
-                }
-                // The query was too wide, or the archive refuses those for a whole large site.
-                Err(failure) if matches!(failure.outcome, Outcome::Timeout | Outcome::TooLarge | Outcome::Blocked) => {
-                    is_whole = false;
-                }
-                Err(failure) => return Err(failure),
-            }
+        let mut is_complete = !self.site.prefixes.is_empty();
+        for prefix in &self.site.prefixes {
+            is_complete &= self.add_years_under(prefix, index, &mut years).await?;
         }
-        if !is_whole && (sample.is_none() || years.is_empty()) {
-            for page in &site.pages {
-                let listed = self
-                    .line
-                    .list(
-                        index,
-                        Query {
-                            url: page.as_str(),
-                            ..any.clone()
-                        },
-                    )
+
+        let is_enough = is_complete || (is_sampled(index) && !years.is_empty());
+        if !is_enough {
+            for page in &self.site.pages {
+                let result = self
+                    .reader
+                    .client
+                    .list(index, self.query(index, page.as_str(), Match::Exact))
                     .await?;
-                years.extend(listed.entries.iter().map(year));
+                years.extend(result.entries.iter().map(|entry| year(entry.time)));
             }
         }
         Ok(years)
+    }
+
+    /// Adds the years of the site's captures under a prefix. Returns whether those are certainly all of them.
+    async fn add_years_under(&self, prefix: &Url, index: &Index, years: &mut BTreeSet<i32>) -> Result<bool, Failure> {
+        let path = prefix.path().trim_end_matches('/');
+        let url = format!("{}{path}", key::host(prefix));
+        let query = self.query(index, &url, if path.is_empty() { Match::Domain } else { Match::Prefix });
+
+        let client = &self.reader.client;
+        let answer = if is_sampled(index) {
+            client.sample(index, query).await
+        } else {
+            client.list(index, query).await
+        };
+        let result = match answer {
+            Ok(result) => result,
+            // The query was too wide, or the archive refuses queries for the whole of a large site.
+            Err(failure) if matches!(failure.outcome, Outcome::Timeout | Outcome::TooLarge | Outcome::Blocked) => {
+                return Ok(false);
+            }
+            Err(failure) => return Err(failure),
+        };
+
+        let mut is_complete = result.is_complete;
+        for entry in &result.entries {
+            if (self.is_own)(&entry.url) {
+                years.insert(year(entry.time));
+            } else if collapses_years(index) {
+                // This row of another site may have hidden one of ours.
+                is_complete = false;
+            }
+        }
+        Ok(is_complete)
+    }
+
+    fn query<'u>(&self, index: &Index, url: &'u str, matching: Match) -> Query<'u> {
+        let mut query = Query::new(url, matching, self.reader.client.target.span());
+        if is_sampled(index) {
+            query.limit = SAMPLE_ROWS;
+        }
+        if collapses_years(index) {
+            query = query.with("collapse", format!("timestamp:{}", time::YEAR_DIGITS));
+        }
+        query
     }
 }
 
-fn year(entry: &Entry) -> i32 {
-    time::date(entry.time).year()
+/// Whether a few rows of this index are enough, if one of them is the site's.
+fn is_sampled(index: &Index) -> bool {
+    matches!(index, Index::CommonCrawl(_))
+}
+
+/// Whether this index can give one row in place of several neighbouring rows of the same year.
+fn collapses_years(index: &Index) -> bool {
+    matches!(index, Index::Wayback(_))
+}
+
+/// Ranks the answers of dialects that were not confirmed. The lowest rank is likeliest to be from the right dialect.
+///
+/// A dialect that the server does not speak gets an HTTP error, or finds nothing.
+/// Only the right one refuses or times out.
+fn rank(answer: &Years) -> u8 {
+    match answer {
+        Err(failure) if failure.outcome != Outcome::HttpError => 0,
+        Err(failure) if failure.persistence != Persistence::Lasting => 1,
+        Ok(_) => 2,
+        Err(_) => 3,
+    }
+}
+
+fn year(time: i64) -> i32 {
+    time::date(time).year()
 }
