@@ -4,10 +4,12 @@
 //! request that the page makes is answered by the crawler's client, under the same address rule.
 
 mod connection;
+mod error;
 mod pipes;
 mod process;
 mod profile;
 mod program;
+mod relay;
 mod tab;
 
 use std::path::{Path, PathBuf};
@@ -17,28 +19,21 @@ use linkweave_pages::Content;
 use tokio::sync::{Mutex, Semaphore};
 use url::Url;
 
-use crate::error::Error;
+use crate::error::BrowserError;
 use crate::http::client::Client;
 use crate::settings::{Rendering, Settings};
 use connection::Connection;
+use error::RenderError;
 use process::Process;
 use tab::Rendered;
 
 const MAX_TABS: usize = 4;
-/// A browser that keeps dying is not started for ever.
+/// A browser that keeps crashing is started only this many times.
 const MAX_LAUNCHES: usize = 3;
 
-/// Removes the profiles that this user's killed crawls have left. Those of running crawls stay.
-pub(crate) fn remove_stale_profiles() {
-    profile::remove_stale(&std::env::temp_dir());
-    if let Some(folder) = program::snap_folder() {
-        profile::remove_stale(&folder);
-    }
-}
-
 /// One Chromium for a whole crawl, started when it is first needed.
-pub(crate) struct Browser {
-    program: Result<PathBuf, String>,
+pub(super) struct Browser {
+    program: Result<PathBuf, RenderError>,
     user_agent: String,
     client: Arc<Client>,
     state: Mutex<State>,
@@ -47,19 +42,19 @@ pub(crate) struct Browser {
 
 #[derive(Default)]
 struct State {
-    running: Option<(Process, Arc<Connection>)>,
+    running: Option<Process>,
     launches: usize,
-    last_fault: Option<String>,
+    last_launch_error: Option<RenderError>,
 }
 
 impl Browser {
     /// A missing program is an error at once only if every page is to be rendered.
-    pub fn new(settings: &Settings, chromium: Option<&Path>, client: Arc<Client>) -> Result<Self, Error> {
+    pub fn new(settings: &Settings, chromium: Option<&Path>, client: Arc<Client>) -> Result<Self, BrowserError> {
         remove_stale_profiles();
         let program = match settings.browser {
-            Rendering::Never => Err("rendering is off".to_owned()),
-            Rendering::Auto => program::find(chromium),
-            Rendering::Always => Ok(program::find(chromium).map_err(Error::Browser)?),
+            Rendering::Never => Err(RenderError::Off),
+            Rendering::Auto => program::find(chromium).map_err(RenderError::from),
+            Rendering::Always => Ok(program::find(chromium)?),
         };
         Ok(Self {
             program,
@@ -70,47 +65,51 @@ impl Browser {
         })
     }
 
-    /// What the page is once its scripts have run, or why the browser could not tell.
-    pub async fn render(&self, url: &Url, html: &str) -> Result<Content, String> {
-        let _tab = self.tabs.acquire().await;
-        Ok(
-            match tab::render(&self.connection().await?, &self.client, url, html).await? {
-                Rendered::Markup(html, now_at) => Content::rendered(html, &now_at),
-                Rendered::Left(target) => Content::left_for(target),
-            },
-        )
+    /// What a page is once its scripts have run.
+    pub async fn render(&self, url: &Url, html: &str) -> Result<Content, RenderError> {
+        let _permit = self.tabs.acquire().await;
+        let connection = self.connection().await?;
+        match tab::render(&connection, &self.client, url, html).await? {
+            Rendered::Page(snapshot) => Ok(Content::rendered(snapshot.html, &snapshot.url)),
+            Rendered::Redirect(target) => Ok(Content::left_for(target)),
+        }
     }
 
     pub async fn close(&self) {
-        if let Some((process, connection)) = self.state.lock().await.running.take() {
-            process.end(&connection).await;
+        if let Some(process) = self.state.lock().await.running.take() {
+            process.end().await;
         }
-        // A killed crawl's Chromium may have been writing its last files when this crawl began.
+        // A killed crawl's Chromium may still have been writing its last files when this crawl began.
         remove_stale_profiles();
     }
 
-    async fn connection(&self) -> Result<Arc<Connection>, String> {
-        let (program, mut state) = (self.program.clone()?, self.state.lock().await);
-        if let Some((process, connection)) = state.running.take_if(|(_, connection)| connection.is_closed()) {
-            process.end(&connection).await;
+    /// The connection to Chromium, which is started if it is not running.
+    async fn connection(&self) -> Result<Arc<Connection>, RenderError> {
+        let program = self.program.clone()?;
+        let mut state = self.state.lock().await;
+        if let Some(crashed) = state.running.take_if(|process| process.connection.is_closed()) {
+            crashed.end().await;
         }
+
         if state.running.is_none() && state.launches < MAX_LAUNCHES {
             state.launches += 1;
             match Process::launch(&program, &self.user_agent).await {
-                Ok((process, connection)) => state.running = Some((process, Arc::new(connection))),
-                Err(cause) => state.last_fault = Some(format!("Chromium did not start ({cause})")),
+                Ok(process) => state.running = Some(process),
+                Err(error) => state.last_launch_error = Some(RenderError::Launch(Arc::new(error))),
             }
         }
-        let fault = || {
-            state
-                .last_fault
-                .clone()
-                .unwrap_or_else(|| "Chromium keeps crashing".to_owned())
-        };
-        state
-            .running
-            .as_ref()
-            .map(|(_, connection)| connection.clone())
-            .ok_or_else(fault)
+
+        match &state.running {
+            Some(process) => Ok(process.connection.clone()),
+            None => Err(state.last_launch_error.clone().unwrap_or(RenderError::KeepsCrashing)),
+        }
+    }
+}
+
+/// Removes the profiles that this user's killed crawls have left. Those of running crawls stay.
+fn remove_stale_profiles() {
+    profile::remove_stale(&std::env::temp_dir());
+    if let Some(folder) = program::snap_folder() {
+        profile::remove_stale(&folder);
     }
 }

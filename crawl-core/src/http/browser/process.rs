@@ -4,9 +4,10 @@
 //! the whole program, except on recent versions of Linux.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use super::connection::Connection;
+use super::error::LaunchError;
 use super::profile::Profile;
 use super::{pipes, program};
 
@@ -42,12 +44,14 @@ const FLAGS: &[&str] = &[
     "--use-mock-keychain",
 ];
 
+/// How long Chromium may take to start, and to end.
 const START_TIME: Duration = Duration::from_secs(60);
 const END_TIME: Duration = Duration::from_secs(5);
 /// How often to look whether Chromium has ended.
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-/// Chromium makes a socket some 45 bytes below its temporary folder, and a socket's path has at most 107.
+/// Chromium makes a socket whose path is some 45 bytes longer than that of its temporary folder. The path of a socket
+/// has at most 107 bytes.
 const MAX_TEMP_FOLDER_BYTES: usize = 55;
 
 struct KillOnDrop(Child);
@@ -68,52 +72,61 @@ impl Drop for KillOnDrop {
     }
 }
 
+/// A running Chromium.
 pub(super) struct Process {
+    pub connection: Arc<Connection>,
     child: KillOnDrop,
-    /// The last line of its standard error. That comes when its last helper has ended, since they all share it.
+    /// The last line of Chromium's standard error.
+    /// It comes when the last helper process has ended, as they all share it.
     last_line: oneshot::Receiver<Option<String>>,
     _profile: Profile,
 }
 
 impl Process {
-    pub async fn launch(program: &Path, user_agent: &str) -> Result<(Self, Connection), String> {
-        let profile = Profile::create(&program::profile_folder(program)).map_err(|error| error.to_string())?;
-        let spawned = pipes::spawn(program, |command| configure(command, profile.path(), user_agent))
-            .map_err(|error| error.to_string())?;
-        let mut child = KillOnDrop(spawned.child);
-        let stderr = child.0.stderr.take();
-        let (sender, receiver) = oneshot::channel();
-        thread::Builder::new()
-            .spawn(move || sender.send(last_line(stderr)))
-            .map_err(|error| error.to_string())?;
-        let process = Self {
-            child,
-            last_line: receiver,
-            _profile: profile,
+    pub async fn launch(program: &Path, user_agent: &str) -> Result<Self, LaunchError> {
+        let process = Self::spawn(program, user_agent)?;
+        let first_call = process
+            .connection
+            .call("Browser.setDownloadBehavior", json!({"behavior": "deny"}));
+        let error = match timeout(START_TIME, first_call).await {
+            Ok(Ok(_)) => return Ok(process),
+            Ok(Err(error)) => LaunchError::FirstCall(error),
+            Err(_) => LaunchError::Timeout,
         };
-        let connection = Connection::open(spawned.commands, spawned.answers).map_err(|error| error.to_string())?;
 
-        let first_call = connection.call(None, "Browser.setDownloadBehavior", json!({"behavior": "deny"}));
-        let fault = match timeout(START_TIME, first_call).await {
-            Ok(Ok(_)) => return Ok((process, connection)),
-            Ok(Err(fault)) => fault,
-            Err(_) => "it took too long".to_owned(),
-        };
-        let has_quit = connection.is_closed();
-        let last_line = process.end(&connection).await;
+        let has_quit = process.connection.is_closed();
+        let last_line = process.end().await;
         Err(if has_quit {
-            last_line.unwrap_or_else(|| "it said nothing".to_owned())
+            LaunchError::Quit { last_line }
         } else {
-            fault
+            error
         })
     }
 
-    /// Gives the last line that it printed.
-    pub async fn end(mut self, connection: &Connection) -> Option<String> {
-        connection.tell(None, "Browser.close", json!({}));
+    /// Asks Chromium to quit, and kills it if it does not. Returns the last line that it printed.
+    pub async fn end(mut self) -> Option<String> {
+        self.connection.notify("Browser.close", json!({}));
         let _ = timeout(END_TIME, self.child.wait()).await;
         drop(self.child);
         timeout(END_TIME, self.last_line).await.ok()?.ok()?
+    }
+
+    fn spawn(program: &Path, user_agent: &str) -> io::Result<Self> {
+        let profile = Profile::create(&program::profile_folder(program))?;
+        let spawned = pipes::spawn(program, |command| configure(command, profile.path(), user_agent))?;
+        let mut child = KillOnDrop(spawned.child);
+
+        let stderr = child.0.stderr.take();
+        let (sender, last_line) = oneshot::channel();
+        thread::Builder::new().spawn(move || sender.send(read_last_line(stderr)))?;
+
+        let connection = Arc::new(Connection::open(spawned.commands, spawned.answers)?);
+        Ok(Self {
+            connection,
+            child,
+            last_line,
+            _profile: profile,
+        })
     }
 }
 
@@ -139,7 +152,7 @@ fn configure(command: &mut Command, profile: &Path, user_agent: &str) {
     command.stderr(Stdio::piped());
 }
 
-fn last_line(output: Option<ChildStderr>) -> Option<String> {
+fn read_last_line(output: Option<ChildStderr>) -> Option<String> {
     let mut last = None;
     for line in BufReader::new(output?).split(b'\n').map_while(Result::ok) {
         if !line.trim_ascii().is_empty() {

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 const PREFIX: &str = "linkweave-chromium-";
 const LOCK: &str = "linkweave.lock";
-const ATTEMPTS: usize = 5;
+const MAX_ATTEMPTS: usize = 5;
 
-/// Dropping it removes the folder.
+/// A profile's folder, which is removed when this is dropped.
 pub(super) struct Profile {
     path: PathBuf,
     _lock: File,
@@ -24,7 +24,7 @@ impl Profile {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         // Until it is locked, another crawl may take a new folder for a stale one.
-        for _ in 0..ATTEMPTS {
+        for _ in 0..MAX_ATTEMPTS {
             let folder = builder.tempdir_in(parent)?;
             let lock = match open_lock(folder.path()) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
@@ -57,7 +57,7 @@ impl Drop for Profile {
     }
 }
 
-/// A failure here is no reason to stop a crawl.
+/// Removes the stale profiles in a folder. Errors are ignored, since they are no reason to stop a crawl.
 pub(super) fn remove_stale(parent: &Path) {
     let Ok(entries) = fs::read_dir(parent) else { return };
     for entry in entries.flatten() {
@@ -83,7 +83,7 @@ fn open_lock(profile: &Path) -> io::Result<File> {
         .open(profile.join(LOCK))
 }
 
-/// The lock goes last, so that a removal that is cut short can be finished.
+/// The lock is removed last, so that a removal that is cut short can be finished.
 fn remove(profile: &Path) -> io::Result<()> {
     remove_socket_folder(profile);
     for entry in fs::read_dir(profile)? {
@@ -130,23 +130,22 @@ fn has_running_browser(profile: &Path) -> bool {
     let Ok(target) = fs::read_link(profile.join("SingletonLock")) else {
         return false;
     };
-    let number = target
-        .to_string_lossy()
-        .rsplit('-')
-        .next()
-        .and_then(|number| number.parse().ok());
+    let target = target.to_string_lossy();
+    let number = target.rsplit('-').next().and_then(|number| number.parse().ok());
+    // This sends no signal. It only tells whether the process exists.
     number
         .and_then(Pid::from_raw)
         .is_some_and(|pid| test_kill_process(pid).is_ok())
 }
 
-/// Chromium keeps this file, which Windows deletes when it ends.
+/// Chromium keeps this file, which Windows deletes when Chromium ends.
 #[cfg(windows)]
 fn has_running_browser(profile: &Path) -> bool {
     profile.join("lockfile").exists()
 }
 
-/// A link is no folder. On Windows each user has a temporary folder of their own.
+/// Whether a path is a real folder, not a link, that belongs to this user. On Windows the owner is not checked, because
+/// each user has a temporary folder of their own.
 fn is_own_folder(path: &Path) -> bool {
     let Ok(metadata) = path.symlink_metadata() else {
         return false;

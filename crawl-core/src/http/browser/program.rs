@@ -4,9 +4,11 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::error::BrowserError;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Platform {
-    /// And the other Unix systems.
+    /// Linux, and the other Unix systems.
     Linux,
     MacOs,
     Windows,
@@ -20,6 +22,7 @@ const PLATFORM: Platform = if cfg!(windows) {
     Platform::Linux
 };
 
+/// The names to look for on `PATH`, on every platform.
 const NAMES: &[&str] = &[
     "chromium",
     "chromium-browser",
@@ -27,26 +30,32 @@ const NAMES: &[&str] = &[
     "google-chrome-stable",
     "chrome",
 ];
+const LINUX_PLACES: &[&str] = &[
+    "/snap/bin/chromium",
+    "/opt/google/chrome/chrome",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "/opt/microsoft/msedge/msedge",
+];
 /// A launcher script is smaller than this.
-const MAX_SCRIPT_BYTES: u64 = 1 << 16;
+const MAX_SCRIPT_BYTES: u64 = 64 * 1024;
 
-pub(super) fn find(setting: Option<&Path>) -> Result<PathBuf, String> {
-    let advice = || {
-        let os_release = fs::read_to_string("/etc/os-release").unwrap_or_default();
-        format!(
-            "{}, or put the path of Chromium, Chrome or Edge in LINKWEAVE_CHROMIUM",
-            advice(PLATFORM, &os_release)
-        )
-    };
+/// Finds the program: the one that the user gave, or else the one in `LINKWEAVE_CHROMIUM`, or else one that is
+/// installed.
+pub(super) fn find(given: Option<&Path>) -> Result<PathBuf, BrowserError> {
     let from_environment = env::var_os("LINKWEAVE_CHROMIUM")
         .filter(|path| !path.is_empty())
         .map(PathBuf::from);
-    if let Some(program) = setting.or(from_environment.as_deref()) {
-        return locate(program).ok_or_else(|| format!("Chromium is not at {}: {}", program.display(), advice()));
+    if let Some(path) = given.or(from_environment.as_deref()) {
+        return locate(path).ok_or_else(|| BrowserError::WrongPath {
+            path: path.to_owned(),
+            advice: advice_here(),
+        });
     }
+
     let candidates = candidates(PLATFORM, |name| env::var(name).ok());
     let found = candidates.iter().find_map(|candidate| locate(Path::new(candidate)));
-    found.ok_or_else(|| format!("Chromium was not found: {}", advice()))
+    found.ok_or_else(|| BrowserError::NotFound { advice: advice_here() })
 }
 
 /// The path is absolute, since the browser may be started in another folder.
@@ -54,62 +63,71 @@ fn locate(program: &Path) -> Option<PathBuf> {
     std::path::absolute(which::which(program).ok()?).ok()
 }
 
-/// Names to look for on `PATH`, and paths, in order of preference.
+/// Names to look for on `PATH`, and paths, in order of preference. `variable` reads the environment.
 fn candidates(platform: Platform, variable: impl Fn(&str) -> Option<String>) -> Vec<String> {
-    let variable = |name| variable(name).filter(|value| !value.is_empty());
-    let mut found: Vec<String> = NAMES.iter().map(|&name| name.to_owned()).collect();
+    let variable = |name: &str| variable(name).filter(|value| !value.is_empty());
+    let mut candidates: Vec<String> = NAMES.iter().map(|&name| name.to_owned()).collect();
     match platform {
-        Platform::Linux => {
-            let others = [
-                "/snap/bin/chromium",
-                "/opt/google/chrome/chrome",
-                "microsoft-edge",
-                "microsoft-edge-stable",
-                "/opt/microsoft/msedge/msedge",
-            ];
-            found.extend(others.map(String::from));
-        }
-        Platform::MacOs => {
-            let mut folders = vec!["/Applications".to_owned()];
-            folders.extend(variable("HOME").map(|home| format!("{home}/Applications")));
-            for name in ["Google Chrome", "Chromium", "Microsoft Edge"] {
-                for folder in &folders {
-                    found.push(format!("{folder}/{name}.app/Contents/MacOS/{name}"));
-                }
-            }
-        }
-        Platform::Windows => {
-            let folders = [
-                // For a 32-bit process, only this one names the 64-bit folder.
-                variable("ProgramW6432")
-                    .or(variable("ProgramFiles"))
-                    .or(Some(r"C:\Program Files".to_owned())),
-                variable("ProgramFiles(x86)").or(Some(r"C:\Program Files (x86)".to_owned())),
-                variable("LOCALAPPDATA"),
-            ];
-            for (product, name) in [
-                (r"Google\Chrome", "chrome"),
-                ("Chromium", "chrome"),
-                (r"Microsoft\Edge", "msedge"),
-            ] {
-                for folder in folders.iter().flatten() {
-                    found.push(format!(r"{folder}\{product}\Application\{name}.exe"));
-                }
-            }
-            found.push("msedge".to_owned());
-        }
+        Platform::Linux => candidates.extend(LINUX_PLACES.iter().map(|&place| place.to_owned())),
+        Platform::MacOs => candidates.extend(macos_places(variable("HOME"))),
+        Platform::Windows => candidates.extend(windows_places(variable)),
     }
-    found
+    candidates
 }
 
-/// `os_release` is the text of `/etc/os-release`.
+fn macos_places(home: Option<String>) -> Vec<String> {
+    let mut folders = vec!["/Applications".to_owned()];
+    if let Some(home) = home {
+        folders.push(format!("{home}/Applications"));
+    }
+
+    let mut places = Vec::new();
+    for name in ["Google Chrome", "Chromium", "Microsoft Edge"] {
+        for folder in &folders {
+            places.push(format!("{folder}/{name}.app/Contents/MacOS/{name}"));
+        }
+    }
+    places
+}
+
+fn windows_places(variable: impl Fn(&str) -> Option<String>) -> Vec<String> {
+    // For a 32-bit process, only `ProgramW6432` names the 64-bit folder.
+    let programs = variable("ProgramW6432").or_else(|| variable("ProgramFiles"));
+    let mut folders = vec![
+        programs.unwrap_or_else(|| r"C:\Program Files".to_owned()),
+        variable("ProgramFiles(x86)").unwrap_or_else(|| r"C:\Program Files (x86)".to_owned()),
+    ];
+    folders.extend(variable("LOCALAPPDATA"));
+
+    let mut places = Vec::new();
+    for (product, name) in [
+        (r"Google\Chrome", "chrome"),
+        ("Chromium", "chrome"),
+        (r"Microsoft\Edge", "msedge"),
+    ] {
+        for folder in &folders {
+            places.push(format!(r"{folder}\{product}\Application\{name}.exe"));
+        }
+    }
+    places.push("msedge".to_owned());
+    places
+}
+
+fn advice_here() -> &'static str {
+    advice(PLATFORM, &fs::read_to_string("/etc/os-release").unwrap_or_default())
+}
+
+/// How to install a browser. `os_release` is the text of `/etc/os-release`.
 fn advice(platform: Platform, os_release: &str) -> &'static str {
     match platform {
         // Homebrew has disabled its cask `chromium`, which macOS refuses to open.
-        Platform::MacOs => return "install Google Chrome with `brew install --cask google-chrome`",
-        Platform::Windows => return "install Google Chrome with `winget install Google.Chrome`",
-        Platform::Linux => {}
+        Platform::MacOs => "install Google Chrome with `brew install --cask google-chrome`",
+        Platform::Windows => "install Google Chrome with `winget install Google.Chrome`",
+        Platform::Linux => linux_advice(os_release),
     }
+}
+
+fn linux_advice(os_release: &str) -> &'static str {
     // The system's own name comes first, then those of the systems that it is like.
     for key in ["ID=", "ID_LIKE="] {
         let names = os_release
@@ -130,7 +148,8 @@ fn advice(platform: Platform, os_release: &str) -> &'static str {
     "install your system's package `chromium`"
 }
 
-/// Where this program's profile can go. A snap has a `/tmp` of its own, in which we could not remove it.
+/// The folder in which to make this program's profile.
+/// A snap has its own `/tmp`, where we could not remove the profile.
 pub(super) fn profile_folder(program: &Path) -> PathBuf {
     if is_snap(program)
         && let Some(folder) = snap_folder()
@@ -143,7 +162,10 @@ pub(super) fn profile_folder(program: &Path) -> PathBuf {
 
 /// A folder that both we and Chromium's snap can write to.
 pub(super) fn snap_folder() -> Option<PathBuf> {
-    let home = env::home_dir().filter(|home| PLATFORM == Platform::Linux && home.is_absolute())?;
+    if PLATFORM != Platform::Linux {
+        return None;
+    }
+    let home = env::home_dir().filter(|home| home.is_absolute())?;
     Some(home.join("snap/chromium/common"))
 }
 
