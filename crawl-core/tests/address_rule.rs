@@ -3,17 +3,17 @@
 
 mod live;
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, mpsc};
 
-use linkweave_crawl_core::Lookup;
+use linkweave_crawl_core::Resolver;
 use linkweave_crawl_core::pages::Outcome;
 
 #[derive(Debug)]
 struct Stub;
 
-impl Lookup for Stub {
+impl Resolver for Stub {
     fn addresses(&self, name: &str) -> io::Result<Vec<IpAddr>> {
         if name == "gone.test" {
             Err(io::ErrorKind::NotFound.into())
@@ -23,66 +23,64 @@ impl Lookup for Stub {
     }
 }
 
-/// Serves a few pages under any name. Gives its port, and the hosts that it was asked as.
-fn serve() -> (u16, Arc<Mutex<Vec<String>>>) {
+/// Serves a few pages under any name. Returns its port, and the host that each request names.
+fn serve() -> (u16, mpsc::Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (port, hosts) = (listener.local_addr().unwrap().port(), Arc::new(Mutex::new(Vec::new())));
-    let seen = hosts.clone();
+    let port = listener.local_addr().unwrap().port();
+    let (sender, hosts) = mpsc::channel();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            seen.lock().unwrap().extend(
-                head.iter()
-                    .filter_map(|line| Some(line.strip_prefix("Host: ")?.split(':').next()?.to_owned())),
-            );
-            let link = |host| format!("<a href='http://{host}:{port}/leaf'></a>");
-            let (status, body) = match head[0].split(' ').nth(1).unwrap() {
-                "/" => (
-                    "200 OK".to_owned(),
-                    ["inner.test", "localhost", "127.0.0.1", "gone.test"].map(link).concat() + "<a href=/away></a>",
-                ),
-                "/away" => (
-                    format!("302 Found\r\nLocation: http://other.test:{port}/leaf"),
-                    String::new(),
-                ),
-                "/leaf" => (
-                    "200 OK".to_owned(),
-                    "<title>Leaf</title><a href=/beyond></a>".to_owned(),
-                ),
-                _ => ("404 Not Found".to_owned(), String::new()),
-            };
-            write!(
-                stream,
-                "HTTP/1.1 {status}\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{body}"
-            )
-            .unwrap();
+            let head = live::read_head(&stream);
+            let host_and_port = head.iter().find_map(|line| line.strip_prefix("Host: ")).unwrap();
+            sender
+                .send(host_and_port.split(':').next().unwrap().to_owned())
+                .unwrap();
+
+            let path = head[0].split(' ').nth(1).unwrap();
+            stream.write_all(response(path, port).as_bytes()).unwrap();
         }
     });
     (port, hosts)
 }
 
+fn response(path: &str, port: u16) -> String {
+    let (status, body) = match path {
+        "/" => {
+            let hosts = ["inner.test", "localhost", "127.0.0.1", "gone.test"];
+            let links = hosts.map(|host| format!("<a href='http://{host}:{port}/leaf'></a>"));
+            ("200 OK".to_owned(), links.concat() + "<a href=/away></a>")
+        }
+        "/away" => (
+            format!("302 Found\r\nLocation: http://other.test:{port}/leaf"),
+            String::new(),
+        ),
+        "/leaf" => (
+            "200 OK".to_owned(),
+            "<title>Leaf</title><a href=/beyond></a>".to_owned(),
+        ),
+        _ => ("404 Not Found".to_owned(), String::new()),
+    };
+    format!("HTTP/1.1 {status}\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{body}")
+}
+
 #[test]
 fn only_start_hosts_and_allowed_ones_may_be_private() {
-    for (robots, allowed) in [(true, None), (false, None), (true, Some("inner.test"))] {
+    for (obeys_robots, allowed, inner_outcome) in [
+        (true, None, Outcome::PrivateAddress),
+        (false, None, Outcome::PrivateAddress),
+        (true, Some("inner.test"), Outcome::Page),
+    ] {
         let (port, hosts) = serve();
         let options = live::options()
             .depth(1)
-            .robots(robots)
+            .robots(obeys_robots)
             .allow_hosts(allowed)
-            .lookup(Arc::new(Stub));
+            .resolver(Arc::new(Stub));
         let captures = live::crawl(&format!("http://start.test:{port}/"), options);
 
-        assert!(
-            hosts
-                .lock()
-                .unwrap()
-                .iter()
-                .all(|host| host == "start.test" || Some(host.as_str()) == allowed)
-        );
+        for host in hosts.try_iter() {
+            assert!(host == "start.test" || Some(host.as_str()) == allowed, "{host}");
+        }
         let outcome = |host| {
             captures
                 .iter()
@@ -94,14 +92,7 @@ fn only_start_hosts_and_allowed_ones_may_be_private() {
             ["localhost", "127.0.0.1", "other.test"].map(outcome),
             [Outcome::PrivateAddress; 3]
         );
-        assert_eq!(
-            outcome("inner.test"),
-            if allowed.is_some() {
-                Outcome::Page
-            } else {
-                Outcome::PrivateAddress
-            }
-        );
+        assert_eq!(outcome("inner.test"), inner_outcome);
         assert_eq!(outcome("gone.test"), Outcome::Unreachable);
     }
 }

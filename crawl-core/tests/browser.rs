@@ -4,7 +4,7 @@
 mod live;
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use std::time::Duration;
 use linkweave_crawl_core::pages::{Capture, Outcome, visible_text};
 use linkweave_crawl_core::{Crawler, Options, Rendering, Url};
 
-/// Only so that a broken test ends.
+/// This limit is only there so that a broken test ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 fn has_chromium() -> bool {
@@ -39,8 +39,7 @@ fn serve(html: String) -> (Url, mpsc::Receiver<()>) {
     std::thread::spawn(move || {
         let mut hanging = Vec::new();
         for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            let head = live::read_head(&stream);
             if head[0].contains("/hang") {
                 hanging.push(stream);
                 report.send(()).unwrap();
@@ -100,14 +99,9 @@ fn a_browser_that_does_not_start_says_why() {
     let program = folder.path().join("chromium");
     // Written by another process: a file that this one has had open for writing may be too busy to run.
     let script = "printf '#!/bin/sh\\necho libnss3.so is missing >&2\\n' > \"$0\"; chmod +x \"$0\"";
-    assert!(
-        Command::new("sh")
-            .args(["-c", script])
-            .arg(&program)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let status = Command::new("sh").args(["-c", script]).arg(&program).status().unwrap();
+    assert!(status.success());
+
     let capture = crawl("<p>Text", options(Rendering::Always).chromium(program));
     assert_eq!(capture.outcome(), Outcome::NotRendered);
     assert!(
@@ -118,7 +112,7 @@ fn a_browser_that_does_not_start_says_why() {
     );
 }
 
-/// The next test runs this in processes of their own, which it can kill.
+/// The next test runs this one in child processes, which it can kill.
 #[test]
 #[ignore = "another test runs it"]
 fn crawl_in_a_child() {
@@ -216,7 +210,9 @@ fn listens_on_tcp(process: &Path) -> bool {
     for table in ["net/tcp", "net/tcp6"] {
         for line in fs::read_to_string(process.join(table)).unwrap_or_default().lines() {
             let fields: Vec<_> = line.split_whitespace().collect();
-            if fields[3] == LISTEN && open_files.contains(&PathBuf::from(format!("socket:[{}]", fields[9]))) {
+            let state = fields[3];
+            let inode = fields[9];
+            if state == LISTEN && open_files.contains(&PathBuf::from(format!("socket:[{inode}]"))) {
                 return true;
             }
         }

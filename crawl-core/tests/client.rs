@@ -3,7 +3,7 @@
 
 mod live;
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::net::TcpListener;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -17,6 +17,7 @@ const OK: &str = "HTTP/1.1 200 OK";
 const CHUNKED: &str = "Transfer-Encoding: chunked\r\n";
 const GZIP: &str = "Content-Encoding: gzip\r\n";
 
+/// What the server does after an answer.
 #[derive(Clone, Copy, PartialEq)]
 enum Then {
     Close,
@@ -24,7 +25,9 @@ enum Then {
     StayOpen,
 }
 
-/// Sends these answers in turn, to one connection at a time. Gives its URL, and each request with its connection's number.
+/// Sends these answers in turn, to one connection at a time.
+///
+/// Returns the server's URL, and a channel that gives each request with the number of its connection.
 fn serve(answers: Vec<Vec<u8>>, then: Then) -> (String, mpsc::Receiver<(usize, String)>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap());
@@ -33,8 +36,7 @@ fn serve(answers: Vec<Vec<u8>>, then: Then) -> (String, mpsc::Receiver<(usize, S
         let mut answers = answers.into_iter();
         for (number, mut stream) in listener.incoming().flatten().enumerate() {
             loop {
-                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-                let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+                let head = live::read_head(&stream);
                 if head.is_empty() {
                     break;
                 }
@@ -228,7 +230,7 @@ fn a_page_that_may_be_cut_short_is_kept_and_marked() {
 }
 
 #[test]
-fn an_answer_with_nothing_to_use_is_a_failure_that_may_pass() {
+fn an_answer_with_nothing_to_use_is_a_transient_failure() {
     for bytes in [
         Vec::new(),
         b"SSH-2.0-Server\r\n".to_vec(),

@@ -1,10 +1,11 @@
-//! A crawl changes nothing that belongs to the whole process. This file has one test, so that it has a process to itself.
+//! A crawl changes nothing that belongs to the whole process.
+//! This file has one test, so that it has a process to itself.
 #![cfg(all(feature = "browser", target_os = "linux"))]
 
 mod live;
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::{env, fs, thread};
@@ -42,10 +43,7 @@ fn serve_one_page() -> String {
     let url = format!("http://{}/", listener.local_addr().unwrap());
     thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
-        BufReader::new(&stream)
-            .lines()
-            .map_while(Result::ok)
-            .find(String::is_empty);
+        live::read_head(&stream);
         write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Text").unwrap();
     });
     url

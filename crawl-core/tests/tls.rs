@@ -5,7 +5,7 @@
 
 mod live;
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::Arc;
@@ -23,12 +23,15 @@ const CHILD_SUITE: CipherSuite = CipherSuite::TLS13_CHACHA20_POLY1305_SHA256;
 
 type Authority = CertifiedIssuer<'static, KeyPair>;
 
-fn parameters(name: &str, is_authority: bool) -> CertificateParams {
+fn parameters(name: &str) -> CertificateParams {
     let mut parameters = CertificateParams::new([name.to_owned()]).unwrap();
     parameters.distinguished_name.push(DnType::CommonName, name);
-    if is_authority {
-        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    }
+    parameters
+}
+
+fn authority_parameters(name: &str) -> CertificateParams {
+    let mut parameters = parameters(name);
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     parameters
 }
 
@@ -37,23 +40,15 @@ fn key() -> KeyPair {
 }
 
 fn root(name: &str) -> Authority {
-    Authority::self_signed(parameters(name, true), key()).unwrap()
+    Authority::self_signed(authority_parameters(name), key()).unwrap()
 }
 
-/// Takes one connection, and gives the address.
+/// Starts a server that takes one connection. Returns its address.
 fn listen(answer: impl FnOnce(TcpStream) + Send + 'static) -> String {
     let listener = TcpListener::bind((HOST, 0)).unwrap();
     let address = listener.local_addr().unwrap().to_string();
     std::thread::spawn(move || answer(listener.accept().unwrap().0));
     address
-}
-
-fn read_head(stream: impl Read) -> Vec<String> {
-    BufReader::new(stream)
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|line| !line.is_empty())
-        .collect()
 }
 
 #[allow(deprecated, reason = "the crate itself uses ring")]
@@ -85,7 +80,7 @@ fn secure_with(
     let config = builder.with_no_client_auth().with_single_cert(chain, key).unwrap();
     move |socket| {
         let mut stream = StreamOwned::new(ServerConnection::new(Arc::new(config)).unwrap(), socket);
-        let head = read_head(&mut stream);
+        let head = live::read_head(&mut stream);
         if !head.is_empty() && !head.concat().contains("Proxy-") {
             let _ = stream.write_all(answer.as_bytes());
         }
@@ -145,14 +140,16 @@ fn crawl_and_report() {
 fn each_bad_certificate_is_refused_for_its_own_reason() {
     let trusted = root("trusted.test");
     let unknown = root("unknown.test");
-    let middle = Authority::signed_by(parameters("middle.test", true), key(), &trusted).unwrap();
+    let middle = Authority::signed_by(authority_parameters("middle.test"), key(), &trusted).unwrap();
     let key = key();
-    let sound = parameters(HOST, false).signed_by(&key, &middle).unwrap();
-    let misnamed = parameters("other.test", false).signed_by(&key, &middle).unwrap();
-    let untrusted = parameters(HOST, false).signed_by(&key, &unknown).unwrap();
-    let mut expired = parameters(HOST, false);
+    let sound = parameters(HOST).signed_by(&key, &middle).unwrap();
+    let misnamed = parameters("other.test").signed_by(&key, &middle).unwrap();
+    let untrusted = parameters(HOST).signed_by(&key, &unknown).unwrap();
+    let mut expired = parameters(HOST);
     expired.not_after = rcgen::date_time_ymd(2001, 1, 1);
     let expired = expired.signed_by(&key, &middle).unwrap();
+
+    // The chain that the server sends, the outcome, and words of the report.
     let cases: [(&[&Certificate], &str, &str); 7] = [
         (&[&sound, middle.as_ref()], "page", "whole"),
         (&[&sound], "tls", "no intermediate certificate"),
@@ -171,13 +168,9 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
             "tls",
             "cannot be trusted: its certificate is from an unknown authority",
         ),
+        (&[&parameters(HOST).self_signed(&key).unwrap()], "tls", "self-signed"),
         (
-            &[&parameters(HOST, false).self_signed(&key).unwrap()],
-            "tls",
-            "self-signed",
-        ),
-        (
-            &[&parameters(HOST, true).self_signed(&key).unwrap()],
+            &[&authority_parameters(HOST).self_signed(&key).unwrap()],
             "tls",
             "self-signed",
         ),
@@ -199,7 +192,7 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
 fn the_programs_own_provider_is_used_if_it_has_one() {
     let trusted = root("trusted.test");
     let key = key();
-    let certificate = parameters(HOST, false).signed_by(&key, &trusted).unwrap();
+    let certificate = parameters(HOST).signed_by(&key, &trusted).unwrap();
     let other_suite = CipherSuite::TLS13_AES_128_GCM_SHA256;
     for (child_test, server_suite, start) in [
         ("crawl_in_a_child", other_suite, "page: whole"),
@@ -214,6 +207,7 @@ fn the_programs_own_provider_is_used_if_it_has_one() {
 
 #[test]
 fn an_old_server_is_not_called_untrusted() {
+    // The first two replies are the TLS alerts `protocol_version` and `handshake_failure`.
     let cases: [(&[u8], &str); 3] = [
         (b"\x15\x03\x01\x00\x02\x02\x46", "old protocol"),
         (b"\x15\x03\x03\x00\x02\x02\x28", "old cipher"),
@@ -236,7 +230,7 @@ fn an_old_server_is_not_called_untrusted() {
 fn a_close_without_notice_marks_only_a_page_that_lacks_its_end() {
     let trusted = root("trusted.test");
     let key = key();
-    let certificate = parameters(HOST, false).signed_by(&key, &trusted).unwrap();
+    let certificate = parameters(HOST).signed_by(&key, &trusted).unwrap();
     for (answer, words) in [
         (ANSWER, "page: whole"),
         (
@@ -267,20 +261,16 @@ fn a_proxy_gets_its_password_and_a_tunnel_is_verified() {
     let trusted = root("trusted.test");
     let key = key();
     let plain = listen(|mut socket| {
-        let head = read_head(&socket);
+        let head = live::read_head(&socket);
         assert!(head[0] == "GET http://a.example/x HTTP/1.1" && head.iter().any(|line| line == CREDENTIALS));
         socket.write_all(ANSWER.replace(" 200", "  200").as_bytes()).unwrap();
     });
     assert_eq!(fetch("http://a.example/x", &trusted, Some(&plain)), "page: whole");
 
     for (name, words) in [("a.example", "page: whole"), ("b.example", "for another name")] {
-        let site = secure(
-            &[&parameters(name, false).signed_by(&key, &trusted).unwrap()],
-            &key,
-            ANSWER,
-        );
+        let site = secure(&[&parameters(name).signed_by(&key, &trusted).unwrap()], &key, ANSWER);
         let tunnel = listen(|mut socket| {
-            let head = read_head(&socket);
+            let head = live::read_head(&socket);
             assert!(head[0] == "CONNECT a.example:443 HTTP/1.1" && head.iter().any(|line| line == CREDENTIALS));
             socket.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
             site(socket);

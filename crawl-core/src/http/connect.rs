@@ -13,7 +13,7 @@ use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use rustls::ClientConfig;
 use tower_service::Service;
 
-use super::address::Guard;
+use super::address::AddressGuard;
 use super::stream::Stream;
 use super::tls;
 
@@ -21,20 +21,20 @@ type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone)]
 pub(super) struct Connector {
-    direct: HttpsConnector<HttpConnector<Guard>>,
-    /// It has no guard, since the user's own proxy may well be at a private address.
+    direct: HttpsConnector<HttpConnector<AddressGuard>>,
+    /// This connector has no guard, since the user's own proxy may well be at a private address.
     to_proxy: HttpsConnector<HttpConnector>,
     proxies: Option<Arc<Matcher>>,
     tls: Arc<ClientConfig>,
 }
 
 impl Connector {
-    pub fn new(guard: Guard, follows_proxies: bool) -> io::Result<Self> {
+    pub fn new(guard: AddressGuard, proxies: Option<Matcher>) -> io::Result<Self> {
         let tls = Arc::new(tls::config().map_err(io::Error::other)?);
         Ok(Self {
             direct: with_tls(HttpConnector::new_with_resolver(guard), &tls),
             to_proxy: with_tls(HttpConnector::new(), &tls),
-            proxies: follows_proxies.then(|| Arc::new(Matcher::from_env())),
+            proxies: proxies.map(Arc::new),
             tls,
         })
     }
@@ -45,19 +45,18 @@ impl Connector {
 
     async fn connect(mut self, uri: Uri) -> Result<Stream, BoxedError> {
         let Some(proxy) = self.proxy_for(&uri) else {
-            return Ok(Stream::new(self.direct.call(uri).await?, false));
+            return Ok(Stream::to_site(self.direct.call(uri).await?));
         };
         if uri.scheme_str() == Some("http") {
-            return Ok(Stream::new(self.to_proxy.call(proxy.uri().clone()).await?, true));
+            return Ok(Stream::to_proxy(self.to_proxy.call(proxy.uri().clone()).await?));
         }
+
         let mut tunnel = Tunnel::new(proxy.uri().clone(), self.to_proxy);
         if let Some(credentials) = proxy.basic_auth() {
             tunnel = tunnel.with_auth(credentials.clone());
         }
-        Ok(Stream::new(
-            HttpsConnector::from((tunnel, self.tls)).call(uri).await?,
-            false,
-        ))
+        let mut secure_tunnel = HttpsConnector::from((tunnel, self.tls));
+        Ok(Stream::to_site(secure_tunnel.call(uri).await?))
     }
 }
 

@@ -1,170 +1,176 @@
 //! The user's cookies, and those that sites set during a crawl.
 
-use std::fmt;
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use cookie_store::{CookieStore, RawCookie};
 use hyper::header::{HeaderMap, HeaderValue, SET_COOKIE};
 use linkweave_pages::Error as FileError;
-use url::{Position, Url};
+use url::Url;
 
-use crate::error::Error;
+use super::credentials::{SecretScope, has_registered_domain};
+use crate::error::{Error, OptionError};
 use crate::options::UserCookies;
 
-/// Cookies to begin a crawl with. Their values are shown nowhere, not even by `Debug`.
-#[derive(Clone, Default)]
-pub(super) struct Cookies {
+/// The number of fields in a line of a cookies.txt.
+const FIELD_COUNT: usize = 7;
+
+/// A crawl's cookies. The type has no `Debug`, so that their values cannot be shown by accident.
+#[derive(Default)]
+pub(super) struct CookieJar {
     store: CookieStore,
-    /// Those given with no domain, each with the host that it is for.
-    by_host: Vec<(String, String, String)>,
+    /// The cookies that the user gave as names and values.
+    given: Vec<GivenCookie>,
 }
 
-impl fmt::Debug for Cookies {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cookies").finish_non_exhaustive()
-    }
+#[derive(PartialEq)]
+struct GivenCookie {
+    scope: SecretScope,
+    name: String,
+    value: String,
 }
 
-impl Cookies {
-    pub fn read(given: &UserCookies, start_pages: &[Url]) -> Result<Self, Error> {
-        match given {
+/// A line that is not in the cookies.txt format.
+struct BadLine;
+
+impl CookieJar {
+    pub fn new(cookies: &UserCookies, start_pages: &[Url]) -> Result<Self, Error> {
+        match cookies {
             UserCookies::None => Ok(Self::default()),
-            UserCookies::File(path) => {
-                let path = path.clone();
-                let bytes = std::fs::read(&path).map_err(|source| FileError::Io {
-                    path: path.clone(),
-                    source,
-                })?;
-                Self::from_netscape(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|line| {
-                    // The line's content is secret, and not shown.
-                    let cause = format!(
-                        "line {line} is not in the cookies.txt format, which has seven fields with tabs between"
-                    );
-                    FileError::BadFile { path, cause }.into()
-                })
-            }
-            UserCookies::Pairs(pairs) => Self::for_one_site(pairs, start_pages),
+            UserCookies::File(path) => Ok(Self::from_file(path)?),
+            UserCookies::Pairs(pairs) => Ok(Self::from_pairs(pairs, start_pages)?),
         }
     }
 
-    fn for_one_site(pairs: &[(String, String)], start_pages: &[Url]) -> Result<Self, Error> {
-        let mut sites = start_pages.iter().map(linkweave_lru::site);
-        if sites.next().is_some_and(|first| sites.any(|site| site != first)) {
-            let message = "with start pages on several sites, give cookies as a cookies.txt, which says whose each is";
-            return Err(Error::BadOption(message.into()));
-        }
-        let mut cookies = Self::default();
-        for url in start_pages {
-            for (name, value) in pairs {
-                cookies.add(url, name, value)?;
-            }
-        }
-        Ok(cookies)
-    }
-
-    /// Reads a cookies.txt, the format of Netscape, curl and wget. The error is the number of a line that is not in it.
-    fn from_netscape(text: &str) -> Result<Self, usize> {
-        let mut cookies = Self::default();
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default()
-            .as_secs_f64();
-        for (line, number) in text
-            .lines()
-            .map(|line| line.trim_start_matches('\u{feff}').trim_start_matches("#HttpOnly_"))
-            .zip(1..)
-        {
-            if line.trim().is_empty() || line.starts_with('#') {
-                continue;
-            }
-            // Editors drop the tab before an empty value.
-            let fields: Vec<_> = line.splitn(7, '\t').chain([""]).take(7).collect();
-            let [domain, subdomains, path, secure, expiry, name, value] = fields[..] else {
-                return Err(number);
-            };
-            let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(|_| number)?;
-            if expiry.parse().is_ok_and(|expiry: f64| expiry > 0.0 && expiry < now) {
-                continue;
-            }
-            let mut cookie = RawCookie::new(name, value);
-            cookie.set_path(path);
-            cookie.set_secure(secure.eq_ignore_ascii_case("true"));
-            if subdomains.eq_ignore_ascii_case("true") {
-                cookie.set_domain(domain);
-            }
-            cookies.insert(cookie, &url);
-        }
-        Ok(cookies)
-    }
-
-    /// Adds a cookie that goes to this URL's host alone, and only over https if the URL is.
-    fn add(&mut self, url: &Url, name: &str, value: &str) -> Result<(), Error> {
-        if name.is_empty()
-            || name.contains(['=', ';', ' '])
-            || value.contains(';')
-            || HeaderValue::try_from([name, value].concat()).is_err()
-        {
-            return Err(Error::BadOption(format!(
-                "the cookie {name:?} holds a sign that a cookie cannot"
-            )));
-        }
-        let cookie = (secret_scope(url), name.to_owned(), value.to_owned());
-        if !self.by_host.contains(&cookie) {
-            self.by_host.push(cookie);
-        }
-        Ok(())
-    }
-
-    pub(super) fn header(&self, url: &Url) -> Option<HeaderValue> {
+    /// The `Cookie` header for a request. A cookie that the site has set replaces the user's one of the same name.
+    pub fn header(&self, url: &Url) -> Option<HeaderValue> {
         let mut pairs: Vec<_> = self.store.get_request_values(url).collect();
-        for (_, name, value) in self.by_host.iter().filter(|(scope, ..)| is_within(url, scope)) {
-            if pairs.iter().all(|(set, _)| set != name) {
-                pairs.push((name, value));
+        for cookie in &self.given {
+            if cookie.scope.includes(url) && pairs.iter().all(|(name, _)| *name != cookie.name) {
+                pairs.push((&cookie.name, &cookie.value));
             }
         }
+        if pairs.is_empty() {
+            return None;
+        }
+
         let pairs: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let mut header = HeaderValue::try_from(pairs.join("; "))
-            .ok()
-            .filter(|_| !pairs.is_empty())?;
+        let mut header = HeaderValue::try_from(pairs.join("; ")).ok()?;
         header.set_sensitive(true);
         Some(header)
     }
 
-    pub(super) fn take_from(&mut self, url: &Url, headers: &HeaderMap) {
+    /// Stores the cookies that a response sets.
+    pub fn store_from(&mut self, url: &Url, headers: &HeaderMap) {
         for header in headers.get_all(SET_COOKIE) {
-            RawCookie::parse(String::from_utf8_lossy(header.as_bytes()))
-                .into_iter()
-                .for_each(|cookie| self.insert(cookie, url));
+            if let Ok(cookie) = RawCookie::parse(String::from_utf8_lossy(header.as_bytes())) {
+                self.insert(cookie, url);
+            }
         }
     }
 
-    fn insert(&mut self, mut cookie: RawCookie<'_>, url: &Url) {
-        // A cookie for `co.uk` would go to every site there: it stays with the host that set it.
-        if cookie
-            .domain()
-            .is_some_and(|domain| !matches!(linkweave_lru::domain(domain), Ok(Some(_))))
+    fn from_pairs(pairs: &[(String, String)], start_pages: &[Url]) -> Result<Self, OptionError> {
+        let mut sites = start_pages.iter().map(linkweave_lru::site);
+        if let Some(first) = sites.next()
+            && sites.any(|site| site != first)
         {
+            return Err(OptionError::CookiesForSeveralSites);
+        }
+
+        let mut jar = Self::default();
+        for url in start_pages {
+            for (name, value) in pairs {
+                if !is_valid_cookie(name, value) {
+                    return Err(OptionError::BadCookie { name: name.clone() });
+                }
+                let cookie = GivenCookie {
+                    scope: SecretScope::of(url),
+                    name: name.clone(),
+                    value: value.clone(),
+                };
+                if !jar.given.contains(&cookie) {
+                    jar.given.push(cookie);
+                }
+            }
+        }
+        Ok(jar)
+    }
+
+    /// Reads a cookies.txt, the format of Netscape, curl and wget.
+    fn from_file(path: &Path) -> Result<Self, FileError> {
+        let bytes = std::fs::read(path).map_err(|source| FileError::Io {
+            path: path.to_owned(),
+            source,
+        })?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs_f64();
+
+        let mut jar = Self::default();
+        for (index, line) in text.lines().enumerate() {
+            if jar.add_line(line, now).is_err() {
+                // The line's content is secret, so it is not shown.
+                let cause = format!(
+                    "line {} is not in the cookies.txt format, which has seven fields separated by tabs",
+                    index + 1
+                );
+                return Err(FileError::BadFile {
+                    path: path.to_owned(),
+                    cause,
+                });
+            }
+        }
+        Ok(jar)
+    }
+
+    /// `now` is in seconds since 1970.
+    fn add_line(&mut self, line: &str, now: f64) -> Result<(), BadLine> {
+        let line = line.trim_start_matches('\u{feff}').trim_start_matches("#HttpOnly_");
+        if line.trim().is_empty() || line.starts_with('#') {
+            return Ok(());
+        }
+
+        let mut fields: Vec<_> = line.splitn(FIELD_COUNT, '\t').collect();
+        // Editors drop the tab before an empty value.
+        if fields.len() == FIELD_COUNT - 1 {
+            fields.push("");
+        }
+        let [domain, subdomains, path, secure, expiry, name, value] = fields[..] else {
+            return Err(BadLine);
+        };
+        let url = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))).map_err(|_| BadLine)?;
+        // A session cookie has the expiry 0.
+        let has_expired = expiry.parse().is_ok_and(|expiry: f64| expiry > 0.0 && expiry < now);
+        if has_expired {
+            return Ok(());
+        }
+
+        let mut cookie = RawCookie::new(name, value);
+        cookie.set_path(path);
+        cookie.set_secure(secure.eq_ignore_ascii_case("true"));
+        if subdomains.eq_ignore_ascii_case("true") {
+            cookie.set_domain(domain);
+        }
+        self.insert(cookie, &url);
+        Ok(())
+    }
+
+    fn insert(&mut self, mut cookie: RawCookie<'_>, url: &Url) {
+        // A cookie for `co.uk` would go to every site there, so it stays with the host that set it.
+        if cookie.domain().is_some_and(|domain| !has_registered_domain(domain)) {
             cookie.unset_domain();
         }
-        // One that the standard refuses is dropped, as in a browser.
+        // A cookie that the standard refuses is dropped, as in a browser.
         let _ = self.store.insert_raw(&cookie, url);
     }
 }
 
-/// Where a secret given for this URL may go: its scheme, its host less `www.`, and its port.
-pub(super) fn secret_scope(url: &Url) -> String {
-    let host = &url[Position::BeforeHost..Position::AfterPort];
-    let bare = host
-        .strip_prefix("www.")
-        .filter(|bare| matches!(linkweave_lru::domain(bare), Ok(Some(_))));
-    format!("{}:{}", url.scheme(), bare.unwrap_or(host))
-}
-
-/// A secret given for http may also go to https, but not the reverse.
-pub(super) fn is_within(url: &Url, scope: &str) -> bool {
-    let own = secret_scope(url);
-    own == scope
-        || own
-            .strip_prefix("https:")
-            .is_some_and(|host| scope.strip_prefix("http:") == Some(host))
+fn is_valid_cookie(name: &str, value: &str) -> bool {
+    !name.is_empty()
+        && !name.contains(['=', ';', ' '])
+        && !value.contains(';')
+        && HeaderValue::try_from(name).is_ok()
+        && HeaderValue::try_from(value).is_ok()
 }

@@ -1,13 +1,14 @@
 //! From the libraries' errors to failures that a user can act on.
 
 use std::error::Error;
+use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
 use linkweave_pages::{Failure, Outcome};
 use url::Url;
 
-use super::address::Unresolved;
+use super::address::ResolveError;
 use super::tls;
 
 /// Where a request went.
@@ -18,72 +19,100 @@ pub(super) struct Target<'a> {
 }
 
 impl Target<'_> {
-    pub fn failure(self, error: &(dyn Error + 'static), is_connecting: bool) -> Failure {
-        let host = self.url.host_str().unwrap_or_default();
+    /// The failure for an error while connecting.
+    pub fn connect_failure(self, error: &(dyn Error + 'static)) -> Failure {
+        self.known_failure(error).unwrap_or_else(|| {
+            let cause = root_cause(error);
+            no_answer(format!(
+                "cannot connect to {}{}: it is down or gone ({cause})",
+                self.host(),
+                self.proxy_note()
+            ))
+        })
+    }
+
+    /// The failure for an error on an open connection.
+    pub fn read_failure(self, error: &(dyn Error + 'static)) -> Failure {
+        self.known_failure(error)
+            .unwrap_or_else(|| self.broke_off(root_cause(error)))
+    }
+
+    pub fn broke_off(self, cause: impl Display) -> Failure {
+        no_answer(format!(
+            "{} broke off its answer{}, or garbled it ({cause})",
+            self.host(),
+            self.proxy_note()
+        ))
+    }
+
+    /// The failure for an error that came from the resolver or from TLS.
+    fn known_failure(self, error: &(dyn Error + 'static)) -> Option<Failure> {
         for cause in causes(error) {
-            match cause.downcast_ref() {
-                Some(Unresolved::Private) => return private_address(self.url),
-                Some(Unresolved::Unknown) => {
-                    let message = format!("the host {host} was not found: it is gone, or misspelt");
-                    return Failure::new(Outcome::Unreachable, message).momentary();
-                }
-                None => {}
+            if let Some(error) = cause.downcast_ref::<ResolveError>() {
+                return Some(match error {
+                    ResolveError::Private => private_address(self.url),
+                    ResolveError::Unknown => no_answer(format!(
+                        "the host {} was not found: it is gone, or misspelt",
+                        self.host()
+                    )),
+                });
             }
-            if let Some(fault) = cause.downcast_ref() {
-                return Failure::new(Outcome::Tls, tls::explain(fault, host));
+            if let Some(error) = cause.downcast_ref::<rustls::Error>() {
+                return Some(Failure::new(Outcome::Tls, tls::explain(error, self.host())));
             }
         }
-        let root = causes(error).last().unwrap_or(error).to_string();
-        if !is_connecting {
-            return self.broke_off(&root);
-        }
-        let message = format!(
-            "cannot connect to {host}{}: it is down or gone ({root})",
-            self.through()
-        );
-        Failure::new(Outcome::Unreachable, message).momentary()
+        None
     }
 
-    pub fn broke_off(self, cause: &str) -> Failure {
-        let host = self.url.host_str().unwrap_or_default();
-        let message = format!("{host} broke off its answer{}, or garbled it ({cause})", self.through());
-        Failure::new(Outcome::Unreachable, message).momentary()
+    fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
     }
 
-    fn through(self) -> &'static str {
+    fn proxy_note(self) -> &'static str {
         if self.is_proxied { " through the proxy" } else { "" }
     }
 }
 
+fn no_answer(message: String) -> Failure {
+    Failure::new(Outcome::Unreachable, message).momentary()
+}
+
 pub(super) fn private_address(url: &Url) -> Failure {
     let host = url.host_str().unwrap_or_default();
-    Failure::new(
-        Outcome::PrivateAddress,
-        format!(
-            "not requested: {host} is a loopback, private or link-local address; name it in allow_hosts if you mean it"
-        ),
-    )
+    let message = format!(
+        "not requested: {host} is a loopback, private or link-local address; to crawl it, add it to allow_hosts"
+    );
+    Failure::new(Outcome::PrivateAddress, message)
 }
 
 pub(super) fn timeout(limit: Duration) -> Failure {
     let message = format!(
-        "no whole answer in {} s; try later, or raise the timeout",
+        "no complete answer in {} s; try later, or raise the timeout",
         limit.as_secs_f64()
     );
     Failure::new(Outcome::Timeout, message).momentary()
 }
 
-/// Whether the connection was closed in good order, but sooner than HTTP or TLS had it.
+/// Whether the connection was closed in good order, but before the end that HTTP or TLS expected.
 pub(super) fn is_early_end(error: &(dyn Error + 'static)) -> bool {
     causes(error)
         .filter_map(|cause| cause.downcast_ref())
         .any(|cause: &io::Error| cause.kind() == io::ErrorKind::UnexpectedEof)
 }
 
+fn root_cause<'e>(error: &'e (dyn Error + 'static)) -> &'e (dyn Error + 'static) {
+    causes(error).last().unwrap_or(error)
+}
+
+/// An error, followed by its causes.
 fn causes<'e>(error: &'e (dyn Error + 'static)) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
-    // An io::Error hides the error that it wraps from `source`.
-    std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
-        None => cause.source(),
-    })
+    std::iter::successors(Some(error), |&error| direct_cause(error))
+}
+
+fn direct_cause<'e>(error: &'e (dyn Error + 'static)) -> Option<&'e (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>() {
+        // The `source` of an `io::Error` skips the error that it wraps.
+        Some(wrapper) => Some(wrapper.get_ref()?),
+        None => error.source(),
+    }
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use hashbrown::HashMap;
 
 const MAX_HOSTS: usize = 128;
-/// The pool closes a connection that has been idle for this long. It looks as often, so it may take twice the time.
+/// The pool closes a connection that has been idle for this long. It checks at the same interval, so closing may take
+/// twice as long.
 pub(super) const IDLE_TIME: Duration = Duration::from_secs(15);
 
 pub(super) struct KeptHosts {
@@ -23,18 +24,20 @@ impl KeptHosts {
         }
     }
 
-    /// Whether the connection of a request to this origin is to stay open afterwards.
-    pub fn keeps(&mut self, origin: &str, is_last: bool, now: Instant) -> bool {
+    /// Records a request to an origin. Returns whether its connection is to stay open afterwards.
+    pub fn try_keep(&mut self, origin: &str, is_last: bool, now: Instant) -> bool {
         if is_last && self.has_one_connection_each {
             self.origins.remove(origin);
             return false;
         }
-        if let Some(used) = self.origins.get_mut(origin) {
-            *used = now;
+        if let Some(last_used) = self.origins.get_mut(origin) {
+            *last_used = now;
             return true;
         }
+
         if self.origins.len() >= MAX_HOSTS {
-            self.origins.retain(|_, used| now.duration_since(*used) < 2 * IDLE_TIME);
+            self.origins
+                .retain(|_, last_used| now.duration_since(*last_used) < 2 * IDLE_TIME);
         }
         let has_room = self.origins.len() < MAX_HOSTS;
         if has_room {
@@ -52,11 +55,13 @@ mod tests {
     fn a_host_that_is_done_or_idle_gives_its_place_to_another() {
         let mut kept = KeptHosts::new(1);
         let start = Instant::now();
-        assert!((0..MAX_HOSTS).all(|host| kept.keeps(&host.to_string(), false, start)));
-        assert!(!kept.keeps("late", false, start));
-        assert!(!kept.keeps("0", true, start));
-        assert!(kept.keeps("late", false, start));
-        assert!(!kept.keeps("later", false, start + IDLE_TIME));
-        assert!(kept.keeps("later", false, start + 2 * IDLE_TIME));
+        for host in 0..MAX_HOSTS {
+            assert!(kept.try_keep(&host.to_string(), false, start));
+        }
+        assert!(!kept.try_keep("late", false, start));
+        assert!(!kept.try_keep("0", true, start));
+        assert!(kept.try_keep("late", false, start));
+        assert!(!kept.try_keep("later", false, start + IDLE_TIME));
+        assert!(kept.try_keep("later", false, start + 2 * IDLE_TIME));
     }
 }

@@ -1,6 +1,7 @@
 //! The usual crawl: from some start pages, within one scope.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
@@ -9,7 +10,7 @@ use linkweave_pages::{Capture, Response, WarcFile, without_credentials};
 use url::Url;
 
 use super::crawler::Crawler;
-use crate::crawl::{Budget, Crawl, Lead, Policy, Tally, Task, TaskId, Visit, usual_reach};
+use crate::crawl::{Budget, Crawl, Outlink, Policy, Tally, Task, TaskId, Visit, usual_reach};
 use crate::error::Error;
 use crate::frontier::{PageId, Reach};
 use crate::options::Options;
@@ -25,9 +26,7 @@ use crate::options::Options;
 /// let start = Url::parse("https://example.org/")?;
 /// let in_scope = |url: &Url| url.host_str() == Some("example.org");
 /// for capture in ScopedCrawl::new(vec![start], in_scope).captures(Options::new().depth(2))? {
-///     for link in capture.document().into_iter().flat_map(|page| &page.links) {
-///         println!("{} -> {}", capture.url, link.url);
-///     }
+///     println!("{}: {}", capture.url, capture.outcome().name());
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -39,30 +38,43 @@ pub struct ScopedCrawl<S> {
     reads_text: bool,
 }
 
-/// What became of one URL in a [`ScopedCrawl`].
+/// It does not show the start pages, which may hold passwords.
+impl<S> fmt::Debug for ScopedCrawl<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ScopedCrawl")
+            .field("is_strict", &self.is_strict)
+            .field("reads_text", &self.reads_text)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The result for one URL in a [`ScopedCrawl`].
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Fetched<'a> {
-    /// The answer.
+    /// What the URL answered, or why it did not.
     pub capture: &'a Capture,
-    /// Its number, by which [`Crawl::depth`] knows it. It is `None` for a wall outside the scope.
+    /// The page's id, for [`Crawl::depth`]. It is `None` for a wall outside the scope.
     pub page: Option<PageId>,
-    /// Whether it is a shortener's own page, such as "no such link", whose links are no part of the crawl.
+    /// Whether this is a link shortener's own page, such as "no such link". Its links are no part of the crawl.
     pub is_discarded: bool,
 }
 
 /// How a [`ScopedCrawl`] ended.
+#[derive(Debug)]
 #[non_exhaustive]
-pub struct Ending {
-    /// The crawl, which knows each page's depth and where its redirects lead.
+pub struct CrawlSummary {
+    /// The crawl, which knows each page's depth and where its redirects outlink.
     pub crawl: Crawl,
-    /// Whether it was stopped before it was done.
+    /// Whether the crawl was stopped before it was done.
     pub is_stopped: bool,
-    /// Why the WARC file could not be written, which stops a crawl.
-    pub warc_fault: Option<linkweave_pages::Error>,
+    /// Why the WARC file could not be written, if it could not. Such an error stops the crawl.
+    pub warc_error: Option<linkweave_pages::Error>,
 }
 
 impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
+    /// Describes a crawl. `in_scope` says whether a page that a link leads to is to be fetched.
+    ///
     /// The start pages are fetched whatever the scope, and are [vouched for](Options::vouch_for).
     pub fn new(start_pages: Vec<Url>, in_scope: S) -> Self {
         Self {
@@ -78,62 +90,67 @@ impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
         Self { is_strict, ..self }
     }
 
-    /// Whether to work out each page's text [as it is fetched](Crawler::reading_text), for a caller that needs it.
+    /// Whether to extract each page's text [as it is fetched](Crawler::reading_text), for a caller that needs it.
     pub fn reading_text(self, reads_text: bool) -> Self {
         Self { reads_text, ..self }
     }
 
-    /// Crawls to the end, and gives a capture for each URL tried, in the order of the URLs. All are held in memory.
+    /// Crawls to the end, and returns a capture for each URL that was tried, sorted by URL.
+    ///
+    /// All captures are held in memory. For a large crawl, use [`run`](Self::run).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`run`](Self::run), and also [`Error::File`] if the WARC file cannot be written.
     pub fn captures(self, options: Options) -> Result<Vec<Capture>, Error> {
         let mut captures = BTreeMap::new();
         let keep = |fetched: Fetched<'_>| {
             captures.insert(fetched.capture.url.clone(), fetched.capture.clone());
         };
-        match self.run(options, keep, |_| ControlFlow::Continue(()))?.warc_fault {
-            Some(fault) => Err(fault.into()),
+        let summary = self.run(options, keep, |_| ControlFlow::Continue(()))?;
+        match summary.warc_error {
+            Some(error) => Err(error.into()),
             None => Ok(captures.into_values().collect()),
         }
     }
 
-    /// Gives `keep` each capture as it comes. If a URL comes again, its later capture is the true one.
+    /// Crawls, and gives each capture to `keep` as it comes. If a URL comes again, its later capture is the true one.
     ///
-    /// `watch` is called many times a second, and may stop the crawl with a break. This blocks, as [`Crawler::run`] does.
+    /// `watch` is called many times a second, and can stop the crawl by returning a break. This blocks, as
+    /// [`Crawler::run`] does.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Crawler::new`] and [`Crawler::run`], and [`Error::File`] if the WARC file cannot be opened. A page
+    /// that fails is no error: its capture says what happened.
     pub fn run(
         self,
         options: Options,
         keep: impl FnMut(Fetched<'_>),
         watch: impl Fn(Tally) -> ControlFlow<()>,
-    ) -> Result<Ending, Error> {
-        let Self {
-            start_pages,
-            in_scope,
-            is_strict,
-            reads_text,
-        } = self;
-        let options = options.vouch_for(start_pages.iter().cloned());
-        let crawler = Crawler::new(&options, &start_pages)?.reading_text(reads_text);
+    ) -> Result<CrawlSummary, Error> {
+        let options = options.vouch_for(self.start_pages.iter().cloned());
+        let crawler = Crawler::new(&options, &self.start_pages)?.reading_text(self.reads_text);
         let warc = match options.warc_path() {
             Some(path) => WarcFile::open(path, &|| watch(Tally::default()).is_break())?,
             None => WarcFile::default(),
         };
-        let given = start_pages
-            .iter()
-            .map(|url| page_url(without_credentials(url.clone())))
-            .collect();
-        let mut policy = InScope {
-            given,
-            in_scope,
-            is_strict,
+        let mut policy = ScopePolicy {
+            start_pages: self
+                .start_pages
+                .iter()
+                .map(|url| page_url(without_credentials(url.clone())))
+                .collect(),
+            in_scope: self.in_scope,
+            is_strict: self.is_strict,
             keep,
             warc,
         };
-        let mut task = Some(Task {
-            start_pages,
-            budget: Budget::PerSite,
-        });
+
+        let mut pending_task = Some(Task::new(self.start_pages, Budget::PerSite));
         let mut is_stopped = false;
         let crawl = crawler.run(&mut policy, |policy, crawl| {
-            if let Some(task) = task.take() {
+            if let Some(task) = pending_task.take() {
                 crawl.add_task(task)?;
             }
             is_stopped = policy.warc.has_failed() || watch(crawl.tally()).is_break();
@@ -143,30 +160,29 @@ impl<S: Fn(&Url) -> bool> ScopedCrawl<S> {
                 ControlFlow::Continue(())
             })
         })?;
-        Ok(Ending {
+        Ok(CrawlSummary {
             crawl,
             is_stopped,
-            warc_fault: policy.warc.finish().err(),
+            warc_error: policy.warc.finish().err(),
         })
     }
 }
 
-struct InScope<S, K> {
-    /// The start pages.
-    given: HashSet<Url>,
+struct ScopePolicy<S, K> {
+    start_pages: HashSet<Url>,
     in_scope: S,
     is_strict: bool,
     keep: K,
     warc: WarcFile,
 }
 
-impl<S: Fn(&Url) -> bool, K: FnMut(Fetched<'_>)> Policy for InScope<S, K> {
-    fn reach(&self, lead: Lead<'_>) -> Reach {
+impl<S: Fn(&Url) -> bool, K: FnMut(Fetched<'_>)> Policy for ScopePolicy<S, K> {
+    fn reach(&self, outlink: Outlink<'_>) -> Reach {
         // A start page may set a cookie and send the visitor back to itself.
-        if lead.is_redirect && self.given.contains(lead.to) {
+        if outlink.is_redirect && self.start_pages.contains(outlink.to) {
             return Reach::InScope;
         }
-        usual_reach(lead.to, || (self.in_scope)(lead.to))
+        usual_reach(outlink.to, || (self.in_scope)(outlink.to))
     }
 
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {

@@ -10,9 +10,9 @@ use hyper_util::client::legacy::connect::{Connected, Connection};
 
 use super::head::HeadBuffer;
 
-const READ_BYTES: usize = 1 << 13;
+const READ_BYTES: usize = 8 * 1024;
 
-trait Transport: Read + Write + Send + Unpin {}
+pub(super) trait Transport: Read + Write + Send + Unpin {}
 
 impl<T: Read + Write + Send + Unpin> Transport for T {}
 
@@ -20,19 +20,28 @@ pub(super) struct Stream {
     transport: Box<dyn Transport>,
     /// Whether a proxy reads the requests, which must then name their whole URL.
     is_to_proxy: bool,
-    /// It is there from a request until the head of its response has come.
+    /// The response's head so far. It is `Some` from the writing of a request until that head has come.
     head: Option<HeadBuffer>,
-    /// What hyper is to read before any more from the transport.
+    /// The bytes that hyper must read before any more from the transport.
     ready: Bytes,
 }
 
 impl Stream {
-    pub fn new(transport: impl Read + Write + Send + Unpin + 'static, is_to_proxy: bool) -> Self {
+    /// A connection to a site, directly or through a tunnel.
+    pub fn to_site(transport: impl Transport + 'static) -> Self {
         Self {
             transport: Box::new(transport),
-            is_to_proxy,
+            is_to_proxy: false,
             head: None,
             ready: Bytes::new(),
+        }
+    }
+
+    /// A connection to a proxy that reads the requests.
+    pub fn to_proxy(transport: impl Transport + 'static) -> Self {
+        Self {
+            is_to_proxy: true,
+            ..Self::to_site(transport)
         }
     }
 }
@@ -51,6 +60,7 @@ impl Read for Stream {
                 stream.head = None;
             }
         }
+
         if stream.ready.is_empty() {
             return Pin::new(&mut *stream.transport).poll_read(context, out);
         }

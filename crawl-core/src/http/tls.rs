@@ -8,20 +8,28 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{AlertDescription, CertificateError, ClientConfig, DigitallySignedStruct, Error, OtherError};
 use rustls::{PeerIncompatible, SignatureScheme};
 
-pub(super) fn config() -> Result<ClientConfig, Error> {
+/// The program's own provider if it has installed one, and otherwise ring. This never installs a provider.
+fn provider() -> Arc<CryptoProvider> {
+    if let Some(installed) = CryptoProvider::get_default() {
+        return installed.clone();
+    }
     #[allow(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds everywhere in seconds"
     )]
-    let ring = || Arc::new(rustls::crypto::ring::default_provider());
-    let provider = CryptoProvider::get_default().cloned().unwrap_or_else(ring);
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+pub(super) fn config() -> Result<ClientConfig, Error> {
+    let provider = provider();
     let verifier = Verifier {
         provider: provider.clone(),
         system: OnceLock::new(),
     };
+    // `ClientConfig::builder` would install a default provider for the whole process.
     let mut config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
-        // rustls has this name for any verifier but its own, the system's included.
+        // rustls calls every verifier but its own dangerous, even the system's.
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier))
         .with_no_client_auth();
@@ -29,15 +37,15 @@ pub(super) fn config() -> Result<ClientConfig, Error> {
     Ok(config)
 }
 
-/// The system's verifier, which alone decides. This only makes some of its refusals more exact.
+/// A wrapper around the system's verifier. The system alone decides, and the wrapper makes some refusals more exact.
 #[derive(Debug)]
 struct Verifier {
     provider: Arc<CryptoProvider>,
-    /// Loading the certificates takes a while, and a crawl may need none.
+    /// It is made on first use, because loading the certificates takes a while and a crawl may need none.
     system: OnceLock<Result<rustls_platform_verifier::Verifier, Error>>,
 }
 
-/// What the certificates that a server sent show of why they lead to no known authority.
+/// Why a server's certificates lead to no known authority, as far as they show it themselves.
 #[derive(Debug, thiserror::Error)]
 enum ChainFault {
     #[error("its certificate is self-signed")]
@@ -116,6 +124,7 @@ fn chain_fault(
     }
 }
 
+/// The message for a failed secure connection.
 pub(super) fn explain(error: &Error, host: &str) -> String {
     let cause = match error {
         Error::InvalidCertificate(fault) => return explain_certificate(fault, host),

@@ -1,4 +1,4 @@
-//! Fetching one page, and rendering it if need be.
+//! Fetching one page from the live web, and rendering it if that is needed.
 
 use std::sync::Arc;
 
@@ -6,23 +6,24 @@ use linkweave_pages::{Capture, Document};
 
 #[cfg(feature = "browser")]
 use super::browser::Browser;
-use super::client::{self, Client};
+use super::client::{Client, HttpRequest};
 use crate::crawl::{Reply, Request};
-use crate::error::Error;
+use crate::error::{BrowserError, Error};
 use crate::options::Options;
 use crate::settings::{Rendering, Settings};
 
-pub(super) struct Fetcher {
+pub(super) struct LiveWeb {
     client: Arc<Client>,
     rendering: Rendering,
     #[cfg(feature = "browser")]
-    pub browser: Browser,
+    browser: Browser,
 }
 
-impl Fetcher {
+impl LiveWeb {
     pub fn new(client: Client, options: &Options, settings: &Settings) -> Result<Self, Error> {
-        if !cfg!(feature = "browser") && (settings.browser != Rendering::Never || options.chromium.is_some()) {
-            return Err(Error::Browser("rendering needs the feature `browser`".into()));
+        let wants_browser = settings.browser != Rendering::Never || options.chromium.is_some();
+        if wants_browser && !cfg!(feature = "browser") {
+            return Err(BrowserError::FeatureMissing.into());
         }
         let client = Arc::new(client);
         Ok(Self {
@@ -34,18 +35,20 @@ impl Fetcher {
     }
 
     pub async fn fetch(&self, request: Request) -> Reply {
-        let get = client::Request {
+        let get = HttpRequest {
             is_last: request.is_last,
-            ..client::Request::get(request.url.clone())
+            ..HttpRequest::get(request.url.clone())
         };
-        let response = match self
+        let result = self
             .client
             .send(get, |head| request.bytes_wanted(head, self.client.max_bytes))
-            .await
-        {
+            .await;
+        let response = match result {
             Ok(response) if !request.is_for_robots() => response,
-            other => return Reply::new(request, other),
+            // The crawl itself reads failures and robots.txt.
+            unread => return Reply::new(request, unread),
         };
+
         let mut capture = Capture::before_scripts(&request.url, &response);
         if !request.is_pointer
             && capture
@@ -55,16 +58,24 @@ impl Fetcher {
             self.render(&request, &mut capture).await;
         }
         let mut capture = capture.unless_a_wall();
-        // Its scripts may have made a page into a redirect.
-        capture.is_partial &= capture.document().is_some();
+        // Scripts may have turned the page into a redirect, and only a page can be partial.
+        if capture.document().is_none() {
+            capture.is_partial = false;
+        }
         Reply::captured(request, response, capture)
     }
 
     fn needs_rendering(&self, document: &Document) -> bool {
-        self.rendering == Rendering::Always || (self.rendering == Rendering::Auto && document.waits_for_scripts())
+        match self.rendering {
+            Rendering::Never => false,
+            Rendering::Auto => document.waits_for_scripts(),
+            Rendering::Always => true,
+        }
     }
+}
 
-    #[cfg(feature = "browser")]
+#[cfg(feature = "browser")]
+impl LiveWeb {
     async fn render(&self, request: &Request, capture: &mut Capture) {
         let linkweave_pages::Content::Page(document) = &mut capture.content else {
             return;
@@ -75,6 +86,15 @@ impl Fetcher {
         }
     }
 
-    #[cfg(not(feature = "browser"))]
+    /// Ends the browser, if one was started.
+    pub async fn close(&self) {
+        self.browser.close().await;
+    }
+}
+
+#[cfg(not(feature = "browser"))]
+impl LiveWeb {
     async fn render(&self, _: &Request, _: &mut Capture) {}
+
+    pub async fn close(&self) {}
 }
