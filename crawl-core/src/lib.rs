@@ -1,4 +1,9 @@
-#![doc = include_str!("../README.md")]
+// The README's first example needs the feature `http`.
+#![cfg_attr(feature = "http", doc = include_str!("../README.md"))]
+#![cfg_attr(
+    not(feature = "http"),
+    doc = "A crawl's [`Frontier`], which does no I/O. The feature `http` adds a whole web crawler."
+)]
 
 #[cfg(feature = "crawl")]
 mod archive;
@@ -17,23 +22,29 @@ mod settings;
 #[cfg(feature = "stored")]
 mod trust;
 
-#[cfg(feature = "crawl")]
-pub use archive::{Archive, ArchiveTarget, Estimate, Forecast};
-#[cfg(feature = "crawl")]
-pub use crawl::{Budget, Crawl, Lead, Policy, Recalled, Reply, Request, Tally, Task, TaskId, Visit, usual_reach};
 pub use error::Error;
-pub use frontier::{Account, Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, State, Work};
+pub use frontier::{Answer, Frontier, HostId, Limits, Next, PageId, Reach, Saved, SiteProgress, State, Work};
+
+#[cfg(feature = "crawl")]
+pub use {
+    archive::{Archive, ArchivePace, ArchiveTarget, Estimate, Forecast},
+    crawl::{Budget, Cached, Crawl, Outlink, Policy, Reply, Request, Tally, Task, TaskId, Visit, usual_reach},
+    error::OptionError,
+    linkweave_pages as pages,
+    ranges::OptionRange,
+    settings::{Rendering, Settings},
+    url::Url,
+};
+
 #[cfg(feature = "http")]
-pub use http::{ArchivedSite, Crawler, Ending, Fetched, Lookup, ScopedCrawl, Years, archived_years};
-#[cfg(feature = "crawl")]
-pub use linkweave_pages as pages;
-#[cfg(feature = "http")]
-pub use options::Options;
-#[cfg(feature = "crawl")]
-pub use ranges::Range;
-#[cfg(feature = "crawl")]
-pub use settings::{Rendering, Settings};
+pub use {
+    error::BrowserError,
+    http::{ArchivedSite, CrawlSummary, Crawler, Fetched, Resolver, ScopedCrawl, Years, archived_years},
+    options::Options,
+};
+
 #[cfg(feature = "stored")]
-pub use trust::{DroppedLeave, Key};
-#[cfg(feature = "crawl")]
-pub use url::Url;
+pub use {
+    serde_json,
+    trust::{DroppedPermissions, SealingKey},
+};

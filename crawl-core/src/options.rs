@@ -9,17 +9,12 @@ use linkweave_pages::milliseconds;
 use url::Url;
 
 use crate::archive::{Archive, ArchiveTarget};
-use crate::error::Error;
-use crate::ranges::Range;
+use crate::error::{Error, OptionError};
+use crate::http::Resolver;
+use crate::ranges::OptionRange;
 use crate::settings::{Rendering, Settings};
 
-/// Turns a host's name into addresses. It may block.
-pub trait Lookup: fmt::Debug + Send + Sync {
-    /// The addresses of a name.
-    fn addresses(&self, name: &str) -> std::io::Result<Vec<std::net::IpAddr>>;
-}
-
-/// Cookies that the user brings.
+/// The cookies that the user gave.
 #[derive(Clone, Default)]
 pub(crate) enum UserCookies {
     #[default]
@@ -30,7 +25,8 @@ pub(crate) enum UserCookies {
 
 /// How to crawl. Every job that crawls takes these.
 ///
-/// An option that is not given keeps its default, or the value that it had in a crawl that is taken up again.
+/// An option that is not set has its value in [`Settings::DEFAULT`]. A crawl that is resumed can keep its earlier
+/// values instead: see [`over`](Self::over).
 ///
 /// ```
 /// use std::time::Duration;
@@ -44,6 +40,7 @@ pub(crate) enum UserCookies {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Options {
+    /// The values of the options that are not set.
     base: Settings,
     depth: Option<u32>,
     delay: Option<Duration>,
@@ -65,7 +62,7 @@ pub struct Options {
     pub(crate) cookies: UserCookies,
     warc: Option<PathBuf>,
     pub(crate) vouched: Vec<Url>,
-    pub(crate) lookup: Option<Arc<dyn Lookup>>,
+    pub(crate) resolver: Option<Arc<dyn Resolver>>,
     pub(crate) ignores_proxies: bool,
 }
 
@@ -79,127 +76,101 @@ impl fmt::Debug for Options {
 }
 
 impl Options {
-    /// No option given.
+    /// Makes options of which none is set.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// The most clicks from a start page; 0 for the start pages only.
-    pub fn depth(self, clicks: u32) -> Self {
-        Self {
-            depth: Some(clicks),
-            ..self
-        }
+    pub fn depth(mut self, clicks: u32) -> Self {
+        self.depth = Some(clicks);
+        self
     }
 
     /// The pause between two requests to a host.
-    pub fn delay(self, pause: Duration) -> Self {
-        Self {
-            delay: Some(pause),
-            ..self
-        }
+    pub fn delay(mut self, pause: Duration) -> Self {
+        self.delay = Some(pause);
+        self
     }
 
     /// The most requests to one host at a time.
-    pub fn per_host(self, requests: usize) -> Self {
-        Self {
-            per_host: Some(requests),
-            ..self
-        }
+    pub fn per_host(mut self, requests: usize) -> Self {
+        self.per_host = Some(requests);
+        self
     }
 
     /// The most requests at a time.
-    pub fn concurrency(self, requests: usize) -> Self {
-        Self {
-            concurrency: Some(requests),
-            ..self
-        }
+    pub fn concurrency(mut self, requests: usize) -> Self {
+        self.concurrency = Some(requests);
+        self
     }
 
     /// The most pages to request on one site, or `None` for no limit.
-    pub fn max_pages(self, pages: Option<u64>) -> Self {
-        Self {
-            max_pages: Some(pages),
-            ..self
-        }
+    pub fn max_pages(mut self, pages: Option<u64>) -> Self {
+        self.max_pages = Some(pages);
+        self
     }
 
     /// The most pages to request in all, or `None` for no limit.
-    pub fn max_total(self, pages: Option<u64>) -> Self {
-        Self {
-            max_total: Some(pages),
-            ..self
-        }
+    pub fn max_total(mut self, pages: Option<u64>) -> Self {
+        self.max_total = Some(pages);
+        self
     }
 
-    /// How many more times to ask after a failure that may pass.
-    pub fn retries(self, times: u8) -> Self {
-        Self {
-            retries: Some(times),
-            ..self
-        }
+    /// How many more times a request is made after a transient failure, such as a timeout.
+    pub fn retries(mut self, times: u8) -> Self {
+        self.retries = Some(times);
+        self
     }
 
-    /// The deadline for a whole response, and again for rendering it.
-    pub fn timeout(self, deadline: Duration) -> Self {
-        Self {
-            timeout: Some(deadline),
-            ..self
-        }
+    /// The time allowed for a whole response. Rendering the page may take as long again.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = Some(limit);
+        self
     }
 
     /// The largest page, in bytes after decompression.
-    pub fn max_bytes(self, bytes: usize) -> Self {
-        Self {
-            max_bytes: Some(bytes),
-            ..self
-        }
+    pub fn max_bytes(mut self, bytes: usize) -> Self {
+        self.max_bytes = Some(bytes);
+        self
     }
 
     /// Whether robots.txt is obeyed.
-    pub fn robots(self, is_obeyed: bool) -> Self {
-        Self {
-            robots: Some(is_obeyed),
-            ..self
-        }
+    pub fn robots(mut self, is_obeyed: bool) -> Self {
+        self.robots = Some(is_obeyed);
+        self
     }
 
-    /// Who is asking, or `None` for linkweave. The first word is the name looked for in robots.txt.
-    pub fn user_agent(self, name: Option<&str>) -> Self {
-        Self {
-            user_agent: Some(name.map(String::from)),
-            ..self
-        }
+    /// The User-Agent, or `None` for [the default](Settings::DEFAULT_USER_AGENT). Its first word is the name that is
+    /// looked for in robots.txt.
+    pub fn user_agent(mut self, name: Option<&str>) -> Self {
+        self.user_agent = Some(name.map(String::from));
+        self
     }
 
     /// Hosts that may be at loopback, private or link-local addresses.
-    pub fn allow_hosts(self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
-        Self {
-            allow_hosts: Some(hosts.into_iter().map(Into::into).collect()),
-            ..self
-        }
+    pub fn allow_hosts(mut self, hosts: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.allow_hosts = Some(hosts.into_iter().map(Into::into).collect());
+        self
     }
 
     /// When to render pages in Chromium.
-    pub fn browser(self, rendering: Rendering) -> Self {
-        Self {
-            browser: Some(rendering),
-            ..self
-        }
+    pub fn browser(mut self, rendering: Rendering) -> Self {
+        self.browser = Some(rendering);
+        self
     }
 
-    /// Chromium's program, if not `LINKWEAVE_CHROMIUM` or one that is installed.
-    pub fn chromium(self, program: impl Into<PathBuf>) -> Self {
-        Self {
-            chromium: Some(program.into()),
-            ..self
-        }
+    /// The path of Chromium.
+    /// By default it is taken from the variable `LINKWEAVE_CHROMIUM`, or looked for in the usual places.
+    pub fn chromium(mut self, program: impl Into<PathBuf>) -> Self {
+        self.chromium = Some(program.into());
+        self
     }
 
     /// Reads a web archive in place of the live web. An archive that is named here may be at a private address.
     ///
-    /// [`delay`](Self::delay) and [`per_host`](Self::per_host) are then for the archive, and are by default what it
-    /// publishes. With no [date](Self::at), each page's latest capture is taken.
+    /// [`delay`](Self::delay) and [`per_host`](Self::per_host) then apply to the archive. By default they are the
+    /// limits that it publishes. With no [date](Self::at), each page's latest capture is taken.
     ///
     /// ```
     /// use std::time::{Duration, UNIX_EPOCH};
@@ -210,76 +181,66 @@ impl Options {
     /// assert_eq!((settings.delay, settings.archive.unwrap().window), (0.125, Some(90.0)));
     /// # Ok::<(), linkweave_crawl_core::Error>(())
     /// ```
-    pub fn archive(self, archive: Archive) -> Self {
-        Self {
-            archive: Some(archive),
-            ..self
-        }
+    pub fn archive(mut self, archive: Archive) -> Self {
+        self.archive = Some(archive);
+        self
     }
 
     /// In an archive, takes the capture of each page that is nearest to this time.
-    pub fn at(self, time: SystemTime) -> Self {
-        Self { at: Some(time), ..self }
+    pub fn at(mut self, time: SystemTime) -> Self {
+        self.at = Some(time);
+        self
     }
 
-    /// How many days before or after that time a capture may be; 90 by default.
-    pub fn window(self, days: f64) -> Self {
-        Self {
-            window: Some(days),
-            ..self
-        }
+    /// How many days before or after [that time](Self::at) a capture may be. The default is
+    /// [`ArchiveTarget::DEFAULT_WINDOW`].
+    pub fn window(mut self, days: f64) -> Self {
+        self.window = Some(days);
+        self
     }
 
-    /// A cookies.txt. Cookies go only to their own sites, and into no result.
-    pub fn cookies_file(self, path: impl Into<PathBuf>) -> Self {
-        Self {
-            cookies: UserCookies::File(path.into()),
-            ..self
-        }
+    /// Reads cookies from a cookies.txt file. They are sent only to their own sites, and appear in no result.
+    pub fn cookies_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.cookies = UserCookies::File(path.into());
+        self
     }
 
-    /// Names and values of cookies, for the hosts of the start pages. Those must all be on one site.
-    pub fn cookies(self, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self {
-            cookies: UserCookies::Pairs(pairs.into_iter().collect()),
-            ..self
-        }
+    /// Names and values of cookies, for the hosts of the start pages. The start pages must all be on one site.
+    pub fn cookies(mut self, pairs: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.cookies = UserCookies::Pairs(pairs.into_iter().collect());
+        self
     }
 
-    /// A WARC file for the job to add every response to. It is gzipped if its name ends in `.gz`.
-    pub fn warc(self, path: impl Into<PathBuf>) -> Self {
-        Self {
-            warc: Some(path.into()),
-            ..self
-        }
+    /// A WARC file to which every response is added. It is gzipped if its name ends in `.gz`.
+    pub fn warc(mut self, path: impl Into<PathBuf>) -> Self {
+        self.warc = Some(path.into());
+        self
     }
 
-    /// Pages that the user gave. Their hosts may be at private addresses. A user and password in one of them go to
-    /// its host alone, and into no result.
+    /// Marks pages as given by the user, so that their hosts may be at private addresses.
+    ///
+    /// If such a URL has a user and a password, they are sent only to its host, and appear in no result.
     pub fn vouch_for(mut self, pages: impl IntoIterator<Item = Url>) -> Self {
         self.vouched.extend(pages);
         self
     }
 
-    /// What turns names into addresses, in place of the system.
-    pub fn lookup(self, lookup: Arc<dyn Lookup>) -> Self {
-        Self {
-            lookup: Some(lookup),
-            ..self
-        }
+    /// Looks host names up with this resolver, in place of the system's.
+    pub fn resolver(mut self, resolver: Arc<dyn Resolver>) -> Self {
+        self.resolver = Some(resolver);
+        self
     }
 
     /// Whether `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` are followed, as they are by default.
-    pub fn proxy_from_environment(self, is_followed: bool) -> Self {
-        Self {
-            ignores_proxies: !is_followed,
-            ..self
-        }
+    pub fn proxy_from_environment(mut self, is_followed: bool) -> Self {
+        self.ignores_proxies = !is_followed;
+        self
     }
 
-    /// Takes the options that are not given from these settings, in place of the defaults.
-    pub fn over(self, base: Settings) -> Self {
-        Self { base, ..self }
+    /// Takes the options that are not set from these settings, in place of the defaults.
+    pub fn over(mut self, base: Settings) -> Self {
+        self.base = base;
+        self
     }
 
     /// The WARC file, if one was given.
@@ -297,35 +258,44 @@ impl Options {
         self.archive.is_some() || self.base.archive.is_some() || self.at.is_some() || self.window.is_some()
     }
 
-    /// Fails for a value that is out of range. Whether the options go together may depend on what they are laid
-    /// [over](Self::over), and is left to [`settings`](Self::settings).
+    /// Checks each number against its [range](OptionRange).
+    ///
+    /// Only [`settings`](Self::settings) checks whether the options go together, since that may depend on the settings
+    /// that they are laid [over](Self::over).
+    ///
+    /// # Errors
+    ///
+    /// [`OptionError::OutOfRange`] for the first value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        Range::WINDOW.check(self.window.unwrap_or_default())?;
+        if let Some(days) = self.window {
+            OptionRange::WINDOW.check(days)?;
+        }
         self.merged().check()
     }
 
-    /// The values that a crawl would run with. It fails if one is out of range, or if two do not go together.
+    /// The values that a crawl would run with.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadOption`] if a value is out of range, if a date or a window is set with no archive, or if an archive
+    /// is set together with a browser.
     pub fn settings(&self) -> Result<Settings, Error> {
         self.check()?;
         let settings = self.merged();
-        let clash = match settings.archive {
-            None if self.is_for_an_archive() => {
-                r#"at and window are for a web archive: give one, as archive="wayback""#
-            }
-            Some(_) if settings.browser != Rendering::Never => {
-                "browser cannot be used with archive, as a page's scripts would reach the live web"
-            }
-            _ => return Ok(settings),
-        };
-        Err(Error::BadOption(clash.into()))
+        if settings.archive.is_none() && self.is_for_an_archive() {
+            return Err(OptionError::DateWithoutArchive.into());
+        }
+        if settings.archive.is_some() && settings.browser != Rendering::Never {
+            return Err(OptionError::BrowserWithArchive.into());
+        }
+        Ok(settings)
     }
 
     fn archive_target(&self) -> Option<ArchiveTarget> {
-        let mut target = self
-            .base
-            .archive
-            .clone()
-            .or_else(|| self.archive.clone().map(ArchiveTarget::latest))?;
+        let mut target = match &self.base.archive {
+            Some(target) => target.clone(),
+            None => ArchiveTarget::latest(self.archive.clone()?),
+        };
         if let Some(service) = &self.archive {
             target.service = service.clone();
             target.is_vouched = true;
@@ -338,13 +308,15 @@ impl Options {
         Some(target)
     }
 
+    /// The options that are set, laid over the base. Nothing is checked.
     fn merged(&self) -> Settings {
         let mut base = self.base.clone();
+        // The base's pace was meant for the live web or for another archive.
         if let Some(service) = &self.archive
-            && base.archive.as_ref().is_none_or(|own| own.service != *service)
+            && base.archive.as_ref().is_none_or(|earlier| earlier.service != *service)
         {
             base.delay = service.rates().capture_gap.as_secs_f64();
-            base.per_host = service.rates().at_a_time;
+            base.per_host = service.rates().concurrency;
         }
         Settings {
             depth: self.depth.unwrap_or(base.depth),

@@ -1,88 +1,98 @@
-//! The values that each number among the settings may have.
+//! The values that each numeric option may have.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use linkweave_lru::words::grouped;
 
-use crate::error::Error;
+use crate::error::{Error, OptionError};
 
-const DAY_SECONDS: u64 = 86_400;
+const SECONDS_IN_A_DAY: u64 = 86_400;
 
-/// The values that one setting may have.
+/// The values that one numeric option may have. It displays as, for example, "a whole number from 0 to 100".
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Range {
+pub struct OptionRange {
     name: &'static str,
     kind: &'static str,
-    least: f64,
-    most: u64,
+    min: f64,
+    max: u64,
 }
 
-impl Range {
-    /// Of `depth`.
+impl OptionRange {
+    /// The range of `depth`.
     pub const DEPTH: Self = Self::whole("depth", 0.0, 1 << 31);
-    /// Of `delay`, in seconds.
+    /// The range of `delay`, in seconds.
     pub const DELAY: Self = Self::seconds("delay", 0.0);
-    /// Of `per_host`.
+    /// The range of `per_host`.
     pub const PER_HOST: Self = Self::whole("per_host", 1.0, 1000);
-    /// Of `concurrency`.
+    /// The range of `concurrency`.
     pub const CONCURRENCY: Self = Self::whole("concurrency", 1.0, 10_000);
-    /// Of `max_pages`.
+    /// The range of `max_pages`.
     pub const MAX_PAGES: Self = Self::whole("max_pages", 1.0, 1 << 63);
-    /// Of `max_total`.
+    /// The range of `max_total`.
     pub const MAX_TOTAL: Self = Self::whole("max_total", 1.0, 1 << 63);
-    /// Of `retries`.
+    /// The range of `retries`.
     pub const RETRIES: Self = Self::whole("retries", 0.0, 100);
-    /// Of `timeout`, in seconds.
+    /// The range of `timeout`, in seconds.
     pub const TIMEOUT: Self = Self::seconds("timeout", 0.001);
-    /// Of `max_bytes`.
+    /// The range of `max_bytes`.
     pub const MAX_BYTES: Self = Self::whole("max_bytes", 1.0, 1 << 31);
-    /// Of `window`, in days.
+    /// The range of `window`, in days.
     pub const WINDOW: Self = Self {
         name: "window",
         kind: "number of days",
-        least: 0.0,
-        most: 1_000_000,
+        min: 0.0,
+        max: 1_000_000,
     };
 
-    const fn whole(name: &'static str, least: f64, most: u64) -> Self {
+    const fn whole(name: &'static str, min: f64, max: u64) -> Self {
         Self {
             name,
             kind: "whole number",
-            least,
-            most,
+            min,
+            max,
         }
     }
 
-    const fn seconds(name: &'static str, least: f64) -> Self {
+    const fn seconds(name: &'static str, min: f64) -> Self {
         Self {
             name,
             kind: "number",
-            least,
-            most: DAY_SECONDS,
+            min,
+            max: SECONDS_IN_A_DAY,
         }
     }
 
-    /// The error for a value outside the range. A program that reads options from text or from another language can
-    /// give it for a value that is not even of the right type.
-    pub fn refuse(self, value: impl Display) -> Error {
-        let Self {
-            name,
-            kind,
-            least,
-            most,
-        } = self;
-        Error::BadOption(format!(
-            "{name} must be a {kind} from {least} to {}, not {value}",
-            grouped(most)
-        ))
+    /// The option's name, such as `depth`.
+    pub fn name(self) -> &'static str {
+        self.name
     }
 
-    /// Fails for a value outside the range.
+    /// The error for a value outside the range.
+    ///
+    /// A program that reads options from text, or from another language, can also use it for a value of the wrong type.
+    pub fn error_for(self, value: impl Display) -> Error {
+        Error::BadOption(OptionError::OutOfRange {
+            range: self,
+            value: value.to_string(),
+        })
+    }
+
+    /// Checks a value.
+    ///
+    /// # Errors
+    ///
+    /// [`OptionError::OutOfRange`] if the value is outside the range, or is not a number.
     pub fn check(self, value: f64) -> Result<(), Error> {
-        if self.least <= value && value <= self.most as f64 {
+        if (self.min..=self.max as f64).contains(&value) {
             Ok(())
         } else {
-            Err(self.refuse(value))
+            Err(self.error_for(value))
         }
+    }
+}
+
+impl Display for OptionRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a {} from {} to {}", self.kind, self.min, grouped(self.max))
     }
 }

@@ -1,48 +1,67 @@
 //! The values that a crawl runs with.
 
+use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
 use crate::archive::ArchiveTarget;
-use crate::error::Error;
+use crate::error::{Error, OptionError};
 use crate::frontier::Limits;
-use crate::ranges::Range;
+use crate::ranges::OptionRange;
 
 /// When pages are rendered in Chromium. Anything but `Never` needs the feature `browser`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "lowercase")
 )]
+#[non_exhaustive]
 pub enum Rendering {
-    /// Scripts never run.
+    /// No page is rendered, so scripts never run.
     #[default]
     Never,
-    /// Only pages that come back with scripts and next to no text.
+    /// A page is rendered if it has scripts and almost no text.
     Auto,
-    /// Every HTML page.
+    /// Every HTML page is rendered.
     Always,
+}
+
+impl Rendering {
+    /// Every value.
+    pub const ALL: &[Self] = &[Self::Never, Self::Auto, Self::Always];
+
+    /// The name that it is displayed as and parsed from: `never`, `auto` or `always`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Never => "never",
+            Self::Auto => "auto",
+            Self::Always => "always",
+        }
+    }
+}
+
+impl fmt::Display for Rendering {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
 }
 
 impl FromStr for Rendering {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        match name {
-            "never" => Ok(Self::Never),
-            "auto" => Ok(Self::Auto),
-            "always" => Ok(Self::Always),
-            _ => Err(Error::BadOption(format!(
-                r#"browser must be "never", "auto" or "always", not {name:?}"#
-            ))),
+        match Self::ALL.iter().find(|rendering| rendering.name() == name) {
+            Some(&rendering) => Ok(rendering),
+            None => Err(OptionError::UnknownRendering { name: name.to_owned() }.into()),
         }
     }
 }
 
-/// The values that a crawl runs with. The defaults are ones that a researcher can defend.
+/// The values that a crawl runs with.
+/// The [defaults](Self::DEFAULT) are polite enough for research on other people's sites.
 ///
-/// They hold no secret and choose no program, so they can be written down. Stored files use these fields' names.
+/// Settings hold no secret and name no program, so they are safe to store. Stored files use the names of these fields.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
@@ -55,81 +74,89 @@ pub struct Settings {
     pub per_host: usize,
     /// The most requests at a time.
     pub concurrency: usize,
-    /// The most pages to request on one site.
+    /// The most pages to request on one site, or `None` for no limit.
     pub max_pages: Option<u64>,
-    /// The most pages to request in all.
+    /// The most pages to request in all, or `None` for no limit.
     pub max_total: Option<u64>,
-    /// How many more times to ask after a failure that may pass.
+    /// How many more times a request is made after a transient failure.
     pub retries: u8,
-    /// Seconds for a whole response, and again for rendering it.
+    /// Seconds allowed for a whole response. Rendering the page may take as long again.
     pub timeout: f64,
     /// The largest page, in bytes after decompression.
     pub max_bytes: usize,
     /// Whether robots.txt is obeyed.
     pub robots: bool,
-    /// Who is asking, if not linkweave.
+    /// The User-Agent, or `None` for [the default](Self::DEFAULT_USER_AGENT).
     pub user_agent: Option<String>,
     /// Hosts that may be at loopback, private or link-local addresses.
     pub allow_hosts: Vec<String>,
-    /// When to render.
+    /// When pages are rendered.
     pub browser: Rendering,
-    /// The web archive to read in place of the live web. `delay` and `per_host` are then for the archive.
+    /// The web archive to read in place of the live web. `delay` and `per_host` then apply to the archive.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub archive: Option<ArchiveTarget>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let limits = Limits::default();
-        Self {
-            depth: limits.depth,
-            delay: limits.delay.as_secs_f64(),
-            per_host: limits.per_host,
-            concurrency: limits.concurrency,
-            max_pages: Some(limits.pages_per_site),
-            max_total: None,
-            retries: limits.retries,
-            timeout: 30.0,
-            max_bytes: 10 << 20,
-            robots: true,
-            user_agent: None,
-            allow_hosts: Vec::new(),
-            browser: Rendering::Never,
-            archive: None,
-        }
+        Self::DEFAULT
     }
 }
 
 impl Settings {
-    /// Fails for the first value that is out of range.
+    /// The default of every option. That of an archive's window is [`ArchiveTarget::DEFAULT_WINDOW`].
+    pub const DEFAULT: Self = Self {
+        depth: Limits::DEFAULT.depth,
+        delay: Limits::DEFAULT.delay.as_secs_f64(),
+        per_host: Limits::DEFAULT.per_host,
+        concurrency: Limits::DEFAULT.concurrency,
+        max_pages: Some(Limits::DEFAULT.pages_per_site),
+        max_total: None,
+        retries: Limits::DEFAULT.retries,
+        timeout: 30.0,
+        max_bytes: 10 * 1024 * 1024,
+        robots: true,
+        user_agent: None,
+        allow_hosts: Vec::new(),
+        browser: Rendering::Never,
+        archive: None,
+    };
+
+    /// The User-Agent of a crawl that sets none.
+    pub const DEFAULT_USER_AGENT: &str = concat!("linkweave/", env!("CARGO_PKG_VERSION"), " (research crawler)");
+
+    /// Checks each number against its [range](OptionRange).
+    ///
+    /// # Errors
+    ///
+    /// [`OptionError::OutOfRange`] for the first value that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        Range::DEPTH.check(self.depth.into())?;
-        Range::DELAY.check(self.delay)?;
-        Range::PER_HOST.check(self.per_host as f64)?;
-        Range::CONCURRENCY.check(self.concurrency as f64)?;
-        Range::MAX_PAGES.check(self.max_pages.unwrap_or(1) as f64)?;
-        Range::MAX_TOTAL.check(self.max_total.unwrap_or(1) as f64)?;
-        Range::RETRIES.check(self.retries.into())?;
-        Range::TIMEOUT.check(self.timeout)?;
-        Range::WINDOW.check(
-            self.archive
-                .as_ref()
-                .and_then(|archive| archive.window)
-                .unwrap_or_default(),
-        )?;
-        Range::MAX_BYTES.check(self.max_bytes as f64)
+        OptionRange::DEPTH.check(self.depth.into())?;
+        OptionRange::DELAY.check(self.delay)?;
+        OptionRange::PER_HOST.check(self.per_host as f64)?;
+        OptionRange::CONCURRENCY.check(self.concurrency as f64)?;
+        if let Some(pages) = self.max_pages {
+            OptionRange::MAX_PAGES.check(pages as f64)?;
+        }
+        if let Some(pages) = self.max_total {
+            OptionRange::MAX_TOTAL.check(pages as f64)?;
+        }
+        OptionRange::RETRIES.check(self.retries.into())?;
+        OptionRange::TIMEOUT.check(self.timeout)?;
+        if let Some(days) = self.archive.as_ref().and_then(|archive| archive.window) {
+            OptionRange::WINDOW.check(days)?;
+        }
+        OptionRange::MAX_BYTES.check(self.max_bytes as f64)
     }
 
-    /// The User-Agent that requests carry. Its first word is the name looked for in robots.txt.
+    /// The User-Agent that requests carry. Its first word is the name that is looked for in robots.txt.
     pub fn user_agent(&self) -> &str {
-        self.user_agent
-            .as_deref()
-            .unwrap_or(concat!("linkweave/", env!("CARGO_PKG_VERSION"), " (research crawler)"))
+        self.user_agent.as_deref().unwrap_or(Self::DEFAULT_USER_AGENT)
     }
 
-    /// For settings that have passed their check.
+    /// The frontier's limits. The settings must have passed their [check](Self::check).
     pub(crate) fn limits(&self) -> Limits {
-        let limits = Limits {
+        let mut limits = Limits {
             depth: self.depth,
             delay: Duration::from_secs_f64(self.delay),
             per_host: self.per_host,
@@ -138,16 +165,13 @@ impl Settings {
             pages: self.max_total.unwrap_or(u64::MAX),
             retries: self.retries,
             redirects: linkweave_pages::MAX_REDIRECTS,
-            ..Limits::default()
+            ..Limits::DEFAULT
         };
-        match self.archive {
-            // The sites are not asked, so they have no pace. The archive's is kept by its driver.
-            Some(_) => Limits {
-                delay: Duration::ZERO,
-                concurrency: self.concurrency.min(self.per_host),
-                ..limits
-            },
-            None => limits,
+        if self.archive.is_some() {
+            // No request goes to the sites, so they need no delay. The archive's driver keeps the archive's pace.
+            limits.delay = Duration::ZERO;
+            limits.concurrency = self.concurrency.min(self.per_host);
         }
+        limits
     }
 }

@@ -1,7 +1,8 @@
-//! Telling what the user allowed on this machine from what a file merely says.
+//! Telling what the user allowed on this machine from what a file only claims.
 //!
-//! Leave to reach a private address or to ignore robots.txt is written down with a seal, made with a key that stays in
-//! the user's settings folder. A file from elsewhere, or one that was altered, has no seal that fits, and grants nothing.
+//! Permission to reach a private address or to ignore robots.txt is stored with a seal. The seal is an HMAC, made with
+//! a key that stays in the user's settings folder. A file that comes from elsewhere, or that was altered, has no valid
+//! seal, and so grants nothing.
 
 use std::fmt::{self, Write as _};
 use std::fs;
@@ -18,43 +19,53 @@ use crate::settings::Settings;
 
 type Secret = [u8; 32];
 
-/// The user's key, with which a file can show that this user, on this machine, allowed what it says.
-#[derive(Debug)]
-pub struct Key(Option<hmac::Key>);
+/// The user's secret key. With it, a file can prove that this user, on this machine, allowed what the file says.
+#[derive(Debug, Clone)]
+pub struct SealingKey(Option<hmac::Key>);
 
-impl Key {
-    /// It is made on first use. Where it cannot be kept, as with no home folder, it lasts as long as the process.
+impl SealingKey {
+    /// Reads the key from `linkweave/key` in the user's settings folder, and makes it on first use.
+    ///
+    /// If the key cannot be stored, as with no home folder, it lasts only as long as the process.
     pub fn of_user() -> Self {
-        static PASSING: OnceLock<Option<Secret>> = OnceLock::new();
-        let kept = dirs::config_dir().and_then(|folder| read_or_create(&folder.join("linkweave")).ok());
-        let secret = kept.or_else(|| *PASSING.get_or_init(|| new_secret().ok()));
+        static TEMPORARY: OnceLock<Option<Secret>> = OnceLock::new();
+
+        let secret = match stored_secret() {
+            Some(secret) => Some(secret),
+            None => *TEMPORARY.get_or_init(|| new_secret().ok()),
+        };
         Self(secret.map(|secret| hmac::Key::new(hmac::HMAC_SHA256, &secret)))
     }
 
-    /// A seal for this content, if there is a key.
+    /// A seal for this content, in hexadecimal. `None` if the system gave no random bytes to make a key from.
     pub fn seal(&self, content: &Value) -> Option<String> {
+        let signature = hmac::sign(self.0.as_ref()?, content.to_string().as_bytes());
         let mut seal = String::new();
-        for byte in hmac::sign(self.0.as_ref()?, content.to_string().as_bytes()).as_ref() {
+        for byte in signature.as_ref() {
             let _ = write!(seal, "{byte:02x}");
         }
         Some(seal)
     }
 
-    /// Whether a seal is this key's, for this content.
+    /// Whether a seal was made with this key, for this content.
     pub fn has_sealed(&self, content: &Value, seal: Option<&str>) -> bool {
         seal.is_some() && self.seal(content).as_deref() == seal
     }
+}
+
+fn stored_secret() -> Option<Secret> {
+    read_or_create(&dirs::config_dir()?.join("linkweave")).ok()
 }
 
 fn read_or_create(folder: &Path) -> io::Result<Secret> {
     let path = folder.join("key");
     if !path.exists() {
         fs::create_dir_all(folder)?;
-        // Only its owner can read a temporary file.
+        // A temporary file can be read only by its owner, which is what the key needs.
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&new_secret()?)?;
         file.as_file().sync_all()?;
-        // If another program was quicker, its key is the one.
+        // If another program has made a key in the meantime, that key is used.
         let _ = file.persist_noclobber(&path);
     }
     Secret::try_from(fs::read(path)?).map_err(|_| io::ErrorKind::InvalidData.into())
@@ -68,35 +79,37 @@ fn new_secret() -> io::Result<Secret> {
     Ok(secret)
 }
 
-/// The leave that stored settings claimed, and that the user has not given again.
+/// The permissions that stored settings claimed, and that the user has not given again. It displays as a warning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct DroppedLeave {
-    /// To ignore robots.txt.
+#[non_exhaustive]
+pub struct DroppedPermissions {
+    /// Whether permission to ignore robots.txt was dropped.
     pub robots: bool,
-    /// To reach hosts at private addresses.
+    /// Whether permission to reach hosts at private addresses was dropped.
     pub allow_hosts: bool,
 }
 
-impl fmt::Display for DroppedLeave {
+impl fmt::Display for DroppedPermissions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = match (self.robots, self.allow_hosts) {
-            (true, true) => "robots and allow_hosts",
-            (true, false) => "robots",
-            (false, _) => "allow_hosts",
+        let names = if self.robots && self.allow_hosts {
+            "robots and allow_hosts"
+        } else if self.robots {
+            "robots"
+        } else {
+            "allow_hosts"
         };
         write!(
             f,
-            "a stored option is not used ({names}), as a file cannot show that you gave it for these sites. If you mean \
-             it, run this again with robots=False or allow_hosts (--no-robots, --allow-host), and in a corpus name the \
-             entities"
+            "a stored option is not used ({names}). A file cannot prove that you set it for these sites. \
+             To use it, set it again when you run the job. In a corpus, also name the entities to crawl"
         )
     }
 }
 
 impl Settings {
-    /// What a seal must cover: the settings that could make a crawl do more than one by default.
+    /// The content that a seal must cover: every setting that could make a crawl do more than it does by default.
     pub fn to_seal(&self) -> Value {
-        // Read back from JSON, a number may differ in its last bit.
+        // A number that is read back from JSON may differ in its last bit.
         let delay = format!("{:.4}", self.delay);
         let sealed = json!([
             self.robots,
@@ -113,9 +126,11 @@ impl Settings {
         }
     }
 
-    /// Takes away the leave to ignore robots.txt and to reach private hosts, and tells of any that is not given again.
-    pub fn drop_leave(&mut self, given: &Options) -> Option<DroppedLeave> {
-        let dropped = DroppedLeave {
+    /// Removes the permissions to ignore robots.txt and to reach private hosts.
+    ///
+    /// Returns those that were removed and that `given` does not set again, if there are any.
+    pub fn drop_permissions(&mut self, given: &Options) -> Option<DroppedPermissions> {
+        let dropped = DroppedPermissions {
             robots: !self.robots && given.robots.is_none(),
             allow_hosts: !self.allow_hosts.is_empty() && given.allow_hosts.is_none(),
         };
@@ -124,9 +139,11 @@ impl Settings {
         (dropped.robots || dropped.allow_hosts).then_some(dropped)
     }
 
-    /// Makes settings that have no seal at least as careful as the defaults.
-    pub fn distrust(&mut self, given: &Options) -> Option<DroppedLeave> {
-        let default = Self::default();
+    /// Makes settings that have no valid seal at least as careful as the defaults.
+    ///
+    /// Returns the same as [`drop_permissions`](Self::drop_permissions).
+    pub fn distrust(&mut self, given: &Options) -> Option<DroppedPermissions> {
+        let default = Self::DEFAULT;
         // Another crawler's name would get that crawler's rules in robots.txt.
         self.user_agent = default.user_agent;
         self.delay = self.delay.max(default.delay);
@@ -136,7 +153,7 @@ impl Settings {
         if let Some(archive) = &mut self.archive {
             archive.is_vouched = false;
         }
-        self.drop_leave(given)
+        self.drop_permissions(given)
     }
 }
 
@@ -144,8 +161,8 @@ impl Settings {
 mod tests {
     use super::*;
 
-    fn key_in(folder: &Path) -> Key {
-        Key(Some(hmac::Key::new(
+    fn key_in(folder: &Path) -> SealingKey {
+        SealingKey(Some(hmac::Key::new(
             hmac::HMAC_SHA256,
             &read_or_create(folder).unwrap(),
         )))
@@ -192,7 +209,7 @@ mod tests {
         );
         assert_eq!(
             dropped,
-            Some(DroppedLeave {
+            Some(DroppedPermissions {
                 robots: true,
                 allow_hosts: true
             })
