@@ -34,7 +34,7 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
-/// What is wrong with an option. No variant holds a password or a cookie's value.
+/// What is wrong with an option. No variant holds a cookie's value, or the password in an archive's URL.
 #[cfg(feature = "crawl")]
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]

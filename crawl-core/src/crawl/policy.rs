@@ -145,8 +145,8 @@ pub trait Policy {
     fn received(&mut self, _url: &Url, _capture: &Capture, _response: &Response) {}
 }
 
-/// The usual rule for a link: resolve a short link, leave a file such as a PDF, and fetch any other page that is in
-/// scope.
+/// The usual rule for a link. A short link is resolved, and a file such as a PDF is not fetched. Any other page is
+/// fetched if it is in scope.
 pub fn usual_reach(url: &Url, is_in_scope: impl FnOnce() -> bool) -> Reach {
     if linkweave_lru::is_short_link(url) {
         Reach::Pointer
