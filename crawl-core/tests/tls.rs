@@ -5,26 +5,33 @@
 
 mod live;
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::Arc;
 
 use rcgen::{BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::PrivateKeyDer;
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use rustls::{CipherSuite, ServerConfig, ServerConnection, StreamOwned};
 
 const HOST: &str = "127.0.0.1";
 const ANSWER: &str = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Read <a href=/next>on</a>.</html>";
 
+/// The only cipher suite of the provider that one child installs.
+const CHILD_SUITE: CipherSuite = CipherSuite::TLS13_CHACHA20_POLY1305_SHA256;
+
 type Authority = CertifiedIssuer<'static, KeyPair>;
 
-fn parameters(name: &str, is_authority: bool) -> CertificateParams {
+fn parameters(name: &str) -> CertificateParams {
     let mut parameters = CertificateParams::new([name.to_owned()]).unwrap();
     parameters.distinguished_name.push(DnType::CommonName, name);
-    if is_authority {
-        parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    }
+    parameters
+}
+
+fn authority_parameters(name: &str) -> CertificateParams {
+    let mut parameters = parameters(name);
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     parameters
 }
 
@@ -33,10 +40,10 @@ fn key() -> KeyPair {
 }
 
 fn root(name: &str) -> Authority {
-    Authority::self_signed(parameters(name, true), key()).unwrap()
+    Authority::self_signed(authority_parameters(name), key()).unwrap()
 }
 
-/// Takes one connection, and gives the address.
+/// Starts a server that takes one connection. Returns its address.
 fn listen(answer: impl FnOnce(TcpStream) + Send + 'static) -> String {
     let listener = TcpListener::bind((HOST, 0)).unwrap();
     let address = listener.local_addr().unwrap().to_string();
@@ -44,39 +51,54 @@ fn listen(answer: impl FnOnce(TcpStream) + Send + 'static) -> String {
     address
 }
 
-fn read_head(stream: impl Read) -> Vec<String> {
-    BufReader::new(stream)
-        .lines()
-        .map_while(Result::ok)
-        .take_while(|line| !line.is_empty())
-        .collect()
+#[allow(deprecated, reason = "the crate itself uses ring")]
+fn ring() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
-/// It closes without notice.
+fn provider_with_only(suite: CipherSuite) -> CryptoProvider {
+    let mut provider = ring();
+    provider.cipher_suites.retain(|offered| offered.suite() == suite);
+    provider
+}
+
+/// A server that answers one request over TLS, and then closes the connection without notice.
 fn secure(chain: &[&Certificate], key: &KeyPair, answer: &'static str) -> impl FnOnce(TcpStream) + Send + use<> {
+    secure_with(ring(), chain, key, answer)
+}
+
+fn secure_with(
+    provider: CryptoProvider,
+    chain: &[&Certificate],
+    key: &KeyPair,
+    answer: &'static str,
+) -> impl FnOnce(TcpStream) + Send + use<> {
     let chain = chain.iter().map(|certificate| certificate.der().clone()).collect();
     let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
-    #[allow(deprecated, reason = "the crate itself uses ring")]
-    let builder = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let builder = ServerConfig::builder_with_provider(Arc::new(provider));
     let builder = builder.with_safe_default_protocol_versions().unwrap();
     let config = builder.with_no_client_auth().with_single_cert(chain, key).unwrap();
     move |socket| {
         let mut stream = StreamOwned::new(ServerConnection::new(Arc::new(config)).unwrap(), socket);
-        let head = read_head(&mut stream);
+        let head = live::read_head(&mut stream);
         if !head.is_empty() && !head.concat().contains("Proxy-") {
             let _ = stream.write_all(answer.as_bytes());
         }
     }
 }
 
-/// The outcome and the error, as the child reports them.
+/// Fetches a URL in a child process that has no TLS provider of its own. Returns the outcome and the error.
 fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
+    fetch_in("crawl_in_a_child", url, trusted, proxy)
+}
+
+fn fetch_in(child_test: &str, url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
     let folder = tempfile::tempdir().unwrap();
     let certificates = folder.path().join("trusted.pem");
     let report = folder.path().join("report");
     std::fs::write(&certificates, trusted.pem()).unwrap();
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--ignored", "--exact", "crawl_in_a_child"]).env_clear();
+    child.args(["--ignored", "--exact", child_test]).env_clear();
     child
         .env("CHILD_URL", url)
         .env("CHILD_REPORT", &report)
@@ -89,6 +111,20 @@ fn fetch(url: &str, trusted: &Authority, proxy: Option<&str>) -> String {
 #[test]
 #[ignore = "other tests run it"]
 fn crawl_in_a_child() {
+    crawl_and_report();
+    assert!(CryptoProvider::get_default().is_none(), "a provider was installed");
+}
+
+#[test]
+#[ignore = "another test runs it"]
+fn crawl_in_a_child_with_its_own_provider() {
+    if std::env::var_os("CHILD_URL").is_some() {
+        provider_with_only(CHILD_SUITE).install_default().unwrap();
+        crawl_and_report();
+    }
+}
+
+fn crawl_and_report() {
     let (Ok(url), Ok(report)) = (std::env::var("CHILD_URL"), std::env::var("CHILD_REPORT")) else {
         return;
     };
@@ -104,14 +140,16 @@ fn crawl_in_a_child() {
 fn each_bad_certificate_is_refused_for_its_own_reason() {
     let trusted = root("trusted.test");
     let unknown = root("unknown.test");
-    let middle = Authority::signed_by(parameters("middle.test", true), key(), &trusted).unwrap();
+    let middle = Authority::signed_by(authority_parameters("middle.test"), key(), &trusted).unwrap();
     let key = key();
-    let sound = parameters(HOST, false).signed_by(&key, &middle).unwrap();
-    let misnamed = parameters("other.test", false).signed_by(&key, &middle).unwrap();
-    let untrusted = parameters(HOST, false).signed_by(&key, &unknown).unwrap();
-    let mut expired = parameters(HOST, false);
+    let sound = parameters(HOST).signed_by(&key, &middle).unwrap();
+    let misnamed = parameters("other.test").signed_by(&key, &middle).unwrap();
+    let untrusted = parameters(HOST).signed_by(&key, &unknown).unwrap();
+    let mut expired = parameters(HOST);
     expired.not_after = rcgen::date_time_ymd(2001, 1, 1);
     let expired = expired.signed_by(&key, &middle).unwrap();
+
+    // The chain that the server sends, the outcome, and words of the report.
     let cases: [(&[&Certificate], &str, &str); 7] = [
         (&[&sound, middle.as_ref()], "page", "whole"),
         (&[&sound], "tls", "no intermediate certificate"),
@@ -130,13 +168,9 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
             "tls",
             "cannot be trusted: its certificate is from an unknown authority",
         ),
+        (&[&parameters(HOST).self_signed(&key).unwrap()], "tls", "self-signed"),
         (
-            &[&parameters(HOST, false).self_signed(&key).unwrap()],
-            "tls",
-            "self-signed",
-        ),
-        (
-            &[&parameters(HOST, true).self_signed(&key).unwrap()],
+            &[&authority_parameters(HOST).self_signed(&key).unwrap()],
             "tls",
             "self-signed",
         ),
@@ -155,7 +189,25 @@ fn each_bad_certificate_is_refused_for_its_own_reason() {
 }
 
 #[test]
+fn the_programs_own_provider_is_used_if_it_has_one() {
+    let trusted = root("trusted.test");
+    let key = key();
+    let certificate = parameters(HOST).signed_by(&key, &trusted).unwrap();
+    let other_suite = CipherSuite::TLS13_AES_128_GCM_SHA256;
+    for (child_test, server_suite, start) in [
+        ("crawl_in_a_child", other_suite, "page: whole"),
+        ("crawl_in_a_child_with_its_own_provider", CHILD_SUITE, "page: whole"),
+        ("crawl_in_a_child_with_its_own_provider", other_suite, "tls: "),
+    ] {
+        let server = secure_with(provider_with_only(server_suite), &[&certificate], &key, ANSWER);
+        let report = fetch_in(child_test, &format!("https://{}/", listen(server)), &trusted, None);
+        assert!(report.starts_with(start), "{child_test}, {server_suite:?}: {report}");
+    }
+}
+
+#[test]
 fn an_old_server_is_not_called_untrusted() {
+    // The first two replies are the TLS alerts `protocol_version` and `handshake_failure`.
     let cases: [(&[u8], &str); 3] = [
         (b"\x15\x03\x01\x00\x02\x02\x46", "old protocol"),
         (b"\x15\x03\x03\x00\x02\x02\x28", "old cipher"),
@@ -178,7 +230,7 @@ fn an_old_server_is_not_called_untrusted() {
 fn a_close_without_notice_marks_only_a_page_that_lacks_its_end() {
     let trusted = root("trusted.test");
     let key = key();
-    let certificate = parameters(HOST, false).signed_by(&key, &trusted).unwrap();
+    let certificate = parameters(HOST).signed_by(&key, &trusted).unwrap();
     for (answer, words) in [
         (ANSWER, "page: whole"),
         (
@@ -209,20 +261,16 @@ fn a_proxy_gets_its_password_and_a_tunnel_is_verified() {
     let trusted = root("trusted.test");
     let key = key();
     let plain = listen(|mut socket| {
-        let head = read_head(&socket);
+        let head = live::read_head(&socket);
         assert!(head[0] == "GET http://a.example/x HTTP/1.1" && head.iter().any(|line| line == CREDENTIALS));
         socket.write_all(ANSWER.replace(" 200", "  200").as_bytes()).unwrap();
     });
     assert_eq!(fetch("http://a.example/x", &trusted, Some(&plain)), "page: whole");
 
     for (name, words) in [("a.example", "page: whole"), ("b.example", "for another name")] {
-        let site = secure(
-            &[&parameters(name, false).signed_by(&key, &trusted).unwrap()],
-            &key,
-            ANSWER,
-        );
+        let site = secure(&[&parameters(name).signed_by(&key, &trusted).unwrap()], &key, ANSWER);
         let tunnel = listen(|mut socket| {
-            let head = read_head(&socket);
+            let head = live::read_head(&socket);
             assert!(head[0] == "CONNECT a.example:443 HTTP/1.1" && head.iter().any(|line| line == CREDENTIALS));
             socket.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
             site(socket);
