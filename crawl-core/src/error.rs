@@ -29,6 +29,15 @@ pub enum Error {
     #[cfg(feature = "crawl")]
     #[error(transparent)]
     File(#[from] linkweave_pages::Error),
+    /// A line of a cookies.txt cannot be read. Its content is secret, so the error does not hold it.
+    #[cfg(feature = "http")]
+    #[error("{}: line {line} is not in the cookies.txt format, which has seven fields separated by tabs", path.display())]
+    BadCookieFile {
+        /// The file.
+        path: std::path::PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+    },
     /// The system refused threads, sockets or a file.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -239,8 +239,8 @@ def test_arquivo_has_its_own_paths(web, corpus):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"at": "2012"}, "give one, as archive="),
-        ({"window": 3}, "give one, as archive="),
+        ({"at": "2012"}, "set the option `archive` too"),
+        ({"window": 3}, "set the option `archive` too"),
         ({"archive": "waybak"}, 'must be "wayback", .* not "waybak"'),
         ({"archive": True}, "archive must be"),
         ({"archive": "wayback", "at": "June"}, "cannot read the date"),
@@ -353,7 +353,7 @@ def test_leave_to_reach_a_private_archive_does_not_travel(web, corpus, monkeypat
     web.requests.clear()
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "another user"))
     corpus.add_start_page(ids[0], f"{web.url}/site/2")
-    assert "give archive= again" in corpus.retry(refresh=True)["reason"].item() and not web.requests
+    assert "set the option `archive` again" in corpus.retry(refresh=True)["reason"].item() and not web.requests
     corpus.retry(archive=f"{web.url}/web", delay=0)
     assert web.requests
 

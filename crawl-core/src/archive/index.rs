@@ -76,8 +76,8 @@ impl Index {
         parameters.append_pair("url", query.url);
         parameters.append_pair("matchType", match_type);
         if query.span != (0..=time::LATEST) {
-            parameters.append_pair("from", &time::timestamp(*query.span.start()));
-            parameters.append_pair("to", &time::timestamp(*query.span.end()));
+            parameters.append_pair("from", &linkweave_pages::format_timestamp(*query.span.start()));
+            parameters.append_pair("to", &linkweave_pages::format_timestamp(*query.span.end()));
         }
         parameters.append_pair("limit", &query.limit.to_string());
         if self.is_like_pywb() {

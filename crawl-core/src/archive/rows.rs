@@ -101,7 +101,7 @@ fn read_entry(timestamp: &str, field: &impl Fn(&str) -> Option<String>) -> Optio
     let status = field("status").or_else(|| field("statuscode"));
     Some(Entry {
         url: web_url(url)?,
-        time: time::from_timestamp(timestamp)?,
+        time: linkweave_pages::parse_timestamp(timestamp)?,
         status: status.and_then(|status| status.parse().ok()),
         record: read_location(field),
         digest: field("digest").map(Box::from),

@@ -19,29 +19,6 @@ pub(crate) fn day(time: i64) -> String {
     date(time).format("%Y-%m-%d").to_string()
 }
 
-/// As in `20120601143000`.
-#[cfg(feature = "http")]
-pub(crate) fn timestamp(time: i64) -> String {
-    date(time).format("%Y%m%d%H%M%S").to_string()
-}
-
-/// Reads a whole timestamp. Some old captures have the month or the day `00`, which is taken for the first.
-#[cfg(feature = "http")]
-pub(crate) fn from_timestamp(digits: &str) -> Option<i64> {
-    if digits.len() != TIMESTAMP_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let (year, rest) = digits.split_at(YEAR_DIGITS);
-    let pair_at = |start: usize| rest[start..start + 2].parse::<u32>().unwrap_or_default();
-    let [month, day, hour, minute, second] = [0, 2, 4, 6, 8].map(pair_at);
-
-    let date = chrono::NaiveDate::from_ymd_opt(year.parse().ok()?, month.max(1), day.max(1))?;
-    let midnight = date.and_hms_opt(0, 0, 0)?.and_utc().timestamp_millis();
-    // The time of day is added as a length of time, because some captures have an hour such as 24.
-    let seconds = hour * 3600 + minute * 60 + second;
-    Some(midnight + i64::from(seconds) * 1000)
-}
-
 /// As in `Fri, 01 Jun 2012 14:30:00 GMT`.
 #[cfg(feature = "http")]
 pub(crate) fn http_date(time: i64) -> String {
@@ -60,19 +37,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_spellings_read_back() {
-        let time = from_timestamp("20120601143005").unwrap();
-        assert_eq!(timestamp(time), "20120601143005");
+    fn an_http_date_reads_back() {
+        let time = linkweave_pages::parse_timestamp("20120601143005").unwrap();
         assert_eq!(http_date(time), "Fri, 01 Jun 2012 14:30:05 GMT");
         assert_eq!(from_http_date("Mon, 01 Jun 2012 14:30:05 GMT"), Some(time));
-    }
-
-    #[test]
-    fn odd_timestamps_keep_their_year() {
-        assert_eq!(from_timestamp("20000012170449").map(day).unwrap(), "2000-01-12");
-        assert_eq!(from_timestamp("20000800241623").map(day).unwrap(), "2000-08-02");
-        for unreadable in ["2012", "20121301000000", "2012060114300é"] {
-            assert_eq!(from_timestamp(unreadable), None);
-        }
     }
 }

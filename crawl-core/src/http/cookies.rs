@@ -97,7 +97,7 @@ impl CookieJar {
     }
 
     /// Reads a cookies.txt, the format of Netscape, curl and wget.
-    fn from_file(path: &Path) -> Result<Self, FileError> {
+    fn from_file(path: &Path) -> Result<Self, Error> {
         let bytes = std::fs::read(path).map_err(|source| FileError::Io {
             path: path.to_owned(),
             source,
@@ -111,14 +111,9 @@ impl CookieJar {
         let mut jar = Self::default();
         for (index, line) in text.lines().enumerate() {
             if jar.add_line(line, now).is_err() {
-                // The line's content is secret, so it is not shown.
-                let cause = format!(
-                    "line {} is not in the cookies.txt format, which has seven fields separated by tabs",
-                    index + 1
-                );
-                return Err(FileError::BadFile {
+                return Err(Error::BadCookieFile {
                     path: path.to_owned(),
-                    cause,
+                    line: index + 1,
                 });
             }
         }

@@ -1,7 +1,7 @@
 //! robots.txt, and the pace.
 
 use linkweave_crawl_core::Settings;
-use linkweave_crawl_core::pages::{Outcome, Response};
+use linkweave_crawl_core::pages::{Outcome};
 
 use crate::simulation::{crawl, settings};
 use crate::web::{Answer, Web, cut_short, leaf, no_answer, page, redirect, reply, status, text};
@@ -109,15 +109,9 @@ fn a_retry_may_bring_the_whole_file() {
 
 #[test]
 fn a_file_past_the_limit_is_read_up_to_its_last_whole_line() {
-    let start = text("User-agent: *\nDisallow: /private\nDisallow: /").unwrap();
-    let done = crawl(
-        site(vec![Ok(Response {
-            complete: false,
-            ..start
-        })]),
-        HOME,
-        Settings::DEFAULT,
-    );
+    let mut start = text("User-agent: *\nDisallow: /private\nDisallow: /").unwrap();
+    start.complete = false;
+    let done = crawl(site(vec![Ok(start)]), HOME, Settings::DEFAULT);
     assert_eq!(done.requests(), [ROBOTS, HOME, "a.example/open"]);
 }
 

@@ -95,9 +95,8 @@ pub fn no_answer(outcome: Outcome) -> Answer {
 }
 
 pub fn cut_short(answer: Answer) -> Answer {
-    Ok(Response {
-        complete: false,
-        fault: no_answer(Outcome::Unreachable).err(),
-        ..answer?
-    })
+    let mut response = answer?;
+    response.complete = false;
+    response.fault = no_answer(Outcome::Unreachable).err();
+    Ok(response)
 }

@@ -65,7 +65,7 @@ fn read_time(value: &Value) -> Option<i64> {
         .filter(char::is_ascii_digit)
         .take(time::TIMESTAMP_DIGITS)
         .collect();
-    time::from_timestamp(&digits)
+    linkweave_pages::parse_timestamp(&digits)
 }
 
 impl ArchiveReader {

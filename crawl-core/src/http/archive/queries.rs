@@ -71,7 +71,7 @@ impl ArchiveClient {
         let mut query = Query::new(url.as_str(), Match::Exact, self.target.span());
         if index.is_like_pywb() {
             query = query
-                .with("closest", time::timestamp(self.target.at))
+                .with("closest", linkweave_pages::format_timestamp(self.target.at))
                 .with("sort", "closest");
         }
         let mut entries = self.list(index, query).await?.entries;

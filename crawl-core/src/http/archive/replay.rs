@@ -240,7 +240,7 @@ impl Search<'_> {
 
     fn address(&self, url: &Url, time: i64) -> Result<Url, Failure> {
         let address = match self.index {
-            Some(_) => format!("{}{}id_/{url}", self.start, time::timestamp(time)),
+            Some(_) => format!("{}{}id_/{url}", self.start, linkweave_pages::format_timestamp(time)),
             None => format!("{}{url}", self.start),
         };
         Url::parse(&address).map_err(|_| self.client.unusable_address())
@@ -306,7 +306,7 @@ impl Search<'_> {
             return self.client.stay_on_server(address, next);
         };
         if self.revisit.is_none()
-            && let Some(time) = time::from_timestamp(replayed.timestamp)
+            && let Some(time) = linkweave_pages::parse_timestamp(replayed.timestamp)
         {
             self.check_time(time)?;
         }

@@ -71,7 +71,7 @@ impl Browser {
         let connection = self.connection().await?;
         match tab::render(&connection, &self.client, url, html).await? {
             Rendered::Page(snapshot) => Ok(Content::rendered(snapshot.html, &snapshot.url)),
-            Rendered::Redirect(target) => Ok(Content::left_for(target)),
+            Rendered::Redirect(target) => Ok(Content::script_redirect(target)),
         }
     }
 
