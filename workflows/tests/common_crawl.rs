@@ -42,6 +42,12 @@ fn gzip(text: &str) -> Vec<u8> {
     packed.finish().unwrap()
 }
 
+/// The job's warnings since the last call, with a line for each.
+fn warnings(job: &Job) -> String {
+    let lines: Vec<_> = job.take_warnings().iter().map(ToString::to_string).collect();
+    lines.join("\n")
+}
+
 fn reversed(host: &str) -> String {
     host.rsplit('.').collect::<Vec<_>>().join(".")
 }
@@ -88,22 +94,17 @@ impl Files {
         CommonCrawlGraph::new(vertices.split(' ').map(path), edges.split(' ').map(path))
     }
 
-    /// The network, and the warnings.
-    fn read(&self, entities: &Entities, neighbours: bool) -> (Network, String) {
+    /// The network between the entities, and the warnings.
+    fn read(&self, entities: &Entities) -> (Network, String) {
         let job = Job::new();
-        let (network, _) = self
-            .graph("vertices.txt", "edges.txt")
-            .neighbours(neighbours)
-            .read(entities, &job)
-            .unwrap();
-        (
-            network,
-            job.take_warnings()
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        let (network, _) = self.graph("vertices.txt", "edges.txt").read(entities, &job).unwrap();
+        (network, warnings(&job))
+    }
+
+    fn read_with_neighbours(&self, entities: &Entities) -> Network {
+        let graph = self.graph("vertices.txt", "edges.txt").neighbours(true);
+        let (network, _) = graph.read(entities, &Job::new()).unwrap();
+        network
     }
 
     fn error(&self, vertices: &str, edges: &str) -> String {
@@ -123,56 +124,22 @@ fn links(network: &Network) -> Vec<String> {
         .collect()
 }
 
+/// Domains and prefixes that try the matcher's rules: aliases, hosted blogs, public suffixes and `www.`.
+const DOMAINS: &str = "a.fr a-b.fr ab.fr c.co.uk d.co.uk gov.uk e.org x.com twitter.com blogspot.fr blogspot.co.uk
+    blogspot.com github.io tumblr.com xn--caf-dma.fr youtu.be pinterest.com.au";
+const PREFIXES: &str = "a.fr ada.a.fr only:ab.fr a.fr/news café.fr .uk c.co.uk .org twitter.com twitter.com/ada
+    ada.blogspot.com github.com/ada www.tumblr.com medium.com/@ada www.gov.uk a-b.fr/index.html tumblr.com/ada
+    pinterest.com youtu.be www.a.fr";
+
 #[test]
 fn equals_grouping_the_whole_graph() {
-    let domains = [
-        "a.fr",
-        "a-b.fr",
-        "ab.fr",
-        "c.co.uk",
-        "d.co.uk",
-        "gov.uk",
-        "e.org",
-        "x.com",
-        "twitter.com",
-        "blogspot.fr",
-        "blogspot.co.uk",
-        "blogspot.com",
-        "github.io",
-        "tumblr.com",
-        "xn--caf-dma.fr",
-        "youtu.be",
-        "pinterest.com.au",
-    ];
-    let prefixes = [
-        "a.fr",
-        "ada.a.fr",
-        "only:ab.fr",
-        "a.fr/news",
-        "café.fr",
-        ".uk",
-        "c.co.uk",
-        ".org",
-        "twitter.com",
-        "twitter.com/ada",
-        "ada.blogspot.com",
-        "github.com/ada",
-        "www.tumblr.com",
-        "medium.com/@ada",
-        "www.gov.uk",
-        "a-b.fr/index.html",
-        "tumblr.com/ada",
-        "pinterest.com",
-        "youtu.be",
-        "www.a.fr",
-    ];
     let mut hosts = vec!["ada.medium.com".to_owned(), "a-fr.translate.goog".to_owned()];
-    for domain in domains {
+    for domain in DOMAINS.split_whitespace() {
         hosts.extend(["", "www.", "m.", "ada.", "www.ada."].map(|start| format!("{start}{domain}")));
     }
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..40 {
-        let chosen = rng.choose_multiple(prefixes, 8);
+        let chosen = rng.choose_multiple(PREFIXES.split_whitespace(), 8);
         let rows: Vec<_> = chosen
             .iter()
             .map(|prefix| format!("E{},{prefix}", rng.u8(..6)))
@@ -191,10 +158,10 @@ fn equals_grouping_the_whole_graph() {
         whole.add_links(input(&table), &LinkOptions::default(), &job).unwrap();
         let (expected, dropped) = whole.build(&job).unwrap().group_by(&entities, &job).unwrap();
         let files = Files::of_links(&pairs.join(" "), "");
-        let found = files.graph("vertices.txt", "edges.txt").read(&entities, &job).unwrap();
-        assert_eq!(links(&found.0), links(&expected), "{rows:?}");
-        assert_eq!(found.0.nodes().unwrap().batches, expected.nodes().unwrap().batches);
-        assert_eq!(found.1 as f64, dropped);
+        let (found, found_dropped) = files.graph("vertices.txt", "edges.txt").read(&entities, &job).unwrap();
+        assert_eq!(links(&found), links(&expected), "{rows:?}");
+        assert_eq!(found.nodes().unwrap().batches, expected.nodes().unwrap().batches);
+        assert_eq!(found_dropped as f64, dropped);
     }
 }
 
@@ -210,7 +177,7 @@ fn releases_with_and_without_www_agree() {
             &["A,http://www.a.fr", "G,www.gov.uk", "U,.gov.uk"],
         );
         for release in [kept, &kept.replace("www.", "")] {
-            let (network, warnings) = Files::of_links(release, "").read(&entities, false);
+            let (network, warnings) = Files::of_links(release, "").read(&entities);
             assert_eq!(links(&network), ["A>G 1", "U>A 1"]);
             assert_eq!(warnings, "");
         }
@@ -222,7 +189,7 @@ fn releases_with_and_without_www_agree() {
         },
         &["W,www.a.fr", "A,a.fr", "B,b.fr"],
     );
-    let (network, warnings) = Files::of_links("a.fr>b.fr", "").read(&both, false);
+    let (network, warnings) = Files::of_links("a.fr>b.fr", "").read(&both);
     assert_eq!(links(&network), ["A>B 1"]);
     assert!(warnings.contains(r#""www.a.fr" (entity "W")"#), "{warnings}");
 }
@@ -236,7 +203,7 @@ fn a_path_never_gets_its_host() {
         "Z,absent.fr",
     ]);
     let (network, warnings) =
-        Files::of_links("a.fr>twitter.com a.fr>nasa.gov b.fr>x.com b.fr>a.fr", "").read(&entities, false);
+        Files::of_links("a.fr>twitter.com a.fr>nasa.gov b.fr>x.com b.fr>a.fr", "").read(&entities);
     assert_eq!(links(&network), ["A>N 1", "B>A 1"]);
     assert_eq!(network.graph().node_count(), 4);
     assert!(
@@ -256,7 +223,7 @@ fn a_part_of_a_domain_never_gets_it_all() {
         "R,.org",
     ]);
     let pairs = "a.fr>b.fr a.fr>c.org a.fr>tumblr.com a.fr>blogspot.com";
-    let (network, warnings) = Files::of_links(pairs, "\t3").read(&entities, false);
+    let (network, warnings) = Files::of_links(pairs, "\t3").read(&entities);
     assert_eq!(links(&network), ["A>R 1"]);
     let named: Vec<_> = warnings.split("(entity \"").skip(1).map(|rest| &rest[..1]).collect();
     assert_eq!(named, ["S", "O", "T", "B"]);
@@ -275,7 +242,8 @@ fn a_part_of_a_domain_never_gets_it_all() {
 fn neighbours_are_those_that_cite() {
     let pairs =
         "n.org>a.fr www.n.org>www.a.fr n.org>other.org a.fr>cited.org a.fr>n.org twitter.com>a.fr a.fr>www.a.fr";
-    let (network, _) = Files::of_links(pairs, "").read(&entities(&["A,a.fr", "twitter.com,twitter.com/nasa"]), true);
+    let network =
+        Files::of_links(pairs, "").read_with_neighbours(&entities(&["A,a.fr", "twitter.com,twitter.com/nasa"]));
     assert_eq!(links(&network), ["twitter.com (neighbour)>A 1", "n.org>A 2"]);
     assert_eq!(network.attribute_names(), ["prefix", "internal_links", "neighbour"]);
     let attribute = |name| network.attribute(name, &Job::new()).unwrap().1;
@@ -328,7 +296,7 @@ fn any_way_of_giving_the_shards_gives_one_graph() {
         files.write(&format!("{content}/all.paths.gz"), &listing);
     }
     let entities = entities(&["A,site00007.fr", "B,site00014.fr site00001.fr"]);
-    let expected = links(&files.read(&entities, true).0);
+    let expected = links(&files.read_with_neighbours(&entities));
     assert_eq!(expected.len(), 3 * 2 * COUNT / 500 - 1);
     for form in [
         "@",
@@ -343,10 +311,7 @@ fn any_way_of_giving_the_shards_gives_one_graph() {
             .graph(&form.replace('@', "vertices"), &form.replace('@', "edges"))
             .neighbours(true);
         assert_eq!(links(&graph.read(&entities, &job).unwrap().0), expected, "{form}");
-        assert_eq!(
-            job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
-            [""; 0]
-        );
+        assert_eq!(warnings(&job), "");
     }
     let job = Job::new();
     files
@@ -354,13 +319,14 @@ fn any_way_of_giving_the_shards_gives_one_graph() {
         .read(&entities, &job)
         .unwrap();
     assert!(
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+        job.take_warnings()[0]
+            .to_string()
             .ends_with("1 shard missing, so some links may be too: part-00001")
     );
 }
 
-#[test]
-fn errors_name_the_file_the_line_and_the_cause() {
+/// Two good files, `v` and `e`, and a file for each fault.
+fn faulty_files() -> Files {
     let files = Files::new();
     let many = "0\t1\n".repeat(200_000);
     files.write("v", "0\tfr.a\n1\tfr.b\n");
@@ -385,7 +351,21 @@ fn errors_name_the_file_the_line_and_the_cause() {
     files.write("cc-main-2025-a-host-vertices.txt", "0\tfr.a\n1\tfr.b\n");
     files.write("cc-main-2026-b/host/edges/part-00000", "0\t1\n");
     files.write("cc-main-2025-a-domain-edges.txt", "0\t1\n");
-    for (vertices, edges, start) in [
+    files
+}
+
+/// Each case has the vertices, the edges, and how their error begins.
+fn check_errors(cases: &[(&str, &str, &str)]) {
+    let files = faulty_files();
+    for (vertices, edges, start) in cases {
+        let error = files.error(vertices, edges);
+        assert!(error.starts_with(start), "{error}");
+    }
+}
+
+#[test]
+fn errors_name_the_file_the_line_and_the_cause() {
+    check_errors(&[
         ("e", "v", r#"e, line 1: "0\t1" is an edge, not a vertex"#),
         ("v", "v", r#"v, line 1: "0\tfr.a" is a vertex, not an edge"#),
         (
@@ -416,6 +396,12 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ("v", "e-long", "e-long, line 2: the line is past the limit"),
         ("v", "e-cut", "e-cut, line 3: the file is truncated or damaged"),
         ("v", "empty.gz", "empty.gz: the file is empty"),
+    ]);
+}
+
+#[test]
+fn shards_that_do_not_belong_together_are_refused() {
+    check_errors(&[
         (
             "v.paths",
             "e",
@@ -448,10 +434,7 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ),
         ("v", "e e.gz", "e.gz: it is the same shard as e"),
         ("v", "none", "none: there is no edge"),
-    ] {
-        let error = files.error(vertices, edges);
-        assert!(error.starts_with(start), "{error}");
-    }
+    ]);
 }
 
 #[test]
@@ -467,7 +450,7 @@ fn edges_of_a_smaller_graph_are_doubted() {
             .map(|number| format!("{}\t0\n", number % 800))
             .collect::<String>(),
     );
-    let (_, warnings) = files.read(&entities(&["A,a.fr"]), false);
+    let (_, warnings) = files.read(&entities(&["A,a.fr"]));
     assert!(
         warnings.contains("no edge has any of the last 200 of the 1,000 vertices"),
         "{warnings}"

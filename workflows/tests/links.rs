@@ -31,8 +31,14 @@ fn read(table: &str, options: &LinkOptions, job: &Job) -> Result<Vec<String>> {
     Ok(links)
 }
 
+/// The job's warnings since the last call, with a line for each.
+fn warnings(job: &Job) -> String {
+    let lines: Vec<_> = job.take_warnings().iter().map(ToString::to_string).collect();
+    lines.join("\n")
+}
+
 fn links(table: &str) -> Vec<String> {
-    read(table, &LinkOptions::default(), &Job::new()).unwrap()
+    read(table, &LinkOptions::new(), &Job::new()).unwrap()
 }
 
 #[test]
@@ -64,10 +70,7 @@ fn a_type_that_means_something_else_changes_nothing() {
         links("source,target,type,Type\na,b,retweet,1\nb,c,mutual,2\n"),
         ["a b 1", "b c 1"]
     );
-    let to_types = LinkOptions {
-        target: Some("type".into()),
-        ..LinkOptions::default()
-    };
+    let to_types = LinkOptions::new().target("type");
     assert_eq!(
         read("source,type\na,undirected\n", &to_types, &Job::new()).unwrap(),
         ["a undirected 1"]
@@ -78,7 +81,7 @@ fn a_type_that_means_something_else_changes_nothing() {
 fn batches_have_the_way_back_too() {
     let mut rows = 0;
     let table = input("Source,Target,Type\na,b,Undirected\nb,c,Directed\n");
-    link_batches(table, &LinkOptions::default(), &Job::new(), |batch| {
+    link_batches(table, &LinkOptions::new(), &Job::new(), |batch| {
         rows += batch.num_rows();
         Ok(())
     })
@@ -94,7 +97,7 @@ fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
             "source;target;weight\na;b;{first}\n{}c;d;{last}\n",
             "b;c;1\n".repeat(100)
         );
-        read(&table, &LinkOptions::default(), &job)
+        read(&table, &LinkOptions::new(), &job)
     };
     assert_eq!(weigh("0,5", "1.234").unwrap(), ["a b 0.5", "b c 100", "c d 1234"]);
     assert_eq!(weigh("1.234", "0.5").unwrap(), ["a b 1.234", "b c 100", "c d 0.5"]);
@@ -109,30 +112,18 @@ fn a_sign_that_may_mark_thousands_is_never_guessed_in_silence() {
         );
     }
     assert_eq!(weigh("1.234", "2").unwrap()[0], "a b 1.234");
-    assert!(
-        job.take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .concat()
-            .contains("was read as decimals")
-    );
+    assert!(warnings(&job).contains("was read as decimals"));
 }
 
 #[test]
 fn lists_give_a_link_for_each_item_with_the_fields_of_its_own_record() {
     let edges = r#"{"e":[{"s":"a","t":["x","y"],"w":2},{"s":"b","t":["z"],"w":5},{"s":"c","t":[]}]}"#;
-    let options = LinkOptions {
-        source: Some("e.s".into()),
-        target: Some("e.t".into()),
-        weight: Some("e.w".into()),
-        ..<_>::default()
-    };
+    let options = LinkOptions::new().source("e.s").target("e.t").weight("e.w");
     assert_eq!(read(edges, &options, &Job::new()).unwrap(), ["a x 2", "a y 2", "b z 5"]);
     assert_eq!(links(r#"{"source":"a","target":["x","y"]}"#), ["a x 1", "a y 1"]);
     let weights = read(
         r#"{"source":"a","target":["x","y"],"weight":[1,5]}"#,
-        &LinkOptions::default(),
+        &LinkOptions::new(),
         &Job::new(),
     );
     assert!(weights.unwrap_err().to_string().contains("the weights are lists"));
@@ -153,7 +144,7 @@ fn types_for_other_columns_leave_the_weights_as_they_are() {
         };
         let mut builder = NetworkBuilder::new();
         let table = input("source;target;weight\na;b;1.234\nb;c;2,125\n").with_options(options);
-        builder.add_links(table, &LinkOptions::default(), &Job::new()).unwrap();
+        builder.add_links(table, &LinkOptions::new(), &Job::new()).unwrap();
         let weights: Vec<_> = builder
             .build(&Job::new())
             .unwrap()
@@ -170,10 +161,10 @@ fn read_columns(columns: Vec<ArrayRef>) -> Result<(RecordBatch, Vec<String>)> {
     let table = Table::from_columns(["source", "target", "weight"].into_iter().zip(columns))?;
     let job = Job::new();
     let mut builder = NetworkBuilder::new();
-    builder.add_links(Input::table("links", table), &LinkOptions::default(), &job)?;
+    builder.add_links(Input::table("links", table), &LinkOptions::new(), &job)?;
     Ok((
         builder.build(&job)?.links()?.to_batch()?,
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        job.take_warnings().iter().map(ToString::to_string).collect(),
     ))
 }
 
@@ -237,11 +228,7 @@ fn edge_lists_need_no_header() {
         ["1 2 7"]
     );
     assert_eq!(links("# FromNodeId\tToNodeId\nada\tbob\n"), ["ada bob 1"]);
-    let named = LinkOptions {
-        source: Some("ToNodeId".into()),
-        target: Some("FromNodeId".into()),
-        ..Default::default()
-    };
+    let named = LinkOptions::new().source("ToNodeId").target("FromNodeId");
     assert_eq!(read(&format!("{snap}0 1\n"), &named, &Job::new()).unwrap(), ["1 0 1"]);
 }
 
@@ -272,29 +259,21 @@ fn an_edge_list_keeps_its_cells_and_its_sides_apart() {
     ] {
         assert_eq!(links(table), expected, "{table}");
     }
-    let named = LinkOptions {
-        source: Some("column_2".into()),
-        target: Some("column_1".into()),
-        ..Default::default()
-    };
+    let named = LinkOptions::new().source("column_2").target("column_1");
     assert_eq!(read("1 2 5\n", &named, &Job::new()).unwrap(), ["2 1 1"]);
-    let named = LinkOptions {
-        source: Some("citing".into()),
-        target: Some("cited".into()),
-        ..Default::default()
-    };
+    let named = LinkOptions::new().source("citing").target("cited");
     assert_eq!(
         read("#id,citing,cited\n1,10,20\n", &named, &Job::new()).unwrap(),
         ["10 20 1"]
     );
     let matrix = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n";
-    assert!(read(matrix, &LinkOptions::default(), &Job::new()).is_err());
+    assert!(read(matrix, &LinkOptions::new(), &Job::new()).is_err());
 }
 
 #[test]
 fn an_edge_list_is_never_misread_in_silence() {
     let job = Job::new();
-    let error = |table| read(table, &LinkOptions::default(), &job).unwrap_err().to_string();
+    let error = |table| read(table, &LinkOptions::new(), &job).unwrap_err().to_string();
     assert!(
         error("0,1\n5,6\n").contains("no column seems to hold"),
         "this may be the header that pandas writes"
@@ -302,14 +281,12 @@ fn an_edge_list_is_never_misread_in_silence() {
     assert!(error("# a\n# b\n1 2\n1 2 3\n").starts_with("links, line 4: the row has 3 cells"));
     assert!(error("1 2\n3").contains("line 2: the file stops"));
 
-    assert_eq!(read("7,8,5\n", &LinkOptions::default(), &job).unwrap(), ["7 8 1"]);
+    assert_eq!(read("7,8,5\n", &LinkOptions::new(), &job).unwrap(), ["7 8 1"]);
     assert!(
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0]
+        job.take_warnings()[0]
+            .to_string()
             .contains("the third column has no name")
     );
-    let weighted = LinkOptions {
-        weight: Some("column_3".into()),
-        ..LinkOptions::default()
-    };
+    let weighted = LinkOptions::new().weight("column_3");
     assert_eq!(read("7 8 5\n", &weighted, &job).unwrap(), ["7 8 5"]);
 }

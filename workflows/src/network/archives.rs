@@ -1,5 +1,6 @@
 //! Links from Darwin Core archives: as a table, as text, or straight into a network.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,34 +10,48 @@ use arrow_array::RecordBatch;
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use linkweave_linkgraph::LinkBatch;
+use linkweave_linkgraph::dwca::Report;
 use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Part};
 
 use super::NetworkBuilder;
-use super::link_rows::{COLUMNS, LinkRows};
-use super::links::warn_if_none_kept;
+use super::archive_rows::{COLUMNS, LinkRows};
+use super::link_reader::warn_if_none_kept;
+use super::link_table::LinkTable;
 use crate::WarningKind;
 use crate::job::{Cases, counted};
 use crate::table::{Input, Output, Table, TableWriter, push_row, send};
 use crate::{Error, Job, Result};
 
-/// One or more archives, opened and checked, whose links are to go together.
+/// Text is written to the output once there is this much.
+const BUFFER_BYTES: usize = 1 << 18;
+/// Links are added to a graph this many at a time.
+const BATCH_LINKS: usize = 1 << 13;
+/// How many levels of a folder are searched for `meta.xml`.
+const MAX_META_DEPTH: usize = 3;
+
+/// One or more Darwin Core archives, opened and checked, whose links go into one result.
+#[derive(Debug)]
 pub struct Archives {
     archives: Vec<(PathBuf, Archive)>,
     options: LinkOptions,
-    /// Of the one archive, if not all of it is to be read.
+    /// The part to read, if there is one archive and only a share of it is wanted.
     part: Option<Part>,
 }
 
 /// What one worker reads of some archives.
 #[derive(Debug, Clone)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "a share is sent to a worker field by field, and needs them all"
+)]
 pub struct ArchiveShare {
-    /// An archive.
+    /// The archive's file or folder.
     pub path: PathBuf,
-    /// Its name among the others.
+    /// The archive's name among the others.
     pub name: String,
     /// Whether there are others, so that local identifiers are qualified.
     pub has_others: bool,
-    /// A part of it, or else all.
+    /// The part to read. `None` is the whole archive.
     pub part: Option<Part>,
     /// Whether the part's links may repeat those of an earlier [table](Part::table) of the archive. One worker cannot
     /// tell which do, so it is for the caller to drop them.
@@ -45,10 +60,11 @@ pub struct ArchiveShare {
 
 /// What some archives gave.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ArchiveCounts {
-    /// Core records.
+    /// The core records that were read.
     pub records: u64,
-    /// Links.
+    /// The links that they gave.
     pub links: u64,
 }
 
@@ -72,15 +88,18 @@ pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
         // One data file is an archive only if its header names Darwin Core's terms. A pipe can be read only once.
         let may_be_data_file = links.source.is_none() && links.target.is_none() && path.is_file();
         return Archive::is_archive(path)
-            || may_be_data_file && !is_table(path, links, job) && Archive::open(path).is_ok();
+            || (may_be_data_file && !is_table(path, links, job) && Archive::open(path).is_ok());
     }
-    let mut entries = walkdir::WalkDir::new(path).max_depth(3).into_iter().flatten();
+    let mut entries = walkdir::WalkDir::new(path)
+        .max_depth(MAX_META_DEPTH)
+        .into_iter()
+        .flatten();
     entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) || !is_table(path, links, job)
 }
 
 fn is_table(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
-    let opens = super::links::LinkTable::open(Input::path(path), links, job).is_ok();
-    // Whoever goes on to read it will give the warnings.
+    let opens = LinkTable::open(Input::path(path), links, job).is_ok();
+    // The same warnings will come again when the table is read.
     job.take_warnings();
     opens
 }
@@ -88,77 +107,79 @@ fn is_table(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
 impl Archives {
     /// Opens archives. With several, local identifiers are qualified by the archive's name, or by its path
     /// where two have the same name.
-    pub fn open(paths: &[PathBuf], options: LinkOptions, job: &Job) -> Result<Self> {
+    ///
+    /// # Errors
+    ///
+    /// Fails if a path cannot be read or is no archive, or if the job is cancelled.
+    pub fn open(paths: &[PathBuf], mut options: LinkOptions, job: &Job) -> Result<Self> {
         let mut archives = Vec::new();
-        let mut uses = hashbrown::HashMap::<String, usize>::new();
+        let mut name_counts = HashMap::<String, usize>::new();
         for path in paths {
-            job.progress().begin(format!("opening {}", path.display()), "", None)?;
-            let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
-            let mut skipped = Cases::default();
-            for part in archive.skipped() {
-                skipped.add(|| part.clone());
-            }
-            skipped.report(
-                job,
-                WarningKind::Skipped,
-                &path.display().to_string(),
-                "part",
-                "of meta.xml skipped",
-            );
-            *uses.entry_ref(archive.name()).or_default() += 1;
+            let archive = open_archive(path, job)?;
+            *name_counts.entry(archive.name().to_owned()).or_default() += 1;
             archives.push((path.clone(), archive));
         }
-        for (path, archive) in archives.iter_mut().filter(|(_, archive)| uses[archive.name()] > 1) {
-            archive.rename(path.display().to_string());
+        for (path, archive) in &mut archives {
+            if name_counts[archive.name()] > 1 {
+                archive.rename(path.display().to_string());
+            }
         }
-        // Few archives have all the default terms, but one that the user asked for may be misspelt.
-        let mut lists = archives.iter().map(|(_, archive)| archive.absent_terms(&options));
-        let mut absent = lists.next().unwrap_or_default();
-        absent.retain(|term| !DEFAULT_TERMS.contains(term));
-        lists.for_each(|list| absent.retain(|term| list.contains(term)));
-        if !absent.is_empty() {
-            job.warn(
-                WarningKind::Skipped,
-                format!("no archive has the term {}", absent.join(" or ")),
-            );
+
+        warn_of_absent_terms(&archives, &options, job);
+        if paths.len() > 1 {
+            options = options.qualify_ids(true);
         }
         Ok(Self {
             archives,
-            options: if paths.len() > 1 {
-                options.qualify_ids(true)
-            } else {
-                options
-            },
+            options,
             part: None,
         })
     }
 
-    /// Shares whose links in turn are those of the archives: of about `bytes` each where an archive can be cut.
-    /// Those that [may repeat](ArchiveShare::may_repeat) links are the exception.
+    /// Divides the work into shares, of about `bytes` each where an archive can be cut.
+    ///
+    /// Read in order, the shares give the links of the archives. The exception is those that
+    /// [may repeat](ArchiveShare::may_repeat) links.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an archive's files cannot be read.
     pub fn shares(&self, bytes: u64) -> Result<Vec<ArchiveShare>> {
         let mut shares = Vec::new();
         for (path, archive) in &self.archives {
-            let parts = archive.parts(bytes).map_err(|error| Error::from(error).in_file(path))?;
-            let parts = parts.filter(|parts| parts.iter().any(|part| part.start > 0));
-            let may_repeat = parts.is_some() && archive.may_repeat_links(&self.options);
-            let share = |part| ArchiveShare {
+            let whole = ArchiveShare {
                 path: path.clone(),
                 name: archive.name().into(),
                 has_others: self.archives.len() > 1,
-                part,
-                may_repeat,
+                part: None,
+                may_repeat: false,
             };
-            shares.extend(
-                parts
-                    .map_or(vec![None], |parts| parts.into_iter().map(Some).collect())
-                    .into_iter()
-                    .map(share),
-            );
+            let parts = archive
+                .parts(bytes)
+                .map_err(|error| Error::from(error).in_file(path))?
+                .unwrap_or_default();
+            let is_cut = parts.iter().any(|part| part.start > 0);
+            if !is_cut {
+                shares.push(whole);
+                continue;
+            }
+            let may_repeat = archive.may_repeat_links(&self.options);
+            for part in parts {
+                shares.push(ArchiveShare {
+                    part: Some(part),
+                    may_repeat,
+                    ..whole.clone()
+                });
+            }
         }
         Ok(shares)
     }
 
     /// Opens one share.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the share's archive cannot be opened.
     pub fn of_share(share: ArchiveShare, options: LinkOptions) -> Result<Self> {
         let ArchiveShare {
             path,
@@ -180,32 +201,42 @@ impl Archives {
     /// Gives `emit` the same rows as [`table`](Self::table), a batch at a time.
     ///
     /// Their columns are plain `Utf8`, which programs that know no views of text can read.
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table), or with the first error of `emit`.
     pub fn batches(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
-        self.views(job, |batch| {
-            let plain = batch.columns().iter().map(|column| cast(column, &DataType::Utf8));
-            emit(RecordBatch::try_from_iter(
-                COLUMNS.into_iter().zip(plain.collect::<Result<Vec<_>, _>>()?),
-            )?)
+        self.view_batches(job, |batch| {
+            let mut columns = Vec::new();
+            for (name, views) in COLUMNS.into_iter().zip(batch.columns()) {
+                columns.push((name, cast(views, &DataType::Utf8)?));
+            }
+            emit(RecordBatch::try_from_iter(columns)?)
         })
     }
 
-    fn views(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
+    /// Gives `emit` the rows in batches whose columns are views of text.
+    fn view_batches(&self, job: &Job, mut emit: impl FnMut(RecordBatch) -> Result<()>) -> Result<ArchiveCounts> {
         let mut rows = LinkRows::default();
         let counts = self.for_each_link(job, |link| {
             rows.push(link);
             if rows.is_full() {
-                emit(rows.take_batch()?)
-            } else {
-                Ok(())
+                emit(rows.take_batch()?)?;
             }
+            Ok(())
         })?;
-        emit(rows.take_batch()?).map(|()| counts)
+        emit(rows.take_batch()?)?;
+        Ok(counts)
     }
 
-    /// `start_id`, `link_rel`, `end_id`.
+    /// A row for each link: `start_id`, `link_rel` and `end_id`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an archive cannot be read or is damaged, or if the job is cancelled.
     pub fn table(&self, job: &Job) -> Result<(Table, ArchiveCounts)> {
         let mut batches = Vec::new();
-        let counts = self.views(job, |batch| {
+        let counts = self.view_batches(job, |batch| {
             batches.push(batch);
             Ok(())
         })?;
@@ -218,7 +249,11 @@ impl Archives {
         ))
     }
 
-    /// Writes the same table, in constant memory.
+    /// Writes the rows of [`table`](Self::table), in constant memory.
+    ///
+    /// # Errors
+    ///
+    /// As [`table`](Self::table), or if the output cannot be written.
     pub fn write(&self, output: Output, job: &Job) -> Result<ArchiveCounts> {
         output.fill(|out, format| {
             if let Some(delimiter) = format.plain_delimiter() {
@@ -227,7 +262,8 @@ impl Archives {
             let fields = COLUMNS.map(|name| Field::new(name, DataType::Utf8, false));
             let mut writer = TableWriter::new(out, format, &Arc::new(Schema::new(fields.to_vec())))?;
             let counts = self.batches(job, |batch| writer.write(format.encode(&batch)?))?;
-            writer.finish().map(|()| counts)
+            writer.finish()?;
+            Ok(counts)
         })
     }
 
@@ -238,13 +274,13 @@ impl Archives {
         let counts = self.for_each_link(job, |link| {
             push_row(&mut out, [link.start, link.relation, link.end], delimiter);
             out.push(b'\n');
-            if out.len() > 1 << 18 {
-                send(writer, &mut out)
-            } else {
-                Ok(())
+            if out.len() > BUFFER_BYTES {
+                send(writer, &mut out)?;
             }
+            Ok(())
         })?;
-        send(writer, &mut out).map(|()| counts)
+        send(writer, &mut out)?;
+        Ok(counts)
     }
 
     fn for_each_link(&self, job: &Job, mut emit: impl FnMut(IdLink<'_>) -> Result<()>) -> Result<ArchiveCounts> {
@@ -253,53 +289,81 @@ impl Archives {
             let report = archive
                 .links_of(self.part, &self.options, job.progress(), &mut emit)
                 .map_err(|error| error.in_file(path))?;
-            (counts.records, counts.links) = (counts.records + report.records, counts.links + report.links);
+            counts.records += report.records;
+            counts.links += report.links;
+
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
-                job.warn(
-                    WarningKind::Skipped,
-                    format!(
-                        "{}: no record has a value for any of the usual terms; name others",
-                        path.display()
-                    ),
-                );
+                let cause = "no record has a value for any of the usual terms; name others";
+                job.warn(WarningKind::Empty, format!("{}: {cause}", path.display()));
             }
-            if let Some(first) = &report.first_short_row {
-                job.warn(
-                    WarningKind::Skipped,
-                    format!(
-                        "{}: {} with fewer fields than described, read as ending in empty ones; the first is {first}",
-                        path.display(),
-                        counted(report.short_rows, "row")
-                    ),
-                );
-            }
-            if let Some(first) = &report.first_wide_row {
-                job.warn(
-                    WarningKind::Skipped,
-                    format!(
-                        "{}: {} skipped, with more fields than the header; the first is {first}",
-                        path.display(),
-                        counted(report.wide_rows, "row")
-                    ),
-                );
-            }
-            if report.orphans > 0 {
-                job.warn(
-                    WarningKind::Skipped,
-                    format!(
-                        "{}: {} of extensions skipped for lack of a core id",
-                        path.display(),
-                        counted(report.orphans, "row")
-                    ),
-                );
-            }
+            warn_of_bad_rows(path, &report, job);
         }
         Ok(counts)
     }
 }
 
+fn open_archive(path: &Path, job: &Job) -> Result<Archive> {
+    job.progress().begin(format!("opening {}", path.display()), "", None)?;
+    let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
+    let mut skipped = Cases::default();
+    for part in archive.skipped() {
+        skipped.add(|| part.clone());
+    }
+    let name = path.display().to_string();
+    skipped.report(job, WarningKind::Skipped, &name, "part", "of meta.xml skipped");
+    Ok(archive)
+}
+
+/// Few archives have all the default terms, but a term that the user asked for may be misspelt.
+fn warn_of_absent_terms(archives: &[(PathBuf, Archive)], options: &LinkOptions, job: &Job) {
+    let Some(((_, first), others)) = archives.split_first() else {
+        return;
+    };
+    let mut absent = first.absent_terms(options);
+    absent.retain(|term| !DEFAULT_TERMS.contains(term));
+    for (_, archive) in others {
+        let also_absent = archive.absent_terms(options);
+        absent.retain(|term| also_absent.contains(term));
+    }
+    if !absent.is_empty() {
+        job.warn(
+            WarningKind::Unused,
+            format!("no archive has the term {}", absent.join(" or ")),
+        );
+    }
+}
+
+fn warn_of_bad_rows(path: &Path, report: &Report, job: &Job) {
+    let path = path.display();
+    if let Some(first) = &report.first_short_row {
+        let rows = counted(report.short_rows, "row");
+        let fault = "with fewer fields than described, read as ending in empty ones";
+        job.warn(
+            WarningKind::Assumed,
+            format!("{path}: {rows} {fault}; the first is {first}"),
+        );
+    }
+    if let Some(first) = &report.first_wide_row {
+        let rows = counted(report.wide_rows, "row");
+        let fault = "skipped, with more fields than the header";
+        job.warn(
+            WarningKind::Skipped,
+            format!("{path}: {rows} {fault}; the first is {first}"),
+        );
+    }
+    if report.orphans > 0 {
+        let rows = counted(report.orphans, "row");
+        let fault = "of extensions skipped for lack of a core id";
+        job.warn(WarningKind::Skipped, format!("{path}: {rows} {fault}"));
+    }
+}
+
 impl NetworkBuilder {
     /// Adds the links of archives, or only those that have one of these relations.
+    ///
+    /// # Errors
+    ///
+    /// As [`Archives::table`], or if the graph would have too many nodes or links.
     pub fn add_archives(
         &mut self,
         archives: &Archives,
@@ -309,14 +373,15 @@ impl NetworkBuilder {
         if archives.archives.is_empty() {
             return Ok(ArchiveCounts::default());
         }
-        self.meet_ids(&DataType::LargeUtf8);
-        let (mut batch, mut kept) = (LinkBatch::new(), 0);
+        self.widen_id_type(&DataType::LargeUtf8);
+        let mut batch = LinkBatch::new();
+        let mut kept = 0;
         let counts = archives.for_each_link(job, |link| {
-            if relations.is_none_or(|kept| kept.iter().any(|relation| relation == link.relation)) {
+            if relations.is_none_or(|wanted| wanted.iter().any(|relation| relation == link.relation)) {
                 batch.push(link.start, link.end, 1.0)?;
                 kept += 1;
             }
-            if batch.len() >= 1 << 13 {
+            if batch.len() >= BATCH_LINKS {
                 self.graph.append(&mut batch)?;
             }
             Ok(())

@@ -1,15 +1,19 @@
 //! From links and nodes to a network.
 
+use std::fmt;
+
 use arrow_array::BooleanArray;
 use arrow_schema::DataType;
 use arrow_select::filter::filter;
 use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, Link, LinkBatch};
 
+use super::LinkOptions;
 use super::Network;
 use super::attributes::NodeTable;
+use super::integer_links::IntegerLinks;
 use super::kept::KeptColumns;
-use super::links::{LinkOptions, LinkTable, Sink};
-use super::plain::IntegerLinks;
+use super::link_reader::Sink;
+use super::link_table::LinkTable;
 use crate::table::Input;
 use crate::{Job, Result};
 
@@ -17,10 +21,18 @@ use crate::{Job, Result};
 #[derive(Default)]
 pub struct NetworkBuilder {
     pub(super) graph: GraphBuilder,
-    /// The type of every identifier column so far, if all are integers.
+    /// A type that holds every identifier so far. It is text unless all are integers.
     pub(super) id_type: Option<DataType>,
     nodes: Option<NodeTable>,
     kept: KeptColumns,
+}
+
+impl fmt::Debug for NetworkBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NetworkBuilder")
+            .field("links", &self.graph.links().len())
+            .finish_non_exhaustive()
+    }
 }
 
 /// The links of one block of rows, in one form or the other.
@@ -46,23 +58,22 @@ impl Sink for Block {
 }
 
 impl NetworkBuilder {
-    /// No node and no link.
+    /// A builder with no node and no link.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Starts with the nodes of this table, linked or not, and gives them its other columns as attributes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the table cannot be read or has no column of ids, or if an id is empty or repeated.
     pub fn with_nodes(input: Input, id_column: Option<&str>, job: &Job) -> Result<Self> {
         let nodes = NodeTable::read(input, id_column, job)?;
         let mut builder = Self::new();
-        // A CSV of nodes has only text, and takes the type of the links' ends if it can.
-        let is_integer = |id: &str| {
-            id.trim()
-                .parse::<i64>()
-                .is_ok_and(|number| number.to_string() == id.trim())
-        };
-        if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_integer) {
-            builder.meet_ids(&nodes.id_type);
+        // A CSV of nodes has only text. If its ids look like integers, the links' ends decide their type.
+        if nodes.id_type.is_integer() || !nodes.ids.iter().all(is_written_integer) {
+            builder.widen_id_type(&nodes.id_type);
         }
         builder.graph.add_nodes(nodes.ids.iter())?;
         Ok(Self {
@@ -72,13 +83,21 @@ impl NetworkBuilder {
     }
 
     /// Adds a table's links. Rows that lack an end are skipped, and reported in one warning.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Column`](crate::Error::Column) if a column is missing, and [`Error::Input`](crate::Error::Input) for a
+    /// row or a weight that cannot be read. It also fails if the file cannot be read, or if the job is cancelled.
     pub fn add_links(&mut self, input: Input, options: &LinkOptions, job: &Job) -> Result<()> {
         let table = LinkTable::open(input, options, job)?;
-        table.end_types().iter().for_each(|data_type| self.meet_ids(data_type));
-        let positions: Vec<_> = table
-            .kept()
-            .map(|(name, data_type)| self.kept.position(name, data_type))
-            .collect();
+        for data_type in table.end_types() {
+            self.widen_id_type(data_type);
+        }
+        let mut positions = Vec::new();
+        for (name, data_type) in table.kept() {
+            positions.push(self.kept.find_or_add(name, data_type));
+        }
+
         table.read(job, |block: &mut Block, cells| {
             self.kept.append(cells, &positions, self.graph.links().len());
             match block.integers.take() {
@@ -89,11 +108,19 @@ impl NetworkBuilder {
     }
 
     /// The finished network. It is undirected if all its rows were.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the job is cancelled.
     pub fn build(self, job: &Job) -> Result<Network> {
         self.finish(GraphBuilder::build, job)
     }
 
     /// The finished network, in less memory, with a weight of 1 on every link.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the job is cancelled.
     pub fn build_unweighted(self, job: &Job) -> Result<Network> {
         self.finish(GraphBuilder::build_unweighted, job)
     }
@@ -120,21 +147,17 @@ impl NetworkBuilder {
         network.attach_rows(&nodes, rows.collect(), job)
     }
 
-    pub(super) fn meet_ids(&mut self, met: &DataType) {
-        let id_type = match self.id_type.take().unwrap_or(met.clone()) {
-            known if !known.is_integer() || !met.is_integer() => DataType::LargeUtf8,
-            known if known == *met => known,
-            known if known.is_unsigned_integer() && met.is_unsigned_integer() => DataType::UInt64,
-            // No integer type holds both these and negative numbers.
-            known if [&known, met].contains(&&DataType::UInt64) => DataType::LargeUtf8,
-            _ => DataType::Int64,
-        };
-        // Said early, so that integers which come as text are kept as numbers too.
+    /// Makes the type of the identifiers hold those of one more column too.
+    pub(super) fn widen_id_type(&mut self, added: &DataType) {
+        let id_type = common_id_type(self.id_type.as_ref().unwrap_or(added), added);
+        // The graph is told early, so that integers which come as text are kept as numbers too.
         self.graph.integer_ids(id_type.is_integer());
         self.id_type = Some(id_type);
     }
 }
 
+/// Gives the links their kept columns and their minus signs.
+///
 /// `links` are as the builder had them: with no minus sign, and each way if they are undirected.
 fn with_kept(network: &Network, mut links: Vec<Link>, kept: KeptColumns) -> Result<Network> {
     for &link in &kept.negative {
@@ -148,4 +171,22 @@ fn with_kept(network: &Network, mut links: Vec<Link>, kept: KeptColumns) -> Resu
     }
     links.retain(is_listed);
     network.with_link_table(links, columns)
+}
+
+fn common_id_type(one: &DataType, other: &DataType) -> DataType {
+    if !one.is_integer() || !other.is_integer() {
+        DataType::LargeUtf8
+    } else if one == other {
+        one.clone()
+    } else {
+        // No integer type holds both the largest unsigned numbers and negative ones.
+        IntegerLinks::common_type(one, other).unwrap_or(DataType::LargeUtf8)
+    }
+}
+
+/// Whether an id is an integer in its only plain spelling. `007` is not.
+fn is_written_integer(id: &str) -> bool {
+    let id = id.trim();
+    id.parse::<i64>()
+        .is_ok_and(|number| itoa::Buffer::new().format(number) == id)
 }

@@ -6,21 +6,23 @@ use arrow_array::ArrayRef;
 use hashbrown::HashMap;
 use linkweave_linkgraph::{Betweenness, Leiden, PageRank};
 
-use super::analysis::floats;
-use super::{Network, integers};
+use super::Network;
+use super::columns::{floats, integers};
 use crate::job::{counted, quoted};
 use crate::{Error, Job, Result};
 
-/// An attached column of one of these names takes its place.
+/// The attributes that are computed unless the nodes have one of exactly the same name.
 pub(crate) const COMPUTED: [&str; 6] = ["indegree", "outdegree", "degree", "rank", "community", "component"];
-/// So does one of these in any letter case, as Gephi's `Hub` and `Authority` do.
+/// The attributes that are computed unless the nodes have one of the same name in any letter case, such as Gephi's
+/// `Hub`.
 pub(super) const MEASURES: [&str; 5] = ["betweenness", "harmonic", "hub", "authority", "core"];
 
-/// Past this many nodes times links, betweenness takes many minutes. Nobody expects that of an attribute's name.
+/// Past this many nodes times links, betweenness takes many minutes. Nobody who only names an attribute expects
+/// that.
 const MAX_BETWEENNESS_STEPS: f64 = 2e11;
 const MAX_HARMONIC_STEPS: f64 = 5e12;
 
-/// Those that take long, by name.
+/// The computed attributes that took long, by name.
 #[derive(Debug, Default)]
 pub(super) struct Cache(Mutex<HashMap<String, ArrayRef>>);
 
@@ -39,13 +41,14 @@ impl Cache {
 }
 
 impl Network {
-    /// One of [`COMPUTED`] or [`MEASURES`].
+    /// Works out one of [`COMPUTED`] or [`MEASURES`], or takes it from the cache.
     pub(super) fn computed(&self, name: &str, job: &Job) -> Result<ArrayRef> {
         if let Some(values) = self.cache.get(name) {
             return Ok(values);
         }
         let graph = &*self.graph;
         let progress = job.progress();
+        let weighted = false;
         let values = match name {
             "indegree" => return Ok(integers(graph.indegrees())),
             "outdegree" => return Ok(integers(graph.outdegrees())),
@@ -59,10 +62,10 @@ impl Network {
             }
             "harmonic" => {
                 self.check_steps(name, MAX_HARMONIC_STEPS)?;
-                floats(graph.harmonic(false, progress)?)
+                floats(graph.harmonic(weighted, progress)?)
             }
             "hub" | "authority" => {
-                let hits = graph.hits(false, progress)?;
+                let hits = graph.hits(weighted, progress)?;
                 let hubs = self.cache.keep("hub", floats(hits.hubs));
                 let authorities = self.cache.keep("authority", floats(hits.authorities));
                 if name == "hub" { hubs } else { authorities }
@@ -80,7 +83,7 @@ impl Network {
         }
         let sampling = if name == "betweenness" { ", with samples," } else { "" };
         Err(Error::Argument(format!(
-            "{} would take very long for {} and {}: work it out yourself{sampling} and attach it with with_nodes",
+            "{} would take very long for {} and {}: work it out yourself{sampling} and attach it to the nodes",
             quoted(name),
             counted(nodes, "node"),
             counted(links, "link"),

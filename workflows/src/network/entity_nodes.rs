@@ -5,20 +5,25 @@ use arrow_schema::DataType;
 use arrow_select::take::{take, take_record_batch};
 use linkweave_linkgraph::{Graph, GraphBuilder};
 
-use super::{Addresses, Network, integers};
+use super::columns::integers;
+use super::{Addresses, Network};
 use crate::WarningKind;
 use crate::join::{Entities, EntityOptions};
 use crate::table::{Table, Texts, amounts, as_text};
 use crate::{Job, Result};
 
+/// The ids and the cells of some entities, from which their nodes are made.
 pub(crate) struct EntityNodes {
     /// Each entity's id, or else the position of its first row.
     pub ids: Texts,
     id_type: DataType,
     /// Each entity's first row.
     rows: RecordBatch,
-    /// The id and the prefixes of every row, and how those are read.
-    prefixes: (ArrayRef, ArrayRef, EntityOptions),
+    /// For every row, its entity's id.
+    ids_of_rows: ArrayRef,
+    /// For every row, its cell of prefixes.
+    prefixes: ArrayRef,
+    prefix_options: EntityOptions,
 }
 
 impl EntityNodes {
@@ -31,27 +36,25 @@ impl EntityNodes {
             );
         }
         if let Some(warning) = entities.describe_rows_kept_apart() {
-            job.warn(WarningKind::Conflict, warning);
+            job.warn(WarningKind::Assumed, warning);
         }
         let rows = take_record_batch(entities.rows(), &UInt32Array::from(entities.first_rows().to_vec()))?;
         let ids = match entities.id_column() {
             Some(column) => rows.column(column).clone(),
             None => integers(entities.first_rows().iter().copied()),
         };
-        let id_type = Some(ids.data_type().clone())
-            .filter(DataType::is_integer)
-            .unwrap_or(DataType::LargeUtf8);
-        let ids_of_rows = take(&ids, &UInt32Array::from(entities.entity_of_rows().to_vec()), None)?;
-        let prefixes = (
-            ids_of_rows,
-            entities.rows().column(entities.prefix_column()).clone(),
-            entities.prefix_options(),
-        );
+        let id_type = if ids.data_type().is_integer() {
+            ids.data_type().clone()
+        } else {
+            DataType::LargeUtf8
+        };
         Ok(Self {
             ids: as_text(&ids)?,
             id_type,
             rows,
-            prefixes,
+            ids_of_rows: take(&ids, &UInt32Array::from(entities.entity_of_rows().to_vec()), None)?,
+            prefixes: entities.rows().column(entities.prefix_column()).clone(),
+            prefix_options: entities.prefix_options(),
         })
     }
 
@@ -59,12 +62,12 @@ impl EntityNodes {
         self.id_type.is_integer()
     }
 
-    /// For a graph that will have other nodes too, whose identifiers are not numbers.
+    /// Makes the ids text, for a graph that will also have other nodes.
     pub fn use_text_ids(&mut self) {
         self.id_type = DataType::LargeUtf8;
     }
 
-    /// A node for each entity, in their order, and no link.
+    /// A builder with a node for each entity, in their order, and no link.
     pub fn builder(&self) -> Result<GraphBuilder> {
         let mut builder = GraphBuilder::new();
         builder.integer_ids(self.id_type.is_integer());
@@ -83,11 +86,14 @@ impl EntityNodes {
         Ok(network)
     }
 
-    /// The same with their cells alone.
+    /// Gives the entities their cells only.
     pub fn with_cells(&self, graph: Graph) -> Result<Network> {
-        let (ids, prefixes, options) = self.prefixes.clone();
-        let mut network = Network::new(graph, self.id_type.clone(), Vec::new())
-            .with_addresses(Addresses::new(ids, prefixes, options));
+        let addresses = Addresses::new(
+            self.ids_of_rows.clone(),
+            self.prefixes.clone(),
+            self.prefix_options.clone(),
+        );
+        let mut network = Network::new(graph, self.id_type.clone(), Vec::new()).with_addresses(addresses);
         for (field, values) in self.rows.schema_ref().fields().iter().zip(self.rows.columns()) {
             if field.name() == "id" && as_text(values)?.iter().eq(self.ids.iter()) {
                 continue;

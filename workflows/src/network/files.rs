@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::analysis::floats;
+use arrow_array::ArrayRef;
+
+use super::columns::{columns_of, floats};
+use super::link_attributes::OWN_COLUMNS;
 use super::picture::color_column;
 use super::{Column, Key, LinkOptions, Look, Network, NetworkBuilder, xml};
 use crate::table::{Input, Output, Table, free_name, guard_formulas, text_array};
@@ -33,22 +36,26 @@ impl Network {
     ///
     /// The graph is undirected if all the file's edges are. Links keep their attributes, unless they come from a table
     /// that has no nodes beside it. A negative weight is an error only where the weights are used.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read or is not what its extension says, or if the job is cancelled.
     pub fn read(path: &Path, job: &Job) -> Result<Self> {
         if matches!(Format::of(path), Some(Format::Gexf | Format::GraphMl)) {
             return xml::read(path, job);
         }
         let nodes = nodes_path(path);
-        let options = LinkOptions {
-            keep_all: nodes.is_file(),
-            allow_negative: true,
-            ..LinkOptions::default()
-        };
-        let mut builder = match nodes.is_file() {
-            true => NetworkBuilder::with_nodes(Input::path(nodes), None, job)?,
-            false => NetworkBuilder::new(),
+        let has_nodes = nodes.is_file();
+        let options = LinkOptions::new().keep_all(has_nodes).allow_negative(true);
+        let mut builder = if has_nodes {
+            NetworkBuilder::with_nodes(Input::path(nodes), None, job)?
+        } else {
+            NetworkBuilder::new()
         };
         builder.add_links(Input::path(path), &options, job)?;
-        builder.build(job)?.with_formulas_guarded(false)
+        builder
+            .build(job)?
+            .map_attributes(|values| guard_formulas(values, false))
     }
 
     /// Writes `.gexf`, `.graphml`, or `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
@@ -56,6 +63,11 @@ impl Network {
     /// `net.csv` gets the links and `net.nodes.csv` the nodes. There, an attribute that a spreadsheet would
     /// run as a formula gets an apostrophe before it, which [`read`](Self::read) takes off. Undirected links get
     /// Gephi's column `Type`. The look is for GEXF.
+    ///
+    /// # Errors
+    ///
+    /// Fails for any other extension, or if the file cannot be written. For GEXF, it also fails as
+    /// [`picture`](Self::picture) does.
     pub fn write(&self, path: &Path, look: &Look, job: &Job) -> Result<()> {
         match Format::of(path) {
             Some(Format::Gexf) => {
@@ -64,7 +76,7 @@ impl Network {
             }
             Some(Format::GraphMl) => xml::write(self, &[], path, |writer, out| writer.graphml(out), job),
             Some(Format::Table) => Output::file(path)?.fill(|out, format| {
-                let guarded = self.with_formulas_guarded(true)?;
+                let guarded = self.map_attributes(|values| guard_formulas(values, true))?;
                 format.write_table(&guarded.links_with_types()?, out)?;
                 Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
@@ -82,45 +94,39 @@ impl Network {
         if self.graph.is_directed() && !attributes.iter().any(|name| name.trim().eq_ignore_ascii_case("type")) {
             return Ok(links);
         }
-        // Any letter case will do.
+        // A reader accepts any letter case, so the column takes a spelling that no attribute has.
         let name = ["Type", "TYPE", "type"]
             .into_iter()
             .find(|name| !attributes.iter().any(|own| own == name));
         let name = name.ok_or_else(|| Error::Argument("rename one of the links' attributes called Type".into()))?;
-        let links = links.to_batch()?;
-        let mut columns: Vec<_> = links
-            .schema()
-            .fields()
-            .iter()
-            .cloned()
-            .zip(links.columns().to_vec())
-            .collect();
+
         let direction = if self.graph.is_directed() {
             "Directed"
         } else {
             "Undirected"
         };
-        columns.insert(
-            3,
-            Table::field(name, text_array(std::iter::repeat_n(direction, links.num_rows()))),
-        );
+        let types = text_array(std::iter::repeat_n(direction, links.len()));
+        let mut columns = columns_of(&links.to_batch()?);
+        columns.insert(OWN_COLUMNS.len(), Table::field(name, types));
         Table::from_fields(columns)
     }
 
-    fn with_formulas_guarded(&self, guarded: bool) -> Result<Self> {
-        let guard = |(field, values): &Column| Ok(Table::field(field.name(), guard_formulas(values, guarded)?));
-        let attributes = self.attributes.iter().map(guard).collect::<Result<_>>()?;
+    /// The network with each attribute of its nodes and of its links converted.
+    fn map_attributes(&self, convert: impl Fn(&ArrayRef) -> Result<ArrayRef>) -> Result<Self> {
+        let convert_all = |columns: &[Column]| -> Result<Vec<Column>> {
+            columns
+                .iter()
+                .map(|(field, values)| Ok(Table::field(field.name(), convert(values)?)))
+                .collect()
+        };
         let network = Self {
-            attributes,
+            attributes: convert_all(&self.attributes)?,
             ..self.clone()
         };
-        let Some(own) = &self.link_attributes else {
-            return Ok(network);
-        };
-        network.with_link_table(
-            own.links().collect(),
-            own.columns()?.iter().map(guard).collect::<Result<_>>()?,
-        )
+        match &self.link_attributes {
+            Some(own) => network.with_link_table(own.links().collect(), convert_all(&own.columns()?)?),
+            None => Ok(network),
+        }
     }
 
     /// The network with the `x`, `y`, `color` and `size` of its picture, where it lacks them or others are asked for.
@@ -132,7 +138,7 @@ impl Network {
         let picture = self.picture(None, look, job)?;
         let mut network = self.clone();
         let mut apart = Vec::new();
-        if let Some(positions) = picture.positions.filter(|_| !has_positions) {
+        if !has_positions && let Some(positions) = picture.positions {
             let x = Table::field("x", floats(positions.iter().map(|position| position[0])));
             let y = Table::field("y", floats(positions.iter().map(|position| position[1])));
             if self.attached("x").is_some() || self.attached("y").is_some() {
@@ -141,8 +147,9 @@ impl Network {
                 network.attributes.extend([x, y]);
             }
         }
-        let colors = Table::field("color", color_column(&picture.coloring.colors));
+
         if picture.coloring.key != Key::None {
+            let colors = Table::field("color", color_column(&picture.coloring.colors));
             if self.attached(&picture.coloring.attribute).is_none() {
                 network
                     .attributes
@@ -163,7 +170,7 @@ impl Network {
         Ok((network, apart))
     }
 
-    /// The user's own attribute of the same name gets the suffix `_given`.
+    /// Adds an attribute. The user's own attribute of the same name gets the suffix `_given`.
     fn replace_attribute(&mut self, column: Column) {
         let name = column.0.name();
         let free = free_name(name, "_given", |name| self.attached(name).is_some());
@@ -179,8 +186,8 @@ impl Network {
 /// `net.nodes.csv.gz` for `net.csv.gz`.
 fn nodes_path(path: &Path) -> PathBuf {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let dot = name[..name.to_ascii_lowercase().trim_end_matches(".gz").len()]
-        .rfind('.')
-        .unwrap_or(name.len());
-    path.with_file_name(format!("{}.nodes{}", &name[..dot], &name[dot..]))
+    let unpacked_length = name.to_ascii_lowercase().trim_end_matches(".gz").len();
+    let dot = name[..unpacked_length].rfind('.').unwrap_or(name.len());
+    let (stem, extensions) = name.split_at(dot);
+    path.with_file_name(format!("{stem}.nodes{extensions}"))
 }

@@ -1,43 +1,50 @@
 //! Nodes in groups: pages into entities, and statistics by attribute.
 
-use arrow_array::{ArrayRef, UInt32Array};
+use arrow_array::UInt32Array;
 use arrow_select::take::take;
-use hashbrown::HashMap;
 use linkweave_linkgraph::Node;
 use rayon::prelude::*;
 
-use super::analysis::floats;
+use super::Network;
+use super::columns::{ValueGroups, floats, integers};
 use super::entity_nodes::EntityNodes;
-use super::{Network, integers};
 use crate::join::Entities;
-use crate::table::{Table, amounts, as_text};
+use crate::table::{Table, amounts};
 use crate::{Job, Result};
+
+/// How many URLs a thread matches at a time.
+const URLS_IN_A_TASK: usize = 1 << 12;
 
 /// The links within and between the groups that an attribute makes.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct GroupTables {
-    /// `group`, `size`, `share`, `inside`, `inbound`, `outbound`: largest first.
+    /// A row for each group, largest first: `group`, `size`, `share`, `inside`, `inbound` and `outbound`.
     pub groups: Table,
-    /// `source`, `target`, `observed`, `expected`, `density`.
+    /// The links between two groups: `source`, `target`, `observed`, `expected` and `density`.
     pub links: Table,
     /// Standard modularity, directed if the graph is.
     pub modularity: f64,
 }
 
 impl Network {
-    /// The graph between the entities that this graph's nodes, taken as URLs, belong to; and the weight of
-    /// the links that were dropped because an end belongs to none.
+    /// Takes the nodes as URLs, and gives the network between the entities that they belong to. It also gives the
+    /// weight of the links that were dropped because an end belongs to no entity.
     ///
-    /// A node's identifier is its entity's id, or else the position of the entity's first row. Its
-    /// attributes are that row's cells, and `internal_links`.
+    /// A node's identifier is its entity's id, or else the position of the entity's first row. Its attributes are that
+    /// row's cells, and `internal_links`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a link has a negative weight, or if the job is cancelled.
     pub fn group_by(&self, entities: &Entities, job: &Job) -> Result<(Self, f64)> {
-        self.check_weights(true)?;
+        self.check_weights()?;
         let nodes = EntityNodes::new(entities, job)?;
         let entity_of = self.entities_of(entities, &self.graph.nodes().collect::<Vec<_>>(), job)?;
         let grouped = self.graph.group_by(nodes.builder()?, &entity_of)?;
         let mut network = nodes.network(grouped.graph, grouped.internal)?;
         if self.link_attributes.is_some() {
-            network = network.with_links_of(self, self.graph.is_directed(), |_, link| {
+            network = network.with_links_of(self, self.directedness(), |_, link| {
                 let ends = [entity_of[link.source as usize]?, entity_of[link.target as usize]?];
                 (ends[0] != ends[1]).then_some(ends)
             })?;
@@ -45,7 +52,7 @@ impl Network {
         Ok((network, grouped.dropped))
     }
 
-    /// For each node, its entity, if it is among these and has one.
+    /// For each node of the graph, its entity. It is `None` for a node that has none, or that is not among `nodes`.
     pub(super) fn entities_of(&self, entities: &Entities, nodes: &[Node], job: &Job) -> Result<Vec<Option<Node>>> {
         job.progress().begin("matching pages", "", None)?;
         let urls: Vec<_> = nodes.iter().map(|&node| self.graph.ids().get(node)).collect();
@@ -55,7 +62,7 @@ impl Network {
                 .find_each(urls)
                 .map(|row| Some(entities.entity_of_rows()[row?]))
         };
-        let found: Vec<_> = urls.par_chunks(1 << 12).flat_map_iter(entities_of).collect();
+        let found: Vec<_> = urls.par_chunks(URLS_IN_A_TASK).flat_map_iter(entities_of).collect();
         drop(urls);
         job.progress().check()?;
         let mut entity_of = vec![None; self.graph.node_count()];
@@ -67,6 +74,10 @@ impl Network {
 
     /// The share of [shuffles](linkweave_linkgraph::Graph::modularity_p_value) of an attribute among the nodes whose
     /// groups have as high a modularity as the real ones.
+    ///
+    /// # Errors
+    ///
+    /// As [`group_stats`](Self::group_stats), or if the job is cancelled.
     pub fn modularity_p_value(
         &self,
         attribute: &str,
@@ -75,60 +86,47 @@ impl Network {
         seed: u64,
         job: &Job,
     ) -> Result<f64> {
-        self.check_weights(weighted)?;
-        let (group_of, _) = number_by_size(&self.attribute(attribute, job)?.1)?;
+        self.check_weights_if(weighted)?;
+        let (_, values) = self.attribute(attribute, job)?;
+        let group_of = ValueGroups::of(&values)?.group_of;
         Ok(self
             .graph
             .modularity_p_value(&group_of, weighted, permutations, seed, job.progress())?)
     }
 
     /// Compares the groups that an attribute's values make. Nodes with no value form a group too.
+    ///
+    /// # Errors
+    ///
+    /// As [`attribute`](Self::attribute), or if the weights are used and one is negative.
     pub fn group_stats(&self, attribute: &str, weighted: bool, job: &Job) -> Result<GroupTables> {
-        self.check_weights(weighted)?;
+        self.check_weights_if(weighted)?;
         let (_, values) = self.attribute(attribute, job)?;
-        let (group_of, labels) = number_by_size(&values)?;
+        let ValueGroups {
+            group_of,
+            values: labels,
+        } = ValueGroups::of(&values)?;
         let stats = self.graph.group_stats(&group_of, weighted);
-        let (groups, pairs) = (stats.groups.iter(), stats.pairs.iter());
+        let groups = || stats.groups.iter();
+        let pairs = || stats.pairs.iter();
         let label = |numbers: Vec<u32>| take(&labels, &UInt32Array::from(numbers), None);
         Ok(GroupTables {
             groups: Table::from_columns([
                 ("group", labels.clone()),
-                ("size", integers(groups.clone().map(|group| group.size as u32))),
-                ("share", floats(groups.clone().map(|group| group.share))),
-                ("inside", amounts(groups.clone().map(|group| group.inside))),
-                ("inbound", amounts(groups.clone().map(|group| group.inbound))),
-                ("outbound", amounts(groups.map(|group| group.outbound))),
+                ("size", integers(groups().map(|group| group.size as u32))),
+                ("share", floats(groups().map(|group| group.share))),
+                ("inside", amounts(groups().map(|group| group.inside))),
+                ("inbound", amounts(groups().map(|group| group.inbound))),
+                ("outbound", amounts(groups().map(|group| group.outbound))),
             ])?,
             links: Table::from_columns([
-                ("source", label(pairs.clone().map(|pair| pair.source).collect())?),
-                ("target", label(pairs.clone().map(|pair| pair.target).collect())?),
-                ("observed", amounts(pairs.clone().map(|pair| pair.observed))),
-                ("expected", floats(pairs.clone().map(|pair| pair.expected))),
-                ("density", floats(pairs.map(|pair| pair.density))),
+                ("source", label(pairs().map(|pair| pair.source).collect())?),
+                ("target", label(pairs().map(|pair| pair.target).collect())?),
+                ("observed", amounts(pairs().map(|pair| pair.observed))),
+                ("expected", floats(pairs().map(|pair| pair.expected))),
+                ("density", floats(pairs().map(|pair| pair.density))),
             ])?,
             modularity: stats.modularity,
         })
     }
-}
-
-/// Numbers a column's distinct values, most frequent first. Gives each row's number, and each number's
-/// value, which is null for blank cells.
-pub(super) fn number_by_size(values: &ArrayRef) -> Result<(Vec<u32>, ArrayRef)> {
-    let texts = as_text(values)?;
-    let mut found = HashMap::<&str, (u32, u32)>::new();
-    texts
-        .iter()
-        .zip(0..)
-        .for_each(|(text, row)| found.entry(text.trim()).or_insert((0, row)).0 += 1);
-    let mut found: Vec<_> = found.into_iter().collect();
-    found.sort_unstable_by_key(|&(text, (size, _))| (std::cmp::Reverse(size), text.is_empty(), text));
-    let numbers: HashMap<_, _> = found.iter().map(|&(text, _)| text).zip(0..).collect();
-    let first_rows: UInt32Array = found
-        .iter()
-        .map(|&(text, (_, row))| (!text.is_empty()).then_some(row))
-        .collect();
-    Ok((
-        texts.iter().map(|text| numbers[text.trim()]).collect(),
-        take(values, &first_rows, None)?,
-    ))
 }

@@ -10,7 +10,7 @@ use arrow_schema::DataType;
 use super::Column;
 use crate::table::Table;
 
-/// Of one block of rows. An undirected link counts once for each way, as it does in a builder.
+/// The kept cells of one block of rows. An undirected link counts once for each way, as it does in a builder.
 #[derive(Default)]
 pub(super) struct KeptCells {
     columns: Vec<LargeStringBuilder>,
@@ -35,12 +35,19 @@ impl KeptCells {
     }
 }
 
-/// Of all the tables so far.
+/// The kept columns of all the tables so far.
 #[derive(Default)]
 pub(super) struct KeptColumns {
-    columns: Vec<(String, DataType, LargeStringBuilder)>,
-    /// In order.
+    columns: Vec<KeptColumn>,
+    /// The positions of the links whose weights have lost their minus sign, in order.
     pub negative: Vec<usize>,
+}
+
+struct KeptColumn {
+    name: String,
+    /// The type that it has in every table, or else text.
+    data_type: DataType,
+    texts: LargeStringBuilder,
 }
 
 impl KeptColumns {
@@ -49,14 +56,18 @@ impl KeptColumns {
     }
 
     /// The position of the column of this name, which is added if it is new.
-    pub fn position(&mut self, name: &str, data_type: &DataType) -> usize {
-        let Some(position) = self.columns.iter().position(|(own, ..)| own == name) else {
-            self.columns
-                .push((name.to_owned(), data_type.clone(), LargeStringBuilder::new()));
+    pub fn find_or_add(&mut self, name: &str, data_type: &DataType) -> usize {
+        let Some(position) = self.columns.iter().position(|column| column.name == name) else {
+            self.columns.push(KeptColumn {
+                name: name.to_owned(),
+                data_type: data_type.clone(),
+                texts: LargeStringBuilder::new(),
+            });
             return self.columns.len() - 1;
         };
-        if self.columns[position].1 != *data_type {
-            self.columns[position].1 = DataType::LargeUtf8;
+        let column = &mut self.columns[position];
+        if column.data_type != *data_type {
+            column.data_type = DataType::LargeUtf8;
         }
         position
     }
@@ -64,7 +75,7 @@ impl KeptColumns {
     /// Empties a block's cells into the columns at these positions. Its links come after `links_before` others.
     pub fn append(&mut self, cells: &mut KeptCells, positions: &[usize], links_before: usize) {
         for (own, &position) in cells.columns.iter_mut().zip(positions) {
-            let column = &mut self.columns[position].2;
+            let column = &mut self.columns[position].texts;
             column.append_nulls(links_before - column.len());
             column.extend(&own.finish());
         }
@@ -75,18 +86,16 @@ impl KeptColumns {
 
     /// Each column in the type that it had, unless that cannot be read back from text.
     pub fn finish(self, links: usize) -> Vec<Column> {
+        let strictly = CastOptions {
+            safe: false,
+            ..CastOptions::default()
+        };
         let mut columns = Vec::new();
-        for (name, data_type, mut texts) in self.columns {
-            texts.append_nulls(links - texts.len());
-            let texts: ArrayRef = Arc::new(texts.finish());
-            let strictly = CastOptions {
-                safe: false,
-                ..CastOptions::default()
-            };
-            columns.push(Table::field(
-                &name,
-                cast_with_options(&texts, &data_type, &strictly).unwrap_or(texts),
-            ));
+        for mut column in self.columns {
+            column.texts.append_nulls(links - column.texts.len());
+            let texts: ArrayRef = Arc::new(column.texts.finish());
+            let values = cast_with_options(&texts, &column.data_type, &strictly).unwrap_or(texts);
+            columns.push(Table::field(&column.name, values));
         }
         columns
     }

@@ -13,7 +13,14 @@ use crate::table::{Table, as_text, free_name};
 use crate::{Error, Result};
 
 /// The columns of [`Network::links`] that are no attribute.
-const OWN_COLUMNS: [&str; 3] = ["source", "target", "weight"];
+pub(super) const OWN_COLUMNS: [&str; 3] = ["source", "target", "weight"];
+
+/// Whether the links of a network have a direction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Directedness {
+    Directed,
+    Undirected,
+}
 
 /// A network's links, where they have attributes or negative weights. Two nodes have a row for each distinct set of
 /// values, and the graph has one link for all of those.
@@ -53,7 +60,11 @@ impl Network {
         columns.map(|(field, _)| field.name().clone()).collect()
     }
 
-    /// All the nodes, with the links whose rows in [`links`](Self::links) are marked.
+    /// All the nodes, with the links whose rows in [`links`](Self::links) are true in `keep`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if `keep` does not have one value for each row.
     pub fn keep_links(&self, keep: &[bool]) -> Result<Self> {
         let count = self
             .link_attributes
@@ -65,12 +76,16 @@ impl Network {
                 keep.len()
             )));
         }
-        self.with_links_of(self, self.graph.is_directed(), |row, link| {
+        self.with_links_of(self, self.directedness(), |row, link| {
             keep[row].then_some([link.source, link.target])
         })
     }
 
     /// The network with one row for each pair of nodes, whose weight is the sum of theirs.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a sum of weights is out of range.
     pub fn without_link_attributes(&self) -> Result<Self> {
         match &self.link_attributes {
             Some(own) => self.with_link_table(own.links().collect(), Vec::new()),
@@ -79,11 +94,17 @@ impl Network {
     }
 
     /// The network with no directions. The weights of two opposite links add up.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a sum of weights is out of range.
     pub fn to_undirected(&self) -> Result<Self> {
         if !self.graph.is_directed() {
             return Ok(self.clone());
         }
-        let network = self.with_links_of(self, false, |_, link| Some([link.source, link.target]))?;
+        let network = self.with_links_of(self, Directedness::Undirected, |_, link| {
+            Some([link.source, link.target])
+        })?;
         Ok(Self {
             two_mode: None,
             ..network
@@ -91,6 +112,10 @@ impl Network {
     }
 
     /// The network with a link each way for each undirected one.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the graph would have too many links.
     pub fn to_directed(&self) -> Result<Self> {
         if self.graph.is_directed() {
             return Ok(self.clone());
@@ -109,58 +134,72 @@ impl Network {
                 values,
             });
         }
-        self.with_rows(rows, own.columns.clone(), true)
+        self.with_rows(rows, own.columns.clone(), Directedness::Directed)
     }
 
-    /// Fails if weights are wanted and some are negative.
-    pub(super) fn check_weights(&self, weighted: bool) -> Result<()> {
-        let mut links = self
-            .link_attributes
-            .iter()
-            .filter(|_| weighted)
-            .flat_map(|own| own.links());
-        let Some(Link { source, target, weight }) = links.find(|link| link.weight < 0.0) else {
+    pub(super) fn directedness(&self) -> Directedness {
+        if self.graph.is_directed() {
+            Directedness::Directed
+        } else {
+            Directedness::Undirected
+        }
+    }
+
+    /// Fails if a link has a negative weight.
+    pub(super) fn check_weights(&self) -> Result<()> {
+        let Some(own) = &self.link_attributes else {
             return Ok(());
         };
-        let [source, target] = [source, target].map(|node| quoted(self.graph.ids().get(node)));
+        let Some(link) = own.links().find(|link| link.weight < 0.0) else {
+            return Ok(());
+        };
+        let source = quoted(self.graph.ids().get(link.source));
+        let target = quoted(self.graph.ids().get(link.target));
         Err(Error::Argument(format!(
-            "this uses the weights, and the link from {source} to {target} has the negative weight {weight}: \
-             first filter the links by their weight"
+            "this uses the weights, and the link from {source} to {target} has the negative weight {}: \
+             first filter the links by their weight",
+            link.weight
         )))
     }
 
-    /// These nodes, with the links of another network. `place` gives the new ends of the link in each row, or none.
+    pub(super) fn check_weights_if(&self, weighted: bool) -> Result<()> {
+        if weighted { self.check_weights() } else { Ok(()) }
+    }
+
+    /// These nodes, with the links of another network.
+    ///
+    /// `new_ends` gets each link and its row. It gives the link's new source and target, or `None` to drop it.
     pub(super) fn with_links_of(
         &self,
         other: &Self,
-        directed: bool,
-        place: impl Fn(usize, Link) -> Option<[Node; 2]>,
+        directedness: Directedness,
+        new_ends: impl Fn(usize, Link) -> Option<[Node; 2]>,
     ) -> Result<Self> {
-        let placed = |(row, link): (usize, Link)| {
-            let [source, target] = place(row, link)?;
-            Some(Link {
-                source,
-                target,
-                weight: link.weight,
-            })
+        let moved = |row: usize, link: Link| {
+            let [source, target] = new_ends(row, link)?;
+            Some(Link { source, target, ..link })
         };
         let Some(theirs) = &other.link_attributes else {
-            let links = other.graph.links().enumerate().filter_map(placed);
-            return Ok(self.with_graph(self.graph.with_links(links, directed)?));
+            let links = other
+                .graph
+                .links()
+                .enumerate()
+                .filter_map(|(row, link)| moved(row, link));
+            return Ok(self.with_graph(self.graph.with_links(links, directedness == Directedness::Directed)?));
         };
+
         let mut rows = Vec::new();
-        for (position, row) in theirs.rows.iter().enumerate() {
-            rows.extend(placed((position, row.link)).map(|link| Row {
-                link,
-                values: row.values,
-            }));
+        for (position, &row) in theirs.rows.iter().enumerate() {
+            if let Some(link) = moved(position, row.link) {
+                rows.push(Row { link, ..row });
+            }
         }
-        self.with_rows(rows, theirs.columns.clone(), directed)
+        self.with_rows(rows, theirs.columns.clone(), directedness)
     }
 
     /// The same nodes with these links, each of which has a row in the columns. An undirected link must come once.
     pub(super) fn with_link_table(&self, links: Vec<Link>, columns: Vec<Column>) -> Result<Self> {
-        // Rows are told apart a column at a time, and each is known by the first that equals it.
+        // For each row, the first row that equals it in all the columns so far.
         let mut first_equal = vec![0; links.len()];
         let mut named = Vec::<Column>::new();
         for (field, values) in columns {
@@ -181,10 +220,13 @@ impl Network {
             .zip(first_equal)
             .map(|(link, values)| Row { link, values })
             .collect();
-        self.with_rows(rows, named, self.graph.is_directed())
+        self.with_rows(rows, named, self.directedness())
     }
 
-    fn with_rows(&self, mut rows: Vec<Row>, columns: Vec<Column>, directed: bool) -> Result<Self> {
+    /// The same nodes with these links. Rows with the same ends and the same values are merged, and their weights add
+    /// up.
+    fn with_rows(&self, mut rows: Vec<Row>, columns: Vec<Column>, directedness: Directedness) -> Result<Self> {
+        let directed = directedness == Directedness::Directed;
         for Row { link, .. } in &mut rows {
             if !directed && link.source > link.target {
                 std::mem::swap(&mut link.source, &mut link.target);

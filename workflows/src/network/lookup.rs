@@ -20,6 +20,9 @@ use crate::{Error, Job, Result};
 /// The most nodes that a message lists.
 const LISTED: usize = 5;
 
+/// A shorter text is part of too many names to suggest any.
+const MIN_LETTERS_TO_SUGGEST: usize = 3;
+
 /// The URL prefixes of some nodes. Few callers look for a URL, so they are indexed only when one does.
 #[derive(Debug)]
 pub(crate) struct Addresses {
@@ -68,17 +71,32 @@ impl Addresses {
 
 impl Network {
     /// The node with this identifier, or else the only one that has it as its name or as one of its URLs.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if no node fits, or if several do. The message lists the nearest.
     pub fn node(&self, id: &str) -> Result<Node> {
-        self.graph.ids().find(id).map_or_else(|| Finder::new(self).find(id), Ok)
+        match self.graph.ids().find(id) {
+            Some(node) => Ok(node),
+            None => Finder::new(self).find(id),
+        }
     }
 
     /// The [nodes](Self::node) that a column names.
+    ///
+    /// # Errors
+    ///
+    /// As [`node`](Self::node), for the first cell that fails.
     pub fn nodes_named(&self, chunks: &[ArrayRef]) -> Result<Vec<Node>> {
         let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
         self.nodes_with_ids(texts.iter().flat_map(Texts::iter))
     }
 
     /// The [nodes](Self::node) that these texts name.
+    ///
+    /// # Errors
+    ///
+    /// As [`node`](Self::node), for the first text that fails.
     pub fn nodes_with_ids<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Node>> {
         let ids: Vec<_> = ids.into_iter().collect();
         let found = self.graph.ids().find_all(ids.iter().copied());
@@ -99,26 +117,25 @@ impl Network {
     }
 }
 
-/// Looks for nodes by all but their ids. Each index is made when it is first needed.
+/// Looks for nodes by their names and URLs. Each index is made when it is first needed.
 struct Finder<'a> {
     network: &'a Network,
     names: OnceCell<Option<Texts>>,
-    /// By their [`folded`] names.
+    /// The nodes by their [`folded`] names.
     by_name: OnceCell<HashMap<String, Vec<Node>>>,
-    /// Those whose ids are URLs, by what a matcher compares.
+    /// The nodes whose ids are URLs, by what a matcher compares.
     by_url: OnceCell<HashMap<Prefix, Vec<Node>>>,
     from_attributes: OnceCell<Option<Addresses>>,
 }
 
 impl<'a> Finder<'a> {
     fn new(network: &'a Network) -> Self {
-        let (names, by_name, by_url, from_attributes) = Default::default();
         Self {
             network,
-            names,
-            by_name,
-            by_url,
-            from_attributes,
+            names: OnceCell::new(),
+            by_name: OnceCell::new(),
+            by_url: OnceCell::new(),
+            from_attributes: OnceCell::new(),
         }
     }
 
@@ -130,6 +147,7 @@ impl<'a> Finder<'a> {
         self.only(text, nodes)?.ok_or_else(|| self.no_such_node(text))
     }
 
+    /// The one node among `nodes`, if there is any. Several are an error.
     fn only(&self, text: &str, mut nodes: Vec<Node>) -> Result<Option<Node>> {
         nodes.sort_unstable();
         nodes.dedup();
@@ -148,13 +166,16 @@ impl<'a> Finder<'a> {
 
     fn names(&self) -> Option<&Texts> {
         self.names
-            .get_or_init(|| as_text(&self.network.labels()?.1).ok())
+            .get_or_init(|| as_text(&self.network.label_column()?.1).ok())
             .as_ref()
     }
 
-    /// Those with exactly this name, or else in another letter case, or else with other accents.
+    /// The nodes with exactly this name, or else with it in another letter case, or else with other accents.
     fn with_name(&self, name: &str) -> Vec<Node> {
-        let Some(names) = self.names().filter(|_| !name.is_empty()) else {
+        if name.is_empty() {
+            return Vec::new();
+        }
+        let Some(names) = self.names() else {
             return Vec::new();
         };
         let by_name = self
@@ -178,71 +199,84 @@ impl<'a> Finder<'a> {
                 return Ok(owners.iter().filter_map(|id| ids.find(id)).collect());
             }
         }
-        let key = |url: &str| Prefix::stored(url, Rules::default()).ok();
-        let by_url = self.by_url.get_or_init(|| index(ids.iter().map(key)));
-        let without_fragment = url.split_once('#').map_or(url, |(page, _)| page);
-        if let Some(nodes) = [url, without_fragment]
-            .into_iter()
-            .find_map(|url| by_url.get(&key(url)?))
-        {
+        if let Some(nodes) = self.with_url_as_id(url) {
             return Ok(nodes.clone());
         }
-        // In a graph of actors, hosts or domains, an id stands for all its pages. The narrowest comes first.
+        Ok(self.site_of(url).into_iter().collect())
+    }
+
+    /// The nodes whose ids are this URL, with or without its fragment, in any spelling.
+    fn with_url_as_id(&self, url: &str) -> Option<&Vec<Node>> {
+        let key = |url: &str| Prefix::stored(url, Rules::default()).ok();
+        let by_url = self
+            .by_url
+            .get_or_init(|| index(self.network.graph.ids().iter().map(key)));
+        let without_fragment = url.split_once('#').map_or(url, |(page, _)| page);
+        [url, without_fragment]
+            .into_iter()
+            .find_map(|url| by_url.get(&key(url)?))
+    }
+
+    /// In a graph of actors, hosts or domains, an id stands for all its pages. The narrowest is tried first.
+    fn site_of(&self, url: &str) -> Option<Node> {
+        let ids = self.network.graph.ids();
         let actor = actor(url).ok();
         let is_account = actor.as_ref().is_some_and(|actor| actor.contains('/'));
-        let host = Key::new(url, Rules::default())
-            .ok()
-            .filter(|_| !is_account)
-            .map(|key| key.host().to_owned());
-        if let Some(node) = [host, actor].into_iter().flatten().find_map(|site| ids.find(&site)) {
-            return Ok(vec![node]);
+        if !is_account
+            && let Ok(key) = Key::new(url, Rules::default())
+            && let Some(node) = ids.find(key.host())
+        {
+            return Some(node);
         }
-        let Ok(Some(own)) = domain(url) else {
-            return Ok(Vec::new());
-        };
+        if let Some(actor) = actor
+            && let Some(node) = ids.find(&actor)
+        {
+            return Some(node);
+        }
+
+        let own = domain(url).ok()??;
+        let node = ids.find(&own)?;
         // A platform stands for none of its accounts if other accounts are nodes.
         let is_part =
             |id: &str| id != own && id.contains(&own) && domain(id).is_ok_and(|theirs| theirs.as_ref() == Some(&own));
-        Ok(ids
-            .find(&own)
-            .filter(|_| !ids.iter().any(is_part))
-            .into_iter()
-            .collect())
+        if ids.iter().any(is_part) { None } else { Some(node) }
     }
 
     /// The prefixes of the entities that the graph was made from, or else an attribute with a usual name for them.
     fn addresses(&self) -> Option<&Addresses> {
+        match &self.network.addresses {
+            Some(addresses) => Some(addresses),
+            None => self
+                .from_attributes
+                .get_or_init(|| self.addresses_in_attributes())
+                .as_ref(),
+        }
+    }
+
+    fn addresses_in_attributes(&self) -> Option<Addresses> {
         let network = self.network;
-        let from_attributes = || {
-            let called = |usual: &str| {
-                network
-                    .attributes
-                    .iter()
-                    .find(|(field, _)| loosely(field.name()) == usual)
-            };
-            let (_, prefixes) = USUAL_PREFIX_COLUMNS.concat().into_iter().find_map(called)?;
-            Some(Addresses::new(
-                network.ids(network.graph.nodes()).ok()?,
-                prefixes.clone(),
-                EntityOptions::default(),
-            ))
+        let called = |usual: &str| {
+            network
+                .attributes
+                .iter()
+                .find(|(field, _)| loosely(field.name()) == usual)
         };
-        network
-            .addresses
-            .as_deref()
-            .or_else(|| self.from_attributes.get_or_init(from_attributes).as_ref())
+        let (_, prefixes) = USUAL_PREFIX_COLUMNS.concat().into_iter().find_map(called)?;
+        let ids = network.ids(network.graph.nodes()).ok()?;
+        Some(Addresses::new(ids, prefixes.clone(), EntityOptions::default()))
     }
 
     fn no_such_node(&self, text: &str) -> Error {
         let part = folded(text);
         let mut near = Vec::new();
-        if let Some(by_name) = self.by_name.get().filter(|_| part.chars().count() >= 3) {
-            near.extend(
-                by_name
-                    .iter()
-                    .filter(|(name, _)| name.contains(&part))
-                    .flat_map(|(_, nodes)| nodes),
-            );
+        if part.chars().count() >= MIN_LETTERS_TO_SUGGEST
+            && let Some(by_name) = self.by_name.get()
+        {
+            for (name, nodes) in by_name {
+                if name.contains(&part) {
+                    near.extend(nodes);
+                }
+            }
             near.sort_unstable();
         }
         let advice = if near.is_empty() {
@@ -254,23 +288,26 @@ impl<'a> Finder<'a> {
     }
 
     fn listed(&self, nodes: &[Node]) -> String {
-        let describe = |&node: &Node| {
-            let id = quoted(self.network.graph.ids().get(node));
-            match self
-                .names()
-                .map(|names| names.get(node as usize))
-                .filter(|name| !name.is_empty())
-            {
-                Some(name) => format!("{id} ({})", quoted(name)),
-                None => id,
-            }
-        };
-        let first: Vec<_> = nodes.iter().take(LISTED).map(describe).collect();
-        first.join(", ") + if nodes.len() > LISTED { ", …" } else { "" }
+        let mut items: Vec<_> = nodes.iter().take(LISTED).map(|&node| self.describe(node)).collect();
+        if nodes.len() > LISTED {
+            items.push("…".to_owned());
+        }
+        items.join(", ")
+    }
+
+    /// A node's id, and its name if it has one.
+    fn describe(&self, node: Node) -> String {
+        let id = quoted(self.network.graph.ids().get(node));
+        let name = self.names().map_or("", |names| names.get(node as usize));
+        if name.is_empty() {
+            id
+        } else {
+            format!("{id} ({})", quoted(name))
+        }
     }
 }
 
-/// The nodes that have each key, given each node's.
+/// The nodes that have each key. `keys` has the key of each node in turn.
 fn index<K: Eq + Hash>(keys: impl Iterator<Item = Option<K>>) -> HashMap<K, Vec<Node>> {
     let mut nodes = HashMap::<K, Vec<Node>>::new();
     for (node, key) in (0..).zip(keys) {

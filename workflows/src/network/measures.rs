@@ -1,13 +1,13 @@
-//! Centralities, paths and mixing, with tables for results.
+//! Centralities, communities, paths and mixing, with tables for results.
 
-use arrow_array::ArrayRef;
-use linkweave_linkgraph::{Betweenness, Leiden, Node, PageRank};
+use std::sync::Arc;
 
-use super::analysis::floats;
-use super::groups::number_by_size;
+use arrow_array::{ArrayRef, Int64Array};
+use linkweave_linkgraph::{Betweenness, ForceAtlas2, Leiden, Node, PageRank};
+
+use super::Network;
+use super::columns::{ValueGroups, floats, integers};
 use super::scales::Kind;
-use super::{Network, integers};
-use crate::WarningKind;
 use crate::table::{Table, amounts, as_text};
 use crate::{Job, Result};
 
@@ -15,7 +15,7 @@ use crate::{Job, Result};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ConsensusTable {
-    /// `id`, `community`, `stability`.
+    /// A row for each node: `id`, `community` and `stability`.
     pub table: Table,
     /// Each run's adjusted Rand index with those communities.
     pub agreement: Vec<f64>,
@@ -25,7 +25,7 @@ pub struct ConsensusTable {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Assortativity {
-    /// From −1 to 1, unless the attribute does not vary.
+    /// From −1 to 1. It is `None` if the attribute does not vary.
     pub coefficient: Option<f64>,
     /// Whether the values were taken as numbers, and not as groups.
     pub is_numeric: bool,
@@ -34,75 +34,171 @@ pub struct Assortativity {
 }
 
 impl Network {
-    /// `id`, `betweenness`: best first, ties by id; only the first `top` if given.
+    /// The nodes' betweenness, as `id` and `betweenness`. The best come first, and ties go by id. `top` keeps only the
+    /// first rows.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an option is out of range, if the weights are used and one is negative, or if the job is cancelled.
     pub fn betweenness(&self, betweenness: &Betweenness, top: Option<usize>, job: &Job) -> Result<Table> {
-        self.check_weights(betweenness.is_weighted())?;
+        self.check_weights_if(betweenness.is_weighted())?;
         self.best_first("betweenness", &betweenness.run(&self.graph, job.progress())?, top)
     }
 
-    /// `id`, `harmonic`, in the same order.
+    /// The nodes' harmonic centrality, as `id` and `harmonic`, in the order of [`betweenness`](Self::betweenness).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the weights are used and one is negative, or if the job is cancelled.
     pub fn harmonic(&self, weighted: bool, top: Option<usize>, job: &Job) -> Result<Table> {
-        self.check_weights(weighted)?;
+        self.check_weights_if(weighted)?;
         self.best_first("harmonic", &self.graph.harmonic(weighted, job.progress())?, top)
     }
 
-    /// `id`, `hub`, `authority`: the best authorities first.
+    /// The nodes' HITS scores, as `id`, `hub` and `authority`. The best authorities come first.
+    ///
+    /// # Errors
+    ///
+    /// As [`harmonic`](Self::harmonic).
     pub fn hits(&self, weighted: bool, top: Option<usize>, job: &Job) -> Result<Table> {
-        self.check_weights(weighted)?;
+        self.check_weights_if(weighted)?;
         let hits = self.graph.hits(weighted, job.progress())?;
         let nodes = self.graph.best_first(&hits.authorities, top);
         let columns = [
-            ("hub", of_nodes(&hits.hubs, &nodes)),
-            ("authority", of_nodes(&hits.authorities, &nodes)),
+            ("hub", scores_of(&hits.hubs, &nodes)),
+            ("authority", scores_of(&hits.authorities, &nodes)),
         ];
         self.result(nodes, columns)
     }
 
-    /// `id`, `core`: in the nodes' order, or else the `top` ones, highest first.
+    /// The nodes' core numbers, as `id` and `core`, in the nodes' order. With `top`, only the highest are contributions,
+    /// highest first.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the job is cancelled.
     pub fn cores(&self, top: Option<usize>, job: &Job) -> Result<Table> {
         let cores = self.graph.cores(job.progress())?;
-        let nodes = match top {
-            Some(_) => self
-                .graph
-                .best_first(&cores.iter().copied().map(f64::from).collect::<Vec<_>>(), top),
-            None => self.graph.nodes().collect(),
+        let nodes = if top.is_some() {
+            let scores: Vec<_> = cores.iter().copied().map(f64::from).collect();
+            self.graph.best_first(&scores, top)
+        } else {
+            self.graph.nodes().collect()
         };
         let cores = integers(nodes.iter().map(|&node| cores[node as usize]));
         self.result(nodes, [("core", cores)])
     }
 
-    /// `id`, `distance`: the nodes of a shortest path, from its start. There is no row if there is no path.
+    /// The nodes of a shortest path from its start, as `id` and `distance`. There is no row if there is no path.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the weights are used and one is negative.
     pub fn shortest_path(&self, source: Node, target: Node, weighted: bool) -> Result<Table> {
-        self.check_weights(weighted)?;
+        self.check_weights_if(weighted)?;
         let path = self.graph.shortest_path(source, target, weighted).unwrap_or_default();
         let (nodes, distances): (Vec<_>, Vec<_>) = path.into_iter().unzip();
+        let distances = if weighted {
+            floats(distances)
+        } else {
+            amounts(distances)
+        };
+        self.result(nodes, [("distance", distances)])
+    }
+
+    /// Where a node's rank comes from: a row for each node that links to it, with those that give most first.
+    ///
+    /// The columns are `id`, the `contribution` that it gives, and the `share` of the node's rank that this is.
+    ///
+    /// # Errors
+    ///
+    /// As [`pagerank`](Self::pagerank).
+    pub fn explain(&self, node: Node, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
+        let ranks = self.ranks(pagerank, job)?;
+        let (citing, contributions): (Vec<_>, Vec<_>) =
+            pagerank.contributions(&self.graph, &ranks, node).into_iter().unzip();
+        let order = self.graph.subgraph(&citing).best_first(&contributions, top);
+        let shares = floats(
+            order
+                .iter()
+                .map(|&at| contributions[at as usize] / ranks[node as usize]),
+        );
+        let nodes = order.iter().map(|&at| citing[at as usize]).collect();
         self.result(
             nodes,
-            [(
-                "distance",
-                if weighted {
-                    floats(distances)
-                } else {
-                    amounts(distances)
-                },
-            )],
+            [("contribution", scores_of(&contributions, &order)), ("share", shares)],
         )
     }
 
-    /// `id`, `contribution`, `share`: the nodes that link to one, the rank that each gives it, and the share of its
-    /// rank that this is. Those that give most come first.
-    pub fn explain(&self, node: Node, pagerank: &PageRank, top: Option<usize>, job: &Job) -> Result<Table> {
-        let ranks = self.ranks(pagerank, job)?;
-        let (givers, given): (Vec<_>, Vec<_>) = pagerank.contributions(&self.graph, &ranks, node).into_iter().unzip();
-        let order = self.graph.subgraph(&givers).best_first(&given, top);
-        let shares = floats(order.iter().map(|&at| given[at as usize] / ranks[node as usize]));
-        let nodes = order.iter().map(|&at| givers[at as usize]).collect();
-        self.result(nodes, [("contribution", of_nodes(&given, &order)), ("share", shares)])
+    /// The weak components, as `id` and `component`. They are numbered from 0, from the largest.
+    ///
+    /// # Errors
+    ///
+    /// Fails only if Arrow cannot build a column.
+    pub fn weak_components(&self) -> Result<Table> {
+        let components = integers(self.graph.weak_components());
+        self.result(self.graph.nodes().collect(), [("component", components)])
+    }
+
+    /// The strong components, as `id` and `component`. They are numbered from 0, from the largest.
+    ///
+    /// # Errors
+    ///
+    /// Fails only if Arrow cannot build a column.
+    pub fn strong_components(&self) -> Result<Table> {
+        let components = integers(self.graph.strong_components());
+        self.result(self.graph.nodes().collect(), [("component", components)])
+    }
+
+    /// The communities, as `id` and `community`. They are numbered from 0, from the largest.
+    ///
+    /// # Errors
+    ///
+    /// Fails if an option is out of range, if the weights are used and one is negative, or if the job is cancelled.
+    pub fn communities(&self, leiden: &Leiden, job: &Job) -> Result<Table> {
+        self.check_weights_if(leiden.is_weighted())?;
+        let communities = integers(leiden.run(&self.graph, job.progress())?);
+        self.result(self.graph.nodes().collect(), [("community", communities)])
+    }
+
+    /// The nodes' positions in a layout, as `id`, `x` and `y`.
+    ///
+    /// # Errors
+    ///
+    /// As [`communities`](Self::communities).
+    pub fn layout(&self, layout: &ForceAtlas2, job: &Job) -> Result<Table> {
+        self.check_weights_if(layout.is_weighted())?;
+        let positions = layout.run(&self.graph, job.progress())?;
+        let x = floats(positions.iter().map(|&[x, _]| x));
+        let y = floats(positions.iter().map(|&[_, y]| y));
+        self.result(self.graph.nodes().collect(), [("x", x), ("y", y)])
+    }
+
+    /// One row of figures: `nodes`, `links`, `density`, `components`, `isolated` and `reciprocity`.
+    ///
+    /// # Errors
+    ///
+    /// Fails only if Arrow cannot build the table.
+    pub fn summary(&self) -> Result<Table> {
+        let summary = self.graph.summary();
+        let count = |count: usize| Arc::new(Int64Array::from(vec![count as i64])) as ArrayRef;
+        Table::from_columns([
+            ("nodes", count(summary.nodes)),
+            ("links", count(summary.links)),
+            ("density", floats([summary.density])),
+            ("components", count(summary.components)),
+            ("isolated", count(summary.isolated)),
+            ("reciprocity", floats([summary.reciprocity])),
+        ])
     }
 
     /// The consensus of several runs, and each node's stability in it.
+    ///
+    /// # Errors
+    ///
+    /// As [`communities`](Self::communities).
     pub fn consensus(&self, leiden: &Leiden, runs: usize, job: &Job) -> Result<ConsensusTable> {
-        self.check_weights(leiden.is_weighted())?;
+        self.check_weights_if(leiden.is_weighted())?;
         let found = leiden.consensus(&self.graph, runs, job.progress())?;
         let columns = [
             ("community", integers(found.communities)),
@@ -119,18 +215,24 @@ impl Network {
     /// Unless `numeric` says, the values are taken as numbers where a picture would colour them in order, and
     /// otherwise as groups. For `degree` in a directed graph, sources count by their outdegrees and targets by their
     /// indegrees, as in networkx.
+    ///
+    /// # Errors
+    ///
+    /// As [`attribute`](Self::attribute). It also fails if a value that is taken as a number is none, or if the
+    /// weights are used and one is negative.
     pub fn assortativity(&self, name: &str, numeric: Option<bool>, weighted: bool, job: &Job) -> Result<Assortativity> {
-        self.check_weights(weighted)?;
+        self.check_weights_if(weighted)?;
         let (field, values) = self.attribute(name, job)?;
         let name = field.name();
         let kind = Kind::of(name, self.origin(name).unwrap_or(&values))?;
         let is_numeric = numeric.unwrap_or(kind != Kind::Groups);
-        let is_users = self.attached(name).is_some() && name != "community";
-        let is_a_guess = numeric.is_none() && is_users && kind != Kind::Amounts && are_mostly_numbers(&values)?;
+        let is_from_user = self.attached(name).is_some() && name != "community";
+        let is_a_guess = numeric.is_none() && is_from_user && kind != Kind::Amounts && are_mostly_numbers(&values)?;
         let coefficient = if is_numeric {
             self.numeric_assortativity(name, weighted, job)?
         } else {
-            self.graph.group_assortativity(&number_by_size(&values)?.0, weighted)
+            self.graph
+                .group_assortativity(&ValueGroups::of(&values)?.group_of, weighted)
         };
         Ok(Assortativity {
             coefficient,
@@ -142,41 +244,17 @@ impl Network {
     fn numeric_assortativity(&self, name: &str, weighted: bool, job: &Job) -> Result<Option<f64>> {
         if name == "degree" && self.attached(name).is_none() && self.graph.is_directed() {
             let as_floats = |degrees: Vec<u32>| degrees.into_iter().map(f64::from).collect::<Vec<_>>();
-            let [leaving, arriving] = [self.graph.outdegrees(), self.graph.indegrees()].map(as_floats);
+            let leaving = as_floats(self.graph.outdegrees());
+            let arriving = as_floats(self.graph.indegrees());
             return Ok(self.graph.numeric_assortativity(&leaving, &arriving, weighted));
         }
         let numbers = self.scores(name, job)?;
         Ok(self.graph.numeric_assortativity(&numbers, &numbers, weighted))
     }
 
-    /// All the nodes, with the links that pass the [disparity filter](linkweave_linkgraph::Graph::backbone).
-    pub fn backbone(&self, alpha: f64, job: &Job) -> Result<Self> {
-        self.check_weights(true)?;
-        let backbone = self.graph.backbone(alpha)?;
-        let mut weights = self.graph.links().map(|link| link.weight);
-        if backbone.link_count() == 0
-            && weights
-                .next()
-                .is_some_and(|first| weights.all(|weight| weight == first))
-        {
-            job.warn(
-                WarningKind::Empty,
-                "the backbone is empty, since all the links have the same weight".to_owned(),
-            );
-        }
-        if self.link_attributes.is_none() {
-            return Ok(self.with_graph(backbone));
-        }
-        self.with_links_of(self, backbone.is_directed(), |_, link| {
-            backbone
-                .weight(link.source, link.target)
-                .map(|_| [link.source, link.target])
-        })
-    }
-
     pub(super) fn best_first(&self, name: &str, scores: &[f64], top: Option<usize>) -> Result<Table> {
         let nodes = self.graph.best_first(scores, top);
-        let scores = of_nodes(scores, &nodes);
+        let scores = scores_of(scores, &nodes);
         self.result(nodes, [(name, scores)])
     }
 }
@@ -187,6 +265,6 @@ fn are_mostly_numbers(values: &ArrayRef) -> Result<bool> {
     Ok(2 * filled().filter(|text| text.parse::<f64>().is_ok()).count() > filled().count())
 }
 
-fn of_nodes(scores: &[f64], nodes: &[Node]) -> ArrayRef {
+fn scores_of(scores: &[f64], nodes: &[Node]) -> ArrayRef {
     floats(nodes.iter().map(|&node| scores[node as usize]))
 }

@@ -23,6 +23,13 @@ pub(super) const DIVERGING: [&str; 11] = [
 const SPARE: [&str; 9] = [
     "#ee7733", "#0077bb", "#cc3311", "#663300", "#ee3377", "#aadd55", "#222222", "#ffaabb", "#9977ee",
 ];
+
+/// In radians. Hues that are this far apart stay distinct for longest.
+const GOLDEN_ANGLE: f64 = 2.399_963;
+/// The mean of the three channels, in each shade of the colours that come after the spare ones.
+const SHADES: [f64; 3] = [110.0, 150.0, 185.0];
+/// How far a channel of such a colour goes from its shade.
+const CHROMA: f64 = 70.0;
 /// The colours of a corpus's statuses.
 pub const STATUS_COLORS: [(&str, &str); 4] = [
     ("IN", PALETTE[1]),
@@ -32,7 +39,8 @@ pub const STATUS_COLORS: [(&str, &str); 4] = [
 ];
 
 /// Red, green and blue. It is read and written as `#rrggbb`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a colour is its three channels")]
 pub struct Color(pub [u8; 3]);
 
 /// The colours that a picture is to use.
@@ -44,7 +52,7 @@ pub enum Palette {
     Usual,
     /// For groups, a colour for each of the largest. For numbers, even steps from the lowest to the highest.
     List(Vec<Color>),
-    /// The same for numbers. Groups get colours spread evenly along it.
+    /// For numbers, even steps from the lowest to the highest. Groups get colours spread evenly along those steps.
     Gradient(Vec<Color>),
     /// A colour for each of some values, as text. Other values are grey.
     ByValue(Vec<(String, Color)>),
@@ -58,7 +66,7 @@ impl Color {
         texts.iter().filter_map(|text| text.parse().ok()).collect()
     }
 
-    /// The colour at a place from 0 to 1 along some even steps, of which there must be one.
+    /// The colour at a place from 0 to 1 along some even steps. There must be at least one step.
     pub(super) fn along(steps: &[Self], place: f64) -> Self {
         let position = place.clamp(0.0, 1.0) * (steps.len() - 1) as f64;
         let [before, after] = [position.floor(), position.ceil()].map(|step| steps[step as usize].0.map(f64::from));
@@ -70,10 +78,10 @@ impl Color {
         if let Some(color) = SPARE.get(number).and_then(|text| text.parse().ok()) {
             return color;
         }
-        // Hues a golden angle apart, in three shades.
-        let hue = number as f64 * 2.399_963;
-        let shade = [110.0, 150.0, 185.0][number % 3];
-        Self([0.0, 1.0, 2.0].map(|third| (shade + 70.0 * (hue + third * std::f64::consts::TAU / 3.0).cos()) as u8))
+        let hue = number as f64 * GOLDEN_ANGLE;
+        let shade = SHADES[number % SHADES.len()];
+        let channel = |third: f64| (shade + CHROMA * (hue + third * std::f64::consts::TAU / 3.0).cos()) as u8;
+        Self([0.0, 1.0, 2.0].map(channel))
     }
 }
 
@@ -81,15 +89,18 @@ impl FromStr for Color {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let is_hex = |digits: &&str| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let number = text
-            .strip_prefix('#')
-            .filter(is_hex)
-            .and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let number =
-            number.ok_or_else(|| Error::Argument(format!("{} is not a colour such as #cc6677", quoted(text))))?;
-        let [_, red, green, blue] = number.to_be_bytes();
-        Ok(Self([red, green, blue]))
+        if let Some(digits) = text.strip_prefix('#')
+            && digits.len() == 6
+            && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
+            && let Ok(number) = u32::from_str_radix(digits, 16)
+        {
+            let [_, red, green, blue] = number.to_be_bytes();
+            return Ok(Self([red, green, blue]));
+        }
+        Err(Error::Argument(format!(
+            "{} is not a colour such as #cc6677",
+            quoted(text)
+        )))
     }
 }
 

@@ -5,8 +5,8 @@
 use arrow_array::{Array, ArrayRef};
 use hashbrown::{HashMap, HashSet};
 
-use super::attributes::as_numbers;
-use super::groups::number_by_size;
+use super::columns::{ValueGroups, as_numbers};
+
 use super::palette::{Color, DIVERGING, PALETTE, Palette, RISING, STATUS_COLORS};
 use crate::table::as_text;
 use crate::{Error, Result};
@@ -32,9 +32,9 @@ const GROUP_WORDS: [&str; 10] = [
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Coloring {
-    /// The attribute that they follow.
+    /// The attribute that the colours follow.
     pub attribute: String,
-    /// One for each node.
+    /// A colour for each node.
     pub colors: Vec<Color>,
     /// What a legend is to show.
     pub key: Key,
@@ -42,6 +42,7 @@ pub struct Coloring {
 
 /// What the colours of a picture mean.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Key {
     /// Each colour is a group.
     Groups {
@@ -79,28 +80,33 @@ impl Kind {
         if values.data_type().is_floating() {
             return Ok(Self::Amounts);
         }
-        let texts = as_text(values)?;
-        let mut distinct = HashSet::new();
-        let mut filled = texts.iter().map(str::trim).filter(|text| !text.is_empty());
-        let are_many = filled.any(|text| distinct.insert(text) && distinct.len() > PALETTE.len());
         let name = name.to_lowercase();
-        let mut words = name
-            .split(|letter: char| !letter.is_alphanumeric())
-            .map(|word| GROUP_WORDS.contains(&word));
-        Ok(if are_many {
+        let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+        let is_group_word = |word: &str| GROUP_WORDS.contains(&word);
+
+        if has_more_values_than_colors(values)? {
             // `group_size` is an amount, and `my_group` is not. A CSV's numbers are text.
-            let is_code = words.next_back() == Some(true);
+            let is_code = words.next_back().is_some_and(is_group_word);
             if !is_code && as_numbers(&name, values).is_ok() {
-                Self::Amounts
-            } else {
-                Self::Groups
+                return Ok(Self::Amounts);
             }
-        } else if values.data_type().is_numeric() && !words.any(|is_group_word| is_group_word) {
-            Self::Counts
-        } else {
-            Self::Groups
-        })
+        } else if values.data_type().is_numeric() && !words.any(is_group_word) {
+            return Ok(Self::Counts);
+        }
+        Ok(Self::Groups)
     }
+}
+
+fn has_more_values_than_colors(values: &ArrayRef) -> Result<bool> {
+    let texts = as_text(values)?;
+    let mut distinct = HashSet::new();
+    for text in texts.iter().map(str::trim).filter(|text| !text.is_empty()) {
+        distinct.insert(text);
+        if distinct.len() > PALETTE.len() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// An attribute to colour by.
@@ -129,8 +135,8 @@ impl Scale<'_> {
             (_, Some(_)) => self.in_gradient(values)?,
             (_, None) => match Kind::of(self.name, self.origin)? {
                 Kind::Amounts => self.in_gradient(values)?,
-                Kind::Counts => in_groups(values, self.of_counts()?)?,
-                Kind::Groups => in_groups(values, self.of_groups(values)?)?,
+                Kind::Counts => in_groups(values, self.legend_of_counts()?)?,
+                Kind::Groups => in_groups(values, self.legend_of_groups(values)?)?,
             },
         };
         Ok(Coloring {
@@ -167,12 +173,16 @@ impl Scale<'_> {
             high = center + reach;
         }
         let steps = self.steps();
-        let color = |&number: &f64| match number.is_finite() {
-            true => Color::along(&steps, if high > low { (number - low) / (high - low) } else { 0.5 }),
-            false => Color::NO_VALUE,
+        let color = |&number: &f64| {
+            if !number.is_finite() {
+                return Color::NO_VALUE;
+            }
+            let place = if high > low { (number - low) / (high - low) } else { 0.5 };
+            Color::along(&steps, place)
         };
+        let colors = numbers.iter().map(color).collect();
         Ok((
-            numbers.iter().map(color).collect(),
+            colors,
             Key::Gradient {
                 low,
                 high,
@@ -182,9 +192,9 @@ impl Scale<'_> {
         ))
     }
 
-    /// Colours that rise as the numbers do.
-    fn of_counts(&self) -> Result<Vec<(String, Color)>> {
-        let (_, distinct) = number_by_size(self.origin)?;
+    /// A legend for a few whole numbers, whose colours rise as the numbers do.
+    fn legend_of_counts(&self) -> Result<Vec<(String, Color)>> {
+        let distinct = ValueGroups::of(self.origin)?.values;
         let texts = as_text(&distinct)?;
         let mut counts: Vec<_> = as_numbers(self.name, &distinct)?
             .into_iter()
@@ -201,14 +211,21 @@ impl Scale<'_> {
             .collect())
     }
 
-    /// A value's colour follows from its place by size in the origin. Of those present, the first get theirs.
-    fn of_groups(&self, values: &ArrayRef) -> Result<Vec<(String, Color)>> {
-        let [of_origin, present] = [self.origin, values].map(|values| as_text(&number_by_size(values)?.1));
-        let (of_origin, present) = (of_origin?, present?);
-        let mut seen = HashSet::<_>::from([""]);
-        let mut order: Vec<_> = of_origin.iter().chain(present.iter()).map(str::trim).collect();
-        order.retain(|&text| seen.insert(text));
+    /// A legend for the groups among `values`.
+    ///
+    /// A value's colour follows from its place by size in the origin. Only as many values get a colour as the palette has.
+    fn legend_of_groups(&self, values: &ArrayRef) -> Result<Vec<(String, Color)>> {
+        let of_origin = as_text(&ValueGroups::of(self.origin)?.values)?;
+        let present = as_text(&ValueGroups::of(values)?.values)?;
+        let mut seen = HashSet::new();
+        let mut order = Vec::new();
+        for text in of_origin.iter().chain(present.iter()).map(str::trim) {
+            if !text.is_empty() && seen.insert(text) {
+                order.push(text);
+            }
+        }
 
+        let is_status = |text: &&str| STATUS_COLORS.iter().any(|(status, _)| status == text);
         let colors = match self.palette {
             Palette::List(colors) => colors.clone(),
             Palette::Gradient(steps) => {
@@ -217,33 +234,33 @@ impl Scale<'_> {
                     .map(|place| Color::along(steps, place as f64 / (count - 1) as f64))
                     .collect()
             }
-            _ if order
-                .iter()
-                .all(|text| STATUS_COLORS.iter().any(|(status, _)| status == text)) =>
-            {
-                return STATUS_COLORS
-                    .iter()
-                    .map(|&(status, color)| Ok((status.to_owned(), color.parse()?)))
-                    .collect();
+            Palette::Usual | Palette::ByValue(_) => {
+                if order.iter().all(is_status) {
+                    return status_legend();
+                }
+                Color::all(&PALETTE)
             }
-            _ => Color::all(&PALETTE),
         };
+
         let present: HashSet<_> = present.iter().map(str::trim).collect();
+        let shown = order.into_iter().enumerate().filter(|(_, text)| present.contains(text));
         let mut legend = Vec::new();
-        for (place, text) in order
-            .into_iter()
-            .enumerate()
-            .filter(|(_, text)| present.contains(text))
-            .take(colors.len())
-        {
-            let color = colors
-                .get(place)
-                .copied()
-                .unwrap_or_else(|| Color::spare(place - colors.len()));
+        for (place, text) in shown.take(colors.len()) {
+            let color = match colors.get(place) {
+                Some(&color) => color,
+                None => Color::spare(place - colors.len()),
+            };
             legend.push((text.to_owned(), color));
         }
         Ok(legend)
     }
+}
+
+fn status_legend() -> Result<Vec<(String, Color)>> {
+    STATUS_COLORS
+        .iter()
+        .map(|&(status, color)| Ok((status.to_owned(), color.parse()?)))
+        .collect()
 }
 
 /// Gives values the colours of a legend, and leaves out of it those that no node has.
@@ -251,13 +268,14 @@ fn in_groups(values: &ArrayRef, mut legend: Vec<(String, Color)>) -> Result<(Vec
     let texts = as_text(values)?;
     let named: HashMap<_, _> = legend.iter().map(|(text, _)| text.trim().to_owned()).zip(0..).collect();
     let others = legend.len() as u32;
+    let no_value = others + 1;
     legend.extend([
         (OTHERS.to_owned(), Color::OTHERS),
         (NO_VALUE.to_owned(), Color::NO_VALUE),
     ]);
     let place = |text: &str| {
         if text.is_empty() {
-            others + 1
+            no_value
         } else {
             named.get(text).copied().unwrap_or(others)
         }
@@ -288,7 +306,10 @@ fn in_groups(values: &ArrayRef, mut legend: Vec<(String, Color)>) -> Result<(Vec
 
 /// The colours that a column holds as text, unless one of its values is no colour.
 pub(super) fn own_colors(values: &ArrayRef) -> Option<Vec<Color>> {
-    let texts = as_text(values).ok().filter(|_| values.null_count() < values.len())?;
+    if values.null_count() == values.len() {
+        return None;
+    }
+    let texts = as_text(values).ok()?;
     texts
         .iter()
         .map(|text| {

@@ -1,14 +1,15 @@
 //! Who shares what: entities at one end of the links, and the projection on either end.
 
-use arrow_array::{Array, UInt32Array};
+use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_schema::DataType;
 use arrow_select::take::take;
 use hashbrown::HashSet;
-use linkweave_linkgraph::{self as linkgraph, GraphBuilder, Node, Projection, Side};
+use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, Node, Projection, Side};
 
-use super::attributes::keep_where_absent;
+use super::Network;
+use super::columns::{integers, keep_where_absent};
 use super::entity_nodes::EntityNodes;
-use super::{Network, integers};
+use super::link_attributes::Directedness;
 use crate::WarningKind;
 use crate::job::{Cases, counted, grouped, quoted};
 use crate::join::Entities;
@@ -17,6 +18,10 @@ use crate::{Error, Job, Result};
 
 /// What a projection needs, to give each end of a two-mode network the identifiers that it had.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(
+    clippy::exhaustive_structs,
+    reason = "callers store it field by field, and a projection needs them all"
+)]
 pub struct TwoMode {
     /// The end that is entities.
     pub entities: Side,
@@ -32,13 +37,18 @@ impl Network {
     ///
     /// All ids are then text, and the attribute `node_type` is `entity`, or else `source` or `target`. A node that has
     /// the id of an entity stays apart from it, as `ID (source)` or `ID (target)`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if the graph is undirected, if a link has a negative weight, or if an entity already has an
+    /// id such as `ID (source)`. It also fails if the job is cancelled.
     pub fn group_side(&self, entities: &Entities, side: Side, job: &Job) -> Result<(Self, f64)> {
         if !self.graph.is_directed() {
             return Err(Error::Argument(
                 "an undirected link has no source or target: group both its ends".into(),
             ));
         }
-        self.check_weights(true)?;
+        self.check_weights()?;
         let mut nodes = EntityNodes::new(entities, job)?;
         let two_mode = TwoMode {
             entities: side,
@@ -54,25 +64,29 @@ impl Network {
         }
         let staying: Vec<_> = self.graph.nodes().filter(|&node| stays[node as usize]).collect();
         let mut builder = nodes.builder()?;
-        let new_numbers = self.add_apart(&staying, &nodes, &mut builder, opposite(side), job)?;
+        let new_numbers = self.add_beside_entities(&staying, &nodes, &mut builder, opposite(side), job)?;
 
         let mut network = nodes.with_cells(builder.build())?;
-        network.take_attributes(self, &staying, nodes.ids.len(), opposite(side))?;
+        network.copy_attributes(self, &staying, nodes.ids.len(), opposite(side))?;
         network.two_mode = Some(two_mode);
         let ends = |link: linkgraph::Link| match side {
             Side::Source => Some([entity_of[link.source as usize]?, new_numbers[link.target as usize]]),
             Side::Target => Some([new_numbers[link.source as usize], entity_of[link.target as usize]?]),
         };
-        let dropped = self
-            .graph
-            .links()
-            .filter(|&link| ends(link).is_none())
-            .fold(0.0, |sum, link| sum + link.weight);
-        Ok((network.with_links_of(self, true, |_, link| ends(link))?, dropped))
+        let mut dropped = 0.0;
+        for link in self.graph.links() {
+            if ends(link).is_none() {
+                dropped += link.weight;
+            }
+        }
+        Ok((
+            network.with_links_of(self, Directedness::Directed, |_, link| ends(link))?,
+            dropped,
+        ))
     }
 
-    /// Adds these nodes after the entities. Gives the new number of each, by its old one.
-    fn add_apart(
+    /// Adds these nodes after the entities, and gives each one's new number, by its old number.
+    fn add_beside_entities(
         &self,
         nodes: &[Node],
         entities: &EntityNodes,
@@ -112,9 +126,9 @@ impl Network {
     }
 
     /// Gives the nodes after the entities the attributes that they had in another network, and all their type.
-    fn take_attributes(&mut self, other: &Self, staying: &[Node], entity_count: usize, side: Side) -> Result<()> {
+    fn copy_attributes(&mut self, other: &Self, staying: &[Node], entity_count: usize, side: Side) -> Result<()> {
         let rows: UInt32Array = std::iter::repeat_n(None, entity_count)
-            .chain(staying.iter().map(|&n| Some(n)))
+            .chain(staying.iter().map(|&node| Some(node)))
             .collect();
         for (field, values) in &other.attributes {
             let mut values = take(values, &rows, None)?;
@@ -131,40 +145,27 @@ impl Network {
     /// The undirected network of the nodes at one end of the links, joined where they have neighbours in common.
     ///
     /// They keep their attributes, and gain `sources` or `targets`: how many nodes each had at the other end.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the projection would have more links than its limit, if one of its options is out of range, or if the
+    /// job is cancelled.
     pub fn project(&self, projection: &Projection, job: &Job) -> Result<Self> {
         let side = projection.side();
-        let mut graph = projection
+        let graph = projection
             .run(&self.graph, job.progress())
-            .map_err(|error| self.explained(error))?;
+            .map_err(|error| self.explain_projection_error(error))?;
         let (nodes, degrees) = projection.nodes(&self.graph);
-        let mut id_type = self.id_type.clone();
-        if let Some(two_mode) = self.two_mode {
-            let mut ids = GraphBuilder::new();
-            if two_mode.entities != side {
-                ids.add_nodes(
-                    graph
-                        .ids()
-                        .iter()
-                        .map(|id| id.strip_suffix(mark_of(side)).unwrap_or(id)),
-                )?;
-                graph = ids.rename(graph)?;
-            } else if two_mode.has_integer_ids {
-                ids.integer_ids(true).add_nodes(graph.ids().iter())?;
-                let fits_signed = graph.ids().iter().all(|id| id.parse::<i64>().is_ok());
-                id_type = if fits_signed { DataType::Int64 } else { DataType::UInt64 };
-                graph = ids.rename(graph)?;
-            }
-        }
-        let mut network = Self {
-            id_type,
-            two_mode: None,
-            ..self.of_nodes(graph, &nodes)?
-        };
+        let (graph, id_type) = self.restore_ids(graph, side)?;
+
+        let mut network = self.with_graph_of_nodes(graph, &nodes)?;
+        network.id_type = id_type;
+        network.two_mode = None;
         if let Some(two_mode) = self.two_mode {
             if two_mode.entities != side {
                 network.addresses = None;
             }
-            // Those of the other end's nodes.
+            // An attribute that is all nulls belongs to the nodes at the other end.
             network
                 .attributes
                 .retain(|(field, values)| field.name() != NODE_TYPE && values.null_count() < values.len());
@@ -174,12 +175,37 @@ impl Network {
         Ok(network)
     }
 
-    /// What it knows of its two ends, if [`group_side`](Self::group_side) made it.
+    /// Gives a projection's nodes the ids that they had before [`group_side`](Self::group_side), and tells their type.
+    fn restore_ids(&self, graph: Graph, side: Side) -> Result<(Graph, DataType)> {
+        let Some(two_mode) = self.two_mode else {
+            return Ok((graph, self.id_type.clone()));
+        };
+        let mut ids = GraphBuilder::new();
+        if two_mode.entities != side {
+            ids.add_nodes(
+                graph
+                    .ids()
+                    .iter()
+                    .map(|id| id.strip_suffix(mark_of(side)).unwrap_or(id)),
+            )?;
+            Ok((ids.rename(graph)?, self.id_type.clone()))
+        } else if two_mode.has_integer_ids {
+            ids.integer_ids(true).add_nodes(graph.ids().iter())?;
+            let fits_signed = graph.ids().iter().all(|id| id.parse::<i64>().is_ok());
+            let id_type = if fits_signed { DataType::Int64 } else { DataType::UInt64 };
+            Ok((ids.rename(graph)?, id_type))
+        } else {
+            Ok((graph, self.id_type.clone()))
+        }
+    }
+
+    /// Which end is entities, if [`group_side`](Self::group_side) made this network.
     pub fn two_mode(&self) -> Option<TwoMode> {
         self.two_mode
     }
 
-    /// The same network, knowing that again after it was stored as tables.
+    /// The same network with its [`two_mode`](Self::two_mode) set again, after it was stored as tables.
+    #[must_use]
     pub fn with_two_mode(&self, two_mode: TwoMode) -> Self {
         Self {
             two_mode: Some(two_mode),
@@ -187,13 +213,13 @@ impl Network {
         }
     }
 
-    /// Under another name, if the user has an attribute of this one.
-    fn add_attribute(&mut self, name: &str, values: arrow_array::ArrayRef) {
+    /// Adds an attribute. It gets another name if the user has an attribute of this one.
+    fn add_attribute(&mut self, name: &str, values: ArrayRef) {
         let name = free_name(name, "", |name| self.attached(name).is_some());
         self.attributes.push(Table::field(&name, values));
     }
 
-    fn explained(&self, error: linkgraph::Error) -> Error {
+    fn explain_projection_error(&self, error: linkgraph::Error) -> Error {
         let linkgraph::Error::TooManyPairs { limit, hub, degree } = error else {
             return error.into();
         };

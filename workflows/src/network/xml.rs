@@ -40,6 +40,7 @@ fn column(Attribute { name, values }: Attribute) -> Column {
     Table::field(&name, values)
 }
 
+/// Writes a network with `format`, which chooses GEXF or GraphML. `looks` are drawn, but are not attributes.
 pub(super) fn write(
     network: &Network,
     looks: &[Column],
@@ -63,7 +64,7 @@ pub(super) fn write(
     Output::file(path)?.fill(|output, _| {
         let outcome = format(
             writer,
-            &mut Counted {
+            &mut ProgressWriter {
                 output,
                 progress: job.progress(),
             },
@@ -74,42 +75,44 @@ pub(super) fn write(
 }
 
 fn attribute((field, array): &Column) -> Result<Attribute> {
-    let as_integers = || {
-        cast(array, &DataType::Int64)
-            .ok()
-            .filter(|cast| cast.null_count() == array.null_count())
-    };
-    let values = match (
-        array.data_type(),
-        array.data_type().is_integer().then(as_integers).flatten(),
-    ) {
-        (_, Some(integers)) => Values::Integer(integers.as_primitive::<Int64Type>().iter().collect()),
-        (DataType::Boolean, _) => Values::Boolean(array.as_boolean().iter().collect()),
-        (float, _) if float.is_floating() => Values::Float(
-            cast(array, &DataType::Float64)?
-                .as_primitive::<Float64Type>()
-                .iter()
-                .collect(),
-        ),
-        _ => Values::Text(
-            as_text(array)?
-                .iter()
-                .map(|text| (!text.is_empty()).then(|| text.to_owned()))
-                .collect(),
-        ),
-    };
     Ok(Attribute {
         name: field.name().clone(),
-        values,
+        values: values_of(array)?,
     })
 }
 
-struct Counted<'a> {
+fn values_of(array: &ArrayRef) -> Result<Values> {
+    let data_type = array.data_type();
+    // An integer that does not fit becomes a null in the cast. Such a column is written as text.
+    if data_type.is_integer()
+        && let Ok(integers) = cast(array, &DataType::Int64)
+        && integers.null_count() == array.null_count()
+    {
+        return Ok(Values::Integer(integers.as_primitive::<Int64Type>().iter().collect()));
+    }
+    if *data_type == DataType::Boolean {
+        return Ok(Values::Boolean(array.as_boolean().iter().collect()));
+    }
+    if data_type.is_floating() {
+        let floats = cast(array, &DataType::Float64)?;
+        return Ok(Values::Float(floats.as_primitive::<Float64Type>().iter().collect()));
+    }
+    let texts = as_text(array)?;
+    Ok(Values::Text(
+        texts
+            .iter()
+            .map(|text| (!text.is_empty()).then(|| text.to_owned()))
+            .collect(),
+    ))
+}
+
+/// A writer that counts its bytes as a job's progress, and fails once the job is cancelled.
+struct ProgressWriter<'a> {
     output: &'a mut Output,
     progress: &'a Progress,
 }
 
-impl Write for Counted<'_> {
+impl Write for ProgressWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.progress.advance(bytes.len() as u64).map_err(io::Error::other)?;
         self.output.write(bytes)

@@ -12,7 +12,7 @@ use crate::{Error, Job, Result};
 
 /// Small enough to be still in the cache when it is parsed. It is also the limit on a line.
 const BLOCK_BYTES: usize = 1 << 19;
-/// One unpacks the next block while the other parses. More would only wait for their turn to unpack.
+/// One thread unpacks the next block while the other parses. More would only wait for their turn to unpack.
 const THREADS_FOR_A_FILE: usize = 2;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -20,6 +20,15 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(super) struct BadRow {
     pub line: u32,
     pub cause: String,
+}
+
+impl BadRow {
+    pub fn new(line: u32, cause: impl Into<String>) -> Self {
+        Self {
+            line,
+            cause: cause.into(),
+        }
+    }
 }
 
 /// What is done with each block. Blocks of different files come in no fixed order.
@@ -39,10 +48,10 @@ struct Block<Found> {
     buffer: Vec<u8>,
     length: usize,
     found: Found,
-    lines: Option<Result<u32, BadRow>>,
+    line_count: Option<Result<u32, BadRow>>,
 }
 
-/// Takes several files at once. The first failure stops them all.
+/// Runs a pass over all the shards, several at once. The first failure stops them all.
 pub(super) fn read_all(shards: &Shards, step: &str, pass: &impl Pass, job: &Job) -> Result<()> {
     job.progress().begin(step, "B", Some(shards.bytes))?;
     let threads = rayon::current_num_threads();
@@ -50,18 +59,22 @@ pub(super) fn read_all(shards: &Shards, step: &str, pass: &impl Pass, job: &Job)
     let has_failed = AtomicBool::new(false);
     let read_files = || -> Result<()> {
         while let Some(path) = shards.files.get(next_file.fetch_add(1, Relaxed)) {
-            read_file(path, threads.min(THREADS_FOR_A_FILE), pass, &has_failed, job)
-                .inspect_err(|_| has_failed.store(true, Relaxed))?;
+            if let Err(error) = read_file(path, threads.min(THREADS_FOR_A_FILE), pass, &has_failed, job) {
+                has_failed.store(true, Relaxed);
+                return Err(error);
+            }
         }
         Ok(())
     };
     thread::scope(|scope| {
-        let readers: Vec<_> = (0..threads.min(shards.files.len()))
-            .map(|_| scope.spawn(read_files))
-            .collect();
-        readers
-            .into_iter()
-            .try_for_each(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let mut readers = Vec::new();
+        for _ in 0..threads.min(shards.files.len()) {
+            readers.push(scope.spawn(read_files));
+        }
+        for reader in readers {
+            reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        Ok(())
     })
 }
 
@@ -80,13 +93,13 @@ fn read_file<P: Pass>(path: &Path, threads: usize, pass: &P, has_failed: &Atomic
             Ok(block.length > 0)
         },
         |block| {
-            block.lines = Some(pass.parse(&block.buffer[..block.length], &mut block.found));
+            block.line_count = Some(pass.parse(&block.buffer[..block.length], &mut block.found));
             Ok(())
         },
         |block| {
             // Only here, in order, is it known at which line the block begins.
             let locate = |bad: BadRow| fault(path, lines_done + u64::from(bad.line), bad.cause);
-            let count = block.lines.take().unwrap_or(Ok(0)).map_err(locate)?;
+            let count = block.line_count.take().unwrap_or(Ok(0)).map_err(locate)?;
             pass.keep(&mut block.found).map_err(locate)?;
             lines_done += u64::from(count);
             Ok(())
@@ -105,19 +118,21 @@ pub(super) fn first_row<T>(path: &Path, read: impl Fn(&[u8]) -> Result<T, String
             return read(line).map(Some).map_err(|cause| fault(path, number, cause));
         }
     }
-    lines.finish(path, 0, job).map(|()| None)
+    lines.finish(path, 0, job)?;
+    Ok(None)
 }
 
 fn fault(path: &Path, lines_before: u64, cause: String) -> Error {
     Error::input(format!("{}, line {}", path.display(), lines_before + 1), cause)
 }
 
+/// A file that is read in blocks of whole lines.
 struct Lines {
     bytes: Bytes,
     /// The start of the line that the last block stopped in.
     carried: Vec<u8>,
     has_begun: bool,
-    /// Why there is no more to read. It is told after the lines before it, so that it has its line.
+    /// Why there is no more to read. A failure is reported after the lines before it, when its line number is known.
     end: Option<End>,
 }
 
@@ -172,6 +187,7 @@ impl Lines {
         whole
     }
 
+    /// Fails if the reading ended before the end of the file.
     fn finish(self, path: &Path, lines_done: u64, job: &Job) -> Result<()> {
         match self.end {
             None | Some(End::Whole) => Ok(()),

@@ -5,23 +5,24 @@ use std::sync::{Mutex, PoisonError};
 use super::blocks::{self, BadRow, Pass};
 use super::rows;
 use super::shards::Shards;
-use super::tally::{Counted, Tally};
+use super::tally::{CountedLink, Tally};
 use super::vertices::Vertices;
 use crate::WarningKind;
 use crate::job::grouped;
 use crate::{Error, Job, Result};
 
 /// The edges that lead to an entity.
-pub(super) struct Kept {
-    pub between_entities: Vec<Counted>,
-    /// Their sources are still vertices.
-    pub from_neighbours: Vec<Counted>,
+pub(super) struct KeptEdges {
+    pub between_entities: Vec<CountedLink>,
+    /// The sources of these links are still vertices, and not yet nodes.
+    pub from_neighbours: Vec<CountedLink>,
     /// For each entity, the edges between its own vertices.
     pub internal: Vec<u64>,
     /// How many other edges there were.
     pub dropped: u64,
 }
 
+/// Fails if a shard begins with something other than an edge, or if all are empty.
 pub(super) fn check_start(shards: &Shards, job: &Job) -> Result<()> {
     let mut has_any = false;
     for file in &shards.files {
@@ -40,7 +41,7 @@ pub(super) fn read(
     entity_count: usize,
     keeps_neighbours: bool,
     job: &Job,
-) -> Result<Kept> {
+) -> Result<KeptEdges> {
     shards.warn_of_gaps(job);
     let pass = Filter {
         vertices,
@@ -50,17 +51,8 @@ pub(super) fn read(
     blocks::read_all(shards, "reading the edges", &pass, job)?;
     let all = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
 
-    // Nearly every vertex of a real graph has an edge, and there are many more edges than vertices.
-    let unused = vertices.count - 1 - u64::from(all.highest);
-    if all.edges >= vertices.count && unused > 100 + vertices.count / 1000 {
-        job.warn(WarningKind::Skipped, format!(
-            "{}: no edge has any of the last {} of the {} vertices. Check that the edges are all there, and are from \
-             the same release",
-            shards.name,
-            grouped(unused),
-            grouped(vertices.count)
-        ));
-    }
+    warn_of_unused_vertices(shards, vertices, &all, job);
+
     let mut between_entities = all.from_entities.into_links();
     let from_neighbours = all.from_neighbours.into_links();
     let mut internal = vec![0; entity_count];
@@ -71,7 +63,7 @@ pub(super) fn read(
     for link in between_entities.extract_if(.., |link| link.source == link.target) {
         internal[link.source as usize] += u64::from(link.count);
     }
-    Ok(Kept {
+    Ok(KeptEdges {
         between_entities,
         from_neighbours,
         internal,
@@ -79,6 +71,23 @@ pub(super) fn read(
     })
 }
 
+/// Nearly every vertex of a real graph has an edge, and there are many more edges than vertices.
+fn warn_of_unused_vertices(shards: &Shards, vertices: &Vertices, all: &Found, job: &Job) {
+    let unused = vertices.count - 1 - u64::from(all.highest);
+    // A hundred vertices, and one in a thousand, may have no edge by chance.
+    let tolerated = 100 + vertices.count / 1000;
+    if all.edges >= vertices.count && unused > tolerated {
+        let cause = format!(
+            "no edge has any of the last {} of the {} vertices",
+            grouped(unused),
+            grouped(vertices.count)
+        );
+        let advice = "Check that the edges are all there, and are from the same release";
+        job.warn(WarningKind::Skipped, format!("{}: {cause}. {advice}", shards.name));
+    }
+}
+
+/// The pass that keeps the edges which lead to an entity.
 struct Filter<'v> {
     vertices: &'v Vertices,
     keeps_neighbours: bool,
@@ -96,7 +105,7 @@ struct Found {
 
 impl Filter<'_> {
     #[inline(always)]
-    fn take(&self, source: u32, target: u32, found: &mut Found) {
+    fn keep_if_wanted(&self, source: u32, target: u32, found: &mut Found) {
         let entity_of = &self.vertices.entity_of;
         // Sources are sorted, so asking about one costs no wait for memory, as asking about a target does.
         if (self.keeps_neighbours || entity_of.contains(source))
@@ -128,8 +137,8 @@ impl Pass for Filter<'_> {
         let mut blank_lines = 0;
         let mut highest = 0;
         while !text.is_empty() {
-            let (source, target, length) = match rows::usual_edge(text) {
-                Some(edge) => edge,
+            let (edge, length) = match rows::usual_edge(text) {
+                Some(found) => found,
                 None => {
                     let length = memchr::memchr(b'\n', text).map_or(text.len(), |end| end + 1);
                     let row = text[..length].trim_ascii();
@@ -139,15 +148,15 @@ impl Pass for Filter<'_> {
                         blank_lines += 1;
                         continue;
                     }
-                    let (source, target) = rows::edge(row).map_err(|cause| BadRow { line, cause })?;
-                    (source, target, length)
+                    (rows::edge(row).map_err(|cause| BadRow::new(line, cause))?, length)
                 }
             };
+            let (source, target) = edge;
             highest = highest.max(source).max(target);
             if u64::from(highest) >= self.vertices.count {
                 return Err(self.past_the_vertices(highest, line));
             }
-            self.take(source, target, found);
+            self.keep_if_wanted(source, target, found);
             text = &text[length..];
             line += 1;
         }

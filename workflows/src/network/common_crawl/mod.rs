@@ -26,7 +26,7 @@ use crate::join::Entities;
 use crate::table::{Table, free_name};
 use crate::{Error, Job, Result};
 use shards::Shards;
-use tally::Counted;
+use tally::CountedLink;
 
 /// The attribute that tells neighbours from entities.
 const NEIGHBOUR: &str = "neighbour";
@@ -39,7 +39,8 @@ const NEIGHBOUR: &str = "neighbour";
 /// use linkweave::{Job, table::Input};
 ///
 /// let folder = tempfile::tempdir()?;
-/// let (vertices, edges) = (folder.path().join("vertices.txt"), folder.path().join("edges.txt"));
+/// let vertices = folder.path().join("vertices.txt");
+/// let edges = folder.path().join("edges.txt");
 /// std::fs::write(&vertices, "0\texample.blog\n1\texample.ledger.www\n")?;
 /// std::fs::write(&edges, "0\t1\n")?;
 ///
@@ -85,6 +86,11 @@ impl CommonCrawlGraph {
     /// neither does a subdomain. A warning names the entities that have such prefixes.
     ///
     /// Beside the result, it holds a few bits for each vertex, and a few bytes for each one that it keeps.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file cannot be read or is damaged, if a shard is repeated or some vertices are missing, if the
+    /// vertices and the edges are of different graphs, or if the job is cancelled.
     pub fn read(&self, entities: &Entities, job: &Job) -> Result<(Network, u64)> {
         let vertex_files = Shards::find(&self.vertices, "vertices", job)?;
         let edge_files = Shards::find(&self.edges, "edges", job)?;
@@ -117,11 +123,11 @@ impl CommonCrawlGraph {
     }
 }
 
-fn build(nodes: GraphBuilder, mut links: Vec<Counted>) -> Result<Graph> {
+fn build(nodes: GraphBuilder, mut links: Vec<CountedLink>) -> Result<Graph> {
     if links.len() >= u32::MAX as usize {
         return Err(Error::Graph(linkweave_linkgraph::Error::TooLarge("links")));
     }
-    links.par_sort_unstable_by_key(Counted::ends);
+    links.par_sort_unstable_by_key(CountedLink::ends);
     Ok(nodes.build_from_rows(|node| {
         let start = links.partition_point(|link| link.source < node);
         links[start..]

@@ -8,7 +8,7 @@ use linkweave_lru::{Key, Rules};
 use super::blocks::{self, BadRow, Pass};
 use super::owners::Level;
 use super::shards::Shards;
-use super::tally::Counted;
+use super::tally::CountedLink;
 use super::vertex_map::{VertexMap, VertexSet};
 use super::vertices::{self, Form};
 use crate::join::Entities;
@@ -17,11 +17,11 @@ use crate::{Error, Job, Result};
 /// Ends the name of a neighbour whose host is an entity's id.
 const SUFFIX: &str = " (neighbour)";
 
-/// Adds a node for each source of the links, which are vertices and become those nodes. The spellings of one host, such
-/// as with and without `www.`, are one node.
+/// Adds a node for the source of each link, and changes that source from a vertex to the node. The spellings of
+/// one host, such as with and without `www.`, are one node.
 pub(super) fn add(
     nodes: &mut GraphBuilder,
-    links: &mut [Counted],
+    links: &mut [CountedLink],
     shards: &Shards,
     form: Form,
     entities: &Entities,
@@ -30,7 +30,9 @@ pub(super) fn add(
     let mut citing = VertexSet::default();
     let mut wanted = 0;
     for link in links.iter() {
-        wanted += usize::from(citing.insert(link.source));
+        if citing.insert(link.source) {
+            wanted += 1;
+        }
     }
     if wanted == 0 {
         return Ok(());
@@ -67,7 +69,7 @@ pub(super) fn add(
     Ok(())
 }
 
-/// The entities are the first nodes.
+/// Adds a neighbour's node, under another name if an entity has this one. The entities are the first nodes.
 fn add_node(nodes: &mut GraphBuilder, name: &str, entity_count: usize) -> Result<Node> {
     let mut node = nodes.add_node(name)?;
     let mut suffixes = 0;
@@ -78,6 +80,7 @@ fn add_node(nodes: &mut GraphBuilder, name: &str, entity_count: usize) -> Result
     Ok(node)
 }
 
+/// The pass that collects the names of the `citing` vertices.
 struct Naming {
     form: Form,
     rules: Rules,
@@ -88,7 +91,7 @@ struct Naming {
 #[derive(Default)]
 struct Named {
     vertices: Vec<u32>,
-    /// A line for each.
+    /// A line for each vertex.
     names: String,
 }
 
@@ -100,10 +103,13 @@ impl Pass for Naming {
         vertices::for_each(text, self.form, |vertex, _| {
             if self.citing.contains(vertex.id) {
                 vertices::write_name(&vertex, self.form.level, &mut name)?;
-                let key = Key::as_written(&name, self.rules)
-                    .ok()
-                    .filter(|_| self.form.level != Level::Pages);
-                found.names.push_str(key.as_ref().map_or(&name, |key| key.host()));
+                if self.form.level != Level::Pages
+                    && let Ok(key) = Key::as_written(&name, self.rules)
+                {
+                    found.names.push_str(key.host());
+                } else {
+                    found.names.push_str(&name);
+                }
                 found.names.push('\n');
                 found.vertices.push(vertex.id);
             }

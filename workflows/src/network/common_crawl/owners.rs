@@ -31,6 +31,7 @@ pub(super) fn push_reversed(name: &str, out: &mut String) {
     out.pop();
 }
 
+/// Finds the entities of vertices.
 pub(super) struct Owners<'e> {
     entities: &'e Entities,
     level: Level,
@@ -49,20 +50,14 @@ impl<'e> Owners<'e> {
         let mut whole_hosts = HashSet::new();
         entities.for_each_prefix(|prefix, entity| {
             let host = prefix.host();
-            starts.insert(
-                host.rsplit('.')
-                    .take(2)
-                    .collect::<Vec<_>>()
-                    .join(".")
-                    .into_bytes()
-                    .into(),
-            );
+            let labels: Vec<_> = host.rsplit('.').take(2).collect();
+            starts.insert(labels.join(".").into_bytes().into());
             has_top_level_prefix |= !host.contains('.');
             if !has_no_path(&prefix) {
                 return;
             }
-            if let Some(bare) = host.strip_prefix("www.").filter(|bare| bare.contains('.'))
-                && (level == Level::Hosts || level == Level::Domains && public_suffix(bare) == bare)
+            if let Some(bare) = strip_www(&host)
+                && (level == Level::Hosts || (level == Level::Domains && public_suffix(bare) == bare))
             {
                 without_www.entry(bare.to_owned()).or_insert(entity);
             }
@@ -89,6 +84,7 @@ impl<'e> Owners<'e> {
             return true;
         };
         let start = &reversed[..top.len() + 1 + second.len()];
+        // `fold` and `&` have no branch, which `all` would have for each byte.
         let is_plain = start.iter().fold(true, |is_plain, byte| {
             is_plain & matches!(byte, b'a'..=b'z' | b'-'..=b'9')
         });
@@ -112,19 +108,19 @@ impl<'e> Owners<'e> {
             url.clear();
             url.push_str(scheme);
             // A prefix for the main host alone must not win the whole domain.
-            url.push_str(if self.level == Level::Domains {
-                ANY_SUBDOMAIN
-            } else {
-                ""
-            });
+            if self.level == Level::Domains {
+                url.push_str(ANY_SUBDOMAIN);
+            }
             url.push_str(name);
             matcher.find(url)
         };
-        let row = match self.level {
-            Level::Pages => matcher.find(name),
-            // A graph has no schemes.
-            _ if matcher.rules().strict => find("https://").or_else(|| find("http://")),
-            _ => find("https://"),
+        let row = if self.level == Level::Pages {
+            matcher.find(name)
+        } else if matcher.rules().strict {
+            // A graph has no schemes, so both are tried.
+            find("https://").or_else(|| find("http://"))
+        } else {
+            find("https://")
         };
         row.map(|row| self.entities.entity_of_rows()[row])
     }
@@ -159,6 +155,7 @@ impl<'e> Owners<'e> {
         Ok(())
     }
 
+    /// Whether the links to a prefix can be told from this graph's vertices.
     fn can_tell(&self, prefix: &Prefix, entity: u32, is_www_cut: bool) -> bool {
         let host = prefix.host();
         let mut vertex = match self.level {
@@ -167,7 +164,7 @@ impl<'e> Owners<'e> {
             }
             _ => host.clone(),
         };
-        if is_www_cut && let Some(bare) = vertex.strip_prefix("www.").filter(|bare| bare.contains('.')) {
+        if is_www_cut && let Some(bare) = strip_www(&vertex) {
             if has_no_path(prefix) && self.without_www.contains_key(bare) {
                 return true;
             }
@@ -184,4 +181,9 @@ impl<'e> Owners<'e> {
 
 fn has_no_path(prefix: &Prefix) -> bool {
     prefix.is_host() || prefix.is_host_only()
+}
+
+/// A host without its `www.`, unless only a top-level domain would be left.
+fn strip_www(host: &str) -> Option<&str> {
+    host.strip_prefix("www.").filter(|bare| bare.contains('.'))
 }

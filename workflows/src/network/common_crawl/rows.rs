@@ -22,6 +22,12 @@ pub(super) struct Vertex<'a> {
     pub has_host_count: bool,
 }
 
+/// The ids of a source and of a target.
+pub(super) type Edge = (u32, u32);
+
+/// Any number of this many digits fits in 64 bits.
+const MAX_DIGITS: usize = 19;
+
 #[inline]
 pub(super) fn vertex(line: &[u8]) -> Result<Vertex<'_>, String> {
     let (id, rest) = cell(line);
@@ -51,7 +57,7 @@ pub(super) fn vertex(line: &[u8]) -> Result<Vertex<'_>, String> {
     })
 }
 
-pub(super) fn edge(line: &[u8]) -> Result<(u32, u32), String> {
+pub(super) fn edge(line: &[u8]) -> Result<Edge, String> {
     let (source, target) = cell(line);
     let target = target.unwrap_or_default();
     if let (Some(source), Some(target)) = (number(source), number(target)) {
@@ -72,24 +78,25 @@ pub(super) fn edge(line: &[u8]) -> Result<(u32, u32), String> {
     Err(too_large(source).or_else(|| too_large(target)).unwrap_or_else(bad))
 }
 
-/// The [`edge`] that a text begins with and the length of its line, if that is as Common Crawl writes it, with ids of
-/// at most nine digits. The lengths of ids cause no branch, as they follow no pattern.
+/// The [`edge`] that a text begins with, and the length of its line. It gives `None` unless the line is as Common
+/// Crawl writes it, with ids of at most nine digits.
+///
+/// The lengths of ids follow no pattern, so this code never branches on them.
 #[inline(always)]
-pub(super) fn usual_edge(text: &[u8]) -> Option<(u32, u32, usize)> {
+pub(super) fn usual_edge(text: &[u8]) -> Option<(Edge, usize)> {
     let window: &[u8; 32] = text.first_chunk()?;
     let values = u8x32::new(*window) - u8x32::splat(b'0');
-    let others = !values.min(u8x32::splat(9)).simd_eq(values).to_bitmask();
-    let tab = others.trailing_zeros() as usize;
-    let end = (others & others.wrapping_sub(1)).trailing_zeros() as usize;
+    // A bit for each byte that is no digit. The first must be the tab, and the second the end of the line.
+    let non_digits = !values.min(u8x32::splat(9)).simd_eq(values).to_bitmask();
+    let tab = non_digits.trailing_zeros() as usize;
+    let end = (non_digits & non_digits.wrapping_sub(1)).trailing_zeros() as usize;
     let target_digits = end.wrapping_sub(tab + 1);
     if !(1..=9).contains(&tab) || !(1..=9).contains(&target_digits) || window[tab] != b'\t' || window[end] != b'\n' {
         return None;
     }
-    Some((
-        short_number(window, tab)?,
-        short_number(&window[tab + 1..], target_digits)?,
-        end + 1,
-    ))
+    let source = short_number(window, tab)?;
+    let target = short_number(&window[tab + 1..], target_digits)?;
+    Some(((source, target), end + 1))
 }
 
 /// The value of the first one to nine bytes, which are digits. Eight of them are added up at once, by pairs.
@@ -114,7 +121,7 @@ fn cell(text: &[u8]) -> (&[u8], Option<&[u8]>) {
 
 #[inline(always)]
 fn number(cell: &[u8]) -> Option<u32> {
-    if cell.is_empty() || cell.len() > 19 {
+    if cell.is_empty() || cell.len() > MAX_DIGITS {
         return None;
     }
     let mut value = 0;
@@ -154,9 +161,9 @@ mod tests {
             if rng.bool() {
                 text[rng.usize(..20)] = rng.choice(*b"\t\n\r /:a-\xb5").unwrap();
             }
-            if let Some((source, target, length)) = usual_edge(&text) {
+            if let Some((fast, length)) = usual_edge(&text) {
                 assert_eq!(memchr::memchr(b'\n', &text), Some(length - 1));
-                assert_eq!(edge(&text[..length - 1]), Ok((source, target)));
+                assert_eq!(edge(&text[..length - 1]), Ok(fast));
                 read_fast += 1;
             }
         }

@@ -35,7 +35,7 @@ pub(super) struct Origin {
 }
 
 impl Shards {
-    /// `content` is `vertices` or `edges`.
+    /// Finds and checks the files that some paths stand for. `content` is `vertices` or `edges`.
     pub fn find(paths: &[PathBuf], content: &str, job: &Job) -> Result<Self> {
         let name = match paths {
             [] => return Err(Error::Argument(format!("the list of files of {content} is empty"))),
@@ -52,23 +52,13 @@ impl Shards {
             }
         }
         // A folder may hold both a listing and its shards.
-        let mut seen = HashSet::new();
-        files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+        let files = distinct_files(files);
+
         let mut bytes = 0;
         for file in &files {
             bytes += size_of_shard(file)?;
         }
-        let mut origin = Origin::default();
-        for file in given.iter().chain(&files) {
-            let own = Origin::of(file);
-            if let Some(cause) = origin.clash_with(&own, "the others", "this file") {
-                return Err(Error::input(file.display(), cause));
-            }
-            origin = Origin {
-                release: origin.release.or(own.release),
-                level: origin.level.or(own.level),
-            };
-        }
+        let origin = Origin::shared_by(given.iter().chain(&files))?;
         check_no_repeat(&files)?;
         Ok(Self {
             name,
@@ -95,6 +85,17 @@ impl Shards {
             "missing, so some links may be too",
         );
     }
+}
+
+fn distinct_files(files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    let mut distinct = Vec::new();
+    for file in files {
+        if seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())) {
+            distinct.push(file);
+        }
+    }
+    distinct
 }
 
 /// A second download, or an unpacked copy, would count its links twice.
@@ -130,6 +131,7 @@ fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+/// The 7 of `part-00007-….txt.gz`.
 fn part_number(path: &Path) -> Option<u32> {
     file_name(path).strip_prefix("part-")?.get(..5)?.parse().ok()
 }
@@ -141,18 +143,18 @@ fn is_listing(path: &Path) -> bool {
 }
 
 fn size_of_shard(path: &Path) -> Result<u64> {
-    let about = path.metadata().map_err(|error| Error::io(path.display(), error))?;
-    if !about.is_file() {
+    let metadata = path.metadata().map_err(|error| Error::io(path.display(), error))?;
+    if !metadata.is_file() {
         return Err(Error::input(
             path.display(),
             "a graph is read from files, and not from a pipe",
         ));
     }
     // Packing even nothing gives some bytes, so this is a download that failed.
-    if about.len() == 0 && path.extension().is_some_and(|ending| ending == "gz" || ending == "zst") {
+    if metadata.len() == 0 && path.extension().is_some_and(|ending| ending == "gz" || ending == "zst") {
         return Err(empty_file(&path.display().to_string()));
     }
-    Ok(about.len())
+    Ok(metadata.len())
 }
 
 fn listed_in(listing: &Path, job: &Job) -> Result<Vec<PathBuf>> {
@@ -221,6 +223,20 @@ impl Origin {
             origin.release = Some(words.collect::<Vec<_>>().join("-"));
         }
         origin
+    }
+
+    /// What the names of all these files tell together. It fails if two of them disagree.
+    fn shared_by<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Result<Self> {
+        let mut origin = Self::default();
+        for file in files {
+            let own = Self::of(file);
+            if let Some(cause) = origin.clash_with(&own, "the others", "this file") {
+                return Err(Error::input(file.display(), cause));
+            }
+            origin.release = origin.release.or(own.release);
+            origin.level = origin.level.or(own.level);
+        }
+        Ok(origin)
     }
 
     /// Why another's files are not of the same graph, if their names show that.

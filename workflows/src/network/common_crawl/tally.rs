@@ -4,23 +4,24 @@
 const FEW: usize = 1 << 18;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Counted {
+pub(super) struct CountedLink {
     pub source: u32,
     pub target: u32,
     pub count: u32,
 }
 
-impl Counted {
+impl CountedLink {
+    /// Both ends as one number, by which links are sorted.
     #[inline(always)]
     pub fn ends(&self) -> u64 {
         u64::from(self.source) << 32 | u64::from(self.target)
     }
 }
 
-/// A pair of ends may still come several times. The graph adds those up.
+/// Links with their counts. A pair of ends may still come several times, and the graph adds those up.
 #[derive(Default)]
 pub(super) struct Tally {
-    links: Vec<Counted>,
+    links: Vec<CountedLink>,
     /// How many there were after the last merge.
     distinct: usize,
 }
@@ -28,7 +29,7 @@ pub(super) struct Tally {
 impl Tally {
     #[inline(always)]
     pub fn add(&mut self, source: u32, target: u32) {
-        self.links.push(Counted {
+        self.links.push(CountedLink {
             source,
             target,
             count: 1,
@@ -37,14 +38,16 @@ impl Tally {
 
     pub fn merge_repeats(&mut self) {
         // This sort profits from the runs that are in order already.
-        self.links.sort_by_key(Counted::ends);
+        self.links.sort_by_key(CountedLink::ends);
         self.links.dedup_by(|later, first| {
-            let sum = first
-                .count
-                .checked_add(later.count)
-                .filter(|_| first.ends() == later.ends());
-            first.count = sum.unwrap_or(first.count);
-            sum.is_some()
+            // A count that would overflow stays as two links.
+            if first.ends() == later.ends()
+                && let Some(sum) = first.count.checked_add(later.count)
+            {
+                first.count = sum;
+                return true;
+            }
+            false
         });
         self.distinct = self.links.len();
     }
@@ -57,7 +60,7 @@ impl Tally {
         }
     }
 
-    pub fn into_links(self) -> Vec<Counted> {
+    pub fn into_links(self) -> Vec<CountedLink> {
         self.links
     }
 }
@@ -69,7 +72,7 @@ mod tests {
     #[test]
     fn repeats_take_no_room_and_no_count_overflows() {
         let mut tally = Tally {
-            links: vec![Counted {
+            links: vec![CountedLink {
                 source: 1,
                 target: 2,
                 count: u32::MAX - 5,

@@ -7,7 +7,7 @@ pub(super) struct VertexSet {
 }
 
 impl VertexSet {
-    /// Tells whether the vertex is new.
+    /// Adds a vertex, and tells whether it is new.
     #[inline]
     pub fn insert(&mut self, vertex: u32) -> bool {
         let (word, bit) = place_of(vertex);
@@ -25,7 +25,7 @@ impl VertexSet {
         self.words.get(word).is_some_and(|word| word & bit != 0)
     }
 
-    /// The first and the last of the earliest run of vertices that it lacks, if a later one is in it.
+    /// The first and the last vertex of the earliest gap in the set. The end of the set is no gap.
     pub fn first_gap(&self) -> Option<(u32, u32)> {
         let word = self.words.iter().position(|&word| word != u64::MAX)?;
         let first = word as u32 * 64 + self.words[word].trailing_ones();
@@ -35,12 +35,14 @@ impl VertexSet {
     }
 }
 
+/// The word that has a vertex's bit, and that bit.
 #[inline(always)]
 fn place_of(vertex: u32) -> (usize, u64) {
     (vertex as usize / 64, 1 << (vertex % 64))
 }
 
-/// Most vertices have no number, and cost a bit and a half. The numbers of the others lie in their order.
+/// A number for each vertex of a set. A vertex outside the set costs a bit and a half. The numbers are in the
+/// order of their vertices.
 pub(super) struct VertexMap {
     set: VertexSet,
     /// How many vertices of the set come before each of its words.

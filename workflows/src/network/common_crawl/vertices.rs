@@ -17,7 +17,7 @@ use crate::{Error, Job, Result};
 const HOSTS_FOR_A_STRAY_WWW: u64 = 1000;
 
 pub(super) struct Vertices {
-    /// Their ids go from 0 up to this.
+    /// The vertices' ids are the numbers below this one.
     pub count: u64,
     pub entity_of: VertexMap,
 }
@@ -61,22 +61,19 @@ pub(super) fn for_each(
     let mut line = 0;
     for row in rows::lines(text) {
         if !row.is_empty() {
-            let vertex = rows::vertex(row).map_err(|cause| BadRow { line, cause })?;
+            let vertex = rows::vertex(row).map_err(|cause| BadRow::new(line, cause))?;
             if vertex.has_host_count != form.has_host_count {
                 let cause = "some rows have two columns and some three: the vertices of hosts and of domains are mixed";
-                return Err(BadRow {
-                    line,
-                    cause: cause.into(),
-                });
+                return Err(BadRow::new(line, cause));
             }
-            visit(vertex, line).map_err(|cause| BadRow { line, cause })?;
+            visit(vertex, line).map_err(|cause| BadRow::new(line, cause))?;
         }
         line += 1;
     }
     Ok(line)
 }
 
-/// Writes a vertex's name as people do.
+/// Puts a vertex's name in `out`, with its labels in the usual order.
 pub(super) fn write_name(vertex: &Vertex<'_>, level: Level, out: &mut String) -> Result<(), String> {
     let name = str::from_utf8(vertex.name).map_err(|_| "the name is not UTF-8")?;
     out.clear();
@@ -88,7 +85,7 @@ pub(super) fn write_name(vertex: &Vertex<'_>, level: Level, out: &mut String) ->
     Ok(())
 }
 
-/// `ids` are the entities', for warnings.
+/// Finds the vertices that belong to an entity. `ids` are the entities' ids, for warnings.
 pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts, job: &Job) -> Result<Vertices> {
     let pass = FirstReading {
         form,
@@ -96,17 +93,16 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
         all: Mutex::default(),
     };
     blocks::read_all(shards, "reading the vertices", &pass, job)?;
-    let All {
+    let Totals {
         seen,
         count,
         mut matches,
     } = pass.all.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some((first, last)) = seen.first_gap() {
-        let cause = match first == last {
-            true => format!("there is no vertex with the id {first}, so a row is missing"),
-            false => {
-                format!("there is no vertex with an id from {first} to {last}, so a shard or some rows are missing")
-            }
+        let cause = if first == last {
+            format!("there is no vertex with the id {first}, so a row is missing")
+        } else {
+            format!("there is no vertex with an id from {first} to {last}, so a shard or some rows are missing")
         };
         return Err(Error::input(&shards.name, cause));
     }
@@ -120,7 +116,7 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
     pass.owners.warn_of_parts(is_www_cut, ids, &shards.name, job)?;
     if matches.owned.is_empty() {
         job.warn(
-            WarningKind::Skipped,
+            WarningKind::Empty,
             format!(
                 "{}: none of its {} vertices belongs to an entity",
                 shards.name,
@@ -142,7 +138,7 @@ pub(super) fn read(shards: &Shards, form: Form, entities: &Entities, ids: &Texts
 struct FirstReading<'e> {
     form: Form,
     owners: Owners<'e>,
-    all: Mutex<All>,
+    all: Mutex<Totals>,
 }
 
 #[derive(Default)]
@@ -154,7 +150,7 @@ struct Matches {
 }
 
 #[derive(Default)]
-struct All {
+struct Totals {
     seen: VertexSet,
     count: u64,
     matches: Matches,

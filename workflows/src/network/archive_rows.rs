@@ -15,6 +15,10 @@ pub(super) const COLUMNS: [&str; 3] = ["start_id", "link_rel", "end_id"];
 const BATCH_ROWS: usize = 1 << 15;
 const BATCH_BYTES: usize = 4 << 20;
 
+/// A column's text is kept in a few blocks, so that a last block which is nearly empty wastes little.
+const BLOCKS_IN_A_BATCH: usize = 4;
+const MIN_BLOCK_BYTES: usize = 1 << 12;
+
 /// Collects links as views of text. polars takes those with no copy, and a record's links share its identifier.
 #[derive(Default)]
 pub(super) struct LinkRows {
@@ -84,7 +88,7 @@ impl Runs {
 fn finish(texts: &mut StringViewBuilder) -> ArrayRef {
     let array = texts.finish();
     let bytes: usize = array.data_buffers().iter().map(|buffer| buffer.len()).sum();
-    let block_bytes = (bytes / 4).clamp(1 << 12, BATCH_BYTES) as u32;
+    let block_bytes = (bytes / BLOCKS_IN_A_BATCH).clamp(MIN_BLOCK_BYTES, BATCH_BYTES) as u32;
     *texts = StringViewBuilder::with_capacity(array.len()).with_fixed_block_size(block_bytes);
     Arc::new(array)
 }

@@ -1,27 +1,19 @@
 //! Links taken straight from Arrow columns, so that no number is turned into text and back.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type, UInt64Type};
+use arrow_array::types::{Int64Type, UInt64Type};
 use arrow_array::{Array, ArrayRef, BooleanArray};
 use arrow_buffer::{NullBuffer, ScalarBuffer};
 use arrow_cast::cast;
 use arrow_schema::DataType;
 use arrow_select::filter::filter;
-use linkweave_linkgraph::{GraphBuilder, is_weight};
+use linkweave_linkgraph::GraphBuilder;
 
 use crate::Result;
 
-/// A column of numbers as weights, unless one of them is missing or out of range.
-pub(super) fn plain_weights(column: &dyn Array) -> Result<Option<ScalarBuffer<f64>>> {
-    let column = cast(column, &DataType::Float64)?;
-    let weights = column.as_primitive::<Float64Type>().values();
-    let are_good = column.null_count() == 0 && weights.iter().all(|&weight| is_weight(weight));
-    Ok(are_good.then(|| weights.clone()))
-}
-
 /// Links between integers.
 pub(super) struct IntegerLinks {
-    /// Of `Int64` or `UInt64`, like the targets, and with no null.
+    /// The sources and the targets are both `Int64` or both `UInt64`, and have no null.
     sources: ArrayRef,
     targets: ArrayRef,
     weights: Option<ScalarBuffer<f64>>,
@@ -38,7 +30,7 @@ impl IntegerLinks {
         }
     }
 
-    /// Leaves out the rows that lack an end, and tells `skip` of each.
+    /// Leaves out the rows that lack an end, and calls `skip` with each of them.
     pub fn new(
         ends: [&ArrayRef; 2],
         common_type: &DataType,
