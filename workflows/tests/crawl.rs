@@ -25,6 +25,10 @@ fn links_count_once_for_where_their_redirects_end() {
         ["page", "redirect", "page", "wall", "page", "redirect"]
     );
     assert_eq!(result.links.len(), 2);
+    assert_eq!(
+        result.summary.to_string(),
+        "3 pages and 2 links; other URLs tried: 2 redirect, 1 wall"
+    );
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("links.csv");

@@ -10,7 +10,7 @@ use linkweave::Job;
 use linkweave::join::{Entities, EntityOptions};
 use linkweave::network::{Network, NetworkBuilder};
 use linkweave::pages::Place;
-use linkweave::table::{Input, Table};
+use linkweave::table::{Input, Output, Table};
 use linkweave::warc::{GraphOptions, Grouping, Rows, WarcFiles};
 use tempfile::TempDir;
 
@@ -54,15 +54,12 @@ fn files(records: &[String]) -> (WarcFiles, TempDir) {
 
 fn rows(table: &Table, names: &[&str]) -> Vec<String> {
     let columns: Vec<_> = names.iter().map(|name| column(table, name)).collect();
-    (0..columns[0].len())
-        .map(|row| {
-            columns
-                .iter()
-                .map(|cells| &cells[row][..])
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
-        .collect()
+    let mut rows = Vec::new();
+    for row in 0..table.len() {
+        let cells: Vec<_> = columns.iter().map(|cells| cells[row].as_str()).collect();
+        rows.push(cells.join(" "));
+    }
+    rows
 }
 
 fn links(network: &Network) -> Vec<String> {
@@ -70,13 +67,13 @@ fn links(network: &Network) -> Vec<String> {
 }
 
 fn actor_links(records: &[String], options: GraphOptions) -> Vec<String> {
-    links(
-        &files(records)
-            .0
-            .network(Grouping::Actor, options, &Job::new())
-            .unwrap()
-            .0,
-    )
+    links(&actor_network(records, options))
+}
+
+fn actor_network(records: &[String], options: GraphOptions) -> Network {
+    let (files, _folder) = files(records);
+    let (network, _) = files.network(Grouping::Actor, options, &Job::new()).unwrap();
+    network
 }
 
 #[test]
@@ -132,10 +129,7 @@ fn each_page_counts_once_by_its_latest_informative_capture_in_any_order() {
     let mut random = fastrand::Rng::with_seed(0);
     for _ in 0..10 {
         random.shuffle(&mut records);
-        let (network, _) = files(&records)
-            .0
-            .network(Grouping::Actor, GraphOptions::default(), &Job::new())
-            .unwrap();
+        let network = actor_network(&records, GraphOptions::new());
         assert_eq!(
             links(&network),
             ["a.example b.example 2", "b.example twitter.com/nasa 1"]
@@ -144,7 +138,7 @@ fn each_page_counts_once_by_its_latest_informative_capture_in_any_order() {
         assert_eq!(nodes, ["a.example 1 1", "b.example 1 0", "twitter.com/nasa 0 0"]);
     }
     let day = |day: u64| UNIX_EPOCH + Duration::from_secs((day - 1) * 86_400);
-    let early = actor_links(&records, GraphOptions::default().until(day(1)));
+    let early = actor_links(&records, GraphOptions::new().until(day(1)));
     assert_eq!(
         early,
         [
@@ -154,7 +148,7 @@ fn each_page_counts_once_by_its_latest_informative_capture_in_any_order() {
         ]
     );
     assert_eq!(
-        actor_links(&records, GraphOptions::default().since(day(3))),
+        actor_links(&records, GraphOptions::new().since(day(3))),
         ["a.example b.example 2"]
     );
 }
@@ -182,7 +176,7 @@ fn a_link_counts_for_the_end_of_its_redirects_unless_that_is_a_wall_or_a_loop() 
         "a.example c.example 1",
         "a.example d.example 1",
     ];
-    assert_eq!(actor_links(&records, GraphOptions::default()), expected);
+    assert_eq!(actor_links(&records, GraphOptions::new()), expected);
 }
 
 #[test]
@@ -194,7 +188,7 @@ fn only_the_links_of_one_place() {
         &format!("HTTP/1.1 200 OK\r\n\r\n{html}"),
     )];
     assert_eq!(
-        actor_links(&records, GraphOptions::default().place(Place::Content)),
+        actor_links(&records, GraphOptions::new().place(Place::Content)),
         ["a.example cited.example 1"]
     );
 }
@@ -230,7 +224,7 @@ fn entities_give_what_grouping_the_pages_would() {
     )
     .unwrap();
     let (network, dropped) = files
-        .network(Grouping::Entities(&entities), GraphOptions::default(), &job)
+        .network(Grouping::Entities(&entities), GraphOptions::new(), &job)
         .unwrap();
 
     let mut builder = NetworkBuilder::new();
@@ -254,8 +248,19 @@ fn a_wrong_clock_and_a_shorteners_own_page_count_for_nothing() {
         page(1, "http://a.example/", &["http://c.example/"]).replace("1970", "2999"),
         page(1, "http://bit.ly/gone", &["http://c.example/"]),
     ];
-    assert_eq!(
-        actor_links(&records, GraphOptions::default()),
-        ["a.example b.example 1"]
-    );
+    assert_eq!(actor_links(&records, GraphOptions::new()), ["a.example b.example 1"]);
+}
+
+#[test]
+fn writing_gives_the_counts() {
+    let (files, folder) = files(&[
+        page(1, "http://a.example/", &["/b", "/c"]),
+        record(1, "dns:a.example", "127.0.0.1"),
+    ]);
+    let write = |rows| {
+        let output = Output::file(&folder.path().join("rows.csv")).unwrap();
+        files.write(rows, output, &Job::new()).unwrap().to_string()
+    };
+    assert_eq!(write(Rows::Pages), "1 answer from the web, among 2 records");
+    assert_eq!(write(Rows::Links), "2 links in 1 answer from the web, among 2 records");
 }

@@ -32,6 +32,7 @@ impl Cache {
             .map_err(failed)?;
         file.try_lock()
             .map_err(|_| Error::input(path.display(), "the cache is in use by another call"))?;
+
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(failed)?;
         if !bytes.starts_with(HEADER.as_bytes()) && !bytes.is_empty() {
@@ -40,37 +41,17 @@ impl Cache {
                 "this is not a cache of short links, and is left as it is",
             ));
         }
+
         // A process that was killed may have left half a line.
         bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-        file.set_len(bytes.len() as u64)
-            .and_then(|()| file.seek(SeekFrom::End(0)))
-            .map_err(failed)?;
+        file.set_len(bytes.len() as u64).map_err(failed)?;
+        file.seek(SeekFrom::End(0)).map_err(failed)?;
         if bytes.is_empty() {
             file.write_all(HEADER.as_bytes()).map_err(failed)?;
         }
-        let mut hops = HashMap::new();
-        for (from, to) in String::from_utf8_lossy(&bytes)
-            .lines()
-            .filter_map(|line| line.split_once('\t'))
-        {
-            // Files of earlier releases may hold walls. Those links are asked again.
-            if let (Ok(from), Ok(to)) = (Url::parse(from), Url::parse(to))
-                && !(Redirect {
-                    from: &from,
-                    to: &to,
-                    status: None,
-                })
-                .names_a_wall()
-            {
-                // They may also hold a tracker or a wrapper that was not known then.
-                hops.insert(
-                    page_url(from).into(),
-                    Step::Redirect(page_url(unwrapped(to)).into(), None),
-                );
-            }
-        }
+
         let start = file.stream_position().map_err(failed)?;
-        Ok((hops, Self { file, start }))
+        Ok((parse_redirects(&String::from_utf8_lossy(&bytes)), Self { file, start }))
     }
 
     pub fn add(&mut self, from: &Url, to: &Url) -> io::Result<()> {
@@ -78,7 +59,7 @@ impl Cache {
     }
 
     /// Removes the lines that this call added for these links.
-    pub fn take_back(&mut self, links: &[String]) -> io::Result<()> {
+    pub fn remove(&mut self, links: &[String]) -> io::Result<()> {
         let links: HashSet<_> = links.iter().map(String::as_str).collect();
         let mut lines = String::new();
         self.file.seek(SeekFrom::Start(self.start))?;
@@ -89,4 +70,26 @@ impl Cache {
         self.file.seek(SeekFrom::End(0))?;
         self.file.write_all(kept.as_bytes())
     }
+}
+
+fn parse_redirects(text: &str) -> HashMap<String, Step<String>> {
+    let mut redirects = HashMap::new();
+    for (from, to) in text.lines().filter_map(|line| line.split_once('\t')) {
+        let (Ok(from), Ok(to)) = (Url::parse(from), Url::parse(to)) else {
+            continue;
+        };
+        // Files of earlier releases may hold walls. Those links are asked again.
+        let redirect = Redirect {
+            from: &from,
+            to: &to,
+            status: None,
+        };
+        if redirect.names_a_wall() {
+            continue;
+        }
+        // Such files may also hold a tracker or a wrapper that was not known then.
+        let target = page_url(unwrapped(to));
+        redirects.insert(page_url(from).into(), Step::Redirect(target.into(), None));
+    }
+    redirects
 }

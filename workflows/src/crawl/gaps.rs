@@ -33,18 +33,18 @@ pub(super) fn warn_of_start_pages(
 ) {
     let by_url: HashMap<_, _> = rows.iter().map(|row| (row.url.as_str(), row)).collect();
     let is_outside = |url: Url| usual_reach(&url, || in_scope(&url)) == Reach::Outside;
-    let mut fruitless = Cases::default();
+    let mut without_page = Cases::default();
     for url in start_pages {
         let url = page_url(without_credentials(url.clone()));
         let route = crawl.route(url.as_str());
         let end = route.destination();
         if let Some(error) = route.pages().iter().find_map(|hop| by_url.get(hop)?.error.as_ref()) {
-            fruitless.add(|| format!("{url} ({error})"));
+            without_page.add(|| format!("{url} ({error})"));
         } else if end != url.as_str() && !by_url.contains_key(end) && Url::parse(end).is_ok_and(is_outside) {
-            fruitless.add(|| format!("{url} (it redirects to {end}, which is out of scope or a file)"));
+            without_page.add(|| format!("{url} (it redirects to {end}, which is out of scope or a file)"));
         }
     }
-    fruitless.report(
+    without_page.report(
         job,
         WarningKind::IncompleteCrawl,
         "the crawl",

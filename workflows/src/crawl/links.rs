@@ -19,11 +19,13 @@ const BATCH_ROWS: usize = 1 << 14;
 
 /// The links of a crawl's pages: `source`, `target`, `text` and `place`, which is `content` or `navigation`.
 ///
-/// A target is where the link's recorded redirects end. A page links to another once, and never to itself. Those of a
+/// A target is where the link's recorded redirects end. A page links to another once, and never to itself. The links of a
 /// large crawl are in a temporary file, and not in memory.
 #[derive(Debug)]
 pub struct Links {
     spool: Spool,
+
+    /// Each page's URL, and where its links are in the spool.
     sources: Vec<(String, Span)>,
     /// For each URL whose redirect counts, where it ends.
     destinations: HashMap<String, String>,
@@ -74,6 +76,10 @@ impl Links {
     }
 
     /// All the rows, in memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the temporary file cannot be read.
     pub fn to_table(&self) -> Result<Table> {
         Ok(Table {
             schema: self.schema(),
@@ -82,6 +88,10 @@ impl Links {
     }
 
     /// Writes the rows as they are read, and finishes the file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the temporary file cannot be read, or if the output cannot be written.
     pub fn write(&self, output: Output) -> Result<()> {
         output.write_batches(&self.schema(), self.batches())
     }
@@ -93,10 +103,8 @@ impl Links {
             && let Some((source, span)) = sources.next()
         {
             for link in self.of_page(source, *span, &mut buffer)? {
-                for (column, cell) in columns
-                    .iter_mut()
-                    .zip([source, link.target, link.text, link.place.name()])
-                {
+                let cells = [source, link.target, link.text, link.place.name()];
+                for (column, cell) in columns.iter_mut().zip(cells) {
                     column.append_value(cell);
                 }
             }
@@ -105,10 +113,11 @@ impl Links {
         Ok(RecordBatch::try_new(self.schema(), columns.into())?)
     }
 
+    /// One page's links, each to where its redirects end. They borrow from `buffer`.
     fn of_page<'a>(&'a self, source: &str, span: Span, buffer: &'a mut Vec<u8>) -> Result<Vec<SpooledLink<'a>>> {
         let mut links = self
             .spool
-            .read(span, buffer)
+            .read_links(span, buffer)
             .map_err(|error| Error::io("a temporary file", error))?;
         let mut has_moved = false;
         for link in &mut links {

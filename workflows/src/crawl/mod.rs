@@ -3,23 +3,26 @@
 mod cache;
 mod gaps;
 mod links;
-mod pace;
+
 mod pages;
+mod progress;
 mod resolve;
 pub(crate) mod rows;
 mod run;
 mod spool;
 mod start_pages;
+mod summary;
 
 pub use links::Links;
-#[cfg(feature = "scraper")]
-pub(crate) use pace::Pace;
 pub use pages::Pages;
-pub use resolve::{Resolved, resolve};
+#[cfg(feature = "scraper")]
+pub(crate) use progress::CrawlProgress;
+pub use resolve::{ResolveSummary, Resolved, resolve};
 pub use run::{Crawl, crawl, crawl_with_text};
 pub use start_pages::start_pages;
+pub use summary::CrawlSummary;
 
-/// For a job whose results have no place for an archive's dates.
+/// Fails if the options name a web archive. The results of `job` have no place for an archive's dates.
 pub(crate) fn refuse_archive(
     options: &linkweave_crawl_core::Options,
     job: &str,

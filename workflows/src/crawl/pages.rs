@@ -1,5 +1,6 @@
 //! The pages that a crawl tried, a batch at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -22,8 +23,8 @@ const BATCH_BYTES: usize = 1 << 20;
 #[derive(Debug)]
 pub struct Pages {
     /// All the columns but the text.
-    facts: RecordBatch,
-    /// The texts, and where each row's is.
+    without_text: RecordBatch,
+    /// The texts, and where each row's text is among them.
     texts: Option<(Spool, Vec<Option<Span>>)>,
 }
 
@@ -31,14 +32,14 @@ impl Pages {
     pub(super) fn new(rows: &[Row], texts: Option<Spool>) -> Result<Self> {
         let texts = texts.map(|spool| (spool, rows.iter().map(|row| row.text).collect()));
         Ok(Self {
-            facts: Table::from_columns(rows::columns(rows))?.to_batch()?,
+            without_text: Table::from_columns(rows::columns(rows))?.to_batch()?,
             texts,
         })
     }
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.facts.num_rows()
+        self.without_text.num_rows()
     }
 
     /// Whether no URL was tried.
@@ -48,7 +49,7 @@ impl Pages {
 
     /// The columns' names and types.
     pub fn schema(&self) -> SchemaRef {
-        let mut fields = self.facts.schema().fields().to_vec();
+        let mut fields = self.without_text.schema().fields().to_vec();
         if self.texts.is_some() {
             fields.push(Arc::new(Field::new("text", DataType::LargeUtf8, true)));
         }
@@ -57,15 +58,14 @@ impl Pages {
 
     /// The rows, by depth and then by URL.
     pub fn batches(&self) -> impl Iterator<Item = Result<RecordBatch>> + Send {
-        let mut start = 0;
-        std::iter::from_fn(move || {
-            let rows = start..self.batch_end(start);
-            start = rows.end;
-            (!rows.is_empty()).then(|| self.batch(rows))
-        })
+        self.batch_ranges().into_iter().map(|rows| self.batch(rows))
     }
 
     /// All the rows, in memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the temporary file cannot be read.
     pub fn to_table(&self) -> Result<Table> {
         Ok(Table {
             schema: self.schema(),
@@ -74,34 +74,44 @@ impl Pages {
     }
 
     /// Writes the rows as they are read, and finishes the file.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the temporary file cannot be read, or if the output cannot be written.
     pub fn write(&self, output: Output) -> Result<()> {
         output.write_batches(&self.schema(), self.batches())
     }
 
-    fn batch_end(&self, start: usize) -> usize {
-        let Some((_, spans)) = &self.texts else {
-            return self.len();
-        };
-        let mut end = start;
-        let mut bytes = 0;
-        while end < spans.len() && bytes < BATCH_BYTES {
-            bytes += spans[end].map_or(0, |span| span.bytes);
-            end += 1;
+    /// The rows of each batch.
+    fn batch_ranges(&self) -> Vec<Range<usize>> {
+        let mut ranges = Vec::new();
+        let mut start = 0;
+        if let Some((_, spans)) = &self.texts {
+            let mut bytes = 0;
+            for (row, span) in spans.iter().enumerate() {
+                bytes += span.map_or(0, |span| span.bytes);
+                if bytes >= BATCH_BYTES {
+                    ranges.push(start..row + 1);
+                    start = row + 1;
+                    bytes = 0;
+                }
+            }
         }
-        end
+        if start < self.len() {
+            ranges.push(start..self.len());
+        }
+        ranges
     }
 
-    fn batch(&self, rows: std::ops::Range<usize>) -> Result<RecordBatch> {
-        let mut columns = self.facts.slice(rows.start, rows.len()).columns().to_vec();
+    fn batch(&self, rows: Range<usize>) -> Result<RecordBatch> {
+        let mut columns = self.without_text.slice(rows.start, rows.len()).columns().to_vec();
         if let Some((spool, spans)) = &self.texts {
             let mut cells = Vec::new();
             let mut buffer = Vec::new();
             for span in &spans[rows] {
                 let text = span.map(|span| spool.read_text(span, &mut buffer)).transpose();
-                cells.push(
-                    text.map_err(|error| Error::io("a temporary file", error))?
-                        .map(String::from),
-                );
+                let text = text.map_err(|error| Error::io("a temporary file", error))?;
+                cells.push(text.map(String::from));
             }
             columns.push(texts(cells));
         }

@@ -1,6 +1,7 @@
 //! Where short links lead.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -15,26 +16,57 @@ use linkweave_pages::{Capture, Redirect, Route, Step, Url, without_credentials};
 use linkweave_prefix_trie::UrlMatcher;
 
 use super::cache::Cache;
-use super::pace::Pace;
+use super::progress::CrawlProgress;
 use crate::WarningKind;
 use crate::job::{Cases, counted, grouped};
-use crate::table::as_text;
+use crate::table::{Texts, as_text};
 use crate::{Error, Job, Result};
 
 /// A column with its short links resolved.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Resolved {
     /// The same values, with each short link that could be resolved replaced by where it leads.
     pub urls: ArrayRef,
-    /// The counts, in one line.
-    pub summary: String,
+    /// How many links were resolved.
+    pub summary: ResolveSummary,
 }
 
-/// Asks shorteners where a column's links lead. The pages that they lead to are not requested, unless several
-/// are sent for the time being to one that may be a wall. A link that is sent to a wall is not resolved.
+/// The counts of a call to [`resolve`]. It displays as one line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ResolveSummary {
+    /// The distinct short links in the column.
+    pub short_links: usize,
+    /// How many of those were resolved.
+    pub resolved: usize,
+    /// Whether the job was cancelled before every link had been asked.
+    pub interrupted: bool,
+}
+
+impl fmt::Display for ResolveSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let short_links = counted(self.short_links as u64, "distinct short link");
+        write!(f, "{} of {short_links} resolved", grouped(self.resolved as u64))?;
+        if self.interrupted {
+            f.write_str("; interrupted")?;
+        }
+        Ok(())
+    }
+}
+
+/// Asks shorteners where a column's links lead. A link that is sent to a wall, such as a login, is not resolved.
 ///
-/// `shorteners` are prefixes to treat as such, besides the known ones. Each answer is added to `cache` as it
-/// comes, and is not asked for again. If the job is cancelled, it gives what it has.
+/// The pages that the links lead to are not requested. The exception is a page that may be a wall, because several
+/// links are sent to it by temporary redirects.
+///
+/// `shorteners` are prefixes to treat as shorteners, besides the known ones. Each answer is added to `cache` as it
+/// comes, and is not asked for again. If the job is cancelled, the result has the answers so far.
+///
+/// # Errors
+///
+/// Fails if a shortener's prefix or an option cannot be used, or if the options name a web archive. It also fails if
+/// `cache` cannot be written, is in use, or is some other kind of file. A link that fails is only a warning.
 pub fn resolve(
     chunks: &[ArrayRef],
     shorteners: &[String],
@@ -44,25 +76,16 @@ pub fn resolve(
 ) -> Result<Resolved> {
     let mut resolver = Resolver::new(shorteners, cache)?;
     let texts = chunks.iter().map(|chunk| as_text(chunk)).collect::<Result<Vec<_>>>()?;
-    let mut short_links = HashMap::new();
-    for text in texts.iter().flat_map(|texts| texts.iter()) {
-        let Ok(url) = parse(text) else { continue };
-        // A short form such as `youtu.be/ID` is resolved by opening it, with no request.
-        let was_short = is_short_link(&url);
-        let url = unwrapped(url);
-        if was_short || resolver.is_short(&url) {
-            short_links.insert(text, page_url(without_credentials(url)));
-        }
-    }
+    let short_links = resolver.short_links_in(&texts);
 
-    let mut open: Vec<_> = short_links
+    let mut unknown: Vec<_> = short_links
         .values()
         .filter(|url| resolver.destination(url).is_none())
         .cloned()
         .collect();
-    open.sort_unstable();
-    let is_interrupted = resolver.ask(open, options, job)?;
-    if let (Some(error), Some(cache)) = (resolver.fault.take(), cache) {
+    unknown.sort_unstable();
+    let interrupted = resolver.ask(unknown, options, job)?.is_break();
+    if let (Some(error), Some(cache)) = (resolver.cache_error.take(), cache) {
         return Err(Error::io(cache.display(), error));
     }
     resolver.warn_of_failures(job);
@@ -71,24 +94,30 @@ pub fn resolve(
         .iter()
         .filter_map(|(&text, url)| Some((text, resolver.destination(url)?)))
         .collect();
+    Ok(Resolved {
+        urls: replace_links(chunks, &texts, &ends),
+        summary: ResolveSummary {
+            short_links: short_links.len(),
+            resolved: ends.len(),
+            interrupted,
+        },
+    })
+}
+
+/// One column of all the chunks, in which each text that has an end is replaced by it.
+fn replace_links(chunks: &[ArrayRef], texts: &[Texts], ends: &HashMap<&str, &str>) -> ArrayRef {
     let mut urls = LargeStringBuilder::new();
-    for (chunk, texts) in chunks.iter().zip(&texts) {
+    for (chunk, texts) in chunks.iter().zip(texts) {
         let nulls = chunk.logical_nulls();
         for (row, text) in texts.iter().enumerate() {
-            let is_valid = nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
-            urls.append_option(is_valid.then(|| ends.get(text).copied().unwrap_or(text)));
+            if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
+                urls.append_null();
+            } else {
+                urls.append_value(ends.get(text).copied().unwrap_or(text));
+            }
         }
     }
-    let summary = format!(
-        "{} of {} resolved{}",
-        grouped(ends.len() as u64),
-        counted(short_links.len() as u64, "distinct short link"),
-        if is_interrupted { "; interrupted" } else { "" }
-    );
-    Ok(Resolved {
-        urls: Arc::new(urls.finish()),
-        summary,
-    })
+    Arc::new(urls.finish())
 }
 
 struct Resolver {
@@ -100,7 +129,7 @@ struct Resolver {
     /// For pages that may yet turn out to be walls, the links that were sent to each and are in the cache.
     doubtful: HashMap<Url, Vec<String>>,
     cache: Option<Cache>,
-    fault: Option<io::Error>,
+    cache_error: Option<io::Error>,
 }
 
 impl Resolver {
@@ -114,16 +143,31 @@ impl Resolver {
             asked: BTreeMap::new(),
             doubtful: HashMap::new(),
             cache,
-            fault: None,
+            cache_error: None,
         })
     }
 
-    /// Returns whether it was stopped before it had asked them all.
-    fn ask(&mut self, links: Vec<Url>, options: Options, job: &Job) -> Result<bool> {
+    /// Each distinct text that is a short link, with the URL to ask for.
+    fn short_links_in<'a>(&self, chunks: &'a [Texts]) -> HashMap<&'a str, Url> {
+        let mut short_links = HashMap::new();
+        for text in chunks.iter().flat_map(Texts::iter) {
+            let Ok(url) = parse(text) else { continue };
+            // A short form such as `youtu.be/ID` is resolved by unwrapping it, with no request.
+            let was_short = is_short_link(&url);
+            let url = unwrapped(url);
+            if was_short || self.is_short(&url) {
+                short_links.insert(text, page_url(without_credentials(url)));
+            }
+        }
+        short_links
+    }
+
+    /// Requests the links. It gives `Break` if it was stopped before it had asked them all.
+    fn ask(&mut self, links: Vec<Url>, options: Options, job: &Job) -> Result<ControlFlow<()>> {
         super::refuse_archive(&options, "resolve")?;
         let options = options.depth(0).max_pages(None).vouch_for(links.iter().cloned());
         let crawler = Crawler::new(&options, &links)?;
-        let pace = Pace::new("resolving", job);
+        let progress = CrawlProgress::new("resolving", job);
         let mut task = Some(Task {
             start_pages: links,
             budget: Budget::PerSite,
@@ -133,14 +177,14 @@ impl Resolver {
             if let Some(task) = task.take() {
                 crawl.add_task(task)?;
             }
-            flow = if resolver.fault.is_some() {
+            flow = if resolver.cache_error.is_some() {
                 ControlFlow::Break(())
             } else {
-                pace.tick(crawl.tally())
+                progress.update(crawl.tally())
             };
             Ok(flow)
         })?;
-        Ok(flow.is_break())
+        Ok(flow)
     }
 
     fn is_short(&self, url: &Url) -> bool {
@@ -167,24 +211,21 @@ impl Resolver {
         let Some(cache) = &mut self.cache else { return Ok(()) };
         match capture.step() {
             Step::Redirect(target, status) if !is_diverted => {
-                if (Redirect {
+                let redirect = Redirect {
                     from: &capture.url,
                     to: &target,
                     status,
-                })
-                .may_end_at_wall()
-                {
-                    self.doubtful
-                        .entry(target.clone())
-                        .or_default()
-                        .push(capture.url.to_string());
+                };
+                if redirect.may_end_at_wall() {
+                    let senders = self.doubtful.entry(target.clone()).or_default();
+                    senders.push(capture.url.to_string());
                 }
                 cache.add(&capture.url, &target)
             }
-            Step::Wall => self
-                .doubtful
-                .remove(&capture.url)
-                .map_or(Ok(()), |links| cache.take_back(&links)),
+            Step::Wall => match self.doubtful.remove(&capture.url) {
+                Some(senders) => cache.remove(&senders),
+                None => Ok(()),
+            },
             _ => Ok(()),
         }
     }
@@ -225,8 +266,8 @@ impl Policy for Resolver {
             self.asked
                 .insert(capture.url.to_string(), capture.error().map(String::from));
         }
-        if self.fault.is_none() {
-            self.fault = self.update_cache(capture).err();
+        if self.cache_error.is_none() {
+            self.cache_error = self.update_cache(capture).err();
         }
         false
     }

@@ -24,27 +24,24 @@ pub(crate) struct Row {
     media_type: Option<String>,
     title: Option<String>,
     is_rendered: bool,
-    /// There is none where an archive gave no capture.
+    /// In milliseconds since 1970. There is no time where an archive gave no capture.
     time: Option<i64>,
 }
 
 impl Row {
     pub(super) fn new(fetched: Fetched<'_>, links: Span, text: Option<Span>) -> Self {
-        let row = Self::of(fetched.capture);
-        let media_type = row
-            .media_type
-            .filter(|_| !matches!(fetched.capture.content, Content::Failure(_)));
-        Self {
-            links,
-            text,
-            page: fetched.page,
-            is_discarded: fetched.is_discarded,
-            media_type,
-            ..row
+        let mut row = Self::of(fetched.capture);
+        row.links = links;
+        row.text = text;
+        row.page = fetched.page;
+        row.is_discarded = fetched.is_discarded;
+        if matches!(fetched.capture.content, Content::Failure(_)) {
+            row.media_type = None;
         }
+        row
     }
 
-    /// With no depth, as for a capture that no crawl of ours made.
+    /// A row with no depth, as for a capture that no crawl of ours made.
     pub fn of(capture: &Capture) -> Self {
         let lacks_capture = capture.source == Source::Archive && capture.status.is_none() && capture.error().is_some();
         Self {
@@ -82,7 +79,11 @@ impl Row {
             return Some(Failure::new(Outcome::Loop, "its redirects lead back to it, in a loop"));
         }
         let route = crawl.route(&self.url);
-        route.failure(|url| url).filter(|_| route.is_diverted())
+        if route.is_diverted() {
+            route.failure(|url| url)
+        } else {
+            None
+        }
     }
 }
 
@@ -93,11 +94,11 @@ pub(super) fn complete(mut rows: Vec<Row>, crawl: &Crawl) -> Vec<Row> {
     rows.sort_by(|a, b| a.url.cmp(&b.url));
     rows.dedup_by(|a, b| a.url == b.url);
 
-    let mut sent_from = HashMap::<String, u32>::new();
+    let mut least_depth_sent_to = HashMap::<String, u32>::new();
     for row in &mut rows {
         row.depth = row.page.and_then(|page| crawl.depth(page));
         if let (Some(target), Some(depth)) = (&row.redirect, row.depth) {
-            let least = sent_from.entry_ref(target).or_insert(depth);
+            let least = least_depth_sent_to.entry_ref(target).or_insert(depth);
             *least = depth.min(*least);
         }
         if let Some(failure) = row.redirect_failure(crawl) {
@@ -107,7 +108,7 @@ pub(super) fn complete(mut rows: Vec<Row>, crawl: &Crawl) -> Vec<Row> {
     }
     // A wall outside the scope is as deep as the pages that were sent to it.
     for row in rows.iter_mut().filter(|row| row.page.is_none()) {
-        row.depth = sent_from.get(&row.url).copied();
+        row.depth = least_depth_sent_to.get(&row.url).copied();
     }
     rows.sort_by_key(|row| row.depth);
     rows

@@ -9,7 +9,8 @@ use tempfile::SpooledTempFile;
 /// A crawl with fewer bytes of links, or of text, than this makes no file.
 const MEMORY_BYTES: usize = 16 << 20;
 
-/// Each link is a line: a letter for its place, its URL, a space and its text.
+/// A temporary file of texts, or of links. Each link is a line: a letter for its place, its URL, a space and its
+/// text.
 #[derive(Debug)]
 pub(super) struct Spool {
     file: Mutex<SpooledTempFile>,
@@ -43,7 +44,7 @@ impl Spool {
         }
     }
 
-    pub fn add(&mut self, links: &[Link]) -> io::Result<Span> {
+    pub fn add_links(&mut self, links: &[Link]) -> io::Result<Span> {
         let mut lines = String::new();
         for link in links {
             lines.push(if link.place == Place::Content { 'c' } else { 'n' });
@@ -69,11 +70,11 @@ impl Spool {
     }
 
     /// One page's links, which borrow from `buffer`.
-    pub fn read<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<Vec<SpooledLink<'a>>> {
+    pub fn read_links<'a>(&self, span: Span, buffer: &'a mut Vec<u8>) -> io::Result<Vec<SpooledLink<'a>>> {
         Ok(self
             .read_text(span, buffer)?
             .split_terminator('\n')
-            .filter_map(parse)
+            .filter_map(parse_link)
             .collect())
     }
 
@@ -86,7 +87,7 @@ impl Spool {
     }
 }
 
-fn parse(line: &str) -> Option<SpooledLink<'_>> {
+fn parse_link(line: &str) -> Option<SpooledLink<'_>> {
     let (letter, rest) = line.split_at_checked(1)?;
     let (target, text) = rest.split_once(' ')?;
     Some(SpooledLink {

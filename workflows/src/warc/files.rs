@@ -22,7 +22,12 @@ pub struct WarcFiles {
 }
 
 impl WarcFiles {
-    /// Opens files, folders and patterns such as `crawl/*.warc.gz`. It fails if none is an archive.
+    /// Opens files, folders and patterns such as `crawl/*.warc.gz`. A file that is no archive is left out with a
+    /// warning.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a path cannot be read, if no file is an archive, or if the job is cancelled.
     pub fn open(paths: &[PathBuf], job: &Job) -> Result<Self> {
         let files = ArchiveFiles::open(files_of(paths, ARCHIVES, job)?, || job.progress().check().is_ok())?;
         if let Some(warning) = files.describe_left_out() {
@@ -31,7 +36,7 @@ impl WarcFiles {
         Ok(Self { files })
     }
 
-    /// With another limit for a page than 10 MiB. A larger one is skipped without being held.
+    /// The largest page to read, which is 10 MiB by default. A larger one is skipped without being held in memory.
     #[must_use]
     pub fn max_bytes(self, max_bytes: usize) -> Self {
         Self {
@@ -39,7 +44,7 @@ impl WarcFiles {
         }
     }
 
-    /// With more files, in which only the originals of revisits are looked for.
+    /// Names more files in which to look for the originals of revisit records. Nothing else is read from them.
     #[must_use]
     pub fn with_originals_in(self, others: Vec<PathBuf>) -> Self {
         Self {

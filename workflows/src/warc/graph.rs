@@ -3,7 +3,6 @@
 //! Which capture of a page counts, and where a link's redirects end, is known only after the last record. Until then,
 //! each link waits in a temporary file as the hash of its target and that target's group.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
@@ -12,7 +11,7 @@ use linkweave_lru::is_short_link;
 use linkweave_pages::{Capture, Place, Record, Source, Summary};
 
 use super::WarcFiles;
-use super::census::{Census, Page, page_of};
+use super::captures::{CaptureIndex, Page, RedirectUrls, page_of};
 use super::ends::{End, EndFile};
 use super::groups::{Grouper, Grouping, NO_GROUP, Names};
 use super::tally::Tally;
@@ -22,8 +21,8 @@ use crate::network::Network;
 use crate::network::entity_nodes::EntityNodes;
 use crate::{Error, Job, Result};
 
-/// Which captures and links a graph of archive files is made of. By default it is all.
-#[derive(Debug, Clone, Copy, Default)]
+/// Which captures and links a graph of archive files is made of. By default it is all of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[must_use]
 pub struct GraphOptions {
     since: Option<SystemTime>,
@@ -32,6 +31,11 @@ pub struct GraphOptions {
 }
 
 impl GraphOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Leaves out what was captured before this time.
     pub fn since(self, time: SystemTime) -> Self {
         Self {
@@ -66,76 +70,71 @@ impl GraphOptions {
 }
 
 /// What a graph needs of a capture.
-struct Grouped {
+struct GroupedCapture {
     summary: Summary,
     /// The page itself, and then its links or its redirect's target.
     ends: Vec<End>,
-    redirect: Option<[String; 2]>,
+    redirect: Option<RedirectUrls>,
+}
+
+/// What one thread makes of a run of records.
+struct GroupedRun {
+    captures: Vec<GroupedCapture>,
+    /// The names that the run's own group numbers stand for. It is empty if the groups are entities.
+    names: Vec<String>,
+    /// How many records were left out for being dated in the future.
+    in_the_future: usize,
 }
 
 /// All that is kept while the files are read.
 struct Collected {
-    census: Census,
+    captures: CaptureIndex,
     names: Names,
     /// The groups of the redirects' targets.
     groups: HashMap<Page, Node>,
     ends: EndFile,
+    in_the_future: usize,
 }
 
 impl WarcFiles {
-    /// The network between the pages' groups, and how many links were dropped because an end is in none.
+    /// The network between the pages' groups, and how many links were dropped because an end is in no group.
     ///
     /// Each page counts once, by its latest informative capture, and a link counts for the page at which its recorded
     /// redirects end. A weight is a number of page links. Links inside a group are its attribute `internal_links`.
     /// Actors and domains also have `pages`, the number of their pages that count.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file cannot be read, if a temporary file cannot be written, or if the job is cancelled. It gives
+    /// [`Error::Argument`] for a WAT file if the options choose a [place](GraphOptions::place).
     pub fn network(&self, grouping: Grouping<'_>, options: GraphOptions, job: &Job) -> Result<(Network, u64)> {
         let entity_nodes = match grouping {
             Grouping::Entities(entities) => Some(EntityNodes::new(entities, job)?),
-            _ => None,
+            Grouping::Actor | Grouping::Domain => None,
         };
-        let ends = EndFile::new();
-        let mut collected = Collected {
-            census: Census::default(),
-            names: Names::default(),
-            groups: HashMap::new(),
-            ends,
-        };
-        let in_the_future = AtomicUsize::new(0);
-        let group_run = |records: Vec<Record>| {
-            let mut grouper = Grouper::new(grouping);
-            in_the_future.fetch_add(
-                records.iter().filter(|record| record.is_in_the_future()).count(),
-                Relaxed,
-            );
-            // A shortener's own page, such as "no such link", cites nobody.
-            let is_a_notice = |capture: &Capture| capture.document().is_some() && is_short_link(&capture.url);
-            let captures = records
-                .iter()
-                .filter(|record| options.takes(record))
-                .map(Record::capture);
-            let captures = captures.filter(|capture| !is_a_notice(capture));
-            let run: Result<Vec<_>> = captures
-                .map(|capture| Grouped::new(&capture, options.place, &mut grouper))
-                .collect();
-            Ok((run?, grouper.names.into_list()))
-        };
-        let report = self.read(job, group_run, |(run, names)| collected.add(run, &names))?;
-        if let count @ 1.. = in_the_future.into_inner() {
+
+        let mut collected = Collected::new();
+        let group = |records: Vec<Record>| GroupedRun::new(&records, grouping, options);
+        let report = self.read(job, group, |run| collected.add(run))?;
+        if collected.in_the_future > 0 {
+            let records = counted(collected.in_the_future as u64, "record");
             job.warn(
                 WarningKind::Skipped,
-                format!("{} left out for being dated in the future", counted(count, "record")),
+                format!("{records} left out for being dated in the future"),
             );
         }
 
         job.progress().begin("counting links", "pages", None)?;
-        let verdicts = collected.census.judge();
-        if verdicts.counts.is_empty() && report.answers > 0 && options.since.or(options.until).is_some() {
+        let choices = collected.captures.choose_copies();
+        let has_period = options.since.is_some() || options.until.is_some();
+        if has_period && choices.counts.is_empty() && report.answers > 0 {
             job.warn(
-                WarningKind::Skipped,
+                WarningKind::Empty,
                 "the files have no capture in that period, so the graph has no link",
             );
         }
-        let tally = Tally::new(collected.ends, &verdicts, &collected.groups, job)?;
+
+        let tally = Tally::new(collected.ends, &choices, &collected.groups, job)?;
         let network = match entity_nodes {
             Some(nodes) => {
                 let (graph, internal) = tally.graph(nodes.builder()?, nodes.ids.len(), |group| group);
@@ -147,26 +146,58 @@ impl WarcFiles {
     }
 }
 
-impl Grouped {
+impl GroupedRun {
+    fn new(records: &[Record], grouping: Grouping<'_>, options: GraphOptions) -> Result<Self> {
+        let mut grouper = Grouper::new(grouping);
+        let mut captures = Vec::new();
+        for record in records.iter().filter(|record| options.takes(record)) {
+            let capture = record.capture();
+            // A shortener's own page, such as "no such link", cites nobody.
+            let is_shorteners_page = capture.document().is_some() && is_short_link(&capture.url);
+            if !is_shorteners_page {
+                captures.push(GroupedCapture::new(&capture, options.place, &mut grouper)?);
+            }
+        }
+        Ok(Self {
+            captures,
+            names: grouper.names.into_list(),
+            in_the_future: records.iter().filter(|record| record.is_in_the_future()).count(),
+        })
+    }
+}
+
+impl GroupedCapture {
     fn new(capture: &Capture, place: Option<Place>, grouper: &mut Grouper<'_>) -> Result<Self> {
         if place.is_some() && capture.source == Source::Wat {
-            return Err(Error::Argument(
-                "a WAT file does not tell content from navigation, so all links count".into(),
-            ));
+            let cause = "a WAT file does not tell content from navigation. Ask for all the links";
+            return Err(Error::Argument(cause.into()));
         }
+
         let url = capture.url.as_str();
-        let mut end = |url: &str| (page_of(url), grouper.group_of(url));
-        let mut ends = vec![(page_of(url), NO_GROUP)];
-        let redirect = capture.redirect().map(|target| [url.to_owned(), target.into()]);
+        let redirect = capture.redirect().map(|target| RedirectUrls {
+            from: url.to_owned(),
+            to: target.into(),
+        });
+        let mut end_at = |url: &str| End {
+            page: page_of(url),
+            group: grouper.group_of(url),
+        };
+        let mut ends = Vec::new();
         if let Some(document) = capture.document() {
-            ends[0] = end(url);
-            let links = document
-                .links
-                .iter()
-                .filter(|link| place.is_none_or(|place| link.place == place));
-            ends.extend(links.map(|link| end(link.url.as_str())));
-        } else if let Some([_, target]) = &redirect {
-            ends.push(end(target));
+            ends.push(end_at(url));
+            for link in &document.links {
+                if place.is_none_or(|place| link.place == place) {
+                    ends.push(end_at(link.url.as_str()));
+                }
+            }
+        } else {
+            ends.push(End {
+                page: page_of(url),
+                group: NO_GROUP,
+            });
+            if let Some(redirect) = &redirect {
+                ends.push(end_at(&redirect.to));
+            }
         }
         Ok(Self {
             summary: capture.summary(),
@@ -177,23 +208,41 @@ impl Grouped {
 }
 
 impl Collected {
-    /// `names` are those that the run's groups stand for, unless they are entities.
-    fn add(&mut self, run: Vec<Grouped>, names: &[String]) -> Result<()> {
-        let numbers: Vec<_> = names.iter().map(|name| self.names.number(name)).collect();
-        for Grouped {
-            summary,
-            mut ends,
-            redirect,
-        } in run
-        {
-            for (_, group) in &mut ends {
-                *group = numbers.get(*group as usize).copied().unwrap_or(*group);
+    fn new() -> Self {
+        Self {
+            captures: CaptureIndex::default(),
+            names: Names::default(),
+            groups: HashMap::new(),
+            ends: EndFile::new(),
+            in_the_future: 0,
+        }
+    }
+
+    fn add(&mut self, run: GroupedRun) -> Result<()> {
+        self.in_the_future += run.in_the_future;
+        let mut shared_numbers = Vec::with_capacity(run.names.len());
+        for name in &run.names {
+            shared_numbers.push(self.names.number(name));
+        }
+
+        for mut capture in run.captures {
+            for end in &mut capture.ends {
+                // Entities and `NO_GROUP` keep their numbers.
+                if let Some(&number) = shared_numbers.get(end.group as usize) {
+                    end.group = number;
+                }
             }
-            if redirect.is_some() {
-                self.groups.extend(ends.last().copied());
+            if capture.redirect.is_some()
+                && let Some(target) = capture.ends.last()
+            {
+                self.groups.insert(target.page, target.group);
             }
-            self.census.add(ends[0].0, summary, redirect);
-            self.ends.add(if summary.outcome.is_read() { &ends } else { &[] })?;
+            self.captures
+                .add(capture.ends[0].page, capture.summary, capture.redirect);
+            if !capture.summary.outcome.is_read() {
+                capture.ends.clear();
+            }
+            self.ends.add(&capture.ends)?;
         }
         Ok(())
     }

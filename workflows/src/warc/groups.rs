@@ -27,12 +27,13 @@ pub(super) struct Names {
 }
 
 impl Names {
+    /// The number of a name, which is added if it is new.
     pub fn number(&mut self, name: &str) -> Node {
         let next = self.numbers.len() as Node;
         *self.numbers.entry_ref(name).or_insert(next)
     }
 
-    /// In the order of their numbers.
+    /// The names, in the order of their numbers.
     pub fn into_list(self) -> Vec<String> {
         let mut list = vec![String::new(); self.numbers.len()];
         for (name, number) in self.numbers {
@@ -46,6 +47,7 @@ impl Names {
 pub(super) struct Grouper<'a> {
     grouping: Grouping<'a>,
     pub names: Names,
+    /// Room to write a name in.
     name: String,
 }
 

@@ -4,7 +4,7 @@ use arrow_schema::DataType;
 use hashbrown::HashMap;
 use linkweave_linkgraph::{Graph, GraphBuilder, Node};
 
-use super::census::{Page, Verdicts};
+use super::captures::{Choices, Page};
 use super::ends::{End, EndFile};
 use super::groups::NO_GROUP;
 use crate::network::Network;
@@ -16,25 +16,39 @@ use crate::{Job, Result};
 pub(super) struct Tally {
     /// The page links from one group to another, or inside one.
     weights: HashMap<(Node, Node), u32>,
+    /// How many pages of each group count.
     pages: HashMap<Node, u32>,
+    /// The links with an end in no group.
     pub dropped: u64,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WeightedLink {
+    source: Node,
+    target: Node,
+    weight: u32,
+}
+
 impl Tally {
-    /// `groups` has those of the pages at which redirects end.
-    pub fn new(file: EndFile, verdicts: &Verdicts, groups: &HashMap<Page, Node>, job: &Job) -> Result<Self> {
+    /// Counts the links in `file`. `groups` has the groups of the pages at which redirects end.
+    pub fn new(file: EndFile, choices: &Choices, groups: &HashMap<Page, Node>, job: &Job) -> Result<Self> {
         let mut file = file.into_reader()?;
         let mut tally = Self::default();
-        for &counts in &verdicts.counts {
+        for &counts in &choices.counts {
             job.progress().advance(1)?;
             let mut ends = file.next()?;
-            let Some((&mut source, targets)) = ends.split_first_mut().filter(|_| counts) else {
+            if !counts {
+                continue;
+            }
+            let Some((&mut source, targets)) = ends.split_first_mut() else {
                 continue;
             };
+
             let mut has_moved = false;
-            for target in &mut *targets {
-                if let Some(&destination) = verdicts.destinations.get(&target.0) {
-                    *target = (destination, groups.get(&destination).copied().unwrap_or(NO_GROUP));
+            for target in targets {
+                if let Some(&destination) = choices.destinations.get(&target.page) {
+                    target.page = destination;
+                    target.group = groups.get(&destination).copied().unwrap_or(NO_GROUP);
                     has_moved = true;
                 }
             }
@@ -44,7 +58,7 @@ impl Tally {
                 ends.dedup();
             }
             ends.retain(|&end| end != source);
-            tally.add(source.1, &ends);
+            tally.add(source.group, &ends);
         }
         Ok(tally)
     }
@@ -53,7 +67,7 @@ impl Tally {
         if source != NO_GROUP {
             *self.pages.entry(source).or_default() += 1;
         }
-        for &(_, target) in targets {
+        for target in targets.iter().map(|end| end.group) {
             if source == NO_GROUP || target == NO_GROUP {
                 self.dropped += 1;
             } else {
@@ -71,28 +85,32 @@ impl Tally {
             if source == target {
                 internal[node_of(source) as usize] = weight.into();
             } else {
-                links.push((node_of(source), node_of(target), weight));
+                links.push(WeightedLink {
+                    source: node_of(source),
+                    target: node_of(target),
+                    weight,
+                });
             }
         }
         links.sort_unstable();
         let row = |node| {
-            let from_here = &links[links.partition_point(|&(source, ..)| source < node)..];
-            from_here
-                .iter()
-                .take_while(move |link| link.0 == node)
-                .map(|&(_, target, weight)| (target, weight))
+            let start = links.partition_point(|link| link.source < node);
+            let own = links[start..].iter().take_while(move |link| link.source == node);
+            own.map(|link| (link.target, link.weight))
         };
         (nodes.build_from_rows(row), internal)
     }
 
-    /// Its nodes are in the order of their names. A group that only a capture which does not count has met is none.
+    /// The network of groups that have these `names`, with its nodes in the order of the names.
+    ///
+    /// A group is left out if it appears only in captures that do not count.
     pub fn named_network(&self, names: &[String]) -> Result<Network> {
-        let mut is_met = vec![false; names.len()];
+        let mut is_used = vec![false; names.len()];
         for &group in self.pages.keys().chain(self.weights.keys().map(|(_, target)| target)) {
-            is_met[group as usize] = true;
+            is_used[group as usize] = true;
         }
         let mut groups: Vec<_> = (0..names.len() as Node)
-            .filter(|&group| is_met[group as usize])
+            .filter(|&group| is_used[group as usize])
             .collect();
         groups.sort_unstable_by_key(|&group| &names[group as usize]);
         let mut nodes = GraphBuilder::new();

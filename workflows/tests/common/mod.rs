@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use arrow_array::cast::AsArray;
 use arrow_schema::DataType;
+use linkweave::Job;
 use linkweave::crawl_core::{Options, Rendering};
 use linkweave::table::Table;
 
@@ -92,6 +93,12 @@ pub fn options() -> Options {
         .delay(Duration::ZERO)
         .retries(0)
         .browser(Rendering::Never)
+}
+
+/// The job's warnings since the last call, with a line for each.
+pub fn warnings(job: &Job) -> String {
+    let lines: Vec<_> = job.take_warnings().iter().map(ToString::to_string).collect();
+    lines.join("\n")
 }
 
 /// A column as text, where a null is empty.

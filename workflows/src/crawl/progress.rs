@@ -8,23 +8,24 @@ use linkweave_linkgraph::Progress;
 use crate::Job;
 
 /// Shows a crawl's progress on a job, and stops it when that is cancelled.
-pub(crate) struct Pace<'a> {
+pub(crate) struct CrawlProgress<'a> {
     progress: &'a Progress,
 }
 
-impl<'a> Pace<'a> {
+impl<'a> CrawlProgress<'a> {
     pub fn new(step: &str, job: &'a Job) -> Self {
-        // If it is cancelled already, the first tick will tell.
+        // If the job is cancelled already, the first update will tell.
         let _ = job.progress().begin(step, "URLs", None);
         Self {
             progress: job.progress(),
         }
     }
 
-    pub fn tick(&self, tally: Tally) -> ControlFlow<()> {
-        let going = self
-            .progress
-            .set(tally.done as u64, (tally.done + tally.waiting) as u64);
-        going.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+    pub fn update(&self, tally: Tally) -> ControlFlow<()> {
+        let total = tally.done + tally.waiting;
+        match self.progress.set(tally.done as u64, total as u64) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        }
     }
 }
