@@ -3,14 +3,14 @@
 
 mod common;
 
-use common::{Reply, Site, column, leaf, options};
-use linkweave::Job;
+use common::{Reply, Site, column, leaf, options, warnings};
 use linkweave::corpus::{
     self, AddOptions, Corpus, CrawlJob, EntityFilter, JobChoice, JobStatus, Options, SavedPage, Seed, Status, Urls,
     tables,
 };
 use linkweave::join::{Entities, EntityOptions};
 use linkweave::table::Input;
+use linkweave::{Job, WarningKind};
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -105,7 +105,7 @@ fn a_matcher_agrees_with_its_corpus() {
 }
 
 #[test]
-fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
+fn neither_an_export_nor_an_altered_file_gives_permission_to_reach_loopback() {
     let site = Site::new(|_| leaf("A page."));
     let job = Job::new();
     let (sender, folder) = new_corpus();
@@ -134,9 +134,6 @@ fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
         receiver
             .take_warnings()
             .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .iter()
             .any(|warning| matches!(warning, corpus::Warning::LeaveDropped(_)))
     );
     assert!(site.take_asked().is_empty());
@@ -149,7 +146,7 @@ fn neither_an_export_nor_an_altered_file_gives_leave_to_reach_loopback() {
 }
 
 #[test]
-fn the_users_own_leave_holds_for_a_retry_until_the_entity_gains_a_host() {
+fn the_users_own_permission_holds_for_a_retry_until_the_entity_gains_a_host() {
     let site = Site::new(|path| match path {
         "/robots.txt" => Reply::Html("User-agent: *\nDisallow: /".into()),
         _ => Reply::Status(500),
@@ -198,14 +195,7 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
         1
     );
     load("ID,URL,Side\n1,b.example,x\n", usual().id_column("ID")).unwrap();
-    assert!(
-        job.take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .concat()
-            .contains("the ids were followed")
-    );
+    assert!(warnings(&job).contains("the ids were followed"));
     assert_eq!(
         load("ID,URL,Side\n1,b.example,y\n", usual().id_column("URL")).unwrap(),
         1
@@ -215,14 +205,7 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     let by_name = "Nom,Side\nDeux Rives,z\nPersonne,z\n";
     assert!(load(by_name, usual().id_column("Nom")).is_err());
     assert_eq!(load(by_name, usual().id_column("Nom").skip_unknown(true)).unwrap(), 1);
-    assert!(
-        job.take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .concat()
-            .contains("Personne")
-    );
+    assert!(warnings(&job).contains("Personne"));
     let entities = corpus.entities(&corpus::EntityFilter::new()).unwrap().entities;
     assert_eq!(
         [&entities[0].categories["Side"], &entities[1].categories["Side"]],
@@ -233,5 +216,18 @@ fn a_table_of_codes_with_its_own_numbers_tags_no_wrong_entity() {
     assert_eq!(
         load("id,Side\n2,merged\n9,nobody\n", usual().skip_unknown(true)).unwrap(),
         1
+    );
+}
+
+#[test]
+fn a_corpus_warning_keeps_its_kind_in_a_job() {
+    let (corpus, _folder) = new_corpus();
+    add(&corpus, "a.example");
+    let job = Job::new();
+    corpus::watch(&corpus, &job, |corpus| Ok(corpus.graph(&Status::ALL)?)).unwrap();
+    let warnings = job.take_warnings();
+    assert!(
+        matches!(warnings[0].kind(), WarningKind::Corpus(corpus::Warning::NotCrawled(_))),
+        "{warnings:?}"
     );
 }

@@ -23,28 +23,30 @@ impl<T: Send> Batches<T> {
         }
     }
 
-    /// Reads it all into memory.
+    /// Reads all the rows into memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the corpus cannot be read.
     pub fn collect_table(self) -> Result<Table> {
-        let empty = (self.convert)(&[])?;
+        let mut table = (self.convert)(&[])?;
         let batches = self.collect::<Result<Vec<_>>>()?;
-        Ok(if batches.is_empty() {
-            empty
-        } else {
-            Table {
-                schema: empty.schema,
-                batches,
-            }
-        })
+        if !batches.is_empty() {
+            table.batches = batches;
+        }
+        Ok(table)
     }
 
-    /// Writes it as it is read, and gives the number of rows.
+    /// Writes the rows as they are read, and gives their number.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the corpus cannot be read, or if the output cannot be written.
     pub fn write(self, output: Output) -> Result<usize> {
         let schema = (self.convert)(&[])?.schema;
         let mut count = 0;
-        output.write_batches(
-            &schema,
-            self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows)),
-        )?;
+        let counted = self.inspect(|batch| count += batch.as_ref().map_or(0, RecordBatch::num_rows));
+        output.write_batches(&schema, counted)?;
         Ok(count)
     }
 

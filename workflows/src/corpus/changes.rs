@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array};
 use hashbrown::HashMap;
-use linkweave_corpus::{Changes, PageChange, PageDifference};
+use linkweave_corpus::{Changes, PageChange};
 use linkweave_linkgraph::{Graph, GraphBuilder, PageRank};
 
-use super::columns::{free_tags, of_categories, of_times};
+use super::columns::{free_tags, named, of_categories, of_times};
 use super::networks::network_of;
 use crate::network::Network;
 use crate::table::Table;
@@ -20,8 +20,12 @@ const OF_ENTITIES: [&str; 14] = [
     "rank_after", "new_pages", "gone_pages", "changed_pages", "not_looked_at", "tags",
 ];
 
-/// `url`, `entity`, `change`, `title`, the sentences `added` and `removed`, `first_look`, `moved_to`, `fetched_before`
-/// and `fetched_after`.
+/// A row for each page that changed: `url`, `entity`, `change`, `title`, the sentences `added` and `removed`,
+/// `first_look`, `moved_to`, `fetched_before` and `fetched_after`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn pages(changes: &Changes) -> Result<Table> {
     let pages = || changes.pages.iter();
     Table::from_columns([
@@ -38,7 +42,12 @@ pub fn pages(changes: &Changes) -> Result<Table> {
     ])
 }
 
-/// `source`, `target`, the weights `before` and `after`, `change`, `source_name` and `target_name`.
+/// A row for each link between entities: `source`, `target`, the weights `before` and `after`, `change`,
+/// `source_name` and `target_name`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn links(changes: &Changes) -> Result<Table> {
     let links = || changes.links.iter();
     let names: HashMap<_, _> = changes
@@ -57,10 +66,15 @@ pub fn links(changes: &Changes) -> Result<Table> {
     ])
 }
 
-/// `id`, `name`, `status`; `indegree`, `outdegree` and `rank`, each with `_before` and `_after`; `new_pages`,
-/// `gone_pages`, `changed_pages` and `not_looked_at`; `tags`, and a column for each category.
+/// A row for each entity: `id`, `name`, `status`; `indegree`, `outdegree` and `rank`, each with `_before` and
+/// `_after`; `new_pages`, `gone_pages`, `changed_pages` and `not_looked_at`; `tags`, and a column for each
+/// category.
 ///
 /// Degrees and PageRank are those of the network of these entities. `new_pages` leaves out the first looks.
+///
+/// # Errors
+///
+/// Fails if the job is cancelled.
 pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
     let entities = || changes.entities.iter();
     let counts = |values: Vec<u32>| numbers(values.into_iter().map(Some));
@@ -69,14 +83,7 @@ pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
             PageRank::new().run(graph, job.progress())?,
         )))
     };
-    let pages_that_are = |change: PageChange| {
-        let mut counts = HashMap::<_, u32>::new();
-        let is_counted = |page: &&PageDifference| page.change == change && !page.is_first_look;
-        for page in changes.pages.iter().filter(is_counted) {
-            *counts.entry(page.entity).or_default() += 1;
-        }
-        numbers(entities().map(|entity| Some(counts.get(&entity.id).copied().unwrap_or_default())))
-    };
+
     let own = [
         numbers(entities().map(|entity| Some(entity.id))),
         texts(entities().map(|entity| Some(&entity.name))),
@@ -87,26 +94,44 @@ pub fn entities(changes: &Changes, job: &Job) -> Result<Table> {
         counts(changes.after.outdegrees()),
         ranks(&changes.before)?,
         ranks(&changes.after)?,
-        pages_that_are(PageChange::New),
-        pages_that_are(PageChange::Gone),
-        pages_that_are(PageChange::Changed),
+        count_pages(changes, PageChange::New),
+        count_pages(changes, PageChange::Gone),
+        count_pages(changes, PageChange::Changed),
         counts(changes.not_looked_at.clone()),
         texts(entities().map(free_tags)),
     ];
-    let own = OF_ENTITIES
-        .into_iter()
-        .zip(own)
-        .map(|(name, array)| Table::field(name, array));
-    Table::from_fields(own.chain(of_categories(&changes.categories, entities().map(Some), &OF_ENTITIES)))
+    let mut columns = named(OF_ENTITIES, own);
+    columns.extend(of_categories(&changes.categories, entities().map(Some), &OF_ENTITIES));
+    Table::from_fields(columns)
+}
+
+/// For each entity, how many of its pages had this change. A first look at a page is no change.
+fn count_pages(changes: &Changes, change: PageChange) -> ArrayRef {
+    let mut counts = HashMap::<_, u32>::new();
+    for page in &changes.pages {
+        if page.change == change && !page.is_first_look {
+            *counts.entry(page.entity).or_default() += 1;
+        }
+    }
+    numbers(
+        changes
+            .entities
+            .iter()
+            .map(|entity| Some(counts.get(&entity.id).copied().unwrap_or(0))),
+    )
 }
 
 /// Every link that exists on either date, with the larger of its weights. The nodes have today's attributes.
+///
+/// # Errors
+///
+/// Fails if there are too many entities for a graph.
 pub fn union(changes: &Changes) -> Result<Network> {
     let mut builder = GraphBuilder::new();
     builder.integer_ids(true);
     let mut nodes = HashMap::new();
     for entity in &changes.entities {
-        nodes.insert(entity.id, builder.add_node(&entity.id.to_string())?);
+        nodes.insert(entity.id, builder.add_node(itoa::Buffer::new().format(entity.id))?);
     }
     let mut rows = vec![Vec::new(); nodes.len()];
     for link in &changes.links {

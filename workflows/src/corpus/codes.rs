@@ -1,32 +1,19 @@
-//! Tags in users' tables.
+//! Loading a user's table of codes as the tags of entities.
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef};
-use linkweave_corpus::{Change, Coding, Corpus, Lookup, Tag};
+use arrow_array::RecordBatch;
+use linkweave_corpus::{Change, Coding, Corpus, Lookup};
 
-use super::columns::{self, split_free};
-use super::directory::{Directory, Mention};
-use super::hyphe::{self, FREE_TAGS, TAG_ENDING};
+use super::directory::{Directory, RowKeys};
+use super::tag_columns::{RowTags, default_tag_columns, find_columns, is_among, unguarded};
 use super::watch::{at_row, watch};
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
-use crate::table::{Input, Role, as_text, find_column, guard_formula, guard_formulas};
-use crate::{Error, Job, Result};
-
-/// The category that a name from one of the corpus's tables or exports stands for, or `None` for free tags.
-pub fn category(name: &str) -> Option<&str> {
-    match name.trim() {
-        FREE_TAGS => None,
-        name => Some(
-            name.strip_suffix("_tag")
-                .filter(|name| columns::OF_ENTITIES.contains(name))
-                .unwrap_or(name),
-        ),
-    }
-}
+use crate::table::{Input, Layout, Role, Texts, as_text};
+use crate::{Error, Job, Result, WarningKind};
 
 /// The usual names of a column of URLs.
 const URL_COLUMNS: &[&str] = &["url", "link", "prefix", "homepage", "website"];
+/// The usual names of a column that tells the entities, in order of preference.
+const KEY_COLUMNS: &[&[&str]] = &[&["id", "entity", "entityid"], URL_COLUMNS, &["name"]];
 
 /// How to read a table of codes.
 #[derive(Debug, Clone, Default)]
@@ -43,7 +30,7 @@ impl CodeOptions {
         Self::default()
     }
 
-    /// The column that tells the entities, if it is not to be found by itself.
+    /// The column that tells the entities. By default it is found by its usual names.
     pub fn id_column(self, name: &str) -> Self {
         Self {
             id_column: Some(name.to_owned()),
@@ -52,9 +39,9 @@ impl CodeOptions {
     }
 
     /// The columns of codes. By default they are all but those that the corpus itself writes.
-    pub fn columns(self, names: Vec<String>) -> Self {
+    pub fn columns(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self {
-            columns: Some(names),
+            columns: Some(names.into_iter().map(Into::into).collect()),
             ..self
         }
     }
@@ -69,184 +56,104 @@ impl CodeOptions {
 /// category. An empty cell changes nothing.
 ///
 /// If the ids disagree with the rows' URLs or names, it is an error, or a warning if their column was named.
+///
+/// # Errors
+///
+/// [`Error::Column`] if a column is missing, and [`Error::Input`] for a row whose entity is unknown or in doubt.
+/// It also fails if the table cannot be read or the corpus cannot be written. Nothing is changed then.
 pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job) -> Result<Change> {
-    let usual: &[&[&str]] = &[&["id", "entity", "entityid"], URL_COLUMNS, &["name"]];
-    let role = Role::new("the entities' ids", options.id_column.as_deref(), usual).of_urls();
+    let role = Role::new("the entities' ids", options.id_column.as_deref(), KEY_COLUMNS).of_urls();
     let reader = input.open(&[role], job)?;
-    let id = reader.layout.find(role)?;
+    let key_column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
     let layout = &loaded.layout;
     let batch = loaded.table.to_batch()?;
-    let chosen = match &options.columns {
-        Some(names) => names
-            .iter()
-            .map(|name| find_column(&layout.name, &layout.columns, name))
-            .collect::<Result<_>>()?,
-        None => code_columns(&layout.columns, &[id]),
-    };
-    if chosen.is_empty() {
-        let beside = quoted(&layout.columns[id]);
-        return Err(Error::Column(format!(
-            "{}: there is no column of codes beside {beside}",
-            layout.name
-        )));
-    }
-    let codes = Codes::new(chosen.iter().map(|&at| (layout.columns[at].as_str(), batch.column(at))))?;
-    let cells = |position: usize| as_text(&guard_formulas(batch.column(position), false)?);
-    let beside = |names: &[&str]| {
-        let position = layout.columns.iter().position(|name| is_among(names, name));
-        position.map(cells).transpose()
-    };
-    let keys = cells(id)?;
-    let urls = beside(&[URL_COLUMNS, &["site"]].concat())?;
-    let names = beside(&["name"])?;
-    let mut mentions = Vec::new();
-    for (row, key) in keys.iter().enumerate() {
-        let [url, name] = [&urls, &names].map(|cells| cells.as_ref().map_or("", |cells| cells.get(row).trim()));
-        mentions.push(Mention {
-            key: key.trim(),
-            url,
-            name,
-        });
+    let row_tags = RowTags::read(layout, &batch, &code_columns(layout, key_column, options)?)?;
+    let key_cells = KeyCells::read(layout, &batch, key_column)?;
+    let keys = key_cells.rows();
+
+    let directory = Directory::new(corpus, &keys)?;
+    let is_by_name = is_among(&["name"], &layout.columns[key_column]);
+    if !is_by_name && let Some((row, cause)) = directory.first_doubt(&keys) {
+        let fault = |advice: &str| layout.fault(loaded.row_number(row), format!("{cause}; {advice}"));
+        if options.id_column.is_none() {
+            return Err(fault("say which column tells the entities"));
+        }
+        job.warn(WarningKind::Assumed, fault("the ids were followed, as you asked"));
     }
 
-    let directory = Directory::new(corpus, &mentions)?;
-    let is_by_name = is_among(&["name"], &layout.columns[id]);
-    if let Some((row, cause)) = directory.first_doubt(&mentions).filter(|_| !is_by_name) {
-        let row = loaded.row_number(row);
-        if options.id_column.is_none() {
-            return Err(layout.fault(row, format!("{cause}; say which column tells the entities")));
-        }
-        job.warn(
-            WarningKind::Skipped,
-            layout
-                .fault(row, format!("{cause}; the ids were followed, as you asked"))
-                .to_string(),
-        );
-    }
     let mut codings = Vec::new();
-    let mut rows = Vec::new();
+    let mut coded_rows = Vec::new();
     let mut unknown = Cases::default();
-    for (row, &mention) in mentions.iter().enumerate() {
-        let tags = codes.of_row(row);
+    for (row, RowKeys { key, .. }) in keys.into_iter().enumerate() {
+        let tags = row_tags.of_row(row);
         if tags.is_empty() {
             continue;
         }
         let entity = if is_by_name {
-            Lookup::Name(mention.key.to_owned())
+            Lookup::Name(key.to_owned())
         } else {
-            directory.lookup(mention.key)
+            directory.lookup(key)
         };
         if options.skips_unknown && directory.find(&entity).is_none() {
-            unknown.add(|| quoted(mention.key));
+            unknown.add(|| quoted(key));
         } else {
             codings.push(Coding { entity, tags });
-            rows.push(row);
+            coded_rows.push(row);
         }
     }
-    unknown.report(
-        job,
-        WarningKind::Skipped,
-        &layout.name,
-        "row",
-        "left out for being about no entity of the corpus",
-    );
-    let fault = |position: usize, cause| layout.fault(loaded.row_number(rows[position]), cause);
+    let left_out = "left out for being about no entity of the corpus";
+    unknown.report(job, WarningKind::Skipped, &layout.name, "row", left_out);
+
+    let fault = |position: usize, cause| layout.fault(loaded.row_number(coded_rows[position]), cause);
     watch(corpus, job, |corpus| {
         corpus.set_tags(&codings).map_err(|error| at_row(error, fault))
     })
 }
 
-fn is_among(names: &[&str], name: &str) -> bool {
-    names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
-}
-
-/// The columns that are not `used`, nor for the entity's id and name, nor in one of the corpus's own tables its own.
-pub(super) fn code_columns(columns: &[String], used: &[usize]) -> Vec<usize> {
-    let is_ours = columns
-        .iter()
-        .any(|name| is_among(&["prefixes", "PREFIXES AS URL", "indegree"], name));
-    let is_written = |name: &str| {
-        is_among(&columns::OF_ENTITIES, name) || is_among(&hyphe::COLUMNS, name) || name.ends_with("(TECHNICAL INFO)")
+/// The positions of the columns of codes, of which there must be one.
+fn code_columns(layout: &Layout, key_column: usize, options: &CodeOptions) -> Result<Vec<usize>> {
+    let columns = match &options.columns {
+        Some(names) => find_columns(layout, names)?,
+        None => default_tag_columns(&layout.columns, &[key_column]),
     };
-    let is_own = |name: &str| is_among(&["", "id", "name"], name) || (is_ours && name != "tags" && is_written(name));
-    (0..columns.len())
-        .filter(|at| !used.contains(at) && !is_own(&columns[*at]))
-        .collect()
+    if columns.is_empty() {
+        let key = quoted(&layout.columns[key_column]);
+        return Err(Error::Column(format!(
+            "{}: there is no column of codes beside {key}",
+            layout.name
+        )));
+    }
+    Ok(columns)
 }
 
-/// A table's columns of tags.
-pub(super) struct Codes(Vec<CodeColumn>);
-
-struct CodeColumn {
-    category: Option<String>,
-    /// For each row.
-    values: Vec<Vec<String>>,
+/// The columns that can tell a row's entity.
+struct KeyCells {
+    keys: Texts,
+    urls: Option<Texts>,
+    names: Option<Texts>,
 }
 
-impl Codes {
-    pub fn new<'a>(columns: impl Iterator<Item = (&'a str, &'a ArrayRef)>) -> Result<Self> {
-        let mut codes = Vec::new();
-        for (name, column) in columns {
-            let name = &*guard_formula(name.trim(), false);
-            let end = name.len().saturating_sub(TAG_ENDING.len());
-            let category = match name.get(end..) {
-                Some(ending) if ending.eq_ignore_ascii_case(TAG_ENDING) => category(&name[..end]),
-                _ if name.eq_ignore_ascii_case("tags") => None,
-                _ => category(name),
-            };
-            codes.push(CodeColumn {
-                category: category.map(String::from),
-                values: values_in(column, category.is_none())?,
-            });
-        }
-        Ok(Self(codes))
+impl KeyCells {
+    fn read(layout: &Layout, batch: &RecordBatch, key_column: usize) -> Result<Self> {
+        let cells = |position: usize| as_text(&unguarded(batch.column(position))?);
+        let first_among = |names: &[&str]| {
+            let position = layout.columns.iter().position(|name| is_among(names, name));
+            position.map(cells).transpose()
+        };
+        Ok(Self {
+            keys: cells(key_column)?,
+            urls: first_among(&[URL_COLUMNS, &["site"]].concat())?,
+            names: first_among(&["name"])?,
+        })
     }
 
-    pub fn of_row(&self, row: usize) -> Vec<Tag> {
-        let mut tags = Vec::new();
-        for column in &self.0 {
-            for value in column.values[row].iter().filter(|value| !value.trim().is_empty()) {
-                tags.push(Tag {
-                    category: column.category.clone(),
-                    value: value.clone(),
-                });
-            }
-        }
-        tags
+    fn rows(&self) -> Vec<RowKeys<'_>> {
+        let of_row = |row| RowKeys {
+            key: self.keys.get(row).trim(),
+            url: self.urls.as_ref().map_or("", |urls| urls.get(row).trim()),
+            name: self.names.as_ref().map_or("", |names| names.get(row).trim()),
+        };
+        (0..self.keys.len()).map(of_row).collect()
     }
-}
-
-fn values_in(column: &ArrayRef, are_free: bool) -> Result<Vec<Vec<String>>> {
-    let values = |items: Vec<String>| match are_free {
-        true if column.data_type().is_nested() => items,
-        true => items.iter().flat_map(|cell| split_free(cell)).collect(),
-        false => vec![items.join("|")],
-    };
-    Ok(lists_in(&guard_formulas(column, false)?)?
-        .into_iter()
-        .map(values)
-        .collect())
-}
-
-/// A column's cells, with the items of a list side by side.
-pub(super) fn joined(column: &ArrayRef) -> Result<Vec<String>> {
-    Ok(lists_in(column)?
-        .into_iter()
-        .map(|items| items.join(" ").trim().to_owned())
-        .collect())
-}
-
-/// Each cell of a column as a list of texts, of one if it is no list.
-fn lists_in(column: &ArrayRef) -> Result<Vec<Vec<String>>> {
-    let list = |row| match column.as_list_opt::<i64>() {
-        Some(lists) => Some(lists.value(row)),
-        None => Some(column.as_list_opt::<i32>()?.value(row)),
-    };
-    let items = |row| match list(row) {
-        _ if column.is_null(row) => Ok(Vec::new()),
-        Some(items) => Ok(as_text(&items)?.iter().map(String::from).collect()),
-        None => Ok(vec![as_text(&column.slice(row, 1))?.get(0).to_owned()]),
-    };
-    (0..column.len()).map(items).collect()
 }

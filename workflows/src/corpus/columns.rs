@@ -17,22 +17,31 @@ pub(super) const OF_ENTITIES: [&str; 14] = [
     "internal_links", "home_page", "start_pages", "tags",
 ];
 
-/// A category that bears the name of one of the `others`, or of a column of the table of entities, gets `_tag` after it.
+/// Pairs some columns with their names.
+pub(super) fn named<const N: usize>(names: [&str; N], arrays: [ArrayRef; N]) -> Vec<(FieldRef, ArrayRef)> {
+    names
+        .into_iter()
+        .zip(arrays)
+        .map(|(name, array)| Table::field(name, array))
+        .collect()
+}
+
+/// A column for each category of tags, with a row for each of `entities`.
+///
+/// A category gets `_tag` after its name if that is one of the `others`, or a column of the table of entities.
 pub(super) fn of_categories<'a>(
     categories: &[String],
     entities: impl Iterator<Item = Option<&'a Entity>> + Clone,
     others: &[&str],
 ) -> Vec<(FieldRef, ArrayRef)> {
-    let column = |category: &String| {
-        let is_taken = |name: &str| {
-            OF_ENTITIES.contains(&name)
-                || others.contains(&name)
-                || (name != category && categories.iter().any(|other| other == name))
-        };
+    let mut columns = Vec::new();
+    for category in categories {
+        let is_other_category = |name: &str| name != category && categories.iter().any(|other| other == name);
+        let is_taken = |name: &str| OF_ENTITIES.contains(&name) || others.contains(&name) || is_other_category(name);
         let values = entities.clone().map(|entity| entity?.categories.get(category));
-        Table::field(&free_name(category, "_tag", is_taken), texts(values))
-    };
-    categories.iter().map(column).collect()
+        columns.push(Table::field(&free_name(category, "_tag", is_taken), texts(values)));
+    }
+    columns
 }
 
 pub(super) fn of_times(cells: impl IntoIterator<Item = Option<SystemTime>>) -> ArrayRef {
@@ -52,6 +61,7 @@ pub(super) fn join_free(tags: &[String]) -> String {
         .join("|")
 }
 
+/// The reverse of [`join_free`].
 pub(super) fn split_free(cell: &str) -> Vec<String> {
     let mut tags = Vec::new();
     let mut tag = String::new();

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use super::columns::join_free;
 use super::hyphe::{COLUMNS, FREE_TAGS, TAG_ENDING};
 use super::networks::entity_network;
-use super::tables::hidden_in_words;
+use super::tables::Hidden;
 use super::watch::watch;
 use crate::job::counted;
 use crate::network::Look;
@@ -27,9 +27,9 @@ use crate::{Error, Job, Result};
 pub struct Exported {
     /// The file.
     pub path: PathBuf,
-    /// How many entities it has.
+    /// How many entities the file has.
     pub entities: usize,
-    /// How many of each other status were left out.
+    /// How many entities of each other status were left out.
     pub hidden: Vec<(Status, usize)>,
 }
 
@@ -41,18 +41,23 @@ impl fmt::Display for Exported {
             counted(self.entities as u64, "entity"),
             self.path.display()
         )?;
-        if self.hidden.is_empty() {
-            Ok(())
-        } else {
-            write!(f, "; {} left out", hidden_in_words(&self.hidden))
+        if !self.hidden.is_empty() {
+            write!(f, "; {} left out", Hidden::new(&self.hidden))?;
         }
+        Ok(())
     }
 }
 
+/// An entity's values for Hyphe's [`COLUMNS`].
 type Cells = [Value; COLUMNS.len()];
 
 /// Writes the entities of these statuses, as `.csv`, `.tsv` or `.json` with Hyphe's names, or their network as `.gexf`
 /// or `.graphml`.
+///
+/// # Errors
+///
+/// [`Error::Argument`] for any other extension, or if `path` is the corpus itself. It also fails if the corpus has
+/// no file or cannot be read, or if `path` cannot be written.
 pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> Result<Exported> {
     let refused = |cause: &str| Err(Error::Argument(format!("{}: {cause}", path.display())));
     if path.canonicalize().is_ok_and(|path| path == corpus.path()) {
@@ -68,11 +73,11 @@ pub fn export(corpus: &Corpus, path: &Path, statuses: &[Status], job: &Job) -> R
         match name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default() {
             "gexf" | "graphml" => entity_network(corpus.graph(statuses)?).write(path, &Look::default(), job)?,
             "csv" | "tsv" => {
-                let table = table(&entities, &rows(corpus, &entities)?)?;
+                let table = hyphe_table(&entities, &rows(corpus, &entities)?)?;
                 Output::file(path)?.with_formulas_as_text().write_table(&table)?;
             }
             "json" => {
-                let document = document(&entities, rows(corpus, &entities)?);
+                let document = hyphe_document(&entities, rows(corpus, &entities)?);
                 Output::file(path)?.write_whole(document.to_string().as_bytes())?;
             }
             _ => return refused("the name must end in .csv, .tsv, .json, .gexf or .graphml"),
@@ -138,7 +143,7 @@ fn as_cell(value: &Value) -> String {
     }
 }
 
-fn table(entities: &[Entity], rows: &[Cells]) -> Result<Table> {
+fn hyphe_table(entities: &[Entity], rows: &[Cells]) -> Result<Table> {
     let mut columns = Vec::new();
     for (at, name) in COLUMNS.iter().enumerate() {
         columns.push(Table::field(
@@ -150,18 +155,15 @@ fn table(entities: &[Entity], rows: &[Cells]) -> Result<Table> {
         let tags = texts(entities.iter().map(|entity| Some(join_free(&entity.tags))));
         columns.push(Table::field(&[FREE_TAGS, TAG_ENDING].concat(), tags));
     }
-    for category in entities
-        .iter()
-        .flat_map(|entity| entity.categories.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    let categories: BTreeSet<_> = entities.iter().flat_map(|entity| entity.categories.keys()).collect();
+    for category in categories {
         let values = texts(entities.iter().map(|entity| entity.categories.get(category)));
         columns.push(Table::field(&[category, TAG_ENDING].concat(), values));
     }
     Table::from_fields(columns)
 }
 
-fn document(entities: &[Entity], rows: Vec<Cells>) -> Value {
+fn hyphe_document(entities: &[Entity], rows: Vec<Cells>) -> Value {
     let mut objects = Vec::new();
     for (entity, cells) in entities.iter().zip(rows) {
         let mut tags = Map::new();

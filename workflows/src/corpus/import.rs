@@ -1,30 +1,33 @@
 //! Reading Hyphe's exports, and our own.
 
-use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use arrow_array::RecordBatch;
 use hashbrown::{HashMap, HashSet};
 use linkweave_corpus::{Change, Corpus, ImportedEntity, ImportedLink, Prefix, exported_prefix};
 use linkweave_lru::split_prefixes;
-use serde_json::Value;
 
-use super::codes::{Codes, joined};
-use super::hyphe::{COLUMNS, TAG_ENDING};
+use super::hyphe::TAG_ENDING;
+use super::import_json;
+use super::tag_columns::{RowTags, joined, unguarded};
 use super::watch::{at_row, watch};
 use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::network::Network;
-use crate::table::build::{lists, numbers, texts};
-use crate::table::{Input, Loaded, Role, Table, find_column, guard_formulas, read_json};
+use crate::table::Layout;
+use crate::table::build::{numbers, texts};
+use crate::table::{Input, Loaded, Role, Table, find_column};
 use crate::{Error, Job, Result};
 
-/// As Hyphe writes it, and as spreadsheets save it again.
+/// The words for "true", as Hyphe writes it and as spreadsheets save it again.
 const TRUE: [&str; 6] = ["true", "1", "yes", "vrai", "wahr", "verdadero"];
+
+const PREFIX_COLUMNS: &[&[&str]] = &[&["prefixesasurl"], &["prefixes"], &["prefixesaslru"]];
 
 struct Export {
     loaded: Loaded,
-    /// As text, since old ones were UUIDs.
+    /// The entities' ids as text, since old ones were UUIDs.
     ids: Vec<String>,
     entities: Vec<ImportedEntity>,
 }
@@ -33,12 +36,18 @@ struct Export {
 ///
 /// An entity keeps its id if that is a number that the corpus has not used. One that shares a prefix with an entity
 /// already here is that entity, whose decisions stay. The table gives each `imported_id` its `id` and `name`.
+///
+/// # Errors
+///
+/// Fails if a file cannot be read or is no such export, if an id is repeated or a status is unknown, if no node of
+/// the network is one of the entities, or if the corpus cannot be written. Nothing is changed then.
 pub fn import_hyphe(corpus: &Corpus, entities: Input, network: Option<&Path>, job: &Job) -> Result<(Table, Change)> {
     let Export { loaded, ids, entities } = read(entities, job)?;
-    let links = network
-        .map(|path| read_links(path, &ids, job))
-        .transpose()?
-        .unwrap_or_default();
+    let links = match network {
+        Some(path) => read_links(path, &ids, job)?,
+        None => Vec::new(),
+    };
+
     let fault = |row, cause| loaded.layout.fault(loaded.row_number(row), cause);
     // The history goes wherever the corpus is sent, and needs none of this machine's folders.
     let name = Path::new(&loaded.layout.name)
@@ -64,11 +73,11 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
     let graph = network.graph();
     let rows: HashMap<_, _> = ids.iter().map(String::as_str).zip(0..).collect();
     let mut positions = Vec::new();
-    let mut strangers = Cases::default();
+    let mut unknown = Cases::default();
     for node in graph.ids().iter() {
         positions.push(rows.get(node).copied());
         if !rows.contains_key(node) {
-            strangers.add(|| quoted(node));
+            unknown.add(|| quoted(node));
         }
     }
     if !positions.is_empty() && positions.iter().all(Option::is_none) {
@@ -78,7 +87,7 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
         );
         return Err(Error::input(path.display(), cause));
     }
-    strangers.report(
+    unknown.report(
         job,
         WarningKind::Skipped,
         &path.display().to_string(),
@@ -98,142 +107,125 @@ fn read_links(path: &Path, ids: &[String], job: &Job) -> Result<Vec<ImportedLink
     Ok(links)
 }
 
-fn read(input: Input, job: &Job) -> Result<Export> {
-    let json = input.as_path().filter(|path| {
-        path.to_string_lossy()
-            .to_lowercase()
-            .trim_end_matches(".gz")
-            .ends_with(".json")
-    });
-    let is_guarded = json.is_none();
-    let input = match json {
-        Some(path) => Input::table(path.display().to_string(), table_of_json(path, job)?),
-        None => input,
-    };
-    let role = Role::new(
-        "the prefixes",
-        None,
-        &[&["prefixesasurl"], &["prefixes"], &["prefixesaslru"]],
-    );
+fn read(mut input: Input, job: &Job) -> Result<Export> {
+    let mut is_from_spreadsheet = true;
+    if let Some(path) = input.as_path()
+        && import_json::is_json(path)
+    {
+        input = Input::table(path.display().to_string(), import_json::read_table(path, job)?);
+        is_from_spreadsheet = false;
+    }
+    let role = Role::new("the prefixes", None, PREFIX_COLUMNS);
     let reader = input.open(&[role], job)?;
     let prefix_column = reader.layout.find(role)?;
     let loaded = reader.load(job)?;
     let layout = &loaded.layout;
     let batch = loaded.table.to_batch()?;
-    let cells = |at: Option<usize>| match at.map(|at| batch.column(at)) {
-        Some(column) if is_guarded => joined(&guard_formulas(column, false)?),
-        Some(column) => joined(column),
-        None => Ok(vec![String::new(); batch.num_rows()]),
-    };
-    let named = |name| cells(find_column(&layout.name, &layout.columns, name).ok());
-    let prefixes = cells(Some(prefix_column))?;
-    let ids = named("ID")?;
-    let names = named("NAME")?;
-    let statuses = named("STATUS")?;
-    let home_pages = named("HOME PAGE")?;
-    let start_pages = named("START PAGES")?;
-    let crawled = named("CRAWLED")?;
-    let created = named("CREATION TIMESTAMP")?;
-    let columns = layout.columns.iter().map(|name| name.trim()).zip(batch.columns());
-    let codes = Codes::new(columns.filter(|(name, _)| name.to_uppercase().ends_with(TAG_ENDING)))?;
+    let columns = ExportColumns::read(layout, &batch, prefix_column, is_from_spreadsheet)?;
 
     let mut entities = Vec::new();
     let mut seen = HashSet::new();
     let mut unreadable = Cases::default();
-    for row in 0..batch.num_rows() {
+    for (row, id) in columns.ids.iter().enumerate() {
         let number = loaded.row_number(row);
-        if !ids[row].is_empty() && !seen.insert(ids[row].clone()) {
-            return Err(layout.fault(
-                number,
-                format!("the id {} is also that of an earlier row", quoted(&ids[row])),
-            ));
+        if !id.is_empty() && !seen.insert(id.clone()) {
+            return Err(layout.fault(number, format!("the id {} is also that of an earlier row", quoted(id))));
         }
         let refuse = |text: &str| unreadable.add(|| format!("{} ({})", quoted(text), layout.row_name(number)));
-        let mut entity = ImportedEntity::new(read_prefixes(&prefixes[row], refuse));
-        entity.id = ids[row].parse().ok();
-        if !names[row].is_empty() {
-            entity.name.clone_from(&names[row]);
-        }
-        if !statuses[row].is_empty() {
-            entity.status = statuses[row].parse().map_err(|cause| layout.fault(number, cause))?;
-        }
-        entity.home_page = Some(home_pages[row].clone());
-        entity.start_pages = start_pages[row].split_whitespace().map(String::from).collect();
-        entity.is_crawled = TRUE.contains(&crawled[row].to_lowercase().as_str());
-        let milliseconds = created[row].parse::<f64>().ok().filter(|&time| time >= 1.0);
-        entity.created_at =
-            milliseconds.and_then(|time| UNIX_EPOCH.checked_add(Duration::from_millis(time as i64 as u64)));
-        entity.tags = codes.of_row(row);
-        entities.push(entity);
+        let prefixes = read_prefixes(&columns.prefixes[row], refuse);
+        entities.push(
+            columns
+                .entity(row, prefixes)
+                .map_err(|cause| layout.fault(number, cause))?,
+        );
     }
     unreadable.report(job, WarningKind::Skipped, &layout.name, "prefix", "that cannot be read");
-    Ok(Export { loaded, ids, entities })
+    Ok(Export {
+        loaded,
+        ids: columns.ids,
+        entities,
+    })
 }
 
-/// Each once. `refuse` is given those that cannot be read.
+/// An export's columns as text. One that the export lacks has empty cells.
+struct ExportColumns {
+    prefixes: Vec<String>,
+    ids: Vec<String>,
+    names: Vec<String>,
+    statuses: Vec<String>,
+    home_pages: Vec<String>,
+    start_pages: Vec<String>,
+    crawled: Vec<String>,
+    created: Vec<String>,
+    tags: RowTags,
+}
+
+impl ExportColumns {
+    fn read(layout: &Layout, batch: &RecordBatch, prefix_column: usize, is_from_spreadsheet: bool) -> Result<Self> {
+        let cells = |position: usize| {
+            let column = batch.column(position);
+            if is_from_spreadsheet {
+                joined(&unguarded(column)?)
+            } else {
+                joined(column)
+            }
+        };
+        let named = |name| match find_column(&layout.name, &layout.columns, name) {
+            Ok(position) => cells(position),
+            Err(_) => Ok(vec![String::new(); batch.num_rows()]),
+        };
+        let holds_tags = |&position: &usize| layout.columns[position].trim().to_uppercase().ends_with(TAG_ENDING);
+        let tag_columns: Vec<_> = (0..layout.columns.len()).filter(holds_tags).collect();
+        Ok(Self {
+            prefixes: cells(prefix_column)?,
+            ids: named("ID")?,
+            names: named("NAME")?,
+            statuses: named("STATUS")?,
+            home_pages: named("HOME PAGE")?,
+            start_pages: named("START PAGES")?,
+            crawled: named("CRAWLED")?,
+            created: named("CREATION TIMESTAMP")?,
+            tags: RowTags::read(layout, batch, &tag_columns)?,
+        })
+    }
+
+    /// The entity of one row. It fails if the row's status is unknown.
+    fn entity(&self, row: usize, prefixes: Vec<Prefix>) -> linkweave_corpus::Result<ImportedEntity> {
+        let mut entity = ImportedEntity::new(prefixes);
+        entity.id = self.ids[row].parse().ok();
+        if !self.names[row].is_empty() {
+            entity.name.clone_from(&self.names[row]);
+        }
+        if !self.statuses[row].is_empty() {
+            entity.status = self.statuses[row].parse()?;
+        }
+        entity.home_page = Some(self.home_pages[row].clone());
+        entity.start_pages = self.start_pages[row].split_whitespace().map(String::from).collect();
+        entity.is_crawled = TRUE.contains(&self.crawled[row].to_lowercase().as_str());
+        entity.created_at = parse_timestamp(&self.created[row]);
+        entity.tags = self.tags.of_row(row);
+        Ok(entity)
+    }
+}
+
+/// Reads milliseconds since 1970, which a spreadsheet may have saved as `1.7E+12`.
+fn parse_timestamp(cell: &str) -> Option<SystemTime> {
+    let milliseconds = cell.parse::<f64>().ok().filter(|&number| number >= 1.0)?;
+    UNIX_EPOCH.checked_add(Duration::from_millis(milliseconds as i64 as u64))
+}
+
+/// The distinct prefixes in a cell. `refuse` is called with each one that cannot be read.
 fn read_prefixes(cell: &str, mut refuse: impl FnMut(&str)) -> Vec<Prefix> {
     let mut prefixes = Vec::new();
     let mut seen = HashSet::new();
     for text in split_prefixes(cell, None) {
-        match exported_prefix(text) {
-            Ok(prefix) if seen.insert(prefix.clone()) => prefixes.push(prefix),
-            Ok(_) => {}
-            Err(_) => refuse(text),
+        let Ok(prefix) = exported_prefix(text) else {
+            refuse(text);
+            continue;
+        };
+        if seen.insert(prefix.clone()) {
+            prefixes.push(prefix);
         }
     }
     prefixes
-}
-
-/// The JSON export as the table that the CSV export is.
-fn table_of_json(path: &Path, job: &Job) -> Result<Table> {
-    let refused = |cause| Error::input(path.display(), format!("this is not an export of entities: {cause}"));
-    let document: Value = read_json(path, job)?;
-    let rows = document
-        .get("webentities")
-        .unwrap_or(&document)
-        .as_array()
-        .ok_or_else(|| refused("it has no list `webentities`"))?;
-    let mut columns = Vec::new();
-    for name in COLUMNS.into_iter().chain(["PREFIXES"]) {
-        if rows.iter().any(|row| field(row, name).is_some()) || (rows.is_empty() && name == "PREFIXES") {
-            columns.push(Table::field(
-                name,
-                lists(rows.iter().map(|row| items(field(row, name)))),
-            ));
-        }
-    }
-    let categories: BTreeSet<_> = rows
-        .iter()
-        .filter_map(|row| field(row, "TAGS")?.as_object())
-        .flat_map(|tags| tags.keys())
-        .collect();
-    for category in categories {
-        let values = rows
-            .iter()
-            .map(|row| items(field(row, "TAGS").and_then(|tags| tags.get(category))));
-        columns.push(Table::field(&[category, TAG_ENDING].concat(), lists(values)));
-    }
-    if columns.is_empty() {
-        return Err(refused("they have no `PREFIXES AS URL`"));
-    }
-    Table::from_fields(columns)
-}
-
-fn field<'v>(row: &'v Value, name: &str) -> Option<&'v Value> {
-    let in_any_case = || {
-        row.as_object()?
-            .iter()
-            .find(|(key, _)| key.eq_ignore_ascii_case(name))
-            .map(|(_, value)| value)
-    };
-    row.get(name).or_else(in_any_case)
-}
-
-fn items(value: Option<&Value>) -> Vec<String> {
-    match value {
-        None | Some(Value::Null) => Vec::new(),
-        Some(Value::Array(values)) => values.iter().flat_map(|value| items(Some(value))).collect(),
-        Some(Value::String(text)) => vec![text.clone()],
-        Some(other) => vec![other.to_string()],
-    }
 }

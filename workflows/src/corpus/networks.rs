@@ -11,13 +11,13 @@ use crate::network::{Addresses, Network};
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts};
 
-/// The nodes have `name`, `status`, `home_page`, `tags`, `pages`, `crawled_pages`, `internal_links`, `crawled`,
-/// `crawl_status`, and an attribute for each category.
+/// A corpus's graph of entities as a network. The nodes have `name`, `status`, `home_page`, `tags`, `pages`,
+/// `crawled_pages`, `internal_links`, `crawled`, `crawl_status`, and an attribute for each category.
 pub fn entity_network(network: EntityNetwork) -> Network {
     network_of(network.graph, &network.entities, &network.categories)
 }
 
-/// There is an entity for each node.
+/// The network of a graph whose nodes are these entities, in order.
 pub(super) fn network_of(graph: Graph, entities: &[Entity], categories: &[String]) -> Network {
     let prefixes = || {
         entities
@@ -63,7 +63,7 @@ fn entity_attributes(entities: &[Entity], categories: &[String]) -> Vec<(FieldRe
     attributes
 }
 
-/// The nodes have `title`, `entity`, `crawled` and `depth`.
+/// A corpus's graph of pages as a network. The nodes have `title`, `entity`, `crawled` and `depth`.
 pub fn page_network(network: PageNetwork) -> Network {
     let pages = || network.pages.iter();
     let attributes = [

@@ -1,9 +1,13 @@
 //! Making entities of the URLs in a user's table or text.
 
+use std::fmt;
+
+use arrow_array::ArrayRef;
 use arrow_array::RecordBatch;
 use linkweave_corpus::{Boundary, Change, Corpus, EntityId, Pasted, Proposal, Seed};
 
-use super::codes::{Codes, code_columns, joined};
+use super::columns::named;
+use super::tag_columns::{RowTags, default_tag_columns, find_columns, joined};
 use super::watch::{at_row, watch};
 use crate::WarningKind;
 use crate::job::{Cases, quoted};
@@ -13,23 +17,41 @@ use crate::{Job, Result};
 
 const PROPOSAL_COLUMNS: [&str; 6] = ["url", "stems", "boundary", "name", "entity", "note"];
 
+const URL_COLUMNS: &[&[&str]] = &[
+    &["url", "urls", "link"],
+    &["homepage", "website", "site", "startpage"],
+    &["prefix", "prefixes"],
+];
+
 /// The URLs to make entities of.
+#[non_exhaustive]
 pub enum Urls {
-    /// A table. Its columns `name` and `boundary`, as [`propose`] gives them, are heeded.
+    /// A table. Its columns `name` and `boundary`, as [`propose`] gives them, are used.
     Table(Input),
     /// Text that has URLs among other words.
     Text(String),
 }
 
+impl fmt::Debug for Urls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The URLs are not shown, since one may hold a password.
+        match self {
+            Self::Table(input) => f.debug_tuple("Table").field(&input.name()).finish(),
+            Self::Text(_) => f.debug_tuple("Text").finish_non_exhaustive(),
+        }
+    }
+}
+
 /// Which other columns of a table become categories of tags.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub enum TagColumns {
-    /// None.
+    /// No column.
     #[default]
     None,
-    /// All.
+    /// All the columns that have no other use.
     All,
-    /// These.
+    /// The columns of these names.
     Named(Vec<String>),
 }
 
@@ -58,12 +80,12 @@ impl AddOptions {
         Self::default()
     }
 
-    /// For the rows that have no boundary of their own.
+    /// The boundary for the rows that have none of their own.
     pub fn boundary(self, boundary: Boundary) -> Self {
         Self { boundary, ..self }
     }
 
-    /// The column of URLs, if it is not to be found by itself.
+    /// The column of URLs. By default it is found by its usual names.
     pub fn column(self, name: &str) -> Self {
         Self {
             column: Some(name.to_owned()),
@@ -83,18 +105,13 @@ struct SeedTable {
     url_column: usize,
     /// The columns that say what the entities are, and those that a proposal adds.
     used_columns: Vec<usize>,
-    /// `None` for an empty cell.
+    /// Each row's seed, or why it cannot be read. It is `None` for an empty cell.
     rows: Vec<Option<linkweave_corpus::Result<Seed>>>,
 }
 
 impl SeedTable {
     fn read(urls: Urls, options: &AddOptions, job: &Job) -> Result<Self> {
-        let usual: &[&[&str]] = &[
-            &["url", "urls", "link"],
-            &["homepage", "website", "site", "startpage"],
-            &["prefix", "prefixes"],
-        ];
-        let role = Role::new("the URLs", options.column.as_deref(), usual).of_urls();
+        let role = Role::new("the URLs", options.column.as_deref(), URL_COLUMNS).of_urls();
         let input = match urls {
             Urls::Table(input) => input,
             Urls::Text(text) => Input::table("the URLs", table_of_text(&text, job)?),
@@ -103,20 +120,26 @@ impl SeedTable {
         let url_column = reader.layout.find(role)?;
         let loaded = reader.load(job)?;
         let batch = loaded.table.to_batch()?;
+
         let position = |name: &str| {
-            find_column(&loaded.layout.name, &loaded.layout.columns, name)
-                .ok()
-                .filter(|&at| at != url_column)
+            let found = find_column(&loaded.layout.name, &loaded.layout.columns, name).ok();
+            found.filter(|&column| column != url_column)
         };
-        let cells = |name| position(name).map(|at| as_text(batch.column(at))).transpose();
+        let cells = |name| position(name).map(|column| as_text(batch.column(column))).transpose();
         let names = cells("name")?;
         let boundaries = cells("boundary")?;
         let mut rows = Vec::new();
         for (row, cell) in joined(batch.column(url_column))?.iter().enumerate() {
-            let [name, boundary] = [&names, &boundaries].map(|cells| cells.as_ref().map_or("", |cells| cells.get(row)));
-            let seed = || Ok(Seed::with_written_boundary(cell, boundary, options.boundary)?.named(name));
-            rows.push((!cell.is_empty()).then(seed));
+            if cell.is_empty() {
+                rows.push(None);
+                continue;
+            }
+            let name = names.as_ref().map_or("", |names| names.get(row));
+            let boundary = boundaries.as_ref().map_or("", |boundaries| boundaries.get(row));
+            let seed = Seed::with_written_boundary(cell, boundary, options.boundary);
+            rows.push(Some(seed.map(|seed| seed.named(name))));
         }
+
         let own = if position("stems").is_some() {
             &PROPOSAL_COLUMNS[..]
         } else {
@@ -149,45 +172,39 @@ fn table_of_text(text: &str, job: &Job) -> Result<Table> {
 
 /// Makes an entity of each URL, with that URL as a start page, and gives the ids in order: `None` for an empty cell.
 /// If a row cannot be read, nothing is added.
+///
+/// # Errors
+///
+/// Fails if the table or one of its rows cannot be read, if a column is missing, or if the corpus cannot be
+/// written.
 pub fn add(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Result<(Vec<Option<EntityId>>, Change)> {
-    let SeedTable {
-        loaded,
-        batch,
-        used_columns,
-        rows,
-        ..
-    } = SeedTable::read(urls, options, job)?;
-    let layout = &loaded.layout;
+    let table = SeedTable::read(urls, options, job)?;
+    let layout = &table.loaded.layout;
+    let fault_in_row = |row: usize, cause: String| layout.fault(table.loaded.row_number(row), cause);
     let tag_columns = match &options.tags {
         TagColumns::None => Vec::new(),
-        TagColumns::All => code_columns(&layout.columns, &used_columns),
-        TagColumns::Named(names) => names
-            .iter()
-            .map(|name| find_column(&layout.name, &layout.columns, name))
-            .collect::<Result<_>>()?,
+        TagColumns::All => default_tag_columns(&layout.columns, &table.used_columns),
+        TagColumns::Named(names) => find_columns(layout, names)?,
     };
-    let codes = Codes::new(
-        tag_columns
-            .iter()
-            .map(|&at| (layout.columns[at].as_str(), batch.column(at))),
-    )?;
-    // An export is somebody's corpus, by whichever call it comes in.
+    let tags = RowTags::read(layout, &table.batch, &tag_columns)?;
+
+    // An export may be another person's corpus, so its seeds grant no permission, just as in an import.
     let is_export = layout
         .columns
         .iter()
         .any(|name| name.trim().to_uppercase().starts_with("PREFIXES AS "));
-    let mut ids = vec![None; rows.len()];
+    let mut ids = vec![None; table.rows.len()];
     let mut seeds = Vec::new();
     let mut seed_rows = Vec::new();
-    for (row, seed) in rows.into_iter().enumerate() {
+    for (row, seed) in table.rows.into_iter().enumerate() {
         let Some(seed) = seed else { continue };
-        let seed = seed
-            .map_err(|cause| layout.fault(loaded.row_number(row), cause))?
-            .tagged(codes.of_row(row));
+        let seed = seed.map_err(|cause| fault_in_row(row, cause.to_string()))?;
+        let seed = seed.tagged(tags.of_row(row));
         seeds.push(if is_export { seed.foreign() } else { seed });
         seed_rows.push(row);
     }
-    let fault = |position: usize, cause| layout.fault(loaded.row_number(seed_rows[position]), cause);
+
+    let fault = |position: usize, cause| fault_in_row(seed_rows[position], cause);
     let added = watch(corpus, job, |corpus| {
         corpus.add(&seeds).map_err(|error| at_row(error, fault))
     })?;
@@ -201,49 +218,82 @@ pub fn add(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Resu
 /// already, and a `note` if it needs a look; then the table's other columns. Nothing is changed.
 ///
 /// [`add`] takes this table back. A `boundary` may be changed to another prefix, or to a rule's name.
+///
+/// # Errors
+///
+/// Fails if the table or the corpus cannot be read, or if there is no column of URLs. A row that cannot be read
+/// only gets a note.
 pub fn propose(corpus: &Corpus, urls: Urls, options: &AddOptions, job: &Job) -> Result<Table> {
-    let SeedTable {
-        loaded,
-        batch,
-        url_column,
-        used_columns,
-        rows,
-    } = SeedTable::read(urls, options, job)?;
-    let seeds = || rows.iter().map(|row| row.as_ref()?.as_ref().ok());
-    let readable: Vec<_> = seeds().flatten().cloned().collect();
+    let table = SeedTable::read(urls, options, job)?;
+    let readable: Vec<_> = table.rows.iter().flatten().flatten().cloned().collect();
     let mut proposals = watch(corpus, job, |corpus| Ok(corpus.propose(&readable)?))?.into_iter();
-    let proposals: Vec<_> = seeds().map(|seed| seed.and_then(|_| proposals.next())).collect();
-    let notes = rows.iter().zip(&proposals).map(|(row, proposal)| match row.as_ref()? {
-        Ok(_) => note(proposal.as_ref()?),
-        Err(cause) => Some(cause.to_string()),
-    });
-    let boundary = |seed: &Seed| {
-        seed.prefixes()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    let stems = |proposal: &Proposal| Some(proposal.stems.join(" | ")).filter(|stems| !stems.is_empty());
-    let own = [
-        batch.column(url_column).clone(),
-        texts(proposals.iter().map(|proposal| stems(proposal.as_ref()?))),
-        texts(seeds().map(|seed| seed.map(boundary))),
-        texts(seeds().map(|seed| seed.map(Seed::name))),
-        numbers(proposals.iter().map(|proposal| proposal.as_ref()?.entity)),
-        texts(notes),
-    ];
-    let mut columns: Vec<_> = PROPOSAL_COLUMNS.map(String::from).into_iter().zip(own).collect();
-    for at in (0..batch.num_columns()).filter(|at| !used_columns.contains(at)) {
-        let name = free_name(&loaded.layout.columns[at], "_given", |name| {
-            columns.iter().any(|(taken, _)| taken == name)
+
+    let mut rows = Vec::new();
+    for row in &table.rows {
+        rows.push(match row {
+            None => ProposalRow::default(),
+            Some(Ok(seed)) => ProposalRow::new(seed, proposals.next()),
+            Some(Err(cause)) => ProposalRow {
+                note: Some(cause.to_string()),
+                ..ProposalRow::default()
+            },
         });
-        columns.push((name, batch.column(at).clone()));
     }
-    Table::from_fields(columns.into_iter().map(|(name, array)| Table::field(&name, array)))
+
+    let mut columns = named(
+        PROPOSAL_COLUMNS,
+        ProposalRow::columns(table.batch.column(table.url_column), &rows),
+    );
+    for (position, name) in table.loaded.layout.columns.iter().enumerate() {
+        if !table.used_columns.contains(&position) {
+            let name = free_name(name, "_given", |name| {
+                columns.iter().any(|(field, _)| field.name() == name)
+            });
+            columns.push(Table::field(&name, table.batch.column(position).clone()));
+        }
+    }
+    Table::from_fields(columns)
 }
 
-fn note(proposal: &Proposal) -> Option<String> {
-    let doubts: Vec<_> = proposal.doubts.iter().map(ToString::to_string).collect();
-    (!doubts.is_empty()).then(|| doubts.join("; "))
+/// What is proposed for one URL.
+#[derive(Default)]
+struct ProposalRow {
+    stems: Option<String>,
+    boundary: Option<String>,
+    name: Option<String>,
+    entity: Option<EntityId>,
+    note: Option<String>,
+}
+
+impl ProposalRow {
+    fn new(seed: &Seed, proposal: Option<Proposal>) -> Self {
+        let mut row = Self {
+            boundary: Some(join(seed.prefixes(), " ")),
+            name: Some(seed.name().to_owned()),
+            ..Self::default()
+        };
+        if let Some(proposal) = proposal {
+            row.stems = Some(proposal.stems.join(" | ")).filter(|stems| !stems.is_empty());
+            row.entity = proposal.entity;
+            row.note = (!proposal.doubts.is_empty()).then(|| join(&proposal.doubts, "; "));
+        }
+        row
+    }
+
+    /// The values of the [`PROPOSAL_COLUMNS`].
+    fn columns(urls: &ArrayRef, rows: &[Self]) -> [ArrayRef; 6] {
+        [
+            urls.clone(),
+            texts(rows.iter().map(|row| row.stems.as_ref())),
+            texts(rows.iter().map(|row| row.boundary.as_ref())),
+            texts(rows.iter().map(|row| row.name.as_ref())),
+            numbers(rows.iter().map(|row| row.entity)),
+            texts(rows.iter().map(|row| row.note.as_ref())),
+        ]
+    }
+}
+
+fn join(items: &[impl ToString], separator: &str) -> String {
+    let texts: Vec<_> = items.iter().map(ToString::to_string).collect();
+    texts.join(separator)
 }

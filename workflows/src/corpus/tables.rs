@@ -1,6 +1,7 @@
 //! What a corpus gives, as tables.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use arrow_array::LargeListArray;
@@ -17,8 +18,17 @@ use crate::table::Table;
 use crate::table::build::{flags, lists, numbers, texts, times};
 use crate::{Error, Result};
 
+const PAGES_IN_A_BATCH: usize = 1 << 10;
+const LINKS_IN_A_BATCH: usize = 1 << 14;
+
 /// `id`, `name`, `status`, `prefixes`, `indegree`, `outdegree`, `pages`, `crawled_pages`, `crawled`, `crawl_status`,
-/// `internal_links`, `home_page`, `start_pages`, `tags`, and a column for each category.
+/// A row for each entity: `id`, `name`, `status`, `prefixes`, `indegree`, `outdegree`, `pages`, `crawled_pages`,
+/// `crawled`, `crawl_status`, `internal_links`, `home_page`, `start_pages`, `tags`, and a column for each
+/// category.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn entities(list: &EntityList) -> Result<Table> {
     let entities = || list.entities.iter();
     let own = [
@@ -37,15 +47,17 @@ pub fn entities(list: &EntityList) -> Result<Table> {
         lists(entities().map(|entity| &entity.start_pages)),
         lists(entities().map(|entity| &entity.tags)),
     ];
-    let own = columns::OF_ENTITIES
-        .into_iter()
-        .zip(own)
-        .map(|(name, array)| Table::field(name, array));
-    Table::from_fields(own.chain(columns::of_categories(&list.categories, entities().map(Some), &[])))
+    let mut fields = columns::named(columns::OF_ENTITIES, own);
+    fields.extend(columns::of_categories(&list.categories, entities().map(Some), &[]));
+    Table::from_fields(fields)
 }
 
-/// `direction`, which is `inbound` or `outbound`; the other entity's `id`, `name` and `status`; the link's `weight`;
-/// and whether it `counts` in the degree.
+/// A row for each link to or from an entity: its `direction`, which is `inbound` or `outbound`; the other entity's
+/// `id`, `name` and `status`; the link's `weight`; and whether it `counts` in the degree.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn ties(ties: &EntityTies) -> Result<Table> {
     let all = || ties.inbound.iter().chain(&ties.outbound);
     let inbound = ties.inbound.iter().map(|_| Some("inbound"));
@@ -60,17 +72,34 @@ pub fn ties(ties: &EntityTies) -> Result<Table> {
     ])
 }
 
-/// The entities that a choice of statuses left out, as in `209 DISCOVERED and 6 OUT`.
-pub fn hidden_in_words(hidden: &[(Status, usize)]) -> String {
-    let parts: Vec<_> = hidden
-        .iter()
-        .map(|(status, count)| format!("{} {}", grouped(*count as u64), status.name()))
-        .collect();
-    parts.join(" and ")
+/// The entities that a choice of statuses left out. It displays as in `209 DISCOVERED and 6 OUT`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hidden<'a>(&'a [(Status, usize)]);
+
+impl<'a> Hidden<'a> {
+    /// Takes the number of entities of each status, as in [`EntityList::hidden`].
+    pub fn new(counts: &'a [(Status, usize)]) -> Self {
+        Self(counts)
+    }
+}
+
+impl fmt::Display for Hidden<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut separator = "";
+        for &(status, count) in self.0 {
+            write!(f, "{separator}{} {}", grouped(count as u64), status.name())?;
+            separator = " and ";
+        }
+        Ok(())
+    }
 }
 
 /// One row: the entities of each status, `not_crawled`, `pages`, `crawled_pages`, `page_links`, `entity_links`,
 /// `running` and `to_retry`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn overview(overview: &Overview) -> Result<Table> {
     let by_status = overview
         .entities
@@ -88,7 +117,11 @@ pub fn overview(overview: &Overview) -> Result<Table> {
     Table::from_columns(figures.map(|(name, figure)| (name, numbers([Some(figure)]))))
 }
 
-/// `prefix` and `boundary`.
+/// A row for each rule: `prefix` and `boundary`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn rules(rules: &BTreeMap<String, Boundary>) -> Result<Table> {
     let boundaries = rules.values().map(|boundary| Some(boundary.to_string()));
     Table::from_columns([
@@ -97,7 +130,12 @@ pub fn rules(rules: &BTreeMap<String, Boundary>) -> Result<Table> {
     ])
 }
 
-/// `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was `undone`.
+/// A row for each step: `step`, `time`, `action`, `summary`, a crawl's `settings` as JSON, and whether it was
+/// `undone`.
+///
+/// # Errors
+///
+/// Fails if a crawl's settings cannot be written as JSON.
 pub fn history(steps: &[Step]) -> Result<Table> {
     let settings = steps
         .iter()
@@ -115,9 +153,15 @@ pub fn history(steps: &[Step]) -> Result<Table> {
     ])
 }
 
-/// `job`, the entity's `id` and `name`, `status`, `pages`, `links`, `errors`, `waiting`, `suspicious`, `reason`,
-/// `depth`, `started_at`, `ended_at` and `step`. A job in a web archive also has that `archive`, the date `at` which it
-/// read it, and the date `until` which its window goes.
+/// A row for each crawl job: `job`, the entity's `id` and `name`, `status`, `pages`, `links`, `errors`, `waiting`,
+/// `suspicious`, `reason`, `depth`, `started_at`, `ended_at` and `step`.
+///
+/// A job in a web archive also has that `archive`, the date `at` which it read it, and the date `until` which its
+/// window goes.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
     let jobs = || jobs.iter();
     let archives = || jobs().map(|job| job.archive.as_ref());
@@ -152,7 +196,12 @@ pub fn jobs(jobs: &[CrawlJob]) -> Result<Table> {
     ])
 }
 
-/// `id`, `name`, the first start page's `url`, `result`, the `years` with a capture, and `advice`.
+/// A row for each entity that was looked up in a web archive: `id`, `name`, the first start page's `url`,
+/// `result`, the `years` with a capture, and `advice`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn archive_checks(checks: &[ArchiveCheck]) -> Result<Table> {
     let checks = || checks.iter();
     let result = |check: &ArchiveCheck| match &check.years {
@@ -178,7 +227,12 @@ pub fn archive_checks(checks: &[ArchiveCheck]) -> Result<Table> {
     ])
 }
 
-/// `id`, `name`, `url`, `result`, the HTTP `status`, the `target` of redirects, the `other` entity, and `advice`.
+/// A row for each start page that was checked: `id`, `name`, `url`, `result`, the HTTP `status`, the `target` of
+/// redirects, the `other` entity, and `advice`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn checks(checks: &[StartPageCheck]) -> Result<Table> {
     let checks = || checks.iter();
     Table::from_columns([
@@ -193,8 +247,12 @@ pub fn checks(checks: &[StartPageCheck]) -> Result<Table> {
     ])
 }
 
-/// `fetched_at`, `source`, whether it `counts`, `status`, `outcome`, `error`, `partial`, `redirect`, `content_type`,
-/// `title`, the number of its `links`, `job`, `step`, `text` and `html`.
+/// A row for each capture of a page: `fetched_at`, `source`, whether it `counts`, `status`, `outcome`, `error`,
+/// `partial`, `redirect`, `content_type`, `title`, the number of its `links`, `job`, `step`, `text` and `html`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn captures(captures: &[StoredCapture]) -> Result<Table> {
     let captures = || captures.iter();
     Table::from_columns([
@@ -219,10 +277,10 @@ pub fn captures(captures: &[StoredCapture]) -> Result<Table> {
     ])
 }
 
-/// `url`, `entity`, `crawled`, `indegree`, `status`, `outcome`, `error`, `depth`, `title`, `redirect`, `fetched_at`,
-/// `job`, `text` and `html`.
+/// A row for each page: `url`, `entity`, `crawled`, `indegree`, `status`, `outcome`, `error`, `depth`, `title`,
+/// `redirect`, `fetched_at`, `job`, `text` and `html`.
 pub fn pages(rows: Rows<Page>) -> Batches<Page> {
-    Batches::new(rows, 1 << 10, page_table)
+    Batches::new(rows, PAGES_IN_A_BATCH, page_table)
 }
 
 fn page_table(pages: &[Page]) -> Result<Table> {
@@ -252,9 +310,10 @@ fn page_table(pages: &[Page]) -> Result<Table> {
     ])
 }
 
-/// `source`, `target`, `text`, `source_entity`, `target_entity`, `fetched_at`, `job` and `place`.
+/// A row for each link between pages: `source`, `target`, `text`, `source_entity`, `target_entity`, `fetched_at`,
+/// `job` and `place`.
 pub fn links(rows: Rows<Link>) -> Batches<Link> {
-    Batches::new(rows, 1 << 14, link_table)
+    Batches::new(rows, LINKS_IN_A_BATCH, link_table)
 }
 
 fn link_table(links: &[Link]) -> Result<Table> {

@@ -7,12 +7,19 @@ use linkweave_corpus::{self as corpus, Corpus, FileFault};
 use crate::WarningKind;
 use crate::{Error, Job, Result};
 
-/// Runs `work` on a corpus whose calls report their progress and their warnings to a job, which can also cancel them.
+/// Runs `work` on a corpus whose calls report their progress and their warnings to a job. The job can also cancel
+/// them.
+///
+/// Each warning has the kind [`WarningKind::Corpus`].
+///
+/// # Errors
+///
+/// Gives the error of `work`.
 pub fn watch<T>(corpus: &Corpus, job: &Job, work: impl FnOnce(&Corpus) -> Result<T>) -> Result<T> {
     let watched = corpus.watched_by(job.progress());
     let outcome = work(&watched);
     for warning in watched.take_warnings() {
-        job.warn(WarningKind::Skipped, warning.to_string());
+        job.warn(WarningKind::Corpus(warning.clone()), warning);
     }
     outcome
 }
@@ -40,7 +47,8 @@ impl From<corpus::Error> for Error {
     }
 }
 
-/// Names the row of a table, where a corpus blames one of the items that were made of it.
+/// Converts a corpus's error. If it blames one of the items that were made from a table, `fault` names that item's
+/// row.
 pub(super) fn at_row(error: corpus::Error, fault: impl FnOnce(usize, String) -> Error) -> Error {
     match error {
         corpus::Error::Item { position, cause } => fault(position, cause.to_string()),

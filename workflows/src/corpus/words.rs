@@ -1,15 +1,19 @@
 //! What a corpus says, as tables.
 
-use hashbrown::HashMap;
-use linkweave_corpus::{Corpus, Entity, EntityFilter, Hit, Mentions, Passage, Terms, TextFilter};
+use std::sync::Arc;
 
-use super::columns::{free_tags, of_categories, of_times};
+use arrow_array::{ArrayRef, Float64Array};
+use hashbrown::HashMap;
+use linkweave_corpus::{Corpus, EntityFilter, Hit, Mentions, Terms, TextFilter};
+
+use super::columns::{OF_ENTITIES, free_tags, named, of_categories, of_times};
 use crate::WarningKind;
 use crate::job::quoted;
+use crate::network::COMPUTED;
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Table, free_name};
+use crate::topics::areas;
 use crate::topics::ids::PassageIds;
-use crate::topics::terms;
 use crate::{Error, Job, Result};
 
 const OF_PASSAGES: [&str; 10] = [
@@ -34,7 +38,12 @@ pub struct Topic {
 }
 
 impl Topic {
-    /// A term inside a match of one of the `exceptions`, which are regular expressions, is no hit.
+    /// A topic with these terms. A term inside a match of one of the `exceptions`, which are regular expressions, is
+    /// no hit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if there is no term, or if a term or an exception cannot be used.
     pub fn new(area: Option<String>, terms: &[String], exceptions: &[String], job: &Job) -> Result<Self> {
         let terms = Terms::new(terms, exceptions)?;
         if let Some(term) = terms.list().iter().find(|term| term.contains("???")) {
@@ -44,15 +53,10 @@ impl Topic {
                 quoted(term)
             )));
         }
-        if let Some(term) = terms
-            .list()
-            .iter()
-            .find(|term| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign)))
-        {
-            job.warn(
-                WarningKind::Skipped,
-                format!("{} is taken for one phrase; give several terms as a list", quoted(term)),
-            );
+        let looks_like_several = |term: &&String| [" OR ", " AND ", ", "].iter().any(|sign| term.contains(sign));
+        if let Some(term) = terms.list().iter().find(looks_like_several) {
+            let message = format!("{} is taken for one phrase; give several terms as a list", quoted(term));
+            job.warn(WarningKind::Assumed, message);
         }
         if terms.list().is_empty() {
             let whose = area
@@ -67,18 +71,27 @@ impl Topic {
         })
     }
 
-    /// From a table that has a column or a sheet for each area, or a column of terms and perhaps one of their areas.
+    /// Reads the topics of a table. It may have a column or a sheet for each area, or a column of terms and perhaps a
+    /// column of their areas.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the table cannot be read, or as [`new`](Self::new) does.
     pub fn read(input: Input, exceptions: &[String], job: &Job) -> Result<Vec<Self>> {
-        terms::read_all(input, job)?
+        areas::read(input, job)?
             .into_iter()
-            .map(|(area, terms)| Self::new(area, &terms, exceptions, job))
+            .map(|area| Self::new(area.name, &area.terms, exceptions, job))
             .collect()
     }
 }
 
-/// `url`, `entity`, `title`, `snippet` and `score`.
+/// A row for each hit of a search: `url`, `entity`, `title`, `snippet` and `score`.
+///
+/// # Errors
+///
+/// Fails only if Arrow cannot build the table.
 pub fn hits(hits: &[Hit]) -> Result<Table> {
-    let scores = arrow_array::Float64Array::from_iter_values(hits.iter().map(|hit| hit.score));
+    let scores = Float64Array::from_iter_values(hits.iter().map(|hit| hit.score));
     let (urls, titles) = rayon::join(
         || texts(hits.iter().map(|hit| Some(&hit.url))),
         || texts(hits.iter().map(|hit| hit.title.as_ref())),
@@ -88,89 +101,105 @@ pub fn hits(hits: &[Hit]) -> Result<Table> {
         ("entity", numbers(hits.iter().map(|hit| Some(hit.entity)))),
         ("title", titles),
         ("snippet", texts(hits.iter().map(|hit| hit.snippet.as_ref()))),
-        ("score", std::sync::Arc::new(scores)),
+        ("score", Arc::new(scores)),
     ])
 }
 
-/// The scraper's `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`; then `entity`, its free `tags`,
-/// and a column for each category. An id stays the same for as long as the area, the page and the text do.
+/// A row for each passage that has a term, with `context` sentences on each side.
+///
+/// The columns are the scraper's `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`; then `entity`,
+/// its free `tags`, and a column for each category. An id stays the same for as long as the area, the page and the text do.
+///
+/// # Errors
+///
+/// As [`Corpus::passages`].
 pub fn passages(corpus: &Corpus, topics: &[Topic], context: usize, filter: &TextFilter) -> Result<Table> {
-    let mut rows: Vec<(Option<&str>, Passage)> = Vec::new();
+    let mut passages = Vec::new();
+    let mut areas = Vec::new();
+    let mut ids = Vec::new();
+    let mut id_source = PassageIds::default();
     for topic in topics {
-        let found = corpus.passages(&topic.terms, context, filter)?;
-        rows.extend(found.into_iter().map(|passage| (topic.area.as_deref(), passage)));
+        let area = topic.area.as_deref();
+        for passage in corpus.passages(&topic.terms, context, filter)? {
+            ids.push(id_source.next([area.unwrap_or_default(), &passage.url, &passage.text]));
+            areas.push(area);
+            passages.push(passage);
+        }
     }
-    let mut ids: Vec<_> = rows.iter().map(|(_, passage)| passage.entity).collect();
-    ids.dedup();
-    let list = corpus.entities(&EntityFilter::new().ids(&ids))?;
+
+    let mut entity_ids: Vec<_> = passages.iter().map(|passage| passage.entity).collect();
+    entity_ids.dedup();
+    let list = corpus.entities(&EntityFilter::new().ids(&entity_ids))?;
     let by_id: HashMap<_, _> = list.entities.iter().map(|entity| (entity.id, entity)).collect();
-    let entities: Vec<Option<&Entity>> = rows
+    let entities: Vec<_> = passages
         .iter()
-        .map(|(_, passage)| by_id.get(&passage.entity).copied())
+        .map(|passage| by_id.get(&passage.entity).copied())
         .collect();
 
-    let passages = || rows.iter().map(|(_, passage)| passage);
-    let mut ids = PassageIds::default();
     let own = [
-        texts(
-            rows.iter()
-                .map(|(area, own)| Some(ids.next([area.unwrap_or_default(), &own.url, &own.text]))),
-        ),
-        texts(rows.iter().map(|(area, _)| *area)),
+        texts(ids.into_iter().map(Some)),
+        texts(areas),
         texts(entities.iter().map(|&entity| Some(&entity?.name))),
-        numbers(passages().map(|passage| Some(passage.page))),
-        texts(passages().map(|passage| Some(&passage.url))),
-        of_times(passages().map(|passage| Some(passage.time))),
-        texts(passages().map(|passage| Some(passage.terms.join(", ")))),
-        texts(passages().map(|passage| Some(&passage.text))),
-        numbers(passages().map(|passage| Some(passage.entity))),
+        numbers(passages.iter().map(|passage| Some(passage.page))),
+        texts(passages.iter().map(|passage| Some(&passage.url))),
+        of_times(passages.iter().map(|passage| Some(passage.time))),
+        texts(passages.iter().map(|passage| Some(passage.terms.join(", ")))),
+        texts(passages.iter().map(|passage| Some(&passage.text))),
+        numbers(passages.iter().map(|passage| Some(passage.entity))),
         texts(entities.iter().map(|&entity| free_tags(entity?))),
     ];
-    let own = OF_PASSAGES
-        .into_iter()
-        .zip(own)
-        .map(|(name, array)| Table::field(name, array));
-    Table::from_fields(own.chain(of_categories(&list.categories, entities.iter().copied(), &OF_PASSAGES)))
+    let mut columns = named(OF_PASSAGES, own);
+    columns.extend(of_categories(&list.categories, entities.iter().copied(), &OF_PASSAGES));
+    Table::from_fields(columns)
 }
 
-/// `id`, then for each term the number of the entity's pages that have it. It is null if no text of the entity is known.
+/// A row for each entity: `id`, then for each term the number of the entity's pages that have it.
 ///
-/// With `by_area`, each column is that of an area, and counts the pages that have any of its terms.
-pub fn mentions(corpus: &Corpus, topics: &[Topic], by_area: bool, filter: &TextFilter) -> Result<Table> {
-    let column = |found: &[Mentions], count: &dyn Fn(&Mentions) -> u32| {
-        numbers(found.iter().map(|mentions| mentions.has_text.then(|| count(mentions))))
-    };
+/// The counts are null for an entity of which no text is known.
+///
+/// # Errors
+///
+/// As [`Corpus::mentions`].
+pub fn mentions(corpus: &Corpus, topics: &[Topic], filter: &TextFilter) -> Result<Table> {
+    let exceptions: Vec<_> = topics.iter().flat_map(|topic| topic.exceptions.clone()).collect();
+    let terms = Terms::new(topics.iter().flat_map(|topic| topic.terms.list()), &exceptions)?;
+    let found = corpus.mentions(&terms, filter)?;
+    let mut counts = Vec::new();
+    for (position, term) in terms.list().iter().enumerate() {
+        counts.push((term.as_str(), count_column(&found, |mentions| mentions.pages[position])));
+    }
+    mention_table(&found, &counts)
+}
+
+/// As [`mentions`], with a column for each area, which counts the pages that have any of its terms.
+///
+/// # Errors
+///
+/// As [`Corpus::mentions`].
+pub fn mentions_by_area(corpus: &Corpus, topics: &[Topic], filter: &TextFilter) -> Result<Table> {
+    // Every topic gives the same entities, in the same order.
     let mut found = Vec::new();
-    let mut columns = Vec::new();
-    if by_area {
-        for topic in topics {
-            found = corpus.mentions(&topic.terms, filter)?;
-            let name = topic.area.clone().unwrap_or_else(|| "pages_with_any".to_owned());
-            columns.push((name, column(&found, &|mentions| mentions.pages_with_any)));
-        }
-    } else {
-        let exceptions: Vec<_> = topics.iter().flat_map(|topic| topic.exceptions.clone()).collect();
-        let terms = Terms::new(topics.iter().flat_map(|topic| topic.terms.list()), &exceptions)?;
-        found = corpus.mentions(&terms, filter)?;
-        for (position, term) in terms.list().iter().enumerate() {
-            columns.push((term.clone(), column(&found, &|mentions| mentions.pages[position])));
-        }
+    let mut counts = Vec::new();
+    for topic in topics {
+        found = corpus.mentions(&topic.terms, filter)?;
+        let name = topic.area.as_deref().unwrap_or("pages_with_any");
+        counts.push((name, count_column(&found, |mentions| mentions.pages_with_any)));
     }
-    // Joined to a graph's nodes, a term such as "name" must not take the place of their own attribute.
-    let is_taken = |own: &str, name: &str| {
-        super::columns::OF_ENTITIES.contains(&name)
-            || crate::network::COMPUTED.contains(&name)
-            || (name != own && columns.iter().any(|(other, _)| other == name))
-    };
-    let mut fields = vec![Table::field(
-        "id",
-        numbers(found.iter().map(|mentions| Some(mentions.entity))),
-    )];
-    for (name, array) in &columns {
-        fields.push(Table::field(
-            &free_name(name, "_term", |free| is_taken(name, free)),
-            array.clone(),
-        ));
+    mention_table(&found, &counts)
+}
+
+fn count_column(found: &[Mentions], count: impl Fn(&Mentions) -> u32) -> ArrayRef {
+    numbers(found.iter().map(|mentions| mentions.has_text.then(|| count(mentions))))
+}
+
+fn mention_table(found: &[Mentions], counts: &[(&str, ArrayRef)]) -> Result<Table> {
+    let ids = numbers(found.iter().map(|mentions| Some(mentions.entity)));
+    let mut columns = vec![Table::field("id", ids)];
+    for (own, array) in counts {
+        // The table may be joined to a graph's nodes. A term such as "name" must not replace their own attribute.
+        let is_other_count = |name: &str| name != *own && counts.iter().any(|&(other, _)| other == name);
+        let is_taken = |name: &str| OF_ENTITIES.contains(&name) || COMPUTED.contains(&name) || is_other_count(name);
+        columns.push(Table::field(&free_name(own, "_term", is_taken), array.clone()));
     }
-    Table::from_fields(fields)
+    Table::from_fields(columns)
 }

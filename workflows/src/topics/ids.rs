@@ -2,20 +2,30 @@
 
 use hashbrown::HashMap;
 
-/// FNV-1a, which unlike the standard library's hashes is the same in every release.
+const FNV_OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+const FNV_PRIME: u64 = 0x100_0000_01b3;
+/// A byte that UTF-8 never has. It follows each text, so that `ab`, `c` differs from `a`, `bc`.
+const END_OF_TEXT: u8 = 0xff;
+
+/// The FNV-1a hash of some texts. Unlike the standard library's hashes, it is the same in every release.
 pub(crate) fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
-    let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0xff]));
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);
+    let mut hash = FNV_OFFSET_BASIS;
+    for text in texts {
+        for byte in text.bytes() {
+            hash = mix(hash, byte);
+        }
+        hash = mix(hash, END_OF_TEXT);
+    }
+    hash
 }
 
-/// Gives passages their ids, with a number after one that comes again.
+/// Gives passages their ids. An id that comes again gets a number after it.
 #[derive(Default)]
 pub(crate) struct PassageIds(HashMap<u64, u32>);
 
 impl PassageIds {
-    /// The id of the passage that these texts tell from all others.
+    /// The id of the next passage, which these texts tell from all others.
     pub fn next<const N: usize>(&mut self, texts: [&str; N]) -> String {
         let hash = digest(texts);
         let count = self.0.entry(hash).or_default();

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::WarningKind;
 use crate::job::quoted;
 #[cfg(feature = "scraper")]
-use crate::table::Role;
-use crate::table::{Input, Sheet, find_column, loosely};
+use crate::table::{Input, Role};
+use crate::table::{Sheet, find_column, loosely};
 use crate::{Error, Job, Result};
 
 const USUAL_HEADERS: &[&str] = &[
@@ -21,240 +21,178 @@ const USUAL_HEADERS: &[&str] = &[
     "motsclés",
 ];
 
-/// For each of these areas, its terms.
+/// How many cells of a single column are searched for its header, which may stand under a title.
+const HEADER_SEARCH_ROWS: usize = 5;
+
+/// The terms of each of these areas, from the first sheet of a table.
 #[cfg(feature = "scraper")]
 pub(crate) fn read(input: Input, areas: &[&str], job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
-    let name = input.name().to_owned();
-    let roles: Vec<_> = areas
-        .iter()
-        .take(1)
-        .map(|&area| Role::new("an area's terms", Some(area), &[]))
-        .collect();
-    let sheets = input.sheets(&roles, job)?;
-    of_areas(
-        sheets.first().ok_or_else(|| Error::input(&name, "the file is empty"))?,
-        areas,
-        &name,
-        job,
-    )
-}
-
-/// Where the areas are not known. In a workbook of several sheets, a sheet with one list of terms is an area.
-#[cfg(feature = "corpus")]
-pub(crate) fn read_all(input: Input, job: &Job) -> Result<Vec<Area>> {
-    let name = input.name().to_owned();
-    let sheets = input.sheets(&[], job)?;
-    let mut all = Vec::new();
-    for sheet in &sheets {
-        for (area, terms) in areas_of(sheet, &name, job)? {
-            all.push((area.or_else(|| (sheets.len() > 1).then(|| sheet.name.clone())), terms));
-        }
-    }
-    Ok(all)
-}
-
-/// An area's name, if it has one, and its terms.
-#[cfg(feature = "corpus")]
-type Area = (Option<String>, Vec<String>);
-
-/// From a column of terms and one of their areas.
-#[cfg(feature = "corpus")]
-fn areas_by_row(sheet: &Sheet) -> Option<Vec<Area>> {
-    let column = |names: &[&str]| {
-        sheet
-            .layout
-            .columns
-            .iter()
-            .position(|name| names.contains(&loosely(name).as_str()))
+    let file = input.name().to_owned();
+    // The first area's name helps to find the header row.
+    let role = areas.first().map(|&area| Role::new("an area's terms", Some(area), &[]));
+    let sheets = input.sheets(role.as_slice(), job)?;
+    let Some(sheet) = sheets.first() else {
+        return Err(Error::input(file, "the file is empty"));
     };
-    let term_column = column(USUAL_HEADERS)?;
-    let area_column = column(&["area", "category", "group", "theme", "topic"])?;
-    let mut all = Vec::<Area>::new();
-    for (_, cells) in &sheet.body {
-        let cell = |at: usize| {
-            cells
-                .get(at)
-                .map(|cell| cell.trim().to_owned())
-                .filter(|cell| !cell.is_empty())
-        };
-        let Some(term) = cell(term_column) else { continue };
-        let area = cell(area_column);
-        match all.iter_mut().find(|(known, _)| *known == area) {
-            Some((_, terms)) => terms.push(term),
-            None => all.push((area, vec![term])),
-        }
-    }
-    (!all.is_empty()).then_some(all)
+    of_areas(sheet, areas, &file, job)
 }
 
-/// Each column of several is an area, unless a header such as `terms` names the column to use.
-#[cfg(feature = "corpus")]
-fn areas_of(sheet: &Sheet, name: &str, job: &Job) -> Result<Vec<Area>> {
-    if let Some(areas) = areas_by_row(sheet) {
-        return Ok(areas);
+/// The terms of each of these areas. An area with no term is an error.
+pub(super) fn of_areas(sheet: &Sheet, areas: &[&str], file: &str, job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
+    let shared = shared_terms(sheet, areas, file, job);
+    let mut by_area = BTreeMap::new();
+    for &area in areas {
+        let terms = match &shared {
+            Some(terms) => terms.clone(),
+            None => trimmed(filled_cells(sheet, column_of_area(sheet, area, file)?)),
+        };
+        if terms.is_empty() {
+            return Err(Error::input(
+                file,
+                format!("there is no term for the area {}", quoted(area)),
+            ));
+        }
+        by_area.insert(area.to_owned(), terms);
     }
-    let columns = &sheet.layout.columns;
-    let used = used_columns(sheet);
-    let areas: Vec<_> = used
+    Ok(by_area)
+}
+
+/// The one list of terms that serves all the areas, if the sheet is such a list.
+fn shared_terms(sheet: &Sheet, areas: &[&str], file: &str, job: &Job) -> Option<Vec<String>> {
+    if let [only] = used_columns(sheet)[..] {
+        return single_column_terms(&whole_column(sheet, only), areas, file, job);
+    }
+    let with_column = areas
         .iter()
-        .filter(|&&at| has_cell(sheet, at))
-        .map(|&at| columns[at].as_str())
-        .collect();
-    let is_usual = |area: &&str| USUAL_HEADERS.contains(&loosely(area).as_str());
-    if used.len() < 2 || areas.iter().any(is_usual) || under_an_earlier_header(sheet).is_some() {
-        return Ok(of_areas(sheet, &["terms"], name, job)?
-            .into_values()
-            .map(|terms| (None, terms))
-            .collect());
+        .filter(|area| find_column(file, &sheet.layout.columns, area).is_ok());
+    if with_column.count() > 1 {
+        None
+    } else {
+        under_an_earlier_header(sheet)
     }
-    if areas.is_empty() {
-        return Err(Error::input(name, "there is no term under the header"));
+}
+
+/// The column that is named after an area, or else one with a usual header for terms.
+fn column_of_area(sheet: &Sheet, area: &str, file: &str) -> Result<usize> {
+    let columns = &sheet.layout.columns;
+    if let Ok(column) = find_column(file, columns, area)
+        && loosely(&columns[column]) == loosely(area)
+    {
+        return Ok(column);
     }
-    let mut terms = of_areas(sheet, &areas, name, job)?;
-    Ok(areas
+    if let Some(column) = columns.iter().position(|name| is_usual_header(name)) {
+        return Ok(column);
+    }
+    let names: Vec<_> = used_columns(sheet)
         .into_iter()
-        .filter_map(|area| Some((Some(area.trim().to_owned()), terms.remove(area)?)))
-        .collect())
+        .map(|column| quoted(&columns[column]))
+        .collect();
+    Err(Error::Column(format!(
+        "{file}: there is no column for the area {}, only {}; one headed search_terms would serve all areas",
+        quoted(area),
+        names.join(", ")
+    )))
+}
+
+/// The terms under a header such as `terms` that stands above the row which was taken for the header.
+///
+/// That happens when one of the terms is also an area's name.
+pub(super) fn under_an_earlier_header(sheet: &Sheet) -> Option<Vec<String>> {
+    let titles = &sheet.layout.titles;
+    let row = titles
+        .iter()
+        .rposition(|cells| cells.iter().any(|cell| is_usual_header(cell)))?;
+    let column = titles[row].iter().position(|cell| is_usual_header(cell))?;
+    // One cell by itself, just above the header, is the table's title.
+    if row + 1 == titles.len() && titles[row].iter().filter(|cell| is_filled(cell)).count() == 1 {
+        return None;
+    }
+
+    let body = sheet.body.iter().map(|(_, cells)| cells);
+    let below = titles[row + 1..].iter().chain([&sheet.layout.columns]).chain(body);
+    let cells = below.filter_map(|cells| cells.get(column)).map(String::as_str);
+    Some(trimmed(cells.filter(|cell| is_filled(cell))))
+}
+
+/// The cells of a sheet's only column, with those that were taken for titles or for the header.
+fn whole_column(sheet: &Sheet, column: usize) -> Vec<&str> {
+    let layout = &sheet.layout;
+    let mut cells: Vec<_> = layout
+        .titles
+        .iter()
+        .flatten()
+        .map(String::as_str)
+        .filter(|cell| is_filled(cell))
+        .collect();
+    if layout.has_header {
+        cells.push(&layout.columns[column]);
+    }
+    cells.extend(filled_cells(sheet, column));
+    // Excel's first line, which names the separator.
+    cells.retain(|cell| !cell.to_lowercase().starts_with("sep="));
+    cells
+}
+
+/// The terms of a single column. It gives `None` if the column is headed by an area, and so is for that area alone.
+fn single_column_terms(cells: &[&str], areas: &[&str], file: &str, job: &Job) -> Option<Vec<String>> {
+    let (&first, rest) = cells.split_first()?;
+    let terms_from = |start: usize| Some(trimmed(cells[start..].iter().copied()));
+    if is_usual_header(first) {
+        return terms_from(1);
+    }
+
+    if areas.iter().any(|area| loosely(area) == loosely(first)) {
+        let is_also_a_term = rest.iter().any(|term| loosely(first).starts_with(&loosely(term)));
+        if !is_also_a_term {
+            let advice = "if it is a term too, write it again below";
+            job.warn(
+                WarningKind::Assumed,
+                format!("{file}: {} is taken for the area's name; {advice}", quoted(first)),
+            );
+        }
+        return None;
+    }
+
+    // The header may stand under a title. Unlike a term, a title has several words.
+    if let Some(header) = cells
+        .iter()
+        .take(HEADER_SEARCH_ROWS)
+        .rposition(|cell| is_usual_header(cell))
+        && cells[..header].iter().all(|cell| cell.trim().contains(' '))
+    {
+        return terms_from(header + 1);
+    }
+
+    let cause = "is neither an area nor a header such as search_terms, so it is taken for a term";
+    job.warn(WarningKind::Assumed, format!("{file}: {} {cause}", quoted(first)));
+    terms_from(0)
 }
 
 /// The positions of the columns that have a name or a cell.
-fn used_columns(sheet: &Sheet) -> Vec<usize> {
-    let columns = &sheet.layout.columns;
-    (0..columns.len())
-        .filter(|&at| !columns[at].is_empty() || has_cell(sheet, at))
+pub(super) fn used_columns(sheet: &Sheet) -> Vec<usize> {
+    let names = &sheet.layout.columns;
+    (0..names.len())
+        .filter(|&column| !names[column].is_empty() || has_cell(sheet, column))
         .collect()
 }
 
-fn has_cell(sheet: &Sheet, column: usize) -> bool {
-    sheet
-        .body
-        .iter()
-        .any(|(_, cells)| cells.get(column).is_some_and(|cell| !cell.trim().is_empty()))
+pub(super) fn has_cell(sheet: &Sheet, column: usize) -> bool {
+    filled_cells(sheet, column).next().is_some()
 }
 
-fn of_areas(sheet: &Sheet, areas: &[&str], name: &str, job: &Job) -> Result<BTreeMap<String, Vec<String>>> {
-    let (layout, is_filled) = (&sheet.layout, |cell: &&String| !cell.trim().is_empty());
-    let cells_of = |at: usize| {
-        sheet
-            .body
-            .iter()
-            .filter_map(move |(_, cells)| cells.get(at))
-            .filter(is_filled)
-    };
-    let used = used_columns(sheet);
-
-    let for_all = match used[..] {
-        [only] => {
-            let above = layout
-                .titles
-                .iter()
-                .flatten()
-                .filter(is_filled)
-                .chain(layout.has_header.then(|| &layout.columns[only]));
-            let cells: Vec<_> = above
-                .chain(cells_of(only))
-                .filter(|cell| !cell.to_lowercase().starts_with("sep="))
-                .collect();
-            list(&cells, areas, name, job)
-        }
-        _ if areas
-            .iter()
-            .filter(|area| find_column(name, &layout.columns, area).is_ok())
-            .count()
-            > 1 =>
-        {
-            None
-        }
-        _ => under_an_earlier_header(sheet),
-    };
-    let own = |area: &str| match &for_all {
-        Some(terms) => Ok::<_, Error>(terms.clone()),
-        None => {
-            let at = find_column(name, &layout.columns, area)
-                .ok()
-                .filter(|&at| loosely(&layout.columns[at]) == loosely(area));
-            let at = at.or_else(|| {
-                layout
-                    .columns
-                    .iter()
-                    .position(|name| USUAL_HEADERS.contains(&loosely(name).as_str()))
-            });
-            let columns = used
-                .iter()
-                .map(|&at| quoted(&layout.columns[at]))
-                .collect::<Vec<_>>()
-                .join(", ");
-            let missing = format!(
-                "{name}: there is no column for the area {}, only {columns}; one headed search_terms would serve all areas",
-                quoted(area)
-            );
-            Ok(cells_of(at.ok_or(Error::Column(missing))?)
-                .map(|term| term.trim().to_owned())
-                .collect::<Vec<_>>())
-        }
-    };
-    let checked = |&area: &&str| match own(area) {
-        Ok(terms) if terms.is_empty() => Err(Error::input(
-            name,
-            format!("there is no term for the area {}", quoted(area)),
-        )),
-        terms => Ok((area.to_owned(), terms?)),
-    };
-    areas.iter().map(checked).collect()
+pub(super) fn is_usual_header(cell: &str) -> bool {
+    USUAL_HEADERS.contains(&loosely(cell).as_str())
 }
 
-/// The terms for all areas, if one of them is an area's name and its row was thus taken for the header.
-fn under_an_earlier_header(sheet: &Sheet) -> Option<Vec<String>> {
-    let (titles, is_usual) = (&sheet.layout.titles, |cell: &String| {
-        USUAL_HEADERS.contains(&loosely(cell).as_str())
-    });
-    let (row, column) = titles
-        .iter()
-        .enumerate()
-        .rev()
-        .find_map(|(at, row)| Some((at, row.iter().position(is_usual)?)))?;
-    let is_a_title = row + 1 == titles.len() && titles[row].iter().filter(|cell| !cell.trim().is_empty()).count() == 1;
-    let below = titles[row + 1..]
-        .iter()
-        .chain([&sheet.layout.columns])
-        .chain(sheet.body.iter().map(|(_, cells)| cells));
-    let terms = below
-        .filter_map(|cells| cells.get(column))
-        .map(|term| term.trim().to_owned());
-    (!is_a_title).then(|| terms.filter(|term| !term.is_empty()).collect())
+fn filled_cells(sheet: &Sheet, column: usize) -> impl Iterator<Item = &str> {
+    let cells = sheet.body.iter().filter_map(move |(_, cells)| cells.get(column));
+    cells.map(String::as_str).filter(|cell| is_filled(cell))
 }
 
-/// The terms of a single column, unless it is headed by an area and so is for that one alone.
-fn list(cells: &[&String], areas: &[&str], name: &str, job: &Job) -> Option<Vec<String>> {
-    let first = cells.first()?;
-    let start = match cells
-        .iter()
-        .take(5)
-        .rposition(|cell| USUAL_HEADERS.contains(&loosely(cell).as_str()))
-    {
-        Some(_) if USUAL_HEADERS.contains(&loosely(first).as_str()) => 1,
-        _ if areas.iter().any(|area| loosely(area) == loosely(first)) => {
-            if !cells[1..].iter().any(|term| loosely(first).starts_with(&loosely(term))) {
-                let advice = "if it is a term too, write it again below";
-                job.warn(
-                    WarningKind::Skipped,
-                    format!("{name}: {} is taken for the area's name; {advice}", quoted(first)),
-                );
-            }
-            return None;
-        }
-        // Under a title, which unlike a term is a phrase.
-        Some(header) if cells[..header].iter().all(|cell| cell.trim().contains(' ')) => header + 1,
-        _ => {
-            job.warn(
-                WarningKind::Skipped,
-                format!(
-                    "{name}: {} is neither an area nor a header such as search_terms, so it is taken for a term",
-                    quoted(first)
-                ),
-            );
-            0
-        }
-    };
-    Some(cells[start..].iter().map(|term| term.trim().to_owned()).collect())
+fn is_filled(cell: &str) -> bool {
+    !cell.trim().is_empty()
+}
+
+fn trimmed<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
+    cells.map(|cell| cell.trim().to_owned()).collect()
 }
