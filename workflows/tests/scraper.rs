@@ -5,7 +5,7 @@ mod common;
 
 use std::fs;
 
-use common::{Reply, Site, options};
+use common::{Reply, Site, options, warnings};
 use linkweave::Job;
 use linkweave::scraper::{self, FillOptions, ScrapeOptions};
 use linkweave::table::Input;
@@ -45,12 +45,5 @@ fn fill_reaches_a_private_seed_only_while_the_folder_s_seal_fits() {
     .unwrap();
     fill();
     assert!(site.take_asked().is_empty());
-    assert!(
-        job.take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .concat()
-            .contains("is not used (robots)")
-    );
+    assert!(warnings(&job).contains("is not used (robots)"));
 }

@@ -5,6 +5,7 @@ use linkweave_crawl_core::{Key, Options};
 use linkweave_pages::Url;
 
 use super::folder::Folder;
+use super::records::Record;
 use super::runs::Site;
 use super::wanted::Wanted;
 use crate::Job;
@@ -22,39 +23,46 @@ impl Access {
         let last = sites.iter().filter_map(Site::scraped).next_back();
         let mut stored = last.map(|record| record.options.clone()).unwrap_or_default().settings;
         stored.max_total = None;
-        let fetched = || wanted.iter().filter(|page| page.by_hand.is_none());
-        let runs: HashSet<_> = fetched().map(|page| (page.site, page.run)).collect();
-        let mut used = runs
+
+        let to_fetch: Vec<_> = wanted.iter().filter(|page| page.saved.is_none()).collect();
+        let runs: HashSet<_> = to_fetch.iter().map(|page| (page.site, page.run)).collect();
+        let mut used_records = runs
             .iter()
             .map(|&(site, run)| &sites[site].runs[run].record)
             .chain(last);
-        if !runs.is_empty()
-            && !used.all(|record| record.is_sealed_by(&key))
-            && let Some(dropped) = stored.distrust(&given)
-        {
-            job.warn(WarningKind::Unused, format!("{}: {dropped}", folder.0.display()));
+        let is_trusted = runs.is_empty() || used_records.all(|record| record.is_sealed_by(&key));
+        if !is_trusted && let Some(dropped) = stored.distrust(&given) {
+            job.warn(WarningKind::Unused, format!("{}: {dropped}", folder.path.display()));
         }
 
-        let records = || sites.iter().flat_map(|site| &site.runs).map(|run| &run.record);
-        let notes = records()
-            .flat_map(|record| record.pages.values())
-            .filter(|note| note.depth == 0);
-        let urls = notes
-            .map(|note| &note.url)
-            .chain(fetched().filter(|page| page.depth == 0).map(|page| &page.url));
-        let seeds: Vec<_> = urls.filter_map(|url| Url::parse(url).ok()).collect();
-        let sealed = records().filter(|record| record.is_sealed_by(&key));
-        let own_hosts: HashSet<_> = sealed
-            .flat_map(|record| &record.seed_hosts)
-            .map(String::as_str)
-            .collect();
+        let seeds = seeds_of(sites, &to_fetch);
+        let own_hosts = sealed_hosts(sites, &key);
         let own_seeds = seeds
             .iter()
             .filter(|seed| seed.host_str().is_some_and(|host| own_hosts.contains(host)));
         // Links are followed later, and only from the copies that are taken.
-        Self {
-            options: given.over(stored).depth(0).vouch_for(own_seeds.cloned()),
-            seeds,
-        }
+        let options = given.over(stored).depth(0).vouch_for(own_seeds.cloned());
+        Self { options, seeds }
     }
+}
+
+fn records(sites: &[Site]) -> impl Iterator<Item = &Record> {
+    sites.iter().flat_map(|site| &site.runs).map(|run| &run.record)
+}
+
+/// The seeds in the folder's records, and those among the pages to fetch.
+fn seeds_of(sites: &[Site], to_fetch: &[&Wanted]) -> Vec<Url> {
+    let notes = records(sites).flat_map(|record| record.pages.values());
+    let recorded = notes.filter(|note| note.depth == 0).map(|note| &note.url);
+    let wanted = to_fetch.iter().filter(|page| page.depth == 0).map(|page| &page.url);
+    recorded.chain(wanted).filter_map(|url| Url::parse(url).ok()).collect()
+}
+
+/// The hosts of the seeds that this user gave on this machine.
+fn sealed_hosts<'a>(sites: &'a [Site], key: &Key) -> HashSet<&'a str> {
+    let sealed = records(sites).filter(|record| record.is_sealed_by(key));
+    sealed
+        .flat_map(|record| &record.seed_hosts)
+        .map(String::as_str)
+        .collect()
 }

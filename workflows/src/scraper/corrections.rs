@@ -12,7 +12,7 @@ use super::folder::{self, Folder, PageId, RECORDS, SiteFile, TEXTS};
 use super::names::{escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
-use super::text::TextPage;
+use super::text::{TextKind, TextPage};
 use crate::WarningKind;
 use crate::job::Cases;
 use crate::topics::ids::digest;
@@ -21,45 +21,42 @@ use crate::{Job, Result};
 /// A digest of each text that we have written for a site. It is in `records/text/`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Extracted {
+struct Digests {
     format: Format,
     digests: BTreeSet<String>,
 }
 
 /// A site's file of text, as the user left it.
-pub(super) struct FiledText<'a> {
+pub(super) struct TextFile<'a> {
     folder: &'a Folder,
     site: &'a Site,
     pages: Vec<TextPage>,
     /// Positions in `pages`, by the identity of their source.
     by_url: HashMap<String, Vec<usize>>,
-    /// `None` for a folder in which we have kept no digests yet.
-    extracted: Option<Extracted>,
+    /// It is `None` for a folder in which we have kept no digests yet.
+    digests: Option<Digests>,
 }
 
-impl<'a> FiledText<'a> {
+impl<'a> TextFile<'a> {
     pub fn read(folder: &'a Folder, site: &'a Site) -> Result<Self> {
-        let file = folder
-            .find(TEXTS, &site.area, &site.name)
-            .map(|path| folder::read::<SiteFile<TextPage>>(&path));
-        let pages = file.transpose()?.map(|file| file.pages).unwrap_or_default();
+        let pages: Vec<TextPage> = folder.read_pages(TEXTS, &site.area, &site.name)?;
         let mut by_url = HashMap::<_, Vec<_>>::new();
-        for (at, page) in pages.iter().enumerate() {
-            by_url.entry(identity(&page.source)).or_default().push(at);
+        for (position, page) in pages.iter().enumerate() {
+            by_url.entry(identity(&page.source)).or_default().push(position);
         }
-        let extracted = folder::read_if_there(&record_path(folder, "text", site))?;
+        let digests = folder::read_if_there(&record_path(folder, "text", site))?;
         Ok(Self {
             folder,
             site,
             pages,
             by_url,
-            extracted,
+            digests,
         })
     }
 
     /// The site's pages, with what is needed to tell corrections in their text.
     pub fn site_pages(&self) -> Result<Vec<Page>> {
-        if self.extracted.is_none() && !self.pages.is_empty() {
+        if self.digests.is_none() && !self.pages.is_empty() {
             self.site.pages_and_history()
         } else {
             self.site.pages()
@@ -71,48 +68,47 @@ impl<'a> FiledText<'a> {
         self.pages.iter().filter_map(|page| page.page_id.number()).max()
     }
 
-    /// Writes the text of these pages, and gives it. What the user typed or corrected stays, and is noted in `edits`. Pages
-    /// that the user added come last.
-    pub fn rewrite(self, pages: &[Page], main: bool, edits: &mut Edits, job: &Job) -> Result<Vec<TextPage>> {
+    /// Writes the text of these pages, and gives it.
+    ///
+    /// What the user typed or corrected stays, and is noted in `edits`. Pages that the user added come last.
+    pub fn rewrite(self, pages: &[Page], kind: TextKind, edits: &mut Edits, job: &Job) -> Result<Vec<TextPage>> {
         let extract = |page: &Page| {
             job.progress().advance(1)?;
-            let fresh = TextPage::of(page, main);
-            let is_by_hand = self
-                .position_of(page)
-                .is_some_and(|at| self.is_by_hand(&self.pages[at], page, &fresh));
-            Ok((fresh, is_by_hand))
+            let fresh = TextPage::of(page, kind);
+            let is_edited = self
+                .entry_of(page)
+                .is_some_and(|entry| self.is_edited(entry, page, &fresh));
+            Ok((fresh, is_edited))
         };
         let extracted = pages.par_iter().map(extract).collect::<Result<Vec<_>>>()?;
 
         let mut digests = self
-            .extracted
+            .digests
             .as_ref()
             .map(|known| known.digests.clone())
             .unwrap_or_default();
         let mut texts = Vec::new();
-        for (page, (fresh, is_by_hand)) in pages.iter().zip(extracted) {
-            digests.insert(digest_of(&fresh));
-            let filed = self.position_of(page).map(|at| &self.pages[at]);
-            let mut text = fresh;
-            match filed {
-                Some(filed) if is_by_hand => {
+        for (page, (mut text, is_edited)) in pages.iter().zip(extracted) {
+            digests.insert(digest_of(&text));
+            if let Some(entry) = self.entry_of(page) {
+                if is_edited {
+                    text = TextPage::new(page, entry.blocks());
                     if !page.html.is_empty() {
                         edits.kept.add(|| page.note.url.clone());
                     }
-                    text = TextPage::new(page, filed.blocks());
-                }
-                Some(filed) if is_the_originals(filed) && !filed.blocks().is_empty() => {
+                } else if is_from_original_scraper(entry) && !entry.blocks().is_empty() {
                     edits.replaced.add(|| page.note.url.clone());
                 }
-                _ => {}
+                text.notes.clone_from(&entry.notes);
             }
-            text.notes = filed.map(|filed| filed.notes.clone()).unwrap_or_default();
             texts.push(text);
         }
+
         let used: HashSet<_> = pages.iter().filter_map(|page| self.position_of(page)).collect();
-        for (at, added) in self.pages.iter().enumerate() {
-            if !used.contains(&at) && !digests.contains(&digest_of(added)) && !added.blocks().is_empty() {
-                texts.push(added.clone());
+        for (position, entry) in self.pages.iter().enumerate() {
+            let is_added_by_user = !used.contains(&position) && !digests.contains(&digest_of(entry));
+            if is_added_by_user && !entry.blocks().is_empty() {
+                texts.push(entry.clone());
             }
         }
         self.save(texts, digests)
@@ -120,21 +116,18 @@ impl<'a> FiledText<'a> {
 
     fn save(&self, pages: Vec<TextPage>, digests: BTreeSet<String>) -> Result<Vec<TextPage>> {
         let Self { folder, site, .. } = self;
-        let file_of = |pages| SiteFile {
-            platform: site.name.clone(),
-            area: site.area.clone(),
-            pages,
-        };
-        // A deletion in the original scraper's text cannot be told from a difference between its method and ours.
+        let file_of = |pages| SiteFile::new(&site.area, &site.name, pages);
+
+        // A deletion in the original scraper's text looks like a difference between its method and ours, so keep a copy.
         let replaced = record_path(folder, "replaced", site);
-        if self.pages.iter().any(is_the_originals) && !replaced.exists() {
+        if self.pages.iter().any(is_from_original_scraper) && !replaced.exists() {
             folder::write(&replaced, &file_of(self.pages.clone()))?;
         }
-        // The digests first: a kill between the two must not make our own text look like the user's.
-        if self.extracted.as_ref().is_none_or(|known| known.digests != digests) {
+        // The digests are written first, so that a kill between the two files cannot make our text look like the user's.
+        if self.digests.as_ref().is_none_or(|known| known.digests != digests) {
             folder::write(
                 &record_path(folder, "text", site),
-                &Extracted {
+                &Digests {
                     format: Format::default(),
                     digests,
                 },
@@ -145,35 +138,31 @@ impl<'a> FiledText<'a> {
         Ok(file.pages)
     }
 
-    /// Two seeds that differ in their fragment are one URL under two ids.
-    fn position_of(&self, page: &Page) -> Option<usize> {
-        let positions = self.by_url.get(&identity(&page.note.url))?;
-        let with_its_id = positions
-            .iter()
-            .find(|&&at| self.pages[at].page_id.number() == Some(page.id));
-        with_its_id.or(positions.first()).copied()
+    /// A page's entry in the file.
+    fn entry_of(&self, page: &Page) -> Option<&TextPage> {
+        Some(&self.pages[self.position_of(page)?])
     }
 
-    fn is_by_hand(&self, filed: &TextPage, page: &Page, fresh: &TextPage) -> bool {
-        let blocks = filed.blocks();
+    /// Two seeds that differ in their fragment are one URL under two ids, so the id decides among a URL's entries.
+    fn position_of(&self, page: &Page) -> Option<usize> {
+        let positions = self.by_url.get(&identity(&page.note.url))?;
+        let has_its_id = |&&position: &&usize| self.pages[position].page_id.number() == Some(page.id);
+        positions.iter().find(has_its_id).or(positions.first()).copied()
+    }
+
+    /// Whether the user typed or corrected a page's `entry`. `fresh` is what we would extract now.
+    fn is_edited(&self, entry: &TextPage, page: &Page, fresh: &TextPage) -> bool {
+        let blocks = entry.blocks();
         if blocks == fresh.blocks() {
             return false;
         }
-        match &self.extracted {
-            _ if is_the_originals(filed) => has_words_of_its_own(&blocks, &page.html),
-            Some(extracted) => !extracted.digests.contains(&digest_of(filed)),
-            None => !self.could_be_extracted(&blocks, page),
+        if is_from_original_scraper(entry) {
+            return has_words_of_its_own(&blocks, &page.html);
         }
-    }
-
-    /// With no digests to go by: whether some copy of the page gives this text.
-    fn could_be_extracted(&self, blocks: &[String], page: &Page) -> bool {
-        let gives = |html: &String| {
-            visible_text(html) == blocks
-                || texts_as_marked(html).iter().any(|text| text == blocks)
-                || main_text(html) == blocks
-        };
-        gives(&page.html) || page.earlier_html.iter().any(gives)
+        match &self.digests {
+            Some(known) => !known.digests.contains(&digest_of(entry)),
+            None => !could_be_extracted(&blocks, page),
+        }
     }
 }
 
@@ -190,13 +179,13 @@ impl Edits {
         self.kept.report(job, WarningKind::Skipped, step, "page", kept);
         let replaced =
             "extracted afresh; the original scraper's text, with any deletions of yours, is in records/replaced";
-        self.replaced.report(job, WarningKind::Skipped, step, "page", replaced);
+        self.replaced.report(job, WarningKind::Assumed, step, "page", replaced);
     }
 }
 
 fn record_path(folder: &Folder, kind: &str, site: &Site) -> PathBuf {
     folder
-        .0
+        .path
         .join(RECORDS)
         .join(kind)
         .join(escaped(&site.area))
@@ -205,17 +194,22 @@ fn record_path(folder: &Folder, kind: &str, site: &Site) -> PathBuf {
 
 fn digest_of(page: &TextPage) -> String {
     let url = identity(&page.source);
-    format!(
-        "{:016x}",
-        digest(
-            [url.as_str()]
-                .into_iter()
-                .chain(page.blocks().iter().map(String::as_str))
-        )
-    )
+    let blocks = page.blocks();
+    let texts = std::iter::once(&url).chain(&blocks).map(String::as_str);
+    format!("{:016x}", digest(texts))
 }
 
-fn is_the_originals(page: &TextPage) -> bool {
+/// Whether some copy of the page gives this text. It is for a folder that has no digests.
+fn could_be_extracted(blocks: &[String], page: &Page) -> bool {
+    let gives_it = |html: &String| {
+        visible_text(html) == blocks
+            || texts_as_marked(html).iter().any(|text| text == blocks)
+            || main_text(html) == blocks
+    };
+    gives_it(&page.html) || page.earlier_html.iter().any(gives_it)
+}
+
+fn is_from_original_scraper(page: &TextPage) -> bool {
     matches!(page.page_id, PageId::Text(_))
 }
 

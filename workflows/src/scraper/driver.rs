@@ -19,7 +19,8 @@ impl Driver for Crawler {
         policy: &mut P,
         steer: impl FnMut(&mut P, &mut Crawl) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
-        self.run(policy, steer).map(drop)
+        self.run(policy, steer)?;
+        Ok(())
     }
 }
 

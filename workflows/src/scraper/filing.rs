@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::folder::{self, Folder, HTMLS};
 use super::journal::Journal;
-use super::names::of_run;
+use super::names::run_file_name;
 use super::records::Record;
 use super::runs::{HtmlFile, HtmlPage};
 use super::seeds::Entry;
@@ -28,7 +28,10 @@ pub(super) struct Filing<'a> {
 }
 
 pub(super) fn html_path(folder: &Folder, entry: &Entry, time: i64) -> PathBuf {
-    folder.0.join(HTMLS).join(of_run(&entry.area, &entry.name, time))
+    folder
+        .path
+        .join(HTMLS)
+        .join(run_file_name(&entry.area, &entry.name, time))
 }
 
 impl<'a> Filing<'a> {
@@ -41,7 +44,7 @@ impl<'a> Filing<'a> {
         }
     }
 
-    /// Whether its files were written, perhaps before an interruption.
+    /// Whether an entry's files were written, perhaps before an interruption.
     pub fn has(&self, entry: &Entry) -> bool {
         html_path(self.folder, entry, self.time).exists()
     }
@@ -71,7 +74,7 @@ impl<'a> Filing<'a> {
         };
         record.seal_with(&self.key);
         let path = html_path(self.folder, entry, self.time);
-        // The record first, as the other file says that the site is done.
+        // The record is written first, because the file of HTML marks the site as done.
         folder::write(&self.folder.record_of(&path), &record)?;
 
         let id = entry

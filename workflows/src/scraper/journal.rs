@@ -20,13 +20,15 @@ struct Line<Html> {
     html: Option<Html>,
 }
 
+/// What is kept in memory of one URL's answer.
 pub(super) struct Answer {
     pub note: Note,
     pub redirect: Option<String>,
     pub links: Vec<Arc<Url>>,
     pub verdict: Verdict,
-    /// Where its line starts, and how long that is.
-    line: (u64, usize),
+    /// Where its line starts in the file.
+    line_start: u64,
+    line_length: usize,
 }
 
 pub(super) struct Journal {
@@ -40,7 +42,7 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    /// Reads the file from `start`. Failures that may pass are forgotten, and so are the redirects to them.
+    /// Reads the file from `start`. Failures that are worth retrying are forgotten, and so are the redirects to them.
     pub fn open(file: File, name: String, start: u64, criteria: Criteria) -> Result<Self> {
         let mut journal = Self {
             file,
@@ -51,13 +53,14 @@ impl Journal {
             urls: HashSet::new(),
         };
         journal.read_lines().map_err(|error| journal.failure(error))?;
-        journal.answers.retain(|_, answer| !answer.note.may_pass());
-        let is_open = |url: &&String| {
-            let route = journal.route(url, |_| true);
-            route.is_loop() || route.wall().is_some() || journal.get(route.last()).is_none()
-        };
-        let open: HashSet<_> = journal.answers.keys().filter(is_open).cloned().collect();
-        journal.answers.retain(|url, _| !open.contains(url));
+        journal.answers.retain(|_, answer| !answer.note.is_worth_retrying());
+        let unsettled: HashSet<_> = journal
+            .answers
+            .keys()
+            .filter(|url| !journal.is_settled(url))
+            .cloned()
+            .collect();
+        journal.answers.retain(|url, _| !unsettled.contains(url));
         Ok(journal)
     }
 
@@ -76,23 +79,25 @@ impl Journal {
         self.get(url).is_some_and(|answer| answer.note.is(Outcome::Wall))
     }
 
-    /// Where a URL's redirects lead. Past the first, it goes by the answers only of the pages that `admits` takes.
+    /// Whether a URL's redirects end at a known answer that is no wall.
+    fn is_settled(&self, url: &str) -> bool {
+        let route = self.route(url, |_| true);
+        !route.is_loop() && route.wall().is_none() && self.get(route.last()).is_some()
+    }
+
+    fn step(&self, url: &str) -> Step<&str> {
+        let Some(answer) = self.get(url) else { return Step::End };
+        match &answer.redirect {
+            Some(target) => Step::Redirect(target, answer.note.status),
+            None if answer.note.is(Outcome::Wall) => Step::Wall,
+            None => Step::End,
+        }
+    }
+
+    /// Where a URL's redirects lead. After `start`, the route ends at any page that `admits` does not take.
     pub fn route<'a>(&'a self, start: &'a str, admits: impl Fn(&str) -> bool) -> Route<&'a str> {
-        let step = |url| match self.get(url) {
-            Some(Answer {
-                redirect: Some(target),
-                note,
-                ..
-            }) => Step::Redirect(target.as_str(), note.status),
-            Some(answer) if answer.note.is(Outcome::Wall) => Step::Wall,
-            _ => Step::End,
-        };
-        Route::follow_from(
-            start,
-            step(start),
-            |url| if admits(url) { step(url) } else { Step::End },
-            |url| url,
-        )
+        let later_step = |url| if admits(url) { self.step(url) } else { Step::End };
+        Route::follow_from(start, self.step(start), later_step, |url| url)
     }
 
     pub fn add(&mut self, capture: &Capture) -> Result<&Answer> {
@@ -106,7 +111,7 @@ impl Journal {
         Ok(self.remember(line.note, line.redirect, capture.document(), length))
     }
 
-    /// Empty unless it is a page.
+    /// An answer's HTML, which is empty unless it is a page.
     pub fn html(&self, answer: &Answer) -> Result<String> {
         self.read_html(answer).map_err(|error| self.failure(error))
     }
@@ -133,7 +138,7 @@ impl Journal {
         self.file.set_len(self.length)
     }
 
-    /// Returns the line's length.
+    /// Writes a line, and gives its length.
     fn append(&mut self, line: &Line<&str>) -> io::Result<usize> {
         let mut text = serde_json::to_vec(line)?;
         text.push(b'\n');
@@ -143,10 +148,9 @@ impl Journal {
     }
 
     fn read_html(&self, answer: &Answer) -> io::Result<String> {
-        let (start, length) = answer.line;
         let mut file = &self.file;
-        let mut text = vec![0; length];
-        file.seek(SeekFrom::Start(start))?;
+        let mut text = vec![0; answer.line_length];
+        file.seek(SeekFrom::Start(answer.line_start))?;
         file.read_exact(&mut text)?;
         Ok(serde_json::from_slice::<Line<String>>(&text)?.html.unwrap_or_default())
     }
@@ -162,25 +166,21 @@ impl Journal {
         let mut verdict = Verdict::default();
         if let Some(document) = document {
             for link in &document.links {
-                links.push(
-                    self.urls
-                        .get_or_insert_with(&link.url, |url| Arc::new(url.clone()))
-                        .clone(),
-                );
+                let shared = self.urls.get_or_insert_with(&link.url, |url| Arc::new(url.clone()));
+                links.push(Arc::clone(shared));
             }
             verdict = self.criteria.judge(&document.text().lines().collect::<Vec<_>>());
         }
-        let line = (self.length, length);
+
+        let answer = Answer {
+            note,
+            redirect,
+            links,
+            verdict,
+            line_start: self.length,
+            line_length: length,
+        };
         self.length += length as u64;
-        self.answers
-            .entry(note.url.clone())
-            .insert(Answer {
-                note,
-                redirect,
-                links,
-                verdict,
-                line,
-            })
-            .into_mut()
+        self.answers.entry(answer.note.url.clone()).insert(answer).into_mut()
     }
 }

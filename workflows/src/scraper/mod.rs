@@ -3,6 +3,9 @@
 //! Each step reads and writes a data folder: [`scrape`] fills `all_htmls/`, [`extract`] `all_text/` and [`refine`]
 //! `passages/`. What those files have no place for is in `records/`.
 //!
+//! The files have the layout of the research scraper that this one replaces. It is called "the original scraper" here,
+//! and its folders can be read too.
+//!
 //! A scrape is one crawl, in which each site in each area is a task. `policy` gives the crawl its scope and its rule for
 //! what to follow, `journal` keeps the answers, and `selection` and `filing` turn those of a task into files.
 
@@ -17,10 +20,11 @@ mod fill;
 mod folder;
 mod graph;
 mod journal;
-mod mending;
+
 mod names;
 mod note;
 mod options;
+mod passages;
 mod policy;
 mod records;
 mod refine;
@@ -28,15 +32,19 @@ mod report;
 mod runs;
 mod saved;
 mod scope;
+mod scope_lists;
 mod scrape;
 mod seeds;
 mod selection;
-mod step;
+mod site_table;
+
 mod study;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod text;
 mod unfinished;
+mod update;
 mod url_list;
 mod wanted;
 
@@ -48,4 +56,5 @@ pub use options::{FillOptions, PageKey, ScrapeOptions};
 pub use refine::{RefineOptions, TermSource, refine};
 pub use saved::Saved;
 pub use scrape::{dry_run, scrape};
-pub use step::Step;
+pub use summary::{DryRunSummary, ExtractSummary, FillSummary, RefineSummary, ScrapeSummary, Step};
+pub use text::TextKind;

@@ -11,25 +11,20 @@ const MAX_BYTES: usize = 100;
 const STAMP: &str = "%m_%d_%y_%H_%M";
 const STAMP_BYTES: usize = "06_15_23_14_56".len();
 
-/// An area's or a site's name as part of a file's, on any system. What that cannot hold is percent-escaped.
+/// What ends a name that had to be cut: a tilde, and a digest of the whole name in hexadecimal.
+const DIGEST_BYTES: usize = 1 + 16;
+
+/// An area's or a site's name as a part of a file's name. What some system does not allow there is
+/// percent-escaped.
 pub(super) fn escaped(name: &str) -> String {
-    let stem = name
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .trim_end()
-        .to_ascii_uppercase();
-    let is_device = matches!(
-        stem.as_bytes(),
-        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
-    );
+    let is_device = is_windows_device(name);
     let mut safe = String::new();
-    for (at, letter) in name.char_indices() {
-        let is_at_end = at == 0 || at + 1 == name.len();
+    for (position, letter) in name.char_indices() {
+        let is_at_end = position == 0 || position + 1 == name.len();
         if letter.is_ascii_control()
             || "%<>:\"/\\|?*".contains(letter)
             || (is_at_end && ". ".contains(letter))
-            || (at == 0 && is_device)
+            || (position == 0 && is_device)
         {
             let _ = write!(safe, "%{:02X}", letter as u32);
         } else {
@@ -37,10 +32,24 @@ pub(super) fn escaped(name: &str) -> String {
         }
     }
     if safe.len() > MAX_BYTES {
-        safe.truncate(safe.floor_char_boundary(MAX_BYTES - 17));
+        safe.truncate(safe.floor_char_boundary(MAX_BYTES - DIGEST_BYTES));
         let _ = write!(safe, "~{:016x}", digest([name]));
     }
     safe
+}
+
+/// Windows keeps names such as `con` and `com1` for its devices, whatever their extension.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_ascii_uppercase();
+    matches!(
+        stem.as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    )
 }
 
 pub(super) fn unescaped(name: &str) -> String {
@@ -50,7 +59,7 @@ pub(super) fn unescaped(name: &str) -> String {
 }
 
 /// `AREA_SITE_MM_DD_YY_HH_MM.json`, in UTC.
-pub(super) fn of_run(area: &str, site: &str, time: i64) -> String {
+pub(super) fn run_file_name(area: &str, site: &str, time: i64) -> String {
     format!(
         "{}_{}_{}.json",
         escaped(area),
@@ -61,36 +70,32 @@ pub(super) fn of_run(area: &str, site: &str, time: i64) -> String {
 
 /// What comes before the stamp in a file's name, and the stamp's time.
 pub(super) fn split_stamp(stem: &str) -> (&str, Option<i64>) {
-    let parts = stem
-        .len()
-        .checked_sub(STAMP_BYTES)
-        .and_then(|at| stem.split_at_checked(at));
-    let read = |(before, stamp): (_, &str)| {
-        Some((
-            str::strip_suffix(before, '_')?,
-            NaiveDateTime::parse_from_str(stamp, STAMP).ok()?,
-        ))
-    };
-    parts.and_then(read).map_or((stem, None), |(before, time)| {
-        (before, Some(time.and_utc().timestamp_millis()))
-    })
+    if let Some(start) = stem.len().checked_sub(STAMP_BYTES)
+        && let Some((before, stamp)) = stem.split_at_checked(start)
+        && let Some(before) = before.strip_suffix('_')
+        && let Ok(time) = NaiveDateTime::parse_from_str(stamp, STAMP)
+    {
+        return (before, Some(time.and_utc().timestamp_millis()));
+    }
+    (stem, None)
 }
 
 /// The area in `AREA_SITE`. The original scraper writes a site's dots as underscores.
-pub(super) fn area_before(site: &str, both: &str) -> String {
-    let before = |site: String| both.strip_suffix(&site)?.strip_suffix('_');
+pub(super) fn area_before(site: &str, area_and_site: &str) -> String {
+    let before = |site: String| area_and_site.strip_suffix(&site)?.strip_suffix('_');
     let area = [escaped(site), site.replace('.', "_")].into_iter().find_map(before);
-    unescaped(area.unwrap_or_else(|| both.split('_').next().unwrap_or(both)))
+    unescaped(area.unwrap_or_else(|| area_and_site.split('_').next().unwrap_or(area_and_site)))
 }
 
-/// The area and the site under which the original scraper files a site's text: the first two words of its file.
-pub(super) fn as_the_original_cuts(area: &str, site: &str) -> (String, String) {
-    let both = format!("{area}_{}", site.replace('.', "_"));
-    let mut words = both.split('_').map(String::from);
+/// The area and the site under which the original scraper stores a site's text: the first two words of
+/// `AREA_SITE`.
+pub(super) fn original_scraper_names(area: &str, site: &str) -> (String, String) {
+    let area_and_site = format!("{area}_{}", site.replace('.', "_"));
+    let mut words = area_and_site.split('_').map(String::from);
     (words.next().unwrap_or_default(), words.next().unwrap_or_default())
 }
 
-/// The one URL by which a page is known, or the text itself if it is none.
+/// The one URL by which a page is known. A text that is no URL stays as it is.
 pub(super) fn identity(url: &str) -> String {
     linkweave_pages::page_address(url).map_or_else(|_| url.to_owned(), String::from)
 }

@@ -1,4 +1,4 @@
-//! A capture as `records/` keeps it: less its body, and with its place in the scrape.
+//! A capture as `records/` keeps it: without its body, and with its place in the scrape.
 
 use linkweave_pages::{Candidate, Capture, Failure, Outcome, Source, Summary, milliseconds};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -20,9 +20,9 @@ pub(super) struct Note {
     pub outcome: NoteOutcome,
     pub status: Option<u16>,
     pub error: Option<String>,
-    /// It has no text, or redirected to a page with no term, such as a login: an earlier copy is then the better.
+    /// It has no text, or it redirected to a page with no term, such as a login. An earlier copy is then the better one.
     pub is_doubtful: bool,
-    /// The crawler took its failure for one that may pass.
+    /// The crawler took its failure for a temporary one.
     pub is_transient: bool,
     /// The page may be cut short.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -37,7 +37,7 @@ pub(super) enum NoteOutcome {
     Tried(Outcome),
     /// The user saved it by hand.
     Saved,
-    /// It is linked from a page which only `fill` could fetch.
+    /// It has not been requested yet. It is linked from a page that only `fill` could fetch.
     NotTried,
     /// The budget for the whole crawl was spent.
     OverBudget,
@@ -84,10 +84,10 @@ fn identities<'de, D: Deserializer<'de>>(urls: D) -> Result<Vec<String>, D::Erro
 impl From<&Capture> for Note {
     fn from(capture: &Capture) -> Self {
         let outcome = capture.outcome();
-        let as_file = || match capture.media_type.as_deref() {
-            Some("application/pdf") => "it is a PDF, not a web page; its text can be given to fill by hand".to_owned(),
-            kind => format!("it is a file ({}), not a web page", kind.unwrap_or("of no stated type")),
-        };
+        let mut error = capture.error().map(String::from);
+        if error.is_none() && outcome == Outcome::File {
+            error = Some(describe_file(capture.media_type.as_deref()));
+        }
         Self {
             url: capture.url.to_string(),
             fetched_at: Some(milliseconds(capture.time)),
@@ -97,14 +97,18 @@ impl From<&Capture> for Note {
                 NoteOutcome::Tried(outcome)
             },
             status: capture.status,
-            error: capture
-                .error()
-                .map(String::from)
-                .or_else(|| (outcome == Outcome::File).then(as_file)),
+            error,
             is_transient: capture.is_transient(),
             is_partial: capture.is_partial,
             ..Self::default()
         }
+    }
+}
+
+fn describe_file(media_type: Option<&str>) -> String {
+    match media_type {
+        Some("application/pdf") => "it is a PDF, not a web page; its text can be given to fill by hand".to_owned(),
+        kind => format!("it is a file ({}), not a web page", kind.unwrap_or("of no stated type")),
     }
 }
 
@@ -156,11 +160,18 @@ impl Note {
         self.outcome == NoteOutcome::Tried(outcome)
     }
 
+    /// Where its redirects end, or its own URL if it has none.
+    pub fn final_url(&self) -> &str {
+        self.also_at.last().unwrap_or(&self.url)
+    }
+
     /// Whether a later try might give a page.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_worth_retrying(&self) -> bool {
         use Outcome::{Blocked, HttpError, NotRendered, Robots, Timeout, TooSlow, Unreachable, Wall};
+        if self.is_transient {
+            return true;
+        }
         match self.outcome {
-            _ if self.is_transient => true,
             NoteOutcome::OverBudget => true,
             NoteOutcome::Tried(Blocked | Wall | Unreachable | Timeout | TooSlow | NotRendered) => true,
             // Records of earlier releases lack the flag.
@@ -190,7 +201,7 @@ impl Note {
             status: self.status,
             // Like one that is cut short, a doubtful copy may lack what the page says.
             is_partial: self.is_partial || self.is_doubtful,
-            // That matters only to a redirect.
+            // Links matter only when a copy is compared with a redirect.
             has_links: false,
         })
     }

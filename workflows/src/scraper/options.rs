@@ -1,5 +1,7 @@
 //! What the user asks of a scrape and of a fill.
 
+use std::fmt;
+
 use linkweave_crawl_core::Options;
 
 use super::records::Plan;
@@ -40,7 +42,7 @@ impl ScrapeOptions {
         }
     }
 
-    /// The most sites at a time; by default all.
+    /// The most sites to scrape at a time. By default it is all of them.
     pub fn parallel(self, sites: usize) -> Self {
         Self {
             parallel: Some(sites.max(1)),
@@ -48,7 +50,7 @@ impl ScrapeOptions {
         }
     }
 
-    /// The fewest characters of text in a page that is no seed; by default 1000.
+    /// The fewest characters of text in a page that is no seed. The default is 1,000.
     pub fn size_cutoff(self, characters: usize) -> Self {
         Self {
             size_cutoff: Some(characters),
@@ -72,6 +74,7 @@ impl ScrapeOptions {
         }
     }
 
+    /// The options with their defaults filled in, as they are stored.
     pub(super) fn plan(&self) -> Result<Plan> {
         crate::crawl::refuse_archive(&self.crawler, "the scraper")?;
         let default = Plan::default();
@@ -84,8 +87,24 @@ impl ScrapeOptions {
     }
 }
 
-/// A page's site, area and id.
-pub type PageKey = (String, String, u64);
+/// One page of a folder, as [`survey`](super::survey) lists it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct PageKey {
+    site: String,
+    area: String,
+    page_id: u64,
+}
+
+impl PageKey {
+    /// The page with this id, of a site in an area.
+    pub fn new(site: impl Into<String>, area: impl Into<String>, page_id: u64) -> Self {
+        Self {
+            site: site.into(),
+            area: area.into(),
+            page_id,
+        }
+    }
+}
 
 /// What to fill, and how.
 #[derive(Default)]
@@ -95,6 +114,17 @@ pub struct FillOptions {
     pub(super) terms: Option<Input>,
     pub(super) pages: Option<Vec<PageKey>>,
     pub(super) saved: Vec<Saved>,
+}
+
+impl fmt::Debug for FillOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FillOptions")
+            .field("crawler", &self.crawler)
+            .field("terms", &self.terms.as_ref().map(Input::name))
+            .field("pages", &self.pages)
+            .field("saved", &self.saved)
+            .finish()
+    }
 }
 
 impl FillOptions {

@@ -8,10 +8,12 @@ use linkweave_pages::{Capture, Redirect, Response, Url, WarcFile, names_a_file};
 use super::driver::Driver;
 use super::journal::{Answer, Journal};
 use super::scope::Scope;
-use crate::crawl::Pace;
+use crate::crawl::CrawlProgress;
 use crate::{Error, Job, Result};
 
-/// What one task of the crawl is after.
+const MOVED_PERMANENTLY: u16 = 301;
+
+/// What one task of the crawl looks for.
 #[derive(Clone, Copy)]
 pub(super) struct Goal<'a> {
     pub scope: &'a Scope,
@@ -24,26 +26,29 @@ pub(super) struct Goal<'a> {
 }
 
 impl Goal<'_> {
+    /// Whether the links of a page are followed: it is kept, or it is where a seed led.
     fn follows(&self, url: &Url, depth: u32, answer: &Answer) -> bool {
         // A login that a seed was sent to is not that seed.
         let stands_for = |seed| {
-            !Redirect {
+            let redirect = Redirect {
                 from: seed,
                 to: url,
-                status: Some(301),
-            }
-            .names_a_wall()
+                status: Some(MOVED_PERMANENTLY),
+            };
+            !redirect.names_a_wall()
         };
         answer.verdict.keeps(self.area) || (depth == 0 && self.seeds.iter().any(stands_for))
     }
 }
 
+/// The policy of a scrape or a fill, which puts every answer in the journal.
 pub(super) struct Collector<'a> {
     pub journal: Journal,
-    /// For each task.
+    /// The goal of each task.
     goals: Vec<Goal<'a>>,
     warc: WarcFile,
-    fault: Option<Error>,
+    /// The first error, which stops the crawl.
+    error: Option<Error>,
 }
 
 impl<'a> Collector<'a> {
@@ -52,7 +57,7 @@ impl<'a> Collector<'a> {
             journal,
             goals: Vec::new(),
             warc,
-            fault: None,
+            error: None,
         }
     }
 
@@ -73,22 +78,22 @@ impl<'a> Collector<'a> {
         job: &Job,
         mut steer: impl FnMut(&mut Self, &mut Crawl) -> Result<()>,
     ) -> Result<()> {
-        let pace = Pace::new("scraping", job);
+        let progress = CrawlProgress::new("scraping", job);
         let mut flow = ControlFlow::Continue(());
         driver.drive(self, |collector, crawl| {
-            if collector.fault.is_none() {
-                collector.fault = steer(collector, crawl).err();
+            if collector.error.is_none() {
+                collector.error = steer(collector, crawl).err();
             }
-            let has_failed = collector.fault.is_some() || collector.warc.has_failed();
+            let has_failed = collector.error.is_some() || collector.warc.has_failed();
             flow = if has_failed {
                 ControlFlow::Break(())
             } else {
-                pace.tick(crawl.tally())
+                progress.update(crawl.tally())
             };
             Ok(flow)
         })?;
-        if let Some(fault) = self.fault.take() {
-            return Err(fault);
+        if let Some(error) = self.error.take() {
+            return Err(error);
         }
         std::mem::take(&mut self.warc).finish()?;
         if flow.is_break() {
@@ -102,9 +107,10 @@ impl<'a> Collector<'a> {
 impl Policy for Collector<'_> {
     fn reach(&self, lead: Lead<'_>) -> Reach {
         let goal = &self.goals[lead.task];
-        let is_followed = match lead.is_redirect {
-            true => (lead.depth == 0 && goal.starts_anywhere) || goal.scope.admits(lead.to.as_str()),
-            false => !names_a_file(lead.to) && goal.scope.admits(lead.to.as_str()),
+        let is_followed = if lead.is_redirect {
+            (lead.depth == 0 && goal.starts_anywhere) || goal.scope.admits(lead.to.as_str())
+        } else {
+            !names_a_file(lead.to) && goal.scope.admits(lead.to.as_str())
         };
         if is_followed { Reach::InScope } else { Reach::Outside }
     }
@@ -112,8 +118,8 @@ impl Policy for Collector<'_> {
     fn keep(&mut self, visit: Visit, capture: &mut Capture) -> bool {
         match self.journal.add(capture) {
             Ok(answer) => self.goals[visit.task].follows(&capture.url, visit.depth, answer),
-            Err(fault) => {
-                self.fault.get_or_insert(fault);
+            Err(error) => {
+                self.error.get_or_insert(error);
                 false
             }
         }

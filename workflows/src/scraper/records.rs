@@ -7,9 +7,13 @@ use linkweave_pages::{Language, Terms};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::folder::Folder;
 use super::note::Note;
+use super::runs::Site;
 use super::scope::Scope;
-use crate::Result;
+use super::text::TextKind;
+use crate::job::quoted;
+use crate::{Error, Result};
 
 /// The version of these files. Reading one of a later version fails.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -26,9 +30,10 @@ impl TryFrom<u32> for Format {
     type Error = String;
 
     fn try_from(number: u32) -> Result<Self, String> {
-        (number <= Self::default().0)
-            .then_some(Self(number))
-            .ok_or_else(|| format!("it is of format {number}, from a newer linkweave"))
+        if number > Self::default().0 {
+            return Err(format!("it is of format {number}, from a newer linkweave"));
+        }
+        Ok(Self(number))
     }
 }
 
@@ -63,7 +68,7 @@ impl Plan {
     }
 }
 
-/// Goes with the file of the same name in `all_htmls/`.
+/// The record of one site's scrape in one area. It goes with the file of the same name in `all_htmls/`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Record {
@@ -79,6 +84,7 @@ pub(super) struct Record {
     pub kept: u64,
     /// The hosts of the seeds that the user gave, which may be at private addresses.
     pub seed_hosts: BTreeSet<String>,
+    /// Shows which user made the record, on which machine.
     pub seal: Option<String>,
 }
 
@@ -108,6 +114,7 @@ impl Record {
 #[serde(default)]
 pub(super) struct Steps {
     pub format: Format,
+    /// Whether only the main text was extracted.
     pub main: bool,
     pub context: usize,
     pub terms: BTreeMap<String, Vec<String>>,
@@ -127,19 +134,32 @@ impl Default for Steps {
 }
 
 impl Steps {
+    pub fn text_kind(&self) -> TextKind {
+        if self.main { TextKind::Main } else { TextKind::Visible }
+    }
+
     /// An area's terms: those of the last `refine`, or else of its last scrape.
     pub fn terms_for(&self, area: &str, scraped: Option<&Record>) -> Result<Option<Terms>> {
-        let terms = self
-            .terms
-            .get(area)
-            .or(scraped.map(|record| &record.terms))
-            .filter(|terms| !terms.is_empty());
+        let terms = self.terms.get(area).or(scraped.map(|record| &record.terms));
+        let Some(terms) = terms.filter(|terms| !terms.is_empty()) else {
+            return Ok(None);
+        };
         let exceptions = self
             .exceptions
             .as_ref()
             .or(scraped.map(|record| &record.options.exceptions));
-        Ok(terms
-            .map(|terms| Terms::new(terms, exceptions.map_or(&[], Vec::as_slice)))
-            .transpose()?)
+        Ok(Some(Terms::new(terms, exceptions.map_or(&[], Vec::as_slice))?))
+    }
+
+    /// As [`terms_for`](Self::terms_for), but it is an error if no terms are known.
+    pub fn required_terms(&self, folder: &Folder, area: &str, site: Option<&Site>) -> Result<Terms> {
+        let Some(terms) = self.terms_for(area, site.and_then(Site::scraped))? else {
+            let cause = format!(
+                "it has no record of the terms for {}: give the file of terms",
+                quoted(area)
+            );
+            return Err(Error::input(folder.path.display(), cause));
+        };
+        Ok(terms)
     }
 }

@@ -1,32 +1,36 @@
 //! What a scrape tells its caller: a table, a summary and warnings.
 
-use std::fmt::Write;
-
 use linkweave_pages::{MANY_WALLS, Outcome, asks_for_a_login};
 
 use super::note::Note;
 use super::records::Record;
-use super::step::Step;
+use super::summary::{ScrapeSummary, Step};
 use crate::WarningKind;
-use crate::job::{Cases, counted, grouped};
+use crate::job::Cases;
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
 use crate::{Job, Result};
 
-pub(super) fn report(records: &[Record], job: &Job) -> Result<Step> {
+struct KeptPage<'a> {
+    record: &'a Record,
+    id: u64,
+    note: &'a Note,
+}
+
+pub(super) fn report(records: &[Record], job: &Job) -> Result<Step<ScrapeSummary>> {
     let mut kept = Vec::new();
     let mut missed = Vec::new();
     for record in records {
         for (&id, note) in &record.pages {
             if id < record.kept {
-                kept.push((record, id, note));
+                kept.push(KeptPage { record, id, note });
             } else {
                 missed.push(note);
             }
         }
     }
     let mut failed = Cases::default();
-    for (.., note) in &kept {
+    for KeptPage { note, .. } in &kept {
         if let Some(error) = &note.error {
             failed.add(|| format!("{} ({error})", note.url));
         }
@@ -34,21 +38,12 @@ pub(super) fn report(records: &[Record], job: &Job) -> Result<Step> {
     failed.report(job, WarningKind::IncompleteCrawl, "the scrape", "page", "failed");
     warn_of_missed(&missed, job);
 
-    let mut summary = format!(
-        "{} kept, in {}",
-        counted(kept.len() as u64, "page"),
-        counted(records.len() as u64, "file")
-    );
-    if failed.count > 0 {
-        let _ = write!(summary, "; {} of them failed", grouped(failed.count));
-    }
-    if !missed.is_empty() {
-        let pages = counted(missed.len() as u64, "linked page");
-        let _ = write!(
-            summary,
-            "; {pages} could not be fetched for now, which fill tries again"
-        );
-    }
+    let summary = ScrapeSummary {
+        pages: kept.len() as u64,
+        files: records.len() as u64,
+        failed: failed.count,
+        missed: missed.len() as u64,
+    };
     Ok(Step {
         table: table(&kept)?,
         summary,
@@ -59,11 +54,10 @@ fn warn_of_missed(missed: &[&Note], job: &Job) {
     let is_walled = |note: &Note| note.is(Outcome::Wall) && !asks_for_a_login(&note.url);
     let has_many_walls = missed.iter().filter(|note| is_walled(note)).count() >= MANY_WALLS;
     let mut postponed = Cases::default();
-    for note in missed
-        .iter()
-        .filter(|note| note.is_transient || (has_many_walls && is_walled(note)))
-    {
-        postponed.add(|| format!("{} ({})", note.url, note.outcome.name()));
+    for note in missed {
+        if note.is_transient || (has_many_walls && is_walled(note)) {
+            postponed.add(|| format!("{} ({})", note.url, note.outcome.name()));
+        }
     }
     postponed.report(
         job,
@@ -74,12 +68,12 @@ fn warn_of_missed(missed: &[&Note], job: &Job) {
     );
 }
 
-fn table(rows: &[(&Record, u64, &Note)]) -> Result<Table> {
-    let notes = || rows.iter().map(|(.., note)| note);
+fn table(pages: &[KeptPage<'_>]) -> Result<Table> {
+    let notes = || pages.iter().map(|page| page.note);
     Table::from_columns([
-        ("area", texts(rows.iter().map(|(record, ..)| Some(&record.area)))),
-        ("site", texts(rows.iter().map(|(record, ..)| Some(&record.site)))),
-        ("page_id", numbers(rows.iter().map(|&(_, id, _)| Some(id)))),
+        ("area", texts(pages.iter().map(|page| Some(&page.record.area)))),
+        ("site", texts(pages.iter().map(|page| Some(&page.record.site)))),
+        ("page_id", numbers(pages.iter().map(|page| Some(page.id)))),
         ("url", texts(notes().map(|note| Some(&note.url)))),
         ("seed", flags(notes().map(|note| note.depth == 0))),
         ("depth", numbers(notes().map(|note| Some(note.depth)))),

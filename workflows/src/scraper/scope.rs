@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Scope {
-    /// A URL must hold one of these; with none, it must be on the `domain` or on one of the `hosts`.
+    /// A URL must contain one of these. If there is none, it must be on the `domain` or on one of the `hosts`.
     pub allow: Vec<String>,
-    /// It must hold none of these.
+    /// A URL must contain none of these.
     pub block: Vec<String>,
     domain: Option<String>,
     hosts: Vec<String>,
-    /// For a site that is only a part of its hosts, such as an account, this takes the place of those two.
+    /// For a site that is only a part of its hosts, such as an account, this takes the place of `domain` and `hosts`.
     #[serde(skip_serializing_if = "Option::is_none")]
     actor: Option<String>,
 }
@@ -47,24 +47,27 @@ impl Scope {
 
     pub fn admits(&self, url: &str) -> bool {
         let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-        let holds =
+        let contains =
             |entry: &String| url.contains(entry) || decoded.contains(entry) || url.contains(&with_lower_host(entry));
-        let is_own = || {
-            if let Some(name) = &self.actor {
-                return actor(url).is_ok_and(|own| own == *name);
-            }
-            // An older record may name a host in another way than we now do.
-            let is_listed = |own: &String| {
-                self.hosts.contains(own) || self.hosts.iter().any(|known| host(known).as_ref() == Some(own))
-            };
-            host(url).is_some_and(|own| is_listed(&own))
-                || Url::parse(url).is_ok_and(|url| Some(site(&url)) == self.domain)
-        };
-        (if self.allow.is_empty() {
-            is_own()
+        let is_allowed = if self.allow.is_empty() {
+            self.is_on_the_site(url)
         } else {
-            self.allow.iter().any(holds)
-        }) && !self.block.iter().any(holds)
+            self.allow.iter().any(contains)
+        };
+        is_allowed && !self.block.iter().any(contains)
+    }
+
+    fn is_on_the_site(&self, url: &str) -> bool {
+        if let Some(name) = &self.actor {
+            return actor(url).is_ok_and(|own| own == *name);
+        }
+        host(url).is_some_and(|host| self.has_host(&host))
+            || Url::parse(url).is_ok_and(|url| Some(site(&url)) == self.domain)
+    }
+
+    fn has_host(&self, wanted: &String) -> bool {
+        // An older record may spell a host in another way than we now do.
+        self.hosts.contains(wanted) || self.hosts.iter().any(|known| host(known).as_ref() == Some(wanted))
     }
 
     /// The allow entries, or else the actor, or else the domain and the hosts outside it.
@@ -75,31 +78,32 @@ impl Scope {
         if let Some(name) = &self.actor {
             return vec![name.clone()];
         }
-        let is_outside = |host: &&String| {
-            self.domain
-                .as_ref()
-                .is_none_or(|domain| *host != domain && !host.ends_with(&format!(".{domain}")))
+        let Some(domain) = &self.domain else {
+            return self.hosts.clone();
         };
-        self.domain
+        let subdomain_ending = format!(".{domain}");
+        let outside = self
+            .hosts
             .iter()
-            .chain(self.hosts.iter().filter(is_outside))
-            .cloned()
-            .collect()
+            .filter(|&host| host != domain && !host.ends_with(&subdomain_ending));
+        std::iter::once(domain).chain(outside).cloned().collect()
     }
 }
 
-/// Less its `www`, and with its port if it is an address.
+/// A URL's host without its `www`, and with its port if it is an address.
 fn host(url: &str) -> Option<String> {
     let key = Key::as_written(url, Rules::default()).ok()?;
-    Some(
-        key.port()
-            .map_or_else(|| key.host().to_owned(), |port| format!("{}:{port}", key.host())),
-    )
+    Some(match key.port() {
+        Some(port) => format!("{}:{port}", key.host()),
+        None => key.host().to_owned(),
+    })
 }
 
-/// Entries keep their case, as paths do. But `Booking.com/help` begins with a host, which no URL spells so.
+/// An entry with its host in lower case, as URLs have it, if it begins with one as `Booking.com/help` does.
+///
+/// The rest keeps its case, as paths do.
 fn with_lower_host(entry: &str) -> String {
-    let start = entry.find("://").map_or(0, |scheme| scheme + 3);
+    let start = entry.find("://").map_or(0, |scheme| scheme + "://".len());
     let (host, rest) = entry.split_at(entry[start..].find('/').map_or(entry.len(), |slash| start + slash));
     if host.contains('.') {
         host.to_lowercase() + rest

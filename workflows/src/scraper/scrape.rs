@@ -15,8 +15,8 @@ use super::options::ScrapeOptions;
 use super::policy::{Collector, Goal, open_warc};
 use super::report::report;
 use super::selection::select;
-use super::step::Step;
 use super::study::Study;
+use super::summary::{DryRunSummary, ScrapeSummary, Step};
 use super::unfinished;
 use crate::WarningKind;
 use crate::job::{Cases, counted};
@@ -24,9 +24,13 @@ use crate::table::build::{lists, texts};
 use crate::table::{Input, Table};
 use crate::{Error, Job, Result};
 
-/// What [`scrape`] would do, with no request and no file: a row for each seed, with `area`, `site_id`, `site`,
+/// What [`scrape`] would do, with no request and no file. It gives a row for each seed: `area`, `site_id`, `site`,
 /// `url`, `terms`, `scope` and `blocked`.
-pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -> Result<Step> {
+///
+/// # Errors
+///
+/// Fails if the seeds or the terms cannot be read, or if an option cannot be used.
+pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -> Result<Step<DryRunSummary>> {
     let study = Study::read(links, terms, options, job)?;
     study.criteria()?;
     let rows = || {
@@ -47,30 +51,34 @@ pub fn dry_run(links: Input, terms: Input, options: &ScrapeOptions, job: &Job) -
         ("scope", lists(rows().map(|(entry, _)| entry.scope.listed()))),
         ("blocked", lists(rows().map(|(entry, _)| &entry.scope.block))),
     ])?;
-    let [sites, seeds, areas] = [
-        (study.sites().len(), "site"),
-        (table.len(), "seed"),
-        (study.terms.len(), "area"),
-    ]
-    .map(|(count, noun)| counted(count as u64, noun));
-    Ok(Step {
-        summary: format!("{sites} and {seeds} in {areas}; nothing was requested"),
-        table,
-    })
+    let summary = DryRunSummary {
+        sites: study.sites().len() as u64,
+        seeds: table.len() as u64,
+        areas: study.terms.len() as u64,
+    };
+    Ok(Step { table, summary })
 }
 
-/// Writes a file of HTML for each site in each area, and gives a row for each page kept: `area`, `site`, `page_id`,
-/// `url`, `seed`, `depth`, `status`, `outcome`, `error`, `fetched_at`. Run again after an interruption, it goes on.
+/// Writes a file of HTML for each site in each area. If it is run again after an interruption, it goes on.
 ///
 /// `links` is a table of sites with their seeds, or a plain list of URLs, of which each actor becomes a site.
-pub fn scrape(links: Input, terms: Input, datadir: &Path, options: &ScrapeOptions, job: &Job) -> Result<Step> {
-    scrape_with(
-        driver::live,
-        &Study::read(links, terms, options, job)?,
-        datadir,
-        options,
-        job,
-    )
+///
+/// It gives a row for each page kept: `area`, `site`, `page_id`, `url`, `seed`, `depth`, `status`, `outcome`,
+/// `error` and `fetched_at`.
+///
+/// # Errors
+///
+/// As [`dry_run`], or if a file cannot be written. It gives [`Error::Busy`] if another scrape is writing to the
+/// folder, and [`Error::Interrupted`] if the job is cancelled. A page that fails is only a warning.
+pub fn scrape(
+    links: Input,
+    terms: Input,
+    datadir: &Path,
+    options: &ScrapeOptions,
+    job: &Job,
+) -> Result<Step<ScrapeSummary>> {
+    let study = Study::read(links, terms, options, job)?;
+    scrape_with(driver::live, &study, datadir, options, job)
 }
 
 pub(super) fn scrape_with<D: Driver>(
@@ -79,7 +87,7 @@ pub(super) fn scrape_with<D: Driver>(
     datadir: &Path,
     options: &ScrapeOptions,
     job: &Job,
-) -> Result<Step> {
+) -> Result<Step<ScrapeSummary>> {
     let criteria = study.criteria()?;
     let seeds: Vec<_> = study
         .entries
@@ -94,7 +102,9 @@ pub(super) fn scrape_with<D: Driver>(
     let driver = connect(&crawler, &seeds)?;
     let warc = open_warc(&crawler, job)?;
 
-    let folder = Folder(datadir.to_owned());
+    let folder = Folder {
+        path: datadir.to_owned(),
+    };
     folder.remove_abandoned();
     // An earlier run of the same minute keeps its files.
     let is_taken = |time| {
@@ -123,7 +133,8 @@ pub(super) fn scrape_with<D: Driver>(
     Ok(step)
 }
 
-/// A later step that is given no terms is to use this scrape's.
+/// Forgets the terms that `refine` last used for these areas. A later step that is given none then uses this
+/// scrape's.
 fn forget_refined_terms(folder: &Folder, study: &Study) -> Result<()> {
     let mut steps = folder.steps()?;
     if steps.exceptions.is_none() && !steps.terms.keys().any(|area| study.terms.contains_key(area)) {
@@ -134,33 +145,35 @@ fn forget_refined_terms(folder: &Folder, study: &Study) -> Result<()> {
     folder.save_steps(&steps)
 }
 
-/// Gives each site in each area a task when its turn comes, and files it when that ends. Entries go by their positions.
+/// Gives each site in each area a task when its turn comes, and writes its files when that task ends.
+///
+/// An entry is known by its position in the study.
 struct Schedule<'a> {
     study: &'a Study,
     filing: &'a Filing<'a>,
-    most_sites: usize,
+    max_active_sites: usize,
     /// For each site that has not begun, its entries.
     waiting: VecDeque<Vec<usize>>,
     /// For each site under way, the entries that have not ended, with their tasks.
     active: Vec<Vec<(usize, TaskId)>>,
     /// For each entry that a budget cut short, how many known pages were left.
-    cut: BTreeMap<usize, usize>,
+    over_budget: BTreeMap<usize, usize>,
 }
 
 impl<'a> Schedule<'a> {
-    fn new(study: &'a Study, filing: &'a Filing<'a>, most_sites: usize) -> Self {
+    fn new(study: &'a Study, filing: &'a Filing<'a>, max_active_sites: usize) -> Self {
         let mut waiting = VecDeque::from(study.sites());
         for entries in &mut waiting {
-            entries.retain(|&at| !filing.has(&study.entries[at]));
+            entries.retain(|&position| !filing.has(&study.entries[position]));
         }
         waiting.retain(|entries| !entries.is_empty());
         Self {
             study,
             filing,
-            most_sites,
+            max_active_sites,
             waiting,
             active: Vec::new(),
-            cut: BTreeMap::new(),
+            over_budget: BTreeMap::new(),
         }
     }
 
@@ -170,23 +183,23 @@ impl<'a> Schedule<'a> {
             ended.extend(entries.extract_if(.., |(_, task)| crawl.tally_of(*task).waiting == 0));
         }
         self.active.retain(|entries| !entries.is_empty());
-        for (at, task) in ended {
-            self.finish(at, task, &collector.journal, crawl)?;
+        for (position, task) in ended {
+            self.finish(position, task, &collector.journal, crawl)?;
         }
-        while self.active.len() < self.most_sites
+        while self.active.len() < self.max_active_sites
             && let Some(entries) = self.waiting.pop_front()
         {
             let mut tasks = Vec::new();
-            for at in entries {
-                tasks.push((at, self.begin(at, collector, crawl)?));
+            for position in entries {
+                tasks.push((position, self.begin(position, collector, crawl)?));
             }
             self.active.push(tasks);
         }
         Ok(())
     }
 
-    fn begin(&self, at: usize, collector: &mut Collector<'a>, crawl: &mut Crawl) -> Result<TaskId> {
-        let entry = &self.study.entries[at];
+    fn begin(&self, position: usize, collector: &mut Collector<'a>, crawl: &mut Crawl) -> Result<TaskId> {
+        let entry = &self.study.entries[position];
         let area = self.study.area_of(entry);
         let task = collector.add_task(
             Goal {
@@ -203,20 +216,20 @@ impl<'a> Schedule<'a> {
         Ok(task)
     }
 
-    fn finish(&mut self, at: usize, task: TaskId, journal: &Journal, crawl: &Crawl) -> Result<()> {
-        let entry = &self.study.entries[at];
+    fn finish(&mut self, position: usize, task: TaskId, journal: &Journal, crawl: &Crawl) -> Result<()> {
+        let entry = &self.study.entries[position];
         let selection = select(crawl.pages_in_order(task), entry, self.study.area_of(entry), journal);
         let left = crawl.tally_of(task).over_budget;
         if left > 0 {
-            self.cut.insert(at, left);
+            self.over_budget.insert(position, left);
         }
         self.filing.write(entry, selection, journal)
     }
 
     fn warn_of_budgets(&self, job: &Job) {
         let mut cases = Cases::default();
-        for (&at, &left) in &self.cut {
-            let entry = &self.study.entries[at];
+        for (&position, &left) in &self.over_budget {
+            let entry = &self.study.entries[position];
             cases.add(|| {
                 format!(
                     "{} in {}, with {} left",

@@ -18,7 +18,7 @@ pub(super) struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    /// `None` if its redirects lead to a page that `admits` does not take.
+    /// The page at a URL. It gives `None` if its redirects lead to a page that `admits` does not take.
     pub fn at(url: &str, depth: u32, journal: &'a Journal, admits: impl Fn(&str) -> bool) -> Option<Self> {
         let route = journal.route(url, &admits);
         let failure = route
@@ -55,9 +55,12 @@ impl<'a> Found<'a> {
         })
     }
 
-    /// Empty unless it is a page.
+    /// Its HTML, which is empty unless it is a page.
     pub fn html(&self, journal: &Journal) -> Result<String> {
-        self.answer.map_or(Ok(String::new()), |answer| journal.html(answer))
+        match self.answer {
+            Some(answer) => journal.html(answer),
+            None => Ok(String::new()),
+        }
     }
 
     /// Whether a seed has no text, or was sent to a page with no term.
@@ -72,7 +75,7 @@ impl<'a> Found<'a> {
 pub(super) struct Selection<'a> {
     /// Seeds first, then by depth and in the order of the links.
     pub kept: Vec<Found<'a>>,
-    /// Pages in scope that failed in a way that may pass.
+    /// The pages in scope that failed, and are worth retrying.
     pub missed: Vec<Note>,
 }
 
@@ -104,24 +107,25 @@ pub(super) fn select<'a, 'u>(
         if let Some(written) = as_written.get(url) {
             found.note.url.clone_from(written);
             found.note.is_doubtful = found.is_doubtful(area);
-            kept_ends.extend(found.answer.map(|end| &end.note.url));
+            if let Some(end) = found.answer {
+                kept_ends.insert(&end.note.url);
+            }
             selection.kept.push(found);
         } else if let Some(end) = found.answer.filter(|end| end.verdict.keeps(area)) {
             if kept_ends.insert(&end.note.url) {
                 found.note.url.clone_from(&end.note.url);
                 selection.kept.push(found);
             }
-        } else if found.note.may_pass() {
+        } else if found.note.is_worth_retrying() {
             selection.missed.push(found.note);
         }
     }
     // A place out of scope is never read, so many pages sent there are taken to have met a captive portal.
-    selection.missed.extend(
-        sent_away
-            .into_values()
-            .filter(|notes| notes.len() >= MANY_WALLS)
-            .flatten(),
-    );
+    for notes in sent_away.into_values() {
+        if notes.len() >= MANY_WALLS {
+            selection.missed.extend(notes);
+        }
+    }
     selection
 }
 
@@ -135,7 +139,7 @@ fn seeds_as_written(entry: &Entry) -> HashMap<String, String> {
     seeds
 }
 
-/// Where a URL is sent for the time being, less any query, if that place could be a wall.
+/// Where a URL is sent by a temporary redirect, without any query, if that place could be a wall.
 fn doubtful_place(url: &str, journal: &Journal) -> Option<String> {
     let answer = journal.get(url)?;
     let from = Url::parse(url).ok()?;

@@ -18,7 +18,7 @@ use crate::{Job, Result};
 
 pub(super) struct Study {
     pub entries: Vec<Entry>,
-    /// By area.
+    /// The terms of each area.
     pub terms: BTreeMap<String, Vec<String>>,
     pub plan: Plan,
 }
@@ -33,7 +33,7 @@ impl Study {
         Ok(Self { entries, terms, plan })
     }
 
-    /// Fails for a term, a pattern or a language that cannot be used.
+    /// The rule for which pages are kept. It fails for a term, a pattern or a language that cannot be used.
     pub fn criteria(&self) -> Result<Criteria> {
         let terms = self
             .terms
@@ -59,17 +59,17 @@ impl Study {
     pub fn sites(&self) -> Vec<Vec<usize>> {
         let mut sites = Vec::<Vec<usize>>::new();
         let mut positions = HashMap::new();
-        for (at, entry) in self.entries.iter().enumerate() {
+        for (entry_position, entry) in self.entries.iter().enumerate() {
             let position = *positions.entry(&entry.id).or_insert(sites.len());
             match sites.get_mut(position) {
-                Some(entries) => entries.push(at),
-                None => sites.push(vec![at]),
+                Some(entries) => entries.push(entry_position),
+                None => sites.push(vec![entry_position]),
             }
         }
         sites
     }
 
-    /// Tells one study from another, whatever the pace.
+    /// What tells one study from another. Options such as the delay make no difference to it.
     pub fn fingerprint(&self) -> Fingerprint {
         let seeds = |entry: &Entry| {
             entry

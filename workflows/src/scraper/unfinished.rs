@@ -1,7 +1,8 @@
 //! The head of an unfinished scrape's journal, which says whose answers follow.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Seek, Write};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::time::SystemTime;
 
 use linkweave_pages::milliseconds;
@@ -11,11 +12,13 @@ use super::folder::{Folder, JOURNAL, RECORDS};
 use crate::WarningKind;
 use crate::{Error, Job, Result};
 
-/// Of fixed length, so that it can change while the answers stay.
+/// The head has a fixed length, so that it can be rewritten while the answers after it stay.
 pub(super) const HEAD_BYTES: u64 = 80;
+/// In milliseconds. The times in files' names are whole minutes.
 const MINUTE: i64 = 60_000;
 
 /// Digests of what a scrape's result depends on.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fingerprint {
     /// What decides which pages are kept.
     pub keeping: u64,
@@ -23,61 +26,97 @@ pub(super) struct Fingerprint {
     pub fetching: u64,
 }
 
-/// The journal, locked, and the time in the names of the run's files: that of the interrupted run if this is the same
-/// study, and else the first that is not taken.
+/// The first line of the journal.
+struct Head {
+    study: Fingerprint,
+    /// The time in the names of the run's files.
+    time: i64,
+}
+
+impl Head {
+    /// It gives `None` for a new file, or for a head that was only half written.
+    fn read(file: &File) -> io::Result<Option<Self>> {
+        let mut line = Vec::new();
+        file.take(HEAD_BYTES).read_to_end(&mut line)?;
+        if !line.ends_with(b"\n") {
+            return Ok(None);
+        }
+        let Ok((keeping, fetching, time)) = serde_json::from_slice(&line) else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            study: Fingerprint { keeping, fetching },
+            time,
+        }))
+    }
+
+    fn write(&self, mut file: &File) -> io::Result<()> {
+        let text = json!([self.study.keeping, self.study.fetching, self.time]).to_string();
+        let width = HEAD_BYTES as usize - 1;
+        file.rewind()?;
+        file.write_all(format!("{text:width$}\n").as_bytes())
+    }
+}
+
+/// Opens and locks the journal, and gives the time for the names of the run's files.
+///
+/// If the same study was interrupted, it is the time of that run. Otherwise it is the first minute that is not taken.
 pub(super) fn open(
     folder: &Folder,
     study: Fingerprint,
     is_taken: impl Fn(i64) -> bool,
     job: &Job,
 ) -> Result<(File, i64)> {
-    let (name, path) = (folder.0.display(), folder.0.join(RECORDS).join(JOURNAL));
+    let name = folder.path.display();
+    let path = folder.path.join(RECORDS).join(JOURNAL);
     let failed = |error| Error::io(path.display(), error);
-    fs::create_dir_all(folder.0.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
-    if path.is_symlink() {
-        return Err(Error::input(
-            path.display(),
-            "this is a link to another file, which is not to be written over",
-        ));
+    let file = open_locked(folder, &path)?;
+
+    match Head::read(&file).map_err(failed)? {
+        Some(earlier) if earlier.study == study => return Ok((file, earlier.time)),
+        Some(earlier) if earlier.study.fetching == study.fetching => {
+            let cause = "an interrupted scrape had other seeds, terms or options";
+            let message = format!("{name}: {cause}; its pages are judged again, and not fetched again");
+            job.warn(WarningKind::EarlierRun, message);
+        }
+        Some(_) => {
+            let cause = "an interrupted scrape had another browser or robots option";
+            job.warn(
+                WarningKind::EarlierRun,
+                format!("{name}: {cause}, so this one starts afresh"),
+            );
+            file.set_len(0).map_err(failed)?;
+        }
+        None => file.set_len(0).map_err(failed)?,
     }
-    let mut file = File::options()
+
+    let mut time = milliseconds(SystemTime::now());
+    while is_taken(time) {
+        time += MINUTE;
+    }
+    Head { study, time }.write(&file).map_err(failed)?;
+    Ok((file, time))
+}
+
+fn open_locked(folder: &Folder, path: &Path) -> Result<File> {
+    let name = folder.path.display();
+    let failed = |error| Error::io(path.display(), error);
+    fs::create_dir_all(folder.path.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
+    if path.is_symlink() {
+        let cause = "this is a link to another file, which is not to be written over";
+        return Err(Error::input(path.display(), cause));
+    }
+
+    let file = File::options()
         .read(true)
         .write(true)
         .create(true)
         .truncate(false)
-        .open(&path)
+        .open(path)
         .map_err(failed)?;
-    file.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => Error::Busy(format!("{name}: another scrape is writing to this folder")),
-        TryLockError::Error(error) => failed(error),
-    })?;
-    let mut head = Vec::new();
-    (&file).take(HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
-    match serde_json::from_slice::<(u64, u64, i64)>(&head).ok().filter(|_| head.ends_with(b"\n")) {
-        Some((keeping, fetching, time)) if (keeping, fetching) == (study.keeping, study.fetching) => {
-            return Ok((file, time));
-        }
-        Some((_, fetching, _)) if fetching == study.fetching => job.warn(WarningKind::EarlierRun, format!(
-            "{name}: an interrupted scrape had other seeds, terms or options; its pages are judged again, and not fetched again"
-        )),
-        earlier => {
-            if earlier.is_some() {
-                job.warn(WarningKind::EarlierRun, format!("{name}: an interrupted scrape had another browser or robots option, so this one starts afresh"));
-            }
-            file.set_len(0).map_err(failed)?;
-        }
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Error::Busy(format!("{name}: another scrape is writing to this folder"))),
+        Err(TryLockError::Error(error)) => Err(failed(error)),
     }
-    let now = milliseconds(SystemTime::now());
-    let time = (0..)
-        .map(|minutes| now + minutes * MINUTE)
-        .find(|&time| !is_taken(time))
-        .unwrap_or(now);
-    let (head, width) = (
-        json!([study.keeping, study.fetching, time]).to_string(),
-        HEAD_BYTES as usize - 1,
-    );
-    file.rewind()
-        .and_then(|()| file.write_all(format!("{head:width$}\n").as_bytes()))
-        .map_err(failed)?;
-    Ok((file, time))
 }

@@ -28,13 +28,14 @@ pub(super) fn columns(sheet: &Sheet) -> Option<Vec<usize>> {
     let mut filled = vec![0; width];
     let mut urls = vec![0; width];
     for (_, cells) in rows(sheet) {
-        for (at, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()) {
-            filled[at] += 1;
-            urls[at] += usize::from(parse(cell).is_ok());
+        for (column, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()) {
+            filled[column] += 1;
+            urls[column] += usize::from(parse(cell).is_ok());
         }
     }
-    let used: Vec<_> = (0..width).filter(|&at| filled[at] > 0).collect();
-    let of_urls: Vec<_> = (0..width).filter(|&at| 2 * urls[at] > filled[at]).collect();
+    let used: Vec<_> = (0..width).filter(|&column| filled[column] > 0).collect();
+    // A column is one of URLs if most of its cells are.
+    let of_urls: Vec<_> = (0..width).filter(|&column| 2 * urls[column] > filled[column]).collect();
     // With no header to name a column of notes, a second cell may be the rest of a URL that was cut at its comma.
     if used.len() == 1 || (!sheet.layout.has_header && of_urls.first() == Some(&0)) {
         return Some(used);
@@ -46,7 +47,9 @@ pub(super) fn columns(sheet: &Sheet) -> Option<Vec<usize>> {
         .get(last)
         .map(|name| loosely(name))
         .unwrap_or_default();
-    (ADDRESS_HEADERS.contains(&header.as_str()) || (of_urls.len() == 1 && last < 2)).then(|| vec![last])
+    // A table of sites has an id and a name before its first address.
+    let is_list = ADDRESS_HEADERS.contains(&header.as_str()) || (of_urls.len() == 1 && last < 2);
+    is_list.then(|| vec![last])
 }
 
 /// Each URL in these columns, once.
@@ -56,19 +59,14 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
     let mut seen = HashSet::new();
     let mut short_links = Cases::default();
     for (row, cells) in rows(sheet).skip(rows_of_headings(sheet, columns[0])) {
-        // The `2.html` of `/1,2.html` would pass for a host.
-        let mut others = columns[1..]
-            .iter()
-            .filter_map(|&at| cells.get(at))
-            .map(|cell| cell.trim());
-        if others.any(|cell| !(cell.is_empty() || cell.contains("://") || has_known_suffix(cell))) {
+        if has_stray_cell(cells, &columns[1..]) {
             let advice = "begin the file with a header: url if each line is one seed, or else a name for each column";
             return Err(sheet
                 .layout
                 .fault(row, format!("something other than a URL follows the seed; {advice}")));
         }
         let mut texts = Vec::new();
-        for cell in columns.iter().filter_map(|&at| cells.get(at)) {
+        for cell in columns.iter().filter_map(|&column| cells.get(column)) {
             for_each_url(cell, false, |text| texts.push(text));
         }
         for text in texts {
@@ -94,12 +92,21 @@ pub(super) fn read(sheet: &Sheet, columns: &[usize], job: &Job) -> Result<Vec<Se
     }
     short_links.report(
         job,
-        WarningKind::Skipped,
+        WarningKind::Assumed,
         &sheet.layout.name,
         "short link",
         "filed under the shortener: resolve short links first",
     );
     Ok(seeds)
+}
+
+/// Whether one of these cells is not clearly a URL. The `2.html` of `/1,2.html` would otherwise pass for a host.
+fn has_stray_cell(cells: &[String], columns: &[usize]) -> bool {
+    let mut others = columns
+        .iter()
+        .filter_map(|&column| cells.get(column))
+        .map(|cell| cell.trim());
+    others.any(|cell| !(cell.is_empty() || cell.contains("://") || has_known_suffix(cell)))
 }
 
 /// The rows that are no comment.
@@ -114,17 +121,18 @@ fn is_comment(cell: &str) -> bool {
     cell.starts_with('#') && !(cell == "#N/A" || (cell.ends_with(['!', '?']) && !cell.contains(' ')))
 }
 
-/// In a single column, a title is taken for the header, and the real header is then among the rows.
+/// How many of the first rows are headings. In a single column, a title is taken for the header, and the real
+/// header is then among the rows.
 fn rows_of_headings(sheet: &Sheet, column: usize) -> usize {
     let mut count = 0;
-    for (at, (_, cells)) in rows(sheet).enumerate() {
+    for (position, (_, cells)) in rows(sheet).enumerate() {
         let cell = cells.get(column).map_or("", String::as_str);
         if parse(cell).is_ok() {
             break;
         }
         let name = loosely(cell);
         if ADDRESS_HEADERS.contains(&name.as_str()) || LIST_HEADERS.contains(&name.as_str()) {
-            count = at + 1;
+            count = position + 1;
         }
     }
     count
@@ -133,21 +141,21 @@ fn rows_of_headings(sheet: &Sheet, column: usize) -> usize {
 /// A first URL that is mistyped looks like a header, and would be dropped without a word.
 fn warn_of_header(sheet: &Sheet, column: usize, job: &Job) {
     let layout = &sheet.layout;
-    let Some(header) = layout
-        .columns
-        .get(column)
-        .filter(|_| layout.has_header && layout.is_delimited)
-    else {
+    if !layout.has_header || !layout.is_delimited {
+        return;
+    }
+    let Some(header) = layout.columns.get(column) else {
         return;
     };
     if header.contains(['.', '/']) && !is_comment(header) && rows_of_headings(sheet, column) == 0 {
+        // An `@` may follow a password.
         let shown = if header.contains('@') {
             "its first row".to_owned()
         } else {
             quoted(header)
         };
         job.warn(
-            WarningKind::Skipped,
+            WarningKind::Assumed,
             format!("{}: {shown} is taken for the header, and not for a seed", layout.name),
         );
     }

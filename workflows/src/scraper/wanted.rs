@@ -13,26 +13,28 @@ use super::scope::Scope;
 use super::selection::Found;
 use crate::Result;
 
+/// A page of which a new copy is wanted.
 pub(super) struct Wanted {
-    /// The positions of its site, and of its run there.
+    /// The position of its site in the folder.
     pub site: usize,
+    /// The position of its run in that site.
     pub run: usize,
     pub id: u64,
     pub url: String,
     pub depth: u32,
     /// The position of the saved page that stands for it, so that it is not fetched.
-    pub by_hand: Option<usize>,
+    pub saved: Option<usize>,
 }
 
 impl Wanted {
-    pub fn new(site: usize, page: &Page, by_hand: Option<usize>) -> Self {
+    pub fn new(site: usize, page: &Page, saved: Option<usize>) -> Self {
         Self {
             site,
-            run: page.place.0,
+            run: page.run,
             id: page.id,
             url: identity(&page.note.url),
             depth: page.note.depth,
-            by_hand,
+            saved,
         }
     }
 
@@ -40,7 +42,7 @@ impl Wanted {
         &sites[self.site].runs[self.run].record.scope
     }
 
-    /// Its HTML and its note, if it was asked.
+    /// Its new HTML and note. It gives `None` if the page was never requested.
     pub fn copy(&self, sites: &[Site], journal: &Journal) -> Result<Option<(String, Note)>> {
         let admits = |url: &str| self.depth == 0 || self.scope(sites).admits(url) || journal.is_wall(url);
         Ok(match Found::at(&self.url, self.depth, journal, admits) {
@@ -51,24 +53,35 @@ impl Wanted {
     }
 }
 
-/// Queues the pages in random order. Each run has a task for its seeds, and one for its other pages.
+/// The pages that share a task.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Group {
+    site: usize,
+    run: usize,
+    is_seeds: bool,
+}
+
+/// Queues the pages. Each run has a task for its seeds, and one for its other pages.
 pub(super) fn start<'a>(
-    mut pages: Vec<&Wanted>,
+    pages: impl Iterator<Item = &'a Wanted>,
     sites: &'a [Site],
     collector: &mut Collector<'a>,
     crawl: &mut Crawl,
 ) -> Result<()> {
-    fastrand::shuffle(&mut pages);
     let mut tasks = HashMap::new();
     for page in pages {
         let Ok(url) = Url::parse(&page.url) else { continue };
-        let group = (page.site, page.run, page.depth == 0);
+        let group = Group {
+            site: page.site,
+            run: page.run,
+            is_seeds: page.depth == 0,
+        };
         if !tasks.contains_key(&group) {
             let goal = Goal {
                 scope: page.scope(sites),
                 area: 0,
                 seeds: &[],
-                starts_anywhere: page.depth == 0,
+                starts_anywhere: group.is_seeds,
             };
             tasks.insert(group, collector.add_task(goal, crawl)?);
         }

@@ -2,7 +2,7 @@
 
 use super::study::Study;
 use super::web::{Answer, page, redirect};
-use crate::scraper;
+use crate::scraper::{self, TextKind};
 
 #[test]
 fn only_a_whole_page_displaces_the_text_of_an_earlier_scrape() {
@@ -30,7 +30,7 @@ fn only_a_whole_page_displaces_the_text_of_an_earlier_scrape() {
         study.scrape();
         study.web.set([("/rules", later.clone())]);
         study.scrape();
-        assert_eq!(study.extract(false), [expected], "{later:?}");
+        assert_eq!(study.extract(TextKind::Visible), [expected], "{later:?}");
     }
 }
 
@@ -38,7 +38,7 @@ fn only_a_whole_page_displaces_the_text_of_an_earlier_scrape() {
 fn fill_tries_a_page_that_may_be_cut_short_until_it_is_whole() {
     let mut study = Study::new(&["/"], [("/", Answer::Partial("<p>Spam is banned.".into()))]);
     study.scrape();
-    assert_eq!(study.extract(false), ["Spam is banned."]);
+    assert_eq!(study.extract(TextKind::Visible), ["Spam is banned."]);
     study.fill();
     assert_eq!(study.empties(), ["/"]);
 
@@ -56,7 +56,7 @@ fn fill_takes_no_page_that_may_be_cut_short_for_a_whole_one() {
     study.scrape();
     study.web.set([("/", Answer::Partial("<p>Spam is ba".into()))]);
     study.fill();
-    assert_eq!(study.extract(false), ["No term."]);
+    assert_eq!(study.extract(TextKind::Visible), ["No term."]);
 }
 
 #[test]

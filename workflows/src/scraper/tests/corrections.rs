@@ -4,6 +4,7 @@ use std::fs;
 
 use super::study::Study;
 use super::web::{Answer, page};
+use crate::scraper::TextKind;
 
 const TEXT_FILE: &str = "data/all_text/spam/A.json";
 
@@ -21,7 +22,7 @@ fn corrections_by_hand_outlast_extract_and_fill_and_other_text_is_renewed() {
     for has_digests in [true, false] {
         let mut study = Study::new(&paths, misspelt("Old"));
         study.scrape();
-        study.extract(false);
+        study.extract(TextKind::Visible);
         study.edit(TEXT_FILE, "spma on /1", "spam on /1");
         study.edit(
             TEXT_FILE,
@@ -34,7 +35,10 @@ fn corrections_by_hand_outlast_extract_and_fill_and_other_text_is_renewed() {
         }
         study.web.set(misspelt("New"));
         study.scrape();
-        assert_eq!(study.extract(true), ["Menu\nOld spam on /1.", "New spma on /2."]);
+        assert_eq!(
+            study.extract(TextKind::Main),
+            ["Menu\nOld spam on /1.", "New spma on /2."]
+        );
         assert!(study.warnings().contains("1 page left as edited by hand"));
 
         study.passages();
@@ -50,10 +54,10 @@ fn text_that_an_earlier_release_extracted_is_no_correction() {
     let html = "<button aria-controls=more>More</button><p id=more hidden>No spam.</p>";
     let study = Study::new(&["/"], [("/", Answer::Html(html.into()))]);
     study.scrape();
-    study.extract(false);
+    study.extract(TextKind::Visible);
     study.edit(TEXT_FILE, r#","No spam.\n""#, "");
     fs::remove_dir_all(study.path("data/records/text")).unwrap();
     fs::write(study.path("data/all_text/spam/.linkweave-killed.part"), "half").unwrap();
-    assert_eq!(study.extract(false), ["More\nNo spam."]);
+    assert_eq!(study.extract(TextKind::Visible), ["More\nNo spam."]);
     assert_eq!(fs::read_dir(study.path("data/all_text/spam")).unwrap().count(), 1);
 }

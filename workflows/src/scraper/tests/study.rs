@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::web::{Answer, HOME, Simulation, Web, absolute};
 use crate::scraper::fill::fill_with;
 use crate::scraper::scrape::scrape_with;
-use crate::scraper::{self, FillOptions, RefineOptions, ScrapeOptions, TermSource, study};
+use crate::scraper::{self, FillOptions, RefineOptions, ScrapeOptions, TermSource, TextKind, study};
 use crate::table::{Input, Table};
 use crate::{Job, Result};
 
@@ -88,7 +88,7 @@ impl Study {
         Ok(scrape_with(connect, &whole.unwrap(), &self.path("data"), options, &self.job)?.table)
     }
 
-    /// The summary.
+    /// Fills the folder, and gives the summary.
     pub fn fill(&self) -> String {
         let cancel = || self.job.progress().cancel();
         let connect = |options: &Options, _: &_| {
@@ -101,11 +101,12 @@ impl Study {
         fill_with(connect, &self.path("data"), FillOptions::new(), &self.job)
             .unwrap()
             .summary
+            .to_string()
     }
 
-    pub fn extract(&self, main: bool) -> Vec<String> {
+    pub fn extract(&self, kind: TextKind) -> Vec<String> {
         column(
-            &scraper::extract(&self.path("data"), main, &self.job).unwrap().table,
+            &scraper::extract(&self.path("data"), kind, &self.job).unwrap().table,
             "text",
         )
     }
@@ -131,12 +132,8 @@ impl Study {
     }
 
     pub fn warnings(&self) -> String {
-        self.job
-            .take_warnings()
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let lines: Vec<_> = self.job.take_warnings().iter().map(ToString::to_string).collect();
+        lines.join("\n")
     }
 
     pub fn edit(&self, name: &str, old: &str, new: &str) {

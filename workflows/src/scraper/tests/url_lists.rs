@@ -85,9 +85,7 @@ fn a_bad_row_is_named() {
     }
     let job = Job::new();
     seeds::read(input("list.txt", "htp://a.example/\nhttp://b.example/\n"), &job).unwrap();
-    assert!(
-        job.take_warnings().iter().map(ToString::to_string).collect::<Vec<_>>()[0].contains("taken for the header")
-    );
+    assert!(job.take_warnings()[0].to_string().contains("taken for the header"));
 }
 
 #[test]
