@@ -1,4 +1,5 @@
-//! A corpus beside the rest of the product: its matcher, its exports, and the network. Its own rules are tested in its crate.
+//! A corpus beside the rest of the product: its matcher, its exports, and the network. Its own rules are tested in its
+//! crate.
 #![cfg(feature = "corpus")]
 
 mod common;

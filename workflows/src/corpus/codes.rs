@@ -102,7 +102,7 @@ pub fn set_tags(corpus: &Corpus, input: Input, options: &CodeOptions, job: &Job)
             coded_rows.push(row);
         }
     }
-    let left_out = "left out for being about no entity of the corpus";
+    let left_out = "left out, because the corpus has no such entity";
     unknown.report(job, WarningKind::Skipped, &layout.name, "row", left_out);
 
     let fault = |position: usize, cause| layout.fault(loaded.row_number(coded_rows[position]), cause);

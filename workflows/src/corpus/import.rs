@@ -12,13 +12,11 @@ use super::hyphe::TAG_ENDING;
 use super::import_json;
 use super::tag_columns::{RowTags, joined, unguarded};
 use super::watch::{at_row, watch};
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::network::Network;
-use crate::table::Layout;
 use crate::table::build::{numbers, texts};
-use crate::table::{Input, Loaded, Role, Table, find_column};
-use crate::{Error, Job, Result};
+use crate::table::{Input, Layout, Loaded, Role, Table, find_column};
+use crate::{Error, Job, Result, WarningKind};
 
 /// The words for "true", as Hyphe writes it and as spreadsheets save it again.
 const TRUE: [&str; 6] = ["true", "1", "yes", "vrai", "wahr", "verdadero"];

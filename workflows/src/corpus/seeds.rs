@@ -2,18 +2,16 @@
 
 use std::fmt;
 
-use arrow_array::ArrayRef;
-use arrow_array::RecordBatch;
+use arrow_array::{ArrayRef, RecordBatch};
 use linkweave_corpus::{Boundary, Change, Corpus, EntityId, Pasted, Proposal, Seed};
 
 use super::columns::named;
 use super::tag_columns::{RowTags, default_tag_columns, find_columns, joined};
 use super::watch::{at_row, watch};
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Loaded, Role, Table, as_text, find_column, free_name, text_array};
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 const PROPOSAL_COLUMNS: [&str; 6] = ["url", "stems", "boundary", "name", "entity", "note"];
 

@@ -3,9 +3,8 @@
 use linkweave_corpus::{AddedWarc, Corpus, WarcOptions};
 
 use super::watch::watch;
-use crate::WarningKind;
 use crate::warc::WarcFiles;
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 /// As [`Corpus::add_warc`]. What is damaged in the files is a warning of the job.
 ///

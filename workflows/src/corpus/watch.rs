@@ -4,8 +4,7 @@ use std::io::{self, ErrorKind};
 
 use linkweave_corpus::{self as corpus, Corpus, FileFault};
 
-use crate::WarningKind;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// Runs `work` on a corpus whose calls report their progress and their warnings to a job. The job can also cancel
 /// them.

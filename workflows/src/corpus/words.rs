@@ -7,14 +7,13 @@ use hashbrown::HashMap;
 use linkweave_corpus::{Corpus, EntityFilter, Hit, Mentions, Terms, TextFilter};
 
 use super::columns::{OF_ENTITIES, free_tags, named, of_categories, of_times};
-use crate::WarningKind;
 use crate::job::quoted;
 use crate::network::COMPUTED;
 use crate::table::build::{numbers, texts};
 use crate::table::{Input, Table, free_name};
 use crate::topics::areas;
 use crate::topics::ids::PassageIds;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 const OF_PASSAGES: [&str; 10] = [
     "id",
@@ -107,8 +106,9 @@ pub fn hits(hits: &[Hit]) -> Result<Table> {
 
 /// A row for each passage that has a term, with `context` sentences on each side.
 ///
-/// The columns are the scraper's `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`; then `entity`,
-/// its free `tags`, and a column for each category. An id stays the same for as long as the area, the page and the text do.
+/// The columns are the scraper's `id`, `area`, `site`, `page_id`, `url`, `fetched_at`, `terms` and `text`; then
+/// `entity`, its free `tags`, and a column for each category. An id stays the same for as long as the area, the page
+/// and the text do.
 ///
 /// # Errors
 ///

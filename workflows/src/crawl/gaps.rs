@@ -6,9 +6,8 @@ use linkweave_lru::page_url;
 use linkweave_pages::{MANY_WALLS, Outcome, Url, asks_for_a_login, without_credentials};
 
 use super::rows::Row;
-use crate::Job;
-use crate::WarningKind;
 use crate::job::{Cases, counted};
+use crate::{Job, WarningKind};
 
 pub(super) fn warn_of_budgets(over_budget: &[(String, usize)], job: &Job) {
     let mut cut = Cases::default();

@@ -19,12 +19,11 @@ const BATCH_ROWS: usize = 1 << 14;
 
 /// The links of a crawl's pages: `source`, `target`, `text` and `place`, which is `content` or `navigation`.
 ///
-/// A target is where the link's recorded redirects end. A page links to another once, and never to itself. The links of a
-/// large crawl are in a temporary file, and not in memory.
+/// A target is where the link's recorded redirects end. A page links to another once, and never to itself. The links of
+/// a large crawl are in a temporary file, and not in memory.
 #[derive(Debug)]
 pub struct Links {
     spool: Spool,
-
     /// Each page's URL, and where its links are in the spool.
     sources: Vec<(String, Span)>,
     /// For each URL whose redirect counts, where it ends.

@@ -22,14 +22,14 @@ pub use run::{Crawl, crawl, crawl_with_text};
 pub use start_pages::start_pages;
 pub use summary::CrawlSummary;
 
-/// Fails if the options name a web archive. The results of `job` have no place for an archive's dates.
+/// Fails if the options name a web archive. The results of `caller` have no place for an archive's dates.
 pub(crate) fn refuse_archive(
     options: &linkweave_crawl_core::Options,
-    job: &str,
+    caller: &str,
 ) -> Result<(), linkweave_crawl_core::Error> {
     if !options.is_for_an_archive() {
         return Ok(());
     }
-    let message = format!("{job} reads only the live web, and takes no archive, at or window: crawl takes them");
+    let message = format!("{caller} reads only the live web. Leave out the options `archive`, `at` and `window`");
     Err(linkweave_crawl_core::Error::BadOption(message))
 }

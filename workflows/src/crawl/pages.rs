@@ -18,8 +18,9 @@ const BATCH_BYTES: usize = 1 << 20;
 /// A row for each URL that a crawl tried: `url`, `status`, `depth`, `error`, `outcome`, `redirect`, `content_type`,
 /// `title`, `rendered`, `fetched_at`.
 ///
-/// After [`crawl_with_text`](super::crawl_with_text), a last column `text` has each page's visible text, with a line for
-/// each block. It is null where there is no page. The texts of a large crawl are in a temporary file, and not in memory.
+/// After [`crawl_with_text`](super::crawl_with_text), a last column `text` has each page's visible text, with a line
+/// for each block. It is null where there is no page. The texts of a large crawl are in a temporary file, and not in
+/// memory.
 #[derive(Debug)]
 pub struct Pages {
     /// All the columns but the text.

@@ -1,11 +1,10 @@
 //! Where short links lead.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use arrow_array::builder::LargeStringBuilder;
 use arrow_array::{Array, ArrayRef};
@@ -17,10 +16,9 @@ use linkweave_prefix_trie::UrlMatcher;
 
 use super::cache::Cache;
 use super::progress::CrawlProgress;
-use crate::WarningKind;
 use crate::job::{Cases, counted, grouped};
 use crate::table::{Texts, as_text};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// A column with its short links resolved.
 #[derive(Debug, Clone)]

@@ -16,9 +16,8 @@ use super::progress::CrawlProgress;
 use super::rows::{self, Row};
 use super::spool::{Span, Spool};
 use super::summary::CrawlSummary;
-use crate::WarningKind;
 use crate::join::Entities;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// What a crawl found.
 #[derive(Debug)]
@@ -71,7 +70,6 @@ fn run(
     let scoped = ScopedCrawl::new(start_pages.to_vec(), in_scope)
         .strict(scope.is_some())
         .reading_text(texts.is_some());
-    let spooled = if texts.is_some() { "links and texts" } else { "links" };
 
     let mut rows = Vec::new();
     let mut spool = Spool::new();
@@ -98,16 +96,13 @@ fn run(
         job.warn(WarningKind::IncompleteCrawl, message);
     }
     if let Some(error) = spool_error.get() {
+        let spooled = if texts.is_some() { "links and texts" } else { "links" };
         warn_of_spool_error(spooled, error, job);
     }
 
     let crawl = ending.crawl;
     let rows = rows::complete(rows, &crawl);
-    let over_budget: Vec<_> = crawl
-        .over_budget()
-        .into_iter()
-        .map(|(site, count)| (site.to_owned(), count))
-        .collect();
+    let over_budget = sites_over_budget(&crawl);
     gaps::warn_of_budgets(&over_budget, job);
     gaps::warn_of_start_pages(start_pages, in_scope, &rows, &crawl, job);
     gaps::warn_of_linked_pages(&rows, job);
@@ -121,6 +116,11 @@ fn run(
         over_budget,
         interrupted: ending.is_stopped,
     })
+}
+
+fn sites_over_budget(crawl: &linkweave_crawl_core::Crawl) -> Vec<(String, usize)> {
+    let sites = crawl.over_budget().into_iter();
+    sites.map(|(site, count)| (site.to_owned(), count)).collect()
 }
 
 /// Shows a crawl's progress on a job, and warns if it will take long.

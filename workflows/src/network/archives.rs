@@ -3,31 +3,28 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
 use linkweave_linkgraph::LinkBatch;
-use linkweave_linkgraph::dwca::Report;
-use linkweave_linkgraph::dwca::{Archive, DEFAULT_TERMS, IdLink, LinkOptions, Part};
+
+use linkweave_linkgraph::dwca::{Archive, IdLink, LinkOptions, Part};
 
 use super::NetworkBuilder;
+use super::archive_checks::{open_archive, warn_of_absent_terms, warn_of_bad_rows};
 use super::archive_rows::{COLUMNS, LinkRows};
 use super::link_reader::warn_if_none_kept;
-use super::link_table::LinkTable;
-use crate::WarningKind;
-use crate::job::{Cases, counted};
-use crate::table::{Input, Output, Table, TableWriter, push_row, send};
-use crate::{Error, Job, Result};
+use crate::job::counted;
+use crate::table::{Output, Table, TableWriter, push_row, send};
+use crate::{Error, Job, Result, WarningKind};
 
 /// Text is written to the output once there is this much.
 const BUFFER_BYTES: usize = 1 << 18;
 /// Links are added to a graph this many at a time.
 const BATCH_LINKS: usize = 1 << 13;
-/// How many levels of a folder are searched for `meta.xml`.
-const MAX_META_DEPTH: usize = 3;
 
 /// One or more Darwin Core archives, opened and checked, whose links go into one result.
 #[derive(Debug)]
@@ -77,31 +74,6 @@ impl fmt::Display for ArchiveCounts {
             counted(self.records, "record")
         )
     }
-}
-
-/// Whether a path is a Darwin Core archive, and not a table of links. A folder, a zip or one file can be either.
-pub fn is_archive(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
-    let is_zip = path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-    if !path.is_dir() && !is_zip {
-        // One data file is an archive only if its header names Darwin Core's terms. A pipe can be read only once.
-        let may_be_data_file = links.source.is_none() && links.target.is_none() && path.is_file();
-        return Archive::is_archive(path)
-            || (may_be_data_file && !is_table(path, links, job) && Archive::open(path).is_ok());
-    }
-    let mut entries = walkdir::WalkDir::new(path)
-        .max_depth(MAX_META_DEPTH)
-        .into_iter()
-        .flatten();
-    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("meta.xml")) || !is_table(path, links, job)
-}
-
-fn is_table(path: &Path, links: &super::LinkOptions, job: &Job) -> bool {
-    let opens = LinkTable::open(Input::path(path), links, job).is_ok();
-    // The same warnings will come again when the table is read.
-    job.take_warnings();
-    opens
 }
 
 impl Archives {
@@ -293,68 +265,12 @@ impl Archives {
             counts.links += report.links;
 
             if report.links == 0 && self.part.is_none() && self.options.has_default_terms() {
-                let cause = "no record has a value for any of the usual terms; name others";
+                let cause = "no record has a value for any of the usual terms. Name the terms that hold its links";
                 job.warn(WarningKind::Empty, format!("{}: {cause}", path.display()));
             }
             warn_of_bad_rows(path, &report, job);
         }
         Ok(counts)
-    }
-}
-
-fn open_archive(path: &Path, job: &Job) -> Result<Archive> {
-    job.progress().begin(format!("opening {}", path.display()), "", None)?;
-    let archive = Archive::open(path).map_err(|error| Error::from(error).in_file(path))?;
-    let mut skipped = Cases::default();
-    for part in archive.skipped() {
-        skipped.add(|| part.clone());
-    }
-    let name = path.display().to_string();
-    skipped.report(job, WarningKind::Skipped, &name, "part", "of meta.xml skipped");
-    Ok(archive)
-}
-
-/// Few archives have all the default terms, but a term that the user asked for may be misspelt.
-fn warn_of_absent_terms(archives: &[(PathBuf, Archive)], options: &LinkOptions, job: &Job) {
-    let Some(((_, first), others)) = archives.split_first() else {
-        return;
-    };
-    let mut absent = first.absent_terms(options);
-    absent.retain(|term| !DEFAULT_TERMS.contains(term));
-    for (_, archive) in others {
-        let also_absent = archive.absent_terms(options);
-        absent.retain(|term| also_absent.contains(term));
-    }
-    if !absent.is_empty() {
-        job.warn(
-            WarningKind::Unused,
-            format!("no archive has the term {}", absent.join(" or ")),
-        );
-    }
-}
-
-fn warn_of_bad_rows(path: &Path, report: &Report, job: &Job) {
-    let path = path.display();
-    if let Some(first) = &report.first_short_row {
-        let rows = counted(report.short_rows, "row");
-        let fault = "with fewer fields than described, read as ending in empty ones";
-        job.warn(
-            WarningKind::Assumed,
-            format!("{path}: {rows} {fault}; the first is {first}"),
-        );
-    }
-    if let Some(first) = &report.first_wide_row {
-        let rows = counted(report.wide_rows, "row");
-        let fault = "skipped, with more fields than the header";
-        job.warn(
-            WarningKind::Skipped,
-            format!("{path}: {rows} {fault}; the first is {first}"),
-        );
-    }
-    if report.orphans > 0 {
-        let rows = counted(report.orphans, "row");
-        let fault = "of extensions skipped for lack of a core id";
-        job.warn(WarningKind::Skipped, format!("{path}: {rows} {fault}"));
     }
 }
 
@@ -388,7 +304,7 @@ impl NetworkBuilder {
         })?;
         self.graph.append(&mut batch)?;
         warn_if_none_kept(
-            "the archives, whose links are all `refers` unless named by term",
+            "the archives (their links all have the relation `refers`, unless relations are named by term)",
             kept,
             relations,
             job,

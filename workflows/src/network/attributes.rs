@@ -11,11 +11,9 @@ use linkweave_linkgraph::Node;
 use super::columns::{as_numbers, columns_of, integers, keep_where_absent, select};
 use super::computed::{COMPUTED, MEASURES};
 use super::{Column, Network};
-use crate::WarningKind;
 use crate::job::{counted, quoted};
-use crate::table::Loaded;
-use crate::table::{Input, Role, Table, Texts, as_text, find_column, free_name, is_text};
-use crate::{Error, Job, Result};
+use crate::table::{Input, Loaded, Role, Table, Texts, as_text, find_column, free_name, is_text};
+use crate::{Error, Job, Result, WarningKind};
 
 const USUAL_ID_COLUMNS: &[&[&str]] = &[&["id"], &["node", "nodeid", "identifier", "key"], &["url"], &["name"]];
 

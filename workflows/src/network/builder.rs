@@ -7,13 +7,12 @@ use arrow_schema::DataType;
 use arrow_select::filter::filter;
 use linkweave_linkgraph::{self as linkgraph, Graph, GraphBuilder, Link, LinkBatch};
 
-use super::LinkOptions;
-use super::Network;
 use super::attributes::NodeTable;
 use super::integer_links::IntegerLinks;
 use super::kept::KeptColumns;
 use super::link_reader::Sink;
 use super::link_table::LinkTable;
+use super::{LinkOptions, Network};
 use crate::table::Input;
 use crate::{Job, Result};
 

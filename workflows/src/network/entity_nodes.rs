@@ -7,10 +7,9 @@ use linkweave_linkgraph::{Graph, GraphBuilder};
 
 use super::columns::integers;
 use super::{Addresses, Network};
-use crate::WarningKind;
 use crate::join::{Entities, EntityOptions};
 use crate::table::{Table, Texts, amounts, as_text};
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 /// The ids and the cells of some entities, from which their nodes are made.
 pub(crate) struct EntityNodes {

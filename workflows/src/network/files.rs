@@ -53,9 +53,7 @@ impl Network {
             NetworkBuilder::new()
         };
         builder.add_links(Input::path(path), &options, job)?;
-        builder
-            .build(job)?
-            .map_attributes(|values| guard_formulas(values, false))
+        builder.build(job)?.map_attributes(without_formula_guards)
     }
 
     /// Writes `.gexf`, `.graphml`, or `.csv` or `.tsv`, gzipped if the name goes on with `.gz`.
@@ -76,7 +74,7 @@ impl Network {
             }
             Some(Format::GraphMl) => xml::write(self, &[], path, |writer, out| writer.graphml(out), job),
             Some(Format::Table) => Output::file(path)?.fill(|out, format| {
-                let guarded = self.map_attributes(|values| guard_formulas(values, true))?;
+                let guarded = self.map_attributes(with_formula_guards)?;
                 format.write_table(&guarded.links_with_types()?, out)?;
                 Output::file(&nodes_path(path))?.write_table(&guarded.nodes()?)
             }),
@@ -138,6 +136,7 @@ impl Network {
         let picture = self.picture(None, look, job)?;
         let mut network = self.clone();
         let mut apart = Vec::new();
+
         if !has_positions && let Some(positions) = picture.positions {
             let x = Table::field("x", floats(positions.iter().map(|position| position[0])));
             let y = Table::field("y", floats(positions.iter().map(|position| position[1])));
@@ -161,6 +160,7 @@ impl Network {
                 network.replace_attribute(colors);
             }
         }
+
         let radii = Table::field("size", floats(picture.radii));
         if look.size.is_some() || look.node_scale.is_some() || self.attached("size").is_none() {
             network.replace_attribute(radii);
@@ -181,6 +181,15 @@ impl Network {
         }
         self.attributes.push(column);
     }
+}
+
+/// Puts an apostrophe before each cell that a spreadsheet would run as a formula.
+fn with_formula_guards(values: &ArrayRef) -> Result<ArrayRef> {
+    guard_formulas(values, true)
+}
+
+fn without_formula_guards(values: &ArrayRef) -> Result<ArrayRef> {
+    guard_formulas(values, false)
 }
 
 /// `net.nodes.csv.gz` for `net.csv.gz`.

@@ -42,7 +42,8 @@ pub fn link_weights(column: &dyn Array) -> Result<Float64Array> {
     Ok(numbers.map(usable).collect())
 }
 
-/// Reads one cell as [`link_weights`] does. A null cell is the empty text. `place` names the table or the row in an error.
+/// Reads one cell as [`link_weights`] does. A null cell is the empty text. `place` names the table or the row in an
+/// error.
 ///
 /// # Errors
 ///
@@ -76,7 +77,7 @@ pub(super) fn says_undirected(cell: &str) -> bool {
 }
 
 pub(super) fn unreadable_weight(cause: impl std::fmt::Display) -> String {
-    format!("cannot read the weight: {cause}; mend it, or ask for no weights")
+    format!("cannot read the weight: {cause}. Correct it, or ask for no weights")
 }
 
 /// A column of numbers as weights, with no copy if they are floats. It gives `None` if one is missing or out of range.

@@ -69,7 +69,8 @@ impl LinkOptions {
         self
     }
 
-    /// Takes every row as directed, whatever its `Type`. Set it before [`to_undirected`](super::Network::to_undirected).
+    /// Takes every row as directed, whatever its `Type`. Set it before
+    /// [`to_undirected`](super::Network::to_undirected).
     pub fn ignore_types(mut self, ignore: bool) -> Self {
         self.ignore_types = ignore;
         self

@@ -157,7 +157,7 @@ impl<'a> Finder<'a> {
             _ => {
                 let listed = self.listed(&nodes);
                 Err(Error::Argument(format!(
-                    "{} fits several nodes, so give one's id: {listed}",
+                    "{} fits several nodes. Give the id of one of them: {listed}",
                     quoted(text)
                 )))
             }

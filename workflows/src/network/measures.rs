@@ -71,7 +71,7 @@ impl Network {
         self.result(nodes, columns)
     }
 
-    /// The nodes' core numbers, as `id` and `core`, in the nodes' order. With `top`, only the highest are contributions,
+    /// The nodes' core numbers, as `id` and `core`, in the nodes' order. With `top`, only the highest are given,
     /// highest first.
     ///
     /// # Errors
@@ -117,16 +117,19 @@ impl Network {
         let ranks = self.ranks(pagerank, job)?;
         let (citing, contributions): (Vec<_>, Vec<_>) =
             pagerank.contributions(&self.graph, &ranks, node).into_iter().unzip();
+
+        // The subgraph has the citing nodes in the same order, and breaks ties by their ids.
         let order = self.graph.subgraph(&citing).best_first(&contributions, top);
-        let shares = floats(
-            order
-                .iter()
-                .map(|&at| contributions[at as usize] / ranks[node as usize]),
-        );
-        let nodes = order.iter().map(|&at| citing[at as usize]).collect();
+        let nodes = order.iter().map(|&position| citing[position as usize]).collect();
+        let shares = order
+            .iter()
+            .map(|&position| contributions[position as usize] / ranks[node as usize]);
         self.result(
             nodes,
-            [("contribution", scores_of(&contributions, &order)), ("share", shares)],
+            [
+                ("contribution", scores_of(&contributions, &order)),
+                ("share", floats(shares)),
+            ],
         )
     }
 

@@ -17,6 +17,8 @@
 //! ```
 
 #[cfg(feature = "dwca")]
+mod archive_checks;
+#[cfg(feature = "dwca")]
 mod archive_rows;
 #[cfg(feature = "dwca")]
 mod archives;
@@ -60,7 +62,9 @@ use linkweave_linkgraph::{Graph, Node};
 
 use crate::Result;
 #[cfg(feature = "dwca")]
-pub use archives::{ArchiveCounts, ArchiveShare, Archives, is_archive};
+pub use archive_checks::is_archive;
+#[cfg(feature = "dwca")]
+pub use archives::{ArchiveCounts, ArchiveShare, Archives};
 pub use batches::{link_batches, link_columns};
 pub use builder::NetworkBuilder;
 use columns::Column;

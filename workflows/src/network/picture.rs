@@ -9,10 +9,9 @@ use super::columns::{ValueGroups, as_numbers, select};
 use super::palette::{Color, Palette};
 use super::scales::{Coloring, Key, Scale, own_colors};
 use super::{Column, Look, Network};
-use crate::WarningKind;
 use crate::job::quoted;
 use crate::table::{Table, as_text, text_array};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// Beyond this, a layout takes minutes and is made only when asked for.
 const MAX_NODES_FOR_DEFAULT_LAYOUT: usize = 20_000;
@@ -135,7 +134,10 @@ impl Network {
             if !texts.iter().any(has_color) {
                 job.warn(
                     WarningKind::Unused,
-                    format!("the palette has a colour for no value of {}", quoted(name)),
+                    format!(
+                        "none of the palette's values is a value of {}, so its colours are not used",
+                        quoted(name)
+                    ),
                 );
             }
         }

@@ -213,7 +213,8 @@ impl Scale<'_> {
 
     /// A legend for the groups among `values`.
     ///
-    /// A value's colour follows from its place by size in the origin. Only as many values get a colour as the palette has.
+    /// A value's colour follows from its place by size in the origin. Only as many values get a colour as the palette
+    /// has.
     fn legend_of_groups(&self, values: &ArrayRef) -> Result<Vec<(String, Color)>> {
         let of_origin = as_text(&ValueGroups::of(self.origin)?.values)?;
         let present = as_text(&ValueGroups::of(values)?.values)?;

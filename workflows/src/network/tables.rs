@@ -23,24 +23,23 @@ struct LinkLists<End> {
 impl<End: From<Node>> LinkLists<End> {
     fn of(network: &Network) -> Self {
         let count = network.graph.link_count();
-        let mut lists = Self {
-            sources: Vec::with_capacity(count),
-            targets: Vec::with_capacity(count),
-            weights: Vec::with_capacity(count),
-        };
-        // These iterators are nested, so `for_each` is faster on them than a `for` loop.
+        let mut lists = (
+            Vec::with_capacity(count),
+            Vec::with_capacity(count),
+            Vec::with_capacity(count),
+        );
+        // The graph's iterator of links is a nested one, on which `extend` is faster than a `for` loop.
+        let cells = |link: Link| (link.source.into(), link.target.into(), link.weight);
         match &network.link_attributes {
-            Some(attributes) => attributes.links().for_each(|link| lists.push(link)),
-            None => network.graph.links().for_each(|link| lists.push(link)),
+            Some(attributes) => lists.extend(attributes.links().map(cells)),
+            None => lists.extend(network.graph.links().map(cells)),
         }
-        lists
-    }
-
-    #[inline]
-    fn push(&mut self, link: Link) {
-        self.sources.push(link.source.into());
-        self.targets.push(link.target.into());
-        self.weights.push(link.weight);
+        let (sources, targets, weights) = lists;
+        Self {
+            sources,
+            targets,
+            weights,
+        }
     }
 }
 
@@ -132,7 +131,8 @@ impl Network {
         Arc::new(texts.finish())
     }
 
-    /// An algorithm's result: `id`, then `values`, which are in the order of `nodes`, then `name` if the nodes have one.
+    /// An algorithm's result: `id`, then `values`, which are in the order of `nodes`, then `name` if the nodes have
+    /// one.
     pub(super) fn result<const N: usize>(&self, nodes: Vec<Node>, values: [(&str, ArrayRef); N]) -> Result<Table> {
         let mut columns = vec![Table::field("id", self.ids(nodes.iter().copied())?)];
         for (name, array) in values {

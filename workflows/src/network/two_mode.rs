@@ -10,11 +10,10 @@ use super::Network;
 use super::columns::{integers, keep_where_absent};
 use super::entity_nodes::EntityNodes;
 use super::link_attributes::Directedness;
-use crate::WarningKind;
 use crate::job::{Cases, counted, grouped, quoted};
 use crate::join::Entities;
 use crate::table::{Table, free_name, text_array};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// What a projection needs, to give each end of a two-mode network the identifiers that it had.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,8 +8,7 @@ use super::folder::Folder;
 use super::records::Record;
 use super::runs::Site;
 use super::wanted::Wanted;
-use crate::Job;
-use crate::WarningKind;
+use crate::{Job, WarningKind};
 
 pub(super) struct Access {
     /// The user's options, over those of the last scrape as far as they can be trusted.

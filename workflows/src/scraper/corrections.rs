@@ -13,10 +13,9 @@ use super::names::{escaped, identity};
 use super::records::Format;
 use super::runs::{Page, Site};
 use super::text::{TextKind, TextPage};
-use crate::WarningKind;
 use crate::job::Cases;
 use crate::topics::ids::digest;
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 /// A digest of each text that we have written for a site. It is in `records/text/`.
 #[derive(Default, Serialize, Deserialize)]
@@ -118,12 +117,14 @@ impl<'a> TextFile<'a> {
         let Self { folder, site, .. } = self;
         let file_of = |pages| SiteFile::new(&site.area, &site.name, pages);
 
-        // A deletion in the original scraper's text looks like a difference between its method and ours, so keep a copy.
+        // A deletion in the original scraper's text looks like a difference between its method and ours, so keep a
+        // copy.
         let replaced = record_path(folder, "replaced", site);
         if self.pages.iter().any(is_from_original_scraper) && !replaced.exists() {
             folder::write(&replaced, &file_of(self.pages.clone()))?;
         }
-        // The digests are written first, so that a kill between the two files cannot make our text look like the user's.
+        // The digests are written first, so that a kill between the two files cannot make our text look like the
+        // user's.
         if self.digests.as_ref().is_none_or(|known| known.digests != digests) {
             folder::write(
                 &record_path(folder, "text", site),

@@ -19,18 +19,15 @@ use super::passages::PassageRow;
 use super::policy::{Collector, open_warc};
 use super::records::Steps;
 use super::runs::{Page, Site};
-use super::saved::Saved;
-use super::saved::SavedPage;
+use super::saved::{Saved, SavedPage};
 use super::summary::{FillSummary, Step};
 use super::update::{Change, SiteUpdate};
 use super::wanted::{self, Wanted};
-use crate::WarningKind;
 use crate::job::Cases;
-use crate::table::Input;
-use crate::table::Table;
 use crate::table::build::texts;
+use crate::table::{Input, Table};
 use crate::topics::terms;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// Fetches pages again in random order, and keeps each new copy only if it is better. Then it follows the new copies'
 /// links, as the scrape would have.
@@ -170,11 +167,11 @@ impl Filling {
         }
 
         if let Some(stray) = self.saved.iter().find(|saved| !placed.contains(&saved.path)) {
-            let advice =
-                "give its URL as the list of empty pages has it, or name it AREA_SITE_PAGEID, with the area in full";
+            let advice = "Give its URL as it is in the list of empty pages. \
+                Or name the file AREA_SITE_PAGEID, with the area in full";
             return Err(Error::input(
                 stray.path.display(),
-                format!("it is of no page in the folder: {advice}"),
+                format!("it is a copy of no page in the folder. {advice}"),
             ));
         }
         let fault = "not tried again; their text can be given by hand";
@@ -271,7 +268,7 @@ impl Tally {
         self.failed
             .report(job, WarningKind::IncompleteCrawl, "fill", "page", "failed again");
         self.edits.report("fill", job);
-        let fault = "not taken, for having no text, or no term where the copy there has one";
+        let fault = "not used, because the saved copy has no text, or has no term while the stored copy has one";
         self.declined
             .report(job, WarningKind::Skipped, "fill", "saved page", fault);
 

@@ -6,8 +6,8 @@
 //! The files have the layout of the research scraper that this one replaces. It is called "the original scraper" here,
 //! and its folders can be read too.
 //!
-//! A scrape is one crawl, in which each site in each area is a task. `policy` gives the crawl its scope and its rule for
-//! what to follow, `journal` keeps the answers, and `selection` and `filing` turn those of a task into files.
+//! A scrape is one crawl, in which each site in each area is a task. `policy` gives the crawl its scope and its rule
+//! for what to follow, `journal` keeps the answers, and `selection` and `filing` turn those of a task into files.
 
 mod access;
 mod corrections;

@@ -20,7 +20,8 @@ pub(super) struct Note {
     pub outcome: NoteOutcome,
     pub status: Option<u16>,
     pub error: Option<String>,
-    /// It has no text, or it redirected to a page with no term, such as a login. An earlier copy is then the better one.
+    /// It has no text, or it redirected to a page with no term, such as a login. An earlier copy is then the better
+    /// one.
     pub is_doubtful: bool,
     /// The crawler took its failure for a temporary one.
     pub is_transient: bool,

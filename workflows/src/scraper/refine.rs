@@ -82,8 +82,8 @@ impl RefineOptions {
 ///
 /// # Errors
 ///
-/// Fails if `datadir` has no extracted text, if an area has no terms, if a term or an exception cannot be used, if a file
-/// cannot be read or written, or if the job is cancelled.
+/// Fails if `datadir` has no extracted text, if an area has no terms, if a term or an exception cannot be used, if a
+/// file cannot be read or written, or if the job is cancelled.
 pub fn refine(datadir: &Path, terms: TermSource, options: &RefineOptions, job: &Job) -> Result<Step<RefineSummary>> {
     let folder = Folder::open(datadir, &[TEXTS], "extract")?;
     folder.remove_abandoned();

@@ -5,11 +5,10 @@ use linkweave_pages::{MANY_WALLS, Outcome, asks_for_a_login};
 use super::note::Note;
 use super::records::Record;
 use super::summary::{ScrapeSummary, Step};
-use crate::WarningKind;
 use crate::job::Cases;
 use crate::table::Table;
 use crate::table::build::{flags, numbers, texts, times};
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 struct KeptPage<'a> {
     record: &'a Record,

@@ -18,11 +18,10 @@ use super::selection::select;
 use super::study::Study;
 use super::summary::{DryRunSummary, ScrapeSummary, Step};
 use super::unfinished;
-use crate::WarningKind;
 use crate::job::{Cases, counted};
 use crate::table::build::{lists, texts};
 use crate::table::{Input, Table};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// What [`scrape`] would do, with no request and no file. It gives a row for each seed: `area`, `site_id`, `site`,
 /// `url`, `terms`, `scope` and `blocked`.
@@ -89,11 +88,7 @@ pub(super) fn scrape_with<D: Driver>(
     job: &Job,
 ) -> Result<Step<ScrapeSummary>> {
     let criteria = study.criteria()?;
-    let seeds: Vec<_> = study
-        .entries
-        .iter()
-        .flat_map(|entry| entry.seeds.iter().cloned())
-        .collect();
+    let seeds = study.seeds();
     let crawler = options
         .crawler
         .clone()

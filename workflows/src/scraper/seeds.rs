@@ -11,10 +11,9 @@ use super::scope::Scope;
 use super::scope_lists::{ScopeList, warn_of_unknown_sites};
 use super::site_table::{self, ID, NAME};
 use super::url_list;
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Input, Sheet, loosely};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// One site in one area.
 #[derive(Debug, Clone)]

@@ -6,8 +6,7 @@ use linkweave_lru::{has_known_suffix, parse, split_prefixes, unwrapped};
 use linkweave_pages::Url;
 
 use super::scope::Scope;
-use super::seeds::Entry;
-use super::seeds::warn_of_routes;
+use super::seeds::{Entry, warn_of_routes};
 use crate::job::Cases;
 use crate::table::{Role, Sheet, loosely};
 use crate::{Error, Job, Result, WarningKind};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use linkweave_pages::{Terms, without_credentials};
+use linkweave_pages::{Terms, Url, without_credentials};
 use serde_json::json;
 
 use super::criteria::Criteria;
@@ -55,6 +55,11 @@ impl Study {
             .unwrap_or_default()
     }
 
+    /// The seeds of all the entries.
+    pub fn seeds(&self) -> Vec<Url> {
+        self.entries.iter().flat_map(|entry| entry.seeds.clone()).collect()
+    }
+
     /// The positions of each site's entries.
     pub fn sites(&self) -> Vec<Vec<usize>> {
         let mut sites = Vec::<Vec<usize>>::new();
@@ -71,24 +76,19 @@ impl Study {
 
     /// What tells one study from another. Options such as the delay make no difference to it.
     pub fn fingerprint(&self) -> Fingerprint {
-        let seeds = |entry: &Entry| {
-            entry
-                .seeds
-                .iter()
-                .map(|seed| String::from(without_credentials(seed.clone())))
-                .collect::<Vec<_>>()
-        };
-        let entries: Vec<_> = self
-            .entries
-            .iter()
-            .map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope]))
-            .collect();
+        let mut entries = Vec::new();
+        for entry in &self.entries {
+            let seeds = entry.seeds.iter().map(|seed| without_credentials(seed.clone()));
+            let seeds: Vec<_> = seeds.map(String::from).collect();
+            entries.push(json!([entry.area, entry.name, seeds, entry.scope]));
+        }
         let Plan {
             settings,
             size_cutoff,
             language,
             exceptions,
         } = &self.plan;
+        // These digests are stored, so what goes into them must not change.
         let keeping = json!([entries, self.terms, settings.depth, size_cutoff, language, exceptions]);
         let fetching = json!([settings.robots, settings.browser]);
         Fingerprint {

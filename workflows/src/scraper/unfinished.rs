@@ -9,8 +9,7 @@ use linkweave_pages::milliseconds;
 use serde_json::json;
 
 use super::folder::{Folder, JOURNAL, RECORDS};
-use crate::WarningKind;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// The head has a fixed length, so that it can be rewritten while the answers after it stay.
 pub(super) const HEAD_BYTES: u64 = 80;
@@ -103,7 +102,7 @@ fn open_locked(folder: &Folder, path: &Path) -> Result<File> {
     let failed = |error| Error::io(path.display(), error);
     fs::create_dir_all(folder.path.join(RECORDS)).map_err(|error| Error::io(&name, error))?;
     if path.is_symlink() {
-        let cause = "this is a link to another file, which is not to be written over";
+        let cause = "this is a link to another file, which must not be overwritten. Remove the link";
         return Err(Error::input(path.display(), cause));
     }
 

@@ -4,11 +4,10 @@ use hashbrown::HashSet;
 use linkweave_lru::{actor, has_known_suffix, is_short_link, parse, unwrapped};
 use linkweave_pages::Url;
 
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::join::for_each_url;
 use crate::table::{Sheet, loosely};
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 /// What a column of addresses is called in a table that has other columns too.
 const ADDRESS_HEADERS: &[&str] = &["url", "urls", "website", "homepage", "domain", "domains", "startpage"];

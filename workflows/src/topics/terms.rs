@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::WarningKind;
 use crate::job::quoted;
 #[cfg(feature = "scraper")]
 use crate::table::{Input, Role};
 use crate::table::{Sheet, find_column, loosely};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 const USUAL_HEADERS: &[&str] = &[
     "searchterms",
@@ -87,11 +86,13 @@ fn column_of_area(sheet: &Sheet, area: &str, file: &str) -> Result<usize> {
         .into_iter()
         .map(|column| quoted(&columns[column]))
         .collect();
-    Err(Error::Column(format!(
-        "{file}: there is no column for the area {}, only {}; one headed search_terms would serve all areas",
+    let cause = format!(
+        "there is no column for the area {}, only {}",
         quoted(area),
         names.join(", ")
-    )))
+    );
+    let advice = "Add one, or add a column search_terms, which serves all areas";
+    Err(Error::Column(format!("{file}: {cause}. {advice}")))
 }
 
 /// The terms under a header such as `terms` that stands above the row which was taken for the header.

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use linkweave_pages::{ArchiveFiles, Record, Report, is_archive_name};
 
-use crate::WarningKind;
 use crate::table::{FileKind, files_of};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 const ARCHIVES: FileKind = FileKind {
     is_named: is_archive_name,

@@ -15,11 +15,10 @@ use super::captures::{CaptureIndex, Page, RedirectUrls, page_of};
 use super::ends::{End, EndFile};
 use super::groups::{Grouper, Grouping, NO_GROUP, Names};
 use super::tally::Tally;
-use crate::WarningKind;
 use crate::job::counted;
 use crate::network::Network;
 use crate::network::entity_nodes::EntityNodes;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// Which captures and links a graph of archive files is made of. By default it is all of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -7,9 +7,8 @@ use super::rows;
 use super::shards::Shards;
 use super::tally::{CountedLink, Tally};
 use super::vertices::Vertices;
-use crate::WarningKind;
 use crate::job::grouped;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// The edges that lead to an entity.
 pub(super) struct KeptEdges {

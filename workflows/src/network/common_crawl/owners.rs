@@ -3,11 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 use linkweave_lru::{Prefix, is_known_site_name, parse, public_suffix, registered_domain};
 
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::join::Entities;
 use crate::table::Texts;
-use crate::{Job, Result};
+use crate::{Job, Result, WarningKind};
 
 /// A label that no prefix has.
 const ANY_SUBDOMAIN: &str = "anyhostofthisdomain.";

@@ -5,10 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::WarningKind;
 use crate::job::{Cases, quoted};
 use crate::table::{Bytes, FileKind, empty_file, files_of, open_unpacked, read_error};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// A real listing has some hundreds of lines.
 const MAX_LISTING_BYTES: u64 = 1 << 24;

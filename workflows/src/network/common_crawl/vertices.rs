@@ -7,11 +7,10 @@ use super::owners::{Level, Owners, push_reversed};
 use super::rows::{self, Vertex};
 use super::shards::Shards;
 use super::vertex_map::{VertexMap, VertexSet};
-use crate::WarningKind;
 use crate::job::{grouped, quoted};
 use crate::join::Entities;
 use crate::table::Texts;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, WarningKind};
 
 /// A release that keeps `www.` has it on a good share of its hosts. One that cuts it still has `www.www.`, rarely.
 const HOSTS_FOR_A_STRAY_WWW: u64 = 1000;
