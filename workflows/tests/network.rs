@@ -117,3 +117,23 @@ fn an_empty_backbone_gives_one_warning() {
         assert!(warnings[0].to_string().contains(expected), "{warnings:?}");
     }
 }
+
+#[cfg(feature = "dwca")]
+#[test]
+fn asking_whether_a_file_is_an_archive_leaves_the_jobs_warnings_as_they_were() {
+    let job = Job::new();
+    let options = LinkOptions::new();
+    NetworkBuilder::new()
+        .add_links(input("source,target\na,b\nc,\n"), &options, &job)
+        .unwrap();
+
+    // Opening this table warns of its third column.
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("links.csv");
+    std::fs::write(&path, "7,8,5\n").unwrap();
+    assert!(!linkweave::network::is_archive(&path, &options, &job));
+
+    let warnings = job.take_warnings();
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].to_string().contains("1 row skipped"));
+}

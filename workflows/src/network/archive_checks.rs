@@ -32,9 +32,13 @@ pub fn is_archive(path: &Path, links: &LinkOptions, job: &Job) -> bool {
 }
 
 fn is_table(path: &Path, links: &LinkOptions, job: &Job) -> bool {
+    let earlier = job.take_warnings();
     let opens = LinkTable::open(Input::path(path), links, job).is_ok();
-    // The same warnings will come again when the table is read.
+    // The table's own warnings are dropped, because they will come again when it is read.
     job.take_warnings();
+    for warning in earlier {
+        job.warn(warning.kind().clone(), warning);
+    }
     opens
 }
 
