@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use linkweave_pages::{Terms, without_credentials};
+use linkweave_pages::{Terms, Url, without_credentials};
 use serde_json::json;
 
 use super::criteria::Criteria;
@@ -18,7 +18,7 @@ use crate::{Job, Result};
 
 pub(super) struct Study {
     pub entries: Vec<Entry>,
-    /// By area.
+    /// The terms of each area.
     pub terms: BTreeMap<String, Vec<String>>,
     pub plan: Plan,
 }
@@ -33,7 +33,7 @@ impl Study {
         Ok(Self { entries, terms, plan })
     }
 
-    /// Fails for a term, a pattern or a language that cannot be used.
+    /// The rule for which pages are kept. It fails for a term, a pattern or a language that cannot be used.
     pub fn criteria(&self) -> Result<Criteria> {
         let terms = self
             .terms
@@ -55,40 +55,40 @@ impl Study {
             .unwrap_or_default()
     }
 
+    /// The seeds of all the entries.
+    pub fn seeds(&self) -> Vec<Url> {
+        self.entries.iter().flat_map(|entry| entry.seeds.clone()).collect()
+    }
+
     /// The positions of each site's entries.
     pub fn sites(&self) -> Vec<Vec<usize>> {
         let mut sites = Vec::<Vec<usize>>::new();
         let mut positions = HashMap::new();
-        for (at, entry) in self.entries.iter().enumerate() {
+        for (entry_position, entry) in self.entries.iter().enumerate() {
             let position = *positions.entry(&entry.id).or_insert(sites.len());
             match sites.get_mut(position) {
-                Some(entries) => entries.push(at),
-                None => sites.push(vec![at]),
+                Some(entries) => entries.push(entry_position),
+                None => sites.push(vec![entry_position]),
             }
         }
         sites
     }
 
-    /// Tells one study from another, whatever the pace.
+    /// What tells one study from another. Options such as the delay make no difference to it.
     pub fn fingerprint(&self) -> Fingerprint {
-        let seeds = |entry: &Entry| {
-            entry
-                .seeds
-                .iter()
-                .map(|seed| String::from(without_credentials(seed.clone())))
-                .collect::<Vec<_>>()
-        };
-        let entries: Vec<_> = self
-            .entries
-            .iter()
-            .map(|entry| json!([entry.area, entry.name, seeds(entry), entry.scope]))
-            .collect();
+        let mut entries = Vec::new();
+        for entry in &self.entries {
+            let seeds = entry.seeds.iter().map(|seed| without_credentials(seed.clone()));
+            let seeds: Vec<_> = seeds.map(String::from).collect();
+            entries.push(json!([entry.area, entry.name, seeds, entry.scope]));
+        }
         let Plan {
             settings,
             size_cutoff,
             language,
             exceptions,
         } = &self.plan;
+        // These digests are stored, so what goes into them must not change.
         let keeping = json!([entries, self.terms, settings.depth, size_cutoff, language, exceptions]);
         let fetching = json!([settings.robots, settings.browser]);
         Fingerprint {
