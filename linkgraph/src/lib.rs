@@ -47,7 +47,7 @@ pub use order::{Ranking, Run};
 pub use pagerank::PageRank;
 pub use paths::Betweenness;
 pub use progress::{Progress, Status};
-pub use projection::{Projection, Similarity};
+pub use projection::{Projected, Projection, Similarity};
 pub use select::{Direction, Side};
 pub use summary::Summary;
 

@@ -138,9 +138,7 @@ fn a_projection_is_the_overlap_of_each_pair() {
             .min_shared(min_shared as u32);
         let found = projection
             .clone()
-            .max_links(expected.len())
-            .run(&graph, &Progress::new())
-            .unwrap();
+            .max_links(expected.len()).run(&graph, &Progress::new()).unwrap().graph;
         assert!(
             found
                 .links()

@@ -1,3 +1,5 @@
+//! Darwin Core archives.
+
 use std::path::PathBuf;
 
 use linkweave::linkgraph::dwca::{LinkOptions, Part};
@@ -5,8 +7,8 @@ use linkweave::network::{self, ArchiveShare};
 use pyo3::prelude::*;
 use pyo3_arrow::PyTable;
 
-use crate::convert::LinkColumns;
 use crate::convert::{Destination, table};
+use crate::links::LinkColumns;
 use crate::run::run;
 use crate::stream::Stream;
 
@@ -24,43 +26,59 @@ pub struct Terms {
 }
 
 impl From<Terms> for LinkOptions {
-    fn from(
-        Terms {
-            terms,
-            term_as_rel,
-            qualify_codes,
-        }: Terms,
-    ) -> Self {
-        terms
-            .into_iter()
-            .fold(Self::new(), Self::terms)
-            .term_as_relation(term_as_rel)
-            .qualify_codes(qualify_codes)
+    fn from(given: Terms) -> Self {
+        let options = Self::new()
+            .term_as_relation(given.term_as_rel)
+            .qualify_codes(given.qualify_codes);
+        match given.terms {
+            Some(terms) => options.terms(terms),
+            None => options,
+        }
     }
 }
 
-/// An `ArchiveShare`, as something that can be pickled.
-type Share = (PathBuf, String, bool, Option<(usize, usize, u64, u64)>, bool);
+/// The fields of `linkweave.spark.reading.Share`: an `ArchiveShare` that can be pickled.
+#[derive(FromPyObject, IntoPyObject)]
+pub struct Share {
+    path: PathBuf,
+    name: String,
+    has_others: bool,
+    /// The table, the file, the first byte and the end.
+    part: Option<(usize, usize, u64, u64)>,
+    may_repeat: bool,
+}
+
+impl From<ArchiveShare> for Share {
+    fn from(share: ArchiveShare) -> Self {
+        Self {
+            path: share.path,
+            name: share.name,
+            has_others: share.has_others,
+            part: share.part.map(|part| (part.table, part.file, part.start, part.end)),
+            may_repeat: share.may_repeat,
+        }
+    }
+}
+
+impl From<Share> for ArchiveShare {
+    fn from(share: Share) -> Self {
+        let part = share.part.map(|(table, file, start, end)| Part { table, file, start, end });
+        Self {
+            path: share.path,
+            name: share.name,
+            has_others: share.has_others,
+            part,
+            may_repeat: share.may_repeat,
+        }
+    }
+}
 
 #[pyfunction]
 pub fn archive_batches(share: Share, terms: Terms) -> PyResult<Stream> {
-    let (path, name, has_others, part, may_repeat) = share;
-    let share = ArchiveShare {
-        path,
-        name,
-        has_others,
-        part: part.map(|(table, file, start, end)| Part {
-            table,
-            file,
-            start,
-            end,
-        }),
-        may_repeat,
-    };
     Stream::of(move |job, emit| {
-        network::Archives::of_share(share, terms.into())?
-            .batches(job, emit)
-            .map(drop)
+        let archives = network::Archives::of_share(share.into(), terms.into())?;
+        archives.batches(job, emit)?;
+        Ok(())
     })
 }
 
@@ -75,33 +93,13 @@ impl Archives {
     }
 
     fn shares(&self, py: Python<'_>, bytes: u64) -> PyResult<Vec<Share>> {
-        let plain = |ArchiveShare {
-                         path,
-                         name,
-                         has_others,
-                         part,
-                         may_repeat,
-                     }| {
-            (
-                path,
-                name,
-                has_others,
-                part.map(
-                    |Part {
-                         table,
-                         file,
-                         start,
-                         end,
-                     }| (table, file, start, end),
-                ),
-                may_repeat,
-            )
-        };
-        Ok(run(py, |_| self.0.shares(bytes))?.into_iter().map(plain).collect())
+        let shares = run(py, |_| self.0.shares(bytes))?;
+        Ok(shares.into_iter().map(Share::from).collect())
     }
 
     fn table(&self, py: Python<'_>) -> PyResult<PyTable> {
-        table(run(py, |job| self.0.table(job))?.0)
+        let (links, _counts) = run(py, |job| self.0.table(job))?;
+        table(links)
     }
 
     /// Returns the counts, in words.

@@ -36,13 +36,16 @@ impl Default for Leiden {
     fn default() -> Self {
         Self {
             seed: 0,
-            resolution: 1.0,
+            resolution: Self::DEFAULT_RESOLUTION,
             weighted: false,
         }
     }
 }
 
 impl Leiden {
+    /// The default of [`resolution`](Self::resolution).
+    pub const DEFAULT_RESOLUTION: f64 = 1.0;
+
     /// Seed 0, resolution 1, unweighted.
     pub fn new() -> Self {
         Self::default()

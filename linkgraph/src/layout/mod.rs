@@ -44,9 +44,9 @@ impl Default for ForceAtlas2 {
     fn default() -> Self {
         Self {
             seed: 0,
-            iterations: 500,
-            scaling: 10.0,
-            gravity: 0.05,
+            iterations: Self::DEFAULT_ITERATIONS,
+            scaling: Self::DEFAULT_SCALING,
+            gravity: Self::DEFAULT_GRAVITY,
             linlog: false,
             weighted: false,
         }
@@ -54,6 +54,13 @@ impl Default for ForceAtlas2 {
 }
 
 impl ForceAtlas2 {
+    /// The default of [`iterations`](Self::iterations).
+    pub const DEFAULT_ITERATIONS: usize = 500;
+    /// The default of [`scaling`](Self::scaling).
+    pub const DEFAULT_SCALING: f64 = 10.0;
+    /// The default of [`gravity`](Self::gravity).
+    pub const DEFAULT_GRAVITY: f64 = 0.05;
+
     /// Seed 0, 500 iterations, scaling 10, gravity 0.05, linear attraction, unweighted.
     pub fn new() -> Self {
         Self::default()

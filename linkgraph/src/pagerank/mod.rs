@@ -63,7 +63,7 @@ impl Cache {
 impl Default for PageRank {
     fn default() -> Self {
         Self {
-            damping: 0.85,
+            damping: Self::DEFAULT_DAMPING,
             normalized: true,
             weighted: false,
             personalization: None,
@@ -72,6 +72,9 @@ impl Default for PageRank {
 }
 
 impl PageRank {
+    /// The default of [`damping`](Self::damping).
+    pub const DEFAULT_DAMPING: f64 = 0.85;
+
     /// Damping 0.85, normalised, unweighted.
     pub fn new() -> Self {
         Self::default()

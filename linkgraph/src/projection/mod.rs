@@ -42,7 +42,22 @@ pub struct Projection {
     max_links: usize,
 }
 
+/// What [`Projection::run`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Projected {
+    /// The projection, which is undirected.
+    pub graph: Graph,
+    /// For each of its nodes, the same node in the original graph.
+    pub nodes: Vec<Node>,
+    /// For each of its nodes, the number of neighbours that it has on the other side.
+    pub degrees: Vec<u32>,
+}
+
 impl Projection {
+    /// The default of [`max_links`](Self::max_links).
+    pub const DEFAULT_MAX_LINKS: usize = 50_000_000;
+
     /// A projection onto one side. It weighs links by count, links every pair that has a neighbour in common, and
     /// allows up to 50 million links.
     pub fn onto(side: Side) -> Self {
@@ -51,7 +66,7 @@ impl Projection {
             similarity: Similarity::Count,
             min_shared: 1,
             max_degree: usize::MAX,
-            max_links: 50_000_000,
+            max_links: Self::DEFAULT_MAX_LINKS,
         }
     }
 
@@ -88,7 +103,7 @@ impl Projection {
     }
 
     /// The nodes of the projection, in order, and how many neighbours each has on the other side.
-    pub fn nodes(&self, graph: &Graph) -> (Vec<Node>, Vec<u32>) {
+    fn nodes(&self, graph: &Graph) -> (Vec<Node>, Vec<u32>) {
         let mut degrees = vec![0; graph.node_count()];
         for (_, own) in self.sharers(graph) {
             for &node in own {
@@ -111,17 +126,17 @@ impl Projection {
             .filter(move |(_, own)| own.len() <= max_degree)
     }
 
-    /// The projection, as an undirected graph of its [`nodes`](Self::nodes).
+    /// Makes the projection. Its nodes are those that have a neighbour on the other side.
     ///
     /// # Errors
     ///
     /// [`BadOption::MinShared`] if `min_shared` is 0. [`Error::TooManyPairs`] if the result would have more than
     /// [`max_links`](Self::max_links) links. [`Error::Cancelled`] if `progress` is cancelled.
-    pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Graph, Error> {
+    pub fn run(&self, graph: &Graph, progress: &Progress) -> Result<Projected, Error> {
         if self.min_shared == 0 {
             return Err(BadOption::MinShared.into());
         }
-        let (nodes, _) = self.nodes(graph);
+        let (nodes, degrees) = self.nodes(graph);
         progress.begin("counting pairs", "nodes", Some(nodes.len() as u64))?;
         let shares = Shares::new(graph, self, &nodes);
         let starts = self.count_links(&shares, progress)?;
@@ -129,7 +144,8 @@ impl Projection {
         progress.begin("linking pairs", "nodes", Some(nodes.len() as u64))?;
         let links = self.make_links(&shares, starts, progress)?;
         let is_directed = false;
-        Ok(Graph::with_direction(graph.ids().select(&nodes), links, is_directed))
+        let graph = Graph::with_direction(graph.ids().select(&nodes), links, is_directed);
+Ok(Projected { graph, nodes, degrees })
     }
 
     /// The first pass. It finds where each node's row will start, and where the last one will end.

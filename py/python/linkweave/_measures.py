@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._extras import needing
 from linkweave._feedback import counted, say
@@ -96,7 +97,7 @@ class GroupStats(_GroupFigures):
 class Measures(Nodes):
     def pagerank(
         self,
-        damping: float = 0.85,
+        damping: float = _defaults.DAMPING,
         normalized: bool = True,
         weighted: bool = False,
         top: int | None = None,
@@ -130,7 +131,7 @@ class Measures(Nodes):
     def explain(
         self,
         id: Any,
-        damping: float = 0.85,
+        damping: float = _defaults.DAMPING,
         normalized: bool = True,
         weighted: bool = False,
         top: int | None = None,
@@ -271,7 +272,7 @@ class Measures(Nodes):
         self,
         seed: int = 0,
         *,
-        resolution: float = 1.0,
+        resolution: float = _defaults.RESOLUTION,
         weighted: bool = False,
         runs: int | None = None,
         quiet: bool = False,
@@ -311,11 +312,11 @@ class Measures(Nodes):
         self,
         seed: int = 0,
         *,
-        iterations: int = 500,
+        iterations: int = _defaults.ITERATIONS,
         weighted: bool = False,
         linlog: bool = False,
-        gravity: float = 0.05,
-        scaling: float = 10.0,
+        gravity: float = _defaults.GRAVITY,
+        scaling: float = _defaults.SCALING,
     ) -> pl.DataFrame:
         """Compute a position for each node, with the ForceAtlas2 algorithm.
 

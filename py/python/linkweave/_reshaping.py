@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from linkweave import _defaults
 from linkweave._columns import from_objects, is_single, to_polars
 from linkweave._feedback import counted, say
 from linkweave._nodes import Nodes, count_or_none, id_column, one_id
@@ -57,7 +58,7 @@ class BaseGraph(Nodes):
         min_shared: int = 1,
         *,
         max_degree: int | None = None,
-        max_links: int = 50_000_000,
+        max_links: int = _defaults.MAX_LINKS,
     ) -> Self:
         """Make the graph of the things that are shared together, or of the people who share the same things.
 
@@ -95,11 +96,7 @@ class BaseGraph(Nodes):
         Returns:
             A new `Graph` with all the nodes, and the links that stay.
         """
-        backbone = type(self)(self._network.backbone(alpha))
-        if self._link_count() and not backbone._link_count():
-            higher = min(4 * alpha, 0.9)
-            say(f"no link stands out at alpha={alpha:g}; if the weights are similar, try alpha={higher:g} or more")
-        return backbone
+        return type(self)(self._network.backbone(alpha))
 
     def filter(self, nodes: Any = None, links: Any = None) -> Self:
         """Keep the nodes and the links that meet some conditions.

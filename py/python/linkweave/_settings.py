@@ -17,7 +17,6 @@ from linkweave.errors import LinkweaveError
 
 #: The native code takes whole numbers below this one.
 NUMBER_LIMIT = 2**31
-DEFAULTS = _native.default_settings()
 
 
 def request_of(options: Mapping[str, Any]) -> Request:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._columns import is_single, map_column, one_or_several
 from linkweave._feedback import say
@@ -73,18 +74,18 @@ def scope_of(scope: str | TableLike | Matcher | None) -> Matcher | None:
 
 def crawl(
     urls: TableLike,
-    depth: int = 1,
+    depth: int = _defaults.DEPTH,
     delay: float | None = None,
     per_host: int | None = None,
     *,
     scope: str | TableLike | Matcher | None = None,
     column: str | None = None,
-    max_pages: int | None = 10_000,
+    max_pages: int | None = _defaults.MAX_PAGES,
     max_total: int | None = None,
-    concurrency: int = 64,
-    retries: int = 2,
-    timeout: float = 30.0,
-    max_bytes: int = 10 * 2**20,
+    concurrency: int = _defaults.CONCURRENCY,
+    retries: int = _defaults.RETRIES,
+    timeout: float = _defaults.TIMEOUT,
+    max_bytes: int = _defaults.MAX_BYTES,
     robots: bool = True,
     user_agent: str | None = None,
     cookies: Path | Mapping[str, str] | None = None,
@@ -195,10 +196,10 @@ def resolve(
     *,
     cache: Path | None = None,
     shorteners: str | Iterable[str] = (),
-    delay: float = 1.0,
-    per_host: int = 1,
-    retries: int = 2,
-    timeout: float = 30.0,
+    delay: float = _defaults.DELAY,
+    per_host: int = _defaults.PER_HOST,
+    retries: int = _defaults.RETRIES,
+    timeout: float = _defaults.TIMEOUT,
     robots: bool = True,
     user_agent: str | None = None,
     quiet: bool = False,

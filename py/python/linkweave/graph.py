@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
+from linkweave import _defaults
 from linkweave import _interop, _native
 from linkweave._columns import one_or_several
 from linkweave._dates import Date, end_in_milliseconds, milliseconds_of, start_of
@@ -20,7 +21,7 @@ from linkweave._settings import true_false_or_none
 from linkweave._tables import Path, TableLike, expanded, paths_of, source_of
 from linkweave.errors import LinkweaveError
 from linkweave.matcher import Matcher
-from linkweave.warc import MAX_BYTES, open_files
+from linkweave.warc import open_files
 
 __all__ = ["Graph", "GroupStats", "LinkColumns"]
 
@@ -128,7 +129,7 @@ class Graph(Measures, Drawing):
         at: Date | None = None,
         since: Date | None = None,
         links: str = "all",
-        max_bytes: int = MAX_BYTES,
+        max_bytes: int = _defaults.WARC_MAX_BYTES,
         quiet: bool = False,
     ) -> Graph:
         """Make a graph from the pages in WARC, ARC, WAT or WACZ files.

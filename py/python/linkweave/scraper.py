@@ -11,6 +11,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._columns import is_single, one_or_several
 from linkweave._feedback import counted, say
@@ -47,8 +48,8 @@ def scrape(
     terms: TableLike,
     datadir: Path = "data",
     *,
-    hops: int = 2,
-    size_cutoff: int = 1000,
+    hops: int = _defaults.HOPS,
+    size_cutoff: int = _defaults.SIZE_CUTOFF,
     parallel: int | None = None,
     language: str | None = None,
     exceptions: str | Iterable[str] = (),
@@ -140,7 +141,7 @@ def refine(
     datadir: Path,
     terms: TableLike | None = None,
     *,
-    context: int = 5,
+    context: int = _defaults.CONTEXT,
     exceptions: str | Iterable[str] | None = None,
     quiet: bool = False,
 ) -> pl.DataFrame:
@@ -177,7 +178,7 @@ def pipeline(
     datadir: Path = "data",
     *,
     main: bool = False,
-    context: int = 5,
+    context: int = _defaults.CONTEXT,
     quiet: bool = False,
     **options: Any,
 ) -> pl.DataFrame:

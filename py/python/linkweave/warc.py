@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._settings import true_or_false
 from linkweave._tables import Path, frame, paths_of
@@ -12,10 +13,9 @@ from linkweave._tables import Path, frame, paths_of
 if TYPE_CHECKING:
     import polars as pl
 
-MAX_BYTES = 10 * 2**20
 
 
-def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: int = MAX_BYTES) -> pl.DataFrame:
+def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: int = _defaults.WARC_MAX_BYTES) -> pl.DataFrame:
     """List the pages in WARC, ARC, WAT or WACZ files.
 
     A revisit record gets the title and the text of its original record, which can be in any of the files. A damaged
@@ -46,7 +46,7 @@ def warc_pages(paths: Path | Iterable[Path], *, text: bool = False, max_bytes: i
     return _table(open_files(paths, max_bytes), of_links=False, with_text=with_text)
 
 
-def warc_links(paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> pl.DataFrame:
+def warc_links(paths: Path | Iterable[Path], *, max_bytes: int = _defaults.WARC_MAX_BYTES) -> pl.DataFrame:
     """List the links in WARC, ARC, WAT or WACZ files.
 
     A page that was captured twice gives its links twice, and redirects are not followed. To count each page once and to

@@ -151,13 +151,12 @@ impl Network {
     /// job is cancelled.
     pub fn project(&self, projection: &Projection, job: &Job) -> Result<Self> {
         let side = projection.side();
-        let graph = projection
+        let projected = projection
             .run(&self.graph, job.progress())
             .map_err(|error| self.explain_projection_error(error))?;
-        let (nodes, degrees) = projection.nodes(&self.graph);
-        let (graph, id_type) = self.restore_ids(graph, side)?;
+        let (graph, id_type) = self.restore_ids(projected.graph, side)?;
 
-        let mut network = self.with_graph_of_nodes(graph, &nodes)?;
+        let mut network = self.with_graph_of_nodes(graph, &projected.nodes)?;
         network.id_type = id_type;
         network.two_mode = None;
         if let Some(two_mode) = self.two_mode {
@@ -170,7 +169,7 @@ impl Network {
                 .retain(|(field, values)| field.name() != NODE_TYPE && values.null_count() < values.len());
         }
         let name = if side == Side::Source { "targets" } else { "sources" };
-        network.add_attribute(name, integers(degrees));
+        network.add_attribute(name, integers(projected.degrees));
         Ok(network)
     }
 

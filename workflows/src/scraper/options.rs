@@ -28,6 +28,11 @@ pub struct ScrapeOptions {
 }
 
 impl ScrapeOptions {
+    /// The default depth of a scrape.
+    pub const DEFAULT_HOPS: u32 = 2;
+    /// The default of [`size_cutoff`](Self::size_cutoff).
+    pub const DEFAULT_SIZE_CUTOFF: usize = 1000;
+
     /// The defaults.
     pub fn new() -> Self {
         Self::default()

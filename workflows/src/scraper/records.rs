@@ -12,6 +12,7 @@ use super::note::Note;
 use super::runs::Site;
 use super::scope::Scope;
 use super::text::TextKind;
+use super::{RefineOptions, ScrapeOptions};
 use crate::job::quoted;
 use crate::{Error, Result};
 
@@ -51,11 +52,11 @@ pub(super) struct Plan {
 impl Default for Plan {
     fn default() -> Self {
         let mut settings = Settings::default();
-        settings.depth = 2;
+        settings.depth = ScrapeOptions::DEFAULT_HOPS;
         settings.browser = Rendering::Auto;
         Self {
             settings,
-            size_cutoff: 1000,
+            size_cutoff: ScrapeOptions::DEFAULT_SIZE_CUTOFF,
             language: None,
             exceptions: Vec::new(),
         }
@@ -126,7 +127,7 @@ impl Default for Steps {
         Self {
             format: Format::default(),
             main: false,
-            context: 5,
+            context: RefineOptions::DEFAULT_CONTEXT,
             terms: BTreeMap::new(),
             exceptions: None,
         }

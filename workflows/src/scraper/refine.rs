@@ -55,6 +55,9 @@ impl Default for RefineOptions {
 }
 
 impl RefineOptions {
+    /// The default of [`context`](Self::context).
+    pub const DEFAULT_CONTEXT: usize = 5;
+
     /// The defaults.
     pub fn new() -> Self {
         Self::default()

@@ -7,6 +7,7 @@ import argparse
 from functools import partial
 from typing import NamedTuple
 
+from linkweave import _defaults
 from linkweave.commands import _corpus_arguments as shared
 from linkweave.commands import _crawler, _inputs, _options
 from linkweave.commands._corpus_arguments import Argument, argument
@@ -363,7 +364,7 @@ QUESTIONS = {
             shared.REPEATS,
             *shared.ROW_RANGE,
             argument(
-                "--snippets", type=int, metavar="N", help="how many of the first rows get a snippet (default: 1000)"
+                "--snippets", type=int, metavar="N", help=f"how many of the first rows get a snippet (default: {_defaults.SNIPPETS})",
             ),
             *shared.DATES,
         ],
@@ -377,7 +378,7 @@ QUESTIONS = {
                 "--context",
                 type=int,
                 metavar="N",
-                help="how many sentences to keep on each side of a sentence that has a term (default: 5)",
+                help=f"how many sentences to keep on each side of a term's sentence (default: {_defaults.CONTEXT})",
             ),
             *shared.TEXT_FILTERS,
             shared.REPEATS,

@@ -7,7 +7,6 @@ import argparse
 from collections.abc import Iterable
 from typing import Any
 
-from linkweave._settings import DEFAULTS
 
 WARC_HELP = "add every response to this WARC file (default: write none)"
 #: The options that take a number, each with its help.
@@ -66,7 +65,7 @@ def add_crawling(
 
 
 def limit_help(name: str, inherited: str = "") -> str:
-    default = "no limit" if DEFAULTS[name] is None else DEFAULTS[name]
+    default = "no limit" if _defaults.CRAWLER[name] is None else _defaults.CRAWLER[name]
     return f"{LIMITS[name]} (default: {inherited or default})"
 
 
@@ -88,10 +87,10 @@ def add_web_archive(parser: argparse.ArgumentParser, *, inherited: str = "") -> 
         "--window",
         type=float,
         metavar="DAYS",
-        help=f"how many days before or after that date a capture may be (default: {inherited or 90})",
+        help=f"how many days before or after that date a capture may be (default: {inherited or format(_defaults.WINDOW, 'g')})",
     )
 
 
 def crawling(options: argparse.Namespace) -> dict[str, Any]:
     """The crawler's options that the user gave."""
-    return {name: value for name, value in vars(options).items() if name in DEFAULTS or name == "cookies"}
+    return {name: value for name, value in vars(options).items() if name in _defaults.CRAWLER or name == "cookies"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
+from linkweave import _defaults
 from linkweave._native import printable
 from linkweave._tables import Source, require_file
 from linkweave.commands import _crawler, _inputs, _options
@@ -30,7 +31,7 @@ def add_scraping(parser: argparse.ArgumentParser) -> None:
         "--hops",
         dest="hops",
         type=_options.count,
-        default=2,
+        default=_defaults.HOPS,
         metavar="N",
         help="the most links to follow from a seed (default: %(default)s)",
     )
@@ -39,7 +40,7 @@ def add_scraping(parser: argparse.ArgumentParser) -> None:
         "--sizecutoff",
         dest="size_cutoff",
         type=_options.count,
-        default=1000,
+        default=_defaults.SIZE_CUTOFF,
         metavar="N",
         help="the fewest characters of text that a page must have, unless it is a seed (default: %(default)s)",
     )
@@ -83,7 +84,7 @@ def add_main(parser: argparse.ArgumentParser) -> None:
 
 def add_context(parser: argparse.ArgumentParser, letter: str) -> None:
     about = "how many sentences to keep on each side of a sentence that has a term (default: %(default)s)"
-    parser.add_argument(letter, "--plusminus", dest="context", type=_options.count, default=5, metavar="N", help=about)
+    parser.add_argument(letter, "--plusminus", dest="context", type=_options.count, default=_defaults.CONTEXT, metavar="N", help=about)
 
 
 def add_output(parser: argparse.ArgumentParser, table: str = "", *, has_threads: bool = False) -> None:

@@ -10,6 +10,7 @@ Examples:
 
 import argparse
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._feedback import counted
 from linkweave.commands import _inputs, _options, dwca_links
@@ -38,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--damping",
         type=_damping,
-        default=0.85,
+        default=_defaults.DAMPING,
         metavar="D",
         help="the chance that a reader follows a link, instead of jumping to a random node (default: %(default)s)",
     )

@@ -10,10 +10,11 @@ Examples:
 
 import argparse
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave.commands import _crawler, _inputs, _options
 from linkweave.errors import LinkweaveError
-from linkweave.warc import MAX_BYTES, open_files
+from linkweave.warc import open_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--text", action="store_true", help="with --pages, add a column with the visible text of each page"
     )
     about = _crawler.limit_help("max_bytes")
-    parser.add_argument("--max-bytes", type=_options.count, default=MAX_BYTES, metavar="N", help=about)
+    parser.add_argument("--max-bytes", type=_options.count, default=_defaults.WARC_MAX_BYTES, metavar="N", help=about)
     _options.add_common(parser)
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._columns import as_text
 from linkweave._dates import Date, end_in_milliseconds
@@ -57,7 +58,7 @@ class Crawling(Base):
     def crawl(
         self,
         ids: Ids = None,
-        depth: int = 1,
+        depth: int = _defaults.DEPTH,
         refresh: bool = False,
         *,
         text: bool | None = None,

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from linkweave import _defaults
 from linkweave._native import is_archive_name
 from linkweave._settings import true_false_or_none, true_or_false
 from linkweave._tables import Path, TableLike
@@ -13,7 +14,7 @@ from linkweave.corpus._arguments import Ids, Statuses, WarcRequest, statuses_of
 from linkweave.corpus._base import Base
 from linkweave.crawling import scope_of
 from linkweave.errors import LinkweaveError
-from linkweave.warc import MAX_BYTES, open_files
+from linkweave.warc import open_files
 
 if TYPE_CHECKING:
     from linkweave.matcher import Matcher
@@ -29,7 +30,7 @@ class WarcSource(Base):
         ids: Ids = None,
         text: bool | None = None,
         html: bool = False,
-        max_bytes: int = MAX_BYTES,
+        max_bytes: int = _defaults.WARC_MAX_BYTES,
     ) -> int:
         """Add the pages in WARC, ARC, WAT or WACZ files, each with the date of its capture.
 

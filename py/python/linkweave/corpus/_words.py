@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from linkweave import _defaults
 from linkweave._columns import as_text, is_missing, is_single
 from linkweave._feedback import counted, with_advice
 from linkweave._settings import (
@@ -37,7 +38,7 @@ class Words(Base):
         repeats: bool = False,
         limit: int | None = None,
         offset: int = 0,
-        snippets: int | None = 1000,
+        snippets: int | None = _defaults.SNIPPETS,
     ) -> pl.DataFrame:
         """Find the pages that have all the words of a query, in their title or in their text.
 
@@ -92,7 +93,7 @@ class Words(Base):
     def passages(
         self,
         terms: Any,
-        context: int = 5,
+        context: int = _defaults.CONTEXT,
         main: bool = False,
         *,
         status: Statuses = "IN",

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from linkweave._settings import DEFAULTS
+from linkweave import _defaults
 from linkweave.errors import LinkweaveError
 from linkweave.explorer.study import Json, Study, rows_of
 from linkweave.explorer.table import with_names
@@ -18,7 +18,7 @@ ARCHIVES = ["wayback", "arquivo", "commoncrawl"]
 
 def crawl_form(study: Study) -> Json:
     """The first values of the form, and the archives that it offers."""
-    options = DEFAULTS | {"refresh": False, "delay": None} | study.crawl_options
+    options = _defaults.CRAWLER | {"refresh": False, "delay": None} | study.crawl_options
     values = {name: options[name] for name in FORM_OPTIONS}
     if values["at"] is not None:
         values["at"] = str(values["at"])

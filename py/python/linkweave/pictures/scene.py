@@ -123,18 +123,10 @@ def to_label(whole: BaseGraph, drawn_ids: pl.Series, wanted: Any) -> int | list[
 def labels(graph: BaseGraph, name: str | None = None, limit: int = 36) -> pl.Series:
     """Name each node by an attribute, which by default is `name`, `label` or `title`. Fall back on its id."""
     ids = graph._ids()["id"].cast(pl.String).str.replace(r"^https?://(www\.)?", "")
-    name = name or _naming_attribute(graph)
+    name = name or graph._network.label_attribute() or "id"
     values = [None] * len(ids) if name == "id" else graph._attribute(name).to_list()
     texts = [short_line(value, MAX_NAME_LENGTH) or id for value, id in zip(values, ids, strict=True)]
     return pl.Series([_short(text, limit) for text in texts], dtype=pl.String)
-
-
-def _naming_attribute(graph: BaseGraph) -> str:
-    by_lower_case = {name.lower(): name for name in graph._network.attribute_names()}
-    for usual in ("name", "label", "title"):
-        if usual in by_lower_case:
-            return by_lower_case[usual]
-    return "id"
 
 
 def _short(text: str, limit: int) -> str:

@@ -11,6 +11,7 @@ from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from linkweave import _defaults
 from linkweave._columns import as_text, is_single, one_or_several
 from linkweave._settings import whole_number
 from linkweave._tables import Path
@@ -26,7 +27,7 @@ MAX_ITERATIONS = 2000
 
 def pagerank(
     links: DataFrame,
-    damping: float = 0.85,
+    damping: float = _defaults.DAMPING,
     normalized: bool = True,
     weighted: bool = False,
     top: int | None = None,

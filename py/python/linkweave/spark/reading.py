@@ -12,6 +12,7 @@ from pyspark import Accumulator, AccumulatorParam, Broadcast, TaskContext
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
+from linkweave import _defaults
 from linkweave import _native
 from linkweave._columns import one_or_several
 from linkweave._feedback import say, warn
@@ -21,7 +22,6 @@ from linkweave.dwca import Terms
 from linkweave.errors import LinkweaveWarning
 from linkweave.graph import LinkColumns
 from linkweave.spark.workers import become_a_worker
-from linkweave.warc import MAX_BYTES
 
 PART_BYTES = 128 * 2**20
 
@@ -106,7 +106,7 @@ def _without_repeats(links: DataFrame, shares: list[Share]) -> DataFrame:
     return kept.repartitionByRange(len(shares), "position").sortWithinPartitions("position").select(*links.columns)
 
 
-def warc_links(spark: SparkSession, paths: Path | Iterable[Path], *, max_bytes: int = MAX_BYTES) -> DataFrame:
+def warc_links(spark: SparkSession, paths: Path | Iterable[Path], *, max_bytes: int = _defaults.WARC_MAX_BYTES) -> DataFrame:
     """As `linkweave.warc_links`, with a task for each file. Every worker must see the files at these paths.
 
     A task whose revisits have their originals in other files reads those too, the nearest in the list first, until it
